@@ -1,0 +1,133 @@
+package codec
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+// Format is an element type and its byte order. The constants are
+// little-endian on every host. The zero value is not a format.
+type Format uint8
+
+// The element formats.
+const (
+	F64      Format = iota + 1 // IEEE 754 binary64
+	F32                        // IEEE 754 binary32
+	F16                        // IEEE 754 binary16
+	BF16                       // bfloat16, the upper half of a binary32
+	E4M3FN                     // float8 up to 448, without Inf
+	E4M3FNUZ                   // float8 up to 240, without Inf or −0
+	E5M2                       // float8 up to 57344, the upper half of a binary16
+	E5M2FNUZ                   // float8 up to 57344, without Inf or −0
+	I8                         // int8
+	I16                        // int16
+	I32                        // int32
+	I64                        // int64
+	U8                         // uint8
+	U16                        // uint16
+	U32                        // uint32
+	U64                        // uint64
+	Bool                       // one byte, true unless zero
+	C64                        // two F32, the real part first
+	C128                       // two F64, the real part first
+	E8M0                       // the scale 2^(code−127), with ff as NaN; it is read but not written
+	E2M1                       // float4 up to 6, two to a byte, the low nibble first
+
+	formatEnd
+	bigEndian Format = 32
+)
+
+type class uint8
+
+const (
+	classFloat class = iota + 1
+	classSigned
+	classUnsigned
+	classBool
+	classComplex
+)
+
+type description struct {
+	name  string
+	bits  int
+	class class
+	float floatLayout // of floats up to 32 bits
+}
+
+var descriptions = [formatEnd]description{
+	F64:      {"f64", 64, classFloat, floatLayout{}},
+	F32:      {"f32", 32, classFloat, floatLayout{8, 23, 127, ieeeSpecials}},
+	F16:      {"f16", 16, classFloat, floatLayout{5, 10, 15, ieeeSpecials}},
+	BF16:     {"bf16", 16, classFloat, floatLayout{8, 7, 127, ieeeSpecials}},
+	E4M3FN:   {"e4m3fn", 8, classFloat, floatLayout{4, 3, 7, topCodeIsNaN}},
+	E4M3FNUZ: {"e4m3fnuz", 8, classFloat, floatLayout{4, 3, 8, negativeZeroIsNaN}},
+	E5M2:     {"e5m2", 8, classFloat, floatLayout{5, 2, 15, ieeeSpecials}},
+	E5M2FNUZ: {"e5m2fnuz", 8, classFloat, floatLayout{5, 2, 16, negativeZeroIsNaN}},
+	E2M1:     {"e2m1", 4, classFloat, floatLayout{2, 1, 1, noSpecials}},
+	E8M0:     {name: "e8m0", bits: 8, class: classFloat},
+	I8:       {name: "i8", bits: 8, class: classSigned},
+	I16:      {name: "i16", bits: 16, class: classSigned},
+	I32:      {name: "i32", bits: 32, class: classSigned},
+	I64:      {name: "i64", bits: 64, class: classSigned},
+	U8:       {name: "u8", bits: 8, class: classUnsigned},
+	U16:      {name: "u16", bits: 16, class: classUnsigned},
+	U32:      {name: "u32", bits: 32, class: classUnsigned},
+	U64:      {name: "u64", bits: 64, class: classUnsigned},
+	Bool:     {name: "bool", bits: 8, class: classBool},
+	C64:      {name: "c64", bits: 64, class: classComplex},
+	C128:     {name: "c128", bits: 128, class: classComplex},
+}
+
+var hostIsBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
+
+// describe returns the zero description for a value that is not a format.
+func (f Format) describe() *description {
+	if base := f.LittleEndian(); base < formatEnd {
+		return &descriptions[base]
+	}
+	return &descriptions[0]
+}
+
+func (f Format) valid() bool { return f.Bits() != 0 }
+
+func (f Format) isBigEndian() bool { return f&bigEndian != 0 }
+
+// BigEndian returns f with the most significant byte first. Formats of one
+// byte or less have no order and are returned as they are.
+func (f Format) BigEndian() Format {
+	if f.Bits() <= 8 {
+		return f
+	}
+	return f | bigEndian
+}
+
+// LittleEndian returns f with the least significant byte first.
+func (f Format) LittleEndian() Format { return f &^ bigEndian }
+
+// NativeEndian returns f in the byte order of this processor.
+func (f Format) NativeEndian() Format {
+	if hostIsBigEndian {
+		return f.BigEndian()
+	}
+	return f.LittleEndian()
+}
+
+// Size returns the bytes in one element. It is 0 for [E2M1]: see [Format.Bits].
+func (f Format) Size() int { return f.Bits() / 8 }
+
+// Bits returns the bits in one element.
+func (f Format) Bits() int { return f.describe().bits }
+
+// IsFloat reports whether f is a real floating-point format.
+func (f Format) IsFloat() bool { return f.describe().class == classFloat }
+
+// String returns the name that [ParseFormat] reads, such as "bf16" or "f32be".
+func (f Format) String() string {
+	switch {
+	case !f.valid():
+		return fmt.Sprintf("Format(%d)", uint8(f))
+	case f.isBigEndian():
+		return f.describe().name + "be"
+	}
+	return f.describe().name
+}
