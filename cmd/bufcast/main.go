@@ -1,0 +1,92 @@
+// Command bufcast converts model weights, raw numbers and pixels between formats.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands lists the sub-commands. Each has a file of its own, with
+//
+//	Help() string // details and examples
+//	Run(context.Context, *console) error
+type commands struct {
+	Version kong.VersionFlag `help:"Print the version and the kernel tier."`
+}
+
+const description = `Convert model weights, raw numbers and pixels between formats, exactly and at memory speed.
+
+Examples:
+
+	bufcast convert model.safetensors -o model-bf16.safetensors --to bf16
+	bufcast convert Qwen3-8B-FP8 -o Qwen3-8B-bf16 --to bf16
+	bufcast diff Qwen3-8B-FP8 Qwen3-8B-bf16
+	bufcast raw --from f32be --to f16 < in.bin > out.bin`
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if hangUp := syscall.Signal(1); !signal.Ignored(hangUp) { // nohup ignores it
+		signals = append(signals, hangUp)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	// The first signal cleans up. A second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], &console{in: os.Stdin, out: os.Stdout, messages: os.Stderr}))
+}
+
+// run carries out a command line and returns the exit status.
+func run(ctx context.Context, args []string, c *console) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	answered := false // by --help or --version
+	parser := kong.Must(&commands{},
+		kong.Name("bufcast"),
+		kong.Description(description),
+		kong.Vars{"version": version()},
+		kong.Writers(c.out, c.messages),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Exit(func(int) { answered = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		formatMapper,
+	)
+	command, err := parser.Parse(args)
+	if answered {
+		return 0
+	}
+	if err != nil {
+		c.say("bufcast: %v (see --help)", err)
+		return exitUsage
+	}
+	switch err := command.Run(c); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+		c.say("bufcast: interrupted")
+		return exitInterrupted
+	default:
+		c.say("bufcast: %v", err)
+		return exitFailure
+	}
+}
+
+func version() string {
+	number := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		number = info.Main.Version
+	}
+	return fmt.Sprintf("bufcast %s", number)
+}

@@ -1,0 +1,140 @@
+// Package output writes files and folders that appear whole or not at all.
+package output
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Options says what an output may replace.
+type Options struct {
+	// Force allows an existing output to be replaced.
+	Force bool
+	// Inputs are paths that the output must not be, hold or lie inside.
+	Inputs []string
+}
+
+// destination is where an output will appear.
+type destination struct {
+	name  string // as the user gave it
+	path  string // absolute, with symbolic links followed
+	force bool
+}
+
+func locate(name string, o Options) (destination, error) {
+	if name == "" {
+		return destination{}, errors.New("the output has no name")
+	}
+	path, err := resolve(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		path, err = resolveParent(name)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return destination{}, fmt.Errorf("%s: the folder to put it in does not exist: create it first", name)
+	}
+	if err != nil {
+		return destination{}, Blame(name, err)
+	}
+	for _, input := range o.Inputs {
+		if relation := relate(path, input); relation != "" {
+			return destination{}, fmt.Errorf("%s: the output %s the input %s: choose another place", name, relation, input)
+		}
+	}
+	return destination{name, path, o.Force}, nil
+}
+
+func resolve(name string) (string, error) {
+	path, err := filepath.EvalSymlinks(name)
+	if err != nil || filepath.IsAbs(path) {
+		return path, err
+	}
+	// The working directory may be spelled through a link, which ".." must not undo.
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	return filepath.Join(here, path), err
+}
+
+// resolveParent follows the links in all of name but its last element.
+func resolveParent(name string) (string, error) {
+	for len(name) > 1 && os.IsPathSeparator(name[len(name)-1]) {
+		name = name[:len(name)-1]
+	}
+	parent, base := filepath.Split(name)
+	parent, err := resolve(parent + ".")
+	return filepath.Join(parent, base), err
+}
+
+// relate says how the output at path overlaps input, or "" if it does not.
+func relate(path, input string) string {
+	target, err := resolve(input)
+	if err != nil {
+		return ""
+	}
+	link, _ := resolveParent(input)
+	switch {
+	case same(path, target):
+		return "is"
+	case inside(target, path), inside(link, path):
+		return "holds"
+	case inside(path, target):
+		return "lies inside"
+	}
+	return ""
+}
+
+// same compares files, not names, to see through hard links and case folding.
+func same(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func inside(path, folder string) bool {
+	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
+		if same(parent, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d destination) errExists() error {
+	return fmt.Errorf("%s: %w: pass --force to replace it", d.name, fs.ErrExist)
+}
+
+// temporaryPath is beside the destination, since a rename cannot cross disks.
+func (d destination) temporaryPath() string {
+	return filepath.Join(filepath.Dir(d.path), ".bufcast-"+rand.Text()[:12]+".partial")
+}
+
+// Blame returns an error of the file system under the name that the user
+// knows, in place of a temporary one. It returns nil for nil.
+func Blame(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	} else if cause, ok := errors.AsType[*os.LinkError](err); ok {
+		err = cause.Err
+	}
+	if isFull(err) {
+		return fmt.Errorf("%s: %w: free some space or write to another disk", name, err)
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// syncFolder makes the names in a folder last. Windows and some network file
+// systems cannot, and the data is safe by then, so a failure is no error.
+func syncFolder(path string) {
+	if folder, err := os.Open(path); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+}

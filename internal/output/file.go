@@ -1,0 +1,160 @@
+package output
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+)
+
+// writebackBytes is how much Write gathers before it sends data to the disk.
+const writebackBytes = 4 << 20
+
+// File is an output file. It takes its name on Commit.
+type File struct {
+	destination
+	file      *os.File
+	temporary string // "" for a device or pipe
+	unsent    int64  // where the bytes start that Write has not sent to the disk
+	written   int64
+	finished  atomic.Bool
+}
+
+// Create starts the file name. A device or a pipe is written to, not replaced.
+// The caller defers Discard and calls Commit on success.
+func Create(name string, o Options) (*File, error) {
+	if info, err := os.Stat(name); err == nil && isStream(name, info) {
+		return openStream(name, info, o)
+	}
+	if name != "" && os.IsPathSeparator(name[len(name)-1]) {
+		return nil, fmt.Errorf("%s: names a folder, but the output is one file: add a file name", name)
+	}
+	d, err := locate(name, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.checkFile(); err != nil {
+		return nil, err
+	}
+	return create(d)
+}
+
+func create(d destination) (*File, error) {
+	temporary := d.temporaryPath()
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, Blame(d.name, err)
+	}
+	return &File{destination: d, file: file, temporary: temporary}, nil
+}
+
+// isStream also holds for /dev/stdout when the shell has sent it to a file.
+func isStream(name string, info fs.FileInfo) bool {
+	if !info.Mode().IsRegular() {
+		return !info.IsDir()
+	}
+	return name == "/dev/stdout" || name == "/dev/stderr" || filepath.Dir(name) == "/dev/fd"
+}
+
+func openStream(name string, info fs.FileInfo, o Options) (*File, error) {
+	for _, input := range o.Inputs {
+		if info.Mode()&fs.ModeCharDevice == 0 && same(name, input) {
+			return nil, fmt.Errorf("%s: the output is the input %s: choose another place", name, input)
+		}
+	}
+	flags := os.O_WRONLY
+	if info.Mode().IsRegular() {
+		flags |= os.O_APPEND
+	}
+	file, err := os.OpenFile(name, flags, 0)
+	if err != nil {
+		return nil, Blame(name, err)
+	}
+	return &File{destination: destination{name: name}, file: file}, nil
+}
+
+func (d destination) checkFile() error {
+	info, err := os.Lstat(d.path)
+	switch {
+	case os.IsNotExist(err):
+		return nil
+	case err != nil:
+		return Blame(d.name, err)
+	case info.IsDir():
+		return fmt.Errorf("%s: is a folder, but the output is one file: add a file name", d.name)
+	case !d.force:
+		return d.errExists()
+	}
+	return nil
+}
+
+// IsStream reports whether f is a device or a pipe, which takes only Write.
+func (f *File) IsStream() bool { return f.temporary == "" }
+
+// Reserve claims the file's final size, so that a full disk shows at once.
+func (f *File) Reserve(size int64) error {
+	if f.IsStream() || size == 0 {
+		return nil
+	}
+	return Blame(f.name, reserve(f.file, size))
+}
+
+// Write appends p.
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	f.written += int64(n)
+	if !f.IsStream() && f.written-f.unsent >= writebackBytes {
+		startWriteback(f.file, f.unsent, f.written-f.unsent)
+		f.unsent = f.written
+	}
+	return n, Blame(f.name, err)
+}
+
+// WriteAt writes p at offset. It is safe for concurrent use.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	n, err := f.file.WriteAt(p, offset)
+	if n >= writebackBytes/16 {
+		startWriteback(f.file, offset, int64(n))
+	}
+	return n, Blame(f.name, err)
+}
+
+// Commit syncs the file and gives it its name, unless ctx ends first.
+func (f *File) Commit(ctx context.Context) error {
+	defer f.Discard()
+	if f.IsStream() {
+		return Blame(f.name, f.file.Close())
+	}
+	if err := f.file.Sync(); err != nil {
+		return Blame(f.name, err)
+	}
+	if err := f.file.Close(); err != nil {
+		return Blame(f.name, err)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// Another program may have taken the name meanwhile.
+	if err := f.checkFile(); err != nil {
+		return err
+	}
+	if err := os.Rename(f.temporary, f.path); err != nil {
+		return Blame(f.name, err)
+	}
+	f.finished.Store(true)
+	syncFolder(filepath.Dir(f.path))
+	return nil
+}
+
+// Discard removes what was written. After Commit it does nothing.
+func (f *File) Discard() {
+	if f.finished.Swap(true) {
+		return
+	}
+	_ = f.file.Close()
+	if !f.IsStream() {
+		_ = os.Remove(f.temporary)
+	}
+}
