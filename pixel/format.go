@@ -1,6 +1,8 @@
 package pixel
 
 import (
+	"cmp"
+	"fmt"
 	"iter"
 
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -9,6 +11,8 @@ import (
 // Format is the layout of one pixel, and whether its alpha is premultiplied.
 // The constants have straight alpha. The zero value is not a format.
 type Format uint16
+
+const alpha16 = Format(pixelfmt.Alpha16)
 
 // Formats yields every format once, with straight alpha.
 func Formats() iter.Seq[Format] {
@@ -95,4 +99,4 @@ var kindNames = map[Kind]string{
 }
 
 // String returns the name of k, such as "unorm".
-func (k Kind) String() string { return nameOr(kindNames, k, "Kind") }
+func (k Kind) String() string { return cmp.Or(kindNames[k], fmt.Sprintf("Kind(%d)", uint8(k))) }

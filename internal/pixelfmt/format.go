@@ -17,11 +17,15 @@ const PremultipliedSuffix = "_premultiplied"
 
 var noLayout Layout
 
-// All yields every straight format.
+// Alpha16 is the layout of Go's image.Alpha16. Nothing else uses it, so it is
+// not listed among the formats.
+const Alpha16 = Format(len(table))
+
+// All yields every listed format, straight.
 func All() iter.Seq[Format] {
 	return func(yield func(Format) bool) {
-		for i := range table {
-			if !yield(Format(i + 1)) {
+		for f := Format(1); f < Alpha16; f++ {
+			if !yield(f) {
 				return
 			}
 		}

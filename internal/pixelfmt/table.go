@@ -125,4 +125,6 @@ var table = [...]Layout{
 	packed("s8d24_unorm", "SD", Unorm, 8, 24),
 	packed("d24x8_unorm", "DX", Unorm, 24, 8),
 	packed("d32s8x24_float", "DSX", Float, 32, 8, 24),
+
+	array("a_unorm16be", "A", Unorm, 16).bigEndian(), // Alpha16, which stays last
 }
