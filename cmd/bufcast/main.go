@@ -19,6 +19,8 @@ import (
 //	Run(context.Context, *console) error
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version and the kernel tier."`
+
+	Formats formatsCommand `cmd:"" help:"List the element types and pixel formats."`
 }
 
 const description = `Convert model weights, raw numbers and pixels between formats, exactly and at memory speed.
