@@ -3,6 +3,8 @@ package codec
 import (
 	"encoding/binary"
 	"fmt"
+
+	"github.com/bufcast/bufcast/codec/asm"
 )
 
 // Format is an element type and its byte order. The constants are
@@ -51,19 +53,23 @@ type description struct {
 	name  string
 	bits  int
 	class class
-	float floatLayout // of floats up to 32 bits
+	float asm.FloatLayout
+}
+
+func layout(exponentBits, mantissaBits, bias int, specials asm.Specials) asm.FloatLayout {
+	return asm.FloatLayout{ExponentBits: exponentBits, MantissaBits: mantissaBits, Bias: bias, Specials: specials}
 }
 
 var descriptions = [formatEnd]description{
-	F64:      {"f64", 64, classFloat, floatLayout{}},
-	F32:      {"f32", 32, classFloat, floatLayout{8, 23, 127, ieeeSpecials}},
-	F16:      {"f16", 16, classFloat, floatLayout{5, 10, 15, ieeeSpecials}},
-	BF16:     {"bf16", 16, classFloat, floatLayout{8, 7, 127, ieeeSpecials}},
-	E4M3FN:   {"e4m3fn", 8, classFloat, floatLayout{4, 3, 7, topCodeIsNaN}},
-	E4M3FNUZ: {"e4m3fnuz", 8, classFloat, floatLayout{4, 3, 8, negativeZeroIsNaN}},
-	E5M2:     {"e5m2", 8, classFloat, floatLayout{5, 2, 15, ieeeSpecials}},
-	E5M2FNUZ: {"e5m2fnuz", 8, classFloat, floatLayout{5, 2, 16, negativeZeroIsNaN}},
-	E2M1:     {"e2m1", 4, classFloat, floatLayout{2, 1, 1, noSpecials}},
+	F64:      {"f64", 64, classFloat, asm.Double},
+	F32:      {"f32", 32, classFloat, asm.Float},
+	F16:      {"f16", 16, classFloat, asm.Half},
+	BF16:     {"bf16", 16, classFloat, asm.BFloat},
+	E4M3FN:   {"e4m3fn", 8, classFloat, layout(4, 3, 7, asm.TopCodeIsNaN)},
+	E4M3FNUZ: {"e4m3fnuz", 8, classFloat, layout(4, 3, 8, asm.NegativeZeroIsNaN)},
+	E5M2:     {"e5m2", 8, classFloat, layout(5, 2, 15, asm.IEEESpecials)},
+	E5M2FNUZ: {"e5m2fnuz", 8, classFloat, layout(5, 2, 16, asm.NegativeZeroIsNaN)},
+	E2M1:     {"e2m1", 4, classFloat, layout(2, 1, 1, asm.NoSpecials)},
 	E8M0:     {name: "e8m0", bits: 8, class: classFloat},
 	I8:       {name: "i8", bits: 8, class: classSigned},
 	I16:      {name: "i16", bits: 16, class: classSigned},

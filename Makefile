@@ -1,0 +1,42 @@
+PYTHON ?= python3
+FUZZTIME ?= 30s
+LINT ?= golangci-lint
+MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod))
+
+.PHONY: help test test-race test-purego lint generate check-generated exhaustive fuzz vectors bench
+
+help: ## list the targets
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
+
+test: ## run the tests; needs only Go
+	go test ./...
+
+test-race: ## run the short tests under the race detector
+	go test -race -short ./...
+
+test-purego: ## run the short tests without assembly
+	go test -tags purego -short ./...
+
+lint: ## run go vet and golangci-lint on every module
+	@set -e; for module in $(MODULES); do echo "lint $$module"; (cd $$module && go vet ./... && $(LINT) run ./...); done
+
+generate: ## rewrite the assembly
+	go generate ./codec/asm
+
+check-generated: generate ## fail if the committed assembly is out of date
+	git diff --exit-code --stat -- codec/asm
+
+exhaustive: ## convert every float32 on every tier and compare checksums
+	go test ./codec -run Exhaustive -exhaustive -timeout 2h -v
+
+fuzz: ## run each fuzz target for FUZZTIME
+	@set -e; for target in $$(go test ./fuzz -list '^Fuzz' | grep '^Fuzz'); do \
+		echo "$$target"; go test ./fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); done
+
+vectors: ## remake testdata/elements with PyTorch and ml_dtypes
+	$(PYTHON) testdata/make_elements.py
+
+bench: ## run the Go benchmarks, in the form that benchstat reads
+	go test ./bench -run '^$$' -bench . -count 6
+
+include $(wildcard mk/*.mk)

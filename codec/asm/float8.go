@@ -1,0 +1,161 @@
+package asm
+
+// The slots of the table of corrections: the top four codes, the bottom eight,
+// every other code, and a NaN in the place of −0.
+const (
+	zeroSlot   = 4
+	normalSlot = 12
+	nanSlot    = 13
+)
+
+// DecodeFloat8 widens an 8-bit float with two or three mantissa bits to
+// [Half], [BFloat] or [Float].
+func DecodeFloat8(to, from FloatLayout) Op {
+	op := Op{Kernel: float8ToShort}
+	if to == Float {
+		op.Kernel, to = float8ToFloat, BFloat
+	}
+	p := &op.Params
+	up := to.MantissaBits - from.MantissaBits
+	p.Shift, p.Mask = uint64(8-up), repeat(16, 0x8000|0x7f<<up)
+	correct := func(slot int, code byte) {
+		p.setShort(0, slot, uint16(to.exact(from.Value(uint64(code))))-p.shiftFloat8(code))
+	}
+	for slot := range normalSlot + 1 {
+		correct(slot, byte(slot-zeroSlot)&0x7f)
+	}
+	if from.Specials == NegativeZeroIsNaN {
+		p.Offset = repeat(8, nanSlot-zeroSlot)
+		correct(nanSlot, 0x80)
+	}
+	return op
+}
+
+// setShort writes a 16-bit entry as a byte in each of two tables.
+func (p *Params) setShort(table, slot int, x uint16) {
+	p.Table[table][slot], p.Table[table+1][slot] = byte(x), byte(x>>8)
+}
+
+func (p *Params) shiftFloat8(code byte) uint16 {
+	return uint16(int16(code)<<8>>(p.Shift&15)) & uint16(p.Mask)
+}
+
+func (p *Params) decodeFloat8(code byte) uint16 {
+	slot := min((code+zeroSlot)&0x7f, normalSlot)
+	if code == 0x80 {
+		slot += byte(p.Offset)
+	}
+	return p.shiftFloat8(code) + (uint16(p.Table[0][slot&15]) | uint16(p.Table[1][slot&15])<<8)
+}
+
+// EncodeFloat8 rounds [Half], [BFloat] or [Float] to a float of at most eight
+// bits, in a byte with the sign on top. Overflow and Inf give the largest number
+// if saturate is set, else the code after it. A layout without NaN gives its
+// largest number for that too.
+func EncodeFloat8(to, from FloatLayout, saturate bool) Op {
+	op := Op{Kernel: shortToFloat8}
+	if from == Float {
+		op.Kernel, from = floatToFloat8, BFloat
+	}
+	p := &op.Params
+	overflow, nan, unsigned := to.Largest(), to.Sign()-1, uint64(0xff)
+	if !saturate && to.Specials != NoSpecials {
+		overflow++
+	}
+	if to.Specials == NegativeZeroIsNaN {
+		nan, unsigned = to.Sign(), 0
+	}
+	p.High, p.Fill, p.Low = repeat(8, overflow), repeat(8, nan), repeat(8, unsigned)
+	p.Limit = repeat(16, from.Largest()+1)
+
+	lowestNormal := from.Bias - to.Bias + 1 // as an exponent of the source
+	top := max(lowestNormal, 1)
+	p.Shift, p.Offset = uint64(from.MantissaBits), repeat(16, uint64(top))
+	// Anything deeper is less than half the smallest number, and keeps factor 0.
+	for depth := range min(to.MantissaBits+1, top) + 1 {
+		exponent := lowestNormal
+		if depth > 0 {
+			exponent = max(top-depth, 1)
+		}
+		shift := from.MantissaBits - to.MantissaBits + lowestNormal - exponent
+		put16(p.Table[0][:], depth, uint16((exponent-1)<<from.MantissaBits))
+		put16(p.Table[1][:], depth, 1<<(16-shift))
+	}
+	return op
+}
+
+func (p *Params) encodeFloat8(x uint16) byte {
+	magnitude := x & 0x7fff
+	depth := min(max(int(uint16(p.Offset))-int(magnitude>>(p.Shift&15)), 0), 7)
+	scaled := uint32(magnitude-get16(p.Table[0][:], depth)) * uint32(get16(p.Table[1][:], depth))
+	code := byte(min((scaled+0x7fff+scaled>>16&1)>>16, uint32(byte(p.High))))
+	if magnitude > uint16(p.Limit) {
+		code = byte(p.Fill)
+	}
+	if code != byte(p.Low) {
+		code |= byte(x>>8) & 0x80
+	}
+	return code
+}
+
+// ExpandNibbles widens 4-bit floats, the low nibble first, to 8-bit ones.
+func ExpandNibbles(to, from FloatLayout) Op {
+	op := Op{Kernel: expandNibbles}
+	for code := range uint64(16) {
+		op.Params.Table[0][code] = byte(to.Round(from.Value(code)) | code&8<<4)
+	}
+	return op
+}
+
+// PackNibbles joins pairs of the bytes that [EncodeFloat8] gives for a 4-bit float.
+func PackNibbles() Op { return Op{Kernel: packNibbles} }
+
+func float8ToShortGo(c *call, p *Params) uint32 {
+	dst := c.operand[0]
+	for i, code := range c.operand[1] {
+		put16(dst, i, p.decodeFloat8(code))
+	}
+	return 0
+}
+
+func float8ToFloatGo(c *call, p *Params) uint32 {
+	dst := c.operand[0]
+	for i, code := range c.operand[1] {
+		put32(dst, i, uint32(p.decodeFloat8(code))<<16)
+	}
+	return 0
+}
+
+func shortToFloat8Go(c *call, p *Params) uint32 {
+	dst, src := c.operand[0], c.operand[1]
+	for i := range dst {
+		dst[i] = p.encodeFloat8(get16(src, i))
+	}
+	return 0
+}
+
+func floatToFloat8Go(c *call, p *Params) uint32 {
+	dst, src := c.operand[0], c.operand[1]
+	for i := range dst {
+		x := get32(src, i)
+		dst[i] = p.encodeFloat8(uint16(x>>16) | min(uint16(x), 1))
+	}
+	return 0
+}
+
+func expandNibblesGo(c *call, p *Params) uint32 {
+	dst := c.operand[0]
+	for i, pair := range c.operand[1] {
+		dst[2*i], dst[2*i+1] = p.Table[0][pair&15], p.Table[0][pair>>4]
+	}
+	return 0
+}
+
+func packNibblesGo(c *call, _ *Params) uint32 {
+	dst, src := c.operand[0], c.operand[1]
+	nibble := func(x byte) byte { return x&7 | x>>7<<3 }
+	for i := range dst {
+		dst[i] = nibble(src[2*i]) | nibble(src[2*i+1])<<4
+	}
+	return 0
+}

@@ -1,0 +1,26 @@
+package kernels
+
+import v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+
+// colours are the kernels that combine float planes.
+func colours() []v.Kernel {
+	return []v.Kernel{
+		kernel("luma", 32, luma),
+		kernel("multiplyAlpha", 32, func(p *v.Program) {
+			c := p.Load(src, v.F32)
+			p.Store(dst, settleNaN(c.Mul(p.Load(second, v.F32)), c))
+		}),
+		kernel("divideAlpha", 32, func(p *v.Program) {
+			c, alpha := p.Load(src, v.F32), p.Load(second, v.F32)
+			p.Store(dst, alpha.Equal(v.Float(0)).Drop(settleNaN(c.Div(alpha), c)))
+		}),
+	}
+}
+
+// luma passes a gray through, because the rounded weights would move it.
+func luma(p *v.Program) {
+	r, g, b := p.Load(src, v.F32), p.Load(second, v.F32), p.Load(third, v.F32)
+	sum := r.Mul(v.Float(0.299)).Add(g.Mul(v.Float(0.587))).Add(b.Mul(v.Float(0.114)))
+	gray := r.Xor(g).Or(b.Xor(g)).As(v.U32).Equal(v.Lit(0))
+	p.Store(dst, gray.Select(g, settleNaN(sum, g)))
+}

@@ -1,0 +1,166 @@
+// Package vector is the small language that kernels are written in. A kernel
+// is straight-line code over vectors of no stated width; a back end repeats it
+// in a loop for one instruction set.
+//
+// A vector is a row of 16-byte segments. Shuffle, Zip and Pack work within
+// each segment, as x86 does, and Deal and Collect put the segments in order.
+package vector
+
+import "math"
+
+// Lane is the type of a vector's elements.
+type Lane struct {
+	Bits int
+	Kind Kind
+}
+
+// Kind says how a lane's bits are read.
+type Kind int
+
+// The kinds of lane.
+const (
+	Unsigned Kind = iota
+	Signed
+	Floating
+)
+
+// The lane types.
+var (
+	U8, U16, U32, U64 = Lane{8, Unsigned}, Lane{16, Unsigned}, Lane{32, Unsigned}, Lane{64, Unsigned}
+	I8, I16, I32, I64 = Lane{8, Signed}, Lane{16, Signed}, Lane{32, Signed}, Lane{64, Signed}
+	F32, F64          = Lane{32, Floating}, Lane{64, Floating}
+)
+
+// Op names an operation after the method that records it.
+type Op string
+
+// Value numbers a vector or a mask within a program.
+type Value int
+
+// Instruction is one recorded operation.
+type Instruction struct {
+	Op            Op
+	Lane          Lane // of the first argument, or of the result of a load
+	Args, Results []Value
+	Operand       int    // the buffer of a load or store
+	N             int    // a shift count, a number of ways or a lane width
+	Symbol        string // the Go table of a Gather
+}
+
+// Constant is a value that does not change in the loop.
+type Constant struct {
+	// Field names a field of asm.Params, and Offset counts bytes from its
+	// start. Without a field, the value is Literal.
+	Field   string
+	Offset  int
+	Literal [16]byte
+	Size    int // 8 or 16 bytes, repeated to fill the vector
+}
+
+// Program is the body of a kernel's loop.
+type Program struct {
+	Instructions []Instruction
+	Constants    map[Value]Constant
+	values       Value
+}
+
+// Kernel is a named program.
+type Kernel struct {
+	Name string
+	// LaneBits is the size of one lane in operand 0. Kernels are called on
+	// multiples of BlockLanes lanes, so a loop must take a divisor of that.
+	LaneBits int
+	Body     func(*Program)
+}
+
+// BlockLanes equals asm's blockLanes.
+const BlockLanes = 64
+
+// Record runs the kernel's body and returns what it did.
+func (k Kernel) Record() *Program {
+	p := &Program{Constants: map[Value]Constant{}}
+	k.Body(p)
+	return p
+}
+
+// Vec is a vector in a program.
+type Vec struct {
+	program *Program
+	value   Value
+	lane    Lane
+}
+
+// Mask is the result of a comparison.
+type Mask struct{ vec Vec }
+
+// Arg is a [Vec], [Lit], [Float], [Bytes] or a result of [Param] or [Table].
+type Arg interface {
+	resolve(p *Program, lane Lane) Value
+}
+
+// Lit is an integer repeated in every lane.
+type Lit uint64
+
+// Float is a number repeated in every float lane.
+type Float float64
+
+// Bytes is repeated in every segment.
+type Bytes [16]byte
+
+// Param is a uint64 field of asm.Params, which already holds its value in
+// every lane. An index selects an element of an array.
+func Param(field string, index ...int) Constant {
+	c := Constant{Field: field, Size: 8}
+	for _, i := range index {
+		c.Offset = 8 * i
+	}
+	return c
+}
+
+// Table is one of the 16-byte tables of asm.Params.
+func Table(index int) Constant { return Constant{Field: "Table", Offset: 16 * index, Size: 16} }
+
+func (v Vec) resolve(*Program, Lane) Value { return v.value }
+
+func (c Constant) resolve(p *Program, _ Lane) Value {
+	p.values++
+	p.Constants[p.values] = c
+	return p.values
+}
+
+func (b Bytes) resolve(p *Program, lane Lane) Value {
+	return Constant{Literal: b, Size: 16}.resolve(p, lane)
+}
+
+func (l Lit) resolve(p *Program, lane Lane) Value {
+	c := Constant{Size: 8}
+	for i := range c.Literal {
+		c.Literal[i] = byte(l >> (8 * i % lane.Bits))
+	}
+	return c.resolve(p, lane)
+}
+
+func (f Float) resolve(p *Program, lane Lane) Value {
+	if lane.Bits == 64 {
+		return Lit(math.Float64bits(float64(f))).resolve(p, lane)
+	}
+	return Lit(math.Float32bits(float32(f))).resolve(p, lane)
+}
+
+// Vec returns a constant as a vector of the given lanes.
+func (p *Program) Vec(lane Lane, a Arg) Vec { return Vec{p, a.resolve(p, lane), lane} }
+
+// record appends in, with count results of the given lanes.
+func (p *Program) record(in Instruction, lane Lane, count int, args ...Arg) []Vec {
+	for _, a := range args {
+		in.Args = append(in.Args, a.resolve(p, in.Lane))
+	}
+	results := make([]Vec, count)
+	for i := range results {
+		p.values++
+		results[i] = Vec{p, p.values, lane}
+		in.Results = append(in.Results, p.values)
+	}
+	p.Instructions = append(p.Instructions, in)
+	return results
+}

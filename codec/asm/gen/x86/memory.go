@@ -1,0 +1,176 @@
+package x86
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/bufcast/bufcast/codec/asm/gen/vector"
+)
+
+// next returns the address of an operand's next size bytes and moves past them.
+func (f *function) next(index, size int) operand.Mem {
+	at := operand.Mem{Base: pointerRegisters[index], Disp: f.offset[index]}
+	f.offset[index] += size
+	return at
+}
+
+func (f *function) load(in vector.Instruction) []reg.Register {
+	one := func(opcode string, size int) []reg.Register {
+		return []reg.Register{f.emit(opcode, f.next(in.Operand, size))}
+	}
+	switch in.Op {
+	case "Load":
+		return one("VMOVUPS", f.width)
+	case "LoadWide":
+		return one("VPMOVZX"+widthLetters[in.N]+widthLetters[in.Lane.Bits], f.width*in.N/in.Lane.Bits)
+	case "LoadHalves":
+		return one("VCVTPH2PS", f.width/2)
+	case "LoadFloats":
+		return one("VCVTPS2PD", f.width/2)
+	case "LoadGroup":
+		f.groupLanes += f.width / 4
+		if f.groupLanes%vector.GroupLanes != 0 {
+			return one("VBROADCASTSS", 0)
+		}
+		return one("VBROADCASTSS", 4)
+	case "LoadTwelves":
+		return f.loadTwelves(in.Operand)
+	case "LoadInterleaved":
+		return f.loadInterleaved(in.Operand, in.Lane.Bits/8, in.N)
+	}
+	panic("unknown operation " + in.Op)
+}
+
+func (f *function) store(in vector.Instruction, a []reg.Register) {
+	f.written[in.Operand] = true
+	switch in.Op {
+	case "Store":
+		f.write(in.Operand, a[0])
+	case "StoreHalves":
+		f.write(in.Operand, f.toHalves(a[0]))
+	case "StoreFloats":
+		f.write(in.Operand, f.emitSized(f.width/2, f.pick("VCVTPD2PSY", "VCVTPD2PS"), a[0]))
+	case "StoreTwelves":
+		f.storeTwelves(in.Operand, a)
+	case "StoreInterleaved":
+		f.storeInterleaved(in.Operand, in.Lane.Bits/8, a)
+	default:
+		panic("unknown operation " + in.Op)
+	}
+}
+
+func (f *function) write(index int, v reg.Register) {
+	opcode := "VMOVUPS"
+	if f.stream {
+		opcode = "VMOVNTPS"
+	}
+	f.emitTo(f.next(index, int(v.Size())), opcode, v)
+}
+
+// loadTwelves spreads each of four overlapping loads over the segments. The
+// last starts early, so that it ends with the data.
+func (f *function) loadTwelves(index int) []reg.Register {
+	start, words := f.next(index, 3*f.width), f.width/4
+	vs := make([]reg.Register, 4)
+	for i := range vs {
+		early := i / 3 * words / 4
+		spread := f.indexes(func(w int) int { return early + w/4*3 + min(w%4, 2) })
+		vs[i] = f.emit("VPERMD", start.Offset(i*f.width*3/4-4*early), spread)
+	}
+	return vs
+}
+
+// storeTwelves draws each of three vectors from two neighbours of the four.
+func (f *function) storeTwelves(index int, vs []reg.Register) {
+	words := f.width / 4
+	kept := words * 3 / 4
+	place := func(w int) int { return w/3*4 + w%3 } // of the w-th kept word, counted through all four
+	if f.wide() {
+		for i := range 3 {
+			from := f.indexes(func(w int) int { return place(i*words+w) - i*words })
+			f.write(index, f.emitInto(f.clone(from), "VPERMI2D", vs[i+1], vs[i]))
+		}
+		return
+	}
+	// Each word goes straight to its final lane, so that blends can finish.
+	placed := make([]reg.Register, 4)
+	for i, v := range vs {
+		placed[i] = f.emit("VPERMD", v, f.indexes(func(w int) int {
+			return place((w+4*words-i*kept)%words) % words
+		}))
+	}
+	for i := range 3 {
+		fromNext := operand.U8(0xff << ((i + 1) * kept % words) & 0xff)
+		f.write(index, f.emit("VPBLENDD", fromNext, placed[i+1], placed[i]))
+	}
+}
+
+// byChannel returns the shuffle that sorts a segment's bytes by channel, or its
+// inverse. Three channels are sorted as if there were four.
+func (f *function) byChannel(size, ways int, inverse bool) reg.Register {
+	table, share := make([]byte, 16), 16/(ways+ways%2)
+	for sorted := range share * ways {
+		mixed := (sorted%share/size*ways+sorted/share)*size + sorted%size
+		if inverse {
+			table[mixed] = byte(sorted)
+		} else {
+			table[sorted] = byte(mixed)
+		}
+	}
+	return f.constant(f.data.add(table))
+}
+
+func (f *function) sortChannels(vs []reg.Register, size, ways int, inverse bool) {
+	if size == 4 && ways > 2 {
+		return
+	}
+	table := f.byChannel(size, ways, inverse)
+	for i, v := range vs {
+		vs[i] = f.emit("VPSHUFB", table, v)
+	}
+}
+
+// transposeSegments turns 2 or 4 vectors, each with a piece of every channel
+// in each segment, into one for each channel, or the reverse.
+func (f *function) transposeSegments(vs []reg.Register) []reg.Register {
+	zip := func(lane vector.Lane, a, b reg.Register) []reg.Register {
+		return []reg.Register{f.binary("ZipLow", lane, a, b), f.binary("ZipHigh", lane, a, b)}
+	}
+	if len(vs) == 2 {
+		return zip(vector.U64, vs[0], vs[1])
+	}
+	first, second := zip(vector.U32, vs[0], vs[1]), zip(vector.U32, vs[2], vs[len(vs)-1])
+	return append(zip(vector.U64, first[0], second[0]), zip(vector.U64, first[1], second[1])...)
+}
+
+func (f *function) loadInterleaved(index, size, ways int) []reg.Register {
+	var vs []reg.Register
+	if ways == 3 {
+		vs = f.loadTwelves(index)
+	}
+	for len(vs) < ways {
+		vs = append(vs, f.emit("VMOVUPS", f.next(index, f.width)))
+	}
+	f.sortChannels(vs, size, ways, false)
+	channels := f.transposeSegments(vs)[:ways]
+	for i, v := range channels {
+		channels[i] = f.collect(v, len(vs))
+	}
+	return channels
+}
+
+func (f *function) storeInterleaved(index, size int, channels []reg.Register) {
+	ways := len(channels)
+	for i, v := range channels {
+		channels[i] = f.deal(v, ways+ways%2)
+	}
+	vs := f.transposeSegments(channels)
+	f.sortChannels(vs, size, ways, true)
+	if ways == 3 {
+		f.storeTwelves(index, vs)
+		return
+	}
+	for _, v := range vs {
+		f.write(index, v)
+	}
+}

@@ -1,0 +1,133 @@
+package asm
+
+// The kernels here go between a word of unorm fields and four unorm8 bytes.
+// They handle four fields as two pairs of 16-bit lanes, and rescale with a
+// multiplier that is searched for and checked on every code.
+
+// rescale rounds code·to/from, which is never a tie for odd from.
+func rescale(code, to, from uint64) uint64 { return (2*code*to + from) / (2 * from) }
+
+// findFactor returns a 16-bit factor for which apply is rescale on every code.
+func findFactor(guess, to, from uint64, apply func(code, factor uint16) uint16) (uint64, bool) {
+search:
+	for factor := guess; factor < min(guess+3, 1<<16); factor++ {
+		for code := range from + 1 {
+			if uint64(apply(uint16(code), uint16(factor))) != rescale(code, to, from) {
+				continue search
+			}
+		}
+		return factor, true
+	}
+	return 0, false
+}
+
+func unpackLane(top, factor uint16) uint16 { return (uint16(uint32(top)*uint32(factor)>>16) + 64) >> 7 }
+
+func packLane(code, factor uint16) uint16 {
+	return (uint16(uint32(code)*257*uint32(factor)>>16) + 32) >> 6
+}
+
+// setLane puts x into the first or second 16-bit lane of every word of param.
+func setLane(param *uint64, lane int, x uint64) { *param |= repeat(32, x<<(16*lane)) }
+
+// pickBytes makes a lane of every word take two bytes of that word.
+func pickBytes(table *[16]byte, lane, low, high int) {
+	for word := 0; word < 16; word += 4 {
+		table[word+2*lane], table[word+2*lane+1] = byte(word+low), byte(word+high)
+	}
+}
+
+// UnpackUnorm converts little-endian words of 16 or 32 bits to four bytes. Byte
+// i comes from fields[i], or from that byte of fill if the field has no bits.
+// It reports false if it cannot be exact.
+func UnpackUnorm(wordBits int, fields [4]Field, fill uint32) (Op, bool) {
+	op := Op{unpackShort.sized(16, wordBits), Params{Fill: repeat(32, uint64(fill))}}
+	p := &op.Params
+	for i, f := range fields {
+		if f.Bits == 0 {
+			continue
+		}
+		pair, lane, first, spare := i%2, i/2, min(f.Shift/8, 2), 16-f.Bits
+		up := spare - (f.Shift - 8*first)
+		if up < 0 {
+			return op, false
+		}
+		factor, ok := findFactor(255<<7<<f.Bits/f.Max(), 255, f.Max(), func(code, factor uint16) uint16 {
+			return unpackLane(code<<spare, factor)
+		})
+		if !ok {
+			return op, false
+		}
+		pickBytes(&p.Table[pair], lane, first, first+1)
+		setLane(&p.Align[pair], lane, 1<<up)
+		setLane(&p.Span[pair], lane, f.Max()<<spare)
+		setLane(&p.Factor[pair], lane, factor)
+	}
+	return op, true
+}
+
+// PackedField is a field and the byte, 0 to 3, that it is made from.
+type PackedField struct {
+	Field
+	Byte int
+}
+
+// PackUnorm converts four bytes to little-endian words of 16 or 32 bits, with up
+// to four fields, given from the lowest up, and the bits of fill. It reports
+// false if it cannot be exact.
+func PackUnorm(wordBits int, fields []PackedField, fill uint32) (Op, bool) {
+	op := Op{packShort.sized(16, wordBits), Params{Fill: repeat(32, uint64(fill))}}
+	p := &op.Params
+	for i, f := range fields {
+		pair, lane := i/2, i%2
+		if i == 2 {
+			p.PutShift = uint64(f.Shift)
+		}
+		factor, ok := findFactor(f.Max()<<6, f.Max(), 255, packLane)
+		up := uint64(f.Shift) - p.PutShift
+		if !ok || up > 14 {
+			return op, false
+		}
+		pickBytes(&p.Table[pair], lane, f.Byte, f.Byte)
+		setLane(&p.Align[pair], lane, 1<<up)
+		setLane(&p.Factor[pair], lane, factor)
+	}
+	return op, true
+}
+
+// packedLane is the parameters of one of the four lanes.
+type packedLane struct {
+	firstBit            uint8
+	align, span, factor uint16
+}
+
+func (p *Params) packedLane(pair, lane int) packedLane {
+	at := 16 * lane
+	return packedLane{8 * p.Table[pair][2*lane], uint16(p.Align[pair] >> at), uint16(p.Span[pair] >> at), uint16(p.Factor[pair] >> at)}
+}
+
+func (l packedLane) unpack(word uint32) uint32 {
+	return uint32(unpackLane(uint16(word>>(l.firstBit&31))*l.align&l.span, l.factor))
+}
+
+func (l packedLane) pack(bytes uint32) uint32 {
+	return uint32(packLane(uint16(bytes>>(l.firstBit&31))&0xff, l.factor)) * uint32(l.align)
+}
+
+func unpackGo[T uint16 | uint32](c *call, p *Params) uint32 {
+	a, b, d, e := p.packedLane(0, 0), p.packedLane(1, 0), p.packedLane(0, 1), p.packedLane(1, 1)
+	for i := range words(c) {
+		word := uint32(get[T](c.operand[1], i))
+		put32(c.operand[0], i, a.unpack(word)|b.unpack(word)<<8|d.unpack(word)<<16|e.unpack(word)<<24|uint32(p.Fill))
+	}
+	return 0
+}
+
+func packGo[T uint16 | uint32](c *call, p *Params) uint32 {
+	a, b, d, e := p.packedLane(0, 0), p.packedLane(0, 1), p.packedLane(1, 0), p.packedLane(1, 1)
+	for i := range lanesIn[T](c.operand[0]) {
+		bytes := get32(c.operand[1], i)
+		put(c.operand[0], i, T(a.pack(bytes)|b.pack(bytes)|(d.pack(bytes)|e.pack(bytes))<<(p.PutShift&31)|uint32(p.Fill)))
+	}
+	return 0
+}

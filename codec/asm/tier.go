@@ -1,0 +1,52 @@
+package asm
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Tier is an instruction set that kernels are written for.
+type Tier uint8
+
+// The tiers, in the order in which BUFCAST_TIER caps them.
+const (
+	Portable Tier = iota // Go
+	NEON                 // ARMv8.0
+	AVX2                 // with F16C and FMA
+	AVX512               // with BW, DQ, VL and VBMI
+	tierCount
+)
+
+var tierNames = [tierCount]string{"portable", "neon", "avx2", "avx512"}
+
+func (t Tier) String() string { return tierNames[t] }
+
+var available, errSetting = capped(detect(), os.Getenv("BUFCAST_TIER"))
+
+// capped takes a setting that it does not know for the lowest tier, because
+// whoever set it wanted less than the best.
+func capped(tiers []Tier, setting string) ([]Tier, error) {
+	if setting == "" {
+		return tiers, nil
+	}
+	limit := slices.Index(tierNames[:], strings.ToLower(setting))
+	if limit < 0 {
+		return tiers[:1], fmt.Errorf("BUFCAST_TIER is %q: set it to one of %s", setting, strings.Join(tierNames[:], ", "))
+	}
+	return slices.DeleteFunc(tiers, func(t Tier) bool { return t > Tier(limit) }), nil
+}
+
+// Tiers returns the tiers that this processor runs and BUFCAST_TIER allows,
+// from Portable to the best.
+func Tiers() []Tier { return slices.Clone(available) }
+
+// Best returns the last of [Tiers].
+func Best() Tier { return available[len(available)-1] }
+
+// Available reports whether t is one of [Tiers].
+func (t Tier) Available() bool { return slices.Contains(available, t) }
+
+// SettingError returns an error if BUFCAST_TIER names no tier.
+func SettingError() error { return errSetting }

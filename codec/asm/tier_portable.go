@@ -1,0 +1,9 @@
+//go:build purego || !amd64
+
+package asm
+
+var assembly [kernelCount][tierCount]form
+
+func detect() []Tier { return []Tier{Portable} }
+
+func fence() {}

@@ -1,0 +1,28 @@
+package asm
+
+import "unsafe"
+
+// hide returns p in a way that escape analysis cannot follow. Without it, a
+// call through the kernel table would move the caller's buffers to the heap.
+// It is sound because no kernel keeps a pointer after it returns.
+//
+//go:nosplit
+func hide[T call | Params | runner | frame](p *T) *T {
+	address := uintptr(unsafe.Pointer(p))
+	return *(**T)(unsafe.Pointer(&address))
+}
+
+// pastLine returns how far b starts into its cache line.
+func pastLine(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b))) % cacheLine) }
+
+// Overlap reports whether a and b share a byte.
+func Overlap(a, b []byte) bool {
+	return len(a) > 0 && len(b) > 0 &&
+		uintptr(unsafe.Pointer(&a[0])) <= uintptr(unsafe.Pointer(&b[len(b)-1])) &&
+		uintptr(unsafe.Pointer(&b[0])) <= uintptr(unsafe.Pointer(&a[len(a)-1]))
+}
+
+// frameBytes returns the bytes of an array on the stack, hidden as by [hide].
+func frameBytes[Frame frame](f *Frame) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(hide(f))), unsafe.Sizeof(*f))
+}
