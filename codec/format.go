@@ -3,6 +3,8 @@ package codec
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
+	"math/bits"
 
 	"github.com/bufcast/bufcast/codec/asm"
 )
@@ -94,7 +96,45 @@ func (f Format) describe() *description {
 	return &descriptions[0]
 }
 
-func (f Format) valid() bool { return f.Bits() != 0 }
+func (f Format) valid() bool { return f.Bits() > 8 || f.Bits() > 0 && !f.isBigEndian() }
+
+func (f Format) is(c class) bool { return f.describe().class == c }
+
+func (f Format) isInteger() bool { return f.is(classSigned) || f.is(classUnsigned) }
+
+func (f Format) integer() asm.Integer { return asm.Integer{Bits: f.Bits(), Signed: f.is(classSigned)} }
+
+func (f Format) layout() asm.FloatLayout { return f.describe().float }
+
+// part returns the format of half a complex number, or f itself.
+func (f Format) part() Format {
+	switch f.LittleEndian() {
+	case C64:
+		return F32 | f&bigEndian
+	case C128:
+		return F64 | f&bigEndian
+	}
+	return f
+}
+
+// count returns the elements in b.
+func (f Format) count(b []byte) (int, error) {
+	size := f.Size()
+	switch {
+	case size > 0 && len(b)&(size-1) == 0:
+		return len(b) >> bits.TrailingZeros(uint(size)), nil
+	case size > 0:
+		return 0, fmt.Errorf("the source has %d bytes, which is not a whole number of %d-byte %v elements", len(b), size, f)
+	case !f.valid():
+		return 0, fmt.Errorf("%v is not an element format", f)
+	case len(b) > math.MaxInt/2:
+		return 0, fmt.Errorf("the source has %d bytes, more %v elements than an int can count", len(b), f)
+	}
+	return 2 * len(b), nil
+}
+
+// bytesFor returns the size of n elements.
+func (f Format) bytesFor(n int) uint64 { return (uint64(n)*uint64(f.Bits()) + 7) / 8 }
 
 func (f Format) isBigEndian() bool { return f&bigEndian != 0 }
 
@@ -125,7 +165,7 @@ func (f Format) Size() int { return f.Bits() / 8 }
 func (f Format) Bits() int { return f.describe().bits }
 
 // IsFloat reports whether f is a real floating-point format.
-func (f Format) IsFloat() bool { return f.describe().class == classFloat }
+func (f Format) IsFloat() bool { return f.is(classFloat) }
 
 // String returns the name that [ParseFormat] reads, such as "bf16" or "f32be".
 func (f Format) String() string {

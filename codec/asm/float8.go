@@ -40,7 +40,8 @@ func (p *Params) shiftFloat8(code byte) uint16 {
 	return uint16(int16(code)<<8>>(p.Shift&15)) & uint16(p.Mask)
 }
 
-func (p *Params) decodeFloat8(code byte) uint16 {
+// WidenFloat8 converts one code to a short, with the parameters of [DecodeFloat8].
+func (p *Params) WidenFloat8(code byte) uint16 {
 	slot := min((code+zeroSlot)&0x7f, normalSlot)
 	if code == 0x80 {
 		slot += byte(p.Offset)
@@ -84,7 +85,8 @@ func EncodeFloat8(to, from FloatLayout, saturate bool) Op {
 	return op
 }
 
-func (p *Params) encodeFloat8(x uint16) byte {
+// NarrowToFloat8 converts one short, with the parameters of [EncodeFloat8].
+func (p *Params) NarrowToFloat8(x uint16) byte {
 	magnitude := x & 0x7fff
 	depth := min(max(int(uint16(p.Offset))-int(magnitude>>(p.Shift&15)), 0), 7)
 	scaled := uint32(magnitude-get16(p.Table[0][:], depth)) * uint32(get16(p.Table[1][:], depth))
@@ -97,6 +99,10 @@ func (p *Params) encodeFloat8(x uint16) byte {
 	}
 	return code
 }
+
+// OddBFloat cuts the bits of a float to a bfloat16 that is odd if anything was
+// lost, and so rounds to a float8 as the float would.
+func OddBFloat(x uint32) uint16 { return uint16(x>>16) | min(uint16(x), 1) }
 
 // ExpandNibbles widens 4-bit floats, the low nibble first, to 8-bit ones.
 func ExpandNibbles(to, from FloatLayout) Op {
@@ -113,7 +119,7 @@ func PackNibbles() Op { return Op{Kernel: packNibbles} }
 func float8ToShortGo(c *call, p *Params) uint32 {
 	dst := c.operand[0]
 	for i, code := range c.operand[1] {
-		put16(dst, i, p.decodeFloat8(code))
+		put16(dst, i, p.WidenFloat8(code))
 	}
 	return 0
 }
@@ -121,7 +127,7 @@ func float8ToShortGo(c *call, p *Params) uint32 {
 func float8ToFloatGo(c *call, p *Params) uint32 {
 	dst := c.operand[0]
 	for i, code := range c.operand[1] {
-		put32(dst, i, uint32(p.decodeFloat8(code))<<16)
+		put32(dst, i, uint32(p.WidenFloat8(code))<<16)
 	}
 	return 0
 }
@@ -129,7 +135,7 @@ func float8ToFloatGo(c *call, p *Params) uint32 {
 func shortToFloat8Go(c *call, p *Params) uint32 {
 	dst, src := c.operand[0], c.operand[1]
 	for i := range dst {
-		dst[i] = p.encodeFloat8(get16(src, i))
+		dst[i] = p.NarrowToFloat8(get16(src, i))
 	}
 	return 0
 }
@@ -137,8 +143,7 @@ func shortToFloat8Go(c *call, p *Params) uint32 {
 func floatToFloat8Go(c *call, p *Params) uint32 {
 	dst, src := c.operand[0], c.operand[1]
 	for i := range dst {
-		x := get32(src, i)
-		dst[i] = p.encodeFloat8(uint16(x>>16) | min(uint16(x), 1))
+		dst[i] = p.NarrowToFloat8(OddBFloat(get32(src, i)))
 	}
 	return 0
 }

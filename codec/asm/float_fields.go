@@ -12,7 +12,7 @@ func SmallFloatToFloat(from Field) Op {
 
 func halfFieldToFloatGo(c *call, p *Params) uint32 {
 	for i := range words(c) {
-		put32(c.operand[0], i, widenHalf(uint16(p.take(c, i)<<p.PutShift)))
+		put32(c.operand[0], i, WidenHalf(uint16(p.take(c, i)<<p.PutShift)))
 	}
 	return 0
 }
@@ -32,7 +32,7 @@ func FloatToSmallFloat(to Place) Op {
 
 func floatToHalfFieldGo(c *call, p *Params) uint32 {
 	for i := range words(c) {
-		p.put(c, i, uint32(narrowToHalf(get32(c.operand[1], i))))
+		p.put(c, i, uint32(NarrowToHalf(get32(c.operand[1], i))))
 	}
 	return 0
 }

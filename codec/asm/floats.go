@@ -52,7 +52,8 @@ const (
 
 func isNaN(float uint32) bool { return float&^floatSign > floatInf }
 
-func widenHalf(h uint16) uint32 {
+// WidenHalf returns the bits of the float that equals a half.
+func WidenHalf(h uint16) uint32 {
 	sign, shifted := uint32(h&0x8000)<<16, uint32(h&0x7fff)<<13
 	switch {
 	case shifted > 0x7c00<<13:
@@ -65,7 +66,8 @@ func widenHalf(h uint16) uint32 {
 	return sign | (shifted + (127-15)<<23)
 }
 
-func narrowToHalf(x uint32) uint16 {
+// NarrowToHalf rounds the bits of a float to a half.
+func NarrowToHalf(x uint32) uint16 {
 	sign, magnitude := uint16(x>>16)&0x8000, x&^floatSign
 	switch {
 	case magnitude > floatInf:
@@ -77,7 +79,8 @@ func narrowToHalf(x uint32) uint16 {
 	return sign | uint16(min((magnitude-(127-15)<<23+0xfff+x>>13&1)>>13, 0x7c00))
 }
 
-func narrowToBFloat(x uint32) uint16 {
+// NarrowToBFloat rounds the bits of a float to a bfloat16.
+func NarrowToBFloat(x uint32) uint16 {
 	if isNaN(x) {
 		return uint16((x | floatQuiet) >> 16)
 	}
@@ -89,7 +92,7 @@ func roundToOdd(x, mask uint64) uint64 { return (x | (x&mask + mask)) &^ mask }
 func halfToFloatGo(c *call, _ *Params) uint32 {
 	dst, src := c.operand[0], c.operand[1]
 	for i := range len(src) / 2 {
-		put32(dst, i, widenHalf(get16(src, i)))
+		put32(dst, i, WidenHalf(get16(src, i)))
 	}
 	return 0
 }
@@ -97,7 +100,7 @@ func halfToFloatGo(c *call, _ *Params) uint32 {
 func floatToHalfGo(c *call, _ *Params) uint32 {
 	dst, src := c.operand[0], c.operand[1]
 	for i := range len(src) / 4 {
-		put16(dst, i, narrowToHalf(get32(src, i)))
+		put16(dst, i, NarrowToHalf(get32(src, i)))
 	}
 	return 0
 }
@@ -105,7 +108,7 @@ func floatToHalfGo(c *call, _ *Params) uint32 {
 func floatToBFloatGo(c *call, _ *Params) uint32 {
 	dst, src := c.operand[0], c.operand[1]
 	for i := range len(src) / 4 {
-		put16(dst, i, narrowToBFloat(get32(src, i)))
+		put16(dst, i, NarrowToBFloat(get32(src, i)))
 	}
 	return 0
 }
@@ -113,7 +116,7 @@ func floatToBFloatGo(c *call, _ *Params) uint32 {
 func halfToBFloatGo(c *call, _ *Params) uint32 {
 	dst, src := c.operand[0], c.operand[1]
 	for i := range len(src) / 2 {
-		put16(dst, i, narrowToBFloat(widenHalf(get16(src, i))))
+		put16(dst, i, NarrowToBFloat(WidenHalf(get16(src, i))))
 	}
 	return 0
 }
@@ -121,7 +124,7 @@ func halfToBFloatGo(c *call, _ *Params) uint32 {
 func bfloatToHalfGo(c *call, _ *Params) uint32 {
 	dst, src := c.operand[0], c.operand[1]
 	for i := range len(src) / 2 {
-		put16(dst, i, narrowToHalf(uint32(get16(src, i))<<16))
+		put16(dst, i, NarrowToHalf(uint32(get16(src, i))<<16))
 	}
 	return 0
 }

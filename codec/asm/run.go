@@ -33,7 +33,7 @@ type Job struct {
 // returns n, or the index of the element at which [Plan.Reject] stopped it.
 func (p *Plan) Run(dst, src []byte, n int) int {
 	const padBytes = 512
-	if p.stepCount > 1 || n > chunkBytes/32 || p.block*p.edgeBits > 8*padBytes {
+	if p.stepCount > 1 || p.steps[0].operands > 2 || n > chunkBytes/32 || p.block*p.edgeBits > 8*padBytes {
 		var job Job
 		job.Dst[0].Bytes, job.Src[0].Bytes, job.Width, job.Height = dst, src, n, 1
 		return p.RunJob(&job)

@@ -58,7 +58,7 @@ func divideGroupsGo(c *call, _ *Params) uint32 {
 func scaleFloat8ToFloatGo(c *call, p *Params) uint32 {
 	dst, scales := c.operand[0], c.operand[2]
 	for i, code := range c.operand[1] {
-		put32(dst, i, multiply(uint32(p.decodeFloat8(code))<<16, getFloat(scales, i/GroupSize)))
+		put32(dst, i, multiply(uint32(p.WidenFloat8(code))<<16, getFloat(scales, i/GroupSize)))
 	}
 	return 0
 }
@@ -66,7 +66,7 @@ func scaleFloat8ToFloatGo(c *call, p *Params) uint32 {
 func scaleFloat8ToHalfGo(c *call, p *Params) uint32 {
 	dst, scales := c.operand[0], c.operand[2]
 	for i, code := range c.operand[1] {
-		put16(dst, i, narrowToHalf(multiply(widenHalf(p.decodeFloat8(code)), getFloat(scales, i/GroupSize))))
+		put16(dst, i, NarrowToHalf(multiply(WidenHalf(p.WidenFloat8(code)), getFloat(scales, i/GroupSize))))
 	}
 	return 0
 }
@@ -74,7 +74,7 @@ func scaleFloat8ToHalfGo(c *call, p *Params) uint32 {
 func scaleFloat8ToBFloatGo(c *call, p *Params) uint32 {
 	dst, scales := c.operand[0], c.operand[2]
 	for i, code := range c.operand[1] {
-		put16(dst, i, narrowToBFloat(multiply(uint32(p.decodeFloat8(code))<<16, getFloat(scales, i/GroupSize))))
+		put16(dst, i, NarrowToBFloat(multiply(uint32(p.WidenFloat8(code))<<16, getFloat(scales, i/GroupSize))))
 	}
 	return 0
 }

@@ -44,7 +44,7 @@ func floatToUnormGo[T uint8 | uint16](c *call, _ *Params) uint32 {
 
 func unorm8ToHalfGo(c *call, _ *Params) uint32 {
 	for i, code := range c.operand[1] {
-		put16(c.operand[0], i, narrowToHalf(math.Float32bits(float32(code)/255)))
+		put16(c.operand[0], i, NarrowToHalf(math.Float32bits(float32(code)/255)))
 	}
 	return 0
 }
@@ -52,7 +52,7 @@ func unorm8ToHalfGo(c *call, _ *Params) uint32 {
 func halfToUnorm8Go(c *call, _ *Params) uint32 {
 	dst, src := c.operand[0], c.operand[1]
 	for i := range dst {
-		dst[i] = byte(toUnorm(math.Float32frombits(widenHalf(get16(src, i))), 255))
+		dst[i] = byte(toUnorm(math.Float32frombits(WidenHalf(get16(src, i))), 255))
 	}
 	return 0
 }

@@ -1,0 +1,155 @@
+package codec
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/bufcast/bufcast/codec/asm"
+)
+
+// conversion is all that decides a plan.
+type conversion struct {
+	to, from Format
+	option   Option
+	tier     asm.Tier
+	job      job
+}
+
+var plans asm.Cache
+
+func newConversion(to, from Format, opts []Option) (conversion, error) {
+	option, err := combine(opts)
+	if err == nil {
+		err = checkPair(to, from)
+	}
+	return conversion{to: to, from: from, option: option, tier: asm.Best()}, err
+}
+
+func checkPair(to, from Format) error {
+	switch {
+	case !to.valid() || !from.valid():
+		return fmt.Errorf("cannot convert %v to %v: not an element format", from, to)
+	case to.is(classComplex) != from.is(classComplex):
+		return fmt.Errorf("cannot convert %v to %v: complex numbers convert only to complex numbers", from, to)
+	case to == E8M0 && from != E8M0:
+		return fmt.Errorf("cannot convert %v to %v: it has no zero and no sign, so it is only read", from, to)
+	}
+	return nil
+}
+
+func (c conversion) key() uint64 {
+	return uint64(c.to) | uint64(c.from)<<8 | uint64(c.option)<<16 | uint64(c.tier)<<24 | uint64(c.job)<<32
+}
+
+func (c conversion) keptPlan() *asm.Plan {
+	if p := plans.Find(c.key()); p != nil {
+		return p
+	}
+	p := new(asm.Plan)
+	c.buildAndKeep(p)
+	return p
+}
+
+func (c conversion) buildAndKeep(p *asm.Plan) {
+	c.build(p)
+	plans.Add(c.key(), p)
+}
+
+// run is Plan.Run with the plan of c.
+func (c conversion) run(dst, src []byte, n int) int {
+	if p := plans.Find(c.key()); p != nil {
+		return p.Run(dst, src, n)
+	}
+	return c.runUncached(dst, src, n)
+}
+
+// runUncached is apart so that only it pays for a plan on the stack.
+//
+//go:noinline
+func (c conversion) runUncached(dst, src []byte, n int) int {
+	var p asm.Plan
+	c.buildAndKeep(&p)
+	return p.Run(dst, src, n)
+}
+
+// runJob is as run. For magnitudeJob it returns the bits that were found.
+func (c conversion) runJob(job *asm.Job) int {
+	if p := plans.Find(c.key()); p != nil {
+		return c.runJobWith(p, job)
+	}
+	return c.runJobUncached(job)
+}
+
+//go:noinline
+func (c conversion) runJobUncached(job *asm.Job) int {
+	var p asm.Plan
+	c.buildAndKeep(&p)
+	return c.runJobWith(&p, job)
+}
+
+func (c conversion) runJobWith(p *asm.Plan, job *asm.Job) int {
+	if c.job == magnitudeJob {
+		return int(p.Scan(job.Src[0].Bytes, job.Width))
+	}
+	return p.RunJob(job)
+}
+
+var errOverlap = errors.New("the destination overlaps the source: they may only be the same bytes, with elements of one size")
+
+// measure returns the elements in src, and dst cut to what they need.
+func (c conversion) measure(dst, src []byte) (int, []byte, error) {
+	n, err := c.from.count(src)
+	if err != nil {
+		return 0, nil, err
+	}
+	need := c.to.bytesFor(n)
+	if need > uint64(len(dst)) {
+		return 0, nil, fmt.Errorf("the destination has %d bytes, but %d elements of %v need %d", len(dst), n, c.to, need)
+	}
+	dst = dst[:need]
+	if asm.Overlap(dst, src) && (&dst[0] != &src[0] || c.to.Bits() != c.from.Bits()) {
+		return 0, nil, errOverlap
+	}
+	return n, dst, nil
+}
+
+// convert uses p, or finds the plan if p is nil.
+func (c conversion) convert(p *asm.Plan, dst, src []byte) (int, error) {
+	n, dst, err := c.measure(dst, src)
+	if err != nil {
+		return 0, err
+	}
+	var done int
+	if p != nil {
+		done = p.Run(dst, src, n)
+	} else {
+		done = c.run(dst, src, n)
+	}
+	if done < n {
+		return done, &RangeError{done, c.rejectedValue(src, done), c.to}
+	}
+	return n, nil
+}
+
+// rejectedValue returns element i, or the part of it that overflows.
+func (c conversion) rejectedValue(src []byte, i int) float64 {
+	if !c.from.is(classComplex) {
+		return c.from.valueAt(src, i)
+	}
+	if re := c.from.part().valueAt(src, 2*i); !math.IsInf(re, 0) && !fits(F32, re) {
+		return re
+	}
+	return c.from.part().valueAt(src, 2*i+1)
+}
+
+// valueAt returns element i of src, which has a real format.
+func (f Format) valueAt(src []byte, i int) float64 {
+	var values [2]float64
+	perUnit, unit := 1, f.Size()
+	if f == E2M1 {
+		perUnit, unit = 2, 1
+	}
+	conversion{to: F64.NativeEndian(), from: f}.run(bytesOf(values[:]), src[i/perUnit*unit:], perUnit)
+	return values[i%perUnit]
+}

@@ -1,0 +1,14 @@
+// Package codec converts buffers of numbers between element types and byte
+// orders: integers, float64, float32, half, bfloat16, float8, float4 and
+// complex, any to any, with the same bits on every processor.
+//
+// The destination comes first, as in copy, and may be longer than needed.
+// Counts are elements. A call checks lengths and overlap before it writes. The
+// destination may be exactly the source when elements keep their size. Buffers
+// need no alignment. No call that succeeds allocates, except the constructors
+// of converters and streams, and an [Append] that grows.
+//
+// A float result is the exact source value rounded once, to nearest, ties to
+// even. Subnormals are kept, and NaN stays NaN. An integer result is truncated
+// toward zero and saturated, with NaN as 0. [Option] chooses what overflow gives.
+package codec

@@ -1,0 +1,248 @@
+package codec
+
+import (
+	"math"
+
+	"github.com/bufcast/bufcast/codec/asm"
+)
+
+// job is what a plan does besides converting.
+type job uint8
+
+const (
+	plainJob    job = iota
+	multiplyJob     // by any scales
+	fusedJob        // multiplies float8 by tame scales: see tameLimit
+	divideJob
+	magnitudeJob
+)
+
+// planner adds steps to a plan, and tracks the format of the latest result.
+// That is little-endian, and for complex numbers the format of their parts.
+type planner struct {
+	x      asm.Buffer
+	format Format
+	option Option
+	// rejectInf makes Strict reject an Inf that the target could hold.
+	rejectInf bool
+}
+
+func (c conversion) build(p *asm.Plan) {
+	p.Tier = c.tier
+	b := planner{x: p.Source(c.from.Bits()), format: c.from.part().LittleEndian()}
+	to := c.to.part().LittleEndian()
+	b.swap(p, c.from)
+	switch c.job {
+	case plainJob:
+		b.option = c.option
+		b.convert(p, to)
+	case fusedJob:
+		b.expandNibbles(p)
+		b.x, b.format = p.Apply(asm.ScaleFloat8(to.layout(), b.format.layout()), b.x, p.Source(asm.GroupBits)), to
+		b.option = c.option
+		b.limit(p)
+	case multiplyJob, divideJob:
+		b.convert(p, F32)
+		op := asm.MultiplyGroups()
+		if c.job == divideJob {
+			op = asm.DivideGroups()
+		}
+		b.x, b.option, b.rejectInf = p.Apply(op, b.x, p.Source(asm.GroupBits)), c.option, true
+		b.floatToFloat(p, to)
+	case magnitudeJob:
+		b.convert(p, to)
+		p.LargestMagnitude(b.x)
+		p.Finish()
+		return
+	}
+	b.swap(p, c.to)
+	p.Finish(b.x)
+}
+
+func (b *planner) apply(p *asm.Plan, op asm.Op, result Format) {
+	b.x, b.format = p.Apply(op, b.x), result
+}
+
+func (b *planner) swap(p *asm.Plan, f Format) {
+	if f.isBigEndian() {
+		b.x = p.Swap(b.x, f.part().Size())
+	}
+}
+
+func (b *planner) convert(p *asm.Plan, to Format) {
+	if b.format == to && to != Bool {
+		return
+	}
+	b.expandNibbles(p)
+	switch {
+	case b.format == E8M0:
+		b.apply(p, asm.ExponentToFloat(), F32)
+	case b.format == Bool && to != Bool:
+		b.toBool(p)
+		b.format = U8
+	}
+	switch {
+	case to == Bool:
+		b.toBool(p)
+	case b.format.isInteger() && to.isInteger():
+		b.integerToInteger(p, to)
+	case b.format.isInteger():
+		b.integerToFloat(p, to)
+	case to.isInteger():
+		b.floatToInteger(p, to)
+	default:
+		b.floatToFloat(p, to)
+	}
+	b.format = to
+}
+
+func (b *planner) expandNibbles(p *asm.Plan) {
+	if b.format == E2M1 {
+		b.apply(p, asm.ExpandNibbles(E4M3FN.layout(), E2M1.layout()), E4M3FN)
+	}
+}
+
+func (b *planner) toBool(p *asm.Plan) {
+	mask := uint64(math.MaxUint64)
+	if l := b.format.layout(); b.format.IsFloat() && l.Specials != asm.NegativeZeroIsNaN {
+		mask = l.Sign() - 1
+	}
+	b.x = p.Resize(p.Apply(asm.NonZero(b.format.Bits(), mask), b.x), 1)
+}
+
+func (b *planner) integerToInteger(p *asm.Plan, format Format) {
+	to, from := format.integer(), b.format.integer()
+	if b.option == Strict {
+		// What fits is one run of codes, round zero, so what does not is another.
+		first := min(to.Max(), from.Max()) + 1
+		count := (uint64(max(to.Min(), from.Min())) - first) << (64 - from.Bits) >> (64 - from.Bits)
+		p.Reject(b.x, from.Bits, asm.Codes{First: first, Count: count}, asm.Codes{})
+	}
+	switch {
+	case !from.Signed && from.Max() <= to.Max():
+	case max(to.Bits, from.Bits) == 64:
+		b.x = p.Apply(asm.ClampLong(to, from), p.Resize(b.x, 8))
+	default:
+		words := p.Resize(b.x, 4)
+		b.x = p.Apply(asm.MoveField(asm.Place{Field: asm.Field{Integer: to}}, asm.Field{Integer: from}), words, words)
+	}
+	b.x = p.Resize(b.x, format.Size())
+}
+
+func (b *planner) integerToFloat(p *asm.Plan, to Format) {
+	switch from := b.format.integer(); {
+	case to == F32 && from.Bits == 32:
+		b.apply(p, asm.IntToFloat(from.Signed), F32)
+	case to == F64 || from.Bits >= 32:
+		b.x = p.Resize(b.x, 8)
+		b.apply(p, asm.LongToDouble(from, to != F64), F64)
+	default:
+		b.x = p.Resize(b.x, 4)
+		b.apply(p, asm.FieldToFloat(asm.Field{Integer: from}, false), F32)
+	}
+	if b.format != to {
+		b.floatToFloat(p, to)
+	}
+}
+
+func (b *planner) floatToInteger(p *asm.Plan, to Format) {
+	if b.format == F64 || to.Bits() == 64 {
+		b.changeFloat(p, F64)
+		b.reject(p, to)
+		b.apply(p, asm.DoubleToLong(to.integer()), to)
+	} else {
+		b.changeFloat(p, F32)
+		b.reject(p, to)
+		b.apply(p, asm.TruncateToInt(to.integer()), to)
+	}
+	b.x = p.Resize(b.x, to.Size())
+}
+
+func (b *planner) floatToFloat(p *asm.Plan, to Format) {
+	if b.format.Bits() == 8 && to.Bits() <= 8 {
+		b.changeFloat(p, BF16)
+	}
+	if b.format.Bits() > 8 {
+		b.reject(p, to)
+	}
+	b.changeFloat(p, to)
+	b.limit(p)
+}
+
+// changeFloat takes one step after another toward a float format. Only the last
+// can round, but for the rounding to odd that leaves it unchanged.
+func (b *planner) changeFloat(p *asm.Plan, target Format) {
+	for b.format != target {
+		to := target
+		if to == F64 && b.format != F32 || b.format == F64 {
+			to = F32
+		}
+		toLayout, from := to.layout(), b.format.layout()
+		switch {
+		case b.format == F64:
+			b.apply(p, asm.DoubleToFloat(target != F32), to)
+		case to == F64:
+			b.apply(p, asm.FloatToDouble(), to)
+		case to.Bits() <= 8:
+			saturate := b.option == Saturate || b.option != NoSaturate && !toLayout.HasInf()
+			b.apply(p, asm.EncodeFloat8(toLayout, from, saturate), to)
+			if to == E2M1 {
+				b.apply(p, asm.PackNibbles(), to)
+			}
+		case to.Bits() == 2*from.Bits() && toLayout.Bias == from.Bias && from.HasInf():
+			var upperHalf asm.ByteMap
+			upperHalf.Fill(0, b.format.Size())
+			upperHalf.Take(0, b.format.Size())
+			b.x, b.format = p.Shuffle(b.x, upperHalf), to
+		case from.Bits() == 8:
+			b.apply(p, asm.DecodeFloat8(toLayout, from), to)
+		default:
+			b.apply(p, asm.ConvertFloat(toLayout, from), to)
+		}
+	}
+}
+
+// limit saturates the wider floats. The float8 encoder does so itself.
+func (b *planner) limit(p *asm.Plan) {
+	if b.option == Saturate && b.format.Bits() > 8 {
+		b.apply(p, asm.Limit(b.format.Bits(), b.format.layout().Largest()+1), b.format)
+	}
+}
+
+// reject adds Strict's check of IEEE floats. For either sign, the codes that do
+// not fit run from some magnitude up to Inf or through the NaNs.
+func (b *planner) reject(p *asm.Plan, to Format) {
+	if b.option != Strict {
+		return
+	}
+	l := b.format.layout()
+	inf := l.Largest() + 1
+	end := inf + 1
+	switch {
+	case to.isInteger() || to.layout().Specials == asm.NoSpecials:
+		end = l.Sign()
+	case to.layout().HasInf() && !b.rejectInf:
+		end = inf
+	}
+	var runs [2]asm.Codes
+	for i, sign := range [2]uint64{0, l.Sign()} {
+		fitting, first := uint64(0), inf
+		for first-fitting > 1 {
+			if middle := (fitting + first) / 2; fits(to, l.Value(sign|middle)) {
+				fitting = middle
+			} else {
+				first = middle
+			}
+		}
+		runs[i] = asm.Codes{First: sign | first, Count: end - first}
+	}
+	p.Reject(b.x, l.Bits(), runs[0], runs[1])
+}
+
+// fits reports whether the finite v is within the range of f after rounding.
+func fits(f Format, v float64) bool {
+	if f.isInteger() {
+		return math.Trunc(v) >= float64(f.integer().Min()) && v < f.integer().Beyond()
+	}
+	return !math.IsNaN(v) && f.layout().Round(v) <= f.layout().Largest()
+}

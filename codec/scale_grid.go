@@ -1,0 +1,85 @@
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/bufcast/bufcast/codec/asm"
+)
+
+// grid is Scales with its defaults filled in.
+type grid struct {
+	values                           []float32
+	columns, blockRows, blockColumns int64
+	width                            int64
+}
+
+func (c conversion) checkScales(s Scales, n int) (grid, error) {
+	switch {
+	case c.from.Bits() > 32 || !c.to.IsFloat() || c.to == E8M0:
+		return grid{}, fmt.Errorf("cannot scale %v to %v: the source must have at most 32 bits, and the target be a float", c.from, c.to)
+	case min(s.Columns, s.BlockRows, s.BlockColumns, s.Offset) < 0 || int64(s.Offset) > math.MaxInt64/2:
+		return grid{}, errors.New("the sizes and the offset of the scales must not be negative or above 2^62")
+	case min(c.from.Bits(), c.to.Bits()) < 8 && (s.Columns|s.BlockColumns|s.Offset)&1 != 0:
+		return grid{}, errors.New("the columns and the offset of the scales must be even, since a byte holds two e2m1")
+	case n == 0:
+		return grid{}, nil
+	}
+	end := int64(s.Offset) + int64(n)
+	orAll := func(size int, all int64) int64 {
+		if size == 0 {
+			return all
+		}
+		return min(int64(size), all)
+	}
+	g := grid{values: s.Values, columns: orAll(s.Columns, end)}
+	rows := (end-1)/g.columns + 1
+	g.blockRows, g.blockColumns = orAll(s.BlockRows, rows), orAll(s.BlockColumns, g.columns)
+	g.width = (g.columns-1)/g.blockColumns + 1
+	if need := ((rows-1)/g.blockRows + 1) * g.width; need > int64(len(s.Values)) {
+		return grid{}, fmt.Errorf("there are %d scales, but %d elements in these blocks need %d", len(s.Values), end, need)
+	}
+	if g.width == 1 {
+		// Rows that share their one scale are as good as one longer row.
+		g.columns, g.blockColumns, g.blockRows = g.columns*g.blockRows, g.columns*g.blockRows, 1
+	}
+	return g, nil
+}
+
+// groupBuffer holds a scale for each group of a stretch of elements.
+type groupBuffer [4*stretchGroups + groupSlack]byte
+
+const (
+	stretchGroups = 2048
+	groupSlack    = 32 // so that a scale can be written eight times, wanted or not
+)
+
+// spread fills b for up to n elements from the given index on, and returns how
+// many it covers. It stops after a run that ends inside a group. It also returns
+// the largest of the scales' magnitudes minus one, as bits, so that zero is on top.
+func (g *grid) spread(b *groupBuffer, index int64, n int) (covered int, widest uint32) {
+	n = min(n, stretchGroups*asm.GroupSize)
+	row, column := index/g.columns, index%g.columns
+	for ; ; row, column = row+1, 0 {
+		first, skip := column/g.blockColumns, column%g.blockColumns
+		for _, scale := range g.values[row/g.blockRows*g.width:][first:g.width] {
+			run := int(min(g.blockColumns-skip, g.columns-column, int64(n-covered)))
+			bits := math.Float32bits(scale)
+			widest = max(widest, bits&math.MaxInt32-1)
+			twice := uint64(bits) * (1<<32 + 1)
+			for at := covered / 4; at < (covered+run+3)/4; at += groupSlack {
+				eight := (*[groupSlack]byte)(b[at:])
+				binary.LittleEndian.PutUint64(eight[0:], twice)
+				binary.LittleEndian.PutUint64(eight[8:], twice)
+				binary.LittleEndian.PutUint64(eight[16:], twice)
+				binary.LittleEndian.PutUint64(eight[24:], twice)
+			}
+			covered, column, skip = covered+run, column+int64(run), 0
+			if covered == n || run%asm.GroupSize != 0 {
+				return covered, widest
+			}
+		}
+	}
+}

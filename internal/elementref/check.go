@@ -1,0 +1,77 @@
+package elementref
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/codec/asm"
+)
+
+// Options lists the default and the three options.
+var Options = []codec.Option{0, codec.Saturate, codec.NoSaturate, codec.Strict}
+
+// Allowed reports whether the rules have a conversion between two formats.
+func Allowed(to, from codec.Format) bool {
+	return Parts(to) == Parts(from) && (to != codec.E8M0 || from == codec.E8M0)
+}
+
+// Same reports whether two codes are equal, or are NaNs of one sign.
+func Same(f codec.Format, a, b uint64) bool {
+	if a == b {
+		return true
+	}
+	x, y := Read(f, a), Read(f, b)
+	return x.Value == nil && y.Value == nil && x.Negative == y.Negative
+}
+
+// Check converts src on every tier. It requires the reference's result of the
+// portable tier, and the very same bytes of the others.
+func Check(tb testing.TB, to, from codec.Format, option codec.Option, src []byte) {
+	tb.Helper()
+	c, err := codec.NewConverter(to, from, option)
+	require.NoError(tb, err)
+	n, parts := 8*len(src)/from.Bits(), Parts(from)
+	want := make([]uint64, 0, n*parts)
+	stop, value := n, 0.0
+	for i := range n * parts {
+		code := Code(from, src, i)
+		if to.LittleEndian() != from.LittleEndian() || to == codec.Bool {
+			number, fits := Read(from, code), false
+			if code, fits = Write(to, number, option); !fits && option == codec.Strict {
+				stop, value = i/parts, number.Float()
+				break
+			}
+		}
+		want = append(want, code)
+	}
+
+	var portable []byte
+	for _, tier := range asm.Tiers() {
+		got := make([]byte, (n*to.Bits()+7)/8)
+		done, err := c.WithTier(tier).Convert(got, src)
+		require.Equal(tb, stop, done, "%v, %v", c, option)
+		if rangeErr, ok := errors.AsType[*codec.RangeError](err); stop < n {
+			require.True(tb, ok, "%v: %v", c, err)
+			require.Equal(tb, codec.RangeError{Index: stop, To: to}, codec.RangeError{Index: rangeErr.Index, To: rangeErr.To})
+			require.True(tb, value == rangeErr.Value || math.IsNaN(value) && math.IsNaN(rangeErr.Value), "%v: %v, want %v", c, err, value)
+		} else {
+			require.NoError(tb, err)
+		}
+		if tier != asm.Portable {
+			require.True(tb, bytes.Equal(portable, got), "%v, %v: %v differs from portable", c, option, tier)
+			continue
+		}
+		portable = got
+		moved := to.LittleEndian() == from.LittleEndian()
+		for i, code := range want[:stop*parts] {
+			if result := Code(to, got, i); result != code && (moved || !Same(to, result, code)) {
+				tb.Fatalf("%v, %v: %#x gives %#x, want %#x", c, option, Code(from, src, i), result, code)
+			}
+		}
+	}
+}
