@@ -51,3 +51,7 @@ func ParseSwizzle(text string) (Swizzle, error) {
 func (s Swizzle) String() string {
 	return strings.TrimRight(s[0].String()+s[1].String()+s[2].String()+s[3].String(), "_")
 }
+
+func (s Swizzle) sources() [4]pixelfmt.Source {
+	return [4]pixelfmt.Source{pixelfmt.Source(s[0]), pixelfmt.Source(s[1]), pixelfmt.Source(s[2]), pixelfmt.Source(s[3])}
+}

@@ -167,3 +167,10 @@ func (l Layout) bigEndian() Layout {
 	l.BigEndian = true
 	return l
 }
+
+// Only returns the layout of a little-endian plane that holds field i of an array.
+func (l *Layout) Only(i int) Layout {
+	f := l.fields[i]
+	f.Offset = 0
+	return Layout{Name: l.Name, Size: int(f.Bits) / 8, Kind: l.Kind, SRGB: l.SRGB, fields: [4]Field{f}, count: 1}
+}

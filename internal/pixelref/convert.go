@@ -43,6 +43,9 @@ func newConversion(to, from Format, curve Curve, swizzle string) (Conversion, er
 
 // NewSwizzle is New for a caller's own swizzle, such as "ZYX1".
 func NewSwizzle(to, from Format, swizzle string, curve Curve) (Conversion, error) {
+	if to.Premultiplied != from.Premultiplied && to.has("r") && to.has("a") && from.has("r") && from.has("a") {
+		return Conversion{}, errors.New("a swizzle does not premultiply")
+	}
 	for i, field := range to.Fields {
 		if field.Letter == 'x' || field.Letter == 'e' {
 			continue

@@ -1,0 +1,84 @@
+package pixelplan
+
+import (
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+)
+
+// laneOf returns the type of the channels of an array.
+func laneOf(l *pixelfmt.Layout) pixelfmt.Field {
+	return pixelfmt.Field{Kind: l.Kind, Bits: l.Fields()[0].Bits}
+}
+
+var (
+	unorm8  = pixelfmt.Field{Kind: pixelfmt.Unorm, Bits: 8}
+	unorm16 = pixelfmt.Field{Kind: pixelfmt.Unorm, Bits: 16}
+	half    = pixelfmt.Field{Kind: pixelfmt.Float, Bits: 16}
+)
+
+// convertLanes takes the routes from one array to another. It converts the
+// channels as they lie interleaved, and reorders them where they are smaller.
+func (r *route) convertLanes(p *asm.Plan) (asm.Buffer, bool) {
+	src := &r.inputs[0].layout
+	if r.to.Packed || src.Packed {
+		return 0, false
+	}
+	to, from, in := laneOf(&r.to), laneOf(src), swapped(p, r.inputs[0].pixels, src)
+	before := len(r.to.Fields())*int(from.Bits) <= len(src.Fields())*int(to.Bits)
+	if src.BigEndian != r.to.BigEndian {
+		before = src.BigEndian // that side has a shuffle anyway
+	}
+	if before {
+		return swapped(p, convertEach(p, r.arrange(p, in, from), to, from), &r.to), true
+	}
+	return swapped(p, r.arrange(p, convertEach(p, in, to, from), to), &r.to), true
+}
+
+// convertEach converts every lane of in, in one step where a kernel does that.
+func convertEach(p *asm.Plan, in asm.Buffer, to, from pixelfmt.Field) asm.Buffer {
+	switch {
+	case to == unorm8 && from == unorm16:
+		return p.Apply(asm.NarrowUnorm(), in)
+	case to == unorm8 && from == half:
+		return p.Apply(asm.FloatToUnorm(8, asm.Half), in)
+	case to == half && from == unorm8:
+		return p.Apply(asm.UnormToFloat(asm.Half, 8), in)
+	case to.IsInteger() && from.IsInteger():
+		words := resizeLanes(p, in, 32, from.Bits)
+		return resizeLanes(p, p.Apply(asm.MoveField(asm.Place{Field: fieldOf(to)}, fieldOf(from)), words, words), to.Bits, 32)
+	}
+	return floatsToLanes(p, lanesToFloats(p, in, from), to)
+}
+
+func lanesToFloats(p *asm.Plan, in asm.Buffer, from pixelfmt.Field) asm.Buffer {
+	switch from {
+	case unorm8, unorm16:
+		return p.Apply(asm.UnormToFloat(asm.Float, int(from.Bits)), in)
+	case half:
+		return p.Apply(asm.ConvertFloat(asm.Float, asm.Half), in)
+	}
+	return decodeField(p, resizeLanes(p, in, 32, from.Bits), from, false)
+}
+
+func floatsToLanes(p *asm.Plan, floats asm.Buffer, to pixelfmt.Field) asm.Buffer {
+	switch to {
+	case unorm8, unorm16:
+		return p.Apply(asm.FloatToUnorm(int(to.Bits), asm.Float), floats)
+	case half:
+		return p.Apply(asm.ConvertFloat(asm.Half, asm.Float), floats)
+	}
+	var w word
+	w.encode(p, floats, to, false)
+	return resizeLanes(p, w.bits, to.Bits, 32)
+}
+
+// resizeLanes cuts each lane short, or pads it with zeros.
+func resizeLanes(p *asm.Plan, in asm.Buffer, toBits, fromBits uint8) asm.Buffer {
+	var m asm.ByteMap
+	to, from := int(toBits)/8, int(fromBits)/8
+	for at := 0; at < p.Bits(in)/8; at += from {
+		m.Take(at, min(to, from))
+		m.Fill(0, max(to-from, 0))
+	}
+	return p.Shuffle(in, m)
+}

@@ -1,0 +1,57 @@
+package pixelplan
+
+import (
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+)
+
+func isUnormWord(l *pixelfmt.Layout) bool {
+	return l.Packed && l.Kind == pixelfmt.Unorm && !l.Has(pixelfmt.Depth)
+}
+
+func isUnormBytes(l *pixelfmt.Layout) bool { return !l.Packed && laneOf(l) == unorm8 }
+
+// unpack takes the routes from a word of unorm fields to unorm8.
+func (r *route) unpack(p *asm.Plan) (asm.Buffer, bool) {
+	in := &r.inputs[0]
+	if !isUnormWord(&in.layout) || !isUnormBytes(&r.to) {
+		return 0, false
+	}
+	var fields [4]asm.Field
+	var fill uint32
+	for i, f := range r.to.Fields() {
+		if k := r.picks[i]; k.isConstant() {
+			fill |= constantCode(f, k.source) << f.Offset
+		} else {
+			fields[i] = fieldOf(r.field(k))
+		}
+	}
+	op, ok := asm.UnpackUnorm(8*in.layout.Size, fields, fill)
+	if !ok {
+		return 0, false
+	}
+	return p.Resize(p.Apply(op, swapped(p, in.pixels, &in.layout)), r.to.Size), true
+}
+
+// pack takes the routes from unorm8 to a word of unorm fields.
+func (r *route) pack(p *asm.Plan) (asm.Buffer, bool) {
+	in := &r.inputs[0]
+	if !isUnormBytes(&in.layout) || !isUnormWord(&r.to) {
+		return 0, false
+	}
+	var all [4]asm.PackedField
+	var fill uint32
+	fields := all[:0]
+	for i, f := range r.to.Fields() {
+		if k := r.picks[i]; k.isConstant() {
+			fill |= constantCode(f, k.source) << f.Offset
+		} else {
+			fields = append(fields, asm.PackedField{Field: fieldOf(f), Byte: int(k.source - pixelfmt.X)})
+		}
+	}
+	op, ok := asm.PackUnorm(8*r.to.Size, fields, fill)
+	if !ok {
+		return 0, false
+	}
+	return swapped(p, p.Apply(op, p.Resize(in.pixels, 4)), &r.to), true
+}

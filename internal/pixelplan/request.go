@@ -1,0 +1,125 @@
+// Package pixelplan turns pixel conversions into plans of kernels.
+//
+// [Request] builds the whole plans of package pixel. [Convert], [Decode] and
+// [Encode] add steps to a plan of the caller's. Nothing here allocates, except
+// for an error.
+//
+// Nothing of this shows in pixel's API, but its types convert:
+//
+//	pixelfmt.Format(f)                   // from a pixel.Format
+//	(*pixelplan.Converter)(c).Plan()     // from a *pixel.Converter
+package pixelplan
+
+import (
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+)
+
+// Task is a kind of request.
+type Task uint8
+
+// The tasks, with the formats that each takes.
+const (
+	TaskConvert      Task = iota // one to one, by the rules
+	TaskSwizzle                  // one to one, by Request.Swizzle
+	TaskSplit                    // one to a plane for each channel
+	TaskMerge                    // the reverse
+	TaskWriteStencil             // a depth-stencil format and a plane, to the former
+)
+
+// Curve is the caller's choice about sRGB.
+type Curve uint8
+
+// The choices, which have the values of pixel's options.
+const (
+	CurveUnstated Curve = iota
+	ApplyCurve
+	KeepEncoding
+)
+
+// Request is everything that a plan depends on. Unused formats are zero.
+type Request struct {
+	Task     Task
+	Curve    Curve
+	To, From [asm.MaxPlanes]pixelfmt.Format
+	Swizzle  [4]pixelfmt.Source
+}
+
+// Key tells requests apart in an [asm.Cache], if their formats are valid.
+func (q *Request) Key() (key uint64) {
+	for _, s := range q.Swizzle {
+		key = key<<8 | uint64(s)
+	}
+	for _, formats := range [...]*[asm.MaxPlanes]pixelfmt.Format{&q.To, &q.From} {
+		for i := 0; i < len(formats) && formats[i] != 0; i++ {
+			key = key<<9 | formats[i].Compact()
+		}
+	}
+	return key<<5 | uint64(q.Task)<<2 | uint64(q.Curve)
+}
+
+// Build makes the zero plan p carry out q, on the best tier.
+func (q *Request) Build(p *asm.Plan) (err error) {
+	var in, out [asm.MaxPlanes]asm.Buffer
+	for _, f := range q.To[:max(count(q.To), 1)] {
+		if err := f.Check(); err != nil {
+			return err
+		}
+	}
+	for i, f := range q.From[:max(count(q.From), 1)] {
+		if err := f.Check(); err != nil {
+			return err
+		}
+		in[i] = p.Source(8 * f.Layout().Size)
+	}
+	switch q.Task {
+	case TaskConvert:
+		out[0], err = Convert(p, in[0], q.To[0], q.From[0], q.Curve)
+	case TaskSwizzle:
+		out[0], err = q.swizzle(p, in[0])
+	case TaskSplit:
+		out, err = q.split(p, in[0])
+	case TaskMerge:
+		out[0], err = q.merge(p, in)
+	case TaskWriteStencil:
+		out[0], err = q.writeStencil(p, in)
+	}
+	if err != nil {
+		return err
+	}
+	p.Tier = asm.Best()
+	p.Finish(out[:count(q.To)]...)
+	return nil
+}
+
+func count(formats [asm.MaxPlanes]pixelfmt.Format) (n int) {
+	for n < len(formats) && formats[n] != 0 {
+		n++
+	}
+	return n
+}
+
+// Converter is the substance of a pixel.Converter.
+type Converter struct {
+	request Request
+	flipY   bool
+	plan    asm.Plan
+}
+
+// NewConverter builds the plan of a request with one source and one destination.
+func NewConverter(r Request, flipY bool) (*Converter, error) {
+	c := &Converter{request: r, flipY: flipY}
+	if err := r.Build(&c.plan); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Plan returns the plan of one row. Only tests may change it.
+func (c *Converter) Plan() *asm.Plan { return &c.plan }
+
+// Request returns what the plan was built from. The caller must not change it.
+func (c *Converter) Request() *Request { return &c.request }
+
+// FlipY reports whether rows are to be reversed, which the plan does not do.
+func (c *Converter) FlipY() bool { return c.flipY }

@@ -1,0 +1,70 @@
+package pixel
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+)
+
+// Convert writes the pixels of src to dst, in dst's format. The images must have
+// the same width, height and depth, and may share memory only if they are the
+// same pixels, in formats of one size. After an error, nothing has been written.
+func Convert(dst, src Image, opts ...Option) error {
+	return perform(pixelplan.TaskConvert, Swizzle{}, []Image{dst}, []Image{src}, opts)
+}
+
+// Converter is a conversion that has been checked and planned. It is immutable
+// and safe for concurrent use.
+type Converter pixelplan.Converter
+
+// NewConverter returns the converter between two formats.
+func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
+	return newConverter(pixelplan.TaskConvert, to, from, Swizzle{}, opts)
+}
+
+func newConverter(task pixelplan.Task, to, from Format, s Swizzle, opts []Option) (*Converter, error) {
+	curve, flip, err := join(opts)
+	if err != nil {
+		return nil, err
+	}
+	request := pixelplan.Request{Task: task, Curve: curve, Swizzle: s.sources()}
+	request.To[0], request.From[0] = pixelfmt.Format(to), pixelfmt.Format(from)
+	c, err := pixelplan.NewConverter(request, flip)
+	return (*Converter)(c), err
+}
+
+func (c *Converter) inner() *pixelplan.Converter { return (*pixelplan.Converter)(c) }
+
+// To returns the format that c writes.
+func (c *Converter) To() Format { return Format(c.inner().Request().To[0]) }
+
+// From returns the format that c reads.
+func (c *Converter) From() Format { return Format(c.inner().Request().From[0]) }
+
+// Convert is [Convert] for images that have c's formats.
+func (c *Converter) Convert(dst, src Image) error {
+	if c == nil || c.To() == 0 {
+		return errors.New("the converter is not set up: make it with NewConverter")
+	}
+	if dst.Format != c.To() || src.Format != c.From() {
+		return fmt.Errorf("the converter is for %s to %s, but the images are %s to %s", c.From(), c.To(), src.Format, dst.Format)
+	}
+	var planes [2]plane
+	j := job{dst: planes[:1], src: planes[1:]}
+	if err := j.check([]Image{dst}, []Image{src}, c.inner().FlipY()); err != nil {
+		return err
+	}
+	j.run(c.inner().Plan())
+	return nil
+}
+
+// String returns the formats, the kernels between them and their tier.
+func (c *Converter) String() string {
+	flipped := ""
+	if c.inner().FlipY() {
+		flipped = ", flipped"
+	}
+	return fmt.Sprintf("%s to %s%s: %s", c.From(), c.To(), flipped, c.inner().Plan())
+}

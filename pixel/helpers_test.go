@@ -1,0 +1,80 @@
+package pixel_test
+
+import (
+	"bytes"
+	"encoding/hex"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/internal/pixelref"
+	"github.com/bufcast/bufcast/pixel"
+)
+
+var references = map[pixel.Format]pixelref.Format{}
+
+func reference(f pixel.Format) pixelref.Format {
+	if _, ok := references[f]; !ok {
+		references[f] = pixelref.Parse(f.String())
+	}
+	return references[f]
+}
+
+func curveOf(opt pixel.Option) pixelref.Curve {
+	return map[pixel.Option]pixelref.Curve{pixel.ApplyCurve: pixelref.Apply, pixel.KeepEncoding: pixelref.Keep}[opt&^pixel.FlipY]
+}
+
+func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
+
+// thin returns how many cases to pass over for each that is run.
+func thin(underShort int) int {
+	if testing.Short() {
+		return underShort
+	}
+	return 1
+}
+
+func unhex(t *testing.T, text string) []byte {
+	b, err := hex.DecodeString(strings.ReplaceAll(text, " ", ""))
+	require.NoError(t, err)
+	return b
+}
+
+func row(f pixel.Format, pix []byte) pixel.Image {
+	return pixel.Image{Pix: pix, Format: f, Width: len(pix) / f.Size(), Height: 1}
+}
+
+func blank(t testing.TB, f pixel.Format, like pixel.Image) pixel.Image {
+	t.Helper()
+	m, err := pixel.New(f, like.Width, like.Height)
+	require.NoError(t, err)
+	return m
+}
+
+func converted(t testing.TB, to pixel.Format, src pixel.Image, opts ...pixel.Option) pixel.Image {
+	t.Helper()
+	dst := blank(t, to, src)
+	require.NoError(t, pixel.Convert(dst, src, opts...))
+	return dst
+}
+
+// checkTiers requires the same bytes from every tier, and that the reference
+// allows them.
+func checkTiers(t *testing.T, c *pixel.Converter, want pixelref.Conversion, src []byte) {
+	t.Helper()
+	var portable []byte
+	for _, tier := range asm.Tiers() {
+		(*pixelplan.Converter)(c).Plan().Tier = tier
+		got := bytes.Repeat([]byte{0xa5}, len(src)/c.From().Size()*c.To().Size())
+		require.NoError(t, c.Convert(row(c.To(), got), row(c.From(), src)))
+		if portable == nil || !bytes.Equal(got, portable) {
+			require.NoError(t, want.Check(got, src), c)
+			require.Nil(t, portable, "%s differs from the portable tier", c)
+			portable = got
+		}
+	}
+}
