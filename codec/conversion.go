@@ -137,7 +137,7 @@ func (c conversion) rejectedValue(src []byte, i int) float64 {
 	if !c.from.is(classComplex) {
 		return c.from.valueAt(src, i)
 	}
-	if re := c.from.part().valueAt(src, 2*i); !math.IsInf(re, 0) && !fits(F32, re) {
+	if re := c.from.part().valueAt(src, 2*i); math.Abs(re) <= math.MaxFloat64 && !fits(F32, re) {
 		return re
 	}
 	return c.from.part().valueAt(src, 2*i+1)

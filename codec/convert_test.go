@@ -91,34 +91,28 @@ func anyOrder(f codec.Format, random *rand.Rand) codec.Format {
 	return f
 }
 
-// checkEveryCode tries every stride-th code of the formats of the given widths.
-func checkEveryCode(t *testing.T, stride func(to, from codec.Format) uint64, options ...codec.Option) {
+func TestEveryInputOfUpTo16Bits(t *testing.T) {
 	for from := range codec.Formats() {
-		for to := range codec.Formats() {
-			if from.Bits() > 16 || !elementref.Allowed(to, from) {
-				continue
-			}
-			t.Run(from.String()+"-"+to.String(), func(t *testing.T) {
-				t.Parallel()
-				var codes []uint64
-				for code := uint64(0); code < 1<<from.Bits(); code += stride(to, from) {
-					codes = append(codes, code)
-				}
-				for _, option := range options {
-					elementref.Check(t, to, from, option, elementref.Bytes(from, codes...))
-				}
-			})
+		if from.Bits() > 16 {
+			continue
 		}
-	}
-}
-
-func TestEverySmallInput(t *testing.T) {
-	checkEveryCode(t, func(_, from codec.Format) uint64 {
+		stride := uint64(1)
 		if testing.Short() {
-			return 1<<from.Bits()/64 | 1
+			stride = 1<<from.Bits()/64 | 1
 		}
-		return 1
-	}, 0)
+		var codes []uint64
+		for code := uint64(0); code < 1<<from.Bits(); code += stride {
+			codes = append(codes, code)
+		}
+		t.Run(from.String(), func(t *testing.T) {
+			t.Parallel()
+			for to := range codec.Formats() {
+				if elementref.Allowed(to, from) {
+					elementref.Check(t, to, from, 0, elementref.Bytes(from, codes...))
+				}
+			}
+		})
+	}
 }
 
 func TestCasesThatOtherSoftwareGotWrong(t *testing.T) {

@@ -244,5 +244,5 @@ func fits(f Format, v float64) bool {
 	if f.isInteger() {
 		return math.Trunc(v) >= float64(f.integer().Min()) && v < f.integer().Beyond()
 	}
-	return !math.IsNaN(v) && f.layout().Round(v) <= f.layout().Largest()
+	return f.layout().Round(v) <= f.layout().Largest()
 }

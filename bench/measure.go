@@ -1,0 +1,117 @@
+// Package bench times bufcast's conversions beside Go's copy. It serves the
+// bench command, the Go benchmarks and the comparison with other libraries.
+//
+// A rate is bytes read plus bytes written, per second, on one core. Machines
+// differ, so targets are ratios to a copy of the same traffic in the same run.
+package bench
+
+import (
+	"math"
+	"time"
+)
+
+// The traffic of one call, in the two settings.
+const (
+	CacheTraffic  = 256 << 10
+	MemoryTraffic = 512 << 20
+)
+
+// Row is a conversion with its targets.
+type Row struct {
+	Name          string
+	Cache, Memory float64 // targets, as ratios to copy; 0 for none
+	// Prepare takes buffers for about the given traffic from the arena, and
+	// fills the source with realistic values.
+	Prepare func(a *Arena, traffic int) Work
+}
+
+// Work is a conversion that is ready to run.
+type Work struct {
+	Dst, Src []byte
+	Run      func() error
+}
+
+// Traffic returns the bytes that one run reads and writes.
+func (w Work) Traffic() int { return len(w.Dst) + len(w.Src) }
+
+// Arena holds two buffers whose pages are touched. Rows use them one at a time.
+type Arena struct {
+	dst, src []byte
+	// Misalign moves the buffers that many bytes off their pages' start.
+	Misalign int
+}
+
+// Buffers returns a destination and a source of the given sizes.
+func (a *Arena) Buffers(dstSize, srcSize int) (dst, src []byte) {
+	take := func(b *[]byte, size int) []byte {
+		if size += a.Misalign; len(*b) < size {
+			// Large allocations start on a page.
+			*b = make([]byte, max(size, 64<<10))
+			Repeat(*b, []byte{1})
+		}
+		return (*b)[a.Misalign:size:size]
+	}
+	return take(&a.dst, dstSize), take(&a.src, srcSize)
+}
+
+// Copy returns the work of copying with the given traffic.
+func (a *Arena) Copy(traffic int) Work {
+	dst, src := a.Buffers(traffic/2, traffic/2)
+	return Work{dst, src, func() error {
+		copy(dst, src)
+		return nil
+	}}
+}
+
+// Repeat fills b with copies of pattern.
+func Repeat(b, pattern []byte) {
+	for n := copy(b, pattern); n < len(b); {
+		n += copy(b[n:], b[:n])
+	}
+}
+
+// Race times each work in turn, for the given number of rounds, and returns the
+// least time that one run of each took, in seconds.
+func Race(rounds int, works ...Work) ([]float64, error) {
+	const roundTraffic = 32 << 20 // long enough for any clock
+	best := make([]float64, len(works))
+	for i := range best {
+		best[i] = math.Inf(1)
+	}
+	for range rounds {
+		for i, w := range works {
+			runs := max(roundTraffic/max(w.Traffic(), 1<<10), 1)
+			start := time.Now()
+			for range runs {
+				if err := w.Run(); err != nil {
+					return nil, err
+				}
+			}
+			best[i] = min(best[i], time.Since(start).Seconds()/float64(runs))
+		}
+	}
+	return best, nil
+}
+
+// Result is the speed of a row in one setting. Rates are in GB/s.
+type Result struct {
+	Rate   float64 `json:"rate"`
+	Copy   float64 `json:"copy"`
+	Ratio  float64 `json:"ratio"`
+	Target float64 `json:"target,omitempty"`
+}
+
+// Measure times the row beside copy, at [CacheTraffic] or [MemoryTraffic].
+func (r Row) Measure(a *Arena, traffic int) (Result, error) {
+	rounds, target := 60, r.Cache
+	if traffic > CacheTraffic {
+		rounds, target = 7, r.Memory
+	}
+	plain, work := a.Copy(traffic), r.Prepare(a, traffic)
+	times, err := Race(rounds, work, plain)
+	if err != nil {
+		return Result{}, err
+	}
+	rate, copyRate := float64(work.Traffic())/times[0]/1e9, float64(plain.Traffic())/times[1]/1e9
+	return Result{rate, copyRate, rate / copyRate, target}, nil
+}
