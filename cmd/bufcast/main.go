@@ -21,6 +21,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version and the kernel tier."`
 
 	Formats formatsCommand `cmd:"" help:"List the element types and pixel formats."`
+	Bench   benchCommand   `cmd:"" help:"Time the conversions on this machine, beside copy."`
 }
 
 const description = `Convert model weights, raw numbers and pixels between formats, exactly and at memory speed.
