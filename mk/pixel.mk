@@ -1,5 +1,11 @@
-.PHONY: pixel-formats
+.PHONY: pixel-formats pixel-oracles pixel-pairs
 
-pixel-formats: ## Regenerate the pixel constants and docs/pixel-formats.md from the format table
+pixel-formats: ## rewrite the pixel constants and docs/pixel-formats.md from the format table
 	go generate ./pixel
 	go test ./cmd/bufcast -run TestFormatsPageIsCurrent -write-pixel-formats
+
+pixel-oracles: ## compare with PoCL and libyuv; needs gcc, pocl-opencl-icd, ocl-icd-opencl-dev and libyuv-dev
+	go test -C internal/pixeloracle -count 1 -v .
+
+pixel-pairs: ## time every pair of pixel formats and print the slowest
+	go test ./pixel -run '^$$' -bench '^BenchmarkEveryPair$$' -benchtime 1x -v

@@ -20,6 +20,7 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version and the kernel tier."`
 
+	Pixels  pixelsCommand  `cmd:"" help:"Convert raw frames between pixel formats, or to and from PNG."`
 	Formats formatsCommand `cmd:"" help:"List the element types and pixel formats."`
 	Bench   benchCommand   `cmd:"" help:"Time the conversions on this machine, beside copy."`
 }

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/bufcast/bufcast/pixel"
+)
+
+type pixelsCommand struct {
+	filterFlags `embed:""`
+
+	From     frameFormat `placeholder:"FORMAT" help:"Format of the input's frames, or png or jpeg. A picture needs none."`
+	To       frameFormat `placeholder:"FORMAT" help:"Format of the output's frames, or png. An output named *.png needs none."`
+	Size     frameSize   `placeholder:"WxH" help:"Width and height of a raw frame, in pixels."`
+	InPitch  int         `placeholder:"N" help:"Bytes from one row of the input to the next; no padding if absent."`
+	OutPitch int         `placeholder:"N" help:"Likewise for the output, whose padding is zero."`
+	SRGB     string      `name:"srgb" enum:",apply,keep" default:"" placeholder:"apply|keep" help:"Convert between sRGB and linear light, or keep the codes."`
+	Flip     bool        `help:"Reverse the order of the rows."`
+}
+
+func (*pixelsCommand) Help() string {
+	return `Raw input holds any number of frames, each of pitch × height bytes. "bufcast formats" lists the formats.
+PNG and JPEG are read as they are stored, and PNG is written from one frame, in gray for one channel or depth.
+
+Examples:
+
+	bufcast pixels capture.raw -o capture.png --from bgrx --size 1920x1080 --in-pitch 7936
+	bufcast pixels photo.jpg -o photo.raw --to rgba_float16 --srgb apply
+	bufcast pixels --from drm:XR30 --to rgb --size 1280x720 --flip < in.raw > out.raw`
+}
+
+// frameFormat is the value of --from or --to. At most one field is set.
+type frameFormat struct {
+	packed  pixel.Format
+	picture string // "png" or "jpeg"
+}
+
+func (f *frameFormat) UnmarshalText(text []byte) (err error) {
+	if f.picture = pictureKinds[strings.ToLower(string(text))]; f.picture == "" {
+		f.packed, err = pixel.ParseFormat(string(text))
+	}
+	return err
+}
+
+func (f frameFormat) isRaw() bool { return f.packed != 0 }
+
+var pictureKinds = map[string]string{"png": "png", "jpeg": "jpeg", "jpg": "jpeg"}
+
+// pictureNamed returns the kind of picture that a file's name promises, if any.
+func pictureNamed(path string) string {
+	return pictureKinds[strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))]
+}
+
+// frameSize is the value of --size.
+type frameSize struct{ width, height int }
+
+func (s *frameSize) UnmarshalText(text []byte) error {
+	width, height, _ := strings.Cut(strings.ToLower(string(text)), "x")
+	var errWidth, errHeight error
+	s.width, errWidth = strconv.Atoi(width)
+	s.height, errHeight = strconv.Atoi(height)
+	if errWidth != nil || errHeight != nil || s.width <= 0 || s.height <= 0 {
+		return fmt.Errorf("%q is not a size: give a positive width and height, as in 1920x1080", text)
+	}
+	return nil
+}
+
+func (s frameSize) String() string { return fmt.Sprintf("%dx%d", s.width, s.height) }
+
+func (p *pixelsCommand) writesPNG() bool {
+	return p.To.picture == "png" || pictureNamed(p.Output) == "png"
+}
+
+// Validate is called by the parser, so its errors are usage errors.
+func (p *pixelsCommand) Validate() error {
+	switch {
+	case p.To.picture == "jpeg" || pictureNamed(p.Output) == "jpeg":
+		return errors.New("JPEG is read but not written: write a PNG")
+	case !p.To.isRaw() && !p.writesPNG():
+		return errors.New("--to is missing: give a pixel format, or png")
+	case p.From.isRaw() && p.Size == frameSize{}:
+		return errors.New("--size is missing: raw frames do not state their width and height")
+	case p.From.isRaw() && pictureNamed(p.In) != "":
+		return fmt.Errorf("%s is named as a picture, but --from says raw frames: leave --from out, or send raw frames through standard input", p.In)
+	case p.InPitch != 0 && !p.From.isRaw():
+		return errors.New("--in-pitch is for raw frames: give their format with --from")
+	case p.OutPitch != 0 && p.writesPNG():
+		return errors.New("--out-pitch is for raw frames, and the output is a PNG")
+	case p.InPitch < 0 || p.OutPitch < 0:
+		return errors.New("a pitch cannot be negative: for bottom-up rows, use --flip")
+	}
+	return nil
+}
+
+func (p *pixelsCommand) Run(ctx context.Context, c *console) error {
+	if !p.From.isRaw() {
+		return p.filter(ctx, c, func(w io.Writer, r io.Reader) error { return p.convertPicture(c, w, r) })
+	}
+	in, err := newFrameLayout(p.From, p.Size, p.InPitch)
+	if err != nil {
+		return fmt.Errorf("--size and --in-pitch: %w", err)
+	}
+	job, err := p.newJob(in)
+	if err != nil {
+		return err
+	}
+	return p.filter(ctx, c, job.run)
+}
+
+func (p *pixelsCommand) options() (opts pixel.Option) {
+	if p.Flip {
+		opts = pixel.FlipY
+	}
+	return opts | map[string]pixel.Option{"apply": pixel.ApplyCurve, "keep": pixel.KeepEncoding}[p.SRGB]
+}
+
+// newJob settles everything that does not depend on the input's bytes.
+func (p *pixelsCommand) newJob(in frameLayout) (job frameJob, err error) {
+	to := p.To
+	if !to.isRaw() {
+		to = in.format
+	}
+	job.in = in
+	if job.out, err = newFrameLayout(to, in.size, p.OutPitch); err != nil {
+		return job, fmt.Errorf("--to and --out-pitch: %w", err)
+	}
+	if job.convert, err = p.newFrameConverter(job.out, in); err != nil {
+		return job, err
+	}
+	if p.writesPNG() {
+		job.writePNG, err = newPNGWriter(job.out, p.SRGB == "apply" && !in.format.packed.IsSRGB())
+	}
+	return job, err
+}
+
+// newFrameConverter returns the function that converts one frame.
+func (p *pixelsCommand) newFrameConverter(out, in frameLayout) (func(dst, src []byte) error, error) {
+	to, from := out.format.packed, in.format.packed
+	converter, err := pixel.NewConverter(to, from, p.options())
+	if err != nil {
+		if _, ifKept := pixel.NewConverter(to, from, pixel.KeepEncoding); ifKept == nil {
+			return nil, fmt.Errorf("%s to %s needs a choice: --srgb keep copies the codes, and --srgb apply converts between sRGB and linear light", from, to)
+		}
+		return nil, err
+	}
+	return func(dst, src []byte) error { return converter.Convert(out.image(dst), in.image(src)) }, nil
+}
