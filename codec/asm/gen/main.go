@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/kernels"
+	"github.com/bufcast/bufcast/codec/asm/gen/neon"
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
 	"github.com/bufcast/bufcast/codec/asm/gen/x86"
 )
@@ -21,9 +22,11 @@ type backEnd struct {
 
 var architectures = map[string][]backEnd{
 	"amd64": {{x86.AVX2.Name, x86.AVX2.Compile}, {x86.AVX512.Name, x86.AVX512.Compile}},
+	"arm64": {{neon.Name, neon.Compile}},
 }
 
 func main() {
+	write(neon.HeaderName, neon.Header(), nil)
 	for arch, backEnds := range architectures {
 		for _, b := range backEnds {
 			text, err := b.compile(kernels.All())

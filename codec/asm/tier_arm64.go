@@ -1,0 +1,9 @@
+//go:build !purego
+
+package asm
+
+// detect asks nothing: Go itself needs NEON on arm64.
+func detect() []Tier { return []Tier{Portable, NEON} }
+
+// fence has nothing to order, because NEON kernels do not stream.
+func fence() {}
