@@ -94,6 +94,22 @@ var assembly = [kernelCount][tierCount]form{
 	luma:                  {AVX2: lumaAVX2, AVX512: lumaAVX512},
 	multiplyAlpha:         {AVX2: multiplyAlphaAVX2, AVX512: multiplyAlphaAVX512},
 	divideAlpha:           {AVX2: divideAlphaAVX2, AVX512: divideAlphaAVX512},
+	decodeSemiPlanar:      {AVX2: decodeSemiPlanarAVX2, AVX512: decodeSemiPlanarAVX512},
+	decodePacked:          {AVX2: decodePackedAVX2, AVX512: decodePackedAVX512},
+	decodePlanar:          {AVX2: decodePlanarAVX2, AVX512: decodePlanarAVX512},
+	decodeFullChroma:      {AVX2: decodeFullChromaAVX2, AVX512: decodeFullChromaAVX512},
+	encodePacked:          {AVX2: encodePackedAVX2, AVX512: encodePackedAVX512},
+	encodeOneRow:          {AVX2: encodeOneRowAVX2, AVX512: encodeOneRowAVX512},
+	encodeTwoRows:         {AVX2: encodeTwoRowsAVX2, AVX512: encodeTwoRowsAVX512},
+	mixColours:            {AVX2: mixColoursAVX2, AVX512: mixColoursAVX512},
+	meanOfTwo:             {AVX2: meanOfTwoAVX2, AVX512: meanOfTwoAVX512},
+	meanOfFour:            {AVX2: meanOfFourAVX2, AVX512: meanOfFourAVX512},
+	normalizeThreeBytes:   {AVX2: normalizeThreeBytesAVX2, AVX512: normalizeThreeBytesAVX512},
+	normalizeFourBytes:    {AVX2: normalizeFourBytesAVX2, AVX512: normalizeFourBytesAVX512},
+	normalizeFloats:       {AVX2: normalizeFloatsAVX2, AVX512: normalizeFloatsAVX512},
+	blendByteRows:         {AVX2: blendByteRowsAVX2, AVX512: blendByteRowsAVX512},
+	blendFloatRows:        {AVX2: blendFloatRowsAVX2, AVX512: blendFloatRowsAVX512},
+	blendColumns:          {AVX2: blendColumnsAVX2, AVX512: blendColumnsAVX512},
 }
 
 func copyBytesAVX2(c *call, p *Params) uint32
@@ -274,3 +290,35 @@ func multiplyAlphaAVX2(c *call, p *Params) uint32
 func multiplyAlphaAVX512(c *call, p *Params) uint32
 func divideAlphaAVX2(c *call, p *Params) uint32
 func divideAlphaAVX512(c *call, p *Params) uint32
+func decodeSemiPlanarAVX2(c *call, p *Params) uint32
+func decodeSemiPlanarAVX512(c *call, p *Params) uint32
+func decodePackedAVX2(c *call, p *Params) uint32
+func decodePackedAVX512(c *call, p *Params) uint32
+func decodePlanarAVX2(c *call, p *Params) uint32
+func decodePlanarAVX512(c *call, p *Params) uint32
+func decodeFullChromaAVX2(c *call, p *Params) uint32
+func decodeFullChromaAVX512(c *call, p *Params) uint32
+func encodePackedAVX2(c *call, p *Params) uint32
+func encodePackedAVX512(c *call, p *Params) uint32
+func encodeOneRowAVX2(c *call, p *Params) uint32
+func encodeOneRowAVX512(c *call, p *Params) uint32
+func encodeTwoRowsAVX2(c *call, p *Params) uint32
+func encodeTwoRowsAVX512(c *call, p *Params) uint32
+func mixColoursAVX2(c *call, p *Params) uint32
+func mixColoursAVX512(c *call, p *Params) uint32
+func meanOfTwoAVX2(c *call, p *Params) uint32
+func meanOfTwoAVX512(c *call, p *Params) uint32
+func meanOfFourAVX2(c *call, p *Params) uint32
+func meanOfFourAVX512(c *call, p *Params) uint32
+func normalizeThreeBytesAVX2(c *call, p *Params) uint32
+func normalizeThreeBytesAVX512(c *call, p *Params) uint32
+func normalizeFourBytesAVX2(c *call, p *Params) uint32
+func normalizeFourBytesAVX512(c *call, p *Params) uint32
+func normalizeFloatsAVX2(c *call, p *Params) uint32
+func normalizeFloatsAVX512(c *call, p *Params) uint32
+func blendByteRowsAVX2(c *call, p *Params) uint32
+func blendByteRowsAVX512(c *call, p *Params) uint32
+func blendFloatRowsAVX2(c *call, p *Params) uint32
+func blendFloatRowsAVX512(c *call, p *Params) uint32
+func blendColumnsAVX2(c *call, p *Params) uint32
+func blendColumnsAVX512(c *call, p *Params) uint32

@@ -10339,6 +10339,2925 @@ stream:
 	VZEROUPPER
 	RET
 
+// func decodeSemiPlanarAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VBROADCASTI128 literals<>+304(SB), Y0
+	VMOVUPS        literals<>+32(SB), Y1
+	VPBROADCASTQ   literals<>+872(SB), Y2
+	VPBROADCASTQ   Params_Offset+0(BX), Y3
+	VPBROADCASTQ   Params_Weight+0(BX), Y4
+	VPBROADCASTQ   literals<>+520(SB), Y5
+	VPBROADCASTQ   literals<>+864(SB), Y6
+	VBROADCASTI128 Params_Table+0(BX), Y7
+	VBROADCASTI128 Params_Table+16(BX), Y8
+	VPBROADCASTQ   Params_Weight+8(BX), Y9
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS      (SI), Y10
+	VPERMD       Y10, Y1, Y10
+	VMOVUPS      (DX), Y11
+	VPERMD       Y11, Y1, Y11
+	VPXOR        Y5, Y11, Y11
+	VPSHUFB      Y7, Y11, Y12
+	VPSHUFB      Y8, Y11, Y11
+	VPMULHRSW    Y9, Y12, Y13
+	VPBROADCASTQ Params_Weight+16(BX), Y14
+	VPMULHRSW    Y14, Y12, Y12
+	VPBROADCASTQ Params_Weight+24(BX), Y14
+	VPMULHRSW    Y14, Y11, Y14
+	VPADDW       Y14, Y12, Y12
+	VPBROADCASTQ Params_Weight+32(BX), Y14
+	VPMULHRSW    Y14, Y11, Y11
+	VPSLLW       $0x08, Y10, Y14
+	VPMULHUW     Y4, Y14, Y14
+	VPADDW       Y3, Y14, Y14
+	VPAND        Y6, Y10, Y10
+	VPMULHUW     Y4, Y10, Y10
+	VPADDW       Y3, Y10, Y10
+	VPADDSW      Y13, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y13, Y10, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPACKUSWB    Y13, Y15, Y13
+	VPSHUFB      Y0, Y13, Y13
+	VPADDSW      Y12, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y12, Y10, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPACKUSWB    Y12, Y15, Y12
+	VPSHUFB      Y0, Y12, Y12
+	VPADDSW      Y11, Y14, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPADDSW      Y11, Y10, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPACKUSWB    Y10, Y14, Y10
+	VPSHUFB      Y0, Y10, Y10
+	VPUNPCKLBW   Y12, Y13, Y11
+	VPUNPCKHBW   Y12, Y13, Y12
+	VPUNPCKLBW   Y2, Y10, Y13
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y13, Y11, Y14
+	VPUNPCKHWD   Y13, Y11, Y11
+	VMOVUPS      Y14, (DI)
+	VMOVUPS      Y11, 32(DI)
+	VPUNPCKLWD   Y10, Y12, Y11
+	VPUNPCKHWD   Y10, Y12, Y10
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y10, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000020, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y10
+	VPERMD       Y10, Y1, Y10
+	VMOVUPS      (DX), Y11
+	VPERMD       Y11, Y1, Y11
+	VPXOR        Y5, Y11, Y11
+	VPSHUFB      Y7, Y11, Y12
+	VPSHUFB      Y8, Y11, Y11
+	VPMULHRSW    Y9, Y12, Y13
+	VPBROADCASTQ Params_Weight+16(BX), Y14
+	VPMULHRSW    Y14, Y12, Y12
+	VPBROADCASTQ Params_Weight+24(BX), Y14
+	VPMULHRSW    Y14, Y11, Y14
+	VPADDW       Y14, Y12, Y12
+	VPBROADCASTQ Params_Weight+32(BX), Y14
+	VPMULHRSW    Y14, Y11, Y11
+	VPSLLW       $0x08, Y10, Y14
+	VPMULHUW     Y4, Y14, Y14
+	VPADDW       Y3, Y14, Y14
+	VPAND        Y6, Y10, Y10
+	VPMULHUW     Y4, Y10, Y10
+	VPADDW       Y3, Y10, Y10
+	VPADDSW      Y13, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y13, Y10, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPACKUSWB    Y13, Y15, Y13
+	VPSHUFB      Y0, Y13, Y13
+	VPADDSW      Y12, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y12, Y10, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPACKUSWB    Y12, Y15, Y12
+	VPSHUFB      Y0, Y12, Y12
+	VPADDSW      Y11, Y14, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPADDSW      Y11, Y10, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPACKUSWB    Y10, Y14, Y10
+	VPSHUFB      Y0, Y10, Y10
+	VPUNPCKLBW   Y12, Y13, Y11
+	VPUNPCKHBW   Y12, Y13, Y12
+	VPUNPCKLBW   Y2, Y10, Y13
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y13, Y11, Y14
+	VPUNPCKHWD   Y13, Y11, Y11
+	VMOVNTPS     Y14, (DI)
+	VMOVNTPS     Y11, 32(DI)
+	VPUNPCKLWD   Y10, Y12, Y11
+	VPUNPCKHWD   Y10, Y12, Y10
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000020, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func decodePackedAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VBROADCASTI128 literals<>+304(SB), Y0
+	VPBROADCASTQ   literals<>+872(SB), Y1
+	VPBROADCASTQ   Params_Offset+0(BX), Y2
+	VBROADCASTI128 Params_Table+32(BX), Y3
+	VPBROADCASTQ   Params_Weight+0(BX), Y4
+	VPBROADCASTQ   literals<>+520(SB), Y5
+	VPBROADCASTQ   literals<>+864(SB), Y6
+	VBROADCASTI128 Params_Table+0(BX), Y7
+	VBROADCASTI128 Params_Table+16(BX), Y8
+	VPBROADCASTQ   Params_Weight+8(BX), Y9
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS      (SI), Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPSHUFB      Y3, Y10, Y10
+	VMOVUPS      32(SI), Y11
+	VPERMQ       $0xd8, Y11, Y11
+	VPSHUFB      Y3, Y11, Y11
+	VPUNPCKLQDQ  Y11, Y10, Y12
+	VPUNPCKHQDQ  Y11, Y10, Y10
+	VPXOR        Y5, Y10, Y10
+	VPSHUFB      Y7, Y10, Y11
+	VPSHUFB      Y8, Y10, Y10
+	VPMULHRSW    Y9, Y11, Y13
+	VPBROADCASTQ Params_Weight+16(BX), Y14
+	VPMULHRSW    Y14, Y11, Y11
+	VPBROADCASTQ Params_Weight+24(BX), Y14
+	VPMULHRSW    Y14, Y10, Y14
+	VPADDW       Y14, Y11, Y11
+	VPBROADCASTQ Params_Weight+32(BX), Y14
+	VPMULHRSW    Y14, Y10, Y10
+	VPSLLW       $0x08, Y12, Y14
+	VPMULHUW     Y4, Y14, Y14
+	VPADDW       Y2, Y14, Y14
+	VPAND        Y6, Y12, Y12
+	VPMULHUW     Y4, Y12, Y12
+	VPADDW       Y2, Y12, Y12
+	VPADDSW      Y13, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y13, Y12, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPACKUSWB    Y13, Y15, Y13
+	VPSHUFB      Y0, Y13, Y13
+	VPADDSW      Y11, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y11, Y12, Y11
+	VPSRAW       $0x06, Y11, Y11
+	VPACKUSWB    Y11, Y15, Y11
+	VPSHUFB      Y0, Y11, Y11
+	VPADDSW      Y10, Y14, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPADDSW      Y10, Y12, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPACKUSWB    Y10, Y14, Y10
+	VPSHUFB      Y0, Y10, Y10
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VPUNPCKLBW   Y1, Y10, Y13
+	VPUNPCKHBW   Y1, Y10, Y10
+	VPUNPCKLWD   Y13, Y12, Y14
+	VPUNPCKHWD   Y13, Y12, Y12
+	VMOVUPS      Y14, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y10, Y11, Y12
+	VPUNPCKHWD   Y10, Y11, Y10
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y10, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPSHUFB      Y3, Y10, Y10
+	VMOVUPS      32(SI), Y11
+	VPERMQ       $0xd8, Y11, Y11
+	VPSHUFB      Y3, Y11, Y11
+	VPUNPCKLQDQ  Y11, Y10, Y12
+	VPUNPCKHQDQ  Y11, Y10, Y10
+	VPXOR        Y5, Y10, Y10
+	VPSHUFB      Y7, Y10, Y11
+	VPSHUFB      Y8, Y10, Y10
+	VPMULHRSW    Y9, Y11, Y13
+	VPBROADCASTQ Params_Weight+16(BX), Y14
+	VPMULHRSW    Y14, Y11, Y11
+	VPBROADCASTQ Params_Weight+24(BX), Y14
+	VPMULHRSW    Y14, Y10, Y14
+	VPADDW       Y14, Y11, Y11
+	VPBROADCASTQ Params_Weight+32(BX), Y14
+	VPMULHRSW    Y14, Y10, Y10
+	VPSLLW       $0x08, Y12, Y14
+	VPMULHUW     Y4, Y14, Y14
+	VPADDW       Y2, Y14, Y14
+	VPAND        Y6, Y12, Y12
+	VPMULHUW     Y4, Y12, Y12
+	VPADDW       Y2, Y12, Y12
+	VPADDSW      Y13, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y13, Y12, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPACKUSWB    Y13, Y15, Y13
+	VPSHUFB      Y0, Y13, Y13
+	VPADDSW      Y11, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y11, Y12, Y11
+	VPSRAW       $0x06, Y11, Y11
+	VPACKUSWB    Y11, Y15, Y11
+	VPSHUFB      Y0, Y11, Y11
+	VPADDSW      Y10, Y14, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPADDSW      Y10, Y12, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPACKUSWB    Y10, Y14, Y10
+	VPSHUFB      Y0, Y10, Y10
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VPUNPCKLBW   Y1, Y10, Y13
+	VPUNPCKHBW   Y1, Y10, Y10
+	VPUNPCKLWD   Y13, Y12, Y14
+	VPUNPCKHWD   Y13, Y12, Y12
+	VMOVNTPS     Y14, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y10, Y11, Y12
+	VPUNPCKHWD   Y10, Y11, Y10
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func decodePlanarAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodePlanarAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VMOVUPS        literals<>+32(SB), Y0
+	VBROADCASTI128 literals<>+304(SB), Y1
+	VPBROADCASTQ   literals<>+872(SB), Y2
+	VPBROADCASTQ   literals<>+880(SB), Y3
+	VPBROADCASTQ   Params_Offset+0(BX), Y4
+	VPBROADCASTQ   Params_Weight+0(BX), Y5
+	VPBROADCASTQ   literals<>+864(SB), Y6
+	VPBROADCASTQ   Params_Weight+8(BX), Y7
+	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPBROADCASTQ   Params_Weight+24(BX), Y9
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VPMOVZXBW    (DX), Y10
+	VPERMD       Y10, Y0, Y10
+	VPSLLW       $0x08, Y10, Y10
+	VPXOR        Y3, Y10, Y10
+	VPMOVZXBW    (R8), Y11
+	VPERMD       Y11, Y0, Y11
+	VPSLLW       $0x08, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPMULHRSW    Y7, Y10, Y12
+	VPMULHRSW    Y8, Y10, Y10
+	VPMULHRSW    Y9, Y11, Y13
+	VPADDW       Y13, Y10, Y10
+	VPBROADCASTQ Params_Weight+32(BX), Y13
+	VPMULHRSW    Y13, Y11, Y11
+	VMOVUPS      (SI), Y13
+	VPERMD       Y13, Y0, Y13
+	VPSLLW       $0x08, Y13, Y14
+	VPMULHUW     Y5, Y14, Y14
+	VPADDW       Y4, Y14, Y14
+	VPAND        Y6, Y13, Y13
+	VPMULHUW     Y5, Y13, Y13
+	VPADDW       Y4, Y13, Y13
+	VPADDSW      Y12, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y12, Y13, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPACKUSWB    Y12, Y15, Y12
+	VPSHUFB      Y1, Y12, Y12
+	VPADDSW      Y10, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y10, Y13, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPACKUSWB    Y10, Y15, Y10
+	VPSHUFB      Y1, Y10, Y10
+	VPADDSW      Y11, Y14, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPADDSW      Y11, Y13, Y11
+	VPSRAW       $0x06, Y11, Y11
+	VPACKUSWB    Y11, Y14, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPUNPCKLBW   Y10, Y12, Y13
+	VPUNPCKHBW   Y10, Y12, Y10
+	VPUNPCKLBW   Y2, Y11, Y12
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y12, Y13, Y14
+	VPUNPCKHWD   Y12, Y13, Y12
+	VMOVUPS      Y14, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y11, Y10, Y12
+	VPUNPCKHWD   Y11, Y10, Y10
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y10, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000010, DX
+	PREFETCHT0   2048(R8)
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (DX), Y10
+	VPERMD       Y10, Y0, Y10
+	VPSLLW       $0x08, Y10, Y10
+	VPXOR        Y3, Y10, Y10
+	VPMOVZXBW    (R8), Y11
+	VPERMD       Y11, Y0, Y11
+	VPSLLW       $0x08, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPMULHRSW    Y7, Y10, Y12
+	VPMULHRSW    Y8, Y10, Y10
+	VPMULHRSW    Y9, Y11, Y13
+	VPADDW       Y13, Y10, Y10
+	VPBROADCASTQ Params_Weight+32(BX), Y13
+	VPMULHRSW    Y13, Y11, Y11
+	VMOVUPS      (SI), Y13
+	VPERMD       Y13, Y0, Y13
+	VPSLLW       $0x08, Y13, Y14
+	VPMULHUW     Y5, Y14, Y14
+	VPADDW       Y4, Y14, Y14
+	VPAND        Y6, Y13, Y13
+	VPMULHUW     Y5, Y13, Y13
+	VPADDW       Y4, Y13, Y13
+	VPADDSW      Y12, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y12, Y13, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPACKUSWB    Y12, Y15, Y12
+	VPSHUFB      Y1, Y12, Y12
+	VPADDSW      Y10, Y14, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPADDSW      Y10, Y13, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPACKUSWB    Y10, Y15, Y10
+	VPSHUFB      Y1, Y10, Y10
+	VPADDSW      Y11, Y14, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPADDSW      Y11, Y13, Y11
+	VPSRAW       $0x06, Y11, Y11
+	VPACKUSWB    Y11, Y14, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPUNPCKLBW   Y10, Y12, Y13
+	VPUNPCKHBW   Y10, Y12, Y10
+	VPUNPCKLBW   Y2, Y11, Y12
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y12, Y13, Y14
+	VPUNPCKHWD   Y12, Y13, Y12
+	VMOVNTPS     Y14, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y11, Y10, Y12
+	VPUNPCKHWD   Y11, Y10, Y10
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000010, DX
+	PREFETCHT0   2048(R8)
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func decodeFullChromaAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VMOVUPS        literals<>+32(SB), Y0
+	VBROADCASTI128 literals<>+304(SB), Y1
+	VPBROADCASTQ   literals<>+864(SB), Y2
+	VPBROADCASTQ   literals<>+520(SB), Y3
+	VPBROADCASTQ   literals<>+872(SB), Y4
+	VPBROADCASTQ   Params_Offset+0(BX), Y5
+	VPBROADCASTQ   Params_Weight+0(BX), Y6
+	VPBROADCASTQ   Params_Weight+8(BX), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS      (DX), Y8
+	VPERMD       Y8, Y0, Y8
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      (R8), Y9
+	VPERMD       Y9, Y0, Y9
+	VPXOR        Y3, Y9, Y9
+	VPSLLW       $0x08, Y8, Y10
+	VPSLLW       $0x08, Y9, Y11
+	VPMULHRSW    Y7, Y10, Y12
+	VPBROADCASTQ Params_Weight+16(BX), Y13
+	VPMULHRSW    Y13, Y10, Y10
+	VPBROADCASTQ Params_Weight+24(BX), Y13
+	VPMULHRSW    Y13, Y11, Y13
+	VPADDW       Y13, Y10, Y10
+	VPBROADCASTQ Params_Weight+32(BX), Y13
+	VPMULHRSW    Y13, Y11, Y11
+	VPAND        Y2, Y8, Y8
+	VPAND        Y2, Y9, Y9
+	VPMULHRSW    Y7, Y8, Y13
+	VPBROADCASTQ Params_Weight+16(BX), Y14
+	VPMULHRSW    Y14, Y8, Y8
+	VPBROADCASTQ Params_Weight+24(BX), Y14
+	VPMULHRSW    Y14, Y9, Y14
+	VPADDW       Y14, Y8, Y8
+	VPBROADCASTQ Params_Weight+32(BX), Y14
+	VPMULHRSW    Y14, Y9, Y9
+	VMOVUPS      (SI), Y14
+	VPERMD       Y14, Y0, Y14
+	VPSLLW       $0x08, Y14, Y15
+	VPMULHUW     Y6, Y15, Y15
+	VPADDW       Y5, Y15, Y15
+	VPAND        Y2, Y14, Y14
+	VPMULHUW     Y6, Y14, Y14
+	VPADDW       Y5, Y14, Y14
+	VPADDSW      Y12, Y15, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPADDSW      Y13, Y14, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPACKUSWB    Y13, Y12, Y12
+	VPSHUFB      Y1, Y12, Y12
+	VPADDSW      Y10, Y15, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPADDSW      Y8, Y14, Y8
+	VPSRAW       $0x06, Y8, Y8
+	VPACKUSWB    Y8, Y10, Y8
+	VPSHUFB      Y1, Y8, Y8
+	VPADDSW      Y11, Y15, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPADDSW      Y9, Y14, Y9
+	VPSRAW       $0x06, Y9, Y9
+	VPACKUSWB    Y9, Y10, Y9
+	VPSHUFB      Y1, Y9, Y9
+	VPUNPCKLBW   Y8, Y12, Y10
+	VPUNPCKHBW   Y8, Y12, Y8
+	VPUNPCKLBW   Y4, Y9, Y11
+	VPUNPCKHBW   Y4, Y9, Y9
+	VPUNPCKLWD   Y11, Y10, Y12
+	VPUNPCKHWD   Y11, Y10, Y10
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VPUNPCKLWD   Y9, Y8, Y10
+	VPUNPCKHWD   Y9, Y8, Y8
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y8, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000020, DX
+	PREFETCHT0   2048(R8)
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (DX), Y8
+	VPERMD       Y8, Y0, Y8
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      (R8), Y9
+	VPERMD       Y9, Y0, Y9
+	VPXOR        Y3, Y9, Y9
+	VPSLLW       $0x08, Y8, Y10
+	VPSLLW       $0x08, Y9, Y11
+	VPMULHRSW    Y7, Y10, Y12
+	VPBROADCASTQ Params_Weight+16(BX), Y13
+	VPMULHRSW    Y13, Y10, Y10
+	VPBROADCASTQ Params_Weight+24(BX), Y13
+	VPMULHRSW    Y13, Y11, Y13
+	VPADDW       Y13, Y10, Y10
+	VPBROADCASTQ Params_Weight+32(BX), Y13
+	VPMULHRSW    Y13, Y11, Y11
+	VPAND        Y2, Y8, Y8
+	VPAND        Y2, Y9, Y9
+	VPMULHRSW    Y7, Y8, Y13
+	VPBROADCASTQ Params_Weight+16(BX), Y14
+	VPMULHRSW    Y14, Y8, Y8
+	VPBROADCASTQ Params_Weight+24(BX), Y14
+	VPMULHRSW    Y14, Y9, Y14
+	VPADDW       Y14, Y8, Y8
+	VPBROADCASTQ Params_Weight+32(BX), Y14
+	VPMULHRSW    Y14, Y9, Y9
+	VMOVUPS      (SI), Y14
+	VPERMD       Y14, Y0, Y14
+	VPSLLW       $0x08, Y14, Y15
+	VPMULHUW     Y6, Y15, Y15
+	VPADDW       Y5, Y15, Y15
+	VPAND        Y2, Y14, Y14
+	VPMULHUW     Y6, Y14, Y14
+	VPADDW       Y5, Y14, Y14
+	VPADDSW      Y12, Y15, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPADDSW      Y13, Y14, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPACKUSWB    Y13, Y12, Y12
+	VPSHUFB      Y1, Y12, Y12
+	VPADDSW      Y10, Y15, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPADDSW      Y8, Y14, Y8
+	VPSRAW       $0x06, Y8, Y8
+	VPACKUSWB    Y8, Y10, Y8
+	VPSHUFB      Y1, Y8, Y8
+	VPADDSW      Y11, Y15, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPADDSW      Y9, Y14, Y9
+	VPSRAW       $0x06, Y9, Y9
+	VPACKUSWB    Y9, Y10, Y9
+	VPSHUFB      Y1, Y9, Y9
+	VPUNPCKLBW   Y8, Y12, Y10
+	VPUNPCKHBW   Y8, Y12, Y8
+	VPUNPCKLBW   Y4, Y9, Y11
+	VPUNPCKHBW   Y4, Y9, Y9
+	VPUNPCKLWD   Y11, Y10, Y12
+	VPUNPCKHWD   Y11, Y10, Y10
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VPUNPCKLWD   Y9, Y8, Y10
+	VPUNPCKHWD   Y9, Y8, Y8
+	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000020, DX
+	PREFETCHT0   2048(R8)
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func encodePackedAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VBROADCASTI128 literals<>+896(SB), Y0
+	VBROADCASTI128 literals<>+912(SB), Y1
+	VPBROADCASTQ   literals<>+928(SB), Y2
+	VPBROADCASTQ   Params_Offset+0(BX), Y3
+	VPBROADCASTQ   Params_Weight+0(BX), Y4
+	VPBROADCASTQ   Params_Weight+8(BX), Y5
+	VBROADCASTI128 Params_Table+0(BX), Y6
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y7
+	VPSHUFB        Y0, Y7, Y8
+	VPSHUFB        Y1, Y7, Y7
+	VPMADDWD       Y4, Y8, Y9
+	VPMADDWD       Y5, Y7, Y10
+	VPADDD         Y10, Y9, Y9
+	VPADDD         Y3, Y9, Y9
+	VPSRAD         $0x0f, Y9, Y9
+	VMOVUPS        32(SI), Y10
+	VPSHUFB        Y0, Y10, Y11
+	VPSHUFB        Y1, Y10, Y10
+	VPMADDWD       Y4, Y11, Y12
+	VPMADDWD       Y5, Y10, Y13
+	VPADDD         Y13, Y12, Y12
+	VPADDD         Y3, Y12, Y12
+	VPSRAD         $0x0f, Y12, Y12
+	VPACKSSDW      Y12, Y9, Y9
+	VPUNPCKLQDQ    Y11, Y8, Y12
+	VPUNPCKHQDQ    Y11, Y8, Y8
+	VPADDW         Y8, Y12, Y8
+	VPUNPCKLQDQ    Y10, Y7, Y11
+	VPUNPCKHQDQ    Y10, Y7, Y7
+	VPADDW         Y7, Y11, Y7
+	VPBROADCASTQ   Params_Weight+16(BX), Y10
+	VPMADDWD       Y10, Y8, Y10
+	VPBROADCASTQ   Params_Weight+24(BX), Y11
+	VPMADDWD       Y11, Y7, Y11
+	VPADDD         Y11, Y10, Y10
+	VPADDD         Y2, Y10, Y10
+	VPSRAD         $0x10, Y10, Y10
+	VPBROADCASTQ   Params_Weight+32(BX), Y11
+	VPMADDWD       Y11, Y8, Y8
+	VPBROADCASTQ   Params_Weight+40(BX), Y11
+	VPMADDWD       Y11, Y7, Y7
+	VPADDD         Y7, Y8, Y7
+	VPADDD         Y2, Y7, Y7
+	VPSRAD         $0x10, Y7, Y7
+	VPACKSSDW      Y7, Y10, Y7
+	VMOVUPS        64(SI), Y8
+	VPSHUFB        Y0, Y8, Y10
+	VPSHUFB        Y1, Y8, Y8
+	VPMADDWD       Y4, Y10, Y11
+	VPMADDWD       Y5, Y8, Y12
+	VPADDD         Y12, Y11, Y11
+	VPADDD         Y3, Y11, Y11
+	VPSRAD         $0x0f, Y11, Y11
+	VMOVUPS        96(SI), Y12
+	VPSHUFB        Y0, Y12, Y13
+	VPSHUFB        Y1, Y12, Y12
+	VPMADDWD       Y4, Y13, Y14
+	VPMADDWD       Y5, Y12, Y15
+	VPADDD         Y15, Y14, Y14
+	VPADDD         Y3, Y14, Y14
+	VPSRAD         $0x0f, Y14, Y14
+	VPACKSSDW      Y14, Y11, Y11
+	VPUNPCKLQDQ    Y13, Y10, Y14
+	VPUNPCKHQDQ    Y13, Y10, Y10
+	VPADDW         Y10, Y14, Y10
+	VPUNPCKLQDQ    Y12, Y8, Y13
+	VPUNPCKHQDQ    Y12, Y8, Y8
+	VPADDW         Y8, Y13, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y12
+	VPMADDWD       Y12, Y10, Y12
+	VPBROADCASTQ   Params_Weight+24(BX), Y13
+	VPMADDWD       Y13, Y8, Y13
+	VPADDD         Y13, Y12, Y12
+	VPADDD         Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPBROADCASTQ   Params_Weight+32(BX), Y13
+	VPMADDWD       Y13, Y10, Y10
+	VPBROADCASTQ   Params_Weight+40(BX), Y13
+	VPMADDWD       Y13, Y8, Y8
+	VPADDD         Y8, Y10, Y8
+	VPADDD         Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPACKSSDW      Y8, Y12, Y8
+	VPACKUSWB      Y11, Y9, Y9
+	VPACKUSWB      Y8, Y7, Y7
+	VBROADCASTI128 literals<>+944(SB), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VPUNPCKLBW     Y7, Y9, Y8
+	VPUNPCKHBW     Y7, Y9, Y7
+	VPSHUFB        Y6, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        Y8, (DI)
+	VPSHUFB        Y6, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	VMOVUPS        Y7, 32(DI)
+	ADDQ           $0x00000040, DI
+	PREFETCHT0     2048(SI)
+	PREFETCHT0     2112(SI)
+	ADDQ           $0x00000080, SI
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y7
+	VPSHUFB        Y0, Y7, Y8
+	VPSHUFB        Y1, Y7, Y7
+	VPMADDWD       Y4, Y8, Y9
+	VPMADDWD       Y5, Y7, Y10
+	VPADDD         Y10, Y9, Y9
+	VPADDD         Y3, Y9, Y9
+	VPSRAD         $0x0f, Y9, Y9
+	VMOVUPS        32(SI), Y10
+	VPSHUFB        Y0, Y10, Y11
+	VPSHUFB        Y1, Y10, Y10
+	VPMADDWD       Y4, Y11, Y12
+	VPMADDWD       Y5, Y10, Y13
+	VPADDD         Y13, Y12, Y12
+	VPADDD         Y3, Y12, Y12
+	VPSRAD         $0x0f, Y12, Y12
+	VPACKSSDW      Y12, Y9, Y9
+	VPUNPCKLQDQ    Y11, Y8, Y12
+	VPUNPCKHQDQ    Y11, Y8, Y8
+	VPADDW         Y8, Y12, Y8
+	VPUNPCKLQDQ    Y10, Y7, Y11
+	VPUNPCKHQDQ    Y10, Y7, Y7
+	VPADDW         Y7, Y11, Y7
+	VPBROADCASTQ   Params_Weight+16(BX), Y10
+	VPMADDWD       Y10, Y8, Y10
+	VPBROADCASTQ   Params_Weight+24(BX), Y11
+	VPMADDWD       Y11, Y7, Y11
+	VPADDD         Y11, Y10, Y10
+	VPADDD         Y2, Y10, Y10
+	VPSRAD         $0x10, Y10, Y10
+	VPBROADCASTQ   Params_Weight+32(BX), Y11
+	VPMADDWD       Y11, Y8, Y8
+	VPBROADCASTQ   Params_Weight+40(BX), Y11
+	VPMADDWD       Y11, Y7, Y7
+	VPADDD         Y7, Y8, Y7
+	VPADDD         Y2, Y7, Y7
+	VPSRAD         $0x10, Y7, Y7
+	VPACKSSDW      Y7, Y10, Y7
+	VMOVUPS        64(SI), Y8
+	VPSHUFB        Y0, Y8, Y10
+	VPSHUFB        Y1, Y8, Y8
+	VPMADDWD       Y4, Y10, Y11
+	VPMADDWD       Y5, Y8, Y12
+	VPADDD         Y12, Y11, Y11
+	VPADDD         Y3, Y11, Y11
+	VPSRAD         $0x0f, Y11, Y11
+	VMOVUPS        96(SI), Y12
+	VPSHUFB        Y0, Y12, Y13
+	VPSHUFB        Y1, Y12, Y12
+	VPMADDWD       Y4, Y13, Y14
+	VPMADDWD       Y5, Y12, Y15
+	VPADDD         Y15, Y14, Y14
+	VPADDD         Y3, Y14, Y14
+	VPSRAD         $0x0f, Y14, Y14
+	VPACKSSDW      Y14, Y11, Y11
+	VPUNPCKLQDQ    Y13, Y10, Y14
+	VPUNPCKHQDQ    Y13, Y10, Y10
+	VPADDW         Y10, Y14, Y10
+	VPUNPCKLQDQ    Y12, Y8, Y13
+	VPUNPCKHQDQ    Y12, Y8, Y8
+	VPADDW         Y8, Y13, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y12
+	VPMADDWD       Y12, Y10, Y12
+	VPBROADCASTQ   Params_Weight+24(BX), Y13
+	VPMADDWD       Y13, Y8, Y13
+	VPADDD         Y13, Y12, Y12
+	VPADDD         Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPBROADCASTQ   Params_Weight+32(BX), Y13
+	VPMADDWD       Y13, Y10, Y10
+	VPBROADCASTQ   Params_Weight+40(BX), Y13
+	VPMADDWD       Y13, Y8, Y8
+	VPADDD         Y8, Y10, Y8
+	VPADDD         Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPACKSSDW      Y8, Y12, Y8
+	VPACKUSWB      Y11, Y9, Y9
+	VPACKUSWB      Y8, Y7, Y7
+	VBROADCASTI128 literals<>+944(SB), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VPUNPCKLBW     Y7, Y9, Y8
+	VPUNPCKHBW     Y7, Y9, Y7
+	VPSHUFB        Y6, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVNTPS       Y8, (DI)
+	VPSHUFB        Y6, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	VMOVNTPS       Y7, 32(DI)
+	ADDQ           $0x00000040, DI
+	PREFETCHT0     2048(SI)
+	PREFETCHT0     2112(SI)
+	ADDQ           $0x00000080, SI
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func encodeOneRowAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VBROADCASTI128 literals<>+896(SB), Y0
+	VBROADCASTI128 literals<>+912(SB), Y1
+	VPBROADCASTQ   literals<>+928(SB), Y2
+	VPBROADCASTQ   Params_Offset+0(BX), Y3
+	VPBROADCASTQ   Params_Weight+0(BX), Y4
+	VPBROADCASTQ   Params_Weight+8(BX), Y5
+	VMOVUPS        literals<>+128(SB), Y6
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (DX), Y7
+	VPSHUFB        Y0, Y7, Y8
+	VPSHUFB        Y1, Y7, Y7
+	VPMADDWD       Y4, Y8, Y9
+	VPMADDWD       Y5, Y7, Y10
+	VPADDD         Y10, Y9, Y9
+	VPADDD         Y3, Y9, Y9
+	VPSRAD         $0x0f, Y9, Y9
+	VMOVUPS        32(DX), Y10
+	VPSHUFB        Y0, Y10, Y11
+	VPSHUFB        Y1, Y10, Y10
+	VPMADDWD       Y4, Y11, Y12
+	VPMADDWD       Y5, Y10, Y13
+	VPADDD         Y13, Y12, Y12
+	VPADDD         Y3, Y12, Y12
+	VPSRAD         $0x0f, Y12, Y12
+	VPACKSSDW      Y12, Y9, Y9
+	VPUNPCKLQDQ    Y11, Y8, Y12
+	VPUNPCKHQDQ    Y11, Y8, Y8
+	VPADDW         Y8, Y12, Y8
+	VPUNPCKLQDQ    Y10, Y7, Y11
+	VPUNPCKHQDQ    Y10, Y7, Y7
+	VPADDW         Y7, Y11, Y7
+	VPBROADCASTQ   Params_Weight+16(BX), Y10
+	VPMADDWD       Y10, Y8, Y10
+	VPBROADCASTQ   Params_Weight+24(BX), Y11
+	VPMADDWD       Y11, Y7, Y11
+	VPADDD         Y11, Y10, Y10
+	VPADDD         Y2, Y10, Y10
+	VPSRAD         $0x10, Y10, Y10
+	VPBROADCASTQ   Params_Weight+32(BX), Y11
+	VPMADDWD       Y11, Y8, Y8
+	VPBROADCASTQ   Params_Weight+40(BX), Y11
+	VPMADDWD       Y11, Y7, Y7
+	VPADDD         Y7, Y8, Y7
+	VPADDD         Y2, Y7, Y7
+	VPSRAD         $0x10, Y7, Y7
+	VPACKSSDW      Y7, Y10, Y7
+	VMOVUPS        64(DX), Y8
+	VPSHUFB        Y0, Y8, Y10
+	VPSHUFB        Y1, Y8, Y8
+	VPMADDWD       Y4, Y10, Y11
+	VPMADDWD       Y5, Y8, Y12
+	VPADDD         Y12, Y11, Y11
+	VPADDD         Y3, Y11, Y11
+	VPSRAD         $0x0f, Y11, Y11
+	VMOVUPS        96(DX), Y12
+	VPSHUFB        Y0, Y12, Y13
+	VPSHUFB        Y1, Y12, Y12
+	VPMADDWD       Y4, Y13, Y14
+	VPMADDWD       Y5, Y12, Y15
+	VPADDD         Y15, Y14, Y14
+	VPADDD         Y3, Y14, Y14
+	VPSRAD         $0x0f, Y14, Y14
+	VPACKSSDW      Y14, Y11, Y11
+	VPUNPCKLQDQ    Y13, Y10, Y14
+	VPUNPCKHQDQ    Y13, Y10, Y10
+	VPADDW         Y10, Y14, Y10
+	VPUNPCKLQDQ    Y12, Y8, Y13
+	VPUNPCKHQDQ    Y12, Y8, Y8
+	VPADDW         Y8, Y13, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y12
+	VPMADDWD       Y12, Y10, Y12
+	VPBROADCASTQ   Params_Weight+24(BX), Y13
+	VPMADDWD       Y13, Y8, Y13
+	VPADDD         Y13, Y12, Y12
+	VPADDD         Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPBROADCASTQ   Params_Weight+32(BX), Y13
+	VPMADDWD       Y13, Y10, Y10
+	VPBROADCASTQ   Params_Weight+40(BX), Y13
+	VPMADDWD       Y13, Y8, Y8
+	VPADDD         Y8, Y10, Y8
+	VPADDD         Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPACKSSDW      Y8, Y12, Y8
+	VPACKUSWB      Y11, Y9, Y9
+	VPACKUSWB      Y8, Y7, Y7
+	VBROADCASTI128 literals<>+944(SB), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VBROADCASTI128 literals<>+960(SB), Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y6, Y8
+	VMOVUPS        Y8, (DI)
+	VPERMD         Y7, Y6, Y7
+	VMOVUPS        Y7, (SI)
+	ADDQ           $0x00000020, DI
+	ADDQ           $0x00000020, SI
+	PREFETCHT0     2048(DX)
+	PREFETCHT0     2112(DX)
+	ADDQ           $0x00000080, DX
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (DX), Y7
+	VPSHUFB        Y0, Y7, Y8
+	VPSHUFB        Y1, Y7, Y7
+	VPMADDWD       Y4, Y8, Y9
+	VPMADDWD       Y5, Y7, Y10
+	VPADDD         Y10, Y9, Y9
+	VPADDD         Y3, Y9, Y9
+	VPSRAD         $0x0f, Y9, Y9
+	VMOVUPS        32(DX), Y10
+	VPSHUFB        Y0, Y10, Y11
+	VPSHUFB        Y1, Y10, Y10
+	VPMADDWD       Y4, Y11, Y12
+	VPMADDWD       Y5, Y10, Y13
+	VPADDD         Y13, Y12, Y12
+	VPADDD         Y3, Y12, Y12
+	VPSRAD         $0x0f, Y12, Y12
+	VPACKSSDW      Y12, Y9, Y9
+	VPUNPCKLQDQ    Y11, Y8, Y12
+	VPUNPCKHQDQ    Y11, Y8, Y8
+	VPADDW         Y8, Y12, Y8
+	VPUNPCKLQDQ    Y10, Y7, Y11
+	VPUNPCKHQDQ    Y10, Y7, Y7
+	VPADDW         Y7, Y11, Y7
+	VPBROADCASTQ   Params_Weight+16(BX), Y10
+	VPMADDWD       Y10, Y8, Y10
+	VPBROADCASTQ   Params_Weight+24(BX), Y11
+	VPMADDWD       Y11, Y7, Y11
+	VPADDD         Y11, Y10, Y10
+	VPADDD         Y2, Y10, Y10
+	VPSRAD         $0x10, Y10, Y10
+	VPBROADCASTQ   Params_Weight+32(BX), Y11
+	VPMADDWD       Y11, Y8, Y8
+	VPBROADCASTQ   Params_Weight+40(BX), Y11
+	VPMADDWD       Y11, Y7, Y7
+	VPADDD         Y7, Y8, Y7
+	VPADDD         Y2, Y7, Y7
+	VPSRAD         $0x10, Y7, Y7
+	VPACKSSDW      Y7, Y10, Y7
+	VMOVUPS        64(DX), Y8
+	VPSHUFB        Y0, Y8, Y10
+	VPSHUFB        Y1, Y8, Y8
+	VPMADDWD       Y4, Y10, Y11
+	VPMADDWD       Y5, Y8, Y12
+	VPADDD         Y12, Y11, Y11
+	VPADDD         Y3, Y11, Y11
+	VPSRAD         $0x0f, Y11, Y11
+	VMOVUPS        96(DX), Y12
+	VPSHUFB        Y0, Y12, Y13
+	VPSHUFB        Y1, Y12, Y12
+	VPMADDWD       Y4, Y13, Y14
+	VPMADDWD       Y5, Y12, Y15
+	VPADDD         Y15, Y14, Y14
+	VPADDD         Y3, Y14, Y14
+	VPSRAD         $0x0f, Y14, Y14
+	VPACKSSDW      Y14, Y11, Y11
+	VPUNPCKLQDQ    Y13, Y10, Y14
+	VPUNPCKHQDQ    Y13, Y10, Y10
+	VPADDW         Y10, Y14, Y10
+	VPUNPCKLQDQ    Y12, Y8, Y13
+	VPUNPCKHQDQ    Y12, Y8, Y8
+	VPADDW         Y8, Y13, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y12
+	VPMADDWD       Y12, Y10, Y12
+	VPBROADCASTQ   Params_Weight+24(BX), Y13
+	VPMADDWD       Y13, Y8, Y13
+	VPADDD         Y13, Y12, Y12
+	VPADDD         Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPBROADCASTQ   Params_Weight+32(BX), Y13
+	VPMADDWD       Y13, Y10, Y10
+	VPBROADCASTQ   Params_Weight+40(BX), Y13
+	VPMADDWD       Y13, Y8, Y8
+	VPADDD         Y8, Y10, Y8
+	VPADDD         Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPACKSSDW      Y8, Y12, Y8
+	VPACKUSWB      Y11, Y9, Y9
+	VPACKUSWB      Y8, Y7, Y7
+	VBROADCASTI128 literals<>+944(SB), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VBROADCASTI128 literals<>+960(SB), Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y6, Y8
+	VMOVNTPS       Y8, (DI)
+	VPERMD         Y7, Y6, Y7
+	VMOVNTPS       Y7, (SI)
+	ADDQ           $0x00000020, DI
+	ADDQ           $0x00000020, SI
+	PREFETCHT0     2048(DX)
+	PREFETCHT0     2112(DX)
+	ADDQ           $0x00000080, DX
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func encodeTwoRowsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+96(AX), R9
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VBROADCASTI128 literals<>+896(SB), Y0
+	VBROADCASTI128 literals<>+912(SB), Y1
+	VPBROADCASTQ   Params_Offset+0(BX), Y2
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (R8), Y3
+	VPSHUFB        Y0, Y3, Y4
+	VPSHUFB        Y1, Y3, Y3
+	VPBROADCASTQ   Params_Weight+0(BX), Y5
+	VPMADDWD       Y5, Y4, Y5
+	VPBROADCASTQ   Params_Weight+8(BX), Y6
+	VPMADDWD       Y6, Y3, Y6
+	VPADDD         Y6, Y5, Y5
+	VPADDD         Y2, Y5, Y5
+	VPSRAD         $0x0f, Y5, Y5
+	VMOVUPS        32(R8), Y6
+	VPSHUFB        Y0, Y6, Y7
+	VPSHUFB        Y1, Y6, Y6
+	VPBROADCASTQ   Params_Weight+0(BX), Y8
+	VPMADDWD       Y8, Y7, Y8
+	VPBROADCASTQ   Params_Weight+8(BX), Y9
+	VPMADDWD       Y9, Y6, Y9
+	VPADDD         Y9, Y8, Y8
+	VPADDD         Y2, Y8, Y8
+	VPSRAD         $0x0f, Y8, Y8
+	VPACKSSDW      Y8, Y5, Y5
+	VMOVUPS        (R9), Y8
+	VPSHUFB        Y0, Y8, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPBROADCASTQ   Params_Weight+0(BX), Y10
+	VPMADDWD       Y10, Y9, Y10
+	VPBROADCASTQ   Params_Weight+8(BX), Y11
+	VPMADDWD       Y11, Y8, Y11
+	VPADDD         Y11, Y10, Y10
+	VPADDD         Y2, Y10, Y10
+	VPSRAD         $0x0f, Y10, Y10
+	VPADDW         Y4, Y9, Y4
+	VPADDW         Y3, Y8, Y3
+	VMOVUPS        32(R9), Y8
+	VPSHUFB        Y0, Y8, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPBROADCASTQ   Params_Weight+0(BX), Y11
+	VPMADDWD       Y11, Y9, Y11
+	VPBROADCASTQ   Params_Weight+8(BX), Y12
+	VPMADDWD       Y12, Y8, Y12
+	VPADDD         Y12, Y11, Y11
+	VPADDD         Y2, Y11, Y11
+	VPSRAD         $0x0f, Y11, Y11
+	VPADDW         Y7, Y9, Y7
+	VPADDW         Y6, Y8, Y6
+	VPACKSSDW      Y11, Y10, Y8
+	VPUNPCKLQDQ    Y7, Y4, Y9
+	VPUNPCKHQDQ    Y7, Y4, Y4
+	VPADDW         Y4, Y9, Y4
+	VPUNPCKLQDQ    Y6, Y3, Y7
+	VPUNPCKHQDQ    Y6, Y3, Y3
+	VPADDW         Y3, Y7, Y3
+	VPBROADCASTQ   Params_Weight+16(BX), Y6
+	VPMADDWD       Y6, Y4, Y6
+	VPBROADCASTQ   Params_Weight+24(BX), Y7
+	VPMADDWD       Y7, Y3, Y7
+	VPADDD         Y7, Y6, Y6
+	VPBROADCASTQ   literals<>+976(SB), Y7
+	VPADDD         Y7, Y6, Y6
+	VPSRAD         $0x11, Y6, Y6
+	VPBROADCASTQ   Params_Weight+32(BX), Y7
+	VPMADDWD       Y7, Y4, Y4
+	VPBROADCASTQ   Params_Weight+40(BX), Y7
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y4, Y3
+	VPBROADCASTQ   literals<>+976(SB), Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRAD         $0x11, Y3, Y3
+	VPACKSSDW      Y3, Y6, Y3
+	VMOVUPS        64(R8), Y4
+	VPSHUFB        Y0, Y4, Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPBROADCASTQ   Params_Weight+0(BX), Y7
+	VPMADDWD       Y7, Y6, Y7
+	VPBROADCASTQ   Params_Weight+8(BX), Y9
+	VPMADDWD       Y9, Y4, Y9
+	VPADDD         Y9, Y7, Y7
+	VPADDD         Y2, Y7, Y7
+	VPSRAD         $0x0f, Y7, Y7
+	VMOVUPS        96(R8), Y9
+	VPSHUFB        Y0, Y9, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPBROADCASTQ   Params_Weight+0(BX), Y11
+	VPMADDWD       Y11, Y10, Y11
+	VPBROADCASTQ   Params_Weight+8(BX), Y12
+	VPMADDWD       Y12, Y9, Y12
+	VPADDD         Y12, Y11, Y11
+	VPADDD         Y2, Y11, Y11
+	VPSRAD         $0x0f, Y11, Y11
+	VPACKSSDW      Y11, Y7, Y7
+	VMOVUPS        64(R9), Y11
+	VPSHUFB        Y0, Y11, Y12
+	VPSHUFB        Y1, Y11, Y11
+	VPBROADCASTQ   Params_Weight+0(BX), Y13
+	VPMADDWD       Y13, Y12, Y13
+	VPBROADCASTQ   Params_Weight+8(BX), Y14
+	VPMADDWD       Y14, Y11, Y14
+	VPADDD         Y14, Y13, Y13
+	VPADDD         Y2, Y13, Y13
+	VPSRAD         $0x0f, Y13, Y13
+	VPADDW         Y6, Y12, Y6
+	VPADDW         Y4, Y11, Y4
+	VMOVUPS        96(R9), Y11
+	VPSHUFB        Y0, Y11, Y12
+	VPSHUFB        Y1, Y11, Y11
+	VPBROADCASTQ   Params_Weight+0(BX), Y14
+	VPMADDWD       Y14, Y12, Y14
+	VPBROADCASTQ   Params_Weight+8(BX), Y15
+	VPMADDWD       Y15, Y11, Y15
+	VPADDD         Y15, Y14, Y14
+	VPADDD         Y2, Y14, Y14
+	VPSRAD         $0x0f, Y14, Y14
+	VPADDW         Y10, Y12, Y10
+	VPADDW         Y9, Y11, Y9
+	VPACKSSDW      Y14, Y13, Y11
+	VPUNPCKLQDQ    Y10, Y6, Y12
+	VPUNPCKHQDQ    Y10, Y6, Y6
+	VPADDW         Y6, Y12, Y6
+	VPUNPCKLQDQ    Y9, Y4, Y10
+	VPUNPCKHQDQ    Y9, Y4, Y4
+	VPADDW         Y4, Y10, Y4
+	VPBROADCASTQ   Params_Weight+16(BX), Y9
+	VPMADDWD       Y9, Y6, Y9
+	VPBROADCASTQ   Params_Weight+24(BX), Y10
+	VPMADDWD       Y10, Y4, Y10
+	VPADDD         Y10, Y9, Y9
+	VPBROADCASTQ   literals<>+976(SB), Y10
+	VPADDD         Y10, Y9, Y9
+	VPSRAD         $0x11, Y9, Y9
+	VPBROADCASTQ   Params_Weight+32(BX), Y10
+	VPMADDWD       Y10, Y6, Y6
+	VPBROADCASTQ   Params_Weight+40(BX), Y10
+	VPMADDWD       Y10, Y4, Y4
+	VPADDD         Y4, Y6, Y4
+	VPBROADCASTQ   literals<>+976(SB), Y6
+	VPADDD         Y6, Y4, Y4
+	VPSRAD         $0x11, Y4, Y4
+	VPACKSSDW      Y4, Y9, Y4
+	VPACKUSWB      Y7, Y5, Y5
+	VPACKUSWB      Y11, Y8, Y6
+	VPACKUSWB      Y4, Y3, Y3
+	VBROADCASTI128 literals<>+944(SB), Y4
+	VPSHUFB        Y4, Y3, Y3
+	VBROADCASTI128 literals<>+960(SB), Y4
+	VPSHUFB        Y4, Y5, Y4
+	VMOVUPS        literals<>+128(SB), Y5
+	VPERMD         Y4, Y5, Y4
+	VMOVUPS        Y4, (DI)
+	VBROADCASTI128 literals<>+960(SB), Y4
+	VPSHUFB        Y4, Y6, Y4
+	VMOVUPS        literals<>+128(SB), Y5
+	VPERMD         Y4, Y5, Y4
+	VMOVUPS        Y4, (SI)
+	VMOVUPS        literals<>+128(SB), Y4
+	VPERMD         Y3, Y4, Y3
+	VMOVUPS        Y3, (DX)
+	ADDQ           $0x00000020, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000020, DX
+	PREFETCHT0     2048(R8)
+	PREFETCHT0     2112(R8)
+	ADDQ           $0x00000080, R8
+	PREFETCHT0     2048(R9)
+	PREFETCHT0     2112(R9)
+	ADDQ           $0x00000080, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (R8), Y3
+	VPSHUFB        Y0, Y3, Y4
+	VPSHUFB        Y1, Y3, Y3
+	VPBROADCASTQ   Params_Weight+0(BX), Y5
+	VPMADDWD       Y5, Y4, Y5
+	VPBROADCASTQ   Params_Weight+8(BX), Y6
+	VPMADDWD       Y6, Y3, Y6
+	VPADDD         Y6, Y5, Y5
+	VPADDD         Y2, Y5, Y5
+	VPSRAD         $0x0f, Y5, Y5
+	VMOVUPS        32(R8), Y6
+	VPSHUFB        Y0, Y6, Y7
+	VPSHUFB        Y1, Y6, Y6
+	VPBROADCASTQ   Params_Weight+0(BX), Y8
+	VPMADDWD       Y8, Y7, Y8
+	VPBROADCASTQ   Params_Weight+8(BX), Y9
+	VPMADDWD       Y9, Y6, Y9
+	VPADDD         Y9, Y8, Y8
+	VPADDD         Y2, Y8, Y8
+	VPSRAD         $0x0f, Y8, Y8
+	VPACKSSDW      Y8, Y5, Y5
+	VMOVUPS        (R9), Y8
+	VPSHUFB        Y0, Y8, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPBROADCASTQ   Params_Weight+0(BX), Y10
+	VPMADDWD       Y10, Y9, Y10
+	VPBROADCASTQ   Params_Weight+8(BX), Y11
+	VPMADDWD       Y11, Y8, Y11
+	VPADDD         Y11, Y10, Y10
+	VPADDD         Y2, Y10, Y10
+	VPSRAD         $0x0f, Y10, Y10
+	VPADDW         Y4, Y9, Y4
+	VPADDW         Y3, Y8, Y3
+	VMOVUPS        32(R9), Y8
+	VPSHUFB        Y0, Y8, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPBROADCASTQ   Params_Weight+0(BX), Y11
+	VPMADDWD       Y11, Y9, Y11
+	VPBROADCASTQ   Params_Weight+8(BX), Y12
+	VPMADDWD       Y12, Y8, Y12
+	VPADDD         Y12, Y11, Y11
+	VPADDD         Y2, Y11, Y11
+	VPSRAD         $0x0f, Y11, Y11
+	VPADDW         Y7, Y9, Y7
+	VPADDW         Y6, Y8, Y6
+	VPACKSSDW      Y11, Y10, Y8
+	VPUNPCKLQDQ    Y7, Y4, Y9
+	VPUNPCKHQDQ    Y7, Y4, Y4
+	VPADDW         Y4, Y9, Y4
+	VPUNPCKLQDQ    Y6, Y3, Y7
+	VPUNPCKHQDQ    Y6, Y3, Y3
+	VPADDW         Y3, Y7, Y3
+	VPBROADCASTQ   Params_Weight+16(BX), Y6
+	VPMADDWD       Y6, Y4, Y6
+	VPBROADCASTQ   Params_Weight+24(BX), Y7
+	VPMADDWD       Y7, Y3, Y7
+	VPADDD         Y7, Y6, Y6
+	VPBROADCASTQ   literals<>+976(SB), Y7
+	VPADDD         Y7, Y6, Y6
+	VPSRAD         $0x11, Y6, Y6
+	VPBROADCASTQ   Params_Weight+32(BX), Y7
+	VPMADDWD       Y7, Y4, Y4
+	VPBROADCASTQ   Params_Weight+40(BX), Y7
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y4, Y3
+	VPBROADCASTQ   literals<>+976(SB), Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRAD         $0x11, Y3, Y3
+	VPACKSSDW      Y3, Y6, Y3
+	VMOVUPS        64(R8), Y4
+	VPSHUFB        Y0, Y4, Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPBROADCASTQ   Params_Weight+0(BX), Y7
+	VPMADDWD       Y7, Y6, Y7
+	VPBROADCASTQ   Params_Weight+8(BX), Y9
+	VPMADDWD       Y9, Y4, Y9
+	VPADDD         Y9, Y7, Y7
+	VPADDD         Y2, Y7, Y7
+	VPSRAD         $0x0f, Y7, Y7
+	VMOVUPS        96(R8), Y9
+	VPSHUFB        Y0, Y9, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPBROADCASTQ   Params_Weight+0(BX), Y11
+	VPMADDWD       Y11, Y10, Y11
+	VPBROADCASTQ   Params_Weight+8(BX), Y12
+	VPMADDWD       Y12, Y9, Y12
+	VPADDD         Y12, Y11, Y11
+	VPADDD         Y2, Y11, Y11
+	VPSRAD         $0x0f, Y11, Y11
+	VPACKSSDW      Y11, Y7, Y7
+	VMOVUPS        64(R9), Y11
+	VPSHUFB        Y0, Y11, Y12
+	VPSHUFB        Y1, Y11, Y11
+	VPBROADCASTQ   Params_Weight+0(BX), Y13
+	VPMADDWD       Y13, Y12, Y13
+	VPBROADCASTQ   Params_Weight+8(BX), Y14
+	VPMADDWD       Y14, Y11, Y14
+	VPADDD         Y14, Y13, Y13
+	VPADDD         Y2, Y13, Y13
+	VPSRAD         $0x0f, Y13, Y13
+	VPADDW         Y6, Y12, Y6
+	VPADDW         Y4, Y11, Y4
+	VMOVUPS        96(R9), Y11
+	VPSHUFB        Y0, Y11, Y12
+	VPSHUFB        Y1, Y11, Y11
+	VPBROADCASTQ   Params_Weight+0(BX), Y14
+	VPMADDWD       Y14, Y12, Y14
+	VPBROADCASTQ   Params_Weight+8(BX), Y15
+	VPMADDWD       Y15, Y11, Y15
+	VPADDD         Y15, Y14, Y14
+	VPADDD         Y2, Y14, Y14
+	VPSRAD         $0x0f, Y14, Y14
+	VPADDW         Y10, Y12, Y10
+	VPADDW         Y9, Y11, Y9
+	VPACKSSDW      Y14, Y13, Y11
+	VPUNPCKLQDQ    Y10, Y6, Y12
+	VPUNPCKHQDQ    Y10, Y6, Y6
+	VPADDW         Y6, Y12, Y6
+	VPUNPCKLQDQ    Y9, Y4, Y10
+	VPUNPCKHQDQ    Y9, Y4, Y4
+	VPADDW         Y4, Y10, Y4
+	VPBROADCASTQ   Params_Weight+16(BX), Y9
+	VPMADDWD       Y9, Y6, Y9
+	VPBROADCASTQ   Params_Weight+24(BX), Y10
+	VPMADDWD       Y10, Y4, Y10
+	VPADDD         Y10, Y9, Y9
+	VPBROADCASTQ   literals<>+976(SB), Y10
+	VPADDD         Y10, Y9, Y9
+	VPSRAD         $0x11, Y9, Y9
+	VPBROADCASTQ   Params_Weight+32(BX), Y10
+	VPMADDWD       Y10, Y6, Y6
+	VPBROADCASTQ   Params_Weight+40(BX), Y10
+	VPMADDWD       Y10, Y4, Y4
+	VPADDD         Y4, Y6, Y4
+	VPBROADCASTQ   literals<>+976(SB), Y6
+	VPADDD         Y6, Y4, Y4
+	VPSRAD         $0x11, Y4, Y4
+	VPACKSSDW      Y4, Y9, Y4
+	VPACKUSWB      Y7, Y5, Y5
+	VPACKUSWB      Y11, Y8, Y6
+	VPACKUSWB      Y4, Y3, Y3
+	VBROADCASTI128 literals<>+944(SB), Y4
+	VPSHUFB        Y4, Y3, Y3
+	VBROADCASTI128 literals<>+960(SB), Y4
+	VPSHUFB        Y4, Y5, Y4
+	VMOVUPS        literals<>+128(SB), Y5
+	VPERMD         Y4, Y5, Y4
+	VMOVNTPS       Y4, (DI)
+	VBROADCASTI128 literals<>+960(SB), Y4
+	VPSHUFB        Y4, Y6, Y4
+	VMOVUPS        literals<>+128(SB), Y5
+	VPERMD         Y4, Y5, Y4
+	VMOVNTPS       Y4, (SI)
+	VMOVUPS        literals<>+128(SB), Y4
+	VPERMD         Y3, Y4, Y3
+	VMOVNTPS       Y3, (DX)
+	ADDQ           $0x00000020, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000020, DX
+	PREFETCHT0     2048(R8)
+	PREFETCHT0     2112(R8)
+	ADDQ           $0x00000080, R8
+	PREFETCHT0     2048(R9)
+	PREFETCHT0     2112(R9)
+	ADDQ           $0x00000080, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func mixColoursAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·mixColoursAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+48(AX), DX
+	MOVQ         call_operand+72(AX), R8
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+664(SB), Y1
+	VPBROADCASTQ Params_Offset+0(BX), Y2
+	VPBROADCASTQ Params_Weight+0(BX), Y3
+	VPBROADCASTQ Params_Weight+8(BX), Y4
+	VPBROADCASTQ Params_Weight+16(BX), Y5
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Y6
+	VMAXPS     Y0, Y6, Y6
+	VMINPS     Y1, Y6, Y6
+	VMULPS     Y3, Y6, Y6
+	VADDPS     Y6, Y2, Y6
+	VMOVUPS    (DX), Y7
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y7, Y7
+	VMULPS     Y4, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VMOVUPS    (R8), Y7
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y7, Y7
+	VMULPS     Y5, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VMAXPS     Y0, Y6, Y6
+	VMINPS     Y1, Y6, Y6
+	VMOVUPS    Y6, (DI)
+	VMOVUPS    32(SI), Y6
+	VMAXPS     Y0, Y6, Y6
+	VMINPS     Y1, Y6, Y6
+	VMULPS     Y3, Y6, Y6
+	VADDPS     Y6, Y2, Y6
+	VMOVUPS    32(DX), Y7
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y7, Y7
+	VMULPS     Y4, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VMOVUPS    32(R8), Y7
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y7, Y7
+	VMULPS     Y5, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VMAXPS     Y0, Y6, Y6
+	VMINPS     Y1, Y6, Y6
+	VMOVUPS    Y6, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 2048(DX)
+	ADDQ       $0x00000040, DX
+	PREFETCHT0 2048(R8)
+	ADDQ       $0x00000040, R8
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y6
+	VMAXPS     Y0, Y6, Y6
+	VMINPS     Y1, Y6, Y6
+	VMULPS     Y3, Y6, Y6
+	VADDPS     Y6, Y2, Y6
+	VMOVUPS    (DX), Y7
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y7, Y7
+	VMULPS     Y4, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VMOVUPS    (R8), Y7
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y7, Y7
+	VMULPS     Y5, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VMAXPS     Y0, Y6, Y6
+	VMINPS     Y1, Y6, Y6
+	VMOVNTPS   Y6, (DI)
+	VMOVUPS    32(SI), Y6
+	VMAXPS     Y0, Y6, Y6
+	VMINPS     Y1, Y6, Y6
+	VMULPS     Y3, Y6, Y6
+	VADDPS     Y6, Y2, Y6
+	VMOVUPS    32(DX), Y7
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y7, Y7
+	VMULPS     Y4, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VMOVUPS    32(R8), Y7
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y7, Y7
+	VMULPS     Y5, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VMAXPS     Y0, Y6, Y6
+	VMINPS     Y1, Y6, Y6
+	VMOVNTPS   Y6, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 2048(DX)
+	ADDQ       $0x00000040, DX
+	PREFETCHT0 2048(R8)
+	ADDQ       $0x00000040, R8
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func meanOfTwoAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·meanOfTwoAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_operand+0(AX), DI
+	MOVQ    call_operand+24(AX), SI
+	MOVQ    call_operand+48(AX), DX
+	MOVQ    call_operand+8(AX), CX
+	ADDQ    DI, CX
+	CMPB    call_stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Y0
+	VMOVUPS    (DX), Y1
+	VPAVGB     Y1, Y0, Y0
+	VMOVUPS    Y0, (DI)
+	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DX), Y1
+	VPAVGB     Y1, Y0, Y0
+	VMOVUPS    Y0, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 2048(DX)
+	ADDQ       $0x00000040, DX
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y0
+	VMOVUPS    (DX), Y1
+	VPAVGB     Y1, Y0, Y0
+	VMOVNTPS   Y0, (DI)
+	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DX), Y1
+	VPAVGB     Y1, Y0, Y0
+	VMOVNTPS   Y0, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 2048(DX)
+	ADDQ       $0x00000040, DX
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func meanOfFourAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·meanOfFourAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+48(AX), DX
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ Params_Shift+0(BX), Y0
+	VPBROADCASTQ Params_Offset+0(BX), Y1
+	VPBROADCASTQ Params_Scale+0(BX), Y2
+	VPBROADCASTQ Params_High+0(BX), Y3
+	VPBROADCASTQ Params_PutShift+0(BX), Y4
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Y5
+	VPSRLW     X0, Y5, Y5
+	VMOVUPS    (DX), Y6
+	VPSRLW     X0, Y6, Y6
+	VPADDW     Y6, Y5, Y5
+	VPMADDWD   Y2, Y5, Y5
+	VPADDD     Y1, Y5, Y5
+	VPSRAD     $0x0e, Y5, Y5
+	VMOVUPS    32(SI), Y6
+	VPSRLW     X0, Y6, Y6
+	VMOVUPS    32(DX), Y7
+	VPSRLW     X0, Y7, Y7
+	VPADDW     Y7, Y6, Y6
+	VPMADDWD   Y2, Y6, Y6
+	VPADDD     Y1, Y6, Y6
+	VPSRAD     $0x0e, Y6, Y6
+	VPACKUSDW  Y6, Y5, Y5
+	VPERMQ     $0xd8, Y5, Y5
+	VPMINUW    Y3, Y5, Y5
+	VPSLLW     X4, Y5, Y5
+	VMOVUPS    Y5, (DI)
+	VMOVUPS    64(SI), Y5
+	VPSRLW     X0, Y5, Y5
+	VMOVUPS    64(DX), Y6
+	VPSRLW     X0, Y6, Y6
+	VPADDW     Y6, Y5, Y5
+	VPMADDWD   Y2, Y5, Y5
+	VPADDD     Y1, Y5, Y5
+	VPSRAD     $0x0e, Y5, Y5
+	VMOVUPS    96(SI), Y6
+	VPSRLW     X0, Y6, Y6
+	VMOVUPS    96(DX), Y7
+	VPSRLW     X0, Y7, Y7
+	VPADDW     Y7, Y6, Y6
+	VPMADDWD   Y2, Y6, Y6
+	VPADDD     Y1, Y6, Y6
+	VPSRAD     $0x0e, Y6, Y6
+	VPACKUSDW  Y6, Y5, Y5
+	VPERMQ     $0xd8, Y5, Y5
+	VPMINUW    Y3, Y5, Y5
+	VPSLLW     X4, Y5, Y5
+	VMOVUPS    Y5, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 2048(DX)
+	PREFETCHT0 2112(DX)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y5
+	VPSRLW     X0, Y5, Y5
+	VMOVUPS    (DX), Y6
+	VPSRLW     X0, Y6, Y6
+	VPADDW     Y6, Y5, Y5
+	VPMADDWD   Y2, Y5, Y5
+	VPADDD     Y1, Y5, Y5
+	VPSRAD     $0x0e, Y5, Y5
+	VMOVUPS    32(SI), Y6
+	VPSRLW     X0, Y6, Y6
+	VMOVUPS    32(DX), Y7
+	VPSRLW     X0, Y7, Y7
+	VPADDW     Y7, Y6, Y6
+	VPMADDWD   Y2, Y6, Y6
+	VPADDD     Y1, Y6, Y6
+	VPSRAD     $0x0e, Y6, Y6
+	VPACKUSDW  Y6, Y5, Y5
+	VPERMQ     $0xd8, Y5, Y5
+	VPMINUW    Y3, Y5, Y5
+	VPSLLW     X4, Y5, Y5
+	VMOVNTPS   Y5, (DI)
+	VMOVUPS    64(SI), Y5
+	VPSRLW     X0, Y5, Y5
+	VMOVUPS    64(DX), Y6
+	VPSRLW     X0, Y6, Y6
+	VPADDW     Y6, Y5, Y5
+	VPMADDWD   Y2, Y5, Y5
+	VPADDD     Y1, Y5, Y5
+	VPSRAD     $0x0e, Y5, Y5
+	VMOVUPS    96(SI), Y6
+	VPSRLW     X0, Y6, Y6
+	VMOVUPS    96(DX), Y7
+	VPSRLW     X0, Y7, Y7
+	VPADDW     Y7, Y6, Y6
+	VPMADDWD   Y2, Y6, Y6
+	VPADDD     Y1, Y6, Y6
+	VPSRAD     $0x0e, Y6, Y6
+	VPACKUSDW  Y6, Y5, Y5
+	VPERMQ     $0xd8, Y5, Y5
+	VPMINUW    Y3, Y5, Y5
+	VPSLLW     X4, Y5, Y5
+	VMOVNTPS   Y5, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 2048(DX)
+	PREFETCHT0 2112(DX)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func normalizeThreeBytesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·normalizeThreeBytesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   Params_Residue+0(BX), Y0
+	VPBROADCASTQ   Params_Scale+0(BX), Y1
+	VBROADCASTI128 Params_Table+0(BX), Y2
+	VBROADCASTI128 Params_Table+16(BX), Y3
+	VBROADCASTI128 Params_Table+32(BX), Y4
+	VPBROADCASTQ   Params_Weight+0(BX), Y5
+	VPBROADCASTQ   Params_Weight+8(BX), Y6
+	VPBROADCASTQ   Params_Weight+16(BX), Y7
+	VPBROADCASTQ   Params_Weight+24(BX), Y8
+	VPBROADCASTQ   Params_Weight+32(BX), Y9
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS      literals<>+64(SB), Y10
+	VPERMD       (R8), Y10, Y10
+	VMOVUPS      literals<>+64(SB), Y11
+	VPERMD       24(R8), Y11, Y11
+	VMOVUPS      literals<>+64(SB), Y12
+	VPERMD       48(R8), Y12, Y12
+	VMOVUPS      literals<>+96(SB), Y13
+	VPERMD       64(R8), Y13, Y13
+	VPSHUFB      Y2, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y5, Y15, Y14
+	VDIVPS       Y6, Y14, Y14
+	VMOVUPS      Y14, (DI)
+	VPSHUFB      Y2, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y5, Y15, Y14
+	VDIVPS       Y6, Y14, Y14
+	VMOVUPS      Y14, 32(DI)
+	VPSHUFB      Y2, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y5, Y15, Y14
+	VDIVPS       Y6, Y14, Y14
+	VMOVUPS      Y14, 64(DI)
+	VPSHUFB      Y2, Y13, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y5, Y15, Y14
+	VDIVPS       Y6, Y14, Y14
+	VMOVUPS      Y14, 96(DI)
+	VPSHUFB      Y3, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y7, Y15, Y14
+	VDIVPS       Y8, Y14, Y14
+	VMOVUPS      Y14, (SI)
+	VPSHUFB      Y3, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y7, Y15, Y14
+	VDIVPS       Y8, Y14, Y14
+	VMOVUPS      Y14, 32(SI)
+	VPSHUFB      Y3, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y7, Y15, Y14
+	VDIVPS       Y8, Y14, Y14
+	VMOVUPS      Y14, 64(SI)
+	VPSHUFB      Y3, Y13, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y7, Y15, Y14
+	VDIVPS       Y8, Y14, Y14
+	VMOVUPS      Y14, 96(SI)
+	VPSHUFB      Y4, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y14
+	VMOVAPS      Y14, Y14
+	VFMADD231PS  Y1, Y10, Y14
+	VSUBPS       Y9, Y14, Y10
+	VPBROADCASTQ Params_Weight+40(BX), Y14
+	VDIVPS       Y14, Y10, Y10
+	VMOVUPS      Y10, (DX)
+	VPSHUFB      Y4, Y11, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y11
+	VMOVAPS      Y11, Y11
+	VFMADD231PS  Y1, Y10, Y11
+	VSUBPS       Y9, Y11, Y10
+	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VDIVPS       Y11, Y10, Y10
+	VMOVUPS      Y10, 32(DX)
+	VPSHUFB      Y4, Y12, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y11
+	VMOVAPS      Y11, Y11
+	VFMADD231PS  Y1, Y10, Y11
+	VSUBPS       Y9, Y11, Y10
+	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VDIVPS       Y11, Y10, Y10
+	VMOVUPS      Y10, 64(DX)
+	VPSHUFB      Y4, Y13, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y11
+	VMOVAPS      Y11, Y11
+	VFMADD231PS  Y1, Y10, Y11
+	VSUBPS       Y9, Y11, Y10
+	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VDIVPS       Y11, Y10, Y10
+	VMOVUPS      Y10, 96(DX)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DX
+	PREFETCHT0   2048(R8)
+	PREFETCHT0   2112(R8)
+	ADDQ         $0x00000060, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      literals<>+64(SB), Y10
+	VPERMD       (R8), Y10, Y10
+	VMOVUPS      literals<>+64(SB), Y11
+	VPERMD       24(R8), Y11, Y11
+	VMOVUPS      literals<>+64(SB), Y12
+	VPERMD       48(R8), Y12, Y12
+	VMOVUPS      literals<>+96(SB), Y13
+	VPERMD       64(R8), Y13, Y13
+	VPSHUFB      Y2, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y5, Y15, Y14
+	VDIVPS       Y6, Y14, Y14
+	VMOVNTPS     Y14, (DI)
+	VPSHUFB      Y2, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y5, Y15, Y14
+	VDIVPS       Y6, Y14, Y14
+	VMOVNTPS     Y14, 32(DI)
+	VPSHUFB      Y2, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y5, Y15, Y14
+	VDIVPS       Y6, Y14, Y14
+	VMOVNTPS     Y14, 64(DI)
+	VPSHUFB      Y2, Y13, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y5, Y15, Y14
+	VDIVPS       Y6, Y14, Y14
+	VMOVNTPS     Y14, 96(DI)
+	VPSHUFB      Y3, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y7, Y15, Y14
+	VDIVPS       Y8, Y14, Y14
+	VMOVNTPS     Y14, (SI)
+	VPSHUFB      Y3, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y7, Y15, Y14
+	VDIVPS       Y8, Y14, Y14
+	VMOVNTPS     Y14, 32(SI)
+	VPSHUFB      Y3, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y7, Y15, Y14
+	VDIVPS       Y8, Y14, Y14
+	VMOVNTPS     Y14, 64(SI)
+	VPSHUFB      Y3, Y13, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y0, Y14, Y15
+	VMOVAPS      Y15, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VSUBPS       Y7, Y15, Y14
+	VDIVPS       Y8, Y14, Y14
+	VMOVNTPS     Y14, 96(SI)
+	VPSHUFB      Y4, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y14
+	VMOVAPS      Y14, Y14
+	VFMADD231PS  Y1, Y10, Y14
+	VSUBPS       Y9, Y14, Y10
+	VPBROADCASTQ Params_Weight+40(BX), Y14
+	VDIVPS       Y14, Y10, Y10
+	VMOVNTPS     Y10, (DX)
+	VPSHUFB      Y4, Y11, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y11
+	VMOVAPS      Y11, Y11
+	VFMADD231PS  Y1, Y10, Y11
+	VSUBPS       Y9, Y11, Y10
+	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VDIVPS       Y11, Y10, Y10
+	VMOVNTPS     Y10, 32(DX)
+	VPSHUFB      Y4, Y12, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y11
+	VMOVAPS      Y11, Y11
+	VFMADD231PS  Y1, Y10, Y11
+	VSUBPS       Y9, Y11, Y10
+	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VDIVPS       Y11, Y10, Y10
+	VMOVNTPS     Y10, 64(DX)
+	VPSHUFB      Y4, Y13, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y11
+	VMOVAPS      Y11, Y11
+	VFMADD231PS  Y1, Y10, Y11
+	VSUBPS       Y9, Y11, Y10
+	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VDIVPS       Y11, Y10, Y10
+	VMOVNTPS     Y10, 96(DX)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DX
+	PREFETCHT0   2048(R8)
+	PREFETCHT0   2112(R8)
+	ADDQ         $0x00000060, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func normalizeFourBytesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·normalizeFourBytesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   Params_Residue+0(BX), Y0
+	VPBROADCASTQ   Params_Scale+0(BX), Y1
+	VBROADCASTI128 Params_Table+0(BX), Y2
+	VBROADCASTI128 Params_Table+16(BX), Y3
+	VBROADCASTI128 Params_Table+32(BX), Y4
+	VPBROADCASTQ   Params_Weight+0(BX), Y5
+	VPBROADCASTQ   Params_Weight+8(BX), Y6
+	VPBROADCASTQ   Params_Weight+16(BX), Y7
+	VPBROADCASTQ   Params_Weight+24(BX), Y8
+	VPBROADCASTQ   Params_Weight+32(BX), Y9
+	VPBROADCASTQ   Params_Weight+40(BX), Y10
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS     (R8), Y11
+	VPSHUFB     Y2, Y11, Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y0, Y12, Y13
+	VMOVAPS     Y13, Y13
+	VFMADD231PS Y1, Y12, Y13
+	VSUBPS      Y5, Y13, Y12
+	VDIVPS      Y6, Y12, Y12
+	VMOVUPS     Y12, (DI)
+	VPSHUFB     Y3, Y11, Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y0, Y12, Y13
+	VMOVAPS     Y13, Y13
+	VFMADD231PS Y1, Y12, Y13
+	VSUBPS      Y7, Y13, Y12
+	VDIVPS      Y8, Y12, Y12
+	VMOVUPS     Y12, (SI)
+	VPSHUFB     Y4, Y11, Y11
+	VCVTDQ2PS   Y11, Y11
+	VMULPS      Y0, Y11, Y12
+	VMOVAPS     Y12, Y12
+	VFMADD231PS Y1, Y11, Y12
+	VSUBPS      Y9, Y12, Y11
+	VDIVPS      Y10, Y11, Y11
+	VMOVUPS     Y11, (DX)
+	VMOVUPS     32(R8), Y11
+	VPSHUFB     Y2, Y11, Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y0, Y12, Y13
+	VMOVAPS     Y13, Y13
+	VFMADD231PS Y1, Y12, Y13
+	VSUBPS      Y5, Y13, Y12
+	VDIVPS      Y6, Y12, Y12
+	VMOVUPS     Y12, 32(DI)
+	VPSHUFB     Y3, Y11, Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y0, Y12, Y13
+	VMOVAPS     Y13, Y13
+	VFMADD231PS Y1, Y12, Y13
+	VSUBPS      Y7, Y13, Y12
+	VDIVPS      Y8, Y12, Y12
+	VMOVUPS     Y12, 32(SI)
+	VPSHUFB     Y4, Y11, Y11
+	VCVTDQ2PS   Y11, Y11
+	VMULPS      Y0, Y11, Y12
+	VMOVAPS     Y12, Y12
+	VFMADD231PS Y1, Y11, Y12
+	VSUBPS      Y9, Y12, Y11
+	VDIVPS      Y10, Y11, Y11
+	VMOVUPS     Y11, 32(DX)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+	PREFETCHT0  2048(R8)
+	ADDQ        $0x00000040, R8
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (R8), Y11
+	VPSHUFB     Y2, Y11, Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y0, Y12, Y13
+	VMOVAPS     Y13, Y13
+	VFMADD231PS Y1, Y12, Y13
+	VSUBPS      Y5, Y13, Y12
+	VDIVPS      Y6, Y12, Y12
+	VMOVNTPS    Y12, (DI)
+	VPSHUFB     Y3, Y11, Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y0, Y12, Y13
+	VMOVAPS     Y13, Y13
+	VFMADD231PS Y1, Y12, Y13
+	VSUBPS      Y7, Y13, Y12
+	VDIVPS      Y8, Y12, Y12
+	VMOVNTPS    Y12, (SI)
+	VPSHUFB     Y4, Y11, Y11
+	VCVTDQ2PS   Y11, Y11
+	VMULPS      Y0, Y11, Y12
+	VMOVAPS     Y12, Y12
+	VFMADD231PS Y1, Y11, Y12
+	VSUBPS      Y9, Y12, Y11
+	VDIVPS      Y10, Y11, Y11
+	VMOVNTPS    Y11, (DX)
+	VMOVUPS     32(R8), Y11
+	VPSHUFB     Y2, Y11, Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y0, Y12, Y13
+	VMOVAPS     Y13, Y13
+	VFMADD231PS Y1, Y12, Y13
+	VSUBPS      Y5, Y13, Y12
+	VDIVPS      Y6, Y12, Y12
+	VMOVNTPS    Y12, 32(DI)
+	VPSHUFB     Y3, Y11, Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y0, Y12, Y13
+	VMOVAPS     Y13, Y13
+	VFMADD231PS Y1, Y12, Y13
+	VSUBPS      Y7, Y13, Y12
+	VDIVPS      Y8, Y12, Y12
+	VMOVNTPS    Y12, 32(SI)
+	VPSHUFB     Y4, Y11, Y11
+	VCVTDQ2PS   Y11, Y11
+	VMULPS      Y0, Y11, Y12
+	VMOVAPS     Y12, Y12
+	VFMADD231PS Y1, Y11, Y12
+	VSUBPS      Y9, Y12, Y11
+	VDIVPS      Y10, Y11, Y11
+	VMOVNTPS    Y11, 32(DX)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+	PREFETCHT0  2048(R8)
+	ADDQ        $0x00000040, R8
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func normalizeFloatsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·normalizeFloatsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ literals<>+568(SB), Y0
+	VPBROADCASTQ Params_Limit+0(BX), Y1
+	VPBROADCASTQ Params_Scale+0(BX), Y2
+	VPBROADCASTQ Params_Weight+0(BX), Y3
+	VPBROADCASTQ Params_Weight+8(BX), Y4
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Y5
+	VMULPS     Y2, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VDIVPS     Y4, Y5, Y5
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y0, Y5, Y5
+	VMOVUPS    Y5, (DI)
+	VMOVUPS    32(SI), Y5
+	VMULPS     Y2, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VDIVPS     Y4, Y5, Y5
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y0, Y5, Y5
+	VMOVUPS    Y5, 32(DI)
+	VMOVUPS    64(SI), Y5
+	VMULPS     Y2, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VDIVPS     Y4, Y5, Y5
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y0, Y5, Y5
+	VMOVUPS    Y5, 64(DI)
+	VMOVUPS    96(SI), Y5
+	VMULPS     Y2, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VDIVPS     Y4, Y5, Y5
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y0, Y5, Y5
+	VMOVUPS    Y5, 96(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y5
+	VMULPS     Y2, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VDIVPS     Y4, Y5, Y5
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y0, Y5, Y5
+	VMOVNTPS   Y5, (DI)
+	VMOVUPS    32(SI), Y5
+	VMULPS     Y2, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VDIVPS     Y4, Y5, Y5
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y0, Y5, Y5
+	VMOVNTPS   Y5, 32(DI)
+	VMOVUPS    64(SI), Y5
+	VMULPS     Y2, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VDIVPS     Y4, Y5, Y5
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y0, Y5, Y5
+	VMOVNTPS   Y5, 64(DI)
+	VMOVUPS    96(SI), Y5
+	VMULPS     Y2, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VDIVPS     Y4, Y5, Y5
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y0, Y5, Y5
+	VMOVNTPS   Y5, 96(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func blendByteRowsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·blendByteRowsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+48(AX), DX
+	MOVQ         call_operand+72(AX), R8
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ Params_Keep+0(BX), Y0
+	VPBROADCASTQ Params_Weight+0(BX), Y1
+	VPBROADCASTQ Params_Weight+8(BX), Y2
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBD  (DX), Y3
+	VCVTDQ2PS  Y3, Y3
+	VPMOVZXBD  (R8), Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    (SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    Y3, (DI)
+	VPMOVZXBD  8(DX), Y3
+	VCVTDQ2PS  Y3, Y3
+	VPMOVZXBD  8(R8), Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    32(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    Y3, 32(DI)
+	VPMOVZXBD  16(DX), Y3
+	VCVTDQ2PS  Y3, Y3
+	VPMOVZXBD  16(R8), Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    64(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    Y3, 64(DI)
+	VPMOVZXBD  24(DX), Y3
+	VCVTDQ2PS  Y3, Y3
+	VPMOVZXBD  24(R8), Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    96(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    Y3, 96(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 2048(DX)
+	ADDQ       $0x00000020, DX
+	PREFETCHT0 2048(R8)
+	ADDQ       $0x00000020, R8
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD  (DX), Y3
+	VCVTDQ2PS  Y3, Y3
+	VPMOVZXBD  (R8), Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    (SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVNTPS   Y3, (DI)
+	VPMOVZXBD  8(DX), Y3
+	VCVTDQ2PS  Y3, Y3
+	VPMOVZXBD  8(R8), Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    32(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVNTPS   Y3, 32(DI)
+	VPMOVZXBD  16(DX), Y3
+	VCVTDQ2PS  Y3, Y3
+	VPMOVZXBD  16(R8), Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    64(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVNTPS   Y3, 64(DI)
+	VPMOVZXBD  24(DX), Y3
+	VCVTDQ2PS  Y3, Y3
+	VPMOVZXBD  24(R8), Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    96(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVNTPS   Y3, 96(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 2048(DX)
+	ADDQ       $0x00000020, DX
+	PREFETCHT0 2048(R8)
+	ADDQ       $0x00000020, R8
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func blendFloatRowsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·blendFloatRowsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+48(AX), DX
+	MOVQ         call_operand+72(AX), R8
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ Params_Keep+0(BX), Y0
+	VPBROADCASTQ Params_Weight+0(BX), Y1
+	VPBROADCASTQ Params_Weight+8(BX), Y2
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (DX), Y3
+	VMOVUPS    (R8), Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    (SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    Y3, (DI)
+	VMOVUPS    32(DX), Y3
+	VMOVUPS    32(R8), Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    32(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    Y3, 32(DI)
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    64(R8), Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    64(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    Y3, 64(DI)
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    96(R8), Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    96(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    Y3, 96(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 2048(DX)
+	PREFETCHT0 2112(DX)
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 2048(R8)
+	PREFETCHT0 2112(R8)
+	ADDQ       $0x00000080, R8
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (DX), Y3
+	VMOVUPS    (R8), Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    (SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVNTPS   Y3, (DI)
+	VMOVUPS    32(DX), Y3
+	VMOVUPS    32(R8), Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    32(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVNTPS   Y3, 32(DI)
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    64(R8), Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    64(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVNTPS   Y3, 64(DI)
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    96(R8), Y4
+	VMULPS     Y1, Y3, Y3
+	VMULPS     Y2, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    96(SI), Y4
+	VPAND      Y0, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVNTPS   Y3, 96(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 2048(DX)
+	PREFETCHT0 2112(DX)
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 2048(R8)
+	PREFETCHT0 2112(R8)
+	ADDQ       $0x00000080, R8
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func blendColumnsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+96(AX), R9
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   Params_Keep+0(BX), Y0
+	VBROADCASTI128 literals<>+992(SB), Y1
+	VBROADCASTI128 literals<>+1008(SB), Y2
+	VBROADCASTI128 literals<>+1024(SB), Y3
+	VBROADCASTI128 literals<>+1040(SB), Y4
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (DX), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        (R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        2(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        4(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        6(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y2, Y5, Y9
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        (SI), Y7
+	VPAND          Y0, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        Y6, (DI)
+	MOVWQZX        8(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        10(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        12(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        14(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y3, Y5, Y8
+	VPSHUFB        Y4, Y5, Y5
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y5, Y7, Y5
+	VADDPS         Y5, Y6, Y5
+	VMOVUPS        32(SI), Y6
+	VPAND          Y0, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVUPS        Y5, 32(DI)
+	VMOVUPS        32(DX), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        16(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        18(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        20(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        22(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y2, Y5, Y9
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        64(SI), Y7
+	VPAND          Y0, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        Y6, 64(DI)
+	MOVWQZX        24(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        26(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        28(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        30(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y3, Y5, Y8
+	VPSHUFB        Y4, Y5, Y5
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y5, Y7, Y5
+	VADDPS         Y5, Y6, Y5
+	VMOVUPS        96(SI), Y6
+	VPAND          Y0, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVUPS        Y5, 96(DI)
+	VMOVUPS        64(DX), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        32(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        34(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        36(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        38(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y2, Y5, Y9
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        128(SI), Y7
+	VPAND          Y0, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        Y6, 128(DI)
+	MOVWQZX        40(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        42(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        44(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        46(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y3, Y5, Y8
+	VPSHUFB        Y4, Y5, Y5
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y5, Y7, Y5
+	VADDPS         Y5, Y6, Y5
+	VMOVUPS        160(SI), Y6
+	VPAND          Y0, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVUPS        Y5, 160(DI)
+	VMOVUPS        96(DX), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        48(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        50(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        52(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        54(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y2, Y5, Y9
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        192(SI), Y7
+	VPAND          Y0, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        Y6, 192(DI)
+	MOVWQZX        56(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        58(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        60(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        62(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y3, Y5, Y8
+	VPSHUFB        Y4, Y5, Y5
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y5, Y7, Y5
+	VADDPS         Y5, Y6, Y5
+	VMOVUPS        224(SI), Y6
+	VPAND          Y0, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVUPS        Y5, 224(DI)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     2048(SI)
+	PREFETCHT0     2112(SI)
+	PREFETCHT0     2176(SI)
+	PREFETCHT0     2240(SI)
+	ADDQ           $0x00000100, SI
+	PREFETCHT0     2048(DX)
+	PREFETCHT0     2112(DX)
+	ADDQ           $0x00000080, DX
+	PREFETCHT0     2048(R8)
+	ADDQ           $0x00000040, R8
+	ADDQ           $0x00000000, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (DX), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        (R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        2(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        4(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        6(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y2, Y5, Y9
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        (SI), Y7
+	VPAND          Y0, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVNTPS       Y6, (DI)
+	MOVWQZX        8(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        10(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        12(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        14(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y3, Y5, Y8
+	VPSHUFB        Y4, Y5, Y5
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y5, Y7, Y5
+	VADDPS         Y5, Y6, Y5
+	VMOVUPS        32(SI), Y6
+	VPAND          Y0, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVNTPS       Y5, 32(DI)
+	VMOVUPS        32(DX), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        16(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        18(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        20(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        22(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y2, Y5, Y9
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        64(SI), Y7
+	VPAND          Y0, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVNTPS       Y6, 64(DI)
+	MOVWQZX        24(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        26(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        28(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        30(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y3, Y5, Y8
+	VPSHUFB        Y4, Y5, Y5
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y5, Y7, Y5
+	VADDPS         Y5, Y6, Y5
+	VMOVUPS        96(SI), Y6
+	VPAND          Y0, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVNTPS       Y5, 96(DI)
+	VMOVUPS        64(DX), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        32(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        34(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        36(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        38(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y2, Y5, Y9
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        128(SI), Y7
+	VPAND          Y0, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVNTPS       Y6, 128(DI)
+	MOVWQZX        40(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        42(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        44(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        46(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y3, Y5, Y8
+	VPSHUFB        Y4, Y5, Y5
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y5, Y7, Y5
+	VADDPS         Y5, Y6, Y5
+	VMOVUPS        160(SI), Y6
+	VPAND          Y0, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVNTPS       Y5, 160(DI)
+	VMOVUPS        96(DX), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        48(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        50(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        52(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        54(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y2, Y5, Y9
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        192(SI), Y7
+	VPAND          Y0, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VMOVNTPS       Y6, 192(DI)
+	MOVWQZX        56(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        58(R8), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        60(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        62(R8), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	VPSHUFB        Y3, Y5, Y8
+	VPSHUFB        Y4, Y5, Y5
+	VMULPS         Y8, Y6, Y6
+	VMULPS         Y5, Y7, Y5
+	VADDPS         Y5, Y6, Y5
+	VMOVUPS        224(SI), Y6
+	VPAND          Y0, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVNTPS       Y5, 224(DI)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     2048(SI)
+	PREFETCHT0     2112(SI)
+	PREFETCHT0     2176(SI)
+	PREFETCHT0     2240(SI)
+	ADDQ           $0x00000100, SI
+	PREFETCHT0     2048(DX)
+	PREFETCHT0     2112(DX)
+	ADDQ           $0x00000080, DX
+	PREFETCHT0     2048(R8)
+	ADDQ           $0x00000040, R8
+	ADDQ           $0x00000000, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 DATA literals<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+8(SB)/8, $0x0707070707070707
 DATA literals<>+16(SB)/8, $0x0808080808080808
@@ -10447,4 +13366,28 @@ DATA literals<>+832(SB)/8, $0x0020002000200020
 DATA literals<>+840(SB)/8, $0x3e9916873e991687
 DATA literals<>+848(SB)/8, $0x3f1645a23f1645a2
 DATA literals<>+856(SB)/8, $0x3de978d53de978d5
-GLOBL literals<>(SB), RODATA|NOPTR, $864
+DATA literals<>+864(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+872(SB)/8, $0xffffffffffffffff
+DATA literals<>+880(SB)/8, $0x8000800080008000
+DATA literals<>+888(SB)/8, $0x0000000000000000
+DATA literals<>+896(SB)/8, $0x8009800880018000
+DATA literals<>+904(SB)/8, $0x800d800c80058004
+DATA literals<>+912(SB)/8, $0x800b800a80038002
+DATA literals<>+920(SB)/8, $0x800f800e80078006
+DATA literals<>+928(SB)/8, $0x0080800000808000
+DATA literals<>+936(SB)/8, $0x0000000000000000
+DATA literals<>+944(SB)/8, $0x0703060205010400
+DATA literals<>+952(SB)/8, $0x0f0b0e0a0d090c08
+DATA literals<>+960(SB)/8, $0x0705060403010200
+DATA literals<>+968(SB)/8, $0x0f0d0e0c0b090a08
+DATA literals<>+976(SB)/8, $0x0101000001010000
+DATA literals<>+984(SB)/8, $0x0000000000000000
+DATA literals<>+992(SB)/8, $0x0302010003020100
+DATA literals<>+1000(SB)/8, $0x0302010003020100
+DATA literals<>+1008(SB)/8, $0x0706050407060504
+DATA literals<>+1016(SB)/8, $0x0706050407060504
+DATA literals<>+1024(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1032(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1040(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1048(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1056

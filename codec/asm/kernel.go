@@ -72,5 +72,6 @@ type Params struct {
 	Scale, Residue, Offset        uint64
 	PutMask, PutShift, Keep, Fill uint64 // add a field to a word
 	Start, Span, Align, Factor    [2]uint64
+	Weight                        [6]uint64
 	Table                         [5][16]byte
 }

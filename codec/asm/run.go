@@ -231,7 +231,8 @@ func (r *runner) tail(n int) int {
 	var padded [2 * MaxPlanes][]byte
 	free := r.edge
 	for i, bits := range p.planeBits {
-		if bits == 0 {
+		if bits == TableBits { // or the plane is not in use
+			padded[i] = r.planes[i]
 			continue
 		}
 		padded[i], free = free[:p.block*bits>>3], free[p.block*wholeBytes(bits)>>3:]

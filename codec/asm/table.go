@@ -103,6 +103,24 @@ const (
 	multiplyAlpha
 	divideAlpha
 
+	decodeSemiPlanar
+	decodePacked
+	decodePlanar
+	decodeFullChroma
+	encodePacked
+	encodeOneRow
+	encodeTwoRows
+	mixColours
+	meanOfTwo
+	meanOfFour
+
+	normalizeThreeBytes
+	normalizeFourBytes
+	normalizeFloats
+	blendByteRows
+	blendFloatRows
+	blendColumns
+
 	kernelCount
 )
 
@@ -205,4 +223,22 @@ var kernels = [kernelCount]kernelInfo{
 	luma:          {"luma", 1, []int{32, 32, 32, 32}, lumaGo},
 	multiplyAlpha: {"multiplyAlpha", 1, []int{32, 32, 32}, multiplyAlphaGo},
 	divideAlpha:   {"divideAlpha", 1, []int{32, 32, 32}, divideAlphaGo},
+
+	decodeSemiPlanar: {"decodeSemiPlanar", 1, []int{32, 8, 8}, decodeSemiPlanarGo},
+	decodePacked:     {"decodePacked", 1, []int{32, 16}, decodePackedGo},
+	decodePlanar:     {"decodePlanar", 1, []int{32, 8, 4, 4}, decodePlanarGo},
+	decodeFullChroma: {"decodeFullChroma", 1, []int{32, 8, 8, 8}, decodeFullChromaGo},
+	encodePacked:     {"encodePacked", 1, []int{16, 32}, encodePackedGo},
+	encodeOneRow:     {"encodeOneRow", 2, []int{8, 8, 32}, encodeRowsGo(1)},
+	encodeTwoRows:    {"encodeTwoRows", 3, []int{8, 8, 8, 32, 32}, encodeRowsGo(2)},
+	mixColours:       {"mixColours", 1, []int{32, 32, 32, 32}, mixColoursGo},
+	meanOfTwo:        {"meanOfTwo", 1, []int{8, 8, 8}, meanOfTwoGo},
+	meanOfFour:       {"meanOfFour", 1, []int{16, 32, 32}, meanOfFourGo},
+
+	normalizeThreeBytes: {"normalizeThreeBytes", 3, []int{32, 32, 32, 24}, normalizeBytesGo(3)},
+	normalizeFourBytes:  {"normalizeFourBytes", 3, []int{32, 32, 32, 32}, normalizeBytesGo(4)},
+	normalizeFloats:     {"normalizeFloats", 1, []int{32, 32}, normalizeFloatsGo},
+	blendByteRows:       {"blendByteRows", 1, []int{32, 32, 8, 8}, blendByteRowsGo},
+	blendFloatRows:      {"blendFloatRows", 1, []int{32, 32, 32, 32}, blendFloatRowsGo},
+	blendColumns:        {"blendColumns", 1, []int{128, 128, 64, 32, TableBits}, blendColumnsGo},
 }

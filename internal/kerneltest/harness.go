@@ -59,6 +59,9 @@ func PlaneBits(p *asm.Plan) (dst, src []int) {
 
 // PlaneSize returns the bytes of n elements. Scales come in whole floats.
 func PlaneSize(n, bits int) int {
+	if bits == asm.TableBits {
+		return tableBytes
+	}
 	if bits == asm.GroupBits {
 		return (n + asm.GroupSize - 1) / asm.GroupSize * 4
 	}

@@ -46,6 +46,13 @@ func (p *Program) LoadInterleaved(operand int, lane Lane, ways int) []Vec {
 	return p.load("LoadInterleaved", operand, lane, ways, ways)
 }
 
+// LoadSegmentsAt fills each segment of as many vectors as there are ways from
+// its own place in table, an operand that is not read in order. The operand
+// offsets says where, in bytes, with a uint16 for each way of each segment.
+func (p *Program) LoadSegmentsAt(table, offsets int, lane Lane, ways int) []Vec {
+	return p.record(Instruction{Op: "LoadSegmentsAt", Operand: offsets, Table: table, Lane: lane, N: ways}, lane, ways)
+}
+
 // Store writes each vector.
 func (p *Program) Store(operand int, vs ...Vec) {
 	for _, v := range vs {

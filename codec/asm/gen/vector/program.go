@@ -43,6 +43,7 @@ type Instruction struct {
 	Lane          Lane // of the first argument, or of the result of a load
 	Args, Results []Value
 	Operand       int    // the buffer of a load or store
+	Table         int    // the buffer that LoadSegmentsAt indexes
 	N             int    // a shift count, a number of ways or a lane width
 	Symbol        string // the Go table of a Gather
 }

@@ -33,6 +33,8 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 			return one("VBROADCASTSS", 0)
 		}
 		return one("VBROADCASTSS", 4)
+	case "LoadSegmentsAt":
+		return f.loadSegmentsAt(in.Table, in.Operand, in.N)
 	case "LoadTwelves":
 		return f.loadTwelves(in.Operand)
 	case "LoadInterleaved":
@@ -65,6 +67,22 @@ func (f *function) write(index int, v reg.Register) {
 		opcode = "VMOVNTPS"
 	}
 	f.emitTo(f.next(index, int(v.Size())), opcode, v)
+}
+
+func (f *function) loadSegmentsAt(table, offsets, ways int) []reg.Register {
+	from := operand.Mem{Base: f.next(table, 0).Base, Index: tableRegister, Scale: 1}
+	vs := make([]reg.Register, ways)
+	for segment := range f.width / 16 {
+		for way, v := range vs {
+			f.MOVWQZX(f.next(offsets, 2), tableRegister)
+			if segment == 0 {
+				vs[way] = f.emit(f.pick("VBROADCASTF128", "VBROADCASTF32X4"), from)
+			} else {
+				vs[way] = f.emit(f.pick("VINSERTF128", "VINSERTF32X4"), operand.U8(segment), from, v)
+			}
+		}
+	}
+	return vs
 }
 
 // loadTwelves spreads each of four overlapping loads over the segments. The

@@ -1,0 +1,118 @@
+package asm
+
+import "math"
+
+// Sampling says how a row holds 8-bit luma and chroma.
+type Sampling uint8
+
+// The samplings. All but the last have one pair of chroma for two pixels.
+const (
+	SemiPlanar Sampling = iota // luma; pairs of chroma
+	Packed                     // luma and chroma in turn
+	Planar                     // luma; one chroma; the other
+	FullChroma                 // as Planar, with chroma for every pixel
+)
+
+// ColourMatrix turns luma y and chroma a and b into three colours, all in codes:
+//
+//	Luma·(y − Black) + {First·a, MiddleA·a + MiddleB·b, Last·b}
+//
+// where a and b count from 128. Luma and the weights must be below 2.5.
+type ColourMatrix struct {
+	Luma, Black                   float64
+	First, MiddleA, MiddleB, Last float64
+}
+
+// DecodeYUV converts to four bytes a pixel: three colours, each within 0.55 of
+// a code, and 0xff. Where samples share an input, swapped says that b precedes
+// a, and chromaFirst that chroma precedes luma.
+func DecodeYUV(s Sampling, m ColourMatrix, swapped, chromaFirst bool) Op {
+	op := Op{Kernel: decodeSemiPlanar + Kernel(s)}
+	p := &op.Params
+	for i, weight := range [...]float64{2 * m.Luma, m.First, m.MiddleA, m.MiddleB, m.Last} {
+		p.Weight[i] = repeat(16, uint64(int64(math.Round(weight*(1<<13)))))
+	}
+	// The sums are in 64ths. Half a code rounds them, and the floor makes up for
+	// the fraction that the product of luma loses.
+	p.Offset = repeat(16, uint64(int64(32-math.Floor(64*m.Luma*m.Black))))
+	a, y := bit(swapped), bit(chromaFirst)
+	for i := range byte(8) {
+		p.Table[0][2*i], p.Table[0][2*i+1] = noByte, 2*i+a
+		p.Table[1][2*i], p.Table[1][2*i+1] = noByte, 2*i+1-a
+		p.Table[2][i], p.Table[2][8+i] = 2*i+y, 2*i+1-y
+	}
+	return op
+}
+
+func bit(set bool) byte {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// colourWeights are the parameters of [DecodeYUV] as numbers.
+type colourWeights struct{ luma, first, middleA, middleB, last, offset int32 }
+
+func (p *Params) colourWeights() colourWeights {
+	w := func(i int) int32 { return int32(int16(p.Weight[i])) }
+	return colourWeights{int32(uint16(p.Weight[0])), w(1), w(2), w(3), w(4), int32(int16(p.Offset))}
+}
+
+// chromaTerms are what chroma and the offset add to each colour.
+type chromaTerms struct{ first, middle, last int32 }
+
+func (w *colourWeights) terms(a, b byte) chromaTerms {
+	x, y := int32(a)-128, int32(b)-128
+	return chromaTerms{
+		w.offset + (x*w.first+64)>>7, w.offset + (x*w.middleA+64)>>7 + (y*w.middleB+64)>>7, w.offset + (y*w.last+64)>>7,
+	}
+}
+
+// saturated holds the byte nearest to each number from −1024 to 1023, at the
+// index of its low bits.
+var saturated = func() (table [2048]byte) {
+	for i := range 1024 {
+		table[i] = byte(min(i, 255))
+	}
+	return table
+}()
+
+func (t chromaTerms) pixel(y int32) uint32 {
+	return uint32(saturated[(y+t.first)>>6&2047]) | uint32(saturated[(y+t.middle)>>6&2047])<<8 |
+		uint32(saturated[(y+t.last)>>6&2047])<<16 | 0xff<<24
+}
+
+// decodePairs converts pixels that share chroma in twos, from samples that lie
+// the given numbers of bytes apart.
+func decodePairs(dst []byte, p *Params, y, a, b []byte, lumaStep, chromaStep int) uint32 {
+	w := p.colourWeights()
+	for i := range len(dst) / 8 {
+		t := w.terms(a[i*chromaStep], b[i*chromaStep])
+		even, odd := int32(y[2*i*lumaStep])*w.luma>>8, int32(y[(2*i+1)*lumaStep])*w.luma>>8
+		put64(dst, i, uint64(t.pixel(even))|uint64(t.pixel(odd))<<32)
+	}
+	return 0
+}
+
+func decodeSemiPlanarGo(c *call, p *Params) uint32 {
+	chroma := c.operand[2]
+	return decodePairs(c.operand[0], p, c.operand[1], chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 1, 2)
+}
+
+func decodePackedGo(c *call, p *Params) uint32 {
+	luma, chroma := c.operand[1][p.Table[2][0]:], c.operand[1][p.Table[2][8]:]
+	return decodePairs(c.operand[0], p, luma, chroma[2*p.Table[0][1]:], chroma[2*p.Table[1][1]:], 2, 4)
+}
+
+func decodePlanarGo(c *call, p *Params) uint32 {
+	return decodePairs(c.operand[0], p, c.operand[1], c.operand[2], c.operand[3], 1, 1)
+}
+
+func decodeFullChromaGo(c *call, p *Params) uint32 {
+	w, dst, a, b := p.colourWeights(), c.operand[0], c.operand[2], c.operand[3]
+	for i, y := range c.operand[1] {
+		put32(dst, i, w.terms(a[i], b[i]).pixel(int32(y)*w.luma>>8))
+	}
+	return 0
+}

@@ -1,0 +1,58 @@
+package kerneltest
+
+import "github.com/bufcast/bufcast/codec/asm"
+
+// tableBytes is the size of an input of [asm.TableBits].
+const tableBytes = 256 + 16
+
+// outputs adds the case of an op that has the given number of them.
+func (all *cases) outputs(count int, op asm.Op, bits ...int) {
+	all.plan(bits, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
+		first := p.Apply(op, in...)
+		return []asm.Buffer{first, first + 1, first + 2}[:count]
+	})
+}
+
+func yuvs(all *cases) {
+	colours := asm.ColourMatrix{Luma: 1.1644, Black: 16, First: 2.1418, MiddleA: -0.392, MiddleB: -0.813, Last: 1.596}
+	samples := asm.SampleMatrix{Weights: [3][4]float64{{0.2, 0.6, 0.1, 0.05}, {-0.1, -0.4, 0.5, 0}, {0, 0.5, -0.45, -0.05}}, Black: 16}
+	for _, swapped := range []bool{false, true} {
+		all.op(asm.DecodeYUV(asm.SemiPlanar, colours, swapped, false), 8, 8)
+		all.op(asm.DecodeYUV(asm.Packed, colours, swapped, !swapped), 16)
+		all.op(asm.EncodePackedYUV(samples, swapped), 32)
+	}
+	all.op(asm.DecodeYUV(asm.Planar, colours, false, false), 8, 4, 4)
+	all.op(asm.DecodeYUV(asm.FullChroma, colours, false, false), 8, 8, 8)
+	all.outputs(2, asm.EncodeYUV(1, samples), 32)
+	all.outputs(3, asm.EncodeYUV(2, samples), 32, 32)
+	all.op(asm.MixColours([3]float64{1.1, -0.4, 0.7}, -0.1), 32, 32, 32)
+	all.op(asm.MeanOfTwo(), 8, 8)
+	all.op(asm.MeanOfFour(asm.NewRescale(255.0/1023, 128, 512, 8), 0, 6), 32, 32)
+	all.op(asm.MeanOfFour(asm.NewRescale(1023.0/255, 512, 128, 10), 6, 8), 32, 32)
+}
+
+func tensors(all *cases) {
+	moments := [3]asm.Moments{{Mean: 0.485, Deviation: 0.229}, {Mean: 1, Deviation: 1}, {Mean: 0, Deviation: -3}}
+	all.outputs(3, asm.NormalizeBytes(3, [3]int{2, 1, 0}, 255, moments), 24)
+	all.outputs(3, asm.NormalizeBytes(4, [3]int{1, 3, 2}, 127.5, moments), 32)
+	all.op(asm.NormalizeFloats(2, 255, moments[0]), 32)
+	for _, add := range []bool{false, true} {
+		all.op(asm.BlendRows(8, [2]float32{0.3, 0.7}, add), 32, 8, 8).Repair = makeFinite
+		all.op(asm.BlendRows(32, [2]float32{0.3, 0.7}, add), 32, 32, 32).Repair = makeFinite
+		all.op(asm.BlendColumns(add), 128, 64, 32, asm.TableBits).Repair = func(sources [][]byte) {
+			makeFinite(sources)
+			for i, offsets := 0, sources[2]; i < len(offsets); i += 2 {
+				offsets[i], offsets[i+1] = offsets[i]&^3, 0
+			}
+		}
+	}
+}
+
+// makeFinite leaves every float below 2 in magnitude.
+func makeFinite(sources [][]byte) {
+	for _, source := range sources {
+		for i := 3; i < len(source); i += 4 {
+			source[i] &^= 0x40
+		}
+	}
+}
