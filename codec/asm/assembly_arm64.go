@@ -94,6 +94,22 @@ var assembly = [kernelCount][tierCount]form{
 	luma:                  {NEON: lumaNEON},
 	multiplyAlpha:         {NEON: multiplyAlphaNEON},
 	divideAlpha:           {NEON: divideAlphaNEON},
+	decodeSemiPlanar:      {NEON: decodeSemiPlanarNEON},
+	decodePacked:          {NEON: decodePackedNEON},
+	decodePlanar:          {NEON: decodePlanarNEON},
+	decodeFullChroma:      {NEON: decodeFullChromaNEON},
+	encodePacked:          {NEON: encodePackedNEON},
+	encodeOneRow:          {NEON: encodeOneRowNEON},
+	encodeTwoRows:         {NEON: encodeTwoRowsNEON},
+	mixColours:            {NEON: mixColoursNEON},
+	meanOfTwo:             {NEON: meanOfTwoNEON},
+	meanOfFour:            {NEON: meanOfFourNEON},
+	normalizeThreeBytes:   {NEON: normalizeThreeBytesNEON},
+	normalizeFourBytes:    {NEON: normalizeFourBytesNEON},
+	normalizeFloats:       {NEON: normalizeFloatsNEON},
+	blendByteRows:         {NEON: blendByteRowsNEON},
+	blendFloatRows:        {NEON: blendFloatRowsNEON},
+	blendColumns:          {NEON: blendColumnsNEON},
 }
 
 func copyBytesNEON(c *call, p *Params) uint32
@@ -185,3 +201,19 @@ func packWordNEON(c *call, p *Params) uint32
 func lumaNEON(c *call, p *Params) uint32
 func multiplyAlphaNEON(c *call, p *Params) uint32
 func divideAlphaNEON(c *call, p *Params) uint32
+func decodeSemiPlanarNEON(c *call, p *Params) uint32
+func decodePackedNEON(c *call, p *Params) uint32
+func decodePlanarNEON(c *call, p *Params) uint32
+func decodeFullChromaNEON(c *call, p *Params) uint32
+func encodePackedNEON(c *call, p *Params) uint32
+func encodeOneRowNEON(c *call, p *Params) uint32
+func encodeTwoRowsNEON(c *call, p *Params) uint32
+func mixColoursNEON(c *call, p *Params) uint32
+func meanOfTwoNEON(c *call, p *Params) uint32
+func meanOfFourNEON(c *call, p *Params) uint32
+func normalizeThreeBytesNEON(c *call, p *Params) uint32
+func normalizeFourBytesNEON(c *call, p *Params) uint32
+func normalizeFloatsNEON(c *call, p *Params) uint32
+func blendByteRowsNEON(c *call, p *Params) uint32
+func blendFloatRowsNEON(c *call, p *Params) uint32
+func blendColumnsNEON(c *call, p *Params) uint32

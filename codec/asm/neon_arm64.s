@@ -7120,6 +7120,1843 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 336(R8), F0
+	FMOVQ Params_Table+0(R7), F1
+	FMOVQ Params_Table+16(R7), F2
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	FMOVQ 1024(R8), F9
+	FMOVQ 1040(R8), F10
+	FMOVQ 1056(R8), F11
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	SHL_8H(16, 12, 8)
+	EOR_16B(14, 14, 0)
+	AND_16B(12, 12, 9)
+	EOR_16B(15, 15, 0)
+	SHL_8H(17, 13, 8)
+	AND_16B(13, 13, 9)
+	UMULL_8H(18, 16, 7)
+	TBL_16B(19, 14, 1)
+	TBL_16B(14, 14, 2)
+	UMULL2_8H(16, 16, 7)
+	UMULL_8H(20, 12, 7)
+	UMULL2_8H(12, 12, 7)
+	TBL_16B(21, 15, 1)
+	SQRDMULH_8H(22, 19, 3)
+	SQRDMULH_8H(19, 19, 4)
+	SQRDMULH_8H(23, 14, 5)
+	SQRDMULH_8H(14, 14, 6)
+	UZP2_8H(16, 18, 16)
+	TBL_16B(15, 15, 2)
+	UZP2_8H(12, 20, 12)
+	SQRDMULH_8H(18, 21, 3)
+	SQRDMULH_8H(20, 21, 4)
+	UMULL_8H(21, 17, 7)
+	ADD_8H(19, 19, 23)
+	ADD_8H(16, 16, 8)
+	ADD_8H(12, 12, 8)
+	SQRDMULH_8H(23, 15, 5)
+	SQRDMULH_8H(15, 15, 6)
+	UMULL2_8H(17, 17, 7)
+	UMULL_8H(24, 13, 7)
+	SQADD_8H(25, 16, 22)
+	SQADD_8H(22, 12, 22)
+	SQADD_8H(26, 16, 19)
+	SQADD_8H(19, 12, 19)
+	SQADD_8H(16, 16, 14)
+	SQADD_8H(12, 12, 14)
+	SQSHRUN_8H(14, 25, 6)
+	ADD_8H(20, 20, 23)
+	SQSHRUN_8H(23, 26, 6)
+	UZP2_8H(17, 21, 17)
+	SQSHRUN_8H(16, 16, 6)
+	UMULL2_8H(13, 13, 7)
+	SQSHRUN2_8H(14, 22, 6)
+	SQSHRUN2_8H(23, 19, 6)
+	ADD_8H(17, 17, 8)
+	SQSHRUN2_8H(16, 12, 6)
+	TBL_16B(12, 14, 10)
+	UZP2_8H(13, 24, 13)
+	TBL_16B(14, 23, 10)
+	SQADD_8H(19, 17, 18)
+	TBL_16B(16, 16, 10)
+	SQADD_8H(21, 17, 20)
+	SQADD_8H(17, 17, 15)
+	ADD_8H(13, 13, 8)
+	ZIP1_16B(22, 12, 14)
+	ZIP2_16B(12, 12, 14)
+	ZIP1_16B(14, 16, 11)
+	ZIP2_16B(16, 16, 11)
+	SQSHRUN_8H(19, 19, 6)
+	SQADD_8H(18, 13, 18)
+	SQADD_8H(20, 13, 20)
+	SQSHRUN_8H(21, 21, 6)
+	ZIP1_8H(23, 22, 14)
+	ZIP2_8H(14, 22, 14)
+	ZIP1_8H(22, 12, 16)
+	ZIP2_8H(12, 12, 16)
+	SQSHRUN2_8H(19, 18, 6)
+	SQSHRUN2_8H(21, 20, 6)
+	SQADD_8H(13, 13, 15)
+	FSTPQ (F23, F14), 0(R0)
+	SQSHRUN_8H(14, 17, 6)
+	FSTPQ (F22, F12), 32(R0)
+	TBL_16B(12, 19, 10)
+	TBL_16B(15, 21, 10)
+	SQSHRUN2_8H(14, 13, 6)
+	ZIP1_16B(13, 12, 15)
+	ZIP2_16B(12, 12, 15)
+	TBL_16B(14, 14, 10)
+	ZIP1_16B(15, 14, 11)
+	ZIP2_16B(14, 14, 11)
+	ZIP1_8H(16, 13, 15)
+	ZIP2_8H(13, 13, 15)
+	ZIP1_8H(15, 12, 14)
+	ZIP2_8H(12, 12, 14)
+	FSTPQ (F16, F13), 64(R0)
+	FSTPQ (F15, F12), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	ADD $32, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ Params_Table+32(R7), F0
+	FMOVQ 336(R8), F1
+	FMOVQ Params_Table+0(R7), F2
+	FMOVQ Params_Table+16(R7), F3
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 1024(R8), F10
+	FMOVQ 1040(R8), F11
+	FMOVQ 1056(R8), F12
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 32(R1), (F15, F16)
+	TBL_16B(13, 13, 0)
+	TBL_16B(14, 14, 0)
+	TBL_16B(15, 15, 0)
+	TBL_16B(16, 16, 0)
+	ZIP1_2D(17, 13, 14)
+	ZIP2_2D(13, 13, 14)
+	ZIP1_2D(14, 15, 16)
+	ZIP2_2D(15, 15, 16)
+	SHL_8H(16, 17, 8)
+	EOR_16B(13, 13, 1)
+	AND_16B(17, 17, 10)
+	EOR_16B(15, 15, 1)
+	SHL_8H(18, 14, 8)
+	AND_16B(14, 14, 10)
+	UMULL_8H(19, 16, 8)
+	TBL_16B(20, 13, 2)
+	TBL_16B(13, 13, 3)
+	UMULL2_8H(16, 16, 8)
+	UMULL_8H(21, 17, 8)
+	UMULL2_8H(17, 17, 8)
+	TBL_16B(22, 15, 2)
+	SQRDMULH_8H(23, 20, 4)
+	SQRDMULH_8H(20, 20, 5)
+	SQRDMULH_8H(24, 13, 6)
+	SQRDMULH_8H(13, 13, 7)
+	UZP2_8H(16, 19, 16)
+	TBL_16B(15, 15, 3)
+	UZP2_8H(17, 21, 17)
+	SQRDMULH_8H(19, 22, 4)
+	SQRDMULH_8H(21, 22, 5)
+	UMULL_8H(22, 18, 8)
+	ADD_8H(20, 20, 24)
+	ADD_8H(16, 16, 9)
+	ADD_8H(17, 17, 9)
+	SQRDMULH_8H(24, 15, 6)
+	SQRDMULH_8H(15, 15, 7)
+	UMULL2_8H(18, 18, 8)
+	UMULL_8H(25, 14, 8)
+	SQADD_8H(26, 16, 23)
+	SQADD_8H(23, 17, 23)
+	SQADD_8H(27, 16, 20)
+	SQADD_8H(20, 17, 20)
+	SQADD_8H(16, 16, 13)
+	SQADD_8H(13, 17, 13)
+	SQSHRUN_8H(17, 26, 6)
+	ADD_8H(21, 21, 24)
+	SQSHRUN_8H(24, 27, 6)
+	UZP2_8H(18, 22, 18)
+	SQSHRUN_8H(16, 16, 6)
+	UMULL2_8H(14, 14, 8)
+	SQSHRUN2_8H(17, 23, 6)
+	SQSHRUN2_8H(24, 20, 6)
+	ADD_8H(18, 18, 9)
+	SQSHRUN2_8H(16, 13, 6)
+	TBL_16B(13, 17, 11)
+	UZP2_8H(14, 25, 14)
+	TBL_16B(17, 24, 11)
+	SQADD_8H(20, 18, 19)
+	TBL_16B(16, 16, 11)
+	SQADD_8H(22, 18, 21)
+	SQADD_8H(18, 18, 15)
+	ADD_8H(14, 14, 9)
+	ZIP1_16B(23, 13, 17)
+	ZIP2_16B(13, 13, 17)
+	ZIP1_16B(17, 16, 12)
+	ZIP2_16B(16, 16, 12)
+	SQSHRUN_8H(20, 20, 6)
+	SQADD_8H(19, 14, 19)
+	SQADD_8H(21, 14, 21)
+	SQSHRUN_8H(22, 22, 6)
+	ZIP1_8H(24, 23, 17)
+	ZIP2_8H(17, 23, 17)
+	ZIP1_8H(23, 13, 16)
+	ZIP2_8H(13, 13, 16)
+	SQSHRUN2_8H(20, 19, 6)
+	SQSHRUN2_8H(22, 21, 6)
+	SQADD_8H(14, 14, 15)
+	FSTPQ (F24, F17), 0(R0)
+	SQSHRUN_8H(15, 18, 6)
+	FSTPQ (F23, F13), 32(R0)
+	TBL_16B(13, 20, 11)
+	TBL_16B(16, 22, 11)
+	SQSHRUN2_8H(15, 14, 6)
+	ZIP1_16B(14, 13, 16)
+	ZIP2_16B(13, 13, 16)
+	TBL_16B(15, 15, 11)
+	ZIP1_16B(16, 15, 12)
+	ZIP2_16B(15, 15, 12)
+	ZIP1_8H(17, 14, 16)
+	ZIP2_8H(14, 14, 16)
+	ZIP1_8H(16, 13, 15)
+	ZIP2_8H(13, 13, 15)
+	FSTPQ (F17, F14), 64(R0)
+	FSTPQ (F16, F13), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 160(R8), F0
+	FMOVQ 1072(R8), F1
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 1024(R8), F8
+	FMOVQ 1040(R8), F9
+	FMOVQ 1056(R8), F10
+	PCALIGN $16
+loop:
+	FMOVQ 0(R2), F11
+	FMOVQ 0(R3), F12
+	FLDPQ 0(R1), (F13, F14)
+	ZIP1_16B(15, 11, 0)
+	ZIP1_16B(16, 12, 0)
+	SHL_8H(17, 13, 8)
+	AND_16B(13, 13, 8)
+	ZIP2_16B(11, 11, 0)
+	ZIP2_16B(12, 12, 0)
+	SHL_8H(15, 15, 8)
+	SHL_8H(16, 16, 8)
+	UMULL_8H(18, 17, 6)
+	UMULL2_8H(17, 17, 6)
+	UMULL_8H(19, 13, 6)
+	UMULL2_8H(13, 13, 6)
+	EOR_16B(15, 15, 1)
+	EOR_16B(16, 16, 1)
+	SHL_8H(11, 11, 8)
+	SHL_8H(12, 12, 8)
+	SHL_8H(20, 14, 8)
+	UZP2_8H(17, 18, 17)
+	SQRDMULH_8H(18, 15, 2)
+	SQRDMULH_8H(15, 15, 3)
+	SQRDMULH_8H(21, 16, 4)
+	SQRDMULH_8H(16, 16, 5)
+	UZP2_8H(13, 19, 13)
+	ADD_8H(17, 17, 7)
+	EOR_16B(11, 11, 1)
+	EOR_16B(12, 12, 1)
+	UMULL_8H(19, 20, 6)
+	UMULL2_8H(20, 20, 6)
+	ADD_8H(15, 15, 21)
+	ADD_8H(13, 13, 7)
+	SQADD_8H(21, 17, 18)
+	SQADD_8H(22, 17, 16)
+	SQRDMULH_8H(23, 11, 2)
+	SQRDMULH_8H(11, 11, 3)
+	SQADD_8H(17, 17, 15)
+	SQADD_8H(18, 13, 18)
+	SQSHRUN_8H(21, 21, 6)
+	SQADD_8H(15, 13, 15)
+	SQADD_8H(13, 13, 16)
+	SQSHRUN_8H(16, 22, 6)
+	SQSHRUN_8H(17, 17, 6)
+	SQRDMULH_8H(22, 12, 4)
+	SQSHRUN2_8H(21, 18, 6)
+	SQRDMULH_8H(12, 12, 5)
+	UZP2_8H(18, 19, 20)
+	SQSHRUN2_8H(16, 13, 6)
+	SQSHRUN2_8H(17, 15, 6)
+	AND_16B(13, 14, 8)
+	TBL_16B(14, 21, 9)
+	ADD_8H(11, 11, 22)
+	ADD_8H(15, 18, 7)
+	TBL_16B(16, 16, 9)
+	TBL_16B(17, 17, 9)
+	UMULL_8H(18, 13, 6)
+	UMULL2_8H(13, 13, 6)
+	SQADD_8H(19, 15, 23)
+	ZIP1_16B(20, 16, 10)
+	ZIP1_16B(21, 14, 17)
+	ZIP2_16B(14, 14, 17)
+	ZIP2_16B(16, 16, 10)
+	SQADD_8H(17, 15, 11)
+	UZP2_8H(13, 18, 13)
+	SQSHRUN_8H(18, 19, 6)
+	ZIP1_8H(19, 21, 20)
+	ZIP2_8H(20, 21, 20)
+	ZIP1_8H(21, 14, 16)
+	ZIP2_8H(14, 14, 16)
+	ADD_8H(13, 13, 7)
+	SQSHRUN_8H(16, 17, 6)
+	SQADD_8H(15, 15, 12)
+	FSTPQ (F19, F20), 0(R0)
+	FSTPQ (F21, F14), 32(R0)
+	SQADD_8H(14, 13, 23)
+	SQADD_8H(11, 13, 11)
+	SQADD_8H(12, 13, 12)
+	SQSHRUN_8H(13, 15, 6)
+	SQSHRUN2_8H(18, 14, 6)
+	SQSHRUN2_8H(16, 11, 6)
+	SQSHRUN2_8H(13, 12, 6)
+	TBL_16B(11, 18, 9)
+	TBL_16B(12, 16, 9)
+	TBL_16B(13, 13, 9)
+	ZIP1_16B(14, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ZIP1_16B(12, 13, 10)
+	ZIP2_16B(13, 13, 10)
+	ZIP1_8H(15, 14, 12)
+	ZIP2_8H(12, 14, 12)
+	ZIP1_8H(14, 11, 13)
+	ZIP2_8H(11, 11, 13)
+	FSTPQ (F15, F12), 64(R0)
+	FSTPQ (F14, F11), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	ADD $16, R2
+	ADD $16, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 112 bytes.
+TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 336(R8), F0
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ 1024(R8), F5
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 1040(R8), F8
+	FMOVQ 1056(R8), F9
+	PCALIGN $16
+loop:
+	FMOVQ 0(R2), F10
+	FMOVQ 0(R3), F11
+	FMOVQ 0(R1), F12
+	EOR_16B(10, 10, 0)
+	EOR_16B(11, 11, 0)
+	SHL_8H(13, 12, 8)
+	AND_16B(12, 12, 5)
+	SHL_8H(14, 10, 8)
+	SHL_8H(15, 11, 8)
+	AND_16B(10, 10, 5)
+	AND_16B(11, 11, 5)
+	UMULL_8H(16, 13, 6)
+	UMULL2_8H(13, 13, 6)
+	SQRDMULH_8H(17, 14, 1)
+	SQRDMULH_8H(14, 14, 2)
+	SQRDMULH_8H(18, 15, 3)
+	SQRDMULH_8H(15, 15, 4)
+	SQRDMULH_8H(19, 10, 1)
+	SQRDMULH_8H(10, 10, 2)
+	SQRDMULH_8H(20, 11, 3)
+	SQRDMULH_8H(11, 11, 4)
+	UZP2_8H(13, 16, 13)
+	UMULL_8H(16, 12, 6)
+	ADD_8H(14, 14, 18)
+	UMULL2_8H(12, 12, 6)
+	ADD_8H(10, 10, 20)
+	ADD_8H(13, 13, 7)
+	UZP2_8H(12, 16, 12)
+	SQADD_8H(16, 13, 17)
+	SQADD_8H(14, 13, 14)
+	SQADD_8H(13, 13, 15)
+	ADD_8H(12, 12, 7)
+	SQSHRUN_8H(15, 16, 6)
+	SQSHRUN_8H(14, 14, 6)
+	SQSHRUN_8H(13, 13, 6)
+	SQADD_8H(16, 12, 19)
+	SQADD_8H(10, 12, 10)
+	SQADD_8H(11, 12, 11)
+	SQSHRUN2_8H(15, 16, 6)
+	SQSHRUN2_8H(14, 10, 6)
+	SQSHRUN2_8H(13, 11, 6)
+	TBL_16B(10, 15, 8)
+	TBL_16B(11, 14, 8)
+	TBL_16B(12, 13, 8)
+	ZIP1_16B(13, 10, 11)
+	ZIP2_16B(10, 10, 11)
+	ZIP1_16B(11, 12, 9)
+	ZIP2_16B(12, 12, 9)
+	ZIP1_8H(14, 13, 11)
+	ZIP2_8H(11, 13, 11)
+	ZIP1_8H(13, 10, 12)
+	ZIP2_8H(10, 10, 12)
+	FSTPQ (F14, F11), 0(R0)
+	FSTPQ (F13, F10), 32(R0)
+	ADD $64, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 1088(R8), F0
+	FMOVQ 1104(R8), F1
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 1120(R8), F7
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(Params_Weight+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 1136(R8), F10
+	FMOVQ Params_Table+0(R7), F11
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	TBL_16B(16, 12, 0)
+	TBL_16B(12, 12, 1)
+	TBL_16B(17, 13, 0)
+	TBL_16B(13, 13, 1)
+	TBL_16B(18, 14, 0)
+	TBL_16B(14, 14, 1)
+	SMULL_8H(19, 16, 2)
+	SMULL2_8H(20, 16, 2)
+	SMULL_8H(21, 12, 3)
+	SMULL2_8H(22, 12, 3)
+	SMULL_8H(23, 17, 2)
+	SMULL2_8H(24, 17, 2)
+	SMULL_8H(25, 13, 3)
+	SMULL2_8H(26, 13, 3)
+	ZIP1_2D(27, 16, 17)
+	ADDP_4S(19, 19, 20)
+	ZIP2_2D(16, 16, 17)
+	ADDP_4S(17, 21, 22)
+	ZIP1_2D(20, 12, 13)
+	ADDP_4S(21, 23, 24)
+	ZIP2_2D(12, 12, 13)
+	ADDP_4S(13, 25, 26)
+	ADD_8H(16, 27, 16)
+	ADD_4S(17, 19, 17)
+	SMULL_8H(19, 18, 2)
+	SMULL2_8H(22, 18, 2)
+	ADD_8H(12, 20, 12)
+	ADD_4S(13, 21, 13)
+	SMULL_8H(20, 16, 5)
+	ADD_4S(17, 17, 4)
+	SMULL2_8H(21, 16, 5)
+	SMULL_8H(23, 16, 8)
+	SMULL_8H(24, 12, 6)
+	ADD_4S(13, 13, 4)
+	SMULL2_8H(25, 12, 6)
+	SQSHRN_4S(17, 17, 15)
+	SMULL2_8H(16, 16, 8)
+	SMULL_8H(26, 12, 9)
+	ADDP_4S(20, 20, 21)
+	SMULL2_8H(12, 12, 9)
+	ADDP_4S(19, 19, 22)
+	SQSHRN2_4S(17, 13, 15)
+	ADDP_4S(13, 24, 25)
+	SMULL_8H(21, 14, 3)
+	ADDP_4S(16, 23, 16)
+	SMULL2_8H(22, 14, 3)
+	TBL_16B(23, 15, 0)
+	ADDP_4S(12, 26, 12)
+	ADD_4S(13, 20, 13)
+	TBL_16B(15, 15, 1)
+	SQXTUN_8H(17, 17)
+	SMULL_8H(20, 23, 2)
+	ADD_4S(12, 16, 12)
+	ADD_4S(13, 13, 7)
+	ADDP_4S(16, 21, 22)
+	SMULL2_8H(21, 23, 2)
+	SMULL_8H(22, 15, 3)
+	SMULL2_8H(24, 15, 3)
+	ADD_4S(12, 12, 7)
+	ZIP1_2D(25, 18, 23)
+	ADD_4S(16, 19, 16)
+	ZIP2_2D(18, 18, 23)
+	ZIP1_2D(19, 14, 15)
+	ADDP_4S(20, 20, 21)
+	UZP2_8H(12, 13, 12)
+	ADDP_4S(13, 22, 24)
+	ADD_4S(16, 16, 4)
+	ADD_8H(18, 25, 18)
+	ZIP2_2D(14, 14, 15)
+	SQXTUN_8H(12, 12)
+	ADD_4S(13, 20, 13)
+	SQSHRN_4S(15, 16, 15)
+	SMULL_8H(16, 18, 5)
+	ADD_8H(14, 19, 14)
+	SMULL2_8H(19, 18, 5)
+	SMULL_8H(20, 18, 8)
+	ADD_4S(13, 13, 4)
+	SMULL2_8H(18, 18, 8)
+	SMULL_8H(21, 14, 6)
+	SMULL2_8H(22, 14, 6)
+	SMULL_8H(23, 14, 9)
+	SQSHRN2_4S(15, 13, 15)
+	ADDP_4S(13, 16, 19)
+	SMULL2_8H(14, 14, 9)
+	ADDP_4S(16, 20, 18)
+	ADDP_4S(18, 21, 22)
+	SQXTUN2_8H(17, 15)
+	ADDP_4S(14, 23, 14)
+	ADD_4S(13, 13, 18)
+	ADD_4S(14, 16, 14)
+	ADD_4S(13, 13, 7)
+	ADD_4S(14, 14, 7)
+	UZP2_8H(13, 13, 14)
+	SQXTUN2_8H(12, 13)
+	TBL_16B(12, 12, 10)
+	ZIP1_16B(13, 17, 12)
+	ZIP2_16B(12, 17, 12)
+	TBL_16B(13, 13, 11)
+	TBL_16B(12, 12, 11)
+	FSTPQ (F13, F12), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 1088(R8), F0
+	FMOVQ 1104(R8), F1
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 1120(R8), F7
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(Params_Weight+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 1136(R8), F10
+	FMOVQ 1152(R8), F11
+	PCALIGN $16
+loop:
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	TBL_16B(16, 12, 0)
+	TBL_16B(12, 12, 1)
+	TBL_16B(17, 13, 0)
+	TBL_16B(13, 13, 1)
+	TBL_16B(18, 14, 0)
+	TBL_16B(14, 14, 1)
+	SMULL_8H(19, 16, 2)
+	SMULL2_8H(20, 16, 2)
+	SMULL_8H(21, 12, 3)
+	SMULL2_8H(22, 12, 3)
+	SMULL_8H(23, 17, 2)
+	SMULL2_8H(24, 17, 2)
+	SMULL_8H(25, 13, 3)
+	SMULL2_8H(26, 13, 3)
+	ZIP1_2D(27, 16, 17)
+	ADDP_4S(19, 19, 20)
+	ZIP2_2D(16, 16, 17)
+	ADDP_4S(17, 21, 22)
+	ZIP1_2D(20, 12, 13)
+	ADDP_4S(21, 23, 24)
+	ZIP2_2D(12, 12, 13)
+	ADDP_4S(13, 25, 26)
+	ADD_8H(16, 27, 16)
+	ADD_4S(17, 19, 17)
+	SMULL_8H(19, 18, 2)
+	SMULL2_8H(22, 18, 2)
+	ADD_8H(12, 20, 12)
+	ADD_4S(13, 21, 13)
+	SMULL_8H(20, 16, 5)
+	ADD_4S(17, 17, 4)
+	SMULL2_8H(21, 16, 5)
+	SMULL_8H(23, 16, 8)
+	SMULL_8H(24, 12, 6)
+	ADD_4S(13, 13, 4)
+	SMULL2_8H(25, 12, 6)
+	SQSHRN_4S(17, 17, 15)
+	SMULL2_8H(16, 16, 8)
+	SMULL_8H(26, 12, 9)
+	ADDP_4S(20, 20, 21)
+	SMULL2_8H(12, 12, 9)
+	ADDP_4S(19, 19, 22)
+	SQSHRN2_4S(17, 13, 15)
+	ADDP_4S(13, 24, 25)
+	SMULL_8H(21, 14, 3)
+	ADDP_4S(16, 23, 16)
+	SMULL2_8H(22, 14, 3)
+	TBL_16B(23, 15, 0)
+	ADDP_4S(12, 26, 12)
+	ADD_4S(13, 20, 13)
+	TBL_16B(15, 15, 1)
+	SQXTUN_8H(17, 17)
+	SMULL_8H(20, 23, 2)
+	ADD_4S(12, 16, 12)
+	ADD_4S(13, 13, 7)
+	ADDP_4S(16, 21, 22)
+	SMULL2_8H(21, 23, 2)
+	SMULL_8H(22, 15, 3)
+	SMULL2_8H(24, 15, 3)
+	ADD_4S(12, 12, 7)
+	ZIP1_2D(25, 18, 23)
+	ADD_4S(16, 19, 16)
+	ZIP2_2D(18, 18, 23)
+	ZIP1_2D(19, 14, 15)
+	ADDP_4S(20, 20, 21)
+	UZP2_8H(12, 13, 12)
+	ADDP_4S(13, 22, 24)
+	ADD_4S(16, 16, 4)
+	ADD_8H(18, 25, 18)
+	ZIP2_2D(14, 14, 15)
+	SQXTUN_8H(12, 12)
+	ADD_4S(13, 20, 13)
+	SQSHRN_4S(15, 16, 15)
+	SMULL_8H(16, 18, 5)
+	ADD_8H(14, 19, 14)
+	SMULL2_8H(19, 18, 5)
+	SMULL_8H(20, 18, 8)
+	ADD_4S(13, 13, 4)
+	SMULL2_8H(18, 18, 8)
+	SMULL_8H(21, 14, 6)
+	SMULL2_8H(22, 14, 6)
+	SMULL_8H(23, 14, 9)
+	SQSHRN2_4S(15, 13, 15)
+	ADDP_4S(13, 16, 19)
+	SMULL2_8H(14, 14, 9)
+	ADDP_4S(16, 20, 18)
+	ADDP_4S(18, 21, 22)
+	SQXTUN2_8H(17, 15)
+	ADDP_4S(14, 23, 14)
+	ADD_4S(13, 13, 18)
+	TBL_16B(15, 17, 11)
+	ADD_4S(14, 16, 14)
+	ADD_4S(13, 13, 7)
+	FMOVQ F15, 0(R0)
+	ADD_4S(14, 14, 7)
+	UZP2_8H(13, 13, 14)
+	SQXTUN2_8H(12, 13)
+	TBL_16B(12, 12, 10)
+	FMOVQ F12, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 176 bytes.
+TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+96(R6), R4
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 1088(R8), F0
+	FMOVQ 1104(R8), F1
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 1168(R8), F7
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(Params_Weight+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 1136(R8), F10
+	FMOVQ 1152(R8), F11
+	PCALIGN $16
+loop:
+	FLDPQ 0(R3), (F12, F13)
+	FLDPQ 0(R4), (F14, F15)
+	TBL_16B(16, 12, 0)
+	TBL_16B(12, 12, 1)
+	TBL_16B(17, 13, 0)
+	TBL_16B(13, 13, 1)
+	TBL_16B(18, 14, 0)
+	TBL_16B(14, 14, 1)
+	SMULL_8H(19, 16, 2)
+	SMULL2_8H(20, 16, 2)
+	SMULL_8H(21, 12, 3)
+	SMULL2_8H(22, 12, 3)
+	SMULL_8H(23, 17, 2)
+	SMULL2_8H(24, 17, 2)
+	SMULL_8H(25, 13, 3)
+	SMULL2_8H(26, 13, 3)
+	SMULL_8H(27, 18, 2)
+	ADDP_4S(19, 19, 20)
+	SMULL2_8H(20, 18, 2)
+	ADDP_4S(21, 21, 22)
+	SMULL_8H(22, 14, 3)
+	ADDP_4S(23, 23, 24)
+	SMULL2_8H(24, 14, 3)
+	ADDP_4S(25, 25, 26)
+	ADD_8H(16, 18, 16)
+	ADD_4S(18, 19, 21)
+	ADDP_4S(19, 27, 20)
+	ADD_8H(12, 14, 12)
+	TBL_16B(14, 15, 0)
+	ADD_4S(20, 23, 25)
+	ADDP_4S(21, 22, 24)
+	ADD_4S(18, 18, 4)
+	TBL_16B(15, 15, 1)
+	FLDPQ 32(R3), (F22, F23)
+	SMULL_8H(24, 14, 2)
+	ADD_4S(20, 20, 4)
+	ADD_4S(19, 19, 21)
+	SQSHRN_4S(18, 18, 15)
+	SMULL2_8H(21, 14, 2)
+	SMULL_8H(25, 15, 3)
+	SMULL2_8H(26, 15, 3)
+	ADD_8H(14, 14, 17)
+	ADD_4S(17, 19, 4)
+	SQSHRN2_4S(18, 20, 15)
+	ADD_8H(13, 15, 13)
+	TBL_16B(15, 22, 0)
+	ADDP_4S(19, 24, 21)
+	ZIP1_2D(20, 16, 14)
+	ADDP_4S(21, 25, 26)
+	SQSHRN_4S(17, 17, 15)
+	ZIP2_2D(14, 16, 14)
+	ZIP1_2D(16, 12, 13)
+	ZIP2_2D(12, 12, 13)
+	TBL_16B(13, 22, 1)
+	ADD_4S(19, 19, 21)
+	SMULL_8H(21, 15, 2)
+	ADD_8H(14, 20, 14)
+	SMULL2_8H(20, 15, 2)
+	ADD_8H(12, 16, 12)
+	SMULL_8H(16, 13, 3)
+	ADD_4S(19, 19, 4)
+	SMULL2_8H(22, 13, 3)
+	SMULL_8H(24, 14, 5)
+	SMULL2_8H(25, 14, 5)
+	SMULL_8H(26, 12, 6)
+	SMULL2_8H(27, 12, 6)
+	SQSHRN2_4S(17, 19, 15)
+	SMULL_8H(19, 14, 8)
+	SMULL2_8H(14, 14, 8)
+	SMULL_8H(28, 12, 9)
+	SMULL2_8H(12, 12, 9)
+	ADDP_4S(24, 24, 25)
+	ADDP_4S(20, 21, 20)
+	ADDP_4S(21, 26, 27)
+	ADDP_4S(16, 16, 22)
+	TBL_16B(22, 23, 0)
+	ADDP_4S(14, 19, 14)
+	TBL_16B(19, 23, 1)
+	ADDP_4S(12, 28, 12)
+	ADD_4S(21, 24, 21)
+	ADD_4S(16, 20, 16)
+	SMULL_8H(20, 22, 2)
+	SMULL2_8H(23, 22, 2)
+	SMULL_8H(24, 19, 3)
+	ADD_4S(12, 14, 12)
+	ADD_4S(14, 21, 7)
+	ADD_4S(16, 16, 4)
+	SMULL2_8H(21, 19, 3)
+	FLDPQ 32(R4), (F25, F26)
+	ADD_4S(12, 12, 7)
+	SSHR_4S(14, 14, 17)
+	ADDP_4S(20, 20, 23)
+	SQSHRN_4S(16, 16, 15)
+	ADDP_4S(21, 24, 21)
+	SSHR_4S(12, 12, 17)
+	SQXTN_4S(14, 14)
+	TBL_16B(23, 25, 0)
+	TBL_16B(24, 25, 1)
+	TBL_16B(25, 26, 0)
+	ADD_4S(20, 20, 21)
+	TBL_16B(21, 26, 1)
+	SQXTN2_4S(14, 12)
+	SMULL_8H(12, 23, 2)
+	SMULL2_8H(26, 23, 2)
+	SMULL_8H(27, 24, 3)
+	ADD_4S(20, 20, 4)
+	SMULL2_8H(28, 24, 3)
+	ADD_8H(15, 23, 15)
+	ADD_8H(13, 24, 13)
+	SMULL_8H(23, 25, 2)
+	SMULL2_8H(24, 25, 2)
+	SQSHRN2_4S(16, 20, 15)
+	ADDP_4S(12, 12, 26)
+	SMULL_8H(20, 21, 3)
+	ADDP_4S(26, 27, 28)
+	SMULL2_8H(27, 21, 3)
+	ADD_8H(22, 25, 22)
+	ADD_8H(19, 21, 19)
+	ADDP_4S(21, 23, 24)
+	SQXTUN_8H(18, 18)
+	ADD_4S(12, 12, 26)
+	SQXTUN_8H(17, 17)
+	ZIP1_2D(23, 15, 22)
+	ADDP_4S(20, 20, 27)
+	ZIP2_2D(15, 15, 22)
+	ZIP1_2D(22, 13, 19)
+	ADD_4S(12, 12, 4)
+	ZIP2_2D(13, 13, 19)
+	SQXTUN2_8H(18, 16)
+	ADD_4S(16, 21, 20)
+	ADD_8H(15, 23, 15)
+	SQXTUN_8H(14, 14)
+	SQSHRN_4S(12, 12, 15)
+	ADD_8H(13, 22, 13)
+	TBL_16B(18, 18, 11)
+	ADD_4S(16, 16, 4)
+	SMULL_8H(19, 15, 5)
+	SMULL2_8H(20, 15, 5)
+	SMULL_8H(21, 15, 8)
+	SMULL_8H(22, 13, 6)
+	SMULL2_8H(23, 13, 6)
+	SQSHRN2_4S(12, 16, 15)
+	SMULL2_8H(15, 15, 8)
+	SMULL_8H(16, 13, 9)
+	SMULL2_8H(13, 13, 9)
+	ADDP_4S(19, 19, 20)
+	FMOVQ F18, 0(R0)
+	SQXTUN2_8H(17, 12)
+	ADDP_4S(12, 22, 23)
+	ADDP_4S(15, 21, 15)
+	ADDP_4S(13, 16, 13)
+	TBL_16B(16, 17, 11)
+	ADD_4S(12, 19, 12)
+	ADD_4S(13, 15, 13)
+	FMOVQ F16, 0(R1)
+	ADD_4S(12, 12, 7)
+	ADD_4S(13, 13, 7)
+	SSHR_4S(12, 12, 17)
+	SSHR_4S(13, 13, 17)
+	SQXTN_4S(12, 12)
+	SQXTN2_4S(12, 13)
+	SQXTUN2_8H(14, 12)
+	TBL_16B(12, 14, 10)
+	FMOVQ F12, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $64, R3
+	ADD $64, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 256 bytes.
+TEXT ·mixColoursNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 160(R8), F0
+	FMOVQ 624(R8), F1
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V5.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	FLDPQ 32(R1), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	FLDPQ 32(R3), (F16, F17)
+	FCMGT_4S(18, 6, 0)
+	FCMGT_4S(19, 8, 0)
+	FCMGT_4S(20, 10, 0)
+	FCMGT_4S(21, 7, 0)
+	FCMGT_4S(22, 9, 0)
+	FCMGT_4S(23, 11, 0)
+	FCMGT_4S(24, 12, 0)
+	FCMGT_4S(25, 14, 0)
+	BSL_16B(18, 6, 0)
+	BSL_16B(19, 8, 0)
+	BSL_16B(20, 10, 0)
+	BSL_16B(21, 7, 0)
+	BSL_16B(22, 9, 0)
+	BSL_16B(23, 11, 0)
+	FMIN_4S(6, 18, 1)
+	FMIN_4S(7, 19, 1)
+	FMIN_4S(8, 20, 1)
+	FMIN_4S(9, 21, 1)
+	FMIN_4S(10, 22, 1)
+	FMIN_4S(11, 23, 1)
+	BSL_16B(24, 12, 0)
+	BSL_16B(25, 14, 0)
+	FMUL_4S(6, 6, 2)
+	FMUL_4S(7, 7, 4)
+	FMUL_4S(8, 8, 5)
+	FMUL_4S(9, 9, 2)
+	FMUL_4S(10, 10, 4)
+	FMUL_4S(11, 11, 5)
+	FMIN_4S(12, 24, 1)
+	FMIN_4S(14, 25, 1)
+	FADD_4S(6, 3, 6)
+	FCMGT_4S(18, 16, 0)
+	FCMGT_4S(19, 13, 0)
+	FADD_4S(9, 3, 9)
+	FCMGT_4S(20, 15, 0)
+	FCMGT_4S(21, 17, 0)
+	FMUL_4S(12, 12, 2)
+	FMUL_4S(14, 14, 4)
+	FADD_4S(6, 6, 7)
+	BSL_16B(18, 16, 0)
+	BSL_16B(19, 13, 0)
+	FADD_4S(7, 9, 10)
+	BSL_16B(20, 15, 0)
+	BSL_16B(21, 17, 0)
+	FADD_4S(9, 3, 12)
+	FMIN_4S(10, 18, 1)
+	FADD_4S(6, 6, 8)
+	FMIN_4S(8, 19, 1)
+	FMIN_4S(12, 20, 1)
+	FADD_4S(7, 7, 11)
+	FMIN_4S(11, 21, 1)
+	FADD_4S(9, 9, 14)
+	FMUL_4S(10, 10, 5)
+	FCMGT_4S(13, 6, 0)
+	FMUL_4S(8, 8, 2)
+	FMUL_4S(12, 12, 4)
+	FCMGT_4S(14, 7, 0)
+	FMUL_4S(11, 11, 5)
+	FADD_4S(9, 9, 10)
+	BSL_16B(13, 6, 0)
+	FADD_4S(6, 3, 8)
+	BSL_16B(14, 7, 0)
+	FMIN_4S(7, 13, 1)
+	FCMGT_4S(8, 9, 0)
+	FMIN_4S(10, 14, 1)
+	FADD_4S(6, 6, 12)
+	BSL_16B(8, 9, 0)
+	FSTPQ (F7, F10), 0(R0)
+	FADD_4S(6, 6, 11)
+	FMIN_4S(7, 8, 1)
+	FCMGT_4S(8, 6, 0)
+	BSL_16B(8, 6, 0)
+	FMIN_4S(6, 8, 1)
+	FSTPQ (F7, F6), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·meanOfTwoNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	URHADD_16B(0, 0, 2)
+	URHADD_16B(1, 1, 3)
+	URHADD_16B(2, 4, 6)
+	URHADD_16B(3, 5, 7)
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 320 bytes.
+TEXT ·meanOfFourNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	ADD $(Params_Shift+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	NEG_16B(0, 0)
+	ADD $(Params_Scale+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_High+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_PutShift+0), R7, R10
+	VLD1R (R10), [V4.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R2), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	FLDPQ 64(R1), (F13, F14)
+	FLDPQ 64(R2), (F15, F16)
+	FLDPQ 96(R1), (F17, F18)
+	FLDPQ 96(R2), (F19, F20)
+	USHL_8H(5, 5, 0)
+	USHL_8H(7, 7, 0)
+	USHL_8H(6, 6, 0)
+	USHL_8H(8, 8, 0)
+	USHL_8H(9, 9, 0)
+	USHL_8H(11, 11, 0)
+	USHL_8H(10, 10, 0)
+	ADD_8H(5, 5, 7)
+	USHL_8H(7, 12, 0)
+	ADD_8H(6, 6, 8)
+	USHL_8H(8, 13, 0)
+	ADD_8H(9, 9, 11)
+	USHL_8H(11, 15, 0)
+	SMULL_8H(12, 5, 1)
+	SMULL2_8H(5, 5, 1)
+	SMULL_8H(13, 6, 1)
+	SMULL2_8H(6, 6, 1)
+	SMULL_8H(15, 9, 1)
+	SMULL2_8H(9, 9, 1)
+	ADD_8H(7, 10, 7)
+	ADD_8H(8, 8, 11)
+	USHL_8H(10, 14, 0)
+	ADDP_4S(5, 12, 5)
+	USHL_8H(11, 16, 0)
+	ADDP_4S(6, 13, 6)
+	SMULL_8H(12, 7, 1)
+	ADDP_4S(9, 15, 9)
+	SMULL2_8H(7, 7, 1)
+	ADD_4S(5, 5, 2)
+	SMULL_8H(13, 8, 1)
+	ADD_4S(6, 6, 2)
+	SMULL2_8H(8, 8, 1)
+	ADD_4S(9, 9, 2)
+	ADD_8H(10, 10, 11)
+	SQSHRUN_4S(5, 5, 14)
+	ADDP_4S(7, 12, 7)
+	USHL_8H(11, 17, 0)
+	USHL_8H(12, 19, 0)
+	SQSHRUN_4S(9, 9, 14)
+	ADDP_4S(8, 13, 8)
+	SQSHRUN2_4S(5, 6, 14)
+	ADD_4S(6, 7, 2)
+	SMULL_8H(7, 10, 1)
+	SMULL2_8H(10, 10, 1)
+	ADD_8H(11, 11, 12)
+	ADD_4S(8, 8, 2)
+	UMIN_8H(5, 5, 3)
+	SQSHRUN2_4S(9, 6, 14)
+	USHL_8H(6, 18, 0)
+	USHL_8H(12, 20, 0)
+	SMULL_8H(13, 11, 1)
+	ADDP_4S(7, 7, 10)
+	USHL_8H(5, 5, 4)
+	UMIN_8H(9, 9, 3)
+	SQSHRUN_4S(8, 8, 14)
+	SMULL2_8H(10, 11, 1)
+	ADD_8H(6, 6, 12)
+	ADD_4S(7, 7, 2)
+	USHL_8H(9, 9, 4)
+	SMULL_8H(11, 6, 1)
+	SQSHRUN2_4S(8, 7, 14)
+	ADDP_4S(7, 13, 10)
+	FSTPQ (F5, F9), 0(R0)
+	SMULL2_8H(5, 6, 1)
+	UMIN_8H(6, 8, 3)
+	ADD_4S(7, 7, 2)
+	ADDP_4S(5, 11, 5)
+	USHL_8H(6, 6, 4)
+	SQSHRUN_4S(7, 7, 14)
+	ADD_4S(5, 5, 2)
+	SQSHRUN2_4S(7, 5, 14)
+	UMIN_8H(5, 7, 3)
+	USHL_8H(5, 5, 4)
+	FSTPQ (F6, F5), 32(R0)
+	ADD $64, R0
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 240 bytes.
+TEXT ·normalizeThreeBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ Params_Table+0(R7), F0
+	ADD $(Params_Residue+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Scale+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ Params_Table+16(R7), F5
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ Params_Table+32(R7), F8
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(Params_Weight+40), R7, R10
+	VLD1R (R10), [V10.D2]
+	PCALIGN $16
+loop:
+	FMOVQ 0(R3), F11
+	FMOVQ 12(R3), F12
+	FMOVQ 24(R3), F13
+	FMOVQ 32(R3), F14
+	TBL_16B(15, 11, 0)
+	TBL_16B(16, 12, 0)
+	TBL_16B(17, 13, 0)
+	EXT_16B(14, 14, 14, 4)
+	TBL_16B(18, 11, 5)
+	TBL_16B(19, 12, 5)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(17, 17)
+	TBL_16B(20, 14, 0)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(19, 19)
+	TBL_16B(21, 13, 5)
+	TBL_16B(22, 14, 5)
+	FMUL_4S(23, 15, 1)
+	FMUL_4S(24, 16, 1)
+	FMUL_4S(25, 17, 1)
+	SCVTF_4S(20, 20)
+	FMUL_4S(26, 18, 1)
+	FMUL_4S(27, 19, 1)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	FMLA_4S(23, 15, 2)
+	FMLA_4S(24, 16, 2)
+	FMLA_4S(25, 17, 2)
+	FMUL_4S(15, 20, 1)
+	FMLA_4S(26, 18, 2)
+	FMLA_4S(27, 19, 2)
+	FMUL_4S(16, 21, 1)
+	FMUL_4S(17, 22, 1)
+	FSUB_4S(18, 23, 3)
+	FSUB_4S(19, 24, 3)
+	FSUB_4S(23, 25, 3)
+	FMLA_4S(15, 20, 2)
+	FSUB_4S(20, 26, 6)
+	FSUB_4S(24, 27, 6)
+	FMLA_4S(16, 21, 2)
+	FMLA_4S(17, 22, 2)
+	FDIV_4S(18, 18, 4)
+	FDIV_4S(19, 19, 4)
+	FDIV_4S(21, 23, 4)
+	FSUB_4S(15, 15, 3)
+	FDIV_4S(20, 20, 7)
+	FDIV_4S(22, 24, 7)
+	FSUB_4S(16, 16, 6)
+	FSUB_4S(17, 17, 6)
+	TBL_16B(11, 11, 8)
+	FSTPQ (F18, F19), 0(R0)
+	TBL_16B(12, 12, 8)
+	FDIV_4S(15, 15, 4)
+	TBL_16B(13, 13, 8)
+	TBL_16B(14, 14, 8)
+	FDIV_4S(16, 16, 7)
+	FDIV_4S(17, 17, 7)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(13, 13)
+	FSTPQ (F21, F15), 32(R0)
+	FSTPQ (F20, F22), 0(R1)
+	SCVTF_4S(14, 14)
+	FSTPQ (F16, F17), 32(R1)
+	FMUL_4S(15, 11, 1)
+	FMUL_4S(16, 12, 1)
+	FMUL_4S(17, 13, 1)
+	FMUL_4S(18, 14, 1)
+	FMLA_4S(15, 11, 2)
+	FMLA_4S(16, 12, 2)
+	FMLA_4S(17, 13, 2)
+	FMLA_4S(18, 14, 2)
+	FSUB_4S(11, 15, 9)
+	FSUB_4S(12, 16, 9)
+	FSUB_4S(13, 17, 9)
+	FSUB_4S(14, 18, 9)
+	FDIV_4S(11, 11, 10)
+	FDIV_4S(12, 12, 10)
+	FDIV_4S(13, 13, 10)
+	FDIV_4S(14, 14, 10)
+	FSTPQ (F11, F12), 0(R2)
+	FSTPQ (F13, F14), 32(R2)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $48, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 256 bytes.
+TEXT ·normalizeFourBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ Params_Table+0(R7), F0
+	ADD $(Params_Residue+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Scale+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ Params_Table+16(R7), F5
+	ADD $(Params_Weight+16), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(Params_Weight+24), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ Params_Table+32(R7), F8
+	ADD $(Params_Weight+32), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(Params_Weight+40), R7, R10
+	VLD1R (R10), [V10.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R3), (F11, F12)
+	FLDPQ 32(R3), (F13, F14)
+	TBL_16B(15, 11, 0)
+	TBL_16B(16, 11, 5)
+	TBL_16B(11, 11, 8)
+	TBL_16B(17, 12, 0)
+	TBL_16B(18, 12, 5)
+	TBL_16B(12, 12, 8)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(12, 12)
+	TBL_16B(19, 13, 0)
+	TBL_16B(20, 13, 5)
+	FMUL_4S(21, 15, 1)
+	FMUL_4S(22, 16, 1)
+	FMUL_4S(23, 11, 1)
+	FMUL_4S(24, 17, 1)
+	FMUL_4S(25, 18, 1)
+	FMUL_4S(26, 12, 1)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	FMLA_4S(21, 15, 2)
+	FMLA_4S(22, 16, 2)
+	FMLA_4S(23, 11, 2)
+	FMLA_4S(24, 17, 2)
+	FMLA_4S(25, 18, 2)
+	FMLA_4S(26, 12, 2)
+	FMUL_4S(11, 19, 1)
+	FMUL_4S(12, 20, 1)
+	FSUB_4S(15, 21, 3)
+	FSUB_4S(16, 22, 6)
+	FSUB_4S(17, 23, 9)
+	FSUB_4S(18, 24, 3)
+	FSUB_4S(21, 25, 6)
+	FSUB_4S(22, 26, 9)
+	FMLA_4S(11, 19, 2)
+	FMLA_4S(12, 20, 2)
+	FDIV_4S(15, 15, 4)
+	FDIV_4S(16, 16, 7)
+	FDIV_4S(17, 17, 10)
+	FDIV_4S(18, 18, 4)
+	FDIV_4S(19, 21, 7)
+	FDIV_4S(20, 22, 10)
+	FSUB_4S(11, 11, 3)
+	FSUB_4S(12, 12, 6)
+	TBL_16B(13, 13, 8)
+	TBL_16B(21, 14, 0)
+	TBL_16B(22, 14, 5)
+	FSTPQ (F15, F18), 0(R0)
+	FSTPQ (F16, F19), 0(R1)
+	FSTPQ (F17, F20), 0(R2)
+	FDIV_4S(11, 11, 4)
+	FDIV_4S(12, 12, 7)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(15, 21)
+	SCVTF_4S(16, 22)
+	TBL_16B(14, 14, 8)
+	FMUL_4S(17, 13, 1)
+	FMUL_4S(18, 15, 1)
+	FMUL_4S(19, 16, 1)
+	SCVTF_4S(14, 14)
+	FMLA_4S(17, 13, 2)
+	FMLA_4S(18, 15, 2)
+	FMLA_4S(19, 16, 2)
+	FMUL_4S(13, 14, 1)
+	FSUB_4S(15, 17, 9)
+	FSUB_4S(16, 18, 3)
+	FSUB_4S(17, 19, 6)
+	FMLA_4S(13, 14, 2)
+	FDIV_4S(14, 15, 10)
+	FDIV_4S(15, 16, 4)
+	FDIV_4S(16, 17, 7)
+	FSUB_4S(13, 13, 9)
+	FSTPQ (F11, F15), 32(R0)
+	FSTPQ (F12, F16), 32(R1)
+	FDIV_4S(11, 13, 10)
+	FSTPQ (F14, F11), 32(R2)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 256 bytes.
+TEXT ·normalizeFloatsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	ADD $(Params_Scale+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(Params_Limit+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 432(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	FLDPQ 96(R1), (F11, F12)
+	FMUL_4S(5, 5, 0)
+	FMUL_4S(6, 6, 0)
+	FMUL_4S(7, 7, 0)
+	FMUL_4S(8, 8, 0)
+	FMUL_4S(9, 9, 0)
+	FMUL_4S(10, 10, 0)
+	FMUL_4S(11, 11, 0)
+	FMUL_4S(12, 12, 0)
+	FDIV_4S(5, 5, 1)
+	FDIV_4S(6, 6, 1)
+	FDIV_4S(7, 7, 1)
+	FDIV_4S(8, 8, 1)
+	FDIV_4S(9, 9, 1)
+	FDIV_4S(10, 10, 1)
+	FDIV_4S(11, 11, 1)
+	FDIV_4S(12, 12, 1)
+	FSUB_4S(5, 5, 2)
+	FSUB_4S(6, 6, 2)
+	FSUB_4S(7, 7, 2)
+	FSUB_4S(8, 8, 2)
+	FSUB_4S(9, 9, 2)
+	FSUB_4S(10, 10, 2)
+	FSUB_4S(11, 11, 2)
+	FSUB_4S(12, 12, 2)
+	FDIV_4S(5, 5, 3)
+	FDIV_4S(6, 6, 3)
+	FDIV_4S(7, 7, 3)
+	FDIV_4S(8, 8, 3)
+	FDIV_4S(9, 9, 3)
+	FDIV_4S(10, 10, 3)
+	FDIV_4S(11, 11, 3)
+	FDIV_4S(12, 12, 3)
+	FCMEQ_4S(13, 5, 5)
+	FCMEQ_4S(14, 6, 6)
+	FCMEQ_4S(15, 7, 7)
+	FCMEQ_4S(16, 8, 8)
+	FCMEQ_4S(17, 9, 9)
+	FCMEQ_4S(18, 10, 10)
+	FCMEQ_4S(19, 11, 11)
+	FCMEQ_4S(20, 12, 12)
+	BSL_16B(13, 5, 4)
+	BSL_16B(14, 6, 4)
+	BSL_16B(15, 7, 4)
+	BSL_16B(16, 8, 4)
+	BSL_16B(17, 9, 4)
+	BSL_16B(18, 10, 4)
+	BSL_16B(19, 11, 4)
+	FSTPQ (F13, F14), 0(R0)
+	BSL_16B(20, 12, 4)
+	FSTPQ (F15, F16), 32(R0)
+	FSTPQ (F17, F18), 64(R0)
+	FSTPQ (F19, F20), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 320 bytes.
+TEXT ·blendByteRowsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 176(R8), F0
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Keep+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 240(R8), F4
+	FMOVQ 256(R8), F5
+	FMOVQ 272(R8), F6
+	PCALIGN $16
+loop:
+	FLDPQ 0(R2), (F7, F8)
+	FLDPQ 0(R3), (F9, F10)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	FLDPQ 64(R1), (F15, F16)
+	TBL_16B(17, 7, 0)
+	TBL_16B(18, 9, 0)
+	AND_16B(11, 11, 3)
+	TBL_16B(19, 7, 4)
+	TBL_16B(20, 9, 4)
+	AND_16B(12, 12, 3)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	TBL_16B(21, 7, 5)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	TBL_16B(22, 9, 5)
+	AND_16B(13, 13, 3)
+	TBL_16B(7, 7, 6)
+	FMUL_4S(17, 17, 1)
+	FMUL_4S(18, 18, 2)
+	SCVTF_4S(21, 21)
+	FMUL_4S(19, 19, 1)
+	FMUL_4S(20, 20, 2)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(7, 7)
+	TBL_16B(9, 9, 6)
+	AND_16B(14, 14, 3)
+	FADD_4S(17, 17, 18)
+	FMUL_4S(18, 21, 1)
+	TBL_16B(21, 8, 0)
+	FADD_4S(19, 19, 20)
+	FMUL_4S(20, 22, 2)
+	SCVTF_4S(9, 9)
+	FMUL_4S(7, 7, 1)
+	TBL_16B(22, 10, 0)
+	FADD_4S(11, 17, 11)
+	SCVTF_4S(17, 21)
+	AND_16B(15, 15, 3)
+	FADD_4S(12, 19, 12)
+	FADD_4S(18, 18, 20)
+	FMUL_4S(9, 9, 2)
+	SCVTF_4S(19, 22)
+	TBL_16B(20, 8, 4)
+	TBL_16B(21, 10, 4)
+	FMUL_4S(17, 17, 1)
+	AND_16B(16, 16, 3)
+	FSTPQ (F11, F12), 0(R0)
+	FADD_4S(11, 18, 13)
+	FADD_4S(7, 7, 9)
+	FMUL_4S(9, 19, 2)
+	SCVTF_4S(12, 20)
+	SCVTF_4S(13, 21)
+	TBL_16B(18, 8, 5)
+	TBL_16B(19, 10, 5)
+	FLDPQ 96(R1), (F20, F21)
+	TBL_16B(8, 8, 6)
+	FADD_4S(7, 7, 14)
+	FADD_4S(9, 17, 9)
+	FMUL_4S(12, 12, 1)
+	FMUL_4S(13, 13, 2)
+	SCVTF_4S(14, 18)
+	SCVTF_4S(17, 19)
+	SCVTF_4S(8, 8)
+	TBL_16B(10, 10, 6)
+	FSTPQ (F11, F7), 32(R0)
+	FADD_4S(7, 9, 15)
+	AND_16B(9, 20, 3)
+	FADD_4S(11, 12, 13)
+	FMUL_4S(12, 14, 1)
+	FMUL_4S(13, 17, 2)
+	SCVTF_4S(10, 10)
+	FMUL_4S(8, 8, 1)
+	AND_16B(14, 21, 3)
+	FADD_4S(11, 11, 16)
+	FADD_4S(12, 12, 13)
+	FMUL_4S(10, 10, 2)
+	FSTPQ (F7, F11), 64(R0)
+	FADD_4S(7, 12, 9)
+	FADD_4S(8, 8, 10)
+	FADD_4S(8, 8, 14)
+	FSTPQ (F7, F8), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $32, R2
+	ADD $32, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 512 bytes.
+TEXT ·blendFloatRowsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	ADD $(Params_Weight+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(Params_Weight+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Keep+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R2), (F3, F4)
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R2), (F9, F10)
+	FLDPQ 32(R3), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	FLDPQ 64(R2), (F15, F16)
+	FLDPQ 64(R3), (F17, F18)
+	FLDPQ 64(R1), (F19, F20)
+	FLDPQ 96(R2), (F21, F22)
+	FMUL_4S(3, 3, 0)
+	FMUL_4S(5, 5, 1)
+	AND_16B(7, 7, 2)
+	FMUL_4S(4, 4, 0)
+	FMUL_4S(6, 6, 1)
+	AND_16B(8, 8, 2)
+	FMUL_4S(9, 9, 0)
+	FMUL_4S(11, 11, 1)
+	AND_16B(13, 13, 2)
+	FADD_4S(3, 3, 5)
+	FMUL_4S(5, 10, 0)
+	FMUL_4S(10, 12, 1)
+	FADD_4S(4, 4, 6)
+	AND_16B(6, 14, 2)
+	FMUL_4S(12, 15, 0)
+	FADD_4S(9, 9, 11)
+	FMUL_4S(11, 17, 1)
+	FADD_4S(3, 3, 7)
+	AND_16B(7, 19, 2)
+	FADD_4S(5, 5, 10)
+	FADD_4S(4, 4, 8)
+	FMUL_4S(8, 16, 0)
+	FMUL_4S(10, 18, 1)
+	FADD_4S(9, 9, 13)
+	FADD_4S(11, 12, 11)
+	AND_16B(12, 20, 2)
+	FLDPQ 96(R3), (F13, F14)
+	FADD_4S(5, 5, 6)
+	FSTPQ (F3, F4), 0(R0)
+	FMUL_4S(3, 21, 0)
+	FADD_4S(4, 8, 10)
+	FLDPQ 96(R1), (F6, F8)
+	FADD_4S(7, 11, 7)
+	FMUL_4S(10, 22, 0)
+	FSTPQ (F9, F5), 32(R0)
+	FMUL_4S(5, 13, 1)
+	FMUL_4S(9, 14, 1)
+	FADD_4S(4, 4, 12)
+	AND_16B(6, 6, 2)
+	AND_16B(8, 8, 2)
+	FADD_4S(3, 3, 5)
+	FADD_4S(5, 10, 9)
+	FSTPQ (F7, F4), 64(R0)
+	FADD_4S(3, 3, 6)
+	FADD_4S(4, 5, 8)
+	FSTPQ (F3, F4), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	ADD $128, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 176 bytes.
+TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+96(R6), R4
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 1184(R8), F0
+	FMOVQ 1200(R8), F1
+	ADD $(Params_Keep+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 1216(R8), F3
+	FMOVQ 1232(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R2), (F5, F6)
+	MOVHU 0(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F7
+	MOVHU 2(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F8
+	FLDPQ 0(R1), (F9, F10)
+	MOVHU 4(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F11
+	MOVHU 6(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F12
+	MOVHU 8(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F13
+	MOVHU 10(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F14
+	FLDPQ 32(R1), (F15, F16)
+	MOVHU 12(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F17
+	TBL_16B(18, 5, 0)
+	TBL_16B(19, 5, 1)
+	TBL_16B(20, 5, 3)
+	AND_16B(9, 9, 2)
+	TBL_16B(5, 5, 4)
+	AND_16B(10, 10, 2)
+	FMUL_4S(7, 7, 18)
+	FMUL_4S(8, 8, 19)
+	FMUL_4S(11, 11, 20)
+	TBL_16B(18, 6, 0)
+	FMUL_4S(5, 12, 5)
+	TBL_16B(12, 6, 1)
+	AND_16B(15, 15, 2)
+	MOVHU 14(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F19
+	TBL_16B(20, 6, 3)
+	FADD_4S(7, 7, 8)
+	FMUL_4S(8, 13, 18)
+	FMUL_4S(12, 14, 12)
+	FADD_4S(5, 11, 5)
+	TBL_16B(6, 6, 4)
+	FMUL_4S(11, 17, 20)
+	AND_16B(13, 16, 2)
+	FADD_4S(7, 7, 9)
+	FADD_4S(8, 8, 12)
+	FADD_4S(5, 5, 10)
+	FMUL_4S(6, 19, 6)
+	FADD_4S(8, 8, 15)
+	FSTPQ (F7, F5), 0(R0)
+	FADD_4S(5, 11, 6)
+	FADD_4S(5, 5, 13)
+	FSTPQ (F8, F5), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $32, R2
+	ADD $16, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 DATA literals<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+16(SB)/8, $0x0707070707070707
@@ -7248,4 +9085,32 @@ DATA literals<>+992(SB)/8, $0x3f1645a23f1645a2
 DATA literals<>+1000(SB)/8, $0x3f1645a23f1645a2
 DATA literals<>+1008(SB)/8, $0x3de978d53de978d5
 DATA literals<>+1016(SB)/8, $0x3de978d53de978d5
-GLOBL literals<>(SB), RODATA|NOPTR, $1024
+DATA literals<>+1024(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1032(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1040(SB)/8, $0x0b030a0209010800
+DATA literals<>+1048(SB)/8, $0x0f070e060d050c04
+DATA literals<>+1056(SB)/8, $0xffffffffffffffff
+DATA literals<>+1064(SB)/8, $0xffffffffffffffff
+DATA literals<>+1072(SB)/8, $0x8000800080008000
+DATA literals<>+1080(SB)/8, $0x8000800080008000
+DATA literals<>+1088(SB)/8, $0x8009800880018000
+DATA literals<>+1096(SB)/8, $0x800d800c80058004
+DATA literals<>+1104(SB)/8, $0x800b800a80038002
+DATA literals<>+1112(SB)/8, $0x800f800e80078006
+DATA literals<>+1120(SB)/8, $0x0080800000808000
+DATA literals<>+1128(SB)/8, $0x0080800000808000
+DATA literals<>+1136(SB)/8, $0x0703060205010400
+DATA literals<>+1144(SB)/8, $0x0f0b0e0a0d090c08
+DATA literals<>+1152(SB)/8, $0x0705060403010200
+DATA literals<>+1160(SB)/8, $0x0f0d0e0c0b090a08
+DATA literals<>+1168(SB)/8, $0x0101000001010000
+DATA literals<>+1176(SB)/8, $0x0101000001010000
+DATA literals<>+1184(SB)/8, $0x0302010003020100
+DATA literals<>+1192(SB)/8, $0x0302010003020100
+DATA literals<>+1200(SB)/8, $0x0706050407060504
+DATA literals<>+1208(SB)/8, $0x0706050407060504
+DATA literals<>+1216(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1224(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1232(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1240(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1248

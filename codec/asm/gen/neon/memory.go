@@ -128,6 +128,8 @@ func (f *function) load(in vector.Instruction) []*value {
 		}
 		s.groupLanes += vectorBytes / 4
 		return []*value{s.held}
+	case "LoadSegmentsAt":
+		return f.loadSegmentsAt(in.Table, in.Operand, in.N)
 	case "LoadTwelves":
 		return f.loadTwelves(in.Operand)
 	case "LoadInterleaved":
@@ -146,6 +148,16 @@ func (f *function) loadWide(operand, fromBits, toBits int) *value {
 		return f.op([]string{"zip1", "zip2"}[piece], fromBits, v, f.repeated(8, 0))
 	}
 	return f.op("tbl", 8, v, f.bytes(func(i int) int { return 4*piece + i/4 | min(i%4, 1)<<7 }))
+}
+
+func (f *function) loadSegmentsAt(table, offsets, ways int) (vs []*value) {
+	f.next(table, 0)
+	for range ways {
+		at := &access{operand: offsets, offset: f.next(offsets, 2), size: 2}
+		text := fmt.Sprintf("MOVHU @, R10\nADD R%d, R10\nFMOVQ (R10), F{0}", table)
+		vs = append(vs, f.append(&instruction{text: text, access: at, latency: loadLatency}, 1)...)
+	}
+	return vs
 }
 
 // loadTwelves makes four overlapping loads. The last starts early, so that it
