@@ -38,31 +38,32 @@ func (f filterFlags) filter(ctx context.Context, c *console, convert func(w io.W
 		defer file.Close()
 		in, inputPath = file, f.In
 	}
+	write := func(w io.Writer) error { return convert(w, in) }
 	if f.Output == "-" {
 		if sameRegularFile(in, c.out) {
 			return fmt.Errorf("standard output is the input, %s: choose another place", f.inputName())
 		}
-		return f.pump(ctx, c.out, in, convert)
+		return pump(ctx, f.inputName(), c.out, write)
 	}
 	out, err := output.Create(f.Output, output.Options{Force: f.Force, Inputs: []string{inputPath}})
 	if err != nil {
 		return err
 	}
 	defer out.Discard()
-	if err := f.pump(ctx, out, in, convert); err != nil {
+	if err := pump(ctx, f.inputName(), out, write); err != nil {
 		return err
 	}
 	return out.Commit(ctx)
 }
 
-// pump does not wait for convert once ctx ends, because nothing can break off
+// pump does not wait for write once ctx ends, because nothing can break off
 // a read from a terminal or an idle pipe.
-func (f filterFlags) pump(ctx context.Context, w io.Writer, r io.Reader, convert func(io.Writer, io.Reader) error) error {
+func pump(ctx context.Context, inputName string, w io.Writer, write func(io.Writer) error) error {
 	result := make(chan error, 1)
 	go func() {
 		out := watchedWriter{w: w}
-		err := convert(&out, r)
-		result <- cmp.Or(out.err, output.Blame(f.inputName(), err))
+		err := write(&out)
+		result <- cmp.Or(out.err, output.Blame(inputName, err))
 	}()
 	select {
 	case err := <-result:

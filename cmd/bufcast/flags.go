@@ -19,3 +19,12 @@ var formatMapper = kong.TypeMapper(reflect.TypeFor[codec.Format](), kong.MapperF
 		target.Set(reflect.ValueOf(format))
 		return err
 	}))
+
+// overflowFlag is the choice of what happens to a value that the target cannot hold.
+type overflowFlag struct {
+	Overflow string `enum:"error,saturate,nosaturate" default:"error" placeholder:"RULE" help:"For a value that the target cannot hold: error (the default), saturate (its largest value) or nosaturate (Inf or NaN)."`
+}
+
+func (f overflowFlag) option() codec.Option {
+	return map[string]codec.Option{"error": codec.Strict, "saturate": codec.Saturate, "nosaturate": codec.NoSaturate}[f.Overflow]
+}

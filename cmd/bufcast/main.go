@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/bufcast/bufcast/codec"
 )
 
 // commands lists the sub-commands. Each has a file of its own, with
@@ -20,6 +22,11 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version and the kernel tier."`
 
+	Convert convertCommand `cmd:"" help:"Convert the float tensors of a file or a model folder."`
+	Diff    diffCommand    `cmd:"" help:"Compare two checkpoints by value, worst tensor first."`
+	Info    infoCommand    `cmd:"" help:"Describe a tensor file or a model folder."`
+	Swap    swapCommand    `cmd:"" help:"Rewrite a GGUF file in the other byte order."`
+	Raw     rawCommand     `cmd:"" help:"Convert a stream of bare numbers."`
 	Pixels  pixelsCommand  `cmd:"" help:"Convert raw frames between pixel formats, or to and from PNG."`
 	Formats formatsCommand `cmd:"" help:"List the element types and pixel formats."`
 	Bench   benchCommand   `cmd:"" help:"Time the conversions on this machine, beside copy."`
@@ -92,5 +99,5 @@ func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		number = info.Main.Version
 	}
-	return fmt.Sprintf("bufcast %s", number)
+	return fmt.Sprintf("bufcast %s, tier %s", number, codec.Tier())
 }

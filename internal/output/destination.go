@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Options says what an output may replace.
@@ -110,7 +111,31 @@ func (d destination) errExists() error {
 
 // temporaryPath is beside the destination, since a rename cannot cross disks.
 func (d destination) temporaryPath() string {
-	return filepath.Join(filepath.Dir(d.path), ".bufcast-"+rand.Text()[:12]+".partial")
+	return filepath.Join(filepath.Dir(d.path), temporaryPrefix+rand.Text()[:12]+temporarySuffix)
+}
+
+const temporaryPrefix, temporarySuffix = ".bufcast-", ".partial"
+
+// IsTemporary reports whether base is the name of an unfinished output, which
+// only a killed process leaves behind.
+func IsTemporary(base string) bool {
+	return strings.HasPrefix(base, temporaryPrefix) && strings.HasSuffix(base, temporarySuffix)
+}
+
+// MakeFolders makes the folder name and its parents, unless they would lie
+// inside an input.
+func MakeFolders(name string, o Options) error {
+	parent := filepath.Dir(name)
+	if _, err := os.Stat(name); !os.IsNotExist(err) || parent == name {
+		return Blame(name, err)
+	}
+	if err := MakeFolders(parent, o); err != nil {
+		return err
+	}
+	if _, err := locate(name, o); err != nil {
+		return err
+	}
+	return Blame(name, os.MkdirAll(name, 0o777))
 }
 
 // Blame returns an error of the file system under the name that the user

@@ -13,7 +13,7 @@ func isFull(err error) bool {
 
 // reserve ignores file systems that cannot allocate ahead.
 func reserve(file *os.File, size int64) error {
-	if err := unix.Fallocate(int(file.Fd()), 0, 0, size); isFull(err) {
+	if err := control(file, func(fd int) error { return unix.Fallocate(fd, 0, 0, size) }); isFull(err) {
 		return err
 	}
 	return nil
@@ -22,9 +22,17 @@ func reserve(file *os.File, size int64) error {
 // startWriteback lets the disk work while we do, which leaves little for the
 // final sync. That sync reports any failure.
 func startWriteback(file *os.File, offset, size int64) {
-	if raw, err := file.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			_ = unix.SyncFileRange(int(fd), offset, size, unix.SYNC_FILE_RANGE_WRITE)
-		})
+	_ = control(file, func(fd int) error { return unix.SyncFileRange(fd, offset, size, unix.SYNC_FILE_RANGE_WRITE) })
+}
+
+// control keeps the descriptor open during the call.
+func control(file *os.File, call func(fd int) error) error {
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return err
 	}
+	if closed := raw.Control(func(fd uintptr) { err = call(int(fd)) }); closed != nil {
+		return closed
+	}
+	return err
 }

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync/atomic"
+	"sync"
 )
 
 // writebackBytes is how much Write gathers before it sends data to the disk.
@@ -19,7 +19,7 @@ type File struct {
 	temporary string // "" for a device or pipe
 	unsent    int64  // where the bytes start that Write has not sent to the disk
 	written   int64
-	finished  atomic.Bool
+	discard   sync.Once
 }
 
 // Create starts the file name. A device or a pipe is written to, not replaced.
@@ -143,18 +143,17 @@ func (f *File) Commit(ctx context.Context) error {
 	if err := os.Rename(f.temporary, f.path); err != nil {
 		return Blame(f.name, err)
 	}
-	f.finished.Store(true)
 	syncFolder(filepath.Dir(f.path))
 	return nil
 }
 
-// Discard removes what was written. After Commit it does nothing.
+// Discard removes what was written. After Commit it does nothing. Another
+// goroutine may call it to break off the writing.
 func (f *File) Discard() {
-	if f.finished.Swap(true) {
-		return
-	}
-	_ = f.file.Close()
-	if !f.IsStream() {
-		_ = os.Remove(f.temporary)
-	}
+	f.discard.Do(func() {
+		_ = f.file.Close()
+		if !f.IsStream() {
+			_ = os.Remove(f.temporary)
+		}
+	})
 }

@@ -1,0 +1,176 @@
+//go:build linux
+
+// Command wholefiles times bufcast convert beside cp and sync of the larger of
+// its two files, with a warm cache, and reports its peak resident memory.
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"github.com/dustin/go-humanize"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/safetensors"
+)
+
+type settings struct {
+	Bufcast string `required:"" help:"The command to time."`
+	Size    string `default:"1GiB" help:"Size of the larger file."`
+	Tensors int64  `default:"4" help:"Number of weights in it."`
+	Rounds  int    `default:"3" help:"Times to run each job."`
+	Scratch string `default:"." help:"Folder on the disk to measure, with room for three times the size."`
+}
+
+func main() {
+	var s settings
+	command := kong.Parse(&s)
+	command.FatalIfErrorf(s.run())
+}
+
+func (s *settings) run() error {
+	size, err := humanize.ParseBytes(s.Size)
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp(s.Scratch, "wholefiles-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	const columns = 8192
+	shape := tensor.Shape{int64(size) / 2 / columns / max(s.Tensors, 1), columns}
+	fmt.Println("| job | bufcast | cp and sync | ratio | ratio in each round | peak memory |\n|---|---|---|---|---|---|")
+	for _, job := range []struct{ from, to codec.Format }{{codec.BF16, codec.F16}, {codec.E4M3FN, codec.BF16}} {
+		if err := writeModel(filepath.Join(folder, "in"), job.from, shape, s.Tensors); err != nil {
+			return err
+		}
+		fmt.Printf("| %s, %v→%v ", s.Size, job.from, job.to)
+		if err := s.measure(folder, job.from, job.to); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// measure takes turns between the two, and prints the best time of each.
+func (s *settings) measure(folder string, from, to codec.Format) error {
+	in, out, duplicate := filepath.Join(folder, "in"), filepath.Join(folder, "out"), filepath.Join(folder, "copy")
+	larger := in
+	if to.Size() > from.Size() {
+		larger = out
+	}
+	var ours, theirs, ratios []float64
+	var peak int64
+	for range max(s.Rounds, 1) {
+		convert, memory, err := timed(in, s.Bufcast, "convert", in, "-o", out, "--to", to.String())
+		if err != nil {
+			return err
+		}
+		// Without --reflink=never some file systems would copy nothing.
+		cp, _, err := timed(larger, "sh", "-c", `cp --reflink=never "$0" "$1" && sync "$1"`, larger, duplicate)
+		if err != nil {
+			return err
+		}
+		ours, theirs, ratios, peak = append(ours, convert), append(theirs, cp), append(ratios, convert/cp), max(peak, memory)
+		for _, name := range []string{out, duplicate} {
+			if err := os.Remove(name); err != nil {
+				return err
+			}
+		}
+	}
+	fmt.Printf("| %.2f s | %.2f s | %.2f | %.2f | %s |\n",
+		slices.Min(ours), slices.Min(theirs), slices.Min(ours)/slices.Min(theirs), ratios, humanize.IBytes(uint64(peak)))
+	return nil
+}
+
+// timed runs a command once its input is in the cache and the disk is idle.
+func timed(input, name string, args ...string) (seconds float64, peakBytes int64, err error) {
+	file, err := os.Open(input)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer file.Close()
+	if _, err := io.Copy(io.Discard, file); err != nil {
+		return 0, 0, err
+	}
+	syscall.Sync()
+	command, start := exec.Command(name, args...), time.Now()
+	if messages, err := command.CombinedOutput(); err != nil {
+		return 0, 0, fmt.Errorf("%s: %w: %s", name, err, messages)
+	}
+	kibibytes := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	return time.Since(start).Seconds(), int64(kibibytes) << 10, nil //nolint:unconvert // it is an int32 on 32-bit hosts
+}
+
+// writeModel writes normally distributed weights, with block scales if they are float8.
+func writeModel(name string, format codec.Format, shape tensor.Shape, weights int64) error {
+	dtype, _ := safetensors.DTypeOf(format)
+	var h safetensors.Header
+	for i := range weights {
+		weight := fmt.Sprintf("layers.%d.weight", i)
+		h.Tensors = append(h.Tensors, safetensors.Tensor{Name: weight, DType: dtype, Shape: shape})
+		if format.Size() == 1 {
+			grid := tensor.Shape{(shape[0] + 127) / 128, (shape[1] + 127) / 128}
+			h.Tensors = append(h.Tensors, safetensors.Tensor{Name: weight + "_scale_inv", DType: "F32", Shape: grid})
+		}
+	}
+	header, err := h.Layout()
+	if err != nil {
+		return err
+	}
+	parts := []io.Reader{&repeater{pattern: header, left: int64(len(header))}}
+	patterns := map[safetensors.DType][]byte{"F32": sample(codec.F32), dtype: sample(format)}
+	for _, t := range h.Tensors {
+		parts = append(parts, &repeater{pattern: patterns[t.DType], left: t.Size})
+	}
+	file, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(file, io.MultiReader(parts...))
+	return err
+}
+
+func sample(format codec.Format) []byte {
+	random, values := rand.New(rand.NewPCG(1, 2)), make([]float32, 1<<18)
+	for i := range values {
+		switch x := random.NormFloat64(); format {
+		case codec.F32:
+			values[i] = float32(math.Exp(x/4) / 4000)
+		case codec.E4M3FN:
+			values[i] = float32(x * 100)
+		default:
+			values[i] = float32(x / 50)
+		}
+	}
+	encoded, _ := codec.Append(nil, values, format) // these formats take any float32
+	return encoded
+}
+
+// repeater reads a pattern over and over, up to a length.
+type repeater struct {
+	pattern []byte
+	at      int
+	left    int64
+}
+
+func (r *repeater) Read(p []byte) (int, error) {
+	if r.left == 0 {
+		return 0, io.EOF
+	}
+	n := copy(p[:min(int64(len(p)), r.left)], r.pattern[r.at:])
+	r.at, r.left = (r.at+n)%len(r.pattern), r.left-int64(n)
+	return n, nil
+}

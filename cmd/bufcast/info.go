@@ -1,0 +1,117 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/checkpoint"
+)
+
+type infoCommand struct {
+	File string `arg:"" help:"A safetensors, npy, npz or GGUF file, or a model folder."`
+	JSON bool   `name:"json" help:"Print JSON."`
+}
+
+func (infoCommand) Help() string {
+	return `Only headers are read. Quantized weights are shown with their scheme.
+
+Examples:
+
+	bufcast info model.safetensors
+	bufcast info Qwen3-8B-FP8 --json`
+}
+
+type fileInfo struct {
+	checkpoint.File
+	Version   int    `json:"version,omitempty"`    // of GGUF
+	ByteOrder string `json:"byte_order,omitempty"` // of GGUF
+}
+
+func (i *infoCommand) Run(ctx context.Context, c *console) error {
+	files, err := i.describe(ctx)
+	if err != nil {
+		return err
+	}
+	if i.JSON {
+		return printJSON(c, map[string][]fileInfo{"files": files})
+	}
+	t := c.table()
+	var size int64
+	types, tensors := map[string]int{}, 0
+	for _, file := range files {
+		printFile(t, file)
+		size, tensors = size+file.Size, tensors+len(file.Tensors)
+		for _, entry := range file.Tensors {
+			types[cmp.Or(entry.Scheme, entry.Type)]++
+		}
+	}
+	summary := []string{count(len(files), "file"), byteCount(size), count(tensors, "tensor")}
+	for _, name := range slices.Sorted(maps.Keys(types)) {
+		summary = append(summary, fmt.Sprintf("%s × %d", name, types[name]))
+	}
+	t.row("total: " + strings.Join(summary, ", "))
+	return t.flush()
+}
+
+func printFile(t table, file fileInfo) {
+	format := string(file.Kind)
+	if file.Kind == tensor.GGUF {
+		format = fmt.Sprintf("GGUF version %d, %s", file.Version, file.ByteOrder)
+	}
+	t.row(fmt.Sprintf("%s: %s, %s, %s", file.Name, format, byteCount(file.Size), count(len(file.Tensors), "tensor")))
+	for _, key := range slices.Sorted(maps.Keys(file.Metadata)) {
+		const longest = 100
+		value := fmt.Sprintf("%.*s", longest, file.Metadata[key])
+		if len(value) < len(file.Metadata[key]) {
+			value += "…"
+		}
+		t.row("  " + key + " = " + value)
+	}
+	for _, entry := range file.Tensors {
+		t.row("  "+entry.Name, entry.Type, entry.Shape.String(), byteCount(entry.Size), cmp.Or(entry.Refusal, entry.Scheme))
+	}
+}
+
+func (i *infoCommand) describe(ctx context.Context) ([]fileInfo, error) {
+	input, err := checkpoint.Open(ctx, i.File, checkpoint.OpenOptions{})
+	if info, _ := os.Stat(i.File); errors.Is(err, checkpoint.ErrGGUF) && info != nil && !info.IsDir() {
+		return describeGGUF(i.File)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	var files []fileInfo
+	for _, file := range input.Files() {
+		files = append(files, fileInfo{File: file})
+	}
+	return files, nil
+}
+
+func describeGGUF(name string) ([]fileInfo, error) {
+	in, err := openGGUF(name)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	file := checkpoint.File{
+		Name: filepath.Base(name), Kind: tensor.GGUF, Size: in.size, Metadata: map[string]string{}, Tensors: []checkpoint.Tensor{},
+	}
+	for _, pair := range in.header.Metadata {
+		if file.Metadata[pair.Key] = pair.Value; strings.HasPrefix(pair.Type, "[") {
+			file.Metadata[pair.Key] = pair.Type
+		}
+	}
+	for _, t := range in.header.Tensors {
+		file.Tensors = append(file.Tensors, checkpoint.Tensor{Name: t.Name, Type: t.Type.String(), Shape: t.Shape, Size: t.Size})
+	}
+	return []fileInfo{{file, in.header.Version, in.header.Order.String()}}, nil
+}

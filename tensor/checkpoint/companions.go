@@ -1,0 +1,99 @@
+package checkpoint
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
+)
+
+// companion is an output file without tensors.
+type companion struct {
+	otherFile
+	content []byte // nil if the file is copied
+}
+
+func rewritten(name string, content []byte) companion {
+	return companion{otherFile{name, int64(len(content))}, content}
+}
+
+// modelOptConfig is where ModelOpt describes its quantization.
+const modelOptConfig = "hf_quant_config.json"
+
+func (p *Plan) addCompanions(d *decider) error {
+	for _, file := range p.input.others {
+		c, base := d.changes[path.Dir(file.name)], path.Base(file.name)
+		switch {
+		case c != nil && base == configName:
+			content, err := p.editConfig(c)
+			if err != nil {
+				return err
+			}
+			p.files = append(p.files, rewritten(file.name, content))
+		case c != nil && base == modelOptConfig && len(c.dequantized) > 0:
+			if c.keptQuantized {
+				return fmt.Errorf("%s: %w", p.input.display(file.name), scheme.ErrPartlyQuantized)
+			}
+			p.skipped = append(p.skipped, Skipped{file.name, "the weights are no longer quantized"})
+		default:
+			p.files = append(p.files, companion{otherFile: file})
+		}
+	}
+	// The index comes last, since loaders start from it.
+	for _, x := range p.input.indexes {
+		p.files = append(p.files, rewritten(x.name, p.editIndex(x)))
+	}
+	return nil
+}
+
+func (p *Plan) editConfig(c *changes) ([]byte, error) {
+	edit := c.config.Edit()
+	if c.retyped {
+		edit.SetType(p.options.To)
+	}
+	switch {
+	case c.quantized:
+		edit.SetQuantization(scheme.Layout(p.options.Scale), c.leftOut)
+	case len(c.dequantized) == 0:
+	case !c.keptQuantized:
+		edit.RemoveQuantization()
+	default:
+		if err := edit.Ignore(c.dequantized); err != nil {
+			return nil, err
+		}
+	}
+	return edit.Bytes(), nil
+}
+
+func (p *Plan) editIndex(x *index) []byte {
+	weights := map[string]string{}
+	var size, parameters int64
+	recount := false
+	for _, sh := range p.shards {
+		spelling, listed := x.shards[sh.name]
+		if !listed {
+			continue
+		}
+		for _, s := range sh.steps {
+			recount = recount || s.action == Dequantize
+			for _, r := range p.results(s) {
+				weights[r.name], size, parameters = spelling, size+r.size(), parameters+r.shape.Elements()
+			}
+		}
+	}
+	document := x.document
+	document.Set("total_size", jsonedit.Marshal(size), "metadata")
+	if recount && document.Get("metadata", "total_parameters").Exists() {
+		document.Set("total_parameters", jsonedit.Marshal(parameters), "metadata")
+	}
+	document.Set(weightMapKey, jsonedit.Marshal(weights))
+	return document.Bytes()
+}
+
+func (p *Plan) companionSize() (size int64) {
+	for _, file := range p.files {
+		size += file.size
+	}
+	return size
+}

@@ -1,0 +1,217 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gobwas/glob"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
+)
+
+// decider chooses each tensor's action.
+type decider struct {
+	*Options
+	input *Checkpoint
+	goal  Action // Cast, Dequantize, Quantize or Relabel
+	globs []*glob.Pattern
+	used  []bool // whether each glob has matched
+
+	kept        map[*model][]string                // quantized weights that stay so
+	quantizable map[*model]func(*scheme.Part) bool // nil for a model that is left out
+	changes     map[string]*changes                // by folder
+}
+
+// changes is what the files beside a model must be told.
+type changes struct {
+	config                            *scheme.Config
+	retyped, quantized, keptQuantized bool
+	dequantized, leftOut              []string
+}
+
+func newDecider(c *Checkpoint, o *Options) (*decider, error) {
+	d := &decider{
+		Options: o, input: c, used: make([]bool, len(o.Keep)),
+		kept: map[*model][]string{}, quantizable: map[*model]func(*scheme.Part) bool{}, changes: map[string]*changes{},
+	}
+	for _, pattern := range o.Keep {
+		compiled, err := glob.Compile(pattern)
+		if err != nil {
+			return nil, fmt.Errorf("--keep %q is not a glob: %w", pattern, err)
+		}
+		d.globs = append(d.globs, compiled)
+	}
+	var quantized *scheme.Part
+	for _, m := range c.models {
+		if d.changes[m.folder] == nil {
+			d.changes[m.folder] = &changes{config: m.Config}
+		}
+		for _, p := range m.Parts {
+			if p.Role == scheme.Quantized || p.Role == scheme.Marker && quantized == nil {
+				quantized = p
+			}
+			if p.Role == scheme.Quantized && d.keeps(p) {
+				d.kept[m], d.changes[m.folder].keptQuantized = append(d.kept[m], p.Name), true
+			}
+		}
+	}
+	if err := d.chooseGoal(quantized); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.name(), err)
+	}
+	if d.goal == Quantize {
+		return d, d.chooseModels()
+	}
+	return d, nil
+}
+
+var errNeedsScale = errors.New("a float8 target needs --scale: " +
+	"block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
+	"or none (a plain cast, which flushes small weights to zero)")
+
+// chooseGoal takes one of the input's quantized tensors, or nil.
+func (d *decider) chooseGoal(quantized *scheme.Part) error {
+	switch to := d.To.LittleEndian(); {
+	case quantized == nil && d.scales():
+		d.goal = Quantize
+	case quantized == nil && scheme.IsFloat8(to) && d.Scale == "":
+		return errNeedsScale
+	case quantized == nil:
+		d.goal = Cast
+	case to == codec.F32, to == codec.F16, to == codec.BF16:
+		d.goal = Dequantize
+	case to == codec.E4M3FNUZ && !d.scales():
+		d.goal = Relabel
+	default:
+		name := "ComfyUI FP8"
+		if quantized.Weight != nil {
+			name = quantized.Weight.Scheme
+		}
+		return fmt.Errorf("the weights are already quantized (%s): convert them to f32, f16 or bf16 first, or to e4m3fnuz without --scale", name)
+	}
+	return nil
+}
+
+// chooseModels leaves out the parts of a folder whose loaders read no scales.
+func (d *decider) chooseModels() error {
+	someTransformers := slices.ContainsFunc(d.input.models, func(m *model) bool { return m.Config.IsTransformers() })
+	for _, m := range d.input.models {
+		if d.input.isFolder {
+			if m.Config.IsDiffusers() || someTransformers && !m.Config.IsTransformers() {
+				continue
+			}
+			if err := m.Config.CheckQuantize(d.To); err != nil {
+				return err
+			}
+		}
+		d.quantizable[m] = m.Config.Quantizable()
+	}
+	return nil
+}
+
+func (d *decider) matches(name string) (matched bool) {
+	for i, pattern := range d.globs {
+		if pattern.Match(name) {
+			matched, d.used[i] = true, true
+		}
+	}
+	return matched
+}
+
+// keeps holds for a quantized weight under either of its names, and then for its scales.
+func (d *decider) keeps(p *scheme.Part) bool {
+	if p.Weight == nil {
+		return d.matches(p.Name)
+	}
+	return d.matches(p.Weight.Name) || d.matches(p.Weight.Values.Data.Name)
+}
+
+func (d *decider) decide(m *model, p *scheme.Part) (action Action, err error) {
+	named, kept := d.matches(p.Name), d.keeps(p)
+	switch {
+	case named && !kept && p.Role == scheme.WeightScale:
+		return "", p.Errorf("--keep matches this scale but not its weight %q: let it match both or neither", p.Weight.Name)
+	case named || kept:
+		action = Copy
+	case d.goal == Relabel:
+		action, err = relabel(m, p)
+	case d.goal == Quantize:
+		action = d.quantize(m, p)
+	default:
+		action = d.cast(m, p)
+	}
+	c := d.changes[m.folder]
+	switch {
+	case action == Dequantize:
+		c.retyped, c.dequantized = true, append(c.dequantized, p.Weight.Name)
+	case action == Quantize:
+		c.quantized = true
+	case d.goal == Quantize && scheme.IsMatrix(p):
+		c.leftOut = append(c.leftOut, p.Name)
+	case action == Cast, p.Format == d.To:
+		c.retyped = true
+	}
+	return action, err
+}
+
+func (d *decider) cast(m *model, p *scheme.Part) Action {
+	format := p.Format.LittleEndian()
+	switch {
+	case p.Role == scheme.Quantized:
+		return Dequantize
+	case p.Role != scheme.Plain && p.Weight == nil && len(d.kept[m]) > 0:
+		return Copy
+	case p.Role != scheme.Plain:
+		return Drop
+	case !format.IsFloat(), format == codec.E2M1, format == codec.E8M0, p.Format == d.To && format == d.To:
+		return Copy
+	case d.goal == Dequantize && format.Bits() >= 32: // kept wide on purpose
+		return Copy
+	}
+	return Cast
+}
+
+func (d *decider) quantize(m *model, p *scheme.Part) Action {
+	if quantizable := d.quantizable[m]; quantizable != nil && scheme.IsMatrix(p) && quantizable(p) {
+		return Quantize
+	}
+	return Copy
+}
+
+func relabel(m *model, p *scheme.Part) (Action, error) {
+	switch {
+	case p.Role == scheme.Quantized && (p.Weight.Values.Format != codec.E4M3FN || m.HasComfyLayers()):
+		return "", p.Errorf("%s weights of %v have no lossless form in e4m3fnuz: convert to bf16 first", p.Weight.Scheme, p.Weight.Values.Format)
+	case p.Role == scheme.Quantized, p.Role == scheme.Marker && p.Format == codec.E4M3FN:
+		return Relabel, nil
+	case p.Role == scheme.WeightScale, p.Role == scheme.ActivationScale && p.Format.Size() > 0:
+		return Double, nil
+	}
+	return Copy, nil
+}
+
+// conclude returns the notes on all decisions, or why they come to nothing.
+func (d *decider) conclude() (notes []string, err error) {
+	for i, used := range d.used {
+		if !used {
+			notes = append(notes, fmt.Sprintf("--keep %q matches no tensor's whole name", d.Keep[i]))
+		}
+	}
+	if d.goal != Quantize {
+		return notes, nil
+	}
+	// One shard may well hold only embeddings.
+	useful := !d.input.isFolder && (len(d.input.models[0].sources) > 1 || d.input.models[0].Missing != "")
+	for _, m := range d.input.models {
+		useful = useful || d.changes[m.folder].quantized
+		if d.quantizable[m] == nil {
+			notes = append(notes, fmt.Sprintf("%s is not quantized, because its loader reads no scales", d.input.display(m.folder)))
+		}
+	}
+	if !useful && !slices.Contains(d.used, true) {
+		return nil, fmt.Errorf("%s: nothing to quantize: --scale takes the 2-D tensors named *.weight of linear layers, outside Diffusers components: "+
+			"use --scale none for a plain cast", d.input.name())
+	}
+	return slices.Compact(notes), nil
+}

@@ -1,0 +1,143 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
+)
+
+// Difference is how a tensor differs between two checkpoints, A and B.
+type Difference struct {
+	// Name starts with the sub-folder, if the tensor is in one.
+	Name string
+	// Problem says why there are no figures, such as "only in A".
+	Problem string
+	// MaxError is the largest difference between two finite elements.
+	MaxError float64
+	// RelativeRMS is the RMS of those differences over the RMS of A. It is
+	// infinite if A is all zeros and B is not.
+	RelativeRMS float64
+	// NonFinite counts the places where a NaN or an infinity meets another value.
+	NonFinite int64
+}
+
+// Same reports whether the tensor has the same values in both.
+func (d Difference) Same() bool { return d.Problem == "" && d.MaxError == 0 && d.NonFinite == 0 }
+
+// Diff compares two checkpoints by value, with their scales applied. It returns
+// a Difference for each tensor of either, the worst first.
+func Diff(ctx context.Context, a, b *Checkpoint, cpu device.CPU) ([]Difference, error) {
+	if err := cmp.Or(a.refusal(), b.refusal(), checkFrom(a, b)); err != nil {
+		return nil, err
+	}
+	first, second := a.values(), b.values()
+	if len(first) == 1 && len(second) == 1 && (a.sources[0].kind == tensor.NPY || b.sources[0].kind == tensor.NPY) {
+		// An npy array has only its file's name.
+		second = map[string]*scheme.Part{slices.Collect(maps.Keys(first))[0]: slices.Collect(maps.Values(second))[0]}
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(first)), maps.Keys(second))
+	slices.Sort(names)
+	names = slices.Compact(names)
+
+	differences, distances := make([]Difference, len(names)), make([]data.Distance, len(names))
+	runner := data.NewRunner(cpu, false)
+	err := runner.Run(ctx, func(yield func(data.Task) bool) {
+		for i, name := range names {
+			if differences[i] = (Difference{Name: name, Problem: mismatch(first[name], second[name])}); differences[i].Problem != "" {
+				continue
+			}
+			for task := range runner.Compare(&distances[i], valuesOf(first[name]), valuesOf(second[name])) {
+				if !yield(task) {
+					return
+				}
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, distance := range distances {
+		differences[i].fill(distance, first[names[i]])
+	}
+	slices.SortStableFunc(differences, func(x, y Difference) int {
+		return cmp.Or(cmp.Compare(min(len(y.Problem), 1), min(len(x.Problem), 1)), cmp.Compare(y.NonFinite, x.NonFinite),
+			cmp.Compare(y.RelativeRMS, x.RelativeRMS), cmp.Compare(y.MaxError, x.MaxError))
+	})
+	return differences, nil
+}
+
+func (d *Difference) fill(distance data.Distance, p *scheme.Part) {
+	d.NonFinite = distance.NonFiniteMismatch
+	switch {
+	case distance.Largest == 0:
+	case p.Format == 0:
+		d.Problem = "its " + p.Opaque + " bytes differ"
+	case math.IsInf(distance.Error, 0):
+		d.MaxError, d.RelativeRMS = distance.Largest, distance.Error
+	default:
+		d.MaxError, d.RelativeRMS = distance.Largest, distance.Error/distance.Reference
+	}
+}
+
+// values returns the tensors that are not scales or markers, by their names
+// once dequantized.
+func (c *Checkpoint) values() map[string]*scheme.Part {
+	parts := map[string]*scheme.Part{}
+	mainModel := map[string]*model{}
+	for _, m := range slices.Backward(c.models) {
+		mainModel[m.folder] = m
+	}
+	for _, s := range c.sources {
+		prefix := s.model.folder
+		if s.model != mainModel[prefix] { // a variant repeats the names
+			prefix, _ = series(s.model.sources[0].name)
+		}
+		prefix = strings.TrimPrefix(prefix+"/", "./")
+		for _, p := range s.parts {
+			switch p.Role {
+			case scheme.Plain:
+				parts[prefix+p.Name] = p
+			case scheme.Quantized:
+				parts[prefix+p.Weight.Name] = p
+			}
+		}
+	}
+	return parts
+}
+
+func valuesOf(p *scheme.Part) data.Values {
+	switch {
+	case p.Role == scheme.Quantized:
+		return p.Weight.Values
+	case p.Format == 0:
+		return p.Bytes()
+	}
+	return p.Values()
+}
+
+// mismatch says why two tensors cannot be compared, or "" if they can.
+func mismatch(a, b *scheme.Part) string {
+	switch {
+	case b == nil:
+		return "only in A"
+	case a == nil:
+		return "only in B"
+	}
+	x, y := valuesOf(a), valuesOf(b)
+	switch {
+	case (a.Format == 0 || b.Format == 0) && a.Type() != b.Type(), x.IsComplex() != y.IsComplex():
+		return fmt.Sprintf("the types %s and %s cannot be compared", a.Type(), b.Type())
+	case !x.Shape.Equal(y.Shape):
+		return fmt.Sprintf("the shapes differ: %v and %v", x.Shape, y.Shape)
+	}
+	return ""
+}

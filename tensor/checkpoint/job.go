@@ -1,0 +1,165 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"sync"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
+	"github.com/bufcast/bufcast/tensor/npy"
+)
+
+// job is one call that writes.
+type job struct {
+	*Plan
+	runner *data.Runner // for files, whose pieces go in any order
+
+	mutex       sync.Mutex
+	done, total int64
+}
+
+func (p *Plan) newJob(total int64) *job {
+	return &job{Plan: p, runner: data.NewRunner(p.options.CPU, false), total: total}
+}
+
+// scatter writes a shard's pieces wherever they belong, as the cores finish them.
+func (j *job) scatter(ctx context.Context, file io.WriterAt, sh *shard) error {
+	l, err := j.layOut(sh)
+	if err != nil {
+		return err
+	}
+	w := j.counting(file)
+	if _, err := w.WriteAt(l.header, 0); err != nil {
+		return err
+	}
+	scales := map[*scheme.Part]io.WriterAt{} // each is written with its weight
+	for _, r := range l.results {
+		if r.isScale {
+			scales[r.step.Part] = io.NewOffsetWriter(w, r.position)
+		}
+	}
+	return advise(j.runner.Run(ctx, func(yield func(data.Task) bool) {
+		for _, r := range l.results {
+			if r.isScale {
+				continue
+			}
+			for task := range j.tasks(j.runner, r, io.NewOffsetWriter(w, r.position), scales[r.step.Part]) {
+				if !yield(task) {
+					return
+				}
+			}
+		}
+	}))
+}
+
+// stream writes a shard from front to back.
+func (j *job) stream(ctx context.Context, w io.Writer, sh *shard) error {
+	l, err := j.layOut(sh)
+	if err != nil {
+		return err
+	}
+	w = io.NewOffsetWriter(j.counting(inOrder(w)), 0)
+	var archive *npy.ArchiveWriter
+	if j.container == tensor.NPZ {
+		archive = npy.NewArchiveWriter(w)
+	} else if _, err := w.Write(l.header); err != nil {
+		return err
+	}
+	runner := data.NewRunner(j.options.CPU, true)
+	for _, r := range l.results {
+		if archive != nil {
+			if w, err = archive.Create(r.name, r.format, r.shape); err != nil {
+				return err
+			}
+		}
+		var values, scales io.WriterAt = inOrder(w), nil
+		if r.isScale {
+			values, scales = nil, values
+		}
+		if err := runner.Run(ctx, j.tasks(runner, r, values, scales)); err != nil {
+			return advise(err)
+		}
+	}
+	if archive != nil {
+		return archive.Close()
+	}
+	return nil
+}
+
+// tasks returns the work of one step. Only Quantize writes scales.
+func (j *job) tasks(runner *data.Runner, r result, values, scales io.WriterAt) iter.Seq[data.Task] {
+	s := r.step
+	source, format := s.Values(), r.format
+	var edit func([]byte) error
+	switch {
+	case s.action == Quantize:
+		rows, columns := scheme.Layout(j.options.Scale).Block(s.Shape)
+		q, err := data.NewQuantizer(source, j.options.To, rows, columns)
+		if err != nil {
+			return data.Fail(err)
+		}
+		return runner.Quantize(values, scales, q)
+	case s.action == Dequantize:
+		source = s.Weight.Values
+	case s.action == Relabel:
+		format, edit = s.Format, data.HalveToFNUZ
+	case s.action == Double && s.Role == scheme.WeightScale:
+		edit = data.Double(s.Weight.Values.Scales.Format.LittleEndian())
+	case s.action == Double:
+		edit = data.Double(format)
+	case format.Size() == 0:
+		source, format = s.Bytes(), codec.U8
+	}
+	reader, err := source.As(format, j.options.Overflow)
+	if err != nil {
+		return data.Fail(err)
+	}
+	return runner.Convert(values, reader, edit)
+}
+
+func advise(err error) error {
+	if _, ok := errors.AsType[*data.OverflowError](err); ok {
+		return fmt.Errorf("%w: choose a wider type, leave the tensor out with --keep, or pass --overflow saturate", err)
+	}
+	return err
+}
+
+type writerAtFunc func(p []byte, offset int64) (int, error)
+
+func (f writerAtFunc) WriteAt(p []byte, offset int64) (int, error) { return f(p, offset) }
+
+// counting reports the progress of writes to w.
+func (j *job) counting(w io.WriterAt) io.WriterAt {
+	if j.options.Progress == nil {
+		return w
+	}
+	return writerAtFunc(func(p []byte, offset int64) (int, error) {
+		n, err := w.WriteAt(p, offset)
+		j.mutex.Lock()
+		defer j.mutex.Unlock()
+		j.done += int64(n)
+		j.options.Progress(min(j.done, j.total), j.total)
+		return n, err
+	})
+}
+
+// inOrder lets a stream stand in for a file that is written from front to back.
+func inOrder(w io.Writer) io.WriterAt {
+	var next int64
+	return writerAtFunc(func(p []byte, offset int64) (int, error) {
+		if offset != next {
+			return 0, fmt.Errorf("a stream at byte %d cannot be written at byte %d", next, offset)
+		}
+		n, err := w.Write(p)
+		if next += int64(n); err == nil && n < len(p) {
+			err = io.ErrShortWrite
+		}
+		return n, err
+	})
+}

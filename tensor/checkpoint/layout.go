@@ -1,0 +1,127 @@
+package checkpoint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
+	"github.com/bufcast/bufcast/tensor/npy"
+	"github.com/bufcast/bufcast/tensor/safetensors"
+)
+
+// result is a tensor of the output.
+type result struct {
+	step     step
+	name     string
+	format   codec.Format // zero for a six-bit type, which is only copied
+	shape    tensor.Shape
+	isScale  bool // made by Quantize
+	position int64
+}
+
+func (r *result) typeName() string {
+	if r.format == 0 {
+		return r.step.Type()
+	}
+	return r.format.String()
+}
+
+func (r *result) size() int64 {
+	if r.format == 0 {
+		return r.step.Size
+	}
+	return r.shape.Elements() * int64(r.format.Bits()) / 8
+}
+
+func (p *Plan) results(s step) []result {
+	r := result{step: s, name: s.Name, format: p.options.To, shape: s.Shape}
+	switch s.action {
+	case Drop:
+		return nil
+	case Copy, Double:
+		r.format = s.Format.LittleEndian()
+	case Dequantize:
+		r.name, r.shape = s.Weight.Name, s.Weight.Values.Shape
+	case Quantize:
+		name, shape := scheme.Layout(p.options.Scale).Scale(s.Name, s.Shape)
+		return []result{r, {step: s, name: name, format: codec.F32, shape: shape, isScale: true}}
+	}
+	return []result{r}
+}
+
+// layout is where everything lies in an output file. It is worked out again
+// for writing, since all shards' layouts together would be large.
+type layout struct {
+	header  []byte
+	results []result // in the order of their data
+	size    int64
+}
+
+func (p *Plan) layOut(sh *shard) (*layout, error) {
+	l := &layout{results: make([]result, 0, len(sh.steps))}
+	for _, s := range sh.steps {
+		for _, r := range p.results(s) {
+			if r.isScale && slices.ContainsFunc(sh.model.sources, func(other *source) bool { return other.holds(r.name) }) {
+				return nil, fmt.Errorf("tensor %q has the name that a new scale needs: leave %q out with --keep", r.name, s.Name)
+			}
+			l.results = append(l.results, r)
+		}
+	}
+	if p.container == tensor.Safetensors {
+		return l, l.asSafetensors(sh.metadata)
+	}
+	if p.container == tensor.NPY && len(l.results) != 1 {
+		return nil, fmt.Errorf("an npy file holds one array, not %d: write .npz or .safetensors", len(l.results))
+	}
+	return l, l.asArrays(p.container == tensor.NPZ)
+}
+
+func (l *layout) asSafetensors(metadata map[string]string) (err error) {
+	h := safetensors.Header{Metadata: metadata, Tensors: make([]safetensors.Tensor, len(l.results))}
+	for i, r := range l.results {
+		dtype, ok := safetensors.DTypeOf(r.format)
+		if r.format == 0 {
+			dtype = safetensors.DType(r.step.Opaque)
+		} else if !ok {
+			return fmt.Errorf("tensor %q: safetensors has no type for %v: write .npz", r.name, r.format)
+		}
+		h.Tensors[i] = safetensors.Tensor{Name: r.name, DType: dtype, Shape: r.shape}
+	}
+	if l.header, err = h.Layout(); err != nil {
+		return err
+	}
+	l.size = int64(len(l.header))
+	slices.SortFunc(h.Tensors, func(a, b safetensors.Tensor) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(l.results, func(a, b result) int { return cmp.Compare(a.name, b.name) })
+	for i, t := range h.Tensors {
+		l.results[i].position, l.size = t.Offset, l.size+t.Size
+	}
+	slices.SortStableFunc(l.results, func(a, b result) int { return cmp.Compare(a.position, b.position) })
+	return nil
+}
+
+// asArrays lays out the one array of an npy file, or checks and measures an archive.
+func (l *layout) asArrays(archive bool) (err error) {
+	names := make([]string, len(l.results))
+	for i := range l.results {
+		r := &l.results[i]
+		if r.format.Size() == 0 {
+			return fmt.Errorf("tensor %q: npy has no type for %s: write .safetensors", r.name, r.typeName())
+		}
+		if l.header, err = npy.AppendHeader(nil, r.format, r.shape); err != nil {
+			return fmt.Errorf("tensor %q: %w", r.name, err)
+		}
+		if err := npy.CheckName(r.name); archive && err != nil {
+			return err
+		}
+		names[i], r.position = r.name, int64(len(l.header))
+		l.size += r.position + r.size()
+	}
+	if archive {
+		l.size = npy.ArchiveSize(names, l.size)
+	}
+	return nil
+}

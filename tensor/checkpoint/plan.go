@@ -1,0 +1,199 @@
+package checkpoint
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/output"
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
+)
+
+// Action is what happens to a tensor.
+type Action string
+
+// The actions.
+const (
+	Copy       Action = "copy"       // its values stay
+	Cast       Action = "cast"       // its elements are rounded to another type
+	Dequantize Action = "dequantize" // its scales are applied
+	Quantize   Action = "quantize"   // it becomes float8 and gains a scale
+	Relabel    Action = "relabel"    // e4m3fn becomes e4m3fnuz, of half the value
+	Double     Action = "double"     // a scale makes up for Relabel
+	Drop       Action = "drop"       // a scale or marker is no longer needed
+)
+
+// Plan is a conversion that is decided but not done. The same files and options
+// give the same plan and the same bytes on every machine. It is safe for
+// concurrent use while its Checkpoint is open.
+type Plan struct {
+	input     *Checkpoint
+	out       string
+	options   Options
+	container tensor.Kind
+	shards    []*shard
+	files     []companion
+	skipped   []Skipped
+	notes     []string
+}
+
+// shard is an output file of tensors.
+type shard struct {
+	*source
+	steps    []step
+	metadata map[string]string
+	size     int64
+}
+
+type step struct {
+	*scheme.Part
+	action Action
+}
+
+// Plan decides how to convert c to the path out, and writes nothing. A folder
+// becomes a folder. A file becomes npy or npz if out ends so, else safetensors.
+func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
+	o.Overflow = cmp.Or(o.Overflow, codec.Strict)
+	container, err := containerFor(out, c.isFolder)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(o.check(container), c.refusal(), checkFrom(c)); err != nil {
+		return nil, err
+	}
+	p := &Plan{input: c, out: out, options: o, container: container, skipped: slices.Clone(c.skipped)}
+	d, err := newDecider(c, &o)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range c.sources {
+		if err := p.addShard(s, d); err != nil {
+			return nil, err
+		}
+	}
+	if p.notes, err = d.conclude(); err != nil {
+		return nil, err
+	}
+	if container != tensor.Safetensors && len(c.sources[0].metadata) > 0 {
+		p.notes = append(p.notes, fmt.Sprintf("%s has no place for the metadata, which is left out", container))
+	}
+	if err := p.addCompanions(d); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// refusal returns the first reason why c's values cannot be known.
+func (c *Checkpoint) refusal() error {
+	for _, s := range c.sources {
+		if c.isFolder && s.model.Config.Unreadable != nil {
+			return s.model.Config.Unreadable
+		}
+		for _, p := range s.parts {
+			if p.Refusal != nil {
+				return p.Refusal
+			}
+		}
+	}
+	return nil
+}
+
+// checkFrom refuses a From that no tensor has taken, since the user then
+// believes the bytes to be of another type than they are read as.
+func checkFrom(inputs ...*Checkpoint) (err error) {
+	for _, c := range inputs {
+		if c.from == 0 {
+			continue
+		}
+		for _, s := range c.sources {
+			if slices.ContainsFunc(s.parts, func(p *scheme.Part) bool { return p.Format.LittleEndian() == c.from.LittleEndian() }) {
+				return nil
+			}
+		}
+		err = fmt.Errorf("%s: --from %v is for npy arrays without a type, and every tensor here has one: leave it out", c.name(), c.from)
+	}
+	return err
+}
+
+func (p *Plan) addShard(s *source, d *decider) error {
+	sh := &shard{source: s, steps: make([]step, len(s.parts)), metadata: s.metadata}
+	for i, part := range s.parts {
+		action, err := d.decide(s.model, part)
+		if err != nil {
+			return err
+		}
+		sh.steps[i] = step{part, action}
+	}
+	if d.goal == Dequantize {
+		sh.metadata = s.model.Unmark(s.metadata, d.kept[s.model])
+	}
+	l, err := p.layOut(sh)
+	if err != nil {
+		return output.Blame(p.input.display(s.name), err)
+	}
+	sh.size, p.shards = l.size, append(p.shards, sh)
+	return nil
+}
+
+// Step is what happens to one tensor of the input.
+type Step struct {
+	File   string   `json:"file"`
+	Action Action   `json:"action"`
+	Input  Tensor   `json:"input"`
+	Output []Tensor `json:"output"` // none if dropped; a weight and its scale if quantized
+}
+
+// Steps yields a step for each tensor, by file and name.
+func (p *Plan) Steps() iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		for _, sh := range p.shards {
+			for _, s := range sh.steps {
+				described := Step{sh.name, s.action, describe(s.Part), []Tensor{}}
+				for _, r := range p.results(s) {
+					described.Output = append(described.Output, Tensor{Name: r.name, Type: r.typeName(), Shape: slices.Clone(r.shape), Size: r.size()})
+				}
+				if !yield(described) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Shards returns the names of the files of tensors, for [Plan.WriteShard]. They
+// are the same in the input and the output folder.
+func (p *Plan) Shards() []string {
+	names := make([]string, len(p.shards))
+	for i, sh := range p.shards {
+		names[i] = sh.name
+	}
+	return names
+}
+
+// OtherFiles returns the names of the files that [Plan.Finish] writes.
+func (p *Plan) OtherFiles() []string {
+	names := make([]string, len(p.files))
+	for i, file := range p.files {
+		names[i] = file.name
+	}
+	return names
+}
+
+// Skipped returns what the output folder leaves out.
+func (p *Plan) Skipped() []Skipped { return slices.Clone(p.skipped) }
+
+// Notes returns what a user should be told, such as a Keep glob that matches nothing.
+func (p *Plan) Notes() []string { return slices.Clone(p.notes) }
+
+// Size returns the bytes in the whole output. For an npz archive past 4 GiB it
+// is a few dozen bytes short for each array.
+func (p *Plan) Size() int64 {
+	size := p.companionSize()
+	for _, sh := range p.shards {
+		size += sh.size
+	}
+	return size
+}

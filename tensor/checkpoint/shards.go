@@ -1,0 +1,188 @@
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
+)
+
+const weightMapKey = "weight_map"
+
+// index is a *.safetensors.index.json file.
+type index struct {
+	name     string
+	document jsonedit.Document
+	shards   map[string]string // from the name in fsys to the index's spelling
+}
+
+// readIndex returns what it could read along with an error.
+func (c *Checkpoint) readIndex(name string) (*index, error) {
+	x := &index{name: name, shards: map[string]string{}}
+	text, err := c.readJSON(name)
+	if err != nil {
+		return x, err
+	}
+	if x.document, err = jsonedit.Parse(text); err != nil {
+		return x, fmt.Errorf("%s: %w: correct the file or download it again", c.display(name), err)
+	}
+	weights := x.document.Get(weightMapKey)
+	if !weights.IsObject() {
+		return x, fmt.Errorf("%s: has no %s: download the file again", c.display(name), weightMapKey)
+	}
+	for key, file := range weights.ForEach {
+		shard := path.Clean(file.Str)
+		switch {
+		case file.Type != gjson.String || shard == ".":
+			err = fmt.Errorf("%s: tensor %q is in %s, which is no file name: correct the index", c.display(name), key.Str, file.Raw)
+		case !fs.ValidPath(shard) || strings.ContainsAny(shard, `\:`):
+			err = fmt.Errorf("%s: %q points outside the folder: move the shard into it and correct the index", c.display(name), file.Str)
+		case x.shards[path.Join(path.Dir(name), shard)] == "":
+			x.shards[strings.Clone(path.Join(path.Dir(name), shard))] = strings.Clone(file.Str)
+		}
+	}
+	return x, err
+}
+
+// addIndexed makes a model of the shards that an index names.
+func (c *Checkpoint) addIndexed(name string, shards map[string]*source) error {
+	x, err := c.readIndex(name)
+	if err != nil {
+		return err
+	}
+	m := &model{folder: path.Dir(name)}
+	for _, shard := range slices.Sorted(maps.Keys(x.shards)) {
+		switch s := shards[shard]; {
+		case s == nil:
+			return fmt.Errorf("%s: the shard %s is missing: download it, or remove the index if it is out of date", c.display(name), shard)
+		case s.model != nil:
+			return fmt.Errorf("%s: another index names %s too: remove the one that is out of date", c.display(name), shard)
+		}
+		if err := m.add(shards[shard]); err != nil {
+			return fmt.Errorf("%s: %w", c.display(name), err)
+		}
+	}
+	for key, file := range x.document.Get(weightMapKey).ForEach {
+		holds := func(s *source) bool { return s.holds(key.Str) }
+		if !holds(shards[path.Join(m.folder, file.Str)]) && !slices.ContainsFunc(m.sources, holds) {
+			return fmt.Errorf("%s: tensor %q is not in %s: download both again, or remove the index if it is out of date",
+				c.display(name), key.Str, file.Str)
+		}
+	}
+	x.document.Set(weightMapKey, []byte("{}")) // it is large, and the plan writes a new one
+	c.models, c.indexes = append(c.models, m), append(c.indexes, x)
+	return nil
+}
+
+var shardNumber = regexp.MustCompile(`-(\d+)-of-(\d+)\b`)
+
+// series returns what a shard's name shares with the others', and their number.
+func series(name string) (pattern string, count int) {
+	folder, base := path.Split(name)
+	at := shardNumber.FindStringSubmatchIndex(base)
+	if at == nil {
+		return name, 1
+	}
+	count, _ = strconv.Atoi(base[at[4]:at[5]])
+	return folder + base[:at[2]] + "*" + base[at[3]:], count
+}
+
+// addUnindexed joins each series of shards to the first model in its folder
+// that lacks its tensors. A variant with the same names stays apart.
+func (c *Checkpoint) addUnindexed() error {
+	found := map[string][]*source{}
+	for _, s := range c.sources {
+		pattern, _ := series(s.name)
+		found[pattern] = append(found[pattern], s)
+	}
+	for _, pattern := range slices.Sorted(maps.Keys(found)) {
+		all := found[pattern]
+		loose := slices.DeleteFunc(slices.Clone(all), func(s *source) bool { return s.model != nil })
+		if len(loose) == 0 {
+			continue
+		}
+		if _, count := series(all[0].name); len(all) < count {
+			return fmt.Errorf("%s: only %d of the %d shards are there: download the rest, or convert them one by one", c.display(pattern), len(all), count)
+		}
+		m := c.modelFor(loose)
+		for _, s := range loose {
+			if err := m.add(s); err != nil {
+				return fmt.Errorf("%s: %w", c.display("."), err)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Checkpoint) modelFor(loose []*source) *model {
+	clashes := func(other *source) bool {
+		return slices.ContainsFunc(loose, func(s *source) bool { _, ok := sharedName(s, other); return ok })
+	}
+	folder := path.Dir(loose[0].name)
+	for _, m := range c.models {
+		if m.folder == folder && !slices.ContainsFunc(m.sources, clashes) {
+			return m
+		}
+	}
+	c.models = append(c.models, &model{folder: folder})
+	return c.models[len(c.models)-1]
+}
+
+// openFile opens one file, and those of its fellow shards that can be read.
+func (c *Checkpoint) openFile(ctx context.Context, name string) error {
+	s, err := c.openSource(name)
+	if err != nil {
+		return err
+	}
+	m := &model{folder: "."}
+	c.sources, c.models = []*source{s}, []*model{m}
+	if err := m.add(s); err != nil || s.kind != tensor.Safetensors {
+		return err
+	}
+	var fellows []string
+	if fellows, m.Missing, err = c.fellowShards(name); err != nil {
+		return err
+	}
+	for _, fellow := range fellows {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if fellow == name {
+			continue
+		}
+		if other, err := c.openSource(fellow); err != nil || m.add(other) != nil {
+			m.Missing = fellow
+		}
+	}
+	return nil
+}
+
+// fellowShards goes by an index that names the file, or else by the file's name.
+func (c *Checkpoint) fellowShards(name string) (shards []string, missing string, err error) {
+	pattern, count := series(name)
+	entries, _ := fs.ReadDir(c.fsys, ".") // without a listing, the others count as missing
+	for _, entry := range entries {
+		if other, _ := series(entry.Name()); other == pattern {
+			shards = append(shards, entry.Name())
+		}
+		if indexName.MatchString(entry.Name()) {
+			if x, err := c.readIndex(entry.Name()); x.shards[name] != "" {
+				return slices.Sorted(maps.Keys(x.shards)), "", err
+			}
+		}
+	}
+	if count > max(len(shards), 1) {
+		missing = pattern
+	}
+	return shards, missing, nil
+}

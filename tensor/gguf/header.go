@@ -1,0 +1,195 @@
+// Package gguf reads the headers of GGUF files and changes their byte order.
+package gguf
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/bufcast/bufcast/tensor"
+)
+
+// Limits on a header.
+const (
+	MaxEntries    = 1 << 20  // tensors, and pairs of metadata
+	MaxNameSize   = 65535    // bytes in a key or a tensor's name
+	MaxStringSize = 64 << 20 // bytes in a string value
+	MaxNesting    = 16       // arrays inside arrays
+)
+
+const (
+	alignmentKey     = "general.alignment"
+	defaultAlignment = 32
+)
+
+// Header describes a file.
+type Header struct {
+	Version   int
+	Order     ByteOrder
+	Alignment int64
+	Metadata  []Pair
+	Tensors   []Tensor // in the order of their data
+}
+
+// Pair is one piece of metadata.
+type Pair struct {
+	Key   string
+	Type  string // such as "u32", "string" or "[32000]string"
+	Value string // as text; empty for an array
+}
+
+// Tensor describes one tensor.
+type Tensor struct {
+	Name   string
+	Type   Type
+	Shape  tensor.Shape // outermost first, which is the reverse of the file's order
+	Offset int64        // of the data, from the start of the file
+	Size   int64        // of the data, in bytes; 0 if the type's size is unknown
+}
+
+// ReadHeader reads the header of a file of the given size, of version 2 or 3 and
+// in either byte order, and checks that the tensors lie apart inside the file.
+func ReadHeader(r io.ReaderAt, size int64) (*Header, error) {
+	kind, err := tensor.Identify(r, size)
+	if err != nil {
+		return nil, err
+	}
+	if kind != tensor.GGUF {
+		return nil, fmt.Errorf("the file's format is %s, not GGUF", kind)
+	}
+	s := newScanner(r, size, io.Discard)
+	h := s.header()
+	if s.err != nil {
+		return nil, s.err
+	}
+	dataStart := (size - s.left + h.Alignment - 1) / h.Alignment * h.Alignment
+	if err := h.place(dataStart, size); err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+func (s *scanner) header() *Header {
+	s.bytes(int64(len("GGUF")), io.Discard)
+	// Only the version shows the byte order.
+	version := s.number(4)
+	if version&0xffffff == 0 {
+		s.bigEndian, version = true, version>>24
+	}
+	if version != 2 && version != 3 {
+		s.fail(fmt.Errorf("GGUF version %d is not supported, only 2 and 3", version))
+	}
+	h := &Header{Version: int(version), Order: ByteOrder(s.bigEndian), Alignment: defaultAlignment}
+	tensors := s.count("tensors", 24, MaxEntries)
+	pairs := s.count("pairs of metadata", 13, MaxEntries)
+	for ; pairs > 0 && s.err == nil; pairs-- {
+		pair := Pair{Key: s.string(MaxNameSize)}
+		pair.Type, pair.Value = s.value(s.valueType())
+		if pair.Key == alignmentKey {
+			h.Alignment, _ = strconv.ParseInt(pair.Value, 10, 64)
+			if pair.Type != valueTypes[uint32Value].name || h.Alignment == 0 {
+				s.fail(errors.New(alignmentKey + " is not a positive u32: the file is damaged"))
+			}
+		}
+		h.Metadata = append(h.Metadata, pair)
+	}
+	for ; tensors > 0 && s.err == nil; tensors-- {
+		h.Tensors = append(h.Tensors, s.tensor())
+	}
+	return h
+}
+
+func (s *scanner) valueType() int {
+	t := s.number(4)
+	if t >= uint64(len(valueTypes)) {
+		s.fail(fmt.Errorf("unknown metadata type %d: the file is damaged", t))
+		return 0
+	}
+	return int(t)
+}
+
+func (s *scanner) value(t int) (typeName, text string) {
+	name, size := valueTypes[t].name, valueTypes[t].size
+	switch t {
+	case stringValue:
+		return name, s.string(MaxStringSize)
+	case arrayValue:
+		itemType, n := s.array(1)
+		return fmt.Sprintf("[%d]%s", n, valueTypes[itemType].name), ""
+	}
+	bits := s.number(size)
+	switch unused := 64 - 8*size; {
+	case name == "f32":
+		return name, fmt.Sprint(math.Float32frombits(uint32(bits)))
+	case name == "f64":
+		return name, fmt.Sprint(math.Float64frombits(bits))
+	case name == "bool":
+		return name, fmt.Sprint(bits != 0)
+	case name[0] == 'i':
+		return name, fmt.Sprint(int64(bits<<unused) >> unused)
+	}
+	return name, fmt.Sprint(bits)
+}
+
+// array walks an array without keeping it: a vocabulary is megabytes long.
+func (s *scanner) array(depth int) (itemType int, length int64) {
+	if depth > MaxNesting {
+		s.fail(fmt.Errorf("arrays are nested past the limit of %d levels", MaxNesting))
+	}
+	itemType = s.valueType()
+	size := valueTypes[itemType].size
+	length = s.count("items", size, math.MaxInt64)
+	for i := int64(0); i < length && s.err == nil; i++ {
+		switch itemType {
+		case stringValue:
+			s.bytes(s.count("bytes in a string", 1, MaxStringSize), io.Discard)
+		case arrayValue:
+			s.array(depth + 1)
+		default:
+			s.number(size)
+		}
+	}
+	return itemType, length
+}
+
+func (s *scanner) tensor() Tensor {
+	t := Tensor{Name: s.string(MaxNameSize)}
+	t.Shape = make(tensor.Shape, min(s.number(4), tensor.MaxDimensions+1))
+	for i := range slices.Backward(t.Shape) {
+		t.Shape[i] = int64(s.number(8))
+	}
+	t.Type = Type(s.number(4))
+	t.Offset = int64(min(s.number(8), math.MaxInt64/2))
+	if err := t.Shape.Check(); err != nil {
+		s.fail(fmt.Errorf("tensor %q: %w", t.Name, err))
+	}
+	if l := layouts[t.Type]; l.elements > 0 {
+		if row := t.Shape[max(len(t.Shape)-1, 0):].Elements(); row%l.elements != 0 {
+			s.fail(fmt.Errorf("tensor %q: rows of %d do not fill %v blocks of %d", t.Name, row, t.Type, l.elements))
+		}
+		t.Size = t.Shape.Elements() / l.elements * l.bytes
+	}
+	return t
+}
+
+// place counts the tensors' offsets from the start of the file and checks them.
+func (h *Header) place(dataStart, size int64) error {
+	slices.SortStableFunc(h.Tensors, func(a, b Tensor) int {
+		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Size, b.Size))
+	})
+	end := dataStart
+	for i := range h.Tensors {
+		t := &h.Tensors[i]
+		if t.Offset += dataStart; t.Offset < end {
+			return fmt.Errorf("tensor %q overlaps %q: the file is damaged", t.Name, h.Tensors[i-1].Name)
+		}
+		if end = t.Offset + t.Size; end > size {
+			return fmt.Errorf("the file is truncated, with %d bytes where tensor %q needs %d: download it again", size, t.Name, end)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package tensor
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"strings"
+)
+
+// Kind is a file format.
+type Kind string
+
+// The file formats.
+const (
+	Safetensors Kind = "safetensors"
+	NPY         Kind = "npy"
+	NPZ         Kind = "npz"
+	GGUF        Kind = "gguf"
+)
+
+// ErrPickle is returned for a PyTorch checkpoint or another Python pickle.
+var ErrPickle = errors.New("this is a Python pickle (a PyTorch .bin, .pt or .ckpt file), which cannot be read without running it: " +
+	"get the model's safetensors files, or save it with safetensors.torch.save_file")
+
+// Identify tells a file's format by its first bytes. For what people often get
+// in place of a model, such as a Git LFS pointer, the error says what it is.
+func Identify(r io.ReaderAt, size int64) (Kind, error) {
+	head := make([]byte, max(min(size, 512), 0))
+	if _, err := io.ReadFull(io.NewSectionReader(r, 0, size), head); err != nil {
+		return "", err
+	}
+	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	text := strings.ToLower(strings.TrimLeft(string(head), "\ufeff \t\r\n"))
+	switch {
+	case len(head) == 0:
+		return "", errors.New("the file is empty: download it again")
+	case starts("\x93NUMPY"):
+		return NPY, nil
+	case starts("GGUF"):
+		return GGUF, nil
+	case startsSafetensors(head):
+		return Safetensors, nil
+	case starts("PK\x03\x04") && bytes.Contains(head, []byte("/data.pkl")):
+		return "", ErrPickle
+	case starts("PK\x03\x04"), starts("PK\x05\x06"):
+		return NPZ, nil
+	case len(head) < 9:
+		return "", errors.New("the file is truncated, too short for any header: download it again")
+	case starts("\x80\x02"), starts("\x80\x03"), starts("\x80\x04"), starts("\x80\x05"):
+		return "", ErrPickle
+	case strings.HasPrefix(text, "version https://git-lfs"):
+		return "", errors.New("this is a Git LFS pointer, not the weights: run git lfs pull")
+	case strings.HasPrefix(text, "<"):
+		return "", errors.New("this is an HTML or XML page, not the weights: check the address and your access, and download it again")
+	case strings.HasPrefix(text, "{"):
+		return "", errors.New("this is JSON text, not the weights: name the model's folder or one of its .safetensors files")
+	case starts("\x1f\x8b"):
+		return "", errors.New("this is a gzip archive: unpack it first")
+	}
+	return "", errors.New("this is not a safetensors, npy, npz or GGUF file")
+}
+
+// startsSafetensors looks for a length and then JSON, since there is no magic
+// number. No text file has the zero bytes of a length.
+func startsSafetensors(head []byte) bool {
+	if len(head) < 9 {
+		return false
+	}
+	json := bytes.TrimLeft(head[8:], " \t\r\n")
+	plausible := binary.LittleEndian.Uint64(head) < 1<<32
+	return bytes.HasPrefix(json, []byte(`{"`)) && bytes.IndexByte(head[:8], 0) >= 0 ||
+		plausible && (len(json) == 0 || json[0] == '{') ||
+		bytes.HasPrefix(json, []byte("{}"))
+}

@@ -1,0 +1,61 @@
+package data
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/bufcast/bufcast/codec"
+)
+
+// OverflowError is a range error with its place in a whole tensor.
+type OverflowError struct {
+	cause *codec.RangeError
+	index int64
+}
+
+func (e *OverflowError) Error() string {
+	return fmt.Sprintf("element %d is %v, which %v cannot hold", e.index, e.cause.Value, e.cause.To)
+}
+
+func (e *OverflowError) Unwrap() error { return e.cause }
+
+// Convert returns the tasks that write src to w in row-major order. If edit is
+// set, it may change each piece first.
+func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error) iter.Seq[Task] {
+	order := src.Order
+	if r.inOrder {
+		order = RowMajor
+	}
+	extent := tile(src.Shape, order, src.budget(r.bytesFor(src.Order)))
+	return tasksFor(whole(src.Shape).split(extent), func(ctx context.Context, s *scratch, b box) error {
+		piece, err := src.readBox(ctx, s, &s.first, b)
+		if err != nil {
+			return err
+		}
+		if edit != nil {
+			if err := edit(piece); err != nil {
+				return src.Data.Errorf("%w", err)
+			}
+		}
+		size := int64(src.to.Size())
+		for first, count := range b.runs(src.Shape) {
+			if _, err := w.WriteAt(piece[:count*size], first*size); err != nil {
+				return err
+			}
+			piece = piece[count*size:]
+		}
+		return nil
+	})
+}
+
+func tasksFor(boxes iter.Seq[box], do func(context.Context, *scratch, box) error) iter.Seq[Task] {
+	return func(yield func(Task) bool) {
+		for b := range boxes {
+			if !yield(Task{do: func(ctx context.Context, s *scratch) error { return do(ctx, s, b) }}) {
+				return
+			}
+		}
+	}
+}

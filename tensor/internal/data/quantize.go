@@ -1,0 +1,176 @@
+package data
+
+import (
+	"context"
+	"io"
+	"iter"
+	"math"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
+)
+
+// BlockSize is the side of a block in the block FP8 layout.
+const BlockSize = 128
+
+// Quantizer scales a matrix, which is not empty, into a float8 format.
+type Quantizer struct {
+	src                     *Reader
+	converter               *codec.Converter
+	largest                 float32
+	blockRows, blockColumns int64 // blockColumns is BlockSize or the whole row
+}
+
+// NewQuantizer returns a quantizer with one scale for each block.
+func NewQuantizer(v Values, to codec.Format, blockRows, blockColumns int64) (*Quantizer, error) {
+	working := v.Format.LittleEndian()
+	if working != codec.F16 && working != codec.BF16 {
+		working = codec.F32
+	}
+	src, err := v.As(working, codec.Strict)
+	if err != nil {
+		return nil, err
+	}
+	converter, err := codec.NewConverter(to, working, codec.Saturate)
+	if err != nil {
+		return nil, err
+	}
+	largest, err := largestValue(to)
+	return &Quantizer{src, converter, largest, blockRows, blockColumns}, err
+}
+
+func largestValue(f codec.Format) (float32, error) {
+	value := []float32{math.MaxFloat32}
+	code, err := codec.Append(nil, value, f, codec.Saturate)
+	if err == nil {
+		_, err = codec.Decode(value, code, f)
+	}
+	return value[0], err
+}
+
+// Quantize returns the tasks that write the weights and their F32 scales.
+// Either writer may be nil. A task takes whole bands of blocks.
+func (r *Runner) Quantize(weights, scales io.WriterAt, q *Quantizer) iter.Seq[Task] {
+	shape, budget := q.src.Shape, q.src.budget(r.bytesFor(q.src.Order))
+	// A band of narrow rows counts as a block wide, which bounds its scales.
+	rows := max(budget/max(shape[1], BlockSize)/q.blockRows, 1) * q.blockRows
+	return tasksFor(whole(shape).split(tensor.Shape{rows, shape[1]}), func(ctx context.Context, s *scratch, b box) error {
+		t := bands{Quantizer: q, scratch: s, box: b, width: Blocks(shape[1], q.blockColumns)}
+		t.pieces = b.split(tile(b.extent, RowMajor, budget))
+		if err := t.findScales(ctx); err != nil {
+			return err
+		}
+		if scales != nil {
+			if err := t.writeScales(scales); err != nil {
+				return err
+			}
+		}
+		if weights == nil {
+			return nil
+		}
+		return t.writeWeights(ctx, weights)
+	})
+}
+
+// bands is one task: several bands in one piece, or one band in several.
+type bands struct {
+	*Quantizer
+	*scratch
+	box
+	pieces iter.Seq[box]
+	width  int64     // scales in a band
+	grid   []float32 // the largest magnitudes, and then the scales
+	held   []byte    // the only piece, which is then read once
+}
+
+func (t *bands) read(ctx context.Context, piece box) (values []byte, err error) {
+	if t.held != nil {
+		return t.held, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	values, err = t.src.readBox(ctx, t.scratch, &t.first, piece)
+	if piece.extent.Equal(t.extent) {
+		t.held = values
+	}
+	return values, err
+}
+
+// gridAt returns the scales from that of the given element on.
+func (t *bands) gridAt(row, column int64) []float32 {
+	return t.grid[(row-t.start[0])/t.blockRows*t.width+column/t.blockColumns:]
+}
+
+func (t *bands) findScales(ctx context.Context) error {
+	t.grid = t.maxima.sized(Blocks(t.extent[0], t.blockRows) * t.width)
+	clear(t.grid)
+	for piece := range t.pieces {
+		values, err := t.read(ctx, piece)
+		if err != nil {
+			return err
+		}
+		if err := t.raiseMaxima(values, piece); err != nil {
+			return err
+		}
+	}
+	for i, magnitude := range t.grid {
+		t.grid[i] = 1
+		if magnitude != 0 {
+			t.grid[i] = max(magnitude/t.largest, math.SmallestNonzeroFloat32)
+		}
+	}
+	return nil
+}
+
+func (t *bands) raiseMaxima(values []byte, piece box) error {
+	size := int64(t.src.to.Size())
+	for row := range piece.extent[0] {
+		maxima := t.gridAt(piece.start[0]+row, piece.start[1])
+		for i, left := 0, piece.extent[1]; left > 0; i++ {
+			n := min(left, t.blockColumns)
+			magnitude, err := codec.MaxAbs(values[:n*size], t.src.to)
+			if err != nil {
+				return err
+			}
+			if !(magnitude <= math.MaxFloat32) {
+				return t.src.Data.Errorf("row %d holds NaN or Inf, which no scale fits: leave the tensor out with --keep", piece.start[0]+row)
+			}
+			maxima[i] = max(maxima[i], magnitude)
+			values, left = values[n*size:], left-n
+		}
+	}
+	return nil
+}
+
+func (t *bands) writeScales(w io.WriterAt) error {
+	size := int64(codec.F32.Size())
+	encoded := t.rawScales.sized(int64(len(t.grid)) * size)
+	if _, err := codec.Encode(encoded, t.grid, codec.F32); err != nil {
+		return err
+	}
+	_, err := w.WriteAt(encoded, t.start[0]/t.blockRows*t.width*size)
+	return err
+}
+
+func (t *bands) writeWeights(ctx context.Context, w io.WriterAt) error {
+	for piece := range t.pieces {
+		values, err := t.read(ctx, piece)
+		if err != nil {
+			return err
+		}
+		rows, columns := piece.extent[0], piece.extent[1]
+		codes := t.second.sized(rows * columns)
+		if _, err := t.converter.Quantize(codes, values, codec.Scales{
+			Values:    t.gridAt(piece.start[0], piece.start[1])[:Blocks(rows, t.blockRows)*Blocks(columns, t.blockColumns)],
+			Columns:   int(columns),
+			BlockRows: int(min(rows, t.blockRows)), BlockColumns: int(min(columns, t.blockColumns)),
+		}); err != nil {
+			return err
+		}
+		if _, err := w.WriteAt(codes, piece.start[0]*t.src.Shape[1]+piece.start[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package data
+
+import (
+	"context"
+	"errors"
+
+	"github.com/bufcast/bufcast/codec"
+)
+
+// Reader reads values in a format of whole bytes.
+type Reader struct {
+	Values
+	to        codec.Format
+	converter *codec.Converter // nil if the stored bytes are the result
+}
+
+// As returns a reader of v in the format to.
+func (v Values) As(to codec.Format, overflow codec.Option) (*Reader, error) {
+	r := &Reader{Values: v, to: to}
+	if to == v.Format && v.Scales == nil {
+		return r, nil
+	}
+	var err error
+	if r.converter, err = codec.NewConverter(to, v.Format, overflow); err != nil {
+		return nil, v.Data.Errorf("%w", err)
+	}
+	return r, nil
+}
+
+// budget returns how many elements fit each of a worker's buffers. It is a
+// multiple of every block size that we write.
+func (r *Reader) budget(bytes int) int64 {
+	size := max(r.Format.Size(), r.to.Size())
+	if s := r.Scales; s != nil && s.BlockRows*s.BlockColumns < 4 {
+		size = 8 // the scales outweigh the elements
+	}
+	return max(int64(bytes/size)/BlockSize, 1) * BlockSize
+}
+
+// readBox returns the elements of b in row-major order, in the buffer dst.
+func (r *Reader) readBox(ctx context.Context, s *scratch, dst *buffer[byte], b box) ([]byte, error) {
+	size := int64(r.to.Size())
+	result := dst.sized(b.extent.Elements() * size)
+	gathered, shape, stored := result, r.Shape, b
+	if r.Order != RowMajor {
+		gathered, shape = s.tile.sized(int64(len(result))), arrange(r.Order, shape)
+		stored = box{arrange(r.Order, b.start), arrange(r.Order, b.extent)}
+	}
+	rest := gathered
+	for first, count := range stored.runs(shape) {
+		if err := r.readRun(ctx, s, rest[:count*size], first, count); err != nil {
+			return nil, err
+		}
+		rest = rest[count*size:]
+	}
+	if r.Order != RowMajor {
+		transpose(result, gathered, b.extent, r.Order, int(size))
+	}
+	return result, nil
+}
+
+// readRun reads count elements in their stored order.
+func (r *Reader) readRun(ctx context.Context, s *scratch, dst []byte, first, count int64) error {
+	bits, size := int64(r.Format.Bits()), int64(r.to.Size())
+	if r.converter == nil {
+		return r.Data.Read(ctx, dst, first*size)
+	}
+	if bits < 8 && (first|count)&1 != 0 { // widen the run to whole bytes
+		start, end := first&^1, (first+count+1)&^1
+		widened := s.widened.sized((end - start) * size)
+		err := r.readRun(ctx, s, widened, start, end-start)
+		copy(dst, widened[(first-start)*size:])
+		return err
+	}
+	src := s.raw.sized(count * bits / 8)
+	if err := r.Data.Read(ctx, src, first*bits/8); err != nil {
+		return err
+	}
+	if r.Scales == nil {
+		_, err := r.converter.Convert(dst, src)
+		return r.explain(err, first)
+	}
+	for count > 0 {
+		scales, n, err := r.Scales.read(ctx, s, first, count)
+		if err != nil {
+			return err
+		}
+		if _, err := r.converter.Dequantize(dst[:n*size], src[:n*bits/8], scales); err != nil {
+			return r.explain(err, first)
+		}
+		dst, src, first, count = dst[n*size:], src[n*bits/8:], first+n, count-n
+	}
+	return nil
+}
+
+// explain counts a range error's index from the start of the tensor.
+func (r *Reader) explain(err error, first int64) error {
+	if overflow, ok := errors.AsType[*codec.RangeError](err); ok {
+		return r.Data.Errorf("%w", &OverflowError{overflow, first + int64(overflow.Index)})
+	}
+	if err != nil {
+		return r.Data.Errorf("%w", err)
+	}
+	return nil
+}
+
+// read returns the scales for the first n of count elements. It stops where
+// they cease to be a matrix that starts on a block, so that only the scales in
+// use are read and every number fits an int.
+func (g *Scales) read(ctx context.Context, s *scratch, first, count int64) (scales codec.Scales, n int64, err error) {
+	row, column := first/g.Columns, first%g.Columns
+	width := Blocks(g.Columns, g.BlockColumns)
+	blocks := int64(1)
+	switch partOfRow := column != 0 || count < g.Columns; {
+	case column%g.BlockColumns != 0:
+		n = min(count, g.Columns-column, g.BlockColumns-column%g.BlockColumns)
+	case partOfRow:
+		n = min(count, g.Columns-column)
+		blocks = Blocks(n, g.BlockColumns)
+		scales.BlockColumns = int(min(g.BlockColumns, n))
+	default:
+		rows := count / g.Columns
+		if row%g.BlockRows != 0 {
+			rows = min(rows, g.BlockRows-row%g.BlockRows)
+		}
+		n, blocks = rows*g.Columns, Blocks(rows, g.BlockRows)*width
+		scales.BlockRows, scales.BlockColumns = int(min(g.BlockRows, rows)), int(min(g.BlockColumns, g.Columns))
+	}
+	scales.Columns = int(min(g.Columns, n))
+	scales.Values = s.scales.sized(blocks)
+	if err := readFloats(ctx, s, scales.Values, g.Grid, g.Format, row/g.BlockRows*width+column/g.BlockColumns); err != nil {
+		return scales, 0, err
+	}
+	return scales, n, g.applyGlobal(ctx, s, scales.Values)
+}
+
+func (g *Scales) applyGlobal(ctx context.Context, s *scratch, scales []float32) error {
+	if g.Global == nil {
+		return nil
+	}
+	var global [1]float32
+	if err := readFloats(ctx, s, global[:], g.Global, g.Global.Format, 0); err != nil {
+		return err
+	}
+	for i := range scales {
+		if g.DivideByGlobal {
+			scales[i] /= global[0]
+		} else {
+			scales[i] *= global[0]
+		}
+	}
+	return nil
+}
+
+func readFloats(ctx context.Context, s *scratch, dst []float32, t *Stored, f codec.Format, first int64) error {
+	src := s.rawScales.sized(int64(len(dst) * f.Size()))
+	if err := t.Read(ctx, src, first*int64(f.Size())); err != nil {
+		return err
+	}
+	if _, err := codec.Decode(dst, src, f); err != nil {
+		return t.Errorf("%w", err)
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+// Package data reads, converts and compares the values of tensors in pieces of
+// bounded size, whatever their scales or their order in the file.
+package data
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
+)
+
+// File is where tensors lie.
+type File struct {
+	Name string // for messages
+	// Reader may have to unpack the data first.
+	Reader func(context.Context) (io.ReaderAt, error)
+}
+
+// NewFile returns a File that reads r.
+func NewFile(name string, r io.ReaderAt) *File {
+	return &File{name, func(context.Context) (io.ReaderAt, error) { return r, nil }}
+}
+
+// Stored is a tensor as a file holds it.
+type Stored struct {
+	Name         string
+	Shape        tensor.Shape
+	Format       codec.Format // zero if codec has none
+	Order        Order
+	Opaque       string // the file's name for a type without a Format
+	File         *File
+	Offset, Size int64
+}
+
+// Type names the element type.
+func (t *Stored) Type() string {
+	if t.Format == 0 {
+		return t.Opaque
+	}
+	return t.Format.String()
+}
+
+// Errorf returns an error that names the tensor and its file.
+func (t *Stored) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: tensor %q: %w", t.File.Name, t.Name, fmt.Errorf(format, args...))
+}
+
+// Read fills p from the given offset in the tensor's data.
+func (t *Stored) Read(ctx context.Context, p []byte, offset int64) error {
+	r, err := t.File.Reader(ctx)
+	if err == nil {
+		_, err = io.ReadFull(io.NewSectionReader(r, t.Offset+offset, int64(len(p))), p)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return t.Errorf("the file became shorter while it was read (%w): run again once it is complete", io.ErrUnexpectedEOF)
+	}
+	if err != nil {
+		return t.Errorf("%w", err)
+	}
+	return nil
+}
+
+// Values returns the tensor's elements, unscaled.
+func (t *Stored) Values() Values {
+	return Values{Data: t, Format: t.Format, Order: t.Order, Shape: t.Shape}
+}
+
+// Bytes returns the tensor's data as a row of bytes.
+func (t *Stored) Bytes() Values {
+	return Values{Data: t, Format: codec.U8, Shape: tensor.Shape{t.Size}}
+}
+
+// Values is a tensor as a model means it.
+type Values struct {
+	Data   *Stored
+	Format codec.Format // of the elements, which may be packed into another type
+	Order  Order
+	Shape  tensor.Shape
+	Scales *Scales // nil if there are none
+}
+
+// Scales multiply the elements, seen in their stored order as a matrix.
+type Scales struct {
+	Grid                    *Stored // row-major, one scale for each block
+	Columns                 int64   // of the matrix
+	BlockRows, BlockColumns int64
+	Global                  *Stored // one more factor, or nil
+	Format                  codec.Format
+	DivideByGlobal          bool
+}
+
+// Blocks returns how many blocks of the given size cover n.
+func Blocks(n, size int64) int64 { return (n + size - 1) / size }

@@ -1,0 +1,153 @@
+package scheme
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
+)
+
+const (
+	comfyFP8      = "ComfyUI FP8"
+	comfyMetadata = "_quantization_metadata"
+	comfyTensor   = "comfy_quant"
+	comfyOlder    = "scaled_fp8"
+	maxMarkerSize = 1 << 20
+)
+
+// comfyMarkers is what ComfyUI notes of each layer, as JSON in the metadata or
+// in a tensor of bytes.
+type comfyMarkers struct {
+	present bool
+	layers  map[string]comfyLayer // by the name of the weight
+	damaged error
+}
+
+type comfyLayer struct {
+	format  string
+	rotated bool
+}
+
+var comfyFormats = map[string]codec.Format{"float8_e4m3fn": codec.E4M3FN, "float8_e5m2": codec.E5M2}
+
+func (m *Model) readComfyMarkers(ctx context.Context) error {
+	c := &m.comfy
+	c.layers = map[string]comfyLayer{}
+	for _, metadata := range m.Metadata {
+		if text, ok := metadata[comfyMetadata]; ok {
+			c.present = true
+			d := c.parse(comfyMetadata, []byte(text))
+			for name, layer := range d.Get("layers").ForEach {
+				c.add(name.Str+".weight", layer)
+			}
+		}
+	}
+	for _, p := range m.Parts {
+		module, leaf := split(p.Name)
+		switch {
+		case strings.HasSuffix(leaf, comfyOlder):
+			p.Role = Marker
+		case leaf == comfyTensor:
+			p.Role, c.present = Marker, true
+			text := make([]byte, min(p.Size, maxMarkerSize))
+			if err := p.Read(ctx, text, 0); err != nil {
+				return err
+			}
+			d := c.parse(p.Name, bytes.TrimRight(text, "\x00"))
+			c.add(module+"weight", d.Get())
+		}
+	}
+	return nil
+}
+
+func (c *comfyMarkers) parse(name string, text []byte) jsonedit.Document {
+	d, err := jsonedit.Parse(text)
+	if err != nil {
+		c.damaged = fmt.Errorf("ComfyUI's marker %q is damaged, since %w: download the file again", name, err)
+	}
+	return d
+}
+
+func (c *comfyMarkers) add(weight string, layer gjson.Result) {
+	if layer.Type == gjson.String {
+		c.layers[weight] = comfyLayer{format: layer.Str}
+	} else {
+		c.layers[weight] = comfyLayer{layer.Get("format").String(), layer.Get("convrot").Bool() || layer.Get("params.convrot").Bool()}
+	}
+}
+
+// layerOf allows for metadata that leaves out a prefix such as "model.diffusion_model.".
+func (c *comfyMarkers) layerOf(weight string) (name string, ok bool) {
+	for more := c.present; more; _, weight, more = strings.Cut(weight, ".") {
+		if _, ok := c.layers[weight]; ok {
+			return weight, true
+		}
+	}
+	return "", false
+}
+
+// float8Of returns the format that a weight is marked with, or zero.
+func (c *comfyMarkers) float8Of(weight string) codec.Format {
+	name, _ := c.layerOf(weight)
+	return comfyFormats[c.layers[name].format]
+}
+
+// comfyOwnLayout refuses whatever ComfyUI marks as other than plain float8. Its
+// NVFP4 has ModelOpt's names, but the high nibble first and tiled scales.
+func comfyOwnLayout(m *Model, p *Part) (*Weight, error) {
+	name, marked := m.comfy.layerOf(p.Name)
+	switch layer := m.comfy.layers[name]; {
+	case m.comfy.damaged != nil && isCodes(p):
+		return nil, m.comfy.damaged
+	case !marked:
+		return nil, nil
+	case layer.rotated:
+		return nil, errors.New("ComfyUI's convrot rotates the weights, which is not supported: start from the unquantized model")
+	case comfyFormats[layer.format] == 0:
+		return nil, errComfyLayout(layer.format)
+	}
+	return nil, nil
+}
+
+func errComfyLayout(format string) error {
+	return fmt.Errorf("ComfyUI's format %q is not supported: %w", format, errUseProducer)
+}
+
+// HasComfyLayers reports whether the model names the format of each layer, in
+// words that exist for e4m3fn and e5m2 only.
+func (m *Model) HasComfyLayers() bool { return m.comfy.present }
+
+// Unmark returns a shard's metadata with ComfyUI's notes on the kept weights only.
+func (m *Model) Unmark(metadata map[string]string, kept []string) map[string]string {
+	text, ok := metadata[comfyMetadata]
+	if !ok {
+		return metadata
+	}
+	metadata = maps.Clone(metadata)
+	delete(metadata, comfyMetadata)
+	d, err := jsonedit.Parse([]byte(text))
+	if err != nil || len(kept) == 0 {
+		return metadata
+	}
+	keep := map[string]bool{}
+	for _, weight := range kept {
+		name, _ := m.comfy.layerOf(weight)
+		keep[name] = true
+	}
+	var members []string
+	for name, layer := range d.Get("layers").ForEach {
+		if keep[name.Str+".weight"] {
+			members = append(members, name.Raw+":"+layer.Raw)
+		}
+	}
+	d.Set("layers", []byte("{"+strings.Join(members, ",")+"}"))
+	metadata[comfyMetadata] = string(d.Bytes())
+	return metadata
+}

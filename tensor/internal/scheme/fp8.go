@@ -1,0 +1,122 @@
+package scheme
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/data"
+)
+
+// The schemes differ in what they call the scale. All multiply by it.
+var fp8Scales = []struct{ leaf, scheme string }{
+	{"weight_scale_inv", "block FP8"},
+	{"weight_scale", "compressed-tensors FP8"},
+	{"scale_weight", comfyFP8},
+}
+
+// mxBlock is how many elements share a scale in the microscaling formats.
+const mxBlock = 32
+
+// scaledFP8 recognises a float8 weight with a scale for the tensor, for each
+// row or for each block.
+func scaledFP8(m *Model, p *Part) (*Weight, error) {
+	if !strings.HasSuffix(p.Name, "weight") {
+		return nil, nil
+	}
+	format, marked := p.Format, m.comfy.float8Of(p.Name)
+	if format == codec.U8 {
+		format = marked
+	}
+	if !IsFloat8(format) {
+		return nil, nil
+	}
+	var scale *Part
+	var name string
+	for _, kind := range fp8Scales {
+		if scale, name = m.find(stem(p.Name)+kind.leaf), kind.scheme; scale != nil {
+			break
+		}
+	}
+	if scale == nil && marked == 0 {
+		return nil, nil
+	}
+	w := &Weight{p.Name, name, data.Values{Data: &p.Stored, Format: format, Shape: p.Shape}}
+	if marked != 0 {
+		w.Scheme = comfyFP8
+	}
+	if scale == nil {
+		return w, nil
+	}
+	scales, err := m.fitScales(p.Shape, scale)
+	if err != nil {
+		return nil, err
+	}
+	if w.Values.Scales = scales; scales.Format == codec.E8M0 && scales.BlockRows == 1 && scales.BlockColumns == mxBlock {
+		if w.Scheme = "MXFP8"; m.comfy.present {
+			return nil, errComfyLayout("mxfp8")
+		}
+	}
+	return w, nil
+}
+
+// fitScales works out which elements each scale is for.
+func (m *Model) fitScales(weight tensor.Shape, scale *Part) (*data.Scales, error) {
+	s := &data.Scales{Grid: &scale.Stored, Format: scale.Format, BlockRows: 1}
+	elements, grid := max(weight.Elements(), 1), scale.Shape
+	powerOfTwo := s.Format == codec.U8 || s.Format == codec.E8M0
+	switch {
+	case powerOfTwo && fits(weight, grid, block{1, mxBlock}):
+		s.Format, s.Columns, s.BlockColumns = codec.E8M0, weight[1], mxBlock
+	case s.Format != codec.E8M0 && !isWideFloat(s.Format):
+		return nil, fmt.Errorf("its scale %q is %s %v, which no known scheme has: %w", scale.Name, scale.Type(), grid, errUseProducer)
+	case grid.Elements() == 1:
+		s.Columns, s.BlockColumns = elements, elements
+	case len(weight) > 1 && len(grid) > 0 && grid[0] == weight[0] && grid.Elements() == weight[0]:
+		s.Columns = weight[1:].Elements()
+		s.BlockColumns = s.Columns
+	default:
+		b, err := m.blockFor(weight, grid)
+		if err != nil {
+			return nil, fmt.Errorf("its scale %q has the shape %v for weights of %v: %w", scale.Name, grid, weight, err)
+		}
+		s.Columns, s.BlockRows, s.BlockColumns = weight[1], b.rows, b.columns
+	}
+	return s, nil
+}
+
+type block struct{ rows, columns int64 }
+
+func fits(weight, grid tensor.Shape, b block) bool {
+	return len(weight) == 2 && grid.Equal(tensor.Shape{data.Blocks(weight[0], b.rows), data.Blocks(weight[1], b.columns)})
+}
+
+// blockFor never infers a size from the shapes, since edge blocks are cropped:
+// 1,000 rows under 8 scales are blocks of 128, not of 125.
+func (m *Model) blockFor(weight, grid tensor.Shape) (block, error) {
+	if len(m.Config.blocks) == 0 {
+		if usual := (block{data.BlockSize, data.BlockSize}); fits(weight, grid, usual) {
+			return usual, nil
+		}
+		return block{}, cmp.Or(m.Config.Unreadable,
+			errors.New("blocks of 128×128 do not fit, so put the model's config.json, which gives the block size, beside the file"))
+	}
+	var found block
+	for _, b := range m.Config.blocks {
+		if !fits(weight, grid, b) {
+			continue
+		}
+		if b = (block{min(b.rows, max(weight[0], 1)), min(b.columns, max(weight[1], 1))}); found.rows != 0 && found != b {
+			return b, fmt.Errorf("two block sizes in %s fit, %d×%d and %d×%d: %w",
+				m.Config.Name, found.rows, found.columns, b.rows, b.columns, errUseProducer)
+		}
+		found = b
+	}
+	if found.rows == 0 {
+		return found, fmt.Errorf("the block size in %s does not fit: check that it belongs to these weights", m.Config.Name)
+	}
+	return found, nil
+}

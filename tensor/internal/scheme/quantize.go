@@ -1,0 +1,121 @@
+package scheme
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
+)
+
+// Layout is a way to write scaled float8: "tensor", "channel" or "block".
+type Layout string
+
+// Block returns how many rows and columns of a matrix share a scale.
+func (l Layout) Block(matrix tensor.Shape) (rows, columns int64) {
+	switch l {
+	case "tensor":
+		return matrix[0], matrix[1]
+	case "channel":
+		return 1, matrix[1]
+	}
+	return data.BlockSize, data.BlockSize
+}
+
+// Scale returns the name and shape of a weight's scale.
+func (l Layout) Scale(weight string, matrix tensor.Shape) (string, tensor.Shape) {
+	rows, columns := l.Block(matrix)
+	grid := tensor.Shape{data.Blocks(matrix[0], rows), data.Blocks(matrix[1], columns)}
+	switch l {
+	case "tensor":
+		return weight + "_scale", grid[:1]
+	case "channel":
+		return weight + "_scale", grid
+	}
+	return weight + "_scale_inv", grid
+}
+
+var (
+	towers = regexp.MustCompile(`(?:^|\.)(visual|vision(?:_\w+)?|audio_(?:tower|encoder|model)|\w*projector|mlp1|resampler|connector)\.`)
+	// What quantizers leave out, by the name of the module.
+	leftOut = regexp.MustCompile(`(?i)(^|\.)(` +
+		`lm_head|classifier|score|pooler|` + // heads
+		`\w*embed\w*|\w*_emb|emb|wte|wpe|relative_attention_bias|` + // embeddings
+		`\w*norm\w*|ln(_\w+)?|` +
+		`router|gate|shared_expert_gate|` + // but not gate_proj
+		`lora_\w+)\.|(^|\.)(head|shared)\.weight$|^output\.weight$`)
+)
+
+// IsMatrix reports whether p could be the weight of a linear layer.
+func IsMatrix(p *Part) bool {
+	_, leaf := split(p.Name)
+	return leaf == "weight" && len(p.Shape) == 2 && p.Shape.Elements() > 0 && (isWideFloat(p.Format) || IsFloat8(p.Format))
+}
+
+// Quantizable returns the test for the matrices that quantizers take.
+func (c *Config) Quantizable() func(*Part) bool {
+	vocabulary := cmp.Or(c.document.Get("vocab_size").Int(), c.document.Get("text_config", "vocab_size").Int())
+	return func(p *Part) bool {
+		// An embedding under an unusual name still has a row for each token,
+		// and lies outside the numbered layers.
+		embedding := p.Shape[0] == vocabulary && !strings.ContainsAny(p.Name, "0123456789")
+		return !embedding && !leftOut.MatchString(p.Name) && !towers.MatchString(p.Name)
+	}
+}
+
+// IsTransformers reports whether the config is one that transformers loads.
+func (c *Config) IsTransformers() bool {
+	return !c.IsDiffusers() && (c.document.Get("model_type").Exists() || c.document.Get("architectures").Exists())
+}
+
+// IsDiffusers reports whether the config is of a Diffusers component, whose
+// loader reads none of the layouts that we write.
+func (c *Config) IsDiffusers() bool { return c.document.Get("_diffusers_version").Exists() }
+
+// CheckQuantize refuses a model that loaders would misread once quantized.
+func (c *Config) CheckQuantize(to codec.Format) error {
+	switch kind := c.document.Get("model_type").String(); {
+	case c.refusal != nil:
+		return c.refusal
+	case slices.Contains([]string{"gpt2", "openai-gpt", "imagegpt"}, kind):
+		return fmt.Errorf("%s: a %s model has Conv1D layers, for which loaders read no scales: convert it to f16 or bf16", c.Name, kind)
+	case c.Exists() && to != codec.E4M3FN && to != codec.E4M3FNUZ:
+		return fmt.Errorf("%s: cannot describe scaled %v, which loaders would read as e4m3fn: use --to e4m3fn, or convert the shards one by one", c.Name, to)
+	}
+	return nil
+}
+
+const blockConfig = `{"quant_method":"fp8","fmt":"e4m3","activation_scheme":"dynamic","weight_block_size":[%[1]d,%[1]d],` +
+	`"modules_to_not_convert":%[2]s,"ignored_layers":%[2]s}`
+
+const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"float-quantized","quantization_status":"compressed",` +
+	`"config_groups":{"group_0":{"targets":["Linear"],` +
+	`"weights":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":false},` +
+	`"input_activations":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":true}}},"ignore":%s}`
+
+// SetQuantization describes a model in the layout l, but for the matrices left.
+// Activations are scaled at run time, since we have no data to calibrate with.
+func (e *Edit) SetQuantization(l Layout, left []string) {
+	e.RemoveQuantization()
+	if l == "block" {
+		e.Set(quantizationKey, fmt.Appendf(nil, blockConfig, data.BlockSize, jsonedit.Marshal(moduleList(nil, left))))
+		return
+	}
+	// Loaders move a tower to another prefix, where its exact names fail.
+	var patterns []string
+	for _, name := range left {
+		if match := towers.FindStringSubmatch(name); match != nil {
+			patterns = append(patterns, `re:(.*\.)?`+match[1]+`\..*`)
+		}
+	}
+	activations := "token"
+	if l == "tensor" {
+		activations = "tensor"
+	}
+	e.Set(quantizationKey, fmt.Appendf(nil, compressedTensorsConfig, l, activations, jsonedit.Marshal(moduleList(patterns, left))))
+}
