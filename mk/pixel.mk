@@ -1,4 +1,4 @@
-.PHONY: pixel-formats pixel-oracles pixel-pairs
+.PHONY: pixel-formats pixel-oracles pixel-pairs pixel-exhaustive
 
 pixel-formats: ## rewrite the pixel constants and docs/pixel-formats.md from the format table
 	go generate ./pixel
@@ -9,3 +9,6 @@ pixel-oracles: ## compare with PoCL and libyuv; needs gcc, pocl-opencl-icd, ocl-
 
 pixel-pairs: ## time every pair of pixel formats and print the slowest
 	go test ./pixel -run '^$$' -bench '^BenchmarkEveryPair$$' -benchtime 1x -v
+
+pixel-exhaustive: ## convert every code of every pixel field to every format, on every tier
+	go test ./pixel -run TestEveryCodeOfEveryField -every-target -timeout 1h

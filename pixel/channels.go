@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 )
@@ -15,7 +16,7 @@ import (
 // Each channel converts by value, but nothing is weighted into luma or
 // multiplied by alpha. Entries for padding and past dst's channels are ignored.
 func Rearrange(dst, src Image, s Swizzle, opts ...Option) error {
-	return perform(pixelplan.TaskSwizzle, s, []Image{dst}, []Image{src}, opts)
+	return perform(pixelplan.TaskSwizzle, s, []Image{dst, src}, 1, opts)
 }
 
 // NewRearranger returns the converter that does what [Rearrange] does.
@@ -27,12 +28,34 @@ func NewRearranger(to, from Format, s Swizzle, opts ...Option) (*Converter, erro
 // are in the order of src's name, without padding or a shared exponent. Each
 // has a format of one channel, to which its values convert as in [Rearrange].
 func Split(planes []Image, src Image, opts ...Option) error {
-	return perform(pixelplan.TaskSplit, Swizzle{}, planes, []Image{src}, opts)
+	if err := checkPlaneCount(len(planes)); err != nil {
+		return err
+	}
+	var images [1 + asm.MaxPlanes]Image
+	for i := range planes { //nolint:staticcheck // copy would move the pixels to the heap
+		images[i] = planes[i]
+	}
+	images[len(planes)] = src
+	return perform(pixelplan.TaskSplit, Swizzle{}, images[:1+len(planes)], len(planes), opts)
 }
 
 // Merge is the reverse of [Split].
 func Merge(dst Image, planes []Image, opts ...Option) error {
-	return perform(pixelplan.TaskMerge, Swizzle{}, []Image{dst}, planes, opts)
+	if err := checkPlaneCount(len(planes)); err != nil {
+		return err
+	}
+	images := [1 + asm.MaxPlanes]Image{dst}
+	for i := range planes {
+		images[1+i] = planes[i]
+	}
+	return perform(pixelplan.TaskMerge, Swizzle{}, images[:1+len(planes)], 1, opts)
+}
+
+func checkPlaneCount(n int) error {
+	if n < 1 || n > asm.MaxPlanes {
+		return fmt.Errorf("got %d planes: give one for each channel", n)
+	}
+	return nil
 }
 
 // ReadStencil writes the stencil of src to dst, which has one integer channel,
@@ -50,7 +73,7 @@ func WriteStencil(dst, src Image, opts ...Option) error {
 	if err := checkStencil(dst.Format, src.Format); err != nil {
 		return err
 	}
-	return perform(pixelplan.TaskWriteStencil, Swizzle{}, []Image{dst}, []Image{src}, opts)
+	return perform(pixelplan.TaskWriteStencil, Swizzle{}, []Image{dst, src}, 1, opts)
 }
 
 func checkStencil(whole, plane Format) error {

@@ -12,7 +12,7 @@ import (
 // the same width, height and depth, and may share memory only if they are the
 // same pixels, in formats of one size. After an error, nothing has been written.
 func Convert(dst, src Image, opts ...Option) error {
-	return perform(pixelplan.TaskConvert, Swizzle{}, []Image{dst}, []Image{src}, opts)
+	return perform(pixelplan.TaskConvert, Swizzle{}, []Image{dst, src}, 1, opts)
 }
 
 // Converter is a conversion that has been checked and planned. It is immutable
@@ -51,9 +51,8 @@ func (c *Converter) Convert(dst, src Image) error {
 	if dst.Format != c.To() || src.Format != c.From() {
 		return fmt.Errorf("the converter is for %s to %s, but the images are %s to %s", c.From(), c.To(), src.Format, dst.Format)
 	}
-	var planes [2]plane
-	j := job{dst: planes[:1], src: planes[1:]}
-	if err := j.check([]Image{dst}, []Image{src}, c.inner().FlipY()); err != nil {
+	j := job{images: []Image{dst, src}, planes: make([]plane, 2), destinations: 1}
+	if err := j.check(c.inner().FlipY()); err != nil {
 		return err
 	}
 	j.run(c.inner().Plan())

@@ -1,7 +1,7 @@
 package pixel_test
 
 import (
-	"fmt"
+	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -25,14 +25,18 @@ func checkPair(t *testing.T, to, from pixel.Format, opt pixel.Option, src []byte
 	return err == nil
 }
 
-func TestEveryPairOnEveryTier(t *testing.T) {
+func withPremultiplied() []pixel.Format {
 	all := slices.Clone(formats)
 	for _, f := range formats {
 		if f.Premultiplied() != f {
 			all = append(all, f.Premultiplied())
 		}
 	}
-	r, checked := seeded(), 0
+	return all
+}
+
+func TestEveryPairOnEveryTier(t *testing.T) {
+	all, r, checked := withPremultiplied(), seeded(), 0
 	for _, from := range all {
 		src := reference(from).Samples(r, 131)
 		for _, to := range all {
@@ -61,46 +65,57 @@ func everyCode(f pixel.Format) []byte {
 	if layout.Kind == "mantissa" {
 		bits = 14
 	}
-	pix := layout.Samples(r, 1<<bits)
+	pix := make([]byte, layout.Size<<bits)
 	for n := range uint32(1) << bits {
 		for i, field := range layout.Fields {
+			code := n*uint32(2*i+1) + uint32(77*i)
 			if field.Letter == 'e' {
-				layout.SetCode(pix[int(n)*layout.Size:], i, n>>9)
-			} else if field.Bits <= 16 {
-				layout.SetCode(pix[int(n)*layout.Size:], i, n*uint32(2*i+1)+uint32(77*i))
+				code = n >> 9
+			} else if field.Bits > 16 {
+				code = r.Uint32()
 			}
+			layout.SetCode(pix[int(n)*layout.Size:], i, code)
 		}
 	}
 	return pix
 }
 
-// Fields convert one by one, so these stand for all formats: every type of field
-// on each path of the planner.
-var (
-	ofEveryType = []pixel.Format{
-		pixel.RUnorm8, pixel.RUnorm16, pixel.RSnorm8, pixel.RSnorm16, pixel.RSint8, pixel.RSint16, pixel.RSint32,
-		pixel.RUint8, pixel.RUint16, pixel.RUint32, pixel.RFloat16, pixel.RFloat32, pixel.SRGBAUnorm8, pixel.D24S8Unorm,
-		pixel.B5G6R5Unorm, pixel.B4G4R4A4Unorm, pixel.B5G5R5A1Unorm, pixel.R10G10B10A2Unorm, pixel.R11G11B10Ufloat, pixel.R9G9B9E5Ufloat,
-	}
-	// An intensity reaches every field of the destination.
-	ofEveryWideType = []pixel.Format{pixel.IntensityUnorm16, pixel.IntensitySnorm16, pixel.IntensityFloat16}
-)
+// Fields convert one by one, so these stand for all formats as destinations.
+var ofEveryType = []pixel.Format{
+	pixel.RUnorm8, pixel.RUnorm16, pixel.RSnorm8, pixel.RSnorm16, pixel.RSint8, pixel.RSint16, pixel.RSint32,
+	pixel.RUint8, pixel.RUint16, pixel.RUint32, pixel.RFloat16, pixel.RFloat32, pixel.SRGBAUnorm8, pixel.D24S8Unorm,
+	pixel.B5G6R5Unorm, pixel.B4G4R4A4Unorm, pixel.B5G5R5A1Unorm, pixel.R10G10B10A2Unorm, pixel.R11G11B10Ufloat, pixel.R9G9B9E5Ufloat,
+}
+
+// An intensity reaches every field of the destination.
+var ofEveryWideType = []pixel.Format{
+	pixel.IntensityUnorm16, pixel.IntensitySnorm16, pixel.IntensityFloat16, pixel.RSint16, pixel.RUint16, pixel.R9G9B9E5Ufloat,
+}
+
+var everyTarget = flag.Bool("every-target", false, "convert every code of 16-bit formats to every format")
 
 func TestEveryCodeOfEveryField(t *testing.T) {
 	r := seeded()
 	for _, from := range formats {
 		targets := formats
-		if widest := slices.MaxFunc(from.Channels(), func(a, b pixel.Channel) int { return a.Bits - b.Bits }); widest.Bits > 11 || from == pixel.R9G9B9E5Ufloat {
+		switch bits := from.Channels()[0].Bits; {
+		case *everyTarget:
+		case slices.Contains(ofEveryWideType, from):
 			targets = ofEveryType
-			if !slices.Contains(ofEveryType, from) && !slices.Contains(ofEveryWideType, from) {
+		case bits == 32 && from != pixel.D32S8X24Float:
+			targets = nil
+		case bits > 11 || from == pixel.S8D24Unorm:
+			targets = []pixel.Format{pixel.RGBAFloat32}
+		}
+		var src []byte
+		for _, to := range targets {
+			if r.IntN(thin(100)) != 0 {
 				continue
 			}
-		}
-		src := everyCode(from)
-		for _, to := range targets {
-			if r.IntN(thin(60)) == 0 {
-				checkPair(t, to, from, pixel.ApplyCurve, src)
+			if src == nil {
+				src = everyCode(from)
 			}
+			checkPair(t, to, from, pixel.ApplyCurve, src)
 		}
 	}
 }
@@ -139,7 +154,7 @@ func TestEveryColourAndAlphaOfEightBits(t *testing.T) {
 		src = append(src, byte(n), byte(n), ^byte(n), byte(n>>8))
 	}
 	for _, f := range []pixel.Format{pixel.RGBAUnorm8, pixel.BGRAUnorm8, pixel.ARGBUnorm8, pixel.SRGBAUnorm8} {
-		t.Run(fmt.Sprint(f), func(t *testing.T) {
+		t.Run(f.String(), func(t *testing.T) {
 			require.True(t, checkPair(t, f.Premultiplied(), pixel.RGBAUnorm8, pixel.ApplyCurve, src))
 			require.True(t, checkPair(t, f, pixel.RGBAUnorm8.Premultiplied(), pixel.ApplyCurve, src))
 			require.True(t, checkPair(t, pixel.LuminanceUnorm8, f, pixel.ApplyCurve, src))

@@ -26,12 +26,12 @@ func (p *pixelsCommand) convertPicture(c *console, w io.Writer, r io.Reader) err
 	if p.Size != (frameSize{}) && p.Size != size {
 		return fmt.Errorf("the picture is %s, not %s: leave --size out, since pixels does not resize", size, p.Size)
 	}
-	switch {
-	case p.SRGB == "apply":
+	switch p.SRGB {
+	case "apply":
 		if m, err = labelSRGB(m); err != nil {
 			return err
 		}
-	case p.SRGB == "":
+	case "":
 		p.SRGB = "keep" // a picture's codes are sRGB's already
 	}
 	in, err := newFrameLayout(frameFormat{packed: m.Format}, size, m.RowPitch)

@@ -138,7 +138,7 @@ func luma(r, g, b float64) outcome {
 
 // keepsBits reports whether field i is a copy of the source's field j.
 func (c Conversion) keepsBits(i, j int) bool {
-	if j < 0 || c.To.Fields[i].Letter == 'x' {
+	if j < 0 || c.To.Fields[i].Letter == 'x' || c.To.Fields[i].Letter == 'e' {
 		return false
 	}
 	to, from := c.To.Fields[i], c.From.Fields[j]

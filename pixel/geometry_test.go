@@ -1,0 +1,56 @@
+package pixel_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/guard"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/internal/pixelref"
+	"github.com/bufcast/bufcast/pixel"
+)
+
+// place gives m random pitches and exactly the bytes it needs, beside a guard page.
+func place(r *rand.Rand, region guard.Region, m pixel.Image) pixel.Image {
+	rowBytes := m.Width * m.Format.Size()
+	m.RowPitch = rowBytes + r.IntN(2)*r.IntN(10)
+	sliceBytes := (m.Height-1)*m.RowPitch + rowBytes
+	m.SlicePitch = []int{m.Height * m.RowPitch, sliceBytes + r.IntN(10)}[r.IntN(2)]
+	size := (m.Depth-1)*m.SlicePitch + sliceBytes
+	m.Pix = [][]byte{region.Head(size), region.Tail(size)}[r.IntN(2)]
+	copy(m.Pix, reference(pixel.RUint32).Samples(r, size/4+1))
+	return m
+}
+
+func TestGeometryBesideGuardPages(t *testing.T) {
+	const room = 3 * 4 * (700*16 + 20)
+	r, srcRegion, dstRegion, tiers := seeded(), guard.New(t, room), guard.New(t, room), asm.Tiers()
+	for range 2500 / thin(25) {
+		to, from := formats[r.IntN(len(formats))], formats[r.IntN(len(formats))]
+		want, err := pixelref.New(reference(to), reference(from), pixelref.Apply)
+		if err != nil {
+			continue
+		}
+		flip := pixel.FlipY * pixel.Option(r.IntN(2))
+		c, err := pixel.NewConverter(to, from, pixel.ApplyCurve, flip)
+		require.NoError(t, err)
+		(*pixelplan.Converter)(c).Plan().Tier = tiers[r.IntN(len(tiers))]
+
+		src := pixel.Image{Format: from, Width: 1 + r.IntN([]int{9, 70, 700}[r.IntN(3)]), Height: 1 + r.IntN(4), Depth: 1 + r.IntN(3)}
+		src = place(r, srcRegion, src)
+		dst := src
+		if dst.Format = to; to.Size() != from.Size() || r.IntN(2) == 0 {
+			dst = place(r, dstRegion, dst)
+		}
+		before, untouched := bytes.Clone(src.Pix), bytes.Clone(dst.Pix)
+		require.NoError(t, c.Convert(dst, src))
+		require.NoError(t, want.CheckRows(
+			pixelref.Rows{Pix: dst.Pix, RowPitch: dst.RowPitch, SlicePitch: dst.SlicePitch},
+			pixelref.Rows{Pix: before, RowPitch: src.RowPitch, SlicePitch: src.SlicePitch, Flipped: flip != 0},
+			untouched, [3]int{src.Width, src.Height, src.Depth}), c)
+	}
+}

@@ -1,0 +1,108 @@
+package pixel_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/pixel"
+)
+
+const (
+	// A pair is quick enough at either of these.
+	floorOfCopy = 0.1
+	floorPixels = 500e6
+	traffic     = 256 << 10 // bytes read and written, which stay in cache
+)
+
+type pairSpeed struct {
+	converter      *pixel.Converter
+	ofCopy, pixels float64
+}
+
+func (s pairSpeed) ofFloor() float64 { return max(s.ofCopy/floorOfCopy, s.pixels/floorPixels) }
+
+// timePair takes the best of some rounds, with copy timed between them.
+func timePair(b *testing.B, c *pixel.Converter, dst, src []byte, rounds int) pairSpeed {
+	n := traffic / (c.To().Size() + c.From().Size())
+	to, from := row(c.To(), dst[:n*c.To().Size()]), row(c.From(), src[:n*c.From().Size()])
+	converting, copying := time.Hour, time.Hour
+	for range rounds {
+		start := time.Now()
+		err := c.Convert(to, from)
+		middle := time.Now()
+		copy(dst[:traffic/2], src)
+		converting, copying = min(converting, middle.Sub(start)), min(copying, time.Since(middle))
+		require.NoError(b, err)
+	}
+	return pairSpeed{c, copying.Seconds() / converting.Seconds(), float64(n) / converting.Seconds()}
+}
+
+// realistic returns values from 0 to 1, or random integers.
+func realistic(b *testing.B, r *rand.Rand, f pixel.Format) []byte {
+	noise := make([]byte, max(traffic, 8*(traffic/f.Size())))
+	for i := range noise {
+		noise[i] = byte(r.Uint32())
+	}
+	if reference(f).IsInteger() {
+		return noise
+	}
+	return converted(b, f, row(pixel.RGBAUnorm16, noise), pixel.KeepEncoding).Pix
+}
+
+// BenchmarkEveryPair prints the pairs that are nearest to the floor, or below it.
+func BenchmarkEveryPair(b *testing.B) {
+	var speeds []pairSpeed
+	dst, r := make([]byte, traffic), seeded()
+	for b.Loop() {
+		speeds = nil
+		for _, from := range withPremultiplied() {
+			src := realistic(b, r, from)
+			for _, to := range withPremultiplied() {
+				c, err := pixel.NewConverter(to, from, pixel.ApplyCurve)
+				if err != nil {
+					continue
+				}
+				speed := timePair(b, c, dst, src, 3)
+				if speed.ofFloor() < 2 { // which may be noise
+					speed = timePair(b, c, dst, src, 30)
+				}
+				speeds = append(speeds, speed)
+			}
+		}
+	}
+	slices.SortFunc(speeds, func(x, y pairSpeed) int { return cmp.Compare(x.ofFloor(), y.ofFloor()) })
+	straight := slices.DeleteFunc(slices.Clone(speeds), func(s pairSpeed) bool {
+		return s.converter.To().IsPremultiplied() || s.converter.From().IsPremultiplied()
+	})
+	printSlowest("straight pairs", straight)
+	printSlowest("pairs, with premultiplied formats", speeds)
+	b.ReportMetric(speeds[0].ofFloor(), "slowest/floor")
+}
+
+func printSlowest(title string, sorted []pairSpeed) {
+	below, _ := slices.BinarySearchFunc(sorted, 1.0, func(s pairSpeed, floor float64) int { return cmp.Compare(s.ofFloor(), floor) })
+	fmt.Printf("%d %s: %d below the floor, median %.1f times the floor\n", len(sorted), title, below, sorted[len(sorted)/2].ofFloor())
+	for _, s := range sorted[:5] {
+		fmt.Printf("  %.2f of copy  %5.0f Mpixel/s  %s\n", s.ofCopy, s.pixels/1e6, s.converter)
+	}
+}
+
+func BenchmarkSmallImage(b *testing.B) {
+	src := pixel.Image{Pix: make([]byte, 64), Format: pixel.BGRAUnorm8, Width: 4, Height: 4}
+	for _, to := range []pixel.Format{pixel.RGBAUnorm8, pixel.RGBAFloat32, pixel.LuminanceUnorm8} {
+		dst := blank(b, to, src)
+		b.Run(to.String(), func(b *testing.B) {
+			for b.Loop() {
+				if err := pixel.Convert(dst, src); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
