@@ -53,12 +53,13 @@ func (s *stream) drain(dst []byte) []byte {
 
 // finish converts what is left at the end, which can only be a last odd e2m1.
 func (s *stream) finish() []byte {
-	if from := s.converter.From(); from != E2M1 && len(s.in)%from.Size() != 0 {
-		s.err = fmt.Errorf("the stream ends %d bytes into a %d-byte %v element: %w",
-			len(s.in)%from.Size(), from.Size(), from, io.ErrUnexpectedEOF)
-		return nil
+	from := s.converter.From()
+	spare := len(s.in) % max(from.Size(), 1)
+	converted := s.convert(s.out, s.in[:len(s.in)-spare])
+	if s.err == nil && spare > 0 {
+		s.err = fmt.Errorf("the stream ends %d bytes into a %d-byte %v element: %w", spare, from.Size(), from, io.ErrUnexpectedEOF)
 	}
-	return s.convert(s.out, s.in)
+	return converted
 }
 
 // Reader converts what it reads from another reader, in bounded memory.

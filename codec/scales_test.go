@@ -1,0 +1,120 @@
+package codec_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/elementref"
+	"github.com/bufcast/bufcast/internal/kerneltest"
+)
+
+var (
+	narrowFloats = []codec.Format{codec.E4M3FN, codec.E4M3FNUZ, codec.E5M2, codec.E5M2FNUZ, codec.E2M1}
+	wideFloats   = []codec.Format{codec.F32, codec.F16, codec.BF16, codec.BF16.BigEndian()}
+)
+
+func TestScalesMatchTheReference(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	shapes := []codec.Scales{
+		{}, {Columns: 96, BlockRows: 1}, {Columns: 50, BlockRows: 3, Offset: 70}, {BlockColumns: 16}, {BlockColumns: 32, Offset: 6},
+		{Columns: 300, BlockRows: 2, BlockColumns: 128, Offset: 140}, {Columns: 10, BlockColumns: 2},
+		{Columns: 256, BlockRows: 2, BlockColumns: 128},
+	}
+	hostile := []float32{0, -3, 1e-42, 1e-36, 3e38, 1e35, 150, float32(math.Inf(1)), float32(math.NaN())}
+	for _, narrow := range narrowFloats {
+		for _, wide := range wideFloats {
+			for i, s := range shapes {
+				if testing.Short() && random.IntN(8) > 0 {
+					continue
+				}
+				for range 400 {
+					s.Values = append(s.Values, float32(math.Exp(2*random.NormFloat64()-3)))
+				}
+				if random.IntN(2) == 0 {
+					s.Values[random.IntN(1+i)] = hostile[random.IntN(len(hostile))]
+				}
+				option := elementref.Options[random.IntN(4)]
+				src := make([]byte, 700*wide.Size())
+				kerneltest.Fill(src, random)
+				elementref.CheckScaled(t, narrow, wide, option, src, s, true)
+				elementref.CheckScaled(t, wide, narrow, option, src[:700*narrow.Bits()/8], s, false)
+			}
+		}
+	}
+}
+
+func TestEveryFloat8CodeAtScalesOfEverySize(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	src := make([]byte, 256)
+	for i := range src {
+		src[i] = byte(i)
+	}
+	stride := uint32(1)
+	if testing.Short() {
+		stride = 50
+	}
+	for exponent := uint32(0); exponent < 256; exponent += stride {
+		scale := math.Float32frombits(exponent<<23 | random.Uint32()&0x807fffff)
+		for _, from := range narrowFloats[:4] {
+			elementref.CheckScaled(t, wideFloats[random.IntN(3)], from, 0, src, codec.Scales{Values: []float32{scale}}, false)
+		}
+	}
+}
+
+func TestScalesOverManyStretches(t *testing.T) {
+	random := rand.New(rand.NewPCG(11, 12))
+	src, s := make([]byte, 70_000), codec.Scales{Columns: 1024, BlockRows: 8, BlockColumns: 128}
+	kerneltest.Fill(src, random)
+	for range 9 * 8 {
+		s.Values = append(s.Values, random.Float32())
+	}
+	elementref.CheckScaled(t, codec.BF16, codec.E4M3FN, codec.Strict, src, s, false)
+}
+
+func TestBadScales(t *testing.T) {
+	c, err := codec.NewConverter(codec.F32, codec.E2M1)
+	require.NoError(t, err)
+	for message, s := range map[string]codec.Scales{
+		"need 1":   {},
+		"need 4":   {Values: make([]float32, 3), Columns: 8, BlockRows: 1, BlockColumns: 4},
+		"negative": {Values: []float32{1}, BlockRows: -1},
+		"even":     {Values: []float32{1}, Offset: 1},
+	} {
+		_, err := c.Dequantize(make([]byte, 64), make([]byte, 8), s)
+		assert.ErrorContains(t, err, message)
+	}
+	c, err = codec.NewConverter(codec.I8, codec.F32)
+	require.NoError(t, err)
+	_, err = c.Quantize(make([]byte, 1), make([]byte, 4), codec.Scales{Values: []float32{1}})
+	assert.ErrorContains(t, err, "cannot scale")
+}
+
+func TestMaxAbs(t *testing.T) {
+	for _, f := range append(wideFloats, codec.E4M3FN, codec.I16) {
+		for _, n := range []int{1, 2, 127, 128, 5001} {
+			for _, v := range []float32{-96, float32(math.NaN())} {
+				values := make([]float32, n)
+				values[0], values[n*2/3] = 3, v
+				src, err := codec.Append(nil, values, f)
+				require.NoError(t, err)
+				got, err := codec.MaxAbs(src, f)
+				require.NoError(t, err)
+				if v == -96 {
+					assert.Equal(t, float32(96), got, "%v, %d", f, n)
+				} else {
+					assert.Equal(t, f.IsFloat(), math.IsNaN(float64(got)), "%v, %d", f, n)
+				}
+			}
+		}
+	}
+	got, err := codec.MaxAbs(nil, codec.F32)
+	require.NoError(t, err)
+	assert.Zero(t, got)
+	_, err = codec.MaxAbs(make([]byte, 8), codec.F64)
+	assert.Error(t, err)
+}
