@@ -31,7 +31,7 @@ exhaustive: ## convert every float32 on every tier and compare checksums
 
 fuzz: ## run each fuzz target for FUZZTIME
 	@set -e; for target in $$(go test ./fuzz -list '^Fuzz' | grep '^Fuzz'); do \
-		echo "$$target"; go test ./fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); done
+		echo "$$target"; go test ./fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; done
 
 vectors: ## remake testdata/elements with PyTorch and ml_dtypes
 	$(PYTHON) testdata/make_elements.py

@@ -38,7 +38,8 @@ func ExampleNewReader() {
 		log.Fatal(err)
 	}
 	file := bytes.NewReader([]byte{0x42, 0x28, 0, 0, 0x44, 0, 0, 0})
-	fmt.Println(io.ReadAll(codec.NewReader(file, c)))
+	levels, err := io.ReadAll(codec.NewReader(file, c))
+	fmt.Printf("%d %v\n", levels, err)
 	// Output: [42 255] <nil>
 }
 

@@ -250,10 +250,16 @@ func (r *runner) tail(n int) int {
 			}
 		}
 	}
-	if stop := r.steps(&padded, p.block, false); stop == 0 {
+	stop := r.steps(&padded, p.block, false)
+	if stop == n {
+		// What was rejected only shares a byte with the last element.
+		padded[MaxPlanes][n/2] &= 0x0f
+		stop = r.steps(&padded, p.block, false)
+	}
+	if stop == 0 {
 		return 0
-	} else if stop < p.block {
-		return r.tail(min(stop, n-1))
+	} else if stop < n {
+		return r.tail(stop)
 	}
 	for i := range p.destinations {
 		copy(r.planes[i][:(n*p.planeBits[i]+7)>>3], padded[i])
