@@ -94,6 +94,9 @@ var assembly = [kernelCount][tierCount]form{
 	luma:                  {AVX2: lumaAVX2, AVX512: lumaAVX512},
 	multiplyAlpha:         {AVX2: multiplyAlphaAVX2, AVX512: multiplyAlphaAVX512},
 	divideAlpha:           {AVX2: divideAlphaAVX2, AVX512: divideAlphaAVX512},
+	lumaOfBytes:           {AVX2: lumaOfBytesAVX2, AVX512: lumaOfBytesAVX512},
+	multiplyAlphaBytes:    {AVX2: multiplyAlphaBytesAVX2, AVX512: multiplyAlphaBytesAVX512},
+	divideAlphaBytes:      {AVX2: divideAlphaBytesAVX2, AVX512: divideAlphaBytesAVX512},
 	decodeSemiPlanar:      {AVX2: decodeSemiPlanarAVX2, AVX512: decodeSemiPlanarAVX512},
 	decodePacked:          {AVX2: decodePackedAVX2, AVX512: decodePackedAVX512},
 	decodePlanar:          {AVX2: decodePlanarAVX2, AVX512: decodePlanarAVX512},
@@ -290,6 +293,12 @@ func multiplyAlphaAVX2(c *call, p *Params) uint32
 func multiplyAlphaAVX512(c *call, p *Params) uint32
 func divideAlphaAVX2(c *call, p *Params) uint32
 func divideAlphaAVX512(c *call, p *Params) uint32
+func lumaOfBytesAVX2(c *call, p *Params) uint32
+func lumaOfBytesAVX512(c *call, p *Params) uint32
+func multiplyAlphaBytesAVX2(c *call, p *Params) uint32
+func multiplyAlphaBytesAVX512(c *call, p *Params) uint32
+func divideAlphaBytesAVX2(c *call, p *Params) uint32
+func divideAlphaBytesAVX512(c *call, p *Params) uint32
 func decodeSemiPlanarAVX2(c *call, p *Params) uint32
 func decodeSemiPlanarAVX512(c *call, p *Params) uint32
 func decodePackedAVX2(c *call, p *Params) uint32

@@ -94,6 +94,9 @@ var assembly = [kernelCount][tierCount]form{
 	luma:                  {NEON: lumaNEON},
 	multiplyAlpha:         {NEON: multiplyAlphaNEON},
 	divideAlpha:           {NEON: divideAlphaNEON},
+	lumaOfBytes:           {NEON: lumaOfBytesNEON},
+	multiplyAlphaBytes:    {NEON: multiplyAlphaBytesNEON},
+	divideAlphaBytes:      {NEON: divideAlphaBytesNEON},
 	decodeSemiPlanar:      {NEON: decodeSemiPlanarNEON},
 	decodePacked:          {NEON: decodePackedNEON},
 	decodePlanar:          {NEON: decodePlanarNEON},
@@ -201,6 +204,9 @@ func packWordNEON(c *call, p *Params) uint32
 func lumaNEON(c *call, p *Params) uint32
 func multiplyAlphaNEON(c *call, p *Params) uint32
 func divideAlphaNEON(c *call, p *Params) uint32
+func lumaOfBytesNEON(c *call, p *Params) uint32
+func multiplyAlphaBytesNEON(c *call, p *Params) uint32
+func divideAlphaBytesNEON(c *call, p *Params) uint32
 func decodeSemiPlanarNEON(c *call, p *Params) uint32
 func decodePackedNEON(c *call, p *Params) uint32
 func decodePlanarNEON(c *call, p *Params) uint32

@@ -10339,6 +10339,392 @@ stream:
 	VZEROUPPER
 	RET
 
+// func lumaOfBytesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lumaOfBytesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   literals<>+736(SB), Y0
+	VPBROADCASTQ   literals<>+864(SB), Y1
+	VPBROADCASTQ   literals<>+872(SB), Y2
+	VBROADCASTI128 Params_Table+0(BX), Y3
+	VBROADCASTI128 Params_Table+16(BX), Y4
+	VMOVUPS        literals<>+128(SB), Y5
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS    (SI), Y6
+	VPSHUFB    Y3, Y6, Y7
+	VPMADDWD   Y1, Y7, Y7
+	VPSHUFB    Y4, Y6, Y6
+	VPMADDWD   Y2, Y6, Y6
+	VPADDD     Y6, Y7, Y6
+	VPADDD     Y0, Y6, Y6
+	VPSRAD     $0x0f, Y6, Y6
+	VMOVUPS    32(SI), Y7
+	VPSHUFB    Y3, Y7, Y8
+	VPMADDWD   Y1, Y8, Y8
+	VPSHUFB    Y4, Y7, Y7
+	VPMADDWD   Y2, Y7, Y7
+	VPADDD     Y7, Y8, Y7
+	VPADDD     Y0, Y7, Y7
+	VPSRAD     $0x0f, Y7, Y7
+	VPACKSSDW  Y7, Y6, Y6
+	VMOVUPS    64(SI), Y7
+	VPSHUFB    Y3, Y7, Y8
+	VPMADDWD   Y1, Y8, Y8
+	VPSHUFB    Y4, Y7, Y7
+	VPMADDWD   Y2, Y7, Y7
+	VPADDD     Y7, Y8, Y7
+	VPADDD     Y0, Y7, Y7
+	VPSRAD     $0x0f, Y7, Y7
+	VMOVUPS    96(SI), Y8
+	VPSHUFB    Y3, Y8, Y9
+	VPMADDWD   Y1, Y9, Y9
+	VPSHUFB    Y4, Y8, Y8
+	VPMADDWD   Y2, Y8, Y8
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y0, Y8, Y8
+	VPSRAD     $0x0f, Y8, Y8
+	VPACKSSDW  Y8, Y7, Y7
+	VPACKUSWB  Y7, Y6, Y6
+	VPERMD     Y6, Y5, Y6
+	VMOVUPS    Y6, (DI)
+	ADDQ       $0x00000020, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y6
+	VPSHUFB    Y3, Y6, Y7
+	VPMADDWD   Y1, Y7, Y7
+	VPSHUFB    Y4, Y6, Y6
+	VPMADDWD   Y2, Y6, Y6
+	VPADDD     Y6, Y7, Y6
+	VPADDD     Y0, Y6, Y6
+	VPSRAD     $0x0f, Y6, Y6
+	VMOVUPS    32(SI), Y7
+	VPSHUFB    Y3, Y7, Y8
+	VPMADDWD   Y1, Y8, Y8
+	VPSHUFB    Y4, Y7, Y7
+	VPMADDWD   Y2, Y7, Y7
+	VPADDD     Y7, Y8, Y7
+	VPADDD     Y0, Y7, Y7
+	VPSRAD     $0x0f, Y7, Y7
+	VPACKSSDW  Y7, Y6, Y6
+	VMOVUPS    64(SI), Y7
+	VPSHUFB    Y3, Y7, Y8
+	VPMADDWD   Y1, Y8, Y8
+	VPSHUFB    Y4, Y7, Y7
+	VPMADDWD   Y2, Y7, Y7
+	VPADDD     Y7, Y8, Y7
+	VPADDD     Y0, Y7, Y7
+	VPSRAD     $0x0f, Y7, Y7
+	VMOVUPS    96(SI), Y8
+	VPSHUFB    Y3, Y8, Y9
+	VPMADDWD   Y1, Y9, Y9
+	VPSHUFB    Y4, Y8, Y8
+	VPMADDWD   Y2, Y8, Y8
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y0, Y8, Y8
+	VPSRAD     $0x0f, Y8, Y8
+	VPACKSSDW  Y8, Y7, Y7
+	VPACKUSWB  Y7, Y6, Y6
+	VPERMD     Y6, Y5, Y6
+	VMOVNTPS   Y6, (DI)
+	ADDQ       $0x00000020, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func multiplyAlphaBytesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·multiplyAlphaBytesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   literals<>+648(SB), Y0
+	VPBROADCASTQ   literals<>+824(SB), Y1
+	VPBROADCASTQ   Params_Factor+0(BX), Y2
+	VPBROADCASTQ   Params_Factor+8(BX), Y3
+	VBROADCASTI128 Params_Table+0(BX), Y4
+	VBROADCASTI128 Params_Table+16(BX), Y5
+	VBROADCASTI128 Params_Table+32(BX), Y6
+	VBROADCASTI128 Params_Table+48(BX), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS    (SI), Y8
+	VPSHUFB    Y6, Y8, Y9
+	VPOR       Y2, Y9, Y9
+	VPSHUFB    Y4, Y8, Y10
+	VPMULLW    Y9, Y10, Y9
+	VPADDW     Y1, Y9, Y9
+	VPMULHUW   Y0, Y9, Y9
+	VPSHUFB    Y7, Y8, Y10
+	VPOR       Y3, Y10, Y10
+	VPSHUFB    Y5, Y8, Y8
+	VPMULLW    Y10, Y8, Y8
+	VPADDW     Y1, Y8, Y8
+	VPMULHUW   Y0, Y8, Y8
+	VPSLLW     $0x08, Y8, Y8
+	VPOR       Y8, Y9, Y8
+	VMOVUPS    Y8, (DI)
+	VMOVUPS    32(SI), Y8
+	VPSHUFB    Y6, Y8, Y9
+	VPOR       Y2, Y9, Y9
+	VPSHUFB    Y4, Y8, Y10
+	VPMULLW    Y9, Y10, Y9
+	VPADDW     Y1, Y9, Y9
+	VPMULHUW   Y0, Y9, Y9
+	VPSHUFB    Y7, Y8, Y10
+	VPOR       Y3, Y10, Y10
+	VPSHUFB    Y5, Y8, Y8
+	VPMULLW    Y10, Y8, Y8
+	VPADDW     Y1, Y8, Y8
+	VPMULHUW   Y0, Y8, Y8
+	VPSLLW     $0x08, Y8, Y8
+	VPOR       Y8, Y9, Y8
+	VMOVUPS    Y8, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y8
+	VPSHUFB    Y6, Y8, Y9
+	VPOR       Y2, Y9, Y9
+	VPSHUFB    Y4, Y8, Y10
+	VPMULLW    Y9, Y10, Y9
+	VPADDW     Y1, Y9, Y9
+	VPMULHUW   Y0, Y9, Y9
+	VPSHUFB    Y7, Y8, Y10
+	VPOR       Y3, Y10, Y10
+	VPSHUFB    Y5, Y8, Y8
+	VPMULLW    Y10, Y8, Y8
+	VPADDW     Y1, Y8, Y8
+	VPMULHUW   Y0, Y8, Y8
+	VPSLLW     $0x08, Y8, Y8
+	VPOR       Y8, Y9, Y8
+	VMOVNTPS   Y8, (DI)
+	VMOVUPS    32(SI), Y8
+	VPSHUFB    Y6, Y8, Y9
+	VPOR       Y2, Y9, Y9
+	VPSHUFB    Y4, Y8, Y10
+	VPMULLW    Y9, Y10, Y9
+	VPADDW     Y1, Y9, Y9
+	VPMULHUW   Y0, Y9, Y9
+	VPSHUFB    Y7, Y8, Y10
+	VPOR       Y3, Y10, Y10
+	VPSHUFB    Y5, Y8, Y8
+	VPMULLW    Y10, Y8, Y8
+	VPADDW     Y1, Y8, Y8
+	VPMULHUW   Y0, Y8, Y8
+	VPSLLW     $0x08, Y8, Y8
+	VPOR       Y8, Y9, Y8
+	VMOVNTPS   Y8, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func divideAlphaBytesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·divideAlphaBytesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   literals<>+480(SB), Y0
+	VPBROADCASTQ   literals<>+472(SB), Y1
+	VPBROADCASTQ   literals<>+808(SB), Y2
+	VBROADCASTI128 Params_Table+0(BX), Y3
+	VBROADCASTI128 Params_Table+16(BX), Y4
+	VBROADCASTI128 Params_Table+32(BX), Y5
+	VBROADCASTI128 Params_Table+48(BX), Y6
+	VBROADCASTI128 Params_Table+64(BX), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS    (SI), Y8
+	VPSHUFB    Y6, Y8, Y9
+	VPCMPEQD   Y1, Y9, Y10
+	VCVTDQ2PS  Y9, Y11
+	VDIVPS     Y11, Y2, Y11
+	VPANDN     Y11, Y10, Y10
+	VPSHUFB    Y3, Y8, Y11
+	VCVTDQ2PS  Y11, Y11
+	VMULPS     Y10, Y11, Y11
+	VCVTPS2DQ  Y11, Y11
+	VPMINSD    Y0, Y11, Y11
+	VPSHUFB    Y4, Y8, Y12
+	VCVTDQ2PS  Y12, Y12
+	VMULPS     Y10, Y12, Y12
+	VCVTPS2DQ  Y12, Y12
+	VPMINSD    Y0, Y12, Y12
+	VPSLLD     $0x08, Y12, Y12
+	VPOR       Y12, Y11, Y11
+	VPSHUFB    Y5, Y8, Y8
+	VCVTDQ2PS  Y8, Y8
+	VMULPS     Y10, Y8, Y8
+	VCVTPS2DQ  Y8, Y8
+	VPMINSD    Y0, Y8, Y8
+	VPSLLD     $0x10, Y8, Y8
+	VPOR       Y8, Y11, Y8
+	VPSLLD     $0x18, Y9, Y9
+	VPOR       Y9, Y8, Y8
+	VPSHUFB    Y7, Y8, Y8
+	VMOVUPS    Y8, (DI)
+	VMOVUPS    32(SI), Y8
+	VPSHUFB    Y6, Y8, Y9
+	VPCMPEQD   Y1, Y9, Y10
+	VCVTDQ2PS  Y9, Y11
+	VDIVPS     Y11, Y2, Y11
+	VPANDN     Y11, Y10, Y10
+	VPSHUFB    Y3, Y8, Y11
+	VCVTDQ2PS  Y11, Y11
+	VMULPS     Y10, Y11, Y11
+	VCVTPS2DQ  Y11, Y11
+	VPMINSD    Y0, Y11, Y11
+	VPSHUFB    Y4, Y8, Y12
+	VCVTDQ2PS  Y12, Y12
+	VMULPS     Y10, Y12, Y12
+	VCVTPS2DQ  Y12, Y12
+	VPMINSD    Y0, Y12, Y12
+	VPSLLD     $0x08, Y12, Y12
+	VPOR       Y12, Y11, Y11
+	VPSHUFB    Y5, Y8, Y8
+	VCVTDQ2PS  Y8, Y8
+	VMULPS     Y10, Y8, Y8
+	VCVTPS2DQ  Y8, Y8
+	VPMINSD    Y0, Y8, Y8
+	VPSLLD     $0x10, Y8, Y8
+	VPOR       Y8, Y11, Y8
+	VPSLLD     $0x18, Y9, Y9
+	VPOR       Y9, Y8, Y8
+	VPSHUFB    Y7, Y8, Y8
+	VMOVUPS    Y8, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y8
+	VPSHUFB    Y6, Y8, Y9
+	VPCMPEQD   Y1, Y9, Y10
+	VCVTDQ2PS  Y9, Y11
+	VDIVPS     Y11, Y2, Y11
+	VPANDN     Y11, Y10, Y10
+	VPSHUFB    Y3, Y8, Y11
+	VCVTDQ2PS  Y11, Y11
+	VMULPS     Y10, Y11, Y11
+	VCVTPS2DQ  Y11, Y11
+	VPMINSD    Y0, Y11, Y11
+	VPSHUFB    Y4, Y8, Y12
+	VCVTDQ2PS  Y12, Y12
+	VMULPS     Y10, Y12, Y12
+	VCVTPS2DQ  Y12, Y12
+	VPMINSD    Y0, Y12, Y12
+	VPSLLD     $0x08, Y12, Y12
+	VPOR       Y12, Y11, Y11
+	VPSHUFB    Y5, Y8, Y8
+	VCVTDQ2PS  Y8, Y8
+	VMULPS     Y10, Y8, Y8
+	VCVTPS2DQ  Y8, Y8
+	VPMINSD    Y0, Y8, Y8
+	VPSLLD     $0x10, Y8, Y8
+	VPOR       Y8, Y11, Y8
+	VPSLLD     $0x18, Y9, Y9
+	VPOR       Y9, Y8, Y8
+	VPSHUFB    Y7, Y8, Y8
+	VMOVNTPS   Y8, (DI)
+	VMOVUPS    32(SI), Y8
+	VPSHUFB    Y6, Y8, Y9
+	VPCMPEQD   Y1, Y9, Y10
+	VCVTDQ2PS  Y9, Y11
+	VDIVPS     Y11, Y2, Y11
+	VPANDN     Y11, Y10, Y10
+	VPSHUFB    Y3, Y8, Y11
+	VCVTDQ2PS  Y11, Y11
+	VMULPS     Y10, Y11, Y11
+	VCVTPS2DQ  Y11, Y11
+	VPMINSD    Y0, Y11, Y11
+	VPSHUFB    Y4, Y8, Y12
+	VCVTDQ2PS  Y12, Y12
+	VMULPS     Y10, Y12, Y12
+	VCVTPS2DQ  Y12, Y12
+	VPMINSD    Y0, Y12, Y12
+	VPSLLD     $0x08, Y12, Y12
+	VPOR       Y12, Y11, Y11
+	VPSHUFB    Y5, Y8, Y8
+	VCVTDQ2PS  Y8, Y8
+	VMULPS     Y10, Y8, Y8
+	VCVTPS2DQ  Y8, Y8
+	VPMINSD    Y0, Y8, Y8
+	VPSLLD     $0x10, Y8, Y8
+	VPOR       Y8, Y11, Y8
+	VPSLLD     $0x18, Y9, Y9
+	VPOR       Y9, Y8, Y8
+	VPSHUFB    Y7, Y8, Y8
+	VMOVNTPS   Y8, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func decodeSemiPlanarAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
@@ -10351,11 +10737,11 @@ TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
-	VPBROADCASTQ   literals<>+872(SB), Y2
+	VPBROADCASTQ   literals<>+888(SB), Y2
 	VPBROADCASTQ   Params_Offset+0(BX), Y3
 	VPBROADCASTQ   Params_Weight+0(BX), Y4
 	VPBROADCASTQ   literals<>+520(SB), Y5
-	VPBROADCASTQ   literals<>+864(SB), Y6
+	VPBROADCASTQ   literals<>+880(SB), Y6
 	VBROADCASTI128 Params_Table+0(BX), Y7
 	VBROADCASTI128 Params_Table+16(BX), Y8
 	VPBROADCASTQ   Params_Weight+8(BX), Y9
@@ -10502,12 +10888,12 @@ TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
 	VBROADCASTI128 literals<>+304(SB), Y0
-	VPBROADCASTQ   literals<>+872(SB), Y1
+	VPBROADCASTQ   literals<>+888(SB), Y1
 	VPBROADCASTQ   Params_Offset+0(BX), Y2
 	VBROADCASTI128 Params_Table+32(BX), Y3
 	VPBROADCASTQ   Params_Weight+0(BX), Y4
 	VPBROADCASTQ   literals<>+520(SB), Y5
-	VPBROADCASTQ   literals<>+864(SB), Y6
+	VPBROADCASTQ   literals<>+880(SB), Y6
 	VBROADCASTI128 Params_Table+0(BX), Y7
 	VBROADCASTI128 Params_Table+16(BX), Y8
 	VPBROADCASTQ   Params_Weight+8(BX), Y9
@@ -10661,11 +11047,11 @@ TEXT ·decodePlanarAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
-	VPBROADCASTQ   literals<>+872(SB), Y2
-	VPBROADCASTQ   literals<>+880(SB), Y3
+	VPBROADCASTQ   literals<>+888(SB), Y2
+	VPBROADCASTQ   literals<>+896(SB), Y3
 	VPBROADCASTQ   Params_Offset+0(BX), Y4
 	VPBROADCASTQ   Params_Weight+0(BX), Y5
-	VPBROADCASTQ   literals<>+864(SB), Y6
+	VPBROADCASTQ   literals<>+880(SB), Y6
 	VPBROADCASTQ   Params_Weight+8(BX), Y7
 	VPBROADCASTQ   Params_Weight+16(BX), Y8
 	VPBROADCASTQ   Params_Weight+24(BX), Y9
@@ -10821,9 +11207,9 @@ TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
-	VPBROADCASTQ   literals<>+864(SB), Y2
+	VPBROADCASTQ   literals<>+880(SB), Y2
 	VPBROADCASTQ   literals<>+520(SB), Y3
-	VPBROADCASTQ   literals<>+872(SB), Y4
+	VPBROADCASTQ   literals<>+888(SB), Y4
 	VPBROADCASTQ   Params_Offset+0(BX), Y5
 	VPBROADCASTQ   Params_Weight+0(BX), Y6
 	VPBROADCASTQ   Params_Weight+8(BX), Y7
@@ -10999,9 +11385,9 @@ TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	VBROADCASTI128 literals<>+896(SB), Y0
-	VBROADCASTI128 literals<>+912(SB), Y1
-	VPBROADCASTQ   literals<>+928(SB), Y2
+	VBROADCASTI128 literals<>+912(SB), Y0
+	VBROADCASTI128 literals<>+928(SB), Y1
+	VPBROADCASTQ   literals<>+944(SB), Y2
 	VPBROADCASTQ   Params_Offset+0(BX), Y3
 	VPBROADCASTQ   Params_Weight+0(BX), Y4
 	VPBROADCASTQ   Params_Weight+8(BX), Y5
@@ -11089,7 +11475,7 @@ loop:
 	VPACKSSDW      Y8, Y12, Y8
 	VPACKUSWB      Y11, Y9, Y9
 	VPACKUSWB      Y8, Y7, Y7
-	VBROADCASTI128 literals<>+944(SB), Y8
+	VBROADCASTI128 literals<>+960(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPUNPCKLBW     Y7, Y9, Y8
 	VPUNPCKHBW     Y7, Y9, Y7
@@ -11190,7 +11576,7 @@ stream:
 	VPACKSSDW      Y8, Y12, Y8
 	VPACKUSWB      Y11, Y9, Y9
 	VPACKUSWB      Y8, Y7, Y7
-	VBROADCASTI128 literals<>+944(SB), Y8
+	VBROADCASTI128 literals<>+960(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPUNPCKLBW     Y7, Y9, Y8
 	VPUNPCKHBW     Y7, Y9, Y7
@@ -11221,9 +11607,9 @@ TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	VBROADCASTI128 literals<>+896(SB), Y0
-	VBROADCASTI128 literals<>+912(SB), Y1
-	VPBROADCASTQ   literals<>+928(SB), Y2
+	VBROADCASTI128 literals<>+912(SB), Y0
+	VBROADCASTI128 literals<>+928(SB), Y1
+	VPBROADCASTQ   literals<>+944(SB), Y2
 	VPBROADCASTQ   Params_Offset+0(BX), Y3
 	VPBROADCASTQ   Params_Weight+0(BX), Y4
 	VPBROADCASTQ   Params_Weight+8(BX), Y5
@@ -11311,9 +11697,9 @@ loop:
 	VPACKSSDW      Y8, Y12, Y8
 	VPACKUSWB      Y11, Y9, Y9
 	VPACKUSWB      Y8, Y7, Y7
-	VBROADCASTI128 literals<>+944(SB), Y8
-	VPSHUFB        Y8, Y7, Y7
 	VBROADCASTI128 literals<>+960(SB), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VBROADCASTI128 literals<>+976(SB), Y8
 	VPSHUFB        Y8, Y9, Y8
 	VPERMD         Y8, Y6, Y8
 	VMOVUPS        Y8, (DI)
@@ -11411,9 +11797,9 @@ stream:
 	VPACKSSDW      Y8, Y12, Y8
 	VPACKUSWB      Y11, Y9, Y9
 	VPACKUSWB      Y8, Y7, Y7
-	VBROADCASTI128 literals<>+944(SB), Y8
-	VPSHUFB        Y8, Y7, Y7
 	VBROADCASTI128 literals<>+960(SB), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VBROADCASTI128 literals<>+976(SB), Y8
 	VPSHUFB        Y8, Y9, Y8
 	VPERMD         Y8, Y6, Y8
 	VMOVNTPS       Y8, (DI)
@@ -11443,8 +11829,8 @@ TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	VBROADCASTI128 literals<>+896(SB), Y0
-	VBROADCASTI128 literals<>+912(SB), Y1
+	VBROADCASTI128 literals<>+912(SB), Y0
+	VBROADCASTI128 literals<>+928(SB), Y1
 	VPBROADCASTQ   Params_Offset+0(BX), Y2
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -11508,7 +11894,7 @@ loop:
 	VPBROADCASTQ   Params_Weight+24(BX), Y7
 	VPMADDWD       Y7, Y3, Y7
 	VPADDD         Y7, Y6, Y6
-	VPBROADCASTQ   literals<>+976(SB), Y7
+	VPBROADCASTQ   literals<>+992(SB), Y7
 	VPADDD         Y7, Y6, Y6
 	VPSRAD         $0x11, Y6, Y6
 	VPBROADCASTQ   Params_Weight+32(BX), Y7
@@ -11516,7 +11902,7 @@ loop:
 	VPBROADCASTQ   Params_Weight+40(BX), Y7
 	VPMADDWD       Y7, Y3, Y3
 	VPADDD         Y3, Y4, Y3
-	VPBROADCASTQ   literals<>+976(SB), Y4
+	VPBROADCASTQ   literals<>+992(SB), Y4
 	VPADDD         Y4, Y3, Y3
 	VPSRAD         $0x11, Y3, Y3
 	VPACKSSDW      Y3, Y6, Y3
@@ -11577,7 +11963,7 @@ loop:
 	VPBROADCASTQ   Params_Weight+24(BX), Y10
 	VPMADDWD       Y10, Y4, Y10
 	VPADDD         Y10, Y9, Y9
-	VPBROADCASTQ   literals<>+976(SB), Y10
+	VPBROADCASTQ   literals<>+992(SB), Y10
 	VPADDD         Y10, Y9, Y9
 	VPSRAD         $0x11, Y9, Y9
 	VPBROADCASTQ   Params_Weight+32(BX), Y10
@@ -11585,21 +11971,21 @@ loop:
 	VPBROADCASTQ   Params_Weight+40(BX), Y10
 	VPMADDWD       Y10, Y4, Y4
 	VPADDD         Y4, Y6, Y4
-	VPBROADCASTQ   literals<>+976(SB), Y6
+	VPBROADCASTQ   literals<>+992(SB), Y6
 	VPADDD         Y6, Y4, Y4
 	VPSRAD         $0x11, Y4, Y4
 	VPACKSSDW      Y4, Y9, Y4
 	VPACKUSWB      Y7, Y5, Y5
 	VPACKUSWB      Y11, Y8, Y6
 	VPACKUSWB      Y4, Y3, Y3
-	VBROADCASTI128 literals<>+944(SB), Y4
-	VPSHUFB        Y4, Y3, Y3
 	VBROADCASTI128 literals<>+960(SB), Y4
+	VPSHUFB        Y4, Y3, Y3
+	VBROADCASTI128 literals<>+976(SB), Y4
 	VPSHUFB        Y4, Y5, Y4
 	VMOVUPS        literals<>+128(SB), Y5
 	VPERMD         Y4, Y5, Y4
 	VMOVUPS        Y4, (DI)
-	VBROADCASTI128 literals<>+960(SB), Y4
+	VBROADCASTI128 literals<>+976(SB), Y4
 	VPSHUFB        Y4, Y6, Y4
 	VMOVUPS        literals<>+128(SB), Y5
 	VPERMD         Y4, Y5, Y4
@@ -11682,7 +12068,7 @@ stream:
 	VPBROADCASTQ   Params_Weight+24(BX), Y7
 	VPMADDWD       Y7, Y3, Y7
 	VPADDD         Y7, Y6, Y6
-	VPBROADCASTQ   literals<>+976(SB), Y7
+	VPBROADCASTQ   literals<>+992(SB), Y7
 	VPADDD         Y7, Y6, Y6
 	VPSRAD         $0x11, Y6, Y6
 	VPBROADCASTQ   Params_Weight+32(BX), Y7
@@ -11690,7 +12076,7 @@ stream:
 	VPBROADCASTQ   Params_Weight+40(BX), Y7
 	VPMADDWD       Y7, Y3, Y3
 	VPADDD         Y3, Y4, Y3
-	VPBROADCASTQ   literals<>+976(SB), Y4
+	VPBROADCASTQ   literals<>+992(SB), Y4
 	VPADDD         Y4, Y3, Y3
 	VPSRAD         $0x11, Y3, Y3
 	VPACKSSDW      Y3, Y6, Y3
@@ -11751,7 +12137,7 @@ stream:
 	VPBROADCASTQ   Params_Weight+24(BX), Y10
 	VPMADDWD       Y10, Y4, Y10
 	VPADDD         Y10, Y9, Y9
-	VPBROADCASTQ   literals<>+976(SB), Y10
+	VPBROADCASTQ   literals<>+992(SB), Y10
 	VPADDD         Y10, Y9, Y9
 	VPSRAD         $0x11, Y9, Y9
 	VPBROADCASTQ   Params_Weight+32(BX), Y10
@@ -11759,21 +12145,21 @@ stream:
 	VPBROADCASTQ   Params_Weight+40(BX), Y10
 	VPMADDWD       Y10, Y4, Y4
 	VPADDD         Y4, Y6, Y4
-	VPBROADCASTQ   literals<>+976(SB), Y6
+	VPBROADCASTQ   literals<>+992(SB), Y6
 	VPADDD         Y6, Y4, Y4
 	VPSRAD         $0x11, Y4, Y4
 	VPACKSSDW      Y4, Y9, Y4
 	VPACKUSWB      Y7, Y5, Y5
 	VPACKUSWB      Y11, Y8, Y6
 	VPACKUSWB      Y4, Y3, Y3
-	VBROADCASTI128 literals<>+944(SB), Y4
-	VPSHUFB        Y4, Y3, Y3
 	VBROADCASTI128 literals<>+960(SB), Y4
+	VPSHUFB        Y4, Y3, Y3
+	VBROADCASTI128 literals<>+976(SB), Y4
 	VPSHUFB        Y4, Y5, Y4
 	VMOVUPS        literals<>+128(SB), Y5
 	VPERMD         Y4, Y5, Y4
 	VMOVNTPS       Y4, (DI)
-	VBROADCASTI128 literals<>+960(SB), Y4
+	VBROADCASTI128 literals<>+976(SB), Y4
 	VPSHUFB        Y4, Y6, Y4
 	VMOVUPS        literals<>+128(SB), Y5
 	VPERMD         Y4, Y5, Y4
@@ -12921,10 +13307,10 @@ TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
 	VPBROADCASTQ   Params_Keep+0(BX), Y0
-	VBROADCASTI128 literals<>+992(SB), Y1
-	VBROADCASTI128 literals<>+1008(SB), Y2
-	VBROADCASTI128 literals<>+1024(SB), Y3
-	VBROADCASTI128 literals<>+1040(SB), Y4
+	VBROADCASTI128 literals<>+1008(SB), Y1
+	VBROADCASTI128 literals<>+1024(SB), Y2
+	VBROADCASTI128 literals<>+1040(SB), Y3
+	VBROADCASTI128 literals<>+1056(SB), Y4
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -13366,28 +13752,30 @@ DATA literals<>+832(SB)/8, $0x0020002000200020
 DATA literals<>+840(SB)/8, $0x3e9916873e991687
 DATA literals<>+848(SB)/8, $0x3f1645a23f1645a2
 DATA literals<>+856(SB)/8, $0x3de978d53de978d5
-DATA literals<>+864(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+872(SB)/8, $0xffffffffffffffff
-DATA literals<>+880(SB)/8, $0x8000800080008000
-DATA literals<>+888(SB)/8, $0x0000000000000000
-DATA literals<>+896(SB)/8, $0x8009800880018000
-DATA literals<>+904(SB)/8, $0x800d800c80058004
-DATA literals<>+912(SB)/8, $0x800b800a80038002
-DATA literals<>+920(SB)/8, $0x800f800e80078006
-DATA literals<>+928(SB)/8, $0x0080800000808000
-DATA literals<>+936(SB)/8, $0x0000000000000000
-DATA literals<>+944(SB)/8, $0x0703060205010400
-DATA literals<>+952(SB)/8, $0x0f0b0e0a0d090c08
-DATA literals<>+960(SB)/8, $0x0705060403010200
-DATA literals<>+968(SB)/8, $0x0f0d0e0c0b090a08
-DATA literals<>+976(SB)/8, $0x0101000001010000
-DATA literals<>+984(SB)/8, $0x0000000000000000
-DATA literals<>+992(SB)/8, $0x0302010003020100
-DATA literals<>+1000(SB)/8, $0x0302010003020100
-DATA literals<>+1008(SB)/8, $0x0706050407060504
-DATA literals<>+1016(SB)/8, $0x0706050407060504
-DATA literals<>+1024(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1032(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1040(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1048(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1056
+DATA literals<>+864(SB)/8, $0x0e9726460e972646
+DATA literals<>+872(SB)/8, $0x00004b2300004b23
+DATA literals<>+880(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+888(SB)/8, $0xffffffffffffffff
+DATA literals<>+896(SB)/8, $0x8000800080008000
+DATA literals<>+904(SB)/8, $0x0000000000000000
+DATA literals<>+912(SB)/8, $0x8009800880018000
+DATA literals<>+920(SB)/8, $0x800d800c80058004
+DATA literals<>+928(SB)/8, $0x800b800a80038002
+DATA literals<>+936(SB)/8, $0x800f800e80078006
+DATA literals<>+944(SB)/8, $0x0080800000808000
+DATA literals<>+952(SB)/8, $0x0000000000000000
+DATA literals<>+960(SB)/8, $0x0703060205010400
+DATA literals<>+968(SB)/8, $0x0f0b0e0a0d090c08
+DATA literals<>+976(SB)/8, $0x0705060403010200
+DATA literals<>+984(SB)/8, $0x0f0d0e0c0b090a08
+DATA literals<>+992(SB)/8, $0x0101000001010000
+DATA literals<>+1000(SB)/8, $0x0000000000000000
+DATA literals<>+1008(SB)/8, $0x0302010003020100
+DATA literals<>+1016(SB)/8, $0x0302010003020100
+DATA literals<>+1024(SB)/8, $0x0706050407060504
+DATA literals<>+1032(SB)/8, $0x0706050407060504
+DATA literals<>+1040(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1048(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1056(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1064(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1072

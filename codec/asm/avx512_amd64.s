@@ -8894,6 +8894,340 @@ stream:
 	VZEROUPPER
 	RET
 
+// func lumaOfBytesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_operand+0(AX), DI
+	MOVQ            call_operand+24(AX), SI
+	MOVQ            call_operand+8(AX), CX
+	ADDQ            DI, CX
+	VPBROADCASTQ    literals<>+1016(SB), Z0
+	VPBROADCASTQ    literals<>+1144(SB), Z1
+	VPBROADCASTQ    literals<>+1152(SB), Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	CMPB            call_stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS    (SI), Z6
+	VPSHUFB    Z3, Z6, Z7
+	VPMADDWD   Z1, Z7, Z7
+	VPSHUFB    Z4, Z6, Z6
+	VPMADDWD   Z2, Z6, Z6
+	VPADDD     Z6, Z7, Z6
+	VPADDD     Z0, Z6, Z6
+	VPSRAD     $0x0f, Z6, Z6
+	VMOVUPS    64(SI), Z7
+	VPSHUFB    Z3, Z7, Z8
+	VPMADDWD   Z1, Z8, Z8
+	VPSHUFB    Z4, Z7, Z7
+	VPMADDWD   Z2, Z7, Z7
+	VPADDD     Z7, Z8, Z7
+	VPADDD     Z0, Z7, Z7
+	VPSRAD     $0x0f, Z7, Z7
+	VPACKSSDW  Z7, Z6, Z6
+	VMOVUPS    128(SI), Z7
+	VPSHUFB    Z3, Z7, Z8
+	VPMADDWD   Z1, Z8, Z8
+	VPSHUFB    Z4, Z7, Z7
+	VPMADDWD   Z2, Z7, Z7
+	VPADDD     Z7, Z8, Z7
+	VPADDD     Z0, Z7, Z7
+	VPSRAD     $0x0f, Z7, Z7
+	VMOVUPS    192(SI), Z8
+	VPSHUFB    Z3, Z8, Z9
+	VPMADDWD   Z1, Z9, Z9
+	VPSHUFB    Z4, Z8, Z8
+	VPMADDWD   Z2, Z8, Z8
+	VPADDD     Z8, Z9, Z8
+	VPADDD     Z0, Z8, Z8
+	VPSRAD     $0x0f, Z8, Z8
+	VPACKSSDW  Z8, Z7, Z7
+	VPACKUSWB  Z7, Z6, Z6
+	VPERMD     Z6, Z5, Z6
+	VMOVUPS    Z6, (DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	PREFETCHT0 2176(SI)
+	PREFETCHT0 2240(SI)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z6
+	VPSHUFB    Z3, Z6, Z7
+	VPMADDWD   Z1, Z7, Z7
+	VPSHUFB    Z4, Z6, Z6
+	VPMADDWD   Z2, Z6, Z6
+	VPADDD     Z6, Z7, Z6
+	VPADDD     Z0, Z6, Z6
+	VPSRAD     $0x0f, Z6, Z6
+	VMOVUPS    64(SI), Z7
+	VPSHUFB    Z3, Z7, Z8
+	VPMADDWD   Z1, Z8, Z8
+	VPSHUFB    Z4, Z7, Z7
+	VPMADDWD   Z2, Z7, Z7
+	VPADDD     Z7, Z8, Z7
+	VPADDD     Z0, Z7, Z7
+	VPSRAD     $0x0f, Z7, Z7
+	VPACKSSDW  Z7, Z6, Z6
+	VMOVUPS    128(SI), Z7
+	VPSHUFB    Z3, Z7, Z8
+	VPMADDWD   Z1, Z8, Z8
+	VPSHUFB    Z4, Z7, Z7
+	VPMADDWD   Z2, Z7, Z7
+	VPADDD     Z7, Z8, Z7
+	VPADDD     Z0, Z7, Z7
+	VPSRAD     $0x0f, Z7, Z7
+	VMOVUPS    192(SI), Z8
+	VPSHUFB    Z3, Z8, Z9
+	VPMADDWD   Z1, Z9, Z9
+	VPSHUFB    Z4, Z8, Z8
+	VPMADDWD   Z2, Z8, Z8
+	VPADDD     Z8, Z9, Z8
+	VPADDD     Z0, Z8, Z8
+	VPSRAD     $0x0f, Z8, Z8
+	VPACKSSDW  Z8, Z7, Z7
+	VPACKUSWB  Z7, Z6, Z6
+	VPERMD     Z6, Z5, Z6
+	VMOVNTPS   Z6, (DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	PREFETCHT0 2176(SI)
+	PREFETCHT0 2240(SI)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func multiplyAlphaBytesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_operand+0(AX), DI
+	MOVQ            call_operand+24(AX), SI
+	MOVQ            call_operand+8(AX), CX
+	ADDQ            DI, CX
+	VPBROADCASTQ    literals<>+928(SB), Z0
+	VPBROADCASTQ    literals<>+1104(SB), Z1
+	VPBROADCASTQ    Params_Factor+0(BX), Z2
+	VPBROADCASTQ    Params_Factor+8(BX), Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VBROADCASTI32X4 Params_Table+48(BX), Z7
+	CMPB            call_stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS    (SI), Z8
+	VPSHUFB    Z6, Z8, Z9
+	VPORD      Z2, Z9, Z9
+	VPSHUFB    Z4, Z8, Z10
+	VPMULLW    Z9, Z10, Z9
+	VPADDW     Z1, Z9, Z9
+	VPMULHUW   Z0, Z9, Z9
+	VPSHUFB    Z7, Z8, Z10
+	VPORD      Z3, Z10, Z10
+	VPSHUFB    Z5, Z8, Z8
+	VPMULLW    Z10, Z8, Z8
+	VPADDW     Z1, Z8, Z8
+	VPMULHUW   Z0, Z8, Z8
+	VPSLLW     $0x08, Z8, Z8
+	VPORD      Z8, Z9, Z8
+	VMOVUPS    Z8, (DI)
+	VMOVUPS    64(SI), Z8
+	VPSHUFB    Z6, Z8, Z9
+	VPORD      Z2, Z9, Z9
+	VPSHUFB    Z4, Z8, Z10
+	VPMULLW    Z9, Z10, Z9
+	VPADDW     Z1, Z9, Z9
+	VPMULHUW   Z0, Z9, Z9
+	VPSHUFB    Z7, Z8, Z10
+	VPORD      Z3, Z10, Z10
+	VPSHUFB    Z5, Z8, Z8
+	VPMULLW    Z10, Z8, Z8
+	VPADDW     Z1, Z8, Z8
+	VPMULHUW   Z0, Z8, Z8
+	VPSLLW     $0x08, Z8, Z8
+	VPORD      Z8, Z9, Z8
+	VMOVUPS    Z8, 64(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z8
+	VPSHUFB    Z6, Z8, Z9
+	VPORD      Z2, Z9, Z9
+	VPSHUFB    Z4, Z8, Z10
+	VPMULLW    Z9, Z10, Z9
+	VPADDW     Z1, Z9, Z9
+	VPMULHUW   Z0, Z9, Z9
+	VPSHUFB    Z7, Z8, Z10
+	VPORD      Z3, Z10, Z10
+	VPSHUFB    Z5, Z8, Z8
+	VPMULLW    Z10, Z8, Z8
+	VPADDW     Z1, Z8, Z8
+	VPMULHUW   Z0, Z8, Z8
+	VPSLLW     $0x08, Z8, Z8
+	VPORD      Z8, Z9, Z8
+	VMOVNTPS   Z8, (DI)
+	VMOVUPS    64(SI), Z8
+	VPSHUFB    Z6, Z8, Z9
+	VPORD      Z2, Z9, Z9
+	VPSHUFB    Z4, Z8, Z10
+	VPMULLW    Z9, Z10, Z9
+	VPADDW     Z1, Z9, Z9
+	VPMULHUW   Z0, Z9, Z9
+	VPSHUFB    Z7, Z8, Z10
+	VPORD      Z3, Z10, Z10
+	VPSHUFB    Z5, Z8, Z8
+	VPMULLW    Z10, Z8, Z8
+	VPADDW     Z1, Z8, Z8
+	VPMULHUW   Z0, Z8, Z8
+	VPSLLW     $0x08, Z8, Z8
+	VPORD      Z8, Z9, Z8
+	VMOVNTPS   Z8, 64(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func divideAlphaBytesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_operand+0(AX), DI
+	MOVQ            call_operand+24(AX), SI
+	MOVQ            call_operand+8(AX), CX
+	ADDQ            DI, CX
+	VPBROADCASTQ    literals<>+760(SB), Z0
+	VPBROADCASTQ    literals<>+96(SB), Z1
+	VPBROADCASTQ    literals<>+1088(SB), Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VBROADCASTI32X4 Params_Table+32(BX), Z5
+	VBROADCASTI32X4 Params_Table+48(BX), Z6
+	VBROADCASTI32X4 Params_Table+64(BX), Z7
+	CMPB            call_stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS    (SI), Z8
+	VPSHUFB    Z6, Z8, Z9
+	VPCMPEQD   Z1, Z9, K1
+	VCVTDQ2PS  Z9, Z10
+	VDIVPS     Z10, Z2, Z10
+	VPBLENDMD  Z1, Z10, K1, Z10
+	VPSHUFB    Z3, Z8, Z11
+	VCVTDQ2PS  Z11, Z11
+	VMULPS     Z10, Z11, Z11
+	VCVTPS2DQ  Z11, Z11
+	VPMINSD    Z0, Z11, Z11
+	VPSHUFB    Z4, Z8, Z12
+	VCVTDQ2PS  Z12, Z12
+	VMULPS     Z10, Z12, Z12
+	VCVTPS2DQ  Z12, Z12
+	VPMINSD    Z0, Z12, Z12
+	VPSLLD     $0x08, Z12, Z12
+	VPORD      Z12, Z11, Z11
+	VPSHUFB    Z5, Z8, Z8
+	VCVTDQ2PS  Z8, Z8
+	VMULPS     Z10, Z8, Z8
+	VCVTPS2DQ  Z8, Z8
+	VPMINSD    Z0, Z8, Z8
+	VPSLLD     $0x10, Z8, Z8
+	VPORD      Z8, Z11, Z8
+	VPSLLD     $0x18, Z9, Z9
+	VPORD      Z9, Z8, Z8
+	VPSHUFB    Z7, Z8, Z8
+	VMOVUPS    Z8, (DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z8
+	VPSHUFB    Z6, Z8, Z9
+	VPCMPEQD   Z1, Z9, K1
+	VCVTDQ2PS  Z9, Z10
+	VDIVPS     Z10, Z2, Z10
+	VPBLENDMD  Z1, Z10, K1, Z10
+	VPSHUFB    Z3, Z8, Z11
+	VCVTDQ2PS  Z11, Z11
+	VMULPS     Z10, Z11, Z11
+	VCVTPS2DQ  Z11, Z11
+	VPMINSD    Z0, Z11, Z11
+	VPSHUFB    Z4, Z8, Z12
+	VCVTDQ2PS  Z12, Z12
+	VMULPS     Z10, Z12, Z12
+	VCVTPS2DQ  Z12, Z12
+	VPMINSD    Z0, Z12, Z12
+	VPSLLD     $0x08, Z12, Z12
+	VPORD      Z12, Z11, Z11
+	VPSHUFB    Z5, Z8, Z8
+	VCVTDQ2PS  Z8, Z8
+	VMULPS     Z10, Z8, Z8
+	VCVTPS2DQ  Z8, Z8
+	VPMINSD    Z0, Z8, Z8
+	VPSLLD     $0x10, Z8, Z8
+	VPORD      Z8, Z11, Z8
+	VPSLLD     $0x18, Z9, Z9
+	VPORD      Z9, Z8, Z8
+	VPSHUFB    Z7, Z8, Z8
+	VMOVNTPS   Z8, (DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func decodeSemiPlanarAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
@@ -8906,11 +9240,11 @@ TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	VBROADCASTI32X4 literals<>+592(SB), Z0
 	VMOVUPS         literals<>+192(SB), Z1
-	VPBROADCASTQ    literals<>+1152(SB), Z2
+	VPBROADCASTQ    literals<>+1168(SB), Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VPBROADCASTQ    Params_Weight+0(BX), Z4
 	VPBROADCASTQ    literals<>+800(SB), Z5
-	VPBROADCASTQ    literals<>+1144(SB), Z6
+	VPBROADCASTQ    literals<>+1160(SB), Z6
 	VBROADCASTI32X4 Params_Table+0(BX), Z7
 	VBROADCASTI32X4 Params_Table+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+8(BX), Z9
@@ -9055,12 +9389,12 @@ TEXT ·decodePackedAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	VBROADCASTI32X4 literals<>+592(SB), Z0
 	VMOVUPS         literals<>+0(SB), Z1
-	VPBROADCASTQ    literals<>+1152(SB), Z2
+	VPBROADCASTQ    literals<>+1168(SB), Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VBROADCASTI32X4 Params_Table+32(BX), Z4
 	VPBROADCASTQ    Params_Weight+0(BX), Z5
 	VPBROADCASTQ    literals<>+800(SB), Z6
-	VPBROADCASTQ    literals<>+1144(SB), Z7
+	VPBROADCASTQ    literals<>+1160(SB), Z7
 	VBROADCASTI32X4 Params_Table+0(BX), Z8
 	VBROADCASTI32X4 Params_Table+16(BX), Z9
 	VPBROADCASTQ    Params_Weight+8(BX), Z10
@@ -9213,11 +9547,11 @@ TEXT ·decodePlanarAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	VMOVUPS         literals<>+192(SB), Z0
 	VBROADCASTI32X4 literals<>+592(SB), Z1
-	VPBROADCASTQ    literals<>+1152(SB), Z2
-	VPBROADCASTQ    literals<>+1160(SB), Z3
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VPBROADCASTQ    literals<>+1176(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Weight+0(BX), Z5
-	VPBROADCASTQ    literals<>+1144(SB), Z6
+	VPBROADCASTQ    literals<>+1160(SB), Z6
 	VPBROADCASTQ    Params_Weight+8(BX), Z7
 	VPBROADCASTQ    Params_Weight+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+24(BX), Z9
@@ -9372,9 +9706,9 @@ TEXT ·decodeFullChromaAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	VMOVUPS         literals<>+192(SB), Z0
 	VBROADCASTI32X4 literals<>+592(SB), Z1
-	VPBROADCASTQ    literals<>+1144(SB), Z2
+	VPBROADCASTQ    literals<>+1160(SB), Z2
 	VPBROADCASTQ    literals<>+800(SB), Z3
-	VPBROADCASTQ    literals<>+1152(SB), Z4
+	VPBROADCASTQ    literals<>+1168(SB), Z4
 	VPBROADCASTQ    Params_Offset+0(BX), Z5
 	VPBROADCASTQ    Params_Weight+0(BX), Z6
 	VPBROADCASTQ    Params_Weight+8(BX), Z7
@@ -9541,9 +9875,9 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	VBROADCASTI32X4 literals<>+1168(SB), Z0
-	VBROADCASTI32X4 literals<>+1184(SB), Z1
-	VPBROADCASTQ    literals<>+1200(SB), Z2
+	VBROADCASTI32X4 literals<>+1184(SB), Z0
+	VBROADCASTI32X4 literals<>+1200(SB), Z1
+	VPBROADCASTQ    literals<>+1216(SB), Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VPBROADCASTQ    Params_Weight+0(BX), Z4
 	VPBROADCASTQ    Params_Weight+8(BX), Z5
@@ -9553,7 +9887,7 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    Params_Weight+24(BX), Z9
 	VPBROADCASTQ    Params_Weight+32(BX), Z10
 	VPBROADCASTQ    Params_Weight+40(BX), Z11
-	VBROADCASTI32X4 literals<>+1216(SB), Z12
+	VBROADCASTI32X4 literals<>+1232(SB), Z12
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -9755,9 +10089,9 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	VBROADCASTI32X4 literals<>+1168(SB), Z0
-	VBROADCASTI32X4 literals<>+1184(SB), Z1
-	VPBROADCASTQ    literals<>+1200(SB), Z2
+	VBROADCASTI32X4 literals<>+1184(SB), Z0
+	VBROADCASTI32X4 literals<>+1200(SB), Z1
+	VPBROADCASTQ    literals<>+1216(SB), Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VPBROADCASTQ    Params_Weight+0(BX), Z4
 	VPBROADCASTQ    Params_Weight+8(BX), Z5
@@ -9766,8 +10100,8 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    Params_Weight+24(BX), Z8
 	VPBROADCASTQ    Params_Weight+32(BX), Z9
 	VPBROADCASTQ    Params_Weight+40(BX), Z10
-	VBROADCASTI32X4 literals<>+1216(SB), Z11
-	VBROADCASTI32X4 literals<>+1232(SB), Z12
+	VBROADCASTI32X4 literals<>+1232(SB), Z11
+	VBROADCASTI32X4 literals<>+1248(SB), Z12
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -9967,19 +10301,19 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+96(AX), R9
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	VBROADCASTI32X4 literals<>+1168(SB), Z0
-	VBROADCASTI32X4 literals<>+1184(SB), Z1
+	VBROADCASTI32X4 literals<>+1184(SB), Z0
+	VBROADCASTI32X4 literals<>+1200(SB), Z1
 	VPBROADCASTQ    Params_Offset+0(BX), Z2
 	VPBROADCASTQ    Params_Weight+0(BX), Z3
 	VPBROADCASTQ    Params_Weight+8(BX), Z4
-	VPBROADCASTQ    literals<>+1248(SB), Z5
+	VPBROADCASTQ    literals<>+1264(SB), Z5
 	VMOVUPS         literals<>+192(SB), Z6
-	VBROADCASTI32X4 literals<>+1232(SB), Z7
+	VBROADCASTI32X4 literals<>+1248(SB), Z7
 	VPBROADCASTQ    Params_Weight+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+24(BX), Z9
 	VPBROADCASTQ    Params_Weight+32(BX), Z10
 	VPBROADCASTQ    Params_Weight+40(BX), Z11
-	VBROADCASTI32X4 literals<>+1216(SB), Z12
+	VBROADCASTI32X4 literals<>+1232(SB), Z12
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -11362,10 +11696,10 @@ TEXT ·blendColumnsAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	VPBROADCASTQ    Params_Keep+0(BX), Z0
 	VMOVUPS         literals<>+0(SB), Z1
-	VBROADCASTI32X4 literals<>+1264(SB), Z2
-	VBROADCASTI32X4 literals<>+1280(SB), Z3
-	VBROADCASTI32X4 literals<>+1296(SB), Z4
-	VBROADCASTI32X4 literals<>+1312(SB), Z5
+	VBROADCASTI32X4 literals<>+1280(SB), Z2
+	VBROADCASTI32X4 literals<>+1296(SB), Z3
+	VBROADCASTI32X4 literals<>+1312(SB), Z4
+	VBROADCASTI32X4 literals<>+1328(SB), Z5
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -11762,27 +12096,29 @@ DATA literals<>+1112(SB)/8, $0x0020002000200020
 DATA literals<>+1120(SB)/8, $0x3e9916873e991687
 DATA literals<>+1128(SB)/8, $0x3f1645a23f1645a2
 DATA literals<>+1136(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1144(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1152(SB)/8, $0xffffffffffffffff
-DATA literals<>+1160(SB)/8, $0x8000800080008000
-DATA literals<>+1168(SB)/8, $0x8009800880018000
-DATA literals<>+1176(SB)/8, $0x800d800c80058004
-DATA literals<>+1184(SB)/8, $0x800b800a80038002
-DATA literals<>+1192(SB)/8, $0x800f800e80078006
-DATA literals<>+1200(SB)/8, $0x0080800000808000
-DATA literals<>+1208(SB)/8, $0x0000000000000000
-DATA literals<>+1216(SB)/8, $0x0703060205010400
-DATA literals<>+1224(SB)/8, $0x0f0b0e0a0d090c08
-DATA literals<>+1232(SB)/8, $0x0705060403010200
-DATA literals<>+1240(SB)/8, $0x0f0d0e0c0b090a08
-DATA literals<>+1248(SB)/8, $0x0101000001010000
-DATA literals<>+1256(SB)/8, $0x0000000000000000
-DATA literals<>+1264(SB)/8, $0x0302010003020100
-DATA literals<>+1272(SB)/8, $0x0302010003020100
-DATA literals<>+1280(SB)/8, $0x0706050407060504
-DATA literals<>+1288(SB)/8, $0x0706050407060504
-DATA literals<>+1296(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1304(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1312(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1320(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1328
+DATA literals<>+1144(SB)/8, $0x0e9726460e972646
+DATA literals<>+1152(SB)/8, $0x00004b2300004b23
+DATA literals<>+1160(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1168(SB)/8, $0xffffffffffffffff
+DATA literals<>+1176(SB)/8, $0x8000800080008000
+DATA literals<>+1184(SB)/8, $0x8009800880018000
+DATA literals<>+1192(SB)/8, $0x800d800c80058004
+DATA literals<>+1200(SB)/8, $0x800b800a80038002
+DATA literals<>+1208(SB)/8, $0x800f800e80078006
+DATA literals<>+1216(SB)/8, $0x0080800000808000
+DATA literals<>+1224(SB)/8, $0x0000000000000000
+DATA literals<>+1232(SB)/8, $0x0703060205010400
+DATA literals<>+1240(SB)/8, $0x0f0b0e0a0d090c08
+DATA literals<>+1248(SB)/8, $0x0705060403010200
+DATA literals<>+1256(SB)/8, $0x0f0d0e0c0b090a08
+DATA literals<>+1264(SB)/8, $0x0101000001010000
+DATA literals<>+1272(SB)/8, $0x0000000000000000
+DATA literals<>+1280(SB)/8, $0x0302010003020100
+DATA literals<>+1288(SB)/8, $0x0302010003020100
+DATA literals<>+1296(SB)/8, $0x0706050407060504
+DATA literals<>+1304(SB)/8, $0x0706050407060504
+DATA literals<>+1312(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1320(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1328(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1336(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1344

@@ -7120,6 +7120,312 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 160 bytes.
+TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ Params_Table+0(R7), F0
+	FMOVQ 1024(R8), F1
+	FMOVQ Params_Table+16(R7), F2
+	FMOVQ 1040(R8), F3
+	FMOVQ 768(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	TBL_16B(11, 5, 0)
+	TBL_16B(5, 5, 2)
+	TBL_16B(12, 6, 0)
+	TBL_16B(6, 6, 2)
+	TBL_16B(13, 7, 0)
+	TBL_16B(7, 7, 2)
+	SMULL_8H(14, 11, 1)
+	SMULL2_8H(11, 11, 1)
+	SMULL_8H(15, 5, 3)
+	SMULL2_8H(5, 5, 3)
+	SMULL_8H(16, 12, 1)
+	SMULL2_8H(12, 12, 1)
+	SMULL_8H(17, 6, 3)
+	SMULL2_8H(6, 6, 3)
+	SMULL_8H(18, 13, 1)
+	ADDP_4S(11, 14, 11)
+	SMULL2_8H(13, 13, 1)
+	ADDP_4S(5, 15, 5)
+	SMULL_8H(14, 7, 3)
+	ADDP_4S(12, 16, 12)
+	SMULL2_8H(7, 7, 3)
+	ADDP_4S(6, 17, 6)
+	TBL_16B(15, 8, 0)
+	ADD_4S(5, 11, 5)
+	ADDP_4S(11, 18, 13)
+	TBL_16B(8, 8, 2)
+	TBL_16B(13, 9, 0)
+	ADD_4S(6, 12, 6)
+	ADDP_4S(7, 14, 7)
+	ADD_4S(5, 5, 4)
+	SMULL_8H(12, 15, 1)
+	SMULL2_8H(14, 15, 1)
+	SMULL_8H(15, 8, 3)
+	ADD_4S(6, 6, 4)
+	ADD_4S(7, 11, 7)
+	SQSHRN_4S(5, 5, 15)
+	SMULL2_8H(8, 8, 3)
+	SMULL_8H(11, 13, 1)
+	SMULL2_8H(13, 13, 1)
+	ADDP_4S(12, 12, 14)
+	ADD_4S(7, 7, 4)
+	SQSHRN2_4S(5, 6, 15)
+	TBL_16B(6, 9, 2)
+	TBL_16B(9, 10, 0)
+	ADDP_4S(8, 15, 8)
+	TBL_16B(10, 10, 2)
+	SQSHRN_4S(7, 7, 15)
+	SQXTUN_8H(5, 5)
+	ADDP_4S(11, 11, 13)
+	SMULL_8H(13, 6, 3)
+	ADD_4S(8, 12, 8)
+	SMULL2_8H(6, 6, 3)
+	SMULL_8H(12, 9, 1)
+	SMULL2_8H(9, 9, 1)
+	SMULL_8H(14, 10, 3)
+	SMULL2_8H(10, 10, 3)
+	ADD_4S(8, 8, 4)
+	FLDPQ 96(R1), (F15, F16)
+	ADDP_4S(6, 13, 6)
+	ADDP_4S(9, 12, 9)
+	SQSHRN2_4S(7, 8, 15)
+	ADDP_4S(8, 14, 10)
+	ADD_4S(6, 11, 6)
+	TBL_16B(10, 15, 0)
+	SQXTUN2_8H(5, 7)
+	ADD_4S(7, 9, 8)
+	TBL_16B(8, 15, 2)
+	ADD_4S(6, 6, 4)
+	TBL_16B(9, 16, 0)
+	SMULL_8H(11, 10, 1)
+	SMULL2_8H(10, 10, 1)
+	ADD_4S(7, 7, 4)
+	SMULL_8H(12, 8, 3)
+	SQSHRN_4S(6, 6, 15)
+	SMULL2_8H(8, 8, 3)
+	SMULL_8H(13, 9, 1)
+	SMULL2_8H(9, 9, 1)
+	TBL_16B(14, 16, 2)
+	ADDP_4S(10, 11, 10)
+	SQSHRN2_4S(6, 7, 15)
+	ADDP_4S(7, 12, 8)
+	SMULL_8H(8, 14, 3)
+	ADDP_4S(9, 13, 9)
+	SMULL2_8H(11, 14, 3)
+	SQXTUN_8H(6, 6)
+	ADD_4S(7, 10, 7)
+	ADDP_4S(8, 8, 11)
+	ADD_4S(7, 7, 4)
+	ADD_4S(8, 9, 8)
+	SQSHRN_4S(7, 7, 15)
+	ADD_4S(8, 8, 4)
+	SQSHRN2_4S(7, 8, 15)
+	SQXTUN2_8H(6, 7)
+	FSTPQ (F5, F6), 0(R0)
+	ADD $32, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 128 bytes.
+TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ Params_Table+32(R7), F0
+	ADD $(Params_Factor+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ Params_Table+0(R7), F2
+	FMOVQ 944(R8), F3
+	FMOVQ 592(R8), F4
+	FMOVQ Params_Table+48(R7), F5
+	ADD $(Params_Factor+8), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ Params_Table+16(R7), F7
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	TBL_16B(12, 8, 0)
+	TBL_16B(13, 8, 2)
+	TBL_16B(14, 8, 5)
+	TBL_16B(8, 8, 7)
+	TBL_16B(15, 9, 0)
+	TBL_16B(16, 9, 2)
+	ORR_16B(12, 12, 1)
+	TBL_16B(17, 9, 5)
+	ORR_16B(14, 14, 6)
+	TBL_16B(9, 9, 7)
+	ORR_16B(15, 15, 1)
+	TBL_16B(18, 10, 0)
+	MUL_8H(12, 13, 12)
+	ORR_16B(13, 17, 6)
+	MUL_8H(8, 8, 14)
+	TBL_16B(14, 10, 2)
+	MUL_8H(15, 16, 15)
+	ORR_16B(16, 18, 1)
+	TBL_16B(17, 10, 5)
+	MUL_8H(9, 9, 13)
+	ADD_8H(12, 12, 3)
+	TBL_16B(10, 10, 7)
+	ADD_8H(8, 8, 3)
+	MUL_8H(13, 14, 16)
+	ADD_8H(14, 15, 3)
+	ORR_16B(15, 17, 6)
+	UMULL_8H(16, 12, 4)
+	UMULL2_8H(12, 12, 4)
+	UMULL_8H(17, 8, 4)
+	UMULL2_8H(8, 8, 4)
+	UMULL_8H(18, 14, 4)
+	UMULL2_8H(14, 14, 4)
+	ADD_8H(9, 9, 3)
+	ADD_8H(13, 13, 3)
+	MUL_8H(10, 10, 15)
+	UZP2_8H(12, 16, 12)
+	TBL_16B(15, 11, 0)
+	UZP2_8H(8, 17, 8)
+	UMULL_8H(16, 9, 4)
+	UZP2_8H(14, 18, 14)
+	UMULL2_8H(9, 9, 4)
+	UMULL_8H(17, 13, 4)
+	UMULL2_8H(13, 13, 4)
+	SHL_8H(8, 8, 8)
+	ADD_8H(10, 10, 3)
+	ORR_16B(15, 15, 1)
+	TBL_16B(18, 11, 2)
+	TBL_16B(19, 11, 5)
+	UZP2_8H(9, 16, 9)
+	ORR_16B(8, 12, 8)
+	UZP2_8H(12, 17, 13)
+	UMULL_8H(13, 10, 4)
+	UMULL2_8H(10, 10, 4)
+	MUL_8H(15, 18, 15)
+	SHL_8H(9, 9, 8)
+	ORR_16B(16, 19, 6)
+	TBL_16B(11, 11, 7)
+	ORR_16B(9, 14, 9)
+	UZP2_8H(10, 13, 10)
+	ADD_8H(13, 15, 3)
+	MUL_8H(11, 11, 16)
+	FSTPQ (F8, F9), 0(R0)
+	SHL_8H(8, 10, 8)
+	UMULL_8H(9, 13, 4)
+	UMULL2_8H(10, 13, 4)
+	ADD_8H(11, 11, 3)
+	ORR_16B(8, 12, 8)
+	UZP2_8H(9, 9, 10)
+	UMULL_8H(10, 11, 4)
+	UMULL2_8H(11, 11, 4)
+	UZP2_8H(10, 10, 11)
+	SHL_8H(10, 10, 8)
+	ORR_16B(9, 9, 10)
+	FSTPQ (F8, F9), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 64 bytes.
+TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ Params_Table+48(R7), F0
+	FMOVQ 160(R8), F1
+	FMOVQ 912(R8), F2
+	FMOVQ Params_Table+0(R7), F3
+	FMOVQ 192(R8), F4
+	FMOVQ Params_Table+16(R7), F5
+	FMOVQ Params_Table+32(R7), F6
+	FMOVQ Params_Table+64(R7), F7
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	TBL_16B(10, 8, 0)
+	TBL_16B(11, 8, 3)
+	TBL_16B(12, 8, 5)
+	TBL_16B(8, 8, 6)
+	TBL_16B(13, 9, 0)
+	TBL_16B(14, 9, 3)
+	CMEQ_4S(15, 10, 1)
+	SCVTF_4S(16, 10)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(8, 8)
+	SHL_4S(10, 10, 24)
+	CMEQ_4S(17, 13, 1)
+	SCVTF_4S(18, 13)
+	SCVTF_4S(14, 14)
+	FDIV_4S(16, 2, 16)
+	TBL_16B(19, 9, 5)
+	TBL_16B(9, 9, 6)
+	SHL_4S(13, 13, 24)
+	FDIV_4S(18, 2, 18)
+	SCVTF_4S(19, 19)
+	BIC_16B(15, 16, 15)
+	SCVTF_4S(9, 9)
+	FMUL_4S(11, 11, 15)
+	FMUL_4S(12, 12, 15)
+	FMUL_4S(8, 8, 15)
+	BIC_16B(15, 18, 17)
+	FCVTNS_4S(11, 11)
+	FCVTNS_4S(12, 12)
+	FCVTNS_4S(8, 8)
+	FMUL_4S(14, 14, 15)
+	FMUL_4S(16, 19, 15)
+	FMUL_4S(9, 9, 15)
+	SMIN_4S(11, 11, 4)
+	SMIN_4S(12, 12, 4)
+	SMIN_4S(8, 8, 4)
+	FCVTNS_4S(14, 14)
+	FCVTNS_4S(15, 16)
+	FCVTNS_4S(9, 9)
+	SHL_4S(12, 12, 8)
+	SHL_4S(8, 8, 16)
+	SMIN_4S(14, 14, 4)
+	SMIN_4S(15, 15, 4)
+	ORR_16B(11, 11, 12)
+	SMIN_4S(9, 9, 4)
+	SHL_4S(12, 15, 8)
+	ORR_16B(8, 11, 8)
+	SHL_4S(9, 9, 16)
+	ORR_16B(11, 14, 12)
+	ORR_16B(8, 8, 10)
+	ORR_16B(9, 11, 9)
+	TBL_16B(8, 8, 7)
+	ORR_16B(9, 9, 13)
+	TBL_16B(9, 9, 7)
+	FSTPQ (F8, F9), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 192 bytes.
 TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -7145,9 +7451,9 @@ TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V7.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 1024(R8), F9
-	FMOVQ 1040(R8), F10
-	FMOVQ 1056(R8), F11
+	FMOVQ 1056(R8), F9
+	FMOVQ 1072(R8), F10
+	FMOVQ 1088(R8), F11
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F12, F13)
@@ -7271,9 +7577,9 @@ TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1024(R8), F10
-	FMOVQ 1040(R8), F11
-	FMOVQ 1056(R8), F12
+	FMOVQ 1056(R8), F10
+	FMOVQ 1072(R8), F11
+	FMOVQ 1088(R8), F12
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F13, F14)
@@ -7391,7 +7697,7 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 160(R8), F0
-	FMOVQ 1072(R8), F1
+	FMOVQ 1104(R8), F1
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+16), R7, R10
@@ -7404,9 +7710,9 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1024(R8), F8
-	FMOVQ 1040(R8), F9
-	FMOVQ 1056(R8), F10
+	FMOVQ 1056(R8), F8
+	FMOVQ 1072(R8), F9
+	FMOVQ 1088(R8), F10
 	PCALIGN $16
 loop:
 	FMOVQ 0(R2), F11
@@ -7533,13 +7839,13 @@ TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ 1024(R8), F5
+	FMOVQ 1056(R8), F5
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V6.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1040(R8), F8
-	FMOVQ 1056(R8), F9
+	FMOVQ 1072(R8), F8
+	FMOVQ 1088(R8), F9
 	PCALIGN $16
 loop:
 	FMOVQ 0(R2), F10
@@ -7614,8 +7920,8 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1088(R8), F0
-	FMOVQ 1104(R8), F1
+	FMOVQ 1120(R8), F0
+	FMOVQ 1136(R8), F1
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+8), R7, R10
@@ -7626,12 +7932,12 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Weight+24), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1120(R8), F7
+	FMOVQ 1152(R8), F7
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Weight+40), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1136(R8), F10
+	FMOVQ 1168(R8), F10
 	FMOVQ Params_Table+0(R7), F11
 	PCALIGN $16
 loop:
@@ -7754,8 +8060,8 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1088(R8), F0
-	FMOVQ 1104(R8), F1
+	FMOVQ 1120(R8), F0
+	FMOVQ 1136(R8), F1
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+8), R7, R10
@@ -7766,13 +8072,13 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Weight+24), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1120(R8), F7
+	FMOVQ 1152(R8), F7
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Weight+40), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1136(R8), F10
-	FMOVQ 1152(R8), F11
+	FMOVQ 1168(R8), F10
+	FMOVQ 1184(R8), F11
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F12, F13)
@@ -7895,8 +8201,8 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+96(R6), R4
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1088(R8), F0
-	FMOVQ 1104(R8), F1
+	FMOVQ 1120(R8), F0
+	FMOVQ 1136(R8), F1
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+8), R7, R10
@@ -7907,13 +8213,13 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Weight+24), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1168(R8), F7
+	FMOVQ 1200(R8), F7
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Weight+40), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1136(R8), F10
-	FMOVQ 1152(R8), F11
+	FMOVQ 1168(R8), F10
+	FMOVQ 1184(R8), F11
 	PCALIGN $16
 loop:
 	FLDPQ 0(R3), (F12, F13)
@@ -8883,12 +9189,12 @@ TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+96(R6), R4
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1184(R8), F0
-	FMOVQ 1200(R8), F1
+	FMOVQ 1216(R8), F0
+	FMOVQ 1232(R8), F1
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 1216(R8), F3
-	FMOVQ 1232(R8), F4
+	FMOVQ 1248(R8), F3
+	FMOVQ 1264(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F5, F6)
@@ -9085,32 +9391,36 @@ DATA literals<>+992(SB)/8, $0x3f1645a23f1645a2
 DATA literals<>+1000(SB)/8, $0x3f1645a23f1645a2
 DATA literals<>+1008(SB)/8, $0x3de978d53de978d5
 DATA literals<>+1016(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1024(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1032(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1040(SB)/8, $0x0b030a0209010800
-DATA literals<>+1048(SB)/8, $0x0f070e060d050c04
-DATA literals<>+1056(SB)/8, $0xffffffffffffffff
-DATA literals<>+1064(SB)/8, $0xffffffffffffffff
-DATA literals<>+1072(SB)/8, $0x8000800080008000
-DATA literals<>+1080(SB)/8, $0x8000800080008000
-DATA literals<>+1088(SB)/8, $0x8009800880018000
-DATA literals<>+1096(SB)/8, $0x800d800c80058004
-DATA literals<>+1104(SB)/8, $0x800b800a80038002
-DATA literals<>+1112(SB)/8, $0x800f800e80078006
-DATA literals<>+1120(SB)/8, $0x0080800000808000
-DATA literals<>+1128(SB)/8, $0x0080800000808000
-DATA literals<>+1136(SB)/8, $0x0703060205010400
-DATA literals<>+1144(SB)/8, $0x0f0b0e0a0d090c08
-DATA literals<>+1152(SB)/8, $0x0705060403010200
-DATA literals<>+1160(SB)/8, $0x0f0d0e0c0b090a08
-DATA literals<>+1168(SB)/8, $0x0101000001010000
-DATA literals<>+1176(SB)/8, $0x0101000001010000
-DATA literals<>+1184(SB)/8, $0x0302010003020100
-DATA literals<>+1192(SB)/8, $0x0302010003020100
-DATA literals<>+1200(SB)/8, $0x0706050407060504
-DATA literals<>+1208(SB)/8, $0x0706050407060504
-DATA literals<>+1216(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1224(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1232(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1240(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1248
+DATA literals<>+1024(SB)/8, $0x0e9726460e972646
+DATA literals<>+1032(SB)/8, $0x0e9726460e972646
+DATA literals<>+1040(SB)/8, $0x00004b2300004b23
+DATA literals<>+1048(SB)/8, $0x00004b2300004b23
+DATA literals<>+1056(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1064(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1072(SB)/8, $0x0b030a0209010800
+DATA literals<>+1080(SB)/8, $0x0f070e060d050c04
+DATA literals<>+1088(SB)/8, $0xffffffffffffffff
+DATA literals<>+1096(SB)/8, $0xffffffffffffffff
+DATA literals<>+1104(SB)/8, $0x8000800080008000
+DATA literals<>+1112(SB)/8, $0x8000800080008000
+DATA literals<>+1120(SB)/8, $0x8009800880018000
+DATA literals<>+1128(SB)/8, $0x800d800c80058004
+DATA literals<>+1136(SB)/8, $0x800b800a80038002
+DATA literals<>+1144(SB)/8, $0x800f800e80078006
+DATA literals<>+1152(SB)/8, $0x0080800000808000
+DATA literals<>+1160(SB)/8, $0x0080800000808000
+DATA literals<>+1168(SB)/8, $0x0703060205010400
+DATA literals<>+1176(SB)/8, $0x0f0b0e0a0d090c08
+DATA literals<>+1184(SB)/8, $0x0705060403010200
+DATA literals<>+1192(SB)/8, $0x0f0d0e0c0b090a08
+DATA literals<>+1200(SB)/8, $0x0101000001010000
+DATA literals<>+1208(SB)/8, $0x0101000001010000
+DATA literals<>+1216(SB)/8, $0x0302010003020100
+DATA literals<>+1224(SB)/8, $0x0302010003020100
+DATA literals<>+1232(SB)/8, $0x0706050407060504
+DATA literals<>+1240(SB)/8, $0x0706050407060504
+DATA literals<>+1248(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1256(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1264(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1272(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1280

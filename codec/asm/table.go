@@ -102,6 +102,9 @@ const (
 	luma
 	multiplyAlpha
 	divideAlpha
+	lumaOfBytes
+	multiplyAlphaBytes
+	divideAlphaBytes
 
 	decodeSemiPlanar
 	decodePacked
@@ -223,6 +226,10 @@ var kernels = [kernelCount]kernelInfo{
 	luma:          {"luma", 1, []int{32, 32, 32, 32}, lumaGo},
 	multiplyAlpha: {"multiplyAlpha", 1, []int{32, 32, 32}, multiplyAlphaGo},
 	divideAlpha:   {"divideAlpha", 1, []int{32, 32, 32}, divideAlphaGo},
+
+	lumaOfBytes:        {"lumaOfBytes", 1, []int{8, 32}, lumaOfBytesGo},
+	multiplyAlphaBytes: {"multiplyAlphaBytes", 1, []int{32, 32}, multiplyAlphaBytesGo},
+	divideAlphaBytes:   {"divideAlphaBytes", 1, []int{32, 32}, divideAlphaBytesGo},
 
 	decodeSemiPlanar: {"decodeSemiPlanar", 1, []int{32, 8, 8}, decodeSemiPlanarGo},
 	decodePacked:     {"decodePacked", 1, []int{32, 16}, decodePackedGo},

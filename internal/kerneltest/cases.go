@@ -25,7 +25,7 @@ func Cases() []Case {
 	return all
 }
 
-var groups = []func(*cases){moves, floats, integers, fields, unorms, yuvs, tensors}
+var groups = []func(*cases){moves, floats, integers, fields, unorms, colourBytes, yuvs, tensors}
 
 type cases []Case
 

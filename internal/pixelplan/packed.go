@@ -55,3 +55,24 @@ func (r *route) pack(p *asm.Plan) (asm.Buffer, bool) {
 	}
 	return swapped(p, p.Apply(op, p.Resize(in.pixels, 4)), &r.to), true
 }
+
+// combineBytes takes luma and premultiplication between formats of unorm8.
+func (r *route) combineBytes(p *asm.Plan) (asm.Buffer, bool) {
+	in := &r.inputs[0]
+	if r.curve || !isUnormBytes(&in.layout) || !isUnormBytes(&r.to) {
+		return 0, false
+	}
+	var rgba, from [4]int
+	for i := range from {
+		rgba[i], from[i] = int(in.layout.Swizzle[i]-pixelfmt.X), int(r.picks[i].source-pixelfmt.X)
+	}
+	switch {
+	case r.luma:
+		return p.Apply(asm.LumaOfBytes(rgba[0], rgba[1], rgba[2]), p.Resize(in.pixels, 4)), true
+	case r.alpha == keepColour || in.layout.Size != 4 || r.to.Size != 4:
+		return 0, false
+	case r.alpha == multiplyColour:
+		return p.Apply(asm.MultiplyAlphaBytes(from, rgba[3]), in.pixels), true
+	}
+	return p.Apply(asm.DivideAlphaBytes(from, rgba[3]), in.pixels), true
+}

@@ -129,6 +129,9 @@ func (r *route) build(p *asm.Plan) asm.Buffer {
 			return out
 		}
 	}
+	if out, ok := r.combineBytes(p); ok {
+		return out
+	}
 	return r.throughPlanes(p)
 }
 

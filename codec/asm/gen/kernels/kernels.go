@@ -18,7 +18,7 @@ const (
 
 // All returns every kernel.
 func All() []vector.Kernel {
-	return slices.Concat(moves(), floats(), float8s(), scales(), integers(), scans(), fields(), unorms(), colours(), yuvs(), tensors())
+	return slices.Concat(moves(), floats(), float8s(), scales(), integers(), scans(), fields(), unorms(), colours(), colourBytes(), yuvs(), tensors())
 }
 
 func kernel(name string, laneBits int, body func(*vector.Program)) vector.Kernel {
