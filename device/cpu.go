@@ -7,15 +7,6 @@ import (
 	"sync"
 )
 
-// A Preference says what a device should spend.
-type Preference int
-
-// The preferences. The zero value is HighPerformance.
-const (
-	HighPerformance Preference = iota // all the cores
-	MinimumPower                      // one core: the calling goroutine
-)
-
 // An Executor runs work on the caller's own goroutines, such as a worker
 // pool's. It may block, and may run work before it returns.
 type Executor func(work func())
@@ -105,7 +96,7 @@ func (q *queue) work(ctx context.Context, worker int) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	for {
-		task, ok := q.take(worker, cancel)
+		task, ok := q.take(ctx, worker, cancel)
 		if !ok {
 			return
 		}
@@ -113,10 +104,15 @@ func (q *queue) work(ctx context.Context, worker int) {
 	}
 }
 
-func (q *queue) take(worker int, cancel context.CancelFunc) (task int, ok bool) {
+// take looks at ctx under the lock, so that the tasks that start have no gaps.
+func (q *queue) take(ctx context.Context, worker int, cancel context.CancelFunc) (task int, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.next >= q.end {
+		return 0, false
+	}
+	if err := ctx.Err(); err != nil {
+		q.end, q.err = q.next, err
 		return 0, false
 	}
 	task = q.next
@@ -134,10 +130,6 @@ func (q *queue) run(ctx context.Context, worker, task int) {
 		}
 		q.running.Done()
 	}()
-	if stopped := ctx.Err(); stopped != nil {
-		err = stopped
-		return
-	}
 	err = q.do(ctx, worker, task)
 }
 

@@ -112,18 +112,10 @@ func (p *plane) rows(pix []byte, z int) asm.Rows {
 	return asm.Rows{Bytes: pix[:p.Span], Start: p.Offset(0, z), Pitch: p.RowPitch}
 }
 
-//go:noinline
 func (p *plane) flipInPlace(pix []byte) {
-	var spare [4096]byte
 	for z := range p.Depth {
 		for y := range p.Height / 2 {
-			top, bottom := pix[p.Offset(y, z):][:p.RowBytes], pix[p.Offset(p.Height-1-y, z):]
-			for len(top) > 0 {
-				n := copy(spare[:], top)
-				copy(top[:n], bottom)
-				copy(bottom, spare[:n])
-				top, bottom = top[n:], bottom[n:]
-			}
+			grid.SwapRows(pix[p.Offset(y, z):][:p.RowBytes], pix[p.Offset(p.Height-1-y, z):])
 		}
 	}
 }

@@ -70,6 +70,19 @@ func (g *Grid) Holds(length int) error {
 // Offset returns where row y of slice z starts.
 func (g *Grid) Offset(y, z int) int { return z*g.SlicePitch + y*g.RowPitch }
 
+// SwapRows exchanges a with as many bytes of b.
+//
+//go:noinline
+func SwapRows(a, b []byte) {
+	var spare [4096]byte
+	for len(a) > 0 {
+		n := copy(spare[:], a)
+		copy(a[:n], b)
+		copy(b, spare[:n])
+		a, b = a[n:], b[n:]
+	}
+}
+
 // checked is arithmetic on non-negative ints that remembers an overflow.
 type checked struct{ overflow bool }
 

@@ -14,7 +14,11 @@ const (
 
 // Relate compares the grids a and b, which start at aPix and bPix.
 func Relate(a *Grid, aPix []byte, b *Grid, bPix []byte) Relation {
-	aStart, bStart := uintptr(unsafe.Pointer(unsafe.SliceData(aPix))), uintptr(unsafe.Pointer(unsafe.SliceData(bPix)))
+	return RelateAt(a, uintptr(unsafe.Pointer(unsafe.SliceData(aPix))), b, uintptr(unsafe.Pointer(unsafe.SliceData(bPix))))
+}
+
+// RelateAt is [Relate] for grids at two offsets in any one memory.
+func RelateAt(a *Grid, aStart uintptr, b *Grid, bStart uintptr) Relation {
 	if a.Span == 0 || b.Span == 0 || aStart+uintptr(a.Span) <= bStart || bStart+uintptr(b.Span) <= aStart {
 		return Apart
 	}

@@ -1,0 +1,90 @@
+// Package split checks a conversion as its converter would, and cuts it into
+// pieces, for both back ends of package device.
+package split
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/codec/asm"
+)
+
+var (
+	// ErrOverlap is the error for buffers that share only some of their bytes.
+	ErrOverlap = errors.New("the destination overlaps the source: they must be apart, or the same bytes in formats of one size")
+
+	errNoConverter = errors.New("the converter is not set up: make it with NewConverter")
+)
+
+// Bytes returns the size of n elements.
+func Bytes(f codec.Format, n int) int { return int(size(f, int64(n))) }
+
+func size(f codec.Format, n int64) int64 { return (n*int64(f.Bits()) + 7) / 8 }
+
+// Count returns the elements in a source, given the bytes on both sides.
+func Count(c *codec.Converter, dstSize, srcSize int) (int, error) {
+	if c == nil || c.Plan() == nil {
+		return 0, errNoConverter
+	}
+	n := 8 * int64(srcSize) / int64(c.From().Bits())
+	switch {
+	case size(c.From(), n) != int64(srcSize):
+		return 0, fmt.Errorf("the source's %d bytes are not a whole number of %v elements", srcSize, c.From())
+	case n > math.MaxInt:
+		return 0, fmt.Errorf("the source's %d elements are more than an int can count", n)
+	case size(c.To(), n) > int64(dstSize):
+		return 0, fmt.Errorf("%d elements of %v need %d bytes, but the destination has %d", n, c.To(), size(c.To(), n), dstSize)
+	}
+	return int(n), nil
+}
+
+// Elements is a checked conversion in host memory.
+type Elements struct {
+	Converter *codec.Converter
+	Dst, Src  []byte
+	Count     int
+	InPlace   bool
+}
+
+// CheckElements accepts what c.Convert accepts.
+func CheckElements(c *codec.Converter, dst, src []byte) (Elements, error) {
+	n, err := Count(c, len(dst), len(src))
+	if err != nil {
+		return Elements{}, err
+	}
+	dst = dst[:Bytes(c.To(), n)]
+	inPlace := asm.Overlap(dst, src)
+	if inPlace && (&dst[0] != &src[0] || c.To().Bits() != c.From().Bits()) {
+		return Elements{}, ErrOverlap
+	}
+	return Elements{c, dst, src, n, inPlace}, nil
+}
+
+// Piece returns up to n elements from first on, which must start on a byte.
+func (e Elements) Piece(first, n int) Elements {
+	to, from := e.Converter.To(), e.Converter.From()
+	e.Count = min(n, e.Count-first)
+	e.Dst = e.Dst[Bytes(to, first):][:Bytes(to, e.Count)]
+	e.Src = e.Src[Bytes(from, first):][:Bytes(from, e.Count)]
+	return e
+}
+
+// Explain returns the *codec.RangeError for a few elements, one of which was
+// rejected. The first of them has the given index.
+func Explain(c *codec.Converter, first int, src []byte) error {
+	_, err := c.Convert(make([]byte, Bytes(c.To(), 2*len(src))), src)
+	if err == nil {
+		return fmt.Errorf("the device rejected an element near %d that the CPU accepts: use device.CPU", first)
+	}
+	return Rebase(err, first)
+}
+
+// Rebase adds first to the index in a *codec.RangeError.
+func Rebase(err error, first int) error {
+	if e, ok := errors.AsType[*codec.RangeError](err); ok {
+		return &codec.RangeError{Index: first + e.Index, Value: e.Value, To: e.To}
+	}
+	return err
+}

@@ -1,0 +1,51 @@
+#define ALIGNED(pointer) (((size_t)(pointer) & 3) == 0)
+#define SRC_WORDS (GROUP * SRC_BITS / 32)
+#define DST_WORDS (GROUP * DST_BITS / 32)
+
+// A work item converts GROUP elements of one row. A plan that can reject an
+// element is launched twice: first to find the lowest group that holds one, then
+// to write what lies before it and to fill in the rest of the report.
+__kernel void convert_group(
+	__global uchar *dst, long dstStart, long dstRowPitch, long dstSlicePitch,
+	__global const uchar *src, long srcStart, long srcRowPitch, long srcSlicePitch,
+	long width, __global uint *report, long searching
+) {
+	long group = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+	if (group * GROUP >= width) return;
+	int count = (int)min(width - group * GROUP, (long)GROUP);
+	src += srcStart + z * srcSlicePitch + y * srcRowPitch + group * (4 * SRC_WORDS);
+	dst += dstStart + z * dstSlicePitch + y * dstRowPitch + group * (4 * DST_WORDS);
+
+	uint in[SRC_WORDS], out[DST_WORDS] = {0};
+	if (count == GROUP && ALIGNED(src)) {
+#pragma unroll
+		for (int i = 0; i < SRC_WORDS; i++) in[i] = ((__global const uint *)src)[i];
+	} else {
+#pragma unroll
+		for (int i = 0; i < SRC_WORDS; i++) in[i] = loadWord(src + 4 * i, (count * SRC_BITS + 7) / 8 - 4 * i);
+	}
+
+	int accepted = steps(out, in);
+
+#ifdef REJECTS
+	if (searching) {
+		if (accepted < count && (uint)group < report[0]) atomic_min(report, (uint)group);
+		return;
+	}
+	if (group > report[0]) return;
+	if (accepted < count) {
+		count = report[1] = accepted;
+#pragma unroll
+		for (int i = 0; i < SRC_WORDS; i++) report[2 + i] = in[i];
+	}
+#endif
+
+	if (count == GROUP && ALIGNED(dst)) {
+#pragma unroll
+		for (int i = 0; i < DST_WORDS; i++) ((__global uint *)dst)[i] = out[i];
+	} else {
+		if (DST_BITS == 4 && count < GROUP) out[0] &= (1u << 4 * count) - 1; // a last half byte is zero
+#pragma unroll
+		for (int i = 0; i < DST_WORDS; i++) storeWord(dst + 4 * i, (count * DST_BITS + 7) / 8 - 4 * i, out[i]);
+	}
+}

@@ -1,0 +1,50 @@
+FORM uint intToFloat(PARAMS, uint x) { return as_uint(p->Flip ? convert_float_rte(as_int(x)) : convert_float_rte(x)); }
+
+FORM uint saturateToInt(PARAMS, uint x, float whole) {
+	if (isNaN(x)) return 0;
+	if (as_float(x) >= paramFloat(p->Limit)) return (uint)p->High;
+	whole = fmax(whole, paramFloat(p->Low));
+	return whole < 0.0f ? (uint)(int)whole : (uint)whole;
+}
+
+FORM uint truncateToInt(PARAMS, uint x) { return saturateToInt(p, x, trunc(as_float(x))); }
+FORM uint roundToInt(PARAMS, uint x) { return saturateToInt(p, x, rint(as_float(x))); }
+
+FORM ulong clampLong(PARAMS, ulong x) {
+	return as_ulong(clamp(as_long(x ^ p->Flip), as_long(p->Low), as_long(p->High))) - p->Flip;
+}
+
+FORM ulong longToDouble(PARAMS, ulong x) {
+	x = (x ^ p->Flip) - p->Flip;
+	if ((x + p->Limit) >> 53) x = roundToOdd(x, p->Mask);
+	if (x == 0) return 0;
+	ulong sign = p->Flip ? x & DOUBLE_SIGN : 0, magnitude = sign ? -x : x, up = clz(magnitude);
+	// The significand's leading bit, and any carry, add to the exponent.
+	return sign | (((1023 + 62 - up) << 52) + roundShift(magnitude << up, 11));
+}
+
+// wholePart takes the bits of a double from 0 up to 2^64.
+FORM ulong wholePart(ulong x) {
+	uint exponent = (uint)(x >> 52);
+	return exponent < 1023 ? 0 : significandOf(x) << 11 >> (1023 + 63 - exponent);
+}
+
+FORM ulong doubleToLong(PARAMS, ulong x) {
+	ulong magnitude = x & ~DOUBLE_SIGN;
+	if (magnitude > DOUBLE_INF) return 0;
+	if (x & DOUBLE_SIGN) return -wholePart(min(magnitude, p->Low & ~DOUBLE_SIGN));
+	return x >= p->Limit ? p->High : wholePart(x);
+}
+
+FORM uint nonZero8(PARAMS, uint x) { return (x & p->Mask) != 0; }
+FORM uint nonZero16(PARAMS, uint x) { return nonZero8(p, x); }
+FORM uint nonZero32(PARAMS, uint x) { return nonZero8(p, x); }
+FORM ulong nonZero64(PARAMS, ulong x) { return (x & p->Mask) != 0; }
+
+// IN_RUN compares as signed lanes, which is how the parameters are stored.
+#define IN_RUN(type, x, i) (as_##type((u##type)(x - p->Start[i])) < as_##type((u##type)p->Span[i]))
+
+FORM bool reject8(PARAMS, uint x) { return IN_RUN(char, x, 0) || IN_RUN(char, x, 1); }
+FORM bool reject16(PARAMS, uint x) { return IN_RUN(short, x, 0) || IN_RUN(short, x, 1); }
+FORM bool reject32(PARAMS, uint x) { return IN_RUN(int, x, 0) || IN_RUN(int, x, 1); }
+FORM bool reject64(PARAMS, ulong x) { return IN_RUN(long, x, 0) || IN_RUN(long, x, 1); }

@@ -1,0 +1,113 @@
+FORM uint takeField(PARAMS, uint word) { return word >> (uint)p->Shift & (uint)p->Mask; }
+
+FORM uint putField(PARAMS, uint field, uint rest) {
+	return (field & (uint)p->PutMask) << (uint)p->PutShift | (rest & (uint)p->Keep) | (uint)p->Fill;
+}
+
+FORM uint moveField(PARAMS, uint word, uint rest) {
+	int flipped = as_int(takeField(p, word) ^ (uint)p->Flip);
+	return putField(p, as_uint(clamp(flipped, as_int((uint)p->Low), as_int((uint)p->High))) - (uint)p->Flip, rest);
+}
+
+// quotient multiplies by a reciprocal split in two, which rounds as division
+// does. OpenCL's own division may be off by 2.5 units in the last place.
+FORM float quotient(float code, float reciprocal, float residue) { return fma(code, reciprocal, code * residue); }
+
+FORM uint fieldToFloat(PARAMS, uint word) {
+	float code = (float)as_int((takeField(p, word) ^ (uint)p->Flip) - (uint)p->Flip);
+	float x = quotient(code, paramFloat(p->Scale), paramFloat(p->Residue));
+	return x < paramFloat(p->Low) ? (uint)p->Low : as_uint(x);
+}
+
+FORM uint floatToField(PARAMS, uint x, uint rest) {
+	return putField(p, roundSmall(clampFloat(as_float(x), paramFloat(p->Low), paramFloat(p->High)) * paramFloat(p->Scale)), rest);
+}
+
+// The product has 48 bits, so it is taken in integers.
+FORM uint floatToDepthField(PARAMS, uint x, uint rest) {
+	x = as_uint(clampFloat(as_float(x), 0.0f, 1.0f));
+	ulong product = (ulong)((x & 0x7fffff) | 0x800000) * 0xffffff;
+	return putField(p, (uint)roundShift(product, min(127 + 23 - (x >> 23), 63u)), rest);
+}
+
+FORM uint halfFieldToFloat(PARAMS, uint word) { return halfToFloat(p, takeField(p, word) << (uint)p->PutShift); }
+FORM uint floatToHalfField(PARAMS, uint x, uint rest) { return putField(p, floatToHalf(p, x), rest); }
+
+FORM uint floatToUFloatField(PARAMS, uint x, uint rest) {
+	const uint smallestNormal = (127 - 14) << 23;
+	float clamped = clampFloat(as_float(x), 0.0f, 0x1p16f);
+	uint exponent = max(as_uint(clamped) & FLOAT_INF, smallestNormal), magic = exponent + (uint)p->Offset;
+	uint code = as_uint(clamped + as_float(magic)) - magic + ((exponent - smallestNormal) >> (uint)p->Shift);
+	return putField(p, isNaN(x) ? (uint)p->Limit : code, rest);
+}
+
+FORM uint sharedExponentToFloat(PARAMS, uint word) {
+	return as_uint((float)(word >> (uint)p->Shift & 0x1ff) * as_float(((word >> 27) + 127 - 24) << 23));
+}
+
+FORM uint clampShared(uint x) { return as_uint(clampFloat(as_float(x), 0.0f, 65408.0f)); }
+
+FORM uint sharedMantissa(uint x, uint exponent) {
+	return ((uint)(as_float(clampShared(x)) * as_float((127 + 25 - exponent) << 23)) + 1) >> 1;
+}
+
+FORM uint floatToSharedExponent(PARAMS, uint r, uint g, uint b) {
+	uint largest = max(clampShared(r), max(clampShared(g), clampShared(b)));
+	uint exponent = max((largest + (1 << 14)) >> 23, 111u) - 111;
+	return exponent << 27 | sharedMantissa(b, exponent) << 18 | sharedMantissa(g, exponent) << 9 | sharedMantissa(r, exponent);
+}
+
+#ifdef SRGB_TABLES
+FORM uint srgbFieldToFloat(PARAMS, uint word) { return srgbToLinear[takeField(p, word)]; }
+
+FORM uint floatToSRGBField(PARAMS, uint x, uint rest) {
+	const uint first = (127 - 13) << 23, last = (127 << 23) - 1;
+	x = clamp(as_uint(clampFloat(as_float(x), 0.0f, 1.0f)), first, last) - first;
+	return putField(p, (linearToSRGB[x >> 16] + (x & 0xffff)) >> 16, rest);
+}
+#endif
+
+FORM uint unorm8ToFloat(PARAMS, uint code) { return as_uint(quotient((float)code, 0x1.010102p-8f, -0x1.fdfdfep-33f)); }
+FORM uint unorm16ToFloat(PARAMS, uint code) { return as_uint(quotient((float)code, 0x1.0001p-16f, 0x1.0001p-48f)); }
+FORM uint unorm8ToHalf(PARAMS, uint code) { return floatToHalf(p, unorm8ToFloat(p, code)); }
+FORM uint floatToUnorm8(PARAMS, uint x) { return roundSmall(clampFloat(as_float(x), 0.0f, 1.0f) * 255.0f); }
+FORM uint floatToUnorm16(PARAMS, uint x) { return roundSmall(clampFloat(as_float(x), 0.0f, 1.0f) * 65535.0f); }
+FORM uint halfToUnorm8(PARAMS, uint h) { return floatToUnorm8(p, halfToFloat(p, h)); }
+FORM uint unorm16ToUnorm8(PARAMS, uint code) { return (code + 128) / 257; }
+
+#define PACKED(param) (uint)(ushort)(p->param[pair] >> 16 * lane)
+
+FORM uint unpackLane(PARAMS, int pair, int lane, uint word) {
+	uint top = (word >> 8 * tableByte(p, pair, 2 * lane)) * PACKED(Align) & PACKED(Span);
+	return ((top * PACKED(Factor) >> 16) + 64) >> 7;
+}
+
+FORM uint packLane(PARAMS, int pair, int lane, uint bytes) {
+	uint code = bytes >> 8 * tableByte(p, pair, 2 * lane) & 0xff;
+	return (((code * 257 * PACKED(Factor) >> 16) + 32) >> 6) * PACKED(Align);
+}
+
+FORM uint unpackWord(PARAMS, uint word) {
+	return unpackLane(p, 0, 0, word) | unpackLane(p, 1, 0, word) << 8 |
+		unpackLane(p, 0, 1, word) << 16 | unpackLane(p, 1, 1, word) << 24 | (uint)p->Fill;
+}
+
+FORM uint packWord(PARAMS, uint bytes) {
+	return packLane(p, 0, 0, bytes) | packLane(p, 0, 1, bytes) |
+		(packLane(p, 1, 0, bytes) | packLane(p, 1, 1, bytes)) << (uint)p->PutShift | (uint)p->Fill;
+}
+
+FORM uint unpackShort(PARAMS, uint word) { return unpackWord(p, word); }
+FORM uint packShort(PARAMS, uint bytes) { return packWord(p, bytes); }
+
+// settleNaN gives a NaN result the sign and payload of the first argument.
+FORM uint settleNaN(float result, uint first) {
+	return isNaN(as_uint(result)) ? first | FLOAT_INF | FLOAT_QUIET : as_uint(result);
+}
+
+FORM uint luma(PARAMS, uint r, uint g, uint b) {
+	return r == g && g == b ? g : settleNaN(as_float(r) * 0.299f + as_float(g) * 0.587f + as_float(b) * 0.114f, g);
+}
+
+FORM uint multiplyAlpha(PARAMS, uint x, uint alpha) { return settleNaN(as_float(x) * as_float(alpha), x); }
+FORM uint divideAlpha(PARAMS, uint x, uint alpha) { return alpha << 1 ? settleNaN(as_float(x) / as_float(alpha), x) : 0; }

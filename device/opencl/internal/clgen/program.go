@@ -1,0 +1,134 @@
+// Package clgen writes a plan as an OpenCL C program.
+package clgen
+
+import (
+	_ "embed" // for the OpenCL C sources
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bufcast/bufcast/codec/asm"
+)
+
+// Entry names the program's kernel. entry.cl describes its arguments.
+const Entry = "convert_group"
+
+var (
+	//go:embed forms/common.cl
+	commonSource string
+	//go:embed forms/floats.cl
+	floatsSource string
+	//go:embed forms/integers.cl
+	integersSource string
+	//go:embed forms/pixels.cl
+	pixelsSource string
+	//go:embed entry.cl
+	entrySource string
+
+	formsSource = floatsSource + integersSource + pixelsSource
+)
+
+// Program is the source for a plan, and what a host must know to run it.
+type Program struct {
+	Shape
+	Source string
+	// Needs holds, for each feature that a device must have, a step that needs it.
+	Needs map[Feature]asm.Kernel
+}
+
+// Shape is how a program walks its buffers.
+type Shape struct {
+	DstBits, SrcBits int  // of an element
+	Group            int  // elements for a work item, which make whole words
+	Rejects          bool // whether it may stop at an element
+}
+
+// Feature is arithmetic that OpenCL leaves optional.
+type Feature string
+
+// The features, named for messages.
+const (
+	Subnormals    Feature = "subnormal floats"
+	ExactDivision Feature = "correctly rounded division"
+)
+
+var needs = map[string][]Feature{
+	"luma":          {Subnormals},
+	"multiplyAlpha": {Subnormals},
+	"divideAlpha":   {Subnormals, ExactDivision},
+}
+
+// Generate returns the program for a plan of one source and one destination.
+func Generate(plan *asm.Plan) (Program, error) {
+	shape, err := shapeOf(plan)
+	if err != nil {
+		return Program{}, err
+	}
+	p := Program{Shape: shape, Needs: map[Feature]asm.Kernel{}}
+	w := stepWriter{group: p.Group}
+	for i, step := range plan.Steps() {
+		if !w.step(i, step.Op, step.Operands()) {
+			return Program{}, fmt.Errorf("step %v has no OpenCL form", step.Kernel)
+		}
+		for _, feature := range needs[step.Kernel.String()] {
+			p.Needs[feature] = step.Kernel
+		}
+	}
+
+	var source strings.Builder
+	fmt.Fprintf(&source, "#define GROUP %d\n#define DST_BITS %d\n#define SRC_BITS %d\n", p.Group, p.DstBits, p.SrcBits)
+	if p.Rejects {
+		source.WriteString("#define REJECTS\n")
+	}
+	if slices.ContainsFunc(plan.Steps(), usesSRGB) {
+		toLinear, fromLinear := asm.SRGBTables()
+		fmt.Fprintf(&source, "#define SRGB_TABLES\n__constant uint srgbToLinear[] = %s;\n__constant uint linearToSRGB[] = %s;\n",
+			list(toLinear), list(fromLinear))
+	}
+	fmt.Fprintf(&source, stepsFrame, commonSource+formsSource, &w.constants, &w.body, entrySource)
+	p.Source = source.String()
+	return p, nil
+}
+
+func shapeOf(plan *asm.Plan) (Shape, error) {
+	s := Shape{Group: 4}
+	for _, step := range plan.Steps() {
+		operands := step.Operands()
+		s.Rejects = s.Rejects || !operands[0].Output
+		for _, o := range operands {
+			switch {
+			case o.Plane > 0:
+				return Shape{}, fmt.Errorf("step %v works on several planes, which have no OpenCL form", step.Kernel)
+			case o.Plane == 0 && o.Output:
+				s.DstBits = o.Bits
+			case o.Plane == 0:
+				s.SrcBits = o.Bits
+			}
+			if o.Bits%8 != 0 {
+				s.Group = 8
+			}
+		}
+	}
+	return s, nil
+}
+
+const stepsFrame = `%s
+%s
+// steps returns how many elements lie before the first one that is rejected.
+__attribute__((always_inline)) FORM int steps(uint *out, const uint *in) {
+	int accepted = GROUP;
+%s	return accepted;
+}
+
+%s`
+
+func usesSRGB(s asm.Step) bool { return strings.Contains(strings.ToLower(s.Kernel.String()), "srgb") }
+
+// list writes numbers as an initializer.
+func list[T uint32 | uint64](numbers []T) string {
+	items := make([]string, len(numbers))
+	for i, n := range numbers {
+		items[i] = fmt.Sprintf("%#xu", n)
+	}
+	return "{" + strings.Join(items, ", ") + "}"
+}

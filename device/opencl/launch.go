@@ -1,0 +1,90 @@
+package opencl
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/bufcast/bufcast/device/internal/split"
+	"github.com/bufcast/bufcast/device/opencl/internal/cl"
+)
+
+// launch is a box of elements to convert. Only a single row can be rejected.
+type launch struct {
+	split.Box
+	dst, src Buffer
+}
+
+// run enqueues k over l. The caller holds q.mu.
+func (q *Queue) run(k *kernel, l launch) (*Event, error) {
+	switch {
+	case l.dst.flags&cl.ReadOnly != 0:
+		return nil, errors.New("opencl: the destination was made CL_MEM_READ_ONLY")
+	case l.src.flags&cl.WriteOnly != 0:
+		return nil, errors.New("opencl: the source was made CL_MEM_WRITE_ONLY")
+	}
+	work := &pending{group: k.Group, count: l.Width * l.Height * l.Depth}
+	var err error
+	switch {
+	case work.count == 0:
+		err = cl.EnqueueBarrierWithWaitList(q.handle, 0, nil, &work.done).Err("marking the queue")
+	case k.Rejects:
+		err = q.runRejecting(k, l, work)
+	default:
+		err = q.pass(k, l, 0, 0, &work.done)
+	}
+	if err == nil && q.outOfOrder {
+		// The caller's next command then sees the result, as in any other queue.
+		err = cl.EnqueueBarrierWithWaitList(q.handle, 0, nil, nil).Err("marking the queue")
+	}
+	if err == nil {
+		err = cl.Flush(q.handle).Err("starting the queue")
+	}
+	if err != nil {
+		work.finish()
+		return nil, err
+	}
+	return newEvent(work), nil
+}
+
+func (q *Queue) runRejecting(k *kernel, l launch, work *pending) error {
+	if limit := int64(math.MaxUint32) * int64(k.Group); int64(l.Width) > limit {
+		return fmt.Errorf("opencl: a strict conversion takes at most %d elements at once: enqueue sections of the buffers", limit)
+	}
+	work.report = bytes.Repeat([]byte{0xff}, reportHeader+k.Group*k.SrcBits/8)
+	report, err := q.allocate(len(work.report), work.report)
+	if err != nil {
+		return err
+	}
+	defer cl.ReleaseMemObject(report.handle)
+	for _, searching := range []int64{1, 0} {
+		if err := q.pass(k, l, report.handle, searching, nil); err != nil {
+			return err
+		}
+	}
+	work.pinner.Pin(&work.report[0])
+	return q.inOrder("reading where a conversion stopped", func() cl.Status {
+		return cl.EnqueueReadBuffer(q.handle, report.handle, 0, 0, uintptr(len(work.report)), work.report, 0, nil, &work.done)
+	})
+}
+
+// pass sets the arguments of the kernel in entry.cl, which all have 64 bits,
+// and enqueues it.
+func (q *Queue) pass(k *kernel, l launch, report cl.Mem, searching int64, done *cl.Event) error {
+	side := func(b Buffer, r split.Rows) []int64 {
+		return []int64{int64(b.handle), int64(b.offset + r.Start), int64(r.RowPitch), int64(r.SlicePitch)}
+	}
+	args := slices.Concat(side(l.dst, l.Dst), side(l.src, l.Src), []int64{int64(l.Width), int64(report), searching})
+	for i := range args {
+		if err := cl.SetKernelArg(k.handle, uint32(i), 8, &args[i]).Err("passing a buffer to a kernel"); err != nil {
+			return err
+		}
+	}
+	workGroups := (l.Width-1)/(k.Group*k.workGroup) + 1
+	global := cl.Size3{uintptr(workGroups * k.workGroup), uintptr(l.Height), uintptr(l.Depth)}
+	return q.inOrder("enqueueing a kernel", func() cl.Status {
+		return cl.EnqueueNDRangeKernel(q.handle, k.handle, 3, nil, &global, &cl.Size3{uintptr(k.workGroup), 1, 1}, 0, nil, done)
+	})
+}
