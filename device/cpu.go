@@ -93,14 +93,14 @@ type workerState struct {
 }
 
 func (q *queue) work(ctx context.Context, worker int) {
-	ctx, cancel := context.WithCancel(ctx)
+	taskCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	for {
 		task, ok := q.take(ctx, worker, cancel)
 		if !ok {
 			return
 		}
-		q.run(ctx, worker, task)
+		q.run(taskCtx, worker, task)
 	}
 }
 

@@ -1,0 +1,143 @@
+package opencl
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/device/internal/devicetest"
+	"github.com/bufcast/bufcast/device/opencl/internal/clgen"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/pixel"
+)
+
+var pixelPairs = flag.Int("pixel-pairs", 250, "how many pixel pairs -everything tests")
+
+var overflows = []codec.Option{0, codec.Saturate, codec.NoSaturate, codec.Strict}
+
+// elementConverters returns a converter for each pair, with the options that
+// choose gives it.
+func elementConverters(choose func(to, from codec.Format) []*codec.Converter) (all []*codec.Converter) {
+	for to := range codec.Formats() {
+		for from := range codec.Formats() {
+			if _, err := codec.NewConverter(to, from); err == nil {
+				all = append(all, choose(to, from)...)
+			}
+		}
+	}
+	return all
+}
+
+func orders(f codec.Format) [2]codec.Format { return [2]codec.Format{f.LittleEndian(), f.BigEndian()} }
+
+// pixelConverter varies which side is premultiplied, and the treatment of sRGB.
+func pixelConverter(to, from pixel.Format, variant int) (*pixel.Converter, error) {
+	switch variant / 2 {
+	case 1:
+		to = to.Premultiplied()
+	case 2:
+		from = from.Premultiplied()
+	}
+	return pixel.NewConverter(to, from, []pixel.Option{pixel.ApplyCurve, pixel.KeepEncoding}[variant%2])
+}
+
+const pixelVariants = 6
+
+// This needs no driver: it finds a kernel that a planner uses and OpenCL lacks.
+func TestEveryPairHasAProgram(t *testing.T) {
+	seen := map[asm.Kernel]bool{}
+	check := func(plan *asm.Plan) {
+		isNew := false
+		for _, step := range plan.Steps() {
+			isNew, seen[step.Kernel] = isNew || !seen[step.Kernel], true
+		}
+		if isNew {
+			_, err := clgen.Generate(plan)
+			assert.NoError(t, err)
+		}
+	}
+	elementConverters(func(to, from codec.Format) []*codec.Converter {
+		for _, option := range overflows {
+			check(devicetest.Converter(t, to, from, option).Plan())
+			check(devicetest.Converter(t, to.BigEndian(), from.BigEndian(), option).Plan())
+		}
+		return nil
+	})
+	formats, stride := slices.Collect(pixel.Formats()), 1
+	if testing.Short() {
+		stride = 101
+	}
+	for i := 0; i < len(formats)*len(formats)*pixelVariants; i += stride {
+		pair := i / pixelVariants
+		if c, err := pixelConverter(formats[pair/len(formats)], formats[pair%len(formats)], i%pixelVariants); err == nil {
+			check((*pixelplan.Converter)(c).Plan())
+		}
+	}
+	assert.Greater(t, len(seen), 40)
+}
+
+// Each pair runs with the defaults, and with a seeded option and byte orders.
+func TestElementPairsMatchTheCPU(t *testing.T) {
+	q, random := open(t), rand.New(rand.NewPCG(3, 4))
+	all := elementConverters(func(to, from codec.Format) []*codec.Converter {
+		varied := devicetest.Converter(t, orders(to)[random.IntN(2)], orders(from)[random.IntN(2)], overflows[1+random.IntN(3)])
+		return []*codec.Converter{devicetest.Converter(t, to, from), varied}
+	})
+	src := devicetest.Bytes(1<<19 + 48)
+	for _, c := range sample(all, 3) {
+		t.Run(fmt.Sprint(c.From(), " to ", c.To()), func(t *testing.T) {
+			// Under Strict, go on from behind each rejected element.
+			unit := max(c.From().Size(), 1)
+			for rest, round := src, 0; len(rest) > 0 && round < 12; round++ {
+				done := devicetest.CompareElements(t, q, c, rest) * c.From().Bits() / 8
+				rest = rest[min(done+unit, len(rest)):]
+				rest = rest[:min(len(rest), 1<<14)]
+			}
+		})
+	}
+}
+
+func TestPixelPairsMatchTheCPU(t *testing.T) {
+	q, random := open(t), rand.New(rand.NewPCG(5, 6))
+	formats := slices.Collect(pixel.Formats())
+	order := random.Perm(len(formats))
+	var all []*pixel.Converter
+	for len(all) < *pixelPairs {
+		// Every format comes up on both sides before any comes up again.
+		i := len(all)
+		pair := [2]pixel.Format{formats[order[i/2%len(order)]], formats[random.IntN(len(formats))]}
+		if c, err := pixelConverter(pair[i%2], pair[1-i%2], random.IntN(pixelVariants)); err == nil {
+			all = append(all, c)
+		}
+	}
+	for _, c := range sample(all, 3) {
+		t.Run(fmt.Sprint(c.From(), " to ", c.To()), func(t *testing.T) {
+			_, err := q.compile((*pixelplan.Converter)(c).Plan())
+			skipInexact(t, err)
+			devicetest.CompareImages(t, q, c, devicetest.Shape{Width: 1023, Height: 65, Depth: 1, RowPadding: 1})
+		})
+	}
+}
+
+// OpenCL's division is not exact, so codes are multiplied by a split reciprocal.
+func TestEveryDepthCodeReadsExactly(t *testing.T) {
+	if !*everything {
+		t.Skip("needs -everything")
+	}
+	q, c := open(t), devicetest.PixelConverter(t, pixel.DepthFloat32, pixel.D24X8Unorm)
+	shape := devicetest.Shape{Width: 1 << 12, Height: 1 << 12, Depth: 1}
+	src, want, got := shape.Image(c.From(), devicetest.Blank), shape.Image(c.To(), devicetest.Blank), shape.Image(c.To(), devicetest.Blank)
+	for code := range 1 << 24 {
+		src.Pix[4*code], src.Pix[4*code+1], src.Pix[4*code+2] = byte(code), byte(code>>8), byte(code>>16)
+	}
+	require.NoError(t, c.Convert(want, src))
+	require.NoError(t, q.ConvertImage(t.Context(), c, got, src))
+	devicetest.RequireSame(t, want.Pix, got.Pix)
+}
