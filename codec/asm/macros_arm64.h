@@ -14,6 +14,7 @@
 #define BIF_16B(d, n, m) WORD $(0x6ee01c00 | (d) | (n)<<5 | (m)<<16) // bif v{d}.16b, v{n}.16b, v{m}.16b
 #define BIT_16B(d, n, m) WORD $(0x6ea01c00 | (d) | (n)<<5 | (m)<<16) // bit v{d}.16b, v{n}.16b, v{m}.16b
 #define BSL_16B(d, n, m) WORD $(0x6e601c00 | (d) | (n)<<5 | (m)<<16) // bsl v{d}.16b, v{n}.16b, v{m}.16b
+#define CLZ_8H(d, n) WORD $(0x6e604800 | (d) | (n)<<5) // clz v{d}.8h, v{n}.8h
 #define CMEQ_16B(d, n, m) WORD $(0x6e208c00 | (d) | (n)<<5 | (m)<<16) // cmeq v{d}.16b, v{n}.16b, v{m}.16b
 #define CMEQ_2D(d, n, m) WORD $(0x6ee08c00 | (d) | (n)<<5 | (m)<<16) // cmeq v{d}.2d, v{n}.2d, v{m}.2d
 #define CMEQ_4S(d, n, m) WORD $(0x6ea08c00 | (d) | (n)<<5 | (m)<<16) // cmeq v{d}.4s, v{n}.4s, v{m}.4s
@@ -83,6 +84,8 @@
 #define SMIN_16B(d, n, m) WORD $(0x4e206c00 | (d) | (n)<<5 | (m)<<16) // smin v{d}.16b, v{n}.16b, v{m}.16b
 #define SMIN_4S(d, n, m) WORD $(0x4ea06c00 | (d) | (n)<<5 | (m)<<16) // smin v{d}.4s, v{n}.4s, v{m}.4s
 #define SMIN_8H(d, n, m) WORD $(0x4e606c00 | (d) | (n)<<5 | (m)<<16) // smin v{d}.8h, v{n}.8h, v{m}.8h
+#define SMLAL2_8H(d, n, m) WORD $(0x4e608000 | (d) | (n)<<5 | (m)<<16) // smlal2 v{d}.4s, v{n}.8h, v{m}.8h
+#define SMLAL_8H(d, n, m) WORD $(0x0e608000 | (d) | (n)<<5 | (m)<<16) // smlal v{d}.4s, v{n}.4h, v{m}.4h
 #define SMULL2_8H(d, n, m) WORD $(0x4e60c000 | (d) | (n)<<5 | (m)<<16) // smull2 v{d}.4s, v{n}.8h, v{m}.8h
 #define SMULL_8H(d, n, m) WORD $(0x0e60c000 | (d) | (n)<<5 | (m)<<16) // smull v{d}.4s, v{n}.4h, v{m}.4h
 #define SQADD_16B(d, n, m) WORD $(0x4e200c00 | (d) | (n)<<5 | (m)<<16) // sqadd v{d}.16b, v{n}.16b, v{m}.16b

@@ -36,11 +36,10 @@ func decodeFloat8(p *v.Program, ways int) []v.Vec {
 
 // loadOddBFloats cuts floats to bfloat16 and keeps what was lost as a sticky bit.
 func loadOddBFloats(p *v.Program) v.Vec {
-	next := func() v.Vec {
-		x := p.Load(src, v.U32)
-		return x.Shr(16).Or(x.As(v.U16).Min(x.Like(v.Lit(1))))
-	}
-	return next().PackUnsigned(next())
+	packed, a, b := packTwo(
+		func() v.Vec { return p.Load(src, v.U32) },
+		func(x v.Vec) v.Vec { return x.Shr(16).Or(x.As(v.U16).Min(x.Like(v.Lit(1)))) })
+	return packed.IsStickyHalves(a, b)
 }
 
 // encodeFloat8 rounds two vectors of 16-bit floats, and deals with overflow,
@@ -63,5 +62,6 @@ func roundMagnitude(m v.Vec) v.Vec {
 	index := depth.Mul(v.Lit(0x0202)).Add(v.Lit(0x0100))
 	significand, factor := m.Sub(m.Like(v.Table(0)).Shuffle(index)), m.Like(v.Table(1)).Shuffle(index)
 	even := m.Like(v.Lit(1)).AndNot(significand.MulHigh(factor))
-	return significand.SubSat(even).MulHigh(factor.Add(factor)).Average(v.Lit(0))
+	rounded := significand.SubSat(even).MulHigh(factor.Add(factor)).Average(v.Lit(0))
+	return rounded.IsRoundedProduct(significand, v.Table(1), index)
 }

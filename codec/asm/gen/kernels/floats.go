@@ -11,10 +11,10 @@ func floats() []v.Kernel {
 		kernel("halfToFloat", 32, func(p *v.Program) { p.Store(dst, p.LoadHalves(src)) }),
 		kernel("floatToHalf", 16, func(p *v.Program) { p.StoreHalves(dst, p.Load(src, v.F32)) }),
 		kernel("floatToBFloat", 16, func(p *v.Program) {
-			p.Store(dst, narrow(16, func() v.Vec { return toBFloat(p.Load(src, v.F32)) }))
+			p.Store(dst, toBFloats(func() v.Vec { return p.Load(src, v.F32) }))
 		}),
 		kernel("halfToBFloat", 16, func(p *v.Program) {
-			p.Store(dst, narrow(16, func() v.Vec { return toBFloat(p.LoadHalves(src)) }))
+			p.Store(dst, toBFloats(func() v.Vec { return p.LoadHalves(src) }))
 		}),
 		kernel("bfloatToHalf", 16, func(p *v.Program) {
 			for _, x := range fromBFloat(p.Load(src, v.U16).Deal(2)) {
@@ -36,6 +36,19 @@ func floats() []v.Kernel {
 func fromBFloat(x v.Vec) []v.Vec {
 	wide := x.Like(v.Lit(0)).Zip(x)
 	return []v.Vec{wide[0].As(v.F32), wide[1].As(v.F32)}
+}
+
+// packTwo narrows two vectors with round, and also returns them as they were.
+func packTwo(next func() v.Vec, round func(v.Vec) v.Vec) (packed, a, b v.Vec) {
+	a = next()
+	first := round(a)
+	b = next()
+	return first.PackUnsigned(round(b)), a, b
+}
+
+func toBFloats(next func() v.Vec) v.Vec {
+	packed, a, b := packTwo(next, toBFloat)
+	return packed.IsBFloats(a, b).Collect(2)
 }
 
 // toBFloat rounds with integers, because the bfloat16 instructions flush

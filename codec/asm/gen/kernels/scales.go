@@ -41,10 +41,11 @@ func settleNaN(result, first v.Vec) v.Vec {
 func scaleFloat8ToBFloat(p *v.Program) {
 	for _, short := range decodeFloat8(p, 4) {
 		wide := fromBFloat(short)
-		p.Store(dst, narrow(16, func() v.Vec {
+		packed, a, b := packTwo(func() v.Vec {
 			x := wide[0]
 			wide = wide[1:]
-			return tiesToEven(x.Mul(p.LoadGroup(second)).As(v.U32).Add(v.Lit(0x8000)))
-		}))
+			return x.Mul(p.LoadGroup(second)).As(v.U32)
+		}, func(x v.Vec) v.Vec { return tiesToEven(x.Add(v.Lit(0x8000))) })
+		p.Store(dst, packed.IsRoundedHalves(a, b).Collect(2))
 	}
 }

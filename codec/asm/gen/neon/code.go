@@ -79,7 +79,7 @@ func macroText(mnemonic string, laneBits int, operands []int, immediate ...int) 
 
 // latency is about right for the small cores, which run in order.
 func latency(mnemonic string) int {
-	if mnemonic[0] == 'f' || strings.Contains(mnemonic, "mul") || mnemonic == "scvtf" || mnemonic == "mla" {
+	if mnemonic[0] == 'f' || strings.Contains(mnemonic, "mul") || strings.Contains(mnemonic, "mla") || mnemonic == "scvtf" {
 		return 4
 	}
 	return 3

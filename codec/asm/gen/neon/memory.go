@@ -193,11 +193,8 @@ func (f *function) store(in vector.Instruction, a []*value) {
 	case "Store":
 		whole(a[0])
 	case "StoreTwelves":
-		// Each of three vectors is drawn from two neighbours of the four.
-		a = f.consecutive(a)
-		for i := range 3 {
-			index := f.bytes(func(b int) int { b += vectorBytes * i; return b/12*vectorBytes + b%12 - vectorBytes*i })
-			whole(f.compute(&instruction{text: macroText("tblpair", 8, []int{0, 1, 3}), args: []*value{a[i], a[i+1], index}, latency: 4}))
+		for _, v := range f.joinTwelves(in.Args) {
+			whole(v)
 		}
 	case "StoreInterleaved":
 		text := fmt.Sprintf("VST%d.P %s, @", len(a), registerList(len(a), in.Lane.Bits))

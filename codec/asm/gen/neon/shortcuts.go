@@ -12,7 +12,12 @@ import (
 // every input, or nil. What it leaves unused is dropped later.
 func (f *function) shortcut(in vector.Instruction) *value {
 	isFloat := in.Lane.Kind == vector.Floating
+	if idiom, ok := f.program.Idioms[in.Results[0]]; ok {
+		return f.idiom(idiom)
+	}
 	switch {
+	case in.Op == "ZipLow":
+		return f.zipLookups(in)
 	case in.Op == "PackUnsigned" || in.Op == "PackSigned":
 		return f.quickPack(in)
 	case (in.Op == "Min" || in.Op == "Max") && isFloat && f.plainExtreme(in):
@@ -44,8 +49,15 @@ func (f *function) literal(v vector.Value, laneBits int) (x uint64, ok bool) {
 	return x, ok && c.Field == ""
 }
 
-// accumulate adds a shift or a product that has no other use in one instruction.
+// accumulate adds a shift or a product that has no other use as it is made.
 func (f *function) accumulate(in vector.Instruction) *value {
+	if a, b := f.made[in.Args[0]], f.made[in.Args[1]]; a.Op == "MulAddPairs" && b.Op == a.Op && in.Lane.Bits == 32 {
+		half := func(suffix string) *value {
+			first := f.op("smull"+suffix, 16, f.all(a.Args)...)
+			return f.into("smlal"+suffix, 16, append([]*value{first}, f.all(b.Args)...))
+		}
+		return f.op("addp", 32, half(""), half("2"))
+	}
 	for i, term := range in.Args {
 		made, sum := f.made[term], f.get(in.Args[1-i])
 		if made.Lane.Bits != in.Lane.Bits || made.Lane.Kind == vector.Floating || len(f.users[term]) > 1 ||

@@ -62,7 +62,9 @@ type Constant struct {
 type Program struct {
 	Instructions []Instruction
 	Constants    map[Value]Constant
-	values       Value
+	// Idioms holds a second way to make some values, which a back end may prefer.
+	Idioms map[Value]Instruction
+	values Value
 }
 
 // Kernel is a named program.
@@ -79,7 +81,7 @@ const BlockLanes = 64
 
 // Record runs the kernel's body and returns what it did.
 func (k Kernel) Record() *Program {
-	p := &Program{Constants: map[Value]Constant{}}
+	p := &Program{Constants: map[Value]Constant{}, Idioms: map[Value]Instruction{}}
 	k.Body(p)
 	return p
 }
