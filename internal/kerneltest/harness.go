@@ -29,7 +29,7 @@ func Fill(b []byte, random *rand.Rand) {
 		case 0, 1:
 			x = (edges[int(kind>>8)%len(edges)] + kind>>4&3/3 - kind>>6&3/3) ^ kind&(1<<31)
 		case 2, 3:
-			x = math.Float32bits(random.Float32()*1.25 - 0.125)
+			x = math.Float32bits(float32(random.Float32()*1.25) - 0.125)
 		case 4:
 			x = math.Float32bits(float32(math.Ldexp(random.Float64()-0.5, random.IntN(64)-28)))
 		default:

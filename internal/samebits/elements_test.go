@@ -1,0 +1,110 @@
+package samebits
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/codec"
+)
+
+// count is even, for 4-bit formats, and leaves a tail after the last block.
+const count = 1002
+
+var options = []codec.Option{0, codec.Saturate, codec.NoSaturate, codec.Strict}
+
+func inBothOrders() (all []codec.Format) {
+	for f := range codec.Formats() {
+		all = append(all, f, f.BigEndian())
+	}
+	return slices.Compact(all)
+}
+
+func size(f codec.Format, n int) int { return n * f.Bits() / 8 }
+
+// elements converts every pair of formats. Sources of up to 16 bits have every
+// code, which once for each pair of little-endian formats is enough.
+func elements(c *checksum) {
+	var everyCode []byte
+	for code := range 1 << 16 {
+		everyCode = binary.LittleEndian.AppendUint16(everyCode, uint16(code))
+	}
+	mixed, dst := samples(16*count), make([]byte, 16<<16)
+	for _, from := range inBothOrders() {
+		for _, to := range inBothOrders() {
+			for _, option := range options {
+				src := mixed[:size(from, count)]
+				switch {
+				case from.Bits() <= 8:
+					src = everyCode[:2*256] // each code, and a zero after it
+				case from.Bits() == 16 && option == 0 && from == from.LittleEndian() && to == to.LittleEndian():
+					src = everyCode
+				}
+				n := 0
+				converter, err := codec.NewConverter(to, from, option)
+				if err == nil {
+					n, err = converter.Convert(dst, src)
+				}
+				c.add(fmt.Sprint(from, " to ", to, " ", option), dst[:size(to, n)], err)
+			}
+		}
+	}
+}
+
+// goSlices goes through Go's own types, whose byte order is the host's.
+func goSlices(c *checksum) {
+	for _, run := range []func(*checksum){
+		through[float64], through[float32], through[codec.Float16], through[codec.BFloat16], through[codec.Float8E4M3FN],
+		through[int16], through[int32], through[int64], through[uint16], through[uint32], through[uint64],
+		through[bool], through[complex64], through[complex128],
+	} {
+		run(c)
+	}
+}
+
+func through[T codec.Element](c *checksum) {
+	src, values := samples(16*count), make([]T, count)
+	for _, f := range inBothOrders() {
+		n, err := codec.Decode(values, src[:size(f, count)], f)
+		decoded, appendErr := binary.Append(nil, binary.LittleEndian, values[:n])
+		require.NoError(c, appendErr)
+		c.add(fmt.Sprintf("%v to %T", f, values), decoded, err)
+		encoded, err := codec.Append(nil, values[:n], f)
+		c.add(fmt.Sprintf("%T to %v", values, f), encoded, err)
+	}
+}
+
+// scales has an ordinary grid, for the fused kernels, and one of any floats.
+func scales(c *checksum) {
+	const columns, rows = 200, 5
+	src, dst := samples(16*columns*rows), make([]byte, 16*columns*rows)
+	ordinary, special := make([]float32, 7*rows), make([]float32, 29*rows)
+	for i := range ordinary {
+		ordinary[i] = 3 / float32(1+i*i)
+	}
+	_, err := codec.Decode(special, src[:4*len(special)], codec.F32)
+	require.NoError(c, err)
+	grids := []codec.Scales{
+		{Values: ordinary, Columns: columns, BlockRows: 1, BlockColumns: 32},
+		{Values: special, Columns: columns, BlockRows: 1, BlockColumns: 7},
+	}
+	for from := range codec.Formats() {
+		in := src[:size(from, columns*rows)]
+		largest, err := codec.MaxAbs(in, from)
+		c.add(fmt.Sprint("largest ", from), fmt.Append(nil, largest), err)
+		for to := range codec.Formats() {
+			converter, err := codec.NewConverter(to, from)
+			if err != nil {
+				continue
+			}
+			for i, grid := range grids {
+				n, err := converter.Dequantize(dst, in, grid)
+				c.add(fmt.Sprint(from, " times grid ", i, " to ", to), dst[:size(to, n)], err)
+				n, err = converter.Quantize(dst, in, grid)
+				c.add(fmt.Sprint(from, " over grid ", i, " to ", to), dst[:size(to, n)], err)
+			}
+		}
+	}
+}
