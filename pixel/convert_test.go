@@ -102,6 +102,7 @@ func TestCommonPairsTakeOneStep(t *testing.T) {
 	for _, f := range []pixel.Format{
 		pixel.BGRAUnorm8, pixel.XRGBUnorm8, pixel.RGBUnorm8, pixel.RGBAFloat32, pixel.RGBAFloat16, pixel.RGBAUnorm16,
 		pixel.B5G6R5Unorm, pixel.B5G5R5A1Unorm, pixel.A4B4G4R4Unorm, pixel.B10G10R10X2Unorm, pixel.R10G10B10A2Unorm, pixel.A2B10G10R10Unorm,
+		pixel.LuminanceUnorm8, pixel.RGBAUnorm8.Premultiplied(), pixel.ARGBUnorm8.Premultiplied(),
 	} {
 		for _, pair := range [][2]pixel.Format{{f, pixel.RGBAUnorm8}, {pixel.RGBAUnorm8, f}} {
 			c, err := pixel.NewConverter(pair[0], pair[1])

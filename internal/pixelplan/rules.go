@@ -65,7 +65,7 @@ func Convert(p *asm.Plan, in asm.Buffer, to, from pixelfmt.Format, curve Curve) 
 	if hasColour && dst.Has(pixelfmt.Alpha) && src.Swizzle[3] != pixelfmt.One {
 		r.alpha = alphaStepFor(to.IsPremultiplied(), from.IsPremultiplied())
 	}
-	r.curve = curve != KeepEncoding && (dst.SRGB != src.SRGB || r.alpha != keepColour)
+	r.curve = curve != KeepEncoding && (dst.SRGB != src.SRGB || dst.SRGB && r.alpha != keepColour)
 	return r.build(p), nil
 }
 
