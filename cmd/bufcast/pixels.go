@@ -26,7 +26,7 @@ type pixelsCommand struct {
 
 func (*pixelsCommand) Help() string {
 	return `Raw input holds any number of frames, each of pitch × height bytes. "bufcast formats" lists the formats.
-PNG and JPEG are read as they are stored, and PNG is written from one frame, in gray for one channel or depth.
+PNG and JPEG are read, a photo upright. PNG is written from one frame, in gray for one channel or depth.
 
 Examples:
 

@@ -64,11 +64,19 @@ func readPicture(r io.Reader) (pixel.Image, error) {
 	case config.Width > maxPicturePixels/config.Height:
 		return pixel.Image{}, fmt.Errorf("the picture is %dx%d, over the limit of %d pixels", config.Width, config.Height, maxPicturePixels)
 	}
+	var orientation uint16
+	if kind == "jpeg" {
+		orientation = jpegOrientation(header.Bytes())
+	}
 	picture, _, err := image.Decode(io.MultiReader(&header, r))
 	if err != nil {
 		return pixel.Image{}, fmt.Errorf("cannot read the %s: %w", kind, err)
 	}
-	return pixel.FromImage(picture)
+	m, err := pixel.FromImage(picture)
+	if err != nil {
+		return m, err
+	}
+	return upright(m, orientation)
 }
 
 // labelSRGB returns a picture's codes in a format that has sRGB's curve.

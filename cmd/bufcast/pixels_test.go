@@ -150,3 +150,20 @@ func TestPixelsReadsPictures(t *testing.T) {
 	require.NoError(t, jpeg.Encode(&photo, &image.RGBA{Pix: bytes.Repeat([]byte{200, 100, 50, 255}, 2), Stride: 4, Rect: r}, nil))
 	assert.InDeltaSlice(t, []byte{50, 100, 200, 50, 100, 200}, []byte(runPixels(t, photo.String(), "--to bgr").out), 3)
 }
+
+func TestPixelsTurnsPhotosUpright(t *testing.T) {
+	var photo bytes.Buffer
+	stored := &image.Gray{Pix: []byte{0, 50, 100, 150, 200, 250}, Stride: 3, Rect: image.Rect(0, 0, 3, 2)}
+	require.NoError(t, jpeg.Encode(&photo, stored, &jpeg.Options{Quality: 100}))
+	for orientation, want := range []string{"012345", "012345", "210543", "543210", "345012", "031425", "304152", "524130", "251403", "012345"} {
+		exif := "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01" +
+			"\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(rune(orientation)) + "\x00\x00\x00\x00\x00\x00"
+		r := runPixels(t, photo.String()[:2]+exif+photo.String()[2:], "--to gray")
+		got := []byte(r.out)
+		for i, code := range got {
+			got[i] = '0' + byte((int(code)+25)/50)
+		}
+		assert.Equal(t, want, string(got), orientation)
+		assert.Equal(t, orientation >= 5 && orientation <= 8, strings.Contains(r.messages, "2x3"), r.messages)
+	}
+}
