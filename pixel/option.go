@@ -1,11 +1,6 @@
 package pixel
 
-import (
-	"errors"
-	"fmt"
-
-	"github.com/bufcast/bufcast/internal/pixelplan"
-)
+import "github.com/bufcast/bufcast/internal/pixelplan"
 
 // Option changes how pixels are converted. Options can be listed or joined
 // with |.
@@ -24,15 +19,5 @@ const (
 
 // join returns the choice about sRGB, and whether to flip.
 func join(opts []Option) (curve pixelplan.Curve, flip bool, err error) {
-	var all Option
-	for _, opt := range opts {
-		all |= opt
-	}
-	switch {
-	case all&^(ApplyCurve|KeepEncoding|FlipY) != 0:
-		err = fmt.Errorf("%#x is not a set of pixel options", uint8(all))
-	case all&ApplyCurve != 0 && all&KeepEncoding != 0:
-		err = errors.New("ApplyCurve and KeepEncoding contradict each other: choose one")
-	}
-	return pixelplan.Curve(all &^ FlipY), all&FlipY != 0, err
+	return pixelplan.JoinOptions(opts)
 }

@@ -13352,125 +13352,13 @@ loop:
 	VPAND          Y0, Y6, Y6
 	VADDPS         Y6, Y5, Y5
 	VMOVUPS        Y5, 32(DI)
-	VMOVUPS        32(DX), Y5
-	VPERMQ         $0xd8, Y5, Y5
-	MOVWQZX        16(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        18(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        20(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        22(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y1, Y5, Y8
-	VPSHUFB        Y2, Y5, Y9
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y9, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        64(SI), Y7
-	VPAND          Y0, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        Y6, 64(DI)
-	MOVWQZX        24(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        26(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        28(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        30(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y3, Y5, Y8
-	VPSHUFB        Y4, Y5, Y5
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y5, Y7, Y5
-	VADDPS         Y5, Y6, Y5
-	VMOVUPS        96(SI), Y6
-	VPAND          Y0, Y6, Y6
-	VADDPS         Y6, Y5, Y5
-	VMOVUPS        Y5, 96(DI)
-	VMOVUPS        64(DX), Y5
-	VPERMQ         $0xd8, Y5, Y5
-	MOVWQZX        32(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        34(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        36(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        38(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y1, Y5, Y8
-	VPSHUFB        Y2, Y5, Y9
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y9, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        128(SI), Y7
-	VPAND          Y0, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        Y6, 128(DI)
-	MOVWQZX        40(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        42(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        44(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        46(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y3, Y5, Y8
-	VPSHUFB        Y4, Y5, Y5
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y5, Y7, Y5
-	VADDPS         Y5, Y6, Y5
-	VMOVUPS        160(SI), Y6
-	VPAND          Y0, Y6, Y6
-	VADDPS         Y6, Y5, Y5
-	VMOVUPS        Y5, 160(DI)
-	VMOVUPS        96(DX), Y5
-	VPERMQ         $0xd8, Y5, Y5
-	MOVWQZX        48(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        50(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        52(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        54(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y1, Y5, Y8
-	VPSHUFB        Y2, Y5, Y9
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y9, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        192(SI), Y7
-	VPAND          Y0, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        Y6, 192(DI)
-	MOVWQZX        56(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        58(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        60(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        62(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y3, Y5, Y8
-	VPSHUFB        Y4, Y5, Y5
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y5, Y7, Y5
-	VADDPS         Y5, Y6, Y5
-	VMOVUPS        224(SI), Y6
-	VPAND          Y0, Y6, Y6
-	VADDPS         Y6, Y5, Y5
-	VMOVUPS        Y5, 224(DI)
-	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000040, DI
 	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
-	PREFETCHT0     2176(SI)
-	PREFETCHT0     2240(SI)
-	ADDQ           $0x00000100, SI
+	ADDQ           $0x00000040, SI
 	PREFETCHT0     2048(DX)
-	PREFETCHT0     2112(DX)
-	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000020, DX
 	PREFETCHT0     2048(R8)
-	ADDQ           $0x00000040, R8
+	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000000, R9
 	CMPQ           DI, CX
 	JB             loop
@@ -13517,125 +13405,13 @@ stream:
 	VPAND          Y0, Y6, Y6
 	VADDPS         Y6, Y5, Y5
 	VMOVNTPS       Y5, 32(DI)
-	VMOVUPS        32(DX), Y5
-	VPERMQ         $0xd8, Y5, Y5
-	MOVWQZX        16(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        18(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        20(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        22(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y1, Y5, Y8
-	VPSHUFB        Y2, Y5, Y9
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y9, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        64(SI), Y7
-	VPAND          Y0, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVNTPS       Y6, 64(DI)
-	MOVWQZX        24(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        26(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        28(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        30(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y3, Y5, Y8
-	VPSHUFB        Y4, Y5, Y5
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y5, Y7, Y5
-	VADDPS         Y5, Y6, Y5
-	VMOVUPS        96(SI), Y6
-	VPAND          Y0, Y6, Y6
-	VADDPS         Y6, Y5, Y5
-	VMOVNTPS       Y5, 96(DI)
-	VMOVUPS        64(DX), Y5
-	VPERMQ         $0xd8, Y5, Y5
-	MOVWQZX        32(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        34(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        36(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        38(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y1, Y5, Y8
-	VPSHUFB        Y2, Y5, Y9
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y9, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        128(SI), Y7
-	VPAND          Y0, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVNTPS       Y6, 128(DI)
-	MOVWQZX        40(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        42(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        44(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        46(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y3, Y5, Y8
-	VPSHUFB        Y4, Y5, Y5
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y5, Y7, Y5
-	VADDPS         Y5, Y6, Y5
-	VMOVUPS        160(SI), Y6
-	VPAND          Y0, Y6, Y6
-	VADDPS         Y6, Y5, Y5
-	VMOVNTPS       Y5, 160(DI)
-	VMOVUPS        96(DX), Y5
-	VPERMQ         $0xd8, Y5, Y5
-	MOVWQZX        48(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        50(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        52(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        54(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y1, Y5, Y8
-	VPSHUFB        Y2, Y5, Y9
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y9, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVUPS        192(SI), Y7
-	VPAND          Y0, Y7, Y7
-	VADDPS         Y7, Y6, Y6
-	VMOVNTPS       Y6, 192(DI)
-	MOVWQZX        56(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        58(R8), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        60(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        62(R8), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	VPSHUFB        Y3, Y5, Y8
-	VPSHUFB        Y4, Y5, Y5
-	VMULPS         Y8, Y6, Y6
-	VMULPS         Y5, Y7, Y5
-	VADDPS         Y5, Y6, Y5
-	VMOVUPS        224(SI), Y6
-	VPAND          Y0, Y6, Y6
-	VADDPS         Y6, Y5, Y5
-	VMOVNTPS       Y5, 224(DI)
-	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000040, DI
 	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
-	PREFETCHT0     2176(SI)
-	PREFETCHT0     2240(SI)
-	ADDQ           $0x00000100, SI
+	ADDQ           $0x00000040, SI
 	PREFETCHT0     2048(DX)
-	PREFETCHT0     2112(DX)
-	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000020, DX
 	PREFETCHT0     2048(R8)
-	ADDQ           $0x00000040, R8
+	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000000, R9
 	CMPQ           DI, CX
 	JB             stream

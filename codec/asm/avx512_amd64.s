@@ -11757,69 +11757,14 @@ loop:
 	VPANDD          Z0, Z7, Z7
 	VADDPS          Z7, Z6, Z6
 	VMOVUPS         Z6, 64(DI)
-	VMOVUPS         64(DX), Z6
-	VPERMD          Z6, Z1, Z6
-	MOVWQZX         32(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z7
-	MOVWQZX         34(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z8
-	MOVWQZX         36(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
-	MOVWQZX         38(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z8, Z8
-	MOVWQZX         40(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
-	MOVWQZX         42(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z8, Z8
-	MOVWQZX         44(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z7
-	MOVWQZX         46(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z8, Z8
-	VPSHUFB         Z2, Z6, Z9
-	VPSHUFB         Z3, Z6, Z10
-	VMULPS          Z9, Z7, Z7
-	VMULPS          Z10, Z8, Z8
-	VADDPS          Z8, Z7, Z7
-	VMOVUPS         128(SI), Z8
-	VPANDD          Z0, Z8, Z8
-	VADDPS          Z8, Z7, Z7
-	VMOVUPS         Z7, 128(DI)
-	MOVWQZX         48(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z7
-	MOVWQZX         50(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z8
-	MOVWQZX         52(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
-	MOVWQZX         54(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z8, Z8
-	MOVWQZX         56(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
-	MOVWQZX         58(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z8, Z8
-	MOVWQZX         60(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z7
-	MOVWQZX         62(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z8, Z8
-	VPSHUFB         Z4, Z6, Z9
-	VPSHUFB         Z5, Z6, Z6
-	VMULPS          Z9, Z7, Z7
-	VMULPS          Z6, Z8, Z6
-	VADDPS          Z6, Z7, Z6
-	VMOVUPS         192(SI), Z7
-	VPANDD          Z0, Z7, Z7
-	VADDPS          Z7, Z6, Z6
-	VMOVUPS         Z6, 192(DI)
-	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000080, DI
 	PREFETCHT0      2048(SI)
 	PREFETCHT0      2112(SI)
-	PREFETCHT0      2176(SI)
-	PREFETCHT0      2240(SI)
-	ADDQ            $0x00000100, SI
+	ADDQ            $0x00000080, SI
 	PREFETCHT0      2048(DX)
-	PREFETCHT0      2112(DX)
-	ADDQ            $0x00000080, DX
+	ADDQ            $0x00000040, DX
 	PREFETCHT0      2048(R8)
-	ADDQ            $0x00000040, R8
+	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000000, R9
 	CMPQ            DI, CX
 	JB              loop
@@ -11882,69 +11827,14 @@ stream:
 	VPANDD          Z0, Z7, Z7
 	VADDPS          Z7, Z6, Z6
 	VMOVNTPS        Z6, 64(DI)
-	VMOVUPS         64(DX), Z6
-	VPERMD          Z6, Z1, Z6
-	MOVWQZX         32(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z7
-	MOVWQZX         34(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z8
-	MOVWQZX         36(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
-	MOVWQZX         38(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z8, Z8
-	MOVWQZX         40(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
-	MOVWQZX         42(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z8, Z8
-	MOVWQZX         44(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z7
-	MOVWQZX         46(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z8, Z8
-	VPSHUFB         Z2, Z6, Z9
-	VPSHUFB         Z3, Z6, Z10
-	VMULPS          Z9, Z7, Z7
-	VMULPS          Z10, Z8, Z8
-	VADDPS          Z8, Z7, Z7
-	VMOVUPS         128(SI), Z8
-	VPANDD          Z0, Z8, Z8
-	VADDPS          Z8, Z7, Z7
-	VMOVNTPS        Z7, 128(DI)
-	MOVWQZX         48(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z7
-	MOVWQZX         50(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z8
-	MOVWQZX         52(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
-	MOVWQZX         54(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z8, Z8
-	MOVWQZX         56(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
-	MOVWQZX         58(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z8, Z8
-	MOVWQZX         60(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z7
-	MOVWQZX         62(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z8, Z8
-	VPSHUFB         Z4, Z6, Z9
-	VPSHUFB         Z5, Z6, Z6
-	VMULPS          Z9, Z7, Z7
-	VMULPS          Z6, Z8, Z6
-	VADDPS          Z6, Z7, Z6
-	VMOVUPS         192(SI), Z7
-	VPANDD          Z0, Z7, Z7
-	VADDPS          Z7, Z6, Z6
-	VMOVNTPS        Z6, 192(DI)
-	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000080, DI
 	PREFETCHT0      2048(SI)
 	PREFETCHT0      2112(SI)
-	PREFETCHT0      2176(SI)
-	PREFETCHT0      2240(SI)
-	ADDQ            $0x00000100, SI
+	ADDQ            $0x00000080, SI
 	PREFETCHT0      2048(DX)
-	PREFETCHT0      2112(DX)
-	ADDQ            $0x00000080, DX
+	ADDQ            $0x00000040, DX
 	PREFETCHT0      2048(R8)
-	ADDQ            $0x00000040, R8
+	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000000, R9
 	CMPQ            DI, CX
 	JB              stream

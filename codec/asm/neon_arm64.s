@@ -9093,7 +9093,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 4 lanes and moves 176 bytes.
+// A round takes 16 lanes and moves 176 bytes.
 TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7

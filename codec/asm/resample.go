@@ -5,7 +5,7 @@ package asm
 // The bits of a NaN that they give depend on the processor.
 
 // ColumnBlock divides the number of pixels in a call of [Tier.BlendColumns].
-const ColumnBlock = blockLanes
+const ColumnBlock = blockLanes / 4
 
 // TableBits is the size of a lane of an input that is read at offsets, not in
 // order. Every tile sees all of it.

@@ -247,5 +247,5 @@ var kernels = [kernelCount]kernelInfo{
 	normalizeFloats:     {"normalizeFloats", 1, []int{32, 32}, normalizeFloatsGo},
 	blendByteRows:       {"blendByteRows", 1, []int{32, 32, 8, 8}, blendByteRowsGo},
 	blendFloatRows:      {"blendFloatRows", 1, []int{32, 32, 32, 32}, blendFloatRowsGo},
-	blendColumns:        {"blendColumns", 1, []int{128, 128, 64, 32, TableBits}, blendColumnsGo},
+	blendColumns:        {"blendColumns", 1, []int{32, 32, 16, 8, TableBits}, blendColumnsGo},
 }

@@ -19,7 +19,7 @@ func tensors() []v.Kernel {
 		kernel("blendFloatRows", 32, func(p *v.Program) {
 			blend(p, p.Load(second, v.F32), p.Load(third, v.F32), v.Param("Weight", 0), v.Param("Weight", 1))
 		}),
-		kernel("blendColumns", 128, blendColumns),
+		kernel("blendColumns", 32, blendColumns),
 	}
 }
 

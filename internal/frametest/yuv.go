@@ -1,0 +1,140 @@
+package frametest
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/internal/pixelref"
+	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/yuv"
+)
+
+// Each check returns what was written, so that tiers can be compared.
+
+func (c *Checker) options() (opts pixel.Option, curve bool, flipped func(y, height int) int) {
+	opts = [...]pixel.Option{0, pixel.ApplyCurve, pixel.KeepEncoding}[c.Random.IntN(3)] | pixel.FlipY*pixel.Option(c.Random.IntN(2))
+	return opts, opts&pixel.ApplyCurve != 0, func(y, height int) int {
+		if opts&pixel.FlipY != 0 {
+			return height - 1 - y
+		}
+		return y
+	}
+}
+
+func (v *canvas) String() string {
+	return fmt.Sprintf("%v of %d×%d %v %v %v", v.Crop, v.Width, v.Height, v.Layout, v.Matrix, v.Range)
+}
+
+// Decode checks yuv.Decode.
+func (c *Checker) Decode(tb testing.TB, to pixel.Format, crop Crop) []byte {
+	tb.Helper()
+	src, dst := c.canvas(crop), c.image(to, crop.Rect.Size(), false)
+	opts, curve, flipped := c.options()
+	before := bytes.Clone(dst.Pix)
+	require.NoError(tb, yuv.Decode(dst, src.cropped(), opts))
+	formula := NewFormula(src.Matrix, src.Range, src.bits)
+	checkImage(tb, &src, dst, before, curve, func(p image.Point) [3]float64 {
+		at := image.Pt(p.X, flipped(p.Y, dst.Height)).Add(src.Crop.Min)
+		return formula.RGB(src.code(0, at), src.code(1, at), src.code(2, at))
+	})
+	return bytes.Clone(dst.Pix)
+}
+
+// checkImage requires opaque pixels near the given colours, and padding as before.
+func checkImage(tb testing.TB, from fmt.Stringer, m pixel.Image, before []byte, curve bool, colours func(image.Point) [3]float64) {
+	tb.Helper()
+	const slack = 1e-6 // of arithmetic in float32
+	ref := pixelref.Parse(m.Format.String())
+	for p := range points(m.Bounds()) {
+		rgb, got := colours(p), pixelAt(m, p.X, p.Y)
+		for i, field := range ref.Fields {
+			want := [...]float64{rgb[0], rgb[1], rgb[2], 1, luma(rgb), luma(rgb), rgb[0], 0, 0, 0}[strings.IndexByte("rgbalidsxe", field.Letter)]
+			var ok bool
+			switch code := ref.Code(got, i); {
+			case field.Letter == 'e':
+				continue
+			case field.Letter == 'x':
+				ok = uint64(code) == 1<<field.Bits-1
+			case field.Letter == 'a' || field.Letter == 's':
+				ok = code == field.Encode(want)
+			case field.Kind == "mantissa":
+				ok = math.Abs(ref.Value(got, i, false)-want) <= 0.002
+			case field.Kind == "ufloat" || field.Bits == 24 || curve && ref.SRGB:
+				ok = field.Near(code, want-slack, want+slack, curve && ref.SRGB)
+			default:
+				ok = field.Near(code, want, want, false)
+			}
+			if !ok {
+				tb.Fatalf("%v to %v: pixel %v is %x, but %c should be %v", from, m.Format, p, got, field.Letter, want)
+			}
+		}
+		copy(before[p.Y*m.RowPitch+p.X*ref.Size:], got)
+	}
+	require.True(tb, bytes.Equal(before, m.Pix), "%v to %v wrote padding", from, m.Format)
+}
+
+// Encode checks yuv.Encode.
+func (c *Checker) Encode(tb testing.TB, crop Crop, from pixel.Format) []byte {
+	tb.Helper()
+	dst, src := c.canvas(crop), c.image(from, crop.Rect.Size(), false)
+	opts, curve, flipped := c.options()
+	before := dst.clone()
+	require.NoError(tb, yuv.Encode(dst.cropped(), src, opts))
+	formula, ref := NewFormula(dst.Matrix, dst.Range, dst.bits), pixelref.Parse(from.String())
+	return dst.check(tb, from, &before, func(component int, p image.Point) float64 {
+		rgba := ref.Read(pixelAt(src, p.X, flipped(p.Y, src.Height)), curve)
+		return formula.Codes(rgba[0], rgba[1], rgba[2])[component]
+	})
+}
+
+// Convert checks yuv.Convert, for crops of one size.
+func (c *Checker) Convert(tb testing.TB, to, from Crop) []byte {
+	tb.Helper()
+	dst, src := c.canvas(to), c.canvas(from)
+	levels := src.Range * yuv.Range(c.Random.IntN(2))
+	dst.Matrix, dst.Range = src.Matrix*yuv.Matrix(c.Random.IntN(2)), levels
+	if src.Range = levels; c.Random.IntN(2) == 0 {
+		*[...]*yuv.Range{&dst.Range, &src.Range}[c.Random.IntN(2)] = 0
+	}
+	before := dst.clone()
+	require.NoError(tb, yuv.Convert(dst.cropped(), src.cropped()))
+	out, in := NewFormula(yuv.BT601, levels, dst.bits), NewFormula(yuv.BT601, levels, src.bits)
+	return dst.check(tb, &src, &before, func(k int, p image.Point) float64 {
+		return out.zero[k] + out.span[k]*(src.code(k, p.Add(src.Crop.Min))-in.zero[k])/in.span[k]
+	})
+}
+
+// check requires each sample of the crop to be near the mean of the codes of
+// its pixels, and every other byte to be as before.
+func (v *canvas) check(tb testing.TB, from fmt.Stringer, before *canvas, code func(component int, inCrop image.Point) float64) []byte {
+	tb.Helper()
+	const tolerance = 0.6
+	for at := range points(v.Crop) {
+		for component := range 3 {
+			covered := v.covered(component, at)
+			if covered.Min != at {
+				continue
+			}
+			var sum float64
+			for p := range points(covered) {
+				sum += code(component, p.Sub(v.Crop.Min))
+			}
+			want := min(max(sum/float64(covered.Dx()*covered.Dy()), 0), float64(int(1)<<v.bits-1))
+			if got := v.code(component, at); !(math.Abs(got-want) <= tolerance) {
+				tb.Fatalf("%v to %v: %c at %v is %v, not %v", from, v, "YUV"[component], at, got, want)
+			}
+			copy(before.sample(component, at), v.sample(component, at))
+		}
+		if packed := v.Planes[1].Pix == nil; packed && at.X == v.Width-1 && v.Width%2 == 1 {
+			copy(before.sample(0, at.Add(image.Pt(1, 0))), v.sample(0, at))
+		}
+	}
+	require.True(tb, bytes.Equal(before.bytes(), v.bytes()), "%v to %v: bytes outside the crop are wrong", from, v)
+	return v.bytes()
+}

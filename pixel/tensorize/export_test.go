@@ -1,0 +1,4 @@
+package tensorize
+
+// Tier lets tests choose the kernels.
+var Tier = &tier

@@ -1,0 +1,165 @@
+package tensorize
+
+import (
+	"encoding/binary"
+	"image"
+	"math"
+
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+)
+
+// Resampling goes down the tensor in strips of columns. For each row it blends
+// the source's rows into one of floats, blends the columns of that, and runs
+// the plan that writes the tensor. Rows come first because that pass is plain
+// vector work, which leaves fewer rows for the dearer one.
+
+const (
+	cacheLine = 64
+
+	maxSpan    = 2048 // source pixels under a strip
+	maxColumns = 1024 // in a strip
+	maxEntries = 4096 // pairs of taps in a strip
+	// maxWindow is how many taps of a column fit at once. A wider filter takes
+	// them a window at a time.
+	maxWindow = 2 * maxEntries / asm.ColumnBlock
+
+	floatPixel = 16 // bytes
+	// rowBytes leaves room to align a row, and for kernels to pass its end.
+	rowBytes = maxSpan*floatPixel + 8*cacheLine
+)
+
+// resampler holds no slice of its own arrays, which would move it to the heap.
+type resampler struct {
+	across, down filter
+	working      pixelfmt.Format
+	laneBits     int // of the working format
+	convert      bool
+	load, store  asm.Plan
+
+	strip
+	held [2]int // the source row in each of rows, or −1
+
+	weights [8 * maxEntries]byte
+	offsets [4 * maxEntries]byte
+	rows    [2][rowBytes]byte
+	blended [rowBytes]byte
+	scaled  [maxColumns*floatPixel + cacheLine]byte
+}
+
+// strip describes the tables of weights and offsets.
+type strip struct {
+	columns, pairs int
+	left, right    int // the source pixels that they index, both included
+}
+
+func (s *strip) paddedColumns() int { return padColumns(s.columns) }
+
+func padColumns(n int) int { return (n + asm.ColumnBlock - 1) &^ (asm.ColumnBlock - 1) }
+
+// resample writes the part that the tensor shows of src, scaled to whole.
+//
+//go:noinline
+func (m *item) resample(src *source, whole image.Rectangle) {
+	var r resampler
+	r.across, r.down = newFilter(src.size.X, whole.Dx(), m.Antialias), newFilter(src.size.Y, whole.Dy(), m.Antialias)
+	r.working, r.laneBits = workingFormat(src.format), 8
+	if r.working == rgbaFloat {
+		r.laneBits = 32
+	}
+	r.load.Tier, r.store.Tier = tier, tier
+	if r.convert = r.working != src.format; r.convert {
+		r.load.Finish(pixelplan.ConvertColours(&r.load, r.load.Source(8*src.format.Layout().Size), r.working, src.format))
+	}
+	m.planResampled(&r.store, src.format)
+
+	inside, scaled := whole.Intersect(m.bounds()), aligned(r.scaled[:])
+	windows := (r.across.maxTaps()-1)/maxWindow + 1
+	for x := inside.Min.X; x < inside.Max.X; x += r.columns {
+		first := x - whole.Min.X
+		leftmost := r.across.taps(first)
+		r.measure(inside.Max.X - x)
+		for y := inside.Min.Y; y < inside.Max.Y; y++ {
+			for window := range windows {
+				if y == inside.Min.Y || windows > 1 {
+					r.tabulate(first, leftmost, window)
+				}
+				r.blendRows(src, y-whole.Min.Y)
+				r.blendColumns(scaled, window > 0)
+			}
+			m.run(&r.store, image.Rect(x, y, x+r.columns, y+1), asm.Rows{Bytes: scaled})
+		}
+	}
+}
+
+// measure takes as many of the remaining columns as fit a strip.
+func (r *resampler) measure(remaining int) {
+	taps := r.across.maxTaps()
+	r.pairs = (min(taps, maxWindow) + 1) / 2
+	if taps > maxWindow {
+		r.columns = 1
+		return
+	}
+	underSpan := 1 + int(min(maxColumns, int64(maxSpan-taps-1)*r.across.to/r.across.from))
+	r.columns = min(underSpan, maxColumns, maxEntries/r.pairs&^(asm.ColumnBlock-1))
+	if r.columns >= remaining {
+		r.columns = remaining
+	} else if r.columns > 4*asm.ColumnBlock {
+		r.columns &^= 4*asm.ColumnBlock - 1 // whole blocks for the plan
+	}
+}
+
+// tabulate fills the tables with one window of the taps of each column. Columns
+// of padding keep older entries, which are safe to read.
+func (r *resampler) tabulate(first int, t taps, window int) {
+	skipped, floatsSize := window*maxWindow, r.working.Layout().Size*32/r.laneBits
+	r.left, r.held = min(t.first+skipped, t.last), [2]int{-1, -1}
+	for column := range r.columns {
+		if column > 0 {
+			t = r.across.taps(first + column)
+		}
+		for pair := range r.pairs {
+			pixels, weights := r.across.pair(&t, t.first+skipped+2*pair)
+			entry := pair*r.paddedColumns() + column
+			for k, at := range pixels {
+				binary.LittleEndian.PutUint32(r.weights[8*entry+4*k:], math.Float32bits(weights[k]))
+				binary.LittleEndian.PutUint16(r.offsets[4*entry+2*k:], uint16((at-r.left)*floatsSize))
+			}
+			r.right = pixels[1]
+		}
+	}
+}
+
+func (r *resampler) blendRows(src *source, y int) {
+	t := r.down.taps(y)
+	for j := t.first; j <= t.last; j += 2 {
+		rows, weights := r.down.pair(&t, j)
+		tier.BlendRows(aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > t.first)
+	}
+}
+
+func (r *resampler) blendColumns(scaled []byte, add bool) {
+	n := r.paddedColumns()
+	for pair := range r.pairs {
+		tier.BlendColumns(scaled[:n*floatPixel], r.weights[8*pair*n:], r.offsets[4*pair*n:], aligned(r.blended[:]), add || pair > 0)
+	}
+}
+
+// row returns the strip's part of a source row in the working format. Rows that
+// must be made alternate between two buffers, where the next blend may find them.
+func (r *resampler) row(src *source, y int) []byte {
+	n, part := r.right+1-r.left, image.Rect(r.left, y, r.right+1, y+1)
+	size := n * r.working.Layout().Size
+	if !r.convert && !src.isFrame() {
+		return src.read(nil, part).Bytes[:size]
+	}
+	made := aligned(r.rows[y%2][:])[:size]
+	if r.held[y%2] != y {
+		r.held[y%2] = y
+		if pixels := src.read(made, part); r.convert {
+			r.load.Run(made, pixels.Bytes, n)
+		}
+	}
+	return made
+}

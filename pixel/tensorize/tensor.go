@@ -1,0 +1,133 @@
+package tensorize
+
+import (
+	"fmt"
+	"image"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/codec/asm"
+)
+
+// Tensor describes a dense batch of pictures in the caller's memory. The batch
+// has as many as fit in Data, which needs no alignment.
+type Tensor struct {
+	Data []byte
+	Type codec.Format // F32, F16, BF16 or U8, in either byte order
+	Spec
+}
+
+// Element is a Go type that a tensor can hold.
+type Element interface {
+	float32 | codec.Float16 | codec.BFloat16 | uint8
+}
+
+// Wrap returns the tensor that shares data. A batch of n pictures takes
+// n × Width × Height elements for each channel.
+func Wrap[T Element](data []T, spec Spec) Tensor {
+	format := codec.U8
+	switch any(*new(T)).(type) {
+	case float32:
+		format = codec.F32
+	case codec.Float16:
+		format = codec.F16
+	case codec.BFloat16:
+		format = codec.BF16
+	}
+	return Tensor{bytesOf(data), format.NativeEndian(), spec}
+}
+
+// item is one picture of a tensor that has been checked.
+type item struct {
+	Spec
+	scaling
+	data []byte
+
+	float       asm.FloatLayout // zero for bytes
+	elementSize int
+	bigEndian   bool
+
+	planes, pixelSize int // of a plane
+}
+
+func (t *Tensor) item(index int) (item, error) {
+	m := item{Spec: t.Spec, elementSize: t.Type.Size(), bigEndian: t.Type != t.Type.LittleEndian()}
+	switch t.Type.LittleEndian() {
+	case codec.F32:
+		m.float = asm.Float
+	case codec.F16:
+		m.float = asm.Half
+	case codec.BF16:
+		m.float = asm.BFloat
+	case codec.U8:
+	default:
+		return item{}, fmt.Errorf("the tensor's type is %s: set F32, F16, BF16 or U8", t.Type)
+	}
+	err := t.check()
+	if err == nil {
+		m.scaling, err = t.scaling(m.holdsBytes())
+	}
+	if err != nil {
+		return item{}, err
+	}
+	channels := t.Channels.count()
+	m.planes, m.pixelSize = channels, m.elementSize
+	if t.Layout == NHWC {
+		m.planes, m.pixelSize = 1, channels*m.elementSize
+	}
+	if count := len(t.Data) / m.elementSize / channels / t.Width / t.Height; index < 0 || index >= count {
+		return item{}, fmt.Errorf("there is no index %d in the tensor: its %d elements hold %d pictures of %d×%d×%d",
+			index, len(t.Data)/m.elementSize, count, channels, t.Height, t.Width)
+	}
+	size := m.planes * t.Height * t.Width * m.pixelSize
+	m.data = t.Data[index*size:][:size]
+	return m, nil
+}
+
+func (m *item) holdsBytes() bool { return m.elementSize == 1 }
+
+// rows returns the planes from a pixel on.
+func (m *item) rows(at image.Point) (rows [asm.MaxPlanes]asm.Rows) {
+	pitch := m.Width * m.pixelSize
+	for i := range m.planes {
+		rows[i] = asm.Rows{Bytes: m.data, Start: (i*m.Height+at.Y)*pitch + at.X*m.pixelSize, Pitch: pitch}
+	}
+	return rows
+}
+
+// run takes rows of pixels through a plan that writes them to r.
+func (m *item) run(p *asm.Plan, r image.Rectangle, pixels asm.Rows) {
+	job := asm.Job{Dst: m.rows(r.Min), Width: r.Dx(), Height: r.Dy()}
+	job.Src[0] = pixels
+	if job.Width == m.Width && 8*int64(pixels.Pitch) == int64(job.Width)*int64(p.Bits(0)) {
+		job.Width, job.Height = job.Width*job.Height, 1
+	}
+	p.RunJob(&job)
+}
+
+// fillAround writes the margins that inside leaves.
+//
+//go:noinline
+func (m *item) fillAround(inside image.Rectangle) {
+	p := asm.Plan{Tier: tier}
+	m.planPixels(&p, rgba8)
+	colour := [4]byte{m.Fill[0], m.Fill[1], m.Fill[2]}
+	for _, r := range [...]image.Rectangle{
+		image.Rect(0, 0, m.Width, inside.Min.Y), image.Rect(0, inside.Max.Y, m.Width, m.Height),
+		image.Rect(0, inside.Min.Y, inside.Min.X, inside.Max.Y), image.Rect(inside.Max.X, inside.Min.Y, m.Width, inside.Max.Y),
+	} {
+		if r.Empty() {
+			continue
+		}
+		m.run(&p, image.Rectangle{r.Min, r.Min.Add(image.Pt(1, 1))}, asm.Rows{Bytes: colour[:]})
+		planes := m.rows(r.Min)
+		for _, plane := range planes[:m.planes] {
+			first := m.data[plane.Start:][:r.Dx()*m.pixelSize]
+			for done := m.pixelSize; done < len(first); {
+				done += copy(first[done:], first[:done])
+			}
+			for y := 1; y < r.Dy(); y++ {
+				copy(m.data[plane.Start+y*plane.Pitch:], first)
+			}
+		}
+	}
+}

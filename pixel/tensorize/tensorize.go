@@ -1,0 +1,144 @@
+package tensorize
+
+import (
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/yuv"
+)
+
+// FromImage writes src, which has any normalized or float format, as the picture
+// at index of dst's batch. After an error, nothing has been written. Calls for
+// different indexes may run at the same time.
+func FromImage(dst Tensor, index int, src pixel.Image) (Placement, error) {
+	src, err := checkImage(src)
+	if err != nil {
+		return Placement{}, err
+	}
+	return write(&dst, index, &source{size: src.Bounds().Max, format: pixelfmt.Format(src.Format), image: src})
+}
+
+// FromFrame is [FromImage] for what [yuv.Decode] makes of src: 8-bit colours, or
+// floats if src has more than 8 bits.
+func FromFrame(dst Tensor, index int, src yuv.Frame) (Placement, error) {
+	if err := src.Validate(); err != nil {
+		return Placement{}, err
+	}
+	s := source{size: src.Bounds().Max, format: rgba8, frame: src.Sub(src.Bounds())}
+	if src.Layout == yuv.P010 {
+		s.format = rgbaFloat
+	}
+	// Decoding nothing finds a matrix or a range that is not stated.
+	if err := yuv.Decode(pixel.Image{Format: pixel.RGBAUnorm8}, src.Sub(image.Rectangle{})); err != nil {
+		return Placement{}, err
+	}
+	return write(&dst, index, &s)
+}
+
+// FromGoImage is [FromImage] for whatever image.Decode gives. It allocates only
+// for the types that [pixel.FromImage] must copy, other than YCbCr.
+func FromGoImage(dst Tensor, index int, src image.Image) (Placement, error) {
+	if m, ok := src.(*image.YCbCr); ok {
+		if frame, err := yuv.View(m); err == nil {
+			return FromFrame(dst, index, frame)
+		} else if m == nil || m.Rect.Min.X >= 0 && m.Rect.Min.Y >= 0 {
+			return Placement{}, err
+		}
+	}
+	m, err := pixel.FromImage(src)
+	if err != nil {
+		return Placement{}, err
+	}
+	return FromImage(dst, index, m)
+}
+
+// ToImage writes the picture at index of src's batch to dst, which has the
+// tensor's size and any normalized or float format. It undoes the normalization,
+// clamps to between black and white, with NaN as black, and rounds. The image is
+// opaque.
+func ToImage(dst pixel.Image, src Tensor, index int) error {
+	dst, err := checkImage(dst)
+	if err != nil {
+		return err
+	}
+	m, err := src.item(index)
+	switch {
+	case err != nil:
+		return err
+	case dst.Bounds() != m.bounds():
+		return fmt.Errorf("the image is %d×%d and the tensor is %d×%d: they must be the same", dst.Width, dst.Height, m.Width, m.Height)
+	case asm.Overlap(dst.Pix, m.data):
+		return errOverlap
+	}
+	p := asm.Plan{Tier: tier}
+	m.planInverse(&p, pixelfmt.Format(dst.Format))
+	job := asm.Job{Src: m.rows(image.Point{}), Width: m.Width, Height: m.Height}
+	job.Dst[0] = asm.Rows{Bytes: dst.Pix, Pitch: dst.RowPitch}
+	p.RunJob(&job)
+	return nil
+}
+
+var errOverlap = errors.New("the tensor overlaps the picture: they must be apart")
+
+// checkImage returns m with its pitch stated and no bytes to spare.
+func checkImage(m pixel.Image) (pixel.Image, error) {
+	if err := m.Validate(); err != nil {
+		return m, fmt.Errorf("image: %w", err)
+	}
+	if m.Depth > 1 {
+		return m, fmt.Errorf("the image has %d slices: choose one with Slice", m.Depth)
+	}
+	return m.Sub(m.Bounds()), pixelplan.CheckColours(pixelfmt.Format(m.Format))
+}
+
+func write(dst *Tensor, index int, src *source) (Placement, error) {
+	m, err := dst.item(index)
+	if err != nil {
+		return Placement{}, err
+	}
+	placed, err := m.place(src.size)
+	if err != nil {
+		return Placement{}, err
+	}
+	if src.overlaps(m.data) {
+		return Placement{}, errOverlap
+	}
+	inside := placed.Rect.Intersect(m.bounds())
+	switch {
+	case placed.Rect.Size() != src.size:
+		m.resample(src, placed.Rect)
+	case src.isFrame():
+		m.copyFrame(src, placed.Rect)
+	default:
+		p := asm.Plan{Tier: tier}
+		m.planPixels(&p, src.format)
+		m.run(&p, inside, src.read(nil, inside.Sub(placed.Rect.Min)))
+	}
+	if inside != m.bounds() {
+		m.fillAround(inside)
+	}
+	return placed, nil
+}
+
+// copyFrame decodes as much at a time as stays in the first-level cache.
+//
+//go:noinline
+func (m *item) copyFrame(src *source, whole image.Rectangle) {
+	const tileBytes = 16 << 10
+	var memory [tileBytes + cacheLine]byte
+	p := asm.Plan{Tier: tier}
+	m.planPixels(&p, src.format)
+	inside, pixels := whole.Intersect(m.bounds()), tileBytes/src.format.Layout().Size
+	tile := image.Pt(min(pixels, inside.Dx()), max(1, pixels/inside.Dx()))
+	for at := inside.Min; at.Y < inside.Max.Y; at.Y += tile.Y {
+		for at.X = inside.Min.X; at.X < inside.Max.X; at.X += tile.X {
+			r := image.Rectangle{at, at.Add(tile)}.Intersect(inside)
+			m.run(&p, r, src.read(aligned(memory[:]), r.Sub(whole.Min)))
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package yuv
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Matrix says how much red, green and blue count in luma. The zero value is
+// "not stated".
+type Matrix uint8
+
+// The matrices.
+const (
+	BT601  Matrix = iota + 1 // standard definition, JPEG and most webcams
+	BT709                    // high definition
+	BT2020                   // ultra-high definition, with non-constant luminance
+)
+
+var matrices = [...]struct {
+	name      string
+	red, blue float64
+}{{name: unstated}, {"bt601", 0.299, 0.114}, {"bt709", 0.2126, 0.0722}, {"bt2020", 0.2627, 0.0593}}
+
+const unstated = "not stated"
+
+// String returns a name such as "bt709".
+func (m Matrix) String() string {
+	if m > BT2020 {
+		return fmt.Sprintf("Matrix(%d)", uint8(m))
+	}
+	return matrices[m].name
+}
+
+// Range says which codes stand for black and white. The zero value is "not
+// stated".
+type Range uint8
+
+// The ranges, at 8 bits.
+const (
+	Limited Range = iota + 1 // luma from 16 to 235 and chroma to 240, as in most video
+	Full                     // from 0 to 255, as in JPEG
+)
+
+// String returns "limited" or "full".
+func (r Range) String() string {
+	if r > Full {
+		return fmt.Sprintf("Range(%d)", uint8(r))
+	}
+	return [...]string{unstated, "limited", "full"}[r]
+}
+
+func (f *Frame) checkStated() error {
+	switch {
+	case f.Matrix == 0:
+		return errors.New("the frame's Matrix is not stated: set BT601, BT709 or BT2020, as its source or its reader says")
+	case f.Range == 0:
+		return errors.New("the frame's Range is not stated: set Limited or Full, as its source or its reader says")
+	}
+	return nil
+}
+
+// levels place luma from 0 to 1, and chroma from −½ to ½, among the codes.
+type levels struct{ black, lumaSpan, neutral, chromaSpan, largest float64 }
+
+// levels takes a range that is not stated as Limited.
+func (r Range) levels(bits int) levels {
+	unit := float64(int(1) << (bits - 8))
+	largest := 256*unit - 1
+	if r == Full {
+		return levels{0, largest, 128 * unit, largest, largest}
+	}
+	return levels{16 * unit, 219 * unit, 128 * unit, 224 * unit, largest}
+}
+
+// of returns the code of zero and the codes in one, for a component.
+func (l levels) of(component int) (zero, span float64) {
+	if component == luma {
+		return l.black, l.lumaSpan
+	}
+	return l.neutral, l.chromaSpan
+}
+
+// toYUV returns the weights of R, G and B in each of Y, U and V.
+func (m Matrix) toYUV() [3][3]float64 {
+	r, b := matrices[m].red, matrices[m].blue
+	g, u, v := 1-r-b, 2*(1-b), 2*(1-r)
+	return [3][3]float64{{r, g, b}, {-r / u, -g / u, 0.5}, {0.5, -g / v, -b / v}}
+}
+
+// toRGB returns the weights of Y, U and V in each of R, G and B.
+func (m Matrix) toRGB() [3][3]float64 {
+	r, b := matrices[m].red, matrices[m].blue
+	g, u, v := 1-r-b, 2*(1-b), 2*(1-r)
+	return [3][3]float64{{1, 0, v}, {1, -b * u / g, -r * v / g}, {1, u, 0}}
+}

@@ -1,0 +1,109 @@
+package yuv
+
+import "github.com/bufcast/bufcast/codec/asm"
+
+// A plan between layouts makes one plane, and its element is two pixels.
+
+// group is the components that come from one plane of the source: one, given
+// twice, or both chroma in the destination's order.
+type group [2]int
+
+// groups lists what the plane is made of, in its order, with luma first.
+func (r *request) groups() (groups [3]group, count int) {
+	to, from := &descriptions[r.layout], &descriptions[r.from]
+	order := to.chromaOrder()
+	for _, c := range [...]int{luma, order[0], order[1]} {
+		switch {
+		case to.components[c].plane != int(r.plane):
+		case c == order[1] && to.planes < 3 && from.planes < 3:
+			groups[count-1][1] = c
+		default:
+			groups[count] = group{c, c}
+			count++
+		}
+	}
+	return groups, count
+}
+
+// samplesPerPair returns how many samples of a component two pixels have.
+func (d *description) samplesPerPair(component int) int {
+	if component == luma {
+		return 2
+	}
+	return 2 >> d.shiftX
+}
+
+func (r *request) planConversion(p *asm.Plan) {
+	to, from := &descriptions[r.layout], &descriptions[r.from]
+	groups, count := r.groups()
+	var top, bottom, out [3]asm.Buffer
+	source := func(g group) asm.Buffer { return p.Source(8 * from.samplesPerPair(g[0]) * from.components[g[0]].step) }
+	for i, g := range groups[:count] {
+		top[i] = source(g)
+	}
+	for i, g := range groups[:count] {
+		if bottom[i] = top[i]; r.twoRows {
+			bottom[i] = source(g)
+		}
+		out[i] = r.resample(p, g, top[i], bottom[i])
+	}
+	if last := count - 1; last > 0 && groups[last-1][0] != luma {
+		out[last-1] = p.Merge(8*to.sampleSize(), out[last-1], out[last])
+	}
+	if to.isPacked() {
+		out[0] = to.pack(p, out[0], out[1])
+	}
+	p.Finish(out[0])
+}
+
+// resample returns the destination's samples of a group, side by side.
+func (r *request) resample(p *asm.Plan, g group, top, bottom asm.Buffer) asm.Buffer {
+	to, from := &descriptions[r.layout], &descriptions[r.from]
+	made, given := to.samplesPerPair(g[0]), from.samplesPerPair(g[0])
+	if g[0] != g[1] {
+		made = 2
+	}
+	// moves has the left sample behind each that is made, at the destination's
+	// size. taps has the left and the right, as words.
+	var moves, taps, lowBytes asm.ByteMap
+	take := func(m *asm.ByteMap, offset, size int) {
+		m.Fill(0, max(size-from.sampleSize(), 0))
+		m.Take(offset, from.sampleSize())
+	}
+	for i := range made {
+		c := from.components[g[i]]
+		left := c.offset + i%given*c.step
+		right := left
+		if given > made {
+			right += c.step
+		}
+		take(&moves, left, to.sampleSize())
+		take(&taps, left, 2)
+		take(&taps, right, 2)
+		lowBytes.Take(2*i, 1)
+	}
+	switch {
+	case given > made:
+	case top == bottom && (to.bits == from.bits || to.bits > from.bits && r.levels != Full):
+		return p.Shuffle(top, moves)
+	case to.bits == 8 && from.bits == 8:
+		return p.Apply(asm.MeanOfTwo(), p.Shuffle(top, moves), p.Shuffle(bottom, moves))
+	}
+	upper := p.Shuffle(top, taps)
+	lower := upper
+	if bottom != top {
+		lower = p.Shuffle(bottom, taps)
+	}
+	words := p.Apply(asm.MeanOfFour(r.levels.rescale(g[0], to.bits, from.bits), to.spareBits(), 16-from.bits), upper, lower)
+	if to.bits == 8 {
+		return p.Shuffle(words, lowBytes)
+	}
+	return words
+}
+
+// rescale returns the map of a component between two depths.
+func (r Range) rescale(component, toBits, fromBits int) asm.Rescale {
+	toZero, toSpan := r.levels(toBits).of(component)
+	fromZero, fromSpan := r.levels(fromBits).of(component)
+	return asm.NewRescale(toSpan/fromSpan, int(toZero), int(fromZero), toBits)
+}

@@ -1,0 +1,178 @@
+package yuv
+
+import (
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/pixel"
+)
+
+// Encode writes the picture in src, which has any normalized or float format,
+// to dst, which has the same size. Alpha is dropped and colour is taken as it
+// is stored. So are the codes of an sRGB format, unless opts has
+// [pixel.ApplyCurve].
+func Encode(dst Frame, src pixel.Image, opts ...pixel.Option) error {
+	p := pairing{surface: dst.memory(), image: region{pix: src.Pix}}
+	if err := p.check(&dst, &src, opts); err != nil {
+		return err
+	}
+	if err := p.checkWritable(); err != nil || p.isEmpty() {
+		return err
+	}
+	before, body, after := divide(p.width, p.phase.X, p.shiftX, 1<<p.shiftX)
+	p.encode(before, true)
+	p.encode(body, p.shiftX == 0)
+	p.encode(after, true)
+	p.repeatLastLuma()
+	return nil
+}
+
+// encode gives a row that has its chroma to itself as both rows of the plan.
+func (p *pairing) encode(columns span, single bool) {
+	p.request.task, p.request.single = taskEncode, single
+	x, rows := columns.start, 1<<p.shiftY
+	for _, b := range p.bands() {
+		if b.groups == 0 || columns.count == 0 {
+			continue
+		}
+		job := asm.Job{Width: columns.count, Height: b.groups}
+		job.Src[0], job.Src[1] = p.pixels(x, b.top, rows), p.pixels(x, b.bottom, rows)
+		if single {
+			job.Dst[0], job.Dst[1] = p.samples(luma, x, b.top, rows), p.samples(luma, x, b.bottom, rows)
+			job.Dst[rows], job.Dst[rows+1] = p.samples(chromaU, x, b.top, rows), p.samples(chromaV, x, b.top, rows)
+		} else {
+			job.Dst[0], job.Dst[1] = p.whole(luma, x, b.top, rows), p.whole(luma, x, b.bottom, rows)
+			job.Dst[rows], job.Dst[rows+1] = p.whole(chromaU, x, b.top, rows), p.whole(chromaV, x, b.top, rows)
+		}
+		p.request.run(&job)
+	}
+}
+
+// encoding is a plan being built. Its outputs are a row of luma for each row
+// of pixels, and then chroma, unless one output holds both.
+type encoding struct {
+	*request
+	*description
+	rows     int
+	planar   bool   // U and V are outputs of their own
+	order    [2]int // of the chroma in pairs
+	in, luma [2]asm.Buffer
+	pairs    asm.Buffer
+}
+
+func (r *request) planEncoding(p *asm.Plan) {
+	d, from := &descriptions[r.layout], r.format.Layout()
+	e := encoding{request: r, description: d, rows: 1 << d.shiftY, planar: r.single || d.planes == 3, order: d.chromaOrder()}
+	if e.planar {
+		e.order = [2]int{chromaU, chromaV}
+	}
+	for i := range e.rows {
+		e.in[i] = p.Source(8 * from.Size)
+	}
+	switch fixedPoint := d.bits == 8 && !r.curve && pixelplan.HoldsBytes(r.format); {
+	case fixedPoint && d.isPacked() && !r.single:
+		m := e.widen(p)
+		p.Finish(p.Apply(asm.EncodePackedYUV(m, d.chromaFirst()), e.in[0]))
+		return
+	case fixedPoint:
+		e.fromBytes(p)
+	default:
+		e.fromFloats(p)
+	}
+	out := [asm.MaxPlanes]asm.Buffer{e.luma[0], e.luma[1]}
+	switch {
+	case e.planar:
+		chroma := p.Split(e.pairs, 2, 8*d.sampleSize())
+		out[e.rows], out[e.rows+1] = chroma[0], chroma[1]
+		p.Finish(out[:e.rows+2]...)
+	case d.isPacked():
+		p.Finish(d.pack(p, e.luma[0], e.pairs))
+	default:
+		out[e.rows] = e.pairs
+		p.Finish(out[:e.rows+1]...)
+	}
+}
+
+// pack interleaves luma and pairs of chroma as a packed layout does.
+func (d *description) pack(p *asm.Plan, luma, pairs asm.Buffer) asm.Buffer {
+	if d.chromaFirst() {
+		return p.Merge(8, pairs, luma)
+	}
+	return p.Merge(8, luma, pairs)
+}
+
+// widen gives the inputs four bytes a pixel, and returns the weights of those.
+func (e *encoding) widen(p *asm.Plan) (m asm.SampleMatrix) {
+	from := e.format
+	if from.Layout().Size != 4 {
+		from = pixelfmt.Format(pixel.RGBAUnorm8)
+		for i := range e.rows {
+			e.in[i] = pixelplan.ConvertColours(p, e.in[i], from, e.format)
+		}
+	}
+	weights, levels := e.matrix.toYUV(), e.levels.levels(8)
+	for i, c := range [...]int{luma, e.order[0], e.order[1]} {
+		_, span := levels.of(c)
+		for colour, source := range from.Layout().Swizzle[:3] {
+			m.Weights[i][source-pixelfmt.X] = weights[c][colour] * span / 255
+		}
+	}
+	m.Black = int(levels.black)
+	return m
+}
+
+// fromBytes doubles a single pixel, since the kernel averages two.
+func (e *encoding) fromBytes(p *asm.Plan) {
+	m := e.widen(p)
+	for i := 0; i < e.rows && e.single; i++ {
+		e.in[i] = p.Merge(32, e.in[i], e.in[i])
+	}
+	first := p.Apply(asm.EncodeYUV(e.rows, m), e.in[:e.rows]...)
+	for i := range e.rows {
+		e.luma[i] = p.Resize(first+asm.Buffer(i), 1)
+	}
+	e.pairs = first + asm.Buffer(e.rows)
+}
+
+// fromFloats keeps the chroma of each pixel in 14 bits until it is averaged.
+func (e *encoding) fromFloats(p *asm.Plan) {
+	const (
+		kept    = 14
+		dropped = 16 - kept
+		// The mean of the dropped bits, which are added so that they round.
+		rounding = (1<<dropped - 1) / 2.0 / 65535
+	)
+	var chroma [2][2]asm.Buffer
+	for row := range e.rows {
+		rgba := pixelplan.Decode(p, e.in[row], e.format, e.curve)
+		y := e.mix(p, luma, rgba, int(1)<<e.bits-1, 1, 0)
+		if e.bits == 8 {
+			e.luma[row] = p.Apply(asm.FloatToUnorm(8, asm.Float), y)
+		} else {
+			place := asm.Place{Field: asm.Field{Shift: e.spareBits(), Integer: asm.Integer{Bits: e.bits}}}
+			e.luma[row] = p.Resize(p.Apply(asm.FloatToField(place, true), y, y), 2)
+		}
+		for i, c := range e.order {
+			words := p.Apply(asm.FloatToUnorm(16, asm.Float), e.mix(p, c, rgba, 65535, 1<<(16-e.bits), rounding))
+			if e.single {
+				words = p.Merge(16, words, words)
+			}
+			chroma[i][row] = words
+		}
+	}
+	mean := asm.MeanOfFour(asm.NewRescale(1/float64(int(1)<<(kept-e.bits)), 0, 0, e.bits), e.spareBits(), dropped)
+	e.pairs = p.Merge(16, p.Apply(mean, chroma[0][0], chroma[0][e.rows-1]), p.Apply(mean, chroma[1][0], chroma[1][e.rows-1]))
+	if e.bits == 8 {
+		e.pairs = p.Split(e.pairs, 2, 8)[0]
+	}
+}
+
+// mix returns the codes of a component, times factor over divisor, plus bias.
+func (e *encoding) mix(p *asm.Plan, component int, rgba [4]asm.Buffer, divisor, factor int, bias float64) asm.Buffer {
+	zero, span := e.levels.levels(e.bits).of(component)
+	weights := e.matrix.toYUV()[component]
+	for i := range weights {
+		weights[i] *= span * float64(factor) / float64(divisor)
+	}
+	return p.Apply(asm.MixColours(weights, zero*float64(factor)/float64(divisor)+bias), rgba[:3]...)
+}

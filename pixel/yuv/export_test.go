@@ -1,0 +1,4 @@
+package yuv
+
+// Tier lets tests choose the kernels.
+var Tier = &tier

@@ -1,0 +1,156 @@
+package yuv
+
+import (
+	"fmt"
+	"image"
+	"math"
+)
+
+// Plane is rows of samples. Pix needs no alignment, the pitch may be odd, and
+// the last row needs no padding. Padding is never read or written.
+type Plane struct {
+	Pix   []byte
+	Pitch int // bytes; 0 means tightly packed
+}
+
+// Frame describes a YUV picture in memory. Chroma planes round odd sizes up.
+type Frame struct {
+	Layout        Layout
+	Width, Height int
+	Planes        [3]Plane // as many as the layout has
+	Matrix        Matrix
+	Range         Range
+
+	phase image.Point // of the first pixel among those that share its chroma
+	// cut says that the frame ends before the one that it was cropped from, so
+	// that the luma after its last pixel is not its own.
+	cut bool
+}
+
+// maxNewBytes keeps a mistaken size from ending the process in the allocator.
+const maxNewBytes = min(64<<30, math.MaxInt)
+
+// New returns a tightly packed frame of zero bytes, whose planes follow each
+// other. It refuses one of more than 64 GiB. Matrix and Range are not stated.
+func New(l Layout, width, height int) (Frame, error) {
+	size, _, err := l.FrameSize(width, height, 0)
+	if err != nil {
+		return Frame{}, err
+	}
+	if size > maxNewBytes {
+		return Frame{}, fmt.Errorf("%d×%d pixels of %s take %d bytes, over the limit of 64 GiB", width, height, l, size)
+	}
+	return Wrap(l, width, height, make([]byte, size))
+}
+
+// Wrap describes a frame whose planes follow each other without padding, as in
+// ffmpeg's rawvideo. It shares packed. Matrix and Range are not stated.
+func Wrap(l Layout, width, height int, packed []byte) (Frame, error) {
+	return WrapPitched(l, width, height, 0, packed)
+}
+
+// WrapPitched is [Wrap] for rows of luma that lie pitch bytes apart. The pitch
+// of chroma follows as in V4L2: half of it, rounded up, for I420, YV12 and I422,
+// and the same for the others.
+func WrapPitched(l Layout, width, height, pitch int, pix []byte) (Frame, error) {
+	var s surface
+	_, least, err := s.arrange(l, width, height, pitch)
+	if err != nil {
+		return Frame{}, err
+	}
+	if len(pix) < least {
+		return Frame{}, fmt.Errorf("%d×%d pixels of %s at pitch %d need %d bytes, but the buffer has %d",
+			width, height, l, s.plane[0].RowPitch, least, len(pix))
+	}
+	f := Frame{Layout: l, Width: width, Height: height}
+	for i := 0; i < s.planes && least > 0; i++ {
+		size := min(s.plane[i].SlicePitch, len(pix))
+		f.Planes[i], pix = Plane{pix[:size], s.plane[i].RowPitch}, pix[size:]
+	}
+	return f, nil
+}
+
+// FrameSize returns the bytes of a frame as [WrapPitched] lays it out, and the
+// least that it takes, which lack the last row's padding.
+func (l Layout) FrameSize(width, height, pitch int) (size, least int, err error) {
+	var s surface
+	return s.arrange(l, width, height, pitch)
+}
+
+// arrange measures planes that follow each other.
+func (s *surface) arrange(l Layout, width, height, pitch int) (size, least int, err error) {
+	d, err := l.describe()
+	if err != nil {
+		return 0, 0, err
+	}
+	f := Frame{Layout: l, Width: width, Height: height}
+	if err := s.measure(&f); err != nil {
+		return 0, 0, err
+	}
+	if pitch != 0 {
+		chromaPitch := max(pitch, s.plane[1].RowBytes)
+		if d.planes == 3 {
+			chromaPitch = chromaCount(pitch, 0, d.shiftX)
+		}
+		f.Planes = [3]Plane{{Pitch: pitch}, {Pitch: chromaPitch}, {Pitch: chromaPitch}}
+		if err := s.measure(&f); err != nil {
+			return 0, 0, err
+		}
+	}
+	for i := 0; i < d.planes && !s.isEmpty(); i++ {
+		p := &s.plane[i]
+		if p.RowPitch > (math.MaxInt-size)/p.Height {
+			return 0, 0, fmt.Errorf("%d×%d pixels of %s are too large to address", width, height, l)
+		}
+		size, least = size+p.SlicePitch, size+p.Span
+	}
+	return size, least, nil
+}
+
+// Validate returns the error that a conversion would give for f's layout,
+// sizes, pitches or lengths.
+func (f Frame) Validate() error {
+	var s surface
+	return s.resolve(&f)
+}
+
+// Bounds returns the frame's rectangle, which starts at (0, 0).
+func (f Frame) Bounds() image.Rectangle {
+	return image.Rectangle{Max: image.Point{X: f.Width, Y: f.Height}}
+}
+
+// Sub returns the part of f that lies inside r, at any offset. It shares f's
+// samples, and its own coordinates start at (0, 0). An invalid f is returned as
+// it is, so that its use reports the fault.
+//
+// An edge of r may cut through pixels that share chroma. Reading is then exact.
+// Writing sets that chroma from the pixels inside r alone, so parts that are to
+// be written separately should meet where their [Frame.Phase] is zero.
+func (f Frame) Sub(r image.Rectangle) Frame {
+	s := f.memory()
+	if s.resolve(&f) != nil {
+		return f
+	}
+	r = r.Intersect(f.Bounds())
+	part := Frame{Layout: f.Layout, Width: r.Dx(), Height: r.Dy(), Matrix: f.Matrix, Range: f.Range}
+	if r.Empty() {
+		return part
+	}
+	first := r.Min.Add(s.phase)
+	part.phase = image.Pt(first.X&(1<<s.shiftX-1), first.Y&(1<<s.shiftY-1))
+	part.cut = f.cut || r.Max.X < f.Width
+	for i := range s.planes {
+		at, p := r.Min, &s.plane[i]
+		if s.holdsChroma(i) {
+			at = image.Pt(first.X>>s.shiftX, first.Y>>s.shiftY)
+		}
+		g := s.planeShape(i, &part)
+		end := p.Offset(at.Y+g.Height-1, 0) + (at.X+g.Width)*p.PixelSize
+		part.Planes[i] = Plane{p.pix[p.Offset(at.Y, 0)+at.X*p.PixelSize : end], p.RowPitch}
+	}
+	return part
+}
+
+// Phase returns how many columns and rows outside f share the chroma of its
+// first pixel. It is zero unless f is a crop at an odd offset.
+func (f Frame) Phase() image.Point { return f.phase }

@@ -1,0 +1,76 @@
+package yuv
+
+import (
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+)
+
+type task uint8
+
+const (
+	taskDecode task = iota
+	taskEncode
+	taskConvert
+)
+
+// request is everything that a plan depends on.
+type request struct {
+	task   task
+	layout Layout
+	matrix Matrix
+	levels Range
+
+	format pixelfmt.Format
+	curve  bool
+	// single gives every pixel chroma of its own, with each component an input or
+	// output by itself. It serves 4:4:4, and one column at the edge of any layout.
+	single bool
+
+	from    Layout // of a conversion, which makes one plane of layout
+	plane   uint8
+	twoRows bool // of the source's chroma make one row
+}
+
+var (
+	plans asm.Cache
+	tier  = asm.Best() // only tests change it
+)
+
+func (r *request) key() (key uint64) {
+	for _, field := range [...]uint8{
+		uint8(tier), uint8(r.task), uint8(r.layout), uint8(r.matrix), uint8(r.levels), uint8(r.from), r.plane,
+	} {
+		key = key<<4 | uint64(field)
+	}
+	for _, flag := range [...]bool{r.curve, r.single, r.twoRows} {
+		if key <<= 1; flag {
+			key++
+		}
+	}
+	return key<<16 | uint64(r.format)
+}
+
+func (r *request) run(job *asm.Job) {
+	if p := plans.Find(r.key()); p != nil {
+		p.RunJob(job)
+		return
+	}
+	r.planAndRun(job)
+}
+
+// planAndRun keeps the large plan out of the frame of the usual call.
+//
+//go:noinline
+func (r *request) planAndRun(job *asm.Job) {
+	p := asm.Plan{Tier: tier}
+	switch r.task {
+	case taskDecode:
+		r.planDecoding(&p)
+	case taskEncode:
+		r.planEncoding(&p)
+	case taskConvert:
+		r.planConversion(&p)
+	}
+	plans.Add(r.key(), &p)
+	p.RunJob(job)
+}
