@@ -5,7 +5,9 @@ import "unsafe"
 // hide returns p in a way that escape analysis cannot follow. Without it, a
 // call through the kernel table would move the caller's buffers to the heap.
 // It is sound because no kernel keeps a pointer after it returns.
+// Inlined, its result stays an integer, which goes stale when the stack grows.
 //
+//go:noinline
 //go:nosplit
 func hide[T call | Params | runner | frame](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
