@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import gguf
 import ml_dtypes
@@ -16,7 +17,6 @@ import safetensors.numpy
 import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, FineGrainedFP8Config, LlamaConfig, LlamaForCausalLM
-from transformers.integrations.finegrained_fp8 import replace_with_fp8_linear
 
 BUFCAST = sys.argv[1]
 
@@ -97,7 +97,9 @@ def quantize(weight, scale):
 
 
 def check_block_layout(model, folder):
-    """transformers runs block FP8 only on a GPU, so this loads it without running it."""
+    """transformers runs block FP8 only on a GPU, so this compares the layers that it builds with the tensors."""
+    with mock.patch.dict(sys.modules, {"triton": mock.MagicMock(), "triton.language": mock.MagicMock()}):
+        from transformers.integrations.finegrained_fp8 import replace_with_fp8_linear
     config = FineGrainedFP8Config.from_dict(json.loads((folder / "config.json").read_text())["quantization_config"])
     skeleton = replace_with_fp8_linear(LlamaForCausalLM(model.config).bfloat16(), quantization_config=config)
     layout = lambda tensors: {name: (t.dtype, t.shape) for name, t in tensors.items()}
