@@ -30,7 +30,8 @@ const (
 	rowBytes = maxSpan*floatPixel + 8*cacheLine
 )
 
-// resampler holds no slice of its own arrays, which would move it to the heap.
+// resampler points to its buffers, because Go moves a variable of more
+// than 128 KiB to the heap.
 type resampler struct {
 	across, down filter
 	working      pixelfmt.Format
@@ -39,19 +40,23 @@ type resampler struct {
 	load, store  asm.Plan
 
 	strip
+	*buffers
 	held [2]int // the source row in each of rows, or −1
+}
 
-	weights [8 * maxEntries]byte
-	offsets [4 * maxEntries]byte
+type buffers struct {
 	rows    [2][rowBytes]byte
 	blended [rowBytes]byte
 	scaled  [maxColumns*floatPixel + cacheLine]byte
 }
 
-// strip describes the tables of weights and offsets.
+// strip is the taps of some columns, in tables by pair and then by column.
 type strip struct {
 	columns, pairs int
 	left, right    int // the source pixels that they index, both included
+
+	weights [8 * maxEntries]byte
+	offsets [4 * maxEntries]byte
 }
 
 func (s *strip) paddedColumns() int { return padColumns(s.columns) }
@@ -62,7 +67,9 @@ func padColumns(n int) int { return (n + asm.ColumnBlock - 1) &^ (asm.ColumnBloc
 //
 //go:noinline
 func (m *item) resample(src *source, whole image.Rectangle) {
+	var memory buffers
 	var r resampler
+	r.buffers = &memory
 	r.across, r.down = newFilter(src.size.X, whole.Dx(), m.Antialias), newFilter(src.size.Y, whole.Dy(), m.Antialias)
 	r.working, r.laneBits = workingFormat(src.format), 8
 	if r.working == rgbaFloat {
