@@ -111,3 +111,38 @@ FORM uint luma(PARAMS, uint r, uint g, uint b) {
 
 FORM uint multiplyAlpha(PARAMS, uint x, uint alpha) { return settleNaN(as_float(x) * as_float(alpha), x); }
 FORM uint divideAlpha(PARAMS, uint x, uint alpha) { return alpha << 1 ? settleNaN(as_float(x) / as_float(alpha), x) : 0; }
+
+// pick returns the byte of word that an entry of a table names.
+FORM uint pick(PARAMS, int table, int entry, uint word) { return word >> 8 * tableByte(p, table, entry) & 0xff; }
+
+FORM uint lumaOfBytes(PARAMS, uint word) {
+	return (9798 * pick(p, 0, 0, word) + 19235 * pick(p, 1, 0, word) + 3735 * pick(p, 0, 2, word) + (1 << 14)) >> 15;
+}
+
+FORM uint multiplyByte(PARAMS, int table, int entry, uint word) {
+	uint product = pick(p, table, entry, word | 0xffu << (uint)p->Shift) * (word >> (uint)p->Shift & 0xff) + 128;
+	return (product + (product >> 8)) >> 8;
+}
+
+FORM uint multiplyAlphaBytes(PARAMS, uint word) {
+	return multiplyByte(p, 0, 0, word) | multiplyByte(p, 1, 0, word) << 8 | multiplyByte(p, 0, 2, word) << 16 | multiplyByte(p, 1, 2, word) << 24;
+}
+
+// inverseAlpha is 255/alpha, correctly rounded: 25 bits of an integer quotient,
+// and one more that says whether anything was left over.
+FORM float inverseAlpha(uint alpha) {
+	uint up = clz(alpha) - 24, divisor = alpha << up, whole = (255u << 24) / divisor;
+	return convert_float_rte(whole << 1 | (whole * divisor != 255u << 24)) * as_float((127 - 25 + up) << 23);
+}
+
+FORM uint divideByte(PARAMS, int table, uint word, float inverse) {
+	return min(roundSmall((float)pick(p, table, 0, word) * inverse), 255u);
+}
+
+FORM uint divideAlphaBytes(PARAMS, uint word) {
+	uint alpha = pick(p, 3, 0, word);
+	if (alpha == 0) return 0;
+	float inverse = inverseAlpha(alpha);
+	uint made = divideByte(p, 0, word, inverse) | divideByte(p, 1, word, inverse) << 8 | divideByte(p, 2, word, inverse) << 16 | alpha << 24;
+	return pick(p, 4, 0, made) | pick(p, 4, 1, made) << 8 | pick(p, 4, 2, made) << 16 | pick(p, 4, 3, made) << 24;
+}
