@@ -57,6 +57,8 @@ func Identify(r io.ReaderAt, size int64) (Kind, error) {
 		return "", errors.New("this is JSON text, not the weights: name the model's folder or one of its .safetensors files")
 	case starts("\x1f\x8b"):
 		return "", errors.New("this is a gzip archive: unpack it first")
+	case head[8] == '{': // its reader says what is wrong with the length
+		return Safetensors, nil
 	}
 	return "", errors.New("this is not a safetensors, npy, npz or GGUF file")
 }
@@ -64,12 +66,9 @@ func Identify(r io.ReaderAt, size int64) (Kind, error) {
 // startsSafetensors looks for a length and then JSON, since there is no magic
 // number. No text file has the zero bytes of a length.
 func startsSafetensors(head []byte) bool {
-	if len(head) < 9 {
+	if len(head) < 9 || binary.LittleEndian.Uint64(head) >= 1<<32 {
 		return false
 	}
 	json := bytes.TrimLeft(head[8:], " \t\r\n")
-	plausible := binary.LittleEndian.Uint64(head) < 1<<32
-	return bytes.HasPrefix(json, []byte(`{"`)) && bytes.IndexByte(head[:8], 0) >= 0 ||
-		plausible && (len(json) == 0 || json[0] == '{') ||
-		bytes.HasPrefix(json, []byte("{}"))
+	return len(json) == 0 || json[0] == '{'
 }

@@ -17,7 +17,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/output"
@@ -71,7 +70,10 @@ func Open(ctx context.Context, name string, o OpenOptions) (*Checkpoint, error) 
 	}
 	root, base := filepath.Split(name)
 	if info.IsDir() {
-		root, base = strings.TrimRight(name, "/"+string(filepath.Separator))+string(filepath.Separator), "."
+		if base != "" {
+			root = name + string(filepath.Separator)
+		}
+		base = "."
 	}
 	c := &Checkpoint{fsys: disk(root), root: root, onDisk: true}
 	return c.open(ctx, base, o)

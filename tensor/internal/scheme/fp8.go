@@ -101,7 +101,7 @@ func (m *Model) blockFor(weight, grid tensor.Shape) (block, error) {
 		if usual := (block{data.BlockSize, data.BlockSize}); fits(weight, grid, usual) {
 			return usual, nil
 		}
-		return block{}, cmp.Or(m.Config.Unreadable,
+		return block{}, cmp.Or(m.Config.Unreadable, m.Config.refusal,
 			errors.New("blocks of 128×128 do not fit, so put the model's config.json, which gives the block size, beside the file"))
 	}
 	var found block

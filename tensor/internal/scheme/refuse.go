@@ -23,9 +23,9 @@ var foreignLeaves = map[string]string{
 }
 
 var (
-	scaleLike = regexp.MustCompile(`(?i)scal|zero|absmax|amax|quant|codebook|g_idx|(^|_)(zp|offsets?)($|_)`)
+	scaleLike = regexp.MustCompile(`(?i)(scale|scaling|zero_?p|absmax|amax|codebook|g_idx)[^.]*$|[._](zeros?|zp|offset)$`)
 	// Models have these parameters whether they are quantized or not.
-	ordinaryScale = regexp.MustCompile(`logit_scale|scale_shift|layer_?scale|layer_scalar|per_expert_scale|^rope_|num_batches`)
+	ordinaryScale = regexp.MustCompile(`logit_scale|scale_shift|layer_?scale|per_expert_scale`)
 	packedLike    = regexp.MustCompile(`weight|blocks|proj|codes`)
 )
 
@@ -51,28 +51,28 @@ func (m *Model) refuseTheUnknown() {
 	}
 }
 
-// strayScales returns the unclaimed tensors that look like scales, by module.
-// Two are enough to find one that is not the tensor in question.
-func (m *Model) strayScales() map[string][]*Part {
-	strays := map[string][]*Part{}
+// strayScales returns for each module an unclaimed tensor that looks like a scale.
+func (m *Model) strayScales() map[string]*Part {
+	strays := map[string]*Part{}
 	for _, p := range m.Parts {
-		module, leaf := split(p.Name)
-		if p.Role == Plain && len(strays[module]) < 2 && isScaleLike(p, leaf) {
-			strays[module] = append(strays[module], p)
+		module, _ := split(p.Name)
+		if p.Role == Plain && strays[module] == nil && m.isScaleLike(p) {
+			strays[module] = p
 		}
 	}
 	return strays
 }
 
-func isScaleLike(p *Part, leaf string) bool {
+func (m *Model) isScaleLike(p *Part) bool {
+	module, leaf := split(p.Name)
 	if leaf == "weight" || leaf == "bias" {
 		return false
 	}
-	return foreignLeaves[leaf] != "" || scaleLike.MatchString(leaf) && !ordinaryScale.MatchString(leaf) ||
-		p.Format == codec.E8M0 && strings.Contains(p.Name, ".")
+	return foreignLeaves[leaf] != "" || scaleLike.MatchString(p.Name[max(len(module)-1, 0):]) && !ordinaryScale.MatchString(leaf) ||
+		p.Format == codec.E8M0 && m.find(module+"weight") != nil
 }
 
-func (m *Model) objection(p *Part, strays map[string][]*Part) error {
+func (m *Model) objection(p *Part, strays map[string]*Part) error {
 	module, leaf := split(p.Name)
 	if name := foreignLeaves[leaf]; name != "" && p.Role == Plain {
 		return errForeign(name)
@@ -83,15 +83,14 @@ func (m *Model) objection(p *Part, strays map[string][]*Part) error {
 	if p.Role == Plain && !isCodes(p) && !m.isScaledInteger(p) {
 		return nil
 	}
-	if err := cmp.Or(m.Config.refusal, m.Config.Unreadable); err != nil && (p.Role == Quantized || m.Config.Unreadable == nil) {
-		return err
+	if m.Config.refusal != nil {
+		return m.Config.refusal
 	}
-	for _, near := range []string{module, p.Name + "."} {
-		for _, stray := range strays[near] {
-			if stray != p && (p.Role == Quantized || !isScaleLike(p, leaf)) {
-				return errStray(p, stray)
-			}
-		}
+	if p.Role == Quantized && m.Config.Unreadable != nil {
+		return m.Config.Unreadable
+	}
+	if stray := cmp.Or(strays[p.Name+"."], strays[module]); stray != nil && (p.Role == Quantized || !m.isScaleLike(p)) {
+		return errStray(p, stray)
 	}
 	unscaled := p.Role == Plain && leaf == "weight" && len(p.Shape) >= 2
 	if unscaled && (m.Missing != "" || m.Config.IsQuantized()) {

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor/safetensors"
+)
+
+const (
+	tinyModel   = "../../testdata/tiny.safetensors"
+	checkpoints = "../../testdata/checkpoints/"
+)
+
+func assertSameFile(t *testing.T, want, got string) {
+	t.Helper()
+	a, errA := os.ReadFile(want)
+	b, errB := os.ReadFile(got)
+	require.NoError(t, errA)
+	require.NoError(t, errB)
+	assert.Equal(t, a, b)
+}
+
+func assertEmptyFolder(t *testing.T, folder string) {
+	t.Helper()
+	entries, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	assert.Empty(t, entries)
+}
+
+func TestVersionNamesTheTier(t *testing.T) {
+	assert.Contains(t, bufcast(t, "", "--version").out, "tier "+codec.Tier())
+}
+
+func TestConvert(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "out.safetensors")
+	r := bufcast(t, "", "convert", tinyModel, "-o", out, "--to", "bf16")
+	assert.Zero(t, r.status)
+	assert.Empty(t, r.out)
+	assert.Regexp(t, `^wrote .*: 17 KiB in .* \(21 tensors: 21 cast to bf16\)\n$`, r.messages)
+
+	r = bufcast(t, "", "convert", tinyModel, "-o", out, "--to", "f16")
+	assert.Equal(t, exitFailure, r.status)
+	assert.Contains(t, r.messages, "--force")
+	assert.Contains(t, bufcast(t, "", "convert", out, "-o", out, "--to", "f16", "--force").messages, "is the input")
+	assertSameFile(t, checkpoints+"tiny.bf16.safetensors", out)
+
+	r = bufcast(t, "", "convert", tinyModel, "-o", out, "--to", "f16", "--force", "--keep", "*{norm,head}*", "--keep", "typo")
+	assert.Contains(t, r.messages, "15 cast to f16, 6 copied")
+	assert.Contains(t, r.messages, `"typo" matches no`)
+}
+
+func TestDryRunWritesNothing(t *testing.T) {
+	folder := t.TempDir()
+	args := []string{"convert", checkpoints + "schemes.safetensors", "-o", filepath.Join(folder, "out"), "--to", "bf16", "--dry-run"}
+	text := bufcast(t, "", args...).out
+	assert.Regexp(t, `experts.down_proj_blocks +u8 \[2,5,3,16\] +dequantize MXFP4 +bf16 \[2,96,5\] as experts.down_proj\n`, text)
+	assert.Contains(t, text, "38688 bytes")
+	report := bufcast(t, "", append(args, "--json")...).out
+	assert.Equal(t, "[38688,21]", gjson.Get(report, "[bytes,tensors.#]").Raw)
+	assertEmptyFolder(t, folder)
+}
+
+func TestInfo(t *testing.T) {
+	for name, want := range map[string]string{
+		"schemes.safetensors": `block.weight +e4m3fn +\[130,131\] +17 KiB +block FP8`,
+		"big.gguf":            `(?s)GGUF version 3, big-endian.*tokens = \[3\]string.*f2 +F16 +\[2,3\]`,
+		"bfloat16.npy":        `bfloat16 +<V2 +\[2,3,4\] .*--from bf16`,
+		"deflated.npz":        `ints +i16be`,
+		"":                    `total: 3 files`,
+	} {
+		assert.Regexp(t, want, bufcast(t, "", "info", checkpoints+name).out)
+		assert.Positive(t, gjson.Get(bufcast(t, "", "info", checkpoints+name, "--json").out, "files.0.tensors.0.bytes").Int())
+	}
+}
+
+func TestNamesCannotDriveTheTerminal(t *testing.T) {
+	const name = "\x1b[2J\u009b\u202e\n"
+	h := safetensors.Header{Metadata: map[string]string{name: name}, Tensors: []safetensors.Tensor{{Name: name, DType: "F32"}}}
+	header, err := h.Layout()
+	require.NoError(t, err)
+	in := filepath.Join(t.TempDir(), "in")
+	require.NoError(t, os.WriteFile(in, append(header, 0, 0, 0, 0x7f), 0o600))
+	for _, args := range [][]string{
+		{"info", in}, {"info", in, "--json"}, {"diff", in, in}, {"diff", in, in, "--json"},
+		{"convert", in, "--to", "f16", "--dry-run"}, {"convert", in, "--to", "f16", "-o", in + "2"},
+	} {
+		r := bufcast(t, "", args...)
+		assert.Contains(t, r.out+r.messages, `[2J\u009b\u202e\n`, args)
+		assert.False(t, strings.ContainsAny(r.out+r.messages, "\x1b\u009b\u202e"), args)
+	}
+}
+
+func TestDiff(t *testing.T) {
+	r := bufcast(t, "", "diff", tinyModel, checkpoints+"tiny.bf16.safetensors")
+	assert.Zero(t, r.status)
+	assert.Contains(t, r.out, "21 tensors: 5 the same, 16 different")
+	report := bufcast(t, "", "diff", tinyModel, checkpoints+"stored.npz", "--json").out
+	assert.JSONEq(t, `{"name":"floats","max_error":null,"relative_rms":null,"problem":"only in B"}`, gjson.Get(report, "tensors.0").Raw)
+}
+
+func TestSwap(t *testing.T) {
+	folder := t.TempDir()
+	out := filepath.Join(folder, "out.gguf")
+	assert.Contains(t, bufcast(t, "", "swap", tinyModel, "-o", out, "--to", "big").messages, "not GGUF")
+	assertEmptyFolder(t, folder)
+	assert.Zero(t, bufcast(t, "", "swap", checkpoints+"little.gguf", "-o", out, "--to", "big").status)
+	assert.Contains(t, bufcast(t, "", "swap", out, "-o", out, "--to", "little", "--force").messages, "is the input")
+	assertSameFile(t, checkpoints+"big.gguf", out)
+}
+
+func TestRaw(t *testing.T) {
+	assert.Equal(t, result{out: "\x00\x3c\x00\xc0"}, bufcast(t, "\x3f\x80\xc0\x00", "raw", "--from", "bf16be", "--to", "f16"))
+	assert.Equal(t, result{}, bufcast(t, "", "raw", "--from", "f32", "--to", "f16"))
+	assert.Equal(t, result{out: "\xff"}, bufcast(t, "\x00\x01", "raw", "--from", "i16", "--to", "u8", "--overflow", "saturate"))
+	assert.Contains(t, bufcast(t, "", "raw", "--from", "f32", "--to", "fp8").messages, "ambiguous")
+
+	folder := t.TempDir()
+	for stdin, want := range map[string]string{"\x01\x00\x00\x01": "standard input: element 1 is 256", "\x01\x00\x01": "check --from"} {
+		r := bufcast(t, stdin, "raw", "--from", "i16", "--to", "u8", "-o", filepath.Join(folder, "out"))
+		assert.Equal(t, exitFailure, r.status)
+		assert.Contains(t, r.messages, want)
+		assertEmptyFolder(t, folder)
+	}
+}

@@ -1,0 +1,73 @@
+package checkpoint_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/tidwall/gjson"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor/checkpoint"
+)
+
+var toBlockFP8 = options{To: codec.E4M3FN, Scale: checkpoint.ScaleBlock}
+
+func TestQuantizeLayouts(t *testing.T) {
+	matrix := shape{3, 2}
+	in := arrays{"a.weight": numbers(codec.BF16, matrix, 896, -2, 0, 0, 1, -224)}
+	whole := numbers(codec.E4M3FN, matrix, 448, -1, 0, 0, 0.5, -112)
+	for scale, want := range map[checkpoint.Scale]arrays{
+		"tensor":  {"a.weight": whole, "a.weight_scale": two},
+		"block":   {"a.weight": whole, "a.weight_scale_inv": numbers(codec.F32, shape{1, 1}, 2)},
+		"channel": {"a.weight": numbers(codec.E4M3FN, matrix, 448, -1, 0, 0, 2, -448), "a.weight_scale": numbers(codec.F32, shape{3, 1}, 2, 1, 0.5)},
+	} {
+		out := must(in.convert(t, options{To: codec.E4M3FN, Scale: scale}))
+		assert.Equal(t, want, out)
+		assert.Equal(t, in, must(out.convert(t, toBF16)))
+	}
+}
+
+func TestQuantizeEdgeValues(t *testing.T) {
+	tiny := arrays{"a.weight": numbers(codec.F32, shape{1, 2}, math.SmallestNonzeroFloat32, 0)}
+	assert.Equal(t, tiny, must(must(tiny.convert(t, toBlockFP8)).convert(t, options{To: codec.F32})))
+	for _, value := range []float64{math.NaN(), math.Inf(-1)} {
+		_, err := arrays{"a.weight": numbers(codec.F16, shape{1, 2}, 1, value)}.convert(t, toBlockFP8)
+		assert.ErrorContains(t, err, `"a.weight": row 0 holds NaN or Inf`)
+	}
+	_, err := arrays{"a.weight": twos, "a.weight_scale_inv": two}.convert(t, toBlockFP8)
+	assert.ErrorContains(t, err, "the name that a new scale needs")
+}
+
+func TestQuantizeLeavesOutAndLists(t *testing.T) {
+	left := []string{"kept", "l.0.mlp.gate", "l.0.router", "lm_head", "model.embed_tokens", "vision_tower.0.fc"}
+	in := arrays{"l.0.mlp.gate_proj.weight": twos, "l.0.mlp.gate_proj.bias": two, "l.0.norm.weight": two}
+	for _, module := range left {
+		in[module+".weight"] = twos
+	}
+	folder := files{"model.safetensors": in.file(), "config.json": `{"model_type": "x", "dtype": "bfloat16"}`}
+	for scale, key := range map[checkpoint.Scale]string{"block": "modules_to_not_convert", "channel": "ignore"} {
+		out := must(folder.convert(t, ".", options{To: codec.E4M3FN, Scale: scale, Keep: []string{"kept*"}}))
+		tensors := parse(out["model.safetensors"])
+		for name, before := range in {
+			assert.Equal(t, name == "l.0.mlp.gate_proj.weight", tensors[name].dtype != before.dtype, name)
+		}
+		assert.Subset(t, gjson.Get(out["config.json"], "quantization_config."+key).Value(), left)
+		assert.Equal(t, folder["config.json"], must(out.convert(t, ".", toBF16))["config.json"])
+	}
+}
+
+func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
+	model := arrays{"a.weight": twos}.file()
+	_, err := files{"m.safetensors": model, "config.json": `{"model_type":"gpt2"}`}.convert(t, ".", toBlockFP8)
+	assert.ErrorContains(t, err, "Conv1D")
+	_, err = files{"m.safetensors": model, "config.json": `{}`}.convert(t, ".", options{To: codec.E5M2, Scale: "tensor"})
+	assert.ErrorContains(t, err, "would read as e4m3fn")
+
+	out := must(files{
+		"vae/m.safetensors": model, "vae/config.json": `{"_diffusers_version":"1"}`,
+		"text/m.safetensors": model, "text/config.json": `{"model_type":"t5"}`,
+	}.convert(t, ".", toBlockFP8))
+	assert.Equal(t, model, out["vae/m.safetensors"])
+	assert.Contains(t, parse(out["text/m.safetensors"]), "a.weight_scale_inv")
+}
