@@ -129,8 +129,8 @@ func TestNothingAllocates(t *testing.T) {
 			failures++
 		}
 	}
-	allocations := testing.AllocsPerRun(1, func() {
-		for range 2000 / thin(20) {
+	allocations := testing.AllocsPerRun(20, func() {
+		for range 200 / thin(20) {
 			var a, b [6 * 16]byte
 			in := func(pix []byte, f pixel.Format) pixel.Image {
 				return pixel.Image{Pix: pix, Format: f, Width: 3, Height: 2}
