@@ -115,9 +115,11 @@ func elementRows() (rows []Row) {
 		Elements(codec.F16, codec.F32, codec.Strict).aiming(0, 0.7*0.75),
 		Elements(codec.F16, codec.BF16, codec.Strict).aiming(0, 0.7*0.7))
 	// These stand for all other pairs: a common one, and the longest plans.
-	add(codec.F32, codec.I16, 0.1, 0)
-	add(codec.E5M2, codec.E4M3FN, 0.1, 0)
-	add(codec.I8, codec.E4M3FN, 0.1, 0)
-	add(codec.E4M3FN, codec.I32, 0.1, 0)
+	for _, pair := range [][2]codec.Format{
+		{codec.F32, codec.I16}, {codec.E5M2, codec.E4M3FN}, {codec.I8, codec.E4M3FN}, {codec.E4M3FN, codec.I32},
+	} {
+		add(pair[0], pair[1], 0.1, 0)
+		rows[len(rows)-1].Floor = pair[0].Size() + pair[1].Size()
+	}
 	return rows
 }

@@ -20,6 +20,9 @@ const (
 type Row struct {
 	Name          string
 	Cache, Memory float64 // targets, as ratios to copy; 0 for none
+	// Floor, if set, is the bytes of traffic for one element or pixel. The cache
+	// target is then also met by 500 million of them a second.
+	Floor int
 	// Prepare takes buffers for about the given traffic from the arena, and
 	// fills the source with realistic values.
 	Prepare func(a *Arena, traffic int) Work
@@ -73,7 +76,8 @@ func Repeat(b, pattern []byte) {
 // Race times each work in turn, for the given number of rounds, and returns the
 // least time that one run of each took, in seconds.
 func Race(rounds int, works ...Work) ([]float64, error) {
-	const roundTraffic = 32 << 20 // long enough for any clock
+	// Short rounds are likelier to be left alone, but must span many ticks.
+	roundTraffic := max(4<<20, int(min(clockTick().Seconds()*1e13, 1<<30)))
 	best := make([]float64, len(works))
 	for i := range best {
 		best[i] = math.Inf(1)
@@ -93,6 +97,19 @@ func Race(rounds int, works ...Work) ([]float64, error) {
 	return best, nil
 }
 
+// clockTick returns the least time that the clock was seen to advance by.
+func clockTick() time.Duration {
+	least := time.Hour
+	for range 4 {
+		var tick time.Duration
+		for start := time.Now(); tick == 0; {
+			tick = time.Since(start)
+		}
+		least = min(least, tick)
+	}
+	return least
+}
+
 // Result is the speed of a row in one setting. Rates are in GB/s.
 type Result struct {
 	Rate   float64 `json:"rate"`
@@ -103,7 +120,7 @@ type Result struct {
 
 // Measure times the row beside copy, at [CacheTraffic] or [MemoryTraffic].
 func (r Row) Measure(a *Arena, traffic int) (Result, error) {
-	rounds, target := 60, r.Cache
+	rounds, target := 600, r.Cache
 	if traffic > CacheTraffic {
 		rounds, target = 7, r.Memory
 	}
@@ -113,5 +130,8 @@ func (r Row) Measure(a *Arena, traffic int) (Result, error) {
 		return Result{}, err
 	}
 	rate, copyRate := float64(work.Traffic())/times[0]/1e9, float64(plain.Traffic())/times[1]/1e9
+	if r.Floor > 0 {
+		target = min(target, 0.5*float64(r.Floor)/copyRate)
+	}
 	return Result{rate, copyRate, rate / copyRate, target}, nil
 }

@@ -56,6 +56,21 @@ const (
 	groupSlack    = 32 // so that a scale can be written eight times, wanted or not
 )
 
+// period returns a length after which the scales repeat, within the n elements
+// from the given index on, and how many times that length fits.
+func (g *grid) period(index int64, n int) (length, times int) {
+	const shortest = 4096 // that is worth a call of a kernel
+	row, column := index/g.columns, index%g.columns
+	if run := min(g.blockColumns-column%g.blockColumns, g.columns-column, int64(n)); run >= 2*shortest {
+		return shortest, int(run / shortest)
+	}
+	rows := max(shortest/g.columns, 1) * g.columns
+	if band := min((g.blockRows-row%g.blockRows)*g.columns, int64(n)); column == 0 && band >= 2*rows {
+		return int(rows), int(band / rows)
+	}
+	return n, 1
+}
+
 // spread fills b for up to n elements from the given index on, and returns how
 // many it covers. It stops after a run that ends inside a group. It also returns
 // the largest of the scales' magnitudes minus one, as bits, so that zero is on top.

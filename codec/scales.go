@@ -87,18 +87,25 @@ func (c conversion) scale(job job, dst, src []byte, s Scales) (int, error) {
 	c.job = job
 	var groups groupBuffer
 	tame := c.tameLimit()
-	piece := asm.Job{Height: 1, Stream: len(dst) >= asm.StreamBytes}
+	piece := asm.Job{Stream: len(dst) >= asm.StreamBytes}
 	piece.Src[1].Bytes = groups[:]
 	for done := 0; done < n; {
-		var widest uint32
-		piece.Width, widest = g.spread(&groups, int64(s.Offset)+int64(done), n-done)
-		piece.Dst[0].Bytes, piece.Src[0].Bytes = dst[c.to.bytesFor(done):], src[c.from.bytesFor(done):]
+		index := int64(s.Offset) + int64(done)
+		length, times := g.period(index, n-done)
+		covered, widest := g.spread(&groups, index, length)
 		use := c
 		if widest < tame {
 			use.job = fusedJob
 		}
+		// A job that is stopped does not say in which row.
+		if covered < length || c.option == Strict && use.job != fusedJob {
+			times = 1
+		}
+		piece.Width, piece.Height = covered, times
+		piece.Dst[0] = asm.Rows{Bytes: dst[c.to.bytesFor(done):], Pitch: int(c.to.bytesFor(covered))}
+		piece.Src[0] = asm.Rows{Bytes: src[c.from.bytesFor(done):], Pitch: int(c.from.bytesFor(covered))}
 		converted := use.runJob(&piece)
-		if done += converted; converted == piece.Width {
+		if done += converted * times; converted == covered {
 			continue
 		}
 		// The plan cannot tell an overflow of float32 from an Inf in the source.

@@ -331,3 +331,17 @@ func blendFloatRowsAVX2(c *call, p *Params) uint32
 func blendFloatRowsAVX512(c *call, p *Params) uint32
 func blendColumnsAVX2(c *call, p *Params) uint32
 func blendColumnsAVX512(c *call, p *Params) uint32
+func float8ToShortWithoutOffsetAVX2(c *call, p *Params) uint32
+func float8ToFloatWithoutOffsetAVX2(c *call, p *Params) uint32
+func shortToFloat8WithoutFlipAVX2(c *call, p *Params) uint32
+func floatToFloat8WithoutFlipAVX2(c *call, p *Params) uint32
+func scaleFloat8ToFloatWithoutOffsetAVX2(c *call, p *Params) uint32
+func scaleFloat8ToHalfWithoutOffsetAVX2(c *call, p *Params) uint32
+func scaleFloat8ToBFloatWithoutOffsetAVX2(c *call, p *Params) uint32
+func float8ToShortWithoutOffsetAVX512(c *call, p *Params) uint32
+func float8ToFloatWithoutOffsetAVX512(c *call, p *Params) uint32
+func shortToFloat8WithoutFlipAVX512(c *call, p *Params) uint32
+func floatToFloat8WithoutFlipAVX512(c *call, p *Params) uint32
+func scaleFloat8ToFloatWithoutOffsetAVX512(c *call, p *Params) uint32
+func scaleFloat8ToHalfWithoutOffsetAVX512(c *call, p *Params) uint32
+func scaleFloat8ToBFloatWithoutOffsetAVX512(c *call, p *Params) uint32

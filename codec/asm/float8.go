@@ -18,35 +18,32 @@ func DecodeFloat8(to, from FloatLayout) Op {
 	p := &op.Params
 	up := to.MantissaBits - from.MantissaBits
 	p.Shift, p.Mask = uint64(8-up), repeat(16, 0x8000|0x7f<<up)
+	widen := func(code byte) uint16 { return uint16(to.exact(from.Value(uint64(code)))) }
+	for code := range byte(0x80) {
+		wide := widen(code)
+		p.Codes[0][code], p.Codes[1][code] = byte(wide), byte(wide>>8)
+	}
 	correct := func(slot int, code byte) {
-		p.setShort(0, slot, uint16(to.exact(from.Value(uint64(code))))-p.shiftFloat8(code))
+		correction := widen(code) - uint16(int16(code)<<8>>p.Shift)&uint16(p.Mask)
+		p.Table[0][slot], p.Table[1][slot] = byte(correction), byte(correction>>8)
 	}
 	for slot := range normalSlot + 1 {
 		correct(slot, byte(slot-zeroSlot)&0x7f)
 	}
 	if from.Specials == NegativeZeroIsNaN {
-		p.Offset = repeat(8, nanSlot-zeroSlot)
+		nan := uint64(widen(0x80))
+		p.Offset, p.Low, p.High = repeat(8, nanSlot-zeroSlot), repeat(8, nan), repeat(8, nan>>8)
 		correct(nanSlot, 0x80)
 	}
 	return op
 }
 
-// setShort writes a 16-bit entry as a byte in each of two tables.
-func (p *Params) setShort(table, slot int, x uint16) {
-	p.Table[table][slot], p.Table[table+1][slot] = byte(x), byte(x>>8)
-}
-
-func (p *Params) shiftFloat8(code byte) uint16 {
-	return uint16(int16(code)<<8>>(p.Shift&15)) & uint16(p.Mask)
-}
-
 // WidenFloat8 converts one code to a short, with the parameters of [DecodeFloat8].
 func (p *Params) WidenFloat8(code byte) uint16 {
-	slot := min((code+zeroSlot)&0x7f, normalSlot)
-	if code == 0x80 {
-		slot += byte(p.Offset)
+	if code == 0x80 && p.Offset != 0 {
+		return uint16(p.Low)&0xff | uint16(p.High)<<8
 	}
-	return p.shiftFloat8(code) + (uint16(p.Table[0][slot&15]) | uint16(p.Table[1][slot&15])<<8)
+	return uint16(p.Codes[0][code&0x7f]) | uint16(p.Codes[1][code&0x7f]|code&0x80)<<8
 }
 
 // EncodeFloat8 rounds [Half], [BFloat] or [Float] to a float of at most eight
@@ -64,7 +61,7 @@ func EncodeFloat8(to, from FloatLayout, saturate bool) Op {
 		overflow++
 	}
 	if to.Specials == NegativeZeroIsNaN {
-		nan, unsigned = to.Sign(), 0
+		nan, unsigned, p.Flip = to.Sign(), 0, 1
 	}
 	p.High, p.Fill, p.Low = repeat(8, overflow), repeat(8, nan), repeat(8, unsigned)
 	p.Limit = repeat(16, from.Largest()+1)
@@ -81,6 +78,7 @@ func EncodeFloat8(to, from FloatLayout, saturate bool) Op {
 		shift := from.MantissaBits - to.MantissaBits + lowestNormal - exponent
 		put16(p.Table[0][:], depth, uint16((exponent-1)<<from.MantissaBits))
 		put16(p.Table[1][:], depth, 1<<(16-shift))
+		put16(p.Table[2][:], depth, get16(p.Table[0][:], depth)-uint16(ones(shift-1)))
 	}
 	return op
 }

@@ -74,4 +74,5 @@ type Params struct {
 	Start, Span, Align, Factor    [2]uint64
 	Weight                        [6]uint64
 	Table                         [5][16]byte
+	Codes                         [2][128]byte // the low and high byte of what each float8 magnitude stands for
 }

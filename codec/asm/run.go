@@ -42,19 +42,20 @@ func (p *Plan) Run(dst, src []byte, n int) int {
 	s := &p.steps[0]
 	kernel, params := forms[s.Kernel][p.Tier], hide(&s.Params)
 	dstBits, srcBits := p.planeBits[0], p.planeBits[MaxPlanes]
-	var c call
+	var operands call
+	c := hide(&operands)
 	whole := n &^ (p.block - 1)
 	if whole > 0 {
-		c.operand[0], c.operand[1] = dst[:whole*dstBits>>3], src[:whole*srcBits>>3]
-		kernel(hide(&c), params)
+		operands.operand[0], operands.operand[1] = dst[:whole*dstBits>>3], src[:whole*srcBits>>3]
+		kernel(c, params)
 	}
 	if whole < n {
 		var pad [padBytes]byte
 		out := pad[:p.block*dstBits>>3]
 		in := pad[len(out):][:p.block*srcBits>>3]
 		copy(in, src[whole*srcBits>>3:(n*srcBits+7)>>3])
-		c.operand[0], c.operand[1] = out, in
-		kernel(hide(&c), params)
+		operands.operand[0], operands.operand[1] = out, in
+		kernel(c, params)
 		copy(dst[whole*dstBits>>3:(n*dstBits+7)>>3], out)
 	}
 	return n

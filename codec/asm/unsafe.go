@@ -5,10 +5,12 @@ import "unsafe"
 // hide returns p in a way that escape analysis cannot follow. Without it, a
 // call through the kernel table would move the caller's buffers to the heap.
 // It is sound because no kernel keeps a pointer after it returns.
-// Inlined, its result stays an integer, which goes stale when the stack grows.
 //
-//go:noinline
+// The stack must not move while the address is a number, so hide never grows it.
+// Inlined, the number could stand in for the pointer for longer.
+//
 //go:nosplit
+//go:noinline
 func hide[T call | Params | runner | frame](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
 	return *(**T)(unsafe.Pointer(&address))

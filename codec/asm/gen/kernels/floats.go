@@ -13,9 +13,7 @@ func floats() []v.Kernel {
 		kernel("floatToBFloat", 16, func(p *v.Program) {
 			p.Store(dst, toBFloats(func() v.Vec { return p.Load(src, v.F32) }))
 		}),
-		kernel("halfToBFloat", 16, func(p *v.Program) {
-			p.Store(dst, toBFloats(func() v.Vec { return p.LoadHalves(src) }))
-		}),
+		kernel("halfToBFloat", 16, halfToBFloat),
 		kernel("bfloatToHalf", 16, func(p *v.Program) {
 			for _, x := range fromBFloat(p.Load(src, v.U16).Deal(2)) {
 				p.StoreHalves(dst, x)
@@ -38,24 +36,45 @@ func fromBFloat(x v.Vec) []v.Vec {
 	return []v.Vec{wide[0].As(v.F32), wide[1].As(v.F32)}
 }
 
-// packTwo narrows two vectors with round, and also returns them as they were.
-func packTwo(next func() v.Vec, round func(v.Vec) v.Vec) (packed, a, b v.Vec) {
-	a = next()
-	first := round(a)
-	b = next()
-	return first.PackUnsigned(round(b)), a, b
-}
-
-func toBFloats(next func() v.Vec) v.Vec {
-	packed, a, b := packTwo(next, toBFloat)
-	return packed.IsBFloats(a, b).Collect(2)
-}
-
-// toBFloat rounds with integers, because the bfloat16 instructions flush
+// toBFloats rounds with integers, because the bfloat16 instructions flush
 // subnormals. A NaN is made quiet, and given a low bit so that it is no tie.
-func toBFloat(x v.Vec) v.Vec {
-	bits := x.As(v.U32)
-	return tiesToEven(x.IsNaN().Select(bits.Or(v.Lit(0x00400001)), bits.Add(v.Lit(0x8000))).As(v.U32))
+func toBFloats(next func() v.Vec) v.Vec {
+	return upperHalves(next, v.Vec.IsBFloats, func(x v.Vec) v.Vec {
+		bits := x.As(v.U32)
+		return x.IsNaN().Select(bits.Or(v.Lit(0x00400001)), bits.Add(v.Lit(0x8000))).As(v.U32)
+	})
+}
+
+// halfToBFloat widens, which normalizes subnormals and makes NaNs quiet, and then
+// rounds in 16-bit lanes: up if the lower half, less one when the upper is even,
+// has its top bit set.
+func halfToBFloat(p *v.Program) {
+	a, b := p.LoadHalves(src), p.LoadHalves(src)
+	var upper, lower v.Vec
+	if p.Target.Permutes {
+		upper, lower = a.Unzip(b, true), a.Unzip(b, false)
+	} else {
+		lowerFirst := v.Bytes{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
+		x, y := a.As(v.U64).Shuffle(lowerFirst), b.As(v.U64).Shuffle(lowerFirst)
+		upper, lower = x.ZipHigh(y).As(v.U16), x.ZipLow(y).As(v.U16)
+	}
+	isNumber := upper.As(v.I16).Like(v.Lit(0x7f81)).Greater(upper.And(v.Lit(0x7fff)))
+	rounded := upper.Add(isNumber.Keep(lower.SubSat(upper.Like(v.Lit(1)).AndNot(upper)).Shr(15)))
+	if !p.Target.Permutes {
+		rounded = rounded.IsBFloats(a, b).Collect(2)
+	}
+	p.Store(dst, rounded)
+}
+
+// upperHalves rounds two vectors to one of 16-bit lanes, in order. raise adds a
+// half, and idiom says what all that amounts to.
+func upperHalves(next func() v.Vec, idiom func(packed, a, b v.Vec) v.Vec, raise func(v.Vec) v.Vec) v.Vec {
+	a, b := next(), next()
+	if a.Program().Target.Permutes {
+		a, b = raise(a), raise(b)
+		return a.Unzip(b, true).AndNot(a.As(v.U16).Like(v.Lit(1)).SubSat(a.Unzip(b, false)))
+	}
+	return idiom(tiesToEven(raise(a)).PackUnsigned(tiesToEven(raise(b))), a, b).Collect(2)
 }
 
 // tiesToEven takes the upper half of a number to which a half was added. It was

@@ -41,11 +41,10 @@ func settleNaN(result, first v.Vec) v.Vec {
 func scaleFloat8ToBFloat(p *v.Program) {
 	for _, short := range decodeFloat8(p, 4) {
 		wide := fromBFloat(short)
-		packed, a, b := packTwo(func() v.Vec {
+		p.Store(dst, upperHalves(func() v.Vec {
 			x := wide[0]
 			wide = wide[1:]
 			return x.Mul(p.LoadGroup(second)).As(v.U32)
-		}, func(x v.Vec) v.Vec { return tiesToEven(x.Add(v.Lit(0x8000))) })
-		p.Store(dst, packed.IsRoundedHalves(a, b).Collect(2))
+		}, v.Vec.IsRoundedHalves, func(x v.Vec) v.Vec { return x.Add(v.Lit(0x8000)) }))
 	}
 }

@@ -55,7 +55,7 @@ type Constant struct {
 	Field   string
 	Offset  int
 	Literal [16]byte
-	Size    int // 8 or 16 bytes, repeated to fill the vector
+	Size    int // 8, 16 or 64 bytes, repeated to fill the vector
 }
 
 // Program is the body of a kernel's loop.
@@ -63,8 +63,10 @@ type Program struct {
 	Instructions []Instruction
 	Constants    map[Value]Constant
 	// Idioms holds a second way to make some values, which a back end may prefer.
-	Idioms map[Value]Instruction
-	values Value
+	Idioms   map[Value]Instruction
+	Target   Target
+	Optional string // the field that the kernel asked [Program.Uses] about
+	values   Value
 }
 
 // Kernel is a named program.
@@ -80,11 +82,7 @@ type Kernel struct {
 const BlockLanes = 64
 
 // Record runs the kernel's body and returns what it did.
-func (k Kernel) Record() *Program {
-	p := &Program{Constants: map[Value]Constant{}, Idioms: map[Value]Instruction{}}
-	k.Body(p)
-	return p
-}
+func (k Kernel) Record() *Program { return k.RecordFor(Target{}) }
 
 // Vec is a vector in a program.
 type Vec struct {

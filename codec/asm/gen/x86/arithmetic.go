@@ -127,6 +127,16 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.deal(a[0], in.N)
 	case "Collect":
 		return f.collect(a[0], in.N)
+	case "Permute":
+		return f.emit("VPERMW", a[1], a[0])
+	case "LookUp":
+		return f.emitInto(f.clone(a[0]), "VPERMI2B", a[2], a[1])
+	case "Unzip":
+		halves := f.indexes(func(i int) int { return (4*i+in.N)*0x10001 + 2<<16 })
+		return f.emitInto(f.clone(halves), "VPERMI2W", a[1], a[0])
+	case "OrMasked":
+		const firstOrBothOthers operand.U8 = 0xf8
+		return f.emitInto(f.clone(a[0]), "VPTERNLOGD", firstOrBothOthers, a[2], a[1])
 	case "Gather":
 		return f.gather(in.Symbol, a[0])
 	}
@@ -199,7 +209,7 @@ func (f *function) transpose(v reg.Register, rows, columns, words int) reg.Regis
 }
 
 func (f *function) gather(array string, index reg.Register) reg.Register {
-	f.LEAQ(operand.NewDataAddr(operand.Symbol{Name: "·" + array}, 0), tableRegister)
+	f.emitTo(tableRegister, "LEAQ", operand.NewDataAddr(operand.Symbol{Name: "·" + array}, 0))
 	from := operand.Mem{Base: tableRegister, Index: index, Scale: 4}
 	// Zeroing ends the dependence on the register's last use.
 	dst := f.constant(f.data.add(make([]byte, 8)))
@@ -209,6 +219,6 @@ func (f *function) gather(array string, index reg.Register) reg.Register {
 	if f.wide() {
 		operands = []operand.Op{from, mask, dst}
 	}
-	f.Instruction(&ir.Instruction{Opcode: "VPGATHERDD", Operands: operands, Inputs: operands, Outputs: []operand.Op{mask, dst}})
+	f.code = append(f.code, &ir.Instruction{Opcode: "VPGATHERDD", Operands: operands, Inputs: operands, Outputs: []operand.Op{mask, dst}})
 	return dst
 }

@@ -36,19 +36,25 @@ func resize(r reg.Register, size int) reg.Register {
 	return v.AsX()
 }
 
+// flush ends a run of instructions that may be reordered.
+func (f *function) flush() {
+	for _, in := range f.code {
+		f.Instruction(in)
+	}
+	f.code = nil
+}
+
 // emitTo writes an instruction whose last operand is dst.
 func (f *function) emitTo(dst operand.Op, opcode string, sources ...operand.Op) {
-	f.instructions++
-	f.Instruction(&ir.Instruction{
+	f.code = append(f.code, &ir.Instruction{
 		Opcode: opcode, Operands: append(slices.Clip(sources), dst), Inputs: sources, Outputs: []operand.Op{dst},
 	})
 }
 
 // emitInto is emitTo for an instruction that also reads dst.
 func (f *function) emitInto(dst reg.Register, opcode string, sources ...operand.Op) reg.Register {
-	f.instructions++
 	all := append(slices.Clip(sources), dst)
-	f.Instruction(&ir.Instruction{Opcode: opcode, Operands: all, Inputs: all, Outputs: []operand.Op{dst}})
+	f.code = append(f.code, &ir.Instruction{Opcode: opcode, Operands: all, Inputs: all, Outputs: []operand.Op{dst}})
 	return dst
 }
 

@@ -74,7 +74,7 @@ func (f *function) loadSegmentsAt(table, offsets, ways int) []reg.Register {
 	vs := make([]reg.Register, ways)
 	for segment := range f.width / 16 {
 		for way, v := range vs {
-			f.MOVWQZX(f.next(offsets, 2), tableRegister)
+			f.emitTo(tableRegister, "MOVWQZX", f.next(offsets, 2))
 			if segment == 0 {
 				vs[way] = f.emit(f.pick("VBROADCASTF128", "VBROADCASTF32X4"), from)
 			} else {

@@ -7,7 +7,7 @@ typedef struct {
 	ulong Shift, Mask, Flip, Low, High, Limit, Scale, Residue, Offset;
 	ulong PutMask, PutShift, Keep, Fill;
 	ulong Start[2], Span[2], Align[2], Factor[2];
-	ulong Table[10];
+	ulong Table[10], Codes[32];
 } Params;
 
 #define PARAMS __constant Params *p
