@@ -1828,7 +1828,7 @@ TEXT ·bfloatToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
+	FMOVQ 352(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -2073,14 +2073,14 @@ TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 320(R8), F0
+	FMOVQ 368(R8), F0
 	FMOVQ 240(R8), F1
-	FMOVQ 336(R8), F2
-	FMOVQ 352(R8), F3
-	FMOVQ 368(R8), F4
-	FMOVQ 384(R8), F5
-	FMOVQ 400(R8), F6
-	FMOVQ 416(R8), F7
+	FMOVQ 384(R8), F2
+	FMOVQ 400(R8), F3
+	FMOVQ 416(R8), F4
+	FMOVQ 432(R8), F5
+	FMOVQ 448(R8), F6
+	FMOVQ 464(R8), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -2380,15 +2380,15 @@ TEXT ·float8ToShortNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 432(R8), F0
-	FMOVQ 448(R8), F1
-	FMOVQ 464(R8), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ 528(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 304(R8), F7
+	FMOVQ 352(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -2490,15 +2490,15 @@ TEXT ·float8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 432(R8), F0
-	FMOVQ 448(R8), F1
-	FMOVQ 464(R8), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ 528(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 304(R8), F7
+	FMOVQ 352(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -2620,15 +2620,15 @@ TEXT ·shortToFloat8NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 496(R8), F0
+	FMOVQ 320(R8), F0
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 512(R8), F3
-	FMOVQ 528(R8), F4
-	FMOVQ 544(R8), F5
+	FMOVQ 544(R8), F3
+	FMOVQ 560(R8), F4
+	FMOVQ 576(R8), F5
 	FMOVQ Params_Table+0(R7), F6
 	FMOVQ Params_Table+16(R7), F7
 	FMOVQ 256(R8), F8
@@ -2642,7 +2642,7 @@ TEXT ·shortToFloat8NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V11.D2]
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V12.D2]
-	FMOVQ 480(R8), F13
+	FMOVQ 528(R8), F13
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F14, F15)
@@ -2745,15 +2745,15 @@ TEXT ·floatToFloat8NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 256(R8), F0
-	FMOVQ 496(R8), F1
+	FMOVQ 320(R8), F1
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 512(R8), F4
-	FMOVQ 528(R8), F5
-	FMOVQ 544(R8), F6
+	FMOVQ 544(R8), F4
+	FMOVQ 560(R8), F5
+	FMOVQ 576(R8), F6
 	FMOVQ Params_Table+0(R7), F7
 	FMOVQ Params_Table+16(R7), F8
 	CLZ_8H(8, 8)
@@ -2766,7 +2766,7 @@ TEXT ·floatToFloat8NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V11.D2]
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V12.D2]
-	FMOVQ 480(R8), F13
+	FMOVQ 528(R8), F13
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F14, F15)
@@ -2837,7 +2837,7 @@ TEXT ·multiplyGroupsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 560(R8), F0
+	FMOVQ 592(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -2941,7 +2941,7 @@ TEXT ·divideGroupsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 560(R8), F0
+	FMOVQ 592(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -3045,15 +3045,15 @@ TEXT ·scaleFloat8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 432(R8), F0
-	FMOVQ 448(R8), F1
-	FMOVQ 464(R8), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ 528(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 304(R8), F7
+	FMOVQ 352(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -3137,15 +3137,15 @@ TEXT ·scaleFloat8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 432(R8), F0
-	FMOVQ 448(R8), F1
-	FMOVQ 464(R8), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ 528(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 304(R8), F7
+	FMOVQ 352(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -3235,15 +3235,15 @@ TEXT ·scaleFloat8ToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 432(R8), F0
-	FMOVQ 448(R8), F1
-	FMOVQ 464(R8), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ 528(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 304(R8), F7
+	FMOVQ 352(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -3352,8 +3352,8 @@ TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Flip+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 576(R8), F1
-	FMOVQ 592(R8), F2
+	FMOVQ 608(R8), F1
+	FMOVQ 624(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -3438,8 +3438,8 @@ TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 608(R8), F1
-	FMOVQ 624(R8), F2
+	FMOVQ 640(R8), F1
+	FMOVQ 656(R8), F2
 	ADD $(Params_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_High+0), R7, R10
@@ -3552,8 +3552,8 @@ TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 608(R8), F1
-	FMOVQ 624(R8), F2
+	FMOVQ 640(R8), F1
+	FMOVQ 656(R8), F2
 	ADD $(Params_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_High+0), R7, R10
@@ -3748,15 +3748,15 @@ TEXT ·longToDoubleNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(Params_Limit+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 304(R8), F2
+	FMOVQ 352(R8), F2
 	ADD $(Params_Mask+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_High+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 640(R8), F6
-	FMOVQ 656(R8), F7
+	FMOVQ 672(R8), F6
+	FMOVQ 688(R8), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -3845,9 +3845,9 @@ TEXT ·doubleToLongNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 672(R8), F1
-	FMOVQ 688(R8), F2
-	FMOVQ 704(R8), F3
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
+	FMOVQ 736(R8), F3
 	ADD $(Params_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_High+0), R7, R10
@@ -3940,7 +3940,7 @@ TEXT ·nonZero8NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 720(R8), F1
+	FMOVQ 752(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -4087,7 +4087,7 @@ TEXT ·nonZero64NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 736(R8), F1
+	FMOVQ 768(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -4930,11 +4930,11 @@ TEXT ·floatToDepthFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
-	FMOVQ 752(R8), F1
-	FMOVQ 768(R8), F2
-	FMOVQ 784(R8), F3
-	FMOVQ 800(R8), F4
+	FMOVQ 352(R8), F0
+	FMOVQ 784(R8), F1
+	FMOVQ 800(R8), F2
+	FMOVQ 816(R8), F3
+	FMOVQ 832(R8), F4
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Fill+0), R7, R10
@@ -5150,7 +5150,7 @@ TEXT ·floatToHalfFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
+	FMOVQ 352(R8), F0
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(Params_Fill+0), R7, R10
@@ -5247,10 +5247,10 @@ TEXT ·floatToUFloatFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
-	FMOVQ 592(R8), F1
-	FMOVQ 816(R8), F2
-	FMOVQ 832(R8), F3
+	FMOVQ 352(R8), F0
+	FMOVQ 624(R8), F1
+	FMOVQ 848(R8), F2
+	FMOVQ 864(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Shift+0), R7, R10
@@ -5363,11 +5363,11 @@ TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 848(R8), F0
+	FMOVQ 880(R8), F0
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
-	FMOVQ 864(R8), F2
+	FMOVQ 896(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -5452,11 +5452,11 @@ TEXT ·floatToSharedExponentNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
-	FMOVQ 880(R8), F1
-	FMOVQ 896(R8), F2
-	FMOVQ 912(R8), F3
-	FMOVQ 928(R8), F4
+	FMOVQ 352(R8), F0
+	FMOVQ 912(R8), F1
+	FMOVQ 928(R8), F2
+	FMOVQ 944(R8), F3
+	FMOVQ 960(R8), F4
 	FMOVQ 240(R8), F5
 	PCALIGN $16
 loop:
@@ -5642,9 +5642,9 @@ TEXT ·floatToSRGBFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	MOVD $·linearToSRGB(SB), R14
-	FMOVQ 944(R8), F0
-	FMOVQ 960(R8), F1
-	FMOVQ 576(R8), F2
+	FMOVQ 976(R8), F0
+	FMOVQ 992(R8), F1
+	FMOVQ 608(R8), F2
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_Fill+0), R7, R10
@@ -5725,12 +5725,12 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 320(R8), F0
-	FMOVQ 976(R8), F1
-	FMOVQ 992(R8), F2
-	FMOVQ 384(R8), F3
-	FMOVQ 400(R8), F4
-	FMOVQ 416(R8), F5
+	FMOVQ 368(R8), F0
+	FMOVQ 1008(R8), F1
+	FMOVQ 1024(R8), F2
+	FMOVQ 432(R8), F3
+	FMOVQ 448(R8), F4
+	FMOVQ 464(R8), F5
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F6, F7)
@@ -5823,9 +5823,9 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
-	FMOVQ 1008(R8), F1
-	FMOVQ 1024(R8), F2
+	FMOVQ 352(R8), F0
+	FMOVQ 1040(R8), F1
+	FMOVQ 1056(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -5920,11 +5920,11 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 320(R8), F0
-	FMOVQ 992(R8), F1
-	FMOVQ 384(R8), F2
-	FMOVQ 400(R8), F3
-	FMOVQ 416(R8), F4
+	FMOVQ 368(R8), F0
+	FMOVQ 1024(R8), F1
+	FMOVQ 432(R8), F2
+	FMOVQ 448(R8), F3
+	FMOVQ 464(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -6013,8 +6013,8 @@ TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 752(R8), F0
-	FMOVQ 1040(R8), F1
+	FMOVQ 784(R8), F0
+	FMOVQ 1072(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -6115,8 +6115,8 @@ TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 752(R8), F0
-	FMOVQ 1056(R8), F1
+	FMOVQ 784(R8), F0
+	FMOVQ 1088(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -6211,8 +6211,8 @@ TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 752(R8), F0
-	FMOVQ 1040(R8), F1
+	FMOVQ 784(R8), F0
+	FMOVQ 1072(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -6325,7 +6325,7 @@ TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1072(R8), F0
+	FMOVQ 1104(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -6378,7 +6378,7 @@ TEXT ·unpackShortNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
+	FMOVQ 352(R8), F0
 	FMOVQ Params_Table+0(R7), F1
 	ADD $(Params_Align+0), R7, R10
 	VLD1R (R10), [V2.D2]
@@ -6597,7 +6597,7 @@ TEXT ·packShortNEON(SB), NOSPLIT, $0-20
 	FMOVQ Params_Table+0(R7), F0
 	ADD $(Params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 1088(R8), F2
+	FMOVQ 1120(R8), F2
 	ADD $(Params_Align+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ Params_Table+16(R7), F4
@@ -6721,7 +6721,7 @@ TEXT ·packWordNEON(SB), NOSPLIT, $0-20
 	FMOVQ Params_Table+0(R7), F0
 	ADD $(Params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 1088(R8), F2
+	FMOVQ 1120(R8), F2
 	ADD $(Params_Align+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ Params_Table+16(R7), F4
@@ -6841,11 +6841,11 @@ TEXT ·lumaNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1104(R8), F0
-	FMOVQ 1120(R8), F1
-	FMOVQ 1136(R8), F2
-	FMOVQ 304(R8), F3
-	FMOVQ 560(R8), F4
+	FMOVQ 1136(R8), F0
+	FMOVQ 1152(R8), F1
+	FMOVQ 1168(R8), F2
+	FMOVQ 352(R8), F3
+	FMOVQ 592(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -6927,7 +6927,7 @@ TEXT ·multiplyAlphaNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 560(R8), F0
+	FMOVQ 592(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -7036,8 +7036,8 @@ TEXT ·divideAlphaNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
-	FMOVQ 560(R8), F1
+	FMOVQ 352(R8), F0
+	FMOVQ 592(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -7118,10 +7118,10 @@ TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ Params_Table+0(R7), F0
-	FMOVQ 1152(R8), F1
+	FMOVQ 1184(R8), F1
 	FMOVQ Params_Table+16(R7), F2
-	FMOVQ 1168(R8), F3
-	FMOVQ 896(R8), F4
+	FMOVQ 1200(R8), F3
+	FMOVQ 928(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -7225,8 +7225,8 @@ TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
 	ADD $(Params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ Params_Table+0(R7), F2
-	FMOVQ 1072(R8), F3
-	FMOVQ 720(R8), F4
+	FMOVQ 1104(R8), F3
+	FMOVQ 752(R8), F4
 	FMOVQ Params_Table+48(R7), F5
 	ADD $(Params_Factor+8), R7, R10
 	VLD1R (R10), [V6.D2]
@@ -7326,10 +7326,10 @@ TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ Params_Table+48(R7), F0
-	FMOVQ 304(R8), F1
-	FMOVQ 1040(R8), F2
+	FMOVQ 352(R8), F1
+	FMOVQ 1072(R8), F2
 	FMOVQ Params_Table+0(R7), F3
-	FMOVQ 336(R8), F4
+	FMOVQ 384(R8), F4
 	FMOVQ Params_Table+16(R7), F5
 	FMOVQ Params_Table+32(R7), F6
 	FMOVQ Params_Table+64(R7), F7
@@ -7408,7 +7408,7 @@ TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
+	FMOVQ 528(R8), F0
 	FMOVQ Params_Table+0(R7), F1
 	FMOVQ Params_Table+16(R7), F2
 	ADD $(Params_Weight+8), R7, R10
@@ -7423,9 +7423,9 @@ TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V7.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 1184(R8), F9
-	FMOVQ 1200(R8), F10
-	FMOVQ 1216(R8), F11
+	FMOVQ 1216(R8), F9
+	FMOVQ 1232(R8), F10
+	FMOVQ 1248(R8), F11
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F12, F13)
@@ -7534,7 +7534,7 @@ TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ Params_Table+32(R7), F0
-	FMOVQ 480(R8), F1
+	FMOVQ 528(R8), F1
 	FMOVQ Params_Table+0(R7), F2
 	FMOVQ Params_Table+16(R7), F3
 	ADD $(Params_Weight+8), R7, R10
@@ -7549,9 +7549,9 @@ TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1184(R8), F10
-	FMOVQ 1200(R8), F11
-	FMOVQ 1216(R8), F12
+	FMOVQ 1216(R8), F10
+	FMOVQ 1232(R8), F11
+	FMOVQ 1248(R8), F12
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F13, F14)
@@ -7668,7 +7668,7 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
+	FMOVQ 352(R8), F0
 	FMOVQ 288(R8), F1
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
@@ -7682,9 +7682,9 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1184(R8), F8
-	FMOVQ 1200(R8), F9
-	FMOVQ 1216(R8), F10
+	FMOVQ 1216(R8), F8
+	FMOVQ 1232(R8), F9
+	FMOVQ 1248(R8), F10
 	PCALIGN $16
 loop:
 	FMOVQ 0(R2), F11
@@ -7802,7 +7802,7 @@ TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
+	FMOVQ 528(R8), F0
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(Params_Weight+16), R7, R10
@@ -7811,13 +7811,13 @@ TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ 1184(R8), F5
+	FMOVQ 1216(R8), F5
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V6.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1200(R8), F8
-	FMOVQ 1216(R8), F9
+	FMOVQ 1232(R8), F8
+	FMOVQ 1248(R8), F9
 	PCALIGN $16
 loop:
 	FMOVQ 0(R2), F10
@@ -7892,8 +7892,8 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1232(R8), F0
-	FMOVQ 1248(R8), F1
+	FMOVQ 1264(R8), F0
+	FMOVQ 1280(R8), F1
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+8), R7, R10
@@ -7904,12 +7904,12 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Weight+24), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1264(R8), F7
+	FMOVQ 1296(R8), F7
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Weight+40), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1280(R8), F10
+	FMOVQ 1312(R8), F10
 	FMOVQ Params_Table+0(R7), F11
 	PCALIGN $16
 loop:
@@ -8016,8 +8016,8 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1232(R8), F0
-	FMOVQ 1248(R8), F1
+	FMOVQ 1264(R8), F0
+	FMOVQ 1280(R8), F1
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+8), R7, R10
@@ -8028,13 +8028,13 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Weight+24), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1264(R8), F7
+	FMOVQ 1296(R8), F7
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Weight+40), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1280(R8), F10
-	FMOVQ 1296(R8), F11
+	FMOVQ 1312(R8), F10
+	FMOVQ 1328(R8), F11
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F12, F13)
@@ -8141,8 +8141,8 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+96(R6), R4
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1232(R8), F0
-	FMOVQ 1248(R8), F1
+	FMOVQ 1264(R8), F0
+	FMOVQ 1280(R8), F1
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+8), R7, R10
@@ -8153,13 +8153,13 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Weight+24), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1312(R8), F7
+	FMOVQ 1344(R8), F7
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Weight+40), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1280(R8), F10
-	FMOVQ 1296(R8), F11
+	FMOVQ 1312(R8), F10
+	FMOVQ 1328(R8), F11
 	PCALIGN $16
 loop:
 	FLDPQ 0(R3), (F12, F13)
@@ -8323,8 +8323,8 @@ TEXT ·mixColoursNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 304(R8), F0
-	FMOVQ 752(R8), F1
+	FMOVQ 352(R8), F0
+	FMOVQ 784(R8), F1
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Offset+0), R7, R10
@@ -8829,7 +8829,7 @@ TEXT ·normalizeFloatsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 560(R8), F4
+	FMOVQ 592(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -8906,16 +8906,16 @@ TEXT ·blendByteRowsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 320(R8), F0
+	FMOVQ 368(R8), F0
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 384(R8), F4
-	FMOVQ 400(R8), F5
-	FMOVQ 416(R8), F6
+	FMOVQ 432(R8), F4
+	FMOVQ 448(R8), F5
+	FMOVQ 464(R8), F6
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F7, F8)
@@ -9105,12 +9105,12 @@ TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+96(R6), R4
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1328(R8), F0
-	FMOVQ 1344(R8), F1
+	FMOVQ 1360(R8), F0
+	FMOVQ 1376(R8), F1
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 1360(R8), F3
-	FMOVQ 1376(R8), F4
+	FMOVQ 1392(R8), F3
+	FMOVQ 1408(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F5, F6)
@@ -9217,140 +9217,144 @@ DATA literals<>+272(SB)/8, $0xff800000ff800000
 DATA literals<>+280(SB)/8, $0xff800000ff800000
 DATA literals<>+288(SB)/8, $0x8000800080008000
 DATA literals<>+296(SB)/8, $0x8000800080008000
-DATA literals<>+304(SB)/8, $0x0000000000000000
-DATA literals<>+312(SB)/8, $0x0000000000000000
-DATA literals<>+320(SB)/8, $0x8181810180808000
-DATA literals<>+328(SB)/8, $0x8383830382828202
-DATA literals<>+336(SB)/8, $0x000000ff000000ff
-DATA literals<>+344(SB)/8, $0x000000ff000000ff
-DATA literals<>+352(SB)/8, $0x0000000200000002
-DATA literals<>+360(SB)/8, $0x0000000200000002
-DATA literals<>+368(SB)/8, $0x0040000000400000
-DATA literals<>+376(SB)/8, $0x0040000000400000
-DATA literals<>+384(SB)/8, $0x8585850584848404
-DATA literals<>+392(SB)/8, $0x8787870786868606
-DATA literals<>+400(SB)/8, $0x8989890988888808
-DATA literals<>+408(SB)/8, $0x8b8b8b0b8a8a8a0a
-DATA literals<>+416(SB)/8, $0x8d8d8d0d8c8c8c0c
-DATA literals<>+424(SB)/8, $0x8f8f8f0f8e8e8e0e
-DATA literals<>+432(SB)/8, $0x0404040404040404
-DATA literals<>+440(SB)/8, $0x0404040404040404
-DATA literals<>+448(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+456(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+464(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+472(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+480(SB)/8, $0x8080808080808080
-DATA literals<>+488(SB)/8, $0x8080808080808080
-DATA literals<>+496(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+504(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+512(SB)/8, $0x0007000700070007
-DATA literals<>+520(SB)/8, $0x0007000700070007
-DATA literals<>+528(SB)/8, $0x0202020202020202
-DATA literals<>+536(SB)/8, $0x0202020202020202
-DATA literals<>+544(SB)/8, $0x0100010001000100
-DATA literals<>+552(SB)/8, $0x0100010001000100
-DATA literals<>+560(SB)/8, $0x7fc000007fc00000
-DATA literals<>+568(SB)/8, $0x7fc000007fc00000
-DATA literals<>+576(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+584(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+592(SB)/8, $0x4780000047800000
-DATA literals<>+600(SB)/8, $0x4780000047800000
-DATA literals<>+608(SB)/8, $0x4f0000004f000000
-DATA literals<>+616(SB)/8, $0x4f0000004f000000
-DATA literals<>+624(SB)/8, $0x4f8000004f800000
-DATA literals<>+632(SB)/8, $0x4f8000004f800000
-DATA literals<>+640(SB)/8, $0x00000000ffffffff
-DATA literals<>+648(SB)/8, $0x00000000ffffffff
-DATA literals<>+656(SB)/8, $0x4330000000000000
-DATA literals<>+664(SB)/8, $0x4330000000000000
-DATA literals<>+672(SB)/8, $0x3df0000000000000
-DATA literals<>+680(SB)/8, $0x3df0000000000000
-DATA literals<>+688(SB)/8, $0x41f0000000000000
-DATA literals<>+696(SB)/8, $0x41f0000000000000
-DATA literals<>+704(SB)/8, $0x4338000000000000
-DATA literals<>+712(SB)/8, $0x4338000000000000
-DATA literals<>+720(SB)/8, $0x0101010101010101
-DATA literals<>+728(SB)/8, $0x0101010101010101
-DATA literals<>+736(SB)/8, $0x0000000000000001
-DATA literals<>+744(SB)/8, $0x0000000000000001
-DATA literals<>+752(SB)/8, $0x3f8000003f800000
-DATA literals<>+760(SB)/8, $0x3f8000003f800000
-DATA literals<>+768(SB)/8, $0x3f0000003f000000
-DATA literals<>+776(SB)/8, $0x3f0000003f000000
-DATA literals<>+784(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+792(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+800(SB)/8, $0x4b0000004b000000
-DATA literals<>+808(SB)/8, $0x4b0000004b000000
-DATA literals<>+816(SB)/8, $0x3880000038800000
-DATA literals<>+824(SB)/8, $0x3880000038800000
-DATA literals<>+832(SB)/8, $0x7f8000007f800000
-DATA literals<>+840(SB)/8, $0x7f8000007f800000
-DATA literals<>+848(SB)/8, $0x0000006700000067
-DATA literals<>+856(SB)/8, $0x0000006700000067
-DATA literals<>+864(SB)/8, $0x000001ff000001ff
-DATA literals<>+872(SB)/8, $0x000001ff000001ff
-DATA literals<>+880(SB)/8, $0x477f8000477f8000
-DATA literals<>+888(SB)/8, $0x477f8000477f8000
-DATA literals<>+896(SB)/8, $0x0000400000004000
-DATA literals<>+904(SB)/8, $0x0000400000004000
-DATA literals<>+912(SB)/8, $0x0000006f0000006f
-DATA literals<>+920(SB)/8, $0x0000006f0000006f
-DATA literals<>+928(SB)/8, $0x0000009800000098
-DATA literals<>+936(SB)/8, $0x0000009800000098
-DATA literals<>+944(SB)/8, $0x3900000039000000
-DATA literals<>+952(SB)/8, $0x3900000039000000
-DATA literals<>+960(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+968(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+976(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+984(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+992(SB)/8, $0x3b8080813b808081
-DATA literals<>+1000(SB)/8, $0x3b8080813b808081
-DATA literals<>+1008(SB)/8, $0x2780008027800080
-DATA literals<>+1016(SB)/8, $0x2780008027800080
-DATA literals<>+1024(SB)/8, $0x3780008037800080
-DATA literals<>+1032(SB)/8, $0x3780008037800080
-DATA literals<>+1040(SB)/8, $0x437f0000437f0000
-DATA literals<>+1048(SB)/8, $0x437f0000437f0000
-DATA literals<>+1056(SB)/8, $0x477fff00477fff00
-DATA literals<>+1064(SB)/8, $0x477fff00477fff00
-DATA literals<>+1072(SB)/8, $0x0080008000800080
-DATA literals<>+1080(SB)/8, $0x0080008000800080
-DATA literals<>+1088(SB)/8, $0x0020002000200020
-DATA literals<>+1096(SB)/8, $0x0020002000200020
-DATA literals<>+1104(SB)/8, $0x3e9916873e991687
-DATA literals<>+1112(SB)/8, $0x3e9916873e991687
-DATA literals<>+1120(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+1128(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+1136(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1144(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1152(SB)/8, $0x0e9726460e972646
-DATA literals<>+1160(SB)/8, $0x0e9726460e972646
-DATA literals<>+1168(SB)/8, $0x00004b2300004b23
-DATA literals<>+1176(SB)/8, $0x00004b2300004b23
-DATA literals<>+1184(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1192(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1200(SB)/8, $0x0b030a0209010800
-DATA literals<>+1208(SB)/8, $0x0f070e060d050c04
-DATA literals<>+1216(SB)/8, $0xffffffffffffffff
-DATA literals<>+1224(SB)/8, $0xffffffffffffffff
-DATA literals<>+1232(SB)/8, $0x8009800880018000
-DATA literals<>+1240(SB)/8, $0x800d800c80058004
-DATA literals<>+1248(SB)/8, $0x800b800a80038002
-DATA literals<>+1256(SB)/8, $0x800f800e80078006
-DATA literals<>+1264(SB)/8, $0x0080800000808000
-DATA literals<>+1272(SB)/8, $0x0080800000808000
-DATA literals<>+1280(SB)/8, $0x0703060205010400
-DATA literals<>+1288(SB)/8, $0x0f0b0e0a0d090c08
-DATA literals<>+1296(SB)/8, $0x0705060403010200
-DATA literals<>+1304(SB)/8, $0x0f0d0e0c0b090a08
-DATA literals<>+1312(SB)/8, $0x0101000001010000
-DATA literals<>+1320(SB)/8, $0x0101000001010000
-DATA literals<>+1328(SB)/8, $0x0302010003020100
-DATA literals<>+1336(SB)/8, $0x0302010003020100
-DATA literals<>+1344(SB)/8, $0x0706050407060504
-DATA literals<>+1352(SB)/8, $0x0706050407060504
-DATA literals<>+1360(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1368(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1376(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1384(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1392
+DATA literals<>+304(SB)/8, $0x0d0c090805040100
+DATA literals<>+312(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+320(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+328(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+336(SB)/8, $0x7f817f817f817f81
+DATA literals<>+344(SB)/8, $0x7f817f817f817f81
+DATA literals<>+352(SB)/8, $0x0000000000000000
+DATA literals<>+360(SB)/8, $0x0000000000000000
+DATA literals<>+368(SB)/8, $0x8181810180808000
+DATA literals<>+376(SB)/8, $0x8383830382828202
+DATA literals<>+384(SB)/8, $0x000000ff000000ff
+DATA literals<>+392(SB)/8, $0x000000ff000000ff
+DATA literals<>+400(SB)/8, $0x0000000200000002
+DATA literals<>+408(SB)/8, $0x0000000200000002
+DATA literals<>+416(SB)/8, $0x0040000000400000
+DATA literals<>+424(SB)/8, $0x0040000000400000
+DATA literals<>+432(SB)/8, $0x8585850584848404
+DATA literals<>+440(SB)/8, $0x8787870786868606
+DATA literals<>+448(SB)/8, $0x8989890988888808
+DATA literals<>+456(SB)/8, $0x8b8b8b0b8a8a8a0a
+DATA literals<>+464(SB)/8, $0x8d8d8d0d8c8c8c0c
+DATA literals<>+472(SB)/8, $0x8f8f8f0f8e8e8e0e
+DATA literals<>+480(SB)/8, $0x0404040404040404
+DATA literals<>+488(SB)/8, $0x0404040404040404
+DATA literals<>+496(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+504(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+512(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+520(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+528(SB)/8, $0x8080808080808080
+DATA literals<>+536(SB)/8, $0x8080808080808080
+DATA literals<>+544(SB)/8, $0x0007000700070007
+DATA literals<>+552(SB)/8, $0x0007000700070007
+DATA literals<>+560(SB)/8, $0x0202020202020202
+DATA literals<>+568(SB)/8, $0x0202020202020202
+DATA literals<>+576(SB)/8, $0x0100010001000100
+DATA literals<>+584(SB)/8, $0x0100010001000100
+DATA literals<>+592(SB)/8, $0x7fc000007fc00000
+DATA literals<>+600(SB)/8, $0x7fc000007fc00000
+DATA literals<>+608(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+616(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+624(SB)/8, $0x4780000047800000
+DATA literals<>+632(SB)/8, $0x4780000047800000
+DATA literals<>+640(SB)/8, $0x4f0000004f000000
+DATA literals<>+648(SB)/8, $0x4f0000004f000000
+DATA literals<>+656(SB)/8, $0x4f8000004f800000
+DATA literals<>+664(SB)/8, $0x4f8000004f800000
+DATA literals<>+672(SB)/8, $0x00000000ffffffff
+DATA literals<>+680(SB)/8, $0x00000000ffffffff
+DATA literals<>+688(SB)/8, $0x4330000000000000
+DATA literals<>+696(SB)/8, $0x4330000000000000
+DATA literals<>+704(SB)/8, $0x3df0000000000000
+DATA literals<>+712(SB)/8, $0x3df0000000000000
+DATA literals<>+720(SB)/8, $0x41f0000000000000
+DATA literals<>+728(SB)/8, $0x41f0000000000000
+DATA literals<>+736(SB)/8, $0x4338000000000000
+DATA literals<>+744(SB)/8, $0x4338000000000000
+DATA literals<>+752(SB)/8, $0x0101010101010101
+DATA literals<>+760(SB)/8, $0x0101010101010101
+DATA literals<>+768(SB)/8, $0x0000000000000001
+DATA literals<>+776(SB)/8, $0x0000000000000001
+DATA literals<>+784(SB)/8, $0x3f8000003f800000
+DATA literals<>+792(SB)/8, $0x3f8000003f800000
+DATA literals<>+800(SB)/8, $0x3f0000003f000000
+DATA literals<>+808(SB)/8, $0x3f0000003f000000
+DATA literals<>+816(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+824(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+832(SB)/8, $0x4b0000004b000000
+DATA literals<>+840(SB)/8, $0x4b0000004b000000
+DATA literals<>+848(SB)/8, $0x3880000038800000
+DATA literals<>+856(SB)/8, $0x3880000038800000
+DATA literals<>+864(SB)/8, $0x7f8000007f800000
+DATA literals<>+872(SB)/8, $0x7f8000007f800000
+DATA literals<>+880(SB)/8, $0x0000006700000067
+DATA literals<>+888(SB)/8, $0x0000006700000067
+DATA literals<>+896(SB)/8, $0x000001ff000001ff
+DATA literals<>+904(SB)/8, $0x000001ff000001ff
+DATA literals<>+912(SB)/8, $0x477f8000477f8000
+DATA literals<>+920(SB)/8, $0x477f8000477f8000
+DATA literals<>+928(SB)/8, $0x0000400000004000
+DATA literals<>+936(SB)/8, $0x0000400000004000
+DATA literals<>+944(SB)/8, $0x0000006f0000006f
+DATA literals<>+952(SB)/8, $0x0000006f0000006f
+DATA literals<>+960(SB)/8, $0x0000009800000098
+DATA literals<>+968(SB)/8, $0x0000009800000098
+DATA literals<>+976(SB)/8, $0x3900000039000000
+DATA literals<>+984(SB)/8, $0x3900000039000000
+DATA literals<>+992(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1000(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1008(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1016(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1024(SB)/8, $0x3b8080813b808081
+DATA literals<>+1032(SB)/8, $0x3b8080813b808081
+DATA literals<>+1040(SB)/8, $0x2780008027800080
+DATA literals<>+1048(SB)/8, $0x2780008027800080
+DATA literals<>+1056(SB)/8, $0x3780008037800080
+DATA literals<>+1064(SB)/8, $0x3780008037800080
+DATA literals<>+1072(SB)/8, $0x437f0000437f0000
+DATA literals<>+1080(SB)/8, $0x437f0000437f0000
+DATA literals<>+1088(SB)/8, $0x477fff00477fff00
+DATA literals<>+1096(SB)/8, $0x477fff00477fff00
+DATA literals<>+1104(SB)/8, $0x0080008000800080
+DATA literals<>+1112(SB)/8, $0x0080008000800080
+DATA literals<>+1120(SB)/8, $0x0020002000200020
+DATA literals<>+1128(SB)/8, $0x0020002000200020
+DATA literals<>+1136(SB)/8, $0x3e9916873e991687
+DATA literals<>+1144(SB)/8, $0x3e9916873e991687
+DATA literals<>+1152(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+1160(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+1168(SB)/8, $0x3de978d53de978d5
+DATA literals<>+1176(SB)/8, $0x3de978d53de978d5
+DATA literals<>+1184(SB)/8, $0x0e9726460e972646
+DATA literals<>+1192(SB)/8, $0x0e9726460e972646
+DATA literals<>+1200(SB)/8, $0x00004b2300004b23
+DATA literals<>+1208(SB)/8, $0x00004b2300004b23
+DATA literals<>+1216(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1224(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1232(SB)/8, $0x0b030a0209010800
+DATA literals<>+1240(SB)/8, $0x0f070e060d050c04
+DATA literals<>+1248(SB)/8, $0xffffffffffffffff
+DATA literals<>+1256(SB)/8, $0xffffffffffffffff
+DATA literals<>+1264(SB)/8, $0x8009800880018000
+DATA literals<>+1272(SB)/8, $0x800d800c80058004
+DATA literals<>+1280(SB)/8, $0x800b800a80038002
+DATA literals<>+1288(SB)/8, $0x800f800e80078006
+DATA literals<>+1296(SB)/8, $0x0080800000808000
+DATA literals<>+1304(SB)/8, $0x0080800000808000
+DATA literals<>+1312(SB)/8, $0x0703060205010400
+DATA literals<>+1320(SB)/8, $0x0f0b0e0a0d090c08
+DATA literals<>+1328(SB)/8, $0x0705060403010200
+DATA literals<>+1336(SB)/8, $0x0f0d0e0c0b090a08
+DATA literals<>+1344(SB)/8, $0x0101000001010000
+DATA literals<>+1352(SB)/8, $0x0101000001010000
+DATA literals<>+1360(SB)/8, $0x0302010003020100
+DATA literals<>+1368(SB)/8, $0x0302010003020100
+DATA literals<>+1376(SB)/8, $0x0706050407060504
+DATA literals<>+1384(SB)/8, $0x0706050407060504
+DATA literals<>+1392(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1400(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1408(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1416(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1424

@@ -68,6 +68,20 @@ func PlaneSize(n, bits int) int {
 	return (n*bits + 7) / 8
 }
 
+// Sources returns sources of n elements for c, which fill writes.
+func (c Case) Sources(n int, fill func([]byte)) [][]byte {
+	_, srcBits := PlaneBits(c.Plan)
+	sources := make([][]byte, len(srcBits))
+	for i, bits := range srcBits {
+		sources[i] = make([]byte, PlaneSize(n, bits))
+		fill(sources[i])
+	}
+	if c.Repair != nil {
+		c.Repair(sources)
+	}
+	return sources
+}
+
 // Harness runs plans beside guard pages.
 type Harness struct {
 	dst, src [asm.MaxPlanes]guard.Region
@@ -115,14 +129,7 @@ func (at Placement) place(r guard.Region, size int) (plane, around []byte) {
 func (h *Harness) Check(tb testing.TB, c Case, n int, at Placement, fill func([]byte)) {
 	tb.Helper()
 	dstBits, srcBits := PlaneBits(c.Plan)
-	sources := make([][]byte, len(srcBits))
-	for i, bits := range srcBits {
-		sources[i] = make([]byte, PlaneSize(n, bits))
-		fill(sources[i])
-	}
-	if c.Repair != nil {
-		c.Repair(sources)
-	}
+	sources := c.Sources(n, fill)
 	inPlace := at.InPlace && len(dstBits) == 1 && dstBits[0] == srcBits[0]
 	run := func(tier asm.Tier, inPlace bool) (result int64, out []byte) {
 		job := asm.Job{Width: n, Height: 1, Stream: at.Stream}
