@@ -12,9 +12,8 @@ import (
 // for a pixel on both sides together. Width and height are even.
 func Size(traffic, bits int) (width, height int) {
 	pixels := traffic / bits * 8
-	if width = 1920; pixels < 64*width {
-		width = 512
-	}
+	// A picture that fits in cache is as wide as it can be with 32 rows.
+	width = min(1920, max(pixels/32&^127, 128))
 	return width, max(pixels/width&^1, 2)
 }
 
