@@ -154,7 +154,7 @@ func (p *Plan) Swap(in Buffer, size int) Buffer {
 
 func shuffleGo(in, out int) form {
 	return func(c *call, p *Params) uint32 {
-		if in == out && shuffleWords(c, p, in) {
+		if in == out && shuffleWords(c, p, in) || 2*in == out && widenShorts(c, p) {
 			return 0
 		}
 		// Indexes of 0x80 and above find zeros.
@@ -201,6 +201,30 @@ func shuffleWords(c *call, p *Params, unit int) bool {
 		}
 	default:
 		return false
+	}
+	return true
+}
+
+// widenShorts does a shuffle from two bytes to four, which is all of bfloat16 to
+// float32 in either byte order, two elements at a time. A product puts a byte
+// in all of its places. It reports whether p is such a shuffle.
+func widenShorts(c *call, p *Params) bool {
+	var places [2]uint64
+	for i, from := range p.Table[0] {
+		first := p.Table[0][i%4]
+		if first < noByte && first > 1 || from != first+byte(i/4*2) || p.Table[4][i] != p.Table[4][i%4] {
+			return false
+		}
+		if first < noByte {
+			places[first] |= 1 << (i % 4 * 8)
+		}
+	}
+	const lowBytes = 0xff<<32 | 0xff
+	dst, src, fill := c.operand[0], c.operand[1], get64(p.Table[4][:], 0)
+	for i := range len(src) / 4 {
+		x := uint64(get32(src, i))
+		x |= x >> 16 << 32
+		put64(dst, i, x&lowBytes*places[0]|x>>8&lowBytes*places[1]|fill)
 	}
 	return true
 }
