@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -49,7 +50,8 @@ const (
 
 func main() {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if hangUp := syscall.Signal(1); !signal.Ignored(hangUp) { // nohup ignores it
+	// nohup ignores a hang-up. On wasm, which has no signals, asking panics.
+	if hangUp := syscall.Signal(1); runtime.GOARCH != "wasm" && !signal.Ignored(hangUp) {
 		signals = append(signals, hangUp)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
