@@ -32,6 +32,8 @@ var parts = []struct {
 	{"scales", scales},
 	{"pixels", pixels},
 	{"planes", planes},
+	{"yuv", frames},
+	{"tensors", tensors},
 }
 
 type checksum struct {
@@ -46,6 +48,12 @@ func (c *checksum) add(name string, out []byte, err error) {
 	if *each {
 		fmt.Printf("%s %x %v\n", name, sha256.Sum256(out), err)
 	}
+}
+
+// must is add for a conversion that has no reason to fail.
+func (c *checksum) must(name string, out []byte, err error) {
+	require.NoError(c, err, name)
+	c.add(name, out, nil)
 }
 
 // samples returns the same bytes on every platform, rich in special values.
