@@ -1,6 +1,6 @@
 PYTHON ?= python3
 FUZZTIME ?= 30s
-LINT ?= golangci-lint
+LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod))
 
 .PHONY: help test test-race test-purego lint generate check-generated exhaustive fuzz vectors bench
