@@ -9,6 +9,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
 type formatsCommand struct {
@@ -18,7 +19,7 @@ type formatsCommand struct {
 func (*formatsCommand) Help() string {
 	return `A pixel format's name lists its channels in memory order, and the fields of a packed word from the lowest bit up.
 The swizzle says which stored channel (X, Y, Z, W) or constant each of R, G, B and A reads.
-Names with a prefix (vk:, dxgi:, drm:, ffmpeg:, libyuv:) can be given to --from and --to as they are shown.
+Names with a prefix (vk:, dxgi:, drm:, v4l2:, ffmpeg:, libyuv:) can be given to --from and --to as they are shown.
 
 Examples:
 
@@ -29,6 +30,12 @@ Examples:
 type formatsReport struct {
 	Elements []elementRow `json:"elements"`
 	Pixels   []pixelRow   `json:"pixels"`
+	YUV      []yuvRow     `json:"yuv"`
+}
+
+type yuvRow struct {
+	Name       string   `json:"name"`
+	OtherNames []string `json:"other_names"`
 }
 
 type elementRow struct {
@@ -76,6 +83,9 @@ func listFormats() formatsReport {
 		}
 		report.Pixels = append(report.Pixels, row)
 	}
+	for l := range yuv.Layouts() {
+		report.YUV = append(report.YUV, yuvRow{l.String(), l.OtherNames()})
+	}
 	return report
 }
 
@@ -121,6 +131,10 @@ func (f *formatsCommand) Run(_ context.Context, c *console) error {
 	fmt.Fprintln(w, "\nPIXEL FORMAT\tBYTES\tCHANNELS\tSWIZZLE\tOTHER NAMES")
 	for _, row := range report.Pixels {
 		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s\n", row.Name, row.Bytes, row.layout(), row.Swizzle, cmp.Or(strings.Join(row.otherNames(), ", "), "-"))
+	}
+	fmt.Fprintln(w, "\nYUV LAYOUT\tOTHER NAMES")
+	for _, row := range report.YUV {
+		fmt.Fprintf(w, "%s\t%s\n", row.Name, strings.Join(row.OtherNames, ", "))
 	}
 	return w.Flush()
 }

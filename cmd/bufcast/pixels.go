@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
 type pixelsCommand struct {
@@ -22,33 +23,39 @@ type pixelsCommand struct {
 	OutPitch int         `placeholder:"N" help:"Likewise for the output, whose padding is zero."`
 	SRGB     string      `name:"srgb" enum:",apply,keep" default:"" placeholder:"apply|keep" help:"Convert between sRGB and linear light, or keep the codes."`
 	Flip     bool        `help:"Reverse the order of the rows."`
+	Matrix   string      `enum:",bt601,bt709,bt2020" default:"" placeholder:"bt601|bt709|bt2020" help:"Matrix of the YUV frames. It has no default."`
+	Range    string      `enum:",limited,full" default:"" placeholder:"limited|full" help:"Range of the YUV frames. It has no default."`
 }
 
 func (*pixelsCommand) Help() string {
 	return `Raw input holds any number of frames, each of pitch × height bytes. "bufcast formats" lists the formats.
+For YUV, the pitch is that of luma, and the planes of chroma follow as in V4L2.
 PNG and JPEG are read, a photo upright. PNG is written from one frame, in gray for one channel or depth.
 
 Examples:
 
 	bufcast pixels capture.raw -o capture.png --from bgrx --size 1920x1080 --in-pitch 7936
 	bufcast pixels photo.jpg -o photo.raw --to rgba_float16 --srgb apply
+	bufcast pixels camera.yuv -o camera.png --from nv12 --size 1920x1080 --matrix bt709 --range limited
 	bufcast pixels --from drm:XR30 --to rgb --size 1280x720 --flip < in.raw > out.raw`
 }
 
 // frameFormat is the value of --from or --to. At most one field is set.
 type frameFormat struct {
 	packed  pixel.Format
+	yuv     yuv.Layout
 	picture string // "png" or "jpeg"
 }
 
 func (f *frameFormat) UnmarshalText(text []byte) (err error) {
-	if f.picture = pictureKinds[strings.ToLower(string(text))]; f.picture == "" {
+	f.yuv, _ = yuv.ParseLayout(string(text))
+	if f.picture = pictureKinds[strings.ToLower(string(text))]; f.picture == "" && f.yuv == 0 {
 		f.packed, err = pixel.ParseFormat(string(text))
 	}
 	return err
 }
 
-func (f frameFormat) isRaw() bool { return f.packed != 0 }
+func (f frameFormat) isRaw() bool { return f.packed != 0 || f.yuv != 0 }
 
 var pictureKinds = map[string]string{"png": "png", "jpeg": "jpeg", "jpg": "jpeg"}
 
@@ -95,7 +102,7 @@ func (p *pixelsCommand) Validate() error {
 	case p.InPitch < 0 || p.OutPitch < 0:
 		return errors.New("a pitch cannot be negative: for bottom-up rows, use --flip")
 	}
-	return nil
+	return p.validateYUV()
 }
 
 func (p *pixelsCommand) Run(ctx context.Context, c *console) error {
@@ -124,7 +131,7 @@ func (p *pixelsCommand) options() (opts pixel.Option) {
 func (p *pixelsCommand) newJob(in frameLayout) (job frameJob, err error) {
 	to := p.To
 	if !to.isRaw() {
-		to = in.format
+		to = in.format.forPNG()
 	}
 	job.in = in
 	if job.out, err = newFrameLayout(to, in.size, p.OutPitch); err != nil {
@@ -141,6 +148,9 @@ func (p *pixelsCommand) newJob(in frameLayout) (job frameJob, err error) {
 
 // newFrameConverter returns the function that converts one frame.
 func (p *pixelsCommand) newFrameConverter(out, in frameLayout) (func(dst, src []byte) error, error) {
+	if out.format.yuv != 0 || in.format.yuv != 0 {
+		return p.newYUVConverter(out, in)
+	}
 	to, from := out.format.packed, in.format.packed
 	converter, err := pixel.NewConverter(to, from, p.options())
 	if err != nil {

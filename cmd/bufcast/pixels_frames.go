@@ -24,6 +24,9 @@ type frameLayout struct {
 }
 
 func newFrameLayout(format frameFormat, size frameSize, pitch int) (frameLayout, error) {
+	if format.yuv != 0 {
+		return newYUVLayout(format, size, pitch)
+	}
 	var g grid.Grid
 	err := g.Resolve(grid.Shape{PixelSize: format.packed.Size(), Width: size.width, Height: size.height, RowPitch: pitch})
 	if err == nil && g.RowPitch > maxFrameBytes/size.height {

@@ -116,7 +116,7 @@ func (s *Spec) scaling(bytes bool) (scaling, error) {
 		n.divisor = 255
 	case s.Range == MinusOneToOne && hasMoments:
 		return n, errors.New("MinusOneToOne is a mean and a deviation already: leave it out, or Mean and Std")
-	case s.Channels == Gray && !(isOneValue(s.Mean) && isOneValue(s.Std)):
+	case s.Channels == Gray && (!isOneValue(s.Mean) || !isOneValue(s.Std)):
 		return n, errors.New("a Gray tensor has one channel, but Mean or Std has different values: give one of each")
 	}
 	for i := range s.Channels.count() {

@@ -29,18 +29,28 @@ func list(names string) []string { return strings.Fields(names) }
 // [Layout.String] gives, or another system's name after drm:, v4l2:, ffmpeg: or
 // libyuv:, such as "drm:YU12" or "ffmpeg:yuv420p".
 func ParseLayout(name string) (Layout, error) {
-	system, key, _ := strings.Cut(strings.ToLower(name), ":")
-	key = strings.TrimPrefix(key, map[string]string{"drm": "drm_format_", "v4l2": "v4l2_pix_fmt_"}[system])
+	key := headerPrefixes.Replace(strings.ToLower(name))
 	var own []string
 	for l := range Layouts() {
-		n := foreignNames[l]
-		names := map[string][]string{"drm": n.drm, "v4l2": n.v4l2, "ffmpeg": n.ffmpeg, "libyuv": n.libyuv}[system]
-		if strings.EqualFold(name, l.String()) || slices.ContainsFunc(names, func(known string) bool { return strings.EqualFold(known, key) }) {
+		if key == l.String() || slices.ContainsFunc(l.OtherNames(), func(known string) bool { return strings.EqualFold(known, key) }) {
 			return l, nil
 		}
 		own = append(own, l.String())
 	}
-	return 0, fmt.Errorf("unknown YUV layout %q: use one of %s, or a name after drm:, v4l2:, ffmpeg: or libyuv:", name, strings.Join(own, ", "))
+	return 0, fmt.Errorf("unknown YUV layout %q: use one of %s, or another system's name, such as ffmpeg:yuv420p", name, strings.Join(own, ", "))
+}
+
+var headerPrefixes = strings.NewReplacer("drm:drm_format_", "drm:", "v4l2:v4l2_pix_fmt_", "v4l2:")
+
+// OtherNames returns l's names in other systems, as [ParseLayout] reads them.
+func (l Layout) OtherNames() (names []string) {
+	n := foreignNames[l.named()]
+	for i, system := range [...][]string{n.drm, n.v4l2, n.ffmpeg, n.libyuv} {
+		for _, name := range system {
+			names = append(names, [...]string{"drm:", "v4l2:", "ffmpeg:", "libyuv:"}[i]+name)
+		}
+	}
+	return names
 }
 
 // FromDRM returns the layout of a Linux DRM fourcc, with the linear modifier.

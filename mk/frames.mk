@@ -1,0 +1,13 @@
+.PHONY: frame-vectors frame-triples frame-oracles frame-peers
+
+frame-vectors: ## remake testdata/normalize.f32 with torchvision
+	$(PYTHON) testdata/make_normalize.py
+
+frame-triples: ## check all 8-bit YUV and RGB triples in every layout
+	go test ./pixel/yuv -run TestAllTriples -every-layout -timeout 1h -v
+
+frame-oracles: ## compare YUV and tensors with libyuv, ffmpeg, OpenCV and torchvision; needs gcc and libyuv-dev
+	PYTHON=$(PYTHON) go test -C internal/frameoracle -count 1 -v .
+
+frame-peers: ## time YUV beside libyuv, and a 640×640 tensor beside OpenCV's blobFromImage
+	PYTHON=$(PYTHON) go test -C internal/frameoracle -run '^$$' -bench . -benchtime 300x .

@@ -1,0 +1,63 @@
+package tensorize_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"log"
+
+	"github.com/bufcast/bufcast/pixel/tensorize"
+	"github.com/bufcast/bufcast/pixel/yuv"
+)
+
+// JPEGs of any size become one batch for an ImageNet model.
+func Example_jpegToBatch() {
+	files := [][]byte{blackJPEG(640, 480), blackJPEG(300, 500)}
+
+	data := make([]float32, len(files)*3*224*224)
+	batch := tensorize.Wrap(data, tensorize.Spec{
+		Width: 224, Height: 224, Fit: tensorize.CenterCrop, Antialias: true,
+		Mean: [3]float32{0.485, 0.456, 0.406}, Std: [3]float32{0.229, 0.224, 0.225},
+	})
+	for i, file := range files {
+		picture, err := jpeg.Decode(bytes.NewReader(file))
+		if err != nil {
+			log.Fatal(err)
+		}
+		if _, err := tensorize.FromGoImage(batch, i, picture); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Println(data[0], data[len(data)-1])
+	// Output: -2.117904 -1.8044444
+}
+
+func blackJPEG(width, height int) []byte {
+	var file bytes.Buffer
+	if err := jpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, width, height)), nil); err != nil {
+		log.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func ExamplePlacement_ToPicture() {
+	frame, err := yuv.New(yuv.NV12, 1920, 1080)
+	if err != nil {
+		log.Fatal(err)
+	}
+	frame.Matrix, frame.Range = yuv.BT709, yuv.Limited
+
+	input := tensorize.Wrap(make([]float32, 3*640*640), tensorize.Spec{
+		Width: 640, Height: 640, Fit: tensorize.Letterbox, Fill: [3]uint8{114, 114, 114},
+	})
+	placed, err := tensorize.FromFrame(input, 0, frame)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(placed.Rect)
+	fmt.Println(placed.ToPicture(100, 240)) // the corner of a box that a detector found
+	// Output:
+	// (0,140)-(640,500)
+	// 300 300
+}

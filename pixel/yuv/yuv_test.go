@@ -1,0 +1,173 @@
+package yuv_test
+
+import (
+	"bytes"
+	"image"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/yuv"
+)
+
+func wrap(t *testing.T, l yuv.Layout, width, height int, packed []byte) yuv.Frame {
+	t.Helper()
+	f, err := yuv.Wrap(l, width, height, packed)
+	require.NoError(t, err)
+	f.Matrix, f.Range = yuv.BT601, yuv.Limited
+	return f
+}
+
+func noise(n int) []byte {
+	b := make([]byte, n)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(b)
+	return b
+}
+
+func TestKnownColours(t *testing.T) {
+	m := newImage(t, pixel.RGBUnorm8, 1, 1)
+	for l, want := range map[yuv.Layout][]byte{yuv.NV12: {254, 0, 0}, yuv.NV21: {15, 63, 255}, yuv.I420: {254, 0, 0}, yuv.YV12: {15, 63, 255}} {
+		require.NoError(t, yuv.Decode(m, wrap(t, l, 1, 1, []byte{81, 90, 240})))
+		assert.Equal(t, want, m.Pix, l)
+	}
+	packed := make([]byte, 17)
+	red := pixel.Image{Pix: bytes.Repeat([]byte{255, 0, 0}, 9), Format: pixel.RGBUnorm8, Width: 3, Height: 3}
+	require.NoError(t, yuv.Encode(wrap(t, yuv.I420, 3, 3, packed), red))
+	assert.Equal(t, []byte{81, 81, 81, 81, 81, 81, 81, 81, 81, 90, 90, 90, 90, 240, 240, 240, 240}, packed)
+}
+
+func TestFullRangeKeepsEveryGray(t *testing.T) {
+	grays, back := newImage(t, pixel.RGBUnorm8, 256, 1), newImage(t, pixel.RGBUnorm8, 256, 1)
+	for i := range grays.Pix {
+		grays.Pix[i] = byte(i / 3)
+	}
+	for m := yuv.BT601; m <= yuv.BT2020; m++ {
+		for l := range yuv.Layouts() {
+			f := stated(t, l, 256, 1, m, yuv.Full)
+			require.NoError(t, yuv.Encode(f, grays))
+			require.NoError(t, yuv.Decode(back, f))
+			assert.Equal(t, grays.Pix, back.Pix, l)
+		}
+	}
+}
+
+// Parts go through the code for edges, which must agree with that for the middle.
+func TestPartsGiveTheBitsOfTheWhole(t *testing.T) {
+	const width, height = 70, 6
+	for l := range yuv.Layouts() {
+		src := wrap(t, l, width, height, noise(3*width*height))
+		for _, f := range []pixel.Format{pixel.BGRAUnorm8, pixel.RGBAFloat32} {
+			whole, parts := newImage(t, f, width, height), newImage(t, f, width, height)
+			require.NoError(t, yuv.Decode(whole, src))
+			for n := range 6 * 2 {
+				r := image.Rect(0, 0, 13, 3).Add(image.Pt(n/2*13, n%2*3))
+				require.NoError(t, yuv.Decode(parts.Sub(r), src.Sub(image.Rect(r.Min.X, 0, width, height)).Sub(r.Sub(image.Pt(r.Min.X, 0)))))
+			}
+			assert.Equal(t, whole.Pix, parts.Pix, l)
+		}
+		whole, parts := stated(t, yuv.I444, width, height, 0, 0), stated(t, yuv.I444, width, height, 0, 0)
+		require.NoError(t, yuv.Convert(whole, src))
+		for x := range width {
+			r := image.Rect(x, 0, x+1, height)
+			require.NoError(t, yuv.Convert(parts.Sub(r), src.Sub(r)))
+		}
+		assert.Equal(t, whole, parts, l)
+	}
+}
+
+func TestConvertInPlace(t *testing.T) {
+	for _, pair := range [][2]yuv.Layout{{yuv.NV21, yuv.NV12}, {yuv.UYVY, yuv.YUYV}, {yuv.P010, yuv.P010}} {
+		const width, height = 1001, 3
+		data, want := noise(4*width*height), noise(4*width*height)
+		require.NoError(t, yuv.Convert(wrap(t, pair[0], width, height, want), wrap(t, pair[1], width, height, data)))
+		require.NoError(t, yuv.Convert(wrap(t, pair[0], width, height, data), wrap(t, pair[1], width, height, data)))
+		assert.Equal(t, want, data, pair)
+	}
+}
+
+func TestFrameSize(t *testing.T) {
+	for _, c := range []struct {
+		l                         yuv.Layout
+		width, pitch, size, least int
+	}{
+		{yuv.I420, 3, 0, 17, 17}, {yuv.NV12, 3, 0, 17, 17}, {yuv.NV12, 3, 3, 17, 17}, {yuv.NV12, 3, 8, 40, 36}, {yuv.YV12, 3, 7, 37, 35},
+		{yuv.I422, 4, 8, 48, 46}, {yuv.I444, 3, 5, 45, 43}, {yuv.YUYV, 3, 0, 24, 24}, {yuv.P010, 3, 0, 34, 34}, {yuv.P010, 0, 0, 0, 0},
+	} {
+		size, least, err := c.l.FrameSize(c.width, 3, c.pitch)
+		require.NoError(t, err)
+		assert.Equal(t, [2]int{c.size, c.least}, [2]int{size, least}, c)
+		f, err := yuv.WrapPitched(c.l, c.width, 3, c.pitch, make([]byte, least))
+		require.NoError(t, err)
+		require.NoError(t, f.Validate())
+	}
+	_, err := yuv.Wrap(yuv.I420, 3, 3, make([]byte, 16))
+	assert.ErrorContains(t, err, "need 17 bytes")
+	_, err = yuv.New(yuv.I444, math.MaxInt/2, 1)
+	assert.ErrorContains(t, err, "too large")
+	_, err = yuv.New(yuv.I444, 1<<20, 1<<20)
+	assert.Error(t, err)
+}
+
+func TestRefusalsWriteNothing(t *testing.T) {
+	for want, spoil := range map[string]func(*yuv.Frame, *pixel.Image){
+		"Matrix is not stated": func(f *yuv.Frame, _ *pixel.Image) { f.Matrix = 0 },
+		"Range is not stated":  func(f *yuv.Frame, _ *pixel.Image) { f.Range = 0 },
+		"not a matrix":         func(f *yuv.Frame, _ *pixel.Image) { f.Matrix = 4 },
+		"not a range":          func(f *yuv.Frame, _ *pixel.Image) { f.Range = 3 },
+		"no YUV layout":        func(f *yuv.Frame, _ *pixel.Image) { f.Layout = 0 },
+		"not a YUV layout":     func(f *yuv.Frame, _ *pixel.Image) { f.Layout = 99 },
+		"negative":             func(f *yuv.Frame, _ *pixel.Image) { f.Height = -2 },
+		"plane 2 of i420":      func(f *yuv.Frame, _ *pixel.Image) { f.Layout = yuv.I420 },
+		"row pitch 1":          func(f *yuv.Frame, _ *pixel.Image) { f.Planes[1].Pitch = 1 },
+		"layout of a crop":     func(f *yuv.Frame, _ *pixel.Image) { *f = f.Sub(image.Rect(1, 1, 2, 2)); f.Layout = yuv.I444 },
+		"use Sub":              func(_ *yuv.Frame, m *pixel.Image) { m.Width = 1 },
+		"relabel":              func(_ *yuv.Frame, m *pixel.Image) { m.Format = pixel.RUint8 },
+		"no pixel format":      func(_ *yuv.Frame, m *pixel.Image) { m.Format = 0 },
+		"one slice":            func(_ *yuv.Frame, m *pixel.Image) { m.Depth = 2 },
+		"overlaps":             func(f *yuv.Frame, m *pixel.Image) { m.Pix = f.Planes[0].Pix },
+	} {
+		data := noise(14)
+		f, m := wrap(t, yuv.NV12, 2, 2, data), pixel.Image{Pix: data[6:], Format: pixel.RUnorm8, Width: 2, Height: 2}
+		spoil(&f, &m)
+		assert.ErrorContains(t, yuv.Decode(m, f), want)
+		assert.ErrorContains(t, yuv.Encode(f, m), want)
+		assert.Equal(t, noise(14), data)
+	}
+	assert.ErrorContains(t, yuv.Decode(pixel.Image{}, yuv.Frame{}, pixel.ApplyCurve, pixel.KeepEncoding), "contradict")
+}
+
+func TestConvertRefusals(t *testing.T) {
+	for want, spoil := range map[string]func(dst, src *yuv.Frame){
+		"matrix is bt601":        func(dst, _ *yuv.Frame) { dst.Matrix = yuv.BT709 },
+		"range is limited":       func(dst, _ *yuv.Frame) { dst.Range = yuv.Full },
+		"use Sub":                func(dst, _ *yuv.Frame) { dst.Width = 1 },
+		"planes 1 and 2 overlap": func(dst, _ *yuv.Frame) { dst.Planes[2] = dst.Planes[1] },
+		"overlaps the source":    func(dst, src *yuv.Frame) { dst.Planes = src.Planes },
+		"source: plane 0":        func(_, src *yuv.Frame) { src.Planes[0].Pix = nil },
+	} {
+		data := noise(12)
+		dst, src := wrap(t, yuv.YV12, 2, 2, data), wrap(t, yuv.I420, 2, 2, data[6:])
+		spoil(&dst, &src)
+		assert.ErrorContains(t, yuv.Convert(dst, src), want)
+		assert.Equal(t, noise(12), data)
+	}
+}
+
+func TestCallsDoNotAllocate(t *testing.T) {
+	for _, format := range []pixel.Format{pixel.BGRAUnorm8, pixel.RGBAFloat16} {
+		assert.Zero(t, testing.AllocsPerRun(3, func() {
+			var a, b, pix [8 * 5 * 5]byte
+			src, errSrc := yuv.Wrap(yuv.NV12, 5, 5, a[:])
+			dst, errDst := yuv.Wrap(yuv.YUYV, 5, 5, b[:])
+			src.Matrix, src.Range = yuv.BT709, yuv.Full
+			m, r := pixel.Image{Pix: pix[:], Format: format, Width: 5, Height: 5}, image.Rect(1, 1, 4, 4)
+			if errSrc != nil || errDst != nil || yuv.Decode(m, src, pixel.FlipY) != nil || yuv.Encode(src, m) != nil || yuv.Convert(dst.Sub(r), src.Sub(r)) != nil {
+				t.Fail()
+			}
+		}))
+	}
+}
