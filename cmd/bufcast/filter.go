@@ -31,7 +31,7 @@ func (f filterFlags) inputName() string {
 func (f filterFlags) filter(ctx context.Context, c *console, convert func(w io.Writer, r io.Reader) error) error {
 	in, inputPath := c.in, "/dev/stdin"
 	if f.In != "-" {
-		file, err := os.Open(f.In)
+		file, err := output.OpenExisting(ctx, f.In, os.O_RDONLY)
 		if err != nil {
 			return output.Blame(f.In, err)
 		}
@@ -45,7 +45,7 @@ func (f filterFlags) filter(ctx context.Context, c *console, convert func(w io.W
 		}
 		return pump(ctx, f.inputName(), c.out, write)
 	}
-	out, err := output.Create(f.Output, output.Options{Force: f.Force, Inputs: []string{inputPath}})
+	out, err := output.Create(ctx, f.Output, output.Options{Force: f.Force, Inputs: []string{inputPath}})
 	if err != nil {
 		return err
 	}

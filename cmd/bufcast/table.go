@@ -36,4 +36,4 @@ func (t table) flush() error {
 
 func byteCount(n int64) string { return humanize.IBytes(uint64(n)) }
 
-func count(n int, noun string) string { return english.Plural(n, noun, "") }
+func count(n int, noun string) string { return fmt.Sprint(n, " ", english.PluralWord(n, noun, "")) }

@@ -24,9 +24,9 @@ type File struct {
 
 // Create starts the file name. A device or a pipe is written to, not replaced.
 // The caller defers Discard and calls Commit on success.
-func Create(name string, o Options) (*File, error) {
+func Create(ctx context.Context, name string, o Options) (*File, error) {
 	if info, err := os.Stat(name); err == nil && isStream(name, info) {
-		return openStream(name, info, o)
+		return openStream(ctx, name, info, o)
 	}
 	if name != "" && os.IsPathSeparator(name[len(name)-1]) {
 		return nil, fmt.Errorf("%s: names a folder, but the output is one file: add a file name", name)
@@ -58,7 +58,7 @@ func isStream(name string, info fs.FileInfo) bool {
 	return name == "/dev/stdout" || name == "/dev/stderr" || filepath.Dir(name) == "/dev/fd"
 }
 
-func openStream(name string, info fs.FileInfo, o Options) (*File, error) {
+func openStream(ctx context.Context, name string, info fs.FileInfo, o Options) (*File, error) {
 	for _, input := range o.Inputs {
 		if info.Mode()&fs.ModeCharDevice == 0 && same(name, input) {
 			return nil, fmt.Errorf("%s: the output is the input %s: choose another place", name, input)
@@ -68,11 +68,33 @@ func openStream(name string, info fs.FileInfo, o Options) (*File, error) {
 	if info.Mode().IsRegular() {
 		flags |= os.O_APPEND
 	}
-	file, err := os.OpenFile(name, flags, 0)
+	file, err := OpenExisting(ctx, name, flags)
 	if err != nil {
 		return nil, Blame(name, err)
 	}
 	return &File{destination: destination{name: name}, file: file}, nil
+}
+
+// OpenExisting opens a file, but gives up when ctx ends, since opening a pipe
+// waits for its other end.
+func OpenExisting(ctx context.Context, name string, flags int) (*os.File, error) {
+	var file *os.File
+	opened := make(chan error)
+	go func() {
+		var err error
+		file, err = os.OpenFile(name, flags, 0)
+		select {
+		case opened <- err:
+		case <-ctx.Done():
+			_ = file.Close()
+		}
+	}()
+	select {
+	case err := <-opened:
+		return file, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func (d destination) checkFile() error {

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"context"
 	"io"
 	"io/fs"
 	"os"
@@ -39,6 +40,11 @@ func TestPermissionsFollowTheUmask(t *testing.T) {
 func TestPipeIsWrittenTo(t *testing.T) {
 	inFolder(t)
 	require.NoError(t, syscall.Mkfifo("pipe", 0o600))
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	require.NoError(t, syscall.Mkfifo("unread", 0o600))
+	assert.ErrorIs(t, writeFile(ended, "unread", Options{}), context.Canceled)
+
 	r, err := os.OpenFile("pipe", os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	require.NoError(t, err)
 	defer r.Close()

@@ -45,7 +45,7 @@ func writeNew(ctx context.Context, f *File, err error) error {
 }
 
 func writeFile(ctx context.Context, name string, o Options) error {
-	f, err := Create(name, o)
+	f, err := Create(ctx, name, o)
 	return writeNew(ctx, f, err)
 }
 
@@ -81,7 +81,7 @@ func TestReplacesOnlyWithForce(t *testing.T) {
 
 func TestNameTakenMeanwhile(t *testing.T) {
 	inFolder(t)
-	f, err := Create("out", Options{})
+	f, err := Create(t.Context(), "out", Options{})
 	require.NoError(t, os.WriteFile("out", []byte("theirs"), 0o600))
 	assert.ErrorIs(t, writeNew(t.Context(), f, err), fs.ErrExist)
 	assert.Equal(t, map[string]string{"out": "theirs"}, contents(t))

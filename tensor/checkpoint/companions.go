@@ -1,8 +1,10 @@
 package checkpoint
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
@@ -67,7 +69,7 @@ func (p *Plan) editConfig(c *changes) ([]byte, error) {
 }
 
 func (p *Plan) editIndex(x *index) []byte {
-	weights := map[string]string{}
+	var weights [][2]string
 	var size, parameters int64
 	recount := false
 	for _, sh := range p.shards {
@@ -78,7 +80,8 @@ func (p *Plan) editIndex(x *index) []byte {
 		for _, s := range sh.steps {
 			recount = recount || s.action == Dequantize
 			for _, r := range p.results(s) {
-				weights[r.name], size, parameters = spelling, size+r.size(), parameters+r.shape.Elements()
+				weights = append(weights, [2]string{r.name, spelling})
+				size, parameters = size+r.size(), parameters+r.shape.Elements()
 			}
 		}
 	}
@@ -87,8 +90,8 @@ func (p *Plan) editIndex(x *index) []byte {
 	if recount && document.Get("metadata", "total_parameters").Exists() {
 		document.Set("total_parameters", jsonedit.Marshal(parameters), "metadata")
 	}
-	document.Set(weightMapKey, jsonedit.Marshal(weights))
-	return document.Bytes()
+	slices.SortFunc(weights, func(a, b [2]string) int { return cmp.Compare(a[0], b[0]) })
+	return jsonedit.BytesWith(document, weightMapKey, weights)
 }
 
 func (p *Plan) companionSize() (size int64) {

@@ -112,7 +112,7 @@ func (d *decider) chooseModels() error {
 
 func (d *decider) matches(name string) (matched bool) {
 	for i, pattern := range d.globs {
-		if pattern.Match(name) {
+		if pattern.Match(name) || name == d.Keep[i] {
 			matched, d.used[i] = true, true
 		}
 	}

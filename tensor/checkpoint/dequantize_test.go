@@ -96,6 +96,9 @@ func TestComfyUIMarkers(t *testing.T) {
 	tagged := arrays{"a.weight": asBytes, "a.weight_scale": two, "a.comfy_quant": marker(`{"format":"float8_e4m3fn"}`)}
 	assert.Equal(t, arrays{"a.weight": twos}, must(tagged.convert(t, toBF16)))
 
+	older := arrays{"a.weight": numbers(codec.F16, ones.shape, 1), "a.scale_weight": two, "scaled_fp8": two}
+	assert.Equal(t, arrays{"a.weight": twos}, must(older.convert(t, toBF16)))
+
 	layer := func(name string) string { return `"` + name + `":{"format":"float8_e4m3fn"}` }
 	in := files{"in": arrays{"net.a.weight": asBytes, "net.a.weight_scale": two, "net.b.weight": ones, "net.b.weight_scale": two}.
 		fileWith(map[string]string{"k": "v", "_quantization_metadata": `{"layers":{` + layer("a") + "," + layer("b") + "}}"})}

@@ -36,30 +36,41 @@ func (c *Checkpoint) openFolder(ctx context.Context) error {
 	if err := w.walk(ctx, c, ".", 0); err != nil {
 		return err
 	}
-	shards := map[string]*source{}
-	var indexes []string
+	var shardNames []string
 	isCopy := copyTest(w.files)
 	for _, file := range w.files {
 		switch {
 		case isCopy(file.name):
 			c.skipped = append(c.skipped, Skipped{file.name, "the same weights in another format"})
 		case isShard(file.name):
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			s, err := c.openSource(file.name)
+			shardNames = append(shardNames, file.name)
+		case indexName.MatchString(file.name):
+			x, err := c.readIndex(file.name)
 			if err != nil {
 				return err
 			}
-			shards[file.name], c.sources = s, append(c.sources, s)
-		case indexName.MatchString(file.name):
-			indexes = append(indexes, file.name)
+			c.indexes = append(c.indexes, x)
 		default:
 			c.others = append(c.others, file)
 		}
 	}
-	for _, name := range indexes {
-		if err := c.addIndexed(name, shards); err != nil {
+	return c.openShards(ctx, shardNames)
+}
+
+func (c *Checkpoint) openShards(ctx context.Context, names []string) error {
+	shards := map[string]*source{}
+	for _, name := range names {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		s, err := c.openSource(name)
+		if err != nil {
+			return err
+		}
+		shards[name], c.sources = s, append(c.sources, s)
+	}
+	for _, x := range c.indexes {
+		if err := c.addIndexed(x, shards); err != nil {
 			return err
 		}
 	}

@@ -55,11 +55,8 @@ func (c *Checkpoint) readIndex(name string) (*index, error) {
 }
 
 // addIndexed makes a model of the shards that an index names.
-func (c *Checkpoint) addIndexed(name string, shards map[string]*source) error {
-	x, err := c.readIndex(name)
-	if err != nil {
-		return err
-	}
+func (c *Checkpoint) addIndexed(x *index, shards map[string]*source) error {
+	name := x.name
 	m := &model{folder: path.Dir(name)}
 	for _, shard := range slices.Sorted(maps.Keys(x.shards)) {
 		switch s := shards[shard]; {
@@ -80,7 +77,7 @@ func (c *Checkpoint) addIndexed(name string, shards map[string]*source) error {
 		}
 	}
 	x.document.Set(weightMapKey, []byte("{}")) // it is large, and the plan writes a new one
-	c.models, c.indexes = append(c.models, m), append(c.indexes, x)
+	c.models = append(c.models, m)
 	return nil
 }
 

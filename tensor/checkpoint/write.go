@@ -18,7 +18,7 @@ import (
 func (p *Plan) Write(ctx context.Context) error {
 	j := p.newJob(p.Size())
 	if !p.input.isFolder {
-		return j.writeFile(ctx, p.createInPlace, p.shards[0].name, j.shardContent(p.shards[0]))
+		return j.writeFile(ctx, p.inPlace(ctx), p.shards[0].name, j.shardContent(p.shards[0]))
 	}
 	folder, err := output.CreateFolder(p.out, slices.Concat(p.Shards(), p.OtherFiles()), p.outputOptions())
 	if err != nil {
@@ -46,7 +46,7 @@ func (p *Plan) WriteShard(ctx context.Context, name string) error {
 		return err
 	}
 	j := p.newJob(sh.size)
-	return j.writeFile(ctx, p.createInPlace, name, j.shardContent(sh))
+	return j.writeFile(ctx, p.inPlace(ctx), name, j.shardContent(sh))
 }
 
 // StreamShard writes one of [Plan.Shards] to w, from front to back and on one core.
@@ -69,7 +69,7 @@ func (p *Plan) Finish(ctx context.Context) error {
 			return output.Blame(p.pathOf(sh.name), err)
 		}
 	}
-	return p.newJob(p.companionSize()).writeCompanions(ctx, p.createInPlace)
+	return p.newJob(p.companionSize()).writeCompanions(ctx, p.inPlace(ctx))
 }
 
 func (p *Plan) checkWritten(sh *shard) error {
@@ -116,14 +116,16 @@ func (p *Plan) pathOf(name string) string {
 	return filepath.Join(p.out, filepath.FromSlash(name))
 }
 
-// createInPlace starts a file of the output under its final folder.
-func (p *Plan) createInPlace(name string) (*output.File, error) {
-	if p.input.isFolder {
-		if err := output.MakeFolders(filepath.Dir(p.pathOf(name)), p.outputOptions()); err != nil {
-			return nil, err
+// inPlace starts files of the output under their final folder.
+func (p *Plan) inPlace(ctx context.Context) creator {
+	return func(name string) (*output.File, error) {
+		if p.input.isFolder {
+			if err := output.MakeFolders(filepath.Dir(p.pathOf(name)), p.outputOptions()); err != nil {
+				return nil, err
+			}
 		}
+		return output.Create(ctx, p.pathOf(name), p.outputOptions())
 	}
-	return output.Create(p.pathOf(name), p.outputOptions())
 }
 
 type (

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
@@ -29,16 +30,18 @@ type Document struct {
 var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
 
 // Parse reads UTF-8, or UTF-16 with a byte order mark, which becomes UTF-8.
+// It overwrites raw, which spares a copy of a large index.
 func Parse(raw []byte) (Document, error) {
 	var d Document
 	if bytes.HasPrefix(raw, []byte(byteOrderMark)) {
 		d.mark = byteOrderMark
 	}
-	raw, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	if err != nil {
+	var text strings.Builder
+	text.Grow(len(raw))
+	if _, err := io.Copy(&text, transform.NewReader(bytes.NewReader(raw), unicode.BOMOverride(transform.Nop))); err != nil {
 		return d, err
 	}
-	d.text = string(raw)
+	d.text = text.String()
 	d.plain = d.text
 	if strings.Contains(d.text, "NaN") || strings.Contains(d.text, "Infinity") {
 		d.plain = stringOrNonFinite.ReplaceAllStringFunc(d.text, func(token string) string {
@@ -47,8 +50,8 @@ func Parse(raw []byte) (Document, error) {
 			}
 			return strings.Repeat("9", len(token))
 		})
-		raw = []byte(d.plain)
 	}
+	raw = append(raw[:0], d.plain...)
 	if err := json.Unmarshal(raw, &struct{}{}); err != nil || !d.Get().IsObject() {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			return Document{}, fmt.Errorf("line %d is not valid JSON (%w)", 1+bytes.Count(raw[:syntax.Offset], []byte("\n")), err)
@@ -60,6 +63,26 @@ func Parse(raw []byte) (Document, error) {
 
 // Bytes returns the document as it is now.
 func (d *Document) Bytes() []byte { return []byte(d.mark + d.text) }
+
+// BytesWith returns the bytes of d with an object of strings as its member name.
+// Unlike Set, it makes no copies of what may be tens of megabytes.
+func BytesWith(d Document, name string, members [][2]string) []byte {
+	d.Set(name, []byte(`{"":0}`)) // to learn the layout
+	_, object := member(d.Get(), name)
+	key, value := member(object, "")
+	lead, size := d.plain[d.spaceBefore(key.Index):key.Index], len(d.mark)+len(d.text)
+	for _, m := range members {
+		size += len(lead) + len(m[0]) + len(m[1]) + len(`"": "",`)
+	}
+	text := append(make([]byte, 0, size), d.mark+d.text[:object.Index+len("{")]...)
+	for i, m := range members {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = fmt.Appendf(text, "%s%s: %s", lead, Marshal(m[0]), Marshal(m[1]))
+	}
+	return append(text, d.text[end(value):]...)
+}
 
 // Get returns the value under the given keys. Of repeated keys the last one
 // counts, as in Python.
@@ -161,7 +184,7 @@ func (d *Document) indent(value []byte, lead string) string {
 }
 
 // Marshal returns a value for Set.
-func Marshal[T string | int64 | []string | map[string]string](value T) []byte {
+func Marshal[T string | int64 | []string](value T) []byte {
 	text, _ := json.Marshal(value) // these types always encode
 	return text
 }

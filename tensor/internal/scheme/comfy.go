@@ -26,6 +26,7 @@ const (
 // in a tensor of bytes.
 type comfyMarkers struct {
 	present bool
+	older   bool                  // there is only a marker for the whole model
 	layers  map[string]comfyLayer // by the name of the weight
 	damaged error
 }
@@ -53,7 +54,7 @@ func (m *Model) readComfyMarkers(ctx context.Context) error {
 		module, leaf := split(p.Name)
 		switch {
 		case strings.HasSuffix(leaf, comfyOlder):
-			p.Role = Marker
+			p.Role, c.older = Marker, true
 		case leaf == comfyTensor:
 			p.Role, c.present = Marker, true
 			text := make([]byte, min(p.Size, maxMarkerSize))

@@ -31,7 +31,9 @@ func scaledFP8(m *Model, p *Part) (*Weight, error) {
 	if format == codec.U8 {
 		format = marked
 	}
-	if !IsFloat8(format) {
+	// ComfyUI applies its scales whatever type the weight was saved in.
+	comfy := marked != 0 || m.comfy.older && m.find(stem(p.Name)+"scale_weight") != nil
+	if !IsFloat8(format) && (!comfy || !isWideFloat(format) || format.Bits() > 32) {
 		return nil, nil
 	}
 	var scale *Part
@@ -41,7 +43,7 @@ func scaledFP8(m *Model, p *Part) (*Weight, error) {
 			break
 		}
 	}
-	if scale == nil && marked == 0 {
+	if scale == nil && (marked == 0 || !IsFloat8(format)) {
 		return nil, nil
 	}
 	w := &Weight{p.Name, name, data.Values{Data: &p.Stored, Format: format, Shape: p.Shape}}
