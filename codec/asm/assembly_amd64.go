@@ -98,12 +98,17 @@ var assembly = [kernelCount][tierCount]form{
 	multiplyAlphaBytes:    {AVX2: multiplyAlphaBytesAVX2, AVX512: multiplyAlphaBytesAVX512},
 	divideAlphaBytes:      {AVX2: divideAlphaBytesAVX2, AVX512: divideAlphaBytesAVX512},
 	decodeSemiPlanar:      {AVX2: decodeSemiPlanarAVX2, AVX512: decodeSemiPlanarAVX512},
-	decodePacked:          {AVX2: decodePackedAVX2, AVX512: decodePackedAVX512},
+	decodeSemiPlanarRows:  {AVX2: decodeSemiPlanarRowsAVX2, AVX512: decodeSemiPlanarRowsAVX512},
 	decodePlanar:          {AVX2: decodePlanarAVX2, AVX512: decodePlanarAVX512},
+	decodePlanarRows:      {AVX2: decodePlanarRowsAVX2, AVX512: decodePlanarRowsAVX512},
+	decodePacked:          {AVX2: decodePackedAVX2, AVX512: decodePackedAVX512},
 	decodeFullChroma:      {AVX2: decodeFullChromaAVX2, AVX512: decodeFullChromaAVX512},
+	decodeWords:           {AVX2: decodeWordsAVX2, AVX512: decodeWordsAVX512},
 	encodePacked:          {AVX2: encodePackedAVX2, AVX512: encodePackedAVX512},
 	encodeOneRow:          {AVX2: encodeOneRowAVX2, AVX512: encodeOneRowAVX512},
 	encodeTwoRows:         {AVX2: encodeTwoRowsAVX2, AVX512: encodeTwoRowsAVX512},
+	encodePlanarRows:      {AVX2: encodePlanarRowsAVX2, AVX512: encodePlanarRowsAVX512},
+	clampColours:          {AVX2: clampColoursAVX2, AVX512: clampColoursAVX512},
 	mixColours:            {AVX2: mixColoursAVX2, AVX512: mixColoursAVX512},
 	meanOfTwo:             {AVX2: meanOfTwoAVX2, AVX512: meanOfTwoAVX512},
 	meanOfFour:            {AVX2: meanOfFourAVX2, AVX512: meanOfFourAVX512},
@@ -301,18 +306,28 @@ func divideAlphaBytesAVX2(c *call, p *Params) uint32
 func divideAlphaBytesAVX512(c *call, p *Params) uint32
 func decodeSemiPlanarAVX2(c *call, p *Params) uint32
 func decodeSemiPlanarAVX512(c *call, p *Params) uint32
-func decodePackedAVX2(c *call, p *Params) uint32
-func decodePackedAVX512(c *call, p *Params) uint32
+func decodeSemiPlanarRowsAVX2(c *call, p *Params) uint32
+func decodeSemiPlanarRowsAVX512(c *call, p *Params) uint32
 func decodePlanarAVX2(c *call, p *Params) uint32
 func decodePlanarAVX512(c *call, p *Params) uint32
+func decodePlanarRowsAVX2(c *call, p *Params) uint32
+func decodePlanarRowsAVX512(c *call, p *Params) uint32
+func decodePackedAVX2(c *call, p *Params) uint32
+func decodePackedAVX512(c *call, p *Params) uint32
 func decodeFullChromaAVX2(c *call, p *Params) uint32
 func decodeFullChromaAVX512(c *call, p *Params) uint32
+func decodeWordsAVX2(c *call, p *Params) uint32
+func decodeWordsAVX512(c *call, p *Params) uint32
 func encodePackedAVX2(c *call, p *Params) uint32
 func encodePackedAVX512(c *call, p *Params) uint32
 func encodeOneRowAVX2(c *call, p *Params) uint32
 func encodeOneRowAVX512(c *call, p *Params) uint32
 func encodeTwoRowsAVX2(c *call, p *Params) uint32
 func encodeTwoRowsAVX512(c *call, p *Params) uint32
+func encodePlanarRowsAVX2(c *call, p *Params) uint32
+func encodePlanarRowsAVX512(c *call, p *Params) uint32
+func clampColoursAVX2(c *call, p *Params) uint32
+func clampColoursAVX512(c *call, p *Params) uint32
 func mixColoursAVX2(c *call, p *Params) uint32
 func mixColoursAVX512(c *call, p *Params) uint32
 func meanOfTwoAVX2(c *call, p *Params) uint32

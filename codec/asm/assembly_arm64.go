@@ -98,12 +98,17 @@ var assembly = [kernelCount][tierCount]form{
 	multiplyAlphaBytes:    {NEON: multiplyAlphaBytesNEON},
 	divideAlphaBytes:      {NEON: divideAlphaBytesNEON},
 	decodeSemiPlanar:      {NEON: decodeSemiPlanarNEON},
-	decodePacked:          {NEON: decodePackedNEON},
+	decodeSemiPlanarRows:  {NEON: decodeSemiPlanarRowsNEON},
 	decodePlanar:          {NEON: decodePlanarNEON},
+	decodePlanarRows:      {NEON: decodePlanarRowsNEON},
+	decodePacked:          {NEON: decodePackedNEON},
 	decodeFullChroma:      {NEON: decodeFullChromaNEON},
+	decodeWords:           {NEON: decodeWordsNEON},
 	encodePacked:          {NEON: encodePackedNEON},
 	encodeOneRow:          {NEON: encodeOneRowNEON},
 	encodeTwoRows:         {NEON: encodeTwoRowsNEON},
+	encodePlanarRows:      {NEON: encodePlanarRowsNEON},
+	clampColours:          {NEON: clampColoursNEON},
 	mixColours:            {NEON: mixColoursNEON},
 	meanOfTwo:             {NEON: meanOfTwoNEON},
 	meanOfFour:            {NEON: meanOfFourNEON},
@@ -208,12 +213,17 @@ func lumaOfBytesNEON(c *call, p *Params) uint32
 func multiplyAlphaBytesNEON(c *call, p *Params) uint32
 func divideAlphaBytesNEON(c *call, p *Params) uint32
 func decodeSemiPlanarNEON(c *call, p *Params) uint32
-func decodePackedNEON(c *call, p *Params) uint32
+func decodeSemiPlanarRowsNEON(c *call, p *Params) uint32
 func decodePlanarNEON(c *call, p *Params) uint32
+func decodePlanarRowsNEON(c *call, p *Params) uint32
+func decodePackedNEON(c *call, p *Params) uint32
 func decodeFullChromaNEON(c *call, p *Params) uint32
+func decodeWordsNEON(c *call, p *Params) uint32
 func encodePackedNEON(c *call, p *Params) uint32
 func encodeOneRowNEON(c *call, p *Params) uint32
 func encodeTwoRowsNEON(c *call, p *Params) uint32
+func encodePlanarRowsNEON(c *call, p *Params) uint32
+func clampColoursNEON(c *call, p *Params) uint32
 func mixColoursNEON(c *call, p *Params) uint32
 func meanOfTwoNEON(c *call, p *Params) uint32
 func meanOfFourNEON(c *call, p *Params) uint32

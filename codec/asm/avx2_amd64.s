@@ -13667,55 +13667,55 @@ TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS        (DX), Y9
-	VMOVUPS        (SI), Y8
-	VPERMD         Y9, Y1, Y9
+	VMOVUPS        (DX), Y8
 	VPERMD         Y8, Y1, Y8
-	VPXOR          Y5, Y9, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y11
-	VPSHUFB        Y7, Y9, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VMOVUPS        (SI), Y9
+	VPXOR          Y5, Y8, Y8
+	VBROADCASTI128 Params_Table+16(BX), Y10
+	VPERMD         Y9, Y1, Y11
+	VPSHUFB        Y7, Y8, Y9
+	VPSHUFB        Y10, Y8, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y10
 	VPBROADCASTQ   Params_Weight+24(BX), Y12
-	VPSLLW         $0x08, Y8, Y13
-	VPAND          Y6, Y8, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y8
-	VPMULHRSW      Y11, Y10, Y11
-	VPMULHRSW      Y12, Y9, Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPAND          Y6, Y11, Y14
+	VPBROADCASTQ   Params_Weight+8(BX), Y11
+	VPMULHRSW      Y10, Y9, Y10
+	VPMULHRSW      Y12, Y8, Y12
 	VPBROADCASTQ   Params_Weight+32(BX), Y15
 	VPMULHUW       Y4, Y13, Y13
 	VPMULHUW       Y4, Y14, Y14
-	VPMULHRSW      Y8, Y10, Y8
-	VPADDW         Y12, Y11, Y10
-	VPMULHRSW      Y15, Y9, Y9
+	VPMULHRSW      Y11, Y9, Y9
+	VPADDW         Y12, Y10, Y10
+	VPMULHRSW      Y15, Y8, Y8
 	VPADDW         Y3, Y13, Y11
 	VPADDW         Y3, Y14, Y12
-	VPADDSW        Y8, Y11, Y13
-	VPADDSW        Y8, Y12, Y8
+	VPADDSW        Y9, Y11, Y13
+	VPADDSW        Y9, Y12, Y9
 	VPADDSW        Y10, Y11, Y14
 	VPADDSW        Y10, Y12, Y10
-	VPADDSW        Y9, Y11, Y11
-	VPADDSW        Y9, Y12, Y9
+	VPADDSW        Y8, Y11, Y11
+	VPADDSW        Y8, Y12, Y8
 	VPSRAW         $0x06, Y13, Y12
-	VPSRAW         $0x06, Y8, Y8
+	VPSRAW         $0x06, Y9, Y9
 	VPSRAW         $0x06, Y14, Y13
 	VPSRAW         $0x06, Y10, Y10
 	VPSRAW         $0x06, Y11, Y11
-	VPSRAW         $0x06, Y9, Y9
-	VPACKUSWB      Y8, Y12, Y8
+	VPSRAW         $0x06, Y8, Y8
+	VPACKUSWB      Y9, Y12, Y9
 	VPACKUSWB      Y10, Y13, Y10
-	VPACKUSWB      Y9, Y11, Y9
-	VPSHUFB        Y0, Y8, Y8
-	VPSHUFB        Y0, Y10, Y10
+	VPACKUSWB      Y8, Y11, Y8
 	VPSHUFB        Y0, Y9, Y9
-	VPUNPCKLBW     Y10, Y8, Y11
-	VPUNPCKHBW     Y10, Y8, Y8
-	VPUNPCKLBW     Y2, Y9, Y10
-	VPUNPCKHBW     Y2, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLBW     Y2, Y8, Y10
+	VPUNPCKHBW     Y2, Y8, Y8
 	VPUNPCKLWD     Y10, Y11, Y12
 	VPUNPCKHWD     Y10, Y11, Y10
-	VPUNPCKLWD     Y9, Y8, Y11
-	VPUNPCKHWD     Y9, Y8, Y8
+	VPUNPCKLWD     Y8, Y9, Y11
+	VPUNPCKHWD     Y8, Y9, Y8
 	VMOVUPS        Y12, (DI)
 	VMOVUPS        Y10, 32(DI)
 	VMOVUPS        Y11, 64(DI)
@@ -13734,55 +13734,55 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS        (DX), Y9
-	VMOVUPS        (SI), Y8
-	VPERMD         Y9, Y1, Y9
+	VMOVUPS        (DX), Y8
 	VPERMD         Y8, Y1, Y8
-	VPXOR          Y5, Y9, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y11
-	VPSHUFB        Y7, Y9, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VMOVUPS        (SI), Y9
+	VPXOR          Y5, Y8, Y8
+	VBROADCASTI128 Params_Table+16(BX), Y10
+	VPERMD         Y9, Y1, Y11
+	VPSHUFB        Y7, Y8, Y9
+	VPSHUFB        Y10, Y8, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y10
 	VPBROADCASTQ   Params_Weight+24(BX), Y12
-	VPSLLW         $0x08, Y8, Y13
-	VPAND          Y6, Y8, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y8
-	VPMULHRSW      Y11, Y10, Y11
-	VPMULHRSW      Y12, Y9, Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPAND          Y6, Y11, Y14
+	VPBROADCASTQ   Params_Weight+8(BX), Y11
+	VPMULHRSW      Y10, Y9, Y10
+	VPMULHRSW      Y12, Y8, Y12
 	VPBROADCASTQ   Params_Weight+32(BX), Y15
 	VPMULHUW       Y4, Y13, Y13
 	VPMULHUW       Y4, Y14, Y14
-	VPMULHRSW      Y8, Y10, Y8
-	VPADDW         Y12, Y11, Y10
-	VPMULHRSW      Y15, Y9, Y9
+	VPMULHRSW      Y11, Y9, Y9
+	VPADDW         Y12, Y10, Y10
+	VPMULHRSW      Y15, Y8, Y8
 	VPADDW         Y3, Y13, Y11
 	VPADDW         Y3, Y14, Y12
-	VPADDSW        Y8, Y11, Y13
-	VPADDSW        Y8, Y12, Y8
+	VPADDSW        Y9, Y11, Y13
+	VPADDSW        Y9, Y12, Y9
 	VPADDSW        Y10, Y11, Y14
 	VPADDSW        Y10, Y12, Y10
-	VPADDSW        Y9, Y11, Y11
-	VPADDSW        Y9, Y12, Y9
+	VPADDSW        Y8, Y11, Y11
+	VPADDSW        Y8, Y12, Y8
 	VPSRAW         $0x06, Y13, Y12
-	VPSRAW         $0x06, Y8, Y8
+	VPSRAW         $0x06, Y9, Y9
 	VPSRAW         $0x06, Y14, Y13
 	VPSRAW         $0x06, Y10, Y10
 	VPSRAW         $0x06, Y11, Y11
-	VPSRAW         $0x06, Y9, Y9
-	VPACKUSWB      Y8, Y12, Y8
+	VPSRAW         $0x06, Y8, Y8
+	VPACKUSWB      Y9, Y12, Y9
 	VPACKUSWB      Y10, Y13, Y10
-	VPACKUSWB      Y9, Y11, Y9
-	VPSHUFB        Y0, Y8, Y8
-	VPSHUFB        Y0, Y10, Y10
+	VPACKUSWB      Y8, Y11, Y8
 	VPSHUFB        Y0, Y9, Y9
-	VPUNPCKLBW     Y10, Y8, Y11
-	VPUNPCKHBW     Y10, Y8, Y8
-	VPUNPCKLBW     Y2, Y9, Y10
-	VPUNPCKHBW     Y2, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLBW     Y2, Y8, Y10
+	VPUNPCKHBW     Y2, Y8, Y8
 	VPUNPCKLWD     Y10, Y11, Y12
 	VPUNPCKHWD     Y10, Y11, Y10
-	VPUNPCKLWD     Y9, Y8, Y11
-	VPUNPCKHWD     Y9, Y8, Y8
+	VPUNPCKLWD     Y8, Y9, Y11
+	VPUNPCKHWD     Y8, Y9, Y8
 	VMOVNTPS       Y12, (DI)
 	VMOVNTPS       Y10, 32(DI)
 	VMOVNTPS       Y11, 64(DI)
@@ -13799,88 +13799,129 @@ stream:
 	VZEROUPPER
 	RET
 
-// func decodePackedAVX2(c *byte, p *byte) uint32
+// func decodeSemiPlanarRowsAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
+TEXT ·decodeSemiPlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
 	MOVQ           call_operand+0(AX), DI
 	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VPBROADCASTQ   literals<>+896(SB), Y1
-	VPBROADCASTQ   Params_Offset+0(BX), Y2
-	VBROADCASTI128 Params_Table+32(BX), Y3
-	VPBROADCASTQ   Params_Weight+0(BX), Y4
-	VPBROADCASTQ   literals<>+544(SB), Y5
-	VPBROADCASTQ   literals<>+888(SB), Y6
+	VPBROADCASTQ   Params_Weight+0(BX), Y2
+	VMOVUPS        literals<>+32(SB), Y3
+	VPBROADCASTQ   Params_Offset+0(BX), Y4
+	VPBROADCASTQ   literals<>+888(SB), Y5
+	VPBROADCASTQ   literals<>+544(SB), Y6
 	VBROADCASTI128 Params_Table+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS        (SI), Y8
-	VMOVUPS        32(SI), Y9
-	VPERMQ         $0xd8, Y8, Y8
-	VPERMQ         $0xd8, Y9, Y9
-	VPSHUFB        Y3, Y8, Y8
-	VPSHUFB        Y3, Y9, Y9
-	VPUNPCKHQDQ    Y9, Y8, Y10
-	VPUNPCKLQDQ    Y9, Y8, Y8
-	VPXOR          Y5, Y10, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y11
-	VPSHUFB        Y7, Y9, Y10
-	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        (R9), Y8
+	VPERMD         Y8, Y3, Y8
+	VPXOR          Y6, Y8, Y8
+	VPSHUFB        Y7, Y8, Y9
+	VBROADCASTI128 Params_Table+16(BX), Y10
+	VPSHUFB        Y10, Y8, Y8
+	VPBROADCASTQ   Params_Weight+8(BX), Y10
+	VPMULHRSW      Y10, Y9, Y10
 	VPBROADCASTQ   Params_Weight+16(BX), Y11
-	VPBROADCASTQ   Params_Weight+24(BX), Y12
-	VPSLLW         $0x08, Y8, Y13
-	VPAND          Y6, Y8, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y8
-	VPMULHRSW      Y11, Y10, Y11
-	VPMULHRSW      Y12, Y9, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y15
-	VPMULHUW       Y4, Y13, Y13
-	VPMULHUW       Y4, Y14, Y14
-	VPMULHRSW      Y8, Y10, Y8
-	VPADDW         Y12, Y11, Y10
-	VPMULHRSW      Y15, Y9, Y9
-	VPADDW         Y2, Y13, Y11
-	VPADDW         Y2, Y14, Y12
-	VPADDSW        Y8, Y11, Y13
-	VPADDSW        Y8, Y12, Y8
+	VPMULHRSW      Y11, Y9, Y9
+	VPBROADCASTQ   Params_Weight+24(BX), Y11
+	VPMULHRSW      Y11, Y8, Y11
+	VPADDW         Y11, Y9, Y9
+	VPBROADCASTQ   Params_Weight+32(BX), Y11
+	VPMULHRSW      Y11, Y8, Y8
+	VPADDW         Y4, Y10, Y10
+	VPADDW         Y4, Y9, Y9
+	VPADDW         Y4, Y8, Y8
+	VMOVUPS        (DX), Y11
+	VPERMD         Y11, Y3, Y11
+	VPSLLW         $0x08, Y11, Y12
+	VPAND          Y5, Y11, Y11
+	VPMULHUW       Y2, Y12, Y12
+	VPMULHUW       Y2, Y11, Y11
+	VPADDSW        Y10, Y12, Y13
+	VPSRAW         $0x06, Y13, Y13
 	VPADDSW        Y10, Y11, Y14
-	VPADDSW        Y10, Y12, Y10
-	VPADDSW        Y9, Y11, Y11
-	VPADDSW        Y9, Y12, Y9
-	VPSRAW         $0x06, Y13, Y12
-	VPSRAW         $0x06, Y8, Y8
-	VPSRAW         $0x06, Y14, Y13
-	VPSRAW         $0x06, Y10, Y10
+	VPSRAW         $0x06, Y14, Y14
+	VPACKUSWB      Y14, Y13, Y13
+	VPSHUFB        Y0, Y13, Y13
+	VPADDSW        Y9, Y12, Y14
+	VPSRAW         $0x06, Y14, Y14
+	VPADDSW        Y9, Y11, Y15
+	VPSRAW         $0x06, Y15, Y15
+	VPACKUSWB      Y15, Y14, Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPADDSW        Y8, Y12, Y12
+	VPSRAW         $0x06, Y12, Y12
+	VPADDSW        Y8, Y11, Y11
 	VPSRAW         $0x06, Y11, Y11
-	VPSRAW         $0x06, Y9, Y9
-	VPACKUSWB      Y8, Y12, Y8
+	VPACKUSWB      Y11, Y12, Y11
+	VPSHUFB        Y0, Y11, Y11
+	VPUNPCKLBW     Y14, Y13, Y12
+	VPUNPCKHBW     Y14, Y13, Y13
+	VPUNPCKLBW     Y1, Y11, Y14
+	VPUNPCKHBW     Y1, Y11, Y11
+	VPUNPCKLWD     Y14, Y12, Y15
+	VPUNPCKHWD     Y14, Y12, Y12
+	VMOVUPS        Y15, (DI)
+	VMOVUPS        Y12, 32(DI)
+	VPUNPCKLWD     Y11, Y13, Y12
+	VPUNPCKHWD     Y11, Y13, Y11
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        Y11, 96(DI)
+	VMOVUPS        (R8), Y11
+	VPERMD         Y11, Y3, Y11
+	VPSLLW         $0x08, Y11, Y12
+	VPAND          Y5, Y11, Y11
+	VPMULHUW       Y2, Y12, Y12
+	VPMULHUW       Y2, Y11, Y11
+	VPADDSW        Y10, Y12, Y13
+	VPSRAW         $0x06, Y13, Y13
+	VPADDSW        Y10, Y11, Y10
+	VPSRAW         $0x06, Y10, Y10
 	VPACKUSWB      Y10, Y13, Y10
-	VPACKUSWB      Y9, Y11, Y9
-	VPSHUFB        Y0, Y8, Y8
 	VPSHUFB        Y0, Y10, Y10
+	VPADDSW        Y9, Y12, Y13
+	VPSRAW         $0x06, Y13, Y13
+	VPADDSW        Y9, Y11, Y9
+	VPSRAW         $0x06, Y9, Y9
+	VPACKUSWB      Y9, Y13, Y9
 	VPSHUFB        Y0, Y9, Y9
-	VPUNPCKLBW     Y10, Y8, Y11
-	VPUNPCKHBW     Y10, Y8, Y8
-	VPUNPCKLBW     Y1, Y9, Y10
-	VPUNPCKHBW     Y1, Y9, Y9
+	VPADDSW        Y8, Y12, Y12
+	VPSRAW         $0x06, Y12, Y12
+	VPADDSW        Y8, Y11, Y8
+	VPSRAW         $0x06, Y8, Y8
+	VPACKUSWB      Y8, Y12, Y8
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKLBW     Y9, Y10, Y11
+	VPUNPCKHBW     Y9, Y10, Y9
+	VPUNPCKLBW     Y1, Y8, Y10
+	VPUNPCKHBW     Y1, Y8, Y8
 	VPUNPCKLWD     Y10, Y11, Y12
 	VPUNPCKHWD     Y10, Y11, Y10
-	VPUNPCKLWD     Y9, Y8, Y11
-	VPUNPCKHWD     Y9, Y8, Y8
-	VMOVUPS        Y12, (DI)
-	VMOVUPS        Y10, 32(DI)
-	VMOVUPS        Y11, 64(DI)
-	VMOVUPS        Y8, 96(DI)
+	VMOVUPS        Y12, (SI)
+	VMOVUPS        Y10, 32(SI)
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMOVUPS        Y10, 64(SI)
+	VMOVUPS        Y8, 96(SI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
-	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000080, SI
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x00000020, DX
+	PREFETCHT0     2048(R8)
+	ADDQ           $0x00000020, R8
+	PREFETCHT0     2048(R9)
+	ADDQ           $0x00000020, R9
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX
@@ -13890,66 +13931,104 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS        (SI), Y8
-	VMOVUPS        32(SI), Y9
-	VPERMQ         $0xd8, Y8, Y8
-	VPERMQ         $0xd8, Y9, Y9
-	VPSHUFB        Y3, Y8, Y8
-	VPSHUFB        Y3, Y9, Y9
-	VPUNPCKHQDQ    Y9, Y8, Y10
-	VPUNPCKLQDQ    Y9, Y8, Y8
-	VPXOR          Y5, Y10, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y11
-	VPSHUFB        Y7, Y9, Y10
-	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        (R9), Y8
+	VPERMD         Y8, Y3, Y8
+	VPXOR          Y6, Y8, Y8
+	VPSHUFB        Y7, Y8, Y9
+	VBROADCASTI128 Params_Table+16(BX), Y10
+	VPSHUFB        Y10, Y8, Y8
+	VPBROADCASTQ   Params_Weight+8(BX), Y10
+	VPMULHRSW      Y10, Y9, Y10
 	VPBROADCASTQ   Params_Weight+16(BX), Y11
-	VPBROADCASTQ   Params_Weight+24(BX), Y12
-	VPSLLW         $0x08, Y8, Y13
-	VPAND          Y6, Y8, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y8
-	VPMULHRSW      Y11, Y10, Y11
-	VPMULHRSW      Y12, Y9, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y15
-	VPMULHUW       Y4, Y13, Y13
-	VPMULHUW       Y4, Y14, Y14
-	VPMULHRSW      Y8, Y10, Y8
-	VPADDW         Y12, Y11, Y10
-	VPMULHRSW      Y15, Y9, Y9
-	VPADDW         Y2, Y13, Y11
-	VPADDW         Y2, Y14, Y12
-	VPADDSW        Y8, Y11, Y13
-	VPADDSW        Y8, Y12, Y8
+	VPMULHRSW      Y11, Y9, Y9
+	VPBROADCASTQ   Params_Weight+24(BX), Y11
+	VPMULHRSW      Y11, Y8, Y11
+	VPADDW         Y11, Y9, Y9
+	VPBROADCASTQ   Params_Weight+32(BX), Y11
+	VPMULHRSW      Y11, Y8, Y8
+	VPADDW         Y4, Y10, Y10
+	VPADDW         Y4, Y9, Y9
+	VPADDW         Y4, Y8, Y8
+	VMOVUPS        (DX), Y11
+	VPERMD         Y11, Y3, Y11
+	VPSLLW         $0x08, Y11, Y12
+	VPAND          Y5, Y11, Y11
+	VPMULHUW       Y2, Y12, Y12
+	VPMULHUW       Y2, Y11, Y11
+	VPADDSW        Y10, Y12, Y13
+	VPSRAW         $0x06, Y13, Y13
 	VPADDSW        Y10, Y11, Y14
-	VPADDSW        Y10, Y12, Y10
-	VPADDSW        Y9, Y11, Y11
-	VPADDSW        Y9, Y12, Y9
-	VPSRAW         $0x06, Y13, Y12
-	VPSRAW         $0x06, Y8, Y8
-	VPSRAW         $0x06, Y14, Y13
-	VPSRAW         $0x06, Y10, Y10
+	VPSRAW         $0x06, Y14, Y14
+	VPACKUSWB      Y14, Y13, Y13
+	VPSHUFB        Y0, Y13, Y13
+	VPADDSW        Y9, Y12, Y14
+	VPSRAW         $0x06, Y14, Y14
+	VPADDSW        Y9, Y11, Y15
+	VPSRAW         $0x06, Y15, Y15
+	VPACKUSWB      Y15, Y14, Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPADDSW        Y8, Y12, Y12
+	VPSRAW         $0x06, Y12, Y12
+	VPADDSW        Y8, Y11, Y11
 	VPSRAW         $0x06, Y11, Y11
-	VPSRAW         $0x06, Y9, Y9
-	VPACKUSWB      Y8, Y12, Y8
+	VPACKUSWB      Y11, Y12, Y11
+	VPSHUFB        Y0, Y11, Y11
+	VPUNPCKLBW     Y14, Y13, Y12
+	VPUNPCKHBW     Y14, Y13, Y13
+	VPUNPCKLBW     Y1, Y11, Y14
+	VPUNPCKHBW     Y1, Y11, Y11
+	VPUNPCKLWD     Y14, Y12, Y15
+	VPUNPCKHWD     Y14, Y12, Y12
+	VMOVNTPS       Y15, (DI)
+	VMOVNTPS       Y12, 32(DI)
+	VPUNPCKLWD     Y11, Y13, Y12
+	VPUNPCKHWD     Y11, Y13, Y11
+	VMOVNTPS       Y12, 64(DI)
+	VMOVNTPS       Y11, 96(DI)
+	VMOVUPS        (R8), Y11
+	VPERMD         Y11, Y3, Y11
+	VPSLLW         $0x08, Y11, Y12
+	VPAND          Y5, Y11, Y11
+	VPMULHUW       Y2, Y12, Y12
+	VPMULHUW       Y2, Y11, Y11
+	VPADDSW        Y10, Y12, Y13
+	VPSRAW         $0x06, Y13, Y13
+	VPADDSW        Y10, Y11, Y10
+	VPSRAW         $0x06, Y10, Y10
 	VPACKUSWB      Y10, Y13, Y10
-	VPACKUSWB      Y9, Y11, Y9
-	VPSHUFB        Y0, Y8, Y8
 	VPSHUFB        Y0, Y10, Y10
+	VPADDSW        Y9, Y12, Y13
+	VPSRAW         $0x06, Y13, Y13
+	VPADDSW        Y9, Y11, Y9
+	VPSRAW         $0x06, Y9, Y9
+	VPACKUSWB      Y9, Y13, Y9
 	VPSHUFB        Y0, Y9, Y9
-	VPUNPCKLBW     Y10, Y8, Y11
-	VPUNPCKHBW     Y10, Y8, Y8
-	VPUNPCKLBW     Y1, Y9, Y10
-	VPUNPCKHBW     Y1, Y9, Y9
+	VPADDSW        Y8, Y12, Y12
+	VPSRAW         $0x06, Y12, Y12
+	VPADDSW        Y8, Y11, Y8
+	VPSRAW         $0x06, Y8, Y8
+	VPACKUSWB      Y8, Y12, Y8
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKLBW     Y9, Y10, Y11
+	VPUNPCKHBW     Y9, Y10, Y9
+	VPUNPCKLBW     Y1, Y8, Y10
+	VPUNPCKHBW     Y1, Y8, Y8
 	VPUNPCKLWD     Y10, Y11, Y12
 	VPUNPCKHWD     Y10, Y11, Y10
-	VPUNPCKLWD     Y9, Y8, Y11
-	VPUNPCKHWD     Y9, Y8, Y8
-	VMOVNTPS       Y12, (DI)
-	VMOVNTPS       Y10, 32(DI)
-	VMOVNTPS       Y11, 64(DI)
-	VMOVNTPS       Y8, 96(DI)
+	VMOVNTPS       Y12, (SI)
+	VMOVNTPS       Y10, 32(SI)
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMOVNTPS       Y10, 64(SI)
+	VMOVNTPS       Y8, 96(SI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
-	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000080, SI
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x00000020, DX
+	PREFETCHT0     2048(R8)
+	ADDQ           $0x00000020, R8
+	PREFETCHT0     2048(R9)
+	ADDQ           $0x00000020, R9
 	CMPQ           DI, CX
 	JB             stream
 	XORL           AX, AX
@@ -14114,6 +14193,404 @@ stream:
 	VZEROUPPER
 	RET
 
+// func decodePlanarRowsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodePlanarRowsAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+96(AX), R9
+	MOVQ           call_operand+120(AX), R10
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VBROADCASTI128 literals<>+304(SB), Y0
+	VMOVUPS        literals<>+32(SB), Y1
+	VPBROADCASTQ   literals<>+896(SB), Y2
+	VPBROADCASTQ   Params_Weight+0(BX), Y3
+	VPBROADCASTQ   Params_Offset+0(BX), Y4
+	VPBROADCASTQ   literals<>+888(SB), Y5
+	VPBROADCASTQ   literals<>+904(SB), Y6
+	VPBROADCASTQ   Params_Weight+8(BX), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VPMOVZXBW    (R9), Y8
+	VPERMD       Y8, Y1, Y8
+	VPSLLW       $0x08, Y8, Y8
+	VPXOR        Y6, Y8, Y8
+	VPMOVZXBW    (R10), Y9
+	VPERMD       Y9, Y1, Y9
+	VPSLLW       $0x08, Y9, Y9
+	VPXOR        Y6, Y9, Y9
+	VPMULHRSW    Y7, Y8, Y10
+	VPBROADCASTQ Params_Weight+16(BX), Y11
+	VPMULHRSW    Y11, Y8, Y8
+	VPBROADCASTQ Params_Weight+24(BX), Y11
+	VPMULHRSW    Y11, Y9, Y11
+	VPADDW       Y11, Y8, Y8
+	VPBROADCASTQ Params_Weight+32(BX), Y11
+	VPMULHRSW    Y11, Y9, Y9
+	VPADDW       Y4, Y10, Y10
+	VPADDW       Y4, Y8, Y8
+	VPADDW       Y4, Y9, Y9
+	VMOVUPS      (DX), Y11
+	VPERMD       Y11, Y1, Y11
+	VPSLLW       $0x08, Y11, Y12
+	VPAND        Y5, Y11, Y11
+	VPMULHUW     Y3, Y12, Y12
+	VPMULHUW     Y3, Y11, Y11
+	VPADDSW      Y10, Y12, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPADDSW      Y10, Y11, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPACKUSWB    Y14, Y13, Y13
+	VPSHUFB      Y0, Y13, Y13
+	VPADDSW      Y8, Y12, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPADDSW      Y8, Y11, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPACKUSWB    Y15, Y14, Y14
+	VPSHUFB      Y0, Y14, Y14
+	VPADDSW      Y9, Y12, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPADDSW      Y9, Y11, Y11
+	VPSRAW       $0x06, Y11, Y11
+	VPACKUSWB    Y11, Y12, Y11
+	VPSHUFB      Y0, Y11, Y11
+	VPUNPCKLBW   Y14, Y13, Y12
+	VPUNPCKHBW   Y14, Y13, Y13
+	VPUNPCKLBW   Y2, Y11, Y14
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y14, Y12, Y15
+	VPUNPCKHWD   Y14, Y12, Y12
+	VMOVUPS      Y15, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y11, Y13, Y12
+	VPUNPCKHWD   Y11, Y13, Y11
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	VMOVUPS      (R8), Y11
+	VPERMD       Y11, Y1, Y11
+	VPSLLW       $0x08, Y11, Y12
+	VPAND        Y5, Y11, Y11
+	VPMULHUW     Y3, Y12, Y12
+	VPMULHUW     Y3, Y11, Y11
+	VPADDSW      Y10, Y12, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPADDSW      Y10, Y11, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPACKUSWB    Y10, Y13, Y10
+	VPSHUFB      Y0, Y10, Y10
+	VPADDSW      Y8, Y12, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPADDSW      Y8, Y11, Y8
+	VPSRAW       $0x06, Y8, Y8
+	VPACKUSWB    Y8, Y13, Y8
+	VPSHUFB      Y0, Y8, Y8
+	VPADDSW      Y9, Y12, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPADDSW      Y9, Y11, Y9
+	VPSRAW       $0x06, Y9, Y9
+	VPACKUSWB    Y9, Y12, Y9
+	VPSHUFB      Y0, Y9, Y9
+	VPUNPCKLBW   Y8, Y10, Y11
+	VPUNPCKHBW   Y8, Y10, Y8
+	VPUNPCKLBW   Y2, Y9, Y10
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y10, Y11, Y12
+	VPUNPCKHWD   Y10, Y11, Y10
+	VMOVUPS      Y12, (SI)
+	VMOVUPS      Y10, 32(SI)
+	VPUNPCKLWD   Y9, Y8, Y10
+	VPUNPCKHWD   Y9, Y8, Y8
+	VMOVUPS      Y10, 64(SI)
+	VMOVUPS      Y8, 96(SI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000020, DX
+	PREFETCHT0   2048(R8)
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000010, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (R9), Y8
+	VPERMD       Y8, Y1, Y8
+	VPSLLW       $0x08, Y8, Y8
+	VPXOR        Y6, Y8, Y8
+	VPMOVZXBW    (R10), Y9
+	VPERMD       Y9, Y1, Y9
+	VPSLLW       $0x08, Y9, Y9
+	VPXOR        Y6, Y9, Y9
+	VPMULHRSW    Y7, Y8, Y10
+	VPBROADCASTQ Params_Weight+16(BX), Y11
+	VPMULHRSW    Y11, Y8, Y8
+	VPBROADCASTQ Params_Weight+24(BX), Y11
+	VPMULHRSW    Y11, Y9, Y11
+	VPADDW       Y11, Y8, Y8
+	VPBROADCASTQ Params_Weight+32(BX), Y11
+	VPMULHRSW    Y11, Y9, Y9
+	VPADDW       Y4, Y10, Y10
+	VPADDW       Y4, Y8, Y8
+	VPADDW       Y4, Y9, Y9
+	VMOVUPS      (DX), Y11
+	VPERMD       Y11, Y1, Y11
+	VPSLLW       $0x08, Y11, Y12
+	VPAND        Y5, Y11, Y11
+	VPMULHUW     Y3, Y12, Y12
+	VPMULHUW     Y3, Y11, Y11
+	VPADDSW      Y10, Y12, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPADDSW      Y10, Y11, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPACKUSWB    Y14, Y13, Y13
+	VPSHUFB      Y0, Y13, Y13
+	VPADDSW      Y8, Y12, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPADDSW      Y8, Y11, Y15
+	VPSRAW       $0x06, Y15, Y15
+	VPACKUSWB    Y15, Y14, Y14
+	VPSHUFB      Y0, Y14, Y14
+	VPADDSW      Y9, Y12, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPADDSW      Y9, Y11, Y11
+	VPSRAW       $0x06, Y11, Y11
+	VPACKUSWB    Y11, Y12, Y11
+	VPSHUFB      Y0, Y11, Y11
+	VPUNPCKLBW   Y14, Y13, Y12
+	VPUNPCKHBW   Y14, Y13, Y13
+	VPUNPCKLBW   Y2, Y11, Y14
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y14, Y12, Y15
+	VPUNPCKHWD   Y14, Y12, Y12
+	VMOVNTPS     Y15, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y11, Y13, Y12
+	VPUNPCKHWD   Y11, Y13, Y11
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	VMOVUPS      (R8), Y11
+	VPERMD       Y11, Y1, Y11
+	VPSLLW       $0x08, Y11, Y12
+	VPAND        Y5, Y11, Y11
+	VPMULHUW     Y3, Y12, Y12
+	VPMULHUW     Y3, Y11, Y11
+	VPADDSW      Y10, Y12, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPADDSW      Y10, Y11, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPACKUSWB    Y10, Y13, Y10
+	VPSHUFB      Y0, Y10, Y10
+	VPADDSW      Y8, Y12, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPADDSW      Y8, Y11, Y8
+	VPSRAW       $0x06, Y8, Y8
+	VPACKUSWB    Y8, Y13, Y8
+	VPSHUFB      Y0, Y8, Y8
+	VPADDSW      Y9, Y12, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPADDSW      Y9, Y11, Y9
+	VPSRAW       $0x06, Y9, Y9
+	VPACKUSWB    Y9, Y12, Y9
+	VPSHUFB      Y0, Y9, Y9
+	VPUNPCKLBW   Y8, Y10, Y11
+	VPUNPCKHBW   Y8, Y10, Y8
+	VPUNPCKLBW   Y2, Y9, Y10
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y10, Y11, Y12
+	VPUNPCKHWD   Y10, Y11, Y10
+	VMOVNTPS     Y12, (SI)
+	VMOVNTPS     Y10, 32(SI)
+	VPUNPCKLWD   Y9, Y8, Y10
+	VPUNPCKHWD   Y9, Y8, Y8
+	VMOVNTPS     Y10, 64(SI)
+	VMOVNTPS     Y8, 96(SI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000020, DX
+	PREFETCHT0   2048(R8)
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000010, R10
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func decodePackedAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VBROADCASTI128 literals<>+304(SB), Y0
+	VPBROADCASTQ   literals<>+896(SB), Y1
+	VPBROADCASTQ   Params_Offset+0(BX), Y2
+	VBROADCASTI128 Params_Table+32(BX), Y3
+	VPBROADCASTQ   Params_Weight+0(BX), Y4
+	VPBROADCASTQ   literals<>+544(SB), Y5
+	VPBROADCASTQ   literals<>+888(SB), Y6
+	VBROADCASTI128 Params_Table+0(BX), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y8, Y8
+	VPERMQ         $0xd8, Y9, Y9
+	VPSHUFB        Y3, Y8, Y8
+	VPSHUFB        Y3, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPXOR          Y5, Y10, Y9
+	VBROADCASTI128 Params_Table+16(BX), Y11
+	VPSHUFB        Y7, Y9, Y10
+	VPSHUFB        Y11, Y9, Y9
+	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPBROADCASTQ   Params_Weight+24(BX), Y12
+	VPSLLW         $0x08, Y8, Y13
+	VPAND          Y6, Y8, Y14
+	VPBROADCASTQ   Params_Weight+8(BX), Y8
+	VPMULHRSW      Y11, Y10, Y11
+	VPMULHRSW      Y12, Y9, Y12
+	VPBROADCASTQ   Params_Weight+32(BX), Y15
+	VPMULHUW       Y4, Y13, Y13
+	VPMULHUW       Y4, Y14, Y14
+	VPMULHRSW      Y8, Y10, Y8
+	VPADDW         Y12, Y11, Y10
+	VPMULHRSW      Y15, Y9, Y9
+	VPADDW         Y2, Y13, Y11
+	VPADDW         Y2, Y14, Y12
+	VPADDSW        Y8, Y11, Y13
+	VPADDSW        Y8, Y12, Y8
+	VPADDSW        Y10, Y11, Y14
+	VPADDSW        Y10, Y12, Y10
+	VPADDSW        Y9, Y11, Y11
+	VPADDSW        Y9, Y12, Y9
+	VPSRAW         $0x06, Y13, Y12
+	VPSRAW         $0x06, Y8, Y8
+	VPSRAW         $0x06, Y14, Y13
+	VPSRAW         $0x06, Y10, Y10
+	VPSRAW         $0x06, Y11, Y11
+	VPSRAW         $0x06, Y9, Y9
+	VPACKUSWB      Y8, Y12, Y8
+	VPACKUSWB      Y10, Y13, Y10
+	VPACKUSWB      Y9, Y11, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKLBW     Y10, Y8, Y11
+	VPUNPCKHBW     Y10, Y8, Y8
+	VPUNPCKLBW     Y1, Y9, Y10
+	VPUNPCKHBW     Y1, Y9, Y9
+	VPUNPCKLWD     Y10, Y11, Y12
+	VPUNPCKHWD     Y10, Y11, Y10
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        Y10, 32(DI)
+	VMOVUPS        Y11, 64(DI)
+	VMOVUPS        Y8, 96(DI)
+	ADDQ           $0x00000080, DI
+	PREFETCHT0     2048(SI)
+	ADDQ           $0x00000040, SI
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y8, Y8
+	VPERMQ         $0xd8, Y9, Y9
+	VPSHUFB        Y3, Y8, Y8
+	VPSHUFB        Y3, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPXOR          Y5, Y10, Y9
+	VBROADCASTI128 Params_Table+16(BX), Y11
+	VPSHUFB        Y7, Y9, Y10
+	VPSHUFB        Y11, Y9, Y9
+	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPBROADCASTQ   Params_Weight+24(BX), Y12
+	VPSLLW         $0x08, Y8, Y13
+	VPAND          Y6, Y8, Y14
+	VPBROADCASTQ   Params_Weight+8(BX), Y8
+	VPMULHRSW      Y11, Y10, Y11
+	VPMULHRSW      Y12, Y9, Y12
+	VPBROADCASTQ   Params_Weight+32(BX), Y15
+	VPMULHUW       Y4, Y13, Y13
+	VPMULHUW       Y4, Y14, Y14
+	VPMULHRSW      Y8, Y10, Y8
+	VPADDW         Y12, Y11, Y10
+	VPMULHRSW      Y15, Y9, Y9
+	VPADDW         Y2, Y13, Y11
+	VPADDW         Y2, Y14, Y12
+	VPADDSW        Y8, Y11, Y13
+	VPADDSW        Y8, Y12, Y8
+	VPADDSW        Y10, Y11, Y14
+	VPADDSW        Y10, Y12, Y10
+	VPADDSW        Y9, Y11, Y11
+	VPADDSW        Y9, Y12, Y9
+	VPSRAW         $0x06, Y13, Y12
+	VPSRAW         $0x06, Y8, Y8
+	VPSRAW         $0x06, Y14, Y13
+	VPSRAW         $0x06, Y10, Y10
+	VPSRAW         $0x06, Y11, Y11
+	VPSRAW         $0x06, Y9, Y9
+	VPACKUSWB      Y8, Y12, Y8
+	VPACKUSWB      Y10, Y13, Y10
+	VPACKUSWB      Y9, Y11, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKLBW     Y10, Y8, Y11
+	VPUNPCKHBW     Y10, Y8, Y8
+	VPUNPCKLBW     Y1, Y9, Y10
+	VPUNPCKHBW     Y1, Y9, Y9
+	VPUNPCKLWD     Y10, Y11, Y12
+	VPUNPCKHWD     Y10, Y11, Y10
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMOVNTPS       Y12, (DI)
+	VMOVNTPS       Y10, 32(DI)
+	VMOVNTPS       Y11, 64(DI)
+	VMOVNTPS       Y8, 96(DI)
+	ADDQ           $0x00000080, DI
+	PREFETCHT0     2048(SI)
+	ADDQ           $0x00000040, SI
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func decodeFullChromaAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
@@ -14132,76 +14609,77 @@ TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   literals<>+896(SB), Y4
 	VPBROADCASTQ   Params_Offset+0(BX), Y5
 	VPBROADCASTQ   Params_Weight+0(BX), Y6
-	VPBROADCASTQ   Params_Weight+8(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS      (DX), Y8
-	VPERMD       Y8, Y0, Y8
-	VPXOR        Y3, Y8, Y8
+	VMOVUPS      (DX), Y7
+	VPERMD       Y7, Y0, Y7
+	VPXOR        Y3, Y7, Y7
+	VPSLLW       $0x08, Y7, Y8
+	VPAND        Y2, Y7, Y7
 	VMOVUPS      (R8), Y9
 	VPERMD       Y9, Y0, Y9
 	VPXOR        Y3, Y9, Y9
-	VPSLLW       $0x08, Y8, Y10
-	VPSLLW       $0x08, Y9, Y11
-	VPMULHRSW    Y7, Y10, Y12
-	VPBROADCASTQ Params_Weight+16(BX), Y13
-	VPMULHRSW    Y13, Y10, Y10
-	VPBROADCASTQ Params_Weight+24(BX), Y13
-	VPMULHRSW    Y13, Y11, Y13
-	VPADDW       Y13, Y10, Y10
-	VPBROADCASTQ Params_Weight+32(BX), Y13
-	VPMULHRSW    Y13, Y11, Y11
-	VPAND        Y2, Y8, Y8
+	VPSLLW       $0x08, Y9, Y10
 	VPAND        Y2, Y9, Y9
-	VPMULHRSW    Y7, Y8, Y13
+	VMOVUPS      (SI), Y11
+	VPERMD       Y11, Y0, Y11
+	VPSLLW       $0x08, Y11, Y12
+	VPAND        Y2, Y11, Y11
+	VPMULHUW     Y6, Y12, Y12
+	VPMULHUW     Y6, Y11, Y11
+	VPADDW       Y5, Y12, Y12
+	VPADDW       Y5, Y11, Y11
+	VPBROADCASTQ Params_Weight+8(BX), Y13
+	VPMULHRSW    Y13, Y8, Y13
 	VPBROADCASTQ Params_Weight+16(BX), Y14
 	VPMULHRSW    Y14, Y8, Y8
 	VPBROADCASTQ Params_Weight+24(BX), Y14
-	VPMULHRSW    Y14, Y9, Y14
+	VPMULHRSW    Y14, Y10, Y14
 	VPADDW       Y14, Y8, Y8
 	VPBROADCASTQ Params_Weight+32(BX), Y14
-	VPMULHRSW    Y14, Y9, Y9
-	VMOVUPS      (SI), Y14
-	VPERMD       Y14, Y0, Y14
-	VPSLLW       $0x08, Y14, Y15
-	VPMULHUW     Y6, Y15, Y15
-	VPADDW       Y5, Y15, Y15
-	VPAND        Y2, Y14, Y14
-	VPMULHUW     Y6, Y14, Y14
-	VPADDW       Y5, Y14, Y14
-	VPADDSW      Y12, Y15, Y12
-	VPSRAW       $0x06, Y12, Y12
-	VPADDSW      Y13, Y14, Y13
+	VPMULHRSW    Y14, Y10, Y10
+	VPBROADCASTQ Params_Weight+8(BX), Y14
+	VPMULHRSW    Y14, Y7, Y14
+	VPBROADCASTQ Params_Weight+16(BX), Y15
+	VPMULHRSW    Y15, Y7, Y7
+	VPBROADCASTQ Params_Weight+24(BX), Y15
+	VPMULHRSW    Y15, Y9, Y15
+	VPADDW       Y15, Y7, Y7
+	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPMULHRSW    Y15, Y9, Y9
+	VPADDSW      Y13, Y12, Y13
 	VPSRAW       $0x06, Y13, Y13
-	VPACKUSWB    Y13, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPADDSW      Y10, Y15, Y10
-	VPSRAW       $0x06, Y10, Y10
-	VPADDSW      Y8, Y14, Y8
+	VPADDSW      Y14, Y11, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPACKUSWB    Y14, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
+	VPADDSW      Y8, Y12, Y8
 	VPSRAW       $0x06, Y8, Y8
-	VPACKUSWB    Y8, Y10, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPADDSW      Y11, Y15, Y10
-	VPSRAW       $0x06, Y10, Y10
-	VPADDSW      Y9, Y14, Y9
+	VPADDSW      Y7, Y11, Y7
+	VPSRAW       $0x06, Y7, Y7
+	VPACKUSWB    Y7, Y8, Y7
+	VPSHUFB      Y1, Y7, Y7
+	VPADDSW      Y10, Y12, Y8
+	VPSRAW       $0x06, Y8, Y8
+	VPADDSW      Y9, Y11, Y9
 	VPSRAW       $0x06, Y9, Y9
-	VPACKUSWB    Y9, Y10, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPUNPCKLBW   Y8, Y12, Y10
-	VPUNPCKHBW   Y8, Y12, Y8
-	VPUNPCKLBW   Y4, Y9, Y11
-	VPUNPCKHBW   Y4, Y9, Y9
-	VPUNPCKLWD   Y11, Y10, Y12
-	VPUNPCKHWD   Y11, Y10, Y10
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VPUNPCKLWD   Y9, Y8, Y10
-	VPUNPCKHWD   Y9, Y8, Y8
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y8, 96(DI)
+	VPACKUSWB    Y9, Y8, Y8
+	VPSHUFB      Y1, Y8, Y8
+	VPUNPCKLBW   Y7, Y13, Y9
+	VPUNPCKHBW   Y7, Y13, Y7
+	VPUNPCKLBW   Y4, Y8, Y10
+	VPUNPCKHBW   Y4, Y8, Y8
+	VPUNPCKLWD   Y10, Y9, Y11
+	VPUNPCKHWD   Y10, Y9, Y9
+	VMOVUPS      Y11, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y7, 96(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   2048(SI)
 	ADDQ         $0x00000020, SI
@@ -14218,70 +14696,72 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      (DX), Y8
-	VPERMD       Y8, Y0, Y8
-	VPXOR        Y3, Y8, Y8
+	VMOVUPS      (DX), Y7
+	VPERMD       Y7, Y0, Y7
+	VPXOR        Y3, Y7, Y7
+	VPSLLW       $0x08, Y7, Y8
+	VPAND        Y2, Y7, Y7
 	VMOVUPS      (R8), Y9
 	VPERMD       Y9, Y0, Y9
 	VPXOR        Y3, Y9, Y9
-	VPSLLW       $0x08, Y8, Y10
-	VPSLLW       $0x08, Y9, Y11
-	VPMULHRSW    Y7, Y10, Y12
-	VPBROADCASTQ Params_Weight+16(BX), Y13
-	VPMULHRSW    Y13, Y10, Y10
-	VPBROADCASTQ Params_Weight+24(BX), Y13
-	VPMULHRSW    Y13, Y11, Y13
-	VPADDW       Y13, Y10, Y10
-	VPBROADCASTQ Params_Weight+32(BX), Y13
-	VPMULHRSW    Y13, Y11, Y11
-	VPAND        Y2, Y8, Y8
+	VPSLLW       $0x08, Y9, Y10
 	VPAND        Y2, Y9, Y9
-	VPMULHRSW    Y7, Y8, Y13
+	VMOVUPS      (SI), Y11
+	VPERMD       Y11, Y0, Y11
+	VPSLLW       $0x08, Y11, Y12
+	VPAND        Y2, Y11, Y11
+	VPMULHUW     Y6, Y12, Y12
+	VPMULHUW     Y6, Y11, Y11
+	VPADDW       Y5, Y12, Y12
+	VPADDW       Y5, Y11, Y11
+	VPBROADCASTQ Params_Weight+8(BX), Y13
+	VPMULHRSW    Y13, Y8, Y13
 	VPBROADCASTQ Params_Weight+16(BX), Y14
 	VPMULHRSW    Y14, Y8, Y8
 	VPBROADCASTQ Params_Weight+24(BX), Y14
-	VPMULHRSW    Y14, Y9, Y14
+	VPMULHRSW    Y14, Y10, Y14
 	VPADDW       Y14, Y8, Y8
 	VPBROADCASTQ Params_Weight+32(BX), Y14
-	VPMULHRSW    Y14, Y9, Y9
-	VMOVUPS      (SI), Y14
-	VPERMD       Y14, Y0, Y14
-	VPSLLW       $0x08, Y14, Y15
-	VPMULHUW     Y6, Y15, Y15
-	VPADDW       Y5, Y15, Y15
-	VPAND        Y2, Y14, Y14
-	VPMULHUW     Y6, Y14, Y14
-	VPADDW       Y5, Y14, Y14
-	VPADDSW      Y12, Y15, Y12
-	VPSRAW       $0x06, Y12, Y12
-	VPADDSW      Y13, Y14, Y13
+	VPMULHRSW    Y14, Y10, Y10
+	VPBROADCASTQ Params_Weight+8(BX), Y14
+	VPMULHRSW    Y14, Y7, Y14
+	VPBROADCASTQ Params_Weight+16(BX), Y15
+	VPMULHRSW    Y15, Y7, Y7
+	VPBROADCASTQ Params_Weight+24(BX), Y15
+	VPMULHRSW    Y15, Y9, Y15
+	VPADDW       Y15, Y7, Y7
+	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPMULHRSW    Y15, Y9, Y9
+	VPADDSW      Y13, Y12, Y13
 	VPSRAW       $0x06, Y13, Y13
-	VPACKUSWB    Y13, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPADDSW      Y10, Y15, Y10
-	VPSRAW       $0x06, Y10, Y10
-	VPADDSW      Y8, Y14, Y8
+	VPADDSW      Y14, Y11, Y14
+	VPSRAW       $0x06, Y14, Y14
+	VPACKUSWB    Y14, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
+	VPADDSW      Y8, Y12, Y8
 	VPSRAW       $0x06, Y8, Y8
-	VPACKUSWB    Y8, Y10, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPADDSW      Y11, Y15, Y10
-	VPSRAW       $0x06, Y10, Y10
-	VPADDSW      Y9, Y14, Y9
+	VPADDSW      Y7, Y11, Y7
+	VPSRAW       $0x06, Y7, Y7
+	VPACKUSWB    Y7, Y8, Y7
+	VPSHUFB      Y1, Y7, Y7
+	VPADDSW      Y10, Y12, Y8
+	VPSRAW       $0x06, Y8, Y8
+	VPADDSW      Y9, Y11, Y9
 	VPSRAW       $0x06, Y9, Y9
-	VPACKUSWB    Y9, Y10, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPUNPCKLBW   Y8, Y12, Y10
-	VPUNPCKHBW   Y8, Y12, Y8
-	VPUNPCKLBW   Y4, Y9, Y11
-	VPUNPCKHBW   Y4, Y9, Y9
-	VPUNPCKLWD   Y11, Y10, Y12
-	VPUNPCKHWD   Y11, Y10, Y10
-	VMOVNTPS     Y12, (DI)
-	VMOVNTPS     Y10, 32(DI)
-	VPUNPCKLWD   Y9, Y8, Y10
-	VPUNPCKHWD   Y9, Y8, Y8
-	VMOVNTPS     Y10, 64(DI)
-	VMOVNTPS     Y8, 96(DI)
+	VPACKUSWB    Y9, Y8, Y8
+	VPSHUFB      Y1, Y8, Y8
+	VPUNPCKLBW   Y7, Y13, Y9
+	VPUNPCKHBW   Y7, Y13, Y7
+	VPUNPCKLBW   Y4, Y8, Y10
+	VPUNPCKHBW   Y4, Y8, Y8
+	VPUNPCKLWD   Y10, Y9, Y11
+	VPUNPCKHWD   Y10, Y9, Y9
+	VMOVNTPS     Y11, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   2048(SI)
 	ADDQ         $0x00000020, SI
@@ -14289,6 +14769,182 @@ stream:
 	ADDQ         $0x00000020, DX
 	PREFETCHT0   2048(R8)
 	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func decodeWordsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodeWordsAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   Params_Mask+0(BX), Y0
+	VBROADCASTI128 Params_Table+32(BX), Y1
+	VBROADCASTI128 literals<>+304(SB), Y2
+	VPBROADCASTQ   literals<>+896(SB), Y3
+	VPBROADCASTQ   literals<>+904(SB), Y4
+	VPBROADCASTQ   Params_Offset+0(BX), Y5
+	VPBROADCASTQ   Params_Weight+0(BX), Y6
+	VPBROADCASTQ   Params_Weight+8(BX), Y7
+	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS      (DX), Y9
+	VMOVUPS      32(DX), Y10
+	VPERMQ       $0xd8, Y9, Y9
+	VPERMQ       $0xd8, Y10, Y10
+	VMOVUPS      (SI), Y11
+	VMOVUPS      32(SI), Y12
+	VPSHUFB      Y1, Y9, Y9
+	VPSHUFB      Y1, Y10, Y10
+	VPERMQ       $0xd8, Y11, Y11
+	VPERMQ       $0xd8, Y12, Y13
+	VPUNPCKLQDQ  Y10, Y9, Y12
+	VPUNPCKHQDQ  Y10, Y9, Y9
+	VPSHUFB      Y1, Y11, Y10
+	VPSHUFB      Y1, Y13, Y11
+	VPAND        Y0, Y12, Y12
+	VPAND        Y0, Y9, Y9
+	VPUNPCKLQDQ  Y11, Y10, Y13
+	VPUNPCKHQDQ  Y11, Y10, Y10
+	VPXOR        Y4, Y12, Y11
+	VPXOR        Y4, Y9, Y9
+	VPBROADCASTQ Params_Weight+24(BX), Y12
+	VPAND        Y0, Y13, Y13
+	VPAND        Y0, Y10, Y14
+	VPMULHRSW    Y8, Y11, Y10
+	VPMULHRSW    Y12, Y9, Y12
+	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPMULHUW     Y6, Y13, Y13
+	VPMULHUW     Y6, Y14, Y14
+	VPMULHRSW    Y7, Y11, Y11
+	VPADDW       Y12, Y10, Y10
+	VPMULHRSW    Y15, Y9, Y9
+	VPADDW       Y5, Y13, Y12
+	VPADDW       Y5, Y14, Y13
+	VPADDSW      Y11, Y12, Y14
+	VPADDSW      Y11, Y13, Y11
+	VPADDSW      Y10, Y12, Y15
+	VPADDSW      Y10, Y13, Y10
+	VPADDSW      Y9, Y12, Y12
+	VPADDSW      Y9, Y13, Y9
+	VPSRAW       $0x06, Y14, Y13
+	VPSRAW       $0x06, Y11, Y11
+	VPSRAW       $0x06, Y15, Y14
+	VPSRAW       $0x06, Y10, Y10
+	VPSRAW       $0x06, Y12, Y12
+	VPSRAW       $0x06, Y9, Y9
+	VPACKUSWB    Y11, Y13, Y11
+	VPACKUSWB    Y10, Y14, Y10
+	VPACKUSWB    Y9, Y12, Y9
+	VPSHUFB      Y2, Y11, Y11
+	VPSHUFB      Y2, Y10, Y10
+	VPSHUFB      Y2, Y9, Y9
+	VPUNPCKLBW   Y10, Y11, Y12
+	VPUNPCKHBW   Y10, Y11, Y10
+	VPUNPCKLBW   Y3, Y9, Y11
+	VPUNPCKHBW   Y3, Y9, Y9
+	VPUNPCKLWD   Y11, Y12, Y13
+	VPUNPCKHWD   Y11, Y12, Y11
+	VPUNPCKLWD   Y9, Y10, Y12
+	VPUNPCKHWD   Y9, Y10, Y9
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y11, 32(DI)
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y9, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000040, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000040, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (DX), Y9
+	VMOVUPS      32(DX), Y10
+	VPERMQ       $0xd8, Y9, Y9
+	VPERMQ       $0xd8, Y10, Y10
+	VMOVUPS      (SI), Y11
+	VMOVUPS      32(SI), Y12
+	VPSHUFB      Y1, Y9, Y9
+	VPSHUFB      Y1, Y10, Y10
+	VPERMQ       $0xd8, Y11, Y11
+	VPERMQ       $0xd8, Y12, Y13
+	VPUNPCKLQDQ  Y10, Y9, Y12
+	VPUNPCKHQDQ  Y10, Y9, Y9
+	VPSHUFB      Y1, Y11, Y10
+	VPSHUFB      Y1, Y13, Y11
+	VPAND        Y0, Y12, Y12
+	VPAND        Y0, Y9, Y9
+	VPUNPCKLQDQ  Y11, Y10, Y13
+	VPUNPCKHQDQ  Y11, Y10, Y10
+	VPXOR        Y4, Y12, Y11
+	VPXOR        Y4, Y9, Y9
+	VPBROADCASTQ Params_Weight+24(BX), Y12
+	VPAND        Y0, Y13, Y13
+	VPAND        Y0, Y10, Y14
+	VPMULHRSW    Y8, Y11, Y10
+	VPMULHRSW    Y12, Y9, Y12
+	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPMULHUW     Y6, Y13, Y13
+	VPMULHUW     Y6, Y14, Y14
+	VPMULHRSW    Y7, Y11, Y11
+	VPADDW       Y12, Y10, Y10
+	VPMULHRSW    Y15, Y9, Y9
+	VPADDW       Y5, Y13, Y12
+	VPADDW       Y5, Y14, Y13
+	VPADDSW      Y11, Y12, Y14
+	VPADDSW      Y11, Y13, Y11
+	VPADDSW      Y10, Y12, Y15
+	VPADDSW      Y10, Y13, Y10
+	VPADDSW      Y9, Y12, Y12
+	VPADDSW      Y9, Y13, Y9
+	VPSRAW       $0x06, Y14, Y13
+	VPSRAW       $0x06, Y11, Y11
+	VPSRAW       $0x06, Y15, Y14
+	VPSRAW       $0x06, Y10, Y10
+	VPSRAW       $0x06, Y12, Y12
+	VPSRAW       $0x06, Y9, Y9
+	VPACKUSWB    Y11, Y13, Y11
+	VPACKUSWB    Y10, Y14, Y10
+	VPACKUSWB    Y9, Y12, Y9
+	VPSHUFB      Y2, Y11, Y11
+	VPSHUFB      Y2, Y10, Y10
+	VPSHUFB      Y2, Y9, Y9
+	VPUNPCKLBW   Y10, Y11, Y12
+	VPUNPCKHBW   Y10, Y11, Y10
+	VPUNPCKLBW   Y3, Y9, Y11
+	VPUNPCKHBW   Y3, Y9, Y9
+	VPUNPCKLWD   Y11, Y12, Y13
+	VPUNPCKHWD   Y11, Y12, Y11
+	VPUNPCKLWD   Y9, Y10, Y12
+	VPUNPCKHWD   Y9, Y10, Y9
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y11, 32(DI)
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y9, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000040, SI
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000040, DX
 	CMPQ         DI, CX
 	JB           stream
 	XORL         AX, AX
@@ -14305,106 +14961,75 @@ TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	VBROADCASTI128 literals<>+912(SB), Y0
-	VBROADCASTI128 literals<>+928(SB), Y1
-	VPBROADCASTQ   literals<>+944(SB), Y2
-	VPBROADCASTQ   Params_Offset+0(BX), Y3
-	VPBROADCASTQ   Params_Weight+0(BX), Y4
-	VPBROADCASTQ   Params_Weight+8(BX), Y5
-	VBROADCASTI128 Params_Table+0(BX), Y6
+	VBROADCASTI128 Params_Table+0(BX), Y0
+	VPBROADCASTQ   Params_Weight+0(BX), Y1
+	VPBROADCASTQ   Params_Weight+8(BX), Y2
+	VPBROADCASTQ   literals<>+912(SB), Y3
+	VBROADCASTI128 literals<>+928(SB), Y4
+	VPBROADCASTQ   literals<>+944(SB), Y5
+	VPBROADCASTQ   Params_Offset+0(BX), Y6
+	VPBROADCASTQ   Params_Scale+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS        (SI), Y7
-	VPSHUFB        Y0, Y7, Y8
-	VPSHUFB        Y1, Y7, Y7
-	VPMADDWD       Y4, Y8, Y9
-	VPMADDWD       Y5, Y7, Y10
-	VPADDD         Y10, Y9, Y9
-	VPADDD         Y3, Y9, Y9
-	VPSRAD         $0x0f, Y9, Y9
-	VMOVUPS        32(SI), Y10
-	VPSHUFB        Y0, Y10, Y11
-	VPSHUFB        Y1, Y10, Y10
-	VPMADDWD       Y4, Y11, Y12
-	VPMADDWD       Y5, Y10, Y13
-	VPADDD         Y13, Y12, Y12
-	VPADDD         Y3, Y12, Y12
-	VPSRAD         $0x0f, Y12, Y12
-	VPACKSSDW      Y12, Y9, Y9
-	VPUNPCKLQDQ    Y11, Y8, Y12
-	VPUNPCKHQDQ    Y11, Y8, Y8
-	VPADDW         Y8, Y12, Y8
-	VPUNPCKLQDQ    Y10, Y7, Y11
-	VPUNPCKHQDQ    Y10, Y7, Y7
-	VPADDW         Y7, Y11, Y7
-	VPBROADCASTQ   Params_Weight+16(BX), Y10
-	VPMADDWD       Y10, Y8, Y10
-	VPBROADCASTQ   Params_Weight+24(BX), Y11
-	VPMADDWD       Y11, Y7, Y11
-	VPADDD         Y11, Y10, Y10
-	VPADDD         Y2, Y10, Y10
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VMOVUPS        64(SI), Y12
+	VMOVUPS        96(SI), Y13
+	VPMADDUBSW     Y1, Y8, Y10
+	VPMADDUBSW     Y1, Y9, Y11
+	VPMADDUBSW     Y1, Y12, Y14
+	VPMADDUBSW     Y1, Y13, Y15
+	VPMADDWD       Y2, Y10, Y10
+	VPMADDWD       Y2, Y11, Y11
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPMADDWD       Y2, Y14, Y14
+	VPMADDWD       Y2, Y15, Y15
+	VPSHUFB        Y0, Y12, Y12
+	VPSHUFB        Y0, Y13, Y13
 	VPSRAD         $0x10, Y10, Y10
-	VPBROADCASTQ   Params_Weight+32(BX), Y11
-	VPMADDWD       Y11, Y8, Y8
-	VPBROADCASTQ   Params_Weight+40(BX), Y11
-	VPMADDWD       Y11, Y7, Y7
-	VPADDD         Y7, Y8, Y7
-	VPADDD         Y2, Y7, Y7
-	VPSRAD         $0x10, Y7, Y7
-	VPACKSSDW      Y7, Y10, Y7
-	VMOVUPS        64(SI), Y8
-	VPSHUFB        Y0, Y8, Y10
-	VPSHUFB        Y1, Y8, Y8
-	VPMADDWD       Y4, Y10, Y11
-	VPMADDWD       Y5, Y8, Y12
-	VPADDD         Y12, Y11, Y11
-	VPADDD         Y3, Y11, Y11
-	VPSRAD         $0x0f, Y11, Y11
-	VMOVUPS        96(SI), Y12
-	VPSHUFB        Y0, Y12, Y13
-	VPSHUFB        Y1, Y12, Y12
-	VPMADDWD       Y4, Y13, Y14
-	VPMADDWD       Y5, Y12, Y15
-	VPADDD         Y15, Y14, Y14
-	VPADDD         Y3, Y14, Y14
-	VPSRAD         $0x0f, Y14, Y14
-	VPACKSSDW      Y14, Y11, Y11
-	VPUNPCKLQDQ    Y13, Y10, Y14
-	VPUNPCKHQDQ    Y13, Y10, Y10
-	VPADDW         Y10, Y14, Y10
-	VPUNPCKLQDQ    Y12, Y8, Y13
-	VPUNPCKHQDQ    Y12, Y8, Y8
-	VPADDW         Y8, Y13, Y8
+	VPSRAD         $0x10, Y11, Y11
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPSRAD         $0x10, Y14, Y9
+	VPSRAD         $0x10, Y15, Y14
+	VPUNPCKLQDQ    Y13, Y12, Y12
+	VPACKSSDW      Y11, Y10, Y10
+	VPMADDUBSW     Y3, Y8, Y8
+	VPACKSSDW      Y14, Y9, Y9
+	VPMADDUBSW     Y3, Y12, Y11
+	VPSUBW         Y10, Y8, Y8
+	VPSHUFB        Y4, Y10, Y12
+	VPSUBW         Y9, Y11, Y11
+	VPSHUFB        Y4, Y9, Y13
+	VPSUBW         Y12, Y8, Y8
 	VPBROADCASTQ   Params_Weight+16(BX), Y12
-	VPMADDWD       Y12, Y10, Y12
-	VPBROADCASTQ   Params_Weight+24(BX), Y13
-	VPMADDWD       Y13, Y8, Y13
-	VPADDD         Y13, Y12, Y12
-	VPADDD         Y2, Y12, Y12
-	VPSRAD         $0x10, Y12, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y13
-	VPMADDWD       Y13, Y10, Y10
-	VPBROADCASTQ   Params_Weight+40(BX), Y13
-	VPMADDWD       Y13, Y8, Y8
-	VPADDD         Y8, Y10, Y8
-	VPADDD         Y2, Y8, Y8
-	VPSRAD         $0x10, Y8, Y8
-	VPACKSSDW      Y8, Y12, Y8
-	VPACKUSWB      Y11, Y9, Y9
-	VPACKUSWB      Y8, Y7, Y7
-	VBROADCASTI128 literals<>+960(SB), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VPUNPCKLBW     Y7, Y9, Y8
-	VPUNPCKHBW     Y7, Y9, Y7
-	VPSHUFB        Y6, Y8, Y8
+	VPSUBW         Y13, Y11, Y11
+	VPBROADCASTQ   Params_Weight+16(BX), Y13
+	VPMULHW        Y12, Y8, Y8
+	VPMULHW        Y13, Y11, Y11
+	VPADDW         Y6, Y10, Y10
+	VPMULHRSW      Y5, Y8, Y8
+	VPADDW         Y6, Y9, Y9
+	VPMULHRSW      Y5, Y11, Y11
+	VPMULHUW       Y7, Y10, Y10
+	VPMULHUW       Y7, Y9, Y9
+	VPACKSSWB      Y11, Y8, Y8
+	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPACKUSWB      Y9, Y10, Y9
+	VPXOR          Y11, Y8, Y8
+	VPUNPCKLBW     Y8, Y9, Y10
+	VPUNPCKHBW     Y8, Y9, Y8
+	VBROADCASTI128 Params_Table+16(BX), Y9
+	VBROADCASTI128 Params_Table+16(BX), Y11
+	VPSHUFB        Y9, Y10, Y9
+	VPSHUFB        Y11, Y8, Y8
+	VPERMQ         $0xd8, Y9, Y9
 	VPERMQ         $0xd8, Y8, Y8
-	VMOVUPS        Y8, (DI)
-	VPSHUFB        Y6, Y7, Y7
-	VPERMQ         $0xd8, Y7, Y7
-	VMOVUPS        Y7, 32(DI)
+	VMOVUPS        Y9, (DI)
+	VMOVUPS        Y8, 32(DI)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     2048(SI)
 	PREFETCHT0     2112(SI)
@@ -14418,94 +15043,62 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS        (SI), Y7
-	VPSHUFB        Y0, Y7, Y8
-	VPSHUFB        Y1, Y7, Y7
-	VPMADDWD       Y4, Y8, Y9
-	VPMADDWD       Y5, Y7, Y10
-	VPADDD         Y10, Y9, Y9
-	VPADDD         Y3, Y9, Y9
-	VPSRAD         $0x0f, Y9, Y9
-	VMOVUPS        32(SI), Y10
-	VPSHUFB        Y0, Y10, Y11
-	VPSHUFB        Y1, Y10, Y10
-	VPMADDWD       Y4, Y11, Y12
-	VPMADDWD       Y5, Y10, Y13
-	VPADDD         Y13, Y12, Y12
-	VPADDD         Y3, Y12, Y12
-	VPSRAD         $0x0f, Y12, Y12
-	VPACKSSDW      Y12, Y9, Y9
-	VPUNPCKLQDQ    Y11, Y8, Y12
-	VPUNPCKHQDQ    Y11, Y8, Y8
-	VPADDW         Y8, Y12, Y8
-	VPUNPCKLQDQ    Y10, Y7, Y11
-	VPUNPCKHQDQ    Y10, Y7, Y7
-	VPADDW         Y7, Y11, Y7
-	VPBROADCASTQ   Params_Weight+16(BX), Y10
-	VPMADDWD       Y10, Y8, Y10
-	VPBROADCASTQ   Params_Weight+24(BX), Y11
-	VPMADDWD       Y11, Y7, Y11
-	VPADDD         Y11, Y10, Y10
-	VPADDD         Y2, Y10, Y10
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VMOVUPS        64(SI), Y12
+	VMOVUPS        96(SI), Y13
+	VPMADDUBSW     Y1, Y8, Y10
+	VPMADDUBSW     Y1, Y9, Y11
+	VPMADDUBSW     Y1, Y12, Y14
+	VPMADDUBSW     Y1, Y13, Y15
+	VPMADDWD       Y2, Y10, Y10
+	VPMADDWD       Y2, Y11, Y11
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPMADDWD       Y2, Y14, Y14
+	VPMADDWD       Y2, Y15, Y15
+	VPSHUFB        Y0, Y12, Y12
+	VPSHUFB        Y0, Y13, Y13
 	VPSRAD         $0x10, Y10, Y10
-	VPBROADCASTQ   Params_Weight+32(BX), Y11
-	VPMADDWD       Y11, Y8, Y8
-	VPBROADCASTQ   Params_Weight+40(BX), Y11
-	VPMADDWD       Y11, Y7, Y7
-	VPADDD         Y7, Y8, Y7
-	VPADDD         Y2, Y7, Y7
-	VPSRAD         $0x10, Y7, Y7
-	VPACKSSDW      Y7, Y10, Y7
-	VMOVUPS        64(SI), Y8
-	VPSHUFB        Y0, Y8, Y10
-	VPSHUFB        Y1, Y8, Y8
-	VPMADDWD       Y4, Y10, Y11
-	VPMADDWD       Y5, Y8, Y12
-	VPADDD         Y12, Y11, Y11
-	VPADDD         Y3, Y11, Y11
-	VPSRAD         $0x0f, Y11, Y11
-	VMOVUPS        96(SI), Y12
-	VPSHUFB        Y0, Y12, Y13
-	VPSHUFB        Y1, Y12, Y12
-	VPMADDWD       Y4, Y13, Y14
-	VPMADDWD       Y5, Y12, Y15
-	VPADDD         Y15, Y14, Y14
-	VPADDD         Y3, Y14, Y14
-	VPSRAD         $0x0f, Y14, Y14
-	VPACKSSDW      Y14, Y11, Y11
-	VPUNPCKLQDQ    Y13, Y10, Y14
-	VPUNPCKHQDQ    Y13, Y10, Y10
-	VPADDW         Y10, Y14, Y10
-	VPUNPCKLQDQ    Y12, Y8, Y13
-	VPUNPCKHQDQ    Y12, Y8, Y8
-	VPADDW         Y8, Y13, Y8
+	VPSRAD         $0x10, Y11, Y11
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPSRAD         $0x10, Y14, Y9
+	VPSRAD         $0x10, Y15, Y14
+	VPUNPCKLQDQ    Y13, Y12, Y12
+	VPACKSSDW      Y11, Y10, Y10
+	VPMADDUBSW     Y3, Y8, Y8
+	VPACKSSDW      Y14, Y9, Y9
+	VPMADDUBSW     Y3, Y12, Y11
+	VPSUBW         Y10, Y8, Y8
+	VPSHUFB        Y4, Y10, Y12
+	VPSUBW         Y9, Y11, Y11
+	VPSHUFB        Y4, Y9, Y13
+	VPSUBW         Y12, Y8, Y8
 	VPBROADCASTQ   Params_Weight+16(BX), Y12
-	VPMADDWD       Y12, Y10, Y12
-	VPBROADCASTQ   Params_Weight+24(BX), Y13
-	VPMADDWD       Y13, Y8, Y13
-	VPADDD         Y13, Y12, Y12
-	VPADDD         Y2, Y12, Y12
-	VPSRAD         $0x10, Y12, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y13
-	VPMADDWD       Y13, Y10, Y10
-	VPBROADCASTQ   Params_Weight+40(BX), Y13
-	VPMADDWD       Y13, Y8, Y8
-	VPADDD         Y8, Y10, Y8
-	VPADDD         Y2, Y8, Y8
-	VPSRAD         $0x10, Y8, Y8
-	VPACKSSDW      Y8, Y12, Y8
-	VPACKUSWB      Y11, Y9, Y9
-	VPACKUSWB      Y8, Y7, Y7
-	VBROADCASTI128 literals<>+960(SB), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VPUNPCKLBW     Y7, Y9, Y8
-	VPUNPCKHBW     Y7, Y9, Y7
-	VPSHUFB        Y6, Y8, Y8
+	VPSUBW         Y13, Y11, Y11
+	VPBROADCASTQ   Params_Weight+16(BX), Y13
+	VPMULHW        Y12, Y8, Y8
+	VPMULHW        Y13, Y11, Y11
+	VPADDW         Y6, Y10, Y10
+	VPMULHRSW      Y5, Y8, Y8
+	VPADDW         Y6, Y9, Y9
+	VPMULHRSW      Y5, Y11, Y11
+	VPMULHUW       Y7, Y10, Y10
+	VPMULHUW       Y7, Y9, Y9
+	VPACKSSWB      Y11, Y8, Y8
+	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPACKUSWB      Y9, Y10, Y9
+	VPXOR          Y11, Y8, Y8
+	VPUNPCKLBW     Y8, Y9, Y10
+	VPUNPCKHBW     Y8, Y9, Y8
+	VBROADCASTI128 Params_Table+16(BX), Y9
+	VBROADCASTI128 Params_Table+16(BX), Y11
+	VPSHUFB        Y9, Y10, Y9
+	VPSHUFB        Y11, Y8, Y8
+	VPERMQ         $0xd8, Y9, Y9
 	VPERMQ         $0xd8, Y8, Y8
-	VMOVNTPS       Y8, (DI)
-	VPSHUFB        Y6, Y7, Y7
-	VPERMQ         $0xd8, Y7, Y7
-	VMOVNTPS       Y7, 32(DI)
+	VMOVNTPS       Y9, (DI)
+	VMOVNTPS       Y8, 32(DI)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     2048(SI)
 	PREFETCHT0     2112(SI)
@@ -14527,213 +15120,146 @@ TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	VBROADCASTI128 literals<>+912(SB), Y0
-	VBROADCASTI128 literals<>+928(SB), Y1
-	VPBROADCASTQ   literals<>+944(SB), Y2
-	VPBROADCASTQ   Params_Offset+0(BX), Y3
-	VPBROADCASTQ   Params_Weight+0(BX), Y4
-	VPBROADCASTQ   Params_Weight+8(BX), Y5
-	VMOVUPS        literals<>+128(SB), Y6
+	VBROADCASTI128 Params_Table+0(BX), Y0
+	VPBROADCASTQ   Params_Weight+0(BX), Y1
+	VPBROADCASTQ   Params_Weight+8(BX), Y2
+	VMOVUPS        literals<>+128(SB), Y3
+	VPBROADCASTQ   literals<>+912(SB), Y4
+	VBROADCASTI128 literals<>+928(SB), Y5
+	VPBROADCASTQ   literals<>+944(SB), Y6
+	VPBROADCASTQ   Params_Offset+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS        (DX), Y7
-	VPSHUFB        Y0, Y7, Y8
-	VPSHUFB        Y1, Y7, Y7
-	VPMADDWD       Y4, Y8, Y9
-	VPMADDWD       Y5, Y7, Y10
-	VPADDD         Y10, Y9, Y9
-	VPADDD         Y3, Y9, Y9
-	VPSRAD         $0x0f, Y9, Y9
-	VMOVUPS        32(DX), Y10
-	VPSHUFB        Y0, Y10, Y11
-	VPSHUFB        Y1, Y10, Y10
-	VPMADDWD       Y4, Y11, Y12
-	VPMADDWD       Y5, Y10, Y13
-	VPADDD         Y13, Y12, Y12
-	VPADDD         Y3, Y12, Y12
-	VPSRAD         $0x0f, Y12, Y12
-	VPACKSSDW      Y12, Y9, Y9
-	VPUNPCKLQDQ    Y11, Y8, Y12
-	VPUNPCKHQDQ    Y11, Y8, Y8
-	VPADDW         Y8, Y12, Y8
-	VPUNPCKLQDQ    Y10, Y7, Y11
-	VPUNPCKHQDQ    Y10, Y7, Y7
-	VPADDW         Y7, Y11, Y7
-	VPBROADCASTQ   Params_Weight+16(BX), Y10
-	VPMADDWD       Y10, Y8, Y10
-	VPBROADCASTQ   Params_Weight+24(BX), Y11
-	VPMADDWD       Y11, Y7, Y11
-	VPADDD         Y11, Y10, Y10
-	VPADDD         Y2, Y10, Y10
-	VPSRAD         $0x10, Y10, Y10
-	VPBROADCASTQ   Params_Weight+32(BX), Y11
-	VPMADDWD       Y11, Y8, Y8
-	VPBROADCASTQ   Params_Weight+40(BX), Y11
-	VPMADDWD       Y11, Y7, Y7
-	VPADDD         Y7, Y8, Y7
-	VPADDD         Y2, Y7, Y7
-	VPSRAD         $0x10, Y7, Y7
-	VPACKSSDW      Y7, Y10, Y7
-	VMOVUPS        64(DX), Y8
-	VPSHUFB        Y0, Y8, Y10
-	VPSHUFB        Y1, Y8, Y8
-	VPMADDWD       Y4, Y10, Y11
-	VPMADDWD       Y5, Y8, Y12
-	VPADDD         Y12, Y11, Y11
-	VPADDD         Y3, Y11, Y11
-	VPSRAD         $0x0f, Y11, Y11
-	VMOVUPS        96(DX), Y12
-	VPSHUFB        Y0, Y12, Y13
-	VPSHUFB        Y1, Y12, Y12
-	VPMADDWD       Y4, Y13, Y14
-	VPMADDWD       Y5, Y12, Y15
-	VPADDD         Y15, Y14, Y14
-	VPADDD         Y3, Y14, Y14
-	VPSRAD         $0x0f, Y14, Y14
-	VPACKSSDW      Y14, Y11, Y11
-	VPUNPCKLQDQ    Y13, Y10, Y14
-	VPUNPCKHQDQ    Y13, Y10, Y10
-	VPADDW         Y10, Y14, Y10
-	VPUNPCKLQDQ    Y12, Y8, Y13
-	VPUNPCKHQDQ    Y12, Y8, Y8
-	VPADDW         Y8, Y13, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y12
-	VPMADDWD       Y12, Y10, Y12
-	VPBROADCASTQ   Params_Weight+24(BX), Y13
-	VPMADDWD       Y13, Y8, Y13
-	VPADDD         Y13, Y12, Y12
-	VPADDD         Y2, Y12, Y12
-	VPSRAD         $0x10, Y12, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y13
-	VPMADDWD       Y13, Y10, Y10
-	VPBROADCASTQ   Params_Weight+40(BX), Y13
-	VPMADDWD       Y13, Y8, Y8
-	VPADDD         Y8, Y10, Y8
-	VPADDD         Y2, Y8, Y8
-	VPSRAD         $0x10, Y8, Y8
-	VPACKSSDW      Y8, Y12, Y8
-	VPACKUSWB      Y11, Y9, Y9
-	VPACKUSWB      Y8, Y7, Y7
-	VBROADCASTI128 literals<>+960(SB), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VBROADCASTI128 literals<>+976(SB), Y8
-	VPSHUFB        Y8, Y9, Y8
-	VPERMD         Y8, Y6, Y8
-	VMOVUPS        Y8, (DI)
-	VPERMD         Y7, Y6, Y7
-	VMOVUPS        Y7, (SI)
-	ADDQ           $0x00000020, DI
-	ADDQ           $0x00000020, SI
-	PREFETCHT0     2048(DX)
-	PREFETCHT0     2112(DX)
-	ADDQ           $0x00000080, DX
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VMOVUPS      (DX), Y8
+	VMOVUPS      32(DX), Y9
+	VMOVUPS      64(DX), Y12
+	VMOVUPS      96(DX), Y13
+	VPMADDUBSW   Y1, Y8, Y10
+	VPMADDUBSW   Y1, Y9, Y11
+	VPMADDUBSW   Y1, Y12, Y14
+	VPMADDUBSW   Y1, Y13, Y15
+	VPMADDWD     Y2, Y10, Y10
+	VPMADDWD     Y2, Y11, Y11
+	VPSHUFB      Y0, Y8, Y8
+	VPSHUFB      Y0, Y9, Y9
+	VPMADDWD     Y2, Y14, Y14
+	VPMADDWD     Y2, Y15, Y15
+	VPSHUFB      Y0, Y12, Y12
+	VPSHUFB      Y0, Y13, Y13
+	VPSRAD       $0x10, Y10, Y10
+	VPSRAD       $0x10, Y11, Y11
+	VPUNPCKLQDQ  Y9, Y8, Y8
+	VPSRAD       $0x10, Y14, Y9
+	VPSRAD       $0x10, Y15, Y14
+	VPUNPCKLQDQ  Y13, Y12, Y12
+	VPACKSSDW    Y11, Y10, Y10
+	VPMADDUBSW   Y4, Y8, Y8
+	VPACKSSDW    Y14, Y9, Y9
+	VPMADDUBSW   Y4, Y12, Y11
+	VPSUBW       Y10, Y8, Y8
+	VPSHUFB      Y5, Y10, Y12
+	VPSUBW       Y9, Y11, Y11
+	VPSHUFB      Y5, Y9, Y13
+	VPSUBW       Y12, Y8, Y8
+	VPBROADCASTQ Params_Weight+16(BX), Y12
+	VPSUBW       Y13, Y11, Y11
+	VPBROADCASTQ Params_Weight+16(BX), Y13
+	VPMULHW      Y12, Y8, Y8
+	VPMULHW      Y13, Y11, Y11
+	VPADDW       Y7, Y10, Y10
+	VPBROADCASTQ Params_Scale+0(BX), Y12
+	VPMULHRSW    Y6, Y8, Y8
+	VPADDW       Y7, Y9, Y9
+	VPBROADCASTQ Params_Scale+0(BX), Y13
+	VPMULHRSW    Y6, Y11, Y11
+	VPMULHUW     Y12, Y10, Y10
+	VPMULHUW     Y13, Y9, Y9
+	VPACKSSWB    Y11, Y8, Y8
+	VPBROADCASTQ literals<>+544(SB), Y11
+	VPACKUSWB    Y9, Y10, Y9
+	VPXOR        Y11, Y8, Y8
+	VPERMD       Y9, Y3, Y9
+	VPERMD       Y8, Y3, Y8
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y8, (SI)
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	ADDQ         $0x00000080, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS        (DX), Y7
-	VPSHUFB        Y0, Y7, Y8
-	VPSHUFB        Y1, Y7, Y7
-	VPMADDWD       Y4, Y8, Y9
-	VPMADDWD       Y5, Y7, Y10
-	VPADDD         Y10, Y9, Y9
-	VPADDD         Y3, Y9, Y9
-	VPSRAD         $0x0f, Y9, Y9
-	VMOVUPS        32(DX), Y10
-	VPSHUFB        Y0, Y10, Y11
-	VPSHUFB        Y1, Y10, Y10
-	VPMADDWD       Y4, Y11, Y12
-	VPMADDWD       Y5, Y10, Y13
-	VPADDD         Y13, Y12, Y12
-	VPADDD         Y3, Y12, Y12
-	VPSRAD         $0x0f, Y12, Y12
-	VPACKSSDW      Y12, Y9, Y9
-	VPUNPCKLQDQ    Y11, Y8, Y12
-	VPUNPCKHQDQ    Y11, Y8, Y8
-	VPADDW         Y8, Y12, Y8
-	VPUNPCKLQDQ    Y10, Y7, Y11
-	VPUNPCKHQDQ    Y10, Y7, Y7
-	VPADDW         Y7, Y11, Y7
-	VPBROADCASTQ   Params_Weight+16(BX), Y10
-	VPMADDWD       Y10, Y8, Y10
-	VPBROADCASTQ   Params_Weight+24(BX), Y11
-	VPMADDWD       Y11, Y7, Y11
-	VPADDD         Y11, Y10, Y10
-	VPADDD         Y2, Y10, Y10
-	VPSRAD         $0x10, Y10, Y10
-	VPBROADCASTQ   Params_Weight+32(BX), Y11
-	VPMADDWD       Y11, Y8, Y8
-	VPBROADCASTQ   Params_Weight+40(BX), Y11
-	VPMADDWD       Y11, Y7, Y7
-	VPADDD         Y7, Y8, Y7
-	VPADDD         Y2, Y7, Y7
-	VPSRAD         $0x10, Y7, Y7
-	VPACKSSDW      Y7, Y10, Y7
-	VMOVUPS        64(DX), Y8
-	VPSHUFB        Y0, Y8, Y10
-	VPSHUFB        Y1, Y8, Y8
-	VPMADDWD       Y4, Y10, Y11
-	VPMADDWD       Y5, Y8, Y12
-	VPADDD         Y12, Y11, Y11
-	VPADDD         Y3, Y11, Y11
-	VPSRAD         $0x0f, Y11, Y11
-	VMOVUPS        96(DX), Y12
-	VPSHUFB        Y0, Y12, Y13
-	VPSHUFB        Y1, Y12, Y12
-	VPMADDWD       Y4, Y13, Y14
-	VPMADDWD       Y5, Y12, Y15
-	VPADDD         Y15, Y14, Y14
-	VPADDD         Y3, Y14, Y14
-	VPSRAD         $0x0f, Y14, Y14
-	VPACKSSDW      Y14, Y11, Y11
-	VPUNPCKLQDQ    Y13, Y10, Y14
-	VPUNPCKHQDQ    Y13, Y10, Y10
-	VPADDW         Y10, Y14, Y10
-	VPUNPCKLQDQ    Y12, Y8, Y13
-	VPUNPCKHQDQ    Y12, Y8, Y8
-	VPADDW         Y8, Y13, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y12
-	VPMADDWD       Y12, Y10, Y12
-	VPBROADCASTQ   Params_Weight+24(BX), Y13
-	VPMADDWD       Y13, Y8, Y13
-	VPADDD         Y13, Y12, Y12
-	VPADDD         Y2, Y12, Y12
-	VPSRAD         $0x10, Y12, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y13
-	VPMADDWD       Y13, Y10, Y10
-	VPBROADCASTQ   Params_Weight+40(BX), Y13
-	VPMADDWD       Y13, Y8, Y8
-	VPADDD         Y8, Y10, Y8
-	VPADDD         Y2, Y8, Y8
-	VPSRAD         $0x10, Y8, Y8
-	VPACKSSDW      Y8, Y12, Y8
-	VPACKUSWB      Y11, Y9, Y9
-	VPACKUSWB      Y8, Y7, Y7
-	VBROADCASTI128 literals<>+960(SB), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VBROADCASTI128 literals<>+976(SB), Y8
-	VPSHUFB        Y8, Y9, Y8
-	VPERMD         Y8, Y6, Y8
-	VMOVNTPS       Y8, (DI)
-	VPERMD         Y7, Y6, Y7
-	VMOVNTPS       Y7, (SI)
-	ADDQ           $0x00000020, DI
-	ADDQ           $0x00000020, SI
-	PREFETCHT0     2048(DX)
-	PREFETCHT0     2112(DX)
-	ADDQ           $0x00000080, DX
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VMOVUPS      (DX), Y8
+	VMOVUPS      32(DX), Y9
+	VMOVUPS      64(DX), Y12
+	VMOVUPS      96(DX), Y13
+	VPMADDUBSW   Y1, Y8, Y10
+	VPMADDUBSW   Y1, Y9, Y11
+	VPMADDUBSW   Y1, Y12, Y14
+	VPMADDUBSW   Y1, Y13, Y15
+	VPMADDWD     Y2, Y10, Y10
+	VPMADDWD     Y2, Y11, Y11
+	VPSHUFB      Y0, Y8, Y8
+	VPSHUFB      Y0, Y9, Y9
+	VPMADDWD     Y2, Y14, Y14
+	VPMADDWD     Y2, Y15, Y15
+	VPSHUFB      Y0, Y12, Y12
+	VPSHUFB      Y0, Y13, Y13
+	VPSRAD       $0x10, Y10, Y10
+	VPSRAD       $0x10, Y11, Y11
+	VPUNPCKLQDQ  Y9, Y8, Y8
+	VPSRAD       $0x10, Y14, Y9
+	VPSRAD       $0x10, Y15, Y14
+	VPUNPCKLQDQ  Y13, Y12, Y12
+	VPACKSSDW    Y11, Y10, Y10
+	VPMADDUBSW   Y4, Y8, Y8
+	VPACKSSDW    Y14, Y9, Y9
+	VPMADDUBSW   Y4, Y12, Y11
+	VPSUBW       Y10, Y8, Y8
+	VPSHUFB      Y5, Y10, Y12
+	VPSUBW       Y9, Y11, Y11
+	VPSHUFB      Y5, Y9, Y13
+	VPSUBW       Y12, Y8, Y8
+	VPBROADCASTQ Params_Weight+16(BX), Y12
+	VPSUBW       Y13, Y11, Y11
+	VPBROADCASTQ Params_Weight+16(BX), Y13
+	VPMULHW      Y12, Y8, Y8
+	VPMULHW      Y13, Y11, Y11
+	VPADDW       Y7, Y10, Y10
+	VPBROADCASTQ Params_Scale+0(BX), Y12
+	VPMULHRSW    Y6, Y8, Y8
+	VPADDW       Y7, Y9, Y9
+	VPBROADCASTQ Params_Scale+0(BX), Y13
+	VPMULHRSW    Y6, Y11, Y11
+	VPMULHUW     Y12, Y10, Y10
+	VPMULHUW     Y13, Y9, Y9
+	VPACKSSWB    Y11, Y8, Y8
+	VPBROADCASTQ literals<>+544(SB), Y11
+	VPACKUSWB    Y9, Y10, Y9
+	VPXOR        Y11, Y8, Y8
+	VPERMD       Y9, Y3, Y9
+	VPERMD       Y8, Y3, Y8
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y8, (SI)
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	ADDQ         $0x00000080, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -14749,170 +15275,111 @@ TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	VBROADCASTI128 literals<>+912(SB), Y0
-	VBROADCASTI128 literals<>+928(SB), Y1
-	VPBROADCASTQ   Params_Offset+0(BX), Y2
+	VBROADCASTI128 Params_Table+0(BX), Y0
+	VPBROADCASTQ   Params_Weight+0(BX), Y1
+	VPBROADCASTQ   Params_Weight+8(BX), Y2
+	VPBROADCASTQ   literals<>+912(SB), Y3
+	VPBROADCASTQ   Params_Offset+0(BX), Y4
+	VPBROADCASTQ   Params_Scale+0(BX), Y5
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS        (R8), Y3
-	VPSHUFB        Y0, Y3, Y4
-	VPSHUFB        Y1, Y3, Y3
-	VPBROADCASTQ   Params_Weight+0(BX), Y5
-	VPMADDWD       Y5, Y4, Y5
-	VPBROADCASTQ   Params_Weight+8(BX), Y6
-	VPMADDWD       Y6, Y3, Y6
-	VPADDD         Y6, Y5, Y5
-	VPADDD         Y2, Y5, Y5
-	VPSRAD         $0x0f, Y5, Y5
-	VMOVUPS        32(R8), Y6
-	VPSHUFB        Y0, Y6, Y7
-	VPSHUFB        Y1, Y6, Y6
-	VPBROADCASTQ   Params_Weight+0(BX), Y8
-	VPMADDWD       Y8, Y7, Y8
-	VPBROADCASTQ   Params_Weight+8(BX), Y9
-	VPMADDWD       Y9, Y6, Y9
-	VPADDD         Y9, Y8, Y8
-	VPADDD         Y2, Y8, Y8
-	VPSRAD         $0x0f, Y8, Y8
-	VPACKSSDW      Y8, Y5, Y5
-	VMOVUPS        (R9), Y8
-	VPSHUFB        Y0, Y8, Y9
-	VPSHUFB        Y1, Y8, Y8
-	VPBROADCASTQ   Params_Weight+0(BX), Y10
-	VPMADDWD       Y10, Y9, Y10
-	VPBROADCASTQ   Params_Weight+8(BX), Y11
-	VPMADDWD       Y11, Y8, Y11
-	VPADDD         Y11, Y10, Y10
-	VPADDD         Y2, Y10, Y10
-	VPSRAD         $0x0f, Y10, Y10
-	VPADDW         Y4, Y9, Y4
-	VPADDW         Y3, Y8, Y3
-	VMOVUPS        32(R9), Y8
-	VPSHUFB        Y0, Y8, Y9
-	VPSHUFB        Y1, Y8, Y8
-	VPBROADCASTQ   Params_Weight+0(BX), Y11
-	VPMADDWD       Y11, Y9, Y11
-	VPBROADCASTQ   Params_Weight+8(BX), Y12
-	VPMADDWD       Y12, Y8, Y12
-	VPADDD         Y12, Y11, Y11
-	VPADDD         Y2, Y11, Y11
-	VPSRAD         $0x0f, Y11, Y11
-	VPADDW         Y7, Y9, Y7
-	VPADDW         Y6, Y8, Y6
-	VPACKSSDW      Y11, Y10, Y8
-	VPUNPCKLQDQ    Y7, Y4, Y9
-	VPUNPCKHQDQ    Y7, Y4, Y4
-	VPADDW         Y4, Y9, Y4
-	VPUNPCKLQDQ    Y6, Y3, Y7
-	VPUNPCKHQDQ    Y6, Y3, Y3
-	VPADDW         Y3, Y7, Y3
-	VPBROADCASTQ   Params_Weight+16(BX), Y6
-	VPMADDWD       Y6, Y4, Y6
-	VPBROADCASTQ   Params_Weight+24(BX), Y7
-	VPMADDWD       Y7, Y3, Y7
-	VPADDD         Y7, Y6, Y6
-	VPBROADCASTQ   literals<>+992(SB), Y7
-	VPADDD         Y7, Y6, Y6
-	VPSRAD         $0x11, Y6, Y6
-	VPBROADCASTQ   Params_Weight+32(BX), Y7
-	VPMADDWD       Y7, Y4, Y4
-	VPBROADCASTQ   Params_Weight+40(BX), Y7
-	VPMADDWD       Y7, Y3, Y3
-	VPADDD         Y3, Y4, Y3
-	VPBROADCASTQ   literals<>+992(SB), Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRAD         $0x11, Y3, Y3
-	VPACKSSDW      Y3, Y6, Y3
-	VMOVUPS        64(R8), Y4
-	VPSHUFB        Y0, Y4, Y6
-	VPSHUFB        Y1, Y4, Y4
-	VPBROADCASTQ   Params_Weight+0(BX), Y7
-	VPMADDWD       Y7, Y6, Y7
-	VPBROADCASTQ   Params_Weight+8(BX), Y9
-	VPMADDWD       Y9, Y4, Y9
-	VPADDD         Y9, Y7, Y7
-	VPADDD         Y2, Y7, Y7
-	VPSRAD         $0x0f, Y7, Y7
+	VMOVUPS        (R8), Y6
+	VMOVUPS        32(R8), Y7
+	VPMADDUBSW     Y1, Y6, Y8
+	VPMADDWD       Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPMADDUBSW     Y1, Y7, Y9
+	VPMADDWD       Y2, Y9, Y9
+	VPSRAD         $0x10, Y9, Y9
+	VPACKSSDW      Y9, Y8, Y8
+	VPSHUFB        Y0, Y6, Y6
+	VPSHUFB        Y0, Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPMADDUBSW     Y3, Y6, Y6
+	VPADDW         Y4, Y8, Y7
+	VPMULHUW       Y5, Y7, Y7
+	VMOVUPS        (R9), Y9
+	VMOVUPS        32(R9), Y10
+	VPMADDUBSW     Y1, Y9, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPMADDUBSW     Y1, Y10, Y12
+	VPMADDWD       Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPACKSSDW      Y12, Y11, Y11
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMADDUBSW     Y3, Y9, Y9
+	VPADDW         Y4, Y11, Y10
+	VPMULHUW       Y5, Y10, Y10
+	VPADDW         Y8, Y11, Y8
+	VPADDW         Y6, Y9, Y6
+	VPSUBW         Y8, Y6, Y6
+	VBROADCASTI128 literals<>+928(SB), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VPSUBW         Y8, Y6, Y6
+	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPMULHW        Y8, Y6, Y6
+	VPBROADCASTQ   literals<>+952(SB), Y8
+	VPMULHRSW      Y8, Y6, Y6
+	VMOVUPS        64(R8), Y8
 	VMOVUPS        96(R8), Y9
-	VPSHUFB        Y0, Y9, Y10
-	VPSHUFB        Y1, Y9, Y9
-	VPBROADCASTQ   Params_Weight+0(BX), Y11
-	VPMADDWD       Y11, Y10, Y11
-	VPBROADCASTQ   Params_Weight+8(BX), Y12
-	VPMADDWD       Y12, Y9, Y12
-	VPADDD         Y12, Y11, Y11
-	VPADDD         Y2, Y11, Y11
-	VPSRAD         $0x0f, Y11, Y11
-	VPACKSSDW      Y11, Y7, Y7
-	VMOVUPS        64(R9), Y11
-	VPSHUFB        Y0, Y11, Y12
-	VPSHUFB        Y1, Y11, Y11
-	VPBROADCASTQ   Params_Weight+0(BX), Y13
-	VPMADDWD       Y13, Y12, Y13
-	VPBROADCASTQ   Params_Weight+8(BX), Y14
-	VPMADDWD       Y14, Y11, Y14
-	VPADDD         Y14, Y13, Y13
-	VPADDD         Y2, Y13, Y13
-	VPSRAD         $0x0f, Y13, Y13
-	VPADDW         Y6, Y12, Y6
-	VPADDW         Y4, Y11, Y4
-	VMOVUPS        96(R9), Y11
-	VPSHUFB        Y0, Y11, Y12
-	VPSHUFB        Y1, Y11, Y11
-	VPBROADCASTQ   Params_Weight+0(BX), Y14
-	VPMADDWD       Y14, Y12, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y15
-	VPMADDWD       Y15, Y11, Y15
-	VPADDD         Y15, Y14, Y14
-	VPADDD         Y2, Y14, Y14
-	VPSRAD         $0x0f, Y14, Y14
-	VPADDW         Y10, Y12, Y10
-	VPADDW         Y9, Y11, Y9
-	VPACKSSDW      Y14, Y13, Y11
-	VPUNPCKLQDQ    Y10, Y6, Y12
-	VPUNPCKHQDQ    Y10, Y6, Y6
-	VPADDW         Y6, Y12, Y6
-	VPUNPCKLQDQ    Y9, Y4, Y10
-	VPUNPCKHQDQ    Y9, Y4, Y4
-	VPADDW         Y4, Y10, Y4
-	VPBROADCASTQ   Params_Weight+16(BX), Y9
-	VPMADDWD       Y9, Y6, Y9
-	VPBROADCASTQ   Params_Weight+24(BX), Y10
-	VPMADDWD       Y10, Y4, Y10
-	VPADDD         Y10, Y9, Y9
-	VPBROADCASTQ   literals<>+992(SB), Y10
-	VPADDD         Y10, Y9, Y9
-	VPSRAD         $0x11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+32(BX), Y10
-	VPMADDWD       Y10, Y6, Y6
-	VPBROADCASTQ   Params_Weight+40(BX), Y10
-	VPMADDWD       Y10, Y4, Y4
-	VPADDD         Y4, Y6, Y4
-	VPBROADCASTQ   literals<>+992(SB), Y6
-	VPADDD         Y6, Y4, Y4
-	VPSRAD         $0x11, Y4, Y4
-	VPACKSSDW      Y4, Y9, Y4
-	VPACKUSWB      Y7, Y5, Y5
-	VPACKUSWB      Y11, Y8, Y6
-	VPACKUSWB      Y4, Y3, Y3
-	VBROADCASTI128 literals<>+960(SB), Y4
-	VPSHUFB        Y4, Y3, Y3
-	VBROADCASTI128 literals<>+976(SB), Y4
-	VPSHUFB        Y4, Y5, Y4
-	VMOVUPS        literals<>+128(SB), Y5
-	VPERMD         Y4, Y5, Y4
-	VMOVUPS        Y4, (DI)
-	VBROADCASTI128 literals<>+976(SB), Y4
-	VPSHUFB        Y4, Y6, Y4
-	VMOVUPS        literals<>+128(SB), Y5
-	VPERMD         Y4, Y5, Y4
-	VMOVUPS        Y4, (SI)
-	VMOVUPS        literals<>+128(SB), Y4
-	VPERMD         Y3, Y4, Y3
-	VMOVUPS        Y3, (DX)
+	VPMADDUBSW     Y1, Y8, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPMADDUBSW     Y1, Y9, Y12
+	VPMADDWD       Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPACKSSDW      Y12, Y11, Y11
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMADDUBSW     Y3, Y8, Y8
+	VPADDW         Y4, Y11, Y9
+	VPMULHUW       Y5, Y9, Y9
+	VMOVUPS        64(R9), Y12
+	VMOVUPS        96(R9), Y13
+	VPMADDUBSW     Y1, Y12, Y14
+	VPMADDWD       Y2, Y14, Y14
+	VPSRAD         $0x10, Y14, Y14
+	VPMADDUBSW     Y1, Y13, Y15
+	VPMADDWD       Y2, Y15, Y15
+	VPSRAD         $0x10, Y15, Y15
+	VPACKSSDW      Y15, Y14, Y14
+	VPSHUFB        Y0, Y12, Y12
+	VPSHUFB        Y0, Y13, Y13
+	VPUNPCKLQDQ    Y13, Y12, Y12
+	VPMADDUBSW     Y3, Y12, Y12
+	VPADDW         Y4, Y14, Y13
+	VPMULHUW       Y5, Y13, Y13
+	VPADDW         Y11, Y14, Y11
+	VPADDW         Y8, Y12, Y8
+	VPSUBW         Y11, Y8, Y8
+	VBROADCASTI128 literals<>+928(SB), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VPSUBW         Y11, Y8, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPMULHW        Y11, Y8, Y8
+	VPBROADCASTQ   literals<>+952(SB), Y11
+	VPMULHRSW      Y11, Y8, Y8
+	VPACKUSWB      Y9, Y7, Y7
+	VPACKUSWB      Y13, Y10, Y9
+	VPACKSSWB      Y8, Y6, Y6
+	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPXOR          Y8, Y6, Y6
+	VMOVUPS        literals<>+128(SB), Y8
+	VPERMD         Y7, Y8, Y7
+	VMOVUPS        Y7, (DI)
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y9, Y7, Y7
+	VMOVUPS        Y7, (SI)
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y6, Y7, Y6
+	VMOVUPS        Y6, (DX)
 	ADDQ           $0x00000020, DI
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000020, DX
@@ -14931,162 +15398,100 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS        (R8), Y3
-	VPSHUFB        Y0, Y3, Y4
-	VPSHUFB        Y1, Y3, Y3
-	VPBROADCASTQ   Params_Weight+0(BX), Y5
-	VPMADDWD       Y5, Y4, Y5
-	VPBROADCASTQ   Params_Weight+8(BX), Y6
-	VPMADDWD       Y6, Y3, Y6
-	VPADDD         Y6, Y5, Y5
-	VPADDD         Y2, Y5, Y5
-	VPSRAD         $0x0f, Y5, Y5
-	VMOVUPS        32(R8), Y6
-	VPSHUFB        Y0, Y6, Y7
-	VPSHUFB        Y1, Y6, Y6
-	VPBROADCASTQ   Params_Weight+0(BX), Y8
-	VPMADDWD       Y8, Y7, Y8
-	VPBROADCASTQ   Params_Weight+8(BX), Y9
-	VPMADDWD       Y9, Y6, Y9
-	VPADDD         Y9, Y8, Y8
-	VPADDD         Y2, Y8, Y8
-	VPSRAD         $0x0f, Y8, Y8
-	VPACKSSDW      Y8, Y5, Y5
-	VMOVUPS        (R9), Y8
-	VPSHUFB        Y0, Y8, Y9
-	VPSHUFB        Y1, Y8, Y8
-	VPBROADCASTQ   Params_Weight+0(BX), Y10
-	VPMADDWD       Y10, Y9, Y10
-	VPBROADCASTQ   Params_Weight+8(BX), Y11
-	VPMADDWD       Y11, Y8, Y11
-	VPADDD         Y11, Y10, Y10
-	VPADDD         Y2, Y10, Y10
-	VPSRAD         $0x0f, Y10, Y10
-	VPADDW         Y4, Y9, Y4
-	VPADDW         Y3, Y8, Y3
-	VMOVUPS        32(R9), Y8
-	VPSHUFB        Y0, Y8, Y9
-	VPSHUFB        Y1, Y8, Y8
-	VPBROADCASTQ   Params_Weight+0(BX), Y11
-	VPMADDWD       Y11, Y9, Y11
-	VPBROADCASTQ   Params_Weight+8(BX), Y12
-	VPMADDWD       Y12, Y8, Y12
-	VPADDD         Y12, Y11, Y11
-	VPADDD         Y2, Y11, Y11
-	VPSRAD         $0x0f, Y11, Y11
-	VPADDW         Y7, Y9, Y7
-	VPADDW         Y6, Y8, Y6
-	VPACKSSDW      Y11, Y10, Y8
-	VPUNPCKLQDQ    Y7, Y4, Y9
-	VPUNPCKHQDQ    Y7, Y4, Y4
-	VPADDW         Y4, Y9, Y4
-	VPUNPCKLQDQ    Y6, Y3, Y7
-	VPUNPCKHQDQ    Y6, Y3, Y3
-	VPADDW         Y3, Y7, Y3
-	VPBROADCASTQ   Params_Weight+16(BX), Y6
-	VPMADDWD       Y6, Y4, Y6
-	VPBROADCASTQ   Params_Weight+24(BX), Y7
-	VPMADDWD       Y7, Y3, Y7
-	VPADDD         Y7, Y6, Y6
-	VPBROADCASTQ   literals<>+992(SB), Y7
-	VPADDD         Y7, Y6, Y6
-	VPSRAD         $0x11, Y6, Y6
-	VPBROADCASTQ   Params_Weight+32(BX), Y7
-	VPMADDWD       Y7, Y4, Y4
-	VPBROADCASTQ   Params_Weight+40(BX), Y7
-	VPMADDWD       Y7, Y3, Y3
-	VPADDD         Y3, Y4, Y3
-	VPBROADCASTQ   literals<>+992(SB), Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRAD         $0x11, Y3, Y3
-	VPACKSSDW      Y3, Y6, Y3
-	VMOVUPS        64(R8), Y4
-	VPSHUFB        Y0, Y4, Y6
-	VPSHUFB        Y1, Y4, Y4
-	VPBROADCASTQ   Params_Weight+0(BX), Y7
-	VPMADDWD       Y7, Y6, Y7
-	VPBROADCASTQ   Params_Weight+8(BX), Y9
-	VPMADDWD       Y9, Y4, Y9
-	VPADDD         Y9, Y7, Y7
-	VPADDD         Y2, Y7, Y7
-	VPSRAD         $0x0f, Y7, Y7
+	VMOVUPS        (R8), Y6
+	VMOVUPS        32(R8), Y7
+	VPMADDUBSW     Y1, Y6, Y8
+	VPMADDWD       Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPMADDUBSW     Y1, Y7, Y9
+	VPMADDWD       Y2, Y9, Y9
+	VPSRAD         $0x10, Y9, Y9
+	VPACKSSDW      Y9, Y8, Y8
+	VPSHUFB        Y0, Y6, Y6
+	VPSHUFB        Y0, Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPMADDUBSW     Y3, Y6, Y6
+	VPADDW         Y4, Y8, Y7
+	VPMULHUW       Y5, Y7, Y7
+	VMOVUPS        (R9), Y9
+	VMOVUPS        32(R9), Y10
+	VPMADDUBSW     Y1, Y9, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPMADDUBSW     Y1, Y10, Y12
+	VPMADDWD       Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPACKSSDW      Y12, Y11, Y11
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMADDUBSW     Y3, Y9, Y9
+	VPADDW         Y4, Y11, Y10
+	VPMULHUW       Y5, Y10, Y10
+	VPADDW         Y8, Y11, Y8
+	VPADDW         Y6, Y9, Y6
+	VPSUBW         Y8, Y6, Y6
+	VBROADCASTI128 literals<>+928(SB), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VPSUBW         Y8, Y6, Y6
+	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPMULHW        Y8, Y6, Y6
+	VPBROADCASTQ   literals<>+952(SB), Y8
+	VPMULHRSW      Y8, Y6, Y6
+	VMOVUPS        64(R8), Y8
 	VMOVUPS        96(R8), Y9
-	VPSHUFB        Y0, Y9, Y10
-	VPSHUFB        Y1, Y9, Y9
-	VPBROADCASTQ   Params_Weight+0(BX), Y11
-	VPMADDWD       Y11, Y10, Y11
-	VPBROADCASTQ   Params_Weight+8(BX), Y12
-	VPMADDWD       Y12, Y9, Y12
-	VPADDD         Y12, Y11, Y11
-	VPADDD         Y2, Y11, Y11
-	VPSRAD         $0x0f, Y11, Y11
-	VPACKSSDW      Y11, Y7, Y7
-	VMOVUPS        64(R9), Y11
-	VPSHUFB        Y0, Y11, Y12
-	VPSHUFB        Y1, Y11, Y11
-	VPBROADCASTQ   Params_Weight+0(BX), Y13
-	VPMADDWD       Y13, Y12, Y13
-	VPBROADCASTQ   Params_Weight+8(BX), Y14
-	VPMADDWD       Y14, Y11, Y14
-	VPADDD         Y14, Y13, Y13
-	VPADDD         Y2, Y13, Y13
-	VPSRAD         $0x0f, Y13, Y13
-	VPADDW         Y6, Y12, Y6
-	VPADDW         Y4, Y11, Y4
-	VMOVUPS        96(R9), Y11
-	VPSHUFB        Y0, Y11, Y12
-	VPSHUFB        Y1, Y11, Y11
-	VPBROADCASTQ   Params_Weight+0(BX), Y14
-	VPMADDWD       Y14, Y12, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y15
-	VPMADDWD       Y15, Y11, Y15
-	VPADDD         Y15, Y14, Y14
-	VPADDD         Y2, Y14, Y14
-	VPSRAD         $0x0f, Y14, Y14
-	VPADDW         Y10, Y12, Y10
-	VPADDW         Y9, Y11, Y9
-	VPACKSSDW      Y14, Y13, Y11
-	VPUNPCKLQDQ    Y10, Y6, Y12
-	VPUNPCKHQDQ    Y10, Y6, Y6
-	VPADDW         Y6, Y12, Y6
-	VPUNPCKLQDQ    Y9, Y4, Y10
-	VPUNPCKHQDQ    Y9, Y4, Y4
-	VPADDW         Y4, Y10, Y4
-	VPBROADCASTQ   Params_Weight+16(BX), Y9
-	VPMADDWD       Y9, Y6, Y9
-	VPBROADCASTQ   Params_Weight+24(BX), Y10
-	VPMADDWD       Y10, Y4, Y10
-	VPADDD         Y10, Y9, Y9
-	VPBROADCASTQ   literals<>+992(SB), Y10
-	VPADDD         Y10, Y9, Y9
-	VPSRAD         $0x11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+32(BX), Y10
-	VPMADDWD       Y10, Y6, Y6
-	VPBROADCASTQ   Params_Weight+40(BX), Y10
-	VPMADDWD       Y10, Y4, Y4
-	VPADDD         Y4, Y6, Y4
-	VPBROADCASTQ   literals<>+992(SB), Y6
-	VPADDD         Y6, Y4, Y4
-	VPSRAD         $0x11, Y4, Y4
-	VPACKSSDW      Y4, Y9, Y4
-	VPACKUSWB      Y7, Y5, Y5
-	VPACKUSWB      Y11, Y8, Y6
-	VPACKUSWB      Y4, Y3, Y3
-	VBROADCASTI128 literals<>+960(SB), Y4
-	VPSHUFB        Y4, Y3, Y3
-	VBROADCASTI128 literals<>+976(SB), Y4
-	VPSHUFB        Y4, Y5, Y4
-	VMOVUPS        literals<>+128(SB), Y5
-	VPERMD         Y4, Y5, Y4
-	VMOVNTPS       Y4, (DI)
-	VBROADCASTI128 literals<>+976(SB), Y4
-	VPSHUFB        Y4, Y6, Y4
-	VMOVUPS        literals<>+128(SB), Y5
-	VPERMD         Y4, Y5, Y4
-	VMOVNTPS       Y4, (SI)
-	VMOVUPS        literals<>+128(SB), Y4
-	VPERMD         Y3, Y4, Y3
-	VMOVNTPS       Y3, (DX)
+	VPMADDUBSW     Y1, Y8, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPMADDUBSW     Y1, Y9, Y12
+	VPMADDWD       Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPACKSSDW      Y12, Y11, Y11
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMADDUBSW     Y3, Y8, Y8
+	VPADDW         Y4, Y11, Y9
+	VPMULHUW       Y5, Y9, Y9
+	VMOVUPS        64(R9), Y12
+	VMOVUPS        96(R9), Y13
+	VPMADDUBSW     Y1, Y12, Y14
+	VPMADDWD       Y2, Y14, Y14
+	VPSRAD         $0x10, Y14, Y14
+	VPMADDUBSW     Y1, Y13, Y15
+	VPMADDWD       Y2, Y15, Y15
+	VPSRAD         $0x10, Y15, Y15
+	VPACKSSDW      Y15, Y14, Y14
+	VPSHUFB        Y0, Y12, Y12
+	VPSHUFB        Y0, Y13, Y13
+	VPUNPCKLQDQ    Y13, Y12, Y12
+	VPMADDUBSW     Y3, Y12, Y12
+	VPADDW         Y4, Y14, Y13
+	VPMULHUW       Y5, Y13, Y13
+	VPADDW         Y11, Y14, Y11
+	VPADDW         Y8, Y12, Y8
+	VPSUBW         Y11, Y8, Y8
+	VBROADCASTI128 literals<>+928(SB), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VPSUBW         Y11, Y8, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPMULHW        Y11, Y8, Y8
+	VPBROADCASTQ   literals<>+952(SB), Y11
+	VPMULHRSW      Y11, Y8, Y8
+	VPACKUSWB      Y9, Y7, Y7
+	VPACKUSWB      Y13, Y10, Y9
+	VPACKSSWB      Y8, Y6, Y6
+	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPXOR          Y8, Y6, Y6
+	VMOVUPS        literals<>+128(SB), Y8
+	VPERMD         Y7, Y8, Y7
+	VMOVNTPS       Y7, (DI)
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y9, Y7, Y7
+	VMOVNTPS       Y7, (SI)
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y6, Y7, Y6
+	VMOVNTPS       Y6, (DX)
 	ADDQ           $0x00000020, DI
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000020, DX
@@ -15100,6 +15505,637 @@ stream:
 	JB             stream
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func encodePlanarRowsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·encodePlanarRowsAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+72(AX), R8
+	MOVQ           call_operand+96(AX), R9
+	MOVQ           call_operand+120(AX), R10
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VBROADCASTI128 Params_Table+0(BX), Y0
+	VPBROADCASTQ   Params_Weight+0(BX), Y1
+	VPBROADCASTQ   Params_Weight+8(BX), Y2
+	VPBROADCASTQ   literals<>+912(SB), Y3
+	VPBROADCASTQ   Params_Offset+0(BX), Y4
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (R9), Y5
+	VMOVUPS        32(R9), Y6
+	VPMADDUBSW     Y1, Y5, Y7
+	VPMADDWD       Y2, Y7, Y7
+	VPSRAD         $0x10, Y7, Y7
+	VPMADDUBSW     Y1, Y6, Y8
+	VPMADDWD       Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPACKSSDW      Y8, Y7, Y7
+	VPSHUFB        Y0, Y5, Y5
+	VPSHUFB        Y0, Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPMADDUBSW     Y3, Y5, Y5
+	VPADDW         Y4, Y7, Y6
+	VPBROADCASTQ   Params_Scale+0(BX), Y8
+	VPMULHUW       Y8, Y6, Y6
+	VMOVUPS        (R10), Y8
+	VMOVUPS        32(R10), Y9
+	VPMADDUBSW     Y1, Y8, Y10
+	VPMADDWD       Y2, Y10, Y10
+	VPSRAD         $0x10, Y10, Y10
+	VPMADDUBSW     Y1, Y9, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPACKSSDW      Y11, Y10, Y10
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMADDUBSW     Y3, Y8, Y8
+	VPADDW         Y4, Y10, Y9
+	VPBROADCASTQ   Params_Scale+0(BX), Y11
+	VPMULHUW       Y11, Y9, Y9
+	VPADDW         Y7, Y10, Y7
+	VPADDW         Y5, Y8, Y5
+	VPSUBW         Y7, Y5, Y5
+	VBROADCASTI128 literals<>+928(SB), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VPSUBW         Y7, Y5, Y5
+	VPBROADCASTQ   Params_Weight+16(BX), Y7
+	VPMULHW        Y7, Y5, Y5
+	VPBROADCASTQ   literals<>+952(SB), Y7
+	VPMULHRSW      Y7, Y5, Y5
+	VMOVUPS        64(R9), Y7
+	VMOVUPS        96(R9), Y8
+	VPMADDUBSW     Y1, Y7, Y10
+	VPMADDWD       Y2, Y10, Y10
+	VPSRAD         $0x10, Y10, Y10
+	VPMADDUBSW     Y1, Y8, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPACKSSDW      Y11, Y10, Y10
+	VPSHUFB        Y0, Y7, Y7
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPMADDUBSW     Y3, Y7, Y7
+	VPADDW         Y4, Y10, Y8
+	VPBROADCASTQ   Params_Scale+0(BX), Y11
+	VPMULHUW       Y11, Y8, Y8
+	VMOVUPS        64(R10), Y11
+	VMOVUPS        96(R10), Y12
+	VPMADDUBSW     Y1, Y11, Y13
+	VPMADDWD       Y2, Y13, Y13
+	VPSRAD         $0x10, Y13, Y13
+	VPMADDUBSW     Y1, Y12, Y14
+	VPMADDWD       Y2, Y14, Y14
+	VPSRAD         $0x10, Y14, Y14
+	VPACKSSDW      Y14, Y13, Y13
+	VPSHUFB        Y0, Y11, Y11
+	VPSHUFB        Y0, Y12, Y12
+	VPUNPCKLQDQ    Y12, Y11, Y11
+	VPMADDUBSW     Y3, Y11, Y11
+	VPADDW         Y4, Y13, Y12
+	VPBROADCASTQ   Params_Scale+0(BX), Y14
+	VPMULHUW       Y14, Y12, Y12
+	VPADDW         Y10, Y13, Y10
+	VPADDW         Y7, Y11, Y7
+	VPSUBW         Y10, Y7, Y7
+	VBROADCASTI128 literals<>+928(SB), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VPSUBW         Y10, Y7, Y7
+	VPBROADCASTQ   Params_Weight+16(BX), Y10
+	VPMULHW        Y10, Y7, Y7
+	VPBROADCASTQ   literals<>+952(SB), Y10
+	VPMULHRSW      Y10, Y7, Y7
+	VPACKUSWB      Y8, Y6, Y6
+	VPACKUSWB      Y12, Y9, Y8
+	VPACKSSWB      Y7, Y5, Y5
+	VPBROADCASTQ   literals<>+544(SB), Y7
+	VPXOR          Y7, Y5, Y5
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y6, Y7, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        literals<>+128(SB), Y6
+	VPERMD         Y8, Y6, Y6
+	VMOVUPS        Y6, (SI)
+	VMOVUPS        literals<>+128(SB), Y6
+	VPERMD         Y5, Y6, Y5
+	VBROADCASTI128 Params_Table+32(BX), Y6
+	VPSHUFB        Y6, Y5, Y5
+	VMOVUPS        128(R9), Y6
+	VMOVUPS        160(R9), Y7
+	VPMADDUBSW     Y1, Y6, Y8
+	VPMADDWD       Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPMADDUBSW     Y1, Y7, Y9
+	VPMADDWD       Y2, Y9, Y9
+	VPSRAD         $0x10, Y9, Y9
+	VPACKSSDW      Y9, Y8, Y8
+	VPSHUFB        Y0, Y6, Y6
+	VPSHUFB        Y0, Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPMADDUBSW     Y3, Y6, Y6
+	VPADDW         Y4, Y8, Y7
+	VPBROADCASTQ   Params_Scale+0(BX), Y9
+	VPMULHUW       Y9, Y7, Y7
+	VMOVUPS        128(R10), Y9
+	VMOVUPS        160(R10), Y10
+	VPMADDUBSW     Y1, Y9, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPMADDUBSW     Y1, Y10, Y12
+	VPMADDWD       Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPACKSSDW      Y12, Y11, Y11
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMADDUBSW     Y3, Y9, Y9
+	VPADDW         Y4, Y11, Y10
+	VPBROADCASTQ   Params_Scale+0(BX), Y12
+	VPMULHUW       Y12, Y10, Y10
+	VPADDW         Y8, Y11, Y8
+	VPADDW         Y6, Y9, Y6
+	VPSUBW         Y8, Y6, Y6
+	VBROADCASTI128 literals<>+928(SB), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VPSUBW         Y8, Y6, Y6
+	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPMULHW        Y8, Y6, Y6
+	VPBROADCASTQ   literals<>+952(SB), Y8
+	VPMULHRSW      Y8, Y6, Y6
+	VMOVUPS        192(R9), Y8
+	VMOVUPS        224(R9), Y9
+	VPMADDUBSW     Y1, Y8, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPMADDUBSW     Y1, Y9, Y12
+	VPMADDWD       Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPACKSSDW      Y12, Y11, Y11
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMADDUBSW     Y3, Y8, Y8
+	VPADDW         Y4, Y11, Y9
+	VPBROADCASTQ   Params_Scale+0(BX), Y12
+	VPMULHUW       Y12, Y9, Y9
+	VMOVUPS        192(R10), Y12
+	VMOVUPS        224(R10), Y13
+	VPMADDUBSW     Y1, Y12, Y14
+	VPMADDWD       Y2, Y14, Y14
+	VPSRAD         $0x10, Y14, Y14
+	VPMADDUBSW     Y1, Y13, Y15
+	VPMADDWD       Y2, Y15, Y15
+	VPSRAD         $0x10, Y15, Y15
+	VPACKSSDW      Y15, Y14, Y14
+	VPSHUFB        Y0, Y12, Y12
+	VPSHUFB        Y0, Y13, Y13
+	VPUNPCKLQDQ    Y13, Y12, Y12
+	VPMADDUBSW     Y3, Y12, Y12
+	VPADDW         Y4, Y14, Y13
+	VPBROADCASTQ   Params_Scale+0(BX), Y15
+	VPMULHUW       Y15, Y13, Y13
+	VPADDW         Y11, Y14, Y11
+	VPADDW         Y8, Y12, Y8
+	VPSUBW         Y11, Y8, Y8
+	VBROADCASTI128 literals<>+928(SB), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VPSUBW         Y11, Y8, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPMULHW        Y11, Y8, Y8
+	VPBROADCASTQ   literals<>+952(SB), Y11
+	VPMULHRSW      Y11, Y8, Y8
+	VPACKUSWB      Y9, Y7, Y7
+	VPACKUSWB      Y13, Y10, Y9
+	VPACKSSWB      Y8, Y6, Y6
+	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPXOR          Y8, Y6, Y6
+	VMOVUPS        literals<>+128(SB), Y8
+	VPERMD         Y7, Y8, Y7
+	VMOVUPS        Y7, 32(DI)
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y9, Y7, Y7
+	VMOVUPS        Y7, 32(SI)
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y6, Y7, Y6
+	VBROADCASTI128 Params_Table+32(BX), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	VMOVUPS        Y7, (DX)
+	VPUNPCKHQDQ    Y6, Y5, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	VMOVUPS        Y5, (R8)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000020, DX
+	ADDQ           $0x00000020, R8
+	PREFETCHT0     2048(R9)
+	PREFETCHT0     2112(R9)
+	PREFETCHT0     2176(R9)
+	PREFETCHT0     2240(R9)
+	ADDQ           $0x00000100, R9
+	PREFETCHT0     2048(R10)
+	PREFETCHT0     2112(R10)
+	PREFETCHT0     2176(R10)
+	PREFETCHT0     2240(R10)
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (R9), Y5
+	VMOVUPS        32(R9), Y6
+	VPMADDUBSW     Y1, Y5, Y7
+	VPMADDWD       Y2, Y7, Y7
+	VPSRAD         $0x10, Y7, Y7
+	VPMADDUBSW     Y1, Y6, Y8
+	VPMADDWD       Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPACKSSDW      Y8, Y7, Y7
+	VPSHUFB        Y0, Y5, Y5
+	VPSHUFB        Y0, Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPMADDUBSW     Y3, Y5, Y5
+	VPADDW         Y4, Y7, Y6
+	VPBROADCASTQ   Params_Scale+0(BX), Y8
+	VPMULHUW       Y8, Y6, Y6
+	VMOVUPS        (R10), Y8
+	VMOVUPS        32(R10), Y9
+	VPMADDUBSW     Y1, Y8, Y10
+	VPMADDWD       Y2, Y10, Y10
+	VPSRAD         $0x10, Y10, Y10
+	VPMADDUBSW     Y1, Y9, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPACKSSDW      Y11, Y10, Y10
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMADDUBSW     Y3, Y8, Y8
+	VPADDW         Y4, Y10, Y9
+	VPBROADCASTQ   Params_Scale+0(BX), Y11
+	VPMULHUW       Y11, Y9, Y9
+	VPADDW         Y7, Y10, Y7
+	VPADDW         Y5, Y8, Y5
+	VPSUBW         Y7, Y5, Y5
+	VBROADCASTI128 literals<>+928(SB), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VPSUBW         Y7, Y5, Y5
+	VPBROADCASTQ   Params_Weight+16(BX), Y7
+	VPMULHW        Y7, Y5, Y5
+	VPBROADCASTQ   literals<>+952(SB), Y7
+	VPMULHRSW      Y7, Y5, Y5
+	VMOVUPS        64(R9), Y7
+	VMOVUPS        96(R9), Y8
+	VPMADDUBSW     Y1, Y7, Y10
+	VPMADDWD       Y2, Y10, Y10
+	VPSRAD         $0x10, Y10, Y10
+	VPMADDUBSW     Y1, Y8, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPACKSSDW      Y11, Y10, Y10
+	VPSHUFB        Y0, Y7, Y7
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPMADDUBSW     Y3, Y7, Y7
+	VPADDW         Y4, Y10, Y8
+	VPBROADCASTQ   Params_Scale+0(BX), Y11
+	VPMULHUW       Y11, Y8, Y8
+	VMOVUPS        64(R10), Y11
+	VMOVUPS        96(R10), Y12
+	VPMADDUBSW     Y1, Y11, Y13
+	VPMADDWD       Y2, Y13, Y13
+	VPSRAD         $0x10, Y13, Y13
+	VPMADDUBSW     Y1, Y12, Y14
+	VPMADDWD       Y2, Y14, Y14
+	VPSRAD         $0x10, Y14, Y14
+	VPACKSSDW      Y14, Y13, Y13
+	VPSHUFB        Y0, Y11, Y11
+	VPSHUFB        Y0, Y12, Y12
+	VPUNPCKLQDQ    Y12, Y11, Y11
+	VPMADDUBSW     Y3, Y11, Y11
+	VPADDW         Y4, Y13, Y12
+	VPBROADCASTQ   Params_Scale+0(BX), Y14
+	VPMULHUW       Y14, Y12, Y12
+	VPADDW         Y10, Y13, Y10
+	VPADDW         Y7, Y11, Y7
+	VPSUBW         Y10, Y7, Y7
+	VBROADCASTI128 literals<>+928(SB), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VPSUBW         Y10, Y7, Y7
+	VPBROADCASTQ   Params_Weight+16(BX), Y10
+	VPMULHW        Y10, Y7, Y7
+	VPBROADCASTQ   literals<>+952(SB), Y10
+	VPMULHRSW      Y10, Y7, Y7
+	VPACKUSWB      Y8, Y6, Y6
+	VPACKUSWB      Y12, Y9, Y8
+	VPACKSSWB      Y7, Y5, Y5
+	VPBROADCASTQ   literals<>+544(SB), Y7
+	VPXOR          Y7, Y5, Y5
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y6, Y7, Y6
+	VMOVNTPS       Y6, (DI)
+	VMOVUPS        literals<>+128(SB), Y6
+	VPERMD         Y8, Y6, Y6
+	VMOVNTPS       Y6, (SI)
+	VMOVUPS        literals<>+128(SB), Y6
+	VPERMD         Y5, Y6, Y5
+	VBROADCASTI128 Params_Table+32(BX), Y6
+	VPSHUFB        Y6, Y5, Y5
+	VMOVUPS        128(R9), Y6
+	VMOVUPS        160(R9), Y7
+	VPMADDUBSW     Y1, Y6, Y8
+	VPMADDWD       Y2, Y8, Y8
+	VPSRAD         $0x10, Y8, Y8
+	VPMADDUBSW     Y1, Y7, Y9
+	VPMADDWD       Y2, Y9, Y9
+	VPSRAD         $0x10, Y9, Y9
+	VPACKSSDW      Y9, Y8, Y8
+	VPSHUFB        Y0, Y6, Y6
+	VPSHUFB        Y0, Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPMADDUBSW     Y3, Y6, Y6
+	VPADDW         Y4, Y8, Y7
+	VPBROADCASTQ   Params_Scale+0(BX), Y9
+	VPMULHUW       Y9, Y7, Y7
+	VMOVUPS        128(R10), Y9
+	VMOVUPS        160(R10), Y10
+	VPMADDUBSW     Y1, Y9, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPMADDUBSW     Y1, Y10, Y12
+	VPMADDWD       Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPACKSSDW      Y12, Y11, Y11
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMADDUBSW     Y3, Y9, Y9
+	VPADDW         Y4, Y11, Y10
+	VPBROADCASTQ   Params_Scale+0(BX), Y12
+	VPMULHUW       Y12, Y10, Y10
+	VPADDW         Y8, Y11, Y8
+	VPADDW         Y6, Y9, Y6
+	VPSUBW         Y8, Y6, Y6
+	VBROADCASTI128 literals<>+928(SB), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VPSUBW         Y8, Y6, Y6
+	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPMULHW        Y8, Y6, Y6
+	VPBROADCASTQ   literals<>+952(SB), Y8
+	VPMULHRSW      Y8, Y6, Y6
+	VMOVUPS        192(R9), Y8
+	VMOVUPS        224(R9), Y9
+	VPMADDUBSW     Y1, Y8, Y11
+	VPMADDWD       Y2, Y11, Y11
+	VPSRAD         $0x10, Y11, Y11
+	VPMADDUBSW     Y1, Y9, Y12
+	VPMADDWD       Y2, Y12, Y12
+	VPSRAD         $0x10, Y12, Y12
+	VPACKSSDW      Y12, Y11, Y11
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMADDUBSW     Y3, Y8, Y8
+	VPADDW         Y4, Y11, Y9
+	VPBROADCASTQ   Params_Scale+0(BX), Y12
+	VPMULHUW       Y12, Y9, Y9
+	VMOVUPS        192(R10), Y12
+	VMOVUPS        224(R10), Y13
+	VPMADDUBSW     Y1, Y12, Y14
+	VPMADDWD       Y2, Y14, Y14
+	VPSRAD         $0x10, Y14, Y14
+	VPMADDUBSW     Y1, Y13, Y15
+	VPMADDWD       Y2, Y15, Y15
+	VPSRAD         $0x10, Y15, Y15
+	VPACKSSDW      Y15, Y14, Y14
+	VPSHUFB        Y0, Y12, Y12
+	VPSHUFB        Y0, Y13, Y13
+	VPUNPCKLQDQ    Y13, Y12, Y12
+	VPMADDUBSW     Y3, Y12, Y12
+	VPADDW         Y4, Y14, Y13
+	VPBROADCASTQ   Params_Scale+0(BX), Y15
+	VPMULHUW       Y15, Y13, Y13
+	VPADDW         Y11, Y14, Y11
+	VPADDW         Y8, Y12, Y8
+	VPSUBW         Y11, Y8, Y8
+	VBROADCASTI128 literals<>+928(SB), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VPSUBW         Y11, Y8, Y8
+	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPMULHW        Y11, Y8, Y8
+	VPBROADCASTQ   literals<>+952(SB), Y11
+	VPMULHRSW      Y11, Y8, Y8
+	VPACKUSWB      Y9, Y7, Y7
+	VPACKUSWB      Y13, Y10, Y9
+	VPACKSSWB      Y8, Y6, Y6
+	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPXOR          Y8, Y6, Y6
+	VMOVUPS        literals<>+128(SB), Y8
+	VPERMD         Y7, Y8, Y7
+	VMOVNTPS       Y7, 32(DI)
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y9, Y7, Y7
+	VMOVNTPS       Y7, 32(SI)
+	VMOVUPS        literals<>+128(SB), Y7
+	VPERMD         Y6, Y7, Y6
+	VBROADCASTI128 Params_Table+32(BX), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	VMOVNTPS       Y7, (DX)
+	VPUNPCKHQDQ    Y6, Y5, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	VMOVNTPS       Y5, (R8)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000020, DX
+	ADDQ           $0x00000020, R8
+	PREFETCHT0     2048(R9)
+	PREFETCHT0     2112(R9)
+	PREFETCHT0     2176(R9)
+	PREFETCHT0     2240(R9)
+	ADDQ           $0x00000100, R9
+	PREFETCHT0     2048(R10)
+	PREFETCHT0     2112(R10)
+	PREFETCHT0     2176(R10)
+	PREFETCHT0     2240(R10)
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clampColoursAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clampColoursAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+48(AX), DX
+	MOVQ         call_operand+72(AX), R8
+	MOVQ         call_operand+96(AX), R9
+	MOVQ         call_operand+120(AX), R10
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+664(SB), Y1
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (R8), Y2
+	VMOVUPS    (R9), Y3
+	VMOVUPS    (R10), Y4
+	VMOVUPS    32(R8), Y5
+	VMOVUPS    32(R9), Y6
+	VMOVUPS    32(R10), Y7
+	VMOVUPS    64(R8), Y8
+	VMOVUPS    64(R9), Y9
+	VMOVUPS    64(R10), Y10
+	VMOVUPS    96(R8), Y11
+	VMOVUPS    96(R9), Y12
+	VMOVUPS    96(R10), Y13
+	VMAXPS     Y0, Y2, Y2
+	VMAXPS     Y0, Y3, Y3
+	VMAXPS     Y0, Y4, Y4
+	VMAXPS     Y0, Y5, Y5
+	VMAXPS     Y0, Y6, Y6
+	VMAXPS     Y0, Y7, Y7
+	VMAXPS     Y0, Y8, Y8
+	VMAXPS     Y0, Y9, Y9
+	VMAXPS     Y0, Y10, Y10
+	VMAXPS     Y0, Y11, Y11
+	VMAXPS     Y0, Y12, Y12
+	VMAXPS     Y0, Y13, Y13
+	VMINPS     Y1, Y2, Y2
+	VMINPS     Y1, Y3, Y3
+	VMINPS     Y1, Y4, Y4
+	VMINPS     Y1, Y5, Y5
+	VMINPS     Y1, Y6, Y6
+	VMINPS     Y1, Y7, Y7
+	VMINPS     Y1, Y8, Y8
+	VMINPS     Y1, Y9, Y9
+	VMINPS     Y1, Y10, Y10
+	VMINPS     Y1, Y11, Y11
+	VMINPS     Y1, Y12, Y12
+	VMINPS     Y1, Y13, Y13
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, (SI)
+	VMOVUPS    Y4, (DX)
+	VMOVUPS    Y5, 32(DI)
+	VMOVUPS    Y6, 32(SI)
+	VMOVUPS    Y7, 32(DX)
+	VMOVUPS    Y8, 64(DI)
+	VMOVUPS    Y9, 64(SI)
+	VMOVUPS    Y10, 64(DX)
+	VMOVUPS    Y11, 96(DI)
+	VMOVUPS    Y12, 96(SI)
+	VMOVUPS    Y13, 96(DX)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 2048(R8)
+	PREFETCHT0 2112(R8)
+	ADDQ       $0x00000080, R8
+	PREFETCHT0 2048(R9)
+	PREFETCHT0 2112(R9)
+	ADDQ       $0x00000080, R9
+	PREFETCHT0 2048(R10)
+	PREFETCHT0 2112(R10)
+	ADDQ       $0x00000080, R10
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (R8), Y2
+	VMOVUPS    (R9), Y3
+	VMOVUPS    (R10), Y4
+	VMOVUPS    32(R8), Y5
+	VMOVUPS    32(R9), Y6
+	VMOVUPS    32(R10), Y7
+	VMOVUPS    64(R8), Y8
+	VMOVUPS    64(R9), Y9
+	VMOVUPS    64(R10), Y10
+	VMOVUPS    96(R8), Y11
+	VMOVUPS    96(R9), Y12
+	VMOVUPS    96(R10), Y13
+	VMAXPS     Y0, Y2, Y2
+	VMAXPS     Y0, Y3, Y3
+	VMAXPS     Y0, Y4, Y4
+	VMAXPS     Y0, Y5, Y5
+	VMAXPS     Y0, Y6, Y6
+	VMAXPS     Y0, Y7, Y7
+	VMAXPS     Y0, Y8, Y8
+	VMAXPS     Y0, Y9, Y9
+	VMAXPS     Y0, Y10, Y10
+	VMAXPS     Y0, Y11, Y11
+	VMAXPS     Y0, Y12, Y12
+	VMAXPS     Y0, Y13, Y13
+	VMINPS     Y1, Y2, Y2
+	VMINPS     Y1, Y3, Y3
+	VMINPS     Y1, Y4, Y4
+	VMINPS     Y1, Y5, Y5
+	VMINPS     Y1, Y6, Y6
+	VMINPS     Y1, Y7, Y7
+	VMINPS     Y1, Y8, Y8
+	VMINPS     Y1, Y9, Y9
+	VMINPS     Y1, Y10, Y10
+	VMINPS     Y1, Y11, Y11
+	VMINPS     Y1, Y12, Y12
+	VMINPS     Y1, Y13, Y13
+	VMOVNTPS   Y2, (DI)
+	VMOVNTPS   Y3, (SI)
+	VMOVNTPS   Y4, (DX)
+	VMOVNTPS   Y5, 32(DI)
+	VMOVNTPS   Y6, 32(SI)
+	VMOVNTPS   Y7, 32(DX)
+	VMOVNTPS   Y8, 64(DI)
+	VMOVNTPS   Y9, 64(SI)
+	VMOVNTPS   Y10, 64(DX)
+	VMOVNTPS   Y11, 96(DI)
+	VMOVNTPS   Y12, 96(SI)
+	VMOVNTPS   Y13, 96(DX)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 2048(R8)
+	PREFETCHT0 2112(R8)
+	ADDQ       $0x00000080, R8
+	PREFETCHT0 2048(R9)
+	PREFETCHT0 2112(R9)
+	ADDQ       $0x00000080, R9
+	PREFETCHT0 2048(R10)
+	PREFETCHT0 2112(R10)
+	ADDQ       $0x00000080, R10
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -15127,28 +16163,16 @@ TEXT ·mixColoursAVX2(SB), NOSPLIT, $0-20
 loop:
 	VMOVUPS    (SI), Y6
 	VMOVUPS    32(SI), Y7
-	VMAXPS     Y0, Y6, Y6
-	VMOVUPS    (DX), Y8
-	VMAXPS     Y0, Y7, Y7
-	VMOVUPS    32(DX), Y9
-	VMINPS     Y1, Y6, Y6
-	VMAXPS     Y0, Y8, Y8
-	VMOVUPS    (R8), Y10
-	VMINPS     Y1, Y7, Y7
-	VMAXPS     Y0, Y9, Y9
-	VMOVUPS    32(R8), Y11
 	VMULPS     Y3, Y6, Y6
-	VMINPS     Y1, Y8, Y8
-	VMAXPS     Y0, Y10, Y10
+	VMOVUPS    (DX), Y8
 	VMULPS     Y3, Y7, Y7
-	VMINPS     Y1, Y9, Y9
-	VMAXPS     Y0, Y11, Y11
+	VMOVUPS    32(DX), Y9
 	VADDPS     Y6, Y2, Y6
 	VMULPS     Y4, Y8, Y8
-	VMINPS     Y1, Y10, Y10
+	VMOVUPS    (R8), Y10
 	VADDPS     Y7, Y2, Y7
 	VMULPS     Y4, Y9, Y9
-	VMINPS     Y1, Y11, Y11
+	VMOVUPS    32(R8), Y11
 	VADDPS     Y8, Y6, Y6
 	VMULPS     Y5, Y10, Y8
 	VADDPS     Y9, Y7, Y7
@@ -15161,13 +16185,40 @@ loop:
 	VMINPS     Y1, Y7, Y7
 	VMOVUPS    Y6, (DI)
 	VMOVUPS    Y7, 32(DI)
-	ADDQ       $0x00000040, DI
+	VMOVUPS    64(SI), Y6
+	VMOVUPS    96(SI), Y7
+	VMULPS     Y3, Y6, Y6
+	VMOVUPS    64(DX), Y8
+	VMULPS     Y3, Y7, Y7
+	VMOVUPS    96(DX), Y9
+	VADDPS     Y6, Y2, Y6
+	VMULPS     Y4, Y8, Y8
+	VMOVUPS    64(R8), Y10
+	VADDPS     Y7, Y2, Y7
+	VMULPS     Y4, Y9, Y9
+	VMOVUPS    96(R8), Y11
+	VADDPS     Y8, Y6, Y6
+	VMULPS     Y5, Y10, Y8
+	VADDPS     Y9, Y7, Y7
+	VMULPS     Y5, Y11, Y9
+	VADDPS     Y8, Y6, Y6
+	VADDPS     Y9, Y7, Y7
+	VMAXPS     Y0, Y6, Y6
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y6, Y6
+	VMINPS     Y1, Y7, Y7
+	VMOVUPS    Y6, 64(DI)
+	VMOVUPS    Y7, 96(DI)
+	ADDQ       $0x00000080, DI
 	PREFETCHT0 2048(SI)
-	ADDQ       $0x00000040, SI
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
 	PREFETCHT0 2048(DX)
-	ADDQ       $0x00000040, DX
+	PREFETCHT0 2112(DX)
+	ADDQ       $0x00000080, DX
 	PREFETCHT0 2048(R8)
-	ADDQ       $0x00000040, R8
+	PREFETCHT0 2112(R8)
+	ADDQ       $0x00000080, R8
 	CMPQ       DI, CX
 	JB         loop
 	XORL       AX, AX
@@ -15179,28 +16230,16 @@ loop:
 stream:
 	VMOVUPS    (SI), Y6
 	VMOVUPS    32(SI), Y7
-	VMAXPS     Y0, Y6, Y6
-	VMOVUPS    (DX), Y8
-	VMAXPS     Y0, Y7, Y7
-	VMOVUPS    32(DX), Y9
-	VMINPS     Y1, Y6, Y6
-	VMAXPS     Y0, Y8, Y8
-	VMOVUPS    (R8), Y10
-	VMINPS     Y1, Y7, Y7
-	VMAXPS     Y0, Y9, Y9
-	VMOVUPS    32(R8), Y11
 	VMULPS     Y3, Y6, Y6
-	VMINPS     Y1, Y8, Y8
-	VMAXPS     Y0, Y10, Y10
+	VMOVUPS    (DX), Y8
 	VMULPS     Y3, Y7, Y7
-	VMINPS     Y1, Y9, Y9
-	VMAXPS     Y0, Y11, Y11
+	VMOVUPS    32(DX), Y9
 	VADDPS     Y6, Y2, Y6
 	VMULPS     Y4, Y8, Y8
-	VMINPS     Y1, Y10, Y10
+	VMOVUPS    (R8), Y10
 	VADDPS     Y7, Y2, Y7
 	VMULPS     Y4, Y9, Y9
-	VMINPS     Y1, Y11, Y11
+	VMOVUPS    32(R8), Y11
 	VADDPS     Y8, Y6, Y6
 	VMULPS     Y5, Y10, Y8
 	VADDPS     Y9, Y7, Y7
@@ -15213,13 +16252,40 @@ stream:
 	VMINPS     Y1, Y7, Y7
 	VMOVNTPS   Y6, (DI)
 	VMOVNTPS   Y7, 32(DI)
-	ADDQ       $0x00000040, DI
+	VMOVUPS    64(SI), Y6
+	VMOVUPS    96(SI), Y7
+	VMULPS     Y3, Y6, Y6
+	VMOVUPS    64(DX), Y8
+	VMULPS     Y3, Y7, Y7
+	VMOVUPS    96(DX), Y9
+	VADDPS     Y6, Y2, Y6
+	VMULPS     Y4, Y8, Y8
+	VMOVUPS    64(R8), Y10
+	VADDPS     Y7, Y2, Y7
+	VMULPS     Y4, Y9, Y9
+	VMOVUPS    96(R8), Y11
+	VADDPS     Y8, Y6, Y6
+	VMULPS     Y5, Y10, Y8
+	VADDPS     Y9, Y7, Y7
+	VMULPS     Y5, Y11, Y9
+	VADDPS     Y8, Y6, Y6
+	VADDPS     Y9, Y7, Y7
+	VMAXPS     Y0, Y6, Y6
+	VMAXPS     Y0, Y7, Y7
+	VMINPS     Y1, Y6, Y6
+	VMINPS     Y1, Y7, Y7
+	VMOVNTPS   Y6, 64(DI)
+	VMOVNTPS   Y7, 96(DI)
+	ADDQ       $0x00000080, DI
 	PREFETCHT0 2048(SI)
-	ADDQ       $0x00000040, SI
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
 	PREFETCHT0 2048(DX)
-	ADDQ       $0x00000040, DX
+	PREFETCHT0 2112(DX)
+	ADDQ       $0x00000080, DX
 	PREFETCHT0 2048(R8)
-	ADDQ       $0x00000040, R8
+	PREFETCHT0 2112(R8)
+	ADDQ       $0x00000080, R8
 	CMPQ       DI, CX
 	JB         stream
 	XORL       AX, AX
@@ -16278,10 +17344,10 @@ TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
 	VPBROADCASTQ   Params_Keep+0(BX), Y0
-	VBROADCASTI128 literals<>+1008(SB), Y1
-	VBROADCASTI128 literals<>+1024(SB), Y2
-	VBROADCASTI128 literals<>+1040(SB), Y3
-	VBROADCASTI128 literals<>+1056(SB), Y4
+	VBROADCASTI128 literals<>+960(SB), Y1
+	VBROADCASTI128 literals<>+976(SB), Y2
+	VBROADCASTI128 literals<>+992(SB), Y3
+	VBROADCASTI128 literals<>+1008(SB), Y4
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -16579,24 +17645,18 @@ DATA literals<>+880(SB)/8, $0x00004b2300004b23
 DATA literals<>+888(SB)/8, $0xff00ff00ff00ff00
 DATA literals<>+896(SB)/8, $0xffffffffffffffff
 DATA literals<>+904(SB)/8, $0x8000800080008000
-DATA literals<>+912(SB)/8, $0x8009800880018000
-DATA literals<>+920(SB)/8, $0x800d800c80058004
-DATA literals<>+928(SB)/8, $0x800b800a80038002
-DATA literals<>+936(SB)/8, $0x800f800e80078006
-DATA literals<>+944(SB)/8, $0x0080800000808000
-DATA literals<>+952(SB)/8, $0x0000000000000000
-DATA literals<>+960(SB)/8, $0x0703060205010400
-DATA literals<>+968(SB)/8, $0x0f0b0e0a0d090c08
-DATA literals<>+976(SB)/8, $0x0705060403010200
-DATA literals<>+984(SB)/8, $0x0f0d0e0c0b090a08
-DATA literals<>+992(SB)/8, $0x0101000001010000
-DATA literals<>+1000(SB)/8, $0x0000000000000000
-DATA literals<>+1008(SB)/8, $0x0302010003020100
-DATA literals<>+1016(SB)/8, $0x0302010003020100
-DATA literals<>+1024(SB)/8, $0x0706050407060504
-DATA literals<>+1032(SB)/8, $0x0706050407060504
-DATA literals<>+1040(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1048(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1056(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1064(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1072
+DATA literals<>+912(SB)/8, $0x2020202020202020
+DATA literals<>+920(SB)/8, $0x0000000000000000
+DATA literals<>+928(SB)/8, $0x0504070601000302
+DATA literals<>+936(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+944(SB)/8, $0x0400040004000400
+DATA literals<>+952(SB)/8, $0x0200020002000200
+DATA literals<>+960(SB)/8, $0x0302010003020100
+DATA literals<>+968(SB)/8, $0x0302010003020100
+DATA literals<>+976(SB)/8, $0x0706050407060504
+DATA literals<>+984(SB)/8, $0x0706050407060504
+DATA literals<>+992(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1000(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1008(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1016(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1024

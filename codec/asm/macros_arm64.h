@@ -5,6 +5,7 @@
 // compares it with its comment.
 
 #define ADDP_4S(d, n, m) WORD $(0x4ea0bc00 | (d) | (n)<<5 | (m)<<16) // addp v{d}.4s, v{n}.4s, v{m}.4s
+#define ADDP_8H(d, n, m) WORD $(0x4e60bc00 | (d) | (n)<<5 | (m)<<16) // addp v{d}.8h, v{n}.8h, v{m}.8h
 #define ADD_16B(d, n, m) WORD $(0x4e208400 | (d) | (n)<<5 | (m)<<16) // add v{d}.16b, v{n}.16b, v{m}.16b
 #define ADD_2D(d, n, m) WORD $(0x4ee08400 | (d) | (n)<<5 | (m)<<16) // add v{d}.2d, v{n}.2d, v{m}.2d
 #define ADD_4S(d, n, m) WORD $(0x4ea08400 | (d) | (n)<<5 | (m)<<16) // add v{d}.4s, v{n}.4s, v{m}.4s
@@ -84,9 +85,13 @@
 #define SMIN_16B(d, n, m) WORD $(0x4e206c00 | (d) | (n)<<5 | (m)<<16) // smin v{d}.16b, v{n}.16b, v{m}.16b
 #define SMIN_4S(d, n, m) WORD $(0x4ea06c00 | (d) | (n)<<5 | (m)<<16) // smin v{d}.4s, v{n}.4s, v{m}.4s
 #define SMIN_8H(d, n, m) WORD $(0x4e606c00 | (d) | (n)<<5 | (m)<<16) // smin v{d}.8h, v{n}.8h, v{m}.8h
+#define SMLAL2_16B(d, n, m) WORD $(0x4e208000 | (d) | (n)<<5 | (m)<<16) // smlal2 v{d}.8h, v{n}.16b, v{m}.16b
 #define SMLAL2_8H(d, n, m) WORD $(0x4e608000 | (d) | (n)<<5 | (m)<<16) // smlal2 v{d}.4s, v{n}.8h, v{m}.8h
+#define SMLAL_16B(d, n, m) WORD $(0x0e208000 | (d) | (n)<<5 | (m)<<16) // smlal v{d}.8h, v{n}.8b, v{m}.8b
 #define SMLAL_8H(d, n, m) WORD $(0x0e608000 | (d) | (n)<<5 | (m)<<16) // smlal v{d}.4s, v{n}.4h, v{m}.4h
+#define SMULL2_16B(d, n, m) WORD $(0x4e20c000 | (d) | (n)<<5 | (m)<<16) // smull2 v{d}.8h, v{n}.16b, v{m}.16b
 #define SMULL2_8H(d, n, m) WORD $(0x4e60c000 | (d) | (n)<<5 | (m)<<16) // smull2 v{d}.4s, v{n}.8h, v{m}.8h
+#define SMULL_16B(d, n, m) WORD $(0x0e20c000 | (d) | (n)<<5 | (m)<<16) // smull v{d}.8h, v{n}.8b, v{m}.8b
 #define SMULL_8H(d, n, m) WORD $(0x0e60c000 | (d) | (n)<<5 | (m)<<16) // smull v{d}.4s, v{n}.4h, v{m}.4h
 #define SQADD_16B(d, n, m) WORD $(0x4e200c00 | (d) | (n)<<5 | (m)<<16) // sqadd v{d}.16b, v{n}.16b, v{m}.16b
 #define SQADD_8H(d, n, m) WORD $(0x4e600c00 | (d) | (n)<<5 | (m)<<16) // sqadd v{d}.8h, v{n}.8h, v{m}.8h
@@ -129,13 +134,16 @@
 #define TBLPAIR_16B(d, n, m) WORD $(0x4e002000 | (d) | (n)<<5 | (m)<<16) // tbl v{d}.16b, {v{n}.16b, v{n+1}.16b}, v{m}.16b
 #define TBL_16B(d, n, m) WORD $(0x4e000000 | (d) | (n)<<5 | (m)<<16) // tbl v{d}.16b, {v{n}.16b}, v{m}.16b
 #define UMAXP_4S(d, n, m) WORD $(0x6ea0a400 | (d) | (n)<<5 | (m)<<16) // umaxp v{d}.4s, v{n}.4s, v{m}.4s
+#define UMAXP_8H(d, n, m) WORD $(0x6e60a400 | (d) | (n)<<5 | (m)<<16) // umaxp v{d}.8h, v{n}.8h, v{m}.8h
 #define UMAX_16B(d, n, m) WORD $(0x6e206400 | (d) | (n)<<5 | (m)<<16) // umax v{d}.16b, v{n}.16b, v{m}.16b
 #define UMAX_4S(d, n, m) WORD $(0x6ea06400 | (d) | (n)<<5 | (m)<<16) // umax v{d}.4s, v{n}.4s, v{m}.4s
 #define UMAX_8H(d, n, m) WORD $(0x6e606400 | (d) | (n)<<5 | (m)<<16) // umax v{d}.8h, v{n}.8h, v{m}.8h
 #define UMIN_16B(d, n, m) WORD $(0x6e206c00 | (d) | (n)<<5 | (m)<<16) // umin v{d}.16b, v{n}.16b, v{m}.16b
 #define UMIN_4S(d, n, m) WORD $(0x6ea06c00 | (d) | (n)<<5 | (m)<<16) // umin v{d}.4s, v{n}.4s, v{m}.4s
 #define UMIN_8H(d, n, m) WORD $(0x6e606c00 | (d) | (n)<<5 | (m)<<16) // umin v{d}.8h, v{n}.8h, v{m}.8h
+#define UMULL2_16B(d, n, m) WORD $(0x6e20c000 | (d) | (n)<<5 | (m)<<16) // umull2 v{d}.8h, v{n}.16b, v{m}.16b
 #define UMULL2_8H(d, n, m) WORD $(0x6e60c000 | (d) | (n)<<5 | (m)<<16) // umull2 v{d}.4s, v{n}.8h, v{m}.8h
+#define UMULL_16B(d, n, m) WORD $(0x2e20c000 | (d) | (n)<<5 | (m)<<16) // umull v{d}.8h, v{n}.8b, v{m}.8b
 #define UMULL_8H(d, n, m) WORD $(0x2e60c000 | (d) | (n)<<5 | (m)<<16) // umull v{d}.4s, v{n}.4h, v{m}.4h
 #define UQADD_16B(d, n, m) WORD $(0x6e200c00 | (d) | (n)<<5 | (m)<<16) // uqadd v{d}.16b, v{n}.16b, v{m}.16b
 #define UQADD_8H(d, n, m) WORD $(0x6e600c00 | (d) | (n)<<5 | (m)<<16) // uqadd v{d}.8h, v{n}.8h, v{m}.8h

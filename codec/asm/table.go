@@ -107,12 +107,17 @@ const (
 	divideAlphaBytes
 
 	decodeSemiPlanar
-	decodePacked
+	decodeSemiPlanarRows
 	decodePlanar
+	decodePlanarRows
+	decodePacked
 	decodeFullChroma
+	decodeWords
 	encodePacked
 	encodeOneRow
 	encodeTwoRows
+	encodePlanarRows
+	clampColours
 	mixColours
 	meanOfTwo
 	meanOfFour
@@ -231,16 +236,21 @@ var kernels = [kernelCount]kernelInfo{
 	multiplyAlphaBytes: {"multiplyAlphaBytes", 1, []int{32, 32}, multiplyAlphaBytesGo},
 	divideAlphaBytes:   {"divideAlphaBytes", 1, []int{32, 32}, divideAlphaBytesGo},
 
-	decodeSemiPlanar: {"decodeSemiPlanar", 1, []int{32, 8, 8}, decodeSemiPlanarGo},
-	decodePacked:     {"decodePacked", 1, []int{32, 16}, decodePackedGo},
-	decodePlanar:     {"decodePlanar", 1, []int{32, 8, 4, 4}, decodePlanarGo},
-	decodeFullChroma: {"decodeFullChroma", 1, []int{32, 8, 8, 8}, decodeFullChromaGo},
-	encodePacked:     {"encodePacked", 1, []int{16, 32}, encodePackedGo},
-	encodeOneRow:     {"encodeOneRow", 2, []int{8, 8, 32}, encodeRowsGo(1)},
-	encodeTwoRows:    {"encodeTwoRows", 3, []int{8, 8, 8, 32, 32}, encodeRowsGo(2)},
-	mixColours:       {"mixColours", 1, []int{32, 32, 32, 32}, mixColoursGo},
-	meanOfTwo:        {"meanOfTwo", 1, []int{8, 8, 8}, meanOfTwoGo},
-	meanOfFour:       {"meanOfFour", 1, []int{16, 32, 32}, meanOfFourGo},
+	decodeSemiPlanar:     {"decodeSemiPlanar", 1, []int{32, 8, 8}, decodeSemiPlanarGo(1)},
+	decodeSemiPlanarRows: {"decodeSemiPlanarRows", 2, []int{32, 32, 8, 8, 8}, decodeSemiPlanarGo(2)},
+	decodePlanar:         {"decodePlanar", 1, []int{32, 8, 4, 4}, decodePlanarGo(1)},
+	decodePlanarRows:     {"decodePlanarRows", 2, []int{32, 32, 8, 8, 4, 4}, decodePlanarGo(2)},
+	decodePacked:         {"decodePacked", 1, []int{32, 16}, decodePackedGo},
+	decodeFullChroma:     {"decodeFullChroma", 1, []int{32, 8, 8, 8}, decodeFullChromaGo},
+	decodeWords:          {"decodeWords", 1, []int{32, 16, 16}, decodeWordsGo},
+	encodePacked:         {"encodePacked", 1, []int{16, 32}, encodePackedGo},
+	encodeOneRow:         {"encodeOneRow", 2, []int{8, 8, 32}, encodeRowsGo(1, 1)},
+	encodeTwoRows:        {"encodeTwoRows", 3, []int{8, 8, 8, 32, 32}, encodeRowsGo(2, 1)},
+	encodePlanarRows:     {"encodePlanarRows", 4, []int{16, 16, 8, 8, 64, 64}, encodeRowsGo(2, 2)},
+	clampColours:         {"clampColours", 3, []int{32, 32, 32, 32, 32, 32}, clampColoursGo},
+	mixColours:           {"mixColours", 1, []int{32, 32, 32, 32}, mixColoursGo},
+	meanOfTwo:            {"meanOfTwo", 1, []int{8, 8, 8}, meanOfTwoGo},
+	meanOfFour:           {"meanOfFour", 1, []int{16, 32, 32}, meanOfFourGo},
 
 	normalizeThreeBytes: {"normalizeThreeBytes", 3, []int{32, 32, 32, 24}, normalizeBytesGo(3)},
 	normalizeFourBytes:  {"normalizeFourBytes", 3, []int{32, 32, 32, 32}, normalizeBytesGo(4)},

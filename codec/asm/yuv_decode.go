@@ -2,18 +2,21 @@ package asm
 
 import "math"
 
-// Sampling says how a row holds 8-bit luma and chroma.
+// Sampling says how the inputs of [DecodeYUV] hold luma and chroma.
 type Sampling uint8
 
-// The samplings. All but the last have one pair of chroma for two pixels.
+// The samplings. All but FullChroma have one pair of chroma for two pixels.
 const (
-	SemiPlanar Sampling = iota // luma; pairs of chroma
-	Packed                     // luma and chroma in turn
-	Planar                     // luma; one chroma; the other
-	FullChroma                 // as Planar, with chroma for every pixel
+	SemiPlanar     Sampling = iota // luma; pairs of chroma
+	SemiPlanarRows                 // likewise, with two rows of luma and two outputs
+	Planar                         // luma; one chroma; the other
+	PlanarRows                     // likewise, with two rows of luma and two outputs
+	Packed                         // luma and chroma in turn
+	FullChroma                     // as Planar, with chroma for every pixel
+	Words                          // as SemiPlanar, with 10 bits at the top of 16
 )
 
-// ColourMatrix turns luma y and chroma a and b into three colours, all in codes:
+// ColourMatrix turns luma y and chroma a and b into three colours, all in 8-bit codes:
 //
 //	Luma·(y − Black) + {First·a, MiddleA·a + MiddleB·b, Last·b}
 //
@@ -24,8 +27,8 @@ type ColourMatrix struct {
 }
 
 // DecodeYUV converts to four bytes a pixel: three colours, each within 0.55 of
-// a code, and 0xff. Where samples share an input, swapped says that b precedes
-// a, and chromaFirst that chroma precedes luma.
+// a code, and 0xff. Where bytes share an input, swapped says that b precedes a,
+// and chromaFirst that chroma precedes luma. In Words, a comes first.
 func DecodeYUV(s Sampling, m ColourMatrix, swapped, chromaFirst bool) Op {
 	op := Op{Kernel: decodeSemiPlanar + Kernel(s)}
 	p := &op.Params
@@ -40,6 +43,9 @@ func DecodeYUV(s Sampling, m ColourMatrix, swapped, chromaFirst bool) Op {
 		p.Table[0][2*i], p.Table[0][2*i+1] = noByte, 2*i+a
 		p.Table[1][2*i], p.Table[1][2*i+1] = noByte, 2*i+1-a
 		p.Table[2][i], p.Table[2][8+i] = 2*i+y, 2*i+1-y
+	}
+	if s == Words {
+		p.Mask, p.Table[2] = repeat(16, 0xffc0), [16]byte{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
 	}
 	return op
 }
@@ -62,10 +68,12 @@ func (p *Params) colourWeights() colourWeights {
 // chromaTerms are what chroma and the offset add to each colour.
 type chromaTerms struct{ first, middle, last int32 }
 
-func (w *colourWeights) terms(a, b byte) chromaTerms {
-	x, y := int32(a)-128, int32(b)-128
+// terms takes chroma at the top of 16 bits.
+func (w *colourWeights) terms(a, b int32) chromaTerms {
+	const half = 1 << 14
+	a, b = a-0x8000, b-0x8000
 	return chromaTerms{
-		w.offset + (x*w.first+64)>>7, w.offset + (x*w.middleA+64)>>7 + (y*w.middleB+64)>>7, w.offset + (y*w.last+64)>>7,
+		w.offset + (a*w.first+half)>>15, w.offset + (a*w.middleA+half)>>15 + (b*w.middleB+half)>>15, w.offset + (b*w.last+half)>>15,
 	}
 }
 
@@ -85,34 +93,54 @@ func (t chromaTerms) pixel(y int32) uint32 {
 
 // decodePairs converts pixels that share chroma in twos, from samples that lie
 // the given numbers of bytes apart.
-func decodePairs(dst []byte, p *Params, y, a, b []byte, lumaStep, chromaStep int) uint32 {
+func decodePairs(dst []byte, p *Params, y, a, b []byte, lumaStep, chromaStep int) {
 	w := p.colourWeights()
 	for i := range len(dst) / 8 {
-		t := w.terms(a[i*chromaStep], b[i*chromaStep])
+		t := w.terms(int32(a[i*chromaStep])<<8, int32(b[i*chromaStep])<<8)
 		even, odd := int32(y[2*i*lumaStep])*w.luma>>8, int32(y[(2*i+1)*lumaStep])*w.luma>>8
 		put64(dst, i, uint64(t.pixel(even))|uint64(t.pixel(odd))<<32)
 	}
-	return 0
 }
 
-func decodeSemiPlanarGo(c *call, p *Params) uint32 {
-	chroma := c.operand[2]
-	return decodePairs(c.operand[0], p, c.operand[1], chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 1, 2)
+func decodeSemiPlanarGo(rows int) form {
+	return func(c *call, p *Params) uint32 {
+		chroma := c.operand[2*rows]
+		for i := range rows {
+			decodePairs(c.operand[i], p, c.operand[rows+i], chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 1, 2)
+		}
+		return 0
+	}
+}
+
+func decodePlanarGo(rows int) form {
+	return func(c *call, p *Params) uint32 {
+		for i := range rows {
+			decodePairs(c.operand[i], p, c.operand[rows+i], c.operand[2*rows], c.operand[2*rows+1], 1, 1)
+		}
+		return 0
+	}
 }
 
 func decodePackedGo(c *call, p *Params) uint32 {
 	luma, chroma := c.operand[1][p.Table[2][0]:], c.operand[1][p.Table[2][8]:]
-	return decodePairs(c.operand[0], p, luma, chroma[2*p.Table[0][1]:], chroma[2*p.Table[1][1]:], 2, 4)
-}
-
-func decodePlanarGo(c *call, p *Params) uint32 {
-	return decodePairs(c.operand[0], p, c.operand[1], c.operand[2], c.operand[3], 1, 1)
+	decodePairs(c.operand[0], p, luma, chroma[2*p.Table[0][1]:], chroma[2*p.Table[1][1]:], 2, 4)
+	return 0
 }
 
 func decodeFullChromaGo(c *call, p *Params) uint32 {
 	w, dst, a, b := p.colourWeights(), c.operand[0], c.operand[2], c.operand[3]
 	for i, y := range c.operand[1] {
-		put32(dst, i, w.terms(a[i], b[i]).pixel(int32(y)*w.luma>>8))
+		put32(dst, i, w.terms(int32(a[i])<<8, int32(b[i])<<8).pixel(int32(y)*w.luma>>8))
+	}
+	return 0
+}
+
+func decodeWordsGo(c *call, p *Params) uint32 {
+	w, dst := p.colourWeights(), c.operand[0]
+	for i := range len(dst) / 8 {
+		luma, chroma := get32(c.operand[1], i)&uint32(p.Mask), get32(c.operand[2], i)&uint32(p.Mask)
+		t := w.terms(int32(chroma&0xffff), int32(chroma>>16))
+		put64(dst, i, uint64(t.pixel(int32(luma&0xffff)*w.luma>>16))|uint64(t.pixel(int32(luma>>16)*w.luma>>16))<<32)
 	}
 	return 0
 }

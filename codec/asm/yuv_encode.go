@@ -3,90 +3,109 @@ package asm
 import "math"
 
 // SampleMatrix turns the four bytes of a pixel into luma and two chroma, all in
-// codes. Luma counts from Black and chroma from 128. Weights must be below 1.
+// codes. Chroma counts from 128.
 type SampleMatrix struct {
-	Weights [3][4]float64
-	Black   int
+	Gray [4]float64 // the weight of each byte; they add up to 1
+	// Luma is Black + Luma·gray.
+	Black, Luma float64
+	// Chroma i is Chroma[i]·(byte Bytes[i] − gray), with weights below 1.
+	Chroma [2]float64
+	Bytes  [2]int
 }
 
 // EncodeYUV converts one or two rows, each an input, to as many outputs of luma
-// and one of chroma pairs. A pair is the mean of two columns. Every sample is
-// within 0.52 of a code.
+// and one of chroma pairs. A pair is the mean of two columns. For the weights of
+// video, every sample is within 0.56 of a code.
 func EncodeYUV(rows int, m SampleMatrix) Op {
 	op := Op{Kernel: encodeOneRow + Kernel(rows-1)}
-	for i, weights := range m.Weights {
-		// Rounding the running total keeps the sum of the weights right, so that
-		// a gray has no chroma.
-		var total, rounded float64
-		var fixed uint64
-		for j, weight := range weights {
-			total += weight
-			step := math.Round(total*(1<<15)) - rounded
-			fixed |= uint64(uint16(int16(step))) << (16 * j)
-			rounded += step
-		}
-		op.Params.Weight[2*i], op.Params.Weight[2*i+1] = repeat(32, fixed), repeat(32, fixed>>32)
+	p := &op.Params
+	var small, large, chroma uint64
+	for i := range 2 {
+		first, second, factor := factorPair(m.Gray[2*i], m.Gray[2*i+1])
+		small, large = small|(first|second<<8)<<(16*i), large|factor<<(16*i)
+		chroma |= uint64(math.Round(m.Chroma[i]*(1<<15))) << (16 * i)
 	}
-	op.Params.Offset = repeat(32, uint64(2*m.Black+1)<<14)
+	p.Weight[0], p.Weight[1], p.Weight[2] = repeat(32, small), repeat(32, large), repeat(32, chroma)
+	// Gray is in 32nds, and was cut short by half of one on average.
+	scale := math.Round(m.Luma * (1 << 11))
+	p.Scale, p.Offset = repeat(16, uint64(scale)), repeat(16, uint64(math.Ceil((m.Black+0.5)*(1<<16)/scale)))
+	for i := range 8 {
+		p.Table[0][i] = byte(4*(i&1|i>>1&2) + m.Bytes[i>>1&1])
+		p.Table[2][i], p.Table[2][8+i] = byte(2*i), byte(2*i+1)
+	}
 	return op
 }
+
+// factorPair finds two small factors in nearly the ratio of two weights, and
+// the factor that makes them the weights, with 21 bits of fraction.
+func factorPair(a, b float64) (first, second, factor uint64) {
+	least := math.Inf(1)
+	for total := 127.0; total > 64 && a+b > 0; total-- {
+		share := math.Round(total * a / (a + b))
+		if miss := math.Abs(share/total - a/(a+b)); miss < least {
+			least, first, second, factor = miss, uint64(share), uint64(total-share), uint64(math.Round((a+b)*(1<<21)/total))
+		}
+	}
+	return first, second, factor
+}
+
+// EncodePlanarYUV is [EncodeYUV] for two rows, with an output for each chroma.
+func EncodePlanarYUV(m SampleMatrix) Op { return Op{encodePlanarRows, EncodeYUV(2, m).Params} }
 
 // EncodePackedYUV is [EncodeYUV] for one row, with luma and chroma in turn in
 // one output.
 func EncodePackedYUV(m SampleMatrix, chromaFirst bool) Op {
 	op := Op{encodePacked, EncodeYUV(1, m).Params}
-	y := bit(chromaFirst)
-	for i := range byte(8) {
-		// The vector form holds the luma of four pixels in the order 0, 2, 1, 3.
-		op.Params.Table[0][2*i+y], op.Params.Table[0][2*i+1-y] = 2*(i&4|i&1<<1|i&2>>1), 2*i+1
+	for i := range byte(16) {
+		op.Params.Table[1][i] = i ^ bit(chromaFirst)
 	}
 	return op
 }
 
-// byteWeights are one row of a [SampleMatrix], with 15 bits of fraction.
-type byteWeights struct{ w0, w1, w2, w3 int32 }
-
-func (p *Params) byteWeights(output int) byteWeights {
-	front, back := p.Weight[2*output], p.Weight[2*output+1]
-	return byteWeights{int32(int16(front)), int32(int16(front >> 16)), int32(int16(back)), int32(int16(back >> 16))}
+// strided is samples that lie step bytes apart.
+type strided struct {
+	bytes []byte
+	step  int
 }
 
-// encodeLuma writes a sample to every step-th byte of dst.
-func encodeLuma(dst []byte, step int, pixels []byte, p *Params) {
-	w, offset := p.byteWeights(0), int32(p.Offset)
-	for i := range len(pixels) / 4 {
-		b := pixels[4*i : 4*i+4]
-		dst[i*step] = saturated[(int32(b[0])*w.w0+int32(b[1])*w.w1+int32(b[2])*w.w2+int32(b[3])*w.w3+offset)>>15&2047]
+// encodePairs writes the luma of each row, and the chroma of all.
+func encodePairs(p *Params, rows [][]byte, luma [2]strided, a, b strided) {
+	var w [4]uint64
+	for i := range w {
+		w[i] = p.Weight[0] >> (8 * i) & 0xff * (p.Weight[1] >> (i / 2 * 16) & 0xffff)
 	}
-}
-
-// encodeChroma is encodeLuma for the means of two by two pixels.
-func encodeChroma(dst []byte, step int, top, bottom []byte, p *Params) {
-	const evenBytes = 0x00ff00ff00ff00ff
-	a, b := p.byteWeights(1), p.byteWeights(2)
-	for i := range len(top) / 8 {
-		upper, lower := get64(top, i), get64(bottom, i)
-		even, odd := upper&evenBytes+lower&evenBytes, upper>>8&evenBytes+lower>>8&evenBytes
-		even, odd = even+even>>32, odd+odd>>32
-		s0, s1, s2, s3 := int32(uint16(even)), int32(uint16(odd)), int32(uint16(even>>16)), int32(uint16(odd>>16))
-		dst[2*i*step] = saturated[(s0*a.w0+s1*a.w1+s2*a.w2+s3*a.w3+257<<16)>>17&2047]
-		dst[(2*i+1)*step] = saturated[(s0*b.w0+s1*b.w1+s2*b.w2+s3*b.w3+257<<16)>>17&2047]
+	const lowBytes = 0xff000000ff
+	offset, scale := uint64(uint16(p.Offset))*(1+1<<32), uint64(uint16(p.Scale))
+	aShift, bShift, shift := 8*p.Table[0][0]&31, 8*p.Table[0][2]&31, (4+len(rows))&7
+	chroma := func(colours, grays uint64, weight int32) byte {
+		difference := 32*int32(colours+colours>>32) - int32(grays+grays>>32)
+		return saturated[((difference*weight>>16+1<<shift>>1)>>shift+128)&2047]
+	}
+	// Each half of a uint64 works on one pixel of the two.
+	for i := range len(rows[0]) / 8 {
+		var as, bs, grays uint64
+		for r, row := range rows {
+			x := get64(row, i)
+			gray := (x&lowBytes*w[0] + x>>8&lowBytes*w[1] + x>>16&lowBytes*w[2] + x>>24&lowBytes*w[3]) >> 16 & 0xffff0000ffff
+			y, to := (gray+offset)*scale, &luma[r&1]
+			to.bytes[2*i*to.step], to.bytes[(2*i+1)*to.step] = byte(y>>16), byte(y>>48)
+			as, bs, grays = as+x>>aShift&lowBytes, bs+x>>bShift&lowBytes, grays+gray
+		}
+		a.bytes[i*a.step], b.bytes[i*b.step] = chroma(as, grays, int32(int16(p.Weight[2]))), chroma(bs, grays, int32(int16(p.Weight[2]>>16)))
 	}
 }
 
 func encodePackedGo(c *call, p *Params) uint32 {
-	dst, pixels, y := c.operand[0], c.operand[1], p.Table[0][0]
-	encodeLuma(dst[y:], 2, pixels, p)
-	encodeChroma(dst[1-y:], 2, pixels, pixels, p)
+	dst, y := c.operand[0], p.Table[1][0]
+	encodePairs(p, c.operand[1:2], [2]strided{{dst[y:], 2}}, strided{dst[1-y:], 4}, strided{dst[3-y:], 4})
 	return 0
 }
 
-func encodeRowsGo(rows int) form {
+func encodeRowsGo(rows, chromaPlanes int) form {
 	return func(c *call, p *Params) uint32 {
-		for i := range rows {
-			encodeLuma(c.operand[i], 1, c.operand[rows+1+i], p)
-		}
-		encodeChroma(c.operand[rows], 1, c.operand[rows+1], c.operand[2*rows], p)
+		step := 2 / chromaPlanes
+		a, b := strided{c.operand[rows], step}, strided{c.operand[rows+chromaPlanes-1][step-1:], step}
+		encodePairs(p, c.operand[rows+chromaPlanes:][:rows], [2]strided{{c.operand[0], 1}, {c.operand[1], 1}}, a, b)
 		return 0
 	}
 }

@@ -2,8 +2,20 @@ package asm
 
 import "math"
 
-// MixColours adds three weighted float planes to an offset. It clamps each of
-// them, and the sum, to between 0 and 1, with NaN as 0.
+// ClampColours limits three float planes to between 0 and 1, with NaN as 0.
+func ClampColours() Op { return Op{Kernel: clampColours} }
+
+func clampColoursGo(c *call, _ *Params) uint32 {
+	for plane, dst := range c.operand[:3] {
+		for i := range words(c) {
+			putFloat(dst, i, clamp(getFloat(c.operand[3+plane], i), 0, 1))
+		}
+	}
+	return 0
+}
+
+// MixColours adds three weighted float planes to an offset, and clamps the sum
+// as [ClampColours] does.
 func MixColours(weights [3]float64, offset float64) Op {
 	op := Op{Kernel: mixColours}
 	for i, weight := range weights {
@@ -17,8 +29,7 @@ func mixColoursGo(c *call, p *Params) uint32 {
 	dst, a, b, d := c.operand[0], c.operand[1], c.operand[2], c.operand[3]
 	offset, wa, wb, wd := asFloat(p.Offset), asFloat(p.Weight[0]), asFloat(p.Weight[1]), asFloat(p.Weight[2])
 	for i := range words(c) {
-		sum := offset + float32(clamp(getFloat(a, i), 0, 1)*wa) + float32(clamp(getFloat(b, i), 0, 1)*wb) +
-			float32(clamp(getFloat(d, i), 0, 1)*wd)
+		sum := offset + float32(getFloat(a, i)*wa) + float32(getFloat(b, i)*wb) + float32(getFloat(d, i)*wd)
 		putFloat(dst, i, clamp(sum, 0, 1))
 	}
 	return 0

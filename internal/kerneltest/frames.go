@@ -9,13 +9,13 @@ const tableBytes = 256 + 16
 func (all *cases) outputs(count int, op asm.Op, bits ...int) {
 	all.plan(bits, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
 		first := p.Apply(op, in...)
-		return []asm.Buffer{first, first + 1, first + 2}[:count]
+		return []asm.Buffer{first, first + 1, first + 2, first + 3}[:count]
 	})
 }
 
 func yuvs(all *cases) {
 	colours := asm.ColourMatrix{Luma: 1.1644, Black: 16, First: 2.1418, MiddleA: -0.392, MiddleB: -0.813, Last: 1.596}
-	samples := asm.SampleMatrix{Weights: [3][4]float64{{0.2, 0.6, 0.1, 0.05}, {-0.1, -0.4, 0.5, 0}, {0, 0.5, -0.45, -0.05}}, Black: 16}
+	samples := asm.SampleMatrix{Gray: [4]float64{0.114, 0.587, 0.299}, Luma: 1, Chroma: [2]float64{0.5643, 0.7133}, Bytes: [2]int{0, 2}}
 	for _, swapped := range []bool{false, true} {
 		all.op(asm.DecodeYUV(asm.SemiPlanar, colours, swapped, false), 8, 8)
 		all.op(asm.DecodeYUV(asm.Packed, colours, swapped, !swapped), 16)
@@ -25,6 +25,12 @@ func yuvs(all *cases) {
 	all.op(asm.DecodeYUV(asm.FullChroma, colours, false, false), 8, 8, 8)
 	all.outputs(2, asm.EncodeYUV(1, samples), 32)
 	all.outputs(3, asm.EncodeYUV(2, samples), 32, 32)
+	all.outputs(2, asm.DecodeYUV(asm.SemiPlanarRows, colours, true, false), 8, 8, 8)
+	all.outputs(2, asm.DecodeYUV(asm.PlanarRows, colours, false, false), 8, 8, 4, 4)
+	all.op(asm.DecodeYUV(asm.Words, colours, false, false), 16, 16)
+	samples.Gray, samples.Bytes, samples.Black, samples.Luma = [4]float64{0, 0.299, 0.587, 0.114}, [2]int{3, 1}, 16, 0.8588
+	all.outputs(4, asm.EncodePlanarYUV(samples), 32, 32)
+	all.outputs(3, asm.ClampColours(), 32, 32, 32)
 	all.op(asm.MixColours([3]float64{1.1, -0.4, 0.7}, -0.1), 32, 32, 32)
 	all.op(asm.MeanOfTwo(), 8, 8)
 	all.op(asm.MeanOfFour(asm.NewRescale(255.0/1023, 128, 512, 8), 0, 6), 32, 32)

@@ -132,14 +132,16 @@ func (m *item) planInverse(p *asm.Plan, to pixelfmt.Format) {
 	var rgb [3]asm.Buffer
 	for i, c := range channels[:count] {
 		undo := asm.NormalizeFloats(m.moments[i].Deviation, 1, asm.Moments{Mean: -m.moments[i].Mean, Deviation: 255 / m.divisor})
-		c = p.Apply(undo, m.planLoad(p, c))
-		if to.Layout().Kind != pixelfmt.Unorm || !to.Layout().Has(pixelfmt.Red) { // else writing clamps
-			c = p.Apply(asm.MixColours([3]float64{1}, 0), c, c, c)
-		}
-		rgb[m.Channels.colour(i)] = c
+		rgb[m.Channels.colour(i)] = p.Apply(undo, m.planLoad(p, c))
 	}
 	if count == 1 {
 		rgb[1], rgb[2] = rgb[0], rgb[0]
+	}
+	if l := to.Layout(); l.Kind != pixelfmt.Unorm || !l.Has(pixelfmt.Red) { // else writing clamps
+		first := p.Apply(asm.ClampColours(), rgb[:]...)
+		for i := range rgb {
+			rgb[i] = first + asm.Buffer(i%count)
+		}
 	}
 	p.Finish(pixelplan.Encode(p, to, false, rgb[:]...))
 }

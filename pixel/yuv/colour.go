@@ -80,6 +80,14 @@ func (l levels) of(component int) (zero, span float64) {
 	return l.neutral, l.chromaSpan
 }
 
+// colourOf returns which of R, G and B a chroma measures against luma.
+func colourOf(chroma int) int {
+	if chroma == chromaU {
+		return 2
+	}
+	return 0
+}
+
 // toYUV returns the weights of R, G and B in each of Y, U and V.
 func (m Matrix) toYUV() [3][3]float64 {
 	r, b := matrices[m].red, matrices[m].blue

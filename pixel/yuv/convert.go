@@ -99,11 +99,11 @@ func (c *conversion) byPlan(plane int, columns span) {
 		}
 		r.twoRows = src.offset(chromaU, x, b.top) != src.offset(chromaU, x, b.bottom)
 		job := asm.Job{Width: columns.count / 2, Height: b.groups}
-		job.Dst[0] = dst.whole(groups[0][0], x, b.top, stride)
+		job.Dst[0] = dst.operand(groups[0][0], x, b.top, stride, false)
 		for i, g := range groups[:count] {
-			job.Src[i] = src.whole(g[0], x, b.top, stride)
+			job.Src[i] = src.operand(g[0], x, b.top, stride, false)
 			if r.twoRows {
-				job.Src[count+i] = src.whole(g[0], x, b.bottom, stride)
+				job.Src[count+i] = src.operand(g[0], x, b.bottom, stride, false)
 			}
 		}
 		r.run(&job)

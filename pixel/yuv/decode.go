@@ -30,28 +30,30 @@ func Decode(dst pixel.Image, src Frame, opts ...pixel.Option) error {
 }
 
 func (p *pairing) decode(columns span, single bool) {
-	p.request.task, p.request.single = taskDecode, single
-	x := columns.start
-	for _, b := range p.rowBands() {
+	r, x := &p.request, columns.start
+	r.task, r.single = taskDecode, single
+	// Two rows share the work on their chroma. A large image goes by single rows,
+	// which can be streamed wherever they start.
+	r.twoRows = p.shiftY > 0 && !single && p.bits == 8 && p.height > 1 && p.image.Span < asm.StreamBytes && r.decodesToBytes()
+	bands, rows := p.rowBands(), 1
+	if r.twoRows {
+		bands, rows = p.bands(), 2
+	}
+	for _, b := range bands {
 		if b.groups == 0 || columns.count == 0 {
 			continue
 		}
 		job := asm.Job{Width: columns.count, Height: b.groups}
-		job.Dst[0] = p.pixels(x, b.top, 1)
-		for c := range p.components {
-			if single {
-				job.Src[c] = p.samples(c, x, b.top, 1)
-			} else if c < p.planes {
-				job.Src[c] = p.whole(c, x, b.top, 1)
-			}
-		}
-		p.request.run(&job)
+		job.Dst[0], job.Dst[1] = p.pixels(x, b.top, rows), p.pixels(x, b.bottom, rows)
+		job.Src[0], job.Src[1] = p.operand(luma, x, b.top, rows, single), p.operand(luma, x, b.bottom, rows, single)
+		job.Src[rows], job.Src[rows+1] = p.operand(chromaU, x, b.top, rows, single), p.operand(chromaV, x, b.top, rows, single)
+		r.run(&job)
 	}
 }
 
 func (r *request) planDecoding(p *asm.Plan) {
-	if descriptions[r.layout].bits == 8 && !r.curve && isCoarse(r.format.Layout()) {
-		p.Finish(r.decodeBytes(p))
+	if r.decodesToBytes() {
+		r.planBytes(p)
 		return
 	}
 	in, levels := r.decodeFloats(p), r.levels.levels(descriptions[r.layout].bits)
@@ -68,48 +70,69 @@ func (r *request) planDecoding(p *asm.Plan) {
 	p.Finish(pixelplan.Encode(p, r.format, r.curve, rgb[:]...))
 }
 
-// isCoarse reports whether colours rounded to 8 bits are exact enough for l.
-func isCoarse(l *pixelfmt.Layout) bool {
-	for _, f := range l.Fields() {
+// decodesToBytes reports whether colours rounded to 8 bits are exact enough.
+func (r *request) decodesToBytes() bool {
+	for _, f := range r.format.Layout().Fields() {
 		if f.Role == pixelfmt.Luminance || f.Role == pixelfmt.Intensity || f.HasValue() && (f.Kind != pixelfmt.Unorm || f.Bits > 8) {
 			return false
 		}
 	}
-	return true
+	return !r.curve
 }
 
-// decodeBytes has the kernel write red or blue first, whichever is nearer to
-// the format. The commonest formats then need nothing more.
-func (r *request) decodeBytes(p *asm.Plan) asm.Buffer {
-	d, to := &descriptions[r.layout], r.format.Layout()
-	order, first, last, a, b := pixel.RGBAUnorm8, 0, 2, chromaV, chromaU
-	if to.Swizzle[2] < to.Swizzle[0] {
-		order, first, last, a, b = pixel.BGRAUnorm8, 2, 0, chromaU, chromaV
+// planBytes has the kernel write red or blue first, whichever is nearer to the
+// format. The commonest formats then need nothing more.
+func (r *request) planBytes(p *asm.Plan) {
+	to, from, a, b := r.format.Layout(), pixelfmt.Format(pixel.RGBAUnorm8), chromaV, chromaU
+	if to.Swizzle[2] < to.Swizzle[0] || descriptions[r.layout].bits > 8 {
+		from, a, b = pixelfmt.Format(pixel.BGRAUnorm8), chromaU, chromaV
 	}
-	weights, levels := r.matrix.toRGB(), r.levels.levels(8)
-	scale := 255 / levels.chromaSpan
+	first := r.decodeBytes(p, a, b)
+	out := []asm.Buffer{first, first + 1}[:r.rows()]
+	for i := range out {
+		out[i] = p.Resize(out[i], 4)
+		if to.Size != 4 || [3]pixelfmt.Source(to.Swizzle[:]) != [3]pixelfmt.Source(from.Layout().Swizzle[:]) {
+			out[i] = pixelplan.ConvertColours(p, out[i], r.format, from)
+		}
+	}
+	p.Finish(out...)
+}
+
+// decodeBytes returns pixels that start with the colour of chroma a.
+func (r *request) decodeBytes(p *asm.Plan, a, b int) asm.Buffer {
+	d := &descriptions[r.layout]
+	weights, levels, unit := r.matrix.toRGB(), r.levels.levels(d.bits), float64(int(1)<<(d.bits-8))
+	scale := 255 * unit / levels.chromaSpan
 	m := asm.ColourMatrix{
-		Luma: 255 / levels.lumaSpan, Black: levels.black,
-		First: scale * weights[first][a], MiddleA: scale * weights[1][a], MiddleB: scale * weights[1][b], Last: scale * weights[last][b],
+		Luma: 255 * unit / levels.lumaSpan, Black: levels.black / unit,
+		First: scale * weights[colourOf(a)][a], MiddleA: scale * weights[1][a], MiddleB: scale * weights[1][b], Last: scale * weights[colourOf(b)][b],
 	}
-	var pixels asm.Buffer
-	switch swapped := d.chromaOrder()[0] != a; {
+	op := func(s asm.Sampling) asm.Op {
+		return asm.DecodeYUV(s+asm.Sampling(r.rows()-1), m, d.chromaOrder()[0] != a, d.chromaFirst())
+	}
+	var in [4]asm.Buffer
+	if r.twoRows {
+		in[0] = p.Source(8)
+	}
+	switch top := 2 - r.rows(); {
+	case r.single && d.bits > 8: // a pixel is decoded twice
+		planes := r.planarSources(p)
+		return p.Apply(op(asm.Words), p.Merge(16, planes[luma], planes[luma]), p.Merge(16, planes[chromaU], planes[chromaV]))
+	case d.bits > 8:
+		return p.Apply(op(asm.Words), p.Source(16), p.Source(16))
 	case r.single || d.planes == 3:
-		in, sampling := r.planarSources(p), asm.Planar
+		planes, sampling := r.planarSources(p), asm.Planar
 		if r.single {
 			sampling = asm.FullChroma
 		}
-		pixels = p.Apply(asm.DecodeYUV(sampling, m, false, false), in[luma], in[a], in[b])
+		in[1], in[2], in[3] = planes[luma], planes[a], planes[b]
+		return p.Apply(op(sampling), in[top:]...)
 	case d.isPacked():
-		pixels = p.Apply(asm.DecodeYUV(asm.Packed, m, swapped, d.chromaFirst()), p.Source(16))
+		return p.Apply(op(asm.Packed), p.Source(16))
 	default:
-		pixels = p.Apply(asm.DecodeYUV(asm.SemiPlanar, m, swapped, false), p.Source(8), p.Source(8))
+		in[1], in[2] = p.Source(8), p.Source(8)
+		return p.Apply(op(asm.SemiPlanar), in[top:3]...)
 	}
-	from := pixelfmt.Format(order)
-	if to.Size == 4 && [3]pixelfmt.Source(to.Swizzle[:]) == [3]pixelfmt.Source(from.Layout().Swizzle[:]) {
-		return pixels
-	}
-	return pixelplan.ConvertColours(p, pixels, r.format, from)
 }
 
 // planarSources adds a source for each component. Unless the request is single,

@@ -37,13 +37,8 @@ func (p *pairing) encode(columns span, single bool) {
 		}
 		job := asm.Job{Width: columns.count, Height: b.groups}
 		job.Src[0], job.Src[1] = p.pixels(x, b.top, rows), p.pixels(x, b.bottom, rows)
-		if single {
-			job.Dst[0], job.Dst[1] = p.samples(luma, x, b.top, rows), p.samples(luma, x, b.bottom, rows)
-			job.Dst[rows], job.Dst[rows+1] = p.samples(chromaU, x, b.top, rows), p.samples(chromaV, x, b.top, rows)
-		} else {
-			job.Dst[0], job.Dst[1] = p.whole(luma, x, b.top, rows), p.whole(luma, x, b.bottom, rows)
-			job.Dst[rows], job.Dst[rows+1] = p.whole(chromaU, x, b.top, rows), p.whole(chromaV, x, b.top, rows)
-		}
+		job.Dst[0], job.Dst[1] = p.operand(luma, x, b.top, rows, single), p.operand(luma, x, b.bottom, rows, single)
+		job.Dst[rows], job.Dst[rows+1] = p.operand(chromaU, x, b.top, rows, single), p.operand(chromaV, x, b.top, rows, single)
 		p.request.run(&job)
 	}
 }
@@ -73,6 +68,11 @@ func (r *request) planEncoding(p *asm.Plan) {
 	case fixedPoint && d.isPacked() && !r.single:
 		m := e.widen(p)
 		p.Finish(p.Apply(asm.EncodePackedYUV(m, d.chromaFirst()), e.in[0]))
+		return
+	case fixedPoint && d.planes == 3 && e.rows == 2 && !r.single:
+		m := e.widen(p)
+		first := p.Apply(asm.EncodePlanarYUV(m), e.in[:]...)
+		p.Finish(first, first+1, first+2, first+3)
 		return
 	case fixedPoint:
 		e.fromBytes(p)
@@ -110,14 +110,15 @@ func (e *encoding) widen(p *asm.Plan) (m asm.SampleMatrix) {
 			e.in[i] = pixelplan.ConvertColours(p, e.in[i], from, e.format)
 		}
 	}
-	weights, levels := e.matrix.toYUV(), e.levels.levels(8)
-	for i, c := range [...]int{luma, e.order[0], e.order[1]} {
-		_, span := levels.of(c)
-		for colour, source := range from.Layout().Swizzle[:3] {
-			m.Weights[i][source-pixelfmt.X] = weights[c][colour] * span / 255
-		}
+	gray, levels, swizzle := e.matrix.toYUV()[luma], e.levels.levels(8), from.Layout().Swizzle
+	for colour, weight := range gray {
+		m.Gray[swizzle[colour]-pixelfmt.X] = weight
 	}
-	m.Black = int(levels.black)
+	for i, c := range e.order {
+		colour := colourOf(c)
+		m.Bytes[i], m.Chroma[i] = int(swizzle[colour]-pixelfmt.X), levels.chromaSpan/255/(2*(1-gray[colour]))
+	}
+	m.Black, m.Luma = levels.black, levels.lumaSpan/255
 	return m
 }
 
@@ -145,6 +146,10 @@ func (e *encoding) fromFloats(p *asm.Plan) {
 	var chroma [2][2]asm.Buffer
 	for row := range e.rows {
 		rgba := pixelplan.Decode(p, e.in[row], e.format, e.curve)
+		if e.format.Layout().Kind != pixelfmt.Unorm {
+			first := p.Apply(asm.ClampColours(), rgba[:3]...)
+			rgba = [4]asm.Buffer{first, first + 1, first + 2}
+		}
 		y := e.mix(p, luma, rgba, int(1)<<e.bits-1, 1, 0)
 		if e.bits == 8 {
 			e.luma[row] = p.Apply(asm.FloatToUnorm(8, asm.Float), y)

@@ -69,7 +69,7 @@ func (r *region) resolveImage(m *pixel.Image) error {
 	return r.Holds(len(m.Pix))
 }
 
-// pixels is [surface.samples] for the image.
+// pixels is [surface.operand] for the image.
 func (p *pairing) pixels(x, y, stride int) asm.Rows {
 	m := &p.image
 	if p.flipped {

@@ -106,10 +106,10 @@ func TestAllTriples(t *testing.T) {
 			for r := yuv.Limited; r <= yuv.Full; r++ {
 				t.Run(fmt.Sprint(l, m, r), func(t *testing.T) {
 					t.Parallel()
-					decoding, encoding := worstErrors(t, l, m, r, size)
+					decoding, encoding := worstErrors(t, l, m, r, size, l%2 == 1)
 					t.Logf("decoding errs by %.4f of a code and encoding by %.4f", decoding, encoding)
 					assert.LessOrEqual(t, decoding, 0.55)
-					assert.LessOrEqual(t, encoding, 0.52)
+					assert.LessOrEqual(t, encoding, 0.56)
 				})
 			}
 		}
@@ -118,11 +118,14 @@ func TestAllTriples(t *testing.T) {
 
 // worstErrors takes all 2^24 triples both as YUV and as RGB, each over a square
 // of the given size.
-func worstErrors(t *testing.T, l yuv.Layout, m yuv.Matrix, r yuv.Range, size int) (decoding, encoding float64) {
+func worstErrors(t *testing.T, l yuv.Layout, m yuv.Matrix, r yuv.Range, size int, blueFirst bool) (decoding, encoding float64) {
 	width := size << 16
 	formula, frame := frametest.NewFormula(m, r, 8), stated(t, l, width, size, m, r)
 	triples, encoded := stated(t, yuv.I444, width, size, m, r), stated(t, yuv.I444, width, size, m, r)
 	colours, decoded := newImage(t, pixel.RGBAUnorm8, width, size), newImage(t, pixel.RGBAUnorm8, width, size)
+	if blueFirst { // whose weights are paired otherwise
+		colours.Format = pixel.BGRAUnorm8
+	}
 	for first := 0; first < 256; first += frametest.Thin(256) {
 		for i := range width * size {
 			triple := [3]byte{byte(first + i%width/size), byte(i % width / size >> 8), byte(i % width / size)}
@@ -136,6 +139,9 @@ func worstErrors(t *testing.T, l yuv.Layout, m yuv.Matrix, r yuv.Range, size int
 		for i := range width * size {
 			a, b, c := float64(colours.Pix[4*i]), float64(colours.Pix[4*i+1]), float64(colours.Pix[4*i+2])
 			rgb, codes := formula.RGB(a, b, c), formula.Codes(a/255, b/255, c/255)
+			if blueFirst {
+				codes = formula.Codes(c/255, b/255, a/255)
+			}
 			for k := range 3 {
 				if e := math.Abs(float64(decoded.Pix[4*i+k]) - 255*rgb[k]); e > decoding {
 					decoding = e

@@ -26,9 +26,11 @@ type request struct {
 	// output by itself. It serves 4:4:4, and one column at the edge of any layout.
 	single bool
 
-	from    Layout // of a conversion, which makes one plane of layout
-	plane   uint8
-	twoRows bool // of the source's chroma make one row
+	// twoRows of pixels are decoded at once, or two of a source's chroma make one.
+	twoRows bool
+
+	from  Layout // of a conversion, which makes one plane of layout
+	plane uint8
 }
 
 var (
@@ -48,6 +50,13 @@ func (r *request) key() (key uint64) {
 		}
 	}
 	return key<<16 | uint64(r.format)
+}
+
+func (r *request) rows() int {
+	if r.twoRows {
+		return 2
+	}
+	return 1
 }
 
 func (r *request) run(job *asm.Job) {

@@ -120,24 +120,21 @@ func (s *surface) offset(component, x, y int) int {
 	return y*s.plane[c.plane].RowPitch + x*c.step + c.offset
 }
 
-// samples returns the rows of a component from pixel (x, y) on, for a job each
-// of whose rows moves down by the given rows of pixels, 1 or 2.
-func (s *surface) samples(component, x, y, stride int) asm.Rows {
+// operand returns the rows of a component from pixel (x, y) on, for a job each
+// of whose rows moves down by the given rows of pixels, 1 or 2. They start at the
+// sample itself if single, and else at the first byte of those it is packed with.
+func (s *surface) operand(component, x, y, stride int, single bool) asm.Rows {
 	p := &s.plane[s.components[component].plane]
 	rows := asm.Rows{Bytes: p.pix, Start: s.offset(component, x, y), Pitch: stride * p.RowPitch}
+	if !single {
+		rows.Start -= s.components[component].offset
+	}
 	if component != luma {
 		rows.Shift = s.shiftY
 	}
 	if rows.Shift > 0 && stride == 2 {
 		rows.Pitch, rows.Shift = p.RowPitch, 0
 	}
-	return rows
-}
-
-// whole is [surface.samples] from the first byte of a shared group of samples.
-func (s *surface) whole(component, x, y, stride int) asm.Rows {
-	rows := s.samples(component, x, y, stride)
-	rows.Start -= s.components[component].offset
 	return rows
 }
 

@@ -56,6 +56,8 @@ func (f *function) arithmetic(in vector.Instruction) *value {
 		return f.into("fmla", width, []*value{a[2], a[0], a[1]})
 	case "MulHigh":
 		return f.op("uzp2", 16, f.op(sign+"mull", 16, a...), f.op(sign+"mull2", 16, a...))
+	case "MulAddBytes":
+		return f.op("addp", 16, f.op("umull", 8, a...), f.op("umull2", 8, a...))
 	case "MulAddPairs":
 		return f.op("addp", 32, f.op("smull", 16, a...), f.op("smull2", 16, a...))
 	case "Shl", "Shr":

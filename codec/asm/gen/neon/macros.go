@@ -89,7 +89,7 @@ func (t macroTable) addUniform() {
 	t.uniform(3, []int{16, 32}, sizeField, opcodes{"mul": 0x0e209c00, "mla": 0x0e209400})
 	t.uniform(3, []int{16}, sizeField, opcodes{"sqrdmulh": 0x2e20b400, "urshl": 0x2e205400})
 	t.uniform(2, []int{16}, sizeField, opcodes{"clz": 0x2e204800})
-	t.uniform(3, []int{32}, sizeField, opcodes{"addp": 0x0e20bc00, "umaxp": 0x2e20a400})
+	t.uniform(3, []int{16, 32}, sizeField, opcodes{"addp": 0x0e20bc00, "umaxp": 0x2e20a400})
 	t.uniform(3, []int{32, 64}, floatSize, opcodes{
 		"fadd": 0x0e20d400, "fsub": 0x0ea0d400, "fmul": 0x2e20dc00, "fdiv": 0x2e20fc00, "fmla": 0x0e20cc00,
 		"fmax": 0x0e20f400, "fmin": 0x0ea0f400, "fmaxnm": 0x0e20c400,
@@ -120,10 +120,10 @@ func (t macroTable) addResizing() {
 		halves(opcodes{"sqshrn": 0x0f009400, "sqshrun": 0x2f008400, "uqshrn": 0x2f009400}, w, func(mnemonic string, word uint32, narrow, wide string) {
 			t.add(mnemonic, 2*w, word, "v{d}."+narrow+", v{n}."+wide+", #{i}", rightShiftField(w))
 		})
+		halves(opcodes{"smull": 0x0e20c000, "smlal": 0x0e208000, "umull": 0x2e20c000}, w, func(mnemonic string, word uint32, narrow, wide string) {
+			t.add(mnemonic, w, word|sizeField(w), "v{d}."+wide+", v{n}."+narrow+", v{m}."+narrow)
+		})
 	}
-	halves(opcodes{"smull": 0x0e60c000, "smlal": 0x0e608000, "umull": 0x2e60c000}, 16, func(mnemonic string, word uint32, narrow, wide string) {
-		t.add(mnemonic, 16, word, "v{d}."+wide+", v{n}."+narrow+", v{m}."+narrow)
-	})
 	for _, w := range []int{16, 32} {
 		size := uint32(w/32) << 22
 		halves(opcodes{"fcvtl": 0x0e217800}, w, func(mnemonic string, word uint32, narrow, wide string) {

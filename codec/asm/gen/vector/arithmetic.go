@@ -55,6 +55,10 @@ func (v Vec) MulRound(a Arg) Vec { return v.with("MulRound", a) }
 // MulAddPairs multiplies I16 lanes and adds neighbours into I32 lanes.
 func (v Vec) MulAddPairs(a Arg) Vec { return v.apply("MulAddPairs", I32, 0, a) }
 
+// MulAddBytes multiplies U8 lanes by those of a, which are below 128, and adds
+// neighbours into I16 lanes. The sums must fit.
+func (v Vec) MulAddBytes(a Arg) Vec { return v.As(U8).apply("MulAddBytes", I16, 0, a) }
+
 // MulAdd is v × a + b with one rounding, for F32.
 func (v Vec) MulAdd(a, b Arg) Vec { return v.with("MulAdd", a, b) }
 

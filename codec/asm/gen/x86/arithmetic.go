@@ -24,6 +24,7 @@ var binaryOps = map[vector.Op]spelling{
 	"MulHigh":     {"VPMULHU*", "VPMULH*"},
 	"MulRound":    {"", "VPMULHRS*"},
 	"MulAddPairs": {"", "VPMADD*+"},
+	"MulAddBytes": {"VPMADDUBSW"},
 	"Div":         {"", "", "VDIVP*"},
 	"Min":         {"VPMINU*", "VPMINS*", "VMINP*"},
 	"Max":         {"VPMAXU*", "VPMAXS*", "VMAXP*"},
