@@ -37,12 +37,33 @@ type Work struct {
 // Traffic returns the bytes that one run reads and writes.
 func (w Work) Traffic() int { return len(w.Dst) + len(w.Src) }
 
+// Time returns the seconds that the given number of runs take.
+func (w Work) Time(runs int) (float64, error) {
+	start := time.Now()
+	for range runs {
+		if err := w.Run(); err != nil {
+			return 0, err
+		}
+	}
+	return time.Since(start).Seconds(), nil
+}
+
+// Timer is work that times itself, as [Work] does, perhaps in another process.
+type Timer interface {
+	Traffic() int
+	Time(runs int) (seconds float64, err error)
+}
+
 // Arena holds two buffers whose pages are touched. Rows use them one at a time.
 type Arena struct {
 	dst, src []byte
 	// Misalign moves the buffers that many bytes off their pages' start.
 	Misalign int
 }
+
+// ArenaOver returns an arena that hands out the start of dst and of src, for as
+// long as they are large enough. The caller touches their pages.
+func ArenaOver(dst, src []byte) *Arena { return &Arena{dst: dst, src: src} }
 
 // Buffers returns a destination and a source of the given sizes.
 func (a *Arena) Buffers(dstSize, srcSize int) (dst, src []byte) {
@@ -75,7 +96,7 @@ func Repeat(b, pattern []byte) {
 
 // Race times each work in turn, for the given number of rounds, and returns the
 // least time that one run of each took, in seconds.
-func Race(rounds int, works ...Work) ([]float64, error) {
+func Race[T Timer](rounds int, works ...T) ([]float64, error) {
 	// Short rounds are likelier to be left alone, but must span many ticks.
 	roundTraffic := max(4<<20, int(min(clockTick().Seconds()*1e13, 1<<30)))
 	best := make([]float64, len(works))
@@ -85,13 +106,11 @@ func Race(rounds int, works ...Work) ([]float64, error) {
 	for range rounds {
 		for i, w := range works {
 			runs := max(roundTraffic/max(w.Traffic(), 1<<10), 1)
-			start := time.Now()
-			for range runs {
-				if err := w.Run(); err != nil {
-					return nil, err
-				}
+			seconds, err := w.Time(runs)
+			if err != nil {
+				return nil, err
 			}
-			best[i] = min(best[i], time.Since(start).Seconds()/float64(runs))
+			best[i] = min(best[i], seconds/float64(runs))
 		}
 	}
 	return best, nil
@@ -120,9 +139,9 @@ type Result struct {
 
 // Measure times the row beside copy, at [CacheTraffic] or [MemoryTraffic].
 func (r Row) Measure(a *Arena, traffic int) (Result, error) {
-	rounds, target := 600, r.Cache
+	rounds := 600
 	if traffic > CacheTraffic {
-		rounds, target = 7, r.Memory
+		rounds = 7
 	}
 	plain, work := a.Copy(traffic), r.Prepare(a, traffic)
 	times, err := Race(rounds, work, plain)
@@ -130,8 +149,18 @@ func (r Row) Measure(a *Arena, traffic int) (Result, error) {
 		return Result{}, err
 	}
 	rate, copyRate := float64(work.Traffic())/times[0]/1e9, float64(plain.Traffic())/times[1]/1e9
+	return Result{rate, copyRate, rate / copyRate, r.Target(traffic, copyRate)}, nil
+}
+
+// Target returns the ratio to copy that the row should reach at the given
+// traffic, where copy runs at copyRate GB/s, or 0 for none.
+func (r Row) Target(traffic int, copyRate float64) float64 {
+	target := r.Cache
+	if traffic > CacheTraffic {
+		target = r.Memory
+	}
 	if r.Floor > 0 {
 		target = min(target, 0.5*float64(r.Floor)/copyRate)
 	}
-	return Result{rate, copyRate, rate / copyRate, target}, nil
+	return target
 }

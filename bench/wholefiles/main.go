@@ -5,6 +5,8 @@
 package main
 
 import (
+	_ "embed"
+	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/dustin/go-humanize"
+	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor"
@@ -30,6 +33,18 @@ type settings struct {
 	Tensors int64  `default:"4" help:"Number of weights in it."`
 	Rounds  int    `default:"3" help:"Times to run each job."`
 	Scratch string `default:"." help:"Folder on the disk to measure, with room for three times the size."`
+	Python  string `help:"A Python with PyTorch and safetensors, to time the same jobs there."`
+	JSON    bool   `help:"Print the results as JSON."`
+}
+
+//go:embed convert.py
+var pyTorchScript string
+
+// result holds the seconds of each round, and the most resident bytes of any.
+type result struct {
+	Job                    string
+	Bufcast, Copy, PyTorch []float64
+	Peak, PyTorchPeak      int64
 }
 
 func main() {
@@ -50,47 +65,85 @@ func (s *settings) run() error {
 	defer os.RemoveAll(folder)
 	const columns = 8192
 	shape := tensor.Shape{int64(size) / 2 / columns / max(s.Tensors, 1), columns}
-	fmt.Println("| job | bufcast | cp and sync | ratio | ratio in each round | peak memory |\n|---|---|---|---|---|---|")
+	var results []result
 	for _, job := range []struct{ from, to codec.Format }{{codec.BF16, codec.F16}, {codec.E4M3FN, codec.BF16}} {
 		if err := writeModel(filepath.Join(folder, "in"), job.from, shape, s.Tensors); err != nil {
 			return err
 		}
-		fmt.Printf("| %s, %v→%v ", s.Size, job.from, job.to)
-		if err := s.measure(folder, job.from, job.to); err != nil {
+		r := result{Job: fmt.Sprintf("%s, %v→%v", s.Size, job.from, job.to)}
+		if err := s.measure(&r, folder, job.from, job.to); err != nil {
 			return err
+		}
+		results = append(results, r)
+	}
+	if s.JSON {
+		return json.NewEncoder(os.Stdout).Encode(results)
+	}
+	for _, r := range results {
+		fmt.Printf("%s: %.2f times cp and sync\n  bufcast %.2f s, %s\n  cp      %.2f s\n",
+			r.Job, slices.Min(r.Bufcast)/slices.Min(r.Copy), r.Bufcast, humanize.IBytes(uint64(r.Peak)), r.Copy)
+		if s.Python != "" {
+			fmt.Printf("  PyTorch %.2f s, %s\n", r.PyTorch, humanize.IBytes(uint64(r.PyTorchPeak)))
 		}
 	}
 	return nil
 }
 
-// measure takes turns between the two, and prints the best time of each.
-func (s *settings) measure(folder string, from, to codec.Format) error {
-	in, out, duplicate := filepath.Join(folder, "in"), filepath.Join(folder, "out"), filepath.Join(folder, "copy")
+// measure takes turns between the programs.
+func (s *settings) measure(r *result, folder string, from, to codec.Format) error {
+	in, out, other := filepath.Join(folder, "in"), filepath.Join(folder, "out"), filepath.Join(folder, "other")
 	larger := in
 	if to.Size() > from.Size() {
 		larger = out
 	}
-	var ours, theirs, ratios []float64
-	var peak int64
-	for range max(s.Rounds, 1) {
-		convert, memory, err := timed(in, s.Bufcast, "convert", in, "-o", out, "--to", to.String())
+	for round := range max(s.Rounds, 1) {
+		seconds, memory, err := timed(in, s.Bufcast, "convert", in, "-o", out, "--to", to.String())
 		if err != nil {
 			return err
 		}
+		r.Bufcast, r.Peak = append(r.Bufcast, seconds), max(r.Peak, memory)
 		// Without --reflink=never some file systems would copy nothing.
-		cp, _, err := timed(larger, "sh", "-c", `cp --reflink=never "$0" "$1" && sync "$1"`, larger, duplicate)
-		if err != nil {
+		if seconds, _, err = timed(larger, "sh", "-c", `cp --reflink=never "$0" "$1" && sync "$1"`, larger, other); err != nil {
 			return err
 		}
-		ours, theirs, ratios, peak = append(ours, convert), append(theirs, cp), append(ratios, convert/cp), max(peak, memory)
-		for _, name := range []string{out, duplicate} {
+		r.Copy = append(r.Copy, seconds)
+		if s.Python != "" {
+			if err := s.measurePyTorch(r, in, other, to); err != nil {
+				return err
+			}
+			if round == 0 {
+				if err := s.checkSame(out, other); err != nil {
+					return err
+				}
+			}
+		}
+		for _, name := range []string{out, other} {
 			if err := os.Remove(name); err != nil {
 				return err
 			}
 		}
 	}
-	fmt.Printf("| %.2f s | %.2f s | %.2f | %.2f | %s |\n",
-		slices.Min(ours), slices.Min(theirs), slices.Min(ours)/slices.Min(theirs), ratios, humanize.IBytes(uint64(peak)))
+	return nil
+}
+
+func (s *settings) measurePyTorch(r *result, in, out string, to codec.Format) error {
+	if err := os.Remove(out); err != nil {
+		return err
+	}
+	seconds, memory, err := timed(in, s.Python, "-c", pyTorchScript, in, out, to.String())
+	r.PyTorch, r.PyTorchPeak = append(r.PyTorch, seconds), max(r.PyTorchPeak, memory)
+	return err
+}
+
+// checkSame compares in another process, because a child's peak memory starts at its parent's.
+func (s *settings) checkSame(ours, theirs string) error {
+	report, err := exec.Command(s.Bufcast, "diff", "--json", ours, theirs).Output()
+	if err != nil {
+		return fmt.Errorf("comparing with PyTorch's file: %w", err)
+	}
+	if gjson.GetBytes(report, "tensors.#(max_error==0)#|#").Int() != s.Tensors || gjson.GetBytes(report, "tensors.#.non_finite|#").Int() > 0 {
+		return fmt.Errorf("bufcast and PyTorch wrote different values: %s", report)
+	}
 	return nil
 }
 

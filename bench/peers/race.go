@@ -1,0 +1,69 @@
+package main
+
+import (
+	"math"
+
+	"github.com/bufcast/bufcast/bench"
+)
+
+const (
+	// Work with less traffic may find its data in a cache, so each of its turns
+	// starts with a run that is not timed.
+	cachedTraffic = 128 << 20
+	// longerTurns makes the switch to another process a small part of a turn.
+	longerTurns = 8
+	leastRounds = 2
+)
+
+// contestant leaves a race once it has used its time, so that a peer a hundred
+// times slower than the rest does not set the length of the run.
+type contestant struct {
+	bench.Timer
+	secondsLeft float64
+	rounds      int
+}
+
+func (c *contestant) Time(runs int) (float64, error) {
+	if c.rounds++; c.rounds > leastRounds && c.secondsLeft <= 0 {
+		return math.Inf(1), nil
+	}
+	if c.Traffic() < cachedTraffic {
+		if _, err := c.Timer.Time(1); err != nil {
+			return 0, err
+		}
+	}
+	factor := 1
+	if runs > 1 {
+		factor = longerTurns
+	}
+	seconds, err := c.Timer.Time(runs * factor)
+	c.secondsLeft -= seconds
+	return seconds / float64(factor), err
+}
+
+// race returns the least seconds that one run of each work took.
+func (s *settings) race(works ...bench.Timer) ([]float64, error) {
+	rounds, seconds := 150, 0.15
+	switch traffic := works[0].Traffic(); {
+	case s.Quick:
+		rounds = 1
+	case traffic >= cachedTraffic:
+		rounds, seconds = 7, 0.6
+	case traffic > 4<<20:
+		rounds = 25
+	}
+	contestants := make([]*contestant, len(works))
+	for i, w := range works {
+		contestants[i] = &contestant{Timer: w, secondsLeft: seconds}
+	}
+	return bench.Race(rounds, contestants...)
+}
+
+// rates is race with results in GB/s.
+func (s *settings) rates(works ...bench.Timer) ([]float64, error) {
+	figures, err := s.race(works...)
+	for i, seconds := range figures {
+		figures[i] = float64(works[i].Traffic()) / seconds / 1e9
+	}
+	return figures, err
+}
