@@ -2372,7 +2372,107 @@ loop:
 	RET
 
 // A round takes 64 lanes and moves 192 bytes.
+TEXT float8ToShortWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ Params_Table+0(R7), F3
+	FMOVQ Params_Table+16(R7), F4
+	FMOVQ 352(R8), F5
+	ADD $(Params_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(Params_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	ADD_16B(12, 8, 0)
+	ZIP1_16B(13, 5, 8)
+	ZIP2_16B(8, 5, 8)
+	ADD_16B(14, 9, 0)
+	ZIP1_16B(15, 5, 9)
+	ZIP2_16B(9, 5, 9)
+	AND_16B(12, 12, 1)
+	SSHL_8H(13, 13, 6)
+	SSHL_8H(8, 8, 6)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(9, 9, 6)
+	UMIN_16B(12, 12, 2)
+	AND_16B(13, 13, 7)
+	AND_16B(8, 8, 7)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(9, 9, 7)
+	TBL_16B(16, 3, 12)
+	TBL_16B(12, 4, 12)
+	ADD_16B(17, 10, 0)
+	TBL_16B(18, 3, 14)
+	TBL_16B(14, 4, 14)
+	ZIP1_16B(19, 5, 10)
+	ZIP2_16B(10, 5, 10)
+	ZIP1_16B(20, 16, 12)
+	ZIP2_16B(12, 16, 12)
+	AND_16B(16, 17, 1)
+	ZIP1_16B(17, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	SSHL_8H(18, 19, 6)
+	ADD_8H(13, 20, 13)
+	ADD_8H(8, 12, 8)
+	UMIN_16B(12, 16, 2)
+	ADD_8H(15, 17, 15)
+	ADD_8H(9, 14, 9)
+	AND_16B(14, 18, 7)
+	SSHL_8H(10, 10, 6)
+	FSTPQ (F13, F8), 0(R0)
+	TBL_16B(8, 3, 12)
+	TBL_16B(12, 4, 12)
+	FSTPQ (F15, F9), 32(R0)
+	ADD_16B(9, 11, 0)
+	AND_16B(10, 10, 7)
+	ZIP1_16B(13, 5, 11)
+	ZIP2_16B(11, 5, 11)
+	ZIP1_16B(15, 8, 12)
+	ZIP2_16B(8, 8, 12)
+	AND_16B(9, 9, 1)
+	SSHL_8H(12, 13, 6)
+	SSHL_8H(11, 11, 6)
+	ADD_8H(13, 15, 14)
+	ADD_8H(8, 8, 10)
+	UMIN_16B(9, 9, 2)
+	AND_16B(10, 12, 7)
+	AND_16B(11, 11, 7)
+	FSTPQ (F13, F8), 64(R0)
+	TBL_16B(8, 3, 9)
+	TBL_16B(9, 4, 9)
+	ZIP1_16B(12, 8, 9)
+	ZIP2_16B(8, 8, 9)
+	ADD_8H(9, 12, 10)
+	ADD_8H(8, 8, 11)
+	FSTPQ (F9, F8), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 192 bytes.
 TEXT ·float8ToShortNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Offset(R10), R10
+	CBNZ R10, general
+	JMP float8ToShortWithoutOffsetNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -2482,7 +2582,127 @@ loop:
 	RET
 
 // A round takes 64 lanes and moves 320 bytes.
+TEXT float8ToFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ Params_Table+0(R7), F3
+	FMOVQ Params_Table+16(R7), F4
+	FMOVQ 352(R8), F5
+	ADD $(Params_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(Params_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	ADD_16B(12, 8, 0)
+	ZIP1_16B(13, 5, 8)
+	ZIP2_16B(8, 5, 8)
+	ADD_16B(14, 9, 0)
+	ZIP1_16B(15, 5, 9)
+	ZIP2_16B(9, 5, 9)
+	AND_16B(12, 12, 1)
+	SSHL_8H(13, 13, 6)
+	SSHL_8H(8, 8, 6)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(9, 9, 6)
+	UMIN_16B(12, 12, 2)
+	AND_16B(13, 13, 7)
+	AND_16B(8, 8, 7)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(9, 9, 7)
+	TBL_16B(16, 3, 12)
+	TBL_16B(12, 4, 12)
+	ADD_16B(17, 10, 0)
+	TBL_16B(18, 3, 14)
+	TBL_16B(14, 4, 14)
+	ZIP1_16B(19, 5, 10)
+	ZIP2_16B(10, 5, 10)
+	ZIP1_16B(20, 16, 12)
+	ZIP2_16B(12, 16, 12)
+	AND_16B(16, 17, 1)
+	ZIP1_16B(17, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	SSHL_8H(18, 19, 6)
+	ADD_8H(13, 20, 13)
+	ADD_8H(8, 12, 8)
+	UMIN_16B(12, 16, 2)
+	ADD_8H(15, 17, 15)
+	ADD_8H(9, 14, 9)
+	AND_16B(14, 18, 7)
+	ZIP1_8H(16, 5, 13)
+	ZIP2_8H(13, 5, 13)
+	ZIP1_8H(17, 5, 8)
+	ZIP2_8H(8, 5, 8)
+	ZIP1_8H(18, 5, 15)
+	ZIP2_8H(15, 5, 15)
+	ZIP1_8H(19, 5, 9)
+	FSTPQ (F16, F13), 0(R0)
+	ZIP2_8H(9, 5, 9)
+	FSTPQ (F17, F8), 32(R0)
+	TBL_16B(8, 3, 12)
+	FSTPQ (F18, F15), 64(R0)
+	TBL_16B(12, 4, 12)
+	SSHL_8H(10, 10, 6)
+	FSTPQ (F19, F9), 96(R0)
+	ADD_16B(9, 11, 0)
+	ZIP1_16B(13, 5, 11)
+	ZIP2_16B(11, 5, 11)
+	ZIP1_16B(15, 8, 12)
+	ZIP2_16B(8, 8, 12)
+	AND_16B(10, 10, 7)
+	AND_16B(9, 9, 1)
+	SSHL_8H(12, 13, 6)
+	SSHL_8H(11, 11, 6)
+	ADD_8H(13, 15, 14)
+	ADD_8H(8, 8, 10)
+	UMIN_16B(9, 9, 2)
+	AND_16B(10, 12, 7)
+	AND_16B(11, 11, 7)
+	ZIP1_8H(12, 5, 13)
+	ZIP2_8H(13, 5, 13)
+	ZIP1_8H(14, 5, 8)
+	ZIP2_8H(8, 5, 8)
+	TBL_16B(15, 3, 9)
+	TBL_16B(9, 4, 9)
+	FSTPQ (F12, F13), 128(R0)
+	FSTPQ (F14, F8), 160(R0)
+	ZIP1_16B(8, 15, 9)
+	ZIP2_16B(9, 15, 9)
+	ADD_8H(8, 8, 10)
+	ADD_8H(9, 9, 11)
+	ZIP1_8H(10, 5, 8)
+	ZIP2_8H(8, 5, 8)
+	ZIP1_8H(11, 5, 9)
+	ZIP2_8H(9, 5, 9)
+	FSTPQ (F10, F8), 192(R0)
+	FSTPQ (F11, F9), 224(R0)
+	ADD $256, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 320 bytes.
 TEXT ·float8ToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Offset(R10), R10
+	CBNZ R10, general
+	JMP float8ToFloatWithoutOffsetNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -2612,7 +2832,130 @@ loop:
 	RET
 
 // A round takes 32 lanes and moves 96 bytes.
+TEXT shortToFloat8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 320(R8), F0
+	ADD $(Params_Shift+0), R7, R10
+	VLD1R (R10), [V1.B16]
+	NEG_16B(1, 1)
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 544(R8), F3
+	FMOVQ 560(R8), F4
+	FMOVQ 576(R8), F5
+	FMOVQ Params_Table+0(R7), F6
+	FMOVQ Params_Table+16(R7), F7
+	FMOVQ 256(R8), F8
+	CLZ_8H(7, 7)
+	MVN_16B(7, 7)
+	ADD $(Params_High+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(Params_Limit+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(Params_Fill+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	FMOVQ 528(R8), F12
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 32(R1), (F15, F16)
+	AND_16B(17, 13, 0)
+	AND_16B(18, 14, 0)
+	SQXTN_8H(13, 13)
+	AND_16B(19, 15, 0)
+	AND_16B(20, 16, 0)
+	USHL_8H(21, 17, 1)
+	USHL_8H(22, 18, 1)
+	CMGT_8H(23, 17, 10)
+	CMGT_8H(24, 18, 10)
+	SQXTN2_8H(13, 14)
+	USHL_8H(14, 19, 1)
+	UQSUB_8H(21, 2, 21)
+	UQSUB_8H(22, 2, 22)
+	USHL_8H(25, 20, 1)
+	UZP1_16B(23, 23, 24)
+	AND_16B(13, 13, 12)
+	UQSUB_8H(14, 2, 14)
+	UMIN_8H(21, 21, 3)
+	UMIN_8H(22, 22, 3)
+	UQSUB_8H(24, 2, 25)
+	AND_16B(23, 23, 11)
+	CMGT_8H(25, 19, 10)
+	UMIN_8H(14, 14, 3)
+	MUL_8H(21, 21, 4)
+	MUL_8H(22, 22, 4)
+	UMIN_8H(24, 24, 3)
+	CMGT_8H(26, 20, 10)
+	MUL_8H(14, 14, 4)
+	ADD_8H(21, 21, 5)
+	ADD_8H(22, 22, 5)
+	MUL_8H(24, 24, 4)
+	UZP1_16B(25, 25, 26)
+	ADD_8H(14, 14, 5)
+	TBL_16B(26, 6, 21)
+	TBL_16B(21, 7, 21)
+	TBL_16B(27, 6, 22)
+	TBL_16B(22, 7, 22)
+	ADD_8H(24, 24, 5)
+	TBL_16B(28, 6, 14)
+	SUB_8H(17, 17, 26)
+	TBL_16B(14, 7, 14)
+	SUB_8H(18, 18, 27)
+	AND_16B(25, 25, 11)
+	TBL_16B(26, 6, 24)
+	SUB_8H(19, 19, 28)
+	USHL_8H(27, 17, 21)
+	TBL_16B(24, 7, 24)
+	USHL_8H(28, 18, 22)
+	SQXTN_8H(15, 15)
+	SUB_8H(20, 20, 26)
+	USHL_8H(26, 19, 14)
+	BIC_16B(27, 8, 27)
+	BIC_16B(28, 8, 28)
+	SQXTN2_8H(15, 16)
+	USHL_8H(16, 20, 24)
+	BIC_16B(26, 8, 26)
+	UQSUB_8H(17, 17, 27)
+	UQSUB_8H(18, 18, 28)
+	AND_16B(15, 15, 12)
+	BIC_16B(16, 8, 16)
+	UQSUB_8H(19, 19, 26)
+	URSHL_8H(17, 17, 21)
+	URSHL_8H(18, 18, 22)
+	UQSUB_8H(16, 20, 16)
+	URSHL_8H(14, 19, 14)
+	SQXTUN_8H(17, 17)
+	URSHL_8H(16, 16, 24)
+	SQXTUN_8H(14, 14)
+	SQXTUN2_8H(17, 18)
+	SQXTUN2_8H(14, 16)
+	UMIN_16B(16, 17, 9)
+	UMIN_16B(14, 14, 9)
+	UMAX_16B(16, 16, 23)
+	UMAX_16B(14, 14, 25)
+	ORR_16B(13, 16, 13)
+	ORR_16B(14, 14, 15)
+	FSTPQ (F13, F14), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 96 bytes.
 TEXT ·shortToFloat8NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Flip(R10), R10
+	CBNZ R10, general
+	JMP shortToFloat8WithoutFlipNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -2735,8 +3078,149 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 160 bytes.
+TEXT floatToFloat8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 256(R8), F0
+	FMOVQ 320(R8), F1
+	ADD $(Params_Shift+0), R7, R10
+	VLD1R (R10), [V2.B16]
+	NEG_16B(2, 2)
+	ADD $(Params_Offset+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 544(R8), F4
+	FMOVQ 560(R8), F5
+	FMOVQ 576(R8), F6
+	FMOVQ Params_Table+0(R7), F7
+	FMOVQ Params_Table+16(R7), F8
+	CLZ_8H(8, 8)
+	MVN_16B(8, 8)
+	ADD $(Params_High+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(Params_Limit+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(Params_Fill+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	FMOVQ 528(R8), F12
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 32(R1), (F15, F16)
+	FLDPQ 64(R1), (F17, F18)
+	FLDPQ 96(R1), (F19, F20)
+	UZP2_8H(21, 13, 14)
+	UZP1_8H(13, 13, 14)
+	UZP2_8H(14, 15, 16)
+	UZP1_8H(15, 15, 16)
+	UZP2_8H(16, 17, 18)
+	UZP1_8H(17, 17, 18)
+	UZP2_8H(18, 19, 20)
+	UMIN_8H(13, 13, 0)
+	UZP1_8H(19, 19, 20)
+	UMIN_8H(15, 15, 0)
+	UMIN_8H(17, 17, 0)
+	ORR_16B(13, 21, 13)
+	UMIN_8H(19, 19, 0)
+	ORR_16B(14, 14, 15)
+	ORR_16B(15, 16, 17)
+	AND_16B(16, 13, 1)
+	SQXTN_8H(13, 13)
+	AND_16B(17, 14, 1)
+	ORR_16B(18, 18, 19)
+	AND_16B(19, 15, 1)
+	USHL_8H(20, 16, 2)
+	CMGT_8H(21, 16, 10)
+	USHL_8H(22, 17, 2)
+	CMGT_8H(23, 17, 10)
+	SQXTN2_8H(13, 14)
+	AND_16B(14, 18, 1)
+	UQSUB_8H(20, 3, 20)
+	USHL_8H(24, 19, 2)
+	UQSUB_8H(22, 3, 22)
+	UZP1_16B(21, 21, 23)
+	AND_16B(13, 13, 12)
+	USHL_8H(23, 14, 2)
+	UMIN_8H(20, 20, 4)
+	UQSUB_8H(24, 3, 24)
+	UMIN_8H(22, 22, 4)
+	AND_16B(21, 21, 11)
+	UQSUB_8H(23, 3, 23)
+	MUL_8H(20, 20, 5)
+	UMIN_8H(24, 24, 4)
+	MUL_8H(22, 22, 5)
+	UMIN_8H(23, 23, 4)
+	MUL_8H(24, 24, 5)
+	ADD_8H(20, 20, 6)
+	ADD_8H(22, 22, 6)
+	MUL_8H(23, 23, 5)
+	TBL_16B(25, 7, 20)
+	TBL_16B(20, 8, 20)
+	TBL_16B(26, 7, 22)
+	TBL_16B(22, 8, 22)
+	ADD_8H(24, 24, 6)
+	ADD_8H(23, 23, 6)
+	SUB_8H(16, 16, 25)
+	SUB_8H(17, 17, 26)
+	TBL_16B(25, 7, 24)
+	TBL_16B(24, 8, 24)
+	USHL_8H(26, 16, 20)
+	TBL_16B(27, 7, 23)
+	USHL_8H(28, 17, 22)
+	TBL_16B(23, 8, 23)
+	SUB_8H(25, 19, 25)
+	BIC_16B(26, 0, 26)
+	SUB_8H(27, 14, 27)
+	BIC_16B(28, 0, 28)
+	USHL_8H(29, 25, 24)
+	UQSUB_8H(16, 16, 26)
+	USHL_8H(26, 27, 23)
+	UQSUB_8H(17, 17, 28)
+	BIC_16B(28, 0, 29)
+	URSHL_8H(16, 16, 20)
+	BIC_16B(20, 0, 26)
+	URSHL_8H(17, 17, 22)
+	CMGT_8H(19, 19, 10)
+	UQSUB_8H(22, 25, 28)
+	CMGT_8H(14, 14, 10)
+	SQXTUN_8H(16, 16)
+	UQSUB_8H(20, 27, 20)
+	SQXTN_8H(15, 15)
+	URSHL_8H(22, 22, 24)
+	UZP1_16B(14, 19, 14)
+	SQXTUN2_8H(16, 17)
+	URSHL_8H(17, 20, 23)
+	SQXTN2_8H(15, 18)
+	SQXTUN_8H(18, 22)
+	AND_16B(14, 14, 11)
+	UMIN_16B(16, 16, 9)
+	AND_16B(15, 15, 12)
+	SQXTUN2_8H(18, 17)
+	UMAX_16B(16, 16, 21)
+	UMIN_16B(17, 18, 9)
+	ORR_16B(13, 16, 13)
+	UMAX_16B(14, 17, 14)
+	ORR_16B(14, 14, 15)
+	FSTPQ (F13, F14), 0(R0)
+	ADD $32, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 80 bytes.
 TEXT ·floatToFloat8NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Flip(R10), R10
+	CBNZ R10, general
+	JMP floatToFloat8WithoutFlipNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -3036,7 +3520,95 @@ loop:
 	RET
 
 // A round takes 32 lanes and moves 168 bytes.
+TEXT scaleFloat8ToFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ Params_Table+0(R7), F3
+	FMOVQ Params_Table+16(R7), F4
+	FMOVQ 352(R8), F5
+	ADD $(Params_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(Params_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	VLD1R.P 4(R2), [V10.S4]
+	VLD1R.P 4(R2), [V11.S4]
+	ADD_16B(12, 8, 0)
+	ZIP1_16B(13, 5, 8)
+	ZIP2_16B(8, 5, 8)
+	ADD_16B(14, 9, 0)
+	ZIP1_16B(15, 5, 9)
+	ZIP2_16B(9, 5, 9)
+	AND_16B(12, 12, 1)
+	SSHL_8H(13, 13, 6)
+	SSHL_8H(8, 8, 6)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(9, 9, 6)
+	UMIN_16B(12, 12, 2)
+	AND_16B(13, 13, 7)
+	AND_16B(8, 8, 7)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(9, 9, 7)
+	TBL_16B(16, 3, 12)
+	TBL_16B(12, 4, 12)
+	TBL_16B(17, 3, 14)
+	TBL_16B(14, 4, 14)
+	ZIP1_16B(18, 16, 12)
+	ZIP2_16B(12, 16, 12)
+	ZIP1_16B(16, 17, 14)
+	ZIP2_16B(14, 17, 14)
+	ADD_8H(13, 18, 13)
+	ADD_8H(8, 12, 8)
+	ADD_8H(12, 16, 15)
+	ADD_8H(9, 14, 9)
+	ZIP1_8H(14, 5, 13)
+	ZIP2_8H(13, 5, 13)
+	ZIP1_8H(15, 5, 8)
+	ZIP2_8H(8, 5, 8)
+	ZIP1_8H(16, 5, 12)
+	ZIP2_8H(12, 5, 12)
+	FMUL_4S(14, 14, 10)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(15, 15, 10)
+	FMUL_4S(8, 8, 10)
+	FMUL_4S(10, 16, 11)
+	FMUL_4S(12, 12, 11)
+	ZIP1_8H(16, 5, 9)
+	ZIP2_8H(9, 5, 9)
+	FSTPQ (F14, F13), 0(R0)
+	FSTPQ (F15, F8), 32(R0)
+	FMUL_4S(8, 16, 11)
+	FSTPQ (F10, F12), 64(R0)
+	FMUL_4S(9, 9, 11)
+	FSTPQ (F8, F9), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 168 bytes.
 TEXT ·scaleFloat8ToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Offset(R10), R10
+	CBNZ R10, general
+	JMP scaleFloat8ToFloatWithoutOffsetNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -3128,7 +3700,101 @@ loop:
 	RET
 
 // A round takes 32 lanes and moves 104 bytes.
+TEXT scaleFloat8ToHalfWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ Params_Table+0(R7), F3
+	FMOVQ Params_Table+16(R7), F4
+	FMOVQ 352(R8), F5
+	ADD $(Params_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(Params_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	VLD1R.P 4(R2), [V10.S4]
+	VLD1R.P 4(R2), [V11.S4]
+	ADD_16B(12, 8, 0)
+	ZIP1_16B(13, 5, 8)
+	ZIP2_16B(8, 5, 8)
+	ADD_16B(14, 9, 0)
+	ZIP1_16B(15, 5, 9)
+	ZIP2_16B(9, 5, 9)
+	AND_16B(12, 12, 1)
+	SSHL_8H(13, 13, 6)
+	SSHL_8H(8, 8, 6)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(9, 9, 6)
+	UMIN_16B(12, 12, 2)
+	AND_16B(13, 13, 7)
+	AND_16B(8, 8, 7)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(9, 9, 7)
+	TBL_16B(16, 3, 12)
+	TBL_16B(12, 4, 12)
+	TBL_16B(17, 3, 14)
+	TBL_16B(14, 4, 14)
+	ZIP1_16B(18, 16, 12)
+	ZIP2_16B(12, 16, 12)
+	ZIP1_16B(16, 17, 14)
+	ZIP2_16B(14, 17, 14)
+	ADD_8H(13, 18, 13)
+	ADD_8H(8, 12, 8)
+	ADD_8H(12, 16, 15)
+	ADD_8H(9, 14, 9)
+	FCVTL_8H(14, 13)
+	FCVTL2_8H(13, 13)
+	FCVTL_8H(15, 8)
+	FCVTL2_8H(8, 8)
+	FCVTL_8H(16, 12)
+	FCVTL2_8H(12, 12)
+	FCVTL_8H(17, 9)
+	FCVTL2_8H(9, 9)
+	FMUL_4S(14, 14, 10)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(15, 15, 10)
+	FMUL_4S(8, 8, 10)
+	FMUL_4S(10, 16, 11)
+	FMUL_4S(12, 12, 11)
+	FMUL_4S(16, 17, 11)
+	FMUL_4S(9, 9, 11)
+	FCVTN_4S(11, 14)
+	FCVTN_4S(14, 15)
+	FCVTN_4S(10, 10)
+	FCVTN_4S(15, 16)
+	FCVTN2_4S(11, 13)
+	FCVTN2_4S(14, 8)
+	FCVTN2_4S(10, 12)
+	FCVTN2_4S(15, 9)
+	FSTPQ (F11, F14), 0(R0)
+	FSTPQ (F10, F15), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 104 bytes.
 TEXT ·scaleFloat8ToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Offset(R10), R10
+	CBNZ R10, general
+	JMP scaleFloat8ToHalfWithoutOffsetNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -3226,7 +3892,119 @@ loop:
 	RET
 
 // A round takes 32 lanes and moves 104 bytes.
+TEXT scaleFloat8ToBFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 480(R8), F0
+	FMOVQ 496(R8), F1
+	FMOVQ 512(R8), F2
+	FMOVQ Params_Table+0(R7), F3
+	FMOVQ Params_Table+16(R7), F4
+	FMOVQ 352(R8), F5
+	ADD $(Params_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(Params_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 256(R8), F8
+	FMOVQ 288(R8), F9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F10, F11)
+	VLD1R.P 4(R2), [V12.S4]
+	VLD1R.P 4(R2), [V13.S4]
+	ADD_16B(14, 10, 0)
+	ZIP1_16B(15, 5, 10)
+	ZIP2_16B(10, 5, 10)
+	ADD_16B(16, 11, 0)
+	ZIP1_16B(17, 5, 11)
+	ZIP2_16B(11, 5, 11)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(10, 10, 6)
+	AND_16B(16, 16, 1)
+	SSHL_8H(17, 17, 6)
+	SSHL_8H(11, 11, 6)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(10, 10, 7)
+	UMIN_16B(16, 16, 2)
+	AND_16B(17, 17, 7)
+	AND_16B(11, 11, 7)
+	TBL_16B(18, 3, 14)
+	TBL_16B(14, 4, 14)
+	TBL_16B(19, 3, 16)
+	TBL_16B(16, 4, 16)
+	ZIP1_16B(20, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	ZIP1_16B(18, 19, 16)
+	ZIP2_16B(16, 19, 16)
+	ADD_8H(15, 20, 15)
+	ADD_8H(10, 14, 10)
+	ADD_8H(14, 18, 17)
+	ADD_8H(11, 16, 11)
+	ZIP1_8H(16, 5, 15)
+	ZIP2_8H(15, 5, 15)
+	ZIP1_8H(17, 5, 10)
+	ZIP2_8H(10, 5, 10)
+	ZIP1_8H(18, 5, 14)
+	ZIP2_8H(14, 5, 14)
+	FMUL_4S(16, 16, 12)
+	FMUL_4S(15, 15, 12)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(10, 10, 12)
+	FMUL_4S(12, 18, 13)
+	FMUL_4S(14, 14, 13)
+	ZIP1_8H(18, 5, 11)
+	ZIP2_8H(11, 5, 11)
+	UZP2_8H(19, 16, 15)
+	UZP1_8H(15, 16, 15)
+	UZP2_8H(16, 17, 10)
+	UZP1_8H(10, 17, 10)
+	UZP2_8H(17, 12, 14)
+	UZP1_8H(12, 12, 14)
+	AND_16B(14, 19, 8)
+	FMUL_4S(18, 18, 13)
+	AND_16B(20, 16, 8)
+	FMUL_4S(11, 11, 13)
+	AND_16B(13, 17, 8)
+	ORR_16B(14, 15, 14)
+	ORR_16B(10, 10, 20)
+	ORR_16B(12, 12, 13)
+	UZP2_8H(13, 18, 11)
+	CMHI_8H(14, 14, 9)
+	UZP1_8H(11, 18, 11)
+	CMHI_8H(10, 10, 9)
+	CMHI_8H(12, 12, 9)
+	AND_16B(15, 13, 8)
+	SUB_8H(14, 19, 14)
+	SUB_8H(10, 16, 10)
+	SUB_8H(12, 17, 12)
+	ORR_16B(11, 11, 15)
+	FSTPQ (F14, F10), 0(R0)
+	CMHI_8H(10, 11, 9)
+	SUB_8H(10, 13, 10)
+	FSTPQ (F12, F10), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 104 bytes.
 TEXT ·scaleFloat8ToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Offset(R10), R10
+	CBNZ R10, general
+	JMP scaleFloat8ToBFloatWithoutOffsetNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8

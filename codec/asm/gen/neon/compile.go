@@ -52,22 +52,36 @@ func Compile(kernels []vector.Kernel) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
+// compile writes a kernel. If it has a shorter way for when a parameter is zero,
+// that becomes a function of its own, which the kernel jumps to.
 func compile(out *bytes.Buffer, k vector.Kernel, data *literals) error {
-	lanes := translate(k, 1, &literals{}).roundBytes[0] * 8 / k.LaneBits
+	program, entry := k.Record(), ""
+	if field := program.Optional; field != "" {
+		variant := k.Name + "Without" + field + Name + "<>"
+		if err := writeFunction(out, variant, "", k.RecordFor(vector.Target{Zero: field}), k.LaneBits, data); err != nil {
+			return err
+		}
+		entry = fmt.Sprintf("MOVD p+8(FP), R10\nMOVD Params_%s(R10), R10\nCBNZ R10, general\nJMP %s(SB)\ngeneral:\n", field, variant)
+	}
+	return writeFunction(out, "·"+k.Name+Name, entry, program, k.LaneBits, data)
+}
+
+func writeFunction(out *bytes.Buffer, symbol, entry string, program *vector.Program, laneBits int, data *literals) error {
+	lanes := translate(program, 1, &literals{}).roundBytes[0] * 8 / laneBits
 	if lanes == 0 || vector.BlockLanes%lanes != 0 {
 		return fmt.Errorf("its body takes %d lanes", lanes)
 	}
 	repeats := vector.BlockLanes / lanes
-	for repeats > 1 && translate(k, repeats, &literals{}).length() > unrollBudget && translate(k, repeats/2, &literals{}).wholeGroups() {
+	for repeats > 1 && translate(program, repeats, &literals{}).length() > unrollBudget && translate(program, repeats/2, &literals{}).wholeGroups() {
 		repeats /= 2
 	}
-	f := translate(k, repeats, data)
+	f := translate(program, repeats, data)
 	a := f.fit()
 	if a == nil {
 		return errors.New("it needs more registers than there are")
 	}
-	fmt.Fprintf(out, "\n// A round takes %d lanes and moves %d bytes.\nTEXT ·%s%s(SB), NOSPLIT, $0-20\n", lanes*repeats, f.traffic(), k.Name, Name)
-	for line := range strings.Lines(f.text(a)) {
+	fmt.Fprintf(out, "\n// A round takes %d lanes and moves %d bytes.\nTEXT %s(SB), NOSPLIT, $0-20\n", lanes*repeats, f.traffic(), symbol)
+	for line := range strings.Lines(entry + f.text(a)) {
 		if !strings.HasSuffix(line, ":\n") {
 			out.WriteByte('\t')
 		}

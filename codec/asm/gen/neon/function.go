@@ -28,12 +28,12 @@ type function struct {
 
 // translate repeats the kernel's body. A first pass finds how much of each
 // operand a round uses, so that the second can load ahead.
-func translate(k vector.Kernel, repeats int, data *literals) *function {
+func translate(program *vector.Program, repeats int, data *literals) *function {
 	var f *function
 	roundBytes := map[int]int{}
 	for _, pool := range []*literals{{}, data} {
 		f = &function{
-			code: code{known: map[string]*value{}}, program: k.Record(), literals: pool, roundBytes: roundBytes,
+			code: code{known: map[string]*value{}}, program: program, literals: pool, roundBytes: roundBytes,
 			made: map[vector.Value]vector.Instruction{}, users: map[vector.Value][]vector.Instruction{},
 			values: map[vector.Value]*value{}, inverted: map[vector.Value]bool{},
 			streams: map[int]*stream{}, unstored: map[int]bool{},

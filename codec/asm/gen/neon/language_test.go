@@ -71,6 +71,7 @@ func (s *samples) operations() {
 	s.add("isNaN", floats, func(a, b v.Vec) v.Vec { return a.IsNaN().Ones().Xor(b.IsNaN().Keep(a)) })
 	s.add("truncate", floats, func(a, _ v.Vec) v.Vec { return settled(a.Truncate()) })
 	s.add("mulRound", middle[1:2], func(a, b v.Vec) v.Vec { return a.MulRound(b.Or(v.Lit(1))) })
+	s.add("mulAddBytes", small[:1], func(a, b v.Vec) v.Vec { return a.MulAddBytes(b.And(v.Lit(63))) })
 	s.add("shift", append(middle[:4:4], v.U64), func(a, b v.Vec) v.Vec {
 		return a.Shl(1).Xor(a.Shl(7)).Xor(a.Shr(9)).Xor(b.ShlBy("Shift")).Xor(b.ShrBy("Shift"))
 	})
