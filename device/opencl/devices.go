@@ -38,8 +38,8 @@ type Info struct {
 	ComputeUnits int
 	Memory       int64 // bytes
 	MaxBuffer    int64 // bytes in one allocation
-	// Luma and premultiplying need Subnormals. Undoing premultiplication needs
-	// ExactDivision as well. No other conversion needs either.
+	// Luma and premultiplying need Subnormals, except between most 8-bit formats.
+	// Undoing premultiplication needs ExactDivision as well. Nothing else needs either.
 	Subnormals, ExactDivision bool
 
 	id       cl.Device

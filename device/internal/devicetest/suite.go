@@ -29,7 +29,7 @@ func Suite(t *testing.T, d device.Device, size int) {
 }
 
 func elements(t *testing.T, d device.Device, size int) {
-	for _, c := range []*codec.Converter{Converter(t, codec.BF16, codec.F16), Converter(t, codec.E2M1, codec.BF16)} {
+	for _, c := range []*codec.Converter{Converter(t, codec.BF16, codec.F16), Converter(t, codec.E2M1, codec.BF16), Converter(t, codec.BF16, codec.E4M3FNUZ)} {
 		for _, size := range []int{0, 2, 14, size + 6} {
 			CompareElements(t, d, c, Bytes(size))
 		}

@@ -85,7 +85,7 @@ func Generate(plan *asm.Plan) (Program, error) {
 		fmt.Fprintf(&source, "#define SRGB_TABLES\n__constant uint srgbToLinear[] = %s;\n__constant uint linearToSRGB[] = %s;\n",
 			list(toLinear), list(fromLinear))
 	}
-	fmt.Fprintf(&source, stepsFrame, commonSource+formsSource, &w.constants, &w.body, entrySource)
+	fmt.Fprintf(&source, stepsFrame, paramsType()+commonSource+formsSource, &w.constants, &w.body, entrySource)
 	p.Source = source.String()
 	return p, nil
 }
@@ -123,12 +123,3 @@ __attribute__((always_inline)) FORM int steps(uint *out, const uint *in) {
 %s`
 
 func usesSRGB(s asm.Step) bool { return strings.Contains(strings.ToLower(s.Kernel.String()), "srgb") }
-
-// list writes numbers as an initializer.
-func list[T uint32 | uint64](numbers []T) string {
-	items := make([]string, len(numbers))
-	for i, n := range numbers {
-		items[i] = fmt.Sprintf("%#xu", n)
-	}
-	return "{" + strings.Join(items, ", ") + "}"
-}

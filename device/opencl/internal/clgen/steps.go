@@ -1,9 +1,7 @@
 package clgen
 
 import (
-	"encoding/binary"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec/asm"
@@ -104,28 +102,4 @@ func name(o asm.Operand) string {
 		return "out"
 	}
 	return "in"
-}
-
-// initializer names each field that is set, so that a field which common.cl
-// lacks is a compile error and not a wrong result.
-func initializer(p *asm.Params) string {
-	var set []string
-	for field, value := range reflect.ValueOf(*p).Fields() {
-		if value.IsZero() {
-			continue
-		}
-		// Every field is made of 64-bit words or bytes, so neither call can fail.
-		bytes, _ := binary.Append(nil, binary.LittleEndian, value.Interface())
-		words := make([]uint64, len(bytes)/8)
-		_, _ = binary.Decode(bytes, binary.LittleEndian, words)
-		text := list(words)
-		if field.Type.Kind() != reflect.Array {
-			text = strings.Trim(text, "{}")
-		}
-		set = append(set, "."+field.Name+" = "+text)
-	}
-	if set == nil {
-		return "{0}"
-	}
-	return "{" + strings.Join(set, ", ") + "}"
 }

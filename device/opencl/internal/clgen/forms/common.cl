@@ -3,13 +3,7 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 
-typedef struct {
-	ulong Shift, Mask, Flip, Low, High, Limit, Scale, Residue, Offset;
-	ulong PutMask, PutShift, Keep, Fill;
-	ulong Start[2], Span[2], Align[2], Factor[2];
-	ulong Table[10], Codes[32];
-} Params;
-
+// Params is asm.Params, in 64-bit words. The generator declares it.
 #define PARAMS __constant Params *p
 #define FORM static inline
 
