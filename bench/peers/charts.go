@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"gonum.org/v1/plot"
@@ -38,8 +39,24 @@ func newPlot(title string) *plot.Plot {
 	plotter.DefaultFont = plot.DefaultFont
 	p := plot.New()
 	p.Title.Text, p.Title.Padding, p.Title.TextStyle.Font.Size = title, 6, 13
+	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(roundTicks), plot.TickerFunc(roundTicks)
+	p.Legend.Top, p.Legend.Padding, p.Legend.TextStyle.Font.Size = true, 2, 10
 	return p
 }
+
+// roundTicks labels an axis from zero in steps of 1, 2 or 5 times a power of ten.
+func roundTicks(_, end float64) (ticks []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10(end))-1)
+	for i := 0; end/step > 8; i++ {
+		step *= []float64{2, 2.5, 2}[i%3]
+	}
+	for value := 0.0; value <= end; value += step {
+		ticks = append(ticks, plot.Tick{Value: value, Label: fmt.Sprintf("%.4g", value)})
+	}
+	return ticks
+}
+
+func sizeLabel(size int) string { return strings.Replace(humanize.IBytes(uint64(size)), ".0", "", 1) }
 
 // render returns a PNG file of two plots side by side, over a caption.
 func render(plots [2]*plot.Plot, height vg.Length, caption string) ([]byte, error) {
@@ -76,7 +93,7 @@ func peersChart(results []*result, machine string) ([]byte, error) {
 			}
 		}
 		p.NominalY(names...)
-		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, p.X.Max*1.2, -0.6, float64(len(results))+0.4
+		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, p.X.Max*1.25, -0.6, float64(len(results))+0.4
 		plots[setting] = p
 	}
 	return render(plots, vg.Length(120+19*len(results)), "Each row has bufcast above its fastest peer. A star marks a peer whose result is not exact. "+machine)
@@ -113,11 +130,11 @@ func addBars(p *plot.Plot, results []*result, setting int) error {
 			texts.TextStyle[i].Font.Size, texts.TextStyle[i].YAlign = 7.5, draw.YCenter
 		}
 		p.Add(bars, texts)
-		if p.Legend.Top = true; setting == memory {
+		if setting == memory {
 			p.Legend.Add([]string{"bufcast", "fastest peer"}[side], bars)
 		}
 	}
-	p.Legend.TextStyle.Font.Size, p.Legend.YOffs = 10, 18
+	p.Legend.YOffs = 18
 	return nil
 }
 
@@ -125,7 +142,7 @@ func addBars(p *plot.Plot, results []*result, setting int) error {
 func sizesChart(curves []*curve, sizes []int, machine string) ([]byte, error) {
 	var ticks plot.ConstantTicks
 	for exponent := 6; 1<<exponent <= slices.Max(sizes); exponent += 4 {
-		ticks = append(ticks, plot.Tick{Value: float64(exponent), Label: humanize.IBytes(1 << exponent)})
+		ticks = append(ticks, plot.Tick{Value: float64(exponent), Label: sizeLabel(1 << exponent)})
 	}
 	var plots [2]*plot.Plot
 	for kind, name := range pageNames {
@@ -133,7 +150,7 @@ func sizesChart(curves []*curve, sizes []int, machine string) ([]byte, error) {
 		p.X.Label.Text, p.Y.Label.Text, p.X.Tick.Marker = "size of the output", "GB/s, read plus written", ticks
 		gridLine := draw.LineStyle{Color: pale, Width: 0.5}
 		p.Add(&plotter.Grid{Vertical: gridLine, Horizontal: gridLine})
-		p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.TextStyle.Font.Size = true, kind == fresh, vg.Length(8*kind), 10
+		p.Legend.Left, p.Legend.XOffs = kind == fresh, vg.Length(8*kind)
 		for i, c := range curves {
 			var points plotter.XYs
 			for _, size := range sizes {
@@ -155,7 +172,7 @@ func sizesChart(curves []*curve, sizes []int, machine string) ([]byte, error) {
 		p.Add(streaming)
 		p.Legend.Add("streaming begins", streaming)
 		// The legend has the top to itself.
-		p.Y.Max *= 1.3
+		p.Y.Max *= 1.35
 		plots[kind] = p
 	}
 	return render(plots, 4.8*vg.Inch, machine)

@@ -82,7 +82,8 @@ func (s *settings) rows(r *report) (err error) {
 func (s *settings) measureRows(f field, a *bench.Arena) (results []*result, err error) {
 	for _, row := range peer.Rows() {
 		x := &result{Row: row, ours: &entry{}, plain: &entry{}, peers: entries(f.libraries, row.Name)}
-		if !s.matches(row.Name) || len(x.peers) == 0 && !(s.wants("targets") && hasTarget(row)) {
+		wanted := len(x.peers) > 0 || s.wants("targets") && hasTarget(row)
+		if !wanted || !s.matches(row.Name) {
 			continue
 		}
 		others := slices.Clone(x.peers)

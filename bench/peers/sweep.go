@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
 	"github.com/bufcast/bufcast/bench"
@@ -125,10 +124,10 @@ func reportSweep(r *report, curves []*curve, sizes []int) {
 	}
 	t := r.table("sweep", header...)
 	for _, size := range sizes {
-		label := humanize.IBytes(uint64(size))
+		label := sizeLabel(size)
 		switch size {
 		case belowStreaming:
-			label = "just under " + humanize.IBytes(asm.StreamBytes)
+			label = "just under " + sizeLabel(asm.StreamBytes)
 		case asm.StreamBytes:
 			label += ", streamed"
 		case 64, 4 << 10, 256 << 10, 4 << 20, 32 << 20, 1 << 30:

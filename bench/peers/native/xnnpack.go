@@ -36,7 +36,7 @@ func xnnpack() peer.Library {
 
 func operator(row string, widen C.int) peer.Peer {
 	var op C.xnn_operator_t
-	created := failure(int(C.create(widen, &op)))
+	created := failure(int(C.create(widen, &op))) //nolint:gocritic // it sees the code that cgo writes here
 	return peer.Peer{Row: row, Bind: func(j peer.Job) (bench.Timer, error) {
 		dst, src, n := unsafe.Pointer(&j.Dst[0]), unsafe.Pointer(&j.Src[0]), C.size_t(j.Traffic()/6)
 		return j.Doing(func() error { return failure(int(C.run(widen, op, dst, src, n))) }), created
