@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,7 +25,7 @@ func packed(c kerneltest.Case) (plan *asm.Plan, ok bool) {
 	if len(dst) == 1 && len(src) == 1 {
 		return c.Plan, true
 	}
-	if len(dst) == 0 || len(c.Plan.Steps()) > 1 || len(src) > 1 && (src[0] > 32 || src[0] == 24 || src[0] != src[len(src)-1]) {
+	if len(c.Plan.Steps()) > 1 || !interleaves(dst) || !interleaves(src) {
 		return nil, false
 	}
 	plan = new(asm.Plan)
@@ -39,6 +40,11 @@ func packed(c kerneltest.Case) (plan *asm.Plan, ok bool) {
 	}
 	plan.Finish(out)
 	return plan, true
+}
+
+// interleaves reports whether planes of these bits can be the lanes of one.
+func interleaves(bits []int) bool {
+	return len(bits) == 1 || len(bits) > 1 && slices.Min(bits) == slices.Max(bits) && slices.Contains([]int{8, 16, 32}, bits[0])
 }
 
 // checkPlan runs plan on bytes that are aligned and on bytes that are not.
