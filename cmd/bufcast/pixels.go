@@ -50,9 +50,11 @@ type frameFormat struct {
 func (f *frameFormat) UnmarshalText(text []byte) (err error) {
 	f.yuv, _ = yuv.ParseLayout(string(text))
 	if f.picture = pictureKinds[strings.ToLower(string(text))]; f.picture == "" && f.yuv == 0 {
-		f.packed, err = pixel.ParseFormat(string(text))
+		if f.packed, err = pixel.ParseFormat(string(text)); err != nil {
+			return suggestYUV(string(text), err)
+		}
 	}
-	return err
+	return nil
 }
 
 func (f frameFormat) isRaw() bool { return f.packed != 0 || f.yuv != 0 }

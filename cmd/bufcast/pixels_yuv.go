@@ -14,6 +14,16 @@ var (
 	ranges   = map[string]yuv.Range{"limited": yuv.Limited, "full": yuv.Full}
 )
 
+// suggestYUV returns a better error than unknown for a name that lacks its prefix.
+func suggestYUV(name string, unknown error) error {
+	for _, prefix := range []string{"ffmpeg:", "libyuv:", "drm:", "v4l2:"} {
+		if l, err := yuv.ParseLayout(prefix + name); err == nil {
+			return fmt.Errorf("unknown pixel format %q: write %s, or %s%s", name, l, prefix, name)
+		}
+	}
+	return unknown
+}
+
 func (p *pixelsCommand) validateYUV() error {
 	switch from, to := p.From.yuv != 0, p.To.yuv != 0; {
 	case to && p.writesPNG():

@@ -43,6 +43,7 @@ func TestPixelsRefusesYUVClearly(t *testing.T) {
 		"--from nv12 --to rgb --size 2x2":                  "--matrix and --range",
 		"--from rgb --to nv12 --size 2x2 --matrix bt709":   "--matrix and --range",
 		"--from nv12 --to rgb --size 2x2 --matrix bt470":   "bt709",
+		"--from yuv420p --to nv12 --size 2x2":              "write i420, or ffmpeg:yuv420p",
 		"--from rgb --to bgr --size 2x2" + bt601:           "are for YUV",
 		"--from nv12 --to rgba_uint8 --size 2x2" + bt601:   "relabel",
 		"--from nv12 --to i420 --size 2x2":                 "ends after 5 of its 6 bytes",

@@ -79,6 +79,24 @@ func TestPartsGiveTheBitsOfTheWhole(t *testing.T) {
 	}
 }
 
+func TestStreamedOutputsEqualCachedOnes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the frames are large")
+	}
+	const width, height = 4096, 2100
+	m := pixel.Image{Pix: noise(4*width*height + 1)[1:], Format: pixel.BGRAUnorm8, Width: width, Height: height}
+	whole, parts := stated(t, yuv.I420, width, height, yuv.BT709, yuv.Full), stated(t, yuv.I420, width, height, yuv.BT709, yuv.Full)
+	decoded := newImage(t, m.Format, width, height)
+	require.NoError(t, yuv.Encode(whole, m))
+	for y := 0; y < height; y += 100 {
+		r := image.Rect(0, y, width, y+100)
+		require.NoError(t, yuv.Encode(parts.Sub(r), m.Sub(r)))
+		require.NoError(t, yuv.Decode(decoded.Sub(r), whole.Sub(r)))
+	}
+	require.NoError(t, yuv.Decode(m, parts))
+	assert.True(t, bytes.Equal(decoded.Pix, m.Pix))
+}
+
 func TestConvertInPlace(t *testing.T) {
 	for _, pair := range [][2]yuv.Layout{{yuv.NV21, yuv.NV12}, {yuv.UYVY, yuv.YUYV}, {yuv.P010, yuv.P010}} {
 		const width, height = 1001, 3
