@@ -3,7 +3,7 @@ FUZZTIME ?= 30s
 LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod))
 
-.PHONY: help test test-race test-purego lint generate check-generated exhaustive fuzz vectors bench
+.PHONY: help test test-race test-purego lint generate check-generated exhaustive fuzz vectors bench dist
 
 help: ## list the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
@@ -38,5 +38,9 @@ vectors: ## remake testdata/elements with PyTorch and ml_dtypes
 
 bench: ## run the Go benchmarks, in the form that benchstat reads
 	go test ./bench -run '^$$' -bench . -count 6
+
+dist: ## build static binaries for Linux, macOS and Windows in dist/
+	@set -e; for os in linux darwin windows; do for arch in amd64 arm64; do echo "dist/$$os-$$arch"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags=-s -o dist/$$os-$$arch/ ./cmd/bufcast; done; done
 
 include $(wildcard mk/*.mk)

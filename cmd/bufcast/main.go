@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/codec/asm"
 )
 
 // commands lists the sub-commands. Each has a file of its own, with
@@ -62,6 +63,10 @@ func main() {
 
 // run carries out a command line and returns the exit status.
 func run(ctx context.Context, args []string, c *console) int {
+	if err := asm.SettingError(); err != nil {
+		c.say("bufcast: %v", err)
+		return exitUsage
+	}
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
