@@ -353,6 +353,9 @@ func floatToFloat8WithoutFlipAVX2(c *call, p *Params) uint32
 func scaleFloat8ToFloatWithoutOffsetAVX2(c *call, p *Params) uint32
 func scaleFloat8ToHalfWithoutOffsetAVX2(c *call, p *Params) uint32
 func scaleFloat8ToBFloatWithoutOffsetAVX2(c *call, p *Params) uint32
+func unpackShortWithoutFlipAVX2(c *call, p *Params) uint32
+func packShortWithoutFillAVX2(c *call, p *Params) uint32
+func packWordWithoutFillAVX2(c *call, p *Params) uint32
 func float8ToShortWithoutOffsetAVX512(c *call, p *Params) uint32
 func float8ToFloatWithoutOffsetAVX512(c *call, p *Params) uint32
 func shortToFloat8WithoutFlipAVX512(c *call, p *Params) uint32
@@ -360,3 +363,6 @@ func floatToFloat8WithoutFlipAVX512(c *call, p *Params) uint32
 func scaleFloat8ToFloatWithoutOffsetAVX512(c *call, p *Params) uint32
 func scaleFloat8ToHalfWithoutOffsetAVX512(c *call, p *Params) uint32
 func scaleFloat8ToBFloatWithoutOffsetAVX512(c *call, p *Params) uint32
+func unpackShortWithoutFlipAVX512(c *call, p *Params) uint32
+func packShortWithoutFillAVX512(c *call, p *Params) uint32
+func packWordWithoutFillAVX512(c *call, p *Params) uint32

@@ -12204,106 +12204,328 @@ stream:
 // func unpackShortAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unpackShortAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
-	ADDQ           DI, CX
-	VPBROADCASTQ   literals<>+832(SB), Y0
-	VPBROADCASTQ   Params_Align+0(BX), Y1
-	VPBROADCASTQ   Params_Align+8(BX), Y2
-	VPBROADCASTQ   Params_Factor+0(BX), Y3
-	VPBROADCASTQ   Params_Factor+8(BX), Y4
-	VPBROADCASTQ   Params_Fill+0(BX), Y5
-	VPBROADCASTQ   Params_Span+0(BX), Y6
-	VPBROADCASTQ   Params_Span+8(BX), Y7
-	VBROADCASTI128 Params_Table+0(BX), Y8
-	VBROADCASTI128 Params_Table+16(BX), Y9
-	CMPB           call_stream+0(AX), $0x00
-	JNE            stream
-	PCALIGN        $0x40
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·unpackShortWithoutFlipAVX2+0(SB)
+
+general:
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ literals<>+832(SB), Y0
+	VPBROADCASTQ Params_Align+0(BX), Y1
+	VPBROADCASTQ Params_Align+8(BX), Y2
+	VPBROADCASTQ Params_Align+16(BX), Y3
+	VPBROADCASTQ Params_Align+24(BX), Y4
+	VPBROADCASTQ Params_Factor+0(BX), Y5
+	VPBROADCASTQ Params_Factor+8(BX), Y6
+	VPBROADCASTQ Params_Factor+16(BX), Y7
+	VPBROADCASTQ Params_Factor+24(BX), Y8
+	VPBROADCASTQ Params_High+0(BX), Y9
+	VPBROADCASTQ Params_Low+0(BX), Y10
+	VPBROADCASTQ Params_Span+0(BX), Y11
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
 
 loop:
-	VPMOVZXWD  (SI), Y10
-	VPMOVZXWD  16(SI), Y12
-	VPSHUFB    Y9, Y10, Y11
-	VPSHUFB    Y9, Y12, Y13
-	VPSHUFB    Y8, Y10, Y10
-	VPMULLW    Y2, Y11, Y11
-	VPSHUFB    Y8, Y12, Y12
-	VPMULLW    Y2, Y13, Y13
-	VPMULLW    Y1, Y10, Y10
-	VPAND      Y7, Y11, Y11
-	VPMULLW    Y1, Y12, Y12
-	VPAND      Y7, Y13, Y13
-	VPAND      Y6, Y10, Y10
-	VPMULHUW   Y4, Y11, Y11
-	VPAND      Y6, Y12, Y12
-	VPMULHUW   Y4, Y13, Y13
-	VPMULHUW   Y3, Y10, Y10
-	VPMULHRSW  Y0, Y11, Y11
-	VPMULHUW   Y3, Y12, Y12
-	VPMULHRSW  Y0, Y13, Y13
-	VPMULHRSW  Y0, Y10, Y10
-	VPSLLW     $0x08, Y11, Y11
-	VPMULHRSW  Y0, Y12, Y12
-	VPSLLW     $0x08, Y13, Y13
-	VPOR       Y11, Y10, Y10
-	VPOR       Y13, Y12, Y11
-	VPOR       Y5, Y10, Y10
-	VPOR       Y5, Y11, Y11
-	VMOVUPS    Y10, (DI)
-	VMOVUPS    Y11, 32(DI)
-	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	ADDQ       $0x00000020, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+	VMOVUPS      (SI), Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VPMULLW      Y1, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPMULHUW     Y5, Y13, Y13
+	VPMULHRSW    Y0, Y13, Y13
+	VPMULLW      Y2, Y12, Y14
+	VPBROADCASTQ Params_Span+8(BX), Y15
+	VPAND        Y15, Y14, Y14
+	VPMULHUW     Y6, Y14, Y14
+	VPMULHRSW    Y0, Y14, Y14
+	VPSLLW       $0x08, Y14, Y14
+	VPOR         Y14, Y13, Y13
+	VPMULLW      Y3, Y12, Y14
+	VPBROADCASTQ Params_Span+16(BX), Y15
+	VPAND        Y15, Y14, Y14
+	VPMULHUW     Y7, Y14, Y14
+	VPMULHRSW    Y0, Y14, Y14
+	VPMULLW      Y4, Y12, Y12
+	VPBROADCASTQ Params_Span+24(BX), Y15
+	VPAND        Y15, Y12, Y12
+	VPMULHUW     Y8, Y12, Y12
+	VPMULHRSW    Y0, Y12, Y12
+	VPSLLW       $0x08, Y12, Y12
+	VPOR         Y12, Y14, Y12
+	VPOR         Y10, Y13, Y13
+	VPOR         Y9, Y12, Y12
+	VPUNPCKLWD   Y12, Y13, Y14
+	VPUNPCKHWD   Y12, Y13, Y12
+	VMOVUPS      Y14, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VMOVUPS      32(SI), Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VPMULLW      Y1, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPMULHUW     Y5, Y13, Y13
+	VPMULHRSW    Y0, Y13, Y13
+	VPMULLW      Y2, Y12, Y14
+	VPBROADCASTQ Params_Span+8(BX), Y15
+	VPAND        Y15, Y14, Y14
+	VPMULHUW     Y6, Y14, Y14
+	VPMULHRSW    Y0, Y14, Y14
+	VPSLLW       $0x08, Y14, Y14
+	VPOR         Y14, Y13, Y13
+	VPMULLW      Y3, Y12, Y14
+	VPBROADCASTQ Params_Span+16(BX), Y15
+	VPAND        Y15, Y14, Y14
+	VPMULHUW     Y7, Y14, Y14
+	VPMULHRSW    Y0, Y14, Y14
+	VPMULLW      Y4, Y12, Y12
+	VPBROADCASTQ Params_Span+24(BX), Y15
+	VPAND        Y15, Y12, Y12
+	VPMULHUW     Y8, Y12, Y12
+	VPMULHRSW    Y0, Y12, Y12
+	VPSLLW       $0x08, Y12, Y12
+	VPOR         Y12, Y14, Y12
+	VPOR         Y10, Y13, Y13
+	VPOR         Y9, Y12, Y12
+	VPUNPCKLWD   Y12, Y13, Y14
+	VPUNPCKHWD   Y12, Y13, Y12
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y12, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VPMOVZXWD  (SI), Y10
-	VPMOVZXWD  16(SI), Y12
-	VPSHUFB    Y9, Y10, Y11
-	VPSHUFB    Y9, Y12, Y13
-	VPSHUFB    Y8, Y10, Y10
-	VPMULLW    Y2, Y11, Y11
-	VPSHUFB    Y8, Y12, Y12
-	VPMULLW    Y2, Y13, Y13
-	VPMULLW    Y1, Y10, Y10
-	VPAND      Y7, Y11, Y11
-	VPMULLW    Y1, Y12, Y12
-	VPAND      Y7, Y13, Y13
-	VPAND      Y6, Y10, Y10
-	VPMULHUW   Y4, Y11, Y11
-	VPAND      Y6, Y12, Y12
-	VPMULHUW   Y4, Y13, Y13
-	VPMULHUW   Y3, Y10, Y10
-	VPMULHRSW  Y0, Y11, Y11
-	VPMULHUW   Y3, Y12, Y12
-	VPMULHRSW  Y0, Y13, Y13
-	VPMULHRSW  Y0, Y10, Y10
-	VPSLLW     $0x08, Y11, Y11
-	VPMULHRSW  Y0, Y12, Y12
-	VPSLLW     $0x08, Y13, Y13
-	VPOR       Y11, Y10, Y10
-	VPOR       Y13, Y12, Y11
-	VPOR       Y5, Y10, Y10
-	VPOR       Y5, Y11, Y11
-	VMOVNTPS   Y10, (DI)
-	VMOVNTPS   Y11, 32(DI)
-	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	ADDQ       $0x00000020, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+	VMOVUPS      (SI), Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VPMULLW      Y1, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPMULHUW     Y5, Y13, Y13
+	VPMULHRSW    Y0, Y13, Y13
+	VPMULLW      Y2, Y12, Y14
+	VPBROADCASTQ Params_Span+8(BX), Y15
+	VPAND        Y15, Y14, Y14
+	VPMULHUW     Y6, Y14, Y14
+	VPMULHRSW    Y0, Y14, Y14
+	VPSLLW       $0x08, Y14, Y14
+	VPOR         Y14, Y13, Y13
+	VPMULLW      Y3, Y12, Y14
+	VPBROADCASTQ Params_Span+16(BX), Y15
+	VPAND        Y15, Y14, Y14
+	VPMULHUW     Y7, Y14, Y14
+	VPMULHRSW    Y0, Y14, Y14
+	VPMULLW      Y4, Y12, Y12
+	VPBROADCASTQ Params_Span+24(BX), Y15
+	VPAND        Y15, Y12, Y12
+	VPMULHUW     Y8, Y12, Y12
+	VPMULHRSW    Y0, Y12, Y12
+	VPSLLW       $0x08, Y12, Y12
+	VPOR         Y12, Y14, Y12
+	VPOR         Y10, Y13, Y13
+	VPOR         Y9, Y12, Y12
+	VPUNPCKLWD   Y12, Y13, Y14
+	VPUNPCKHWD   Y12, Y13, Y12
+	VMOVNTPS     Y14, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VMOVUPS      32(SI), Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VPMULLW      Y1, Y12, Y13
+	VPAND        Y11, Y13, Y13
+	VPMULHUW     Y5, Y13, Y13
+	VPMULHRSW    Y0, Y13, Y13
+	VPMULLW      Y2, Y12, Y14
+	VPBROADCASTQ Params_Span+8(BX), Y15
+	VPAND        Y15, Y14, Y14
+	VPMULHUW     Y6, Y14, Y14
+	VPMULHRSW    Y0, Y14, Y14
+	VPSLLW       $0x08, Y14, Y14
+	VPOR         Y14, Y13, Y13
+	VPMULLW      Y3, Y12, Y14
+	VPBROADCASTQ Params_Span+16(BX), Y15
+	VPAND        Y15, Y14, Y14
+	VPMULHUW     Y7, Y14, Y14
+	VPMULHRSW    Y0, Y14, Y14
+	VPMULLW      Y4, Y12, Y12
+	VPBROADCASTQ Params_Span+24(BX), Y15
+	VPAND        Y15, Y12, Y12
+	VPMULHUW     Y8, Y12, Y12
+	VPMULHRSW    Y0, Y12, Y12
+	VPSLLW       $0x08, Y12, Y12
+	VPOR         Y12, Y14, Y12
+	VPOR         Y10, Y13, Y13
+	VPOR         Y9, Y12, Y12
+	VPUNPCKLWD   Y12, Y13, Y14
+	VPUNPCKHWD   Y12, Y13, Y12
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y12, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unpackShortWithoutFlipAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·unpackShortWithoutFlipAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ literals<>+832(SB), Y0
+	VPBROADCASTQ Params_Align+0(BX), Y1
+	VPBROADCASTQ Params_Align+8(BX), Y2
+	VPBROADCASTQ Params_Align+16(BX), Y3
+	VPBROADCASTQ Params_Factor+0(BX), Y4
+	VPBROADCASTQ Params_Factor+8(BX), Y5
+	VPBROADCASTQ Params_Factor+16(BX), Y6
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VPERMQ       $0xd8, Y7, Y7
+	VPERMQ       $0xd8, Y8, Y12
+	VPMULLW      Y2, Y7, Y10
+	VPBROADCASTQ Params_Span+8(BX), Y11
+	VPMULLW      Y2, Y12, Y13
+	VPBROADCASTQ Params_Span+8(BX), Y14
+	VPMULLW      Y1, Y7, Y8
+	VPBROADCASTQ Params_Span+0(BX), Y9
+	VPAND        Y11, Y10, Y10
+	VPMULLW      Y1, Y12, Y11
+	VPBROADCASTQ Params_Span+0(BX), Y15
+	VPAND        Y14, Y13, Y13
+	VPAND        Y9, Y8, Y8
+	VPMULHUW     Y5, Y10, Y9
+	VPMULLW      Y3, Y7, Y7
+	VPBROADCASTQ Params_Span+16(BX), Y10
+	VPAND        Y15, Y11, Y11
+	VPMULHUW     Y5, Y13, Y13
+	VPMULLW      Y3, Y12, Y12
+	VPBROADCASTQ Params_Span+16(BX), Y14
+	VPMULHUW     Y4, Y8, Y8
+	VPMULHRSW    Y0, Y9, Y9
+	VPAND        Y10, Y7, Y7
+	VPMULHUW     Y4, Y11, Y10
+	VPMULHRSW    Y0, Y13, Y11
+	VPAND        Y14, Y12, Y12
+	VPMULHRSW    Y0, Y8, Y8
+	VPSLLW       $0x08, Y9, Y9
+	VPMULHUW     Y6, Y7, Y7
+	VPMULHRSW    Y0, Y10, Y10
+	VPSLLW       $0x08, Y11, Y11
+	VPMULHUW     Y6, Y12, Y12
+	VPOR         Y9, Y8, Y8
+	VPMULHRSW    Y0, Y7, Y7
+	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPBROADCASTQ Params_High+0(BX), Y13
+	VPOR         Y11, Y10, Y10
+	VPMULHRSW    Y0, Y12, Y11
+	VPBROADCASTQ Params_Low+0(BX), Y12
+	VPBROADCASTQ Params_High+0(BX), Y14
+	VPOR         Y9, Y8, Y8
+	VPOR         Y13, Y7, Y7
+	VPOR         Y12, Y10, Y9
+	VPOR         Y14, Y11, Y11
+	VPUNPCKLWD   Y7, Y8, Y10
+	VPUNPCKHWD   Y7, Y8, Y7
+	VPUNPCKLWD   Y11, Y9, Y8
+	VPUNPCKHWD   Y11, Y9, Y9
+	VMOVUPS      Y10, (DI)
+	VMOVUPS      Y7, 32(DI)
+	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y9, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VPERMQ       $0xd8, Y7, Y7
+	VPERMQ       $0xd8, Y8, Y12
+	VPMULLW      Y2, Y7, Y10
+	VPBROADCASTQ Params_Span+8(BX), Y11
+	VPMULLW      Y2, Y12, Y13
+	VPBROADCASTQ Params_Span+8(BX), Y14
+	VPMULLW      Y1, Y7, Y8
+	VPBROADCASTQ Params_Span+0(BX), Y9
+	VPAND        Y11, Y10, Y10
+	VPMULLW      Y1, Y12, Y11
+	VPBROADCASTQ Params_Span+0(BX), Y15
+	VPAND        Y14, Y13, Y13
+	VPAND        Y9, Y8, Y8
+	VPMULHUW     Y5, Y10, Y9
+	VPMULLW      Y3, Y7, Y7
+	VPBROADCASTQ Params_Span+16(BX), Y10
+	VPAND        Y15, Y11, Y11
+	VPMULHUW     Y5, Y13, Y13
+	VPMULLW      Y3, Y12, Y12
+	VPBROADCASTQ Params_Span+16(BX), Y14
+	VPMULHUW     Y4, Y8, Y8
+	VPMULHRSW    Y0, Y9, Y9
+	VPAND        Y10, Y7, Y7
+	VPMULHUW     Y4, Y11, Y10
+	VPMULHRSW    Y0, Y13, Y11
+	VPAND        Y14, Y12, Y12
+	VPMULHRSW    Y0, Y8, Y8
+	VPSLLW       $0x08, Y9, Y9
+	VPMULHUW     Y6, Y7, Y7
+	VPMULHRSW    Y0, Y10, Y10
+	VPSLLW       $0x08, Y11, Y11
+	VPMULHUW     Y6, Y12, Y12
+	VPOR         Y9, Y8, Y8
+	VPMULHRSW    Y0, Y7, Y7
+	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPBROADCASTQ Params_High+0(BX), Y13
+	VPOR         Y11, Y10, Y10
+	VPMULHRSW    Y0, Y12, Y11
+	VPBROADCASTQ Params_Low+0(BX), Y12
+	VPBROADCASTQ Params_High+0(BX), Y14
+	VPOR         Y9, Y8, Y8
+	VPOR         Y13, Y7, Y7
+	VPOR         Y12, Y10, Y9
+	VPOR         Y14, Y11, Y11
+	VPUNPCKLWD   Y7, Y8, Y10
+	VPUNPCKHWD   Y7, Y8, Y7
+	VPUNPCKLWD   Y11, Y9, Y8
+	VPUNPCKHWD   Y11, Y9, Y9
+	VMOVNTPS     Y10, (DI)
+	VMOVNTPS     Y7, 32(DI)
+	VMOVNTPS     Y8, 64(DI)
+	VMOVNTPS     Y9, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   2048(SI)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12416,60 +12638,80 @@ stream:
 // func packShortAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·packShortAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Fill+0(BX), $0x00
+	JNE  general
+	JMP  ·packShortWithoutFillAVX2+0(SB)
+
+general:
 	MOVQ           call_operand+0(AX), DI
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	VPBROADCASTQ   literals<>+840(SB), Y0
-	VPBROADCASTQ   Params_Align+0(BX), Y1
-	VPBROADCASTQ   Params_Align+8(BX), Y2
-	VPBROADCASTQ   Params_Factor+0(BX), Y3
-	VPBROADCASTQ   Params_Factor+8(BX), Y4
-	VPBROADCASTQ   Params_Fill+0(BX), Y5
-	VPBROADCASTQ   Params_PutShift+0(BX), Y6
-	VBROADCASTI128 Params_Table+0(BX), Y7
-	VBROADCASTI128 Params_Table+16(BX), Y8
+	VPBROADCASTQ   Params_Align+0(BX), Y0
+	VPBROADCASTQ   Params_Align+8(BX), Y1
+	VPBROADCASTQ   Params_Factor+0(BX), Y2
+	VPBROADCASTQ   Params_Factor+8(BX), Y3
+	VPBROADCASTQ   Params_Fill+0(BX), Y4
+	VPBROADCASTQ   Params_PutShift+0(BX), Y5
+	VBROADCASTI128 Params_Table+0(BX), Y6
+	VBROADCASTI128 Params_Table+16(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS    (SI), Y9
-	VMOVUPS    32(SI), Y11
-	VPSHUFB    Y8, Y9, Y10
-	VPSHUFB    Y8, Y11, Y12
-	VPSHUFB    Y7, Y9, Y9
-	VPMULHUW   Y4, Y10, Y10
-	VPSHUFB    Y7, Y11, Y11
-	VPMULHUW   Y4, Y12, Y12
-	VPMULHUW   Y3, Y9, Y9
-	VPADDW     Y0, Y10, Y10
-	VPMULHUW   Y3, Y11, Y11
-	VPADDW     Y0, Y12, Y12
-	VPADDW     Y0, Y9, Y9
-	VPSRLW     $0x06, Y10, Y10
-	VPADDW     Y0, Y11, Y11
-	VPSRLW     $0x06, Y12, Y12
-	VPSRLW     $0x06, Y9, Y9
-	VPMADDWD   Y2, Y10, Y10
-	VPSRLW     $0x06, Y11, Y11
-	VPMADDWD   Y2, Y12, Y12
+	VMOVUPS    (SI), Y8
+	VMOVUPS    32(SI), Y10
+	VMOVUPS    64(SI), Y12
+	VMOVUPS    96(SI), Y14
+	VPSHUFB    Y7, Y8, Y9
+	VPSHUFB    Y7, Y10, Y11
+	VPSHUFB    Y7, Y12, Y13
+	VPSHUFB    Y7, Y14, Y15
+	VPSHUFB    Y6, Y8, Y8
+	VPMULHRSW  Y3, Y9, Y9
+	VPSHUFB    Y6, Y10, Y10
+	VPMULHRSW  Y3, Y11, Y11
+	VPSHUFB    Y6, Y12, Y12
+	VPMULHRSW  Y3, Y13, Y13
+	VPSHUFB    Y6, Y14, Y14
+	VPMULHRSW  Y3, Y15, Y15
+	VPMULHRSW  Y2, Y8, Y8
 	VPMADDWD   Y1, Y9, Y9
-	VPSLLD     X6, Y10, Y10
+	VPMULHRSW  Y2, Y10, Y10
 	VPMADDWD   Y1, Y11, Y11
-	VPSLLD     X6, Y12, Y12
-	VPOR       Y10, Y9, Y9
-	VPOR       Y12, Y11, Y10
-	VPOR       Y5, Y9, Y9
-	VPOR       Y5, Y10, Y10
-	VPACKUSDW  Y10, Y9, Y9
+	VPMULHRSW  Y2, Y12, Y12
+	VPMADDWD   Y1, Y13, Y13
+	VPMULHRSW  Y2, Y14, Y14
+	VPMADDWD   Y1, Y15, Y15
+	VPMADDWD   Y0, Y8, Y8
+	VPSLLD     X5, Y9, Y9
+	VPMADDWD   Y0, Y10, Y10
+	VPSLLD     X5, Y11, Y11
+	VPMADDWD   Y0, Y12, Y12
+	VPSLLD     X5, Y13, Y13
+	VPMADDWD   Y0, Y14, Y14
+	VPSLLD     X5, Y15, Y15
+	VPOR       Y9, Y8, Y8
+	VPOR       Y11, Y10, Y9
+	VPOR       Y13, Y12, Y10
+	VPOR       Y15, Y14, Y11
+	VPOR       Y4, Y8, Y8
+	VPOR       Y4, Y9, Y9
+	VPOR       Y4, Y10, Y10
+	VPOR       Y4, Y11, Y11
+	VPACKUSDW  Y9, Y8, Y8
+	VPACKUSDW  Y11, Y10, Y9
+	VPERMQ     $0xd8, Y8, Y8
 	VPERMQ     $0xd8, Y9, Y9
-	VMOVUPS    Y9, (DI)
-	ADDQ       $0x00000020, DI
+	VMOVUPS    Y8, (DI)
+	VMOVUPS    Y9, 32(DI)
+	ADDQ       $0x00000040, DI
 	PREFETCHT0 2048(SI)
-	ADDQ       $0x00000040, SI
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
 	XORL       AX, AX
@@ -12479,40 +12721,185 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Y9
-	VMOVUPS    32(SI), Y11
-	VPSHUFB    Y8, Y9, Y10
-	VPSHUFB    Y8, Y11, Y12
-	VPSHUFB    Y7, Y9, Y9
-	VPMULHUW   Y4, Y10, Y10
-	VPSHUFB    Y7, Y11, Y11
-	VPMULHUW   Y4, Y12, Y12
-	VPMULHUW   Y3, Y9, Y9
-	VPADDW     Y0, Y10, Y10
-	VPMULHUW   Y3, Y11, Y11
-	VPADDW     Y0, Y12, Y12
-	VPADDW     Y0, Y9, Y9
-	VPSRLW     $0x06, Y10, Y10
-	VPADDW     Y0, Y11, Y11
-	VPSRLW     $0x06, Y12, Y12
-	VPSRLW     $0x06, Y9, Y9
-	VPMADDWD   Y2, Y10, Y10
-	VPSRLW     $0x06, Y11, Y11
-	VPMADDWD   Y2, Y12, Y12
+	VMOVUPS    (SI), Y8
+	VMOVUPS    32(SI), Y10
+	VMOVUPS    64(SI), Y12
+	VMOVUPS    96(SI), Y14
+	VPSHUFB    Y7, Y8, Y9
+	VPSHUFB    Y7, Y10, Y11
+	VPSHUFB    Y7, Y12, Y13
+	VPSHUFB    Y7, Y14, Y15
+	VPSHUFB    Y6, Y8, Y8
+	VPMULHRSW  Y3, Y9, Y9
+	VPSHUFB    Y6, Y10, Y10
+	VPMULHRSW  Y3, Y11, Y11
+	VPSHUFB    Y6, Y12, Y12
+	VPMULHRSW  Y3, Y13, Y13
+	VPSHUFB    Y6, Y14, Y14
+	VPMULHRSW  Y3, Y15, Y15
+	VPMULHRSW  Y2, Y8, Y8
 	VPMADDWD   Y1, Y9, Y9
-	VPSLLD     X6, Y10, Y10
+	VPMULHRSW  Y2, Y10, Y10
 	VPMADDWD   Y1, Y11, Y11
-	VPSLLD     X6, Y12, Y12
-	VPOR       Y10, Y9, Y9
-	VPOR       Y12, Y11, Y10
-	VPOR       Y5, Y9, Y9
-	VPOR       Y5, Y10, Y10
-	VPACKUSDW  Y10, Y9, Y9
+	VPMULHRSW  Y2, Y12, Y12
+	VPMADDWD   Y1, Y13, Y13
+	VPMULHRSW  Y2, Y14, Y14
+	VPMADDWD   Y1, Y15, Y15
+	VPMADDWD   Y0, Y8, Y8
+	VPSLLD     X5, Y9, Y9
+	VPMADDWD   Y0, Y10, Y10
+	VPSLLD     X5, Y11, Y11
+	VPMADDWD   Y0, Y12, Y12
+	VPSLLD     X5, Y13, Y13
+	VPMADDWD   Y0, Y14, Y14
+	VPSLLD     X5, Y15, Y15
+	VPOR       Y9, Y8, Y8
+	VPOR       Y11, Y10, Y9
+	VPOR       Y13, Y12, Y10
+	VPOR       Y15, Y14, Y11
+	VPOR       Y4, Y8, Y8
+	VPOR       Y4, Y9, Y9
+	VPOR       Y4, Y10, Y10
+	VPOR       Y4, Y11, Y11
+	VPACKUSDW  Y9, Y8, Y8
+	VPACKUSDW  Y11, Y10, Y9
+	VPERMQ     $0xd8, Y8, Y8
 	VPERMQ     $0xd8, Y9, Y9
-	VMOVNTPS   Y9, (DI)
-	ADDQ       $0x00000020, DI
+	VMOVNTPS   Y8, (DI)
+	VMOVNTPS   Y9, 32(DI)
+	ADDQ       $0x00000040, DI
 	PREFETCHT0 2048(SI)
-	ADDQ       $0x00000040, SI
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func packShortWithoutFillAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·packShortWithoutFillAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   Params_Align+0(BX), Y0
+	VPBROADCASTQ   Params_Align+8(BX), Y1
+	VPBROADCASTQ   Params_Factor+0(BX), Y2
+	VPBROADCASTQ   Params_Factor+8(BX), Y3
+	VPBROADCASTQ   Params_PutShift+0(BX), Y4
+	VBROADCASTI128 Params_Table+0(BX), Y5
+	VBROADCASTI128 Params_Table+16(BX), Y6
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS    (SI), Y7
+	VMOVUPS    32(SI), Y9
+	VMOVUPS    64(SI), Y11
+	VMOVUPS    96(SI), Y13
+	VPSHUFB    Y6, Y7, Y8
+	VPSHUFB    Y6, Y9, Y10
+	VPSHUFB    Y6, Y11, Y12
+	VPSHUFB    Y6, Y13, Y14
+	VPSHUFB    Y5, Y7, Y7
+	VPMULHRSW  Y3, Y8, Y8
+	VPSHUFB    Y5, Y9, Y9
+	VPMULHRSW  Y3, Y10, Y10
+	VPSHUFB    Y5, Y11, Y11
+	VPMULHRSW  Y3, Y12, Y12
+	VPSHUFB    Y5, Y13, Y13
+	VPMULHRSW  Y3, Y14, Y14
+	VPMULHRSW  Y2, Y7, Y7
+	VPMADDWD   Y1, Y8, Y8
+	VPMULHRSW  Y2, Y9, Y9
+	VPMADDWD   Y1, Y10, Y10
+	VPMULHRSW  Y2, Y11, Y11
+	VPMADDWD   Y1, Y12, Y12
+	VPMULHRSW  Y2, Y13, Y13
+	VPMADDWD   Y1, Y14, Y14
+	VPMADDWD   Y0, Y7, Y7
+	VPSLLD     X4, Y8, Y8
+	VPMADDWD   Y0, Y9, Y9
+	VPSLLD     X4, Y10, Y10
+	VPMADDWD   Y0, Y11, Y11
+	VPSLLD     X4, Y12, Y12
+	VPMADDWD   Y0, Y13, Y13
+	VPSLLD     X4, Y14, Y14
+	VPOR       Y8, Y7, Y7
+	VPOR       Y10, Y9, Y8
+	VPOR       Y12, Y11, Y9
+	VPOR       Y14, Y13, Y10
+	VPACKUSDW  Y8, Y7, Y7
+	VPACKUSDW  Y10, Y9, Y8
+	VPERMQ     $0xd8, Y7, Y7
+	VPERMQ     $0xd8, Y8, Y8
+	VMOVUPS    Y7, (DI)
+	VMOVUPS    Y8, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y7
+	VMOVUPS    32(SI), Y9
+	VMOVUPS    64(SI), Y11
+	VMOVUPS    96(SI), Y13
+	VPSHUFB    Y6, Y7, Y8
+	VPSHUFB    Y6, Y9, Y10
+	VPSHUFB    Y6, Y11, Y12
+	VPSHUFB    Y6, Y13, Y14
+	VPSHUFB    Y5, Y7, Y7
+	VPMULHRSW  Y3, Y8, Y8
+	VPSHUFB    Y5, Y9, Y9
+	VPMULHRSW  Y3, Y10, Y10
+	VPSHUFB    Y5, Y11, Y11
+	VPMULHRSW  Y3, Y12, Y12
+	VPSHUFB    Y5, Y13, Y13
+	VPMULHRSW  Y3, Y14, Y14
+	VPMULHRSW  Y2, Y7, Y7
+	VPMADDWD   Y1, Y8, Y8
+	VPMULHRSW  Y2, Y9, Y9
+	VPMADDWD   Y1, Y10, Y10
+	VPMULHRSW  Y2, Y11, Y11
+	VPMADDWD   Y1, Y12, Y12
+	VPMULHRSW  Y2, Y13, Y13
+	VPMADDWD   Y1, Y14, Y14
+	VPMADDWD   Y0, Y7, Y7
+	VPSLLD     X4, Y8, Y8
+	VPMADDWD   Y0, Y9, Y9
+	VPSLLD     X4, Y10, Y10
+	VPMADDWD   Y0, Y11, Y11
+	VPSLLD     X4, Y12, Y12
+	VPMADDWD   Y0, Y13, Y13
+	VPSLLD     X4, Y14, Y14
+	VPOR       Y8, Y7, Y7
+	VPOR       Y10, Y9, Y8
+	VPOR       Y12, Y11, Y9
+	VPOR       Y14, Y13, Y10
+	VPACKUSDW  Y8, Y7, Y7
+	VPACKUSDW  Y10, Y9, Y8
+	VPERMQ     $0xd8, Y7, Y7
+	VPERMQ     $0xd8, Y8, Y8
+	VMOVNTPS   Y7, (DI)
+	VMOVNTPS   Y8, 32(DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
 	XORL       AX, AX
@@ -12523,8 +12910,13 @@ stream:
 // func packWordAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·packWordAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Fill+0(BX), $0x00
+	JNE  general
+	JMP  ·packWordWithoutFillAVX2+0(SB)
+
+general:
 	MOVQ           call_operand+0(AX), DI
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
@@ -12691,6 +13083,164 @@ stream:
 	JB             stream
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func packWordWithoutFillAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	VPBROADCASTQ   literals<>+840(SB), Y0
+	VPBROADCASTQ   Params_Align+0(BX), Y1
+	VPBROADCASTQ   Params_Align+8(BX), Y2
+	VPBROADCASTQ   Params_Factor+0(BX), Y3
+	VPBROADCASTQ   Params_Factor+8(BX), Y4
+	VPBROADCASTQ   Params_PutShift+0(BX), Y5
+	VBROADCASTI128 Params_Table+0(BX), Y6
+	VBROADCASTI128 Params_Table+16(BX), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS    (SI), Y8
+	VMOVUPS    32(SI), Y10
+	VMOVUPS    64(SI), Y12
+	VMOVUPS    96(SI), Y14
+	VPSHUFB    Y7, Y8, Y9
+	VPSHUFB    Y7, Y10, Y11
+	VPSHUFB    Y7, Y12, Y13
+	VPSHUFB    Y7, Y14, Y15
+	VPSHUFB    Y6, Y8, Y8
+	VPMULHUW   Y4, Y9, Y9
+	VPSHUFB    Y6, Y10, Y10
+	VPMULHUW   Y4, Y11, Y11
+	VPSHUFB    Y6, Y12, Y12
+	VPMULHUW   Y4, Y13, Y13
+	VPSHUFB    Y6, Y14, Y14
+	VPMULHUW   Y4, Y15, Y15
+	VPMULHUW   Y3, Y8, Y8
+	VPADDW     Y0, Y9, Y9
+	VPMULHUW   Y3, Y10, Y10
+	VPADDW     Y0, Y11, Y11
+	VPMULHUW   Y3, Y12, Y12
+	VPADDW     Y0, Y13, Y13
+	VPMULHUW   Y3, Y14, Y14
+	VPADDW     Y0, Y15, Y15
+	VPADDW     Y0, Y8, Y8
+	VPSRLW     $0x06, Y9, Y9
+	VPADDW     Y0, Y10, Y10
+	VPSRLW     $0x06, Y11, Y11
+	VPADDW     Y0, Y12, Y12
+	VPSRLW     $0x06, Y13, Y13
+	VPADDW     Y0, Y14, Y14
+	VPSRLW     $0x06, Y15, Y15
+	VPSRLW     $0x06, Y8, Y8
+	VPMADDWD   Y2, Y9, Y9
+	VPSRLW     $0x06, Y10, Y10
+	VPMADDWD   Y2, Y11, Y11
+	VPSRLW     $0x06, Y12, Y12
+	VPMADDWD   Y2, Y13, Y13
+	VPSRLW     $0x06, Y14, Y14
+	VPMADDWD   Y2, Y15, Y15
+	VPMADDWD   Y1, Y8, Y8
+	VPSLLD     X5, Y9, Y9
+	VPMADDWD   Y1, Y10, Y10
+	VPSLLD     X5, Y11, Y11
+	VPMADDWD   Y1, Y12, Y12
+	VPSLLD     X5, Y13, Y13
+	VPMADDWD   Y1, Y14, Y14
+	VPSLLD     X5, Y15, Y15
+	VPOR       Y9, Y8, Y8
+	VPOR       Y11, Y10, Y9
+	VPOR       Y13, Y12, Y10
+	VPOR       Y15, Y14, Y11
+	VMOVUPS    Y8, (DI)
+	VMOVUPS    Y9, 32(DI)
+	VMOVUPS    Y10, 64(DI)
+	VMOVUPS    Y11, 96(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y8
+	VMOVUPS    32(SI), Y10
+	VMOVUPS    64(SI), Y12
+	VMOVUPS    96(SI), Y14
+	VPSHUFB    Y7, Y8, Y9
+	VPSHUFB    Y7, Y10, Y11
+	VPSHUFB    Y7, Y12, Y13
+	VPSHUFB    Y7, Y14, Y15
+	VPSHUFB    Y6, Y8, Y8
+	VPMULHUW   Y4, Y9, Y9
+	VPSHUFB    Y6, Y10, Y10
+	VPMULHUW   Y4, Y11, Y11
+	VPSHUFB    Y6, Y12, Y12
+	VPMULHUW   Y4, Y13, Y13
+	VPSHUFB    Y6, Y14, Y14
+	VPMULHUW   Y4, Y15, Y15
+	VPMULHUW   Y3, Y8, Y8
+	VPADDW     Y0, Y9, Y9
+	VPMULHUW   Y3, Y10, Y10
+	VPADDW     Y0, Y11, Y11
+	VPMULHUW   Y3, Y12, Y12
+	VPADDW     Y0, Y13, Y13
+	VPMULHUW   Y3, Y14, Y14
+	VPADDW     Y0, Y15, Y15
+	VPADDW     Y0, Y8, Y8
+	VPSRLW     $0x06, Y9, Y9
+	VPADDW     Y0, Y10, Y10
+	VPSRLW     $0x06, Y11, Y11
+	VPADDW     Y0, Y12, Y12
+	VPSRLW     $0x06, Y13, Y13
+	VPADDW     Y0, Y14, Y14
+	VPSRLW     $0x06, Y15, Y15
+	VPSRLW     $0x06, Y8, Y8
+	VPMADDWD   Y2, Y9, Y9
+	VPSRLW     $0x06, Y10, Y10
+	VPMADDWD   Y2, Y11, Y11
+	VPSRLW     $0x06, Y12, Y12
+	VPMADDWD   Y2, Y13, Y13
+	VPSRLW     $0x06, Y14, Y14
+	VPMADDWD   Y2, Y15, Y15
+	VPMADDWD   Y1, Y8, Y8
+	VPSLLD     X5, Y9, Y9
+	VPMADDWD   Y1, Y10, Y10
+	VPSLLD     X5, Y11, Y11
+	VPMADDWD   Y1, Y12, Y12
+	VPSLLD     X5, Y13, Y13
+	VPMADDWD   Y1, Y14, Y14
+	VPSLLD     X5, Y15, Y15
+	VPOR       Y9, Y8, Y8
+	VPOR       Y11, Y10, Y9
+	VPOR       Y13, Y12, Y10
+	VPOR       Y15, Y14, Y11
+	VMOVNTPS   Y8, (DI)
+	VMOVNTPS   Y9, 32(DI)
+	VMOVNTPS   Y10, 64(DI)
+	VMOVNTPS   Y11, 96(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
 	VZEROUPPER
 	RET
 

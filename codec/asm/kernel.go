@@ -71,7 +71,8 @@ type Params struct {
 	Low, High, Limit              uint64
 	Scale, Residue, Offset        uint64
 	PutMask, PutShift, Keep, Fill uint64 // add a field to a word
-	Start, Span, Align, Factor    [2]uint64
+	Start                         [2]uint64
+	Span, Align, Factor           [4]uint64
 	Weight                        [6]uint64
 	Table                         [5][16]byte
 	Codes                         [2][128]byte // the low and high byte of what each float8 magnitude stands for

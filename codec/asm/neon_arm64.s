@@ -7148,7 +7148,7 @@ loop:
 	RET
 
 // A round takes 16 lanes and moves 96 bytes.
-TEXT ·unpackShortNEON(SB), NOSPLIT, $0-20
+TEXT unpackShortWithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -7156,100 +7156,199 @@ TEXT ·unpackShortNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
-	FMOVQ Params_Table+0(R7), F1
 	ADD $(Params_Align+0), R7, R10
-	VLD1R (R10), [V2.D2]
+	VLD1R (R10), [V0.D2]
 	ADD $(Params_Span+0), R7, R10
-	VLD1R (R10), [V3.D2]
+	VLD1R (R10), [V1.D2]
 	ADD $(Params_Factor+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	FMOVQ Params_Table+16(R7), F5
+	VLD1R (R10), [V2.D2]
 	ADD $(Params_Align+8), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(Params_Span+8), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(Params_Factor+8), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_Align+16), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(Params_Span+16), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(Params_Factor+16), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V9.D2]
+	ADD $(Params_High+0), R7, R10
+	VLD1R (R10), [V10.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F10, F11)
-	ZIP1_8H(12, 10, 0)
-	ZIP2_8H(10, 10, 0)
-	ZIP1_8H(13, 11, 0)
-	ZIP2_8H(11, 11, 0)
-	TBL_16B(14, 12, 1)
-	TBL_16B(12, 12, 5)
-	TBL_16B(15, 10, 1)
-	TBL_16B(10, 10, 5)
-	TBL_16B(16, 13, 1)
-	TBL_16B(13, 13, 5)
-	MUL_8H(14, 14, 2)
-	MUL_8H(12, 12, 6)
-	MUL_8H(15, 15, 2)
-	MUL_8H(10, 10, 6)
-	MUL_8H(16, 16, 2)
-	MUL_8H(13, 13, 6)
-	TBL_16B(17, 11, 1)
-	TBL_16B(11, 11, 5)
-	AND_16B(14, 14, 3)
-	AND_16B(12, 12, 7)
-	AND_16B(15, 15, 3)
-	AND_16B(10, 10, 7)
-	AND_16B(16, 16, 3)
-	AND_16B(13, 13, 7)
-	UMULL_8H(18, 14, 4)
-	UMULL2_8H(14, 14, 4)
-	UMULL_8H(19, 12, 8)
-	UMULL2_8H(12, 12, 8)
-	UMULL_8H(20, 15, 4)
-	UMULL2_8H(15, 15, 4)
-	UMULL_8H(21, 10, 8)
-	UMULL2_8H(10, 10, 8)
-	UMULL_8H(22, 16, 4)
-	UZP2_8H(14, 18, 14)
-	UMULL2_8H(16, 16, 4)
-	UZP2_8H(12, 19, 12)
-	UMULL_8H(18, 13, 8)
-	UZP2_8H(15, 20, 15)
-	UMULL2_8H(13, 13, 8)
-	SRSHR_8H(14, 14, 7)
-	UZP2_8H(10, 21, 10)
-	SRSHR_8H(12, 12, 7)
-	UZP2_8H(16, 22, 16)
-	SRSHR_8H(15, 15, 7)
-	MUL_8H(17, 17, 2)
+	FLDPQ 0(R1), (F11, F12)
+	MUL_8H(13, 11, 0)
+	MUL_8H(14, 11, 3)
 	MUL_8H(11, 11, 6)
-	SRSHR_8H(10, 10, 7)
-	SHL_8H(12, 12, 8)
-	SRSHR_8H(16, 16, 7)
-	UZP2_8H(13, 18, 13)
-	SHL_8H(10, 10, 8)
-	ORR_16B(12, 14, 12)
-	AND_16B(14, 17, 3)
-	SRSHR_8H(13, 13, 7)
+	MUL_8H(15, 12, 0)
+	MUL_8H(16, 12, 3)
+	MUL_8H(12, 12, 6)
+	AND_16B(13, 13, 1)
+	AND_16B(14, 14, 4)
 	AND_16B(11, 11, 7)
-	ORR_16B(10, 15, 10)
-	ORR_16B(12, 12, 9)
-	UMULL_8H(15, 14, 4)
-	SHL_8H(13, 13, 8)
-	UMULL2_8H(14, 14, 4)
-	UMULL_8H(17, 11, 8)
-	ORR_16B(10, 10, 9)
+	AND_16B(15, 15, 1)
+	AND_16B(16, 16, 4)
+	AND_16B(12, 12, 7)
+	UMULL_8H(17, 13, 2)
+	UMULL2_8H(13, 13, 2)
+	UMULL_8H(18, 14, 5)
+	UMULL2_8H(14, 14, 5)
+	UMULL_8H(19, 11, 8)
 	UMULL2_8H(11, 11, 8)
-	ORR_16B(13, 16, 13)
-	FSTPQ (F12, F10), 0(R0)
-	UZP2_8H(10, 15, 14)
-	ORR_16B(12, 13, 9)
-	UZP2_8H(11, 17, 11)
-	SRSHR_8H(10, 10, 7)
+	UMULL_8H(20, 15, 2)
+	UMULL2_8H(15, 15, 2)
+	UMULL_8H(21, 16, 5)
+	UZP2_8H(13, 17, 13)
+	UMULL2_8H(16, 16, 5)
+	UZP2_8H(14, 18, 14)
+	UMULL_8H(17, 12, 8)
+	UZP2_8H(11, 19, 11)
+	UMULL2_8H(12, 12, 8)
+	SRSHR_8H(13, 13, 7)
+	UZP2_8H(15, 20, 15)
+	SRSHR_8H(14, 14, 7)
+	UZP2_8H(16, 21, 16)
 	SRSHR_8H(11, 11, 7)
-	SHL_8H(11, 11, 8)
-	ORR_16B(10, 10, 11)
-	ORR_16B(10, 10, 9)
-	FSTPQ (F12, F10), 32(R0)
+	SRSHR_8H(15, 15, 7)
+	SHL_8H(14, 14, 8)
+	SRSHR_8H(16, 16, 7)
+	ORR_16B(11, 11, 10)
+	UZP2_8H(12, 17, 12)
+	ORR_16B(13, 13, 14)
+	SHL_8H(14, 16, 8)
+	SRSHR_8H(12, 12, 7)
+	ORR_16B(13, 13, 9)
+	ORR_16B(14, 15, 14)
+	ORR_16B(12, 12, 10)
+	ZIP1_8H(15, 13, 11)
+	ZIP2_8H(11, 13, 11)
+	ORR_16B(13, 14, 9)
+	FSTPQ (F15, F11), 0(R0)
+	ZIP1_8H(11, 13, 12)
+	ZIP2_8H(12, 13, 12)
+	FSTPQ (F11, F12), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·unpackShortNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Flip(R10), R10
+	CBNZ R10, general
+	JMP unpackShortWithoutFlipNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	ADD $(Params_Align+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(Params_Span+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Factor+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(Params_Align+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(Params_Span+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Factor+8), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_Align+16), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(Params_Span+16), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(Params_Factor+16), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(Params_Align+24), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(Params_Span+24), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(Params_Factor+24), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(Params_Low+0), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(Params_High+0), R7, R10
+	VLD1R (R10), [V13.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F14, F15)
+	MUL_8H(16, 14, 0)
+	MUL_8H(17, 14, 3)
+	MUL_8H(18, 14, 6)
+	MUL_8H(14, 14, 9)
+	MUL_8H(19, 15, 0)
+	MUL_8H(20, 15, 3)
+	MUL_8H(21, 15, 6)
+	MUL_8H(15, 15, 9)
+	AND_16B(16, 16, 1)
+	AND_16B(17, 17, 4)
+	AND_16B(18, 18, 7)
+	AND_16B(14, 14, 10)
+	AND_16B(19, 19, 1)
+	AND_16B(20, 20, 4)
+	UMULL_8H(22, 16, 2)
+	UMULL2_8H(16, 16, 2)
+	UMULL_8H(23, 17, 5)
+	UMULL2_8H(17, 17, 5)
+	UMULL_8H(24, 18, 8)
+	UMULL2_8H(18, 18, 8)
+	UMULL_8H(25, 14, 11)
+	UMULL2_8H(14, 14, 11)
+	UMULL_8H(26, 19, 2)
+	UZP2_8H(16, 22, 16)
+	UMULL2_8H(19, 19, 2)
+	UZP2_8H(17, 23, 17)
+	UMULL_8H(22, 20, 5)
+	UZP2_8H(18, 24, 18)
+	UMULL2_8H(20, 20, 5)
+	SRSHR_8H(16, 16, 7)
+	UZP2_8H(14, 25, 14)
+	SRSHR_8H(17, 17, 7)
+	UZP2_8H(19, 26, 19)
+	SRSHR_8H(18, 18, 7)
+	AND_16B(21, 21, 7)
+	AND_16B(15, 15, 10)
+	SRSHR_8H(14, 14, 7)
+	SHL_8H(17, 17, 8)
+	SRSHR_8H(19, 19, 7)
+	UZP2_8H(20, 22, 20)
+	UMULL_8H(22, 21, 8)
+	UMULL2_8H(21, 21, 8)
+	SHL_8H(14, 14, 8)
+	ORR_16B(16, 16, 17)
+	UMULL_8H(17, 15, 11)
+	SRSHR_8H(20, 20, 7)
+	UMULL2_8H(15, 15, 11)
+	ORR_16B(14, 18, 14)
+	ORR_16B(16, 16, 12)
+	UZP2_8H(18, 22, 21)
+	SHL_8H(20, 20, 8)
+	ORR_16B(14, 14, 13)
+	UZP2_8H(15, 17, 15)
+	SRSHR_8H(17, 18, 7)
+	ORR_16B(18, 19, 20)
+	ZIP1_8H(19, 16, 14)
+	ZIP2_8H(14, 16, 14)
+	SRSHR_8H(15, 15, 7)
+	ORR_16B(16, 18, 12)
+	FSTPQ (F19, F14), 0(R0)
+	SHL_8H(14, 15, 8)
+	ORR_16B(14, 17, 14)
+	ORR_16B(14, 14, 13)
+	ZIP1_8H(15, 16, 14)
+	ZIP2_8H(14, 16, 14)
+	FSTPQ (F15, F14), 32(R0)
 	ADD $64, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -7364,7 +7463,188 @@ loop:
 	RET
 
 // A round takes 16 lanes and moves 96 bytes.
+TEXT packShortWithoutFillNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ Params_Table+0(R7), F0
+	ADD $(Params_Factor+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Align+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ Params_Table+16(R7), F3
+	ADD $(Params_Factor+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Align+8), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_PutShift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	TBL_16B(11, 7, 0)
+	TBL_16B(7, 7, 3)
+	TBL_16B(12, 8, 0)
+	TBL_16B(8, 8, 3)
+	TBL_16B(13, 9, 0)
+	TBL_16B(9, 9, 3)
+	SQRDMULH_8H(11, 11, 1)
+	SQRDMULH_8H(7, 7, 4)
+	SQRDMULH_8H(12, 12, 1)
+	SQRDMULH_8H(8, 8, 4)
+	SQRDMULH_8H(13, 13, 1)
+	SQRDMULH_8H(9, 9, 4)
+	TBL_16B(14, 10, 0)
+	TBL_16B(10, 10, 3)
+	SMULL_8H(15, 11, 2)
+	SMULL2_8H(11, 11, 2)
+	SMULL_8H(16, 7, 5)
+	SMULL2_8H(7, 7, 5)
+	SMULL_8H(17, 12, 2)
+	SMULL2_8H(12, 12, 2)
+	SMULL_8H(18, 8, 5)
+	SMULL2_8H(8, 8, 5)
+	SMULL_8H(19, 13, 2)
+	ADDP_4S(11, 15, 11)
+	SMULL2_8H(13, 13, 2)
+	ADDP_4S(7, 16, 7)
+	SMULL_8H(15, 9, 5)
+	ADDP_4S(12, 17, 12)
+	SMULL2_8H(9, 9, 5)
+	ADDP_4S(8, 18, 8)
+	SQRDMULH_8H(14, 14, 1)
+	USHL_4S(7, 7, 6)
+	ADDP_4S(13, 19, 13)
+	SQRDMULH_8H(10, 10, 4)
+	USHL_4S(8, 8, 6)
+	ADDP_4S(9, 15, 9)
+	ORR_16B(7, 11, 7)
+	SMULL_8H(11, 14, 2)
+	SMULL2_8H(14, 14, 2)
+	ORR_16B(8, 12, 8)
+	USHL_4S(9, 9, 6)
+	SQXTUN_4S(7, 7)
+	SMULL_8H(12, 10, 5)
+	SMULL2_8H(10, 10, 5)
+	ADDP_4S(11, 11, 14)
+	ORR_16B(9, 13, 9)
+	SQXTUN2_4S(7, 8)
+	ADDP_4S(8, 12, 10)
+	SQXTUN_4S(9, 9)
+	USHL_4S(8, 8, 6)
+	ORR_16B(8, 11, 8)
+	SQXTUN2_4S(9, 8)
+	FSTPQ (F7, F9), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
 TEXT ·packShortNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Fill(R10), R10
+	CBNZ R10, general
+	JMP packShortWithoutFillNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ Params_Table+0(R7), F0
+	ADD $(Params_Factor+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Align+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ Params_Table+16(R7), F3
+	ADD $(Params_Factor+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(Params_Align+8), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(Params_PutShift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	ADD $(Params_Fill+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	TBL_16B(12, 8, 0)
+	TBL_16B(8, 8, 3)
+	TBL_16B(13, 9, 0)
+	TBL_16B(9, 9, 3)
+	TBL_16B(14, 10, 0)
+	TBL_16B(10, 10, 3)
+	SQRDMULH_8H(12, 12, 1)
+	SQRDMULH_8H(8, 8, 4)
+	SQRDMULH_8H(13, 13, 1)
+	SQRDMULH_8H(9, 9, 4)
+	SQRDMULH_8H(14, 14, 1)
+	SQRDMULH_8H(10, 10, 4)
+	TBL_16B(15, 11, 0)
+	TBL_16B(11, 11, 3)
+	SMULL_8H(16, 12, 2)
+	SMULL2_8H(12, 12, 2)
+	SMULL_8H(17, 8, 5)
+	SMULL2_8H(8, 8, 5)
+	SMULL_8H(18, 13, 2)
+	SMULL2_8H(13, 13, 2)
+	SMULL_8H(19, 9, 5)
+	SMULL2_8H(9, 9, 5)
+	SMULL_8H(20, 14, 2)
+	ADDP_4S(12, 16, 12)
+	SMULL2_8H(14, 14, 2)
+	ADDP_4S(8, 17, 8)
+	SMULL_8H(16, 10, 5)
+	ADDP_4S(13, 18, 13)
+	SMULL2_8H(10, 10, 5)
+	ADDP_4S(9, 19, 9)
+	SQRDMULH_8H(15, 15, 1)
+	USHL_4S(8, 8, 6)
+	ADDP_4S(14, 20, 14)
+	SQRDMULH_8H(11, 11, 4)
+	USHL_4S(9, 9, 6)
+	ADDP_4S(10, 16, 10)
+	ORR_16B(8, 12, 8)
+	SMULL_8H(12, 15, 2)
+	SMULL2_8H(15, 15, 2)
+	ORR_16B(9, 13, 9)
+	USHL_4S(10, 10, 6)
+	ORR_16B(8, 8, 7)
+	SMULL_8H(13, 11, 5)
+	SMULL2_8H(11, 11, 5)
+	ORR_16B(9, 9, 7)
+	ORR_16B(10, 14, 10)
+	SQXTUN_4S(8, 8)
+	ADDP_4S(12, 12, 15)
+	ADDP_4S(11, 13, 11)
+	ORR_16B(10, 10, 7)
+	SQXTUN2_4S(8, 9)
+	USHL_4S(9, 11, 6)
+	SQXTUN_4S(10, 10)
+	ORR_16B(9, 12, 9)
+	ORR_16B(9, 9, 7)
+	SQXTUN2_4S(10, 9)
+	FSTPQ (F8, F10), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 128 bytes.
+TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -7385,102 +7665,93 @@ TEXT ·packShortNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(Params_PutShift+0), R7, R10
 	VLD1R (R10), [V7.B16]
-	ADD $(Params_Fill+0), R7, R10
-	VLD1R (R10), [V8.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	TBL_16B(12, 8, 0)
+	TBL_16B(8, 8, 4)
 	TBL_16B(13, 9, 0)
 	TBL_16B(9, 9, 4)
 	TBL_16B(14, 10, 0)
 	TBL_16B(10, 10, 4)
-	TBL_16B(15, 11, 0)
-	TBL_16B(11, 11, 4)
-	UMULL_8H(16, 13, 1)
+	UMULL_8H(15, 12, 1)
+	UMULL2_8H(12, 12, 1)
+	UMULL_8H(16, 8, 5)
+	UMULL2_8H(8, 8, 5)
+	UMULL_8H(17, 13, 1)
 	UMULL2_8H(13, 13, 1)
-	UMULL_8H(17, 9, 5)
+	UMULL_8H(18, 9, 5)
 	UMULL2_8H(9, 9, 5)
-	UMULL_8H(18, 14, 1)
+	UMULL_8H(19, 14, 1)
+	UZP2_8H(12, 15, 12)
 	UMULL2_8H(14, 14, 1)
-	UMULL_8H(19, 10, 5)
+	UZP2_8H(8, 16, 8)
+	UMULL_8H(15, 10, 5)
+	UZP2_8H(13, 17, 13)
 	UMULL2_8H(10, 10, 5)
-	UMULL_8H(20, 15, 1)
-	UZP2_8H(13, 16, 13)
-	UMULL2_8H(15, 15, 1)
-	UZP2_8H(9, 17, 9)
-	UMULL_8H(16, 11, 5)
-	UZP2_8H(14, 18, 14)
-	UMULL2_8H(11, 11, 5)
-	ADD_8H(13, 13, 2)
-	UZP2_8H(10, 19, 10)
-	ADD_8H(9, 9, 2)
-	UZP2_8H(15, 20, 15)
-	ADD_8H(14, 14, 2)
-	TBL_16B(17, 12, 0)
-	USHR_8H(13, 13, 6)
-	ADD_8H(10, 10, 2)
-	USHR_8H(9, 9, 6)
-	ADD_8H(15, 15, 2)
-	USHR_8H(14, 14, 6)
-	UZP2_8H(11, 16, 11)
-	SMULL_8H(16, 13, 3)
-	SMULL2_8H(13, 13, 3)
-	SMULL_8H(18, 9, 6)
-	SMULL2_8H(9, 9, 6)
-	SMULL_8H(19, 14, 3)
-	SMULL2_8H(14, 14, 3)
-	USHR_8H(10, 10, 6)
-	USHR_8H(15, 15, 6)
-	ADD_8H(11, 11, 2)
-	ADDP_4S(13, 16, 13)
-	UMULL_8H(16, 17, 1)
-	ADDP_4S(9, 18, 9)
-	SMULL_8H(18, 10, 6)
-	ADDP_4S(14, 19, 14)
-	SMULL2_8H(10, 10, 6)
-	SMULL_8H(19, 15, 3)
-	SMULL2_8H(15, 15, 3)
-	USHL_4S(9, 9, 7)
-	USHR_8H(11, 11, 6)
-	UMULL2_8H(17, 17, 1)
-	TBL_16B(12, 12, 4)
-	ADDP_4S(10, 18, 10)
-	ORR_16B(9, 13, 9)
-	ADDP_4S(13, 19, 15)
-	SMULL_8H(15, 11, 6)
-	SMULL2_8H(11, 11, 6)
-	UZP2_8H(16, 16, 17)
-	USHL_4S(10, 10, 7)
-	ORR_16B(9, 9, 8)
-	UMULL_8H(17, 12, 5)
-	UMULL2_8H(12, 12, 5)
-	ADD_8H(16, 16, 2)
-	ORR_16B(10, 14, 10)
-	SQXTUN_4S(9, 9)
-	ADDP_4S(11, 15, 11)
-	USHR_8H(14, 16, 6)
-	ORR_16B(10, 10, 8)
-	UZP2_8H(12, 17, 12)
-	USHL_4S(11, 11, 7)
-	SMULL_8H(15, 14, 3)
-	SQXTUN2_4S(9, 10)
-	SMULL2_8H(10, 14, 3)
-	ORR_16B(11, 13, 11)
 	ADD_8H(12, 12, 2)
-	ORR_16B(11, 11, 8)
-	ADDP_4S(10, 15, 10)
+	UZP2_8H(9, 18, 9)
+	ADD_8H(8, 8, 2)
+	UZP2_8H(14, 19, 14)
+	ADD_8H(13, 13, 2)
+	TBL_16B(16, 11, 0)
 	USHR_8H(12, 12, 6)
-	SQXTUN_4S(11, 11)
-	SMULL_8H(13, 12, 6)
-	SMULL2_8H(12, 12, 6)
-	ADDP_4S(12, 13, 12)
-	USHL_4S(12, 12, 7)
-	ORR_16B(10, 10, 12)
-	ORR_16B(10, 10, 8)
-	SQXTUN2_4S(11, 10)
-	FSTPQ (F9, F11), 0(R0)
-	ADD $32, R0
+	ADD_8H(9, 9, 2)
+	USHR_8H(8, 8, 6)
+	ADD_8H(14, 14, 2)
+	USHR_8H(13, 13, 6)
+	UZP2_8H(10, 15, 10)
+	SMULL_8H(15, 12, 3)
+	SMULL2_8H(12, 12, 3)
+	SMULL_8H(17, 8, 6)
+	SMULL2_8H(8, 8, 6)
+	SMULL_8H(18, 13, 3)
+	SMULL2_8H(13, 13, 3)
+	USHR_8H(9, 9, 6)
+	USHR_8H(14, 14, 6)
+	ADD_8H(10, 10, 2)
+	ADDP_4S(12, 15, 12)
+	UMULL_8H(15, 16, 1)
+	ADDP_4S(8, 17, 8)
+	SMULL_8H(17, 9, 6)
+	ADDP_4S(13, 18, 13)
+	SMULL2_8H(9, 9, 6)
+	SMULL_8H(18, 14, 3)
+	SMULL2_8H(14, 14, 3)
+	USHL_4S(8, 8, 7)
+	USHR_8H(10, 10, 6)
+	UMULL2_8H(16, 16, 1)
+	TBL_16B(11, 11, 4)
+	ADDP_4S(9, 17, 9)
+	ORR_16B(8, 12, 8)
+	ADDP_4S(12, 18, 14)
+	SMULL_8H(14, 10, 6)
+	SMULL2_8H(10, 10, 6)
+	UZP2_8H(15, 15, 16)
+	USHL_4S(9, 9, 7)
+	UMULL_8H(16, 11, 5)
+	UMULL2_8H(11, 11, 5)
+	ADD_8H(15, 15, 2)
+	ORR_16B(9, 13, 9)
+	ADDP_4S(10, 14, 10)
+	UZP2_8H(11, 16, 11)
+	USHR_8H(13, 15, 6)
+	FSTPQ (F8, F9), 0(R0)
+	USHL_4S(8, 10, 7)
+	ADD_8H(9, 11, 2)
+	SMULL_8H(10, 13, 3)
+	SMULL2_8H(11, 13, 3)
+	ORR_16B(8, 12, 8)
+	USHR_8H(9, 9, 6)
+	ADDP_4S(10, 10, 11)
+	SMULL_8H(11, 9, 6)
+	SMULL2_8H(9, 9, 6)
+	ADDP_4S(9, 11, 9)
+	USHL_4S(9, 9, 7)
+	ORR_16B(9, 10, 9)
+	FSTPQ (F8, F9), 32(R0)
+	ADD $64, R0
 	ADD $64, R1
 	CMP R9, R0
 	BLO loop
@@ -7489,6 +7760,11 @@ loop:
 
 // A round takes 16 lanes and moves 128 bytes.
 TEXT ·packWordNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Fill(R10), R10
+	CBNZ R10, general
+	JMP packWordWithoutFillNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8

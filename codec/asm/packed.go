@@ -1,8 +1,8 @@
 package asm
 
 // The kernels here go between a word of unorm fields and four unorm8 bytes.
-// They handle four fields as two pairs of 16-bit lanes, and rescale with a
-// multiplier that is searched for and checked on every code.
+// They rescale in 16-bit lanes, with a multiplier that is searched for and
+// checked on every code. All but unpackShort take four fields as two pairs.
 
 // rescale rounds code·to/from, which is never a tie for odd from.
 func rescale(code, to, from uint64) uint64 { return (2*code*to + from) / (2 * from) }
@@ -27,6 +27,10 @@ func packLane(code, factor uint16) uint16 {
 	return (uint16(uint32(code)*257*uint32(factor)>>16) + 32) >> 6
 }
 
+func packShortLane(code, factor uint16) uint16 {
+	return uint16((uint32(code)*uint32(factor) + 1<<14) >> 15)
+}
+
 // setLane puts x into the first or second 16-bit lane of every word of param.
 func setLane(param *uint64, lane int, x uint64) { *param |= repeat(32, x<<(16*lane)) }
 
@@ -43,6 +47,7 @@ func pickBytes(table *[16]byte, lane, low, high int) {
 func UnpackUnorm(wordBits int, fields [4]Field, fill uint32) (Op, bool) {
 	op := Op{unpackShort.sized(16, wordBits), Params{Fill: repeat(32, uint64(fill))}}
 	p := &op.Params
+	p.Low, p.High, p.Flip = repeat(16, uint64(fill)), repeat(16, uint64(fill>>16)), uint64(fields[3].Bits)
 	for i, f := range fields {
 		if f.Bits == 0 {
 			continue
@@ -57,6 +62,10 @@ func UnpackUnorm(wordBits int, fields [4]Field, fill uint32) (Op, bool) {
 		})
 		if !ok {
 			return op, false
+		}
+		if wordBits == 16 {
+			p.Align[i], p.Span[i], p.Factor[i] = repeat(16, 1<<(spare-f.Shift)), repeat(16, f.Max()<<spare), repeat(16, factor)
+			continue
 		}
 		pickBytes(&p.Table[pair], lane, first, first+1)
 		setLane(&p.Align[pair], lane, 1<<up)
@@ -83,12 +92,16 @@ func PackUnorm(wordBits int, fields []PackedField, fill uint32) (Op, bool) {
 		if i == 2 {
 			p.PutShift = uint64(f.Shift)
 		}
-		factor, ok := findFactor(f.Max()<<6, f.Max(), 255, packLane)
+		guess, apply, high := f.Max()<<6, packLane, f.Byte
+		if wordBits == 16 {
+			guess, apply, high = f.Max()<<15/255, packShortLane, noByte
+		}
+		factor, ok := findFactor(guess, f.Max(), 255, apply)
 		up := uint64(f.Shift) - p.PutShift
-		if !ok || up > 14 {
+		if !ok || up > 14 || wordBits == 16 && f.Bits >= 8 {
 			return op, false
 		}
-		pickBytes(&p.Table[pair], lane, f.Byte, f.Byte)
+		pickBytes(&p.Table[pair], lane, f.Byte, high)
 		setLane(&p.Align[pair], lane, 1<<up)
 		setLane(&p.Factor[pair], lane, factor)
 	}
@@ -114,20 +127,44 @@ func (l packedLane) pack(bytes uint32) uint32 {
 	return uint32(packLane(uint16(bytes>>(l.firstBit&31))&0xff, l.factor)) * uint32(l.align)
 }
 
-func unpackGo[T uint16 | uint32](c *call, p *Params) uint32 {
-	a, b, d, e := p.packedLane(0, 0), p.packedLane(1, 0), p.packedLane(0, 1), p.packedLane(1, 1)
+func (l packedLane) packShort(bytes uint32) uint16 {
+	return packShortLane(uint16(bytes>>(l.firstBit&31))&0xff, l.factor) * l.align
+}
+
+func unpackShortGo(c *call, p *Params) uint32 {
+	field := func(i int) packedLane {
+		return packedLane{0, uint16(p.Align[i]), uint16(p.Span[i]), uint16(p.Factor[i])}
+	}
+	unpackWith[uint16](c, uint32(p.Fill), field(0), field(1), field(2), field(3))
+	return 0
+}
+
+func unpackWordGo(c *call, p *Params) uint32 {
+	unpackWith[uint32](c, uint32(p.Fill), p.packedLane(0, 0), p.packedLane(1, 0), p.packedLane(0, 1), p.packedLane(1, 1))
+	return 0
+}
+
+func unpackWith[T uint16 | uint32](c *call, fill uint32, a, b, d, e packedLane) {
 	for i := range words(c) {
 		word := uint32(get[T](c.operand[1], i))
-		put32(c.operand[0], i, a.unpack(word)|b.unpack(word)<<8|d.unpack(word)<<16|e.unpack(word)<<24|uint32(p.Fill))
+		put32(c.operand[0], i, a.unpack(word)|b.unpack(word)<<8|d.unpack(word)<<16|e.unpack(word)<<24|fill)
+	}
+}
+
+func packShortGo(c *call, p *Params) uint32 {
+	a, b, d, e := p.packedLane(0, 0), p.packedLane(0, 1), p.packedLane(1, 0), p.packedLane(1, 1)
+	for i := range len(c.operand[0]) / 2 {
+		x := get32(c.operand[1], i)
+		put16(c.operand[0], i, a.packShort(x)|b.packShort(x)|(d.packShort(x)|e.packShort(x))<<(p.PutShift&15)|uint16(p.Fill))
 	}
 	return 0
 }
 
-func packGo[T uint16 | uint32](c *call, p *Params) uint32 {
+func packWordGo(c *call, p *Params) uint32 {
 	a, b, d, e := p.packedLane(0, 0), p.packedLane(0, 1), p.packedLane(1, 0), p.packedLane(1, 1)
-	for i := range lanesIn[T](c.operand[0]) {
-		bytes := get32(c.operand[1], i)
-		put(c.operand[0], i, T(a.pack(bytes)|b.pack(bytes)|(d.pack(bytes)|e.pack(bytes))<<(p.PutShift&31)|uint32(p.Fill)))
+	for i := range words(c) {
+		x := get32(c.operand[1], i)
+		put32(c.operand[0], i, a.pack(x)|b.pack(x)|(d.pack(x)|e.pack(x))<<(p.PutShift&31)|uint32(p.Fill))
 	}
 	return 0
 }

@@ -175,17 +175,18 @@ func unorms(all *cases) {
 		all.op(asm.FloatToUnorm(pair.bits, pair.float), pair.float.Bits())
 	}
 	all.op(asm.NarrowUnorm(), 16)
-	for _, widths := range [][]int{{5, 6, 5}, {1, 5, 5, 5}, {10, 10, 10, 2}, {2, 10, 10, 10}} {
+	for _, widths := range [][]int{{5, 6, 5}, {1, 5, 5, 5}, {4, 4, 4, 4}, {10, 10, 10, 2}, {2, 10, 10, 10}} {
 		var unpacked [4]asm.Field
 		var packed []asm.PackedField
 		total := 0
 		for i, bits := range widths {
-			unpacked[3-i] = field(total, bits, false)
-			packed = append(packed, asm.PackedField{Field: unpacked[3-i], Byte: 3 - i})
+			at := len(widths) - 1 - i
+			unpacked[at] = field(total, bits, false)
+			packed = append(packed, asm.PackedField{Field: unpacked[at], Byte: at})
 			total += bits
 		}
 		unpack, unpackIsExact := asm.UnpackUnorm(total, unpacked, 1)
-		pack, packIsExact := asm.PackUnorm(total, packed, 1)
+		pack, packIsExact := asm.PackUnorm(total, packed, uint32(widths[0]&1))
 		if !unpackIsExact || !packIsExact {
 			panic(fmt.Sprint("no exact factors for ", widths))
 		}

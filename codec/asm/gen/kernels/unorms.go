@@ -15,9 +15,9 @@ func unorms() []v.Kernel {
 		kernel("floatToUnorm16", 16, func(p *v.Program) { storeUnorm(p, 16, func() v.Vec { return p.Load(src, v.F32) }) }),
 		kernel("halfToUnorm8", 8, func(p *v.Program) { storeUnorm(p, 8, func() v.Vec { return p.LoadHalves(src) }) }),
 		kernel("unorm16ToUnorm8", 8, unorm16ToUnorm8),
-		kernel("unpackShort", 32, func(p *v.Program) { p.Store(dst, unpackWord(p.LoadWide(src, 16, v.U32))) }),
+		kernel("unpackShort", 32, unpackShort),
 		kernel("unpackWord", 32, func(p *v.Program) { p.Store(dst, unpackWord(p.Load(src, v.U32))) }),
-		kernel("packShort", 16, func(p *v.Program) { p.Store(dst, narrow(16, func() v.Vec { return packWord(p) })) }),
+		kernel("packShort", 16, func(p *v.Program) { p.Store(dst, narrow(16, func() v.Vec { return packShort(p) })) }),
 		kernel("packWord", 32, func(p *v.Program) { p.Store(dst, packWord(p)) }),
 	}
 }
@@ -45,24 +45,52 @@ func unorm16ToUnorm8(p *v.Program) {
 	p.Store(dst, next().PackUnsigned(next()).Collect(2))
 }
 
-// unpackWord works on two fields of each pixel at a time, in 16-bit lanes. It
-// fetches the bytes around a field, multiplies it to the top of its lane, masks
-// it, and rescales it to a byte with seven bits to round away.
+// unpackField multiplies a field to the top of its 16-bit lane, masks it, and
+// rescales it to a byte with seven bits to round away.
+func unpackField(x v.Vec, i int) v.Vec {
+	top := x.Mul(v.Param("Align", i)).And(v.Param("Span", i))
+	return top.MulHigh(v.Param("Factor", i)).As(v.I16).MulRound(v.Lit(1 << 8))
+}
+
+// unpackShort gives each field a vector, and can skip a last byte that has none.
+func unpackShort(p *v.Program) {
+	x := p.Load(src, v.U16).Deal(2)
+	front, back := unpackField(x, 0).Or(unpackField(x, 1).Shl(8)), unpackField(x, 2)
+	if p.Uses("Flip") {
+		back = back.Or(unpackField(x, 3).Shl(8))
+	}
+	p.Store(dst, front.Or(v.Param("Low")).Zip(back.Or(v.Param("High")))...)
+}
+
+// unpackWord works on two fields of each pixel at a time, each in the two bytes
+// that hold it.
 func unpackWord(word v.Vec) v.Vec {
 	pair := func(i int) v.Vec {
-		top := word.As(v.U16).Shuffle(v.Table(i)).Mul(v.Param("Align", i)).And(v.Param("Span", i))
-		return top.MulHigh(v.Param("Factor", i)).As(v.I16).MulRound(v.Lit(1 << 8))
+		return unpackField(word.As(v.U16).Shuffle(v.Table(i)), i)
 	}
 	return pair(0).Or(pair(1).Shl(8)).Or(v.Param("Fill"))
 }
 
-// packWord doubles each byte into a 16-bit lane, rescales it with six bits to
-// round away, and joins neighbouring fields with a multiply-add.
+// packWord doubles each byte into a 16-bit lane and rescales it with six bits to
+// round away.
 func packWord(p *v.Program) v.Vec {
+	return joinFields(p, func(x v.Vec, factor v.Arg) v.Vec { return x.MulHigh(factor).Add(v.Lit(32)).Shr(6) })
+}
+
+// packShort has fields narrower than a byte, which one rounded product gives.
+func packShort(p *v.Program) v.Vec {
+	return joinFields(p, func(x v.Vec, factor v.Arg) v.Vec { return x.As(v.I16).MulRound(factor) })
+}
+
+// joinFields rescales two pairs of bytes, and joins each with a multiply-add.
+func joinFields(p *v.Program, rescale func(x v.Vec, factor v.Arg) v.Vec) v.Vec {
 	bytes := p.Load(src, v.U16)
 	pair := func(i int) v.Vec {
-		code := bytes.Shuffle(v.Table(i)).MulHigh(v.Param("Factor", i)).Add(v.Lit(32)).Shr(6)
-		return code.As(v.I16).MulAddPairs(v.Param("Align", i))
+		return rescale(bytes.Shuffle(v.Table(i)), v.Param("Factor", i)).As(v.I16).MulAddPairs(v.Param("Align", i))
 	}
-	return pair(0).Or(pair(1).ShlBy("PutShift")).Or(v.Param("Fill"))
+	word := pair(0).Or(pair(1).ShlBy("PutShift"))
+	if p.Uses("Fill") {
+		word = word.Or(v.Param("Fill"))
+	}
+	return word
 }

@@ -97,8 +97,25 @@ FORM uint packWord(PARAMS, uint bytes) {
 		(packLane(p, 1, 0, bytes) | packLane(p, 1, 1, bytes)) << (uint)p->PutShift | (uint)p->Fill;
 }
 
-FORM uint unpackShort(PARAMS, uint word) { return unpackWord(p, word); }
-FORM uint packShort(PARAMS, uint bytes) { return packWord(p, bytes); }
+FORM uint unpackShortField(PARAMS, int i, uint word) {
+	uint top = word * (ushort)p->Align[i] & (ushort)p->Span[i];
+	return ((top * (ushort)p->Factor[i] >> 16) + 64) >> 7 << 8 * i;
+}
+
+FORM uint unpackShort(PARAMS, uint word) {
+	return unpackShortField(p, 0, word) | unpackShortField(p, 1, word) | unpackShortField(p, 2, word) |
+		unpackShortField(p, 3, word) | (uint)p->Fill;
+}
+
+FORM uint packShortLane(PARAMS, int pair, int lane, uint bytes) {
+	uint code = bytes >> 8 * tableByte(p, pair, 2 * lane) & 0xff;
+	return ((code * PACKED(Factor) + (1 << 14)) >> 15) * PACKED(Align);
+}
+
+FORM uint packShort(PARAMS, uint bytes) {
+	return packShortLane(p, 0, 0, bytes) | packShortLane(p, 0, 1, bytes) |
+		(packShortLane(p, 1, 0, bytes) | packShortLane(p, 1, 1, bytes)) << (uint)p->PutShift | (uint)p->Fill;
+}
 
 // settleNaN gives a NaN result the sign and payload of the first argument.
 FORM uint settleNaN(float result, uint first) {
