@@ -16,6 +16,18 @@ type grid struct {
 	width                            int64
 }
 
+// mostBlocks returns how many scales a matrix of any length can use. More than
+// that mean a forgotten size, which would give elements the wrong scales.
+func (s *Scales) mostBlocks() int {
+	switch {
+	case s.BlockColumns == 0 && (s.Columns == 0 || s.BlockRows == 0):
+		return 1
+	case s.Columns > 0 && s.BlockRows == 0:
+		return (s.Columns-1)/s.BlockColumns + 1
+	}
+	return math.MaxInt
+}
+
 func (c conversion) checkScales(s Scales, n int) (grid, error) {
 	switch {
 	case c.from.Bits() > 32 || !c.to.IsFloat() || c.to == E8M0:
@@ -24,6 +36,10 @@ func (c conversion) checkScales(s Scales, n int) (grid, error) {
 		return grid{}, errors.New("the sizes and the offset of the scales must not be negative or above 2^62")
 	case min(c.from.Bits(), c.to.Bits()) < 8 && (s.Columns|s.BlockColumns|s.Offset)&1 != 0:
 		return grid{}, errors.New("the columns and the offset of the scales must be even, since a byte holds two e2m1")
+	case s.Columns == 0 && s.BlockRows > 1:
+		return grid{}, fmt.Errorf("the scales' blocks have %d rows, but a row has no length: set Columns", s.BlockRows)
+	case len(s.Values) > s.mostBlocks():
+		return grid{}, fmt.Errorf("there are %d scales, but these blocks can use only %d: set Columns, and BlockRows or BlockColumns", len(s.Values), s.mostBlocks())
 	case n == 0:
 		return grid{}, nil
 	}

@@ -18,7 +18,8 @@ import (
 //
 // Blocks at the edges are cropped. Runs of a multiple of 16 columns are fastest.
 type Scales struct {
-	// Values is a row-major grid, ⌈Columns/BlockColumns⌉ wide.
+	// Values is a row-major grid, ⌈Columns/BlockColumns⌉ wide. It may go on past
+	// the source, but values that no element could have are an error.
 	Values []float32
 	// Columns is the length of a row. With 0, everything is one row.
 	Columns int

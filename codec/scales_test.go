@@ -84,6 +84,11 @@ func TestBadScales(t *testing.T) {
 		"need 4":   {Values: make([]float32, 3), Columns: 8, BlockRows: 1, BlockColumns: 4},
 		"negative": {Values: []float32{1}, BlockRows: -1},
 		"even":     {Values: []float32{1}, Offset: 1},
+
+		"2 scales, but these blocks can use only 1": {Values: make([]float32, 2), Columns: 8},
+		"3 scales, but these blocks can use only 1": {Values: make([]float32, 3), BlockRows: 1},
+		"4 scales, but these blocks can use only 2": {Values: make([]float32, 4), Columns: 8, BlockColumns: 4},
+		"a row has no length":                       {Values: make([]float32, 4), BlockRows: 2, BlockColumns: 4},
 	} {
 		_, err := c.Dequantize(make([]byte, 64), make([]byte, 8), s)
 		assert.ErrorContains(t, err, message)

@@ -25,11 +25,20 @@ func scaleOf(s codec.Scales, i int) float32 {
 	return s.Values[row/blockRows*((columns+blockColumns-1)/blockColumns)+column/blockColumns]
 }
 
-// CheckScaled is [Check] for Dequantize, or for Quantize if divide is set.
+// CheckScaled is [Check] for Dequantize, or for Quantize if divide is set. It
+// drops the values that a grid of one row has to spare.
 func CheckScaled(tb testing.TB, to, from codec.Format, option codec.Option, src []byte, s codec.Scales, divide bool) {
 	tb.Helper()
 	c, err := codec.NewConverter(to, from, option)
 	require.NoError(tb, err)
+	if s.Columns == 0 {
+		s.BlockRows = 0
+	}
+	if s.BlockRows == 0 && s.BlockColumns == 0 {
+		s.Values = s.Values[:1]
+	} else if s.BlockRows == 0 && s.Columns > 0 {
+		s.Values = s.Values[:(s.Columns+s.BlockColumns-1)/s.BlockColumns]
+	}
 	n := 8 * len(src) / from.Bits()
 	var want []uint64
 	for i := range n {
