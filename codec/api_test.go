@@ -116,7 +116,15 @@ func TestBadCallsWriteNothing(t *testing.T) {
 	fails("not an option")(codec.Encode(b, []float32{1}, codec.F16, 9))
 	fails("complex")(codec.Encode(b, []complex64{1}, codec.F32))
 	fails("only read")(codec.Encode(b, []float32{1}, codec.E8M0))
-	fails("not an element format")(new(codec.Converter).Convert(b[:4], b[8:12]))
+	for _, unset := range []*codec.Converter{nil, {}} {
+		fails("NewConverter")(unset.Convert(b[:4], b[8:12]))
+		fails("NewConverter")(unset.Dequantize(b[:4], b[8:12], codec.Scales{Values: []float32{1}}))
+	}
+	fails("not set up")(new(codec.Reader).Read(b))
+	fails("not set up")(new(codec.Writer).Write(b))
+	fails("not set up")(0, new(codec.Writer).Close())
+	fails("not set up")(codec.NewReader(nil, widen).Read(b))
+	fails("not set up")(codec.NewWriter(nil, widen).Write(b))
 	known := map[codec.Format]bool{}
 	for f := range codec.Formats() {
 		known[f], known[f.BigEndian()] = true, true

@@ -1,17 +1,18 @@
 package codec
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/elementplan"
 )
 
 // Converter converts bytes of one format to another. It is immutable and safe
 // for concurrent use.
-type Converter struct {
-	conversion conversion
-	plan       *asm.Plan
-}
+type Converter elementplan.Converter
+
+var errNoConverter = errors.New("the converter is not set up: make it with NewConverter")
 
 // NewConverter prepares the conversion to one format from another.
 func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
@@ -19,36 +20,36 @@ func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Converter{c, c.keptPlan()}, nil
+	return (*Converter)(elementplan.NewConverter(uint8(to), uint8(from), uint8(c.option), c.keptPlan())), nil
+}
+
+func (c *Converter) plan() *asm.Plan { return (*elementplan.Converter)(c).Plan() }
+
+// conversion is zero for a converter that is not set up.
+func (c *Converter) conversion() conversion {
+	if c.plan() == nil {
+		return conversion{}
+	}
+	to, from, option := (*elementplan.Converter)(c).Request()
+	return conversion{to: Format(to), from: Format(from), option: Option(option), tier: c.plan().Tier}
 }
 
 // Convert converts all of src and returns the number of elements.
 func (c *Converter) Convert(dst, src []byte) (int, error) {
-	return c.conversion.convert(c.plan, dst, src)
+	if c.plan() == nil {
+		return 0, errNoConverter
+	}
+	return c.conversion().convert(c.plan(), dst, src)
 }
 
 // To returns the format that c writes.
-func (c *Converter) To() Format { return c.conversion.to }
+func (c *Converter) To() Format { return c.conversion().to }
 
 // From returns the format that c reads.
-func (c *Converter) From() Format { return c.conversion.from }
+func (c *Converter) From() Format { return c.conversion().from }
 
 // String describes the conversion, its kernels and their tier.
-func (c *Converter) String() string { return fmt.Sprintf("%v to %v: %v", c.From(), c.To(), c.plan) }
-
-// Plan returns the kernels of c, for a device to run. It must not be changed.
-func (c *Converter) Plan() *asm.Plan { return c.plan }
-
-// WithTier returns the same conversion on another of [asm.Tiers], to compare
-// their speed. Its results are the same. A tier that is not available gives
-// the portable one.
-func (c *Converter) WithTier(tier asm.Tier) *Converter {
-	other := c.conversion
-	if other.tier = tier; !tier.Available() {
-		other.tier = asm.Portable
-	}
-	return &Converter{other, other.keptPlan()}
-}
+func (c *Converter) String() string { return fmt.Sprintf("%v to %v: %v", c.From(), c.To(), c.plan()) }
 
 // Tier names the instruction set in use: "avx512", "avx2", "neon" or
 // "portable". The environment variable BUFCAST_TIER caps it.

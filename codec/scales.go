@@ -34,12 +34,12 @@ type Scales struct {
 // each element by its scale in float32. The source is a real format of at most
 // 32 bits, and the target is a float.
 func (c *Converter) Dequantize(dst, src []byte, s Scales) (int, error) {
-	return c.conversion.scale(multiplyJob, dst, src, s)
+	return c.conversion().scale(multiplyJob, dst, src, s)
 }
 
 // Quantize is [Converter.Dequantize], but divides by the scales.
 func (c *Converter) Quantize(dst, src []byte, s Scales) (int, error) {
-	return c.conversion.scale(divideJob, dst, src, s)
+	return c.conversion().scale(divideJob, dst, src, s)
 }
 
 // MaxAbs returns the largest magnitude in src, which has a real format of at
@@ -74,6 +74,9 @@ func (c conversion) tameLimit() uint32 {
 }
 
 func (c conversion) scale(job job, dst, src []byte, s Scales) (int, error) {
+	if c == (conversion{}) {
+		return 0, errNoConverter
+	}
 	n, dst, err := c.measure(dst, src)
 	if err != nil {
 		return 0, err

@@ -21,8 +21,8 @@ type stream struct {
 }
 
 func newStream(c *Converter) stream {
-	if c == nil || c.plan == nil {
-		return stream{err: errors.New("a stream needs a converter from NewConverter")}
+	if c.plan() == nil {
+		return stream{err: errNoConverter}
 	}
 	to, from := c.To(), c.From()
 	perUnit := 8 / min(to.Bits(), from.Bits(), 8)
@@ -32,6 +32,8 @@ func newStream(c *Converter) stream {
 		in: make([]byte, 0, from.bytesFor(round)), out: make([]byte, to.bytesFor(round)),
 	}
 }
+
+var errNoStream = errors.New("the stream is not set up: make it with NewReader or NewWriter, and a reader or writer that is not nil")
 
 // convert returns the bytes that src gives, in dst. An error ends the stream.
 func (s *stream) convert(dst, src []byte) []byte {
@@ -117,6 +119,9 @@ func (r *Reader) WriteTo(w io.Writer) (total int64, err error) {
 // next returns some converted bytes, or none once r.err is set.
 func (r *Reader) next(dst []byte) (converted []byte) {
 	const patience = 100 // empty reads in a row, as in bufio
+	if r.source == nil {
+		r.err = errNoStream
+	}
 	for idle := 0; len(converted) == 0 && r.err == nil; {
 		switch {
 		case r.ended == io.EOF: //nolint:errorlint // a wrapped EOF is not a clean end
@@ -164,6 +169,9 @@ func NewWriter(w io.Writer, c *Converter) *Writer { return &Writer{newStream(c),
 // Write converts p, which may begin and end inside an element. After an error,
 // the count is of the bytes of p whose elements were passed on.
 func (w *Writer) Write(p []byte) (int, error) {
+	if w.target == nil {
+		return 0, errNoStream
+	}
 	taken := 0
 	for taken < len(p) && w.err == nil {
 		rest, waiting := p[taken:], len(w.in)
@@ -200,6 +208,9 @@ var errClosed = errors.New("the writer is closed")
 // [io.ErrUnexpectedEOF] if it ends inside an element. It does not close the
 // underlying writer.
 func (w *Writer) Close() error {
+	if w.target == nil {
+		return errNoStream
+	}
 	if w.err == nil {
 		if w.pass(w.finish()); w.err == nil {
 			w.err = errClosed

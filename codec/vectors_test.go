@@ -67,7 +67,7 @@ func TestExhaustiveChecksums(t *testing.T) {
 					t.Parallel()
 					c, err := codec.NewConverter(to, codec.F32, option)
 					require.NoError(t, err)
-					assert.Equal(t, sums[i], checksumOfAllButNaN(t, c.WithTier(tier)))
+					assert.Equal(t, sums[i], checksumOfAllButNaN(t, elementref.OnTier(c, tier)))
 				})
 			}
 		}

@@ -50,7 +50,7 @@ func (c CPU) Convert(ctx context.Context, conv *codec.Converter, dst, src []byte
 
 func (c CPU) convertPieces(ctx context.Context, all split.Elements) (int, error) {
 	conv := all.Converter
-	if all.InPlace && slices.ContainsFunc(conv.Plan().Steps(), func(s asm.Step) bool { return !s.Operands()[0].Output }) {
+	if all.InPlace && slices.ContainsFunc(split.Plan(conv).Steps(), func(s asm.Step) bool { return !s.Operands()[0].Output }) {
 		c.Preference = MinimumPower
 	}
 	size := piece(conv.To().Bits() + conv.From().Bits())
@@ -60,7 +60,7 @@ func (c CPU) convertPieces(ctx context.Context, all split.Elements) (int, error)
 		started.Add(int64(part.Count))
 		job := asm.Job{Width: part.Count, Height: 1, Stream: len(all.Dst) >= asm.StreamBytes}
 		job.Dst[0].Bytes, job.Src[0].Bytes = part.Dst, part.Src
-		if done := conv.Plan().RunJob(&job); done < part.Count {
+		if done := split.Plan(conv).RunJob(&job); done < part.Count {
 			first := done - done%max(8/conv.From().Bits(), 1) // in the same byte
 			return split.Explain(conv, task*size+first, part.Src[split.Bytes(conv.From(), first):split.Bytes(conv.From(), done+1)])
 		}

@@ -31,7 +31,7 @@ func (q *Queue) enqueue(c *codec.Converter, dst, src Buffer) (*Event, error) {
 		}
 		src = dst // OpenCL does not define the use of two sub-buffers that overlap
 	}
-	k, err := q.compile(c.Plan())
+	k, err := q.compile(split.Plan(c))
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (q *Queue) Convert(ctx context.Context, c *codec.Converter, dst, src []byte
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return 0, err
 	}
-	s, err := q.newStage(c.Plan(), all.Count)
+	s, err := q.newStage(split.Plan(c), all.Count)
 	if err != nil {
 		return 0, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device/internal/devicetest"
+	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/clgen"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
@@ -65,8 +66,8 @@ func TestEveryPairHasAProgram(t *testing.T) {
 	}
 	elementConverters(func(to, from codec.Format) []*codec.Converter {
 		for _, option := range overflows {
-			check(devicetest.Converter(t, to, from, option).Plan())
-			check(devicetest.Converter(t, to.BigEndian(), from.BigEndian(), option).Plan())
+			check(split.Plan(devicetest.Converter(t, to, from, option)))
+			check(split.Plan(devicetest.Converter(t, to.BigEndian(), from.BigEndian(), option)))
 		}
 		return nil
 	})

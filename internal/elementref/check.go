@@ -10,6 +10,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/elementplan"
 )
 
 // Options lists the default and the three options.
@@ -53,7 +54,7 @@ func Check(tb testing.TB, to, from codec.Format, option codec.Option, src []byte
 	var portable []byte
 	for _, tier := range asm.Tiers() {
 		got := make([]byte, (n*to.Bits()+7)/8)
-		done, err := c.WithTier(tier).Convert(got, src)
+		done, err := OnTier(c, tier).Convert(got, src)
 		require.Equal(tb, stop, done, "%v, %v", c, option)
 		if rangeErr, ok := errors.AsType[*codec.RangeError](err); stop < n {
 			require.True(tb, ok, "%v: %v", c, err)
@@ -74,4 +75,13 @@ func Check(tb testing.TB, to, from codec.Format, option codec.Option, src []byte
 			}
 		}
 	}
+}
+
+// OnTier returns c on one of [asm.Tiers].
+func OnTier(c *codec.Converter, tier asm.Tier) *codec.Converter {
+	inner := (*elementplan.Converter)(c)
+	to, from, option := inner.Request()
+	plan := *inner.Plan()
+	plan.Tier = tier
+	return (*codec.Converter)(elementplan.NewConverter(to, from, option, &plan))
 }

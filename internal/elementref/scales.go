@@ -58,9 +58,9 @@ func CheckScaled(tb testing.TB, to, from codec.Format, option codec.Option, src 
 	}
 	var portable []byte
 	for _, tier := range asm.Tiers() {
-		got, convert := make([]byte, (n*to.Bits()+7)/8), c.WithTier(tier).Dequantize
+		got, convert := make([]byte, (n*to.Bits()+7)/8), OnTier(c, tier).Dequantize
 		if divide {
-			convert = c.WithTier(tier).Quantize
+			convert = OnTier(c, tier).Quantize
 		}
 		done, err := convert(got, src, s)
 		require.Equal(tb, len(want), done, "%v, %v on %v: %v", c, option, tier, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/elementplan"
 )
 
 var (
@@ -18,6 +19,9 @@ var (
 	errNoConverter = errors.New("the converter is not set up: make it with NewConverter")
 )
 
+// Plan returns the kernels of c, or nil if it is not set up.
+func Plan(c *codec.Converter) *asm.Plan { return (*elementplan.Converter)(c).Plan() }
+
 // Bytes returns the size of n elements.
 func Bytes(f codec.Format, n int) int { return int(size(f, int64(n))) }
 
@@ -25,7 +29,7 @@ func size(f codec.Format, n int64) int64 { return (n*int64(f.Bits()) + 7) / 8 }
 
 // Count returns the elements in a source, given the bytes on both sides.
 func Count(c *codec.Converter, dstSize, srcSize int) (int, error) {
-	if c == nil || c.Plan() == nil {
+	if Plan(c) == nil {
 		return 0, errNoConverter
 	}
 	n := 8 * int64(srcSize) / int64(c.From().Bits())

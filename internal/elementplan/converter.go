@@ -1,0 +1,31 @@
+// Package elementplan holds the substance of a codec.Converter, so that devices
+// and tests can reach its plan and codec's API need not show it:
+//
+//	(*elementplan.Converter)(c).Plan()
+package elementplan
+
+import "github.com/bufcast/bufcast/codec/asm"
+
+// Converter is a plan, and the values of the formats and the option that it was
+// built from.
+type Converter struct {
+	to, from, option uint8
+	plan             *asm.Plan
+}
+
+// NewConverter returns the converter of a finished plan.
+func NewConverter(to, from, option uint8, plan *asm.Plan) *Converter {
+	return &Converter{to, from, option, plan}
+}
+
+// Request returns what the plan was built from.
+func (c *Converter) Request() (to, from, option uint8) { return c.to, c.from, c.option }
+
+// Plan returns the plan, which other converters share, so it must not be
+// changed. It is nil unless c comes from NewConverter.
+func (c *Converter) Plan() *asm.Plan {
+	if c == nil {
+		return nil
+	}
+	return c.plan
+}
