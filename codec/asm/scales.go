@@ -17,13 +17,14 @@ func DivideGroups() Op { return Op{Kernel: divideGroups} }
 // ScaleFloat8 is [DecodeFloat8], [MultiplyGroups] and [ConvertFloat] in one
 // kernel. Its scales must be finite and not zero.
 func ScaleFloat8(to, from FloatLayout) Op {
+	op := Op{scaleFloat8ToFloat, DecodeFloat8(BFloat, from).Params}
 	switch to {
 	case Half:
-		return Op{scaleFloat8ToHalf, DecodeFloat8(Half, from).Params}
+		op.Kernel = scaleFloat8ToHalf
 	case BFloat:
-		return Op{scaleFloat8ToBFloat, DecodeFloat8(BFloat, from).Params}
+		op.Kernel = scaleFloat8ToBFloat
 	}
-	return Op{scaleFloat8ToFloat, DecodeFloat8(BFloat, from).Params}
+	return op
 }
 
 // settleNaN gives a NaN result the sign and payload of the first argument,
@@ -66,7 +67,7 @@ func scaleFloat8ToFloatGo(c *call, p *Params) uint32 {
 func scaleFloat8ToHalfGo(c *call, p *Params) uint32 {
 	dst, scales := c.operand[0], c.operand[2]
 	for i, code := range c.operand[1] {
-		put16(dst, i, NarrowToHalf(multiply(WidenHalf(p.WidenFloat8(code)), getFloat(scales, i/GroupSize))))
+		put16(dst, i, NarrowToHalf(multiply(uint32(p.WidenFloat8(code))<<16, getFloat(scales, i/GroupSize))))
 	}
 	return 0
 }

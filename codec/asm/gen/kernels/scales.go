@@ -15,20 +15,19 @@ func scales() []v.Kernel {
 			p.Store(dst, settleNaN(x.Div(p.LoadGroup(second)), x))
 		}),
 		kernel("scaleFloat8ToFloat", 32, func(p *v.Program) {
-			for _, short := range decodeFloat8(p, 4) {
-				for _, x := range fromBFloat(short) {
-					p.Store(dst, x.Mul(p.LoadGroup(second)))
-				}
-			}
+			scaleFloat8(p, func(next func() v.Vec) { p.Store(dst, next(), next()) })
 		}),
 		kernel("scaleFloat8ToHalf", 16, func(p *v.Program) {
-			for _, short := range decodeFloat8(p, 2) {
-				for _, x := range short.FromHalves() {
-					p.StoreHalves(dst, x.Mul(p.LoadGroup(second)))
-				}
-			}
+			scaleFloat8(p, func(next func() v.Vec) {
+				p.StoreHalves(dst, next())
+				p.StoreHalves(dst, next())
+			})
 		}),
-		kernel("scaleFloat8ToBFloat", 16, scaleFloat8ToBFloat),
+		kernel("scaleFloat8ToBFloat", 16, func(p *v.Program) {
+			scaleFloat8(p, func(next func() v.Vec) {
+				p.Store(dst, upperHalves(next, v.Vec.IsRoundedHalves, func(x v.Vec) v.Vec { return x.As(v.U32).Add(v.Lit(0x8000)) }))
+			})
+		}),
 	}
 }
 
@@ -38,13 +37,15 @@ func settleNaN(result, first v.Vec) v.Vec {
 	return result.IsNaN().Select(first.Or(v.Lit(0x7fc00000)), result)
 }
 
-func scaleFloat8ToBFloat(p *v.Program) {
+// scaleFloat8 goes through bfloat16, which holds every float8 and widens with
+// a zip. storeTwo takes two vectors of products.
+func scaleFloat8(p *v.Program, storeTwo func(next func() v.Vec)) {
 	for _, short := range decodeFloat8(p, 4) {
 		wide := fromBFloat(short)
-		p.Store(dst, upperHalves(func() v.Vec {
+		storeTwo(func() v.Vec {
 			x := wide[0]
 			wide = wide[1:]
-			return x.Mul(p.LoadGroup(second)).As(v.U32)
-		}, v.Vec.IsRoundedHalves, func(x v.Vec) v.Vec { return x.Add(v.Lit(0x8000)) }))
+			return x.Mul(p.LoadGroup(second))
+		})
 	}
 }

@@ -1,0 +1,44 @@
+package asm
+
+// streams reports whether the output is too large to be worth caching.
+func (p *Plan) streams(job *Job) bool {
+	if p.Tier < AVX2 || p.destinations == 0 || Overlap(job.Dst[0].Bytes, job.Src[0].Bytes) {
+		return false
+	}
+	bits := p.planeBits[0] + p.planeBits[1] + p.planeBits[2] + p.planeBits[3]
+	return job.Stream || int64(job.Width)*int64(job.Height)*int64(bits) >= 8*StreamBytes
+}
+
+// streamUnaligned converts up to n elements, in whole blocks, for a destination
+// that does not start on a cache line. Each tile is written after the last line
+// of the one before, so that whole lines can be streamed from there.
+func (r *runner) streamUnaligned(n int) (done int) {
+	p := r.plan
+	dst, lag := r.planes[0], pastLine(r.planes[0])
+	written := 0 // bytes converted; all but the last lag of them are in dst
+	for done < n {
+		count := min(r.tile, n-done)
+		size := count * p.planeBits[0] >> 3
+		r.planes[0] = r.edge[cacheLine:]
+		if r.steps(&r.planes, count, false) < count {
+			break
+		}
+		from, to := r.edge[cacheLine-lag:][:size], written-lag
+		if written == 0 {
+			copy(dst, from[lag:cacheLine])
+			from, to = from[cacheLine:], to+cacheLine
+		}
+		if len(from) > 0 {
+			r.call.operand[0], r.call.operand[1], r.call.stream = dst[to:to+len(from)], from, true
+			forms[copyBytes][p.Tier](&r.call, nil)
+		}
+		*(*[cacheLine]byte)(r.edge) = [cacheLine]byte(r.edge[size:])
+		r.advance(count)
+		done, written = done+count, written+size
+	}
+	if written > 0 {
+		copy(dst[written-lag:written], r.edge[cacheLine-lag:])
+	}
+	r.planes[0] = dst[written:]
+	return done
+}
