@@ -20,14 +20,14 @@ import (
 //	Gray, Gray16    luminance_unorm8, luminance_unorm16be
 //	Alpha, Alpha16  a_unorm8, a_unorm16be
 //
-// Other types are an error: see [FromImage], and package pixel/yuv for YCbCr.
+// Other types are an error: see [FromGoImage], and package pixel/yuv for YCbCr.
 func View(m image.Image) (Image, error) {
 	if isNil(m) {
 		return Image{}, errNilImage
 	}
 	pix, stride, f := storage(m)
 	if f == 0 {
-		return Image{}, fmt.Errorf("a %T has no packed pixels to view: FromImage copies it", m)
+		return Image{}, fmt.Errorf("a %T has no packed pixels to view: FromGoImage copies it", m)
 	}
 	r := m.Bounds()
 	if r.Empty() {
@@ -73,9 +73,9 @@ func storage(m image.Image) (pix []byte, stride int, f Format) {
 	return nil, 0, 0
 }
 
-// FromImage returns the pixels of any Go image, such as what image.Decode
+// FromGoImage returns the pixels of any Go image, such as what image.Decode
 // gives. It shares them where [View] can, and copies them otherwise.
-func FromImage(m image.Image) (Image, error) {
+func FromGoImage(m image.Image) (Image, error) {
 	if isNil(m) {
 		return Image{}, errNilImage
 	}

@@ -61,7 +61,7 @@ func TestViewRefuses(t *testing.T) {
 	}
 }
 
-func TestFromImageCopiesOtherTypes(t *testing.T) {
+func TestFromGoImageCopiesOtherTypes(t *testing.T) {
 	r := image.Rect(2, 3, 5, 5)
 	ycbcr := image.NewNYCbCrA(r, image.YCbCrSubsampleRatio444)
 	for _, plane := range [][]byte{ycbcr.Y, ycbcr.Cb, ycbcr.Cr, ycbcr.A} {
@@ -70,12 +70,12 @@ func TestFromImageCopiesOtherTypes(t *testing.T) {
 	paletted := image.NewPaletted(r, color.Palette{color.Black, color.NRGBA{200, 100, 50, 3}})
 	paletted.SetColorIndex(4, 4, 1)
 	for _, m := range []image.Image{ycbcr, &ycbcr.YCbCr, paletted, &image.CMYK{Pix: counting(24), Stride: 12, Rect: r}} {
-		copied, err := pixel.FromImage(m)
+		copied, err := pixel.FromGoImage(m)
 		require.NoError(t, err)
 		want := color.NRGBAModel.Convert(m.At(4, 4)).(color.NRGBA)
 		assert.InDeltaSlice(t, []byte{want.R, want.G, want.B, want.A}, converted(t, pixel.RGBAUnorm8, copied).Pix[20:], 1, "%T", m)
 	}
-	_, err := pixel.FromImage(image.NewUniform(color.Black))
+	_, err := pixel.FromGoImage(image.NewUniform(color.Black))
 	assert.Error(t, err)
 }
 
@@ -125,7 +125,7 @@ func TestPhotosSurviveRoundTrips(t *testing.T) {
 func decodePicture(t *testing.T, file []byte) pixel.Image {
 	picture, _, err := image.Decode(bytes.NewReader(file))
 	require.NoError(t, err)
-	m, err := pixel.FromImage(picture)
+	m, err := pixel.FromGoImage(picture)
 	require.NoError(t, err)
 	return m
 }

@@ -72,7 +72,7 @@ func readPicture(r io.Reader) (pixel.Image, error) {
 	if err != nil {
 		return pixel.Image{}, fmt.Errorf("cannot read the %s: %w", kind, err)
 	}
-	m, err := pixel.FromImage(picture)
+	m, err := pixel.FromGoImage(picture)
 	if err != nil {
 		return m, err
 	}

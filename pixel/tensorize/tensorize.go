@@ -41,7 +41,7 @@ func FromFrame(dst Tensor, index int, src yuv.Frame) (Placement, error) {
 }
 
 // FromGoImage is [FromImage] for whatever image.Decode gives. It allocates only
-// for the types that [pixel.FromImage] must copy, other than YCbCr.
+// for the types that [pixel.FromGoImage] must copy, other than YCbCr.
 func FromGoImage(dst Tensor, index int, src image.Image) (Placement, error) {
 	if m, ok := src.(*image.YCbCr); ok {
 		if frame, err := yuv.View(m); err == nil {
@@ -50,7 +50,7 @@ func FromGoImage(dst Tensor, index int, src image.Image) (Placement, error) {
 			return Placement{}, err
 		}
 	}
-	m, err := pixel.FromImage(src)
+	m, err := pixel.FromGoImage(src)
 	if err != nil {
 		return Placement{}, err
 	}
