@@ -82,6 +82,9 @@ func FromGoImage(m image.Image) (Image, error) {
 	if _, _, f := storage(m); f != 0 {
 		return View(m)
 	}
+	if err := checkPlanes(m); err != nil {
+		return Image{}, err
+	}
 	// The opaque types are drawn as RGBA, for which image/draw has fast paths.
 	label, drawn := RGBAUnorm16BE.Premultiplied(), RGBAUnorm16BE.Premultiplied()
 	switch m.(type) {
@@ -100,8 +103,30 @@ func FromGoImage(m image.Image) (Image, error) {
 	return dst, nil
 }
 
+// checkPlanes keeps image/draw from reading past the planes of Go's own types.
+func checkPlanes(m image.Image) error {
+	r := m.Bounds()
+	if r.Empty() {
+		return nil
+	}
+	holds := func(pix []byte, stride, last int) bool { return stride >= 0 && uint(last) < uint(len(pix)) }
+	x, y, whole := r.Max.X-1, r.Max.Y-1, true
+	switch m := m.(type) {
+	case *image.CMYK:
+		whole = holds(m.Pix, m.Stride, m.PixOffset(x, y)+3)
+	case *image.YCbCr:
+		whole = holds(m.Y, m.YStride, m.YOffset(x, y)) && holds(m.Cb, m.CStride, m.COffset(x, y)) && holds(m.Cr, m.CStride, m.COffset(x, y))
+	case *image.NYCbCrA:
+		whole = holds(m.A, m.AStride, m.AOffset(x, y)) && checkPlanes(&m.YCbCr) == nil
+	}
+	if !whole {
+		return fmt.Errorf("the %T has a negative stride, or too few bytes for its bounds %v", m, r)
+	}
+	return nil
+}
+
 // expandPalette keeps the colour of translucent entries, which image/draw
-// would premultiply. An index past the palette gives transparent black.
+// would premultiply. An index without a colour gives transparent black.
 func expandPalette(dst Image, src *image.Paletted) error {
 	indices, err := View(&image.Gray{Pix: src.Pix, Stride: src.Stride, Rect: src.Rect})
 	if err != nil {
@@ -109,8 +134,10 @@ func expandPalette(dst Image, src *image.Paletted) error {
 	}
 	var palette [256][4]byte
 	for i, entry := range src.Palette[:min(len(src.Palette), len(palette))] {
-		c, _ := color.NRGBAModel.Convert(entry).(color.NRGBA)
-		palette[i] = [4]byte{c.R, c.G, c.B, c.A}
+		if entry != nil {
+			c, _ := color.NRGBAModel.Convert(entry).(color.NRGBA)
+			palette[i] = [4]byte{c.R, c.G, c.B, c.A}
+		}
 	}
 	for y := range indices.Height {
 		row := dst.Pix[y*dst.RowPitch:]

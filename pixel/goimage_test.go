@@ -79,6 +79,20 @@ func TestFromGoImageCopiesOtherTypes(t *testing.T) {
 	assert.Error(t, err)
 }
 
+func TestFromGoImageOfIncompleteImages(t *testing.T) {
+	r := image.Rect(0, 0, 3, 3)
+	short := image.NewNYCbCrA(r, image.YCbCrSubsampleRatio420)
+	short.Cr = short.Cr[:3]
+	noAlpha := &image.NYCbCrA{YCbCr: *image.NewYCbCr(r, image.YCbCrSubsampleRatio420)}
+	for _, m := range []image.Image{short, &short.YCbCr, noAlpha, &image.CMYK{Pix: counting(35), Stride: 12, Rect: r}} {
+		_, err := pixel.FromGoImage(m)
+		assert.ErrorContains(t, err, "too few bytes", "%T", m)
+	}
+	m, err := pixel.FromGoImage(image.NewPaletted(r, make(color.Palette, 2)))
+	require.NoError(t, err)
+	assert.Equal(t, make([]byte, 36), m.Pix)
+}
+
 func TestGoImageOfEveryFormat(t *testing.T) {
 	white := pixel.Image{Pix: []byte{255, 255, 255, 255}, Format: pixel.RGBAUnorm8, Width: 1, Height: 1}
 	for _, f := range formats {
