@@ -97,3 +97,11 @@ func TestParseSwizzle(t *testing.T) {
 		assert.Error(t, err, text)
 	}
 }
+
+func TestOptionsPrintTheirNames(t *testing.T) {
+	for name, o := range map[string]pixel.Option{
+		"default": 0, "ApplyCurve": pixel.ApplyCurve, "KeepEncoding|FlipY": pixel.KeepEncoding | pixel.FlipY, "Option(8)": 8,
+	} {
+		assert.Equal(t, name, o.String())
+	}
+}

@@ -1,6 +1,11 @@
 package pixel
 
-import "github.com/bufcast/bufcast/internal/pixelplan"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bufcast/bufcast/internal/pixelplan"
+)
 
 // Option changes how pixels are converted. Options can be listed or joined
 // with |.
@@ -16,6 +21,23 @@ const (
 	// FlipY reverses the order of the rows in each slice, in place too.
 	FlipY
 )
+
+// String returns the names of the options in o, such as "KeepEncoding|FlipY".
+func (o Option) String() string {
+	if o == 0 {
+		return "default"
+	}
+	if o >= FlipY<<1 {
+		return fmt.Sprintf("Option(%d)", uint8(o))
+	}
+	var names []string
+	for bit, name := range [...]string{"ApplyCurve", "KeepEncoding", "FlipY"} {
+		if o>>bit&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, "|")
+}
 
 // join returns the choice about sRGB, and whether to flip.
 func join(opts []Option) (curve pixelplan.Curve, flip bool, err error) {
