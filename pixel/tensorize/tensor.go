@@ -24,16 +24,7 @@ type Element interface {
 // Wrap returns the tensor that shares data. A batch of n pictures takes
 // n × Width × Height elements for each channel.
 func Wrap[T Element](data []T, spec Spec) Tensor {
-	format := codec.U8
-	switch any(*new(T)).(type) {
-	case float32:
-		format = codec.F32
-	case codec.Float16:
-		format = codec.F16
-	case codec.BFloat16:
-		format = codec.BF16
-	}
-	return Tensor{bytesOf(data), format.NativeEndian(), spec}
+	return Tensor{bytesOf(data), codec.FormatOf[T](), spec}
 }
 
 // item is one picture of a tensor that has been checked.
