@@ -23,9 +23,10 @@ func (c CPU) DecodeFrame(ctx context.Context, dst pixel.Image, src yuv.Frame, op
 		return yuv.Decode(dst, src, opts...)
 	}
 	b.written = len(dst.Sub(dst.Bounds()).Pix)
-	joined := join(opts)
+	// Workers share copies of frames, so that only a large call moves one to the heap.
+	frame, joined := src, join(opts)
 	return c.runBands(ctx, b, func(band image.Rectangle) error {
-		return yuv.Decode(rowsOf(dst, band, joined), src.Sub(band), joined)
+		return yuv.Decode(rowsOf(dst, band, joined), frame.Sub(band), joined)
 	})
 }
 
@@ -38,9 +39,9 @@ func (c CPU) EncodeFrame(ctx context.Context, dst yuv.Frame, src pixel.Image, op
 	if !ok {
 		return yuv.Encode(dst, src, opts...)
 	}
-	joined := join(opts)
+	frame, joined := dst, join(opts)
 	return c.runBands(ctx, b, func(band image.Rectangle) error {
-		return yuv.Encode(dst.Sub(band), rowsOf(src, band, joined), joined)
+		return yuv.Encode(frame.Sub(band), rowsOf(src, band, joined), joined)
 	})
 }
 
@@ -53,7 +54,8 @@ func (c CPU) ConvertFrame(ctx context.Context, dst, src yuv.Frame) error {
 	if !ok {
 		return yuv.Convert(dst, src)
 	}
-	return c.runBands(ctx, b, func(band image.Rectangle) error { return yuv.Convert(dst.Sub(band), src.Sub(band)) })
+	to, from := dst, src
+	return c.runBands(ctx, b, func(band image.Rectangle) error { return yuv.Convert(to.Sub(band), from.Sub(band)) })
 }
 
 func join(opts []pixel.Option) (joined pixel.Option) {

@@ -85,3 +85,17 @@ func TestBadFramesAreRefusedBeforeAnyWrite(t *testing.T) {
 	devicetest.RequireSame(t, devicetest.Blank(len(good.Pix)), good.Pix)
 	devicetest.RequireSame(t, devicetest.Blank(len(memory)), memory)
 }
+
+func TestSmallFramesDoNotAllocate(t *testing.T) {
+	zeros := func(size int) []byte { return make([]byte, size) }
+	shape, cpu, ctx := devicetest.Shape{Width: 64, Height: 48}, device.CPU{}, t.Context()
+	nv12, _ := newFrame(t, yuv.NV12, shape, 0, zeros)
+	i420, _ := newFrame(t, yuv.I420, shape, 0, zeros)
+	m, err := pixel.New(pixel.BGRAUnorm8, shape.Width, shape.Height)
+	require.NoError(t, err)
+	assert.Zero(t, testing.AllocsPerRun(3, func() {
+		require.NoError(t, cpu.DecodeFrame(ctx, m, nv12, pixel.FlipY))
+		require.NoError(t, cpu.EncodeFrame(ctx, nv12, m))
+		require.NoError(t, cpu.ConvertFrame(ctx, i420, nv12))
+	}))
+}
