@@ -8,8 +8,10 @@ import (
 
 const (
 	// Work with less traffic may find its data in a cache, so each of its turns
-	// starts with a run that is not timed.
-	cachedTraffic = 128 << 20
+	// starts with runs that are not timed. After streaming stores to the same
+	// lines, it takes several to fill the last-level cache again.
+	cachedTraffic = 64 << 20
+	warmUpRuns    = 8
 	// longerTurns makes the switch to another process a small part of a turn.
 	longerTurns = 8
 	leastRounds = 2
@@ -28,9 +30,11 @@ func (c *contestant) Time(runs int) (float64, error) {
 		return math.Inf(1), nil
 	}
 	if c.Traffic() < cachedTraffic {
-		if _, err := c.Timer.Time(1); err != nil {
+		seconds, err := c.Timer.Time(warmUpRuns)
+		if err != nil {
 			return 0, err
 		}
+		c.secondsLeft -= seconds
 	}
 	factor := 1
 	if runs > 1 {
