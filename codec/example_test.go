@@ -28,7 +28,7 @@ func ExampleAppend() {
 func ExampleCast() {
 	small := make([]codec.Float8E4M3FN, 3)
 	n, err := codec.Cast(small, []float32{0.3, 17, 500}, codec.Strict)
-	fmt.Println(small[:n], err)
+	fmt.Printf("%v %v\n", small[:n], err)
 	// Output: [0.3125 16] element 2 is 500, which e4m3fn cannot hold
 }
 
