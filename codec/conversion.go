@@ -12,8 +12,13 @@ import (
 type conversion struct {
 	to, from Format
 	option   Option
-	tier     asm.Tier
-	job      job
+	manner
+}
+
+// manner is apart because Go keeps only structs of up to four fields in registers.
+type manner struct {
+	tier asm.Tier
+	job  job
 }
 
 var plans asm.Cache
@@ -23,7 +28,7 @@ func newConversion(to, from Format, opts []Option) (conversion, error) {
 	if err == nil {
 		err = checkPair(to, from)
 	}
-	return conversion{to: to, from: from, option: option, tier: asm.Best()}, err
+	return conversion{to: to, from: from, option: option, manner: manner{tier: asm.Best()}}, err
 }
 
 func checkPair(to, from Format) error {

@@ -52,7 +52,7 @@ func MaxAbs(src []byte, from Format) (float32, error) {
 	if from.Bits() > 32 {
 		return 0, fmt.Errorf("cannot take the largest magnitude of %v: convert it to f32 first", from)
 	}
-	c := conversion{to: F32, from: from, tier: asm.Best(), job: magnitudeJob}
+	c := conversion{to: F32, from: from, manner: manner{asm.Best(), magnitudeJob}}
 	if from.IsFloat() && from.Bits() == 16 {
 		c.to = from.LittleEndian()
 	}

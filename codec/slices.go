@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/bufcast/bufcast/codec/asm"
 )
 
 // Element lists the Go types that slices may have. Types defined from them are
@@ -48,6 +50,14 @@ func littleFormat[T Element](p *T) Format {
 }
 
 func convert(dst []byte, to Format, src []byte, from Format, opts []Option) (int, error) {
+	// Only a valid conversion has a plan, so a short call can skip the checks.
+	if len(opts) == 0 {
+		if p := plans.Find(conversion{to, from, 0, manner{tier: asm.Best()}}.key()); p != nil {
+			if n := p.RunShort(dst, src); n > 0 {
+				return n, nil
+			}
+		}
+	}
 	c, err := newConversion(to, from, opts)
 	if err != nil {
 		return 0, err
