@@ -106,6 +106,7 @@ func (d *decider) chooseModels() error {
 			}
 		}
 		d.quantizable[m] = m.Config.Quantizable()
+		d.changes[m.folder].leftOut = append(d.changes[m.folder].leftOut, m.TiedHeads()...)
 	}
 	return nil
 }

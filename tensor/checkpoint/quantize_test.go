@@ -40,7 +40,8 @@ func TestQuantizeEdgeValues(t *testing.T) {
 }
 
 func TestQuantizeLeavesOutAndLists(t *testing.T) {
-	left := []string{"kept", "l.0.mlp.gate", "l.0.router", "lm_head", "model.embed_tokens", "vision_tower.0.fc"}
+	left := []string{"kept", "l.0.mlp.gate", "l.0.router", "lm_head", "model.embed_tokens", "vision_tower.0.fc",
+		"l.0.DenseReluDense.wo", "l.0.dt_proj", "pre_classifier", "mask_decoder.iou_token"}
 	in := arrays{"l.0.mlp.gate_proj.weight": twos, "l.0.mlp.gate_proj.bias": two, "l.0.norm.weight": two}
 	for _, module := range left {
 		in[module+".weight"] = twos
@@ -57,11 +58,33 @@ func TestQuantizeLeavesOutAndLists(t *testing.T) {
 	}
 }
 
+func TestQuantizeListsLayersThatLoadersAdd(t *testing.T) {
+	for _, c := range []struct{ config, tensor, want string }{
+		{`{"model_type":"bert"}`, "cls.predictions.bias", "cls.predictions.decoder"},
+		{`{"model_type":"roberta"}`, "lm_head.bias", "lm_head.decoder"},
+		{`{"model_type":"modernbert"}`, "decoder.bias", "decoder"},
+		{`{"model_type":"whisper"}`, "a.bias", "proj_out"},
+		{`{"model_type":"vision-encoder-decoder","decoder":{"model_type":"trocr"}}`, "a.bias", "decoder.output_projection"},
+		{`{"model_type":"bert"}`, "bert.pooler.dense.weight", "pooler.dense"},
+		{`{"model_type":"gptj"}`, "h.0.attn.bias", "lm_head"},
+	} {
+		folder := files{"model.safetensors": arrays{"a.weight": twos, c.tensor: twos}.file(), "config.json": c.config}
+		for scale, key := range map[checkpoint.Scale]string{"block": "modules_to_not_convert", "channel": "ignore"} {
+			out := must(folder.convert(t, ".", options{To: codec.E4M3FN, Scale: scale}))
+			list := gjson.Get(out["config.json"], "quantization_config."+key).Value()
+			assert.Contains(t, list, c.want)
+			assert.Subset(t, []string{c.want, "lm_head", "bert.pooler.dense"}, list)
+		}
+	}
+}
+
 func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
 	model := arrays{"a.weight": twos}.file()
-	_, err := files{"m.safetensors": model, "config.json": `{"model_type":"gpt2"}`}.convert(t, ".", toBlockFP8)
-	assert.ErrorContains(t, err, "Conv1D")
-	_, err = files{"m.safetensors": model, "config.json": `{}`}.convert(t, ".", options{To: codec.E5M2, Scale: "tensor"})
+	for _, config := range []string{`{"model_type":"gpt2"}`, `{"model_type":"x","decoder":{"model_type":"gpt2"}}`} {
+		_, err := files{"m.safetensors": model, "config.json": config}.convert(t, ".", toBlockFP8)
+		assert.ErrorContains(t, err, "Conv1D")
+	}
+	_, err := files{"m.safetensors": model, "config.json": `{}`}.convert(t, ".", options{To: codec.E5M2, Scale: "tensor"})
 	assert.ErrorContains(t, err, "would read as e4m3fn")
 
 	out := must(files{

@@ -44,11 +44,12 @@ var (
 	towers = regexp.MustCompile(`(?:^|\.)(visual|vision(?:_\w+)?|audio_(?:tower|encoder|model)|\w*projector|mlp1|resampler|connector)\.`)
 	// What quantizers leave out, by the name of the module.
 	leftOut = regexp.MustCompile(`(?i)(^|\.)(` +
-		`lm_head|classifier|score|pooler|` + // heads
+		`\w*lm_head|\w*classifier|score|pooler|` + // heads
 		`\w*embed\w*|\w*_emb|emb|wte|wpe|relative_attention_bias|` + // embeddings
 		`\w*norm\w*|ln(_\w+)?|` +
 		`router|gate|shared_expert_gate|` + // but not gate_proj
-		`lora_\w+)\.|(^|\.)(head|shared)\.weight$|^output\.weight$`)
+		`DenseReluDense\.wo|dt_proj|` + // T5 and Mamba use these weights outside their layers
+		`lora_\w+)\.|(^|\.)(head|shared|\w+_tokens?|codebook)\.weight$|^output\.weight$`)
 )
 
 // IsMatrix reports whether p could be the weight of a linear layer.
@@ -79,10 +80,11 @@ func (c *Config) IsDiffusers() bool { return c.document.Get("_diffusers_version"
 
 // CheckQuantize refuses a model that loaders would misread once quantized.
 func (c *Config) CheckQuantize(to codec.Format) error {
-	switch kind := c.document.Get("model_type").String(); {
+	kind := cmp.Or(c.document.Get("decoder", "model_type").String(), c.document.Get("model_type").String())
+	switch {
 	case c.refusal != nil:
 		return c.refusal
-	case slices.Contains([]string{"gpt2", "openai-gpt", "imagegpt"}, kind):
+	case slices.Contains([]string{"gpt2", "openai-gpt", "imagegpt", "decision_transformer", "clvp"}, kind):
 		return fmt.Errorf("%s: a %s model has Conv1D layers, for which loaders read no scales: convert it to f16 or bf16", c.Name, kind)
 	case c.Exists() && to != codec.E4M3FN && to != codec.E4M3FNUZ:
 		return fmt.Errorf("%s: cannot describe scaled %v, which loaders would read as e4m3fn: use --to e4m3fn, or convert the shards one by one", c.Name, to)
@@ -98,10 +100,16 @@ const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"
 	`"weights":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":false},` +
 	`"input_activations":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":true}}},"ignore":%s}`
 
+const pooler = "pooler.dense.weight"
+
 // SetQuantization describes a model in the layout l, but for the matrices left.
 // Activations are scaled at run time, since we have no data to calibrate with.
 func (e *Edit) SetQuantization(l Layout, left []string) {
 	e.RemoveQuantization()
+	// AutoModel loads BERT's pooler without the prefix that it was saved under.
+	if slices.ContainsFunc(left, func(name string) bool { return strings.HasSuffix(name, "."+pooler) }) {
+		left = append(slices.Clip(left), pooler)
+	}
 	if l == "block" {
 		e.Set(quantizationKey, fmt.Appendf(nil, blockConfig, data.BlockSize, jsonedit.Marshal(moduleList(nil, left))))
 		return

@@ -1,0 +1,41 @@
+package scheme
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+)
+
+var (
+	// BERT and its kin save the bias of a tied head, on the head or on its parent.
+	headBias   = regexp.MustCompile(`^(decoder|vocab_projector|generator_lm_head|pred_layer\.proj|lm_loss)\.bias$`)
+	parentBias = regexp.MustCompile(`(^|\.)(\w*predictions|lm_head|mlm_score)\.bias$`)
+	// These heads leave no trace in the tensors.
+	headsByModelType = map[string]string{
+		"whisper": "proj_out", "moonshine": "proj_out", "gpt_neox": "embed_out", "gpt_neox_japanese": "embed_out",
+		"biogpt": "output_projection", "trocr": "output_projection",
+	}
+)
+
+// TiedHeads returns the weights of heads that share the embedding and so are not
+// saved. A loader that is not told of one expects a scale for it, and computes
+// with uninitialised memory.
+func (m *Model) TiedHeads() (weights []string) {
+	config := m.Config.document
+	if head := headsByModelType[config.Get("model_type").Str]; head != "" {
+		weights = append(weights, head+".weight")
+	}
+	if kind := config.Get("decoder", "model_type").Str; kind != "" {
+		weights = append(weights, "decoder."+cmp.Or(headsByModelType[kind], "lm_head")+".weight")
+	}
+	for _, p := range m.Parts {
+		switch module, leaf := split(p.Name); {
+		case leaf != "bias" || m.find(module+"weight") != nil:
+		case headBias.MatchString(p.Name):
+			weights = append(weights, module+"weight")
+		case parentBias.MatchString(p.Name):
+			weights = append(weights, module+"decoder.weight")
+		}
+	}
+	return slices.DeleteFunc(weights, func(name string) bool { return m.find(name) != nil })
+}
