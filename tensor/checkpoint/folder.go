@@ -94,6 +94,9 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 	if err != nil {
 		return output.Blame(c.display(folder), err)
 	}
+	if isCacheEntry(entries) {
+		return fmt.Errorf("%s: is a repository in the Hugging Face cache: name one of the folders in %s", c.display(folder), c.display(path.Join(folder, "snapshots")))
+	}
 	if w.visited += len(entries); w.visited > MaxFiles {
 		return fmt.Errorf("%s: holds more than the limit of %d files: name the model's own folder", c.display("."), MaxFiles)
 	}
@@ -126,6 +129,14 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 		}
 	}
 	return nil
+}
+
+// isCacheEntry finds a folder whose blobs repeat the weights under other names.
+func isCacheEntry(entries []fs.DirEntry) bool {
+	holds := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name && entry.IsDir() })
+	}
+	return holds("blobs") && holds("snapshots")
 }
 
 // isHousekeeping also knows the "._" twins that macOS leaves on foreign disks.

@@ -129,6 +129,7 @@ func TestBrokenFolders(t *testing.T) {
 		{"line 4", index("136", "136,")},
 		{"config.json: line 1", files{"config.json": "version https://git-lfs"}},
 		{second + ": this is a Git LFS pointer", files{second: "version https://git-lfs.github.com"}},
+		{"name one of the folders in snapshots", files{"blobs/0a": "x", "snapshots/1b/config.json": "{}"}},
 		{"is in both", files{first: sharded()[second]}},
 	} {
 		in := sharded()
