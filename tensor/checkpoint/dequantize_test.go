@@ -181,3 +181,8 @@ func TestFNUZLosesNothing(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestScaleInAQuantizerModuleIsNotIgnored(t *testing.T) {
+	_, err := arrays{"a.weight": ones, "a.weight_quantizer.scale": two}.convert(t, toBF16)
+	assert.ErrorContains(t, err, `beside "a.weight_quantizer.scale"`)
+}

@@ -89,7 +89,7 @@ func (m *Model) objection(p *Part, strays map[string]*Part) error {
 	if p.Role == Quantized && m.Config.Unreadable != nil {
 		return m.Config.Unreadable
 	}
-	if stray := cmp.Or(strays[p.Name+"."], strays[module]); stray != nil && (p.Role == Quantized || !m.isScaleLike(p)) {
+	if stray := cmp.Or(strays[p.Name+"."], strays[p.Name+"_quantizer."], strays[module]); stray != nil && (p.Role == Quantized || !m.isScaleLike(p)) {
 		return errStray(p, stray)
 	}
 	unscaled := p.Role == Plain && leaf == "weight" && len(p.Shape) >= 2
