@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -19,6 +20,17 @@ type console struct {
 // say writes one line to standard error, escaped.
 func (c *console) say(format string, args ...any) {
 	fmt.Fprintln(c.messages, escape(fmt.Sprintf(format, args...)))
+}
+
+// printsTo reports whether standard output is the file or pipe name.
+func (c *console) printsTo(name string) bool {
+	out, ok := c.out.(*os.File)
+	if !ok {
+		return false
+	}
+	a, errA := out.Stat()
+	b, errB := os.Stat(name)
+	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 
 // printJSON writes the --json form of a report.

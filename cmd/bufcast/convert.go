@@ -41,6 +41,9 @@ func (v *convertCommand) Validate() error {
 	if v.Output == "" && !v.DryRun {
 		return errors.New("name the output with -o")
 	}
+	if v.In == "-" {
+		return errors.New("tensors are read out of order, so not from standard input: save it to a file first")
+	}
 	if v.Output == "-" {
 		return errors.New("to write to standard output, use -o /dev/stdout")
 	}
@@ -56,6 +59,9 @@ func limitMemory() func() {
 }
 
 func (v *convertCommand) Run(ctx context.Context, c *console) error {
+	if v.JSON && !v.DryRun && c.printsTo(v.Output) {
+		return fmt.Errorf("%s: --json would print into the output: leave it out, or write to a file", v.Output)
+	}
 	defer limitMemory()()
 	start := time.Now()
 	input, err := checkpoint.Open(ctx, v.In, checkpoint.OpenOptions{From: v.From})

@@ -50,6 +50,7 @@ func TestConvert(t *testing.T) {
 	assert.Equal(t, exitFailure, r.status)
 	assert.Contains(t, r.messages, "--force")
 	assert.Contains(t, bufcast(t, "", "convert", out, "-o", out, "--to", "f16", "--force").messages, "is the input")
+	assert.Contains(t, bufcast(t, "", "convert", "-", "-o", out, "--to", "f16").messages, "not from standard input")
 	assertSameFile(t, checkpoints+"tiny.bf16.safetensors", out)
 
 	r = bufcast(t, "", "convert", tinyModel, "-o", out, "--to", "f16", "--force", "--keep", "*{norm,head}*", "--keep", "typo")

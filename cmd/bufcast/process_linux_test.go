@@ -62,6 +62,10 @@ func TestProcess(t *testing.T) {
 		want, err := os.ReadFile(checkpoints + "tiny.bf16.safetensors")
 		require.NoError(t, err)
 		assert.True(t, bytes.Equal(want, got))
+
+		got, err = exec.Command(binary, "convert", tinyModel, "-o", "/dev/stdout", "--to", "bf16", "--json").Output()
+		assert.Error(t, err)
+		assert.Empty(t, got)
 	})
 
 	t.Run("a large tensor needs little memory", func(t *testing.T) {
