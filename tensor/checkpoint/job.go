@@ -82,7 +82,12 @@ func (j *job) stream(ctx context.Context, w io.Writer, sh *shard) error {
 		if r.isScale {
 			values, scales = nil, values
 		}
-		if err := runner.Run(ctx, j.tasks(runner, r, values, scales)); err != nil {
+		if s := r.step; s.Order == data.ColumnMajor && s.Size > spoolPastBytes && s.action != Quantize {
+			err = j.throughSpool(ctx, w, r)
+		} else {
+			err = runner.Run(ctx, j.tasks(runner, r, values, scales))
+		}
+		if err != nil {
 			return advise(err)
 		}
 	}
@@ -90,6 +95,34 @@ func (j *job) stream(ctx context.Context, w io.Writer, sh *shard) error {
 		return archive.Close()
 	}
 	return nil
+}
+
+// spoolPastBytes is the size of a transposed array that takes only a few pieces.
+const spoolPastBytes = 4 << 20
+
+// throughSpool transposes an array into a temporary file and copies that to w.
+// From front to back, an array with long rows would take a read for each element.
+func (j *job) throughSpool(ctx context.Context, w io.Writer, r result) error {
+	advice := func(err error) error {
+		return r.step.Errorf("cannot reorder the array (%w): set TMPDIR to a folder with room for it", err)
+	}
+	var temporary spool
+	defer temporary.Close()
+	file, err := temporary.open()
+	if err != nil {
+		return advice(err)
+	}
+	values := writerAtFunc(func(p []byte, offset int64) (n int, err error) {
+		if n, err = file.WriteAt(p, offset); err != nil {
+			err = advice(err)
+		}
+		return n, err
+	})
+	if err := j.runner.Run(ctx, j.tasks(j.runner, r, values, nil)); err != nil {
+		return err
+	}
+	_, err = io.Copy(w, contextReader{ctx, io.NewSectionReader(file, 0, r.size())})
+	return err
 }
 
 // tasks returns the work of one step. Only Quantize writes scales.
