@@ -55,6 +55,8 @@ func Identify(r io.ReaderAt, size int64) (Kind, error) {
 		return "", errors.New("this is an HTML or XML page, not the weights: check the address and your access, and download it again")
 	case strings.HasPrefix(text, "{"):
 		return "", errors.New("this is JSON text, not the weights: name the model's folder or one of its .safetensors files")
+	case len(bytes.TrimLeft(head, "\x00")) == 0:
+		return "", errors.New("the file starts with nothing but zeros, as an unfinished download does: download it again")
 	case starts("\x1f\x8b"):
 		return "", errors.New("this is a gzip archive: unpack it first")
 	case head[8] == '{': // its reader says what is wrong with the length

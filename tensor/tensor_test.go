@@ -38,6 +38,7 @@ func TestIdentify(t *testing.T) {
 		`{"abcd":{"error":"no"}}`:        "JSON",
 		`{"abcde":{},"b":1}`:             "JSON",
 		`{"abcd":{},"b":1}`:              "JSON",
+		zeros + zeros:                    "unfinished download",
 		"Entry not found":                "not a safetensors",
 	} {
 		kind, err := tensor.Identify(strings.NewReader(head), int64(len(head)))

@@ -182,6 +182,8 @@ func (d *decider) quantize(m *model, p *scheme.Part) Action {
 
 func relabel(m *model, p *scheme.Part) (Action, error) {
 	switch {
+	case p.Role == scheme.Quantized && p.Weight.Values.Format == codec.E4M3FNUZ:
+		return "", p.Errorf("it is e4m3fnuz already: use the model as it is, or convert it to f32, f16 or bf16")
 	case p.Role == scheme.Quantized && (p.Weight.Values.Format != codec.E4M3FN || m.HasComfyLayers()):
 		return "", p.Errorf("%s weights of %v have no lossless form in e4m3fnuz: convert to bf16 first", p.Weight.Scheme, p.Weight.Values.Format)
 	case p.Role == scheme.Quantized, p.Role == scheme.Marker && p.Format == codec.E4M3FN:

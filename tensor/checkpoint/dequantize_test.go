@@ -175,6 +175,7 @@ func TestFNUZLosesNothing(t *testing.T) {
 
 	for want, in := range map[string]arrays{
 		"too large to double": {"a.weight": ones, "a.weight_scale": numbers(codec.F16, shape{1}, 40000)},
+		"e4m3fnuz already":    out,
 		"no lossless form":    nvfp4("weight", "weight_scale_2"),
 	} {
 		_, err := in.convert(t, options{To: codec.E4M3FNUZ})
