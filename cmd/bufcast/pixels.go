@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,6 +62,9 @@ func (f frameFormat) isRaw() bool { return f.packed != 0 || f.yuv != 0 }
 
 var pictureKinds = map[string]string{"png": "png", "jpeg": "jpeg", "jpg": "jpeg"}
 
+// otherContainers have headers, which raw frames would lack or take for pixels.
+var otherContainers = []string{".avif", ".bmp", ".exr", ".gif", ".mkv", ".mp4", ".pgm", ".ppm", ".tga", ".tif", ".tiff", ".webp", ".y4m"}
+
 // pictureNamed returns the kind of picture that a file's name promises, if any.
 func pictureNamed(path string) string {
 	return pictureKinds[strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))]
@@ -91,6 +95,10 @@ func (p *pixelsCommand) Validate() error {
 	switch {
 	case p.To.picture == "jpeg" || pictureNamed(p.Output) == "jpeg":
 		return errors.New("JPEG is read but not written: write a PNG")
+	case slices.Contains(otherContainers, strings.ToLower(filepath.Ext(p.Output))):
+		return fmt.Errorf("cannot write %s files: write a PNG, or name the output as raw frames", filepath.Ext(p.Output))
+	case p.From.isRaw() && slices.Contains(otherContainers, strings.ToLower(filepath.Ext(p.In))):
+		return fmt.Errorf("cannot read %s files: turn %s into a PNG or raw frames first, as ffmpeg does", filepath.Ext(p.In), p.In)
 	case !p.To.isRaw() && !p.writesPNG():
 		return errors.New("--to is missing: give a pixel format, or png")
 	case p.From.isRaw() && p.Size == frameSize{}:
