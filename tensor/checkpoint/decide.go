@@ -22,6 +22,7 @@ type decider struct {
 	kept        map[*model][]string                // quantized weights that stay so
 	quantizable map[*model]func(*scheme.Part) bool // nil for a model that is left out
 	changes     map[string]*changes                // by folder
+	bystanders  []*source                          // files that their model's loader does not read
 }
 
 // changes is what the files beside a model must be told.
@@ -104,6 +105,7 @@ func (d *decider) chooseModels() error {
 			if err := m.Config.CheckQuantize(d.To); err != nil {
 				return err
 			}
+			d.bystanders = append(d.bystanders, d.input.bystanders(m)...)
 		}
 		d.quantizable[m] = m.Config.Quantizable()
 		d.changes[m.folder].leftOut = append(d.changes[m.folder].leftOut, m.TiedHeads()...)
@@ -128,9 +130,11 @@ func (d *decider) keeps(p *scheme.Part) bool {
 	return d.matches(p.Weight.Name) || d.matches(p.Weight.Values.Data.Name)
 }
 
-func (d *decider) decide(m *model, p *scheme.Part) (action Action, err error) {
-	named, kept := d.matches(p.Name), d.keeps(p)
+func (d *decider) decide(s *source, p *scheme.Part) (action Action, err error) {
+	m, named, kept := s.model, d.matches(p.Name), d.keeps(p)
 	switch {
+	case slices.Contains(d.bystanders, s):
+		return Copy, nil
 	case named && !kept && p.Role == scheme.WeightScale:
 		return "", p.Errorf("--keep matches this scale but not its weight %q: let it match both or neither", p.Weight.Name)
 	case named || kept:
@@ -206,11 +210,19 @@ func (d *decider) conclude() (notes []string, err error) {
 	}
 	// One shard may well hold only embeddings.
 	useful := !d.input.isFolder && (len(d.input.models[0].sources) > 1 || d.input.models[0].Missing != "")
+	const unquantized = "%s is not quantized, because its loader reads no scales"
 	for _, m := range d.input.models {
 		useful = useful || d.changes[m.folder].quantized
 		if d.quantizable[m] == nil {
-			notes = append(notes, fmt.Sprintf("%s is not quantized, because its loader reads no scales", d.input.display(m.folder)))
+			name := m.folder
+			if name == "." { // its sub-folders may well be
+				name = m.sources[0].name
+			}
+			notes = append(notes, fmt.Sprintf(unquantized, d.input.display(name)))
 		}
+	}
+	for _, s := range d.bystanders {
+		notes = append(notes, fmt.Sprintf(unquantized, d.input.display(s.name)))
 	}
 	if !useful && !slices.Contains(d.used, true) {
 		return nil, fmt.Errorf("%s: nothing to quantize: --scale takes the 2-D tensors named *.weight of linear layers, outside Diffusers components: "+

@@ -121,7 +121,7 @@ func checkFrom(inputs ...*Checkpoint) (err error) {
 func (p *Plan) addShard(s *source, d *decider) error {
 	sh := &shard{source: s, steps: make([]step, len(s.parts)), metadata: s.metadata}
 	for i, part := range s.parts {
-		action, err := d.decide(s.model, part)
+		action, err := d.decide(s, part)
 		if err != nil {
 			return err
 		}

@@ -94,3 +94,15 @@ func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
 	assert.Equal(t, model, out["vae/m.safetensors"])
 	assert.Contains(t, parse(out["text/m.safetensors"]), "a.weight_scale_inv")
 }
+
+func TestQuantizeLeavesFilesThatTheModelDoesNotLoad(t *testing.T) {
+	in := files{
+		"model.safetensors": arrays{"a.weight": twos}.file(), "codec.safetensors": arrays{"b.weight": twos}.file(),
+		"config.json": `{"model_type":"x"}`,
+	}
+	out := must(in.convert(t, ".", toBlockFP8))
+	assert.Equal(t, in["codec.safetensors"], out["codec.safetensors"])
+	assert.Contains(t, parse(out["model.safetensors"]), "a.weight_scale_inv")
+	assert.Equal(t, []string{"codec.safetensors is not quantized, because its loader reads no scales"},
+		must(must(open(t, in.fs(), ".", 0)).Plan("out", toBlockFP8)).Notes())
+}

@@ -135,6 +135,20 @@ func (c *Checkpoint) modelFor(loose []*source) *model {
 	return c.models[len(c.models)-1]
 }
 
+// bystanders returns the files beside a transformers model that it does not
+// load, such as an audio codec. Other code reads them, without config.json.
+func (c *Checkpoint) bystanders(m *model) []*source {
+	others := slices.DeleteFunc(slices.Clone(m.sources), func(s *source) bool {
+		return mainWeights.MatchString(path.Base(s.name)) || slices.ContainsFunc(c.indexes, func(x *index) bool { return x.shards[s.name] != "" })
+	})
+	if !m.Config.IsTransformers() || len(others) == len(m.sources) {
+		return nil
+	}
+	return others
+}
+
+var mainWeights = regexp.MustCompile(`^model[.-]`)
+
 // openFile opens one file, and those of its fellow shards that can be read.
 func (c *Checkpoint) openFile(ctx context.Context, name string) error {
 	s, err := c.openSource(name)
