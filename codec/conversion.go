@@ -110,7 +110,8 @@ func (c conversion) measure(dst, src []byte) (int, []byte, error) {
 	}
 	need := c.to.bytesFor(n)
 	if need > uint64(len(dst)) {
-		return 0, nil, fmt.Errorf("the destination has %d bytes, but %d elements of %v need %d", len(dst), n, c.to, need)
+		return 0, nil, fmt.Errorf("the destination holds %d of %d elements: it has %d bytes, and as %v they need %d",
+			8*uint64(len(dst))/uint64(c.to.Bits()), n, len(dst), c.to, need)
 	}
 	dst = dst[:need]
 	if asm.Overlap(dst, src) && (&dst[0] != &src[0] || c.to.Bits() != c.from.Bits()) {

@@ -31,7 +31,7 @@ func (c *Converter) conversion() conversion {
 		return conversion{}
 	}
 	to, from, option := (*elementplan.Converter)(c).Request()
-	return conversion{to: Format(to), from: Format(from), option: Option(option), tier: c.plan().Tier}
+	return conversion{to: Format(to), from: Format(from), option: Option(option), manner: manner{tier: c.plan().Tier}}
 }
 
 // Convert converts all of src and returns the number of elements.

@@ -121,12 +121,12 @@ func (f Format) part() Format {
 func (f Format) count(b []byte) (int, error) {
 	size := f.Size()
 	switch {
+	case !f.valid():
+		return 0, fmt.Errorf("%v is not an element format", f)
 	case size > 0 && len(b)&(size-1) == 0:
 		return len(b) >> bits.TrailingZeros(uint(size)), nil
 	case size > 0:
 		return 0, fmt.Errorf("the source has %d bytes, which is not a whole number of %d-byte %v elements", len(b), size, f)
-	case !f.valid():
-		return 0, fmt.Errorf("%v is not an element format", f)
 	case len(b) > math.MaxInt/2:
 		return 0, fmt.Errorf("the source has %d bytes, more %v elements than an int can count", len(b), f)
 	}

@@ -137,8 +137,7 @@ func (b *planner) integerToFloat(p *asm.Plan, to Format) {
 		b.x = p.Resize(b.x, 8)
 		b.apply(p, asm.LongToDouble(from, to != F64), F64)
 	default:
-		b.x = p.Resize(b.x, 4)
-		b.apply(p, asm.FieldToFloat(asm.Field{Integer: from}, false), F32)
+		b.apply(p, asm.SmallIntToFloat(from), F32)
 	}
 	if b.format != to {
 		b.floatToFloat(p, to)

@@ -55,6 +55,8 @@ var assembly = [kernelCount][tierCount]form{
 	scaleFloat8ToHalf:     {AVX2: scaleFloat8ToHalfAVX2, AVX512: scaleFloat8ToHalfAVX512},
 	scaleFloat8ToBFloat:   {AVX2: scaleFloat8ToBFloatAVX2, AVX512: scaleFloat8ToBFloatAVX512},
 	intToFloat:            {AVX2: intToFloatAVX2, AVX512: intToFloatAVX512},
+	byteToFloat:           {AVX2: byteToFloatAVX2, AVX512: byteToFloatAVX512},
+	shortToFloat:          {AVX2: shortToFloatAVX2, AVX512: shortToFloatAVX512},
 	truncateToInt:         {AVX2: truncateToIntAVX2, AVX512: truncateToIntAVX512},
 	roundToInt:            {AVX2: roundToIntAVX2, AVX512: roundToIntAVX512},
 	clampLong:             {AVX2: clampLongAVX2, AVX512: clampLongAVX512},
@@ -220,6 +222,10 @@ func scaleFloat8ToBFloatAVX2(c *call, p *Params) uint32
 func scaleFloat8ToBFloatAVX512(c *call, p *Params) uint32
 func intToFloatAVX2(c *call, p *Params) uint32
 func intToFloatAVX512(c *call, p *Params) uint32
+func byteToFloatAVX2(c *call, p *Params) uint32
+func byteToFloatAVX512(c *call, p *Params) uint32
+func shortToFloatAVX2(c *call, p *Params) uint32
+func shortToFloatAVX512(c *call, p *Params) uint32
 func truncateToIntAVX2(c *call, p *Params) uint32
 func truncateToIntAVX512(c *call, p *Params) uint32
 func roundToIntAVX2(c *call, p *Params) uint32

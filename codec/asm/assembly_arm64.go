@@ -55,6 +55,8 @@ var assembly = [kernelCount][tierCount]form{
 	scaleFloat8ToHalf:     {NEON: scaleFloat8ToHalfNEON},
 	scaleFloat8ToBFloat:   {NEON: scaleFloat8ToBFloatNEON},
 	intToFloat:            {NEON: intToFloatNEON},
+	byteToFloat:           {NEON: byteToFloatNEON},
+	shortToFloat:          {NEON: shortToFloatNEON},
 	truncateToInt:         {NEON: truncateToIntNEON},
 	roundToInt:            {NEON: roundToIntNEON},
 	clampLong:             {NEON: clampLongNEON},
@@ -170,6 +172,8 @@ func scaleFloat8ToFloatNEON(c *call, p *Params) uint32
 func scaleFloat8ToHalfNEON(c *call, p *Params) uint32
 func scaleFloat8ToBFloatNEON(c *call, p *Params) uint32
 func intToFloatNEON(c *call, p *Params) uint32
+func byteToFloatNEON(c *call, p *Params) uint32
+func shortToFloatNEON(c *call, p *Params) uint32
 func truncateToIntNEON(c *call, p *Params) uint32
 func roundToIntNEON(c *call, p *Params) uint32
 func clampLongNEON(c *call, p *Params) uint32

@@ -8019,6 +8019,242 @@ stream:
 	VZEROUPPER
 	RET
 
+// func byteToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·byteToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ Params_Flip+0(BX), Y0
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBD  (SI), Y1
+	VPMOVZXBD  8(SI), Y2
+	VPMOVZXBD  16(SI), Y3
+	VPMOVZXBD  24(SI), Y4
+	VPXOR      Y0, Y1, Y1
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y0, Y3, Y3
+	VPXOR      Y0, Y4, Y4
+	VPSUBD     Y0, Y1, Y1
+	VPSUBD     Y0, Y2, Y2
+	VPSUBD     Y0, Y3, Y3
+	VPSUBD     Y0, Y4, Y4
+	VCVTDQ2PS  Y1, Y1
+	VCVTDQ2PS  Y2, Y2
+	VCVTDQ2PS  Y3, Y3
+	VCVTDQ2PS  Y4, Y4
+	VMOVUPS    Y1, (DI)
+	VMOVUPS    Y2, 32(DI)
+	VMOVUPS    Y3, 64(DI)
+	VMOVUPS    Y4, 96(DI)
+	VPMOVZXBD  32(SI), Y1
+	VPMOVZXBD  40(SI), Y2
+	VPMOVZXBD  48(SI), Y3
+	VPMOVZXBD  56(SI), Y4
+	VPXOR      Y0, Y1, Y1
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y0, Y3, Y3
+	VPXOR      Y0, Y4, Y4
+	VPSUBD     Y0, Y1, Y1
+	VPSUBD     Y0, Y2, Y2
+	VPSUBD     Y0, Y3, Y3
+	VPSUBD     Y0, Y4, Y4
+	VCVTDQ2PS  Y1, Y1
+	VCVTDQ2PS  Y2, Y2
+	VCVTDQ2PS  Y3, Y3
+	VCVTDQ2PS  Y4, Y4
+	VMOVUPS    Y1, 128(DI)
+	VMOVUPS    Y2, 160(DI)
+	VMOVUPS    Y3, 192(DI)
+	VMOVUPS    Y4, 224(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD  (SI), Y1
+	VPMOVZXBD  8(SI), Y2
+	VPMOVZXBD  16(SI), Y3
+	VPMOVZXBD  24(SI), Y4
+	VPXOR      Y0, Y1, Y1
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y0, Y3, Y3
+	VPXOR      Y0, Y4, Y4
+	VPSUBD     Y0, Y1, Y1
+	VPSUBD     Y0, Y2, Y2
+	VPSUBD     Y0, Y3, Y3
+	VPSUBD     Y0, Y4, Y4
+	VCVTDQ2PS  Y1, Y1
+	VCVTDQ2PS  Y2, Y2
+	VCVTDQ2PS  Y3, Y3
+	VCVTDQ2PS  Y4, Y4
+	VMOVNTPS   Y1, (DI)
+	VMOVNTPS   Y2, 32(DI)
+	VMOVNTPS   Y3, 64(DI)
+	VMOVNTPS   Y4, 96(DI)
+	VPMOVZXBD  32(SI), Y1
+	VPMOVZXBD  40(SI), Y2
+	VPMOVZXBD  48(SI), Y3
+	VPMOVZXBD  56(SI), Y4
+	VPXOR      Y0, Y1, Y1
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y0, Y3, Y3
+	VPXOR      Y0, Y4, Y4
+	VPSUBD     Y0, Y1, Y1
+	VPSUBD     Y0, Y2, Y2
+	VPSUBD     Y0, Y3, Y3
+	VPSUBD     Y0, Y4, Y4
+	VCVTDQ2PS  Y1, Y1
+	VCVTDQ2PS  Y2, Y2
+	VCVTDQ2PS  Y3, Y3
+	VCVTDQ2PS  Y4, Y4
+	VMOVNTPS   Y1, 128(DI)
+	VMOVNTPS   Y2, 160(DI)
+	VMOVNTPS   Y3, 192(DI)
+	VMOVNTPS   Y4, 224(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func shortToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·shortToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ Params_Flip+0(BX), Y0
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD  (SI), Y1
+	VPMOVZXWD  16(SI), Y2
+	VPMOVZXWD  32(SI), Y3
+	VPMOVZXWD  48(SI), Y4
+	VPXOR      Y0, Y1, Y1
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y0, Y3, Y3
+	VPXOR      Y0, Y4, Y4
+	VPSUBD     Y0, Y1, Y1
+	VPSUBD     Y0, Y2, Y2
+	VPSUBD     Y0, Y3, Y3
+	VPSUBD     Y0, Y4, Y4
+	VCVTDQ2PS  Y1, Y1
+	VCVTDQ2PS  Y2, Y2
+	VCVTDQ2PS  Y3, Y3
+	VCVTDQ2PS  Y4, Y4
+	VMOVUPS    Y1, (DI)
+	VMOVUPS    Y2, 32(DI)
+	VMOVUPS    Y3, 64(DI)
+	VMOVUPS    Y4, 96(DI)
+	VPMOVZXWD  64(SI), Y1
+	VPMOVZXWD  80(SI), Y2
+	VPMOVZXWD  96(SI), Y3
+	VPMOVZXWD  112(SI), Y4
+	VPXOR      Y0, Y1, Y1
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y0, Y3, Y3
+	VPXOR      Y0, Y4, Y4
+	VPSUBD     Y0, Y1, Y1
+	VPSUBD     Y0, Y2, Y2
+	VPSUBD     Y0, Y3, Y3
+	VPSUBD     Y0, Y4, Y4
+	VCVTDQ2PS  Y1, Y1
+	VCVTDQ2PS  Y2, Y2
+	VCVTDQ2PS  Y3, Y3
+	VCVTDQ2PS  Y4, Y4
+	VMOVUPS    Y1, 128(DI)
+	VMOVUPS    Y2, 160(DI)
+	VMOVUPS    Y3, 192(DI)
+	VMOVUPS    Y4, 224(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD  (SI), Y1
+	VPMOVZXWD  16(SI), Y2
+	VPMOVZXWD  32(SI), Y3
+	VPMOVZXWD  48(SI), Y4
+	VPXOR      Y0, Y1, Y1
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y0, Y3, Y3
+	VPXOR      Y0, Y4, Y4
+	VPSUBD     Y0, Y1, Y1
+	VPSUBD     Y0, Y2, Y2
+	VPSUBD     Y0, Y3, Y3
+	VPSUBD     Y0, Y4, Y4
+	VCVTDQ2PS  Y1, Y1
+	VCVTDQ2PS  Y2, Y2
+	VCVTDQ2PS  Y3, Y3
+	VCVTDQ2PS  Y4, Y4
+	VMOVNTPS   Y1, (DI)
+	VMOVNTPS   Y2, 32(DI)
+	VMOVNTPS   Y3, 64(DI)
+	VMOVNTPS   Y4, 96(DI)
+	VPMOVZXWD  64(SI), Y1
+	VPMOVZXWD  80(SI), Y2
+	VPMOVZXWD  96(SI), Y3
+	VPMOVZXWD  112(SI), Y4
+	VPXOR      Y0, Y1, Y1
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y0, Y3, Y3
+	VPXOR      Y0, Y4, Y4
+	VPSUBD     Y0, Y1, Y1
+	VPSUBD     Y0, Y2, Y2
+	VPSUBD     Y0, Y3, Y3
+	VPSUBD     Y0, Y4, Y4
+	VCVTDQ2PS  Y1, Y1
+	VCVTDQ2PS  Y2, Y2
+	VCVTDQ2PS  Y3, Y3
+	VCVTDQ2PS  Y4, Y4
+	VMOVNTPS   Y1, 128(DI)
+	VMOVNTPS   Y2, 160(DI)
+	VMOVNTPS   Y3, 192(DI)
+	VMOVNTPS   Y4, 224(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func truncateToIntAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20

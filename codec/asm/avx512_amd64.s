@@ -6803,6 +6803,162 @@ stream:
 	VZEROUPPER
 	RET
 
+// func byteToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·byteToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ Params_Flip+0(BX), Z0
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBD  (SI), Z1
+	VPMOVZXBD  16(SI), Z2
+	VPMOVZXBD  32(SI), Z3
+	VPMOVZXBD  48(SI), Z4
+	VPXORD     Z0, Z1, Z1
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPSUBD     Z0, Z1, Z1
+	VPSUBD     Z0, Z2, Z2
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VCVTDQ2PS  Z1, Z1
+	VCVTDQ2PS  Z2, Z2
+	VCVTDQ2PS  Z3, Z3
+	VCVTDQ2PS  Z4, Z4
+	VMOVUPS    Z1, (DI)
+	VMOVUPS    Z2, 64(DI)
+	VMOVUPS    Z3, 128(DI)
+	VMOVUPS    Z4, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD  (SI), Z1
+	VPMOVZXBD  16(SI), Z2
+	VPMOVZXBD  32(SI), Z3
+	VPMOVZXBD  48(SI), Z4
+	VPXORD     Z0, Z1, Z1
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPSUBD     Z0, Z1, Z1
+	VPSUBD     Z0, Z2, Z2
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VCVTDQ2PS  Z1, Z1
+	VCVTDQ2PS  Z2, Z2
+	VCVTDQ2PS  Z3, Z3
+	VCVTDQ2PS  Z4, Z4
+	VMOVNTPS   Z1, (DI)
+	VMOVNTPS   Z2, 64(DI)
+	VMOVNTPS   Z3, 128(DI)
+	VMOVNTPS   Z4, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 2048(SI)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func shortToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·shortToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	VPBROADCASTQ Params_Flip+0(BX), Z0
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD  (SI), Z1
+	VPMOVZXWD  32(SI), Z2
+	VPMOVZXWD  64(SI), Z3
+	VPMOVZXWD  96(SI), Z4
+	VPXORD     Z0, Z1, Z1
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPSUBD     Z0, Z1, Z1
+	VPSUBD     Z0, Z2, Z2
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VCVTDQ2PS  Z1, Z1
+	VCVTDQ2PS  Z2, Z2
+	VCVTDQ2PS  Z3, Z3
+	VCVTDQ2PS  Z4, Z4
+	VMOVUPS    Z1, (DI)
+	VMOVUPS    Z2, 64(DI)
+	VMOVUPS    Z3, 128(DI)
+	VMOVUPS    Z4, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD  (SI), Z1
+	VPMOVZXWD  32(SI), Z2
+	VPMOVZXWD  64(SI), Z3
+	VPMOVZXWD  96(SI), Z4
+	VPXORD     Z0, Z1, Z1
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPSUBD     Z0, Z1, Z1
+	VPSUBD     Z0, Z2, Z2
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VCVTDQ2PS  Z1, Z1
+	VCVTDQ2PS  Z2, Z2
+	VCVTDQ2PS  Z3, Z3
+	VCVTDQ2PS  Z4, Z4
+	VMOVNTPS   Z1, (DI)
+	VMOVNTPS   Z2, 64(DI)
+	VMOVNTPS   Z3, 128(DI)
+	VMOVNTPS   Z4, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func truncateToIntAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20

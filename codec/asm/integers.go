@@ -47,6 +47,11 @@ func IntToFloat(signed bool) Op {
 	return Op{intToFloat, Params{Flip: repeat(32, Integer{16, signed}.sign())}}
 }
 
+// SmallIntToFloat widens integers of 8 or 16 bits, which lie side by side, to floats.
+func SmallIntToFloat(from Integer) Op {
+	return Op{byteToFloat.sized(8, from.Bits), Params{Flip: repeat(32, from.sign())}}
+}
+
 // TruncateToInt converts floats to integers of up to 32 bits, toward zero and
 // saturating. NaN gives 0. A negative result has its sign extended to the lane.
 func TruncateToInt(to Integer) Op {
@@ -86,6 +91,14 @@ func intToFloatGo(c *call, p *Params) uint32 {
 	dst, src, sign := c.operand[0], c.operand[1], uint32(p.Flip)<<16
 	for i := range len(src) / 4 {
 		putFloat(dst, i, float32(float64(int64(get32(src, i)^sign)-int64(sign))))
+	}
+	return 0
+}
+
+func smallIntToFloatGo[T uint8 | uint16](c *call, p *Params) uint32 {
+	dst, src, sign := c.operand[0], c.operand[1], int32(p.Flip)
+	for i := range len(dst) / 4 {
+		putFloat(dst, i, float32(int32(get[T](src, i))^sign-sign))
 	}
 	return 0
 }

@@ -4205,6 +4205,201 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 320 bytes.
+TEXT ·byteToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 368(R8), F0
+	ADD $(Params_Flip+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 432(R8), F2
+	FMOVQ 448(R8), F3
+	FMOVQ 464(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	TBL_16B(9, 5, 0)
+	TBL_16B(10, 5, 2)
+	TBL_16B(11, 5, 3)
+	TBL_16B(5, 5, 4)
+	TBL_16B(12, 6, 0)
+	TBL_16B(13, 6, 2)
+	EOR_16B(9, 9, 1)
+	EOR_16B(10, 10, 1)
+	EOR_16B(11, 11, 1)
+	EOR_16B(5, 5, 1)
+	EOR_16B(12, 12, 1)
+	EOR_16B(13, 13, 1)
+	SUB_4S(9, 9, 1)
+	SUB_4S(10, 10, 1)
+	SUB_4S(11, 11, 1)
+	SUB_4S(5, 5, 1)
+	SUB_4S(12, 12, 1)
+	SUB_4S(13, 13, 1)
+	SCVTF_4S(9, 9)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(5, 5)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(13, 13)
+	TBL_16B(14, 6, 3)
+	TBL_16B(6, 6, 4)
+	TBL_16B(15, 7, 0)
+	FSTPQ (F9, F10), 0(R0)
+	TBL_16B(9, 7, 2)
+	FSTPQ (F11, F5), 32(R0)
+	EOR_16B(5, 14, 1)
+	FSTPQ (F12, F13), 64(R0)
+	EOR_16B(6, 6, 1)
+	EOR_16B(10, 15, 1)
+	EOR_16B(9, 9, 1)
+	TBL_16B(11, 7, 3)
+	SUB_4S(5, 5, 1)
+	TBL_16B(7, 7, 4)
+	SUB_4S(6, 6, 1)
+	SUB_4S(10, 10, 1)
+	SUB_4S(9, 9, 1)
+	EOR_16B(11, 11, 1)
+	SCVTF_4S(5, 5)
+	EOR_16B(7, 7, 1)
+	SCVTF_4S(6, 6)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(9, 9)
+	SUB_4S(11, 11, 1)
+	TBL_16B(12, 8, 0)
+	SUB_4S(7, 7, 1)
+	TBL_16B(13, 8, 2)
+	TBL_16B(14, 8, 3)
+	FSTPQ (F5, F6), 96(R0)
+	SCVTF_4S(5, 11)
+	FSTPQ (F10, F9), 128(R0)
+	SCVTF_4S(6, 7)
+	EOR_16B(7, 12, 1)
+	EOR_16B(9, 13, 1)
+	EOR_16B(10, 14, 1)
+	TBL_16B(8, 8, 4)
+	SUB_4S(7, 7, 1)
+	FSTPQ (F5, F6), 160(R0)
+	SUB_4S(5, 9, 1)
+	SUB_4S(6, 10, 1)
+	EOR_16B(8, 8, 1)
+	SCVTF_4S(7, 7)
+	SCVTF_4S(5, 5)
+	SCVTF_4S(6, 6)
+	SUB_4S(8, 8, 1)
+	FSTPQ (F7, F5), 192(R0)
+	SCVTF_4S(5, 8)
+	FSTPQ (F6, F5), 224(R0)
+	ADD $256, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·shortToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 352(R8), F0
+	ADD $(Params_Flip+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	ZIP1_8H(10, 2, 0)
+	ZIP2_8H(2, 2, 0)
+	ZIP1_8H(11, 3, 0)
+	ZIP2_8H(3, 3, 0)
+	ZIP1_8H(12, 4, 0)
+	ZIP2_8H(4, 4, 0)
+	EOR_16B(10, 10, 1)
+	EOR_16B(2, 2, 1)
+	EOR_16B(11, 11, 1)
+	EOR_16B(3, 3, 1)
+	EOR_16B(12, 12, 1)
+	EOR_16B(4, 4, 1)
+	SUB_4S(10, 10, 1)
+	SUB_4S(2, 2, 1)
+	SUB_4S(11, 11, 1)
+	SUB_4S(3, 3, 1)
+	SUB_4S(12, 12, 1)
+	SUB_4S(4, 4, 1)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(2, 2)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(3, 3)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(4, 4)
+	ZIP1_8H(13, 5, 0)
+	ZIP2_8H(5, 5, 0)
+	ZIP1_8H(14, 6, 0)
+	FSTPQ (F10, F2), 0(R0)
+	ZIP2_8H(2, 6, 0)
+	FSTPQ (F11, F3), 32(R0)
+	EOR_16B(3, 13, 1)
+	FSTPQ (F12, F4), 64(R0)
+	EOR_16B(4, 5, 1)
+	EOR_16B(5, 14, 1)
+	EOR_16B(2, 2, 1)
+	ZIP1_8H(6, 7, 0)
+	SUB_4S(3, 3, 1)
+	ZIP2_8H(7, 7, 0)
+	SUB_4S(4, 4, 1)
+	SUB_4S(5, 5, 1)
+	SUB_4S(2, 2, 1)
+	EOR_16B(6, 6, 1)
+	SCVTF_4S(3, 3)
+	EOR_16B(7, 7, 1)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(5, 5)
+	SCVTF_4S(2, 2)
+	SUB_4S(6, 6, 1)
+	ZIP1_8H(10, 8, 0)
+	SUB_4S(7, 7, 1)
+	ZIP2_8H(8, 8, 0)
+	ZIP1_8H(11, 9, 0)
+	FSTPQ (F3, F4), 96(R0)
+	SCVTF_4S(3, 6)
+	FSTPQ (F5, F2), 128(R0)
+	SCVTF_4S(2, 7)
+	EOR_16B(4, 10, 1)
+	EOR_16B(5, 8, 1)
+	EOR_16B(6, 11, 1)
+	ZIP2_8H(7, 9, 0)
+	SUB_4S(4, 4, 1)
+	FSTPQ (F3, F2), 160(R0)
+	SUB_4S(2, 5, 1)
+	SUB_4S(3, 6, 1)
+	EOR_16B(5, 7, 1)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(2, 2)
+	SCVTF_4S(3, 3)
+	SUB_4S(5, 5, 1)
+	FSTPQ (F4, F2), 192(R0)
+	SCVTF_4S(2, 5)
+	FSTPQ (F3, F2), 224(R0)
+	ADD $256, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 256 bytes.
 TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6

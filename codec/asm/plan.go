@@ -28,6 +28,8 @@ type Plan struct {
 	planeBits              [2 * MaxPlanes]int // of the destinations, then the sources
 	block                  int                // elements that make whole blocks for every step
 	scratchBits, edgeBits  int                // for each element: between steps; in all planes
+	isShort                bool               // see RunShort
+	dstShift, srcShift     uint8              // for it: the logarithms of the elements' bytes
 
 	steps   [maxSteps]Step
 	buffers [maxBuffers]buffer
@@ -133,6 +135,7 @@ func (p *Plan) Finish(destinations ...Buffer) {
 			}
 		}
 	}
+	p.allowShort()
 }
 
 // wholeBytes rounds bits up so that buffers of 64 elements start on cache lines.

@@ -1,5 +1,7 @@
 package asm
 
+import "math/bits"
+
 const (
 	maxBlock = 256
 	// tileBytes is how much of the planes and the scratch one round of a plan's
@@ -32,33 +34,58 @@ type Job struct {
 // Run converts n elements with a plan of one source and one destination. It
 // returns n, or the index of the element at which [Plan.Reject] stopped it.
 func (p *Plan) Run(dst, src []byte, n int) int {
-	const padBytes = 512
-	if p.stepCount > 1 || p.steps[0].operands > 2 || n > chunkBytes/32 || p.block*p.edgeBits > 8*padBytes {
-		var job Job
-		job.Dst[0].Bytes, job.Src[0].Bytes, job.Width, job.Height = dst, src, n, 1
-		return p.RunJob(&job)
+	if p.isShort && p.RunShort(dst, src[:n<<p.srcShift]) == n {
+		return n
 	}
-	// A short call of one kernel needs none of the runner's set-up.
+	var job Job
+	job.Dst[0].Bytes, job.Src[0].Bytes, job.Width, job.Height = dst, src, n, 1
+	return p.RunJob(&job)
+}
+
+// shortPad holds a block of the source and of the destination of RunShort.
+const shortPad = 384
+
+// RunShort converts all of src with none of the runner's set-up, and returns
+// the number of elements. It does nothing and returns 0 unless the plan is one
+// kernel, src is short and whole, and dst is long enough and apart from it.
+func (p *Plan) RunShort(dst, src []byte) int {
+	dstShift, srcShift := p.dstShift&7, p.srcShift&7
+	n := len(src) >> srcShift
+	if !p.isShort || n > chunkBytes/32 || n<<srcShift != len(src) || n<<dstShift > len(dst) || Overlap(dst, src) {
+		return 0
+	}
 	s := &p.steps[0]
-	kernel, params := forms[s.Kernel][p.Tier], hide(&s.Params)
-	dstBits, srcBits := p.planeBits[0], p.planeBits[MaxPlanes]
 	var operands call
-	c := hide(&operands)
+	kernel, c, params := forms[s.Kernel][p.Tier], hide(&operands), hide(&s.Params)
 	whole := n &^ (p.block - 1)
 	if whole > 0 {
-		operands.operand[0], operands.operand[1] = dst[:whole*dstBits>>3], src[:whole*srcBits>>3]
+		operands.operand[0], operands.operand[1] = dst[:whole<<dstShift], src[:whole<<srcShift]
 		kernel(c, params)
 	}
 	if whole < n {
-		var pad [padBytes]byte
-		out := pad[:p.block*dstBits>>3]
-		in := pad[len(out):][:p.block*srcBits>>3]
-		copy(in, src[whole*srcBits>>3:(n*srcBits+7)>>3])
+		var pad [shortPad]byte
+		in, out := pad[:p.block<<srcShift], pad[shortPad-p.block<<dstShift:]
+		if dstShift == srcShift {
+			out = in
+		}
+		copy(in, src[whole<<srcShift:])
 		operands.operand[0], operands.operand[1] = out, in
 		kernel(c, params)
-		copy(dst[whole*dstBits>>3:(n*dstBits+7)>>3], out)
+		copy(dst[whole<<dstShift:n<<dstShift], out)
 	}
 	return n
+}
+
+// allowShort works out whether a finished plan suits RunShort.
+func (p *Plan) allowShort() {
+	dst, src := uint(p.planeBits[0]), uint(p.planeBits[MaxPlanes])
+	p.dstShift, p.srcShift = uint8(bits.TrailingZeros(dst/8)), uint8(bits.TrailingZeros(src/8))
+	padBits := dst + src
+	if dst == src {
+		padBits = src
+	}
+	p.isShort = p.stepCount == 1 && p.steps[0].operands == 2 && p.destinations == 1 &&
+		8<<p.dstShift == dst && 8<<p.srcShift == src && min(dst, src) >= 8 && p.block*int(padBits) <= 8*shortPad
 }
 
 // RunJob converts the rows of job. It returns Width, or the column at which

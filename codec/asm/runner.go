@@ -22,7 +22,7 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 	r := hide(&state)
 	r.stream = p.streams(job)
 	r.tile = max(8*tileBytes/(p.scratchBits+p.edgeBits), minTile) &^ (p.block - 1)
-	r.tile = min(r.tile, (job.Width-1)&^(p.block-1)+p.block)
+	r.tile = min(r.tile-p.block, (job.Width-1)&^(p.block-1)) + p.block
 
 	scratch, edge := r.tile*p.scratchBits/8, p.block*p.edgeBits/8
 	if r.stream {

@@ -58,6 +58,8 @@ const (
 	scaleFloat8ToHalf
 	scaleFloat8ToBFloat
 
+	byteToFloat
+	shortToFloat
 	intToFloat
 	truncateToInt
 	roundToInt
@@ -187,6 +189,8 @@ var kernels = [kernelCount]kernelInfo{
 	scaleFloat8ToHalf:   {"scaleFloat8ToHalf", 1, []int{16, 8, GroupBits}, scaleFloat8ToHalfGo},
 	scaleFloat8ToBFloat: {"scaleFloat8ToBFloat", 1, []int{16, 8, GroupBits}, scaleFloat8ToBFloatGo},
 
+	byteToFloat:   {"byteToFloat", 1, []int{32, 8}, smallIntToFloatGo[uint8]},
+	shortToFloat:  {"shortToFloat", 1, []int{32, 16}, smallIntToFloatGo[uint16]},
 	intToFloat:    {"intToFloat", 1, []int{32, 32}, intToFloatGo},
 	truncateToInt: {"truncateToInt", 1, []int{32, 32}, floatToIntGo(math.Trunc)},
 	roundToInt:    {"roundToInt", 1, []int{32, 32}, floatToIntGo(math.RoundToEven)},

@@ -124,6 +124,8 @@ func makeScalesNormal(sources [][]byte) {
 func integers(all *cases) {
 	for _, signed := range []bool{false, true} {
 		all.op(asm.IntToFloat(signed), 32)
+		all.op(asm.SmallIntToFloat(asm.Integer{Bits: 8, Signed: signed}), 8)
+		all.op(asm.SmallIntToFloat(asm.Integer{Bits: 16, Signed: signed}), 16)
 		for _, bits := range []int{8, 32} {
 			all.op(asm.TruncateToInt(asm.Integer{Bits: bits, Signed: signed}), 32)
 			all.op(asm.RoundToInt(asm.Integer{Bits: bits, Signed: signed}), 32)

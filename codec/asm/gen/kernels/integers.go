@@ -9,6 +9,8 @@ import (
 func integers() []v.Kernel {
 	all := []v.Kernel{
 		kernel("intToFloat", 32, intToFloat),
+		kernel("byteToFloat", 32, func(p *v.Program) { p.Store(dst, extendSign(p.LoadWide(src, 8, v.U32)).ToFloat()) }),
+		kernel("shortToFloat", 32, func(p *v.Program) { p.Store(dst, extendSign(p.LoadWide(src, 16, v.U32)).ToFloat()) }),
 		kernel("truncateToInt", 32, func(p *v.Program) { floatToInt(p, v.Vec.TruncateToInt) }),
 		kernel("roundToInt", 32, func(p *v.Program) { floatToInt(p, v.Vec.RoundToInt) }),
 		kernel("clampLong", 64, func(p *v.Program) { p.Store(dst, clampInteger(p.Load(src, v.I64))) }),

@@ -1,3 +1,5 @@
+FORM uint byteToFloat(PARAMS, uint x) { return as_uint((float)as_int((x ^ (uint)p->Flip) - (uint)p->Flip)); }
+FORM uint shortToFloat(PARAMS, uint x) { return byteToFloat(p, x); }
 FORM uint intToFloat(PARAMS, uint x) { return as_uint(p->Flip ? convert_float_rte(as_int(x)) : convert_float_rte(x)); }
 
 FORM uint saturateToInt(PARAMS, uint x, float whole) {
