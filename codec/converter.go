@@ -39,6 +39,9 @@ func (c *Converter) Convert(dst, src []byte) (int, error) {
 	if c.plan() == nil {
 		return 0, errNoConverter
 	}
+	if n := c.plan().RunShort(dst, src); n > 0 {
+		return n, nil
+	}
 	return c.conversion().convert(c.plan(), dst, src)
 }
 

@@ -123,3 +123,21 @@ func TestMaxAbs(t *testing.T) {
 	_, err = codec.MaxAbs(make([]byte, 8), codec.F64)
 	assert.Error(t, err)
 }
+
+// The stack of a new goroutine moves during the call, with the kernels' state on it.
+func TestCallsSurviveAGrowingStack(t *testing.T) {
+	src := []byte{0, 0, 0xc0, 0x42}
+	var atDepth func(depth int) float32
+	atDepth = func(depth int) float32 {
+		if depth > 0 {
+			return atDepth(depth - 1)
+		}
+		largest, _ := codec.MaxAbs(src, codec.F32) // an error gives 0
+		return largest
+	}
+	results := make(chan float32)
+	for depth := range 300 {
+		go func() { results <- atDepth(depth) }()
+		require.Equal(t, float32(96), <-results, "depth %d", depth)
+	}
+}

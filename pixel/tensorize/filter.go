@@ -44,11 +44,13 @@ func (f *filter) height(t *taps, j int) int64 {
 	return f.radius - max(distance, -distance)
 }
 
-// pair returns taps j and j+1. One past the last is the last, with no weight.
+// pair returns taps j and j+1. One past the last is the last again, with a
+// weight that rounding loses. Zero would turn an infinite pixel into NaN.
 func (f *filter) pair(t *taps, j int) (pixels [2]int, weights [2]float32) {
 	for k := range pixels {
-		if pixels[k] = min(j+k, t.last); j+k <= t.last {
-			weights[k] = float32(float64(f.height(t, j+k)) / t.total)
+		pixels[k] = min(j+k, t.last)
+		if weights[k] = float32(float64(f.height(t, pixels[k])) / t.total); j+k > t.last {
+			weights[k] *= 0x1p-30
 		}
 	}
 	return pixels, weights
