@@ -68,12 +68,25 @@ func through[T codec.Element](c *checksum) {
 	src, values := samples(16*count), make([]T, count)
 	for _, f := range inBothOrders() {
 		n, err := codec.Decode(values, src[:size(f, count)], f)
-		decoded, appendErr := binary.Append(nil, binary.LittleEndian, values[:n])
-		require.NoError(c, appendErr)
-		c.add(fmt.Sprintf("%v to %T", f, values), decoded, err)
+		c.add(fmt.Sprintf("%v to %T", f, values), littleEndian(c, values[:n]), err)
 		encoded, err := codec.Append(nil, values[:n], f)
 		c.add(fmt.Sprintf("%T to %v", values, f), encoded, err)
 	}
+}
+
+// littleEndian takes a complex64 apart first. Package binary would pass it
+// through float64, which on RISC-V drops the payload of a NaN.
+func littleEndian[T codec.Element](c *checksum, values []T) []byte {
+	if pairs, ok := any(values).([]complex64); ok {
+		var parts []float32
+		for _, z := range pairs {
+			parts = append(parts, real(z), imag(z))
+		}
+		return littleEndian(c, parts)
+	}
+	out, err := binary.Append(nil, binary.LittleEndian, values)
+	require.NoError(c, err)
+	return out
 }
 
 // scales has an ordinary grid, for the fused kernels, and one of any floats.
