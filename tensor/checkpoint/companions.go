@@ -55,7 +55,7 @@ func (p *Plan) editConfig(c *changes) ([]byte, error) {
 		edit.SetType(p.options.To)
 	}
 	switch {
-	case c.quantized:
+	case len(c.quantized) > 0:
 		edit.SetQuantization(scheme.Layout(p.options.Scale), c.leftOut)
 	case len(c.dequantized) == 0:
 	case !c.keptQuantized:

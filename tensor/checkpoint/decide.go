@@ -27,9 +27,9 @@ type decider struct {
 
 // changes is what the files beside a model must be told.
 type changes struct {
-	config                            *scheme.Config
-	retyped, quantized, keptQuantized bool
-	dequantized, leftOut              []string
+	config                          *scheme.Config
+	retyped, keptQuantized          bool
+	quantized, dequantized, leftOut []string
 }
 
 func newDecider(c *Checkpoint, o *Options) (*decider, error) {
@@ -151,7 +151,7 @@ func (d *decider) decide(s *source, p *scheme.Part) (action Action, err error) {
 	case action == Dequantize:
 		c.retyped, c.dequantized = true, append(c.dequantized, p.Weight.Name)
 	case action == Quantize:
-		c.quantized = true
+		c.quantized = append(c.quantized, p.Name)
 	case d.goal == Quantize && scheme.IsMatrix(p):
 		c.leftOut = append(c.leftOut, p.Name)
 	case action == Cast, p.Format == d.To:
@@ -212,7 +212,13 @@ func (d *decider) conclude() (notes []string, err error) {
 	useful := !d.input.isFolder && (len(d.input.models[0].sources) > 1 || d.input.models[0].Missing != "")
 	const unquantized = "%s is not quantized, because its loader reads no scales"
 	for _, m := range d.input.models {
-		useful = useful || d.changes[m.folder].quantized
+		c := d.changes[m.folder]
+		useful = useful || len(c.quantized) > 0
+		if d.input.isFolder && m.Config.Exists() {
+			if err := scheme.Layout(d.Scale).CheckLeftOut(c.leftOut, c.quantized); err != nil {
+				return nil, fmt.Errorf("%s: %w", d.input.name(), err)
+			}
+		}
 		if d.quantizable[m] == nil {
 			name := m.folder
 			if name == "." { // its sub-folders may well be

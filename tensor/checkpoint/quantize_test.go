@@ -42,7 +42,7 @@ func TestQuantizeEdgeValues(t *testing.T) {
 func TestQuantizeLeavesOutAndLists(t *testing.T) {
 	left := []string{"kept", "l.0.mlp.gate", "l.0.router", "lm_head", "model.embed_tokens", "vision_tower.0.fc",
 		"l.0.DenseReluDense.wo", "l.0.dt_proj", "pre_classifier", "mask_decoder.iou_token"}
-	in := arrays{"l.0.mlp.gate_proj.weight": twos, "l.0.mlp.gate_proj.bias": two, "l.0.norm.weight": two}
+	in := arrays{"l.1.mlp.gate_proj.weight": twos, "l.1.mlp.gate_proj.bias": two, "l.0.norm.weight": two}
 	for _, module := range left {
 		in[module+".weight"] = twos
 	}
@@ -51,7 +51,7 @@ func TestQuantizeLeavesOutAndLists(t *testing.T) {
 		out := must(folder.convert(t, ".", options{To: codec.E4M3FN, Scale: scale, Keep: []string{"kept*"}}))
 		tensors := parse(out["model.safetensors"])
 		for name, before := range in {
-			assert.Equal(t, name == "l.0.mlp.gate_proj.weight", tensors[name].dtype != before.dtype, name)
+			assert.Equal(t, name == "l.1.mlp.gate_proj.weight", tensors[name].dtype != before.dtype, name)
 		}
 		assert.Subset(t, gjson.Get(out["config.json"], "quantization_config."+key).Value(), left)
 		assert.Equal(t, folder["config.json"], must(out.convert(t, ".", toBF16))["config.json"])
@@ -86,6 +86,10 @@ func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
 	}
 	_, err := files{"m.safetensors": model, "config.json": `{}`}.convert(t, ".", options{To: codec.E5M2, Scale: "tensor"})
 	assert.ErrorContains(t, err, "would read as e4m3fn")
+
+	alike := files{"m.safetensors": arrays{"x.fc.weight": twos, "x.fc2.weight": twos}.file(), "config.json": `{}`}
+	_, err = alike.convert(t, ".", options{To: codec.E4M3FN, Scale: "block", Keep: []string{"x.fc.weight"}})
+	assert.ErrorContains(t, err, `ignore the scale of "x.fc2.weight"`)
 
 	out := must(files{
 		"vae/m.safetensors": model, "vae/config.json": `{"_diffusers_version":"1"}`,

@@ -92,6 +92,23 @@ func (c *Config) CheckQuantize(to codec.Format) error {
 	return nil
 }
 
+// CheckLeftOut refuses a list of exceptions that would cover a quantized weight
+// too. For the block layout, transformers looks for each anywhere in a name.
+func (l Layout) CheckLeftOut(left, quantized []string) error {
+	if l != "block" {
+		return nil
+	}
+	for _, module := range moduleList(nil, left) {
+		for _, name := range quantized {
+			if strings.Contains(strings.TrimSuffix(name, ".weight"), module) {
+				return fmt.Errorf("transformers would ignore the scale of %q, because %q is left out and is part of its name: "+
+					"--keep it too, or use --scale channel", name, module)
+			}
+		}
+	}
+	return nil
+}
+
 const blockConfig = `{"quant_method":"fp8","fmt":"e4m3","activation_scheme":"dynamic","weight_block_size":[%[1]d,%[1]d],` +
 	`"modules_to_not_convert":%[2]s,"ignored_layers":%[2]s}`
 
