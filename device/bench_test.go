@@ -67,25 +67,3 @@ func BenchmarkTwoCores(b *testing.B) {
 	require.NoError(b, yuv.Decode(picture, frame))
 	run("nv12 to rgba", func(cpu device.CPU) error { return cpu.DecodeFrame(ctx, picture, frame) })
 }
-
-// BenchmarkFreshPages converts into memory that has never been written. It keeps
-// every buffer, because Go would use a freed one again: give it few iterations.
-func BenchmarkFreshPages(b *testing.B) {
-	const size, most = 64 << 20, 16
-	c, src := devicetest.Converter(b, codec.BF16, codec.E4M3FN), devicetest.Bytes(size/2)
-	var kept [][]byte
-	convert := func(dst []byte, err error) error {
-		if kept = append(kept, dst); err == nil {
-			_, err = c.Convert(dst, src)
-		}
-		return err
-	}
-	race(b, 1, [2]string{"make", "Alloc"},
-		func() error { return convert(make([]byte, size), nil) },
-		func() error {
-			if len(kept) > most {
-				b.Skip("run it with -benchtime 6x")
-			}
-			return convert(device.Alloc(size))
-		})
-}

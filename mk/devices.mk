@@ -14,5 +14,4 @@ test-beam: ## run the Beam example on Prism, off the network; needs unshare and 
 	go test -C examples/beam -count 1 -exec $(CURDIR)/examples/beam/offline .
 
 bench-devices: ## compare the CPU device with direct calls and with one core; needs idle cores
-	go test ./device -run '^$$' -bench FreshPages -benchtime 6x
 	go test ./device -run '^$$' -bench 'AgainstDirect|TwoCores'
