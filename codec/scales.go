@@ -91,7 +91,7 @@ func (c conversion) scale(job job, dst, src []byte, s Scales) (int, error) {
 	c.job = job
 	var groups groupBuffer
 	tame := c.tameLimit()
-	piece := asm.Job{Stream: len(dst) >= asm.StreamBytes}
+	piece := asm.Job{Stream: asm.WorthStreaming(dst)}
 	piece.Src[1].Bytes = groups[:]
 	for done := 0; done < n; {
 		index := int64(s.Offset) + int64(done)

@@ -1,12 +1,25 @@
 package asm
 
-// streams reports whether the output is too large to be worth caching.
+// WorthStreaming reports whether stores to the output dst should pass the cache
+// by. It must be large, and its pages must exist: the system clears a new page
+// through the cache, and streaming would then have to push it out again.
+func WorthStreaming(dst []byte) bool { return len(dst) >= StreamBytes && isResident(&dst[len(dst)/2]) }
+
+// streams is WorthStreaming for a job.
 func (p *Plan) streams(job *Job) bool {
+	const worthAsking = 256 << 10 // bytes that hide the cost of a system call
 	if p.Tier < AVX2 || p.destinations == 0 || Overlap(job.Dst[0].Bytes, job.Src[0].Bytes) {
 		return false
 	}
 	bits := p.planeBits[0] + p.planeBits[1] + p.planeBits[2] + p.planeBits[3]
-	return job.Stream || int64(job.Width)*int64(job.Height)*int64(bits) >= 8*StreamBytes
+	size := int64(job.Width) * int64(job.Height) * int64(bits) / 8
+	switch {
+	case size < worthAsking:
+		return job.Stream
+	case size < StreamBytes && !job.Stream:
+		return false
+	}
+	return isResident(&job.Dst[0].row(job.Height / 2)[job.Width/16*p.planeBits[0]])
 }
 
 // streamUnaligned converts up to n elements, in whole blocks, for a destination

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package asm
+
+func isResident(*byte) bool { return true }
