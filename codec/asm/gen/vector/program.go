@@ -26,9 +26,16 @@ const (
 
 // The lane types.
 var (
-	U8, U16, U32, U64 = Lane{8, Unsigned}, Lane{16, Unsigned}, Lane{32, Unsigned}, Lane{64, Unsigned}
-	I8, I16, I32, I64 = Lane{8, Signed}, Lane{16, Signed}, Lane{32, Signed}, Lane{64, Signed}
-	F32, F64          = Lane{32, Floating}, Lane{64, Floating}
+	U8  = Lane{8, Unsigned}
+	U16 = Lane{16, Unsigned}
+	U32 = Lane{32, Unsigned}
+	U64 = Lane{64, Unsigned}
+	I8  = Lane{8, Signed}
+	I16 = Lane{16, Signed}
+	I32 = Lane{32, Signed}
+	I64 = Lane{64, Signed}
+	F32 = Lane{32, Floating}
+	F64 = Lane{64, Floating}
 )
 
 // Op names an operation after the method that records it.
