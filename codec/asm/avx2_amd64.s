@@ -14,6 +14,7 @@ TEXT ·copyBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -24,7 +25,7 @@ loop:
 	VMOVUPS    32(SI), Y0
 	VMOVUPS    Y0, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -40,7 +41,7 @@ stream:
 	VMOVUPS    32(SI), Y0
 	VMOVNTPS   Y0, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -58,6 +59,7 @@ TEXT ·expandNibblesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+0(SB), Y0
 	VBROADCASTI128 Params_Table+0(BX), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -88,7 +90,7 @@ loop:
 	VMOVUPS    Y3, 64(DI)
 	VMOVUPS    Y4, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -122,7 +124,7 @@ stream:
 	VMOVNTPS   Y3, 64(DI)
 	VMOVNTPS   Y4, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -140,6 +142,7 @@ TEXT ·packNibblesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+8(SB), Y0
 	VPBROADCASTQ literals<>+16(SB), Y1
 	VPBROADCASTQ literals<>+24(SB), Y2
@@ -187,8 +190,8 @@ loop:
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -238,8 +241,8 @@ stream:
 	VMOVNTPS   Y3, (DI)
 	VMOVNTPS   Y4, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -257,6 +260,7 @@ TEXT ·shuffle4to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -297,10 +301,10 @@ loop:
 	VMOVUPS    Y8, 192(DI)
 	VMOVUPS    Y9, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -344,10 +348,10 @@ stream:
 	VMOVNTPS   Y8, 192(DI)
 	VMOVNTPS   Y9, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -365,6 +369,7 @@ TEXT ·shuffle1to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+64(BX), Y0
 	VMOVUPS        literals<>+32(SB), Y1
 	VBROADCASTI128 Params_Table+0(BX), Y2
@@ -405,7 +410,7 @@ loop:
 	VMOVUPS    Y13, 192(DI)
 	VMOVUPS    Y10, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -445,7 +450,7 @@ stream:
 	VMOVNTPS   Y13, 192(DI)
 	VMOVNTPS   Y10, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -463,6 +468,7 @@ TEXT ·shuffle2to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+64(BX), Y0
 	VBROADCASTI128 Params_Table+0(BX), Y1
 	VBROADCASTI128 Params_Table+16(BX), Y2
@@ -504,8 +510,8 @@ loop:
 	VMOVUPS    Y10, 192(DI)
 	VMOVUPS    Y7, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -549,8 +555,8 @@ stream:
 	VMOVNTPS   Y10, 192(DI)
 	VMOVNTPS   Y7, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -568,6 +574,7 @@ TEXT ·shuffle3to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	VMOVUPS        literals<>+64(SB), Y2
@@ -610,9 +617,9 @@ loop:
 	VMOVUPS    Y10, 192(DI)
 	VMOVUPS    Y11, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
 	ADDQ       $0x000000c0, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -656,9 +663,9 @@ stream:
 	VMOVNTPS   Y10, 192(DI)
 	VMOVNTPS   Y11, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
 	ADDQ       $0x000000c0, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -676,6 +683,7 @@ TEXT ·shuffle4to1AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	VMOVUPS        literals<>+128(SB), Y2
@@ -719,10 +727,10 @@ loop:
 	VMOVUPS     Y3, (DI)
 	VMOVUPS     Y4, 32(DI)
 	ADDQ        $0x00000040, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
-	PREFETCHT0  2176(SI)
-	PREFETCHT0  2240(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
 	ADDQ        $0x00000100, SI
 	CMPQ        DI, CX
 	JB          loop
@@ -768,10 +776,10 @@ stream:
 	VMOVNTPS    Y3, (DI)
 	VMOVNTPS    Y4, 32(DI)
 	ADDQ        $0x00000040, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
-	PREFETCHT0  2176(SI)
-	PREFETCHT0  2240(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
 	ADDQ        $0x00000100, SI
 	CMPQ        DI, CX
 	JB          stream
@@ -789,6 +797,7 @@ TEXT ·shuffle4to2AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -833,10 +842,10 @@ loop:
 	VMOVUPS     Y4, 64(DI)
 	VMOVUPS     Y5, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
-	PREFETCHT0  2176(SI)
-	PREFETCHT0  2240(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
 	ADDQ        $0x00000100, SI
 	CMPQ        DI, CX
 	JB          loop
@@ -884,10 +893,10 @@ stream:
 	VMOVNTPS    Y4, 64(DI)
 	VMOVNTPS    Y5, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
-	PREFETCHT0  2176(SI)
-	PREFETCHT0  2240(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
 	ADDQ        $0x00000100, SI
 	CMPQ        DI, CX
 	JB          stream
@@ -905,6 +914,7 @@ TEXT ·shuffle4to3AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	VMOVUPS        literals<>+160(SB), Y2
@@ -961,10 +971,10 @@ loop:
 	VMOVUPS    Y10, 128(DI)
 	VMOVUPS    Y11, 160(DI)
 	ADDQ       $0x000000c0, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -1020,10 +1030,10 @@ stream:
 	VMOVNTPS   Y10, 128(DI)
 	VMOVNTPS   Y11, 160(DI)
 	ADDQ       $0x000000c0, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -1041,6 +1051,7 @@ TEXT ·shuffle3to3AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	VMOVUPS        literals<>+64(SB), Y2
@@ -1099,9 +1110,9 @@ loop:
 	VMOVUPS    Y12, 128(DI)
 	VMOVUPS    Y13, 160(DI)
 	ADDQ       $0x000000c0, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
 	ADDQ       $0x000000c0, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -1157,9 +1168,9 @@ stream:
 	VMOVNTPS   Y12, 128(DI)
 	VMOVNTPS   Y13, 160(DI)
 	ADDQ       $0x000000c0, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
 	ADDQ       $0x000000c0, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -1178,6 +1189,7 @@ TEXT ·split2x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+288(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -1206,8 +1218,8 @@ loop:
 	VMOVUPS     Y3, 32(SI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
 	ADDQ        $0x00000080, DX
 	CMPQ        DI, CX
 	JB          loop
@@ -1240,8 +1252,8 @@ stream:
 	VMOVNTPS    Y3, 32(SI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
 	ADDQ        $0x00000080, DX
 	CMPQ        DI, CX
 	JB          stream
@@ -1260,6 +1272,7 @@ TEXT ·merge2x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+304(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -1287,9 +1300,9 @@ loop:
 	VMOVUPS     Y2, 64(DI)
 	VMOVUPS     Y3, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
 	CMPQ        DI, CX
 	JB          loop
@@ -1321,9 +1334,9 @@ stream:
 	VMOVNTPS    Y2, 64(DI)
 	VMOVNTPS    Y3, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
 	CMPQ        DI, CX
 	JB          stream
@@ -1342,6 +1355,7 @@ TEXT ·split2x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+320(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -1390,10 +1404,10 @@ loop:
 	VMOVUPS     Y7, 96(SI)
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
-	PREFETCHT0  2176(DX)
-	PREFETCHT0  2240(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	PREFETCHT0  128(DX)(R12*1)
+	PREFETCHT0  192(DX)(R12*1)
 	ADDQ        $0x00000100, DX
 	CMPQ        DI, CX
 	JB          loop
@@ -1446,10 +1460,10 @@ stream:
 	VMOVNTPS    Y7, 96(SI)
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
-	PREFETCHT0  2176(DX)
-	PREFETCHT0  2240(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	PREFETCHT0  128(DX)(R12*1)
+	PREFETCHT0  192(DX)(R12*1)
 	ADDQ        $0x00000100, DX
 	CMPQ        DI, CX
 	JB          stream
@@ -1468,6 +1482,7 @@ TEXT ·merge2x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+336(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -1515,11 +1530,11 @@ loop:
 	VMOVUPS     Y6, 192(DI)
 	VMOVUPS     Y7, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
 	ADDQ        $0x00000080, DX
 	CMPQ        DI, CX
 	JB          loop
@@ -1571,11 +1586,11 @@ stream:
 	VMOVNTPS    Y6, 192(DI)
 	VMOVNTPS    Y7, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
 	ADDQ        $0x00000080, DX
 	CMPQ        DI, CX
 	JB          stream
@@ -1594,6 +1609,7 @@ TEXT ·split2x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+352(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -1682,14 +1698,14 @@ loop:
 	VMOVUPS     Y7, 224(SI)
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
-	PREFETCHT0  2176(DX)
-	PREFETCHT0  2240(DX)
-	PREFETCHT0  2304(DX)
-	PREFETCHT0  2368(DX)
-	PREFETCHT0  2432(DX)
-	PREFETCHT0  2496(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	PREFETCHT0  128(DX)(R12*1)
+	PREFETCHT0  192(DX)(R12*1)
+	PREFETCHT0  256(DX)(R12*1)
+	PREFETCHT0  320(DX)(R12*1)
+	PREFETCHT0  384(DX)(R12*1)
+	PREFETCHT0  448(DX)(R12*1)
 	ADDQ        $0x00000200, DX
 	CMPQ        DI, CX
 	JB          loop
@@ -1782,14 +1798,14 @@ stream:
 	VMOVNTPS    Y7, 224(SI)
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
-	PREFETCHT0  2176(DX)
-	PREFETCHT0  2240(DX)
-	PREFETCHT0  2304(DX)
-	PREFETCHT0  2368(DX)
-	PREFETCHT0  2432(DX)
-	PREFETCHT0  2496(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	PREFETCHT0  128(DX)(R12*1)
+	PREFETCHT0  192(DX)(R12*1)
+	PREFETCHT0  256(DX)(R12*1)
+	PREFETCHT0  320(DX)(R12*1)
+	PREFETCHT0  384(DX)(R12*1)
+	PREFETCHT0  448(DX)(R12*1)
 	ADDQ        $0x00000200, DX
 	CMPQ        DI, CX
 	JB          stream
@@ -1808,6 +1824,7 @@ TEXT ·merge2x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+352(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -1895,15 +1912,15 @@ loop:
 	VMOVUPS     Y6, 448(DI)
 	VMOVUPS     Y7, 480(DI)
 	ADDQ        $0x00000200, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
-	PREFETCHT0  2176(SI)
-	PREFETCHT0  2240(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
 	ADDQ        $0x00000100, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
-	PREFETCHT0  2176(DX)
-	PREFETCHT0  2240(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	PREFETCHT0  128(DX)(R12*1)
+	PREFETCHT0  192(DX)(R12*1)
 	ADDQ        $0x00000100, DX
 	CMPQ        DI, CX
 	JB          loop
@@ -1995,15 +2012,15 @@ stream:
 	VMOVNTPS    Y6, 448(DI)
 	VMOVNTPS    Y7, 480(DI)
 	ADDQ        $0x00000200, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
-	PREFETCHT0  2176(SI)
-	PREFETCHT0  2240(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
 	ADDQ        $0x00000100, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
-	PREFETCHT0  2176(DX)
-	PREFETCHT0  2240(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	PREFETCHT0  128(DX)(R12*1)
+	PREFETCHT0  192(DX)(R12*1)
 	ADDQ        $0x00000100, DX
 	CMPQ        DI, CX
 	JB          stream
@@ -2023,6 +2040,7 @@ TEXT ·split3x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+64(SB), Y0
 	VMOVUPS        literals<>+128(SB), Y1
 	VMOVUPS        literals<>+96(SB), Y2
@@ -2079,9 +2097,9 @@ loop:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
-	PREFETCHT0  2112(R8)
-	PREFETCHT0  2176(R8)
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  64(R8)(R12*1)
+	PREFETCHT0  128(R8)(R12*1)
 	ADDQ        $0x000000c0, R8
 	CMPQ        DI, CX
 	JB          loop
@@ -2139,9 +2157,9 @@ stream:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
-	PREFETCHT0  2112(R8)
-	PREFETCHT0  2176(R8)
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  64(R8)(R12*1)
+	PREFETCHT0  128(R8)(R12*1)
 	ADDQ        $0x000000c0, R8
 	CMPQ        DI, CX
 	JB          stream
@@ -2161,6 +2179,7 @@ TEXT ·merge3x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+32(SB), Y0
 	VMOVUPS        literals<>+160(SB), Y1
 	VMOVUPS        literals<>+192(SB), Y2
@@ -2229,11 +2248,11 @@ loop:
 	VMOVUPS     Y10, 128(DI)
 	VMOVUPS     Y9, 160(DI)
 	ADDQ        $0x000000c0, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
 	CMPQ        DI, CX
 	JB          loop
@@ -2301,11 +2320,11 @@ stream:
 	VMOVNTPS    Y10, 128(DI)
 	VMOVNTPS    Y9, 160(DI)
 	ADDQ        $0x000000c0, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
 	CMPQ        DI, CX
 	JB          stream
@@ -2325,6 +2344,7 @@ TEXT ·split3x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+64(SB), Y0
 	VMOVUPS        literals<>+128(SB), Y1
 	VMOVUPS        literals<>+96(SB), Y2
@@ -2381,9 +2401,9 @@ loop:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
-	PREFETCHT0  2112(R8)
-	PREFETCHT0  2176(R8)
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  64(R8)(R12*1)
+	PREFETCHT0  128(R8)(R12*1)
 	ADDQ        $0x000000c0, R8
 	CMPQ        DI, CX
 	JB          loop
@@ -2441,9 +2461,9 @@ stream:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
-	PREFETCHT0  2112(R8)
-	PREFETCHT0  2176(R8)
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  64(R8)(R12*1)
+	PREFETCHT0  128(R8)(R12*1)
 	ADDQ        $0x000000c0, R8
 	CMPQ        DI, CX
 	JB          stream
@@ -2463,6 +2483,7 @@ TEXT ·merge3x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+32(SB), Y0
 	VMOVUPS        literals<>+160(SB), Y1
 	VMOVUPS        literals<>+192(SB), Y2
@@ -2531,11 +2552,11 @@ loop:
 	VMOVUPS     Y10, 128(DI)
 	VMOVUPS     Y9, 160(DI)
 	ADDQ        $0x000000c0, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
 	CMPQ        DI, CX
 	JB          loop
@@ -2603,11 +2624,11 @@ stream:
 	VMOVNTPS    Y10, 128(DI)
 	VMOVNTPS    Y9, 160(DI)
 	ADDQ        $0x000000c0, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
 	CMPQ        DI, CX
 	JB          stream
@@ -2627,6 +2648,7 @@ TEXT ·split3x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+72(AX), R8
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	VMOVUPS literals<>+64(SB), Y0
 	VMOVUPS literals<>+128(SB), Y1
 	VMOVUPS literals<>+96(SB), Y2
@@ -2710,12 +2732,12 @@ loop:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, SI
 	ADDQ        $0x00000080, DX
-	PREFETCHT0  2048(R8)
-	PREFETCHT0  2112(R8)
-	PREFETCHT0  2176(R8)
-	PREFETCHT0  2240(R8)
-	PREFETCHT0  2304(R8)
-	PREFETCHT0  2368(R8)
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  64(R8)(R12*1)
+	PREFETCHT0  128(R8)(R12*1)
+	PREFETCHT0  192(R8)(R12*1)
+	PREFETCHT0  256(R8)(R12*1)
+	PREFETCHT0  320(R8)(R12*1)
 	ADDQ        $0x00000180, R8
 	CMPQ        DI, CX
 	JB          loop
@@ -2801,12 +2823,12 @@ stream:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, SI
 	ADDQ        $0x00000080, DX
-	PREFETCHT0  2048(R8)
-	PREFETCHT0  2112(R8)
-	PREFETCHT0  2176(R8)
-	PREFETCHT0  2240(R8)
-	PREFETCHT0  2304(R8)
-	PREFETCHT0  2368(R8)
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  64(R8)(R12*1)
+	PREFETCHT0  128(R8)(R12*1)
+	PREFETCHT0  192(R8)(R12*1)
+	PREFETCHT0  256(R8)(R12*1)
+	PREFETCHT0  320(R8)(R12*1)
 	ADDQ        $0x00000180, R8
 	CMPQ        DI, CX
 	JB          stream
@@ -2826,6 +2848,7 @@ TEXT ·merge3x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+72(AX), R8
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	VMOVUPS literals<>+32(SB), Y0
 	VMOVUPS literals<>+160(SB), Y1
 	VMOVUPS literals<>+192(SB), Y2
@@ -2885,11 +2908,11 @@ loop:
 	VMOVUPS     Y9, 128(DI)
 	VMOVUPS     Y8, 160(DI)
 	ADDQ        $0x000000c0, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
 	CMPQ        DI, CX
 	JB          loop
@@ -2949,11 +2972,11 @@ stream:
 	VMOVNTPS    Y9, 128(DI)
 	VMOVNTPS    Y8, 160(DI)
 	ADDQ        $0x000000c0, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
 	CMPQ        DI, CX
 	JB          stream
@@ -2974,6 +2997,7 @@ TEXT ·split4x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+128(SB), Y0
 	VBROADCASTI128 literals<>+432(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -3033,10 +3057,10 @@ loop:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000040, R8
-	PREFETCHT0  2048(R9)
-	PREFETCHT0  2112(R9)
-	PREFETCHT0  2176(R9)
-	PREFETCHT0  2240(R9)
+	PREFETCHT0  (R9)(R12*1)
+	PREFETCHT0  64(R9)(R12*1)
+	PREFETCHT0  128(R9)(R12*1)
+	PREFETCHT0  192(R9)(R12*1)
 	ADDQ        $0x00000100, R9
 	CMPQ        DI, CX
 	JB          loop
@@ -3099,10 +3123,10 @@ stream:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000040, R8
-	PREFETCHT0  2048(R9)
-	PREFETCHT0  2112(R9)
-	PREFETCHT0  2176(R9)
-	PREFETCHT0  2240(R9)
+	PREFETCHT0  (R9)(R12*1)
+	PREFETCHT0  64(R9)(R12*1)
+	PREFETCHT0  128(R9)(R12*1)
+	PREFETCHT0  192(R9)(R12*1)
 	ADDQ        $0x00000100, R9
 	CMPQ        DI, CX
 	JB          stream
@@ -3123,6 +3147,7 @@ TEXT ·merge4x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+432(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -3179,13 +3204,13 @@ loop:
 	VMOVUPS     Y7, 192(DI)
 	VMOVUPS     Y6, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
-	PREFETCHT0  2048(R9)
+	PREFETCHT0  (R9)(R12*1)
 	ADDQ        $0x00000040, R9
 	CMPQ        DI, CX
 	JB          loop
@@ -3245,13 +3270,13 @@ stream:
 	VMOVNTPS    Y7, 192(DI)
 	VMOVNTPS    Y6, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
-	PREFETCHT0  2048(R9)
+	PREFETCHT0  (R9)(R12*1)
 	ADDQ        $0x00000040, R9
 	CMPQ        DI, CX
 	JB          stream
@@ -3272,6 +3297,7 @@ TEXT ·split4x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+128(SB), Y0
 	VBROADCASTI128 literals<>+336(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -3331,10 +3357,10 @@ loop:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000040, R8
-	PREFETCHT0  2048(R9)
-	PREFETCHT0  2112(R9)
-	PREFETCHT0  2176(R9)
-	PREFETCHT0  2240(R9)
+	PREFETCHT0  (R9)(R12*1)
+	PREFETCHT0  64(R9)(R12*1)
+	PREFETCHT0  128(R9)(R12*1)
+	PREFETCHT0  192(R9)(R12*1)
 	ADDQ        $0x00000100, R9
 	CMPQ        DI, CX
 	JB          loop
@@ -3397,10 +3423,10 @@ stream:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000040, R8
-	PREFETCHT0  2048(R9)
-	PREFETCHT0  2112(R9)
-	PREFETCHT0  2176(R9)
-	PREFETCHT0  2240(R9)
+	PREFETCHT0  (R9)(R12*1)
+	PREFETCHT0  64(R9)(R12*1)
+	PREFETCHT0  128(R9)(R12*1)
+	PREFETCHT0  192(R9)(R12*1)
 	ADDQ        $0x00000100, R9
 	CMPQ        DI, CX
 	JB          stream
@@ -3421,6 +3447,7 @@ TEXT ·merge4x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+320(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -3477,13 +3504,13 @@ loop:
 	VMOVUPS     Y7, 192(DI)
 	VMOVUPS     Y6, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
-	PREFETCHT0  2048(R9)
+	PREFETCHT0  (R9)(R12*1)
 	ADDQ        $0x00000040, R9
 	CMPQ        DI, CX
 	JB          loop
@@ -3543,13 +3570,13 @@ stream:
 	VMOVNTPS    Y7, 192(DI)
 	VMOVNTPS    Y6, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  (R8)(R12*1)
 	ADDQ        $0x00000040, R8
-	PREFETCHT0  2048(R9)
+	PREFETCHT0  (R9)(R12*1)
 	ADDQ        $0x00000040, R9
 	CMPQ        DI, CX
 	JB          stream
@@ -3570,6 +3597,7 @@ TEXT ·split4x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+96(AX), R9
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	VMOVUPS literals<>+128(SB), Y0
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
@@ -3660,14 +3688,14 @@ loop:
 	ADDQ        $0x00000080, SI
 	ADDQ        $0x00000080, DX
 	ADDQ        $0x00000080, R8
-	PREFETCHT0  2048(R9)
-	PREFETCHT0  2112(R9)
-	PREFETCHT0  2176(R9)
-	PREFETCHT0  2240(R9)
-	PREFETCHT0  2304(R9)
-	PREFETCHT0  2368(R9)
-	PREFETCHT0  2432(R9)
-	PREFETCHT0  2496(R9)
+	PREFETCHT0  (R9)(R12*1)
+	PREFETCHT0  64(R9)(R12*1)
+	PREFETCHT0  128(R9)(R12*1)
+	PREFETCHT0  192(R9)(R12*1)
+	PREFETCHT0  256(R9)(R12*1)
+	PREFETCHT0  320(R9)(R12*1)
+	PREFETCHT0  384(R9)(R12*1)
+	PREFETCHT0  448(R9)(R12*1)
 	ADDQ        $0x00000200, R9
 	CMPQ        DI, CX
 	JB          loop
@@ -3762,14 +3790,14 @@ stream:
 	ADDQ        $0x00000080, SI
 	ADDQ        $0x00000080, DX
 	ADDQ        $0x00000080, R8
-	PREFETCHT0  2048(R9)
-	PREFETCHT0  2112(R9)
-	PREFETCHT0  2176(R9)
-	PREFETCHT0  2240(R9)
-	PREFETCHT0  2304(R9)
-	PREFETCHT0  2368(R9)
-	PREFETCHT0  2432(R9)
-	PREFETCHT0  2496(R9)
+	PREFETCHT0  (R9)(R12*1)
+	PREFETCHT0  64(R9)(R12*1)
+	PREFETCHT0  128(R9)(R12*1)
+	PREFETCHT0  192(R9)(R12*1)
+	PREFETCHT0  256(R9)(R12*1)
+	PREFETCHT0  320(R9)(R12*1)
+	PREFETCHT0  384(R9)(R12*1)
+	PREFETCHT0  448(R9)(R12*1)
 	ADDQ        $0x00000200, R9
 	CMPQ        DI, CX
 	JB          stream
@@ -3790,6 +3818,7 @@ TEXT ·merge4x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+96(AX), R9
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	VMOVUPS literals<>+32(SB), Y0
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
@@ -3877,17 +3906,17 @@ loop:
 	VMOVUPS     Y6, 448(DI)
 	VMOVUPS     Y5, 480(DI)
 	ADDQ        $0x00000200, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
 	ADDQ        $0x00000080, DX
-	PREFETCHT0  2048(R8)
-	PREFETCHT0  2112(R8)
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  64(R8)(R12*1)
 	ADDQ        $0x00000080, R8
-	PREFETCHT0  2048(R9)
-	PREFETCHT0  2112(R9)
+	PREFETCHT0  (R9)(R12*1)
+	PREFETCHT0  64(R9)(R12*1)
 	ADDQ        $0x00000080, R9
 	CMPQ        DI, CX
 	JB          loop
@@ -3979,17 +4008,17 @@ stream:
 	VMOVNTPS    Y6, 448(DI)
 	VMOVNTPS    Y5, 480(DI)
 	ADDQ        $0x00000200, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
 	ADDQ        $0x00000080, DX
-	PREFETCHT0  2048(R8)
-	PREFETCHT0  2112(R8)
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  64(R8)(R12*1)
 	ADDQ        $0x00000080, R8
-	PREFETCHT0  2048(R9)
-	PREFETCHT0  2112(R9)
+	PREFETCHT0  (R9)(R12*1)
+	PREFETCHT0  64(R9)(R12*1)
 	ADDQ        $0x00000080, R9
 	CMPQ        DI, CX
 	JB          stream
@@ -4007,6 +4036,7 @@ TEXT ·halfToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -4029,8 +4059,8 @@ loop:
 	VCVTPH2PS  112(SI), Y0
 	VMOVUPS    Y0, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -4058,8 +4088,8 @@ stream:
 	VCVTPH2PS  112(SI), Y0
 	VMOVNTPS   Y0, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -4077,6 +4107,7 @@ TEXT ·floatToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -4107,10 +4138,10 @@ loop:
 	VCVTPS2PH  $0x00, Y0, X0
 	VMOVUPS    X0, 112(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -4146,10 +4177,10 @@ stream:
 	VCVTPS2PH  $0x00, Y0, X0
 	VMOVNTPS   X0, 112(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -4167,6 +4198,7 @@ TEXT ·floatToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+448(SB), Y0
 	VPBROADCASTQ literals<>+456(SB), Y1
 	VPBROADCASTQ literals<>+464(SB), Y2
@@ -4252,10 +4284,10 @@ loop:
 	VMOVUPS    Y3, 64(DI)
 	VMOVUPS    Y4, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -4343,10 +4375,10 @@ stream:
 	VMOVNTPS   Y3, 64(DI)
 	VMOVNTPS   Y4, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -4364,6 +4396,7 @@ TEXT ·halfToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+320(SB), Y0
 	VPBROADCASTQ   literals<>+472(SB), Y1
 	VPBROADCASTQ   literals<>+480(SB), Y2
@@ -4434,8 +4467,8 @@ loop:
 	VMOVUPS     Y4, 64(DI)
 	VMOVUPS     Y5, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
 	CMPQ        DI, CX
 	JB          loop
@@ -4507,8 +4540,8 @@ stream:
 	VMOVNTPS    Y4, 64(DI)
 	VMOVNTPS    Y5, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
 	CMPQ        DI, CX
 	JB          stream
@@ -4526,6 +4559,7 @@ TEXT ·bfloatToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -4565,8 +4599,8 @@ loop:
 	VMOVUPS    X8, 96(DI)
 	VMOVUPS    X5, 112(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -4610,8 +4644,8 @@ stream:
 	VMOVNTPS   X8, 96(DI)
 	VMOVNTPS   X5, 112(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -4629,6 +4663,7 @@ TEXT ·floatToDoubleAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -4667,10 +4702,10 @@ loop:
 	VCVTPS2PD  240(SI), Y0
 	VMOVUPS    Y0, 480(DI)
 	ADDQ       $0x00000200, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -4714,10 +4749,10 @@ stream:
 	VCVTPS2PD  240(SI), Y0
 	VMOVNTPS   Y0, 480(DI)
 	ADDQ       $0x00000200, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -4735,6 +4770,7 @@ TEXT ·doubleToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -4798,10 +4834,10 @@ loop:
 	VMOVUPS    X3, 96(DI)
 	VMOVUPS    X4, 112(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -4869,10 +4905,10 @@ stream:
 	VMOVNTPS   X3, 96(DI)
 	VMOVNTPS   X4, 112(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -4890,6 +4926,7 @@ TEXT ·exponentToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+72(SB), Y0
 	VPBROADCASTQ literals<>+464(SB), Y1
 	VPBROADCASTQ literals<>+504(SB), Y2
@@ -4964,7 +5001,7 @@ loop:
 	VMOVUPS    Y6, 192(DI)
 	VMOVUPS    Y7, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -5040,7 +5077,7 @@ stream:
 	VMOVNTPS   Y6, 192(DI)
 	VMOVNTPS   Y7, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -5058,6 +5095,7 @@ TEXT ·limit16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Limit+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -5085,8 +5123,8 @@ loop:
 	VMOVUPS    Y3, 64(DI)
 	VMOVUPS    Y4, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -5118,8 +5156,8 @@ stream:
 	VMOVNTPS   Y3, 64(DI)
 	VMOVNTPS   Y4, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -5137,6 +5175,7 @@ TEXT ·limit32AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Limit+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -5184,10 +5223,10 @@ loop:
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -5239,10 +5278,10 @@ stream:
 	VMOVNTPS   Y3, 192(DI)
 	VMOVNTPS   Y4, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -5260,6 +5299,7 @@ TEXT ·limit64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Limit+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -5347,14 +5387,14 @@ loop:
 	VMOVUPS    Y3, 448(DI)
 	VMOVUPS    Y4, 480(DI)
 	ADDQ       $0x00000200, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
-	PREFETCHT0 2304(SI)
-	PREFETCHT0 2368(SI)
-	PREFETCHT0 2432(SI)
-	PREFETCHT0 2496(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
 	ADDQ       $0x00000200, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -5446,14 +5486,14 @@ stream:
 	VMOVNTPS   Y3, 448(DI)
 	VMOVNTPS   Y4, 480(DI)
 	ADDQ       $0x00000200, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
-	PREFETCHT0 2304(SI)
-	PREFETCHT0 2368(SI)
-	PREFETCHT0 2432(SI)
-	PREFETCHT0 2496(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
 	ADDQ       $0x00000200, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -5476,6 +5516,7 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -5540,7 +5581,7 @@ loop:
 	VMOVUPS        Y7, 64(DI)
 	VMOVUPS        Y9, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -5604,7 +5645,7 @@ stream:
 	VMOVNTPS       Y7, 64(DI)
 	VMOVNTPS       Y9, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -5622,6 +5663,7 @@ TEXT ·float8ToShortWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+496(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
@@ -5675,7 +5717,7 @@ loop:
 	VMOVUPS        Y8, 64(DI)
 	VMOVUPS        Y10, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -5727,7 +5769,7 @@ stream:
 	VMOVNTPS       Y8, 64(DI)
 	VMOVNTPS       Y10, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -5750,6 +5792,7 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -5828,7 +5871,7 @@ loop:
 	VMOVUPS        Y13, 192(DI)
 	VMOVUPS        Y10, 224(DI)
 	ADDQ           $0x00000100, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -5906,7 +5949,7 @@ stream:
 	VMOVNTPS       Y13, 192(DI)
 	VMOVNTPS       Y10, 224(DI)
 	ADDQ           $0x00000100, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -5924,6 +5967,7 @@ TEXT ·float8ToFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -5992,7 +6036,7 @@ loop:
 	VMOVUPS        Y13, 192(DI)
 	VMOVUPS        Y10, 224(DI)
 	ADDQ           $0x00000100, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -6060,7 +6104,7 @@ stream:
 	VMOVNTPS       Y13, 192(DI)
 	VMOVNTPS       Y10, 224(DI)
 	ADDQ           $0x00000100, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -6083,6 +6127,7 @@ general:
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+472(SB), Y0
 	VPBROADCASTQ   literals<>+488(SB), Y1
 	VPBROADCASTQ   literals<>+552(SB), Y2
@@ -6143,7 +6188,7 @@ loop:
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVUPS        Y8, (DI)
 	ADDQ           $0x00000020, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -6201,7 +6246,7 @@ stream:
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVNTPS       Y8, (DI)
 	ADDQ           $0x00000020, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -6219,6 +6264,7 @@ TEXT ·shortToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+472(SB), Y0
 	VPBROADCASTQ   literals<>+488(SB), Y1
 	VPBROADCASTQ   literals<>+552(SB), Y2
@@ -6276,7 +6322,7 @@ loop:
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVUPS        Y8, (DI)
 	ADDQ           $0x00000020, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -6331,7 +6377,7 @@ stream:
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVNTPS       Y8, (DI)
 	ADDQ           $0x00000020, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -6354,6 +6400,7 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
 	VPBROADCASTQ literals<>+488(SB), Y2
@@ -6433,8 +6480,8 @@ loop:
 	VPERMD         Y8, Y9, Y8
 	VMOVUPS        Y8, (DI)
 	ADDQ           $0x00000020, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -6511,8 +6558,8 @@ stream:
 	VPERMD         Y8, Y9, Y8
 	VMOVNTPS       Y8, (DI)
 	ADDQ           $0x00000020, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -6530,6 +6577,7 @@ TEXT ·floatToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
 	VPBROADCASTQ literals<>+488(SB), Y2
@@ -6606,8 +6654,8 @@ loop:
 	VPERMD         Y8, Y9, Y8
 	VMOVUPS        Y8, (DI)
 	ADDQ           $0x00000020, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -6681,8 +6729,8 @@ stream:
 	VPERMD         Y8, Y9, Y8
 	VMOVNTPS       Y8, (DI)
 	ADDQ           $0x00000020, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -6701,6 +6749,7 @@ TEXT ·multiplyGroupsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+568(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -6764,10 +6813,10 @@ loop:
 	VMOVUPS      Y3, 192(DI)
 	VMOVUPS      Y4, 224(DI)
 	ADDQ         $0x00000100, DI
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2112(SI)
-	PREFETCHT0   2176(SI)
-	PREFETCHT0   2240(SI)
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
 	ADDQ         $0x00000100, SI
 	ADDQ         $0x00000010, DX
 	CMPQ         DI, CX
@@ -6836,10 +6885,10 @@ stream:
 	VMOVNTPS     Y3, 192(DI)
 	VMOVNTPS     Y4, 224(DI)
 	ADDQ         $0x00000100, DI
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2112(SI)
-	PREFETCHT0   2176(SI)
-	PREFETCHT0   2240(SI)
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
 	ADDQ         $0x00000100, SI
 	ADDQ         $0x00000010, DX
 	CMPQ         DI, CX
@@ -6859,6 +6908,7 @@ TEXT ·divideGroupsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+568(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -6922,10 +6972,10 @@ loop:
 	VMOVUPS      Y3, 192(DI)
 	VMOVUPS      Y4, 224(DI)
 	ADDQ         $0x00000100, DI
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2112(SI)
-	PREFETCHT0   2176(SI)
-	PREFETCHT0   2240(SI)
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
 	ADDQ         $0x00000100, SI
 	ADDQ         $0x00000010, DX
 	CMPQ         DI, CX
@@ -6994,10 +7044,10 @@ stream:
 	VMOVNTPS     Y3, 192(DI)
 	VMOVNTPS     Y4, 224(DI)
 	ADDQ         $0x00000100, DI
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2112(SI)
-	PREFETCHT0   2176(SI)
-	PREFETCHT0   2240(SI)
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
 	ADDQ         $0x00000100, SI
 	ADDQ         $0x00000010, DX
 	CMPQ         DI, CX
@@ -7022,6 +7072,7 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -7075,7 +7126,7 @@ loop:
 	VMOVUPS        Y11, 64(DI)
 	VMOVUPS        Y9, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7127,7 +7178,7 @@ stream:
 	VMOVNTPS       Y11, 64(DI)
 	VMOVNTPS       Y9, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7147,6 +7198,7 @@ TEXT ·scaleFloat8ToFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+496(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
@@ -7229,7 +7281,7 @@ loop:
 	VMOVUPS        Y11, 192(DI)
 	VMOVUPS        Y8, 224(DI)
 	ADDQ           $0x00000100, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	ADDQ           $0x00000010, DX
 	CMPQ           DI, CX
@@ -7310,7 +7362,7 @@ stream:
 	VMOVNTPS       Y11, 192(DI)
 	VMOVNTPS       Y8, 224(DI)
 	ADDQ           $0x00000100, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	ADDQ           $0x00000010, DX
 	CMPQ           DI, CX
@@ -7335,6 +7387,7 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -7392,7 +7445,7 @@ loop:
 	VMOVUPS        X11, 32(DI)
 	VMOVUPS        X9, 48(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7448,7 +7501,7 @@ stream:
 	VMOVNTPS       X11, 32(DI)
 	VMOVNTPS       X9, 48(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7468,6 +7521,7 @@ TEXT ·scaleFloat8ToHalfWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+496(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
@@ -7520,7 +7574,7 @@ loop:
 	VMOVUPS        X11, 32(DI)
 	VMOVUPS        X8, 48(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7571,7 +7625,7 @@ stream:
 	VMOVNTPS       X11, 32(DI)
 	VMOVNTPS       X8, 48(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7596,6 +7650,7 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+456(SB), Y1
 	VPBROADCASTQ literals<>+464(SB), Y2
@@ -7669,7 +7724,7 @@ loop:
 	VMOVUPS        Y8, (DI)
 	VMOVUPS        Y9, 32(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7741,7 +7796,7 @@ stream:
 	VMOVNTPS       Y8, (DI)
 	VMOVNTPS       Y9, 32(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7761,6 +7816,7 @@ TEXT ·scaleFloat8ToBFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+456(SB), Y1
 	VPBROADCASTQ literals<>+464(SB), Y2
@@ -7829,7 +7885,7 @@ loop:
 	VMOVUPS        Y8, (DI)
 	VMOVUPS        Y9, 32(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7896,7 +7952,7 @@ stream:
 	VMOVNTPS       Y8, (DI)
 	VMOVNTPS       Y9, 32(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000008, DX
 	CMPQ           DI, CX
@@ -7915,6 +7971,7 @@ TEXT ·intToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	VPBROADCASTQ literals<>+576(SB), Y1
 	VPBROADCASTQ literals<>+584(SB), Y2
@@ -7960,8 +8017,8 @@ loop:
 	VMOVUPS     Y7, 64(DI)
 	VMOVUPS     Y9, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
 	CMPQ        DI, CX
 	JB          loop
@@ -8009,8 +8066,8 @@ stream:
 	VMOVNTPS    Y7, 64(DI)
 	VMOVNTPS    Y9, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
 	CMPQ        DI, CX
 	JB          stream
@@ -8028,6 +8085,7 @@ TEXT ·byteToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -8075,7 +8133,7 @@ loop:
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -8127,7 +8185,7 @@ stream:
 	VMOVNTPS   Y3, 192(DI)
 	VMOVNTPS   Y4, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -8145,6 +8203,7 @@ TEXT ·shortToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -8192,8 +8251,8 @@ loop:
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -8245,8 +8304,8 @@ stream:
 	VMOVNTPS   Y3, 192(DI)
 	VMOVNTPS   Y4, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -8264,6 +8323,7 @@ TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+592(SB), Y0
 	VPBROADCASTQ literals<>+600(SB), Y1
 	VPBROADCASTQ Params_High+0(BX), Y2
@@ -8319,8 +8379,8 @@ loop:
 	VMOVUPS    Y7, 64(DI)
 	VMOVUPS    Y8, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -8376,8 +8436,8 @@ stream:
 	VMOVNTPS   Y7, 64(DI)
 	VMOVNTPS   Y8, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -8395,6 +8455,7 @@ TEXT ·roundToIntAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+592(SB), Y0
 	VPBROADCASTQ literals<>+600(SB), Y1
 	VPBROADCASTQ Params_High+0(BX), Y2
@@ -8450,8 +8511,8 @@ loop:
 	VMOVUPS    Y7, 64(DI)
 	VMOVUPS    Y8, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -8507,8 +8568,8 @@ stream:
 	VMOVNTPS   Y7, 64(DI)
 	VMOVNTPS   Y8, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -8526,6 +8587,7 @@ TEXT ·clampLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	VPBROADCASTQ Params_High+0(BX), Y1
 	VPBROADCASTQ Params_Low+0(BX), Y2
@@ -8599,10 +8661,10 @@ loop:
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -8678,10 +8740,10 @@ stream:
 	VMOVNTPS   Y5, 192(DI)
 	VMOVNTPS   Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -8699,6 +8761,7 @@ TEXT ·longToDoubleAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	VPBROADCASTQ Params_Flip+0(BX), Y1
 	VPBROADCASTQ literals<>+496(SB), Y2
@@ -8785,8 +8848,8 @@ loop:
 	VMOVUPS    Y8, 64(DI)
 	VMOVUPS    Y9, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -8870,8 +8933,8 @@ stream:
 	VMOVNTPS   Y8, 64(DI)
 	VMOVNTPS   Y9, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -8889,6 +8952,7 @@ TEXT ·doubleToLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+640(SB), Y0
 	VPBROADCASTQ literals<>+624(SB), Y1
 	VPBROADCASTQ literals<>+632(SB), Y2
@@ -8969,8 +9033,8 @@ loop:
 	VMOVUPS    Y6, 64(DI)
 	VMOVUPS    Y7, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -9050,8 +9114,8 @@ stream:
 	VMOVNTPS   Y6, 64(DI)
 	VMOVNTPS   Y7, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -9069,6 +9133,7 @@ TEXT ·nonZero8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+648(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
@@ -9088,7 +9153,7 @@ loop:
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -9110,7 +9175,7 @@ stream:
 	VMOVNTPS   Y3, (DI)
 	VMOVNTPS   Y4, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -9128,6 +9193,7 @@ TEXT ·nonZero16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+488(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
@@ -9157,8 +9223,8 @@ loop:
 	VMOVUPS    Y5, 64(DI)
 	VMOVUPS    Y6, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -9190,8 +9256,8 @@ stream:
 	VMOVNTPS   Y5, 64(DI)
 	VMOVNTPS   Y6, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -9209,6 +9275,7 @@ TEXT ·nonZero32AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
@@ -9258,10 +9325,10 @@ loop:
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -9313,10 +9380,10 @@ stream:
 	VMOVNTPS   Y5, 192(DI)
 	VMOVNTPS   Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -9334,6 +9401,7 @@ TEXT ·nonZero64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+656(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
@@ -9383,10 +9451,10 @@ loop:
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -9438,10 +9506,10 @@ stream:
 	VMOVNTPS   Y5, 192(DI)
 	VMOVNTPS   Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -9458,6 +9526,7 @@ TEXT ·largestMagnitudeAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	VPBROADCASTQ Params_Shift+0(BX), Y1
 	VPBROADCASTQ literals<>+496(SB), Y2
@@ -9504,10 +9573,10 @@ loop:
 	VPMAXUD      Y3, Y2, Y2
 	VPMAXUD      Y4, Y5, Y3
 	VPMAXUD      Y3, Y2, Y2
-	PREFETCHT0   2048(DI)
-	PREFETCHT0   2112(DI)
-	PREFETCHT0   2176(DI)
-	PREFETCHT0   2240(DI)
+	PREFETCHT0   (DI)(R12*1)
+	PREFETCHT0   64(DI)(R12*1)
+	PREFETCHT0   128(DI)(R12*1)
+	PREFETCHT0   192(DI)(R12*1)
 	ADDQ         $0x00000100, DI
 	CMPQ         DI, CX
 	JB           loop
@@ -9530,6 +9599,7 @@ TEXT ·reject8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Span+0(BX), Y0
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
@@ -9552,7 +9622,7 @@ loop:
 	VPMAXUD      Y5, Y4, Y4
 	VPOR         Y7, Y6, Y5
 	VPMAXUD      Y5, Y4, Y4
-	PREFETCHT0   2048(DI)
+	PREFETCHT0   (DI)(R12*1)
 	ADDQ         $0x00000040, DI
 	CMPQ         DI, CX
 	JB           loop
@@ -9575,6 +9645,7 @@ TEXT ·reject16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Span+0(BX), Y0
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
@@ -9611,8 +9682,8 @@ loop:
 	VPMAXUD      Y5, Y4, Y4
 	VPOR         Y7, Y6, Y5
 	VPMAXUD      Y5, Y4, Y4
-	PREFETCHT0   2048(DI)
-	PREFETCHT0   2112(DI)
+	PREFETCHT0   (DI)(R12*1)
+	PREFETCHT0   64(DI)(R12*1)
 	ADDQ         $0x00000080, DI
 	CMPQ         DI, CX
 	JB           loop
@@ -9635,6 +9706,7 @@ TEXT ·reject32AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Span+0(BX), Y0
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
@@ -9699,10 +9771,10 @@ loop:
 	VPMAXUD      Y5, Y4, Y4
 	VPOR         Y7, Y6, Y5
 	VPMAXUD      Y5, Y4, Y4
-	PREFETCHT0   2048(DI)
-	PREFETCHT0   2112(DI)
-	PREFETCHT0   2176(DI)
-	PREFETCHT0   2240(DI)
+	PREFETCHT0   (DI)(R12*1)
+	PREFETCHT0   64(DI)(R12*1)
+	PREFETCHT0   128(DI)(R12*1)
+	PREFETCHT0   192(DI)(R12*1)
 	ADDQ         $0x00000100, DI
 	CMPQ         DI, CX
 	JB           loop
@@ -9725,6 +9797,7 @@ TEXT ·reject64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Span+0(BX), Y0
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
@@ -9789,10 +9862,10 @@ loop:
 	VPMAXUD      Y5, Y4, Y4
 	VPOR         Y7, Y6, Y5
 	VPMAXUD      Y5, Y4, Y4
-	PREFETCHT0   2048(DI)
-	PREFETCHT0   2112(DI)
-	PREFETCHT0   2176(DI)
-	PREFETCHT0   2240(DI)
+	PREFETCHT0   (DI)(R12*1)
+	PREFETCHT0   64(DI)(R12*1)
+	PREFETCHT0   128(DI)(R12*1)
+	PREFETCHT0   192(DI)(R12*1)
 	ADDQ         $0x00000100, DI
 	CMPQ         DI, CX
 	JB           loop
@@ -9817,6 +9890,7 @@ TEXT ·moveFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	VPBROADCASTQ Params_Fill+0(BX), Y1
 	VPBROADCASTQ Params_High+0(BX), Y2
@@ -9891,11 +9965,11 @@ loop:
 	VMOVUPS      Y10, 64(DI)
 	VMOVUPS      Y11, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2112(SI)
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
 	ADDQ         $0x00000080, SI
-	PREFETCHT0   2048(DX)
-	PREFETCHT0   2112(DX)
+	PREFETCHT0   (DX)(R12*1)
+	PREFETCHT0   64(DX)(R12*1)
 	ADDQ         $0x00000080, DX
 	CMPQ         DI, CX
 	JB           loop
@@ -9967,11 +10041,11 @@ stream:
 	VMOVNTPS     Y10, 64(DI)
 	VMOVNTPS     Y11, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2112(SI)
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
 	ADDQ         $0x00000080, SI
-	PREFETCHT0   2048(DX)
-	PREFETCHT0   2112(DX)
+	PREFETCHT0   (DX)(R12*1)
+	PREFETCHT0   64(DX)(R12*1)
 	ADDQ         $0x00000080, DX
 	CMPQ         DI, CX
 	JB           stream
@@ -9989,6 +10063,7 @@ TEXT ·fieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	VPBROADCASTQ Params_Low+0(BX), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
@@ -10041,8 +10116,8 @@ loop:
 	VMOVUPS     Y8, 64(DI)
 	VMOVUPS     Y9, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
 	CMPQ        DI, CX
 	JB          loop
@@ -10094,8 +10169,8 @@ stream:
 	VMOVNTPS    Y8, 64(DI)
 	VMOVNTPS    Y9, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
 	CMPQ        DI, CX
 	JB          stream
@@ -10114,6 +10189,7 @@ TEXT ·floatToFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Fill+0(BX), Y0
 	VPBROADCASTQ Params_High+0(BX), Y1
 	VPBROADCASTQ Params_Keep+0(BX), Y2
@@ -10183,11 +10259,11 @@ loop:
 	VMOVUPS    Y9, 64(DI)
 	VMOVUPS    Y10, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
 	ADDQ       $0x00000080, DX
 	CMPQ       DI, CX
 	JB         loop
@@ -10255,11 +10331,11 @@ stream:
 	VMOVNTPS   Y9, 64(DI)
 	VMOVNTPS   Y10, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
 	ADDQ       $0x00000080, DX
 	CMPQ       DI, CX
 	JB         stream
@@ -10278,6 +10354,7 @@ TEXT ·floatToDepthFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+680(SB), Y0
 	VPBROADCASTQ literals<>+688(SB), Y1
 	VPBROADCASTQ literals<>+496(SB), Y2
@@ -10327,9 +10404,9 @@ loop:
 	VMOVUPS     Y9, (DI)
 	VMOVUPS     Y10, 32(DI)
 	ADDQ        $0x00000040, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
 	CMPQ        DI, CX
 	JB          loop
@@ -10375,9 +10452,9 @@ stream:
 	VMOVNTPS    Y9, (DI)
 	VMOVNTPS    Y10, 32(DI)
 	ADDQ        $0x00000040, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
-	PREFETCHT0  2048(DX)
+	PREFETCHT0  (DX)(R12*1)
 	ADDQ        $0x00000040, DX
 	CMPQ        DI, CX
 	JB          stream
@@ -10395,6 +10472,7 @@ TEXT ·halfFieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	VPBROADCASTQ Params_PutShift+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -10464,10 +10542,10 @@ loop:
 	VMOVUPS      Y9, 192(DI)
 	VMOVUPS      Y10, 224(DI)
 	ADDQ         $0x00000100, DI
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2112(SI)
-	PREFETCHT0   2176(SI)
-	PREFETCHT0   2240(SI)
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
 	ADDQ         $0x00000100, SI
 	CMPQ         DI, CX
 	JB           loop
@@ -10539,10 +10617,10 @@ stream:
 	VMOVNTPS     Y9, 192(DI)
 	VMOVNTPS     Y10, 224(DI)
 	ADDQ         $0x00000100, DI
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2112(SI)
-	PREFETCHT0   2176(SI)
-	PREFETCHT0   2240(SI)
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
 	ADDQ         $0x00000100, SI
 	CMPQ         DI, CX
 	JB           stream
@@ -10561,6 +10639,7 @@ TEXT ·floatToHalfFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Fill+0(BX), Y1
 	VPBROADCASTQ Params_Keep+0(BX), Y2
@@ -10616,11 +10695,11 @@ loop:
 	VMOVUPS     Y9, 64(DI)
 	VMOVUPS     Y8, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
 	ADDQ        $0x00000080, DX
 	CMPQ        DI, CX
 	JB          loop
@@ -10676,11 +10755,11 @@ stream:
 	VMOVNTPS    Y9, 64(DI)
 	VMOVNTPS    Y8, 96(DI)
 	ADDQ        $0x00000080, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
-	PREFETCHT0  2048(DX)
-	PREFETCHT0  2112(DX)
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
 	ADDQ        $0x00000080, DX
 	CMPQ        DI, CX
 	JB          stream
@@ -10699,6 +10778,7 @@ TEXT ·floatToUFloatFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+696(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ literals<>+584(SB), Y2
@@ -10761,9 +10841,9 @@ loop:
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y7, 32(DI)
 	ADDQ         $0x00000040, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
-	PREFETCHT0   2048(DX)
+	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000040, DX
 	CMPQ         DI, CX
 	JB           loop
@@ -10825,9 +10905,9 @@ stream:
 	VMOVNTPS     Y6, (DI)
 	VMOVNTPS     Y7, 32(DI)
 	ADDQ         $0x00000040, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
-	PREFETCHT0   2048(DX)
+	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000040, DX
 	CMPQ         DI, CX
 	JB           stream
@@ -10845,6 +10925,7 @@ TEXT ·sharedExponentToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+712(SB), Y0
 	VPBROADCASTQ literals<>+720(SB), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -10926,10 +11007,10 @@ loop:
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -11013,10 +11094,10 @@ stream:
 	VMOVNTPS   Y5, 192(DI)
 	VMOVNTPS   Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -11036,6 +11117,7 @@ TEXT ·floatToSharedExponentAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ literals<>+728(SB), Y2
@@ -11122,11 +11204,11 @@ loop:
 	VMOVUPS    Y6, (DI)
 	VMOVUPS    Y7, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
-	PREFETCHT0 2048(DX)
+	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
-	PREFETCHT0 2048(R8)
+	PREFETCHT0 (R8)(R12*1)
 	ADDQ       $0x00000040, R8
 	CMPQ       DI, CX
 	JB         loop
@@ -11212,11 +11294,11 @@ stream:
 	VMOVNTPS   Y6, (DI)
 	VMOVNTPS   Y7, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
-	PREFETCHT0 2048(DX)
+	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
-	PREFETCHT0 2048(R8)
+	PREFETCHT0 (R8)(R12*1)
 	ADDQ       $0x00000040, R8
 	CMPQ       DI, CX
 	JB         stream
@@ -11234,6 +11316,7 @@ TEXT ·srgbFieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -11307,10 +11390,10 @@ loop:
 	VMOVUPS    Y6, 192(DI)
 	VMOVUPS    Y7, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -11386,10 +11469,10 @@ stream:
 	VMOVNTPS   Y6, 192(DI)
 	VMOVNTPS   Y7, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -11408,6 +11491,7 @@ TEXT ·floatToSRGBFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+760(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ literals<>+576(SB), Y2
@@ -11460,9 +11544,9 @@ loop:
 	VMOVUPS    Y8, (DI)
 	VMOVUPS    Y9, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
-	PREFETCHT0 2048(DX)
+	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
 	CMPQ       DI, CX
 	JB         loop
@@ -11512,9 +11596,9 @@ stream:
 	VMOVNTPS   Y8, (DI)
 	VMOVNTPS   Y9, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
-	PREFETCHT0 2048(DX)
+	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
 	CMPQ       DI, CX
 	JB         stream
@@ -11532,6 +11616,7 @@ TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+776(SB), Y0
 	VPBROADCASTQ literals<>+784(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
@@ -11580,7 +11665,7 @@ loop:
 	VMOVUPS     Y7, 192(DI)
 	VMOVUPS     Y9, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
 	CMPQ        DI, CX
 	JB          loop
@@ -11632,7 +11717,7 @@ stream:
 	VMOVNTPS    Y7, 192(DI)
 	VMOVNTPS    Y9, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
+	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
 	CMPQ        DI, CX
 	JB          stream
@@ -11650,6 +11735,7 @@ TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+792(SB), Y0
 	VPBROADCASTQ literals<>+800(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
@@ -11698,8 +11784,8 @@ loop:
 	VMOVUPS     Y7, 192(DI)
 	VMOVUPS     Y9, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
 	CMPQ        DI, CX
 	JB          loop
@@ -11751,8 +11837,8 @@ stream:
 	VMOVNTPS    Y7, 192(DI)
 	VMOVNTPS    Y9, 224(DI)
 	ADDQ        $0x00000100, DI
-	PREFETCHT0  2048(SI)
-	PREFETCHT0  2112(SI)
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
 	CMPQ        DI, CX
 	JB          stream
@@ -11770,6 +11856,7 @@ TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+784(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -11817,7 +11904,7 @@ loop:
 	VMOVUPS    X3, 96(DI)
 	VMOVUPS    X4, 112(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -11869,7 +11956,7 @@ stream:
 	VMOVNTPS   X3, 96(DI)
 	VMOVNTPS   X4, 112(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -11887,6 +11974,7 @@ TEXT ·floatToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+664(SB), Y0
 	VPBROADCASTQ literals<>+808(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
@@ -11938,10 +12026,10 @@ loop:
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -11995,10 +12083,10 @@ stream:
 	VMOVNTPS   Y3, (DI)
 	VMOVNTPS   Y4, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -12016,6 +12104,7 @@ TEXT ·floatToUnorm16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+664(SB), Y0
 	VPBROADCASTQ literals<>+816(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
@@ -12068,10 +12157,10 @@ loop:
 	VMOVUPS    Y4, 64(DI)
 	VMOVUPS    Y5, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -12127,10 +12216,10 @@ stream:
 	VMOVNTPS   Y4, 64(DI)
 	VMOVNTPS   Y5, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -12148,6 +12237,7 @@ TEXT ·halfToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+664(SB), Y0
 	VPBROADCASTQ literals<>+808(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
@@ -12199,8 +12289,8 @@ loop:
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -12254,8 +12344,8 @@ stream:
 	VMOVNTPS   Y3, (DI)
 	VMOVNTPS   Y4, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -12273,6 +12363,7 @@ TEXT ·unorm16ToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+824(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -12306,8 +12397,8 @@ loop:
 	VMOVUPS    Y1, (DI)
 	VMOVUPS    Y2, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -12345,8 +12436,8 @@ stream:
 	VMOVNTPS   Y1, (DI)
 	VMOVNTPS   Y2, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -12369,6 +12460,7 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+832(SB), Y0
 	VPBROADCASTQ Params_Align+0(BX), Y1
 	VPBROADCASTQ Params_Align+8(BX), Y2
@@ -12449,7 +12541,7 @@ loop:
 	VMOVUPS      Y14, 64(DI)
 	VMOVUPS      Y12, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
 	CMPQ         DI, CX
 	JB           loop
@@ -12523,7 +12615,7 @@ stream:
 	VMOVNTPS     Y14, 64(DI)
 	VMOVNTPS     Y12, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
 	CMPQ         DI, CX
 	JB           stream
@@ -12541,6 +12633,7 @@ TEXT ·unpackShortWithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+832(SB), Y0
 	VPBROADCASTQ Params_Align+0(BX), Y1
 	VPBROADCASTQ Params_Align+8(BX), Y2
@@ -12608,7 +12701,7 @@ loop:
 	VMOVUPS      Y8, 64(DI)
 	VMOVUPS      Y9, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
 	CMPQ         DI, CX
 	JB           loop
@@ -12674,7 +12767,7 @@ stream:
 	VMOVNTPS     Y8, 64(DI)
 	VMOVNTPS     Y9, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
 	CMPQ         DI, CX
 	JB           stream
@@ -12692,6 +12785,7 @@ TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+832(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
@@ -12738,7 +12832,7 @@ loop:
 	VMOVUPS    Y10, (DI)
 	VMOVUPS    Y11, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -12780,7 +12874,7 @@ stream:
 	VMOVNTPS   Y10, (DI)
 	VMOVNTPS   Y11, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -12803,6 +12897,7 @@ general:
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   Params_Align+0(BX), Y0
 	VPBROADCASTQ   Params_Align+8(BX), Y1
 	VPBROADCASTQ   Params_Factor+0(BX), Y2
@@ -12863,8 +12958,8 @@ loop:
 	VMOVUPS    Y8, (DI)
 	VMOVUPS    Y9, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -12922,8 +13017,8 @@ stream:
 	VMOVNTPS   Y8, (DI)
 	VMOVNTPS   Y9, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -12941,6 +13036,7 @@ TEXT ·packShortWithoutFillAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   Params_Align+0(BX), Y0
 	VPBROADCASTQ   Params_Align+8(BX), Y1
 	VPBROADCASTQ   Params_Factor+0(BX), Y2
@@ -12996,8 +13092,8 @@ loop:
 	VMOVUPS    Y7, (DI)
 	VMOVUPS    Y8, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -13051,8 +13147,8 @@ stream:
 	VMOVNTPS   Y7, (DI)
 	VMOVNTPS   Y8, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -13075,6 +13171,7 @@ general:
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+840(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
@@ -13153,8 +13250,8 @@ loop:
 	VMOVUPS        Y10, 64(DI)
 	VMOVUPS        Y11, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -13230,8 +13327,8 @@ stream:
 	VMOVNTPS       Y10, 64(DI)
 	VMOVNTPS       Y11, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -13249,6 +13346,7 @@ TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+840(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
@@ -13319,8 +13417,8 @@ loop:
 	VMOVUPS    Y10, 64(DI)
 	VMOVUPS    Y11, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -13388,8 +13486,8 @@ stream:
 	VMOVNTPS   Y10, 64(DI)
 	VMOVNTPS   Y11, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -13409,6 +13507,7 @@ TEXT ·lumaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+568(SB), Y1
 	VPBROADCASTQ literals<>+848(SB), Y2
@@ -13488,14 +13587,14 @@ loop:
 	VMOVUPS    Y5, 64(DI)
 	VMOVUPS    Y6, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
 	ADDQ       $0x00000080, DX
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
 	ADDQ       $0x00000080, R8
 	CMPQ       DI, CX
 	JB         loop
@@ -13575,14 +13674,14 @@ stream:
 	VMOVNTPS   Y5, 64(DI)
 	VMOVNTPS   Y6, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
 	ADDQ       $0x00000080, DX
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
 	ADDQ       $0x00000080, R8
 	CMPQ       DI, CX
 	JB         stream
@@ -13601,6 +13700,7 @@ TEXT ·multiplyAlphaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+568(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -13664,15 +13764,15 @@ loop:
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
-	PREFETCHT0 2176(DX)
-	PREFETCHT0 2240(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	PREFETCHT0 128(DX)(R12*1)
+	PREFETCHT0 192(DX)(R12*1)
 	ADDQ       $0x00000100, DX
 	CMPQ       DI, CX
 	JB         loop
@@ -13740,15 +13840,15 @@ stream:
 	VMOVNTPS   Y3, 192(DI)
 	VMOVNTPS   Y4, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
-	PREFETCHT0 2176(DX)
-	PREFETCHT0 2240(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	PREFETCHT0 128(DX)(R12*1)
+	PREFETCHT0 192(DX)(R12*1)
 	ADDQ       $0x00000100, DX
 	CMPQ       DI, CX
 	JB         stream
@@ -13767,6 +13867,7 @@ TEXT ·divideAlphaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+568(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
@@ -13847,15 +13948,15 @@ loop:
 	VMOVUPS    Y2, 192(DI)
 	VMOVUPS    Y3, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
-	PREFETCHT0 2176(DX)
-	PREFETCHT0 2240(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	PREFETCHT0 128(DX)(R12*1)
+	PREFETCHT0 192(DX)(R12*1)
 	ADDQ       $0x00000100, DX
 	CMPQ       DI, CX
 	JB         loop
@@ -13939,15 +14040,15 @@ stream:
 	VMOVNTPS   Y2, 192(DI)
 	VMOVNTPS   Y3, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
-	PREFETCHT0 2176(DX)
-	PREFETCHT0 2240(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	PREFETCHT0 128(DX)(R12*1)
+	PREFETCHT0 192(DX)(R12*1)
 	ADDQ       $0x00000100, DX
 	CMPQ       DI, CX
 	JB         stream
@@ -13965,6 +14066,7 @@ TEXT ·lumaOfBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+736(SB), Y0
 	VPBROADCASTQ   literals<>+872(SB), Y1
 	VPBROADCASTQ   literals<>+880(SB), Y2
@@ -14014,8 +14116,8 @@ loop:
 	VPERMD     Y6, Y5, Y6
 	VMOVUPS    Y6, (DI)
 	ADDQ       $0x00000020, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -14064,8 +14166,8 @@ stream:
 	VPERMD     Y6, Y5, Y6
 	VMOVNTPS   Y6, (DI)
 	ADDQ       $0x00000020, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -14083,6 +14185,7 @@ TEXT ·multiplyAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+648(SB), Y0
 	VPBROADCASTQ   literals<>+824(SB), Y1
 	VPBROADCASTQ   Params_Factor+0(BX), Y2
@@ -14129,7 +14232,7 @@ loop:
 	VMOVUPS    Y8, (DI)
 	VMOVUPS    Y9, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -14173,7 +14276,7 @@ stream:
 	VMOVNTPS   Y8, (DI)
 	VMOVNTPS   Y9, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -14191,6 +14294,7 @@ TEXT ·divideAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   literals<>+504(SB), Y0
 	VPBROADCASTQ   literals<>+496(SB), Y1
 	VPBROADCASTQ   literals<>+808(SB), Y2
@@ -14265,7 +14369,7 @@ loop:
 	VMOVUPS        Y6, (DI)
 	VMOVUPS        Y7, 32(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -14339,7 +14443,7 @@ stream:
 	VMOVNTPS       Y6, (DI)
 	VMOVNTPS       Y7, 32(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -14358,6 +14462,7 @@ TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
 	VPBROADCASTQ   literals<>+896(SB), Y2
@@ -14425,9 +14530,9 @@ loop:
 	VMOVUPS        Y11, 64(DI)
 	VMOVUPS        Y8, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
-	PREFETCHT0     2048(DX)
+	PREFETCHT0     (DX)(R12*1)
 	ADDQ           $0x00000020, DX
 	CMPQ           DI, CX
 	JB             loop
@@ -14492,9 +14597,9 @@ stream:
 	VMOVNTPS       Y11, 64(DI)
 	VMOVNTPS       Y8, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
-	PREFETCHT0     2048(DX)
+	PREFETCHT0     (DX)(R12*1)
 	ADDQ           $0x00000020, DX
 	CMPQ           DI, CX
 	JB             stream
@@ -14515,6 +14620,7 @@ TEXT ·decodeSemiPlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VPBROADCASTQ   literals<>+896(SB), Y1
 	VPBROADCASTQ   Params_Weight+0(BX), Y2
@@ -14620,11 +14726,11 @@ loop:
 	VMOVUPS        Y8, 96(SI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000080, SI
-	PREFETCHT0     2048(DX)
+	PREFETCHT0     (DX)(R12*1)
 	ADDQ           $0x00000020, DX
-	PREFETCHT0     2048(R8)
+	PREFETCHT0     (R8)(R12*1)
 	ADDQ           $0x00000020, R8
-	PREFETCHT0     2048(R9)
+	PREFETCHT0     (R9)(R12*1)
 	ADDQ           $0x00000020, R9
 	CMPQ           DI, CX
 	JB             loop
@@ -14727,11 +14833,11 @@ stream:
 	VMOVNTPS       Y8, 96(SI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000080, SI
-	PREFETCHT0     2048(DX)
+	PREFETCHT0     (DX)(R12*1)
 	ADDQ           $0x00000020, DX
-	PREFETCHT0     2048(R8)
+	PREFETCHT0     (R8)(R12*1)
 	ADDQ           $0x00000020, R8
-	PREFETCHT0     2048(R9)
+	PREFETCHT0     (R9)(R12*1)
 	ADDQ           $0x00000020, R9
 	CMPQ           DI, CX
 	JB             stream
@@ -14751,6 +14857,7 @@ TEXT ·decodePlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
 	VPBROADCASTQ   literals<>+896(SB), Y2
@@ -14819,7 +14926,7 @@ loop:
 	VMOVUPS      Y12, 64(DI)
 	VMOVUPS      Y9, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
 	ADDQ         $0x00000010, DX
 	ADDQ         $0x00000010, R8
@@ -14886,7 +14993,7 @@ stream:
 	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y9, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
 	ADDQ         $0x00000010, DX
 	ADDQ         $0x00000010, R8
@@ -14910,6 +15017,7 @@ TEXT ·decodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+120(AX), R10
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
 	VPBROADCASTQ   literals<>+896(SB), Y2
@@ -15016,9 +15124,9 @@ loop:
 	VMOVUPS      Y8, 96(SI)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000080, SI
-	PREFETCHT0   2048(DX)
+	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000020, DX
-	PREFETCHT0   2048(R8)
+	PREFETCHT0   (R8)(R12*1)
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000010, R9
 	ADDQ         $0x00000010, R10
@@ -15124,9 +15232,9 @@ stream:
 	VMOVNTPS     Y8, 96(SI)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000080, SI
-	PREFETCHT0   2048(DX)
+	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000020, DX
-	PREFETCHT0   2048(R8)
+	PREFETCHT0   (R8)(R12*1)
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000010, R9
 	ADDQ         $0x00000010, R10
@@ -15146,6 +15254,7 @@ TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VPBROADCASTQ   literals<>+896(SB), Y1
 	VPBROADCASTQ   Params_Offset+0(BX), Y2
@@ -15217,7 +15326,7 @@ loop:
 	VMOVUPS        Y11, 64(DI)
 	VMOVUPS        Y8, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -15286,7 +15395,7 @@ stream:
 	VMOVNTPS       Y11, 64(DI)
 	VMOVNTPS       Y8, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -15306,6 +15415,7 @@ TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
 	VPBROADCASTQ   literals<>+888(SB), Y2
@@ -15385,11 +15495,11 @@ loop:
 	VMOVUPS      Y9, 64(DI)
 	VMOVUPS      Y7, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
-	PREFETCHT0   2048(DX)
+	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000020, DX
-	PREFETCHT0   2048(R8)
+	PREFETCHT0   (R8)(R12*1)
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
 	JB           loop
@@ -15467,11 +15577,11 @@ stream:
 	VMOVNTPS     Y9, 64(DI)
 	VMOVNTPS     Y7, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
-	PREFETCHT0   2048(DX)
+	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000020, DX
-	PREFETCHT0   2048(R8)
+	PREFETCHT0   (R8)(R12*1)
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
 	JB           stream
@@ -15490,6 +15600,7 @@ TEXT ·decodeWordsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   Params_Mask+0(BX), Y0
 	VBROADCASTI128 Params_Table+32(BX), Y1
 	VBROADCASTI128 literals<>+304(SB), Y2
@@ -15568,9 +15679,9 @@ loop:
 	VMOVUPS      Y12, 64(DI)
 	VMOVUPS      Y9, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
-	PREFETCHT0   2048(DX)
+	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000040, DX
 	CMPQ         DI, CX
 	JB           loop
@@ -15645,9 +15756,9 @@ stream:
 	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y9, 96(DI)
 	ADDQ         $0x00000080, DI
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
-	PREFETCHT0   2048(DX)
+	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000040, DX
 	CMPQ         DI, CX
 	JB           stream
@@ -15665,6 +15776,7 @@ TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
@@ -15735,8 +15847,8 @@ loop:
 	VMOVUPS        Y9, (DI)
 	VMOVUPS        Y8, 32(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
 	CMPQ           DI, CX
 	JB             loop
@@ -15804,8 +15916,8 @@ stream:
 	VMOVNTPS       Y9, (DI)
 	VMOVNTPS       Y8, 32(DI)
 	ADDQ           $0x00000040, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
 	CMPQ           DI, CX
 	JB             stream
@@ -15824,6 +15936,7 @@ TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
@@ -15891,8 +16004,8 @@ loop:
 	VMOVUPS      Y8, (SI)
 	ADDQ         $0x00000020, DI
 	ADDQ         $0x00000020, SI
-	PREFETCHT0   2048(DX)
-	PREFETCHT0   2112(DX)
+	PREFETCHT0   (DX)(R12*1)
+	PREFETCHT0   64(DX)(R12*1)
 	ADDQ         $0x00000080, DX
 	CMPQ         DI, CX
 	JB           loop
@@ -15957,8 +16070,8 @@ stream:
 	VMOVNTPS     Y8, (SI)
 	ADDQ         $0x00000020, DI
 	ADDQ         $0x00000020, SI
-	PREFETCHT0   2048(DX)
-	PREFETCHT0   2112(DX)
+	PREFETCHT0   (DX)(R12*1)
+	PREFETCHT0   64(DX)(R12*1)
 	ADDQ         $0x00000080, DX
 	CMPQ         DI, CX
 	JB           stream
@@ -15979,6 +16092,7 @@ TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
@@ -16087,11 +16201,11 @@ loop:
 	ADDQ           $0x00000020, DI
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000020, DX
-	PREFETCHT0     2048(R8)
-	PREFETCHT0     2112(R8)
+	PREFETCHT0     (R8)(R12*1)
+	PREFETCHT0     64(R8)(R12*1)
 	ADDQ           $0x00000080, R8
-	PREFETCHT0     2048(R9)
-	PREFETCHT0     2112(R9)
+	PREFETCHT0     (R9)(R12*1)
+	PREFETCHT0     64(R9)(R12*1)
 	ADDQ           $0x00000080, R9
 	CMPQ           DI, CX
 	JB             loop
@@ -16199,11 +16313,11 @@ stream:
 	ADDQ           $0x00000020, DI
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000020, DX
-	PREFETCHT0     2048(R8)
-	PREFETCHT0     2112(R8)
+	PREFETCHT0     (R8)(R12*1)
+	PREFETCHT0     64(R8)(R12*1)
 	ADDQ           $0x00000080, R8
-	PREFETCHT0     2048(R9)
-	PREFETCHT0     2112(R9)
+	PREFETCHT0     (R9)(R12*1)
+	PREFETCHT0     64(R9)(R12*1)
 	ADDQ           $0x00000080, R9
 	CMPQ           DI, CX
 	JB             stream
@@ -16225,6 +16339,7 @@ TEXT ·encodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+120(AX), R10
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
@@ -16443,15 +16558,15 @@ loop:
 	ADDQ           $0x00000040, SI
 	ADDQ           $0x00000020, DX
 	ADDQ           $0x00000020, R8
-	PREFETCHT0     2048(R9)
-	PREFETCHT0     2112(R9)
-	PREFETCHT0     2176(R9)
-	PREFETCHT0     2240(R9)
+	PREFETCHT0     (R9)(R12*1)
+	PREFETCHT0     64(R9)(R12*1)
+	PREFETCHT0     128(R9)(R12*1)
+	PREFETCHT0     192(R9)(R12*1)
 	ADDQ           $0x00000100, R9
-	PREFETCHT0     2048(R10)
-	PREFETCHT0     2112(R10)
-	PREFETCHT0     2176(R10)
-	PREFETCHT0     2240(R10)
+	PREFETCHT0     (R10)(R12*1)
+	PREFETCHT0     64(R10)(R12*1)
+	PREFETCHT0     128(R10)(R12*1)
+	PREFETCHT0     192(R10)(R12*1)
 	ADDQ           $0x00000100, R10
 	CMPQ           DI, CX
 	JB             loop
@@ -16670,15 +16785,15 @@ stream:
 	ADDQ           $0x00000040, SI
 	ADDQ           $0x00000020, DX
 	ADDQ           $0x00000020, R8
-	PREFETCHT0     2048(R9)
-	PREFETCHT0     2112(R9)
-	PREFETCHT0     2176(R9)
-	PREFETCHT0     2240(R9)
+	PREFETCHT0     (R9)(R12*1)
+	PREFETCHT0     64(R9)(R12*1)
+	PREFETCHT0     128(R9)(R12*1)
+	PREFETCHT0     192(R9)(R12*1)
 	ADDQ           $0x00000100, R9
-	PREFETCHT0     2048(R10)
-	PREFETCHT0     2112(R10)
-	PREFETCHT0     2176(R10)
-	PREFETCHT0     2240(R10)
+	PREFETCHT0     (R10)(R12*1)
+	PREFETCHT0     64(R10)(R12*1)
+	PREFETCHT0     128(R10)(R12*1)
+	PREFETCHT0     192(R10)(R12*1)
 	ADDQ           $0x00000100, R10
 	CMPQ           DI, CX
 	JB             stream
@@ -16700,6 +16815,7 @@ TEXT ·clampColoursAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+120(AX), R10
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+664(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
@@ -16758,14 +16874,14 @@ loop:
 	ADDQ       $0x00000080, DI
 	ADDQ       $0x00000080, SI
 	ADDQ       $0x00000080, DX
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
 	ADDQ       $0x00000080, R8
-	PREFETCHT0 2048(R9)
-	PREFETCHT0 2112(R9)
+	PREFETCHT0 (R9)(R12*1)
+	PREFETCHT0 64(R9)(R12*1)
 	ADDQ       $0x00000080, R9
-	PREFETCHT0 2048(R10)
-	PREFETCHT0 2112(R10)
+	PREFETCHT0 (R10)(R12*1)
+	PREFETCHT0 64(R10)(R12*1)
 	ADDQ       $0x00000080, R10
 	CMPQ       DI, CX
 	JB         loop
@@ -16827,14 +16943,14 @@ stream:
 	ADDQ       $0x00000080, DI
 	ADDQ       $0x00000080, SI
 	ADDQ       $0x00000080, DX
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
 	ADDQ       $0x00000080, R8
-	PREFETCHT0 2048(R9)
-	PREFETCHT0 2112(R9)
+	PREFETCHT0 (R9)(R12*1)
+	PREFETCHT0 64(R9)(R12*1)
 	ADDQ       $0x00000080, R9
-	PREFETCHT0 2048(R10)
-	PREFETCHT0 2112(R10)
+	PREFETCHT0 (R10)(R12*1)
+	PREFETCHT0 64(R10)(R12*1)
 	ADDQ       $0x00000080, R10
 	CMPQ       DI, CX
 	JB         stream
@@ -16854,6 +16970,7 @@ TEXT ·mixColoursAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+664(SB), Y1
 	VPBROADCASTQ Params_Offset+0(BX), Y2
@@ -16914,14 +17031,14 @@ loop:
 	VMOVUPS    Y6, 64(DI)
 	VMOVUPS    Y7, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
 	ADDQ       $0x00000080, DX
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
 	ADDQ       $0x00000080, R8
 	CMPQ       DI, CX
 	JB         loop
@@ -16981,14 +17098,14 @@ stream:
 	VMOVNTPS   Y6, 64(DI)
 	VMOVNTPS   Y7, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
 	ADDQ       $0x00000080, DX
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
 	ADDQ       $0x00000080, R8
 	CMPQ       DI, CX
 	JB         stream
@@ -17007,6 +17124,7 @@ TEXT ·meanOfTwoAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+48(AX), DX
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
+	MOVQ    call_ahead+0(AX), R12
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -17021,9 +17139,9 @@ loop:
 	VPAVGB     Y1, Y0, Y0
 	VMOVUPS    Y0, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
-	PREFETCHT0 2048(DX)
+	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
 	CMPQ       DI, CX
 	JB         loop
@@ -17043,9 +17161,9 @@ stream:
 	VPAVGB     Y1, Y0, Y0
 	VMOVNTPS   Y0, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
-	PREFETCHT0 2048(DX)
+	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
 	CMPQ       DI, CX
 	JB         stream
@@ -17064,6 +17182,7 @@ TEXT ·meanOfFourAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Shift+0(BX), Y0
 	VPBROADCASTQ Params_Offset+0(BX), Y1
 	VPBROADCASTQ Params_Scale+0(BX), Y2
@@ -17117,11 +17236,11 @@ loop:
 	VMOVUPS    Y5, (DI)
 	VMOVUPS    Y6, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
 	ADDQ       $0x00000080, DX
 	CMPQ       DI, CX
 	JB         loop
@@ -17175,11 +17294,11 @@ stream:
 	VMOVNTPS   Y5, (DI)
 	VMOVNTPS   Y6, 32(DI)
 	ADDQ       $0x00000040, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
 	ADDQ       $0x00000080, DX
 	CMPQ       DI, CX
 	JB         stream
@@ -17199,6 +17318,7 @@ TEXT ·normalizeThreeBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   Params_Residue+0(BX), Y0
 	VPBROADCASTQ   Params_Scale+0(BX), Y1
 	VBROADCASTI128 Params_Table+0(BX), Y2
@@ -17313,8 +17433,8 @@ loop:
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000080, SI
 	ADDQ         $0x00000080, DX
-	PREFETCHT0   2048(R8)
-	PREFETCHT0   2112(R8)
+	PREFETCHT0   (R8)(R12*1)
+	PREFETCHT0   64(R8)(R12*1)
 	ADDQ         $0x00000060, R8
 	CMPQ         DI, CX
 	JB           loop
@@ -17424,8 +17544,8 @@ stream:
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000080, SI
 	ADDQ         $0x00000080, DX
-	PREFETCHT0   2048(R8)
-	PREFETCHT0   2112(R8)
+	PREFETCHT0   (R8)(R12*1)
+	PREFETCHT0   64(R8)(R12*1)
 	ADDQ         $0x00000060, R8
 	CMPQ         DI, CX
 	JB           stream
@@ -17445,6 +17565,7 @@ TEXT ·normalizeFourBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   Params_Residue+0(BX), Y0
 	VPBROADCASTQ   Params_Scale+0(BX), Y1
 	VBROADCASTI128 Params_Table+0(BX), Y2
@@ -17509,7 +17630,7 @@ loop:
 	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DX
-	PREFETCHT0   2048(R8)
+	PREFETCHT0   (R8)(R12*1)
 	ADDQ         $0x00000040, R8
 	CMPQ         DI, CX
 	JB           loop
@@ -17569,7 +17690,7 @@ stream:
 	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DX
-	PREFETCHT0   2048(R8)
+	PREFETCHT0   (R8)(R12*1)
 	ADDQ         $0x00000040, R8
 	CMPQ         DI, CX
 	JB           stream
@@ -17587,6 +17708,7 @@ TEXT ·normalizeFloatsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ literals<>+568(SB), Y0
 	VPBROADCASTQ Params_Limit+0(BX), Y1
 	VPBROADCASTQ Params_Scale+0(BX), Y2
@@ -17630,8 +17752,8 @@ loop:
 	VMOVUPS    Y7, 64(DI)
 	VMOVUPS    Y8, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
@@ -17675,8 +17797,8 @@ stream:
 	VMOVNTPS   Y7, 64(DI)
 	VMOVNTPS   Y8, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
@@ -17696,6 +17818,7 @@ TEXT ·blendByteRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Keep+0(BX), Y0
 	VPBROADCASTQ Params_Weight+0(BX), Y1
 	VPBROADCASTQ Params_Weight+8(BX), Y2
@@ -17749,12 +17872,12 @@ loop:
 	VMOVUPS    Y5, 64(DI)
 	VMOVUPS    Y6, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
+	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000020, DX
-	PREFETCHT0 2048(R8)
+	PREFETCHT0 (R8)(R12*1)
 	ADDQ       $0x00000020, R8
 	CMPQ       DI, CX
 	JB         loop
@@ -17810,12 +17933,12 @@ stream:
 	VMOVNTPS   Y5, 64(DI)
 	VMOVNTPS   Y6, 96(DI)
 	ADDQ       $0x00000080, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	PREFETCHT0 2048(DX)
+	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000020, DX
-	PREFETCHT0 2048(R8)
+	PREFETCHT0 (R8)(R12*1)
 	ADDQ       $0x00000020, R8
 	CMPQ       DI, CX
 	JB         stream
@@ -17835,6 +17958,7 @@ TEXT ·blendFloatRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
+	MOVQ         call_ahead+0(AX), R12
 	VPBROADCASTQ Params_Keep+0(BX), Y0
 	VPBROADCASTQ Params_Weight+0(BX), Y1
 	VPBROADCASTQ Params_Weight+8(BX), Y2
@@ -17916,20 +18040,20 @@ loop:
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
-	PREFETCHT0 2176(DX)
-	PREFETCHT0 2240(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	PREFETCHT0 128(DX)(R12*1)
+	PREFETCHT0 192(DX)(R12*1)
 	ADDQ       $0x00000100, DX
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
-	PREFETCHT0 2176(R8)
-	PREFETCHT0 2240(R8)
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	PREFETCHT0 128(R8)(R12*1)
+	PREFETCHT0 192(R8)(R12*1)
 	ADDQ       $0x00000100, R8
 	CMPQ       DI, CX
 	JB         loop
@@ -18013,20 +18137,20 @@ stream:
 	VMOVNTPS   Y5, 192(DI)
 	VMOVNTPS   Y6, 224(DI)
 	ADDQ       $0x00000100, DI
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	PREFETCHT0 2048(DX)
-	PREFETCHT0 2112(DX)
-	PREFETCHT0 2176(DX)
-	PREFETCHT0 2240(DX)
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	PREFETCHT0 128(DX)(R12*1)
+	PREFETCHT0 192(DX)(R12*1)
 	ADDQ       $0x00000100, DX
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
-	PREFETCHT0 2176(R8)
-	PREFETCHT0 2240(R8)
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	PREFETCHT0 128(R8)(R12*1)
+	PREFETCHT0 192(R8)(R12*1)
 	ADDQ       $0x00000100, R8
 	CMPQ       DI, CX
 	JB         stream
@@ -18047,6 +18171,7 @@ TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
+	MOVQ           call_ahead+0(AX), R12
 	VPBROADCASTQ   Params_Keep+0(BX), Y0
 	VBROADCASTI128 literals<>+960(SB), Y1
 	VBROADCASTI128 literals<>+976(SB), Y2
@@ -18130,12 +18255,12 @@ loop:
 	VMOVUPS        Y6, 64(DI)
 	VMOVUPS        Y5, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
-	PREFETCHT0     2048(DX)
+	PREFETCHT0     (DX)(R12*1)
 	ADDQ           $0x00000040, DX
-	PREFETCHT0     2048(R8)
+	PREFETCHT0     (R8)(R12*1)
 	ADDQ           $0x00000020, R8
 	ADDQ           $0x00000000, R9
 	CMPQ           DI, CX
@@ -18220,12 +18345,12 @@ stream:
 	VMOVNTPS       Y6, 64(DI)
 	VMOVNTPS       Y5, 96(DI)
 	ADDQ           $0x00000080, DI
-	PREFETCHT0     2048(SI)
-	PREFETCHT0     2112(SI)
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
-	PREFETCHT0     2048(DX)
+	PREFETCHT0     (DX)(R12*1)
 	ADDQ           $0x00000040, DX
-	PREFETCHT0     2048(R8)
+	PREFETCHT0     (R8)(R12*1)
 	ADDQ           $0x00000020, R8
 	ADDQ           $0x00000000, R9
 	CMPQ           DI, CX

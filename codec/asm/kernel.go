@@ -28,6 +28,8 @@ type call struct {
 	// stream asks for stores that pass the cache by. The outputs then start on
 	// a cache line.
 	stream bool
+	// ahead is how many bytes past its loads a kernel may prefetch.
+	ahead int
 }
 
 // forms falls back to the portable form, which a test allows only on tiers of

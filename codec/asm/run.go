@@ -4,15 +4,17 @@ import "math/bits"
 
 const (
 	maxBlock = 256
-	// tileBytes is how much of the planes and the scratch one round of a plan's
-	// steps covers. It must stay in the first-level cache.
-	tileBytes = 8 << 10
+	// A job that moves farBytes or more is past the second-level cache. Its
+	// kernels prefetch, and its tiles are small, so that memory is never left idle
+	// for long. A tile is what one round of steps covers, of planes and scratch.
+	farBytes, farAhead = 1 << 20, 12 << 10
+	nearTile, farTile  = 8 << 10, 4 << 10
 	// minTile keeps the cost of calling each step small.
 	minTile = 256
 	// chunkBytes bounds one call of a kernel, which cannot be preempted.
 	chunkBytes = 256 << 10
 	// StreamBytes is the output size from which stores pass the cache by.
-	StreamBytes = 12 << 20
+	StreamBytes = 16 << 20
 )
 
 // Rows is one plane of a [Job]. Row y starts at Bytes[Start+(y>>Shift)*Pitch].

@@ -6,6 +6,7 @@ type runner struct {
 	job     *Job
 	tile    int // elements
 	stream  bool
+	ahead   int                   // see call
 	planes  [2 * MaxPlanes][]byte // what is left of the row
 	scratch []byte
 	edge    []byte // for a tail, or for an output on its way to be streamed
@@ -21,6 +22,10 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 	state.plan, state.job = p, job
 	r := hide(&state)
 	r.stream = p.streams(job)
+	tileBytes := nearTile
+	if job.Stream || int64(job.Width)*int64(job.Height) >= int64(8*farBytes/p.edgeBits) {
+		tileBytes, r.ahead = farTile, farAhead
+	}
 	r.tile = max(8*tileBytes/(p.scratchBits+p.edgeBits), minTile) &^ (p.block - 1)
 	r.tile = min(r.tile-p.block, (job.Width-1)&^(p.block-1)) + p.block
 
@@ -119,11 +124,14 @@ func (r *runner) steps(planes *[2 * MaxPlanes][]byte, count int, stream bool) in
 	p, c := r.plan, &r.call
 	for i := range p.steps[:p.stepCount] {
 		s := &p.steps[i]
-		c.stream = stream
+		c.stream, c.ahead = stream, 0
 		for j, at := range s.places[:s.operands] {
 			size := count * int(at.bits) >> 3
 			if at.plane < inScratch {
 				c.operand[j] = planes[at.plane][:size:len(planes[at.plane])]
+				if j >= s.outputs {
+					c.ahead = r.ahead
+				}
 				continue
 			}
 			c.operand[j] = r.scratch[count*int(at.offset)>>3:][:size]

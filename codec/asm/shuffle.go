@@ -1,7 +1,5 @@
 package asm
 
-import "math/bits"
-
 // ByteMap says where each byte of an element comes from.
 type ByteMap struct {
 	size int
@@ -150,86 +148,4 @@ func (p *Plan) Swap(in Buffer, size int) Buffer {
 		m.TakeReversed(at, size)
 	}
 	return p.Shuffle(in, m)
-}
-
-func shuffleGo(in, out int) form {
-	return func(c *call, p *Params) uint32 {
-		if in == out && shuffleWords(c, p, in) || 2*in == out && widenShorts(c, p) {
-			return 0
-		}
-		// Indexes of 0x80 and above find zeros.
-		var unit [256]byte
-		for dst, src := c.operand[0], c.operand[1]; len(dst) > 0; dst, src = dst[out:], src[in:] {
-			if len(src) >= 16 {
-				*(*[16]byte)(unit[:]) = [16]byte(src)
-			} else {
-				copy(unit[:], src)
-			}
-			for w := range out / 4 {
-				from := (*[4]byte)(p.Table[0][4*w:])
-				word := uint32(unit[from[0]]) | uint32(unit[from[1]])<<8 | uint32(unit[from[2]])<<16 | uint32(unit[from[3]])<<24
-				put32(dst, w, word|get32(p.Table[4][:], w))
-			}
-		}
-		return 0
-	}
-}
-
-// shuffleWords does the three byte swaps eight bytes at a time, because they
-// are what a big-endian host runs most. It reports whether p is one of them.
-func shuffleWords(c *call, p *Params, unit int) bool {
-	const (
-		swap16 = "\x01\x00\x03\x02\x05\x04\x07\x06\x09\x08\x0b\x0a\x0d\x0c\x0f\x0e"
-		swap32 = "\x03\x02\x01\x00\x07\x06\x05\x04\x0b\x0a\x09\x08\x0f\x0e\x0d\x0c"
-		swap64 = "\x07\x06\x05\x04\x03\x02\x01\x00\x0f\x0e\x0d\x0c\x0b\x0a\x09\x08"
-		even   = 0x00ff00ff00ff00ff
-	)
-	dst, src := c.operand[0], c.operand[1]
-	switch table := string(p.Table[0][:unit]); table {
-	case swap16:
-		for i := range len(src) / 8 {
-			x := get64(src, i)
-			put64(dst, i, x&even<<8|x>>8&even)
-		}
-	case swap32, swap64:
-		turn := 0
-		if table == swap32 {
-			turn = 32
-		}
-		for i := range len(src) / 8 {
-			put64(dst, i, bits.RotateLeft64(bits.ReverseBytes64(get64(src, i)), turn))
-		}
-	default:
-		return false
-	}
-	return true
-}
-
-// widenShorts does a shuffle from two bytes to four, which is all of bfloat16 to
-// float32 in either byte order, two elements at a time. A product puts a byte
-// in all of its places. It reports whether p is such a shuffle.
-func widenShorts(c *call, p *Params) bool {
-	var places [2]uint64
-	for i, from := range p.Table[0] {
-		first := p.Table[0][i%4]
-		if first < noByte && first > 1 || from != first+byte(i/4*2) || p.Table[4][i] != p.Table[4][i%4] {
-			return false
-		}
-		if first < noByte {
-			places[first] |= 1 << (i % 4 * 8)
-		}
-	}
-	const lowBytes = 0xff<<32 | 0xff
-	dst, src, fill := c.operand[0], c.operand[1], get64(p.Table[4][:], 0)
-	for i := range len(src) / 4 {
-		x := uint64(get32(src, i))
-		x |= x >> 16 << 32
-		put64(dst, i, x&lowBytes*places[0]|x>>8&lowBytes*places[1]|fill)
-	}
-	return true
-}
-
-func copyBytesGo(c *call, _ *Params) uint32 {
-	copy(c.operand[0], c.operand[1])
-	return 0
 }

@@ -42,7 +42,8 @@ func (r *runner) streamUnaligned(n int) (done int) {
 			from, to = from[cacheLine:], to+cacheLine
 		}
 		if len(from) > 0 {
-			r.call.operand[0], r.call.operand[1], r.call.stream = dst[to:to+len(from)], from, true
+			r.call.operand[0], r.call.operand[1] = dst[to:to+len(from)], from
+			r.call.stream, r.call.ahead = true, 0
 			forms[copyBytes][p.Tier](&r.call, nil)
 		}
 		*(*[cacheLine]byte)(r.edge) = [cacheLine]byte(r.edge[size:])

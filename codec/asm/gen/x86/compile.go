@@ -37,12 +37,11 @@ const (
 	// Bodies of at least weaveFrom instructions are interleaved, up to maxWeave
 	// at a time, if that pushes no more than spareLoads constants out of registers.
 	weaveFrom, maxWeave, spareLoads = 6, 4, 5
-	// prefetchDistance is how far ahead of its inputs a loop asks for memory.
-	prefetchDistance = 2048
 )
 
 var (
 	callRegister, paramsRegister, endRegister, tableRegister = reg.RAX, reg.RBX, reg.RCX, reg.R11
+	aheadRegister                                            = reg.R12
 
 	pointerRegisters = []reg.Register{reg.RDI, reg.RSI, reg.RDX, reg.R8, reg.R9, reg.R10}
 )

@@ -63,6 +63,7 @@ func (f *function) function(s shape, trial *function) {
 	}
 	f.MOVQ(field("call_operand", 8, callRegister), endRegister)
 	f.ADDQ(pointerRegisters[0], endRegister)
+	f.MOVQ(field("call_ahead", 0, callRegister), aheadRegister)
 	for _, c := range s.constants {
 		f.hoisted[c] = f.constant(c)
 	}
@@ -119,7 +120,7 @@ func (f *function) rounds(label string, count, weave int, trial *function) {
 	f.flush()
 	for _, i := range slices.Sorted(maps.Keys(f.offset)) {
 		for at := 0; at < f.offset[i] && !trial.written[i] && f.offset[i] >= cacheLine/2; at += cacheLine {
-			f.PREFETCHT0(operand.Mem{Base: pointerRegisters[i], Disp: prefetchDistance + at})
+			f.PREFETCHT0(operand.Mem{Base: pointerRegisters[i], Index: aheadRegister, Scale: 1, Disp: at})
 		}
 		f.ADDQ(operand.U32(f.offset[i]), pointerRegisters[i])
 	}
