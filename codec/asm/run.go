@@ -65,7 +65,8 @@ func (p *Plan) RunShort(dst, src []byte) int {
 		kernel(c, params)
 	}
 	if whole < n {
-		var pad [shortPad]byte
+		var room [shortPad + cacheLine]byte
+		pad := (*[shortPad]byte)(room[-pastLine(room[:])&(cacheLine-1):])
 		in, out := pad[:p.block<<srcShift], pad[shortPad-p.block<<dstShift:]
 		if dstShift == srcShift {
 			out = in
