@@ -14,9 +14,28 @@ TEXT ·copyBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS (SI), Y0
+	VMOVUPS Y0, (DI)
+	VMOVUPS 32(SI), Y0
+	VMOVUPS Y0, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -24,6 +43,7 @@ loop:
 	VMOVUPS    Y0, (DI)
 	VMOVUPS    32(SI), Y0
 	VMOVUPS    Y0, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -59,12 +79,49 @@ TEXT ·expandNibblesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+0(SB), Y0
 	VBROADCASTI128 Params_Table+0(BX), Y1
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS    (SI), Y2
+	VMOVUPS    32(SI), Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y4
+	VPSRLW     $0x04, Y2, Y3
+	VPSRLW     $0x04, Y4, Y5
+	VPAND      Y0, Y2, Y2
+	VPAND      Y0, Y3, Y3
+	VPAND      Y0, Y4, Y4
+	VPAND      Y0, Y5, Y5
+	VPSHUFB    Y2, Y1, Y2
+	VPSHUFB    Y3, Y1, Y3
+	VPSHUFB    Y4, Y1, Y4
+	VPSHUFB    Y5, Y1, Y6
+	VPUNPCKLBW Y3, Y2, Y5
+	VPUNPCKHBW Y3, Y2, Y2
+	VPUNPCKLBW Y6, Y4, Y3
+	VPUNPCKHBW Y6, Y4, Y4
+	VMOVUPS    Y5, (DI)
+	VMOVUPS    Y2, 32(DI)
+	VMOVUPS    Y3, 64(DI)
+	VMOVUPS    Y4, 96(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y2
@@ -89,6 +146,8 @@ loop:
 	VMOVUPS    Y2, 32(DI)
 	VMOVUPS    Y3, 64(DI)
 	VMOVUPS    Y4, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -142,7 +201,8 @@ TEXT ·packNibblesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+8(SB), Y0
 	VPBROADCASTQ literals<>+16(SB), Y1
 	VPBROADCASTQ literals<>+24(SB), Y2
@@ -189,6 +249,7 @@ loop:
 	VPERMQ     $0xd8, Y4, Y4
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -260,12 +321,59 @@ TEXT ·shuffle4to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	VMOVUPS 64(SI), Y4
+	VMOVUPS 96(SI), Y5
+	VMOVUPS 128(SI), Y6
+	VMOVUPS 160(SI), Y7
+	VMOVUPS 192(SI), Y8
+	VMOVUPS 224(SI), Y9
+	VPSHUFB Y0, Y2, Y2
+	VPSHUFB Y0, Y3, Y3
+	VPSHUFB Y0, Y4, Y4
+	VPSHUFB Y0, Y5, Y5
+	VPSHUFB Y0, Y6, Y6
+	VPSHUFB Y0, Y7, Y7
+	VPSHUFB Y0, Y8, Y8
+	VPSHUFB Y0, Y9, Y9
+	VPOR    Y1, Y2, Y2
+	VPOR    Y1, Y3, Y3
+	VPOR    Y1, Y4, Y4
+	VPOR    Y1, Y5, Y5
+	VPOR    Y1, Y6, Y6
+	VPOR    Y1, Y7, Y7
+	VPOR    Y1, Y8, Y8
+	VPOR    Y1, Y9, Y9
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	VMOVUPS Y4, 64(DI)
+	VMOVUPS Y5, 96(DI)
+	VMOVUPS Y6, 128(DI)
+	VMOVUPS Y7, 160(DI)
+	VMOVUPS Y8, 192(DI)
+	VMOVUPS Y9, 224(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y2
@@ -300,6 +408,10 @@ loop:
 	VMOVUPS    Y7, 160(DI)
 	VMOVUPS    Y8, 192(DI)
 	VMOVUPS    Y9, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -369,7 +481,8 @@ TEXT ·shuffle1to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+64(BX), Y0
 	VMOVUPS        literals<>+32(SB), Y1
 	VBROADCASTI128 Params_Table+0(BX), Y2
@@ -378,7 +491,49 @@ TEXT ·shuffle1to4AVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 Params_Table+48(BX), Y5
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI), Y7
+	VPERMD  Y6, Y1, Y6
+	VPERMD  Y7, Y1, Y10
+	VPSHUFB Y2, Y6, Y7
+	VPSHUFB Y3, Y6, Y8
+	VPSHUFB Y4, Y6, Y9
+	VPSHUFB Y5, Y6, Y6
+	VPSHUFB Y2, Y10, Y11
+	VPSHUFB Y3, Y10, Y12
+	VPSHUFB Y4, Y10, Y13
+	VPSHUFB Y5, Y10, Y10
+	VPOR    Y0, Y7, Y7
+	VPOR    Y0, Y8, Y8
+	VPOR    Y0, Y9, Y9
+	VPOR    Y0, Y6, Y6
+	VPOR    Y0, Y11, Y11
+	VPOR    Y0, Y12, Y12
+	VPOR    Y0, Y13, Y13
+	VPOR    Y0, Y10, Y10
+	VMOVUPS Y7, (DI)
+	VMOVUPS Y8, 32(DI)
+	VMOVUPS Y9, 64(DI)
+	VMOVUPS Y6, 96(DI)
+	VMOVUPS Y11, 128(DI)
+	VMOVUPS Y12, 160(DI)
+	VMOVUPS Y13, 192(DI)
+	VMOVUPS Y10, 224(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000040, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y6
@@ -409,6 +564,10 @@ loop:
 	VMOVUPS    Y12, 160(DI)
 	VMOVUPS    Y13, 192(DI)
 	VMOVUPS    Y10, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -468,13 +627,60 @@ TEXT ·shuffle2to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+64(BX), Y0
 	VBROADCASTI128 Params_Table+0(BX), Y1
 	VBROADCASTI128 Params_Table+16(BX), Y2
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS (SI), Y3
+	VMOVUPS 32(SI), Y4
+	VMOVUPS 64(SI), Y5
+	VMOVUPS 96(SI), Y6
+	VPERMQ  $0xd8, Y3, Y3
+	VPERMQ  $0xd8, Y4, Y4
+	VPERMQ  $0xd8, Y5, Y5
+	VPERMQ  $0xd8, Y6, Y7
+	VPSHUFB Y1, Y3, Y6
+	VPSHUFB Y2, Y3, Y3
+	VPSHUFB Y1, Y4, Y8
+	VPSHUFB Y2, Y4, Y4
+	VPSHUFB Y1, Y5, Y9
+	VPSHUFB Y2, Y5, Y5
+	VPSHUFB Y1, Y7, Y10
+	VPSHUFB Y2, Y7, Y7
+	VPOR    Y0, Y6, Y6
+	VPOR    Y0, Y3, Y3
+	VPOR    Y0, Y8, Y8
+	VPOR    Y0, Y4, Y4
+	VPOR    Y0, Y9, Y9
+	VPOR    Y0, Y5, Y5
+	VPOR    Y0, Y10, Y10
+	VPOR    Y0, Y7, Y7
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y3, 32(DI)
+	VMOVUPS Y8, 64(DI)
+	VMOVUPS Y4, 96(DI)
+	VMOVUPS Y9, 128(DI)
+	VMOVUPS Y5, 160(DI)
+	VMOVUPS Y10, 192(DI)
+	VMOVUPS Y7, 224(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000080, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y3
@@ -509,6 +715,10 @@ loop:
 	VMOVUPS    Y5, 160(DI)
 	VMOVUPS    Y10, 192(DI)
 	VMOVUPS    Y7, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -574,7 +784,8 @@ TEXT ·shuffle3to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	VMOVUPS        literals<>+64(SB), Y2
@@ -616,6 +827,10 @@ loop:
 	VMOVUPS    Y9, 160(DI)
 	VMOVUPS    Y10, 192(DI)
 	VMOVUPS    Y11, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -683,7 +898,8 @@ TEXT ·shuffle4to1AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	VMOVUPS        literals<>+128(SB), Y2
@@ -726,6 +942,7 @@ loop:
 	VPERMD      Y4, Y2, Y4
 	VMOVUPS     Y3, (DI)
 	VMOVUPS     Y4, 32(DI)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -797,7 +1014,8 @@ TEXT ·shuffle4to2AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -841,6 +1059,8 @@ loop:
 	VMOVUPS     Y3, 32(DI)
 	VMOVUPS     Y4, 64(DI)
 	VMOVUPS     Y5, 96(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -914,7 +1134,8 @@ TEXT ·shuffle4to3AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	VMOVUPS        literals<>+160(SB), Y2
@@ -970,6 +1191,9 @@ loop:
 	VMOVUPS    Y9, 96(DI)
 	VMOVUPS    Y10, 128(DI)
 	VMOVUPS    Y11, 160(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
 	ADDQ       $0x000000c0, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1051,7 +1275,8 @@ TEXT ·shuffle3to3AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VBROADCASTI128 Params_Table+64(BX), Y1
 	VMOVUPS        literals<>+64(SB), Y2
@@ -1109,6 +1334,9 @@ loop:
 	VMOVUPS    Y11, 96(DI)
 	VMOVUPS    Y12, 128(DI)
 	VMOVUPS    Y13, 160(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
 	ADDQ       $0x000000c0, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1189,11 +1417,47 @@ TEXT ·split2x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+288(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS     (DX), Y1
+	VMOVUPS     32(DX), Y2
+	VMOVUPS     64(DX), Y3
+	VMOVUPS     96(DX), Y4
+	VPSHUFB     Y0, Y1, Y1
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VPSHUFB     Y0, Y4, Y5
+	VPUNPCKLQDQ Y2, Y1, Y4
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VPUNPCKLQDQ Y5, Y3, Y2
+	VPUNPCKHQDQ Y5, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y1, Y1
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VMOVUPS     Y4, (DI)
+	VMOVUPS     Y1, (SI)
+	VMOVUPS     Y2, 32(DI)
+	VMOVUPS     Y3, 32(SI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000080, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (DX), Y1
@@ -1216,7 +1480,9 @@ loop:
 	VMOVUPS     Y1, (SI)
 	VMOVUPS     Y2, 32(DI)
 	VMOVUPS     Y3, 32(SI)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -1272,11 +1538,47 @@ TEXT ·merge2x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS     (SI), Y1
+	VMOVUPS     (DX), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVUPS     32(DX), Y4
+	VPERMQ      $0xd8, Y1, Y1
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y5
+	VPUNPCKLQDQ Y2, Y1, Y4
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VPUNPCKLQDQ Y5, Y3, Y2
+	VPUNPCKHQDQ Y5, Y3, Y3
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y1, Y1
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VMOVUPS     Y4, (DI)
+	VMOVUPS     Y1, 32(DI)
+	VMOVUPS     Y2, 64(DI)
+	VMOVUPS     Y3, 96(DI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Y1
@@ -1299,6 +1601,8 @@ loop:
 	VMOVUPS     Y1, 32(DI)
 	VMOVUPS     Y2, 64(DI)
 	VMOVUPS     Y3, 96(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -1355,11 +1659,67 @@ TEXT ·split2x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+320(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS     (DX), Y1
+	VMOVUPS     32(DX), Y2
+	VMOVUPS     64(DX), Y3
+	VMOVUPS     96(DX), Y4
+	VMOVUPS     128(DX), Y5
+	VMOVUPS     160(DX), Y6
+	VMOVUPS     192(DX), Y7
+	VMOVUPS     224(DX), Y8
+	VPSHUFB     Y0, Y1, Y1
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y7
+	VPSHUFB     Y0, Y8, Y9
+	VPUNPCKLQDQ Y2, Y1, Y8
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VPUNPCKLQDQ Y4, Y3, Y2
+	VPUNPCKHQDQ Y4, Y3, Y3
+	VPUNPCKLQDQ Y6, Y5, Y4
+	VPUNPCKHQDQ Y6, Y5, Y5
+	VPUNPCKLQDQ Y9, Y7, Y6
+	VPUNPCKHQDQ Y9, Y7, Y7
+	VPERMQ      $0xd8, Y8, Y8
+	VPERMQ      $0xd8, Y1, Y1
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VMOVUPS     Y8, (DI)
+	VMOVUPS     Y1, (SI)
+	VMOVUPS     Y2, 32(DI)
+	VMOVUPS     Y3, 32(SI)
+	VMOVUPS     Y4, 64(DI)
+	VMOVUPS     Y5, 64(SI)
+	VMOVUPS     Y6, 96(DI)
+	VMOVUPS     Y7, 96(SI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000100, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (DX), Y1
@@ -1402,7 +1762,11 @@ loop:
 	VMOVUPS     Y5, 64(SI)
 	VMOVUPS     Y6, 96(DI)
 	VMOVUPS     Y7, 96(SI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
 	ADDQ        $0x00000080, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -1482,11 +1846,67 @@ TEXT ·merge2x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+336(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS     (SI), Y1
+	VMOVUPS     (DX), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVUPS     32(DX), Y4
+	VMOVUPS     64(SI), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(SI), Y7
+	VMOVUPS     96(DX), Y8
+	VPERMQ      $0xd8, Y1, Y1
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VPERMQ      $0xd8, Y8, Y9
+	VPUNPCKLQDQ Y2, Y1, Y8
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VPUNPCKLQDQ Y4, Y3, Y2
+	VPUNPCKHQDQ Y4, Y3, Y3
+	VPUNPCKLQDQ Y6, Y5, Y4
+	VPUNPCKHQDQ Y6, Y5, Y5
+	VPUNPCKLQDQ Y9, Y7, Y6
+	VPUNPCKHQDQ Y9, Y7, Y7
+	VPSHUFB     Y0, Y8, Y8
+	VPSHUFB     Y0, Y1, Y1
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y7
+	VMOVUPS     Y8, (DI)
+	VMOVUPS     Y1, 32(DI)
+	VMOVUPS     Y2, 64(DI)
+	VMOVUPS     Y3, 96(DI)
+	VMOVUPS     Y4, 128(DI)
+	VMOVUPS     Y5, 160(DI)
+	VMOVUPS     Y6, 192(DI)
+	VMOVUPS     Y7, 224(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000080, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Y1
@@ -1529,6 +1949,10 @@ loop:
 	VMOVUPS     Y5, 160(DI)
 	VMOVUPS     Y6, 192(DI)
 	VMOVUPS     Y7, 224(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -1609,11 +2033,107 @@ TEXT ·split2x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+352(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS     (DX), Y1
+	VMOVUPS     32(DX), Y2
+	VMOVUPS     64(DX), Y3
+	VMOVUPS     96(DX), Y4
+	VMOVUPS     128(DX), Y5
+	VMOVUPS     160(DX), Y6
+	VMOVUPS     192(DX), Y7
+	VMOVUPS     224(DX), Y8
+	VPSHUFB     Y0, Y1, Y1
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y7
+	VPSHUFB     Y0, Y8, Y9
+	VPUNPCKLQDQ Y2, Y1, Y8
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VPUNPCKLQDQ Y4, Y3, Y2
+	VPUNPCKHQDQ Y4, Y3, Y3
+	VPUNPCKLQDQ Y6, Y5, Y4
+	VPUNPCKHQDQ Y6, Y5, Y5
+	VPUNPCKLQDQ Y9, Y7, Y6
+	VPUNPCKHQDQ Y9, Y7, Y7
+	VPERMQ      $0xd8, Y8, Y8
+	VPERMQ      $0xd8, Y1, Y1
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VMOVUPS     Y8, (DI)
+	VMOVUPS     Y1, (SI)
+	VMOVUPS     Y2, 32(DI)
+	VMOVUPS     Y3, 32(SI)
+	VMOVUPS     Y4, 64(DI)
+	VMOVUPS     Y5, 64(SI)
+	VMOVUPS     Y6, 96(DI)
+	VMOVUPS     Y7, 96(SI)
+	VMOVUPS     256(DX), Y1
+	VMOVUPS     288(DX), Y2
+	VMOVUPS     320(DX), Y3
+	VMOVUPS     352(DX), Y4
+	VMOVUPS     384(DX), Y5
+	VMOVUPS     416(DX), Y6
+	VMOVUPS     448(DX), Y7
+	VMOVUPS     480(DX), Y8
+	VPSHUFB     Y0, Y1, Y1
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y7
+	VPSHUFB     Y0, Y8, Y9
+	VPUNPCKLQDQ Y2, Y1, Y8
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VPUNPCKLQDQ Y4, Y3, Y2
+	VPUNPCKHQDQ Y4, Y3, Y3
+	VPUNPCKLQDQ Y6, Y5, Y4
+	VPUNPCKHQDQ Y6, Y5, Y5
+	VPUNPCKLQDQ Y9, Y7, Y6
+	VPUNPCKHQDQ Y9, Y7, Y7
+	VPERMQ      $0xd8, Y8, Y8
+	VPERMQ      $0xd8, Y1, Y1
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VMOVUPS     Y8, 128(DI)
+	VMOVUPS     Y1, 128(SI)
+	VMOVUPS     Y2, 160(DI)
+	VMOVUPS     Y3, 160(SI)
+	VMOVUPS     Y4, 192(DI)
+	VMOVUPS     Y5, 192(SI)
+	VMOVUPS     Y6, 224(DI)
+	VMOVUPS     Y7, 224(SI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000200, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (DX), Y1
@@ -1696,7 +2216,15 @@ loop:
 	VMOVUPS     Y5, 192(SI)
 	VMOVUPS     Y6, 224(DI)
 	VMOVUPS     Y7, 224(SI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
+	PREFETCHT0  128(SI)(R13*1)
+	PREFETCHT0  192(SI)(R13*1)
 	ADDQ        $0x00000100, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -1824,11 +2352,107 @@ TEXT ·merge2x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+352(SB), Y0
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS     (SI), Y1
+	VMOVUPS     (DX), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVUPS     32(DX), Y4
+	VMOVUPS     64(SI), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(SI), Y7
+	VMOVUPS     96(DX), Y8
+	VPERMQ      $0xd8, Y1, Y1
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VPERMQ      $0xd8, Y8, Y9
+	VPUNPCKLQDQ Y2, Y1, Y8
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VPUNPCKLQDQ Y4, Y3, Y2
+	VPUNPCKHQDQ Y4, Y3, Y3
+	VPUNPCKLQDQ Y6, Y5, Y4
+	VPUNPCKHQDQ Y6, Y5, Y5
+	VPUNPCKLQDQ Y9, Y7, Y6
+	VPUNPCKHQDQ Y9, Y7, Y7
+	VPSHUFB     Y0, Y8, Y8
+	VPSHUFB     Y0, Y1, Y1
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y7
+	VMOVUPS     Y8, (DI)
+	VMOVUPS     Y1, 32(DI)
+	VMOVUPS     Y2, 64(DI)
+	VMOVUPS     Y3, 96(DI)
+	VMOVUPS     Y4, 128(DI)
+	VMOVUPS     Y5, 160(DI)
+	VMOVUPS     Y6, 192(DI)
+	VMOVUPS     Y7, 224(DI)
+	VMOVUPS     128(SI), Y1
+	VMOVUPS     128(DX), Y2
+	VMOVUPS     160(SI), Y3
+	VMOVUPS     160(DX), Y4
+	VMOVUPS     192(SI), Y5
+	VMOVUPS     192(DX), Y6
+	VMOVUPS     224(SI), Y7
+	VMOVUPS     224(DX), Y8
+	VPERMQ      $0xd8, Y1, Y1
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VPERMQ      $0xd8, Y8, Y9
+	VPUNPCKLQDQ Y2, Y1, Y8
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VPUNPCKLQDQ Y4, Y3, Y2
+	VPUNPCKHQDQ Y4, Y3, Y3
+	VPUNPCKLQDQ Y6, Y5, Y4
+	VPUNPCKHQDQ Y6, Y5, Y5
+	VPUNPCKLQDQ Y9, Y7, Y6
+	VPUNPCKHQDQ Y9, Y7, Y7
+	VPSHUFB     Y0, Y8, Y8
+	VPSHUFB     Y0, Y1, Y1
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y7
+	VMOVUPS     Y8, 256(DI)
+	VMOVUPS     Y1, 288(DI)
+	VMOVUPS     Y2, 320(DI)
+	VMOVUPS     Y3, 352(DI)
+	VMOVUPS     Y4, 384(DI)
+	VMOVUPS     Y5, 416(DI)
+	VMOVUPS     Y6, 448(DI)
+	VMOVUPS     Y7, 480(DI)
+	ADDQ        $0x00000200, DI
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Y1
@@ -1911,6 +2535,14 @@ loop:
 	VMOVUPS     Y5, 416(DI)
 	VMOVUPS     Y6, 448(DI)
 	VMOVUPS     Y7, 480(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	PREFETCHT0  256(DI)(R13*1)
+	PREFETCHT0  320(DI)(R13*1)
+	PREFETCHT0  384(DI)(R13*1)
+	PREFETCHT0  448(DI)(R13*1)
 	ADDQ        $0x00000200, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -2040,7 +2672,8 @@ TEXT ·split3x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+64(SB), Y0
 	VMOVUPS        literals<>+128(SB), Y1
 	VMOVUPS        literals<>+96(SB), Y2
@@ -2094,8 +2727,11 @@ loop:
 	VMOVUPS     Y13, 32(DI)
 	VMOVUPS     Y7, 32(SI)
 	VMOVUPS     Y9, 32(DX)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R13*1)
 	ADDQ        $0x00000040, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -2179,7 +2815,8 @@ TEXT ·merge3x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VMOVUPS        literals<>+160(SB), Y1
 	VMOVUPS        literals<>+192(SB), Y2
@@ -2247,6 +2884,9 @@ loop:
 	VMOVUPS     Y8, 96(DI)
 	VMOVUPS     Y10, 128(DI)
 	VMOVUPS     Y9, 160(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
 	ADDQ        $0x000000c0, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -2344,7 +2984,8 @@ TEXT ·split3x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+64(SB), Y0
 	VMOVUPS        literals<>+128(SB), Y1
 	VMOVUPS        literals<>+96(SB), Y2
@@ -2398,8 +3039,11 @@ loop:
 	VMOVUPS     Y13, 32(DI)
 	VMOVUPS     Y7, 32(SI)
 	VMOVUPS     Y9, 32(DX)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R13*1)
 	ADDQ        $0x00000040, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -2483,7 +3127,8 @@ TEXT ·merge3x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VMOVUPS        literals<>+160(SB), Y1
 	VMOVUPS        literals<>+192(SB), Y2
@@ -2551,6 +3196,9 @@ loop:
 	VMOVUPS     Y8, 96(DI)
 	VMOVUPS     Y10, 128(DI)
 	VMOVUPS     Y9, 160(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
 	ADDQ        $0x000000c0, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -2648,7 +3296,8 @@ TEXT ·split3x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+72(AX), R8
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	VMOVUPS literals<>+64(SB), Y0
 	VMOVUPS literals<>+128(SB), Y1
 	VMOVUPS literals<>+96(SB), Y2
@@ -2729,8 +3378,14 @@ loop:
 	VMOVUPS     Y12, 96(DI)
 	VMOVUPS     Y6, 96(SI)
 	VMOVUPS     Y9, 96(DX)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
 	ADDQ        $0x00000080, SI
+	PREFETCHT0  (DX)(R13*1)
+	PREFETCHT0  64(DX)(R13*1)
 	ADDQ        $0x00000080, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -2848,7 +3503,8 @@ TEXT ·merge3x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+72(AX), R8
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	VMOVUPS literals<>+32(SB), Y0
 	VMOVUPS literals<>+160(SB), Y1
 	VMOVUPS literals<>+192(SB), Y2
@@ -2907,6 +3563,9 @@ loop:
 	VMOVUPS     Y7, 96(DI)
 	VMOVUPS     Y9, 128(DI)
 	VMOVUPS     Y8, 160(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
 	ADDQ        $0x000000c0, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -2997,7 +3656,8 @@ TEXT ·split4x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+128(SB), Y0
 	VBROADCASTI128 literals<>+432(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -3053,9 +3713,13 @@ loop:
 	VMOVUPS     Y5, 32(SI)
 	VMOVUPS     Y7, 32(DX)
 	VMOVUPS     Y6, 32(R8)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R13*1)
 	ADDQ        $0x00000040, DX
+	PREFETCHT0  (R8)(R13*1)
 	ADDQ        $0x00000040, R8
 	PREFETCHT0  (R9)(R12*1)
 	PREFETCHT0  64(R9)(R12*1)
@@ -3147,7 +3811,8 @@ TEXT ·merge4x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+432(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -3203,6 +3868,10 @@ loop:
 	VMOVUPS     Y5, 160(DI)
 	VMOVUPS     Y7, 192(DI)
 	VMOVUPS     Y6, 224(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -3297,7 +3966,8 @@ TEXT ·split4x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+128(SB), Y0
 	VBROADCASTI128 literals<>+336(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -3353,9 +4023,13 @@ loop:
 	VMOVUPS     Y5, 32(SI)
 	VMOVUPS     Y7, 32(DX)
 	VMOVUPS     Y6, 32(R8)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R13*1)
 	ADDQ        $0x00000040, DX
+	PREFETCHT0  (R8)(R13*1)
 	ADDQ        $0x00000040, R8
 	PREFETCHT0  (R9)(R12*1)
 	PREFETCHT0  64(R9)(R12*1)
@@ -3447,7 +4121,8 @@ TEXT ·merge4x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+320(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
@@ -3503,6 +4178,10 @@ loop:
 	VMOVUPS     Y5, 160(DI)
 	VMOVUPS     Y7, 192(DI)
 	VMOVUPS     Y6, 224(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -3597,13 +4276,17 @@ TEXT ·split4x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+96(AX), R9
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	VMOVUPS literals<>+128(SB), Y0
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
 	PCALIGN $0x40
 
-loop:
+near:
 	VMOVUPS     (R9), Y1
 	VMOVUPS     32(R9), Y2
 	VMOVUPS     64(R9), Y3
@@ -3687,6 +4370,108 @@ loop:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, SI
 	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000200, R9
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (R9), Y1
+	VMOVUPS     32(R9), Y2
+	VMOVUPS     64(R9), Y3
+	VMOVUPS     96(R9), Y4
+	VMOVUPS     128(R9), Y6
+	VMOVUPS     160(R9), Y7
+	VMOVUPS     192(R9), Y8
+	VMOVUPS     224(R9), Y9
+	VPUNPCKLDQ  Y2, Y1, Y5
+	VPUNPCKHDQ  Y2, Y1, Y1
+	VPUNPCKLDQ  Y4, Y3, Y2
+	VPUNPCKHDQ  Y4, Y3, Y3
+	VPUNPCKLDQ  Y7, Y6, Y4
+	VPUNPCKHDQ  Y7, Y6, Y6
+	VPUNPCKLDQ  Y9, Y8, Y7
+	VPUNPCKHDQ  Y9, Y8, Y9
+	VPUNPCKLQDQ Y2, Y5, Y8
+	VPUNPCKHQDQ Y2, Y5, Y2
+	VPUNPCKLQDQ Y3, Y1, Y5
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VPUNPCKLQDQ Y7, Y4, Y3
+	VPUNPCKHQDQ Y7, Y4, Y4
+	VPUNPCKLQDQ Y9, Y6, Y7
+	VPUNPCKHQDQ Y9, Y6, Y6
+	VPERMD      Y8, Y0, Y8
+	VPERMD      Y2, Y0, Y2
+	VPERMD      Y5, Y0, Y5
+	VPERMD      Y1, Y0, Y1
+	VPERMD      Y3, Y0, Y3
+	VPERMD      Y4, Y0, Y4
+	VPERMD      Y7, Y0, Y7
+	VPERMD      Y6, Y0, Y6
+	VMOVUPS     Y8, (DI)
+	VMOVUPS     Y2, (SI)
+	VMOVUPS     Y5, (DX)
+	VMOVUPS     Y1, (R8)
+	VMOVUPS     Y3, 32(DI)
+	VMOVUPS     Y4, 32(SI)
+	VMOVUPS     Y7, 32(DX)
+	VMOVUPS     Y6, 32(R8)
+	VMOVUPS     256(R9), Y1
+	VMOVUPS     288(R9), Y2
+	VMOVUPS     320(R9), Y3
+	VMOVUPS     352(R9), Y4
+	VMOVUPS     384(R9), Y6
+	VMOVUPS     416(R9), Y7
+	VMOVUPS     448(R9), Y8
+	VMOVUPS     480(R9), Y9
+	VPUNPCKLDQ  Y2, Y1, Y5
+	VPUNPCKHDQ  Y2, Y1, Y1
+	VPUNPCKLDQ  Y4, Y3, Y2
+	VPUNPCKHDQ  Y4, Y3, Y3
+	VPUNPCKLDQ  Y7, Y6, Y4
+	VPUNPCKHDQ  Y7, Y6, Y6
+	VPUNPCKLDQ  Y9, Y8, Y7
+	VPUNPCKHDQ  Y9, Y8, Y9
+	VPUNPCKLQDQ Y2, Y5, Y8
+	VPUNPCKHQDQ Y2, Y5, Y2
+	VPUNPCKLQDQ Y3, Y1, Y5
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VPUNPCKLQDQ Y7, Y4, Y3
+	VPUNPCKHQDQ Y7, Y4, Y4
+	VPUNPCKLQDQ Y9, Y6, Y7
+	VPUNPCKHQDQ Y9, Y6, Y6
+	VPERMD      Y8, Y0, Y8
+	VPERMD      Y2, Y0, Y2
+	VPERMD      Y5, Y0, Y5
+	VPERMD      Y1, Y0, Y1
+	VPERMD      Y3, Y0, Y3
+	VPERMD      Y4, Y0, Y4
+	VPERMD      Y7, Y0, Y7
+	VPERMD      Y6, Y0, Y6
+	VMOVUPS     Y8, 64(DI)
+	VMOVUPS     Y2, 64(SI)
+	VMOVUPS     Y5, 64(DX)
+	VMOVUPS     Y1, 64(R8)
+	VMOVUPS     Y3, 96(DI)
+	VMOVUPS     Y4, 96(SI)
+	VMOVUPS     Y7, 96(DX)
+	VMOVUPS     Y6, 96(R8)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
+	ADDQ        $0x00000080, SI
+	PREFETCHT0  (DX)(R13*1)
+	PREFETCHT0  64(DX)(R13*1)
+	ADDQ        $0x00000080, DX
+	PREFETCHT0  (R8)(R13*1)
+	PREFETCHT0  64(R8)(R13*1)
 	ADDQ        $0x00000080, R8
 	PREFETCHT0  (R9)(R12*1)
 	PREFETCHT0  64(R9)(R12*1)
@@ -3818,10 +4603,108 @@ TEXT ·merge4x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+96(AX), R9
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	VMOVUPS literals<>+32(SB), Y0
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS     (SI), Y1
+	VMOVUPS     (DX), Y2
+	VMOVUPS     (R8), Y3
+	VMOVUPS     (R9), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     32(DX), Y6
+	VMOVUPS     32(R8), Y7
+	VMOVUPS     32(R9), Y8
+	VPERMD      Y1, Y0, Y1
+	VPERMD      Y2, Y0, Y2
+	VPERMD      Y3, Y0, Y3
+	VPERMD      Y4, Y0, Y4
+	VPERMD      Y5, Y0, Y5
+	VPERMD      Y6, Y0, Y6
+	VPERMD      Y7, Y0, Y7
+	VPERMD      Y8, Y0, Y9
+	VPUNPCKLDQ  Y2, Y1, Y8
+	VPUNPCKHDQ  Y2, Y1, Y1
+	VPUNPCKLDQ  Y4, Y3, Y2
+	VPUNPCKHDQ  Y4, Y3, Y3
+	VPUNPCKLDQ  Y6, Y5, Y4
+	VPUNPCKHDQ  Y6, Y5, Y5
+	VPUNPCKLDQ  Y9, Y7, Y6
+	VPUNPCKHDQ  Y9, Y7, Y9
+	VPUNPCKLQDQ Y2, Y8, Y7
+	VPUNPCKHQDQ Y2, Y8, Y2
+	VPUNPCKLQDQ Y3, Y1, Y8
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VPUNPCKLQDQ Y6, Y4, Y3
+	VPUNPCKHQDQ Y6, Y4, Y4
+	VPUNPCKLQDQ Y9, Y5, Y6
+	VPUNPCKHQDQ Y9, Y5, Y5
+	VMOVUPS     Y7, (DI)
+	VMOVUPS     Y2, 32(DI)
+	VMOVUPS     Y8, 64(DI)
+	VMOVUPS     Y1, 96(DI)
+	VMOVUPS     Y3, 128(DI)
+	VMOVUPS     Y4, 160(DI)
+	VMOVUPS     Y6, 192(DI)
+	VMOVUPS     Y5, 224(DI)
+	VMOVUPS     64(SI), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     64(R8), Y3
+	VMOVUPS     64(R9), Y4
+	VMOVUPS     96(SI), Y5
+	VMOVUPS     96(DX), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     96(R9), Y8
+	VPERMD      Y1, Y0, Y1
+	VPERMD      Y2, Y0, Y2
+	VPERMD      Y3, Y0, Y3
+	VPERMD      Y4, Y0, Y4
+	VPERMD      Y5, Y0, Y5
+	VPERMD      Y6, Y0, Y6
+	VPERMD      Y7, Y0, Y7
+	VPERMD      Y8, Y0, Y9
+	VPUNPCKLDQ  Y2, Y1, Y8
+	VPUNPCKHDQ  Y2, Y1, Y1
+	VPUNPCKLDQ  Y4, Y3, Y2
+	VPUNPCKHDQ  Y4, Y3, Y3
+	VPUNPCKLDQ  Y6, Y5, Y4
+	VPUNPCKHDQ  Y6, Y5, Y5
+	VPUNPCKLDQ  Y9, Y7, Y6
+	VPUNPCKHDQ  Y9, Y7, Y9
+	VPUNPCKLQDQ Y2, Y8, Y7
+	VPUNPCKHQDQ Y2, Y8, Y2
+	VPUNPCKLQDQ Y3, Y1, Y8
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VPUNPCKLQDQ Y6, Y4, Y3
+	VPUNPCKHQDQ Y6, Y4, Y4
+	VPUNPCKLQDQ Y9, Y5, Y6
+	VPUNPCKHQDQ Y9, Y5, Y5
+	VMOVUPS     Y7, 256(DI)
+	VMOVUPS     Y2, 288(DI)
+	VMOVUPS     Y8, 320(DI)
+	VMOVUPS     Y1, 352(DI)
+	VMOVUPS     Y3, 384(DI)
+	VMOVUPS     Y4, 416(DI)
+	VMOVUPS     Y6, 448(DI)
+	VMOVUPS     Y5, 480(DI)
+	ADDQ        $0x00000200, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000080, R9
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -3905,6 +4788,14 @@ loop:
 	VMOVUPS     Y4, 416(DI)
 	VMOVUPS     Y6, 448(DI)
 	VMOVUPS     Y5, 480(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	PREFETCHT0  256(DI)(R13*1)
+	PREFETCHT0  320(DI)(R13*1)
+	PREFETCHT0  384(DI)(R13*1)
+	PREFETCHT0  448(DI)(R13*1)
 	ADDQ        $0x00000200, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -4036,9 +4927,40 @@ TEXT ·halfToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VCVTPH2PS (SI), Y0
+	VMOVUPS   Y0, (DI)
+	VCVTPH2PS 16(SI), Y0
+	VMOVUPS   Y0, 32(DI)
+	VCVTPH2PS 32(SI), Y0
+	VMOVUPS   Y0, 64(DI)
+	VCVTPH2PS 48(SI), Y0
+	VMOVUPS   Y0, 96(DI)
+	VCVTPH2PS 64(SI), Y0
+	VMOVUPS   Y0, 128(DI)
+	VCVTPH2PS 80(SI), Y0
+	VMOVUPS   Y0, 160(DI)
+	VCVTPH2PS 96(SI), Y0
+	VMOVUPS   Y0, 192(DI)
+	VCVTPH2PS 112(SI), Y0
+	VMOVUPS   Y0, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -4058,6 +4980,10 @@ loop:
 	VMOVUPS    Y0, 192(DI)
 	VCVTPH2PS  112(SI), Y0
 	VMOVUPS    Y0, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4107,9 +5033,48 @@ TEXT ·floatToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS   (SI), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   X0, (DI)
+	VMOVUPS   32(SI), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   X0, 16(DI)
+	VMOVUPS   64(SI), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   X0, 32(DI)
+	VMOVUPS   96(SI), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   X0, 48(DI)
+	VMOVUPS   128(SI), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   X0, 64(DI)
+	VMOVUPS   160(SI), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   X0, 80(DI)
+	VMOVUPS   192(SI), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   X0, 96(DI)
+	VMOVUPS   224(SI), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   X0, 112(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -4137,6 +5102,8 @@ loop:
 	VMOVUPS    224(SI), Y0
 	VCVTPS2PH  $0x00, Y0, X0
 	VMOVUPS    X0, 112(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4198,7 +5165,8 @@ TEXT ·floatToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+448(SB), Y0
 	VPBROADCASTQ literals<>+456(SB), Y1
 	VPBROADCASTQ literals<>+464(SB), Y2
@@ -4283,6 +5251,8 @@ loop:
 	VPERMQ     $0xd8, Y4, Y4
 	VMOVUPS    Y3, 64(DI)
 	VMOVUPS    Y4, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4396,14 +5366,89 @@ TEXT ·halfToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+320(SB), Y0
 	VPBROADCASTQ   literals<>+472(SB), Y1
 	VPBROADCASTQ   literals<>+480(SB), Y2
 	VPBROADCASTQ   literals<>+488(SB), Y3
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VCVTPH2PS   (SI), Y4
+	VCVTPH2PS   16(SI), Y5
+	VCVTPH2PS   32(SI), Y6
+	VCVTPH2PS   48(SI), Y7
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y8
+	VPUNPCKHQDQ Y5, Y4, Y7
+	VPUNPCKHQDQ Y8, Y6, Y9
+	VPUNPCKLQDQ Y5, Y4, Y4
+	VPANDN      Y3, Y7, Y5
+	VPUNPCKLQDQ Y8, Y6, Y8
+	VPANDN      Y3, Y9, Y10
+	VPAND       Y1, Y7, Y6
+	VPSUBUSW    Y5, Y4, Y4
+	VPAND       Y1, Y9, Y5
+	VPSUBUSW    Y10, Y8, Y8
+	VPCMPGTW    Y6, Y2, Y6
+	VPSRLW      $0x0f, Y4, Y4
+	VPCMPGTW    Y5, Y2, Y5
+	VPSRLW      $0x0f, Y8, Y8
+	VPAND       Y4, Y6, Y4
+	VPAND       Y8, Y5, Y5
+	VPADDW      Y4, Y7, Y4
+	VPADDW      Y5, Y9, Y5
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VMOVUPS     Y4, (DI)
+	VMOVUPS     Y5, 32(DI)
+	VCVTPH2PS   64(SI), Y4
+	VCVTPH2PS   80(SI), Y5
+	VCVTPH2PS   96(SI), Y6
+	VCVTPH2PS   112(SI), Y7
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y8
+	VPUNPCKHQDQ Y5, Y4, Y7
+	VPUNPCKHQDQ Y8, Y6, Y9
+	VPUNPCKLQDQ Y5, Y4, Y4
+	VPANDN      Y3, Y7, Y5
+	VPUNPCKLQDQ Y8, Y6, Y8
+	VPANDN      Y3, Y9, Y10
+	VPAND       Y1, Y7, Y6
+	VPSUBUSW    Y5, Y4, Y4
+	VPAND       Y1, Y9, Y5
+	VPSUBUSW    Y10, Y8, Y8
+	VPCMPGTW    Y6, Y2, Y6
+	VPSRLW      $0x0f, Y4, Y4
+	VPCMPGTW    Y5, Y2, Y5
+	VPSRLW      $0x0f, Y8, Y8
+	VPAND       Y4, Y6, Y4
+	VPAND       Y8, Y5, Y5
+	VPADDW      Y4, Y7, Y4
+	VPADDW      Y5, Y9, Y5
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VMOVUPS     Y4, 64(DI)
+	VMOVUPS     Y5, 96(DI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VCVTPH2PS   (SI), Y4
@@ -4466,6 +5511,8 @@ loop:
 	VPERMQ      $0xd8, Y5, Y5
 	VMOVUPS     Y4, 64(DI)
 	VMOVUPS     Y5, 96(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -4559,11 +5606,58 @@ TEXT ·bfloatToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS    (SI), Y1
+	VMOVUPS    32(SI), Y2
+	VMOVUPS    64(SI), Y3
+	VMOVUPS    96(SI), Y4
+	VPERMQ     $0xd8, Y1, Y1
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y4, Y5
+	VPUNPCKLWD Y1, Y0, Y4
+	VPUNPCKHWD Y1, Y0, Y1
+	VPUNPCKLWD Y2, Y0, Y6
+	VPUNPCKHWD Y2, Y0, Y2
+	VPUNPCKLWD Y3, Y0, Y7
+	VPUNPCKHWD Y3, Y0, Y3
+	VPUNPCKLWD Y5, Y0, Y8
+	VPUNPCKHWD Y5, Y0, Y5
+	VCVTPS2PH  $0x00, Y4, X4
+	VCVTPS2PH  $0x00, Y1, X1
+	VCVTPS2PH  $0x00, Y6, X6
+	VCVTPS2PH  $0x00, Y2, X2
+	VCVTPS2PH  $0x00, Y7, X7
+	VCVTPS2PH  $0x00, Y3, X3
+	VCVTPS2PH  $0x00, Y8, X8
+	VCVTPS2PH  $0x00, Y5, X5
+	VMOVUPS    X4, (DI)
+	VMOVUPS    X1, 16(DI)
+	VMOVUPS    X6, 32(DI)
+	VMOVUPS    X2, 48(DI)
+	VMOVUPS    X7, 64(DI)
+	VMOVUPS    X3, 80(DI)
+	VMOVUPS    X8, 96(DI)
+	VMOVUPS    X5, 112(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y1
@@ -4598,6 +5692,8 @@ loop:
 	VMOVUPS    X3, 80(DI)
 	VMOVUPS    X8, 96(DI)
 	VMOVUPS    X5, 112(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4663,9 +5759,56 @@ TEXT ·floatToDoubleAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VCVTPS2PD (SI), Y0
+	VMOVUPS   Y0, (DI)
+	VCVTPS2PD 16(SI), Y0
+	VMOVUPS   Y0, 32(DI)
+	VCVTPS2PD 32(SI), Y0
+	VMOVUPS   Y0, 64(DI)
+	VCVTPS2PD 48(SI), Y0
+	VMOVUPS   Y0, 96(DI)
+	VCVTPS2PD 64(SI), Y0
+	VMOVUPS   Y0, 128(DI)
+	VCVTPS2PD 80(SI), Y0
+	VMOVUPS   Y0, 160(DI)
+	VCVTPS2PD 96(SI), Y0
+	VMOVUPS   Y0, 192(DI)
+	VCVTPS2PD 112(SI), Y0
+	VMOVUPS   Y0, 224(DI)
+	VCVTPS2PD 128(SI), Y0
+	VMOVUPS   Y0, 256(DI)
+	VCVTPS2PD 144(SI), Y0
+	VMOVUPS   Y0, 288(DI)
+	VCVTPS2PD 160(SI), Y0
+	VMOVUPS   Y0, 320(DI)
+	VCVTPS2PD 176(SI), Y0
+	VMOVUPS   Y0, 352(DI)
+	VCVTPS2PD 192(SI), Y0
+	VMOVUPS   Y0, 384(DI)
+	VCVTPS2PD 208(SI), Y0
+	VMOVUPS   Y0, 416(DI)
+	VCVTPS2PD 224(SI), Y0
+	VMOVUPS   Y0, 448(DI)
+	VCVTPS2PD 240(SI), Y0
+	VMOVUPS   Y0, 480(DI)
+	ADDQ      $0x00000200, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -4701,6 +5844,14 @@ loop:
 	VMOVUPS    Y0, 448(DI)
 	VCVTPS2PD  240(SI), Y0
 	VMOVUPS    Y0, 480(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4770,11 +5921,82 @@ TEXT ·doubleToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS    (SI), Y1
+	VMOVUPS    32(SI), Y3
+	VMOVUPS    64(SI), Y5
+	VMOVUPS    96(SI), Y7
+	VPAND      Y0, Y1, Y2
+	VPAND      Y0, Y3, Y4
+	VPAND      Y0, Y5, Y6
+	VPAND      Y0, Y7, Y8
+	VPADDQ     Y0, Y2, Y2
+	VPADDQ     Y0, Y4, Y4
+	VPADDQ     Y0, Y6, Y6
+	VPADDQ     Y0, Y8, Y8
+	VPOR       Y2, Y1, Y1
+	VPOR       Y4, Y3, Y2
+	VPOR       Y6, Y5, Y3
+	VPOR       Y8, Y7, Y4
+	VPANDN     Y1, Y0, Y1
+	VPANDN     Y2, Y0, Y2
+	VPANDN     Y3, Y0, Y3
+	VPANDN     Y4, Y0, Y4
+	VCVTPD2PSY Y1, X1
+	VCVTPD2PSY Y2, X2
+	VCVTPD2PSY Y3, X3
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X1, (DI)
+	VMOVUPS    X2, 16(DI)
+	VMOVUPS    X3, 32(DI)
+	VMOVUPS    X4, 48(DI)
+	VMOVUPS    128(SI), Y1
+	VMOVUPS    160(SI), Y3
+	VMOVUPS    192(SI), Y5
+	VMOVUPS    224(SI), Y7
+	VPAND      Y0, Y1, Y2
+	VPAND      Y0, Y3, Y4
+	VPAND      Y0, Y5, Y6
+	VPAND      Y0, Y7, Y8
+	VPADDQ     Y0, Y2, Y2
+	VPADDQ     Y0, Y4, Y4
+	VPADDQ     Y0, Y6, Y6
+	VPADDQ     Y0, Y8, Y8
+	VPOR       Y2, Y1, Y1
+	VPOR       Y4, Y3, Y2
+	VPOR       Y6, Y5, Y3
+	VPOR       Y8, Y7, Y4
+	VPANDN     Y1, Y0, Y1
+	VPANDN     Y2, Y0, Y2
+	VPANDN     Y3, Y0, Y3
+	VPANDN     Y4, Y0, Y4
+	VCVTPD2PSY Y1, X1
+	VCVTPD2PSY Y2, X2
+	VCVTPD2PSY Y3, X3
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X1, 64(DI)
+	VMOVUPS    X2, 80(DI)
+	VMOVUPS    X3, 96(DI)
+	VMOVUPS    X4, 112(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y1
@@ -4833,6 +6055,8 @@ loop:
 	VMOVUPS    X2, 80(DI)
 	VMOVUPS    X3, 96(DI)
 	VMOVUPS    X4, 112(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4926,14 +6150,93 @@ TEXT ·exponentToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+72(SB), Y0
 	VPBROADCASTQ literals<>+464(SB), Y1
 	VPBROADCASTQ literals<>+504(SB), Y2
 	VPBROADCASTQ literals<>+512(SB), Y3
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD (SI), Y4
+	VPMOVZXBD 8(SI), Y6
+	VPMOVZXBD 16(SI), Y8
+	VPMOVZXBD 24(SI), Y10
+	VPADDD    Y1, Y4, Y5
+	VPADDD    Y1, Y6, Y7
+	VPADDD    Y1, Y8, Y9
+	VPADDD    Y1, Y10, Y11
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y11, Y11
+	VPCMPGTD  Y5, Y0, Y5
+	VPCMPGTD  Y7, Y0, Y7
+	VPCMPGTD  Y9, Y0, Y9
+	VPCMPGTD  Y11, Y0, Y11
+	VPSLLD    $0x17, Y4, Y4
+	VPAND     Y3, Y5, Y5
+	VPSLLD    $0x17, Y6, Y6
+	VPAND     Y3, Y7, Y7
+	VPSLLD    $0x17, Y8, Y8
+	VPAND     Y3, Y9, Y9
+	VPSLLD    $0x17, Y10, Y10
+	VPAND     Y3, Y11, Y11
+	VPOR      Y5, Y4, Y4
+	VPOR      Y7, Y6, Y5
+	VPOR      Y9, Y8, Y6
+	VPOR      Y11, Y10, Y7
+	VMOVUPS   Y4, (DI)
+	VMOVUPS   Y5, 32(DI)
+	VMOVUPS   Y6, 64(DI)
+	VMOVUPS   Y7, 96(DI)
+	VPMOVZXBD 32(SI), Y4
+	VPMOVZXBD 40(SI), Y6
+	VPMOVZXBD 48(SI), Y8
+	VPMOVZXBD 56(SI), Y10
+	VPADDD    Y1, Y4, Y5
+	VPADDD    Y1, Y6, Y7
+	VPADDD    Y1, Y8, Y9
+	VPADDD    Y1, Y10, Y11
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y11, Y11
+	VPCMPGTD  Y5, Y0, Y5
+	VPCMPGTD  Y7, Y0, Y7
+	VPCMPGTD  Y9, Y0, Y9
+	VPCMPGTD  Y11, Y0, Y11
+	VPSLLD    $0x17, Y4, Y4
+	VPAND     Y3, Y5, Y5
+	VPSLLD    $0x17, Y6, Y6
+	VPAND     Y3, Y7, Y7
+	VPSLLD    $0x17, Y8, Y8
+	VPAND     Y3, Y9, Y9
+	VPSLLD    $0x17, Y10, Y10
+	VPAND     Y3, Y11, Y11
+	VPOR      Y5, Y4, Y4
+	VPOR      Y7, Y6, Y5
+	VPOR      Y9, Y8, Y6
+	VPOR      Y11, Y10, Y7
+	VMOVUPS   Y4, 128(DI)
+	VMOVUPS   Y5, 160(DI)
+	VMOVUPS   Y6, 192(DI)
+	VMOVUPS   Y7, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000040, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD  (SI), Y4
@@ -5000,6 +6303,10 @@ loop:
 	VMOVUPS    Y5, 160(DI)
 	VMOVUPS    Y6, 192(DI)
 	VMOVUPS    Y7, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -5095,11 +6402,46 @@ TEXT ·limit16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Limit+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Y1
+	VMOVUPS  32(SI), Y3
+	VMOVUPS  64(SI), Y5
+	VMOVUPS  96(SI), Y7
+	VPADDW   Y1, Y1, Y2
+	VPADDW   Y3, Y3, Y4
+	VPADDW   Y5, Y5, Y6
+	VPADDW   Y7, Y7, Y8
+	VPCMPEQW Y0, Y2, Y2
+	VPCMPEQW Y0, Y4, Y4
+	VPCMPEQW Y0, Y6, Y6
+	VPCMPEQW Y0, Y8, Y8
+	VPADDW   Y2, Y1, Y1
+	VPADDW   Y4, Y3, Y2
+	VPADDW   Y6, Y5, Y3
+	VPADDW   Y8, Y7, Y4
+	VMOVUPS  Y1, (DI)
+	VMOVUPS  Y2, 32(DI)
+	VMOVUPS  Y3, 64(DI)
+	VMOVUPS  Y4, 96(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y1
@@ -5122,6 +6464,8 @@ loop:
 	VMOVUPS    Y2, 32(DI)
 	VMOVUPS    Y3, 64(DI)
 	VMOVUPS    Y4, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -5175,11 +6519,66 @@ TEXT ·limit32AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Limit+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Y1
+	VMOVUPS  32(SI), Y3
+	VMOVUPS  64(SI), Y5
+	VMOVUPS  96(SI), Y7
+	VPADDD   Y1, Y1, Y2
+	VPADDD   Y3, Y3, Y4
+	VPADDD   Y5, Y5, Y6
+	VPADDD   Y7, Y7, Y8
+	VPCMPEQD Y0, Y2, Y2
+	VPCMPEQD Y0, Y4, Y4
+	VPCMPEQD Y0, Y6, Y6
+	VPCMPEQD Y0, Y8, Y8
+	VPADDD   Y2, Y1, Y1
+	VPADDD   Y4, Y3, Y2
+	VPADDD   Y6, Y5, Y3
+	VPADDD   Y8, Y7, Y4
+	VMOVUPS  Y1, (DI)
+	VMOVUPS  Y2, 32(DI)
+	VMOVUPS  Y3, 64(DI)
+	VMOVUPS  Y4, 96(DI)
+	VMOVUPS  128(SI), Y1
+	VMOVUPS  160(SI), Y3
+	VMOVUPS  192(SI), Y5
+	VMOVUPS  224(SI), Y7
+	VPADDD   Y1, Y1, Y2
+	VPADDD   Y3, Y3, Y4
+	VPADDD   Y5, Y5, Y6
+	VPADDD   Y7, Y7, Y8
+	VPCMPEQD Y0, Y2, Y2
+	VPCMPEQD Y0, Y4, Y4
+	VPCMPEQD Y0, Y6, Y6
+	VPCMPEQD Y0, Y8, Y8
+	VPADDD   Y2, Y1, Y1
+	VPADDD   Y4, Y3, Y2
+	VPADDD   Y6, Y5, Y3
+	VPADDD   Y8, Y7, Y4
+	VMOVUPS  Y1, 128(DI)
+	VMOVUPS  Y2, 160(DI)
+	VMOVUPS  Y3, 192(DI)
+	VMOVUPS  Y4, 224(DI)
+	ADDQ     $0x00000100, DI
+	ADDQ     $0x00000100, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y1
@@ -5222,6 +6621,10 @@ loop:
 	VMOVUPS    Y2, 160(DI)
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -5299,11 +6702,106 @@ TEXT ·limit64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Limit+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Y1
+	VMOVUPS  32(SI), Y3
+	VMOVUPS  64(SI), Y5
+	VMOVUPS  96(SI), Y7
+	VPADDQ   Y1, Y1, Y2
+	VPADDQ   Y3, Y3, Y4
+	VPADDQ   Y5, Y5, Y6
+	VPADDQ   Y7, Y7, Y8
+	VPCMPEQQ Y0, Y2, Y2
+	VPCMPEQQ Y0, Y4, Y4
+	VPCMPEQQ Y0, Y6, Y6
+	VPCMPEQQ Y0, Y8, Y8
+	VPADDQ   Y2, Y1, Y1
+	VPADDQ   Y4, Y3, Y2
+	VPADDQ   Y6, Y5, Y3
+	VPADDQ   Y8, Y7, Y4
+	VMOVUPS  Y1, (DI)
+	VMOVUPS  Y2, 32(DI)
+	VMOVUPS  Y3, 64(DI)
+	VMOVUPS  Y4, 96(DI)
+	VMOVUPS  128(SI), Y1
+	VMOVUPS  160(SI), Y3
+	VMOVUPS  192(SI), Y5
+	VMOVUPS  224(SI), Y7
+	VPADDQ   Y1, Y1, Y2
+	VPADDQ   Y3, Y3, Y4
+	VPADDQ   Y5, Y5, Y6
+	VPADDQ   Y7, Y7, Y8
+	VPCMPEQQ Y0, Y2, Y2
+	VPCMPEQQ Y0, Y4, Y4
+	VPCMPEQQ Y0, Y6, Y6
+	VPCMPEQQ Y0, Y8, Y8
+	VPADDQ   Y2, Y1, Y1
+	VPADDQ   Y4, Y3, Y2
+	VPADDQ   Y6, Y5, Y3
+	VPADDQ   Y8, Y7, Y4
+	VMOVUPS  Y1, 128(DI)
+	VMOVUPS  Y2, 160(DI)
+	VMOVUPS  Y3, 192(DI)
+	VMOVUPS  Y4, 224(DI)
+	VMOVUPS  256(SI), Y1
+	VMOVUPS  288(SI), Y3
+	VMOVUPS  320(SI), Y5
+	VMOVUPS  352(SI), Y7
+	VPADDQ   Y1, Y1, Y2
+	VPADDQ   Y3, Y3, Y4
+	VPADDQ   Y5, Y5, Y6
+	VPADDQ   Y7, Y7, Y8
+	VPCMPEQQ Y0, Y2, Y2
+	VPCMPEQQ Y0, Y4, Y4
+	VPCMPEQQ Y0, Y6, Y6
+	VPCMPEQQ Y0, Y8, Y8
+	VPADDQ   Y2, Y1, Y1
+	VPADDQ   Y4, Y3, Y2
+	VPADDQ   Y6, Y5, Y3
+	VPADDQ   Y8, Y7, Y4
+	VMOVUPS  Y1, 256(DI)
+	VMOVUPS  Y2, 288(DI)
+	VMOVUPS  Y3, 320(DI)
+	VMOVUPS  Y4, 352(DI)
+	VMOVUPS  384(SI), Y1
+	VMOVUPS  416(SI), Y3
+	VMOVUPS  448(SI), Y5
+	VMOVUPS  480(SI), Y7
+	VPADDQ   Y1, Y1, Y2
+	VPADDQ   Y3, Y3, Y4
+	VPADDQ   Y5, Y5, Y6
+	VPADDQ   Y7, Y7, Y8
+	VPCMPEQQ Y0, Y2, Y2
+	VPCMPEQQ Y0, Y4, Y4
+	VPCMPEQQ Y0, Y6, Y6
+	VPCMPEQQ Y0, Y8, Y8
+	VPADDQ   Y2, Y1, Y1
+	VPADDQ   Y4, Y3, Y2
+	VPADDQ   Y6, Y5, Y3
+	VPADDQ   Y8, Y7, Y4
+	VMOVUPS  Y1, 384(DI)
+	VMOVUPS  Y2, 416(DI)
+	VMOVUPS  Y3, 448(DI)
+	VMOVUPS  Y4, 480(DI)
+	ADDQ     $0x00000200, DI
+	ADDQ     $0x00000200, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y1
@@ -5386,6 +6884,14 @@ loop:
 	VMOVUPS    Y2, 416(DI)
 	VMOVUPS    Y3, 448(DI)
 	VMOVUPS    Y4, 480(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -5516,7 +7022,8 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -5580,6 +7087,8 @@ loop:
 	VMOVUPS        Y6, 32(DI)
 	VMOVUPS        Y7, 64(DI)
 	VMOVUPS        Y9, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -5663,7 +7172,8 @@ TEXT ·float8ToShortWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+496(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
@@ -5716,6 +7226,8 @@ loop:
 	VMOVUPS        Y7, 32(DI)
 	VMOVUPS        Y8, 64(DI)
 	VMOVUPS        Y10, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -5792,7 +7304,8 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -5870,6 +7383,10 @@ loop:
 	VMOVUPS        Y7, 160(DI)
 	VMOVUPS        Y13, 192(DI)
 	VMOVUPS        Y10, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -5967,7 +7484,8 @@ TEXT ·float8ToFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -6035,6 +7553,10 @@ loop:
 	VMOVUPS        Y7, 160(DI)
 	VMOVUPS        Y13, 192(DI)
 	VMOVUPS        Y10, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -6127,7 +7649,8 @@ general:
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+472(SB), Y0
 	VPBROADCASTQ   literals<>+488(SB), Y1
 	VPBROADCASTQ   literals<>+552(SB), Y2
@@ -6187,6 +7710,7 @@ loop:
 	VPOR           Y8, Y10, Y8
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -6264,7 +7788,8 @@ TEXT ·shortToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+472(SB), Y0
 	VPBROADCASTQ   literals<>+488(SB), Y1
 	VPBROADCASTQ   literals<>+552(SB), Y2
@@ -6321,6 +7846,7 @@ loop:
 	VPOR           Y8, Y10, Y8
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -6400,7 +7926,8 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
 	VPBROADCASTQ literals<>+488(SB), Y2
@@ -6479,6 +8006,7 @@ loop:
 	VMOVUPS        literals<>+128(SB), Y9
 	VPERMD         Y8, Y9, Y8
 	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -6577,7 +8105,8 @@ TEXT ·floatToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
 	VPBROADCASTQ literals<>+488(SB), Y2
@@ -6653,6 +8182,7 @@ loop:
 	VMOVUPS        literals<>+128(SB), Y9
 	VPERMD         Y8, Y9, Y8
 	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -6749,11 +8279,83 @@ TEXT ·multiplyGroupsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+568(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Y1
+	VBROADCASTSS (DX), Y2
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSS (DX), Y4
+	VMOVUPS      64(SI), Y5
+	VBROADCASTSS 4(DX), Y6
+	VMOVUPS      96(SI), Y7
+	VBROADCASTSS 4(DX), Y8
+	VMULPS       Y2, Y1, Y2
+	VMULPS       Y4, Y3, Y4
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y8, Y7, Y9
+	VCMPPS       $0x03, Y2, Y2, Y8
+	VPOR         Y0, Y1, Y1
+	VCMPPS       $0x03, Y4, Y4, Y10
+	VPOR         Y0, Y3, Y3
+	VCMPPS       $0x03, Y6, Y6, Y11
+	VPOR         Y0, Y5, Y5
+	VCMPPS       $0x03, Y9, Y9, Y12
+	VPOR         Y0, Y7, Y7
+	VPBLENDVB    Y8, Y1, Y2, Y1
+	VPBLENDVB    Y10, Y3, Y4, Y2
+	VPBLENDVB    Y11, Y5, Y6, Y3
+	VPBLENDVB    Y12, Y7, Y9, Y4
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	VMOVUPS      128(SI), Y1
+	VBROADCASTSS 8(DX), Y2
+	VMOVUPS      160(SI), Y3
+	VBROADCASTSS 8(DX), Y4
+	VMOVUPS      192(SI), Y5
+	VBROADCASTSS 12(DX), Y6
+	VMOVUPS      224(SI), Y7
+	VBROADCASTSS 12(DX), Y8
+	VMULPS       Y2, Y1, Y2
+	VMULPS       Y4, Y3, Y4
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y8, Y7, Y9
+	VCMPPS       $0x03, Y2, Y2, Y8
+	VPOR         Y0, Y1, Y1
+	VCMPPS       $0x03, Y4, Y4, Y10
+	VPOR         Y0, Y3, Y3
+	VCMPPS       $0x03, Y6, Y6, Y11
+	VPOR         Y0, Y5, Y5
+	VCMPPS       $0x03, Y9, Y9, Y12
+	VPOR         Y0, Y7, Y7
+	VPBLENDVB    Y8, Y1, Y2, Y1
+	VPBLENDVB    Y10, Y3, Y4, Y2
+	VPBLENDVB    Y11, Y5, Y6, Y3
+	VPBLENDVB    Y12, Y7, Y9, Y4
+	VMOVUPS      Y1, 128(DI)
+	VMOVUPS      Y2, 160(DI)
+	VMOVUPS      Y3, 192(DI)
+	VMOVUPS      Y4, 224(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS      (SI), Y1
@@ -6812,6 +8414,10 @@ loop:
 	VMOVUPS      Y2, 160(DI)
 	VMOVUPS      Y3, 192(DI)
 	VMOVUPS      Y4, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6908,11 +8514,83 @@ TEXT ·divideGroupsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+568(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Y1
+	VBROADCASTSS (DX), Y2
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSS (DX), Y4
+	VMOVUPS      64(SI), Y5
+	VBROADCASTSS 4(DX), Y6
+	VMOVUPS      96(SI), Y7
+	VBROADCASTSS 4(DX), Y8
+	VDIVPS       Y2, Y1, Y2
+	VDIVPS       Y4, Y3, Y4
+	VDIVPS       Y6, Y5, Y6
+	VDIVPS       Y8, Y7, Y9
+	VCMPPS       $0x03, Y2, Y2, Y8
+	VPOR         Y0, Y1, Y1
+	VCMPPS       $0x03, Y4, Y4, Y10
+	VPOR         Y0, Y3, Y3
+	VCMPPS       $0x03, Y6, Y6, Y11
+	VPOR         Y0, Y5, Y5
+	VCMPPS       $0x03, Y9, Y9, Y12
+	VPOR         Y0, Y7, Y7
+	VPBLENDVB    Y8, Y1, Y2, Y1
+	VPBLENDVB    Y10, Y3, Y4, Y2
+	VPBLENDVB    Y11, Y5, Y6, Y3
+	VPBLENDVB    Y12, Y7, Y9, Y4
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	VMOVUPS      128(SI), Y1
+	VBROADCASTSS 8(DX), Y2
+	VMOVUPS      160(SI), Y3
+	VBROADCASTSS 8(DX), Y4
+	VMOVUPS      192(SI), Y5
+	VBROADCASTSS 12(DX), Y6
+	VMOVUPS      224(SI), Y7
+	VBROADCASTSS 12(DX), Y8
+	VDIVPS       Y2, Y1, Y2
+	VDIVPS       Y4, Y3, Y4
+	VDIVPS       Y6, Y5, Y6
+	VDIVPS       Y8, Y7, Y9
+	VCMPPS       $0x03, Y2, Y2, Y8
+	VPOR         Y0, Y1, Y1
+	VCMPPS       $0x03, Y4, Y4, Y10
+	VPOR         Y0, Y3, Y3
+	VCMPPS       $0x03, Y6, Y6, Y11
+	VPOR         Y0, Y5, Y5
+	VCMPPS       $0x03, Y9, Y9, Y12
+	VPOR         Y0, Y7, Y7
+	VPBLENDVB    Y8, Y1, Y2, Y1
+	VPBLENDVB    Y10, Y3, Y4, Y2
+	VPBLENDVB    Y11, Y5, Y6, Y3
+	VPBLENDVB    Y12, Y7, Y9, Y4
+	VMOVUPS      Y1, 128(DI)
+	VMOVUPS      Y2, 160(DI)
+	VMOVUPS      Y3, 192(DI)
+	VMOVUPS      Y4, 224(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS      (SI), Y1
@@ -6971,6 +8649,10 @@ loop:
 	VMOVUPS      Y2, 160(DI)
 	VMOVUPS      Y3, 192(DI)
 	VMOVUPS      Y4, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7072,7 +8754,8 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -7125,6 +8808,8 @@ loop:
 	VMOVUPS        Y8, 32(DI)
 	VMOVUPS        Y11, 64(DI)
 	VMOVUPS        Y9, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -7198,7 +8883,8 @@ TEXT ·scaleFloat8ToFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+496(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
@@ -7280,6 +8966,10 @@ loop:
 	VMOVUPS        Y9, 160(DI)
 	VMOVUPS        Y11, 192(DI)
 	VMOVUPS        Y8, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -7387,7 +9077,8 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
@@ -7444,6 +9135,7 @@ loop:
 	VMOVUPS        X8, 16(DI)
 	VMOVUPS        X11, 32(DI)
 	VMOVUPS        X9, 48(DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -7521,7 +9213,8 @@ TEXT ·scaleFloat8ToHalfWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+496(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
@@ -7573,6 +9266,7 @@ loop:
 	VMOVUPS        X9, 16(DI)
 	VMOVUPS        X11, 32(DI)
 	VMOVUPS        X8, 48(DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -7650,7 +9344,8 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+456(SB), Y1
 	VPBROADCASTQ literals<>+464(SB), Y2
@@ -7723,6 +9418,7 @@ loop:
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVUPS        Y8, (DI)
 	VMOVUPS        Y9, 32(DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -7816,7 +9512,8 @@ TEXT ·scaleFloat8ToBFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+456(SB), Y1
 	VPBROADCASTQ literals<>+464(SB), Y2
@@ -7884,6 +9581,7 @@ loop:
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVUPS        Y8, (DI)
 	VMOVUPS        Y9, 32(DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -7971,13 +9669,64 @@ TEXT ·intToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	VPBROADCASTQ literals<>+576(SB), Y1
 	VPBROADCASTQ literals<>+584(SB), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Y3
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y7
+	VMOVUPS     96(SI), Y9
+	VPSRLD      $0x10, Y3, Y4
+	VPSRLD      $0x10, Y5, Y6
+	VPSRLD      $0x10, Y7, Y8
+	VPSRLD      $0x10, Y9, Y10
+	VPXOR       Y0, Y4, Y4
+	VPAND       Y1, Y3, Y3
+	VPXOR       Y0, Y6, Y6
+	VPAND       Y1, Y5, Y5
+	VPXOR       Y0, Y8, Y8
+	VPAND       Y1, Y7, Y7
+	VPXOR       Y0, Y10, Y10
+	VPAND       Y1, Y9, Y9
+	VPSUBD      Y0, Y4, Y4
+	VCVTDQ2PS   Y3, Y3
+	VPSUBD      Y0, Y6, Y6
+	VCVTDQ2PS   Y5, Y5
+	VPSUBD      Y0, Y8, Y8
+	VCVTDQ2PS   Y7, Y7
+	VPSUBD      Y0, Y10, Y10
+	VCVTDQ2PS   Y9, Y9
+	VCVTDQ2PS   Y4, Y4
+	VCVTDQ2PS   Y6, Y6
+	VCVTDQ2PS   Y8, Y8
+	VCVTDQ2PS   Y10, Y10
+	VFMADD231PS Y2, Y4, Y3
+	VFMADD231PS Y2, Y6, Y5
+	VFMADD231PS Y2, Y8, Y7
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     Y3, (DI)
+	VMOVUPS     Y5, 32(DI)
+	VMOVUPS     Y7, 64(DI)
+	VMOVUPS     Y9, 96(DI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Y3
@@ -8016,6 +9765,8 @@ loop:
 	VMOVUPS     Y5, 32(DI)
 	VMOVUPS     Y7, 64(DI)
 	VMOVUPS     Y9, 96(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -8085,11 +9836,66 @@ TEXT ·byteToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD (SI), Y1
+	VPMOVZXBD 8(SI), Y2
+	VPMOVZXBD 16(SI), Y3
+	VPMOVZXBD 24(SI), Y4
+	VPXOR     Y0, Y1, Y1
+	VPXOR     Y0, Y2, Y2
+	VPXOR     Y0, Y3, Y3
+	VPXOR     Y0, Y4, Y4
+	VPSUBD    Y0, Y1, Y1
+	VPSUBD    Y0, Y2, Y2
+	VPSUBD    Y0, Y3, Y3
+	VPSUBD    Y0, Y4, Y4
+	VCVTDQ2PS Y1, Y1
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VCVTDQ2PS Y4, Y4
+	VMOVUPS   Y1, (DI)
+	VMOVUPS   Y2, 32(DI)
+	VMOVUPS   Y3, 64(DI)
+	VMOVUPS   Y4, 96(DI)
+	VPMOVZXBD 32(SI), Y1
+	VPMOVZXBD 40(SI), Y2
+	VPMOVZXBD 48(SI), Y3
+	VPMOVZXBD 56(SI), Y4
+	VPXOR     Y0, Y1, Y1
+	VPXOR     Y0, Y2, Y2
+	VPXOR     Y0, Y3, Y3
+	VPXOR     Y0, Y4, Y4
+	VPSUBD    Y0, Y1, Y1
+	VPSUBD    Y0, Y2, Y2
+	VPSUBD    Y0, Y3, Y3
+	VPSUBD    Y0, Y4, Y4
+	VCVTDQ2PS Y1, Y1
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VCVTDQ2PS Y4, Y4
+	VMOVUPS   Y1, 128(DI)
+	VMOVUPS   Y2, 160(DI)
+	VMOVUPS   Y3, 192(DI)
+	VMOVUPS   Y4, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000040, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD  (SI), Y1
@@ -8132,6 +9938,10 @@ loop:
 	VMOVUPS    Y2, 160(DI)
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -8203,11 +10013,66 @@ TEXT ·shortToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD (SI), Y1
+	VPMOVZXWD 16(SI), Y2
+	VPMOVZXWD 32(SI), Y3
+	VPMOVZXWD 48(SI), Y4
+	VPXOR     Y0, Y1, Y1
+	VPXOR     Y0, Y2, Y2
+	VPXOR     Y0, Y3, Y3
+	VPXOR     Y0, Y4, Y4
+	VPSUBD    Y0, Y1, Y1
+	VPSUBD    Y0, Y2, Y2
+	VPSUBD    Y0, Y3, Y3
+	VPSUBD    Y0, Y4, Y4
+	VCVTDQ2PS Y1, Y1
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VCVTDQ2PS Y4, Y4
+	VMOVUPS   Y1, (DI)
+	VMOVUPS   Y2, 32(DI)
+	VMOVUPS   Y3, 64(DI)
+	VMOVUPS   Y4, 96(DI)
+	VPMOVZXWD 64(SI), Y1
+	VPMOVZXWD 80(SI), Y2
+	VPMOVZXWD 96(SI), Y3
+	VPMOVZXWD 112(SI), Y4
+	VPXOR     Y0, Y1, Y1
+	VPXOR     Y0, Y2, Y2
+	VPXOR     Y0, Y3, Y3
+	VPXOR     Y0, Y4, Y4
+	VPSUBD    Y0, Y1, Y1
+	VPSUBD    Y0, Y2, Y2
+	VPSUBD    Y0, Y3, Y3
+	VPSUBD    Y0, Y4, Y4
+	VCVTDQ2PS Y1, Y1
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VCVTDQ2PS Y4, Y4
+	VMOVUPS   Y1, 128(DI)
+	VMOVUPS   Y2, 160(DI)
+	VMOVUPS   Y3, 192(DI)
+	VMOVUPS   Y4, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXWD  (SI), Y1
@@ -8250,6 +10115,10 @@ loop:
 	VMOVUPS    Y2, 160(DI)
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -8323,7 +10192,8 @@ TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+592(SB), Y0
 	VPBROADCASTQ literals<>+600(SB), Y1
 	VPBROADCASTQ Params_High+0(BX), Y2
@@ -8331,7 +10201,65 @@ TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Low+0(BX), Y4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS    (SI), Y5
+	VMOVUPS    32(SI), Y7
+	VMOVUPS    64(SI), Y9
+	VMOVUPS    96(SI), Y11
+	VCMPPS     $0x03, Y5, Y5, Y6
+	VCMPPS     $0x03, Y7, Y7, Y8
+	VCMPPS     $0x03, Y9, Y9, Y10
+	VCMPPS     $0x03, Y11, Y11, Y12
+	VPANDN     Y5, Y6, Y5
+	VPANDN     Y7, Y8, Y6
+	VPANDN     Y9, Y10, Y7
+	VPANDN     Y11, Y12, Y8
+	VMAXPS     Y4, Y5, Y5
+	VMAXPS     Y4, Y6, Y6
+	VMAXPS     Y4, Y7, Y7
+	VMAXPS     Y4, Y8, Y11
+	VCMPPS     $0x1d, Y0, Y5, Y8
+	VCMPPS     $0x1d, Y0, Y6, Y9
+	VCMPPS     $0x1d, Y0, Y7, Y10
+	VCMPPS     $0x1d, Y0, Y11, Y12
+	VPAND      Y1, Y8, Y8
+	VPAND      Y1, Y9, Y9
+	VPAND      Y1, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VSUBPS     Y8, Y5, Y8
+	VSUBPS     Y9, Y6, Y9
+	VSUBPS     Y10, Y7, Y10
+	VSUBPS     Y12, Y11, Y12
+	VCMPPS     $0x1d, Y3, Y5, Y5
+	VCVTTPS2DQ Y8, Y8
+	VCMPPS     $0x1d, Y3, Y6, Y6
+	VCVTTPS2DQ Y9, Y9
+	VCMPPS     $0x1d, Y3, Y7, Y7
+	VCVTTPS2DQ Y10, Y10
+	VCMPPS     $0x1d, Y3, Y11, Y11
+	VCVTTPS2DQ Y12, Y12
+	VPBLENDVB  Y5, Y2, Y8, Y5
+	VPBLENDVB  Y6, Y2, Y9, Y6
+	VPBLENDVB  Y7, Y2, Y10, Y7
+	VPBLENDVB  Y11, Y2, Y12, Y8
+	VMOVUPS    Y5, (DI)
+	VMOVUPS    Y6, 32(DI)
+	VMOVUPS    Y7, 64(DI)
+	VMOVUPS    Y8, 96(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y5
@@ -8378,6 +10306,8 @@ loop:
 	VMOVUPS    Y6, 32(DI)
 	VMOVUPS    Y7, 64(DI)
 	VMOVUPS    Y8, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -8455,7 +10385,8 @@ TEXT ·roundToIntAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+592(SB), Y0
 	VPBROADCASTQ literals<>+600(SB), Y1
 	VPBROADCASTQ Params_High+0(BX), Y2
@@ -8463,7 +10394,65 @@ TEXT ·roundToIntAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Low+0(BX), Y4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y5
+	VMOVUPS   32(SI), Y7
+	VMOVUPS   64(SI), Y9
+	VMOVUPS   96(SI), Y11
+	VCMPPS    $0x03, Y5, Y5, Y6
+	VCMPPS    $0x03, Y7, Y7, Y8
+	VCMPPS    $0x03, Y9, Y9, Y10
+	VCMPPS    $0x03, Y11, Y11, Y12
+	VPANDN    Y5, Y6, Y5
+	VPANDN    Y7, Y8, Y6
+	VPANDN    Y9, Y10, Y7
+	VPANDN    Y11, Y12, Y8
+	VMAXPS    Y4, Y5, Y5
+	VMAXPS    Y4, Y6, Y6
+	VMAXPS    Y4, Y7, Y7
+	VMAXPS    Y4, Y8, Y11
+	VCMPPS    $0x1d, Y0, Y5, Y8
+	VCMPPS    $0x1d, Y0, Y6, Y9
+	VCMPPS    $0x1d, Y0, Y7, Y10
+	VCMPPS    $0x1d, Y0, Y11, Y12
+	VPAND     Y1, Y8, Y8
+	VPAND     Y1, Y9, Y9
+	VPAND     Y1, Y10, Y10
+	VPAND     Y1, Y12, Y12
+	VSUBPS    Y8, Y5, Y8
+	VSUBPS    Y9, Y6, Y9
+	VSUBPS    Y10, Y7, Y10
+	VSUBPS    Y12, Y11, Y12
+	VCMPPS    $0x1d, Y3, Y5, Y5
+	VCVTPS2DQ Y8, Y8
+	VCMPPS    $0x1d, Y3, Y6, Y6
+	VCVTPS2DQ Y9, Y9
+	VCMPPS    $0x1d, Y3, Y7, Y7
+	VCVTPS2DQ Y10, Y10
+	VCMPPS    $0x1d, Y3, Y11, Y11
+	VCVTPS2DQ Y12, Y12
+	VPBLENDVB Y5, Y2, Y8, Y5
+	VPBLENDVB Y6, Y2, Y9, Y6
+	VPBLENDVB Y7, Y2, Y10, Y7
+	VPBLENDVB Y11, Y2, Y12, Y8
+	VMOVUPS   Y5, (DI)
+	VMOVUPS   Y6, 32(DI)
+	VMOVUPS   Y7, 64(DI)
+	VMOVUPS   Y8, 96(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y5
@@ -8510,6 +10499,8 @@ loop:
 	VMOVUPS    Y6, 32(DI)
 	VMOVUPS    Y7, 64(DI)
 	VMOVUPS    Y8, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -8587,13 +10578,92 @@ TEXT ·clampLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	VPBROADCASTQ Params_High+0(BX), Y1
 	VPBROADCASTQ Params_Low+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y3
+	VMOVUPS   32(SI), Y4
+	VMOVUPS   64(SI), Y5
+	VMOVUPS   96(SI), Y6
+	VPXOR     Y0, Y3, Y3
+	VPXOR     Y0, Y4, Y4
+	VPXOR     Y0, Y5, Y5
+	VPXOR     Y0, Y6, Y9
+	VPCMPGTQ  Y2, Y3, Y6
+	VPCMPGTQ  Y2, Y4, Y7
+	VPCMPGTQ  Y2, Y5, Y8
+	VPCMPGTQ  Y2, Y9, Y10
+	VPBLENDVB Y6, Y3, Y2, Y3
+	VPBLENDVB Y7, Y4, Y2, Y4
+	VPBLENDVB Y8, Y5, Y2, Y5
+	VPBLENDVB Y10, Y9, Y2, Y9
+	VPCMPGTQ  Y1, Y3, Y6
+	VPCMPGTQ  Y1, Y4, Y7
+	VPCMPGTQ  Y1, Y5, Y8
+	VPCMPGTQ  Y1, Y9, Y10
+	VPBLENDVB Y6, Y1, Y3, Y3
+	VPBLENDVB Y7, Y1, Y4, Y4
+	VPBLENDVB Y8, Y1, Y5, Y5
+	VPBLENDVB Y10, Y1, Y9, Y6
+	VPSUBQ    Y0, Y3, Y3
+	VPSUBQ    Y0, Y4, Y4
+	VPSUBQ    Y0, Y5, Y5
+	VPSUBQ    Y0, Y6, Y6
+	VMOVUPS   Y3, (DI)
+	VMOVUPS   Y4, 32(DI)
+	VMOVUPS   Y5, 64(DI)
+	VMOVUPS   Y6, 96(DI)
+	VMOVUPS   128(SI), Y3
+	VMOVUPS   160(SI), Y4
+	VMOVUPS   192(SI), Y5
+	VMOVUPS   224(SI), Y6
+	VPXOR     Y0, Y3, Y3
+	VPXOR     Y0, Y4, Y4
+	VPXOR     Y0, Y5, Y5
+	VPXOR     Y0, Y6, Y9
+	VPCMPGTQ  Y2, Y3, Y6
+	VPCMPGTQ  Y2, Y4, Y7
+	VPCMPGTQ  Y2, Y5, Y8
+	VPCMPGTQ  Y2, Y9, Y10
+	VPBLENDVB Y6, Y3, Y2, Y3
+	VPBLENDVB Y7, Y4, Y2, Y4
+	VPBLENDVB Y8, Y5, Y2, Y5
+	VPBLENDVB Y10, Y9, Y2, Y9
+	VPCMPGTQ  Y1, Y3, Y6
+	VPCMPGTQ  Y1, Y4, Y7
+	VPCMPGTQ  Y1, Y5, Y8
+	VPCMPGTQ  Y1, Y9, Y10
+	VPBLENDVB Y6, Y1, Y3, Y3
+	VPBLENDVB Y7, Y1, Y4, Y4
+	VPBLENDVB Y8, Y1, Y5, Y5
+	VPBLENDVB Y10, Y1, Y9, Y6
+	VPSUBQ    Y0, Y3, Y3
+	VPSUBQ    Y0, Y4, Y4
+	VPSUBQ    Y0, Y5, Y5
+	VPSUBQ    Y0, Y6, Y6
+	VMOVUPS   Y3, 128(DI)
+	VMOVUPS   Y4, 160(DI)
+	VMOVUPS   Y5, 192(DI)
+	VMOVUPS   Y6, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y3
@@ -8660,6 +10730,10 @@ loop:
 	VMOVUPS    Y4, 160(DI)
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -8761,7 +10835,8 @@ TEXT ·longToDoubleAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	VPBROADCASTQ Params_Flip+0(BX), Y1
 	VPBROADCASTQ literals<>+496(SB), Y2
@@ -8847,6 +10922,8 @@ loop:
 	VADDPD     Y10, Y11, Y9
 	VMOVUPS    Y8, 64(DI)
 	VMOVUPS    Y9, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -8952,7 +11029,8 @@ TEXT ·doubleToLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+640(SB), Y0
 	VPBROADCASTQ literals<>+624(SB), Y1
 	VPBROADCASTQ literals<>+632(SB), Y2
@@ -9032,6 +11110,8 @@ loop:
 	VPBLENDVB  Y9, Y3, Y8, Y7
 	VMOVUPS    Y6, 64(DI)
 	VMOVUPS    Y7, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9133,13 +11213,38 @@ TEXT ·nonZero8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+648(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Y3
+	VMOVUPS  32(SI), Y4
+	VPAND    Y2, Y3, Y3
+	VPAND    Y2, Y4, Y4
+	VPCMPEQB Y0, Y3, Y3
+	VPCMPEQB Y0, Y4, Y4
+	VPANDN   Y1, Y3, Y3
+	VPANDN   Y1, Y4, Y4
+	VMOVUPS  Y3, (DI)
+	VMOVUPS  Y4, 32(DI)
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000040, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y3
@@ -9152,6 +11257,7 @@ loop:
 	VPANDN     Y1, Y4, Y4
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -9193,13 +11299,48 @@ TEXT ·nonZero16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+488(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Y3
+	VMOVUPS  32(SI), Y4
+	VMOVUPS  64(SI), Y5
+	VMOVUPS  96(SI), Y6
+	VPAND    Y2, Y3, Y3
+	VPAND    Y2, Y4, Y4
+	VPAND    Y2, Y5, Y5
+	VPAND    Y2, Y6, Y6
+	VPCMPEQW Y1, Y3, Y3
+	VPCMPEQW Y1, Y4, Y4
+	VPCMPEQW Y1, Y5, Y5
+	VPCMPEQW Y1, Y6, Y6
+	VPANDN   Y0, Y3, Y3
+	VPANDN   Y0, Y4, Y4
+	VPANDN   Y0, Y5, Y5
+	VPANDN   Y0, Y6, Y6
+	VMOVUPS  Y3, (DI)
+	VMOVUPS  Y4, 32(DI)
+	VMOVUPS  Y5, 64(DI)
+	VMOVUPS  Y6, 96(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y3
@@ -9222,6 +11363,8 @@ loop:
 	VMOVUPS    Y4, 32(DI)
 	VMOVUPS    Y5, 64(DI)
 	VMOVUPS    Y6, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9275,13 +11418,68 @@ TEXT ·nonZero32AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Y3
+	VMOVUPS  32(SI), Y4
+	VMOVUPS  64(SI), Y5
+	VMOVUPS  96(SI), Y6
+	VPAND    Y2, Y3, Y3
+	VPAND    Y2, Y4, Y4
+	VPAND    Y2, Y5, Y5
+	VPAND    Y2, Y6, Y6
+	VPCMPEQD Y1, Y3, Y3
+	VPCMPEQD Y1, Y4, Y4
+	VPCMPEQD Y1, Y5, Y5
+	VPCMPEQD Y1, Y6, Y6
+	VPANDN   Y0, Y3, Y3
+	VPANDN   Y0, Y4, Y4
+	VPANDN   Y0, Y5, Y5
+	VPANDN   Y0, Y6, Y6
+	VMOVUPS  Y3, (DI)
+	VMOVUPS  Y4, 32(DI)
+	VMOVUPS  Y5, 64(DI)
+	VMOVUPS  Y6, 96(DI)
+	VMOVUPS  128(SI), Y3
+	VMOVUPS  160(SI), Y4
+	VMOVUPS  192(SI), Y5
+	VMOVUPS  224(SI), Y6
+	VPAND    Y2, Y3, Y3
+	VPAND    Y2, Y4, Y4
+	VPAND    Y2, Y5, Y5
+	VPAND    Y2, Y6, Y6
+	VPCMPEQD Y1, Y3, Y3
+	VPCMPEQD Y1, Y4, Y4
+	VPCMPEQD Y1, Y5, Y5
+	VPCMPEQD Y1, Y6, Y6
+	VPANDN   Y0, Y3, Y3
+	VPANDN   Y0, Y4, Y4
+	VPANDN   Y0, Y5, Y5
+	VPANDN   Y0, Y6, Y6
+	VMOVUPS  Y3, 128(DI)
+	VMOVUPS  Y4, 160(DI)
+	VMOVUPS  Y5, 192(DI)
+	VMOVUPS  Y6, 224(DI)
+	ADDQ     $0x00000100, DI
+	ADDQ     $0x00000100, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y3
@@ -9324,6 +11522,10 @@ loop:
 	VMOVUPS    Y4, 160(DI)
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9401,13 +11603,68 @@ TEXT ·nonZero64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+656(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Y3
+	VMOVUPS  32(SI), Y4
+	VMOVUPS  64(SI), Y5
+	VMOVUPS  96(SI), Y6
+	VPAND    Y2, Y3, Y3
+	VPAND    Y2, Y4, Y4
+	VPAND    Y2, Y5, Y5
+	VPAND    Y2, Y6, Y6
+	VPCMPEQQ Y0, Y3, Y3
+	VPCMPEQQ Y0, Y4, Y4
+	VPCMPEQQ Y0, Y5, Y5
+	VPCMPEQQ Y0, Y6, Y6
+	VPANDN   Y1, Y3, Y3
+	VPANDN   Y1, Y4, Y4
+	VPANDN   Y1, Y5, Y5
+	VPANDN   Y1, Y6, Y6
+	VMOVUPS  Y3, (DI)
+	VMOVUPS  Y4, 32(DI)
+	VMOVUPS  Y5, 64(DI)
+	VMOVUPS  Y6, 96(DI)
+	VMOVUPS  128(SI), Y3
+	VMOVUPS  160(SI), Y4
+	VMOVUPS  192(SI), Y5
+	VMOVUPS  224(SI), Y6
+	VPAND    Y2, Y3, Y3
+	VPAND    Y2, Y4, Y4
+	VPAND    Y2, Y5, Y5
+	VPAND    Y2, Y6, Y6
+	VPCMPEQQ Y0, Y3, Y3
+	VPCMPEQQ Y0, Y4, Y4
+	VPCMPEQQ Y0, Y5, Y5
+	VPCMPEQQ Y0, Y6, Y6
+	VPANDN   Y1, Y3, Y3
+	VPANDN   Y1, Y4, Y4
+	VPANDN   Y1, Y5, Y5
+	VPANDN   Y1, Y6, Y6
+	VMOVUPS  Y3, 128(DI)
+	VMOVUPS  Y4, 160(DI)
+	VMOVUPS  Y5, 192(DI)
+	VMOVUPS  Y6, 224(DI)
+	ADDQ     $0x00000100, DI
+	ADDQ     $0x00000100, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y3
@@ -9450,6 +11707,10 @@ loop:
 	VMOVUPS    Y4, 160(DI)
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9526,7 +11787,8 @@ TEXT ·largestMagnitudeAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	VPBROADCASTQ Params_Shift+0(BX), Y1
 	VPBROADCASTQ literals<>+496(SB), Y2
@@ -9599,7 +11861,8 @@ TEXT ·reject8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Span+0(BX), Y0
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
@@ -9645,7 +11908,8 @@ TEXT ·reject16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Span+0(BX), Y0
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
@@ -9706,7 +11970,8 @@ TEXT ·reject32AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Span+0(BX), Y0
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
@@ -9797,7 +12062,8 @@ TEXT ·reject64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Span+0(BX), Y0
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
@@ -9890,7 +12156,8 @@ TEXT ·moveFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	VPBROADCASTQ Params_Fill+0(BX), Y1
 	VPBROADCASTQ Params_High+0(BX), Y2
@@ -9901,7 +12168,82 @@ TEXT ·moveFieldAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_PutShift+0(BX), Y7
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Y8
+	VPBROADCASTQ Params_Shift+0(BX), Y9
+	VMOVUPS      32(SI), Y10
+	VPBROADCASTQ Params_Shift+0(BX), Y11
+	VMOVUPS      64(SI), Y12
+	VPBROADCASTQ Params_Shift+0(BX), Y13
+	VMOVUPS      96(SI), Y14
+	VPBROADCASTQ Params_Shift+0(BX), Y15
+	VPSRLD       X9, Y8, Y8
+	VPSRLD       X11, Y10, Y9
+	VPSRLD       X13, Y12, Y10
+	VPSRLD       X15, Y14, Y11
+	VPAND        Y5, Y8, Y8
+	VPAND        Y5, Y9, Y9
+	VPAND        Y5, Y10, Y10
+	VPAND        Y5, Y11, Y11
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y0, Y11, Y11
+	VPMAXSD      Y4, Y8, Y8
+	VPMAXSD      Y4, Y9, Y9
+	VPMAXSD      Y4, Y10, Y10
+	VPMAXSD      Y4, Y11, Y11
+	VPMINSD      Y2, Y8, Y8
+	VPMINSD      Y2, Y9, Y9
+	VPMINSD      Y2, Y10, Y10
+	VPMINSD      Y2, Y11, Y11
+	VPSUBD       Y0, Y8, Y8
+	VMOVUPS      (DX), Y12
+	VPSUBD       Y0, Y9, Y9
+	VMOVUPS      32(DX), Y13
+	VPSUBD       Y0, Y10, Y10
+	VMOVUPS      64(DX), Y14
+	VPSUBD       Y0, Y11, Y11
+	VMOVUPS      96(DX), Y15
+	VPAND        Y3, Y12, Y12
+	VPAND        Y6, Y8, Y8
+	VPAND        Y3, Y13, Y13
+	VPAND        Y6, Y9, Y9
+	VPAND        Y3, Y14, Y14
+	VPAND        Y6, Y10, Y10
+	VPAND        Y3, Y15, Y15
+	VPAND        Y6, Y11, Y11
+	VPOR         Y1, Y12, Y12
+	VPSLLD       X7, Y8, Y8
+	VPOR         Y1, Y13, Y13
+	VPSLLD       X7, Y9, Y9
+	VPOR         Y1, Y14, Y14
+	VPSLLD       X7, Y10, Y10
+	VPOR         Y1, Y15, Y15
+	VPSLLD       X7, Y11, Y11
+	VPOR         Y12, Y8, Y8
+	VPOR         Y13, Y9, Y9
+	VPOR         Y14, Y10, Y10
+	VPOR         Y15, Y11, Y11
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DX
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS      (SI), Y8
@@ -9964,6 +12306,8 @@ loop:
 	VMOVUPS      Y9, 32(DI)
 	VMOVUPS      Y10, 64(DI)
 	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -10063,7 +12407,8 @@ TEXT ·fieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Y0
 	VPBROADCASTQ Params_Low+0(BX), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
@@ -10072,7 +12417,61 @@ TEXT ·fieldToFloatAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Shift+0(BX), Y5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Y6
+	VMOVUPS     32(SI), Y7
+	VMOVUPS     64(SI), Y8
+	VMOVUPS     96(SI), Y9
+	VPSRLD      X5, Y6, Y6
+	VPSRLD      X5, Y7, Y7
+	VPSRLD      X5, Y8, Y8
+	VPSRLD      X5, Y9, Y9
+	VPAND       Y2, Y6, Y6
+	VPAND       Y2, Y7, Y7
+	VPAND       Y2, Y8, Y8
+	VPAND       Y2, Y9, Y9
+	VPXOR       Y0, Y6, Y6
+	VPXOR       Y0, Y7, Y7
+	VPXOR       Y0, Y8, Y8
+	VPXOR       Y0, Y9, Y9
+	VPSUBD      Y0, Y6, Y6
+	VPSUBD      Y0, Y7, Y7
+	VPSUBD      Y0, Y8, Y8
+	VPSUBD      Y0, Y9, Y9
+	VCVTDQ2PS   Y6, Y6
+	VCVTDQ2PS   Y7, Y7
+	VCVTDQ2PS   Y8, Y8
+	VCVTDQ2PS   Y9, Y12
+	VMULPS      Y3, Y6, Y9
+	VMULPS      Y3, Y7, Y10
+	VMULPS      Y3, Y8, Y11
+	VMULPS      Y3, Y12, Y13
+	VFMADD231PS Y4, Y6, Y9
+	VFMADD231PS Y4, Y7, Y10
+	VFMADD231PS Y4, Y8, Y11
+	VFMADD231PS Y4, Y12, Y13
+	VMAXPS      Y1, Y9, Y6
+	VMAXPS      Y1, Y10, Y7
+	VMAXPS      Y1, Y11, Y8
+	VMAXPS      Y1, Y13, Y9
+	VMOVUPS     Y6, (DI)
+	VMOVUPS     Y7, 32(DI)
+	VMOVUPS     Y8, 64(DI)
+	VMOVUPS     Y9, 96(DI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Y6
@@ -10115,6 +12514,8 @@ loop:
 	VMOVUPS     Y7, 32(DI)
 	VMOVUPS     Y8, 64(DI)
 	VMOVUPS     Y9, 96(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -10189,7 +12590,8 @@ TEXT ·floatToFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Fill+0(BX), Y0
 	VPBROADCASTQ Params_High+0(BX), Y1
 	VPBROADCASTQ Params_Keep+0(BX), Y2
@@ -10199,7 +12601,78 @@ TEXT ·floatToFieldAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Scale+0(BX), Y6
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y7
+	VMOVUPS   32(SI), Y9
+	VMOVUPS   64(SI), Y11
+	VMOVUPS   96(SI), Y13
+	VCMPPS    $0x03, Y7, Y7, Y8
+	VCMPPS    $0x03, Y9, Y9, Y10
+	VCMPPS    $0x03, Y11, Y11, Y12
+	VCMPPS    $0x03, Y13, Y13, Y14
+	VPANDN    Y7, Y8, Y7
+	VPANDN    Y9, Y10, Y8
+	VPANDN    Y11, Y12, Y9
+	VPANDN    Y13, Y14, Y10
+	VMAXPS    Y3, Y7, Y7
+	VMAXPS    Y3, Y8, Y8
+	VMAXPS    Y3, Y9, Y9
+	VMAXPS    Y3, Y10, Y10
+	VMINPS    Y1, Y7, Y7
+	VMINPS    Y1, Y8, Y8
+	VMINPS    Y1, Y9, Y9
+	VMINPS    Y1, Y10, Y10
+	VMULPS    Y6, Y7, Y7
+	VMULPS    Y6, Y8, Y8
+	VMULPS    Y6, Y9, Y9
+	VMULPS    Y6, Y10, Y10
+	VCVTPS2DQ Y7, Y7
+	VMOVUPS   (DX), Y11
+	VCVTPS2DQ Y8, Y8
+	VMOVUPS   32(DX), Y12
+	VCVTPS2DQ Y9, Y9
+	VMOVUPS   64(DX), Y13
+	VCVTPS2DQ Y10, Y10
+	VMOVUPS   96(DX), Y14
+	VPAND     Y2, Y11, Y11
+	VPAND     Y4, Y7, Y7
+	VPAND     Y2, Y12, Y12
+	VPAND     Y4, Y8, Y8
+	VPAND     Y2, Y13, Y13
+	VPAND     Y4, Y9, Y9
+	VPAND     Y2, Y14, Y14
+	VPAND     Y4, Y10, Y10
+	VPOR      Y0, Y11, Y11
+	VPSLLD    X5, Y7, Y7
+	VPOR      Y0, Y12, Y12
+	VPSLLD    X5, Y8, Y8
+	VPOR      Y0, Y13, Y13
+	VPSLLD    X5, Y9, Y9
+	VPOR      Y0, Y14, Y14
+	VPSLLD    X5, Y10, Y10
+	VPOR      Y11, Y7, Y7
+	VPOR      Y12, Y8, Y8
+	VPOR      Y13, Y9, Y9
+	VPOR      Y14, Y10, Y10
+	VMOVUPS   Y7, (DI)
+	VMOVUPS   Y8, 32(DI)
+	VMOVUPS   Y9, 64(DI)
+	VMOVUPS   Y10, 96(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000080, DX
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y7
@@ -10258,6 +12731,8 @@ loop:
 	VMOVUPS    Y8, 32(DI)
 	VMOVUPS    Y9, 64(DI)
 	VMOVUPS    Y10, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -10354,7 +12829,8 @@ TEXT ·floatToDepthFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+680(SB), Y0
 	VPBROADCASTQ literals<>+688(SB), Y1
 	VPBROADCASTQ literals<>+496(SB), Y2
@@ -10403,6 +12879,7 @@ loop:
 	VPOR        Y12, Y11, Y10
 	VMOVUPS     Y9, (DI)
 	VMOVUPS     Y10, 32(DI)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -10472,13 +12949,88 @@ TEXT ·halfFieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	VPBROADCASTQ Params_PutShift+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
+	VMOVUPS      64(SI), Y5
+	VMOVUPS      96(SI), Y6
+	VMOVUPS      128(SI), Y7
+	VMOVUPS      160(SI), Y8
+	VMOVUPS      192(SI), Y9
+	VMOVUPS      224(SI), Y10
+	VPSRLD       X2, Y3, Y3
+	VPSRLD       X2, Y4, Y4
+	VPSRLD       X2, Y5, Y5
+	VPSRLD       X2, Y6, Y6
+	VPSRLD       X2, Y7, Y7
+	VPSRLD       X2, Y8, Y8
+	VPSRLD       X2, Y9, Y9
+	VPSRLD       X2, Y10, Y10
+	VPAND        Y0, Y3, Y3
+	VPAND        Y0, Y4, Y4
+	VPAND        Y0, Y5, Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
+	VPAND        Y0, Y10, Y10
+	VPSLLD       X1, Y3, Y3
+	VPSLLD       X1, Y4, Y4
+	VPSLLD       X1, Y5, Y5
+	VPSLLD       X1, Y6, Y6
+	VPSLLD       X1, Y7, Y7
+	VPSLLD       X1, Y8, Y8
+	VPSLLD       X1, Y9, Y9
+	VPSLLD       X1, Y10, Y10
+	VPACKUSDW    Y4, Y3, Y3
+	VPACKUSDW    Y6, Y5, Y4
+	VPACKUSDW    Y8, Y7, Y5
+	VPACKUSDW    Y10, Y9, Y6
+	VPERMQ       $0xd8, Y3, Y3
+	VPERMQ       $0xd8, Y4, Y4
+	VPERMQ       $0xd8, Y5, Y5
+	VPERMQ       $0xd8, Y6, Y9
+	VEXTRACTI128 $0x01, Y3, X6
+	VEXTRACTI128 $0x01, Y4, X7
+	VEXTRACTI128 $0x01, Y5, X8
+	VEXTRACTI128 $0x01, Y9, X10
+	VCVTPH2PS    X3, Y3
+	VCVTPH2PS    X6, Y6
+	VCVTPH2PS    X4, Y4
+	VCVTPH2PS    X7, Y7
+	VCVTPH2PS    X5, Y5
+	VCVTPH2PS    X8, Y8
+	VCVTPH2PS    X9, Y9
+	VCVTPH2PS    X10, Y10
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      Y4, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	VMOVUPS      Y5, 128(DI)
+	VMOVUPS      Y8, 160(DI)
+	VMOVUPS      Y9, 192(DI)
+	VMOVUPS      Y10, 224(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS      (SI), Y3
@@ -10541,6 +13093,10 @@ loop:
 	VMOVUPS      Y8, 160(DI)
 	VMOVUPS      Y9, 192(DI)
 	VMOVUPS      Y10, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -10639,7 +13195,8 @@ TEXT ·floatToHalfFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Fill+0(BX), Y1
 	VPBROADCASTQ Params_Keep+0(BX), Y2
@@ -10694,6 +13251,8 @@ loop:
 	VMOVUPS     Y5, 32(DI)
 	VMOVUPS     Y9, 64(DI)
 	VMOVUPS     Y8, 96(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -10778,7 +13337,8 @@ TEXT ·floatToUFloatFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+696(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ literals<>+584(SB), Y2
@@ -10840,6 +13400,7 @@ loop:
 	VPOR         Y9, Y8, Y7
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y7, 32(DI)
+	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -10925,13 +13486,100 @@ TEXT ·sharedExponentToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+712(SB), Y0
 	VPBROADCASTQ literals<>+720(SB), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y3
+	VMOVUPS   32(SI), Y5
+	VMOVUPS   64(SI), Y6
+	VMOVUPS   96(SI), Y7
+	VPSRLD    $0x1b, Y3, Y4
+	VPSRLD    X2, Y3, Y3
+	VPSRLD    $0x1b, Y5, Y8
+	VPSRLD    X2, Y5, Y5
+	VPSRLD    $0x1b, Y6, Y9
+	VPSRLD    X2, Y6, Y6
+	VPSRLD    $0x1b, Y7, Y10
+	VPSRLD    X2, Y7, Y7
+	VPADDD    Y0, Y4, Y4
+	VPAND     Y1, Y3, Y3
+	VPADDD    Y0, Y8, Y8
+	VPAND     Y1, Y5, Y5
+	VPADDD    Y0, Y9, Y9
+	VPAND     Y1, Y6, Y6
+	VPADDD    Y0, Y10, Y10
+	VPAND     Y1, Y7, Y7
+	VPSLLD    $0x17, Y4, Y4
+	VCVTDQ2PS Y3, Y3
+	VPSLLD    $0x17, Y8, Y8
+	VCVTDQ2PS Y5, Y5
+	VPSLLD    $0x17, Y9, Y9
+	VCVTDQ2PS Y6, Y6
+	VPSLLD    $0x17, Y10, Y10
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y4, Y3, Y3
+	VMULPS    Y8, Y5, Y4
+	VMULPS    Y9, Y6, Y5
+	VMULPS    Y10, Y7, Y6
+	VMOVUPS   Y3, (DI)
+	VMOVUPS   Y4, 32(DI)
+	VMOVUPS   Y5, 64(DI)
+	VMOVUPS   Y6, 96(DI)
+	VMOVUPS   128(SI), Y3
+	VMOVUPS   160(SI), Y5
+	VMOVUPS   192(SI), Y6
+	VMOVUPS   224(SI), Y7
+	VPSRLD    $0x1b, Y3, Y4
+	VPSRLD    X2, Y3, Y3
+	VPSRLD    $0x1b, Y5, Y8
+	VPSRLD    X2, Y5, Y5
+	VPSRLD    $0x1b, Y6, Y9
+	VPSRLD    X2, Y6, Y6
+	VPSRLD    $0x1b, Y7, Y10
+	VPSRLD    X2, Y7, Y7
+	VPADDD    Y0, Y4, Y4
+	VPAND     Y1, Y3, Y3
+	VPADDD    Y0, Y8, Y8
+	VPAND     Y1, Y5, Y5
+	VPADDD    Y0, Y9, Y9
+	VPAND     Y1, Y6, Y6
+	VPADDD    Y0, Y10, Y10
+	VPAND     Y1, Y7, Y7
+	VPSLLD    $0x17, Y4, Y4
+	VCVTDQ2PS Y3, Y3
+	VPSLLD    $0x17, Y8, Y8
+	VCVTDQ2PS Y5, Y5
+	VPSLLD    $0x17, Y9, Y9
+	VCVTDQ2PS Y6, Y6
+	VPSLLD    $0x17, Y10, Y10
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y4, Y3, Y3
+	VMULPS    Y8, Y5, Y4
+	VMULPS    Y9, Y6, Y5
+	VMULPS    Y10, Y7, Y6
+	VMOVUPS   Y3, 128(DI)
+	VMOVUPS   Y4, 160(DI)
+	VMOVUPS   Y5, 192(DI)
+	VMOVUPS   Y6, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y3
@@ -11006,6 +13654,10 @@ loop:
 	VMOVUPS    Y4, 160(DI)
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11117,7 +13769,8 @@ TEXT ·floatToSharedExponentAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ literals<>+728(SB), Y2
@@ -11203,6 +13856,7 @@ loop:
 	VPOR       Y9, Y8, Y7
 	VMOVUPS    Y6, (DI)
 	VMOVUPS    Y7, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -11316,13 +13970,92 @@ TEXT ·srgbFieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS    (SI), Y3
+	VPSRLD     X2, Y3, Y3
+	VPAND      Y1, Y3, Y3
+	VMOVUPS    32(SI), Y6
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Y0, Y4
+	VPCMPEQD   Y3, Y3, Y5
+	VPSRLD     X2, Y6, Y6
+	VPGATHERDD Y5, (R11)(Y3*4), Y4
+	VPAND      Y1, Y6, Y3
+	VMOVUPS    64(SI), Y7
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Y0, Y5
+	VPCMPEQD   Y3, Y3, Y6
+	VPSRLD     X2, Y7, Y7
+	VPGATHERDD Y6, (R11)(Y3*4), Y5
+	VPAND      Y1, Y7, Y3
+	VMOVUPS    96(SI), Y8
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Y0, Y6
+	VPCMPEQD   Y3, Y3, Y7
+	VPSRLD     X2, Y8, Y8
+	VPGATHERDD Y7, (R11)(Y3*4), Y6
+	VPAND      Y1, Y8, Y3
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Y0, Y7
+	VPCMPEQD   Y3, Y3, Y8
+	VPGATHERDD Y8, (R11)(Y3*4), Y7
+	VMOVUPS    Y4, (DI)
+	VMOVUPS    Y5, 32(DI)
+	VMOVUPS    Y6, 64(DI)
+	VMOVUPS    Y7, 96(DI)
+	VMOVUPS    128(SI), Y3
+	VPSRLD     X2, Y3, Y3
+	VPAND      Y1, Y3, Y3
+	VMOVUPS    160(SI), Y6
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Y0, Y4
+	VPCMPEQD   Y3, Y3, Y5
+	VPSRLD     X2, Y6, Y6
+	VPGATHERDD Y5, (R11)(Y3*4), Y4
+	VPAND      Y1, Y6, Y3
+	VMOVUPS    192(SI), Y7
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Y0, Y5
+	VPCMPEQD   Y3, Y3, Y6
+	VPSRLD     X2, Y7, Y7
+	VPGATHERDD Y6, (R11)(Y3*4), Y5
+	VPAND      Y1, Y7, Y3
+	VMOVUPS    224(SI), Y8
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Y0, Y6
+	VPCMPEQD   Y3, Y3, Y7
+	VPSRLD     X2, Y8, Y8
+	VPGATHERDD Y7, (R11)(Y3*4), Y6
+	VPAND      Y1, Y8, Y3
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Y0, Y7
+	VPCMPEQD   Y3, Y3, Y8
+	VPGATHERDD Y8, (R11)(Y3*4), Y7
+	VMOVUPS    Y4, 128(DI)
+	VMOVUPS    Y5, 160(DI)
+	VMOVUPS    Y6, 192(DI)
+	VMOVUPS    Y7, 224(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y3
@@ -11389,6 +14122,10 @@ loop:
 	VMOVUPS    Y5, 160(DI)
 	VMOVUPS    Y6, 192(DI)
 	VMOVUPS    Y7, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11491,7 +14228,8 @@ TEXT ·floatToSRGBFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+760(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ literals<>+576(SB), Y2
@@ -11543,6 +14281,7 @@ loop:
 	VPOR       Y11, Y9, Y9
 	VMOVUPS    Y8, (DI)
 	VMOVUPS    Y9, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -11616,12 +14355,67 @@ TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+776(SB), Y0
 	VPBROADCASTQ literals<>+784(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD   (SI), Y2
+	VPMOVZXBD   8(SI), Y3
+	VPMOVZXBD   16(SI), Y4
+	VPMOVZXBD   24(SI), Y5
+	VCVTDQ2PS   Y2, Y2
+	VCVTDQ2PS   Y3, Y3
+	VCVTDQ2PS   Y4, Y4
+	VCVTDQ2PS   Y5, Y8
+	VMULPS      Y0, Y2, Y5
+	VMULPS      Y0, Y3, Y6
+	VMULPS      Y0, Y4, Y7
+	VMULPS      Y0, Y8, Y9
+	VFMADD231PS Y1, Y2, Y5
+	VFMADD231PS Y1, Y3, Y6
+	VFMADD231PS Y1, Y4, Y7
+	VFMADD231PS Y1, Y8, Y9
+	VMOVUPS     Y5, (DI)
+	VMOVUPS     Y6, 32(DI)
+	VMOVUPS     Y7, 64(DI)
+	VMOVUPS     Y9, 96(DI)
+	VPMOVZXBD   32(SI), Y2
+	VPMOVZXBD   40(SI), Y3
+	VPMOVZXBD   48(SI), Y4
+	VPMOVZXBD   56(SI), Y5
+	VCVTDQ2PS   Y2, Y2
+	VCVTDQ2PS   Y3, Y3
+	VCVTDQ2PS   Y4, Y4
+	VCVTDQ2PS   Y5, Y8
+	VMULPS      Y0, Y2, Y5
+	VMULPS      Y0, Y3, Y6
+	VMULPS      Y0, Y4, Y7
+	VMULPS      Y0, Y8, Y9
+	VFMADD231PS Y1, Y2, Y5
+	VFMADD231PS Y1, Y3, Y6
+	VFMADD231PS Y1, Y4, Y7
+	VFMADD231PS Y1, Y8, Y9
+	VMOVUPS     Y5, 128(DI)
+	VMOVUPS     Y6, 160(DI)
+	VMOVUPS     Y7, 192(DI)
+	VMOVUPS     Y9, 224(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000040, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD   (SI), Y2
@@ -11664,6 +14458,10 @@ loop:
 	VMOVUPS     Y6, 160(DI)
 	VMOVUPS     Y7, 192(DI)
 	VMOVUPS     Y9, 224(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -11735,12 +14533,67 @@ TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+792(SB), Y0
 	VPBROADCASTQ literals<>+800(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD   (SI), Y2
+	VPMOVZXWD   16(SI), Y3
+	VPMOVZXWD   32(SI), Y4
+	VPMOVZXWD   48(SI), Y5
+	VCVTDQ2PS   Y2, Y2
+	VCVTDQ2PS   Y3, Y3
+	VCVTDQ2PS   Y4, Y4
+	VCVTDQ2PS   Y5, Y8
+	VMULPS      Y0, Y2, Y5
+	VMULPS      Y0, Y3, Y6
+	VMULPS      Y0, Y4, Y7
+	VMULPS      Y0, Y8, Y9
+	VFMADD231PS Y1, Y2, Y5
+	VFMADD231PS Y1, Y3, Y6
+	VFMADD231PS Y1, Y4, Y7
+	VFMADD231PS Y1, Y8, Y9
+	VMOVUPS     Y5, (DI)
+	VMOVUPS     Y6, 32(DI)
+	VMOVUPS     Y7, 64(DI)
+	VMOVUPS     Y9, 96(DI)
+	VPMOVZXWD   64(SI), Y2
+	VPMOVZXWD   80(SI), Y3
+	VPMOVZXWD   96(SI), Y4
+	VPMOVZXWD   112(SI), Y5
+	VCVTDQ2PS   Y2, Y2
+	VCVTDQ2PS   Y3, Y3
+	VCVTDQ2PS   Y4, Y4
+	VCVTDQ2PS   Y5, Y8
+	VMULPS      Y0, Y2, Y5
+	VMULPS      Y0, Y3, Y6
+	VMULPS      Y0, Y4, Y7
+	VMULPS      Y0, Y8, Y9
+	VFMADD231PS Y1, Y2, Y5
+	VFMADD231PS Y1, Y3, Y6
+	VFMADD231PS Y1, Y4, Y7
+	VFMADD231PS Y1, Y8, Y9
+	VMOVUPS     Y5, 128(DI)
+	VMOVUPS     Y6, 160(DI)
+	VMOVUPS     Y7, 192(DI)
+	VMOVUPS     Y9, 224(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXWD   (SI), Y2
@@ -11783,6 +14636,10 @@ loop:
 	VMOVUPS     Y6, 160(DI)
 	VMOVUPS     Y7, 192(DI)
 	VMOVUPS     Y9, 224(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -11856,11 +14713,66 @@ TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+784(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD (SI), Y1
+	VPMOVZXBD 8(SI), Y2
+	VPMOVZXBD 16(SI), Y3
+	VPMOVZXBD 24(SI), Y4
+	VCVTDQ2PS Y1, Y1
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VCVTDQ2PS Y4, Y4
+	VMULPS    Y0, Y1, Y1
+	VMULPS    Y0, Y2, Y2
+	VMULPS    Y0, Y3, Y3
+	VMULPS    Y0, Y4, Y4
+	VCVTPS2PH $0x00, Y1, X1
+	VCVTPS2PH $0x00, Y2, X2
+	VCVTPS2PH $0x00, Y3, X3
+	VCVTPS2PH $0x00, Y4, X4
+	VMOVUPS   X1, (DI)
+	VMOVUPS   X2, 16(DI)
+	VMOVUPS   X3, 32(DI)
+	VMOVUPS   X4, 48(DI)
+	VPMOVZXBD 32(SI), Y1
+	VPMOVZXBD 40(SI), Y2
+	VPMOVZXBD 48(SI), Y3
+	VPMOVZXBD 56(SI), Y4
+	VCVTDQ2PS Y1, Y1
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VCVTDQ2PS Y4, Y4
+	VMULPS    Y0, Y1, Y1
+	VMULPS    Y0, Y2, Y2
+	VMULPS    Y0, Y3, Y3
+	VMULPS    Y0, Y4, Y4
+	VCVTPS2PH $0x00, Y1, X1
+	VCVTPS2PH $0x00, Y2, X2
+	VCVTPS2PH $0x00, Y3, X3
+	VCVTPS2PH $0x00, Y4, X4
+	VMOVUPS   X1, 64(DI)
+	VMOVUPS   X2, 80(DI)
+	VMOVUPS   X3, 96(DI)
+	VMOVUPS   X4, 112(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000040, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD  (SI), Y1
@@ -11903,6 +14815,8 @@ loop:
 	VMOVUPS    X2, 80(DI)
 	VMOVUPS    X3, 96(DI)
 	VMOVUPS    X4, 112(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -11974,7 +14888,8 @@ TEXT ·floatToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+664(SB), Y0
 	VPBROADCASTQ literals<>+808(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
@@ -12025,6 +14940,7 @@ loop:
 	VPERMD     Y4, Y2, Y4
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -12104,12 +15020,71 @@ TEXT ·floatToUnorm16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+664(SB), Y0
 	VPBROADCASTQ literals<>+816(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y2
+	VMOVUPS   32(SI), Y3
+	VMOVUPS   64(SI), Y4
+	VMOVUPS   96(SI), Y5
+	VMOVUPS   128(SI), Y6
+	VMOVUPS   160(SI), Y7
+	VMOVUPS   192(SI), Y8
+	VMOVUPS   224(SI), Y9
+	VMINPS    Y2, Y0, Y2
+	VMINPS    Y3, Y0, Y3
+	VMINPS    Y4, Y0, Y4
+	VMINPS    Y5, Y0, Y5
+	VMINPS    Y6, Y0, Y6
+	VMINPS    Y7, Y0, Y7
+	VMINPS    Y8, Y0, Y8
+	VMINPS    Y9, Y0, Y9
+	VMULPS    Y1, Y2, Y2
+	VMULPS    Y1, Y3, Y3
+	VMULPS    Y1, Y4, Y4
+	VMULPS    Y1, Y5, Y5
+	VMULPS    Y1, Y6, Y6
+	VMULPS    Y1, Y7, Y7
+	VMULPS    Y1, Y8, Y8
+	VMULPS    Y1, Y9, Y9
+	VCVTPS2DQ Y2, Y2
+	VCVTPS2DQ Y3, Y3
+	VCVTPS2DQ Y4, Y4
+	VCVTPS2DQ Y5, Y5
+	VCVTPS2DQ Y6, Y6
+	VCVTPS2DQ Y7, Y7
+	VCVTPS2DQ Y8, Y8
+	VCVTPS2DQ Y9, Y9
+	VPACKUSDW Y3, Y2, Y2
+	VPACKUSDW Y5, Y4, Y3
+	VPACKUSDW Y7, Y6, Y4
+	VPACKUSDW Y9, Y8, Y5
+	VPERMQ    $0xd8, Y2, Y2
+	VPERMQ    $0xd8, Y3, Y3
+	VPERMQ    $0xd8, Y4, Y4
+	VPERMQ    $0xd8, Y5, Y5
+	VMOVUPS   Y2, (DI)
+	VMOVUPS   Y3, 32(DI)
+	VMOVUPS   Y4, 64(DI)
+	VMOVUPS   Y5, 96(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y2
@@ -12156,6 +15131,8 @@ loop:
 	VMOVUPS    Y3, 32(DI)
 	VMOVUPS    Y4, 64(DI)
 	VMOVUPS    Y5, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -12237,7 +15214,8 @@ TEXT ·halfToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+664(SB), Y0
 	VPBROADCASTQ literals<>+808(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
@@ -12288,6 +15266,7 @@ loop:
 	VPERMD     Y4, Y2, Y4
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -12363,11 +15342,52 @@ TEXT ·unorm16ToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+824(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y1
+	VMOVUPS   32(SI), Y2
+	VMOVUPS   64(SI), Y3
+	VMOVUPS   96(SI), Y4
+	VPADDUSW  Y0, Y1, Y1
+	VPADDUSW  Y0, Y2, Y2
+	VPADDUSW  Y0, Y3, Y3
+	VPADDUSW  Y0, Y4, Y7
+	VPSRLW    $0x08, Y1, Y4
+	VPSRLW    $0x08, Y2, Y5
+	VPSRLW    $0x08, Y3, Y6
+	VPSRLW    $0x08, Y7, Y8
+	VPSUBW    Y4, Y1, Y1
+	VPSUBW    Y5, Y2, Y2
+	VPSUBW    Y6, Y3, Y3
+	VPSUBW    Y8, Y7, Y4
+	VPSRLW    $0x08, Y1, Y1
+	VPSRLW    $0x08, Y2, Y2
+	VPSRLW    $0x08, Y3, Y3
+	VPSRLW    $0x08, Y4, Y4
+	VPACKUSWB Y2, Y1, Y1
+	VPACKUSWB Y4, Y3, Y2
+	VPERMQ    $0xd8, Y1, Y1
+	VPERMQ    $0xd8, Y2, Y2
+	VMOVUPS   Y1, (DI)
+	VMOVUPS   Y2, 32(DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y1
@@ -12396,6 +15416,7 @@ loop:
 	VPERMQ     $0xd8, Y2, Y2
 	VMOVUPS    Y1, (DI)
 	VMOVUPS    Y2, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -12460,7 +15481,8 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Y0
 	VPBROADCASTQ Params_Align+0(BX), Y1
 	VPBROADCASTQ Params_Align+8(BX), Y2
@@ -12540,6 +15562,8 @@ loop:
 	VPUNPCKHWD   Y12, Y13, Y12
 	VMOVUPS      Y14, 64(DI)
 	VMOVUPS      Y12, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -12633,7 +15657,8 @@ TEXT ·unpackShortWithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Y0
 	VPBROADCASTQ Params_Align+0(BX), Y1
 	VPBROADCASTQ Params_Align+8(BX), Y2
@@ -12700,6 +15725,8 @@ loop:
 	VMOVUPS      Y7, 32(DI)
 	VMOVUPS      Y8, 64(DI)
 	VMOVUPS      Y9, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -12785,7 +15812,8 @@ TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+832(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
@@ -12831,6 +15859,7 @@ loop:
 	VPOR       Y5, Y11, Y11
 	VMOVUPS    Y10, (DI)
 	VMOVUPS    Y11, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -12897,7 +15926,8 @@ general:
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   Params_Align+0(BX), Y0
 	VPBROADCASTQ   Params_Align+8(BX), Y1
 	VPBROADCASTQ   Params_Factor+0(BX), Y2
@@ -12957,6 +15987,7 @@ loop:
 	VPERMQ     $0xd8, Y9, Y9
 	VMOVUPS    Y8, (DI)
 	VMOVUPS    Y9, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -13036,7 +16067,8 @@ TEXT ·packShortWithoutFillAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   Params_Align+0(BX), Y0
 	VPBROADCASTQ   Params_Align+8(BX), Y1
 	VPBROADCASTQ   Params_Factor+0(BX), Y2
@@ -13091,6 +16123,7 @@ loop:
 	VPERMQ     $0xd8, Y8, Y8
 	VMOVUPS    Y7, (DI)
 	VMOVUPS    Y8, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -13171,7 +16204,8 @@ general:
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+840(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
@@ -13249,6 +16283,8 @@ loop:
 	VMOVUPS        Y9, 32(DI)
 	VMOVUPS        Y10, 64(DI)
 	VMOVUPS        Y11, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -13346,7 +16382,8 @@ TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+840(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
@@ -13357,7 +16394,77 @@ TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 Params_Table+16(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS  (SI), Y8
+	VMOVUPS  32(SI), Y10
+	VMOVUPS  64(SI), Y12
+	VMOVUPS  96(SI), Y14
+	VPSHUFB  Y7, Y8, Y9
+	VPSHUFB  Y7, Y10, Y11
+	VPSHUFB  Y7, Y12, Y13
+	VPSHUFB  Y7, Y14, Y15
+	VPSHUFB  Y6, Y8, Y8
+	VPMULHUW Y4, Y9, Y9
+	VPSHUFB  Y6, Y10, Y10
+	VPMULHUW Y4, Y11, Y11
+	VPSHUFB  Y6, Y12, Y12
+	VPMULHUW Y4, Y13, Y13
+	VPSHUFB  Y6, Y14, Y14
+	VPMULHUW Y4, Y15, Y15
+	VPMULHUW Y3, Y8, Y8
+	VPADDW   Y0, Y9, Y9
+	VPMULHUW Y3, Y10, Y10
+	VPADDW   Y0, Y11, Y11
+	VPMULHUW Y3, Y12, Y12
+	VPADDW   Y0, Y13, Y13
+	VPMULHUW Y3, Y14, Y14
+	VPADDW   Y0, Y15, Y15
+	VPADDW   Y0, Y8, Y8
+	VPSRLW   $0x06, Y9, Y9
+	VPADDW   Y0, Y10, Y10
+	VPSRLW   $0x06, Y11, Y11
+	VPADDW   Y0, Y12, Y12
+	VPSRLW   $0x06, Y13, Y13
+	VPADDW   Y0, Y14, Y14
+	VPSRLW   $0x06, Y15, Y15
+	VPSRLW   $0x06, Y8, Y8
+	VPMADDWD Y2, Y9, Y9
+	VPSRLW   $0x06, Y10, Y10
+	VPMADDWD Y2, Y11, Y11
+	VPSRLW   $0x06, Y12, Y12
+	VPMADDWD Y2, Y13, Y13
+	VPSRLW   $0x06, Y14, Y14
+	VPMADDWD Y2, Y15, Y15
+	VPMADDWD Y1, Y8, Y8
+	VPSLLD   X5, Y9, Y9
+	VPMADDWD Y1, Y10, Y10
+	VPSLLD   X5, Y11, Y11
+	VPMADDWD Y1, Y12, Y12
+	VPSLLD   X5, Y13, Y13
+	VPMADDWD Y1, Y14, Y14
+	VPSLLD   X5, Y15, Y15
+	VPOR     Y9, Y8, Y8
+	VPOR     Y11, Y10, Y9
+	VPOR     Y13, Y12, Y10
+	VPOR     Y15, Y14, Y11
+	VMOVUPS  Y8, (DI)
+	VMOVUPS  Y9, 32(DI)
+	VMOVUPS  Y10, 64(DI)
+	VMOVUPS  Y11, 96(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y8
@@ -13416,6 +16523,8 @@ loop:
 	VMOVUPS    Y9, 32(DI)
 	VMOVUPS    Y10, 64(DI)
 	VMOVUPS    Y11, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -13507,7 +16616,8 @@ TEXT ·lumaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+568(SB), Y1
 	VPBROADCASTQ literals<>+848(SB), Y2
@@ -13515,7 +16625,91 @@ TEXT ·lumaAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+864(SB), Y4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y5
+	VMOVUPS   (DX), Y6
+	VMOVUPS   32(SI), Y10
+	VMOVUPS   32(DX), Y11
+	VMOVUPS   (R8), Y7
+	VMULPS    Y2, Y5, Y8
+	VMULPS    Y3, Y6, Y9
+	VMOVUPS   32(R8), Y12
+	VMULPS    Y2, Y10, Y13
+	VMULPS    Y3, Y11, Y14
+	VADDPS    Y9, Y8, Y8
+	VMULPS    Y4, Y7, Y9
+	VADDPS    Y14, Y13, Y13
+	VMULPS    Y4, Y12, Y14
+	VADDPS    Y9, Y8, Y8
+	VPXOR     Y6, Y5, Y5
+	VPXOR     Y6, Y7, Y7
+	VADDPS    Y14, Y13, Y9
+	VPXOR     Y11, Y10, Y10
+	VPXOR     Y11, Y12, Y12
+	VPOR      Y7, Y5, Y5
+	VCMPPS    $0x03, Y8, Y8, Y7
+	VPOR      Y1, Y6, Y13
+	VPOR      Y12, Y10, Y10
+	VCMPPS    $0x03, Y9, Y9, Y12
+	VPOR      Y1, Y11, Y14
+	VPCMPEQD  Y0, Y5, Y5
+	VPBLENDVB Y7, Y13, Y8, Y7
+	VPCMPEQD  Y0, Y10, Y8
+	VPBLENDVB Y12, Y14, Y9, Y9
+	VPBLENDVB Y5, Y6, Y7, Y5
+	VPBLENDVB Y8, Y11, Y9, Y6
+	VMOVUPS   Y5, (DI)
+	VMOVUPS   Y6, 32(DI)
+	VMOVUPS   64(SI), Y5
+	VMOVUPS   64(DX), Y6
+	VMOVUPS   96(SI), Y10
+	VMOVUPS   96(DX), Y11
+	VMOVUPS   64(R8), Y7
+	VMULPS    Y2, Y5, Y8
+	VMULPS    Y3, Y6, Y9
+	VMOVUPS   96(R8), Y12
+	VMULPS    Y2, Y10, Y13
+	VMULPS    Y3, Y11, Y14
+	VADDPS    Y9, Y8, Y8
+	VMULPS    Y4, Y7, Y9
+	VADDPS    Y14, Y13, Y13
+	VMULPS    Y4, Y12, Y14
+	VADDPS    Y9, Y8, Y8
+	VPXOR     Y6, Y5, Y5
+	VPXOR     Y6, Y7, Y7
+	VADDPS    Y14, Y13, Y9
+	VPXOR     Y11, Y10, Y10
+	VPXOR     Y11, Y12, Y12
+	VPOR      Y7, Y5, Y5
+	VCMPPS    $0x03, Y8, Y8, Y7
+	VPOR      Y1, Y6, Y13
+	VPOR      Y12, Y10, Y10
+	VCMPPS    $0x03, Y9, Y9, Y12
+	VPOR      Y1, Y11, Y14
+	VPCMPEQD  Y0, Y5, Y5
+	VPBLENDVB Y7, Y13, Y8, Y7
+	VPCMPEQD  Y0, Y10, Y8
+	VPBLENDVB Y12, Y14, Y9, Y9
+	VPBLENDVB Y5, Y6, Y7, Y5
+	VPBLENDVB Y8, Y11, Y9, Y6
+	VMOVUPS   Y5, 64(DI)
+	VMOVUPS   Y6, 96(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, R8
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y5
@@ -13586,6 +16780,8 @@ loop:
 	VPBLENDVB  Y8, Y11, Y9, Y6
 	VMOVUPS    Y5, 64(DI)
 	VMOVUPS    Y6, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -13700,11 +16896,83 @@ TEXT ·multiplyAlphaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+568(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y1
+	VMOVUPS   (DX), Y2
+	VMOVUPS   32(SI), Y3
+	VMOVUPS   32(DX), Y4
+	VMOVUPS   64(SI), Y5
+	VMOVUPS   64(DX), Y6
+	VMOVUPS   96(SI), Y7
+	VMOVUPS   96(DX), Y8
+	VMULPS    Y2, Y1, Y2
+	VMULPS    Y4, Y3, Y4
+	VMULPS    Y6, Y5, Y6
+	VMULPS    Y8, Y7, Y9
+	VCMPPS    $0x03, Y2, Y2, Y8
+	VPOR      Y0, Y1, Y1
+	VCMPPS    $0x03, Y4, Y4, Y10
+	VPOR      Y0, Y3, Y3
+	VCMPPS    $0x03, Y6, Y6, Y11
+	VPOR      Y0, Y5, Y5
+	VCMPPS    $0x03, Y9, Y9, Y12
+	VPOR      Y0, Y7, Y7
+	VPBLENDVB Y8, Y1, Y2, Y1
+	VPBLENDVB Y10, Y3, Y4, Y2
+	VPBLENDVB Y11, Y5, Y6, Y3
+	VPBLENDVB Y12, Y7, Y9, Y4
+	VMOVUPS   Y1, (DI)
+	VMOVUPS   Y2, 32(DI)
+	VMOVUPS   Y3, 64(DI)
+	VMOVUPS   Y4, 96(DI)
+	VMOVUPS   128(SI), Y1
+	VMOVUPS   128(DX), Y2
+	VMOVUPS   160(SI), Y3
+	VMOVUPS   160(DX), Y4
+	VMOVUPS   192(SI), Y5
+	VMOVUPS   192(DX), Y6
+	VMOVUPS   224(SI), Y7
+	VMOVUPS   224(DX), Y8
+	VMULPS    Y2, Y1, Y2
+	VMULPS    Y4, Y3, Y4
+	VMULPS    Y6, Y5, Y6
+	VMULPS    Y8, Y7, Y9
+	VCMPPS    $0x03, Y2, Y2, Y8
+	VPOR      Y0, Y1, Y1
+	VCMPPS    $0x03, Y4, Y4, Y10
+	VPOR      Y0, Y3, Y3
+	VCMPPS    $0x03, Y6, Y6, Y11
+	VPOR      Y0, Y5, Y5
+	VCMPPS    $0x03, Y9, Y9, Y12
+	VPOR      Y0, Y7, Y7
+	VPBLENDVB Y8, Y1, Y2, Y1
+	VPBLENDVB Y10, Y3, Y4, Y2
+	VPBLENDVB Y11, Y5, Y6, Y3
+	VPBLENDVB Y12, Y7, Y9, Y4
+	VMOVUPS   Y1, 128(DI)
+	VMOVUPS   Y2, 160(DI)
+	VMOVUPS   Y3, 192(DI)
+	VMOVUPS   Y4, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	ADDQ      $0x00000100, DX
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y1
@@ -13763,6 +17031,10 @@ loop:
 	VMOVUPS    Y2, 160(DI)
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -13867,12 +17139,100 @@ TEXT ·divideAlphaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+568(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y2
+	VMOVUPS   (DX), Y3
+	VMOVUPS   32(SI), Y6
+	VMOVUPS   32(DX), Y7
+	VDIVPS    Y3, Y2, Y4
+	VDIVPS    Y7, Y6, Y8
+	VCMPPS    $0x03, Y4, Y4, Y5
+	VPOR      Y1, Y2, Y2
+	VCMPPS    $0x03, Y8, Y8, Y9
+	VPOR      Y1, Y6, Y6
+	VCMPPS    $0x00, Y0, Y3, Y3
+	VPBLENDVB Y5, Y2, Y4, Y2
+	VCMPPS    $0x00, Y0, Y7, Y4
+	VPBLENDVB Y9, Y6, Y8, Y5
+	VPANDN    Y2, Y3, Y2
+	VPANDN    Y5, Y4, Y3
+	VMOVUPS   Y2, (DI)
+	VMOVUPS   Y3, 32(DI)
+	VMOVUPS   64(SI), Y2
+	VMOVUPS   64(DX), Y3
+	VMOVUPS   96(SI), Y6
+	VMOVUPS   96(DX), Y7
+	VDIVPS    Y3, Y2, Y4
+	VDIVPS    Y7, Y6, Y8
+	VCMPPS    $0x03, Y4, Y4, Y5
+	VPOR      Y1, Y2, Y2
+	VCMPPS    $0x03, Y8, Y8, Y9
+	VPOR      Y1, Y6, Y6
+	VCMPPS    $0x00, Y0, Y3, Y3
+	VPBLENDVB Y5, Y2, Y4, Y2
+	VCMPPS    $0x00, Y0, Y7, Y4
+	VPBLENDVB Y9, Y6, Y8, Y5
+	VPANDN    Y2, Y3, Y2
+	VPANDN    Y5, Y4, Y3
+	VMOVUPS   Y2, 64(DI)
+	VMOVUPS   Y3, 96(DI)
+	VMOVUPS   128(SI), Y2
+	VMOVUPS   128(DX), Y3
+	VMOVUPS   160(SI), Y6
+	VMOVUPS   160(DX), Y7
+	VDIVPS    Y3, Y2, Y4
+	VDIVPS    Y7, Y6, Y8
+	VCMPPS    $0x03, Y4, Y4, Y5
+	VPOR      Y1, Y2, Y2
+	VCMPPS    $0x03, Y8, Y8, Y9
+	VPOR      Y1, Y6, Y6
+	VCMPPS    $0x00, Y0, Y3, Y3
+	VPBLENDVB Y5, Y2, Y4, Y2
+	VCMPPS    $0x00, Y0, Y7, Y4
+	VPBLENDVB Y9, Y6, Y8, Y5
+	VPANDN    Y2, Y3, Y2
+	VPANDN    Y5, Y4, Y3
+	VMOVUPS   Y2, 128(DI)
+	VMOVUPS   Y3, 160(DI)
+	VMOVUPS   192(SI), Y2
+	VMOVUPS   192(DX), Y3
+	VMOVUPS   224(SI), Y6
+	VMOVUPS   224(DX), Y7
+	VDIVPS    Y3, Y2, Y4
+	VDIVPS    Y7, Y6, Y8
+	VCMPPS    $0x03, Y4, Y4, Y5
+	VPOR      Y1, Y2, Y2
+	VCMPPS    $0x03, Y8, Y8, Y9
+	VPOR      Y1, Y6, Y6
+	VCMPPS    $0x00, Y0, Y3, Y3
+	VPBLENDVB Y5, Y2, Y4, Y2
+	VCMPPS    $0x00, Y0, Y7, Y4
+	VPBLENDVB Y9, Y6, Y8, Y5
+	VPANDN    Y2, Y3, Y2
+	VPANDN    Y5, Y4, Y3
+	VMOVUPS   Y2, 192(DI)
+	VMOVUPS   Y3, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	ADDQ      $0x00000100, DX
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y2
@@ -13947,6 +17307,10 @@ loop:
 	VPANDN     Y5, Y4, Y3
 	VMOVUPS    Y2, 192(DI)
 	VMOVUPS    Y3, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -14066,7 +17430,8 @@ TEXT ·lumaOfBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+736(SB), Y0
 	VPBROADCASTQ   literals<>+872(SB), Y1
 	VPBROADCASTQ   literals<>+880(SB), Y2
@@ -14115,6 +17480,7 @@ loop:
 	VPACKUSWB  Y7, Y6, Y6
 	VPERMD     Y6, Y5, Y6
 	VMOVUPS    Y6, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000020, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -14185,7 +17551,8 @@ TEXT ·multiplyAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+648(SB), Y0
 	VPBROADCASTQ   literals<>+824(SB), Y1
 	VPBROADCASTQ   Params_Factor+0(BX), Y2
@@ -14231,6 +17598,7 @@ loop:
 	VPOR       Y11, Y10, Y9
 	VMOVUPS    Y8, (DI)
 	VMOVUPS    Y9, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -14294,7 +17662,8 @@ TEXT ·divideAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+504(SB), Y0
 	VPBROADCASTQ   literals<>+496(SB), Y1
 	VPBROADCASTQ   literals<>+808(SB), Y2
@@ -14368,6 +17737,7 @@ loop:
 	VPSHUFB        Y9, Y8, Y7
 	VMOVUPS        Y6, (DI)
 	VMOVUPS        Y7, 32(DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -14462,7 +17832,8 @@ TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
 	VPBROADCASTQ   literals<>+896(SB), Y2
@@ -14529,6 +17900,8 @@ loop:
 	VMOVUPS        Y10, 32(DI)
 	VMOVUPS        Y11, 64(DI)
 	VMOVUPS        Y8, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -14620,7 +17993,8 @@ TEXT ·decodeSemiPlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VPBROADCASTQ   literals<>+896(SB), Y1
 	VPBROADCASTQ   Params_Weight+0(BX), Y2
@@ -14724,7 +18098,11 @@ loop:
 	VPUNPCKHWD     Y8, Y9, Y8
 	VMOVUPS        Y10, 64(SI)
 	VMOVUPS        Y8, 96(SI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
+	PREFETCHT0     (SI)(R13*1)
+	PREFETCHT0     64(SI)(R13*1)
 	ADDQ           $0x00000080, SI
 	PREFETCHT0     (DX)(R12*1)
 	ADDQ           $0x00000020, DX
@@ -14857,7 +18235,8 @@ TEXT ·decodePlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
 	VPBROADCASTQ   literals<>+896(SB), Y2
@@ -14925,6 +18304,8 @@ loop:
 	VMOVUPS      Y11, 32(DI)
 	VMOVUPS      Y12, 64(DI)
 	VMOVUPS      Y9, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -15017,7 +18398,8 @@ TEXT ·decodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+120(AX), R10
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
 	VPBROADCASTQ   literals<>+896(SB), Y2
@@ -15122,7 +18504,11 @@ loop:
 	VPUNPCKHWD   Y9, Y8, Y8
 	VMOVUPS      Y10, 64(SI)
 	VMOVUPS      Y8, 96(SI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R13*1)
+	PREFETCHT0   64(SI)(R13*1)
 	ADDQ         $0x00000080, SI
 	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000020, DX
@@ -15254,7 +18640,8 @@ TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VPBROADCASTQ   literals<>+896(SB), Y1
 	VPBROADCASTQ   Params_Offset+0(BX), Y2
@@ -15325,6 +18712,8 @@ loop:
 	VMOVUPS        Y10, 32(DI)
 	VMOVUPS        Y11, 64(DI)
 	VMOVUPS        Y8, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -15415,7 +18804,8 @@ TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
 	VPBROADCASTQ   literals<>+888(SB), Y2
@@ -15494,6 +18884,8 @@ loop:
 	VPUNPCKHWD   Y8, Y7, Y7
 	VMOVUPS      Y9, 64(DI)
 	VMOVUPS      Y7, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -15600,7 +18992,8 @@ TEXT ·decodeWordsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   Params_Mask+0(BX), Y0
 	VBROADCASTI128 Params_Table+32(BX), Y1
 	VBROADCASTI128 literals<>+304(SB), Y2
@@ -15678,6 +19071,8 @@ loop:
 	VMOVUPS      Y11, 32(DI)
 	VMOVUPS      Y12, 64(DI)
 	VMOVUPS      Y9, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -15776,7 +19171,8 @@ TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+24(AX), SI
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
@@ -15846,6 +19242,7 @@ loop:
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVUPS        Y9, (DI)
 	VMOVUPS        Y8, 32(DI)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -15936,7 +19333,8 @@ TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+48(AX), DX
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
@@ -16002,7 +19400,9 @@ loop:
 	VPERMD       Y8, Y3, Y8
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      Y8, (SI)
+	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000020, DI
+	PREFETCHT0   (SI)(R13*1)
 	ADDQ         $0x00000020, SI
 	PREFETCHT0   (DX)(R12*1)
 	PREFETCHT0   64(DX)(R12*1)
@@ -16092,7 +19492,8 @@ TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
@@ -16198,8 +19599,11 @@ loop:
 	VMOVUPS        literals<>+128(SB), Y7
 	VPERMD         Y6, Y7, Y6
 	VMOVUPS        Y6, (DX)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R13*1)
 	ADDQ           $0x00000020, SI
+	PREFETCHT0     (DX)(R13*1)
 	ADDQ           $0x00000020, DX
 	PREFETCHT0     (R8)(R12*1)
 	PREFETCHT0     64(R8)(R12*1)
@@ -16339,7 +19743,8 @@ TEXT ·encodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+120(AX), R10
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
@@ -16554,9 +19959,13 @@ loop:
 	VPUNPCKHQDQ    Y6, Y5, Y5
 	VPERMQ         $0xd8, Y5, Y5
 	VMOVUPS        Y5, (R8)
+	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
+	PREFETCHT0     (SI)(R13*1)
 	ADDQ           $0x00000040, SI
+	PREFETCHT0     (DX)(R13*1)
 	ADDQ           $0x00000020, DX
+	PREFETCHT0     (R8)(R13*1)
 	ADDQ           $0x00000020, R8
 	PREFETCHT0     (R9)(R12*1)
 	PREFETCHT0     64(R9)(R12*1)
@@ -16815,12 +20224,79 @@ TEXT ·clampColoursAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+120(AX), R10
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+664(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS (R8), Y2
+	VMOVUPS (R9), Y3
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 32(R9), Y6
+	VMOVUPS 32(R10), Y7
+	VMOVUPS 64(R8), Y8
+	VMOVUPS 64(R9), Y9
+	VMOVUPS 64(R10), Y10
+	VMOVUPS 96(R8), Y11
+	VMOVUPS 96(R9), Y12
+	VMOVUPS 96(R10), Y13
+	VMAXPS  Y0, Y2, Y2
+	VMAXPS  Y0, Y3, Y3
+	VMAXPS  Y0, Y4, Y4
+	VMAXPS  Y0, Y5, Y5
+	VMAXPS  Y0, Y6, Y6
+	VMAXPS  Y0, Y7, Y7
+	VMAXPS  Y0, Y8, Y8
+	VMAXPS  Y0, Y9, Y9
+	VMAXPS  Y0, Y10, Y10
+	VMAXPS  Y0, Y11, Y11
+	VMAXPS  Y0, Y12, Y12
+	VMAXPS  Y0, Y13, Y13
+	VMINPS  Y1, Y2, Y2
+	VMINPS  Y1, Y3, Y3
+	VMINPS  Y1, Y4, Y4
+	VMINPS  Y1, Y5, Y5
+	VMINPS  Y1, Y6, Y6
+	VMINPS  Y1, Y7, Y7
+	VMINPS  Y1, Y8, Y8
+	VMINPS  Y1, Y9, Y9
+	VMINPS  Y1, Y10, Y10
+	VMINPS  Y1, Y11, Y11
+	VMINPS  Y1, Y12, Y12
+	VMINPS  Y1, Y13, Y13
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, (SI)
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DI)
+	VMOVUPS Y6, 32(SI)
+	VMOVUPS Y7, 32(DX)
+	VMOVUPS Y8, 64(DI)
+	VMOVUPS Y9, 64(SI)
+	VMOVUPS Y10, 64(DX)
+	VMOVUPS Y11, 96(DI)
+	VMOVUPS Y12, 96(SI)
+	VMOVUPS Y13, 96(DX)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, R8
+	ADDQ    $0x00000080, R9
+	ADDQ    $0x00000080, R10
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (R8), Y2
@@ -16871,8 +20347,14 @@ loop:
 	VMOVUPS    Y11, 96(DI)
 	VMOVUPS    Y12, 96(SI)
 	VMOVUPS    Y13, 96(DX)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R13*1)
+	PREFETCHT0 64(SI)(R13*1)
 	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R13*1)
+	PREFETCHT0 64(DX)(R13*1)
 	ADDQ       $0x00000080, DX
 	PREFETCHT0 (R8)(R12*1)
 	PREFETCHT0 64(R8)(R12*1)
@@ -16970,7 +20452,8 @@ TEXT ·mixColoursAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
 	VPBROADCASTQ literals<>+664(SB), Y1
 	VPBROADCASTQ Params_Offset+0(BX), Y2
@@ -16979,7 +20462,71 @@ TEXT ·mixColoursAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Weight+16(BX), Y5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI), Y7
+	VMULPS  Y3, Y6, Y6
+	VMOVUPS (DX), Y8
+	VMULPS  Y3, Y7, Y7
+	VMOVUPS 32(DX), Y9
+	VADDPS  Y6, Y2, Y6
+	VMULPS  Y4, Y8, Y8
+	VMOVUPS (R8), Y10
+	VADDPS  Y7, Y2, Y7
+	VMULPS  Y4, Y9, Y9
+	VMOVUPS 32(R8), Y11
+	VADDPS  Y8, Y6, Y6
+	VMULPS  Y5, Y10, Y8
+	VADDPS  Y9, Y7, Y7
+	VMULPS  Y5, Y11, Y9
+	VADDPS  Y8, Y6, Y6
+	VADDPS  Y9, Y7, Y7
+	VMAXPS  Y0, Y6, Y6
+	VMAXPS  Y0, Y7, Y7
+	VMINPS  Y1, Y6, Y6
+	VMINPS  Y1, Y7, Y7
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	VMOVUPS 64(SI), Y6
+	VMOVUPS 96(SI), Y7
+	VMULPS  Y3, Y6, Y6
+	VMOVUPS 64(DX), Y8
+	VMULPS  Y3, Y7, Y7
+	VMOVUPS 96(DX), Y9
+	VADDPS  Y6, Y2, Y6
+	VMULPS  Y4, Y8, Y8
+	VMOVUPS 64(R8), Y10
+	VADDPS  Y7, Y2, Y7
+	VMULPS  Y4, Y9, Y9
+	VMOVUPS 96(R8), Y11
+	VADDPS  Y8, Y6, Y6
+	VMULPS  Y5, Y10, Y8
+	VADDPS  Y9, Y7, Y7
+	VMULPS  Y5, Y11, Y9
+	VADDPS  Y8, Y6, Y6
+	VADDPS  Y9, Y7, Y7
+	VMAXPS  Y0, Y6, Y6
+	VMAXPS  Y0, Y7, Y7
+	VMINPS  Y1, Y6, Y6
+	VMINPS  Y1, Y7, Y7
+	VMOVUPS Y6, 64(DI)
+	VMOVUPS Y7, 96(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, R8
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y6
@@ -17030,6 +20577,8 @@ loop:
 	VMINPS     Y1, Y7, Y7
 	VMOVUPS    Y6, 64(DI)
 	VMOVUPS    Y7, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -17124,9 +20673,33 @@ TEXT ·meanOfTwoAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+48(AX), DX
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS (SI), Y0
+	VMOVUPS (DX), Y1
+	VPAVGB  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	VMOVUPS 32(SI), Y0
+	VMOVUPS 32(DX), Y1
+	VPAVGB  Y1, Y0, Y0
+	VMOVUPS Y0, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	ADDQ    $0x00000040, DX
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -17138,6 +20711,7 @@ loop:
 	VMOVUPS    32(DX), Y1
 	VPAVGB     Y1, Y0, Y0
 	VMOVUPS    Y0, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -17182,7 +20756,8 @@ TEXT ·meanOfFourAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Shift+0(BX), Y0
 	VPBROADCASTQ Params_Offset+0(BX), Y1
 	VPBROADCASTQ Params_Scale+0(BX), Y2
@@ -17235,6 +20810,7 @@ loop:
 	VPSLLW     X4, Y6, Y6
 	VMOVUPS    Y5, (DI)
 	VMOVUPS    Y6, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -17318,7 +20894,8 @@ TEXT ·normalizeThreeBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   Params_Residue+0(BX), Y0
 	VPBROADCASTQ   Params_Scale+0(BX), Y1
 	VBROADCASTI128 Params_Table+0(BX), Y2
@@ -17430,8 +21007,14 @@ loop:
 	VPBROADCASTQ Params_Weight+40(BX), Y11
 	VDIVPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 96(DX)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R13*1)
+	PREFETCHT0   64(SI)(R13*1)
 	ADDQ         $0x00000080, SI
+	PREFETCHT0   (DX)(R13*1)
+	PREFETCHT0   64(DX)(R13*1)
 	ADDQ         $0x00000080, DX
 	PREFETCHT0   (R8)(R12*1)
 	PREFETCHT0   64(R8)(R12*1)
@@ -17565,7 +21148,8 @@ TEXT ·normalizeFourBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+72(AX), R8
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   Params_Residue+0(BX), Y0
 	VPBROADCASTQ   Params_Scale+0(BX), Y1
 	VBROADCASTI128 Params_Table+0(BX), Y2
@@ -17627,8 +21211,11 @@ loop:
 	VMOVUPS      Y10, 32(DI)
 	VMOVUPS      Y11, 32(SI)
 	VMOVUPS      Y12, 32(DX)
+	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R13*1)
 	ADDQ         $0x00000040, SI
+	PREFETCHT0   (DX)(R13*1)
 	ADDQ         $0x00000040, DX
 	PREFETCHT0   (R8)(R12*1)
 	ADDQ         $0x00000040, R8
@@ -17708,7 +21295,8 @@ TEXT ·normalizeFloatsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+568(SB), Y0
 	VPBROADCASTQ Params_Limit+0(BX), Y1
 	VPBROADCASTQ Params_Scale+0(BX), Y2
@@ -17716,7 +21304,53 @@ TEXT ·normalizeFloatsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Weight+8(BX), Y4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Y5
+	VMOVUPS   32(SI), Y6
+	VMOVUPS   64(SI), Y7
+	VMOVUPS   96(SI), Y8
+	VMULPS    Y2, Y5, Y5
+	VMULPS    Y2, Y6, Y6
+	VMULPS    Y2, Y7, Y7
+	VMULPS    Y2, Y8, Y8
+	VDIVPS    Y1, Y5, Y5
+	VDIVPS    Y1, Y6, Y6
+	VDIVPS    Y1, Y7, Y7
+	VDIVPS    Y1, Y8, Y8
+	VSUBPS    Y3, Y5, Y5
+	VSUBPS    Y3, Y6, Y6
+	VSUBPS    Y3, Y7, Y7
+	VSUBPS    Y3, Y8, Y8
+	VDIVPS    Y4, Y5, Y5
+	VDIVPS    Y4, Y6, Y6
+	VDIVPS    Y4, Y7, Y7
+	VDIVPS    Y4, Y8, Y11
+	VCMPPS    $0x03, Y5, Y5, Y8
+	VCMPPS    $0x03, Y6, Y6, Y9
+	VCMPPS    $0x03, Y7, Y7, Y10
+	VCMPPS    $0x03, Y11, Y11, Y12
+	VPBLENDVB Y8, Y0, Y5, Y5
+	VPBLENDVB Y9, Y0, Y6, Y6
+	VPBLENDVB Y10, Y0, Y7, Y7
+	VPBLENDVB Y12, Y0, Y11, Y8
+	VMOVUPS   Y5, (DI)
+	VMOVUPS   Y6, 32(DI)
+	VMOVUPS   Y7, 64(DI)
+	VMOVUPS   Y8, 96(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Y5
@@ -17751,6 +21385,8 @@ loop:
 	VMOVUPS    Y6, 32(DI)
 	VMOVUPS    Y7, 64(DI)
 	VMOVUPS    Y8, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -17818,13 +21454,74 @@ TEXT ·blendByteRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Keep+0(BX), Y0
 	VPBROADCASTQ Params_Weight+0(BX), Y1
 	VPBROADCASTQ Params_Weight+8(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD (DX), Y3
+	VPMOVZXBD (R8), Y4
+	VPMOVZXBD 8(DX), Y5
+	VPMOVZXBD 8(R8), Y6
+	VPMOVZXBD 16(DX), Y7
+	VPMOVZXBD 16(R8), Y8
+	VPMOVZXBD 24(DX), Y9
+	VPMOVZXBD 24(R8), Y10
+	VCVTDQ2PS Y3, Y3
+	VCVTDQ2PS Y4, Y4
+	VCVTDQ2PS Y5, Y5
+	VCVTDQ2PS Y6, Y6
+	VCVTDQ2PS Y7, Y7
+	VCVTDQ2PS Y8, Y8
+	VCVTDQ2PS Y9, Y9
+	VCVTDQ2PS Y10, Y10
+	VMULPS    Y1, Y3, Y3
+	VMULPS    Y2, Y4, Y4
+	VMOVUPS   (SI), Y11
+	VMULPS    Y1, Y5, Y5
+	VMULPS    Y2, Y6, Y6
+	VMOVUPS   32(SI), Y12
+	VMULPS    Y1, Y7, Y7
+	VMULPS    Y2, Y8, Y8
+	VMOVUPS   64(SI), Y13
+	VMULPS    Y1, Y9, Y9
+	VMULPS    Y2, Y10, Y10
+	VMOVUPS   96(SI), Y14
+	VADDPS    Y4, Y3, Y3
+	VPAND     Y0, Y11, Y4
+	VADDPS    Y6, Y5, Y5
+	VPAND     Y0, Y12, Y6
+	VADDPS    Y8, Y7, Y7
+	VPAND     Y0, Y13, Y8
+	VADDPS    Y10, Y9, Y9
+	VPAND     Y0, Y14, Y10
+	VADDPS    Y4, Y3, Y3
+	VADDPS    Y6, Y5, Y4
+	VADDPS    Y8, Y7, Y5
+	VADDPS    Y10, Y9, Y6
+	VMOVUPS   Y3, (DI)
+	VMOVUPS   Y4, 32(DI)
+	VMOVUPS   Y5, 64(DI)
+	VMOVUPS   Y6, 96(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000020, DX
+	ADDQ      $0x00000020, R8
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD  (DX), Y3
@@ -17871,6 +21568,8 @@ loop:
 	VMOVUPS    Y4, 32(DI)
 	VMOVUPS    Y5, 64(DI)
 	VMOVUPS    Y6, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -17958,13 +21657,102 @@ TEXT ·blendFloatRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Keep+0(BX), Y0
 	VPBROADCASTQ Params_Weight+0(BX), Y1
 	VPBROADCASTQ Params_Weight+8(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS (DX), Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(DX), Y5
+	VMOVUPS 32(R8), Y6
+	VMOVUPS 64(DX), Y7
+	VMOVUPS 64(R8), Y8
+	VMOVUPS 96(DX), Y9
+	VMOVUPS 96(R8), Y10
+	VMULPS  Y1, Y3, Y3
+	VMULPS  Y2, Y4, Y4
+	VMOVUPS (SI), Y11
+	VMULPS  Y1, Y5, Y5
+	VMULPS  Y2, Y6, Y6
+	VMOVUPS 32(SI), Y12
+	VMULPS  Y1, Y7, Y7
+	VMULPS  Y2, Y8, Y8
+	VMOVUPS 64(SI), Y13
+	VMULPS  Y1, Y9, Y9
+	VMULPS  Y2, Y10, Y10
+	VMOVUPS 96(SI), Y14
+	VADDPS  Y4, Y3, Y3
+	VPAND   Y0, Y11, Y4
+	VADDPS  Y6, Y5, Y5
+	VPAND   Y0, Y12, Y6
+	VADDPS  Y8, Y7, Y7
+	VPAND   Y0, Y13, Y8
+	VADDPS  Y10, Y9, Y9
+	VPAND   Y0, Y14, Y10
+	VADDPS  Y4, Y3, Y3
+	VADDPS  Y6, Y5, Y4
+	VADDPS  Y8, Y7, Y5
+	VADDPS  Y10, Y9, Y6
+	VMOVUPS Y3, (DI)
+	VMOVUPS Y4, 32(DI)
+	VMOVUPS Y5, 64(DI)
+	VMOVUPS Y6, 96(DI)
+	VMOVUPS 128(DX), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 160(R8), Y6
+	VMOVUPS 192(DX), Y7
+	VMOVUPS 192(R8), Y8
+	VMOVUPS 224(DX), Y9
+	VMOVUPS 224(R8), Y10
+	VMULPS  Y1, Y3, Y3
+	VMULPS  Y2, Y4, Y4
+	VMOVUPS 128(SI), Y11
+	VMULPS  Y1, Y5, Y5
+	VMULPS  Y2, Y6, Y6
+	VMOVUPS 160(SI), Y12
+	VMULPS  Y1, Y7, Y7
+	VMULPS  Y2, Y8, Y8
+	VMOVUPS 192(SI), Y13
+	VMULPS  Y1, Y9, Y9
+	VMULPS  Y2, Y10, Y10
+	VMOVUPS 224(SI), Y14
+	VADDPS  Y4, Y3, Y3
+	VPAND   Y0, Y11, Y4
+	VADDPS  Y6, Y5, Y5
+	VPAND   Y0, Y12, Y6
+	VADDPS  Y8, Y7, Y7
+	VPAND   Y0, Y13, Y8
+	VADDPS  Y10, Y9, Y9
+	VPAND   Y0, Y14, Y10
+	VADDPS  Y4, Y3, Y3
+	VADDPS  Y6, Y5, Y4
+	VADDPS  Y8, Y7, Y5
+	VADDPS  Y10, Y9, Y6
+	VMOVUPS Y3, 128(DI)
+	VMOVUPS Y4, 160(DI)
+	VMOVUPS Y5, 192(DI)
+	VMOVUPS Y6, 224(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, SI
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, R8
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (DX), Y3
@@ -18039,6 +21827,10 @@ loop:
 	VMOVUPS    Y4, 160(DI)
 	VMOVUPS    Y5, 192(DI)
 	VMOVUPS    Y6, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -18171,7 +21963,8 @@ TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_operand+96(AX), R9
 	MOVQ           call_operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_ahead+0(AX), R12
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   Params_Keep+0(BX), Y0
 	VBROADCASTI128 literals<>+960(SB), Y1
 	VBROADCASTI128 literals<>+976(SB), Y2
@@ -18254,6 +22047,8 @@ loop:
 	VADDPS         Y8, Y5, Y5
 	VMOVUPS        Y6, 64(DI)
 	VMOVUPS        Y5, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)

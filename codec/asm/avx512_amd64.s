@@ -14,14 +14,32 @@ TEXT ·copyBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS (SI), Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z0
 	VMOVUPS    Z0, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -55,13 +73,75 @@ TEXT ·expandNibblesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+64(SB), Z0
 	VBROADCASTI32X4 Params_Table+0(BX), Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
-	JMP             loop_fits
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
+	JMP             near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VPERMD     Z3, Z2, Z3
+	VPERMD     Z4, Z2, Z5
+	VPSRLW     $0x04, Z3, Z4
+	VPSRLW     $0x04, Z5, Z6
+	VPANDD     Z0, Z3, Z3
+	VPANDD     Z0, Z4, Z4
+	VPANDD     Z0, Z5, Z5
+	VPANDD     Z0, Z6, Z6
+	VPSHUFB    Z3, Z1, Z3
+	VPSHUFB    Z4, Z1, Z4
+	VPSHUFB    Z5, Z1, Z5
+	VPSHUFB    Z6, Z1, Z7
+	VPUNPCKLBW Z4, Z3, Z6
+	VPUNPCKHBW Z4, Z3, Z3
+	VPUNPCKLBW Z7, Z5, Z4
+	VPUNPCKHBW Z7, Z5, Z5
+	VMOVUPS    Z6, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, SI
+
+near_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS    (SI), Z3
+	VPERMD     Z3, Z2, Z3
+	VPSRLW     $0x04, Z3, Z4
+	VPANDD     Z0, Z3, Z3
+	VPANDD     Z0, Z4, Z4
+	VPSHUFB    Z3, Z1, Z3
+	VPSHUFB    Z4, Z1, Z4
+	VPUNPCKLBW Z4, Z3, Z5
+	VPUNPCKHBW Z4, Z3, Z3
+	VMOVUPS    Z5, (DI)
+	VMOVUPS    Z3, 64(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000040, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -87,6 +167,10 @@ loop_woven:
 	VMOVUPS    Z3, 64(DI)
 	VMOVUPS    Z4, 128(DI)
 	VMOVUPS    Z5, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -111,6 +195,8 @@ loop:
 	VPUNPCKHBW Z4, Z3, Z3
 	VMOVUPS    Z5, (DI)
 	VMOVUPS    Z3, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -193,7 +279,8 @@ TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+72(SB), Z0
 	VPBROADCASTQ literals<>+80(SB), Z1
 	VPBROADCASTQ literals<>+88(SB), Z2
@@ -222,6 +309,7 @@ loop:
 	VPACKUSWB  Z5, Z4, Z4
 	VPERMD     Z4, Z3, Z4
 	VMOVUPS    Z4, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -274,12 +362,89 @@ TEXT ·shuffle4to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
-	JMP             loop_fits
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
+	JMP             near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS (SI), Z2
+	VMOVUPS 64(SI), Z3
+	VMOVUPS 128(SI), Z4
+	VMOVUPS 192(SI), Z5
+	VMOVUPS 256(SI), Z6
+	VMOVUPS 320(SI), Z7
+	VMOVUPS 384(SI), Z8
+	VMOVUPS 448(SI), Z9
+	VPSHUFB Z0, Z2, Z2
+	VPSHUFB Z0, Z3, Z3
+	VPSHUFB Z0, Z4, Z4
+	VPSHUFB Z0, Z5, Z5
+	VPSHUFB Z0, Z6, Z6
+	VPSHUFB Z0, Z7, Z7
+	VPSHUFB Z0, Z8, Z8
+	VPSHUFB Z0, Z9, Z9
+	VPORD   Z1, Z2, Z2
+	VPORD   Z1, Z3, Z3
+	VPORD   Z1, Z4, Z4
+	VPORD   Z1, Z5, Z5
+	VPORD   Z1, Z6, Z6
+	VPORD   Z1, Z7, Z7
+	VPORD   Z1, Z8, Z8
+	VPORD   Z1, Z9, Z9
+	VMOVUPS Z2, (DI)
+	VMOVUPS Z3, 64(DI)
+	VMOVUPS Z4, 128(DI)
+	VMOVUPS Z5, 192(DI)
+	VMOVUPS Z6, 256(DI)
+	VMOVUPS Z7, 320(DI)
+	VMOVUPS Z8, 384(DI)
+	VMOVUPS Z9, 448(DI)
+	ADDQ    $0x00000200, DI
+	ADDQ    $0x00000200, SI
+
+near_fits:
+	LEAQ 512(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS (SI), Z2
+	VMOVUPS 64(SI), Z3
+	VMOVUPS 128(SI), Z4
+	VMOVUPS 192(SI), Z5
+	VPSHUFB Z0, Z2, Z2
+	VPSHUFB Z0, Z3, Z3
+	VPSHUFB Z0, Z4, Z4
+	VPSHUFB Z0, Z5, Z5
+	VPORD   Z1, Z2, Z2
+	VPORD   Z1, Z3, Z3
+	VPORD   Z1, Z4, Z4
+	VPORD   Z1, Z5, Z5
+	VMOVUPS Z2, (DI)
+	VMOVUPS Z3, 64(DI)
+	VMOVUPS Z4, 128(DI)
+	VMOVUPS Z5, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -315,6 +480,14 @@ loop_woven:
 	VMOVUPS    Z7, 320(DI)
 	VMOVUPS    Z8, 384(DI)
 	VMOVUPS    Z9, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -350,6 +523,10 @@ loop:
 	VMOVUPS    Z3, 64(DI)
 	VMOVUPS    Z4, 128(DI)
 	VMOVUPS    Z5, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -459,7 +636,8 @@ TEXT ·shuffle1to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+64(BX), Z0
 	VMOVUPS         literals<>+192(SB), Z1
 	VBROADCASTI32X4 Params_Table+0(BX), Z2
@@ -468,7 +646,77 @@ TEXT ·shuffle1to4AVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 Params_Table+48(BX), Z5
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
-	JMP             loop_fits
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
+	JMP             near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS (SI), Z6
+	VMOVUPS 64(SI), Z7
+	VPERMD  Z6, Z1, Z6
+	VPERMD  Z7, Z1, Z10
+	VPSHUFB Z2, Z6, Z7
+	VPSHUFB Z3, Z6, Z8
+	VPSHUFB Z4, Z6, Z9
+	VPSHUFB Z5, Z6, Z6
+	VPSHUFB Z2, Z10, Z11
+	VPSHUFB Z3, Z10, Z12
+	VPSHUFB Z4, Z10, Z13
+	VPSHUFB Z5, Z10, Z10
+	VPORD   Z0, Z7, Z7
+	VPORD   Z0, Z8, Z8
+	VPORD   Z0, Z9, Z9
+	VPORD   Z0, Z6, Z6
+	VPORD   Z0, Z11, Z11
+	VPORD   Z0, Z12, Z12
+	VPORD   Z0, Z13, Z13
+	VPORD   Z0, Z10, Z10
+	VMOVUPS Z7, (DI)
+	VMOVUPS Z8, 64(DI)
+	VMOVUPS Z9, 128(DI)
+	VMOVUPS Z6, 192(DI)
+	VMOVUPS Z11, 256(DI)
+	VMOVUPS Z12, 320(DI)
+	VMOVUPS Z13, 384(DI)
+	VMOVUPS Z10, 448(DI)
+	ADDQ    $0x00000200, DI
+	ADDQ    $0x00000080, SI
+
+near_fits:
+	LEAQ 512(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS (SI), Z6
+	VPERMD  Z6, Z1, Z6
+	VPSHUFB Z2, Z6, Z7
+	VPSHUFB Z3, Z6, Z8
+	VPSHUFB Z4, Z6, Z9
+	VPSHUFB Z5, Z6, Z6
+	VPORD   Z0, Z7, Z7
+	VPORD   Z0, Z8, Z8
+	VPORD   Z0, Z9, Z9
+	VPORD   Z0, Z6, Z6
+	VMOVUPS Z7, (DI)
+	VMOVUPS Z8, 64(DI)
+	VMOVUPS Z9, 128(DI)
+	VMOVUPS Z6, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000040, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -500,6 +748,14 @@ loop_woven:
 	VMOVUPS    Z12, 320(DI)
 	VMOVUPS    Z13, 384(DI)
 	VMOVUPS    Z10, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -527,6 +783,10 @@ loop:
 	VMOVUPS    Z8, 64(DI)
 	VMOVUPS    Z9, 128(DI)
 	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -618,7 +878,8 @@ TEXT ·shuffle2to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+64(BX), Z0
 	VMOVUPS         literals<>+0(SB), Z1
 	VBROADCASTI32X4 Params_Table+0(BX), Z2
@@ -644,6 +905,10 @@ loop:
 	VMOVUPS    Z4, 64(DI)
 	VMOVUPS    Z7, 128(DI)
 	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -693,7 +958,8 @@ TEXT ·shuffle3to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
 	VMOVUPS         literals<>+256(SB), Z2
@@ -719,6 +985,10 @@ loop:
 	VMOVUPS    Z5, 64(DI)
 	VMOVUPS    Z6, 128(DI)
 	VMOVUPS    Z7, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -770,7 +1040,8 @@ TEXT ·shuffle4to1AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
 	VMOVUPS         literals<>+192(SB), Z2
@@ -796,6 +1067,7 @@ loop:
 	VPUNPCKLQDQ Z4, Z3, Z3
 	VPERMD      Z3, Z2, Z3
 	VMOVUPS     Z3, (DI)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -850,7 +1122,8 @@ TEXT ·shuffle4to2AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
 	VMOVUPS         literals<>+128(SB), Z2
@@ -877,6 +1150,8 @@ loop:
 	VPERMD      Z4, Z2, Z4
 	VMOVUPS     Z3, (DI)
 	VMOVUPS     Z4, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -932,7 +1207,8 @@ TEXT ·shuffle4to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
 	VMOVUPS         literals<>+384(SB), Z2
@@ -964,6 +1240,9 @@ loop:
 	VMOVUPS    Z9, (DI)
 	VMOVUPS    Z10, 64(DI)
 	VMOVUPS    Z11, 128(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
 	ADDQ       $0x000000c0, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1022,7 +1301,8 @@ TEXT ·shuffle3to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
 	VMOVUPS         literals<>+256(SB), Z2
@@ -1056,6 +1336,9 @@ loop:
 	VMOVUPS    Z11, (DI)
 	VMOVUPS    Z12, 64(DI)
 	VMOVUPS    Z13, 128(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
 	ADDQ       $0x000000c0, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1113,12 +1396,73 @@ TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+128(SB), Z0
 	VBROADCASTI32X4 literals<>+576(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
-	JMP             loop_fits
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
+	JMP             near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     128(DX), Z4
+	VMOVUPS     192(DX), Z5
+	VPSHUFB     Z1, Z2, Z2
+	VPSHUFB     Z1, Z3, Z3
+	VPSHUFB     Z1, Z4, Z4
+	VPSHUFB     Z1, Z5, Z6
+	VPUNPCKLQDQ Z3, Z2, Z5
+	VPUNPCKHQDQ Z3, Z2, Z2
+	VPUNPCKLQDQ Z6, Z4, Z3
+	VPUNPCKHQDQ Z6, Z4, Z4
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z2, (SI)
+	VMOVUPS     Z3, 64(DI)
+	VMOVUPS     Z4, 64(SI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000100, DX
+
+near_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VPSHUFB     Z1, Z2, Z2
+	VPSHUFB     Z1, Z3, Z3
+	VPUNPCKLQDQ Z3, Z2, Z4
+	VPUNPCKHQDQ Z3, Z2, Z2
+	VPERMD      Z4, Z0, Z3
+	VPERMD      Z2, Z0, Z2
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z2, (SI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000080, DX
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -1142,7 +1486,11 @@ loop_woven:
 	VMOVUPS     Z2, (SI)
 	VMOVUPS     Z3, 64(DI)
 	VMOVUPS     Z4, 64(SI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
 	ADDQ        $0x00000080, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -1168,7 +1516,9 @@ loop:
 	VPERMD      Z2, Z0, Z2
 	VMOVUPS     Z3, (DI)
 	VMOVUPS     Z2, (SI)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -1255,12 +1605,73 @@ TEXT ·merge2x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
 	VBROADCASTI32X4 literals<>+592(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
-	JMP             loop_fits
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
+	JMP             near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS     (SI), Z2
+	VMOVUPS     (DX), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     64(DX), Z5
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VPERMD      Z5, Z0, Z6
+	VPUNPCKLQDQ Z3, Z2, Z5
+	VPUNPCKHQDQ Z3, Z2, Z2
+	VPUNPCKLQDQ Z6, Z4, Z3
+	VPUNPCKHQDQ Z6, Z4, Z4
+	VPSHUFB     Z1, Z5, Z5
+	VPSHUFB     Z1, Z2, Z2
+	VPSHUFB     Z1, Z3, Z3
+	VPSHUFB     Z1, Z4, Z4
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z2, 64(DI)
+	VMOVUPS     Z3, 128(DI)
+	VMOVUPS     Z4, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000080, DX
+
+near_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS     (SI), Z2
+	VMOVUPS     (DX), Z3
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z3, Z0, Z3
+	VPUNPCKLQDQ Z3, Z2, Z4
+	VPUNPCKHQDQ Z3, Z2, Z2
+	VPSHUFB     Z1, Z4, Z3
+	VPSHUFB     Z1, Z2, Z2
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z2, 64(DI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -1284,6 +1695,10 @@ loop_woven:
 	VMOVUPS     Z2, 64(DI)
 	VMOVUPS     Z3, 128(DI)
 	VMOVUPS     Z4, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -1310,6 +1725,8 @@ loop:
 	VPSHUFB     Z1, Z2, Z2
 	VMOVUPS     Z3, (DI)
 	VMOVUPS     Z2, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -1397,12 +1814,48 @@ TEXT ·split2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+128(SB), Z0
 	VBROADCASTI32X4 literals<>+608(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
 	PCALIGN         $0x40
+
+near:
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     128(DX), Z4
+	VMOVUPS     192(DX), Z5
+	VPSHUFB     Z1, Z2, Z2
+	VPSHUFB     Z1, Z3, Z3
+	VPSHUFB     Z1, Z4, Z4
+	VPSHUFB     Z1, Z5, Z6
+	VPUNPCKLQDQ Z3, Z2, Z5
+	VPUNPCKHQDQ Z3, Z2, Z2
+	VPUNPCKLQDQ Z6, Z4, Z3
+	VPUNPCKHQDQ Z6, Z4, Z4
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z2, (SI)
+	VMOVUPS     Z3, 64(DI)
+	VMOVUPS     Z4, 64(SI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000100, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (DX), Z2
@@ -1425,7 +1878,11 @@ loop:
 	VMOVUPS     Z2, (SI)
 	VMOVUPS     Z3, 64(DI)
 	VMOVUPS     Z4, 64(SI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
 	ADDQ        $0x00000080, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -1485,12 +1942,48 @@ TEXT ·merge2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
 	VBROADCASTI32X4 literals<>+624(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
 	PCALIGN         $0x40
+
+near:
+	VMOVUPS     (SI), Z2
+	VMOVUPS     (DX), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     64(DX), Z5
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VPERMD      Z5, Z0, Z6
+	VPUNPCKLQDQ Z3, Z2, Z5
+	VPUNPCKHQDQ Z3, Z2, Z2
+	VPUNPCKLQDQ Z6, Z4, Z3
+	VPUNPCKHQDQ Z6, Z4, Z4
+	VPSHUFB     Z1, Z5, Z5
+	VPSHUFB     Z1, Z2, Z2
+	VPSHUFB     Z1, Z3, Z3
+	VPSHUFB     Z1, Z4, Z4
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z2, 64(DI)
+	VMOVUPS     Z3, 128(DI)
+	VMOVUPS     Z4, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000080, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Z2
@@ -1513,6 +2006,10 @@ loop:
 	VMOVUPS     Z2, 64(DI)
 	VMOVUPS     Z3, 128(DI)
 	VMOVUPS     Z4, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -1573,12 +2070,68 @@ TEXT ·split2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+128(SB), Z0
 	VBROADCASTI32X4 literals<>+640(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
 	PCALIGN         $0x40
+
+near:
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     128(DX), Z4
+	VMOVUPS     192(DX), Z5
+	VMOVUPS     256(DX), Z6
+	VMOVUPS     320(DX), Z7
+	VMOVUPS     384(DX), Z8
+	VMOVUPS     448(DX), Z9
+	VPSHUFB     Z1, Z2, Z2
+	VPSHUFB     Z1, Z3, Z3
+	VPSHUFB     Z1, Z4, Z4
+	VPSHUFB     Z1, Z5, Z5
+	VPSHUFB     Z1, Z6, Z6
+	VPSHUFB     Z1, Z7, Z7
+	VPSHUFB     Z1, Z8, Z8
+	VPSHUFB     Z1, Z9, Z10
+	VPUNPCKLQDQ Z3, Z2, Z9
+	VPUNPCKHQDQ Z3, Z2, Z2
+	VPUNPCKLQDQ Z5, Z4, Z3
+	VPUNPCKHQDQ Z5, Z4, Z4
+	VPUNPCKLQDQ Z7, Z6, Z5
+	VPUNPCKHQDQ Z7, Z6, Z6
+	VPUNPCKLQDQ Z10, Z8, Z7
+	VPUNPCKHQDQ Z10, Z8, Z8
+	VPERMD      Z9, Z0, Z9
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z6, Z0, Z6
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z8, Z0, Z8
+	VMOVUPS     Z9, (DI)
+	VMOVUPS     Z2, (SI)
+	VMOVUPS     Z3, 64(DI)
+	VMOVUPS     Z4, 64(SI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 128(SI)
+	VMOVUPS     Z7, 192(DI)
+	VMOVUPS     Z8, 192(SI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000200, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (DX), Z2
@@ -1621,7 +2174,15 @@ loop:
 	VMOVUPS     Z6, 128(SI)
 	VMOVUPS     Z7, 192(DI)
 	VMOVUPS     Z8, 192(SI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
+	PREFETCHT0  128(SI)(R13*1)
+	PREFETCHT0  192(SI)(R13*1)
 	ADDQ        $0x00000100, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -1709,12 +2270,68 @@ TEXT ·merge2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
 	VBROADCASTI32X4 literals<>+640(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
 	PCALIGN         $0x40
+
+near:
+	VMOVUPS     (SI), Z2
+	VMOVUPS     (DX), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     64(DX), Z5
+	VMOVUPS     128(SI), Z6
+	VMOVUPS     128(DX), Z7
+	VMOVUPS     192(SI), Z8
+	VMOVUPS     192(DX), Z9
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z6, Z0, Z6
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z8, Z0, Z8
+	VPERMD      Z9, Z0, Z10
+	VPUNPCKLQDQ Z3, Z2, Z9
+	VPUNPCKHQDQ Z3, Z2, Z2
+	VPUNPCKLQDQ Z5, Z4, Z3
+	VPUNPCKHQDQ Z5, Z4, Z4
+	VPUNPCKLQDQ Z7, Z6, Z5
+	VPUNPCKHQDQ Z7, Z6, Z6
+	VPUNPCKLQDQ Z10, Z8, Z7
+	VPUNPCKHQDQ Z10, Z8, Z8
+	VPSHUFB     Z1, Z9, Z9
+	VPSHUFB     Z1, Z2, Z2
+	VPSHUFB     Z1, Z3, Z3
+	VPSHUFB     Z1, Z4, Z4
+	VPSHUFB     Z1, Z5, Z5
+	VPSHUFB     Z1, Z6, Z6
+	VPSHUFB     Z1, Z7, Z7
+	VPSHUFB     Z1, Z8, Z8
+	VMOVUPS     Z9, (DI)
+	VMOVUPS     Z2, 64(DI)
+	VMOVUPS     Z3, 128(DI)
+	VMOVUPS     Z4, 192(DI)
+	VMOVUPS     Z5, 256(DI)
+	VMOVUPS     Z6, 320(DI)
+	VMOVUPS     Z7, 384(DI)
+	VMOVUPS     Z8, 448(DI)
+	ADDQ        $0x00000200, DI
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Z2
@@ -1757,6 +2374,14 @@ loop:
 	VMOVUPS     Z6, 320(DI)
 	VMOVUPS     Z7, 384(DI)
 	VMOVUPS     Z8, 448(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	PREFETCHT0  256(DI)(R13*1)
+	PREFETCHT0  320(DI)(R13*1)
+	PREFETCHT0  384(DI)(R13*1)
+	PREFETCHT0  448(DI)(R13*1)
 	ADDQ        $0x00000200, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -1846,7 +2471,8 @@ TEXT ·split3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+72(AX), R8
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VMOVUPS         literals<>+256(SB), Z1
 	VMOVUPS         literals<>+320(SB), Z2
@@ -1878,8 +2504,11 @@ loop:
 	VMOVUPS     Z7, (DI)
 	VMOVUPS     Z5, (SI)
 	VMOVUPS     Z8, (DX)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R13*1)
 	ADDQ        $0x00000040, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -1941,7 +2570,8 @@ TEXT ·merge3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+72(AX), R8
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VMOVUPS         literals<>+384(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
@@ -1979,6 +2609,9 @@ loop:
 	VMOVUPS     Z9, (DI)
 	VMOVUPS     Z10, 64(DI)
 	VMOVUPS     Z11, 128(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
 	ADDQ        $0x000000c0, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -2047,7 +2680,8 @@ TEXT ·split3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+72(AX), R8
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VMOVUPS         literals<>+256(SB), Z1
 	VMOVUPS         literals<>+320(SB), Z2
@@ -2101,8 +2735,14 @@ loop:
 	VMOVUPS     Z13, 64(DI)
 	VMOVUPS     Z7, 64(SI)
 	VMOVUPS     Z9, 64(DX)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
 	ADDQ        $0x00000080, SI
+	PREFETCHT0  (DX)(R13*1)
+	PREFETCHT0  64(DX)(R13*1)
 	ADDQ        $0x00000080, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -2192,7 +2832,8 @@ TEXT ·merge3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+72(AX), R8
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VMOVUPS         literals<>+384(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
@@ -2257,6 +2898,12 @@ loop:
 	VMOVUPS     Z16, 192(DI)
 	VMOVUPS     Z17, 256(DI)
 	VMOVUPS     Z18, 320(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	PREFETCHT0  256(DI)(R13*1)
+	PREFETCHT0  320(DI)(R13*1)
 	ADDQ        $0x00000180, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -2358,7 +3005,8 @@ TEXT ·split3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+72(AX), R8
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	VMOVUPS literals<>+192(SB), Z0
 	VMOVUPS literals<>+256(SB), Z1
 	VMOVUPS literals<>+320(SB), Z2
@@ -2439,8 +3087,20 @@ loop:
 	VMOVUPS     Z22, 192(DI)
 	VMOVUPS     Z15, 192(SI)
 	VMOVUPS     Z17, 192(DX)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
+	PREFETCHT0  128(SI)(R13*1)
+	PREFETCHT0  192(SI)(R13*1)
 	ADDQ        $0x00000100, SI
+	PREFETCHT0  (DX)(R13*1)
+	PREFETCHT0  64(DX)(R13*1)
+	PREFETCHT0  128(DX)(R13*1)
+	PREFETCHT0  192(DX)(R13*1)
 	ADDQ        $0x00000100, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -2570,7 +3230,8 @@ TEXT ·merge3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+72(AX), R8
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	VMOVUPS literals<>+192(SB), Z0
 	VMOVUPS literals<>+384(SB), Z1
 	VMOVUPS literals<>+448(SB), Z2
@@ -2626,6 +3287,12 @@ loop:
 	VMOVUPS     Z12, 192(DI)
 	VMOVUPS     Z16, 256(DI)
 	VMOVUPS     Z17, 320(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	PREFETCHT0  256(DI)(R13*1)
+	PREFETCHT0  320(DI)(R13*1)
 	ADDQ        $0x00000180, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -2720,7 +3387,8 @@ TEXT ·split4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+96(AX), R9
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VBROADCASTI32X4 literals<>+720(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
@@ -2752,9 +3420,13 @@ loop:
 	VMOVUPS     Z3, (SI)
 	VMOVUPS     Z5, (DX)
 	VMOVUPS     Z2, (R8)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R13*1)
 	ADDQ        $0x00000040, DX
+	PREFETCHT0  (R8)(R13*1)
 	ADDQ        $0x00000040, R8
 	PREFETCHT0  (R9)(R12*1)
 	PREFETCHT0  64(R9)(R12*1)
@@ -2822,7 +3494,8 @@ TEXT ·merge4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+96(AX), R9
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VBROADCASTI32X4 literals<>+720(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
@@ -2854,6 +3527,10 @@ loop:
 	VMOVUPS     Z3, 64(DI)
 	VMOVUPS     Z5, 128(DI)
 	VMOVUPS     Z2, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -2924,7 +3601,8 @@ TEXT ·split4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+96(AX), R9
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VBROADCASTI32X4 literals<>+624(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
@@ -2980,9 +3658,17 @@ loop:
 	VMOVUPS     Z5, 64(SI)
 	VMOVUPS     Z7, 64(DX)
 	VMOVUPS     Z6, 64(R8)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
 	ADDQ        $0x00000080, SI
+	PREFETCHT0  (DX)(R13*1)
+	PREFETCHT0  64(DX)(R13*1)
 	ADDQ        $0x00000080, DX
+	PREFETCHT0  (R8)(R13*1)
+	PREFETCHT0  64(R8)(R13*1)
 	ADDQ        $0x00000080, R8
 	PREFETCHT0  (R9)(R12*1)
 	PREFETCHT0  64(R9)(R12*1)
@@ -3082,7 +3768,8 @@ TEXT ·merge4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+96(AX), R9
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VBROADCASTI32X4 literals<>+608(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
@@ -3138,6 +3825,14 @@ loop:
 	VMOVUPS     Z5, 320(DI)
 	VMOVUPS     Z7, 384(DI)
 	VMOVUPS     Z6, 448(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	PREFETCHT0  256(DI)(R13*1)
+	PREFETCHT0  320(DI)(R13*1)
+	PREFETCHT0  384(DI)(R13*1)
+	PREFETCHT0  448(DI)(R13*1)
 	ADDQ        $0x00000200, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -3240,13 +3935,17 @@ TEXT ·split4x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+96(AX), R9
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	VMOVUPS literals<>+192(SB), Z0
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
 	PCALIGN $0x40
 
-loop:
+near:
 	VMOVUPS     (R9), Z1
 	VMOVUPS     64(R9), Z2
 	VMOVUPS     128(R9), Z3
@@ -3330,6 +4029,116 @@ loop:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, SI
 	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000400, R9
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (R9), Z1
+	VMOVUPS     64(R9), Z2
+	VMOVUPS     128(R9), Z3
+	VMOVUPS     192(R9), Z4
+	VMOVUPS     256(R9), Z6
+	VMOVUPS     320(R9), Z7
+	VMOVUPS     384(R9), Z8
+	VMOVUPS     448(R9), Z9
+	VMOVUPS     512(R9), Z10
+	VMOVUPS     576(R9), Z11
+	VMOVUPS     640(R9), Z12
+	VMOVUPS     704(R9), Z13
+	VMOVUPS     768(R9), Z14
+	VMOVUPS     832(R9), Z15
+	VMOVUPS     896(R9), Z16
+	VMOVUPS     960(R9), Z17
+	VPUNPCKLDQ  Z2, Z1, Z5
+	VPUNPCKHDQ  Z2, Z1, Z1
+	VPUNPCKLDQ  Z4, Z3, Z2
+	VPUNPCKHDQ  Z4, Z3, Z3
+	VPUNPCKLDQ  Z7, Z6, Z4
+	VPUNPCKHDQ  Z7, Z6, Z6
+	VPUNPCKLDQ  Z9, Z8, Z7
+	VPUNPCKHDQ  Z9, Z8, Z8
+	VPUNPCKLDQ  Z11, Z10, Z9
+	VPUNPCKHDQ  Z11, Z10, Z10
+	VPUNPCKLDQ  Z13, Z12, Z11
+	VPUNPCKHDQ  Z13, Z12, Z12
+	VPUNPCKLDQ  Z15, Z14, Z13
+	VPUNPCKHDQ  Z15, Z14, Z14
+	VPUNPCKLDQ  Z17, Z16, Z15
+	VPUNPCKHDQ  Z17, Z16, Z17
+	VPUNPCKLQDQ Z2, Z5, Z16
+	VPUNPCKHQDQ Z2, Z5, Z2
+	VPUNPCKLQDQ Z3, Z1, Z5
+	VPUNPCKHQDQ Z3, Z1, Z1
+	VPUNPCKLQDQ Z7, Z4, Z3
+	VPUNPCKHQDQ Z7, Z4, Z4
+	VPUNPCKLQDQ Z8, Z6, Z7
+	VPUNPCKHQDQ Z8, Z6, Z6
+	VPUNPCKLQDQ Z11, Z9, Z8
+	VPUNPCKHQDQ Z11, Z9, Z9
+	VPUNPCKLQDQ Z12, Z10, Z11
+	VPUNPCKHQDQ Z12, Z10, Z10
+	VPUNPCKLQDQ Z15, Z13, Z12
+	VPUNPCKHQDQ Z15, Z13, Z13
+	VPUNPCKLQDQ Z17, Z14, Z15
+	VPUNPCKHQDQ Z17, Z14, Z14
+	VPERMD      Z16, Z0, Z16
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z1, Z0, Z1
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z6, Z0, Z6
+	VPERMD      Z8, Z0, Z8
+	VPERMD      Z9, Z0, Z9
+	VPERMD      Z11, Z0, Z11
+	VPERMD      Z10, Z0, Z10
+	VPERMD      Z12, Z0, Z12
+	VPERMD      Z13, Z0, Z13
+	VPERMD      Z15, Z0, Z15
+	VPERMD      Z14, Z0, Z14
+	VMOVUPS     Z16, (DI)
+	VMOVUPS     Z2, (SI)
+	VMOVUPS     Z5, (DX)
+	VMOVUPS     Z1, (R8)
+	VMOVUPS     Z3, 64(DI)
+	VMOVUPS     Z4, 64(SI)
+	VMOVUPS     Z7, 64(DX)
+	VMOVUPS     Z6, 64(R8)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 128(SI)
+	VMOVUPS     Z11, 128(DX)
+	VMOVUPS     Z10, 128(R8)
+	VMOVUPS     Z12, 192(DI)
+	VMOVUPS     Z13, 192(SI)
+	VMOVUPS     Z15, 192(DX)
+	VMOVUPS     Z14, 192(R8)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
+	PREFETCHT0  128(SI)(R13*1)
+	PREFETCHT0  192(SI)(R13*1)
+	ADDQ        $0x00000100, SI
+	PREFETCHT0  (DX)(R13*1)
+	PREFETCHT0  64(DX)(R13*1)
+	PREFETCHT0  128(DX)(R13*1)
+	PREFETCHT0  192(DX)(R13*1)
+	ADDQ        $0x00000100, DX
+	PREFETCHT0  (R8)(R13*1)
+	PREFETCHT0  64(R8)(R13*1)
+	PREFETCHT0  128(R8)(R13*1)
+	PREFETCHT0  192(R8)(R13*1)
 	ADDQ        $0x00000100, R8
 	PREFETCHT0  (R9)(R12*1)
 	PREFETCHT0  64(R9)(R12*1)
@@ -3477,10 +4286,108 @@ TEXT ·merge4x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+96(AX), R9
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	VMOVUPS literals<>+192(SB), Z0
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS     (SI), Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     (R8), Z3
+	VMOVUPS     (R9), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     64(DX), Z6
+	VMOVUPS     64(R8), Z7
+	VMOVUPS     64(R9), Z8
+	VMOVUPS     128(SI), Z9
+	VMOVUPS     128(DX), Z10
+	VMOVUPS     128(R8), Z11
+	VMOVUPS     128(R9), Z12
+	VMOVUPS     192(SI), Z13
+	VMOVUPS     192(DX), Z14
+	VMOVUPS     192(R8), Z15
+	VMOVUPS     192(R9), Z16
+	VPERMD      Z1, Z0, Z1
+	VPERMD      Z2, Z0, Z2
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z6, Z0, Z6
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z8, Z0, Z8
+	VPERMD      Z9, Z0, Z9
+	VPERMD      Z10, Z0, Z10
+	VPERMD      Z11, Z0, Z11
+	VPERMD      Z12, Z0, Z12
+	VPERMD      Z13, Z0, Z13
+	VPERMD      Z14, Z0, Z14
+	VPERMD      Z15, Z0, Z15
+	VPERMD      Z16, Z0, Z17
+	VPUNPCKLDQ  Z2, Z1, Z16
+	VPUNPCKHDQ  Z2, Z1, Z1
+	VPUNPCKLDQ  Z4, Z3, Z2
+	VPUNPCKHDQ  Z4, Z3, Z3
+	VPUNPCKLDQ  Z6, Z5, Z4
+	VPUNPCKHDQ  Z6, Z5, Z5
+	VPUNPCKLDQ  Z8, Z7, Z6
+	VPUNPCKHDQ  Z8, Z7, Z7
+	VPUNPCKLDQ  Z10, Z9, Z8
+	VPUNPCKHDQ  Z10, Z9, Z9
+	VPUNPCKLDQ  Z12, Z11, Z10
+	VPUNPCKHDQ  Z12, Z11, Z11
+	VPUNPCKLDQ  Z14, Z13, Z12
+	VPUNPCKHDQ  Z14, Z13, Z13
+	VPUNPCKLDQ  Z17, Z15, Z14
+	VPUNPCKHDQ  Z17, Z15, Z17
+	VPUNPCKLQDQ Z2, Z16, Z15
+	VPUNPCKHQDQ Z2, Z16, Z2
+	VPUNPCKLQDQ Z3, Z1, Z16
+	VPUNPCKHQDQ Z3, Z1, Z1
+	VPUNPCKLQDQ Z6, Z4, Z3
+	VPUNPCKHQDQ Z6, Z4, Z4
+	VPUNPCKLQDQ Z7, Z5, Z6
+	VPUNPCKHQDQ Z7, Z5, Z5
+	VPUNPCKLQDQ Z10, Z8, Z7
+	VPUNPCKHQDQ Z10, Z8, Z8
+	VPUNPCKLQDQ Z11, Z9, Z10
+	VPUNPCKHQDQ Z11, Z9, Z9
+	VPUNPCKLQDQ Z14, Z12, Z11
+	VPUNPCKHQDQ Z14, Z12, Z12
+	VPUNPCKLQDQ Z17, Z13, Z14
+	VPUNPCKHQDQ Z17, Z13, Z13
+	VMOVUPS     Z15, (DI)
+	VMOVUPS     Z2, 64(DI)
+	VMOVUPS     Z16, 128(DI)
+	VMOVUPS     Z1, 192(DI)
+	VMOVUPS     Z3, 256(DI)
+	VMOVUPS     Z4, 320(DI)
+	VMOVUPS     Z6, 384(DI)
+	VMOVUPS     Z5, 448(DI)
+	VMOVUPS     Z7, 512(DI)
+	VMOVUPS     Z8, 576(DI)
+	VMOVUPS     Z10, 640(DI)
+	VMOVUPS     Z9, 704(DI)
+	VMOVUPS     Z11, 768(DI)
+	VMOVUPS     Z12, 832(DI)
+	VMOVUPS     Z14, 896(DI)
+	VMOVUPS     Z13, 960(DI)
+	ADDQ        $0x00000400, DI
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000100, R9
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -3564,6 +4471,22 @@ loop:
 	VMOVUPS     Z12, 832(DI)
 	VMOVUPS     Z14, 896(DI)
 	VMOVUPS     Z13, 960(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	PREFETCHT0  256(DI)(R13*1)
+	PREFETCHT0  320(DI)(R13*1)
+	PREFETCHT0  384(DI)(R13*1)
+	PREFETCHT0  448(DI)(R13*1)
+	PREFETCHT0  512(DI)(R13*1)
+	PREFETCHT0  576(DI)(R13*1)
+	PREFETCHT0  640(DI)(R13*1)
+	PREFETCHT0  704(DI)(R13*1)
+	PREFETCHT0  768(DI)(R13*1)
+	PREFETCHT0  832(DI)(R13*1)
+	PREFETCHT0  896(DI)(R13*1)
+	PREFETCHT0  960(DI)(R13*1)
 	ADDQ        $0x00000400, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -3711,9 +4634,32 @@ TEXT ·halfToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VCVTPH2PS (SI), Z0
+	VMOVUPS   Z0, (DI)
+	VCVTPH2PS 32(SI), Z0
+	VMOVUPS   Z0, 64(DI)
+	VCVTPH2PS 64(SI), Z0
+	VMOVUPS   Z0, 128(DI)
+	VCVTPH2PS 96(SI), Z0
+	VMOVUPS   Z0, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -3725,6 +4671,10 @@ loop:
 	VMOVUPS    Z0, 128(DI)
 	VCVTPH2PS  96(SI), Z0
 	VMOVUPS    Z0, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -3766,9 +4716,36 @@ TEXT ·floatToHalfAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS   (SI), Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   Y0, (DI)
+	VMOVUPS   64(SI), Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   Y0, 32(DI)
+	VMOVUPS   128(SI), Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   Y0, 64(DI)
+	VMOVUPS   192(SI), Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   Y0, 96(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -3784,6 +4761,8 @@ loop:
 	VMOVUPS    192(SI), Z0
 	VCVTPS2PH  $0x00, Z0, Y0
 	VMOVUPS    Y0, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -3833,7 +4812,8 @@ TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+736(SB), Z0
 	VPBROADCASTQ literals<>+744(SB), Z1
 	VMOVUPS      literals<>+768(SB), Z2
@@ -3841,7 +4821,55 @@ TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+896(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z5
+	VMOVUPS   64(SI), Z6
+	VMOVUPS   128(SI), Z8
+	VMOVUPS   192(SI), Z9
+	VCMPPS    $0x03, Z5, Z5, K1
+	VPORD     Z0, Z5, Z7
+	VPADDD    Z1, Z5, Z5
+	VCMPPS    $0x03, Z6, Z6, K2
+	VPORD     Z0, Z6, Z10
+	VPADDD    Z1, Z6, Z6
+	VCMPPS    $0x03, Z8, Z8, K3
+	VPORD     Z0, Z8, Z11
+	VPADDD    Z1, Z8, Z8
+	VCMPPS    $0x03, Z9, Z9, K4
+	VPORD     Z0, Z9, Z12
+	VPADDD    Z1, Z9, Z9
+	VPBLENDMD Z7, Z5, K1, Z5
+	VPBLENDMD Z10, Z6, K2, Z6
+	VMOVAPS   Z3, Z7
+	VPBLENDMD Z11, Z8, K3, Z8
+	VPBLENDMD Z12, Z9, K4, Z10
+	VMOVAPS   Z3, Z12
+	VMOVAPS   Z2, Z9
+	VPERMI2W  Z6, Z5, Z7
+	VMOVAPS   Z2, Z11
+	VPERMI2W  Z10, Z8, Z12
+	VPERMI2W  Z6, Z5, Z9
+	VPSUBUSW  Z7, Z4, Z5
+	VPERMI2W  Z10, Z8, Z11
+	VPSUBUSW  Z12, Z4, Z6
+	VPANDND   Z9, Z5, Z5
+	VPANDND   Z11, Z6, Z6
+	VMOVUPS   Z5, (DI)
+	VMOVUPS   Z6, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z5
@@ -3878,6 +4906,8 @@ loop:
 	VPANDND    Z11, Z6, Z6
 	VMOVUPS    Z5, (DI)
 	VMOVUPS    Z6, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -3949,7 +4979,8 @@ TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VMOVUPS      literals<>+768(SB), Z0
 	VMOVUPS      literals<>+832(SB), Z1
 	VPBROADCASTQ literals<>+896(SB), Z2
@@ -3957,7 +4988,49 @@ TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+912(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS   (SI), Z5
+	VCVTPH2PS   32(SI), Z6
+	VMOVAPS     Z0, Z7
+	VCVTPH2PS   64(SI), Z9
+	VCVTPH2PS   96(SI), Z10
+	VMOVAPS     Z0, Z11
+	VPERMI2W    Z6, Z5, Z7
+	VMOVAPS     Z1, Z8
+	VPERMI2W    Z10, Z9, Z11
+	VMOVAPS     Z1, Z12
+	VPERMI2W    Z6, Z5, Z8
+	VPANDND     Z2, Z7, Z5
+	VPERMI2W    Z10, Z9, Z12
+	VPANDND     Z2, Z11, Z9
+	VPANDD      Z3, Z7, Z6
+	VPSUBUSW    Z5, Z8, Z5
+	VPANDD      Z3, Z11, Z8
+	VPSUBUSW    Z9, Z12, Z9
+	VPCMPGTW    Z6, Z4, K1
+	VPSRLW      $0x0f, Z5, Z5
+	VPCMPGTW    Z8, Z4, K2
+	VPSRLW      $0x0f, Z9, Z6
+	VPBLENDMW.Z Z5, Z5, K1, Z5
+	VPBLENDMW.Z Z6, Z6, K2, Z6
+	VPADDW      Z5, Z7, Z5
+	VPADDW      Z6, Z11, Z6
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z6, 64(DI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VCVTPH2PS   (SI), Z5
@@ -3988,6 +5061,8 @@ loop:
 	VPADDW      Z6, Z11, Z6
 	VMOVUPS     Z5, (DI)
 	VMOVUPS     Z6, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -4049,12 +5124,43 @@ TEXT ·bfloatToHalfAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS    (SI), Z2
+	VMOVUPS    64(SI), Z3
+	VPERMD     Z2, Z1, Z2
+	VPERMD     Z3, Z1, Z4
+	VPUNPCKLWD Z2, Z0, Z3
+	VPUNPCKHWD Z2, Z0, Z2
+	VPUNPCKLWD Z4, Z0, Z5
+	VPUNPCKHWD Z4, Z0, Z4
+	VCVTPS2PH  $0x00, Z3, Y3
+	VCVTPS2PH  $0x00, Z2, Y2
+	VCVTPS2PH  $0x00, Z5, Y5
+	VCVTPS2PH  $0x00, Z4, Y4
+	VMOVUPS    Y3, (DI)
+	VMOVUPS    Y2, 32(DI)
+	VMOVUPS    Y5, 64(DI)
+	VMOVUPS    Y4, 96(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z2
@@ -4073,6 +5179,8 @@ loop:
 	VMOVUPS    Y2, 32(DI)
 	VMOVUPS    Y5, 64(DI)
 	VMOVUPS    Y4, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4122,9 +5230,40 @@ TEXT ·floatToDoubleAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+24(AX), SI
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VCVTPS2PD (SI), Z0
+	VMOVUPS   Z0, (DI)
+	VCVTPS2PD 32(SI), Z0
+	VMOVUPS   Z0, 64(DI)
+	VCVTPS2PD 64(SI), Z0
+	VMOVUPS   Z0, 128(DI)
+	VCVTPS2PD 96(SI), Z0
+	VMOVUPS   Z0, 192(DI)
+	VCVTPS2PD 128(SI), Z0
+	VMOVUPS   Z0, 256(DI)
+	VCVTPS2PD 160(SI), Z0
+	VMOVUPS   Z0, 320(DI)
+	VCVTPS2PD 192(SI), Z0
+	VMOVUPS   Z0, 384(DI)
+	VCVTPS2PD 224(SI), Z0
+	VMOVUPS   Z0, 448(DI)
+	ADDQ      $0x00000200, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -4144,6 +5283,14 @@ loop:
 	VMOVUPS    Z0, 384(DI)
 	VCVTPS2PD  224(SI), Z0
 	VMOVUPS    Z0, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4197,11 +5344,82 @@ TEXT ·doubleToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z1
+	VMOVUPS   64(SI), Z3
+	VMOVUPS   128(SI), Z5
+	VMOVUPS   192(SI), Z7
+	VPANDD    Z0, Z1, Z2
+	VPANDD    Z0, Z3, Z4
+	VPANDD    Z0, Z5, Z6
+	VPANDD    Z0, Z7, Z8
+	VPADDQ    Z0, Z2, Z2
+	VPADDQ    Z0, Z4, Z4
+	VPADDQ    Z0, Z6, Z6
+	VPADDQ    Z0, Z8, Z8
+	VPORD     Z2, Z1, Z1
+	VPORD     Z4, Z3, Z2
+	VPORD     Z6, Z5, Z3
+	VPORD     Z8, Z7, Z4
+	VPANDND   Z1, Z0, Z1
+	VPANDND   Z2, Z0, Z2
+	VPANDND   Z3, Z0, Z3
+	VPANDND   Z4, Z0, Z4
+	VCVTPD2PS Z1, Y1
+	VCVTPD2PS Z2, Y2
+	VCVTPD2PS Z3, Y3
+	VCVTPD2PS Z4, Y4
+	VMOVUPS   Y1, (DI)
+	VMOVUPS   Y2, 32(DI)
+	VMOVUPS   Y3, 64(DI)
+	VMOVUPS   Y4, 96(DI)
+	VMOVUPS   256(SI), Z1
+	VMOVUPS   320(SI), Z3
+	VMOVUPS   384(SI), Z5
+	VMOVUPS   448(SI), Z7
+	VPANDD    Z0, Z1, Z2
+	VPANDD    Z0, Z3, Z4
+	VPANDD    Z0, Z5, Z6
+	VPANDD    Z0, Z7, Z8
+	VPADDQ    Z0, Z2, Z2
+	VPADDQ    Z0, Z4, Z4
+	VPADDQ    Z0, Z6, Z6
+	VPADDQ    Z0, Z8, Z8
+	VPORD     Z2, Z1, Z1
+	VPORD     Z4, Z3, Z2
+	VPORD     Z6, Z5, Z3
+	VPORD     Z8, Z7, Z4
+	VPANDND   Z1, Z0, Z1
+	VPANDND   Z2, Z0, Z2
+	VPANDND   Z3, Z0, Z3
+	VPANDND   Z4, Z0, Z4
+	VCVTPD2PS Z1, Y1
+	VCVTPD2PS Z2, Y2
+	VCVTPD2PS Z3, Y3
+	VCVTPD2PS Z4, Y4
+	VMOVUPS   Y1, 128(DI)
+	VMOVUPS   Y2, 160(DI)
+	VMOVUPS   Y3, 192(DI)
+	VMOVUPS   Y4, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000200, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z1
@@ -4260,6 +5478,10 @@ loop:
 	VMOVUPS    Y2, 160(DI)
 	VMOVUPS    Y3, 192(DI)
 	VMOVUPS    Y4, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4361,14 +5583,61 @@ TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+264(SB), Z0
 	VPBROADCASTQ literals<>+920(SB), Z1
 	VPBROADCASTQ literals<>+928(SB), Z2
 	VPBROADCASTQ literals<>+936(SB), Z3
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD   (SI), Z4
+	VPMOVZXBD   16(SI), Z6
+	VPMOVZXBD   32(SI), Z8
+	VPMOVZXBD   48(SI), Z10
+	VPADDD      Z1, Z4, Z5
+	VPADDD      Z1, Z6, Z7
+	VPADDD      Z1, Z8, Z9
+	VPADDD      Z1, Z10, Z11
+	VPANDD      Z2, Z5, Z5
+	VPANDD      Z2, Z7, Z7
+	VPANDD      Z2, Z9, Z9
+	VPANDD      Z2, Z11, Z11
+	VPCMPGTD    Z5, Z0, K1
+	VPCMPGTD    Z7, Z0, K2
+	VPCMPGTD    Z9, Z0, K3
+	VPCMPGTD    Z11, Z0, K4
+	VPSLLD      $0x17, Z4, Z4
+	VPBLENDMD.Z Z3, Z3, K1, Z5
+	VPSLLD      $0x17, Z6, Z6
+	VPBLENDMD.Z Z3, Z3, K2, Z7
+	VPSLLD      $0x17, Z8, Z8
+	VPBLENDMD.Z Z3, Z3, K3, Z9
+	VPSLLD      $0x17, Z10, Z10
+	VPBLENDMD.Z Z3, Z3, K4, Z11
+	VPORD       Z5, Z4, Z4
+	VPORD       Z7, Z6, Z5
+	VPORD       Z9, Z8, Z6
+	VPORD       Z11, Z10, Z7
+	VMOVUPS     Z4, (DI)
+	VMOVUPS     Z5, 64(DI)
+	VMOVUPS     Z6, 128(DI)
+	VMOVUPS     Z7, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000040, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD   (SI), Z4
@@ -4403,6 +5672,10 @@ loop:
 	VMOVUPS     Z5, 64(DI)
 	VMOVUPS     Z6, 128(DI)
 	VMOVUPS     Z7, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -4466,11 +5739,38 @@ TEXT ·limit16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Limit+0(BX), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Z1
+	VMOVUPS  64(SI), Z3
+	VPADDW   Z1, Z1, Z2
+	VPADDW   Z3, Z3, Z4
+	VPCMPEQW Z0, Z2, K1
+	VPCMPEQW Z0, Z4, K2
+	VPMOVM2W K1, Z2
+	VPMOVM2W K2, Z4
+	VPADDW   Z2, Z1, Z1
+	VPADDW   Z4, Z3, Z2
+	VMOVUPS  Z1, (DI)
+	VMOVUPS  Z2, 64(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z1
@@ -4485,6 +5785,8 @@ loop:
 	VPADDW     Z4, Z3, Z2
 	VMOVUPS    Z1, (DI)
 	VMOVUPS    Z2, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4530,11 +5832,50 @@ TEXT ·limit32AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Limit+0(BX), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Z1
+	VMOVUPS  64(SI), Z3
+	VMOVUPS  128(SI), Z5
+	VMOVUPS  192(SI), Z7
+	VPADDD   Z1, Z1, Z2
+	VPADDD   Z3, Z3, Z4
+	VPADDD   Z5, Z5, Z6
+	VPADDD   Z7, Z7, Z8
+	VPCMPEQD Z0, Z2, K1
+	VPCMPEQD Z0, Z4, K2
+	VPCMPEQD Z0, Z6, K3
+	VPCMPEQD Z0, Z8, K4
+	VPMOVM2D K1, Z2
+	VPMOVM2D K2, Z4
+	VPMOVM2D K3, Z6
+	VPMOVM2D K4, Z8
+	VPADDD   Z2, Z1, Z1
+	VPADDD   Z4, Z3, Z2
+	VPADDD   Z6, Z5, Z3
+	VPADDD   Z8, Z7, Z4
+	VMOVUPS  Z1, (DI)
+	VMOVUPS  Z2, 64(DI)
+	VMOVUPS  Z3, 128(DI)
+	VMOVUPS  Z4, 192(DI)
+	ADDQ     $0x00000100, DI
+	ADDQ     $0x00000100, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z1
@@ -4561,6 +5902,10 @@ loop:
 	VMOVUPS    Z2, 64(DI)
 	VMOVUPS    Z3, 128(DI)
 	VMOVUPS    Z4, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4622,11 +5967,74 @@ TEXT ·limit64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Limit+0(BX), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Z1
+	VMOVUPS  64(SI), Z3
+	VMOVUPS  128(SI), Z5
+	VMOVUPS  192(SI), Z7
+	VPADDQ   Z1, Z1, Z2
+	VPADDQ   Z3, Z3, Z4
+	VPADDQ   Z5, Z5, Z6
+	VPADDQ   Z7, Z7, Z8
+	VPCMPEQQ Z0, Z2, K1
+	VPCMPEQQ Z0, Z4, K2
+	VPCMPEQQ Z0, Z6, K3
+	VPCMPEQQ Z0, Z8, K4
+	VPMOVM2Q K1, Z2
+	VPMOVM2Q K2, Z4
+	VPMOVM2Q K3, Z6
+	VPMOVM2Q K4, Z8
+	VPADDQ   Z2, Z1, Z1
+	VPADDQ   Z4, Z3, Z2
+	VPADDQ   Z6, Z5, Z3
+	VPADDQ   Z8, Z7, Z4
+	VMOVUPS  Z1, (DI)
+	VMOVUPS  Z2, 64(DI)
+	VMOVUPS  Z3, 128(DI)
+	VMOVUPS  Z4, 192(DI)
+	VMOVUPS  256(SI), Z1
+	VMOVUPS  320(SI), Z3
+	VMOVUPS  384(SI), Z5
+	VMOVUPS  448(SI), Z7
+	VPADDQ   Z1, Z1, Z2
+	VPADDQ   Z3, Z3, Z4
+	VPADDQ   Z5, Z5, Z6
+	VPADDQ   Z7, Z7, Z8
+	VPCMPEQQ Z0, Z2, K1
+	VPCMPEQQ Z0, Z4, K2
+	VPCMPEQQ Z0, Z6, K3
+	VPCMPEQQ Z0, Z8, K4
+	VPMOVM2Q K1, Z2
+	VPMOVM2Q K2, Z4
+	VPMOVM2Q K3, Z6
+	VPMOVM2Q K4, Z8
+	VPADDQ   Z2, Z1, Z1
+	VPADDQ   Z4, Z3, Z2
+	VPADDQ   Z6, Z5, Z3
+	VPADDQ   Z8, Z7, Z4
+	VMOVUPS  Z1, 256(DI)
+	VMOVUPS  Z2, 320(DI)
+	VMOVUPS  Z3, 384(DI)
+	VMOVUPS  Z4, 448(DI)
+	ADDQ     $0x00000200, DI
+	ADDQ     $0x00000200, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z1
@@ -4677,6 +6085,14 @@ loop:
 	VMOVUPS    Z2, 320(DI)
 	VMOVUPS    Z3, 384(DI)
 	VMOVUPS    Z4, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4775,7 +6191,8 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+944(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VMOVUPS      Params_Codes+0(BX), Z2
@@ -4786,7 +6203,77 @@ general:
 	VPBROADCASTQ Params_Low+0(BX), Z7
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
-	JMP          loop_fits
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	JMP          near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS    (SI), Z8
+	VMOVUPS    64(SI), Z9
+	VPERMD     Z8, Z1, Z8
+	VPERMD     Z9, Z1, Z11
+	VMOVAPS    Z8, Z10
+	VMOVAPS    Z11, Z12
+	VPERMI2B   Z5, Z4, Z10
+	VPERMI2B   Z5, Z4, Z12
+	VMOVAPS    Z8, Z9
+	VMOVAPS    Z11, Z13
+	VPERMI2B   Z3, Z2, Z9
+	VPTERNLOGD $0xf8, Z0, Z8, Z10
+	VPCMPEQB   Z0, Z8, K1
+	VPERMI2B   Z3, Z2, Z13
+	VPTERNLOGD $0xf8, Z0, Z11, Z12
+	VPCMPEQB   Z0, Z11, K2
+	VPBLENDMB  Z7, Z9, K1, Z8
+	VPBLENDMB  Z6, Z10, K1, Z9
+	VPBLENDMB  Z7, Z13, K2, Z10
+	VPBLENDMB  Z6, Z12, K2, Z12
+	VPUNPCKLBW Z9, Z8, Z11
+	VPUNPCKHBW Z9, Z8, Z8
+	VPUNPCKLBW Z12, Z10, Z9
+	VPUNPCKHBW Z12, Z10, Z10
+	VMOVUPS    Z11, (DI)
+	VMOVUPS    Z8, 64(DI)
+	VMOVUPS    Z9, 128(DI)
+	VMOVUPS    Z10, 192(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, SI
+
+near_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS    (SI), Z8
+	VPERMD     Z8, Z1, Z8
+	VMOVAPS    Z8, Z10
+	VPERMI2B   Z5, Z4, Z10
+	VMOVAPS    Z8, Z9
+	VPERMI2B   Z3, Z2, Z9
+	VPTERNLOGD $0xf8, Z0, Z8, Z10
+	VPCMPEQB   Z0, Z8, K1
+	VPBLENDMB  Z7, Z9, K1, Z8
+	VPBLENDMB  Z6, Z10, K1, Z9
+	VPUNPCKLBW Z9, Z8, Z10
+	VPUNPCKHBW Z9, Z8, Z8
+	VMOVUPS    Z10, (DI)
+	VMOVUPS    Z8, 64(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000040, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -4818,6 +6305,10 @@ loop_woven:
 	VMOVUPS    Z8, 64(DI)
 	VMOVUPS    Z9, 128(DI)
 	VMOVUPS    Z10, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4845,6 +6336,8 @@ loop:
 	VPUNPCKHBW Z9, Z8, Z8
 	VMOVUPS    Z10, (DI)
 	VMOVUPS    Z8, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -4936,7 +6429,8 @@ TEXT ·float8ToShortWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VMOVUPS      literals<>+0(SB), Z0
 	VPBROADCASTQ literals<>+944(SB), Z1
 	VMOVUPS      Params_Codes+0(BX), Z2
@@ -4945,7 +6439,68 @@ TEXT ·float8ToShortWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS      Params_Codes+192(BX), Z5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
-	JMP          loop_fits
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	JMP          near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS    (SI), Z6
+	VMOVUPS    64(SI), Z7
+	VPERMD     Z6, Z0, Z6
+	VPERMD     Z7, Z0, Z9
+	VMOVAPS    Z6, Z8
+	VMOVAPS    Z9, Z10
+	VPERMI2B   Z5, Z4, Z8
+	VPERMI2B   Z5, Z4, Z10
+	VMOVAPS    Z6, Z7
+	VMOVAPS    Z9, Z11
+	VPERMI2B   Z3, Z2, Z7
+	VPTERNLOGD $0xf8, Z1, Z6, Z8
+	VPERMI2B   Z3, Z2, Z11
+	VPTERNLOGD $0xf8, Z1, Z9, Z10
+	VPUNPCKLBW Z8, Z7, Z6
+	VPUNPCKHBW Z8, Z7, Z7
+	VPUNPCKLBW Z10, Z11, Z8
+	VPUNPCKHBW Z10, Z11, Z9
+	VMOVUPS    Z6, (DI)
+	VMOVUPS    Z7, 64(DI)
+	VMOVUPS    Z8, 128(DI)
+	VMOVUPS    Z9, 192(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, SI
+
+near_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS    (SI), Z6
+	VPERMD     Z6, Z0, Z6
+	VMOVAPS    Z6, Z8
+	VPERMI2B   Z5, Z4, Z8
+	VMOVAPS    Z6, Z7
+	VPERMI2B   Z3, Z2, Z7
+	VPTERNLOGD $0xf8, Z1, Z6, Z8
+	VPUNPCKLBW Z8, Z7, Z6
+	VPUNPCKHBW Z8, Z7, Z7
+	VMOVUPS    Z6, (DI)
+	VMOVUPS    Z7, 64(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000040, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -4971,6 +6526,10 @@ loop_woven:
 	VMOVUPS    Z7, 64(DI)
 	VMOVUPS    Z8, 128(DI)
 	VMOVUPS    Z9, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -4995,6 +6554,8 @@ loop:
 	VPUNPCKHBW Z8, Z7, Z7
 	VMOVUPS    Z6, (DI)
 	VMOVUPS    Z7, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -5082,7 +6643,8 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+944(SB), Z1
 	VMOVUPS      literals<>+192(SB), Z2
@@ -5117,6 +6679,10 @@ loop:
 	VMOVUPS    Z11, 64(DI)
 	VMOVUPS    Z12, 128(DI)
 	VMOVUPS    Z9, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -5168,7 +6734,8 @@ TEXT ·float8ToFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VMOVUPS      literals<>+192(SB), Z1
 	VPBROADCASTQ literals<>+944(SB), Z2
@@ -5198,6 +6765,10 @@ loop:
 	VMOVUPS    Z7, 64(DI)
 	VMOVUPS    Z10, 128(DI)
 	VMOVUPS    Z8, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -5251,7 +6822,8 @@ general:
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+896(SB), Z0
 	VPBROADCASTQ    literals<>+904(SB), Z1
 	VPBROADCASTQ    literals<>+952(SB), Z2
@@ -5311,6 +6883,7 @@ loop:
 	VPTERNLOGD $0xf8, Z10, Z14, Z15
 	VPERMD     Z15, Z9, Z14
 	VMOVUPS    Z14, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -5384,7 +6957,8 @@ TEXT ·shortToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+896(SB), Z0
 	VPBROADCASTQ    literals<>+904(SB), Z1
 	VPBROADCASTQ    literals<>+952(SB), Z2
@@ -5440,6 +7014,7 @@ loop:
 	VPTERNLOGD $0xf8, Z9, Z12, Z13
 	VPERMD     Z13, Z8, Z12
 	VMOVUPS    Z12, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -5516,7 +7091,8 @@ general:
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+896(SB), Z0
 	VMOVUPS         literals<>+768(SB), Z1
 	VMOVUPS         literals<>+832(SB), Z2
@@ -5592,6 +7168,7 @@ loop:
 	VPTERNLOGD $0xf8, Z12, Z16, Z17
 	VPERMD     Z17, Z11, Z16
 	VMOVUPS    Z16, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -5683,7 +7260,8 @@ TEXT ·floatToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+896(SB), Z0
 	VMOVUPS         literals<>+768(SB), Z1
 	VMOVUPS         literals<>+832(SB), Z2
@@ -5755,6 +7333,7 @@ loop:
 	VPTERNLOGD $0xf8, Z11, Z14, Z15
 	VPERMD     Z15, Z10, Z14
 	VMOVUPS    Z14, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -5845,11 +7424,55 @@ TEXT ·multiplyGroupsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+960(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(DX), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z2, Z1, Z2
+	VMULPS       Z4, Z3, Z4
+	VMULPS       Z6, Z5, Z6
+	VMULPS       Z8, Z7, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS      (SI), Z1
@@ -5880,6 +7503,10 @@ loop:
 	VMOVUPS      Z2, 64(DI)
 	VMOVUPS      Z3, 128(DI)
 	VMOVUPS      Z4, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5948,11 +7575,55 @@ TEXT ·divideGroupsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+960(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(DX), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z2, Z1, Z2
+	VDIVPS       Z4, Z3, Z4
+	VDIVPS       Z6, Z5, Z6
+	VDIVPS       Z8, Z7, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS      (SI), Z1
@@ -5983,6 +7654,10 @@ loop:
 	VMOVUPS      Z2, 64(DI)
 	VMOVUPS      Z3, 128(DI)
 	VMOVUPS      Z4, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6056,7 +7731,8 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+944(SB), Z1
 	VMOVUPS      literals<>+192(SB), Z2
@@ -6099,6 +7775,10 @@ loop:
 	VMOVUPS      Z11, 64(DI)
 	VMOVUPS      Z12, 128(DI)
 	VMOVUPS      Z9, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -6161,7 +7841,8 @@ TEXT ·scaleFloat8ToFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VMOVUPS      literals<>+192(SB), Z1
 	VPBROADCASTQ literals<>+944(SB), Z2
@@ -6199,6 +7880,10 @@ loop:
 	VMOVUPS      Z7, 64(DI)
 	VMOVUPS      Z10, 128(DI)
 	VMOVUPS      Z8, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -6263,7 +7948,8 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+944(SB), Z1
 	VMOVUPS      literals<>+192(SB), Z2
@@ -6310,6 +7996,8 @@ loop:
 	VMOVUPS      Y11, 32(DI)
 	VMOVUPS      Y12, 64(DI)
 	VMOVUPS      Y9, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -6376,7 +8064,8 @@ TEXT ·scaleFloat8ToHalfWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VMOVUPS      literals<>+192(SB), Z1
 	VPBROADCASTQ literals<>+944(SB), Z2
@@ -6418,6 +8107,8 @@ loop:
 	VMOVUPS      Y7, 32(DI)
 	VMOVUPS      Y10, 64(DI)
 	VMOVUPS      Y8, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -6486,7 +8177,8 @@ general:
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+744(SB), Z1
 	VMOVUPS      literals<>+768(SB), Z2
@@ -6547,6 +8239,8 @@ loop:
 	VPANDND      Z19, Z15, Z14
 	VMOVUPS      Z13, (DI)
 	VMOVUPS      Z14, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -6623,7 +8317,8 @@ TEXT ·scaleFloat8ToBFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+744(SB), Z1
 	VMOVUPS      literals<>+768(SB), Z2
@@ -6679,6 +8374,8 @@ loop:
 	VPANDND      Z17, Z13, Z12
 	VMOVUPS      Z11, (DI)
 	VMOVUPS      Z12, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -6751,13 +8448,64 @@ TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Z0
 	VPBROADCASTQ literals<>+968(SB), Z1
 	VPBROADCASTQ literals<>+976(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     192(SI), Z9
+	VPSRLD      $0x10, Z3, Z4
+	VPSRLD      $0x10, Z5, Z6
+	VPSRLD      $0x10, Z7, Z8
+	VPSRLD      $0x10, Z9, Z10
+	VPXORD      Z0, Z4, Z4
+	VPANDD      Z1, Z3, Z3
+	VPXORD      Z0, Z6, Z6
+	VPANDD      Z1, Z5, Z5
+	VPXORD      Z0, Z8, Z8
+	VPANDD      Z1, Z7, Z7
+	VPXORD      Z0, Z10, Z10
+	VPANDD      Z1, Z9, Z9
+	VPSUBD      Z0, Z4, Z4
+	VCVTDQ2PS   Z3, Z3
+	VPSUBD      Z0, Z6, Z6
+	VCVTDQ2PS   Z5, Z5
+	VPSUBD      Z0, Z8, Z8
+	VCVTDQ2PS   Z7, Z7
+	VPSUBD      Z0, Z10, Z10
+	VCVTDQ2PS   Z9, Z9
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z6, Z6
+	VCVTDQ2PS   Z8, Z8
+	VCVTDQ2PS   Z10, Z10
+	VFMADD231PS Z2, Z4, Z3
+	VFMADD231PS Z2, Z6, Z5
+	VFMADD231PS Z2, Z8, Z7
+	VFMADD231PS Z2, Z10, Z9
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z5, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Z3
@@ -6796,6 +8544,10 @@ loop:
 	VMOVUPS     Z5, 64(DI)
 	VMOVUPS     Z7, 128(DI)
 	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -6869,11 +8621,46 @@ TEXT ·byteToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD (SI), Z1
+	VPMOVZXBD 16(SI), Z2
+	VPMOVZXBD 32(SI), Z3
+	VPMOVZXBD 48(SI), Z4
+	VPXORD    Z0, Z1, Z1
+	VPXORD    Z0, Z2, Z2
+	VPXORD    Z0, Z3, Z3
+	VPXORD    Z0, Z4, Z4
+	VPSUBD    Z0, Z1, Z1
+	VPSUBD    Z0, Z2, Z2
+	VPSUBD    Z0, Z3, Z3
+	VPSUBD    Z0, Z4, Z4
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMOVUPS   Z1, (DI)
+	VMOVUPS   Z2, 64(DI)
+	VMOVUPS   Z3, 128(DI)
+	VMOVUPS   Z4, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000040, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD  (SI), Z1
@@ -6896,6 +8683,10 @@ loop:
 	VMOVUPS    Z2, 64(DI)
 	VMOVUPS    Z3, 128(DI)
 	VMOVUPS    Z4, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -6947,11 +8738,46 @@ TEXT ·shortToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD (SI), Z1
+	VPMOVZXWD 32(SI), Z2
+	VPMOVZXWD 64(SI), Z3
+	VPMOVZXWD 96(SI), Z4
+	VPXORD    Z0, Z1, Z1
+	VPXORD    Z0, Z2, Z2
+	VPXORD    Z0, Z3, Z3
+	VPXORD    Z0, Z4, Z4
+	VPSUBD    Z0, Z1, Z1
+	VPSUBD    Z0, Z2, Z2
+	VPSUBD    Z0, Z3, Z3
+	VPSUBD    Z0, Z4, Z4
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMOVUPS   Z1, (DI)
+	VMOVUPS   Z2, 64(DI)
+	VMOVUPS   Z3, 128(DI)
+	VMOVUPS   Z4, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXWD  (SI), Z1
@@ -6974,6 +8800,10 @@ loop:
 	VMOVUPS    Z2, 64(DI)
 	VMOVUPS    Z3, 128(DI)
 	VMOVUPS    Z4, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -7027,7 +8857,8 @@ TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+984(SB), Z1
 	VPBROADCASTQ literals<>+992(SB), Z2
@@ -7036,7 +8867,65 @@ TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Low+0(BX), Z5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z6
+	VMOVUPS     64(SI), Z7
+	VMOVUPS     128(SI), Z8
+	VMOVUPS     192(SI), Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z9
+	VMAXPS      Z5, Z6, Z6
+	VMAXPS      Z5, Z7, Z7
+	VMAXPS      Z5, Z8, Z8
+	VMAXPS      Z5, Z9, Z12
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z12, K4
+	VPBLENDMD.Z Z2, Z2, K1, Z9
+	VPBLENDMD.Z Z2, Z2, K2, Z10
+	VPBLENDMD.Z Z2, Z2, K3, Z11
+	VPBLENDMD.Z Z2, Z2, K4, Z13
+	VSUBPS      Z9, Z6, Z9
+	VSUBPS      Z10, Z7, Z10
+	VSUBPS      Z11, Z8, Z11
+	VSUBPS      Z13, Z12, Z13
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTTPS2DQ  Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTTPS2DQ  Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTTPS2DQ  Z11, Z8
+	VCMPPS      $0x1d, Z4, Z12, K4
+	VCVTTPS2DQ  Z13, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Z6
@@ -7083,6 +8972,10 @@ loop:
 	VMOVUPS     Z7, 64(DI)
 	VMOVUPS     Z8, 128(DI)
 	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -7164,7 +9057,8 @@ TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+984(SB), Z1
 	VPBROADCASTQ literals<>+992(SB), Z2
@@ -7173,7 +9067,65 @@ TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Low+0(BX), Z5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z6
+	VMOVUPS     64(SI), Z7
+	VMOVUPS     128(SI), Z8
+	VMOVUPS     192(SI), Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z9
+	VMAXPS      Z5, Z6, Z6
+	VMAXPS      Z5, Z7, Z7
+	VMAXPS      Z5, Z8, Z8
+	VMAXPS      Z5, Z9, Z12
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z12, K4
+	VPBLENDMD.Z Z2, Z2, K1, Z9
+	VPBLENDMD.Z Z2, Z2, K2, Z10
+	VPBLENDMD.Z Z2, Z2, K3, Z11
+	VPBLENDMD.Z Z2, Z2, K4, Z13
+	VSUBPS      Z9, Z6, Z9
+	VSUBPS      Z10, Z7, Z10
+	VSUBPS      Z11, Z8, Z11
+	VSUBPS      Z13, Z12, Z13
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTPS2DQ   Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTPS2DQ   Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTPS2DQ   Z11, Z8
+	VCMPPS      $0x1d, Z4, Z12, K4
+	VCVTPS2DQ   Z13, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Z6
@@ -7220,6 +9172,10 @@ loop:
 	VMOVUPS     Z7, 64(DI)
 	VMOVUPS     Z8, 128(DI)
 	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -7301,13 +9257,76 @@ TEXT ·clampLongAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Z0
 	VPBROADCASTQ Params_High+0(BX), Z1
 	VPBROADCASTQ Params_Low+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS (SI), Z3
+	VMOVUPS 64(SI), Z4
+	VMOVUPS 128(SI), Z5
+	VMOVUPS 192(SI), Z6
+	VPXORD  Z0, Z3, Z3
+	VPXORD  Z0, Z4, Z4
+	VPXORD  Z0, Z5, Z5
+	VPXORD  Z0, Z6, Z6
+	VPMAXSQ Z2, Z3, Z3
+	VPMAXSQ Z2, Z4, Z4
+	VPMAXSQ Z2, Z5, Z5
+	VPMAXSQ Z2, Z6, Z6
+	VPMINSQ Z1, Z3, Z3
+	VPMINSQ Z1, Z4, Z4
+	VPMINSQ Z1, Z5, Z5
+	VPMINSQ Z1, Z6, Z6
+	VPSUBQ  Z0, Z3, Z3
+	VPSUBQ  Z0, Z4, Z4
+	VPSUBQ  Z0, Z5, Z5
+	VPSUBQ  Z0, Z6, Z6
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, 64(DI)
+	VMOVUPS Z5, 128(DI)
+	VMOVUPS Z6, 192(DI)
+	VMOVUPS 256(SI), Z3
+	VMOVUPS 320(SI), Z4
+	VMOVUPS 384(SI), Z5
+	VMOVUPS 448(SI), Z6
+	VPXORD  Z0, Z3, Z3
+	VPXORD  Z0, Z4, Z4
+	VPXORD  Z0, Z5, Z5
+	VPXORD  Z0, Z6, Z6
+	VPMAXSQ Z2, Z3, Z3
+	VPMAXSQ Z2, Z4, Z4
+	VPMAXSQ Z2, Z5, Z5
+	VPMAXSQ Z2, Z6, Z6
+	VPMINSQ Z1, Z3, Z3
+	VPMINSQ Z1, Z4, Z4
+	VPMINSQ Z1, Z5, Z5
+	VPMINSQ Z1, Z6, Z6
+	VPSUBQ  Z0, Z3, Z3
+	VPSUBQ  Z0, Z4, Z4
+	VPSUBQ  Z0, Z5, Z5
+	VPSUBQ  Z0, Z6, Z6
+	VMOVUPS Z3, 256(DI)
+	VMOVUPS Z4, 320(DI)
+	VMOVUPS Z5, 384(DI)
+	VMOVUPS Z6, 448(DI)
+	ADDQ    $0x00000200, DI
+	ADDQ    $0x00000200, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z3
@@ -7358,6 +9377,14 @@ loop:
 	VMOVUPS    Z4, 320(DI)
 	VMOVUPS    Z5, 384(DI)
 	VMOVUPS    Z6, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -7451,7 +9478,8 @@ TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Z0
 	VPBROADCASTQ Params_Flip+0(BX), Z1
 	VPBROADCASTQ literals<>+96(SB), Z2
@@ -7501,6 +9529,8 @@ loop:
 	VADDPD     Z10, Z11, Z9
 	VMOVUPS    Z8, (DI)
 	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -7570,7 +9600,8 @@ TEXT ·doubleToLongAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1032(SB), Z0
 	VPBROADCASTQ literals<>+96(SB), Z1
 	VPBROADCASTQ literals<>+1016(SB), Z2
@@ -7617,6 +9648,8 @@ loop:
 	VPBLENDMQ   Z4, Z7, K2, Z7
 	VMOVUPS     Z8, (DI)
 	VMOVUPS     Z7, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -7684,13 +9717,57 @@ TEXT ·nonZero8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+1040(SB), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
-	JMP          loop_fits
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	JMP          near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS   (SI), Z3
+	VMOVUPS   64(SI), Z4
+	VPANDD    Z2, Z3, Z3
+	VPANDD    Z2, Z4, Z4
+	VPCMPEQB  Z0, Z3, K1
+	VPCMPEQB  Z0, Z4, K2
+	VPBLENDMB Z0, Z1, K1, Z3
+	VPBLENDMB Z0, Z1, K2, Z4
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+
+near_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS   (SI), Z3
+	VPANDD    Z2, Z3, Z3
+	VPCMPEQB  Z0, Z3, K1
+	VPBLENDMB Z0, Z1, K1, Z3
+	VMOVUPS   Z3, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -7704,6 +9781,8 @@ loop_woven:
 	VPBLENDMB  Z0, Z1, K2, Z4
 	VMOVUPS    Z3, (DI)
 	VMOVUPS    Z4, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -7722,6 +9801,7 @@ loop:
 	VPCMPEQB   Z0, Z3, K1
 	VPBLENDMB  Z0, Z1, K1, Z3
 	VMOVUPS    Z3, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -7786,13 +9866,38 @@ TEXT ·nonZero16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+896(SB), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z3
+	VMOVUPS   64(SI), Z4
+	VPANDD    Z2, Z3, Z3
+	VPANDD    Z2, Z4, Z4
+	VPCMPEQW  Z0, Z3, K1
+	VPCMPEQW  Z0, Z4, K2
+	VPBLENDMW Z0, Z1, K1, Z3
+	VPBLENDMW Z0, Z1, K2, Z4
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z3
@@ -7805,6 +9910,8 @@ loop:
 	VPBLENDMW  Z0, Z1, K2, Z4
 	VMOVUPS    Z3, (DI)
 	VMOVUPS    Z4, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -7848,13 +9955,48 @@ TEXT ·nonZero32AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+920(SB), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z3
+	VMOVUPS   64(SI), Z4
+	VMOVUPS   128(SI), Z5
+	VMOVUPS   192(SI), Z6
+	VPANDD    Z2, Z3, Z3
+	VPANDD    Z2, Z4, Z4
+	VPANDD    Z2, Z5, Z5
+	VPANDD    Z2, Z6, Z6
+	VPCMPEQD  Z0, Z3, K1
+	VPCMPEQD  Z0, Z4, K2
+	VPCMPEQD  Z0, Z5, K3
+	VPCMPEQD  Z0, Z6, K4
+	VPBLENDMD Z0, Z1, K1, Z3
+	VPBLENDMD Z0, Z1, K2, Z4
+	VPBLENDMD Z0, Z1, K3, Z5
+	VPBLENDMD Z0, Z1, K4, Z6
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	VMOVUPS   Z5, 128(DI)
+	VMOVUPS   Z6, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z3
@@ -7877,6 +10019,10 @@ loop:
 	VMOVUPS    Z4, 64(DI)
 	VMOVUPS    Z5, 128(DI)
 	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -7934,13 +10080,68 @@ TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+1048(SB), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z3
+	VMOVUPS   64(SI), Z4
+	VMOVUPS   128(SI), Z5
+	VMOVUPS   192(SI), Z6
+	VPANDD    Z2, Z3, Z3
+	VPANDD    Z2, Z4, Z4
+	VPANDD    Z2, Z5, Z5
+	VPANDD    Z2, Z6, Z6
+	VPCMPEQQ  Z0, Z3, K1
+	VPCMPEQQ  Z0, Z4, K2
+	VPCMPEQQ  Z0, Z5, K3
+	VPCMPEQQ  Z0, Z6, K4
+	VPBLENDMQ Z0, Z1, K1, Z3
+	VPBLENDMQ Z0, Z1, K2, Z4
+	VPBLENDMQ Z0, Z1, K3, Z5
+	VPBLENDMQ Z0, Z1, K4, Z6
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	VMOVUPS   Z5, 128(DI)
+	VMOVUPS   Z6, 192(DI)
+	VMOVUPS   256(SI), Z3
+	VMOVUPS   320(SI), Z4
+	VMOVUPS   384(SI), Z5
+	VMOVUPS   448(SI), Z6
+	VPANDD    Z2, Z3, Z3
+	VPANDD    Z2, Z4, Z4
+	VPANDD    Z2, Z5, Z5
+	VPANDD    Z2, Z6, Z6
+	VPCMPEQQ  Z0, Z3, K1
+	VPCMPEQQ  Z0, Z4, K2
+	VPCMPEQQ  Z0, Z5, K3
+	VPCMPEQQ  Z0, Z6, K4
+	VPBLENDMQ Z0, Z1, K1, Z3
+	VPBLENDMQ Z0, Z1, K2, Z4
+	VPBLENDMQ Z0, Z1, K3, Z5
+	VPBLENDMQ Z0, Z1, K4, Z6
+	VMOVUPS   Z3, 256(DI)
+	VMOVUPS   Z4, 320(DI)
+	VMOVUPS   Z5, 384(DI)
+	VMOVUPS   Z6, 448(DI)
+	ADDQ      $0x00000200, DI
+	ADDQ      $0x00000200, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z3
@@ -7983,6 +10184,14 @@ loop:
 	VMOVUPS    Z4, 320(DI)
 	VMOVUPS    Z5, 384(DI)
 	VMOVUPS    Z6, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -8067,7 +10276,8 @@ TEXT ·largestMagnitudeAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Z0
 	VPBROADCASTQ Params_Shift+0(BX), Z1
 	VPBROADCASTQ literals<>+96(SB), Z2
@@ -8122,7 +10332,8 @@ TEXT ·reject8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Span+0(BX), Z0
 	VPBROADCASTQ Params_Span+8(BX), Z1
 	VPBROADCASTQ Params_Start+0(BX), Z2
@@ -8198,7 +10409,8 @@ TEXT ·reject16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Span+0(BX), Z0
 	VPBROADCASTQ Params_Span+8(BX), Z1
 	VPBROADCASTQ Params_Start+0(BX), Z2
@@ -8251,7 +10463,8 @@ TEXT ·reject32AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Span+0(BX), Z0
 	VPBROADCASTQ Params_Span+8(BX), Z1
 	VPBROADCASTQ Params_Start+0(BX), Z2
@@ -8324,7 +10537,8 @@ TEXT ·reject64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Span+0(BX), Z0
 	VPBROADCASTQ Params_Span+8(BX), Z1
 	VPBROADCASTQ Params_Start+0(BX), Z2
@@ -8399,7 +10613,8 @@ TEXT ·moveFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Z0
 	VPBROADCASTQ Params_Fill+0(BX), Z1
 	VPBROADCASTQ Params_High+0(BX), Z2
@@ -8411,7 +10626,78 @@ TEXT ·moveFieldAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Shift+0(BX), Z8
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS (SI), Z9
+	VMOVUPS 64(SI), Z10
+	VMOVUPS 128(SI), Z11
+	VMOVUPS 192(SI), Z12
+	VPSRLD  X8, Z9, Z9
+	VPSRLD  X8, Z10, Z10
+	VPSRLD  X8, Z11, Z11
+	VPSRLD  X8, Z12, Z12
+	VPANDD  Z5, Z9, Z9
+	VPANDD  Z5, Z10, Z10
+	VPANDD  Z5, Z11, Z11
+	VPANDD  Z5, Z12, Z12
+	VPXORD  Z0, Z9, Z9
+	VPXORD  Z0, Z10, Z10
+	VPXORD  Z0, Z11, Z11
+	VPXORD  Z0, Z12, Z12
+	VPMAXSD Z4, Z9, Z9
+	VPMAXSD Z4, Z10, Z10
+	VPMAXSD Z4, Z11, Z11
+	VPMAXSD Z4, Z12, Z12
+	VPMINSD Z2, Z9, Z9
+	VPMINSD Z2, Z10, Z10
+	VPMINSD Z2, Z11, Z11
+	VPMINSD Z2, Z12, Z12
+	VPSUBD  Z0, Z9, Z9
+	VMOVUPS (DX), Z13
+	VPSUBD  Z0, Z10, Z10
+	VMOVUPS 64(DX), Z14
+	VPSUBD  Z0, Z11, Z11
+	VMOVUPS 128(DX), Z15
+	VPSUBD  Z0, Z12, Z12
+	VMOVUPS 192(DX), Z16
+	VPANDD  Z3, Z13, Z13
+	VPANDD  Z6, Z9, Z9
+	VPANDD  Z3, Z14, Z14
+	VPANDD  Z6, Z10, Z10
+	VPANDD  Z3, Z15, Z15
+	VPANDD  Z6, Z11, Z11
+	VPANDD  Z3, Z16, Z16
+	VPANDD  Z6, Z12, Z12
+	VPORD   Z1, Z13, Z13
+	VPSLLD  X7, Z9, Z9
+	VPORD   Z1, Z14, Z14
+	VPSLLD  X7, Z10, Z10
+	VPORD   Z1, Z15, Z15
+	VPSLLD  X7, Z11, Z11
+	VPORD   Z1, Z16, Z16
+	VPSLLD  X7, Z12, Z12
+	VPORD   Z13, Z9, Z9
+	VPORD   Z14, Z10, Z10
+	VPORD   Z15, Z11, Z11
+	VPORD   Z16, Z12, Z12
+	VMOVUPS Z9, (DI)
+	VMOVUPS Z10, 64(DI)
+	VMOVUPS Z11, 128(DI)
+	VMOVUPS Z12, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, SI
+	ADDQ    $0x00000100, DX
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z9
@@ -8470,6 +10756,10 @@ loop:
 	VMOVUPS    Z10, 64(DI)
 	VMOVUPS    Z11, 128(DI)
 	VMOVUPS    Z12, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -8573,7 +10863,8 @@ TEXT ·fieldToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Z0
 	VPBROADCASTQ Params_Low+0(BX), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
@@ -8582,7 +10873,61 @@ TEXT ·fieldToFloatAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Shift+0(BX), Z5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z6
+	VMOVUPS     64(SI), Z7
+	VMOVUPS     128(SI), Z8
+	VMOVUPS     192(SI), Z9
+	VPSRLD      X5, Z6, Z6
+	VPSRLD      X5, Z7, Z7
+	VPSRLD      X5, Z8, Z8
+	VPSRLD      X5, Z9, Z9
+	VPANDD      Z2, Z6, Z6
+	VPANDD      Z2, Z7, Z7
+	VPANDD      Z2, Z8, Z8
+	VPANDD      Z2, Z9, Z9
+	VPXORD      Z0, Z6, Z6
+	VPXORD      Z0, Z7, Z7
+	VPXORD      Z0, Z8, Z8
+	VPXORD      Z0, Z9, Z9
+	VPSUBD      Z0, Z6, Z6
+	VPSUBD      Z0, Z7, Z7
+	VPSUBD      Z0, Z8, Z8
+	VPSUBD      Z0, Z9, Z9
+	VCVTDQ2PS   Z6, Z6
+	VCVTDQ2PS   Z7, Z7
+	VCVTDQ2PS   Z8, Z8
+	VCVTDQ2PS   Z9, Z12
+	VMULPS      Z3, Z6, Z9
+	VMULPS      Z3, Z7, Z10
+	VMULPS      Z3, Z8, Z11
+	VMULPS      Z3, Z12, Z13
+	VFMADD231PS Z4, Z6, Z9
+	VFMADD231PS Z4, Z7, Z10
+	VFMADD231PS Z4, Z8, Z11
+	VFMADD231PS Z4, Z12, Z13
+	VMAXPS      Z1, Z9, Z6
+	VMAXPS      Z1, Z10, Z7
+	VMAXPS      Z1, Z11, Z8
+	VMAXPS      Z1, Z13, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (SI), Z6
@@ -8625,6 +10970,10 @@ loop:
 	VMOVUPS     Z7, 64(DI)
 	VMOVUPS     Z8, 128(DI)
 	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -8703,7 +11052,8 @@ TEXT ·floatToFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ Params_Fill+0(BX), Z1
 	VPBROADCASTQ Params_High+0(BX), Z2
@@ -8714,7 +11064,78 @@ TEXT ·floatToFieldAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Scale+0(BX), Z7
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z8
+	VMOVUPS   64(SI), Z9
+	VMOVUPS   128(SI), Z10
+	VMOVUPS   192(SI), Z11
+	VCMPPS    $0x03, Z8, Z8, K1
+	VCMPPS    $0x03, Z9, Z9, K2
+	VCMPPS    $0x03, Z10, Z10, K3
+	VCMPPS    $0x03, Z11, Z11, K4
+	VPBLENDMD Z0, Z8, K1, Z8
+	VPBLENDMD Z0, Z9, K2, Z9
+	VPBLENDMD Z0, Z10, K3, Z10
+	VPBLENDMD Z0, Z11, K4, Z11
+	VMAXPS    Z4, Z8, Z8
+	VMAXPS    Z4, Z9, Z9
+	VMAXPS    Z4, Z10, Z10
+	VMAXPS    Z4, Z11, Z11
+	VMINPS    Z2, Z8, Z8
+	VMINPS    Z2, Z9, Z9
+	VMINPS    Z2, Z10, Z10
+	VMINPS    Z2, Z11, Z11
+	VMULPS    Z7, Z8, Z8
+	VMULPS    Z7, Z9, Z9
+	VMULPS    Z7, Z10, Z10
+	VMULPS    Z7, Z11, Z11
+	VCVTPS2DQ Z8, Z8
+	VMOVUPS   (DX), Z12
+	VCVTPS2DQ Z9, Z9
+	VMOVUPS   64(DX), Z13
+	VCVTPS2DQ Z10, Z10
+	VMOVUPS   128(DX), Z14
+	VCVTPS2DQ Z11, Z11
+	VMOVUPS   192(DX), Z15
+	VPANDD    Z3, Z12, Z12
+	VPANDD    Z5, Z8, Z8
+	VPANDD    Z3, Z13, Z13
+	VPANDD    Z5, Z9, Z9
+	VPANDD    Z3, Z14, Z14
+	VPANDD    Z5, Z10, Z10
+	VPANDD    Z3, Z15, Z15
+	VPANDD    Z5, Z11, Z11
+	VPORD     Z1, Z12, Z12
+	VPSLLD    X6, Z8, Z8
+	VPORD     Z1, Z13, Z13
+	VPSLLD    X6, Z9, Z9
+	VPORD     Z1, Z14, Z14
+	VPSLLD    X6, Z10, Z10
+	VPORD     Z1, Z15, Z15
+	VPSLLD    X6, Z11, Z11
+	VPORD     Z12, Z8, Z8
+	VPORD     Z13, Z9, Z9
+	VPORD     Z14, Z10, Z10
+	VPORD     Z15, Z11, Z11
+	VMOVUPS   Z8, (DI)
+	VMOVUPS   Z9, 64(DI)
+	VMOVUPS   Z10, 128(DI)
+	VMOVUPS   Z11, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	ADDQ      $0x00000100, DX
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z8
@@ -8773,6 +11194,10 @@ loop:
 	VMOVUPS    Z9, 64(DI)
 	VMOVUPS    Z10, 128(DI)
 	VMOVUPS    Z11, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -8877,7 +11302,8 @@ TEXT ·floatToDepthFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1072(SB), Z0
 	VPBROADCASTQ literals<>+1080(SB), Z1
 	VPBROADCASTQ literals<>+96(SB), Z2
@@ -8926,6 +11352,8 @@ loop:
 	VPORD       Z12, Z11, Z10
 	VMOVUPS     Z9, (DI)
 	VMOVUPS     Z10, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -8999,14 +11427,59 @@ TEXT ·halfFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Z0
 	VPBROADCASTQ Params_PutShift+0(BX), Z1
 	VPBROADCASTQ Params_Shift+0(BX), Z2
 	VMOVUPS      literals<>+128(SB), Z3
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS       (SI), Z4
+	VMOVUPS       64(SI), Z5
+	VMOVUPS       128(SI), Z6
+	VMOVUPS       192(SI), Z7
+	VPSRLD        X2, Z4, Z4
+	VPSRLD        X2, Z5, Z5
+	VPSRLD        X2, Z6, Z6
+	VPSRLD        X2, Z7, Z7
+	VPANDD        Z0, Z4, Z4
+	VPANDD        Z0, Z5, Z5
+	VPANDD        Z0, Z6, Z6
+	VPANDD        Z0, Z7, Z7
+	VPSLLD        X1, Z4, Z4
+	VPSLLD        X1, Z5, Z5
+	VPSLLD        X1, Z6, Z6
+	VPSLLD        X1, Z7, Z7
+	VPACKUSDW     Z5, Z4, Z4
+	VPACKUSDW     Z7, Z6, Z5
+	VPERMD        Z4, Z3, Z4
+	VPERMD        Z5, Z3, Z6
+	VEXTRACTI64X4 $0x01, Z4, Y5
+	VEXTRACTI64X4 $0x01, Z6, Y7
+	VCVTPH2PS     Y4, Z4
+	VCVTPH2PS     Y5, Z5
+	VCVTPH2PS     Y6, Z6
+	VCVTPH2PS     Y7, Z7
+	VMOVUPS       Z4, (DI)
+	VMOVUPS       Z5, 64(DI)
+	VMOVUPS       Z6, 128(DI)
+	VMOVUPS       Z7, 192(DI)
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000100, SI
+	CMPQ          DI, CX
+	JB            near
+	XORL          AX, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS       (SI), Z4
@@ -9039,6 +11512,10 @@ loop:
 	VMOVUPS       Z5, 64(DI)
 	VMOVUPS       Z6, 128(DI)
 	VMOVUPS       Z7, 192(DI)
+	PREFETCHT0    (DI)(R13*1)
+	PREFETCHT0    64(DI)(R13*1)
+	PREFETCHT0    128(DI)(R13*1)
+	PREFETCHT0    192(DI)(R13*1)
 	ADDQ          $0x00000100, DI
 	PREFETCHT0    (SI)(R12*1)
 	PREFETCHT0    64(SI)(R12*1)
@@ -9107,7 +11584,8 @@ TEXT ·floatToHalfFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ Params_Fill+0(BX), Z1
 	VPBROADCASTQ Params_Keep+0(BX), Z2
@@ -9163,6 +11641,10 @@ loop:
 	VMOVUPS      Z6, 64(DI)
 	VMOVUPS      Z10, 128(DI)
 	VMOVUPS      Z9, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -9255,7 +11737,8 @@ TEXT ·floatToUFloatFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1088(SB), Z0
 	VPBROADCASTQ literals<>+96(SB), Z1
 	VPBROADCASTQ literals<>+976(SB), Z2
@@ -9312,6 +11795,8 @@ loop:
 	VPORD      Z14, Z11, Z11
 	VMOVUPS    Z12, (DI)
 	VMOVUPS    Z11, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9391,13 +11876,64 @@ TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1104(SB), Z0
 	VPBROADCASTQ literals<>+1112(SB), Z1
 	VPBROADCASTQ Params_Shift+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z3
+	VMOVUPS   64(SI), Z5
+	VMOVUPS   128(SI), Z6
+	VMOVUPS   192(SI), Z7
+	VPSRLD    $0x1b, Z3, Z4
+	VPSRLD    X2, Z3, Z3
+	VPSRLD    $0x1b, Z5, Z8
+	VPSRLD    X2, Z5, Z5
+	VPSRLD    $0x1b, Z6, Z9
+	VPSRLD    X2, Z6, Z6
+	VPSRLD    $0x1b, Z7, Z10
+	VPSRLD    X2, Z7, Z7
+	VPADDD    Z0, Z4, Z4
+	VPANDD    Z1, Z3, Z3
+	VPADDD    Z0, Z8, Z8
+	VPANDD    Z1, Z5, Z5
+	VPADDD    Z0, Z9, Z9
+	VPANDD    Z1, Z6, Z6
+	VPADDD    Z0, Z10, Z10
+	VPANDD    Z1, Z7, Z7
+	VPSLLD    $0x17, Z4, Z4
+	VCVTDQ2PS Z3, Z3
+	VPSLLD    $0x17, Z8, Z8
+	VCVTDQ2PS Z5, Z5
+	VPSLLD    $0x17, Z9, Z9
+	VCVTDQ2PS Z6, Z6
+	VPSLLD    $0x17, Z10, Z10
+	VCVTDQ2PS Z7, Z7
+	VMULPS    Z4, Z3, Z3
+	VMULPS    Z8, Z5, Z4
+	VMULPS    Z9, Z6, Z5
+	VMULPS    Z10, Z7, Z6
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	VMOVUPS   Z5, 128(DI)
+	VMOVUPS   Z6, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z3
@@ -9436,6 +11972,10 @@ loop:
 	VMOVUPS    Z4, 64(DI)
 	VMOVUPS    Z5, 128(DI)
 	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9511,7 +12051,8 @@ TEXT ·floatToSharedExponentAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+920(SB), Z1
 	VPBROADCASTQ literals<>+1120(SB), Z2
@@ -9597,6 +12138,8 @@ loop:
 	VPORD      Z9, Z8, Z7
 	VMOVUPS    Z6, (DI)
 	VMOVUPS    Z7, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9716,13 +12259,60 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ Params_Mask+0(BX), Z1
 	VPBROADCASTQ Params_Shift+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS    (SI), Z3
+	VPSRLD     X2, Z3, Z3
+	VPANDD     Z1, Z3, Z3
+	VMOVUPS    64(SI), Z5
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Z0, Z4
+	VPCMPEQD   Z3, Z3, K1
+	VPSRLD     X2, Z5, Z5
+	VPGATHERDD (R11)(Z3*4), K1, Z4
+	VPANDD     Z1, Z5, Z3
+	VMOVUPS    128(SI), Z6
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Z0, Z5
+	VPCMPEQD   Z3, Z3, K1
+	VPSRLD     X2, Z6, Z6
+	VPGATHERDD (R11)(Z3*4), K1, Z5
+	VPANDD     Z1, Z6, Z3
+	VMOVUPS    192(SI), Z7
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Z0, Z6
+	VPCMPEQD   Z3, Z3, K1
+	VPSRLD     X2, Z7, Z7
+	VPGATHERDD (R11)(Z3*4), K1, Z6
+	VPANDD     Z1, Z7, Z3
+	LEAQ       ·srgbToLinear+0(SB), R11
+	VMOVAPS    Z0, Z7
+	VPCMPEQD   Z3, Z3, K1
+	VPGATHERDD (R11)(Z3*4), K1, Z7
+	VMOVUPS    Z4, (DI)
+	VMOVUPS    Z5, 64(DI)
+	VMOVUPS    Z6, 128(DI)
+	VMOVUPS    Z7, 192(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z3
@@ -9757,6 +12347,10 @@ loop:
 	VMOVUPS    Z5, 64(DI)
 	VMOVUPS    Z6, 128(DI)
 	VMOVUPS    Z7, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9827,7 +12421,8 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1152(SB), Z0
 	VPBROADCASTQ literals<>+96(SB), Z1
 	VPBROADCASTQ literals<>+968(SB), Z2
@@ -9879,6 +12474,8 @@ loop:
 	VPORD      Z11, Z9, Z9
 	VMOVUPS    Z8, (DI)
 	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -9956,12 +12553,47 @@ TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1168(SB), Z0
 	VPBROADCASTQ literals<>+1176(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD   (SI), Z2
+	VPMOVZXBD   16(SI), Z3
+	VPMOVZXBD   32(SI), Z4
+	VPMOVZXBD   48(SI), Z5
+	VCVTDQ2PS   Z2, Z2
+	VCVTDQ2PS   Z3, Z3
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z5, Z8
+	VMULPS      Z0, Z2, Z5
+	VMULPS      Z0, Z3, Z6
+	VMULPS      Z0, Z4, Z7
+	VMULPS      Z0, Z8, Z9
+	VFMADD231PS Z1, Z2, Z5
+	VFMADD231PS Z1, Z3, Z6
+	VFMADD231PS Z1, Z4, Z7
+	VFMADD231PS Z1, Z8, Z9
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z6, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000040, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD   (SI), Z2
@@ -9984,6 +12616,10 @@ loop:
 	VMOVUPS     Z6, 64(DI)
 	VMOVUPS     Z7, 128(DI)
 	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI
@@ -10035,12 +12671,47 @@ TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1184(SB), Z0
 	VPBROADCASTQ literals<>+1192(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD   (SI), Z2
+	VPMOVZXWD   32(SI), Z3
+	VPMOVZXWD   64(SI), Z4
+	VPMOVZXWD   96(SI), Z5
+	VCVTDQ2PS   Z2, Z2
+	VCVTDQ2PS   Z3, Z3
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z5, Z8
+	VMULPS      Z0, Z2, Z5
+	VMULPS      Z0, Z3, Z6
+	VMULPS      Z0, Z4, Z7
+	VMULPS      Z0, Z8, Z9
+	VFMADD231PS Z1, Z2, Z5
+	VFMADD231PS Z1, Z3, Z6
+	VFMADD231PS Z1, Z4, Z7
+	VFMADD231PS Z1, Z8, Z9
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z6, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXWD   (SI), Z2
@@ -10063,6 +12734,10 @@ loop:
 	VMOVUPS     Z6, 64(DI)
 	VMOVUPS     Z7, 128(DI)
 	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -10116,11 +12791,46 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1176(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD (SI), Z1
+	VPMOVZXBD 16(SI), Z2
+	VPMOVZXBD 32(SI), Z3
+	VPMOVZXBD 48(SI), Z4
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMULPS    Z0, Z1, Z1
+	VMULPS    Z0, Z2, Z2
+	VMULPS    Z0, Z3, Z3
+	VMULPS    Z0, Z4, Z4
+	VCVTPS2PH $0x00, Z1, Y1
+	VCVTPS2PH $0x00, Z2, Y2
+	VCVTPS2PH $0x00, Z3, Y3
+	VCVTPS2PH $0x00, Z4, Y4
+	VMOVUPS   Y1, (DI)
+	VMOVUPS   Y2, 32(DI)
+	VMOVUPS   Y3, 64(DI)
+	VMOVUPS   Y4, 96(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000040, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD  (SI), Z1
@@ -10143,6 +12853,8 @@ loop:
 	VMOVUPS    Y2, 32(DI)
 	VMOVUPS    Y3, 64(DI)
 	VMOVUPS    Y4, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -10194,7 +12906,8 @@ TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1056(SB), Z0
 	VPBROADCASTQ literals<>+1200(SB), Z1
 	VMOVUPS      literals<>+192(SB), Z2
@@ -10224,6 +12937,7 @@ loop:
 	VPACKUSWB  Z4, Z3, Z3
 	VPERMD     Z3, Z2, Z3
 	VMOVUPS    Z3, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -10282,13 +12996,50 @@ TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1056(SB), Z0
 	VPBROADCASTQ literals<>+1208(SB), Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z3
+	VMOVUPS   64(SI), Z4
+	VMOVUPS   128(SI), Z5
+	VMOVUPS   192(SI), Z6
+	VMINPS    Z3, Z0, Z3
+	VMINPS    Z4, Z0, Z4
+	VMINPS    Z5, Z0, Z5
+	VMINPS    Z6, Z0, Z6
+	VMULPS    Z1, Z3, Z3
+	VMULPS    Z1, Z4, Z4
+	VMULPS    Z1, Z5, Z5
+	VMULPS    Z1, Z6, Z6
+	VCVTPS2DQ Z3, Z3
+	VCVTPS2DQ Z4, Z4
+	VCVTPS2DQ Z5, Z5
+	VCVTPS2DQ Z6, Z6
+	VPACKUSDW Z4, Z3, Z3
+	VPACKUSDW Z6, Z5, Z4
+	VPERMD    Z3, Z2, Z3
+	VPERMD    Z4, Z2, Z4
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z3
@@ -10313,6 +13064,8 @@ loop:
 	VPERMD     Z4, Z2, Z4
 	VMOVUPS    Z3, (DI)
 	VMOVUPS    Z4, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -10372,7 +13125,8 @@ TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1056(SB), Z0
 	VPBROADCASTQ literals<>+1200(SB), Z1
 	VMOVUPS      literals<>+192(SB), Z2
@@ -10402,6 +13156,7 @@ loop:
 	VPACKUSWB  Z4, Z3, Z3
 	VPERMD     Z3, Z2, Z3
 	VMOVUPS    Z3, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -10456,12 +13211,80 @@ TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1216(SB), Z0
 	VMOVUPS      literals<>+128(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
-	JMP          loop_fits
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	JMP          near_fits
+	PCALIGN $0x40
+
+near_woven:
+	VMOVUPS   (SI), Z2
+	VMOVUPS   64(SI), Z3
+	VMOVUPS   128(SI), Z4
+	VMOVUPS   192(SI), Z5
+	VPADDUSW  Z0, Z2, Z2
+	VPADDUSW  Z0, Z3, Z3
+	VPADDUSW  Z0, Z4, Z4
+	VPADDUSW  Z0, Z5, Z8
+	VPSRLW    $0x08, Z2, Z5
+	VPSRLW    $0x08, Z3, Z6
+	VPSRLW    $0x08, Z4, Z7
+	VPSRLW    $0x08, Z8, Z9
+	VPSUBW    Z5, Z2, Z2
+	VPSUBW    Z6, Z3, Z3
+	VPSUBW    Z7, Z4, Z4
+	VPSUBW    Z9, Z8, Z5
+	VPSRLW    $0x08, Z2, Z2
+	VPSRLW    $0x08, Z3, Z3
+	VPSRLW    $0x08, Z4, Z4
+	VPSRLW    $0x08, Z5, Z5
+	VPACKUSWB Z3, Z2, Z2
+	VPACKUSWB Z5, Z4, Z3
+	VPERMD    Z2, Z1, Z2
+	VPERMD    Z3, Z1, Z3
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000100, SI
+
+near_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  near_woven
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS   (SI), Z2
+	VMOVUPS   64(SI), Z3
+	VPADDUSW  Z0, Z2, Z2
+	VPADDUSW  Z0, Z3, Z4
+	VPSRLW    $0x08, Z2, Z3
+	VPSRLW    $0x08, Z4, Z5
+	VPSUBW    Z3, Z2, Z2
+	VPSUBW    Z5, Z4, Z3
+	VPSRLW    $0x08, Z2, Z2
+	VPSRLW    $0x08, Z3, Z3
+	VPACKUSWB Z3, Z2, Z2
+	VPERMD    Z2, Z1, Z2
+	VMOVUPS   Z2, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000080, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
 	PCALIGN $0x40
 
 loop_woven:
@@ -10491,6 +13314,8 @@ loop_woven:
 	VPERMD     Z3, Z1, Z3
 	VMOVUPS    Z2, (DI)
 	VMOVUPS    Z3, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -10519,6 +13344,7 @@ loop:
 	VPACKUSWB  Z3, Z2, Z2
 	VPERMD     Z2, Z1, Z2
 	VMOVUPS    Z2, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -10616,7 +13442,8 @@ general:
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1224(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VPBROADCASTQ Params_Align+0(BX), Z2
@@ -10694,6 +13521,10 @@ loop:
 	VMOVUPS    Z16, 64(DI)
 	VMOVUPS    Z17, 128(DI)
 	VMOVUPS    Z18, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -10783,7 +13614,8 @@ TEXT ·unpackShortWithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1224(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VPBROADCASTQ Params_Align+0(BX), Z2
@@ -10846,6 +13678,10 @@ loop:
 	VMOVUPS    Z13, 64(DI)
 	VMOVUPS    Z14, 128(DI)
 	VMOVUPS    Z15, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -10923,7 +13759,8 @@ TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1224(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
@@ -10969,6 +13806,8 @@ loop:
 	VPORD      Z5, Z11, Z11
 	VMOVUPS    Z10, (DI)
 	VMOVUPS    Z11, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11037,7 +13876,8 @@ general:
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    Params_Align+0(BX), Z0
 	VPBROADCASTQ    Params_Align+8(BX), Z1
 	VPBROADCASTQ    Params_Factor+0(BX), Z2
@@ -11098,6 +13938,8 @@ loop:
 	VPERMD     Z10, Z8, Z10
 	VMOVUPS    Z9, (DI)
 	VMOVUPS    Z10, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11181,7 +14023,8 @@ TEXT ·packShortWithoutFillAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    Params_Align+0(BX), Z0
 	VPBROADCASTQ    Params_Align+8(BX), Z1
 	VPBROADCASTQ    Params_Factor+0(BX), Z2
@@ -11237,6 +14080,8 @@ loop:
 	VPERMD     Z9, Z7, Z9
 	VMOVUPS    Z8, (DI)
 	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11321,7 +14166,8 @@ general:
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1232(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
@@ -11396,6 +14242,10 @@ loop:
 	VMOVUPS    Z10, 64(DI)
 	VMOVUPS    Z11, 128(DI)
 	VMOVUPS    Z12, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11493,7 +14343,8 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1232(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
@@ -11504,7 +14355,77 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 Params_Table+16(BX), Z7
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
 	PCALIGN         $0x40
+
+near:
+	VMOVUPS  (SI), Z8
+	VMOVUPS  64(SI), Z10
+	VMOVUPS  128(SI), Z12
+	VMOVUPS  192(SI), Z14
+	VPSHUFB  Z7, Z8, Z9
+	VPSHUFB  Z7, Z10, Z11
+	VPSHUFB  Z7, Z12, Z13
+	VPSHUFB  Z7, Z14, Z15
+	VPSHUFB  Z6, Z8, Z8
+	VPMULHUW Z4, Z9, Z9
+	VPSHUFB  Z6, Z10, Z10
+	VPMULHUW Z4, Z11, Z11
+	VPSHUFB  Z6, Z12, Z12
+	VPMULHUW Z4, Z13, Z13
+	VPSHUFB  Z6, Z14, Z14
+	VPMULHUW Z4, Z15, Z15
+	VPMULHUW Z3, Z8, Z8
+	VPADDW   Z0, Z9, Z9
+	VPMULHUW Z3, Z10, Z10
+	VPADDW   Z0, Z11, Z11
+	VPMULHUW Z3, Z12, Z12
+	VPADDW   Z0, Z13, Z13
+	VPMULHUW Z3, Z14, Z14
+	VPADDW   Z0, Z15, Z15
+	VPADDW   Z0, Z8, Z8
+	VPSRLW   $0x06, Z9, Z9
+	VPADDW   Z0, Z10, Z10
+	VPSRLW   $0x06, Z11, Z11
+	VPADDW   Z0, Z12, Z12
+	VPSRLW   $0x06, Z13, Z13
+	VPADDW   Z0, Z14, Z14
+	VPSRLW   $0x06, Z15, Z15
+	VPSRLW   $0x06, Z8, Z8
+	VPMADDWD Z2, Z9, Z9
+	VPSRLW   $0x06, Z10, Z10
+	VPMADDWD Z2, Z11, Z11
+	VPSRLW   $0x06, Z12, Z12
+	VPMADDWD Z2, Z13, Z13
+	VPSRLW   $0x06, Z14, Z14
+	VPMADDWD Z2, Z15, Z15
+	VPMADDWD Z1, Z8, Z8
+	VPSLLD   X5, Z9, Z9
+	VPMADDWD Z1, Z10, Z10
+	VPSLLD   X5, Z11, Z11
+	VPMADDWD Z1, Z12, Z12
+	VPSLLD   X5, Z13, Z13
+	VPMADDWD Z1, Z14, Z14
+	VPSLLD   X5, Z15, Z15
+	VPORD    Z9, Z8, Z8
+	VPORD    Z11, Z10, Z9
+	VPORD    Z13, Z12, Z10
+	VPORD    Z15, Z14, Z11
+	VMOVUPS  Z8, (DI)
+	VMOVUPS  Z9, 64(DI)
+	VMOVUPS  Z10, 128(DI)
+	VMOVUPS  Z11, 192(DI)
+	ADDQ     $0x00000100, DI
+	ADDQ     $0x00000100, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z8
@@ -11563,6 +14484,10 @@ loop:
 	VMOVUPS    Z9, 64(DI)
 	VMOVUPS    Z10, 128(DI)
 	VMOVUPS    Z11, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11658,7 +14583,8 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+960(SB), Z1
 	VPBROADCASTQ literals<>+1240(SB), Z2
@@ -11666,7 +14592,91 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+1256(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z5
+	VMOVUPS   (DX), Z6
+	VMOVUPS   64(SI), Z10
+	VMOVUPS   64(DX), Z11
+	VMOVUPS   128(SI), Z15
+	VMOVUPS   128(DX), Z16
+	VMOVUPS   192(SI), Z20
+	VMOVUPS   192(DX), Z21
+	VMOVUPS   (R8), Z7
+	VMULPS    Z2, Z5, Z8
+	VMULPS    Z3, Z6, Z9
+	VMOVUPS   64(R8), Z12
+	VMULPS    Z2, Z10, Z13
+	VMULPS    Z3, Z11, Z14
+	VMOVUPS   128(R8), Z17
+	VMULPS    Z2, Z15, Z18
+	VMULPS    Z3, Z16, Z19
+	VMOVUPS   192(R8), Z22
+	VMULPS    Z2, Z20, Z23
+	VMULPS    Z3, Z21, Z24
+	VADDPS    Z9, Z8, Z8
+	VMULPS    Z4, Z7, Z9
+	VADDPS    Z14, Z13, Z13
+	VMULPS    Z4, Z12, Z14
+	VADDPS    Z19, Z18, Z18
+	VMULPS    Z4, Z17, Z19
+	VADDPS    Z24, Z23, Z23
+	VMULPS    Z4, Z22, Z24
+	VADDPS    Z9, Z8, Z8
+	VPXORD    Z6, Z5, Z5
+	VPXORD    Z6, Z7, Z7
+	VADDPS    Z14, Z13, Z9
+	VPXORD    Z11, Z10, Z10
+	VPXORD    Z11, Z12, Z12
+	VADDPS    Z19, Z18, Z13
+	VPXORD    Z16, Z15, Z14
+	VPXORD    Z16, Z17, Z15
+	VADDPS    Z24, Z23, Z17
+	VPXORD    Z21, Z20, Z18
+	VPXORD    Z21, Z22, Z19
+	VPORD     Z7, Z5, Z5
+	VCMPPS    $0x03, Z8, Z8, K2
+	VPORD     Z1, Z6, Z7
+	VPORD     Z12, Z10, Z10
+	VCMPPS    $0x03, Z9, Z9, K3
+	VPORD     Z1, Z11, Z12
+	VPORD     Z15, Z14, Z14
+	VCMPPS    $0x03, Z13, Z13, K4
+	VPORD     Z1, Z16, Z15
+	VPORD     Z19, Z18, Z18
+	VCMPPS    $0x03, Z17, Z17, K5
+	VPORD     Z1, Z21, Z19
+	VPCMPEQD  Z0, Z5, K1
+	VPBLENDMD Z7, Z8, K2, Z5
+	VPCMPEQD  Z0, Z10, K2
+	VPBLENDMD Z12, Z9, K3, Z7
+	VPCMPEQD  Z0, Z14, K3
+	VPBLENDMD Z15, Z13, K4, Z8
+	VPCMPEQD  Z0, Z18, K4
+	VPBLENDMD Z19, Z17, K5, Z9
+	VPBLENDMD Z6, Z5, K1, Z5
+	VPBLENDMD Z11, Z7, K2, Z6
+	VPBLENDMD Z16, Z8, K3, Z7
+	VPBLENDMD Z21, Z9, K4, Z8
+	VMOVUPS   Z5, (DI)
+	VMOVUPS   Z6, 64(DI)
+	VMOVUPS   Z7, 128(DI)
+	VMOVUPS   Z8, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	ADDQ      $0x00000100, DX
+	ADDQ      $0x00000100, R8
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z5
@@ -11737,6 +14747,10 @@ loop:
 	VMOVUPS    Z6, 64(DI)
 	VMOVUPS    Z7, 128(DI)
 	VMOVUPS    Z8, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11863,11 +14877,55 @@ TEXT ·multiplyAlphaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+960(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z1
+	VMOVUPS   (DX), Z2
+	VMOVUPS   64(SI), Z3
+	VMOVUPS   64(DX), Z4
+	VMOVUPS   128(SI), Z5
+	VMOVUPS   128(DX), Z6
+	VMOVUPS   192(SI), Z7
+	VMOVUPS   192(DX), Z8
+	VMULPS    Z2, Z1, Z2
+	VMULPS    Z4, Z3, Z4
+	VMULPS    Z6, Z5, Z6
+	VMULPS    Z8, Z7, Z8
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPORD     Z0, Z1, Z1
+	VCMPPS    $0x03, Z4, Z4, K2
+	VPORD     Z0, Z3, Z3
+	VCMPPS    $0x03, Z6, Z6, K3
+	VPORD     Z0, Z5, Z5
+	VCMPPS    $0x03, Z8, Z8, K4
+	VPORD     Z0, Z7, Z7
+	VPBLENDMD Z1, Z2, K1, Z1
+	VPBLENDMD Z3, Z4, K2, Z2
+	VPBLENDMD Z5, Z6, K3, Z3
+	VPBLENDMD Z7, Z8, K4, Z4
+	VMOVUPS   Z1, (DI)
+	VMOVUPS   Z2, 64(DI)
+	VMOVUPS   Z3, 128(DI)
+	VMOVUPS   Z4, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	ADDQ      $0x00000100, DX
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z1
@@ -11898,6 +14956,10 @@ loop:
 	VMOVUPS    Z2, 64(DI)
 	VMOVUPS    Z3, 128(DI)
 	VMOVUPS    Z4, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -11974,12 +15036,64 @@ TEXT ·divideAlphaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+960(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z2
+	VMOVUPS   (DX), Z3
+	VMOVUPS   64(SI), Z5
+	VMOVUPS   64(DX), Z6
+	VMOVUPS   128(SI), Z8
+	VMOVUPS   128(DX), Z9
+	VMOVUPS   192(SI), Z11
+	VMOVUPS   192(DX), Z12
+	VDIVPS    Z3, Z2, Z4
+	VDIVPS    Z6, Z5, Z7
+	VDIVPS    Z9, Z8, Z10
+	VDIVPS    Z12, Z11, Z13
+	VCMPPS    $0x03, Z4, Z4, K2
+	VPORD     Z1, Z2, Z2
+	VCMPPS    $0x03, Z7, Z7, K3
+	VPORD     Z1, Z5, Z5
+	VCMPPS    $0x03, Z10, Z10, K4
+	VPORD     Z1, Z8, Z8
+	VCMPPS    $0x03, Z13, Z13, K5
+	VPORD     Z1, Z11, Z11
+	VCMPPS    $0x00, Z0, Z3, K1
+	VPBLENDMD Z2, Z4, K2, Z2
+	VCMPPS    $0x00, Z0, Z6, K2
+	VPBLENDMD Z5, Z7, K3, Z3
+	VCMPPS    $0x00, Z0, Z9, K3
+	VPBLENDMD Z8, Z10, K4, Z4
+	VCMPPS    $0x00, Z0, Z12, K4
+	VPBLENDMD Z11, Z13, K5, Z5
+	VPBLENDMD Z0, Z2, K1, Z2
+	VPBLENDMD Z0, Z3, K2, Z3
+	VPBLENDMD Z0, Z4, K3, Z4
+	VPBLENDMD Z0, Z5, K4, Z5
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, 64(DI)
+	VMOVUPS   Z4, 128(DI)
+	VMOVUPS   Z5, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	ADDQ      $0x00000100, DX
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z2
@@ -12018,6 +15132,10 @@ loop:
 	VMOVUPS    Z3, 64(DI)
 	VMOVUPS    Z4, 128(DI)
 	VMOVUPS    Z5, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -12101,7 +15219,8 @@ TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1128(SB), Z0
 	VPBROADCASTQ    literals<>+1264(SB), Z1
 	VPBROADCASTQ    literals<>+1272(SB), Z2
@@ -12150,6 +15269,7 @@ loop:
 	VPACKUSWB  Z7, Z6, Z6
 	VPERMD     Z6, Z5, Z6
 	VMOVUPS    Z6, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -12224,7 +15344,8 @@ TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1040(SB), Z0
 	VPBROADCASTQ    literals<>+1216(SB), Z1
 	VPBROADCASTQ    Params_Factor+0(BX), Z2
@@ -12270,6 +15391,8 @@ loop:
 	VPORD      Z11, Z10, Z9
 	VMOVUPS    Z8, (DI)
 	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -12335,7 +15458,8 @@ TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+928(SB), Z0
 	VPBROADCASTQ    literals<>+96(SB), Z1
 	VPBROADCASTQ    literals<>+1200(SB), Z2
@@ -12407,6 +15531,8 @@ loop:
 	VPSHUFB    Z7, Z9, Z9
 	VMOVUPS    Z8, (DI)
 	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -12499,7 +15625,8 @@ TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+592(SB), Z0
 	VMOVUPS         literals<>+192(SB), Z1
 	VPBROADCASTQ    literals<>+1288(SB), Z2
@@ -12566,6 +15693,10 @@ loop:
 	VMOVUPS    Z15, 64(DI)
 	VMOVUPS    Z16, 128(DI)
 	VMOVUPS    Z13, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -12652,7 +15783,8 @@ TEXT ·decodeSemiPlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+96(AX), R9
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+592(SB), Z0
 	VPBROADCASTQ    literals<>+1288(SB), Z1
 	VPBROADCASTQ    Params_Weight+0(BX), Z2
@@ -12756,7 +15888,15 @@ loop:
 	VMOVUPS    Z15, 64(SI)
 	VMOVUPS    Z20, 128(SI)
 	VMOVUPS    Z14, 192(SI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R13*1)
+	PREFETCHT0 64(SI)(R13*1)
+	PREFETCHT0 128(SI)(R13*1)
+	PREFETCHT0 192(SI)(R13*1)
 	ADDQ       $0x00000100, SI
 	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
@@ -12884,7 +16024,8 @@ TEXT ·decodePlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+72(AX), R8
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VBROADCASTI32X4 literals<>+592(SB), Z1
 	VPBROADCASTQ    literals<>+1288(SB), Z2
@@ -12952,6 +16093,10 @@ loop:
 	VMOVUPS    Z13, 64(DI)
 	VMOVUPS    Z14, 128(DI)
 	VMOVUPS    Z11, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -13046,7 +16191,8 @@ TEXT ·decodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+120(AX), R10
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+592(SB), Z0
 	VMOVUPS         literals<>+192(SB), Z1
 	VPBROADCASTQ    literals<>+1288(SB), Z2
@@ -13151,7 +16297,15 @@ loop:
 	VMOVUPS    Z13, 64(SI)
 	VMOVUPS    Z18, 128(SI)
 	VMOVUPS    Z11, 192(SI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R13*1)
+	PREFETCHT0 64(SI)(R13*1)
+	PREFETCHT0 128(SI)(R13*1)
+	PREFETCHT0 192(SI)(R13*1)
 	ADDQ       $0x00000100, SI
 	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
@@ -13284,7 +16438,8 @@ TEXT ·decodePackedAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+592(SB), Z0
 	VMOVUPS         literals<>+0(SB), Z1
 	VPBROADCASTQ    literals<>+1288(SB), Z2
@@ -13356,6 +16511,10 @@ loop:
 	VMOVUPS     Z16, 64(DI)
 	VMOVUPS     Z17, 128(DI)
 	VMOVUPS     Z14, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -13443,7 +16602,8 @@ TEXT ·decodeFullChromaAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+72(AX), R8
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+192(SB), Z0
 	VBROADCASTI32X4 literals<>+592(SB), Z1
 	VPBROADCASTQ    literals<>+1280(SB), Z2
@@ -13518,6 +16678,10 @@ loop:
 	VMOVUPS    Z13, 64(DI)
 	VMOVUPS    Z14, 128(DI)
 	VMOVUPS    Z11, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -13616,7 +16780,8 @@ TEXT ·decodeWordsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
 	VPBROADCASTQ    Params_Mask+0(BX), Z1
 	VBROADCASTI32X4 Params_Table+32(BX), Z2
@@ -13695,6 +16860,10 @@ loop:
 	VMOVUPS     Z14, 64(DI)
 	VMOVUPS     Z15, 128(DI)
 	VMOVUPS     Z12, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
 	ADDQ        $0x00000100, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -13795,7 +16964,8 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+24(AX), SI
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
@@ -13864,6 +17034,8 @@ loop:
 	VPERMD      Z12, Z3, Z12
 	VMOVUPS     Z13, (DI)
 	VMOVUPS     Z12, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -13953,7 +17125,8 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+48(AX), DX
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
@@ -14017,7 +17190,9 @@ loop:
 	VPERMD      Z11, Z3, Z11
 	VMOVUPS     Z12, (DI)
 	VMOVUPS     Z11, (SI)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -14106,7 +17281,8 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+96(AX), R9
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
@@ -14207,8 +17383,11 @@ loop:
 	VMOVUPS     Z13, (DI)
 	VMOVUPS     Z12, (SI)
 	VMOVUPS     Z11, (DX)
+	PREFETCHT0  (DI)(R13*1)
 	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
 	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R13*1)
 	ADDQ        $0x00000040, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -14346,7 +17525,8 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+120(AX), R10
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
@@ -14539,9 +17719,15 @@ loop:
 	VPUNPCKHQDQ Z14, Z13, Z13
 	VPERMD      Z13, Z10, Z13
 	VMOVUPS     Z13, (R8)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
 	ADDQ        $0x00000080, SI
+	PREFETCHT0  (DX)(R13*1)
 	ADDQ        $0x00000040, DX
+	PREFETCHT0  (R8)(R13*1)
 	ADDQ        $0x00000040, R8
 	PREFETCHT0  (R9)(R12*1)
 	PREFETCHT0  64(R9)(R12*1)
@@ -14786,12 +17972,79 @@ TEXT ·clampColoursAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+120(AX), R10
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+1056(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS (R8), Z2
+	VMOVUPS (R9), Z3
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R8), Z5
+	VMOVUPS 64(R9), Z6
+	VMOVUPS 64(R10), Z7
+	VMOVUPS 128(R8), Z8
+	VMOVUPS 128(R9), Z9
+	VMOVUPS 128(R10), Z10
+	VMOVUPS 192(R8), Z11
+	VMOVUPS 192(R9), Z12
+	VMOVUPS 192(R10), Z13
+	VMAXPS  Z0, Z2, Z2
+	VMAXPS  Z0, Z3, Z3
+	VMAXPS  Z0, Z4, Z4
+	VMAXPS  Z0, Z5, Z5
+	VMAXPS  Z0, Z6, Z6
+	VMAXPS  Z0, Z7, Z7
+	VMAXPS  Z0, Z8, Z8
+	VMAXPS  Z0, Z9, Z9
+	VMAXPS  Z0, Z10, Z10
+	VMAXPS  Z0, Z11, Z11
+	VMAXPS  Z0, Z12, Z12
+	VMAXPS  Z0, Z13, Z13
+	VMINPS  Z1, Z2, Z2
+	VMINPS  Z1, Z3, Z3
+	VMINPS  Z1, Z4, Z4
+	VMINPS  Z1, Z5, Z5
+	VMINPS  Z1, Z6, Z6
+	VMINPS  Z1, Z7, Z7
+	VMINPS  Z1, Z8, Z8
+	VMINPS  Z1, Z9, Z9
+	VMINPS  Z1, Z10, Z10
+	VMINPS  Z1, Z11, Z11
+	VMINPS  Z1, Z12, Z12
+	VMINPS  Z1, Z13, Z13
+	VMOVUPS Z2, (DI)
+	VMOVUPS Z3, (SI)
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z6, 64(SI)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, 128(DI)
+	VMOVUPS Z9, 128(SI)
+	VMOVUPS Z10, 128(DX)
+	VMOVUPS Z11, 192(DI)
+	VMOVUPS Z12, 192(SI)
+	VMOVUPS Z13, 192(DX)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, SI
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, R8
+	ADDQ    $0x00000100, R9
+	ADDQ    $0x00000100, R10
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (R8), Z2
@@ -14842,8 +18095,20 @@ loop:
 	VMOVUPS    Z11, 192(DI)
 	VMOVUPS    Z12, 192(SI)
 	VMOVUPS    Z13, 192(DX)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R13*1)
+	PREFETCHT0 64(SI)(R13*1)
+	PREFETCHT0 128(SI)(R13*1)
+	PREFETCHT0 192(SI)(R13*1)
 	ADDQ       $0x00000100, SI
+	PREFETCHT0 (DX)(R13*1)
+	PREFETCHT0 64(DX)(R13*1)
+	PREFETCHT0 128(DX)(R13*1)
+	PREFETCHT0 192(DX)(R13*1)
 	ADDQ       $0x00000100, DX
 	PREFETCHT0 (R8)(R12*1)
 	PREFETCHT0 64(R8)(R12*1)
@@ -14953,7 +18218,8 @@ TEXT ·mixColoursAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+96(SB), Z0
 	VPBROADCASTQ literals<>+1056(SB), Z1
 	VPBROADCASTQ Params_Offset+0(BX), Z2
@@ -14962,7 +18228,71 @@ TEXT ·mixColoursAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Weight+16(BX), Z5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS (SI), Z6
+	VMOVUPS 64(SI), Z7
+	VMOVUPS 128(SI), Z8
+	VMOVUPS 192(SI), Z9
+	VMULPS  Z3, Z6, Z6
+	VMOVUPS (DX), Z10
+	VMULPS  Z3, Z7, Z7
+	VMOVUPS 64(DX), Z11
+	VMULPS  Z3, Z8, Z8
+	VMOVUPS 128(DX), Z12
+	VMULPS  Z3, Z9, Z9
+	VMOVUPS 192(DX), Z13
+	VADDPS  Z6, Z2, Z6
+	VMULPS  Z4, Z10, Z10
+	VMOVUPS (R8), Z14
+	VADDPS  Z7, Z2, Z7
+	VMULPS  Z4, Z11, Z11
+	VMOVUPS 64(R8), Z15
+	VADDPS  Z8, Z2, Z8
+	VMULPS  Z4, Z12, Z12
+	VMOVUPS 128(R8), Z16
+	VADDPS  Z9, Z2, Z9
+	VMULPS  Z4, Z13, Z13
+	VMOVUPS 192(R8), Z17
+	VADDPS  Z10, Z6, Z6
+	VMULPS  Z5, Z14, Z10
+	VADDPS  Z11, Z7, Z7
+	VMULPS  Z5, Z15, Z11
+	VADDPS  Z12, Z8, Z8
+	VMULPS  Z5, Z16, Z12
+	VADDPS  Z13, Z9, Z9
+	VMULPS  Z5, Z17, Z13
+	VADDPS  Z10, Z6, Z6
+	VADDPS  Z11, Z7, Z7
+	VADDPS  Z12, Z8, Z8
+	VADDPS  Z13, Z9, Z9
+	VMAXPS  Z0, Z6, Z6
+	VMAXPS  Z0, Z7, Z7
+	VMAXPS  Z0, Z8, Z8
+	VMAXPS  Z0, Z9, Z9
+	VMINPS  Z1, Z6, Z6
+	VMINPS  Z1, Z7, Z7
+	VMINPS  Z1, Z8, Z8
+	VMINPS  Z1, Z9, Z9
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, 128(DI)
+	VMOVUPS Z9, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, SI
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, R8
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z6
@@ -15013,6 +18343,10 @@ loop:
 	VMOVUPS    Z7, 64(DI)
 	VMOVUPS    Z8, 128(DI)
 	VMOVUPS    Z9, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -15119,9 +18453,29 @@ TEXT ·meanOfTwoAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_operand+48(AX), DX
 	MOVQ    call_operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_ahead+0(AX), R12
+	MOVQ    call_inputAhead+0(AX), R12
+	MOVQ    call_outputAhead+0(AX), R13
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS (SI), Z0
+	VMOVUPS (DX), Z1
+	VPAVGB  Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	ADDQ    $0x00000040, DX
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
 	PCALIGN $0x40
 
 loop:
@@ -15129,6 +18483,7 @@ loop:
 	VMOVUPS    (DX), Z1
 	VPAVGB     Z1, Z0, Z0
 	VMOVUPS    Z0, (DI)
+	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -15169,7 +18524,8 @@ TEXT ·meanOfFourAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+48(AX), DX
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Shift+0(BX), Z0
 	VPBROADCASTQ Params_Offset+0(BX), Z1
 	VPBROADCASTQ Params_Scale+0(BX), Z2
@@ -15223,6 +18579,8 @@ loop:
 	VPSLLW     X5, Z7, Z7
 	VMOVUPS    Z6, (DI)
 	VMOVUPS    Z7, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -15314,7 +18672,8 @@ TEXT ·normalizeThreeBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+72(AX), R8
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    Params_Residue+0(BX), Z0
 	VPBROADCASTQ    Params_Scale+0(BX), Z1
 	VBROADCASTI32X4 Params_Table+0(BX), Z2
@@ -15432,8 +18791,20 @@ loop:
 	VMOVUPS      Z9, 64(DX)
 	VMOVUPS      Z10, 128(DX)
 	VMOVUPS      Z12, 192(DX)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R13*1)
+	PREFETCHT0   64(SI)(R13*1)
+	PREFETCHT0   128(SI)(R13*1)
+	PREFETCHT0   192(SI)(R13*1)
 	ADDQ         $0x00000100, SI
+	PREFETCHT0   (DX)(R13*1)
+	PREFETCHT0   64(DX)(R13*1)
+	PREFETCHT0   128(DX)(R13*1)
+	PREFETCHT0   192(DX)(R13*1)
 	ADDQ         $0x00000100, DX
 	PREFETCHT0   (R8)(R12*1)
 	PREFETCHT0   64(R8)(R12*1)
@@ -15577,7 +18948,8 @@ TEXT ·normalizeFourBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+72(AX), R8
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    Params_Residue+0(BX), Z0
 	VPBROADCASTQ    Params_Scale+0(BX), Z1
 	VBROADCASTI32X4 Params_Table+0(BX), Z2
@@ -15638,8 +19010,14 @@ loop:
 	VMOVUPS     Z14, 64(DI)
 	VMOVUPS     Z15, 64(SI)
 	VMOVUPS     Z16, 64(DX)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
 	ADDQ        $0x00000080, SI
+	PREFETCHT0  (DX)(R13*1)
+	PREFETCHT0  64(DX)(R13*1)
 	ADDQ        $0x00000080, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -15719,7 +19097,8 @@ TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+24(AX), SI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+960(SB), Z0
 	VPBROADCASTQ Params_Limit+0(BX), Z1
 	VPBROADCASTQ Params_Scale+0(BX), Z2
@@ -15727,7 +19106,53 @@ TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Weight+8(BX), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z5
+	VMOVUPS   64(SI), Z6
+	VMOVUPS   128(SI), Z7
+	VMOVUPS   192(SI), Z8
+	VMULPS    Z2, Z5, Z5
+	VMULPS    Z2, Z6, Z6
+	VMULPS    Z2, Z7, Z7
+	VMULPS    Z2, Z8, Z8
+	VDIVPS    Z1, Z5, Z5
+	VDIVPS    Z1, Z6, Z6
+	VDIVPS    Z1, Z7, Z7
+	VDIVPS    Z1, Z8, Z8
+	VSUBPS    Z3, Z5, Z5
+	VSUBPS    Z3, Z6, Z6
+	VSUBPS    Z3, Z7, Z7
+	VSUBPS    Z3, Z8, Z8
+	VDIVPS    Z4, Z5, Z5
+	VDIVPS    Z4, Z6, Z6
+	VDIVPS    Z4, Z7, Z7
+	VDIVPS    Z4, Z8, Z8
+	VCMPPS    $0x03, Z5, Z5, K1
+	VCMPPS    $0x03, Z6, Z6, K2
+	VCMPPS    $0x03, Z7, Z7, K3
+	VCMPPS    $0x03, Z8, Z8, K4
+	VPBLENDMD Z0, Z5, K1, Z5
+	VPBLENDMD Z0, Z6, K2, Z6
+	VPBLENDMD Z0, Z7, K3, Z7
+	VPBLENDMD Z0, Z8, K4, Z8
+	VMOVUPS   Z5, (DI)
+	VMOVUPS   Z6, 64(DI)
+	VMOVUPS   Z7, 128(DI)
+	VMOVUPS   Z8, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (SI), Z5
@@ -15762,6 +19187,10 @@ loop:
 	VMOVUPS    Z6, 64(DI)
 	VMOVUPS    Z7, 128(DI)
 	VMOVUPS    Z8, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -15833,13 +19262,74 @@ TEXT ·blendByteRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Keep+0(BX), Z0
 	VPBROADCASTQ Params_Weight+0(BX), Z1
 	VPBROADCASTQ Params_Weight+8(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD (DX), Z3
+	VPMOVZXBD (R8), Z4
+	VPMOVZXBD 16(DX), Z5
+	VPMOVZXBD 16(R8), Z6
+	VPMOVZXBD 32(DX), Z7
+	VPMOVZXBD 32(R8), Z8
+	VPMOVZXBD 48(DX), Z9
+	VPMOVZXBD 48(R8), Z10
+	VCVTDQ2PS Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VCVTDQ2PS Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VCVTDQ2PS Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS    Z1, Z3, Z3
+	VMULPS    Z2, Z4, Z4
+	VMOVUPS   (SI), Z11
+	VMULPS    Z1, Z5, Z5
+	VMULPS    Z2, Z6, Z6
+	VMOVUPS   64(SI), Z12
+	VMULPS    Z1, Z7, Z7
+	VMULPS    Z2, Z8, Z8
+	VMOVUPS   128(SI), Z13
+	VMULPS    Z1, Z9, Z9
+	VMULPS    Z2, Z10, Z10
+	VMOVUPS   192(SI), Z14
+	VADDPS    Z4, Z3, Z3
+	VPANDD    Z0, Z11, Z4
+	VADDPS    Z6, Z5, Z5
+	VPANDD    Z0, Z12, Z6
+	VADDPS    Z8, Z7, Z7
+	VPANDD    Z0, Z13, Z8
+	VADDPS    Z10, Z9, Z9
+	VPANDD    Z0, Z14, Z10
+	VADDPS    Z4, Z3, Z3
+	VADDPS    Z6, Z5, Z4
+	VADDPS    Z8, Z7, Z5
+	VADDPS    Z10, Z9, Z6
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	VMOVUPS   Z5, 128(DI)
+	VMOVUPS   Z6, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	ADDQ      $0x00000040, DX
+	ADDQ      $0x00000040, R8
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VPMOVZXBD  (DX), Z3
@@ -15886,6 +19376,10 @@ loop:
 	VMOVUPS    Z4, 64(DI)
 	VMOVUPS    Z5, 128(DI)
 	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -15977,13 +19471,66 @@ TEXT ·blendFloatRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_operand+72(AX), R8
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_ahead+0(AX), R12
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Keep+0(BX), Z0
 	VPBROADCASTQ Params_Weight+0(BX), Z1
 	VPBROADCASTQ Params_Weight+8(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
+
+near:
+	VMOVUPS (DX), Z3
+	VMOVUPS (R8), Z4
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 64(R8), Z6
+	VMOVUPS 128(DX), Z7
+	VMOVUPS 128(R8), Z8
+	VMOVUPS 192(DX), Z9
+	VMOVUPS 192(R8), Z10
+	VMULPS  Z1, Z3, Z3
+	VMULPS  Z2, Z4, Z4
+	VMOVUPS (SI), Z11
+	VMULPS  Z1, Z5, Z5
+	VMULPS  Z2, Z6, Z6
+	VMOVUPS 64(SI), Z12
+	VMULPS  Z1, Z7, Z7
+	VMULPS  Z2, Z8, Z8
+	VMOVUPS 128(SI), Z13
+	VMULPS  Z1, Z9, Z9
+	VMULPS  Z2, Z10, Z10
+	VMOVUPS 192(SI), Z14
+	VADDPS  Z4, Z3, Z3
+	VPANDD  Z0, Z11, Z4
+	VADDPS  Z6, Z5, Z5
+	VPANDD  Z0, Z12, Z6
+	VADDPS  Z8, Z7, Z7
+	VPANDD  Z0, Z13, Z8
+	VADDPS  Z10, Z9, Z9
+	VPANDD  Z0, Z14, Z10
+	VADDPS  Z4, Z3, Z3
+	VADDPS  Z6, Z5, Z4
+	VADDPS  Z8, Z7, Z5
+	VADDPS  Z10, Z9, Z6
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, 64(DI)
+	VMOVUPS Z5, 128(DI)
+	VMOVUPS Z6, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, SI
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, R8
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS    (DX), Z3
@@ -16022,6 +19569,10 @@ loop:
 	VMOVUPS    Z4, 64(DI)
 	VMOVUPS    Z5, 128(DI)
 	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -16118,7 +19669,8 @@ TEXT ·blendColumnsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_operand+96(AX), R9
 	MOVQ            call_operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_ahead+0(AX), R12
+	MOVQ            call_inputAhead+0(AX), R12
+	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    Params_Keep+0(BX), Z0
 	VMOVUPS         literals<>+0(SB), Z1
 	VBROADCASTI32X4 literals<>+1344(SB), Z2
@@ -16182,6 +19734,8 @@ loop:
 	VADDPS          Z9, Z6, Z6
 	VMOVUPS         Z7, (DI)
 	VMOVUPS         Z6, 64(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
 	ADDQ            $0x00000080, DI
 	PREFETCHT0      (SI)(R12*1)
 	PREFETCHT0      64(SI)(R12*1)

@@ -28,8 +28,8 @@ type call struct {
 	// stream asks for stores that pass the cache by. The outputs then start on
 	// a cache line.
 	stream bool
-	// ahead is how many bytes past its loads a kernel may prefetch.
-	ahead int
+	// How many bytes from its loads and its stores a kernel may prefetch.
+	inputAhead, outputAhead int
 }
 
 // forms falls back to the portable form, which a test allows only on tiers of

@@ -2,16 +2,16 @@ package asm
 
 // runner takes one job through a plan, a tile at a time.
 type runner struct {
-	plan    *Plan
-	job     *Job
-	tile    int // elements
-	stream  bool
-	ahead   int                   // see call
-	planes  [2 * MaxPlanes][]byte // what is left of the row
-	scratch []byte
-	edge    []byte // for a tail, or for an output on its way to be streamed
-	largest uint32
-	call    call
+	plan                    *Plan
+	job                     *Job
+	tile                    int // elements
+	stream                  bool
+	inputAhead, outputAhead int                   // see call
+	planes                  [2 * MaxPlanes][]byte // what is left of the row
+	scratch                 []byte
+	edge                    []byte // for a tail, or for an output on its way to be streamed
+	largest                 uint32
+	call                    call
 }
 
 func (p *Plan) run(job *Job) (done int, largest uint32) {
@@ -24,7 +24,8 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 	r.stream = p.streams(job)
 	tileBytes := nearTile
 	if job.Stream || int64(job.Width)*int64(job.Height) >= int64(8*farBytes/p.edgeBits) {
-		tileBytes, r.ahead = farTile, farAhead
+		tileBytes = farTile
+		r.inputAhead, r.outputAhead = job.Src[0].ahead(job.Height), job.Dst[0].ahead(job.Height)
 	}
 	r.tile = max(8*tileBytes/(p.scratchBits+p.edgeBits), minTile) &^ (p.block - 1)
 	r.tile = min(r.tile-p.block, (job.Width-1)&^(p.block-1)) + p.block
@@ -73,6 +74,15 @@ func runWith[Frame frame](r *runner, scratch int) int {
 		}
 	}
 	return job.Width
+}
+
+// ahead returns how far to prefetch. Whole rows keep it out of their padding.
+func (rows *Rows) ahead(height int) int {
+	pitch := max(rows.Pitch, -rows.Pitch)
+	if height == 1 || pitch == 0 || pitch > 4*farAhead {
+		return farAhead
+	}
+	return max(farAhead/pitch, 1) * rows.Pitch
 }
 
 func (rows *Rows) row(y int) []byte { return rows.Bytes[rows.Start+y>>rows.Shift*rows.Pitch:] }
@@ -124,13 +134,15 @@ func (r *runner) steps(planes *[2 * MaxPlanes][]byte, count int, stream bool) in
 	p, c := r.plan, &r.call
 	for i := range p.steps[:p.stepCount] {
 		s := &p.steps[i]
-		c.stream, c.ahead = stream, 0
+		c.stream, c.inputAhead, c.outputAhead = stream, 0, 0
 		for j, at := range s.places[:s.operands] {
 			size := count * int(at.bits) >> 3
 			if at.plane < inScratch {
 				c.operand[j] = planes[at.plane][:size:len(planes[at.plane])]
 				if j >= s.outputs {
-					c.ahead = r.ahead
+					c.inputAhead = r.inputAhead
+				} else {
+					c.outputAhead = r.outputAhead
 				}
 				continue
 			}

@@ -43,7 +43,7 @@ func (r *runner) streamUnaligned(n int) (done int) {
 		}
 		if len(from) > 0 {
 			r.call.operand[0], r.call.operand[1] = dst[to:to+len(from)], from
-			r.call.stream, r.call.ahead = true, 0
+			r.call.stream, r.call.inputAhead = true, 0
 			forms[copyBytes][p.Tier](&r.call, nil)
 		}
 		*(*[cacheLine]byte)(r.edge) = [cacheLine]byte(r.edge[size:])

@@ -32,6 +32,8 @@ var (
 
 const (
 	cacheLine = 64
+	// Bodies of up to this many instructions also get a loop without prefetches.
+	prefetchMatters = 24
 	// A loop is unrolled while it stays below this many instructions.
 	unrollBudget = 100
 	// Bodies of at least weaveFrom instructions are interleaved, up to maxWeave
@@ -41,7 +43,7 @@ const (
 
 var (
 	callRegister, paramsRegister, endRegister, tableRegister = reg.RAX, reg.RBX, reg.RCX, reg.R11
-	aheadRegister                                            = reg.R12
+	inputAhead, outputAhead                                  = reg.R12, reg.R13
 
 	pointerRegisters = []reg.Register{reg.RDI, reg.RSI, reg.RDX, reg.R8, reg.R9, reg.R10}
 )

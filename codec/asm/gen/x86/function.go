@@ -26,6 +26,7 @@ type function struct {
 	hoisted map[constant]reg.Register
 	largest reg.Register // of all that was reported
 	stream  bool
+	near    bool // the loop does not prefetch
 
 	offset     map[int]int // bytes of each operand used so far
 	groupLanes int
@@ -63,7 +64,8 @@ func (f *function) function(s shape, trial *function) {
 	}
 	f.MOVQ(field("call_operand", 8, callRegister), endRegister)
 	f.ADDQ(pointerRegisters[0], endRegister)
-	f.MOVQ(field("call_ahead", 0, callRegister), aheadRegister)
+	f.MOVQ(field("call_inputAhead", 0, callRegister), inputAhead)
+	f.MOVQ(field("call_outputAhead", 0, callRegister), outputAhead)
 	for _, c := range s.constants {
 		f.hoisted[c] = f.constant(c)
 	}
@@ -77,8 +79,15 @@ func (f *function) function(s shape, trial *function) {
 	f.flush()
 	f.CMPB(field("call_stream", 0, callRegister), operand.U8(0))
 	f.JNE(operand.LabelRef("stream"))
-	for _, label := range []string{"loop", "stream"} {
-		f.stream = label == "stream"
+	loops := []string{"loop", "stream"}
+	if len(trial.code) <= prefetchMatters {
+		f.MOVQ(outputAhead, tableRegister)
+		f.ORQ(inputAhead, tableRegister)
+		f.JNE(operand.LabelRef("loop"))
+		loops = append([]string{"near"}, loops...)
+	}
+	for _, label := range loops {
+		f.stream, f.near = label == "stream", label == "near"
 		f.loop(label, s, trial)
 		f.XORL(reg.EAX, reg.EAX)
 		f.finish(reg.EAX)
@@ -119,8 +128,12 @@ func (f *function) rounds(label string, count, weave int, trial *function) {
 	}
 	f.flush()
 	for _, i := range slices.Sorted(maps.Keys(f.offset)) {
-		for at := 0; at < f.offset[i] && !trial.written[i] && f.offset[i] >= cacheLine/2; at += cacheLine {
-			f.PREFETCHT0(operand.Mem{Base: pointerRegisters[i], Index: aheadRegister, Scale: 1, Disp: at})
+		ahead, wanted := inputAhead, !f.near && f.offset[i] >= cacheLine/2
+		if trial.written[i] {
+			ahead, wanted = outputAhead, wanted && !f.stream
+		}
+		for at := 0; wanted && at < f.offset[i]; at += cacheLine {
+			f.PREFETCHT0(operand.Mem{Base: pointerRegisters[i], Index: ahead, Scale: 1, Disp: at})
 		}
 		f.ADDQ(operand.U32(f.offset[i]), pointerRegisters[i])
 	}
