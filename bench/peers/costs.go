@@ -103,7 +103,8 @@ func (c *comparison) padded(r *report) error {
 		if err != nil {
 			return err
 		}
-		variant, err := frameWork(&c.variant, pair[1], pair[0], frameWidth+padding)
+		// Two pairs of frames would compete for the last-level cache.
+		variant, err := frameWork(&c.plain, pair[1], pair[0], frameWidth+padding)
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ const (
 	// chunkBytes bounds one call of a kernel, which cannot be preempted.
 	chunkBytes = 256 << 10
 	// StreamBytes is the output size from which stores pass the cache by.
-	StreamBytes = 16 << 20
+	StreamBytes = 15 << 20
 )
 
 // Rows is one plane of a [Job]. Row y starts at Bytes[Start+(y>>Shift)*Pitch].
