@@ -1,6 +1,6 @@
 PYTHON ?= python3
 FUZZTIME ?= 30s
-LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod))
 
 .PHONY: help test test-race test-purego lint generate check-generated exhaustive fuzz vectors bench dist
@@ -18,7 +18,7 @@ test-purego: ## run the short tests without assembly
 	go test -tags purego -short ./...
 
 lint: ## run go vet and golangci-lint on every module
-	@set -e; for module in $(MODULES); do echo "lint $$module"; (cd $$module && go vet ./... && $(LINT) run ./...); done
+	@set -e; for module in $(MODULES); do echo "lint $$module"; (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...); done
 
 generate: ## rewrite the assembly
 	go generate ./codec/asm
