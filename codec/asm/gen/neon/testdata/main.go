@@ -12,6 +12,8 @@ import (
 type call struct {
 	operand [6][]byte
 	stream  bool
+
+	inputAhead, outputAhead int
 }
 
 type Params struct{ Shift uint64 }
