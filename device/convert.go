@@ -35,7 +35,10 @@ func (c CPU) Convert(ctx context.Context, conv *codec.Converter, dst, src []byte
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	if conv != nil && isSmall(dst, src) {
+	if plan := split.Plan(conv); plan != nil && isSmall(dst, src) {
+		if n := plan.RunShort(dst, src); n > 0 {
+			return n, nil
+		}
 		return conv.Convert(dst, src)
 	}
 	all, err := split.CheckElements(conv, dst, src)
