@@ -45,8 +45,5 @@ func Tiers() []Tier { return slices.Clone(available) }
 // Best returns the last of [Tiers].
 func Best() Tier { return available[len(available)-1] }
 
-// Available reports whether t is one of [Tiers].
-func (t Tier) Available() bool { return slices.Contains(available, t) }
-
 // SettingError returns an error if BUFCAST_TIER names no tier.
 func SettingError() error { return errSetting }
