@@ -17,36 +17,35 @@ type Element interface {
 }
 
 // FormatOf returns the format that a T has in memory.
-func FormatOf[T Element]() Format { return littleFormat((*T)(nil)).NativeEndian() }
-
-func littleFormat[T Element](p *T) Format {
-	switch any(p).(type) {
+func FormatOf[T Element]() Format {
+	f := U8 + Format(bits.TrailingZeros(sizeOf[T]()))
+	switch any((*T)(nil)).(type) {
 	case *float32:
-		return F32
+		f = F32
 	case *float64:
-		return F64
+		f = F64
 	case *Float16:
-		return F16
+		f = F16
 	case *BFloat16:
-		return BF16
+		f = BF16
 	case *Float8E4M3FN:
-		return E4M3FN
+		f = E4M3FN
 	case *Float8E4M3FNUZ:
-		return E4M3FNUZ
+		f = E4M3FNUZ
 	case *Float8E5M2:
-		return E5M2
+		f = E5M2
 	case *Float8E5M2FNUZ:
-		return E5M2FNUZ
+		f = E5M2FNUZ
 	case *int8, *int16, *int32, *int64, *int:
-		return I8 + Format(bits.TrailingZeros(sizeOf[T]()))
+		f = I8 + (f - U8)
 	case *bool:
-		return Bool
+		f = Bool
 	case *complex64:
-		return C64
+		f = C64
 	case *complex128:
-		return C128
+		f = C128
 	}
-	return U8 + Format(bits.TrailingZeros(sizeOf[T]()))
+	return f.NativeEndian()
 }
 
 func convert(dst []byte, to Format, src []byte, from Format, opts []Option) (int, error) {

@@ -122,6 +122,69 @@ var assembly = [kernelCount][tierCount]form{
 	blendColumns:          {AVX2: blendColumnsAVX2, AVX512: blendColumnsAVX512},
 }
 
+// maskedAVX512 holds forms that take any length.
+var maskedAVX512 = [kernelCount]form{
+	copyBytes:             copyBytesMaskedAVX512,
+	expandNibbles:         expandNibblesMaskedAVX512,
+	packNibbles:           packNibblesMaskedAVX512,
+	shuffle4to4:           shuffle4to4MaskedAVX512,
+	shuffle1to4:           shuffle1to4MaskedAVX512,
+	shuffle2to4:           shuffle2to4MaskedAVX512,
+	shuffle3to4:           shuffle3to4MaskedAVX512,
+	shuffle4to1:           shuffle4to1MaskedAVX512,
+	shuffle4to2:           shuffle4to2MaskedAVX512,
+	shuffle4to3:           shuffle4to3MaskedAVX512,
+	shuffle3to3:           shuffle3to3MaskedAVX512,
+	halfToFloat:           halfToFloatMaskedAVX512,
+	floatToHalf:           floatToHalfMaskedAVX512,
+	floatToBFloat:         floatToBFloatMaskedAVX512,
+	halfToBFloat:          halfToBFloatMaskedAVX512,
+	bfloatToHalf:          bfloatToHalfMaskedAVX512,
+	floatToDouble:         floatToDoubleMaskedAVX512,
+	doubleToFloat:         doubleToFloatMaskedAVX512,
+	exponentToFloat:       exponentToFloatMaskedAVX512,
+	limit16:               limit16MaskedAVX512,
+	limit32:               limit32MaskedAVX512,
+	limit64:               limit64MaskedAVX512,
+	float8ToShort:         float8ToShortMaskedAVX512,
+	float8ToFloat:         float8ToFloatMaskedAVX512,
+	shortToFloat8:         shortToFloat8MaskedAVX512,
+	floatToFloat8:         floatToFloat8MaskedAVX512,
+	intToFloat:            intToFloatMaskedAVX512,
+	byteToFloat:           byteToFloatMaskedAVX512,
+	shortToFloat:          shortToFloatMaskedAVX512,
+	truncateToInt:         truncateToIntMaskedAVX512,
+	roundToInt:            roundToIntMaskedAVX512,
+	clampLong:             clampLongMaskedAVX512,
+	longToDouble:          longToDoubleMaskedAVX512,
+	doubleToLong:          doubleToLongMaskedAVX512,
+	nonZero8:              nonZero8MaskedAVX512,
+	nonZero16:             nonZero16MaskedAVX512,
+	nonZero32:             nonZero32MaskedAVX512,
+	nonZero64:             nonZero64MaskedAVX512,
+	fieldToFloat:          fieldToFloatMaskedAVX512,
+	halfFieldToFloat:      halfFieldToFloatMaskedAVX512,
+	sharedExponentToFloat: sharedExponentToFloatMaskedAVX512,
+	srgbFieldToFloat:      srgbFieldToFloatMaskedAVX512,
+	unorm8ToFloat:         unorm8ToFloatMaskedAVX512,
+	unorm16ToFloat:        unorm16ToFloatMaskedAVX512,
+	unorm8ToHalf:          unorm8ToHalfMaskedAVX512,
+	floatToUnorm8:         floatToUnorm8MaskedAVX512,
+	floatToUnorm16:        floatToUnorm16MaskedAVX512,
+	halfToUnorm8:          halfToUnorm8MaskedAVX512,
+	unorm16ToUnorm8:       unorm16ToUnorm8MaskedAVX512,
+	unpackShort:           unpackShortMaskedAVX512,
+	unpackWord:            unpackWordMaskedAVX512,
+	packShort:             packShortMaskedAVX512,
+	packWord:              packWordMaskedAVX512,
+	lumaOfBytes:           lumaOfBytesMaskedAVX512,
+	multiplyAlphaBytes:    multiplyAlphaBytesMaskedAVX512,
+	divideAlphaBytes:      divideAlphaBytesMaskedAVX512,
+	decodePacked:          decodePackedMaskedAVX512,
+	encodePacked:          encodePackedMaskedAVX512,
+	normalizeFloats:       normalizeFloatsMaskedAVX512,
+}
+
 func copyBytesAVX2(c *call, p *Params) uint32
 func copyBytesAVX512(c *call, p *Params) uint32
 func expandNibblesAVX2(c *call, p *Params) uint32
@@ -372,3 +435,62 @@ func scaleFloat8ToBFloatWithoutOffsetAVX512(c *call, p *Params) uint32
 func unpackShortWithoutFlipAVX512(c *call, p *Params) uint32
 func packShortWithoutFillAVX512(c *call, p *Params) uint32
 func packWordWithoutFillAVX512(c *call, p *Params) uint32
+func copyBytesMaskedAVX512(c *call, p *Params) uint32
+func expandNibblesMaskedAVX512(c *call, p *Params) uint32
+func packNibblesMaskedAVX512(c *call, p *Params) uint32
+func shuffle4to4MaskedAVX512(c *call, p *Params) uint32
+func shuffle1to4MaskedAVX512(c *call, p *Params) uint32
+func shuffle2to4MaskedAVX512(c *call, p *Params) uint32
+func shuffle3to4MaskedAVX512(c *call, p *Params) uint32
+func shuffle4to1MaskedAVX512(c *call, p *Params) uint32
+func shuffle4to2MaskedAVX512(c *call, p *Params) uint32
+func shuffle4to3MaskedAVX512(c *call, p *Params) uint32
+func shuffle3to3MaskedAVX512(c *call, p *Params) uint32
+func halfToFloatMaskedAVX512(c *call, p *Params) uint32
+func floatToHalfMaskedAVX512(c *call, p *Params) uint32
+func floatToBFloatMaskedAVX512(c *call, p *Params) uint32
+func halfToBFloatMaskedAVX512(c *call, p *Params) uint32
+func bfloatToHalfMaskedAVX512(c *call, p *Params) uint32
+func floatToDoubleMaskedAVX512(c *call, p *Params) uint32
+func doubleToFloatMaskedAVX512(c *call, p *Params) uint32
+func exponentToFloatMaskedAVX512(c *call, p *Params) uint32
+func limit16MaskedAVX512(c *call, p *Params) uint32
+func limit32MaskedAVX512(c *call, p *Params) uint32
+func limit64MaskedAVX512(c *call, p *Params) uint32
+func float8ToShortMaskedAVX512(c *call, p *Params) uint32
+func float8ToFloatMaskedAVX512(c *call, p *Params) uint32
+func shortToFloat8MaskedAVX512(c *call, p *Params) uint32
+func floatToFloat8MaskedAVX512(c *call, p *Params) uint32
+func intToFloatMaskedAVX512(c *call, p *Params) uint32
+func byteToFloatMaskedAVX512(c *call, p *Params) uint32
+func shortToFloatMaskedAVX512(c *call, p *Params) uint32
+func truncateToIntMaskedAVX512(c *call, p *Params) uint32
+func roundToIntMaskedAVX512(c *call, p *Params) uint32
+func clampLongMaskedAVX512(c *call, p *Params) uint32
+func longToDoubleMaskedAVX512(c *call, p *Params) uint32
+func doubleToLongMaskedAVX512(c *call, p *Params) uint32
+func nonZero8MaskedAVX512(c *call, p *Params) uint32
+func nonZero16MaskedAVX512(c *call, p *Params) uint32
+func nonZero32MaskedAVX512(c *call, p *Params) uint32
+func nonZero64MaskedAVX512(c *call, p *Params) uint32
+func fieldToFloatMaskedAVX512(c *call, p *Params) uint32
+func halfFieldToFloatMaskedAVX512(c *call, p *Params) uint32
+func sharedExponentToFloatMaskedAVX512(c *call, p *Params) uint32
+func srgbFieldToFloatMaskedAVX512(c *call, p *Params) uint32
+func unorm8ToFloatMaskedAVX512(c *call, p *Params) uint32
+func unorm16ToFloatMaskedAVX512(c *call, p *Params) uint32
+func unorm8ToHalfMaskedAVX512(c *call, p *Params) uint32
+func floatToUnorm8MaskedAVX512(c *call, p *Params) uint32
+func floatToUnorm16MaskedAVX512(c *call, p *Params) uint32
+func halfToUnorm8MaskedAVX512(c *call, p *Params) uint32
+func unorm16ToUnorm8MaskedAVX512(c *call, p *Params) uint32
+func unpackShortMaskedAVX512(c *call, p *Params) uint32
+func unpackWordMaskedAVX512(c *call, p *Params) uint32
+func packShortMaskedAVX512(c *call, p *Params) uint32
+func packWordMaskedAVX512(c *call, p *Params) uint32
+func lumaOfBytesMaskedAVX512(c *call, p *Params) uint32
+func multiplyAlphaBytesMaskedAVX512(c *call, p *Params) uint32
+func divideAlphaBytesMaskedAVX512(c *call, p *Params) uint32
+func decodePackedMaskedAVX512(c *call, p *Params) uint32
+func encodePackedMaskedAVX512(c *call, p *Params) uint32
+func normalizeFloatsMaskedAVX512(c *call, p *Params) uint32

@@ -122,6 +122,9 @@ var assembly = [kernelCount][tierCount]form{
 	blendColumns:          {NEON: blendColumnsNEON},
 }
 
+// maskedAVX512 holds forms that take any length.
+var maskedAVX512 = [kernelCount]form{}
+
 func copyBytesNEON(c *call, p *Params) uint32
 func expandNibblesNEON(c *call, p *Params) uint32
 func packNibblesNEON(c *call, p *Params) uint32

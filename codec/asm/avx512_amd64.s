@@ -64,6 +64,44 @@ stream:
 	VZEROUPPER
 	RET
 
+// func copyBytesMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·copyBytesMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func expandNibblesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·expandNibblesAVX512(SB), NOSPLIT, $0-20
@@ -75,9 +113,9 @@ TEXT ·expandNibblesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+64(SB), Z0
+	VPBROADCASTQ    literals<>+128(SB), Z0
 	VBROADCASTI32X4 Params_Table+0(BX), Z1
-	VMOVUPS         literals<>+0(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z2
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -270,6 +308,60 @@ stream_left:
 	VZEROUPPER
 	RET
 
+// func expandNibblesMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·expandNibblesMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VPSRLW          $0x04, Z1, Z2
+	VPBROADCASTQ    literals<>+128(SB), Z3
+	VPANDD          Z3, Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z1, Z3, Z1
+	VPBROADCASTQ    literals<>+128(SB), Z3
+	VPANDD          Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z2, Z3, Z2
+	VPUNPCKLBW      Z2, Z1, Z3
+	VPUNPCKHBW      Z2, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z3, K1, (DI)
+	VMOVUPS         literals<>+192(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 64(DI)
+	ADDQ            $0x00000080, DI
+	SUBQ            $0x00000080, R8
+	ADDQ            $0x00000040, SI
+	SUBQ            $0x00000040, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func packNibblesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
@@ -281,10 +373,10 @@ TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+72(SB), Z0
-	VPBROADCASTQ literals<>+80(SB), Z1
-	VPBROADCASTQ literals<>+88(SB), Z2
-	VMOVUPS      literals<>+128(SB), Z3
+	VPBROADCASTQ literals<>+256(SB), Z0
+	VPBROADCASTQ literals<>+264(SB), Z1
+	VPBROADCASTQ literals<>+272(SB), Z2
+	VMOVUPS      literals<>+320(SB), Z3
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -350,6 +442,71 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func packNibblesMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·packNibblesMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ literals<>+256(SB), Z3
+	VPANDD       Z3, Z2, Z3
+	VPSRLW       $0x04, Z2, Z2
+	VPBROADCASTQ literals<>+264(SB), Z4
+	VPANDD       Z4, Z2, Z2
+	VPORD        Z2, Z3, Z2
+	VPSRLW       $0x04, Z2, Z3
+	VPORD        Z3, Z2, Z2
+	VPBROADCASTQ literals<>+272(SB), Z3
+	VPANDD       Z3, Z2, Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+256(SB), Z3
+	VPANDD       Z3, Z1, Z3
+	VPSRLW       $0x04, Z1, Z1
+	VPBROADCASTQ literals<>+264(SB), Z4
+	VPANDD       Z4, Z1, Z1
+	VPORD        Z1, Z3, Z1
+	VPSRLW       $0x04, Z1, Z3
+	VPORD        Z3, Z1, Z1
+	VPBROADCASTQ literals<>+272(SB), Z3
+	VPANDD       Z3, Z1, Z1
+	VPACKUSWB    Z1, Z2, Z1
+	VMOVUPS      literals<>+320(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -627,6 +784,81 @@ stream_left:
 	VZEROUPPER
 	RET
 
+// func shuffle4to4MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shuffle4to4MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VPORD           Z3, Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VPORD           Z4, Z3, Z3
+	VMOVUPS         literals<>+384(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      128(SI), K1, Z4
+	VMOVUPS         Z4, Z4
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z4, Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VPCMPUB         $0x02, Z1, Z5, K1
+	VMOVDQU8.Z      192(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z5
+	VPCMPUB         $0x02, Z0, Z5, K1
+	VMOVDQU8        Z2, K1, (DI)
+	VMOVUPS         literals<>+192(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z3, K1, 64(DI)
+	VMOVUPS         literals<>+384(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z4, K1, 128(DI)
+	VMOVUPS         literals<>+448(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 192(DI)
+	ADDQ            $0x00000100, DI
+	SUBQ            $0x00000100, R8
+	ADDQ            $0x00000100, SI
+	SUBQ            $0x00000100, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle1to4AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shuffle1to4AVX512(SB), NOSPLIT, $0-20
@@ -639,7 +871,7 @@ TEXT ·shuffle1to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+64(BX), Z0
-	VMOVUPS         literals<>+192(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z1
 	VBROADCASTI32X4 Params_Table+0(BX), Z2
 	VBROADCASTI32X4 Params_Table+16(BX), Z3
 	VBROADCASTI32X4 Params_Table+32(BX), Z4
@@ -869,6 +1101,71 @@ stream_left:
 	VZEROUPPER
 	RET
 
+// func shuffle1to4MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shuffle1to4MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VPORD           Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+16(BX), Z3
+	VPSHUFB         Z3, Z1, Z3
+	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VPORD           Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+32(BX), Z4
+	VPSHUFB         Z4, Z1, Z4
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+48(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z5
+	VPCMPUB         $0x02, Z0, Z5, K1
+	VMOVDQU8        Z2, K1, (DI)
+	VMOVUPS         literals<>+192(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z3, K1, 64(DI)
+	VMOVUPS         literals<>+384(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z4, K1, 128(DI)
+	VMOVUPS         literals<>+448(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 192(DI)
+	ADDQ            $0x00000100, DI
+	SUBQ            $0x00000100, R8
+	ADDQ            $0x00000040, SI
+	SUBQ            $0x00000040, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle2to4AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shuffle2to4AVX512(SB), NOSPLIT, $0-20
@@ -881,7 +1178,7 @@ TEXT ·shuffle2to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+64(BX), Z0
-	VMOVUPS         literals<>+0(SB), Z1
+	VMOVUPS         literals<>+64(SB), Z1
 	VBROADCASTI32X4 Params_Table+0(BX), Z2
 	VBROADCASTI32X4 Params_Table+16(BX), Z3
 	CMPB            call_stream+0(AX), $0x00
@@ -949,6 +1246,77 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shuffle2to4MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shuffle2to4MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VPERMD          Z2, Z3, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z2, Z3
+	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VPORD           Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VPSHUFB         Z4, Z2, Z2
+	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VPORD           Z4, Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      64(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         literals<>+64(SB), Z4
+	VPERMD          Z1, Z4, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z1, Z4
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z5
+	VPCMPUB         $0x02, Z0, Z5, K1
+	VMOVDQU8        Z3, K1, (DI)
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, 64(DI)
+	VMOVUPS         literals<>+384(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z4, K1, 128(DI)
+	VMOVUPS         literals<>+448(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 192(DI)
+	ADDQ            $0x00000100, DI
+	SUBQ            $0x00000100, R8
+	ADDQ            $0x00000080, SI
+	SUBQ            $0x00000080, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle3to4AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shuffle3to4AVX512(SB), NOSPLIT, $0-20
@@ -962,8 +1330,8 @@ TEXT ·shuffle3to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
-	VMOVUPS         literals<>+256(SB), Z2
-	VMOVUPS         literals<>+320(SB), Z3
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+640(SB), Z3
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -1031,6 +1399,85 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shuffle3to4MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shuffle3to4MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+0(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      (SI), K1, Z3
+	VPERMD          Z3, Z2, Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      48(SI), K1, Z4
+	VPERMD          Z4, Z3, Z3
+	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VPCMPUB         $0x02, Z1, Z5, K1
+	VMOVDQU8.Z      96(SI), K1, Z5
+	VPERMD          Z5, Z4, Z4
+	VMOVUPS         literals<>+640(SB), Z5
+	VMOVUPS         literals<>+384(SB), Z6
+	VPCMPUB         $0x02, Z1, Z6, K1
+	VMOVDQU8.Z      128(SI), K1, Z1
+	VPERMD          Z1, Z5, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z2, Z2
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z3, Z3
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z3, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z5
+	VPCMPUB         $0x02, Z0, Z5, K1
+	VMOVDQU8        Z2, K1, (DI)
+	VMOVUPS         literals<>+192(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z3, K1, 64(DI)
+	VMOVUPS         literals<>+384(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z4, K1, 128(DI)
+	VMOVUPS         literals<>+448(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 192(DI)
+	ADDQ            $0x00000100, DI
+	SUBQ            $0x00000100, R8
+	ADDQ            $0x000000c0, SI
+	SUBQ            $0x000000c0, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle4to1AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shuffle4to1AVX512(SB), NOSPLIT, $0-20
@@ -1044,7 +1491,7 @@ TEXT ·shuffle4to1AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
-	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z2
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -1113,6 +1560,77 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shuffle4to1MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shuffle4to1MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VPORD           Z3, Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VPORD           Z4, Z3, Z3
+	VMOVUPS         literals<>+384(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      128(SI), K1, Z4
+	VMOVUPS         Z4, Z4
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z4, Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VPCMPUB         $0x02, Z1, Z5, K1
+	VMOVDQU8.Z      192(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z1, Z1
+	VPUNPCKLDQ      Z3, Z2, Z2
+	VPUNPCKLDQ      Z1, Z4, Z1
+	VPUNPCKLQDQ     Z1, Z2, Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000100, SI
+	SUBQ            $0x00000100, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle4to2AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shuffle4to2AVX512(SB), NOSPLIT, $0-20
@@ -1126,7 +1644,7 @@ TEXT ·shuffle4to2AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
-	VMOVUPS         literals<>+128(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z2
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -1198,6 +1716,81 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shuffle4to2MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shuffle4to2MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VPORD           Z3, Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VPORD           Z4, Z3, Z3
+	VMOVUPS         literals<>+384(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      128(SI), K1, Z4
+	VMOVUPS         Z4, Z4
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z4, Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VPCMPUB         $0x02, Z1, Z5, K1
+	VMOVDQU8.Z      192(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z1, Z1
+	VPUNPCKLQDQ     Z3, Z2, Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPERMD          Z2, Z3, Z2
+	VPUNPCKLQDQ     Z1, Z4, Z1
+	VMOVUPS         literals<>+320(SB), Z3
+	VPERMD          Z1, Z3, Z1
+	VMOVUPS         literals<>+0(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, (DI)
+	VMOVUPS         literals<>+192(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 64(DI)
+	ADDQ            $0x00000080, DI
+	SUBQ            $0x00000080, R8
+	ADDQ            $0x00000100, SI
+	SUBQ            $0x00000100, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle4to3AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shuffle4to3AVX512(SB), NOSPLIT, $0-20
@@ -1211,9 +1804,9 @@ TEXT ·shuffle4to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
-	VMOVUPS         literals<>+384(SB), Z2
-	VMOVUPS         literals<>+448(SB), Z3
-	VMOVUPS         literals<>+512(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z2
+	VMOVUPS         literals<>+896(SB), Z3
+	VMOVUPS         literals<>+960(SB), Z4
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -1292,6 +1885,84 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shuffle4to3MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shuffle4to3MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VPORD           Z3, Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VPORD           Z4, Z3, Z3
+	VMOVUPS         literals<>+384(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      128(SI), K1, Z4
+	VMOVUPS         Z4, Z4
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z4, Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VPCMPUB         $0x02, Z1, Z5, K1
+	VMOVDQU8.Z      192(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z1, Z1
+	VMOVUPS         literals<>+832(SB), Z5
+	VPERMI2D        Z3, Z2, Z5
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z5, K1, (DI)
+	VMOVUPS         literals<>+896(SB), Z2
+	VPERMI2D        Z4, Z3, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, 64(DI)
+	VMOVUPS         literals<>+960(SB), Z2
+	VPERMI2D        Z1, Z4, Z2
+	VMOVUPS         literals<>+384(SB), Z1
+	VPCMPUB         $0x02, Z0, Z1, K1
+	VMOVDQU8        Z2, K1, 128(DI)
+	ADDQ            $0x000000c0, DI
+	SUBQ            $0x000000c0, R8
+	ADDQ            $0x00000100, SI
+	SUBQ            $0x00000100, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle3to3AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shuffle3to3AVX512(SB), NOSPLIT, $0-20
@@ -1305,11 +1976,11 @@ TEXT ·shuffle3to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VBROADCASTI32X4 Params_Table+64(BX), Z1
-	VMOVUPS         literals<>+256(SB), Z2
-	VMOVUPS         literals<>+320(SB), Z3
-	VMOVUPS         literals<>+384(SB), Z4
-	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+832(SB), Z4
+	VMOVUPS         literals<>+896(SB), Z5
+	VMOVUPS         literals<>+960(SB), Z6
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -1386,6 +2057,88 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shuffle3to3MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shuffle3to3MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+0(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      (SI), K1, Z3
+	VPERMD          Z3, Z2, Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      48(SI), K1, Z4
+	VPERMD          Z4, Z3, Z3
+	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VPCMPUB         $0x02, Z1, Z5, K1
+	VMOVDQU8.Z      96(SI), K1, Z5
+	VPERMD          Z5, Z4, Z4
+	VMOVUPS         literals<>+640(SB), Z5
+	VMOVUPS         literals<>+384(SB), Z6
+	VPCMPUB         $0x02, Z1, Z6, K1
+	VMOVDQU8.Z      128(SI), K1, Z1
+	VPERMD          Z1, Z5, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z2, Z2
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z3, Z3
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z3, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VPORD           Z5, Z1, Z1
+	VMOVUPS         literals<>+832(SB), Z5
+	VPERMI2D        Z3, Z2, Z5
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z5, K1, (DI)
+	VMOVUPS         literals<>+896(SB), Z2
+	VPERMI2D        Z4, Z3, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, 64(DI)
+	VMOVUPS         literals<>+960(SB), Z2
+	VPERMI2D        Z1, Z4, Z2
+	VMOVUPS         literals<>+384(SB), Z1
+	VPCMPUB         $0x02, Z0, Z1, K1
+	VMOVDQU8        Z2, K1, 128(DI)
+	ADDQ            $0x000000c0, DI
+	SUBQ            $0x000000c0, R8
+	ADDQ            $0x000000c0, SI
+	SUBQ            $0x000000c0, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func split2x8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
@@ -1398,8 +2151,8 @@ TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+128(SB), Z0
-	VBROADCASTI32X4 literals<>+576(SB), Z1
+	VMOVUPS         literals<>+320(SB), Z0
+	VBROADCASTI32X4 literals<>+1024(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -1607,8 +2360,8 @@ TEXT ·merge2x8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+592(SB), Z1
+	VMOVUPS         literals<>+64(SB), Z0
+	VBROADCASTI32X4 literals<>+1040(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -1816,8 +2569,8 @@ TEXT ·split2x16AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+128(SB), Z0
-	VBROADCASTI32X4 literals<>+608(SB), Z1
+	VMOVUPS         literals<>+320(SB), Z0
+	VBROADCASTI32X4 literals<>+1056(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -1944,8 +2697,8 @@ TEXT ·merge2x16AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+624(SB), Z1
+	VMOVUPS         literals<>+64(SB), Z0
+	VBROADCASTI32X4 literals<>+1072(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -2072,8 +2825,8 @@ TEXT ·split2x32AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+128(SB), Z0
-	VBROADCASTI32X4 literals<>+640(SB), Z1
+	VMOVUPS         literals<>+320(SB), Z0
+	VBROADCASTI32X4 literals<>+1088(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -2272,8 +3025,8 @@ TEXT ·merge2x32AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+640(SB), Z1
+	VMOVUPS         literals<>+64(SB), Z0
+	VBROADCASTI32X4 literals<>+1088(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -2473,10 +3226,10 @@ TEXT ·split3x8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VMOVUPS         literals<>+256(SB), Z1
-	VMOVUPS         literals<>+320(SB), Z2
-	VBROADCASTI32X4 literals<>+656(SB), Z3
+	VMOVUPS         literals<>+512(SB), Z0
+	VMOVUPS         literals<>+576(SB), Z1
+	VMOVUPS         literals<>+640(SB), Z2
+	VBROADCASTI32X4 literals<>+1104(SB), Z3
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -2572,11 +3325,11 @@ TEXT ·merge3x8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VMOVUPS         literals<>+384(SB), Z1
-	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VBROADCASTI32X4 literals<>+672(SB), Z4
+	VMOVUPS         literals<>+512(SB), Z0
+	VMOVUPS         literals<>+832(SB), Z1
+	VMOVUPS         literals<>+896(SB), Z2
+	VMOVUPS         literals<>+960(SB), Z3
+	VBROADCASTI32X4 literals<>+1120(SB), Z4
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -2682,10 +3435,10 @@ TEXT ·split3x16AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VMOVUPS         literals<>+256(SB), Z1
-	VMOVUPS         literals<>+320(SB), Z2
-	VBROADCASTI32X4 literals<>+688(SB), Z3
+	VMOVUPS         literals<>+512(SB), Z0
+	VMOVUPS         literals<>+576(SB), Z1
+	VMOVUPS         literals<>+640(SB), Z2
+	VBROADCASTI32X4 literals<>+1136(SB), Z3
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -2834,11 +3587,11 @@ TEXT ·merge3x16AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VMOVUPS         literals<>+384(SB), Z1
-	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VBROADCASTI32X4 literals<>+704(SB), Z4
+	VMOVUPS         literals<>+512(SB), Z0
+	VMOVUPS         literals<>+832(SB), Z1
+	VMOVUPS         literals<>+896(SB), Z2
+	VMOVUPS         literals<>+960(SB), Z3
+	VBROADCASTI32X4 literals<>+1152(SB), Z4
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -3007,9 +3760,9 @@ TEXT ·split3x32AVX512(SB), NOSPLIT, $0-20
 	ADDQ    DI, CX
 	MOVQ    call_inputAhead+0(AX), R12
 	MOVQ    call_outputAhead+0(AX), R13
-	VMOVUPS literals<>+192(SB), Z0
-	VMOVUPS literals<>+256(SB), Z1
-	VMOVUPS literals<>+320(SB), Z2
+	VMOVUPS literals<>+512(SB), Z0
+	VMOVUPS literals<>+576(SB), Z1
+	VMOVUPS literals<>+640(SB), Z2
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -3232,10 +3985,10 @@ TEXT ·merge3x32AVX512(SB), NOSPLIT, $0-20
 	ADDQ    DI, CX
 	MOVQ    call_inputAhead+0(AX), R12
 	MOVQ    call_outputAhead+0(AX), R13
-	VMOVUPS literals<>+192(SB), Z0
-	VMOVUPS literals<>+384(SB), Z1
-	VMOVUPS literals<>+448(SB), Z2
-	VMOVUPS literals<>+512(SB), Z3
+	VMOVUPS literals<>+512(SB), Z0
+	VMOVUPS literals<>+832(SB), Z1
+	VMOVUPS literals<>+896(SB), Z2
+	VMOVUPS literals<>+960(SB), Z3
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -3389,8 +4142,8 @@ TEXT ·split4x8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VBROADCASTI32X4 literals<>+720(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z0
+	VBROADCASTI32X4 literals<>+1168(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -3496,8 +4249,8 @@ TEXT ·merge4x8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VBROADCASTI32X4 literals<>+720(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z0
+	VBROADCASTI32X4 literals<>+1168(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -3603,8 +4356,8 @@ TEXT ·split4x16AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VBROADCASTI32X4 literals<>+624(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z0
+	VBROADCASTI32X4 literals<>+1072(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -3770,8 +4523,8 @@ TEXT ·merge4x16AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VBROADCASTI32X4 literals<>+608(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z0
+	VBROADCASTI32X4 literals<>+1056(SB), Z1
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -3937,7 +4690,7 @@ TEXT ·split4x32AVX512(SB), NOSPLIT, $0-20
 	ADDQ    DI, CX
 	MOVQ    call_inputAhead+0(AX), R12
 	MOVQ    call_outputAhead+0(AX), R13
-	VMOVUPS literals<>+192(SB), Z0
+	VMOVUPS literals<>+512(SB), Z0
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
@@ -4288,7 +5041,7 @@ TEXT ·merge4x32AVX512(SB), NOSPLIT, $0-20
 	ADDQ    DI, CX
 	MOVQ    call_inputAhead+0(AX), R12
 	MOVQ    call_outputAhead+0(AX), R13
-	VMOVUPS literals<>+192(SB), Z0
+	VMOVUPS literals<>+512(SB), Z0
 	CMPB    call_stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
@@ -4707,6 +5460,44 @@ stream:
 	VZEROUPPER
 	RET
 
+// func halfToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·halfToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VCVTPH2PS    Y1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToHalfAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToHalfAVX512(SB), NOSPLIT, $0-20
@@ -4803,6 +5594,45 @@ stream:
 	VZEROUPPER
 	RET
 
+// func floatToHalfMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·floatToHalfMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VCVTPS2PH    $0x00, Z1, Y1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Y1, K1, (DI)
+	ADDQ         $0x00000020, DI
+	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
@@ -4814,11 +5644,11 @@ TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+736(SB), Z0
-	VPBROADCASTQ literals<>+744(SB), Z1
-	VMOVUPS      literals<>+768(SB), Z2
-	VMOVUPS      literals<>+832(SB), Z3
-	VPBROADCASTQ literals<>+896(SB), Z4
+	VPBROADCASTQ literals<>+1184(SB), Z0
+	VPBROADCASTQ literals<>+1192(SB), Z1
+	VMOVUPS      literals<>+1216(SB), Z2
+	VMOVUPS      literals<>+1280(SB), Z3
+	VPBROADCASTQ literals<>+1344(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -4970,6 +5800,67 @@ stream:
 	VZEROUPPER
 	RET
 
+// func floatToBFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·floatToBFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPBROADCASTQ literals<>+1184(SB), Z3
+	VPORD        Z3, Z2, Z3
+	VPBROADCASTQ literals<>+1192(SB), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBLENDMD    Z3, Z2, K1, Z2
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+1184(SB), Z3
+	VPORD        Z3, Z1, Z3
+	VPBROADCASTQ literals<>+1192(SB), Z4
+	VPADDD       Z4, Z1, Z1
+	VPBLENDMD    Z3, Z1, K1, Z1
+	VMOVUPS      literals<>+1216(SB), Z3
+	VPERMI2W     Z1, Z2, Z3
+	VMOVUPS      literals<>+1280(SB), Z4
+	VPERMI2W     Z1, Z2, Z4
+	VPBROADCASTQ literals<>+1344(SB), Z1
+	VPSUBUSW     Z4, Z1, Z1
+	VPANDND      Z3, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func halfToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
@@ -4981,11 +5872,11 @@ TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VMOVUPS      literals<>+768(SB), Z0
-	VMOVUPS      literals<>+832(SB), Z1
-	VPBROADCASTQ literals<>+896(SB), Z2
-	VPBROADCASTQ literals<>+904(SB), Z3
-	VPBROADCASTQ literals<>+912(SB), Z4
+	VMOVUPS      literals<>+1216(SB), Z0
+	VMOVUPS      literals<>+1280(SB), Z1
+	VPBROADCASTQ literals<>+1344(SB), Z2
+	VPBROADCASTQ literals<>+1352(SB), Z3
+	VPBROADCASTQ literals<>+1360(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -5115,6 +6006,62 @@ stream:
 	VZEROUPPER
 	RET
 
+// func halfToBFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·halfToBFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y2
+	VCVTPH2PS    Y2, Z2
+	VMOVUPS      literals<>+1408(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   32(SI), K1, Y1
+	VCVTPH2PS    Y1, Z1
+	VMOVUPS      literals<>+1216(SB), Z3
+	VPERMI2W     Z1, Z2, Z3
+	VMOVUPS      literals<>+1280(SB), Z4
+	VPERMI2W     Z1, Z2, Z4
+	VPBROADCASTQ literals<>+1352(SB), Z1
+	VPANDD       Z1, Z3, Z1
+	VPBROADCASTQ literals<>+1360(SB), Z2
+	VPCMPGTW     Z1, Z2, K1
+	VPBROADCASTQ literals<>+1344(SB), Z1
+	VPANDND      Z1, Z3, Z1
+	VPSUBUSW     Z1, Z4, Z1
+	VPSRLW       $0x0f, Z1, Z1
+	VPBLENDMW.Z  Z1, Z1, K1, Z1
+	VPADDW       Z1, Z3, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func bfloatToHalfAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·bfloatToHalfAVX512(SB), NOSPLIT, $0-20
@@ -5126,8 +6073,8 @@ TEXT ·bfloatToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VMOVUPS      literals<>+0(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VMOVUPS      literals<>+64(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -5218,6 +6165,55 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func bfloatToHalfMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·bfloatToHalfMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      literals<>+64(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPUNPCKLWD   Z1, Z2, Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	VPUNPCKHWD   Z1, Z3, Z1
+	VCVTPS2PH    $0x00, Z2, Y2
+	VMOVUPS      literals<>+0(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Y2, K1, (DI)
+	VCVTPS2PH    $0x00, Z1, Y1
+	VMOVUPS      literals<>+1408(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Y1, K1, 32(DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5332,6 +6328,44 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatToDoubleMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·floatToDoubleMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5574,6 +6608,52 @@ stream:
 	VZEROUPPER
 	RET
 
+// func doubleToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·doubleToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDD       Z2, Z1, Z2
+	VPBROADCASTQ Params_Mask+0(BX), Z3
+	VPADDQ       Z3, Z2, Z2
+	VPORD        Z2, Z1, Z1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDND      Z1, Z2, Z1
+	VCVTPD2PS    Z1, Y1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Y1, K1, (DI)
+	ADDQ         $0x00000020, DI
+	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func exponentToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
@@ -5585,10 +6665,10 @@ TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+264(SB), Z0
-	VPBROADCASTQ literals<>+920(SB), Z1
-	VPBROADCASTQ literals<>+928(SB), Z2
-	VPBROADCASTQ literals<>+936(SB), Z3
+	VPBROADCASTQ literals<>+584(SB), Z0
+	VPBROADCASTQ literals<>+1472(SB), Z1
+	VPBROADCASTQ literals<>+1480(SB), Z2
+	VPBROADCASTQ literals<>+1488(SB), Z3
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -5730,6 +6810,54 @@ stream:
 	VZEROUPPER
 	RET
 
+// func exponentToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·exponentToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, X1
+	VPMOVZXBD    X1, Z1
+	VPBROADCASTQ literals<>+1472(SB), Z2
+	VPADDD       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+1480(SB), Z3
+	VPANDD       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+584(SB), Z3
+	VPCMPGTD     Z2, Z3, K1
+	VPSLLD       $0x17, Z1, Z1
+	VPBROADCASTQ literals<>+1488(SB), Z2
+	VPBLENDMD.Z  Z2, Z2, K1, Z2
+	VPORD        Z2, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000010, SI
+	SUBQ         $0x00000010, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func limit16AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·limit16AVX512(SB), NOSPLIT, $0-20
@@ -5820,6 +6948,49 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func limit16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·limit16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPADDW       Z1, Z1, Z2
+	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPCMPEQW     Z3, Z2, K1
+	VPMOVM2W     K1, Z2
+	VPADDW       Z2, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5955,6 +7126,49 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func limit32MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·limit32MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPADDD       Z1, Z1, Z2
+	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPCMPEQD     Z3, Z2, K1
+	VPMOVM2D     K1, Z2
+	VPADDD       Z2, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6177,6 +7391,49 @@ stream:
 	VZEROUPPER
 	RET
 
+// func limit64MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·limit64MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPADDQ       Z1, Z1, Z2
+	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPCMPEQQ     Z3, Z2, K1
+	VPMOVM2Q     K1, Z2
+	VPADDQ       Z2, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func float8ToShortAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·float8ToShortAVX512(SB), NOSPLIT, $0-20
@@ -6193,8 +7450,8 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+944(SB), Z0
-	VMOVUPS      literals<>+0(SB), Z1
+	VPBROADCASTQ literals<>+1496(SB), Z0
+	VMOVUPS      literals<>+64(SB), Z1
 	VMOVUPS      Params_Codes+0(BX), Z2
 	VMOVUPS      Params_Codes+64(BX), Z3
 	VMOVUPS      Params_Codes+128(BX), Z4
@@ -6431,8 +7688,8 @@ TEXT ·float8ToShortWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VMOVUPS      literals<>+0(SB), Z0
-	VPBROADCASTQ literals<>+944(SB), Z1
+	VMOVUPS      literals<>+64(SB), Z0
+	VPBROADCASTQ literals<>+1496(SB), Z1
 	VMOVUPS      Params_Codes+0(BX), Z2
 	VMOVUPS      Params_Codes+64(BX), Z3
 	VMOVUPS      Params_Codes+128(BX), Z4
@@ -6629,6 +7886,68 @@ stream_left:
 	VZEROUPPER
 	RET
 
+// func float8ToShortMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·float8ToShortMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      literals<>+64(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      Params_Codes+0(BX), Z2
+	VMOVUPS      Params_Codes+64(BX), Z3
+	VMOVAPS      Z1, Z4
+	VPERMI2B     Z3, Z2, Z4
+	VMOVUPS      Params_Codes+128(BX), Z2
+	VMOVUPS      Params_Codes+192(BX), Z3
+	VMOVAPS      Z1, Z5
+	VPERMI2B     Z3, Z2, Z5
+	VPBROADCASTQ literals<>+1496(SB), Z2
+	VMOVAPS      Z5, Z3
+	VPTERNLOGD   $0xf8, Z2, Z1, Z3
+	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPCMPEQB     Z2, Z1, K1
+	VPBROADCASTQ Params_Low+0(BX), Z1
+	VPBLENDMB    Z1, Z4, K1, Z1
+	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBLENDMB    Z2, Z3, K1, Z2
+	VPUNPCKLBW   Z2, Z1, Z3
+	VPUNPCKHBW   Z2, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z3, K1, (DI)
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 64(DI)
+	ADDQ         $0x00000080, DI
+	SUBQ         $0x00000080, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func float8ToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·float8ToFloatAVX512(SB), NOSPLIT, $0-20
@@ -6645,9 +7964,9 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+944(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1496(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -6736,9 +8055,9 @@ TEXT ·float8ToFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VMOVUPS      literals<>+192(SB), Z1
-	VPBROADCASTQ literals<>+944(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VMOVUPS      literals<>+512(SB), Z1
+	VPBROADCASTQ literals<>+1496(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -6808,6 +8127,82 @@ stream:
 	VZEROUPPER
 	RET
 
+// func float8ToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·float8ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      Params_Codes+0(BX), Z2
+	VMOVUPS      Params_Codes+64(BX), Z3
+	VMOVAPS      Z1, Z4
+	VPERMI2B     Z3, Z2, Z4
+	VMOVUPS      Params_Codes+128(BX), Z2
+	VMOVUPS      Params_Codes+192(BX), Z3
+	VMOVAPS      Z1, Z5
+	VPERMI2B     Z3, Z2, Z5
+	VPBROADCASTQ literals<>+1496(SB), Z2
+	VMOVAPS      Z5, Z3
+	VPTERNLOGD   $0xf8, Z2, Z1, Z3
+	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPCMPEQB     Z2, Z1, K1
+	VPBROADCASTQ Params_Low+0(BX), Z1
+	VPBLENDMB    Z1, Z4, K1, Z1
+	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBLENDMB    Z2, Z3, K1, Z2
+	VPUNPCKLBW   Z2, Z1, Z3
+	VPUNPCKHBW   Z2, Z1, Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPUNPCKLWD   Z3, Z2, Z2
+	VPBROADCASTQ literals<>+136(SB), Z4
+	VPUNPCKHWD   Z3, Z4, Z3
+	VMOVUPS      literals<>+0(SB), Z4
+	VPCMPUB      $0x02, Z0, Z4, K1
+	VMOVDQU8     Z2, K1, (DI)
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z3, K1, 64(DI)
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPUNPCKLWD   Z1, Z2, Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      literals<>+384(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, 128(DI)
+	VMOVUPS      literals<>+448(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 192(DI)
+	ADDQ         $0x00000100, DI
+	SUBQ         $0x00000100, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shortToFloat8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shortToFloat8AVX512(SB), NOSPLIT, $0-20
@@ -6824,17 +8219,17 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+896(SB), Z0
-	VPBROADCASTQ    literals<>+904(SB), Z1
-	VPBROADCASTQ    literals<>+952(SB), Z2
+	VPBROADCASTQ    literals<>+1344(SB), Z0
+	VPBROADCASTQ    literals<>+1352(SB), Z1
+	VPBROADCASTQ    literals<>+1504(SB), Z2
 	VPBROADCASTQ    Params_Limit+0(BX), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Shift+0(BX), Z5
 	VBROADCASTI32X4 Params_Table+16(BX), Z6
 	VBROADCASTI32X4 Params_Table+32(BX), Z7
-	VPBROADCASTQ    literals<>+96(SB), Z8
-	VMOVUPS         literals<>+128(SB), Z9
-	VPBROADCASTQ    literals<>+944(SB), Z10
+	VPBROADCASTQ    literals<>+136(SB), Z8
+	VMOVUPS         literals<>+320(SB), Z9
+	VPBROADCASTQ    literals<>+1496(SB), Z10
 	VPBROADCASTQ    Params_Fill+0(BX), Z11
 	VPBROADCASTQ    Params_High+0(BX), Z12
 	VPBROADCASTQ    Params_Low+0(BX), Z13
@@ -6959,16 +8354,16 @@ TEXT ·shortToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+896(SB), Z0
-	VPBROADCASTQ    literals<>+904(SB), Z1
-	VPBROADCASTQ    literals<>+952(SB), Z2
+	VPBROADCASTQ    literals<>+1344(SB), Z0
+	VPBROADCASTQ    literals<>+1352(SB), Z1
+	VPBROADCASTQ    literals<>+1504(SB), Z2
 	VPBROADCASTQ    Params_Limit+0(BX), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Shift+0(BX), Z5
 	VBROADCASTI32X4 Params_Table+16(BX), Z6
 	VBROADCASTI32X4 Params_Table+32(BX), Z7
-	VMOVUPS         literals<>+128(SB), Z8
-	VPBROADCASTQ    literals<>+944(SB), Z9
+	VMOVUPS         literals<>+320(SB), Z8
+	VPBROADCASTQ    literals<>+1496(SB), Z9
 	VPBROADCASTQ    Params_Fill+0(BX), Z10
 	VPBROADCASTQ    Params_High+0(BX), Z11
 	CMPB            call_stream+0(AX), $0x00
@@ -7077,6 +8472,106 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shortToFloat8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shortToFloat8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VPBROADCASTQ    literals<>+1352(SB), Z3
+	VPANDD          Z3, Z2, Z3
+	VPBROADCASTQ    literals<>+1352(SB), Z4
+	VPANDD          Z4, Z1, Z4
+	VPBROADCASTQ    Params_Shift+0(BX), Z5
+	VPSRLW          X5, Z3, Z5
+	VPBROADCASTQ    Params_Offset+0(BX), Z6
+	VPSUBUSW        Z5, Z6, Z5
+	VPBROADCASTQ    literals<>+1504(SB), Z6
+	VPMINUW         Z6, Z5, Z5
+	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VPERMW          Z6, Z5, Z6
+	VPSUBW          Z6, Z3, Z6
+	VBROADCASTI32X4 Params_Table+16(BX), Z7
+	VPERMW          Z7, Z5, Z5
+	VPMULHUW        Z5, Z6, Z7
+	VPBROADCASTQ    literals<>+1344(SB), Z8
+	VPANDD          Z8, Z7, Z7
+	VPADDW          Z7, Z6, Z6
+	VPMULHUW        Z5, Z6, Z5
+	VPBROADCASTQ    Params_Shift+0(BX), Z6
+	VPSRLW          X6, Z4, Z6
+	VPBROADCASTQ    Params_Offset+0(BX), Z7
+	VPSUBUSW        Z6, Z7, Z6
+	VPBROADCASTQ    literals<>+1504(SB), Z7
+	VPMINUW         Z7, Z6, Z6
+	VBROADCASTI32X4 Params_Table+32(BX), Z7
+	VPERMW          Z7, Z6, Z7
+	VPSUBW          Z7, Z4, Z7
+	VBROADCASTI32X4 Params_Table+16(BX), Z8
+	VPERMW          Z8, Z6, Z6
+	VPMULHUW        Z6, Z7, Z8
+	VPBROADCASTQ    literals<>+1344(SB), Z9
+	VPANDD          Z9, Z8, Z8
+	VPADDW          Z8, Z7, Z7
+	VPMULHUW        Z6, Z7, Z6
+	VPACKUSWB       Z6, Z5, Z5
+	VPBROADCASTQ    Params_High+0(BX), Z6
+	VPMINUB         Z6, Z5, Z5
+	VPBROADCASTQ    Params_Limit+0(BX), Z6
+	VPCMPGTW        Z6, Z3, K1
+	VPMOVM2W        K1, Z3
+	VPBROADCASTQ    Params_Limit+0(BX), Z6
+	VPCMPGTW        Z6, Z4, K1
+	VPMOVM2W        K1, Z4
+	VPACKSSWB       Z4, Z3, Z3
+	VPBROADCASTQ    Params_Fill+0(BX), Z4
+	VPANDD          Z4, Z3, Z3
+	VPMAXUB         Z3, Z5, Z3
+	VPACKSSWB       Z1, Z2, Z1
+	VPBROADCASTQ    Params_Low+0(BX), Z2
+	VPCMPEQB        Z2, Z3, K1
+	VPBROADCASTQ    literals<>+136(SB), Z2
+	VPBLENDMB       Z2, Z1, K1, Z1
+	VPBROADCASTQ    literals<>+1496(SB), Z2
+	VPTERNLOGD      $0xf8, Z2, Z1, Z3
+	VMOVUPS         literals<>+320(SB), Z1
+	VPERMD          Z3, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000080, SI
+	SUBQ            $0x00000080, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToFloat8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToFloat8AVX512(SB), NOSPLIT, $0-20
@@ -7093,19 +8588,19 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+896(SB), Z0
-	VMOVUPS         literals<>+768(SB), Z1
-	VMOVUPS         literals<>+832(SB), Z2
-	VPBROADCASTQ    literals<>+904(SB), Z3
-	VPBROADCASTQ    literals<>+952(SB), Z4
+	VPBROADCASTQ    literals<>+1344(SB), Z0
+	VMOVUPS         literals<>+1216(SB), Z1
+	VMOVUPS         literals<>+1280(SB), Z2
+	VPBROADCASTQ    literals<>+1352(SB), Z3
+	VPBROADCASTQ    literals<>+1504(SB), Z4
 	VPBROADCASTQ    Params_Limit+0(BX), Z5
 	VPBROADCASTQ    Params_Offset+0(BX), Z6
 	VPBROADCASTQ    Params_Shift+0(BX), Z7
 	VBROADCASTI32X4 Params_Table+16(BX), Z8
 	VBROADCASTI32X4 Params_Table+32(BX), Z9
-	VPBROADCASTQ    literals<>+96(SB), Z10
-	VMOVUPS         literals<>+128(SB), Z11
-	VPBROADCASTQ    literals<>+944(SB), Z12
+	VPBROADCASTQ    literals<>+136(SB), Z10
+	VMOVUPS         literals<>+320(SB), Z11
+	VPBROADCASTQ    literals<>+1496(SB), Z12
 	VPBROADCASTQ    Params_Fill+0(BX), Z13
 	VPBROADCASTQ    Params_High+0(BX), Z14
 	VPBROADCASTQ    Params_Low+0(BX), Z15
@@ -7262,18 +8757,18 @@ TEXT ·floatToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+896(SB), Z0
-	VMOVUPS         literals<>+768(SB), Z1
-	VMOVUPS         literals<>+832(SB), Z2
-	VPBROADCASTQ    literals<>+904(SB), Z3
-	VPBROADCASTQ    literals<>+952(SB), Z4
+	VPBROADCASTQ    literals<>+1344(SB), Z0
+	VMOVUPS         literals<>+1216(SB), Z1
+	VMOVUPS         literals<>+1280(SB), Z2
+	VPBROADCASTQ    literals<>+1352(SB), Z3
+	VPBROADCASTQ    literals<>+1504(SB), Z4
 	VPBROADCASTQ    Params_Limit+0(BX), Z5
 	VPBROADCASTQ    Params_Offset+0(BX), Z6
 	VPBROADCASTQ    Params_Shift+0(BX), Z7
 	VBROADCASTI32X4 Params_Table+16(BX), Z8
 	VBROADCASTI32X4 Params_Table+32(BX), Z9
-	VMOVUPS         literals<>+128(SB), Z10
-	VPBROADCASTQ    literals<>+944(SB), Z11
+	VMOVUPS         literals<>+320(SB), Z10
+	VPBROADCASTQ    literals<>+1496(SB), Z11
 	VPBROADCASTQ    Params_Fill+0(BX), Z12
 	VPBROADCASTQ    Params_High+0(BX), Z13
 	CMPB            call_stream+0(AX), $0x00
@@ -7414,6 +8909,128 @@ stream:
 	VZEROUPPER
 	RET
 
+// func floatToFloat8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·floatToFloat8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VMOVUPS         literals<>+1216(SB), Z4
+	VPERMI2W        Z3, Z2, Z4
+	VMOVUPS         literals<>+1280(SB), Z5
+	VPERMI2W        Z3, Z2, Z5
+	VPBROADCASTQ    literals<>+1344(SB), Z2
+	VPMINUW         Z2, Z5, Z2
+	VPORD           Z2, Z4, Z2
+	VMOVUPS         literals<>+384(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      128(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VMOVUPS         literals<>+448(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      192(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         literals<>+1216(SB), Z4
+	VPERMI2W        Z1, Z3, Z4
+	VMOVUPS         literals<>+1280(SB), Z5
+	VPERMI2W        Z1, Z3, Z5
+	VPBROADCASTQ    literals<>+1344(SB), Z1
+	VPMINUW         Z1, Z5, Z1
+	VPORD           Z1, Z4, Z1
+	VPBROADCASTQ    literals<>+1352(SB), Z3
+	VPANDD          Z3, Z2, Z3
+	VPBROADCASTQ    literals<>+1352(SB), Z4
+	VPANDD          Z4, Z1, Z4
+	VPBROADCASTQ    Params_Shift+0(BX), Z5
+	VPSRLW          X5, Z3, Z5
+	VPBROADCASTQ    Params_Offset+0(BX), Z6
+	VPSUBUSW        Z5, Z6, Z5
+	VPBROADCASTQ    literals<>+1504(SB), Z6
+	VPMINUW         Z6, Z5, Z5
+	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VPERMW          Z6, Z5, Z6
+	VPSUBW          Z6, Z3, Z6
+	VBROADCASTI32X4 Params_Table+16(BX), Z7
+	VPERMW          Z7, Z5, Z5
+	VPMULHUW        Z5, Z6, Z7
+	VPBROADCASTQ    literals<>+1344(SB), Z8
+	VPANDD          Z8, Z7, Z7
+	VPADDW          Z7, Z6, Z6
+	VPMULHUW        Z5, Z6, Z5
+	VPBROADCASTQ    Params_Shift+0(BX), Z6
+	VPSRLW          X6, Z4, Z6
+	VPBROADCASTQ    Params_Offset+0(BX), Z7
+	VPSUBUSW        Z6, Z7, Z6
+	VPBROADCASTQ    literals<>+1504(SB), Z7
+	VPMINUW         Z7, Z6, Z6
+	VBROADCASTI32X4 Params_Table+32(BX), Z7
+	VPERMW          Z7, Z6, Z7
+	VPSUBW          Z7, Z4, Z7
+	VBROADCASTI32X4 Params_Table+16(BX), Z8
+	VPERMW          Z8, Z6, Z6
+	VPMULHUW        Z6, Z7, Z8
+	VPBROADCASTQ    literals<>+1344(SB), Z9
+	VPANDD          Z9, Z8, Z8
+	VPADDW          Z8, Z7, Z7
+	VPMULHUW        Z6, Z7, Z6
+	VPACKUSWB       Z6, Z5, Z5
+	VPBROADCASTQ    Params_High+0(BX), Z6
+	VPMINUB         Z6, Z5, Z5
+	VPBROADCASTQ    Params_Limit+0(BX), Z6
+	VPCMPGTW        Z6, Z3, K1
+	VPMOVM2W        K1, Z3
+	VPBROADCASTQ    Params_Limit+0(BX), Z6
+	VPCMPGTW        Z6, Z4, K1
+	VPMOVM2W        K1, Z4
+	VPACKSSWB       Z4, Z3, Z3
+	VPBROADCASTQ    Params_Fill+0(BX), Z4
+	VPANDD          Z4, Z3, Z3
+	VPMAXUB         Z3, Z5, Z3
+	VPACKSSWB       Z1, Z2, Z1
+	VPBROADCASTQ    Params_Low+0(BX), Z2
+	VPCMPEQB        Z2, Z3, K1
+	VPBROADCASTQ    literals<>+136(SB), Z2
+	VPBLENDMB       Z2, Z1, K1, Z1
+	VPBROADCASTQ    literals<>+1496(SB), Z2
+	VPTERNLOGD      $0xf8, Z2, Z1, Z3
+	VMOVUPS         literals<>+320(SB), Z1
+	VPERMD          Z3, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000100, SI
+	SUBQ            $0x00000100, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func multiplyGroupsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·multiplyGroupsAVX512(SB), NOSPLIT, $0-20
@@ -7426,7 +9043,7 @@ TEXT ·multiplyGroupsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+960(SB), Z0
+	VPBROADCASTQ literals<>+1512(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -7577,7 +9194,7 @@ TEXT ·divideGroupsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+960(SB), Z0
+	VPBROADCASTQ literals<>+1512(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -7733,9 +9350,9 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+944(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1496(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -7843,9 +9460,9 @@ TEXT ·scaleFloat8ToFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VMOVUPS      literals<>+192(SB), Z1
-	VPBROADCASTQ literals<>+944(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VMOVUPS      literals<>+512(SB), Z1
+	VPBROADCASTQ literals<>+1496(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -7950,9 +9567,9 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+944(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1496(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -8066,9 +9683,9 @@ TEXT ·scaleFloat8ToHalfWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VMOVUPS      literals<>+192(SB), Z1
-	VPBROADCASTQ literals<>+944(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VMOVUPS      literals<>+512(SB), Z1
+	VPBROADCASTQ literals<>+1496(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -8179,13 +9796,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+744(SB), Z1
-	VMOVUPS      literals<>+768(SB), Z2
-	VMOVUPS      literals<>+832(SB), Z3
-	VPBROADCASTQ literals<>+896(SB), Z4
-	VPBROADCASTQ literals<>+944(SB), Z5
-	VMOVUPS      literals<>+192(SB), Z6
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1192(SB), Z1
+	VMOVUPS      literals<>+1216(SB), Z2
+	VMOVUPS      literals<>+1280(SB), Z3
+	VPBROADCASTQ literals<>+1344(SB), Z4
+	VPBROADCASTQ literals<>+1496(SB), Z5
+	VMOVUPS      literals<>+512(SB), Z6
 	VMOVUPS      Params_Codes+0(BX), Z7
 	VMOVUPS      Params_Codes+64(BX), Z8
 	VMOVUPS      Params_Codes+128(BX), Z9
@@ -8319,13 +9936,13 @@ TEXT ·scaleFloat8ToBFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+744(SB), Z1
-	VMOVUPS      literals<>+768(SB), Z2
-	VMOVUPS      literals<>+832(SB), Z3
-	VPBROADCASTQ literals<>+896(SB), Z4
-	VMOVUPS      literals<>+192(SB), Z5
-	VPBROADCASTQ literals<>+944(SB), Z6
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1192(SB), Z1
+	VMOVUPS      literals<>+1216(SB), Z2
+	VMOVUPS      literals<>+1280(SB), Z3
+	VPBROADCASTQ literals<>+1344(SB), Z4
+	VMOVUPS      literals<>+512(SB), Z5
+	VPBROADCASTQ literals<>+1496(SB), Z6
 	VMOVUPS      Params_Codes+0(BX), Z7
 	VMOVUPS      Params_Codes+64(BX), Z8
 	VMOVUPS      Params_Codes+128(BX), Z9
@@ -8451,8 +10068,8 @@ TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Z0
-	VPBROADCASTQ literals<>+968(SB), Z1
-	VPBROADCASTQ literals<>+976(SB), Z2
+	VPBROADCASTQ literals<>+1520(SB), Z1
+	VPBROADCASTQ literals<>+1528(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -8612,6 +10229,55 @@ stream:
 	VZEROUPPER
 	RET
 
+// func intToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·intToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPSRLD       $0x10, Z1, Z2
+	VPBROADCASTQ Params_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ Params_Flip+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VCVTDQ2PS    Z2, Z2
+	VPBROADCASTQ literals<>+1520(SB), Z3
+	VPANDD       Z3, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ literals<>+1528(SB), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func byteToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·byteToFloatAVX512(SB), NOSPLIT, $0-20
@@ -8726,6 +10392,49 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func byteToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·byteToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, X1
+	VPMOVZXBD    X1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPSUBD       Z2, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000010, SI
+	SUBQ         $0x00000010, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8848,6 +10557,49 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shortToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·shortToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VPMOVZXWD    Y1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPSUBD       Z2, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func truncateToIntAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
@@ -8859,9 +10611,9 @@ TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+984(SB), Z1
-	VPBROADCASTQ literals<>+992(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1536(SB), Z1
+	VPBROADCASTQ literals<>+1544(SB), Z2
 	VPBROADCASTQ Params_High+0(BX), Z3
 	VPBROADCASTQ Params_Limit+0(BX), Z4
 	VPBROADCASTQ Params_Low+0(BX), Z5
@@ -9045,6 +10797,59 @@ stream:
 	JB          stream
 	XORL        AX, AX
 	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateToIntMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·truncateToIntMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTQ Params_Low+0(BX), Z2
+	VMAXPS       Z2, Z1, Z1
+	VPBROADCASTQ literals<>+1536(SB), Z2
+	VCMPPS       $0x1d, Z2, Z1, K1
+	VPBROADCASTQ literals<>+1544(SB), Z2
+	VPBLENDMD.Z  Z2, Z2, K1, Z2
+	VSUBPS       Z2, Z1, Z2
+	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VCVTTPS2DQ   Z2, Z1
+	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9059,9 +10864,9 @@ TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+984(SB), Z1
-	VPBROADCASTQ literals<>+992(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1536(SB), Z1
+	VPBROADCASTQ literals<>+1544(SB), Z2
 	VPBROADCASTQ Params_High+0(BX), Z3
 	VPBROADCASTQ Params_Limit+0(BX), Z4
 	VPBROADCASTQ Params_Low+0(BX), Z5
@@ -9245,6 +11050,59 @@ stream:
 	JB          stream
 	XORL        AX, AX
 	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundToIntMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·roundToIntMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTQ Params_Low+0(BX), Z2
+	VMAXPS       Z2, Z1, Z1
+	VPBROADCASTQ literals<>+1536(SB), Z2
+	VCMPPS       $0x1d, Z2, Z1, K1
+	VPBROADCASTQ literals<>+1544(SB), Z2
+	VPBLENDMD.Z  Z2, Z2, K1, Z2
+	VSUBPS       Z2, Z1, Z2
+	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VCVTPS2DQ    Z2, Z1
+	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9469,6 +11327,52 @@ stream:
 	VZEROUPPER
 	RET
 
+// func clampLongMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clampLongMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ Params_Low+0(BX), Z2
+	VPMAXSQ      Z2, Z1, Z1
+	VPBROADCASTQ Params_High+0(BX), Z2
+	VPMINSQ      Z2, Z1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPSUBQ       Z2, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func longToDoubleAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
@@ -9482,9 +11386,9 @@ TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Z0
 	VPBROADCASTQ Params_Flip+0(BX), Z1
-	VPBROADCASTQ literals<>+96(SB), Z2
-	VPBROADCASTQ literals<>+1000(SB), Z3
-	VPBROADCASTQ literals<>+1008(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBROADCASTQ literals<>+1552(SB), Z3
+	VPBROADCASTQ literals<>+1560(SB), Z4
 	VPBROADCASTQ Params_High+0(BX), Z5
 	VPBROADCASTQ Params_Limit+0(BX), Z6
 	VPBROADCASTQ Params_Offset+0(BX), Z7
@@ -9591,6 +11495,71 @@ stream:
 	VZEROUPPER
 	RET
 
+// func longToDoubleMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·longToDoubleMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPSUBQ       Z2, Z1, Z1
+	VPBROADCASTQ Params_Limit+0(BX), Z2
+	VPADDQ       Z2, Z1, Z2
+	VPSRLQ       $0x35, Z2, Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	VPCMPEQQ     Z3, Z2, K1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDD       Z2, Z1, Z2
+	VPBROADCASTQ Params_Mask+0(BX), Z3
+	VPADDQ       Z3, Z2, Z2
+	VPORD        Z2, Z1, Z2
+	VPBROADCASTQ Params_Mask+0(BX), Z3
+	VPANDND      Z2, Z3, Z2
+	VPBLENDMQ    Z1, Z2, K1, Z1
+	VPSRLQ       $0x20, Z1, Z2
+	VPBROADCASTQ Params_High+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ Params_Offset+0(BX), Z3
+	VSUBPD       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1552(SB), Z3
+	VPANDD       Z3, Z1, Z1
+	VPBROADCASTQ literals<>+1560(SB), Z3
+	VPORD        Z3, Z1, Z1
+	VADDPD       Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func doubleToLongAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·doubleToLongAVX512(SB), NOSPLIT, $0-20
@@ -9602,10 +11571,10 @@ TEXT ·doubleToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1032(SB), Z0
-	VPBROADCASTQ literals<>+96(SB), Z1
-	VPBROADCASTQ literals<>+1016(SB), Z2
-	VPBROADCASTQ literals<>+1024(SB), Z3
+	VPBROADCASTQ literals<>+1584(SB), Z0
+	VPBROADCASTQ literals<>+136(SB), Z1
+	VPBROADCASTQ literals<>+1568(SB), Z2
+	VPBROADCASTQ literals<>+1576(SB), Z3
 	VPBROADCASTQ Params_High+0(BX), Z4
 	VPBROADCASTQ Params_Limit+0(BX), Z5
 	VPBROADCASTQ Params_Low+0(BX), Z6
@@ -9708,6 +11677,68 @@ stream:
 	VZEROUPPER
 	RET
 
+// func doubleToLongMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·doubleToLongMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VCMPPD       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBLENDMQ    Z2, Z1, K1, Z1
+	VPBROADCASTQ Params_Low+0(BX), Z2
+	VMAXPD       Z2, Z1, Z1
+	VRNDSCALEPD  $0x0b, Z1, Z2
+	VPBROADCASTQ literals<>+1568(SB), Z3
+	VMULPD       Z3, Z2, Z3
+	VRNDSCALEPD  $0x0b, Z3, Z3
+	VPBROADCASTQ literals<>+1576(SB), Z4
+	VMULPD       Z4, Z3, Z4
+	VSUBPD       Z4, Z2, Z2
+	VPBROADCASTQ literals<>+1584(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	VPSLLQ       $0x20, Z3, Z3
+	VPBROADCASTQ literals<>+1584(SB), Z4
+	VADDPD       Z4, Z2, Z2
+	VPADDQ       Z2, Z3, Z2
+	VPBROADCASTQ literals<>+1584(SB), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VCMPPD       $0x1d, Z3, Z1, K1
+	VPBROADCASTQ Params_High+0(BX), Z1
+	VPBLENDMQ    Z1, Z2, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func nonZero8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·nonZero8AVX512(SB), NOSPLIT, $0-20
@@ -9719,8 +11750,8 @@ TEXT ·nonZero8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+1040(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1592(SB), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -9857,6 +11888,51 @@ stream_left:
 	VZEROUPPER
 	RET
 
+// func nonZero8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·nonZero8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDD       Z2, Z1, Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPCMPEQB     Z2, Z1, K1
+	VPBROADCASTQ literals<>+1592(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBLENDMB    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func nonZero16AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·nonZero16AVX512(SB), NOSPLIT, $0-20
@@ -9868,8 +11944,8 @@ TEXT ·nonZero16AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+896(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1344(SB), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -9946,6 +12022,51 @@ stream:
 	VZEROUPPER
 	RET
 
+// func nonZero16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·nonZero16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDD       Z2, Z1, Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPCMPEQW     Z2, Z1, K1
+	VPBROADCASTQ literals<>+1344(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBLENDMW    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func nonZero32AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·nonZero32AVX512(SB), NOSPLIT, $0-20
@@ -9957,8 +12078,8 @@ TEXT ·nonZero32AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+920(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1472(SB), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -10071,6 +12192,51 @@ stream:
 	VZEROUPPER
 	RET
 
+// func nonZero32MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·nonZero32MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDD       Z2, Z1, Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPCMPEQD     Z2, Z1, K1
+	VPBROADCASTQ literals<>+1472(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func nonZero64AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
@@ -10082,8 +12248,8 @@ TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+1048(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1600(SB), Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -10268,6 +12434,51 @@ stream:
 	VZEROUPPER
 	RET
 
+// func nonZero64MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·nonZero64MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDD       Z2, Z1, Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPCMPEQQ     Z2, Z1, K1
+	VPBROADCASTQ literals<>+1600(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBLENDMQ    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func largestMagnitudeAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·largestMagnitudeAVX512(SB), NOSPLIT, $0-20
@@ -10280,7 +12491,7 @@ TEXT ·largestMagnitudeAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Z0
 	VPBROADCASTQ Params_Shift+0(BX), Z1
-	VPBROADCASTQ literals<>+96(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z2
 	PCALIGN      $0x40
 
 loop:
@@ -10338,7 +12549,7 @@ TEXT ·reject8AVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Span+8(BX), Z1
 	VPBROADCASTQ Params_Start+0(BX), Z2
 	VPBROADCASTQ Params_Start+8(BX), Z3
-	VPBROADCASTQ literals<>+96(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z4
 	JMP          loop_fits
 	PCALIGN $0x40
 
@@ -10415,7 +12626,7 @@ TEXT ·reject16AVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Span+8(BX), Z1
 	VPBROADCASTQ Params_Start+0(BX), Z2
 	VPBROADCASTQ Params_Start+8(BX), Z3
-	VPBROADCASTQ literals<>+96(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z4
 	PCALIGN      $0x40
 
 loop:
@@ -10469,7 +12680,7 @@ TEXT ·reject32AVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Span+8(BX), Z1
 	VPBROADCASTQ Params_Start+0(BX), Z2
 	VPBROADCASTQ Params_Start+8(BX), Z3
-	VPBROADCASTQ literals<>+96(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z4
 	PCALIGN      $0x40
 
 loop:
@@ -10543,7 +12754,7 @@ TEXT ·reject64AVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Span+8(BX), Z1
 	VPBROADCASTQ Params_Start+0(BX), Z2
 	VPBROADCASTQ Params_Start+8(BX), Z3
-	VPBROADCASTQ literals<>+96(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z4
 	PCALIGN      $0x40
 
 loop:
@@ -11042,6 +13253,59 @@ stream:
 	VZEROUPPER
 	RET
 
+// func fieldToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·fieldToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Shift+0(BX), Z2
+	VPSRLD       X2, Z1, Z1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDD       Z2, Z1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPSUBD       Z2, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ Params_Residue+0(BX), Z2
+	VMULPS       Z2, Z1, Z2
+	VPBROADCASTQ Params_Scale+0(BX), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VPBROADCASTQ Params_Low+0(BX), Z1
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToFieldAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToFieldAVX512(SB), NOSPLIT, $0-20
@@ -11054,7 +13318,7 @@ TEXT ·floatToFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
+	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ Params_Fill+0(BX), Z1
 	VPBROADCASTQ Params_High+0(BX), Z2
 	VPBROADCASTQ Params_Keep+0(BX), Z3
@@ -11304,11 +13568,11 @@ TEXT ·floatToDepthFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1072(SB), Z0
-	VPBROADCASTQ literals<>+1080(SB), Z1
-	VPBROADCASTQ literals<>+96(SB), Z2
-	VPBROADCASTQ literals<>+1056(SB), Z3
-	VPBROADCASTQ literals<>+1064(SB), Z4
+	VPBROADCASTQ literals<>+1624(SB), Z0
+	VPBROADCASTQ literals<>+1632(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBROADCASTQ literals<>+1608(SB), Z3
+	VPBROADCASTQ literals<>+1616(SB), Z4
 	VPBROADCASTQ Params_Fill+0(BX), Z5
 	VPBROADCASTQ Params_Keep+0(BX), Z6
 	VPBROADCASTQ Params_PutMask+0(BX), Z7
@@ -11432,7 +13696,7 @@ TEXT ·halfFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Mask+0(BX), Z0
 	VPBROADCASTQ Params_PutShift+0(BX), Z1
 	VPBROADCASTQ Params_Shift+0(BX), Z2
-	VMOVUPS      literals<>+128(SB), Z3
+	VMOVUPS      literals<>+320(SB), Z3
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -11574,6 +13838,69 @@ stream:
 	VZEROUPPER
 	RET
 
+// func halfFieldToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·halfFieldToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL          $0x000000ff, AX
+	CMPQ          R8, AX
+	CMOVQLT       R8, AX
+	VPBROADCASTB  AX, Z0
+	MOVL          $0x000000ff, AX
+	CMPQ          R9, AX
+	CMOVQLT       R9, AX
+	VPBROADCASTB  AX, Z1
+	VMOVUPS       literals<>+0(SB), Z2
+	VPCMPUB       $0x02, Z1, Z2, K1
+	VMOVDQU8.Z    (SI), K1, Z2
+	VMOVUPS       Z2, Z2
+	VPBROADCASTQ  Params_Shift+0(BX), Z3
+	VPSRLD        X3, Z2, Z2
+	VPBROADCASTQ  Params_Mask+0(BX), Z3
+	VPANDD        Z3, Z2, Z2
+	VPBROADCASTQ  Params_PutShift+0(BX), Z3
+	VPSLLD        X3, Z2, Z2
+	VMOVUPS       literals<>+192(SB), Z3
+	VPCMPUB       $0x02, Z1, Z3, K1
+	VMOVDQU8.Z    64(SI), K1, Z1
+	VMOVUPS       Z1, Z1
+	VPBROADCASTQ  Params_Shift+0(BX), Z3
+	VPSRLD        X3, Z1, Z1
+	VPBROADCASTQ  Params_Mask+0(BX), Z3
+	VPANDD        Z3, Z1, Z1
+	VPBROADCASTQ  Params_PutShift+0(BX), Z3
+	VPSLLD        X3, Z1, Z1
+	VPACKUSDW     Z1, Z2, Z1
+	VMOVUPS       literals<>+320(SB), Z2
+	VPERMD        Z1, Z2, Z1
+	VCVTPH2PS     Y1, Z2
+	VEXTRACTI64X4 $0x01, Z1, Y1
+	VCVTPH2PS     Y1, Z1
+	VMOVUPS       literals<>+0(SB), Z3
+	VPCMPUB       $0x02, Z0, Z3, K1
+	VMOVDQU8      Z2, K1, (DI)
+	VMOVUPS       literals<>+192(SB), Z2
+	VPCMPUB       $0x02, Z0, Z2, K1
+	VMOVDQU8      Z1, K1, 64(DI)
+	ADDQ          $0x00000080, DI
+	SUBQ          $0x00000080, R8
+	ADDQ          $0x00000080, SI
+	SUBQ          $0x00000080, R9
+	JGE           loop
+	XORL          AX, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToHalfFieldAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToHalfFieldAVX512(SB), NOSPLIT, $0-20
@@ -11586,12 +13913,12 @@ TEXT ·floatToHalfFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
+	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ Params_Fill+0(BX), Z1
 	VPBROADCASTQ Params_Keep+0(BX), Z2
 	VPBROADCASTQ Params_PutMask+0(BX), Z3
 	VPBROADCASTQ Params_PutShift+0(BX), Z4
-	VMOVUPS      literals<>+0(SB), Z5
+	VMOVUPS      literals<>+64(SB), Z5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -11739,10 +14066,10 @@ TEXT ·floatToUFloatFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1088(SB), Z0
-	VPBROADCASTQ literals<>+96(SB), Z1
-	VPBROADCASTQ literals<>+976(SB), Z2
-	VPBROADCASTQ literals<>+1096(SB), Z3
+	VPBROADCASTQ literals<>+1640(SB), Z0
+	VPBROADCASTQ literals<>+136(SB), Z1
+	VPBROADCASTQ literals<>+1528(SB), Z2
+	VPBROADCASTQ literals<>+1648(SB), Z3
 	VPBROADCASTQ Params_Fill+0(BX), Z4
 	VPBROADCASTQ Params_Keep+0(BX), Z5
 	VPBROADCASTQ Params_Limit+0(BX), Z6
@@ -11878,8 +14205,8 @@ TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1104(SB), Z0
-	VPBROADCASTQ literals<>+1112(SB), Z1
+	VPBROADCASTQ literals<>+1656(SB), Z0
+	VPBROADCASTQ literals<>+1664(SB), Z1
 	VPBROADCASTQ Params_Shift+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -12040,6 +14367,54 @@ stream:
 	VZEROUPPER
 	RET
 
+// func sharedExponentToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·sharedExponentToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPSRLD       $0x1b, Z1, Z2
+	VPBROADCASTQ literals<>+1656(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPSLLD       $0x17, Z2, Z2
+	VPBROADCASTQ Params_Shift+0(BX), Z3
+	VPSRLD       X3, Z1, Z1
+	VPBROADCASTQ literals<>+1664(SB), Z3
+	VPANDD       Z3, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z2, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToSharedExponentAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToSharedExponentAVX512(SB), NOSPLIT, $0-20
@@ -12053,12 +14428,12 @@ TEXT ·floatToSharedExponentAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+920(SB), Z1
-	VPBROADCASTQ literals<>+1120(SB), Z2
-	VPBROADCASTQ literals<>+1136(SB), Z3
-	VPBROADCASTQ literals<>+1128(SB), Z4
-	VPBROADCASTQ literals<>+1144(SB), Z5
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1472(SB), Z1
+	VPBROADCASTQ literals<>+1672(SB), Z2
+	VPBROADCASTQ literals<>+1688(SB), Z3
+	VPBROADCASTQ literals<>+1680(SB), Z4
+	VPBROADCASTQ literals<>+1696(SB), Z5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -12261,7 +14636,7 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
+	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ Params_Mask+0(BX), Z1
 	VPBROADCASTQ Params_Shift+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
@@ -12411,6 +14786,52 @@ stream:
 	VZEROUPPER
 	RET
 
+// func srgbFieldToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·srgbFieldToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Shift+0(BX), Z2
+	VPSRLD       X2, Z1, Z1
+	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPANDD       Z2, Z1, Z1
+	LEAQ         ·srgbToLinear+0(SB), R11
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPCMPEQD     Z1, Z1, K1
+	VPGATHERDD   (R11)(Z1*4), K1, Z2
+	VMOVUPS      literals<>+0(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z2, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToSRGBFieldAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
@@ -12423,10 +14844,10 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1152(SB), Z0
-	VPBROADCASTQ literals<>+96(SB), Z1
-	VPBROADCASTQ literals<>+968(SB), Z2
-	VPBROADCASTQ literals<>+1160(SB), Z3
+	VPBROADCASTQ literals<>+1704(SB), Z0
+	VPBROADCASTQ literals<>+136(SB), Z1
+	VPBROADCASTQ literals<>+1520(SB), Z2
+	VPBROADCASTQ literals<>+1712(SB), Z3
 	VPBROADCASTQ Params_Fill+0(BX), Z4
 	VPBROADCASTQ Params_Keep+0(BX), Z5
 	VPBROADCASTQ Params_PutMask+0(BX), Z6
@@ -12555,8 +14976,8 @@ TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1168(SB), Z0
-	VPBROADCASTQ literals<>+1176(SB), Z1
+	VPBROADCASTQ literals<>+1720(SB), Z0
+	VPBROADCASTQ literals<>+1728(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -12659,6 +15080,49 @@ stream:
 	JB          stream
 	XORL        AX, AX
 	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unorm8ToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unorm8ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, X1
+	VPMOVZXBD    X1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ literals<>+1720(SB), Z2
+	VMULPS       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+1728(SB), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VMOVUPS      literals<>+0(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z2, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000010, SI
+	SUBQ         $0x00000010, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12673,8 +15137,8 @@ TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1184(SB), Z0
-	VPBROADCASTQ literals<>+1192(SB), Z1
+	VPBROADCASTQ literals<>+1736(SB), Z0
+	VPBROADCASTQ literals<>+1744(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -12782,6 +15246,49 @@ stream:
 	VZEROUPPER
 	RET
 
+// func unorm16ToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unorm16ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VPMOVZXWD    Y1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ literals<>+1736(SB), Z2
+	VMULPS       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+1744(SB), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VMOVUPS      literals<>+0(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z2, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unorm8ToHalfAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
@@ -12793,7 +15300,7 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1176(SB), Z0
+	VPBROADCASTQ literals<>+1728(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -12897,6 +15404,48 @@ stream:
 	VZEROUPPER
 	RET
 
+// func unorm8ToHalfMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unorm8ToHalfMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, X1
+	VPMOVZXBD    X1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ literals<>+1728(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VCVTPS2PH    $0x00, Z1, Y1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Y1, K1, (DI)
+	ADDQ         $0x00000020, DI
+	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000010, SI
+	SUBQ         $0x00000010, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToUnorm8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
@@ -12908,9 +15457,9 @@ TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1056(SB), Z0
-	VPBROADCASTQ literals<>+1200(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VPBROADCASTQ literals<>+1608(SB), Z0
+	VPBROADCASTQ literals<>+1752(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -12987,6 +15536,81 @@ stream:
 	VZEROUPPER
 	RET
 
+// func floatToUnorm8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·floatToUnorm8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ literals<>+1608(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VPBROADCASTQ literals<>+1752(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTPS2DQ    Z2, Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ literals<>+1608(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+1752(SB), Z4
+	VMULPS       Z4, Z3, Z3
+	VCVTPS2DQ    Z3, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VMOVUPS      literals<>+384(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   128(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ literals<>+1608(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+1752(SB), Z4
+	VMULPS       Z4, Z3, Z3
+	VCVTPS2DQ    Z3, Z3
+	VMOVUPS      literals<>+448(SB), Z4
+	VPCMPUB      $0x02, Z1, Z4, K1
+	VMOVDQU8.Z   192(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+1608(SB), Z4
+	VMINPS       Z1, Z4, Z1
+	VPBROADCASTQ literals<>+1752(SB), Z4
+	VMULPS       Z4, Z1, Z1
+	VCVTPS2DQ    Z1, Z1
+	VPACKSSDW    Z1, Z3, Z1
+	VPACKUSWB    Z1, Z2, Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000100, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToUnorm16AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
@@ -12998,9 +15622,9 @@ TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1056(SB), Z0
-	VPBROADCASTQ literals<>+1208(SB), Z1
-	VMOVUPS      literals<>+128(SB), Z2
+	VPBROADCASTQ literals<>+1608(SB), Z0
+	VPBROADCASTQ literals<>+1760(SB), Z1
+	VMOVUPS      literals<>+320(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -13116,6 +15740,61 @@ stream:
 	VZEROUPPER
 	RET
 
+// func floatToUnorm16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·floatToUnorm16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ literals<>+1608(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VPBROADCASTQ literals<>+1760(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTPS2DQ    Z2, Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+1608(SB), Z3
+	VMINPS       Z1, Z3, Z1
+	VPBROADCASTQ literals<>+1760(SB), Z3
+	VMULPS       Z3, Z1, Z1
+	VCVTPS2DQ    Z1, Z1
+	VPACKUSDW    Z1, Z2, Z1
+	VMOVUPS      literals<>+320(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func halfToUnorm8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
@@ -13127,9 +15806,9 @@ TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1056(SB), Z0
-	VPBROADCASTQ literals<>+1200(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VPBROADCASTQ literals<>+1608(SB), Z0
+	VPBROADCASTQ literals<>+1752(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -13202,6 +15881,81 @@ stream:
 	VZEROUPPER
 	RET
 
+// func halfToUnorm8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·halfToUnorm8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y2
+	VCVTPH2PS    Y2, Z2
+	VPBROADCASTQ literals<>+1608(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VPBROADCASTQ literals<>+1752(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTPS2DQ    Z2, Z2
+	VMOVUPS      literals<>+1408(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   32(SI), K1, Y3
+	VCVTPH2PS    Y3, Z3
+	VPBROADCASTQ literals<>+1608(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+1752(SB), Z4
+	VMULPS       Z4, Z3, Z3
+	VCVTPS2DQ    Z3, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Y3
+	VCVTPH2PS    Y3, Z3
+	VPBROADCASTQ literals<>+1608(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+1752(SB), Z4
+	VMULPS       Z4, Z3, Z3
+	VCVTPS2DQ    Z3, Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VPCMPUB      $0x02, Z1, Z4, K1
+	VMOVDQU8.Z   96(SI), K1, Y1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ literals<>+1608(SB), Z4
+	VMINPS       Z1, Z4, Z1
+	VPBROADCASTQ literals<>+1752(SB), Z4
+	VMULPS       Z4, Z1, Z1
+	VCVTPS2DQ    Z1, Z1
+	VPACKSSDW    Z1, Z3, Z1
+	VPACKUSWB    Z1, Z2, Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unorm16ToUnorm8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
@@ -13213,8 +15967,8 @@ TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1216(SB), Z0
-	VMOVUPS      literals<>+128(SB), Z1
+	VPBROADCASTQ literals<>+1768(SB), Z0
+	VMOVUPS      literals<>+320(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -13428,6 +16182,61 @@ stream_left:
 	VZEROUPPER
 	RET
 
+// func unorm16ToUnorm8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unorm16ToUnorm8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ literals<>+1768(SB), Z3
+	VPADDUSW     Z3, Z2, Z2
+	VPSRLW       $0x08, Z2, Z3
+	VPSUBW       Z3, Z2, Z2
+	VPSRLW       $0x08, Z2, Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+1768(SB), Z3
+	VPADDUSW     Z3, Z1, Z1
+	VPSRLW       $0x08, Z1, Z3
+	VPSUBW       Z3, Z1, Z1
+	VPSRLW       $0x08, Z1, Z1
+	VPACKUSWB    Z1, Z2, Z1
+	VMOVUPS      literals<>+320(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unpackShortAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unpackShortAVX512(SB), NOSPLIT, $0-20
@@ -13444,8 +16253,8 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1224(SB), Z0
-	VMOVUPS      literals<>+0(SB), Z1
+	VPBROADCASTQ literals<>+1776(SB), Z0
+	VMOVUPS      literals<>+64(SB), Z1
 	VPBROADCASTQ Params_Align+0(BX), Z2
 	VPBROADCASTQ Params_Align+8(BX), Z3
 	VPBROADCASTQ Params_Align+16(BX), Z4
@@ -13616,8 +16425,8 @@ TEXT ·unpackShortWithoutFlipAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1224(SB), Z0
-	VMOVUPS      literals<>+0(SB), Z1
+	VPBROADCASTQ literals<>+1776(SB), Z0
+	VMOVUPS      literals<>+64(SB), Z1
 	VPBROADCASTQ Params_Align+0(BX), Z2
 	VPBROADCASTQ Params_Align+8(BX), Z3
 	VPBROADCASTQ Params_Align+16(BX), Z4
@@ -13750,6 +16559,91 @@ stream:
 	VZEROUPPER
 	RET
 
+// func unpackShortMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unpackShortMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      literals<>+64(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VPBROADCASTQ Params_Align+0(BX), Z2
+	VPMULLW      Z2, Z1, Z2
+	VPBROADCASTQ Params_Span+0(BX), Z3
+	VPANDD       Z3, Z2, Z2
+	VPBROADCASTQ Params_Factor+0(BX), Z3
+	VPMULHUW     Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1776(SB), Z3
+	VPMULHRSW    Z3, Z2, Z2
+	VPBROADCASTQ Params_Align+8(BX), Z3
+	VPMULLW      Z3, Z1, Z3
+	VPBROADCASTQ Params_Span+8(BX), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBROADCASTQ Params_Factor+8(BX), Z4
+	VPMULHUW     Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1776(SB), Z4
+	VPMULHRSW    Z4, Z3, Z3
+	VPSLLW       $0x08, Z3, Z3
+	VPORD        Z3, Z2, Z2
+	VPBROADCASTQ Params_Align+16(BX), Z3
+	VPMULLW      Z3, Z1, Z3
+	VPBROADCASTQ Params_Span+16(BX), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBROADCASTQ Params_Factor+16(BX), Z4
+	VPMULHUW     Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1776(SB), Z4
+	VPMULHRSW    Z4, Z3, Z3
+	VPBROADCASTQ Params_Align+24(BX), Z4
+	VPMULLW      Z4, Z1, Z1
+	VPBROADCASTQ Params_Span+24(BX), Z4
+	VPANDD       Z4, Z1, Z1
+	VPBROADCASTQ Params_Factor+24(BX), Z4
+	VPMULHUW     Z4, Z1, Z1
+	VPBROADCASTQ literals<>+1776(SB), Z4
+	VPMULHRSW    Z4, Z1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VPORD        Z1, Z3, Z1
+	VPBROADCASTQ Params_Low+0(BX), Z3
+	VPORD        Z3, Z2, Z2
+	VPBROADCASTQ Params_High+0(BX), Z3
+	VPORD        Z3, Z1, Z1
+	VPUNPCKLWD   Z1, Z2, Z3
+	VPUNPCKHWD   Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z3, K1, (DI)
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 64(DI)
+	ADDQ         $0x00000080, DI
+	SUBQ         $0x00000080, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unpackWordAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
@@ -13761,7 +16655,7 @@ TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1224(SB), Z0
+	VPBROADCASTQ    literals<>+1776(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
 	VPBROADCASTQ    Params_Factor+0(BX), Z3
@@ -13862,6 +16756,68 @@ stream:
 	VZEROUPPER
 	RET
 
+// func unpackWordMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unpackWordMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VPBROADCASTQ    Params_Align+0(BX), Z3
+	VPMULLW         Z3, Z2, Z2
+	VPBROADCASTQ    Params_Span+0(BX), Z3
+	VPANDD          Z3, Z2, Z2
+	VPBROADCASTQ    Params_Factor+0(BX), Z3
+	VPMULHUW        Z3, Z2, Z2
+	VPBROADCASTQ    literals<>+1776(SB), Z3
+	VPMULHRSW       Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+16(BX), Z3
+	VPSHUFB         Z3, Z1, Z1
+	VPBROADCASTQ    Params_Align+8(BX), Z3
+	VPMULLW         Z3, Z1, Z1
+	VPBROADCASTQ    Params_Span+8(BX), Z3
+	VPANDD          Z3, Z1, Z1
+	VPBROADCASTQ    Params_Factor+8(BX), Z3
+	VPMULHUW        Z3, Z1, Z1
+	VPBROADCASTQ    literals<>+1776(SB), Z3
+	VPMULHRSW       Z3, Z1, Z1
+	VPSLLW          $0x08, Z1, Z1
+	VPORD           Z1, Z2, Z1
+	VPBROADCASTQ    Params_Fill+0(BX), Z2
+	VPORD           Z2, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000040, SI
+	SUBQ            $0x00000040, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func packShortAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·packShortAVX512(SB), NOSPLIT, $0-20
@@ -13886,7 +16842,7 @@ general:
 	VPBROADCASTQ    Params_PutShift+0(BX), Z5
 	VBROADCASTI32X4 Params_Table+0(BX), Z6
 	VBROADCASTI32X4 Params_Table+16(BX), Z7
-	VMOVUPS         literals<>+128(SB), Z8
+	VMOVUPS         literals<>+320(SB), Z8
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -14032,7 +16988,7 @@ TEXT ·packShortWithoutFillAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    Params_PutShift+0(BX), Z4
 	VBROADCASTI32X4 Params_Table+0(BX), Z5
 	VBROADCASTI32X4 Params_Table+16(BX), Z6
-	VMOVUPS         literals<>+128(SB), Z7
+	VMOVUPS         literals<>+320(SB), Z7
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -14152,6 +17108,85 @@ stream:
 	VZEROUPPER
 	RET
 
+// func packShortMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·packShortMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z2, Z3
+	VPBROADCASTQ    Params_Factor+0(BX), Z4
+	VPMULHRSW       Z4, Z3, Z3
+	VPBROADCASTQ    Params_Align+0(BX), Z4
+	VPMADDWD        Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VPSHUFB         Z4, Z2, Z2
+	VPBROADCASTQ    Params_Factor+8(BX), Z4
+	VPMULHRSW       Z4, Z2, Z2
+	VPBROADCASTQ    Params_Align+8(BX), Z4
+	VPMADDWD        Z4, Z2, Z2
+	VPBROADCASTQ    Params_PutShift+0(BX), Z4
+	VPSLLD          X4, Z2, Z2
+	VPORD           Z2, Z3, Z2
+	VPBROADCASTQ    Params_Fill+0(BX), Z3
+	VPORD           Z3, Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z1, Z3
+	VPBROADCASTQ    Params_Factor+0(BX), Z4
+	VPMULHRSW       Z4, Z3, Z3
+	VPBROADCASTQ    Params_Align+0(BX), Z4
+	VPMADDWD        Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VPSHUFB         Z4, Z1, Z1
+	VPBROADCASTQ    Params_Factor+8(BX), Z4
+	VPMULHRSW       Z4, Z1, Z1
+	VPBROADCASTQ    Params_Align+8(BX), Z4
+	VPMADDWD        Z4, Z1, Z1
+	VPBROADCASTQ    Params_PutShift+0(BX), Z4
+	VPSLLD          X4, Z1, Z1
+	VPORD           Z1, Z3, Z1
+	VPBROADCASTQ    Params_Fill+0(BX), Z3
+	VPORD           Z3, Z1, Z1
+	VPACKUSDW       Z1, Z2, Z1
+	VMOVUPS         literals<>+320(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000080, SI
+	SUBQ            $0x00000080, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func packWordAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·packWordAVX512(SB), NOSPLIT, $0-20
@@ -14168,7 +17203,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1232(SB), Z0
+	VPBROADCASTQ    literals<>+1784(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
 	VPBROADCASTQ    Params_Factor+0(BX), Z3
@@ -14345,7 +17380,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1232(SB), Z0
+	VPBROADCASTQ    literals<>+1784(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
 	VPBROADCASTQ    Params_Factor+0(BX), Z3
@@ -14572,6 +17607,67 @@ stream:
 	VZEROUPPER
 	RET
 
+// func packWordMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·packWordMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VPBROADCASTQ    Params_Factor+0(BX), Z3
+	VPMULHUW        Z3, Z2, Z2
+	VPBROADCASTQ    literals<>+1784(SB), Z3
+	VPADDW          Z3, Z2, Z2
+	VPSRLW          $0x06, Z2, Z2
+	VPBROADCASTQ    Params_Align+0(BX), Z3
+	VPMADDWD        Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+16(BX), Z3
+	VPSHUFB         Z3, Z1, Z1
+	VPBROADCASTQ    Params_Factor+8(BX), Z3
+	VPMULHUW        Z3, Z1, Z1
+	VPBROADCASTQ    literals<>+1784(SB), Z3
+	VPADDW          Z3, Z1, Z1
+	VPSRLW          $0x06, Z1, Z1
+	VPBROADCASTQ    Params_Align+8(BX), Z3
+	VPMADDWD        Z3, Z1, Z1
+	VPBROADCASTQ    Params_PutShift+0(BX), Z3
+	VPSLLD          X3, Z1, Z1
+	VPORD           Z1, Z2, Z1
+	VPBROADCASTQ    Params_Fill+0(BX), Z2
+	VPORD           Z2, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000040, SI
+	SUBQ            $0x00000040, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lumaAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
@@ -14585,11 +17681,11 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+960(SB), Z1
-	VPBROADCASTQ literals<>+1240(SB), Z2
-	VPBROADCASTQ literals<>+1248(SB), Z3
-	VPBROADCASTQ literals<>+1256(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1512(SB), Z1
+	VPBROADCASTQ literals<>+1792(SB), Z2
+	VPBROADCASTQ literals<>+1800(SB), Z3
+	VPBROADCASTQ literals<>+1808(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -14879,7 +17975,7 @@ TEXT ·multiplyAlphaAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+960(SB), Z0
+	VPBROADCASTQ literals<>+1512(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15038,8 +18134,8 @@ TEXT ·divideAlphaAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+960(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1512(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15221,12 +18317,12 @@ TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1128(SB), Z0
-	VPBROADCASTQ    literals<>+1264(SB), Z1
-	VPBROADCASTQ    literals<>+1272(SB), Z2
+	VPBROADCASTQ    literals<>+1680(SB), Z0
+	VPBROADCASTQ    literals<>+1816(SB), Z1
+	VPBROADCASTQ    literals<>+1824(SB), Z2
 	VBROADCASTI32X4 Params_Table+0(BX), Z3
 	VBROADCASTI32X4 Params_Table+16(BX), Z4
-	VMOVUPS         literals<>+192(SB), Z5
+	VMOVUPS         literals<>+512(SB), Z5
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -15335,6 +18431,109 @@ stream:
 	VZEROUPPER
 	RET
 
+// func lumaOfBytesMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·lumaOfBytesMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z2, Z3
+	VPBROADCASTQ    literals<>+1816(SB), Z4
+	VPMADDWD        Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VPSHUFB         Z4, Z2, Z2
+	VPBROADCASTQ    literals<>+1824(SB), Z4
+	VPMADDWD        Z4, Z2, Z2
+	VPADDD          Z2, Z3, Z2
+	VPBROADCASTQ    literals<>+1680(SB), Z3
+	VPADDD          Z3, Z2, Z2
+	VPSRAD          $0x0f, Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z3, Z4
+	VPBROADCASTQ    literals<>+1816(SB), Z5
+	VPMADDWD        Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VPSHUFB         Z5, Z3, Z3
+	VPBROADCASTQ    literals<>+1824(SB), Z5
+	VPMADDWD        Z5, Z3, Z3
+	VPADDD          Z3, Z4, Z3
+	VPBROADCASTQ    literals<>+1680(SB), Z4
+	VPADDD          Z4, Z3, Z3
+	VPSRAD          $0x0f, Z3, Z3
+	VPACKSSDW       Z3, Z2, Z2
+	VMOVUPS         literals<>+384(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      128(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z3, Z4
+	VPBROADCASTQ    literals<>+1816(SB), Z5
+	VPMADDWD        Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VPSHUFB         Z5, Z3, Z3
+	VPBROADCASTQ    literals<>+1824(SB), Z5
+	VPMADDWD        Z5, Z3, Z3
+	VPADDD          Z3, Z4, Z3
+	VPBROADCASTQ    literals<>+1680(SB), Z4
+	VPADDD          Z4, Z3, Z3
+	VPSRAD          $0x0f, Z3, Z3
+	VMOVUPS         literals<>+448(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      192(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z1, Z4
+	VPBROADCASTQ    literals<>+1816(SB), Z5
+	VPMADDWD        Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VPBROADCASTQ    literals<>+1824(SB), Z5
+	VPMADDWD        Z5, Z1, Z1
+	VPADDD          Z1, Z4, Z1
+	VPBROADCASTQ    literals<>+1680(SB), Z4
+	VPADDD          Z4, Z1, Z1
+	VPSRAD          $0x0f, Z1, Z1
+	VPACKSSDW       Z1, Z3, Z1
+	VPACKUSWB       Z1, Z2, Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000100, SI
+	SUBQ            $0x00000100, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func multiplyAlphaBytesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
@@ -15346,8 +18545,8 @@ TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1040(SB), Z0
-	VPBROADCASTQ    literals<>+1216(SB), Z1
+	VPBROADCASTQ    literals<>+1592(SB), Z0
+	VPBROADCASTQ    literals<>+1768(SB), Z1
 	VPBROADCASTQ    Params_Factor+0(BX), Z2
 	VPBROADCASTQ    Params_Factor+8(BX), Z3
 	VBROADCASTI32X4 Params_Table+0(BX), Z4
@@ -15449,6 +18648,68 @@ stream:
 	VZEROUPPER
 	RET
 
+// func multiplyAlphaBytesMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·multiplyAlphaBytesMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+32(BX), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VPBROADCASTQ    Params_Factor+0(BX), Z3
+	VPORD           Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VPSHUFB         Z3, Z1, Z3
+	VPMULLW         Z2, Z3, Z2
+	VPBROADCASTQ    literals<>+1768(SB), Z3
+	VPADDW          Z3, Z2, Z2
+	VPBROADCASTQ    literals<>+1592(SB), Z3
+	VPMULHUW        Z3, Z2, Z2
+	VBROADCASTI32X4 Params_Table+48(BX), Z3
+	VPSHUFB         Z3, Z1, Z3
+	VPBROADCASTQ    Params_Factor+8(BX), Z4
+	VPORD           Z4, Z3, Z3
+	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VPSHUFB         Z4, Z1, Z1
+	VPMULLW         Z3, Z1, Z1
+	VPBROADCASTQ    literals<>+1768(SB), Z3
+	VPADDW          Z3, Z1, Z1
+	VPBROADCASTQ    literals<>+1592(SB), Z3
+	VPMULHUW        Z3, Z1, Z1
+	VPSLLW          $0x08, Z1, Z1
+	VPORD           Z1, Z2, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000040, SI
+	SUBQ            $0x00000040, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func divideAlphaBytesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
@@ -15460,9 +18721,9 @@ TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+928(SB), Z0
-	VPBROADCASTQ    literals<>+96(SB), Z1
-	VPBROADCASTQ    literals<>+1200(SB), Z2
+	VPBROADCASTQ    literals<>+1480(SB), Z0
+	VPBROADCASTQ    literals<>+136(SB), Z1
+	VPBROADCASTQ    literals<>+1752(SB), Z2
 	VBROADCASTI32X4 Params_Table+0(BX), Z3
 	VBROADCASTI32X4 Params_Table+16(BX), Z4
 	VBROADCASTI32X4 Params_Table+32(BX), Z5
@@ -15615,6 +18876,82 @@ stream:
 	VZEROUPPER
 	RET
 
+// func divideAlphaBytesMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·divideAlphaBytesMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 Params_Table+48(BX), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VPBROADCASTQ    literals<>+136(SB), Z3
+	VPCMPEQD        Z3, Z2, K1
+	VCVTDQ2PS       Z2, Z3
+	VPBROADCASTQ    literals<>+1752(SB), Z4
+	VDIVPS          Z3, Z4, Z3
+	VPBROADCASTQ    literals<>+136(SB), Z4
+	VPBLENDMD       Z4, Z3, K1, Z3
+	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VPSHUFB         Z4, Z1, Z4
+	VCVTDQ2PS       Z4, Z4
+	VMULPS          Z3, Z4, Z4
+	VCVTPS2DQ       Z4, Z4
+	VPBROADCASTQ    literals<>+1480(SB), Z5
+	VPMINSD         Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VPSHUFB         Z5, Z1, Z5
+	VCVTDQ2PS       Z5, Z5
+	VMULPS          Z3, Z5, Z5
+	VCVTPS2DQ       Z5, Z5
+	VPBROADCASTQ    literals<>+1480(SB), Z6
+	VPMINSD         Z6, Z5, Z5
+	VPSLLD          $0x08, Z5, Z5
+	VPORD           Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+32(BX), Z5
+	VPSHUFB         Z5, Z1, Z1
+	VCVTDQ2PS       Z1, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTPS2DQ       Z1, Z1
+	VPBROADCASTQ    literals<>+1480(SB), Z3
+	VPMINSD         Z3, Z1, Z1
+	VPSLLD          $0x10, Z1, Z1
+	VPORD           Z1, Z4, Z1
+	VPSLLD          $0x18, Z2, Z2
+	VPORD           Z2, Z1, Z1
+	VBROADCASTI32X4 Params_Table+64(BX), Z2
+	VPSHUFB         Z2, Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000040, SI
+	SUBQ            $0x00000040, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func decodeSemiPlanarAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
@@ -15627,13 +18964,13 @@ TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+592(SB), Z0
-	VMOVUPS         literals<>+192(SB), Z1
-	VPBROADCASTQ    literals<>+1288(SB), Z2
+	VBROADCASTI32X4 literals<>+1040(SB), Z0
+	VMOVUPS         literals<>+512(SB), Z1
+	VPBROADCASTQ    literals<>+1840(SB), Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VPBROADCASTQ    Params_Weight+0(BX), Z4
-	VPBROADCASTQ    literals<>+944(SB), Z5
-	VPBROADCASTQ    literals<>+1280(SB), Z6
+	VPBROADCASTQ    literals<>+1496(SB), Z5
+	VPBROADCASTQ    literals<>+1832(SB), Z6
 	VBROADCASTI32X4 Params_Table+0(BX), Z7
 	VBROADCASTI32X4 Params_Table+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+8(BX), Z9
@@ -15785,13 +19122,13 @@ TEXT ·decodeSemiPlanarRowsAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+592(SB), Z0
-	VPBROADCASTQ    literals<>+1288(SB), Z1
+	VBROADCASTI32X4 literals<>+1040(SB), Z0
+	VPBROADCASTQ    literals<>+1840(SB), Z1
 	VPBROADCASTQ    Params_Weight+0(BX), Z2
-	VMOVUPS         literals<>+192(SB), Z3
+	VMOVUPS         literals<>+512(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    literals<>+1280(SB), Z5
-	VPBROADCASTQ    literals<>+944(SB), Z6
+	VPBROADCASTQ    literals<>+1832(SB), Z5
+	VPBROADCASTQ    literals<>+1496(SB), Z6
 	VBROADCASTI32X4 Params_Table+0(BX), Z7
 	VBROADCASTI32X4 Params_Table+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+8(BX), Z9
@@ -16026,13 +19363,13 @@ TEXT ·decodePlanarAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VBROADCASTI32X4 literals<>+592(SB), Z1
-	VPBROADCASTQ    literals<>+1288(SB), Z2
-	VPBROADCASTQ    literals<>+1296(SB), Z3
+	VMOVUPS         literals<>+512(SB), Z0
+	VBROADCASTI32X4 literals<>+1040(SB), Z1
+	VPBROADCASTQ    literals<>+1840(SB), Z2
+	VPBROADCASTQ    literals<>+1848(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Weight+0(BX), Z5
-	VPBROADCASTQ    literals<>+1280(SB), Z6
+	VPBROADCASTQ    literals<>+1832(SB), Z6
 	VPBROADCASTQ    Params_Weight+8(BX), Z7
 	VPBROADCASTQ    Params_Weight+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+24(BX), Z9
@@ -16193,13 +19530,13 @@ TEXT ·decodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+592(SB), Z0
-	VMOVUPS         literals<>+192(SB), Z1
-	VPBROADCASTQ    literals<>+1288(SB), Z2
+	VBROADCASTI32X4 literals<>+1040(SB), Z0
+	VMOVUPS         literals<>+512(SB), Z1
+	VPBROADCASTQ    literals<>+1840(SB), Z2
 	VPBROADCASTQ    Params_Weight+0(BX), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    literals<>+1280(SB), Z5
-	VPBROADCASTQ    literals<>+1296(SB), Z6
+	VPBROADCASTQ    literals<>+1832(SB), Z5
+	VPBROADCASTQ    literals<>+1848(SB), Z6
 	VPBROADCASTQ    Params_Weight+8(BX), Z7
 	VPBROADCASTQ    Params_Weight+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+24(BX), Z9
@@ -16440,14 +19777,14 @@ TEXT ·decodePackedAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+592(SB), Z0
-	VMOVUPS         literals<>+0(SB), Z1
-	VPBROADCASTQ    literals<>+1288(SB), Z2
+	VBROADCASTI32X4 literals<>+1040(SB), Z0
+	VMOVUPS         literals<>+64(SB), Z1
+	VPBROADCASTQ    literals<>+1840(SB), Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VBROADCASTI32X4 Params_Table+32(BX), Z4
 	VPBROADCASTQ    Params_Weight+0(BX), Z5
-	VPBROADCASTQ    literals<>+944(SB), Z6
-	VPBROADCASTQ    literals<>+1280(SB), Z7
+	VPBROADCASTQ    literals<>+1496(SB), Z6
+	VPBROADCASTQ    literals<>+1832(SB), Z7
 	VBROADCASTI32X4 Params_Table+0(BX), Z8
 	VBROADCASTI32X4 Params_Table+16(BX), Z9
 	VPBROADCASTQ    Params_Weight+8(BX), Z10
@@ -16591,6 +19928,124 @@ stream:
 	VZEROUPPER
 	RET
 
+// func decodePackedMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·decodePackedMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VPERMD          Z2, Z3, Z2
+	VBROADCASTI32X4 Params_Table+32(BX), Z3
+	VPSHUFB         Z3, Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         literals<>+64(SB), Z3
+	VPERMD          Z1, Z3, Z1
+	VBROADCASTI32X4 Params_Table+32(BX), Z3
+	VPSHUFB         Z3, Z1, Z1
+	VPUNPCKLQDQ     Z1, Z2, Z3
+	VPUNPCKHQDQ     Z1, Z2, Z1
+	VPBROADCASTQ    literals<>+1496(SB), Z2
+	VPXORD          Z2, Z1, Z1
+	VBROADCASTI32X4 Params_Table+0(BX), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VPSHUFB         Z4, Z1, Z1
+	VPBROADCASTQ    Params_Weight+8(BX), Z4
+	VPMULHRSW       Z4, Z2, Z4
+	VPBROADCASTQ    Params_Weight+16(BX), Z5
+	VPMULHRSW       Z5, Z2, Z2
+	VPBROADCASTQ    Params_Weight+24(BX), Z5
+	VPMULHRSW       Z5, Z1, Z5
+	VPADDW          Z5, Z2, Z2
+	VPBROADCASTQ    Params_Weight+32(BX), Z5
+	VPMULHRSW       Z5, Z1, Z1
+	VPSLLW          $0x08, Z3, Z5
+	VPBROADCASTQ    literals<>+1832(SB), Z6
+	VPANDD          Z6, Z3, Z3
+	VPBROADCASTQ    Params_Weight+0(BX), Z6
+	VPMULHUW        Z6, Z5, Z5
+	VPBROADCASTQ    Params_Weight+0(BX), Z6
+	VPMULHUW        Z6, Z3, Z3
+	VPBROADCASTQ    Params_Offset+0(BX), Z6
+	VPADDW          Z6, Z5, Z5
+	VPBROADCASTQ    Params_Offset+0(BX), Z6
+	VPADDW          Z6, Z3, Z3
+	VPADDSW         Z4, Z5, Z6
+	VPSRAW          $0x06, Z6, Z6
+	VPADDSW         Z4, Z3, Z4
+	VPSRAW          $0x06, Z4, Z4
+	VPACKUSWB       Z4, Z6, Z4
+	VBROADCASTI32X4 literals<>+1040(SB), Z6
+	VPSHUFB         Z6, Z4, Z4
+	VPADDSW         Z2, Z5, Z6
+	VPSRAW          $0x06, Z6, Z6
+	VPADDSW         Z2, Z3, Z2
+	VPSRAW          $0x06, Z2, Z2
+	VPACKUSWB       Z2, Z6, Z2
+	VBROADCASTI32X4 literals<>+1040(SB), Z6
+	VPSHUFB         Z6, Z2, Z2
+	VPADDSW         Z1, Z5, Z5
+	VPSRAW          $0x06, Z5, Z5
+	VPADDSW         Z1, Z3, Z1
+	VPSRAW          $0x06, Z1, Z1
+	VPACKUSWB       Z1, Z5, Z1
+	VBROADCASTI32X4 literals<>+1040(SB), Z3
+	VPSHUFB         Z3, Z1, Z1
+	VPUNPCKLBW      Z2, Z4, Z3
+	VPUNPCKHBW      Z2, Z4, Z2
+	VPBROADCASTQ    literals<>+1840(SB), Z4
+	VPUNPCKLBW      Z4, Z1, Z4
+	VPBROADCASTQ    literals<>+1840(SB), Z5
+	VPUNPCKHBW      Z5, Z1, Z1
+	VPUNPCKLWD      Z4, Z3, Z5
+	VPUNPCKHWD      Z4, Z3, Z3
+	VMOVUPS         literals<>+0(SB), Z4
+	VPCMPUB         $0x02, Z0, Z4, K1
+	VMOVDQU8        Z5, K1, (DI)
+	VMOVUPS         literals<>+192(SB), Z4
+	VPCMPUB         $0x02, Z0, Z4, K1
+	VMOVDQU8        Z3, K1, 64(DI)
+	VPUNPCKLWD      Z1, Z2, Z3
+	VPUNPCKHWD      Z1, Z2, Z1
+	VMOVUPS         literals<>+384(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z3, K1, 128(DI)
+	VMOVUPS         literals<>+448(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 192(DI)
+	ADDQ            $0x00000100, DI
+	SUBQ            $0x00000100, R8
+	ADDQ            $0x00000080, SI
+	SUBQ            $0x00000080, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func decodeFullChromaAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·decodeFullChromaAVX512(SB), NOSPLIT, $0-20
@@ -16604,11 +20059,11 @@ TEXT ·decodeFullChromaAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
-	VBROADCASTI32X4 literals<>+592(SB), Z1
-	VPBROADCASTQ    literals<>+1280(SB), Z2
-	VPBROADCASTQ    literals<>+944(SB), Z3
-	VPBROADCASTQ    literals<>+1288(SB), Z4
+	VMOVUPS         literals<>+512(SB), Z0
+	VBROADCASTI32X4 literals<>+1040(SB), Z1
+	VPBROADCASTQ    literals<>+1832(SB), Z2
+	VPBROADCASTQ    literals<>+1496(SB), Z3
+	VPBROADCASTQ    literals<>+1840(SB), Z4
 	VPBROADCASTQ    Params_Offset+0(BX), Z5
 	VPBROADCASTQ    Params_Weight+0(BX), Z6
 	VPBROADCASTQ    Params_Weight+8(BX), Z7
@@ -16782,12 +20237,12 @@ TEXT ·decodeWordsAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VMOVUPS         literals<>+0(SB), Z0
+	VMOVUPS         literals<>+64(SB), Z0
 	VPBROADCASTQ    Params_Mask+0(BX), Z1
 	VBROADCASTI32X4 Params_Table+32(BX), Z2
-	VBROADCASTI32X4 literals<>+592(SB), Z3
-	VPBROADCASTQ    literals<>+1288(SB), Z4
-	VPBROADCASTQ    literals<>+1296(SB), Z5
+	VBROADCASTI32X4 literals<>+1040(SB), Z3
+	VPBROADCASTQ    literals<>+1840(SB), Z4
+	VPBROADCASTQ    literals<>+1848(SB), Z5
 	VPBROADCASTQ    Params_Offset+0(BX), Z6
 	VPBROADCASTQ    Params_Weight+0(BX), Z7
 	VPBROADCASTQ    Params_Weight+8(BX), Z8
@@ -16969,15 +20424,15 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
-	VMOVUPS         literals<>+128(SB), Z3
-	VPBROADCASTQ    literals<>+1304(SB), Z4
-	VBROADCASTI32X4 literals<>+1312(SB), Z5
-	VPBROADCASTQ    literals<>+1328(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+1856(SB), Z4
+	VBROADCASTI32X4 literals<>+1872(SB), Z5
+	VPBROADCASTQ    literals<>+1888(SB), Z6
 	VPBROADCASTQ    Params_Offset+0(BX), Z7
 	VPBROADCASTQ    Params_Scale+0(BX), Z8
 	VBROADCASTI32X4 Params_Table+16(BX), Z9
 	VPBROADCASTQ    Params_Weight+16(BX), Z10
-	VPBROADCASTQ    literals<>+944(SB), Z11
+	VPBROADCASTQ    literals<>+1496(SB), Z11
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -17115,6 +20570,133 @@ stream:
 	VZEROUPPER
 	RET
 
+// func encodePackedMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·encodePackedMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VPBROADCASTQ    Params_Weight+0(BX), Z4
+	VPMADDUBSW      Z4, Z2, Z4
+	VPBROADCASTQ    Params_Weight+8(BX), Z5
+	VPMADDWD        Z5, Z4, Z4
+	VPSRAD          $0x10, Z4, Z4
+	VPBROADCASTQ    Params_Weight+0(BX), Z5
+	VPMADDUBSW      Z5, Z3, Z5
+	VPBROADCASTQ    Params_Weight+8(BX), Z6
+	VPMADDWD        Z6, Z5, Z5
+	VPSRAD          $0x10, Z5, Z5
+	VPACKSSDW       Z5, Z4, Z4
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z2, Z2
+	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VPSHUFB         Z5, Z3, Z3
+	VPUNPCKLQDQ     Z3, Z2, Z2
+	VPBROADCASTQ    literals<>+1856(SB), Z3
+	VPMADDUBSW      Z3, Z2, Z2
+	VPBROADCASTQ    Params_Offset+0(BX), Z3
+	VPADDW          Z3, Z4, Z3
+	VPBROADCASTQ    Params_Scale+0(BX), Z5
+	VPMULHUW        Z5, Z3, Z3
+	VPSUBW          Z4, Z2, Z2
+	VBROADCASTI32X4 literals<>+1872(SB), Z5
+	VPSHUFB         Z5, Z4, Z4
+	VPSUBW          Z4, Z2, Z2
+	VPBROADCASTQ    Params_Weight+16(BX), Z4
+	VPMULHW         Z4, Z2, Z2
+	VPBROADCASTQ    literals<>+1888(SB), Z4
+	VPMULHRSW       Z4, Z2, Z2
+	VMOVUPS         literals<>+384(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      128(SI), K1, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VPCMPUB         $0x02, Z1, Z5, K1
+	VMOVDQU8.Z      192(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VPBROADCASTQ    Params_Weight+0(BX), Z5
+	VPMADDUBSW      Z5, Z4, Z5
+	VPBROADCASTQ    Params_Weight+8(BX), Z6
+	VPMADDWD        Z6, Z5, Z5
+	VPSRAD          $0x10, Z5, Z5
+	VPBROADCASTQ    Params_Weight+0(BX), Z6
+	VPMADDUBSW      Z6, Z1, Z6
+	VPBROADCASTQ    Params_Weight+8(BX), Z7
+	VPMADDWD        Z7, Z6, Z6
+	VPSRAD          $0x10, Z6, Z6
+	VPACKSSDW       Z6, Z5, Z5
+	VBROADCASTI32X4 Params_Table+0(BX), Z6
+	VPSHUFB         Z6, Z4, Z4
+	VBROADCASTI32X4 Params_Table+0(BX), Z6
+	VPSHUFB         Z6, Z1, Z1
+	VPUNPCKLQDQ     Z1, Z4, Z1
+	VPBROADCASTQ    literals<>+1856(SB), Z4
+	VPMADDUBSW      Z4, Z1, Z1
+	VPBROADCASTQ    Params_Offset+0(BX), Z4
+	VPADDW          Z4, Z5, Z4
+	VPBROADCASTQ    Params_Scale+0(BX), Z6
+	VPMULHUW        Z6, Z4, Z4
+	VPSUBW          Z5, Z1, Z1
+	VBROADCASTI32X4 literals<>+1872(SB), Z6
+	VPSHUFB         Z6, Z5, Z5
+	VPSUBW          Z5, Z1, Z1
+	VPBROADCASTQ    Params_Weight+16(BX), Z5
+	VPMULHW         Z5, Z1, Z1
+	VPBROADCASTQ    literals<>+1888(SB), Z5
+	VPMULHRSW       Z5, Z1, Z1
+	VPACKUSWB       Z4, Z3, Z3
+	VPACKSSWB       Z1, Z2, Z1
+	VPBROADCASTQ    literals<>+1496(SB), Z2
+	VPXORD          Z2, Z1, Z1
+	VPUNPCKLBW      Z1, Z3, Z2
+	VPUNPCKHBW      Z1, Z3, Z1
+	VBROADCASTI32X4 Params_Table+16(BX), Z3
+	VPSHUFB         Z3, Z2, Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPERMD          Z2, Z3, Z2
+	VMOVUPS         literals<>+0(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, (DI)
+	VBROADCASTI32X4 Params_Table+16(BX), Z2
+	VPSHUFB         Z2, Z1, Z1
+	VMOVUPS         literals<>+320(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 64(DI)
+	ADDQ            $0x00000080, DI
+	SUBQ            $0x00000080, R8
+	ADDQ            $0x00000100, SI
+	SUBQ            $0x00000100, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func encodeOneRowAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
@@ -17130,14 +20712,14 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
-	VMOVUPS         literals<>+192(SB), Z3
-	VPBROADCASTQ    literals<>+1304(SB), Z4
-	VBROADCASTI32X4 literals<>+1312(SB), Z5
-	VPBROADCASTQ    literals<>+1328(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VPBROADCASTQ    literals<>+1856(SB), Z4
+	VBROADCASTI32X4 literals<>+1872(SB), Z5
+	VPBROADCASTQ    literals<>+1888(SB), Z6
 	VPBROADCASTQ    Params_Offset+0(BX), Z7
 	VPBROADCASTQ    Params_Scale+0(BX), Z8
 	VPBROADCASTQ    Params_Weight+16(BX), Z9
-	VPBROADCASTQ    literals<>+944(SB), Z10
+	VPBROADCASTQ    literals<>+1496(SB), Z10
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -17286,14 +20868,14 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
-	VPBROADCASTQ    literals<>+1304(SB), Z3
+	VPBROADCASTQ    literals<>+1856(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Scale+0(BX), Z5
-	VMOVUPS         literals<>+192(SB), Z6
-	VBROADCASTI32X4 literals<>+1312(SB), Z7
-	VPBROADCASTQ    literals<>+1336(SB), Z8
+	VMOVUPS         literals<>+512(SB), Z6
+	VBROADCASTI32X4 literals<>+1872(SB), Z7
+	VPBROADCASTQ    literals<>+1896(SB), Z8
 	VPBROADCASTQ    Params_Weight+16(BX), Z9
-	VPBROADCASTQ    literals<>+944(SB), Z10
+	VPBROADCASTQ    literals<>+1496(SB), Z10
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -17530,15 +21112,15 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
-	VPBROADCASTQ    literals<>+1304(SB), Z3
+	VPBROADCASTQ    literals<>+1856(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Scale+0(BX), Z5
-	VMOVUPS         literals<>+192(SB), Z6
-	VBROADCASTI32X4 literals<>+1312(SB), Z7
-	VPBROADCASTQ    literals<>+1336(SB), Z8
+	VMOVUPS         literals<>+512(SB), Z6
+	VBROADCASTI32X4 literals<>+1872(SB), Z7
+	VPBROADCASTQ    literals<>+1896(SB), Z8
 	VPBROADCASTQ    Params_Weight+16(BX), Z9
-	VMOVUPS         literals<>+128(SB), Z10
-	VPBROADCASTQ    literals<>+944(SB), Z11
+	VMOVUPS         literals<>+320(SB), Z10
+	VPBROADCASTQ    literals<>+1496(SB), Z11
 	VBROADCASTI32X4 Params_Table+32(BX), Z12
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
@@ -17974,8 +21556,8 @@ TEXT ·clampColoursAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+1056(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1608(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -18220,8 +21802,8 @@ TEXT ·mixColoursAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Z0
-	VPBROADCASTQ literals<>+1056(SB), Z1
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1608(SB), Z1
 	VPBROADCASTQ Params_Offset+0(BX), Z2
 	VPBROADCASTQ Params_Weight+0(BX), Z3
 	VPBROADCASTQ Params_Weight+8(BX), Z4
@@ -18529,7 +22111,7 @@ TEXT ·meanOfFourAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Shift+0(BX), Z0
 	VPBROADCASTQ Params_Offset+0(BX), Z1
 	VPBROADCASTQ Params_Scale+0(BX), Z2
-	VMOVUPS      literals<>+128(SB), Z3
+	VMOVUPS      literals<>+320(SB), Z3
 	VPBROADCASTQ Params_High+0(BX), Z4
 	VPBROADCASTQ Params_PutShift+0(BX), Z5
 	CMPB         call_stream+0(AX), $0x00
@@ -18687,10 +22269,10 @@ TEXT ·normalizeThreeBytesAVX512(SB), NOSPLIT, $0-20
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS      literals<>+256(SB), Z8
-	VMOVUPS      literals<>+256(SB), Z9
-	VMOVUPS      literals<>+256(SB), Z10
-	VMOVUPS      literals<>+320(SB), Z11
+	VMOVUPS      literals<>+576(SB), Z8
+	VMOVUPS      literals<>+576(SB), Z9
+	VMOVUPS      literals<>+576(SB), Z10
+	VMOVUPS      literals<>+640(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -18819,10 +22401,10 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      literals<>+256(SB), Z8
-	VMOVUPS      literals<>+256(SB), Z9
-	VMOVUPS      literals<>+256(SB), Z10
-	VMOVUPS      literals<>+320(SB), Z11
+	VMOVUPS      literals<>+576(SB), Z8
+	VMOVUPS      literals<>+576(SB), Z9
+	VMOVUPS      literals<>+576(SB), Z10
+	VMOVUPS      literals<>+640(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -19099,7 +22681,7 @@ TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+960(SB), Z0
+	VPBROADCASTQ literals<>+1512(SB), Z0
 	VPBROADCASTQ Params_Limit+0(BX), Z1
 	VPBROADCASTQ Params_Scale+0(BX), Z2
 	VPBROADCASTQ Params_Weight+0(BX), Z3
@@ -19248,6 +22830,55 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func normalizeFloatsMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·normalizeFloatsMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_operand+0(AX), DI
+	MOVQ call_operand+8(AX), R8
+	DECQ R8
+	MOVQ call_operand+24(AX), SI
+	MOVQ call_operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ Params_Scale+0(BX), Z2
+	VMULPS       Z2, Z1, Z1
+	VPBROADCASTQ Params_Limit+0(BX), Z2
+	VDIVPS       Z2, Z1, Z1
+	VPBROADCASTQ Params_Weight+0(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VPBROADCASTQ Params_Weight+8(BX), Z2
+	VDIVPS       Z2, Z1, Z1
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+1512(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -19672,11 +23303,11 @@ TEXT ·blendColumnsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    Params_Keep+0(BX), Z0
-	VMOVUPS         literals<>+0(SB), Z1
-	VBROADCASTI32X4 literals<>+1344(SB), Z2
-	VBROADCASTI32X4 literals<>+1360(SB), Z3
-	VBROADCASTI32X4 literals<>+1376(SB), Z4
-	VBROADCASTI32X4 literals<>+1392(SB), Z5
+	VMOVUPS         literals<>+64(SB), Z1
+	VBROADCASTI32X4 literals<>+1904(SB), Z2
+	VBROADCASTI32X4 literals<>+1920(SB), Z3
+	VBROADCASTI32X4 literals<>+1936(SB), Z4
+	VBROADCASTI32X4 literals<>+1952(SB), Z5
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -19822,180 +23453,250 @@ stream:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x0000000100000000
-DATA literals<>+8(SB)/8, $0x0000000900000008
-DATA literals<>+16(SB)/8, $0x0000000300000002
-DATA literals<>+24(SB)/8, $0x0000000b0000000a
-DATA literals<>+32(SB)/8, $0x0000000500000004
-DATA literals<>+40(SB)/8, $0x0000000d0000000c
-DATA literals<>+48(SB)/8, $0x0000000700000006
-DATA literals<>+56(SB)/8, $0x0000000f0000000e
-DATA literals<>+64(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+72(SB)/8, $0x0707070707070707
-DATA literals<>+80(SB)/8, $0x0808080808080808
-DATA literals<>+88(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+96(SB)/8, $0x0000000000000000
-DATA literals<>+104(SB)/8, $0x0000000000000000
-DATA literals<>+112(SB)/8, $0x0000000000000000
-DATA literals<>+120(SB)/8, $0x0000000000000000
-DATA literals<>+128(SB)/8, $0x0000000100000000
-DATA literals<>+136(SB)/8, $0x0000000500000004
-DATA literals<>+144(SB)/8, $0x0000000900000008
-DATA literals<>+152(SB)/8, $0x0000000d0000000c
-DATA literals<>+160(SB)/8, $0x0000000300000002
-DATA literals<>+168(SB)/8, $0x0000000700000006
-DATA literals<>+176(SB)/8, $0x0000000b0000000a
-DATA literals<>+184(SB)/8, $0x0000000f0000000e
-DATA literals<>+192(SB)/8, $0x0000000400000000
-DATA literals<>+200(SB)/8, $0x0000000c00000008
-DATA literals<>+208(SB)/8, $0x0000000500000001
-DATA literals<>+216(SB)/8, $0x0000000d00000009
-DATA literals<>+224(SB)/8, $0x0000000600000002
-DATA literals<>+232(SB)/8, $0x0000000e0000000a
-DATA literals<>+240(SB)/8, $0x0000000700000003
-DATA literals<>+248(SB)/8, $0x0000000f0000000b
-DATA literals<>+256(SB)/8, $0x0000000100000000
-DATA literals<>+264(SB)/8, $0x0000000200000002
-DATA literals<>+272(SB)/8, $0x0000000400000003
-DATA literals<>+280(SB)/8, $0x0000000500000005
-DATA literals<>+288(SB)/8, $0x0000000700000006
-DATA literals<>+296(SB)/8, $0x0000000800000008
-DATA literals<>+304(SB)/8, $0x0000000a00000009
-DATA literals<>+312(SB)/8, $0x0000000b0000000b
-DATA literals<>+320(SB)/8, $0x0000000500000004
-DATA literals<>+328(SB)/8, $0x0000000600000006
-DATA literals<>+336(SB)/8, $0x0000000800000007
-DATA literals<>+344(SB)/8, $0x0000000900000009
-DATA literals<>+352(SB)/8, $0x0000000b0000000a
-DATA literals<>+360(SB)/8, $0x0000000c0000000c
-DATA literals<>+368(SB)/8, $0x0000000e0000000d
-DATA literals<>+376(SB)/8, $0x0000000f0000000f
-DATA literals<>+384(SB)/8, $0x0000000100000000
-DATA literals<>+392(SB)/8, $0x0000000400000002
-DATA literals<>+400(SB)/8, $0x0000000600000005
-DATA literals<>+408(SB)/8, $0x0000000900000008
-DATA literals<>+416(SB)/8, $0x0000000c0000000a
-DATA literals<>+424(SB)/8, $0x0000000e0000000d
-DATA literals<>+432(SB)/8, $0x0000001100000010
-DATA literals<>+440(SB)/8, $0x0000001400000012
-DATA literals<>+448(SB)/8, $0x0000000600000005
-DATA literals<>+456(SB)/8, $0x0000000900000008
-DATA literals<>+464(SB)/8, $0x0000000c0000000a
-DATA literals<>+472(SB)/8, $0x0000000e0000000d
-DATA literals<>+480(SB)/8, $0x0000001100000010
-DATA literals<>+488(SB)/8, $0x0000001400000012
-DATA literals<>+496(SB)/8, $0x0000001600000015
-DATA literals<>+504(SB)/8, $0x0000001900000018
-DATA literals<>+512(SB)/8, $0x0000000c0000000a
-DATA literals<>+520(SB)/8, $0x0000000e0000000d
-DATA literals<>+528(SB)/8, $0x0000001100000010
-DATA literals<>+536(SB)/8, $0x0000001400000012
-DATA literals<>+544(SB)/8, $0x0000001600000015
-DATA literals<>+552(SB)/8, $0x0000001900000018
-DATA literals<>+560(SB)/8, $0x0000001c0000001a
-DATA literals<>+568(SB)/8, $0x0000001e0000001d
-DATA literals<>+576(SB)/8, $0x0e0c0a0806040200
-DATA literals<>+584(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+592(SB)/8, $0x0b030a0209010800
-DATA literals<>+600(SB)/8, $0x0f070e060d050c04
-DATA literals<>+608(SB)/8, $0x0d0c090805040100
-DATA literals<>+616(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+624(SB)/8, $0x0b0a030209080100
-DATA literals<>+632(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+640(SB)/8, $0x0b0a090803020100
-DATA literals<>+648(SB)/8, $0x0f0e0d0c07060504
-DATA literals<>+656(SB)/8, $0x0a07040109060300
-DATA literals<>+664(SB)/8, $0x000000000b080502
-DATA literals<>+672(SB)/8, $0x0602090501080400
-DATA literals<>+680(SB)/8, $0x000000000b07030a
-DATA literals<>+688(SB)/8, $0x0908030207060100
-DATA literals<>+696(SB)/8, $0x000000000b0a0504
-DATA literals<>+704(SB)/8, $0x0302090805040100
-DATA literals<>+712(SB)/8, $0x000000000b0a0706
-DATA literals<>+720(SB)/8, $0x0d0905010c080400
-DATA literals<>+728(SB)/8, $0x0f0b07030e0a0602
-DATA literals<>+736(SB)/8, $0x0040000100400001
-DATA literals<>+744(SB)/8, $0x0000800000008000
-DATA literals<>+752(SB)/8, $0x0000000000000000
-DATA literals<>+760(SB)/8, $0x0000000000000000
-DATA literals<>+768(SB)/8, $0x0007000500030001
-DATA literals<>+776(SB)/8, $0x000f000d000b0009
-DATA literals<>+784(SB)/8, $0x0017001500130011
-DATA literals<>+792(SB)/8, $0x001f001d001b0019
-DATA literals<>+800(SB)/8, $0x0027002500230021
-DATA literals<>+808(SB)/8, $0x002f002d002b0029
-DATA literals<>+816(SB)/8, $0x0037003500330031
-DATA literals<>+824(SB)/8, $0x003f003d003b0039
-DATA literals<>+832(SB)/8, $0x0006000400020000
-DATA literals<>+840(SB)/8, $0x000e000c000a0008
-DATA literals<>+848(SB)/8, $0x0016001400120010
-DATA literals<>+856(SB)/8, $0x001e001c001a0018
-DATA literals<>+864(SB)/8, $0x0026002400220020
-DATA literals<>+872(SB)/8, $0x002e002c002a0028
-DATA literals<>+880(SB)/8, $0x0036003400320030
-DATA literals<>+888(SB)/8, $0x003e003c003a0038
-DATA literals<>+896(SB)/8, $0x0001000100010001
-DATA literals<>+904(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+912(SB)/8, $0x7f817f817f817f81
-DATA literals<>+920(SB)/8, $0x0000000100000001
-DATA literals<>+928(SB)/8, $0x000000ff000000ff
-DATA literals<>+936(SB)/8, $0x0040000000400000
-DATA literals<>+944(SB)/8, $0x8080808080808080
-DATA literals<>+952(SB)/8, $0x0007000700070007
-DATA literals<>+960(SB)/8, $0x7fc000007fc00000
-DATA literals<>+968(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+976(SB)/8, $0x4780000047800000
-DATA literals<>+984(SB)/8, $0x4f0000004f000000
-DATA literals<>+992(SB)/8, $0x4f8000004f800000
-DATA literals<>+1000(SB)/8, $0x00000000ffffffff
-DATA literals<>+1008(SB)/8, $0x4330000000000000
-DATA literals<>+1016(SB)/8, $0x3df0000000000000
-DATA literals<>+1024(SB)/8, $0x41f0000000000000
-DATA literals<>+1032(SB)/8, $0x4338000000000000
-DATA literals<>+1040(SB)/8, $0x0101010101010101
-DATA literals<>+1048(SB)/8, $0x0000000000000001
-DATA literals<>+1056(SB)/8, $0x3f8000003f800000
-DATA literals<>+1064(SB)/8, $0x3f0000003f000000
-DATA literals<>+1072(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+1080(SB)/8, $0x4b0000004b000000
-DATA literals<>+1088(SB)/8, $0x3880000038800000
-DATA literals<>+1096(SB)/8, $0x7f8000007f800000
-DATA literals<>+1104(SB)/8, $0x0000006700000067
-DATA literals<>+1112(SB)/8, $0x000001ff000001ff
-DATA literals<>+1120(SB)/8, $0x477f8000477f8000
-DATA literals<>+1128(SB)/8, $0x0000400000004000
-DATA literals<>+1136(SB)/8, $0x0000006f0000006f
-DATA literals<>+1144(SB)/8, $0x0000009800000098
-DATA literals<>+1152(SB)/8, $0x3900000039000000
-DATA literals<>+1160(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1168(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+1176(SB)/8, $0x3b8080813b808081
-DATA literals<>+1184(SB)/8, $0x2780008027800080
-DATA literals<>+1192(SB)/8, $0x3780008037800080
-DATA literals<>+1200(SB)/8, $0x437f0000437f0000
-DATA literals<>+1208(SB)/8, $0x477fff00477fff00
-DATA literals<>+1216(SB)/8, $0x0080008000800080
-DATA literals<>+1224(SB)/8, $0x0100010001000100
-DATA literals<>+1232(SB)/8, $0x0020002000200020
-DATA literals<>+1240(SB)/8, $0x3e9916873e991687
-DATA literals<>+1248(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+1256(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1264(SB)/8, $0x0e9726460e972646
-DATA literals<>+1272(SB)/8, $0x00004b2300004b23
-DATA literals<>+1280(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1288(SB)/8, $0xffffffffffffffff
-DATA literals<>+1296(SB)/8, $0x8000800080008000
-DATA literals<>+1304(SB)/8, $0x2020202020202020
-DATA literals<>+1312(SB)/8, $0x0504070601000302
-DATA literals<>+1320(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+1328(SB)/8, $0x0400040004000400
-DATA literals<>+1336(SB)/8, $0x0200020002000200
-DATA literals<>+1344(SB)/8, $0x0302010003020100
-DATA literals<>+1352(SB)/8, $0x0302010003020100
-DATA literals<>+1360(SB)/8, $0x0706050407060504
-DATA literals<>+1368(SB)/8, $0x0706050407060504
-DATA literals<>+1376(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1384(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1392(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1400(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1408
+DATA literals<>+0(SB)/8, $0x0706050403020100
+DATA literals<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA literals<>+16(SB)/8, $0x1716151413121110
+DATA literals<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA literals<>+32(SB)/8, $0x2726252423222120
+DATA literals<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+48(SB)/8, $0x3736353433323130
+DATA literals<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+64(SB)/8, $0x0000000100000000
+DATA literals<>+72(SB)/8, $0x0000000900000008
+DATA literals<>+80(SB)/8, $0x0000000300000002
+DATA literals<>+88(SB)/8, $0x0000000b0000000a
+DATA literals<>+96(SB)/8, $0x0000000500000004
+DATA literals<>+104(SB)/8, $0x0000000d0000000c
+DATA literals<>+112(SB)/8, $0x0000000700000006
+DATA literals<>+120(SB)/8, $0x0000000f0000000e
+DATA literals<>+128(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+136(SB)/8, $0x0000000000000000
+DATA literals<>+144(SB)/8, $0x0000000000000000
+DATA literals<>+152(SB)/8, $0x0000000000000000
+DATA literals<>+160(SB)/8, $0x0000000000000000
+DATA literals<>+168(SB)/8, $0x0000000000000000
+DATA literals<>+176(SB)/8, $0x0000000000000000
+DATA literals<>+184(SB)/8, $0x0000000000000000
+DATA literals<>+192(SB)/8, $0x4746454443424140
+DATA literals<>+200(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+208(SB)/8, $0x5756555453525150
+DATA literals<>+216(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+224(SB)/8, $0x6766656463626160
+DATA literals<>+232(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+240(SB)/8, $0x7776757473727170
+DATA literals<>+248(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+256(SB)/8, $0x0707070707070707
+DATA literals<>+264(SB)/8, $0x0808080808080808
+DATA literals<>+272(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+280(SB)/8, $0x0000000000000000
+DATA literals<>+288(SB)/8, $0x0000000000000000
+DATA literals<>+296(SB)/8, $0x0000000000000000
+DATA literals<>+304(SB)/8, $0x0000000000000000
+DATA literals<>+312(SB)/8, $0x0000000000000000
+DATA literals<>+320(SB)/8, $0x0000000100000000
+DATA literals<>+328(SB)/8, $0x0000000500000004
+DATA literals<>+336(SB)/8, $0x0000000900000008
+DATA literals<>+344(SB)/8, $0x0000000d0000000c
+DATA literals<>+352(SB)/8, $0x0000000300000002
+DATA literals<>+360(SB)/8, $0x0000000700000006
+DATA literals<>+368(SB)/8, $0x0000000b0000000a
+DATA literals<>+376(SB)/8, $0x0000000f0000000e
+DATA literals<>+384(SB)/8, $0x8786858483828180
+DATA literals<>+392(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+400(SB)/8, $0x9796959493929190
+DATA literals<>+408(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+416(SB)/8, $0xa7a6a5a4a3a2a1a0
+DATA literals<>+424(SB)/8, $0xafaeadacabaaa9a8
+DATA literals<>+432(SB)/8, $0xb7b6b5b4b3b2b1b0
+DATA literals<>+440(SB)/8, $0xbfbebdbcbbbab9b8
+DATA literals<>+448(SB)/8, $0xc7c6c5c4c3c2c1c0
+DATA literals<>+456(SB)/8, $0xcfcecdcccbcac9c8
+DATA literals<>+464(SB)/8, $0xd7d6d5d4d3d2d1d0
+DATA literals<>+472(SB)/8, $0xdfdedddcdbdad9d8
+DATA literals<>+480(SB)/8, $0xe7e6e5e4e3e2e1e0
+DATA literals<>+488(SB)/8, $0xefeeedecebeae9e8
+DATA literals<>+496(SB)/8, $0xf7f6f5f4f3f2f1f0
+DATA literals<>+504(SB)/8, $0xfffefdfcfbfaf9f8
+DATA literals<>+512(SB)/8, $0x0000000400000000
+DATA literals<>+520(SB)/8, $0x0000000c00000008
+DATA literals<>+528(SB)/8, $0x0000000500000001
+DATA literals<>+536(SB)/8, $0x0000000d00000009
+DATA literals<>+544(SB)/8, $0x0000000600000002
+DATA literals<>+552(SB)/8, $0x0000000e0000000a
+DATA literals<>+560(SB)/8, $0x0000000700000003
+DATA literals<>+568(SB)/8, $0x0000000f0000000b
+DATA literals<>+576(SB)/8, $0x0000000100000000
+DATA literals<>+584(SB)/8, $0x0000000200000002
+DATA literals<>+592(SB)/8, $0x0000000400000003
+DATA literals<>+600(SB)/8, $0x0000000500000005
+DATA literals<>+608(SB)/8, $0x0000000700000006
+DATA literals<>+616(SB)/8, $0x0000000800000008
+DATA literals<>+624(SB)/8, $0x0000000a00000009
+DATA literals<>+632(SB)/8, $0x0000000b0000000b
+DATA literals<>+640(SB)/8, $0x0000000500000004
+DATA literals<>+648(SB)/8, $0x0000000600000006
+DATA literals<>+656(SB)/8, $0x0000000800000007
+DATA literals<>+664(SB)/8, $0x0000000900000009
+DATA literals<>+672(SB)/8, $0x0000000b0000000a
+DATA literals<>+680(SB)/8, $0x0000000c0000000c
+DATA literals<>+688(SB)/8, $0x0000000e0000000d
+DATA literals<>+696(SB)/8, $0x0000000f0000000f
+DATA literals<>+704(SB)/8, $0x3736353433323130
+DATA literals<>+712(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+720(SB)/8, $0x4746454443424140
+DATA literals<>+728(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+736(SB)/8, $0x5756555453525150
+DATA literals<>+744(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+752(SB)/8, $0x6766656463626160
+DATA literals<>+760(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+768(SB)/8, $0x6766656463626160
+DATA literals<>+776(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+784(SB)/8, $0x7776757473727170
+DATA literals<>+792(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+800(SB)/8, $0x8786858483828180
+DATA literals<>+808(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+816(SB)/8, $0x9796959493929190
+DATA literals<>+824(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+832(SB)/8, $0x0000000100000000
+DATA literals<>+840(SB)/8, $0x0000000400000002
+DATA literals<>+848(SB)/8, $0x0000000600000005
+DATA literals<>+856(SB)/8, $0x0000000900000008
+DATA literals<>+864(SB)/8, $0x0000000c0000000a
+DATA literals<>+872(SB)/8, $0x0000000e0000000d
+DATA literals<>+880(SB)/8, $0x0000001100000010
+DATA literals<>+888(SB)/8, $0x0000001400000012
+DATA literals<>+896(SB)/8, $0x0000000600000005
+DATA literals<>+904(SB)/8, $0x0000000900000008
+DATA literals<>+912(SB)/8, $0x0000000c0000000a
+DATA literals<>+920(SB)/8, $0x0000000e0000000d
+DATA literals<>+928(SB)/8, $0x0000001100000010
+DATA literals<>+936(SB)/8, $0x0000001400000012
+DATA literals<>+944(SB)/8, $0x0000001600000015
+DATA literals<>+952(SB)/8, $0x0000001900000018
+DATA literals<>+960(SB)/8, $0x0000000c0000000a
+DATA literals<>+968(SB)/8, $0x0000000e0000000d
+DATA literals<>+976(SB)/8, $0x0000001100000010
+DATA literals<>+984(SB)/8, $0x0000001400000012
+DATA literals<>+992(SB)/8, $0x0000001600000015
+DATA literals<>+1000(SB)/8, $0x0000001900000018
+DATA literals<>+1008(SB)/8, $0x0000001c0000001a
+DATA literals<>+1016(SB)/8, $0x0000001e0000001d
+DATA literals<>+1024(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+1032(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+1040(SB)/8, $0x0b030a0209010800
+DATA literals<>+1048(SB)/8, $0x0f070e060d050c04
+DATA literals<>+1056(SB)/8, $0x0d0c090805040100
+DATA literals<>+1064(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+1072(SB)/8, $0x0b0a030209080100
+DATA literals<>+1080(SB)/8, $0x0f0e07060d0c0504
+DATA literals<>+1088(SB)/8, $0x0b0a090803020100
+DATA literals<>+1096(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+1104(SB)/8, $0x0a07040109060300
+DATA literals<>+1112(SB)/8, $0x000000000b080502
+DATA literals<>+1120(SB)/8, $0x0602090501080400
+DATA literals<>+1128(SB)/8, $0x000000000b07030a
+DATA literals<>+1136(SB)/8, $0x0908030207060100
+DATA literals<>+1144(SB)/8, $0x000000000b0a0504
+DATA literals<>+1152(SB)/8, $0x0302090805040100
+DATA literals<>+1160(SB)/8, $0x000000000b0a0706
+DATA literals<>+1168(SB)/8, $0x0d0905010c080400
+DATA literals<>+1176(SB)/8, $0x0f0b07030e0a0602
+DATA literals<>+1184(SB)/8, $0x0040000100400001
+DATA literals<>+1192(SB)/8, $0x0000800000008000
+DATA literals<>+1200(SB)/8, $0x0000000000000000
+DATA literals<>+1208(SB)/8, $0x0000000000000000
+DATA literals<>+1216(SB)/8, $0x0007000500030001
+DATA literals<>+1224(SB)/8, $0x000f000d000b0009
+DATA literals<>+1232(SB)/8, $0x0017001500130011
+DATA literals<>+1240(SB)/8, $0x001f001d001b0019
+DATA literals<>+1248(SB)/8, $0x0027002500230021
+DATA literals<>+1256(SB)/8, $0x002f002d002b0029
+DATA literals<>+1264(SB)/8, $0x0037003500330031
+DATA literals<>+1272(SB)/8, $0x003f003d003b0039
+DATA literals<>+1280(SB)/8, $0x0006000400020000
+DATA literals<>+1288(SB)/8, $0x000e000c000a0008
+DATA literals<>+1296(SB)/8, $0x0016001400120010
+DATA literals<>+1304(SB)/8, $0x001e001c001a0018
+DATA literals<>+1312(SB)/8, $0x0026002400220020
+DATA literals<>+1320(SB)/8, $0x002e002c002a0028
+DATA literals<>+1328(SB)/8, $0x0036003400320030
+DATA literals<>+1336(SB)/8, $0x003e003c003a0038
+DATA literals<>+1344(SB)/8, $0x0001000100010001
+DATA literals<>+1352(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+1360(SB)/8, $0x7f817f817f817f81
+DATA literals<>+1368(SB)/8, $0x0000000000000000
+DATA literals<>+1376(SB)/8, $0x0000000000000000
+DATA literals<>+1384(SB)/8, $0x0000000000000000
+DATA literals<>+1392(SB)/8, $0x0000000000000000
+DATA literals<>+1400(SB)/8, $0x0000000000000000
+DATA literals<>+1408(SB)/8, $0x2726252423222120
+DATA literals<>+1416(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+1424(SB)/8, $0x3736353433323130
+DATA literals<>+1432(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+1440(SB)/8, $0x4746454443424140
+DATA literals<>+1448(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+1456(SB)/8, $0x5756555453525150
+DATA literals<>+1464(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+1472(SB)/8, $0x0000000100000001
+DATA literals<>+1480(SB)/8, $0x000000ff000000ff
+DATA literals<>+1488(SB)/8, $0x0040000000400000
+DATA literals<>+1496(SB)/8, $0x8080808080808080
+DATA literals<>+1504(SB)/8, $0x0007000700070007
+DATA literals<>+1512(SB)/8, $0x7fc000007fc00000
+DATA literals<>+1520(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+1528(SB)/8, $0x4780000047800000
+DATA literals<>+1536(SB)/8, $0x4f0000004f000000
+DATA literals<>+1544(SB)/8, $0x4f8000004f800000
+DATA literals<>+1552(SB)/8, $0x00000000ffffffff
+DATA literals<>+1560(SB)/8, $0x4330000000000000
+DATA literals<>+1568(SB)/8, $0x3df0000000000000
+DATA literals<>+1576(SB)/8, $0x41f0000000000000
+DATA literals<>+1584(SB)/8, $0x4338000000000000
+DATA literals<>+1592(SB)/8, $0x0101010101010101
+DATA literals<>+1600(SB)/8, $0x0000000000000001
+DATA literals<>+1608(SB)/8, $0x3f8000003f800000
+DATA literals<>+1616(SB)/8, $0x3f0000003f000000
+DATA literals<>+1624(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+1632(SB)/8, $0x4b0000004b000000
+DATA literals<>+1640(SB)/8, $0x3880000038800000
+DATA literals<>+1648(SB)/8, $0x7f8000007f800000
+DATA literals<>+1656(SB)/8, $0x0000006700000067
+DATA literals<>+1664(SB)/8, $0x000001ff000001ff
+DATA literals<>+1672(SB)/8, $0x477f8000477f8000
+DATA literals<>+1680(SB)/8, $0x0000400000004000
+DATA literals<>+1688(SB)/8, $0x0000006f0000006f
+DATA literals<>+1696(SB)/8, $0x0000009800000098
+DATA literals<>+1704(SB)/8, $0x3900000039000000
+DATA literals<>+1712(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1720(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1728(SB)/8, $0x3b8080813b808081
+DATA literals<>+1736(SB)/8, $0x2780008027800080
+DATA literals<>+1744(SB)/8, $0x3780008037800080
+DATA literals<>+1752(SB)/8, $0x437f0000437f0000
+DATA literals<>+1760(SB)/8, $0x477fff00477fff00
+DATA literals<>+1768(SB)/8, $0x0080008000800080
+DATA literals<>+1776(SB)/8, $0x0100010001000100
+DATA literals<>+1784(SB)/8, $0x0020002000200020
+DATA literals<>+1792(SB)/8, $0x3e9916873e991687
+DATA literals<>+1800(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+1808(SB)/8, $0x3de978d53de978d5
+DATA literals<>+1816(SB)/8, $0x0e9726460e972646
+DATA literals<>+1824(SB)/8, $0x00004b2300004b23
+DATA literals<>+1832(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1840(SB)/8, $0xffffffffffffffff
+DATA literals<>+1848(SB)/8, $0x8000800080008000
+DATA literals<>+1856(SB)/8, $0x2020202020202020
+DATA literals<>+1864(SB)/8, $0x0000000000000000
+DATA literals<>+1872(SB)/8, $0x0504070601000302
+DATA literals<>+1880(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+1888(SB)/8, $0x0400040004000400
+DATA literals<>+1896(SB)/8, $0x0200020002000200
+DATA literals<>+1904(SB)/8, $0x0302010003020100
+DATA literals<>+1912(SB)/8, $0x0302010003020100
+DATA literals<>+1920(SB)/8, $0x0706050407060504
+DATA literals<>+1928(SB)/8, $0x0706050407060504
+DATA literals<>+1936(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1944(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1952(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1960(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1968

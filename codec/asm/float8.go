@@ -30,9 +30,9 @@ func DecodeFloat8(to, from FloatLayout) Op {
 	for slot := range normalSlot + 1 {
 		correct(slot, byte(slot-zeroSlot)&0x7f)
 	}
+	p.Low, p.High = repeat(8, uint64(widen(0x80))), repeat(8, uint64(widen(0x80)>>8))
 	if from.Specials == NegativeZeroIsNaN {
-		nan := uint64(widen(0x80))
-		p.Offset, p.Low, p.High = repeat(8, nanSlot-zeroSlot), repeat(8, nan), repeat(8, nan>>8)
+		p.Offset = repeat(8, nanSlot-zeroSlot)
 		correct(nanSlot, 0x80)
 	}
 	return op

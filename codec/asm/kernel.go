@@ -32,6 +32,12 @@ type call struct {
 	inputAhead, outputAhead int
 }
 
+// boundCall is a call with its parameters, so that one pointer hides both.
+type boundCall struct {
+	call
+	params *Params
+}
+
 // forms falls back to the portable form, which a test allows only on tiers of
 // other architectures.
 var forms = func() (all [kernelCount][tierCount]form) {

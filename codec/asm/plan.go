@@ -28,8 +28,8 @@ type Plan struct {
 	planeBits              [2 * MaxPlanes]int // of the destinations, then the sources
 	block                  int                // elements that make whole blocks for every step
 	scratchBits, edgeBits  int                // for each element: between steps; in all planes
-	isShort                bool               // see RunShort
-	dstShift, srcShift     uint8              // for it: the logarithms of the elements' bytes
+	pace                   pace
+	short                  short
 
 	steps   [maxSteps]Step
 	buffers [maxBuffers]buffer
@@ -48,6 +48,7 @@ type buffer struct {
 type place struct {
 	bits   uint16 // for each element
 	offset uint16 // in the scratch, in bits for each element
+	stride uint16 // bits in a plane, and 0 in the scratch, which every tile uses anew
 	plane  uint8  // an index into planeBits, or inScratch
 	buffer Buffer
 }
@@ -58,6 +59,9 @@ const inScratch = 2 * MaxPlanes
 type Step struct {
 	operands, outputs int
 	places            [maxOperands]place
+	// Whether it is the first step to read some source, and whether all of its
+	// outputs are destinations. Only those steps wait for memory.
+	readsFirst, writesOnlyPlanes bool
 	Op
 }
 
@@ -121,13 +125,7 @@ func (p *Plan) Finish(destinations ...Buffer) {
 	p.block = blockLanes
 	for i := range p.stepCount {
 		s := &p.steps[i]
-		for j := range s.operands {
-			b := &p.buffers[s.places[j].buffer]
-			if j < s.outputs && b.plane == inScratch {
-				p.allocate(b, i)
-			}
-			s.places[j] = b.place
-		}
+		p.place(i)
 		for p.block*int(s.places[0].bits)%(blockLanes*kernels[s.Kernel].bits[0]) != 0 {
 			p.block *= 2
 			if p.block > maxBlock {
@@ -135,7 +133,27 @@ func (p *Plan) Finish(destinations ...Buffer) {
 			}
 		}
 	}
-	p.allowShort()
+	p.setPace()
+	p.setShort()
+}
+
+// place gives the operands of a step their places.
+func (p *Plan) place(step int) {
+	s := &p.steps[step]
+	s.writesOnlyPlanes = true
+	for i := range s.operands {
+		b := &p.buffers[s.places[i].buffer]
+		switch {
+		case b.plane != inScratch:
+			// A source gets its stride from the first step that reads it.
+			s.readsFirst = s.readsFirst || i >= s.outputs && b.stride == 0 && b.bits > GroupBits
+			b.stride = b.bits
+		case i < s.outputs:
+			p.allocate(b, step)
+			s.writesOnlyPlanes = false
+		}
+		s.places[i] = b.place
+	}
 }
 
 // wholeBytes rounds bits up so that buffers of 64 elements start on cache lines.

@@ -1,17 +1,29 @@
 package asm
 
+import "slices"
+
 // runner takes one job through a plan, a tile at a time.
 type runner struct {
 	plan                    *Plan
 	job                     *Job
 	tile                    int // elements
 	stream                  bool
-	inputAhead, outputAhead int                   // see call
-	planes                  [2 * MaxPlanes][]byte // what is left of the row
-	scratch                 []byte
+	inputAhead, outputAhead int // see call
+	current                 window
 	edge                    []byte // for a tail, or for an output on its way to be streamed
 	largest                 uint32
 	call                    call
+}
+
+// window says where a row starts in each plane. The scratch comes last.
+type window struct {
+	bytes [inScratch + 1][]byte
+	start [inScratch + 1]int
+}
+
+// from returns a plane from an element on, whose index is a multiple of 8.
+func (w *window) from(plane, index, bits int) []byte {
+	return w.bytes[plane][w.start[plane]+index>>3*bits:]
 }
 
 func (p *Plan) run(job *Job) (done int, largest uint32) {
@@ -19,15 +31,18 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 		return job.Width, 0
 	}
 	var state runner
-	state.plan, state.job = p, job
+	state.plan, state.job, state.tile = p, job, p.pace.nearTile
+	for i := range p.destinations {
+		state.current.bytes[i] = slices.Clip(job.Dst[i].Bytes)
+	}
+	for i := range p.sources {
+		state.current.bytes[MaxPlanes+i] = slices.Clip(job.Src[i].Bytes)
+	}
 	r := hide(&state)
-	r.stream = p.streams(job)
-	tileBytes := nearTile
-	if job.Stream || int64(job.Width)*int64(job.Height) >= int64(8*farBytes/p.edgeBits) {
-		tileBytes = farTile
+	if job.Stream || int64(job.Width)*int64(job.Height) >= int64(p.pace.far) {
+		r.stream, r.tile = p.streams(job), p.pace.farTile
 		r.inputAhead, r.outputAhead = job.Src[0].ahead(job.Height), job.Dst[0].ahead(job.Height)
 	}
-	r.tile = max(8*tileBytes/(p.scratchBits+p.edgeBits), minTile) &^ (p.block - 1)
 	r.tile = min(r.tile-p.block, (job.Width-1)&^(p.block-1)) + p.block
 
 	scratch, edge := r.tile*p.scratchBits/8, p.block*p.edgeBits/8
@@ -36,6 +51,8 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 	}
 	// Go clears the frame that holds the scratch, so small jobs get small ones.
 	switch need := cacheLine + scratch + edge; {
+	case p.stepCount == 1 && !r.stream && job.Width&(p.block-1) == 0:
+		done = r.rows()
 	case need <= 2<<10:
 		done = runWith[[2 << 10]byte](r, scratch)
 	case need <= 8<<10:
@@ -52,7 +69,7 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 }
 
 type frame interface {
-	[2 << 10]byte | [8 << 10]byte | [20 << 10]byte | [64 << 10]byte
+	[shortPad]byte | [2 << 10]byte | [8 << 10]byte | [20 << 10]byte | [64 << 10]byte
 }
 
 //go:noinline
@@ -60,14 +77,21 @@ func runWith[Frame frame](r *runner, scratch int) int {
 	var f Frame
 	memory := frameBytes(&f)
 	memory = memory[-pastLine(memory)&(cacheLine-1):]
-	r.scratch, r.edge = memory[:scratch], memory[scratch:]
+	r.current.bytes[inScratch], r.edge = memory[:scratch:scratch], memory[scratch:]
+	return r.rows()
+}
+
+func (r *runner) rows() int {
 	p, job := r.plan, r.job
 	for y := range job.Height {
 		for i := range p.destinations {
-			r.planes[i] = job.Dst[i].row(y)
+			r.current.start[i] = job.Dst[i].start(y)
 		}
 		for i := range p.sources {
-			r.planes[MaxPlanes+i] = job.Src[i].row(y)
+			r.current.start[MaxPlanes+i] = job.Src[i].start(y)
+		}
+		if r.inputAhead != 0 && job.Height > 1 {
+			r.prefetchPadding()
 		}
 		if done := r.row(job.Width); done < job.Width {
 			return done
@@ -76,128 +100,117 @@ func runWith[Frame frame](r *runner, scratch int) int {
 	return job.Width
 }
 
-// ahead returns how far to prefetch. Whole rows keep it out of their padding.
-func (rows *Rows) ahead(height int) int {
-	pitch := max(rows.Pitch, -rows.Pitch)
-	if height == 1 || pitch == 0 || pitch > 4*farAhead {
-		return farAhead
-	}
-	return max(farAhead/pitch, 1) * rows.Pitch
-}
-
-func (rows *Rows) row(y int) []byte { return rows.Bytes[rows.Start+y>>rows.Shift*rows.Pitch:] }
-
 // row converts n elements, or as many as lie before a rejected one.
 func (r *runner) row(n int) int {
 	p := r.plan
 	tile, stream, done := r.tile, r.stream, 0
 	if p.stepCount == 1 {
-		tile = 8 * chunkBytes / p.edgeBits &^ (p.block - 1)
+		tile = p.pace.chunk
 	}
-	for _, dst := range r.planes[:p.destinations] {
-		stream = stream && pastLine(dst) == 0
+	for i := 0; stream && i < p.destinations; i++ {
+		stream = pastLine(r.current.from(i, 0, 0)) == 0
 	}
 	if r.stream && !stream && p.destinations == 1 {
 		done = r.streamUnaligned(n &^ (p.block - 1))
 	}
 	for n-done >= p.block {
 		count := min(tile, (n-done)&^(p.block-1))
-		if stop := r.steps(&r.planes, count, stream); stop < count {
+		if stop := r.steps(&r.current, done, count, stream); stop < count {
 			n = done + stop
 			continue
 		}
-		r.advance(count)
 		done += count
 	}
 	if done < n {
-		done += r.tail(n - done)
+		done += r.tail(done, n-done)
 	}
 	return done
 }
 
-func (r *runner) advance(count int) {
-	p := r.plan
-	for i := range p.destinations {
-		r.planes[i] = r.planes[i][count*p.planeBits[i]>>3:]
-	}
-	for i := MaxPlanes; i < MaxPlanes+p.sources; i++ {
-		r.planes[i] = r.planes[i][count*p.planeBits[i]>>3:]
-	}
-}
-
-// steps runs the plan over count elements, in whole blocks. It returns count,
-// or the index of a rejected element, and has then written nothing. As a Go
-// function between the kernels, it is where the scheduler can take over.
+// steps runs the plan over count elements from first on, in whole blocks. It
+// returns count, or how many lie before a rejected element, and has then written
+// nothing. As a Go function between the kernels, it is where the scheduler can
+// take over.
 //
 //go:noinline
-func (r *runner) steps(planes *[2 * MaxPlanes][]byte, count int, stream bool) int {
-	p, c := r.plan, &r.call
-	for i := range p.steps[:p.stepCount] {
-		s := &p.steps[i]
-		c.stream, c.inputAhead, c.outputAhead = stream, 0, 0
-		for j, at := range s.places[:s.operands] {
-			size := count * int(at.bits) >> 3
-			if at.plane < inScratch {
-				c.operand[j] = planes[at.plane][:size:len(planes[at.plane])]
-				if j >= s.outputs {
-					c.inputAhead = r.inputAhead
-				} else {
-					c.outputAhead = r.outputAhead
-				}
-				continue
-			}
-			c.operand[j] = r.scratch[count*int(at.offset)>>3:][:size]
-			c.stream = c.stream && j >= s.outputs
+func (r *runner) steps(w *window, first, count int, stream bool) int {
+	for i := range r.plan.stepCount {
+		s := &r.plan.steps[i]
+		r.call.bind(s, w, first>>3, count>>3)
+		r.call.stream, r.call.inputAhead, r.call.outputAhead = stream && s.writesOnlyPlanes, 0, 0
+		if s.readsFirst {
+			r.call.inputAhead = r.inputAhead
 		}
-		switch result := forms[s.Kernel][p.Tier](c, &s.Params); {
+		if s.writesOnlyPlanes {
+			r.call.outputAhead = r.outputAhead
+		}
+		switch result := forms[s.Kernel][r.plan.Tier](&r.call, &s.Params); {
 		case result == 0:
 		case s.Kernel == largestMagnitude:
 			r.largest = max(r.largest, result)
 		default:
-			return s.rejectedElement(c.operand[0])
+			return s.rejectedElement(r.call.operand[0])
 		}
 	}
 	return count
 }
 
-// tail sends less than a block through padded copies of the planes.
-func (r *runner) tail(n int) int {
+// bind points c at the operands of s. It counts elements in eights, so that
+// their bits are bytes.
+func (c *call) bind(s *Step, w *window, first, count int) {
+	for i := range s.places[:s.operands] {
+		at := &s.places[i]
+		start := w.start[at.plane] + first*int(at.stride) + count*int(at.offset)
+		c.operand[i] = w.bytes[at.plane][start : start+count*int(at.bits)]
+	}
+}
+
+// tail sends less than a block, from first on, through padded copies of the planes.
+func (r *runner) tail(first, n int) int {
 	p := r.plan
-	var padded [2 * MaxPlanes][]byte
+	if p.short.most > 0 {
+		p.runShort(r.current.from(0, first, p.planeBits[0]), r.current.from(MaxPlanes, first, p.planeBits[MaxPlanes]), n)
+		return n
+	}
+	var padded window
+	padded.bytes[inScratch] = r.current.bytes[inScratch]
 	free := r.edge
 	for i, bits := range p.planeBits {
 		if bits == TableBits { // or the plane is not in use
-			padded[i] = r.planes[i]
+			padded.bytes[i] = r.current.from(i, 0, 0)
 			continue
 		}
-		padded[i], free = free[:p.block*bits>>3], free[p.block*wholeBytes(bits)>>3:]
+		padded.bytes[i], free = free[:p.block*bits>>3], free[p.block*wholeBytes(bits)>>3:]
 		if i >= MaxPlanes {
-			size := (n*bits + 7) >> 3
-			if bits == GroupBits {
-				size = (size + 3) &^ 3
-			}
-			clear(padded[i][copy(padded[i], r.planes[i][:size]):])
-			if bits == GroupBits {
-				// A scale of zero could turn the padding into something to reject.
-				for at := size / 4; at < len(padded[i])/4; at++ {
-					putFloat(padded[i], at, 1)
-				}
-			}
+			pad(padded.bytes[i], r.current.from(i, first, bits), n, bits)
 		}
 	}
-	stop := r.steps(&padded, p.block, false)
+	stop := r.steps(&padded, 0, p.block, false)
 	if stop == n {
 		// What was rejected only shares a byte with the last element.
-		padded[MaxPlanes][n/2] &= 0x0f
-		stop = r.steps(&padded, p.block, false)
+		padded.bytes[MaxPlanes][n/2] &= 0x0f
+		stop = r.steps(&padded, 0, p.block, false)
 	}
 	if stop == 0 {
 		return 0
 	} else if stop < n {
-		return r.tail(stop)
+		return r.tail(first, stop)
 	}
-	for i := range p.destinations {
-		copy(r.planes[i][:(n*p.planeBits[i]+7)>>3], padded[i])
+	for i, bits := range p.planeBits[:p.destinations] {
+		copy(r.current.from(i, first, bits)[:(n*bits+7)>>3], padded.bytes[i])
 	}
 	return n
+}
+
+// pad copies n elements to block, and fills the rest of it with harmless ones.
+func pad(block, src []byte, n, bits int) {
+	if bits != GroupBits {
+		clear(block[copy(block, src[:(n*bits+7)>>3]):])
+		return
+	}
+	// A scale of zero could turn the padding into something to reject.
+	groups := (n + GroupSize - 1) / GroupSize
+	for at := copy(block, src[:4*groups]) / 4; at < len(block)/4; at++ {
+		putFloat(block, at, 1)
+	}
 }

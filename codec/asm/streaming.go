@@ -19,21 +19,24 @@ func (p *Plan) streams(job *Job) bool {
 	case size < StreamBytes && !job.Stream:
 		return false
 	}
-	return isResident(&job.Dst[0].row(job.Height / 2)[job.Width/16*p.planeBits[0]])
+	return isResident(&job.Dst[0].Bytes[job.Dst[0].start(job.Height/2)+job.Width/16*p.planeBits[0]])
 }
 
 // streamUnaligned converts up to n elements, in whole blocks, for a destination
 // that does not start on a cache line. Each tile is written after the last line
 // of the one before, so that whole lines can be streamed from there.
 func (r *runner) streamUnaligned(n int) (done int) {
-	p := r.plan
-	dst, lag := r.planes[0], pastLine(r.planes[0])
+	p, w := r.plan, &r.current
+	plane, start, ahead := w.bytes[0], w.start[0], r.outputAhead
+	dst := plane[start:]
+	lag := pastLine(dst)
+	w.bytes[0], r.outputAhead = r.edge, 0
 	written := 0 // bytes converted; all but the last lag of them are in dst
 	for done < n {
 		count := min(r.tile, n-done)
-		size := count * p.planeBits[0] >> 3
-		r.planes[0] = r.edge[cacheLine:]
-		if r.steps(&r.planes, count, false) < count {
+		size := count >> 3 * p.planeBits[0]
+		w.start[0] = cacheLine - written
+		if r.steps(w, done, count, false) < count {
 			break
 		}
 		from, to := r.edge[cacheLine-lag:][:size], written-lag
@@ -47,12 +50,11 @@ func (r *runner) streamUnaligned(n int) (done int) {
 			forms[copyBytes][p.Tier](&r.call, nil)
 		}
 		*(*[cacheLine]byte)(r.edge) = [cacheLine]byte(r.edge[size:])
-		r.advance(count)
 		done, written = done+count, written+size
 	}
 	if written > 0 {
 		copy(dst[written-lag:written], r.edge[cacheLine-lag:])
 	}
-	r.planes[0] = dst[written:]
+	w.bytes[0], w.start[0], r.outputAhead = plane, start, ahead
 	return done
 }

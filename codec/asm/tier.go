@@ -23,7 +23,10 @@ var tierNames = [tierCount]string{"portable", "neon", "avx2", "avx512"}
 
 func (t Tier) String() string { return tierNames[t] }
 
-var available, errSetting = capped(detect(), os.Getenv("BUFCAST_TIER"))
+var (
+	available, errSetting = capped(detect(), os.Getenv("BUFCAST_TIER"))
+	best                  = available[len(available)-1]
+)
 
 // capped takes a setting that it does not know for the lowest tier, because
 // whoever set it wanted less than the best.
@@ -43,7 +46,7 @@ func capped(tiers []Tier, setting string) ([]Tier, error) {
 func Tiers() []Tier { return slices.Clone(available) }
 
 // Best returns the last of [Tiers].
-func Best() Tier { return available[len(available)-1] }
+func Best() Tier { return best }
 
 // SettingError returns an error if BUFCAST_TIER names no tier.
 func SettingError() error { return errSetting }

@@ -16,3 +16,8 @@ func detect() []Tier {
 
 // fence orders streaming stores before the stores that follow.
 func fence()
+
+// prefetch asks for the cache lines of b.
+//
+//go:noescape
+func prefetch(b []byte)

@@ -2,8 +2,13 @@
 
 package asm
 
-var assembly [kernelCount][tierCount]form
+var (
+	assembly     [kernelCount][tierCount]form
+	maskedAVX512 [kernelCount]form
+)
 
 func detect() []Tier { return []Tier{Portable} }
 
 func fence() {}
+
+func prefetch([]byte) {}

@@ -11,7 +11,7 @@ import "unsafe"
 //
 //go:nosplit
 //go:noinline
-func hide[T call | Params | runner | frame](p *T) *T {
+func hide[T call | boundCall | Params | runner | frame](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
 	return *(**T)(unsafe.Pointer(&address))
 }

@@ -32,6 +32,7 @@ var (
 
 const (
 	cacheLine = 64
+	sliceSize = 24
 	// Bodies of up to this many instructions also get a loop without prefetches.
 	prefetchMatters = 24
 	// A loop is unrolled while it stays below this many instructions.
@@ -60,6 +61,13 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 			fn, err := t.compile(k, zero, data)
 			if err != nil {
 				return nil, fmt.Errorf("%s for %s: %w", k.Name, t.Name, err)
+			}
+			file.AddSection(fn)
+		}
+		if t.canMask(k) {
+			fn, err := t.compileMasked(k, data)
+			if err != nil {
+				return nil, fmt.Errorf("%s with masks: %w", k.Name, err)
 			}
 			file.AddSection(fn)
 		}
@@ -100,7 +108,8 @@ type shape struct {
 
 // compile weaves as many rounds as leave registers for most of the constants.
 func (t Tier) compile(k vector.Kernel, zero string, data *literals) (*ir.Function, error) {
-	trial := t.start(k, zero, data)
+	symbol := t.symbol(k.Name, zero)
+	trial := t.start(k, symbol, zero, data)
 	trial.body()
 	lanes := trial.offset[0] * 8 / k.LaneBits
 	if lanes == 0 || vector.BlockLanes%lanes != 0 {
@@ -122,7 +131,7 @@ func (t Tier) compile(k vector.Kernel, zero string, data *literals) (*ir.Functio
 	}
 	for ; ; weave /= 2 {
 		for keep := len(constants); keep >= 0 && (weave == 0 || keep >= len(constants)-spareLoads); keep-- {
-			f := t.start(k, zero, data)
+			f := t.start(k, symbol, zero, data)
 			f.function(shape{unroll, weave, constants[:keep]}, trial)
 			file, err := f.Result()
 			if err != nil {

@@ -27,6 +27,8 @@ type function struct {
 	largest reg.Register // of all that was reported
 	stream  bool
 	near    bool // the loop does not prefetch
+	// last holds, in a masked loop, the index of each operand's last byte.
+	last []reg.Register
 
 	offset     map[int]int // bytes of each operand used so far
 	groupLanes int
@@ -35,14 +37,14 @@ type function struct {
 	code       []*ir.Instruction // of the rounds being woven
 }
 
-func (t Tier) start(k vector.Kernel, zero string, data *literals) *function {
+func (t Tier) start(k vector.Kernel, symbol, zero string, data *literals) *function {
 	f := &function{
 		Context: build.NewContext(), Tier: t, kernel: k.Name, program: t.record(k, zero), data: data,
 		values: map[vector.Value]reg.Register{}, hoisted: map[constant]reg.Register{},
 		offset: map[int]int{}, written: map[int]bool{}, uses: map[constant]int{},
 	}
 	f.largest = f.vector()
-	f.Function(t.symbol(k.Name, zero))
+	f.Function(symbol)
 	f.Attributes(attr.NOSPLIT)
 	f.SignatureExpr("func(c, p *byte) uint32")
 	return f
@@ -58,7 +60,6 @@ func (f *function) function(s shape, trial *function) {
 		f.Instruction(&ir.Instruction{Opcode: "JMP", Operands: []operand.Op{variant}, IsTerminal: true})
 		f.Label("general")
 	}
-	const sliceSize = 24
 	for _, i := range slices.Sorted(maps.Keys(trial.offset)) {
 		f.MOVQ(field("call_operand", sliceSize*i, callRegister), pointerRegisters[i])
 	}

@@ -16,7 +16,7 @@ func (f *function) next(index, size int) operand.Mem {
 
 func (f *function) load(in vector.Instruction) []reg.Register {
 	one := func(opcode string, size int) []reg.Register {
-		return []reg.Register{f.emit(opcode, f.next(in.Operand, size))}
+		return []reg.Register{f.emit(opcode, f.source(in.Operand, f.next(in.Operand, size), size))}
 	}
 	switch in.Op {
 	case "Load":
@@ -62,11 +62,14 @@ func (f *function) store(in vector.Instruction, a []reg.Register) {
 }
 
 func (f *function) write(index int, v reg.Register) {
-	opcode := "VMOVUPS"
-	if f.stream {
-		opcode = "VMOVNTPS"
+	switch at := f.next(index, int(v.Size())); {
+	case f.last != nil:
+		f.emitTo(at, "VMOVDQU8", v, f.within(index, at))
+	case f.stream:
+		f.emitTo(at, "VMOVNTPS", v)
+	default:
+		f.emitTo(at, "VMOVUPS", v)
 	}
-	f.emitTo(f.next(index, int(v.Size())), opcode, v)
 }
 
 func (f *function) loadSegmentsAt(table, offsets, ways int) []reg.Register {
@@ -93,7 +96,7 @@ func (f *function) loadTwelves(index int) []reg.Register {
 	for i := range vs {
 		early := i / 3 * words / 4
 		spread := f.indexes(func(w int) int { return early + w/4*3 + min(w%4, 2) })
-		vs[i] = f.emit("VPERMD", start.Offset(i*f.width*3/4-4*early), spread)
+		vs[i] = f.emit("VPERMD", f.source(index, start.Offset(i*f.width*3/4-4*early), f.width), spread)
 	}
 	return vs
 }
