@@ -63,22 +63,12 @@ func (c conversion) buildAndKeep(p *asm.Plan) {
 
 // run is Plan.Run with the plan of c.
 func (c conversion) run(dst, src []byte, n int) int {
-	if p := plans.Find(c.key()); p != nil {
-		return p.Run(dst, src, n)
-	}
-	return c.runUncached(dst, src, n)
+	job := asm.Job{Width: n, Height: 1}
+	job.Dst[0].Bytes, job.Src[0].Bytes = dst, src
+	return c.runJob(&job)
 }
 
-// runUncached is apart so that only it pays for a plan on the stack.
-//
-//go:noinline
-func (c conversion) runUncached(dst, src []byte, n int) int {
-	var p asm.Plan
-	c.buildAndKeep(&p)
-	return p.Run(dst, src, n)
-}
-
-// runJob is as run. For magnitudeJob it returns the bits that were found.
+// runJob is Plan.RunJob with the plan of c. For magnitudeJob it returns the bits that were found.
 func (c conversion) runJob(job *asm.Job) int {
 	if p := plans.Find(c.key()); p != nil {
 		return c.runJobWith(p, job)
@@ -86,6 +76,8 @@ func (c conversion) runJob(job *asm.Job) int {
 	return c.runJobUncached(job)
 }
 
+// runJobUncached is apart so that only it pays for a plan on the stack.
+//
 //go:noinline
 func (c conversion) runJobUncached(job *asm.Job) int {
 	var p asm.Plan

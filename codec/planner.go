@@ -13,6 +13,9 @@ const (
 	plainJob    job = iota
 	multiplyJob     // by any scales
 	fusedJob        // multiplies float8 by tame scales: see tameLimit
+	tableJob        // is fusedJob with the low and the high bytes of the result apart
+	lookUpJob       // reads those tables
+	regularJob      // is lookUpJob for regular tables: see asm.LookUpRuns
 	divideJob
 	magnitudeJob
 )
@@ -36,11 +39,18 @@ func (c conversion) build(p *asm.Plan) {
 	case plainJob:
 		b.option = c.option
 		b.convert(p, to)
-	case fusedJob:
+	case fusedJob, tableJob:
 		b.expandNibbles(p)
 		b.x, b.format = p.Apply(asm.ScaleFloat8(to.layout(), b.format.layout()), b.x, p.Source(asm.GroupBits)), to
 		b.option = c.option
 		b.limit(p)
+		if c.job == tableJob {
+			tables := p.Split(b.x, 2, 8)
+			p.Finish(tables[:2]...)
+			return
+		}
+	case lookUpJob, regularJob:
+		b.x = p.Apply(asm.LookUpRuns(c.job == regularJob), b.x, p.Source(8), p.Source(8))
 	case multiplyJob, divideJob:
 		b.convert(p, F32)
 		op := asm.MultiplyGroups()

@@ -81,10 +81,14 @@ func (g *grid) period(index int64, n int) (length, times int) {
 		return shortest, int(run / shortest)
 	}
 	rows := max(shortest/g.columns, 1) * g.columns
-	if band := min((g.blockRows-row%g.blockRows)*g.columns, int64(n)); column == 0 && band >= 2*rows {
+	switch band := min((g.blockRows-row%g.blockRows)*g.columns-column, int64(n)); {
+	case band < 2*rows:
+		return n, 1
+	case column > 0:
+		return int(g.columns - column), 1
+	default:
 		return int(rows), int(band / rows)
 	}
-	return n, 1
 }
 
 // spread fills b for up to n elements from the given index on, and returns how
@@ -94,23 +98,31 @@ func (g *grid) spread(b *groupBuffer, index int64, n int) (covered int, widest u
 	n = min(n, stretchGroups*asm.GroupSize)
 	row, column := index/g.columns, index%g.columns
 	for ; ; row, column = row+1, 0 {
-		first, skip := column/g.blockColumns, column%g.blockColumns
+		first, past := column/g.blockColumns, column%g.blockColumns
+		// Sizes are cut to n, so that they fit an int.
+		left, block := int(min(g.columns-column, int64(n-covered))), int(min(g.blockColumns, int64(n)))
+		skip := block - int(min(g.blockColumns-past, int64(block)))
 		for _, scale := range g.values[row/g.blockRows*g.width:][first:g.width] {
-			run := int(min(g.blockColumns-skip, g.columns-column, int64(n-covered)))
+			run := min(left, block-skip)
 			bits := math.Float32bits(scale)
 			widest = max(widest, bits&math.MaxInt32-1)
-			twice := uint64(bits) * (1<<32 + 1)
-			for at := covered / 4; at < (covered+run+3)/4; at += groupSlack {
-				eight := (*[groupSlack]byte)(b[at:])
-				binary.LittleEndian.PutUint64(eight[0:], twice)
-				binary.LittleEndian.PutUint64(eight[8:], twice)
-				binary.LittleEndian.PutUint64(eight[16:], twice)
-				binary.LittleEndian.PutUint64(eight[24:], twice)
-			}
-			covered, column, skip = covered+run, column+int64(run), 0
+			b.fill(covered, covered+run, bits)
+			covered, left, skip = covered+run, left-run, 0
 			if covered == n || run%asm.GroupSize != 0 {
 				return covered, widest
 			}
 		}
+	}
+}
+
+// fill gives the elements from first to end a scale, and perhaps some after them.
+func (b *groupBuffer) fill(first, end int, scale uint32) {
+	twice := uint64(scale) * (1<<32 + 1)
+	for at := uint(first) / 4; at < uint(end+3)/4; at += groupSlack {
+		eight := (*[groupSlack]byte)(b[at : at+groupSlack])
+		binary.LittleEndian.PutUint64(eight[0:], twice)
+		binary.LittleEndian.PutUint64(eight[8:], twice)
+		binary.LittleEndian.PutUint64(eight[16:], twice)
+		binary.LittleEndian.PutUint64(eight[24:], twice)
 	}
 }

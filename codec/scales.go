@@ -108,7 +108,7 @@ func (c conversion) scale(job job, dst, src []byte, s Scales) (int, error) {
 		piece.Width, piece.Height = covered, times
 		piece.Dst[0] = asm.Rows{Bytes: dst[c.to.bytesFor(done):], Pitch: int(c.to.bytesFor(covered))}
 		piece.Src[0] = asm.Rows{Bytes: src[c.from.bytesFor(done):], Pitch: int(c.from.bytesFor(covered))}
-		converted := use.runJob(&piece)
+		converted := use.runScaled(&piece)
 		if done += converted * times; converted == covered {
 			continue
 		}

@@ -54,6 +54,7 @@ var assembly = [kernelCount][tierCount]form{
 	scaleFloat8ToFloat:    {AVX2: scaleFloat8ToFloatAVX2, AVX512: scaleFloat8ToFloatAVX512},
 	scaleFloat8ToHalf:     {AVX2: scaleFloat8ToHalfAVX2, AVX512: scaleFloat8ToHalfAVX512},
 	scaleFloat8ToBFloat:   {AVX2: scaleFloat8ToBFloatAVX2, AVX512: scaleFloat8ToBFloatAVX512},
+	lookUpRuns:            {AVX2: lookUpRunsAVX2, AVX512: lookUpRunsAVX512},
 	intToFloat:            {AVX2: intToFloatAVX2, AVX512: intToFloatAVX512},
 	byteToFloat:           {AVX2: byteToFloatAVX2, AVX512: byteToFloatAVX512},
 	shortToFloat:          {AVX2: shortToFloatAVX2, AVX512: shortToFloatAVX512},
@@ -283,6 +284,8 @@ func scaleFloat8ToHalfAVX2(c *call, p *Params) uint32
 func scaleFloat8ToHalfAVX512(c *call, p *Params) uint32
 func scaleFloat8ToBFloatAVX2(c *call, p *Params) uint32
 func scaleFloat8ToBFloatAVX512(c *call, p *Params) uint32
+func lookUpRunsAVX2(c *call, p *Params) uint32
+func lookUpRunsAVX512(c *call, p *Params) uint32
 func intToFloatAVX2(c *call, p *Params) uint32
 func intToFloatAVX512(c *call, p *Params) uint32
 func byteToFloatAVX2(c *call, p *Params) uint32
@@ -422,6 +425,10 @@ func floatToFloat8WithoutFlipAVX2(c *call, p *Params) uint32
 func scaleFloat8ToFloatWithoutOffsetAVX2(c *call, p *Params) uint32
 func scaleFloat8ToHalfWithoutOffsetAVX2(c *call, p *Params) uint32
 func scaleFloat8ToBFloatWithoutOffsetAVX2(c *call, p *Params) uint32
+func reject8WithoutFlipAVX2(c *call, p *Params) uint32
+func reject16WithoutFlipAVX2(c *call, p *Params) uint32
+func reject32WithoutFlipAVX2(c *call, p *Params) uint32
+func reject64WithoutFlipAVX2(c *call, p *Params) uint32
 func unpackShortWithoutFlipAVX2(c *call, p *Params) uint32
 func packShortWithoutFillAVX2(c *call, p *Params) uint32
 func packWordWithoutFillAVX2(c *call, p *Params) uint32
@@ -432,6 +439,10 @@ func floatToFloat8WithoutFlipAVX512(c *call, p *Params) uint32
 func scaleFloat8ToFloatWithoutOffsetAVX512(c *call, p *Params) uint32
 func scaleFloat8ToHalfWithoutOffsetAVX512(c *call, p *Params) uint32
 func scaleFloat8ToBFloatWithoutOffsetAVX512(c *call, p *Params) uint32
+func reject8WithoutFlipAVX512(c *call, p *Params) uint32
+func reject16WithoutFlipAVX512(c *call, p *Params) uint32
+func reject32WithoutFlipAVX512(c *call, p *Params) uint32
+func reject64WithoutFlipAVX512(c *call, p *Params) uint32
 func unpackShortWithoutFlipAVX512(c *call, p *Params) uint32
 func packShortWithoutFillAVX512(c *call, p *Params) uint32
 func packWordWithoutFillAVX512(c *call, p *Params) uint32

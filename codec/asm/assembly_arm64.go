@@ -54,6 +54,7 @@ var assembly = [kernelCount][tierCount]form{
 	scaleFloat8ToFloat:    {NEON: scaleFloat8ToFloatNEON},
 	scaleFloat8ToHalf:     {NEON: scaleFloat8ToHalfNEON},
 	scaleFloat8ToBFloat:   {NEON: scaleFloat8ToBFloatNEON},
+	lookUpRuns:            {NEON: lookUpRunsNEON},
 	intToFloat:            {NEON: intToFloatNEON},
 	byteToFloat:           {NEON: byteToFloatNEON},
 	shortToFloat:          {NEON: shortToFloatNEON},
@@ -174,6 +175,7 @@ func divideGroupsNEON(c *call, p *Params) uint32
 func scaleFloat8ToFloatNEON(c *call, p *Params) uint32
 func scaleFloat8ToHalfNEON(c *call, p *Params) uint32
 func scaleFloat8ToBFloatNEON(c *call, p *Params) uint32
+func lookUpRunsNEON(c *call, p *Params) uint32
 func intToFloatNEON(c *call, p *Params) uint32
 func byteToFloatNEON(c *call, p *Params) uint32
 func shortToFloatNEON(c *call, p *Params) uint32

@@ -5157,208 +5157,592 @@ stream:
 	RET
 
 // func floatToBFloatAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX2, MMX+
 TEXT ·floatToBFloatAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+448(SB), Y0
-	VPBROADCASTQ literals<>+456(SB), Y1
-	VPBROADCASTQ literals<>+464(SB), Y2
-	CMPB         call_stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+320(SB), Y0
+	VPBROADCASTQ   literals<>+448(SB), Y1
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
+	PCALIGN        $0x40
+
+near:
+	VMOVUPS     (SI), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVUPS     64(SI), Y7
+	VMOVUPS     96(SI), Y8
+	VPSHUFB     Y0, Y2, Y4
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y7, Y9
+	VPSHUFB     Y0, Y8, Y10
+	VPUNPCKHQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y10, Y9, Y11
+	VPUNPCKLQDQ Y5, Y4, Y4
+	VPANDN      Y1, Y6, Y5
+	VPUNPCKLQDQ Y10, Y9, Y9
+	VPANDN      Y1, Y11, Y10
+	VPSUBUSW    Y5, Y4, Y4
+	VPSUBUSW    Y10, Y9, Y5
+	VPSRLW      $0x0f, Y4, Y4
+	VPSRLW      $0x0f, Y5, Y5
+	VPADDW      Y4, Y6, Y4
+	VPADDW      Y5, Y11, Y5
+	VCMPPS      $0x03, Y3, Y2, Y2
+	VPERMQ      $0xd8, Y4, Y3
+	VCMPPS      $0x03, Y8, Y7, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VMOVUPS     Y3, (DI)
+	VPOR        Y4, Y2, Y2
+	VMOVUPS     Y5, 32(DI)
+	VMOVUPS     128(SI), Y3
+	VMOVUPS     160(SI), Y4
+	VMOVUPS     192(SI), Y8
+	VMOVUPS     224(SI), Y9
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y4, Y6
+	VPSHUFB     Y0, Y8, Y10
+	VPSHUFB     Y0, Y9, Y11
+	VPUNPCKHQDQ Y6, Y5, Y7
+	VPUNPCKHQDQ Y11, Y10, Y12
+	VPUNPCKLQDQ Y6, Y5, Y5
+	VPANDN      Y1, Y7, Y6
+	VPUNPCKLQDQ Y11, Y10, Y10
+	VPANDN      Y1, Y12, Y11
+	VPSUBUSW    Y6, Y5, Y5
+	VPSUBUSW    Y11, Y10, Y6
+	VPSRLW      $0x0f, Y5, Y5
+	VPSRLW      $0x0f, Y6, Y6
+	VCMPPS      $0x03, Y4, Y3, Y3
+	VPADDW      Y5, Y7, Y4
+	VPADDW      Y6, Y12, Y5
+	VPOR        Y3, Y2, Y2
+	VPERMQ      $0xd8, Y4, Y3
+	VCMPPS      $0x03, Y9, Y8, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VMOVUPS     Y3, 64(DI)
+	VPOR        Y4, Y2, Y2
+	VMOVUPS     Y5, 96(DI)
+	VPMOVMSKB   Y2, AX
+	TESTL       AX, AX
+	JNE         near_rare
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000100, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	JMP  near_done
+
+near_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+near_general:
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, (DI)
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      128(SI), Y2
+	VMOVUPS      160(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      192(SI), Y2
+	VMOVUPS      224(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           near_left
+	CMPQ         DI, CX
+	JB           near_general
+
+near_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
-	VMOVUPS    (SI), Y3
-	VMOVUPS    32(SI), Y4
-	VMOVUPS    64(SI), Y7
-	VMOVUPS    96(SI), Y8
-	VCMPPS     $0x03, Y3, Y3, Y5
-	VPOR       Y0, Y3, Y6
-	VPADDD     Y1, Y3, Y3
-	VCMPPS     $0x03, Y4, Y4, Y9
-	VPOR       Y0, Y4, Y10
-	VPADDD     Y1, Y4, Y4
-	VCMPPS     $0x03, Y7, Y7, Y11
-	VPOR       Y0, Y7, Y12
-	VPADDD     Y1, Y7, Y7
-	VCMPPS     $0x03, Y8, Y8, Y13
-	VPOR       Y0, Y8, Y14
-	VPADDD     Y1, Y8, Y8
-	VPBLENDVB  Y5, Y6, Y3, Y3
-	VPBLENDVB  Y9, Y10, Y4, Y4
-	VPBLENDVB  Y11, Y12, Y7, Y5
-	VPBLENDVB  Y13, Y14, Y8, Y7
-	VPSUBUSW   Y3, Y2, Y6
-	VPSRLD     $0x10, Y3, Y3
-	VPSUBUSW   Y4, Y2, Y8
-	VPSRLD     $0x10, Y4, Y4
-	VPSUBUSW   Y5, Y2, Y9
-	VPSRLD     $0x10, Y5, Y5
-	VPSUBUSW   Y7, Y2, Y10
-	VPSRLD     $0x10, Y7, Y7
-	VPANDN     Y3, Y6, Y3
-	VPANDN     Y4, Y8, Y4
-	VPANDN     Y5, Y9, Y5
-	VPANDN     Y7, Y10, Y6
-	VPACKUSDW  Y4, Y3, Y3
-	VPACKUSDW  Y6, Y5, Y4
-	VPERMQ     $0xd8, Y3, Y3
-	VPERMQ     $0xd8, Y4, Y4
-	VMOVUPS    Y3, (DI)
-	VMOVUPS    Y4, 32(DI)
-	VMOVUPS    128(SI), Y3
-	VMOVUPS    160(SI), Y4
-	VMOVUPS    192(SI), Y7
-	VMOVUPS    224(SI), Y8
-	VCMPPS     $0x03, Y3, Y3, Y5
-	VPOR       Y0, Y3, Y6
-	VPADDD     Y1, Y3, Y3
-	VCMPPS     $0x03, Y4, Y4, Y9
-	VPOR       Y0, Y4, Y10
-	VPADDD     Y1, Y4, Y4
-	VCMPPS     $0x03, Y7, Y7, Y11
-	VPOR       Y0, Y7, Y12
-	VPADDD     Y1, Y7, Y7
-	VCMPPS     $0x03, Y8, Y8, Y13
-	VPOR       Y0, Y8, Y14
-	VPADDD     Y1, Y8, Y8
-	VPBLENDVB  Y5, Y6, Y3, Y3
-	VPBLENDVB  Y9, Y10, Y4, Y4
-	VPBLENDVB  Y11, Y12, Y7, Y5
-	VPBLENDVB  Y13, Y14, Y8, Y7
-	VPSUBUSW   Y3, Y2, Y6
-	VPSRLD     $0x10, Y3, Y3
-	VPSUBUSW   Y4, Y2, Y8
-	VPSRLD     $0x10, Y4, Y4
-	VPSUBUSW   Y5, Y2, Y9
-	VPSRLD     $0x10, Y5, Y5
-	VPSUBUSW   Y7, Y2, Y10
-	VPSRLD     $0x10, Y7, Y7
-	VPANDN     Y3, Y6, Y3
-	VPANDN     Y4, Y8, Y4
-	VPANDN     Y5, Y9, Y5
-	VPANDN     Y7, Y10, Y6
-	VPACKUSDW  Y4, Y3, Y3
-	VPACKUSDW  Y6, Y5, Y4
-	VPERMQ     $0xd8, Y3, Y3
-	VPERMQ     $0xd8, Y4, Y4
-	VMOVUPS    Y3, 64(DI)
-	VMOVUPS    Y4, 96(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+	VMOVUPS     (SI), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVUPS     64(SI), Y7
+	VMOVUPS     96(SI), Y8
+	VPSHUFB     Y0, Y2, Y4
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y7, Y9
+	VPSHUFB     Y0, Y8, Y10
+	VPUNPCKHQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y10, Y9, Y11
+	VPUNPCKLQDQ Y5, Y4, Y4
+	VPANDN      Y1, Y6, Y5
+	VPUNPCKLQDQ Y10, Y9, Y9
+	VPANDN      Y1, Y11, Y10
+	VPSUBUSW    Y5, Y4, Y4
+	VPSUBUSW    Y10, Y9, Y5
+	VPSRLW      $0x0f, Y4, Y4
+	VPSRLW      $0x0f, Y5, Y5
+	VPADDW      Y4, Y6, Y4
+	VPADDW      Y5, Y11, Y5
+	VCMPPS      $0x03, Y3, Y2, Y2
+	VPERMQ      $0xd8, Y4, Y3
+	VCMPPS      $0x03, Y8, Y7, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VMOVUPS     Y3, (DI)
+	VPOR        Y4, Y2, Y2
+	VMOVUPS     Y5, 32(DI)
+	VMOVUPS     128(SI), Y3
+	VMOVUPS     160(SI), Y4
+	VMOVUPS     192(SI), Y8
+	VMOVUPS     224(SI), Y9
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y4, Y6
+	VPSHUFB     Y0, Y8, Y10
+	VPSHUFB     Y0, Y9, Y11
+	VPUNPCKHQDQ Y6, Y5, Y7
+	VPUNPCKHQDQ Y11, Y10, Y12
+	VPUNPCKLQDQ Y6, Y5, Y5
+	VPANDN      Y1, Y7, Y6
+	VPUNPCKLQDQ Y11, Y10, Y10
+	VPANDN      Y1, Y12, Y11
+	VPSUBUSW    Y6, Y5, Y5
+	VPSUBUSW    Y11, Y10, Y6
+	VPSRLW      $0x0f, Y5, Y5
+	VPSRLW      $0x0f, Y6, Y6
+	VCMPPS      $0x03, Y4, Y3, Y3
+	VPADDW      Y5, Y7, Y4
+	VPADDW      Y6, Y12, Y5
+	VPOR        Y3, Y2, Y2
+	VPERMQ      $0xd8, Y4, Y3
+	VCMPPS      $0x03, Y9, Y8, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VMOVUPS     Y3, 64(DI)
+	VPOR        Y4, Y2, Y2
+	VMOVUPS     Y5, 96(DI)
+	VPMOVMSKB   Y2, AX
+	TESTL       AX, AX
+	JNE         loop_rare
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, (DI)
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      128(SI), Y2
+	VMOVUPS      160(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      192(SI), Y2
+	VMOVUPS      224(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Y3
-	VMOVUPS    32(SI), Y4
-	VMOVUPS    64(SI), Y7
-	VMOVUPS    96(SI), Y8
-	VCMPPS     $0x03, Y3, Y3, Y5
-	VPOR       Y0, Y3, Y6
-	VPADDD     Y1, Y3, Y3
-	VCMPPS     $0x03, Y4, Y4, Y9
-	VPOR       Y0, Y4, Y10
-	VPADDD     Y1, Y4, Y4
-	VCMPPS     $0x03, Y7, Y7, Y11
-	VPOR       Y0, Y7, Y12
-	VPADDD     Y1, Y7, Y7
-	VCMPPS     $0x03, Y8, Y8, Y13
-	VPOR       Y0, Y8, Y14
-	VPADDD     Y1, Y8, Y8
-	VPBLENDVB  Y5, Y6, Y3, Y3
-	VPBLENDVB  Y9, Y10, Y4, Y4
-	VPBLENDVB  Y11, Y12, Y7, Y5
-	VPBLENDVB  Y13, Y14, Y8, Y7
-	VPSUBUSW   Y3, Y2, Y6
-	VPSRLD     $0x10, Y3, Y3
-	VPSUBUSW   Y4, Y2, Y8
-	VPSRLD     $0x10, Y4, Y4
-	VPSUBUSW   Y5, Y2, Y9
-	VPSRLD     $0x10, Y5, Y5
-	VPSUBUSW   Y7, Y2, Y10
-	VPSRLD     $0x10, Y7, Y7
-	VPANDN     Y3, Y6, Y3
-	VPANDN     Y4, Y8, Y4
-	VPANDN     Y5, Y9, Y5
-	VPANDN     Y7, Y10, Y6
-	VPACKUSDW  Y4, Y3, Y3
-	VPACKUSDW  Y6, Y5, Y4
-	VPERMQ     $0xd8, Y3, Y3
-	VPERMQ     $0xd8, Y4, Y4
-	VMOVNTPS   Y3, (DI)
-	VMOVNTPS   Y4, 32(DI)
-	VMOVUPS    128(SI), Y3
-	VMOVUPS    160(SI), Y4
-	VMOVUPS    192(SI), Y7
-	VMOVUPS    224(SI), Y8
-	VCMPPS     $0x03, Y3, Y3, Y5
-	VPOR       Y0, Y3, Y6
-	VPADDD     Y1, Y3, Y3
-	VCMPPS     $0x03, Y4, Y4, Y9
-	VPOR       Y0, Y4, Y10
-	VPADDD     Y1, Y4, Y4
-	VCMPPS     $0x03, Y7, Y7, Y11
-	VPOR       Y0, Y7, Y12
-	VPADDD     Y1, Y7, Y7
-	VCMPPS     $0x03, Y8, Y8, Y13
-	VPOR       Y0, Y8, Y14
-	VPADDD     Y1, Y8, Y8
-	VPBLENDVB  Y5, Y6, Y3, Y3
-	VPBLENDVB  Y9, Y10, Y4, Y4
-	VPBLENDVB  Y11, Y12, Y7, Y5
-	VPBLENDVB  Y13, Y14, Y8, Y7
-	VPSUBUSW   Y3, Y2, Y6
-	VPSRLD     $0x10, Y3, Y3
-	VPSUBUSW   Y4, Y2, Y8
-	VPSRLD     $0x10, Y4, Y4
-	VPSUBUSW   Y5, Y2, Y9
-	VPSRLD     $0x10, Y5, Y5
-	VPSUBUSW   Y7, Y2, Y10
-	VPSRLD     $0x10, Y7, Y7
-	VPANDN     Y3, Y6, Y3
-	VPANDN     Y4, Y8, Y4
-	VPANDN     Y5, Y9, Y5
-	VPANDN     Y7, Y10, Y6
-	VPACKUSDW  Y4, Y3, Y3
-	VPACKUSDW  Y6, Y5, Y4
-	VPERMQ     $0xd8, Y3, Y3
-	VPERMQ     $0xd8, Y4, Y4
-	VMOVNTPS   Y3, 64(DI)
-	VMOVNTPS   Y4, 96(DI)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+	VMOVUPS     (SI), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVUPS     64(SI), Y7
+	VMOVUPS     96(SI), Y8
+	VPSHUFB     Y0, Y2, Y4
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y7, Y9
+	VPSHUFB     Y0, Y8, Y10
+	VPUNPCKHQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y10, Y9, Y11
+	VPUNPCKLQDQ Y5, Y4, Y4
+	VPANDN      Y1, Y6, Y5
+	VPUNPCKLQDQ Y10, Y9, Y9
+	VPANDN      Y1, Y11, Y10
+	VPSUBUSW    Y5, Y4, Y4
+	VPSUBUSW    Y10, Y9, Y5
+	VPSRLW      $0x0f, Y4, Y4
+	VPSRLW      $0x0f, Y5, Y5
+	VPADDW      Y4, Y6, Y4
+	VPADDW      Y5, Y11, Y5
+	VCMPPS      $0x03, Y3, Y2, Y2
+	VPERMQ      $0xd8, Y4, Y3
+	VCMPPS      $0x03, Y8, Y7, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VMOVNTPS    Y3, (DI)
+	VPOR        Y4, Y2, Y2
+	VMOVNTPS    Y5, 32(DI)
+	VMOVUPS     128(SI), Y3
+	VMOVUPS     160(SI), Y4
+	VMOVUPS     192(SI), Y8
+	VMOVUPS     224(SI), Y9
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y4, Y6
+	VPSHUFB     Y0, Y8, Y10
+	VPSHUFB     Y0, Y9, Y11
+	VPUNPCKHQDQ Y6, Y5, Y7
+	VPUNPCKHQDQ Y11, Y10, Y12
+	VPUNPCKLQDQ Y6, Y5, Y5
+	VPANDN      Y1, Y7, Y6
+	VPUNPCKLQDQ Y11, Y10, Y10
+	VPANDN      Y1, Y12, Y11
+	VPSUBUSW    Y6, Y5, Y5
+	VPSUBUSW    Y11, Y10, Y6
+	VPSRLW      $0x0f, Y5, Y5
+	VPSRLW      $0x0f, Y6, Y6
+	VCMPPS      $0x03, Y4, Y3, Y3
+	VPADDW      Y5, Y7, Y4
+	VPADDW      Y6, Y12, Y5
+	VPOR        Y3, Y2, Y2
+	VPERMQ      $0xd8, Y4, Y3
+	VCMPPS      $0x03, Y9, Y8, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VMOVNTPS    Y3, 64(DI)
+	VPOR        Y4, Y2, Y2
+	VMOVNTPS    Y5, 96(DI)
+	VPMOVMSKB   Y2, AX
+	TESTL       AX, AX
+	JNE         stream_rare
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, (DI)
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 32(DI)
+	VMOVUPS      128(SI), Y2
+	VMOVUPS      160(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 64(DI)
+	VMOVUPS      192(SI), Y2
+	VMOVUPS      224(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func halfToBFloatAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX2, MMX+
 TEXT ·halfToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
@@ -5369,9 +5753,7 @@ TEXT ·halfToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+320(SB), Y0
-	VPBROADCASTQ   literals<>+472(SB), Y1
-	VPBROADCASTQ   literals<>+480(SB), Y2
-	VPBROADCASTQ   literals<>+488(SB), Y3
+	VPBROADCASTQ   literals<>+448(SB), Y1
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -5380,220 +5762,559 @@ TEXT ·halfToBFloatAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 near:
-	VCVTPH2PS   (SI), Y4
-	VCVTPH2PS   16(SI), Y5
-	VCVTPH2PS   32(SI), Y6
-	VCVTPH2PS   48(SI), Y7
-	VPSHUFB     Y0, Y4, Y4
-	VPSHUFB     Y0, Y5, Y5
-	VPSHUFB     Y0, Y6, Y6
-	VPSHUFB     Y0, Y7, Y8
-	VPUNPCKHQDQ Y5, Y4, Y7
-	VPUNPCKHQDQ Y8, Y6, Y9
+	VCVTPH2PS   (SI), Y2
+	VCVTPH2PS   16(SI), Y3
+	VCVTPH2PS   32(SI), Y7
+	VCVTPH2PS   48(SI), Y8
+	VPSHUFB     Y0, Y2, Y4
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y7, Y9
+	VPSHUFB     Y0, Y8, Y10
+	VPUNPCKHQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y10, Y9, Y11
 	VPUNPCKLQDQ Y5, Y4, Y4
-	VPANDN      Y3, Y7, Y5
-	VPUNPCKLQDQ Y8, Y6, Y8
-	VPANDN      Y3, Y9, Y10
-	VPAND       Y1, Y7, Y6
+	VPANDN      Y1, Y6, Y5
+	VPUNPCKLQDQ Y10, Y9, Y9
+	VPANDN      Y1, Y11, Y10
 	VPSUBUSW    Y5, Y4, Y4
-	VPAND       Y1, Y9, Y5
-	VPSUBUSW    Y10, Y8, Y8
-	VPCMPGTW    Y6, Y2, Y6
+	VPSUBUSW    Y10, Y9, Y5
 	VPSRLW      $0x0f, Y4, Y4
-	VPCMPGTW    Y5, Y2, Y5
-	VPSRLW      $0x0f, Y8, Y8
-	VPAND       Y4, Y6, Y4
-	VPAND       Y8, Y5, Y5
-	VPADDW      Y4, Y7, Y4
-	VPADDW      Y5, Y9, Y5
-	VPERMQ      $0xd8, Y4, Y4
+	VPSRLW      $0x0f, Y5, Y5
+	VCMPPS      $0x03, Y3, Y2, Y2
+	VPADDW      Y4, Y6, Y3
+	VCMPPS      $0x03, Y8, Y7, Y4
+	VPADDW      Y5, Y11, Y5
+	VPERMQ      $0xd8, Y3, Y3
+	VPOR        Y4, Y2, Y2
+	VPERMQ      $0xd8, Y5, Y4
+	VCVTPH2PS   64(SI), Y5
+	VCVTPH2PS   80(SI), Y6
+	VCVTPH2PS   96(SI), Y10
+	VCVTPH2PS   112(SI), Y11
+	VPSHUFB     Y0, Y5, Y7
+	VPSHUFB     Y0, Y6, Y8
+	VPSHUFB     Y0, Y10, Y12
+	VPSHUFB     Y0, Y11, Y13
+	VPUNPCKHQDQ Y8, Y7, Y9
+	VPUNPCKHQDQ Y13, Y12, Y14
+	VPUNPCKLQDQ Y8, Y7, Y7
+	VPANDN      Y1, Y9, Y8
+	VPUNPCKLQDQ Y13, Y12, Y12
+	VPANDN      Y1, Y14, Y13
+	VPSUBUSW    Y8, Y7, Y7
+	VPSUBUSW    Y13, Y12, Y8
+	VCMPPS      $0x03, Y6, Y5, Y5
+	VPSRLW      $0x0f, Y7, Y6
+	VPSRLW      $0x0f, Y8, Y7
+	VPOR        Y5, Y2, Y2
+	VPADDW      Y6, Y9, Y5
+	VCMPPS      $0x03, Y11, Y10, Y6
+	VPADDW      Y7, Y14, Y7
 	VPERMQ      $0xd8, Y5, Y5
-	VMOVUPS     Y4, (DI)
-	VMOVUPS     Y5, 32(DI)
-	VCVTPH2PS   64(SI), Y4
-	VCVTPH2PS   80(SI), Y5
-	VCVTPH2PS   96(SI), Y6
-	VCVTPH2PS   112(SI), Y7
-	VPSHUFB     Y0, Y4, Y4
-	VPSHUFB     Y0, Y5, Y5
-	VPSHUFB     Y0, Y6, Y6
-	VPSHUFB     Y0, Y7, Y8
-	VPUNPCKHQDQ Y5, Y4, Y7
-	VPUNPCKHQDQ Y8, Y6, Y9
-	VPUNPCKLQDQ Y5, Y4, Y4
-	VPANDN      Y3, Y7, Y5
-	VPUNPCKLQDQ Y8, Y6, Y8
-	VPANDN      Y3, Y9, Y10
-	VPAND       Y1, Y7, Y6
-	VPSUBUSW    Y5, Y4, Y4
-	VPAND       Y1, Y9, Y5
-	VPSUBUSW    Y10, Y8, Y8
-	VPCMPGTW    Y6, Y2, Y6
-	VPSRLW      $0x0f, Y4, Y4
-	VPCMPGTW    Y5, Y2, Y5
-	VPSRLW      $0x0f, Y8, Y8
-	VPAND       Y4, Y6, Y4
-	VPAND       Y8, Y5, Y5
-	VPADDW      Y4, Y7, Y4
-	VPADDW      Y5, Y9, Y5
-	VPERMQ      $0xd8, Y4, Y4
-	VPERMQ      $0xd8, Y5, Y5
-	VMOVUPS     Y4, 64(DI)
-	VMOVUPS     Y5, 96(DI)
+	VPOR        Y6, Y2, Y2
+	VPERMQ      $0xd8, Y7, Y6
+	VPMOVMSKB   Y2, AX
+	TESTL       AX, AX
+	JNE         near_rare
+	VMOVUPS     Y3, (DI)
+	VMOVUPS     Y4, 32(DI)
+	VMOVUPS     Y5, 64(DI)
+	VMOVUPS     Y6, 96(DI)
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          near
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	JMP  near_done
+
+near_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+near_general:
+	VCVTPH2PS    (SI), Y2
+	VCVTPH2PS    16(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, (DI)
+	VCVTPH2PS    32(SI), Y2
+	VCVTPH2PS    48(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 32(DI)
+	VCVTPH2PS    64(SI), Y2
+	VCVTPH2PS    80(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	VCVTPH2PS    96(SI), Y2
+	VCVTPH2PS    112(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           near_left
+	CMPQ         DI, CX
+	JB           near_general
+
+near_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 loop:
-	VCVTPH2PS   (SI), Y4
-	VCVTPH2PS   16(SI), Y5
-	VCVTPH2PS   32(SI), Y6
-	VCVTPH2PS   48(SI), Y7
-	VPSHUFB     Y0, Y4, Y4
-	VPSHUFB     Y0, Y5, Y5
-	VPSHUFB     Y0, Y6, Y6
-	VPSHUFB     Y0, Y7, Y8
-	VPUNPCKHQDQ Y5, Y4, Y7
-	VPUNPCKHQDQ Y8, Y6, Y9
+	VCVTPH2PS   (SI), Y2
+	VCVTPH2PS   16(SI), Y3
+	VCVTPH2PS   32(SI), Y7
+	VCVTPH2PS   48(SI), Y8
+	VPSHUFB     Y0, Y2, Y4
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y7, Y9
+	VPSHUFB     Y0, Y8, Y10
+	VPUNPCKHQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y10, Y9, Y11
 	VPUNPCKLQDQ Y5, Y4, Y4
-	VPANDN      Y3, Y7, Y5
-	VPUNPCKLQDQ Y8, Y6, Y8
-	VPANDN      Y3, Y9, Y10
-	VPAND       Y1, Y7, Y6
+	VPANDN      Y1, Y6, Y5
+	VPUNPCKLQDQ Y10, Y9, Y9
+	VPANDN      Y1, Y11, Y10
 	VPSUBUSW    Y5, Y4, Y4
-	VPAND       Y1, Y9, Y5
-	VPSUBUSW    Y10, Y8, Y8
-	VPCMPGTW    Y6, Y2, Y6
+	VPSUBUSW    Y10, Y9, Y5
 	VPSRLW      $0x0f, Y4, Y4
-	VPCMPGTW    Y5, Y2, Y5
-	VPSRLW      $0x0f, Y8, Y8
-	VPAND       Y4, Y6, Y4
-	VPAND       Y8, Y5, Y5
-	VPADDW      Y4, Y7, Y4
-	VPADDW      Y5, Y9, Y5
-	VPERMQ      $0xd8, Y4, Y4
+	VPSRLW      $0x0f, Y5, Y5
+	VCMPPS      $0x03, Y3, Y2, Y2
+	VPADDW      Y4, Y6, Y3
+	VCMPPS      $0x03, Y8, Y7, Y4
+	VPADDW      Y5, Y11, Y5
+	VPERMQ      $0xd8, Y3, Y3
+	VPOR        Y4, Y2, Y2
+	VPERMQ      $0xd8, Y5, Y4
+	VCVTPH2PS   64(SI), Y5
+	VCVTPH2PS   80(SI), Y6
+	VCVTPH2PS   96(SI), Y10
+	VCVTPH2PS   112(SI), Y11
+	VPSHUFB     Y0, Y5, Y7
+	VPSHUFB     Y0, Y6, Y8
+	VPSHUFB     Y0, Y10, Y12
+	VPSHUFB     Y0, Y11, Y13
+	VPUNPCKHQDQ Y8, Y7, Y9
+	VPUNPCKHQDQ Y13, Y12, Y14
+	VPUNPCKLQDQ Y8, Y7, Y7
+	VPANDN      Y1, Y9, Y8
+	VPUNPCKLQDQ Y13, Y12, Y12
+	VPANDN      Y1, Y14, Y13
+	VPSUBUSW    Y8, Y7, Y7
+	VPSUBUSW    Y13, Y12, Y8
+	VCMPPS      $0x03, Y6, Y5, Y5
+	VPSRLW      $0x0f, Y7, Y6
+	VPSRLW      $0x0f, Y8, Y7
+	VPOR        Y5, Y2, Y2
+	VPADDW      Y6, Y9, Y5
+	VCMPPS      $0x03, Y11, Y10, Y6
+	VPADDW      Y7, Y14, Y7
 	VPERMQ      $0xd8, Y5, Y5
-	VMOVUPS     Y4, (DI)
-	VMOVUPS     Y5, 32(DI)
-	VCVTPH2PS   64(SI), Y4
-	VCVTPH2PS   80(SI), Y5
-	VCVTPH2PS   96(SI), Y6
-	VCVTPH2PS   112(SI), Y7
-	VPSHUFB     Y0, Y4, Y4
-	VPSHUFB     Y0, Y5, Y5
-	VPSHUFB     Y0, Y6, Y6
-	VPSHUFB     Y0, Y7, Y8
-	VPUNPCKHQDQ Y5, Y4, Y7
-	VPUNPCKHQDQ Y8, Y6, Y9
-	VPUNPCKLQDQ Y5, Y4, Y4
-	VPANDN      Y3, Y7, Y5
-	VPUNPCKLQDQ Y8, Y6, Y8
-	VPANDN      Y3, Y9, Y10
-	VPAND       Y1, Y7, Y6
-	VPSUBUSW    Y5, Y4, Y4
-	VPAND       Y1, Y9, Y5
-	VPSUBUSW    Y10, Y8, Y8
-	VPCMPGTW    Y6, Y2, Y6
-	VPSRLW      $0x0f, Y4, Y4
-	VPCMPGTW    Y5, Y2, Y5
-	VPSRLW      $0x0f, Y8, Y8
-	VPAND       Y4, Y6, Y4
-	VPAND       Y8, Y5, Y5
-	VPADDW      Y4, Y7, Y4
-	VPADDW      Y5, Y9, Y5
-	VPERMQ      $0xd8, Y4, Y4
-	VPERMQ      $0xd8, Y5, Y5
-	VMOVUPS     Y4, 64(DI)
-	VMOVUPS     Y5, 96(DI)
+	VPOR        Y6, Y2, Y2
+	VPERMQ      $0xd8, Y7, Y6
+	VPMOVMSKB   Y2, AX
+	TESTL       AX, AX
+	JNE         loop_rare
+	VMOVUPS     Y3, (DI)
+	VMOVUPS     Y4, 32(DI)
+	VMOVUPS     Y5, 64(DI)
+	VMOVUPS     Y6, 96(DI)
 	PREFETCHT0  (DI)(R13*1)
 	PREFETCHT0  64(DI)(R13*1)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VCVTPH2PS    (SI), Y2
+	VCVTPH2PS    16(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, (DI)
+	VCVTPH2PS    32(SI), Y2
+	VCVTPH2PS    48(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 32(DI)
+	VCVTPH2PS    64(SI), Y2
+	VCVTPH2PS    80(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	VCVTPH2PS    96(SI), Y2
+	VCVTPH2PS    112(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VCVTPH2PS   (SI), Y4
-	VCVTPH2PS   16(SI), Y5
-	VCVTPH2PS   32(SI), Y6
-	VCVTPH2PS   48(SI), Y7
-	VPSHUFB     Y0, Y4, Y4
-	VPSHUFB     Y0, Y5, Y5
-	VPSHUFB     Y0, Y6, Y6
-	VPSHUFB     Y0, Y7, Y8
-	VPUNPCKHQDQ Y5, Y4, Y7
-	VPUNPCKHQDQ Y8, Y6, Y9
+	VCVTPH2PS   (SI), Y2
+	VCVTPH2PS   16(SI), Y3
+	VCVTPH2PS   32(SI), Y7
+	VCVTPH2PS   48(SI), Y8
+	VPSHUFB     Y0, Y2, Y4
+	VPSHUFB     Y0, Y3, Y5
+	VPSHUFB     Y0, Y7, Y9
+	VPSHUFB     Y0, Y8, Y10
+	VPUNPCKHQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y10, Y9, Y11
 	VPUNPCKLQDQ Y5, Y4, Y4
-	VPANDN      Y3, Y7, Y5
-	VPUNPCKLQDQ Y8, Y6, Y8
-	VPANDN      Y3, Y9, Y10
-	VPAND       Y1, Y7, Y6
+	VPANDN      Y1, Y6, Y5
+	VPUNPCKLQDQ Y10, Y9, Y9
+	VPANDN      Y1, Y11, Y10
 	VPSUBUSW    Y5, Y4, Y4
-	VPAND       Y1, Y9, Y5
-	VPSUBUSW    Y10, Y8, Y8
-	VPCMPGTW    Y6, Y2, Y6
+	VPSUBUSW    Y10, Y9, Y5
 	VPSRLW      $0x0f, Y4, Y4
-	VPCMPGTW    Y5, Y2, Y5
-	VPSRLW      $0x0f, Y8, Y8
-	VPAND       Y4, Y6, Y4
-	VPAND       Y8, Y5, Y5
-	VPADDW      Y4, Y7, Y4
-	VPADDW      Y5, Y9, Y5
-	VPERMQ      $0xd8, Y4, Y4
+	VPSRLW      $0x0f, Y5, Y5
+	VCMPPS      $0x03, Y3, Y2, Y2
+	VPADDW      Y4, Y6, Y3
+	VCMPPS      $0x03, Y8, Y7, Y4
+	VPADDW      Y5, Y11, Y5
+	VPERMQ      $0xd8, Y3, Y3
+	VPOR        Y4, Y2, Y2
+	VPERMQ      $0xd8, Y5, Y4
+	VCVTPH2PS   64(SI), Y5
+	VCVTPH2PS   80(SI), Y6
+	VCVTPH2PS   96(SI), Y10
+	VCVTPH2PS   112(SI), Y11
+	VPSHUFB     Y0, Y5, Y7
+	VPSHUFB     Y0, Y6, Y8
+	VPSHUFB     Y0, Y10, Y12
+	VPSHUFB     Y0, Y11, Y13
+	VPUNPCKHQDQ Y8, Y7, Y9
+	VPUNPCKHQDQ Y13, Y12, Y14
+	VPUNPCKLQDQ Y8, Y7, Y7
+	VPANDN      Y1, Y9, Y8
+	VPUNPCKLQDQ Y13, Y12, Y12
+	VPANDN      Y1, Y14, Y13
+	VPSUBUSW    Y8, Y7, Y7
+	VPSUBUSW    Y13, Y12, Y8
+	VCMPPS      $0x03, Y6, Y5, Y5
+	VPSRLW      $0x0f, Y7, Y6
+	VPSRLW      $0x0f, Y8, Y7
+	VPOR        Y5, Y2, Y2
+	VPADDW      Y6, Y9, Y5
+	VCMPPS      $0x03, Y11, Y10, Y6
+	VPADDW      Y7, Y14, Y7
 	VPERMQ      $0xd8, Y5, Y5
-	VMOVNTPS    Y4, (DI)
-	VMOVNTPS    Y5, 32(DI)
-	VCVTPH2PS   64(SI), Y4
-	VCVTPH2PS   80(SI), Y5
-	VCVTPH2PS   96(SI), Y6
-	VCVTPH2PS   112(SI), Y7
-	VPSHUFB     Y0, Y4, Y4
-	VPSHUFB     Y0, Y5, Y5
-	VPSHUFB     Y0, Y6, Y6
-	VPSHUFB     Y0, Y7, Y8
-	VPUNPCKHQDQ Y5, Y4, Y7
-	VPUNPCKHQDQ Y8, Y6, Y9
-	VPUNPCKLQDQ Y5, Y4, Y4
-	VPANDN      Y3, Y7, Y5
-	VPUNPCKLQDQ Y8, Y6, Y8
-	VPANDN      Y3, Y9, Y10
-	VPAND       Y1, Y7, Y6
-	VPSUBUSW    Y5, Y4, Y4
-	VPAND       Y1, Y9, Y5
-	VPSUBUSW    Y10, Y8, Y8
-	VPCMPGTW    Y6, Y2, Y6
-	VPSRLW      $0x0f, Y4, Y4
-	VPCMPGTW    Y5, Y2, Y5
-	VPSRLW      $0x0f, Y8, Y8
-	VPAND       Y4, Y6, Y4
-	VPAND       Y8, Y5, Y5
-	VPADDW      Y4, Y7, Y4
-	VPADDW      Y5, Y9, Y5
-	VPERMQ      $0xd8, Y4, Y4
-	VPERMQ      $0xd8, Y5, Y5
-	VMOVNTPS    Y4, 64(DI)
-	VMOVNTPS    Y5, 96(DI)
+	VPOR        Y6, Y2, Y2
+	VPERMQ      $0xd8, Y7, Y6
+	VPMOVMSKB   Y2, AX
+	TESTL       AX, AX
+	JNE         stream_rare
+	VMOVNTPS    Y3, (DI)
+	VMOVNTPS    Y4, 32(DI)
+	VMOVNTPS    Y5, 64(DI)
+	VMOVNTPS    Y6, 96(DI)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
 	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VCVTPH2PS    (SI), Y2
+	VCVTPH2PS    16(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, (DI)
+	VCVTPH2PS    32(SI), Y2
+	VCVTPH2PS    48(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 32(DI)
+	VCVTPH2PS    64(SI), Y2
+	VCVTPH2PS    80(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 64(DI)
+	VCVTPH2PS    96(SI), Y2
+	VCVTPH2PS    112(SI), Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y2, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPBROADCASTQ literals<>+456(SB), Y5
+	VPOR         Y5, Y3, Y5
+	VPBROADCASTQ literals<>+464(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VPSHUFB      Y0, Y2, Y2
+	VPSHUFB      Y0, Y3, Y3
+	VPUNPCKHQDQ  Y3, Y2, Y4
+	VPUNPCKLQDQ  Y3, Y2, Y2
+	VPANDN       Y1, Y4, Y3
+	VPSUBUSW     Y3, Y2, Y2
+	VPSRLW       $0x0f, Y2, Y2
+	VPADDW       Y2, Y4, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5608,7 +6329,7 @@ TEXT ·bfloatToHalfAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -6153,9 +6874,9 @@ TEXT ·exponentToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+72(SB), Y0
-	VPBROADCASTQ literals<>+464(SB), Y1
-	VPBROADCASTQ literals<>+504(SB), Y2
-	VPBROADCASTQ literals<>+512(SB), Y3
+	VPBROADCASTQ literals<>+456(SB), Y1
+	VPBROADCASTQ literals<>+480(SB), Y2
+	VPBROADCASTQ literals<>+488(SB), Y3
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -6168,26 +6889,26 @@ near:
 	VPMOVZXBD 8(SI), Y6
 	VPMOVZXBD 16(SI), Y8
 	VPMOVZXBD 24(SI), Y10
-	VPADDD    Y1, Y4, Y5
-	VPADDD    Y1, Y6, Y7
-	VPADDD    Y1, Y8, Y9
-	VPADDD    Y1, Y10, Y11
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y11, Y11
+	VPADDD    Y2, Y4, Y5
+	VPADDD    Y2, Y6, Y7
+	VPADDD    Y2, Y8, Y9
+	VPADDD    Y2, Y10, Y11
+	VPAND     Y3, Y5, Y5
+	VPAND     Y3, Y7, Y7
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y11, Y11
 	VPCMPGTD  Y5, Y0, Y5
 	VPCMPGTD  Y7, Y0, Y7
 	VPCMPGTD  Y9, Y0, Y9
 	VPCMPGTD  Y11, Y0, Y11
 	VPSLLD    $0x17, Y4, Y4
-	VPAND     Y3, Y5, Y5
+	VPAND     Y1, Y5, Y5
 	VPSLLD    $0x17, Y6, Y6
-	VPAND     Y3, Y7, Y7
+	VPAND     Y1, Y7, Y7
 	VPSLLD    $0x17, Y8, Y8
-	VPAND     Y3, Y9, Y9
+	VPAND     Y1, Y9, Y9
 	VPSLLD    $0x17, Y10, Y10
-	VPAND     Y3, Y11, Y11
+	VPAND     Y1, Y11, Y11
 	VPOR      Y5, Y4, Y4
 	VPOR      Y7, Y6, Y5
 	VPOR      Y9, Y8, Y6
@@ -6200,26 +6921,26 @@ near:
 	VPMOVZXBD 40(SI), Y6
 	VPMOVZXBD 48(SI), Y8
 	VPMOVZXBD 56(SI), Y10
-	VPADDD    Y1, Y4, Y5
-	VPADDD    Y1, Y6, Y7
-	VPADDD    Y1, Y8, Y9
-	VPADDD    Y1, Y10, Y11
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y11, Y11
+	VPADDD    Y2, Y4, Y5
+	VPADDD    Y2, Y6, Y7
+	VPADDD    Y2, Y8, Y9
+	VPADDD    Y2, Y10, Y11
+	VPAND     Y3, Y5, Y5
+	VPAND     Y3, Y7, Y7
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y11, Y11
 	VPCMPGTD  Y5, Y0, Y5
 	VPCMPGTD  Y7, Y0, Y7
 	VPCMPGTD  Y9, Y0, Y9
 	VPCMPGTD  Y11, Y0, Y11
 	VPSLLD    $0x17, Y4, Y4
-	VPAND     Y3, Y5, Y5
+	VPAND     Y1, Y5, Y5
 	VPSLLD    $0x17, Y6, Y6
-	VPAND     Y3, Y7, Y7
+	VPAND     Y1, Y7, Y7
 	VPSLLD    $0x17, Y8, Y8
-	VPAND     Y3, Y9, Y9
+	VPAND     Y1, Y9, Y9
 	VPSLLD    $0x17, Y10, Y10
-	VPAND     Y3, Y11, Y11
+	VPAND     Y1, Y11, Y11
 	VPOR      Y5, Y4, Y4
 	VPOR      Y7, Y6, Y5
 	VPOR      Y9, Y8, Y6
@@ -6243,26 +6964,26 @@ loop:
 	VPMOVZXBD  8(SI), Y6
 	VPMOVZXBD  16(SI), Y8
 	VPMOVZXBD  24(SI), Y10
-	VPADDD     Y1, Y4, Y5
-	VPADDD     Y1, Y6, Y7
-	VPADDD     Y1, Y8, Y9
-	VPADDD     Y1, Y10, Y11
-	VPAND      Y2, Y5, Y5
-	VPAND      Y2, Y7, Y7
-	VPAND      Y2, Y9, Y9
-	VPAND      Y2, Y11, Y11
+	VPADDD     Y2, Y4, Y5
+	VPADDD     Y2, Y6, Y7
+	VPADDD     Y2, Y8, Y9
+	VPADDD     Y2, Y10, Y11
+	VPAND      Y3, Y5, Y5
+	VPAND      Y3, Y7, Y7
+	VPAND      Y3, Y9, Y9
+	VPAND      Y3, Y11, Y11
 	VPCMPGTD   Y5, Y0, Y5
 	VPCMPGTD   Y7, Y0, Y7
 	VPCMPGTD   Y9, Y0, Y9
 	VPCMPGTD   Y11, Y0, Y11
 	VPSLLD     $0x17, Y4, Y4
-	VPAND      Y3, Y5, Y5
+	VPAND      Y1, Y5, Y5
 	VPSLLD     $0x17, Y6, Y6
-	VPAND      Y3, Y7, Y7
+	VPAND      Y1, Y7, Y7
 	VPSLLD     $0x17, Y8, Y8
-	VPAND      Y3, Y9, Y9
+	VPAND      Y1, Y9, Y9
 	VPSLLD     $0x17, Y10, Y10
-	VPAND      Y3, Y11, Y11
+	VPAND      Y1, Y11, Y11
 	VPOR       Y5, Y4, Y4
 	VPOR       Y7, Y6, Y5
 	VPOR       Y9, Y8, Y6
@@ -6275,26 +6996,26 @@ loop:
 	VPMOVZXBD  40(SI), Y6
 	VPMOVZXBD  48(SI), Y8
 	VPMOVZXBD  56(SI), Y10
-	VPADDD     Y1, Y4, Y5
-	VPADDD     Y1, Y6, Y7
-	VPADDD     Y1, Y8, Y9
-	VPADDD     Y1, Y10, Y11
-	VPAND      Y2, Y5, Y5
-	VPAND      Y2, Y7, Y7
-	VPAND      Y2, Y9, Y9
-	VPAND      Y2, Y11, Y11
+	VPADDD     Y2, Y4, Y5
+	VPADDD     Y2, Y6, Y7
+	VPADDD     Y2, Y8, Y9
+	VPADDD     Y2, Y10, Y11
+	VPAND      Y3, Y5, Y5
+	VPAND      Y3, Y7, Y7
+	VPAND      Y3, Y9, Y9
+	VPAND      Y3, Y11, Y11
 	VPCMPGTD   Y5, Y0, Y5
 	VPCMPGTD   Y7, Y0, Y7
 	VPCMPGTD   Y9, Y0, Y9
 	VPCMPGTD   Y11, Y0, Y11
 	VPSLLD     $0x17, Y4, Y4
-	VPAND      Y3, Y5, Y5
+	VPAND      Y1, Y5, Y5
 	VPSLLD     $0x17, Y6, Y6
-	VPAND      Y3, Y7, Y7
+	VPAND      Y1, Y7, Y7
 	VPSLLD     $0x17, Y8, Y8
-	VPAND      Y3, Y9, Y9
+	VPAND      Y1, Y9, Y9
 	VPSLLD     $0x17, Y10, Y10
-	VPAND      Y3, Y11, Y11
+	VPAND      Y1, Y11, Y11
 	VPOR       Y5, Y4, Y4
 	VPOR       Y7, Y6, Y5
 	VPOR       Y9, Y8, Y6
@@ -6323,26 +7044,26 @@ stream:
 	VPMOVZXBD  8(SI), Y6
 	VPMOVZXBD  16(SI), Y8
 	VPMOVZXBD  24(SI), Y10
-	VPADDD     Y1, Y4, Y5
-	VPADDD     Y1, Y6, Y7
-	VPADDD     Y1, Y8, Y9
-	VPADDD     Y1, Y10, Y11
-	VPAND      Y2, Y5, Y5
-	VPAND      Y2, Y7, Y7
-	VPAND      Y2, Y9, Y9
-	VPAND      Y2, Y11, Y11
+	VPADDD     Y2, Y4, Y5
+	VPADDD     Y2, Y6, Y7
+	VPADDD     Y2, Y8, Y9
+	VPADDD     Y2, Y10, Y11
+	VPAND      Y3, Y5, Y5
+	VPAND      Y3, Y7, Y7
+	VPAND      Y3, Y9, Y9
+	VPAND      Y3, Y11, Y11
 	VPCMPGTD   Y5, Y0, Y5
 	VPCMPGTD   Y7, Y0, Y7
 	VPCMPGTD   Y9, Y0, Y9
 	VPCMPGTD   Y11, Y0, Y11
 	VPSLLD     $0x17, Y4, Y4
-	VPAND      Y3, Y5, Y5
+	VPAND      Y1, Y5, Y5
 	VPSLLD     $0x17, Y6, Y6
-	VPAND      Y3, Y7, Y7
+	VPAND      Y1, Y7, Y7
 	VPSLLD     $0x17, Y8, Y8
-	VPAND      Y3, Y9, Y9
+	VPAND      Y1, Y9, Y9
 	VPSLLD     $0x17, Y10, Y10
-	VPAND      Y3, Y11, Y11
+	VPAND      Y1, Y11, Y11
 	VPOR       Y5, Y4, Y4
 	VPOR       Y7, Y6, Y5
 	VPOR       Y9, Y8, Y6
@@ -6355,26 +7076,26 @@ stream:
 	VPMOVZXBD  40(SI), Y6
 	VPMOVZXBD  48(SI), Y8
 	VPMOVZXBD  56(SI), Y10
-	VPADDD     Y1, Y4, Y5
-	VPADDD     Y1, Y6, Y7
-	VPADDD     Y1, Y8, Y9
-	VPADDD     Y1, Y10, Y11
-	VPAND      Y2, Y5, Y5
-	VPAND      Y2, Y7, Y7
-	VPAND      Y2, Y9, Y9
-	VPAND      Y2, Y11, Y11
+	VPADDD     Y2, Y4, Y5
+	VPADDD     Y2, Y6, Y7
+	VPADDD     Y2, Y8, Y9
+	VPADDD     Y2, Y10, Y11
+	VPAND      Y3, Y5, Y5
+	VPAND      Y3, Y7, Y7
+	VPAND      Y3, Y9, Y9
+	VPAND      Y3, Y11, Y11
 	VPCMPGTD   Y5, Y0, Y5
 	VPCMPGTD   Y7, Y0, Y7
 	VPCMPGTD   Y9, Y0, Y9
 	VPCMPGTD   Y11, Y0, Y11
 	VPSLLD     $0x17, Y4, Y4
-	VPAND      Y3, Y5, Y5
+	VPAND      Y1, Y5, Y5
 	VPSLLD     $0x17, Y6, Y6
-	VPAND      Y3, Y7, Y7
+	VPAND      Y1, Y7, Y7
 	VPSLLD     $0x17, Y8, Y8
-	VPAND      Y3, Y9, Y9
+	VPAND      Y1, Y9, Y9
 	VPSLLD     $0x17, Y10, Y10
-	VPAND      Y3, Y11, Y11
+	VPAND      Y1, Y11, Y11
 	VPOR       Y5, Y4, Y4
 	VPOR       Y7, Y6, Y5
 	VPOR       Y9, Y8, Y6
@@ -7024,12 +7745,12 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
-	VPBROADCASTQ literals<>+520(SB), Y3
-	VPBROADCASTQ literals<>+528(SB), Y4
-	VPBROADCASTQ literals<>+536(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y3
+	VPBROADCASTQ literals<>+504(SB), Y4
+	VPBROADCASTQ literals<>+512(SB), Y5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -7040,9 +7761,9 @@ loop:
 	VPERMQ         $0xd8, Y6, Y6
 	VPERMQ         $0xd8, Y7, Y9
 	VPADDB         Y3, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y3, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y4, Y7, Y7
 	VPCMPEQB       Y8, Y6, Y8
 	VPBROADCASTQ   Params_Offset+0(BX), Y12
@@ -7106,9 +7827,9 @@ stream:
 	VPERMQ         $0xd8, Y6, Y6
 	VPERMQ         $0xd8, Y7, Y9
 	VPADDB         Y3, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y3, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y4, Y7, Y7
 	VPCMPEQB       Y8, Y6, Y8
 	VPBROADCASTQ   Params_Offset+0(BX), Y12
@@ -7174,12 +7895,12 @@ TEXT ·float8ToShortWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+496(SB), Y0
+	VPBROADCASTQ   literals<>+472(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
-	VPBROADCASTQ   literals<>+520(SB), Y3
-	VPBROADCASTQ   literals<>+528(SB), Y4
-	VPBROADCASTQ   literals<>+536(SB), Y5
+	VPBROADCASTQ   literals<>+496(SB), Y3
+	VPBROADCASTQ   literals<>+504(SB), Y4
+	VPBROADCASTQ   literals<>+512(SB), Y5
 	VBROADCASTI128 Params_Table+0(BX), Y6
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -7306,12 +8027,12 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	VMOVUPS      literals<>+32(SB), Y3
-	VPBROADCASTQ literals<>+520(SB), Y4
-	VPBROADCASTQ literals<>+528(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y4
+	VPBROADCASTQ literals<>+504(SB), Y5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -7322,15 +8043,15 @@ loop:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y5, Y7, Y7
-	VPBROADCASTQ   literals<>+536(SB), Y12
+	VPBROADCASTQ   literals<>+512(SB), Y12
 	VPCMPEQB       Y8, Y6, Y8
 	VPBROADCASTQ   Params_Offset+0(BX), Y13
 	VPAND          Y5, Y10, Y10
-	VPBROADCASTQ   literals<>+536(SB), Y14
+	VPBROADCASTQ   literals<>+512(SB), Y14
 	VPCMPEQB       Y11, Y9, Y11
 	VPBROADCASTQ   Params_Offset+0(BX), Y15
 	VPMINUB        Y12, Y7, Y7
@@ -7404,15 +8125,15 @@ stream:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y5, Y7, Y7
-	VPBROADCASTQ   literals<>+536(SB), Y12
+	VPBROADCASTQ   literals<>+512(SB), Y12
 	VPCMPEQB       Y8, Y6, Y8
 	VPBROADCASTQ   Params_Offset+0(BX), Y13
 	VPAND          Y5, Y10, Y10
-	VPBROADCASTQ   literals<>+536(SB), Y14
+	VPBROADCASTQ   literals<>+512(SB), Y14
 	VPCMPEQB       Y11, Y9, Y11
 	VPBROADCASTQ   Params_Offset+0(BX), Y15
 	VPMINUB        Y12, Y7, Y7
@@ -7486,12 +8207,12 @@ TEXT ·float8ToFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	VMOVUPS      literals<>+32(SB), Y3
-	VPBROADCASTQ literals<>+520(SB), Y4
-	VPBROADCASTQ literals<>+528(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y4
+	VPBROADCASTQ literals<>+504(SB), Y5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -7504,9 +8225,9 @@ loop:
 	VPADDB         Y4, Y6, Y7
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y7, Y7
-	VPBROADCASTQ   literals<>+536(SB), Y10
+	VPBROADCASTQ   literals<>+512(SB), Y10
 	VPAND          Y5, Y9, Y9
-	VPBROADCASTQ   literals<>+536(SB), Y11
+	VPBROADCASTQ   literals<>+512(SB), Y11
 	VPMINUB        Y10, Y7, Y7
 	VBROADCASTI128 Params_Table+0(BX), Y10
 	VBROADCASTI128 Params_Table+16(BX), Y12
@@ -7576,9 +8297,9 @@ stream:
 	VPADDB         Y4, Y6, Y7
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y7, Y7
-	VPBROADCASTQ   literals<>+536(SB), Y10
+	VPBROADCASTQ   literals<>+512(SB), Y10
 	VPAND          Y5, Y9, Y9
-	VPBROADCASTQ   literals<>+536(SB), Y11
+	VPBROADCASTQ   literals<>+512(SB), Y11
 	VPMINUB        Y10, Y7, Y7
 	VBROADCASTI128 Params_Table+0(BX), Y10
 	VBROADCASTI128 Params_Table+16(BX), Y12
@@ -7636,7 +8357,7 @@ stream:
 	RET
 
 // func shortToFloat8AVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX2, MMX+
 TEXT ·shortToFloat8AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
@@ -7651,454 +8372,262 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+472(SB), Y0
-	VPBROADCASTQ   literals<>+488(SB), Y1
-	VPBROADCASTQ   literals<>+552(SB), Y2
-	VPBROADCASTQ   literals<>+560(SB), Y3
-	VPBROADCASTQ   Params_Limit+0(BX), Y4
-	VPBROADCASTQ   Params_Offset+0(BX), Y5
-	VPBROADCASTQ   Params_Shift+0(BX), Y6
-	VBROADCASTI128 Params_Table+16(BX), Y7
+	VPBROADCASTQ   literals<>+448(SB), Y0
+	VPBROADCASTQ   literals<>+528(SB), Y1
+	VPBROADCASTQ   literals<>+536(SB), Y2
+	VPBROADCASTQ   literals<>+544(SB), Y3
+	VPBROADCASTQ   Params_Offset+0(BX), Y4
+	VPBROADCASTQ   Params_Shift+0(BX), Y5
+	VBROADCASTI128 Params_Table+16(BX), Y6
+	VBROADCASTI128 Params_Table+32(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS        (SI), Y8
-	VMOVUPS        32(SI), Y9
-	VPAND          Y0, Y8, Y10
-	VPAND          Y0, Y9, Y11
-	VPSRLW         X6, Y10, Y12
-	VPSUBUSW       Y12, Y5, Y12
-	VPMULLW        Y2, Y12, Y12
-	VPADDUSB       Y3, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
-	VPSHUFB        Y12, Y13, Y13
-	VPSUBW         Y13, Y10, Y13
-	VPSHUFB        Y12, Y7, Y12
-	VPMULHUW       Y12, Y13, Y14
-	VPAND          Y1, Y14, Y14
-	VPADDW         Y14, Y13, Y13
-	VPMULHUW       Y12, Y13, Y12
-	VPSRLW         X6, Y11, Y13
-	VPSUBUSW       Y13, Y5, Y13
-	VPMULLW        Y2, Y13, Y13
-	VPADDUSB       Y3, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
-	VPSHUFB        Y13, Y14, Y14
-	VPSUBW         Y14, Y11, Y14
-	VPSHUFB        Y13, Y7, Y13
-	VPMULHUW       Y13, Y14, Y15
-	VPAND          Y1, Y15, Y15
-	VPADDW         Y15, Y14, Y14
-	VPMULHUW       Y13, Y14, Y13
-	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
-	VPMINUB        Y13, Y12, Y12
-	VPCMPGTW       Y4, Y10, Y10
-	VPCMPGTW       Y4, Y11, Y11
-	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMAXUB        Y10, Y12, Y10
-	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Low+0(BX), Y9
-	VPCMPEQB       Y9, Y10, Y9
-	VPANDN         Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y9
-	VPAND          Y9, Y8, Y8
-	VPOR           Y8, Y10, Y8
-	VPERMQ         $0xd8, Y8, Y8
-	VMOVUPS        Y8, (DI)
-	PREFETCHT0     (DI)(R13*1)
-	ADDQ           $0x00000020, DI
-	PREFETCHT0     (SI)(R12*1)
-	ADDQ           $0x00000040, SI
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VPAND        Y1, Y8, Y10
+	VPAND        Y1, Y9, Y11
+	VPSRLW       X5, Y10, Y12
+	VPSUBUSW     Y12, Y4, Y12
+	VPMULLW      Y2, Y12, Y12
+	VPADDUSB     Y3, Y12, Y12
+	VPSHUFB      Y12, Y7, Y13
+	VPSUBW       Y13, Y10, Y13
+	VPSHUFB      Y12, Y6, Y12
+	VPMULHUW     Y12, Y13, Y14
+	VPAND        Y0, Y14, Y14
+	VPADDW       Y14, Y13, Y13
+	VPMULHUW     Y12, Y13, Y12
+	VPSRLW       X5, Y11, Y13
+	VPSUBUSW     Y13, Y4, Y13
+	VPMULLW      Y2, Y13, Y13
+	VPADDUSB     Y3, Y13, Y13
+	VPSHUFB      Y13, Y7, Y14
+	VPSUBW       Y14, Y11, Y14
+	VPSHUFB      Y13, Y6, Y13
+	VPMULHUW     Y13, Y14, Y15
+	VPAND        Y0, Y15, Y15
+	VPADDW       Y15, Y14, Y14
+	VPMULHUW     Y13, Y14, Y13
+	VPACKUSWB    Y13, Y12, Y12
+	VPBROADCASTQ Params_High+0(BX), Y13
+	VPMINUB      Y13, Y12, Y12
+	VPMAXUW      Y11, Y10, Y10
+	VPBROADCASTQ Params_Limit+0(BX), Y11
+	VPCMPGTW     Y11, Y10, Y10
+	VPACKSSWB    Y9, Y8, Y8
+	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPCMPEQB     Y9, Y12, Y9
+	VPANDN       Y8, Y9, Y8
+	VPBROADCASTQ literals<>+520(SB), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         Y8, Y12, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      Y8, (DI)
+	VPMOVMSKB    Y10, AX
+	TESTL        AX, AX
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000020, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VPAND        Y1, Y8, Y10
+	VPAND        Y1, Y9, Y11
+	VPSRLW       X5, Y10, Y12
+	VPSUBUSW     Y12, Y4, Y12
+	VPMULLW      Y2, Y12, Y12
+	VPADDUSB     Y3, Y12, Y12
+	VPSHUFB      Y12, Y7, Y13
+	VPSUBW       Y13, Y10, Y13
+	VPSHUFB      Y12, Y6, Y12
+	VPMULHUW     Y12, Y13, Y14
+	VPAND        Y0, Y14, Y14
+	VPADDW       Y14, Y13, Y13
+	VPMULHUW     Y12, Y13, Y12
+	VPSRLW       X5, Y11, Y13
+	VPSUBUSW     Y13, Y4, Y13
+	VPMULLW      Y2, Y13, Y13
+	VPADDUSB     Y3, Y13, Y13
+	VPSHUFB      Y13, Y7, Y14
+	VPSUBW       Y14, Y11, Y14
+	VPSHUFB      Y13, Y6, Y13
+	VPMULHUW     Y13, Y14, Y15
+	VPAND        Y0, Y15, Y15
+	VPADDW       Y15, Y14, Y14
+	VPMULHUW     Y13, Y14, Y13
+	VPACKUSWB    Y13, Y12, Y12
+	VPBROADCASTQ Params_High+0(BX), Y13
+	VPMINUB      Y13, Y12, Y12
+	VPBROADCASTQ Params_Limit+0(BX), Y13
+	VPCMPGTW     Y13, Y10, Y10
+	VPBROADCASTQ Params_Limit+0(BX), Y13
+	VPCMPGTW     Y13, Y11, Y11
+	VPACKSSWB    Y11, Y10, Y10
+	VPBROADCASTQ Params_Fill+0(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPMAXUB      Y10, Y12, Y10
+	VPACKSSWB    Y9, Y8, Y8
+	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPCMPEQB     Y9, Y10, Y9
+	VPANDN       Y8, Y9, Y8
+	VPBROADCASTQ literals<>+520(SB), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         Y8, Y10, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      Y8, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000020, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS        (SI), Y8
-	VMOVUPS        32(SI), Y9
-	VPAND          Y0, Y8, Y10
-	VPAND          Y0, Y9, Y11
-	VPSRLW         X6, Y10, Y12
-	VPSUBUSW       Y12, Y5, Y12
-	VPMULLW        Y2, Y12, Y12
-	VPADDUSB       Y3, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
-	VPSHUFB        Y12, Y13, Y13
-	VPSUBW         Y13, Y10, Y13
-	VPSHUFB        Y12, Y7, Y12
-	VPMULHUW       Y12, Y13, Y14
-	VPAND          Y1, Y14, Y14
-	VPADDW         Y14, Y13, Y13
-	VPMULHUW       Y12, Y13, Y12
-	VPSRLW         X6, Y11, Y13
-	VPSUBUSW       Y13, Y5, Y13
-	VPMULLW        Y2, Y13, Y13
-	VPADDUSB       Y3, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
-	VPSHUFB        Y13, Y14, Y14
-	VPSUBW         Y14, Y11, Y14
-	VPSHUFB        Y13, Y7, Y13
-	VPMULHUW       Y13, Y14, Y15
-	VPAND          Y1, Y15, Y15
-	VPADDW         Y15, Y14, Y14
-	VPMULHUW       Y13, Y14, Y13
-	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
-	VPMINUB        Y13, Y12, Y12
-	VPCMPGTW       Y4, Y10, Y10
-	VPCMPGTW       Y4, Y11, Y11
-	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMAXUB        Y10, Y12, Y10
-	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Low+0(BX), Y9
-	VPCMPEQB       Y9, Y10, Y9
-	VPANDN         Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y9
-	VPAND          Y9, Y8, Y8
-	VPOR           Y8, Y10, Y8
-	VPERMQ         $0xd8, Y8, Y8
-	VMOVNTPS       Y8, (DI)
-	ADDQ           $0x00000020, DI
-	PREFETCHT0     (SI)(R12*1)
-	ADDQ           $0x00000040, SI
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VPAND        Y1, Y8, Y10
+	VPAND        Y1, Y9, Y11
+	VPSRLW       X5, Y10, Y12
+	VPSUBUSW     Y12, Y4, Y12
+	VPMULLW      Y2, Y12, Y12
+	VPADDUSB     Y3, Y12, Y12
+	VPSHUFB      Y12, Y7, Y13
+	VPSUBW       Y13, Y10, Y13
+	VPSHUFB      Y12, Y6, Y12
+	VPMULHUW     Y12, Y13, Y14
+	VPAND        Y0, Y14, Y14
+	VPADDW       Y14, Y13, Y13
+	VPMULHUW     Y12, Y13, Y12
+	VPSRLW       X5, Y11, Y13
+	VPSUBUSW     Y13, Y4, Y13
+	VPMULLW      Y2, Y13, Y13
+	VPADDUSB     Y3, Y13, Y13
+	VPSHUFB      Y13, Y7, Y14
+	VPSUBW       Y14, Y11, Y14
+	VPSHUFB      Y13, Y6, Y13
+	VPMULHUW     Y13, Y14, Y15
+	VPAND        Y0, Y15, Y15
+	VPADDW       Y15, Y14, Y14
+	VPMULHUW     Y13, Y14, Y13
+	VPACKUSWB    Y13, Y12, Y12
+	VPBROADCASTQ Params_High+0(BX), Y13
+	VPMINUB      Y13, Y12, Y12
+	VPMAXUW      Y11, Y10, Y10
+	VPBROADCASTQ Params_Limit+0(BX), Y11
+	VPCMPGTW     Y11, Y10, Y10
+	VPACKSSWB    Y9, Y8, Y8
+	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPCMPEQB     Y9, Y12, Y9
+	VPANDN       Y8, Y9, Y8
+	VPBROADCASTQ literals<>+520(SB), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         Y8, Y12, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VMOVNTPS     Y8, (DI)
+	VPMOVMSKB    Y10, AX
+	TESTL        AX, AX
+	JNE          stream_rare
+	ADDQ         $0x00000020, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VPAND        Y1, Y8, Y10
+	VPAND        Y1, Y9, Y11
+	VPSRLW       X5, Y10, Y12
+	VPSUBUSW     Y12, Y4, Y12
+	VPMULLW      Y2, Y12, Y12
+	VPADDUSB     Y3, Y12, Y12
+	VPSHUFB      Y12, Y7, Y13
+	VPSUBW       Y13, Y10, Y13
+	VPSHUFB      Y12, Y6, Y12
+	VPMULHUW     Y12, Y13, Y14
+	VPAND        Y0, Y14, Y14
+	VPADDW       Y14, Y13, Y13
+	VPMULHUW     Y12, Y13, Y12
+	VPSRLW       X5, Y11, Y13
+	VPSUBUSW     Y13, Y4, Y13
+	VPMULLW      Y2, Y13, Y13
+	VPADDUSB     Y3, Y13, Y13
+	VPSHUFB      Y13, Y7, Y14
+	VPSUBW       Y14, Y11, Y14
+	VPSHUFB      Y13, Y6, Y13
+	VPMULHUW     Y13, Y14, Y15
+	VPAND        Y0, Y15, Y15
+	VPADDW       Y15, Y14, Y14
+	VPMULHUW     Y13, Y14, Y13
+	VPACKUSWB    Y13, Y12, Y12
+	VPBROADCASTQ Params_High+0(BX), Y13
+	VPMINUB      Y13, Y12, Y12
+	VPBROADCASTQ Params_Limit+0(BX), Y13
+	VPCMPGTW     Y13, Y10, Y10
+	VPBROADCASTQ Params_Limit+0(BX), Y13
+	VPCMPGTW     Y13, Y11, Y11
+	VPACKSSWB    Y11, Y10, Y10
+	VPBROADCASTQ Params_Fill+0(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPMAXUB      Y10, Y12, Y10
+	VPACKSSWB    Y9, Y8, Y8
+	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPCMPEQB     Y9, Y10, Y9
+	VPANDN       Y8, Y9, Y8
+	VPBROADCASTQ literals<>+520(SB), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         Y8, Y10, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VMOVNTPS     Y8, (DI)
+	ADDQ         $0x00000020, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func shortToFloat8WithoutFlipAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX2, MMX+
 TEXT ·shortToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+472(SB), Y0
-	VPBROADCASTQ   literals<>+488(SB), Y1
-	VPBROADCASTQ   literals<>+552(SB), Y2
-	VPBROADCASTQ   literals<>+560(SB), Y3
-	VPBROADCASTQ   Params_Limit+0(BX), Y4
-	VPBROADCASTQ   Params_Offset+0(BX), Y5
-	VPBROADCASTQ   Params_Shift+0(BX), Y6
-	VBROADCASTI128 Params_Table+16(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
-	JNE            stream
-	PCALIGN        $0x40
-
-loop:
-	VMOVUPS        (SI), Y8
-	VMOVUPS        32(SI), Y9
-	VPAND          Y0, Y8, Y10
-	VPAND          Y0, Y9, Y11
-	VPSRLW         X6, Y10, Y12
-	VPSUBUSW       Y12, Y5, Y12
-	VPMULLW        Y2, Y12, Y12
-	VPADDUSB       Y3, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
-	VPSHUFB        Y12, Y13, Y13
-	VPSUBW         Y13, Y10, Y13
-	VPSHUFB        Y12, Y7, Y12
-	VPMULHUW       Y12, Y13, Y14
-	VPAND          Y1, Y14, Y14
-	VPADDW         Y14, Y13, Y13
-	VPMULHUW       Y12, Y13, Y12
-	VPSRLW         X6, Y11, Y13
-	VPSUBUSW       Y13, Y5, Y13
-	VPMULLW        Y2, Y13, Y13
-	VPADDUSB       Y3, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
-	VPSHUFB        Y13, Y14, Y14
-	VPSUBW         Y14, Y11, Y14
-	VPSHUFB        Y13, Y7, Y13
-	VPMULHUW       Y13, Y14, Y15
-	VPAND          Y1, Y15, Y15
-	VPADDW         Y15, Y14, Y14
-	VPMULHUW       Y13, Y14, Y13
-	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
-	VPMINUB        Y13, Y12, Y12
-	VPCMPGTW       Y4, Y10, Y10
-	VPCMPGTW       Y4, Y11, Y11
-	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMAXUB        Y10, Y12, Y10
-	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y9
-	VPAND          Y9, Y8, Y8
-	VPOR           Y8, Y10, Y8
-	VPERMQ         $0xd8, Y8, Y8
-	VMOVUPS        Y8, (DI)
-	PREFETCHT0     (DI)(R13*1)
-	ADDQ           $0x00000020, DI
-	PREFETCHT0     (SI)(R12*1)
-	ADDQ           $0x00000040, SI
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS        (SI), Y8
-	VMOVUPS        32(SI), Y9
-	VPAND          Y0, Y8, Y10
-	VPAND          Y0, Y9, Y11
-	VPSRLW         X6, Y10, Y12
-	VPSUBUSW       Y12, Y5, Y12
-	VPMULLW        Y2, Y12, Y12
-	VPADDUSB       Y3, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
-	VPSHUFB        Y12, Y13, Y13
-	VPSUBW         Y13, Y10, Y13
-	VPSHUFB        Y12, Y7, Y12
-	VPMULHUW       Y12, Y13, Y14
-	VPAND          Y1, Y14, Y14
-	VPADDW         Y14, Y13, Y13
-	VPMULHUW       Y12, Y13, Y12
-	VPSRLW         X6, Y11, Y13
-	VPSUBUSW       Y13, Y5, Y13
-	VPMULLW        Y2, Y13, Y13
-	VPADDUSB       Y3, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
-	VPSHUFB        Y13, Y14, Y14
-	VPSUBW         Y14, Y11, Y14
-	VPSHUFB        Y13, Y7, Y13
-	VPMULHUW       Y13, Y14, Y15
-	VPAND          Y1, Y15, Y15
-	VPADDW         Y15, Y14, Y14
-	VPMULHUW       Y13, Y14, Y13
-	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
-	VPMINUB        Y13, Y12, Y12
-	VPCMPGTW       Y4, Y10, Y10
-	VPCMPGTW       Y4, Y11, Y11
-	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMAXUB        Y10, Y12, Y10
-	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y9
-	VPAND          Y9, Y8, Y8
-	VPOR           Y8, Y10, Y8
-	VPERMQ         $0xd8, Y8, Y8
-	VMOVNTPS       Y8, (DI)
-	ADDQ           $0x00000020, DI
-	PREFETCHT0     (SI)(R12*1)
-	ADDQ           $0x00000040, SI
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func floatToFloat8AVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·floatToFloat8AVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
-	JNE  general
-	JMP  ·floatToFloat8WithoutFlipAVX2+0(SB)
-
-general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+464(SB), Y0
-	VPBROADCASTQ literals<>+472(SB), Y1
-	VPBROADCASTQ literals<>+488(SB), Y2
-	VPBROADCASTQ literals<>+552(SB), Y3
-	VPBROADCASTQ literals<>+560(SB), Y4
-	VPBROADCASTQ Params_Limit+0(BX), Y5
-	VPBROADCASTQ Params_Offset+0(BX), Y6
-	VPBROADCASTQ Params_Shift+0(BX), Y7
-	CMPB         call_stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	VMOVUPS        (SI), Y8
-	VMOVUPS        32(SI), Y9
-	VPSRLD         $0x10, Y8, Y10
-	VPMINUW        Y0, Y8, Y8
-	VPOR           Y8, Y10, Y8
-	VPSRLD         $0x10, Y9, Y10
-	VPMINUW        Y0, Y9, Y9
-	VPOR           Y9, Y10, Y9
-	VPACKUSDW      Y9, Y8, Y8
-	VMOVUPS        64(SI), Y9
-	VMOVUPS        96(SI), Y10
-	VPSRLD         $0x10, Y9, Y11
-	VPMINUW        Y0, Y9, Y9
-	VPOR           Y9, Y11, Y9
-	VPSRLD         $0x10, Y10, Y11
-	VPMINUW        Y0, Y10, Y10
-	VPOR           Y10, Y11, Y10
-	VPACKUSDW      Y10, Y9, Y9
-	VPAND          Y1, Y8, Y10
-	VPAND          Y1, Y9, Y11
-	VPSRLW         X7, Y10, Y12
-	VPSUBUSW       Y12, Y6, Y12
-	VPMULLW        Y3, Y12, Y12
-	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
-	VPSHUFB        Y12, Y13, Y13
-	VPSUBW         Y13, Y10, Y13
-	VBROADCASTI128 Params_Table+16(BX), Y14
-	VPSHUFB        Y12, Y14, Y12
-	VPMULHUW       Y12, Y13, Y14
-	VPAND          Y2, Y14, Y14
-	VPADDW         Y14, Y13, Y13
-	VPMULHUW       Y12, Y13, Y12
-	VPSRLW         X7, Y11, Y13
-	VPSUBUSW       Y13, Y6, Y13
-	VPMULLW        Y3, Y13, Y13
-	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
-	VPSHUFB        Y13, Y14, Y14
-	VPSUBW         Y14, Y11, Y14
-	VBROADCASTI128 Params_Table+16(BX), Y15
-	VPSHUFB        Y13, Y15, Y13
-	VPMULHUW       Y13, Y14, Y15
-	VPAND          Y2, Y15, Y15
-	VPADDW         Y15, Y14, Y14
-	VPMULHUW       Y13, Y14, Y13
-	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
-	VPMINUB        Y13, Y12, Y12
-	VPCMPGTW       Y5, Y10, Y10
-	VPCMPGTW       Y5, Y11, Y11
-	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMAXUB        Y10, Y12, Y10
-	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Low+0(BX), Y9
-	VPCMPEQB       Y9, Y10, Y9
-	VPANDN         Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y9
-	VPAND          Y9, Y8, Y8
-	VPOR           Y8, Y10, Y8
-	VMOVUPS        literals<>+128(SB), Y9
-	VPERMD         Y8, Y9, Y8
-	VMOVUPS        Y8, (DI)
-	PREFETCHT0     (DI)(R13*1)
-	ADDQ           $0x00000020, DI
-	PREFETCHT0     (SI)(R12*1)
-	PREFETCHT0     64(SI)(R12*1)
-	ADDQ           $0x00000080, SI
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS        (SI), Y8
-	VMOVUPS        32(SI), Y9
-	VPSRLD         $0x10, Y8, Y10
-	VPMINUW        Y0, Y8, Y8
-	VPOR           Y8, Y10, Y8
-	VPSRLD         $0x10, Y9, Y10
-	VPMINUW        Y0, Y9, Y9
-	VPOR           Y9, Y10, Y9
-	VPACKUSDW      Y9, Y8, Y8
-	VMOVUPS        64(SI), Y9
-	VMOVUPS        96(SI), Y10
-	VPSRLD         $0x10, Y9, Y11
-	VPMINUW        Y0, Y9, Y9
-	VPOR           Y9, Y11, Y9
-	VPSRLD         $0x10, Y10, Y11
-	VPMINUW        Y0, Y10, Y10
-	VPOR           Y10, Y11, Y10
-	VPACKUSDW      Y10, Y9, Y9
-	VPAND          Y1, Y8, Y10
-	VPAND          Y1, Y9, Y11
-	VPSRLW         X7, Y10, Y12
-	VPSUBUSW       Y12, Y6, Y12
-	VPMULLW        Y3, Y12, Y12
-	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
-	VPSHUFB        Y12, Y13, Y13
-	VPSUBW         Y13, Y10, Y13
-	VBROADCASTI128 Params_Table+16(BX), Y14
-	VPSHUFB        Y12, Y14, Y12
-	VPMULHUW       Y12, Y13, Y14
-	VPAND          Y2, Y14, Y14
-	VPADDW         Y14, Y13, Y13
-	VPMULHUW       Y12, Y13, Y12
-	VPSRLW         X7, Y11, Y13
-	VPSUBUSW       Y13, Y6, Y13
-	VPMULLW        Y3, Y13, Y13
-	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
-	VPSHUFB        Y13, Y14, Y14
-	VPSUBW         Y14, Y11, Y14
-	VBROADCASTI128 Params_Table+16(BX), Y15
-	VPSHUFB        Y13, Y15, Y13
-	VPMULHUW       Y13, Y14, Y15
-	VPAND          Y2, Y15, Y15
-	VPADDW         Y15, Y14, Y14
-	VPMULHUW       Y13, Y14, Y13
-	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
-	VPMINUB        Y13, Y12, Y12
-	VPCMPGTW       Y5, Y10, Y10
-	VPCMPGTW       Y5, Y11, Y11
-	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMAXUB        Y10, Y12, Y10
-	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Low+0(BX), Y9
-	VPCMPEQB       Y9, Y10, Y9
-	VPANDN         Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y9
-	VPAND          Y9, Y8, Y8
-	VPOR           Y8, Y10, Y8
-	VMOVUPS        literals<>+128(SB), Y9
-	VPERMD         Y8, Y9, Y8
-	VMOVNTPS       Y8, (DI)
-	ADDQ           $0x00000020, DI
-	PREFETCHT0     (SI)(R12*1)
-	PREFETCHT0     64(SI)(R12*1)
-	ADDQ           $0x00000080, SI
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func floatToFloat8WithoutFlipAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·floatToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_operand+0(AX), DI
@@ -8107,76 +8636,425 @@ TEXT ·floatToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+464(SB), Y0
-	VPBROADCASTQ literals<>+472(SB), Y1
-	VPBROADCASTQ literals<>+488(SB), Y2
-	VPBROADCASTQ literals<>+552(SB), Y3
-	VPBROADCASTQ literals<>+560(SB), Y4
-	VPBROADCASTQ Params_Limit+0(BX), Y5
-	VPBROADCASTQ Params_Offset+0(BX), Y6
-	VPBROADCASTQ Params_Shift+0(BX), Y7
+	VPBROADCASTQ literals<>+448(SB), Y0
+	VPBROADCASTQ literals<>+528(SB), Y1
+	VPBROADCASTQ literals<>+536(SB), Y2
+	VPBROADCASTQ literals<>+544(SB), Y3
+	VPBROADCASTQ Params_Offset+0(BX), Y4
+	VPBROADCASTQ Params_Shift+0(BX), Y5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
+	VMOVUPS        (SI), Y6
+	VMOVUPS        32(SI), Y7
+	VPAND          Y1, Y6, Y8
+	VPAND          Y1, Y7, Y9
+	VPSRLW         X5, Y8, Y10
+	VPSRLW         X5, Y9, Y11
+	VPSUBUSW       Y10, Y4, Y10
+	VPSUBUSW       Y11, Y4, Y11
+	VPMULLW        Y2, Y10, Y10
+	VPMULLW        Y2, Y11, Y11
+	VPADDUSB       Y3, Y10, Y10
+	VBROADCASTI128 Params_Table+32(BX), Y12
+	VPADDUSB       Y3, Y11, Y11
+	VBROADCASTI128 Params_Table+32(BX), Y13
+	VPSHUFB        Y10, Y12, Y12
+	VBROADCASTI128 Params_Table+16(BX), Y14
+	VPSHUFB        Y11, Y13, Y13
+	VBROADCASTI128 Params_Table+16(BX), Y15
+	VPSUBW         Y12, Y8, Y12
+	VPSHUFB        Y10, Y14, Y10
+	VPSUBW         Y13, Y9, Y13
+	VPSHUFB        Y11, Y15, Y14
+	VPMULHUW       Y10, Y12, Y11
+	VPMULHUW       Y14, Y13, Y15
+	VPAND          Y0, Y11, Y11
+	VPAND          Y0, Y15, Y15
+	VPADDW         Y11, Y12, Y11
+	VPADDW         Y15, Y13, Y12
+	VPMULHUW       Y10, Y11, Y10
+	VPMULHUW       Y14, Y12, Y11
+	VPACKUSWB      Y11, Y10, Y10
+	VPBROADCASTQ   Params_High+0(BX), Y11
+	VPACKSSWB      Y7, Y6, Y6
+	VPBROADCASTQ   literals<>+520(SB), Y7
+	VPMINUB        Y11, Y10, Y10
+	VPAND          Y7, Y6, Y6
+	VPOR           Y6, Y10, Y6
+	VPMAXUW        Y9, Y8, Y7
+	VPBROADCASTQ   Params_Limit+0(BX), Y8
+	VPERMQ         $0xd8, Y6, Y6
+	VPCMPGTW       Y8, Y7, Y7
+	VMOVUPS        Y6, (DI)
+	VPMOVMSKB      Y7, AX
+	TESTL          AX, AX
+	JNE            loop_rare
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS        (SI), Y6
+	VMOVUPS        32(SI), Y7
+	VPAND          Y1, Y6, Y8
+	VPAND          Y1, Y7, Y9
+	VPSRLW         X5, Y8, Y10
+	VPSUBUSW       Y10, Y4, Y10
+	VPMULLW        Y2, Y10, Y10
+	VPADDUSB       Y3, Y10, Y10
+	VBROADCASTI128 Params_Table+32(BX), Y11
+	VPSHUFB        Y10, Y11, Y11
+	VPSUBW         Y11, Y8, Y11
+	VBROADCASTI128 Params_Table+16(BX), Y12
+	VPSHUFB        Y10, Y12, Y10
+	VPMULHUW       Y10, Y11, Y12
+	VPAND          Y0, Y12, Y12
+	VPADDW         Y12, Y11, Y11
+	VPMULHUW       Y10, Y11, Y10
+	VPSRLW         X5, Y9, Y11
+	VPSUBUSW       Y11, Y4, Y11
+	VPMULLW        Y2, Y11, Y11
+	VPADDUSB       Y3, Y11, Y11
+	VBROADCASTI128 Params_Table+32(BX), Y12
+	VPSHUFB        Y11, Y12, Y12
+	VPSUBW         Y12, Y9, Y12
+	VBROADCASTI128 Params_Table+16(BX), Y13
+	VPSHUFB        Y11, Y13, Y11
+	VPMULHUW       Y11, Y12, Y13
+	VPAND          Y0, Y13, Y13
+	VPADDW         Y13, Y12, Y12
+	VPMULHUW       Y11, Y12, Y11
+	VPACKUSWB      Y11, Y10, Y10
+	VPBROADCASTQ   Params_High+0(BX), Y11
+	VPMINUB        Y11, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPCMPGTW       Y11, Y8, Y8
+	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPCMPGTW       Y11, Y9, Y9
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   Params_Fill+0(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VPMAXUB        Y8, Y10, Y8
+	VPACKSSWB      Y7, Y6, Y6
+	VPBROADCASTQ   literals<>+520(SB), Y7
+	VPAND          Y7, Y6, Y6
+	VPOR           Y6, Y8, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VMOVUPS        Y6, (DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	DECL           AX
+	JE             loop_left
+	CMPQ           DI, CX
+	JB             loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y6
+	VMOVUPS        32(SI), Y7
+	VPAND          Y1, Y6, Y8
+	VPAND          Y1, Y7, Y9
+	VPSRLW         X5, Y8, Y10
+	VPSRLW         X5, Y9, Y11
+	VPSUBUSW       Y10, Y4, Y10
+	VPSUBUSW       Y11, Y4, Y11
+	VPMULLW        Y2, Y10, Y10
+	VPMULLW        Y2, Y11, Y11
+	VPADDUSB       Y3, Y10, Y10
+	VBROADCASTI128 Params_Table+32(BX), Y12
+	VPADDUSB       Y3, Y11, Y11
+	VBROADCASTI128 Params_Table+32(BX), Y13
+	VPSHUFB        Y10, Y12, Y12
+	VBROADCASTI128 Params_Table+16(BX), Y14
+	VPSHUFB        Y11, Y13, Y13
+	VBROADCASTI128 Params_Table+16(BX), Y15
+	VPSUBW         Y12, Y8, Y12
+	VPSHUFB        Y10, Y14, Y10
+	VPSUBW         Y13, Y9, Y13
+	VPSHUFB        Y11, Y15, Y14
+	VPMULHUW       Y10, Y12, Y11
+	VPMULHUW       Y14, Y13, Y15
+	VPAND          Y0, Y11, Y11
+	VPAND          Y0, Y15, Y15
+	VPADDW         Y11, Y12, Y11
+	VPADDW         Y15, Y13, Y12
+	VPMULHUW       Y10, Y11, Y10
+	VPMULHUW       Y14, Y12, Y11
+	VPACKUSWB      Y11, Y10, Y10
+	VPBROADCASTQ   Params_High+0(BX), Y11
+	VPACKSSWB      Y7, Y6, Y6
+	VPBROADCASTQ   literals<>+520(SB), Y7
+	VPMINUB        Y11, Y10, Y10
+	VPAND          Y7, Y6, Y6
+	VPOR           Y6, Y10, Y6
+	VPMAXUW        Y9, Y8, Y7
+	VPBROADCASTQ   Params_Limit+0(BX), Y8
+	VPERMQ         $0xd8, Y6, Y6
+	VPCMPGTW       Y8, Y7, Y7
+	VMOVNTPS       Y6, (DI)
+	VPMOVMSKB      Y7, AX
+	TESTL          AX, AX
+	JNE            stream_rare
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS        (SI), Y6
+	VMOVUPS        32(SI), Y7
+	VPAND          Y1, Y6, Y8
+	VPAND          Y1, Y7, Y9
+	VPSRLW         X5, Y8, Y10
+	VPSUBUSW       Y10, Y4, Y10
+	VPMULLW        Y2, Y10, Y10
+	VPADDUSB       Y3, Y10, Y10
+	VBROADCASTI128 Params_Table+32(BX), Y11
+	VPSHUFB        Y10, Y11, Y11
+	VPSUBW         Y11, Y8, Y11
+	VBROADCASTI128 Params_Table+16(BX), Y12
+	VPSHUFB        Y10, Y12, Y10
+	VPMULHUW       Y10, Y11, Y12
+	VPAND          Y0, Y12, Y12
+	VPADDW         Y12, Y11, Y11
+	VPMULHUW       Y10, Y11, Y10
+	VPSRLW         X5, Y9, Y11
+	VPSUBUSW       Y11, Y4, Y11
+	VPMULLW        Y2, Y11, Y11
+	VPADDUSB       Y3, Y11, Y11
+	VBROADCASTI128 Params_Table+32(BX), Y12
+	VPSHUFB        Y11, Y12, Y12
+	VPSUBW         Y12, Y9, Y12
+	VBROADCASTI128 Params_Table+16(BX), Y13
+	VPSHUFB        Y11, Y13, Y11
+	VPMULHUW       Y11, Y12, Y13
+	VPAND          Y0, Y13, Y13
+	VPADDW         Y13, Y12, Y12
+	VPMULHUW       Y11, Y12, Y11
+	VPACKUSWB      Y11, Y10, Y10
+	VPBROADCASTQ   Params_High+0(BX), Y11
+	VPMINUB        Y11, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPCMPGTW       Y11, Y8, Y8
+	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPCMPGTW       Y11, Y9, Y9
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   Params_Fill+0(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VPMAXUB        Y8, Y10, Y8
+	VPACKSSWB      Y7, Y6, Y6
+	VPBROADCASTQ   literals<>+520(SB), Y7
+	VPAND          Y7, Y6, Y6
+	VPOR           Y6, Y8, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VMOVNTPS       Y6, (DI)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	DECL           AX
+	JE             stream_left
+	CMPQ           DI, CX
+	JB             stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatToFloat8AVX2(c *byte, p *byte) uint32
+// Requires: AVX, AVX2, MMX+
+TEXT ·floatToFloat8AVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·floatToFloat8WithoutFlipAVX2+0(SB)
+
+general:
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+320(SB), Y0
+	VPBROADCASTQ   literals<>+448(SB), Y1
+	VPBROADCASTQ   literals<>+528(SB), Y2
+	VPBROADCASTQ   literals<>+536(SB), Y3
+	VPBROADCASTQ   literals<>+544(SB), Y4
+	VPBROADCASTQ   Params_Offset+0(BX), Y5
+	VPBROADCASTQ   Params_Shift+0(BX), Y6
+	VBROADCASTI128 Params_Table+16(BX), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
 	VMOVUPS        (SI), Y8
 	VMOVUPS        32(SI), Y9
-	VPSRLD         $0x10, Y8, Y10
-	VPMINUW        Y0, Y8, Y8
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
 	VPOR           Y8, Y10, Y8
-	VPSRLD         $0x10, Y9, Y10
-	VPMINUW        Y0, Y9, Y9
-	VPOR           Y9, Y10, Y9
-	VPACKUSDW      Y9, Y8, Y8
 	VMOVUPS        64(SI), Y9
 	VMOVUPS        96(SI), Y10
-	VPSRLD         $0x10, Y9, Y11
-	VPMINUW        Y0, Y9, Y9
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
 	VPOR           Y9, Y11, Y9
-	VPSRLD         $0x10, Y10, Y11
-	VPMINUW        Y0, Y10, Y10
-	VPOR           Y10, Y11, Y10
-	VPACKUSDW      Y10, Y9, Y9
-	VPAND          Y1, Y8, Y10
-	VPAND          Y1, Y9, Y11
-	VPSRLW         X7, Y10, Y12
-	VPSUBUSW       Y12, Y6, Y12
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X6, Y10, Y12
+	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
 	VBROADCASTI128 Params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
-	VBROADCASTI128 Params_Table+16(BX), Y14
-	VPSHUFB        Y12, Y14, Y12
+	VPSHUFB        Y12, Y7, Y12
 	VPMULHUW       Y12, Y13, Y14
-	VPAND          Y2, Y14, Y14
+	VPAND          Y1, Y14, Y14
 	VPADDW         Y14, Y13, Y13
 	VPMULHUW       Y12, Y13, Y12
-	VPSRLW         X7, Y11, Y13
-	VPSUBUSW       Y13, Y6, Y13
+	VPSRLW         X6, Y11, Y13
+	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
 	VBROADCASTI128 Params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
-	VBROADCASTI128 Params_Table+16(BX), Y15
-	VPSHUFB        Y13, Y15, Y13
+	VPSHUFB        Y13, Y7, Y13
 	VPMULHUW       Y13, Y14, Y15
-	VPAND          Y2, Y15, Y15
+	VPAND          Y1, Y15, Y15
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
 	VPBROADCASTQ   Params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
-	VPCMPGTW       Y5, Y10, Y10
-	VPCMPGTW       Y5, Y11, Y11
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   Params_Low+0(BX), Y9
+	VPCMPEQB       Y9, Y12, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+128(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            loop_rare
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X6, Y10, Y12
+	VPSUBUSW       Y12, Y5, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 Params_Table+32(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y7, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X6, Y11, Y13
+	VPSUBUSW       Y13, Y5, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 Params_Table+32(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y7, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
 	VPACKSSWB      Y11, Y10, Y10
 	VPBROADCASTQ   Params_Fill+0(BX), Y11
 	VPAND          Y11, Y10, Y10
 	VPMAXUB        Y10, Y12, Y10
 	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y9
+	VPBROADCASTQ   Params_Low+0(BX), Y9
+	VPCMPEQB       Y9, Y10, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
 	VPAND          Y9, Y8, Y8
 	VPOR           Y8, Y10, Y8
 	VMOVUPS        literals<>+128(SB), Y9
@@ -8187,10 +9065,14 @@ loop:
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
+	DECL           AX
+	JE             loop_left
 	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	JB             loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
@@ -8198,61 +9080,138 @@ loop:
 stream:
 	VMOVUPS        (SI), Y8
 	VMOVUPS        32(SI), Y9
-	VPSRLD         $0x10, Y8, Y10
-	VPMINUW        Y0, Y8, Y8
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
 	VPOR           Y8, Y10, Y8
-	VPSRLD         $0x10, Y9, Y10
-	VPMINUW        Y0, Y9, Y9
-	VPOR           Y9, Y10, Y9
-	VPACKUSDW      Y9, Y8, Y8
 	VMOVUPS        64(SI), Y9
 	VMOVUPS        96(SI), Y10
-	VPSRLD         $0x10, Y9, Y11
-	VPMINUW        Y0, Y9, Y9
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
 	VPOR           Y9, Y11, Y9
-	VPSRLD         $0x10, Y10, Y11
-	VPMINUW        Y0, Y10, Y10
-	VPOR           Y10, Y11, Y10
-	VPACKUSDW      Y10, Y9, Y9
-	VPAND          Y1, Y8, Y10
-	VPAND          Y1, Y9, Y11
-	VPSRLW         X7, Y10, Y12
-	VPSUBUSW       Y12, Y6, Y12
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X6, Y10, Y12
+	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
 	VBROADCASTI128 Params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
-	VBROADCASTI128 Params_Table+16(BX), Y14
-	VPSHUFB        Y12, Y14, Y12
+	VPSHUFB        Y12, Y7, Y12
 	VPMULHUW       Y12, Y13, Y14
-	VPAND          Y2, Y14, Y14
+	VPAND          Y1, Y14, Y14
 	VPADDW         Y14, Y13, Y13
 	VPMULHUW       Y12, Y13, Y12
-	VPSRLW         X7, Y11, Y13
-	VPSUBUSW       Y13, Y6, Y13
+	VPSRLW         X6, Y11, Y13
+	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
 	VBROADCASTI128 Params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
-	VBROADCASTI128 Params_Table+16(BX), Y15
-	VPSHUFB        Y13, Y15, Y13
+	VPSHUFB        Y13, Y7, Y13
 	VPMULHUW       Y13, Y14, Y15
-	VPAND          Y2, Y15, Y15
+	VPAND          Y1, Y15, Y15
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
 	VPBROADCASTQ   Params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
-	VPCMPGTW       Y5, Y10, Y10
-	VPCMPGTW       Y5, Y11, Y11
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   Params_Low+0(BX), Y9
+	VPCMPEQB       Y9, Y12, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+128(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            stream_rare
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X6, Y10, Y12
+	VPSUBUSW       Y12, Y5, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 Params_Table+32(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y7, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X6, Y11, Y13
+	VPSUBUSW       Y13, Y5, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 Params_Table+32(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y7, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
 	VPACKSSWB      Y11, Y10, Y10
 	VPBROADCASTQ   Params_Fill+0(BX), Y11
 	VPAND          Y11, Y10, Y10
 	VPMAXUB        Y10, Y12, Y10
 	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y9
+	VPBROADCASTQ   Params_Low+0(BX), Y9
+	VPCMPEQB       Y9, Y10, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
 	VPAND          Y9, Y8, Y8
 	VPOR           Y8, Y10, Y8
 	VMOVUPS        literals<>+128(SB), Y9
@@ -8262,10 +9221,338 @@ stream:
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
 	ADDQ           $0x00000080, SI
+	DECL           AX
+	JE             stream_left
 	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	JB             stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatToFloat8WithoutFlipAVX2(c *byte, p *byte) uint32
+// Requires: AVX, AVX2, MMX+
+TEXT ·floatToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+320(SB), Y0
+	VPBROADCASTQ   literals<>+448(SB), Y1
+	VPBROADCASTQ   literals<>+528(SB), Y2
+	VPBROADCASTQ   literals<>+536(SB), Y3
+	VPBROADCASTQ   literals<>+544(SB), Y4
+	VPBROADCASTQ   Params_Offset+0(BX), Y5
+	VPBROADCASTQ   Params_Shift+0(BX), Y6
+	VBROADCASTI128 Params_Table+16(BX), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X6, Y10, Y12
+	VPSUBUSW       Y12, Y5, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 Params_Table+32(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y7, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X6, Y11, Y13
+	VPSUBUSW       Y13, Y5, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 Params_Table+32(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y7, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+128(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            loop_rare
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X6, Y10, Y12
+	VPSUBUSW       Y12, Y5, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 Params_Table+32(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y7, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X6, Y11, Y13
+	VPSUBUSW       Y13, Y5, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 Params_Table+32(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y7, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   Params_Fill+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+128(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	DECL           AX
+	JE             loop_left
+	CMPQ           DI, CX
+	JB             loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X6, Y10, Y12
+	VPSUBUSW       Y12, Y5, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 Params_Table+32(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y7, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X6, Y11, Y13
+	VPSUBUSW       Y13, Y5, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 Params_Table+32(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y7, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+128(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            stream_rare
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X6, Y10, Y12
+	VPSUBUSW       Y12, Y5, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 Params_Table+32(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y7, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X6, Y11, Y13
+	VPSUBUSW       Y13, Y5, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 Params_Table+32(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y7, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   Params_Fill+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+128(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	DECL           AX
+	JE             stream_left
+	CMPQ           DI, CX
+	JB             stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8281,7 +9568,7 @@ TEXT ·multiplyGroupsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+568(SB), Y0
+	VPBROADCASTQ literals<>+552(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -8516,7 +9803,7 @@ TEXT ·divideGroupsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+568(SB), Y0
+	VPBROADCASTQ literals<>+552(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -8756,14 +10043,14 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	VMOVUPS      literals<>+32(SB), Y3
-	VPBROADCASTQ literals<>+520(SB), Y4
-	VPBROADCASTQ literals<>+528(SB), Y5
-	VPBROADCASTQ literals<>+536(SB), Y6
-	VPBROADCASTQ literals<>+544(SB), Y7
+	VPBROADCASTQ literals<>+496(SB), Y4
+	VPBROADCASTQ literals<>+504(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y6
+	VPBROADCASTQ literals<>+520(SB), Y7
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -8885,13 +10172,13 @@ TEXT ·scaleFloat8ToFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+496(SB), Y0
+	VPBROADCASTQ   literals<>+472(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
 	VMOVUPS        literals<>+32(SB), Y3
-	VPBROADCASTQ   literals<>+520(SB), Y4
-	VPBROADCASTQ   literals<>+528(SB), Y5
-	VPBROADCASTQ   literals<>+536(SB), Y6
+	VPBROADCASTQ   literals<>+496(SB), Y4
+	VPBROADCASTQ   literals<>+504(SB), Y5
+	VPBROADCASTQ   literals<>+512(SB), Y6
 	VBROADCASTI128 Params_Table+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -9079,14 +10366,14 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	VMOVUPS      literals<>+32(SB), Y3
-	VPBROADCASTQ literals<>+520(SB), Y4
-	VPBROADCASTQ literals<>+528(SB), Y5
-	VPBROADCASTQ literals<>+536(SB), Y6
-	VPBROADCASTQ literals<>+544(SB), Y7
+	VPBROADCASTQ literals<>+496(SB), Y4
+	VPBROADCASTQ literals<>+504(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y6
+	VPBROADCASTQ literals<>+520(SB), Y7
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -9215,13 +10502,13 @@ TEXT ·scaleFloat8ToHalfWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+496(SB), Y0
+	VPBROADCASTQ   literals<>+472(SB), Y0
 	VPBROADCASTQ   Params_Mask+0(BX), Y1
 	VPBROADCASTQ   Params_Shift+0(BX), Y2
 	VMOVUPS        literals<>+32(SB), Y3
-	VPBROADCASTQ   literals<>+520(SB), Y4
-	VPBROADCASTQ   literals<>+528(SB), Y5
-	VPBROADCASTQ   literals<>+536(SB), Y6
+	VPBROADCASTQ   literals<>+496(SB), Y4
+	VPBROADCASTQ   literals<>+504(SB), Y5
+	VPBROADCASTQ   literals<>+512(SB), Y6
 	VBROADCASTI128 Params_Table+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -9339,32 +10626,32 @@ TEXT ·scaleFloat8ToBFloatAVX2(SB), NOSPLIT, $0-20
 	JMP  ·scaleFloat8ToBFloatWithoutOffsetAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+456(SB), Y1
-	VPBROADCASTQ literals<>+464(SB), Y2
-	VPBROADCASTQ Params_Mask+0(BX), Y3
-	VPBROADCASTQ Params_Shift+0(BX), Y4
-	VMOVUPS      literals<>+32(SB), Y5
-	VPBROADCASTQ literals<>+520(SB), Y6
-	VPBROADCASTQ literals<>+528(SB), Y7
-	CMPB         call_stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+472(SB), Y0
+	VBROADCASTI128 literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+448(SB), Y2
+	VPBROADCASTQ   Params_Mask+0(BX), Y3
+	VPBROADCASTQ   Params_Shift+0(BX), Y4
+	VMOVUPS        literals<>+32(SB), Y5
+	VPBROADCASTQ   literals<>+496(SB), Y6
+	VPBROADCASTQ   literals<>+504(SB), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
 
 loop:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y6, Y8, Y9
-	VPBROADCASTQ   literals<>+544(SB), Y10
+	VPBROADCASTQ   literals<>+520(SB), Y10
 	VPAND          Y7, Y9, Y9
-	VPBROADCASTQ   literals<>+536(SB), Y11
+	VPBROADCASTQ   literals<>+512(SB), Y11
 	VPCMPEQB       Y10, Y8, Y10
 	VPBROADCASTQ   Params_Offset+0(BX), Y12
 	VPMINUB        Y11, Y9, Y9
@@ -9396,24 +10683,22 @@ loop:
 	VMULPS         Y12, Y8, Y8
 	VMULPS         Y14, Y13, Y11
 	VMULPS         Y15, Y9, Y9
-	VPADDD         Y1, Y10, Y10
-	VPADDD         Y1, Y8, Y8
-	VPADDD         Y1, Y11, Y11
-	VPADDD         Y1, Y9, Y12
-	VPSUBUSW       Y10, Y2, Y9
-	VPSRLD         $0x10, Y10, Y10
-	VPSUBUSW       Y8, Y2, Y13
-	VPSRLD         $0x10, Y8, Y8
-	VPSUBUSW       Y11, Y2, Y14
-	VPSRLD         $0x10, Y11, Y11
-	VPSUBUSW       Y12, Y2, Y15
-	VPSRLD         $0x10, Y12, Y12
-	VPANDN         Y10, Y9, Y9
-	VPANDN         Y8, Y13, Y8
-	VPANDN         Y11, Y14, Y10
-	VPANDN         Y12, Y15, Y11
-	VPACKUSDW      Y8, Y9, Y8
-	VPACKUSDW      Y11, Y10, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y8, Y8
+	VPSHUFB        Y1, Y11, Y11
+	VPSHUFB        Y1, Y9, Y12
+	VPUNPCKHQDQ    Y8, Y10, Y9
+	VPUNPCKHQDQ    Y12, Y11, Y13
+	VPUNPCKLQDQ    Y8, Y10, Y8
+	VPANDN         Y2, Y9, Y10
+	VPUNPCKLQDQ    Y12, Y11, Y11
+	VPANDN         Y2, Y13, Y12
+	VPSUBUSW       Y10, Y8, Y8
+	VPSUBUSW       Y12, Y11, Y10
+	VPSRLW         $0x0f, Y8, Y8
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y8, Y9, Y8
+	VPADDW         Y10, Y13, Y9
 	VPERMQ         $0xd8, Y8, Y8
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVUPS        Y8, (DI)
@@ -9435,9 +10720,9 @@ stream:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y6, Y8, Y9
-	VPBROADCASTQ   literals<>+544(SB), Y10
+	VPBROADCASTQ   literals<>+520(SB), Y10
 	VPAND          Y7, Y9, Y9
-	VPBROADCASTQ   literals<>+536(SB), Y11
+	VPBROADCASTQ   literals<>+512(SB), Y11
 	VPCMPEQB       Y10, Y8, Y10
 	VPBROADCASTQ   Params_Offset+0(BX), Y12
 	VPMINUB        Y11, Y9, Y9
@@ -9469,24 +10754,22 @@ stream:
 	VMULPS         Y12, Y8, Y8
 	VMULPS         Y14, Y13, Y11
 	VMULPS         Y15, Y9, Y9
-	VPADDD         Y1, Y10, Y10
-	VPADDD         Y1, Y8, Y8
-	VPADDD         Y1, Y11, Y11
-	VPADDD         Y1, Y9, Y12
-	VPSUBUSW       Y10, Y2, Y9
-	VPSRLD         $0x10, Y10, Y10
-	VPSUBUSW       Y8, Y2, Y13
-	VPSRLD         $0x10, Y8, Y8
-	VPSUBUSW       Y11, Y2, Y14
-	VPSRLD         $0x10, Y11, Y11
-	VPSUBUSW       Y12, Y2, Y15
-	VPSRLD         $0x10, Y12, Y12
-	VPANDN         Y10, Y9, Y9
-	VPANDN         Y8, Y13, Y8
-	VPANDN         Y11, Y14, Y10
-	VPANDN         Y12, Y15, Y11
-	VPACKUSDW      Y8, Y9, Y8
-	VPACKUSDW      Y11, Y10, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y8, Y8
+	VPSHUFB        Y1, Y11, Y11
+	VPSHUFB        Y1, Y9, Y12
+	VPUNPCKHQDQ    Y8, Y10, Y9
+	VPUNPCKHQDQ    Y12, Y11, Y13
+	VPUNPCKLQDQ    Y8, Y10, Y8
+	VPANDN         Y2, Y9, Y10
+	VPUNPCKLQDQ    Y12, Y11, Y11
+	VPANDN         Y2, Y13, Y12
+	VPSUBUSW       Y10, Y8, Y8
+	VPSUBUSW       Y12, Y11, Y10
+	VPSRLW         $0x0f, Y8, Y8
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y8, Y9, Y8
+	VPADDW         Y10, Y13, Y9
 	VPERMQ         $0xd8, Y8, Y8
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVNTPS       Y8, (DI)
@@ -9505,33 +10788,33 @@ stream:
 // func scaleFloat8ToBFloatWithoutOffsetAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleFloat8ToBFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+456(SB), Y1
-	VPBROADCASTQ literals<>+464(SB), Y2
-	VPBROADCASTQ Params_Mask+0(BX), Y3
-	VPBROADCASTQ Params_Shift+0(BX), Y4
-	VMOVUPS      literals<>+32(SB), Y5
-	VPBROADCASTQ literals<>+520(SB), Y6
-	VPBROADCASTQ literals<>+528(SB), Y7
-	CMPB         call_stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_operand+0(AX), DI
+	MOVQ           call_operand+24(AX), SI
+	MOVQ           call_operand+48(AX), DX
+	MOVQ           call_operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_inputAhead+0(AX), R12
+	MOVQ           call_outputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+472(SB), Y0
+	VBROADCASTI128 literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+448(SB), Y2
+	VPBROADCASTQ   Params_Mask+0(BX), Y3
+	VPBROADCASTQ   Params_Shift+0(BX), Y4
+	VMOVUPS        literals<>+32(SB), Y5
+	VPBROADCASTQ   literals<>+496(SB), Y6
+	VPBROADCASTQ   literals<>+504(SB), Y7
+	CMPB           call_stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
 
 loop:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y6, Y8, Y9
 	VPAND          Y7, Y9, Y9
-	VPBROADCASTQ   literals<>+536(SB), Y10
+	VPBROADCASTQ   literals<>+512(SB), Y10
 	VPMINUB        Y10, Y9, Y9
 	VBROADCASTI128 Params_Table+0(BX), Y10
 	VBROADCASTI128 Params_Table+16(BX), Y11
@@ -9559,24 +10842,22 @@ loop:
 	VMULPS         Y12, Y8, Y8
 	VMULPS         Y14, Y13, Y11
 	VMULPS         Y15, Y9, Y9
-	VPADDD         Y1, Y10, Y10
-	VPADDD         Y1, Y8, Y8
-	VPADDD         Y1, Y11, Y11
-	VPADDD         Y1, Y9, Y12
-	VPSUBUSW       Y10, Y2, Y9
-	VPSRLD         $0x10, Y10, Y10
-	VPSUBUSW       Y8, Y2, Y13
-	VPSRLD         $0x10, Y8, Y8
-	VPSUBUSW       Y11, Y2, Y14
-	VPSRLD         $0x10, Y11, Y11
-	VPSUBUSW       Y12, Y2, Y15
-	VPSRLD         $0x10, Y12, Y12
-	VPANDN         Y10, Y9, Y9
-	VPANDN         Y8, Y13, Y8
-	VPANDN         Y11, Y14, Y10
-	VPANDN         Y12, Y15, Y11
-	VPACKUSDW      Y8, Y9, Y8
-	VPACKUSDW      Y11, Y10, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y8, Y8
+	VPSHUFB        Y1, Y11, Y11
+	VPSHUFB        Y1, Y9, Y12
+	VPUNPCKHQDQ    Y8, Y10, Y9
+	VPUNPCKHQDQ    Y12, Y11, Y13
+	VPUNPCKLQDQ    Y8, Y10, Y8
+	VPANDN         Y2, Y9, Y10
+	VPUNPCKLQDQ    Y12, Y11, Y11
+	VPANDN         Y2, Y13, Y12
+	VPSUBUSW       Y10, Y8, Y8
+	VPSUBUSW       Y12, Y11, Y10
+	VPSRLW         $0x0f, Y8, Y8
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y8, Y9, Y8
+	VPADDW         Y10, Y13, Y9
 	VPERMQ         $0xd8, Y8, Y8
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVUPS        Y8, (DI)
@@ -9599,7 +10880,7 @@ stream:
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y6, Y8, Y9
 	VPAND          Y7, Y9, Y9
-	VPBROADCASTQ   literals<>+536(SB), Y10
+	VPBROADCASTQ   literals<>+512(SB), Y10
 	VPMINUB        Y10, Y9, Y9
 	VBROADCASTI128 Params_Table+0(BX), Y10
 	VBROADCASTI128 Params_Table+16(BX), Y11
@@ -9627,24 +10908,22 @@ stream:
 	VMULPS         Y12, Y8, Y8
 	VMULPS         Y14, Y13, Y11
 	VMULPS         Y15, Y9, Y9
-	VPADDD         Y1, Y10, Y10
-	VPADDD         Y1, Y8, Y8
-	VPADDD         Y1, Y11, Y11
-	VPADDD         Y1, Y9, Y12
-	VPSUBUSW       Y10, Y2, Y9
-	VPSRLD         $0x10, Y10, Y10
-	VPSUBUSW       Y8, Y2, Y13
-	VPSRLD         $0x10, Y8, Y8
-	VPSUBUSW       Y11, Y2, Y14
-	VPSRLD         $0x10, Y11, Y11
-	VPSUBUSW       Y12, Y2, Y15
-	VPSRLD         $0x10, Y12, Y12
-	VPANDN         Y10, Y9, Y9
-	VPANDN         Y8, Y13, Y8
-	VPANDN         Y11, Y14, Y10
-	VPANDN         Y12, Y15, Y11
-	VPACKUSDW      Y8, Y9, Y8
-	VPACKUSDW      Y11, Y10, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y8, Y8
+	VPSHUFB        Y1, Y11, Y11
+	VPSHUFB        Y1, Y9, Y12
+	VPUNPCKHQDQ    Y8, Y10, Y9
+	VPUNPCKHQDQ    Y12, Y11, Y13
+	VPUNPCKLQDQ    Y8, Y10, Y8
+	VPANDN         Y2, Y9, Y10
+	VPUNPCKLQDQ    Y12, Y11, Y11
+	VPANDN         Y2, Y13, Y12
+	VPSUBUSW       Y10, Y8, Y8
+	VPSUBUSW       Y12, Y11, Y10
+	VPSRLW         $0x0f, Y8, Y8
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y8, Y9, Y8
+	VPADDW         Y10, Y13, Y9
 	VPERMQ         $0xd8, Y8, Y8
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVNTPS       Y8, (DI)
@@ -9660,6 +10939,1380 @@ stream:
 	VZEROUPPER
 	RET
 
+// func lookUpRunsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, AVX2, MMX+
+TEXT ·lookUpRunsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+48(AX), DX
+	MOVQ         call_operand+72(AX), R8
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+560(SB), Y1
+	VPBROADCASTQ literals<>+8(SB), Y2
+	VPBROADCASTQ literals<>+16(SB), Y3
+	VPBROADCASTQ literals<>+504(SB), Y4
+	VPBROADCASTQ Params_Limit+0(BX), Y5
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTI128 (DX), Y6
+	VBROADCASTI128 (R8), Y7
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPAND          Y4, Y8, Y9
+	VPCMPGTB       Y5, Y9, Y10
+	VPAND          Y2, Y8, Y11
+	VPOR           Y3, Y11, Y11
+	VPMINUB        Y11, Y9, Y9
+	VPSHUFB        Y9, Y6, Y11
+	VPSHUFB        Y9, Y7, Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VPSUBB         Y9, Y8, Y8
+	VPUNPCKLBW     Y8, Y0, Y9
+	VPUNPCKHBW     Y8, Y0, Y8
+	VPSRAW         $0x04, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPADDW         Y9, Y13, Y9
+	VPSRAW         $0x04, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPADDW         Y8, Y11, Y8
+	VMOVUPS        Y9, (DI)
+	VMOVUPS        Y8, 32(DI)
+	VMOVUPS        32(SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPAND          Y4, Y8, Y9
+	VPCMPGTB       Y5, Y9, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y2, Y8, Y11
+	VPOR           Y3, Y11, Y11
+	VPMINUB        Y11, Y9, Y9
+	VPSHUFB        Y9, Y6, Y11
+	VPSHUFB        Y9, Y7, Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VPSUBB         Y9, Y8, Y8
+	VPUNPCKLBW     Y8, Y0, Y9
+	VPUNPCKHBW     Y8, Y0, Y8
+	VPSRAW         $0x04, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPADDW         Y9, Y13, Y9
+	VPSRAW         $0x04, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPADDW         Y8, Y11, Y8
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y8, 96(DI)
+	VMOVUPS        64(SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPAND          Y4, Y8, Y9
+	VPCMPGTB       Y5, Y9, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y2, Y8, Y11
+	VPOR           Y3, Y11, Y11
+	VPMINUB        Y11, Y9, Y9
+	VPSHUFB        Y9, Y6, Y11
+	VPSHUFB        Y9, Y7, Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VPSUBB         Y9, Y8, Y8
+	VPUNPCKLBW     Y8, Y0, Y9
+	VPUNPCKHBW     Y8, Y0, Y8
+	VPSRAW         $0x04, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPADDW         Y9, Y13, Y9
+	VPSRAW         $0x04, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPADDW         Y8, Y11, Y8
+	VMOVUPS        Y9, 128(DI)
+	VMOVUPS        Y8, 160(DI)
+	VMOVUPS        96(SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPAND          Y4, Y8, Y9
+	VPCMPGTB       Y5, Y9, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y2, Y8, Y11
+	VPOR           Y3, Y11, Y11
+	VPMINUB        Y11, Y9, Y9
+	VPSHUFB        Y9, Y6, Y6
+	VPSHUFB        Y9, Y7, Y7
+	VPUNPCKLBW     Y7, Y6, Y11
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPSUBB         Y9, Y8, Y7
+	VPUNPCKLBW     Y7, Y0, Y8
+	VPUNPCKHBW     Y7, Y0, Y7
+	VPSRAW         $0x04, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPADDW         Y8, Y11, Y8
+	VPSRAW         $0x04, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPADDW         Y7, Y6, Y6
+	VMOVUPS        Y8, 192(DI)
+	VMOVUPS        Y6, 224(DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            loop_rare
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000080, R8
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS        (SI), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPAND          Y4, Y6, Y7
+	VPXOR          Y0, Y7, Y8
+	VBROADCASTI128 (DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y8, Y10
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+568(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 16(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+576(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 32(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+584(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 48(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+592(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 64(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+600(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 80(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+608(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 96(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+616(SB), Y9
+	VPXOR          Y9, Y7, Y7
+	VBROADCASTI128 112(DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y7, Y10
+	VPOR           Y10, Y7, Y7
+	VPSHUFB        Y7, Y9, Y7
+	VPOR           Y8, Y7, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y0, Y8, Y9
+	VBROADCASTI128 (R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+568(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 16(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+576(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 32(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+584(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 48(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+592(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 64(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+600(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 80(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+608(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 96(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+616(SB), Y10
+	VPXOR          Y10, Y8, Y8
+	VBROADCASTI128 112(R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPSHUFB        Y8, Y10, Y8
+	VPOR           Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        32(SI), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPAND          Y4, Y6, Y7
+	VPXOR          Y0, Y7, Y8
+	VBROADCASTI128 (DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y8, Y10
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+568(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 16(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+576(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 32(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+584(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 48(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+592(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 64(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+600(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 80(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+608(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 96(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+616(SB), Y9
+	VPXOR          Y9, Y7, Y7
+	VBROADCASTI128 112(DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y7, Y10
+	VPOR           Y10, Y7, Y7
+	VPSHUFB        Y7, Y9, Y7
+	VPOR           Y8, Y7, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y0, Y8, Y9
+	VBROADCASTI128 (R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+568(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 16(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+576(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 32(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+584(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 48(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+592(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 64(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+600(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 80(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+608(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 96(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+616(SB), Y10
+	VPXOR          Y10, Y8, Y8
+	VBROADCASTI128 112(R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPSHUFB        Y8, Y10, Y8
+	VPOR           Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVUPS        Y8, 64(DI)
+	VMOVUPS        Y6, 96(DI)
+	VMOVUPS        64(SI), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPAND          Y4, Y6, Y7
+	VPXOR          Y0, Y7, Y8
+	VBROADCASTI128 (DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y8, Y10
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+568(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 16(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+576(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 32(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+584(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 48(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+592(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 64(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+600(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 80(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+608(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 96(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+616(SB), Y9
+	VPXOR          Y9, Y7, Y7
+	VBROADCASTI128 112(DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y7, Y10
+	VPOR           Y10, Y7, Y7
+	VPSHUFB        Y7, Y9, Y7
+	VPOR           Y8, Y7, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y0, Y8, Y9
+	VBROADCASTI128 (R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+568(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 16(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+576(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 32(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+584(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 48(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+592(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 64(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+600(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 80(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+608(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 96(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+616(SB), Y10
+	VPXOR          Y10, Y8, Y8
+	VBROADCASTI128 112(R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPSHUFB        Y8, Y10, Y8
+	VPOR           Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVUPS        Y8, 128(DI)
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        96(SI), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPAND          Y4, Y6, Y7
+	VPXOR          Y0, Y7, Y8
+	VBROADCASTI128 (DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y8, Y10
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+568(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 16(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+576(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 32(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+584(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 48(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+592(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 64(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+600(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 80(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+608(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 96(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+616(SB), Y9
+	VPXOR          Y9, Y7, Y7
+	VBROADCASTI128 112(DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y7, Y10
+	VPOR           Y10, Y7, Y7
+	VPSHUFB        Y7, Y9, Y7
+	VPOR           Y8, Y7, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y0, Y8, Y9
+	VBROADCASTI128 (R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+568(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 16(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+576(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 32(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+584(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 48(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+592(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 64(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+600(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 80(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+608(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 96(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+616(SB), Y10
+	VPXOR          Y10, Y8, Y8
+	VBROADCASTI128 112(R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPSHUFB        Y8, Y10, Y8
+	VPOR           Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVUPS        Y8, 192(DI)
+	VMOVUPS        Y6, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000080, R8
+	DECL           AX
+	JE             loop_left
+	CMPQ           DI, CX
+	JB             loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTI128 (DX), Y6
+	VBROADCASTI128 (R8), Y7
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPAND          Y4, Y8, Y9
+	VPCMPGTB       Y5, Y9, Y10
+	VPAND          Y2, Y8, Y11
+	VPOR           Y3, Y11, Y11
+	VPMINUB        Y11, Y9, Y9
+	VPSHUFB        Y9, Y6, Y11
+	VPSHUFB        Y9, Y7, Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VPSUBB         Y9, Y8, Y8
+	VPUNPCKLBW     Y8, Y0, Y9
+	VPUNPCKHBW     Y8, Y0, Y8
+	VPSRAW         $0x04, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPADDW         Y9, Y13, Y9
+	VPSRAW         $0x04, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPADDW         Y8, Y11, Y8
+	VMOVNTPS       Y9, (DI)
+	VMOVNTPS       Y8, 32(DI)
+	VMOVUPS        32(SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPAND          Y4, Y8, Y9
+	VPCMPGTB       Y5, Y9, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y2, Y8, Y11
+	VPOR           Y3, Y11, Y11
+	VPMINUB        Y11, Y9, Y9
+	VPSHUFB        Y9, Y6, Y11
+	VPSHUFB        Y9, Y7, Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VPSUBB         Y9, Y8, Y8
+	VPUNPCKLBW     Y8, Y0, Y9
+	VPUNPCKHBW     Y8, Y0, Y8
+	VPSRAW         $0x04, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPADDW         Y9, Y13, Y9
+	VPSRAW         $0x04, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPADDW         Y8, Y11, Y8
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y8, 96(DI)
+	VMOVUPS        64(SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPAND          Y4, Y8, Y9
+	VPCMPGTB       Y5, Y9, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y2, Y8, Y11
+	VPOR           Y3, Y11, Y11
+	VPMINUB        Y11, Y9, Y9
+	VPSHUFB        Y9, Y6, Y11
+	VPSHUFB        Y9, Y7, Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VPSUBB         Y9, Y8, Y8
+	VPUNPCKLBW     Y8, Y0, Y9
+	VPUNPCKHBW     Y8, Y0, Y8
+	VPSRAW         $0x04, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPADDW         Y9, Y13, Y9
+	VPSRAW         $0x04, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPADDW         Y8, Y11, Y8
+	VMOVNTPS       Y9, 128(DI)
+	VMOVNTPS       Y8, 160(DI)
+	VMOVUPS        96(SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPAND          Y4, Y8, Y9
+	VPCMPGTB       Y5, Y9, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y2, Y8, Y11
+	VPOR           Y3, Y11, Y11
+	VPMINUB        Y11, Y9, Y9
+	VPSHUFB        Y9, Y6, Y6
+	VPSHUFB        Y9, Y7, Y7
+	VPUNPCKLBW     Y7, Y6, Y11
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPSUBB         Y9, Y8, Y7
+	VPUNPCKLBW     Y7, Y0, Y8
+	VPUNPCKHBW     Y7, Y0, Y7
+	VPSRAW         $0x04, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPADDW         Y8, Y11, Y8
+	VPSRAW         $0x04, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPADDW         Y7, Y6, Y6
+	VMOVNTPS       Y8, 192(DI)
+	VMOVNTPS       Y6, 224(DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            stream_rare
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000080, R8
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS        (SI), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPAND          Y4, Y6, Y7
+	VPXOR          Y0, Y7, Y8
+	VBROADCASTI128 (DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y8, Y10
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+568(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 16(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+576(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 32(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+584(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 48(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+592(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 64(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+600(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 80(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+608(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 96(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+616(SB), Y9
+	VPXOR          Y9, Y7, Y7
+	VBROADCASTI128 112(DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y7, Y10
+	VPOR           Y10, Y7, Y7
+	VPSHUFB        Y7, Y9, Y7
+	VPOR           Y8, Y7, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y0, Y8, Y9
+	VBROADCASTI128 (R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+568(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 16(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+576(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 32(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+584(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 48(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+592(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 64(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+600(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 80(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+608(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 96(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+616(SB), Y10
+	VPXOR          Y10, Y8, Y8
+	VBROADCASTI128 112(R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPSHUFB        Y8, Y10, Y8
+	VPOR           Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVNTPS       Y8, (DI)
+	VMOVNTPS       Y6, 32(DI)
+	VMOVUPS        32(SI), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPAND          Y4, Y6, Y7
+	VPXOR          Y0, Y7, Y8
+	VBROADCASTI128 (DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y8, Y10
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+568(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 16(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+576(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 32(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+584(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 48(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+592(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 64(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+600(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 80(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+608(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 96(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+616(SB), Y9
+	VPXOR          Y9, Y7, Y7
+	VBROADCASTI128 112(DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y7, Y10
+	VPOR           Y10, Y7, Y7
+	VPSHUFB        Y7, Y9, Y7
+	VPOR           Y8, Y7, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y0, Y8, Y9
+	VBROADCASTI128 (R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+568(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 16(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+576(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 32(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+584(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 48(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+592(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 64(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+600(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 80(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+608(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 96(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+616(SB), Y10
+	VPXOR          Y10, Y8, Y8
+	VBROADCASTI128 112(R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPSHUFB        Y8, Y10, Y8
+	VPOR           Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVNTPS       Y8, 64(DI)
+	VMOVNTPS       Y6, 96(DI)
+	VMOVUPS        64(SI), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPAND          Y4, Y6, Y7
+	VPXOR          Y0, Y7, Y8
+	VBROADCASTI128 (DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y8, Y10
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+568(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 16(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+576(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 32(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+584(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 48(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+592(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 64(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+600(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 80(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+608(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 96(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+616(SB), Y9
+	VPXOR          Y9, Y7, Y7
+	VBROADCASTI128 112(DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y7, Y10
+	VPOR           Y10, Y7, Y7
+	VPSHUFB        Y7, Y9, Y7
+	VPOR           Y8, Y7, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y0, Y8, Y9
+	VBROADCASTI128 (R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+568(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 16(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+576(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 32(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+584(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 48(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+592(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 64(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+600(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 80(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+608(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 96(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+616(SB), Y10
+	VPXOR          Y10, Y8, Y8
+	VBROADCASTI128 112(R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPSHUFB        Y8, Y10, Y8
+	VPOR           Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVNTPS       Y8, 128(DI)
+	VMOVNTPS       Y6, 160(DI)
+	VMOVUPS        96(SI), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPAND          Y4, Y6, Y7
+	VPXOR          Y0, Y7, Y8
+	VBROADCASTI128 (DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y8, Y10
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+568(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 16(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+576(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 32(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+584(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 48(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+592(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 64(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+600(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 80(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+608(SB), Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 96(DX), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPOR           Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+616(SB), Y9
+	VPXOR          Y9, Y7, Y7
+	VBROADCASTI128 112(DX), Y9
+	VPBROADCASTQ   literals<>+0(SB), Y10
+	VPCMPGTB       Y10, Y7, Y10
+	VPOR           Y10, Y7, Y7
+	VPSHUFB        Y7, Y9, Y7
+	VPOR           Y8, Y7, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y0, Y8, Y9
+	VBROADCASTI128 (R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+568(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 16(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+576(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 32(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+584(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 48(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+592(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 64(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+600(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 80(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+608(SB), Y10
+	VPXOR          Y10, Y8, Y10
+	VBROADCASTI128 96(R8), Y11
+	VPBROADCASTQ   literals<>+0(SB), Y12
+	VPCMPGTB       Y12, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VPBROADCASTQ   literals<>+616(SB), Y10
+	VPXOR          Y10, Y8, Y8
+	VBROADCASTI128 112(R8), Y10
+	VPBROADCASTQ   literals<>+0(SB), Y11
+	VPCMPGTB       Y11, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPSHUFB        Y8, Y10, Y8
+	VPOR           Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+520(SB), Y9
+	VPAND          Y9, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVNTPS       Y8, 192(DI)
+	VMOVNTPS       Y6, 224(DI)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000080, R8
+	DECL           AX
+	JE             stream_left
+	CMPQ           DI, CX
+	JB             stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func intToFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·intToFloatAVX2(SB), NOSPLIT, $0-20
@@ -9672,8 +12325,8 @@ TEXT ·intToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Flip+0(BX), Y0
-	VPBROADCASTQ literals<>+576(SB), Y1
-	VPBROADCASTQ literals<>+584(SB), Y2
+	VPBROADCASTQ literals<>+624(SB), Y1
+	VPBROADCASTQ literals<>+632(SB), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -10194,8 +12847,8 @@ TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+592(SB), Y0
-	VPBROADCASTQ literals<>+600(SB), Y1
+	VPBROADCASTQ literals<>+640(SB), Y0
+	VPBROADCASTQ literals<>+648(SB), Y1
 	VPBROADCASTQ Params_High+0(BX), Y2
 	VPBROADCASTQ Params_Limit+0(BX), Y3
 	VPBROADCASTQ Params_Low+0(BX), Y4
@@ -10387,8 +13040,8 @@ TEXT ·roundToIntAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+592(SB), Y0
-	VPBROADCASTQ literals<>+600(SB), Y1
+	VPBROADCASTQ literals<>+640(SB), Y0
+	VPBROADCASTQ literals<>+648(SB), Y1
 	VPBROADCASTQ Params_High+0(BX), Y2
 	VPBROADCASTQ Params_Limit+0(BX), Y3
 	VPBROADCASTQ Params_Low+0(BX), Y4
@@ -10839,9 +13492,9 @@ TEXT ·longToDoubleAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	VPBROADCASTQ Params_Flip+0(BX), Y1
-	VPBROADCASTQ literals<>+496(SB), Y2
-	VPBROADCASTQ literals<>+608(SB), Y3
-	VPBROADCASTQ literals<>+616(SB), Y4
+	VPBROADCASTQ literals<>+472(SB), Y2
+	VPBROADCASTQ literals<>+656(SB), Y3
+	VPBROADCASTQ literals<>+664(SB), Y4
 	VPBROADCASTQ Params_High+0(BX), Y5
 	VPBROADCASTQ Params_Limit+0(BX), Y6
 	VPBROADCASTQ Params_Offset+0(BX), Y7
@@ -11031,9 +13684,9 @@ TEXT ·doubleToLongAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Y0
-	VPBROADCASTQ literals<>+624(SB), Y1
-	VPBROADCASTQ literals<>+632(SB), Y2
+	VPBROADCASTQ literals<>+688(SB), Y0
+	VPBROADCASTQ literals<>+672(SB), Y1
+	VPBROADCASTQ literals<>+680(SB), Y2
 	VPBROADCASTQ Params_High+0(BX), Y3
 	VPBROADCASTQ Params_Limit+0(BX), Y4
 	VPBROADCASTQ Params_Low+0(BX), Y5
@@ -11215,8 +13868,8 @@ TEXT ·nonZero8AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+648(SB), Y1
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+696(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -11301,8 +13954,8 @@ TEXT ·nonZero16AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+488(SB), Y0
-	VPBROADCASTQ literals<>+496(SB), Y1
+	VPBROADCASTQ literals<>+448(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -11420,8 +14073,8 @@ TEXT ·nonZero32AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+464(SB), Y0
-	VPBROADCASTQ literals<>+496(SB), Y1
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+480(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -11439,14 +14092,14 @@ near:
 	VPAND    Y2, Y4, Y4
 	VPAND    Y2, Y5, Y5
 	VPAND    Y2, Y6, Y6
-	VPCMPEQD Y1, Y3, Y3
-	VPCMPEQD Y1, Y4, Y4
-	VPCMPEQD Y1, Y5, Y5
-	VPCMPEQD Y1, Y6, Y6
-	VPANDN   Y0, Y3, Y3
-	VPANDN   Y0, Y4, Y4
-	VPANDN   Y0, Y5, Y5
-	VPANDN   Y0, Y6, Y6
+	VPCMPEQD Y0, Y3, Y3
+	VPCMPEQD Y0, Y4, Y4
+	VPCMPEQD Y0, Y5, Y5
+	VPCMPEQD Y0, Y6, Y6
+	VPANDN   Y1, Y3, Y3
+	VPANDN   Y1, Y4, Y4
+	VPANDN   Y1, Y5, Y5
+	VPANDN   Y1, Y6, Y6
 	VMOVUPS  Y3, (DI)
 	VMOVUPS  Y4, 32(DI)
 	VMOVUPS  Y5, 64(DI)
@@ -11459,14 +14112,14 @@ near:
 	VPAND    Y2, Y4, Y4
 	VPAND    Y2, Y5, Y5
 	VPAND    Y2, Y6, Y6
-	VPCMPEQD Y1, Y3, Y3
-	VPCMPEQD Y1, Y4, Y4
-	VPCMPEQD Y1, Y5, Y5
-	VPCMPEQD Y1, Y6, Y6
-	VPANDN   Y0, Y3, Y3
-	VPANDN   Y0, Y4, Y4
-	VPANDN   Y0, Y5, Y5
-	VPANDN   Y0, Y6, Y6
+	VPCMPEQD Y0, Y3, Y3
+	VPCMPEQD Y0, Y4, Y4
+	VPCMPEQD Y0, Y5, Y5
+	VPCMPEQD Y0, Y6, Y6
+	VPANDN   Y1, Y3, Y3
+	VPANDN   Y1, Y4, Y4
+	VPANDN   Y1, Y5, Y5
+	VPANDN   Y1, Y6, Y6
 	VMOVUPS  Y3, 128(DI)
 	VMOVUPS  Y4, 160(DI)
 	VMOVUPS  Y5, 192(DI)
@@ -11490,14 +14143,14 @@ loop:
 	VPAND      Y2, Y4, Y4
 	VPAND      Y2, Y5, Y5
 	VPAND      Y2, Y6, Y6
-	VPCMPEQD   Y1, Y3, Y3
-	VPCMPEQD   Y1, Y4, Y4
-	VPCMPEQD   Y1, Y5, Y5
-	VPCMPEQD   Y1, Y6, Y6
-	VPANDN     Y0, Y3, Y3
-	VPANDN     Y0, Y4, Y4
-	VPANDN     Y0, Y5, Y5
-	VPANDN     Y0, Y6, Y6
+	VPCMPEQD   Y0, Y3, Y3
+	VPCMPEQD   Y0, Y4, Y4
+	VPCMPEQD   Y0, Y5, Y5
+	VPCMPEQD   Y0, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPANDN     Y1, Y4, Y4
+	VPANDN     Y1, Y5, Y5
+	VPANDN     Y1, Y6, Y6
 	VMOVUPS    Y3, (DI)
 	VMOVUPS    Y4, 32(DI)
 	VMOVUPS    Y5, 64(DI)
@@ -11510,14 +14163,14 @@ loop:
 	VPAND      Y2, Y4, Y4
 	VPAND      Y2, Y5, Y5
 	VPAND      Y2, Y6, Y6
-	VPCMPEQD   Y1, Y3, Y3
-	VPCMPEQD   Y1, Y4, Y4
-	VPCMPEQD   Y1, Y5, Y5
-	VPCMPEQD   Y1, Y6, Y6
-	VPANDN     Y0, Y3, Y3
-	VPANDN     Y0, Y4, Y4
-	VPANDN     Y0, Y5, Y5
-	VPANDN     Y0, Y6, Y6
+	VPCMPEQD   Y0, Y3, Y3
+	VPCMPEQD   Y0, Y4, Y4
+	VPCMPEQD   Y0, Y5, Y5
+	VPCMPEQD   Y0, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPANDN     Y1, Y4, Y4
+	VPANDN     Y1, Y5, Y5
+	VPANDN     Y1, Y6, Y6
 	VMOVUPS    Y3, 128(DI)
 	VMOVUPS    Y4, 160(DI)
 	VMOVUPS    Y5, 192(DI)
@@ -11549,14 +14202,14 @@ stream:
 	VPAND      Y2, Y4, Y4
 	VPAND      Y2, Y5, Y5
 	VPAND      Y2, Y6, Y6
-	VPCMPEQD   Y1, Y3, Y3
-	VPCMPEQD   Y1, Y4, Y4
-	VPCMPEQD   Y1, Y5, Y5
-	VPCMPEQD   Y1, Y6, Y6
-	VPANDN     Y0, Y3, Y3
-	VPANDN     Y0, Y4, Y4
-	VPANDN     Y0, Y5, Y5
-	VPANDN     Y0, Y6, Y6
+	VPCMPEQD   Y0, Y3, Y3
+	VPCMPEQD   Y0, Y4, Y4
+	VPCMPEQD   Y0, Y5, Y5
+	VPCMPEQD   Y0, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPANDN     Y1, Y4, Y4
+	VPANDN     Y1, Y5, Y5
+	VPANDN     Y1, Y6, Y6
 	VMOVNTPS   Y3, (DI)
 	VMOVNTPS   Y4, 32(DI)
 	VMOVNTPS   Y5, 64(DI)
@@ -11569,14 +14222,14 @@ stream:
 	VPAND      Y2, Y4, Y4
 	VPAND      Y2, Y5, Y5
 	VPAND      Y2, Y6, Y6
-	VPCMPEQD   Y1, Y3, Y3
-	VPCMPEQD   Y1, Y4, Y4
-	VPCMPEQD   Y1, Y5, Y5
-	VPCMPEQD   Y1, Y6, Y6
-	VPANDN     Y0, Y3, Y3
-	VPANDN     Y0, Y4, Y4
-	VPANDN     Y0, Y5, Y5
-	VPANDN     Y0, Y6, Y6
+	VPCMPEQD   Y0, Y3, Y3
+	VPCMPEQD   Y0, Y4, Y4
+	VPCMPEQD   Y0, Y5, Y5
+	VPCMPEQD   Y0, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPANDN     Y1, Y4, Y4
+	VPANDN     Y1, Y5, Y5
+	VPANDN     Y1, Y6, Y6
 	VMOVNTPS   Y3, 128(DI)
 	VMOVNTPS   Y4, 160(DI)
 	VMOVNTPS   Y5, 192(DI)
@@ -11605,8 +14258,8 @@ TEXT ·nonZero64AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+656(SB), Y1
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+704(SB), Y1
 	VPBROADCASTQ Params_Mask+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -11791,7 +14444,7 @@ TEXT ·largestMagnitudeAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ Params_Mask+0(BX), Y0
 	VPBROADCASTQ Params_Shift+0(BX), Y1
-	VPBROADCASTQ literals<>+496(SB), Y2
+	VPBROADCASTQ literals<>+472(SB), Y2
 	PCALIGN      $0x40
 
 loop:
@@ -11856,8 +14509,13 @@ loop:
 // func reject8AVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject8AVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·reject8WithoutFlipAVX2+0(SB)
+
+general:
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
@@ -11867,7 +14525,7 @@ TEXT ·reject8AVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
 	VPBROADCASTQ Params_Start+8(BX), Y3
-	VPBROADCASTQ literals<>+496(SB), Y4
+	VPBROADCASTQ literals<>+472(SB), Y4
 	PCALIGN      $0x40
 
 loop:
@@ -11900,11 +14558,58 @@ loop:
 	VZEROUPPER
 	RET
 
+// func reject8WithoutFlipAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·reject8WithoutFlipAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+504(SB), Y0
+	VPBROADCASTQ Params_Span+0(BX), Y1
+	VPBROADCASTQ Params_Start+0(BX), Y2
+	VPBROADCASTQ literals<>+472(SB), Y3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (DI), Y4
+	VPAND        Y0, Y4, Y4
+	VMOVUPS      32(DI), Y5
+	VPSUBB       Y2, Y4, Y4
+	VPAND        Y0, Y5, Y5
+	VPCMPGTB     Y4, Y1, Y4
+	VPSUBB       Y2, Y5, Y5
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTB     Y5, Y1, Y4
+	VPMAXUD      Y4, Y3, Y3
+	PREFETCHT0   (DI)(R12*1)
+	ADDQ         $0x00000040, DI
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject16AVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject16AVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·reject16WithoutFlipAVX2+0(SB)
+
+general:
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
@@ -11914,7 +14619,7 @@ TEXT ·reject16AVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
 	VPBROADCASTQ Params_Start+8(BX), Y3
-	VPBROADCASTQ literals<>+496(SB), Y4
+	VPBROADCASTQ literals<>+472(SB), Y4
 	PCALIGN      $0x40
 
 loop:
@@ -11962,11 +14667,69 @@ loop:
 	VZEROUPPER
 	RET
 
+// func reject16WithoutFlipAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·reject16WithoutFlipAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+528(SB), Y0
+	VPBROADCASTQ Params_Span+0(BX), Y1
+	VPBROADCASTQ Params_Start+0(BX), Y2
+	VPBROADCASTQ literals<>+472(SB), Y3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (DI), Y4
+	VPAND        Y0, Y4, Y4
+	VMOVUPS      32(DI), Y5
+	VPSUBW       Y2, Y4, Y4
+	VPAND        Y0, Y5, Y5
+	VMOVUPS      64(DI), Y6
+	VPCMPGTW     Y4, Y1, Y4
+	VPSUBW       Y2, Y5, Y5
+	VPAND        Y0, Y6, Y6
+	VMOVUPS      96(DI), Y7
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTW     Y5, Y1, Y4
+	VPSUBW       Y2, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTW     Y5, Y1, Y4
+	VPSUBW       Y2, Y6, Y5
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTW     Y5, Y1, Y4
+	VPMAXUD      Y4, Y3, Y3
+	PREFETCHT0   (DI)(R12*1)
+	PREFETCHT0   64(DI)(R12*1)
+	ADDQ         $0x00000080, DI
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject32AVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject32AVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·reject32WithoutFlipAVX2+0(SB)
+
+general:
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
@@ -11976,7 +14739,7 @@ TEXT ·reject32AVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
 	VPBROADCASTQ Params_Start+8(BX), Y3
-	VPBROADCASTQ literals<>+496(SB), Y4
+	VPBROADCASTQ literals<>+472(SB), Y4
 	PCALIGN      $0x40
 
 loop:
@@ -12054,11 +14817,91 @@ loop:
 	VZEROUPPER
 	RET
 
+// func reject32WithoutFlipAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·reject32WithoutFlipAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+712(SB), Y0
+	VPBROADCASTQ Params_Span+0(BX), Y1
+	VPBROADCASTQ Params_Start+0(BX), Y2
+	VPBROADCASTQ literals<>+472(SB), Y3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (DI), Y4
+	VPAND        Y0, Y4, Y4
+	VMOVUPS      32(DI), Y5
+	VPSUBD       Y2, Y4, Y4
+	VPAND        Y0, Y5, Y5
+	VMOVUPS      64(DI), Y6
+	VPCMPGTD     Y4, Y1, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPAND        Y0, Y6, Y6
+	VMOVUPS      96(DI), Y7
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTD     Y5, Y1, Y4
+	VPSUBD       Y2, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTD     Y5, Y1, Y4
+	VPSUBD       Y2, Y6, Y5
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTD     Y5, Y1, Y4
+	VPMAXUD      Y4, Y3, Y3
+	VMOVUPS      128(DI), Y4
+	VPAND        Y0, Y4, Y4
+	VMOVUPS      160(DI), Y5
+	VPSUBD       Y2, Y4, Y4
+	VPAND        Y0, Y5, Y5
+	VMOVUPS      192(DI), Y6
+	VPCMPGTD     Y4, Y1, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPAND        Y0, Y6, Y6
+	VMOVUPS      224(DI), Y7
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTD     Y5, Y1, Y4
+	VPSUBD       Y2, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTD     Y5, Y1, Y4
+	VPSUBD       Y2, Y6, Y5
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTD     Y5, Y1, Y4
+	VPMAXUD      Y4, Y3, Y3
+	PREFETCHT0   (DI)(R12*1)
+	PREFETCHT0   64(DI)(R12*1)
+	PREFETCHT0   128(DI)(R12*1)
+	PREFETCHT0   192(DI)(R12*1)
+	ADDQ         $0x00000100, DI
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject64AVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject64AVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·reject64WithoutFlipAVX2+0(SB)
+
+general:
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
@@ -12068,7 +14911,7 @@ TEXT ·reject64AVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ Params_Span+8(BX), Y1
 	VPBROADCASTQ Params_Start+0(BX), Y2
 	VPBROADCASTQ Params_Start+8(BX), Y3
-	VPBROADCASTQ literals<>+496(SB), Y4
+	VPBROADCASTQ literals<>+472(SB), Y4
 	PCALIGN      $0x40
 
 loop:
@@ -12137,6 +14980,81 @@ loop:
 	JB           loop
 	VEXTRACTI128 $0x01, Y4, X0
 	VPMAXUD      X0, X4, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func reject64WithoutFlipAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·reject64WithoutFlipAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+720(SB), Y0
+	VPBROADCASTQ Params_Span+0(BX), Y1
+	VPBROADCASTQ Params_Start+0(BX), Y2
+	VPBROADCASTQ literals<>+472(SB), Y3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (DI), Y4
+	VPAND        Y0, Y4, Y4
+	VMOVUPS      32(DI), Y5
+	VPSUBQ       Y2, Y4, Y4
+	VPAND        Y0, Y5, Y5
+	VMOVUPS      64(DI), Y6
+	VPCMPGTQ     Y4, Y1, Y4
+	VPSUBQ       Y2, Y5, Y5
+	VPAND        Y0, Y6, Y6
+	VMOVUPS      96(DI), Y7
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTQ     Y5, Y1, Y4
+	VPSUBQ       Y2, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTQ     Y5, Y1, Y4
+	VPSUBQ       Y2, Y6, Y5
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTQ     Y5, Y1, Y4
+	VPMAXUD      Y4, Y3, Y3
+	VMOVUPS      128(DI), Y4
+	VPAND        Y0, Y4, Y4
+	VMOVUPS      160(DI), Y5
+	VPSUBQ       Y2, Y4, Y4
+	VPAND        Y0, Y5, Y5
+	VMOVUPS      192(DI), Y6
+	VPCMPGTQ     Y4, Y1, Y4
+	VPSUBQ       Y2, Y5, Y5
+	VPAND        Y0, Y6, Y6
+	VMOVUPS      224(DI), Y7
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTQ     Y5, Y1, Y4
+	VPSUBQ       Y2, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTQ     Y5, Y1, Y4
+	VPSUBQ       Y2, Y6, Y5
+	VPMAXUD      Y4, Y3, Y3
+	VPCMPGTQ     Y5, Y1, Y4
+	VPMAXUD      Y4, Y3, Y3
+	PREFETCHT0   (DI)(R12*1)
+	PREFETCHT0   64(DI)(R12*1)
+	PREFETCHT0   128(DI)(R12*1)
+	PREFETCHT0   192(DI)(R12*1)
+	ADDQ         $0x00000100, DI
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X0
 	VPSHUFD      $0x4e, X0, X1
 	VPMAXUD      X1, X0, X0
 	VPSHUFD      $0xb1, X0, X1
@@ -12831,11 +15749,11 @@ TEXT ·floatToDepthFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+680(SB), Y0
-	VPBROADCASTQ literals<>+688(SB), Y1
-	VPBROADCASTQ literals<>+496(SB), Y2
-	VPBROADCASTQ literals<>+664(SB), Y3
-	VPBROADCASTQ literals<>+672(SB), Y4
+	VPBROADCASTQ literals<>+744(SB), Y0
+	VPBROADCASTQ literals<>+752(SB), Y1
+	VPBROADCASTQ literals<>+472(SB), Y2
+	VPBROADCASTQ literals<>+728(SB), Y3
+	VPBROADCASTQ literals<>+736(SB), Y4
 	VPBROADCASTQ Params_Fill+0(BX), Y5
 	VPBROADCASTQ Params_Keep+0(BX), Y6
 	VPBROADCASTQ Params_PutMask+0(BX), Y7
@@ -13197,7 +16115,7 @@ TEXT ·floatToHalfFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ Params_Fill+0(BX), Y1
 	VPBROADCASTQ Params_Keep+0(BX), Y2
 	VPBROADCASTQ Params_PutMask+0(BX), Y3
@@ -13339,10 +16257,10 @@ TEXT ·floatToUFloatFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+696(SB), Y0
-	VPBROADCASTQ literals<>+496(SB), Y1
-	VPBROADCASTQ literals<>+584(SB), Y2
-	VPBROADCASTQ literals<>+704(SB), Y3
+	VPBROADCASTQ literals<>+760(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y1
+	VPBROADCASTQ literals<>+632(SB), Y2
+	VPBROADCASTQ literals<>+768(SB), Y3
 	VPBROADCASTQ Params_Fill+0(BX), Y4
 	VPBROADCASTQ Params_Keep+0(BX), Y5
 	CMPB         call_stream+0(AX), $0x00
@@ -13488,8 +16406,8 @@ TEXT ·sharedExponentToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+712(SB), Y0
-	VPBROADCASTQ literals<>+720(SB), Y1
+	VPBROADCASTQ literals<>+776(SB), Y0
+	VPBROADCASTQ literals<>+784(SB), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -13771,12 +16689,12 @@ TEXT ·floatToSharedExponentAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+464(SB), Y0
-	VPBROADCASTQ literals<>+496(SB), Y1
-	VPBROADCASTQ literals<>+728(SB), Y2
-	VPBROADCASTQ literals<>+744(SB), Y3
-	VPBROADCASTQ literals<>+736(SB), Y4
-	VPBROADCASTQ literals<>+752(SB), Y5
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+480(SB), Y1
+	VPBROADCASTQ literals<>+792(SB), Y2
+	VPBROADCASTQ literals<>+808(SB), Y3
+	VPBROADCASTQ literals<>+800(SB), Y4
+	VPBROADCASTQ literals<>+816(SB), Y5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -13786,18 +16704,18 @@ loop:
 	VMOVUPS    (DX), Y7
 	VMOVUPS    32(SI), Y8
 	VMOVUPS    32(DX), Y9
-	VMAXPS     Y1, Y6, Y6
-	VMAXPS     Y1, Y7, Y7
+	VMAXPS     Y0, Y6, Y6
+	VMAXPS     Y0, Y7, Y7
 	VMOVUPS    (R8), Y10
-	VMAXPS     Y1, Y8, Y8
-	VMAXPS     Y1, Y9, Y9
+	VMAXPS     Y0, Y8, Y8
+	VMAXPS     Y0, Y9, Y9
 	VMOVUPS    32(R8), Y11
 	VMINPS     Y2, Y6, Y6
 	VMINPS     Y2, Y7, Y7
-	VMAXPS     Y1, Y10, Y10
+	VMAXPS     Y0, Y10, Y10
 	VMINPS     Y2, Y8, Y8
 	VMINPS     Y2, Y9, Y9
-	VMAXPS     Y1, Y11, Y11
+	VMAXPS     Y0, Y11, Y11
 	VMINPS     Y2, Y10, Y10
 	VMAXPS     Y7, Y6, Y12
 	VMINPS     Y2, Y11, Y11
@@ -13822,26 +16740,26 @@ loop:
 	VMULPS     Y13, Y7, Y7
 	VCVTTPS2DQ Y8, Y8
 	VMULPS     Y15, Y9, Y9
-	VPADDD     Y0, Y6, Y6
+	VPADDD     Y1, Y6, Y6
 	VCVTTPS2DQ Y7, Y7
 	VMULPS     Y13, Y10, Y10
-	VPADDD     Y0, Y8, Y8
+	VPADDD     Y1, Y8, Y8
 	VCVTTPS2DQ Y9, Y9
 	VMULPS     Y15, Y11, Y11
 	VPSRAD     $0x01, Y6, Y6
-	VPADDD     Y0, Y7, Y7
+	VPADDD     Y1, Y7, Y7
 	VCVTTPS2DQ Y10, Y10
 	VPSRAD     $0x01, Y8, Y8
-	VPADDD     Y0, Y9, Y9
+	VPADDD     Y1, Y9, Y9
 	VCVTTPS2DQ Y11, Y11
 	VPSLLD     $0x1b, Y12, Y12
 	VPSLLD     $0x00, Y6, Y6
 	VPSRAD     $0x01, Y7, Y7
-	VPADDD     Y0, Y10, Y10
+	VPADDD     Y1, Y10, Y10
 	VPSLLD     $0x1b, Y14, Y13
 	VPSLLD     $0x00, Y8, Y8
 	VPSRAD     $0x01, Y9, Y9
-	VPADDD     Y0, Y11, Y11
+	VPADDD     Y1, Y11, Y11
 	VPOR       Y6, Y12, Y6
 	VPSLLD     $0x09, Y7, Y7
 	VPSRAD     $0x01, Y10, Y10
@@ -13877,18 +16795,18 @@ stream:
 	VMOVUPS    (DX), Y7
 	VMOVUPS    32(SI), Y8
 	VMOVUPS    32(DX), Y9
-	VMAXPS     Y1, Y6, Y6
-	VMAXPS     Y1, Y7, Y7
+	VMAXPS     Y0, Y6, Y6
+	VMAXPS     Y0, Y7, Y7
 	VMOVUPS    (R8), Y10
-	VMAXPS     Y1, Y8, Y8
-	VMAXPS     Y1, Y9, Y9
+	VMAXPS     Y0, Y8, Y8
+	VMAXPS     Y0, Y9, Y9
 	VMOVUPS    32(R8), Y11
 	VMINPS     Y2, Y6, Y6
 	VMINPS     Y2, Y7, Y7
-	VMAXPS     Y1, Y10, Y10
+	VMAXPS     Y0, Y10, Y10
 	VMINPS     Y2, Y8, Y8
 	VMINPS     Y2, Y9, Y9
-	VMAXPS     Y1, Y11, Y11
+	VMAXPS     Y0, Y11, Y11
 	VMINPS     Y2, Y10, Y10
 	VMAXPS     Y7, Y6, Y12
 	VMINPS     Y2, Y11, Y11
@@ -13913,26 +16831,26 @@ stream:
 	VMULPS     Y13, Y7, Y7
 	VCVTTPS2DQ Y8, Y8
 	VMULPS     Y15, Y9, Y9
-	VPADDD     Y0, Y6, Y6
+	VPADDD     Y1, Y6, Y6
 	VCVTTPS2DQ Y7, Y7
 	VMULPS     Y13, Y10, Y10
-	VPADDD     Y0, Y8, Y8
+	VPADDD     Y1, Y8, Y8
 	VCVTTPS2DQ Y9, Y9
 	VMULPS     Y15, Y11, Y11
 	VPSRAD     $0x01, Y6, Y6
-	VPADDD     Y0, Y7, Y7
+	VPADDD     Y1, Y7, Y7
 	VCVTTPS2DQ Y10, Y10
 	VPSRAD     $0x01, Y8, Y8
-	VPADDD     Y0, Y9, Y9
+	VPADDD     Y1, Y9, Y9
 	VCVTTPS2DQ Y11, Y11
 	VPSLLD     $0x1b, Y12, Y12
 	VPSLLD     $0x00, Y6, Y6
 	VPSRAD     $0x01, Y7, Y7
-	VPADDD     Y0, Y10, Y10
+	VPADDD     Y1, Y10, Y10
 	VPSLLD     $0x1b, Y14, Y13
 	VPSLLD     $0x00, Y8, Y8
 	VPSRAD     $0x01, Y9, Y9
-	VPADDD     Y0, Y11, Y11
+	VPADDD     Y1, Y11, Y11
 	VPOR       Y6, Y12, Y6
 	VPSLLD     $0x09, Y7, Y7
 	VPSRAD     $0x01, Y10, Y10
@@ -13972,7 +16890,7 @@ TEXT ·srgbFieldToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ Params_Mask+0(BX), Y1
 	VPBROADCASTQ Params_Shift+0(BX), Y2
 	CMPB         call_stream+0(AX), $0x00
@@ -14230,10 +17148,10 @@ TEXT ·floatToSRGBFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+760(SB), Y0
-	VPBROADCASTQ literals<>+496(SB), Y1
-	VPBROADCASTQ literals<>+576(SB), Y2
-	VPBROADCASTQ literals<>+768(SB), Y3
+	VPBROADCASTQ literals<>+824(SB), Y0
+	VPBROADCASTQ literals<>+472(SB), Y1
+	VPBROADCASTQ literals<>+624(SB), Y2
+	VPBROADCASTQ literals<>+832(SB), Y3
 	VPBROADCASTQ Params_Fill+0(BX), Y4
 	VPBROADCASTQ Params_Keep+0(BX), Y5
 	VPBROADCASTQ Params_PutMask+0(BX), Y6
@@ -14357,8 +17275,8 @@ TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+776(SB), Y0
-	VPBROADCASTQ literals<>+784(SB), Y1
+	VPBROADCASTQ literals<>+840(SB), Y0
+	VPBROADCASTQ literals<>+848(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -14535,8 +17453,8 @@ TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+792(SB), Y0
-	VPBROADCASTQ literals<>+800(SB), Y1
+	VPBROADCASTQ literals<>+856(SB), Y0
+	VPBROADCASTQ literals<>+864(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -14715,7 +17633,7 @@ TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+784(SB), Y0
+	VPBROADCASTQ literals<>+848(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -14890,8 +17808,8 @@ TEXT ·floatToUnorm8AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+664(SB), Y0
-	VPBROADCASTQ literals<>+808(SB), Y1
+	VPBROADCASTQ literals<>+728(SB), Y0
+	VPBROADCASTQ literals<>+872(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -15022,8 +17940,8 @@ TEXT ·floatToUnorm16AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+664(SB), Y0
-	VPBROADCASTQ literals<>+816(SB), Y1
+	VPBROADCASTQ literals<>+728(SB), Y0
+	VPBROADCASTQ literals<>+880(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15216,8 +18134,8 @@ TEXT ·halfToUnorm8AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+664(SB), Y0
-	VPBROADCASTQ literals<>+808(SB), Y1
+	VPBROADCASTQ literals<>+728(SB), Y0
+	VPBROADCASTQ literals<>+872(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -15344,7 +18262,7 @@ TEXT ·unorm16ToUnorm8AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+824(SB), Y0
+	VPBROADCASTQ literals<>+888(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15483,7 +18401,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+832(SB), Y0
+	VPBROADCASTQ literals<>+896(SB), Y0
 	VPBROADCASTQ Params_Align+0(BX), Y1
 	VPBROADCASTQ Params_Align+8(BX), Y2
 	VPBROADCASTQ Params_Align+16(BX), Y3
@@ -15659,7 +18577,7 @@ TEXT ·unpackShortWithoutFlipAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+832(SB), Y0
+	VPBROADCASTQ literals<>+896(SB), Y0
 	VPBROADCASTQ Params_Align+0(BX), Y1
 	VPBROADCASTQ Params_Align+8(BX), Y2
 	VPBROADCASTQ Params_Align+16(BX), Y3
@@ -15814,7 +18732,7 @@ TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+832(SB), Y0
+	VPBROADCASTQ   literals<>+896(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
 	VPBROADCASTQ   Params_Factor+0(BX), Y3
@@ -16206,7 +19124,7 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+840(SB), Y0
+	VPBROADCASTQ   literals<>+904(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
 	VPBROADCASTQ   Params_Factor+0(BX), Y3
@@ -16384,7 +19302,7 @@ TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+840(SB), Y0
+	VPBROADCASTQ   literals<>+904(SB), Y0
 	VPBROADCASTQ   Params_Align+0(BX), Y1
 	VPBROADCASTQ   Params_Align+8(BX), Y2
 	VPBROADCASTQ   Params_Factor+0(BX), Y3
@@ -16618,11 +19536,11 @@ TEXT ·lumaAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+568(SB), Y1
-	VPBROADCASTQ literals<>+848(SB), Y2
-	VPBROADCASTQ literals<>+856(SB), Y3
-	VPBROADCASTQ literals<>+864(SB), Y4
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+552(SB), Y1
+	VPBROADCASTQ literals<>+912(SB), Y2
+	VPBROADCASTQ literals<>+920(SB), Y3
+	VPBROADCASTQ literals<>+928(SB), Y4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -16898,7 +19816,7 @@ TEXT ·multiplyAlphaAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+568(SB), Y0
+	VPBROADCASTQ literals<>+552(SB), Y0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -17141,8 +20059,8 @@ TEXT ·divideAlphaAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+568(SB), Y1
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+552(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -17432,9 +20350,9 @@ TEXT ·lumaOfBytesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+736(SB), Y0
-	VPBROADCASTQ   literals<>+872(SB), Y1
-	VPBROADCASTQ   literals<>+880(SB), Y2
+	VPBROADCASTQ   literals<>+800(SB), Y0
+	VPBROADCASTQ   literals<>+936(SB), Y1
+	VPBROADCASTQ   literals<>+944(SB), Y2
 	VBROADCASTI128 Params_Table+0(BX), Y3
 	VBROADCASTI128 Params_Table+16(BX), Y4
 	VMOVUPS        literals<>+128(SB), Y5
@@ -17553,8 +20471,8 @@ TEXT ·multiplyAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+648(SB), Y0
-	VPBROADCASTQ   literals<>+824(SB), Y1
+	VPBROADCASTQ   literals<>+696(SB), Y0
+	VPBROADCASTQ   literals<>+888(SB), Y1
 	VPBROADCASTQ   Params_Factor+0(BX), Y2
 	VPBROADCASTQ   Params_Factor+8(BX), Y3
 	VBROADCASTI128 Params_Table+0(BX), Y4
@@ -17664,9 +20582,9 @@ TEXT ·divideAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+504(SB), Y0
-	VPBROADCASTQ   literals<>+496(SB), Y1
-	VPBROADCASTQ   literals<>+808(SB), Y2
+	VPBROADCASTQ   literals<>+488(SB), Y0
+	VPBROADCASTQ   literals<>+472(SB), Y1
+	VPBROADCASTQ   literals<>+872(SB), Y2
 	VBROADCASTI128 Params_Table+0(BX), Y3
 	VBROADCASTI128 Params_Table+16(BX), Y4
 	VBROADCASTI128 Params_Table+32(BX), Y5
@@ -17836,11 +20754,11 @@ TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
-	VPBROADCASTQ   literals<>+896(SB), Y2
+	VPBROADCASTQ   literals<>+960(SB), Y2
 	VPBROADCASTQ   Params_Offset+0(BX), Y3
 	VPBROADCASTQ   Params_Weight+0(BX), Y4
-	VPBROADCASTQ   literals<>+544(SB), Y5
-	VPBROADCASTQ   literals<>+888(SB), Y6
+	VPBROADCASTQ   literals<>+520(SB), Y5
+	VPBROADCASTQ   literals<>+952(SB), Y6
 	VBROADCASTI128 Params_Table+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -17996,12 +20914,12 @@ TEXT ·decodeSemiPlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
-	VPBROADCASTQ   literals<>+896(SB), Y1
+	VPBROADCASTQ   literals<>+960(SB), Y1
 	VPBROADCASTQ   Params_Weight+0(BX), Y2
 	VMOVUPS        literals<>+32(SB), Y3
 	VPBROADCASTQ   Params_Offset+0(BX), Y4
-	VPBROADCASTQ   literals<>+888(SB), Y5
-	VPBROADCASTQ   literals<>+544(SB), Y6
+	VPBROADCASTQ   literals<>+952(SB), Y5
+	VPBROADCASTQ   literals<>+520(SB), Y6
 	VBROADCASTI128 Params_Table+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -18239,11 +21157,11 @@ TEXT ·decodePlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
-	VPBROADCASTQ   literals<>+896(SB), Y2
-	VPBROADCASTQ   literals<>+904(SB), Y3
+	VPBROADCASTQ   literals<>+960(SB), Y2
+	VPBROADCASTQ   literals<>+968(SB), Y3
 	VPBROADCASTQ   Params_Offset+0(BX), Y4
 	VPBROADCASTQ   Params_Weight+0(BX), Y5
-	VPBROADCASTQ   literals<>+888(SB), Y6
+	VPBROADCASTQ   literals<>+952(SB), Y6
 	VPBROADCASTQ   Params_Weight+8(BX), Y7
 	VPBROADCASTQ   Params_Weight+16(BX), Y8
 	CMPB           call_stream+0(AX), $0x00
@@ -18402,11 +21320,11 @@ TEXT ·decodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
-	VPBROADCASTQ   literals<>+896(SB), Y2
+	VPBROADCASTQ   literals<>+960(SB), Y2
 	VPBROADCASTQ   Params_Weight+0(BX), Y3
 	VPBROADCASTQ   Params_Offset+0(BX), Y4
-	VPBROADCASTQ   literals<>+888(SB), Y5
-	VPBROADCASTQ   literals<>+904(SB), Y6
+	VPBROADCASTQ   literals<>+952(SB), Y5
+	VPBROADCASTQ   literals<>+968(SB), Y6
 	VPBROADCASTQ   Params_Weight+8(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -18643,12 +21561,12 @@ TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
-	VPBROADCASTQ   literals<>+896(SB), Y1
+	VPBROADCASTQ   literals<>+960(SB), Y1
 	VPBROADCASTQ   Params_Offset+0(BX), Y2
 	VBROADCASTI128 Params_Table+32(BX), Y3
 	VPBROADCASTQ   Params_Weight+0(BX), Y4
-	VPBROADCASTQ   literals<>+544(SB), Y5
-	VPBROADCASTQ   literals<>+888(SB), Y6
+	VPBROADCASTQ   literals<>+520(SB), Y5
+	VPBROADCASTQ   literals<>+952(SB), Y6
 	VBROADCASTI128 Params_Table+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -18808,9 +21726,9 @@ TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_outputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
-	VPBROADCASTQ   literals<>+888(SB), Y2
-	VPBROADCASTQ   literals<>+544(SB), Y3
-	VPBROADCASTQ   literals<>+896(SB), Y4
+	VPBROADCASTQ   literals<>+952(SB), Y2
+	VPBROADCASTQ   literals<>+520(SB), Y3
+	VPBROADCASTQ   literals<>+960(SB), Y4
 	VPBROADCASTQ   Params_Offset+0(BX), Y5
 	VPBROADCASTQ   Params_Weight+0(BX), Y6
 	CMPB           call_stream+0(AX), $0x00
@@ -18997,8 +21915,8 @@ TEXT ·decodeWordsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   Params_Mask+0(BX), Y0
 	VBROADCASTI128 Params_Table+32(BX), Y1
 	VBROADCASTI128 literals<>+304(SB), Y2
-	VPBROADCASTQ   literals<>+896(SB), Y3
-	VPBROADCASTQ   literals<>+904(SB), Y4
+	VPBROADCASTQ   literals<>+960(SB), Y3
+	VPBROADCASTQ   literals<>+968(SB), Y4
 	VPBROADCASTQ   Params_Offset+0(BX), Y5
 	VPBROADCASTQ   Params_Weight+0(BX), Y6
 	VPBROADCASTQ   Params_Weight+8(BX), Y7
@@ -19176,9 +22094,9 @@ TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
-	VPBROADCASTQ   literals<>+912(SB), Y3
-	VBROADCASTI128 literals<>+928(SB), Y4
-	VPBROADCASTQ   literals<>+944(SB), Y5
+	VPBROADCASTQ   literals<>+576(SB), Y3
+	VBROADCASTI128 literals<>+976(SB), Y4
+	VPBROADCASTQ   literals<>+992(SB), Y5
 	VPBROADCASTQ   Params_Offset+0(BX), Y6
 	VPBROADCASTQ   Params_Scale+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
@@ -19229,7 +22147,7 @@ loop:
 	VPMULHUW       Y7, Y10, Y10
 	VPMULHUW       Y7, Y9, Y9
 	VPACKSSWB      Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPACKUSWB      Y9, Y10, Y9
 	VPXOR          Y11, Y8, Y8
 	VPUNPCKLBW     Y8, Y9, Y10
@@ -19299,7 +22217,7 @@ stream:
 	VPMULHUW       Y7, Y10, Y10
 	VPMULHUW       Y7, Y9, Y9
 	VPACKSSWB      Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPACKUSWB      Y9, Y10, Y9
 	VPXOR          Y11, Y8, Y8
 	VPUNPCKLBW     Y8, Y9, Y10
@@ -19339,9 +22257,9 @@ TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
 	VMOVUPS        literals<>+128(SB), Y3
-	VPBROADCASTQ   literals<>+912(SB), Y4
-	VBROADCASTI128 literals<>+928(SB), Y5
-	VPBROADCASTQ   literals<>+944(SB), Y6
+	VPBROADCASTQ   literals<>+576(SB), Y4
+	VBROADCASTI128 literals<>+976(SB), Y5
+	VPBROADCASTQ   literals<>+992(SB), Y6
 	VPBROADCASTQ   Params_Offset+0(BX), Y7
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -19393,7 +22311,7 @@ loop:
 	VPMULHUW     Y12, Y10, Y10
 	VPMULHUW     Y13, Y9, Y9
 	VPACKSSWB    Y11, Y8, Y8
-	VPBROADCASTQ literals<>+544(SB), Y11
+	VPBROADCASTQ literals<>+520(SB), Y11
 	VPACKUSWB    Y9, Y10, Y9
 	VPXOR        Y11, Y8, Y8
 	VPERMD       Y9, Y3, Y9
@@ -19461,7 +22379,7 @@ stream:
 	VPMULHUW     Y12, Y10, Y10
 	VPMULHUW     Y13, Y9, Y9
 	VPACKSSWB    Y11, Y8, Y8
-	VPBROADCASTQ literals<>+544(SB), Y11
+	VPBROADCASTQ literals<>+520(SB), Y11
 	VPACKUSWB    Y9, Y10, Y9
 	VPXOR        Y11, Y8, Y8
 	VPERMD       Y9, Y3, Y9
@@ -19497,7 +22415,7 @@ TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
-	VPBROADCASTQ   literals<>+912(SB), Y3
+	VPBROADCASTQ   literals<>+576(SB), Y3
 	VPBROADCASTQ   Params_Offset+0(BX), Y4
 	VPBROADCASTQ   Params_Scale+0(BX), Y5
 	CMPB           call_stream+0(AX), $0x00
@@ -19538,12 +22456,12 @@ loop:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+928(SB), Y9
+	VBROADCASTI128 literals<>+976(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   Params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+952(SB), Y8
+	VPBROADCASTQ   literals<>+1000(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
 	VMOVUPS        64(R8), Y8
 	VMOVUPS        96(R8), Y9
@@ -19578,17 +22496,17 @@ loop:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+928(SB), Y12
+	VBROADCASTI128 literals<>+976(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   Params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+952(SB), Y11
+	VPBROADCASTQ   literals<>+1000(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPACKUSWB      Y9, Y7, Y7
 	VPACKUSWB      Y13, Y10, Y9
 	VPACKSSWB      Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPXOR          Y8, Y6, Y6
 	VMOVUPS        literals<>+128(SB), Y8
 	VPERMD         Y7, Y8, Y7
@@ -19653,12 +22571,12 @@ stream:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+928(SB), Y9
+	VBROADCASTI128 literals<>+976(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   Params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+952(SB), Y8
+	VPBROADCASTQ   literals<>+1000(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
 	VMOVUPS        64(R8), Y8
 	VMOVUPS        96(R8), Y9
@@ -19693,17 +22611,17 @@ stream:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+928(SB), Y12
+	VBROADCASTI128 literals<>+976(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   Params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+952(SB), Y11
+	VPBROADCASTQ   literals<>+1000(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPACKUSWB      Y9, Y7, Y7
 	VPACKUSWB      Y13, Y10, Y9
 	VPACKSSWB      Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPXOR          Y8, Y6, Y6
 	VMOVUPS        literals<>+128(SB), Y8
 	VPERMD         Y7, Y8, Y7
@@ -19748,7 +22666,7 @@ TEXT ·encodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 Params_Table+0(BX), Y0
 	VPBROADCASTQ   Params_Weight+0(BX), Y1
 	VPBROADCASTQ   Params_Weight+8(BX), Y2
-	VPBROADCASTQ   literals<>+912(SB), Y3
+	VPBROADCASTQ   literals<>+576(SB), Y3
 	VPBROADCASTQ   Params_Offset+0(BX), Y4
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
@@ -19790,12 +22708,12 @@ loop:
 	VPADDW         Y7, Y10, Y7
 	VPADDW         Y5, Y8, Y5
 	VPSUBW         Y7, Y5, Y5
-	VBROADCASTI128 literals<>+928(SB), Y8
+	VBROADCASTI128 literals<>+976(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPSUBW         Y7, Y5, Y5
 	VPBROADCASTQ   Params_Weight+16(BX), Y7
 	VPMULHW        Y7, Y5, Y5
-	VPBROADCASTQ   literals<>+952(SB), Y7
+	VPBROADCASTQ   literals<>+1000(SB), Y7
 	VPMULHRSW      Y7, Y5, Y5
 	VMOVUPS        64(R9), Y7
 	VMOVUPS        96(R9), Y8
@@ -19832,17 +22750,17 @@ loop:
 	VPADDW         Y10, Y13, Y10
 	VPADDW         Y7, Y11, Y7
 	VPSUBW         Y10, Y7, Y7
-	VBROADCASTI128 literals<>+928(SB), Y11
+	VBROADCASTI128 literals<>+976(SB), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VPSUBW         Y10, Y7, Y7
 	VPBROADCASTQ   Params_Weight+16(BX), Y10
 	VPMULHW        Y10, Y7, Y7
-	VPBROADCASTQ   literals<>+952(SB), Y10
+	VPBROADCASTQ   literals<>+1000(SB), Y10
 	VPMULHRSW      Y10, Y7, Y7
 	VPACKUSWB      Y8, Y6, Y6
 	VPACKUSWB      Y12, Y9, Y8
 	VPACKSSWB      Y7, Y5, Y5
-	VPBROADCASTQ   literals<>+544(SB), Y7
+	VPBROADCASTQ   literals<>+520(SB), Y7
 	VPXOR          Y7, Y5, Y5
 	VMOVUPS        literals<>+128(SB), Y7
 	VPERMD         Y6, Y7, Y6
@@ -19889,12 +22807,12 @@ loop:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+928(SB), Y9
+	VBROADCASTI128 literals<>+976(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   Params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+952(SB), Y8
+	VPBROADCASTQ   literals<>+1000(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
 	VMOVUPS        192(R9), Y8
 	VMOVUPS        224(R9), Y9
@@ -19931,17 +22849,17 @@ loop:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+928(SB), Y12
+	VBROADCASTI128 literals<>+976(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   Params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+952(SB), Y11
+	VPBROADCASTQ   literals<>+1000(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPACKUSWB      Y9, Y7, Y7
 	VPACKUSWB      Y13, Y10, Y9
 	VPACKSSWB      Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPXOR          Y8, Y6, Y6
 	VMOVUPS        literals<>+128(SB), Y8
 	VPERMD         Y7, Y8, Y7
@@ -20021,12 +22939,12 @@ stream:
 	VPADDW         Y7, Y10, Y7
 	VPADDW         Y5, Y8, Y5
 	VPSUBW         Y7, Y5, Y5
-	VBROADCASTI128 literals<>+928(SB), Y8
+	VBROADCASTI128 literals<>+976(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPSUBW         Y7, Y5, Y5
 	VPBROADCASTQ   Params_Weight+16(BX), Y7
 	VPMULHW        Y7, Y5, Y5
-	VPBROADCASTQ   literals<>+952(SB), Y7
+	VPBROADCASTQ   literals<>+1000(SB), Y7
 	VPMULHRSW      Y7, Y5, Y5
 	VMOVUPS        64(R9), Y7
 	VMOVUPS        96(R9), Y8
@@ -20063,17 +22981,17 @@ stream:
 	VPADDW         Y10, Y13, Y10
 	VPADDW         Y7, Y11, Y7
 	VPSUBW         Y10, Y7, Y7
-	VBROADCASTI128 literals<>+928(SB), Y11
+	VBROADCASTI128 literals<>+976(SB), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VPSUBW         Y10, Y7, Y7
 	VPBROADCASTQ   Params_Weight+16(BX), Y10
 	VPMULHW        Y10, Y7, Y7
-	VPBROADCASTQ   literals<>+952(SB), Y10
+	VPBROADCASTQ   literals<>+1000(SB), Y10
 	VPMULHRSW      Y10, Y7, Y7
 	VPACKUSWB      Y8, Y6, Y6
 	VPACKUSWB      Y12, Y9, Y8
 	VPACKSSWB      Y7, Y5, Y5
-	VPBROADCASTQ   literals<>+544(SB), Y7
+	VPBROADCASTQ   literals<>+520(SB), Y7
 	VPXOR          Y7, Y5, Y5
 	VMOVUPS        literals<>+128(SB), Y7
 	VPERMD         Y6, Y7, Y6
@@ -20120,12 +23038,12 @@ stream:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+928(SB), Y9
+	VBROADCASTI128 literals<>+976(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   Params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+952(SB), Y8
+	VPBROADCASTQ   literals<>+1000(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
 	VMOVUPS        192(R9), Y8
 	VMOVUPS        224(R9), Y9
@@ -20162,17 +23080,17 @@ stream:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+928(SB), Y12
+	VBROADCASTI128 literals<>+976(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   Params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+952(SB), Y11
+	VPBROADCASTQ   literals<>+1000(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPACKUSWB      Y9, Y7, Y7
 	VPACKUSWB      Y13, Y10, Y9
 	VPACKSSWB      Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPXOR          Y8, Y6, Y6
 	VMOVUPS        literals<>+128(SB), Y8
 	VPERMD         Y7, Y8, Y7
@@ -20226,8 +23144,8 @@ TEXT ·clampColoursAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+664(SB), Y1
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+728(SB), Y1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -20454,8 +23372,8 @@ TEXT ·mixColoursAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+664(SB), Y1
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+728(SB), Y1
 	VPBROADCASTQ Params_Offset+0(BX), Y2
 	VPBROADCASTQ Params_Weight+0(BX), Y3
 	VPBROADCASTQ Params_Weight+8(BX), Y4
@@ -21297,7 +24215,7 @@ TEXT ·normalizeFloatsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+568(SB), Y0
+	VPBROADCASTQ literals<>+552(SB), Y0
 	VPBROADCASTQ Params_Limit+0(BX), Y1
 	VPBROADCASTQ Params_Scale+0(BX), Y2
 	VPBROADCASTQ Params_Weight+0(BX), Y3
@@ -21966,10 +24884,10 @@ TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_inputAhead+0(AX), R12
 	MOVQ           call_outputAhead+0(AX), R13
 	VPBROADCASTQ   Params_Keep+0(BX), Y0
-	VBROADCASTI128 literals<>+960(SB), Y1
-	VBROADCASTI128 literals<>+976(SB), Y2
-	VBROADCASTI128 literals<>+992(SB), Y3
-	VBROADCASTI128 literals<>+1008(SB), Y4
+	VBROADCASTI128 literals<>+1008(SB), Y1
+	VBROADCASTI128 literals<>+1024(SB), Y2
+	VBROADCASTI128 literals<>+1040(SB), Y3
+	VBROADCASTI128 literals<>+1056(SB), Y4
 	CMPB           call_stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -22211,76 +25129,82 @@ DATA literals<>+416(SB)/8, $0x0302090805040100
 DATA literals<>+424(SB)/8, $0x000000000b0a0706
 DATA literals<>+432(SB)/8, $0x0d0905010c080400
 DATA literals<>+440(SB)/8, $0x0f0b07030e0a0602
-DATA literals<>+448(SB)/8, $0x0040000100400001
-DATA literals<>+456(SB)/8, $0x0000800000008000
-DATA literals<>+464(SB)/8, $0x0000000100000001
-DATA literals<>+472(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+480(SB)/8, $0x7f817f817f817f81
-DATA literals<>+488(SB)/8, $0x0001000100010001
-DATA literals<>+496(SB)/8, $0x0000000000000000
-DATA literals<>+504(SB)/8, $0x000000ff000000ff
-DATA literals<>+512(SB)/8, $0x0040000000400000
-DATA literals<>+520(SB)/8, $0x0404040404040404
-DATA literals<>+528(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+536(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+544(SB)/8, $0x8080808080808080
-DATA literals<>+552(SB)/8, $0x0202020202020202
-DATA literals<>+560(SB)/8, $0x7170717071707170
-DATA literals<>+568(SB)/8, $0x7fc000007fc00000
-DATA literals<>+576(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+584(SB)/8, $0x4780000047800000
-DATA literals<>+592(SB)/8, $0x4f0000004f000000
-DATA literals<>+600(SB)/8, $0x4f8000004f800000
-DATA literals<>+608(SB)/8, $0x00000000ffffffff
-DATA literals<>+616(SB)/8, $0x4330000000000000
-DATA literals<>+624(SB)/8, $0x3df0000000000000
-DATA literals<>+632(SB)/8, $0x41f0000000000000
-DATA literals<>+640(SB)/8, $0x4338000000000000
-DATA literals<>+648(SB)/8, $0x0101010101010101
-DATA literals<>+656(SB)/8, $0x0000000000000001
-DATA literals<>+664(SB)/8, $0x3f8000003f800000
-DATA literals<>+672(SB)/8, $0x3f0000003f000000
-DATA literals<>+680(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+688(SB)/8, $0x4b0000004b000000
-DATA literals<>+696(SB)/8, $0x3880000038800000
-DATA literals<>+704(SB)/8, $0x7f8000007f800000
-DATA literals<>+712(SB)/8, $0x0000006700000067
-DATA literals<>+720(SB)/8, $0x000001ff000001ff
-DATA literals<>+728(SB)/8, $0x477f8000477f8000
-DATA literals<>+736(SB)/8, $0x0000400000004000
-DATA literals<>+744(SB)/8, $0x0000006f0000006f
-DATA literals<>+752(SB)/8, $0x0000009800000098
-DATA literals<>+760(SB)/8, $0x3900000039000000
-DATA literals<>+768(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+776(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+784(SB)/8, $0x3b8080813b808081
-DATA literals<>+792(SB)/8, $0x2780008027800080
-DATA literals<>+800(SB)/8, $0x3780008037800080
-DATA literals<>+808(SB)/8, $0x437f0000437f0000
-DATA literals<>+816(SB)/8, $0x477fff00477fff00
-DATA literals<>+824(SB)/8, $0x0080008000800080
-DATA literals<>+832(SB)/8, $0x0100010001000100
-DATA literals<>+840(SB)/8, $0x0020002000200020
-DATA literals<>+848(SB)/8, $0x3e9916873e991687
-DATA literals<>+856(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+864(SB)/8, $0x3de978d53de978d5
-DATA literals<>+872(SB)/8, $0x0e9726460e972646
-DATA literals<>+880(SB)/8, $0x00004b2300004b23
-DATA literals<>+888(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+896(SB)/8, $0xffffffffffffffff
-DATA literals<>+904(SB)/8, $0x8000800080008000
-DATA literals<>+912(SB)/8, $0x2020202020202020
-DATA literals<>+920(SB)/8, $0x0000000000000000
-DATA literals<>+928(SB)/8, $0x0504070601000302
-DATA literals<>+936(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+944(SB)/8, $0x0400040004000400
-DATA literals<>+952(SB)/8, $0x0200020002000200
-DATA literals<>+960(SB)/8, $0x0302010003020100
-DATA literals<>+968(SB)/8, $0x0302010003020100
-DATA literals<>+976(SB)/8, $0x0706050407060504
-DATA literals<>+984(SB)/8, $0x0706050407060504
-DATA literals<>+992(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1000(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1008(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1016(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1024
+DATA literals<>+448(SB)/8, $0x0001000100010001
+DATA literals<>+456(SB)/8, $0x0040000000400000
+DATA literals<>+464(SB)/8, $0xffff0000ffff0000
+DATA literals<>+472(SB)/8, $0x0000000000000000
+DATA literals<>+480(SB)/8, $0x0000000100000001
+DATA literals<>+488(SB)/8, $0x000000ff000000ff
+DATA literals<>+496(SB)/8, $0x0404040404040404
+DATA literals<>+504(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+512(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+520(SB)/8, $0x8080808080808080
+DATA literals<>+528(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+536(SB)/8, $0x0202020202020202
+DATA literals<>+544(SB)/8, $0x7170717071707170
+DATA literals<>+552(SB)/8, $0x7fc000007fc00000
+DATA literals<>+560(SB)/8, $0x87ff87ff87ff87ff
+DATA literals<>+568(SB)/8, $0x1010101010101010
+DATA literals<>+576(SB)/8, $0x2020202020202020
+DATA literals<>+584(SB)/8, $0x3030303030303030
+DATA literals<>+592(SB)/8, $0x4040404040404040
+DATA literals<>+600(SB)/8, $0x5050505050505050
+DATA literals<>+608(SB)/8, $0x6060606060606060
+DATA literals<>+616(SB)/8, $0x7070707070707070
+DATA literals<>+624(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+632(SB)/8, $0x4780000047800000
+DATA literals<>+640(SB)/8, $0x4f0000004f000000
+DATA literals<>+648(SB)/8, $0x4f8000004f800000
+DATA literals<>+656(SB)/8, $0x00000000ffffffff
+DATA literals<>+664(SB)/8, $0x4330000000000000
+DATA literals<>+672(SB)/8, $0x3df0000000000000
+DATA literals<>+680(SB)/8, $0x41f0000000000000
+DATA literals<>+688(SB)/8, $0x4338000000000000
+DATA literals<>+696(SB)/8, $0x0101010101010101
+DATA literals<>+704(SB)/8, $0x0000000000000001
+DATA literals<>+712(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+720(SB)/8, $0x7fffffffffffffff
+DATA literals<>+728(SB)/8, $0x3f8000003f800000
+DATA literals<>+736(SB)/8, $0x3f0000003f000000
+DATA literals<>+744(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+752(SB)/8, $0x4b0000004b000000
+DATA literals<>+760(SB)/8, $0x3880000038800000
+DATA literals<>+768(SB)/8, $0x7f8000007f800000
+DATA literals<>+776(SB)/8, $0x0000006700000067
+DATA literals<>+784(SB)/8, $0x000001ff000001ff
+DATA literals<>+792(SB)/8, $0x477f8000477f8000
+DATA literals<>+800(SB)/8, $0x0000400000004000
+DATA literals<>+808(SB)/8, $0x0000006f0000006f
+DATA literals<>+816(SB)/8, $0x0000009800000098
+DATA literals<>+824(SB)/8, $0x3900000039000000
+DATA literals<>+832(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+840(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+848(SB)/8, $0x3b8080813b808081
+DATA literals<>+856(SB)/8, $0x2780008027800080
+DATA literals<>+864(SB)/8, $0x3780008037800080
+DATA literals<>+872(SB)/8, $0x437f0000437f0000
+DATA literals<>+880(SB)/8, $0x477fff00477fff00
+DATA literals<>+888(SB)/8, $0x0080008000800080
+DATA literals<>+896(SB)/8, $0x0100010001000100
+DATA literals<>+904(SB)/8, $0x0020002000200020
+DATA literals<>+912(SB)/8, $0x3e9916873e991687
+DATA literals<>+920(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+928(SB)/8, $0x3de978d53de978d5
+DATA literals<>+936(SB)/8, $0x0e9726460e972646
+DATA literals<>+944(SB)/8, $0x00004b2300004b23
+DATA literals<>+952(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+960(SB)/8, $0xffffffffffffffff
+DATA literals<>+968(SB)/8, $0x8000800080008000
+DATA literals<>+976(SB)/8, $0x0504070601000302
+DATA literals<>+984(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+992(SB)/8, $0x0400040004000400
+DATA literals<>+1000(SB)/8, $0x0200020002000200
+DATA literals<>+1008(SB)/8, $0x0302010003020100
+DATA literals<>+1016(SB)/8, $0x0302010003020100
+DATA literals<>+1024(SB)/8, $0x0706050407060504
+DATA literals<>+1032(SB)/8, $0x0706050407060504
+DATA literals<>+1040(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1048(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1056(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1064(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1072

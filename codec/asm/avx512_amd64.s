@@ -5634,7 +5634,7 @@ loop:
 	RET
 
 // func floatToBFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX512BW, MMX+
 TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
@@ -5644,11 +5644,9 @@ TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1184(SB), Z0
-	VPBROADCASTQ literals<>+1192(SB), Z1
-	VMOVUPS      literals<>+1216(SB), Z2
-	VMOVUPS      literals<>+1280(SB), Z3
-	VPBROADCASTQ literals<>+1344(SB), Z4
+	VMOVUPS      literals<>+1216(SB), Z0
+	VMOVUPS      literals<>+1280(SB), Z1
+	VPBROADCASTQ literals<>+1344(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -5657,85 +5655,134 @@ TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	PCALIGN      $0x40
 
 near:
-	VMOVUPS   (SI), Z5
-	VMOVUPS   64(SI), Z6
-	VMOVUPS   128(SI), Z8
-	VMOVUPS   192(SI), Z9
-	VCMPPS    $0x03, Z5, Z5, K1
-	VPORD     Z0, Z5, Z7
-	VPADDD    Z1, Z5, Z5
-	VCMPPS    $0x03, Z6, Z6, K2
-	VPORD     Z0, Z6, Z10
-	VPADDD    Z1, Z6, Z6
-	VCMPPS    $0x03, Z8, Z8, K3
-	VPORD     Z0, Z8, Z11
-	VPADDD    Z1, Z8, Z8
-	VCMPPS    $0x03, Z9, Z9, K4
-	VPORD     Z0, Z9, Z12
-	VPADDD    Z1, Z9, Z9
-	VPBLENDMD Z7, Z5, K1, Z5
-	VPBLENDMD Z10, Z6, K2, Z6
-	VMOVAPS   Z3, Z7
-	VPBLENDMD Z11, Z8, K3, Z8
-	VPBLENDMD Z12, Z9, K4, Z10
-	VMOVAPS   Z3, Z12
-	VMOVAPS   Z2, Z9
-	VPERMI2W  Z6, Z5, Z7
-	VMOVAPS   Z2, Z11
-	VPERMI2W  Z10, Z8, Z12
-	VPERMI2W  Z6, Z5, Z9
-	VPSUBUSW  Z7, Z4, Z5
-	VPERMI2W  Z10, Z8, Z11
-	VPSUBUSW  Z12, Z4, Z6
-	VPANDND   Z9, Z5, Z5
-	VPANDND   Z11, Z6, Z6
-	VMOVUPS   Z5, (DI)
-	VMOVUPS   Z6, 64(DI)
-	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000100, SI
-	CMPQ      DI, CX
-	JB        near
-	XORL      AX, AX
-	MOVL      AX, ret+16(FP)
+	VMOVUPS  (SI), Z3
+	VMOVUPS  64(SI), Z4
+	VMOVAPS  Z0, Z5
+	VMOVUPS  128(SI), Z8
+	VMOVUPS  192(SI), Z9
+	VMOVAPS  Z0, Z10
+	VPERMI2W Z4, Z3, Z5
+	VMOVAPS  Z1, Z6
+	VPERMI2W Z9, Z8, Z10
+	VMOVAPS  Z1, Z11
+	VPERMI2W Z4, Z3, Z6
+	VPANDND  Z2, Z5, Z7
+	VPERMI2W Z9, Z8, Z11
+	VPANDND  Z2, Z10, Z12
+	VPSUBUSW Z7, Z6, Z6
+	VPSUBUSW Z12, Z11, Z7
+	VPSRLW   $0x0f, Z6, Z6
+	VPSRLW   $0x0f, Z7, Z7
+	VCMPPS   $0x03, Z4, Z3, K1
+	VPADDW   Z6, Z5, Z3
+	VCMPPS   $0x03, Z9, Z8, K2
+	VPADDW   Z7, Z10, Z4
+	VMOVUPS  Z3, (DI)
+	KORQ     K2, K1, K1
+	VMOVUPS  Z4, 64(DI)
+	KORTESTQ K1, K1
+	JNE      near_rare
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000100, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	JMP  near_done
+
+near_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+near_general:
+	VMOVUPS      (SI), Z3
+	VMOVUPS      64(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVUPS      Z3, (DI)
+	VMOVUPS      128(SI), Z3
+	VMOVUPS      192(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVUPS      Z3, 64(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           near_left
+	CMPQ         DI, CX
+	JB           near_general
+
+near_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 loop:
-	VMOVUPS    (SI), Z5
-	VMOVUPS    64(SI), Z6
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVAPS    Z0, Z5
 	VMOVUPS    128(SI), Z8
 	VMOVUPS    192(SI), Z9
-	VCMPPS     $0x03, Z5, Z5, K1
-	VPORD      Z0, Z5, Z7
-	VPADDD     Z1, Z5, Z5
-	VCMPPS     $0x03, Z6, Z6, K2
-	VPORD      Z0, Z6, Z10
-	VPADDD     Z1, Z6, Z6
-	VCMPPS     $0x03, Z8, Z8, K3
-	VPORD      Z0, Z8, Z11
-	VPADDD     Z1, Z8, Z8
-	VCMPPS     $0x03, Z9, Z9, K4
-	VPORD      Z0, Z9, Z12
-	VPADDD     Z1, Z9, Z9
-	VPBLENDMD  Z7, Z5, K1, Z5
-	VPBLENDMD  Z10, Z6, K2, Z6
-	VMOVAPS    Z3, Z7
-	VPBLENDMD  Z11, Z8, K3, Z8
-	VPBLENDMD  Z12, Z9, K4, Z10
-	VMOVAPS    Z3, Z12
-	VMOVAPS    Z2, Z9
-	VPERMI2W   Z6, Z5, Z7
-	VMOVAPS    Z2, Z11
-	VPERMI2W   Z10, Z8, Z12
-	VPERMI2W   Z6, Z5, Z9
-	VPSUBUSW   Z7, Z4, Z5
-	VPERMI2W   Z10, Z8, Z11
-	VPSUBUSW   Z12, Z4, Z6
-	VPANDND    Z9, Z5, Z5
-	VPANDND    Z11, Z6, Z6
-	VMOVUPS    Z5, (DI)
-	VMOVUPS    Z6, 64(DI)
+	VMOVAPS    Z0, Z10
+	VPERMI2W   Z4, Z3, Z5
+	VMOVAPS    Z1, Z6
+	VPERMI2W   Z9, Z8, Z10
+	VMOVAPS    Z1, Z11
+	VPERMI2W   Z4, Z3, Z6
+	VPANDND    Z2, Z5, Z7
+	VPERMI2W   Z9, Z8, Z11
+	VPANDND    Z2, Z10, Z12
+	VPSUBUSW   Z7, Z6, Z6
+	VPSUBUSW   Z12, Z11, Z7
+	VPSRLW     $0x0f, Z6, Z6
+	VPSRLW     $0x0f, Z7, Z7
+	VCMPPS     $0x03, Z4, Z3, K1
+	VPADDW     Z6, Z5, Z3
+	VCMPPS     $0x03, Z9, Z8, K2
+	VPADDW     Z7, Z10, Z4
+	VMOVUPS    Z3, (DI)
+	KORQ       K2, K1, K1
+	VMOVUPS    Z4, 64(DI)
+	KORTESTQ   K1, K1
+	JNE        loop_rare
 	PREFETCHT0 (DI)(R13*1)
 	PREFETCHT0 64(DI)(R13*1)
 	ADDQ       $0x00000080, DI
@@ -5744,59 +5791,188 @@ loop:
 	PREFETCHT0 128(SI)(R12*1)
 	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z3
+	VMOVUPS      64(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVUPS      Z3, (DI)
+	VMOVUPS      128(SI), Z3
+	VMOVUPS      192(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVUPS      Z3, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z5
-	VMOVUPS    64(SI), Z6
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVAPS    Z0, Z5
 	VMOVUPS    128(SI), Z8
 	VMOVUPS    192(SI), Z9
-	VCMPPS     $0x03, Z5, Z5, K1
-	VPORD      Z0, Z5, Z7
-	VPADDD     Z1, Z5, Z5
-	VCMPPS     $0x03, Z6, Z6, K2
-	VPORD      Z0, Z6, Z10
-	VPADDD     Z1, Z6, Z6
-	VCMPPS     $0x03, Z8, Z8, K3
-	VPORD      Z0, Z8, Z11
-	VPADDD     Z1, Z8, Z8
-	VCMPPS     $0x03, Z9, Z9, K4
-	VPORD      Z0, Z9, Z12
-	VPADDD     Z1, Z9, Z9
-	VPBLENDMD  Z7, Z5, K1, Z5
-	VPBLENDMD  Z10, Z6, K2, Z6
-	VMOVAPS    Z3, Z7
-	VPBLENDMD  Z11, Z8, K3, Z8
-	VPBLENDMD  Z12, Z9, K4, Z10
-	VMOVAPS    Z3, Z12
-	VMOVAPS    Z2, Z9
-	VPERMI2W   Z6, Z5, Z7
-	VMOVAPS    Z2, Z11
-	VPERMI2W   Z10, Z8, Z12
-	VPERMI2W   Z6, Z5, Z9
-	VPSUBUSW   Z7, Z4, Z5
-	VPERMI2W   Z10, Z8, Z11
-	VPSUBUSW   Z12, Z4, Z6
-	VPANDND    Z9, Z5, Z5
-	VPANDND    Z11, Z6, Z6
-	VMOVNTPS   Z5, (DI)
-	VMOVNTPS   Z6, 64(DI)
+	VMOVAPS    Z0, Z10
+	VPERMI2W   Z4, Z3, Z5
+	VMOVAPS    Z1, Z6
+	VPERMI2W   Z9, Z8, Z10
+	VMOVAPS    Z1, Z11
+	VPERMI2W   Z4, Z3, Z6
+	VPANDND    Z2, Z5, Z7
+	VPERMI2W   Z9, Z8, Z11
+	VPANDND    Z2, Z10, Z12
+	VPSUBUSW   Z7, Z6, Z6
+	VPSUBUSW   Z12, Z11, Z7
+	VPSRLW     $0x0f, Z6, Z6
+	VPSRLW     $0x0f, Z7, Z7
+	VCMPPS     $0x03, Z4, Z3, K1
+	VPADDW     Z6, Z5, Z3
+	VCMPPS     $0x03, Z9, Z8, K2
+	VPADDW     Z7, Z10, Z4
+	VMOVNTPS   Z3, (DI)
+	KORQ       K2, K1, K1
+	VMOVNTPS   Z4, 64(DI)
+	KORTESTQ   K1, K1
+	JNE        stream_rare
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
 	PREFETCHT0 128(SI)(R12*1)
 	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z3
+	VMOVUPS      64(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVNTPS     Z3, (DI)
+	VMOVUPS      128(SI), Z3
+	VMOVUPS      192(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVNTPS     Z3, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5830,24 +6006,26 @@ loop:
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+1184(SB), Z3
+	VPBROADCASTQ literals<>+1352(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1192(SB), Z4
-	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ literals<>+1360(SB), Z4
+	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+1184(SB), Z3
+	VPBROADCASTQ literals<>+1352(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1192(SB), Z4
-	VPADDD       Z4, Z1, Z1
+	VPBROADCASTQ literals<>+1360(SB), Z4
+	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
 	VMOVUPS      literals<>+1216(SB), Z3
 	VPERMI2W     Z1, Z2, Z3
 	VMOVUPS      literals<>+1280(SB), Z4
 	VPERMI2W     Z1, Z2, Z4
 	VPBROADCASTQ literals<>+1344(SB), Z1
-	VPSUBUSW     Z4, Z1, Z1
-	VPANDND      Z3, Z1, Z1
+	VPANDND      Z1, Z3, Z1
+	VPSUBUSW     Z1, Z4, Z1
+	VPSRLW       $0x0f, Z1, Z1
+	VPADDW       Z1, Z3, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
@@ -5862,7 +6040,7 @@ loop:
 	RET
 
 // func halfToBFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX512BW, MMX+
 TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
@@ -5875,8 +6053,6 @@ TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS      literals<>+1216(SB), Z0
 	VMOVUPS      literals<>+1280(SB), Z1
 	VPBROADCASTQ literals<>+1344(SB), Z2
-	VPBROADCASTQ literals<>+1352(SB), Z3
-	VPBROADCASTQ literals<>+1360(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -5885,124 +6061,316 @@ TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	PCALIGN      $0x40
 
 near:
-	VCVTPH2PS   (SI), Z5
-	VCVTPH2PS   32(SI), Z6
-	VMOVAPS     Z0, Z7
-	VCVTPH2PS   64(SI), Z9
-	VCVTPH2PS   96(SI), Z10
-	VMOVAPS     Z0, Z11
-	VPERMI2W    Z6, Z5, Z7
-	VMOVAPS     Z1, Z8
-	VPERMI2W    Z10, Z9, Z11
-	VMOVAPS     Z1, Z12
-	VPERMI2W    Z6, Z5, Z8
-	VPANDND     Z2, Z7, Z5
-	VPERMI2W    Z10, Z9, Z12
-	VPANDND     Z2, Z11, Z9
-	VPANDD      Z3, Z7, Z6
-	VPSUBUSW    Z5, Z8, Z5
-	VPANDD      Z3, Z11, Z8
-	VPSUBUSW    Z9, Z12, Z9
-	VPCMPGTW    Z6, Z4, K1
-	VPSRLW      $0x0f, Z5, Z5
-	VPCMPGTW    Z8, Z4, K2
-	VPSRLW      $0x0f, Z9, Z6
-	VPBLENDMW.Z Z5, Z5, K1, Z5
-	VPBLENDMW.Z Z6, Z6, K2, Z6
-	VPADDW      Z5, Z7, Z5
-	VPADDW      Z6, Z11, Z6
-	VMOVUPS     Z5, (DI)
-	VMOVUPS     Z6, 64(DI)
-	ADDQ        $0x00000080, DI
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          near
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
+	VCVTPH2PS (SI), Z3
+	VCVTPH2PS 32(SI), Z4
+	VMOVAPS   Z0, Z5
+	VCVTPH2PS 64(SI), Z8
+	VCVTPH2PS 96(SI), Z9
+	VMOVAPS   Z0, Z10
+	VPERMI2W  Z4, Z3, Z5
+	VMOVAPS   Z1, Z6
+	VPERMI2W  Z9, Z8, Z10
+	VMOVAPS   Z1, Z11
+	VPERMI2W  Z4, Z3, Z6
+	VPANDND   Z2, Z5, Z7
+	VPERMI2W  Z9, Z8, Z11
+	VPANDND   Z2, Z10, Z12
+	VPSUBUSW  Z7, Z6, Z6
+	VPSUBUSW  Z12, Z11, Z7
+	VCMPPS    $0x03, Z4, Z3, K1
+	VPSRLW    $0x0f, Z6, Z3
+	VCMPPS    $0x03, Z9, Z8, K2
+	VPSRLW    $0x0f, Z7, Z4
+	VPADDW    Z3, Z5, Z3
+	KORQ      K2, K1, K1
+	VPADDW    Z4, Z10, Z4
+	KORTESTQ  K1, K1
+	JNE       near_rare
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	JMP  near_done
+
+near_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+near_general:
+	VCVTPH2PS    (SI), Z3
+	VCVTPH2PS    32(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVUPS      Z3, (DI)
+	VCVTPH2PS    64(SI), Z3
+	VCVTPH2PS    96(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVUPS      Z3, 64(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           near_left
+	CMPQ         DI, CX
+	JB           near_general
+
+near_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 loop:
-	VCVTPH2PS   (SI), Z5
-	VCVTPH2PS   32(SI), Z6
-	VMOVAPS     Z0, Z7
-	VCVTPH2PS   64(SI), Z9
-	VCVTPH2PS   96(SI), Z10
-	VMOVAPS     Z0, Z11
-	VPERMI2W    Z6, Z5, Z7
-	VMOVAPS     Z1, Z8
-	VPERMI2W    Z10, Z9, Z11
-	VMOVAPS     Z1, Z12
-	VPERMI2W    Z6, Z5, Z8
-	VPANDND     Z2, Z7, Z5
-	VPERMI2W    Z10, Z9, Z12
-	VPANDND     Z2, Z11, Z9
-	VPANDD      Z3, Z7, Z6
-	VPSUBUSW    Z5, Z8, Z5
-	VPANDD      Z3, Z11, Z8
-	VPSUBUSW    Z9, Z12, Z9
-	VPCMPGTW    Z6, Z4, K1
-	VPSRLW      $0x0f, Z5, Z5
-	VPCMPGTW    Z8, Z4, K2
-	VPSRLW      $0x0f, Z9, Z6
-	VPBLENDMW.Z Z5, Z5, K1, Z5
-	VPBLENDMW.Z Z6, Z6, K2, Z6
-	VPADDW      Z5, Z7, Z5
-	VPADDW      Z6, Z11, Z6
-	VMOVUPS     Z5, (DI)
-	VMOVUPS     Z6, 64(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	ADDQ        $0x00000080, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
+	VCVTPH2PS  (SI), Z3
+	VCVTPH2PS  32(SI), Z4
+	VMOVAPS    Z0, Z5
+	VCVTPH2PS  64(SI), Z8
+	VCVTPH2PS  96(SI), Z9
+	VMOVAPS    Z0, Z10
+	VPERMI2W   Z4, Z3, Z5
+	VMOVAPS    Z1, Z6
+	VPERMI2W   Z9, Z8, Z10
+	VMOVAPS    Z1, Z11
+	VPERMI2W   Z4, Z3, Z6
+	VPANDND    Z2, Z5, Z7
+	VPERMI2W   Z9, Z8, Z11
+	VPANDND    Z2, Z10, Z12
+	VPSUBUSW   Z7, Z6, Z6
+	VPSUBUSW   Z12, Z11, Z7
+	VCMPPS     $0x03, Z4, Z3, K1
+	VPSRLW     $0x0f, Z6, Z3
+	VCMPPS     $0x03, Z9, Z8, K2
+	VPSRLW     $0x0f, Z7, Z4
+	VPADDW     Z3, Z5, Z3
+	KORQ       K2, K1, K1
+	VPADDW     Z4, Z10, Z4
+	KORTESTQ   K1, K1
+	JNE        loop_rare
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VCVTPH2PS    (SI), Z3
+	VCVTPH2PS    32(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVUPS      Z3, (DI)
+	VCVTPH2PS    64(SI), Z3
+	VCVTPH2PS    96(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVUPS      Z3, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VCVTPH2PS   (SI), Z5
-	VCVTPH2PS   32(SI), Z6
-	VMOVAPS     Z0, Z7
-	VCVTPH2PS   64(SI), Z9
-	VCVTPH2PS   96(SI), Z10
-	VMOVAPS     Z0, Z11
-	VPERMI2W    Z6, Z5, Z7
-	VMOVAPS     Z1, Z8
-	VPERMI2W    Z10, Z9, Z11
-	VMOVAPS     Z1, Z12
-	VPERMI2W    Z6, Z5, Z8
-	VPANDND     Z2, Z7, Z5
-	VPERMI2W    Z10, Z9, Z12
-	VPANDND     Z2, Z11, Z9
-	VPANDD      Z3, Z7, Z6
-	VPSUBUSW    Z5, Z8, Z5
-	VPANDD      Z3, Z11, Z8
-	VPSUBUSW    Z9, Z12, Z9
-	VPCMPGTW    Z6, Z4, K1
-	VPSRLW      $0x0f, Z5, Z5
-	VPCMPGTW    Z8, Z4, K2
-	VPSRLW      $0x0f, Z9, Z6
-	VPBLENDMW.Z Z5, Z5, K1, Z5
-	VPBLENDMW.Z Z6, Z6, K2, Z6
-	VPADDW      Z5, Z7, Z5
-	VPADDW      Z6, Z11, Z6
-	VMOVNTPS    Z5, (DI)
-	VMOVNTPS    Z6, 64(DI)
-	ADDQ        $0x00000080, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
+	VCVTPH2PS  (SI), Z3
+	VCVTPH2PS  32(SI), Z4
+	VMOVAPS    Z0, Z5
+	VCVTPH2PS  64(SI), Z8
+	VCVTPH2PS  96(SI), Z9
+	VMOVAPS    Z0, Z10
+	VPERMI2W   Z4, Z3, Z5
+	VMOVAPS    Z1, Z6
+	VPERMI2W   Z9, Z8, Z10
+	VMOVAPS    Z1, Z11
+	VPERMI2W   Z4, Z3, Z6
+	VPANDND    Z2, Z5, Z7
+	VPERMI2W   Z9, Z8, Z11
+	VPANDND    Z2, Z10, Z12
+	VPSUBUSW   Z7, Z6, Z6
+	VPSUBUSW   Z12, Z11, Z7
+	VCMPPS     $0x03, Z4, Z3, K1
+	VPSRLW     $0x0f, Z6, Z3
+	VCMPPS     $0x03, Z9, Z8, K2
+	VPSRLW     $0x0f, Z7, Z4
+	VPADDW     Z3, Z5, Z3
+	KORQ       K2, K1, K1
+	VPADDW     Z4, Z10, Z4
+	KORTESTQ   K1, K1
+	JNE        stream_rare
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VCVTPH2PS    (SI), Z3
+	VCVTPH2PS    32(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVNTPS     Z3, (DI)
+	VCVTPH2PS    64(SI), Z3
+	VCVTPH2PS    96(SI), Z4
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+1352(SB), Z5
+	VPORD        Z5, Z4, Z5
+	VPBROADCASTQ literals<>+1360(SB), Z6
+	VPANDD       Z6, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VMOVAPS      Z0, Z5
+	VPERMI2W     Z4, Z3, Z5
+	VMOVAPS      Z1, Z6
+	VPERMI2W     Z4, Z3, Z6
+	VPANDND      Z2, Z5, Z3
+	VPSUBUSW     Z3, Z6, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z5, Z3
+	VMOVNTPS     Z3, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6035,19 +6403,26 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   32(SI), K1, Y1
 	VCVTPH2PS    Y1, Z1
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPBROADCASTQ literals<>+1352(SB), Z3
+	VPORD        Z3, Z2, Z3
+	VPBROADCASTQ literals<>+1360(SB), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBLENDMD    Z3, Z2, K1, Z2
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+1352(SB), Z3
+	VPORD        Z3, Z1, Z3
+	VPBROADCASTQ literals<>+1360(SB), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBLENDMD    Z3, Z1, K1, Z1
 	VMOVUPS      literals<>+1216(SB), Z3
 	VPERMI2W     Z1, Z2, Z3
 	VMOVUPS      literals<>+1280(SB), Z4
 	VPERMI2W     Z1, Z2, Z4
-	VPBROADCASTQ literals<>+1352(SB), Z1
-	VPANDD       Z1, Z3, Z1
-	VPBROADCASTQ literals<>+1360(SB), Z2
-	VPCMPGTW     Z1, Z2, K1
 	VPBROADCASTQ literals<>+1344(SB), Z1
 	VPANDND      Z1, Z3, Z1
 	VPSUBUSW     Z1, Z4, Z1
 	VPSRLW       $0x0f, Z1, Z1
-	VPBLENDMW.Z  Z1, Z1, K1, Z1
 	VPADDW       Z1, Z3, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -6666,9 +7041,9 @@ TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+584(SB), Z0
-	VPBROADCASTQ literals<>+1472(SB), Z1
-	VPBROADCASTQ literals<>+1480(SB), Z2
-	VPBROADCASTQ literals<>+1488(SB), Z3
+	VPBROADCASTQ literals<>+1352(SB), Z1
+	VPBROADCASTQ literals<>+1472(SB), Z2
+	VPBROADCASTQ literals<>+1480(SB), Z3
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -6681,26 +7056,26 @@ near:
 	VPMOVZXBD   16(SI), Z6
 	VPMOVZXBD   32(SI), Z8
 	VPMOVZXBD   48(SI), Z10
-	VPADDD      Z1, Z4, Z5
-	VPADDD      Z1, Z6, Z7
-	VPADDD      Z1, Z8, Z9
-	VPADDD      Z1, Z10, Z11
-	VPANDD      Z2, Z5, Z5
-	VPANDD      Z2, Z7, Z7
-	VPANDD      Z2, Z9, Z9
-	VPANDD      Z2, Z11, Z11
+	VPADDD      Z2, Z4, Z5
+	VPADDD      Z2, Z6, Z7
+	VPADDD      Z2, Z8, Z9
+	VPADDD      Z2, Z10, Z11
+	VPANDD      Z3, Z5, Z5
+	VPANDD      Z3, Z7, Z7
+	VPANDD      Z3, Z9, Z9
+	VPANDD      Z3, Z11, Z11
 	VPCMPGTD    Z5, Z0, K1
 	VPCMPGTD    Z7, Z0, K2
 	VPCMPGTD    Z9, Z0, K3
 	VPCMPGTD    Z11, Z0, K4
 	VPSLLD      $0x17, Z4, Z4
-	VPBLENDMD.Z Z3, Z3, K1, Z5
+	VPBLENDMD.Z Z1, Z1, K1, Z5
 	VPSLLD      $0x17, Z6, Z6
-	VPBLENDMD.Z Z3, Z3, K2, Z7
+	VPBLENDMD.Z Z1, Z1, K2, Z7
 	VPSLLD      $0x17, Z8, Z8
-	VPBLENDMD.Z Z3, Z3, K3, Z9
+	VPBLENDMD.Z Z1, Z1, K3, Z9
 	VPSLLD      $0x17, Z10, Z10
-	VPBLENDMD.Z Z3, Z3, K4, Z11
+	VPBLENDMD.Z Z1, Z1, K4, Z11
 	VPORD       Z5, Z4, Z4
 	VPORD       Z7, Z6, Z5
 	VPORD       Z9, Z8, Z6
@@ -6724,26 +7099,26 @@ loop:
 	VPMOVZXBD   16(SI), Z6
 	VPMOVZXBD   32(SI), Z8
 	VPMOVZXBD   48(SI), Z10
-	VPADDD      Z1, Z4, Z5
-	VPADDD      Z1, Z6, Z7
-	VPADDD      Z1, Z8, Z9
-	VPADDD      Z1, Z10, Z11
-	VPANDD      Z2, Z5, Z5
-	VPANDD      Z2, Z7, Z7
-	VPANDD      Z2, Z9, Z9
-	VPANDD      Z2, Z11, Z11
+	VPADDD      Z2, Z4, Z5
+	VPADDD      Z2, Z6, Z7
+	VPADDD      Z2, Z8, Z9
+	VPADDD      Z2, Z10, Z11
+	VPANDD      Z3, Z5, Z5
+	VPANDD      Z3, Z7, Z7
+	VPANDD      Z3, Z9, Z9
+	VPANDD      Z3, Z11, Z11
 	VPCMPGTD    Z5, Z0, K1
 	VPCMPGTD    Z7, Z0, K2
 	VPCMPGTD    Z9, Z0, K3
 	VPCMPGTD    Z11, Z0, K4
 	VPSLLD      $0x17, Z4, Z4
-	VPBLENDMD.Z Z3, Z3, K1, Z5
+	VPBLENDMD.Z Z1, Z1, K1, Z5
 	VPSLLD      $0x17, Z6, Z6
-	VPBLENDMD.Z Z3, Z3, K2, Z7
+	VPBLENDMD.Z Z1, Z1, K2, Z7
 	VPSLLD      $0x17, Z8, Z8
-	VPBLENDMD.Z Z3, Z3, K3, Z9
+	VPBLENDMD.Z Z1, Z1, K3, Z9
 	VPSLLD      $0x17, Z10, Z10
-	VPBLENDMD.Z Z3, Z3, K4, Z11
+	VPBLENDMD.Z Z1, Z1, K4, Z11
 	VPORD       Z5, Z4, Z4
 	VPORD       Z7, Z6, Z5
 	VPORD       Z9, Z8, Z6
@@ -6772,26 +7147,26 @@ stream:
 	VPMOVZXBD   16(SI), Z6
 	VPMOVZXBD   32(SI), Z8
 	VPMOVZXBD   48(SI), Z10
-	VPADDD      Z1, Z4, Z5
-	VPADDD      Z1, Z6, Z7
-	VPADDD      Z1, Z8, Z9
-	VPADDD      Z1, Z10, Z11
-	VPANDD      Z2, Z5, Z5
-	VPANDD      Z2, Z7, Z7
-	VPANDD      Z2, Z9, Z9
-	VPANDD      Z2, Z11, Z11
+	VPADDD      Z2, Z4, Z5
+	VPADDD      Z2, Z6, Z7
+	VPADDD      Z2, Z8, Z9
+	VPADDD      Z2, Z10, Z11
+	VPANDD      Z3, Z5, Z5
+	VPANDD      Z3, Z7, Z7
+	VPANDD      Z3, Z9, Z9
+	VPANDD      Z3, Z11, Z11
 	VPCMPGTD    Z5, Z0, K1
 	VPCMPGTD    Z7, Z0, K2
 	VPCMPGTD    Z9, Z0, K3
 	VPCMPGTD    Z11, Z0, K4
 	VPSLLD      $0x17, Z4, Z4
-	VPBLENDMD.Z Z3, Z3, K1, Z5
+	VPBLENDMD.Z Z1, Z1, K1, Z5
 	VPSLLD      $0x17, Z6, Z6
-	VPBLENDMD.Z Z3, Z3, K2, Z7
+	VPBLENDMD.Z Z1, Z1, K2, Z7
 	VPSLLD      $0x17, Z8, Z8
-	VPBLENDMD.Z Z3, Z3, K3, Z9
+	VPBLENDMD.Z Z1, Z1, K3, Z9
 	VPSLLD      $0x17, Z10, Z10
-	VPBLENDMD.Z Z3, Z3, K4, Z11
+	VPBLENDMD.Z Z1, Z1, K4, Z11
 	VPORD       Z5, Z4, Z4
 	VPORD       Z7, Z6, Z5
 	VPORD       Z9, Z8, Z6
@@ -6842,7 +7217,7 @@ loop:
 	VPBROADCASTQ literals<>+584(SB), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPSLLD       $0x17, Z1, Z1
-	VPBROADCASTQ literals<>+1488(SB), Z2
+	VPBROADCASTQ literals<>+1352(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VPORD        Z2, Z1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
@@ -7450,7 +7825,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1496(SB), Z0
+	VPBROADCASTQ literals<>+1488(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
 	VMOVUPS      Params_Codes+0(BX), Z2
 	VMOVUPS      Params_Codes+64(BX), Z3
@@ -7689,7 +8064,7 @@ TEXT ·float8ToShortWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VMOVUPS      literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+1496(SB), Z1
+	VPBROADCASTQ literals<>+1488(SB), Z1
 	VMOVUPS      Params_Codes+0(BX), Z2
 	VMOVUPS      Params_Codes+64(BX), Z3
 	VMOVUPS      Params_Codes+128(BX), Z4
@@ -7921,10 +8296,10 @@ loop:
 	VMOVUPS      Params_Codes+192(BX), Z3
 	VMOVAPS      Z1, Z5
 	VPERMI2B     Z3, Z2, Z5
-	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPBROADCASTQ literals<>+1488(SB), Z2
 	VMOVAPS      Z5, Z3
 	VPTERNLOGD   $0xf8, Z2, Z1, Z3
-	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPBROADCASTQ literals<>+1488(SB), Z2
 	VPCMPEQB     Z2, Z1, K1
 	VPBROADCASTQ Params_Low+0(BX), Z1
 	VPBLENDMB    Z1, Z4, K1, Z1
@@ -7965,7 +8340,7 @@ general:
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ literals<>+1496(SB), Z1
+	VPBROADCASTQ literals<>+1488(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
@@ -8057,7 +8432,7 @@ TEXT ·float8ToFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+512(SB), Z1
-	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPBROADCASTQ literals<>+1488(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -8162,10 +8537,10 @@ loop:
 	VMOVUPS      Params_Codes+192(BX), Z3
 	VMOVAPS      Z1, Z5
 	VPERMI2B     Z3, Z2, Z5
-	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPBROADCASTQ literals<>+1488(SB), Z2
 	VMOVAPS      Z5, Z3
 	VPTERNLOGD   $0xf8, Z2, Z1, Z3
-	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPBROADCASTQ literals<>+1488(SB), Z2
 	VPCMPEQB     Z2, Z1, K1
 	VPBROADCASTQ Params_Low+0(BX), Z1
 	VPBLENDMB    Z1, Z4, K1, Z1
@@ -8204,7 +8579,7 @@ loop:
 	RET
 
 // func shortToFloat8AVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX512BW, MMX+
 TEXT ·shortToFloat8AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
@@ -8220,131 +8595,245 @@ general:
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1344(SB), Z0
-	VPBROADCASTQ    literals<>+1352(SB), Z1
+	VPBROADCASTQ    literals<>+1496(SB), Z1
 	VPBROADCASTQ    literals<>+1504(SB), Z2
-	VPBROADCASTQ    Params_Limit+0(BX), Z3
-	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    Params_Shift+0(BX), Z5
-	VBROADCASTI32X4 Params_Table+16(BX), Z6
-	VBROADCASTI32X4 Params_Table+32(BX), Z7
-	VPBROADCASTQ    literals<>+136(SB), Z8
-	VMOVUPS         literals<>+320(SB), Z9
-	VPBROADCASTQ    literals<>+1496(SB), Z10
-	VPBROADCASTQ    Params_Fill+0(BX), Z11
-	VPBROADCASTQ    Params_High+0(BX), Z12
-	VPBROADCASTQ    Params_Low+0(BX), Z13
+	VPBROADCASTQ    Params_Offset+0(BX), Z3
+	VPBROADCASTQ    Params_Shift+0(BX), Z4
+	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VPBROADCASTQ    literals<>+136(SB), Z7
+	VMOVUPS         literals<>+320(SB), Z8
+	VPBROADCASTQ    literals<>+1488(SB), Z9
+	VPBROADCASTQ    Params_High+0(BX), Z10
+	VPBROADCASTQ    Params_Limit+0(BX), Z11
+	VPBROADCASTQ    Params_Low+0(BX), Z12
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS    (SI), Z14
-	VMOVUPS    64(SI), Z15
+	VMOVUPS    (SI), Z13
+	VMOVUPS    64(SI), Z14
+	VPANDD     Z1, Z13, Z15
 	VPANDD     Z1, Z14, Z16
-	VPANDD     Z1, Z15, Z17
-	VPSRLW     X5, Z16, Z18
-	VPSRLW     X5, Z17, Z19
-	VPSUBUSW   Z18, Z4, Z18
-	VPSUBUSW   Z19, Z4, Z19
-	VPMINUW    Z2, Z18, Z18
-	VPMINUW    Z2, Z19, Z20
-	VPERMW     Z7, Z18, Z19
-	VPERMW     Z7, Z20, Z21
-	VPSUBW     Z19, Z16, Z19
-	VPERMW     Z6, Z18, Z18
-	VPSUBW     Z21, Z17, Z21
-	VPERMW     Z6, Z20, Z22
-	VPMULHUW   Z18, Z19, Z20
-	VPMULHUW   Z22, Z21, Z23
-	VPANDD     Z0, Z20, Z20
-	VPANDD     Z0, Z23, Z23
-	VPADDW     Z20, Z19, Z19
-	VPADDW     Z23, Z21, Z20
-	VPCMPGTW   Z3, Z16, K1
-	VPCMPGTW   Z3, Z17, K2
-	VPMULHUW   Z18, Z19, Z16
-	VPMULHUW   Z22, Z20, Z17
-	VPMOVM2W   K1, Z18
-	VPMOVM2W   K2, Z19
-	VPACKUSWB  Z17, Z16, Z16
-	VPACKSSWB  Z19, Z18, Z17
-	VPMINUB    Z12, Z16, Z16
-	VPANDD     Z11, Z17, Z17
-	VPMAXUB    Z17, Z16, Z16
-	VPACKSSWB  Z15, Z14, Z14
-	VPCMPEQB   Z13, Z16, K1
-	VPBLENDMB  Z8, Z14, K1, Z14
-	VMOVAPS    Z16, Z15
-	VPTERNLOGD $0xf8, Z10, Z14, Z15
-	VPERMD     Z15, Z9, Z14
+	VPSRLW     X4, Z15, Z17
+	VPSRLW     X4, Z16, Z18
+	VPSUBUSW   Z17, Z3, Z17
+	VPSUBUSW   Z18, Z3, Z18
+	VPMINUW    Z2, Z17, Z17
+	VPMINUW    Z2, Z18, Z19
+	VPERMW     Z6, Z17, Z18
+	VPERMW     Z6, Z19, Z20
+	VPSUBW     Z18, Z15, Z18
+	VPERMW     Z5, Z17, Z17
+	VPSUBW     Z20, Z16, Z20
+	VPERMW     Z5, Z19, Z21
+	VPMULHUW   Z17, Z18, Z19
+	VPMULHUW   Z21, Z20, Z22
+	VPANDD     Z0, Z19, Z19
+	VPANDD     Z0, Z22, Z22
+	VPADDW     Z19, Z18, Z18
+	VPADDW     Z22, Z20, Z19
+	VPMULHUW   Z17, Z18, Z17
+	VPMULHUW   Z21, Z19, Z18
+	VPACKUSWB  Z18, Z17, Z17
+	VPMINUB    Z10, Z17, Z17
+	VPACKSSWB  Z14, Z13, Z13
+	VPCMPEQB   Z12, Z17, K1
+	VPBLENDMB  Z7, Z13, K1, Z13
+	VMOVAPS    Z17, Z14
+	VPTERNLOGD $0xf8, Z9, Z13, Z14
+	VPMAXUW    Z16, Z15, Z13
+	VPERMD     Z14, Z8, Z14
+	VPCMPGTW   Z11, Z13, K1
 	VMOVUPS    Z14, (DI)
+	KORTESTQ   K1, K1
+	JNE        loop_rare
 	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z13
+	VMOVUPS      64(SI), Z14
+	VPANDD       Z1, Z13, Z15
+	VPANDD       Z1, Z14, Z16
+	VPSRLW       X4, Z15, Z17
+	VPSUBUSW     Z17, Z3, Z17
+	VPMINUW      Z2, Z17, Z17
+	VPERMW       Z6, Z17, Z18
+	VPSUBW       Z18, Z15, Z18
+	VPERMW       Z5, Z17, Z17
+	VPMULHUW     Z17, Z18, Z19
+	VPANDD       Z0, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VPMULHUW     Z17, Z18, Z17
+	VPSRLW       X4, Z16, Z18
+	VPSUBUSW     Z18, Z3, Z18
+	VPMINUW      Z2, Z18, Z18
+	VPERMW       Z6, Z18, Z19
+	VPSUBW       Z19, Z16, Z19
+	VPERMW       Z5, Z18, Z18
+	VPMULHUW     Z18, Z19, Z20
+	VPANDD       Z0, Z20, Z20
+	VPADDW       Z20, Z19, Z19
+	VPMULHUW     Z18, Z19, Z18
+	VPACKUSWB    Z18, Z17, Z17
+	VPMINUB      Z10, Z17, Z17
+	VPCMPGTW     Z11, Z15, K1
+	VPMOVM2W     K1, Z15
+	VPCMPGTW     Z11, Z16, K1
+	VPMOVM2W     K1, Z16
+	VPACKSSWB    Z16, Z15, Z15
+	VPBROADCASTQ Params_Fill+0(BX), Z16
+	VPANDD       Z16, Z15, Z15
+	VPMAXUB      Z15, Z17, Z15
+	VPACKSSWB    Z14, Z13, Z13
+	VPCMPEQB     Z12, Z15, K1
+	VPBLENDMB    Z7, Z13, K1, Z13
+	VMOVAPS      Z15, Z14
+	VPTERNLOGD   $0xf8, Z9, Z13, Z14
+	VPERMD       Z14, Z8, Z13
+	VMOVUPS      Z13, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z14
-	VMOVUPS    64(SI), Z15
+	VMOVUPS    (SI), Z13
+	VMOVUPS    64(SI), Z14
+	VPANDD     Z1, Z13, Z15
 	VPANDD     Z1, Z14, Z16
-	VPANDD     Z1, Z15, Z17
-	VPSRLW     X5, Z16, Z18
-	VPSRLW     X5, Z17, Z19
-	VPSUBUSW   Z18, Z4, Z18
-	VPSUBUSW   Z19, Z4, Z19
-	VPMINUW    Z2, Z18, Z18
-	VPMINUW    Z2, Z19, Z20
-	VPERMW     Z7, Z18, Z19
-	VPERMW     Z7, Z20, Z21
-	VPSUBW     Z19, Z16, Z19
-	VPERMW     Z6, Z18, Z18
-	VPSUBW     Z21, Z17, Z21
-	VPERMW     Z6, Z20, Z22
-	VPMULHUW   Z18, Z19, Z20
-	VPMULHUW   Z22, Z21, Z23
-	VPANDD     Z0, Z20, Z20
-	VPANDD     Z0, Z23, Z23
-	VPADDW     Z20, Z19, Z19
-	VPADDW     Z23, Z21, Z20
-	VPCMPGTW   Z3, Z16, K1
-	VPCMPGTW   Z3, Z17, K2
-	VPMULHUW   Z18, Z19, Z16
-	VPMULHUW   Z22, Z20, Z17
-	VPMOVM2W   K1, Z18
-	VPMOVM2W   K2, Z19
-	VPACKUSWB  Z17, Z16, Z16
-	VPACKSSWB  Z19, Z18, Z17
-	VPMINUB    Z12, Z16, Z16
-	VPANDD     Z11, Z17, Z17
-	VPMAXUB    Z17, Z16, Z16
-	VPACKSSWB  Z15, Z14, Z14
-	VPCMPEQB   Z13, Z16, K1
-	VPBLENDMB  Z8, Z14, K1, Z14
-	VMOVAPS    Z16, Z15
-	VPTERNLOGD $0xf8, Z10, Z14, Z15
-	VPERMD     Z15, Z9, Z14
+	VPSRLW     X4, Z15, Z17
+	VPSRLW     X4, Z16, Z18
+	VPSUBUSW   Z17, Z3, Z17
+	VPSUBUSW   Z18, Z3, Z18
+	VPMINUW    Z2, Z17, Z17
+	VPMINUW    Z2, Z18, Z19
+	VPERMW     Z6, Z17, Z18
+	VPERMW     Z6, Z19, Z20
+	VPSUBW     Z18, Z15, Z18
+	VPERMW     Z5, Z17, Z17
+	VPSUBW     Z20, Z16, Z20
+	VPERMW     Z5, Z19, Z21
+	VPMULHUW   Z17, Z18, Z19
+	VPMULHUW   Z21, Z20, Z22
+	VPANDD     Z0, Z19, Z19
+	VPANDD     Z0, Z22, Z22
+	VPADDW     Z19, Z18, Z18
+	VPADDW     Z22, Z20, Z19
+	VPMULHUW   Z17, Z18, Z17
+	VPMULHUW   Z21, Z19, Z18
+	VPACKUSWB  Z18, Z17, Z17
+	VPMINUB    Z10, Z17, Z17
+	VPACKSSWB  Z14, Z13, Z13
+	VPCMPEQB   Z12, Z17, K1
+	VPBLENDMB  Z7, Z13, K1, Z13
+	VMOVAPS    Z17, Z14
+	VPTERNLOGD $0xf8, Z9, Z13, Z14
+	VPMAXUW    Z16, Z15, Z13
+	VPERMD     Z14, Z8, Z14
+	VPCMPGTW   Z11, Z13, K1
 	VMOVNTPS   Z14, (DI)
+	KORTESTQ   K1, K1
+	JNE        stream_rare
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z13
+	VMOVUPS      64(SI), Z14
+	VPANDD       Z1, Z13, Z15
+	VPANDD       Z1, Z14, Z16
+	VPSRLW       X4, Z15, Z17
+	VPSUBUSW     Z17, Z3, Z17
+	VPMINUW      Z2, Z17, Z17
+	VPERMW       Z6, Z17, Z18
+	VPSUBW       Z18, Z15, Z18
+	VPERMW       Z5, Z17, Z17
+	VPMULHUW     Z17, Z18, Z19
+	VPANDD       Z0, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VPMULHUW     Z17, Z18, Z17
+	VPSRLW       X4, Z16, Z18
+	VPSUBUSW     Z18, Z3, Z18
+	VPMINUW      Z2, Z18, Z18
+	VPERMW       Z6, Z18, Z19
+	VPSUBW       Z19, Z16, Z19
+	VPERMW       Z5, Z18, Z18
+	VPMULHUW     Z18, Z19, Z20
+	VPANDD       Z0, Z20, Z20
+	VPADDW       Z20, Z19, Z19
+	VPMULHUW     Z18, Z19, Z18
+	VPACKUSWB    Z18, Z17, Z17
+	VPMINUB      Z10, Z17, Z17
+	VPCMPGTW     Z11, Z15, K1
+	VPMOVM2W     K1, Z15
+	VPCMPGTW     Z11, Z16, K1
+	VPMOVM2W     K1, Z16
+	VPACKSSWB    Z16, Z15, Z15
+	VPBROADCASTQ Params_Fill+0(BX), Z16
+	VPANDD       Z16, Z15, Z15
+	VPMAXUB      Z15, Z17, Z15
+	VPACKSSWB    Z14, Z13, Z13
+	VPCMPEQB     Z12, Z15, K1
+	VPBLENDMB    Z7, Z13, K1, Z13
+	VMOVAPS      Z15, Z14
+	VPTERNLOGD   $0xf8, Z9, Z13, Z14
+	VPERMD       Z14, Z8, Z13
+	VMOVNTPS     Z13, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func shortToFloat8WithoutFlipAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX512BW, MMX+
 TEXT ·shortToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
@@ -8355,120 +8844,230 @@ TEXT ·shortToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1344(SB), Z0
-	VPBROADCASTQ    literals<>+1352(SB), Z1
+	VPBROADCASTQ    literals<>+1496(SB), Z1
 	VPBROADCASTQ    literals<>+1504(SB), Z2
-	VPBROADCASTQ    Params_Limit+0(BX), Z3
-	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    Params_Shift+0(BX), Z5
-	VBROADCASTI32X4 Params_Table+16(BX), Z6
-	VBROADCASTI32X4 Params_Table+32(BX), Z7
-	VMOVUPS         literals<>+320(SB), Z8
-	VPBROADCASTQ    literals<>+1496(SB), Z9
-	VPBROADCASTQ    Params_Fill+0(BX), Z10
-	VPBROADCASTQ    Params_High+0(BX), Z11
+	VPBROADCASTQ    Params_Offset+0(BX), Z3
+	VPBROADCASTQ    Params_Shift+0(BX), Z4
+	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VMOVUPS         literals<>+320(SB), Z7
+	VPBROADCASTQ    literals<>+1488(SB), Z8
+	VPBROADCASTQ    Params_High+0(BX), Z9
+	VPBROADCASTQ    Params_Limit+0(BX), Z10
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS    (SI), Z12
-	VMOVUPS    64(SI), Z13
+	VMOVUPS    (SI), Z11
+	VMOVUPS    64(SI), Z12
+	VPANDD     Z1, Z11, Z13
 	VPANDD     Z1, Z12, Z14
-	VPANDD     Z1, Z13, Z15
-	VPSRLW     X5, Z14, Z16
-	VPSRLW     X5, Z15, Z17
-	VPSUBUSW   Z16, Z4, Z16
-	VPSUBUSW   Z17, Z4, Z17
-	VPMINUW    Z2, Z16, Z16
-	VPMINUW    Z2, Z17, Z18
-	VPERMW     Z7, Z16, Z17
-	VPERMW     Z7, Z18, Z19
-	VPSUBW     Z17, Z14, Z17
-	VPERMW     Z6, Z16, Z16
-	VPSUBW     Z19, Z15, Z19
-	VPERMW     Z6, Z18, Z20
-	VPMULHUW   Z16, Z17, Z18
-	VPMULHUW   Z20, Z19, Z21
-	VPANDD     Z0, Z18, Z18
-	VPANDD     Z0, Z21, Z21
-	VPADDW     Z18, Z17, Z17
-	VPADDW     Z21, Z19, Z18
-	VPCMPGTW   Z3, Z14, K1
-	VPCMPGTW   Z3, Z15, K2
-	VPMULHUW   Z16, Z17, Z14
-	VPMULHUW   Z20, Z18, Z15
-	VPMOVM2W   K1, Z16
-	VPMOVM2W   K2, Z17
-	VPACKUSWB  Z15, Z14, Z14
-	VPACKSSWB  Z17, Z16, Z15
-	VPMINUB    Z11, Z14, Z14
-	VPANDD     Z10, Z15, Z15
-	VPMAXUB    Z15, Z14, Z14
-	VPACKSSWB  Z13, Z12, Z12
-	VMOVAPS    Z14, Z13
-	VPTERNLOGD $0xf8, Z9, Z12, Z13
-	VPERMD     Z13, Z8, Z12
+	VPSRLW     X4, Z13, Z15
+	VPSRLW     X4, Z14, Z16
+	VPSUBUSW   Z15, Z3, Z15
+	VPSUBUSW   Z16, Z3, Z16
+	VPMINUW    Z2, Z15, Z15
+	VPMINUW    Z2, Z16, Z17
+	VPERMW     Z6, Z15, Z16
+	VPERMW     Z6, Z17, Z18
+	VPSUBW     Z16, Z13, Z16
+	VPERMW     Z5, Z15, Z15
+	VPSUBW     Z18, Z14, Z18
+	VPERMW     Z5, Z17, Z19
+	VPMULHUW   Z15, Z16, Z17
+	VPMULHUW   Z19, Z18, Z20
+	VPANDD     Z0, Z17, Z17
+	VPANDD     Z0, Z20, Z20
+	VPADDW     Z17, Z16, Z16
+	VPADDW     Z20, Z18, Z17
+	VPMULHUW   Z15, Z16, Z15
+	VPMULHUW   Z19, Z17, Z16
+	VPACKUSWB  Z16, Z15, Z15
+	VPMINUB    Z9, Z15, Z15
+	VPACKSSWB  Z12, Z11, Z11
+	VMOVAPS    Z15, Z12
+	VPTERNLOGD $0xf8, Z8, Z11, Z12
+	VPMAXUW    Z14, Z13, Z11
+	VPERMD     Z12, Z7, Z12
+	VPCMPGTW   Z10, Z11, K1
 	VMOVUPS    Z12, (DI)
+	KORTESTQ   K1, K1
+	JNE        loop_rare
 	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z11
+	VMOVUPS      64(SI), Z12
+	VPANDD       Z1, Z11, Z13
+	VPANDD       Z1, Z12, Z14
+	VPSRLW       X4, Z13, Z15
+	VPSUBUSW     Z15, Z3, Z15
+	VPMINUW      Z2, Z15, Z15
+	VPERMW       Z6, Z15, Z16
+	VPSUBW       Z16, Z13, Z16
+	VPERMW       Z5, Z15, Z15
+	VPMULHUW     Z15, Z16, Z17
+	VPANDD       Z0, Z17, Z17
+	VPADDW       Z17, Z16, Z16
+	VPMULHUW     Z15, Z16, Z15
+	VPSRLW       X4, Z14, Z16
+	VPSUBUSW     Z16, Z3, Z16
+	VPMINUW      Z2, Z16, Z16
+	VPERMW       Z6, Z16, Z17
+	VPSUBW       Z17, Z14, Z17
+	VPERMW       Z5, Z16, Z16
+	VPMULHUW     Z16, Z17, Z18
+	VPANDD       Z0, Z18, Z18
+	VPADDW       Z18, Z17, Z17
+	VPMULHUW     Z16, Z17, Z16
+	VPACKUSWB    Z16, Z15, Z15
+	VPMINUB      Z9, Z15, Z15
+	VPCMPGTW     Z10, Z13, K1
+	VPMOVM2W     K1, Z13
+	VPCMPGTW     Z10, Z14, K1
+	VPMOVM2W     K1, Z14
+	VPACKSSWB    Z14, Z13, Z13
+	VPBROADCASTQ Params_Fill+0(BX), Z14
+	VPANDD       Z14, Z13, Z13
+	VPMAXUB      Z13, Z15, Z13
+	VPACKSSWB    Z12, Z11, Z11
+	VMOVAPS      Z13, Z12
+	VPTERNLOGD   $0xf8, Z8, Z11, Z12
+	VPERMD       Z12, Z7, Z11
+	VMOVUPS      Z11, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z12
-	VMOVUPS    64(SI), Z13
+	VMOVUPS    (SI), Z11
+	VMOVUPS    64(SI), Z12
+	VPANDD     Z1, Z11, Z13
 	VPANDD     Z1, Z12, Z14
-	VPANDD     Z1, Z13, Z15
-	VPSRLW     X5, Z14, Z16
-	VPSRLW     X5, Z15, Z17
-	VPSUBUSW   Z16, Z4, Z16
-	VPSUBUSW   Z17, Z4, Z17
-	VPMINUW    Z2, Z16, Z16
-	VPMINUW    Z2, Z17, Z18
-	VPERMW     Z7, Z16, Z17
-	VPERMW     Z7, Z18, Z19
-	VPSUBW     Z17, Z14, Z17
-	VPERMW     Z6, Z16, Z16
-	VPSUBW     Z19, Z15, Z19
-	VPERMW     Z6, Z18, Z20
-	VPMULHUW   Z16, Z17, Z18
-	VPMULHUW   Z20, Z19, Z21
-	VPANDD     Z0, Z18, Z18
-	VPANDD     Z0, Z21, Z21
-	VPADDW     Z18, Z17, Z17
-	VPADDW     Z21, Z19, Z18
-	VPCMPGTW   Z3, Z14, K1
-	VPCMPGTW   Z3, Z15, K2
-	VPMULHUW   Z16, Z17, Z14
-	VPMULHUW   Z20, Z18, Z15
-	VPMOVM2W   K1, Z16
-	VPMOVM2W   K2, Z17
-	VPACKUSWB  Z15, Z14, Z14
-	VPACKSSWB  Z17, Z16, Z15
-	VPMINUB    Z11, Z14, Z14
-	VPANDD     Z10, Z15, Z15
-	VPMAXUB    Z15, Z14, Z14
-	VPACKSSWB  Z13, Z12, Z12
-	VMOVAPS    Z14, Z13
-	VPTERNLOGD $0xf8, Z9, Z12, Z13
-	VPERMD     Z13, Z8, Z12
+	VPSRLW     X4, Z13, Z15
+	VPSRLW     X4, Z14, Z16
+	VPSUBUSW   Z15, Z3, Z15
+	VPSUBUSW   Z16, Z3, Z16
+	VPMINUW    Z2, Z15, Z15
+	VPMINUW    Z2, Z16, Z17
+	VPERMW     Z6, Z15, Z16
+	VPERMW     Z6, Z17, Z18
+	VPSUBW     Z16, Z13, Z16
+	VPERMW     Z5, Z15, Z15
+	VPSUBW     Z18, Z14, Z18
+	VPERMW     Z5, Z17, Z19
+	VPMULHUW   Z15, Z16, Z17
+	VPMULHUW   Z19, Z18, Z20
+	VPANDD     Z0, Z17, Z17
+	VPANDD     Z0, Z20, Z20
+	VPADDW     Z17, Z16, Z16
+	VPADDW     Z20, Z18, Z17
+	VPMULHUW   Z15, Z16, Z15
+	VPMULHUW   Z19, Z17, Z16
+	VPACKUSWB  Z16, Z15, Z15
+	VPMINUB    Z9, Z15, Z15
+	VPACKSSWB  Z12, Z11, Z11
+	VMOVAPS    Z15, Z12
+	VPTERNLOGD $0xf8, Z8, Z11, Z12
+	VPMAXUW    Z14, Z13, Z11
+	VPERMD     Z12, Z7, Z12
+	VPCMPGTW   Z10, Z11, K1
 	VMOVNTPS   Z12, (DI)
+	KORTESTQ   K1, K1
+	JNE        stream_rare
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
 	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z11
+	VMOVUPS      64(SI), Z12
+	VPANDD       Z1, Z11, Z13
+	VPANDD       Z1, Z12, Z14
+	VPSRLW       X4, Z13, Z15
+	VPSUBUSW     Z15, Z3, Z15
+	VPMINUW      Z2, Z15, Z15
+	VPERMW       Z6, Z15, Z16
+	VPSUBW       Z16, Z13, Z16
+	VPERMW       Z5, Z15, Z15
+	VPMULHUW     Z15, Z16, Z17
+	VPANDD       Z0, Z17, Z17
+	VPADDW       Z17, Z16, Z16
+	VPMULHUW     Z15, Z16, Z15
+	VPSRLW       X4, Z14, Z16
+	VPSUBUSW     Z16, Z3, Z16
+	VPMINUW      Z2, Z16, Z16
+	VPERMW       Z6, Z16, Z17
+	VPSUBW       Z17, Z14, Z17
+	VPERMW       Z5, Z16, Z16
+	VPMULHUW     Z16, Z17, Z18
+	VPANDD       Z0, Z18, Z18
+	VPADDW       Z18, Z17, Z17
+	VPMULHUW     Z16, Z17, Z16
+	VPACKUSWB    Z16, Z15, Z15
+	VPMINUB      Z9, Z15, Z15
+	VPCMPGTW     Z10, Z13, K1
+	VPMOVM2W     K1, Z13
+	VPCMPGTW     Z10, Z14, K1
+	VPMOVM2W     K1, Z14
+	VPACKSSWB    Z14, Z13, Z13
+	VPBROADCASTQ Params_Fill+0(BX), Z14
+	VPANDD       Z14, Z13, Z13
+	VPMAXUB      Z13, Z15, Z13
+	VPACKSSWB    Z12, Z11, Z11
+	VMOVAPS      Z13, Z12
+	VPTERNLOGD   $0xf8, Z8, Z11, Z12
+	VPERMD       Z12, Z7, Z11
+	VMOVNTPS     Z11, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8501,9 +9100,9 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VPBROADCASTQ    literals<>+1352(SB), Z3
+	VPBROADCASTQ    literals<>+1496(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1352(SB), Z4
+	VPBROADCASTQ    literals<>+1496(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    Params_Shift+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
@@ -8555,7 +9154,7 @@ loop:
 	VPCMPEQB        Z2, Z3, K1
 	VPBROADCASTQ    literals<>+136(SB), Z2
 	VPBLENDMB       Z2, Z1, K1, Z1
-	VPBROADCASTQ    literals<>+1496(SB), Z2
+	VPBROADCASTQ    literals<>+1488(SB), Z2
 	VPTERNLOGD      $0xf8, Z2, Z1, Z3
 	VMOVUPS         literals<>+320(SB), Z1
 	VPERMD          Z3, Z1, Z1
@@ -8573,7 +9172,7 @@ loop:
 	RET
 
 // func floatToFloat8AVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX512BW, MMX+
 TEXT ·floatToFloat8AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
@@ -8591,78 +9190,74 @@ general:
 	VPBROADCASTQ    literals<>+1344(SB), Z0
 	VMOVUPS         literals<>+1216(SB), Z1
 	VMOVUPS         literals<>+1280(SB), Z2
-	VPBROADCASTQ    literals<>+1352(SB), Z3
+	VPBROADCASTQ    literals<>+1496(SB), Z3
 	VPBROADCASTQ    literals<>+1504(SB), Z4
-	VPBROADCASTQ    Params_Limit+0(BX), Z5
-	VPBROADCASTQ    Params_Offset+0(BX), Z6
-	VPBROADCASTQ    Params_Shift+0(BX), Z7
-	VBROADCASTI32X4 Params_Table+16(BX), Z8
-	VBROADCASTI32X4 Params_Table+32(BX), Z9
-	VPBROADCASTQ    literals<>+136(SB), Z10
-	VMOVUPS         literals<>+320(SB), Z11
-	VPBROADCASTQ    literals<>+1496(SB), Z12
-	VPBROADCASTQ    Params_Fill+0(BX), Z13
-	VPBROADCASTQ    Params_High+0(BX), Z14
-	VPBROADCASTQ    Params_Low+0(BX), Z15
+	VPBROADCASTQ    Params_Offset+0(BX), Z5
+	VPBROADCASTQ    Params_Shift+0(BX), Z6
+	VBROADCASTI32X4 Params_Table+16(BX), Z7
+	VBROADCASTI32X4 Params_Table+32(BX), Z8
+	VPBROADCASTQ    literals<>+136(SB), Z9
+	VMOVUPS         literals<>+320(SB), Z10
+	VPBROADCASTQ    literals<>+1488(SB), Z11
+	VPBROADCASTQ    Params_High+0(BX), Z12
+	VPBROADCASTQ    Params_Limit+0(BX), Z13
+	VPBROADCASTQ    Params_Low+0(BX), Z14
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS    (SI), Z16
-	VMOVUPS    64(SI), Z17
-	VMOVAPS    Z2, Z19
-	VMOVUPS    128(SI), Z20
-	VMOVUPS    192(SI), Z21
-	VMOVAPS    Z2, Z23
-	VMOVAPS    Z1, Z18
-	VPERMI2W   Z17, Z16, Z19
-	VMOVAPS    Z1, Z22
-	VPERMI2W   Z21, Z20, Z23
-	VPERMI2W   Z17, Z16, Z18
-	VPMINUW    Z0, Z19, Z16
-	VPERMI2W   Z21, Z20, Z22
-	VPMINUW    Z0, Z23, Z17
-	VPORD      Z16, Z18, Z16
-	VPORD      Z17, Z22, Z17
+	VMOVUPS    (SI), Z15
+	VMOVUPS    64(SI), Z16
+	VMOVAPS    Z2, Z18
+	VMOVUPS    128(SI), Z19
+	VMOVUPS    192(SI), Z20
+	VMOVAPS    Z2, Z22
+	VMOVAPS    Z1, Z17
+	VPERMI2W   Z16, Z15, Z18
+	VMOVAPS    Z1, Z21
+	VPERMI2W   Z20, Z19, Z22
+	VPERMI2W   Z16, Z15, Z17
+	VPMINUW    Z0, Z18, Z15
+	VPERMI2W   Z20, Z19, Z21
+	VPMINUW    Z0, Z22, Z16
+	VPORD      Z15, Z17, Z15
+	VPORD      Z16, Z21, Z16
+	VPANDD     Z3, Z15, Z17
 	VPANDD     Z3, Z16, Z18
-	VPANDD     Z3, Z17, Z19
-	VPSRLW     X7, Z18, Z20
-	VPSRLW     X7, Z19, Z21
-	VPSUBUSW   Z20, Z6, Z20
-	VPSUBUSW   Z21, Z6, Z21
-	VPMINUW    Z4, Z20, Z20
-	VPMINUW    Z4, Z21, Z22
-	VPERMW     Z9, Z20, Z21
-	VPERMW     Z9, Z22, Z23
-	VPSUBW     Z21, Z18, Z21
-	VPERMW     Z8, Z20, Z20
-	VPSUBW     Z23, Z19, Z23
-	VPERMW     Z8, Z22, Z24
-	VPMULHUW   Z20, Z21, Z22
-	VPMULHUW   Z24, Z23, Z25
-	VPANDD     Z0, Z22, Z22
-	VPANDD     Z0, Z25, Z25
-	VPADDW     Z22, Z21, Z21
-	VPADDW     Z25, Z23, Z22
-	VPCMPGTW   Z5, Z18, K1
-	VPCMPGTW   Z5, Z19, K2
-	VPMULHUW   Z20, Z21, Z18
-	VPMULHUW   Z24, Z22, Z19
-	VPMOVM2W   K1, Z20
-	VPMOVM2W   K2, Z21
-	VPACKUSWB  Z19, Z18, Z18
-	VPACKSSWB  Z21, Z20, Z19
-	VPMINUB    Z14, Z18, Z18
-	VPANDD     Z13, Z19, Z19
-	VPMAXUB    Z19, Z18, Z18
-	VPACKSSWB  Z17, Z16, Z16
-	VPCMPEQB   Z15, Z18, K1
-	VPBLENDMB  Z10, Z16, K1, Z16
-	VMOVAPS    Z18, Z17
-	VPTERNLOGD $0xf8, Z12, Z16, Z17
-	VPERMD     Z17, Z11, Z16
+	VPSRLW     X6, Z17, Z19
+	VPSRLW     X6, Z18, Z20
+	VPSUBUSW   Z19, Z5, Z19
+	VPSUBUSW   Z20, Z5, Z20
+	VPMINUW    Z4, Z19, Z19
+	VPMINUW    Z4, Z20, Z21
+	VPERMW     Z8, Z19, Z20
+	VPERMW     Z8, Z21, Z22
+	VPSUBW     Z20, Z17, Z20
+	VPERMW     Z7, Z19, Z19
+	VPSUBW     Z22, Z18, Z22
+	VPERMW     Z7, Z21, Z23
+	VPMULHUW   Z19, Z20, Z21
+	VPMULHUW   Z23, Z22, Z24
+	VPANDD     Z0, Z21, Z21
+	VPANDD     Z0, Z24, Z24
+	VPADDW     Z21, Z20, Z20
+	VPADDW     Z24, Z22, Z21
+	VPMULHUW   Z19, Z20, Z19
+	VPMULHUW   Z23, Z21, Z20
+	VPACKUSWB  Z20, Z19, Z19
+	VPMINUB    Z12, Z19, Z19
+	VPACKSSWB  Z16, Z15, Z15
+	VPCMPEQB   Z14, Z19, K1
+	VPBLENDMB  Z9, Z15, K1, Z15
+	VMOVAPS    Z19, Z16
+	VPTERNLOGD $0xf8, Z11, Z15, Z16
+	VPMAXUW    Z18, Z17, Z15
+	VPERMD     Z16, Z10, Z16
+	VPCMPGTW   Z13, Z15, K1
 	VMOVUPS    Z16, (DI)
+	KORTESTQ   K1, K1
+	JNE        loop_rare
 	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
@@ -8670,84 +9265,234 @@ loop:
 	PREFETCHT0 128(SI)(R12*1)
 	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z15
+	VMOVUPS      64(SI), Z16
+	VMOVAPS      Z1, Z17
+	VPERMI2W     Z16, Z15, Z17
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z16, Z15, Z18
+	VPMINUW      Z0, Z18, Z15
+	VPORD        Z15, Z17, Z15
+	VMOVUPS      128(SI), Z16
+	VMOVUPS      192(SI), Z17
+	VMOVAPS      Z1, Z18
+	VPERMI2W     Z17, Z16, Z18
+	VMOVAPS      Z2, Z19
+	VPERMI2W     Z17, Z16, Z19
+	VPMINUW      Z0, Z19, Z16
+	VPORD        Z16, Z18, Z16
+	VPANDD       Z3, Z15, Z17
+	VPANDD       Z3, Z16, Z18
+	VPSRLW       X6, Z17, Z19
+	VPSUBUSW     Z19, Z5, Z19
+	VPMINUW      Z4, Z19, Z19
+	VPERMW       Z8, Z19, Z20
+	VPSUBW       Z20, Z17, Z20
+	VPERMW       Z7, Z19, Z19
+	VPMULHUW     Z19, Z20, Z21
+	VPANDD       Z0, Z21, Z21
+	VPADDW       Z21, Z20, Z20
+	VPMULHUW     Z19, Z20, Z19
+	VPSRLW       X6, Z18, Z20
+	VPSUBUSW     Z20, Z5, Z20
+	VPMINUW      Z4, Z20, Z20
+	VPERMW       Z8, Z20, Z21
+	VPSUBW       Z21, Z18, Z21
+	VPERMW       Z7, Z20, Z20
+	VPMULHUW     Z20, Z21, Z22
+	VPANDD       Z0, Z22, Z22
+	VPADDW       Z22, Z21, Z21
+	VPMULHUW     Z20, Z21, Z20
+	VPACKUSWB    Z20, Z19, Z19
+	VPMINUB      Z12, Z19, Z19
+	VPCMPGTW     Z13, Z17, K1
+	VPMOVM2W     K1, Z17
+	VPCMPGTW     Z13, Z18, K1
+	VPMOVM2W     K1, Z18
+	VPACKSSWB    Z18, Z17, Z17
+	VPBROADCASTQ Params_Fill+0(BX), Z18
+	VPANDD       Z18, Z17, Z17
+	VPMAXUB      Z17, Z19, Z17
+	VPACKSSWB    Z16, Z15, Z15
+	VPCMPEQB     Z14, Z17, K1
+	VPBLENDMB    Z9, Z15, K1, Z15
+	VMOVAPS      Z17, Z16
+	VPTERNLOGD   $0xf8, Z11, Z15, Z16
+	VPERMD       Z16, Z10, Z15
+	VMOVUPS      Z15, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z16
-	VMOVUPS    64(SI), Z17
-	VMOVAPS    Z2, Z19
-	VMOVUPS    128(SI), Z20
-	VMOVUPS    192(SI), Z21
-	VMOVAPS    Z2, Z23
-	VMOVAPS    Z1, Z18
-	VPERMI2W   Z17, Z16, Z19
-	VMOVAPS    Z1, Z22
-	VPERMI2W   Z21, Z20, Z23
-	VPERMI2W   Z17, Z16, Z18
-	VPMINUW    Z0, Z19, Z16
-	VPERMI2W   Z21, Z20, Z22
-	VPMINUW    Z0, Z23, Z17
-	VPORD      Z16, Z18, Z16
-	VPORD      Z17, Z22, Z17
+	VMOVUPS    (SI), Z15
+	VMOVUPS    64(SI), Z16
+	VMOVAPS    Z2, Z18
+	VMOVUPS    128(SI), Z19
+	VMOVUPS    192(SI), Z20
+	VMOVAPS    Z2, Z22
+	VMOVAPS    Z1, Z17
+	VPERMI2W   Z16, Z15, Z18
+	VMOVAPS    Z1, Z21
+	VPERMI2W   Z20, Z19, Z22
+	VPERMI2W   Z16, Z15, Z17
+	VPMINUW    Z0, Z18, Z15
+	VPERMI2W   Z20, Z19, Z21
+	VPMINUW    Z0, Z22, Z16
+	VPORD      Z15, Z17, Z15
+	VPORD      Z16, Z21, Z16
+	VPANDD     Z3, Z15, Z17
 	VPANDD     Z3, Z16, Z18
-	VPANDD     Z3, Z17, Z19
-	VPSRLW     X7, Z18, Z20
-	VPSRLW     X7, Z19, Z21
-	VPSUBUSW   Z20, Z6, Z20
-	VPSUBUSW   Z21, Z6, Z21
-	VPMINUW    Z4, Z20, Z20
-	VPMINUW    Z4, Z21, Z22
-	VPERMW     Z9, Z20, Z21
-	VPERMW     Z9, Z22, Z23
-	VPSUBW     Z21, Z18, Z21
-	VPERMW     Z8, Z20, Z20
-	VPSUBW     Z23, Z19, Z23
-	VPERMW     Z8, Z22, Z24
-	VPMULHUW   Z20, Z21, Z22
-	VPMULHUW   Z24, Z23, Z25
-	VPANDD     Z0, Z22, Z22
-	VPANDD     Z0, Z25, Z25
-	VPADDW     Z22, Z21, Z21
-	VPADDW     Z25, Z23, Z22
-	VPCMPGTW   Z5, Z18, K1
-	VPCMPGTW   Z5, Z19, K2
-	VPMULHUW   Z20, Z21, Z18
-	VPMULHUW   Z24, Z22, Z19
-	VPMOVM2W   K1, Z20
-	VPMOVM2W   K2, Z21
-	VPACKUSWB  Z19, Z18, Z18
-	VPACKSSWB  Z21, Z20, Z19
-	VPMINUB    Z14, Z18, Z18
-	VPANDD     Z13, Z19, Z19
-	VPMAXUB    Z19, Z18, Z18
-	VPACKSSWB  Z17, Z16, Z16
-	VPCMPEQB   Z15, Z18, K1
-	VPBLENDMB  Z10, Z16, K1, Z16
-	VMOVAPS    Z18, Z17
-	VPTERNLOGD $0xf8, Z12, Z16, Z17
-	VPERMD     Z17, Z11, Z16
+	VPSRLW     X6, Z17, Z19
+	VPSRLW     X6, Z18, Z20
+	VPSUBUSW   Z19, Z5, Z19
+	VPSUBUSW   Z20, Z5, Z20
+	VPMINUW    Z4, Z19, Z19
+	VPMINUW    Z4, Z20, Z21
+	VPERMW     Z8, Z19, Z20
+	VPERMW     Z8, Z21, Z22
+	VPSUBW     Z20, Z17, Z20
+	VPERMW     Z7, Z19, Z19
+	VPSUBW     Z22, Z18, Z22
+	VPERMW     Z7, Z21, Z23
+	VPMULHUW   Z19, Z20, Z21
+	VPMULHUW   Z23, Z22, Z24
+	VPANDD     Z0, Z21, Z21
+	VPANDD     Z0, Z24, Z24
+	VPADDW     Z21, Z20, Z20
+	VPADDW     Z24, Z22, Z21
+	VPMULHUW   Z19, Z20, Z19
+	VPMULHUW   Z23, Z21, Z20
+	VPACKUSWB  Z20, Z19, Z19
+	VPMINUB    Z12, Z19, Z19
+	VPACKSSWB  Z16, Z15, Z15
+	VPCMPEQB   Z14, Z19, K1
+	VPBLENDMB  Z9, Z15, K1, Z15
+	VMOVAPS    Z19, Z16
+	VPTERNLOGD $0xf8, Z11, Z15, Z16
+	VPMAXUW    Z18, Z17, Z15
+	VPERMD     Z16, Z10, Z16
+	VPCMPGTW   Z13, Z15, K1
 	VMOVNTPS   Z16, (DI)
+	KORTESTQ   K1, K1
+	JNE        stream_rare
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
 	PREFETCHT0 128(SI)(R12*1)
 	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z15
+	VMOVUPS      64(SI), Z16
+	VMOVAPS      Z1, Z17
+	VPERMI2W     Z16, Z15, Z17
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z16, Z15, Z18
+	VPMINUW      Z0, Z18, Z15
+	VPORD        Z15, Z17, Z15
+	VMOVUPS      128(SI), Z16
+	VMOVUPS      192(SI), Z17
+	VMOVAPS      Z1, Z18
+	VPERMI2W     Z17, Z16, Z18
+	VMOVAPS      Z2, Z19
+	VPERMI2W     Z17, Z16, Z19
+	VPMINUW      Z0, Z19, Z16
+	VPORD        Z16, Z18, Z16
+	VPANDD       Z3, Z15, Z17
+	VPANDD       Z3, Z16, Z18
+	VPSRLW       X6, Z17, Z19
+	VPSUBUSW     Z19, Z5, Z19
+	VPMINUW      Z4, Z19, Z19
+	VPERMW       Z8, Z19, Z20
+	VPSUBW       Z20, Z17, Z20
+	VPERMW       Z7, Z19, Z19
+	VPMULHUW     Z19, Z20, Z21
+	VPANDD       Z0, Z21, Z21
+	VPADDW       Z21, Z20, Z20
+	VPMULHUW     Z19, Z20, Z19
+	VPSRLW       X6, Z18, Z20
+	VPSUBUSW     Z20, Z5, Z20
+	VPMINUW      Z4, Z20, Z20
+	VPERMW       Z8, Z20, Z21
+	VPSUBW       Z21, Z18, Z21
+	VPERMW       Z7, Z20, Z20
+	VPMULHUW     Z20, Z21, Z22
+	VPANDD       Z0, Z22, Z22
+	VPADDW       Z22, Z21, Z21
+	VPMULHUW     Z20, Z21, Z20
+	VPACKUSWB    Z20, Z19, Z19
+	VPMINUB      Z12, Z19, Z19
+	VPCMPGTW     Z13, Z17, K1
+	VPMOVM2W     K1, Z17
+	VPCMPGTW     Z13, Z18, K1
+	VPMOVM2W     K1, Z18
+	VPACKSSWB    Z18, Z17, Z17
+	VPBROADCASTQ Params_Fill+0(BX), Z18
+	VPANDD       Z18, Z17, Z17
+	VPMAXUB      Z17, Z19, Z17
+	VPACKSSWB    Z16, Z15, Z15
+	VPCMPEQB     Z14, Z17, K1
+	VPBLENDMB    Z9, Z15, K1, Z15
+	VMOVAPS      Z17, Z16
+	VPTERNLOGD   $0xf8, Z11, Z15, Z16
+	VPERMD       Z16, Z10, Z15
+	VMOVNTPS     Z15, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func floatToFloat8WithoutFlipAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
+// Requires: AVX, AVX512BW, MMX+
 TEXT ·floatToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
@@ -8760,74 +9505,70 @@ TEXT ·floatToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    literals<>+1344(SB), Z0
 	VMOVUPS         literals<>+1216(SB), Z1
 	VMOVUPS         literals<>+1280(SB), Z2
-	VPBROADCASTQ    literals<>+1352(SB), Z3
+	VPBROADCASTQ    literals<>+1496(SB), Z3
 	VPBROADCASTQ    literals<>+1504(SB), Z4
-	VPBROADCASTQ    Params_Limit+0(BX), Z5
-	VPBROADCASTQ    Params_Offset+0(BX), Z6
-	VPBROADCASTQ    Params_Shift+0(BX), Z7
-	VBROADCASTI32X4 Params_Table+16(BX), Z8
-	VBROADCASTI32X4 Params_Table+32(BX), Z9
-	VMOVUPS         literals<>+320(SB), Z10
-	VPBROADCASTQ    literals<>+1496(SB), Z11
-	VPBROADCASTQ    Params_Fill+0(BX), Z12
-	VPBROADCASTQ    Params_High+0(BX), Z13
+	VPBROADCASTQ    Params_Offset+0(BX), Z5
+	VPBROADCASTQ    Params_Shift+0(BX), Z6
+	VBROADCASTI32X4 Params_Table+16(BX), Z7
+	VBROADCASTI32X4 Params_Table+32(BX), Z8
+	VMOVUPS         literals<>+320(SB), Z9
+	VPBROADCASTQ    literals<>+1488(SB), Z10
+	VPBROADCASTQ    Params_High+0(BX), Z11
+	VPBROADCASTQ    Params_Limit+0(BX), Z12
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS    (SI), Z14
-	VMOVUPS    64(SI), Z15
-	VMOVAPS    Z2, Z17
-	VMOVUPS    128(SI), Z18
-	VMOVUPS    192(SI), Z19
-	VMOVAPS    Z2, Z21
-	VMOVAPS    Z1, Z16
-	VPERMI2W   Z15, Z14, Z17
-	VMOVAPS    Z1, Z20
-	VPERMI2W   Z19, Z18, Z21
-	VPERMI2W   Z15, Z14, Z16
-	VPMINUW    Z0, Z17, Z14
-	VPERMI2W   Z19, Z18, Z20
-	VPMINUW    Z0, Z21, Z15
-	VPORD      Z14, Z16, Z14
-	VPORD      Z15, Z20, Z15
+	VMOVUPS    (SI), Z13
+	VMOVUPS    64(SI), Z14
+	VMOVAPS    Z2, Z16
+	VMOVUPS    128(SI), Z17
+	VMOVUPS    192(SI), Z18
+	VMOVAPS    Z2, Z20
+	VMOVAPS    Z1, Z15
+	VPERMI2W   Z14, Z13, Z16
+	VMOVAPS    Z1, Z19
+	VPERMI2W   Z18, Z17, Z20
+	VPERMI2W   Z14, Z13, Z15
+	VPMINUW    Z0, Z16, Z13
+	VPERMI2W   Z18, Z17, Z19
+	VPMINUW    Z0, Z20, Z14
+	VPORD      Z13, Z15, Z13
+	VPORD      Z14, Z19, Z14
+	VPANDD     Z3, Z13, Z15
 	VPANDD     Z3, Z14, Z16
-	VPANDD     Z3, Z15, Z17
-	VPSRLW     X7, Z16, Z18
-	VPSRLW     X7, Z17, Z19
-	VPSUBUSW   Z18, Z6, Z18
-	VPSUBUSW   Z19, Z6, Z19
-	VPMINUW    Z4, Z18, Z18
-	VPMINUW    Z4, Z19, Z20
-	VPERMW     Z9, Z18, Z19
-	VPERMW     Z9, Z20, Z21
-	VPSUBW     Z19, Z16, Z19
-	VPERMW     Z8, Z18, Z18
-	VPSUBW     Z21, Z17, Z21
-	VPERMW     Z8, Z20, Z22
-	VPMULHUW   Z18, Z19, Z20
-	VPMULHUW   Z22, Z21, Z23
-	VPANDD     Z0, Z20, Z20
-	VPANDD     Z0, Z23, Z23
-	VPADDW     Z20, Z19, Z19
-	VPADDW     Z23, Z21, Z20
-	VPCMPGTW   Z5, Z16, K1
-	VPCMPGTW   Z5, Z17, K2
-	VPMULHUW   Z18, Z19, Z16
-	VPMULHUW   Z22, Z20, Z17
-	VPMOVM2W   K1, Z18
-	VPMOVM2W   K2, Z19
-	VPACKUSWB  Z17, Z16, Z16
-	VPACKSSWB  Z19, Z18, Z17
-	VPMINUB    Z13, Z16, Z16
-	VPANDD     Z12, Z17, Z17
-	VPMAXUB    Z17, Z16, Z16
-	VPACKSSWB  Z15, Z14, Z14
-	VMOVAPS    Z16, Z15
-	VPTERNLOGD $0xf8, Z11, Z14, Z15
-	VPERMD     Z15, Z10, Z14
+	VPSRLW     X6, Z15, Z17
+	VPSRLW     X6, Z16, Z18
+	VPSUBUSW   Z17, Z5, Z17
+	VPSUBUSW   Z18, Z5, Z18
+	VPMINUW    Z4, Z17, Z17
+	VPMINUW    Z4, Z18, Z19
+	VPERMW     Z8, Z17, Z18
+	VPERMW     Z8, Z19, Z20
+	VPSUBW     Z18, Z15, Z18
+	VPERMW     Z7, Z17, Z17
+	VPSUBW     Z20, Z16, Z20
+	VPERMW     Z7, Z19, Z21
+	VPMULHUW   Z17, Z18, Z19
+	VPMULHUW   Z21, Z20, Z22
+	VPANDD     Z0, Z19, Z19
+	VPANDD     Z0, Z22, Z22
+	VPADDW     Z19, Z18, Z18
+	VPADDW     Z22, Z20, Z19
+	VPMULHUW   Z17, Z18, Z17
+	VPMULHUW   Z21, Z19, Z18
+	VPACKUSWB  Z18, Z17, Z17
+	VPMINUB    Z11, Z17, Z17
+	VPACKSSWB  Z14, Z13, Z13
+	VMOVAPS    Z17, Z14
+	VPTERNLOGD $0xf8, Z10, Z13, Z14
+	VPMAXUW    Z16, Z15, Z13
+	VPERMD     Z14, Z9, Z14
+	VPCMPGTW   Z12, Z13, K1
 	VMOVUPS    Z14, (DI)
+	KORTESTQ   K1, K1
+	JNE        loop_rare
 	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
@@ -8835,77 +9576,223 @@ loop:
 	PREFETCHT0 128(SI)(R12*1)
 	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z13
+	VMOVUPS      64(SI), Z14
+	VMOVAPS      Z1, Z15
+	VPERMI2W     Z14, Z13, Z15
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z14, Z13, Z16
+	VPMINUW      Z0, Z16, Z13
+	VPORD        Z13, Z15, Z13
+	VMOVUPS      128(SI), Z14
+	VMOVUPS      192(SI), Z15
+	VMOVAPS      Z1, Z16
+	VPERMI2W     Z15, Z14, Z16
+	VMOVAPS      Z2, Z17
+	VPERMI2W     Z15, Z14, Z17
+	VPMINUW      Z0, Z17, Z14
+	VPORD        Z14, Z16, Z14
+	VPANDD       Z3, Z13, Z15
+	VPANDD       Z3, Z14, Z16
+	VPSRLW       X6, Z15, Z17
+	VPSUBUSW     Z17, Z5, Z17
+	VPMINUW      Z4, Z17, Z17
+	VPERMW       Z8, Z17, Z18
+	VPSUBW       Z18, Z15, Z18
+	VPERMW       Z7, Z17, Z17
+	VPMULHUW     Z17, Z18, Z19
+	VPANDD       Z0, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VPMULHUW     Z17, Z18, Z17
+	VPSRLW       X6, Z16, Z18
+	VPSUBUSW     Z18, Z5, Z18
+	VPMINUW      Z4, Z18, Z18
+	VPERMW       Z8, Z18, Z19
+	VPSUBW       Z19, Z16, Z19
+	VPERMW       Z7, Z18, Z18
+	VPMULHUW     Z18, Z19, Z20
+	VPANDD       Z0, Z20, Z20
+	VPADDW       Z20, Z19, Z19
+	VPMULHUW     Z18, Z19, Z18
+	VPACKUSWB    Z18, Z17, Z17
+	VPMINUB      Z11, Z17, Z17
+	VPCMPGTW     Z12, Z15, K1
+	VPMOVM2W     K1, Z15
+	VPCMPGTW     Z12, Z16, K1
+	VPMOVM2W     K1, Z16
+	VPACKSSWB    Z16, Z15, Z15
+	VPBROADCASTQ Params_Fill+0(BX), Z16
+	VPANDD       Z16, Z15, Z15
+	VPMAXUB      Z15, Z17, Z15
+	VPACKSSWB    Z14, Z13, Z13
+	VMOVAPS      Z15, Z14
+	VPTERNLOGD   $0xf8, Z10, Z13, Z14
+	VPERMD       Z14, Z9, Z13
+	VMOVUPS      Z13, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z14
-	VMOVUPS    64(SI), Z15
-	VMOVAPS    Z2, Z17
-	VMOVUPS    128(SI), Z18
-	VMOVUPS    192(SI), Z19
-	VMOVAPS    Z2, Z21
-	VMOVAPS    Z1, Z16
-	VPERMI2W   Z15, Z14, Z17
-	VMOVAPS    Z1, Z20
-	VPERMI2W   Z19, Z18, Z21
-	VPERMI2W   Z15, Z14, Z16
-	VPMINUW    Z0, Z17, Z14
-	VPERMI2W   Z19, Z18, Z20
-	VPMINUW    Z0, Z21, Z15
-	VPORD      Z14, Z16, Z14
-	VPORD      Z15, Z20, Z15
+	VMOVUPS    (SI), Z13
+	VMOVUPS    64(SI), Z14
+	VMOVAPS    Z2, Z16
+	VMOVUPS    128(SI), Z17
+	VMOVUPS    192(SI), Z18
+	VMOVAPS    Z2, Z20
+	VMOVAPS    Z1, Z15
+	VPERMI2W   Z14, Z13, Z16
+	VMOVAPS    Z1, Z19
+	VPERMI2W   Z18, Z17, Z20
+	VPERMI2W   Z14, Z13, Z15
+	VPMINUW    Z0, Z16, Z13
+	VPERMI2W   Z18, Z17, Z19
+	VPMINUW    Z0, Z20, Z14
+	VPORD      Z13, Z15, Z13
+	VPORD      Z14, Z19, Z14
+	VPANDD     Z3, Z13, Z15
 	VPANDD     Z3, Z14, Z16
-	VPANDD     Z3, Z15, Z17
-	VPSRLW     X7, Z16, Z18
-	VPSRLW     X7, Z17, Z19
-	VPSUBUSW   Z18, Z6, Z18
-	VPSUBUSW   Z19, Z6, Z19
-	VPMINUW    Z4, Z18, Z18
-	VPMINUW    Z4, Z19, Z20
-	VPERMW     Z9, Z18, Z19
-	VPERMW     Z9, Z20, Z21
-	VPSUBW     Z19, Z16, Z19
-	VPERMW     Z8, Z18, Z18
-	VPSUBW     Z21, Z17, Z21
-	VPERMW     Z8, Z20, Z22
-	VPMULHUW   Z18, Z19, Z20
-	VPMULHUW   Z22, Z21, Z23
-	VPANDD     Z0, Z20, Z20
-	VPANDD     Z0, Z23, Z23
-	VPADDW     Z20, Z19, Z19
-	VPADDW     Z23, Z21, Z20
-	VPCMPGTW   Z5, Z16, K1
-	VPCMPGTW   Z5, Z17, K2
-	VPMULHUW   Z18, Z19, Z16
-	VPMULHUW   Z22, Z20, Z17
-	VPMOVM2W   K1, Z18
-	VPMOVM2W   K2, Z19
-	VPACKUSWB  Z17, Z16, Z16
-	VPACKSSWB  Z19, Z18, Z17
-	VPMINUB    Z13, Z16, Z16
-	VPANDD     Z12, Z17, Z17
-	VPMAXUB    Z17, Z16, Z16
-	VPACKSSWB  Z15, Z14, Z14
-	VMOVAPS    Z16, Z15
-	VPTERNLOGD $0xf8, Z11, Z14, Z15
-	VPERMD     Z15, Z10, Z14
+	VPSRLW     X6, Z15, Z17
+	VPSRLW     X6, Z16, Z18
+	VPSUBUSW   Z17, Z5, Z17
+	VPSUBUSW   Z18, Z5, Z18
+	VPMINUW    Z4, Z17, Z17
+	VPMINUW    Z4, Z18, Z19
+	VPERMW     Z8, Z17, Z18
+	VPERMW     Z8, Z19, Z20
+	VPSUBW     Z18, Z15, Z18
+	VPERMW     Z7, Z17, Z17
+	VPSUBW     Z20, Z16, Z20
+	VPERMW     Z7, Z19, Z21
+	VPMULHUW   Z17, Z18, Z19
+	VPMULHUW   Z21, Z20, Z22
+	VPANDD     Z0, Z19, Z19
+	VPANDD     Z0, Z22, Z22
+	VPADDW     Z19, Z18, Z18
+	VPADDW     Z22, Z20, Z19
+	VPMULHUW   Z17, Z18, Z17
+	VPMULHUW   Z21, Z19, Z18
+	VPACKUSWB  Z18, Z17, Z17
+	VPMINUB    Z11, Z17, Z17
+	VPACKSSWB  Z14, Z13, Z13
+	VMOVAPS    Z17, Z14
+	VPTERNLOGD $0xf8, Z10, Z13, Z14
+	VPMAXUW    Z16, Z15, Z13
+	VPERMD     Z14, Z9, Z14
+	VPCMPGTW   Z12, Z13, K1
 	VMOVNTPS   Z14, (DI)
+	KORTESTQ   K1, K1
+	JNE        stream_rare
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
 	PREFETCHT0 128(SI)(R12*1)
 	PREFETCHT0 192(SI)(R12*1)
 	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z13
+	VMOVUPS      64(SI), Z14
+	VMOVAPS      Z1, Z15
+	VPERMI2W     Z14, Z13, Z15
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z14, Z13, Z16
+	VPMINUW      Z0, Z16, Z13
+	VPORD        Z13, Z15, Z13
+	VMOVUPS      128(SI), Z14
+	VMOVUPS      192(SI), Z15
+	VMOVAPS      Z1, Z16
+	VPERMI2W     Z15, Z14, Z16
+	VMOVAPS      Z2, Z17
+	VPERMI2W     Z15, Z14, Z17
+	VPMINUW      Z0, Z17, Z14
+	VPORD        Z14, Z16, Z14
+	VPANDD       Z3, Z13, Z15
+	VPANDD       Z3, Z14, Z16
+	VPSRLW       X6, Z15, Z17
+	VPSUBUSW     Z17, Z5, Z17
+	VPMINUW      Z4, Z17, Z17
+	VPERMW       Z8, Z17, Z18
+	VPSUBW       Z18, Z15, Z18
+	VPERMW       Z7, Z17, Z17
+	VPMULHUW     Z17, Z18, Z19
+	VPANDD       Z0, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VPMULHUW     Z17, Z18, Z17
+	VPSRLW       X6, Z16, Z18
+	VPSUBUSW     Z18, Z5, Z18
+	VPMINUW      Z4, Z18, Z18
+	VPERMW       Z8, Z18, Z19
+	VPSUBW       Z19, Z16, Z19
+	VPERMW       Z7, Z18, Z18
+	VPMULHUW     Z18, Z19, Z20
+	VPANDD       Z0, Z20, Z20
+	VPADDW       Z20, Z19, Z19
+	VPMULHUW     Z18, Z19, Z18
+	VPACKUSWB    Z18, Z17, Z17
+	VPMINUB      Z11, Z17, Z17
+	VPCMPGTW     Z12, Z15, K1
+	VPMOVM2W     K1, Z15
+	VPCMPGTW     Z12, Z16, K1
+	VPMOVM2W     K1, Z16
+	VPACKSSWB    Z16, Z15, Z15
+	VPBROADCASTQ Params_Fill+0(BX), Z16
+	VPANDD       Z16, Z15, Z15
+	VPMAXUB      Z15, Z17, Z15
+	VPACKSSWB    Z14, Z13, Z13
+	VMOVAPS      Z15, Z14
+	VPTERNLOGD   $0xf8, Z10, Z13, Z14
+	VPERMD       Z14, Z9, Z13
+	VMOVNTPS     Z13, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8960,9 +9847,9 @@ loop:
 	VPBROADCASTQ    literals<>+1344(SB), Z1
 	VPMINUW         Z1, Z5, Z1
 	VPORD           Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+1352(SB), Z3
+	VPBROADCASTQ    literals<>+1496(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1352(SB), Z4
+	VPBROADCASTQ    literals<>+1496(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    Params_Shift+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
@@ -9014,7 +9901,7 @@ loop:
 	VPCMPEQB        Z2, Z3, K1
 	VPBROADCASTQ    literals<>+136(SB), Z2
 	VPBLENDMB       Z2, Z1, K1, Z1
-	VPBROADCASTQ    literals<>+1496(SB), Z2
+	VPBROADCASTQ    literals<>+1488(SB), Z2
 	VPTERNLOGD      $0xf8, Z2, Z1, Z3
 	VMOVUPS         literals<>+320(SB), Z1
 	VPERMD          Z3, Z1, Z1
@@ -9351,7 +10238,7 @@ general:
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ literals<>+1496(SB), Z1
+	VPBROADCASTQ literals<>+1488(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
@@ -9462,7 +10349,7 @@ TEXT ·scaleFloat8ToFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+512(SB), Z1
-	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPBROADCASTQ literals<>+1488(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -9568,7 +10455,7 @@ general:
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ literals<>+1496(SB), Z1
+	VPBROADCASTQ literals<>+1488(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
@@ -9685,7 +10572,7 @@ TEXT ·scaleFloat8ToHalfWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+512(SB), Z1
-	VPBROADCASTQ literals<>+1496(SB), Z2
+	VPBROADCASTQ literals<>+1488(SB), Z2
 	VMOVUPS      Params_Codes+0(BX), Z3
 	VMOVUPS      Params_Codes+64(BX), Z4
 	VMOVUPS      Params_Codes+128(BX), Z5
@@ -9797,65 +10684,64 @@ general:
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ literals<>+1192(SB), Z1
-	VMOVUPS      literals<>+1216(SB), Z2
-	VMOVUPS      literals<>+1280(SB), Z3
-	VPBROADCASTQ literals<>+1344(SB), Z4
-	VPBROADCASTQ literals<>+1496(SB), Z5
-	VMOVUPS      literals<>+512(SB), Z6
-	VMOVUPS      Params_Codes+0(BX), Z7
-	VMOVUPS      Params_Codes+64(BX), Z8
-	VMOVUPS      Params_Codes+128(BX), Z9
-	VMOVUPS      Params_Codes+192(BX), Z10
-	VPBROADCASTQ Params_High+0(BX), Z11
-	VPBROADCASTQ Params_Low+0(BX), Z12
+	VMOVUPS      literals<>+1216(SB), Z1
+	VMOVUPS      literals<>+1280(SB), Z2
+	VPBROADCASTQ literals<>+1344(SB), Z3
+	VPBROADCASTQ literals<>+1488(SB), Z4
+	VMOVUPS      literals<>+512(SB), Z5
+	VMOVUPS      Params_Codes+0(BX), Z6
+	VMOVUPS      Params_Codes+64(BX), Z7
+	VMOVUPS      Params_Codes+128(BX), Z8
+	VMOVUPS      Params_Codes+192(BX), Z9
+	VPBROADCASTQ Params_High+0(BX), Z10
+	VPBROADCASTQ Params_Low+0(BX), Z11
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VMOVUPS      (SI), Z13
-	VPERMD       Z13, Z6, Z13
-	VMOVAPS      Z13, Z15
-	VPERMI2B     Z10, Z9, Z15
-	VMOVAPS      Z13, Z14
-	VPERMI2B     Z8, Z7, Z14
-	VPTERNLOGD   $0xf8, Z5, Z13, Z15
-	VPCMPEQB     Z5, Z13, K1
-	VPBLENDMB    Z12, Z14, K1, Z13
-	VPBLENDMB    Z11, Z15, K1, Z14
-	VPUNPCKLBW   Z14, Z13, Z15
-	VPUNPCKHBW   Z14, Z13, Z13
-	VPUNPCKLWD   Z15, Z0, Z14
-	VPUNPCKHWD   Z15, Z0, Z15
-	VBROADCASTSS (DX), Z16
-	VBROADCASTSS 4(DX), Z17
-	VPUNPCKLWD   Z13, Z0, Z18
-	VPUNPCKHWD   Z13, Z0, Z13
-	VBROADCASTSS 8(DX), Z19
-	VBROADCASTSS 12(DX), Z20
+	VMOVUPS      (SI), Z12
+	VPERMD       Z12, Z5, Z12
+	VMOVAPS      Z12, Z14
+	VPERMI2B     Z9, Z8, Z14
+	VMOVAPS      Z12, Z13
+	VPERMI2B     Z7, Z6, Z13
+	VPTERNLOGD   $0xf8, Z4, Z12, Z14
+	VPCMPEQB     Z4, Z12, K1
+	VPBLENDMB    Z11, Z13, K1, Z12
+	VPBLENDMB    Z10, Z14, K1, Z13
+	VPUNPCKLBW   Z13, Z12, Z14
+	VPUNPCKHBW   Z13, Z12, Z12
+	VPUNPCKLWD   Z14, Z0, Z13
+	VPUNPCKHWD   Z14, Z0, Z14
+	VBROADCASTSS (DX), Z15
+	VBROADCASTSS 4(DX), Z16
+	VPUNPCKLWD   Z12, Z0, Z17
+	VPUNPCKHWD   Z12, Z0, Z12
+	VBROADCASTSS 8(DX), Z18
+	VBROADCASTSS 12(DX), Z19
+	VMULPS       Z15, Z13, Z13
 	VMULPS       Z16, Z14, Z14
-	VMULPS       Z17, Z15, Z15
-	VMULPS       Z19, Z18, Z16
-	VMULPS       Z20, Z13, Z13
-	VPADDD       Z1, Z14, Z14
-	VPADDD       Z1, Z15, Z15
-	VMOVAPS      Z3, Z17
-	VPADDD       Z1, Z16, Z16
-	VPADDD       Z1, Z13, Z18
-	VMOVAPS      Z3, Z20
-	VMOVAPS      Z2, Z13
-	VPERMI2W     Z15, Z14, Z17
+	VMOVAPS      Z1, Z15
+	VMULPS       Z18, Z17, Z16
+	VMULPS       Z19, Z12, Z17
+	VMOVAPS      Z1, Z18
+	VPERMI2W     Z14, Z13, Z15
+	VMOVAPS      Z2, Z12
+	VPERMI2W     Z17, Z16, Z18
 	VMOVAPS      Z2, Z19
-	VPERMI2W     Z18, Z16, Z20
-	VPERMI2W     Z15, Z14, Z13
-	VPSUBUSW     Z17, Z4, Z14
-	VPERMI2W     Z18, Z16, Z19
-	VPSUBUSW     Z20, Z4, Z15
-	VPANDND      Z13, Z14, Z13
-	VPANDND      Z19, Z15, Z14
-	VMOVUPS      Z13, (DI)
-	VMOVUPS      Z14, 64(DI)
+	VPERMI2W     Z14, Z13, Z12
+	VPANDND      Z3, Z15, Z13
+	VPERMI2W     Z17, Z16, Z19
+	VPANDND      Z3, Z18, Z14
+	VPSUBUSW     Z13, Z12, Z12
+	VPSUBUSW     Z14, Z19, Z13
+	VPSRLW       $0x0f, Z12, Z12
+	VPSRLW       $0x0f, Z13, Z13
+	VPADDW       Z12, Z15, Z12
+	VPADDW       Z13, Z18, Z13
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -9871,48 +10757,48 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      (SI), Z13
-	VPERMD       Z13, Z6, Z13
-	VMOVAPS      Z13, Z15
-	VPERMI2B     Z10, Z9, Z15
-	VMOVAPS      Z13, Z14
-	VPERMI2B     Z8, Z7, Z14
-	VPTERNLOGD   $0xf8, Z5, Z13, Z15
-	VPCMPEQB     Z5, Z13, K1
-	VPBLENDMB    Z12, Z14, K1, Z13
-	VPBLENDMB    Z11, Z15, K1, Z14
-	VPUNPCKLBW   Z14, Z13, Z15
-	VPUNPCKHBW   Z14, Z13, Z13
-	VPUNPCKLWD   Z15, Z0, Z14
-	VPUNPCKHWD   Z15, Z0, Z15
-	VBROADCASTSS (DX), Z16
-	VBROADCASTSS 4(DX), Z17
-	VPUNPCKLWD   Z13, Z0, Z18
-	VPUNPCKHWD   Z13, Z0, Z13
-	VBROADCASTSS 8(DX), Z19
-	VBROADCASTSS 12(DX), Z20
+	VMOVUPS      (SI), Z12
+	VPERMD       Z12, Z5, Z12
+	VMOVAPS      Z12, Z14
+	VPERMI2B     Z9, Z8, Z14
+	VMOVAPS      Z12, Z13
+	VPERMI2B     Z7, Z6, Z13
+	VPTERNLOGD   $0xf8, Z4, Z12, Z14
+	VPCMPEQB     Z4, Z12, K1
+	VPBLENDMB    Z11, Z13, K1, Z12
+	VPBLENDMB    Z10, Z14, K1, Z13
+	VPUNPCKLBW   Z13, Z12, Z14
+	VPUNPCKHBW   Z13, Z12, Z12
+	VPUNPCKLWD   Z14, Z0, Z13
+	VPUNPCKHWD   Z14, Z0, Z14
+	VBROADCASTSS (DX), Z15
+	VBROADCASTSS 4(DX), Z16
+	VPUNPCKLWD   Z12, Z0, Z17
+	VPUNPCKHWD   Z12, Z0, Z12
+	VBROADCASTSS 8(DX), Z18
+	VBROADCASTSS 12(DX), Z19
+	VMULPS       Z15, Z13, Z13
 	VMULPS       Z16, Z14, Z14
-	VMULPS       Z17, Z15, Z15
-	VMULPS       Z19, Z18, Z16
-	VMULPS       Z20, Z13, Z13
-	VPADDD       Z1, Z14, Z14
-	VPADDD       Z1, Z15, Z15
-	VMOVAPS      Z3, Z17
-	VPADDD       Z1, Z16, Z16
-	VPADDD       Z1, Z13, Z18
-	VMOVAPS      Z3, Z20
-	VMOVAPS      Z2, Z13
-	VPERMI2W     Z15, Z14, Z17
+	VMOVAPS      Z1, Z15
+	VMULPS       Z18, Z17, Z16
+	VMULPS       Z19, Z12, Z17
+	VMOVAPS      Z1, Z18
+	VPERMI2W     Z14, Z13, Z15
+	VMOVAPS      Z2, Z12
+	VPERMI2W     Z17, Z16, Z18
 	VMOVAPS      Z2, Z19
-	VPERMI2W     Z18, Z16, Z20
-	VPERMI2W     Z15, Z14, Z13
-	VPSUBUSW     Z17, Z4, Z14
-	VPERMI2W     Z18, Z16, Z19
-	VPSUBUSW     Z20, Z4, Z15
-	VPANDND      Z13, Z14, Z13
-	VPANDND      Z19, Z15, Z14
-	VMOVNTPS     Z13, (DI)
-	VMOVNTPS     Z14, 64(DI)
+	VPERMI2W     Z14, Z13, Z12
+	VPANDND      Z3, Z15, Z13
+	VPERMI2W     Z17, Z16, Z19
+	VPANDND      Z3, Z18, Z14
+	VPSUBUSW     Z13, Z12, Z12
+	VPSUBUSW     Z14, Z19, Z13
+	VPSRLW       $0x0f, Z12, Z12
+	VPSRLW       $0x0f, Z13, Z13
+	VPADDW       Z12, Z15, Z12
+	VPADDW       Z13, Z18, Z13
+	VMOVNTPS     Z12, (DI)
+	VMOVNTPS     Z13, 64(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -9937,60 +10823,59 @@ TEXT ·scaleFloat8ToBFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ literals<>+1192(SB), Z1
-	VMOVUPS      literals<>+1216(SB), Z2
-	VMOVUPS      literals<>+1280(SB), Z3
-	VPBROADCASTQ literals<>+1344(SB), Z4
-	VMOVUPS      literals<>+512(SB), Z5
-	VPBROADCASTQ literals<>+1496(SB), Z6
-	VMOVUPS      Params_Codes+0(BX), Z7
-	VMOVUPS      Params_Codes+64(BX), Z8
-	VMOVUPS      Params_Codes+128(BX), Z9
-	VMOVUPS      Params_Codes+192(BX), Z10
+	VMOVUPS      literals<>+1216(SB), Z1
+	VMOVUPS      literals<>+1280(SB), Z2
+	VPBROADCASTQ literals<>+1344(SB), Z3
+	VMOVUPS      literals<>+512(SB), Z4
+	VPBROADCASTQ literals<>+1488(SB), Z5
+	VMOVUPS      Params_Codes+0(BX), Z6
+	VMOVUPS      Params_Codes+64(BX), Z7
+	VMOVUPS      Params_Codes+128(BX), Z8
+	VMOVUPS      Params_Codes+192(BX), Z9
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VMOVUPS      (SI), Z11
-	VPERMD       Z11, Z5, Z11
-	VMOVAPS      Z11, Z13
-	VPERMI2B     Z10, Z9, Z13
-	VMOVAPS      Z11, Z12
-	VPERMI2B     Z8, Z7, Z12
-	VPTERNLOGD   $0xf8, Z6, Z11, Z13
-	VPUNPCKLBW   Z13, Z12, Z11
-	VPUNPCKHBW   Z13, Z12, Z12
-	VPUNPCKLWD   Z11, Z0, Z13
+	VMOVUPS      (SI), Z10
+	VPERMD       Z10, Z4, Z10
+	VMOVAPS      Z10, Z12
+	VPERMI2B     Z9, Z8, Z12
+	VMOVAPS      Z10, Z11
+	VPERMI2B     Z7, Z6, Z11
+	VPTERNLOGD   $0xf8, Z5, Z10, Z12
+	VPUNPCKLBW   Z12, Z11, Z10
+	VPUNPCKHBW   Z12, Z11, Z11
+	VPUNPCKLWD   Z10, Z0, Z12
+	VPUNPCKHWD   Z10, Z0, Z10
+	VBROADCASTSS (DX), Z13
+	VBROADCASTSS 4(DX), Z14
+	VPUNPCKLWD   Z11, Z0, Z15
 	VPUNPCKHWD   Z11, Z0, Z11
-	VBROADCASTSS (DX), Z14
-	VBROADCASTSS 4(DX), Z15
-	VPUNPCKLWD   Z12, Z0, Z16
-	VPUNPCKHWD   Z12, Z0, Z12
-	VBROADCASTSS 8(DX), Z17
-	VBROADCASTSS 12(DX), Z18
-	VMULPS       Z14, Z13, Z13
-	VMULPS       Z15, Z11, Z11
-	VMULPS       Z17, Z16, Z14
-	VMULPS       Z18, Z12, Z12
-	VPADDD       Z1, Z13, Z13
-	VPADDD       Z1, Z11, Z11
-	VMOVAPS      Z3, Z15
-	VPADDD       Z1, Z14, Z14
-	VPADDD       Z1, Z12, Z16
-	VMOVAPS      Z3, Z18
-	VMOVAPS      Z2, Z12
-	VPERMI2W     Z11, Z13, Z15
+	VBROADCASTSS 8(DX), Z16
+	VBROADCASTSS 12(DX), Z17
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z14, Z10, Z10
+	VMOVAPS      Z1, Z13
+	VMULPS       Z16, Z15, Z14
+	VMULPS       Z17, Z11, Z15
+	VMOVAPS      Z1, Z16
+	VPERMI2W     Z10, Z12, Z13
+	VMOVAPS      Z2, Z11
+	VPERMI2W     Z15, Z14, Z16
 	VMOVAPS      Z2, Z17
-	VPERMI2W     Z16, Z14, Z18
-	VPERMI2W     Z11, Z13, Z12
-	VPSUBUSW     Z15, Z4, Z11
-	VPERMI2W     Z16, Z14, Z17
-	VPSUBUSW     Z18, Z4, Z13
-	VPANDND      Z12, Z11, Z11
-	VPANDND      Z17, Z13, Z12
-	VMOVUPS      Z11, (DI)
-	VMOVUPS      Z12, 64(DI)
+	VPERMI2W     Z10, Z12, Z11
+	VPANDND      Z3, Z13, Z10
+	VPERMI2W     Z15, Z14, Z17
+	VPANDND      Z3, Z16, Z12
+	VPSUBUSW     Z10, Z11, Z10
+	VPSUBUSW     Z12, Z17, Z11
+	VPSRLW       $0x0f, Z10, Z10
+	VPSRLW       $0x0f, Z11, Z11
+	VPADDW       Z10, Z13, Z10
+	VPADDW       Z11, Z16, Z11
+	VMOVUPS      Z10, (DI)
+	VMOVUPS      Z11, 64(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -10006,45 +10891,45 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      (SI), Z11
-	VPERMD       Z11, Z5, Z11
-	VMOVAPS      Z11, Z13
-	VPERMI2B     Z10, Z9, Z13
-	VMOVAPS      Z11, Z12
-	VPERMI2B     Z8, Z7, Z12
-	VPTERNLOGD   $0xf8, Z6, Z11, Z13
-	VPUNPCKLBW   Z13, Z12, Z11
-	VPUNPCKHBW   Z13, Z12, Z12
-	VPUNPCKLWD   Z11, Z0, Z13
+	VMOVUPS      (SI), Z10
+	VPERMD       Z10, Z4, Z10
+	VMOVAPS      Z10, Z12
+	VPERMI2B     Z9, Z8, Z12
+	VMOVAPS      Z10, Z11
+	VPERMI2B     Z7, Z6, Z11
+	VPTERNLOGD   $0xf8, Z5, Z10, Z12
+	VPUNPCKLBW   Z12, Z11, Z10
+	VPUNPCKHBW   Z12, Z11, Z11
+	VPUNPCKLWD   Z10, Z0, Z12
+	VPUNPCKHWD   Z10, Z0, Z10
+	VBROADCASTSS (DX), Z13
+	VBROADCASTSS 4(DX), Z14
+	VPUNPCKLWD   Z11, Z0, Z15
 	VPUNPCKHWD   Z11, Z0, Z11
-	VBROADCASTSS (DX), Z14
-	VBROADCASTSS 4(DX), Z15
-	VPUNPCKLWD   Z12, Z0, Z16
-	VPUNPCKHWD   Z12, Z0, Z12
-	VBROADCASTSS 8(DX), Z17
-	VBROADCASTSS 12(DX), Z18
-	VMULPS       Z14, Z13, Z13
-	VMULPS       Z15, Z11, Z11
-	VMULPS       Z17, Z16, Z14
-	VMULPS       Z18, Z12, Z12
-	VPADDD       Z1, Z13, Z13
-	VPADDD       Z1, Z11, Z11
-	VMOVAPS      Z3, Z15
-	VPADDD       Z1, Z14, Z14
-	VPADDD       Z1, Z12, Z16
-	VMOVAPS      Z3, Z18
-	VMOVAPS      Z2, Z12
-	VPERMI2W     Z11, Z13, Z15
+	VBROADCASTSS 8(DX), Z16
+	VBROADCASTSS 12(DX), Z17
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z14, Z10, Z10
+	VMOVAPS      Z1, Z13
+	VMULPS       Z16, Z15, Z14
+	VMULPS       Z17, Z11, Z15
+	VMOVAPS      Z1, Z16
+	VPERMI2W     Z10, Z12, Z13
+	VMOVAPS      Z2, Z11
+	VPERMI2W     Z15, Z14, Z16
 	VMOVAPS      Z2, Z17
-	VPERMI2W     Z16, Z14, Z18
-	VPERMI2W     Z11, Z13, Z12
-	VPSUBUSW     Z15, Z4, Z11
-	VPERMI2W     Z16, Z14, Z17
-	VPSUBUSW     Z18, Z4, Z13
-	VPANDND      Z12, Z11, Z11
-	VPANDND      Z17, Z13, Z12
-	VMOVNTPS     Z11, (DI)
-	VMOVNTPS     Z12, 64(DI)
+	VPERMI2W     Z10, Z12, Z11
+	VPANDND      Z3, Z13, Z10
+	VPERMI2W     Z15, Z14, Z17
+	VPANDND      Z3, Z16, Z12
+	VPSUBUSW     Z10, Z11, Z10
+	VPSUBUSW     Z12, Z17, Z11
+	VPSRLW       $0x0f, Z10, Z10
+	VPSRLW       $0x0f, Z11, Z11
+	VPADDW       Z10, Z13, Z10
+	VPADDW       Z11, Z16, Z11
+	VMOVNTPS     Z10, (DI)
+	VMOVNTPS     Z11, 64(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -10053,6 +10938,110 @@ stream:
 	JB           stream
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpRunsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpRunsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+24(AX), SI
+	MOVQ         call_operand+48(AX), DX
+	MOVQ         call_operand+72(AX), R8
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VMOVUPS      literals<>+64(SB), Z0
+	VPBROADCASTQ literals<>+1488(SB), Z1
+	CMPB         call_stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z2
+	VPERMD     Z3, Z0, Z4
+	VPERMD     Z2, Z0, Z7
+	VMOVUPS    (R8), Z2
+	VMOVUPS    64(R8), Z3
+	VMOVAPS    Z4, Z6
+	VMOVAPS    Z7, Z8
+	VPERMI2B   Z3, Z2, Z6
+	VPERMI2B   Z3, Z2, Z8
+	VMOVUPS    (DX), Z2
+	VMOVUPS    64(DX), Z3
+	VMOVAPS    Z4, Z5
+	VMOVAPS    Z7, Z9
+	VPERMI2B   Z3, Z2, Z5
+	VPTERNLOGD $0x78, Z1, Z4, Z6
+	VPERMI2B   Z3, Z2, Z9
+	VPTERNLOGD $0x78, Z1, Z7, Z8
+	VPUNPCKLBW Z6, Z5, Z2
+	VPUNPCKHBW Z6, Z5, Z3
+	VPUNPCKLBW Z8, Z9, Z4
+	VPUNPCKHBW Z8, Z9, Z5
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, DX
+	ADDQ       $0x00000080, R8
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z2
+	VPERMD     Z3, Z0, Z4
+	VPERMD     Z2, Z0, Z7
+	VMOVUPS    (R8), Z2
+	VMOVUPS    64(R8), Z3
+	VMOVAPS    Z4, Z6
+	VMOVAPS    Z7, Z8
+	VPERMI2B   Z3, Z2, Z6
+	VPERMI2B   Z3, Z2, Z8
+	VMOVUPS    (DX), Z2
+	VMOVUPS    64(DX), Z3
+	VMOVAPS    Z4, Z5
+	VMOVAPS    Z7, Z9
+	VPERMI2B   Z3, Z2, Z5
+	VPTERNLOGD $0x78, Z1, Z4, Z6
+	VPERMI2B   Z3, Z2, Z9
+	VPTERNLOGD $0x78, Z1, Z7, Z8
+	VPUNPCKLBW Z6, Z5, Z2
+	VPUNPCKHBW Z6, Z5, Z3
+	VPUNPCKLBW Z8, Z9, Z4
+	VPUNPCKHBW Z8, Z9, Z5
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	VMOVNTPS   Z4, 128(DI)
+	VMOVNTPS   Z5, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, DX
+	ADDQ       $0x00000080, R8
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12538,8 +13527,13 @@ loop:
 // func reject8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject8AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·reject8WithoutFlipAVX512+0(SB)
+
+general:
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
@@ -12612,11 +13606,83 @@ loop_left:
 	VZEROUPPER
 	RET
 
+// func reject8WithoutFlipAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·reject8WithoutFlipAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1608(SB), Z0
+	VPBROADCASTQ Params_Span+0(BX), Z1
+	VPBROADCASTQ Params_Start+0(BX), Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	JMP          loop_fits
+	PCALIGN $0x40
+
+loop_woven:
+	VMOVUPS    (DI), Z4
+	VPANDD     Z0, Z4, Z4
+	VMOVUPS    64(DI), Z5
+	VPSUBB     Z2, Z4, Z4
+	VPANDD     Z0, Z5, Z5
+	VPCMPGTB   Z4, Z1, K1
+	VPSUBB     Z2, Z5, Z5
+	VPMOVM2B   K1, Z4
+	VPCMPGTB   Z5, Z1, K1
+	VPMAXUD    Z4, Z3, Z3
+	VPMOVM2B   K1, Z4
+	VPMAXUD    Z4, Z3, Z3
+	PREFETCHT0 (DI)(R12*1)
+	PREFETCHT0 64(DI)(R12*1)
+	ADDQ       $0x00000080, DI
+
+loop_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  loop_woven
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (DI), Z4
+	VPANDD     Z0, Z4, Z4
+	VPSUBB     Z2, Z4, Z4
+	VPCMPGTB   Z4, Z1, K1
+	VPMOVM2B   K1, Z4
+	VPMAXUD    Z4, Z3, Z3
+	PREFETCHT0 (DI)(R12*1)
+	ADDQ       $0x00000040, DI
+
+loop_left:
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject16AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject16AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·reject16WithoutFlipAVX512+0(SB)
+
+general:
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
@@ -12666,11 +13732,63 @@ loop:
 	VZEROUPPER
 	RET
 
+// func reject16WithoutFlipAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·reject16WithoutFlipAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1496(SB), Z0
+	VPBROADCASTQ Params_Span+0(BX), Z1
+	VPBROADCASTQ Params_Start+0(BX), Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS       (DI), Z4
+	VPANDD        Z0, Z4, Z4
+	VMOVUPS       64(DI), Z5
+	VPSUBW        Z2, Z4, Z4
+	VPANDD        Z0, Z5, Z5
+	VPCMPGTW      Z4, Z1, K1
+	VPSUBW        Z2, Z5, Z5
+	VPMOVM2W      K1, Z4
+	VPCMPGTW      Z5, Z1, K1
+	VPMAXUD       Z4, Z3, Z3
+	VPMOVM2W      K1, Z4
+	VPMAXUD       Z4, Z3, Z3
+	PREFETCHT0    (DI)(R12*1)
+	PREFETCHT0    64(DI)(R12*1)
+	ADDQ          $0x00000080, DI
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject32AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject32AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·reject32WithoutFlipAVX512+0(SB)
+
+general:
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
@@ -12740,11 +13858,77 @@ loop:
 	VZEROUPPER
 	RET
 
+// func reject32WithoutFlipAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·reject32WithoutFlipAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1616(SB), Z0
+	VPBROADCASTQ Params_Span+0(BX), Z1
+	VPBROADCASTQ Params_Start+0(BX), Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS       (DI), Z4
+	VPANDD        Z0, Z4, Z4
+	VMOVUPS       64(DI), Z5
+	VPSUBD        Z2, Z4, Z4
+	VPANDD        Z0, Z5, Z5
+	VMOVUPS       128(DI), Z6
+	VPCMPGTD      Z4, Z1, K1
+	VPSUBD        Z2, Z5, Z4
+	VPANDD        Z0, Z6, Z6
+	VMOVUPS       192(DI), Z7
+	VPMOVM2D      K1, Z5
+	VPCMPGTD      Z4, Z1, K1
+	VPSUBD        Z2, Z6, Z4
+	VPANDD        Z0, Z7, Z6
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2D      K1, Z5
+	VPCMPGTD      Z4, Z1, K1
+	VPSUBD        Z2, Z6, Z4
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2D      K1, Z5
+	VPCMPGTD      Z4, Z1, K1
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2D      K1, Z4
+	VPMAXUD       Z4, Z3, Z3
+	PREFETCHT0    (DI)(R12*1)
+	PREFETCHT0    64(DI)(R12*1)
+	PREFETCHT0    128(DI)(R12*1)
+	PREFETCHT0    192(DI)(R12*1)
+	ADDQ          $0x00000100, DI
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject64AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject64AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ Params_Flip+0(BX), $0x00
+	JNE  general
+	JMP  ·reject64WithoutFlipAVX512+0(SB)
+
+general:
 	MOVQ         call_operand+0(AX), DI
 	MOVQ         call_operand+8(AX), CX
 	ADDQ         DI, CX
@@ -12803,6 +13987,95 @@ loop:
 	JB            loop
 	VEXTRACTI64X4 $0x01, Z4, Y0
 	VPMAXUD       Y0, Y4, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func reject64WithoutFlipAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·reject64WithoutFlipAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_operand+0(AX), DI
+	MOVQ         call_operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_inputAhead+0(AX), R12
+	MOVQ         call_outputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1624(SB), Z0
+	VPBROADCASTQ Params_Span+0(BX), Z1
+	VPBROADCASTQ Params_Start+0(BX), Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS       (DI), Z4
+	VPANDD        Z0, Z4, Z4
+	VMOVUPS       64(DI), Z5
+	VPSUBQ        Z2, Z4, Z4
+	VPANDD        Z0, Z5, Z5
+	VMOVUPS       128(DI), Z6
+	VPCMPGTQ      Z4, Z1, K1
+	VPSUBQ        Z2, Z5, Z4
+	VPANDD        Z0, Z6, Z6
+	VMOVUPS       192(DI), Z7
+	VPMOVM2Q      K1, Z5
+	VPCMPGTQ      Z4, Z1, K1
+	VPSUBQ        Z2, Z6, Z4
+	VPANDD        Z0, Z7, Z6
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2Q      K1, Z5
+	VPCMPGTQ      Z4, Z1, K1
+	VPSUBQ        Z2, Z6, Z4
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2Q      K1, Z5
+	VPCMPGTQ      Z4, Z1, K1
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2Q      K1, Z4
+	VPMAXUD       Z4, Z3, Z3
+	VMOVUPS       256(DI), Z4
+	VPANDD        Z0, Z4, Z4
+	VMOVUPS       320(DI), Z5
+	VPSUBQ        Z2, Z4, Z4
+	VPANDD        Z0, Z5, Z5
+	VMOVUPS       384(DI), Z6
+	VPCMPGTQ      Z4, Z1, K1
+	VPSUBQ        Z2, Z5, Z4
+	VPANDD        Z0, Z6, Z6
+	VMOVUPS       448(DI), Z7
+	VPMOVM2Q      K1, Z5
+	VPCMPGTQ      Z4, Z1, K1
+	VPSUBQ        Z2, Z6, Z4
+	VPANDD        Z0, Z7, Z6
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2Q      K1, Z5
+	VPCMPGTQ      Z4, Z1, K1
+	VPSUBQ        Z2, Z6, Z4
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2Q      K1, Z5
+	VPCMPGTQ      Z4, Z1, K1
+	VPMAXUD       Z5, Z3, Z3
+	VPMOVM2Q      K1, Z4
+	VPMAXUD       Z4, Z3, Z3
+	PREFETCHT0    (DI)(R12*1)
+	PREFETCHT0    64(DI)(R12*1)
+	PREFETCHT0    128(DI)(R12*1)
+	PREFETCHT0    192(DI)(R12*1)
+	PREFETCHT0    256(DI)(R12*1)
+	PREFETCHT0    320(DI)(R12*1)
+	PREFETCHT0    384(DI)(R12*1)
+	PREFETCHT0    448(DI)(R12*1)
+	ADDQ          $0x00000200, DI
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMAXUD       Y0, Y3, Y0
 	VEXTRACTI32X4 $0x01, Y0, X1
 	VPMAXUD       X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
@@ -13568,11 +14841,11 @@ TEXT ·floatToDepthFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1624(SB), Z0
-	VPBROADCASTQ literals<>+1632(SB), Z1
+	VPBROADCASTQ literals<>+1648(SB), Z0
+	VPBROADCASTQ literals<>+1656(SB), Z1
 	VPBROADCASTQ literals<>+136(SB), Z2
-	VPBROADCASTQ literals<>+1608(SB), Z3
-	VPBROADCASTQ literals<>+1616(SB), Z4
+	VPBROADCASTQ literals<>+1632(SB), Z3
+	VPBROADCASTQ literals<>+1640(SB), Z4
 	VPBROADCASTQ Params_Fill+0(BX), Z5
 	VPBROADCASTQ Params_Keep+0(BX), Z6
 	VPBROADCASTQ Params_PutMask+0(BX), Z7
@@ -14066,10 +15339,10 @@ TEXT ·floatToUFloatFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1640(SB), Z0
+	VPBROADCASTQ literals<>+1664(SB), Z0
 	VPBROADCASTQ literals<>+136(SB), Z1
 	VPBROADCASTQ literals<>+1528(SB), Z2
-	VPBROADCASTQ literals<>+1648(SB), Z3
+	VPBROADCASTQ literals<>+1672(SB), Z3
 	VPBROADCASTQ Params_Fill+0(BX), Z4
 	VPBROADCASTQ Params_Keep+0(BX), Z5
 	VPBROADCASTQ Params_Limit+0(BX), Z6
@@ -14205,8 +15478,8 @@ TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1656(SB), Z0
-	VPBROADCASTQ literals<>+1664(SB), Z1
+	VPBROADCASTQ literals<>+1680(SB), Z0
+	VPBROADCASTQ literals<>+1688(SB), Z1
 	VPBROADCASTQ Params_Shift+0(BX), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -14393,12 +15666,12 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPSRLD       $0x1b, Z1, Z2
-	VPBROADCASTQ literals<>+1656(SB), Z3
+	VPBROADCASTQ literals<>+1680(SB), Z3
 	VPADDD       Z3, Z2, Z2
 	VPSLLD       $0x17, Z2, Z2
 	VPBROADCASTQ Params_Shift+0(BX), Z3
 	VPSRLD       X3, Z1, Z1
-	VPBROADCASTQ literals<>+1664(SB), Z3
+	VPBROADCASTQ literals<>+1688(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       Z2, Z1, Z1
@@ -14430,10 +15703,10 @@ TEXT ·floatToSharedExponentAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1472(SB), Z1
-	VPBROADCASTQ literals<>+1672(SB), Z2
-	VPBROADCASTQ literals<>+1688(SB), Z3
-	VPBROADCASTQ literals<>+1680(SB), Z4
-	VPBROADCASTQ literals<>+1696(SB), Z5
+	VPBROADCASTQ literals<>+1696(SB), Z2
+	VPBROADCASTQ literals<>+1712(SB), Z3
+	VPBROADCASTQ literals<>+1704(SB), Z4
+	VPBROADCASTQ literals<>+1720(SB), Z5
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -14636,102 +15909,66 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ Params_Mask+0(BX), Z1
-	VPBROADCASTQ Params_Shift+0(BX), Z2
+	VPBROADCASTQ literals<>+1728(SB), Z0
+	VPBROADCASTQ literals<>+1736(SB), Z1
+	VPBROADCASTQ literals<>+1744(SB), Z2
+	VMOVUPS      ·srgbToLinear+0(SB), Z3
+	VMOVUPS      ·srgbToLinear+64(SB), Z4
+	VMOVUPS      ·srgbToLinear+128(SB), Z5
+	VMOVUPS      ·srgbToLinear+192(SB), Z6
+	VMOVUPS      ·srgbToLinear+256(SB), Z7
+	VMOVUPS      ·srgbToLinear+320(SB), Z8
+	VMOVUPS      ·srgbToLinear+384(SB), Z9
+	VMOVUPS      ·srgbToLinear+448(SB), Z10
+	VMOVUPS      ·srgbToLinear+512(SB), Z11
+	VMOVUPS      ·srgbToLinear+576(SB), Z12
+	VMOVUPS      ·srgbToLinear+640(SB), Z13
+	VMOVUPS      ·srgbToLinear+704(SB), Z14
+	VMOVUPS      ·srgbToLinear+768(SB), Z15
+	VMOVUPS      ·srgbToLinear+832(SB), Z16
+	VMOVUPS      ·srgbToLinear+896(SB), Z17
+	VMOVUPS      ·srgbToLinear+960(SB), Z18
+	VPBROADCASTQ Params_Mask+0(BX), Z19
+	VPBROADCASTQ Params_Shift+0(BX), Z20
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
 	PCALIGN      $0x40
 
-near:
-	VMOVUPS    (SI), Z3
-	VPSRLD     X2, Z3, Z3
-	VPANDD     Z1, Z3, Z3
-	VMOVUPS    64(SI), Z5
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z4
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z5, Z5
-	VPGATHERDD (R11)(Z3*4), K1, Z4
-	VPANDD     Z1, Z5, Z3
-	VMOVUPS    128(SI), Z6
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z5
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z6, Z6
-	VPGATHERDD (R11)(Z3*4), K1, Z5
-	VPANDD     Z1, Z6, Z3
-	VMOVUPS    192(SI), Z7
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z6
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z7, Z7
-	VPGATHERDD (R11)(Z3*4), K1, Z6
-	VPANDD     Z1, Z7, Z3
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z7
-	VPCMPEQD   Z3, Z3, K1
-	VPGATHERDD (R11)(Z3*4), K1, Z7
-	VMOVUPS    Z4, (DI)
-	VMOVUPS    Z5, 64(DI)
-	VMOVUPS    Z6, 128(DI)
-	VMOVUPS    Z7, 192(DI)
-	ADDQ       $0x00000100, DI
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         near
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
 loop:
-	VMOVUPS    (SI), Z3
-	VPSRLD     X2, Z3, Z3
-	VPANDD     Z1, Z3, Z3
-	VMOVUPS    64(SI), Z5
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z4
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z5, Z5
-	VPGATHERDD (R11)(Z3*4), K1, Z4
-	VPANDD     Z1, Z5, Z3
-	VMOVUPS    128(SI), Z6
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z5
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z6, Z6
-	VPGATHERDD (R11)(Z3*4), K1, Z5
-	VPANDD     Z1, Z6, Z3
-	VMOVUPS    192(SI), Z7
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z6
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z7, Z7
-	VPGATHERDD (R11)(Z3*4), K1, Z6
-	VPANDD     Z1, Z7, Z3
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z7
-	VPCMPEQD   Z3, Z3, K1
-	VPGATHERDD (R11)(Z3*4), K1, Z7
-	VMOVUPS    Z4, (DI)
-	VMOVUPS    Z5, 64(DI)
-	VMOVUPS    Z6, 128(DI)
-	VMOVUPS    Z7, 192(DI)
+	VMOVUPS    (SI), Z21
+	VPSRLD     X20, Z21, Z21
+	VPANDD     Z19, Z21, Z21
+	VMOVAPS    Z21, Z22
+	VMOVAPS    Z21, Z23
+	VMOVAPS    Z21, Z24
+	VMOVAPS    Z21, Z25
+	VMOVAPS    Z21, Z26
+	VMOVAPS    Z21, Z27
+	VMOVAPS    Z21, Z28
+	VMOVAPS    Z21, Z29
+	VPERMI2D   Z4, Z3, Z22
+	VPERMI2D   Z6, Z5, Z23
+	VPERMI2D   Z8, Z7, Z24
+	VPERMI2D   Z10, Z9, Z25
+	VPERMI2D   Z12, Z11, Z26
+	VPERMI2D   Z14, Z13, Z27
+	VPERMI2D   Z16, Z15, Z28
+	VPERMI2D   Z18, Z17, Z29
+	VPTESTMD   Z0, Z21, K1
+	VPBLENDMD  Z23, Z22, K1, Z22
+	VPBLENDMD  Z25, Z24, K1, Z23
+	VPBLENDMD  Z27, Z26, K1, Z24
+	VPBLENDMD  Z29, Z28, K1, Z25
+	VPTESTMD   Z1, Z21, K1
+	VPBLENDMD  Z23, Z22, K1, Z22
+	VPBLENDMD  Z25, Z24, K1, Z23
+	VPTESTMD   Z2, Z21, K1
+	VPBLENDMD  Z23, Z22, K1, Z21
+	VMOVUPS    Z21, (DI)
 	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
+	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         loop
 	XORL       AX, AX
@@ -14741,44 +15978,39 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z3
-	VPSRLD     X2, Z3, Z3
-	VPANDD     Z1, Z3, Z3
-	VMOVUPS    64(SI), Z5
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z4
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z5, Z5
-	VPGATHERDD (R11)(Z3*4), K1, Z4
-	VPANDD     Z1, Z5, Z3
-	VMOVUPS    128(SI), Z6
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z5
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z6, Z6
-	VPGATHERDD (R11)(Z3*4), K1, Z5
-	VPANDD     Z1, Z6, Z3
-	VMOVUPS    192(SI), Z7
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z6
-	VPCMPEQD   Z3, Z3, K1
-	VPSRLD     X2, Z7, Z7
-	VPGATHERDD (R11)(Z3*4), K1, Z6
-	VPANDD     Z1, Z7, Z3
-	LEAQ       ·srgbToLinear+0(SB), R11
-	VMOVAPS    Z0, Z7
-	VPCMPEQD   Z3, Z3, K1
-	VPGATHERDD (R11)(Z3*4), K1, Z7
-	VMOVNTPS   Z4, (DI)
-	VMOVNTPS   Z5, 64(DI)
-	VMOVNTPS   Z6, 128(DI)
-	VMOVNTPS   Z7, 192(DI)
-	ADDQ       $0x00000100, DI
+	VMOVUPS    (SI), Z21
+	VPSRLD     X20, Z21, Z21
+	VPANDD     Z19, Z21, Z21
+	VMOVAPS    Z21, Z22
+	VMOVAPS    Z21, Z23
+	VMOVAPS    Z21, Z24
+	VMOVAPS    Z21, Z25
+	VMOVAPS    Z21, Z26
+	VMOVAPS    Z21, Z27
+	VMOVAPS    Z21, Z28
+	VMOVAPS    Z21, Z29
+	VPERMI2D   Z4, Z3, Z22
+	VPERMI2D   Z6, Z5, Z23
+	VPERMI2D   Z8, Z7, Z24
+	VPERMI2D   Z10, Z9, Z25
+	VPERMI2D   Z12, Z11, Z26
+	VPERMI2D   Z14, Z13, Z27
+	VPERMI2D   Z16, Z15, Z28
+	VPERMI2D   Z18, Z17, Z29
+	VPTESTMD   Z0, Z21, K1
+	VPBLENDMD  Z23, Z22, K1, Z22
+	VPBLENDMD  Z25, Z24, K1, Z23
+	VPBLENDMD  Z27, Z26, K1, Z24
+	VPBLENDMD  Z29, Z28, K1, Z25
+	VPTESTMD   Z1, Z21, K1
+	VPBLENDMD  Z23, Z22, K1, Z22
+	VPBLENDMD  Z25, Z24, K1, Z23
+	VPTESTMD   Z2, Z21, K1
+	VPBLENDMD  Z23, Z22, K1, Z21
+	VMOVNTPS   Z21, (DI)
+	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
+	ADDQ       $0x00000040, SI
 	CMPQ       DI, CX
 	JB         stream
 	XORL       AX, AX
@@ -14815,13 +16047,54 @@ loop:
 	VPSRLD       X2, Z1, Z1
 	VPBROADCASTQ Params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	LEAQ         ·srgbToLinear+0(SB), R11
-	VPBROADCASTQ literals<>+136(SB), Z2
-	VPCMPEQD     Z1, Z1, K1
-	VPGATHERDD   (R11)(Z1*4), K1, Z2
-	VMOVUPS      literals<>+0(SB), Z1
-	VPCMPUB      $0x02, Z0, Z1, K1
-	VMOVDQU8     Z2, K1, (DI)
+	VMOVUPS      ·srgbToLinear+0(SB), Z2
+	VMOVUPS      ·srgbToLinear+64(SB), Z3
+	VMOVAPS      Z1, Z4
+	VPERMI2D     Z3, Z2, Z4
+	VMOVUPS      ·srgbToLinear+128(SB), Z2
+	VMOVUPS      ·srgbToLinear+192(SB), Z3
+	VMOVAPS      Z1, Z5
+	VPERMI2D     Z3, Z2, Z5
+	VMOVUPS      ·srgbToLinear+256(SB), Z2
+	VMOVUPS      ·srgbToLinear+320(SB), Z3
+	VMOVAPS      Z1, Z6
+	VPERMI2D     Z3, Z2, Z6
+	VMOVUPS      ·srgbToLinear+384(SB), Z2
+	VMOVUPS      ·srgbToLinear+448(SB), Z3
+	VMOVAPS      Z1, Z7
+	VPERMI2D     Z3, Z2, Z7
+	VMOVUPS      ·srgbToLinear+512(SB), Z2
+	VMOVUPS      ·srgbToLinear+576(SB), Z3
+	VMOVAPS      Z1, Z8
+	VPERMI2D     Z3, Z2, Z8
+	VMOVUPS      ·srgbToLinear+640(SB), Z2
+	VMOVUPS      ·srgbToLinear+704(SB), Z3
+	VMOVAPS      Z1, Z9
+	VPERMI2D     Z3, Z2, Z9
+	VMOVUPS      ·srgbToLinear+768(SB), Z2
+	VMOVUPS      ·srgbToLinear+832(SB), Z3
+	VMOVAPS      Z1, Z10
+	VPERMI2D     Z3, Z2, Z10
+	VMOVUPS      ·srgbToLinear+896(SB), Z2
+	VMOVUPS      ·srgbToLinear+960(SB), Z3
+	VMOVAPS      Z1, Z11
+	VPERMI2D     Z3, Z2, Z11
+	VPBROADCASTQ literals<>+1728(SB), Z2
+	VPTESTMD     Z2, Z1, K1
+	VPBLENDMD    Z5, Z4, K1, Z2
+	VPBLENDMD    Z7, Z6, K1, Z3
+	VPBLENDMD    Z9, Z8, K1, Z4
+	VPBLENDMD    Z11, Z10, K1, Z5
+	VPBROADCASTQ literals<>+1736(SB), Z6
+	VPTESTMD     Z6, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z2
+	VPBLENDMD    Z5, Z4, K1, Z3
+	VPBROADCASTQ literals<>+1744(SB), Z4
+	VPTESTMD     Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000040, R8
 	ADDQ         $0x00000040, SI
@@ -14844,124 +16117,167 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1704(SB), Z0
-	VPBROADCASTQ literals<>+136(SB), Z1
-	VPBROADCASTQ literals<>+1520(SB), Z2
-	VPBROADCASTQ literals<>+1712(SB), Z3
-	VPBROADCASTQ Params_Fill+0(BX), Z4
-	VPBROADCASTQ Params_Keep+0(BX), Z5
-	VPBROADCASTQ Params_PutMask+0(BX), Z6
-	VPBROADCASTQ Params_PutShift+0(BX), Z7
+	VPBROADCASTQ literals<>+1728(SB), Z0
+	VPBROADCASTQ literals<>+1736(SB), Z1
+	VPBROADCASTQ literals<>+1744(SB), Z2
+	VPBROADCASTQ literals<>+1752(SB), Z3
+	VPBROADCASTQ literals<>+1760(SB), Z4
+	VPBROADCASTQ literals<>+1768(SB), Z5
+	VMOVUPS      ·srgbChordOffsets+0(SB), Z6
+	VMOVUPS      ·srgbChordOffsets+64(SB), Z7
+	VMOVUPS      ·srgbChordSlopes+0(SB), Z8
+	VMOVUPS      ·srgbChordSlopes+64(SB), Z9
+	VMOVUPS      ·srgbCodeEnds+0(SB), Z10
+	VMOVUPS      ·srgbCodeEnds+64(SB), Z11
+	VMOVUPS      ·srgbCodeEnds+128(SB), Z12
+	VMOVUPS      ·srgbCodeEnds+192(SB), Z13
+	VMOVUPS      ·srgbCodeEnds+256(SB), Z14
+	VMOVUPS      ·srgbCodeEnds+320(SB), Z15
+	VMOVUPS      ·srgbCodeEnds+384(SB), Z16
+	VMOVUPS      ·srgbCodeEnds+448(SB), Z17
+	VMOVUPS      ·srgbCodeEnds+512(SB), Z18
+	VMOVUPS      ·srgbCodeEnds+576(SB), Z19
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VMOVUPS    (SI), Z8
-	VMAXPS     Z0, Z8, Z8
-	VMINPS     Z3, Z8, Z8
-	VMOVUPS    64(SI), Z9
-	VPSUBD     Z0, Z8, Z8
-	VMAXPS     Z0, Z9, Z10
-	VPSRLD     $0x10, Z8, Z9
-	VMINPS     Z3, Z10, Z11
-	LEAQ       ·linearToSRGB+0(SB), R11
-	VMOVAPS    Z1, Z10
-	VPCMPEQD   Z9, Z9, K1
-	VPSUBD     Z0, Z11, Z11
-	VPGATHERDD (R11)(Z9*4), K1, Z10
-	VPSRLD     $0x10, Z11, Z9
-	LEAQ       ·linearToSRGB+0(SB), R11
-	VMOVAPS    Z1, Z12
-	VPCMPEQD   Z9, Z9, K1
-	VPANDD     Z2, Z8, Z8
-	VPGATHERDD (R11)(Z9*4), K1, Z12
-	VPANDD     Z2, Z11, Z9
-	VPADDD     Z8, Z10, Z8
-	VPADDD     Z9, Z12, Z9
-	VPSRLD     $0x10, Z8, Z8
-	VMOVUPS    (DX), Z10
-	VPSRLD     $0x10, Z9, Z9
-	VMOVUPS    64(DX), Z11
-	VPANDD     Z5, Z10, Z10
-	VPANDD     Z6, Z8, Z8
-	VPANDD     Z5, Z11, Z11
-	VPANDD     Z6, Z9, Z9
-	VPORD      Z4, Z10, Z10
-	VPSLLD     X7, Z8, Z8
-	VPORD      Z4, Z11, Z11
-	VPSLLD     X7, Z9, Z9
-	VPORD      Z10, Z8, Z8
-	VPORD      Z11, Z9, Z9
-	VMOVUPS    Z8, (DI)
-	VMOVUPS    Z9, 64(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	PREFETCHT0 (DX)(R12*1)
-	PREFETCHT0 64(DX)(R12*1)
-	ADDQ       $0x00000080, DX
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+	VMOVUPS      (SI), Z20
+	VMAXPS       Z3, Z20, Z20
+	VMINPS       Z4, Z20, Z20
+	VADDPS       Z5, Z20, Z21
+	VPSRLD       $0x15, Z21, Z21
+	VMOVAPS      Z21, Z22
+	VPERMI2D     Z9, Z8, Z22
+	VPERMI2D     Z7, Z6, Z21
+	VFMADD231PS  Z22, Z20, Z21
+	VCVTTPS2DQ   Z21, Z21
+	VMOVAPS      Z21, Z22
+	VPERMI2D     Z11, Z10, Z22
+	VMOVAPS      Z21, Z23
+	VPERMI2D     Z13, Z12, Z23
+	VMOVAPS      Z21, Z24
+	VPERMI2D     Z15, Z14, Z24
+	VMOVAPS      Z21, Z25
+	VPERMI2D     Z17, Z16, Z25
+	VMOVAPS      Z21, Z26
+	VPERMI2D     Z19, Z18, Z26
+	VMOVUPS      ·srgbCodeEnds+640(SB), Z27
+	VMOVUPS      ·srgbCodeEnds+704(SB), Z28
+	VMOVAPS      Z21, Z29
+	VPERMI2D     Z28, Z27, Z29
+	VMOVUPS      ·srgbCodeEnds+768(SB), Z27
+	VMOVUPS      ·srgbCodeEnds+832(SB), Z28
+	VMOVAPS      Z21, Z30
+	VPERMI2D     Z28, Z27, Z30
+	VMOVUPS      ·srgbCodeEnds+896(SB), Z27
+	VMOVUPS      ·srgbCodeEnds+960(SB), Z28
+	VMOVAPS      Z21, Z31
+	VPERMI2D     Z28, Z27, Z31
+	VPTESTMD     Z0, Z21, K1
+	VPBLENDMD    Z23, Z22, K1, Z22
+	VPBLENDMD    Z25, Z24, K1, Z23
+	VPBLENDMD    Z29, Z26, K1, Z24
+	VPBLENDMD    Z31, Z30, K1, Z25
+	VPTESTMD     Z1, Z21, K1
+	VPBLENDMD    Z23, Z22, K1, Z22
+	VPBLENDMD    Z25, Z24, K1, Z23
+	VPTESTMD     Z2, Z21, K1
+	VPBLENDMD    Z23, Z22, K1, Z22
+	VCMPPS       $0x1d, Z22, Z20, K1
+	VPMOVM2D     K1, Z20
+	VPSUBD       Z20, Z21, Z20
+	VMOVUPS      (DX), Z21
+	VPBROADCASTQ Params_Keep+0(BX), Z22
+	VPANDD       Z22, Z21, Z21
+	VPBROADCASTQ Params_Fill+0(BX), Z22
+	VPORD        Z22, Z21, Z21
+	VPBROADCASTQ Params_PutMask+0(BX), Z22
+	VPANDD       Z22, Z20, Z20
+	VPBROADCASTQ Params_PutShift+0(BX), Z22
+	VPSLLD       X22, Z20, Z20
+	VPORD        Z21, Z20, Z20
+	VMOVUPS      Z20, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	PREFETCHT0   (DX)(R12*1)
+	ADDQ         $0x00000040, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z8
-	VMAXPS     Z0, Z8, Z8
-	VMINPS     Z3, Z8, Z8
-	VMOVUPS    64(SI), Z9
-	VPSUBD     Z0, Z8, Z8
-	VMAXPS     Z0, Z9, Z10
-	VPSRLD     $0x10, Z8, Z9
-	VMINPS     Z3, Z10, Z11
-	LEAQ       ·linearToSRGB+0(SB), R11
-	VMOVAPS    Z1, Z10
-	VPCMPEQD   Z9, Z9, K1
-	VPSUBD     Z0, Z11, Z11
-	VPGATHERDD (R11)(Z9*4), K1, Z10
-	VPSRLD     $0x10, Z11, Z9
-	LEAQ       ·linearToSRGB+0(SB), R11
-	VMOVAPS    Z1, Z12
-	VPCMPEQD   Z9, Z9, K1
-	VPANDD     Z2, Z8, Z8
-	VPGATHERDD (R11)(Z9*4), K1, Z12
-	VPANDD     Z2, Z11, Z9
-	VPADDD     Z8, Z10, Z8
-	VPADDD     Z9, Z12, Z9
-	VPSRLD     $0x10, Z8, Z8
-	VMOVUPS    (DX), Z10
-	VPSRLD     $0x10, Z9, Z9
-	VMOVUPS    64(DX), Z11
-	VPANDD     Z5, Z10, Z10
-	VPANDD     Z6, Z8, Z8
-	VPANDD     Z5, Z11, Z11
-	VPANDD     Z6, Z9, Z9
-	VPORD      Z4, Z10, Z10
-	VPSLLD     X7, Z8, Z8
-	VPORD      Z4, Z11, Z11
-	VPSLLD     X7, Z9, Z9
-	VPORD      Z10, Z8, Z8
-	VPORD      Z11, Z9, Z9
-	VMOVNTPS   Z8, (DI)
-	VMOVNTPS   Z9, 64(DI)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	PREFETCHT0 (DX)(R12*1)
-	PREFETCHT0 64(DX)(R12*1)
-	ADDQ       $0x00000080, DX
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+	VMOVUPS      (SI), Z20
+	VMAXPS       Z3, Z20, Z20
+	VMINPS       Z4, Z20, Z20
+	VADDPS       Z5, Z20, Z21
+	VPSRLD       $0x15, Z21, Z21
+	VMOVAPS      Z21, Z22
+	VPERMI2D     Z9, Z8, Z22
+	VPERMI2D     Z7, Z6, Z21
+	VFMADD231PS  Z22, Z20, Z21
+	VCVTTPS2DQ   Z21, Z21
+	VMOVAPS      Z21, Z22
+	VPERMI2D     Z11, Z10, Z22
+	VMOVAPS      Z21, Z23
+	VPERMI2D     Z13, Z12, Z23
+	VMOVAPS      Z21, Z24
+	VPERMI2D     Z15, Z14, Z24
+	VMOVAPS      Z21, Z25
+	VPERMI2D     Z17, Z16, Z25
+	VMOVAPS      Z21, Z26
+	VPERMI2D     Z19, Z18, Z26
+	VMOVUPS      ·srgbCodeEnds+640(SB), Z27
+	VMOVUPS      ·srgbCodeEnds+704(SB), Z28
+	VMOVAPS      Z21, Z29
+	VPERMI2D     Z28, Z27, Z29
+	VMOVUPS      ·srgbCodeEnds+768(SB), Z27
+	VMOVUPS      ·srgbCodeEnds+832(SB), Z28
+	VMOVAPS      Z21, Z30
+	VPERMI2D     Z28, Z27, Z30
+	VMOVUPS      ·srgbCodeEnds+896(SB), Z27
+	VMOVUPS      ·srgbCodeEnds+960(SB), Z28
+	VMOVAPS      Z21, Z31
+	VPERMI2D     Z28, Z27, Z31
+	VPTESTMD     Z0, Z21, K1
+	VPBLENDMD    Z23, Z22, K1, Z22
+	VPBLENDMD    Z25, Z24, K1, Z23
+	VPBLENDMD    Z29, Z26, K1, Z24
+	VPBLENDMD    Z31, Z30, K1, Z25
+	VPTESTMD     Z1, Z21, K1
+	VPBLENDMD    Z23, Z22, K1, Z22
+	VPBLENDMD    Z25, Z24, K1, Z23
+	VPTESTMD     Z2, Z21, K1
+	VPBLENDMD    Z23, Z22, K1, Z22
+	VCMPPS       $0x1d, Z22, Z20, K1
+	VPMOVM2D     K1, Z20
+	VPSUBD       Z20, Z21, Z20
+	VMOVUPS      (DX), Z21
+	VPBROADCASTQ Params_Keep+0(BX), Z22
+	VPANDD       Z22, Z21, Z21
+	VPBROADCASTQ Params_Fill+0(BX), Z22
+	VPORD        Z22, Z21, Z21
+	VPBROADCASTQ Params_PutMask+0(BX), Z22
+	VPANDD       Z22, Z20, Z20
+	VPBROADCASTQ Params_PutShift+0(BX), Z22
+	VPSLLD       X22, Z20, Z20
+	VPORD        Z21, Z20, Z20
+	VMOVNTPS     Z20, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	PREFETCHT0   (DX)(R12*1)
+	ADDQ         $0x00000040, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -14976,8 +16292,8 @@ TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1720(SB), Z0
-	VPBROADCASTQ literals<>+1728(SB), Z1
+	VPBROADCASTQ literals<>+1776(SB), Z0
+	VPBROADCASTQ literals<>+1784(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15109,9 +16425,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+1720(SB), Z2
+	VPBROADCASTQ literals<>+1776(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+1728(SB), Z3
+	VPBROADCASTQ literals<>+1784(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+0(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -15137,8 +16453,8 @@ TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1736(SB), Z0
-	VPBROADCASTQ literals<>+1744(SB), Z1
+	VPBROADCASTQ literals<>+1792(SB), Z0
+	VPBROADCASTQ literals<>+1800(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15272,9 +16588,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Y1
 	VPMOVZXWD    Y1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+1736(SB), Z2
+	VPBROADCASTQ literals<>+1792(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+1744(SB), Z3
+	VPBROADCASTQ literals<>+1800(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+0(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -15300,7 +16616,7 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1728(SB), Z0
+	VPBROADCASTQ literals<>+1784(SB), Z0
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15430,7 +16746,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+1728(SB), Z2
+	VPBROADCASTQ literals<>+1784(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VCVTPS2PH    $0x00, Z1, Y1
 	VMOVUPS      literals<>+0(SB), Z2
@@ -15457,8 +16773,8 @@ TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1608(SB), Z0
-	VPBROADCASTQ literals<>+1752(SB), Z1
+	VPBROADCASTQ literals<>+1632(SB), Z0
+	VPBROADCASTQ literals<>+1808(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -15561,18 +16877,18 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+1608(SB), Z3
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+1752(SB), Z3
+	VPBROADCASTQ literals<>+1808(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+192(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z3
 	VMOVUPS      Z3, Z3
-	VPBROADCASTQ literals<>+1608(SB), Z4
+	VPBROADCASTQ literals<>+1632(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+1752(SB), Z4
+	VPBROADCASTQ literals<>+1808(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VPACKSSDW    Z3, Z2, Z2
@@ -15580,18 +16896,18 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   128(SI), K1, Z3
 	VMOVUPS      Z3, Z3
-	VPBROADCASTQ literals<>+1608(SB), Z4
+	VPBROADCASTQ literals<>+1632(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+1752(SB), Z4
+	VPBROADCASTQ literals<>+1808(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VMOVUPS      literals<>+448(SB), Z4
 	VPCMPUB      $0x02, Z1, Z4, K1
 	VMOVDQU8.Z   192(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+1608(SB), Z4
+	VPBROADCASTQ literals<>+1632(SB), Z4
 	VMINPS       Z1, Z4, Z1
-	VPBROADCASTQ literals<>+1752(SB), Z4
+	VPBROADCASTQ literals<>+1808(SB), Z4
 	VMULPS       Z4, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKSSDW    Z1, Z3, Z1
@@ -15622,8 +16938,8 @@ TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1608(SB), Z0
-	VPBROADCASTQ literals<>+1760(SB), Z1
+	VPBROADCASTQ literals<>+1632(SB), Z0
+	VPBROADCASTQ literals<>+1816(SB), Z1
 	VMOVUPS      literals<>+320(SB), Z2
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -15765,18 +17081,18 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+1608(SB), Z3
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+1760(SB), Z3
+	VPBROADCASTQ literals<>+1816(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+192(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+1608(SB), Z3
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	VMINPS       Z1, Z3, Z1
-	VPBROADCASTQ literals<>+1760(SB), Z3
+	VPBROADCASTQ literals<>+1816(SB), Z3
 	VMULPS       Z3, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKUSDW    Z1, Z2, Z1
@@ -15806,35 +17122,37 @@ TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1608(SB), Z0
-	VPBROADCASTQ literals<>+1752(SB), Z1
-	VMOVUPS      literals<>+512(SB), Z2
+	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+1344(SB), Z1
+	VMOVUPS      literals<>+1856(SB), Z2
+	VMOVUPS      literals<>+1920(SB), Z3
+	VMOVUPS      literals<>+1984(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VCVTPH2PS  (SI), Z3
-	VCVTPH2PS  32(SI), Z4
-	VCVTPH2PS  64(SI), Z5
-	VCVTPH2PS  96(SI), Z6
-	VMINPS     Z3, Z0, Z3
-	VMINPS     Z4, Z0, Z4
-	VMINPS     Z5, Z0, Z5
-	VMINPS     Z6, Z0, Z6
-	VMULPS     Z1, Z3, Z3
-	VMULPS     Z1, Z4, Z4
-	VMULPS     Z1, Z5, Z5
-	VMULPS     Z1, Z6, Z6
-	VCVTPS2DQ  Z3, Z3
-	VCVTPS2DQ  Z4, Z4
-	VCVTPS2DQ  Z5, Z5
-	VCVTPS2DQ  Z6, Z6
-	VPACKSSDW  Z4, Z3, Z3
-	VPACKSSDW  Z6, Z5, Z4
-	VPACKUSWB  Z4, Z3, Z3
-	VPERMD     Z3, Z2, Z3
-	VMOVUPS    Z3, (DI)
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VPSUBW     Z1, Z5, Z5
+	VPSUBW     Z1, Z6, Z8
+	VPSRLW     $0x0a, Z5, Z6
+	VPSRLW     $0x0a, Z8, Z9
+	VMOVAPS    Z6, Z7
+	VMOVAPS    Z9, Z10
+	VPSLLW     $0x05, Z5, Z5
+	VPERMI2W   Z0, Z2, Z7
+	VPSLLW     $0x05, Z8, Z8
+	VPERMI2W   Z0, Z2, Z10
+	VPMULHUW   Z7, Z5, Z5
+	VPERMI2W   Z0, Z3, Z6
+	VPMULHUW   Z10, Z8, Z7
+	VPERMI2W   Z0, Z3, Z9
+	VPADDW     Z6, Z5, Z5
+	VPADDW     Z9, Z7, Z6
+	VMOVAPS    Z4, Z7
+	VPERMI2B   Z6, Z5, Z7
+	VMOVUPS    Z7, (DI)
 	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
@@ -15849,27 +17167,27 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VCVTPH2PS  (SI), Z3
-	VCVTPH2PS  32(SI), Z4
-	VCVTPH2PS  64(SI), Z5
-	VCVTPH2PS  96(SI), Z6
-	VMINPS     Z3, Z0, Z3
-	VMINPS     Z4, Z0, Z4
-	VMINPS     Z5, Z0, Z5
-	VMINPS     Z6, Z0, Z6
-	VMULPS     Z1, Z3, Z3
-	VMULPS     Z1, Z4, Z4
-	VMULPS     Z1, Z5, Z5
-	VMULPS     Z1, Z6, Z6
-	VCVTPS2DQ  Z3, Z3
-	VCVTPS2DQ  Z4, Z4
-	VCVTPS2DQ  Z5, Z5
-	VCVTPS2DQ  Z6, Z6
-	VPACKSSDW  Z4, Z3, Z3
-	VPACKSSDW  Z6, Z5, Z4
-	VPACKUSWB  Z4, Z3, Z3
-	VPERMD     Z3, Z2, Z3
-	VMOVNTPS   Z3, (DI)
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VPSUBW     Z1, Z5, Z5
+	VPSUBW     Z1, Z6, Z8
+	VPSRLW     $0x0a, Z5, Z6
+	VPSRLW     $0x0a, Z8, Z9
+	VMOVAPS    Z6, Z7
+	VMOVAPS    Z9, Z10
+	VPSLLW     $0x05, Z5, Z5
+	VPERMI2W   Z0, Z2, Z7
+	VPSLLW     $0x05, Z8, Z8
+	VPERMI2W   Z0, Z2, Z10
+	VPMULHUW   Z7, Z5, Z5
+	VPERMI2W   Z0, Z3, Z6
+	VPMULHUW   Z10, Z8, Z7
+	VPERMI2W   Z0, Z3, Z9
+	VPADDW     Z6, Z5, Z5
+	VPADDW     Z9, Z7, Z6
+	VMOVAPS    Z4, Z7
+	VPERMI2B   Z6, Z5, Z7
+	VMOVNTPS   Z7, (DI)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -15904,48 +17222,43 @@ loop:
 	VPBROADCASTB AX, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Y2
-	VCVTPH2PS    Y2, Z2
-	VPBROADCASTQ literals<>+1608(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+1752(SB), Z3
-	VMULPS       Z3, Z2, Z2
-	VCVTPS2DQ    Z2, Z2
-	VMOVUPS      literals<>+1408(SB), Z3
-	VPCMPUB      $0x02, Z1, Z3, K1
-	VMOVDQU8.Z   32(SI), K1, Y3
-	VCVTPH2PS    Y3, Z3
-	VPBROADCASTQ literals<>+1608(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+1752(SB), Z4
-	VMULPS       Z4, Z3, Z3
-	VCVTPS2DQ    Z3, Z3
-	VPACKSSDW    Z3, Z2, Z2
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ literals<>+1344(SB), Z3
+	VPSUBW       Z3, Z2, Z2
+	VPSRLW       $0x0a, Z2, Z3
+	VPSLLW       $0x05, Z2, Z2
+	VMOVUPS      literals<>+1856(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z5
+	VMOVAPS      Z3, Z6
+	VPERMI2W     Z5, Z4, Z6
+	VPMULHUW     Z6, Z2, Z2
+	VMOVUPS      literals<>+1920(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z5
+	VPERMI2W     Z5, Z4, Z3
+	VPADDW       Z3, Z2, Z2
 	VMOVUPS      literals<>+192(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
-	VMOVDQU8.Z   64(SI), K1, Y3
-	VCVTPH2PS    Y3, Z3
-	VPBROADCASTQ literals<>+1608(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+1752(SB), Z4
-	VMULPS       Z4, Z3, Z3
-	VCVTPS2DQ    Z3, Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VPCMPUB      $0x02, Z1, Z4, K1
-	VMOVDQU8.Z   96(SI), K1, Y1
-	VCVTPH2PS    Y1, Z1
-	VPBROADCASTQ literals<>+1608(SB), Z4
-	VMINPS       Z1, Z4, Z1
-	VPBROADCASTQ literals<>+1752(SB), Z4
-	VMULPS       Z4, Z1, Z1
-	VCVTPS2DQ    Z1, Z1
-	VPACKSSDW    Z1, Z3, Z1
-	VPACKUSWB    Z1, Z2, Z1
-	VMOVUPS      literals<>+512(SB), Z2
-	VPERMD       Z1, Z2, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+1344(SB), Z3
+	VPSUBW       Z3, Z1, Z1
+	VPSRLW       $0x0a, Z1, Z3
+	VPSLLW       $0x05, Z1, Z1
+	VMOVUPS      literals<>+1856(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z5
+	VMOVAPS      Z3, Z6
+	VPERMI2W     Z5, Z4, Z6
+	VPMULHUW     Z6, Z1, Z1
+	VMOVUPS      literals<>+1920(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z5
+	VPERMI2W     Z5, Z4, Z3
+	VPADDW       Z3, Z1, Z1
+	VMOVUPS      literals<>+1984(SB), Z3
+	VPERMI2B     Z1, Z2, Z3
+	VMOVUPS      literals<>+0(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z3, K1, (DI)
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000040, R8
 	ADDQ         $0x00000080, SI
@@ -15967,7 +17280,7 @@ TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1768(SB), Z0
+	VPBROADCASTQ literals<>+2048(SB), Z0
 	VMOVUPS      literals<>+320(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
@@ -16207,7 +17520,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+1768(SB), Z3
+	VPBROADCASTQ literals<>+2048(SB), Z3
 	VPADDUSW     Z3, Z2, Z2
 	VPSRLW       $0x08, Z2, Z3
 	VPSUBW       Z3, Z2, Z2
@@ -16216,7 +17529,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+1768(SB), Z3
+	VPBROADCASTQ literals<>+2048(SB), Z3
 	VPADDUSW     Z3, Z1, Z1
 	VPSRLW       $0x08, Z1, Z3
 	VPSUBW       Z3, Z1, Z1
@@ -16253,7 +17566,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1776(SB), Z0
+	VPBROADCASTQ literals<>+2056(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
 	VPBROADCASTQ Params_Align+0(BX), Z2
 	VPBROADCASTQ Params_Align+8(BX), Z3
@@ -16425,7 +17738,7 @@ TEXT ·unpackShortWithoutFlipAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1776(SB), Z0
+	VPBROADCASTQ literals<>+2056(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
 	VPBROADCASTQ Params_Align+0(BX), Z2
 	VPBROADCASTQ Params_Align+8(BX), Z3
@@ -16592,7 +17905,7 @@ loop:
 	VPANDD       Z3, Z2, Z2
 	VPBROADCASTQ Params_Factor+0(BX), Z3
 	VPMULHUW     Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1776(SB), Z3
+	VPBROADCASTQ literals<>+2056(SB), Z3
 	VPMULHRSW    Z3, Z2, Z2
 	VPBROADCASTQ Params_Align+8(BX), Z3
 	VPMULLW      Z3, Z1, Z3
@@ -16600,7 +17913,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ Params_Factor+8(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+1776(SB), Z4
+	VPBROADCASTQ literals<>+2056(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPSLLW       $0x08, Z3, Z3
 	VPORD        Z3, Z2, Z2
@@ -16610,7 +17923,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ Params_Factor+16(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+1776(SB), Z4
+	VPBROADCASTQ literals<>+2056(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPBROADCASTQ Params_Align+24(BX), Z4
 	VPMULLW      Z4, Z1, Z1
@@ -16618,7 +17931,7 @@ loop:
 	VPANDD       Z4, Z1, Z1
 	VPBROADCASTQ Params_Factor+24(BX), Z4
 	VPMULHUW     Z4, Z1, Z1
-	VPBROADCASTQ literals<>+1776(SB), Z4
+	VPBROADCASTQ literals<>+2056(SB), Z4
 	VPMULHRSW    Z4, Z1, Z1
 	VPSLLW       $0x08, Z1, Z1
 	VPORD        Z1, Z3, Z1
@@ -16655,7 +17968,7 @@ TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1776(SB), Z0
+	VPBROADCASTQ    literals<>+2056(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
 	VPBROADCASTQ    Params_Factor+0(BX), Z3
@@ -16789,7 +18102,7 @@ loop:
 	VPANDD          Z3, Z2, Z2
 	VPBROADCASTQ    Params_Factor+0(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+1776(SB), Z3
+	VPBROADCASTQ    literals<>+2056(SB), Z3
 	VPMULHRSW       Z3, Z2, Z2
 	VBROADCASTI32X4 Params_Table+16(BX), Z3
 	VPSHUFB         Z3, Z1, Z1
@@ -16799,7 +18112,7 @@ loop:
 	VPANDD          Z3, Z1, Z1
 	VPBROADCASTQ    Params_Factor+8(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+1776(SB), Z3
+	VPBROADCASTQ    literals<>+2056(SB), Z3
 	VPMULHRSW       Z3, Z1, Z1
 	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
@@ -17203,7 +18516,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1784(SB), Z0
+	VPBROADCASTQ    literals<>+2064(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
 	VPBROADCASTQ    Params_Factor+0(BX), Z3
@@ -17380,7 +18693,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1784(SB), Z0
+	VPBROADCASTQ    literals<>+2064(SB), Z0
 	VPBROADCASTQ    Params_Align+0(BX), Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z2
 	VPBROADCASTQ    Params_Factor+0(BX), Z3
@@ -17636,7 +18949,7 @@ loop:
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    Params_Factor+0(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+1784(SB), Z3
+	VPBROADCASTQ    literals<>+2064(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
 	VPBROADCASTQ    Params_Align+0(BX), Z3
@@ -17645,7 +18958,7 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPBROADCASTQ    Params_Factor+8(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+1784(SB), Z3
+	VPBROADCASTQ    literals<>+2064(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
 	VPBROADCASTQ    Params_Align+8(BX), Z3
@@ -17683,9 +18996,9 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1512(SB), Z1
-	VPBROADCASTQ literals<>+1792(SB), Z2
-	VPBROADCASTQ literals<>+1800(SB), Z3
-	VPBROADCASTQ literals<>+1808(SB), Z4
+	VPBROADCASTQ literals<>+2072(SB), Z2
+	VPBROADCASTQ literals<>+2080(SB), Z3
+	VPBROADCASTQ literals<>+2088(SB), Z4
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -18317,9 +19630,9 @@ TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1680(SB), Z0
-	VPBROADCASTQ    literals<>+1816(SB), Z1
-	VPBROADCASTQ    literals<>+1824(SB), Z2
+	VPBROADCASTQ    literals<>+1704(SB), Z0
+	VPBROADCASTQ    literals<>+2096(SB), Z1
+	VPBROADCASTQ    literals<>+2104(SB), Z2
 	VBROADCASTI32X4 Params_Table+0(BX), Z3
 	VBROADCASTI32X4 Params_Table+16(BX), Z4
 	VMOVUPS         literals<>+512(SB), Z5
@@ -18458,14 +19771,14 @@ loop:
 	VMOVUPS         Z2, Z2
 	VBROADCASTI32X4 Params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1816(SB), Z4
+	VPBROADCASTQ    literals<>+2096(SB), Z4
 	VPMADDWD        Z4, Z3, Z3
 	VBROADCASTI32X4 Params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+1824(SB), Z4
+	VPBROADCASTQ    literals<>+2104(SB), Z4
 	VPMADDWD        Z4, Z2, Z2
 	VPADDD          Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+1680(SB), Z3
+	VPBROADCASTQ    literals<>+1704(SB), Z3
 	VPADDD          Z3, Z2, Z2
 	VPSRAD          $0x0f, Z2, Z2
 	VMOVUPS         literals<>+192(SB), Z3
@@ -18474,14 +19787,14 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 Params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+1816(SB), Z5
+	VPBROADCASTQ    literals<>+2096(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 Params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+1824(SB), Z5
+	VPBROADCASTQ    literals<>+2104(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
-	VPBROADCASTQ    literals<>+1680(SB), Z4
+	VPBROADCASTQ    literals<>+1704(SB), Z4
 	VPADDD          Z4, Z3, Z3
 	VPSRAD          $0x0f, Z3, Z3
 	VPACKSSDW       Z3, Z2, Z2
@@ -18491,14 +19804,14 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 Params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+1816(SB), Z5
+	VPBROADCASTQ    literals<>+2096(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 Params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+1824(SB), Z5
+	VPBROADCASTQ    literals<>+2104(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
-	VPBROADCASTQ    literals<>+1680(SB), Z4
+	VPBROADCASTQ    literals<>+1704(SB), Z4
 	VPADDD          Z4, Z3, Z3
 	VPSRAD          $0x0f, Z3, Z3
 	VMOVUPS         literals<>+448(SB), Z4
@@ -18507,14 +19820,14 @@ loop:
 	VMOVUPS         Z1, Z1
 	VBROADCASTI32X4 Params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+1816(SB), Z5
+	VPBROADCASTQ    literals<>+2096(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 Params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+1824(SB), Z5
+	VPBROADCASTQ    literals<>+2104(SB), Z5
 	VPMADDWD        Z5, Z1, Z1
 	VPADDD          Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+1680(SB), Z4
+	VPBROADCASTQ    literals<>+1704(SB), Z4
 	VPADDD          Z4, Z1, Z1
 	VPSRAD          $0x0f, Z1, Z1
 	VPACKSSDW       Z1, Z3, Z1
@@ -18546,7 +19859,7 @@ TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1592(SB), Z0
-	VPBROADCASTQ    literals<>+1768(SB), Z1
+	VPBROADCASTQ    literals<>+2048(SB), Z1
 	VPBROADCASTQ    Params_Factor+0(BX), Z2
 	VPBROADCASTQ    Params_Factor+8(BX), Z3
 	VBROADCASTI32X4 Params_Table+0(BX), Z4
@@ -18680,7 +19993,7 @@ loop:
 	VBROADCASTI32X4 Params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
 	VPMULLW         Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+1768(SB), Z3
+	VPBROADCASTQ    literals<>+2048(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPBROADCASTQ    literals<>+1592(SB), Z3
 	VPMULHUW        Z3, Z2, Z2
@@ -18691,7 +20004,7 @@ loop:
 	VBROADCASTI32X4 Params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z1, Z1
 	VPMULLW         Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+1768(SB), Z3
+	VPBROADCASTQ    literals<>+2048(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPBROADCASTQ    literals<>+1592(SB), Z3
 	VPMULHUW        Z3, Z1, Z1
@@ -18723,7 +20036,7 @@ TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1480(SB), Z0
 	VPBROADCASTQ    literals<>+136(SB), Z1
-	VPBROADCASTQ    literals<>+1752(SB), Z2
+	VPBROADCASTQ    literals<>+1808(SB), Z2
 	VBROADCASTI32X4 Params_Table+0(BX), Z3
 	VBROADCASTI32X4 Params_Table+16(BX), Z4
 	VBROADCASTI32X4 Params_Table+32(BX), Z5
@@ -18906,7 +20219,7 @@ loop:
 	VPBROADCASTQ    literals<>+136(SB), Z3
 	VPCMPEQD        Z3, Z2, K1
 	VCVTDQ2PS       Z2, Z3
-	VPBROADCASTQ    literals<>+1752(SB), Z4
+	VPBROADCASTQ    literals<>+1808(SB), Z4
 	VDIVPS          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+136(SB), Z4
 	VPBLENDMD       Z4, Z3, K1, Z3
@@ -18966,11 +20279,11 @@ TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+512(SB), Z1
-	VPBROADCASTQ    literals<>+1840(SB), Z2
+	VPBROADCASTQ    literals<>+2112(SB), Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VPBROADCASTQ    Params_Weight+0(BX), Z4
-	VPBROADCASTQ    literals<>+1496(SB), Z5
-	VPBROADCASTQ    literals<>+1832(SB), Z6
+	VPBROADCASTQ    literals<>+1488(SB), Z5
+	VPBROADCASTQ    literals<>+1952(SB), Z6
 	VBROADCASTI32X4 Params_Table+0(BX), Z7
 	VBROADCASTI32X4 Params_Table+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+8(BX), Z9
@@ -19123,12 +20436,12 @@ TEXT ·decodeSemiPlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_inputAhead+0(AX), R12
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
-	VPBROADCASTQ    literals<>+1840(SB), Z1
+	VPBROADCASTQ    literals<>+2112(SB), Z1
 	VPBROADCASTQ    Params_Weight+0(BX), Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    literals<>+1832(SB), Z5
-	VPBROADCASTQ    literals<>+1496(SB), Z6
+	VPBROADCASTQ    literals<>+1952(SB), Z5
+	VPBROADCASTQ    literals<>+1488(SB), Z6
 	VBROADCASTI32X4 Params_Table+0(BX), Z7
 	VBROADCASTI32X4 Params_Table+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+8(BX), Z9
@@ -19365,11 +20678,11 @@ TEXT ·decodePlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1040(SB), Z1
-	VPBROADCASTQ    literals<>+1840(SB), Z2
-	VPBROADCASTQ    literals<>+1848(SB), Z3
+	VPBROADCASTQ    literals<>+2112(SB), Z2
+	VPBROADCASTQ    literals<>+2120(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Weight+0(BX), Z5
-	VPBROADCASTQ    literals<>+1832(SB), Z6
+	VPBROADCASTQ    literals<>+1952(SB), Z6
 	VPBROADCASTQ    Params_Weight+8(BX), Z7
 	VPBROADCASTQ    Params_Weight+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+24(BX), Z9
@@ -19532,11 +20845,11 @@ TEXT ·decodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+512(SB), Z1
-	VPBROADCASTQ    literals<>+1840(SB), Z2
+	VPBROADCASTQ    literals<>+2112(SB), Z2
 	VPBROADCASTQ    Params_Weight+0(BX), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    literals<>+1832(SB), Z5
-	VPBROADCASTQ    literals<>+1848(SB), Z6
+	VPBROADCASTQ    literals<>+1952(SB), Z5
+	VPBROADCASTQ    literals<>+2120(SB), Z6
 	VPBROADCASTQ    Params_Weight+8(BX), Z7
 	VPBROADCASTQ    Params_Weight+16(BX), Z8
 	VPBROADCASTQ    Params_Weight+24(BX), Z9
@@ -19779,12 +21092,12 @@ TEXT ·decodePackedAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+1840(SB), Z2
+	VPBROADCASTQ    literals<>+2112(SB), Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VBROADCASTI32X4 Params_Table+32(BX), Z4
 	VPBROADCASTQ    Params_Weight+0(BX), Z5
-	VPBROADCASTQ    literals<>+1496(SB), Z6
-	VPBROADCASTQ    literals<>+1832(SB), Z7
+	VPBROADCASTQ    literals<>+1488(SB), Z6
+	VPBROADCASTQ    literals<>+1952(SB), Z7
 	VBROADCASTI32X4 Params_Table+0(BX), Z8
 	VBROADCASTI32X4 Params_Table+16(BX), Z9
 	VPBROADCASTQ    Params_Weight+8(BX), Z10
@@ -19967,7 +21280,7 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z2, Z3
 	VPUNPCKHQDQ     Z1, Z2, Z1
-	VPBROADCASTQ    literals<>+1496(SB), Z2
+	VPBROADCASTQ    literals<>+1488(SB), Z2
 	VPXORD          Z2, Z1, Z1
 	VBROADCASTI32X4 Params_Table+0(BX), Z2
 	VPSHUFB         Z2, Z1, Z2
@@ -19983,7 +21296,7 @@ loop:
 	VPBROADCASTQ    Params_Weight+32(BX), Z5
 	VPMULHRSW       Z5, Z1, Z1
 	VPSLLW          $0x08, Z3, Z5
-	VPBROADCASTQ    literals<>+1832(SB), Z6
+	VPBROADCASTQ    literals<>+1952(SB), Z6
 	VPANDD          Z6, Z3, Z3
 	VPBROADCASTQ    Params_Weight+0(BX), Z6
 	VPMULHUW        Z6, Z5, Z5
@@ -20016,9 +21329,9 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPUNPCKLBW      Z2, Z4, Z3
 	VPUNPCKHBW      Z2, Z4, Z2
-	VPBROADCASTQ    literals<>+1840(SB), Z4
+	VPBROADCASTQ    literals<>+2112(SB), Z4
 	VPUNPCKLBW      Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+1840(SB), Z5
+	VPBROADCASTQ    literals<>+2112(SB), Z5
 	VPUNPCKHBW      Z5, Z1, Z1
 	VPUNPCKLWD      Z4, Z3, Z5
 	VPUNPCKHWD      Z4, Z3, Z3
@@ -20061,9 +21374,9 @@ TEXT ·decodeFullChromaAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1040(SB), Z1
-	VPBROADCASTQ    literals<>+1832(SB), Z2
-	VPBROADCASTQ    literals<>+1496(SB), Z3
-	VPBROADCASTQ    literals<>+1840(SB), Z4
+	VPBROADCASTQ    literals<>+1952(SB), Z2
+	VPBROADCASTQ    literals<>+1488(SB), Z3
+	VPBROADCASTQ    literals<>+2112(SB), Z4
 	VPBROADCASTQ    Params_Offset+0(BX), Z5
 	VPBROADCASTQ    Params_Weight+0(BX), Z6
 	VPBROADCASTQ    Params_Weight+8(BX), Z7
@@ -20241,8 +21554,8 @@ TEXT ·decodeWordsAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    Params_Mask+0(BX), Z1
 	VBROADCASTI32X4 Params_Table+32(BX), Z2
 	VBROADCASTI32X4 literals<>+1040(SB), Z3
-	VPBROADCASTQ    literals<>+1840(SB), Z4
-	VPBROADCASTQ    literals<>+1848(SB), Z5
+	VPBROADCASTQ    literals<>+2112(SB), Z4
+	VPBROADCASTQ    literals<>+2120(SB), Z5
 	VPBROADCASTQ    Params_Offset+0(BX), Z6
 	VPBROADCASTQ    Params_Weight+0(BX), Z7
 	VPBROADCASTQ    Params_Weight+8(BX), Z8
@@ -20425,14 +21738,14 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
 	VMOVUPS         literals<>+320(SB), Z3
-	VPBROADCASTQ    literals<>+1856(SB), Z4
-	VBROADCASTI32X4 literals<>+1872(SB), Z5
-	VPBROADCASTQ    literals<>+1888(SB), Z6
+	VPBROADCASTQ    literals<>+2128(SB), Z4
+	VBROADCASTI32X4 literals<>+2144(SB), Z5
+	VPBROADCASTQ    literals<>+2160(SB), Z6
 	VPBROADCASTQ    Params_Offset+0(BX), Z7
 	VPBROADCASTQ    Params_Scale+0(BX), Z8
 	VBROADCASTI32X4 Params_Table+16(BX), Z9
 	VPBROADCASTQ    Params_Weight+16(BX), Z10
-	VPBROADCASTQ    literals<>+1496(SB), Z11
+	VPBROADCASTQ    literals<>+1488(SB), Z11
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -20615,19 +21928,19 @@ loop:
 	VBROADCASTI32X4 Params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+1856(SB), Z3
+	VPBROADCASTQ    literals<>+2128(SB), Z3
 	VPMADDUBSW      Z3, Z2, Z2
 	VPBROADCASTQ    Params_Offset+0(BX), Z3
 	VPADDW          Z3, Z4, Z3
 	VPBROADCASTQ    Params_Scale+0(BX), Z5
 	VPMULHUW        Z5, Z3, Z3
 	VPSUBW          Z4, Z2, Z2
-	VBROADCASTI32X4 literals<>+1872(SB), Z5
+	VBROADCASTI32X4 literals<>+2144(SB), Z5
 	VPSHUFB         Z5, Z4, Z4
 	VPSUBW          Z4, Z2, Z2
 	VPBROADCASTQ    Params_Weight+16(BX), Z4
 	VPMULHW         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+1888(SB), Z4
+	VPBROADCASTQ    literals<>+2160(SB), Z4
 	VPMULHRSW       Z4, Z2, Z2
 	VMOVUPS         literals<>+384(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
@@ -20653,23 +21966,23 @@ loop:
 	VBROADCASTI32X4 Params_Table+0(BX), Z6
 	VPSHUFB         Z6, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+1856(SB), Z4
+	VPBROADCASTQ    literals<>+2128(SB), Z4
 	VPMADDUBSW      Z4, Z1, Z1
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPADDW          Z4, Z5, Z4
 	VPBROADCASTQ    Params_Scale+0(BX), Z6
 	VPMULHUW        Z6, Z4, Z4
 	VPSUBW          Z5, Z1, Z1
-	VBROADCASTI32X4 literals<>+1872(SB), Z6
+	VBROADCASTI32X4 literals<>+2144(SB), Z6
 	VPSHUFB         Z6, Z5, Z5
 	VPSUBW          Z5, Z1, Z1
 	VPBROADCASTQ    Params_Weight+16(BX), Z5
 	VPMULHW         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+1888(SB), Z5
+	VPBROADCASTQ    literals<>+2160(SB), Z5
 	VPMULHRSW       Z5, Z1, Z1
 	VPACKUSWB       Z4, Z3, Z3
 	VPACKSSWB       Z1, Z2, Z1
-	VPBROADCASTQ    literals<>+1496(SB), Z2
+	VPBROADCASTQ    literals<>+1488(SB), Z2
 	VPXORD          Z2, Z1, Z1
 	VPUNPCKLBW      Z1, Z3, Z2
 	VPUNPCKHBW      Z1, Z3, Z1
@@ -20713,13 +22026,13 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VPBROADCASTQ    literals<>+1856(SB), Z4
-	VBROADCASTI32X4 literals<>+1872(SB), Z5
-	VPBROADCASTQ    literals<>+1888(SB), Z6
+	VPBROADCASTQ    literals<>+2128(SB), Z4
+	VBROADCASTI32X4 literals<>+2144(SB), Z5
+	VPBROADCASTQ    literals<>+2160(SB), Z6
 	VPBROADCASTQ    Params_Offset+0(BX), Z7
 	VPBROADCASTQ    Params_Scale+0(BX), Z8
 	VPBROADCASTQ    Params_Weight+16(BX), Z9
-	VPBROADCASTQ    literals<>+1496(SB), Z10
+	VPBROADCASTQ    literals<>+1488(SB), Z10
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -20868,14 +22181,14 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
-	VPBROADCASTQ    literals<>+1856(SB), Z3
+	VPBROADCASTQ    literals<>+2128(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Scale+0(BX), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VBROADCASTI32X4 literals<>+1872(SB), Z7
-	VPBROADCASTQ    literals<>+1896(SB), Z8
+	VBROADCASTI32X4 literals<>+2144(SB), Z7
+	VPBROADCASTQ    literals<>+2168(SB), Z8
 	VPBROADCASTQ    Params_Weight+16(BX), Z9
-	VPBROADCASTQ    literals<>+1496(SB), Z10
+	VPBROADCASTQ    literals<>+1488(SB), Z10
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -21112,15 +22425,15 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 Params_Table+0(BX), Z0
 	VPBROADCASTQ    Params_Weight+0(BX), Z1
 	VPBROADCASTQ    Params_Weight+8(BX), Z2
-	VPBROADCASTQ    literals<>+1856(SB), Z3
+	VPBROADCASTQ    literals<>+2128(SB), Z3
 	VPBROADCASTQ    Params_Offset+0(BX), Z4
 	VPBROADCASTQ    Params_Scale+0(BX), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VBROADCASTI32X4 literals<>+1872(SB), Z7
-	VPBROADCASTQ    literals<>+1896(SB), Z8
+	VBROADCASTI32X4 literals<>+2144(SB), Z7
+	VPBROADCASTQ    literals<>+2168(SB), Z8
 	VPBROADCASTQ    Params_Weight+16(BX), Z9
 	VMOVUPS         literals<>+320(SB), Z10
-	VPBROADCASTQ    literals<>+1496(SB), Z11
+	VPBROADCASTQ    literals<>+1488(SB), Z11
 	VBROADCASTI32X4 Params_Table+32(BX), Z12
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
@@ -21557,7 +22870,7 @@ TEXT ·clampColoursAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ literals<>+1608(SB), Z1
+	VPBROADCASTQ literals<>+1632(SB), Z1
 	CMPB         call_stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -21803,7 +23116,7 @@ TEXT ·mixColoursAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_inputAhead+0(AX), R12
 	MOVQ         call_outputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ literals<>+1608(SB), Z1
+	VPBROADCASTQ literals<>+1632(SB), Z1
 	VPBROADCASTQ Params_Offset+0(BX), Z2
 	VPBROADCASTQ Params_Weight+0(BX), Z3
 	VPBROADCASTQ Params_Weight+8(BX), Z4
@@ -23304,10 +24617,10 @@ TEXT ·blendColumnsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_outputAhead+0(AX), R13
 	VPBROADCASTQ    Params_Keep+0(BX), Z0
 	VMOVUPS         literals<>+64(SB), Z1
-	VBROADCASTI32X4 literals<>+1904(SB), Z2
-	VBROADCASTI32X4 literals<>+1920(SB), Z3
-	VBROADCASTI32X4 literals<>+1936(SB), Z4
-	VBROADCASTI32X4 literals<>+1952(SB), Z5
+	VBROADCASTI32X4 literals<>+2176(SB), Z2
+	VBROADCASTI32X4 literals<>+2192(SB), Z3
+	VBROADCASTI32X4 literals<>+2208(SB), Z4
+	VBROADCASTI32X4 literals<>+2224(SB), Z5
 	CMPB            call_stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -23601,8 +24914,8 @@ DATA literals<>+1152(SB)/8, $0x0302090805040100
 DATA literals<>+1160(SB)/8, $0x000000000b0a0706
 DATA literals<>+1168(SB)/8, $0x0d0905010c080400
 DATA literals<>+1176(SB)/8, $0x0f0b07030e0a0602
-DATA literals<>+1184(SB)/8, $0x0040000100400001
-DATA literals<>+1192(SB)/8, $0x0000800000008000
+DATA literals<>+1184(SB)/8, $0x0000000000000000
+DATA literals<>+1192(SB)/8, $0x0000000000000000
 DATA literals<>+1200(SB)/8, $0x0000000000000000
 DATA literals<>+1208(SB)/8, $0x0000000000000000
 DATA literals<>+1216(SB)/8, $0x0007000500030001
@@ -23622,8 +24935,8 @@ DATA literals<>+1320(SB)/8, $0x002e002c002a0028
 DATA literals<>+1328(SB)/8, $0x0036003400320030
 DATA literals<>+1336(SB)/8, $0x003e003c003a0038
 DATA literals<>+1344(SB)/8, $0x0001000100010001
-DATA literals<>+1352(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+1360(SB)/8, $0x7f817f817f817f81
+DATA literals<>+1352(SB)/8, $0x0040000000400000
+DATA literals<>+1360(SB)/8, $0xffff0000ffff0000
 DATA literals<>+1368(SB)/8, $0x0000000000000000
 DATA literals<>+1376(SB)/8, $0x0000000000000000
 DATA literals<>+1384(SB)/8, $0x0000000000000000
@@ -23639,8 +24952,8 @@ DATA literals<>+1456(SB)/8, $0x5756555453525150
 DATA literals<>+1464(SB)/8, $0x5f5e5d5c5b5a5958
 DATA literals<>+1472(SB)/8, $0x0000000100000001
 DATA literals<>+1480(SB)/8, $0x000000ff000000ff
-DATA literals<>+1488(SB)/8, $0x0040000000400000
-DATA literals<>+1496(SB)/8, $0x8080808080808080
+DATA literals<>+1488(SB)/8, $0x8080808080808080
+DATA literals<>+1496(SB)/8, $0x7fff7fff7fff7fff
 DATA literals<>+1504(SB)/8, $0x0007000700070007
 DATA literals<>+1512(SB)/8, $0x7fc000007fc00000
 DATA literals<>+1520(SB)/8, $0x0000ffff0000ffff
@@ -23654,49 +24967,83 @@ DATA literals<>+1576(SB)/8, $0x41f0000000000000
 DATA literals<>+1584(SB)/8, $0x4338000000000000
 DATA literals<>+1592(SB)/8, $0x0101010101010101
 DATA literals<>+1600(SB)/8, $0x0000000000000001
-DATA literals<>+1608(SB)/8, $0x3f8000003f800000
-DATA literals<>+1616(SB)/8, $0x3f0000003f000000
-DATA literals<>+1624(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+1632(SB)/8, $0x4b0000004b000000
-DATA literals<>+1640(SB)/8, $0x3880000038800000
-DATA literals<>+1648(SB)/8, $0x7f8000007f800000
-DATA literals<>+1656(SB)/8, $0x0000006700000067
-DATA literals<>+1664(SB)/8, $0x000001ff000001ff
-DATA literals<>+1672(SB)/8, $0x477f8000477f8000
-DATA literals<>+1680(SB)/8, $0x0000400000004000
-DATA literals<>+1688(SB)/8, $0x0000006f0000006f
-DATA literals<>+1696(SB)/8, $0x0000009800000098
-DATA literals<>+1704(SB)/8, $0x3900000039000000
-DATA literals<>+1712(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1720(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+1728(SB)/8, $0x3b8080813b808081
-DATA literals<>+1736(SB)/8, $0x2780008027800080
-DATA literals<>+1744(SB)/8, $0x3780008037800080
-DATA literals<>+1752(SB)/8, $0x437f0000437f0000
-DATA literals<>+1760(SB)/8, $0x477fff00477fff00
-DATA literals<>+1768(SB)/8, $0x0080008000800080
-DATA literals<>+1776(SB)/8, $0x0100010001000100
-DATA literals<>+1784(SB)/8, $0x0020002000200020
-DATA literals<>+1792(SB)/8, $0x3e9916873e991687
-DATA literals<>+1800(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+1808(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1816(SB)/8, $0x0e9726460e972646
-DATA literals<>+1824(SB)/8, $0x00004b2300004b23
-DATA literals<>+1832(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1840(SB)/8, $0xffffffffffffffff
-DATA literals<>+1848(SB)/8, $0x8000800080008000
-DATA literals<>+1856(SB)/8, $0x2020202020202020
-DATA literals<>+1864(SB)/8, $0x0000000000000000
-DATA literals<>+1872(SB)/8, $0x0504070601000302
-DATA literals<>+1880(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+1888(SB)/8, $0x0400040004000400
-DATA literals<>+1896(SB)/8, $0x0200020002000200
-DATA literals<>+1904(SB)/8, $0x0302010003020100
-DATA literals<>+1912(SB)/8, $0x0302010003020100
-DATA literals<>+1920(SB)/8, $0x0706050407060504
-DATA literals<>+1928(SB)/8, $0x0706050407060504
-DATA literals<>+1936(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1944(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1952(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1960(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1968
+DATA literals<>+1608(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+1616(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+1624(SB)/8, $0x7fffffffffffffff
+DATA literals<>+1632(SB)/8, $0x3f8000003f800000
+DATA literals<>+1640(SB)/8, $0x3f0000003f000000
+DATA literals<>+1648(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+1656(SB)/8, $0x4b0000004b000000
+DATA literals<>+1664(SB)/8, $0x3880000038800000
+DATA literals<>+1672(SB)/8, $0x7f8000007f800000
+DATA literals<>+1680(SB)/8, $0x0000006700000067
+DATA literals<>+1688(SB)/8, $0x000001ff000001ff
+DATA literals<>+1696(SB)/8, $0x477f8000477f8000
+DATA literals<>+1704(SB)/8, $0x0000400000004000
+DATA literals<>+1712(SB)/8, $0x0000006f0000006f
+DATA literals<>+1720(SB)/8, $0x0000009800000098
+DATA literals<>+1728(SB)/8, $0x0000002000000020
+DATA literals<>+1736(SB)/8, $0x0000004000000040
+DATA literals<>+1744(SB)/8, $0x0000008000000080
+DATA literals<>+1752(SB)/8, $0x3900000039000000
+DATA literals<>+1760(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1768(SB)/8, $0x3c0000003c000000
+DATA literals<>+1776(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1784(SB)/8, $0x3b8080813b808081
+DATA literals<>+1792(SB)/8, $0x2780008027800080
+DATA literals<>+1800(SB)/8, $0x3780008037800080
+DATA literals<>+1808(SB)/8, $0x437f0000437f0000
+DATA literals<>+1816(SB)/8, $0x477fff00477fff00
+DATA literals<>+1824(SB)/8, $0x0000000000000000
+DATA literals<>+1832(SB)/8, $0x0000000000000000
+DATA literals<>+1840(SB)/8, $0x0000000000000000
+DATA literals<>+1848(SB)/8, $0x0000000000000000
+DATA literals<>+1856(SB)/8, $0x001d000d00050001
+DATA literals<>+1864(SB)/8, $0x01fd0200007d003d
+DATA literals<>+1872(SB)/8, $0x1fdf0ff007f703fd
+DATA literals<>+1880(SB)/8, $0x0000feff7f7f3fc0
+DATA literals<>+1888(SB)/8, $0x0000000000000000
+DATA literals<>+1896(SB)/8, $0x0000000000000000
+DATA literals<>+1904(SB)/8, $0x0000000000000000
+DATA literals<>+1912(SB)/8, $0x0000000000000000
+DATA literals<>+1920(SB)/8, $0xfff20000fffe0000
+DATA literals<>+1928(SB)/8, $0x008100ffffc20000
+DATA literals<>+1936(SB)/8, $0x0085087a0082027e
+DATA literals<>+1944(SB)/8, $0xff00802000912068
+DATA literals<>+1952(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1960(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1968(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1976(SB)/8, $0x0000ff00ff00ff00
+DATA literals<>+1984(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+1992(SB)/8, $0x1f1d1b1917151311
+DATA literals<>+2000(SB)/8, $0x2f2d2b2927252321
+DATA literals<>+2008(SB)/8, $0x3f3d3b3937353331
+DATA literals<>+2016(SB)/8, $0x4f4d4b4947454341
+DATA literals<>+2024(SB)/8, $0x5f5d5b5957555351
+DATA literals<>+2032(SB)/8, $0x6f6d6b6967656361
+DATA literals<>+2040(SB)/8, $0x7f7d7b7977757371
+DATA literals<>+2048(SB)/8, $0x0080008000800080
+DATA literals<>+2056(SB)/8, $0x0100010001000100
+DATA literals<>+2064(SB)/8, $0x0020002000200020
+DATA literals<>+2072(SB)/8, $0x3e9916873e991687
+DATA literals<>+2080(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+2088(SB)/8, $0x3de978d53de978d5
+DATA literals<>+2096(SB)/8, $0x0e9726460e972646
+DATA literals<>+2104(SB)/8, $0x00004b2300004b23
+DATA literals<>+2112(SB)/8, $0xffffffffffffffff
+DATA literals<>+2120(SB)/8, $0x8000800080008000
+DATA literals<>+2128(SB)/8, $0x2020202020202020
+DATA literals<>+2136(SB)/8, $0x0000000000000000
+DATA literals<>+2144(SB)/8, $0x0504070601000302
+DATA literals<>+2152(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+2160(SB)/8, $0x0400040004000400
+DATA literals<>+2168(SB)/8, $0x0200020002000200
+DATA literals<>+2176(SB)/8, $0x0302010003020100
+DATA literals<>+2184(SB)/8, $0x0302010003020100
+DATA literals<>+2192(SB)/8, $0x0706050407060504
+DATA literals<>+2200(SB)/8, $0x0706050407060504
+DATA literals<>+2208(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+2216(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+2224(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+2232(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $2240

@@ -6,7 +6,8 @@ const (
 	// blockLanes divides the number of lanes in every call of a kernel.
 	blockLanes  = 64
 	maxOperands = 6
-	cacheLine   = 64
+	// LineBytes is the size of a cache line.
+	LineBytes = 64
 )
 
 // Kernel names a loop that exists on every tier.

@@ -1828,7 +1828,7 @@ TEXT ·bfloatToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
+	FMOVQ 304(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -2073,14 +2073,14 @@ TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 368(R8), F0
-	FMOVQ 240(R8), F1
-	FMOVQ 384(R8), F2
-	FMOVQ 400(R8), F3
-	FMOVQ 416(R8), F4
-	FMOVQ 432(R8), F5
-	FMOVQ 448(R8), F6
-	FMOVQ 464(R8), F7
+	FMOVQ 320(R8), F0
+	FMOVQ 336(R8), F1
+	FMOVQ 352(R8), F2
+	FMOVQ 368(R8), F3
+	FMOVQ 208(R8), F4
+	FMOVQ 384(R8), F5
+	FMOVQ 400(R8), F6
+	FMOVQ 416(R8), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -2380,12 +2380,12 @@ TEXT float8ToShortWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
 	FMOVQ Params_Table+0(R7), F3
 	FMOVQ Params_Table+16(R7), F4
-	FMOVQ 352(R8), F5
+	FMOVQ 304(R8), F5
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
@@ -2480,15 +2480,15 @@ general:
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	FMOVQ 528(R8), F3
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
+	FMOVQ 480(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 352(R8), F7
+	FMOVQ 304(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -2590,12 +2590,12 @@ TEXT float8ToFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
 	FMOVQ Params_Table+0(R7), F3
 	FMOVQ Params_Table+16(R7), F4
-	FMOVQ 352(R8), F5
+	FMOVQ 304(R8), F5
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
@@ -2710,15 +2710,15 @@ general:
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	FMOVQ 528(R8), F3
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
+	FMOVQ 480(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 352(R8), F7
+	FMOVQ 304(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -2840,15 +2840,15 @@ TEXT shortToFloat8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 320(R8), F0
+	FMOVQ 496(R8), F0
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 544(R8), F3
-	FMOVQ 560(R8), F4
-	FMOVQ 576(R8), F5
+	FMOVQ 512(R8), F3
+	FMOVQ 528(R8), F4
+	FMOVQ 544(R8), F5
 	FMOVQ Params_Table+0(R7), F6
 	FMOVQ Params_Table+16(R7), F7
 	FMOVQ 256(R8), F8
@@ -2860,7 +2860,7 @@ TEXT shortToFloat8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V10.D2]
 	ADD $(Params_Fill+0), R7, R10
 	VLD1R (R10), [V11.D2]
-	FMOVQ 528(R8), F12
+	FMOVQ 480(R8), F12
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F13, F14)
@@ -2963,15 +2963,15 @@ general:
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 320(R8), F0
+	FMOVQ 496(R8), F0
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 544(R8), F3
-	FMOVQ 560(R8), F4
-	FMOVQ 576(R8), F5
+	FMOVQ 512(R8), F3
+	FMOVQ 528(R8), F4
+	FMOVQ 544(R8), F5
 	FMOVQ Params_Table+0(R7), F6
 	FMOVQ Params_Table+16(R7), F7
 	FMOVQ 256(R8), F8
@@ -2985,7 +2985,7 @@ general:
 	VLD1R (R10), [V11.D2]
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V12.D2]
-	FMOVQ 528(R8), F13
+	FMOVQ 480(R8), F13
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F14, F15)
@@ -3088,15 +3088,15 @@ TEXT floatToFloat8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 256(R8), F0
-	FMOVQ 320(R8), F1
+	FMOVQ 496(R8), F1
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 544(R8), F4
-	FMOVQ 560(R8), F5
-	FMOVQ 576(R8), F6
+	FMOVQ 512(R8), F4
+	FMOVQ 528(R8), F5
+	FMOVQ 544(R8), F6
 	FMOVQ Params_Table+0(R7), F7
 	FMOVQ Params_Table+16(R7), F8
 	CLZ_8H(8, 8)
@@ -3107,7 +3107,7 @@ TEXT floatToFloat8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V10.D2]
 	ADD $(Params_Fill+0), R7, R10
 	VLD1R (R10), [V11.D2]
-	FMOVQ 528(R8), F12
+	FMOVQ 480(R8), F12
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F13, F14)
@@ -3229,15 +3229,15 @@ general:
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 256(R8), F0
-	FMOVQ 320(R8), F1
+	FMOVQ 496(R8), F1
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 544(R8), F4
-	FMOVQ 560(R8), F5
-	FMOVQ 576(R8), F6
+	FMOVQ 512(R8), F4
+	FMOVQ 528(R8), F5
+	FMOVQ 544(R8), F6
 	FMOVQ Params_Table+0(R7), F7
 	FMOVQ Params_Table+16(R7), F8
 	CLZ_8H(8, 8)
@@ -3250,7 +3250,7 @@ general:
 	VLD1R (R10), [V11.D2]
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V12.D2]
-	FMOVQ 528(R8), F13
+	FMOVQ 480(R8), F13
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F14, F15)
@@ -3321,7 +3321,7 @@ TEXT ·multiplyGroupsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 592(R8), F0
+	FMOVQ 560(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -3425,7 +3425,7 @@ TEXT ·divideGroupsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 592(R8), F0
+	FMOVQ 560(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -3529,12 +3529,12 @@ TEXT scaleFloat8ToFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
 	FMOVQ Params_Table+0(R7), F3
 	FMOVQ Params_Table+16(R7), F4
-	FMOVQ 352(R8), F5
+	FMOVQ 304(R8), F5
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
@@ -3617,15 +3617,15 @@ general:
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	FMOVQ 528(R8), F3
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
+	FMOVQ 480(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 352(R8), F7
+	FMOVQ 304(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -3709,12 +3709,12 @@ TEXT scaleFloat8ToHalfWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
 	FMOVQ Params_Table+0(R7), F3
 	FMOVQ Params_Table+16(R7), F4
-	FMOVQ 352(R8), F5
+	FMOVQ 304(R8), F5
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
@@ -3803,15 +3803,15 @@ general:
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	FMOVQ 528(R8), F3
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
+	FMOVQ 480(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 352(R8), F7
+	FMOVQ 304(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -3901,12 +3901,12 @@ TEXT scaleFloat8ToBFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
 	FMOVQ Params_Table+0(R7), F3
 	FMOVQ Params_Table+16(R7), F4
-	FMOVQ 352(R8), F5
+	FMOVQ 304(R8), F5
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
@@ -4013,15 +4013,15 @@ general:
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	FMOVQ 528(R8), F3
+	FMOVQ 432(R8), F0
+	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F2
+	FMOVQ 480(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ Params_Table+0(R7), F5
 	FMOVQ Params_Table+16(R7), F6
-	FMOVQ 352(R8), F7
+	FMOVQ 304(R8), F7
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -4119,6 +4119,651 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 640 bytes.
+TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+24(R6), R1
+	MOVD call_operand+48(R6), R2
+	MOVD call_operand+72(R6), R3
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 448(R8), F0
+	FMOVQ 304(R8), F1
+	FMOVQ 0(R8), F2
+	FMOVQ 576(R8), F3
+	FMOVQ 592(R8), F4
+	FMOVQ 608(R8), F5
+	FMOVQ 624(R8), F6
+	FMOVQ 640(R8), F7
+	FMOVQ 656(R8), F8
+	FMOVQ 672(R8), F9
+	FMOVQ 480(R8), F10
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F11, F12)
+	FMOVQ 0(R2), F13
+	FMOVQ 16(R2), F14
+	FMOVQ 32(R2), F15
+	FMOVQ 48(R2), F16
+	FMOVQ 64(R2), F17
+	FMOVQ 80(R2), F18
+	AND_16B(19, 11, 0)
+	EOR_16B(20, 19, 1)
+	EOR_16B(21, 19, 3)
+	EOR_16B(22, 19, 4)
+	EOR_16B(23, 19, 5)
+	EOR_16B(24, 19, 6)
+	EOR_16B(25, 19, 7)
+	CMGT_16B(26, 20, 2)
+	CMGT_16B(27, 21, 2)
+	CMGT_16B(28, 22, 2)
+	CMGT_16B(29, 23, 2)
+	CMGT_16B(30, 24, 2)
+	CMGT_16B(31, 25, 2)
+	ORR_16B(20, 20, 26)
+	ORR_16B(21, 21, 27)
+	ORR_16B(22, 22, 28)
+	ORR_16B(23, 23, 29)
+	ORR_16B(24, 24, 30)
+	ORR_16B(25, 25, 31)
+	TBL_16B(13, 13, 20)
+	TBL_16B(14, 14, 21)
+	TBL_16B(15, 15, 22)
+	TBL_16B(16, 16, 23)
+	TBL_16B(17, 17, 24)
+	TBL_16B(18, 18, 25)
+	EOR_16B(26, 19, 8)
+	ORR_16B(13, 14, 13)
+	FMOVQ 96(R2), F14
+	EOR_16B(19, 19, 9)
+	FMOVQ 112(R2), F27
+	FMOVQ 0(R3), F28
+	CMGT_16B(29, 26, 2)
+	ORR_16B(13, 15, 13)
+	FMOVQ 16(R3), F15
+	CMGT_16B(30, 19, 2)
+	FMOVQ 32(R3), F31
+	ORR_16B(26, 26, 29)
+	ORR_16B(13, 16, 13)
+	FMOVQ 48(R3), F16
+	ORR_16B(19, 19, 30)
+	TBL_16B(20, 28, 20)
+	FMOVQ 64(R3), F28
+	TBL_16B(14, 14, 26)
+	ORR_16B(13, 17, 13)
+	TBL_16B(15, 15, 21)
+	TBL_16B(17, 27, 19)
+	TBL_16B(21, 31, 22)
+	FMOVQ 80(R3), F22
+	TBL_16B(16, 16, 23)
+	ORR_16B(13, 18, 13)
+	ORR_16B(15, 15, 20)
+	TBL_16B(18, 28, 24)
+	FMOVQ 96(R3), F20
+	FMOVQ 112(R3), F23
+	AND_16B(11, 11, 10)
+	ORR_16B(13, 14, 13)
+	ORR_16B(14, 21, 15)
+	TBL_16B(15, 22, 25)
+	AND_16B(21, 12, 0)
+	FMOVQ 0(R2), F22
+	ORR_16B(13, 17, 13)
+	ORR_16B(14, 16, 14)
+	TBL_16B(16, 20, 26)
+	TBL_16B(17, 23, 19)
+	EOR_16B(19, 21, 1)
+	EOR_16B(20, 21, 3)
+	FMOVQ 16(R2), F23
+	ORR_16B(14, 18, 14)
+	EOR_16B(18, 21, 4)
+	FMOVQ 32(R2), F24
+	CMGT_16B(25, 19, 2)
+	CMGT_16B(26, 20, 2)
+	EOR_16B(27, 21, 5)
+	ORR_16B(14, 15, 14)
+	CMGT_16B(15, 18, 2)
+	FMOVQ 48(R2), F28
+	ORR_16B(19, 19, 25)
+	ORR_16B(20, 20, 26)
+	CMGT_16B(25, 27, 2)
+	ORR_16B(14, 16, 14)
+	ORR_16B(15, 18, 15)
+	EOR_16B(16, 21, 6)
+	TBL_16B(18, 22, 19)
+	TBL_16B(22, 23, 20)
+	ORR_16B(23, 27, 25)
+	ORR_16B(14, 17, 14)
+	TBL_16B(17, 24, 15)
+	FMOVQ 64(R2), F24
+	CMGT_16B(25, 16, 2)
+	ORR_16B(18, 22, 18)
+	TBL_16B(22, 28, 23)
+	EOR_16B(11, 14, 11)
+	ORR_16B(14, 16, 25)
+	ORR_16B(16, 17, 18)
+	ZIP1_16B(17, 13, 11)
+	ZIP2_16B(11, 13, 11)
+	EOR_16B(13, 21, 7)
+	TBL_16B(18, 24, 14)
+	ORR_16B(16, 22, 16)
+	FSTPQ (F17, F11), 0(R0)
+	FMOVQ 80(R2), F11
+	CMGT_16B(17, 13, 2)
+	ORR_16B(16, 18, 16)
+	EOR_16B(18, 21, 8)
+	FMOVQ 96(R2), F22
+	EOR_16B(21, 21, 9)
+	FMOVQ 112(R2), F24
+	ORR_16B(13, 13, 17)
+	FMOVQ 0(R3), F17
+	CMGT_16B(25, 18, 2)
+	FMOVQ 16(R3), F26
+	CMGT_16B(27, 21, 2)
+	FMOVQ 32(R3), F28
+	TBL_16B(11, 11, 13)
+	FMOVQ 48(R3), F29
+	ORR_16B(18, 18, 25)
+	FMOVQ 64(R3), F25
+	ORR_16B(21, 21, 27)
+	TBL_16B(17, 17, 19)
+	ORR_16B(11, 11, 16)
+	TBL_16B(16, 26, 20)
+	TBL_16B(19, 22, 18)
+	TBL_16B(15, 28, 15)
+	TBL_16B(20, 24, 21)
+	TBL_16B(22, 29, 23)
+	FMOVQ 80(R3), F23
+	ORR_16B(16, 16, 17)
+	ORR_16B(11, 19, 11)
+	TBL_16B(14, 25, 14)
+	FMOVQ 96(R3), F17
+	FMOVQ 112(R3), F19
+	AND_16B(12, 12, 10)
+	ORR_16B(15, 15, 16)
+	ORR_16B(11, 20, 11)
+	FLDPQ 32(R1), (F16, F20)
+	TBL_16B(13, 23, 13)
+	FMOVQ 0(R2), F23
+	FMOVQ 16(R2), F24
+	ORR_16B(15, 22, 15)
+	TBL_16B(17, 17, 18)
+	TBL_16B(18, 19, 21)
+	FMOVQ 32(R2), F19
+	ORR_16B(14, 14, 15)
+	AND_16B(15, 16, 0)
+	ORR_16B(13, 13, 14)
+	EOR_16B(14, 15, 1)
+	EOR_16B(21, 15, 3)
+	EOR_16B(22, 15, 4)
+	EOR_16B(25, 15, 5)
+	FMOVQ 48(R2), F26
+	ORR_16B(13, 17, 13)
+	CMGT_16B(17, 14, 2)
+	CMGT_16B(27, 21, 2)
+	CMGT_16B(28, 22, 2)
+	CMGT_16B(29, 25, 2)
+	EOR_16B(30, 15, 6)
+	ORR_16B(13, 18, 13)
+	ORR_16B(14, 14, 17)
+	ORR_16B(17, 21, 27)
+	ORR_16B(18, 22, 28)
+	ORR_16B(21, 25, 29)
+	FMOVQ 64(R2), F22
+	EOR_16B(12, 13, 12)
+	TBL_16B(13, 23, 14)
+	TBL_16B(23, 24, 17)
+	TBL_16B(19, 19, 18)
+	TBL_16B(24, 26, 21)
+	CMGT_16B(25, 30, 2)
+	ZIP1_16B(26, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ORR_16B(12, 23, 13)
+	ORR_16B(13, 30, 25)
+	FSTPQ (F26, F11), 32(R0)
+	ORR_16B(11, 19, 12)
+	EOR_16B(12, 15, 7)
+	FMOVQ 80(R2), F19
+	TBL_16B(22, 22, 13)
+	EOR_16B(23, 15, 8)
+	FMOVQ 96(R2), F25
+	ORR_16B(11, 24, 11)
+	CMGT_16B(24, 12, 2)
+	EOR_16B(15, 15, 9)
+	FMOVQ 112(R2), F26
+	CMGT_16B(27, 23, 2)
+	FMOVQ 0(R3), F28
+	ORR_16B(11, 22, 11)
+	ORR_16B(12, 12, 24)
+	CMGT_16B(22, 15, 2)
+	FMOVQ 16(R3), F24
+	ORR_16B(23, 23, 27)
+	FMOVQ 32(R3), F27
+	FMOVQ 48(R3), F29
+	TBL_16B(19, 19, 12)
+	ORR_16B(15, 15, 22)
+	TBL_16B(14, 28, 14)
+	TBL_16B(22, 25, 23)
+	FMOVQ 64(R3), F25
+	FMOVQ 80(R3), F28
+	ORR_16B(11, 19, 11)
+	TBL_16B(19, 26, 15)
+	TBL_16B(17, 24, 17)
+	TBL_16B(18, 27, 18)
+	TBL_16B(21, 29, 21)
+	FMOVQ 96(R3), F24
+	ORR_16B(11, 22, 11)
+	FMOVQ 112(R3), F22
+	ORR_16B(14, 17, 14)
+	TBL_16B(13, 25, 13)
+	TBL_16B(12, 28, 12)
+	AND_16B(16, 16, 10)
+	ORR_16B(11, 19, 11)
+	AND_16B(17, 20, 0)
+	ORR_16B(14, 18, 14)
+	TBL_16B(18, 24, 23)
+	FMOVQ 0(R2), F19
+	TBL_16B(15, 22, 15)
+	FMOVQ 16(R2), F22
+	EOR_16B(23, 17, 1)
+	ORR_16B(14, 21, 14)
+	EOR_16B(21, 17, 3)
+	EOR_16B(24, 17, 4)
+	FMOVQ 32(R2), F25
+	CMGT_16B(26, 23, 2)
+	ORR_16B(13, 13, 14)
+	CMGT_16B(14, 21, 2)
+	CMGT_16B(27, 24, 2)
+	EOR_16B(28, 17, 5)
+	FMOVQ 48(R2), F29
+	ORR_16B(23, 23, 26)
+	ORR_16B(12, 12, 13)
+	ORR_16B(13, 21, 14)
+	ORR_16B(14, 24, 27)
+	CMGT_16B(21, 28, 2)
+	TBL_16B(19, 19, 23)
+	ORR_16B(12, 18, 12)
+	TBL_16B(18, 22, 13)
+	TBL_16B(22, 25, 14)
+	ORR_16B(21, 28, 21)
+	EOR_16B(24, 17, 6)
+	FMOVQ 64(R2), F25
+	ORR_16B(12, 15, 12)
+	ORR_16B(15, 18, 19)
+	TBL_16B(18, 29, 21)
+	CMGT_16B(19, 24, 2)
+	EOR_16B(12, 12, 16)
+	ORR_16B(15, 22, 15)
+	ORR_16B(16, 24, 19)
+	ZIP1_16B(19, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ORR_16B(12, 18, 15)
+	EOR_16B(15, 17, 7)
+	TBL_16B(18, 25, 16)
+	FSTPQ (F19, F11), 64(R0)
+	FMOVQ 80(R2), F11
+	CMGT_16B(19, 15, 2)
+	ORR_16B(12, 18, 12)
+	EOR_16B(18, 17, 8)
+	FMOVQ 96(R2), F22
+	EOR_16B(17, 17, 9)
+	FMOVQ 112(R2), F24
+	ORR_16B(15, 15, 19)
+	FMOVQ 0(R3), F19
+	CMGT_16B(25, 18, 2)
+	FMOVQ 16(R3), F26
+	CMGT_16B(27, 17, 2)
+	FMOVQ 32(R3), F28
+	TBL_16B(11, 11, 15)
+	FMOVQ 48(R3), F29
+	ORR_16B(18, 18, 25)
+	FMOVQ 64(R3), F25
+	ORR_16B(17, 17, 27)
+	TBL_16B(19, 19, 23)
+	ORR_16B(11, 11, 12)
+	TBL_16B(12, 26, 13)
+	TBL_16B(13, 22, 18)
+	TBL_16B(14, 28, 14)
+	TBL_16B(22, 24, 17)
+	TBL_16B(21, 29, 21)
+	FMOVQ 80(R3), F23
+	ORR_16B(12, 12, 19)
+	ORR_16B(11, 13, 11)
+	TBL_16B(13, 25, 16)
+	FMOVQ 96(R3), F16
+	FMOVQ 112(R3), F19
+	AND_16B(20, 20, 10)
+	ORR_16B(12, 14, 12)
+	ORR_16B(11, 22, 11)
+	FLDPQ 64(R1), (F14, F22)
+	TBL_16B(15, 23, 15)
+	FMOVQ 0(R2), F23
+	FMOVQ 16(R2), F24
+	ORR_16B(12, 21, 12)
+	TBL_16B(16, 16, 18)
+	TBL_16B(17, 19, 17)
+	FMOVQ 32(R2), F18
+	ORR_16B(12, 13, 12)
+	AND_16B(13, 14, 0)
+	ORR_16B(12, 15, 12)
+	EOR_16B(15, 13, 1)
+	EOR_16B(19, 13, 3)
+	EOR_16B(21, 13, 4)
+	EOR_16B(25, 13, 5)
+	FMOVQ 48(R2), F26
+	ORR_16B(12, 16, 12)
+	CMGT_16B(16, 15, 2)
+	CMGT_16B(27, 19, 2)
+	CMGT_16B(28, 21, 2)
+	CMGT_16B(29, 25, 2)
+	EOR_16B(30, 13, 6)
+	ORR_16B(12, 17, 12)
+	ORR_16B(15, 15, 16)
+	ORR_16B(16, 19, 27)
+	ORR_16B(17, 21, 28)
+	ORR_16B(19, 25, 29)
+	FMOVQ 64(R2), F21
+	EOR_16B(12, 12, 20)
+	TBL_16B(20, 23, 15)
+	TBL_16B(23, 24, 16)
+	TBL_16B(18, 18, 17)
+	TBL_16B(24, 26, 19)
+	CMGT_16B(25, 30, 2)
+	ZIP1_16B(26, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ORR_16B(12, 23, 20)
+	ORR_16B(20, 30, 25)
+	FSTPQ (F26, F11), 96(R0)
+	ORR_16B(11, 18, 12)
+	EOR_16B(12, 13, 7)
+	FMOVQ 80(R2), F18
+	TBL_16B(21, 21, 20)
+	EOR_16B(23, 13, 8)
+	FMOVQ 96(R2), F25
+	ORR_16B(11, 24, 11)
+	CMGT_16B(24, 12, 2)
+	EOR_16B(13, 13, 9)
+	FMOVQ 112(R2), F26
+	CMGT_16B(27, 23, 2)
+	FMOVQ 0(R3), F28
+	ORR_16B(11, 21, 11)
+	ORR_16B(12, 12, 24)
+	CMGT_16B(21, 13, 2)
+	FMOVQ 16(R3), F24
+	ORR_16B(23, 23, 27)
+	FMOVQ 32(R3), F27
+	FMOVQ 48(R3), F29
+	TBL_16B(18, 18, 12)
+	ORR_16B(13, 13, 21)
+	TBL_16B(15, 28, 15)
+	TBL_16B(21, 25, 23)
+	FMOVQ 64(R3), F25
+	FMOVQ 80(R3), F28
+	ORR_16B(11, 18, 11)
+	TBL_16B(18, 26, 13)
+	TBL_16B(16, 24, 16)
+	TBL_16B(17, 27, 17)
+	TBL_16B(19, 29, 19)
+	FMOVQ 96(R3), F24
+	ORR_16B(11, 21, 11)
+	FMOVQ 112(R3), F21
+	ORR_16B(15, 16, 15)
+	TBL_16B(16, 25, 20)
+	TBL_16B(12, 28, 12)
+	AND_16B(14, 14, 10)
+	ORR_16B(11, 18, 11)
+	AND_16B(18, 22, 0)
+	ORR_16B(15, 17, 15)
+	TBL_16B(17, 24, 23)
+	FMOVQ 0(R2), F20
+	TBL_16B(13, 21, 13)
+	FMOVQ 16(R2), F21
+	EOR_16B(23, 18, 1)
+	ORR_16B(15, 19, 15)
+	EOR_16B(19, 18, 3)
+	EOR_16B(24, 18, 4)
+	FMOVQ 32(R2), F25
+	CMGT_16B(26, 23, 2)
+	ORR_16B(15, 16, 15)
+	CMGT_16B(16, 19, 2)
+	CMGT_16B(27, 24, 2)
+	EOR_16B(28, 18, 5)
+	FMOVQ 48(R2), F29
+	ORR_16B(23, 23, 26)
+	ORR_16B(12, 12, 15)
+	ORR_16B(15, 19, 16)
+	ORR_16B(16, 24, 27)
+	CMGT_16B(19, 28, 2)
+	TBL_16B(20, 20, 23)
+	ORR_16B(12, 17, 12)
+	TBL_16B(17, 21, 15)
+	TBL_16B(21, 25, 16)
+	ORR_16B(19, 28, 19)
+	EOR_16B(24, 18, 6)
+	FMOVQ 64(R2), F25
+	ORR_16B(12, 13, 12)
+	ORR_16B(13, 17, 20)
+	TBL_16B(17, 29, 19)
+	CMGT_16B(20, 24, 2)
+	EOR_16B(12, 12, 14)
+	ORR_16B(13, 21, 13)
+	ORR_16B(14, 24, 20)
+	ZIP1_16B(20, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ORR_16B(12, 17, 13)
+	EOR_16B(13, 18, 7)
+	TBL_16B(17, 25, 14)
+	FSTPQ (F20, F11), 128(R0)
+	FMOVQ 80(R2), F11
+	CMGT_16B(20, 13, 2)
+	ORR_16B(12, 17, 12)
+	EOR_16B(17, 18, 8)
+	FMOVQ 96(R2), F21
+	EOR_16B(18, 18, 9)
+	FMOVQ 112(R2), F24
+	ORR_16B(13, 13, 20)
+	FMOVQ 0(R3), F20
+	CMGT_16B(25, 17, 2)
+	FMOVQ 16(R3), F26
+	CMGT_16B(27, 18, 2)
+	FMOVQ 32(R3), F28
+	TBL_16B(11, 11, 13)
+	FMOVQ 48(R3), F29
+	ORR_16B(17, 17, 25)
+	FMOVQ 64(R3), F25
+	ORR_16B(18, 18, 27)
+	TBL_16B(20, 20, 23)
+	ORR_16B(11, 11, 12)
+	TBL_16B(12, 26, 15)
+	TBL_16B(15, 21, 17)
+	TBL_16B(16, 28, 16)
+	TBL_16B(21, 24, 18)
+	TBL_16B(19, 29, 19)
+	FMOVQ 80(R3), F23
+	ORR_16B(12, 12, 20)
+	ORR_16B(11, 15, 11)
+	TBL_16B(14, 25, 14)
+	FMOVQ 96(R3), F15
+	FMOVQ 112(R3), F20
+	AND_16B(22, 22, 10)
+	ORR_16B(12, 16, 12)
+	ORR_16B(11, 21, 11)
+	FLDPQ 96(R1), (F16, F21)
+	TBL_16B(13, 23, 13)
+	FMOVQ 0(R2), F23
+	FMOVQ 16(R2), F24
+	ORR_16B(12, 19, 12)
+	TBL_16B(15, 15, 17)
+	TBL_16B(17, 20, 18)
+	FMOVQ 32(R2), F18
+	ORR_16B(12, 14, 12)
+	AND_16B(14, 16, 0)
+	ORR_16B(12, 13, 12)
+	EOR_16B(13, 14, 1)
+	EOR_16B(19, 14, 3)
+	EOR_16B(20, 14, 4)
+	EOR_16B(25, 14, 5)
+	FMOVQ 48(R2), F26
+	ORR_16B(12, 15, 12)
+	CMGT_16B(15, 13, 2)
+	CMGT_16B(27, 19, 2)
+	CMGT_16B(28, 20, 2)
+	CMGT_16B(29, 25, 2)
+	EOR_16B(30, 14, 6)
+	ORR_16B(12, 17, 12)
+	ORR_16B(13, 13, 15)
+	ORR_16B(15, 19, 27)
+	ORR_16B(17, 20, 28)
+	ORR_16B(19, 25, 29)
+	FMOVQ 64(R2), F20
+	EOR_16B(12, 12, 22)
+	TBL_16B(22, 23, 13)
+	TBL_16B(23, 24, 15)
+	TBL_16B(18, 18, 17)
+	TBL_16B(24, 26, 19)
+	CMGT_16B(25, 30, 2)
+	ZIP1_16B(26, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ORR_16B(12, 23, 22)
+	ORR_16B(22, 30, 25)
+	FSTPQ (F26, F11), 160(R0)
+	ORR_16B(11, 18, 12)
+	EOR_16B(12, 14, 7)
+	FMOVQ 80(R2), F18
+	TBL_16B(20, 20, 22)
+	EOR_16B(23, 14, 8)
+	FMOVQ 96(R2), F25
+	ORR_16B(11, 24, 11)
+	CMGT_16B(24, 12, 2)
+	EOR_16B(14, 14, 9)
+	FMOVQ 112(R2), F26
+	CMGT_16B(27, 23, 2)
+	FMOVQ 0(R3), F28
+	ORR_16B(11, 20, 11)
+	ORR_16B(12, 12, 24)
+	CMGT_16B(20, 14, 2)
+	FMOVQ 16(R3), F24
+	ORR_16B(23, 23, 27)
+	FMOVQ 32(R3), F27
+	FMOVQ 48(R3), F29
+	TBL_16B(18, 18, 12)
+	ORR_16B(14, 14, 20)
+	TBL_16B(13, 28, 13)
+	TBL_16B(20, 25, 23)
+	FMOVQ 64(R3), F25
+	FMOVQ 80(R3), F28
+	ORR_16B(11, 18, 11)
+	TBL_16B(18, 26, 14)
+	TBL_16B(15, 24, 15)
+	TBL_16B(17, 27, 17)
+	TBL_16B(19, 29, 19)
+	FMOVQ 96(R3), F24
+	ORR_16B(11, 20, 11)
+	FMOVQ 112(R3), F20
+	ORR_16B(13, 15, 13)
+	TBL_16B(15, 25, 22)
+	TBL_16B(12, 28, 12)
+	AND_16B(16, 16, 10)
+	ORR_16B(11, 18, 11)
+	AND_16B(18, 21, 0)
+	ORR_16B(13, 17, 13)
+	TBL_16B(17, 24, 23)
+	FMOVQ 0(R2), F22
+	TBL_16B(14, 20, 14)
+	FMOVQ 16(R2), F20
+	EOR_16B(23, 18, 1)
+	ORR_16B(13, 19, 13)
+	EOR_16B(19, 18, 3)
+	EOR_16B(24, 18, 4)
+	FMOVQ 32(R2), F25
+	CMGT_16B(26, 23, 2)
+	ORR_16B(13, 15, 13)
+	CMGT_16B(15, 19, 2)
+	CMGT_16B(27, 24, 2)
+	EOR_16B(28, 18, 5)
+	FMOVQ 48(R2), F29
+	ORR_16B(23, 23, 26)
+	ORR_16B(12, 12, 13)
+	ORR_16B(13, 19, 15)
+	ORR_16B(15, 24, 27)
+	CMGT_16B(19, 28, 2)
+	TBL_16B(22, 22, 23)
+	ORR_16B(12, 17, 12)
+	TBL_16B(17, 20, 13)
+	TBL_16B(20, 25, 15)
+	ORR_16B(19, 28, 19)
+	EOR_16B(24, 18, 6)
+	FMOVQ 64(R2), F25
+	ORR_16B(12, 14, 12)
+	ORR_16B(14, 17, 22)
+	TBL_16B(17, 29, 19)
+	CMGT_16B(22, 24, 2)
+	EOR_16B(12, 12, 16)
+	ORR_16B(14, 20, 14)
+	ORR_16B(16, 24, 22)
+	ZIP1_16B(20, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ORR_16B(12, 17, 14)
+	EOR_16B(14, 18, 7)
+	TBL_16B(17, 25, 16)
+	FSTPQ (F20, F11), 192(R0)
+	FMOVQ 80(R2), F11
+	CMGT_16B(20, 14, 2)
+	ORR_16B(12, 17, 12)
+	EOR_16B(17, 18, 8)
+	FMOVQ 96(R2), F22
+	EOR_16B(18, 18, 9)
+	FMOVQ 112(R2), F24
+	ORR_16B(14, 14, 20)
+	FMOVQ 0(R3), F20
+	CMGT_16B(25, 17, 2)
+	FMOVQ 16(R3), F26
+	CMGT_16B(27, 18, 2)
+	FMOVQ 32(R3), F28
+	TBL_16B(11, 11, 14)
+	FMOVQ 48(R3), F29
+	ORR_16B(17, 17, 25)
+	FMOVQ 64(R3), F25
+	ORR_16B(18, 18, 27)
+	TBL_16B(20, 20, 23)
+	ORR_16B(11, 11, 12)
+	TBL_16B(12, 26, 13)
+	TBL_16B(13, 22, 17)
+	TBL_16B(15, 28, 15)
+	TBL_16B(22, 24, 18)
+	TBL_16B(19, 29, 19)
+	FMOVQ 80(R3), F23
+	ORR_16B(12, 12, 20)
+	ORR_16B(11, 13, 11)
+	TBL_16B(13, 25, 16)
+	FMOVQ 96(R3), F16
+	FMOVQ 112(R3), F20
+	AND_16B(21, 21, 10)
+	ORR_16B(12, 15, 12)
+	ORR_16B(11, 22, 11)
+	TBL_16B(14, 23, 14)
+	ORR_16B(12, 19, 12)
+	TBL_16B(15, 16, 17)
+	TBL_16B(16, 20, 18)
+	ORR_16B(12, 13, 12)
+	ORR_16B(12, 14, 12)
+	ORR_16B(12, 15, 12)
+	ORR_16B(12, 16, 12)
+	EOR_16B(12, 12, 21)
+	ZIP1_16B(13, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	FSTPQ (F13, F11), 224(R0)
+	ADD $256, R0
+	ADD $128, R1
+	ADD $128, R2
+	ADD $128, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 256 bytes.
 TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -4130,8 +4775,8 @@ TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Flip+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 608(R8), F1
-	FMOVQ 624(R8), F2
+	FMOVQ 688(R8), F1
+	FMOVQ 704(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -4214,12 +4859,12 @@ TEXT ·byteToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 368(R8), F0
+	FMOVQ 320(R8), F0
 	ADD $(Params_Flip+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 432(R8), F2
-	FMOVQ 448(R8), F3
-	FMOVQ 464(R8), F4
+	FMOVQ 384(R8), F2
+	FMOVQ 400(R8), F3
+	FMOVQ 416(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -4312,7 +4957,7 @@ TEXT ·shortToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
+	FMOVQ 304(R8), F0
 	ADD $(Params_Flip+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	PCALIGN $16
@@ -4411,8 +5056,8 @@ TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 640(R8), F1
-	FMOVQ 656(R8), F2
+	FMOVQ 720(R8), F1
+	FMOVQ 736(R8), F2
 	ADD $(Params_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_High+0), R7, R10
@@ -4525,8 +5170,8 @@ TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 640(R8), F1
-	FMOVQ 656(R8), F2
+	FMOVQ 720(R8), F1
+	FMOVQ 736(R8), F2
 	ADD $(Params_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_High+0), R7, R10
@@ -4721,15 +5366,15 @@ TEXT ·longToDoubleNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(Params_Limit+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 352(R8), F2
+	FMOVQ 304(R8), F2
 	ADD $(Params_Mask+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_High+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 672(R8), F6
-	FMOVQ 688(R8), F7
+	FMOVQ 752(R8), F6
+	FMOVQ 768(R8), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -4818,9 +5463,9 @@ TEXT ·doubleToLongNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 704(R8), F1
-	FMOVQ 720(R8), F2
-	FMOVQ 736(R8), F3
+	FMOVQ 784(R8), F1
+	FMOVQ 800(R8), F2
+	FMOVQ 816(R8), F3
 	ADD $(Params_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_High+0), R7, R10
@@ -4913,7 +5558,7 @@ TEXT ·nonZero8NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 752(R8), F1
+	FMOVQ 832(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -4991,7 +5636,7 @@ TEXT ·nonZero32NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 240(R8), F1
+	FMOVQ 336(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -5060,7 +5705,7 @@ TEXT ·nonZero64NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(Params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 768(R8), F1
+	FMOVQ 848(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -5262,7 +5907,54 @@ loop:
 	RET
 
 // A round takes 64 lanes and moves 64 bytes.
+TEXT reject8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 448(R8), F0
+	ADD $(Params_Start+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Span+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R0), (F3, F4)
+	FLDPQ 32(R0), (F5, F6)
+	AND_16B(3, 3, 0)
+	AND_16B(4, 4, 0)
+	AND_16B(5, 5, 0)
+	AND_16B(6, 6, 0)
+	SUB_16B(3, 3, 1)
+	SUB_16B(4, 4, 1)
+	SUB_16B(5, 5, 1)
+	SUB_16B(6, 6, 1)
+	CMGT_16B(3, 2, 3)
+	CMGT_16B(4, 2, 4)
+	CMGT_16B(5, 2, 5)
+	CMGT_16B(6, 2, 6)
+	UMAX_4S(3, 3, 4)
+	UMAX_4S(3, 3, 5)
+	UMAX_4S(3, 3, 6)
+	UMAX_4S(31, 31, 3)
+	ADD $64, R0
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 64 bytes.
 TEXT ·reject8NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Flip(R10), R10
+	CBNZ R10, general
+	JMP reject8WithoutFlipNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -5315,7 +6007,72 @@ loop:
 	RET
 
 // A round takes 64 lanes and moves 128 bytes.
+TEXT reject16WithoutFlipNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 496(R8), F0
+	ADD $(Params_Start+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Span+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R0), (F3, F4)
+	FLDPQ 32(R0), (F5, F6)
+	FLDPQ 64(R0), (F7, F8)
+	FLDPQ 96(R0), (F9, F10)
+	AND_16B(3, 3, 0)
+	AND_16B(4, 4, 0)
+	AND_16B(5, 5, 0)
+	AND_16B(6, 6, 0)
+	AND_16B(7, 7, 0)
+	AND_16B(8, 8, 0)
+	SUB_8H(3, 3, 1)
+	SUB_8H(4, 4, 1)
+	SUB_8H(5, 5, 1)
+	SUB_8H(6, 6, 1)
+	SUB_8H(7, 7, 1)
+	SUB_8H(8, 8, 1)
+	CMGT_8H(3, 2, 3)
+	CMGT_8H(4, 2, 4)
+	CMGT_8H(5, 2, 5)
+	CMGT_8H(6, 2, 6)
+	CMGT_8H(7, 2, 7)
+	CMGT_8H(8, 2, 8)
+	AND_16B(9, 9, 0)
+	UMAX_4S(3, 3, 4)
+	AND_16B(4, 10, 0)
+	SUB_8H(9, 9, 1)
+	UMAX_4S(3, 3, 5)
+	SUB_8H(4, 4, 1)
+	CMGT_8H(5, 2, 9)
+	UMAX_4S(3, 3, 6)
+	CMGT_8H(4, 2, 4)
+	UMAX_4S(3, 3, 7)
+	UMAX_4S(3, 3, 8)
+	UMAX_4S(3, 3, 5)
+	UMAX_4S(3, 3, 4)
+	UMAX_4S(31, 31, 3)
+	ADD $128, R0
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 128 bytes.
 TEXT ·reject16NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Flip(R10), R10
+	CBNZ R10, general
+	JMP reject16WithoutFlipNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -5393,8 +6150,109 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 256 bytes.
+TEXT reject32WithoutFlipNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 864(R8), F0
+	ADD $(Params_Start+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Span+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R0), (F3, F4)
+	FLDPQ 32(R0), (F5, F6)
+	FLDPQ 64(R0), (F7, F8)
+	FLDPQ 96(R0), (F9, F10)
+	FLDPQ 128(R0), (F11, F12)
+	FLDPQ 160(R0), (F13, F14)
+	FLDPQ 192(R0), (F15, F16)
+	FLDPQ 224(R0), (F17, F18)
+	AND_16B(3, 3, 0)
+	AND_16B(4, 4, 0)
+	AND_16B(5, 5, 0)
+	AND_16B(6, 6, 0)
+	AND_16B(7, 7, 0)
+	AND_16B(8, 8, 0)
+	SUB_4S(3, 3, 1)
+	SUB_4S(4, 4, 1)
+	SUB_4S(5, 5, 1)
+	SUB_4S(6, 6, 1)
+	SUB_4S(7, 7, 1)
+	SUB_4S(8, 8, 1)
+	CMGT_4S(3, 2, 3)
+	CMGT_4S(4, 2, 4)
+	CMGT_4S(5, 2, 5)
+	CMGT_4S(6, 2, 6)
+	CMGT_4S(7, 2, 7)
+	CMGT_4S(8, 2, 8)
+	AND_16B(9, 9, 0)
+	UMAX_4S(3, 3, 4)
+	AND_16B(4, 10, 0)
+	AND_16B(10, 11, 0)
+	AND_16B(11, 12, 0)
+	AND_16B(12, 13, 0)
+	SUB_4S(9, 9, 1)
+	UMAX_4S(3, 3, 5)
+	SUB_4S(4, 4, 1)
+	SUB_4S(5, 10, 1)
+	SUB_4S(10, 11, 1)
+	SUB_4S(11, 12, 1)
+	CMGT_4S(9, 2, 9)
+	UMAX_4S(3, 3, 6)
+	CMGT_4S(4, 2, 4)
+	CMGT_4S(5, 2, 5)
+	CMGT_4S(6, 2, 10)
+	CMGT_4S(10, 2, 11)
+	AND_16B(11, 14, 0)
+	UMAX_4S(3, 3, 7)
+	AND_16B(7, 15, 0)
+	AND_16B(12, 16, 0)
+	AND_16B(13, 17, 0)
+	AND_16B(14, 18, 0)
+	SUB_4S(11, 11, 1)
+	UMAX_4S(3, 3, 8)
+	SUB_4S(7, 7, 1)
+	SUB_4S(8, 12, 1)
+	SUB_4S(12, 13, 1)
+	SUB_4S(13, 14, 1)
+	CMGT_4S(11, 2, 11)
+	UMAX_4S(3, 3, 9)
+	CMGT_4S(7, 2, 7)
+	CMGT_4S(8, 2, 8)
+	CMGT_4S(9, 2, 12)
+	CMGT_4S(12, 2, 13)
+	UMAX_4S(3, 3, 4)
+	UMAX_4S(3, 3, 5)
+	UMAX_4S(3, 3, 6)
+	UMAX_4S(3, 3, 10)
+	UMAX_4S(3, 3, 11)
+	UMAX_4S(3, 3, 7)
+	UMAX_4S(3, 3, 8)
+	UMAX_4S(3, 3, 9)
+	UMAX_4S(3, 3, 12)
+	UMAX_4S(31, 31, 3)
+	ADD $256, R0
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 128 bytes.
 TEXT ·reject32NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Flip(R10), R10
+	CBNZ R10, general
+	JMP reject32WithoutFlipNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -5472,8 +6330,109 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 256 bytes.
+TEXT reject64WithoutFlipNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_operand+0(R6), R0
+	MOVD call_operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 880(R8), F0
+	ADD $(Params_Start+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(Params_Span+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R0), (F3, F4)
+	FLDPQ 32(R0), (F5, F6)
+	FLDPQ 64(R0), (F7, F8)
+	FLDPQ 96(R0), (F9, F10)
+	FLDPQ 128(R0), (F11, F12)
+	FLDPQ 160(R0), (F13, F14)
+	FLDPQ 192(R0), (F15, F16)
+	FLDPQ 224(R0), (F17, F18)
+	AND_16B(3, 3, 0)
+	AND_16B(4, 4, 0)
+	AND_16B(5, 5, 0)
+	AND_16B(6, 6, 0)
+	AND_16B(7, 7, 0)
+	AND_16B(8, 8, 0)
+	SUB_2D(3, 3, 1)
+	SUB_2D(4, 4, 1)
+	SUB_2D(5, 5, 1)
+	SUB_2D(6, 6, 1)
+	SUB_2D(7, 7, 1)
+	SUB_2D(8, 8, 1)
+	CMGT_2D(3, 2, 3)
+	CMGT_2D(4, 2, 4)
+	CMGT_2D(5, 2, 5)
+	CMGT_2D(6, 2, 6)
+	CMGT_2D(7, 2, 7)
+	CMGT_2D(8, 2, 8)
+	AND_16B(9, 9, 0)
+	UMAX_4S(3, 3, 4)
+	AND_16B(4, 10, 0)
+	AND_16B(10, 11, 0)
+	AND_16B(11, 12, 0)
+	AND_16B(12, 13, 0)
+	SUB_2D(9, 9, 1)
+	UMAX_4S(3, 3, 5)
+	SUB_2D(4, 4, 1)
+	SUB_2D(5, 10, 1)
+	SUB_2D(10, 11, 1)
+	SUB_2D(11, 12, 1)
+	CMGT_2D(9, 2, 9)
+	UMAX_4S(3, 3, 6)
+	CMGT_2D(4, 2, 4)
+	CMGT_2D(5, 2, 5)
+	CMGT_2D(6, 2, 10)
+	CMGT_2D(10, 2, 11)
+	AND_16B(11, 14, 0)
+	UMAX_4S(3, 3, 7)
+	AND_16B(7, 15, 0)
+	AND_16B(12, 16, 0)
+	AND_16B(13, 17, 0)
+	AND_16B(14, 18, 0)
+	SUB_2D(11, 11, 1)
+	UMAX_4S(3, 3, 8)
+	SUB_2D(7, 7, 1)
+	SUB_2D(8, 12, 1)
+	SUB_2D(12, 13, 1)
+	SUB_2D(13, 14, 1)
+	CMGT_2D(11, 2, 11)
+	UMAX_4S(3, 3, 9)
+	CMGT_2D(7, 2, 7)
+	CMGT_2D(8, 2, 8)
+	CMGT_2D(9, 2, 12)
+	CMGT_2D(12, 2, 13)
+	UMAX_4S(3, 3, 4)
+	UMAX_4S(3, 3, 5)
+	UMAX_4S(3, 3, 6)
+	UMAX_4S(3, 3, 10)
+	UMAX_4S(3, 3, 11)
+	UMAX_4S(3, 3, 7)
+	UMAX_4S(3, 3, 8)
+	UMAX_4S(3, 3, 9)
+	UMAX_4S(3, 3, 12)
+	UMAX_4S(31, 31, 3)
+	ADD $256, R0
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 128 bytes.
 TEXT ·reject64NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD Params_Flip(R10), R10
+	CBNZ R10, general
+	JMP reject64WithoutFlipNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -5903,11 +6862,11 @@ TEXT ·floatToDepthFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
-	FMOVQ 784(R8), F1
-	FMOVQ 800(R8), F2
-	FMOVQ 816(R8), F3
-	FMOVQ 832(R8), F4
+	FMOVQ 304(R8), F0
+	FMOVQ 896(R8), F1
+	FMOVQ 912(R8), F2
+	FMOVQ 928(R8), F3
+	FMOVQ 944(R8), F4
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Fill+0), R7, R10
@@ -6123,7 +7082,7 @@ TEXT ·floatToHalfFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
+	FMOVQ 304(R8), F0
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(Params_Fill+0), R7, R10
@@ -6220,10 +7179,10 @@ TEXT ·floatToUFloatFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
-	FMOVQ 624(R8), F1
-	FMOVQ 848(R8), F2
-	FMOVQ 864(R8), F3
+	FMOVQ 304(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 960(R8), F2
+	FMOVQ 976(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Shift+0), R7, R10
@@ -6336,11 +7295,11 @@ TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 880(R8), F0
+	FMOVQ 992(R8), F0
 	ADD $(Params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
-	FMOVQ 896(R8), F2
+	FMOVQ 1008(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -6425,12 +7384,12 @@ TEXT ·floatToSharedExponentNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
-	FMOVQ 912(R8), F1
-	FMOVQ 928(R8), F2
-	FMOVQ 944(R8), F3
-	FMOVQ 960(R8), F4
-	FMOVQ 240(R8), F5
+	FMOVQ 304(R8), F0
+	FMOVQ 1024(R8), F1
+	FMOVQ 1040(R8), F2
+	FMOVQ 1056(R8), F3
+	FMOVQ 1072(R8), F4
+	FMOVQ 336(R8), F5
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F6, F7)
@@ -6615,9 +7574,9 @@ TEXT ·floatToSRGBFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	MOVD $·linearToSRGB(SB), R14
-	FMOVQ 976(R8), F0
-	FMOVQ 992(R8), F1
-	FMOVQ 608(R8), F2
+	FMOVQ 1088(R8), F0
+	FMOVQ 1104(R8), F1
+	FMOVQ 688(R8), F2
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(Params_Fill+0), R7, R10
@@ -6698,12 +7657,12 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 368(R8), F0
-	FMOVQ 1008(R8), F1
-	FMOVQ 1024(R8), F2
-	FMOVQ 432(R8), F3
-	FMOVQ 448(R8), F4
-	FMOVQ 464(R8), F5
+	FMOVQ 320(R8), F0
+	FMOVQ 1120(R8), F1
+	FMOVQ 1136(R8), F2
+	FMOVQ 384(R8), F3
+	FMOVQ 400(R8), F4
+	FMOVQ 416(R8), F5
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F6, F7)
@@ -6796,9 +7755,9 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
-	FMOVQ 1040(R8), F1
-	FMOVQ 1056(R8), F2
+	FMOVQ 304(R8), F0
+	FMOVQ 1152(R8), F1
+	FMOVQ 1168(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -6893,11 +7852,11 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 368(R8), F0
-	FMOVQ 1024(R8), F1
-	FMOVQ 432(R8), F2
-	FMOVQ 448(R8), F3
-	FMOVQ 464(R8), F4
+	FMOVQ 320(R8), F0
+	FMOVQ 1136(R8), F1
+	FMOVQ 384(R8), F2
+	FMOVQ 400(R8), F3
+	FMOVQ 416(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -6986,8 +7945,8 @@ TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 784(R8), F0
-	FMOVQ 1072(R8), F1
+	FMOVQ 896(R8), F0
+	FMOVQ 1184(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -7088,8 +8047,8 @@ TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 784(R8), F0
-	FMOVQ 1088(R8), F1
+	FMOVQ 896(R8), F0
+	FMOVQ 1200(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -7184,8 +8143,8 @@ TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 784(R8), F0
-	FMOVQ 1072(R8), F1
+	FMOVQ 896(R8), F0
+	FMOVQ 1184(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -7298,7 +8257,7 @@ TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+24(R6), R1
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1104(R8), F0
+	FMOVQ 1216(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -7850,7 +8809,7 @@ TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ Params_Table+0(R7), F0
 	ADD $(Params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 1120(R8), F2
+	FMOVQ 1232(R8), F2
 	ADD $(Params_Align+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ Params_Table+16(R7), F4
@@ -7970,7 +8929,7 @@ general:
 	FMOVQ Params_Table+0(R7), F0
 	ADD $(Params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 1120(R8), F2
+	FMOVQ 1232(R8), F2
 	ADD $(Params_Align+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ Params_Table+16(R7), F4
@@ -8090,11 +9049,11 @@ TEXT ·lumaNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1136(R8), F0
-	FMOVQ 1152(R8), F1
-	FMOVQ 1168(R8), F2
-	FMOVQ 352(R8), F3
-	FMOVQ 592(R8), F4
+	FMOVQ 1248(R8), F0
+	FMOVQ 1264(R8), F1
+	FMOVQ 1280(R8), F2
+	FMOVQ 304(R8), F3
+	FMOVQ 560(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -8176,7 +9135,7 @@ TEXT ·multiplyAlphaNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 592(R8), F0
+	FMOVQ 560(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -8285,8 +9244,8 @@ TEXT ·divideAlphaNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
-	FMOVQ 592(R8), F1
+	FMOVQ 304(R8), F0
+	FMOVQ 560(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -8367,10 +9326,10 @@ TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ Params_Table+0(R7), F0
-	FMOVQ 1184(R8), F1
+	FMOVQ 1296(R8), F1
 	FMOVQ Params_Table+16(R7), F2
-	FMOVQ 1200(R8), F3
-	FMOVQ 928(R8), F4
+	FMOVQ 1312(R8), F3
+	FMOVQ 1040(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -8474,8 +9433,8 @@ TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
 	ADD $(Params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ Params_Table+0(R7), F2
-	FMOVQ 1104(R8), F3
-	FMOVQ 752(R8), F4
+	FMOVQ 1216(R8), F3
+	FMOVQ 832(R8), F4
 	FMOVQ Params_Table+48(R7), F5
 	ADD $(Params_Factor+8), R7, R10
 	VLD1R (R10), [V6.D2]
@@ -8575,10 +9534,10 @@ TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ Params_Table+48(R7), F0
-	FMOVQ 352(R8), F1
-	FMOVQ 1072(R8), F2
+	FMOVQ 304(R8), F1
+	FMOVQ 1184(R8), F2
 	FMOVQ Params_Table+0(R7), F3
-	FMOVQ 384(R8), F4
+	FMOVQ 352(R8), F4
 	FMOVQ Params_Table+16(R7), F5
 	FMOVQ Params_Table+32(R7), F6
 	FMOVQ Params_Table+64(R7), F7
@@ -8657,7 +9616,7 @@ TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+48(R6), R2
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 528(R8), F0
+	FMOVQ 480(R8), F0
 	FMOVQ Params_Table+0(R7), F1
 	FMOVQ Params_Table+16(R7), F2
 	ADD $(Params_Weight+8), R7, R10
@@ -8668,13 +9627,13 @@ TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1216(R8), F7
+	FMOVQ 1328(R8), F7
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1232(R8), F10
-	FMOVQ 1248(R8), F11
+	FMOVQ 1344(R8), F10
+	FMOVQ 1360(R8), F11
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F12, F13)
@@ -8785,7 +9744,7 @@ TEXT ·decodeSemiPlanarRowsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+96(R6), R4
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 528(R8), F0
+	FMOVQ 480(R8), F0
 	FMOVQ Params_Table+0(R7), F1
 	FMOVQ Params_Table+16(R7), F2
 	ADD $(Params_Weight+8), R7, R10
@@ -8798,11 +9757,11 @@ TEXT ·decodeSemiPlanarRowsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1216(R8), F8
+	FMOVQ 1328(R8), F8
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1232(R8), F10
-	FMOVQ 1248(R8), F11
+	FMOVQ 1344(R8), F10
+	FMOVQ 1360(R8), F11
 	PCALIGN $16
 loop:
 	FMOVQ 0(R4), F12
@@ -8906,7 +9865,7 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
+	FMOVQ 304(R8), F0
 	FMOVQ 288(R8), F1
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
@@ -8916,13 +9875,13 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1216(R8), F6
+	FMOVQ 1328(R8), F6
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 1232(R8), F9
-	FMOVQ 1248(R8), F10
+	FMOVQ 1344(R8), F9
+	FMOVQ 1360(R8), F10
 	PCALIGN $16
 loop:
 	FMOVQ 0(R2), F11
@@ -9042,7 +10001,7 @@ TEXT ·decodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+120(R6), R5
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
+	FMOVQ 304(R8), F0
 	FMOVQ 288(R8), F1
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
@@ -9054,11 +10013,11 @@ TEXT ·decodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1216(R8), F7
+	FMOVQ 1328(R8), F7
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 1232(R8), F9
-	FMOVQ 1248(R8), F10
+	FMOVQ 1344(R8), F9
+	FMOVQ 1360(R8), F10
 	PCALIGN $16
 loop:
 	FMOVD 0(R4), F11
@@ -9166,7 +10125,7 @@ TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ Params_Table+32(R7), F0
-	FMOVQ 528(R8), F1
+	FMOVQ 480(R8), F1
 	FMOVQ Params_Table+0(R7), F2
 	FMOVQ Params_Table+16(R7), F3
 	ADD $(Params_Weight+8), R7, R10
@@ -9177,13 +10136,13 @@ TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1216(R8), F8
+	FMOVQ 1328(R8), F8
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	FMOVQ 1232(R8), F11
-	FMOVQ 1248(R8), F12
+	FMOVQ 1344(R8), F11
+	FMOVQ 1360(R8), F12
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F13, F14)
@@ -9300,8 +10259,8 @@ TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 528(R8), F0
-	FMOVQ 1216(R8), F1
+	FMOVQ 480(R8), F0
+	FMOVQ 1328(R8), F1
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Offset+0), R7, R10
@@ -9314,8 +10273,8 @@ TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(Params_Weight+32), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1232(R8), F8
-	FMOVQ 1248(R8), F9
+	FMOVQ 1344(R8), F8
+	FMOVQ 1360(R8), F9
 	PCALIGN $16
 loop:
 	FMOVQ 0(R2), F10
@@ -9407,8 +10366,8 @@ TEXT ·decodeWordsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V7.D2]
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 1232(R8), F9
-	FMOVQ 1248(R8), F10
+	FMOVQ 1344(R8), F9
+	FMOVQ 1360(R8), F10
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F11, F12)
@@ -9487,15 +10446,15 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ Params_Table+0(R7), F2
-	FMOVQ 1264(R8), F3
+	FMOVQ 592(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1280(R8), F6
+	FMOVQ 1376(R8), F6
 	ADD $(Params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 528(R8), F8
+	FMOVQ 480(R8), F8
 	FMOVQ Params_Table+16(R7), F9
 	PCALIGN $16
 loop:
@@ -9593,15 +10552,15 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ Params_Table+0(R7), F2
-	FMOVQ 1264(R8), F3
+	FMOVQ 592(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1280(R8), F6
+	FMOVQ 1376(R8), F6
 	ADD $(Params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 528(R8), F8
+	FMOVQ 480(R8), F8
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F9, F10)
@@ -9698,15 +10657,15 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ Params_Table+0(R7), F2
-	FMOVQ 1264(R8), F3
+	FMOVQ 592(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1280(R8), F6
+	FMOVQ 1376(R8), F6
 	ADD $(Params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 528(R8), F8
+	FMOVQ 480(R8), F8
 	PCALIGN $16
 loop:
 	FLDPQ 0(R3), (F9, F10)
@@ -9861,15 +10820,15 @@ TEXT ·encodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ Params_Table+0(R7), F2
-	FMOVQ 1264(R8), F3
+	FMOVQ 592(R8), F3
 	ADD $(Params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(Params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1280(R8), F6
+	FMOVQ 1376(R8), F6
 	ADD $(Params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 528(R8), F8
+	FMOVQ 480(R8), F8
 	FMOVQ Params_Table+32(R7), F9
 	PCALIGN $16
 loop:
@@ -10147,8 +11106,8 @@ TEXT ·clampColoursNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+120(R6), R5
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 352(R8), F0
-	FMOVQ 784(R8), F1
+	FMOVQ 304(R8), F0
+	FMOVQ 896(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R3), (F2, F3)
@@ -10277,8 +11236,8 @@ TEXT ·mixColoursNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+16), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 352(R8), F4
-	FMOVQ 784(R8), F5
+	FMOVQ 304(R8), F4
+	FMOVQ 896(R8), F5
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F6, F7)
@@ -10783,7 +11742,7 @@ TEXT ·normalizeFloatsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 592(R8), F4
+	FMOVQ 560(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -10860,16 +11819,16 @@ TEXT ·blendByteRowsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+72(R6), R3
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 368(R8), F0
+	FMOVQ 320(R8), F0
 	ADD $(Params_Weight+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(Params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 432(R8), F4
-	FMOVQ 448(R8), F5
-	FMOVQ 464(R8), F6
+	FMOVQ 384(R8), F4
+	FMOVQ 400(R8), F5
+	FMOVQ 416(R8), F6
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F7, F8)
@@ -11059,12 +12018,12 @@ TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
 	MOVD call_operand+96(R6), R4
 	MOVD call_operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1328(R8), F0
-	FMOVQ 1344(R8), F1
+	FMOVQ 1424(R8), F0
+	FMOVQ 1440(R8), F1
 	ADD $(Params_Keep+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 1360(R8), F3
-	FMOVQ 1376(R8), F4
+	FMOVQ 1456(R8), F3
+	FMOVQ 1472(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F5, F6)
@@ -11159,152 +12118,164 @@ DATA literals<>+176(SB)/8, $0x030201000b0a0908
 DATA literals<>+184(SB)/8, $0x0b0a090807060504
 DATA literals<>+192(SB)/8, $0x1010101000000000
 DATA literals<>+200(SB)/8, $0x1010101010101010
-DATA literals<>+208(SB)/8, $0x0040000100400001
-DATA literals<>+216(SB)/8, $0x0040000100400001
-DATA literals<>+224(SB)/8, $0x0000800000008000
-DATA literals<>+232(SB)/8, $0x0000800000008000
-DATA literals<>+240(SB)/8, $0x0000000100000001
-DATA literals<>+248(SB)/8, $0x0000000100000001
+DATA literals<>+208(SB)/8, $0x0040000000400000
+DATA literals<>+216(SB)/8, $0x0040000000400000
+DATA literals<>+224(SB)/8, $0xffff0000ffff0000
+DATA literals<>+232(SB)/8, $0xffff0000ffff0000
+DATA literals<>+240(SB)/8, $0x0d0c090805040100
+DATA literals<>+248(SB)/8, $0x0f0e0b0a07060302
 DATA literals<>+256(SB)/8, $0x0001000100010001
 DATA literals<>+264(SB)/8, $0x0001000100010001
 DATA literals<>+272(SB)/8, $0xff800000ff800000
 DATA literals<>+280(SB)/8, $0xff800000ff800000
 DATA literals<>+288(SB)/8, $0x8000800080008000
 DATA literals<>+296(SB)/8, $0x8000800080008000
-DATA literals<>+304(SB)/8, $0x0d0c090805040100
-DATA literals<>+312(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+320(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+328(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+336(SB)/8, $0x7f817f817f817f81
-DATA literals<>+344(SB)/8, $0x7f817f817f817f81
-DATA literals<>+352(SB)/8, $0x0000000000000000
-DATA literals<>+360(SB)/8, $0x0000000000000000
-DATA literals<>+368(SB)/8, $0x8181810180808000
-DATA literals<>+376(SB)/8, $0x8383830382828202
-DATA literals<>+384(SB)/8, $0x000000ff000000ff
-DATA literals<>+392(SB)/8, $0x000000ff000000ff
-DATA literals<>+400(SB)/8, $0x0000000200000002
-DATA literals<>+408(SB)/8, $0x0000000200000002
-DATA literals<>+416(SB)/8, $0x0040000000400000
-DATA literals<>+424(SB)/8, $0x0040000000400000
-DATA literals<>+432(SB)/8, $0x8585850584848404
-DATA literals<>+440(SB)/8, $0x8787870786868606
-DATA literals<>+448(SB)/8, $0x8989890988888808
-DATA literals<>+456(SB)/8, $0x8b8b8b0b8a8a8a0a
-DATA literals<>+464(SB)/8, $0x8d8d8d0d8c8c8c0c
-DATA literals<>+472(SB)/8, $0x8f8f8f0f8e8e8e0e
-DATA literals<>+480(SB)/8, $0x0404040404040404
-DATA literals<>+488(SB)/8, $0x0404040404040404
-DATA literals<>+496(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+504(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+512(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+520(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+528(SB)/8, $0x8080808080808080
-DATA literals<>+536(SB)/8, $0x8080808080808080
-DATA literals<>+544(SB)/8, $0x0007000700070007
-DATA literals<>+552(SB)/8, $0x0007000700070007
-DATA literals<>+560(SB)/8, $0x0202020202020202
-DATA literals<>+568(SB)/8, $0x0202020202020202
-DATA literals<>+576(SB)/8, $0x0100010001000100
-DATA literals<>+584(SB)/8, $0x0100010001000100
-DATA literals<>+592(SB)/8, $0x7fc000007fc00000
-DATA literals<>+600(SB)/8, $0x7fc000007fc00000
-DATA literals<>+608(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+616(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+624(SB)/8, $0x4780000047800000
-DATA literals<>+632(SB)/8, $0x4780000047800000
-DATA literals<>+640(SB)/8, $0x4f0000004f000000
-DATA literals<>+648(SB)/8, $0x4f0000004f000000
-DATA literals<>+656(SB)/8, $0x4f8000004f800000
-DATA literals<>+664(SB)/8, $0x4f8000004f800000
-DATA literals<>+672(SB)/8, $0x00000000ffffffff
-DATA literals<>+680(SB)/8, $0x00000000ffffffff
-DATA literals<>+688(SB)/8, $0x4330000000000000
-DATA literals<>+696(SB)/8, $0x4330000000000000
-DATA literals<>+704(SB)/8, $0x3df0000000000000
-DATA literals<>+712(SB)/8, $0x3df0000000000000
-DATA literals<>+720(SB)/8, $0x41f0000000000000
-DATA literals<>+728(SB)/8, $0x41f0000000000000
-DATA literals<>+736(SB)/8, $0x4338000000000000
-DATA literals<>+744(SB)/8, $0x4338000000000000
-DATA literals<>+752(SB)/8, $0x0101010101010101
-DATA literals<>+760(SB)/8, $0x0101010101010101
-DATA literals<>+768(SB)/8, $0x0000000000000001
-DATA literals<>+776(SB)/8, $0x0000000000000001
-DATA literals<>+784(SB)/8, $0x3f8000003f800000
-DATA literals<>+792(SB)/8, $0x3f8000003f800000
-DATA literals<>+800(SB)/8, $0x3f0000003f000000
-DATA literals<>+808(SB)/8, $0x3f0000003f000000
-DATA literals<>+816(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+824(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+832(SB)/8, $0x4b0000004b000000
-DATA literals<>+840(SB)/8, $0x4b0000004b000000
-DATA literals<>+848(SB)/8, $0x3880000038800000
-DATA literals<>+856(SB)/8, $0x3880000038800000
-DATA literals<>+864(SB)/8, $0x7f8000007f800000
-DATA literals<>+872(SB)/8, $0x7f8000007f800000
-DATA literals<>+880(SB)/8, $0x0000006700000067
-DATA literals<>+888(SB)/8, $0x0000006700000067
-DATA literals<>+896(SB)/8, $0x000001ff000001ff
-DATA literals<>+904(SB)/8, $0x000001ff000001ff
-DATA literals<>+912(SB)/8, $0x477f8000477f8000
-DATA literals<>+920(SB)/8, $0x477f8000477f8000
-DATA literals<>+928(SB)/8, $0x0000400000004000
-DATA literals<>+936(SB)/8, $0x0000400000004000
-DATA literals<>+944(SB)/8, $0x0000006f0000006f
-DATA literals<>+952(SB)/8, $0x0000006f0000006f
-DATA literals<>+960(SB)/8, $0x0000009800000098
-DATA literals<>+968(SB)/8, $0x0000009800000098
-DATA literals<>+976(SB)/8, $0x3900000039000000
-DATA literals<>+984(SB)/8, $0x3900000039000000
-DATA literals<>+992(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1000(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1008(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+1016(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+1024(SB)/8, $0x3b8080813b808081
-DATA literals<>+1032(SB)/8, $0x3b8080813b808081
-DATA literals<>+1040(SB)/8, $0x2780008027800080
-DATA literals<>+1048(SB)/8, $0x2780008027800080
-DATA literals<>+1056(SB)/8, $0x3780008037800080
-DATA literals<>+1064(SB)/8, $0x3780008037800080
-DATA literals<>+1072(SB)/8, $0x437f0000437f0000
-DATA literals<>+1080(SB)/8, $0x437f0000437f0000
-DATA literals<>+1088(SB)/8, $0x477fff00477fff00
-DATA literals<>+1096(SB)/8, $0x477fff00477fff00
-DATA literals<>+1104(SB)/8, $0x0080008000800080
-DATA literals<>+1112(SB)/8, $0x0080008000800080
-DATA literals<>+1120(SB)/8, $0x0020002000200020
-DATA literals<>+1128(SB)/8, $0x0020002000200020
-DATA literals<>+1136(SB)/8, $0x3e9916873e991687
-DATA literals<>+1144(SB)/8, $0x3e9916873e991687
-DATA literals<>+1152(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+1160(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+1168(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1176(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1184(SB)/8, $0x0e9726460e972646
-DATA literals<>+1192(SB)/8, $0x0e9726460e972646
-DATA literals<>+1200(SB)/8, $0x00004b2300004b23
-DATA literals<>+1208(SB)/8, $0x00004b2300004b23
-DATA literals<>+1216(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1224(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1232(SB)/8, $0x0b030a0209010800
-DATA literals<>+1240(SB)/8, $0x0f070e060d050c04
-DATA literals<>+1248(SB)/8, $0xffffffffffffffff
-DATA literals<>+1256(SB)/8, $0xffffffffffffffff
-DATA literals<>+1264(SB)/8, $0x2020202020202020
-DATA literals<>+1272(SB)/8, $0x2020202020202020
-DATA literals<>+1280(SB)/8, $0x0504070601000302
-DATA literals<>+1288(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+1296(SB)/8, $0x0400040004000400
-DATA literals<>+1304(SB)/8, $0x0400040004000400
-DATA literals<>+1312(SB)/8, $0x0200020002000200
-DATA literals<>+1320(SB)/8, $0x0200020002000200
-DATA literals<>+1328(SB)/8, $0x0302010003020100
-DATA literals<>+1336(SB)/8, $0x0302010003020100
-DATA literals<>+1344(SB)/8, $0x0706050407060504
-DATA literals<>+1352(SB)/8, $0x0706050407060504
-DATA literals<>+1360(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1368(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1376(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1384(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1392
+DATA literals<>+304(SB)/8, $0x0000000000000000
+DATA literals<>+312(SB)/8, $0x0000000000000000
+DATA literals<>+320(SB)/8, $0x8181810180808000
+DATA literals<>+328(SB)/8, $0x8383830382828202
+DATA literals<>+336(SB)/8, $0x0000000100000001
+DATA literals<>+344(SB)/8, $0x0000000100000001
+DATA literals<>+352(SB)/8, $0x000000ff000000ff
+DATA literals<>+360(SB)/8, $0x000000ff000000ff
+DATA literals<>+368(SB)/8, $0x0000000200000002
+DATA literals<>+376(SB)/8, $0x0000000200000002
+DATA literals<>+384(SB)/8, $0x8585850584848404
+DATA literals<>+392(SB)/8, $0x8787870786868606
+DATA literals<>+400(SB)/8, $0x8989890988888808
+DATA literals<>+408(SB)/8, $0x8b8b8b0b8a8a8a0a
+DATA literals<>+416(SB)/8, $0x8d8d8d0d8c8c8c0c
+DATA literals<>+424(SB)/8, $0x8f8f8f0f8e8e8e0e
+DATA literals<>+432(SB)/8, $0x0404040404040404
+DATA literals<>+440(SB)/8, $0x0404040404040404
+DATA literals<>+448(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+456(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+464(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+472(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+480(SB)/8, $0x8080808080808080
+DATA literals<>+488(SB)/8, $0x8080808080808080
+DATA literals<>+496(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+504(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+512(SB)/8, $0x0007000700070007
+DATA literals<>+520(SB)/8, $0x0007000700070007
+DATA literals<>+528(SB)/8, $0x0202020202020202
+DATA literals<>+536(SB)/8, $0x0202020202020202
+DATA literals<>+544(SB)/8, $0x0100010001000100
+DATA literals<>+552(SB)/8, $0x0100010001000100
+DATA literals<>+560(SB)/8, $0x7fc000007fc00000
+DATA literals<>+568(SB)/8, $0x7fc000007fc00000
+DATA literals<>+576(SB)/8, $0x1010101010101010
+DATA literals<>+584(SB)/8, $0x1010101010101010
+DATA literals<>+592(SB)/8, $0x2020202020202020
+DATA literals<>+600(SB)/8, $0x2020202020202020
+DATA literals<>+608(SB)/8, $0x3030303030303030
+DATA literals<>+616(SB)/8, $0x3030303030303030
+DATA literals<>+624(SB)/8, $0x4040404040404040
+DATA literals<>+632(SB)/8, $0x4040404040404040
+DATA literals<>+640(SB)/8, $0x5050505050505050
+DATA literals<>+648(SB)/8, $0x5050505050505050
+DATA literals<>+656(SB)/8, $0x6060606060606060
+DATA literals<>+664(SB)/8, $0x6060606060606060
+DATA literals<>+672(SB)/8, $0x7070707070707070
+DATA literals<>+680(SB)/8, $0x7070707070707070
+DATA literals<>+688(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+696(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+704(SB)/8, $0x4780000047800000
+DATA literals<>+712(SB)/8, $0x4780000047800000
+DATA literals<>+720(SB)/8, $0x4f0000004f000000
+DATA literals<>+728(SB)/8, $0x4f0000004f000000
+DATA literals<>+736(SB)/8, $0x4f8000004f800000
+DATA literals<>+744(SB)/8, $0x4f8000004f800000
+DATA literals<>+752(SB)/8, $0x00000000ffffffff
+DATA literals<>+760(SB)/8, $0x00000000ffffffff
+DATA literals<>+768(SB)/8, $0x4330000000000000
+DATA literals<>+776(SB)/8, $0x4330000000000000
+DATA literals<>+784(SB)/8, $0x3df0000000000000
+DATA literals<>+792(SB)/8, $0x3df0000000000000
+DATA literals<>+800(SB)/8, $0x41f0000000000000
+DATA literals<>+808(SB)/8, $0x41f0000000000000
+DATA literals<>+816(SB)/8, $0x4338000000000000
+DATA literals<>+824(SB)/8, $0x4338000000000000
+DATA literals<>+832(SB)/8, $0x0101010101010101
+DATA literals<>+840(SB)/8, $0x0101010101010101
+DATA literals<>+848(SB)/8, $0x0000000000000001
+DATA literals<>+856(SB)/8, $0x0000000000000001
+DATA literals<>+864(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+872(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+880(SB)/8, $0x7fffffffffffffff
+DATA literals<>+888(SB)/8, $0x7fffffffffffffff
+DATA literals<>+896(SB)/8, $0x3f8000003f800000
+DATA literals<>+904(SB)/8, $0x3f8000003f800000
+DATA literals<>+912(SB)/8, $0x3f0000003f000000
+DATA literals<>+920(SB)/8, $0x3f0000003f000000
+DATA literals<>+928(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+936(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+944(SB)/8, $0x4b0000004b000000
+DATA literals<>+952(SB)/8, $0x4b0000004b000000
+DATA literals<>+960(SB)/8, $0x3880000038800000
+DATA literals<>+968(SB)/8, $0x3880000038800000
+DATA literals<>+976(SB)/8, $0x7f8000007f800000
+DATA literals<>+984(SB)/8, $0x7f8000007f800000
+DATA literals<>+992(SB)/8, $0x0000006700000067
+DATA literals<>+1000(SB)/8, $0x0000006700000067
+DATA literals<>+1008(SB)/8, $0x000001ff000001ff
+DATA literals<>+1016(SB)/8, $0x000001ff000001ff
+DATA literals<>+1024(SB)/8, $0x477f8000477f8000
+DATA literals<>+1032(SB)/8, $0x477f8000477f8000
+DATA literals<>+1040(SB)/8, $0x0000400000004000
+DATA literals<>+1048(SB)/8, $0x0000400000004000
+DATA literals<>+1056(SB)/8, $0x0000006f0000006f
+DATA literals<>+1064(SB)/8, $0x0000006f0000006f
+DATA literals<>+1072(SB)/8, $0x0000009800000098
+DATA literals<>+1080(SB)/8, $0x0000009800000098
+DATA literals<>+1088(SB)/8, $0x3900000039000000
+DATA literals<>+1096(SB)/8, $0x3900000039000000
+DATA literals<>+1104(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1112(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1120(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1128(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1136(SB)/8, $0x3b8080813b808081
+DATA literals<>+1144(SB)/8, $0x3b8080813b808081
+DATA literals<>+1152(SB)/8, $0x2780008027800080
+DATA literals<>+1160(SB)/8, $0x2780008027800080
+DATA literals<>+1168(SB)/8, $0x3780008037800080
+DATA literals<>+1176(SB)/8, $0x3780008037800080
+DATA literals<>+1184(SB)/8, $0x437f0000437f0000
+DATA literals<>+1192(SB)/8, $0x437f0000437f0000
+DATA literals<>+1200(SB)/8, $0x477fff00477fff00
+DATA literals<>+1208(SB)/8, $0x477fff00477fff00
+DATA literals<>+1216(SB)/8, $0x0080008000800080
+DATA literals<>+1224(SB)/8, $0x0080008000800080
+DATA literals<>+1232(SB)/8, $0x0020002000200020
+DATA literals<>+1240(SB)/8, $0x0020002000200020
+DATA literals<>+1248(SB)/8, $0x3e9916873e991687
+DATA literals<>+1256(SB)/8, $0x3e9916873e991687
+DATA literals<>+1264(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+1272(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+1280(SB)/8, $0x3de978d53de978d5
+DATA literals<>+1288(SB)/8, $0x3de978d53de978d5
+DATA literals<>+1296(SB)/8, $0x0e9726460e972646
+DATA literals<>+1304(SB)/8, $0x0e9726460e972646
+DATA literals<>+1312(SB)/8, $0x00004b2300004b23
+DATA literals<>+1320(SB)/8, $0x00004b2300004b23
+DATA literals<>+1328(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1336(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1344(SB)/8, $0x0b030a0209010800
+DATA literals<>+1352(SB)/8, $0x0f070e060d050c04
+DATA literals<>+1360(SB)/8, $0xffffffffffffffff
+DATA literals<>+1368(SB)/8, $0xffffffffffffffff
+DATA literals<>+1376(SB)/8, $0x0504070601000302
+DATA literals<>+1384(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+1392(SB)/8, $0x0400040004000400
+DATA literals<>+1400(SB)/8, $0x0400040004000400
+DATA literals<>+1408(SB)/8, $0x0200020002000200
+DATA literals<>+1416(SB)/8, $0x0200020002000200
+DATA literals<>+1424(SB)/8, $0x0302010003020100
+DATA literals<>+1432(SB)/8, $0x0302010003020100
+DATA literals<>+1440(SB)/8, $0x0706050407060504
+DATA literals<>+1448(SB)/8, $0x0706050407060504
+DATA literals<>+1456(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1464(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1472(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1480(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1488

@@ -15,7 +15,7 @@ func (rows *Rows) ahead(height int) int {
 func (r *runner) prefetchPadding() {
 	gap := func(plane, pitch, ahead int) {
 		size, end := pitch-r.job.Width>>3*r.plan.planeBits[plane], r.current.start[plane]+ahead
-		if b := r.current.bytes[plane]; size >= cacheLine && size <= pitch/4 && size <= end && end <= len(b) {
+		if b := r.current.bytes[plane]; size >= LineBytes && size <= pitch/4 && size <= end && end <= len(b) {
 			prefetch(b[end-size : end])
 		}
 	}

@@ -23,6 +23,10 @@ func (p *Plan) setPace() {
 	p.pace = pace{8 * farBytes / p.edgeBits, tile(nearTile), tile(farTile), tile(chunkBytes)}
 }
 
+func (p *Plan) isFar(job *Job) bool {
+	return job.Stream || int64(job.Width)*int64(job.Height) >= int64(p.pace.far)
+}
+
 // Rows is one plane of a [Job]. Row y starts at Bytes[Start+(y>>Shift)*Pitch].
 type Rows struct {
 	Bytes        []byte
@@ -52,9 +56,14 @@ func (p *Plan) Run(dst, src []byte, n int) int {
 // RunJob converts the rows of job. It returns Width, or the column at which
 // [Plan.Reject] stopped it.
 func (p *Plan) RunJob(job *Job) int {
-	if n := job.Width; job.Height == 1 && n > 0 && n <= p.short.most && !job.Stream {
+	switch n := job.Width; {
+	case n <= 0 || job.Height <= 0 || job.Stream:
+	case job.Height == 1 && n <= p.short.most:
 		dst, src := &job.Dst[0], &job.Src[0]
 		p.runShort(dst.Bytes[dst.Start:], src.Bytes[src.Start:], n)
+		return n
+	case p.stepCount == 1 && p.destinations > 0 && n&(p.block-1) == 0 && n <= p.pace.chunk && !p.isFar(job):
+		p.runRows(job)
 		return n
 	}
 	done, _ := p.run(job)

@@ -39,7 +39,7 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 		state.current.bytes[MaxPlanes+i] = slices.Clip(job.Src[i].Bytes)
 	}
 	r := hide(&state)
-	if job.Stream || int64(job.Width)*int64(job.Height) >= int64(p.pace.far) {
+	if p.isFar(job) {
 		r.stream, r.tile = p.streams(job), p.pace.farTile
 		r.inputAhead, r.outputAhead = job.Src[0].ahead(job.Height), job.Dst[0].ahead(job.Height)
 	}
@@ -47,10 +47,10 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 
 	scratch, edge := r.tile*p.scratchBits/8, p.block*p.edgeBits/8
 	if r.stream {
-		edge = max(edge, cacheLine+r.tile*p.planeBits[0]/8)
+		edge = max(edge, LineBytes+r.tile*p.planeBits[0]/8)
 	}
 	// Go clears the frame that holds the scratch, so small jobs get small ones.
-	switch need := cacheLine + scratch + edge; {
+	switch need := LineBytes + scratch + edge; {
 	case p.stepCount == 1 && !r.stream && job.Width&(p.block-1) == 0:
 		done = r.rows()
 	case need <= 2<<10:
@@ -75,8 +75,7 @@ type frame interface {
 //go:noinline
 func runWith[Frame frame](r *runner, scratch int) int {
 	var f Frame
-	memory := frameBytes(&f)
-	memory = memory[-pastLine(memory)&(cacheLine-1):]
+	memory := Aligned(frameBytes(&f))
 	r.current.bytes[inScratch], r.edge = memory[:scratch:scratch], memory[scratch:]
 	return r.rows()
 }

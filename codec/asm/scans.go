@@ -13,8 +13,10 @@ func (p *Plan) Reject(in Buffer, bits int, a, b Codes) {
 
 func rejectOp(bits int, a, b Codes) Op {
 	op := Op{Kernel: reject8.sized(8, bits)}
+	top := uint64(1) << (bits - 1)
+	mirrored := a.First < top && a.Count <= top-a.First && b == Codes{a.First | top, a.Count}
+	op.Params.Flip = uint64(bit(!mirrored))
 	for i, run := range [2]Codes{a, b} {
-		top := uint64(1) << (bits - 1)
 		op.Params.Start[i], op.Params.Span[i] = repeat(bits, run.First^top), repeat(bits, run.Count^top)
 	}
 	return op

@@ -73,3 +73,25 @@ func (p *Plan) runPadded(c *boundCall) {
 	forms[p.steps[0].Kernel][p.Tier](&c.call, c.params)
 	copy(dst, out)
 }
+
+// runRows runs a plan of one kernel over rows of whole blocks that are in cache.
+// They are too few to hold the scheduler up.
+func (p *Plan) runRows(job *Job) {
+	var state boundCall
+	var planes [maxOperands]*Rows
+	s := &p.steps[0]
+	for i, at := range s.places[:s.operands] {
+		if planes[i] = &job.Dst[at.plane%MaxPlanes]; at.plane >= MaxPlanes {
+			planes[i] = &job.Src[at.plane%MaxPlanes]
+		}
+	}
+	state.params = &s.Params
+	c, kernel, eights := hide(&state), forms[s.Kernel][p.Tier], job.Width>>3
+	for y := range job.Height {
+		for i, rows := range planes[:s.operands] {
+			start := rows.start(y)
+			state.operand[i] = rows.Bytes[start : start+eights*int(s.places[i].bits) : len(rows.Bytes)]
+		}
+		kernel(&c.call, c.params)
+	}
+}

@@ -18,6 +18,11 @@ var (
 	// linearToSRGB has an entry for the upper half of each float from srgbFirst
 	// to srgbLast. Adding the lower half leaves the code in the upper half.
 	linearToSRGB [(srgbLast-srgbFirst)>>16 + 1]uint32
+	// srgbCodeEnds holds the first float that has a higher code.
+	srgbCodeEnds [256]uint32
+	// Chords lie less than half a code below the curve. Adding 2^−7 to a float
+	// leaves the index of its chord in bits 21 to 25.
+	srgbChordSlopes, srgbChordOffsets [32]float32
 
 	srgbOnce sync.Once
 )
@@ -29,7 +34,28 @@ func srgbDecode(x float64) float64 {
 	return math.Pow((x+0.055)/1.055, 2.4)
 }
 
+func srgbEncode(x float64) float64 {
+	if x <= 0.0031308 {
+		return x * 12.92
+	}
+	return 1.055*math.Pow(x, 1/2.4) - 0.055
+}
+
+func fillSRGBChords() {
+	const shift = 1.0 / 128
+	start := func(chord int) float64 {
+		return float64(math.Float32frombits(math.Float32bits(shift)+uint32(chord)<<21)) - shift
+	}
+	for chord := range srgbChordSlopes {
+		from, to := start(chord), start(chord+1)
+		slope := 255 * (srgbEncode(to) - srgbEncode(from)) / (to - from)
+		srgbChordSlopes[chord], srgbChordOffsets[chord] = float32(slope), float32(255*srgbEncode(from)-slope*from)
+	}
+}
+
 func fillSRGB() {
+	fillSRGBChords()
+	srgbCodeEnds[255] = floatInf
 	for code := range srgbToLinear {
 		srgbToLinear[code] = math.Float32bits(float32(srgbDecode(float64(code) / 255)))
 		if code == 0 {
@@ -41,6 +67,7 @@ func fillSRGB() {
 			first++
 		}
 		linearToSRGB[first>>16] = uint32(code)<<16 - first&0xffff
+		srgbCodeEnds[code-1] = first + srgbFirst
 	}
 	for i := 1; i < len(linearToSRGB); i++ {
 		if linearToSRGB[i] == 0 {

@@ -35,25 +35,25 @@ func (r *runner) streamUnaligned(n int) (done int) {
 	for done < n {
 		count := min(r.tile, n-done)
 		size := count >> 3 * p.planeBits[0]
-		w.start[0] = cacheLine - written
+		w.start[0] = LineBytes - written
 		if r.steps(w, done, count, false) < count {
 			break
 		}
-		from, to := r.edge[cacheLine-lag:][:size], written-lag
+		from, to := r.edge[LineBytes-lag:][:size], written-lag
 		if written == 0 {
-			copy(dst, from[lag:cacheLine])
-			from, to = from[cacheLine:], to+cacheLine
+			copy(dst, from[lag:LineBytes])
+			from, to = from[LineBytes:], to+LineBytes
 		}
 		if len(from) > 0 {
 			r.call.operand[0], r.call.operand[1] = dst[to:to+len(from)], from
 			r.call.stream, r.call.inputAhead = true, 0
 			forms[copyBytes][p.Tier](&r.call, nil)
 		}
-		*(*[cacheLine]byte)(r.edge) = [cacheLine]byte(r.edge[size:])
+		*(*[LineBytes]byte)(r.edge) = [LineBytes]byte(r.edge[size:])
 		done, written = done+count, written+size
 	}
 	if written > 0 {
-		copy(dst[written-lag:written], r.edge[cacheLine-lag:])
+		copy(dst[written-lag:written], r.edge[LineBytes-lag:])
 	}
 	w.bytes[0], w.start[0], r.outputAhead = plane, start, ahead
 	return done

@@ -57,6 +57,7 @@ const (
 	scaleFloat8ToFloat
 	scaleFloat8ToHalf
 	scaleFloat8ToBFloat
+	lookUpRuns
 
 	byteToFloat
 	shortToFloat
@@ -188,6 +189,7 @@ var kernels = [kernelCount]kernelInfo{
 	scaleFloat8ToFloat:  {"scaleFloat8ToFloat", 1, []int{32, 8, GroupBits}, scaleFloat8ToFloatGo},
 	scaleFloat8ToHalf:   {"scaleFloat8ToHalf", 1, []int{16, 8, GroupBits}, scaleFloat8ToHalfGo},
 	scaleFloat8ToBFloat: {"scaleFloat8ToBFloat", 1, []int{16, 8, GroupBits}, scaleFloat8ToBFloatGo},
+	lookUpRuns:          {"lookUpRuns", 1, []int{32, 16, 16, 16}, lookUpRunsGo},
 
 	byteToFloat:   {"byteToFloat", 1, []int{32, 8}, smallIntToFloatGo[uint8]},
 	shortToFloat:  {"shortToFloat", 1, []int{32, 16}, smallIntToFloatGo[uint16]},

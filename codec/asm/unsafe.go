@@ -17,7 +17,10 @@ func hide[T call | boundCall | Params | runner | frame](p *T) *T {
 }
 
 // pastLine returns how far b starts into its cache line.
-func pastLine(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b))) % cacheLine) }
+func pastLine(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b))) % LineBytes) }
+
+// Aligned returns b from its first cache line on, which is less than [LineBytes] in.
+func Aligned(b []byte) []byte { return b[-pastLine(b)&(LineBytes-1):] }
 
 // Overlap reports whether a and b share a byte.
 func Overlap(a, b []byte) bool {

@@ -14,6 +14,8 @@ type Case struct {
 	Plan *asm.Plan
 	// Repair, if set, changes random sources into ones that the plan allows.
 	Repair func(sources [][]byte)
+	// Runs says that the plan takes only multiples of asm.RunSize.
+	Runs bool
 }
 
 // Cases returns plans that between them use every kernel.
@@ -105,6 +107,9 @@ func floats(all *cases) {
 	}
 	all.op(asm.ExpandNibbles(small[0], layout(2, 1, 1, asm.NoSpecials)), 4)
 	all.op(asm.PackNibbles(), 8)
+	all.op(asm.LookUpRuns(false), 8, 8, 8).Runs = true
+	regular := all.op(asm.LookUpRuns(true), 8, 8, 8)
+	regular.Runs, regular.Repair = true, makeTablesRegular
 	for _, bits := range []int{16, 32} {
 		all.plan([]int{bits}, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
 			p.LargestMagnitude(in[0])
@@ -117,6 +122,16 @@ func makeScalesNormal(sources [][]byte) {
 	for i := 3; i < len(sources[1]); i += 4 {
 		if top := &sources[1][i]; *top&0x7f == 0 || *top&0x7f == 0x7f {
 			*top ^= 1
+		}
+	}
+}
+
+func makeTablesRegular(sources [][]byte) {
+	low, high := sources[1], sources[2]
+	for i := range low {
+		if entry := i % asm.RunSize; entry >= 16 && entry < asm.RunSize-1 {
+			x := uint16(low[i-8]) + uint16(high[i-8])<<8 + 1<<7
+			low[i], high[i] = byte(x), byte(x>>8)
 		}
 	}
 }

@@ -128,6 +128,9 @@ func (at Placement) place(r guard.Region, size int) (plane, around []byte) {
 // and requires what the portable tier gives when it is not in place.
 func (h *Harness) Check(tb testing.TB, c Case, n int, at Placement, fill func([]byte)) {
 	tb.Helper()
+	if c.Runs {
+		n -= n % asm.RunSize
+	}
 	dstBits, srcBits := PlaneBits(c.Plan)
 	sources := c.Sources(n, fill)
 	inPlace := at.InPlace && len(dstBits) == 1 && dstBits[0] == srcBits[0]

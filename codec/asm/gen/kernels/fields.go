@@ -25,7 +25,7 @@ func fields() []v.Kernel {
 		kernel("floatToUFloatField", 32, floatToUFloatField),
 		kernel("sharedExponentToFloat", 32, sharedExponentToFloat),
 		kernel("floatToSharedExponent", 32, floatToSharedExponent),
-		kernel("srgbFieldToFloat", 32, func(p *v.Program) { p.Store(dst, take(p).Gather("srgbToLinear")) }),
+		kernel("srgbFieldToFloat", 32, func(p *v.Program) { p.Store(dst, read256(take(p), "srgbToLinear")) }),
 		kernel("floatToSRGBField", 32, floatToSRGBField),
 	}
 }
@@ -83,12 +83,4 @@ func floatToSharedExponent(p *v.Program) {
 		word = word.Or(c.Mul(twice).TruncateToInt().Add(v.Lit(1)).Shr(1).Shl(9 * i))
 	}
 	p.Store(dst, word)
-}
-
-// floatToSRGBField looks up the upper half of the float. At most one step of
-// the curve lies under an entry, and adding the lower half carries there.
-func floatToSRGBField(p *v.Program) {
-	const first, last = v.Lit(114 << 23), v.Lit(127<<23 - 1)
-	bits := p.Load(src, v.F32).Max(first).Min(last).As(v.U32).Sub(first)
-	put(p, bits.Shr(16).Gather("linearToSRGB").Add(bits.And(v.Lit(0xffff))).Shr(16))
 }

@@ -45,7 +45,7 @@ func decodeFloat8(p *v.Program, ways int) []v.Vec {
 
 // lookUpFloat8 reads both bytes of the result from tables of every magnitude.
 func lookUpFloat8(x v.Vec) []v.Vec {
-	low, high := x.LookUp(0), x.LookUp(1).OrMasked(x, v.Lit(0x80))
+	low, high := x.Pick(v.Codes(0)), x.Pick(v.Codes(1)).OrMasked(x, v.Lit(0x80))
 	if x.Program().Uses("Offset") {
 		isNaN := x.Equal(v.Lit(0x80))
 		low, high = isNaN.Select(v.Param("Low"), low), isNaN.Select(v.Param("High"), high)
@@ -56,11 +56,8 @@ func lookUpFloat8(x v.Vec) []v.Vec {
 // loadOddBFloats cuts floats to bfloat16 and keeps what was lost as a sticky bit.
 func loadOddBFloats(p *v.Program) v.Vec {
 	a, b := p.Load(src, v.U32), p.Load(src, v.U32)
-	if p.Target.Permutes {
-		return a.Unzip(b, true).Or(a.Unzip(b, false).Min(v.Lit(1)))
-	}
-	cut := func(x v.Vec) v.Vec { return x.Shr(16).Or(x.As(v.U16).Min(x.Like(v.Lit(1)))) }
-	return cut(a).PackUnsigned(cut(b)).IsStickyHalves(a, b)
+	upper, lower := splitHalves(a, b)
+	return upper.Or(lower.Min(v.Lit(1))).IsStickyHalves(a, b)
 }
 
 // encodeFloat8 rounds two vectors of 16-bit floats, and deals with overflow,
@@ -68,8 +65,12 @@ func loadOddBFloats(p *v.Program) v.Vec {
 func encodeFloat8(a, b v.Vec) v.Vec {
 	magnitudeA, magnitudeB := a.And(v.Lit(0x7fff)), b.And(v.Lit(0x7fff))
 	code := roundMagnitude(magnitudeA).PackUnsigned(roundMagnitude(magnitudeB)).Min(v.Param("High"))
-	isNaN := func(m v.Vec) v.Vec { return m.As(v.I16).Greater(v.Param("Limit")).Ones() }
-	code = code.Max(isNaN(magnitudeA).PackSigned(isNaN(magnitudeB)).And(v.Param("Fill")))
+	isNaN := func(m v.Vec) v.Mask { return m.As(v.I16).Greater(v.Param("Limit")) }
+	if a.Program().Target.Guesses {
+		isNaN(magnitudeA.Max(magnitudeB)).IsRare()
+	} else {
+		code = code.Max(isNaN(magnitudeA).Ones().PackSigned(isNaN(magnitudeB).Ones()).And(v.Param("Fill")))
+	}
 	sign := a.PackSigned(b)
 	if a.Program().Uses("Flip") {
 		sign = code.Equal(v.Param("Low")).Drop(sign)

@@ -11,9 +11,9 @@ func floats() []v.Kernel {
 		kernel("halfToFloat", 32, func(p *v.Program) { p.Store(dst, p.LoadHalves(src)) }),
 		kernel("floatToHalf", 16, func(p *v.Program) { p.StoreHalves(dst, p.Load(src, v.F32)) }),
 		kernel("floatToBFloat", 16, func(p *v.Program) {
-			p.Store(dst, toBFloats(func() v.Vec { return p.Load(src, v.F32) }))
+			p.Store(dst, toBFloats(p.Load(src, v.F32), p.Load(src, v.F32)))
 		}),
-		kernel("halfToBFloat", 16, halfToBFloat),
+		kernel("halfToBFloat", 16, func(p *v.Program) { p.Store(dst, toBFloats(p.LoadHalves(src), p.LoadHalves(src))) }),
 		kernel("bfloatToHalf", 16, func(p *v.Program) {
 			for _, x := range fromBFloat(p.Load(src, v.U16).Deal(2)) {
 				p.StoreHalves(dst, x)
@@ -37,51 +37,38 @@ func fromBFloat(x v.Vec) []v.Vec {
 }
 
 // toBFloats rounds with integers, because the bfloat16 instructions flush
-// subnormals. A NaN is made quiet, and given a low bit so that it is no tie.
-func toBFloats(next func() v.Vec) v.Vec {
-	return upperHalves(next, v.Vec.IsBFloats, func(x v.Vec) v.Vec {
-		bits := x.As(v.U32)
-		return x.IsNaN().Select(bits.Or(v.Lit(0x00400001)), bits.Add(v.Lit(0x8000))).As(v.U32)
-	})
+// subnormals. A NaN is made quiet and loses its lower half, so that it is not rounded.
+func toBFloats(a, b v.Vec) v.Vec {
+	if a.Program().Target.Guesses {
+		a.EitherIsNaN(b).IsRare()
+		return inOrder(roundToUpperHalves(a, b))
+	}
+	settled := func(x v.Vec) v.Vec { return x.IsNaN().Select(x.Or(v.Lit(0x00400000)).And(v.Lit(0xffff0000)), x) }
+	return inOrder(roundToUpperHalves(settled(a), settled(b)).IsBFloats(a, b))
 }
 
-// halfToBFloat widens, which normalizes subnormals and makes NaNs quiet, and then
-// rounds in 16-bit lanes: up if the lower half, less one when the upper is even,
-// has its top bit set.
-func halfToBFloat(p *v.Program) {
-	a, b := p.LoadHalves(src), p.LoadHalves(src)
-	var upper, lower v.Vec
-	if p.Target.Permutes {
-		upper, lower = a.Unzip(b, true), a.Unzip(b, false)
-	} else {
-		lowerFirst := v.Bytes{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
-		x, y := a.As(v.U64).Shuffle(lowerFirst), b.As(v.U64).Shuffle(lowerFirst)
-		upper, lower = x.ZipHigh(y).As(v.U16), x.ZipLow(y).As(v.U16)
-	}
-	isNumber := upper.As(v.I16).Like(v.Lit(0x7f81)).Greater(upper.And(v.Lit(0x7fff)))
-	rounded := upper.Add(isNumber.Keep(lower.SubSat(upper.Like(v.Lit(1)).AndNot(upper)).Shr(15)))
-	if !p.Target.Permutes {
-		rounded = rounded.IsBFloats(a, b).Collect(2)
-	}
-	p.Store(dst, rounded)
+// roundToUpperHalves works in 16-bit lanes: it rounds up if the lower half, less
+// one when the upper is even, has its top bit set.
+func roundToUpperHalves(a, b v.Vec) v.Vec {
+	upper, lower := splitHalves(a, b)
+	return upper.Add(lower.SubSat(upper.Like(v.Lit(1)).AndNot(upper)).Shr(15)).IsRoundedHalves(a, b)
 }
 
-// upperHalves rounds two vectors to one of 16-bit lanes, in order. raise adds a
-// half, and idiom says what all that amounts to.
-func upperHalves(next func() v.Vec, idiom func(packed, a, b v.Vec) v.Vec, raise func(v.Vec) v.Vec) v.Vec {
-	a, b := next(), next()
+// splitHalves returns the halves of the 32-bit lanes of a and b, for inOrder.
+func splitHalves(a, b v.Vec) (upper, lower v.Vec) {
 	if a.Program().Target.Permutes {
-		a, b = raise(a), raise(b)
-		return a.Unzip(b, true).AndNot(a.As(v.U16).Like(v.Lit(1)).SubSat(a.Unzip(b, false)))
+		return a.Unzip(b, true), a.Unzip(b, false)
 	}
-	return idiom(tiesToEven(raise(a)).PackUnsigned(tiesToEven(raise(b))), a, b).Collect(2)
+	lowerFirst := v.Bytes{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
+	x, y := a.As(v.U64).Shuffle(lowerFirst), b.As(v.U64).Shuffle(lowerFirst)
+	return x.ZipHigh(y).As(v.U16), x.ZipLow(y).As(v.U16)
 }
 
-// tiesToEven takes the upper half of a number to which a half was added. It was
-// a tie if the lower half is now zero, and only then does 1 − lower leave a bit.
-func tiesToEven(raised v.Vec) v.Vec {
-	tie := raised.Like(v.Lit(1)).As(v.U16).SubSat(raised)
-	return raised.Shr(16).AndNot(tie)
+func inOrder(halves v.Vec) v.Vec {
+	if halves.Program().Target.Permutes {
+		return halves
+	}
+	return halves.Collect(2)
 }
 
 // roundToOdd clears the low bits in mask, and sets the bit above them if any

@@ -25,9 +25,10 @@ func scales() []v.Kernel {
 		}),
 		kernel("scaleFloat8ToBFloat", 16, func(p *v.Program) {
 			scaleFloat8(p, func(next func() v.Vec) {
-				p.Store(dst, upperHalves(next, v.Vec.IsRoundedHalves, func(x v.Vec) v.Vec { return x.As(v.U32).Add(v.Lit(0x8000)) }))
+				p.Store(dst, inOrder(roundToUpperHalves(next(), next())))
 			})
 		}),
+		kernel("lookUpRuns", 32, lookUpRuns),
 	}
 }
 
@@ -48,4 +49,58 @@ func scaleFloat8(p *v.Program, storeTwo func(next func() v.Vec)) {
 			return x.Mul(p.LoadGroup(second))
 		})
 	}
+}
+
+// lookUpRuns reads the two bytes of each result from the tables of its run.
+func lookUpRuns(p *v.Program) {
+	const lowBytes, highBytes, run = second, third, 128
+	p.InCache(lowBytes, highBytes)
+	lookUp := func(x v.Vec) []v.Vec {
+		return lookUpInSixteens(x, lowBytes).Zip(lookUpInSixteens(x, highBytes).XorMasked(x, v.Lit(0x80)))
+	}
+	switch {
+	case p.Target.Permutes:
+		low, high := [2]v.Vec{p.Load(lowBytes, v.U8), p.Load(lowBytes, v.U8)}, [2]v.Vec{p.Load(highBytes, v.U8), p.Load(highBytes, v.U8)}
+		lookUp = func(x v.Vec) []v.Vec {
+			return x.Pick(low[0], low[1]).Zip(x.Pick(high[0], high[1]).XorMasked(x, v.Lit(0x80)))
+		}
+	case p.Target.Guesses:
+		low, high := p.LoadAt(lowBytes, 0), p.LoadAt(highBytes, 0)
+		lookUp = func(x v.Vec) []v.Vec { return extendSixteen(x, low, high) }
+	}
+	for range run / p.Target.Bytes() {
+		p.Store(dst, lookUp(p.Load(src, v.U8).Deal(2))...)
+	}
+	if !p.Target.Permutes {
+		p.LoadNothing(lowBytes, run)
+		p.LoadNothing(highBytes, run)
+	}
+}
+
+// lookUpInSixteens reads a table of 128 bytes with eight shuffles, of which all
+// but one give zero.
+func lookUpInSixteens(x v.Vec, table int) (found v.Vec) {
+	magnitude := x.And(v.Lit(0x7f))
+	for first := 0; first < 128; first += 16 {
+		index := magnitude.Xor(v.Lit(first))
+		part := x.Program().LoadAt(table, first).Shuffle(index.Or(index.As(v.I8).Greater(v.Lit(15)).Ones()))
+		if first > 0 {
+			part = part.Or(found)
+		}
+		found = part
+	}
+	return found
+}
+
+// extendSixteen needs only the subnormals and the lowest binade of a table that
+// is regular up to Limit: each further binade adds one to bfloat16's exponent.
+func extendSixteen(x, low, high v.Vec) []v.Vec {
+	magnitude := x.And(v.Lit(0x7f))
+	magnitude.As(v.I8).Greater(v.Param("Limit")).IsRare()
+	index := magnitude.Min(x.And(v.Lit(7)).Or(v.Lit(8)))
+	out := low.Shuffle(index).Zip(high.Shuffle(index))
+	for i, rest := range x.Like(v.Lit(0)).Zip(x.Sub(index)) {
+		out[i] = out[i].Add(rest.As(v.I16).Shr(4).And(v.Lit(0x87ff)))
+	}
+	return out
 }

@@ -23,9 +23,17 @@ func largestMagnitude(p *v.Program) {
 }
 
 // reject tests for two ranges, each with a subtraction that moves the range to
-// the bottom of the signed numbers and one comparison.
+// the bottom of the signed numbers and one comparison. Ranges that differ only
+// in the sign need one test.
 func reject(p *v.Program, bits int) {
 	x := p.Load(0, signed(bits))
+	if !p.Uses("Flip") {
+		x = x.And(v.Lit(1<<(bits-1) - 1))
+	}
 	within := func(i int) v.Vec { return x.Like(v.Param("Span", i)).Greater(x.Sub(v.Param("Start", i))).Ones() }
-	within(0).Or(within(1)).Report()
+	found := within(0)
+	if p.Uses("Flip") {
+		found = found.Or(within(1))
+	}
+	found.Report()
 }

@@ -13,7 +13,7 @@ func unorms() []v.Kernel {
 		}),
 		kernel("floatToUnorm8", 8, func(p *v.Program) { storeUnorm(p, 8, func() v.Vec { return p.Load(src, v.F32) }) }),
 		kernel("floatToUnorm16", 16, func(p *v.Program) { storeUnorm(p, 16, func() v.Vec { return p.Load(src, v.F32) }) }),
-		kernel("halfToUnorm8", 8, func(p *v.Program) { storeUnorm(p, 8, func() v.Vec { return p.LoadHalves(src) }) }),
+		kernel("halfToUnorm8", 8, halfToUnorm8),
 		kernel("unorm16ToUnorm8", 8, unorm16ToUnorm8),
 		kernel("unpackShort", 32, unpackShort),
 		kernel("unpackWord", 32, func(p *v.Program) { p.Store(dst, unpackWord(p.Load(src, v.U32))) }),

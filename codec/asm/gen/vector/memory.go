@@ -37,6 +37,16 @@ const GroupLanes = 16
 // every GroupLanes lanes.
 func (p *Program) LoadGroup(operand int) Vec { return p.load("LoadGroup", operand, F32, 0, 1)[0] }
 
+// LoadAt fills every segment with the sixteen bytes at an offset from where the
+// operand stands, and leaves it there.
+func (p *Program) LoadAt(operand, offset int) Vec { return p.load("LoadAt", operand, U8, offset, 1)[0] }
+
+// InCache says that operands are not worth prefetching.
+func (p *Program) InCache(operands ...int) { p.Cached = append(p.Cached, operands...) }
+
+// LoadNothing moves past bytes of an operand.
+func (p *Program) LoadNothing(operand, bytes int) { p.load("LoadNothing", operand, U8, bytes, 0) }
+
 // LoadTwelves reads three vectors' worth of bytes into four, with twelve at the
 // start of each segment and anything after them.
 func (p *Program) LoadTwelves(operand int) []Vec { return p.load("LoadTwelves", operand, U8, 0, 4) }

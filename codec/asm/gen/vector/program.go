@@ -63,6 +63,9 @@ type Constant struct {
 	Offset  int
 	Literal [16]byte
 	Size    int // 8, 16 or 64 bytes, repeated to fill the vector
+	// For 64 bytes, Symbol names a Go array in the place of Field, and Wide
+	// stands for Literal.
+	Symbol, Wide string
 }
 
 // Program is the body of a kernel's loop.
@@ -73,6 +76,7 @@ type Program struct {
 	Idioms   map[Value]Instruction
 	Target   Target
 	Optional string // the field that the kernel asked [Program.Uses] about
+	Cached   []int  // see [Program.InCache]
 	values   Value
 }
 

@@ -7,11 +7,18 @@ import "slices"
 type Target struct {
 	// LooseShuffle says that Shuffle ignores bits 4 to 6 of an index.
 	LooseShuffle bool
-	// Permutes says that the operations in this file exist.
+	// Permutes says that a vector has 64 bytes, and the operations in permutes.go.
 	Permutes bool
+	// Segments is how many a vector has, if more than one.
+	Segments int
+	// Guesses says that the kernel may call [Mask.IsRare].
+	Guesses bool
 	// Zero names a field of asm.Params that is known to be zero.
 	Zero string
 }
+
+// Bytes returns the size of a vector.
+func (t Target) Bytes() int { return 16 * max(t.Segments, 1) }
 
 // RecordFor is [Kernel.Record] for a target.
 func (k Kernel) RecordFor(target Target) *Program {
@@ -45,29 +52,11 @@ func (p *Program) Uses(field string) bool {
 	return p.Target.Zero != field
 }
 
-// Permute reads table at the index in each 16-bit lane of v, which is below 8.
-func (v Vec) Permute(table Arg) Vec { return v.with("Permute", table) }
-
-// LookUp reads one of the two 128-byte tables in Params.Codes at the low seven
-// bits of each byte of v.
-func (v Vec) LookUp(table int) Vec {
-	half := func(i int) Constant { return Constant{Field: "Codes", Offset: 128*table + 64*i, Size: 64} }
-	return v.with("LookUp", half(0), half(1))
+// IsRare says that the results may be wrong if m holds in any lane. The back end
+// then repeats the round with what the kernel does for a target without Guesses.
+func (m Mask) IsRare() {
+	m.vec.program.record(Instruction{Op: "IsRare", Lane: m.vec.lane}, Lane{}, 0, m.vec)
 }
 
-// Unzip returns the lower or the upper halves of the 32-bit lanes of v and next,
-// in order.
-func (v Vec) Unzip(next Vec, upper bool) Vec {
-	if upper {
-		return v.apply("Unzip", U16, 1, next)
-	}
-	return v.apply("Unzip", U16, 0, next)
-}
-
-// OrMasked is v | a&mask.
-func (v Vec) OrMasked(a, mask Arg) Vec {
-	if !v.program.Target.Permutes {
-		return v.Or(v.Like(a).And(mask))
-	}
-	return v.with("OrMasked", a, mask)
-}
+// EitherIsNaN tests the float lanes of v and a, on a target with Guesses.
+func (v Vec) EitherIsNaN(a Vec) Mask { return Mask{v.with("IsNaN", a)} }

@@ -68,6 +68,9 @@ func (f *function) compute(in vector.Instruction, a []reg.Register) []reg.Regist
 	case "Report":
 		f.emitTo(f.largest, "VPMAXUD", a[0], f.largest)
 		return nil
+	case "IsRare":
+		f.noteRare(a[0])
+		return nil
 	}
 	return []reg.Register{f.computeOne(in, a)}
 }
@@ -103,7 +106,7 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.emit(shiftLeft.of(lane), resize(a[1], 16), a[0])
 	case "ShrBy":
 		return f.emit(shiftRight.of(lane), resize(a[1], 16), a[0])
-	case "Equal", "Greater", "AtLeast", "IsNaN":
+	case "Equal", "Greater", "AtLeast", "IsNaN", "HasBits":
 		return f.compare(in.Op, lane, a[0], a[len(a)-1])
 	case "Select":
 		return f.choose(lane, a[0], a[1], a[2])
@@ -130,14 +133,17 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.collect(a[0], in.N)
 	case "Permute":
 		return f.emit("VPERMW", a[1], a[0])
-	case "LookUp":
-		return f.emitInto(f.clone(a[0]), "VPERMI2B", a[2], a[1])
+	case "Pick":
+		return f.emitInto(f.clone(a[0]), "VPERMI2"+letter, a[2], a[1])
 	case "Unzip":
 		halves := f.indexes(func(i int) int { return (4*i+in.N)*0x10001 + 2<<16 })
 		return f.emitInto(f.clone(halves), "VPERMI2W", a[1], a[0])
 	case "OrMasked":
 		const firstOrBothOthers operand.U8 = 0xf8
 		return f.emitInto(f.clone(a[0]), "VPTERNLOGD", firstOrBothOthers, a[2], a[1])
+	case "XorMasked":
+		const firstXorBothOthers operand.U8 = 0x78
+		return f.emitInto(f.clone(a[0]), "VPTERNLOGD", firstXorBothOthers, a[2], a[1])
 	case "Gather":
 		return f.gather(in.Symbol, a[0])
 	}
@@ -159,6 +165,8 @@ func (f *function) compare(op vector.Op, lane vector.Lane, a, b reg.Register) re
 			"Equal": compareEqual, "Greater": compareGreater, "AtLeast": compareAtLeast, "IsNaN": compareUnordered,
 		}[op]
 		f.emitTo(mask, "VCMPP"+floatLetters[lane.Bits], predicate, b, a)
+	case op == "HasBits":
+		f.emitTo(mask, "VPTESTM"+widthLetters[lane.Bits], b, a)
 	case op == "Equal":
 		f.emitTo(mask, "VPCMPEQ"+widthLetters[lane.Bits], b, a)
 	default:

@@ -79,7 +79,11 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 }
 
 func (t Tier) record(k vector.Kernel, zero string) *vector.Program {
-	return k.RecordFor(vector.Target{LooseShuffle: true, Permutes: t == AVX512, Zero: zero}).Prune()
+	return k.RecordFor(t.target(zero)).Prune()
+}
+
+func (t Tier) target(zero string) vector.Target {
+	return vector.Target{LooseShuffle: true, Permutes: t == AVX512, Segments: t.width / 16, Zero: zero}
 }
 
 // Variants returns the functions that the assembly has besides the kernels.
@@ -110,6 +114,7 @@ type shape struct {
 func (t Tier) compile(k vector.Kernel, zero string, data *literals) (*ir.Function, error) {
 	symbol := t.symbol(k.Name, zero)
 	trial := t.start(k, symbol, zero, data)
+	trial.guess()
 	trial.body()
 	lanes := trial.offset[0] * 8 / k.LaneBits
 	if lanes == 0 || vector.BlockLanes%lanes != 0 {
@@ -120,10 +125,10 @@ func (t Tier) compile(k vector.Kernel, zero string, data *literals) (*ir.Functio
 		unroll /= 2
 	}
 	constants := slices.SortedFunc(maps.Keys(trial.uses), func(a, b constant) int {
-		return cmp.Or(trial.uses[b]-trial.uses[a], cmp.Compare(a.field, b.field), a.offset-b.offset, a.size-b.size)
+		return cmp.Or(trial.uses[b]-trial.uses[a], cmp.Compare(a.field, b.field), cmp.Compare(a.array, b.array), a.offset-b.offset, a.size-b.size)
 	})
 	weave := min(unroll, maxWeave)
-	if unroll == 1 && 2*len(trial.code) <= unrollBudget/2 {
+	if unroll == 1 && trial.guessing == nil && 2*len(trial.code) <= unrollBudget/2 {
 		weave = 2
 	}
 	if len(trial.code) < weaveFrom {

@@ -79,9 +79,9 @@ func (f *function) upperHalf(v reg.Register) reg.Register {
 	return f.emitSized(16, f.pick("VEXTRACTI128", "VEXTRACTI32X4"), operand.U8(1), v)
 }
 
-// constant is a place to broadcast from: a field of Params, or the literals.
+// constant is a place to broadcast from: a field of Params, a Go array, or the literals.
 type constant struct {
-	field        string
+	field, array string
 	offset, size int
 }
 
@@ -93,6 +93,8 @@ func (f *function) constant(c constant) reg.Register {
 	from := operand.NewDataAddr(literalsSymbol, c.offset)
 	if c.field != "" {
 		from = field("Params_"+c.field, c.offset, paramsRegister)
+	} else if c.array != "" {
+		from = operand.NewDataAddr(operand.Symbol{Name: "·" + c.array}, c.offset)
 	}
 	switch c.size {
 	case 8:
@@ -118,8 +120,11 @@ var literalsSymbol = operand.NewStaticSymbol("literals")
 type literals struct{ bytes []byte }
 
 func (l *literals) place(c vector.Constant) constant {
-	if c.Field != "" {
-		return constant{c.Field, c.Offset, c.Size}
+	switch {
+	case c.Field != "" || c.Symbol != "":
+		return constant{c.Field, c.Symbol, c.Offset, c.Size}
+	case c.Wide != "":
+		return l.add([]byte(c.Wide))
 	}
 	return l.add(c.Literal[:c.Size])
 }

@@ -20,7 +20,10 @@ type function struct {
 	Tier
 	kernel  string
 	program *vector.Program
-	data    *literals
+	// The kernel's body for all inputs, and the one that guesses, if it has one.
+	general, guessing *vector.Program
+	guessed           guessed
+	data              *literals
 
 	values  map[vector.Value]reg.Register
 	hoisted map[constant]reg.Register
@@ -43,6 +46,7 @@ func (t Tier) start(k vector.Kernel, symbol, zero string, data *literals) *funct
 		values: map[vector.Value]reg.Register{}, hoisted: map[constant]reg.Register{},
 		offset: map[int]int{}, written: map[int]bool{}, uses: map[constant]int{},
 	}
+	f.general, f.guessing = f.program, t.recordGuess(k, zero)
 	f.largest = f.vector()
 	f.Function(symbol)
 	f.Attributes(attr.NOSPLIT)
@@ -99,6 +103,10 @@ func (f *function) function(s shape, trial *function) {
 // a block, it runs those while they fit, and then the rest.
 func (f *function) loop(label string, s shape, trial *function) {
 	f.flush()
+	if f.guessing != nil {
+		f.guessingLoop(label, s, trial)
+		return
+	}
 	if s.weave > s.unroll {
 		last := operand.Mem{Base: pointerRegisters[0], Disp: s.weave * trial.offset[0]}
 		f.JMP(operand.LabelRef(label + "_fits"))
@@ -128,8 +136,9 @@ func (f *function) rounds(label string, count, weave int, trial *function) {
 		}
 	}
 	f.flush()
+	f.checkGuess(label + "_rare")
 	for _, i := range slices.Sorted(maps.Keys(f.offset)) {
-		ahead, wanted := inputAhead, !f.near && f.offset[i] >= cacheLine/2
+		ahead, wanted := inputAhead, !f.near && f.offset[i] >= cacheLine/2 && !slices.Contains(f.program.Cached, i)
 		if trial.written[i] {
 			ahead, wanted = outputAhead, wanted && !f.stream
 		}

@@ -33,6 +33,11 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 			return one("VBROADCASTSS", 0)
 		}
 		return one("VBROADCASTSS", 4)
+	case "LoadAt":
+		return []reg.Register{f.emit(f.pick("VBROADCASTI128", "VBROADCASTI32X4"), f.next(in.Operand, 0).Offset(in.N))}
+	case "LoadNothing":
+		f.next(in.Operand, in.N)
+		return nil
 	case "LoadSegmentsAt":
 		return f.loadSegmentsAt(in.Table, in.Operand, in.N)
 	case "LoadTwelves":
@@ -62,7 +67,16 @@ func (f *function) store(in vector.Instruction, a []reg.Register) {
 }
 
 func (f *function) write(index int, v reg.Register) {
-	switch at := f.next(index, int(v.Size())); {
+	at := f.next(index, int(v.Size()))
+	if f.guessed.holdsStores {
+		f.guessed.stores = append(f.guessed.stores, func() { f.writeAt(index, at, v) })
+		return
+	}
+	f.writeAt(index, at, v)
+}
+
+func (f *function) writeAt(index int, at operand.Mem, v reg.Register) {
+	switch {
 	case f.last != nil:
 		f.emitTo(at, "VMOVDQU8", v, f.within(index, at))
 	case f.stream:

@@ -1,0 +1,57 @@
+package vector
+
+// The operations here are for a target with Permutes.
+
+// Permute reads table at the index in each 16-bit lane of v, which is below 8.
+func (v Vec) Permute(table Arg) Vec { return v.with("Permute", table) }
+
+// Pick takes, for each lane of v, that lane of low and high, which lie end to end.
+// It ignores the upper bits of an index.
+func (v Vec) Pick(low, high Arg) Vec { return v.with("Pick", low, high) }
+
+// Codes is one of the two 128-byte tables in Params.Codes, as arguments of Pick.
+func Codes(table int) (low, high Arg) {
+	return Constant{Field: "Codes", Offset: 128 * table, Size: 64}, Constant{Field: "Codes", Offset: 128*table + 64, Size: 64}
+}
+
+// Array is 32 elements of a Go array of 32-bit numbers, as arguments of Pick.
+func Array(name string, first int) (low, high Arg) {
+	return Constant{Symbol: name, Offset: 4 * first, Size: 64}, Constant{Symbol: name, Offset: 4*first + 64, Size: 64}
+}
+
+// Lanes is the constant whose lane i is at(i).
+func Lanes(lane Lane, at func(i int) int) Constant {
+	wide := make([]byte, 64)
+	for i := range wide {
+		wide[i] = byte(at(8*i/lane.Bits) >> (8 * i % lane.Bits))
+	}
+	return Constant{Wide: string(wide), Size: len(wide)}
+}
+
+// Unzip returns the lower or the upper halves of the 32-bit lanes of v and next,
+// in order.
+func (v Vec) Unzip(next Vec, upper bool) Vec {
+	if upper {
+		return v.apply("Unzip", U16, 1, next)
+	}
+	return v.apply("Unzip", U16, 0, next)
+}
+
+// HasBits tests whether v & a is not zero.
+func (v Vec) HasBits(a Arg) Mask { return Mask{v.with("HasBits", a)} }
+
+// XorMasked is v ^ a&mask, on any target.
+func (v Vec) XorMasked(a, mask Arg) Vec {
+	if !v.program.Target.Permutes {
+		return v.Xor(v.Like(a).And(mask))
+	}
+	return v.with("XorMasked", a, mask)
+}
+
+// OrMasked is v | a&mask, on any target.
+func (v Vec) OrMasked(a, mask Arg) Vec {
+	if !v.program.Target.Permutes {
+		return v.Or(v.Like(a).And(mask))
+	}
+	return v.with("OrMasked", a, mask)
+}
