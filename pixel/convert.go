@@ -1,7 +1,6 @@
 package pixel
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -25,7 +24,7 @@ func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
 }
 
 func newConverter(task pixelplan.Task, to, from Format, s Swizzle, opts []Option) (*Converter, error) {
-	curve, flip, err := join(opts)
+	curve, flip, err := pixelplan.JoinOptions(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -38,18 +37,21 @@ func newConverter(task pixelplan.Task, to, from Format, s Swizzle, opts []Option
 func (c *Converter) inner() *pixelplan.Converter { return (*pixelplan.Converter)(c) }
 
 // To returns the format that c writes.
-func (c *Converter) To() Format { return Format(c.inner().Request().To[0]) }
+func (c *Converter) To() Format {
+	to, _ := c.inner().Formats()
+	return Format(to)
+}
 
 // From returns the format that c reads.
-func (c *Converter) From() Format { return Format(c.inner().Request().From[0]) }
+func (c *Converter) From() Format {
+	_, from := c.inner().Formats()
+	return Format(from)
+}
 
 // Convert is [Convert] for images that have c's formats.
 func (c *Converter) Convert(dst, src Image) error {
-	if c == nil || c.To() == 0 {
-		return errors.New("the converter is not set up: make it with NewConverter")
-	}
-	if dst.Format != c.To() || src.Format != c.From() {
-		return fmt.Errorf("the converter is for %s to %s, but the images are %s to %s", c.From(), c.To(), src.Format, dst.Format)
+	if err := c.inner().Check(pixelfmt.Format(dst.Format), pixelfmt.Format(src.Format)); err != nil {
+		return err
 	}
 	j := job{images: []Image{dst, src}, planes: make([]plane, 2), destinations: 1}
 	if err := j.check(c.inner().FlipY()); err != nil {
@@ -61,6 +63,9 @@ func (c *Converter) Convert(dst, src Image) error {
 
 // String returns the formats, the kernels between them and their tier.
 func (c *Converter) String() string {
+	if c.To() == 0 {
+		return "a converter that is not set up"
+	}
 	flipped := ""
 	if c.inner().FlipY() {
 		flipped = ", flipped"

@@ -95,6 +95,9 @@ func TestConverter(t *testing.T) {
 	assert.NoError(t, c.Convert(pixel.Image{Format: c.To(), Width: 9}, pixel.Image{Format: c.From(), Width: 9}))
 	for _, unset := range []*pixel.Converter{nil, {}} {
 		assert.ErrorContains(t, unset.Convert(pixel.Image{}, pixel.Image{}), "NewConverter")
+		assert.Zero(t, unset.To())
+		assert.Zero(t, unset.From())
+		assert.Contains(t, unset.String(), "not set up")
 	}
 }
 

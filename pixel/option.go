@@ -3,8 +3,6 @@ package pixel
 import (
 	"fmt"
 	"strings"
-
-	"github.com/bufcast/bufcast/internal/pixelplan"
 )
 
 // Option changes how pixels are converted. Options can be listed or joined
@@ -37,9 +35,4 @@ func (o Option) String() string {
 		}
 	}
 	return strings.Join(names, "|")
-}
-
-// join returns the choice about sRGB, and whether to flip.
-func join(opts []Option) (curve pixelplan.Curve, flip bool, err error) {
-	return pixelplan.JoinOptions(opts)
 }

@@ -12,7 +12,7 @@ var plans asm.Cache
 // perform checks, plans and runs a task. The first images are its destinations,
 // and the rest its sources.
 func perform(task pixelplan.Task, s Swizzle, images []Image, destinations int, opts []Option) error {
-	curve, flip, err := join(opts)
+	curve, flip, err := pixelplan.JoinOptions(opts)
 	if err != nil {
 		return err
 	}

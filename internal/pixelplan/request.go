@@ -98,28 +98,3 @@ func count(formats [asm.MaxPlanes]pixelfmt.Format) (n int) {
 	}
 	return n
 }
-
-// Converter is the substance of a pixel.Converter.
-type Converter struct {
-	request Request
-	flipY   bool
-	plan    asm.Plan
-}
-
-// NewConverter builds the plan of a request with one source and one destination.
-func NewConverter(r Request, flipY bool) (*Converter, error) {
-	c := &Converter{request: r, flipY: flipY}
-	if err := r.Build(&c.plan); err != nil {
-		return nil, err
-	}
-	return c, nil
-}
-
-// Plan returns the plan of one row. Only tests may change it.
-func (c *Converter) Plan() *asm.Plan { return &c.plan }
-
-// Request returns what the plan was built from. The caller must not change it.
-func (c *Converter) Request() *Request { return &c.request }
-
-// FlipY reports whether rows are to be reversed, which the plan does not do.
-func (c *Converter) FlipY() bool { return c.flipY }

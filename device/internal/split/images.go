@@ -5,6 +5,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -20,13 +21,10 @@ type Images struct {
 // CheckImages checks everything but overlap. It takes the bytes on both sides
 // from its arguments, and ignores Pix.
 func CheckImages(c *pixel.Converter, dst, src pixel.Image, dstSize, srcSize int) (Images, error) {
-	if c == nil || c.To() == 0 {
-		return Images{}, errNoConverter
-	}
-	if dst.Format != c.To() || src.Format != c.From() {
-		return Images{}, fmt.Errorf("the images are %s to %s, but the converter is for %s to %s", src.Format, dst.Format, c.From(), c.To())
-	}
 	inner := (*pixelplan.Converter)(c)
+	if err := inner.Check(pixelfmt.Format(dst.Format), pixelfmt.Format(src.Format)); err != nil {
+		return Images{}, err
+	}
 	m := Images{Plan: inner.Plan(), Flip: inner.FlipY()}
 	if err := resolve(&m.Dst, dst, dstSize); err != nil {
 		return Images{}, fmt.Errorf("destination: %w", err)
