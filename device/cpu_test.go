@@ -3,6 +3,7 @@ package device_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -97,4 +98,8 @@ func TestRunPanicsOnTheCallingGoroutine(t *testing.T) {
 			return nil
 		})
 	})
+}
+
+func TestPreferencesPrintTheirNames(t *testing.T) {
+	assert.Equal(t, "HighPerformance MinimumPower Preference(-1)", fmt.Sprint(device.HighPerformance, device.MinimumPower, device.Preference(-1)))
 }

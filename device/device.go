@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -27,3 +28,8 @@ const (
 	HighPerformance Preference = iota // all the cores, or a discrete GPU
 	MinimumPower                      // the calling goroutine, or an integrated GPU
 )
+
+// String returns "HighPerformance" or "MinimumPower".
+func (p Preference) String() string {
+	return words.Enum(p, "Preference", "HighPerformance", "MinimumPower")
+}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Fit says what happens to a picture whose size is not the tensor's. Resizing
@@ -24,6 +26,11 @@ const (
 	// gives the margins [Spec.Fill]. The right and bottom ones take an odd pixel.
 	Letterbox
 )
+
+// String returns a name such as "CenterCrop".
+func (f Fit) String() string {
+	return words.Enum(f, "Fit", "Exact", "Stretch", "CenterCrop", "Letterbox")
+}
 
 // Placement says where a picture went in a tensor.
 type Placement struct {

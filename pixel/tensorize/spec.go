@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Spec describes the input that a model takes. Only Width and Height must be
@@ -39,6 +40,9 @@ const (
 	NHWC               // the channels of a pixel side by side
 )
 
+// String returns "NCHW" or "NHWC".
+func (l Layout) String() string { return words.Enum(l, "Layout", "NCHW", "NHWC") }
+
 // Channels says which colours a tensor has, and in which order.
 type Channels uint8
 
@@ -48,6 +52,9 @@ const (
 	BGR
 	Gray // BT.601 luma
 )
+
+// String returns "RGB", "BGR" or "Gray".
+func (c Channels) String() string { return words.Enum(c, "Channels", "RGB", "BGR", "Gray") }
 
 // Range says what an 8-bit code c becomes. Other depths span the same numbers.
 // The zero value is ZeroToOne for floats and ZeroTo255 for bytes.
@@ -59,6 +66,11 @@ const (
 	ZeroTo255                      // c
 	MinusOneToOne                  // c/127.5 − 1
 )
+
+// String returns a name such as "ZeroToOne", or "default" for the zero value.
+func (r Range) String() string {
+	return words.Enum(r, "Range", "default", "ZeroToOne", "ZeroTo255", "MinusOneToOne")
+}
 
 // maxSide keeps the arithmetic of resampling within 64 bits.
 const maxSide = 1 << 30

@@ -2,6 +2,7 @@ package tensorize_test
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/color/palette"
@@ -206,4 +207,12 @@ func TestCallsDoNotAllocate(t *testing.T) {
 			}
 		}))
 	}
+}
+
+func TestEnumsPrintTheirNames(t *testing.T) {
+	assert.Equal(t, "NCHW NHWC Layout(2)", fmt.Sprint(tensorize.NCHW, tensorize.NHWC, tensorize.NHWC+1))
+	assert.Equal(t, "RGB BGR Gray", fmt.Sprint(tensorize.RGB, tensorize.BGR, tensorize.Gray))
+	assert.Equal(t, "default ZeroToOne ZeroTo255 MinusOneToOne",
+		fmt.Sprint(tensorize.Range(0), tensorize.ZeroToOne, tensorize.ZeroTo255, tensorize.MinusOneToOne))
+	assert.Equal(t, "Exact Stretch CenterCrop Letterbox", fmt.Sprint(tensorize.Exact, tensorize.Stretch, tensorize.CenterCrop, tensorize.Letterbox))
 }

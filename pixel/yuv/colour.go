@@ -3,6 +3,8 @@ package yuv
 import (
 	"errors"
 	"fmt"
+
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Matrix says how much red, green and blue count in luma. The zero value is
@@ -42,12 +44,7 @@ const (
 )
 
 // String returns "limited" or "full".
-func (r Range) String() string {
-	if r > Full {
-		return fmt.Sprintf("Range(%d)", uint8(r))
-	}
-	return [...]string{unstated, "limited", "full"}[r]
-}
+func (r Range) String() string { return words.Enum(r, "Range", unstated, "limited", "full") }
 
 func (f *Frame) checkStated() error {
 	switch {
