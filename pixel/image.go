@@ -50,8 +50,9 @@ func (m Image) Bounds() image.Rectangle {
 }
 
 // Sub returns the part of every slice of m that lies inside r. It shares m's
-// pixels, and its own coordinates start at (0, 0). An invalid m is returned as
-// it is, so that its use reports the fault.
+// pixels, and its own coordinates start at (0, 0). As in package image, r is
+// clipped, so the part may be empty. An invalid m is returned as it is, so that
+// its use reports the fault.
 func (m Image) Sub(r image.Rectangle) Image {
 	var g grid.Grid
 	if m.resolve(&g) != nil {
@@ -62,15 +63,15 @@ func (m Image) Sub(r image.Rectangle) Image {
 	return m.part(g.Shape, g.Offset(r.Min.Y, 0)+r.Min.X*g.PixelSize)
 }
 
-// Slice returns slice or array layer z of m, sharing its pixels. It is empty
-// if m has no such slice. An invalid m is returned as it is.
+// Slice returns slice or array layer z of m, sharing its pixels. If m is invalid
+// or has no such slice, the result is invalid, so that its use reports the fault.
 func (m Image) Slice(z int) Image {
 	var g grid.Grid
 	if m.resolve(&g) != nil {
 		return m
 	}
 	if z < 0 || z >= g.Depth {
-		return Image{Format: m.Format}
+		return Image{Format: m.Format, Width: m.Width, Height: m.Height, Depth: -1}
 	}
 	m.Depth, g.Depth = 0, 1
 	return m.part(g.Shape, g.Offset(0, z))

@@ -68,8 +68,12 @@ func TestSubAndSlice(t *testing.T) {
 	assert.Equal(t, pixel.Image{Pix: m.Pix[10:46], Format: m.Format, Width: 2, Height: 2, Depth: 2, RowPitch: 8, SlicePitch: 24}, sub)
 	assert.Equal(t, pixel.Image{Pix: m.Pix[34:46], Format: m.Format, Width: 2, Height: 2, RowPitch: 8}, sub.Slice(1))
 	assert.Equal(t, []byte{44, 45}, sub.Slice(1).Sub(image.Rect(1, 1, 2, 2)).Pix)
-	for _, empty := range []pixel.Image{m.Sub(image.Rect(9, 9, 10, 10)), m.Slice(2), m.Slice(-1)} {
-		assert.True(t, empty.Bounds().Empty())
-		assert.NoError(t, empty.Validate())
+	empty := m.Sub(image.Rect(9, 9, 10, 10))
+	assert.True(t, empty.Bounds().Empty())
+	assert.NoError(t, empty.Validate())
+	for _, missing := range []pixel.Image{m.Slice(2), m.Slice(-1), m.Slice(2).Sub(m.Bounds()), m.Slice(2).Slice(0)} {
+		assert.ErrorContains(t, pixel.Convert(missing, missing), "Slice")
+		_, err := missing.GoImage()
+		assert.ErrorContains(t, err, "Slice")
 	}
 }

@@ -25,6 +25,9 @@ type Grid struct {
 // overlapping, and every offset must fit an int.
 func (g *Grid) Resolve(s Shape) error {
 	if s.Width|s.Height|s.Depth < 0 {
+		if s.Depth == -1 {
+			return errors.New("the depth is negative: check Depth, or the index that was given to Slice")
+		}
 		return fmt.Errorf("size %d×%d×%d is negative", s.Width, s.Height, s.Depth)
 	}
 	if s.RowPitch|s.SlicePitch < 0 {
