@@ -77,3 +77,8 @@ func TestSubAndSlice(t *testing.T) {
 		assert.ErrorContains(t, err, "Slice")
 	}
 }
+
+func TestMessagesCountOneInTheSingular(t *testing.T) {
+	assert.ErrorContains(t, pixel.Image{Format: pixel.RUnorm8, Width: 1, Height: 1}.Validate(), "of 1 byte at row pitch 1 need 1 byte,")
+	assert.ErrorContains(t, pixel.Image{Format: pixel.RGUnorm8, Width: 1, Height: 1, RowPitch: 1}.Validate(), "2 bytes of 1 pixel:")
+}

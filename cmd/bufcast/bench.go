@@ -48,7 +48,7 @@ type benchRow struct {
 func (b *benchCommand) Run(ctx context.Context, c *console) error {
 	rows := slices.DeleteFunc(bench.Rows(), func(r bench.Row) bool { return b.Match != nil && !b.Match.MatchString(r.Name) })
 	if len(rows) == 0 {
-		return fmt.Errorf("no row matches %q: names are like f32>bf16 and rgb>rgba", b.Match)
+		return fmt.Errorf("no row matches %q: names are like 'f32>bf16' and 'rgb>rgba', which a shell needs in quotes", b.Match)
 	}
 	report := benchReport{CPU: strings.TrimSpace(cpuid.CPU.BrandName + " " + runtime.GOARCH), Tier: codec.Tier(), Go: runtime.Version()}
 	const layout = "%-34s%-34s%s\n"

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
@@ -111,17 +112,17 @@ func tally(plan *checkpoint.Plan, to codec.Format) string {
 	var parts []string
 	for _, kind := range []struct {
 		action checkpoint.Action
-		words  string
+		phrase string
 	}{
 		{checkpoint.Dequantize, "dequantized to " + to.String()}, {checkpoint.Quantize, "quantized to " + to.String()},
 		{checkpoint.Relabel, "relabelled as " + to.String()}, {checkpoint.Cast, "cast to " + to.String()},
 		{checkpoint.Double, "doubled"}, {checkpoint.Copy, "copied"}, {checkpoint.Drop, "dropped"},
 	} {
 		if n := counts[kind.action]; n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", kind.words))
+			parts = append(parts, fmt.Sprint(n, " ", kind.phrase))
 		}
 	}
-	return strings.TrimSuffix(count(total, "tensor")+": "+strings.Join(parts, ", "), ": ")
+	return strings.TrimSuffix(words.Count(total, "tensor")+": "+strings.Join(parts, ", "), ": ")
 }
 
 func printPlan(c *console, plan *checkpoint.Plan, to codec.Format) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
@@ -58,7 +59,7 @@ func (d *diffCommand) Run(ctx context.Context, c *console) error {
 		}
 		t.row(x.Name, largest, rms, remark)
 	}
-	t.row(fmt.Sprintf("%s: %d the same, %d different", count(len(differences), "tensor"), same, len(differences)-same))
+	t.row(fmt.Sprintf("%s: %d the same, %d different", words.Count(len(differences), "tensor"), same, len(differences)-same))
 	return t.flush()
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
@@ -53,7 +54,7 @@ func (i *infoCommand) Run(ctx context.Context, c *console) error {
 			types[cmp.Or(entry.Scheme, entry.Type)]++
 		}
 	}
-	summary := []string{count(len(files), "file"), byteCount(size), count(tensors, "tensor")}
+	summary := []string{words.Count(len(files), "file"), byteCount(size), words.Count(tensors, "tensor")}
 	for _, name := range slices.Sorted(maps.Keys(types)) {
 		summary = append(summary, fmt.Sprintf("%s × %d", name, types[name]))
 	}
@@ -66,7 +67,7 @@ func printFile(t table, file fileInfo) {
 	if file.Kind == tensor.GGUF {
 		format = fmt.Sprintf("GGUF version %d, %s", file.Version, file.ByteOrder)
 	}
-	t.row(fmt.Sprintf("%s: %s, %s, %s", file.Name, format, byteCount(file.Size), count(len(file.Tensors), "tensor")))
+	t.row(fmt.Sprintf("%s: %s, %s, %s", file.Name, format, byteCount(file.Size), words.Count(len(file.Tensors), "tensor")))
 	for _, key := range slices.Sorted(maps.Keys(file.Metadata)) {
 		const longest = 100
 		value := fmt.Sprintf("%.*s", longest, file.Metadata[key])

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -30,7 +31,7 @@ func newFrameLayout(format frameFormat, size frameSize, pitch int) (frameLayout,
 	var g grid.Grid
 	err := g.Resolve(grid.Shape{PixelSize: format.packed.Size(), Width: size.width, Height: size.height, RowPitch: pitch})
 	if err == nil && g.RowPitch > maxFrameBytes/size.height {
-		err = fmt.Errorf("%d rows of %d bytes are over the limit of %d MiB for a frame", size.height, g.RowPitch, maxFrameBytes>>20)
+		err = fmt.Errorf("a frame of %s at pitch %d is over the limit of %d MiB", words.Count(size.height, "row"), g.RowPitch, maxFrameBytes>>20)
 	}
 	return frameLayout{format, size, g.RowPitch, g.SlicePitch, g.Span}, err
 }
@@ -107,7 +108,8 @@ func (j frameJob) runOnce(w io.Writer, in *bufio.Reader) error {
 		return err
 	}
 	if _, err := in.Peek(1); err == nil {
-		return fmt.Errorf("it holds more than one frame of %d bytes, and a PNG takes one: check --from, --size and --in-pitch, or cut a frame out", j.in.bytes)
+		return fmt.Errorf("it holds more than one frame of %s, and a PNG takes one: check --from, --size and --in-pitch, or cut a frame out",
+			words.Count(j.in.bytes, "byte"))
 	} else if !errors.Is(err, io.EOF) {
 		return err
 	}

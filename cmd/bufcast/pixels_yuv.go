@@ -51,7 +51,7 @@ func (f frameFormat) forPNG() frameFormat {
 func newYUVLayout(format frameFormat, size frameSize, pitch int) (frameLayout, error) {
 	bytes, least, err := format.yuv.FrameSize(size.width, size.height, pitch)
 	if err == nil && bytes > maxFrameBytes {
-		err = fmt.Errorf("%d bytes are over the limit of %d MiB for a frame", bytes, maxFrameBytes>>20)
+		err = fmt.Errorf("a frame of %d bytes is over the limit of %d MiB", bytes, maxFrameBytes>>20)
 	}
 	return frameLayout{format, size, pitch, bytes, least}, err
 }

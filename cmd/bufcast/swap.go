@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/bufcast/bufcast/internal/output"
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor/gguf"
 )
 
@@ -50,7 +51,7 @@ func (s *swapCommand) Run(ctx context.Context, c *console) error {
 	if in.header.Order == to {
 		what = "copied, being already"
 	}
-	c.say("wrote %s: %s (%s %s %v)", s.Output, byteCount(in.size), count(len(in.header.Tensors), "tensor"), what, to)
+	c.say("wrote %s: %s (%s %s %v)", s.Output, byteCount(in.size), words.Count(len(in.header.Tensors), "tensor"), what, to)
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 )
 
 // table is a report in aligned columns on standard output.
@@ -35,5 +34,3 @@ func (t table) flush() error {
 }
 
 func byteCount(n int64) string { return humanize.IBytes(uint64(n)) }
-
-func count(n int, noun string) string { return fmt.Sprint(n, " ", english.PluralWord(n, noun, "")) }

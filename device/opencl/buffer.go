@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Buffer is a run of bytes in a device's memory. Like a slice, it is a view:
@@ -53,7 +54,7 @@ func (q *Queue) allocate(size int, contents []byte) (Buffer, error) {
 	var status cl.Status
 	handle := cl.CreateBuffer(q.context, flags, uintptr(max(size, 1)), contents, &status) // OpenCL has no empty buffers
 	if status != cl.Success {
-		return Buffer{}, status.Err(fmt.Sprintf("allocating %d bytes", size))
+		return Buffer{}, status.Err("allocating " + words.Count(size, "byte"))
 	}
 	return Buffer{memory: &memory{queue: q, handle: handle, root: handle}, size: size}, nil
 }
@@ -95,7 +96,7 @@ func (b Buffer) Size() int { return b.size }
 // Section returns size bytes of b, from offset on. They need no alignment.
 func (b Buffer) Section(offset, size int) (Buffer, error) {
 	if offset < 0 || size < 0 || size > b.size-offset {
-		return Buffer{}, fmt.Errorf("opencl: %d bytes at offset %d lie outside a buffer of %d", size, offset, b.size)
+		return Buffer{}, fmt.Errorf("opencl: a section of %s at offset %d lies outside a buffer of %d", words.Count(size, "byte"), offset, b.size)
 	}
 	return Buffer{b.memory, b.offset + offset, size}, nil
 }

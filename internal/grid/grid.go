@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Shape is the caller's description of pitched pixels.
@@ -52,7 +54,7 @@ func (g *Grid) Resolve(s Shape) error {
 	case c.overflow:
 		return fmt.Errorf("size %d×%d×%d with its pitches is too large to address", s.Width, s.Height, g.Depth)
 	case g.RowPitch < g.RowBytes:
-		return fmt.Errorf("row pitch %d is less than the %d bytes of %d pixels: pitches count bytes", g.RowPitch, g.RowBytes, s.Width)
+		return fmt.Errorf("row pitch %d is less than the %d bytes of %s: pitches count bytes", g.RowPitch, g.RowBytes, words.Count(s.Width, "pixel"))
 	case s.Width == 0 || s.Height == 0:
 		g.Span = 0
 	case g.SlicePitch < sliceBytes:
@@ -64,8 +66,8 @@ func (g *Grid) Resolve(s Shape) error {
 // Holds returns an error if a buffer of the given length is too short for g.
 func (g *Grid) Holds(length int) error {
 	if length < g.Span {
-		return fmt.Errorf("%d×%d×%d pixels of %d bytes at row pitch %d need %d bytes, but the buffer has %d",
-			g.Width, g.Height, g.Depth, g.PixelSize, g.RowPitch, g.Span, length)
+		return fmt.Errorf("%d×%d×%d pixels of %s at row pitch %d need %s, but the buffer has %d",
+			g.Width, g.Height, g.Depth, words.Count(g.PixelSize, "byte"), g.RowPitch, words.Count(g.Span, "byte"), length)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Tensor describes a dense batch of pictures in the caller's memory. The batch
@@ -66,8 +67,8 @@ func (t *Tensor) item(index int) (item, error) {
 		m.planes, m.pixelSize = 1, channels*m.elementSize
 	}
 	if count := len(t.Data) / m.elementSize / channels / t.Width / t.Height; index < 0 || index >= count {
-		return item{}, fmt.Errorf("there is no index %d in the tensor: its %d elements hold %d pictures of %d×%d×%d",
-			index, len(t.Data)/m.elementSize, count, channels, t.Height, t.Width)
+		return item{}, fmt.Errorf("there is no index %d in the tensor: with %s, it holds %s of %d×%d×%d",
+			index, words.Count(len(t.Data)/m.elementSize, "element"), words.Count(count, "picture"), channels, t.Height, t.Width)
 	}
 	size := m.planes * t.Height * t.Width * m.pixelSize
 	m.data = t.Data[index*size:][:size]

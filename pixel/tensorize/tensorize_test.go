@@ -161,7 +161,7 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		"overlaps":             func(c *call) { c.src.Pix = c.dst.Data[40:] },
 		"no index 2":           func(c *call) { c.index = 2 },
 		"no index -1":          func(c *call) { c.index = -1 },
-		"hold 0 pictures":      func(c *call) { c.dst.Width, c.dst.Height = 1<<30, 1<<30 },
+		"holds 0 pictures":     func(c *call) { c.dst.Width, c.dst.Height = 1<<30, 1<<30 },
 		"set Width and Height": func(c *call) { c.dst.Height = 0 },
 		"set F32":              func(c *call) { c.dst.Type = codec.F64 },
 		"NCHW or NHWC":         func(c *call) { c.dst.Layout = 2 },

@@ -109,7 +109,7 @@ func (c *Checkpoint) addUnindexed() error {
 			continue
 		}
 		if _, count := series(all[0].name); len(all) < count {
-			return fmt.Errorf("%s: only %d of the %d shards are there: download the rest, or convert them one by one", c.display(pattern), len(all), count)
+			return fmt.Errorf("%s: the folder holds only %d of the %d shards: download the rest, or convert them one by one", c.display(pattern), len(all), count)
 		}
 		m := c.modelFor(loose)
 		for _, s := range loose {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor"
 )
 
@@ -53,7 +54,7 @@ func ReadHeader(r io.Reader, size int64) (*Header, error) {
 	case end > size:
 		return nil, fmt.Errorf("the file is truncated, with %d bytes where it needs %d: download or save it again", size, end)
 	case end < size:
-		return nil, fmt.Errorf("%d trailing bytes follow the array: save each array to a file of its own, or all with numpy.savez", size-end)
+		return nil, fmt.Errorf("the array is followed by %s: save each array to a file of its own, or all with numpy.savez", words.Count(size-end, "trailing byte"))
 	}
 	return h, nil
 }

@@ -69,7 +69,7 @@ func TestRefusesByName(t *testing.T) {
 		dictionary("'<f16'", "(1,)"):                  "not supported",
 		dictionary("'=f4'", "(1,)"):                   "byte order",
 		dictionary("'<f4'", "(2,)"):                   "truncated",
-		dictionary("'<f2'", "(1,)"):                   "2 trailing bytes",
+		dictionary("'<f2'", "(1,)"):                   "2 trailing bytes:",
 		dictionary("'<f4'", "(-1,)"):                  "damaged",
 		dictionary("'<f4'", "(9999999999,999999999)"): "limit",
 		"{'descr': '<f4', 'shape': (1,)}":             "damaged",

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor"
 )
 
@@ -172,7 +173,7 @@ func parseEntry(object gjson.Result) (t Tensor, err error) {
 		return t, errors.New("data_offsets is not a pair of offsets")
 	}
 	if span[1]-span[0] != t.Size {
-		return t, fmt.Errorf("%s %v takes %d bytes, but data_offsets gives it %d", t.DType, t.Shape, t.Size, span[1]-span[0])
+		return t, fmt.Errorf("%s %v takes %s, but data_offsets gives it %d", t.DType, t.Shape, words.Count(t.Size, "byte"), span[1]-span[0])
 	}
 	t.Offset = span[0]
 	return t, nil
@@ -227,7 +228,7 @@ func (h *Header) checkCover(dataStart, size int64) error {
 	for i, t := range h.Tensors {
 		switch {
 		case t.Offset > end:
-			return fmt.Errorf("there is a hole of %d bytes before tensor %q: the file is damaged", t.Offset-end, t.Name)
+			return fmt.Errorf("there is a hole of %s before tensor %q: the file is damaged", words.Count(t.Offset-end, "byte"), t.Name)
 		case t.Offset < end:
 			return fmt.Errorf("tensor %q overlaps %q: the file is damaged", t.Name, h.Tensors[i-1].Name)
 		}
@@ -237,7 +238,8 @@ func (h *Header) checkCover(dataStart, size int64) error {
 	case end > size:
 		return errTruncated(size, end)
 	case end < size:
-		return fmt.Errorf("%d trailing bytes follow the last tensor: download the file again, or keep only its first %d bytes", size-end, end)
+		return fmt.Errorf("the last tensor is followed by %s: download the file again, or keep only its first %d bytes",
+			words.Count(size-end, "trailing byte"), end)
 	}
 	return nil
 }

@@ -66,8 +66,9 @@ func TestRefusesDamage(t *testing.T) {
 		want   string
 	}{
 		{object(a), 8, "4 trailing bytes"},
+		{object(a), 5, "1 trailing byte:"},
 		{object(a), 3, "truncated"},
-		{object(a, entry("b", "U8", "[1]", 5, 6)), 6, "hole"},
+		{object(a, entry("b", "U8", "[1]", 5, 6)), 6, "hole of 1 byte before"},
 		{object(a, entry("b", "U8", "[2]", 3, 5)), 5, "overlaps"},
 		{object(a, entry("a", "I8", "[4]", 0, 4)), 4, "repeated"},
 		{object(`"__metadata__":{"k":"1","k":"2"}`), 0, "repeated"},
