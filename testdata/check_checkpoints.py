@@ -140,10 +140,39 @@ def check_models(work):
             assert_runs(small)
 
 
+class TiedUnderAnotherName(LlamaForCausalLM):
+    """Stands for a model with code of its own. Its head is not saved, and nothing in its folder gives the name."""
+
+    _tied_weights_keys = ["readout.weight"]
+
+    def __init__(self, config):
+        super().__init__(config)
+        del self.lm_head
+        self.readout = torch.nn.Linear(config.hidden_size, config.vocab_size, bias=False)
+        self.readout.weight = self.model.embed_tokens.weight
+
+    def get_output_embeddings(self):
+        return getattr(self, "readout", None)
+
+    def forward(self, tokens):
+        return self.readout(self.model(tokens).last_hidden_state)
+
+
+def check_tied_head(work):
+    config = LlamaConfig(vocab_size=300, hidden_size=64, intermediate_size=96, num_hidden_layers=1, num_attention_heads=4, tie_word_embeddings=True)
+    model = TiedUnderAnotherName(config).bfloat16()
+    model.save_pretrained(work / "model")
+    bufcast("convert", work / "model", "-o", work / "small", "--to", "e4m3fn", "--scale", "channel")
+    loaded, report = TiedUnderAnotherName.from_pretrained(work / "small", dtype="auto", output_loading_info=True)
+    tokens = torch.arange(20)[None]
+    error = (loaded(tokens) - model(tokens)).float().norm() / model(tokens).float().norm()
+    assert error < 0.1 and not report["missing_keys"] and not report["unexpected_keys"], (error, report)
+
+
 if __name__ == "__main__":
     torch.manual_seed(0)
     torch.set_grad_enabled(False)
-    for check in [check_casts, check_numpy, check_gguf, check_models]:
+    for check in [check_casts, check_numpy, check_gguf, check_models, check_tied_head]:
         with tempfile.TemporaryDirectory() as folder:
             check(Path(folder))
         print(check.__name__, "ok")

@@ -56,7 +56,7 @@ func (p *Plan) editConfig(c *changes) ([]byte, error) {
 	}
 	switch {
 	case len(c.quantized) > 0:
-		edit.SetQuantization(scheme.Layout(p.options.Scale), c.leftOut)
+		edit.SetQuantization(scheme.Layout(p.options.Scale), c.quantized, c.leftOut)
 	case len(c.dequantized) == 0:
 	case !c.keptQuantized:
 		edit.RemoveQuantization()

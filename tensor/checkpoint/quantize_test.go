@@ -41,7 +41,8 @@ func TestQuantizeEdgeValues(t *testing.T) {
 
 func TestQuantizeLeavesOutAndLists(t *testing.T) {
 	left := []string{"kept", "l.0.mlp.gate", "l.0.router", "lm_head", "model.embed_tokens", "vision_tower.0.fc",
-		"l.0.DenseReluDense.wo", "l.0.dt_proj", "pre_classifier", "mask_decoder.iou_token"}
+		"l.0.DenseReluDense.wo", "l.0.dt_proj", "pre_classifier", "mask_decoder.iou_token",
+		"lm_heads.0", "model.decoder.output_projection", "module.queries_features"}
 	in := arrays{"l.1.mlp.gate_proj.weight": twos, "l.1.mlp.gate_proj.bias": two, "l.0.norm.weight": two}
 	for _, module := range left {
 		in[module+".weight"] = twos
@@ -71,11 +72,19 @@ func TestQuantizeListsLayersThatLoadersAdd(t *testing.T) {
 		folder := files{"model.safetensors": arrays{"a.weight": twos, c.tensor: twos}.file(), "config.json": c.config}
 		for scale, key := range map[checkpoint.Scale]string{"block": "modules_to_not_convert", "channel": "ignore"} {
 			out := must(folder.convert(t, ".", options{To: codec.E4M3FN, Scale: scale}))
-			list := gjson.Get(out["config.json"], "quantization_config."+key).Value()
+			list := gjson.Get(out["config.json"], "quantization_config."+key+`.#(!%"re:*")#`).Value()
 			assert.Contains(t, list, c.want)
 			assert.Subset(t, []string{c.want, "lm_head", "bert.pooler.dense"}, list)
 		}
 	}
+}
+
+// Go has no lookahead, so make check-checkpoints tries these patterns in transformers.
+func TestQuantizeCoversTiedHeadsOfAnyName(t *testing.T) {
+	in := arrays{"model.layers.0.q_proj.weight": twos, "model.project_in.weight": twos, "a.fc+.weight": twos, "b.fc+.weight": twos}
+	out := must(files{"model.safetensors": in.file(), "config.json": `{"model_type":"x"}`}.convert(t, ".", options{To: codec.E4M3FN, Scale: "channel"}))
+	assert.ElementsMatch(t, []string{"lm_head", `re:.*lm_head.*`, `re:(?!(.*\.)?(\d+(\..*)?|fc\+|project_in)$).+`},
+		gjson.Get(out["config.json"], "quantization_config.ignore").Value())
 }
 
 func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
@@ -84,7 +93,9 @@ func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
 		_, err := files{"m.safetensors": model, "config.json": config}.convert(t, ".", toBlockFP8)
 		assert.ErrorContains(t, err, "Conv1D")
 	}
-	_, err := files{"m.safetensors": model, "config.json": `{}`}.convert(t, ".", options{To: codec.E5M2, Scale: "tensor"})
+	_, err := files{"m.safetensors": model, "config.json": `{"model_type":"ibert"}`}.convert(t, ".", toBlockFP8)
+	assert.ErrorContains(t, err, "QuantLinear")
+	_, err = files{"m.safetensors": model, "config.json": `{}`}.convert(t, ".", options{To: codec.E5M2, Scale: "tensor"})
 	assert.ErrorContains(t, err, "would read as e4m3fn")
 
 	alike := files{"m.safetensors": arrays{"x.fc.weight": twos, "x.fc2.weight": twos}.file(), "config.json": `{}`}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var (
@@ -38,4 +39,21 @@ func (m *Model) TiedHeads() (weights []string) {
 		}
 	}
 	return slices.DeleteFunc(weights, func(name string) bool { return m.find(name) != nil })
+}
+
+var numbered = regexp.MustCompile(`(^|\.)\d+\.`)
+
+// headPatterns returns regular expressions for compressed-tensors that cover
+// tied heads under any name, and none of the quantized weights. A head lies
+// outside the numbered layers, so all that lies there is covered, except for
+// the last names of quantized modules: loaders change only prefixes.
+func headPatterns(quantized []string) []string {
+	exceptions := []string{`\d+(\..*)?`}
+	for _, name := range quantized {
+		if _, last := split(strings.TrimSuffix(name, ".weight")); !numbered.MatchString(name) {
+			exceptions = append(exceptions, regexp.QuoteMeta(last))
+		}
+	}
+	slices.Sort(exceptions)
+	return []string{`re:.*lm_head.*`, `re:(?!(.*\.)?(` + strings.Join(slices.Compact(exceptions), "|") + `)$).+`}
 }

@@ -44,8 +44,8 @@ var (
 	towers = regexp.MustCompile(`(?:^|\.)(visual|vision(?:_\w+)?|audio_(?:tower|encoder|model)|\w*projector|mlp1|resampler|connector)\.`)
 	// What quantizers leave out, by the name of the module.
 	leftOut = regexp.MustCompile(`(?i)(^|\.)(` +
-		`\w*lm_head|\w*classifier|score|pooler|` + // heads
-		`\w*embed\w*|\w*_emb|emb|wte|wpe|relative_attention_bias|` + // embeddings
+		`[^.]*lm_head[^.]*|decoder\.output_projection|\w*classifier|score|pooler|` + // heads
+		`\w*embed\w*|\w*_emb|emb|wte|wpe|relative_attention_bias|queries_features|` + // embeddings
 		`\w*norm\w*|ln(_\w+)?|` +
 		`router|gate|shared_expert_gate|` + // but not gate_proj
 		`DenseReluDense\.wo|dt_proj|` + // T5 and Mamba use these weights outside their layers
@@ -78,14 +78,22 @@ func (c *Config) IsTransformers() bool {
 // loader reads none of the layouts that we write.
 func (c *Config) IsDiffusers() bool { return c.document.Get("_diffusers_version").Exists() }
 
+const conv1D = "Conv1D layers"
+
+// unscalable holds the types of model whose matrices pass for linear layers' but are not.
+var unscalable = map[string]string{
+	"gpt2": conv1D, "openai-gpt": conv1D, "imagegpt": conv1D, "decision_transformer": conv1D, "clvp": conv1D, "jukebox": conv1D,
+	"ibert": "QuantLinear layers", "graphormer": "embeddings named like layers", "transfo-xl": "heads tied to adaptive embeddings",
+}
+
 // CheckQuantize refuses a model that loaders would misread once quantized.
 func (c *Config) CheckQuantize(to codec.Format) error {
 	kind := cmp.Or(c.document.Get("decoder", "model_type").String(), c.document.Get("model_type").String())
 	switch {
 	case c.refusal != nil:
 		return c.refusal
-	case slices.Contains([]string{"gpt2", "openai-gpt", "imagegpt", "decision_transformer", "clvp"}, kind):
-		return fmt.Errorf("%s: a %s model has Conv1D layers, for which loaders read no scales: convert it to f16 or bf16", c.Name, kind)
+	case unscalable[kind] != "":
+		return fmt.Errorf("%s: a model of type %s has %s, for which loaders read no scales: convert it to f16 or bf16", c.Name, kind, unscalable[kind])
 	case c.Exists() && to != codec.E4M3FN && to != codec.E4M3FNUZ:
 		return fmt.Errorf("%s: cannot describe scaled %v, which loaders would read as e4m3fn: use --to e4m3fn, or convert the shards one by one", c.Name, to)
 	}
@@ -119,9 +127,10 @@ const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"
 
 const pooler = "pooler.dense.weight"
 
-// SetQuantization describes a model in the layout l, but for the matrices left.
-// Activations are scaled at run time, since we have no data to calibrate with.
-func (e *Edit) SetQuantization(l Layout, left []string) {
+// SetQuantization describes a model whose weights are quantized in the layout l,
+// but for the matrices left. Activations are scaled at run time, since we have
+// no data to calibrate with.
+func (e *Edit) SetQuantization(l Layout, quantized, left []string) {
 	e.RemoveQuantization()
 	// AutoModel loads BERT's pooler without the prefix that it was saved under.
 	if slices.ContainsFunc(left, func(name string) bool { return strings.HasSuffix(name, "."+pooler) }) {
@@ -131,8 +140,8 @@ func (e *Edit) SetQuantization(l Layout, left []string) {
 		e.Set(quantizationKey, fmt.Appendf(nil, blockConfig, data.BlockSize, jsonedit.Marshal(moduleList(nil, left))))
 		return
 	}
+	patterns := headPatterns(quantized)
 	// Loaders move a tower to another prefix, where its exact names fail.
-	var patterns []string
 	for _, name := range left {
 		if match := towers.FindStringSubmatch(name); match != nil {
 			patterns = append(patterns, `re:(.*\.)?`+match[1]+`\..*`)
