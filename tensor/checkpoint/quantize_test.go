@@ -101,6 +101,9 @@ func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
 	alike := files{"m.safetensors": arrays{"x.fc.weight": twos, "x.fc2.weight": twos}.file(), "config.json": `{}`}
 	_, err = alike.convert(t, ".", options{To: codec.E4M3FN, Scale: "block", Keep: []string{"x.fc.weight"}})
 	assert.ErrorContains(t, err, `ignore the scale of "x.fc2.weight"`)
+	alike["m.safetensors"] = arrays{"bert.pooler.dense.weight": twos, "text_pooler.dense.weight": twos}.file()
+	_, err = alike.convert(t, ".", toBlockFP8)
+	assert.ErrorContains(t, err, `ignore the scale of "text_pooler.dense.weight"`)
 
 	out := must(files{
 		"vae/m.safetensors": model, "vae/config.json": `{"_diffusers_version":"1"}`,

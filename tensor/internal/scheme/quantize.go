@@ -106,7 +106,7 @@ func (l Layout) CheckLeftOut(left, quantized []string) error {
 	if l != "block" {
 		return nil
 	}
-	for _, module := range moduleList(nil, left) {
+	for _, module := range moduleList(nil, withAliases(left)) {
 		for _, name := range quantized {
 			if strings.Contains(strings.TrimSuffix(name, ".weight"), module) {
 				return fmt.Errorf("transformers would ignore the scale of %q, because %q is left out and is part of its name: "+
@@ -125,17 +125,21 @@ const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"
 	`"weights":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":false},` +
 	`"input_activations":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":true}}},"ignore":%s}`
 
-const pooler = "pooler.dense.weight"
+// withAliases adds BERT's pooler as AutoModel loads it, without the prefix that it was saved under.
+func withAliases(left []string) []string {
+	const pooler = "pooler.dense.weight"
+	if slices.ContainsFunc(left, func(name string) bool { return strings.HasSuffix(name, "."+pooler) }) {
+		return append(slices.Clip(left), pooler)
+	}
+	return left
+}
 
 // SetQuantization describes a model whose weights are quantized in the layout l,
 // but for the matrices left. Activations are scaled at run time, since we have
 // no data to calibrate with.
 func (e *Edit) SetQuantization(l Layout, quantized, left []string) {
 	e.RemoveQuantization()
-	// AutoModel loads BERT's pooler without the prefix that it was saved under.
-	if slices.ContainsFunc(left, func(name string) bool { return strings.HasSuffix(name, "."+pooler) }) {
-		left = append(slices.Clip(left), pooler)
-	}
+	left = withAliases(left)
 	if l == "block" {
 		e.Set(quantizationKey, fmt.Appendf(nil, blockConfig, data.BlockSize, jsonedit.Marshal(moduleList(nil, left))))
 		return
