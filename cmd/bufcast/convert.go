@@ -77,12 +77,15 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	if !v.DryRun {
-		err := plan.Write(ctx)
+	switch {
+	case !v.DryRun:
+		err = plan.Write(ctx)
 		bar.clear()
-		if err != nil {
-			return err
-		}
+	case v.Output != "":
+		err = plan.CheckOutput()
+	}
+	if err != nil {
+		return err
 	}
 	for _, skipped := range plan.Skipped() {
 		c.say("skipped %s: %s", skipped.Name, skipped.Reason)

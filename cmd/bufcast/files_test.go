@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -67,6 +68,38 @@ func TestDryRunWritesNothing(t *testing.T) {
 	report := bufcast(t, "", append(args, "--json")...).out
 	assert.Equal(t, "[38688,21]", gjson.Get(report, "[bytes,tensors.#]").Raw)
 	assertEmptyFolder(t, folder)
+}
+
+func TestDryRunRefusesWhatARunRefuses(t *testing.T) {
+	model, err := os.ReadFile(tinyModel)
+	require.NoError(t, err)
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"in/model.safetensors", "taken/model.safetensors", "foreign/notes.txt"} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
+		require.NoError(t, os.WriteFile(name, model, 0o600))
+	}
+	require.NoError(t, os.Mkdir("empty", 0o700))
+	t.Chdir("empty")
+	const file, folder = "../in/model.safetensors -o ", "../in -o "
+	lines := []string{
+		file + "../taken/model.safetensors", file + "../in/model.safetensors --force", file + "missing/out", file + "../taken --force", file + "new/",
+		folder + "../taken", folder + "../foreign --force", folder + "../in/out", folder + "missing/out", folder + ".",
+	}
+	if runtime.GOOS == "linux" && os.Geteuid() != 0 {
+		require.NoError(t, os.Mkdir("../locked", 0o500))
+		lines = append(lines, file+"../locked/out", folder+"../locked/out", folder+"../locked")
+	}
+	for _, line := range lines {
+		args := strings.Fields("convert --to f16 " + line)
+		dry := bufcast(t, "", append(args, "--dry-run")...)
+		assert.Equal(t, exitFailure, dry.status, line)
+		assert.Equal(t, bufcast(t, "", args...), dry, line)
+	}
+	for _, line := range []string{file + "../taken/model.safetensors --force", folder + "../taken --force", folder + "new"} {
+		assert.Zero(t, bufcast(t, "", strings.Fields("convert --to f16 --dry-run "+line)...).status, line)
+	}
+	assertSameFile(t, "../in/model.safetensors", "../taken/model.safetensors")
+	assertEmptyFolder(t, ".")
 }
 
 func TestInfo(t *testing.T) {

@@ -11,6 +11,19 @@ func isFull(err error) bool {
 	return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) || errors.Is(err, unix.EFBIG)
 }
 
+// checkWritable reports only the answers that are sure to stop a write.
+func checkWritable(path string) error {
+	if err := unix.Access(path, unix.W_OK); errors.Is(err, unix.EACCES) || errors.Is(err, unix.EROFS) {
+		return err
+	}
+	return nil
+}
+
+func isMountPoint(path string) bool {
+	var stat unix.Statx_t
+	return unix.Statx(unix.AT_FDCWD, path, 0, 0, &stat) == nil && stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0
+}
+
 // reserve ignores file systems that cannot allocate ahead.
 func reserve(file *os.File, size int64) error {
 	if err := control(file, func(fd int) error { return unix.Fallocate(fd, 0, 0, size) }); isFull(err) {

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -28,17 +29,34 @@ func Create(ctx context.Context, name string, o Options) (*File, error) {
 	if info, err := os.Stat(name); err == nil && isStream(name, info) {
 		return openStream(ctx, name, info, o)
 	}
-	if name != "" && os.IsPathSeparator(name[len(name)-1]) {
-		return nil, fmt.Errorf("%s: names a folder, but the output is one file: add a file name", name)
-	}
-	d, err := locate(name, o)
+	d, err := locateFile(name, o)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.checkFile(); err != nil {
-		return nil, err
-	}
 	return create(d)
+}
+
+// Check returns the refusal that Create would give, and writes nothing.
+func Check(name string, o Options) error {
+	if info, err := os.Stat(name); err == nil && isStream(name, info) {
+		return cmp.Or(checkStream(name, info, o), Blame(name, checkWritable(name)))
+	}
+	d, err := locateFile(name, o)
+	if err != nil {
+		return err
+	}
+	return Blame(name, checkWritable(filepath.Dir(d.path)))
+}
+
+func locateFile(name string, o Options) (destination, error) {
+	if name != "" && os.IsPathSeparator(name[len(name)-1]) {
+		return destination{}, fmt.Errorf("%s: names a folder, but the output is one file: add a file name", name)
+	}
+	d, err := locate(name, o)
+	if err != nil {
+		return d, err
+	}
+	return d, d.checkFile()
 }
 
 func create(d destination) (*File, error) {
@@ -58,11 +76,18 @@ func isStream(name string, info fs.FileInfo) bool {
 	return name == "/dev/stdout" || name == "/dev/stderr" || filepath.Dir(name) == "/dev/fd"
 }
 
-func openStream(ctx context.Context, name string, info fs.FileInfo, o Options) (*File, error) {
+func checkStream(name string, info fs.FileInfo, o Options) error {
 	for _, input := range o.Inputs {
 		if info.Mode()&fs.ModeCharDevice == 0 && same(name, input) {
-			return nil, fmt.Errorf("%s: the output is the input %s: choose another place", name, input)
+			return fmt.Errorf("%s: the output is the input %s: choose another place", name, input)
 		}
+	}
+	return nil
+}
+
+func openStream(ctx context.Context, name string, info fs.FileInfo, o Options) (*File, error) {
+	if err := checkStream(name, info, o); err != nil {
+		return nil, err
 	}
 	flags := os.O_WRONLY
 	if info.Mode().IsRegular() {

@@ -21,18 +21,7 @@ type Folder struct {
 // that holds nothing but those files. The caller defers Discard and calls
 // Commit on success.
 func CreateFolder(name string, files []string, o Options) (*Folder, error) {
-	d, err := locate(name, o)
-	if err != nil {
-		return nil, err
-	}
-	f := &Folder{d, d.temporaryPath(), map[string]bool{".": true}}
-	for _, file := range files {
-		f.isFolder[file] = false
-		for parent := path.Dir(file); !f.isFolder[parent]; parent = path.Dir(parent) {
-			f.isFolder[parent] = true
-		}
-	}
-	exists, err := f.check()
+	f, exists, err := locateFolder(name, files, o)
 	if err != nil {
 		return nil, err
 	}
@@ -41,17 +30,51 @@ func CreateFolder(name string, files []string, o Options) (*Folder, error) {
 	}
 	if exists && !f.canReplace() {
 		f.Discard()
-		return nil, fmt.Errorf("%s: this folder cannot be replaced as a whole: name a new folder inside it", name)
+		return nil, f.errFixed()
 	}
 	return f, nil
 }
 
-// canReplace finds out before the work is done that the destination is the
-// working directory, read-only or a mount point, which no rename crosses.
-func (f *Folder) canReplace() bool {
-	if same(f.path, ".") {
-		return false
+// CheckFolder returns the refusal that CreateFolder would give, and writes nothing.
+func CheckFolder(name string, files []string, o Options) error {
+	f, exists, err := locateFolder(name, files, o)
+	if err != nil {
+		return err
 	}
+	if err := checkWritable(filepath.Dir(f.path)); err != nil {
+		return Blame(name, err)
+	}
+	if exists && (checkWritable(f.path) != nil || isMountPoint(f.path)) {
+		return f.errFixed()
+	}
+	return nil
+}
+
+func locateFolder(name string, files []string, o Options) (f *Folder, exists bool, err error) {
+	d, err := locate(name, o)
+	if err != nil {
+		return nil, false, err
+	}
+	f = &Folder{d, d.temporaryPath(), map[string]bool{".": true}}
+	for _, file := range files {
+		f.isFolder[file] = false
+		for parent := path.Dir(file); !f.isFolder[parent]; parent = path.Dir(parent) {
+			f.isFolder[parent] = true
+		}
+	}
+	if exists, err = f.check(); err == nil && same(f.path, ".") {
+		err = f.errFixed()
+	}
+	return f, exists, err
+}
+
+func (f *Folder) errFixed() error {
+	return fmt.Errorf("%s: this folder cannot be replaced as a whole: name a new folder inside it", f.name)
+}
+
+// canReplace finds out before the work is done that the destination is
+// read-only or a mount point, which no rename crosses.
+func (f *Folder) canReplace() bool {
 	probe := filepath.Join(f.path, filepath.Base(f.temporary))
 	return os.Rename(f.temporary, probe) == nil && os.Rename(probe, f.temporary) == nil
 }

@@ -20,7 +20,7 @@ func (p *Plan) Write(ctx context.Context) error {
 	if !p.input.isFolder {
 		return j.writeFile(ctx, p.inPlace(ctx), p.shards[0].name, j.shardContent(p.shards[0]))
 	}
-	folder, err := output.CreateFolder(p.out, slices.Concat(p.Shards(), p.OtherFiles()), p.outputOptions())
+	folder, err := output.CreateFolder(p.out, p.fileNames(), p.outputOptions())
 	if err != nil {
 		return err
 	}
@@ -35,6 +35,17 @@ func (p *Plan) Write(ctx context.Context) error {
 	}
 	return folder.Commit(ctx)
 }
+
+// CheckOutput returns the error with which [Plan.Write] would refuse the output's
+// place, and writes nothing. It knows of permissions and mount points only on Linux.
+func (p *Plan) CheckOutput() error {
+	if !p.input.isFolder {
+		return output.Check(p.out, p.outputOptions())
+	}
+	return output.CheckFolder(p.out, p.fileNames(), p.outputOptions())
+}
+
+func (p *Plan) fileNames() []string { return slices.Concat(p.Shards(), p.OtherFiles()) }
 
 // WriteShard writes one of [Plan.Shards] to its place in the output, apart from
 // all others, so that several machines can share a plan's work. The file appears
