@@ -15,10 +15,10 @@ import (
 )
 
 type convertCommand struct {
-	In           string           `arg:"" help:"A safetensors, npy or npz file, or a model folder."`
-	Output       string           `short:"o" placeholder:"OUT" help:"File or folder to write. A file is npy or npz if it ends so, else safetensors."`
-	To           codec.Format     `required:"" placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz."`
-	From         codec.Format     `placeholder:"TYPE" help:"Type of npy arrays that have none, as ml_dtypes saves them."`
+	In           string       `arg:"" help:"A safetensors, npy or npz file, or a model folder."`
+	Output       string       `short:"o" placeholder:"OUT" help:"File or folder to write. A file is npy or npz if it ends so, else safetensors."`
+	To           codec.Format `required:"" placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz."`
+	untypedFlag  `embed:""`
 	Scale        checkpoint.Scale `placeholder:"none|tensor|channel|block" help:"Which weights share a scale in float8."`
 	Keep         []string         `sep:"none" placeholder:"GLOB" help:"Copy the tensors whose whole name matches. May be repeated."`
 	overflowFlag `embed:""`

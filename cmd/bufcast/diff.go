@@ -5,17 +5,16 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
 type diffCommand struct {
-	A    string       `arg:"" help:"The reference: a safetensors, npy or npz file, or a model folder."`
-	B    string       `arg:"" help:"What to compare with it."`
-	From codec.Format `placeholder:"TYPE" help:"Type of npy arrays that have none."`
-	JSON bool         `name:"json" help:"Print JSON."`
+	A           string `arg:"" help:"The reference: a safetensors, npy or npz file, or a model folder."`
+	B           string `arg:"" help:"What to compare with it."`
+	untypedFlag `embed:""`
+	JSON        bool `name:"json" help:"Print JSON."`
 }
 
 func (diffCommand) Help() string {

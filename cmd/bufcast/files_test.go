@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor/npy"
 	"github.com/bufcast/bufcast/tensor/safetensors"
 )
 
@@ -57,6 +59,30 @@ func TestConvert(t *testing.T) {
 	r = bufcast(t, "", "convert", tinyModel, "-o", out, "--to", "f16", "--force", "--keep", "*{norm,head}*", "--keep", "typo")
 	assert.Contains(t, r.messages, "15 cast to f16, 6 copied")
 	assert.Contains(t, r.messages, `"typo" matches no`)
+}
+
+func TestUntypedArraysOfTwoSizes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var archive bytes.Buffer
+	arrays := npy.NewArchiveWriter(&archive)
+	for format, data := range map[codec.Format]string{codec.BF16: "\xc0\x3f", codec.E4M3FN: "\xc4"} { // 1.5 and −3
+		w, err := arrays.Create(format.String(), format, nil)
+		require.NoError(t, err)
+		_, err = w.Write([]byte(data))
+		require.NoError(t, err)
+	}
+	require.NoError(t, arrays.Close())
+	require.NoError(t, os.WriteFile("in.npz", archive.Bytes(), 0o600))
+	const convert = "convert in.npz -o out --force --to f16 --from "
+	assert.Regexp(t, `tensor "e4m3fn".*each size.*--from e4m3fn`, bufcast(t, "", strings.Fields(convert+"bf16")...).messages)
+	for _, from := range []string{"bf16,e4m3fn", "e4m3fn --from bf16"} {
+		r := bufcast(t, "", strings.Fields(convert+from)...)
+		require.Zero(t, r.status, r.messages)
+		out, err := os.ReadFile("out")
+		require.NoError(t, err)
+		assert.Equal(t, "\x00\x3e\x00\xc2", string(out[len(out)-4:]))
+		assert.Contains(t, bufcast(t, "", strings.Fields("diff in.npz out --from "+from)...).out, "2 the same")
+	}
 }
 
 func TestDryRunWritesNothing(t *testing.T) {

@@ -88,17 +88,21 @@ func TestUntypedArrays(t *testing.T) {
 	in := files{"x.npy": testdata("checkpoints/bfloat16.npy"), "typed.npy": testdata("checkpoints/fortran.npy")}.fs()
 	out := must(write(t, must(open(t, in, "x.npy", codec.BF16)), "out", options{To: codec.F32}))
 	assert.Equal(t, arrays{"x": counting(codec.F32)}, parse(out["out"]))
-	for from, want := range map[codec.Format]string{0: "--from bf16", codec.E4M3FN: "does not fit"} {
-		_, err := write(t, must(open(t, in, "x.npy", from)), "out", toBF16)
-		assert.ErrorContains(t, err, want)
-	}
-	_, err := write(t, must(open(t, in, "typed.npy", codec.BF16)), "out", toBF16)
-	assert.ErrorContains(t, err, "every tensor here has one")
+	_, err := write(t, must(open(t, in, "x.npy")), "out", toBF16)
+	assert.ErrorContains(t, err, "--from bf16")
+	_, err = write(t, must(open(t, in, "x.npy", codec.E4M3FN)), "out", toBF16)
+	assert.ErrorContains(t, err, "does not fit")
+	_, err = write(t, must(open(t, in, "typed.npy", codec.BF16)), "out", toBF16)
+	assert.ErrorContains(t, err, "there is none here")
+	_, err = write(t, must(open(t, in, "x.npy", codec.BF16, codec.E4M3FN)), "out", toBF16)
+	assert.ErrorContains(t, err, "--from e4m3fn is for")
+	_, err = open(t, in, "x.npy", codec.E4M3FN, codec.E4M3FNUZ)
+	assert.ErrorContains(t, err, "could be either")
 }
 
 func TestNumpyOutput(t *testing.T) {
 	input := func(a arrays, out string, o options) (files, error) {
-		return write(t, must(open(t, files{"in": a.file()}.fs(), "in", 0)), out, o)
+		return write(t, must(open(t, files{"in": a.file()}.fs(), "in")), out, o)
 	}
 	assert.Equal(t, testdata("checkpoints/bfloat16.npy"), must(input(arrays{"a": counting(codec.F32)}, "x.NPY", toBF16))["x.NPY"])
 

@@ -33,8 +33,9 @@ const (
 
 // OpenOptions is what a file may not say of itself.
 type OpenOptions struct {
-	// From is the type of npy arrays that have none, as ml_dtypes saves them.
-	From codec.Format
+	// From names the types of npy arrays that have none, as ml_dtypes saves them:
+	// at most one for elements of one byte, and one for those of two.
+	From []codec.Format
 }
 
 // Checkpoint is an open file or folder. It is safe for concurrent use.
@@ -43,7 +44,7 @@ type Checkpoint struct {
 	root     string // what messages put before a name in fsys
 	onDisk   bool
 	isFolder bool
-	from     codec.Format
+	from     []codec.Format
 
 	sources []*source // the files to convert, by name
 	models  []*model
@@ -105,7 +106,10 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 			_ = c.Close()
 		}
 	}()
-	c.from, c.isFolder = o.From, name == "."
+	c.from, c.isFolder = slices.Clone(o.From), name == "."
+	if err := checkDistinctSizes(c.from); err != nil {
+		return nil, err
+	}
 	if c.isFolder {
 		err = c.openFolder(ctx)
 	} else {

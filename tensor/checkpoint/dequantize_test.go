@@ -30,10 +30,10 @@ func TestSamples(t *testing.T) {
 		t.Skip("BUFCAST_SAMPLES is not set")
 	}
 	for _, name := range []string{"fp8/ministral_per_tensor", "fp8/qwen3_1_7b_fine_grained"} {
-		out := must(write(t, must(open(t, os.DirFS(samples), name+".fp8.safetensors", 0)), "out", toBF16))
+		out := must(write(t, must(open(t, os.DirFS(samples), name+".fp8.safetensors")), "out", toBF16))
 		assert.Equal(t, string(must(os.ReadFile(filepath.Join(samples, name+".expected_bf16.safetensors")))), out["out"])
 	}
-	_, err := write(t, must(open(t, os.DirFS(samples), "safetensors/anamnesis_awq.safetensors", 0)), "out", toBF16)
+	_, err := write(t, must(open(t, os.DirFS(samples), "safetensors/anamnesis_awq.safetensors")), "out", toBF16)
 	assert.ErrorContains(t, err, "AWQ")
 }
 

@@ -13,7 +13,7 @@ import (
 
 func diff(t *testing.T, a, b string) []checkpoint.Difference {
 	in := files{"a": a, "b": b}.fs()
-	return must(checkpoint.Diff(t.Context(), must(open(t, in, "a", 0)), must(open(t, in, "b", 0)), device.CPU{}))
+	return must(checkpoint.Diff(t.Context(), must(open(t, in, "a")), must(open(t, in, "b")), device.CPU{}))
 }
 
 func TestDiffPutsTheWorstFirst(t *testing.T) {

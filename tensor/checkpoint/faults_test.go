@@ -39,7 +39,7 @@ func (f faultyFile) ReadAt(p []byte, offset int64) (int, error) {
 
 func TestShortReads(t *testing.T) {
 	fsys := faultyFS{sharded().fs(), func(r io.ReaderAt, p []byte, offset int64) (int, error) { return r.ReadAt(p[:min(len(p), 3)], offset) }}
-	assert.Equal(t, dequantized(), must(write(t, must(open(t, fsys, ".", 0)), "out", toBF16)))
+	assert.Equal(t, dequantized(), must(write(t, must(open(t, fsys, ".")), "out", toBF16)))
 }
 
 var errInjected = errors.New("injected")
@@ -55,7 +55,7 @@ func TestEveryReadMayFail(t *testing.T) {
 				return r.ReadAt(p, offset)
 			}}
 			folder := t.TempDir()
-			c, err := open(t, fsys, ".", 0)
+			c, err := open(t, fsys, ".")
 			if err == nil {
 				err = must(c.Plan(filepath.Join(folder, "out"), toBF16)).Write(t.Context())
 			}
@@ -70,7 +70,7 @@ func TestEveryReadMayFail(t *testing.T) {
 }
 
 func TestCancellationAtEveryWrite(t *testing.T) {
-	c := must(open(t, sharded().fs(), ".", 0))
+	c := must(open(t, sharded().fs(), "."))
 	for last := 1; ; last++ {
 		ctx, cancel := context.WithCancel(t.Context())
 		folder, o, writes := t.TempDir(), toBF16, 0
@@ -102,7 +102,7 @@ func (w *limitedWriter) Write(p []byte) (int, error) {
 }
 
 func TestEveryWriteMayFail(t *testing.T) {
-	c := must(open(t, files{"in": arrays{"a.weight": twos}.file()}.fs(), "in", 0))
+	c := must(open(t, files{"in": arrays{"a.weight": twos}.file()}.fs(), "in"))
 	for _, out := range []string{"x.safetensors", "x.npz"} {
 		plan := must(c.Plan(out, toBlockFP8))
 		for room := range int(plan.Size()) {

@@ -72,7 +72,7 @@ func TestFolder(t *testing.T) {
 		in[name] = "x"
 	}
 	assert.Equal(t, want, must(in.convert(t, ".", toBF16)))
-	assert.Len(t, must(must(open(t, in.fs(), ".", 0)).Plan("out", toBF16)).Skipped(), len(skipped))
+	assert.Len(t, must(must(open(t, in.fs(), ".")).Plan("out", toBF16)).Skipped(), len(skipped))
 }
 
 func TestComponentsAndVariantsStayApart(t *testing.T) {
@@ -171,7 +171,7 @@ func TestCacheOfLinks(t *testing.T) {
 func TestShardsOnTheirOwn(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "new", "out")
 	replan := func(to codec.Format) *checkpoint.Plan {
-		return must(must(open(t, sharded().fs(), ".", 0)).Plan(out, options{To: to, Force: true}))
+		return must(must(open(t, sharded().fs(), ".")).Plan(out, options{To: to, Force: true}))
 	}
 	require.NoError(t, replan(codec.BF16).WriteShard(t.Context(), second))
 	assert.ErrorIs(t, replan(codec.BF16).Finish(t.Context()), os.ErrNotExist)

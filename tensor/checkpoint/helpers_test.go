@@ -93,7 +93,7 @@ func readFolder(t *testing.T, folder string) files {
 
 func testdata(name string) string { return string(must(os.ReadFile("../../testdata/" + name))) }
 
-func open(t *testing.T, fsys fs.FS, name string, from codec.Format) (*checkpoint.Checkpoint, error) {
+func open(t *testing.T, fsys fs.FS, name string, from ...codec.Format) (*checkpoint.Checkpoint, error) {
 	c, err := checkpoint.OpenFS(t.Context(), fsys, name, checkpoint.OpenOptions{From: from})
 	if err == nil {
 		t.Cleanup(func() { require.NoError(t, c.Close()) })
@@ -136,7 +136,7 @@ func write(t *testing.T, c *checkpoint.Checkpoint, out string, o options) (files
 // back as "out".
 func (f files) convert(t *testing.T, name string, o options) (files, error) {
 	t.Helper()
-	c, err := open(t, f.fs(), name, 0)
+	c, err := open(t, f.fs(), name)
 	if err != nil {
 		return nil, err
 	}

@@ -101,23 +101,6 @@ func (c *Checkpoint) refusal() error {
 	return nil
 }
 
-// checkFrom refuses a From that no tensor has taken, since the user then
-// believes the bytes to be of another type than they are read as.
-func checkFrom(inputs ...*Checkpoint) (err error) {
-	for _, c := range inputs {
-		if c.from == 0 {
-			continue
-		}
-		for _, s := range c.sources {
-			if slices.ContainsFunc(s.parts, func(p *scheme.Part) bool { return p.Format.LittleEndian() == c.from.LittleEndian() }) {
-				return nil
-			}
-		}
-		err = fmt.Errorf("%s: --from %v is for npy arrays without a type, and every tensor here has one: leave it out", c.name(), c.from)
-	}
-	return err
-}
-
 func (p *Plan) addShard(s *source, d *decider) error {
 	sh := &shard{source: s, steps: make([]step, len(s.parts)), metadata: s.metadata}
 	for i, part := range s.parts {

@@ -122,5 +122,5 @@ func TestQuantizeLeavesFilesThatTheModelDoesNotLoad(t *testing.T) {
 	assert.Equal(t, in["codec.safetensors"], out["codec.safetensors"])
 	assert.Contains(t, parse(out["model.safetensors"]), "a.weight_scale_inv")
 	assert.Equal(t, []string{"codec.safetensors is not quantized, because its loader reads no scales"},
-		must(must(open(t, in.fs(), ".", 0)).Plan("out", toBlockFP8)).Notes())
+		must(must(open(t, in.fs(), ".")).Plan("out", toBlockFP8)).Notes())
 }

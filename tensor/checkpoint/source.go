@@ -97,20 +97,8 @@ func (c *Checkpoint) arrayPart(name string, h *npy.Header, file *data.File, offs
 	if h.FortranOrder && h.Shape.Elements() > slices.Max(append(tensor.Shape{1}, h.Shape...)) {
 		p.Order = data.ColumnMajor
 	}
-	if h.Format != 0 {
-		return p
-	}
-	p.Opaque = h.Descr
-	example := map[int]string{1: "e4m3fn", 2: "bf16"}[h.ItemSize]
-	switch {
-	case c.from == 0:
-		p.Refusal = p.Errorf("the array has no type, only bytes (%s): name one, as in --from %s", h.Descr, example)
-	case c.from.Size() != h.ItemSize:
-		p.Refusal = p.Errorf("--from %v does not fit its elements (%s): name a type of their size, such as %s", c.from, h.Descr, example)
-	case strings.HasPrefix(h.Descr, ">"):
-		p.Format = c.from.BigEndian()
-	default:
-		p.Format = c.from
+	if h.Format == 0 {
+		c.giveType(p, h)
 	}
 	return p
 }

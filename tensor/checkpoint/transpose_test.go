@@ -41,7 +41,7 @@ func TestLongFortranRowsStreamInFewReads(t *testing.T) {
 	const top, bottom = "aaaaaaaa", "bbbbbbbb"
 	in := countedFS{files{"x.npy": header + strings.Repeat(top+bottom, columns)}.fs(), new(atomic.Int64)}
 	var out bytes.Buffer
-	require.NoError(t, must(must(open(t, in, "x.npy", 0)).Plan("out", toBF16)).StreamShard(t.Context(), "x.npy", &out))
+	require.NoError(t, must(must(open(t, in, "x.npy")).Plan("out", toBF16)).StreamShard(t.Context(), "x.npy", &out))
 	assert.True(t, bytes.HasSuffix(out.Bytes(), []byte(strings.Repeat(top, columns)+strings.Repeat(bottom, columns))))
 	assert.Less(t, in.reads.Load(), int64(1000))
 }
