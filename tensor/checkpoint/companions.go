@@ -1,8 +1,10 @@
 package checkpoint
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 
@@ -13,11 +15,13 @@ import (
 // companion is an output file without tensors.
 type companion struct {
 	otherFile
-	content []byte // nil if the file is copied
+	write func(io.Writer) (int64, error) // nil if the file is copied
 }
 
-func rewritten(name string, content []byte) companion {
-	return companion{otherFile{name, int64(len(content))}, content}
+// rewritten calls write once to learn the size. An index is too large to keep.
+func rewritten(name string, write func(io.Writer) (int64, error)) companion {
+	size, _ := write(io.Discard)
+	return companion{otherFile{name, size}, write}
 }
 
 // modelOptConfig is where ModelOpt describes its quantization.
@@ -32,7 +36,7 @@ func (p *Plan) addCompanions(d *decider) error {
 			if err != nil {
 				return err
 			}
-			p.files = append(p.files, rewritten(file.name, content))
+			p.files = append(p.files, rewritten(file.name, func(w io.Writer) (int64, error) { return bytes.NewReader(content).WriteTo(w) }))
 		case c != nil && base == modelOptConfig && len(c.dequantized) > 0:
 			if c.keptQuantized {
 				return fmt.Errorf("%s: %w", p.input.display(file.name), scheme.ErrPartlyQuantized)
@@ -44,7 +48,7 @@ func (p *Plan) addCompanions(d *decider) error {
 	}
 	// The index comes last, since loaders start from it.
 	for _, x := range p.input.indexes {
-		p.files = append(p.files, rewritten(x.name, p.editIndex(x)))
+		p.files = append(p.files, rewritten(x.name, func(w io.Writer) (int64, error) { return p.writeIndex(w, x) }))
 	}
 	return nil
 }
@@ -68,7 +72,7 @@ func (p *Plan) editConfig(c *changes) ([]byte, error) {
 	return edit.Bytes(), nil
 }
 
-func (p *Plan) editIndex(x *index) []byte {
+func (p *Plan) writeIndex(w io.Writer, x *index) (int64, error) {
 	var weights [][2]string
 	var size, parameters int64
 	recount := false
@@ -91,7 +95,7 @@ func (p *Plan) editIndex(x *index) []byte {
 		document.Set("total_parameters", jsonedit.Marshal(parameters), "metadata")
 	}
 	slices.SortFunc(weights, func(a, b [2]string) int { return cmp.Compare(a[0], b[0]) })
-	return jsonedit.BytesWith(document, weightMapKey, weights)
+	return jsonedit.WriteWith(w, document, weightMapKey, weights)
 }
 
 func (p *Plan) companionSize() (size int64) {

@@ -1,9 +1,12 @@
 package checkpoint_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -182,4 +185,26 @@ func TestShardsOnTheirOwn(t *testing.T) {
 		require.NoError(t, replan(codec.BF16).Finish(t.Context()))
 	}
 	assert.Equal(t, dequantized(), readFolder(t, out))
+}
+
+func TestAPlanDoesNotHoldItsIndex(t *testing.T) {
+	const tensors, nameSize = 200, 10_000
+	in, weightMap := arrays{}, map[string]string{}
+	for i := range tensors {
+		name := fmt.Sprint(strings.Repeat("w", nameSize), i)
+		in[name], weightMap[name] = twos, "model.safetensors"
+	}
+	index := must(json.Marshal(map[string]map[string]string{"weight_map": weightMap}))
+	c := must(open(t, files{"model.safetensors": in.file(), "model.safetensors.index.json": string(index)}.fs(), "."))
+	liveBytes := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // empties the pools
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	before := liveBytes()
+	plan := must(c.Plan("out", toBF16))
+	assert.Less(t, liveBytes()-before, tensors*nameSize/2)
+	assert.Greater(t, plan.Size(), int64(2*tensors*nameSize))
 }

@@ -80,8 +80,13 @@ func (s *source) readSafetensors(r io.ReaderAt, file *data.File) error {
 		return err
 	}
 	s.metadata, s.parts = h.Metadata, make([]*scheme.Part, len(h.Tensors))
+	shapes := map[string]tensor.Shape{} // a model's many experts share a few
 	for i, t := range h.Tensors {
-		p := &scheme.Part{Stored: data.Stored{Name: t.Name, Shape: t.Shape, File: file, Offset: t.Offset, Size: t.Size}}
+		key := t.Shape.String()
+		if shapes[key] == nil {
+			shapes[key] = t.Shape
+		}
+		p := &scheme.Part{Stored: data.Stored{Name: t.Name, Shape: shapes[key], File: file, Offset: t.Offset, Size: t.Size}}
 		var ok bool
 		if p.Format, ok = t.DType.Format(); !ok {
 			p.Opaque = string(t.DType)

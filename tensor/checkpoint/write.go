@@ -176,8 +176,9 @@ func (j *job) shardContent(sh *shard) content {
 func (j *job) writeCompanions(ctx context.Context, create creator) error {
 	for _, c := range j.files {
 		err := j.writeFile(ctx, create, c.name, func(ctx context.Context, file *output.File) error {
-			if c.content != nil {
-				_, err := j.counting(inOrder(file)).WriteAt(c.content, 0)
+			w := io.NewOffsetWriter(j.counting(inOrder(file)), 0)
+			if c.write != nil {
+				_, err := c.write(w)
 				return err
 			}
 			r, err := j.input.fsys.Open(c.name)
@@ -185,7 +186,7 @@ func (j *job) writeCompanions(ctx context.Context, create creator) error {
 				return output.Blame(j.input.display(c.name), err)
 			}
 			defer r.Close()
-			_, err = io.Copy(io.NewOffsetWriter(j.counting(inOrder(file)), 0), contextReader{ctx, r})
+			_, err = io.Copy(w, contextReader{ctx, r})
 			return err
 		})
 		if err != nil {

@@ -3,6 +3,7 @@
 package jsonedit
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -64,24 +65,28 @@ func Parse(raw []byte) (Document, error) {
 // Bytes returns the document as it is now.
 func (d *Document) Bytes() []byte { return []byte(d.mark + d.text) }
 
-// BytesWith returns the bytes of d with an object of strings as its member name.
-// Unlike Set, it makes no copies of what may be tens of megabytes.
-func BytesWith(d Document, name string, members [][2]string) []byte {
+// WriteWith writes d with an object of strings as its member name, and returns
+// the size. Unlike Set, it never holds what may be tens of megabytes.
+func WriteWith(w io.Writer, d Document, name string, members [][2]string) (int64, error) {
 	d.Set(name, []byte(`{"":0}`)) // to learn the layout
 	_, object := member(d.Get(), name)
 	key, value := member(object, "")
-	lead, size := d.plain[d.spaceBefore(key.Index):key.Index], len(d.mark)+len(d.text)
-	for _, m := range members {
-		size += len(lead) + len(m[0]) + len(m[1]) + len(`"": "",`)
-	}
-	text := append(make([]byte, 0, size), d.mark+d.text[:object.Index+len("{")]...)
-	for i, m := range members {
-		if i > 0 {
-			text = append(text, ',')
+	lead, comma := d.plain[d.spaceBefore(key.Index):key.Index], ""
+	out := bufio.NewWriterSize(w, 64<<10)
+	var size int64
+	write := func(parts ...string) {
+		for _, part := range parts {
+			_, _ = out.WriteString(part) // Flush returns the error
+			size += int64(len(part))
 		}
-		text = fmt.Appendf(text, "%s%s: %s", lead, Marshal(m[0]), Marshal(m[1]))
 	}
-	return append(text, d.text[end(value):]...)
+	write(d.mark, d.text[:object.Index+len("{")])
+	for _, m := range members {
+		write(comma, lead, string(Marshal(m[0])), ": ", string(Marshal(m[1])))
+		comma = ","
+	}
+	write(d.text[end(value):])
+	return size, out.Flush()
 }
 
 // Get returns the value under the given keys. Of repeated keys the last one
