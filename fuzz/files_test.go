@@ -62,7 +62,7 @@ func FuzzNPY(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		r := bytes.NewReader(file)
 		if h, err := npy.ReadHeader(r, r.Size()); err == nil {
-			require.NoError(t, h.Shape.Check())
+			require.NoError(t, h.Shape.Validate())
 			require.EqualValues(t, r.Len(), h.DataSize())
 		}
 	})

@@ -19,8 +19,8 @@ const (
 // dimensions holds one element.
 type Shape []int64
 
-// Check reports a shape that is negative or past the limits.
-func (s Shape) Check() error {
+// Validate returns an error for a shape that is negative or past the limits.
+func (s Shape) Validate() error {
 	if len(s) > MaxDimensions {
 		return fmt.Errorf("the shape has more than %d dimensions", MaxDimensions)
 	}
@@ -37,7 +37,7 @@ func (s Shape) Check() error {
 	return nil
 }
 
-// Elements returns the number of elements in a shape that passes [Shape.Check].
+// Elements returns the number of elements in a shape that passes [Shape.Validate].
 func (s Shape) Elements() int64 {
 	elements := int64(1)
 	for _, extent := range s {

@@ -51,8 +51,8 @@ func TestIdentify(t *testing.T) {
 }
 
 func TestShapeLimits(t *testing.T) {
-	assert.NoError(t, tensor.Shape{1 << 26, 1 << 26}.Check())
+	assert.NoError(t, tensor.Shape{1 << 26, 1 << 26}.Validate())
 	for _, shape := range []tensor.Shape{{-1}, {1 << 32, 1 << 32}, {0, 1 << 40, 1 << 40}, make(tensor.Shape, 65)} {
-		assert.Error(t, shape.Check(), "%v", shape)
+		assert.Error(t, shape.Validate(), "%v", shape)
 	}
 }

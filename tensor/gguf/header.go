@@ -164,7 +164,7 @@ func (s *scanner) tensor() Tensor {
 	}
 	t.Type = Type(s.number(4))
 	t.Offset = int64(min(s.number(8), math.MaxInt64/2))
-	if err := t.Shape.Check(); err != nil {
+	if err := t.Shape.Validate(); err != nil {
 		s.fail(fmt.Errorf("tensor %q: %w", t.Name, err))
 	}
 	if l := layouts[t.Type]; l.elements > 0 {

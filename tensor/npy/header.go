@@ -95,7 +95,7 @@ func readHeader(r io.Reader, size int64) (*Header, error) {
 // AppendHeader appends the header of a row-major array, whose data comes next.
 // Formats that numpy lacks are written as untyped bytes, as ml_dtypes does.
 func AppendHeader(dst []byte, f codec.Format, shape tensor.Shape) ([]byte, error) {
-	if err := shape.Check(); err != nil {
+	if err := shape.Validate(); err != nil {
 		return dst, err
 	}
 	descr, err := descrOf(f)

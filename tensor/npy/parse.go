@@ -65,5 +65,5 @@ func (h *Header) setShape(tuple string) error {
 			break
 		}
 	}
-	return h.Shape.Check()
+	return h.Shape.Validate()
 }

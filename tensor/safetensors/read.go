@@ -198,7 +198,7 @@ func dataSize(d DType, shape tensor.Shape) (int64, error) {
 	if d.Bits() == 0 {
 		return 0, fmt.Errorf("unknown dtype %q", d)
 	}
-	if err := shape.Check(); err != nil {
+	if err := shape.Validate(); err != nil {
 		return 0, err
 	}
 	bits := shape.Elements() * int64(d.Bits())
