@@ -1,9 +1,7 @@
 package pixel
 
 import (
-	"fmt"
 	"image"
-	"math"
 
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -19,9 +17,6 @@ type Image struct {
 	RowPitch, SlicePitch int // bytes; 0 means tightly packed
 }
 
-// maxNewBytes keeps a mistaken size from ending the process in the allocator.
-const maxNewBytes = min(64<<30, math.MaxInt)
-
 // New returns a tightly packed image of zero bytes. It refuses one of more than
 // 64 GiB: for that, fill in an Image with memory of your own.
 func New(f Format, width, height int) (Image, error) {
@@ -30,10 +25,11 @@ func New(f Format, width, height int) (Image, error) {
 	if err := m.measure(&g); err != nil {
 		return Image{}, err
 	}
-	if g.Span > maxNewBytes {
-		return Image{}, fmt.Errorf("%d×%d pixels of %s take %d bytes, over the limit of 64 GiB", width, height, f, g.Span)
+	pix, err := grid.Allocate(g.Span, width, height, f)
+	if err != nil {
+		return Image{}, err
 	}
-	m.Pix, m.RowPitch = make([]byte, g.Span), g.RowPitch
+	m.Pix, m.RowPitch = pix, g.RowPitch
 	return m, nil
 }
 

@@ -4,6 +4,7 @@ package grid
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 
 	"github.com/bufcast/bufcast/internal/words"
@@ -103,4 +104,15 @@ func (c *checked) mulAdd(a, b, addend int) int {
 func fits(a, b int) bool {
 	high, low := bits.Mul(uint(a), uint(b))
 	return high == 0 && int(low) >= 0
+}
+
+// maxNewBytes keeps a mistaken size from ending the process in the allocator.
+const maxNewBytes = min(64<<30, math.MaxInt)
+
+// Allocate returns the zero bytes of a new image or frame, up to 64 GiB.
+func Allocate(size, width, height int, format fmt.Stringer) ([]byte, error) {
+	if size > maxNewBytes {
+		return nil, fmt.Errorf("%d×%d pixels of %s take %d bytes, over the limit of 64 GiB", width, height, format, size)
+	}
+	return make([]byte, size), nil
 }

@@ -95,13 +95,13 @@ func (s *Spec) check() error {
 	case min(s.Width, s.Height) < 1 || max(s.Width, s.Height) > maxSide:
 		return fmt.Errorf("the tensor's size is %d×%d: set Width and Height to the model's, from 1 to 2^30", s.Width, s.Height)
 	case s.Layout > NHWC:
-		return fmt.Errorf("%d is not a Layout: set NCHW or NHWC", s.Layout)
+		return fmt.Errorf("%s is not a layout: set NCHW or NHWC", s.Layout)
 	case s.Channels > Gray:
-		return fmt.Errorf("%d is not a set of Channels: set RGB, BGR or Gray", s.Channels)
+		return fmt.Errorf("%s is not a set of channels: set RGB, BGR or Gray", s.Channels)
 	case s.Range > MinusOneToOne:
-		return fmt.Errorf("%d is not a Range: set ZeroToOne, ZeroTo255 or MinusOneToOne", s.Range)
+		return fmt.Errorf("%s is not a range: set ZeroToOne, ZeroTo255 or MinusOneToOne", s.Range)
 	case s.Fit > Letterbox:
-		return fmt.Errorf("%d is not a Fit: set Exact, Stretch, CenterCrop or Letterbox", s.Fit)
+		return fmt.Errorf("%s is not a way to fit: set Exact, Stretch, CenterCrop or Letterbox", s.Fit)
 	}
 	return nil
 }

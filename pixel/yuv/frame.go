@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+
+	"github.com/bufcast/bufcast/internal/grid"
 )
 
 // Plane is rows of samples. Pix needs no alignment, the pitch may be odd, and
@@ -27,9 +29,6 @@ type Frame struct {
 	cut bool
 }
 
-// maxNewBytes keeps a mistaken size from ending the process in the allocator.
-const maxNewBytes = min(64<<30, math.MaxInt)
-
 // New returns a tightly packed frame of zero bytes, whose planes follow each
 // other. It refuses one of more than 64 GiB. Matrix and Range are not stated.
 func New(l Layout, width, height int) (Frame, error) {
@@ -37,10 +36,11 @@ func New(l Layout, width, height int) (Frame, error) {
 	if err != nil {
 		return Frame{}, err
 	}
-	if size > maxNewBytes {
-		return Frame{}, fmt.Errorf("%d×%d pixels of %s take %d bytes, over the limit of 64 GiB", width, height, l, size)
+	pix, err := grid.Allocate(size, width, height, l)
+	if err != nil {
+		return Frame{}, err
 	}
-	return Wrap(l, width, height, make([]byte, size))
+	return Wrap(l, width, height, pix)
 }
 
 // Wrap describes a frame whose planes follow each other without padding, as in

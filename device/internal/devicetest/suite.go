@@ -90,7 +90,7 @@ func badInput(t *testing.T, d device.Device, size int) {
 	for message, spoil := range map[string]func(*pixel.Image){
 		"overlaps":         func(m *pixel.Image) { m.Pix = memory[4:] },
 		"the buffer has":   func(m *pixel.Image) { m.Pix = b[:size-1] },
-		"size":             func(m *pixel.Image) { m.Height-- },
+		"use Sub to crop":  func(m *pixel.Image) { m.Height-- },
 		"pitch":            func(m *pixel.Image) { m.RowPitch = 63 },
 		"converter is for": func(m *pixel.Image) { m.Format = pixel.ARGBUnorm8 },
 	} {

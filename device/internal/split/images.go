@@ -33,7 +33,7 @@ func CheckImages(c *pixel.Converter, dst, src pixel.Image, dstSize, srcSize int)
 		return Images{}, fmt.Errorf("source: %w", err)
 	}
 	if d, s := m.Dst, m.Src; d.Width != s.Width || d.Height != s.Height || d.Depth != s.Depth {
-		return Images{}, fmt.Errorf("the source is %d×%d×%d and the destination %d×%d×%d: give them one size",
+		return Images{}, fmt.Errorf("the source is %d×%d×%d and the destination is %d×%d×%d: use Sub to crop",
 			s.Width, s.Height, s.Depth, d.Width, d.Height, d.Depth)
 	}
 	return m, nil
