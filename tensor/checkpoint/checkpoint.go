@@ -4,6 +4,9 @@
 // [Open] reads the headers and recognises quantized weights. [Checkpoint.Plan]
 // decides what happens to each tensor, and [Plan.Write] does it, in memory that
 // does not grow with the tensors.
+//
+// Errors name an option as the command's flag: --keep stands for Options.Keep,
+// and --from for OpenOptions.From.
 package checkpoint
 
 import (
@@ -12,7 +15,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,7 +22,6 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/output"
-	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
@@ -205,48 +206,3 @@ type disk string
 
 func (d disk) Open(name string) (fs.File, error)     { return os.Open(string(d) + name) }
 func (d disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(string(d) + name) }
-
-// File describes a file of tensors.
-type File struct {
-	Name     string            `json:"name"` // within the folder, with slashes
-	Kind     tensor.Kind       `json:"format"`
-	Size     int64             `json:"bytes"`
-	Metadata map[string]string `json:"metadata,omitempty"`
-	Tensors  []Tensor          `json:"tensors"`
-}
-
-// Tensor describes a tensor as it is stored.
-type Tensor struct {
-	Name  string       `json:"name"`
-	Type  string       `json:"type"`
-	Shape tensor.Shape `json:"shape"`
-	Size  int64        `json:"bytes"`
-	// Scheme names the quantization of a weight that has scales.
-	Scheme string `json:"scheme,omitempty"`
-	// Refusal says why the tensor cannot be converted.
-	Refusal string `json:"refusal,omitempty"`
-}
-
-// Files describes the files and their tensors, both by name.
-func (c *Checkpoint) Files() []File {
-	files := make([]File, len(c.sources))
-	for i, s := range c.sources {
-		tensors := make([]Tensor, len(s.parts))
-		for j, p := range s.parts {
-			tensors[j] = describe(p)
-		}
-		files[i] = File{s.name, s.kind, s.size, maps.Clone(s.metadata), tensors}
-	}
-	return files
-}
-
-func describe(p *scheme.Part) Tensor {
-	t := Tensor{Name: p.Name, Type: p.Type(), Shape: slices.Clone(p.Shape), Size: p.Size}
-	if p.Role == scheme.Quantized {
-		t.Scheme = p.Weight.Scheme
-	}
-	if p.Refusal != nil {
-		t.Refusal = errors.Unwrap(p.Refusal).Error()
-	}
-	return t
-}

@@ -163,10 +163,6 @@ func advise(err error) error {
 	return err
 }
 
-type writerAtFunc func(p []byte, offset int64) (int, error)
-
-func (f writerAtFunc) WriteAt(p []byte, offset int64) (int, error) { return f(p, offset) }
-
 // counting reports the progress of writes to w.
 func (j *job) counting(w io.WriterAt) io.WriterAt {
 	if j.options.Progress == nil {
@@ -178,21 +174,6 @@ func (j *job) counting(w io.WriterAt) io.WriterAt {
 		defer j.mutex.Unlock()
 		j.done += int64(n)
 		j.options.Progress(min(j.done, j.total), j.total)
-		return n, err
-	})
-}
-
-// inOrder lets a stream stand in for a file that is written from front to back.
-func inOrder(w io.Writer) io.WriterAt {
-	var next int64
-	return writerAtFunc(func(p []byte, offset int64) (int, error) {
-		if offset != next {
-			return 0, fmt.Errorf("a stream at byte %d cannot be written at byte %d", next, offset)
-		}
-		n, err := w.Write(p)
-		if next += int64(n); err == nil && n < len(p) {
-			err = io.ErrShortWrite
-		}
 		return n, err
 	})
 }

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/words"
+	"github.com/bufcast/bufcast/tensor/checkpoint"
+)
+
+// tally returns the likes of "15 tensors: 14 cast to bf16, 1 copied".
+func tally(plan *checkpoint.Plan, to codec.Format) string {
+	counts, total := map[checkpoint.Action]int{}, 0
+	for step := range plan.Steps() {
+		counts[step.Action]++
+		total++
+	}
+	var parts []string
+	for _, kind := range []struct {
+		action checkpoint.Action
+		phrase string
+	}{
+		{checkpoint.Dequantize, "dequantized to " + to.String()}, {checkpoint.Quantize, "quantized to " + to.String()},
+		{checkpoint.Relabel, "relabelled as " + to.String()}, {checkpoint.Cast, "cast to " + to.String()},
+		{checkpoint.Double, "doubled"}, {checkpoint.Copy, "copied"}, {checkpoint.Drop, "dropped"},
+	} {
+		if n := counts[kind.action]; n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", kind.phrase))
+		}
+	}
+	return strings.TrimSuffix(words.Count(total, "tensor")+": "+strings.Join(parts, ", "), ": ")
+}
+
+func printPlan(c *console, plan *checkpoint.Plan, to codec.Format) error {
+	t, file := c.table(), ""
+	for step := range plan.Steps() {
+		if step.File != file {
+			file = step.File
+			t.row(file + ":")
+		}
+		var results []string
+		for _, result := range step.Output {
+			text := result.Type + " " + result.Shape.String()
+			if result.Name != step.Input.Name {
+				text += " as " + result.Name
+			}
+			results = append(results, text)
+		}
+		action := strings.TrimSpace(string(step.Action) + " " + step.Input.Scheme)
+		t.row("  "+step.Input.Name, step.Input.Type+" "+step.Input.Shape.String(), action, strings.Join(results, ", "))
+	}
+	if files := plan.OtherFiles(); len(files) > 0 {
+		t.row("other files: " + strings.Join(files, ", "))
+	}
+	t.row(fmt.Sprintf("would write %s, %d bytes (%s)", byteCount(plan.Size()), plan.Size(), tally(plan, to)))
+	return t.flush()
+}
+
+func printPlanJSON(c *console, plan *checkpoint.Plan) error {
+	return printJSON(c, struct {
+		Bytes      int64                `json:"bytes"`
+		Tensors    []checkpoint.Step    `json:"tensors"`
+		OtherFiles []string             `json:"other_files"`
+		Skipped    []checkpoint.Skipped `json:"skipped,omitempty"`
+		Notes      []string             `json:"notes,omitempty"`
+	}{plan.Size(), slices.AppendSeq([]checkpoint.Step{}, plan.Steps()), plan.OtherFiles(), plan.Skipped(), plan.Notes()})
+}
