@@ -79,6 +79,19 @@ func TestQuantizeListsLayersThatLoadersAdd(t *testing.T) {
 	}
 }
 
+func TestQuantizeListsKeptLayersAsLoadersNameThem(t *testing.T) {
+	for tower, prefix := range map[string]string{"vision_tower.fc.weight": "language_model.model.", "visual.fc.weight": "model."} {
+		in := arrays{tower: twos, prefix + "layers.0.up.weight": twos, prefix + "layers.1.up.weight": twos}
+		folder := files{"model.safetensors": in.file(), "config.json": `{"model_type":"x"}`}
+		for scale, key := range map[checkpoint.Scale]string{"block": "modules_to_not_convert", "channel": "ignore"} {
+			out := must(folder.convert(t, ".", options{To: codec.E4M3FN, Scale: scale, Keep: []string{"*.0.*"}}))
+			list := gjson.Get(out["config.json"], "quantization_config."+key)
+			assert.Subset(t, list.Value(), []string{prefix + "layers.0.up", "model.language_model.layers.0.up"})
+			assert.NotContains(t, list.Raw, "layers.1")
+		}
+	}
+}
+
 // Go has no lookahead, so make check-checkpoints tries these patterns in transformers.
 func TestQuantizeCoversTiedHeadsOfAnyName(t *testing.T) {
 	in := arrays{"model.layers.0.q_proj.weight": twos, "model.project_in.weight": twos, "a.fc+.weight": twos, "b.fc+.weight": twos}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
@@ -124,15 +123,6 @@ const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"
 	`"config_groups":{"group_0":{"targets":["Linear"],` +
 	`"weights":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":false},` +
 	`"input_activations":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":true}}},"ignore":%s}`
-
-// withAliases adds BERT's pooler as AutoModel loads it, without the prefix that it was saved under.
-func withAliases(left []string) []string {
-	const pooler = "pooler.dense.weight"
-	if slices.ContainsFunc(left, func(name string) bool { return strings.HasSuffix(name, "."+pooler) }) {
-		return append(slices.Clip(left), pooler)
-	}
-	return left
-}
 
 // SetQuantization describes a model whose weights are quantized in the layout l,
 // but for the matrices left. Activations are scaled at run time, since we have
