@@ -1,9 +1,7 @@
 package pixel
 
 import (
-	"fmt"
 	"image"
-	"math"
 
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -19,9 +17,6 @@ type Image struct {
 	RowPitch, SlicePitch int // bytes; 0 means tightly packed
 }
 
-// maxNewBytes keeps a mistaken size from ending the process in the allocator.
-const maxNewBytes = min(64<<30, math.MaxInt)
-
 // New returns a tightly packed image of zero bytes. It refuses one of more than
 // 64 GiB: for that, fill in an Image with memory of your own.
 func New(f Format, width, height int) (Image, error) {
@@ -30,10 +25,11 @@ func New(f Format, width, height int) (Image, error) {
 	if err := m.measure(&g); err != nil {
 		return Image{}, err
 	}
-	if g.Span > maxNewBytes {
-		return Image{}, fmt.Errorf("%d×%d pixels of %s take %d bytes, over the limit of 64 GiB", width, height, f, g.Span)
+	pix, err := grid.Allocate(g.Span, width, height, f)
+	if err != nil {
+		return Image{}, err
 	}
-	m.Pix, m.RowPitch = make([]byte, g.Span), g.RowPitch
+	m.Pix, m.RowPitch = pix, g.RowPitch
 	return m, nil
 }
 
@@ -50,8 +46,9 @@ func (m Image) Bounds() image.Rectangle {
 }
 
 // Sub returns the part of every slice of m that lies inside r. It shares m's
-// pixels, and its own coordinates start at (0, 0). An invalid m is returned as
-// it is, so that its use reports the fault.
+// pixels, and its own coordinates start at (0, 0). As in package image, r is
+// clipped, so the part may be empty. An invalid m is returned as it is, so that
+// its use reports the fault.
 func (m Image) Sub(r image.Rectangle) Image {
 	var g grid.Grid
 	if m.resolve(&g) != nil {
@@ -62,15 +59,15 @@ func (m Image) Sub(r image.Rectangle) Image {
 	return m.part(g.Shape, g.Offset(r.Min.Y, 0)+r.Min.X*g.PixelSize)
 }
 
-// Slice returns slice or array layer z of m, sharing its pixels. It is empty
-// if m has no such slice. An invalid m is returned as it is.
+// Slice returns slice or array layer z of m, sharing its pixels. If m is invalid
+// or has no such slice, the result is invalid, so that its use reports the fault.
 func (m Image) Slice(z int) Image {
 	var g grid.Grid
 	if m.resolve(&g) != nil {
 		return m
 	}
 	if z < 0 || z >= g.Depth {
-		return Image{Format: m.Format}
+		return Image{Format: m.Format, Width: m.Width, Height: m.Height, Depth: -1}
 	}
 	m.Depth, g.Depth = 0, 1
 	return m.part(g.Shape, g.Offset(0, z))

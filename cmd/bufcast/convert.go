@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/bufcast/bufcast/codec"
@@ -14,10 +11,10 @@ import (
 )
 
 type convertCommand struct {
-	In           string           `arg:"" help:"A safetensors, npy or npz file, or a model folder."`
-	Output       string           `short:"o" placeholder:"OUT" help:"File or folder to write. A file is npy or npz if it ends so, else safetensors."`
-	To           codec.Format     `required:"" placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz."`
-	From         codec.Format     `placeholder:"TYPE" help:"Type of npy arrays that have none, as ml_dtypes saves them."`
+	In           string       `arg:"" help:"A safetensors, npy or npz file, or a model folder."`
+	Output       string       `short:"o" placeholder:"OUT" help:"File or folder to write. A file is npy or npz if it ends so, else safetensors."`
+	To           codec.Format `required:"" placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz."`
+	untypedFlag  `embed:""`
 	Scale        checkpoint.Scale `placeholder:"none|tensor|channel|block" help:"Which weights share a scale in float8."`
 	Keep         []string         `sep:"none" placeholder:"GLOB" help:"Copy the tensors whose whole name matches. May be repeated."`
 	overflowFlag `embed:""`
@@ -50,14 +47,6 @@ func (v *convertCommand) Validate() error {
 	return nil
 }
 
-// limitMemory makes the collector work harder near 128 MiB, which only the names
-// of some hundred thousand tensors reach. It returns the function that ends this.
-func limitMemory() func() {
-	previous := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(previous, 104<<20))
-	return func() { debug.SetMemoryLimit(previous) }
-}
-
 func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	if v.JSON && !v.DryRun && c.printsTo(v.Output) {
 		return fmt.Errorf("%s: --json would print into the output: leave it out, or write to a file", v.Output)
@@ -76,12 +65,15 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	if !v.DryRun {
-		err := plan.Write(ctx)
+	switch {
+	case !v.DryRun:
+		err = plan.Write(ctx)
 		bar.clear()
-		if err != nil {
-			return err
-		}
+	case v.Output != "":
+		err = plan.CheckOutput()
+	}
+	if err != nil {
+		return err
 	}
 	for _, skipped := range plan.Skipped() {
 		c.say("skipped %s: %s", skipped.Name, skipped.Reason)
@@ -99,62 +91,4 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 		return printPlan(c, plan, v.To)
 	}
 	return nil
-}
-
-// tally returns the likes of "15 tensors: 14 cast to bf16, 1 copied".
-func tally(plan *checkpoint.Plan, to codec.Format) string {
-	counts, total := map[checkpoint.Action]int{}, 0
-	for step := range plan.Steps() {
-		counts[step.Action]++
-		total++
-	}
-	var parts []string
-	for _, kind := range []struct {
-		action checkpoint.Action
-		words  string
-	}{
-		{checkpoint.Dequantize, "dequantized to " + to.String()}, {checkpoint.Quantize, "quantized to " + to.String()},
-		{checkpoint.Relabel, "relabelled as " + to.String()}, {checkpoint.Cast, "cast to " + to.String()},
-		{checkpoint.Double, "doubled"}, {checkpoint.Copy, "copied"}, {checkpoint.Drop, "dropped"},
-	} {
-		if n := counts[kind.action]; n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", kind.words))
-		}
-	}
-	return strings.TrimSuffix(count(total, "tensor")+": "+strings.Join(parts, ", "), ": ")
-}
-
-func printPlan(c *console, plan *checkpoint.Plan, to codec.Format) error {
-	t, file := c.table(), ""
-	for step := range plan.Steps() {
-		if step.File != file {
-			file = step.File
-			t.row(file + ":")
-		}
-		var results []string
-		for _, result := range step.Output {
-			text := result.Type + " " + result.Shape.String()
-			if result.Name != step.Input.Name {
-				text += " as " + result.Name
-			}
-			results = append(results, text)
-		}
-		action := strings.TrimSpace(string(step.Action) + " " + step.Input.Scheme)
-		t.row("  "+step.Input.Name, step.Input.Type+" "+step.Input.Shape.String(), action, strings.Join(results, ", "))
-	}
-	if files := plan.OtherFiles(); len(files) > 0 {
-		t.row("other files: " + strings.Join(files, ", "))
-	}
-	t.row(fmt.Sprintf("would write %s, %d bytes (%s)", byteCount(plan.Size()), plan.Size(), tally(plan, to)))
-	return t.flush()
-}
-
-func printPlanJSON(c *console, plan *checkpoint.Plan) error {
-	return printJSON(c, struct {
-		Bytes      int64                `json:"bytes"`
-		Tensors    []checkpoint.Step    `json:"tensors"`
-		OtherFiles []string             `json:"other_files"`
-		Skipped    []checkpoint.Skipped `json:"skipped,omitempty"`
-		Notes      []string             `json:"notes,omitempty"`
-	}{plan.Size(), slices.AppendSeq([]checkpoint.Step{}, plan.Steps()), plan.OtherFiles(), plan.Skipped(), plan.Notes()})
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor/npy"
 	"github.com/bufcast/bufcast/tensor/safetensors"
 )
 
@@ -58,6 +61,30 @@ func TestConvert(t *testing.T) {
 	assert.Contains(t, r.messages, `"typo" matches no`)
 }
 
+func TestUntypedArraysOfTwoSizes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var archive bytes.Buffer
+	arrays := npy.NewArchiveWriter(&archive)
+	for format, data := range map[codec.Format]string{codec.BF16: "\xc0\x3f", codec.E4M3FN: "\xc4"} { // 1.5 and −3
+		w, err := arrays.Create(format.String(), format, nil)
+		require.NoError(t, err)
+		_, err = w.Write([]byte(data))
+		require.NoError(t, err)
+	}
+	require.NoError(t, arrays.Close())
+	require.NoError(t, os.WriteFile("in.npz", archive.Bytes(), 0o600))
+	const convert = "convert in.npz -o out --force --to f16 --from "
+	assert.Regexp(t, `tensor "e4m3fn".*each size.*--from e4m3fn`, bufcast(t, "", strings.Fields(convert+"bf16")...).messages)
+	for _, from := range []string{"bf16,e4m3fn", "e4m3fn --from bf16"} {
+		r := bufcast(t, "", strings.Fields(convert+from)...)
+		require.Zero(t, r.status, r.messages)
+		out, err := os.ReadFile("out")
+		require.NoError(t, err)
+		assert.Equal(t, "\x00\x3e\x00\xc2", string(out[len(out)-4:]))
+		assert.Contains(t, bufcast(t, "", strings.Fields("diff in.npz out --from "+from)...).out, "2 the same")
+	}
+}
+
 func TestDryRunWritesNothing(t *testing.T) {
 	folder := t.TempDir()
 	args := []string{"convert", checkpoints + "schemes.safetensors", "-o", filepath.Join(folder, "out"), "--to", "bf16", "--dry-run"}
@@ -67,6 +94,38 @@ func TestDryRunWritesNothing(t *testing.T) {
 	report := bufcast(t, "", append(args, "--json")...).out
 	assert.Equal(t, "[38688,21]", gjson.Get(report, "[bytes,tensors.#]").Raw)
 	assertEmptyFolder(t, folder)
+}
+
+func TestDryRunRefusesWhatARunRefuses(t *testing.T) {
+	model, err := os.ReadFile(tinyModel)
+	require.NoError(t, err)
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"in/model.safetensors", "taken/model.safetensors", "foreign/notes.txt"} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
+		require.NoError(t, os.WriteFile(name, model, 0o600))
+	}
+	require.NoError(t, os.Mkdir("empty", 0o700))
+	t.Chdir("empty")
+	const file, folder = "../in/model.safetensors -o ", "../in -o "
+	lines := []string{
+		file + "../taken/model.safetensors", file + "../in/model.safetensors --force", file + "missing/out", file + "../taken --force", file + "new/",
+		folder + "../taken", folder + "../foreign --force", folder + "../in/out", folder + "missing/out", folder + ".",
+	}
+	if runtime.GOOS == "linux" && os.Geteuid() != 0 {
+		require.NoError(t, os.Mkdir("../locked", 0o500))
+		lines = append(lines, file+"../locked/out", folder+"../locked/out", folder+"../locked")
+	}
+	for _, line := range lines {
+		args := strings.Fields("convert --to f16 " + line)
+		dry := bufcast(t, "", append(args, "--dry-run")...)
+		assert.Equal(t, exitFailure, dry.status, line)
+		assert.Equal(t, bufcast(t, "", args...), dry, line)
+	}
+	for _, line := range []string{file + "../taken/model.safetensors --force", folder + "../taken --force", folder + "new"} {
+		assert.Zero(t, bufcast(t, "", strings.Fields("convert --to f16 --dry-run "+line)...).status, line)
+	}
+	assertSameFile(t, "../in/model.safetensors", "../taken/model.safetensors")
+	assertEmptyFolder(t, ".")
 }
 
 func TestInfo(t *testing.T) {

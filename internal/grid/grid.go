@@ -4,7 +4,10 @@ package grid
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
+
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Shape is the caller's description of pitched pixels.
@@ -25,6 +28,9 @@ type Grid struct {
 // overlapping, and every offset must fit an int.
 func (g *Grid) Resolve(s Shape) error {
 	if s.Width|s.Height|s.Depth < 0 {
+		if s.Depth == -1 {
+			return errors.New("the depth is negative: check Depth, or the index that was given to Slice")
+		}
 		return fmt.Errorf("size %d×%d×%d is negative", s.Width, s.Height, s.Depth)
 	}
 	if s.RowPitch|s.SlicePitch < 0 {
@@ -49,7 +55,7 @@ func (g *Grid) Resolve(s Shape) error {
 	case c.overflow:
 		return fmt.Errorf("size %d×%d×%d with its pitches is too large to address", s.Width, s.Height, g.Depth)
 	case g.RowPitch < g.RowBytes:
-		return fmt.Errorf("row pitch %d is less than the %d bytes of %d pixels: pitches count bytes", g.RowPitch, g.RowBytes, s.Width)
+		return fmt.Errorf("row pitch %d is less than the %d bytes of %s: pitches count bytes", g.RowPitch, g.RowBytes, words.Count(s.Width, "pixel"))
 	case s.Width == 0 || s.Height == 0:
 		g.Span = 0
 	case g.SlicePitch < sliceBytes:
@@ -61,8 +67,8 @@ func (g *Grid) Resolve(s Shape) error {
 // Holds returns an error if a buffer of the given length is too short for g.
 func (g *Grid) Holds(length int) error {
 	if length < g.Span {
-		return fmt.Errorf("%d×%d×%d pixels of %d bytes at row pitch %d need %d bytes, but the buffer has %d",
-			g.Width, g.Height, g.Depth, g.PixelSize, g.RowPitch, g.Span, length)
+		return fmt.Errorf("%d×%d×%d pixels of %s at row pitch %d need %s, but the buffer has %d",
+			g.Width, g.Height, g.Depth, words.Count(g.PixelSize, "byte"), g.RowPitch, words.Count(g.Span, "byte"), length)
 	}
 	return nil
 }
@@ -98,4 +104,15 @@ func (c *checked) mulAdd(a, b, addend int) int {
 func fits(a, b int) bool {
 	high, low := bits.Mul(uint(a), uint(b))
 	return high == 0 && int(low) >= 0
+}
+
+// maxNewBytes keeps a mistaken size from ending the process in the allocator.
+const maxNewBytes = min(64<<30, math.MaxInt)
+
+// Allocate returns the zero bytes of a new image or frame, up to 64 GiB.
+func Allocate(size, width, height int, format fmt.Stringer) ([]byte, error) {
+	if size > maxNewBytes {
+		return nil, fmt.Errorf("%d×%d pixels of %s take %d bytes, over the limit of 64 GiB", width, height, format, size)
+	}
+	return make([]byte, size), nil
 }

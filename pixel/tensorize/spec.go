@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Spec describes the input that a model takes. Only Width and Height must be
@@ -39,6 +40,9 @@ const (
 	NHWC               // the channels of a pixel side by side
 )
 
+// String returns "NCHW" or "NHWC".
+func (l Layout) String() string { return words.Enum(l, "Layout", "NCHW", "NHWC") }
+
 // Channels says which colours a tensor has, and in which order.
 type Channels uint8
 
@@ -48,6 +52,9 @@ const (
 	BGR
 	Gray // BT.601 luma
 )
+
+// String returns "RGB", "BGR" or "Gray".
+func (c Channels) String() string { return words.Enum(c, "Channels", "RGB", "BGR", "Gray") }
 
 // Range says what an 8-bit code c becomes. Other depths span the same numbers.
 // The zero value is ZeroToOne for floats and ZeroTo255 for bytes.
@@ -59,6 +66,11 @@ const (
 	ZeroTo255                      // c
 	MinusOneToOne                  // c/127.5 − 1
 )
+
+// String returns a name such as "ZeroToOne", or "default" for the zero value.
+func (r Range) String() string {
+	return words.Enum(r, "Range", "default", "ZeroToOne", "ZeroTo255", "MinusOneToOne")
+}
 
 // maxSide keeps the arithmetic of resampling within 64 bits.
 const maxSide = 1 << 30
@@ -83,13 +95,13 @@ func (s *Spec) check() error {
 	case min(s.Width, s.Height) < 1 || max(s.Width, s.Height) > maxSide:
 		return fmt.Errorf("the tensor's size is %d×%d: set Width and Height to the model's, from 1 to 2^30", s.Width, s.Height)
 	case s.Layout > NHWC:
-		return fmt.Errorf("%d is not a Layout: set NCHW or NHWC", s.Layout)
+		return fmt.Errorf("%s is not a layout: set NCHW or NHWC", s.Layout)
 	case s.Channels > Gray:
-		return fmt.Errorf("%d is not a set of Channels: set RGB, BGR or Gray", s.Channels)
+		return fmt.Errorf("%s is not a set of channels: set RGB, BGR or Gray", s.Channels)
 	case s.Range > MinusOneToOne:
-		return fmt.Errorf("%d is not a Range: set ZeroToOne, ZeroTo255 or MinusOneToOne", s.Range)
+		return fmt.Errorf("%s is not a range: set ZeroToOne, ZeroTo255 or MinusOneToOne", s.Range)
 	case s.Fit > Letterbox:
-		return fmt.Errorf("%d is not a Fit: set Exact, Stretch, CenterCrop or Letterbox", s.Fit)
+		return fmt.Errorf("%s is not a way to fit: set Exact, Stretch, CenterCrop or Letterbox", s.Fit)
 	}
 	return nil
 }

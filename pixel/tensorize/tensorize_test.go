@@ -2,6 +2,7 @@ package tensorize_test
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/color/palette"
@@ -160,13 +161,13 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		"overlaps":             func(c *call) { c.src.Pix = c.dst.Data[40:] },
 		"no index 2":           func(c *call) { c.index = 2 },
 		"no index -1":          func(c *call) { c.index = -1 },
-		"hold 0 pictures":      func(c *call) { c.dst.Width, c.dst.Height = 1<<30, 1<<30 },
+		"holds 0 pictures":     func(c *call) { c.dst.Width, c.dst.Height = 1<<30, 1<<30 },
 		"set Width and Height": func(c *call) { c.dst.Height = 0 },
 		"set F32":              func(c *call) { c.dst.Type = codec.F64 },
 		"NCHW or NHWC":         func(c *call) { c.dst.Layout = 2 },
 		"RGB, BGR or Gray":     func(c *call) { c.dst.Channels = 3 },
-		"not a Range":          func(c *call) { c.dst.Range = 4 },
-		"not a Fit":            func(c *call) { c.dst.Fit = 4 },
+		"not a range":          func(c *call) { c.dst.Range = 4 },
+		"not a way to fit":     func(c *call) { c.dst.Fit = 4 },
 		"tensor of bytes":      func(c *call) { c.dst.Type, c.dst.Range = codec.U8, tensorize.ZeroToOne },
 		"already":              func(c *call) { c.dst.Range, c.dst.Mean = tensorize.MinusOneToOne, imageNetMean },
 		"one of each":          func(c *call) { c.dst.Channels, c.dst.Std = tensorize.Gray, imageNetStd },
@@ -206,4 +207,12 @@ func TestCallsDoNotAllocate(t *testing.T) {
 			}
 		}))
 	}
+}
+
+func TestEnumsPrintTheirNames(t *testing.T) {
+	assert.Equal(t, "NCHW NHWC Layout(2)", fmt.Sprint(tensorize.NCHW, tensorize.NHWC, tensorize.NHWC+1))
+	assert.Equal(t, "RGB BGR Gray", fmt.Sprint(tensorize.RGB, tensorize.BGR, tensorize.Gray))
+	assert.Equal(t, "default ZeroToOne ZeroTo255 MinusOneToOne",
+		fmt.Sprint(tensorize.Range(0), tensorize.ZeroToOne, tensorize.ZeroTo255, tensorize.MinusOneToOne))
+	assert.Equal(t, "Exact Stretch CenterCrop Letterbox", fmt.Sprint(tensorize.Exact, tensorize.Stretch, tensorize.CenterCrop, tensorize.Letterbox))
 }

@@ -41,7 +41,8 @@ func TestQuantizeEdgeValues(t *testing.T) {
 
 func TestQuantizeLeavesOutAndLists(t *testing.T) {
 	left := []string{"kept", "l.0.mlp.gate", "l.0.router", "lm_head", "model.embed_tokens", "vision_tower.0.fc",
-		"l.0.DenseReluDense.wo", "l.0.dt_proj", "pre_classifier", "mask_decoder.iou_token"}
+		"l.0.DenseReluDense.wo", "l.0.dt_proj", "pre_classifier", "mask_decoder.iou_token",
+		"lm_heads.0", "model.decoder.output_projection", "module.queries_features"}
 	in := arrays{"l.1.mlp.gate_proj.weight": twos, "l.1.mlp.gate_proj.bias": two, "l.0.norm.weight": two}
 	for _, module := range left {
 		in[module+".weight"] = twos
@@ -71,11 +72,32 @@ func TestQuantizeListsLayersThatLoadersAdd(t *testing.T) {
 		folder := files{"model.safetensors": arrays{"a.weight": twos, c.tensor: twos}.file(), "config.json": c.config}
 		for scale, key := range map[checkpoint.Scale]string{"block": "modules_to_not_convert", "channel": "ignore"} {
 			out := must(folder.convert(t, ".", options{To: codec.E4M3FN, Scale: scale}))
-			list := gjson.Get(out["config.json"], "quantization_config."+key).Value()
+			list := gjson.Get(out["config.json"], "quantization_config."+key+`.#(!%"re:*")#`).Value()
 			assert.Contains(t, list, c.want)
 			assert.Subset(t, []string{c.want, "lm_head", "bert.pooler.dense"}, list)
 		}
 	}
+}
+
+func TestQuantizeListsKeptLayersAsLoadersNameThem(t *testing.T) {
+	for tower, prefix := range map[string]string{"vision_tower.fc.weight": "language_model.model.", "visual.fc.weight": "model."} {
+		in := arrays{tower: twos, prefix + "layers.0.up.weight": twos, prefix + "layers.1.up.weight": twos}
+		folder := files{"model.safetensors": in.file(), "config.json": `{"model_type":"x"}`}
+		for scale, key := range map[checkpoint.Scale]string{"block": "modules_to_not_convert", "channel": "ignore"} {
+			out := must(folder.convert(t, ".", options{To: codec.E4M3FN, Scale: scale, Keep: []string{"*.0.*"}}))
+			list := gjson.Get(out["config.json"], "quantization_config."+key)
+			assert.Subset(t, list.Value(), []string{prefix + "layers.0.up", "model.language_model.layers.0.up"})
+			assert.NotContains(t, list.Raw, "layers.1")
+		}
+	}
+}
+
+// Go has no lookahead, so make check-checkpoints tries these patterns in transformers.
+func TestQuantizeCoversTiedHeadsOfAnyName(t *testing.T) {
+	in := arrays{"model.layers.0.q_proj.weight": twos, "model.project_in.weight": twos, "a.fc+.weight": twos, "b.fc+.weight": twos}
+	out := must(files{"model.safetensors": in.file(), "config.json": `{"model_type":"x"}`}.convert(t, ".", options{To: codec.E4M3FN, Scale: "channel"}))
+	assert.ElementsMatch(t, []string{"lm_head", `re:.*lm_head.*`, `re:(?!(.*\.)?(\d+(\..*)?|fc\+|project_in)$).+`},
+		gjson.Get(out["config.json"], "quantization_config.ignore").Value())
 }
 
 func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
@@ -84,12 +106,17 @@ func TestQuantizeWritesNothingThatLoadersMisread(t *testing.T) {
 		_, err := files{"m.safetensors": model, "config.json": config}.convert(t, ".", toBlockFP8)
 		assert.ErrorContains(t, err, "Conv1D")
 	}
-	_, err := files{"m.safetensors": model, "config.json": `{}`}.convert(t, ".", options{To: codec.E5M2, Scale: "tensor"})
+	_, err := files{"m.safetensors": model, "config.json": `{"model_type":"ibert"}`}.convert(t, ".", toBlockFP8)
+	assert.ErrorContains(t, err, "QuantLinear")
+	_, err = files{"m.safetensors": model, "config.json": `{}`}.convert(t, ".", options{To: codec.E5M2, Scale: "tensor"})
 	assert.ErrorContains(t, err, "would read as e4m3fn")
 
 	alike := files{"m.safetensors": arrays{"x.fc.weight": twos, "x.fc2.weight": twos}.file(), "config.json": `{}`}
 	_, err = alike.convert(t, ".", options{To: codec.E4M3FN, Scale: "block", Keep: []string{"x.fc.weight"}})
 	assert.ErrorContains(t, err, `ignore the scale of "x.fc2.weight"`)
+	alike["m.safetensors"] = arrays{"bert.pooler.dense.weight": twos, "text_pooler.dense.weight": twos}.file()
+	_, err = alike.convert(t, ".", toBlockFP8)
+	assert.ErrorContains(t, err, `ignore the scale of "text_pooler.dense.weight"`)
 
 	out := must(files{
 		"vae/m.safetensors": model, "vae/config.json": `{"_diffusers_version":"1"}`,
@@ -108,5 +135,5 @@ func TestQuantizeLeavesFilesThatTheModelDoesNotLoad(t *testing.T) {
 	assert.Equal(t, in["codec.safetensors"], out["codec.safetensors"])
 	assert.Contains(t, parse(out["model.safetensors"]), "a.weight_scale_inv")
 	assert.Equal(t, []string{"codec.safetensors is not quantized, because its loader reads no scales"},
-		must(must(open(t, in.fs(), ".", 0)).Plan("out", toBlockFP8)).Notes())
+		must(must(open(t, in.fs(), ".")).Plan("out", toBlockFP8)).Notes())
 }
