@@ -109,7 +109,7 @@ func TestBadCallsWriteNothing(t *testing.T) {
 		}
 	}
 	fails("not a whole number")(widen.Convert(b[:32], b[32:35]))
-	fails("need 8")(widen.Convert(b[:7], b[32:36]))
+	fails("has 7 bytes, but needs 8 for 2 elements of f32")(widen.Convert(b[:7], b[32:36]))
 	fails("overlaps")(widen.Convert(b, b[:8]))
 	fails("overlaps")(codec.Swap16(b[2:], b[:8]))
 	fails("contradict")(codec.Encode(b, []float32{1}, codec.F16, codec.Strict, codec.Saturate))
@@ -150,6 +150,7 @@ func TestCallsDoNotAllocate(t *testing.T) {
 		var floats [300]float32
 		var halves [300]codec.Float16
 		var in, out [600]byte
+		var matrix [3 << 14]byte // enough for tables of the scales
 		scales := codec.Scales{Values: []float32{2}}
 		check := func(_ int, err error) {
 			if err != nil {
@@ -162,6 +163,7 @@ func TestCallsDoNotAllocate(t *testing.T) {
 		check(codec.Swap64(out[:], in[:]))
 		check(c.Convert(out[:], in[:300]))
 		check(c.Dequantize(out[:], in[:300], scales))
+		check(c.Dequantize(matrix[1<<14:], matrix[:1<<14], scales))
 		check(c.Quantize(out[:], in[:300], scales))
 		_, err := codec.Append(out[:0], floats[:], codec.E5M2)
 		check(0, err)

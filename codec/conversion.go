@@ -1,11 +1,11 @@
 package codec
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/elementplan"
 )
 
 // conversion is all that decides a plan.
@@ -92,24 +92,14 @@ func (c conversion) runJobWith(p *asm.Plan, job *asm.Job) int {
 	return p.RunJob(job)
 }
 
-var errOverlap = errors.New("the destination overlaps the source: they may only be the same bytes, with elements of one size")
-
 // measure returns the elements in src, and dst cut to what they need.
 func (c conversion) measure(dst, src []byte) (int, []byte, error) {
-	n, err := c.from.count(src)
-	if err != nil {
-		return 0, nil, err
+	to, from := c.to.side(dst), c.from.side(src)
+	n, size, err := elementplan.Fit(to, from)
+	if err == nil {
+		_, err = elementplan.InPlace(dst[:size], src, to.Bits == from.Bits)
 	}
-	need := c.to.bytesFor(n)
-	if need > uint64(len(dst)) {
-		return 0, nil, fmt.Errorf("the destination holds %d of %d elements: it has %d bytes, and as %v they need %d",
-			8*uint64(len(dst))/uint64(c.to.Bits()), n, len(dst), c.to, need)
-	}
-	dst = dst[:need]
-	if asm.Overlap(dst, src) && (&dst[0] != &src[0] || c.to.Bits() != c.from.Bits()) {
-		return 0, nil, errOverlap
-	}
-	return n, dst, nil
+	return n, dst[:size], err
 }
 
 // convert uses p, or finds the plan if p is nil.

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/bufcast/bufcast/codec/asm"
@@ -11,8 +10,6 @@ import (
 // Converter converts bytes of one format to another. It is immutable and safe
 // for concurrent use.
 type Converter elementplan.Converter
-
-var errNoConverter = errors.New("the converter is not set up: make it with NewConverter")
 
 // NewConverter prepares the conversion to one format from another.
 func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
@@ -37,7 +34,7 @@ func (c *Converter) conversion() conversion {
 // Convert converts all of src and returns the number of elements.
 func (c *Converter) Convert(dst, src []byte) (int, error) {
 	if c.plan() == nil {
-		return 0, errNoConverter
+		return 0, elementplan.ErrNoConverter
 	}
 	if n := c.plan().RunShort(dst, src); n > 0 {
 		return n, nil

@@ -3,10 +3,9 @@ package codec
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
-	"math/bits"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/elementplan"
 )
 
 // Format is an element type and its byte order. The constants are
@@ -117,24 +116,12 @@ func (f Format) part() Format {
 	return f
 }
 
-// count returns the elements in b.
-func (f Format) count(b []byte) (int, error) {
-	size := f.Size()
-	switch {
-	case !f.valid():
-		return 0, fmt.Errorf("%v is not an element format", f)
-	case size > 0 && len(b)&(size-1) == 0:
-		return len(b) >> bits.TrailingZeros(uint(size)), nil
-	case size > 0:
-		return 0, fmt.Errorf("the source has %d bytes, which is not a whole number of %d-byte %v elements", len(b), size, f)
-	case len(b) > math.MaxInt/2:
-		return 0, fmt.Errorf("the source has %d bytes, more %v elements than an int can count", len(b), f)
-	}
-	return 2 * len(b), nil
+func (f Format) side(b []byte) elementplan.Side[Format] {
+	return elementplan.Side[Format]{Format: f, Bits: f.Bits(), Size: len(b)}
 }
 
 // bytesFor returns the size of n elements.
-func (f Format) bytesFor(n int) uint64 { return (uint64(n)*uint64(f.Bits()) + 7) / 8 }
+func (f Format) bytesFor(n int) uint64 { return elementplan.Bytes(n, f.Bits()) }
 
 func (f Format) isBigEndian() bool { return f&bigEndian != 0 }
 

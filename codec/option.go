@@ -2,7 +2,8 @@ package codec
 
 import (
 	"fmt"
-	"strconv"
+
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Option chooses what happens to a value that the target cannot hold. Without
@@ -20,11 +21,9 @@ const (
 	Strict
 )
 
+// String returns the name of the constant, or "default".
 func (o Option) String() string {
-	if o > Strict {
-		return "Option(" + strconv.Itoa(int(o)) + ")"
-	}
-	return [...]string{"default", "Saturate", "NoSaturate", "Strict"}[o]
+	return words.Enum(o, "Option", "default", "Saturate", "NoSaturate", "Strict")
 }
 
 func combine(opts []Option) (chosen Option, err error) {
@@ -48,6 +47,7 @@ type RangeError struct {
 	To    Format
 }
 
+// Error names the element, its value and the format.
 func (e *RangeError) Error() string {
 	return fmt.Sprintf("element %d is %v, which %v cannot hold", e.Index, e.Value, e.To)
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // grid is Scales with its defaults filled in.
@@ -39,7 +40,7 @@ func (c conversion) checkScales(s Scales, n int) (grid, error) {
 	case s.Columns == 0 && s.BlockRows > 1:
 		return grid{}, fmt.Errorf("the scales' blocks have %d rows, but a row has no length: set Columns", s.BlockRows)
 	case len(s.Values) > s.mostBlocks():
-		return grid{}, fmt.Errorf("there are %d scales, but these blocks can use only %d: set Columns, and BlockRows or BlockColumns", len(s.Values), s.mostBlocks())
+		return grid{}, fmt.Errorf("the grid has %d scales, but these blocks can use only %d: set Columns, and BlockRows or BlockColumns", len(s.Values), s.mostBlocks())
 	case n == 0:
 		return grid{}, nil
 	}
@@ -55,7 +56,7 @@ func (c conversion) checkScales(s Scales, n int) (grid, error) {
 	g.blockRows, g.blockColumns = orAll(s.BlockRows, rows), orAll(s.BlockColumns, g.columns)
 	g.width = (g.columns-1)/g.blockColumns + 1
 	if need := ((rows-1)/g.blockRows + 1) * g.width; need > int64(len(s.Values)) {
-		return grid{}, fmt.Errorf("there are %d scales, but %d elements in these blocks need %d", len(s.Values), end, need)
+		return grid{}, fmt.Errorf("the grid has %s, but needs %d for %s in these blocks", words.Count(len(s.Values), "scale"), need, words.Count(end, "element"))
 	}
 	if g.width == 1 {
 		// Rows that share their one scale are as good as one longer row.

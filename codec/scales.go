@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/elementplan"
 )
 
 // Scales gives a scale to each block of a row-major matrix:
@@ -45,7 +46,10 @@ func (c *Converter) Quantize(dst, src []byte, s Scales) (int, error) {
 // MaxAbs returns the largest magnitude in src, which has a real format of at
 // most 32 bits. It is NaN if any element is, and 0 if there is none.
 func MaxAbs(src []byte, from Format) (float32, error) {
-	n, err := from.count(src)
+	if !from.valid() {
+		return 0, fmt.Errorf("%v is not an element format", from)
+	}
+	n, err := elementplan.Count(from.side(src))
 	if err != nil {
 		return 0, err
 	}
@@ -75,7 +79,7 @@ func (c conversion) tameLimit() uint32 {
 
 func (c conversion) scale(job job, dst, src []byte, s Scales) (int, error) {
 	if c == (conversion{}) {
-		return 0, errNoConverter
+		return 0, elementplan.ErrNoConverter
 	}
 	n, dst, err := c.measure(dst, src)
 	if err != nil {

@@ -76,12 +76,39 @@ func TestScalesOverManyStretches(t *testing.T) {
 	elementref.CheckScaled(t, codec.BF16, codec.E4M3FN, codec.Strict, src, s, false)
 }
 
+// From four rows of 4,096 on, the rows that share their scales may go through tables.
+func TestScalesThatManyRowsShare(t *testing.T) {
+	random := rand.New(rand.NewPCG(13, 14))
+	shapes := []codec.Scales{
+		{}, {Columns: 4096 + 384, BlockRows: 5, BlockColumns: 128, Offset: 4000}, {Columns: 1024, BlockRows: 20, BlockColumns: 256},
+		{Columns: 2048, BlockColumns: 128, Offset: 2048 + 128}, {Columns: 4096, BlockRows: 4, BlockColumns: 192}, {Columns: 4100, BlockColumns: 128},
+	}
+	exponents := [][2]int{{-12, 4}, {-99, 99}, {-126, -90}, {90, 127}}
+	for _, from := range []codec.Format{codec.E4M3FN, codec.E5M2} {
+		for _, to := range []codec.Format{codec.BF16, codec.F16, codec.BF16.BigEndian()} {
+			for i := range len(shapes) * len(exponents) {
+				if testing.Short() && random.IntN(24) > 0 {
+					continue
+				}
+				s, span := shapes[i%len(shapes)], exponents[i/len(shapes)]
+				for range 400 {
+					exponent := uint32(127 + span[0] + random.IntN(span[1]-span[0]+1))
+					s.Values = append(s.Values, math.Float32frombits(exponent<<23|random.Uint32()&0x807fffff))
+				}
+				src := make([]byte, 30_000)
+				kerneltest.FillCalm(src, random)
+				elementref.CheckScaled(t, to, from, elementref.Options[random.IntN(4)], src, s, false)
+			}
+		}
+	}
+}
+
 func TestBadScales(t *testing.T) {
 	c, err := codec.NewConverter(codec.F32, codec.E2M1)
 	require.NoError(t, err)
 	for message, s := range map[string]codec.Scales{
-		"need 1":   {},
-		"need 4":   {Values: make([]float32, 3), Columns: 8, BlockRows: 1, BlockColumns: 4},
+		"needs 1":  {},
+		"needs 4":  {Values: make([]float32, 3), Columns: 8, BlockRows: 1, BlockColumns: 4},
 		"negative": {Values: []float32{1}, BlockRows: -1},
 		"even":     {Values: []float32{1}, Offset: 1},
 
@@ -120,8 +147,10 @@ func TestMaxAbs(t *testing.T) {
 	got, err := codec.MaxAbs(nil, codec.F32)
 	require.NoError(t, err)
 	assert.Zero(t, got)
-	_, err = codec.MaxAbs(make([]byte, 8), codec.F64)
-	assert.Error(t, err)
+	for message, f := range map[string]codec.Format{"f32 first": codec.F64, "not an element format": 0, "whole number": codec.C128} {
+		_, err = codec.MaxAbs(make([]byte, 8), f)
+		assert.ErrorContains(t, err, message)
+	}
 }
 
 // The stack of a new goroutine moves during the call, with the kernels' state on it.

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/bufcast/bufcast/internal/elementplan"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // streamBytes is the size of a stream's two buffers together.
@@ -22,7 +25,7 @@ type stream struct {
 
 func newStream(c *Converter) stream {
 	if c.plan() == nil {
-		return stream{err: errNoConverter}
+		return stream{err: elementplan.ErrNoConverter}
 	}
 	to, from := c.To(), c.From()
 	perUnit := 8 / min(to.Bits(), from.Bits(), 8)
@@ -59,7 +62,7 @@ func (s *stream) finish() []byte {
 	spare := len(s.in) % max(from.Size(), 1)
 	converted := s.convert(s.out, s.in[:len(s.in)-spare])
 	if s.err == nil && spare > 0 {
-		s.err = fmt.Errorf("the stream ends %d bytes into a %d-byte %v element: %w", spare, from.Size(), from, io.ErrUnexpectedEOF)
+		s.err = fmt.Errorf("the stream ends %s into a %d-byte %v element: %w", words.Count(spare, "byte"), from.Size(), from, io.ErrUnexpectedEOF)
 	}
 	return converted
 }

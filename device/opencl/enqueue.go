@@ -4,6 +4,7 @@ import (
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
+	"github.com/bufcast/bufcast/internal/elementplan"
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -27,7 +28,7 @@ func (q *Queue) enqueue(c *codec.Converter, dst, src Buffer) (*Event, error) {
 	apart := dst.root != src.root || dst.start()+split.Bytes(c.To(), n) <= src.start() || src.start()+src.size <= dst.start()
 	if !apart {
 		if dst.start() != src.start() || c.To().Bits() != c.From().Bits() {
-			return nil, split.ErrOverlap
+			return nil, elementplan.ErrOverlap
 		}
 		src = dst // OpenCL does not define the use of two sub-buffers that overlap
 	}

@@ -1,10 +1,17 @@
 // Package elementplan holds the substance of a codec.Converter, so that devices
-// and tests can reach its plan and codec's API need not show it:
+// and tests can reach its plan and its checks, and codec's API need not show them:
 //
 //	(*elementplan.Converter)(c).Plan()
 package elementplan
 
-import "github.com/bufcast/bufcast/codec/asm"
+import (
+	"errors"
+
+	"github.com/bufcast/bufcast/codec/asm"
+)
+
+// ErrNoConverter is the error for a converter without a plan.
+var ErrNoConverter = errors.New("the converter is not set up: make it with NewConverter")
 
 // Converter is a plan, and the values of the formats and the option that it was
 // built from.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // The requests here move stored channels. Each converts by value, but there is
@@ -58,7 +59,7 @@ func planeFields(whole *pixelfmt.Layout, planes [asm.MaxPlanes]pixelfmt.Format) 
 		}
 	}
 	if n != count(planes) {
-		return fields, fmt.Errorf("%s needs %d planes, one for each channel, and got %d", whole.Name, n, count(planes))
+		return fields, fmt.Errorf("%s needs %s, one for each channel, and got %d", whole.Name, words.Count(n, "plane"), count(planes))
 	}
 	for _, plane := range planes[:n] {
 		if err := CheckPlane(plane); err != nil {

@@ -1,5 +1,5 @@
-// Package words puts numbers into messages. Package pixel needs it, and may
-// import no library for it.
+// Package words puts numbers into messages. Packages codec and pixel need it,
+// and may import no library for it.
 package words
 
 import "fmt"

@@ -5,43 +5,29 @@ package split
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/elementplan"
 )
 
-var (
-	// ErrOverlap is the error for buffers that share only some of their bytes.
-	ErrOverlap = errors.New("the destination overlaps the source: they must be apart, or the same bytes in formats of one size")
-
-	errNoConverter = errors.New("the converter is not set up: make it with NewConverter")
-)
-
 // Plan returns the kernels of c, or nil if it is not set up.
 func Plan(c *codec.Converter) *asm.Plan { return (*elementplan.Converter)(c).Plan() }
 
 // Bytes returns the size of n elements.
-func Bytes(f codec.Format, n int) int { return int(size(f, int64(n))) }
-
-func size(f codec.Format, n int64) int64 { return (n*int64(f.Bits()) + 7) / 8 }
+func Bytes(f codec.Format, n int) int { return int(elementplan.Bytes(n, f.Bits())) }
 
 // Count returns the elements in a source, given the bytes on both sides.
 func Count(c *codec.Converter, dstSize, srcSize int) (int, error) {
 	if Plan(c) == nil {
-		return 0, errNoConverter
+		return 0, elementplan.ErrNoConverter
 	}
-	n := 8 * int64(srcSize) / int64(c.From().Bits())
-	switch {
-	case size(c.From(), n) != int64(srcSize):
-		return 0, fmt.Errorf("the source's %d bytes are not a whole number of %v elements", srcSize, c.From())
-	case n > math.MaxInt:
-		return 0, fmt.Errorf("the source's %d elements are more than an int can count", n)
-	case size(c.To(), n) > int64(dstSize):
-		return 0, fmt.Errorf("%d elements of %v need %d bytes, but the destination has %d", n, c.To(), size(c.To(), n), dstSize)
-	}
-	return int(n), nil
+	n, _, err := elementplan.Fit(side(c.To(), dstSize), side(c.From(), srcSize))
+	return n, err
+}
+
+func side(f codec.Format, size int) elementplan.Side[codec.Format] {
+	return elementplan.Side[codec.Format]{Format: f, Bits: f.Bits(), Size: size}
 }
 
 // Elements is a checked conversion in host memory.
@@ -59,11 +45,8 @@ func CheckElements(c *codec.Converter, dst, src []byte) (Elements, error) {
 		return Elements{}, err
 	}
 	dst = dst[:Bytes(c.To(), n)]
-	inPlace := asm.Overlap(dst, src)
-	if inPlace && (&dst[0] != &src[0] || c.To().Bits() != c.From().Bits()) {
-		return Elements{}, ErrOverlap
-	}
-	return Elements{c, dst, src, n, inPlace}, nil
+	inPlace, err := elementplan.InPlace(dst, src, c.To().Bits() == c.From().Bits())
+	return Elements{c, dst, src, n, inPlace}, err
 }
 
 // Piece returns up to n elements from first on, which must start on a byte.

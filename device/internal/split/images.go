@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/elementplan"
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
@@ -61,7 +62,7 @@ func CheckHostImages(c *pixel.Converter, dst, src pixel.Image) (Images, error) {
 // Relate records how the two sides lie in memory, or refuses it.
 func (m *Images) Relate(r grid.Relation) error {
 	if m.InPlace = r == grid.Same; r == grid.Overlapping {
-		return ErrOverlap
+		return elementplan.ErrOverlap
 	}
 	return nil
 }
