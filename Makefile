@@ -28,6 +28,7 @@ check-generated: generate ## fail if the committed assembly is out of date
 
 exhaustive: ## convert every float32 on every tier and compare checksums
 	go test ./codec -run Exhaustive -exhaustive -timeout 2h -v
+	go test ./codec/asm -run FloatsAsSRGB -every-float
 
 fuzz: ## run each fuzz target for FUZZTIME
 	@set -e; for target in $$(go test ./fuzz -list '^Fuzz' | grep '^Fuzz'); do \

@@ -79,6 +79,24 @@ func FuzzScales(f *testing.F) {
 	})
 }
 
+// FuzzSharedScales repeats its data over enough rows for a table of each scale to pay.
+func FuzzSharedScales(f *testing.F) {
+	for i := range uint8(8) {
+		f.Add(i, 37*i, 3*i, i, 500*uint16(i), uint32(0x3b000000)+uint32(i)<<25, uint32(0x80012345), elementSeed)
+	}
+	f.Fuzz(func(t *testing.T, formats, mode, columns, blockColumns uint8, offset uint16, scale, step uint32, data []byte) {
+		to := []codec.Format{codec.BF16, codec.F16, codec.BF16.BigEndian(), codec.F16.BigEndian()}[formats&3]
+		from := []codec.Format{codec.E4M3FN, codec.E5M2}[formats>>2&1]
+		s := codec.Scales{Columns: 128 * int(columns%40), BlockRows: int(mode>>2) * 4, BlockColumns: 64 * int(blockColumns%8), Offset: int(offset)}
+		for i := range uint32(2000) {
+			s.Values = append(s.Values, math.Float32frombits(scale+i*step))
+		}
+		const n = 25_000
+		data = append(slices.Clip(data), 1)
+		elementref.CheckScaled(t, to, from, codec.Option(mode%4), bytes.Repeat(data, n/len(data)+1)[:n], s, false)
+	})
+}
+
 // FuzzStreams requires that the sizes of reads and writes change nothing.
 func FuzzStreams(f *testing.F) {
 	for i := range uint8(len(elementFormats)) {

@@ -196,7 +196,7 @@ func TestLargeImagesEqualTheirRows(t *testing.T) {
 	const width = 2003
 	line := row(pixel.RGBUnorm8, reference(pixel.RGBUnorm8).Samples(seeded(), width))
 	for _, to := range []pixel.Format{pixel.BGRAUnorm8, pixel.RGBAFloat32, pixel.RGBASnorm16} {
-		for _, padding := range []int{0, 5} {
+		for _, padding := range []int{0, 5, 180} {
 			want := slices.Concat(converted(t, to, line).Pix, make([]byte, padding))
 			height := asm.StreamBytes/(width*to.Size()) + 1
 			src := pixel.Image{Pix: bytes.Repeat(line.Pix, height), Format: line.Format, Width: width, Height: height}

@@ -1,7 +1,10 @@
 package asm_test
 
 import (
+	"encoding/binary"
+	"flag"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,6 +46,72 @@ func TestEveryTierMatchesPortable(t *testing.T) {
 			h.Check(t, c, 512, kerneltest.Placement{AtEnd: true, Stream: true}, fill)
 			h.Check(t, c, long-1, kerneltest.Placement{AtEnd: true}, fill)
 			h.Check(t, c, long, kerneltest.Placement{Offset: 5, Stream: true}, fill)
+			for _, at := range []kerneltest.Placement{{AtEnd: true}, {AtEnd: true, InPlace: true}, {Stream: true}} {
+				h.Check(t, c, long, at, func(b []byte) { kerneltest.FillCalm(b, random) })
+			}
+		})
+	}
+}
+
+// Some kernels guess that a round has no NaN, and must see one in any lane.
+func TestOneNaNInEveryLane(t *testing.T) {
+	const n = 512
+	stride := 1
+	if testing.Short() {
+		stride = 61
+	}
+	h, random := kerneltest.NewHarness(t, n), rand.New(rand.NewPCG(3, 4))
+	calm := make([]byte, 16*n)
+	kerneltest.Fill(calm, random)
+	kerneltest.Calm(calm)
+	for _, c := range kerneltest.Cases() {
+		for top := 1; top < n; top += stride {
+			h.Check(t, c, n, kerneltest.Placement{AtEnd: true, InPlace: top&4 == 0}, func(b []byte) {
+				if copy(b, calm); top < len(b) {
+					b[top] = 0x7f | byte(top)<<4
+					b[top-1] |= 0x81
+				}
+			})
+		}
+	}
+}
+
+func TestEveryShortInput(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long in an emulator")
+	}
+	const n = 1 << 16
+	h := kerneltest.NewHarness(t, n)
+	for _, c := range kerneltest.Cases() {
+		if _, src := kerneltest.PlaneBits(c.Plan); slices.Equal(src, []int{16}) {
+			h.Check(t, c, n, kerneltest.Placement{}, func(b []byte) {
+				for i := range n {
+					binary.LittleEndian.PutUint16(b[2*i:], uint16(i))
+				}
+			})
+		}
+	}
+}
+
+var everyFloat = flag.Bool("every-float", false, "write every float from 0 to 2 as sRGB")
+
+// The tiers follow the curve in different ways.
+func TestFloatsAsSRGB(t *testing.T) {
+	const n, end = 1 << 16, 0x40000000
+	stride := uint32(end/n + 1)
+	if *everyFloat {
+		stride = 1
+	}
+	var p asm.Plan
+	in := p.Source(32)
+	p.Finish(p.Apply(asm.FloatToSRGB(asm.Place{Field: asm.Field{Integer: asm.Integer{Bits: 8}}}), in, in))
+	h := kerneltest.NewHarness(t, n)
+	for next := uint32(0); next < end; {
+		h.Check(t, kerneltest.Case{Name: "sRGB", Plan: &p}, n, kerneltest.Placement{}, func(b []byte) {
+			for i := range n {
+				binary.LittleEndian.PutUint32(b[4*i:], next)
+				next += stride
+			}
 		})
 	}
 }

@@ -156,6 +156,10 @@ func integers(all *cases) {
 			p.Reject(in[0], bits, asm.Codes{First: top / 2, Count: top >> 7}, asm.Codes{First: top + top/4, Count: top >> 7})
 			return in
 		})
+		all.plan([]int{bits}, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
+			p.Reject(in[0], bits, asm.Codes{First: top - top>>6, Count: top >> 7}, asm.Codes{First: 2*top - top>>6, Count: top >> 7})
+			return in
+		})
 	}
 }
 

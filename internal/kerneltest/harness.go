@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -36,6 +37,26 @@ func Fill(b []byte, random *rand.Rand) {
 			x = random.Uint32()
 		}
 		binary.LittleEndian.PutUint32(word[:], x)
+	}
+}
+
+// FillCalm is [Fill] with few bytes that could be the top of a NaN in any
+// format, so that kernels which guess that there is none are mostly right.
+func FillCalm(b []byte, random *rand.Rand) {
+	Fill(b, random)
+	for word := range slices.Chunk(b, 4) {
+		if random.IntN(256) > 0 {
+			Calm(word)
+		}
+	}
+}
+
+// Calm changes the bytes that could be the top of a NaN.
+func Calm(b []byte) {
+	for i := range b {
+		if b[i]&0x7c == 0x7c {
+			b[i] ^= 0x04
+		}
 	}
 }
 
