@@ -89,10 +89,26 @@ func NarrowToBFloat(x uint32) uint16 {
 
 func roundToOdd(x, mask uint64) uint64 { return (x | (x&mask + mask)) &^ mask }
 
+// halfToFloatGo widens four normal numbers at once, by moving their fields.
 func halfToFloatGo(c *call, _ *Params) uint32 {
-	dst, src := c.operand[0], c.operand[1]
-	for i := range len(src) / 2 {
-		put32(dst, i, WidenHalf(get16(src, i)))
+	const fours, twos = 0x0001000100010001, 0x0000000100000001
+	widen := func(x uint64) uint64 {
+		x = x&0xffff | x&0xffff0000<<16
+		return x&(0x8000*twos)<<16 + x&(0x7fff*twos)<<13 + (127-15)<<23*twos
+	}
+	src := chunksOf[[8]byte](c.operand[1])
+	dst := chunksOf[[16]byte](c.operand[0])[:len(src)]
+	for i := range src {
+		// Adding one to the exponent leaves its upper bits zero only at both ends.
+		x := le.Uint64(src[i][:])
+		if ((x&(0x7c00*fours)+0x0400*fours)&(0x7800*fours)+0x7800*fours)&(0x8000*fours) == 0x8000*fours {
+			le.PutUint64(dst[i][:], widen(x))
+			le.PutUint64(dst[i][8:], widen(x>>32))
+			continue
+		}
+		for j := range 4 {
+			put32(dst[i][:], j, WidenHalf(uint16(x>>(16*j))))
+		}
 	}
 	return 0
 }

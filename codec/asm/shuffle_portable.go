@@ -37,25 +37,23 @@ func shuffleWords(c *call, p *Params, unit int) bool {
 		swap64 = "\x07\x06\x05\x04\x03\x02\x01\x00\x0f\x0e\x0d\x0c\x0b\x0a\x09\x08"
 		even   = 0x00ff00ff00ff00ff
 	)
-	dst, src := c.operand[0], c.operand[1]
+	src := chunksOf[[32]byte](c.operand[1])
+	dst := chunksOf[[32]byte](c.operand[0])[:len(src)]
 	switch table := string(p.Table[0][:unit]); table {
 	case swap16:
-		swap := func(x uint64) uint64 { return x&even<<8 | x>>8&even }
-		for i := 0; i < len(src); i += 32 {
-			to, from := (*[32]byte)(dst[i:]), (*[32]byte)(src[i:])
-			putFour(to, swap(le.Uint64(from[:])), swap(le.Uint64(from[8:])), swap(le.Uint64(from[16:])), swap(le.Uint64(from[24:])))
+		swap := func(b []byte) uint64 { x := le.Uint64(b); return x&even<<8 | x>>8&even }
+		for i := range src {
+			putFour(&dst[i], swap(src[i][:]), swap(src[i][8:]), swap(src[i][16:]), swap(src[i][24:]))
 		}
 	case swap32:
-		for i := 0; i < len(src); i += 32 {
-			to, from := (*[32]byte)(dst[i:]), (*[32]byte)(src[i:])
-			swap := func(at int) uint64 { return bits.RotateLeft64(binary.BigEndian.Uint64(from[at:]), 32) }
-			putFour(to, swap(0), swap(8), swap(16), swap(24))
+		swap := func(b []byte) uint64 { return bits.RotateLeft64(binary.BigEndian.Uint64(b), 32) }
+		for i := range src {
+			putFour(&dst[i], swap(src[i][:]), swap(src[i][8:]), swap(src[i][16:]), swap(src[i][24:]))
 		}
 	case swap64:
-		for i := 0; i < len(src); i += 32 {
-			to, from := (*[32]byte)(dst[i:]), (*[32]byte)(src[i:])
-			swap := func(at int) uint64 { return binary.BigEndian.Uint64(from[at:]) }
-			putFour(to, swap(0), swap(8), swap(16), swap(24))
+		swap := func(b []byte) uint64 { return binary.BigEndian.Uint64(b) }
+		for i := range src {
+			putFour(&dst[i], swap(src[i][:]), swap(src[i][8:]), swap(src[i][16:]), swap(src[i][24:]))
 		}
 	default:
 		return false

@@ -5,10 +5,13 @@ package asm
 // through the cache, and streaming would then have to push it out again.
 func WorthStreaming(dst []byte) bool { return len(dst) >= StreamBytes && isResident(&dst[len(dst)/2]) }
 
+// Streams reports whether the tier has stores that pass the cache by.
+func (t Tier) Streams() bool { return t >= AVX2 }
+
 // streams is WorthStreaming for a job.
 func (p *Plan) streams(job *Job) bool {
 	const worthAsking = 256 << 10 // bytes that hide the cost of a system call
-	if p.Tier < AVX2 || p.destinations == 0 || Overlap(job.Dst[0].Bytes, job.Src[0].Bytes) {
+	if !p.Tier.Streams() || p.destinations == 0 || Overlap(job.Dst[0].Bytes, job.Src[0].Bytes) {
 		return false
 	}
 	bits := p.planeBits[0] + p.planeBits[1] + p.planeBits[2] + p.planeBits[3]

@@ -33,3 +33,8 @@ func Overlap(a, b []byte) bool {
 func frameBytes[Frame frame](f *Frame) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(hide(f))), unsafe.Sizeof(*f))
 }
+
+// chunksOf returns the whole arrays in b. A loop over them checks no bounds.
+func chunksOf[Chunk [8]byte | [16]byte | [32]byte](b []byte) []Chunk {
+	return unsafe.Slice((*Chunk)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(*new(Chunk)))
+}

@@ -65,16 +65,18 @@ func (p *Params) colourWeights() colourWeights {
 	return colourWeights{int32(uint16(p.Weight[0])), w(1), w(2), w(3), w(4), int32(int16(p.Offset))}
 }
 
-// chromaTerms are what chroma and the offset add to each colour.
+// chromaTerms are what chroma and the offset add to each colour. They and luma
+// are raised to the top of 32 bits, where one shift of a sum makes an index.
 type chromaTerms struct{ first, middle, last int32 }
+
+const raise = 15
 
 // terms takes chroma at the top of 16 bits.
 func (w *colourWeights) terms(a, b int32) chromaTerms {
-	const half = 1 << 14
+	const half, whole = 1 << 14, -1 << raise
 	a, b = a-0x8000, b-0x8000
-	return chromaTerms{
-		w.offset + (a*w.first+half)>>15, w.offset + (a*w.middleA+half)>>15 + (b*w.middleB+half)>>15, w.offset + (b*w.last+half)>>15,
-	}
+	offset := w.offset<<raise + half
+	return chromaTerms{(a*w.first + offset) & whole, (a*w.middleA+offset)&whole + (b*w.middleB+half)&whole, (b*w.last + offset) & whole}
 }
 
 // saturated holds the byte nearest to each number from −1024 to 1023, at the
@@ -87,43 +89,57 @@ var saturated = func() (table [2048]byte) {
 }()
 
 func (t chromaTerms) pixel(y int32) uint32 {
-	return uint32(saturated[(y+t.first)>>6&2047]) | uint32(saturated[(y+t.middle)>>6&2047])<<8 |
-		uint32(saturated[(y+t.last)>>6&2047])<<16 | 0xff<<24
+	y <<= raise
+	return uint32(saturated[uint32(y+t.first)>>21]) | uint32(saturated[uint32(y+t.middle)>>21])<<8 |
+		uint32(saturated[uint32(y+t.last)>>21])<<16 | 0xff<<24
 }
 
-// decodePairs converts pixels that share chroma in twos, from samples that lie
-// the given numbers of bytes apart.
-func decodePairs(dst []byte, p *Params, y, a, b []byte, lumaStep, chromaStep int) {
+// decodePairs converts rows of pixels that share chroma in twos, from samples
+// that lie the given numbers of bytes apart. It goes a block at a time, so that
+// each loop fits in registers and the rows share the work on their chroma.
+func decodePairs(dst, luma [][]byte, p *Params, a, b []byte, lumaStep, chromaStep int) {
+	const pairs = blockLanes / 2
 	w := p.colourWeights()
-	for i := range len(dst) / 8 {
-		t := w.terms(int32(a[i*chromaStep])<<8, int32(b[i*chromaStep])<<8)
-		even, odd := int32(y[2*i*lumaStep])*w.luma>>8, int32(y[(2*i+1)*lumaStep])*w.luma>>8
-		put64(dst, i, uint64(t.pixel(even))|uint64(t.pixel(odd))<<32)
+	var terms [pairs]chromaTerms
+	for first := 0; first < len(dst[0])/8; first += pairs {
+		w.fillTerms(&terms, a[first*chromaStep:], b[first*chromaStep:], chromaStep)
+		for row, y := range luma {
+			putPairs((*[pairs][8]byte)(chunksOf[[8]byte](dst[row])[first:]), &terms, y[2*first*lumaStep:], lumaStep, w.luma)
+		}
+	}
+}
+
+func (w *colourWeights) fillTerms(terms *[blockLanes / 2]chromaTerms, a, b []byte, step int) {
+	for i := range terms {
+		terms[i] = w.terms(int32(a[i*step])<<8, int32(b[i*step])<<8)
+	}
+}
+
+func putPairs(dst *[blockLanes / 2][8]byte, terms *[blockLanes / 2]chromaTerms, luma []byte, step int, weight int32) {
+	for i := range terms {
+		le.PutUint32(dst[i][:], terms[i].pixel(int32(luma[2*i*step])*weight>>8))
+		le.PutUint32(dst[i][4:], terms[i].pixel(int32(luma[2*i*step+step])*weight>>8))
 	}
 }
 
 func decodeSemiPlanarGo(rows int) form {
 	return func(c *call, p *Params) uint32 {
 		chroma := c.operand[2*rows]
-		for i := range rows {
-			decodePairs(c.operand[i], p, c.operand[rows+i], chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 1, 2)
-		}
+		decodePairs(c.operand[:rows], c.operand[rows:2*rows], p, chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 1, 2)
 		return 0
 	}
 }
 
 func decodePlanarGo(rows int) form {
 	return func(c *call, p *Params) uint32 {
-		for i := range rows {
-			decodePairs(c.operand[i], p, c.operand[rows+i], c.operand[2*rows], c.operand[2*rows+1], 1, 1)
-		}
+		decodePairs(c.operand[:rows], c.operand[rows:2*rows], p, c.operand[2*rows], c.operand[2*rows+1], 1, 1)
 		return 0
 	}
 }
 
 func decodePackedGo(c *call, p *Params) uint32 {
 	luma, chroma := c.operand[1][p.Table[2][0]:], c.operand[1][p.Table[2][8]:]
-	decodePairs(c.operand[0], p, luma, chroma[2*p.Table[0][1]:], chroma[2*p.Table[1][1]:], 2, 4)
+	decodePairs(c.operand[:1], [][]byte{luma}, p, chroma[2*p.Table[0][1]:], chroma[2*p.Table[1][1]:], 2, 4)
 	return 0
 }
 

@@ -32,9 +32,10 @@ func Decode(dst pixel.Image, src Frame, opts ...pixel.Option) error {
 func (p *pairing) decode(columns span, single bool) {
 	r, x := &p.request, columns.start
 	r.task, r.single = taskDecode, single
-	// Two rows share the work on their chroma. A large image goes by single rows,
-	// which can be streamed wherever they start.
-	r.twoRows = p.shiftY > 0 && !single && p.bits == 8 && p.height > 1 && p.image.Span < asm.StreamBytes && r.decodesToBytes()
+	// Two rows share the work on their chroma. An image to be streamed goes by
+	// single rows, which can then start anywhere.
+	streamed := tier.Streams() && p.image.Span >= asm.StreamBytes
+	r.twoRows = p.shiftY > 0 && !single && p.bits == 8 && p.height > 1 && !streamed && r.decodesToBytes()
 	bands, rows := p.rowBands(), 1
 	if r.twoRows {
 		bands, rows = p.bands(), 2
