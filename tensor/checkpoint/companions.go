@@ -38,7 +38,7 @@ func (p *Plan) addCompanions(d *decider) error {
 			}
 			p.files = append(p.files, rewritten(file.name, func(w io.Writer) (int64, error) { return bytes.NewReader(content).WriteTo(w) }))
 		case c != nil && base == modelOptConfig && len(c.dequantized) > 0:
-			if c.keptQuantized {
+			if len(c.keptQuantized) > 0 {
 				return fmt.Errorf("%s: %w", p.input.display(file.name), scheme.ErrPartlyQuantized)
 			}
 			p.skipped = append(p.skipped, Skipped{file.name, "the weights are no longer quantized"})
@@ -62,14 +62,26 @@ func (p *Plan) editConfig(c *changes) ([]byte, error) {
 	case len(c.quantized) > 0:
 		edit.SetQuantization(scheme.Layout(p.options.Scale), c.quantized, c.leftOut)
 	case len(c.dequantized) == 0:
-	case !c.keptQuantized:
+	case len(c.keptQuantized) == 0:
 		edit.RemoveQuantization()
 	default:
-		if err := edit.Ignore(c.dequantized); err != nil {
+		if err := edit.Ignore(c.dequantized, c.keptQuantized, p.input.namesUnder(c.config)); err != nil {
 			return nil, err
 		}
 	}
 	return edit.Bytes(), nil
+}
+
+// namesUnder returns the names of the tensors that a config describes.
+func (c *Checkpoint) namesUnder(config *scheme.Config) (names []string) {
+	for _, m := range c.models {
+		if m.Config == config {
+			for _, part := range m.Parts {
+				names = append(names, part.Name)
+			}
+		}
+	}
+	return names
 }
 
 func (p *Plan) writeIndex(w io.Writer, x *index) (int64, error) {

@@ -27,9 +27,9 @@ type decider struct {
 
 // changes is what the files beside a model must be told.
 type changes struct {
-	config                          *scheme.Config
-	retyped, keptQuantized          bool
-	quantized, dequantized, leftOut []string
+	config                                         *scheme.Config
+	retyped                                        bool
+	quantized, dequantized, keptQuantized, leftOut []string
 }
 
 func newDecider(c *Checkpoint, o *Options) (*decider, error) {
@@ -54,7 +54,8 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 				quantized = p
 			}
 			if p.Role == scheme.Quantized && d.keeps(p) {
-				d.kept[m], d.changes[m.folder].keptQuantized = append(d.kept[m], p.Name), true
+				changed := d.changes[m.folder]
+				d.kept[m], changed.keptQuantized = append(d.kept[m], p.Name), append(changed.keptQuantized, p.Name)
 			}
 		}
 	}

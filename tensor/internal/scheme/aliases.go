@@ -7,10 +7,11 @@ import (
 
 // withAliases adds the names under which transformers loads weights that it
 // saves under others. A config's list of exceptions is matched against those.
-func withAliases(weights []string) []string {
+// model holds names of the model's tensors, among them its vision tower's.
+func withAliases(weights, model []string) []string {
 	const pooler = "pooler.dense.weight"
 	languageModel := "language_model.model." // as LLaVA and its kin save it
-	if slices.ContainsFunc(weights, func(name string) bool { return strings.HasPrefix(name, "visual.") }) {
+	if slices.ContainsFunc(model, func(name string) bool { return strings.HasPrefix(name, "visual.") }) {
 		languageModel = "model." // as Qwen2-VL does
 	}
 	all := slices.Clone(weights)

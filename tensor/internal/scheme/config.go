@@ -142,16 +142,33 @@ var ignoreLists = map[string][]string{
 	"mxfp4":              {"modules_to_not_convert"},
 }
 
-// Ignore notes that the given weights are no longer quantized, while others are.
-func (e *Edit) Ignore(weights []string) error {
+// Ignore notes that some weights are dequantized, while those kept are not.
+// model names all tensors of the model.
+func (e *Edit) Ignore(dequantized, kept, model []string) error {
+	weights := withAliases(dequantized, model)
+	for _, name := range dequantized {
+		if at := towers.FindStringIndex(name); at != nil && at[0] == 0 { // towers move too
+			weights = append(weights, "model."+name)
+		}
+	}
+	if head, _ := covered(kept, []string{tiedHead}); head == "" {
+		weights = append(weights, tiedHead+".weight")
+	}
 	for _, place := range quantizationPlaces {
 		path := slices.Concat(place.parent, []string{place.key})
 		if !e.Get(path...).IsObject() {
 			continue
 		}
-		keys := ignoreLists[e.Get(path...).Get("quant_method").String()]
+		method := e.Get(path...).Get("quant_method").String()
+		keys := ignoreLists[method]
 		if keys == nil {
 			return fmt.Errorf("%s: %w", e.name, ErrPartlyQuantized)
+		}
+		if method != "compressed-tensors" { // which alone matches whole names
+			if name, module := covered(kept, addModules(nil, weights)); name != "" {
+				return fmt.Errorf("%s: transformers would ignore the scale of %q, because %q is dequantized and is part of its name: "+
+					"let --keep match both or neither", e.name, name, module)
+			}
 		}
 		var modules []string
 		for _, key := range keys {
@@ -160,15 +177,22 @@ func (e *Edit) Ignore(weights []string) error {
 			}
 		}
 		for _, key := range keys {
-			e.Set(key, jsonedit.Marshal(moduleList(modules, weights)), path...)
+			e.Set(key, jsonedit.Marshal(addModules(slices.Clone(modules), weights)), path...)
 		}
 	}
 	return nil
 }
 
-// moduleList adds the modules of the weights to a list, sorted and each once.
+// tiedHead is listed unasked, since a tied head has no tensor.
+const tiedHead = "lm_head"
+
+// moduleList is addModules for a list that always holds the head.
 func moduleList(modules, weights []string) []string {
-	modules = append([]string{"lm_head"}, modules...) // a tied head has no tensor
+	return addModules(append([]string{tiedHead}, modules...), weights)
+}
+
+// addModules adds the modules of the weights to a list, sorted and each once.
+func addModules(modules, weights []string) []string {
 	for _, name := range weights {
 		module, _ := split(name)
 		modules = append(modules, strings.TrimSuffix(module, "."))

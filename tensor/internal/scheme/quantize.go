@@ -105,15 +105,23 @@ func (l Layout) CheckLeftOut(left, quantized []string) error {
 	if l != "block" {
 		return nil
 	}
-	for _, module := range moduleList(nil, withAliases(left)) {
-		for _, name := range quantized {
+	if name, module := covered(quantized, moduleList(nil, withAliases(left, left))); name != "" {
+		return fmt.Errorf("transformers would ignore the scale of %q, because %q is left out and is part of its name: "+
+			"--keep it too, or use --scale channel", name, module)
+	}
+	return nil
+}
+
+// covered returns the first weight that has one of the modules in its name, if any.
+func covered(weights, modules []string) (weight, module string) {
+	for _, module := range modules {
+		for _, name := range weights {
 			if strings.Contains(strings.TrimSuffix(name, ".weight"), module) {
-				return fmt.Errorf("transformers would ignore the scale of %q, because %q is left out and is part of its name: "+
-					"--keep it too, or use --scale channel", name, module)
+				return name, module
 			}
 		}
 	}
-	return nil
+	return "", ""
 }
 
 const blockConfig = `{"quant_method":"fp8","fmt":"e4m3","activation_scheme":"dynamic","weight_block_size":[%[1]d,%[1]d],` +
@@ -129,7 +137,7 @@ const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"
 // no data to calibrate with.
 func (e *Edit) SetQuantization(l Layout, quantized, left []string) {
 	e.RemoveQuantization()
-	left = withAliases(left)
+	left = withAliases(left, left)
 	if l == "block" {
 		e.Set(quantizationKey, fmt.Appendf(nil, blockConfig, data.BlockSize, jsonedit.Marshal(moduleList(nil, left))))
 		return
