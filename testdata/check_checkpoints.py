@@ -4,6 +4,7 @@ Usage: check_checkpoints.py PATH_TO_BUFCAST
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,16 @@ import numpy as np
 import safetensors.numpy
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoModelForCausalLM, FineGrainedFP8Config, LlamaConfig, LlamaForCausalLM
+from transformers import (
+    AutoModelForCausalLM,
+    FineGrainedFP8Config,
+    LlamaConfig,
+    LlamaForCausalLM,
+    LlavaConfig,
+    LlavaForConditionalGeneration,
+    Qwen2VLConfig,
+    Qwen2VLForConditionalGeneration,
+)
 
 BUFCAST = sys.argv[1]
 
@@ -101,9 +111,13 @@ def check_block_layout(model, folder):
     with mock.patch.dict(sys.modules, {"triton": mock.MagicMock(), "triton.language": mock.MagicMock()}):
         from transformers.integrations.finegrained_fp8 import replace_with_fp8_linear
     config = FineGrainedFP8Config.from_dict(json.loads((folder / "config.json").read_text())["quantization_config"])
-    skeleton = replace_with_fp8_linear(LlamaForCausalLM(model.config).bfloat16(), quantization_config=config)
-    layout = lambda tensors: {name: (t.dtype, t.shape) for name, t in tensors.items()}
-    assert layout(skeleton.state_dict()) == layout(load_folder(folder))
+    skeleton = replace_with_fp8_linear(type(model)(model.config).bfloat16(), quantization_config=config)
+    # An FP8 layer is built with a float32 bias, whatever the model's type.
+    layout = lambda tensors: {name: (name.endswith(".bias") or t.dtype, t.shape) for name, t in tensors.items()}
+    stored = load_folder(folder)
+    for saved, loaded in model._checkpoint_conversion_mapping.items():
+        stored = {re.sub(saved, loaded, name): t for name, t in stored.items()}
+    assert layout(skeleton.state_dict()) == layout(stored)
 
 
 def check_models(work):
@@ -140,6 +154,29 @@ def check_models(work):
             assert_runs(small)
 
 
+def check_dequantizing_in_part(work):
+    """transformers renames the layers of these models as it loads them."""
+    text = dict(vocab_size=300, hidden_size=64, intermediate_size=96, num_hidden_layers=2, num_attention_heads=4, num_key_value_heads=4)
+    clip = dict(hidden_size=32, intermediate_size=48, num_hidden_layers=1, num_attention_heads=2, image_size=16, patch_size=8)
+    qwen = dict(rope_scaling=dict(type="mrope", mrope_section=[2, 3, 3]), vision_config=dict(depth=1, embed_dim=32, hidden_size=64, num_heads=2))
+    tokens = torch.arange(20)[None]
+    for model in [
+        LlavaForConditionalGeneration(LlavaConfig(text_config=dict(text), vision_config=clip, image_token_index=299)),
+        Qwen2VLForConditionalGeneration(Qwen2VLConfig(**text, **qwen)),
+    ]:
+        folder = work / model.config.model_type
+        model.bfloat16().save_pretrained(folder / "model", max_shard_size="100KB")
+        for scale in ["channel", "block"]:
+            bufcast("convert", folder / "model", "-o", folder / scale, "--to", "e4m3fn", "--scale", scale)
+            bufcast("convert", folder / scale, "-o", folder / f"{scale}-part", "--to", "bf16", "--keep", "*layers.0.*")
+        check_block_layout(model, folder / "block-part")
+        loaded, report = type(model).from_pretrained(folder / "channel-part", dtype="auto", output_loading_info=True)
+        reference = model(tokens).logits.float()
+        error = (loaded(tokens).logits.float() - reference).norm() / reference.norm()
+        print(f"  {folder.name}: logits differ by {error:.1%}")
+        assert error < 0.1 and not report["missing_keys"] and not report["unexpected_keys"], (error, report)
+
+
 class TiedUnderAnotherName(LlamaForCausalLM):
     """Stands for a model with code of its own. Its head is not saved, and nothing in its folder gives the name."""
 
@@ -172,7 +209,7 @@ def check_tied_head(work):
 if __name__ == "__main__":
     torch.manual_seed(0)
     torch.set_grad_enabled(False)
-    for check in [check_casts, check_numpy, check_gguf, check_models, check_tied_head]:
+    for check in [check_casts, check_numpy, check_gguf, check_models, check_dequantizing_in_part, check_tied_head]:
         with tempfile.TemporaryDirectory() as folder:
             check(Path(folder))
         print(check.__name__, "ok")
