@@ -137,6 +137,11 @@ func TestDequantizedLayersAreListedAsLoadersNameThem(t *testing.T) {
 		{"vision_tower.fc.weight", "language_model.model.", []string{"model.language_model.", "language_model."}},
 		{"visual.fc.weight", "model.", []string{"model.language_model.", "language_model."}},
 		{"norm.weight", "vision_tower.", []string{"model.vision_tower."}},
+		{"norm.weight", "image_tower.", []string{"model.image_tower."}},
+		{"norm.weight", "text_model.model.", []string{"model.text_model.", "text_model."}},
+		{"norm.weight", "vlm.language_model.model.", []string{"vlm.model.language_model.", "vlm.language_model."}},
+		{"norm.weight", "model.language_model.model.", []string{"model.model.language_model.", "model.language_model."}},
+		{"norm.weight", "model.vision_tower.", []string{"model.model.vision_tower."}},
 		{"norm.weight", "model.", nil},
 	} {
 		want := []string{"lm_head", c.saved + "1.up"}

@@ -146,11 +146,6 @@ var ignoreLists = map[string][]string{
 // model names all tensors of the model.
 func (e *Edit) Ignore(dequantized, kept, model []string) error {
 	weights := withAliases(dequantized, model)
-	for _, name := range dequantized {
-		if at := towers.FindStringIndex(name); at != nil && at[0] == 0 { // towers move too
-			weights = append(weights, "model."+name)
-		}
-	}
 	if head, _ := covered(kept, []string{tiedHead}); head == "" {
 		weights = append(weights, tiedHead+".weight")
 	}

@@ -39,8 +39,10 @@ func (l Layout) Scale(weight string, matrix tensor.Shape) (string, tensor.Shape)
 	return weight + "_scale_inv", grid
 }
 
+const towerNames = `visual|vision(?:_\w+)?|(?:image|video)_tower|vqmodel|audio_(?:tower|encoder|model)|\w*projector|mlp1|resampler|connector`
+
 var (
-	towers = regexp.MustCompile(`(?:^|\.)(visual|vision(?:_\w+)?|audio_(?:tower|encoder|model)|\w*projector|mlp1|resampler|connector)\.`)
+	towers = regexp.MustCompile(`(?:^|\.)(` + towerNames + `)\.`)
 	// What quantizers leave out, by the name of the module.
 	leftOut = regexp.MustCompile(`(?i)(^|\.)(` +
 		`[^.]*lm_head[^.]*|decoder\.output_projection|\w*classifier|score|pooler|` + // heads
