@@ -52,7 +52,7 @@ func (s *settings) race(works ...bench.Timer) ([]float64, error) {
 	case s.Quick:
 		rounds = 1
 	case traffic >= cachedTraffic:
-		rounds, seconds = 7, 0.6
+		rounds, seconds = 25, 0.6
 	case traffic > 4<<20:
 		rounds = 25
 	}
