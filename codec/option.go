@@ -2,18 +2,17 @@ package codec
 
 import (
 	"fmt"
-
-	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Option chooses what happens to a value that the target cannot hold. Without
 // one, or with the zero Option, a float overflows to ±Inf if the target has it
-// and to its largest number if not.
+// and to its largest number if not. Two different options contradict each other,
+// also when they are joined with |.
 type Option uint8
 
 const (
 	// Saturate gives the largest number of the target, for Inf too.
-	Saturate Option = iota + 1
+	Saturate Option = 1 << iota
 	// NoSaturate gives ±Inf if the target has it, and NaN if not.
 	NoSaturate
 	// Strict stops with a [*RangeError]. NaN and Inf that the target can hold
@@ -21,20 +20,28 @@ const (
 	Strict
 )
 
-// String returns the name of the constant, or "default".
+const allOptions = Saturate | NoSaturate | Strict
+
+// String returns the names of the constants in o, or "default".
 func (o Option) String() string {
-	return words.Enum(o, "Option", "default", "Saturate", "NoSaturate", "Strict")
+	switch first := o & -o; {
+	case o > allOptions:
+		return fmt.Sprintf("Option(%d)", uint8(o))
+	case first != o:
+		return first.String() + "|" + (o - first).String()
+	}
+	return [...]string{"default", Saturate: "Saturate", NoSaturate: "NoSaturate", Strict: "Strict"}[o]
 }
 
 func combine(opts []Option) (chosen Option, err error) {
 	for _, o := range opts {
-		switch {
-		case o > Strict:
+		if o > allOptions {
 			return 0, fmt.Errorf("%v is not an option", o)
-		case o != 0 && chosen != 0 && o != chosen:
-			return 0, fmt.Errorf("the options %v and %v contradict each other", chosen, o)
 		}
-		chosen = max(chosen, o)
+		chosen |= o
+	}
+	if first := chosen & -chosen; first != chosen {
+		return 0, fmt.Errorf("the options %v and %v contradict each other", first, chosen-first)
 	}
 	return chosen, nil
 }

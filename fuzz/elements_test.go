@@ -57,7 +57,7 @@ func FuzzElements(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, toChoice, fromChoice, option uint8, data []byte) {
 		if to, from := elementFormat(toChoice), elementFormat(fromChoice); elementref.Allowed(to, from) {
-			elementref.Check(t, to, from, codec.Option(option%4), wholeElements(data))
+			elementref.Check(t, to, from, elementref.Options[option%4], wholeElements(data))
 		}
 	})
 }
@@ -75,7 +75,7 @@ func FuzzScales(f *testing.F) {
 		for i := range uint32(2000) {
 			s.Values = append(s.Values, math.Float32frombits(scale+i*0x12345))
 		}
-		elementref.CheckScaled(t, to, from, codec.Option(mode%4), wholeElements(data), s, mode&4 != 0)
+		elementref.CheckScaled(t, to, from, elementref.Options[mode%4], wholeElements(data), s, mode&4 != 0)
 	})
 }
 
@@ -93,7 +93,7 @@ func FuzzSharedScales(f *testing.F) {
 		}
 		const n = 25_000
 		data = append(slices.Clip(data), 1)
-		elementref.CheckScaled(t, to, from, codec.Option(mode%4), bytes.Repeat(data, n/len(data)+1)[:n], s, false)
+		elementref.CheckScaled(t, to, from, elementref.Options[mode%4], bytes.Repeat(data, n/len(data)+1)[:n], s, false)
 	})
 }
 
@@ -103,7 +103,7 @@ func FuzzStreams(f *testing.F) {
 		f.Add(i, 5*i+2, i, i, elementSeed[i%4:])
 	}
 	f.Fuzz(func(t *testing.T, toChoice, fromChoice, option, chunk uint8, data []byte) {
-		c, err := codec.NewConverter(elementFormat(toChoice), elementFormat(fromChoice), codec.Option(option%4))
+		c, err := codec.NewConverter(elementFormat(toChoice), elementFormat(fromChoice), elementref.Options[option%4])
 		if err != nil {
 			return
 		}
