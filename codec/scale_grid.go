@@ -10,6 +10,9 @@ import (
 	"github.com/bufcast/bufcast/internal/words"
 )
 
+// maxOffset leaves room in an int64 for the whole rows around a piece.
+const maxOffset = 1 << 60
+
 // grid is Scales with its defaults filled in.
 type grid struct {
 	values                           []float32
@@ -33,8 +36,8 @@ func (c conversion) checkScales(s Scales, n int) (grid, error) {
 	switch {
 	case c.from.Bits() > 32 || !c.to.IsFloat() || c.to == E8M0:
 		return grid{}, fmt.Errorf("cannot scale %v to %v: the source must have at most 32 bits, and the target be a float", c.from, c.to)
-	case min(s.Columns, s.BlockRows, s.BlockColumns, s.Offset) < 0 || int64(s.Offset) > math.MaxInt64/2:
-		return grid{}, errors.New("the sizes and the offset of the scales must not be negative or above 2^62")
+	case min(s.Columns, s.BlockRows, s.BlockColumns, s.Offset) < 0 || int64(s.Offset) > maxOffset:
+		return grid{}, errors.New("the sizes and the offset of the scales must not be negative, nor the offset above 2^60")
 	case min(c.from.Bits(), c.to.Bits()) < 8 && (s.Columns|s.BlockColumns|s.Offset)&1 != 0:
 		return grid{}, errors.New("the columns and the offset of the scales must be even, since a byte holds two e2m1")
 	case s.Columns == 0 && s.BlockRows > 1:

@@ -1,6 +1,7 @@
 package codec_test
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -99,6 +100,21 @@ func TestScalesThatManyRowsShare(t *testing.T) {
 				kerneltest.FillCalm(src, random)
 				elementref.CheckScaled(t, to, from, elementref.Options[random.IntN(4)], src, s, false)
 			}
+		}
+	}
+}
+
+func TestScalesOfHugeMatrices(t *testing.T) {
+	c, err := codec.NewConverter(codec.F16, codec.E5M2)
+	require.NoError(t, err)
+	src, want := bytes.Repeat([]byte{0x3c}, 100), bytes.Repeat([]byte{0, 0x40}, 100)
+	for _, offset := range []int{math.MaxInt / 8, math.MaxInt / 2, math.MaxInt - 60} {
+		got := make([]byte, len(want))
+		_, err := c.Dequantize(got, src, codec.Scales{Values: []float32{2}, Offset: offset, Columns: offset + 50})
+		if int64(offset) > 1<<60 {
+			assert.ErrorContains(t, err, "above 2^60")
+		} else {
+			assert.Equal(t, want, got, "%v", err)
 		}
 	}
 }
