@@ -1,5 +1,6 @@
 // Package bench times bufcast's conversions beside Go's copy. It serves the
-// bench command, the Go benchmarks and the comparison with other libraries.
+// bench command, the Go benchmarks and the comparison with other libraries,
+// and may change in any release.
 //
 // A rate is bytes read plus bytes written, per second, on one core. Machines
 // differ, so targets are ratios to a copy of the same traffic in the same run.

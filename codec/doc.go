@@ -1,6 +1,6 @@
 // Package codec converts buffers of numbers between element types and byte
 // orders: integers, float64, float32, half, bfloat16, float8, float4 and
-// complex, any to any, with the same bits on every processor.
+// complex, with the same bits on every processor.
 //
 // The destination comes first, as in copy, and may be longer than needed.
 // Counts are elements. A call checks lengths and overlap before it writes. The

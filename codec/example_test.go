@@ -58,3 +58,19 @@ func ExampleConverter_Dequantize() {
 	fmt.Println(values, err)
 	// Output: [10 20 0.5 1] <nil>
 }
+
+func ExampleConverter_Quantize() {
+	weights, _ := codec.Append(nil, []float32{-7, 0.25, 3.5}, codec.F32)
+	largest, err := codec.MaxAbs(weights, codec.F32)
+	if err != nil {
+		log.Fatal(err)
+	}
+	c, err := codec.NewConverter(codec.E4M3FN, codec.F32)
+	if err != nil {
+		log.Fatal(err)
+	}
+	codes, scale := make([]byte, 3), largest/448
+	_, err = c.Quantize(codes, weights, codec.Scales{Values: []float32{scale}})
+	fmt.Printf("% x %v %v\n", codes, scale, err)
+	// Output: fe 58 76 0.015625 <nil>
+}

@@ -17,7 +17,7 @@
 //   - sRGB's curve applies to and from floats. With other normalized formats,
 //     choose [ApplyCurve] or [KeepEncoding].
 //
-// docs/pixels.md has the rules in full.
+// The file docs/pixels.md in this module has the rules in full.
 package pixel
 
 //go:generate go run ../internal/pixelgen format_constants.go

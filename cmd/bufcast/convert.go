@@ -19,7 +19,7 @@ type convertCommand struct {
 	Keep         []string         `sep:"none" placeholder:"GLOB" help:"Copy the tensors whose whole name matches. May be repeated."`
 	overflowFlag `embed:""`
 	DryRun       bool `help:"Print what would happen to each tensor, and write nothing."`
-	JSON         bool `name:"json" help:"Print the plan as JSON."`
+	JSON         bool `name:"json" help:"Print the plan as JSON; add --dry-run to write nothing."`
 	Force        bool `help:"Replace an existing output."`
 }
 

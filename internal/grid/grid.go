@@ -29,7 +29,7 @@ type Grid struct {
 func (g *Grid) Resolve(s Shape) error {
 	if s.Width|s.Height|s.Depth < 0 {
 		if s.Depth == -1 {
-			return errors.New("the depth is negative: check Depth, or the index that was given to Slice")
+			return errors.New("the image is a slice that does not exist, or has a negative depth: check the index given to Slice, and Depth")
 		}
 		return fmt.Errorf("size %d×%d×%d is negative", s.Width, s.Height, s.Depth)
 	}

@@ -70,8 +70,8 @@ func WrapPitched(l Layout, width, height, pitch int, pix []byte) (Frame, error) 
 	return f, nil
 }
 
-// FrameSize returns the bytes of a frame as [WrapPitched] lays it out, and the
-// least that it takes, which lack the last row's padding.
+// FrameSize returns the bytes of a frame as [WrapPitched] lays it out: size with
+// the padding of its last row, and least without.
 func (l Layout) FrameSize(width, height, pitch int) (size, least int, err error) {
 	var s surface
 	return s.arrange(l, width, height, pitch)

@@ -26,7 +26,7 @@ const (
 	Drop       Action = "drop"       // a scale or marker is no longer needed
 )
 
-// Plan is a conversion that is decided but not done. The same files and options
+// Plan is a conversion that [Checkpoint.Plan] decided. The same files and options
 // give the same plan and the same bytes on every machine. It is safe for
 // concurrent use while its Checkpoint is open.
 type Plan struct {

@@ -28,7 +28,7 @@ func (c *Checkpoint) giveType(p *scheme.Part, h *npy.Header) {
 	example := map[int]string{1: "e4m3fn", 2: "bf16"}[h.ItemSize]
 	switch i := slices.IndexFunc(c.from, func(f codec.Format) bool { return f.Size() == h.ItemSize }); {
 	case len(c.from) == 0:
-		p.Refusal = p.Errorf("the array has no type, only bytes (%s): name one, as in --from %s", h.Descr, example)
+		p.Refusal = p.Errorf("the array has no type, only bytes (%s): to convert it, name one, as in --from %s", h.Descr, example)
 	case i < 0:
 		p.Refusal = p.Errorf("--from %v does not fit its elements (%s): name a type for each size of untyped array, here one such as --from %s",
 			c.from[0], h.Descr, example)
