@@ -35,6 +35,6 @@ func frameBytes[Frame frame](f *Frame) []byte {
 }
 
 // chunksOf returns the whole arrays in b. A loop over them checks no bounds.
-func chunksOf[Chunk [8]byte | [16]byte | [32]byte](b []byte) []Chunk {
+func chunksOf[Chunk [2]byte | [8]byte | [16]byte | [32]byte](b []byte) []Chunk {
 	return unsafe.Slice((*Chunk)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(*new(Chunk)))
 }

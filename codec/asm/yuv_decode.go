@@ -50,6 +50,9 @@ func DecodeYUV(s Sampling, m ColourMatrix, swapped, chromaFirst bool) Op {
 	return op
 }
 
+// takesPairs reports whether two neighbours share bytes of a kernel's only input or output.
+func (k Kernel) takesPairs() bool { return k == decodePacked || k == encodePacked }
+
 func bit(set bool) byte {
 	if set {
 		return 1
@@ -88,65 +91,76 @@ var saturated = func() (table [2048]byte) {
 	return table
 }()
 
-func (t chromaTerms) pixel(y int32) uint32 {
-	y <<= raise
-	return uint32(saturated[uint32(y+t.first)>>21]) | uint32(saturated[uint32(y+t.middle)>>21])<<8 |
-		uint32(saturated[uint32(y+t.last)>>21])<<16 | 0xff<<24
+// put takes raised luma, whose fraction cannot carry, since the terms have none.
+func (t chromaTerms) put(pixel []byte, y int32) {
+	pixel[3] = 0xff
+	pixel[0] = saturated[uint32(y+t.first)>>21]
+	pixel[1] = saturated[uint32(y+t.middle)>>21]
+	pixel[2] = saturated[uint32(y+t.last)>>21]
 }
 
-// decodePairs converts rows of pixels that share chroma in twos, from samples
-// that lie the given numbers of bytes apart. It goes a block at a time, so that
-// each loop fits in registers and the rows share the work on their chroma.
-func decodePairs(dst, luma [][]byte, p *Params, a, b []byte, lumaStep, chromaStep int) {
-	const pairs = blockLanes / 2
-	w := p.colourWeights()
-	var terms [pairs]chromaTerms
-	for first := 0; first < len(dst[0])/8; first += pairs {
-		w.fillTerms(&terms, a[first*chromaStep:], b[first*chromaStep:], chromaStep)
+const blockPairs = blockLanes / 2
+
+// decodePairs converts rows of pixels that share chroma in twos, from samples of
+// chroma that lie step bytes apart. It goes a block at a time, so that each loop
+// fits in registers and the rows share the work on their chroma.
+func (w *colourWeights) decodePairs(dst, luma [][]byte, a, b []byte, step int) {
+	var terms [blockPairs]chromaTerms
+	for first := 0; first < len(luma[0])/2; first += blockPairs {
+		w.fillTerms(&terms, a[first*step:], b[first*step:], step)
 		for row, y := range luma {
-			putPairs((*[pairs][8]byte)(chunksOf[[8]byte](dst[row])[first:]), &terms, y[2*first*lumaStep:], lumaStep, w.luma)
+			putPairs(dst[row][8*first:], terms[:], y[2*first:], w.luma<<(raise-8))
 		}
 	}
 }
 
-func (w *colourWeights) fillTerms(terms *[blockLanes / 2]chromaTerms, a, b []byte, step int) {
+func (w *colourWeights) fillTerms(terms *[blockPairs]chromaTerms, a, b []byte, step int) {
 	for i := range terms {
 		terms[i] = w.terms(int32(a[i*step])<<8, int32(b[i*step])<<8)
 	}
 }
 
-func putPairs(dst *[blockLanes / 2][8]byte, terms *[blockLanes / 2]chromaTerms, luma []byte, step int, weight int32) {
-	for i := range terms {
-		le.PutUint32(dst[i][:], terms[i].pixel(int32(luma[2*i*step])*weight>>8))
-		le.PutUint32(dst[i][4:], terms[i].pixel(int32(luma[2*i*step+step])*weight>>8))
+func putPairs(dst []byte, terms []chromaTerms, luma []byte, weight int32) {
+	pairs, lumas := chunksOf[[8]byte](dst)[:len(terms)], chunksOf[[2]byte](luma)[:len(terms)]
+	for i, t := range terms {
+		t.put(pairs[i][:4], int32(lumas[i][0])*weight)
+		t.put(pairs[i][4:], int32(lumas[i][1])*weight)
 	}
 }
 
 func decodeSemiPlanarGo(rows int) form {
 	return func(c *call, p *Params) uint32 {
-		chroma := c.operand[2*rows]
-		decodePairs(c.operand[:rows], c.operand[rows:2*rows], p, chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 1, 2)
+		w, chroma := p.colourWeights(), c.operand[2*rows]
+		w.decodePairs(c.operand[:rows], c.operand[rows:2*rows], chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 2)
 		return 0
 	}
 }
 
 func decodePlanarGo(rows int) form {
 	return func(c *call, p *Params) uint32 {
-		decodePairs(c.operand[:rows], c.operand[rows:2*rows], p, c.operand[2*rows], c.operand[2*rows+1], 1, 1)
+		w := p.colourWeights()
+		w.decodePairs(c.operand[:rows], c.operand[rows:2*rows], c.operand[2*rows], c.operand[2*rows+1], 1)
 		return 0
 	}
 }
 
 func decodePackedGo(c *call, p *Params) uint32 {
-	luma, chroma := c.operand[1][p.Table[2][0]:], c.operand[1][p.Table[2][8]:]
-	decodePairs(c.operand[:1], [][]byte{luma}, p, chroma[2*p.Table[0][1]:], chroma[2*p.Table[1][1]:], 2, 4)
+	w, dst, src := p.colourWeights(), c.operand[0], c.operand[1]
+	luma, chroma := p.Table[2][0], p.Table[2][8]
+	a, b, weight := chroma+2*p.Table[0][1], chroma+2*p.Table[1][1], w.luma<<(raise-8)
+	for i := range len(dst) / 8 {
+		pair := src[4*i : 4*i+4]
+		t := w.terms(int32(pair[a&3])<<8, int32(pair[b&3])<<8)
+		t.put(dst[8*i:], int32(pair[luma&1])*weight)
+		t.put(dst[8*i+4:], int32(pair[luma&1+2])*weight)
+	}
 	return 0
 }
 
 func decodeFullChromaGo(c *call, p *Params) uint32 {
 	w, dst, a, b := p.colourWeights(), c.operand[0], c.operand[2], c.operand[3]
 	for i, y := range c.operand[1] {
-		put32(dst, i, w.terms(int32(a[i])<<8, int32(b[i])<<8).pixel(int32(y)*w.luma>>8))
+		w.terms(int32(a[i])<<8, int32(b[i])<<8).put(dst[4*i:], int32(y)*w.luma<<(raise-8))
 	}
 	return 0
 }
@@ -156,7 +170,8 @@ func decodeWordsGo(c *call, p *Params) uint32 {
 	for i := range len(dst) / 8 {
 		luma, chroma := get32(c.operand[1], i)&uint32(p.Mask), get32(c.operand[2], i)&uint32(p.Mask)
 		t := w.terms(int32(chroma&0xffff), int32(chroma>>16))
-		put64(dst, i, uint64(t.pixel(int32(luma&0xffff)*w.luma>>16))|uint64(t.pixel(int32(luma>>16)*w.luma>>16))<<32)
+		t.put(dst[8*i:], int32(luma&0xffff)*w.luma>>(16-raise))
+		t.put(dst[8*i+4:], int32(luma>>16)*w.luma>>(16-raise))
 	}
 	return 0
 }
