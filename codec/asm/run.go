@@ -5,8 +5,8 @@ const (
 	// A job that moves farBytes or more is past the second-level cache. Its
 	// kernels prefetch, and its tiles are small, so that memory is never left idle
 	// for long. A tile is what one round of steps covers, of planes and scratch.
-	farBytes, farAhead = 1 << 20, 12 << 10
-	nearTile, farTile  = 12 << 10, 6 << 10
+	farBytes          = 1 << 20
+	nearTile, farTile = 12 << 10, 6 << 10
 	// minTile keeps the cost of calling each step small.
 	minTile = 256
 	// chunkBytes bounds one call of a kernel, which cannot be preempted.

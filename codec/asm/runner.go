@@ -41,7 +41,10 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 	r := hide(&state)
 	if p.isFar(job) {
 		r.stream, r.tile = p.streams(job), p.pace.farTile
-		r.inputAhead, r.outputAhead = job.Src[0].ahead(job.Height), job.Dst[0].ahead(job.Height)
+		if head := r.headToAlign(); head > 0 {
+			return p.runAfterHead(job, head), 0
+		}
+		r.setAhead()
 	}
 	r.tile = min(r.tile-p.block, (job.Width-1)&^(p.block-1)) + p.block
 

@@ -149,3 +149,5 @@ func (p *Plan) Swap(in Buffer, size int) Buffer {
 	}
 	return p.Shuffle(in, m)
 }
+
+func (k Kernel) isShuffle() bool { return k >= shuffle4to4 && k <= shuffle3to3 }

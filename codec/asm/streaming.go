@@ -25,6 +25,33 @@ func (p *Plan) streams(job *Job) bool {
 	return isResident(&job.Dst[0].Bytes[job.Dst[0].start(job.Height/2)+job.Width/16*p.planeBits[0]])
 }
 
+func (rows *Rows) pastLine() int { return pastLine(rows.Bytes[rows.Start:]) }
+
+// headToAlign returns after how many elements a streamed run of a short plan
+// reaches a cache line, or 0 if it never does or need not.
+func (r *runner) headToAlign() int {
+	if r.stream && r.job.Height == 1 && r.plan.short.most > 0 {
+		past := r.job.Dst[0].pastLine()
+		for n := range min(LineBytes, r.job.Width) {
+			if (past+n*r.plan.short.dstSize)%LineBytes == 0 && (n%2 == 0 || !r.plan.steps[0].Kernel.takesPairs()) {
+				return n
+			}
+		}
+	}
+	return 0
+}
+
+// runAfterHead converts the head apart, so that the rest streams without a tile.
+func (p *Plan) runAfterHead(job *Job, head int) int {
+	rest := *job
+	dst, src := &rest.Dst[0], &rest.Src[0]
+	p.runShort(dst.Bytes[dst.Start:], src.Bytes[src.Start:], head)
+	dst.Start, src.Start = dst.Start+head*p.short.dstSize, src.Start+head*p.short.srcSize
+	rest.Width, rest.Stream = job.Width-head, true
+	done, _ := p.run(&rest)
+	return head + done
+}
+
 // streamUnaligned converts up to n elements, in whole blocks, for a destination
 // that does not start on a cache line. Each tile is written after the last line
 // of the one before, so that whole lines can be streamed from there.
