@@ -6,6 +6,7 @@ import (
 
 	"github.com/bufcast/bufcast/bench"
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -68,21 +69,23 @@ var misalignedRows = []string{"swap32", "f16>f32", "f32>bf16", "e4m3fn>bf16", "b
 
 func (c *comparison) misaligned(r *report) error {
 	claim := r.atLeast("Unaligned buffers keep 85% of the rate", 0.85)
-	c.variant.Misalign = 1
 	defer func() { c.variant.Misalign = 0 }()
-	for _, row := range bench.Rows() {
-		if !slices.Contains(misalignedRows, row.Name) || !c.matches(row.Name) {
-			continue
-		}
-		var cells [2]string
-		for setting, traffic := range c.traffics() {
-			var err error
-			name := row.Name + " in " + settingNames[setting]
-			if cells[setting], err = c.share(claim, name, row.Prepare(&c.plain, traffic), row.Prepare(&c.variant, traffic)); err != nil {
-				return err
+	for _, c.variant.Misalign = range []int{1, 8} {
+		off := words.Count(c.variant.Misalign, "byte") + " off"
+		for _, row := range bench.Rows() {
+			if !slices.Contains(misalignedRows, row.Name) || !c.matches(row.Name) {
+				continue
 			}
+			var cells [2]string
+			for setting, traffic := range c.traffics() {
+				var err error
+				name := row.Name + " in " + settingNames[setting] + ", " + off
+				if cells[setting], err = c.share(claim, name, row.Prepare(&c.plain, traffic), row.Prepare(&c.variant, traffic)); err != nil {
+					return err
+				}
+			}
+			c.table.row(row.Name, "both buffers "+off+", cache / memory", cells[cache]+" / "+cells[memory])
 		}
-		c.table.row(row.Name, "both buffers one byte off, cache / memory", cells[cache]+" / "+cells[memory])
 	}
 	return nil
 }

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// Work with less traffic may find its data in a cache, so each of its turns
-	// starts with runs that are not timed. After streaming stores to the same
-	// lines, it takes several to fill the last-level cache again.
+	// A turn starts with a run that is not timed, so that nobody pays for what the
+	// last contestant left in the caches. Work with less traffic needs several:
+	// after streaming stores to the same lines, the last-level cache fills slowly.
 	cachedTraffic = 64 << 20
 	warmUpRuns    = 8
 	// longerTurns makes the switch to another process a small part of a turn.
@@ -29,18 +29,20 @@ func (c *contestant) Time(runs int) (float64, error) {
 	if c.rounds++; c.rounds > leastRounds && c.secondsLeft <= 0 {
 		return math.Inf(1), nil
 	}
+	untimed := 1
 	if c.Traffic() < cachedTraffic {
-		seconds, err := c.Timer.Time(warmUpRuns)
-		if err != nil {
-			return 0, err
-		}
-		c.secondsLeft -= seconds
+		untimed = warmUpRuns
 	}
+	seconds, err := c.Timer.Time(untimed)
+	if err != nil {
+		return 0, err
+	}
+	c.secondsLeft -= seconds
 	factor := 1
 	if runs > 1 {
 		factor = longerTurns
 	}
-	seconds, err := c.Timer.Time(runs * factor)
+	seconds, err = c.Timer.Time(runs * factor)
 	c.secondsLeft -= seconds
 	return seconds / float64(factor), err
 }
