@@ -1,9 +1,20 @@
 package asm
 
-// How many bytes ahead a far job prefetches: in one run, in rows, and in one run
-// that is only shuffled and streamed. That keeps up with the processor's own
-// prefetching, which requests from far ahead would only hinder.
+// How many bytes ahead a far job prefetches: in one run, in rows, and where it
+// only shuffles. A shuffle keeps up with the processor's own prefetching, which
+// requests from far ahead would only hinder.
 const runAhead, rowsAhead, shuffleAhead = 8 << 10, 12 << 10, 384
+
+func (r *runner) setAhead() {
+	p, job := r.plan, r.job
+	direct := !r.stream || job.Dst[0].pastLine() == 0 && job.Dst[0].Pitch%LineBytes == 0
+	if p.stepCount == 1 && p.steps[0].Kernel.isShuffle() && direct &&
+		(job.Height == 1 || r.narrowGap(0, &job.Dst[0]) >= 0 && r.narrowGap(MaxPlanes, &job.Src[0]) >= 0) {
+		r.inputAhead, r.outputAhead = shuffleAhead, shuffleAhead
+		return
+	}
+	r.inputAhead, r.outputAhead = job.Src[0].ahead(job.Height), job.Dst[0].ahead(job.Height)
+}
 
 // ahead returns how far to prefetch. Whole rows keep it out of their padding.
 func (rows *Rows) ahead(height int) int {
@@ -14,26 +25,27 @@ func (rows *Rows) ahead(height int) int {
 	return max(rowsAhead/pitch, 1) * rows.Pitch
 }
 
-func (r *runner) setAhead() {
-	p, job := r.plan, r.job
-	r.inputAhead, r.outputAhead = job.Src[0].ahead(job.Height), job.Dst[0].ahead(job.Height)
-	if r.stream && job.Height == 1 && p.stepCount == 1 && p.steps[0].Kernel.isShuffle() && job.Dst[0].pastLine() == 0 {
-		r.inputAhead = shuffleAhead
+// narrowGap returns the bytes between a plane's rows, or a negative number if
+// the rows are far apart or run backwards.
+func (r *runner) narrowGap(plane int, rows *Rows) int {
+	if size := rows.Pitch - r.job.Width>>3*r.plan.planeBits[plane]; size <= rows.Pitch/4 {
+		return size
 	}
+	return -1
 }
 
-// prefetchPadding asks for the narrow gaps before the rows that the kernels are
-// about to prefetch. The processor takes them for one unbroken run, and its own
-// prefetching, which would stumble at each gap, keeps going.
+// prefetchPadding asks for the narrow gaps in what the kernels prefetch. The
+// processor then sees one unbroken run, and its own prefetching, which would
+// stumble at each gap, keeps going.
 func (r *runner) prefetchPadding() {
-	gap := func(plane, pitch, ahead int) {
-		size, end := pitch-r.job.Width>>3*r.plan.planeBits[plane], r.current.start[plane]+ahead
-		if b := r.current.bytes[plane]; size >= LineBytes && size <= pitch/4 && size <= end && end <= len(b) {
+	gap := func(plane int, rows *Rows, ahead int) {
+		size, end := r.narrowGap(plane, rows), r.current.start[plane]+ahead
+		if b := r.current.bytes[plane]; size >= LineBytes && size <= end && end <= len(b) {
 			prefetch(b[end-size : end])
 		}
 	}
-	gap(MaxPlanes, r.job.Src[0].Pitch, r.inputAhead)
+	gap(MaxPlanes, &r.job.Src[0], r.inputAhead)
 	if !r.stream {
-		gap(0, r.job.Dst[0].Pitch, r.outputAhead)
+		gap(0, &r.job.Dst[0], r.outputAhead)
 	}
 }
