@@ -96,7 +96,7 @@ func peersChart(results []*result, machine string) ([]byte, error) {
 		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, p.X.Max*1.25, -0.6, float64(len(results))+0.4
 		plots[setting] = p
 	}
-	return render(plots, vg.Length(120+19*len(results)), "Each row has bufcast above its fastest peer. A star marks a peer whose result is not exact. "+machine)
+	return render(plots, vg.Length(120+19*len(results)), "The upper bar of each pair is bufcast. A star marks a peer whose result is not exact. "+machine)
 }
 
 func addBars(p *plot.Plot, results []*result, setting int) error {
