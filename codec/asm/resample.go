@@ -33,14 +33,15 @@ func (p *Params) setBlend(weights [2]float32, add bool) {
 }
 
 // BlendRows runs [BlendRows] over all of a and b. The sums must have room for a
-// multiple of 64 floats, and those past the rows are left with any value.
+// multiple of 64 floats, and those past the rows are left with any value. The
+// rows that come next, ahead bytes on, are prefetched.
 //
 //go:noinline
-func (t Tier) BlendRows(sums, a, b []byte, laneBits int, weights [2]float32, add bool) {
+func (t Tier) BlendRows(sums, a, b []byte, laneBits int, weights [2]float32, add bool, ahead int) {
 	op := BlendRows(laneBits, weights, add)
 	kernel, block := forms[op.Kernel][t], blockLanes*laneBits/8
 	whole := len(a) / block * block
-	var c call
+	c := call{inputAhead: ahead}
 	if whole > 0 {
 		head := sums[:whole*32/laneBits]
 		c.operand[0], c.operand[1], c.operand[2], c.operand[3] = head, head, a[:whole], b[:whole]

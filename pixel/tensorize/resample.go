@@ -139,10 +139,13 @@ func (r *resampler) tabulate(first int, t taps, window int) {
 }
 
 func (r *resampler) blendRows(src *source, y int) {
-	t := r.down.taps(y)
+	t, ahead := r.down.taps(y), 0
+	if !r.convert && !src.isFrame() {
+		ahead = (r.down.taps(y+1).first - t.first) * src.image.RowPitch
+	}
 	for j := t.first; j <= t.last; j += 2 {
 		rows, weights := r.down.pair(&t, j)
-		tier.BlendRows(aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > t.first)
+		tier.BlendRows(aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > t.first, ahead)
 	}
 }
 
