@@ -16,8 +16,6 @@ import (
 // vector work, which leaves fewer rows for the dearer one.
 
 const (
-	cacheLine = 64
-
 	maxSpan    = 2048 // source pixels under a strip
 	maxColumns = 1024 // in a strip
 	maxEntries = 4096 // pairs of taps in a strip
@@ -27,7 +25,7 @@ const (
 
 	floatPixel = 16 // bytes
 	// rowBytes leaves room to align a row, and for kernels to pass its end.
-	rowBytes = maxSpan*floatPixel + 8*cacheLine
+	rowBytes = maxSpan*floatPixel + 8*asm.LineBytes
 )
 
 // resampler points to its buffers, because Go moves a variable of more
@@ -47,7 +45,7 @@ type resampler struct {
 type buffers struct {
 	rows    [2][rowBytes]byte
 	blended [rowBytes]byte
-	scaled  [maxColumns*floatPixel + cacheLine]byte
+	scaled  [maxColumns*floatPixel + asm.LineBytes]byte
 }
 
 // strip is the taps of some columns, in tables by pair and then by column.
@@ -81,7 +79,7 @@ func (m *item) resample(src *source, whole image.Rectangle) {
 	}
 	m.planResampled(&r.store, src.format)
 
-	inside, scaled := whole.Intersect(m.bounds()), aligned(r.scaled[:])
+	inside, scaled := whole.Intersect(m.bounds()), asm.Aligned(r.scaled[:])
 	windows := (r.across.maxTaps()-1)/maxWindow + 1
 	for x := inside.Min.X; x < inside.Max.X; x += r.columns {
 		first := x - whole.Min.X
@@ -138,21 +136,24 @@ func (r *resampler) tabulate(first int, t taps, window int) {
 	}
 }
 
+// readsInPlace reports whether the source's own rows have the working format.
+func (r *resampler) readsInPlace(src *source) bool { return !r.convert && !src.isFrame() }
+
 func (r *resampler) blendRows(src *source, y int) {
 	t, ahead := r.down.taps(y), 0
-	if !r.convert && !src.isFrame() {
+	if r.readsInPlace(src) {
 		ahead = (r.down.taps(y+1).first - t.first) * src.image.RowPitch
 	}
 	for j := t.first; j <= t.last; j += 2 {
 		rows, weights := r.down.pair(&t, j)
-		tier.BlendRows(aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > t.first, ahead)
+		tier.BlendRows(asm.Aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > t.first, ahead)
 	}
 }
 
 func (r *resampler) blendColumns(scaled []byte, add bool) {
 	n := r.paddedColumns()
 	for pair := range r.pairs {
-		tier.BlendColumns(scaled[:n*floatPixel], r.weights[8*pair*n:], r.offsets[4*pair*n:], aligned(r.blended[:]), add || pair > 0)
+		tier.BlendColumns(scaled[:n*floatPixel], r.weights[8*pair*n:], r.offsets[4*pair*n:], asm.Aligned(r.blended[:]), add || pair > 0)
 	}
 }
 
@@ -161,10 +162,10 @@ func (r *resampler) blendColumns(scaled []byte, add bool) {
 func (r *resampler) row(src *source, y int) []byte {
 	n, part := r.right+1-r.left, image.Rect(r.left, y, r.right+1, y+1)
 	size := n * r.working.Layout().Size
-	if !r.convert && !src.isFrame() {
+	if r.readsInPlace(src) {
 		return src.read(nil, part).Bytes[:size]
 	}
-	made := aligned(r.rows[y%2][:])[:size]
+	made := asm.Aligned(r.rows[y%2][:])[:size]
 	if r.held[y%2] != y {
 		r.held[y%2] = y
 		if pixels := src.read(made, part); r.convert {

@@ -130,7 +130,7 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 //go:noinline
 func (m *item) copyFrame(src *source, whole image.Rectangle) {
 	const tileBytes = 16 << 10
-	var memory [tileBytes + cacheLine]byte
+	var memory [tileBytes + asm.LineBytes]byte
 	p := asm.Plan{Tier: tier}
 	m.planPixels(&p, src.format)
 	inside, pixels := whole.Intersect(m.bounds()), tileBytes/src.format.Layout().Size
@@ -138,7 +138,7 @@ func (m *item) copyFrame(src *source, whole image.Rectangle) {
 	for at := inside.Min; at.Y < inside.Max.Y; at.Y += tile.Y {
 		for at.X = inside.Min.X; at.X < inside.Max.X; at.X += tile.X {
 			r := image.Rectangle{at, at.Add(tile)}.Intersect(inside)
-			m.run(&p, r, src.read(aligned(memory[:]), r.Sub(whole.Min)))
+			m.run(&p, r, src.read(asm.Aligned(memory[:]), r.Sub(whole.Min)))
 		}
 	}
 }
