@@ -12,7 +12,7 @@ import (
 	"github.com/bufcast/bufcast/bench"
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/kerneltest"
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
 func TestRowsMoveTheTrafficThatTheyClaim(t *testing.T) {

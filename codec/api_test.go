@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/internal/elementref"
+	"github.com/bufcast/bufcast/internal/testkit/elementref"
 )
 
 func TestParseFormat(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/internal/elementref"
+	"github.com/bufcast/bufcast/internal/testkit/elementref"
 )
 
 // probes returns codes of from at and beside the places where to changes its

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/internal/kerneltest"
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
 func converter(t *testing.T, to, from codec.Format, opts ...codec.Option) *codec.Converter {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/elementref"
+	"github.com/bufcast/bufcast/internal/testkit/elementref"
 )
 
 func vector(t *testing.T, name string) []byte {

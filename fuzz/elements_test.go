@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/internal/elementref"
-	"github.com/bufcast/bufcast/internal/kerneltest"
+	"github.com/bufcast/bufcast/internal/testkit/elementref"
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/bufcast/bufcast/internal/frametest"
-	"github.com/bufcast/bufcast/internal/guard"
+	"github.com/bufcast/bufcast/internal/testkit/frametest"
+	"github.com/bufcast/bufcast/internal/testkit/guard"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/tensorize"
 	"github.com/bufcast/bufcast/pixel/yuv"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/bufcast/bufcast/internal/guard"
-	"github.com/bufcast/bufcast/internal/pixelref"
+	"github.com/bufcast/bufcast/internal/testkit/guard"
+	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bufcast/bufcast/internal/pixelref"
+	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/guard"
+	"github.com/bufcast/bufcast/internal/testkit/guard"
 	"github.com/bufcast/bufcast/pixel"
 )
 

@@ -20,4 +20,4 @@
 // The file docs/pixels.md in this module has the rules in full.
 package pixel
 
-//go:generate go run ../internal/pixelgen format_constants.go
+//go:generate go run ./internal/gen format_constants.go

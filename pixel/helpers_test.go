@@ -11,7 +11,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/pixelplan"
-	"github.com/bufcast/bufcast/internal/pixelref"
+	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
 )
 

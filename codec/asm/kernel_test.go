@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/kerneltest"
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
 func TestEveryKernelHasACase(t *testing.T) {

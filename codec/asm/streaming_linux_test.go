@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/guard"
+	"github.com/bufcast/bufcast/internal/testkit/guard"
 )
 
 func TestOnlyLargeOutputsThatExistAreStreamed(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device/internal/devicetest"
 	"github.com/bufcast/bufcast/device/internal/split"
-	"github.com/bufcast/bufcast/internal/kerneltest"
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
 // packed returns the case as a plan of one source and one destination, by

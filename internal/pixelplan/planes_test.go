@@ -9,7 +9,7 @@ import (
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
-	"github.com/bufcast/bufcast/internal/pixelref"
+	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 )
 
 // check runs the steps that build adds, and compares them with the reference.

@@ -4,7 +4,7 @@ import (
 	"image"
 	"testing"
 
-	"github.com/bufcast/bufcast/internal/frametest"
+	"github.com/bufcast/bufcast/internal/testkit/frametest"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/tensorize"
 	"github.com/bufcast/bufcast/pixel/yuv"

@@ -13,7 +13,7 @@ import (
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/device/internal/split"
-	"github.com/bufcast/bufcast/internal/kerneltest"
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 	"github.com/bufcast/bufcast/pixel"
 )
 

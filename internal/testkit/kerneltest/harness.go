@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/guard"
+	"github.com/bufcast/bufcast/internal/testkit/guard"
 )
 
 // edges are 32-bit words at which kernels change their behaviour, as floats,

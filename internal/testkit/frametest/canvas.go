@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bufcast/bufcast/internal/guard"
-	"github.com/bufcast/bufcast/internal/pixelref"
+	"github.com/bufcast/bufcast/internal/testkit/guard"
+	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/internal/kerneltest"
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
 var (

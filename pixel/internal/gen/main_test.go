@@ -10,7 +10,7 @@ import (
 func TestConstantsAreCurrent(t *testing.T) {
 	want, err := constants()
 	require.NoError(t, err)
-	got, err := os.ReadFile("../../pixel/format_constants.go")
+	got, err := os.ReadFile("../../format_constants.go")
 	require.NoError(t, err)
 	require.Equal(t, string(want), string(got), "run go generate ./pixel")
 }
