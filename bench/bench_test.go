@@ -12,6 +12,8 @@ import (
 	"github.com/bufcast/bufcast/bench"
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
@@ -81,14 +83,14 @@ func BenchmarkShortCalls(b *testing.B) {
 // BenchmarkKernels times each kernel on each tier, in the first-level cache.
 func BenchmarkKernels(b *testing.B) {
 	const n = 1024
-	timed := map[asm.Kernel]bool{}
+	timed := map[kernel.Kernel]bool{}
 	for _, c := range kerneltest.Cases() {
 		kernel := c.Plan.Steps()[0].Kernel
 		if timed[kernel] || len(c.Plan.Steps()) > 1 {
 			continue
 		}
 		timed[kernel] = true
-		job, sources := asm.Job{Width: n, Height: 1}, c.Sources(n, func(b []byte) { kerneltest.Fill(b, rand.New(rand.NewPCG(1, 1))) })
+		job, sources := engine.Job{Width: n, Height: 1}, c.Sources(n, func(b []byte) { kerneltest.Fill(b, rand.New(rand.NewPCG(1, 1))) })
 		for i, source := range sources {
 			job.Src[i].Bytes = source
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/elementplan"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // conversion is all that decides a plan.
@@ -21,7 +22,7 @@ type manner struct {
 	job  job
 }
 
-var plans asm.Cache
+var plans engine.Cache
 
 func newConversion(to, from Format, opts []Option) (conversion, error) {
 	option, err := combine(opts)
@@ -47,29 +48,29 @@ func (c conversion) key() uint64 {
 	return uint64(c.to) | uint64(c.from)<<8 | uint64(c.option)<<16 | uint64(c.tier)<<24 | uint64(c.job)<<32
 }
 
-func (c conversion) keptPlan() *asm.Plan {
+func (c conversion) keptPlan() *engine.Plan {
 	if p := plans.Find(c.key()); p != nil {
 		return p
 	}
-	p := new(asm.Plan)
+	p := new(engine.Plan)
 	c.buildAndKeep(p)
 	return p
 }
 
-func (c conversion) buildAndKeep(p *asm.Plan) {
+func (c conversion) buildAndKeep(p *engine.Plan) {
 	c.build(p)
 	plans.Add(c.key(), p)
 }
 
 // run is Plan.Run with the plan of c.
 func (c conversion) run(dst, src []byte, n int) int {
-	job := asm.Job{Width: n, Height: 1}
+	job := engine.Job{Width: n, Height: 1}
 	job.Dst[0].Bytes, job.Src[0].Bytes = dst, src
 	return c.runJob(&job)
 }
 
 // runJob is Plan.RunJob with the plan of c. For magnitudeJob it returns the bits that were found.
-func (c conversion) runJob(job *asm.Job) int {
+func (c conversion) runJob(job *engine.Job) int {
 	if p := plans.Find(c.key()); p != nil {
 		return c.runJobWith(p, job)
 	}
@@ -79,13 +80,13 @@ func (c conversion) runJob(job *asm.Job) int {
 // runJobUncached is apart so that only it pays for a plan on the stack.
 //
 //go:noinline
-func (c conversion) runJobUncached(job *asm.Job) int {
-	var p asm.Plan
+func (c conversion) runJobUncached(job *engine.Job) int {
+	var p engine.Plan
 	c.buildAndKeep(&p)
 	return c.runJobWith(&p, job)
 }
 
-func (c conversion) runJobWith(p *asm.Plan, job *asm.Job) int {
+func (c conversion) runJobWith(p *engine.Plan, job *engine.Job) int {
 	if c.job == magnitudeJob {
 		return int(p.Scan(job.Src[0].Bytes, job.Width))
 	}
@@ -103,7 +104,7 @@ func (c conversion) measure(dst, src []byte) (int, []byte, error) {
 }
 
 // convert uses p, or finds the plan if p is nil.
-func (c conversion) convert(p *asm.Plan, dst, src []byte) (int, error) {
+func (c conversion) convert(p *engine.Plan, dst, src []byte) (int, error) {
 	n, dst, err := c.measure(dst, src)
 	if err != nil {
 		return 0, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/elementplan"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // Converter converts bytes of one format to another. It is immutable and safe
@@ -20,7 +21,7 @@ func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
 	return (*Converter)(elementplan.NewConverter(uint8(to), uint8(from), uint8(c.option), c.keptPlan())), nil
 }
 
-func (c *Converter) plan() *asm.Plan { return (*elementplan.Converter)(c).Plan() }
+func (c *Converter) plan() *engine.Plan { return (*elementplan.Converter)(c).Plan() }
 
 // conversion is zero for a converter that is not set up.
 func (c *Converter) conversion() conversion {

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/elementplan"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Format is an element type and its byte order. The constants are
@@ -54,23 +54,23 @@ type description struct {
 	name  string
 	bits  int
 	class class
-	float asm.FloatLayout
+	float kernel.FloatLayout
 }
 
-func layout(exponentBits, mantissaBits, bias int, specials asm.Specials) asm.FloatLayout {
-	return asm.FloatLayout{ExponentBits: exponentBits, MantissaBits: mantissaBits, Bias: bias, Specials: specials}
+func layout(exponentBits, mantissaBits, bias int, specials kernel.Specials) kernel.FloatLayout {
+	return kernel.FloatLayout{ExponentBits: exponentBits, MantissaBits: mantissaBits, Bias: bias, Specials: specials}
 }
 
 var descriptions = [formatEnd]description{
-	F64:      {"f64", 64, classFloat, asm.Double},
-	F32:      {"f32", 32, classFloat, asm.Float},
-	F16:      {"f16", 16, classFloat, asm.Half},
-	BF16:     {"bf16", 16, classFloat, asm.BFloat},
-	E4M3FN:   {"e4m3fn", 8, classFloat, layout(4, 3, 7, asm.TopCodeIsNaN)},
-	E4M3FNUZ: {"e4m3fnuz", 8, classFloat, layout(4, 3, 8, asm.NegativeZeroIsNaN)},
-	E5M2:     {"e5m2", 8, classFloat, layout(5, 2, 15, asm.IEEESpecials)},
-	E5M2FNUZ: {"e5m2fnuz", 8, classFloat, layout(5, 2, 16, asm.NegativeZeroIsNaN)},
-	E2M1:     {"e2m1", 4, classFloat, layout(2, 1, 1, asm.NoSpecials)},
+	F64:      {"f64", 64, classFloat, kernel.Double},
+	F32:      {"f32", 32, classFloat, kernel.Float},
+	F16:      {"f16", 16, classFloat, kernel.Half},
+	BF16:     {"bf16", 16, classFloat, kernel.BFloat},
+	E4M3FN:   {"e4m3fn", 8, classFloat, layout(4, 3, 7, kernel.TopCodeIsNaN)},
+	E4M3FNUZ: {"e4m3fnuz", 8, classFloat, layout(4, 3, 8, kernel.NegativeZeroIsNaN)},
+	E5M2:     {"e5m2", 8, classFloat, layout(5, 2, 15, kernel.IEEESpecials)},
+	E5M2FNUZ: {"e5m2fnuz", 8, classFloat, layout(5, 2, 16, kernel.NegativeZeroIsNaN)},
+	E2M1:     {"e2m1", 4, classFloat, layout(2, 1, 1, kernel.NoSpecials)},
 	E8M0:     {name: "e8m0", bits: 8, class: classFloat},
 	I8:       {name: "i8", bits: 8, class: classSigned},
 	I16:      {name: "i16", bits: 16, class: classSigned},
@@ -101,9 +101,11 @@ func (f Format) is(c class) bool { return f.describe().class == c }
 
 func (f Format) isInteger() bool { return f.is(classSigned) || f.is(classUnsigned) }
 
-func (f Format) integer() asm.Integer { return asm.Integer{Bits: f.Bits(), Signed: f.is(classSigned)} }
+func (f Format) integer() kernel.Integer {
+	return kernel.Integer{Bits: f.Bits(), Signed: f.is(classSigned)}
+}
 
-func (f Format) layout() asm.FloatLayout { return f.describe().float }
+func (f Format) layout() kernel.FloatLayout { return f.describe().float }
 
 // part returns the format of half a complex number, or f itself.
 func (f Format) part() Format {

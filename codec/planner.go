@@ -3,7 +3,8 @@ package codec
 import (
 	"math"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // job is what a plan does besides converting.
@@ -15,7 +16,7 @@ const (
 	fusedJob        // multiplies float8 by tame scales: see tameLimit
 	tableJob        // is fusedJob with the low and the high bytes of the result apart
 	lookUpJob       // reads those tables
-	regularJob      // is lookUpJob for regular tables: see asm.LookUpRuns
+	regularJob      // is lookUpJob for regular tables: see kernel.LookUpRuns
 	divideJob
 	magnitudeJob
 )
@@ -23,14 +24,14 @@ const (
 // planner adds steps to a plan, and tracks the format of the latest result.
 // That is little-endian, and for complex numbers the format of their parts.
 type planner struct {
-	x      asm.Buffer
+	x      engine.Buffer
 	format Format
 	option Option
 	// rejectInf makes Strict reject an Inf that the target could hold.
 	rejectInf bool
 }
 
-func (c conversion) build(p *asm.Plan) {
+func (c conversion) build(p *engine.Plan) {
 	p.Tier = c.tier
 	b := planner{x: p.Source(c.from.Bits()), format: c.from.part().LittleEndian()}
 	to := c.to.part().LittleEndian()
@@ -41,7 +42,7 @@ func (c conversion) build(p *asm.Plan) {
 		b.convert(p, to)
 	case fusedJob, tableJob:
 		b.expandNibbles(p)
-		b.x, b.format = p.Apply(asm.ScaleFloat8(to.layout(), b.format.layout()), b.x, p.Source(asm.GroupBits)), to
+		b.x, b.format = p.Apply(kernel.ScaleFloat8(to.layout(), b.format.layout()), b.x, p.Source(kernel.GroupBits)), to
 		b.option = c.option
 		b.limit(p)
 		if c.job == tableJob {
@@ -50,14 +51,14 @@ func (c conversion) build(p *asm.Plan) {
 			return
 		}
 	case lookUpJob, regularJob:
-		b.x = p.Apply(asm.LookUpRuns(c.job == regularJob), b.x, p.Source(8), p.Source(8))
+		b.x = p.Apply(kernel.LookUpRuns(c.job == regularJob), b.x, p.Source(8), p.Source(8))
 	case multiplyJob, divideJob:
 		b.convert(p, F32)
-		op := asm.MultiplyGroups()
+		op := kernel.MultiplyGroups()
 		if c.job == divideJob {
-			op = asm.DivideGroups()
+			op = kernel.DivideGroups()
 		}
-		b.x, b.option, b.rejectInf = p.Apply(op, b.x, p.Source(asm.GroupBits)), c.option, true
+		b.x, b.option, b.rejectInf = p.Apply(op, b.x, p.Source(kernel.GroupBits)), c.option, true
 		b.floatToFloat(p, to)
 	case magnitudeJob:
 		b.convert(p, to)
@@ -69,24 +70,24 @@ func (c conversion) build(p *asm.Plan) {
 	p.Finish(b.x)
 }
 
-func (b *planner) apply(p *asm.Plan, op asm.Op, result Format) {
+func (b *planner) apply(p *engine.Plan, op kernel.Op, result Format) {
 	b.x, b.format = p.Apply(op, b.x), result
 }
 
-func (b *planner) swap(p *asm.Plan, f Format) {
+func (b *planner) swap(p *engine.Plan, f Format) {
 	if f.isBigEndian() {
 		b.x = p.Swap(b.x, f.part().Size())
 	}
 }
 
-func (b *planner) convert(p *asm.Plan, to Format) {
+func (b *planner) convert(p *engine.Plan, to Format) {
 	if b.format == to && to != Bool {
 		return
 	}
 	b.expandNibbles(p)
 	switch {
 	case b.format == E8M0:
-		b.apply(p, asm.ExponentToFloat(), F32)
+		b.apply(p, kernel.ExponentToFloat(), F32)
 	case b.format == Bool && to != Bool:
 		b.toBool(p)
 		b.format = U8
@@ -106,68 +107,68 @@ func (b *planner) convert(p *asm.Plan, to Format) {
 	b.format = to
 }
 
-func (b *planner) expandNibbles(p *asm.Plan) {
+func (b *planner) expandNibbles(p *engine.Plan) {
 	if b.format == E2M1 {
-		b.apply(p, asm.ExpandNibbles(E4M3FN.layout(), E2M1.layout()), E4M3FN)
+		b.apply(p, kernel.ExpandNibbles(E4M3FN.layout(), E2M1.layout()), E4M3FN)
 	}
 }
 
-func (b *planner) toBool(p *asm.Plan) {
+func (b *planner) toBool(p *engine.Plan) {
 	mask := uint64(math.MaxUint64)
-	if l := b.format.layout(); b.format.IsFloat() && l.Specials != asm.NegativeZeroIsNaN {
+	if l := b.format.layout(); b.format.IsFloat() && l.Specials != kernel.NegativeZeroIsNaN {
 		mask = l.Sign() - 1
 	}
-	b.x = p.Resize(p.Apply(asm.NonZero(b.format.Bits(), mask), b.x), 1)
+	b.x = p.Resize(p.Apply(kernel.NonZero(b.format.Bits(), mask), b.x), 1)
 }
 
-func (b *planner) integerToInteger(p *asm.Plan, format Format) {
+func (b *planner) integerToInteger(p *engine.Plan, format Format) {
 	to, from := format.integer(), b.format.integer()
 	if b.option == Strict {
 		// What fits is one run of codes, round zero, so what does not is another.
 		first := min(to.Max(), from.Max()) + 1
 		count := (uint64(max(to.Min(), from.Min())) - first) << (64 - from.Bits) >> (64 - from.Bits)
-		p.Reject(b.x, from.Bits, asm.Codes{First: first, Count: count}, asm.Codes{})
+		p.Reject(b.x, from.Bits, kernel.Codes{First: first, Count: count}, kernel.Codes{})
 	}
 	switch {
 	case !from.Signed && from.Max() <= to.Max():
 	case max(to.Bits, from.Bits) == 64:
-		b.x = p.Apply(asm.ClampLong(to, from), p.Resize(b.x, 8))
+		b.x = p.Apply(kernel.ClampLong(to, from), p.Resize(b.x, 8))
 	default:
 		words := p.Resize(b.x, 4)
-		b.x = p.Apply(asm.MoveField(asm.Place{Field: asm.Field{Integer: to}}, asm.Field{Integer: from}), words, words)
+		b.x = p.Apply(kernel.MoveField(kernel.Place{Field: kernel.Field{Integer: to}}, kernel.Field{Integer: from}), words, words)
 	}
 	b.x = p.Resize(b.x, format.Size())
 }
 
-func (b *planner) integerToFloat(p *asm.Plan, to Format) {
+func (b *planner) integerToFloat(p *engine.Plan, to Format) {
 	switch from := b.format.integer(); {
 	case to == F32 && from.Bits == 32:
-		b.apply(p, asm.IntToFloat(from.Signed), F32)
+		b.apply(p, kernel.IntToFloat(from.Signed), F32)
 	case to == F64 || from.Bits >= 32:
 		b.x = p.Resize(b.x, 8)
-		b.apply(p, asm.LongToDouble(from, to != F64), F64)
+		b.apply(p, kernel.LongToDouble(from, to != F64), F64)
 	default:
-		b.apply(p, asm.SmallIntToFloat(from), F32)
+		b.apply(p, kernel.SmallIntToFloat(from), F32)
 	}
 	if b.format != to {
 		b.floatToFloat(p, to)
 	}
 }
 
-func (b *planner) floatToInteger(p *asm.Plan, to Format) {
+func (b *planner) floatToInteger(p *engine.Plan, to Format) {
 	if b.format == F64 || to.Bits() == 64 {
 		b.changeFloat(p, F64)
 		b.reject(p, to)
-		b.apply(p, asm.DoubleToLong(to.integer()), to)
+		b.apply(p, kernel.DoubleToLong(to.integer()), to)
 	} else {
 		b.changeFloat(p, F32)
 		b.reject(p, to)
-		b.apply(p, asm.TruncateToInt(to.integer()), to)
+		b.apply(p, kernel.TruncateToInt(to.integer()), to)
 	}
 	b.x = p.Resize(b.x, to.Size())
 }
 
-func (b *planner) floatToFloat(p *asm.Plan, to Format) {
+func (b *planner) floatToFloat(p *engine.Plan, to Format) {
 	if b.format.Bits() == 8 && to.Bits() <= 8 {
 		b.changeFloat(p, BF16)
 	}
@@ -180,7 +181,7 @@ func (b *planner) floatToFloat(p *asm.Plan, to Format) {
 
 // changeFloat takes one step after another toward a float format. Only the last
 // can round, but for the rounding to odd that leaves it unchanged.
-func (b *planner) changeFloat(p *asm.Plan, target Format) {
+func (b *planner) changeFloat(p *engine.Plan, target Format) {
 	for b.format != target {
 		to := target
 		if to == F64 && b.format != F32 || b.format == F64 {
@@ -189,38 +190,38 @@ func (b *planner) changeFloat(p *asm.Plan, target Format) {
 		toLayout, from := to.layout(), b.format.layout()
 		switch {
 		case b.format == F64:
-			b.apply(p, asm.DoubleToFloat(target != F32), to)
+			b.apply(p, kernel.DoubleToFloat(target != F32), to)
 		case to == F64:
-			b.apply(p, asm.FloatToDouble(), to)
+			b.apply(p, kernel.FloatToDouble(), to)
 		case to.Bits() <= 8:
 			saturate := b.option == Saturate || b.option != NoSaturate && !toLayout.HasInf()
-			b.apply(p, asm.EncodeFloat8(toLayout, from, saturate), to)
+			b.apply(p, kernel.EncodeFloat8(toLayout, from, saturate), to)
 			if to == E2M1 {
-				b.apply(p, asm.PackNibbles(), to)
+				b.apply(p, kernel.PackNibbles(), to)
 			}
 		case to.Bits() == 2*from.Bits() && toLayout.Bias == from.Bias && from.HasInf():
-			var upperHalf asm.ByteMap
+			var upperHalf kernel.ByteMap
 			upperHalf.Fill(0, b.format.Size())
 			upperHalf.Take(0, b.format.Size())
 			b.x, b.format = p.Shuffle(b.x, upperHalf), to
 		case from.Bits() == 8:
-			b.apply(p, asm.DecodeFloat8(toLayout, from), to)
+			b.apply(p, kernel.DecodeFloat8(toLayout, from), to)
 		default:
-			b.apply(p, asm.ConvertFloat(toLayout, from), to)
+			b.apply(p, kernel.ConvertFloat(toLayout, from), to)
 		}
 	}
 }
 
 // limit saturates the wider floats. The float8 encoder does so itself.
-func (b *planner) limit(p *asm.Plan) {
+func (b *planner) limit(p *engine.Plan) {
 	if b.option == Saturate && b.format.Bits() > 8 {
-		b.apply(p, asm.Limit(b.format.Bits(), b.format.layout().Largest()+1), b.format)
+		b.apply(p, kernel.Limit(b.format.Bits(), b.format.layout().Largest()+1), b.format)
 	}
 }
 
 // reject adds Strict's check of IEEE floats. For either sign, the codes that do
 // not fit run from some magnitude up to Inf or through the NaNs.
-func (b *planner) reject(p *asm.Plan, to Format) {
+func (b *planner) reject(p *engine.Plan, to Format) {
 	if b.option != Strict {
 		return
 	}
@@ -228,12 +229,12 @@ func (b *planner) reject(p *asm.Plan, to Format) {
 	inf := l.Largest() + 1
 	end := inf + 1
 	switch {
-	case to.isInteger() || to.layout().Specials == asm.NoSpecials:
+	case to.isInteger() || to.layout().Specials == kernel.NoSpecials:
 		end = l.Sign()
 	case to.layout().HasInf() && !b.rejectInf:
 		end = inf
 	}
-	var runs [2]asm.Codes
+	var runs [2]kernel.Codes
 	for i, sign := range [2]uint64{0, l.Sign()} {
 		fitting, first := uint64(0), inf
 		for first-fitting > 1 {
@@ -243,7 +244,7 @@ func (b *planner) reject(p *asm.Plan, to Format) {
 				first = middle
 			}
 		}
-		runs[i] = asm.Codes{First: sign | first, Count: end - first}
+		runs[i] = kernel.Codes{First: sign | first, Count: end - first}
 	}
 	p.Reject(b.x, l.Bits(), runs[0], runs[1])
 }

@@ -5,14 +5,14 @@ import (
 	"math"
 	"strings"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // float8Params lets the scalar types share the portable kernels' arithmetic.
-var float8Params = func() (all [E5M2FNUZ + 1]struct{ widen, narrow asm.Params }) {
+var float8Params = func() (all [E5M2FNUZ + 1]struct{ widen, narrow kernel.Params }) {
 	for f := E4M3FN; f <= E5M2FNUZ; f++ {
-		all[f].widen = asm.DecodeFloat8(asm.BFloat, f.layout()).Params
-		all[f].narrow = asm.EncodeFloat8(f.layout(), asm.BFloat, !f.layout().HasInf()).Params
+		all[f].widen = kernel.DecodeFloat8(kernel.BFloat, f.layout()).Params
+		all[f].narrow = kernel.EncodeFloat8(f.layout(), kernel.BFloat, !f.layout().HasInf()).Params
 	}
 	return all
 }()
@@ -22,7 +22,7 @@ func widenFloat8(f Format, code uint8) float32 {
 }
 
 func narrowToFloat8(f Format, v float32) uint8 {
-	return float8Params[f].narrow.NarrowToFloat8(asm.OddBFloat(math.Float32bits(v)))
+	return float8Params[f].narrow.NarrowToFloat8(kernel.OddBFloat(math.Float32bits(v)))
 }
 
 func isSubnormal(f Format, code uint16) bool {

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Float16 holds the bits of an IEEE 754 binary16. It prints as a number.
 type Float16 uint16
 
 // NewFloat16 rounds v as a conversion without options does.
-func NewFloat16(v float32) Float16 { return Float16(asm.NarrowToHalf(math.Float32bits(v))) }
+func NewFloat16(v float32) Float16 { return Float16(kernel.NarrowToHalf(math.Float32bits(v))) }
 
 // Float32 returns x exactly.
-func (x Float16) Float32() float32 { return math.Float32frombits(asm.WidenHalf(uint16(x))) }
+func (x Float16) Float32() float32 { return math.Float32frombits(kernel.WidenHalf(uint16(x))) }
 
 // IsNaN reports whether x is not a number.
 func (x Float16) IsNaN() bool { return math.IsNaN(float64(x.Float32())) }
@@ -38,7 +38,7 @@ func (x Float16) Format(s fmt.State, verb rune) { printScalar(s, verb, x.Float32
 type BFloat16 uint16
 
 // NewBFloat16 rounds v as a conversion without options does.
-func NewBFloat16(v float32) BFloat16 { return BFloat16(asm.NarrowToBFloat(math.Float32bits(v))) }
+func NewBFloat16(v float32) BFloat16 { return BFloat16(kernel.NarrowToBFloat(math.Float32bits(v))) }
 
 // Float32 returns x exactly.
 func (x BFloat16) Float32() float32 { return math.Float32frombits(uint32(x) << 16) }

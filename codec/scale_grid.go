@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -99,7 +99,7 @@ func (g *grid) period(index int64, n int) (length, times int) {
 // many it covers. It stops after a run that ends inside a group. It also returns
 // the largest of the scales' magnitudes minus one, as bits, so that zero is on top.
 func (g *grid) spread(b *groupBuffer, index int64, n int) (covered int, widest uint32) {
-	n = min(n, stretchGroups*asm.GroupSize)
+	n = min(n, stretchGroups*kernel.GroupSize)
 	row, column := index/g.columns, index%g.columns
 	for ; ; row, column = row+1, 0 {
 		first, past := column/g.blockColumns, column%g.blockColumns
@@ -112,7 +112,7 @@ func (g *grid) spread(b *groupBuffer, index int64, n int) (covered int, widest u
 			widest = max(widest, bits&math.MaxInt32-1)
 			b.fill(covered, covered+run, bits)
 			covered, left, skip = covered+run, left-run, 0
-			if covered == n || run%asm.GroupSize != 0 {
+			if covered == n || run%kernel.GroupSize != 0 {
 				return covered, widest
 			}
 		}

@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Where many rows have the same scales, it is quicker to scale every float8
@@ -17,13 +18,13 @@ const (
 // magnitudes counts from 0 to 127, over and over.
 var magnitudes = func() (b [tableColumns]byte) {
 	for i := range b {
-		b[i] = byte(i % asm.RunSize)
+		b[i] = byte(i % kernel.RunSize)
 	}
 	return b
 }()
 
 // runScaled is runJob, with tables if they pay.
-func (c conversion) runScaled(piece *asm.Job) int {
+func (c conversion) runScaled(piece *engine.Job) int {
 	job, ok := c.lookUpJobFor(piece)
 	if !ok {
 		return c.runJob(piece)
@@ -34,13 +35,13 @@ func (c conversion) runScaled(piece *asm.Job) int {
 }
 
 // lookUpJobFor returns the job that can do the piece with tables.
-func (c conversion) lookUpJobFor(piece *asm.Job) (found job, ok bool) {
-	if c.job != fusedJob || piece.Height < tableRows || piece.Width%asm.RunSize != 0 || c.to.Bits() != 16 || c.from != E4M3FN && c.from != E5M2 {
+func (c conversion) lookUpJobFor(piece *engine.Job) (found job, ok bool) {
+	if c.job != fusedJob || piece.Height < tableRows || piece.Width%kernel.RunSize != 0 || c.to.Bits() != 16 || c.from != E4M3FN && c.from != E5M2 {
 		return 0, false
 	}
-	const runBytes = asm.RunSize * asm.GroupBits / 8
+	const runBytes = kernel.RunSize * kernel.GroupBits / 8
 	regular := c.from == E4M3FN && c.to.LittleEndian() == BF16
-	for groups := piece.Src[1].Bytes[:piece.Width/asm.RunSize*runBytes]; len(groups) > 0; groups = groups[runBytes:] {
+	for groups := piece.Src[1].Bytes[:piece.Width/kernel.RunSize*runBytes]; len(groups) > 0; groups = groups[runBytes:] {
 		run := (*[runBytes]byte)(groups)
 		first := bits.RotateLeft64(binary.LittleEndian.Uint64(run[:]), 32)
 		for at := 0; at < runBytes; at += 8 {
@@ -61,16 +62,16 @@ func (c conversion) lookUpJobFor(piece *asm.Job) (found job, ok bool) {
 // lookUp is apart so that only it pays for clearing the tables.
 //
 //go:noinline
-func (c conversion) lookUp(piece *asm.Job) {
-	var room [2*tableColumns + asm.LineBytes]byte
-	tables, fill := asm.Aligned(room[:]), c
+func (c conversion) lookUp(piece *engine.Job) {
+	var room [2*tableColumns + engine.LineBytes]byte
+	tables, fill := engine.Aligned(room[:]), c
 	fill.job = tableJob
-	low, high := asm.Rows{Bytes: tables[:tableColumns]}, asm.Rows{Bytes: tables[tableColumns:]}
-	strip, filling := *piece, asm.Job{Height: 1}
+	low, high := engine.Rows{Bytes: tables[:tableColumns]}, engine.Rows{Bytes: tables[tableColumns:]}
+	strip, filling := *piece, engine.Job{Height: 1}
 	strip.Src[1], strip.Src[2] = low, high
 	filling.Dst[0], filling.Dst[1], filling.Src[0].Bytes, filling.Src[1] = low, high, magnitudes[:], piece.Src[1]
 	for x := 0; x < piece.Width; x += tableColumns {
-		filling.Width, filling.Src[1].Start = min(tableColumns, piece.Width-x), x*asm.GroupBits/8
+		filling.Width, filling.Src[1].Start = min(tableColumns, piece.Width-x), x*kernel.GroupBits/8
 		fill.runJob(&filling)
 		strip.Width, strip.Dst[0].Start, strip.Src[0].Start = filling.Width, 2*x, x
 		c.runJob(&strip)

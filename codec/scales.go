@@ -8,6 +8,8 @@ import (
 
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/elementplan"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Scales gives a scale to each block of a row-major matrix:
@@ -60,7 +62,7 @@ func MaxAbs(src []byte, from Format) (float32, error) {
 	if from.IsFloat() && from.Bits() == 16 {
 		c.to = from.LittleEndian()
 	}
-	largest := c.runJob(&asm.Job{Src: [asm.MaxPlanes]asm.Rows{{Bytes: src}}, Width: n, Height: 1})
+	largest := c.runJob(&engine.Job{Src: [engine.MaxPlanes]engine.Rows{{Bytes: src}}, Width: n, Height: 1})
 	return float32(c.to.layout().Value(uint64(uint32(largest) >> (32 - c.to.Bits())))), nil
 }
 
@@ -89,13 +91,13 @@ func (c conversion) scale(job job, dst, src []byte, s Scales) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if asm.Overlap(dst, bytesOf(s.Values)) {
+	if engine.Overlap(dst, bytesOf(s.Values)) {
 		return 0, errors.New("the destination overlaps the scales")
 	}
 	c.job = job
 	var groups groupBuffer
 	tame := c.tameLimit()
-	piece := asm.Job{Stream: asm.WorthStreaming(dst)}
+	piece := engine.Job{Stream: engine.WorthStreaming(dst)}
 	piece.Src[1].Bytes = groups[:]
 	for done := 0; done < n; {
 		index := int64(s.Offset) + int64(done)
@@ -110,15 +112,15 @@ func (c conversion) scale(job job, dst, src []byte, s Scales) (int, error) {
 			times = 1
 		}
 		piece.Width, piece.Height = covered, times
-		piece.Dst[0] = asm.Rows{Bytes: dst[c.to.bytesFor(done):], Pitch: int(c.to.bytesFor(covered))}
-		piece.Src[0] = asm.Rows{Bytes: src[c.from.bytesFor(done):], Pitch: int(c.from.bytesFor(covered))}
+		piece.Dst[0] = engine.Rows{Bytes: dst[c.to.bytesFor(done):], Pitch: int(c.to.bytesFor(covered))}
+		piece.Src[0] = engine.Rows{Bytes: src[c.from.bytesFor(done):], Pitch: int(c.from.bytesFor(covered))}
 		converted := use.runScaled(&piece)
 		if done += converted * times; converted == covered {
 			continue
 		}
 		// The plan cannot tell an overflow of float32 from an Inf in the source.
 		value := c.from.valueAt(src, done)
-		scale := float64(math.Float32frombits(binary.LittleEndian.Uint32(groups[converted/asm.GroupSize*4:])))
+		scale := float64(math.Float32frombits(binary.LittleEndian.Uint32(groups[converted/kernel.GroupSize*4:])))
 		scaled := value * scale
 		if c.job == divideJob {
 			scaled = value / scale

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device/internal/split"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -53,7 +53,7 @@ func (c CPU) Convert(ctx context.Context, conv *codec.Converter, dst, src []byte
 
 func (c CPU) convertPieces(ctx context.Context, all split.Elements) (int, error) {
 	conv := all.Converter
-	if all.InPlace && slices.ContainsFunc(split.Plan(conv).Steps(), func(s asm.Step) bool { return !s.Operands()[0].Output }) {
+	if all.InPlace && slices.ContainsFunc(split.Plan(conv).Steps(), func(s engine.Step) bool { return !s.Operands()[0].Output }) {
 		c.Preference = MinimumPower
 	}
 	size := piece(conv.To().Bits() + conv.From().Bits())
@@ -61,7 +61,7 @@ func (c CPU) convertPieces(ctx context.Context, all split.Elements) (int, error)
 	err := c.Run(ctx, split.Pieces(all.Count, size), func(_ context.Context, _, task int) error {
 		part := all.Piece(task*size, size)
 		started.Add(int64(part.Count))
-		job := asm.Job{Width: part.Count, Height: 1, Stream: len(all.Dst) >= asm.StreamBytes}
+		job := engine.Job{Width: part.Count, Height: 1, Stream: len(all.Dst) >= engine.StreamBytes}
 		job.Dst[0].Bytes, job.Src[0].Bytes = part.Dst, part.Src
 		if done := split.Plan(conv).RunJob(&job); done < part.Count {
 			first := done - done%max(8/conv.From().Bits(), 1) // in the same byte
@@ -107,9 +107,9 @@ func (c CPU) convertTiles(ctx context.Context, all split.Images, dst, src []byte
 	}
 	box := all.Box()
 	return forTiles(box, func(tile split.Box) {
-		job := asm.Job{Width: tile.Width, Height: tile.Height, Stream: box.Pixels()*box.Dst.PixelSize >= asm.StreamBytes}
-		job.Dst[0] = asm.Rows{Bytes: dst, Start: tile.Dst.Start, Pitch: tile.Dst.RowPitch}
-		job.Src[0] = asm.Rows{Bytes: src, Start: tile.Src.Start, Pitch: tile.Src.RowPitch}
+		job := engine.Job{Width: tile.Width, Height: tile.Height, Stream: box.Pixels()*box.Dst.PixelSize >= engine.StreamBytes}
+		job.Dst[0] = engine.Rows{Bytes: dst, Start: tile.Dst.Start, Pitch: tile.Dst.RowPitch}
+		job.Src[0] = engine.Rows{Bytes: src, Start: tile.Src.Start, Pitch: tile.Src.RowPitch}
 		all.Plan.RunJob(&job)
 	})
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/device/internal/devicetest"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -26,9 +26,9 @@ func TestMinimumPowerGivesTheConvertersBits(t *testing.T) {
 
 func TestOutputsLargeEnoughToStream(t *testing.T) {
 	cpu := device.CPU{Limit: 3}
-	devicetest.CompareElements(t, cpu, devicetest.Converter(t, codec.F64, codec.E4M3FN), devicetest.Bytes(asm.StreamBytes/8+3))
+	devicetest.CompareElements(t, cpu, devicetest.Converter(t, codec.F64, codec.E4M3FN), devicetest.Bytes(engine.StreamBytes/8+3))
 	widen := devicetest.PixelConverter(t, pixel.RGBAFloat32, pixel.RGBAUnorm8, pixel.FlipY)
-	devicetest.CompareImages(t, cpu, widen, devicetest.Shape{Width: 1001, Height: asm.StreamBytes / 16000, Depth: 1, RowPadding: 3})
+	devicetest.CompareImages(t, cpu, widen, devicetest.Shape{Width: 1001, Height: engine.StreamBytes / 16000, Depth: 1, RowPadding: 3})
 }
 
 func TestStrictFindsHalfABytesPosition(t *testing.T) {

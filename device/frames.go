@@ -5,8 +5,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device/internal/split"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -110,7 +110,7 @@ func planesOf(f yuv.Frame) (planes [][]byte) {
 
 func areApart(planes [][]byte) bool {
 	for i, a := range planes {
-		if slices.ContainsFunc(planes[:i], func(b []byte) bool { return asm.Overlap(a, b) }) {
+		if slices.ContainsFunc(planes[:i], func(b []byte) bool { return engine.Overlap(a, b) }) {
 			return false
 		}
 	}
@@ -121,7 +121,7 @@ func areApart(planes [][]byte) bool {
 func (c CPU) runBands(ctx context.Context, b bands, do func(band image.Rectangle) error) error {
 	rows := pieceBytes / b.bytes / b.size.X
 	// A band streams its stores only if it is large by itself.
-	if large := b.written / asm.StreamBytes / c.Workers() * c.Workers(); large > 0 {
+	if large := b.written / engine.StreamBytes / c.Workers() * c.Workers(); large > 0 {
 		rows = (b.size.Y + b.phase) / large
 	}
 	rows = rows&^1 + 2

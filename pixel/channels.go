@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 )
@@ -31,7 +31,7 @@ func Split(planes []Image, src Image, opts ...Option) error {
 	if err := checkPlaneCount(len(planes)); err != nil {
 		return err
 	}
-	var images [1 + asm.MaxPlanes]Image
+	var images [1 + engine.MaxPlanes]Image
 	for i := range planes { //nolint:staticcheck // copy would move the pixels to the heap
 		images[i] = planes[i]
 	}
@@ -44,7 +44,7 @@ func Merge(dst Image, planes []Image, opts ...Option) error {
 	if err := checkPlaneCount(len(planes)); err != nil {
 		return err
 	}
-	images := [1 + asm.MaxPlanes]Image{dst}
+	images := [1 + engine.MaxPlanes]Image{dst}
 	for i := range planes {
 		images[1+i] = planes[i]
 	}
@@ -52,7 +52,7 @@ func Merge(dst Image, planes []Image, opts ...Option) error {
 }
 
 func checkPlaneCount(n int) error {
-	if n < 1 || n > asm.MaxPlanes {
+	if n < 1 || n > engine.MaxPlanes {
 		return fmt.Errorf("got %d planes: give one for each channel", n)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/testkit/guard"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -198,7 +199,7 @@ func TestLargeImagesEqualTheirRows(t *testing.T) {
 	for _, to := range []pixel.Format{pixel.BGRAUnorm8, pixel.RGBAFloat32, pixel.RGBASnorm16} {
 		for _, padding := range []int{0, 5, 180} {
 			want := slices.Concat(converted(t, to, line).Pix, make([]byte, padding))
-			height := asm.StreamBytes/(width*to.Size()) + 1
+			height := engine.StreamBytes/(width*to.Size()) + 1
 			src := pixel.Image{Pix: bytes.Repeat(line.Pix, height), Format: line.Format, Width: width, Height: height}
 			dst := pixel.Image{Pix: make([]byte, 1+height*len(want))[1:], Format: to, Width: width, Height: height, RowPitch: len(want)}
 			require.NoError(t, pixel.Convert(dst, src))

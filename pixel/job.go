@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
 )
 
@@ -64,7 +64,7 @@ func (j *job) name(i int) string {
 	return fmt.Sprintf("%s plane %d", side, i)
 }
 
-func (j *job) run(p *asm.Plan) {
+func (j *job) run(p *engine.Plan) {
 	first := &j.planes[0]
 	if first.Span == 0 {
 		return
@@ -80,11 +80,11 @@ func (j *job) run(p *asm.Plan) {
 		evenSlices = evenSlices && (m.Depth == 1 || !m.flipped && m.SlicePitch == m.Height*m.RowPitch)
 		tight = tight && !m.flipped && m.RowPitch == m.RowBytes
 		if i < j.destinations {
-			written += min(m.RowBytes*m.Height*m.Depth, asm.StreamBytes)
+			written += min(m.RowBytes*m.Height*m.Depth, engine.StreamBytes)
 		}
 	}
-	var work asm.Job
-	work.Width, work.Height, work.Stream = first.Width, first.Height, written >= asm.StreamBytes
+	var work engine.Job
+	work.Width, work.Height, work.Stream = first.Width, first.Height, written >= engine.StreamBytes
 	depth := first.Depth
 	if evenSlices {
 		work.Height, depth = work.Height*depth, 1
@@ -105,11 +105,11 @@ func (j *job) run(p *asm.Plan) {
 }
 
 // rows returns slice z for the runner.
-func (p *plane) rows(pix []byte, z int) asm.Rows {
+func (p *plane) rows(pix []byte, z int) engine.Rows {
 	if p.flipped {
-		return asm.Rows{Bytes: pix[:p.Span], Start: p.Offset(p.Height-1, z), Pitch: -p.RowPitch}
+		return engine.Rows{Bytes: pix[:p.Span], Start: p.Offset(p.Height-1, z), Pitch: -p.RowPitch}
 	}
-	return asm.Rows{Bytes: pix[:p.Span], Start: p.Offset(0, z), Pitch: p.RowPitch}
+	return engine.Rows{Bytes: pix[:p.Span], Start: p.Offset(0, z), Pitch: p.RowPitch}
 }
 
 func (p *plane) flipInPlace(pix []byte) {

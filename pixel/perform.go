@@ -1,13 +1,13 @@
 package pixel
 
 import (
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 )
 
 // plans serves the calls that have no Converter.
-var plans asm.Cache
+var plans engine.Cache
 
 // perform checks, plans and runs a task. The first images are its destinations,
 // and the rest its sources.
@@ -16,7 +16,7 @@ func perform(task pixelplan.Task, s Swizzle, images []Image, destinations int, o
 	if err != nil {
 		return err
 	}
-	var planes [1 + asm.MaxPlanes]plane
+	var planes [1 + engine.MaxPlanes]plane
 	j := job{images: images, planes: planes[:len(images)], destinations: destinations}
 	if err := j.check(flip); err != nil {
 		return err
@@ -44,7 +44,7 @@ func perform(task pixelplan.Task, s Swizzle, images []Image, destinations int, o
 //
 //go:noinline
 func (j *job) planAndRun(request *pixelplan.Request) error {
-	var p asm.Plan
+	var p engine.Plan
 	if err := request.Build(&p); err != nil {
 		return err
 	}

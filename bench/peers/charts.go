@@ -17,7 +17,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 const (
@@ -164,7 +164,7 @@ func sizesChart(curves []*curve, sizes []int, machine string) ([]byte, error) {
 			p.Add(line)
 			p.Legend.Add(arrows(c.Name), line)
 		}
-		start := math.Log2(asm.StreamBytes)
+		start := math.Log2(engine.StreamBytes)
 		streaming := &plotter.Line{
 			XYs:       plotter.XYs{{X: start}, {X: start, Y: p.Y.Max}},
 			LineStyle: draw.LineStyle{Color: color.Black, Width: 0.7, Dashes: []vg.Length{3, 3}},

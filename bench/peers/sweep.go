@@ -8,7 +8,7 @@ import (
 
 	"github.com/bufcast/bufcast/bench"
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // Indexes of the two kinds of output.
@@ -20,7 +20,7 @@ const (
 var pageNames = [2]string{"touched", "fresh"}
 
 // belowStreaming is an output that is still stored through the cache.
-const belowStreaming = asm.StreamBytes - 64<<10
+const belowStreaming = engine.StreamBytes - 64<<10
 
 // curve is a row's rate at each size of output.
 type curve struct {
@@ -33,9 +33,9 @@ type curve struct {
 func (s *settings) sweep(r *report) (err error) {
 	largest := 1 << 30
 	if s.Quick {
-		largest = 2 * asm.StreamBytes
+		largest = 2 * engine.StreamBytes
 	}
-	sizes := []int{belowStreaming, asm.StreamBytes}
+	sizes := []int{belowStreaming, engine.StreamBytes}
 	for size := 64; size <= largest; size *= 2 {
 		sizes = append(sizes, size)
 	}
@@ -65,7 +65,7 @@ func (s *settings) sweep(r *report) (err error) {
 		switch size {
 		case belowStreaming:
 			continue
-		case asm.StreamBytes:
+		case engine.StreamBytes:
 			together = append(together, belowStreaming)
 		}
 		for _, c := range curves {
@@ -127,8 +127,8 @@ func reportSweep(r *report, curves []*curve, sizes []int) {
 		label := sizeLabel(size)
 		switch size {
 		case belowStreaming:
-			label = "just under " + sizeLabel(asm.StreamBytes)
-		case asm.StreamBytes:
+			label = "just under " + sizeLabel(engine.StreamBytes)
+		case engine.StreamBytes:
 			label += ", streamed"
 		case 64, 4 << 10, 256 << 10, 4 << 20, 32 << 20, 1 << 30:
 		default:
@@ -143,7 +143,7 @@ func reportSweep(r *report, curves []*curve, sizes []int) {
 	cliff := r.atLeast("There is no cliff where streaming stores begin (rate there over the rate just below)", 0.85)
 	for _, c := range curves[1:] {
 		for kind, name := range pageNames {
-			cliff.add(fmt.Sprintf("%s into %s pages", c.Name, name), c.rates[kind][asm.StreamBytes]/c.rates[kind][belowStreaming])
+			cliff.add(fmt.Sprintf("%s into %s pages", c.Name, name), c.rates[kind][engine.StreamBytes]/c.rates[kind][belowStreaming])
 		}
 	}
 }

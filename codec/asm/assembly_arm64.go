@@ -4,241 +4,240 @@
 
 package asm
 
-var assembly = [kernelCount][tierCount]form{
-	copyBytes:             {NEON: copyBytesNEON},
-	expandNibbles:         {NEON: expandNibblesNEON},
-	packNibbles:           {NEON: packNibblesNEON},
-	shuffle4to4:           {NEON: shuffle4to4NEON},
-	shuffle1to4:           {NEON: shuffle1to4NEON},
-	shuffle2to4:           {NEON: shuffle2to4NEON},
-	shuffle3to4:           {NEON: shuffle3to4NEON},
-	shuffle4to1:           {NEON: shuffle4to1NEON},
-	shuffle4to2:           {NEON: shuffle4to2NEON},
-	shuffle4to3:           {NEON: shuffle4to3NEON},
-	shuffle3to3:           {NEON: shuffle3to3NEON},
-	split2x8:              {NEON: split2x8NEON},
-	merge2x8:              {NEON: merge2x8NEON},
-	split2x16:             {NEON: split2x16NEON},
-	merge2x16:             {NEON: merge2x16NEON},
-	split2x32:             {NEON: split2x32NEON},
-	merge2x32:             {NEON: merge2x32NEON},
-	split3x8:              {NEON: split3x8NEON},
-	merge3x8:              {NEON: merge3x8NEON},
-	split3x16:             {NEON: split3x16NEON},
-	merge3x16:             {NEON: merge3x16NEON},
-	split3x32:             {NEON: split3x32NEON},
-	merge3x32:             {NEON: merge3x32NEON},
-	split4x8:              {NEON: split4x8NEON},
-	merge4x8:              {NEON: merge4x8NEON},
-	split4x16:             {NEON: split4x16NEON},
-	merge4x16:             {NEON: merge4x16NEON},
-	split4x32:             {NEON: split4x32NEON},
-	merge4x32:             {NEON: merge4x32NEON},
-	halfToFloat:           {NEON: halfToFloatNEON},
-	floatToHalf:           {NEON: floatToHalfNEON},
-	floatToBFloat:         {NEON: floatToBFloatNEON},
-	halfToBFloat:          {NEON: halfToBFloatNEON},
-	bfloatToHalf:          {NEON: bfloatToHalfNEON},
-	floatToDouble:         {NEON: floatToDoubleNEON},
-	doubleToFloat:         {NEON: doubleToFloatNEON},
-	exponentToFloat:       {NEON: exponentToFloatNEON},
-	limit16:               {NEON: limit16NEON},
-	limit32:               {NEON: limit32NEON},
-	limit64:               {NEON: limit64NEON},
-	float8ToShort:         {NEON: float8ToShortNEON},
-	float8ToFloat:         {NEON: float8ToFloatNEON},
-	shortToFloat8:         {NEON: shortToFloat8NEON},
-	floatToFloat8:         {NEON: floatToFloat8NEON},
-	multiplyGroups:        {NEON: multiplyGroupsNEON},
-	divideGroups:          {NEON: divideGroupsNEON},
-	scaleFloat8ToFloat:    {NEON: scaleFloat8ToFloatNEON},
-	scaleFloat8ToHalf:     {NEON: scaleFloat8ToHalfNEON},
-	scaleFloat8ToBFloat:   {NEON: scaleFloat8ToBFloatNEON},
-	lookUpRuns:            {NEON: lookUpRunsNEON},
-	intToFloat:            {NEON: intToFloatNEON},
-	byteToFloat:           {NEON: byteToFloatNEON},
-	shortToFloat:          {NEON: shortToFloatNEON},
-	truncateToInt:         {NEON: truncateToIntNEON},
-	roundToInt:            {NEON: roundToIntNEON},
-	clampLong:             {NEON: clampLongNEON},
-	longToDouble:          {NEON: longToDoubleNEON},
-	doubleToLong:          {NEON: doubleToLongNEON},
-	nonZero8:              {NEON: nonZero8NEON},
-	nonZero16:             {NEON: nonZero16NEON},
-	nonZero32:             {NEON: nonZero32NEON},
-	nonZero64:             {NEON: nonZero64NEON},
-	largestMagnitude:      {NEON: largestMagnitudeNEON},
-	reject8:               {NEON: reject8NEON},
-	reject16:              {NEON: reject16NEON},
-	reject32:              {NEON: reject32NEON},
-	reject64:              {NEON: reject64NEON},
-	moveField:             {NEON: moveFieldNEON},
-	fieldToFloat:          {NEON: fieldToFloatNEON},
-	floatToField:          {NEON: floatToFieldNEON},
-	floatToDepthField:     {NEON: floatToDepthFieldNEON},
-	halfFieldToFloat:      {NEON: halfFieldToFloatNEON},
-	floatToHalfField:      {NEON: floatToHalfFieldNEON},
-	floatToUFloatField:    {NEON: floatToUFloatFieldNEON},
-	sharedExponentToFloat: {NEON: sharedExponentToFloatNEON},
-	floatToSharedExponent: {NEON: floatToSharedExponentNEON},
-	srgbFieldToFloat:      {NEON: srgbFieldToFloatNEON},
-	floatToSRGBField:      {NEON: floatToSRGBFieldNEON},
-	unorm8ToFloat:         {NEON: unorm8ToFloatNEON},
-	unorm16ToFloat:        {NEON: unorm16ToFloatNEON},
-	unorm8ToHalf:          {NEON: unorm8ToHalfNEON},
-	floatToUnorm8:         {NEON: floatToUnorm8NEON},
-	floatToUnorm16:        {NEON: floatToUnorm16NEON},
-	halfToUnorm8:          {NEON: halfToUnorm8NEON},
-	unorm16ToUnorm8:       {NEON: unorm16ToUnorm8NEON},
-	unpackShort:           {NEON: unpackShortNEON},
-	unpackWord:            {NEON: unpackWordNEON},
-	packShort:             {NEON: packShortNEON},
-	packWord:              {NEON: packWordNEON},
-	luma:                  {NEON: lumaNEON},
-	multiplyAlpha:         {NEON: multiplyAlphaNEON},
-	divideAlpha:           {NEON: divideAlphaNEON},
-	lumaOfBytes:           {NEON: lumaOfBytesNEON},
-	multiplyAlphaBytes:    {NEON: multiplyAlphaBytesNEON},
-	divideAlphaBytes:      {NEON: divideAlphaBytesNEON},
-	decodeSemiPlanar:      {NEON: decodeSemiPlanarNEON},
-	decodeSemiPlanarRows:  {NEON: decodeSemiPlanarRowsNEON},
-	decodePlanar:          {NEON: decodePlanarNEON},
-	decodePlanarRows:      {NEON: decodePlanarRowsNEON},
-	decodePacked:          {NEON: decodePackedNEON},
-	decodeFullChroma:      {NEON: decodeFullChromaNEON},
-	decodeWords:           {NEON: decodeWordsNEON},
-	encodePacked:          {NEON: encodePackedNEON},
-	encodeOneRow:          {NEON: encodeOneRowNEON},
-	encodeTwoRows:         {NEON: encodeTwoRowsNEON},
-	encodePlanarRows:      {NEON: encodePlanarRowsNEON},
-	clampColours:          {NEON: clampColoursNEON},
-	mixColours:            {NEON: mixColoursNEON},
-	meanOfTwo:             {NEON: meanOfTwoNEON},
-	meanOfFour:            {NEON: meanOfFourNEON},
-	normalizeThreeBytes:   {NEON: normalizeThreeBytesNEON},
-	normalizeFourBytes:    {NEON: normalizeFourBytesNEON},
-	normalizeFloats:       {NEON: normalizeFloatsNEON},
-	blendByteRows:         {NEON: blendByteRowsNEON},
-	blendFloatRows:        {NEON: blendFloatRowsNEON},
-	blendColumns:          {NEON: blendColumnsNEON},
+import "github.com/bufcast/bufcast/internal/kernel"
+
+var assembly = []form{
+	{"copyBytes", NEON, copyBytesNEON, nil},
+	{"expandNibbles", NEON, expandNibblesNEON, nil},
+	{"packNibbles", NEON, packNibblesNEON, nil},
+	{"shuffle4to4", NEON, shuffle4to4NEON, nil},
+	{"shuffle1to4", NEON, shuffle1to4NEON, nil},
+	{"shuffle2to4", NEON, shuffle2to4NEON, nil},
+	{"shuffle3to4", NEON, shuffle3to4NEON, nil},
+	{"shuffle4to1", NEON, shuffle4to1NEON, nil},
+	{"shuffle4to2", NEON, shuffle4to2NEON, nil},
+	{"shuffle4to3", NEON, shuffle4to3NEON, nil},
+	{"shuffle3to3", NEON, shuffle3to3NEON, nil},
+	{"split2x8", NEON, split2x8NEON, nil},
+	{"merge2x8", NEON, merge2x8NEON, nil},
+	{"split2x16", NEON, split2x16NEON, nil},
+	{"merge2x16", NEON, merge2x16NEON, nil},
+	{"split2x32", NEON, split2x32NEON, nil},
+	{"merge2x32", NEON, merge2x32NEON, nil},
+	{"split3x8", NEON, split3x8NEON, nil},
+	{"merge3x8", NEON, merge3x8NEON, nil},
+	{"split3x16", NEON, split3x16NEON, nil},
+	{"merge3x16", NEON, merge3x16NEON, nil},
+	{"split3x32", NEON, split3x32NEON, nil},
+	{"merge3x32", NEON, merge3x32NEON, nil},
+	{"split4x8", NEON, split4x8NEON, nil},
+	{"merge4x8", NEON, merge4x8NEON, nil},
+	{"split4x16", NEON, split4x16NEON, nil},
+	{"merge4x16", NEON, merge4x16NEON, nil},
+	{"split4x32", NEON, split4x32NEON, nil},
+	{"merge4x32", NEON, merge4x32NEON, nil},
+	{"halfToFloat", NEON, halfToFloatNEON, nil},
+	{"floatToHalf", NEON, floatToHalfNEON, nil},
+	{"floatToBFloat", NEON, floatToBFloatNEON, nil},
+	{"halfToBFloat", NEON, halfToBFloatNEON, nil},
+	{"bfloatToHalf", NEON, bfloatToHalfNEON, nil},
+	{"floatToDouble", NEON, floatToDoubleNEON, nil},
+	{"doubleToFloat", NEON, doubleToFloatNEON, nil},
+	{"exponentToFloat", NEON, exponentToFloatNEON, nil},
+	{"limit16", NEON, limit16NEON, nil},
+	{"limit32", NEON, limit32NEON, nil},
+	{"limit64", NEON, limit64NEON, nil},
+	{"float8ToShort", NEON, float8ToShortNEON, nil},
+	{"float8ToFloat", NEON, float8ToFloatNEON, nil},
+	{"shortToFloat8", NEON, shortToFloat8NEON, nil},
+	{"floatToFloat8", NEON, floatToFloat8NEON, nil},
+	{"multiplyGroups", NEON, multiplyGroupsNEON, nil},
+	{"divideGroups", NEON, divideGroupsNEON, nil},
+	{"scaleFloat8ToFloat", NEON, scaleFloat8ToFloatNEON, nil},
+	{"scaleFloat8ToHalf", NEON, scaleFloat8ToHalfNEON, nil},
+	{"scaleFloat8ToBFloat", NEON, scaleFloat8ToBFloatNEON, nil},
+	{"lookUpRuns", NEON, lookUpRunsNEON, nil},
+	{"intToFloat", NEON, intToFloatNEON, nil},
+	{"byteToFloat", NEON, byteToFloatNEON, nil},
+	{"shortToFloat", NEON, shortToFloatNEON, nil},
+	{"truncateToInt", NEON, truncateToIntNEON, nil},
+	{"roundToInt", NEON, roundToIntNEON, nil},
+	{"clampLong", NEON, clampLongNEON, nil},
+	{"longToDouble", NEON, longToDoubleNEON, nil},
+	{"doubleToLong", NEON, doubleToLongNEON, nil},
+	{"nonZero8", NEON, nonZero8NEON, nil},
+	{"nonZero16", NEON, nonZero16NEON, nil},
+	{"nonZero32", NEON, nonZero32NEON, nil},
+	{"nonZero64", NEON, nonZero64NEON, nil},
+	{"largestMagnitude", NEON, largestMagnitudeNEON, nil},
+	{"reject8", NEON, reject8NEON, nil},
+	{"reject16", NEON, reject16NEON, nil},
+	{"reject32", NEON, reject32NEON, nil},
+	{"reject64", NEON, reject64NEON, nil},
+	{"moveField", NEON, moveFieldNEON, nil},
+	{"fieldToFloat", NEON, fieldToFloatNEON, nil},
+	{"floatToField", NEON, floatToFieldNEON, nil},
+	{"floatToDepthField", NEON, floatToDepthFieldNEON, nil},
+	{"halfFieldToFloat", NEON, halfFieldToFloatNEON, nil},
+	{"floatToHalfField", NEON, floatToHalfFieldNEON, nil},
+	{"floatToUFloatField", NEON, floatToUFloatFieldNEON, nil},
+	{"sharedExponentToFloat", NEON, sharedExponentToFloatNEON, nil},
+	{"floatToSharedExponent", NEON, floatToSharedExponentNEON, nil},
+	{"srgbFieldToFloat", NEON, srgbFieldToFloatNEON, nil},
+	{"floatToSRGBField", NEON, floatToSRGBFieldNEON, nil},
+	{"unorm8ToFloat", NEON, unorm8ToFloatNEON, nil},
+	{"unorm16ToFloat", NEON, unorm16ToFloatNEON, nil},
+	{"unorm8ToHalf", NEON, unorm8ToHalfNEON, nil},
+	{"floatToUnorm8", NEON, floatToUnorm8NEON, nil},
+	{"floatToUnorm16", NEON, floatToUnorm16NEON, nil},
+	{"halfToUnorm8", NEON, halfToUnorm8NEON, nil},
+	{"unorm16ToUnorm8", NEON, unorm16ToUnorm8NEON, nil},
+	{"unpackShort", NEON, unpackShortNEON, nil},
+	{"unpackWord", NEON, unpackWordNEON, nil},
+	{"packShort", NEON, packShortNEON, nil},
+	{"packWord", NEON, packWordNEON, nil},
+	{"luma", NEON, lumaNEON, nil},
+	{"multiplyAlpha", NEON, multiplyAlphaNEON, nil},
+	{"divideAlpha", NEON, divideAlphaNEON, nil},
+	{"lumaOfBytes", NEON, lumaOfBytesNEON, nil},
+	{"multiplyAlphaBytes", NEON, multiplyAlphaBytesNEON, nil},
+	{"divideAlphaBytes", NEON, divideAlphaBytesNEON, nil},
+	{"decodeSemiPlanar", NEON, decodeSemiPlanarNEON, nil},
+	{"decodeSemiPlanarRows", NEON, decodeSemiPlanarRowsNEON, nil},
+	{"decodePlanar", NEON, decodePlanarNEON, nil},
+	{"decodePlanarRows", NEON, decodePlanarRowsNEON, nil},
+	{"decodePacked", NEON, decodePackedNEON, nil},
+	{"decodeFullChroma", NEON, decodeFullChromaNEON, nil},
+	{"decodeWords", NEON, decodeWordsNEON, nil},
+	{"encodePacked", NEON, encodePackedNEON, nil},
+	{"encodeOneRow", NEON, encodeOneRowNEON, nil},
+	{"encodeTwoRows", NEON, encodeTwoRowsNEON, nil},
+	{"encodePlanarRows", NEON, encodePlanarRowsNEON, nil},
+	{"clampColours", NEON, clampColoursNEON, nil},
+	{"mixColours", NEON, mixColoursNEON, nil},
+	{"meanOfTwo", NEON, meanOfTwoNEON, nil},
+	{"meanOfFour", NEON, meanOfFourNEON, nil},
+	{"normalizeThreeBytes", NEON, normalizeThreeBytesNEON, nil},
+	{"normalizeFourBytes", NEON, normalizeFourBytesNEON, nil},
+	{"normalizeFloats", NEON, normalizeFloatsNEON, nil},
+	{"blendByteRows", NEON, blendByteRowsNEON, nil},
+	{"blendFloatRows", NEON, blendFloatRowsNEON, nil},
+	{"blendColumns", NEON, blendColumnsNEON, nil},
 }
 
-// maskedAVX512 holds forms that take any length.
-var maskedAVX512 = [kernelCount]form{}
-
-func copyBytesNEON(c *call, p *Params) uint32
-func expandNibblesNEON(c *call, p *Params) uint32
-func packNibblesNEON(c *call, p *Params) uint32
-func shuffle4to4NEON(c *call, p *Params) uint32
-func shuffle1to4NEON(c *call, p *Params) uint32
-func shuffle2to4NEON(c *call, p *Params) uint32
-func shuffle3to4NEON(c *call, p *Params) uint32
-func shuffle4to1NEON(c *call, p *Params) uint32
-func shuffle4to2NEON(c *call, p *Params) uint32
-func shuffle4to3NEON(c *call, p *Params) uint32
-func shuffle3to3NEON(c *call, p *Params) uint32
-func split2x8NEON(c *call, p *Params) uint32
-func merge2x8NEON(c *call, p *Params) uint32
-func split2x16NEON(c *call, p *Params) uint32
-func merge2x16NEON(c *call, p *Params) uint32
-func split2x32NEON(c *call, p *Params) uint32
-func merge2x32NEON(c *call, p *Params) uint32
-func split3x8NEON(c *call, p *Params) uint32
-func merge3x8NEON(c *call, p *Params) uint32
-func split3x16NEON(c *call, p *Params) uint32
-func merge3x16NEON(c *call, p *Params) uint32
-func split3x32NEON(c *call, p *Params) uint32
-func merge3x32NEON(c *call, p *Params) uint32
-func split4x8NEON(c *call, p *Params) uint32
-func merge4x8NEON(c *call, p *Params) uint32
-func split4x16NEON(c *call, p *Params) uint32
-func merge4x16NEON(c *call, p *Params) uint32
-func split4x32NEON(c *call, p *Params) uint32
-func merge4x32NEON(c *call, p *Params) uint32
-func halfToFloatNEON(c *call, p *Params) uint32
-func floatToHalfNEON(c *call, p *Params) uint32
-func floatToBFloatNEON(c *call, p *Params) uint32
-func halfToBFloatNEON(c *call, p *Params) uint32
-func bfloatToHalfNEON(c *call, p *Params) uint32
-func floatToDoubleNEON(c *call, p *Params) uint32
-func doubleToFloatNEON(c *call, p *Params) uint32
-func exponentToFloatNEON(c *call, p *Params) uint32
-func limit16NEON(c *call, p *Params) uint32
-func limit32NEON(c *call, p *Params) uint32
-func limit64NEON(c *call, p *Params) uint32
-func float8ToShortNEON(c *call, p *Params) uint32
-func float8ToFloatNEON(c *call, p *Params) uint32
-func shortToFloat8NEON(c *call, p *Params) uint32
-func floatToFloat8NEON(c *call, p *Params) uint32
-func multiplyGroupsNEON(c *call, p *Params) uint32
-func divideGroupsNEON(c *call, p *Params) uint32
-func scaleFloat8ToFloatNEON(c *call, p *Params) uint32
-func scaleFloat8ToHalfNEON(c *call, p *Params) uint32
-func scaleFloat8ToBFloatNEON(c *call, p *Params) uint32
-func lookUpRunsNEON(c *call, p *Params) uint32
-func intToFloatNEON(c *call, p *Params) uint32
-func byteToFloatNEON(c *call, p *Params) uint32
-func shortToFloatNEON(c *call, p *Params) uint32
-func truncateToIntNEON(c *call, p *Params) uint32
-func roundToIntNEON(c *call, p *Params) uint32
-func clampLongNEON(c *call, p *Params) uint32
-func longToDoubleNEON(c *call, p *Params) uint32
-func doubleToLongNEON(c *call, p *Params) uint32
-func nonZero8NEON(c *call, p *Params) uint32
-func nonZero16NEON(c *call, p *Params) uint32
-func nonZero32NEON(c *call, p *Params) uint32
-func nonZero64NEON(c *call, p *Params) uint32
-func largestMagnitudeNEON(c *call, p *Params) uint32
-func reject8NEON(c *call, p *Params) uint32
-func reject16NEON(c *call, p *Params) uint32
-func reject32NEON(c *call, p *Params) uint32
-func reject64NEON(c *call, p *Params) uint32
-func moveFieldNEON(c *call, p *Params) uint32
-func fieldToFloatNEON(c *call, p *Params) uint32
-func floatToFieldNEON(c *call, p *Params) uint32
-func floatToDepthFieldNEON(c *call, p *Params) uint32
-func halfFieldToFloatNEON(c *call, p *Params) uint32
-func floatToHalfFieldNEON(c *call, p *Params) uint32
-func floatToUFloatFieldNEON(c *call, p *Params) uint32
-func sharedExponentToFloatNEON(c *call, p *Params) uint32
-func floatToSharedExponentNEON(c *call, p *Params) uint32
-func srgbFieldToFloatNEON(c *call, p *Params) uint32
-func floatToSRGBFieldNEON(c *call, p *Params) uint32
-func unorm8ToFloatNEON(c *call, p *Params) uint32
-func unorm16ToFloatNEON(c *call, p *Params) uint32
-func unorm8ToHalfNEON(c *call, p *Params) uint32
-func floatToUnorm8NEON(c *call, p *Params) uint32
-func floatToUnorm16NEON(c *call, p *Params) uint32
-func halfToUnorm8NEON(c *call, p *Params) uint32
-func unorm16ToUnorm8NEON(c *call, p *Params) uint32
-func unpackShortNEON(c *call, p *Params) uint32
-func unpackWordNEON(c *call, p *Params) uint32
-func packShortNEON(c *call, p *Params) uint32
-func packWordNEON(c *call, p *Params) uint32
-func lumaNEON(c *call, p *Params) uint32
-func multiplyAlphaNEON(c *call, p *Params) uint32
-func divideAlphaNEON(c *call, p *Params) uint32
-func lumaOfBytesNEON(c *call, p *Params) uint32
-func multiplyAlphaBytesNEON(c *call, p *Params) uint32
-func divideAlphaBytesNEON(c *call, p *Params) uint32
-func decodeSemiPlanarNEON(c *call, p *Params) uint32
-func decodeSemiPlanarRowsNEON(c *call, p *Params) uint32
-func decodePlanarNEON(c *call, p *Params) uint32
-func decodePlanarRowsNEON(c *call, p *Params) uint32
-func decodePackedNEON(c *call, p *Params) uint32
-func decodeFullChromaNEON(c *call, p *Params) uint32
-func decodeWordsNEON(c *call, p *Params) uint32
-func encodePackedNEON(c *call, p *Params) uint32
-func encodeOneRowNEON(c *call, p *Params) uint32
-func encodeTwoRowsNEON(c *call, p *Params) uint32
-func encodePlanarRowsNEON(c *call, p *Params) uint32
-func clampColoursNEON(c *call, p *Params) uint32
-func mixColoursNEON(c *call, p *Params) uint32
-func meanOfTwoNEON(c *call, p *Params) uint32
-func meanOfFourNEON(c *call, p *Params) uint32
-func normalizeThreeBytesNEON(c *call, p *Params) uint32
-func normalizeFourBytesNEON(c *call, p *Params) uint32
-func normalizeFloatsNEON(c *call, p *Params) uint32
-func blendByteRowsNEON(c *call, p *Params) uint32
-func blendFloatRowsNEON(c *call, p *Params) uint32
-func blendColumnsNEON(c *call, p *Params) uint32
+func copyBytesNEON(c *kernel.Call, p *kernel.Params) uint32
+func expandNibblesNEON(c *kernel.Call, p *kernel.Params) uint32
+func packNibblesNEON(c *kernel.Call, p *kernel.Params) uint32
+func shuffle4to4NEON(c *kernel.Call, p *kernel.Params) uint32
+func shuffle1to4NEON(c *kernel.Call, p *kernel.Params) uint32
+func shuffle2to4NEON(c *kernel.Call, p *kernel.Params) uint32
+func shuffle3to4NEON(c *kernel.Call, p *kernel.Params) uint32
+func shuffle4to1NEON(c *kernel.Call, p *kernel.Params) uint32
+func shuffle4to2NEON(c *kernel.Call, p *kernel.Params) uint32
+func shuffle4to3NEON(c *kernel.Call, p *kernel.Params) uint32
+func shuffle3to3NEON(c *kernel.Call, p *kernel.Params) uint32
+func split2x8NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge2x8NEON(c *kernel.Call, p *kernel.Params) uint32
+func split2x16NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge2x16NEON(c *kernel.Call, p *kernel.Params) uint32
+func split2x32NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge2x32NEON(c *kernel.Call, p *kernel.Params) uint32
+func split3x8NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge3x8NEON(c *kernel.Call, p *kernel.Params) uint32
+func split3x16NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge3x16NEON(c *kernel.Call, p *kernel.Params) uint32
+func split3x32NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge3x32NEON(c *kernel.Call, p *kernel.Params) uint32
+func split4x8NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge4x8NEON(c *kernel.Call, p *kernel.Params) uint32
+func split4x16NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge4x16NEON(c *kernel.Call, p *kernel.Params) uint32
+func split4x32NEON(c *kernel.Call, p *kernel.Params) uint32
+func merge4x32NEON(c *kernel.Call, p *kernel.Params) uint32
+func halfToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToHalfNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToBFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func halfToBFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func bfloatToHalfNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToDoubleNEON(c *kernel.Call, p *kernel.Params) uint32
+func doubleToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func exponentToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func limit16NEON(c *kernel.Call, p *kernel.Params) uint32
+func limit32NEON(c *kernel.Call, p *kernel.Params) uint32
+func limit64NEON(c *kernel.Call, p *kernel.Params) uint32
+func float8ToShortNEON(c *kernel.Call, p *kernel.Params) uint32
+func float8ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func shortToFloat8NEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToFloat8NEON(c *kernel.Call, p *kernel.Params) uint32
+func multiplyGroupsNEON(c *kernel.Call, p *kernel.Params) uint32
+func divideGroupsNEON(c *kernel.Call, p *kernel.Params) uint32
+func scaleFloat8ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func scaleFloat8ToHalfNEON(c *kernel.Call, p *kernel.Params) uint32
+func scaleFloat8ToBFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func lookUpRunsNEON(c *kernel.Call, p *kernel.Params) uint32
+func intToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func byteToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func shortToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func truncateToIntNEON(c *kernel.Call, p *kernel.Params) uint32
+func roundToIntNEON(c *kernel.Call, p *kernel.Params) uint32
+func clampLongNEON(c *kernel.Call, p *kernel.Params) uint32
+func longToDoubleNEON(c *kernel.Call, p *kernel.Params) uint32
+func doubleToLongNEON(c *kernel.Call, p *kernel.Params) uint32
+func nonZero8NEON(c *kernel.Call, p *kernel.Params) uint32
+func nonZero16NEON(c *kernel.Call, p *kernel.Params) uint32
+func nonZero32NEON(c *kernel.Call, p *kernel.Params) uint32
+func nonZero64NEON(c *kernel.Call, p *kernel.Params) uint32
+func largestMagnitudeNEON(c *kernel.Call, p *kernel.Params) uint32
+func reject8NEON(c *kernel.Call, p *kernel.Params) uint32
+func reject16NEON(c *kernel.Call, p *kernel.Params) uint32
+func reject32NEON(c *kernel.Call, p *kernel.Params) uint32
+func reject64NEON(c *kernel.Call, p *kernel.Params) uint32
+func moveFieldNEON(c *kernel.Call, p *kernel.Params) uint32
+func fieldToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToFieldNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToDepthFieldNEON(c *kernel.Call, p *kernel.Params) uint32
+func halfFieldToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToHalfFieldNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToUFloatFieldNEON(c *kernel.Call, p *kernel.Params) uint32
+func sharedExponentToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToSharedExponentNEON(c *kernel.Call, p *kernel.Params) uint32
+func srgbFieldToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToSRGBFieldNEON(c *kernel.Call, p *kernel.Params) uint32
+func unorm8ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func unorm16ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
+func unorm8ToHalfNEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToUnorm8NEON(c *kernel.Call, p *kernel.Params) uint32
+func floatToUnorm16NEON(c *kernel.Call, p *kernel.Params) uint32
+func halfToUnorm8NEON(c *kernel.Call, p *kernel.Params) uint32
+func unorm16ToUnorm8NEON(c *kernel.Call, p *kernel.Params) uint32
+func unpackShortNEON(c *kernel.Call, p *kernel.Params) uint32
+func unpackWordNEON(c *kernel.Call, p *kernel.Params) uint32
+func packShortNEON(c *kernel.Call, p *kernel.Params) uint32
+func packWordNEON(c *kernel.Call, p *kernel.Params) uint32
+func lumaNEON(c *kernel.Call, p *kernel.Params) uint32
+func multiplyAlphaNEON(c *kernel.Call, p *kernel.Params) uint32
+func divideAlphaNEON(c *kernel.Call, p *kernel.Params) uint32
+func lumaOfBytesNEON(c *kernel.Call, p *kernel.Params) uint32
+func multiplyAlphaBytesNEON(c *kernel.Call, p *kernel.Params) uint32
+func divideAlphaBytesNEON(c *kernel.Call, p *kernel.Params) uint32
+func decodeSemiPlanarNEON(c *kernel.Call, p *kernel.Params) uint32
+func decodeSemiPlanarRowsNEON(c *kernel.Call, p *kernel.Params) uint32
+func decodePlanarNEON(c *kernel.Call, p *kernel.Params) uint32
+func decodePlanarRowsNEON(c *kernel.Call, p *kernel.Params) uint32
+func decodePackedNEON(c *kernel.Call, p *kernel.Params) uint32
+func decodeFullChromaNEON(c *kernel.Call, p *kernel.Params) uint32
+func decodeWordsNEON(c *kernel.Call, p *kernel.Params) uint32
+func encodePackedNEON(c *kernel.Call, p *kernel.Params) uint32
+func encodeOneRowNEON(c *kernel.Call, p *kernel.Params) uint32
+func encodeTwoRowsNEON(c *kernel.Call, p *kernel.Params) uint32
+func encodePlanarRowsNEON(c *kernel.Call, p *kernel.Params) uint32
+func clampColoursNEON(c *kernel.Call, p *kernel.Params) uint32
+func mixColoursNEON(c *kernel.Call, p *kernel.Params) uint32
+func meanOfTwoNEON(c *kernel.Call, p *kernel.Params) uint32
+func meanOfFourNEON(c *kernel.Call, p *kernel.Params) uint32
+func normalizeThreeBytesNEON(c *kernel.Call, p *kernel.Params) uint32
+func normalizeFourBytesNEON(c *kernel.Call, p *kernel.Params) uint32
+func normalizeFloatsNEON(c *kernel.Call, p *kernel.Params) uint32
+func blendByteRowsNEON(c *kernel.Call, p *kernel.Params) uint32
+func blendFloatRowsNEON(c *kernel.Call, p *kernel.Params) uint32
+func blendColumnsNEON(c *kernel.Call, p *kernel.Params) uint32

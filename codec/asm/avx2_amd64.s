@@ -10,13 +10,13 @@
 TEXT ·copyBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -75,15 +75,15 @@ stream:
 TEXT ·expandNibblesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+0(SB), Y0
-	VBROADCASTI128 Params_Table+0(BX), Y1
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y1
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -197,16 +197,16 @@ stream:
 TEXT ·packNibblesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+8(SB), Y0
 	VPBROADCASTQ literals<>+16(SB), Y1
 	VPBROADCASTQ literals<>+24(SB), Y2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -317,15 +317,15 @@ stream:
 TEXT ·shuffle4to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VBROADCASTI128 Params_Table+64(BX), Y1
-	CMPB           call_stream+0(AX), $0x00
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VBROADCASTI128 params_Table+64(BX), Y1
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -477,19 +477,19 @@ stream:
 TEXT ·shuffle1to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+64(BX), Y0
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+64(BX), Y0
 	VMOVUPS        literals<>+32(SB), Y1
-	VBROADCASTI128 Params_Table+0(BX), Y2
-	VBROADCASTI128 Params_Table+16(BX), Y3
-	VBROADCASTI128 Params_Table+32(BX), Y4
-	VBROADCASTI128 Params_Table+48(BX), Y5
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y2
+	VBROADCASTI128 params_Table+16(BX), Y3
+	VBROADCASTI128 params_Table+32(BX), Y4
+	VBROADCASTI128 params_Table+48(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -623,16 +623,16 @@ stream:
 TEXT ·shuffle2to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+64(BX), Y0
-	VBROADCASTI128 Params_Table+0(BX), Y1
-	VBROADCASTI128 Params_Table+16(BX), Y2
-	CMPB           call_stream+0(AX), $0x00
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+64(BX), Y0
+	VBROADCASTI128 params_Table+0(BX), Y1
+	VBROADCASTI128 params_Table+16(BX), Y2
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -780,17 +780,17 @@ stream:
 TEXT ·shuffle3to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VBROADCASTI128 Params_Table+64(BX), Y1
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VBROADCASTI128 params_Table+64(BX), Y1
 	VMOVUPS        literals<>+64(SB), Y2
 	VMOVUPS        literals<>+96(SB), Y3
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -894,16 +894,16 @@ stream:
 TEXT ·shuffle4to1AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VBROADCASTI128 Params_Table+64(BX), Y1
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VBROADCASTI128 params_Table+64(BX), Y1
 	VMOVUPS        literals<>+128(SB), Y2
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -1010,15 +1010,15 @@ stream:
 TEXT ·shuffle4to2AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VBROADCASTI128 Params_Table+64(BX), Y1
-	CMPB           call_stream+0(AX), $0x00
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VBROADCASTI128 params_Table+64(BX), Y1
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -1130,19 +1130,19 @@ stream:
 TEXT ·shuffle4to3AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VBROADCASTI128 Params_Table+64(BX), Y1
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VBROADCASTI128 params_Table+64(BX), Y1
 	VMOVUPS        literals<>+160(SB), Y2
 	VMOVUPS        literals<>+192(SB), Y3
 	VMOVUPS        literals<>+224(SB), Y4
 	VMOVUPS        literals<>+256(SB), Y5
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -1271,21 +1271,21 @@ stream:
 TEXT ·shuffle3to3AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VBROADCASTI128 Params_Table+64(BX), Y1
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VBROADCASTI128 params_Table+64(BX), Y1
 	VMOVUPS        literals<>+64(SB), Y2
 	VMOVUPS        literals<>+96(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
 	VMOVUPS        literals<>+192(SB), Y5
 	VMOVUPS        literals<>+224(SB), Y6
 	VMOVUPS        literals<>+256(SB), Y7
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -1412,15 +1412,15 @@ stream:
 TEXT ·split2x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+288(SB), Y0
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -1533,15 +1533,15 @@ stream:
 TEXT ·merge2x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -1654,15 +1654,15 @@ stream:
 TEXT ·split2x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+320(SB), Y0
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -1841,15 +1841,15 @@ stream:
 TEXT ·merge2x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+336(SB), Y0
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -2028,15 +2028,15 @@ stream:
 TEXT ·split2x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+352(SB), Y0
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -2347,15 +2347,15 @@ stream:
 TEXT ·merge2x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+352(SB), Y0
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -2666,19 +2666,19 @@ stream:
 TEXT ·split3x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+64(SB), Y0
 	VMOVUPS        literals<>+128(SB), Y1
 	VMOVUPS        literals<>+96(SB), Y2
 	VBROADCASTI128 literals<>+368(SB), Y3
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -2809,21 +2809,21 @@ stream:
 TEXT ·merge3x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VMOVUPS        literals<>+160(SB), Y1
 	VMOVUPS        literals<>+192(SB), Y2
 	VMOVUPS        literals<>+224(SB), Y3
 	VMOVUPS        literals<>+256(SB), Y4
 	VBROADCASTI128 literals<>+384(SB), Y5
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -2978,19 +2978,19 @@ stream:
 TEXT ·split3x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+64(SB), Y0
 	VMOVUPS        literals<>+128(SB), Y1
 	VMOVUPS        literals<>+96(SB), Y2
 	VBROADCASTI128 literals<>+400(SB), Y3
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -3121,21 +3121,21 @@ stream:
 TEXT ·merge3x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VMOVUPS        literals<>+160(SB), Y1
 	VMOVUPS        literals<>+192(SB), Y2
 	VMOVUPS        literals<>+224(SB), Y3
 	VMOVUPS        literals<>+256(SB), Y4
 	VBROADCASTI128 literals<>+416(SB), Y5
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -3290,18 +3290,18 @@ stream:
 TEXT ·split3x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+72(AX), R8
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+64(SB), Y0
 	VMOVUPS literals<>+128(SB), Y1
 	VMOVUPS literals<>+96(SB), Y2
-	CMPB    call_stream+0(AX), $0x00
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
 
@@ -3497,20 +3497,20 @@ stream:
 TEXT ·merge3x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+72(AX), R8
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+32(SB), Y0
 	VMOVUPS literals<>+160(SB), Y1
 	VMOVUPS literals<>+192(SB), Y2
 	VMOVUPS literals<>+224(SB), Y3
 	VMOVUPS literals<>+256(SB), Y4
-	CMPB    call_stream+0(AX), $0x00
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
 
@@ -3649,18 +3649,18 @@ stream:
 TEXT ·split4x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+128(SB), Y0
 	VBROADCASTI128 literals<>+432(SB), Y1
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -3804,18 +3804,18 @@ stream:
 TEXT ·merge4x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+432(SB), Y1
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -3959,18 +3959,18 @@ stream:
 TEXT ·split4x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+128(SB), Y0
 	VBROADCASTI128 literals<>+336(SB), Y1
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -4114,18 +4114,18 @@ stream:
 TEXT ·merge4x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+320(SB), Y1
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -4269,17 +4269,17 @@ stream:
 TEXT ·split4x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+72(AX), R8
-	MOVQ    call_operand+96(AX), R9
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+96(AX), R9
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+128(SB), Y0
-	CMPB    call_stream+0(AX), $0x00
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -4596,17 +4596,17 @@ stream:
 TEXT ·merge4x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+72(AX), R8
-	MOVQ    call_operand+96(AX), R9
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+96(AX), R9
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+32(SB), Y0
-	CMPB    call_stream+0(AX), $0x00
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -4923,13 +4923,13 @@ stream:
 TEXT ·halfToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -5029,13 +5029,13 @@ stream:
 TEXT ·floatToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -5161,15 +5161,15 @@ stream:
 TEXT ·floatToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+320(SB), Y0
 	VPBROADCASTQ   literals<>+448(SB), Y1
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -5746,15 +5746,15 @@ stream_done:
 TEXT ·halfToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+320(SB), Y0
 	VPBROADCASTQ   literals<>+448(SB), Y1
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -6323,14 +6323,14 @@ stream_done:
 TEXT ·bfloatToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -6476,13 +6476,13 @@ stream:
 TEXT ·floatToDoubleAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -6638,14 +6638,14 @@ stream:
 TEXT ·doubleToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Mask+0(BX), Y0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Mask+0(BX), Y0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -6867,17 +6867,17 @@ stream:
 TEXT ·exponentToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+72(SB), Y0
 	VPBROADCASTQ literals<>+456(SB), Y1
 	VPBROADCASTQ literals<>+480(SB), Y2
 	VPBROADCASTQ literals<>+488(SB), Y3
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -7119,14 +7119,14 @@ stream:
 TEXT ·limit16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Limit+0(BX), Y0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Limit+0(BX), Y0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -7236,14 +7236,14 @@ stream:
 TEXT ·limit32AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Limit+0(BX), Y0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Limit+0(BX), Y0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -7419,14 +7419,14 @@ stream:
 TEXT ·limit64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Limit+0(BX), Y0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Limit+0(BX), Y0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -7734,24 +7734,24 @@ stream:
 TEXT ·float8ToShortAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·float8ToShortWithoutOffsetAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
-	VPBROADCASTQ Params_Mask+0(BX), Y1
-	VPBROADCASTQ Params_Shift+0(BX), Y2
+	VPBROADCASTQ params_Mask+0(BX), Y1
+	VPBROADCASTQ params_Shift+0(BX), Y2
 	VPBROADCASTQ literals<>+496(SB), Y3
 	VPBROADCASTQ literals<>+504(SB), Y4
 	VPBROADCASTQ literals<>+512(SB), Y5
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -7766,22 +7766,22 @@ loop:
 	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y4, Y7, Y7
 	VPCMPEQB       Y8, Y6, Y8
-	VPBROADCASTQ   Params_Offset+0(BX), Y12
+	VPBROADCASTQ   params_Offset+0(BX), Y12
 	VPAND          Y4, Y10, Y10
 	VPCMPEQB       Y11, Y9, Y11
-	VPBROADCASTQ   Params_Offset+0(BX), Y13
+	VPBROADCASTQ   params_Offset+0(BX), Y13
 	VPMINUB        Y5, Y7, Y7
 	VPAND          Y12, Y8, Y8
 	VPMINUB        Y5, Y10, Y10
 	VPAND          Y13, Y11, Y11
 	VPADDB         Y8, Y7, Y7
-	VBROADCASTI128 Params_Table+0(BX), Y8
-	VBROADCASTI128 Params_Table+16(BX), Y12
+	VBROADCASTI128 params_Table+0(BX), Y8
+	VBROADCASTI128 params_Table+16(BX), Y12
 	VPUNPCKLBW     Y6, Y0, Y13
 	VPUNPCKHBW     Y6, Y0, Y6
 	VPADDB         Y11, Y10, Y10
-	VBROADCASTI128 Params_Table+0(BX), Y11
-	VBROADCASTI128 Params_Table+16(BX), Y14
+	VBROADCASTI128 params_Table+0(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y14
 	VPUNPCKLBW     Y9, Y0, Y15
 	VPUNPCKHBW     Y9, Y0, Y9
 	VPSHUFB        Y7, Y8, Y8
@@ -7832,22 +7832,22 @@ stream:
 	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y4, Y7, Y7
 	VPCMPEQB       Y8, Y6, Y8
-	VPBROADCASTQ   Params_Offset+0(BX), Y12
+	VPBROADCASTQ   params_Offset+0(BX), Y12
 	VPAND          Y4, Y10, Y10
 	VPCMPEQB       Y11, Y9, Y11
-	VPBROADCASTQ   Params_Offset+0(BX), Y13
+	VPBROADCASTQ   params_Offset+0(BX), Y13
 	VPMINUB        Y5, Y7, Y7
 	VPAND          Y12, Y8, Y8
 	VPMINUB        Y5, Y10, Y10
 	VPAND          Y13, Y11, Y11
 	VPADDB         Y8, Y7, Y7
-	VBROADCASTI128 Params_Table+0(BX), Y8
-	VBROADCASTI128 Params_Table+16(BX), Y12
+	VBROADCASTI128 params_Table+0(BX), Y8
+	VBROADCASTI128 params_Table+16(BX), Y12
 	VPUNPCKLBW     Y6, Y0, Y13
 	VPUNPCKHBW     Y6, Y0, Y6
 	VPADDB         Y11, Y10, Y10
-	VBROADCASTI128 Params_Table+0(BX), Y11
-	VBROADCASTI128 Params_Table+16(BX), Y14
+	VBROADCASTI128 params_Table+0(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y14
 	VPUNPCKLBW     Y9, Y0, Y15
 	VPUNPCKHBW     Y9, Y0, Y9
 	VPSHUFB        Y7, Y8, Y8
@@ -7889,20 +7889,20 @@ stream:
 TEXT ·float8ToShortWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+472(SB), Y0
-	VPBROADCASTQ   Params_Mask+0(BX), Y1
-	VPBROADCASTQ   Params_Shift+0(BX), Y2
+	VPBROADCASTQ   params_Mask+0(BX), Y1
+	VPBROADCASTQ   params_Shift+0(BX), Y2
 	VPBROADCASTQ   literals<>+496(SB), Y3
 	VPBROADCASTQ   literals<>+504(SB), Y4
 	VPBROADCASTQ   literals<>+512(SB), Y5
-	VBROADCASTI128 Params_Table+0(BX), Y6
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -7916,11 +7916,11 @@ loop:
 	VPAND          Y4, Y8, Y8
 	VPAND          Y4, Y10, Y10
 	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y7, Y0, Y12
 	VPUNPCKHBW     Y7, Y0, Y7
 	VPMINUB        Y5, Y10, Y10
-	VBROADCASTI128 Params_Table+16(BX), Y13
+	VBROADCASTI128 params_Table+16(BX), Y13
 	VPUNPCKLBW     Y9, Y0, Y14
 	VPUNPCKHBW     Y9, Y0, Y15
 	VPSHUFB        Y8, Y6, Y9
@@ -7970,11 +7970,11 @@ stream:
 	VPAND          Y4, Y8, Y8
 	VPAND          Y4, Y10, Y10
 	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y7, Y0, Y12
 	VPUNPCKHBW     Y7, Y0, Y7
 	VPMINUB        Y5, Y10, Y10
-	VBROADCASTI128 Params_Table+16(BX), Y13
+	VBROADCASTI128 params_Table+16(BX), Y13
 	VPUNPCKLBW     Y9, Y0, Y14
 	VPUNPCKHBW     Y9, Y0, Y15
 	VPSHUFB        Y8, Y6, Y9
@@ -8016,24 +8016,24 @@ stream:
 TEXT ·float8ToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·float8ToFloatWithoutOffsetAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
-	VPBROADCASTQ Params_Mask+0(BX), Y1
-	VPBROADCASTQ Params_Shift+0(BX), Y2
+	VPBROADCASTQ params_Mask+0(BX), Y1
+	VPBROADCASTQ params_Shift+0(BX), Y2
 	VMOVUPS      literals<>+32(SB), Y3
 	VPBROADCASTQ literals<>+496(SB), Y4
 	VPBROADCASTQ literals<>+504(SB), Y5
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -8049,23 +8049,23 @@ loop:
 	VPAND          Y5, Y7, Y7
 	VPBROADCASTQ   literals<>+512(SB), Y12
 	VPCMPEQB       Y8, Y6, Y8
-	VPBROADCASTQ   Params_Offset+0(BX), Y13
+	VPBROADCASTQ   params_Offset+0(BX), Y13
 	VPAND          Y5, Y10, Y10
 	VPBROADCASTQ   literals<>+512(SB), Y14
 	VPCMPEQB       Y11, Y9, Y11
-	VPBROADCASTQ   Params_Offset+0(BX), Y15
+	VPBROADCASTQ   params_Offset+0(BX), Y15
 	VPMINUB        Y12, Y7, Y7
 	VPAND          Y13, Y8, Y8
 	VPMINUB        Y14, Y10, Y10
 	VPAND          Y15, Y11, Y11
 	VPADDB         Y8, Y7, Y7
-	VBROADCASTI128 Params_Table+0(BX), Y8
-	VBROADCASTI128 Params_Table+16(BX), Y12
+	VBROADCASTI128 params_Table+0(BX), Y8
+	VBROADCASTI128 params_Table+16(BX), Y12
 	VPUNPCKLBW     Y6, Y0, Y13
 	VPUNPCKHBW     Y6, Y0, Y6
 	VPADDB         Y11, Y10, Y10
-	VBROADCASTI128 Params_Table+0(BX), Y11
-	VBROADCASTI128 Params_Table+16(BX), Y14
+	VBROADCASTI128 params_Table+0(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y14
 	VPUNPCKLBW     Y9, Y0, Y15
 	VPUNPCKHBW     Y9, Y0, Y9
 	VPSHUFB        Y7, Y8, Y8
@@ -8131,23 +8131,23 @@ stream:
 	VPAND          Y5, Y7, Y7
 	VPBROADCASTQ   literals<>+512(SB), Y12
 	VPCMPEQB       Y8, Y6, Y8
-	VPBROADCASTQ   Params_Offset+0(BX), Y13
+	VPBROADCASTQ   params_Offset+0(BX), Y13
 	VPAND          Y5, Y10, Y10
 	VPBROADCASTQ   literals<>+512(SB), Y14
 	VPCMPEQB       Y11, Y9, Y11
-	VPBROADCASTQ   Params_Offset+0(BX), Y15
+	VPBROADCASTQ   params_Offset+0(BX), Y15
 	VPMINUB        Y12, Y7, Y7
 	VPAND          Y13, Y8, Y8
 	VPMINUB        Y14, Y10, Y10
 	VPAND          Y15, Y11, Y11
 	VPADDB         Y8, Y7, Y7
-	VBROADCASTI128 Params_Table+0(BX), Y8
-	VBROADCASTI128 Params_Table+16(BX), Y12
+	VBROADCASTI128 params_Table+0(BX), Y8
+	VBROADCASTI128 params_Table+16(BX), Y12
 	VPUNPCKLBW     Y6, Y0, Y13
 	VPUNPCKHBW     Y6, Y0, Y6
 	VPADDB         Y11, Y10, Y10
-	VBROADCASTI128 Params_Table+0(BX), Y11
-	VBROADCASTI128 Params_Table+16(BX), Y14
+	VBROADCASTI128 params_Table+0(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y14
 	VPUNPCKLBW     Y9, Y0, Y15
 	VPUNPCKHBW     Y9, Y0, Y9
 	VPSHUFB        Y7, Y8, Y8
@@ -8201,19 +8201,19 @@ stream:
 TEXT ·float8ToFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
-	VPBROADCASTQ Params_Mask+0(BX), Y1
-	VPBROADCASTQ Params_Shift+0(BX), Y2
+	VPBROADCASTQ params_Mask+0(BX), Y1
+	VPBROADCASTQ params_Shift+0(BX), Y2
 	VMOVUPS      literals<>+32(SB), Y3
 	VPBROADCASTQ literals<>+496(SB), Y4
 	VPBROADCASTQ literals<>+504(SB), Y5
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -8229,13 +8229,13 @@ loop:
 	VPAND          Y5, Y9, Y9
 	VPBROADCASTQ   literals<>+512(SB), Y11
 	VPMINUB        Y10, Y7, Y7
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y12
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y12
 	VPUNPCKLBW     Y6, Y0, Y13
 	VPUNPCKHBW     Y6, Y0, Y6
 	VPMINUB        Y11, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y11
-	VBROADCASTI128 Params_Table+16(BX), Y14
+	VBROADCASTI128 params_Table+0(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y14
 	VPUNPCKLBW     Y8, Y0, Y15
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y7, Y10, Y10
@@ -8301,13 +8301,13 @@ stream:
 	VPAND          Y5, Y9, Y9
 	VPBROADCASTQ   literals<>+512(SB), Y11
 	VPMINUB        Y10, Y7, Y7
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y12
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y12
 	VPUNPCKLBW     Y6, Y0, Y13
 	VPUNPCKHBW     Y6, Y0, Y6
 	VPMINUB        Y11, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y11
-	VBROADCASTI128 Params_Table+16(BX), Y14
+	VBROADCASTI128 params_Table+0(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y14
 	VPUNPCKLBW     Y8, Y0, Y15
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y7, Y10, Y10
@@ -8361,26 +8361,26 @@ stream:
 TEXT ·shortToFloat8AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·shortToFloat8WithoutFlipAVX2+0(SB)
 
 general:
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+448(SB), Y0
 	VPBROADCASTQ   literals<>+528(SB), Y1
 	VPBROADCASTQ   literals<>+536(SB), Y2
 	VPBROADCASTQ   literals<>+544(SB), Y3
-	VPBROADCASTQ   Params_Offset+0(BX), Y4
-	VPBROADCASTQ   Params_Shift+0(BX), Y5
-	VBROADCASTI128 Params_Table+16(BX), Y6
-	VBROADCASTI128 Params_Table+32(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y4
+	VPBROADCASTQ   params_Shift+0(BX), Y5
+	VBROADCASTI128 params_Table+16(BX), Y6
+	VBROADCASTI128 params_Table+32(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -8412,13 +8412,13 @@ loop:
 	VPADDW       Y15, Y14, Y14
 	VPMULHUW     Y13, Y14, Y13
 	VPACKUSWB    Y13, Y12, Y12
-	VPBROADCASTQ Params_High+0(BX), Y13
+	VPBROADCASTQ params_High+0(BX), Y13
 	VPMINUB      Y13, Y12, Y12
 	VPMAXUW      Y11, Y10, Y10
-	VPBROADCASTQ Params_Limit+0(BX), Y11
+	VPBROADCASTQ params_Limit+0(BX), Y11
 	VPCMPGTW     Y11, Y10, Y10
 	VPACKSSWB    Y9, Y8, Y8
-	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPBROADCASTQ params_Low+0(BX), Y9
 	VPCMPEQB     Y9, Y12, Y9
 	VPANDN       Y8, Y9, Y8
 	VPBROADCASTQ literals<>+520(SB), Y9
@@ -8471,18 +8471,18 @@ loop_general:
 	VPADDW       Y15, Y14, Y14
 	VPMULHUW     Y13, Y14, Y13
 	VPACKUSWB    Y13, Y12, Y12
-	VPBROADCASTQ Params_High+0(BX), Y13
+	VPBROADCASTQ params_High+0(BX), Y13
 	VPMINUB      Y13, Y12, Y12
-	VPBROADCASTQ Params_Limit+0(BX), Y13
+	VPBROADCASTQ params_Limit+0(BX), Y13
 	VPCMPGTW     Y13, Y10, Y10
-	VPBROADCASTQ Params_Limit+0(BX), Y13
+	VPBROADCASTQ params_Limit+0(BX), Y13
 	VPCMPGTW     Y13, Y11, Y11
 	VPACKSSWB    Y11, Y10, Y10
-	VPBROADCASTQ Params_Fill+0(BX), Y11
+	VPBROADCASTQ params_Fill+0(BX), Y11
 	VPAND        Y11, Y10, Y10
 	VPMAXUB      Y10, Y12, Y10
 	VPACKSSWB    Y9, Y8, Y8
-	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPBROADCASTQ params_Low+0(BX), Y9
 	VPCMPEQB     Y9, Y10, Y9
 	VPANDN       Y8, Y9, Y8
 	VPBROADCASTQ literals<>+520(SB), Y9
@@ -8534,13 +8534,13 @@ stream:
 	VPADDW       Y15, Y14, Y14
 	VPMULHUW     Y13, Y14, Y13
 	VPACKUSWB    Y13, Y12, Y12
-	VPBROADCASTQ Params_High+0(BX), Y13
+	VPBROADCASTQ params_High+0(BX), Y13
 	VPMINUB      Y13, Y12, Y12
 	VPMAXUW      Y11, Y10, Y10
-	VPBROADCASTQ Params_Limit+0(BX), Y11
+	VPBROADCASTQ params_Limit+0(BX), Y11
 	VPCMPGTW     Y11, Y10, Y10
 	VPACKSSWB    Y9, Y8, Y8
-	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPBROADCASTQ params_Low+0(BX), Y9
 	VPCMPEQB     Y9, Y12, Y9
 	VPANDN       Y8, Y9, Y8
 	VPBROADCASTQ literals<>+520(SB), Y9
@@ -8592,18 +8592,18 @@ stream_general:
 	VPADDW       Y15, Y14, Y14
 	VPMULHUW     Y13, Y14, Y13
 	VPACKUSWB    Y13, Y12, Y12
-	VPBROADCASTQ Params_High+0(BX), Y13
+	VPBROADCASTQ params_High+0(BX), Y13
 	VPMINUB      Y13, Y12, Y12
-	VPBROADCASTQ Params_Limit+0(BX), Y13
+	VPBROADCASTQ params_Limit+0(BX), Y13
 	VPCMPGTW     Y13, Y10, Y10
-	VPBROADCASTQ Params_Limit+0(BX), Y13
+	VPBROADCASTQ params_Limit+0(BX), Y13
 	VPCMPGTW     Y13, Y11, Y11
 	VPACKSSWB    Y11, Y10, Y10
-	VPBROADCASTQ Params_Fill+0(BX), Y11
+	VPBROADCASTQ params_Fill+0(BX), Y11
 	VPAND        Y11, Y10, Y10
 	VPMAXUB      Y10, Y12, Y10
 	VPACKSSWB    Y9, Y8, Y8
-	VPBROADCASTQ Params_Low+0(BX), Y9
+	VPBROADCASTQ params_Low+0(BX), Y9
 	VPCMPEQB     Y9, Y10, Y9
 	VPANDN       Y8, Y9, Y8
 	VPBROADCASTQ literals<>+520(SB), Y9
@@ -8630,19 +8630,19 @@ stream_done:
 TEXT ·shortToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+448(SB), Y0
 	VPBROADCASTQ literals<>+528(SB), Y1
 	VPBROADCASTQ literals<>+536(SB), Y2
 	VPBROADCASTQ literals<>+544(SB), Y3
-	VPBROADCASTQ Params_Offset+0(BX), Y4
-	VPBROADCASTQ Params_Shift+0(BX), Y5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Offset+0(BX), Y4
+	VPBROADCASTQ params_Shift+0(BX), Y5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -8658,13 +8658,13 @@ loop:
 	VPMULLW        Y2, Y10, Y10
 	VPMULLW        Y2, Y11, Y11
 	VPADDUSB       Y3, Y10, Y10
-	VBROADCASTI128 Params_Table+32(BX), Y12
+	VBROADCASTI128 params_Table+32(BX), Y12
 	VPADDUSB       Y3, Y11, Y11
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y10, Y12, Y12
-	VBROADCASTI128 Params_Table+16(BX), Y14
+	VBROADCASTI128 params_Table+16(BX), Y14
 	VPSHUFB        Y11, Y13, Y13
-	VBROADCASTI128 Params_Table+16(BX), Y15
+	VBROADCASTI128 params_Table+16(BX), Y15
 	VPSUBW         Y12, Y8, Y12
 	VPSHUFB        Y10, Y14, Y10
 	VPSUBW         Y13, Y9, Y13
@@ -8678,14 +8678,14 @@ loop:
 	VPMULHUW       Y10, Y11, Y10
 	VPMULHUW       Y14, Y12, Y11
 	VPACKUSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_High+0(BX), Y11
+	VPBROADCASTQ   params_High+0(BX), Y11
 	VPACKSSWB      Y7, Y6, Y6
 	VPBROADCASTQ   literals<>+520(SB), Y7
 	VPMINUB        Y11, Y10, Y10
 	VPAND          Y7, Y6, Y6
 	VPOR           Y6, Y10, Y6
 	VPMAXUW        Y9, Y8, Y7
-	VPBROADCASTQ   Params_Limit+0(BX), Y8
+	VPBROADCASTQ   params_Limit+0(BX), Y8
 	VPERMQ         $0xd8, Y6, Y6
 	VPCMPGTW       Y8, Y7, Y7
 	VMOVUPS        Y6, (DI)
@@ -8715,10 +8715,10 @@ loop_general:
 	VPSUBUSW       Y10, Y4, Y10
 	VPMULLW        Y2, Y10, Y10
 	VPADDUSB       Y3, Y10, Y10
-	VBROADCASTI128 Params_Table+32(BX), Y11
+	VBROADCASTI128 params_Table+32(BX), Y11
 	VPSHUFB        Y10, Y11, Y11
 	VPSUBW         Y11, Y8, Y11
-	VBROADCASTI128 Params_Table+16(BX), Y12
+	VBROADCASTI128 params_Table+16(BX), Y12
 	VPSHUFB        Y10, Y12, Y10
 	VPMULHUW       Y10, Y11, Y12
 	VPAND          Y0, Y12, Y12
@@ -8728,24 +8728,24 @@ loop_general:
 	VPSUBUSW       Y11, Y4, Y11
 	VPMULLW        Y2, Y11, Y11
 	VPADDUSB       Y3, Y11, Y11
-	VBROADCASTI128 Params_Table+32(BX), Y12
+	VBROADCASTI128 params_Table+32(BX), Y12
 	VPSHUFB        Y11, Y12, Y12
 	VPSUBW         Y12, Y9, Y12
-	VBROADCASTI128 Params_Table+16(BX), Y13
+	VBROADCASTI128 params_Table+16(BX), Y13
 	VPSHUFB        Y11, Y13, Y11
 	VPMULHUW       Y11, Y12, Y13
 	VPAND          Y0, Y13, Y13
 	VPADDW         Y13, Y12, Y12
 	VPMULHUW       Y11, Y12, Y11
 	VPACKUSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_High+0(BX), Y11
+	VPBROADCASTQ   params_High+0(BX), Y11
 	VPMINUB        Y11, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPBROADCASTQ   params_Limit+0(BX), Y11
 	VPCMPGTW       Y11, Y8, Y8
-	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPBROADCASTQ   params_Limit+0(BX), Y11
 	VPCMPGTW       Y11, Y9, Y9
 	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Fill+0(BX), Y9
+	VPBROADCASTQ   params_Fill+0(BX), Y9
 	VPAND          Y9, Y8, Y8
 	VPMAXUB        Y8, Y10, Y8
 	VPACKSSWB      Y7, Y6, Y6
@@ -8782,13 +8782,13 @@ stream:
 	VPMULLW        Y2, Y10, Y10
 	VPMULLW        Y2, Y11, Y11
 	VPADDUSB       Y3, Y10, Y10
-	VBROADCASTI128 Params_Table+32(BX), Y12
+	VBROADCASTI128 params_Table+32(BX), Y12
 	VPADDUSB       Y3, Y11, Y11
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y10, Y12, Y12
-	VBROADCASTI128 Params_Table+16(BX), Y14
+	VBROADCASTI128 params_Table+16(BX), Y14
 	VPSHUFB        Y11, Y13, Y13
-	VBROADCASTI128 Params_Table+16(BX), Y15
+	VBROADCASTI128 params_Table+16(BX), Y15
 	VPSUBW         Y12, Y8, Y12
 	VPSHUFB        Y10, Y14, Y10
 	VPSUBW         Y13, Y9, Y13
@@ -8802,14 +8802,14 @@ stream:
 	VPMULHUW       Y10, Y11, Y10
 	VPMULHUW       Y14, Y12, Y11
 	VPACKUSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_High+0(BX), Y11
+	VPBROADCASTQ   params_High+0(BX), Y11
 	VPACKSSWB      Y7, Y6, Y6
 	VPBROADCASTQ   literals<>+520(SB), Y7
 	VPMINUB        Y11, Y10, Y10
 	VPAND          Y7, Y6, Y6
 	VPOR           Y6, Y10, Y6
 	VPMAXUW        Y9, Y8, Y7
-	VPBROADCASTQ   Params_Limit+0(BX), Y8
+	VPBROADCASTQ   params_Limit+0(BX), Y8
 	VPERMQ         $0xd8, Y6, Y6
 	VPCMPGTW       Y8, Y7, Y7
 	VMOVNTPS       Y6, (DI)
@@ -8838,10 +8838,10 @@ stream_general:
 	VPSUBUSW       Y10, Y4, Y10
 	VPMULLW        Y2, Y10, Y10
 	VPADDUSB       Y3, Y10, Y10
-	VBROADCASTI128 Params_Table+32(BX), Y11
+	VBROADCASTI128 params_Table+32(BX), Y11
 	VPSHUFB        Y10, Y11, Y11
 	VPSUBW         Y11, Y8, Y11
-	VBROADCASTI128 Params_Table+16(BX), Y12
+	VBROADCASTI128 params_Table+16(BX), Y12
 	VPSHUFB        Y10, Y12, Y10
 	VPMULHUW       Y10, Y11, Y12
 	VPAND          Y0, Y12, Y12
@@ -8851,24 +8851,24 @@ stream_general:
 	VPSUBUSW       Y11, Y4, Y11
 	VPMULLW        Y2, Y11, Y11
 	VPADDUSB       Y3, Y11, Y11
-	VBROADCASTI128 Params_Table+32(BX), Y12
+	VBROADCASTI128 params_Table+32(BX), Y12
 	VPSHUFB        Y11, Y12, Y12
 	VPSUBW         Y12, Y9, Y12
-	VBROADCASTI128 Params_Table+16(BX), Y13
+	VBROADCASTI128 params_Table+16(BX), Y13
 	VPSHUFB        Y11, Y13, Y11
 	VPMULHUW       Y11, Y12, Y13
 	VPAND          Y0, Y13, Y13
 	VPADDW         Y13, Y12, Y12
 	VPMULHUW       Y11, Y12, Y11
 	VPACKUSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_High+0(BX), Y11
+	VPBROADCASTQ   params_High+0(BX), Y11
 	VPMINUB        Y11, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPBROADCASTQ   params_Limit+0(BX), Y11
 	VPCMPGTW       Y11, Y8, Y8
-	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPBROADCASTQ   params_Limit+0(BX), Y11
 	VPCMPGTW       Y11, Y9, Y9
 	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Fill+0(BX), Y9
+	VPBROADCASTQ   params_Fill+0(BX), Y9
 	VPAND          Y9, Y8, Y8
 	VPMAXUB        Y8, Y10, Y8
 	VPACKSSWB      Y7, Y6, Y6
@@ -8896,26 +8896,26 @@ stream_done:
 TEXT ·floatToFloat8AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·floatToFloat8WithoutFlipAVX2+0(SB)
 
 general:
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+320(SB), Y0
 	VPBROADCASTQ   literals<>+448(SB), Y1
 	VPBROADCASTQ   literals<>+528(SB), Y2
 	VPBROADCASTQ   literals<>+536(SB), Y3
 	VPBROADCASTQ   literals<>+544(SB), Y4
-	VPBROADCASTQ   Params_Offset+0(BX), Y5
-	VPBROADCASTQ   Params_Shift+0(BX), Y6
-	VBROADCASTI128 Params_Table+16(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y5
+	VPBROADCASTQ   params_Shift+0(BX), Y6
+	VBROADCASTI128 params_Table+16(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -8942,7 +8942,7 @@ loop:
 	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
 	VPSHUFB        Y12, Y7, Y12
@@ -8954,7 +8954,7 @@ loop:
 	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
+	VBROADCASTI128 params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
 	VPSHUFB        Y13, Y7, Y13
@@ -8963,13 +8963,13 @@ loop:
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPBROADCASTQ   params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
 	VPMAXUW        Y11, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPBROADCASTQ   params_Limit+0(BX), Y11
 	VPCMPGTW       Y11, Y10, Y10
 	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Low+0(BX), Y9
+	VPBROADCASTQ   params_Low+0(BX), Y9
 	VPCMPEQB       Y9, Y12, Y9
 	VPANDN         Y8, Y9, Y8
 	VPBROADCASTQ   literals<>+520(SB), Y9
@@ -9019,7 +9019,7 @@ loop_general:
 	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
 	VPSHUFB        Y12, Y7, Y12
@@ -9031,7 +9031,7 @@ loop_general:
 	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
+	VBROADCASTI128 params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
 	VPSHUFB        Y13, Y7, Y13
@@ -9040,18 +9040,18 @@ loop_general:
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPBROADCASTQ   params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
-	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPBROADCASTQ   params_Limit+0(BX), Y13
 	VPCMPGTW       Y13, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPBROADCASTQ   params_Limit+0(BX), Y13
 	VPCMPGTW       Y13, Y11, Y11
 	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
+	VPBROADCASTQ   params_Fill+0(BX), Y11
 	VPAND          Y11, Y10, Y10
 	VPMAXUB        Y10, Y12, Y10
 	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Low+0(BX), Y9
+	VPBROADCASTQ   params_Low+0(BX), Y9
 	VPCMPEQB       Y9, Y10, Y9
 	VPANDN         Y8, Y9, Y8
 	VPBROADCASTQ   literals<>+520(SB), Y9
@@ -9100,7 +9100,7 @@ stream:
 	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
 	VPSHUFB        Y12, Y7, Y12
@@ -9112,7 +9112,7 @@ stream:
 	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
+	VBROADCASTI128 params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
 	VPSHUFB        Y13, Y7, Y13
@@ -9121,13 +9121,13 @@ stream:
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPBROADCASTQ   params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
 	VPMAXUW        Y11, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPBROADCASTQ   params_Limit+0(BX), Y11
 	VPCMPGTW       Y11, Y10, Y10
 	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Low+0(BX), Y9
+	VPBROADCASTQ   params_Low+0(BX), Y9
 	VPCMPEQB       Y9, Y12, Y9
 	VPANDN         Y8, Y9, Y8
 	VPBROADCASTQ   literals<>+520(SB), Y9
@@ -9176,7 +9176,7 @@ stream_general:
 	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
 	VPSHUFB        Y12, Y7, Y12
@@ -9188,7 +9188,7 @@ stream_general:
 	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
+	VBROADCASTI128 params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
 	VPSHUFB        Y13, Y7, Y13
@@ -9197,18 +9197,18 @@ stream_general:
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPBROADCASTQ   params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
-	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPBROADCASTQ   params_Limit+0(BX), Y13
 	VPCMPGTW       Y13, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPBROADCASTQ   params_Limit+0(BX), Y13
 	VPCMPGTW       Y13, Y11, Y11
 	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
+	VPBROADCASTQ   params_Fill+0(BX), Y11
 	VPAND          Y11, Y10, Y10
 	VPMAXUB        Y10, Y12, Y10
 	VPACKSSWB      Y9, Y8, Y8
-	VPBROADCASTQ   Params_Low+0(BX), Y9
+	VPBROADCASTQ   params_Low+0(BX), Y9
 	VPCMPEQB       Y9, Y10, Y9
 	VPANDN         Y8, Y9, Y8
 	VPBROADCASTQ   literals<>+520(SB), Y9
@@ -9237,21 +9237,21 @@ stream_done:
 TEXT ·floatToFloat8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+320(SB), Y0
 	VPBROADCASTQ   literals<>+448(SB), Y1
 	VPBROADCASTQ   literals<>+528(SB), Y2
 	VPBROADCASTQ   literals<>+536(SB), Y3
 	VPBROADCASTQ   literals<>+544(SB), Y4
-	VPBROADCASTQ   Params_Offset+0(BX), Y5
-	VPBROADCASTQ   Params_Shift+0(BX), Y6
-	VBROADCASTI128 Params_Table+16(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y5
+	VPBROADCASTQ   params_Shift+0(BX), Y6
+	VBROADCASTI128 params_Table+16(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -9278,7 +9278,7 @@ loop:
 	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
 	VPSHUFB        Y12, Y7, Y12
@@ -9290,7 +9290,7 @@ loop:
 	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
+	VBROADCASTI128 params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
 	VPSHUFB        Y13, Y7, Y13
@@ -9299,10 +9299,10 @@ loop:
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPBROADCASTQ   params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
 	VPMAXUW        Y11, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPBROADCASTQ   params_Limit+0(BX), Y11
 	VPCMPGTW       Y11, Y10, Y10
 	VPACKSSWB      Y9, Y8, Y8
 	VPBROADCASTQ   literals<>+520(SB), Y9
@@ -9352,7 +9352,7 @@ loop_general:
 	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
 	VPSHUFB        Y12, Y7, Y12
@@ -9364,7 +9364,7 @@ loop_general:
 	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
+	VBROADCASTI128 params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
 	VPSHUFB        Y13, Y7, Y13
@@ -9373,14 +9373,14 @@ loop_general:
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPBROADCASTQ   params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
-	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPBROADCASTQ   params_Limit+0(BX), Y13
 	VPCMPGTW       Y13, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPBROADCASTQ   params_Limit+0(BX), Y13
 	VPCMPGTW       Y13, Y11, Y11
 	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
+	VPBROADCASTQ   params_Fill+0(BX), Y11
 	VPAND          Y11, Y10, Y10
 	VPMAXUB        Y10, Y12, Y10
 	VPACKSSWB      Y9, Y8, Y8
@@ -9430,7 +9430,7 @@ stream:
 	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
 	VPSHUFB        Y12, Y7, Y12
@@ -9442,7 +9442,7 @@ stream:
 	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
+	VBROADCASTI128 params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
 	VPSHUFB        Y13, Y7, Y13
@@ -9451,10 +9451,10 @@ stream:
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPBROADCASTQ   params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
 	VPMAXUW        Y11, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y11
+	VPBROADCASTQ   params_Limit+0(BX), Y11
 	VPCMPGTW       Y11, Y10, Y10
 	VPACKSSWB      Y9, Y8, Y8
 	VPBROADCASTQ   literals<>+520(SB), Y9
@@ -9503,7 +9503,7 @@ stream_general:
 	VPSUBUSW       Y12, Y5, Y12
 	VPMULLW        Y3, Y12, Y12
 	VPADDUSB       Y4, Y12, Y12
-	VBROADCASTI128 Params_Table+32(BX), Y13
+	VBROADCASTI128 params_Table+32(BX), Y13
 	VPSHUFB        Y12, Y13, Y13
 	VPSUBW         Y13, Y10, Y13
 	VPSHUFB        Y12, Y7, Y12
@@ -9515,7 +9515,7 @@ stream_general:
 	VPSUBUSW       Y13, Y5, Y13
 	VPMULLW        Y3, Y13, Y13
 	VPADDUSB       Y4, Y13, Y13
-	VBROADCASTI128 Params_Table+32(BX), Y14
+	VBROADCASTI128 params_Table+32(BX), Y14
 	VPSHUFB        Y13, Y14, Y14
 	VPSUBW         Y14, Y11, Y14
 	VPSHUFB        Y13, Y7, Y13
@@ -9524,14 +9524,14 @@ stream_general:
 	VPADDW         Y15, Y14, Y14
 	VPMULHUW       Y13, Y14, Y13
 	VPACKUSWB      Y13, Y12, Y12
-	VPBROADCASTQ   Params_High+0(BX), Y13
+	VPBROADCASTQ   params_High+0(BX), Y13
 	VPMINUB        Y13, Y12, Y12
-	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPBROADCASTQ   params_Limit+0(BX), Y13
 	VPCMPGTW       Y13, Y10, Y10
-	VPBROADCASTQ   Params_Limit+0(BX), Y13
+	VPBROADCASTQ   params_Limit+0(BX), Y13
 	VPCMPGTW       Y13, Y11, Y11
 	VPACKSSWB      Y11, Y10, Y10
-	VPBROADCASTQ   Params_Fill+0(BX), Y11
+	VPBROADCASTQ   params_Fill+0(BX), Y11
 	VPAND          Y11, Y10, Y10
 	VPMAXUB        Y10, Y12, Y10
 	VPACKSSWB      Y9, Y8, Y8
@@ -9561,15 +9561,15 @@ stream_done:
 TEXT ·multiplyGroupsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+552(SB), Y0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -9796,15 +9796,15 @@ stream:
 TEXT ·divideGroupsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+552(SB), Y0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -10031,27 +10031,27 @@ stream:
 TEXT ·scaleFloat8ToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·scaleFloat8ToFloatWithoutOffsetAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
-	VPBROADCASTQ Params_Mask+0(BX), Y1
-	VPBROADCASTQ Params_Shift+0(BX), Y2
+	VPBROADCASTQ params_Mask+0(BX), Y1
+	VPBROADCASTQ params_Shift+0(BX), Y2
 	VMOVUPS      literals<>+32(SB), Y3
 	VPBROADCASTQ literals<>+496(SB), Y4
 	VPBROADCASTQ literals<>+504(SB), Y5
 	VPBROADCASTQ literals<>+512(SB), Y6
 	VPBROADCASTQ literals<>+520(SB), Y7
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -10061,12 +10061,12 @@ loop:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPCMPEQB       Y7, Y8, Y10
-	VPBROADCASTQ   Params_Offset+0(BX), Y11
+	VPBROADCASTQ   params_Offset+0(BX), Y11
 	VPMINUB        Y6, Y9, Y9
 	VPAND          Y11, Y10, Y10
 	VPADDB         Y10, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y8, Y0, Y12
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y9, Y10, Y10
@@ -10115,12 +10115,12 @@ stream:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPCMPEQB       Y7, Y8, Y10
-	VPBROADCASTQ   Params_Offset+0(BX), Y11
+	VPBROADCASTQ   params_Offset+0(BX), Y11
 	VPMINUB        Y6, Y9, Y9
 	VPAND          Y11, Y10, Y10
 	VPADDB         Y10, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y8, Y0, Y12
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y9, Y10, Y10
@@ -10165,22 +10165,22 @@ stream:
 TEXT ·scaleFloat8ToFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+472(SB), Y0
-	VPBROADCASTQ   Params_Mask+0(BX), Y1
-	VPBROADCASTQ   Params_Shift+0(BX), Y2
+	VPBROADCASTQ   params_Mask+0(BX), Y1
+	VPBROADCASTQ   params_Shift+0(BX), Y2
 	VMOVUPS        literals<>+32(SB), Y3
 	VPBROADCASTQ   literals<>+496(SB), Y4
 	VPBROADCASTQ   literals<>+504(SB), Y5
 	VPBROADCASTQ   literals<>+512(SB), Y6
-	VBROADCASTI128 Params_Table+0(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -10190,7 +10190,7 @@ loop:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPUNPCKLBW     Y8, Y0, Y11
 	VPUNPCKHBW     Y8, Y0, Y12
 	VPSHUFB        Y9, Y7, Y8
@@ -10224,7 +10224,7 @@ loop:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPUNPCKLBW     Y8, Y0, Y11
 	VPUNPCKHBW     Y8, Y0, Y12
 	VPSHUFB        Y9, Y7, Y8
@@ -10275,7 +10275,7 @@ stream:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPUNPCKLBW     Y8, Y0, Y11
 	VPUNPCKHBW     Y8, Y0, Y12
 	VPSHUFB        Y9, Y7, Y8
@@ -10309,7 +10309,7 @@ stream:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPUNPCKLBW     Y8, Y0, Y11
 	VPUNPCKHBW     Y8, Y0, Y12
 	VPSHUFB        Y9, Y7, Y8
@@ -10354,27 +10354,27 @@ stream:
 TEXT ·scaleFloat8ToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·scaleFloat8ToHalfWithoutOffsetAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
-	VPBROADCASTQ Params_Mask+0(BX), Y1
-	VPBROADCASTQ Params_Shift+0(BX), Y2
+	VPBROADCASTQ params_Mask+0(BX), Y1
+	VPBROADCASTQ params_Shift+0(BX), Y2
 	VMOVUPS      literals<>+32(SB), Y3
 	VPBROADCASTQ literals<>+496(SB), Y4
 	VPBROADCASTQ literals<>+504(SB), Y5
 	VPBROADCASTQ literals<>+512(SB), Y6
 	VPBROADCASTQ literals<>+520(SB), Y7
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -10384,12 +10384,12 @@ loop:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPCMPEQB       Y7, Y8, Y10
-	VPBROADCASTQ   Params_Offset+0(BX), Y11
+	VPBROADCASTQ   params_Offset+0(BX), Y11
 	VPMINUB        Y6, Y9, Y9
 	VPAND          Y11, Y10, Y10
 	VPADDB         Y10, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y8, Y0, Y12
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y9, Y10, Y10
@@ -10441,12 +10441,12 @@ stream:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPCMPEQB       Y7, Y8, Y10
-	VPBROADCASTQ   Params_Offset+0(BX), Y11
+	VPBROADCASTQ   params_Offset+0(BX), Y11
 	VPMINUB        Y6, Y9, Y9
 	VPAND          Y11, Y10, Y10
 	VPADDB         Y10, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y8, Y0, Y12
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y9, Y10, Y10
@@ -10495,22 +10495,22 @@ stream:
 TEXT ·scaleFloat8ToHalfWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+472(SB), Y0
-	VPBROADCASTQ   Params_Mask+0(BX), Y1
-	VPBROADCASTQ   Params_Shift+0(BX), Y2
+	VPBROADCASTQ   params_Mask+0(BX), Y1
+	VPBROADCASTQ   params_Shift+0(BX), Y2
 	VMOVUPS        literals<>+32(SB), Y3
 	VPBROADCASTQ   literals<>+496(SB), Y4
 	VPBROADCASTQ   literals<>+504(SB), Y5
 	VPBROADCASTQ   literals<>+512(SB), Y6
-	VBROADCASTI128 Params_Table+0(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -10520,7 +10520,7 @@ loop:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPUNPCKLBW     Y8, Y0, Y11
 	VPUNPCKHBW     Y8, Y0, Y12
 	VPSHUFB        Y9, Y7, Y8
@@ -10572,7 +10572,7 @@ stream:
 	VPADDB         Y4, Y8, Y9
 	VPAND          Y5, Y9, Y9
 	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPUNPCKLBW     Y8, Y0, Y11
 	VPUNPCKHBW     Y8, Y0, Y12
 	VPSHUFB        Y9, Y7, Y8
@@ -10621,27 +10621,27 @@ stream:
 TEXT ·scaleFloat8ToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·scaleFloat8ToBFloatWithoutOffsetAVX2+0(SB)
 
 general:
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+472(SB), Y0
 	VBROADCASTI128 literals<>+320(SB), Y1
 	VPBROADCASTQ   literals<>+448(SB), Y2
-	VPBROADCASTQ   Params_Mask+0(BX), Y3
-	VPBROADCASTQ   Params_Shift+0(BX), Y4
+	VPBROADCASTQ   params_Mask+0(BX), Y3
+	VPBROADCASTQ   params_Shift+0(BX), Y4
 	VMOVUPS        literals<>+32(SB), Y5
 	VPBROADCASTQ   literals<>+496(SB), Y6
 	VPBROADCASTQ   literals<>+504(SB), Y7
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -10653,12 +10653,12 @@ loop:
 	VPAND          Y7, Y9, Y9
 	VPBROADCASTQ   literals<>+512(SB), Y11
 	VPCMPEQB       Y10, Y8, Y10
-	VPBROADCASTQ   Params_Offset+0(BX), Y12
+	VPBROADCASTQ   params_Offset+0(BX), Y12
 	VPMINUB        Y11, Y9, Y9
 	VPAND          Y12, Y10, Y10
 	VPADDB         Y10, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y8, Y0, Y12
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y9, Y10, Y10
@@ -10724,12 +10724,12 @@ stream:
 	VPAND          Y7, Y9, Y9
 	VPBROADCASTQ   literals<>+512(SB), Y11
 	VPCMPEQB       Y10, Y8, Y10
-	VPBROADCASTQ   Params_Offset+0(BX), Y12
+	VPBROADCASTQ   params_Offset+0(BX), Y12
 	VPMINUB        Y11, Y9, Y9
 	VPAND          Y12, Y10, Y10
 	VPADDB         Y10, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y8, Y0, Y12
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y9, Y10, Y10
@@ -10790,22 +10790,22 @@ stream:
 TEXT ·scaleFloat8ToBFloatWithoutOffsetAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+472(SB), Y0
 	VBROADCASTI128 literals<>+320(SB), Y1
 	VPBROADCASTQ   literals<>+448(SB), Y2
-	VPBROADCASTQ   Params_Mask+0(BX), Y3
-	VPBROADCASTQ   Params_Shift+0(BX), Y4
+	VPBROADCASTQ   params_Mask+0(BX), Y3
+	VPBROADCASTQ   params_Shift+0(BX), Y4
 	VMOVUPS        literals<>+32(SB), Y5
 	VPBROADCASTQ   literals<>+496(SB), Y6
 	VPBROADCASTQ   literals<>+504(SB), Y7
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -10816,8 +10816,8 @@ loop:
 	VPAND          Y7, Y9, Y9
 	VPBROADCASTQ   literals<>+512(SB), Y10
 	VPMINUB        Y10, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y8, Y0, Y12
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y9, Y10, Y10
@@ -10882,8 +10882,8 @@ stream:
 	VPAND          Y7, Y9, Y9
 	VPBROADCASTQ   literals<>+512(SB), Y10
 	VPMINUB        Y10, Y9, Y9
-	VBROADCASTI128 Params_Table+0(BX), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+0(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPUNPCKLBW     Y8, Y0, Y12
 	VPUNPCKHBW     Y8, Y0, Y8
 	VPSHUFB        Y9, Y10, Y10
@@ -10944,21 +10944,21 @@ stream:
 TEXT ·lookUpRunsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+560(SB), Y1
 	VPBROADCASTQ literals<>+8(SB), Y2
 	VPBROADCASTQ literals<>+16(SB), Y3
 	VPBROADCASTQ literals<>+504(SB), Y4
-	VPBROADCASTQ Params_Limit+0(BX), Y5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Limit+0(BX), Y5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -12318,16 +12318,16 @@ stream_done:
 TEXT ·intToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Y0
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Y0
 	VPBROADCASTQ literals<>+624(SB), Y1
 	VPBROADCASTQ literals<>+632(SB), Y2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -12485,14 +12485,14 @@ stream:
 TEXT ·byteToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Y0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Y0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -12662,14 +12662,14 @@ stream:
 TEXT ·shortToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Y0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Y0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -12841,18 +12841,18 @@ stream:
 TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+640(SB), Y0
 	VPBROADCASTQ literals<>+648(SB), Y1
-	VPBROADCASTQ Params_High+0(BX), Y2
-	VPBROADCASTQ Params_Limit+0(BX), Y3
-	VPBROADCASTQ Params_Low+0(BX), Y4
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Y2
+	VPBROADCASTQ params_Limit+0(BX), Y3
+	VPBROADCASTQ params_Low+0(BX), Y4
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -13034,18 +13034,18 @@ stream:
 TEXT ·roundToIntAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+640(SB), Y0
 	VPBROADCASTQ literals<>+648(SB), Y1
-	VPBROADCASTQ Params_High+0(BX), Y2
-	VPBROADCASTQ Params_Limit+0(BX), Y3
-	VPBROADCASTQ Params_Low+0(BX), Y4
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Y2
+	VPBROADCASTQ params_Limit+0(BX), Y3
+	VPBROADCASTQ params_Low+0(BX), Y4
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -13227,16 +13227,16 @@ stream:
 TEXT ·clampLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Y0
-	VPBROADCASTQ Params_High+0(BX), Y1
-	VPBROADCASTQ Params_Low+0(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Y0
+	VPBROADCASTQ params_High+0(BX), Y1
+	VPBROADCASTQ params_Low+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -13484,21 +13484,21 @@ stream:
 TEXT ·longToDoubleAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Mask+0(BX), Y0
-	VPBROADCASTQ Params_Flip+0(BX), Y1
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Mask+0(BX), Y0
+	VPBROADCASTQ params_Flip+0(BX), Y1
 	VPBROADCASTQ literals<>+472(SB), Y2
 	VPBROADCASTQ literals<>+656(SB), Y3
 	VPBROADCASTQ literals<>+664(SB), Y4
-	VPBROADCASTQ Params_High+0(BX), Y5
-	VPBROADCASTQ Params_Limit+0(BX), Y6
-	VPBROADCASTQ Params_Offset+0(BX), Y7
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Y5
+	VPBROADCASTQ params_Limit+0(BX), Y6
+	VPBROADCASTQ params_Offset+0(BX), Y7
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -13678,19 +13678,19 @@ stream:
 TEXT ·doubleToLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+688(SB), Y0
 	VPBROADCASTQ literals<>+672(SB), Y1
 	VPBROADCASTQ literals<>+680(SB), Y2
-	VPBROADCASTQ Params_High+0(BX), Y3
-	VPBROADCASTQ Params_Limit+0(BX), Y4
-	VPBROADCASTQ Params_Low+0(BX), Y5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Y3
+	VPBROADCASTQ params_Limit+0(BX), Y4
+	VPBROADCASTQ params_Low+0(BX), Y5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -13862,16 +13862,16 @@ stream:
 TEXT ·nonZero8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+696(SB), Y1
-	VPBROADCASTQ Params_Mask+0(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -13948,16 +13948,16 @@ stream:
 TEXT ·nonZero16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+448(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
-	VPBROADCASTQ Params_Mask+0(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -14067,16 +14067,16 @@ stream:
 TEXT ·nonZero32AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+480(SB), Y1
-	VPBROADCASTQ Params_Mask+0(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -14252,16 +14252,16 @@ stream:
 TEXT ·nonZero64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+704(SB), Y1
-	VPBROADCASTQ Params_Mask+0(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -14437,13 +14437,13 @@ stream:
 TEXT ·largestMagnitudeAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Mask+0(BX), Y0
-	VPBROADCASTQ Params_Shift+0(BX), Y1
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Mask+0(BX), Y0
+	VPBROADCASTQ params_Shift+0(BX), Y1
 	VPBROADCASTQ literals<>+472(SB), Y2
 	PCALIGN      $0x40
 
@@ -14511,20 +14511,20 @@ loop:
 TEXT ·reject8AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·reject8WithoutFlipAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Span+0(BX), Y0
-	VPBROADCASTQ Params_Span+8(BX), Y1
-	VPBROADCASTQ Params_Start+0(BX), Y2
-	VPBROADCASTQ Params_Start+8(BX), Y3
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Span+0(BX), Y0
+	VPBROADCASTQ params_Span+8(BX), Y1
+	VPBROADCASTQ params_Start+0(BX), Y2
+	VPBROADCASTQ params_Start+8(BX), Y3
 	VPBROADCASTQ literals<>+472(SB), Y4
 	PCALIGN      $0x40
 
@@ -14563,14 +14563,14 @@ loop:
 TEXT ·reject8WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+504(SB), Y0
-	VPBROADCASTQ Params_Span+0(BX), Y1
-	VPBROADCASTQ Params_Start+0(BX), Y2
+	VPBROADCASTQ params_Span+0(BX), Y1
+	VPBROADCASTQ params_Start+0(BX), Y2
 	VPBROADCASTQ literals<>+472(SB), Y3
 	PCALIGN      $0x40
 
@@ -14605,20 +14605,20 @@ loop:
 TEXT ·reject16AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·reject16WithoutFlipAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Span+0(BX), Y0
-	VPBROADCASTQ Params_Span+8(BX), Y1
-	VPBROADCASTQ Params_Start+0(BX), Y2
-	VPBROADCASTQ Params_Start+8(BX), Y3
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Span+0(BX), Y0
+	VPBROADCASTQ params_Span+8(BX), Y1
+	VPBROADCASTQ params_Start+0(BX), Y2
+	VPBROADCASTQ params_Start+8(BX), Y3
 	VPBROADCASTQ literals<>+472(SB), Y4
 	PCALIGN      $0x40
 
@@ -14672,14 +14672,14 @@ loop:
 TEXT ·reject16WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+528(SB), Y0
-	VPBROADCASTQ Params_Span+0(BX), Y1
-	VPBROADCASTQ Params_Start+0(BX), Y2
+	VPBROADCASTQ params_Span+0(BX), Y1
+	VPBROADCASTQ params_Start+0(BX), Y2
 	VPBROADCASTQ literals<>+472(SB), Y3
 	PCALIGN      $0x40
 
@@ -14725,20 +14725,20 @@ loop:
 TEXT ·reject32AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·reject32WithoutFlipAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Span+0(BX), Y0
-	VPBROADCASTQ Params_Span+8(BX), Y1
-	VPBROADCASTQ Params_Start+0(BX), Y2
-	VPBROADCASTQ Params_Start+8(BX), Y3
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Span+0(BX), Y0
+	VPBROADCASTQ params_Span+8(BX), Y1
+	VPBROADCASTQ params_Start+0(BX), Y2
+	VPBROADCASTQ params_Start+8(BX), Y3
 	VPBROADCASTQ literals<>+472(SB), Y4
 	PCALIGN      $0x40
 
@@ -14822,14 +14822,14 @@ loop:
 TEXT ·reject32WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+712(SB), Y0
-	VPBROADCASTQ Params_Span+0(BX), Y1
-	VPBROADCASTQ Params_Start+0(BX), Y2
+	VPBROADCASTQ params_Span+0(BX), Y1
+	VPBROADCASTQ params_Start+0(BX), Y2
 	VPBROADCASTQ literals<>+472(SB), Y3
 	PCALIGN      $0x40
 
@@ -14897,20 +14897,20 @@ loop:
 TEXT ·reject64AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·reject64WithoutFlipAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Span+0(BX), Y0
-	VPBROADCASTQ Params_Span+8(BX), Y1
-	VPBROADCASTQ Params_Start+0(BX), Y2
-	VPBROADCASTQ Params_Start+8(BX), Y3
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Span+0(BX), Y0
+	VPBROADCASTQ params_Span+8(BX), Y1
+	VPBROADCASTQ params_Start+0(BX), Y2
+	VPBROADCASTQ params_Start+8(BX), Y3
 	VPBROADCASTQ literals<>+472(SB), Y4
 	PCALIGN      $0x40
 
@@ -14994,14 +14994,14 @@ loop:
 TEXT ·reject64WithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+720(SB), Y0
-	VPBROADCASTQ Params_Span+0(BX), Y1
-	VPBROADCASTQ Params_Start+0(BX), Y2
+	VPBROADCASTQ params_Span+0(BX), Y1
+	VPBROADCASTQ params_Start+0(BX), Y2
 	VPBROADCASTQ literals<>+472(SB), Y3
 	PCALIGN      $0x40
 
@@ -15069,22 +15069,22 @@ loop:
 TEXT ·moveFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Y0
-	VPBROADCASTQ Params_Fill+0(BX), Y1
-	VPBROADCASTQ Params_High+0(BX), Y2
-	VPBROADCASTQ Params_Keep+0(BX), Y3
-	VPBROADCASTQ Params_Low+0(BX), Y4
-	VPBROADCASTQ Params_Mask+0(BX), Y5
-	VPBROADCASTQ Params_PutMask+0(BX), Y6
-	VPBROADCASTQ Params_PutShift+0(BX), Y7
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Y0
+	VPBROADCASTQ params_Fill+0(BX), Y1
+	VPBROADCASTQ params_High+0(BX), Y2
+	VPBROADCASTQ params_Keep+0(BX), Y3
+	VPBROADCASTQ params_Low+0(BX), Y4
+	VPBROADCASTQ params_Mask+0(BX), Y5
+	VPBROADCASTQ params_PutMask+0(BX), Y6
+	VPBROADCASTQ params_PutShift+0(BX), Y7
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -15093,13 +15093,13 @@ TEXT ·moveFieldAVX2(SB), NOSPLIT, $0-20
 
 near:
 	VMOVUPS      (SI), Y8
-	VPBROADCASTQ Params_Shift+0(BX), Y9
+	VPBROADCASTQ params_Shift+0(BX), Y9
 	VMOVUPS      32(SI), Y10
-	VPBROADCASTQ Params_Shift+0(BX), Y11
+	VPBROADCASTQ params_Shift+0(BX), Y11
 	VMOVUPS      64(SI), Y12
-	VPBROADCASTQ Params_Shift+0(BX), Y13
+	VPBROADCASTQ params_Shift+0(BX), Y13
 	VMOVUPS      96(SI), Y14
-	VPBROADCASTQ Params_Shift+0(BX), Y15
+	VPBROADCASTQ params_Shift+0(BX), Y15
 	VPSRLD       X9, Y8, Y8
 	VPSRLD       X11, Y10, Y9
 	VPSRLD       X13, Y12, Y10
@@ -15165,13 +15165,13 @@ near:
 
 loop:
 	VMOVUPS      (SI), Y8
-	VPBROADCASTQ Params_Shift+0(BX), Y9
+	VPBROADCASTQ params_Shift+0(BX), Y9
 	VMOVUPS      32(SI), Y10
-	VPBROADCASTQ Params_Shift+0(BX), Y11
+	VPBROADCASTQ params_Shift+0(BX), Y11
 	VMOVUPS      64(SI), Y12
-	VPBROADCASTQ Params_Shift+0(BX), Y13
+	VPBROADCASTQ params_Shift+0(BX), Y13
 	VMOVUPS      96(SI), Y14
-	VPBROADCASTQ Params_Shift+0(BX), Y15
+	VPBROADCASTQ params_Shift+0(BX), Y15
 	VPSRLD       X9, Y8, Y8
 	VPSRLD       X11, Y10, Y9
 	VPSRLD       X13, Y12, Y10
@@ -15243,13 +15243,13 @@ loop:
 
 stream:
 	VMOVUPS      (SI), Y8
-	VPBROADCASTQ Params_Shift+0(BX), Y9
+	VPBROADCASTQ params_Shift+0(BX), Y9
 	VMOVUPS      32(SI), Y10
-	VPBROADCASTQ Params_Shift+0(BX), Y11
+	VPBROADCASTQ params_Shift+0(BX), Y11
 	VMOVUPS      64(SI), Y12
-	VPBROADCASTQ Params_Shift+0(BX), Y13
+	VPBROADCASTQ params_Shift+0(BX), Y13
 	VMOVUPS      96(SI), Y14
-	VPBROADCASTQ Params_Shift+0(BX), Y15
+	VPBROADCASTQ params_Shift+0(BX), Y15
 	VPSRLD       X9, Y8, Y8
 	VPSRLD       X11, Y10, Y9
 	VPSRLD       X13, Y12, Y10
@@ -15321,19 +15321,19 @@ stream:
 TEXT ·fieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Y0
-	VPBROADCASTQ Params_Low+0(BX), Y1
-	VPBROADCASTQ Params_Mask+0(BX), Y2
-	VPBROADCASTQ Params_Residue+0(BX), Y3
-	VPBROADCASTQ Params_Scale+0(BX), Y4
-	VPBROADCASTQ Params_Shift+0(BX), Y5
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Y0
+	VPBROADCASTQ params_Low+0(BX), Y1
+	VPBROADCASTQ params_Mask+0(BX), Y2
+	VPBROADCASTQ params_Residue+0(BX), Y3
+	VPBROADCASTQ params_Scale+0(BX), Y4
+	VPBROADCASTQ params_Shift+0(BX), Y5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -15503,21 +15503,21 @@ stream:
 TEXT ·floatToFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Fill+0(BX), Y0
-	VPBROADCASTQ Params_High+0(BX), Y1
-	VPBROADCASTQ Params_Keep+0(BX), Y2
-	VPBROADCASTQ Params_Low+0(BX), Y3
-	VPBROADCASTQ Params_PutMask+0(BX), Y4
-	VPBROADCASTQ Params_PutShift+0(BX), Y5
-	VPBROADCASTQ Params_Scale+0(BX), Y6
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Fill+0(BX), Y0
+	VPBROADCASTQ params_High+0(BX), Y1
+	VPBROADCASTQ params_Keep+0(BX), Y2
+	VPBROADCASTQ params_Low+0(BX), Y3
+	VPBROADCASTQ params_PutMask+0(BX), Y4
+	VPBROADCASTQ params_PutShift+0(BX), Y5
+	VPBROADCASTQ params_Scale+0(BX), Y6
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -15742,23 +15742,23 @@ stream:
 TEXT ·floatToDepthFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+744(SB), Y0
 	VPBROADCASTQ literals<>+752(SB), Y1
 	VPBROADCASTQ literals<>+472(SB), Y2
 	VPBROADCASTQ literals<>+728(SB), Y3
 	VPBROADCASTQ literals<>+736(SB), Y4
-	VPBROADCASTQ Params_Fill+0(BX), Y5
-	VPBROADCASTQ Params_Keep+0(BX), Y6
-	VPBROADCASTQ Params_PutMask+0(BX), Y7
-	VPBROADCASTQ Params_PutShift+0(BX), Y8
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Fill+0(BX), Y5
+	VPBROADCASTQ params_Keep+0(BX), Y6
+	VPBROADCASTQ params_PutMask+0(BX), Y7
+	VPBROADCASTQ params_PutShift+0(BX), Y8
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -15863,16 +15863,16 @@ stream:
 TEXT ·halfFieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Mask+0(BX), Y0
-	VPBROADCASTQ Params_PutShift+0(BX), Y1
-	VPBROADCASTQ Params_Shift+0(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Mask+0(BX), Y0
+	VPBROADCASTQ params_PutShift+0(BX), Y1
+	VPBROADCASTQ params_Shift+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -16108,19 +16108,19 @@ stream:
 TEXT ·floatToHalfFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
-	VPBROADCASTQ Params_Fill+0(BX), Y1
-	VPBROADCASTQ Params_Keep+0(BX), Y2
-	VPBROADCASTQ Params_PutMask+0(BX), Y3
-	VPBROADCASTQ Params_PutShift+0(BX), Y4
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Fill+0(BX), Y1
+	VPBROADCASTQ params_Keep+0(BX), Y2
+	VPBROADCASTQ params_PutMask+0(BX), Y3
+	VPBROADCASTQ params_PutShift+0(BX), Y4
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -16250,20 +16250,20 @@ stream:
 TEXT ·floatToUFloatFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+760(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
 	VPBROADCASTQ literals<>+632(SB), Y2
 	VPBROADCASTQ literals<>+768(SB), Y3
-	VPBROADCASTQ Params_Fill+0(BX), Y4
-	VPBROADCASTQ Params_Keep+0(BX), Y5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Fill+0(BX), Y4
+	VPBROADCASTQ params_Keep+0(BX), Y5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -16277,39 +16277,39 @@ loop:
 	VMAXPS       Y0, Y7, Y9
 	VMAXPS       Y0, Y10, Y11
 	VPAND        Y3, Y9, Y9
-	VPBROADCASTQ Params_Offset+0(BX), Y12
+	VPBROADCASTQ params_Offset+0(BX), Y12
 	VPAND        Y3, Y11, Y11
-	VPBROADCASTQ Params_Offset+0(BX), Y13
+	VPBROADCASTQ params_Offset+0(BX), Y13
 	VPADDD       Y12, Y9, Y12
 	VPADDD       Y13, Y11, Y13
 	VADDPS       Y12, Y7, Y7
 	VPSUBD       Y0, Y9, Y9
-	VPBROADCASTQ Params_Shift+0(BX), Y14
+	VPBROADCASTQ params_Shift+0(BX), Y14
 	VADDPS       Y13, Y10, Y10
 	VPSUBD       Y0, Y11, Y11
-	VPBROADCASTQ Params_Shift+0(BX), Y15
+	VPBROADCASTQ params_Shift+0(BX), Y15
 	VPSUBD       Y12, Y7, Y7
 	VPSRLD       X14, Y9, Y9
 	VPSUBD       Y13, Y10, Y10
 	VPSRLD       X15, Y11, Y11
 	VPADDD       Y9, Y7, Y7
 	VCMPPS       $0x03, Y6, Y6, Y6
-	VPBROADCASTQ Params_Limit+0(BX), Y9
+	VPBROADCASTQ params_Limit+0(BX), Y9
 	VPADDD       Y11, Y10, Y10
 	VCMPPS       $0x03, Y8, Y8, Y8
-	VPBROADCASTQ Params_Limit+0(BX), Y11
+	VPBROADCASTQ params_Limit+0(BX), Y11
 	VPBLENDVB    Y6, Y9, Y7, Y6
 	VMOVUPS      (DX), Y7
-	VPBROADCASTQ Params_PutMask+0(BX), Y9
+	VPBROADCASTQ params_PutMask+0(BX), Y9
 	VPBLENDVB    Y8, Y11, Y10, Y8
 	VMOVUPS      32(DX), Y10
-	VPBROADCASTQ Params_PutMask+0(BX), Y11
+	VPBROADCASTQ params_PutMask+0(BX), Y11
 	VPAND        Y5, Y7, Y7
 	VPAND        Y9, Y6, Y6
-	VPBROADCASTQ Params_PutShift+0(BX), Y9
+	VPBROADCASTQ params_PutShift+0(BX), Y9
 	VPAND        Y5, Y10, Y10
 	VPAND        Y11, Y8, Y8
-	VPBROADCASTQ Params_PutShift+0(BX), Y11
+	VPBROADCASTQ params_PutShift+0(BX), Y11
 	VPOR         Y4, Y7, Y7
 	VPSLLD       X9, Y6, Y6
 	VPOR         Y4, Y10, Y9
@@ -16342,39 +16342,39 @@ stream:
 	VMAXPS       Y0, Y7, Y9
 	VMAXPS       Y0, Y10, Y11
 	VPAND        Y3, Y9, Y9
-	VPBROADCASTQ Params_Offset+0(BX), Y12
+	VPBROADCASTQ params_Offset+0(BX), Y12
 	VPAND        Y3, Y11, Y11
-	VPBROADCASTQ Params_Offset+0(BX), Y13
+	VPBROADCASTQ params_Offset+0(BX), Y13
 	VPADDD       Y12, Y9, Y12
 	VPADDD       Y13, Y11, Y13
 	VADDPS       Y12, Y7, Y7
 	VPSUBD       Y0, Y9, Y9
-	VPBROADCASTQ Params_Shift+0(BX), Y14
+	VPBROADCASTQ params_Shift+0(BX), Y14
 	VADDPS       Y13, Y10, Y10
 	VPSUBD       Y0, Y11, Y11
-	VPBROADCASTQ Params_Shift+0(BX), Y15
+	VPBROADCASTQ params_Shift+0(BX), Y15
 	VPSUBD       Y12, Y7, Y7
 	VPSRLD       X14, Y9, Y9
 	VPSUBD       Y13, Y10, Y10
 	VPSRLD       X15, Y11, Y11
 	VPADDD       Y9, Y7, Y7
 	VCMPPS       $0x03, Y6, Y6, Y6
-	VPBROADCASTQ Params_Limit+0(BX), Y9
+	VPBROADCASTQ params_Limit+0(BX), Y9
 	VPADDD       Y11, Y10, Y10
 	VCMPPS       $0x03, Y8, Y8, Y8
-	VPBROADCASTQ Params_Limit+0(BX), Y11
+	VPBROADCASTQ params_Limit+0(BX), Y11
 	VPBLENDVB    Y6, Y9, Y7, Y6
 	VMOVUPS      (DX), Y7
-	VPBROADCASTQ Params_PutMask+0(BX), Y9
+	VPBROADCASTQ params_PutMask+0(BX), Y9
 	VPBLENDVB    Y8, Y11, Y10, Y8
 	VMOVUPS      32(DX), Y10
-	VPBROADCASTQ Params_PutMask+0(BX), Y11
+	VPBROADCASTQ params_PutMask+0(BX), Y11
 	VPAND        Y5, Y7, Y7
 	VPAND        Y9, Y6, Y6
-	VPBROADCASTQ Params_PutShift+0(BX), Y9
+	VPBROADCASTQ params_PutShift+0(BX), Y9
 	VPAND        Y5, Y10, Y10
 	VPAND        Y11, Y8, Y8
-	VPBROADCASTQ Params_PutShift+0(BX), Y11
+	VPBROADCASTQ params_PutShift+0(BX), Y11
 	VPOR         Y4, Y7, Y7
 	VPSLLD       X9, Y6, Y6
 	VPOR         Y4, Y10, Y9
@@ -16400,16 +16400,16 @@ stream:
 TEXT ·sharedExponentToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+776(SB), Y0
 	VPBROADCASTQ literals<>+784(SB), Y1
-	VPBROADCASTQ Params_Shift+0(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Shift+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -16681,21 +16681,21 @@ stream:
 TEXT ·floatToSharedExponentAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+480(SB), Y1
 	VPBROADCASTQ literals<>+792(SB), Y2
 	VPBROADCASTQ literals<>+808(SB), Y3
 	VPBROADCASTQ literals<>+800(SB), Y4
 	VPBROADCASTQ literals<>+816(SB), Y5
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -16884,16 +16884,16 @@ stream:
 TEXT ·srgbFieldToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
-	VPBROADCASTQ Params_Mask+0(BX), Y1
-	VPBROADCASTQ Params_Shift+0(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Y1
+	VPBROADCASTQ params_Shift+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -17141,22 +17141,22 @@ stream:
 TEXT ·floatToSRGBFieldAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+824(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
 	VPBROADCASTQ literals<>+624(SB), Y2
 	VPBROADCASTQ literals<>+832(SB), Y3
-	VPBROADCASTQ Params_Fill+0(BX), Y4
-	VPBROADCASTQ Params_Keep+0(BX), Y5
-	VPBROADCASTQ Params_PutMask+0(BX), Y6
-	VPBROADCASTQ Params_PutShift+0(BX), Y7
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Fill+0(BX), Y4
+	VPBROADCASTQ params_Keep+0(BX), Y5
+	VPBROADCASTQ params_PutMask+0(BX), Y6
+	VPBROADCASTQ params_PutShift+0(BX), Y7
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -17269,15 +17269,15 @@ stream:
 TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+840(SB), Y0
 	VPBROADCASTQ literals<>+848(SB), Y1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -17447,15 +17447,15 @@ stream:
 TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+856(SB), Y0
 	VPBROADCASTQ literals<>+864(SB), Y1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -17627,14 +17627,14 @@ stream:
 TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+848(SB), Y0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -17802,16 +17802,16 @@ stream:
 TEXT ·floatToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+728(SB), Y0
 	VPBROADCASTQ literals<>+872(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -17934,15 +17934,15 @@ stream:
 TEXT ·floatToUnorm16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+728(SB), Y0
 	VPBROADCASTQ literals<>+880(SB), Y1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -18128,16 +18128,16 @@ stream:
 TEXT ·halfToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+728(SB), Y0
 	VPBROADCASTQ literals<>+872(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -18256,14 +18256,14 @@ stream:
 TEXT ·unorm16ToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+888(SB), Y0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -18390,30 +18390,30 @@ stream:
 TEXT ·unpackShortAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·unpackShortWithoutFlipAVX2+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+896(SB), Y0
-	VPBROADCASTQ Params_Align+0(BX), Y1
-	VPBROADCASTQ Params_Align+8(BX), Y2
-	VPBROADCASTQ Params_Align+16(BX), Y3
-	VPBROADCASTQ Params_Align+24(BX), Y4
-	VPBROADCASTQ Params_Factor+0(BX), Y5
-	VPBROADCASTQ Params_Factor+8(BX), Y6
-	VPBROADCASTQ Params_Factor+16(BX), Y7
-	VPBROADCASTQ Params_Factor+24(BX), Y8
-	VPBROADCASTQ Params_High+0(BX), Y9
-	VPBROADCASTQ Params_Low+0(BX), Y10
-	VPBROADCASTQ Params_Span+0(BX), Y11
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Align+0(BX), Y1
+	VPBROADCASTQ params_Align+8(BX), Y2
+	VPBROADCASTQ params_Align+16(BX), Y3
+	VPBROADCASTQ params_Align+24(BX), Y4
+	VPBROADCASTQ params_Factor+0(BX), Y5
+	VPBROADCASTQ params_Factor+8(BX), Y6
+	VPBROADCASTQ params_Factor+16(BX), Y7
+	VPBROADCASTQ params_Factor+24(BX), Y8
+	VPBROADCASTQ params_High+0(BX), Y9
+	VPBROADCASTQ params_Low+0(BX), Y10
+	VPBROADCASTQ params_Span+0(BX), Y11
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -18425,19 +18425,19 @@ loop:
 	VPMULHUW     Y5, Y13, Y13
 	VPMULHRSW    Y0, Y13, Y13
 	VPMULLW      Y2, Y12, Y14
-	VPBROADCASTQ Params_Span+8(BX), Y15
+	VPBROADCASTQ params_Span+8(BX), Y15
 	VPAND        Y15, Y14, Y14
 	VPMULHUW     Y6, Y14, Y14
 	VPMULHRSW    Y0, Y14, Y14
 	VPSLLW       $0x08, Y14, Y14
 	VPOR         Y14, Y13, Y13
 	VPMULLW      Y3, Y12, Y14
-	VPBROADCASTQ Params_Span+16(BX), Y15
+	VPBROADCASTQ params_Span+16(BX), Y15
 	VPAND        Y15, Y14, Y14
 	VPMULHUW     Y7, Y14, Y14
 	VPMULHRSW    Y0, Y14, Y14
 	VPMULLW      Y4, Y12, Y12
-	VPBROADCASTQ Params_Span+24(BX), Y15
+	VPBROADCASTQ params_Span+24(BX), Y15
 	VPAND        Y15, Y12, Y12
 	VPMULHUW     Y8, Y12, Y12
 	VPMULHRSW    Y0, Y12, Y12
@@ -18456,19 +18456,19 @@ loop:
 	VPMULHUW     Y5, Y13, Y13
 	VPMULHRSW    Y0, Y13, Y13
 	VPMULLW      Y2, Y12, Y14
-	VPBROADCASTQ Params_Span+8(BX), Y15
+	VPBROADCASTQ params_Span+8(BX), Y15
 	VPAND        Y15, Y14, Y14
 	VPMULHUW     Y6, Y14, Y14
 	VPMULHRSW    Y0, Y14, Y14
 	VPSLLW       $0x08, Y14, Y14
 	VPOR         Y14, Y13, Y13
 	VPMULLW      Y3, Y12, Y14
-	VPBROADCASTQ Params_Span+16(BX), Y15
+	VPBROADCASTQ params_Span+16(BX), Y15
 	VPAND        Y15, Y14, Y14
 	VPMULHUW     Y7, Y14, Y14
 	VPMULHRSW    Y0, Y14, Y14
 	VPMULLW      Y4, Y12, Y12
-	VPBROADCASTQ Params_Span+24(BX), Y15
+	VPBROADCASTQ params_Span+24(BX), Y15
 	VPAND        Y15, Y12, Y12
 	VPMULHUW     Y8, Y12, Y12
 	VPMULHRSW    Y0, Y12, Y12
@@ -18501,19 +18501,19 @@ stream:
 	VPMULHUW     Y5, Y13, Y13
 	VPMULHRSW    Y0, Y13, Y13
 	VPMULLW      Y2, Y12, Y14
-	VPBROADCASTQ Params_Span+8(BX), Y15
+	VPBROADCASTQ params_Span+8(BX), Y15
 	VPAND        Y15, Y14, Y14
 	VPMULHUW     Y6, Y14, Y14
 	VPMULHRSW    Y0, Y14, Y14
 	VPSLLW       $0x08, Y14, Y14
 	VPOR         Y14, Y13, Y13
 	VPMULLW      Y3, Y12, Y14
-	VPBROADCASTQ Params_Span+16(BX), Y15
+	VPBROADCASTQ params_Span+16(BX), Y15
 	VPAND        Y15, Y14, Y14
 	VPMULHUW     Y7, Y14, Y14
 	VPMULHRSW    Y0, Y14, Y14
 	VPMULLW      Y4, Y12, Y12
-	VPBROADCASTQ Params_Span+24(BX), Y15
+	VPBROADCASTQ params_Span+24(BX), Y15
 	VPAND        Y15, Y12, Y12
 	VPMULHUW     Y8, Y12, Y12
 	VPMULHRSW    Y0, Y12, Y12
@@ -18532,19 +18532,19 @@ stream:
 	VPMULHUW     Y5, Y13, Y13
 	VPMULHRSW    Y0, Y13, Y13
 	VPMULLW      Y2, Y12, Y14
-	VPBROADCASTQ Params_Span+8(BX), Y15
+	VPBROADCASTQ params_Span+8(BX), Y15
 	VPAND        Y15, Y14, Y14
 	VPMULHUW     Y6, Y14, Y14
 	VPMULHRSW    Y0, Y14, Y14
 	VPSLLW       $0x08, Y14, Y14
 	VPOR         Y14, Y13, Y13
 	VPMULLW      Y3, Y12, Y14
-	VPBROADCASTQ Params_Span+16(BX), Y15
+	VPBROADCASTQ params_Span+16(BX), Y15
 	VPAND        Y15, Y14, Y14
 	VPMULHUW     Y7, Y14, Y14
 	VPMULHRSW    Y0, Y14, Y14
 	VPMULLW      Y4, Y12, Y12
-	VPBROADCASTQ Params_Span+24(BX), Y15
+	VPBROADCASTQ params_Span+24(BX), Y15
 	VPAND        Y15, Y12, Y12
 	VPMULHUW     Y8, Y12, Y12
 	VPMULHRSW    Y0, Y12, Y12
@@ -18571,20 +18571,20 @@ stream:
 TEXT ·unpackShortWithoutFlipAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+896(SB), Y0
-	VPBROADCASTQ Params_Align+0(BX), Y1
-	VPBROADCASTQ Params_Align+8(BX), Y2
-	VPBROADCASTQ Params_Align+16(BX), Y3
-	VPBROADCASTQ Params_Factor+0(BX), Y4
-	VPBROADCASTQ Params_Factor+8(BX), Y5
-	VPBROADCASTQ Params_Factor+16(BX), Y6
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Align+0(BX), Y1
+	VPBROADCASTQ params_Align+8(BX), Y2
+	VPBROADCASTQ params_Align+16(BX), Y3
+	VPBROADCASTQ params_Factor+0(BX), Y4
+	VPBROADCASTQ params_Factor+8(BX), Y5
+	VPBROADCASTQ params_Factor+16(BX), Y6
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -18594,23 +18594,23 @@ loop:
 	VPERMQ       $0xd8, Y7, Y7
 	VPERMQ       $0xd8, Y8, Y12
 	VPMULLW      Y2, Y7, Y10
-	VPBROADCASTQ Params_Span+8(BX), Y11
+	VPBROADCASTQ params_Span+8(BX), Y11
 	VPMULLW      Y2, Y12, Y13
-	VPBROADCASTQ Params_Span+8(BX), Y14
+	VPBROADCASTQ params_Span+8(BX), Y14
 	VPMULLW      Y1, Y7, Y8
-	VPBROADCASTQ Params_Span+0(BX), Y9
+	VPBROADCASTQ params_Span+0(BX), Y9
 	VPAND        Y11, Y10, Y10
 	VPMULLW      Y1, Y12, Y11
-	VPBROADCASTQ Params_Span+0(BX), Y15
+	VPBROADCASTQ params_Span+0(BX), Y15
 	VPAND        Y14, Y13, Y13
 	VPAND        Y9, Y8, Y8
 	VPMULHUW     Y5, Y10, Y9
 	VPMULLW      Y3, Y7, Y7
-	VPBROADCASTQ Params_Span+16(BX), Y10
+	VPBROADCASTQ params_Span+16(BX), Y10
 	VPAND        Y15, Y11, Y11
 	VPMULHUW     Y5, Y13, Y13
 	VPMULLW      Y3, Y12, Y12
-	VPBROADCASTQ Params_Span+16(BX), Y14
+	VPBROADCASTQ params_Span+16(BX), Y14
 	VPMULHUW     Y4, Y8, Y8
 	VPMULHRSW    Y0, Y9, Y9
 	VPAND        Y10, Y7, Y7
@@ -18625,12 +18625,12 @@ loop:
 	VPMULHUW     Y6, Y12, Y12
 	VPOR         Y9, Y8, Y8
 	VPMULHRSW    Y0, Y7, Y7
-	VPBROADCASTQ Params_Low+0(BX), Y9
-	VPBROADCASTQ Params_High+0(BX), Y13
+	VPBROADCASTQ params_Low+0(BX), Y9
+	VPBROADCASTQ params_High+0(BX), Y13
 	VPOR         Y11, Y10, Y10
 	VPMULHRSW    Y0, Y12, Y11
-	VPBROADCASTQ Params_Low+0(BX), Y12
-	VPBROADCASTQ Params_High+0(BX), Y14
+	VPBROADCASTQ params_Low+0(BX), Y12
+	VPBROADCASTQ params_High+0(BX), Y14
 	VPOR         Y9, Y8, Y8
 	VPOR         Y13, Y7, Y7
 	VPOR         Y12, Y10, Y9
@@ -18662,23 +18662,23 @@ stream:
 	VPERMQ       $0xd8, Y7, Y7
 	VPERMQ       $0xd8, Y8, Y12
 	VPMULLW      Y2, Y7, Y10
-	VPBROADCASTQ Params_Span+8(BX), Y11
+	VPBROADCASTQ params_Span+8(BX), Y11
 	VPMULLW      Y2, Y12, Y13
-	VPBROADCASTQ Params_Span+8(BX), Y14
+	VPBROADCASTQ params_Span+8(BX), Y14
 	VPMULLW      Y1, Y7, Y8
-	VPBROADCASTQ Params_Span+0(BX), Y9
+	VPBROADCASTQ params_Span+0(BX), Y9
 	VPAND        Y11, Y10, Y10
 	VPMULLW      Y1, Y12, Y11
-	VPBROADCASTQ Params_Span+0(BX), Y15
+	VPBROADCASTQ params_Span+0(BX), Y15
 	VPAND        Y14, Y13, Y13
 	VPAND        Y9, Y8, Y8
 	VPMULHUW     Y5, Y10, Y9
 	VPMULLW      Y3, Y7, Y7
-	VPBROADCASTQ Params_Span+16(BX), Y10
+	VPBROADCASTQ params_Span+16(BX), Y10
 	VPAND        Y15, Y11, Y11
 	VPMULHUW     Y5, Y13, Y13
 	VPMULLW      Y3, Y12, Y12
-	VPBROADCASTQ Params_Span+16(BX), Y14
+	VPBROADCASTQ params_Span+16(BX), Y14
 	VPMULHUW     Y4, Y8, Y8
 	VPMULHRSW    Y0, Y9, Y9
 	VPAND        Y10, Y7, Y7
@@ -18693,12 +18693,12 @@ stream:
 	VPMULHUW     Y6, Y12, Y12
 	VPOR         Y9, Y8, Y8
 	VPMULHRSW    Y0, Y7, Y7
-	VPBROADCASTQ Params_Low+0(BX), Y9
-	VPBROADCASTQ Params_High+0(BX), Y13
+	VPBROADCASTQ params_Low+0(BX), Y9
+	VPBROADCASTQ params_High+0(BX), Y13
 	VPOR         Y11, Y10, Y10
 	VPMULHRSW    Y0, Y12, Y11
-	VPBROADCASTQ Params_Low+0(BX), Y12
-	VPBROADCASTQ Params_High+0(BX), Y14
+	VPBROADCASTQ params_Low+0(BX), Y12
+	VPBROADCASTQ params_High+0(BX), Y14
 	VPOR         Y9, Y8, Y8
 	VPOR         Y13, Y7, Y7
 	VPOR         Y12, Y10, Y9
@@ -18726,23 +18726,23 @@ stream:
 TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+896(SB), Y0
-	VPBROADCASTQ   Params_Align+0(BX), Y1
-	VPBROADCASTQ   Params_Align+8(BX), Y2
-	VPBROADCASTQ   Params_Factor+0(BX), Y3
-	VPBROADCASTQ   Params_Factor+8(BX), Y4
-	VPBROADCASTQ   Params_Fill+0(BX), Y5
-	VPBROADCASTQ   Params_Span+0(BX), Y6
-	VPBROADCASTQ   Params_Span+8(BX), Y7
-	VBROADCASTI128 Params_Table+0(BX), Y8
-	VBROADCASTI128 Params_Table+16(BX), Y9
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Align+0(BX), Y1
+	VPBROADCASTQ   params_Align+8(BX), Y2
+	VPBROADCASTQ   params_Factor+0(BX), Y3
+	VPBROADCASTQ   params_Factor+8(BX), Y4
+	VPBROADCASTQ   params_Fill+0(BX), Y5
+	VPBROADCASTQ   params_Span+0(BX), Y6
+	VPBROADCASTQ   params_Span+8(BX), Y7
+	VBROADCASTI128 params_Table+0(BX), Y8
+	VBROADCASTI128 params_Table+16(BX), Y9
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -18835,26 +18835,26 @@ stream:
 TEXT ·packShortAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Fill+0(BX), $0x00
+	CMPQ params_Fill+0(BX), $0x00
 	JNE  general
 	JMP  ·packShortWithoutFillAVX2+0(SB)
 
 general:
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   Params_Align+0(BX), Y0
-	VPBROADCASTQ   Params_Align+8(BX), Y1
-	VPBROADCASTQ   Params_Factor+0(BX), Y2
-	VPBROADCASTQ   Params_Factor+8(BX), Y3
-	VPBROADCASTQ   Params_Fill+0(BX), Y4
-	VPBROADCASTQ   Params_PutShift+0(BX), Y5
-	VBROADCASTI128 Params_Table+0(BX), Y6
-	VBROADCASTI128 Params_Table+16(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   params_Align+0(BX), Y0
+	VPBROADCASTQ   params_Align+8(BX), Y1
+	VPBROADCASTQ   params_Factor+0(BX), Y2
+	VPBROADCASTQ   params_Factor+8(BX), Y3
+	VPBROADCASTQ   params_Fill+0(BX), Y4
+	VPBROADCASTQ   params_PutShift+0(BX), Y5
+	VBROADCASTI128 params_Table+0(BX), Y6
+	VBROADCASTI128 params_Table+16(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -18981,20 +18981,20 @@ stream:
 TEXT ·packShortWithoutFillAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   Params_Align+0(BX), Y0
-	VPBROADCASTQ   Params_Align+8(BX), Y1
-	VPBROADCASTQ   Params_Factor+0(BX), Y2
-	VPBROADCASTQ   Params_Factor+8(BX), Y3
-	VPBROADCASTQ   Params_PutShift+0(BX), Y4
-	VBROADCASTI128 Params_Table+0(BX), Y5
-	VBROADCASTI128 Params_Table+16(BX), Y6
-	CMPB           call_stream+0(AX), $0x00
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   params_Align+0(BX), Y0
+	VPBROADCASTQ   params_Align+8(BX), Y1
+	VPBROADCASTQ   params_Factor+0(BX), Y2
+	VPBROADCASTQ   params_Factor+8(BX), Y3
+	VPBROADCASTQ   params_PutShift+0(BX), Y4
+	VBROADCASTI128 params_Table+0(BX), Y5
+	VBROADCASTI128 params_Table+16(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -19113,38 +19113,38 @@ stream:
 TEXT ·packWordAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Fill+0(BX), $0x00
+	CMPQ params_Fill+0(BX), $0x00
 	JNE  general
 	JMP  ·packWordWithoutFillAVX2+0(SB)
 
 general:
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+904(SB), Y0
-	VPBROADCASTQ   Params_Align+0(BX), Y1
-	VPBROADCASTQ   Params_Align+8(BX), Y2
-	VPBROADCASTQ   Params_Factor+0(BX), Y3
-	VPBROADCASTQ   Params_Factor+8(BX), Y4
-	VPBROADCASTQ   Params_Fill+0(BX), Y5
-	VPBROADCASTQ   Params_PutShift+0(BX), Y6
-	VBROADCASTI128 Params_Table+0(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Align+0(BX), Y1
+	VPBROADCASTQ   params_Align+8(BX), Y2
+	VPBROADCASTQ   params_Factor+0(BX), Y3
+	VPBROADCASTQ   params_Factor+8(BX), Y4
+	VPBROADCASTQ   params_Fill+0(BX), Y5
+	VPBROADCASTQ   params_PutShift+0(BX), Y6
+	VBROADCASTI128 params_Table+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
 	VMOVUPS        (SI), Y8
-	VBROADCASTI128 Params_Table+16(BX), Y9
+	VBROADCASTI128 params_Table+16(BX), Y9
 	VMOVUPS        32(SI), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VMOVUPS        64(SI), Y12
-	VBROADCASTI128 Params_Table+16(BX), Y13
+	VBROADCASTI128 params_Table+16(BX), Y13
 	VMOVUPS        96(SI), Y14
-	VBROADCASTI128 Params_Table+16(BX), Y15
+	VBROADCASTI128 params_Table+16(BX), Y15
 	VPSHUFB        Y9, Y8, Y9
 	VPSHUFB        Y11, Y10, Y11
 	VPSHUFB        Y13, Y12, Y13
@@ -19217,13 +19217,13 @@ loop:
 
 stream:
 	VMOVUPS        (SI), Y8
-	VBROADCASTI128 Params_Table+16(BX), Y9
+	VBROADCASTI128 params_Table+16(BX), Y9
 	VMOVUPS        32(SI), Y10
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VMOVUPS        64(SI), Y12
-	VBROADCASTI128 Params_Table+16(BX), Y13
+	VBROADCASTI128 params_Table+16(BX), Y13
 	VMOVUPS        96(SI), Y14
-	VBROADCASTI128 Params_Table+16(BX), Y15
+	VBROADCASTI128 params_Table+16(BX), Y15
 	VPSHUFB        Y9, Y8, Y9
 	VPSHUFB        Y11, Y10, Y11
 	VPSHUFB        Y13, Y12, Y13
@@ -19296,21 +19296,21 @@ stream:
 TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+904(SB), Y0
-	VPBROADCASTQ   Params_Align+0(BX), Y1
-	VPBROADCASTQ   Params_Align+8(BX), Y2
-	VPBROADCASTQ   Params_Factor+0(BX), Y3
-	VPBROADCASTQ   Params_Factor+8(BX), Y4
-	VPBROADCASTQ   Params_PutShift+0(BX), Y5
-	VBROADCASTI128 Params_Table+0(BX), Y6
-	VBROADCASTI128 Params_Table+16(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Align+0(BX), Y1
+	VPBROADCASTQ   params_Align+8(BX), Y2
+	VPBROADCASTQ   params_Factor+0(BX), Y3
+	VPBROADCASTQ   params_Factor+8(BX), Y4
+	VPBROADCASTQ   params_PutShift+0(BX), Y5
+	VBROADCASTI128 params_Table+0(BX), Y6
+	VBROADCASTI128 params_Table+16(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
 	ORQ            R12, R11
@@ -19528,20 +19528,20 @@ stream:
 TEXT ·lumaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+552(SB), Y1
 	VPBROADCASTQ literals<>+912(SB), Y2
 	VPBROADCASTQ literals<>+920(SB), Y3
 	VPBROADCASTQ literals<>+928(SB), Y4
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -19809,15 +19809,15 @@ stream:
 TEXT ·multiplyAlphaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+552(SB), Y0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -20052,16 +20052,16 @@ stream:
 TEXT ·divideAlphaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+552(SB), Y1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -20344,19 +20344,19 @@ stream:
 TEXT ·lumaOfBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+800(SB), Y0
 	VPBROADCASTQ   literals<>+936(SB), Y1
 	VPBROADCASTQ   literals<>+944(SB), Y2
-	VBROADCASTI128 Params_Table+0(BX), Y3
-	VBROADCASTI128 Params_Table+16(BX), Y4
+	VBROADCASTI128 params_Table+0(BX), Y3
+	VBROADCASTI128 params_Table+16(BX), Y4
 	VMOVUPS        literals<>+128(SB), Y5
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -20465,21 +20465,21 @@ stream:
 TEXT ·multiplyAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+696(SB), Y0
 	VPBROADCASTQ   literals<>+888(SB), Y1
-	VPBROADCASTQ   Params_Factor+0(BX), Y2
-	VPBROADCASTQ   Params_Factor+8(BX), Y3
-	VBROADCASTI128 Params_Table+0(BX), Y4
-	VBROADCASTI128 Params_Table+16(BX), Y5
-	VBROADCASTI128 Params_Table+32(BX), Y6
-	VBROADCASTI128 Params_Table+48(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Factor+0(BX), Y2
+	VPBROADCASTQ   params_Factor+8(BX), Y3
+	VBROADCASTI128 params_Table+0(BX), Y4
+	VBROADCASTI128 params_Table+16(BX), Y5
+	VBROADCASTI128 params_Table+32(BX), Y6
+	VBROADCASTI128 params_Table+48(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -20576,27 +20576,27 @@ stream:
 TEXT ·divideAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+488(SB), Y0
 	VPBROADCASTQ   literals<>+472(SB), Y1
 	VPBROADCASTQ   literals<>+872(SB), Y2
-	VBROADCASTI128 Params_Table+0(BX), Y3
-	VBROADCASTI128 Params_Table+16(BX), Y4
-	VBROADCASTI128 Params_Table+32(BX), Y5
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y3
+	VBROADCASTI128 params_Table+16(BX), Y4
+	VBROADCASTI128 params_Table+32(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
 	VMOVUPS        (SI), Y6
-	VBROADCASTI128 Params_Table+48(BX), Y7
+	VBROADCASTI128 params_Table+48(BX), Y7
 	VMOVUPS        32(SI), Y8
-	VBROADCASTI128 Params_Table+48(BX), Y9
+	VBROADCASTI128 params_Table+48(BX), Y9
 	VPSHUFB        Y7, Y6, Y7
 	VPSHUFB        Y9, Y8, Y11
 	VCVTDQ2PS      Y7, Y10
@@ -20648,9 +20648,9 @@ loop:
 	VPOR           Y8, Y9, Y8
 	VPSLLD         $0x18, Y11, Y9
 	VPOR           Y7, Y6, Y6
-	VBROADCASTI128 Params_Table+64(BX), Y7
+	VBROADCASTI128 params_Table+64(BX), Y7
 	VPOR           Y9, Y8, Y8
-	VBROADCASTI128 Params_Table+64(BX), Y9
+	VBROADCASTI128 params_Table+64(BX), Y9
 	VPSHUFB        Y7, Y6, Y6
 	VPSHUFB        Y9, Y8, Y7
 	VMOVUPS        Y6, (DI)
@@ -20669,9 +20669,9 @@ loop:
 
 stream:
 	VMOVUPS        (SI), Y6
-	VBROADCASTI128 Params_Table+48(BX), Y7
+	VBROADCASTI128 params_Table+48(BX), Y7
 	VMOVUPS        32(SI), Y8
-	VBROADCASTI128 Params_Table+48(BX), Y9
+	VBROADCASTI128 params_Table+48(BX), Y9
 	VPSHUFB        Y7, Y6, Y7
 	VPSHUFB        Y9, Y8, Y11
 	VCVTDQ2PS      Y7, Y10
@@ -20723,9 +20723,9 @@ stream:
 	VPOR           Y8, Y9, Y8
 	VPSLLD         $0x18, Y11, Y9
 	VPOR           Y7, Y6, Y6
-	VBROADCASTI128 Params_Table+64(BX), Y7
+	VBROADCASTI128 params_Table+64(BX), Y7
 	VPOR           Y9, Y8, Y8
-	VBROADCASTI128 Params_Table+64(BX), Y9
+	VBROADCASTI128 params_Table+64(BX), Y9
 	VPSHUFB        Y7, Y6, Y6
 	VPSHUFB        Y9, Y8, Y7
 	VMOVNTPS       Y6, (DI)
@@ -20745,22 +20745,22 @@ stream:
 TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
 	VPBROADCASTQ   literals<>+960(SB), Y2
-	VPBROADCASTQ   Params_Offset+0(BX), Y3
-	VPBROADCASTQ   Params_Weight+0(BX), Y4
+	VPBROADCASTQ   params_Offset+0(BX), Y3
+	VPBROADCASTQ   params_Weight+0(BX), Y4
 	VPBROADCASTQ   literals<>+520(SB), Y5
 	VPBROADCASTQ   literals<>+952(SB), Y6
-	VBROADCASTI128 Params_Table+0(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -20769,18 +20769,18 @@ loop:
 	VPERMD         Y8, Y1, Y8
 	VMOVUPS        (SI), Y9
 	VPXOR          Y5, Y8, Y8
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPERMD         Y9, Y1, Y11
 	VPSHUFB        Y7, Y8, Y9
 	VPSHUFB        Y10, Y8, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y10
-	VPBROADCASTQ   Params_Weight+24(BX), Y12
+	VPBROADCASTQ   params_Weight+16(BX), Y10
+	VPBROADCASTQ   params_Weight+24(BX), Y12
 	VPSLLW         $0x08, Y11, Y13
 	VPAND          Y6, Y11, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y11
+	VPBROADCASTQ   params_Weight+8(BX), Y11
 	VPMULHRSW      Y10, Y9, Y10
 	VPMULHRSW      Y12, Y8, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y15
+	VPBROADCASTQ   params_Weight+32(BX), Y15
 	VPMULHUW       Y4, Y13, Y13
 	VPMULHUW       Y4, Y14, Y14
 	VPMULHRSW      Y11, Y9, Y9
@@ -20838,18 +20838,18 @@ stream:
 	VPERMD         Y8, Y1, Y8
 	VMOVUPS        (SI), Y9
 	VPXOR          Y5, Y8, Y8
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPERMD         Y9, Y1, Y11
 	VPSHUFB        Y7, Y8, Y9
 	VPSHUFB        Y10, Y8, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y10
-	VPBROADCASTQ   Params_Weight+24(BX), Y12
+	VPBROADCASTQ   params_Weight+16(BX), Y10
+	VPBROADCASTQ   params_Weight+24(BX), Y12
 	VPSLLW         $0x08, Y11, Y13
 	VPAND          Y6, Y11, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y11
+	VPBROADCASTQ   params_Weight+8(BX), Y11
 	VPMULHRSW      Y10, Y9, Y10
 	VPMULHRSW      Y12, Y8, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y15
+	VPBROADCASTQ   params_Weight+32(BX), Y15
 	VPMULHUW       Y4, Y13, Y13
 	VPMULHUW       Y4, Y14, Y14
 	VPMULHRSW      Y11, Y9, Y9
@@ -20904,24 +20904,24 @@ stream:
 TEXT ·decodeSemiPlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VPBROADCASTQ   literals<>+960(SB), Y1
-	VPBROADCASTQ   Params_Weight+0(BX), Y2
+	VPBROADCASTQ   params_Weight+0(BX), Y2
 	VMOVUPS        literals<>+32(SB), Y3
-	VPBROADCASTQ   Params_Offset+0(BX), Y4
+	VPBROADCASTQ   params_Offset+0(BX), Y4
 	VPBROADCASTQ   literals<>+952(SB), Y5
 	VPBROADCASTQ   literals<>+520(SB), Y6
-	VBROADCASTI128 Params_Table+0(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -20930,16 +20930,16 @@ loop:
 	VPERMD         Y8, Y3, Y8
 	VPXOR          Y6, Y8, Y8
 	VPSHUFB        Y7, Y8, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPSHUFB        Y10, Y8, Y8
-	VPBROADCASTQ   Params_Weight+8(BX), Y10
+	VPBROADCASTQ   params_Weight+8(BX), Y10
 	VPMULHRSW      Y10, Y9, Y10
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHRSW      Y11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+24(BX), Y11
+	VPBROADCASTQ   params_Weight+24(BX), Y11
 	VPMULHRSW      Y11, Y8, Y11
 	VPADDW         Y11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+32(BX), Y11
+	VPBROADCASTQ   params_Weight+32(BX), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPADDW         Y4, Y10, Y10
 	VPADDW         Y4, Y9, Y9
@@ -21041,16 +21041,16 @@ stream:
 	VPERMD         Y8, Y3, Y8
 	VPXOR          Y6, Y8, Y8
 	VPSHUFB        Y7, Y8, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y10
+	VBROADCASTI128 params_Table+16(BX), Y10
 	VPSHUFB        Y10, Y8, Y8
-	VPBROADCASTQ   Params_Weight+8(BX), Y10
+	VPBROADCASTQ   params_Weight+8(BX), Y10
 	VPMULHRSW      Y10, Y9, Y10
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHRSW      Y11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+24(BX), Y11
+	VPBROADCASTQ   params_Weight+24(BX), Y11
 	VPMULHRSW      Y11, Y8, Y11
 	VPADDW         Y11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+32(BX), Y11
+	VPBROADCASTQ   params_Weight+32(BX), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPADDW         Y4, Y10, Y10
 	VPADDW         Y4, Y9, Y9
@@ -21147,24 +21147,24 @@ stream:
 TEXT ·decodePlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
 	VPBROADCASTQ   literals<>+960(SB), Y2
 	VPBROADCASTQ   literals<>+968(SB), Y3
-	VPBROADCASTQ   Params_Offset+0(BX), Y4
-	VPBROADCASTQ   Params_Weight+0(BX), Y5
+	VPBROADCASTQ   params_Offset+0(BX), Y4
+	VPBROADCASTQ   params_Weight+0(BX), Y5
 	VPBROADCASTQ   literals<>+952(SB), Y6
-	VPBROADCASTQ   Params_Weight+8(BX), Y7
-	VPBROADCASTQ   Params_Weight+16(BX), Y8
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Weight+8(BX), Y7
+	VPBROADCASTQ   params_Weight+16(BX), Y8
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -21179,12 +21179,12 @@ loop:
 	VPERMD       Y11, Y0, Y11
 	VPXOR        Y3, Y9, Y9
 	VPXOR        Y3, Y10, Y10
-	VPBROADCASTQ Params_Weight+24(BX), Y12
+	VPBROADCASTQ params_Weight+24(BX), Y12
 	VPSLLW       $0x08, Y11, Y13
 	VPAND        Y6, Y11, Y14
 	VPMULHRSW    Y8, Y9, Y11
 	VPMULHRSW    Y12, Y10, Y12
-	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPBROADCASTQ params_Weight+32(BX), Y15
 	VPMULHUW     Y5, Y13, Y13
 	VPMULHUW     Y5, Y14, Y14
 	VPMULHRSW    Y7, Y9, Y9
@@ -21248,12 +21248,12 @@ stream:
 	VPERMD       Y11, Y0, Y11
 	VPXOR        Y3, Y9, Y9
 	VPXOR        Y3, Y10, Y10
-	VPBROADCASTQ Params_Weight+24(BX), Y12
+	VPBROADCASTQ params_Weight+24(BX), Y12
 	VPSLLW       $0x08, Y11, Y13
 	VPAND        Y6, Y11, Y14
 	VPMULHRSW    Y8, Y9, Y11
 	VPMULHRSW    Y12, Y10, Y12
-	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPBROADCASTQ params_Weight+32(BX), Y15
 	VPMULHUW     Y5, Y13, Y13
 	VPMULHUW     Y5, Y14, Y14
 	VPMULHRSW    Y7, Y9, Y9
@@ -21308,25 +21308,25 @@ stream:
 TEXT ·decodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+120(AX), R10
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
 	VPBROADCASTQ   literals<>+960(SB), Y2
-	VPBROADCASTQ   Params_Weight+0(BX), Y3
-	VPBROADCASTQ   Params_Offset+0(BX), Y4
+	VPBROADCASTQ   params_Weight+0(BX), Y3
+	VPBROADCASTQ   params_Offset+0(BX), Y4
 	VPBROADCASTQ   literals<>+952(SB), Y5
 	VPBROADCASTQ   literals<>+968(SB), Y6
-	VPBROADCASTQ   Params_Weight+8(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Weight+8(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -21340,12 +21340,12 @@ loop:
 	VPSLLW       $0x08, Y9, Y9
 	VPXOR        Y6, Y9, Y9
 	VPMULHRSW    Y7, Y8, Y10
-	VPBROADCASTQ Params_Weight+16(BX), Y11
+	VPBROADCASTQ params_Weight+16(BX), Y11
 	VPMULHRSW    Y11, Y8, Y8
-	VPBROADCASTQ Params_Weight+24(BX), Y11
+	VPBROADCASTQ params_Weight+24(BX), Y11
 	VPMULHRSW    Y11, Y9, Y11
 	VPADDW       Y11, Y8, Y8
-	VPBROADCASTQ Params_Weight+32(BX), Y11
+	VPBROADCASTQ params_Weight+32(BX), Y11
 	VPMULHRSW    Y11, Y9, Y9
 	VPADDW       Y4, Y10, Y10
 	VPADDW       Y4, Y8, Y8
@@ -21452,12 +21452,12 @@ stream:
 	VPSLLW       $0x08, Y9, Y9
 	VPXOR        Y6, Y9, Y9
 	VPMULHRSW    Y7, Y8, Y10
-	VPBROADCASTQ Params_Weight+16(BX), Y11
+	VPBROADCASTQ params_Weight+16(BX), Y11
 	VPMULHRSW    Y11, Y8, Y8
-	VPBROADCASTQ Params_Weight+24(BX), Y11
+	VPBROADCASTQ params_Weight+24(BX), Y11
 	VPMULHRSW    Y11, Y9, Y11
 	VPADDW       Y11, Y8, Y8
-	VPBROADCASTQ Params_Weight+32(BX), Y11
+	VPBROADCASTQ params_Weight+32(BX), Y11
 	VPMULHRSW    Y11, Y9, Y9
 	VPADDW       Y4, Y10, Y10
 	VPADDW       Y4, Y8, Y8
@@ -21554,21 +21554,21 @@ stream:
 TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VPBROADCASTQ   literals<>+960(SB), Y1
-	VPBROADCASTQ   Params_Offset+0(BX), Y2
-	VBROADCASTI128 Params_Table+32(BX), Y3
-	VPBROADCASTQ   Params_Weight+0(BX), Y4
+	VPBROADCASTQ   params_Offset+0(BX), Y2
+	VBROADCASTI128 params_Table+32(BX), Y3
+	VPBROADCASTQ   params_Weight+0(BX), Y4
 	VPBROADCASTQ   literals<>+520(SB), Y5
 	VPBROADCASTQ   literals<>+952(SB), Y6
-	VBROADCASTI128 Params_Table+0(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VBROADCASTI128 params_Table+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -21582,17 +21582,17 @@ loop:
 	VPUNPCKHQDQ    Y9, Y8, Y10
 	VPUNPCKLQDQ    Y9, Y8, Y8
 	VPXOR          Y5, Y10, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPSHUFB        Y7, Y9, Y10
 	VPSHUFB        Y11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
-	VPBROADCASTQ   Params_Weight+24(BX), Y12
+	VPBROADCASTQ   params_Weight+16(BX), Y11
+	VPBROADCASTQ   params_Weight+24(BX), Y12
 	VPSLLW         $0x08, Y8, Y13
 	VPAND          Y6, Y8, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y8
+	VPBROADCASTQ   params_Weight+8(BX), Y8
 	VPMULHRSW      Y11, Y10, Y11
 	VPMULHRSW      Y12, Y9, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y15
+	VPBROADCASTQ   params_Weight+32(BX), Y15
 	VPMULHUW       Y4, Y13, Y13
 	VPMULHUW       Y4, Y14, Y14
 	VPMULHRSW      Y8, Y10, Y8
@@ -21653,17 +21653,17 @@ stream:
 	VPUNPCKHQDQ    Y9, Y8, Y10
 	VPUNPCKLQDQ    Y9, Y8, Y8
 	VPXOR          Y5, Y10, Y9
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPSHUFB        Y7, Y9, Y10
 	VPSHUFB        Y11, Y9, Y9
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
-	VPBROADCASTQ   Params_Weight+24(BX), Y12
+	VPBROADCASTQ   params_Weight+16(BX), Y11
+	VPBROADCASTQ   params_Weight+24(BX), Y12
 	VPSLLW         $0x08, Y8, Y13
 	VPAND          Y6, Y8, Y14
-	VPBROADCASTQ   Params_Weight+8(BX), Y8
+	VPBROADCASTQ   params_Weight+8(BX), Y8
 	VPMULHRSW      Y11, Y10, Y11
 	VPMULHRSW      Y12, Y9, Y12
-	VPBROADCASTQ   Params_Weight+32(BX), Y15
+	VPBROADCASTQ   params_Weight+32(BX), Y15
 	VPMULHUW       Y4, Y13, Y13
 	VPMULHUW       Y4, Y14, Y14
 	VPMULHRSW      Y8, Y10, Y8
@@ -21716,22 +21716,22 @@ stream:
 TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
 	VPBROADCASTQ   literals<>+952(SB), Y2
 	VPBROADCASTQ   literals<>+520(SB), Y3
 	VPBROADCASTQ   literals<>+960(SB), Y4
-	VPBROADCASTQ   Params_Offset+0(BX), Y5
-	VPBROADCASTQ   Params_Weight+0(BX), Y6
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y5
+	VPBROADCASTQ   params_Weight+0(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -21754,23 +21754,23 @@ loop:
 	VPMULHUW     Y6, Y11, Y11
 	VPADDW       Y5, Y12, Y12
 	VPADDW       Y5, Y11, Y11
-	VPBROADCASTQ Params_Weight+8(BX), Y13
+	VPBROADCASTQ params_Weight+8(BX), Y13
 	VPMULHRSW    Y13, Y8, Y13
-	VPBROADCASTQ Params_Weight+16(BX), Y14
+	VPBROADCASTQ params_Weight+16(BX), Y14
 	VPMULHRSW    Y14, Y8, Y8
-	VPBROADCASTQ Params_Weight+24(BX), Y14
+	VPBROADCASTQ params_Weight+24(BX), Y14
 	VPMULHRSW    Y14, Y10, Y14
 	VPADDW       Y14, Y8, Y8
-	VPBROADCASTQ Params_Weight+32(BX), Y14
+	VPBROADCASTQ params_Weight+32(BX), Y14
 	VPMULHRSW    Y14, Y10, Y10
-	VPBROADCASTQ Params_Weight+8(BX), Y14
+	VPBROADCASTQ params_Weight+8(BX), Y14
 	VPMULHRSW    Y14, Y7, Y14
-	VPBROADCASTQ Params_Weight+16(BX), Y15
+	VPBROADCASTQ params_Weight+16(BX), Y15
 	VPMULHRSW    Y15, Y7, Y7
-	VPBROADCASTQ Params_Weight+24(BX), Y15
+	VPBROADCASTQ params_Weight+24(BX), Y15
 	VPMULHRSW    Y15, Y9, Y15
 	VPADDW       Y15, Y7, Y7
-	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPBROADCASTQ params_Weight+32(BX), Y15
 	VPMULHRSW    Y15, Y9, Y9
 	VPADDSW      Y13, Y12, Y13
 	VPSRAW       $0x06, Y13, Y13
@@ -21838,23 +21838,23 @@ stream:
 	VPMULHUW     Y6, Y11, Y11
 	VPADDW       Y5, Y12, Y12
 	VPADDW       Y5, Y11, Y11
-	VPBROADCASTQ Params_Weight+8(BX), Y13
+	VPBROADCASTQ params_Weight+8(BX), Y13
 	VPMULHRSW    Y13, Y8, Y13
-	VPBROADCASTQ Params_Weight+16(BX), Y14
+	VPBROADCASTQ params_Weight+16(BX), Y14
 	VPMULHRSW    Y14, Y8, Y8
-	VPBROADCASTQ Params_Weight+24(BX), Y14
+	VPBROADCASTQ params_Weight+24(BX), Y14
 	VPMULHRSW    Y14, Y10, Y14
 	VPADDW       Y14, Y8, Y8
-	VPBROADCASTQ Params_Weight+32(BX), Y14
+	VPBROADCASTQ params_Weight+32(BX), Y14
 	VPMULHRSW    Y14, Y10, Y10
-	VPBROADCASTQ Params_Weight+8(BX), Y14
+	VPBROADCASTQ params_Weight+8(BX), Y14
 	VPMULHRSW    Y14, Y7, Y14
-	VPBROADCASTQ Params_Weight+16(BX), Y15
+	VPBROADCASTQ params_Weight+16(BX), Y15
 	VPMULHRSW    Y15, Y7, Y7
-	VPBROADCASTQ Params_Weight+24(BX), Y15
+	VPBROADCASTQ params_Weight+24(BX), Y15
 	VPMULHRSW    Y15, Y9, Y15
 	VPADDW       Y15, Y7, Y7
-	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPBROADCASTQ params_Weight+32(BX), Y15
 	VPMULHRSW    Y15, Y9, Y9
 	VPADDSW      Y13, Y12, Y13
 	VPSRAW       $0x06, Y13, Y13
@@ -21905,23 +21905,23 @@ stream:
 TEXT ·decodeWordsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   Params_Mask+0(BX), Y0
-	VBROADCASTI128 Params_Table+32(BX), Y1
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   params_Mask+0(BX), Y0
+	VBROADCASTI128 params_Table+32(BX), Y1
 	VBROADCASTI128 literals<>+304(SB), Y2
 	VPBROADCASTQ   literals<>+960(SB), Y3
 	VPBROADCASTQ   literals<>+968(SB), Y4
-	VPBROADCASTQ   Params_Offset+0(BX), Y5
-	VPBROADCASTQ   Params_Weight+0(BX), Y6
-	VPBROADCASTQ   Params_Weight+8(BX), Y7
-	VPBROADCASTQ   Params_Weight+16(BX), Y8
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y5
+	VPBROADCASTQ   params_Weight+0(BX), Y6
+	VPBROADCASTQ   params_Weight+8(BX), Y7
+	VPBROADCASTQ   params_Weight+16(BX), Y8
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -21946,12 +21946,12 @@ loop:
 	VPUNPCKHQDQ  Y11, Y10, Y10
 	VPXOR        Y4, Y12, Y11
 	VPXOR        Y4, Y9, Y9
-	VPBROADCASTQ Params_Weight+24(BX), Y12
+	VPBROADCASTQ params_Weight+24(BX), Y12
 	VPAND        Y0, Y13, Y13
 	VPAND        Y0, Y10, Y14
 	VPMULHRSW    Y8, Y11, Y10
 	VPMULHRSW    Y12, Y9, Y12
-	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPBROADCASTQ params_Weight+32(BX), Y15
 	VPMULHUW     Y6, Y13, Y13
 	VPMULHUW     Y6, Y14, Y14
 	VPMULHRSW    Y7, Y11, Y11
@@ -22025,12 +22025,12 @@ stream:
 	VPUNPCKHQDQ  Y11, Y10, Y10
 	VPXOR        Y4, Y12, Y11
 	VPXOR        Y4, Y9, Y9
-	VPBROADCASTQ Params_Weight+24(BX), Y12
+	VPBROADCASTQ params_Weight+24(BX), Y12
 	VPAND        Y0, Y13, Y13
 	VPAND        Y0, Y10, Y14
 	VPMULHRSW    Y8, Y11, Y10
 	VPMULHRSW    Y12, Y9, Y12
-	VPBROADCASTQ Params_Weight+32(BX), Y15
+	VPBROADCASTQ params_Weight+32(BX), Y15
 	VPMULHUW     Y6, Y13, Y13
 	VPMULHUW     Y6, Y14, Y14
 	VPMULHRSW    Y7, Y11, Y11
@@ -22085,21 +22085,21 @@ stream:
 TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VPBROADCASTQ   Params_Weight+0(BX), Y1
-	VPBROADCASTQ   Params_Weight+8(BX), Y2
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VPBROADCASTQ   params_Weight+0(BX), Y1
+	VPBROADCASTQ   params_Weight+8(BX), Y2
 	VPBROADCASTQ   literals<>+576(SB), Y3
 	VBROADCASTI128 literals<>+976(SB), Y4
 	VPBROADCASTQ   literals<>+992(SB), Y5
-	VPBROADCASTQ   Params_Offset+0(BX), Y6
-	VPBROADCASTQ   Params_Scale+0(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y6
+	VPBROADCASTQ   params_Scale+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -22135,9 +22135,9 @@ loop:
 	VPSUBW         Y9, Y11, Y11
 	VPSHUFB        Y4, Y9, Y13
 	VPSUBW         Y12, Y8, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y12
+	VPBROADCASTQ   params_Weight+16(BX), Y12
 	VPSUBW         Y13, Y11, Y11
-	VPBROADCASTQ   Params_Weight+16(BX), Y13
+	VPBROADCASTQ   params_Weight+16(BX), Y13
 	VPMULHW        Y12, Y8, Y8
 	VPMULHW        Y13, Y11, Y11
 	VPADDW         Y6, Y10, Y10
@@ -22152,8 +22152,8 @@ loop:
 	VPXOR          Y11, Y8, Y8
 	VPUNPCKLBW     Y8, Y9, Y10
 	VPUNPCKHBW     Y8, Y9, Y8
-	VBROADCASTI128 Params_Table+16(BX), Y9
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y9
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPSHUFB        Y9, Y10, Y9
 	VPSHUFB        Y11, Y8, Y8
 	VPERMQ         $0xd8, Y9, Y9
@@ -22205,9 +22205,9 @@ stream:
 	VPSUBW         Y9, Y11, Y11
 	VPSHUFB        Y4, Y9, Y13
 	VPSUBW         Y12, Y8, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y12
+	VPBROADCASTQ   params_Weight+16(BX), Y12
 	VPSUBW         Y13, Y11, Y11
-	VPBROADCASTQ   Params_Weight+16(BX), Y13
+	VPBROADCASTQ   params_Weight+16(BX), Y13
 	VPMULHW        Y12, Y8, Y8
 	VPMULHW        Y13, Y11, Y11
 	VPADDW         Y6, Y10, Y10
@@ -22222,8 +22222,8 @@ stream:
 	VPXOR          Y11, Y8, Y8
 	VPUNPCKLBW     Y8, Y9, Y10
 	VPUNPCKHBW     Y8, Y9, Y8
-	VBROADCASTI128 Params_Table+16(BX), Y9
-	VBROADCASTI128 Params_Table+16(BX), Y11
+	VBROADCASTI128 params_Table+16(BX), Y9
+	VBROADCASTI128 params_Table+16(BX), Y11
 	VPSHUFB        Y9, Y10, Y9
 	VPSHUFB        Y11, Y8, Y8
 	VPERMQ         $0xd8, Y9, Y9
@@ -22246,22 +22246,22 @@ stream:
 TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VPBROADCASTQ   Params_Weight+0(BX), Y1
-	VPBROADCASTQ   Params_Weight+8(BX), Y2
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VPBROADCASTQ   params_Weight+0(BX), Y1
+	VPBROADCASTQ   params_Weight+8(BX), Y2
 	VMOVUPS        literals<>+128(SB), Y3
 	VPBROADCASTQ   literals<>+576(SB), Y4
 	VBROADCASTI128 literals<>+976(SB), Y5
 	VPBROADCASTQ   literals<>+992(SB), Y6
-	VPBROADCASTQ   Params_Offset+0(BX), Y7
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -22297,16 +22297,16 @@ loop:
 	VPSUBW       Y9, Y11, Y11
 	VPSHUFB      Y5, Y9, Y13
 	VPSUBW       Y12, Y8, Y8
-	VPBROADCASTQ Params_Weight+16(BX), Y12
+	VPBROADCASTQ params_Weight+16(BX), Y12
 	VPSUBW       Y13, Y11, Y11
-	VPBROADCASTQ Params_Weight+16(BX), Y13
+	VPBROADCASTQ params_Weight+16(BX), Y13
 	VPMULHW      Y12, Y8, Y8
 	VPMULHW      Y13, Y11, Y11
 	VPADDW       Y7, Y10, Y10
-	VPBROADCASTQ Params_Scale+0(BX), Y12
+	VPBROADCASTQ params_Scale+0(BX), Y12
 	VPMULHRSW    Y6, Y8, Y8
 	VPADDW       Y7, Y9, Y9
-	VPBROADCASTQ Params_Scale+0(BX), Y13
+	VPBROADCASTQ params_Scale+0(BX), Y13
 	VPMULHRSW    Y6, Y11, Y11
 	VPMULHUW     Y12, Y10, Y10
 	VPMULHUW     Y13, Y9, Y9
@@ -22365,16 +22365,16 @@ stream:
 	VPSUBW       Y9, Y11, Y11
 	VPSHUFB      Y5, Y9, Y13
 	VPSUBW       Y12, Y8, Y8
-	VPBROADCASTQ Params_Weight+16(BX), Y12
+	VPBROADCASTQ params_Weight+16(BX), Y12
 	VPSUBW       Y13, Y11, Y11
-	VPBROADCASTQ Params_Weight+16(BX), Y13
+	VPBROADCASTQ params_Weight+16(BX), Y13
 	VPMULHW      Y12, Y8, Y8
 	VPMULHW      Y13, Y11, Y11
 	VPADDW       Y7, Y10, Y10
-	VPBROADCASTQ Params_Scale+0(BX), Y12
+	VPBROADCASTQ params_Scale+0(BX), Y12
 	VPMULHRSW    Y6, Y8, Y8
 	VPADDW       Y7, Y9, Y9
-	VPBROADCASTQ Params_Scale+0(BX), Y13
+	VPBROADCASTQ params_Scale+0(BX), Y13
 	VPMULHRSW    Y6, Y11, Y11
 	VPMULHUW     Y12, Y10, Y10
 	VPMULHUW     Y13, Y9, Y9
@@ -22403,22 +22403,22 @@ stream:
 TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VPBROADCASTQ   Params_Weight+0(BX), Y1
-	VPBROADCASTQ   Params_Weight+8(BX), Y2
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VPBROADCASTQ   params_Weight+0(BX), Y1
+	VPBROADCASTQ   params_Weight+8(BX), Y2
 	VPBROADCASTQ   literals<>+576(SB), Y3
-	VPBROADCASTQ   Params_Offset+0(BX), Y4
-	VPBROADCASTQ   Params_Scale+0(BX), Y5
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y4
+	VPBROADCASTQ   params_Scale+0(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -22459,7 +22459,7 @@ loop:
 	VBROADCASTI128 literals<>+976(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
-	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPBROADCASTQ   params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
 	VPBROADCASTQ   literals<>+1000(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
@@ -22499,7 +22499,7 @@ loop:
 	VBROADCASTI128 literals<>+976(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
 	VPBROADCASTQ   literals<>+1000(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
@@ -22574,7 +22574,7 @@ stream:
 	VBROADCASTI128 literals<>+976(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
-	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPBROADCASTQ   params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
 	VPBROADCASTQ   literals<>+1000(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
@@ -22614,7 +22614,7 @@ stream:
 	VBROADCASTI128 literals<>+976(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
 	VPBROADCASTQ   literals<>+1000(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
@@ -22653,22 +22653,22 @@ stream:
 TEXT ·encodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+120(AX), R10
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VBROADCASTI128 Params_Table+0(BX), Y0
-	VPBROADCASTQ   Params_Weight+0(BX), Y1
-	VPBROADCASTQ   Params_Weight+8(BX), Y2
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 params_Table+0(BX), Y0
+	VPBROADCASTQ   params_Weight+0(BX), Y1
+	VPBROADCASTQ   params_Weight+8(BX), Y2
 	VPBROADCASTQ   literals<>+576(SB), Y3
-	VPBROADCASTQ   Params_Offset+0(BX), Y4
-	CMPB           call_stream+0(AX), $0x00
+	VPBROADCASTQ   params_Offset+0(BX), Y4
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -22687,7 +22687,7 @@ loop:
 	VPUNPCKLQDQ    Y6, Y5, Y5
 	VPMADDUBSW     Y3, Y5, Y5
 	VPADDW         Y4, Y7, Y6
-	VPBROADCASTQ   Params_Scale+0(BX), Y8
+	VPBROADCASTQ   params_Scale+0(BX), Y8
 	VPMULHUW       Y8, Y6, Y6
 	VMOVUPS        (R10), Y8
 	VMOVUPS        32(R10), Y9
@@ -22703,7 +22703,7 @@ loop:
 	VPUNPCKLQDQ    Y9, Y8, Y8
 	VPMADDUBSW     Y3, Y8, Y8
 	VPADDW         Y4, Y10, Y9
-	VPBROADCASTQ   Params_Scale+0(BX), Y11
+	VPBROADCASTQ   params_Scale+0(BX), Y11
 	VPMULHUW       Y11, Y9, Y9
 	VPADDW         Y7, Y10, Y7
 	VPADDW         Y5, Y8, Y5
@@ -22711,7 +22711,7 @@ loop:
 	VBROADCASTI128 literals<>+976(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPSUBW         Y7, Y5, Y5
-	VPBROADCASTQ   Params_Weight+16(BX), Y7
+	VPBROADCASTQ   params_Weight+16(BX), Y7
 	VPMULHW        Y7, Y5, Y5
 	VPBROADCASTQ   literals<>+1000(SB), Y7
 	VPMULHRSW      Y7, Y5, Y5
@@ -22729,7 +22729,7 @@ loop:
 	VPUNPCKLQDQ    Y8, Y7, Y7
 	VPMADDUBSW     Y3, Y7, Y7
 	VPADDW         Y4, Y10, Y8
-	VPBROADCASTQ   Params_Scale+0(BX), Y11
+	VPBROADCASTQ   params_Scale+0(BX), Y11
 	VPMULHUW       Y11, Y8, Y8
 	VMOVUPS        64(R10), Y11
 	VMOVUPS        96(R10), Y12
@@ -22745,7 +22745,7 @@ loop:
 	VPUNPCKLQDQ    Y12, Y11, Y11
 	VPMADDUBSW     Y3, Y11, Y11
 	VPADDW         Y4, Y13, Y12
-	VPBROADCASTQ   Params_Scale+0(BX), Y14
+	VPBROADCASTQ   params_Scale+0(BX), Y14
 	VPMULHUW       Y14, Y12, Y12
 	VPADDW         Y10, Y13, Y10
 	VPADDW         Y7, Y11, Y7
@@ -22753,7 +22753,7 @@ loop:
 	VBROADCASTI128 literals<>+976(SB), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VPSUBW         Y10, Y7, Y7
-	VPBROADCASTQ   Params_Weight+16(BX), Y10
+	VPBROADCASTQ   params_Weight+16(BX), Y10
 	VPMULHW        Y10, Y7, Y7
 	VPBROADCASTQ   literals<>+1000(SB), Y10
 	VPMULHRSW      Y10, Y7, Y7
@@ -22770,7 +22770,7 @@ loop:
 	VMOVUPS        Y6, (SI)
 	VMOVUPS        literals<>+128(SB), Y6
 	VPERMD         Y5, Y6, Y5
-	VBROADCASTI128 Params_Table+32(BX), Y6
+	VBROADCASTI128 params_Table+32(BX), Y6
 	VPSHUFB        Y6, Y5, Y5
 	VMOVUPS        128(R9), Y6
 	VMOVUPS        160(R9), Y7
@@ -22786,7 +22786,7 @@ loop:
 	VPUNPCKLQDQ    Y7, Y6, Y6
 	VPMADDUBSW     Y3, Y6, Y6
 	VPADDW         Y4, Y8, Y7
-	VPBROADCASTQ   Params_Scale+0(BX), Y9
+	VPBROADCASTQ   params_Scale+0(BX), Y9
 	VPMULHUW       Y9, Y7, Y7
 	VMOVUPS        128(R10), Y9
 	VMOVUPS        160(R10), Y10
@@ -22802,7 +22802,7 @@ loop:
 	VPUNPCKLQDQ    Y10, Y9, Y9
 	VPMADDUBSW     Y3, Y9, Y9
 	VPADDW         Y4, Y11, Y10
-	VPBROADCASTQ   Params_Scale+0(BX), Y12
+	VPBROADCASTQ   params_Scale+0(BX), Y12
 	VPMULHUW       Y12, Y10, Y10
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
@@ -22810,7 +22810,7 @@ loop:
 	VBROADCASTI128 literals<>+976(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
-	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPBROADCASTQ   params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
 	VPBROADCASTQ   literals<>+1000(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
@@ -22828,7 +22828,7 @@ loop:
 	VPUNPCKLQDQ    Y9, Y8, Y8
 	VPMADDUBSW     Y3, Y8, Y8
 	VPADDW         Y4, Y11, Y9
-	VPBROADCASTQ   Params_Scale+0(BX), Y12
+	VPBROADCASTQ   params_Scale+0(BX), Y12
 	VPMULHUW       Y12, Y9, Y9
 	VMOVUPS        192(R10), Y12
 	VMOVUPS        224(R10), Y13
@@ -22844,7 +22844,7 @@ loop:
 	VPUNPCKLQDQ    Y13, Y12, Y12
 	VPMADDUBSW     Y3, Y12, Y12
 	VPADDW         Y4, Y14, Y13
-	VPBROADCASTQ   Params_Scale+0(BX), Y15
+	VPBROADCASTQ   params_Scale+0(BX), Y15
 	VPMULHUW       Y15, Y13, Y13
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
@@ -22852,7 +22852,7 @@ loop:
 	VBROADCASTI128 literals<>+976(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
 	VPBROADCASTQ   literals<>+1000(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
@@ -22869,7 +22869,7 @@ loop:
 	VMOVUPS        Y7, 32(SI)
 	VMOVUPS        literals<>+128(SB), Y7
 	VPERMD         Y6, Y7, Y6
-	VBROADCASTI128 Params_Table+32(BX), Y7
+	VBROADCASTI128 params_Table+32(BX), Y7
 	VPSHUFB        Y7, Y6, Y6
 	VPUNPCKLQDQ    Y6, Y5, Y7
 	VPERMQ         $0xd8, Y7, Y7
@@ -22918,7 +22918,7 @@ stream:
 	VPUNPCKLQDQ    Y6, Y5, Y5
 	VPMADDUBSW     Y3, Y5, Y5
 	VPADDW         Y4, Y7, Y6
-	VPBROADCASTQ   Params_Scale+0(BX), Y8
+	VPBROADCASTQ   params_Scale+0(BX), Y8
 	VPMULHUW       Y8, Y6, Y6
 	VMOVUPS        (R10), Y8
 	VMOVUPS        32(R10), Y9
@@ -22934,7 +22934,7 @@ stream:
 	VPUNPCKLQDQ    Y9, Y8, Y8
 	VPMADDUBSW     Y3, Y8, Y8
 	VPADDW         Y4, Y10, Y9
-	VPBROADCASTQ   Params_Scale+0(BX), Y11
+	VPBROADCASTQ   params_Scale+0(BX), Y11
 	VPMULHUW       Y11, Y9, Y9
 	VPADDW         Y7, Y10, Y7
 	VPADDW         Y5, Y8, Y5
@@ -22942,7 +22942,7 @@ stream:
 	VBROADCASTI128 literals<>+976(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPSUBW         Y7, Y5, Y5
-	VPBROADCASTQ   Params_Weight+16(BX), Y7
+	VPBROADCASTQ   params_Weight+16(BX), Y7
 	VPMULHW        Y7, Y5, Y5
 	VPBROADCASTQ   literals<>+1000(SB), Y7
 	VPMULHRSW      Y7, Y5, Y5
@@ -22960,7 +22960,7 @@ stream:
 	VPUNPCKLQDQ    Y8, Y7, Y7
 	VPMADDUBSW     Y3, Y7, Y7
 	VPADDW         Y4, Y10, Y8
-	VPBROADCASTQ   Params_Scale+0(BX), Y11
+	VPBROADCASTQ   params_Scale+0(BX), Y11
 	VPMULHUW       Y11, Y8, Y8
 	VMOVUPS        64(R10), Y11
 	VMOVUPS        96(R10), Y12
@@ -22976,7 +22976,7 @@ stream:
 	VPUNPCKLQDQ    Y12, Y11, Y11
 	VPMADDUBSW     Y3, Y11, Y11
 	VPADDW         Y4, Y13, Y12
-	VPBROADCASTQ   Params_Scale+0(BX), Y14
+	VPBROADCASTQ   params_Scale+0(BX), Y14
 	VPMULHUW       Y14, Y12, Y12
 	VPADDW         Y10, Y13, Y10
 	VPADDW         Y7, Y11, Y7
@@ -22984,7 +22984,7 @@ stream:
 	VBROADCASTI128 literals<>+976(SB), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VPSUBW         Y10, Y7, Y7
-	VPBROADCASTQ   Params_Weight+16(BX), Y10
+	VPBROADCASTQ   params_Weight+16(BX), Y10
 	VPMULHW        Y10, Y7, Y7
 	VPBROADCASTQ   literals<>+1000(SB), Y10
 	VPMULHRSW      Y10, Y7, Y7
@@ -23001,7 +23001,7 @@ stream:
 	VMOVNTPS       Y6, (SI)
 	VMOVUPS        literals<>+128(SB), Y6
 	VPERMD         Y5, Y6, Y5
-	VBROADCASTI128 Params_Table+32(BX), Y6
+	VBROADCASTI128 params_Table+32(BX), Y6
 	VPSHUFB        Y6, Y5, Y5
 	VMOVUPS        128(R9), Y6
 	VMOVUPS        160(R9), Y7
@@ -23017,7 +23017,7 @@ stream:
 	VPUNPCKLQDQ    Y7, Y6, Y6
 	VPMADDUBSW     Y3, Y6, Y6
 	VPADDW         Y4, Y8, Y7
-	VPBROADCASTQ   Params_Scale+0(BX), Y9
+	VPBROADCASTQ   params_Scale+0(BX), Y9
 	VPMULHUW       Y9, Y7, Y7
 	VMOVUPS        128(R10), Y9
 	VMOVUPS        160(R10), Y10
@@ -23033,7 +23033,7 @@ stream:
 	VPUNPCKLQDQ    Y10, Y9, Y9
 	VPMADDUBSW     Y3, Y9, Y9
 	VPADDW         Y4, Y11, Y10
-	VPBROADCASTQ   Params_Scale+0(BX), Y12
+	VPBROADCASTQ   params_Scale+0(BX), Y12
 	VPMULHUW       Y12, Y10, Y10
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
@@ -23041,7 +23041,7 @@ stream:
 	VBROADCASTI128 literals<>+976(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
-	VPBROADCASTQ   Params_Weight+16(BX), Y8
+	VPBROADCASTQ   params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
 	VPBROADCASTQ   literals<>+1000(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
@@ -23059,7 +23059,7 @@ stream:
 	VPUNPCKLQDQ    Y9, Y8, Y8
 	VPMADDUBSW     Y3, Y8, Y8
 	VPADDW         Y4, Y11, Y9
-	VPBROADCASTQ   Params_Scale+0(BX), Y12
+	VPBROADCASTQ   params_Scale+0(BX), Y12
 	VPMULHUW       Y12, Y9, Y9
 	VMOVUPS        192(R10), Y12
 	VMOVUPS        224(R10), Y13
@@ -23075,7 +23075,7 @@ stream:
 	VPUNPCKLQDQ    Y13, Y12, Y12
 	VPMADDUBSW     Y3, Y12, Y12
 	VPADDW         Y4, Y14, Y13
-	VPBROADCASTQ   Params_Scale+0(BX), Y15
+	VPBROADCASTQ   params_Scale+0(BX), Y15
 	VPMULHUW       Y15, Y13, Y13
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
@@ -23083,7 +23083,7 @@ stream:
 	VBROADCASTI128 literals<>+976(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
-	VPBROADCASTQ   Params_Weight+16(BX), Y11
+	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
 	VPBROADCASTQ   literals<>+1000(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
@@ -23100,7 +23100,7 @@ stream:
 	VMOVNTPS       Y7, 32(SI)
 	VMOVUPS        literals<>+128(SB), Y7
 	VPERMD         Y6, Y7, Y6
-	VBROADCASTI128 Params_Table+32(BX), Y7
+	VBROADCASTI128 params_Table+32(BX), Y7
 	VPSHUFB        Y7, Y6, Y6
 	VPUNPCKLQDQ    Y6, Y5, Y7
 	VPERMQ         $0xd8, Y7, Y7
@@ -23134,19 +23134,19 @@ stream:
 TEXT ·clampColoursAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+96(AX), R9
-	MOVQ         call_operand+120(AX), R10
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+728(SB), Y1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -23364,21 +23364,21 @@ stream:
 TEXT ·mixColoursAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+728(SB), Y1
-	VPBROADCASTQ Params_Offset+0(BX), Y2
-	VPBROADCASTQ Params_Weight+0(BX), Y3
-	VPBROADCASTQ Params_Weight+8(BX), Y4
-	VPBROADCASTQ Params_Weight+16(BX), Y5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Offset+0(BX), Y2
+	VPBROADCASTQ params_Weight+0(BX), Y3
+	VPBROADCASTQ params_Weight+8(BX), Y4
+	VPBROADCASTQ params_Weight+16(BX), Y5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -23586,14 +23586,14 @@ stream:
 TEXT ·meanOfTwoAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -23669,19 +23669,19 @@ stream:
 TEXT ·meanOfFourAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Shift+0(BX), Y0
-	VPBROADCASTQ Params_Offset+0(BX), Y1
-	VPBROADCASTQ Params_Scale+0(BX), Y2
-	VPBROADCASTQ Params_High+0(BX), Y3
-	VPBROADCASTQ Params_PutShift+0(BX), Y4
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Shift+0(BX), Y0
+	VPBROADCASTQ params_Offset+0(BX), Y1
+	VPBROADCASTQ params_Scale+0(BX), Y2
+	VPBROADCASTQ params_High+0(BX), Y3
+	VPBROADCASTQ params_PutShift+0(BX), Y4
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -23806,25 +23806,25 @@ stream:
 TEXT ·normalizeThreeBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   Params_Residue+0(BX), Y0
-	VPBROADCASTQ   Params_Scale+0(BX), Y1
-	VBROADCASTI128 Params_Table+0(BX), Y2
-	VBROADCASTI128 Params_Table+16(BX), Y3
-	VBROADCASTI128 Params_Table+32(BX), Y4
-	VPBROADCASTQ   Params_Weight+0(BX), Y5
-	VPBROADCASTQ   Params_Weight+8(BX), Y6
-	VPBROADCASTQ   Params_Weight+16(BX), Y7
-	VPBROADCASTQ   Params_Weight+24(BX), Y8
-	VPBROADCASTQ   Params_Weight+32(BX), Y9
-	CMPB           call_stream+0(AX), $0x00
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   params_Residue+0(BX), Y0
+	VPBROADCASTQ   params_Scale+0(BX), Y1
+	VBROADCASTI128 params_Table+0(BX), Y2
+	VBROADCASTI128 params_Table+16(BX), Y3
+	VBROADCASTI128 params_Table+32(BX), Y4
+	VPBROADCASTQ   params_Weight+0(BX), Y5
+	VPBROADCASTQ   params_Weight+8(BX), Y6
+	VPBROADCASTQ   params_Weight+16(BX), Y7
+	VPBROADCASTQ   params_Weight+24(BX), Y8
+	VPBROADCASTQ   params_Weight+32(BX), Y9
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -23898,7 +23898,7 @@ loop:
 	VMULPS       Y0, Y10, Y14
 	VFMADD231PS  Y1, Y10, Y14
 	VSUBPS       Y9, Y14, Y10
-	VPBROADCASTQ Params_Weight+40(BX), Y14
+	VPBROADCASTQ params_Weight+40(BX), Y14
 	VDIVPS       Y14, Y10, Y10
 	VMOVUPS      Y10, (DX)
 	VPSHUFB      Y4, Y11, Y10
@@ -23906,7 +23906,7 @@ loop:
 	VMULPS       Y0, Y10, Y11
 	VFMADD231PS  Y1, Y10, Y11
 	VSUBPS       Y9, Y11, Y10
-	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VPBROADCASTQ params_Weight+40(BX), Y11
 	VDIVPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 32(DX)
 	VPSHUFB      Y4, Y12, Y10
@@ -23914,7 +23914,7 @@ loop:
 	VMULPS       Y0, Y10, Y11
 	VFMADD231PS  Y1, Y10, Y11
 	VSUBPS       Y9, Y11, Y10
-	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VPBROADCASTQ params_Weight+40(BX), Y11
 	VDIVPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 64(DX)
 	VPSHUFB      Y4, Y13, Y10
@@ -23922,7 +23922,7 @@ loop:
 	VMULPS       Y0, Y10, Y11
 	VFMADD231PS  Y1, Y10, Y11
 	VSUBPS       Y9, Y11, Y10
-	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VPBROADCASTQ params_Weight+40(BX), Y11
 	VDIVPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 96(DX)
 	PREFETCHT0   (DI)(R13*1)
@@ -24015,7 +24015,7 @@ stream:
 	VMULPS       Y0, Y10, Y14
 	VFMADD231PS  Y1, Y10, Y14
 	VSUBPS       Y9, Y14, Y10
-	VPBROADCASTQ Params_Weight+40(BX), Y14
+	VPBROADCASTQ params_Weight+40(BX), Y14
 	VDIVPS       Y14, Y10, Y10
 	VMOVNTPS     Y10, (DX)
 	VPSHUFB      Y4, Y11, Y10
@@ -24023,7 +24023,7 @@ stream:
 	VMULPS       Y0, Y10, Y11
 	VFMADD231PS  Y1, Y10, Y11
 	VSUBPS       Y9, Y11, Y10
-	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VPBROADCASTQ params_Weight+40(BX), Y11
 	VDIVPS       Y11, Y10, Y10
 	VMOVNTPS     Y10, 32(DX)
 	VPSHUFB      Y4, Y12, Y10
@@ -24031,7 +24031,7 @@ stream:
 	VMULPS       Y0, Y10, Y11
 	VFMADD231PS  Y1, Y10, Y11
 	VSUBPS       Y9, Y11, Y10
-	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VPBROADCASTQ params_Weight+40(BX), Y11
 	VDIVPS       Y11, Y10, Y10
 	VMOVNTPS     Y10, 64(DX)
 	VPSHUFB      Y4, Y13, Y10
@@ -24039,7 +24039,7 @@ stream:
 	VMULPS       Y0, Y10, Y11
 	VFMADD231PS  Y1, Y10, Y11
 	VSUBPS       Y9, Y11, Y10
-	VPBROADCASTQ Params_Weight+40(BX), Y11
+	VPBROADCASTQ params_Weight+40(BX), Y11
 	VDIVPS       Y11, Y10, Y10
 	VMOVNTPS     Y10, 96(DX)
 	ADDQ         $0x00000080, DI
@@ -24060,25 +24060,25 @@ stream:
 TEXT ·normalizeFourBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   Params_Residue+0(BX), Y0
-	VPBROADCASTQ   Params_Scale+0(BX), Y1
-	VBROADCASTI128 Params_Table+0(BX), Y2
-	VBROADCASTI128 Params_Table+16(BX), Y3
-	VBROADCASTI128 Params_Table+32(BX), Y4
-	VPBROADCASTQ   Params_Weight+0(BX), Y5
-	VPBROADCASTQ   Params_Weight+8(BX), Y6
-	VPBROADCASTQ   Params_Weight+16(BX), Y7
-	VPBROADCASTQ   Params_Weight+24(BX), Y8
-	VPBROADCASTQ   Params_Weight+32(BX), Y9
-	CMPB           call_stream+0(AX), $0x00
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   params_Residue+0(BX), Y0
+	VPBROADCASTQ   params_Scale+0(BX), Y1
+	VBROADCASTI128 params_Table+0(BX), Y2
+	VBROADCASTI128 params_Table+16(BX), Y3
+	VBROADCASTI128 params_Table+32(BX), Y4
+	VPBROADCASTQ   params_Weight+0(BX), Y5
+	VPBROADCASTQ   params_Weight+8(BX), Y6
+	VPBROADCASTQ   params_Weight+16(BX), Y7
+	VPBROADCASTQ   params_Weight+24(BX), Y8
+	VPBROADCASTQ   params_Weight+32(BX), Y9
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
@@ -24099,7 +24099,7 @@ loop:
 	VSUBPS       Y5, Y10, Y10
 	VSUBPS       Y7, Y13, Y11
 	VSUBPS       Y9, Y15, Y12
-	VPBROADCASTQ Params_Weight+40(BX), Y13
+	VPBROADCASTQ params_Weight+40(BX), Y13
 	VDIVPS       Y6, Y10, Y10
 	VDIVPS       Y8, Y11, Y11
 	VDIVPS       Y13, Y12, Y12
@@ -24122,7 +24122,7 @@ loop:
 	VSUBPS       Y5, Y10, Y10
 	VSUBPS       Y7, Y13, Y11
 	VSUBPS       Y9, Y15, Y12
-	VPBROADCASTQ Params_Weight+40(BX), Y13
+	VPBROADCASTQ params_Weight+40(BX), Y13
 	VDIVPS       Y6, Y10, Y10
 	VDIVPS       Y8, Y11, Y11
 	VDIVPS       Y13, Y12, Y12
@@ -24162,7 +24162,7 @@ stream:
 	VSUBPS       Y5, Y10, Y10
 	VSUBPS       Y7, Y13, Y11
 	VSUBPS       Y9, Y15, Y12
-	VPBROADCASTQ Params_Weight+40(BX), Y13
+	VPBROADCASTQ params_Weight+40(BX), Y13
 	VDIVPS       Y6, Y10, Y10
 	VDIVPS       Y8, Y11, Y11
 	VDIVPS       Y13, Y12, Y12
@@ -24185,7 +24185,7 @@ stream:
 	VSUBPS       Y5, Y10, Y10
 	VSUBPS       Y7, Y13, Y11
 	VSUBPS       Y9, Y15, Y12
-	VPBROADCASTQ Params_Weight+40(BX), Y13
+	VPBROADCASTQ params_Weight+40(BX), Y13
 	VDIVPS       Y6, Y10, Y10
 	VDIVPS       Y8, Y11, Y11
 	VDIVPS       Y13, Y12, Y12
@@ -24209,18 +24209,18 @@ stream:
 TEXT ·normalizeFloatsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+552(SB), Y0
-	VPBROADCASTQ Params_Limit+0(BX), Y1
-	VPBROADCASTQ Params_Scale+0(BX), Y2
-	VPBROADCASTQ Params_Weight+0(BX), Y3
-	VPBROADCASTQ Params_Weight+8(BX), Y4
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Limit+0(BX), Y1
+	VPBROADCASTQ params_Scale+0(BX), Y2
+	VPBROADCASTQ params_Weight+0(BX), Y3
+	VPBROADCASTQ params_Weight+8(BX), Y4
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -24366,18 +24366,18 @@ stream:
 TEXT ·blendByteRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Keep+0(BX), Y0
-	VPBROADCASTQ Params_Weight+0(BX), Y1
-	VPBROADCASTQ Params_Weight+8(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Keep+0(BX), Y0
+	VPBROADCASTQ params_Weight+0(BX), Y1
+	VPBROADCASTQ params_Weight+8(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -24569,18 +24569,18 @@ stream:
 TEXT ·blendFloatRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Keep+0(BX), Y0
-	VPBROADCASTQ Params_Weight+0(BX), Y1
-	VPBROADCASTQ Params_Weight+8(BX), Y2
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Keep+0(BX), Y0
+	VPBROADCASTQ params_Weight+0(BX), Y1
+	VPBROADCASTQ params_Weight+8(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -24874,21 +24874,21 @@ stream:
 TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
-	MOVQ           call_operand+0(AX), DI
-	MOVQ           call_operand+24(AX), SI
-	MOVQ           call_operand+48(AX), DX
-	MOVQ           call_operand+72(AX), R8
-	MOVQ           call_operand+96(AX), R9
-	MOVQ           call_operand+8(AX), CX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
-	MOVQ           call_inputAhead+0(AX), R12
-	MOVQ           call_outputAhead+0(AX), R13
-	VPBROADCASTQ   Params_Keep+0(BX), Y0
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   params_Keep+0(BX), Y0
 	VBROADCASTI128 literals<>+1008(SB), Y1
 	VBROADCASTI128 literals<>+1024(SB), Y2
 	VBROADCASTI128 literals<>+1040(SB), Y3
 	VBROADCASTI128 literals<>+1056(SB), Y4
-	CMPB           call_stream+0(AX), $0x00
+	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 

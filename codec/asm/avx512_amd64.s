@@ -10,13 +10,13 @@
 TEXT ·copyBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -69,11 +69,11 @@ stream:
 TEXT ·copyBytesMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -107,16 +107,16 @@ loop:
 TEXT ·expandNibblesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+128(SB), Z0
-	VBROADCASTI32X4 Params_Table+0(BX), Z1
+	VBROADCASTI32X4 params_Table+0(BX), Z1
 	VMOVUPS         literals<>+64(SB), Z2
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -313,11 +313,11 @@ stream_left:
 TEXT ·expandNibblesMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -338,11 +338,11 @@ loop:
 	VPSRLW          $0x04, Z1, Z2
 	VPBROADCASTQ    literals<>+128(SB), Z3
 	VPANDD          Z3, Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z1, Z3, Z1
 	VPBROADCASTQ    literals<>+128(SB), Z3
 	VPANDD          Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z2, Z3, Z2
 	VPUNPCKLBW      Z2, Z1, Z3
 	VPUNPCKHBW      Z2, Z1, Z1
@@ -367,17 +367,17 @@ loop:
 TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+256(SB), Z0
 	VPBROADCASTQ literals<>+264(SB), Z1
 	VPBROADCASTQ literals<>+272(SB), Z2
 	VMOVUPS      literals<>+320(SB), Z3
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -450,11 +450,11 @@ stream:
 TEXT ·packNibblesMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -515,15 +515,15 @@ loop:
 TEXT ·shuffle4to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VBROADCASTI32X4 Params_Table+64(BX), Z1
-	CMPB            call_stream+0(AX), $0x00
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VBROADCASTI32X4 params_Table+64(BX), Z1
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -789,11 +789,11 @@ stream_left:
 TEXT ·shuffle4to4MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -809,33 +809,33 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z2
 	VMOVUPS         Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VBROADCASTI32X4 params_Table+64(BX), Z3
 	VPORD           Z3, Z2, Z2
 	VMOVUPS         literals<>+192(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VBROADCASTI32X4 params_Table+64(BX), Z4
 	VPORD           Z4, Z3, Z3
 	VMOVUPS         literals<>+384(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      128(SI), K1, Z4
 	VMOVUPS         Z4, Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z4, Z4
 	VMOVUPS         literals<>+448(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VMOVUPS         literals<>+0(SB), Z5
 	VPCMPUB         $0x02, Z0, Z5, K1
@@ -864,19 +864,19 @@ loop:
 TEXT ·shuffle1to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+64(BX), Z0
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+64(BX), Z0
 	VMOVUPS         literals<>+512(SB), Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z2
-	VBROADCASTI32X4 Params_Table+16(BX), Z3
-	VBROADCASTI32X4 Params_Table+32(BX), Z4
-	VBROADCASTI32X4 Params_Table+48(BX), Z5
-	CMPB            call_stream+0(AX), $0x00
+	VBROADCASTI32X4 params_Table+0(BX), Z2
+	VBROADCASTI32X4 params_Table+16(BX), Z3
+	VBROADCASTI32X4 params_Table+32(BX), Z4
+	VBROADCASTI32X4 params_Table+48(BX), Z5
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -1106,11 +1106,11 @@ stream_left:
 TEXT ·shuffle1to4MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -1128,21 +1128,21 @@ loop:
 	VMOVUPS         Z1, Z1
 	VMOVUPS         literals<>+512(SB), Z2
 	VPERMD          Z1, Z2, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z2
+	VBROADCASTI32X4 params_Table+0(BX), Z2
 	VPSHUFB         Z2, Z1, Z2
-	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VBROADCASTI32X4 params_Table+64(BX), Z3
 	VPORD           Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+16(BX), Z3
+	VBROADCASTI32X4 params_Table+16(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
-	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VBROADCASTI32X4 params_Table+64(BX), Z4
 	VPORD           Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+32(BX), Z4
+	VBROADCASTI32X4 params_Table+32(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+48(BX), Z5
+	VBROADCASTI32X4 params_Table+48(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VMOVUPS         literals<>+0(SB), Z5
 	VPCMPUB         $0x02, Z0, Z5, K1
@@ -1171,17 +1171,17 @@ loop:
 TEXT ·shuffle2to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+64(BX), Z0
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+64(BX), Z0
 	VMOVUPS         literals<>+64(SB), Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z2
-	VBROADCASTI32X4 Params_Table+16(BX), Z3
-	CMPB            call_stream+0(AX), $0x00
+	VBROADCASTI32X4 params_Table+0(BX), Z2
+	VBROADCASTI32X4 params_Table+16(BX), Z3
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -1251,11 +1251,11 @@ stream:
 TEXT ·shuffle2to4MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -1273,13 +1273,13 @@ loop:
 	VMOVUPS         Z2, Z2
 	VMOVUPS         literals<>+64(SB), Z3
 	VPERMD          Z2, Z3, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
-	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VBROADCASTI32X4 params_Table+64(BX), Z4
 	VPORD           Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
-	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VBROADCASTI32X4 params_Table+64(BX), Z4
 	VPORD           Z4, Z2, Z2
 	VMOVUPS         literals<>+192(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
@@ -1287,13 +1287,13 @@ loop:
 	VMOVUPS         Z1, Z1
 	VMOVUPS         literals<>+64(SB), Z4
 	VPERMD          Z1, Z4, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VBROADCASTI32X4 params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VMOVUPS         literals<>+0(SB), Z5
 	VPCMPUB         $0x02, Z0, Z5, K1
@@ -1322,17 +1322,17 @@ loop:
 TEXT ·shuffle3to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VBROADCASTI32X4 Params_Table+64(BX), Z1
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VBROADCASTI32X4 params_Table+64(BX), Z1
 	VMOVUPS         literals<>+576(SB), Z2
 	VMOVUPS         literals<>+640(SB), Z3
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -1404,11 +1404,11 @@ stream:
 TEXT ·shuffle3to4MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -1440,21 +1440,21 @@ loop:
 	VPCMPUB         $0x02, Z1, Z6, K1
 	VMOVDQU8.Z      128(SI), K1, Z1
 	VPERMD          Z1, Z5, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z2, Z2
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z3, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VMOVUPS         literals<>+0(SB), Z5
 	VPCMPUB         $0x02, Z0, Z5, K1
@@ -1483,16 +1483,16 @@ loop:
 TEXT ·shuffle4to1AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VBROADCASTI32X4 Params_Table+64(BX), Z1
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VBROADCASTI32X4 params_Table+64(BX), Z1
 	VMOVUPS         literals<>+512(SB), Z2
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -1565,11 +1565,11 @@ stream:
 TEXT ·shuffle4to1MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -1585,33 +1585,33 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z2
 	VMOVUPS         Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VBROADCASTI32X4 params_Table+64(BX), Z3
 	VPORD           Z3, Z2, Z2
 	VMOVUPS         literals<>+192(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VBROADCASTI32X4 params_Table+64(BX), Z4
 	VPORD           Z4, Z3, Z3
 	VMOVUPS         literals<>+384(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      128(SI), K1, Z4
 	VMOVUPS         Z4, Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z4, Z4
 	VMOVUPS         literals<>+448(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VPUNPCKLDQ      Z3, Z2, Z2
 	VPUNPCKLDQ      Z1, Z4, Z1
@@ -1636,16 +1636,16 @@ loop:
 TEXT ·shuffle4to2AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VBROADCASTI32X4 Params_Table+64(BX), Z1
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VBROADCASTI32X4 params_Table+64(BX), Z1
 	VMOVUPS         literals<>+320(SB), Z2
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -1721,11 +1721,11 @@ stream:
 TEXT ·shuffle4to2MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -1741,33 +1741,33 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z2
 	VMOVUPS         Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VBROADCASTI32X4 params_Table+64(BX), Z3
 	VPORD           Z3, Z2, Z2
 	VMOVUPS         literals<>+192(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VBROADCASTI32X4 params_Table+64(BX), Z4
 	VPORD           Z4, Z3, Z3
 	VMOVUPS         literals<>+384(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      128(SI), K1, Z4
 	VMOVUPS         Z4, Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z4, Z4
 	VMOVUPS         literals<>+448(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VPUNPCKLQDQ     Z3, Z2, Z2
 	VMOVUPS         literals<>+320(SB), Z3
@@ -1796,18 +1796,18 @@ loop:
 TEXT ·shuffle4to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VBROADCASTI32X4 Params_Table+64(BX), Z1
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VBROADCASTI32X4 params_Table+64(BX), Z1
 	VMOVUPS         literals<>+832(SB), Z2
 	VMOVUPS         literals<>+896(SB), Z3
 	VMOVUPS         literals<>+960(SB), Z4
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -1890,11 +1890,11 @@ stream:
 TEXT ·shuffle4to3MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -1910,33 +1910,33 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z2
 	VMOVUPS         Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+64(BX), Z3
+	VBROADCASTI32X4 params_Table+64(BX), Z3
 	VPORD           Z3, Z2, Z2
 	VMOVUPS         literals<>+192(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+64(BX), Z4
+	VBROADCASTI32X4 params_Table+64(BX), Z4
 	VPORD           Z4, Z3, Z3
 	VMOVUPS         literals<>+384(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      128(SI), K1, Z4
 	VMOVUPS         Z4, Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z4, Z4
 	VMOVUPS         literals<>+448(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VMOVUPS         literals<>+832(SB), Z5
 	VPERMI2D        Z3, Z2, Z5
@@ -1968,20 +1968,20 @@ loop:
 TEXT ·shuffle3to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VBROADCASTI32X4 Params_Table+64(BX), Z1
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VBROADCASTI32X4 params_Table+64(BX), Z1
 	VMOVUPS         literals<>+576(SB), Z2
 	VMOVUPS         literals<>+640(SB), Z3
 	VMOVUPS         literals<>+832(SB), Z4
 	VMOVUPS         literals<>+896(SB), Z5
 	VMOVUPS         literals<>+960(SB), Z6
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -2062,11 +2062,11 @@ stream:
 TEXT ·shuffle3to3MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -2098,21 +2098,21 @@ loop:
 	VPCMPUB         $0x02, Z1, Z6, K1
 	VMOVDQU8.Z      128(SI), K1, Z1
 	VPERMD          Z1, Z5, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z2, Z2
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z3, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z5
+	VBROADCASTI32X4 params_Table+64(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VMOVUPS         literals<>+832(SB), Z5
 	VPERMI2D        Z3, Z2, Z5
@@ -2144,16 +2144,16 @@ loop:
 TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+320(SB), Z0
 	VBROADCASTI32X4 literals<>+1024(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -2353,16 +2353,16 @@ stream_left:
 TEXT ·merge2x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+64(SB), Z0
 	VBROADCASTI32X4 literals<>+1040(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -2562,16 +2562,16 @@ stream_left:
 TEXT ·split2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+320(SB), Z0
 	VBROADCASTI32X4 literals<>+1056(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -2690,16 +2690,16 @@ stream:
 TEXT ·merge2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+64(SB), Z0
 	VBROADCASTI32X4 literals<>+1072(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -2818,16 +2818,16 @@ stream:
 TEXT ·split2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+320(SB), Z0
 	VBROADCASTI32X4 literals<>+1088(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -3018,16 +3018,16 @@ stream:
 TEXT ·merge2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+64(SB), Z0
 	VBROADCASTI32X4 literals<>+1088(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -3218,19 +3218,19 @@ stream:
 TEXT ·split3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VMOVUPS         literals<>+576(SB), Z1
 	VMOVUPS         literals<>+640(SB), Z2
 	VBROADCASTI32X4 literals<>+1104(SB), Z3
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -3317,20 +3317,20 @@ stream:
 TEXT ·merge3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VMOVUPS         literals<>+832(SB), Z1
 	VMOVUPS         literals<>+896(SB), Z2
 	VMOVUPS         literals<>+960(SB), Z3
 	VBROADCASTI32X4 literals<>+1120(SB), Z4
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -3427,19 +3427,19 @@ stream:
 TEXT ·split3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VMOVUPS         literals<>+576(SB), Z1
 	VMOVUPS         literals<>+640(SB), Z2
 	VBROADCASTI32X4 literals<>+1136(SB), Z3
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -3579,20 +3579,20 @@ stream:
 TEXT ·merge3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VMOVUPS         literals<>+832(SB), Z1
 	VMOVUPS         literals<>+896(SB), Z2
 	VMOVUPS         literals<>+960(SB), Z3
 	VBROADCASTI32X4 literals<>+1152(SB), Z4
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -3752,18 +3752,18 @@ stream:
 TEXT ·split3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+72(AX), R8
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+512(SB), Z0
 	VMOVUPS literals<>+576(SB), Z1
 	VMOVUPS literals<>+640(SB), Z2
-	CMPB    call_stream+0(AX), $0x00
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
 
@@ -3977,19 +3977,19 @@ stream:
 TEXT ·merge3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+72(AX), R8
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+512(SB), Z0
 	VMOVUPS literals<>+832(SB), Z1
 	VMOVUPS literals<>+896(SB), Z2
 	VMOVUPS literals<>+960(SB), Z3
-	CMPB    call_stream+0(AX), $0x00
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
 
@@ -4133,18 +4133,18 @@ stream:
 TEXT ·split4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1168(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -4240,18 +4240,18 @@ stream:
 TEXT ·merge4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1168(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -4347,18 +4347,18 @@ stream:
 TEXT ·split4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1072(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -4514,18 +4514,18 @@ stream:
 TEXT ·merge4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1056(SB), Z1
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -4681,17 +4681,17 @@ stream:
 TEXT ·split4x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+72(AX), R8
-	MOVQ    call_operand+96(AX), R9
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+96(AX), R9
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+512(SB), Z0
-	CMPB    call_stream+0(AX), $0x00
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -5032,17 +5032,17 @@ stream:
 TEXT ·merge4x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+72(AX), R8
-	MOVQ    call_operand+96(AX), R9
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+96(AX), R9
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+512(SB), Z0
-	CMPB    call_stream+0(AX), $0x00
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -5383,13 +5383,13 @@ stream:
 TEXT ·halfToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -5465,11 +5465,11 @@ stream:
 TEXT ·halfToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -5503,13 +5503,13 @@ loop:
 TEXT ·floatToHalfAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -5599,11 +5599,11 @@ stream:
 TEXT ·floatToHalfMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -5638,16 +5638,16 @@ loop:
 TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VMOVUPS      literals<>+1216(SB), Z0
 	VMOVUPS      literals<>+1280(SB), Z1
 	VPBROADCASTQ literals<>+1344(SB), Z2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -5981,11 +5981,11 @@ stream_done:
 TEXT ·floatToBFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -6044,16 +6044,16 @@ loop:
 TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VMOVUPS      literals<>+1216(SB), Z0
 	VMOVUPS      literals<>+1280(SB), Z1
 	VPBROADCASTQ literals<>+1344(SB), Z2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -6379,11 +6379,11 @@ stream_done:
 TEXT ·halfToBFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -6442,15 +6442,15 @@ loop:
 TEXT ·bfloatToHalfAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -6548,11 +6548,11 @@ stream:
 TEXT ·bfloatToHalfMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -6597,13 +6597,13 @@ loop:
 TEXT ·floatToDoubleAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -6711,11 +6711,11 @@ stream:
 TEXT ·floatToDoubleMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -6749,14 +6749,14 @@ loop:
 TEXT ·doubleToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Mask+0(BX), Z0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Mask+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -6988,11 +6988,11 @@ stream:
 TEXT ·doubleToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -7008,12 +7008,12 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z2
-	VPBROADCASTQ Params_Mask+0(BX), Z3
+	VPBROADCASTQ params_Mask+0(BX), Z3
 	VPADDQ       Z3, Z2, Z2
 	VPORD        Z2, Z1, Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDND      Z1, Z2, Z1
 	VCVTPD2PS    Z1, Y1
 	VMOVUPS      literals<>+0(SB), Z2
@@ -7034,17 +7034,17 @@ loop:
 TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+584(SB), Z0
 	VPBROADCASTQ literals<>+1352(SB), Z1
 	VPBROADCASTQ literals<>+1472(SB), Z2
 	VPBROADCASTQ literals<>+1480(SB), Z3
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -7190,11 +7190,11 @@ stream:
 TEXT ·exponentToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -7238,14 +7238,14 @@ loop:
 TEXT ·limit16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Limit+0(BX), Z0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Limit+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -7331,11 +7331,11 @@ stream:
 TEXT ·limit16MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -7352,7 +7352,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPADDW       Z1, Z1, Z2
-	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPBROADCASTQ params_Limit+0(BX), Z3
 	VPCMPEQW     Z3, Z2, K1
 	VPMOVM2W     K1, Z2
 	VPADDW       Z2, Z1, Z1
@@ -7374,14 +7374,14 @@ loop:
 TEXT ·limit32AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Limit+0(BX), Z0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Limit+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -7509,11 +7509,11 @@ stream:
 TEXT ·limit32MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -7530,7 +7530,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPADDD       Z1, Z1, Z2
-	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPBROADCASTQ params_Limit+0(BX), Z3
 	VPCMPEQD     Z3, Z2, K1
 	VPMOVM2D     K1, Z2
 	VPADDD       Z2, Z1, Z1
@@ -7552,14 +7552,14 @@ loop:
 TEXT ·limit64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Limit+0(BX), Z0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Limit+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -7771,11 +7771,11 @@ stream:
 TEXT ·limit64MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -7792,7 +7792,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPADDQ       Z1, Z1, Z2
-	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPBROADCASTQ params_Limit+0(BX), Z3
 	VPCMPEQQ     Z3, Z2, K1
 	VPMOVM2Q     K1, Z2
 	VPADDQ       Z2, Z1, Z1
@@ -7814,26 +7814,26 @@ loop:
 TEXT ·float8ToShortAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·float8ToShortWithoutOffsetAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1488(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
-	VMOVUPS      Params_Codes+0(BX), Z2
-	VMOVUPS      Params_Codes+64(BX), Z3
-	VMOVUPS      Params_Codes+128(BX), Z4
-	VMOVUPS      Params_Codes+192(BX), Z5
-	VPBROADCASTQ Params_High+0(BX), Z6
-	VPBROADCASTQ Params_Low+0(BX), Z7
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z2
+	VMOVUPS      params_Codes+64(BX), Z3
+	VMOVUPS      params_Codes+128(BX), Z4
+	VMOVUPS      params_Codes+192(BX), Z5
+	VPBROADCASTQ params_High+0(BX), Z6
+	VPBROADCASTQ params_Low+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -8057,19 +8057,19 @@ stream_left:
 TEXT ·float8ToShortWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VMOVUPS      literals<>+64(SB), Z0
 	VPBROADCASTQ literals<>+1488(SB), Z1
-	VMOVUPS      Params_Codes+0(BX), Z2
-	VMOVUPS      Params_Codes+64(BX), Z3
-	VMOVUPS      Params_Codes+128(BX), Z4
-	VMOVUPS      Params_Codes+192(BX), Z5
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z2
+	VMOVUPS      params_Codes+64(BX), Z3
+	VMOVUPS      params_Codes+128(BX), Z4
+	VMOVUPS      params_Codes+192(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -8266,11 +8266,11 @@ stream_left:
 TEXT ·float8ToShortMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -8288,12 +8288,12 @@ loop:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      literals<>+64(SB), Z2
 	VPERMD       Z1, Z2, Z1
-	VMOVUPS      Params_Codes+0(BX), Z2
-	VMOVUPS      Params_Codes+64(BX), Z3
+	VMOVUPS      params_Codes+0(BX), Z2
+	VMOVUPS      params_Codes+64(BX), Z3
 	VMOVAPS      Z1, Z4
 	VPERMI2B     Z3, Z2, Z4
-	VMOVUPS      Params_Codes+128(BX), Z2
-	VMOVUPS      Params_Codes+192(BX), Z3
+	VMOVUPS      params_Codes+128(BX), Z2
+	VMOVUPS      params_Codes+192(BX), Z3
 	VMOVAPS      Z1, Z5
 	VPERMI2B     Z3, Z2, Z5
 	VPBROADCASTQ literals<>+1488(SB), Z2
@@ -8301,9 +8301,9 @@ loop:
 	VPTERNLOGD   $0xf8, Z2, Z1, Z3
 	VPBROADCASTQ literals<>+1488(SB), Z2
 	VPCMPEQB     Z2, Z1, K1
-	VPBROADCASTQ Params_Low+0(BX), Z1
+	VPBROADCASTQ params_Low+0(BX), Z1
 	VPBLENDMB    Z1, Z4, K1, Z1
-	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBROADCASTQ params_High+0(BX), Z2
 	VPBLENDMB    Z2, Z3, K1, Z2
 	VPUNPCKLBW   Z2, Z1, Z3
 	VPUNPCKHBW   Z2, Z1, Z1
@@ -8328,27 +8328,27 @@ loop:
 TEXT ·float8ToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·float8ToFloatWithoutOffsetAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1488(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      Params_Codes+0(BX), Z3
-	VMOVUPS      Params_Codes+64(BX), Z4
-	VMOVUPS      Params_Codes+128(BX), Z5
-	VMOVUPS      Params_Codes+192(BX), Z6
-	VPBROADCASTQ Params_High+0(BX), Z7
-	VPBROADCASTQ Params_Low+0(BX), Z8
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z3
+	VMOVUPS      params_Codes+64(BX), Z4
+	VMOVUPS      params_Codes+128(BX), Z5
+	VMOVUPS      params_Codes+192(BX), Z6
+	VPBROADCASTQ params_High+0(BX), Z7
+	VPBROADCASTQ params_Low+0(BX), Z8
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -8424,20 +8424,20 @@ stream:
 TEXT ·float8ToFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+512(SB), Z1
 	VPBROADCASTQ literals<>+1488(SB), Z2
-	VMOVUPS      Params_Codes+0(BX), Z3
-	VMOVUPS      Params_Codes+64(BX), Z4
-	VMOVUPS      Params_Codes+128(BX), Z5
-	VMOVUPS      Params_Codes+192(BX), Z6
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z3
+	VMOVUPS      params_Codes+64(BX), Z4
+	VMOVUPS      params_Codes+128(BX), Z5
+	VMOVUPS      params_Codes+192(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -8507,11 +8507,11 @@ stream:
 TEXT ·float8ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -8529,12 +8529,12 @@ loop:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      literals<>+512(SB), Z2
 	VPERMD       Z1, Z2, Z1
-	VMOVUPS      Params_Codes+0(BX), Z2
-	VMOVUPS      Params_Codes+64(BX), Z3
+	VMOVUPS      params_Codes+0(BX), Z2
+	VMOVUPS      params_Codes+64(BX), Z3
 	VMOVAPS      Z1, Z4
 	VPERMI2B     Z3, Z2, Z4
-	VMOVUPS      Params_Codes+128(BX), Z2
-	VMOVUPS      Params_Codes+192(BX), Z3
+	VMOVUPS      params_Codes+128(BX), Z2
+	VMOVUPS      params_Codes+192(BX), Z3
 	VMOVAPS      Z1, Z5
 	VPERMI2B     Z3, Z2, Z5
 	VPBROADCASTQ literals<>+1488(SB), Z2
@@ -8542,9 +8542,9 @@ loop:
 	VPTERNLOGD   $0xf8, Z2, Z1, Z3
 	VPBROADCASTQ literals<>+1488(SB), Z2
 	VPCMPEQB     Z2, Z1, K1
-	VPBROADCASTQ Params_Low+0(BX), Z1
+	VPBROADCASTQ params_Low+0(BX), Z1
 	VPBLENDMB    Z1, Z4, K1, Z1
-	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBROADCASTQ params_High+0(BX), Z2
 	VPBLENDMB    Z2, Z3, K1, Z2
 	VPUNPCKLBW   Z2, Z1, Z3
 	VPUNPCKHBW   Z2, Z1, Z1
@@ -8583,31 +8583,31 @@ loop:
 TEXT ·shortToFloat8AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·shortToFloat8WithoutFlipAVX512+0(SB)
 
 general:
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1344(SB), Z0
 	VPBROADCASTQ    literals<>+1496(SB), Z1
 	VPBROADCASTQ    literals<>+1504(SB), Z2
-	VPBROADCASTQ    Params_Offset+0(BX), Z3
-	VPBROADCASTQ    Params_Shift+0(BX), Z4
-	VBROADCASTI32X4 Params_Table+16(BX), Z5
-	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VPBROADCASTQ    params_Offset+0(BX), Z3
+	VPBROADCASTQ    params_Shift+0(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z5
+	VBROADCASTI32X4 params_Table+32(BX), Z6
 	VPBROADCASTQ    literals<>+136(SB), Z7
 	VMOVUPS         literals<>+320(SB), Z8
 	VPBROADCASTQ    literals<>+1488(SB), Z9
-	VPBROADCASTQ    Params_High+0(BX), Z10
-	VPBROADCASTQ    Params_Limit+0(BX), Z11
-	VPBROADCASTQ    Params_Low+0(BX), Z12
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_High+0(BX), Z10
+	VPBROADCASTQ    params_Limit+0(BX), Z11
+	VPBROADCASTQ    params_Low+0(BX), Z12
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -8696,7 +8696,7 @@ loop_general:
 	VPCMPGTW     Z11, Z16, K1
 	VPMOVM2W     K1, Z16
 	VPACKSSWB    Z16, Z15, Z15
-	VPBROADCASTQ Params_Fill+0(BX), Z16
+	VPBROADCASTQ params_Fill+0(BX), Z16
 	VPANDD       Z16, Z15, Z15
 	VPMAXUB      Z15, Z17, Z15
 	VPACKSSWB    Z14, Z13, Z13
@@ -8807,7 +8807,7 @@ stream_general:
 	VPCMPGTW     Z11, Z16, K1
 	VPMOVM2W     K1, Z16
 	VPACKSSWB    Z16, Z15, Z15
-	VPBROADCASTQ Params_Fill+0(BX), Z16
+	VPBROADCASTQ params_Fill+0(BX), Z16
 	VPANDD       Z16, Z15, Z15
 	VPMAXUB      Z15, Z17, Z15
 	VPACKSSWB    Z14, Z13, Z13
@@ -8837,24 +8837,24 @@ stream_done:
 TEXT ·shortToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1344(SB), Z0
 	VPBROADCASTQ    literals<>+1496(SB), Z1
 	VPBROADCASTQ    literals<>+1504(SB), Z2
-	VPBROADCASTQ    Params_Offset+0(BX), Z3
-	VPBROADCASTQ    Params_Shift+0(BX), Z4
-	VBROADCASTI32X4 Params_Table+16(BX), Z5
-	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VPBROADCASTQ    params_Offset+0(BX), Z3
+	VPBROADCASTQ    params_Shift+0(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z5
+	VBROADCASTI32X4 params_Table+32(BX), Z6
 	VMOVUPS         literals<>+320(SB), Z7
 	VPBROADCASTQ    literals<>+1488(SB), Z8
-	VPBROADCASTQ    Params_High+0(BX), Z9
-	VPBROADCASTQ    Params_Limit+0(BX), Z10
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_High+0(BX), Z9
+	VPBROADCASTQ    params_Limit+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -8941,7 +8941,7 @@ loop_general:
 	VPCMPGTW     Z10, Z14, K1
 	VPMOVM2W     K1, Z14
 	VPACKSSWB    Z14, Z13, Z13
-	VPBROADCASTQ Params_Fill+0(BX), Z14
+	VPBROADCASTQ params_Fill+0(BX), Z14
 	VPANDD       Z14, Z13, Z13
 	VPMAXUB      Z13, Z15, Z13
 	VPACKSSWB    Z12, Z11, Z11
@@ -9048,7 +9048,7 @@ stream_general:
 	VPCMPGTW     Z10, Z14, K1
 	VPMOVM2W     K1, Z14
 	VPACKSSWB    Z14, Z13, Z13
-	VPBROADCASTQ Params_Fill+0(BX), Z14
+	VPBROADCASTQ params_Fill+0(BX), Z14
 	VPANDD       Z14, Z13, Z13
 	VPMAXUB      Z13, Z15, Z13
 	VPACKSSWB    Z12, Z11, Z11
@@ -9076,11 +9076,11 @@ stream_done:
 TEXT ·shortToFloat8MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -9104,32 +9104,32 @@ loop:
 	VPANDD          Z3, Z2, Z3
 	VPBROADCASTQ    literals<>+1496(SB), Z4
 	VPANDD          Z4, Z1, Z4
-	VPBROADCASTQ    Params_Shift+0(BX), Z5
+	VPBROADCASTQ    params_Shift+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
-	VPBROADCASTQ    Params_Offset+0(BX), Z6
+	VPBROADCASTQ    params_Offset+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
 	VPBROADCASTQ    literals<>+1504(SB), Z6
 	VPMINUW         Z6, Z5, Z5
-	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VBROADCASTI32X4 params_Table+32(BX), Z6
 	VPERMW          Z6, Z5, Z6
 	VPSUBW          Z6, Z3, Z6
-	VBROADCASTI32X4 Params_Table+16(BX), Z7
+	VBROADCASTI32X4 params_Table+16(BX), Z7
 	VPERMW          Z7, Z5, Z5
 	VPMULHUW        Z5, Z6, Z7
 	VPBROADCASTQ    literals<>+1344(SB), Z8
 	VPANDD          Z8, Z7, Z7
 	VPADDW          Z7, Z6, Z6
 	VPMULHUW        Z5, Z6, Z5
-	VPBROADCASTQ    Params_Shift+0(BX), Z6
+	VPBROADCASTQ    params_Shift+0(BX), Z6
 	VPSRLW          X6, Z4, Z6
-	VPBROADCASTQ    Params_Offset+0(BX), Z7
+	VPBROADCASTQ    params_Offset+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
 	VPBROADCASTQ    literals<>+1504(SB), Z7
 	VPMINUW         Z7, Z6, Z6
-	VBROADCASTI32X4 Params_Table+32(BX), Z7
+	VBROADCASTI32X4 params_Table+32(BX), Z7
 	VPERMW          Z7, Z6, Z7
 	VPSUBW          Z7, Z4, Z7
-	VBROADCASTI32X4 Params_Table+16(BX), Z8
+	VBROADCASTI32X4 params_Table+16(BX), Z8
 	VPERMW          Z8, Z6, Z6
 	VPMULHUW        Z6, Z7, Z8
 	VPBROADCASTQ    literals<>+1344(SB), Z9
@@ -9137,20 +9137,20 @@ loop:
 	VPADDW          Z8, Z7, Z7
 	VPMULHUW        Z6, Z7, Z6
 	VPACKUSWB       Z6, Z5, Z5
-	VPBROADCASTQ    Params_High+0(BX), Z6
+	VPBROADCASTQ    params_High+0(BX), Z6
 	VPMINUB         Z6, Z5, Z5
-	VPBROADCASTQ    Params_Limit+0(BX), Z6
+	VPBROADCASTQ    params_Limit+0(BX), Z6
 	VPCMPGTW        Z6, Z3, K1
 	VPMOVM2W        K1, Z3
-	VPBROADCASTQ    Params_Limit+0(BX), Z6
+	VPBROADCASTQ    params_Limit+0(BX), Z6
 	VPCMPGTW        Z6, Z4, K1
 	VPMOVM2W        K1, Z4
 	VPACKSSWB       Z4, Z3, Z3
-	VPBROADCASTQ    Params_Fill+0(BX), Z4
+	VPBROADCASTQ    params_Fill+0(BX), Z4
 	VPANDD          Z4, Z3, Z3
 	VPMAXUB         Z3, Z5, Z3
 	VPACKSSWB       Z1, Z2, Z1
-	VPBROADCASTQ    Params_Low+0(BX), Z2
+	VPBROADCASTQ    params_Low+0(BX), Z2
 	VPCMPEQB        Z2, Z3, K1
 	VPBROADCASTQ    literals<>+136(SB), Z2
 	VPBLENDMB       Z2, Z1, K1, Z1
@@ -9176,33 +9176,33 @@ loop:
 TEXT ·floatToFloat8AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·floatToFloat8WithoutFlipAVX512+0(SB)
 
 general:
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1344(SB), Z0
 	VMOVUPS         literals<>+1216(SB), Z1
 	VMOVUPS         literals<>+1280(SB), Z2
 	VPBROADCASTQ    literals<>+1496(SB), Z3
 	VPBROADCASTQ    literals<>+1504(SB), Z4
-	VPBROADCASTQ    Params_Offset+0(BX), Z5
-	VPBROADCASTQ    Params_Shift+0(BX), Z6
-	VBROADCASTI32X4 Params_Table+16(BX), Z7
-	VBROADCASTI32X4 Params_Table+32(BX), Z8
+	VPBROADCASTQ    params_Offset+0(BX), Z5
+	VPBROADCASTQ    params_Shift+0(BX), Z6
+	VBROADCASTI32X4 params_Table+16(BX), Z7
+	VBROADCASTI32X4 params_Table+32(BX), Z8
 	VPBROADCASTQ    literals<>+136(SB), Z9
 	VMOVUPS         literals<>+320(SB), Z10
 	VPBROADCASTQ    literals<>+1488(SB), Z11
-	VPBROADCASTQ    Params_High+0(BX), Z12
-	VPBROADCASTQ    Params_Limit+0(BX), Z13
-	VPBROADCASTQ    Params_Low+0(BX), Z14
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_High+0(BX), Z12
+	VPBROADCASTQ    params_Limit+0(BX), Z13
+	VPBROADCASTQ    params_Low+0(BX), Z14
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -9321,7 +9321,7 @@ loop_general:
 	VPCMPGTW     Z13, Z18, K1
 	VPMOVM2W     K1, Z18
 	VPACKSSWB    Z18, Z17, Z17
-	VPBROADCASTQ Params_Fill+0(BX), Z18
+	VPBROADCASTQ params_Fill+0(BX), Z18
 	VPANDD       Z18, Z17, Z17
 	VPMAXUB      Z17, Z19, Z17
 	VPACKSSWB    Z16, Z15, Z15
@@ -9464,7 +9464,7 @@ stream_general:
 	VPCMPGTW     Z13, Z18, K1
 	VPMOVM2W     K1, Z18
 	VPACKSSWB    Z18, Z17, Z17
-	VPBROADCASTQ Params_Fill+0(BX), Z18
+	VPBROADCASTQ params_Fill+0(BX), Z18
 	VPANDD       Z18, Z17, Z17
 	VPMAXUB      Z17, Z19, Z17
 	VPACKSSWB    Z16, Z15, Z15
@@ -9496,26 +9496,26 @@ stream_done:
 TEXT ·floatToFloat8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1344(SB), Z0
 	VMOVUPS         literals<>+1216(SB), Z1
 	VMOVUPS         literals<>+1280(SB), Z2
 	VPBROADCASTQ    literals<>+1496(SB), Z3
 	VPBROADCASTQ    literals<>+1504(SB), Z4
-	VPBROADCASTQ    Params_Offset+0(BX), Z5
-	VPBROADCASTQ    Params_Shift+0(BX), Z6
-	VBROADCASTI32X4 Params_Table+16(BX), Z7
-	VBROADCASTI32X4 Params_Table+32(BX), Z8
+	VPBROADCASTQ    params_Offset+0(BX), Z5
+	VPBROADCASTQ    params_Shift+0(BX), Z6
+	VBROADCASTI32X4 params_Table+16(BX), Z7
+	VBROADCASTI32X4 params_Table+32(BX), Z8
 	VMOVUPS         literals<>+320(SB), Z9
 	VPBROADCASTQ    literals<>+1488(SB), Z10
-	VPBROADCASTQ    Params_High+0(BX), Z11
-	VPBROADCASTQ    Params_Limit+0(BX), Z12
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_High+0(BX), Z11
+	VPBROADCASTQ    params_Limit+0(BX), Z12
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -9632,7 +9632,7 @@ loop_general:
 	VPCMPGTW     Z12, Z16, K1
 	VPMOVM2W     K1, Z16
 	VPACKSSWB    Z16, Z15, Z15
-	VPBROADCASTQ Params_Fill+0(BX), Z16
+	VPBROADCASTQ params_Fill+0(BX), Z16
 	VPANDD       Z16, Z15, Z15
 	VPMAXUB      Z15, Z17, Z15
 	VPACKSSWB    Z14, Z13, Z13
@@ -9771,7 +9771,7 @@ stream_general:
 	VPCMPGTW     Z12, Z16, K1
 	VPMOVM2W     K1, Z16
 	VPACKSSWB    Z16, Z15, Z15
-	VPBROADCASTQ Params_Fill+0(BX), Z16
+	VPBROADCASTQ params_Fill+0(BX), Z16
 	VPANDD       Z16, Z15, Z15
 	VPMAXUB      Z15, Z17, Z15
 	VPACKSSWB    Z14, Z13, Z13
@@ -9801,11 +9801,11 @@ stream_done:
 TEXT ·floatToFloat8MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -9851,32 +9851,32 @@ loop:
 	VPANDD          Z3, Z2, Z3
 	VPBROADCASTQ    literals<>+1496(SB), Z4
 	VPANDD          Z4, Z1, Z4
-	VPBROADCASTQ    Params_Shift+0(BX), Z5
+	VPBROADCASTQ    params_Shift+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
-	VPBROADCASTQ    Params_Offset+0(BX), Z6
+	VPBROADCASTQ    params_Offset+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
 	VPBROADCASTQ    literals<>+1504(SB), Z6
 	VPMINUW         Z6, Z5, Z5
-	VBROADCASTI32X4 Params_Table+32(BX), Z6
+	VBROADCASTI32X4 params_Table+32(BX), Z6
 	VPERMW          Z6, Z5, Z6
 	VPSUBW          Z6, Z3, Z6
-	VBROADCASTI32X4 Params_Table+16(BX), Z7
+	VBROADCASTI32X4 params_Table+16(BX), Z7
 	VPERMW          Z7, Z5, Z5
 	VPMULHUW        Z5, Z6, Z7
 	VPBROADCASTQ    literals<>+1344(SB), Z8
 	VPANDD          Z8, Z7, Z7
 	VPADDW          Z7, Z6, Z6
 	VPMULHUW        Z5, Z6, Z5
-	VPBROADCASTQ    Params_Shift+0(BX), Z6
+	VPBROADCASTQ    params_Shift+0(BX), Z6
 	VPSRLW          X6, Z4, Z6
-	VPBROADCASTQ    Params_Offset+0(BX), Z7
+	VPBROADCASTQ    params_Offset+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
 	VPBROADCASTQ    literals<>+1504(SB), Z7
 	VPMINUW         Z7, Z6, Z6
-	VBROADCASTI32X4 Params_Table+32(BX), Z7
+	VBROADCASTI32X4 params_Table+32(BX), Z7
 	VPERMW          Z7, Z6, Z7
 	VPSUBW          Z7, Z4, Z7
-	VBROADCASTI32X4 Params_Table+16(BX), Z8
+	VBROADCASTI32X4 params_Table+16(BX), Z8
 	VPERMW          Z8, Z6, Z6
 	VPMULHUW        Z6, Z7, Z8
 	VPBROADCASTQ    literals<>+1344(SB), Z9
@@ -9884,20 +9884,20 @@ loop:
 	VPADDW          Z8, Z7, Z7
 	VPMULHUW        Z6, Z7, Z6
 	VPACKUSWB       Z6, Z5, Z5
-	VPBROADCASTQ    Params_High+0(BX), Z6
+	VPBROADCASTQ    params_High+0(BX), Z6
 	VPMINUB         Z6, Z5, Z5
-	VPBROADCASTQ    Params_Limit+0(BX), Z6
+	VPBROADCASTQ    params_Limit+0(BX), Z6
 	VPCMPGTW        Z6, Z3, K1
 	VPMOVM2W        K1, Z3
-	VPBROADCASTQ    Params_Limit+0(BX), Z6
+	VPBROADCASTQ    params_Limit+0(BX), Z6
 	VPCMPGTW        Z6, Z4, K1
 	VPMOVM2W        K1, Z4
 	VPACKSSWB       Z4, Z3, Z3
-	VPBROADCASTQ    Params_Fill+0(BX), Z4
+	VPBROADCASTQ    params_Fill+0(BX), Z4
 	VPANDD          Z4, Z3, Z3
 	VPMAXUB         Z3, Z5, Z3
 	VPACKSSWB       Z1, Z2, Z1
-	VPBROADCASTQ    Params_Low+0(BX), Z2
+	VPBROADCASTQ    params_Low+0(BX), Z2
 	VPCMPEQB        Z2, Z3, K1
 	VPBROADCASTQ    literals<>+136(SB), Z2
 	VPBLENDMB       Z2, Z1, K1, Z1
@@ -9923,15 +9923,15 @@ loop:
 TEXT ·multiplyGroupsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1512(SB), Z0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -10074,15 +10074,15 @@ stream:
 TEXT ·divideGroupsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1512(SB), Z0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -10225,28 +10225,28 @@ stream:
 TEXT ·scaleFloat8ToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·scaleFloat8ToFloatWithoutOffsetAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1488(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      Params_Codes+0(BX), Z3
-	VMOVUPS      Params_Codes+64(BX), Z4
-	VMOVUPS      Params_Codes+128(BX), Z5
-	VMOVUPS      Params_Codes+192(BX), Z6
-	VPBROADCASTQ Params_High+0(BX), Z7
-	VPBROADCASTQ Params_Low+0(BX), Z8
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z3
+	VMOVUPS      params_Codes+64(BX), Z4
+	VMOVUPS      params_Codes+128(BX), Z5
+	VMOVUPS      params_Codes+192(BX), Z6
+	VPBROADCASTQ params_High+0(BX), Z7
+	VPBROADCASTQ params_Low+0(BX), Z8
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -10340,21 +10340,21 @@ stream:
 TEXT ·scaleFloat8ToFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+512(SB), Z1
 	VPBROADCASTQ literals<>+1488(SB), Z2
-	VMOVUPS      Params_Codes+0(BX), Z3
-	VMOVUPS      Params_Codes+64(BX), Z4
-	VMOVUPS      Params_Codes+128(BX), Z5
-	VMOVUPS      Params_Codes+192(BX), Z6
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z3
+	VMOVUPS      params_Codes+64(BX), Z4
+	VMOVUPS      params_Codes+128(BX), Z5
+	VMOVUPS      params_Codes+192(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -10442,28 +10442,28 @@ stream:
 TEXT ·scaleFloat8ToHalfAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·scaleFloat8ToHalfWithoutOffsetAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1488(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      Params_Codes+0(BX), Z3
-	VMOVUPS      Params_Codes+64(BX), Z4
-	VMOVUPS      Params_Codes+128(BX), Z5
-	VMOVUPS      Params_Codes+192(BX), Z6
-	VPBROADCASTQ Params_High+0(BX), Z7
-	VPBROADCASTQ Params_Low+0(BX), Z8
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z3
+	VMOVUPS      params_Codes+64(BX), Z4
+	VMOVUPS      params_Codes+128(BX), Z5
+	VMOVUPS      params_Codes+192(BX), Z6
+	VPBROADCASTQ params_High+0(BX), Z7
+	VPBROADCASTQ params_Low+0(BX), Z8
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -10563,21 +10563,21 @@ stream:
 TEXT ·scaleFloat8ToHalfWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+512(SB), Z1
 	VPBROADCASTQ literals<>+1488(SB), Z2
-	VMOVUPS      Params_Codes+0(BX), Z3
-	VMOVUPS      Params_Codes+64(BX), Z4
-	VMOVUPS      Params_Codes+128(BX), Z5
-	VMOVUPS      Params_Codes+192(BX), Z6
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z3
+	VMOVUPS      params_Codes+64(BX), Z4
+	VMOVUPS      params_Codes+128(BX), Z5
+	VMOVUPS      params_Codes+192(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -10671,31 +10671,31 @@ stream:
 TEXT ·scaleFloat8ToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Offset+0(BX), $0x00
+	CMPQ params_Offset+0(BX), $0x00
 	JNE  general
 	JMP  ·scaleFloat8ToBFloatWithoutOffsetAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+1216(SB), Z1
 	VMOVUPS      literals<>+1280(SB), Z2
 	VPBROADCASTQ literals<>+1344(SB), Z3
 	VPBROADCASTQ literals<>+1488(SB), Z4
 	VMOVUPS      literals<>+512(SB), Z5
-	VMOVUPS      Params_Codes+0(BX), Z6
-	VMOVUPS      Params_Codes+64(BX), Z7
-	VMOVUPS      Params_Codes+128(BX), Z8
-	VMOVUPS      Params_Codes+192(BX), Z9
-	VPBROADCASTQ Params_High+0(BX), Z10
-	VPBROADCASTQ Params_Low+0(BX), Z11
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z6
+	VMOVUPS      params_Codes+64(BX), Z7
+	VMOVUPS      params_Codes+128(BX), Z8
+	VMOVUPS      params_Codes+192(BX), Z9
+	VPBROADCASTQ params_High+0(BX), Z10
+	VPBROADCASTQ params_Low+0(BX), Z11
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -10815,24 +10815,24 @@ stream:
 TEXT ·scaleFloat8ToBFloatWithoutOffsetAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VMOVUPS      literals<>+1216(SB), Z1
 	VMOVUPS      literals<>+1280(SB), Z2
 	VPBROADCASTQ literals<>+1344(SB), Z3
 	VMOVUPS      literals<>+512(SB), Z4
 	VPBROADCASTQ literals<>+1488(SB), Z5
-	VMOVUPS      Params_Codes+0(BX), Z6
-	VMOVUPS      Params_Codes+64(BX), Z7
-	VMOVUPS      Params_Codes+128(BX), Z8
-	VMOVUPS      Params_Codes+192(BX), Z9
-	CMPB         call_stream+0(AX), $0x00
+	VMOVUPS      params_Codes+0(BX), Z6
+	VMOVUPS      params_Codes+64(BX), Z7
+	VMOVUPS      params_Codes+128(BX), Z8
+	VMOVUPS      params_Codes+192(BX), Z9
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -10946,17 +10946,17 @@ stream:
 TEXT ·lookUpRunsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VMOVUPS      literals<>+64(SB), Z0
 	VPBROADCASTQ literals<>+1488(SB), Z1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -11050,16 +11050,16 @@ stream:
 TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Z0
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Z0
 	VPBROADCASTQ literals<>+1520(SB), Z1
 	VPBROADCASTQ literals<>+1528(SB), Z2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -11223,11 +11223,11 @@ stream:
 TEXT ·intToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -11244,9 +11244,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPSRLD       $0x10, Z1, Z2
-	VPBROADCASTQ Params_Flip+0(BX), Z3
+	VPBROADCASTQ params_Flip+0(BX), Z3
 	VPXORD       Z3, Z2, Z2
-	VPBROADCASTQ Params_Flip+0(BX), Z3
+	VPBROADCASTQ params_Flip+0(BX), Z3
 	VPSUBD       Z3, Z2, Z2
 	VCVTDQ2PS    Z2, Z2
 	VPBROADCASTQ literals<>+1520(SB), Z3
@@ -11272,14 +11272,14 @@ loop:
 TEXT ·byteToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Z0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -11389,11 +11389,11 @@ stream:
 TEXT ·byteToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -11409,9 +11409,9 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPSUBD       Z2, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
@@ -11432,14 +11432,14 @@ loop:
 TEXT ·shortToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Z0
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -11551,11 +11551,11 @@ stream:
 TEXT ·shortToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -11571,9 +11571,9 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Y1
 	VPMOVZXWD    Y1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPSUBD       Z2, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
@@ -11594,19 +11594,19 @@ loop:
 TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1536(SB), Z1
 	VPBROADCASTQ literals<>+1544(SB), Z2
-	VPBROADCASTQ Params_High+0(BX), Z3
-	VPBROADCASTQ Params_Limit+0(BX), Z4
-	VPBROADCASTQ Params_Low+0(BX), Z5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Z3
+	VPBROADCASTQ params_Limit+0(BX), Z4
+	VPBROADCASTQ params_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -11794,11 +11794,11 @@ stream:
 TEXT ·truncateToIntMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -11817,17 +11817,17 @@ loop:
 	VCMPPS       $0x03, Z1, Z1, K1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
-	VPBROADCASTQ Params_Low+0(BX), Z2
+	VPBROADCASTQ params_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+1536(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
 	VPBROADCASTQ literals<>+1544(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
-	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPBROADCASTQ params_Limit+0(BX), Z3
 	VCMPPS       $0x1d, Z3, Z1, K1
 	VCVTTPS2DQ   Z2, Z1
-	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBROADCASTQ params_High+0(BX), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -11847,19 +11847,19 @@ loop:
 TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1536(SB), Z1
 	VPBROADCASTQ literals<>+1544(SB), Z2
-	VPBROADCASTQ Params_High+0(BX), Z3
-	VPBROADCASTQ Params_Limit+0(BX), Z4
-	VPBROADCASTQ Params_Low+0(BX), Z5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Z3
+	VPBROADCASTQ params_Limit+0(BX), Z4
+	VPBROADCASTQ params_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -12047,11 +12047,11 @@ stream:
 TEXT ·roundToIntMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -12070,17 +12070,17 @@ loop:
 	VCMPPS       $0x03, Z1, Z1, K1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
-	VPBROADCASTQ Params_Low+0(BX), Z2
+	VPBROADCASTQ params_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+1536(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
 	VPBROADCASTQ literals<>+1544(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
-	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPBROADCASTQ params_Limit+0(BX), Z3
 	VCMPPS       $0x1d, Z3, Z1, K1
 	VCVTPS2DQ    Z2, Z1
-	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBROADCASTQ params_High+0(BX), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -12100,16 +12100,16 @@ loop:
 TEXT ·clampLongAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Z0
-	VPBROADCASTQ Params_High+0(BX), Z1
-	VPBROADCASTQ Params_Low+0(BX), Z2
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Z0
+	VPBROADCASTQ params_High+0(BX), Z1
+	VPBROADCASTQ params_Low+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -12321,11 +12321,11 @@ stream:
 TEXT ·clampLongMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -12341,13 +12341,13 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ Params_Low+0(BX), Z2
+	VPBROADCASTQ params_Low+0(BX), Z2
 	VPMAXSQ      Z2, Z1, Z1
-	VPBROADCASTQ Params_High+0(BX), Z2
+	VPBROADCASTQ params_High+0(BX), Z2
 	VPMINSQ      Z2, Z1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPSUBQ       Z2, Z1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -12367,21 +12367,21 @@ loop:
 TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Mask+0(BX), Z0
-	VPBROADCASTQ Params_Flip+0(BX), Z1
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Mask+0(BX), Z0
+	VPBROADCASTQ params_Flip+0(BX), Z1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPBROADCASTQ literals<>+1552(SB), Z3
 	VPBROADCASTQ literals<>+1560(SB), Z4
-	VPBROADCASTQ Params_High+0(BX), Z5
-	VPBROADCASTQ Params_Limit+0(BX), Z6
-	VPBROADCASTQ Params_Offset+0(BX), Z7
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Z5
+	VPBROADCASTQ params_Limit+0(BX), Z6
+	VPBROADCASTQ params_Offset+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -12489,11 +12489,11 @@ stream:
 TEXT ·longToDoubleMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -12509,27 +12509,27 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPSUBQ       Z2, Z1, Z1
-	VPBROADCASTQ Params_Limit+0(BX), Z2
+	VPBROADCASTQ params_Limit+0(BX), Z2
 	VPADDQ       Z2, Z1, Z2
 	VPSRLQ       $0x35, Z2, Z2
 	VPBROADCASTQ literals<>+136(SB), Z3
 	VPCMPEQQ     Z3, Z2, K1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z2
-	VPBROADCASTQ Params_Mask+0(BX), Z3
+	VPBROADCASTQ params_Mask+0(BX), Z3
 	VPADDQ       Z3, Z2, Z2
 	VPORD        Z2, Z1, Z2
-	VPBROADCASTQ Params_Mask+0(BX), Z3
+	VPBROADCASTQ params_Mask+0(BX), Z3
 	VPANDND      Z2, Z3, Z2
 	VPBLENDMQ    Z1, Z2, K1, Z1
 	VPSRLQ       $0x20, Z1, Z2
-	VPBROADCASTQ Params_High+0(BX), Z3
+	VPBROADCASTQ params_High+0(BX), Z3
 	VPXORD       Z3, Z2, Z2
-	VPBROADCASTQ Params_Offset+0(BX), Z3
+	VPBROADCASTQ params_Offset+0(BX), Z3
 	VSUBPD       Z3, Z2, Z2
 	VPBROADCASTQ literals<>+1552(SB), Z3
 	VPANDD       Z3, Z1, Z1
@@ -12554,20 +12554,20 @@ loop:
 TEXT ·doubleToLongAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1584(SB), Z0
 	VPBROADCASTQ literals<>+136(SB), Z1
 	VPBROADCASTQ literals<>+1568(SB), Z2
 	VPBROADCASTQ literals<>+1576(SB), Z3
-	VPBROADCASTQ Params_High+0(BX), Z4
-	VPBROADCASTQ Params_Limit+0(BX), Z5
-	VPBROADCASTQ Params_Low+0(BX), Z6
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Z4
+	VPBROADCASTQ params_Limit+0(BX), Z5
+	VPBROADCASTQ params_Low+0(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -12671,11 +12671,11 @@ stream:
 TEXT ·doubleToLongMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -12694,7 +12694,7 @@ loop:
 	VCMPPD       $0x03, Z1, Z1, K1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPBLENDMQ    Z2, Z1, K1, Z1
-	VPBROADCASTQ Params_Low+0(BX), Z2
+	VPBROADCASTQ params_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z2
 	VPBROADCASTQ literals<>+1568(SB), Z3
@@ -12711,9 +12711,9 @@ loop:
 	VPADDQ       Z2, Z3, Z2
 	VPBROADCASTQ literals<>+1584(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
-	VPBROADCASTQ Params_Limit+0(BX), Z3
+	VPBROADCASTQ params_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ Params_High+0(BX), Z1
+	VPBROADCASTQ params_High+0(BX), Z1
 	VPBLENDMQ    Z1, Z2, K1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -12733,16 +12733,16 @@ loop:
 TEXT ·nonZero8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1592(SB), Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -12882,11 +12882,11 @@ stream_left:
 TEXT ·nonZero8MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -12902,7 +12902,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPCMPEQB     Z2, Z1, K1
@@ -12927,16 +12927,16 @@ loop:
 TEXT ·nonZero16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1344(SB), Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -13016,11 +13016,11 @@ stream:
 TEXT ·nonZero16MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -13036,7 +13036,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPCMPEQW     Z2, Z1, K1
@@ -13061,16 +13061,16 @@ loop:
 TEXT ·nonZero32AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1472(SB), Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -13186,11 +13186,11 @@ stream:
 TEXT ·nonZero32MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -13206,7 +13206,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPCMPEQD     Z2, Z1, K1
@@ -13231,16 +13231,16 @@ loop:
 TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1600(SB), Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -13428,11 +13428,11 @@ stream:
 TEXT ·nonZero64MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -13448,7 +13448,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPCMPEQQ     Z2, Z1, K1
@@ -13473,13 +13473,13 @@ loop:
 TEXT ·largestMagnitudeAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Mask+0(BX), Z0
-	VPBROADCASTQ Params_Shift+0(BX), Z1
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Mask+0(BX), Z0
+	VPBROADCASTQ params_Shift+0(BX), Z1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	PCALIGN      $0x40
 
@@ -13529,20 +13529,20 @@ loop:
 TEXT ·reject8AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·reject8WithoutFlipAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Span+0(BX), Z0
-	VPBROADCASTQ Params_Span+8(BX), Z1
-	VPBROADCASTQ Params_Start+0(BX), Z2
-	VPBROADCASTQ Params_Start+8(BX), Z3
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Span+0(BX), Z0
+	VPBROADCASTQ params_Span+8(BX), Z1
+	VPBROADCASTQ params_Start+0(BX), Z2
+	VPBROADCASTQ params_Start+8(BX), Z3
 	VPBROADCASTQ literals<>+136(SB), Z4
 	JMP          loop_fits
 	PCALIGN $0x40
@@ -13611,14 +13611,14 @@ loop_left:
 TEXT ·reject8WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1608(SB), Z0
-	VPBROADCASTQ Params_Span+0(BX), Z1
-	VPBROADCASTQ Params_Start+0(BX), Z2
+	VPBROADCASTQ params_Span+0(BX), Z1
+	VPBROADCASTQ params_Start+0(BX), Z2
 	VPBROADCASTQ literals<>+136(SB), Z3
 	JMP          loop_fits
 	PCALIGN $0x40
@@ -13678,20 +13678,20 @@ loop_left:
 TEXT ·reject16AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·reject16WithoutFlipAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Span+0(BX), Z0
-	VPBROADCASTQ Params_Span+8(BX), Z1
-	VPBROADCASTQ Params_Start+0(BX), Z2
-	VPBROADCASTQ Params_Start+8(BX), Z3
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Span+0(BX), Z0
+	VPBROADCASTQ params_Span+8(BX), Z1
+	VPBROADCASTQ params_Start+0(BX), Z2
+	VPBROADCASTQ params_Start+8(BX), Z3
 	VPBROADCASTQ literals<>+136(SB), Z4
 	PCALIGN      $0x40
 
@@ -13737,14 +13737,14 @@ loop:
 TEXT ·reject16WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1496(SB), Z0
-	VPBROADCASTQ Params_Span+0(BX), Z1
-	VPBROADCASTQ Params_Start+0(BX), Z2
+	VPBROADCASTQ params_Span+0(BX), Z1
+	VPBROADCASTQ params_Start+0(BX), Z2
 	VPBROADCASTQ literals<>+136(SB), Z3
 	PCALIGN      $0x40
 
@@ -13784,20 +13784,20 @@ loop:
 TEXT ·reject32AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·reject32WithoutFlipAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Span+0(BX), Z0
-	VPBROADCASTQ Params_Span+8(BX), Z1
-	VPBROADCASTQ Params_Start+0(BX), Z2
-	VPBROADCASTQ Params_Start+8(BX), Z3
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Span+0(BX), Z0
+	VPBROADCASTQ params_Span+8(BX), Z1
+	VPBROADCASTQ params_Start+0(BX), Z2
+	VPBROADCASTQ params_Start+8(BX), Z3
 	VPBROADCASTQ literals<>+136(SB), Z4
 	PCALIGN      $0x40
 
@@ -13863,14 +13863,14 @@ loop:
 TEXT ·reject32WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1616(SB), Z0
-	VPBROADCASTQ Params_Span+0(BX), Z1
-	VPBROADCASTQ Params_Start+0(BX), Z2
+	VPBROADCASTQ params_Span+0(BX), Z1
+	VPBROADCASTQ params_Start+0(BX), Z2
 	VPBROADCASTQ literals<>+136(SB), Z3
 	PCALIGN      $0x40
 
@@ -13924,20 +13924,20 @@ loop:
 TEXT ·reject64AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·reject64WithoutFlipAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Span+0(BX), Z0
-	VPBROADCASTQ Params_Span+8(BX), Z1
-	VPBROADCASTQ Params_Start+0(BX), Z2
-	VPBROADCASTQ Params_Start+8(BX), Z3
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Span+0(BX), Z0
+	VPBROADCASTQ params_Span+8(BX), Z1
+	VPBROADCASTQ params_Start+0(BX), Z2
+	VPBROADCASTQ params_Start+8(BX), Z3
 	VPBROADCASTQ literals<>+136(SB), Z4
 	PCALIGN      $0x40
 
@@ -14003,14 +14003,14 @@ loop:
 TEXT ·reject64WithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1624(SB), Z0
-	VPBROADCASTQ Params_Span+0(BX), Z1
-	VPBROADCASTQ Params_Start+0(BX), Z2
+	VPBROADCASTQ params_Span+0(BX), Z1
+	VPBROADCASTQ params_Start+0(BX), Z2
 	VPBROADCASTQ literals<>+136(SB), Z3
 	PCALIGN      $0x40
 
@@ -14092,23 +14092,23 @@ loop:
 TEXT ·moveFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Z0
-	VPBROADCASTQ Params_Fill+0(BX), Z1
-	VPBROADCASTQ Params_High+0(BX), Z2
-	VPBROADCASTQ Params_Keep+0(BX), Z3
-	VPBROADCASTQ Params_Low+0(BX), Z4
-	VPBROADCASTQ Params_Mask+0(BX), Z5
-	VPBROADCASTQ Params_PutMask+0(BX), Z6
-	VPBROADCASTQ Params_PutShift+0(BX), Z7
-	VPBROADCASTQ Params_Shift+0(BX), Z8
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Z0
+	VPBROADCASTQ params_Fill+0(BX), Z1
+	VPBROADCASTQ params_High+0(BX), Z2
+	VPBROADCASTQ params_Keep+0(BX), Z3
+	VPBROADCASTQ params_Low+0(BX), Z4
+	VPBROADCASTQ params_Mask+0(BX), Z5
+	VPBROADCASTQ params_PutMask+0(BX), Z6
+	VPBROADCASTQ params_PutShift+0(BX), Z7
+	VPBROADCASTQ params_Shift+0(BX), Z8
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -14343,19 +14343,19 @@ stream:
 TEXT ·fieldToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Flip+0(BX), Z0
-	VPBROADCASTQ Params_Low+0(BX), Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
-	VPBROADCASTQ Params_Residue+0(BX), Z3
-	VPBROADCASTQ Params_Scale+0(BX), Z4
-	VPBROADCASTQ Params_Shift+0(BX), Z5
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Flip+0(BX), Z0
+	VPBROADCASTQ params_Low+0(BX), Z1
+	VPBROADCASTQ params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Residue+0(BX), Z3
+	VPBROADCASTQ params_Scale+0(BX), Z4
+	VPBROADCASTQ params_Shift+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -14531,11 +14531,11 @@ stream:
 TEXT ·fieldToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -14551,20 +14551,20 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Shift+0(BX), Z2
+	VPBROADCASTQ params_Shift+0(BX), Z2
 	VPSRLD       X2, Z1, Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ Params_Flip+0(BX), Z2
+	VPBROADCASTQ params_Flip+0(BX), Z2
 	VPSUBD       Z2, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ Params_Residue+0(BX), Z2
+	VPBROADCASTQ params_Residue+0(BX), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ Params_Scale+0(BX), Z3
+	VPBROADCASTQ params_Scale+0(BX), Z3
 	VFMADD231PS  Z3, Z1, Z2
-	VPBROADCASTQ Params_Low+0(BX), Z1
+	VPBROADCASTQ params_Low+0(BX), Z1
 	VMAXPS       Z1, Z2, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -14584,22 +14584,22 @@ loop:
 TEXT ·floatToFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ Params_Fill+0(BX), Z1
-	VPBROADCASTQ Params_High+0(BX), Z2
-	VPBROADCASTQ Params_Keep+0(BX), Z3
-	VPBROADCASTQ Params_Low+0(BX), Z4
-	VPBROADCASTQ Params_PutMask+0(BX), Z5
-	VPBROADCASTQ Params_PutShift+0(BX), Z6
-	VPBROADCASTQ Params_Scale+0(BX), Z7
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Fill+0(BX), Z1
+	VPBROADCASTQ params_High+0(BX), Z2
+	VPBROADCASTQ params_Keep+0(BX), Z3
+	VPBROADCASTQ params_Low+0(BX), Z4
+	VPBROADCASTQ params_PutMask+0(BX), Z5
+	VPBROADCASTQ params_PutShift+0(BX), Z6
+	VPBROADCASTQ params_Scale+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -14834,23 +14834,23 @@ stream:
 TEXT ·floatToDepthFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1648(SB), Z0
 	VPBROADCASTQ literals<>+1656(SB), Z1
 	VPBROADCASTQ literals<>+136(SB), Z2
 	VPBROADCASTQ literals<>+1632(SB), Z3
 	VPBROADCASTQ literals<>+1640(SB), Z4
-	VPBROADCASTQ Params_Fill+0(BX), Z5
-	VPBROADCASTQ Params_Keep+0(BX), Z6
-	VPBROADCASTQ Params_PutMask+0(BX), Z7
-	VPBROADCASTQ Params_PutShift+0(BX), Z8
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Fill+0(BX), Z5
+	VPBROADCASTQ params_Keep+0(BX), Z6
+	VPBROADCASTQ params_PutMask+0(BX), Z7
+	VPBROADCASTQ params_PutShift+0(BX), Z8
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -14960,17 +14960,17 @@ stream:
 TEXT ·halfFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Mask+0(BX), Z0
-	VPBROADCASTQ Params_PutShift+0(BX), Z1
-	VPBROADCASTQ Params_Shift+0(BX), Z2
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Mask+0(BX), Z0
+	VPBROADCASTQ params_PutShift+0(BX), Z1
+	VPBROADCASTQ params_Shift+0(BX), Z2
 	VMOVUPS      literals<>+320(SB), Z3
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -15116,11 +15116,11 @@ stream:
 TEXT ·halfFieldToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -15136,21 +15136,21 @@ loop:
 	VPCMPUB       $0x02, Z1, Z2, K1
 	VMOVDQU8.Z    (SI), K1, Z2
 	VMOVUPS       Z2, Z2
-	VPBROADCASTQ  Params_Shift+0(BX), Z3
+	VPBROADCASTQ  params_Shift+0(BX), Z3
 	VPSRLD        X3, Z2, Z2
-	VPBROADCASTQ  Params_Mask+0(BX), Z3
+	VPBROADCASTQ  params_Mask+0(BX), Z3
 	VPANDD        Z3, Z2, Z2
-	VPBROADCASTQ  Params_PutShift+0(BX), Z3
+	VPBROADCASTQ  params_PutShift+0(BX), Z3
 	VPSLLD        X3, Z2, Z2
 	VMOVUPS       literals<>+192(SB), Z3
 	VPCMPUB       $0x02, Z1, Z3, K1
 	VMOVDQU8.Z    64(SI), K1, Z1
 	VMOVUPS       Z1, Z1
-	VPBROADCASTQ  Params_Shift+0(BX), Z3
+	VPBROADCASTQ  params_Shift+0(BX), Z3
 	VPSRLD        X3, Z1, Z1
-	VPBROADCASTQ  Params_Mask+0(BX), Z3
+	VPBROADCASTQ  params_Mask+0(BX), Z3
 	VPANDD        Z3, Z1, Z1
-	VPBROADCASTQ  Params_PutShift+0(BX), Z3
+	VPBROADCASTQ  params_PutShift+0(BX), Z3
 	VPSLLD        X3, Z1, Z1
 	VPACKUSDW     Z1, Z2, Z1
 	VMOVUPS       literals<>+320(SB), Z2
@@ -15179,20 +15179,20 @@ loop:
 TEXT ·floatToHalfFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
-	VPBROADCASTQ Params_Fill+0(BX), Z1
-	VPBROADCASTQ Params_Keep+0(BX), Z2
-	VPBROADCASTQ Params_PutMask+0(BX), Z3
-	VPBROADCASTQ Params_PutShift+0(BX), Z4
+	VPBROADCASTQ params_Fill+0(BX), Z1
+	VPBROADCASTQ params_Keep+0(BX), Z2
+	VPBROADCASTQ params_PutMask+0(BX), Z3
+	VPBROADCASTQ params_PutShift+0(BX), Z4
 	VMOVUPS      literals<>+64(SB), Z5
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -15332,25 +15332,25 @@ stream:
 TEXT ·floatToUFloatFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1664(SB), Z0
 	VPBROADCASTQ literals<>+136(SB), Z1
 	VPBROADCASTQ literals<>+1528(SB), Z2
 	VPBROADCASTQ literals<>+1672(SB), Z3
-	VPBROADCASTQ Params_Fill+0(BX), Z4
-	VPBROADCASTQ Params_Keep+0(BX), Z5
-	VPBROADCASTQ Params_Limit+0(BX), Z6
-	VPBROADCASTQ Params_Offset+0(BX), Z7
-	VPBROADCASTQ Params_PutMask+0(BX), Z8
-	VPBROADCASTQ Params_PutShift+0(BX), Z9
-	VPBROADCASTQ Params_Shift+0(BX), Z10
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Fill+0(BX), Z4
+	VPBROADCASTQ params_Keep+0(BX), Z5
+	VPBROADCASTQ params_Limit+0(BX), Z6
+	VPBROADCASTQ params_Offset+0(BX), Z7
+	VPBROADCASTQ params_PutMask+0(BX), Z8
+	VPBROADCASTQ params_PutShift+0(BX), Z9
+	VPBROADCASTQ params_Shift+0(BX), Z10
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -15472,16 +15472,16 @@ stream:
 TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1680(SB), Z0
 	VPBROADCASTQ literals<>+1688(SB), Z1
-	VPBROADCASTQ Params_Shift+0(BX), Z2
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Shift+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -15645,11 +15645,11 @@ stream:
 TEXT ·sharedExponentToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -15669,7 +15669,7 @@ loop:
 	VPBROADCASTQ literals<>+1680(SB), Z3
 	VPADDD       Z3, Z2, Z2
 	VPSLLD       $0x17, Z2, Z2
-	VPBROADCASTQ Params_Shift+0(BX), Z3
+	VPBROADCASTQ params_Shift+0(BX), Z3
 	VPSRLD       X3, Z1, Z1
 	VPBROADCASTQ literals<>+1688(SB), Z3
 	VPANDD       Z3, Z1, Z1
@@ -15693,21 +15693,21 @@ loop:
 TEXT ·floatToSharedExponentAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1472(SB), Z1
 	VPBROADCASTQ literals<>+1696(SB), Z2
 	VPBROADCASTQ literals<>+1712(SB), Z3
 	VPBROADCASTQ literals<>+1704(SB), Z4
 	VPBROADCASTQ literals<>+1720(SB), Z5
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -15903,12 +15903,12 @@ stream:
 TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1728(SB), Z0
 	VPBROADCASTQ literals<>+1736(SB), Z1
 	VPBROADCASTQ literals<>+1744(SB), Z2
@@ -15928,9 +15928,9 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS      ·srgbToLinear+832(SB), Z16
 	VMOVUPS      ·srgbToLinear+896(SB), Z17
 	VMOVUPS      ·srgbToLinear+960(SB), Z18
-	VPBROADCASTQ Params_Mask+0(BX), Z19
-	VPBROADCASTQ Params_Shift+0(BX), Z20
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Mask+0(BX), Z19
+	VPBROADCASTQ params_Shift+0(BX), Z20
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -16023,11 +16023,11 @@ stream:
 TEXT ·srgbFieldToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -16043,9 +16043,9 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Shift+0(BX), Z2
+	VPBROADCASTQ params_Shift+0(BX), Z2
 	VPSRLD       X2, Z1, Z1
-	VPBROADCASTQ Params_Mask+0(BX), Z2
+	VPBROADCASTQ params_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
 	VMOVUPS      ·srgbToLinear+0(SB), Z2
 	VMOVUPS      ·srgbToLinear+64(SB), Z3
@@ -16110,13 +16110,13 @@ loop:
 TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1728(SB), Z0
 	VPBROADCASTQ literals<>+1736(SB), Z1
 	VPBROADCASTQ literals<>+1744(SB), Z2
@@ -16137,7 +16137,7 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS      ·srgbCodeEnds+448(SB), Z17
 	VMOVUPS      ·srgbCodeEnds+512(SB), Z18
 	VMOVUPS      ·srgbCodeEnds+576(SB), Z19
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -16188,13 +16188,13 @@ loop:
 	VPMOVM2D     K1, Z20
 	VPSUBD       Z20, Z21, Z20
 	VMOVUPS      (DX), Z21
-	VPBROADCASTQ Params_Keep+0(BX), Z22
+	VPBROADCASTQ params_Keep+0(BX), Z22
 	VPANDD       Z22, Z21, Z21
-	VPBROADCASTQ Params_Fill+0(BX), Z22
+	VPBROADCASTQ params_Fill+0(BX), Z22
 	VPORD        Z22, Z21, Z21
-	VPBROADCASTQ Params_PutMask+0(BX), Z22
+	VPBROADCASTQ params_PutMask+0(BX), Z22
 	VPANDD       Z22, Z20, Z20
-	VPBROADCASTQ Params_PutShift+0(BX), Z22
+	VPBROADCASTQ params_PutShift+0(BX), Z22
 	VPSLLD       X22, Z20, Z20
 	VPORD        Z21, Z20, Z20
 	VMOVUPS      Z20, (DI)
@@ -16259,13 +16259,13 @@ stream:
 	VPMOVM2D     K1, Z20
 	VPSUBD       Z20, Z21, Z20
 	VMOVUPS      (DX), Z21
-	VPBROADCASTQ Params_Keep+0(BX), Z22
+	VPBROADCASTQ params_Keep+0(BX), Z22
 	VPANDD       Z22, Z21, Z21
-	VPBROADCASTQ Params_Fill+0(BX), Z22
+	VPBROADCASTQ params_Fill+0(BX), Z22
 	VPORD        Z22, Z21, Z21
-	VPBROADCASTQ Params_PutMask+0(BX), Z22
+	VPBROADCASTQ params_PutMask+0(BX), Z22
 	VPANDD       Z22, Z20, Z20
-	VPBROADCASTQ Params_PutShift+0(BX), Z22
+	VPBROADCASTQ params_PutShift+0(BX), Z22
 	VPSLLD       X22, Z20, Z20
 	VPORD        Z21, Z20, Z20
 	VMOVNTPS     Z20, (DI)
@@ -16286,15 +16286,15 @@ stream:
 TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1776(SB), Z0
 	VPBROADCASTQ literals<>+1784(SB), Z1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -16404,11 +16404,11 @@ stream:
 TEXT ·unorm8ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -16447,15 +16447,15 @@ loop:
 TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1792(SB), Z0
 	VPBROADCASTQ literals<>+1800(SB), Z1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -16567,11 +16567,11 @@ stream:
 TEXT ·unorm16ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -16610,14 +16610,14 @@ loop:
 TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1784(SB), Z0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -16725,11 +16725,11 @@ stream:
 TEXT ·unorm8ToHalfMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -16767,16 +16767,16 @@ loop:
 TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1632(SB), Z0
 	VPBROADCASTQ literals<>+1808(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -16857,11 +16857,11 @@ stream:
 TEXT ·floatToUnorm8MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -16932,16 +16932,16 @@ loop:
 TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1632(SB), Z0
 	VPBROADCASTQ literals<>+1816(SB), Z1
 	VMOVUPS      literals<>+320(SB), Z2
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -17061,11 +17061,11 @@ stream:
 TEXT ·floatToUnorm16MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -17116,18 +17116,18 @@ loop:
 TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1344(SB), Z1
 	VMOVUPS      literals<>+1856(SB), Z2
 	VMOVUPS      literals<>+1920(SB), Z3
 	VMOVUPS      literals<>+1984(SB), Z4
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -17204,11 +17204,11 @@ stream:
 TEXT ·halfToUnorm8MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -17274,15 +17274,15 @@ loop:
 TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+2048(SB), Z0
 	VMOVUPS      literals<>+320(SB), Z1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -17500,11 +17500,11 @@ stream_left:
 TEXT ·unorm16ToUnorm8MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -17555,34 +17555,34 @@ loop:
 TEXT ·unpackShortAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Flip+0(BX), $0x00
+	CMPQ params_Flip+0(BX), $0x00
 	JNE  general
 	JMP  ·unpackShortWithoutFlipAVX512+0(SB)
 
 general:
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+2056(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
-	VPBROADCASTQ Params_Align+0(BX), Z2
-	VPBROADCASTQ Params_Align+8(BX), Z3
-	VPBROADCASTQ Params_Align+16(BX), Z4
-	VPBROADCASTQ Params_Align+24(BX), Z5
-	VPBROADCASTQ Params_Factor+0(BX), Z6
-	VPBROADCASTQ Params_Factor+8(BX), Z7
-	VPBROADCASTQ Params_Factor+16(BX), Z8
-	VPBROADCASTQ Params_Factor+24(BX), Z9
-	VPBROADCASTQ Params_High+0(BX), Z10
-	VPBROADCASTQ Params_Low+0(BX), Z11
-	VPBROADCASTQ Params_Span+0(BX), Z12
-	VPBROADCASTQ Params_Span+8(BX), Z13
-	VPBROADCASTQ Params_Span+16(BX), Z14
-	VPBROADCASTQ Params_Span+24(BX), Z15
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Align+0(BX), Z2
+	VPBROADCASTQ params_Align+8(BX), Z3
+	VPBROADCASTQ params_Align+16(BX), Z4
+	VPBROADCASTQ params_Align+24(BX), Z5
+	VPBROADCASTQ params_Factor+0(BX), Z6
+	VPBROADCASTQ params_Factor+8(BX), Z7
+	VPBROADCASTQ params_Factor+16(BX), Z8
+	VPBROADCASTQ params_Factor+24(BX), Z9
+	VPBROADCASTQ params_High+0(BX), Z10
+	VPBROADCASTQ params_Low+0(BX), Z11
+	VPBROADCASTQ params_Span+0(BX), Z12
+	VPBROADCASTQ params_Span+8(BX), Z13
+	VPBROADCASTQ params_Span+16(BX), Z14
+	VPBROADCASTQ params_Span+24(BX), Z15
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -17732,26 +17732,26 @@ stream:
 TEXT ·unpackShortWithoutFlipAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+2056(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
-	VPBROADCASTQ Params_Align+0(BX), Z2
-	VPBROADCASTQ Params_Align+8(BX), Z3
-	VPBROADCASTQ Params_Align+16(BX), Z4
-	VPBROADCASTQ Params_Factor+0(BX), Z5
-	VPBROADCASTQ Params_Factor+8(BX), Z6
-	VPBROADCASTQ Params_Factor+16(BX), Z7
-	VPBROADCASTQ Params_High+0(BX), Z8
-	VPBROADCASTQ Params_Low+0(BX), Z9
-	VPBROADCASTQ Params_Span+0(BX), Z10
-	VPBROADCASTQ Params_Span+8(BX), Z11
-	VPBROADCASTQ Params_Span+16(BX), Z12
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Align+0(BX), Z2
+	VPBROADCASTQ params_Align+8(BX), Z3
+	VPBROADCASTQ params_Align+16(BX), Z4
+	VPBROADCASTQ params_Factor+0(BX), Z5
+	VPBROADCASTQ params_Factor+8(BX), Z6
+	VPBROADCASTQ params_Factor+16(BX), Z7
+	VPBROADCASTQ params_High+0(BX), Z8
+	VPBROADCASTQ params_Low+0(BX), Z9
+	VPBROADCASTQ params_Span+0(BX), Z10
+	VPBROADCASTQ params_Span+8(BX), Z11
+	VPBROADCASTQ params_Span+16(BX), Z12
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -17877,11 +17877,11 @@ stream:
 TEXT ·unpackShortMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -17899,45 +17899,45 @@ loop:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      literals<>+64(SB), Z2
 	VPERMD       Z1, Z2, Z1
-	VPBROADCASTQ Params_Align+0(BX), Z2
+	VPBROADCASTQ params_Align+0(BX), Z2
 	VPMULLW      Z2, Z1, Z2
-	VPBROADCASTQ Params_Span+0(BX), Z3
+	VPBROADCASTQ params_Span+0(BX), Z3
 	VPANDD       Z3, Z2, Z2
-	VPBROADCASTQ Params_Factor+0(BX), Z3
+	VPBROADCASTQ params_Factor+0(BX), Z3
 	VPMULHUW     Z3, Z2, Z2
 	VPBROADCASTQ literals<>+2056(SB), Z3
 	VPMULHRSW    Z3, Z2, Z2
-	VPBROADCASTQ Params_Align+8(BX), Z3
+	VPBROADCASTQ params_Align+8(BX), Z3
 	VPMULLW      Z3, Z1, Z3
-	VPBROADCASTQ Params_Span+8(BX), Z4
+	VPBROADCASTQ params_Span+8(BX), Z4
 	VPANDD       Z4, Z3, Z3
-	VPBROADCASTQ Params_Factor+8(BX), Z4
+	VPBROADCASTQ params_Factor+8(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
 	VPBROADCASTQ literals<>+2056(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPSLLW       $0x08, Z3, Z3
 	VPORD        Z3, Z2, Z2
-	VPBROADCASTQ Params_Align+16(BX), Z3
+	VPBROADCASTQ params_Align+16(BX), Z3
 	VPMULLW      Z3, Z1, Z3
-	VPBROADCASTQ Params_Span+16(BX), Z4
+	VPBROADCASTQ params_Span+16(BX), Z4
 	VPANDD       Z4, Z3, Z3
-	VPBROADCASTQ Params_Factor+16(BX), Z4
+	VPBROADCASTQ params_Factor+16(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
 	VPBROADCASTQ literals<>+2056(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
-	VPBROADCASTQ Params_Align+24(BX), Z4
+	VPBROADCASTQ params_Align+24(BX), Z4
 	VPMULLW      Z4, Z1, Z1
-	VPBROADCASTQ Params_Span+24(BX), Z4
+	VPBROADCASTQ params_Span+24(BX), Z4
 	VPANDD       Z4, Z1, Z1
-	VPBROADCASTQ Params_Factor+24(BX), Z4
+	VPBROADCASTQ params_Factor+24(BX), Z4
 	VPMULHUW     Z4, Z1, Z1
 	VPBROADCASTQ literals<>+2056(SB), Z4
 	VPMULHRSW    Z4, Z1, Z1
 	VPSLLW       $0x08, Z1, Z1
 	VPORD        Z1, Z3, Z1
-	VPBROADCASTQ Params_Low+0(BX), Z3
+	VPBROADCASTQ params_Low+0(BX), Z3
 	VPORD        Z3, Z2, Z2
-	VPBROADCASTQ Params_High+0(BX), Z3
+	VPBROADCASTQ params_High+0(BX), Z3
 	VPORD        Z3, Z1, Z1
 	VPUNPCKLWD   Z1, Z2, Z3
 	VPUNPCKHWD   Z1, Z2, Z1
@@ -17962,23 +17962,23 @@ loop:
 TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+2056(SB), Z0
-	VPBROADCASTQ    Params_Align+0(BX), Z1
-	VPBROADCASTQ    Params_Align+8(BX), Z2
-	VPBROADCASTQ    Params_Factor+0(BX), Z3
-	VPBROADCASTQ    Params_Factor+8(BX), Z4
-	VPBROADCASTQ    Params_Fill+0(BX), Z5
-	VPBROADCASTQ    Params_Span+0(BX), Z6
-	VPBROADCASTQ    Params_Span+8(BX), Z7
-	VBROADCASTI32X4 Params_Table+0(BX), Z8
-	VBROADCASTI32X4 Params_Table+16(BX), Z9
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_Align+0(BX), Z1
+	VPBROADCASTQ    params_Align+8(BX), Z2
+	VPBROADCASTQ    params_Factor+0(BX), Z3
+	VPBROADCASTQ    params_Factor+8(BX), Z4
+	VPBROADCASTQ    params_Fill+0(BX), Z5
+	VPBROADCASTQ    params_Span+0(BX), Z6
+	VPBROADCASTQ    params_Span+8(BX), Z7
+	VBROADCASTI32X4 params_Table+0(BX), Z8
+	VBROADCASTI32X4 params_Table+16(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -18074,11 +18074,11 @@ stream:
 TEXT ·unpackWordMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -18094,29 +18094,29 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z2
+	VBROADCASTI32X4 params_Table+0(BX), Z2
 	VPSHUFB         Z2, Z1, Z2
-	VPBROADCASTQ    Params_Align+0(BX), Z3
+	VPBROADCASTQ    params_Align+0(BX), Z3
 	VPMULLW         Z3, Z2, Z2
-	VPBROADCASTQ    Params_Span+0(BX), Z3
+	VPBROADCASTQ    params_Span+0(BX), Z3
 	VPANDD          Z3, Z2, Z2
-	VPBROADCASTQ    Params_Factor+0(BX), Z3
+	VPBROADCASTQ    params_Factor+0(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
 	VPBROADCASTQ    literals<>+2056(SB), Z3
 	VPMULHRSW       Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+16(BX), Z3
+	VBROADCASTI32X4 params_Table+16(BX), Z3
 	VPSHUFB         Z3, Z1, Z1
-	VPBROADCASTQ    Params_Align+8(BX), Z3
+	VPBROADCASTQ    params_Align+8(BX), Z3
 	VPMULLW         Z3, Z1, Z1
-	VPBROADCASTQ    Params_Span+8(BX), Z3
+	VPBROADCASTQ    params_Span+8(BX), Z3
 	VPANDD          Z3, Z1, Z1
-	VPBROADCASTQ    Params_Factor+8(BX), Z3
+	VPBROADCASTQ    params_Factor+8(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
 	VPBROADCASTQ    literals<>+2056(SB), Z3
 	VPMULHRSW       Z3, Z1, Z1
 	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
-	VPBROADCASTQ    Params_Fill+0(BX), Z2
+	VPBROADCASTQ    params_Fill+0(BX), Z2
 	VPORD           Z2, Z1, Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -18136,27 +18136,27 @@ loop:
 TEXT ·packShortAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Fill+0(BX), $0x00
+	CMPQ params_Fill+0(BX), $0x00
 	JNE  general
 	JMP  ·packShortWithoutFillAVX512+0(SB)
 
 general:
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    Params_Align+0(BX), Z0
-	VPBROADCASTQ    Params_Align+8(BX), Z1
-	VPBROADCASTQ    Params_Factor+0(BX), Z2
-	VPBROADCASTQ    Params_Factor+8(BX), Z3
-	VPBROADCASTQ    Params_Fill+0(BX), Z4
-	VPBROADCASTQ    Params_PutShift+0(BX), Z5
-	VBROADCASTI32X4 Params_Table+0(BX), Z6
-	VBROADCASTI32X4 Params_Table+16(BX), Z7
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    params_Align+0(BX), Z0
+	VPBROADCASTQ    params_Align+8(BX), Z1
+	VPBROADCASTQ    params_Factor+0(BX), Z2
+	VPBROADCASTQ    params_Factor+8(BX), Z3
+	VPBROADCASTQ    params_Fill+0(BX), Z4
+	VPBROADCASTQ    params_PutShift+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z6
+	VBROADCASTI32X4 params_Table+16(BX), Z7
 	VMOVUPS         literals<>+320(SB), Z8
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -18288,21 +18288,21 @@ stream:
 TEXT ·packShortWithoutFillAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    Params_Align+0(BX), Z0
-	VPBROADCASTQ    Params_Align+8(BX), Z1
-	VPBROADCASTQ    Params_Factor+0(BX), Z2
-	VPBROADCASTQ    Params_Factor+8(BX), Z3
-	VPBROADCASTQ    Params_PutShift+0(BX), Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
-	VBROADCASTI32X4 Params_Table+16(BX), Z6
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    params_Align+0(BX), Z0
+	VPBROADCASTQ    params_Align+8(BX), Z1
+	VPBROADCASTQ    params_Factor+0(BX), Z2
+	VPBROADCASTQ    params_Factor+8(BX), Z3
+	VPBROADCASTQ    params_PutShift+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+16(BX), Z6
 	VMOVUPS         literals<>+320(SB), Z7
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -18426,11 +18426,11 @@ stream:
 TEXT ·packShortMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -18446,43 +18446,43 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z2
 	VMOVUPS         Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
-	VPBROADCASTQ    Params_Factor+0(BX), Z4
+	VPBROADCASTQ    params_Factor+0(BX), Z4
 	VPMULHRSW       Z4, Z3, Z3
-	VPBROADCASTQ    Params_Align+0(BX), Z4
+	VPBROADCASTQ    params_Align+0(BX), Z4
 	VPMADDWD        Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
-	VPBROADCASTQ    Params_Factor+8(BX), Z4
+	VPBROADCASTQ    params_Factor+8(BX), Z4
 	VPMULHRSW       Z4, Z2, Z2
-	VPBROADCASTQ    Params_Align+8(BX), Z4
+	VPBROADCASTQ    params_Align+8(BX), Z4
 	VPMADDWD        Z4, Z2, Z2
-	VPBROADCASTQ    Params_PutShift+0(BX), Z4
+	VPBROADCASTQ    params_PutShift+0(BX), Z4
 	VPSLLD          X4, Z2, Z2
 	VPORD           Z2, Z3, Z2
-	VPBROADCASTQ    Params_Fill+0(BX), Z3
+	VPBROADCASTQ    params_Fill+0(BX), Z3
 	VPORD           Z3, Z2, Z2
 	VMOVUPS         literals<>+192(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
-	VPBROADCASTQ    Params_Factor+0(BX), Z4
+	VPBROADCASTQ    params_Factor+0(BX), Z4
 	VPMULHRSW       Z4, Z3, Z3
-	VPBROADCASTQ    Params_Align+0(BX), Z4
+	VPBROADCASTQ    params_Align+0(BX), Z4
 	VPMADDWD        Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z1, Z1
-	VPBROADCASTQ    Params_Factor+8(BX), Z4
+	VPBROADCASTQ    params_Factor+8(BX), Z4
 	VPMULHRSW       Z4, Z1, Z1
-	VPBROADCASTQ    Params_Align+8(BX), Z4
+	VPBROADCASTQ    params_Align+8(BX), Z4
 	VPMADDWD        Z4, Z1, Z1
-	VPBROADCASTQ    Params_PutShift+0(BX), Z4
+	VPBROADCASTQ    params_PutShift+0(BX), Z4
 	VPSLLD          X4, Z1, Z1
 	VPORD           Z1, Z3, Z1
-	VPBROADCASTQ    Params_Fill+0(BX), Z3
+	VPBROADCASTQ    params_Fill+0(BX), Z3
 	VPORD           Z3, Z1, Z1
 	VPACKUSDW       Z1, Z2, Z1
 	VMOVUPS         literals<>+320(SB), Z2
@@ -18505,27 +18505,27 @@ loop:
 TEXT ·packWordAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ Params_Fill+0(BX), $0x00
+	CMPQ params_Fill+0(BX), $0x00
 	JNE  general
 	JMP  ·packWordWithoutFillAVX512+0(SB)
 
 general:
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+2064(SB), Z0
-	VPBROADCASTQ    Params_Align+0(BX), Z1
-	VPBROADCASTQ    Params_Align+8(BX), Z2
-	VPBROADCASTQ    Params_Factor+0(BX), Z3
-	VPBROADCASTQ    Params_Factor+8(BX), Z4
-	VPBROADCASTQ    Params_Fill+0(BX), Z5
-	VPBROADCASTQ    Params_PutShift+0(BX), Z6
-	VBROADCASTI32X4 Params_Table+0(BX), Z7
-	VBROADCASTI32X4 Params_Table+16(BX), Z8
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_Align+0(BX), Z1
+	VPBROADCASTQ    params_Align+8(BX), Z2
+	VPBROADCASTQ    params_Factor+0(BX), Z3
+	VPBROADCASTQ    params_Factor+8(BX), Z4
+	VPBROADCASTQ    params_Fill+0(BX), Z5
+	VPBROADCASTQ    params_PutShift+0(BX), Z6
+	VBROADCASTI32X4 params_Table+0(BX), Z7
+	VBROADCASTI32X4 params_Table+16(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -18687,21 +18687,21 @@ stream:
 TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+2064(SB), Z0
-	VPBROADCASTQ    Params_Align+0(BX), Z1
-	VPBROADCASTQ    Params_Align+8(BX), Z2
-	VPBROADCASTQ    Params_Factor+0(BX), Z3
-	VPBROADCASTQ    Params_Factor+8(BX), Z4
-	VPBROADCASTQ    Params_PutShift+0(BX), Z5
-	VBROADCASTI32X4 Params_Table+0(BX), Z6
-	VBROADCASTI32X4 Params_Table+16(BX), Z7
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_Align+0(BX), Z1
+	VPBROADCASTQ    params_Align+8(BX), Z2
+	VPBROADCASTQ    params_Factor+0(BX), Z3
+	VPBROADCASTQ    params_Factor+8(BX), Z4
+	VPBROADCASTQ    params_PutShift+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z6
+	VBROADCASTI32X4 params_Table+16(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
 	ORQ             R12, R11
@@ -18925,11 +18925,11 @@ stream:
 TEXT ·packWordMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -18945,28 +18945,28 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z2
+	VBROADCASTI32X4 params_Table+0(BX), Z2
 	VPSHUFB         Z2, Z1, Z2
-	VPBROADCASTQ    Params_Factor+0(BX), Z3
+	VPBROADCASTQ    params_Factor+0(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
 	VPBROADCASTQ    literals<>+2064(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
-	VPBROADCASTQ    Params_Align+0(BX), Z3
+	VPBROADCASTQ    params_Align+0(BX), Z3
 	VPMADDWD        Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+16(BX), Z3
+	VBROADCASTI32X4 params_Table+16(BX), Z3
 	VPSHUFB         Z3, Z1, Z1
-	VPBROADCASTQ    Params_Factor+8(BX), Z3
+	VPBROADCASTQ    params_Factor+8(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
 	VPBROADCASTQ    literals<>+2064(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
-	VPBROADCASTQ    Params_Align+8(BX), Z3
+	VPBROADCASTQ    params_Align+8(BX), Z3
 	VPMADDWD        Z3, Z1, Z1
-	VPBROADCASTQ    Params_PutShift+0(BX), Z3
+	VPBROADCASTQ    params_PutShift+0(BX), Z3
 	VPSLLD          X3, Z1, Z1
 	VPORD           Z1, Z2, Z1
-	VPBROADCASTQ    Params_Fill+0(BX), Z2
+	VPBROADCASTQ    params_Fill+0(BX), Z2
 	VPORD           Z2, Z1, Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -18986,20 +18986,20 @@ loop:
 TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1512(SB), Z1
 	VPBROADCASTQ literals<>+2072(SB), Z2
 	VPBROADCASTQ literals<>+2080(SB), Z3
 	VPBROADCASTQ literals<>+2088(SB), Z4
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -19281,15 +19281,15 @@ stream:
 TEXT ·multiplyAlphaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1512(SB), Z0
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -19440,16 +19440,16 @@ stream:
 TEXT ·divideAlphaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1512(SB), Z1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -19624,19 +19624,19 @@ stream:
 TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1704(SB), Z0
 	VPBROADCASTQ    literals<>+2096(SB), Z1
 	VPBROADCASTQ    literals<>+2104(SB), Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
-	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VMOVUPS         literals<>+512(SB), Z5
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -19749,11 +19749,11 @@ stream:
 TEXT ·lumaOfBytesMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -19769,11 +19769,11 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z2
 	VMOVUPS         Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
 	VPBROADCASTQ    literals<>+2096(SB), Z4
 	VPMADDWD        Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
 	VPBROADCASTQ    literals<>+2104(SB), Z4
 	VPMADDWD        Z4, Z2, Z2
@@ -19785,11 +19785,11 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
 	VPBROADCASTQ    literals<>+2096(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VBROADCASTI32X4 params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPBROADCASTQ    literals<>+2104(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
@@ -19802,11 +19802,11 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      128(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
 	VPBROADCASTQ    literals<>+2096(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VBROADCASTI32X4 params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPBROADCASTQ    literals<>+2104(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
@@ -19818,11 +19818,11 @@ loop:
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
 	VPBROADCASTQ    literals<>+2096(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VBROADCASTI32X4 params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
 	VPBROADCASTQ    literals<>+2104(SB), Z5
 	VPMADDWD        Z5, Z1, Z1
@@ -19852,21 +19852,21 @@ loop:
 TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1592(SB), Z0
 	VPBROADCASTQ    literals<>+2048(SB), Z1
-	VPBROADCASTQ    Params_Factor+0(BX), Z2
-	VPBROADCASTQ    Params_Factor+8(BX), Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
-	VBROADCASTI32X4 Params_Table+16(BX), Z5
-	VBROADCASTI32X4 Params_Table+32(BX), Z6
-	VBROADCASTI32X4 Params_Table+48(BX), Z7
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_Factor+0(BX), Z2
+	VPBROADCASTQ    params_Factor+8(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z5
+	VBROADCASTI32X4 params_Table+32(BX), Z6
+	VBROADCASTI32X4 params_Table+48(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -19966,11 +19966,11 @@ stream:
 TEXT ·multiplyAlphaBytesMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -19986,22 +19986,22 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+32(BX), Z2
+	VBROADCASTI32X4 params_Table+32(BX), Z2
 	VPSHUFB         Z2, Z1, Z2
-	VPBROADCASTQ    Params_Factor+0(BX), Z3
+	VPBROADCASTQ    params_Factor+0(BX), Z3
 	VPORD           Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
 	VPMULLW         Z2, Z3, Z2
 	VPBROADCASTQ    literals<>+2048(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPBROADCASTQ    literals<>+1592(SB), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VBROADCASTI32X4 Params_Table+48(BX), Z3
+	VBROADCASTI32X4 params_Table+48(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
-	VPBROADCASTQ    Params_Factor+8(BX), Z4
+	VPBROADCASTQ    params_Factor+8(BX), Z4
 	VPORD           Z4, Z3, Z3
-	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z1, Z1
 	VPMULLW         Z3, Z1, Z1
 	VPBROADCASTQ    literals<>+2048(SB), Z3
@@ -20028,21 +20028,21 @@ loop:
 TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1480(SB), Z0
 	VPBROADCASTQ    literals<>+136(SB), Z1
 	VPBROADCASTQ    literals<>+1808(SB), Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z3
-	VBROADCASTI32X4 Params_Table+16(BX), Z4
-	VBROADCASTI32X4 Params_Table+32(BX), Z5
-	VBROADCASTI32X4 Params_Table+48(BX), Z6
-	VBROADCASTI32X4 Params_Table+64(BX), Z7
-	CMPB            call_stream+0(AX), $0x00
+	VBROADCASTI32X4 params_Table+0(BX), Z3
+	VBROADCASTI32X4 params_Table+16(BX), Z4
+	VBROADCASTI32X4 params_Table+32(BX), Z5
+	VBROADCASTI32X4 params_Table+48(BX), Z6
+	VBROADCASTI32X4 params_Table+64(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -20194,11 +20194,11 @@ stream:
 TEXT ·divideAlphaBytesMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -20214,7 +20214,7 @@ loop:
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 Params_Table+48(BX), Z2
+	VBROADCASTI32X4 params_Table+48(BX), Z2
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    literals<>+136(SB), Z3
 	VPCMPEQD        Z3, Z2, K1
@@ -20223,14 +20223,14 @@ loop:
 	VDIVPS          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+136(SB), Z4
 	VPBLENDMD       Z4, Z3, K1, Z3
-	VBROADCASTI32X4 Params_Table+0(BX), Z4
+	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
 	VCVTDQ2PS       Z4, Z4
 	VMULPS          Z3, Z4, Z4
 	VCVTPS2DQ       Z4, Z4
 	VPBROADCASTQ    literals<>+1480(SB), Z5
 	VPMINSD         Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+16(BX), Z5
+	VBROADCASTI32X4 params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z1, Z5
 	VCVTDQ2PS       Z5, Z5
 	VMULPS          Z3, Z5, Z5
@@ -20239,7 +20239,7 @@ loop:
 	VPMINSD         Z6, Z5, Z5
 	VPSLLD          $0x08, Z5, Z5
 	VPORD           Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+32(BX), Z5
+	VBROADCASTI32X4 params_Table+32(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
 	VCVTDQ2PS       Z1, Z1
 	VMULPS          Z3, Z1, Z1
@@ -20250,7 +20250,7 @@ loop:
 	VPORD           Z1, Z4, Z1
 	VPSLLD          $0x18, Z2, Z2
 	VPORD           Z2, Z1, Z1
-	VBROADCASTI32X4 Params_Table+64(BX), Z2
+	VBROADCASTI32X4 params_Table+64(BX), Z2
 	VPSHUFB         Z2, Z1, Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -20270,27 +20270,27 @@ loop:
 TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+512(SB), Z1
 	VPBROADCASTQ    literals<>+2112(SB), Z2
-	VPBROADCASTQ    Params_Offset+0(BX), Z3
-	VPBROADCASTQ    Params_Weight+0(BX), Z4
+	VPBROADCASTQ    params_Offset+0(BX), Z3
+	VPBROADCASTQ    params_Weight+0(BX), Z4
 	VPBROADCASTQ    literals<>+1488(SB), Z5
 	VPBROADCASTQ    literals<>+1952(SB), Z6
-	VBROADCASTI32X4 Params_Table+0(BX), Z7
-	VBROADCASTI32X4 Params_Table+16(BX), Z8
-	VPBROADCASTQ    Params_Weight+8(BX), Z9
-	VPBROADCASTQ    Params_Weight+16(BX), Z10
-	VPBROADCASTQ    Params_Weight+24(BX), Z11
-	VPBROADCASTQ    Params_Weight+32(BX), Z12
-	CMPB            call_stream+0(AX), $0x00
+	VBROADCASTI32X4 params_Table+0(BX), Z7
+	VBROADCASTI32X4 params_Table+16(BX), Z8
+	VPBROADCASTQ    params_Weight+8(BX), Z9
+	VPBROADCASTQ    params_Weight+16(BX), Z10
+	VPBROADCASTQ    params_Weight+24(BX), Z11
+	VPBROADCASTQ    params_Weight+32(BX), Z12
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -20426,29 +20426,29 @@ stream:
 TEXT ·decodeSemiPlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VPBROADCASTQ    literals<>+2112(SB), Z1
-	VPBROADCASTQ    Params_Weight+0(BX), Z2
+	VPBROADCASTQ    params_Weight+0(BX), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VPBROADCASTQ    Params_Offset+0(BX), Z4
+	VPBROADCASTQ    params_Offset+0(BX), Z4
 	VPBROADCASTQ    literals<>+1952(SB), Z5
 	VPBROADCASTQ    literals<>+1488(SB), Z6
-	VBROADCASTI32X4 Params_Table+0(BX), Z7
-	VBROADCASTI32X4 Params_Table+16(BX), Z8
-	VPBROADCASTQ    Params_Weight+8(BX), Z9
-	VPBROADCASTQ    Params_Weight+16(BX), Z10
-	VPBROADCASTQ    Params_Weight+24(BX), Z11
-	VPBROADCASTQ    Params_Weight+32(BX), Z12
-	CMPB            call_stream+0(AX), $0x00
+	VBROADCASTI32X4 params_Table+0(BX), Z7
+	VBROADCASTI32X4 params_Table+16(BX), Z8
+	VPBROADCASTQ    params_Weight+8(BX), Z9
+	VPBROADCASTQ    params_Weight+16(BX), Z10
+	VPBROADCASTQ    params_Weight+24(BX), Z11
+	VPBROADCASTQ    params_Weight+32(BX), Z12
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -20668,26 +20668,26 @@ stream:
 TEXT ·decodePlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1040(SB), Z1
 	VPBROADCASTQ    literals<>+2112(SB), Z2
 	VPBROADCASTQ    literals<>+2120(SB), Z3
-	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    Params_Weight+0(BX), Z5
+	VPBROADCASTQ    params_Offset+0(BX), Z4
+	VPBROADCASTQ    params_Weight+0(BX), Z5
 	VPBROADCASTQ    literals<>+1952(SB), Z6
-	VPBROADCASTQ    Params_Weight+8(BX), Z7
-	VPBROADCASTQ    Params_Weight+16(BX), Z8
-	VPBROADCASTQ    Params_Weight+24(BX), Z9
-	VPBROADCASTQ    Params_Weight+32(BX), Z10
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_Weight+8(BX), Z7
+	VPBROADCASTQ    params_Weight+16(BX), Z8
+	VPBROADCASTQ    params_Weight+24(BX), Z9
+	VPBROADCASTQ    params_Weight+32(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -20833,28 +20833,28 @@ stream:
 TEXT ·decodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+120(AX), R10
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+512(SB), Z1
 	VPBROADCASTQ    literals<>+2112(SB), Z2
-	VPBROADCASTQ    Params_Weight+0(BX), Z3
-	VPBROADCASTQ    Params_Offset+0(BX), Z4
+	VPBROADCASTQ    params_Weight+0(BX), Z3
+	VPBROADCASTQ    params_Offset+0(BX), Z4
 	VPBROADCASTQ    literals<>+1952(SB), Z5
 	VPBROADCASTQ    literals<>+2120(SB), Z6
-	VPBROADCASTQ    Params_Weight+8(BX), Z7
-	VPBROADCASTQ    Params_Weight+16(BX), Z8
-	VPBROADCASTQ    Params_Weight+24(BX), Z9
-	VPBROADCASTQ    Params_Weight+32(BX), Z10
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_Weight+8(BX), Z7
+	VPBROADCASTQ    params_Weight+16(BX), Z8
+	VPBROADCASTQ    params_Weight+24(BX), Z9
+	VPBROADCASTQ    params_Weight+32(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -21084,27 +21084,27 @@ stream:
 TEXT ·decodePackedAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+64(SB), Z1
 	VPBROADCASTQ    literals<>+2112(SB), Z2
-	VPBROADCASTQ    Params_Offset+0(BX), Z3
-	VBROADCASTI32X4 Params_Table+32(BX), Z4
-	VPBROADCASTQ    Params_Weight+0(BX), Z5
+	VPBROADCASTQ    params_Offset+0(BX), Z3
+	VBROADCASTI32X4 params_Table+32(BX), Z4
+	VPBROADCASTQ    params_Weight+0(BX), Z5
 	VPBROADCASTQ    literals<>+1488(SB), Z6
 	VPBROADCASTQ    literals<>+1952(SB), Z7
-	VBROADCASTI32X4 Params_Table+0(BX), Z8
-	VBROADCASTI32X4 Params_Table+16(BX), Z9
-	VPBROADCASTQ    Params_Weight+8(BX), Z10
-	VPBROADCASTQ    Params_Weight+16(BX), Z11
-	VPBROADCASTQ    Params_Weight+24(BX), Z12
-	VPBROADCASTQ    Params_Weight+32(BX), Z13
-	CMPB            call_stream+0(AX), $0x00
+	VBROADCASTI32X4 params_Table+0(BX), Z8
+	VBROADCASTI32X4 params_Table+16(BX), Z9
+	VPBROADCASTQ    params_Weight+8(BX), Z10
+	VPBROADCASTQ    params_Weight+16(BX), Z11
+	VPBROADCASTQ    params_Weight+24(BX), Z12
+	VPBROADCASTQ    params_Weight+32(BX), Z13
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -21246,11 +21246,11 @@ stream:
 TEXT ·decodePackedMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -21268,7 +21268,7 @@ loop:
 	VMOVUPS         Z2, Z2
 	VMOVUPS         literals<>+64(SB), Z3
 	VPERMD          Z2, Z3, Z2
-	VBROADCASTI32X4 Params_Table+32(BX), Z3
+	VBROADCASTI32X4 params_Table+32(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
 	VMOVUPS         literals<>+192(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
@@ -21276,35 +21276,35 @@ loop:
 	VMOVUPS         Z1, Z1
 	VMOVUPS         literals<>+64(SB), Z3
 	VPERMD          Z1, Z3, Z1
-	VBROADCASTI32X4 Params_Table+32(BX), Z3
+	VBROADCASTI32X4 params_Table+32(BX), Z3
 	VPSHUFB         Z3, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z2, Z3
 	VPUNPCKHQDQ     Z1, Z2, Z1
 	VPBROADCASTQ    literals<>+1488(SB), Z2
 	VPXORD          Z2, Z1, Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z2
+	VBROADCASTI32X4 params_Table+0(BX), Z2
 	VPSHUFB         Z2, Z1, Z2
-	VBROADCASTI32X4 Params_Table+16(BX), Z4
+	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z1, Z1
-	VPBROADCASTQ    Params_Weight+8(BX), Z4
+	VPBROADCASTQ    params_Weight+8(BX), Z4
 	VPMULHRSW       Z4, Z2, Z4
-	VPBROADCASTQ    Params_Weight+16(BX), Z5
+	VPBROADCASTQ    params_Weight+16(BX), Z5
 	VPMULHRSW       Z5, Z2, Z2
-	VPBROADCASTQ    Params_Weight+24(BX), Z5
+	VPBROADCASTQ    params_Weight+24(BX), Z5
 	VPMULHRSW       Z5, Z1, Z5
 	VPADDW          Z5, Z2, Z2
-	VPBROADCASTQ    Params_Weight+32(BX), Z5
+	VPBROADCASTQ    params_Weight+32(BX), Z5
 	VPMULHRSW       Z5, Z1, Z1
 	VPSLLW          $0x08, Z3, Z5
 	VPBROADCASTQ    literals<>+1952(SB), Z6
 	VPANDD          Z6, Z3, Z3
-	VPBROADCASTQ    Params_Weight+0(BX), Z6
+	VPBROADCASTQ    params_Weight+0(BX), Z6
 	VPMULHUW        Z6, Z5, Z5
-	VPBROADCASTQ    Params_Weight+0(BX), Z6
+	VPBROADCASTQ    params_Weight+0(BX), Z6
 	VPMULHUW        Z6, Z3, Z3
-	VPBROADCASTQ    Params_Offset+0(BX), Z6
+	VPBROADCASTQ    params_Offset+0(BX), Z6
 	VPADDW          Z6, Z5, Z5
-	VPBROADCASTQ    Params_Offset+0(BX), Z6
+	VPBROADCASTQ    params_Offset+0(BX), Z6
 	VPADDW          Z6, Z3, Z3
 	VPADDSW         Z4, Z5, Z6
 	VPSRAW          $0x06, Z6, Z6
@@ -21364,26 +21364,26 @@ loop:
 TEXT ·decodeFullChromaAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1040(SB), Z1
 	VPBROADCASTQ    literals<>+1952(SB), Z2
 	VPBROADCASTQ    literals<>+1488(SB), Z3
 	VPBROADCASTQ    literals<>+2112(SB), Z4
-	VPBROADCASTQ    Params_Offset+0(BX), Z5
-	VPBROADCASTQ    Params_Weight+0(BX), Z6
-	VPBROADCASTQ    Params_Weight+8(BX), Z7
-	VPBROADCASTQ    Params_Weight+16(BX), Z8
-	VPBROADCASTQ    Params_Weight+24(BX), Z9
-	VPBROADCASTQ    Params_Weight+32(BX), Z10
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_Offset+0(BX), Z5
+	VPBROADCASTQ    params_Weight+0(BX), Z6
+	VPBROADCASTQ    params_Weight+8(BX), Z7
+	VPBROADCASTQ    params_Weight+16(BX), Z8
+	VPBROADCASTQ    params_Weight+24(BX), Z9
+	VPBROADCASTQ    params_Weight+32(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -21543,26 +21543,26 @@ stream:
 TEXT ·decodeWordsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+64(SB), Z0
-	VPBROADCASTQ    Params_Mask+0(BX), Z1
-	VBROADCASTI32X4 Params_Table+32(BX), Z2
+	VPBROADCASTQ    params_Mask+0(BX), Z1
+	VBROADCASTI32X4 params_Table+32(BX), Z2
 	VBROADCASTI32X4 literals<>+1040(SB), Z3
 	VPBROADCASTQ    literals<>+2112(SB), Z4
 	VPBROADCASTQ    literals<>+2120(SB), Z5
-	VPBROADCASTQ    Params_Offset+0(BX), Z6
-	VPBROADCASTQ    Params_Weight+0(BX), Z7
-	VPBROADCASTQ    Params_Weight+8(BX), Z8
-	VPBROADCASTQ    Params_Weight+16(BX), Z9
-	VPBROADCASTQ    Params_Weight+24(BX), Z10
-	VPBROADCASTQ    Params_Weight+32(BX), Z11
-	CMPB            call_stream+0(AX), $0x00
+	VPBROADCASTQ    params_Offset+0(BX), Z6
+	VPBROADCASTQ    params_Weight+0(BX), Z7
+	VPBROADCASTQ    params_Weight+8(BX), Z8
+	VPBROADCASTQ    params_Weight+16(BX), Z9
+	VPBROADCASTQ    params_Weight+24(BX), Z10
+	VPBROADCASTQ    params_Weight+32(BX), Z11
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -21728,25 +21728,25 @@ stream:
 TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VPBROADCASTQ    Params_Weight+0(BX), Z1
-	VPBROADCASTQ    Params_Weight+8(BX), Z2
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VPBROADCASTQ    params_Weight+0(BX), Z1
+	VPBROADCASTQ    params_Weight+8(BX), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+2128(SB), Z4
 	VBROADCASTI32X4 literals<>+2144(SB), Z5
 	VPBROADCASTQ    literals<>+2160(SB), Z6
-	VPBROADCASTQ    Params_Offset+0(BX), Z7
-	VPBROADCASTQ    Params_Scale+0(BX), Z8
-	VBROADCASTI32X4 Params_Table+16(BX), Z9
-	VPBROADCASTQ    Params_Weight+16(BX), Z10
+	VPBROADCASTQ    params_Offset+0(BX), Z7
+	VPBROADCASTQ    params_Scale+0(BX), Z8
+	VBROADCASTI32X4 params_Table+16(BX), Z9
+	VPBROADCASTQ    params_Weight+16(BX), Z10
 	VPBROADCASTQ    literals<>+1488(SB), Z11
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -21888,11 +21888,11 @@ stream:
 TEXT ·encodePackedMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -21912,33 +21912,33 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VPBROADCASTQ    Params_Weight+0(BX), Z4
+	VPBROADCASTQ    params_Weight+0(BX), Z4
 	VPMADDUBSW      Z4, Z2, Z4
-	VPBROADCASTQ    Params_Weight+8(BX), Z5
+	VPBROADCASTQ    params_Weight+8(BX), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VPSRAD          $0x10, Z4, Z4
-	VPBROADCASTQ    Params_Weight+0(BX), Z5
+	VPBROADCASTQ    params_Weight+0(BX), Z5
 	VPMADDUBSW      Z5, Z3, Z5
-	VPBROADCASTQ    Params_Weight+8(BX), Z6
+	VPBROADCASTQ    params_Weight+8(BX), Z6
 	VPMADDWD        Z6, Z5, Z5
 	VPSRAD          $0x10, Z5, Z5
 	VPACKSSDW       Z5, Z4, Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z2, Z2
-	VBROADCASTI32X4 Params_Table+0(BX), Z5
+	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPUNPCKLQDQ     Z3, Z2, Z2
 	VPBROADCASTQ    literals<>+2128(SB), Z3
 	VPMADDUBSW      Z3, Z2, Z2
-	VPBROADCASTQ    Params_Offset+0(BX), Z3
+	VPBROADCASTQ    params_Offset+0(BX), Z3
 	VPADDW          Z3, Z4, Z3
-	VPBROADCASTQ    Params_Scale+0(BX), Z5
+	VPBROADCASTQ    params_Scale+0(BX), Z5
 	VPMULHUW        Z5, Z3, Z3
 	VPSUBW          Z4, Z2, Z2
 	VBROADCASTI32X4 literals<>+2144(SB), Z5
 	VPSHUFB         Z5, Z4, Z4
 	VPSUBW          Z4, Z2, Z2
-	VPBROADCASTQ    Params_Weight+16(BX), Z4
+	VPBROADCASTQ    params_Weight+16(BX), Z4
 	VPMULHW         Z4, Z2, Z2
 	VPBROADCASTQ    literals<>+2160(SB), Z4
 	VPMULHRSW       Z4, Z2, Z2
@@ -21950,33 +21950,33 @@ loop:
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VPBROADCASTQ    Params_Weight+0(BX), Z5
+	VPBROADCASTQ    params_Weight+0(BX), Z5
 	VPMADDUBSW      Z5, Z4, Z5
-	VPBROADCASTQ    Params_Weight+8(BX), Z6
+	VPBROADCASTQ    params_Weight+8(BX), Z6
 	VPMADDWD        Z6, Z5, Z5
 	VPSRAD          $0x10, Z5, Z5
-	VPBROADCASTQ    Params_Weight+0(BX), Z6
+	VPBROADCASTQ    params_Weight+0(BX), Z6
 	VPMADDUBSW      Z6, Z1, Z6
-	VPBROADCASTQ    Params_Weight+8(BX), Z7
+	VPBROADCASTQ    params_Weight+8(BX), Z7
 	VPMADDWD        Z7, Z6, Z6
 	VPSRAD          $0x10, Z6, Z6
 	VPACKSSDW       Z6, Z5, Z5
-	VBROADCASTI32X4 Params_Table+0(BX), Z6
+	VBROADCASTI32X4 params_Table+0(BX), Z6
 	VPSHUFB         Z6, Z4, Z4
-	VBROADCASTI32X4 Params_Table+0(BX), Z6
+	VBROADCASTI32X4 params_Table+0(BX), Z6
 	VPSHUFB         Z6, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z4, Z1
 	VPBROADCASTQ    literals<>+2128(SB), Z4
 	VPMADDUBSW      Z4, Z1, Z1
-	VPBROADCASTQ    Params_Offset+0(BX), Z4
+	VPBROADCASTQ    params_Offset+0(BX), Z4
 	VPADDW          Z4, Z5, Z4
-	VPBROADCASTQ    Params_Scale+0(BX), Z6
+	VPBROADCASTQ    params_Scale+0(BX), Z6
 	VPMULHUW        Z6, Z4, Z4
 	VPSUBW          Z5, Z1, Z1
 	VBROADCASTI32X4 literals<>+2144(SB), Z6
 	VPSHUFB         Z6, Z5, Z5
 	VPSUBW          Z5, Z1, Z1
-	VPBROADCASTQ    Params_Weight+16(BX), Z5
+	VPBROADCASTQ    params_Weight+16(BX), Z5
 	VPMULHW         Z5, Z1, Z1
 	VPBROADCASTQ    literals<>+2160(SB), Z5
 	VPMULHRSW       Z5, Z1, Z1
@@ -21986,14 +21986,14 @@ loop:
 	VPXORD          Z2, Z1, Z1
 	VPUNPCKLBW      Z1, Z3, Z2
 	VPUNPCKHBW      Z1, Z3, Z1
-	VBROADCASTI32X4 Params_Table+16(BX), Z3
+	VBROADCASTI32X4 params_Table+16(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPERMD          Z2, Z3, Z2
 	VMOVUPS         literals<>+0(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, (DI)
-	VBROADCASTI32X4 Params_Table+16(BX), Z2
+	VBROADCASTI32X4 params_Table+16(BX), Z2
 	VPSHUFB         Z2, Z1, Z1
 	VMOVUPS         literals<>+320(SB), Z2
 	VPERMD          Z1, Z2, Z1
@@ -22015,25 +22015,25 @@ loop:
 TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VPBROADCASTQ    Params_Weight+0(BX), Z1
-	VPBROADCASTQ    Params_Weight+8(BX), Z2
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VPBROADCASTQ    params_Weight+0(BX), Z1
+	VPBROADCASTQ    params_Weight+8(BX), Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPBROADCASTQ    literals<>+2128(SB), Z4
 	VBROADCASTI32X4 literals<>+2144(SB), Z5
 	VPBROADCASTQ    literals<>+2160(SB), Z6
-	VPBROADCASTQ    Params_Offset+0(BX), Z7
-	VPBROADCASTQ    Params_Scale+0(BX), Z8
-	VPBROADCASTQ    Params_Weight+16(BX), Z9
+	VPBROADCASTQ    params_Offset+0(BX), Z7
+	VPBROADCASTQ    params_Scale+0(BX), Z8
+	VPBROADCASTQ    params_Weight+16(BX), Z9
 	VPBROADCASTQ    literals<>+1488(SB), Z10
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -22169,27 +22169,27 @@ stream:
 TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VPBROADCASTQ    Params_Weight+0(BX), Z1
-	VPBROADCASTQ    Params_Weight+8(BX), Z2
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VPBROADCASTQ    params_Weight+0(BX), Z1
+	VPBROADCASTQ    params_Weight+8(BX), Z2
 	VPBROADCASTQ    literals<>+2128(SB), Z3
-	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    Params_Scale+0(BX), Z5
+	VPBROADCASTQ    params_Offset+0(BX), Z4
+	VPBROADCASTQ    params_Scale+0(BX), Z5
 	VMOVUPS         literals<>+512(SB), Z6
 	VBROADCASTI32X4 literals<>+2144(SB), Z7
 	VPBROADCASTQ    literals<>+2168(SB), Z8
-	VPBROADCASTQ    Params_Weight+16(BX), Z9
+	VPBROADCASTQ    params_Weight+16(BX), Z9
 	VPBROADCASTQ    literals<>+1488(SB), Z10
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -22412,30 +22412,30 @@ stream:
 TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+120(AX), R10
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VBROADCASTI32X4 Params_Table+0(BX), Z0
-	VPBROADCASTQ    Params_Weight+0(BX), Z1
-	VPBROADCASTQ    Params_Weight+8(BX), Z2
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 params_Table+0(BX), Z0
+	VPBROADCASTQ    params_Weight+0(BX), Z1
+	VPBROADCASTQ    params_Weight+8(BX), Z2
 	VPBROADCASTQ    literals<>+2128(SB), Z3
-	VPBROADCASTQ    Params_Offset+0(BX), Z4
-	VPBROADCASTQ    Params_Scale+0(BX), Z5
+	VPBROADCASTQ    params_Offset+0(BX), Z4
+	VPBROADCASTQ    params_Scale+0(BX), Z5
 	VMOVUPS         literals<>+512(SB), Z6
 	VBROADCASTI32X4 literals<>+2144(SB), Z7
 	VPBROADCASTQ    literals<>+2168(SB), Z8
-	VPBROADCASTQ    Params_Weight+16(BX), Z9
+	VPBROADCASTQ    params_Weight+16(BX), Z9
 	VMOVUPS         literals<>+320(SB), Z10
 	VPBROADCASTQ    literals<>+1488(SB), Z11
-	VBROADCASTI32X4 Params_Table+32(BX), Z12
-	CMPB            call_stream+0(AX), $0x00
+	VBROADCASTI32X4 params_Table+32(BX), Z12
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -22859,19 +22859,19 @@ stream:
 TEXT ·clampColoursAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+96(AX), R9
-	MOVQ         call_operand+120(AX), R10
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1632(SB), Z1
-	CMPB         call_stream+0(AX), $0x00
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -23107,21 +23107,21 @@ stream:
 TEXT ·mixColoursAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1632(SB), Z1
-	VPBROADCASTQ Params_Offset+0(BX), Z2
-	VPBROADCASTQ Params_Weight+0(BX), Z3
-	VPBROADCASTQ Params_Weight+8(BX), Z4
-	VPBROADCASTQ Params_Weight+16(BX), Z5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Offset+0(BX), Z2
+	VPBROADCASTQ params_Weight+0(BX), Z3
+	VPBROADCASTQ params_Weight+8(BX), Z4
+	VPBROADCASTQ params_Weight+16(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -23343,14 +23343,14 @@ stream:
 TEXT ·meanOfTwoAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
-	MOVQ    call_operand+0(AX), DI
-	MOVQ    call_operand+24(AX), SI
-	MOVQ    call_operand+48(AX), DX
-	MOVQ    call_operand+8(AX), CX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
-	MOVQ    call_inputAhead+0(AX), R12
-	MOVQ    call_outputAhead+0(AX), R13
-	CMPB    call_stream+0(AX), $0x00
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	MOVQ    R13, R11
 	ORQ     R12, R11
@@ -23414,20 +23414,20 @@ stream:
 TEXT ·meanOfFourAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Shift+0(BX), Z0
-	VPBROADCASTQ Params_Offset+0(BX), Z1
-	VPBROADCASTQ Params_Scale+0(BX), Z2
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Shift+0(BX), Z0
+	VPBROADCASTQ params_Offset+0(BX), Z1
+	VPBROADCASTQ params_Scale+0(BX), Z2
 	VMOVUPS      literals<>+320(SB), Z3
-	VPBROADCASTQ Params_High+0(BX), Z4
-	VPBROADCASTQ Params_PutShift+0(BX), Z5
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_High+0(BX), Z4
+	VPBROADCASTQ params_PutShift+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
@@ -23561,23 +23561,23 @@ stream:
 TEXT ·normalizeThreeBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    Params_Residue+0(BX), Z0
-	VPBROADCASTQ    Params_Scale+0(BX), Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z2
-	VBROADCASTI32X4 Params_Table+16(BX), Z3
-	VBROADCASTI32X4 Params_Table+32(BX), Z4
-	VPBROADCASTQ    Params_Weight+0(BX), Z5
-	VPBROADCASTQ    Params_Weight+8(BX), Z6
-	VPBROADCASTQ    Params_Weight+16(BX), Z7
-	CMPB            call_stream+0(AX), $0x00
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    params_Residue+0(BX), Z0
+	VPBROADCASTQ    params_Scale+0(BX), Z1
+	VBROADCASTI32X4 params_Table+0(BX), Z2
+	VBROADCASTI32X4 params_Table+16(BX), Z3
+	VBROADCASTI32X4 params_Table+32(BX), Z4
+	VPBROADCASTQ    params_Weight+0(BX), Z5
+	VPBROADCASTQ    params_Weight+8(BX), Z6
+	VPBROADCASTQ    params_Weight+16(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -23635,33 +23635,33 @@ loop:
 	VFMADD231PS  Z1, Z18, Z25
 	VFMADD231PS  Z1, Z19, Z26
 	VFMADD231PS  Z1, Z8, Z27
-	VPBROADCASTQ Params_Weight+32(BX), Z8
+	VPBROADCASTQ params_Weight+32(BX), Z8
 	VFMADD231PS  Z1, Z9, Z28
-	VPBROADCASTQ Params_Weight+32(BX), Z9
+	VPBROADCASTQ params_Weight+32(BX), Z9
 	VFMADD231PS  Z1, Z10, Z29
-	VPBROADCASTQ Params_Weight+32(BX), Z10
+	VPBROADCASTQ params_Weight+32(BX), Z10
 	VFMADD231PS  Z1, Z30, Z31
-	VPBROADCASTQ Params_Weight+32(BX), Z12
+	VPBROADCASTQ params_Weight+32(BX), Z12
 	VSUBPS       Z5, Z11, Z11
 	VSUBPS       Z5, Z20, Z13
 	VSUBPS       Z5, Z21, Z14
 	VSUBPS       Z5, Z22, Z15
 	VSUBPS       Z7, Z23, Z16
-	VPBROADCASTQ Params_Weight+24(BX), Z17
+	VPBROADCASTQ params_Weight+24(BX), Z17
 	VSUBPS       Z7, Z24, Z18
-	VPBROADCASTQ Params_Weight+24(BX), Z19
+	VPBROADCASTQ params_Weight+24(BX), Z19
 	VSUBPS       Z7, Z25, Z20
-	VPBROADCASTQ Params_Weight+24(BX), Z21
+	VPBROADCASTQ params_Weight+24(BX), Z21
 	VSUBPS       Z7, Z26, Z22
-	VPBROADCASTQ Params_Weight+24(BX), Z23
+	VPBROADCASTQ params_Weight+24(BX), Z23
 	VSUBPS       Z8, Z27, Z8
-	VPBROADCASTQ Params_Weight+40(BX), Z24
+	VPBROADCASTQ params_Weight+40(BX), Z24
 	VSUBPS       Z9, Z28, Z9
-	VPBROADCASTQ Params_Weight+40(BX), Z25
+	VPBROADCASTQ params_Weight+40(BX), Z25
 	VSUBPS       Z10, Z29, Z10
-	VPBROADCASTQ Params_Weight+40(BX), Z26
+	VPBROADCASTQ params_Weight+40(BX), Z26
 	VSUBPS       Z12, Z31, Z12
-	VPBROADCASTQ Params_Weight+40(BX), Z27
+	VPBROADCASTQ params_Weight+40(BX), Z27
 	VDIVPS       Z6, Z11, Z11
 	VDIVPS       Z6, Z13, Z13
 	VDIVPS       Z6, Z14, Z14
@@ -23767,33 +23767,33 @@ stream:
 	VFMADD231PS  Z1, Z18, Z25
 	VFMADD231PS  Z1, Z19, Z26
 	VFMADD231PS  Z1, Z8, Z27
-	VPBROADCASTQ Params_Weight+32(BX), Z8
+	VPBROADCASTQ params_Weight+32(BX), Z8
 	VFMADD231PS  Z1, Z9, Z28
-	VPBROADCASTQ Params_Weight+32(BX), Z9
+	VPBROADCASTQ params_Weight+32(BX), Z9
 	VFMADD231PS  Z1, Z10, Z29
-	VPBROADCASTQ Params_Weight+32(BX), Z10
+	VPBROADCASTQ params_Weight+32(BX), Z10
 	VFMADD231PS  Z1, Z30, Z31
-	VPBROADCASTQ Params_Weight+32(BX), Z12
+	VPBROADCASTQ params_Weight+32(BX), Z12
 	VSUBPS       Z5, Z11, Z11
 	VSUBPS       Z5, Z20, Z13
 	VSUBPS       Z5, Z21, Z14
 	VSUBPS       Z5, Z22, Z15
 	VSUBPS       Z7, Z23, Z16
-	VPBROADCASTQ Params_Weight+24(BX), Z17
+	VPBROADCASTQ params_Weight+24(BX), Z17
 	VSUBPS       Z7, Z24, Z18
-	VPBROADCASTQ Params_Weight+24(BX), Z19
+	VPBROADCASTQ params_Weight+24(BX), Z19
 	VSUBPS       Z7, Z25, Z20
-	VPBROADCASTQ Params_Weight+24(BX), Z21
+	VPBROADCASTQ params_Weight+24(BX), Z21
 	VSUBPS       Z7, Z26, Z22
-	VPBROADCASTQ Params_Weight+24(BX), Z23
+	VPBROADCASTQ params_Weight+24(BX), Z23
 	VSUBPS       Z8, Z27, Z8
-	VPBROADCASTQ Params_Weight+40(BX), Z24
+	VPBROADCASTQ params_Weight+40(BX), Z24
 	VSUBPS       Z9, Z28, Z9
-	VPBROADCASTQ Params_Weight+40(BX), Z25
+	VPBROADCASTQ params_Weight+40(BX), Z25
 	VSUBPS       Z10, Z29, Z10
-	VPBROADCASTQ Params_Weight+40(BX), Z26
+	VPBROADCASTQ params_Weight+40(BX), Z26
 	VSUBPS       Z12, Z31, Z12
-	VPBROADCASTQ Params_Weight+40(BX), Z27
+	VPBROADCASTQ params_Weight+40(BX), Z27
 	VDIVPS       Z6, Z11, Z11
 	VDIVPS       Z6, Z13, Z13
 	VDIVPS       Z6, Z14, Z14
@@ -23837,26 +23837,26 @@ stream:
 TEXT ·normalizeFourBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    Params_Residue+0(BX), Z0
-	VPBROADCASTQ    Params_Scale+0(BX), Z1
-	VBROADCASTI32X4 Params_Table+0(BX), Z2
-	VBROADCASTI32X4 Params_Table+16(BX), Z3
-	VBROADCASTI32X4 Params_Table+32(BX), Z4
-	VPBROADCASTQ    Params_Weight+0(BX), Z5
-	VPBROADCASTQ    Params_Weight+8(BX), Z6
-	VPBROADCASTQ    Params_Weight+16(BX), Z7
-	VPBROADCASTQ    Params_Weight+24(BX), Z8
-	VPBROADCASTQ    Params_Weight+32(BX), Z9
-	VPBROADCASTQ    Params_Weight+40(BX), Z10
-	CMPB            call_stream+0(AX), $0x00
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    params_Residue+0(BX), Z0
+	VPBROADCASTQ    params_Scale+0(BX), Z1
+	VBROADCASTI32X4 params_Table+0(BX), Z2
+	VBROADCASTI32X4 params_Table+16(BX), Z3
+	VBROADCASTI32X4 params_Table+32(BX), Z4
+	VPBROADCASTQ    params_Weight+0(BX), Z5
+	VPBROADCASTQ    params_Weight+8(BX), Z6
+	VPBROADCASTQ    params_Weight+16(BX), Z7
+	VPBROADCASTQ    params_Weight+24(BX), Z8
+	VPBROADCASTQ    params_Weight+32(BX), Z9
+	VPBROADCASTQ    params_Weight+40(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
@@ -23988,18 +23988,18 @@ stream:
 TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1512(SB), Z0
-	VPBROADCASTQ Params_Limit+0(BX), Z1
-	VPBROADCASTQ Params_Scale+0(BX), Z2
-	VPBROADCASTQ Params_Weight+0(BX), Z3
-	VPBROADCASTQ Params_Weight+8(BX), Z4
-	CMPB         call_stream+0(AX), $0x00
+	VPBROADCASTQ params_Limit+0(BX), Z1
+	VPBROADCASTQ params_Scale+0(BX), Z2
+	VPBROADCASTQ params_Weight+0(BX), Z3
+	VPBROADCASTQ params_Weight+8(BX), Z4
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -24151,11 +24151,11 @@ stream:
 TEXT ·normalizeFloatsMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_operand+0(AX), DI
-	MOVQ call_operand+8(AX), R8
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
 	DECQ R8
-	MOVQ call_operand+24(AX), SI
-	MOVQ call_operand+32(AX), R9
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
 	DECQ R9
 
 loop:
@@ -24171,13 +24171,13 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ Params_Scale+0(BX), Z2
+	VPBROADCASTQ params_Scale+0(BX), Z2
 	VMULPS       Z2, Z1, Z1
-	VPBROADCASTQ Params_Limit+0(BX), Z2
+	VPBROADCASTQ params_Limit+0(BX), Z2
 	VDIVPS       Z2, Z1, Z1
-	VPBROADCASTQ Params_Weight+0(BX), Z2
+	VPBROADCASTQ params_Weight+0(BX), Z2
 	VSUBPS       Z2, Z1, Z1
-	VPBROADCASTQ Params_Weight+8(BX), Z2
+	VPBROADCASTQ params_Weight+8(BX), Z2
 	VDIVPS       Z2, Z1, Z1
 	VCMPPS       $0x03, Z1, Z1, K1
 	VPBROADCASTQ literals<>+1512(SB), Z2
@@ -24200,18 +24200,18 @@ loop:
 TEXT ·blendByteRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Keep+0(BX), Z0
-	VPBROADCASTQ Params_Weight+0(BX), Z1
-	VPBROADCASTQ Params_Weight+8(BX), Z2
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Keep+0(BX), Z0
+	VPBROADCASTQ params_Weight+0(BX), Z1
+	VPBROADCASTQ params_Weight+8(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -24409,18 +24409,18 @@ stream:
 TEXT ·blendFloatRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
-	MOVQ         call_operand+0(AX), DI
-	MOVQ         call_operand+24(AX), SI
-	MOVQ         call_operand+48(AX), DX
-	MOVQ         call_operand+72(AX), R8
-	MOVQ         call_operand+8(AX), CX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
-	MOVQ         call_inputAhead+0(AX), R12
-	MOVQ         call_outputAhead+0(AX), R13
-	VPBROADCASTQ Params_Keep+0(BX), Z0
-	VPBROADCASTQ Params_Weight+0(BX), Z1
-	VPBROADCASTQ Params_Weight+8(BX), Z2
-	CMPB         call_stream+0(AX), $0x00
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ params_Keep+0(BX), Z0
+	VPBROADCASTQ params_Weight+0(BX), Z1
+	VPBROADCASTQ params_Weight+8(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
 	ORQ          R12, R11
@@ -24606,22 +24606,22 @@ stream:
 TEXT ·blendColumnsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
-	MOVQ            call_operand+0(AX), DI
-	MOVQ            call_operand+24(AX), SI
-	MOVQ            call_operand+48(AX), DX
-	MOVQ            call_operand+72(AX), R8
-	MOVQ            call_operand+96(AX), R9
-	MOVQ            call_operand+8(AX), CX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
-	MOVQ            call_inputAhead+0(AX), R12
-	MOVQ            call_outputAhead+0(AX), R13
-	VPBROADCASTQ    Params_Keep+0(BX), Z0
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    params_Keep+0(BX), Z0
 	VMOVUPS         literals<>+64(SB), Z1
 	VBROADCASTI32X4 literals<>+2176(SB), Z2
 	VBROADCASTI32X4 literals<>+2192(SB), Z3
 	VBROADCASTI32X4 literals<>+2208(SB), Z4
 	VBROADCASTI32X4 literals<>+2224(SB), Z5
-	CMPB            call_stream+0(AX), $0x00
+	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 

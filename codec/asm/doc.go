@@ -1,9 +1,8 @@
-// Package asm holds bufcast's kernels, the choice of instruction set, and the
-// plans that chain kernels into conversions. It knows no format by name.
+// Package asm holds the assembly of bufcast's kernels, and chooses the
+// instruction set that they run on.
 //
 // It serves the other packages of this module and may change between releases.
-// It checks little: a plan that makes no sense panics. Programs should use
-// codec and pixel.
+// Programs should use codec and pixel.
 package asm
 
 //go:generate go run -C gen .

@@ -9,18 +9,19 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
 func TestEveryKernelHasACase(t *testing.T) {
-	used := map[asm.Kernel]bool{}
+	used := map[kernel.Kernel]bool{}
 	for _, c := range kerneltest.Cases() {
 		for _, step := range c.Plan.Steps() {
 			used[step.Kernel] = true
 		}
 	}
-	for k := range asm.Kernels() {
+	for k := range kernel.Kernels() {
 		assert.True(t, used[k], "no case uses %v", k)
 	}
 }
@@ -102,9 +103,9 @@ func TestFloatsAsSRGB(t *testing.T) {
 	if *everyFloat {
 		stride = 1
 	}
-	var p asm.Plan
+	var p engine.Plan
 	in := p.Source(32)
-	p.Finish(p.Apply(asm.FloatToSRGB(asm.Place{Field: asm.Field{Integer: asm.Integer{Bits: 8}}}), in, in))
+	p.Finish(p.Apply(kernel.FloatToSRGB(kernel.Place{Field: kernel.Field{Integer: kernel.Integer{Bits: 8}}}), in, in))
 	h := kerneltest.NewHarness(t, n)
 	for next := uint32(0); next < end; {
 		h.Check(t, kerneltest.Case{Name: "sRGB", Plan: &p}, n, kerneltest.Placement{}, func(b []byte) {

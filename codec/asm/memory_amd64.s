@@ -2,11 +2,11 @@
 
 #include "textflag.h"
 
-TEXT ·fence(SB), NOSPLIT, $0-0
+TEXT ·Fence(SB), NOSPLIT, $0-0
 	SFENCE
 	RET
 
-TEXT ·prefetch(SB), NOSPLIT, $0-24
+TEXT ·Prefetch(SB), NOSPLIT, $0-24
 	MOVQ b_base+0(FP), AX
 	MOVQ b_len+8(FP), CX
 	ADDQ AX, CX

@@ -11,9 +11,9 @@ TEXT ·copyBytesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -33,12 +33,12 @@ TEXT ·expandNibblesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ Params_Table+0(R7), F1
+	FMOVQ params_Table+0(R7), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -87,9 +87,9 @@ TEXT ·packNibblesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
 	FMOVQ 32(R8), F1
@@ -174,12 +174,12 @@ TEXT ·shuffle4to4NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	FMOVQ Params_Table+64(R7), F1
+	FMOVQ params_Table+0(R7), F0
+	FMOVQ params_Table+64(R7), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -242,15 +242,15 @@ TEXT ·shuffle1to4NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	FMOVQ Params_Table+64(R7), F1
-	FMOVQ Params_Table+16(R7), F2
-	FMOVQ Params_Table+32(R7), F3
-	FMOVQ Params_Table+48(R7), F4
+	FMOVQ params_Table+0(R7), F0
+	FMOVQ params_Table+64(R7), F1
+	FMOVQ params_Table+16(R7), F2
+	FMOVQ params_Table+32(R7), F3
+	FMOVQ params_Table+48(R7), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -307,13 +307,13 @@ TEXT ·shuffle2to4NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	FMOVQ Params_Table+64(R7), F1
-	FMOVQ Params_Table+16(R7), F2
+	FMOVQ params_Table+0(R7), F0
+	FMOVQ params_Table+64(R7), F1
+	FMOVQ params_Table+16(R7), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -372,12 +372,12 @@ TEXT ·shuffle3to4NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	FMOVQ Params_Table+64(R7), F1
+	FMOVQ params_Table+0(R7), F0
+	FMOVQ params_Table+64(R7), F1
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F2
@@ -449,12 +449,12 @@ TEXT ·shuffle4to1NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	FMOVQ Params_Table+64(R7), F1
+	FMOVQ params_Table+0(R7), F0
+	FMOVQ params_Table+64(R7), F1
 	FMOVQ 64(R8), F2
 	FMOVQ 80(R8), F3
 	TBL_16B(0, 0, 2)
@@ -504,12 +504,12 @@ TEXT ·shuffle4to2NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	FMOVQ Params_Table+64(R7), F1
+	FMOVQ params_Table+0(R7), F0
+	FMOVQ params_Table+64(R7), F1
 	FMOVQ 96(R8), F2
 	FMOVQ 112(R8), F3
 	TBL_16B(0, 0, 2)
@@ -557,12 +557,12 @@ TEXT ·shuffle4to3NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	FMOVQ Params_Table+64(R7), F1
+	FMOVQ params_Table+0(R7), F0
+	FMOVQ params_Table+64(R7), F1
 	FMOVQ 128(R8), F2
 	FMOVQ 144(R8), F3
 	TBL_16B(4, 0, 2)
@@ -630,12 +630,12 @@ TEXT ·shuffle3to3NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	FMOVQ Params_Table+64(R7), F1
+	FMOVQ params_Table+0(R7), F0
+	FMOVQ params_Table+64(R7), F1
 	FMOVQ 128(R8), F2
 	FMOVQ 144(R8), F3
 	TBL_16B(4, 0, 2)
@@ -712,10 +712,10 @@ TEXT ·split2x8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -739,10 +739,10 @@ TEXT ·merge2x8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -766,10 +766,10 @@ TEXT ·split2x16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -801,10 +801,10 @@ TEXT ·merge2x16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -836,10 +836,10 @@ TEXT ·split2x32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -887,10 +887,10 @@ TEXT ·merge2x32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -938,11 +938,11 @@ TEXT ·split3x8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -969,11 +969,11 @@ TEXT ·merge3x8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1000,11 +1000,11 @@ TEXT ·split3x16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1041,11 +1041,11 @@ TEXT ·merge3x16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1082,11 +1082,11 @@ TEXT ·split3x32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1143,11 +1143,11 @@ TEXT ·merge3x32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1204,12 +1204,12 @@ TEXT ·split4x8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1239,12 +1239,12 @@ TEXT ·merge4x8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1274,12 +1274,12 @@ TEXT ·split4x16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1321,12 +1321,12 @@ TEXT ·merge4x16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1368,12 +1368,12 @@ TEXT ·split4x32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1439,12 +1439,12 @@ TEXT ·merge4x32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1510,9 +1510,9 @@ TEXT ·halfToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1556,9 +1556,9 @@ TEXT ·floatToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1602,9 +1602,9 @@ TEXT ·floatToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 256(R8), F0
 	FMOVQ 272(R8), F1
@@ -1715,9 +1715,9 @@ TEXT ·halfToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 256(R8), F0
 	FMOVQ 272(R8), F1
@@ -1824,9 +1824,9 @@ TEXT ·bfloatToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	PCALIGN $16
@@ -1883,9 +1883,9 @@ TEXT ·floatToDoubleNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -1957,11 +1957,11 @@ TEXT ·doubleToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	PCALIGN $16
 loop:
@@ -2069,9 +2069,9 @@ TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 320(R8), F0
 	FMOVQ 336(R8), F1
@@ -2156,11 +2156,11 @@ TEXT ·limit16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	PCALIGN $16
 loop:
@@ -2208,11 +2208,11 @@ TEXT ·limit32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	PCALIGN $16
 loop:
@@ -2292,11 +2292,11 @@ TEXT ·limit64NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	PCALIGN $16
 loop:
@@ -2376,20 +2376,20 @@ TEXT float8ToShortWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
-	FMOVQ Params_Table+0(R7), F3
-	FMOVQ Params_Table+16(R7), F4
+	FMOVQ params_Table+0(R7), F3
+	FMOVQ params_Table+16(R7), F4
 	FMOVQ 304(R8), F5
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	PCALIGN $16
 loop:
@@ -2469,30 +2469,30 @@ loop:
 // A round takes 64 lanes and moves 192 bytes.
 TEXT ·float8ToShortNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Offset(R10), R10
+	MOVD params_Offset(R10), R10
 	CBNZ R10, general
 	JMP float8ToShortWithoutOffsetNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
 	FMOVQ 480(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ Params_Table+0(R7), F5
-	FMOVQ Params_Table+16(R7), F6
+	FMOVQ params_Table+0(R7), F5
+	FMOVQ params_Table+16(R7), F6
 	FMOVQ 304(R8), F7
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	PCALIGN $16
 loop:
@@ -2586,20 +2586,20 @@ TEXT float8ToFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
-	FMOVQ Params_Table+0(R7), F3
-	FMOVQ Params_Table+16(R7), F4
+	FMOVQ params_Table+0(R7), F3
+	FMOVQ params_Table+16(R7), F4
 	FMOVQ 304(R8), F5
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	PCALIGN $16
 loop:
@@ -2699,30 +2699,30 @@ loop:
 // A round takes 64 lanes and moves 320 bytes.
 TEXT ·float8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Offset(R10), R10
+	MOVD params_Offset(R10), R10
 	CBNZ R10, general
 	JMP float8ToFloatWithoutOffsetNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
 	FMOVQ 480(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ Params_Table+0(R7), F5
-	FMOVQ Params_Table+16(R7), F6
+	FMOVQ params_Table+0(R7), F5
+	FMOVQ params_Table+16(R7), F6
 	FMOVQ 304(R8), F7
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	PCALIGN $16
 loop:
@@ -2836,29 +2836,29 @@ TEXT shortToFloat8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 496(R8), F0
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	FMOVQ 512(R8), F3
 	FMOVQ 528(R8), F4
 	FMOVQ 544(R8), F5
-	FMOVQ Params_Table+0(R7), F6
-	FMOVQ Params_Table+16(R7), F7
+	FMOVQ params_Table+0(R7), F6
+	FMOVQ params_Table+16(R7), F7
 	FMOVQ 256(R8), F8
 	CLZ_8H(7, 7)
 	MVN_16B(7, 7)
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V11.D2]
 	FMOVQ 480(R8), F12
 	PCALIGN $16
@@ -2952,38 +2952,38 @@ loop:
 // A round takes 32 lanes and moves 96 bytes.
 TEXT ·shortToFloat8NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Flip(R10), R10
+	MOVD params_Flip(R10), R10
 	CBNZ R10, general
 	JMP shortToFloat8WithoutFlipNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 496(R8), F0
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	FMOVQ 512(R8), F3
 	FMOVQ 528(R8), F4
 	FMOVQ 544(R8), F5
-	FMOVQ Params_Table+0(R7), F6
-	FMOVQ Params_Table+16(R7), F7
+	FMOVQ params_Table+0(R7), F6
+	FMOVQ params_Table+16(R7), F7
 	FMOVQ 256(R8), F8
 	CLZ_8H(7, 7)
 	MVN_16B(7, 7)
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V12.D2]
 	FMOVQ 480(R8), F13
 	PCALIGN $16
@@ -3083,29 +3083,29 @@ TEXT floatToFloat8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 256(R8), F0
 	FMOVQ 496(R8), F1
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ 512(R8), F4
 	FMOVQ 528(R8), F5
 	FMOVQ 544(R8), F6
-	FMOVQ Params_Table+0(R7), F7
-	FMOVQ Params_Table+16(R7), F8
+	FMOVQ params_Table+0(R7), F7
+	FMOVQ params_Table+16(R7), F8
 	CLZ_8H(8, 8)
 	MVN_16B(8, 8)
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V11.D2]
 	FMOVQ 480(R8), F12
 	PCALIGN $16
@@ -3217,38 +3217,38 @@ loop:
 // A round takes 16 lanes and moves 80 bytes.
 TEXT ·floatToFloat8NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Flip(R10), R10
+	MOVD params_Flip(R10), R10
 	CBNZ R10, general
 	JMP floatToFloat8WithoutFlipNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 256(R8), F0
 	FMOVQ 496(R8), F1
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ 512(R8), F4
 	FMOVQ 528(R8), F5
 	FMOVQ 544(R8), F6
-	FMOVQ Params_Table+0(R7), F7
-	FMOVQ Params_Table+16(R7), F8
+	FMOVQ params_Table+0(R7), F7
+	FMOVQ params_Table+16(R7), F8
 	CLZ_8H(8, 8)
 	MVN_16B(8, 8)
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V12.D2]
 	FMOVQ 480(R8), F13
 	PCALIGN $16
@@ -3316,10 +3316,10 @@ TEXT ·multiplyGroupsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 560(R8), F0
 	PCALIGN $16
@@ -3420,10 +3420,10 @@ TEXT ·divideGroupsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 560(R8), F0
 	PCALIGN $16
@@ -3524,21 +3524,21 @@ TEXT scaleFloat8ToFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
-	FMOVQ Params_Table+0(R7), F3
-	FMOVQ Params_Table+16(R7), F4
+	FMOVQ params_Table+0(R7), F3
+	FMOVQ params_Table+16(R7), F4
 	FMOVQ 304(R8), F5
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	PCALIGN $16
 loop:
@@ -3605,31 +3605,31 @@ loop:
 // A round takes 32 lanes and moves 168 bytes.
 TEXT ·scaleFloat8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Offset(R10), R10
+	MOVD params_Offset(R10), R10
 	CBNZ R10, general
 	JMP scaleFloat8ToFloatWithoutOffsetNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
 	FMOVQ 480(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ Params_Table+0(R7), F5
-	FMOVQ Params_Table+16(R7), F6
+	FMOVQ params_Table+0(R7), F5
+	FMOVQ params_Table+16(R7), F6
 	FMOVQ 304(R8), F7
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	PCALIGN $16
 loop:
@@ -3704,21 +3704,21 @@ TEXT scaleFloat8ToHalfWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
-	FMOVQ Params_Table+0(R7), F3
-	FMOVQ Params_Table+16(R7), F4
+	FMOVQ params_Table+0(R7), F3
+	FMOVQ params_Table+16(R7), F4
 	FMOVQ 304(R8), F5
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	PCALIGN $16
 loop:
@@ -3791,31 +3791,31 @@ loop:
 // A round takes 32 lanes and moves 104 bytes.
 TEXT ·scaleFloat8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Offset(R10), R10
+	MOVD params_Offset(R10), R10
 	CBNZ R10, general
 	JMP scaleFloat8ToHalfWithoutOffsetNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
 	FMOVQ 480(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ Params_Table+0(R7), F5
-	FMOVQ Params_Table+16(R7), F6
+	FMOVQ params_Table+0(R7), F5
+	FMOVQ params_Table+16(R7), F6
 	FMOVQ 304(R8), F7
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	PCALIGN $16
 loop:
@@ -3896,21 +3896,21 @@ TEXT scaleFloat8ToBFloatWithoutOffsetNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
-	FMOVQ Params_Table+0(R7), F3
-	FMOVQ Params_Table+16(R7), F4
+	FMOVQ params_Table+0(R7), F3
+	FMOVQ params_Table+16(R7), F4
 	FMOVQ 304(R8), F5
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 256(R8), F8
 	FMOVQ 288(R8), F9
@@ -4001,31 +4001,31 @@ loop:
 // A round takes 32 lanes and moves 104 bytes.
 TEXT ·scaleFloat8ToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Offset(R10), R10
+	MOVD params_Offset(R10), R10
 	CBNZ R10, general
 	JMP scaleFloat8ToBFloatWithoutOffsetNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
 	FMOVQ 448(R8), F1
 	FMOVQ 464(R8), F2
 	FMOVQ 480(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ Params_Table+0(R7), F5
-	FMOVQ Params_Table+16(R7), F6
+	FMOVQ params_Table+0(R7), F5
+	FMOVQ params_Table+16(R7), F6
 	FMOVQ 304(R8), F7
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	FMOVQ 256(R8), F10
 	FMOVQ 288(R8), F11
@@ -4124,11 +4124,11 @@ TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 448(R8), F0
 	FMOVQ 304(R8), F1
@@ -4769,11 +4769,11 @@ TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Flip+0), R7, R10
+	ADD $(params_Flip+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 688(R8), F1
 	FMOVQ 704(R8), F2
@@ -4855,12 +4855,12 @@ TEXT ·byteToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 320(R8), F0
-	ADD $(Params_Flip+0), R7, R10
+	ADD $(params_Flip+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ 384(R8), F2
 	FMOVQ 400(R8), F3
@@ -4953,12 +4953,12 @@ TEXT ·shortToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
-	ADD $(Params_Flip+0), R7, R10
+	ADD $(params_Flip+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	PCALIGN $16
 loop:
@@ -5050,17 +5050,17 @@ TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 720(R8), F1
 	FMOVQ 736(R8), F2
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	PCALIGN $16
 loop:
@@ -5164,17 +5164,17 @@ TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 720(R8), F1
 	FMOVQ 736(R8), F2
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	PCALIGN $16
 loop:
@@ -5278,15 +5278,15 @@ TEXT ·clampLongNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Flip+0), R7, R10
+	ADD $(params_Flip+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
@@ -5358,20 +5358,20 @@ TEXT ·longToDoubleNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Flip+0), R7, R10
+	ADD $(params_Flip+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ 304(R8), F2
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	FMOVQ 752(R8), F6
 	FMOVQ 768(R8), F7
@@ -5457,18 +5457,18 @@ TEXT ·doubleToLongNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 784(R8), F1
 	FMOVQ 800(R8), F2
 	FMOVQ 816(R8), F3
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	PCALIGN $16
 loop:
@@ -5552,11 +5552,11 @@ TEXT ·nonZero8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 832(R8), F1
 	PCALIGN $16
@@ -5585,11 +5585,11 @@ TEXT ·nonZero16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 256(R8), F1
 	PCALIGN $16
@@ -5630,11 +5630,11 @@ TEXT ·nonZero32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 336(R8), F1
 	PCALIGN $16
@@ -5699,11 +5699,11 @@ TEXT ·nonZero64NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 848(R8), F1
 	PCALIGN $16
@@ -5816,13 +5816,13 @@ TEXT ·largestMagnitudeNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	PCALIGN $16
 loop:
@@ -5911,14 +5911,14 @@ TEXT reject8WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
 	FMOVQ 448(R8), F0
-	ADD $(Params_Start+0), R7, R10
+	ADD $(params_Start+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
@@ -5951,24 +5951,24 @@ loop:
 // A round takes 64 lanes and moves 64 bytes.
 TEXT ·reject8NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Flip(R10), R10
+	MOVD params_Flip(R10), R10
 	CBNZ R10, general
 	JMP reject8WithoutFlipNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	ADD $(Params_Start+0), R7, R10
+	ADD $(params_Start+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Start+8), R7, R10
+	ADD $(params_Start+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Span+8), R7, R10
+	ADD $(params_Span+8), R7, R10
 	VLD1R (R10), [V3.D2]
 	PCALIGN $16
 loop:
@@ -6011,14 +6011,14 @@ TEXT reject16WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
 	FMOVQ 496(R8), F0
-	ADD $(Params_Start+0), R7, R10
+	ADD $(params_Start+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
@@ -6069,24 +6069,24 @@ loop:
 // A round takes 64 lanes and moves 128 bytes.
 TEXT ·reject16NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Flip(R10), R10
+	MOVD params_Flip(R10), R10
 	CBNZ R10, general
 	JMP reject16WithoutFlipNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	ADD $(Params_Start+0), R7, R10
+	ADD $(params_Start+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Start+8), R7, R10
+	ADD $(params_Start+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Span+8), R7, R10
+	ADD $(params_Span+8), R7, R10
 	VLD1R (R10), [V3.D2]
 	PCALIGN $16
 loop:
@@ -6155,14 +6155,14 @@ TEXT reject32WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
 	FMOVQ 864(R8), F0
-	ADD $(Params_Start+0), R7, R10
+	ADD $(params_Start+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
@@ -6249,24 +6249,24 @@ loop:
 // A round takes 32 lanes and moves 128 bytes.
 TEXT ·reject32NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Flip(R10), R10
+	MOVD params_Flip(R10), R10
 	CBNZ R10, general
 	JMP reject32WithoutFlipNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	ADD $(Params_Start+0), R7, R10
+	ADD $(params_Start+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Start+8), R7, R10
+	ADD $(params_Start+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Span+8), R7, R10
+	ADD $(params_Span+8), R7, R10
 	VLD1R (R10), [V3.D2]
 	PCALIGN $16
 loop:
@@ -6335,14 +6335,14 @@ TEXT reject64WithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
 	FMOVQ 880(R8), F0
-	ADD $(Params_Start+0), R7, R10
+	ADD $(params_Start+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
@@ -6429,24 +6429,24 @@ loop:
 // A round takes 16 lanes and moves 128 bytes.
 TEXT ·reject64NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Flip(R10), R10
+	MOVD params_Flip(R10), R10
 	CBNZ R10, general
 	JMP reject64WithoutFlipNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	ADD $(Params_Start+0), R7, R10
+	ADD $(params_Start+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Start+8), R7, R10
+	ADD $(params_Start+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Span+8), R7, R10
+	ADD $(params_Span+8), R7, R10
 	VLD1R (R10), [V3.D2]
 	PCALIGN $16
 loop:
@@ -6515,29 +6515,29 @@ TEXT ·moveFieldNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Flip+0), R7, R10
+	ADD $(params_Flip+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_PutMask+0), R7, R10
+	ADD $(params_PutMask+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	PCALIGN $16
 loop:
@@ -6654,22 +6654,22 @@ TEXT ·fieldToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Flip+0), R7, R10
+	ADD $(params_Flip+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Residue+0), R7, R10
+	ADD $(params_Residue+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	PCALIGN $16
 loop:
@@ -6765,24 +6765,24 @@ TEXT ·floatToFieldNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_PutMask+0), R7, R10
+	ADD $(params_PutMask+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	PCALIGN $16
 loop:
@@ -6857,23 +6857,23 @@ TEXT ·floatToDepthFieldNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	FMOVQ 896(R8), F1
 	FMOVQ 912(R8), F2
 	FMOVQ 928(R8), F3
 	FMOVQ 944(R8), F4
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_PutMask+0), R7, R10
+	ADD $(params_PutMask+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	PCALIGN $16
 loop:
@@ -6956,16 +6956,16 @@ TEXT ·halfFieldToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	PCALIGN $16
 loop:
@@ -7077,19 +7077,19 @@ TEXT ·floatToHalfFieldNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_PutMask+0), R7, R10
+	ADD $(params_PutMask+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V4.B16]
 	PCALIGN $16
 loop:
@@ -7174,29 +7174,29 @@ TEXT ·floatToUFloatFieldNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	FMOVQ 704(R8), F1
 	FMOVQ 960(R8), F2
 	FMOVQ 976(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V5.B16]
 	NEG_16B(5, 5)
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(Params_PutMask+0), R7, R10
+	ADD $(params_PutMask+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V10.B16]
 	PCALIGN $16
 loop:
@@ -7291,12 +7291,12 @@ TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 992(R8), F0
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
 	FMOVQ 1008(R8), F2
@@ -7378,11 +7378,11 @@ TEXT ·floatToSharedExponentNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	FMOVQ 1024(R8), F1
@@ -7484,15 +7484,15 @@ TEXT ·srgbFieldToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	MOVD $·srgbToLinear(SB), R14
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
-	ADD $(Params_Mask+0), R7, R10
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	PCALIGN $16
 loop:
@@ -7568,22 +7568,22 @@ TEXT ·floatToSRGBFieldNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	MOVD $·linearToSRGB(SB), R14
 	FMOVQ 1088(R8), F0
 	FMOVQ 1104(R8), F1
 	FMOVQ 688(R8), F2
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_PutMask+0), R7, R10
+	ADD $(params_PutMask+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	PCALIGN $16
 loop:
@@ -7653,9 +7653,9 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 320(R8), F0
 	FMOVQ 1120(R8), F1
@@ -7751,9 +7751,9 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	FMOVQ 1152(R8), F1
@@ -7848,9 +7848,9 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 320(R8), F0
 	FMOVQ 1136(R8), F1
@@ -7941,9 +7941,9 @@ TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 896(R8), F0
 	FMOVQ 1184(R8), F1
@@ -8043,9 +8043,9 @@ TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 896(R8), F0
 	FMOVQ 1200(R8), F1
@@ -8139,9 +8139,9 @@ TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 896(R8), F0
 	FMOVQ 1184(R8), F1
@@ -8253,9 +8253,9 @@ TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 1216(R8), F0
 	PCALIGN $16
@@ -8306,31 +8306,31 @@ TEXT unpackShortWithoutFlipNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Align+0), R7, R10
+	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Factor+0), R7, R10
+	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Align+8), R7, R10
+	ADD $(params_Align+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Span+8), R7, R10
+	ADD $(params_Span+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Factor+8), R7, R10
+	ADD $(params_Factor+8), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Align+16), R7, R10
+	ADD $(params_Align+16), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Span+16), R7, R10
+	ADD $(params_Span+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(Params_Factor+16), R7, R10
+	ADD $(params_Factor+16), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V10.D2]
 	PCALIGN $16
 loop:
@@ -8395,44 +8395,44 @@ loop:
 // A round takes 16 lanes and moves 96 bytes.
 TEXT ·unpackShortNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Flip(R10), R10
+	MOVD params_Flip(R10), R10
 	CBNZ R10, general
 	JMP unpackShortWithoutFlipNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Align+0), R7, R10
+	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Factor+0), R7, R10
+	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Align+8), R7, R10
+	ADD $(params_Align+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Span+8), R7, R10
+	ADD $(params_Span+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Factor+8), R7, R10
+	ADD $(params_Factor+8), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Align+16), R7, R10
+	ADD $(params_Align+16), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Span+16), R7, R10
+	ADD $(params_Span+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(Params_Factor+16), R7, R10
+	ADD $(params_Factor+16), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(Params_Align+24), R7, R10
+	ADD $(params_Align+24), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_Span+24), R7, R10
+	ADD $(params_Span+24), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(Params_Factor+24), R7, R10
+	ADD $(params_Factor+24), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(Params_Low+0), R7, R10
+	ADD $(params_Low+0), R7, R10
 	VLD1R (R10), [V12.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V13.D2]
 	PCALIGN $16
 loop:
@@ -8515,25 +8515,25 @@ TEXT ·unpackWordNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	ADD $(Params_Align+0), R7, R10
+	FMOVQ params_Table+0(R7), F0
+	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Span+0), R7, R10
+	ADD $(params_Span+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Factor+0), R7, R10
+	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ Params_Table+16(R7), F4
-	ADD $(Params_Align+8), R7, R10
+	FMOVQ params_Table+16(R7), F4
+	ADD $(params_Align+8), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Span+8), R7, R10
+	ADD $(params_Span+8), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Factor+8), R7, R10
+	ADD $(params_Factor+8), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V8.D2]
 	PCALIGN $16
 loop:
@@ -8621,21 +8621,21 @@ TEXT packShortWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	ADD $(Params_Factor+0), R7, R10
+	FMOVQ params_Table+0(R7), F0
+	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Align+0), R7, R10
+	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ Params_Table+16(R7), F3
-	ADD $(Params_Factor+8), R7, R10
+	FMOVQ params_Table+16(R7), F3
+	ADD $(params_Factor+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Align+8), R7, R10
+	ADD $(params_Align+8), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	PCALIGN $16
 loop:
@@ -8704,30 +8704,30 @@ loop:
 // A round takes 16 lanes and moves 96 bytes.
 TEXT ·packShortNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Fill(R10), R10
+	MOVD params_Fill(R10), R10
 	CBNZ R10, general
 	JMP packShortWithoutFillNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	ADD $(Params_Factor+0), R7, R10
+	FMOVQ params_Table+0(R7), F0
+	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Align+0), R7, R10
+	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ Params_Table+16(R7), F3
-	ADD $(Params_Factor+8), R7, R10
+	FMOVQ params_Table+16(R7), F3
+	ADD $(params_Factor+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Align+8), R7, R10
+	ADD $(params_Align+8), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V6.B16]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	PCALIGN $16
 loop:
@@ -8802,22 +8802,22 @@ TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	ADD $(Params_Factor+0), R7, R10
+	FMOVQ params_Table+0(R7), F0
+	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ 1232(R8), F2
-	ADD $(Params_Align+0), R7, R10
+	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ Params_Table+16(R7), F4
-	ADD $(Params_Factor+8), R7, R10
+	FMOVQ params_Table+16(R7), F4
+	ADD $(params_Factor+8), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Align+8), R7, R10
+	ADD $(params_Align+8), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V7.B16]
 	PCALIGN $16
 loop:
@@ -8915,31 +8915,31 @@ loop:
 // A round takes 16 lanes and moves 128 bytes.
 TEXT ·packWordNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD Params_Fill(R10), R10
+	MOVD params_Fill(R10), R10
 	CBNZ R10, general
 	JMP packWordWithoutFillNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	ADD $(Params_Factor+0), R7, R10
+	FMOVQ params_Table+0(R7), F0
+	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ 1232(R8), F2
-	ADD $(Params_Align+0), R7, R10
+	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ Params_Table+16(R7), F4
-	ADD $(Params_Factor+8), R7, R10
+	FMOVQ params_Table+16(R7), F4
+	ADD $(params_Factor+8), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Align+8), R7, R10
+	ADD $(params_Align+8), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V7.B16]
-	ADD $(Params_Fill+0), R7, R10
+	ADD $(params_Fill+0), R7, R10
 	VLD1R (R10), [V8.D2]
 	PCALIGN $16
 loop:
@@ -9043,11 +9043,11 @@ TEXT ·lumaNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 1248(R8), F0
 	FMOVQ 1264(R8), F1
@@ -9130,10 +9130,10 @@ TEXT ·multiplyAlphaNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 560(R8), F0
 	PCALIGN $16
@@ -9239,10 +9239,10 @@ TEXT ·divideAlphaNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	FMOVQ 560(R8), F1
@@ -9321,13 +9321,13 @@ TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
+	FMOVQ params_Table+0(R7), F0
 	FMOVQ 1296(R8), F1
-	FMOVQ Params_Table+16(R7), F2
+	FMOVQ params_Table+16(R7), F2
 	FMOVQ 1312(R8), F3
 	FMOVQ 1040(R8), F4
 	PCALIGN $16
@@ -9425,20 +9425,20 @@ TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+32(R7), F0
-	ADD $(Params_Factor+0), R7, R10
+	FMOVQ params_Table+32(R7), F0
+	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ Params_Table+0(R7), F2
+	FMOVQ params_Table+0(R7), F2
 	FMOVQ 1216(R8), F3
 	FMOVQ 832(R8), F4
-	FMOVQ Params_Table+48(R7), F5
-	ADD $(Params_Factor+8), R7, R10
+	FMOVQ params_Table+48(R7), F5
+	ADD $(params_Factor+8), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ Params_Table+16(R7), F7
+	FMOVQ params_Table+16(R7), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -9529,18 +9529,18 @@ TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+48(R7), F0
+	FMOVQ params_Table+48(R7), F0
 	FMOVQ 304(R8), F1
 	FMOVQ 1184(R8), F2
-	FMOVQ Params_Table+0(R7), F3
+	FMOVQ params_Table+0(R7), F3
 	FMOVQ 352(R8), F4
-	FMOVQ Params_Table+16(R7), F5
-	FMOVQ Params_Table+32(R7), F6
-	FMOVQ Params_Table+64(R7), F7
+	FMOVQ params_Table+16(R7), F5
+	FMOVQ params_Table+32(R7), F6
+	FMOVQ params_Table+64(R7), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -9611,26 +9611,26 @@ TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 480(R8), F0
-	FMOVQ Params_Table+0(R7), F1
-	FMOVQ Params_Table+16(R7), F2
-	ADD $(Params_Weight+8), R7, R10
+	FMOVQ params_Table+0(R7), F1
+	FMOVQ params_Table+16(R7), F2
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Weight+32), R7, R10
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V6.D2]
 	FMOVQ 1328(R8), F7
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	FMOVQ 1344(R8), F10
 	FMOVQ 1360(R8), F11
@@ -9737,28 +9737,28 @@ TEXT ·decodeSemiPlanarRowsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 480(R8), F0
-	FMOVQ Params_Table+0(R7), F1
-	FMOVQ Params_Table+16(R7), F2
-	ADD $(Params_Weight+8), R7, R10
+	FMOVQ params_Table+0(R7), F1
+	FMOVQ params_Table+16(R7), F2
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Weight+32), R7, R10
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 1328(R8), F8
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	FMOVQ 1344(R8), F10
 	FMOVQ 1360(R8), F11
@@ -9859,26 +9859,26 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	FMOVQ 288(R8), F1
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Weight+32), R7, R10
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V5.D2]
 	FMOVQ 1328(R8), F6
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V8.D2]
 	FMOVQ 1344(R8), F9
 	FMOVQ 1360(R8), F10
@@ -9993,28 +9993,28 @@ TEXT ·decodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+120(R6), R5
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	FMOVQ 288(R8), F1
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Weight+32), R7, R10
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V6.D2]
 	FMOVQ 1328(R8), F7
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V8.D2]
 	FMOVQ 1344(R8), F9
 	FMOVQ 1360(R8), F10
@@ -10120,26 +10120,26 @@ TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+32(R7), F0
+	FMOVQ params_Table+32(R7), F0
 	FMOVQ 480(R8), F1
-	FMOVQ Params_Table+0(R7), F2
-	FMOVQ Params_Table+16(R7), F3
-	ADD $(Params_Weight+8), R7, R10
+	FMOVQ params_Table+0(R7), F2
+	FMOVQ params_Table+16(R7), F3
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Weight+32), R7, R10
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 1328(R8), F8
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V10.D2]
 	FMOVQ 1344(R8), F11
 	FMOVQ 1360(R8), F12
@@ -10253,25 +10253,25 @@ TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 480(R8), F0
 	FMOVQ 1328(R8), F1
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Weight+32), R7, R10
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 1344(R8), F8
 	FMOVQ 1360(R8), F9
@@ -10345,26 +10345,26 @@ TEXT ·decodeWordsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+32(R7), F0
-	ADD $(Params_Mask+0), R7, R10
+	FMOVQ params_Table+32(R7), F0
+	ADD $(params_Mask+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ 288(R8), F2
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(Params_Weight+32), R7, R10
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V8.D2]
 	FMOVQ 1344(R8), F9
 	FMOVQ 1360(R8), F10
@@ -10437,25 +10437,25 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ Params_Table+0(R7), F2
+	FMOVQ params_Table+0(R7), F2
 	FMOVQ 592(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	FMOVQ 1376(R8), F6
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 480(R8), F8
-	FMOVQ Params_Table+16(R7), F9
+	FMOVQ params_Table+16(R7), F9
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F10, F11)
@@ -10542,23 +10542,23 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ Params_Table+0(R7), F2
+	FMOVQ params_Table+0(R7), F2
 	FMOVQ 592(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	FMOVQ 1376(R8), F6
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 480(R8), F8
 	PCALIGN $16
@@ -10645,25 +10645,25 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ Params_Table+0(R7), F2
+	FMOVQ params_Table+0(R7), F2
 	FMOVQ 592(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	FMOVQ 1376(R8), F6
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 480(R8), F8
 	PCALIGN $16
@@ -10807,29 +10807,29 @@ TEXT ·encodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+120(R6), R5
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ Params_Table+0(R7), F2
+	FMOVQ params_Table+0(R7), F2
 	FMOVQ 592(R8), F3
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	FMOVQ 1376(R8), F6
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 480(R8), F8
-	FMOVQ Params_Table+32(R7), F9
+	FMOVQ params_Table+32(R7), F9
 	PCALIGN $16
 loop:
 	FLDPQ 0(R4), (F10, F11)
@@ -11098,13 +11098,13 @@ TEXT ·clampColoursNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+120(R6), R5
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
 	FMOVQ 896(R8), F1
@@ -11222,19 +11222,19 @@ TEXT ·mixColoursNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Weight+16), R7, R10
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ 304(R8), F4
 	FMOVQ 896(R8), F5
@@ -11342,10 +11342,10 @@ TEXT ·meanOfTwoNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	PCALIGN $16
 loop:
@@ -11372,21 +11372,21 @@ TEXT ·meanOfFourNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Shift+0), R7, R10
+	ADD $(params_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Offset+0), R7, R10
+	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_High+0), R7, R10
+	ADD $(params_High+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_PutShift+0), R7, R10
+	ADD $(params_PutShift+0), R7, R10
 	VLD1R (R10), [V4.B16]
 	PCALIGN $16
 loop:
@@ -11485,30 +11485,30 @@ TEXT ·normalizeThreeBytesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	ADD $(Params_Residue+0), R7, R10
+	FMOVQ params_Table+0(R7), F0
+	ADD $(params_Residue+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ Params_Table+16(R7), F5
-	ADD $(Params_Weight+16), R7, R10
+	FMOVQ params_Table+16(R7), F5
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ Params_Table+32(R7), F8
-	ADD $(Params_Weight+32), R7, R10
+	FMOVQ params_Table+32(R7), F8
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_Weight+40), R7, R10
+	ADD $(params_Weight+40), R7, R10
 	VLD1R (R10), [V10.D2]
 	PCALIGN $16
 loop:
@@ -11609,30 +11609,30 @@ TEXT ·normalizeFourBytesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ Params_Table+0(R7), F0
-	ADD $(Params_Residue+0), R7, R10
+	FMOVQ params_Table+0(R7), F0
+	ADD $(params_Residue+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	FMOVQ Params_Table+16(R7), F5
-	ADD $(Params_Weight+16), R7, R10
+	FMOVQ params_Table+16(R7), F5
+	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(Params_Weight+24), R7, R10
+	ADD $(params_Weight+24), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ Params_Table+32(R7), F8
-	ADD $(Params_Weight+32), R7, R10
+	FMOVQ params_Table+32(R7), F8
+	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(Params_Weight+40), R7, R10
+	ADD $(params_Weight+40), R7, R10
 	VLD1R (R10), [V10.D2]
 	PCALIGN $16
 loop:
@@ -11730,17 +11730,17 @@ TEXT ·normalizeFloatsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Scale+0), R7, R10
+	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Limit+0), R7, R10
+	ADD $(params_Limit+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ 560(R8), F4
 	PCALIGN $16
@@ -11813,18 +11813,18 @@ TEXT ·blendByteRowsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 320(R8), F0
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ 384(R8), F4
 	FMOVQ 400(R8), F5
@@ -11927,17 +11927,17 @@ TEXT ·blendFloatRowsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(Params_Weight+0), R7, R10
+	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(Params_Weight+8), R7, R10
+	ADD $(params_Weight+8), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
@@ -12011,16 +12011,16 @@ TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
-	MOVD call_operand+0(R6), R0
-	MOVD call_operand+24(R6), R1
-	MOVD call_operand+48(R6), R2
-	MOVD call_operand+72(R6), R3
-	MOVD call_operand+96(R6), R4
-	MOVD call_operand+8(R6), R9
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 1424(R8), F0
 	FMOVQ 1440(R8), F1
-	ADD $(Params_Keep+0), R7, R10
+	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	FMOVQ 1456(R8), F3
 	FMOVQ 1472(R8), F4

@@ -8,22 +8,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 var architectures = map[Tier]string{NEON: "arm64", AVX2: "amd64", AVX512: "amd64"}
 
-func TestTableHasNoHoles(t *testing.T) {
-	for k := range Kernels() {
-		assert.NotNil(t, kernels[k].portable, "kernel %d has no portable form", k)
-		for _, tier := range Tiers()[1:] {
-			assert.NotNil(t, assembly[k][tier], "%v has no %v form: run make generate", k, tier)
-		}
-	}
-}
-
 // The tables of other architectures are not compiled in, so this reads them.
 func TestSourceHasEveryKernelOnEveryTier(t *testing.T) {
-	if _, err := os.Stat("table.go"); err != nil {
+	if _, err := os.Stat("forms.go"); err != nil {
 		t.Skip("the source is not here")
 	}
 	read := func(name string) string {
@@ -34,8 +27,8 @@ func TestSourceHasEveryKernelOnEveryTier(t *testing.T) {
 	for tier := Portable + 1; tier < tierCount; tier++ {
 		arch, suffix := architectures[tier], strings.ToUpper(tier.String())
 		table, code := read("assembly_"+arch+".go"), read(tier.String()+"_"+arch+".s")
-		for k := range Kernels() {
-			found := strings.Contains(table, fmt.Sprintf("%s: %v%[1]s", suffix, k)) && strings.Contains(code, fmt.Sprintf("TEXT ·%v%s(", k, suffix))
+		for k := range kernel.Kernels() {
+			found := strings.Contains(table, fmt.Sprintf("%s, %v%[1]s", suffix, k)) && strings.Contains(code, fmt.Sprintf("TEXT ·%v%s(", k, suffix))
 			assert.True(t, found, "%v has no %v form: run make generate", k, tier)
 		}
 	}

@@ -50,3 +50,9 @@ func Best() Tier { return best }
 
 // SettingError returns an error if BUFCAST_TIER names no tier.
 func SettingError() error { return errSetting }
+
+// Streams reports whether the tier has stores that pass the cache by.
+func (t Tier) Streams() bool { return t >= AVX2 }
+
+// LooksUpQuickly reports whether looking float8 up in tables beats scaling it on the tier.
+func (t Tier) LooksUpQuickly(regular bool) bool { return t != NEON && (t != AVX2 || regular) }

@@ -14,10 +14,10 @@ func detect() []Tier {
 	return []Tier{Portable, AVX2, AVX512}
 }
 
-// fence orders streaming stores before the stores that follow.
-func fence()
+// Fence orders streaming stores before the stores that follow.
+func Fence()
 
-// prefetch asks for the cache lines of b.
+// Prefetch asks for the cache lines of b.
 //
 //go:noescape
-func prefetch(b []byte)
+func Prefetch(b []byte)

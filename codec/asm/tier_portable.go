@@ -2,13 +2,12 @@
 
 package asm
 
-var (
-	assembly     [kernelCount][tierCount]form
-	maskedAVX512 [kernelCount]form
-)
+var assembly []form
 
 func detect() []Tier { return []Tier{Portable} }
 
-func fence() {}
+// Fence has nothing to order.
+func Fence() {}
 
-func prefetch([]byte) {}
+// Prefetch does nothing.
+func Prefetch([]byte) {}

@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -16,13 +16,13 @@ var _ device.Device = (*Queue)(nil)
 
 // stage is a compiled plan, with device memory for a piece of each side.
 type stage struct {
-	kernel   *kernel
+	kernel   *compiled
 	dst, src Buffer
 	size     int // elements in a piece
 }
 
 // newStage comes before any write, so that a refusal leaves the host's bytes alone.
-func (q *Queue) newStage(plan *asm.Plan, elements int) (s stage, err error) {
+func (q *Queue) newStage(plan *engine.Plan, elements int) (s stage, err error) {
 	err = q.locked(func() error {
 		if s.kernel, err = q.compile(plan); err != nil {
 			return err

@@ -3,13 +3,13 @@ package opencl
 import (
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
 	"github.com/bufcast/bufcast/device/opencl/internal/clgen"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
-// kernel is a plan compiled for a queue's device.
-type kernel struct {
+// compiled is a plan compiled for a queue's device.
+type compiled struct {
 	clgen.Shape
 	handle cl.Kernel
 	// workGroup is fixed, because some drivers compile again for each size.
@@ -17,7 +17,7 @@ type kernel struct {
 }
 
 // compile builds a plan on its first use. The caller holds q.mu.
-func (q *Queue) compile(plan *asm.Plan) (*kernel, error) {
+func (q *Queue) compile(plan *engine.Plan) (*compiled, error) {
 	if k := q.kernels[*plan]; k != nil {
 		return k, nil
 	}
@@ -29,7 +29,7 @@ func (q *Queue) compile(plan *asm.Plan) (*kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{Shape: program.Shape}
+	k := &compiled{Shape: program.Shape}
 	cl.KeepSignals(func() { k.handle, err = q.build(program.Source, options) })
 	if err != nil {
 		return nil, err

@@ -6,15 +6,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device/internal/devicetest"
 	"github.com/bufcast/bufcast/device/internal/split"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
 // packed returns the case as a plan of one source and one destination, by
 // splitting its planes from the one and merging them into the other.
-func packed(c kerneltest.Case) (plan *asm.Plan, ok bool) {
+func packed(c kerneltest.Case) (plan *engine.Plan, ok bool) {
 	dst, src := kerneltest.PlaneBits(c.Plan)
 	step := c.Plan.Steps()[0]
 	for _, bits := range append(dst, src...) {
@@ -28,15 +28,15 @@ func packed(c kerneltest.Case) (plan *asm.Plan, ok bool) {
 	if len(c.Plan.Steps()) > 1 || !interleaves(dst) || !interleaves(src) {
 		return nil, false
 	}
-	plan = new(asm.Plan)
-	in := []asm.Buffer{plan.Source(len(src) * src[0])}
+	plan = new(engine.Plan)
+	in := []engine.Buffer{plan.Source(len(src) * src[0])}
 	if len(src) > 1 {
 		planes := plan.Split(in[0], len(src), src[0])
-		in = append([]asm.Buffer{planes[len(src)-1]}, planes[:len(src)-1]...) // turned, so that a merge is no copy
+		in = append([]engine.Buffer{planes[len(src)-1]}, planes[:len(src)-1]...) // turned, so that a merge is no copy
 	}
 	out := plan.Apply(step.Op, in...)
 	if len(dst) > 1 {
-		out = plan.Merge(dst[0], []asm.Buffer{out + 1, out, out + 2, out + 3}[:len(dst)]...)
+		out = plan.Merge(dst[0], []engine.Buffer{out + 1, out, out + 2, out + 3}[:len(dst)]...)
 	}
 	plan.Finish(out)
 	return plan, true
@@ -48,7 +48,7 @@ func interleaves(bits []int) bool {
 }
 
 // checkPlan runs plan on bytes that are aligned and on bytes that are not.
-func checkPlan(t *testing.T, q *Queue, plan *asm.Plan, src []byte) {
+func checkPlan(t *testing.T, q *Queue, plan *engine.Plan, src []byte) {
 	t.Helper()
 	k, err := q.compile(plan)
 	skipInexact(t, err)

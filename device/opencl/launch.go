@@ -18,7 +18,7 @@ type launch struct {
 }
 
 // run enqueues k over l. The caller holds q.mu.
-func (q *Queue) run(k *kernel, l launch) (*Event, error) {
+func (q *Queue) run(k *compiled, l launch) (*Event, error) {
 	switch {
 	case l.dst.flags&cl.ReadOnly != 0:
 		return nil, errors.New("opencl: the destination was made CL_MEM_READ_ONLY")
@@ -49,7 +49,7 @@ func (q *Queue) run(k *kernel, l launch) (*Event, error) {
 	return newEvent(work), nil
 }
 
-func (q *Queue) runRejecting(k *kernel, l launch, work *pending) error {
+func (q *Queue) runRejecting(k *compiled, l launch, work *pending) error {
 	if limit := int64(math.MaxUint32) * int64(k.Group); int64(l.Width) > limit {
 		return fmt.Errorf("opencl: a strict conversion takes at most %d elements at once: enqueue sections of the buffers", limit)
 	}
@@ -72,7 +72,7 @@ func (q *Queue) runRejecting(k *kernel, l launch, work *pending) error {
 
 // pass sets the arguments of the kernel in entry.cl, which all have 64 bits,
 // and enqueues it.
-func (q *Queue) pass(k *kernel, l launch, report cl.Mem, searching int64, done *cl.Event) error {
+func (q *Queue) pass(k *compiled, l launch, report cl.Mem, searching int64, done *cl.Event) error {
 	side := func(b Buffer, r split.Rows) []int64 {
 		return []int64{int64(b.handle), int64(b.offset + r.Start), int64(r.RowPitch), int64(r.SlicePitch)}
 	}

@@ -11,10 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/device/internal/devicetest"
 	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/clgen"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -53,8 +54,8 @@ const pixelVariants = 6
 
 // This needs no driver: it finds a kernel that a planner uses and OpenCL lacks.
 func TestEveryPairHasAProgram(t *testing.T) {
-	seen := map[asm.Kernel]bool{}
-	check := func(plan *asm.Plan) {
+	seen := map[kernel.Kernel]bool{}
+	check := func(plan *engine.Plan) {
 		isNew := false
 		for _, step := range plan.Steps() {
 			isNew, seen[step.Kernel] = isNew || !seen[step.Kernel], true

@@ -7,7 +7,7 @@ package elementplan
 import (
 	"errors"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // ErrNoConverter is the error for a converter without a plan.
@@ -17,11 +17,11 @@ var ErrNoConverter = errors.New("the converter is not set up: make it with NewCo
 // built from.
 type Converter struct {
 	to, from, option uint8
-	plan             *asm.Plan
+	plan             *engine.Plan
 }
 
 // NewConverter returns the converter of a finished plan.
-func NewConverter(to, from, option uint8, plan *asm.Plan) *Converter {
+func NewConverter(to, from, option uint8, plan *engine.Plan) *Converter {
 	return &Converter{to, from, option, plan}
 }
 
@@ -30,7 +30,7 @@ func (c *Converter) Request() (to, from, option uint8) { return c.to, c.from, c.
 
 // Plan returns the plan, which other converters share, so it must not be
 // changed. It is nil unless c comes from NewConverter.
-func (c *Converter) Plan() *asm.Plan {
+func (c *Converter) Plan() *engine.Plan {
 	if c == nil {
 		return nil
 	}

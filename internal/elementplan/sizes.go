@@ -6,7 +6,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -56,7 +56,7 @@ func Fit[F Format](dst, src Side[F]) (n, size int, err error) {
 
 // InPlace reports whether dst, cut to what src needs, is src.
 func InPlace(dst, src []byte, sameBits bool) (bool, error) {
-	overlap := asm.Overlap(dst, src)
+	overlap := engine.Overlap(dst, src)
 	if overlap && (&dst[0] != &src[0] || !sameBits) {
 		return false, ErrOverlap
 	}

@@ -1,13 +1,14 @@
 package pixelplan
 
 import (
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
 // swapped turns big-endian pixels into little-endian ones, or back. The step
 // merges with a shuffle before or after it.
-func swapped(p *asm.Plan, in asm.Buffer, l *pixelfmt.Layout) asm.Buffer {
+func swapped(p *engine.Plan, in engine.Buffer, l *pixelfmt.Layout) engine.Buffer {
 	if l.BigEndian {
 		return p.Swap(in, 2)
 	}
@@ -24,14 +25,14 @@ type bitMap [128]uint8
 
 // moveBytes takes the routes in which every byte is a byte of the source or a
 // constant. They are one shuffle.
-func (r *route) moveBytes(p *asm.Plan) (asm.Buffer, bool) {
+func (r *route) moveBytes(p *engine.Plan) (engine.Buffer, bool) {
 	var bits bitMap
 	for i, to := range r.to.Fields() {
 		if !r.mapField(bits[to.Offset:][:to.Bits], i) {
 			return 0, false
 		}
 	}
-	var m asm.ByteMap
+	var m kernel.ByteMap
 	for at := range r.to.Size {
 		if !appendByte(&m, bits[8*at:][:8]) {
 			return 0, false
@@ -69,7 +70,7 @@ func (r *route) mapField(bits []uint8, i int) bool {
 	return to.SameType(from) || repeats || padded
 }
 
-func appendByte(m *asm.ByteMap, bits []uint8) bool {
+func appendByte(m *kernel.ByteMap, bits []uint8) bool {
 	var fill uint64
 	constant, whole := true, bits[0]%8 == 0
 	for b, from := range bits {
@@ -88,8 +89,8 @@ func appendByte(m *asm.ByteMap, bits []uint8) bool {
 // arrange shuffles an array of the source's channels, which now have the type
 // lane, into the destination's order. Padding is given 1, which is all ones in
 // the only arrays that have any.
-func (r *route) arrange(p *asm.Plan, in asm.Buffer, lane pixelfmt.Field) asm.Buffer {
-	var m asm.ByteMap
+func (r *route) arrange(p *engine.Plan, in engine.Buffer, lane pixelfmt.Field) engine.Buffer {
+	var m kernel.ByteMap
 	size := int(lane.Bits) / 8
 	for i, f := range r.to.Fields() {
 		switch k := r.picks[i]; {

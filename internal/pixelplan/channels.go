@@ -3,7 +3,7 @@ package pixelplan
 import (
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/words"
 )
@@ -30,7 +30,7 @@ func (r *route) take(i int, k pick, curve Curve) error {
 	return checkCurve(&r.to, from, curve)
 }
 
-func (q *Request) swizzle(p *asm.Plan, in asm.Buffer) (asm.Buffer, error) {
+func (q *Request) swizzle(p *engine.Plan, in engine.Buffer) (engine.Buffer, error) {
 	to, from := q.To[0], q.From[0]
 	if to.IsPremultiplied() != from.IsPremultiplied() && hasColourAndAlpha(to.Layout()) && hasColourAndAlpha(from.Layout()) {
 		return 0, fmt.Errorf("a swizzle does not multiply or divide by alpha, so it cannot turn %s into %s: convert first", from.String(), to.String())
@@ -50,7 +50,7 @@ func (q *Request) swizzle(p *asm.Plan, in asm.Buffer) (asm.Buffer, error) {
 func hasColourAndAlpha(l *pixelfmt.Layout) bool { return l.Has(pixelfmt.Red) && l.Has(pixelfmt.Alpha) }
 
 // planeFields returns the position in whole of the field that each plane holds.
-func planeFields(whole *pixelfmt.Layout, planes [asm.MaxPlanes]pixelfmt.Format) (fields [4]int, err error) {
+func planeFields(whole *pixelfmt.Layout, planes [engine.MaxPlanes]pixelfmt.Format) (fields [4]int, err error) {
 	n := 0
 	for i, f := range whole.Fields() {
 		if f.HasValue() {
@@ -80,13 +80,13 @@ func CheckPlane(f pixelfmt.Format) error {
 // isInterleaved reports whether one kernel splits or merges the planes of l.
 func isInterleaved(l *pixelfmt.Layout) bool { return !l.Packed && len(l.Fields()) > 1 }
 
-func (q *Request) split(p *asm.Plan, in asm.Buffer) (out [asm.MaxPlanes]asm.Buffer, err error) {
+func (q *Request) split(p *engine.Plan, in engine.Buffer) (out [engine.MaxPlanes]engine.Buffer, err error) {
 	from := q.From[0].Layout()
 	fields, err := planeFields(from, q.To)
 	if err != nil {
 		return out, err
 	}
-	var lanes [4]asm.Buffer
+	var lanes [4]engine.Buffer
 	if isInterleaved(from) {
 		lanes = p.Split(swapped(p, in, from), len(from.Fields()), int(from.Fields()[0].Bits))
 	}
@@ -103,7 +103,7 @@ func (q *Request) split(p *asm.Plan, in asm.Buffer) (out [asm.MaxPlanes]asm.Buff
 	return out, nil
 }
 
-func (q *Request) merge(p *asm.Plan, in [asm.MaxPlanes]asm.Buffer) (asm.Buffer, error) {
+func (q *Request) merge(p *engine.Plan, in [engine.MaxPlanes]engine.Buffer) (engine.Buffer, error) {
 	to := q.To[0].Layout()
 	fields, err := planeFields(to, q.From)
 	if err != nil {
@@ -119,7 +119,7 @@ func (q *Request) merge(p *asm.Plan, in [asm.MaxPlanes]asm.Buffer) (asm.Buffer, 
 	if !isInterleaved(to) {
 		return whole.build(p), nil
 	}
-	var lanes [4]asm.Buffer
+	var lanes [4]engine.Buffer
 	for i, k := range whole.picks[:len(to.Fields())] {
 		r := route{to: to.Only(i), curve: whole.curve && !k.isConstant()}
 		r.inputs[0], r.picks[0].source = whole.inputs[k.input], k.source
@@ -128,7 +128,7 @@ func (q *Request) merge(p *asm.Plan, in [asm.MaxPlanes]asm.Buffer) (asm.Buffer, 
 	return swapped(p, p.Merge(int(to.Fields()[0].Bits), lanes[:len(to.Fields())]...), to), nil
 }
 
-func (q *Request) writeStencil(p *asm.Plan, in [asm.MaxPlanes]asm.Buffer) (asm.Buffer, error) {
+func (q *Request) writeStencil(p *engine.Plan, in [engine.MaxPlanes]engine.Buffer) (engine.Buffer, error) {
 	l := q.To[0].Layout()
 	r := newRoute(l, l, in[0])
 	r.inputs[1] = input{layout: *q.From[1].Layout(), pixels: in[1]}

@@ -3,7 +3,7 @@ package pixelplan
 import (
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
@@ -29,7 +29,7 @@ func HoldsBytes(f pixelfmt.Format) bool {
 
 // ConvertColours is [Convert] for formats that pass [CheckColours], with colour
 // taken as it is stored.
-func ConvertColours(p *asm.Plan, in asm.Buffer, to, from pixelfmt.Format) asm.Buffer {
+func ConvertColours(p *engine.Plan, in engine.Buffer, to, from pixelfmt.Format) engine.Buffer {
 	out, _ := Convert(p, in, to.Straight(), from.Straight(), KeepEncoding)
 	return out
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
@@ -12,7 +12,7 @@ import (
 type Converter struct {
 	request Request
 	flipY   bool
-	plan    asm.Plan
+	plan    engine.Plan
 }
 
 // NewConverter builds the plan of a request with one source and one destination.
@@ -25,7 +25,7 @@ func NewConverter(r Request, flipY bool) (*Converter, error) {
 }
 
 // Plan returns the plan of one row. Only tests may change it.
-func (c *Converter) Plan() *asm.Plan { return &c.plan }
+func (c *Converter) Plan() *engine.Plan { return &c.plan }
 
 // Formats returns zeros for a converter that is nil or not set up.
 func (c *Converter) Formats() (to, from pixelfmt.Format) {

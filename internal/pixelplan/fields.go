@@ -1,14 +1,15 @@
 package pixelplan
 
 import (
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
 // fieldOf returns where f lies in its 32-bit word.
-func fieldOf(f pixelfmt.Field) asm.Field {
+func fieldOf(f pixelfmt.Field) kernel.Field {
 	signed := f.Kind == pixelfmt.Sint || f.Kind == pixelfmt.Snorm
-	return asm.Field{Shift: int(f.Offset % 32), Integer: asm.Integer{Bits: int(f.Bits), Signed: signed}}
+	return kernel.Field{Shift: int(f.Offset % 32), Integer: kernel.Integer{Bits: int(f.Bits), Signed: signed}}
 }
 
 func isCurved(l *pixelfmt.Layout, f pixelfmt.Field, curve bool) bool {
@@ -16,21 +17,21 @@ func isCurved(l *pixelfmt.Layout, f pixelfmt.Field, curve bool) bool {
 }
 
 // decodeField returns the floats of the field f of words.
-func decodeField(p *asm.Plan, words asm.Buffer, f pixelfmt.Field, curved bool) asm.Buffer {
-	var op asm.Op
+func decodeField(p *engine.Plan, words engine.Buffer, f pixelfmt.Field, curved bool) engine.Buffer {
+	var op kernel.Op
 	switch at := fieldOf(f); {
 	case curved:
-		op = asm.SRGBToFloat(at)
+		op = kernel.SRGBToFloat(at)
 	case f.Kind == pixelfmt.Mantissa:
-		op = asm.SharedExponentToFloat(at.Shift)
+		op = kernel.SharedExponentToFloat(at.Shift)
 	case f.Bits == 32 && f.IsInteger():
-		op = asm.IntToFloat(at.Signed)
+		op = kernel.IntToFloat(at.Signed)
 	case f.Bits == 32:
 		return words
 	case f.IsInteger() || f.IsNormalized():
-		op = asm.FieldToFloat(at, f.IsNormalized())
+		op = kernel.FieldToFloat(at, f.IsNormalized())
 	default:
-		op = asm.SmallFloatToFloat(at)
+		op = kernel.SmallFloatToFloat(at)
 	}
 	return p.Apply(op, words)
 }
@@ -39,50 +40,50 @@ func decodeField(p *asm.Plan, words asm.Buffer, f pixelfmt.Field, curved bool) a
 type word struct {
 	fill    uint32 // its constant fields, which must be known first
 	started bool
-	bits    asm.Buffer
+	bits    engine.Buffer
 }
 
-func (w *word) place(f asm.Field) asm.Place {
-	return asm.Place{Field: f, Keep: w.started, Fill: w.fill}
+func (w *word) place(f kernel.Field) kernel.Place {
+	return kernel.Place{Field: f, Keep: w.started, Fill: w.fill}
 }
 
-func (w *word) add(p *asm.Plan, op asm.Op, in asm.Buffer) {
+func (w *word) add(p *engine.Plan, op kernel.Op, in engine.Buffer) {
 	if !w.started {
 		w.set(in)
 	}
 	w.set(p.Apply(op, in, w.bits))
 }
 
-func (w *word) set(bits asm.Buffer) { w.bits, w.started = bits, true }
+func (w *word) set(bits engine.Buffer) { w.bits, w.started = bits, true }
 
 // encode writes floats into the field f.
-func (w *word) encode(p *asm.Plan, floats asm.Buffer, f pixelfmt.Field, curved bool) {
+func (w *word) encode(p *engine.Plan, floats engine.Buffer, f pixelfmt.Field, curved bool) {
 	switch at := w.place(fieldOf(f)); {
 	case curved:
-		w.add(p, asm.FloatToSRGB(at), floats)
+		w.add(p, kernel.FloatToSRGB(at), floats)
 	case f.Bits == 32 && f.IsInteger():
-		w.set(p.Apply(asm.RoundToInt(at.Integer), floats))
+		w.set(p.Apply(kernel.RoundToInt(at.Integer), floats))
 	case f.Bits == 32:
 		w.set(floats)
 	case f.IsInteger() || f.IsNormalized():
-		w.add(p, asm.FloatToField(at, f.IsNormalized()), floats)
+		w.add(p, kernel.FloatToField(at, f.IsNormalized()), floats)
 	default:
-		w.add(p, asm.FloatToSmallFloat(at), floats)
+		w.add(p, kernel.FloatToSmallFloat(at), floats)
 	}
 }
 
 // move writes the field from of words into the field to, which has the same
 // type, or is an integer as from is.
-func (w *word) move(p *asm.Plan, words asm.Buffer, to, from pixelfmt.Field) {
+func (w *word) move(p *engine.Plan, words engine.Buffer, to, from pixelfmt.Field) {
 	if to.Bits == 32 && to.SameType(from) {
 		w.set(words)
 		return
 	}
-	w.add(p, asm.MoveField(w.place(fieldOf(to)), fieldOf(from)), words)
+	w.add(p, kernel.MoveField(w.place(fieldOf(to)), fieldOf(from)), words)
 }
 
 // Constant adds a plane that holds the same 32 bits for each element of like.
-func Constant(p *asm.Plan, like asm.Buffer, bits uint32) asm.Buffer {
+func Constant(p *engine.Plan, like engine.Buffer, bits uint32) engine.Buffer {
 	like = p.Resize(like, 4)
-	return p.Apply(asm.MoveField(asm.Place{Fill: bits}, asm.Field{}), like, like)
+	return p.Apply(kernel.MoveField(kernel.Place{Fill: bits}, kernel.Field{}), like, like)
 }

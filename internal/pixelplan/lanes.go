@@ -1,7 +1,8 @@
 package pixelplan
 
 import (
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
@@ -18,7 +19,7 @@ var (
 
 // convertLanes takes the routes from one array to another. It converts the
 // channels as they lie interleaved, and reorders them where they are smaller.
-func (r *route) convertLanes(p *asm.Plan) (asm.Buffer, bool) {
+func (r *route) convertLanes(p *engine.Plan) (engine.Buffer, bool) {
 	src := &r.inputs[0].layout
 	if r.to.Packed || src.Packed {
 		return 0, false
@@ -35,37 +36,37 @@ func (r *route) convertLanes(p *asm.Plan) (asm.Buffer, bool) {
 }
 
 // convertEach converts every lane of in, in one step where a kernel does that.
-func convertEach(p *asm.Plan, in asm.Buffer, to, from pixelfmt.Field) asm.Buffer {
+func convertEach(p *engine.Plan, in engine.Buffer, to, from pixelfmt.Field) engine.Buffer {
 	switch {
 	case to == unorm8 && from == unorm16:
-		return p.Apply(asm.NarrowUnorm(), in)
+		return p.Apply(kernel.NarrowUnorm(), in)
 	case to == unorm8 && from == half:
-		return p.Apply(asm.FloatToUnorm(8, asm.Half), in)
+		return p.Apply(kernel.FloatToUnorm(8, kernel.Half), in)
 	case to == half && from == unorm8:
-		return p.Apply(asm.UnormToFloat(asm.Half, 8), in)
+		return p.Apply(kernel.UnormToFloat(kernel.Half, 8), in)
 	case to.IsInteger() && from.IsInteger():
 		words := resizeLanes(p, in, 32, from.Bits)
-		return resizeLanes(p, p.Apply(asm.MoveField(asm.Place{Field: fieldOf(to)}, fieldOf(from)), words, words), to.Bits, 32)
+		return resizeLanes(p, p.Apply(kernel.MoveField(kernel.Place{Field: fieldOf(to)}, fieldOf(from)), words, words), to.Bits, 32)
 	}
 	return floatsToLanes(p, lanesToFloats(p, in, from), to)
 }
 
-func lanesToFloats(p *asm.Plan, in asm.Buffer, from pixelfmt.Field) asm.Buffer {
+func lanesToFloats(p *engine.Plan, in engine.Buffer, from pixelfmt.Field) engine.Buffer {
 	switch from {
 	case unorm8, unorm16:
-		return p.Apply(asm.UnormToFloat(asm.Float, int(from.Bits)), in)
+		return p.Apply(kernel.UnormToFloat(kernel.Float, int(from.Bits)), in)
 	case half:
-		return p.Apply(asm.ConvertFloat(asm.Float, asm.Half), in)
+		return p.Apply(kernel.ConvertFloat(kernel.Float, kernel.Half), in)
 	}
 	return decodeField(p, resizeLanes(p, in, 32, from.Bits), from, false)
 }
 
-func floatsToLanes(p *asm.Plan, floats asm.Buffer, to pixelfmt.Field) asm.Buffer {
+func floatsToLanes(p *engine.Plan, floats engine.Buffer, to pixelfmt.Field) engine.Buffer {
 	switch to {
 	case unorm8, unorm16:
-		return p.Apply(asm.FloatToUnorm(int(to.Bits), asm.Float), floats)
+		return p.Apply(kernel.FloatToUnorm(int(to.Bits), kernel.Float), floats)
 	case half:
-		return p.Apply(asm.ConvertFloat(asm.Half, asm.Float), floats)
+		return p.Apply(kernel.ConvertFloat(kernel.Half, kernel.Float), floats)
 	}
 	var w word
 	w.encode(p, floats, to, false)
@@ -73,8 +74,8 @@ func floatsToLanes(p *asm.Plan, floats asm.Buffer, to pixelfmt.Field) asm.Buffer
 }
 
 // resizeLanes cuts each lane short, or pads it with zeros.
-func resizeLanes(p *asm.Plan, in asm.Buffer, toBits, fromBits uint8) asm.Buffer {
-	var m asm.ByteMap
+func resizeLanes(p *engine.Plan, in engine.Buffer, toBits, fromBits uint8) engine.Buffer {
+	var m kernel.ByteMap
 	to, from := int(toBits)/8, int(fromBits)/8
 	for at := 0; at < p.Bits(in)/8; at += from {
 		m.Take(at, min(to, from))

@@ -1,7 +1,8 @@
 package pixelplan
 
 import (
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
@@ -12,12 +13,12 @@ func isUnormWord(l *pixelfmt.Layout) bool {
 func isUnormBytes(l *pixelfmt.Layout) bool { return !l.Packed && laneOf(l) == unorm8 }
 
 // unpack takes the routes from a word of unorm fields to unorm8.
-func (r *route) unpack(p *asm.Plan) (asm.Buffer, bool) {
+func (r *route) unpack(p *engine.Plan) (engine.Buffer, bool) {
 	in := &r.inputs[0]
 	if !isUnormWord(&in.layout) || !isUnormBytes(&r.to) {
 		return 0, false
 	}
-	var fields [4]asm.Field
+	var fields [4]kernel.Field
 	var fill uint32
 	for i, f := range r.to.Fields() {
 		if k := r.picks[i]; k.isConstant() {
@@ -26,7 +27,7 @@ func (r *route) unpack(p *asm.Plan) (asm.Buffer, bool) {
 			fields[i] = fieldOf(r.field(k))
 		}
 	}
-	op, ok := asm.UnpackUnorm(8*in.layout.Size, fields, fill)
+	op, ok := kernel.UnpackUnorm(8*in.layout.Size, fields, fill)
 	if !ok {
 		return 0, false
 	}
@@ -34,22 +35,22 @@ func (r *route) unpack(p *asm.Plan) (asm.Buffer, bool) {
 }
 
 // pack takes the routes from unorm8 to a word of unorm fields.
-func (r *route) pack(p *asm.Plan) (asm.Buffer, bool) {
+func (r *route) pack(p *engine.Plan) (engine.Buffer, bool) {
 	in := &r.inputs[0]
 	if !isUnormBytes(&in.layout) || !isUnormWord(&r.to) {
 		return 0, false
 	}
-	var all [4]asm.PackedField
+	var all [4]kernel.PackedField
 	var fill uint32
 	fields := all[:0]
 	for i, f := range r.to.Fields() {
 		if k := r.picks[i]; k.isConstant() {
 			fill |= constantCode(f, k.source) << f.Offset
 		} else {
-			fields = append(fields, asm.PackedField{Field: fieldOf(f), Byte: int(k.source - pixelfmt.X)})
+			fields = append(fields, kernel.PackedField{Field: fieldOf(f), Byte: int(k.source - pixelfmt.X)})
 		}
 	}
-	op, ok := asm.PackUnorm(8*r.to.Size, fields, fill)
+	op, ok := kernel.PackUnorm(8*r.to.Size, fields, fill)
 	if !ok {
 		return 0, false
 	}
@@ -57,7 +58,7 @@ func (r *route) pack(p *asm.Plan) (asm.Buffer, bool) {
 }
 
 // combineBytes takes luma and premultiplication between formats of unorm8.
-func (r *route) combineBytes(p *asm.Plan) (asm.Buffer, bool) {
+func (r *route) combineBytes(p *engine.Plan) (engine.Buffer, bool) {
 	in := &r.inputs[0]
 	if r.curve || !isUnormBytes(&in.layout) || !isUnormBytes(&r.to) {
 		return 0, false
@@ -68,11 +69,11 @@ func (r *route) combineBytes(p *asm.Plan) (asm.Buffer, bool) {
 	}
 	switch {
 	case r.luma:
-		return p.Apply(asm.LumaOfBytes(rgba[0], rgba[1], rgba[2]), p.Resize(in.pixels, 4)), true
+		return p.Apply(kernel.LumaOfBytes(rgba[0], rgba[1], rgba[2]), p.Resize(in.pixels, 4)), true
 	case r.alpha == keepColour || in.layout.Size != 4 || r.to.Size != 4:
 		return 0, false
 	case r.alpha == multiplyColour:
-		return p.Apply(asm.MultiplyAlphaBytes(from, rgba[3]), in.pixels), true
+		return p.Apply(kernel.MultiplyAlphaBytes(from, rgba[3]), in.pixels), true
 	}
-	return p.Apply(asm.DivideAlphaBytes(from, rgba[3]), in.pixels), true
+	return p.Apply(kernel.DivideAlphaBytes(from, rgba[3]), in.pixels), true
 }

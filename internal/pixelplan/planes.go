@@ -3,7 +3,8 @@ package pixelplan
 import (
 	"math"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
@@ -13,18 +14,18 @@ import (
 // input is pixels, and the planes that have been made of them so far.
 type input struct {
 	layout pixelfmt.Layout
-	pixels asm.Buffer
+	pixels engine.Buffer
 
 	isSplit   bool
-	words     [4]asm.Buffer
+	words     [4]engine.Buffer
 	isDecoded [pixelfmt.One + 1]bool
-	floats    [pixelfmt.One + 1]asm.Buffer
+	floats    [pixelfmt.One + 1]engine.Buffer
 }
 
 func wordCount(l *pixelfmt.Layout) int { return (l.Size + 3) / 4 }
 
 // word returns the plane of words that holds the given bit.
-func (in *input) word(p *asm.Plan, bit uint8) asm.Buffer {
+func (in *input) word(p *engine.Plan, bit uint8) engine.Buffer {
 	if !in.isSplit {
 		n := wordCount(&in.layout)
 		in.words[0], in.isSplit = p.Resize(swapped(p, in.pixels, &in.layout), 4*n), true
@@ -36,7 +37,7 @@ func (in *input) word(p *asm.Plan, bit uint8) asm.Buffer {
 }
 
 // decode returns the floats of a field or a constant.
-func (in *input) decode(p *asm.Plan, source pixelfmt.Source, curve bool) asm.Buffer {
+func (in *input) decode(p *engine.Plan, source pixelfmt.Source, curve bool) engine.Buffer {
 	switch {
 	case in.isDecoded[source]:
 	case source > pixelfmt.W:
@@ -64,8 +65,8 @@ func (o *output) fill(f pixelfmt.Field, source pixelfmt.Source) {
 }
 
 // merge returns the pixels. It takes the number of them from like.
-func (o *output) merge(p *asm.Plan, like asm.Buffer) asm.Buffer {
-	var planes [4]asm.Buffer
+func (o *output) merge(p *engine.Plan, like engine.Buffer) engine.Buffer {
+	var planes [4]engine.Buffer
 	n := wordCount(o.layout)
 	for i, w := range o.words[:n] {
 		if planes[i] = w.bits; !w.started {
@@ -78,9 +79,9 @@ func (o *output) merge(p *asm.Plan, like asm.Buffer) asm.Buffer {
 	return swapped(p, p.Resize(planes[0], o.layout.Size), o.layout)
 }
 
-func (r *route) throughPlanes(p *asm.Plan) asm.Buffer {
+func (r *route) throughPlanes(p *engine.Plan) engine.Buffer {
 	if r.to.Kind == pixelfmt.Mantissa {
-		return p.Apply(asm.FloatToSharedExponent(), r.floats(p, 0), r.floats(p, 1), r.floats(p, 2))
+		return p.Apply(kernel.FloatToSharedExponent(), r.floats(p, 0), r.floats(p, 1), r.floats(p, 2))
 	}
 	if r.luma {
 		return floatsToPlane(p, r.floats(p, 0), &r.to)
@@ -104,7 +105,7 @@ func (r *route) throughPlanes(p *asm.Plan) asm.Buffer {
 }
 
 // floatsToPlane encodes floats as a format of one channel.
-func floatsToPlane(p *asm.Plan, floats asm.Buffer, to *pixelfmt.Layout) asm.Buffer {
+func floatsToPlane(p *engine.Plan, floats engine.Buffer, to *pixelfmt.Layout) engine.Buffer {
 	return swapped(p, floatsToLanes(p, floats, laneOf(to)), to)
 }
 
@@ -122,11 +123,11 @@ func (r *route) scales(i int) bool {
 }
 
 // floats returns the values of field i.
-func (r *route) floats(p *asm.Plan, i int) asm.Buffer {
+func (r *route) floats(p *engine.Plan, i int) engine.Buffer {
 	in := &r.inputs[r.picks[i].input]
 	rgba := in.layout.Swizzle
 	if r.luma {
-		return p.Apply(asm.Luma(), in.decode(p, rgba[0], r.curve), in.decode(p, rgba[1], r.curve), in.decode(p, rgba[2], r.curve))
+		return p.Apply(kernel.Luma(), in.decode(p, rgba[0], r.curve), in.decode(p, rgba[1], r.curve), in.decode(p, rgba[2], r.curve))
 	}
 	values := in.decode(p, r.picks[i].source, r.curve)
 	if r.scales(i) {
@@ -135,18 +136,18 @@ func (r *route) floats(p *asm.Plan, i int) asm.Buffer {
 	return values
 }
 
-func (s alphaStep) apply(p *asm.Plan, colour, alpha asm.Buffer) asm.Buffer {
+func (s alphaStep) apply(p *engine.Plan, colour, alpha engine.Buffer) engine.Buffer {
 	if s == multiplyColour {
-		return p.Apply(asm.MultiplyAlpha(), colour, alpha)
+		return p.Apply(kernel.MultiplyAlpha(), colour, alpha)
 	}
-	return p.Apply(asm.DivideAlpha(), colour, alpha)
+	return p.Apply(kernel.DivideAlpha(), colour, alpha)
 }
 
 // Decode adds the steps that read the pixels in as planes of float32: R, G, B
 // and A. With curve, an sRGB format gives linear light. Colour is as stored,
 // premultiplied or not, and integers are read by value. Steps whose planes go
-// unused cost nothing, since [asm.Plan.Finish] drops them.
-func Decode(p *asm.Plan, in asm.Buffer, from pixelfmt.Format, curve bool) (rgba [4]asm.Buffer) {
+// unused cost nothing, since [engine.Plan.Finish] drops them.
+func Decode(p *engine.Plan, in engine.Buffer, from pixelfmt.Format, curve bool) (rgba [4]engine.Buffer) {
 	pixels := input{layout: *from.Layout(), pixels: in}
 	for c, source := range pixels.layout.Swizzle {
 		rgba[c] = pixels.decode(p, source, curve)
@@ -158,15 +159,15 @@ func Decode(p *asm.Plan, in asm.Buffer, from pixelfmt.Format, curve bool) (rgba 
 // those. The planes are R, G, B and A, or the first three for opaque pixels.
 // Luminance and intensity get luma, unless R, G and B are one buffer. With
 // curve, an sRGB format takes linear light. Colour is stored as it is given.
-func Encode(p *asm.Plan, to pixelfmt.Format, curve bool, planes ...asm.Buffer) asm.Buffer {
+func Encode(p *engine.Plan, to pixelfmt.Format, curve bool, planes ...engine.Buffer) engine.Buffer {
 	l := to.Layout()
 	switch gray := planes[0] == planes[1] && planes[1] == planes[2]; {
 	case l.Kind == pixelfmt.Mantissa:
-		return p.Apply(asm.FloatToSharedExponent(), planes[:3]...)
+		return p.Apply(kernel.FloatToSharedExponent(), planes[:3]...)
 	case takesLuma(l) && gray:
 		return floatsToPlane(p, planes[0], l)
 	case takesLuma(l):
-		return floatsToPlane(p, p.Apply(asm.Luma(), planes[:3]...), l)
+		return floatsToPlane(p, p.Apply(kernel.Luma(), planes[:3]...), l)
 	}
 	out := output{layout: l}
 	var constant [4]bool

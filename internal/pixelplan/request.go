@@ -12,6 +12,7 @@ package pixelplan
 
 import (
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
@@ -41,16 +42,16 @@ const (
 type Request struct {
 	Task     Task
 	Curve    Curve
-	To, From [asm.MaxPlanes]pixelfmt.Format
+	To, From [engine.MaxPlanes]pixelfmt.Format
 	Swizzle  [4]pixelfmt.Source
 }
 
-// Key tells requests apart in an [asm.Cache], if their formats are valid.
+// Key tells requests apart in an [engine.Cache], if their formats are valid.
 func (q *Request) Key() (key uint64) {
 	for _, s := range q.Swizzle {
 		key = key<<8 | uint64(s)
 	}
-	for _, formats := range [...]*[asm.MaxPlanes]pixelfmt.Format{&q.To, &q.From} {
+	for _, formats := range [...]*[engine.MaxPlanes]pixelfmt.Format{&q.To, &q.From} {
 		for i := 0; i < len(formats) && formats[i] != 0; i++ {
 			key = key<<9 | formats[i].Compact()
 		}
@@ -59,8 +60,8 @@ func (q *Request) Key() (key uint64) {
 }
 
 // Build makes the zero plan p carry out q, on the best tier.
-func (q *Request) Build(p *asm.Plan) (err error) {
-	var in, out [asm.MaxPlanes]asm.Buffer
+func (q *Request) Build(p *engine.Plan) (err error) {
+	var in, out [engine.MaxPlanes]engine.Buffer
 	for _, f := range q.To[:max(count(q.To), 1)] {
 		if err := f.Check(); err != nil {
 			return err
@@ -92,7 +93,7 @@ func (q *Request) Build(p *asm.Plan) (err error) {
 	return nil
 }
 
-func count(formats [asm.MaxPlanes]pixelfmt.Format) (n int) {
+func count(formats [engine.MaxPlanes]pixelfmt.Format) (n int) {
 	for n < len(formats) && formats[n] != 0 {
 		n++
 	}

@@ -3,7 +3,7 @@ package pixelplan
 import (
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
@@ -11,7 +11,7 @@ import (
 // make of a request, and what the paths turn into steps.
 type route struct {
 	to     pixelfmt.Layout
-	inputs [asm.MaxPlanes]input
+	inputs [engine.MaxPlanes]input
 	picks  [4]pick
 	// curve says that sRGB's fields, on either side, hold linear light.
 	curve bool
@@ -37,14 +37,14 @@ const (
 )
 
 // newRoute starts a route with every field zero.
-func newRoute(to, from *pixelfmt.Layout, in asm.Buffer) route {
+func newRoute(to, from *pixelfmt.Layout, in engine.Buffer) route {
 	zero := pick{source: pixelfmt.Zero}
-	return route{to: *to, inputs: [asm.MaxPlanes]input{{layout: *from, pixels: in}}, picks: [4]pick{zero, zero, zero, zero}}
+	return route{to: *to, inputs: [engine.MaxPlanes]input{{layout: *from, pixels: in}}, picks: [4]pick{zero, zero, zero, zero}}
 }
 
 // Convert adds the steps that convert the pixels in to another format, by the
 // quickest path, and returns the result. Both formats must be valid.
-func Convert(p *asm.Plan, in asm.Buffer, to, from pixelfmt.Format, curve Curve) (asm.Buffer, error) {
+func Convert(p *engine.Plan, in engine.Buffer, to, from pixelfmt.Format, curve Curve) (engine.Buffer, error) {
 	dst, src := to.Layout(), from.Layout()
 	if err := checkKinds(dst, src, pixelfmt.Field{Kind: dst.Kind}, pixelfmt.Field{Kind: src.Kind}); err != nil {
 		return 0, err
@@ -114,7 +114,7 @@ func checkCurve(dst, src *pixelfmt.Layout, curve Curve) error {
 }
 
 // build adds the steps of the first path that can take r.
-func (r *route) build(p *asm.Plan) asm.Buffer {
+func (r *route) build(p *engine.Plan) engine.Buffer {
 	if r.isPerChannel() {
 		if out, ok := r.moveBytes(p); ok {
 			return out

@@ -5,7 +5,8 @@ import (
 	"image"
 	"math"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 )
@@ -21,11 +22,11 @@ const (
 	maxEntries = 4096 // pairs of taps in a strip
 	// maxWindow is how many taps of a column fit at once. A wider filter takes
 	// them a window at a time.
-	maxWindow = 2 * maxEntries / asm.ColumnBlock
+	maxWindow = 2 * maxEntries / kernel.ColumnBlock
 
 	floatPixel = 16 // bytes
 	// rowBytes leaves room to align a row, and for kernels to pass its end.
-	rowBytes = maxSpan*floatPixel + 8*asm.LineBytes
+	rowBytes = maxSpan*floatPixel + 8*engine.LineBytes
 )
 
 // resampler points to its buffers, because Go moves a variable of more
@@ -35,7 +36,7 @@ type resampler struct {
 	working      pixelfmt.Format
 	laneBits     int // of the working format
 	convert      bool
-	load, store  asm.Plan
+	load, store  engine.Plan
 
 	strip
 	*buffers
@@ -45,7 +46,7 @@ type resampler struct {
 type buffers struct {
 	rows    [2][rowBytes]byte
 	blended [rowBytes]byte
-	scaled  [maxColumns*floatPixel + asm.LineBytes]byte
+	scaled  [maxColumns*floatPixel + engine.LineBytes]byte
 }
 
 // strip is the taps of some columns, in tables by pair and then by column.
@@ -59,7 +60,7 @@ type strip struct {
 
 func (s *strip) paddedColumns() int { return padColumns(s.columns) }
 
-func padColumns(n int) int { return (n + asm.ColumnBlock - 1) &^ (asm.ColumnBlock - 1) }
+func padColumns(n int) int { return (n + kernel.ColumnBlock - 1) &^ (kernel.ColumnBlock - 1) }
 
 // resample writes the part that the tensor shows of src, scaled to whole.
 //
@@ -79,7 +80,7 @@ func (m *item) resample(src *source, whole image.Rectangle) {
 	}
 	m.planResampled(&r.store, src.format)
 
-	inside, scaled := whole.Intersect(m.bounds()), asm.Aligned(r.scaled[:])
+	inside, scaled := whole.Intersect(m.bounds()), engine.Aligned(r.scaled[:])
 	windows := (r.across.maxTaps()-1)/maxWindow + 1
 	for x := inside.Min.X; x < inside.Max.X; x += r.columns {
 		first := x - whole.Min.X
@@ -93,7 +94,7 @@ func (m *item) resample(src *source, whole image.Rectangle) {
 				r.blendRows(src, y-whole.Min.Y)
 				r.blendColumns(scaled, window > 0)
 			}
-			m.run(&r.store, image.Rect(x, y, x+r.columns, y+1), asm.Rows{Bytes: scaled})
+			m.run(&r.store, image.Rect(x, y, x+r.columns, y+1), engine.Rows{Bytes: scaled})
 		}
 	}
 }
@@ -107,11 +108,11 @@ func (r *resampler) measure(remaining int) {
 		return
 	}
 	underSpan := 1 + int(min(maxColumns, int64(maxSpan-taps-1)*r.across.to/r.across.from))
-	r.columns = min(underSpan, maxColumns, maxEntries/r.pairs&^(asm.ColumnBlock-1))
+	r.columns = min(underSpan, maxColumns, maxEntries/r.pairs&^(kernel.ColumnBlock-1))
 	if r.columns >= remaining {
 		r.columns = remaining
-	} else if r.columns > 4*asm.ColumnBlock {
-		r.columns &^= 4*asm.ColumnBlock - 1 // whole blocks for the plan
+	} else if r.columns > 4*kernel.ColumnBlock {
+		r.columns &^= 4*kernel.ColumnBlock - 1 // whole blocks for the plan
 	}
 }
 
@@ -146,14 +147,14 @@ func (r *resampler) blendRows(src *source, y int) {
 	}
 	for j := t.first; j <= t.last; j += 2 {
 		rows, weights := r.down.pair(&t, j)
-		tier.BlendRows(asm.Aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > t.first, ahead)
+		kernel.RunBlendRows(int(tier), engine.Aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > t.first, ahead)
 	}
 }
 
 func (r *resampler) blendColumns(scaled []byte, add bool) {
 	n := r.paddedColumns()
 	for pair := range r.pairs {
-		tier.BlendColumns(scaled[:n*floatPixel], r.weights[8*pair*n:], r.offsets[4*pair*n:], asm.Aligned(r.blended[:]), add || pair > 0)
+		kernel.RunBlendColumns(int(tier), scaled[:n*floatPixel], r.weights[8*pair*n:], r.offsets[4*pair*n:], engine.Aligned(r.blended[:]), add || pair > 0)
 	}
 }
 
@@ -165,7 +166,7 @@ func (r *resampler) row(src *source, y int) []byte {
 	if r.readsInPlace(src) {
 		return src.read(nil, part).Bytes[:size]
 	}
-	made := asm.Aligned(r.rows[y%2][:])[:size]
+	made := engine.Aligned(r.rows[y%2][:])[:size]
 	if r.held[y%2] != y {
 		r.held[y%2] = y
 		if pixels := src.read(made, part); r.convert {

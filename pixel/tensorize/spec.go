@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -109,11 +109,11 @@ func (s *Spec) check() error {
 // scaling makes (c/divisor − mean)/deviation of a code c.
 type scaling struct {
 	divisor float32
-	moments [3]asm.Moments
+	moments [3]kernel.Moments
 }
 
 var (
-	unitMoments = [3]asm.Moments{{Deviation: 1}, {Deviation: 1}, {Deviation: 1}}
+	unitMoments = [3]kernel.Moments{{Deviation: 1}, {Deviation: 1}, {Deviation: 1}}
 	divisors    = [...]float32{ZeroToOne: 255, ZeroTo255: 1, MinusOneToOne: 127.5}
 )
 

@@ -5,7 +5,8 @@ import (
 	"image"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -34,7 +35,7 @@ type item struct {
 	scaling
 	data []byte
 
-	float       asm.FloatLayout // zero for bytes
+	float       kernel.FloatLayout // zero for bytes
 	elementSize int
 	bigEndian   bool
 
@@ -45,11 +46,11 @@ func (t *Tensor) item(index int) (item, error) {
 	m := item{Spec: t.Spec, elementSize: t.Type.Size(), bigEndian: t.Type != t.Type.LittleEndian()}
 	switch t.Type.LittleEndian() {
 	case codec.F32:
-		m.float = asm.Float
+		m.float = kernel.Float
 	case codec.F16:
-		m.float = asm.Half
+		m.float = kernel.Half
 	case codec.BF16:
-		m.float = asm.BFloat
+		m.float = kernel.BFloat
 	case codec.U8:
 	default:
 		return item{}, fmt.Errorf("the tensor's type is %s: set F32, F16, BF16 or U8", t.Type)
@@ -78,17 +79,17 @@ func (t *Tensor) item(index int) (item, error) {
 func (m *item) holdsBytes() bool { return m.elementSize == 1 }
 
 // rows returns the planes from a pixel on.
-func (m *item) rows(at image.Point) (rows [asm.MaxPlanes]asm.Rows) {
+func (m *item) rows(at image.Point) (rows [engine.MaxPlanes]engine.Rows) {
 	pitch := m.Width * m.pixelSize
 	for i := range m.planes {
-		rows[i] = asm.Rows{Bytes: m.data, Start: (i*m.Height+at.Y)*pitch + at.X*m.pixelSize, Pitch: pitch}
+		rows[i] = engine.Rows{Bytes: m.data, Start: (i*m.Height+at.Y)*pitch + at.X*m.pixelSize, Pitch: pitch}
 	}
 	return rows
 }
 
 // run takes rows of pixels through a plan that writes them to r.
-func (m *item) run(p *asm.Plan, r image.Rectangle, pixels asm.Rows) {
-	job := asm.Job{Dst: m.rows(r.Min), Width: r.Dx(), Height: r.Dy()}
+func (m *item) run(p *engine.Plan, r image.Rectangle, pixels engine.Rows) {
+	job := engine.Job{Dst: m.rows(r.Min), Width: r.Dx(), Height: r.Dy()}
 	job.Src[0] = pixels
 	if job.Width == m.Width && 8*int64(pixels.Pitch) == int64(job.Width)*int64(p.Bits(0)) {
 		job.Width, job.Height = job.Width*job.Height, 1
@@ -100,7 +101,7 @@ func (m *item) run(p *asm.Plan, r image.Rectangle, pixels asm.Rows) {
 //
 //go:noinline
 func (m *item) fillAround(inside image.Rectangle) {
-	p := asm.Plan{Tier: tier}
+	p := engine.Plan{Tier: tier}
 	m.planPixels(&p, rgba8)
 	colour := [4]byte{m.Fill[0], m.Fill[1], m.Fill[2]}
 	for _, r := range [...]image.Rectangle{
@@ -110,7 +111,7 @@ func (m *item) fillAround(inside image.Rectangle) {
 		if r.Empty() {
 			continue
 		}
-		m.run(&p, image.Rectangle{r.Min, r.Min.Add(image.Pt(1, 1))}, asm.Rows{Bytes: colour[:]})
+		m.run(&p, image.Rectangle{r.Min, r.Min.Add(image.Pt(1, 1))}, engine.Rows{Bytes: colour[:]})
 		planes := m.rows(r.Min)
 		for _, plane := range planes[:m.planes] {
 			first := m.data[plane.Start:][:r.Dx()*m.pixelSize]

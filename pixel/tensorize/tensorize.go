@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
@@ -72,13 +72,13 @@ func ToImage(dst pixel.Image, src Tensor, index int) error {
 		return err
 	case dst.Bounds() != m.bounds():
 		return fmt.Errorf("the image is %d×%d and the tensor is %d×%d: they must be the same", dst.Width, dst.Height, m.Width, m.Height)
-	case asm.Overlap(dst.Pix, m.data):
+	case engine.Overlap(dst.Pix, m.data):
 		return errOverlap
 	}
-	p := asm.Plan{Tier: tier}
+	p := engine.Plan{Tier: tier}
 	m.planInverse(&p, pixelfmt.Format(dst.Format))
-	job := asm.Job{Src: m.rows(image.Point{}), Width: m.Width, Height: m.Height}
-	job.Dst[0] = asm.Rows{Bytes: dst.Pix, Pitch: dst.RowPitch}
+	job := engine.Job{Src: m.rows(image.Point{}), Width: m.Width, Height: m.Height}
+	job.Dst[0] = engine.Rows{Bytes: dst.Pix, Pitch: dst.RowPitch}
 	p.RunJob(&job)
 	return nil
 }
@@ -115,7 +115,7 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 	case src.isFrame():
 		m.copyFrame(src, placed.Rect)
 	default:
-		p := asm.Plan{Tier: tier}
+		p := engine.Plan{Tier: tier}
 		m.planPixels(&p, src.format)
 		m.run(&p, inside, src.read(nil, inside.Sub(placed.Rect.Min)))
 	}
@@ -130,15 +130,15 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 //go:noinline
 func (m *item) copyFrame(src *source, whole image.Rectangle) {
 	const tileBytes = 16 << 10
-	var memory [tileBytes + asm.LineBytes]byte
-	p := asm.Plan{Tier: tier}
+	var memory [tileBytes + engine.LineBytes]byte
+	p := engine.Plan{Tier: tier}
 	m.planPixels(&p, src.format)
 	inside, pixels := whole.Intersect(m.bounds()), tileBytes/src.format.Layout().Size
 	tile := image.Pt(min(pixels, inside.Dx()), max(1, pixels/inside.Dx()))
 	for at := inside.Min; at.Y < inside.Max.Y; at.Y += tile.Y {
 		for at.X = inside.Min.X; at.X < inside.Max.X; at.X += tile.X {
 			r := image.Rectangle{at, at.Add(tile)}.Intersect(inside)
-			m.run(&p, r, src.read(asm.Aligned(memory[:]), r.Sub(whole.Min)))
+			m.run(&p, r, src.read(engine.Aligned(memory[:]), r.Sub(whole.Min)))
 		}
 	}
 }

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Convert writes the samples of src to dst, which has the same size, repeating
@@ -98,7 +99,7 @@ func (c *conversion) byPlan(plane int, columns span) {
 			continue
 		}
 		r.twoRows = src.offset(chromaU, x, b.top) != src.offset(chromaU, x, b.bottom)
-		job := asm.Job{Width: columns.count / 2, Height: b.groups}
+		job := engine.Job{Width: columns.count / 2, Height: b.groups}
 		job.Dst[0] = dst.operand(groups[0][0], x, b.top, stride, false)
 		for i, g := range groups[:count] {
 			job.Src[i] = src.operand(g[0], x, b.top, stride, false)
@@ -118,7 +119,7 @@ func (c *conversion) bySamples(columns span) {
 		return
 	}
 	dst := &c.dst
-	rescales := [3]asm.Rescale{c.rescale(luma), c.rescale(chromaU), c.rescale(chromaV)}
+	rescales := [3]kernel.Rescale{c.rescale(luma), c.rescale(chromaU), c.rescale(chromaV)}
 	for top := 0; top < dst.height; {
 		bottom := min((top+dst.phase.Y)|int(dst.shiftY)-dst.phase.Y, dst.height-1)
 		for left := columns.start; left < columns.end(); {
@@ -143,12 +144,12 @@ func (c *conversion) bySamples(columns span) {
 	}
 }
 
-func (c *conversion) rescale(component int) asm.Rescale {
+func (c *conversion) rescale(component int) kernel.Rescale {
 	return c.levels.rescale(component, c.dst.bits, c.src.bits)
 }
 
 // mean keeps the bits of words that are all one sample, as a plan does.
-func (c *conversion) mean(r asm.Rescale, words [4]int, one bool) int {
+func (c *conversion) mean(r kernel.Rescale, words [4]int, one bool) int {
 	if one && c.dst.bits == c.src.bits {
 		return words[0]
 	}

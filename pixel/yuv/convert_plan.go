@@ -1,6 +1,9 @@
 package yuv
 
-import "github.com/bufcast/bufcast/codec/asm"
+import (
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
 // A plan between layouts makes one plane, and its element is two pixels.
 
@@ -33,11 +36,13 @@ func (d *description) samplesPerPair(component int) int {
 	return 2 >> d.shiftX
 }
 
-func (r *request) planConversion(p *asm.Plan) {
+func (r *request) planConversion(p *engine.Plan) {
 	to, from := &descriptions[r.layout], &descriptions[r.from]
 	groups, count := r.groups()
-	var top, bottom, out [3]asm.Buffer
-	source := func(g group) asm.Buffer { return p.Source(8 * from.samplesPerPair(g[0]) * from.components[g[0]].step) }
+	var top, bottom, out [3]engine.Buffer
+	source := func(g group) engine.Buffer {
+		return p.Source(8 * from.samplesPerPair(g[0]) * from.components[g[0]].step)
+	}
 	for i, g := range groups[:count] {
 		top[i] = source(g)
 	}
@@ -57,7 +62,7 @@ func (r *request) planConversion(p *asm.Plan) {
 }
 
 // resample returns the destination's samples of a group, side by side.
-func (r *request) resample(p *asm.Plan, g group, top, bottom asm.Buffer) asm.Buffer {
+func (r *request) resample(p *engine.Plan, g group, top, bottom engine.Buffer) engine.Buffer {
 	to, from := &descriptions[r.layout], &descriptions[r.from]
 	made, given := to.samplesPerPair(g[0]), from.samplesPerPair(g[0])
 	if g[0] != g[1] {
@@ -65,8 +70,8 @@ func (r *request) resample(p *asm.Plan, g group, top, bottom asm.Buffer) asm.Buf
 	}
 	// moves has the left sample behind each that is made, at the destination's
 	// size. taps has the left and the right, as words.
-	var moves, taps, lowBytes asm.ByteMap
-	take := func(m *asm.ByteMap, offset, size int) {
+	var moves, taps, lowBytes kernel.ByteMap
+	take := func(m *kernel.ByteMap, offset, size int) {
 		m.Fill(0, max(size-from.sampleSize(), 0))
 		m.Take(offset, from.sampleSize())
 	}
@@ -87,14 +92,14 @@ func (r *request) resample(p *asm.Plan, g group, top, bottom asm.Buffer) asm.Buf
 	case top == bottom && (to.bits == from.bits || to.bits > from.bits && r.levels != Full):
 		return p.Shuffle(top, moves)
 	case to.bits == 8 && from.bits == 8:
-		return p.Apply(asm.MeanOfTwo(), p.Shuffle(top, moves), p.Shuffle(bottom, moves))
+		return p.Apply(kernel.MeanOfTwo(), p.Shuffle(top, moves), p.Shuffle(bottom, moves))
 	}
 	upper := p.Shuffle(top, taps)
 	lower := upper
 	if bottom != top {
 		lower = p.Shuffle(bottom, taps)
 	}
-	words := p.Apply(asm.MeanOfFour(r.levels.rescale(g[0], to.bits, from.bits), to.spareBits(), 16-from.bits), upper, lower)
+	words := p.Apply(kernel.MeanOfFour(r.levels.rescale(g[0], to.bits, from.bits), to.spareBits(), 16-from.bits), upper, lower)
 	if to.bits == 8 {
 		return p.Shuffle(words, lowBytes)
 	}
@@ -102,8 +107,8 @@ func (r *request) resample(p *asm.Plan, g group, top, bottom asm.Buffer) asm.Buf
 }
 
 // rescale returns the map of a component between two depths.
-func (r Range) rescale(component, toBits, fromBits int) asm.Rescale {
+func (r Range) rescale(component, toBits, fromBits int) kernel.Rescale {
 	toZero, toSpan := r.levels(toBits).of(component)
 	fromZero, fromSpan := r.levels(fromBits).of(component)
-	return asm.NewRescale(toSpan/fromSpan, int(toZero), int(fromZero), toBits)
+	return kernel.NewRescale(toSpan/fromSpan, int(toZero), int(fromZero), toBits)
 }

@@ -1,7 +1,8 @@
 package yuv
 
 import (
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
@@ -17,7 +18,7 @@ func Decode(dst pixel.Image, src Frame, opts ...pixel.Option) error {
 	}
 	unit := 1 << p.shiftX
 	if p.shiftX == 2 {
-		unit = asm.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
+		unit = kernel.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
 	}
 	before, body, after := divide(p.width, p.phase.X, p.shiftX, unit)
 	p.decode(body, p.shiftX == 0)
@@ -34,7 +35,7 @@ func (p *pairing) decode(columns span, single bool) {
 	r.task, r.single = taskDecode, single
 	// Two rows share the work on their chroma. An image to be streamed goes by
 	// single rows, which can then start anywhere.
-	streamed := tier.Streams() && p.image.Span >= asm.StreamBytes
+	streamed := tier.Streams() && p.image.Span >= engine.StreamBytes
 	r.twoRows = p.shiftY > 0 && !single && p.bits == 8 && p.height > 1 && !streamed && r.decodesToBytes()
 	bands, rows := p.rowBands(), 1
 	if r.twoRows {
@@ -44,7 +45,7 @@ func (p *pairing) decode(columns span, single bool) {
 		if b.groups == 0 || columns.count == 0 {
 			continue
 		}
-		job := asm.Job{Width: columns.count, Height: b.groups}
+		job := engine.Job{Width: columns.count, Height: b.groups}
 		job.Dst[0], job.Dst[1] = p.pixels(x, b.top, rows), p.pixels(x, b.bottom, rows)
 		job.Src[0], job.Src[1] = p.operand(luma, x, b.top, rows, single), p.operand(luma, x, b.bottom, rows, single)
 		job.Src[rows], job.Src[rows+1] = p.operand(chromaU, x, b.top, rows, single), p.operand(chromaV, x, b.top, rows, single)
@@ -52,13 +53,13 @@ func (p *pairing) decode(columns span, single bool) {
 	}
 }
 
-func (r *request) planDecoding(p *asm.Plan) {
+func (r *request) planDecoding(p *engine.Plan) {
 	if r.decodesToBytes() {
 		r.planBytes(p)
 		return
 	}
 	in, levels := r.decodeFloats(p), r.levels.levels(descriptions[r.layout].bits)
-	var rgb [3]asm.Buffer
+	var rgb [3]engine.Buffer
 	for i, weights := range r.matrix.toRGB() {
 		var offset float64
 		for c := range weights {
@@ -66,7 +67,7 @@ func (r *request) planDecoding(p *asm.Plan) {
 			offset -= weights[c] * zero / span
 			weights[c] *= levels.largest / span
 		}
-		rgb[i] = p.Apply(asm.MixColours(weights, offset), in[:]...)
+		rgb[i] = p.Apply(kernel.MixColours(weights, offset), in[:]...)
 	}
 	p.Finish(pixelplan.Encode(p, r.format, r.curve, rgb[:]...))
 }
@@ -83,13 +84,13 @@ func (r *request) decodesToBytes() bool {
 
 // planBytes has the kernel write red or blue first, whichever is nearer to the
 // format. The commonest formats then need nothing more.
-func (r *request) planBytes(p *asm.Plan) {
+func (r *request) planBytes(p *engine.Plan) {
 	to, from, a, b := r.format.Layout(), pixelfmt.Format(pixel.RGBAUnorm8), chromaV, chromaU
 	if to.Swizzle[2] < to.Swizzle[0] || descriptions[r.layout].bits > 8 {
 		from, a, b = pixelfmt.Format(pixel.BGRAUnorm8), chromaU, chromaV
 	}
 	first := r.decodeBytes(p, a, b)
-	out := []asm.Buffer{first, first + 1}[:r.rows()]
+	out := []engine.Buffer{first, first + 1}[:r.rows()]
 	for i := range out {
 		out[i] = p.Resize(out[i], 4)
 		if to.Size != 4 || [3]pixelfmt.Source(to.Swizzle[:]) != [3]pixelfmt.Source(from.Layout().Swizzle[:]) {
@@ -100,45 +101,45 @@ func (r *request) planBytes(p *asm.Plan) {
 }
 
 // decodeBytes returns pixels that start with the colour of chroma a.
-func (r *request) decodeBytes(p *asm.Plan, a, b int) asm.Buffer {
+func (r *request) decodeBytes(p *engine.Plan, a, b int) engine.Buffer {
 	d := &descriptions[r.layout]
 	weights, levels, unit := r.matrix.toRGB(), r.levels.levels(d.bits), float64(int(1)<<(d.bits-8))
 	scale := 255 * unit / levels.chromaSpan
-	m := asm.ColourMatrix{
+	m := kernel.ColourMatrix{
 		Luma: 255 * unit / levels.lumaSpan, Black: levels.black / unit,
 		First: scale * weights[colourOf(a)][a], MiddleA: scale * weights[1][a], MiddleB: scale * weights[1][b], Last: scale * weights[colourOf(b)][b],
 	}
-	op := func(s asm.Sampling) asm.Op {
-		return asm.DecodeYUV(s+asm.Sampling(r.rows()-1), m, d.chromaOrder()[0] != a, d.chromaFirst())
+	op := func(s kernel.Sampling) kernel.Op {
+		return kernel.DecodeYUV(s+kernel.Sampling(r.rows()-1), m, d.chromaOrder()[0] != a, d.chromaFirst())
 	}
-	var in [4]asm.Buffer
+	var in [4]engine.Buffer
 	if r.twoRows {
 		in[0] = p.Source(8)
 	}
 	switch top := 2 - r.rows(); {
 	case r.single && d.bits > 8: // a pixel is decoded twice
 		planes := r.planarSources(p)
-		return p.Apply(op(asm.Words), p.Merge(16, planes[luma], planes[luma]), p.Merge(16, planes[chromaU], planes[chromaV]))
+		return p.Apply(op(kernel.Words), p.Merge(16, planes[luma], planes[luma]), p.Merge(16, planes[chromaU], planes[chromaV]))
 	case d.bits > 8:
-		return p.Apply(op(asm.Words), p.Source(16), p.Source(16))
+		return p.Apply(op(kernel.Words), p.Source(16), p.Source(16))
 	case r.single || d.planes == 3:
-		planes, sampling := r.planarSources(p), asm.Planar
+		planes, sampling := r.planarSources(p), kernel.Planar
 		if r.single {
-			sampling = asm.FullChroma
+			sampling = kernel.FullChroma
 		}
 		in[1], in[2], in[3] = planes[luma], planes[a], planes[b]
 		return p.Apply(op(sampling), in[top:]...)
 	case d.isPacked():
-		return p.Apply(op(asm.Packed), p.Source(16))
+		return p.Apply(op(kernel.Packed), p.Source(16))
 	default:
 		in[1], in[2] = p.Source(8), p.Source(8)
-		return p.Apply(op(asm.SemiPlanar), in[top:3]...)
+		return p.Apply(op(kernel.SemiPlanar), in[top:3]...)
 	}
 }
 
 // planarSources adds a source for each component. Unless the request is single,
 // the chroma that it returns has a sample for every two pixels.
-func (r *request) planarSources(p *asm.Plan) (in [3]asm.Buffer) {
+func (r *request) planarSources(p *engine.Plan) (in [3]engine.Buffer) {
 	d := &descriptions[r.layout]
 	for c := range in {
 		if r.single || c == luma {
@@ -151,7 +152,7 @@ func (r *request) planarSources(p *asm.Plan) (in [3]asm.Buffer) {
 }
 
 // decodeFloats returns each component of each pixel over the largest code.
-func (r *request) decodeFloats(p *asm.Plan) (in [3]asm.Buffer) {
+func (r *request) decodeFloats(p *engine.Plan) (in [3]engine.Buffer) {
 	d := &descriptions[r.layout]
 	order := d.chromaOrder()
 	switch {
@@ -161,7 +162,7 @@ func (r *request) decodeFloats(p *asm.Plan) (in [3]asm.Buffer) {
 		in[luma], in[chromaU] = p.Source(16), p.Source(16)
 		in[chromaV] = in[chromaU]
 	default:
-		var pairs asm.Buffer
+		var pairs engine.Buffer
 		if !d.isPacked() {
 			in[luma], pairs = p.Source(8), p.Source(8)
 		} else {
@@ -173,15 +174,15 @@ func (r *request) decodeFloats(p *asm.Plan) (in [3]asm.Buffer) {
 	}
 	for c := range in {
 		shared := c != luma && !r.single
-		field := asm.Field{Shift: d.spareBits(), Integer: asm.Integer{Bits: d.bits}}
+		field := kernel.Field{Shift: d.spareBits(), Integer: kernel.Integer{Bits: d.bits}}
 		switch {
 		case d.bits == 8:
-			in[c] = p.Apply(asm.UnormToFloat(asm.Float, 8), in[c])
+			in[c] = p.Apply(kernel.UnormToFloat(kernel.Float, 8), in[c])
 		case shared: // a pair of chroma is one word
 			field.Shift += 8 * d.components[c].offset
-			in[c] = p.Apply(asm.FieldToFloat(field, true), in[c])
+			in[c] = p.Apply(kernel.FieldToFloat(field, true), in[c])
 		default:
-			in[c] = p.Apply(asm.FieldToFloat(field, true), p.Resize(in[c], 4))
+			in[c] = p.Apply(kernel.FieldToFloat(field, true), p.Resize(in[c], 4))
 		}
 		if shared {
 			in[c] = p.Merge(32, in[c], in[c])

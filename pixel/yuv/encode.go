@@ -1,7 +1,8 @@
 package yuv
 
 import (
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
@@ -35,7 +36,7 @@ func (p *pairing) encode(columns span, single bool) {
 		if b.groups == 0 || columns.count == 0 {
 			continue
 		}
-		job := asm.Job{Width: columns.count, Height: b.groups}
+		job := engine.Job{Width: columns.count, Height: b.groups}
 		job.Src[0], job.Src[1] = p.pixels(x, b.top, rows), p.pixels(x, b.bottom, rows)
 		job.Dst[0], job.Dst[1] = p.operand(luma, x, b.top, rows, single), p.operand(luma, x, b.bottom, rows, single)
 		job.Dst[rows], job.Dst[rows+1] = p.operand(chromaU, x, b.top, rows, single), p.operand(chromaV, x, b.top, rows, single)
@@ -51,11 +52,11 @@ type encoding struct {
 	rows     int
 	planar   bool   // U and V are outputs of their own
 	order    [2]int // of the chroma in pairs
-	in, luma [2]asm.Buffer
-	pairs    asm.Buffer
+	in, luma [2]engine.Buffer
+	pairs    engine.Buffer
 }
 
-func (r *request) planEncoding(p *asm.Plan) {
+func (r *request) planEncoding(p *engine.Plan) {
 	d, from := &descriptions[r.layout], r.format.Layout()
 	e := encoding{request: r, description: d, rows: 1 << d.shiftY, planar: r.single || d.planes == 3, order: d.chromaOrder()}
 	if e.planar {
@@ -67,11 +68,11 @@ func (r *request) planEncoding(p *asm.Plan) {
 	switch fixedPoint := d.bits == 8 && !r.curve && pixelplan.HoldsBytes(r.format); {
 	case fixedPoint && d.isPacked() && !r.single:
 		m := e.widen(p)
-		p.Finish(p.Apply(asm.EncodePackedYUV(m, d.chromaFirst()), e.in[0]))
+		p.Finish(p.Apply(kernel.EncodePackedYUV(m, d.chromaFirst()), e.in[0]))
 		return
 	case fixedPoint && d.planes == 3 && e.rows == 2 && !r.single:
 		m := e.widen(p)
-		first := p.Apply(asm.EncodePlanarYUV(m), e.in[:]...)
+		first := p.Apply(kernel.EncodePlanarYUV(m), e.in[:]...)
 		p.Finish(first, first+1, first+2, first+3)
 		return
 	case fixedPoint:
@@ -79,7 +80,7 @@ func (r *request) planEncoding(p *asm.Plan) {
 	default:
 		e.fromFloats(p)
 	}
-	out := [asm.MaxPlanes]asm.Buffer{e.luma[0], e.luma[1]}
+	out := [engine.MaxPlanes]engine.Buffer{e.luma[0], e.luma[1]}
 	switch {
 	case e.planar:
 		chroma := p.Split(e.pairs, 2, 8*d.sampleSize())
@@ -94,7 +95,7 @@ func (r *request) planEncoding(p *asm.Plan) {
 }
 
 // pack interleaves luma and pairs of chroma as a packed layout does.
-func (d *description) pack(p *asm.Plan, luma, pairs asm.Buffer) asm.Buffer {
+func (d *description) pack(p *engine.Plan, luma, pairs engine.Buffer) engine.Buffer {
 	if d.chromaFirst() {
 		return p.Merge(8, pairs, luma)
 	}
@@ -102,7 +103,7 @@ func (d *description) pack(p *asm.Plan, luma, pairs asm.Buffer) asm.Buffer {
 }
 
 // widen gives the inputs four bytes a pixel, and returns the weights of those.
-func (e *encoding) widen(p *asm.Plan) (m asm.SampleMatrix) {
+func (e *encoding) widen(p *engine.Plan) (m kernel.SampleMatrix) {
 	from := e.format
 	if from.Layout().Size != 4 {
 		from = pixelfmt.Format(pixel.RGBAUnorm8)
@@ -123,49 +124,49 @@ func (e *encoding) widen(p *asm.Plan) (m asm.SampleMatrix) {
 }
 
 // fromBytes doubles a single pixel, since the kernel averages two.
-func (e *encoding) fromBytes(p *asm.Plan) {
+func (e *encoding) fromBytes(p *engine.Plan) {
 	m := e.widen(p)
 	for i := 0; i < e.rows && e.single; i++ {
 		e.in[i] = p.Merge(32, e.in[i], e.in[i])
 	}
-	first := p.Apply(asm.EncodeYUV(e.rows, m), e.in[:e.rows]...)
+	first := p.Apply(kernel.EncodeYUV(e.rows, m), e.in[:e.rows]...)
 	for i := range e.rows {
-		e.luma[i] = p.Resize(first+asm.Buffer(i), 1)
+		e.luma[i] = p.Resize(first+engine.Buffer(i), 1)
 	}
-	e.pairs = first + asm.Buffer(e.rows)
+	e.pairs = first + engine.Buffer(e.rows)
 }
 
 // fromFloats keeps the chroma of each pixel in 14 bits until it is averaged.
-func (e *encoding) fromFloats(p *asm.Plan) {
+func (e *encoding) fromFloats(p *engine.Plan) {
 	const (
 		kept    = 14
 		dropped = 16 - kept
 		// The mean of the dropped bits, which are added so that they round.
 		rounding = (1<<dropped - 1) / 2.0 / 65535
 	)
-	var chroma [2][2]asm.Buffer
+	var chroma [2][2]engine.Buffer
 	for row := range e.rows {
 		rgba := pixelplan.Decode(p, e.in[row], e.format, e.curve)
 		if e.format.Layout().Kind != pixelfmt.Unorm {
-			first := p.Apply(asm.ClampColours(), rgba[:3]...)
-			rgba = [4]asm.Buffer{first, first + 1, first + 2}
+			first := p.Apply(kernel.ClampColours(), rgba[:3]...)
+			rgba = [4]engine.Buffer{first, first + 1, first + 2}
 		}
 		y := e.mix(p, luma, rgba, int(1)<<e.bits-1, 1, 0)
 		if e.bits == 8 {
-			e.luma[row] = p.Apply(asm.FloatToUnorm(8, asm.Float), y)
+			e.luma[row] = p.Apply(kernel.FloatToUnorm(8, kernel.Float), y)
 		} else {
-			place := asm.Place{Field: asm.Field{Shift: e.spareBits(), Integer: asm.Integer{Bits: e.bits}}}
-			e.luma[row] = p.Resize(p.Apply(asm.FloatToField(place, true), y, y), 2)
+			place := kernel.Place{Field: kernel.Field{Shift: e.spareBits(), Integer: kernel.Integer{Bits: e.bits}}}
+			e.luma[row] = p.Resize(p.Apply(kernel.FloatToField(place, true), y, y), 2)
 		}
 		for i, c := range e.order {
-			words := p.Apply(asm.FloatToUnorm(16, asm.Float), e.mix(p, c, rgba, 65535, 1<<(16-e.bits), rounding))
+			words := p.Apply(kernel.FloatToUnorm(16, kernel.Float), e.mix(p, c, rgba, 65535, 1<<(16-e.bits), rounding))
 			if e.single {
 				words = p.Merge(16, words, words)
 			}
 			chroma[i][row] = words
 		}
 	}
-	mean := asm.MeanOfFour(asm.NewRescale(1/float64(int(1)<<(kept-e.bits)), 0, 0, e.bits), e.spareBits(), dropped)
+	mean := kernel.MeanOfFour(kernel.NewRescale(1/float64(int(1)<<(kept-e.bits)), 0, 0, e.bits), e.spareBits(), dropped)
 	e.pairs = p.Merge(16, p.Apply(mean, chroma[0][0], chroma[0][e.rows-1]), p.Apply(mean, chroma[1][0], chroma[1][e.rows-1]))
 	if e.bits == 8 {
 		e.pairs = p.Split(e.pairs, 2, 8)[0]
@@ -173,11 +174,11 @@ func (e *encoding) fromFloats(p *asm.Plan) {
 }
 
 // mix returns the codes of a component, times factor over divisor, plus bias.
-func (e *encoding) mix(p *asm.Plan, component int, rgba [4]asm.Buffer, divisor, factor int, bias float64) asm.Buffer {
+func (e *encoding) mix(p *engine.Plan, component int, rgba [4]engine.Buffer, divisor, factor int, bias float64) engine.Buffer {
 	zero, span := e.levels.levels(e.bits).of(component)
 	weights := e.matrix.toYUV()[component]
 	for i := range weights {
 		weights[i] *= span * float64(factor) / float64(divisor)
 	}
-	return p.Apply(asm.MixColours(weights, zero*float64(factor)/float64(divisor)+bias), rgba[:3]...)
+	return p.Apply(kernel.MixColours(weights, zero*float64(factor)/float64(divisor)+bias), rgba[:3]...)
 }

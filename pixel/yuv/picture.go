@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
@@ -70,10 +70,10 @@ func (r *region) resolveImage(m *pixel.Image) error {
 }
 
 // pixels is [surface.operand] for the image.
-func (p *pairing) pixels(x, y, stride int) asm.Rows {
+func (p *pairing) pixels(x, y, stride int) engine.Rows {
 	m := &p.image
 	if p.flipped {
 		y, stride = m.Height-1-y, -stride
 	}
-	return asm.Rows{Bytes: m.pix, Start: m.Offset(y, 0) + x*m.PixelSize, Pitch: stride * m.RowPitch}
+	return engine.Rows{Bytes: m.pix, Start: m.Offset(y, 0) + x*m.PixelSize, Pitch: stride * m.RowPitch}
 }

@@ -2,6 +2,7 @@ package yuv
 
 import (
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
@@ -34,7 +35,7 @@ type request struct {
 }
 
 var (
-	plans asm.Cache
+	plans engine.Cache
 	tier  = asm.Best() // only tests change it
 )
 
@@ -59,7 +60,7 @@ func (r *request) rows() int {
 	return 1
 }
 
-func (r *request) run(job *asm.Job) {
+func (r *request) run(job *engine.Job) {
 	if p := plans.Find(r.key()); p != nil {
 		p.RunJob(job)
 		return
@@ -70,8 +71,8 @@ func (r *request) run(job *asm.Job) {
 // planAndRun keeps the large plan out of the frame of the usual call.
 //
 //go:noinline
-func (r *request) planAndRun(job *asm.Job) {
-	p := asm.Plan{Tier: tier}
+func (r *request) planAndRun(job *engine.Job) {
+	p := engine.Plan{Tier: tier}
 	switch r.task {
 	case taskDecode:
 		r.planDecoding(&p)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
 )
 
@@ -123,9 +123,9 @@ func (s *surface) offset(component, x, y int) int {
 // operand returns the rows of a component from pixel (x, y) on, for a job each
 // of whose rows moves down by the given rows of pixels, 1 or 2. They start at the
 // sample itself if single, and else at the first byte of those it is packed with.
-func (s *surface) operand(component, x, y, stride int, single bool) asm.Rows {
+func (s *surface) operand(component, x, y, stride int, single bool) engine.Rows {
 	p := &s.plane[s.components[component].plane]
-	rows := asm.Rows{Bytes: p.pix, Start: s.offset(component, x, y), Pitch: stride * p.RowPitch}
+	rows := engine.Rows{Bytes: p.pix, Start: s.offset(component, x, y), Pitch: stride * p.RowPitch}
 	if !single {
 		rows.Start -= s.components[component].offset
 	}

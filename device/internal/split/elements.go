@@ -7,12 +7,12 @@ import (
 	"fmt"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/elementplan"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // Plan returns the kernels of c, or nil if it is not set up.
-func Plan(c *codec.Converter) *asm.Plan { return (*elementplan.Converter)(c).Plan() }
+func Plan(c *codec.Converter) *engine.Plan { return (*elementplan.Converter)(c).Plan() }
 
 // Bytes returns the size of n elements.
 func Bytes(f codec.Format, n int) int { return int(elementplan.Bytes(n, f.Bits())) }

@@ -3,8 +3,8 @@ package split
 import (
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/elementplan"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
@@ -13,7 +13,7 @@ import (
 
 // Images is a checked conversion of pixels, in any memory.
 type Images struct {
-	Plan     *asm.Plan
+	Plan     *engine.Plan
 	Dst, Src grid.Grid
 	Flip     bool
 	InPlace  bool

@@ -5,16 +5,17 @@ package kerneltest
 import (
 	"fmt"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Case is a short plan.
 type Case struct {
 	Name string
-	Plan *asm.Plan
+	Plan *engine.Plan
 	// Repair, if set, changes random sources into ones that the plan allows.
 	Repair func(sources [][]byte)
-	// Runs says that the plan takes only multiples of asm.RunSize.
+	// Runs says that the plan takes only multiples of kernel.RunSize.
 	Runs bool
 }
 
@@ -32,9 +33,9 @@ var groups = []func(*cases){moves, floats, integers, fields, unorms, colourBytes
 type cases []Case
 
 // plan adds the case that build makes from sources of the given bits.
-func (all *cases) plan(bits []int, build func(p *asm.Plan, in []asm.Buffer) []asm.Buffer) *Case {
-	p := new(asm.Plan)
-	var in []asm.Buffer
+func (all *cases) plan(bits []int, build func(p *engine.Plan, in []engine.Buffer) []engine.Buffer) *Case {
+	p := new(engine.Plan)
+	var in []engine.Buffer
 	for _, b := range bits {
 		in = append(in, p.Source(b))
 	}
@@ -43,15 +44,15 @@ func (all *cases) plan(bits []int, build func(p *asm.Plan, in []asm.Buffer) []as
 	return &(*all)[len(*all)-1]
 }
 
-func (all *cases) op(op asm.Op, bits ...int) *Case {
-	return all.plan(bits, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer { return []asm.Buffer{p.Apply(op, in...)} })
+func (all *cases) op(op kernel.Op, bits ...int) *Case {
+	return all.plan(bits, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer { return []engine.Buffer{p.Apply(op, in...)} })
 }
 
 func moves(all *cases) {
-	all.plan([]int{8}, func(_ *asm.Plan, in []asm.Buffer) []asm.Buffer { return in })
+	all.plan([]int{8}, func(_ *engine.Plan, in []engine.Buffer) []engine.Buffer { return in })
 	for _, sizes := range [][2]int{{4, 4}, {1, 4}, {2, 4}, {3, 4}, {4, 1}, {4, 2}, {4, 3}, {3, 3}, {12, 16}, {16, 1}, {1, 6}} {
-		all.plan([]int{8 * sizes[0]}, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
-			var m asm.ByteMap
+		all.plan([]int{8 * sizes[0]}, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
+			var m kernel.ByteMap
 			for i := range sizes[1] {
 				if i == 2 {
 					m.Fill(0xa5, 1)
@@ -59,59 +60,59 @@ func moves(all *cases) {
 					m.Take((sizes[0]-1+5*i)%sizes[0], 1)
 				}
 			}
-			return []asm.Buffer{p.Shuffle(in[0], m)}
+			return []engine.Buffer{p.Shuffle(in[0], m)}
 		})
 	}
 	for size := 2; size <= 8; size *= 2 {
-		all.plan([]int{8 * size}, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer { return []asm.Buffer{p.Swap(in[0], size)} })
+		all.plan([]int{8 * size}, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer { return []engine.Buffer{p.Swap(in[0], size)} })
 	}
 	for ways := 2; ways <= 4; ways++ {
 		for bits := 8; bits <= 32; bits *= 2 {
-			all.plan([]int{ways * bits}, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
+			all.plan([]int{ways * bits}, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
 				planes := p.Split(in[0], ways, bits)
 				return planes[:ways]
 			})
-			all.plan([]int{bits, bits, bits, bits}[:ways], func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
-				return []asm.Buffer{p.Merge(bits, in...)}
+			all.plan([]int{bits, bits, bits, bits}[:ways], func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
+				return []engine.Buffer{p.Merge(bits, in...)}
 			})
 		}
 	}
 }
 
-func layout(exponentBits, mantissaBits, bias int, specials asm.Specials) asm.FloatLayout {
-	return asm.FloatLayout{ExponentBits: exponentBits, MantissaBits: mantissaBits, Bias: bias, Specials: specials}
+func layout(exponentBits, mantissaBits, bias int, specials kernel.Specials) kernel.FloatLayout {
+	return kernel.FloatLayout{ExponentBits: exponentBits, MantissaBits: mantissaBits, Bias: bias, Specials: specials}
 }
 
 func floats(all *cases) {
-	for _, pair := range [][2]asm.FloatLayout{
-		{asm.Float, asm.Half}, {asm.Half, asm.Float}, {asm.BFloat, asm.Float}, {asm.BFloat, asm.Half}, {asm.Half, asm.BFloat},
+	for _, pair := range [][2]kernel.FloatLayout{
+		{kernel.Float, kernel.Half}, {kernel.Half, kernel.Float}, {kernel.BFloat, kernel.Float}, {kernel.BFloat, kernel.Half}, {kernel.Half, kernel.BFloat},
 	} {
-		all.op(asm.ConvertFloat(pair[0], pair[1]), pair[1].Bits())
+		all.op(kernel.ConvertFloat(pair[0], pair[1]), pair[1].Bits())
 	}
-	all.op(asm.FloatToDouble(), 32)
-	all.op(asm.DoubleToFloat(false), 64)
-	all.op(asm.DoubleToFloat(true), 64)
-	all.op(asm.ExponentToFloat(), 8)
-	all.op(asm.MultiplyGroups(), 32, asm.GroupBits)
-	all.op(asm.DivideGroups(), 32, asm.GroupBits)
-	for _, l := range []asm.FloatLayout{asm.Half, asm.Float, asm.Double} {
-		all.op(asm.Limit(l.Bits(), l.Largest()+1), l.Bits())
+	all.op(kernel.FloatToDouble(), 32)
+	all.op(kernel.DoubleToFloat(false), 64)
+	all.op(kernel.DoubleToFloat(true), 64)
+	all.op(kernel.ExponentToFloat(), 8)
+	all.op(kernel.MultiplyGroups(), 32, kernel.GroupBits)
+	all.op(kernel.DivideGroups(), 32, kernel.GroupBits)
+	for _, l := range []kernel.FloatLayout{kernel.Half, kernel.Float, kernel.Double} {
+		all.op(kernel.Limit(l.Bits(), l.Largest()+1), l.Bits())
 	}
-	small := []asm.FloatLayout{layout(4, 3, 7, asm.TopCodeIsNaN), layout(5, 2, 16, asm.NegativeZeroIsNaN), layout(5, 2, 15, asm.IEEESpecials)}
+	small := []kernel.FloatLayout{layout(4, 3, 7, kernel.TopCodeIsNaN), layout(5, 2, 16, kernel.NegativeZeroIsNaN), layout(5, 2, 15, kernel.IEEESpecials)}
 	for i, narrow := range small {
-		for _, wide := range []asm.FloatLayout{asm.Half, asm.BFloat, asm.Float} {
-			all.op(asm.DecodeFloat8(wide, narrow), 8)
-			all.op(asm.EncodeFloat8(narrow, wide, i == 0), wide.Bits())
-			all.op(asm.ScaleFloat8(wide, narrow), 8, asm.GroupBits).Repair = makeScalesNormal
+		for _, wide := range []kernel.FloatLayout{kernel.Half, kernel.BFloat, kernel.Float} {
+			all.op(kernel.DecodeFloat8(wide, narrow), 8)
+			all.op(kernel.EncodeFloat8(narrow, wide, i == 0), wide.Bits())
+			all.op(kernel.ScaleFloat8(wide, narrow), 8, kernel.GroupBits).Repair = makeScalesNormal
 		}
 	}
-	all.op(asm.ExpandNibbles(small[0], layout(2, 1, 1, asm.NoSpecials)), 4)
-	all.op(asm.PackNibbles(), 8)
-	all.op(asm.LookUpRuns(false), 8, 8, 8).Runs = true
-	regular := all.op(asm.LookUpRuns(true), 8, 8, 8)
+	all.op(kernel.ExpandNibbles(small[0], layout(2, 1, 1, kernel.NoSpecials)), 4)
+	all.op(kernel.PackNibbles(), 8)
+	all.op(kernel.LookUpRuns(false), 8, 8, 8).Runs = true
+	regular := all.op(kernel.LookUpRuns(true), 8, 8, 8)
 	regular.Runs, regular.Repair = true, makeTablesRegular
 	for _, bits := range []int{16, 32} {
-		all.plan([]int{bits}, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
+		all.plan([]int{bits}, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
 			p.LargestMagnitude(in[0])
 			return nil
 		})
@@ -129,7 +130,7 @@ func makeScalesNormal(sources [][]byte) {
 func makeTablesRegular(sources [][]byte) {
 	low, high := sources[1], sources[2]
 	for i := range low {
-		if entry := i % asm.RunSize; entry >= 16 && entry < asm.RunSize-1 {
+		if entry := i % kernel.RunSize; entry >= 16 && entry < kernel.RunSize-1 {
 			x := uint16(low[i-8]) + uint16(high[i-8])<<8 + 1<<7
 			low[i], high[i] = byte(x), byte(x>>8)
 		}
@@ -138,76 +139,76 @@ func makeTablesRegular(sources [][]byte) {
 
 func integers(all *cases) {
 	for _, signed := range []bool{false, true} {
-		all.op(asm.IntToFloat(signed), 32)
-		all.op(asm.SmallIntToFloat(asm.Integer{Bits: 8, Signed: signed}), 8)
-		all.op(asm.SmallIntToFloat(asm.Integer{Bits: 16, Signed: signed}), 16)
+		all.op(kernel.IntToFloat(signed), 32)
+		all.op(kernel.SmallIntToFloat(kernel.Integer{Bits: 8, Signed: signed}), 8)
+		all.op(kernel.SmallIntToFloat(kernel.Integer{Bits: 16, Signed: signed}), 16)
 		for _, bits := range []int{8, 32} {
-			all.op(asm.TruncateToInt(asm.Integer{Bits: bits, Signed: signed}), 32)
-			all.op(asm.RoundToInt(asm.Integer{Bits: bits, Signed: signed}), 32)
-			all.op(asm.DoubleToLong(asm.Integer{Bits: 2 * bits, Signed: signed}), 64)
-			all.op(asm.LongToDouble(asm.Integer{Bits: 64, Signed: signed}, bits == 8), 64)
-			all.op(asm.ClampLong(asm.Integer{Bits: 2 * bits, Signed: !signed}, asm.Integer{Bits: 64, Signed: signed}), 64)
+			all.op(kernel.TruncateToInt(kernel.Integer{Bits: bits, Signed: signed}), 32)
+			all.op(kernel.RoundToInt(kernel.Integer{Bits: bits, Signed: signed}), 32)
+			all.op(kernel.DoubleToLong(kernel.Integer{Bits: 2 * bits, Signed: signed}), 64)
+			all.op(kernel.LongToDouble(kernel.Integer{Bits: 64, Signed: signed}, bits == 8), 64)
+			all.op(kernel.ClampLong(kernel.Integer{Bits: 2 * bits, Signed: !signed}, kernel.Integer{Bits: 64, Signed: signed}), 64)
 		}
 	}
 	for bits := 8; bits <= 64; bits *= 2 {
 		top := uint64(1) << (bits - 1)
-		all.op(asm.NonZero(bits, top-1), bits)
-		all.plan([]int{bits}, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
-			p.Reject(in[0], bits, asm.Codes{First: top / 2, Count: top >> 7}, asm.Codes{First: top + top/4, Count: top >> 7})
+		all.op(kernel.NonZero(bits, top-1), bits)
+		all.plan([]int{bits}, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
+			p.Reject(in[0], bits, kernel.Codes{First: top / 2, Count: top >> 7}, kernel.Codes{First: top + top/4, Count: top >> 7})
 			return in
 		})
-		all.plan([]int{bits}, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
-			p.Reject(in[0], bits, asm.Codes{First: top - top>>6, Count: top >> 7}, asm.Codes{First: 2*top - top>>6, Count: top >> 7})
+		all.plan([]int{bits}, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
+			p.Reject(in[0], bits, kernel.Codes{First: top - top>>6, Count: top >> 7}, kernel.Codes{First: 2*top - top>>6, Count: top >> 7})
 			return in
 		})
 	}
 }
 
-func field(shift, bits int, signed bool) asm.Field {
-	return asm.Field{Shift: shift, Integer: asm.Integer{Bits: bits, Signed: signed}}
+func field(shift, bits int, signed bool) kernel.Field {
+	return kernel.Field{Shift: shift, Integer: kernel.Integer{Bits: bits, Signed: signed}}
 }
 
 func fields(all *cases) {
-	for i, f := range []asm.Field{field(8, 8, false), field(16, 16, true), field(3, 5, false), field(8, 24, false)} {
-		place := asm.Place{Field: f, Keep: i%2 == 0, Fill: uint32(i)}
-		all.op(asm.MoveField(place, field(0, 32, i < 2)), 32, 32)
-		all.op(asm.FieldToFloat(f, i != 0), 32)
-		all.op(asm.FloatToField(place, i != 0), 32, 32)
+	for i, f := range []kernel.Field{field(8, 8, false), field(16, 16, true), field(3, 5, false), field(8, 24, false)} {
+		place := kernel.Place{Field: f, Keep: i%2 == 0, Fill: uint32(i)}
+		all.op(kernel.MoveField(place, field(0, 32, i < 2)), 32, 32)
+		all.op(kernel.FieldToFloat(f, i != 0), 32)
+		all.op(kernel.FloatToField(place, i != 0), 32, 32)
 	}
-	for _, f := range []asm.Field{field(16, 16, false), field(11, 11, false), field(22, 10, false)} {
-		all.op(asm.SmallFloatToFloat(f), 32)
-		all.op(asm.FloatToSmallFloat(asm.Place{Field: f, Keep: true}), 32, 32)
+	for _, f := range []kernel.Field{field(16, 16, false), field(11, 11, false), field(22, 10, false)} {
+		all.op(kernel.SmallFloatToFloat(f), 32)
+		all.op(kernel.FloatToSmallFloat(kernel.Place{Field: f, Keep: true}), 32, 32)
 	}
-	all.op(asm.SharedExponentToFloat(9), 32)
-	all.op(asm.FloatToSharedExponent(), 32, 32, 32)
-	all.op(asm.SRGBToFloat(field(16, 8, false)), 32)
-	all.op(asm.FloatToSRGB(asm.Place{Field: field(8, 8, false)}), 32, 32)
-	all.op(asm.Luma(), 32, 32, 32)
-	all.op(asm.MultiplyAlpha(), 32, 32)
-	all.op(asm.DivideAlpha(), 32, 32)
+	all.op(kernel.SharedExponentToFloat(9), 32)
+	all.op(kernel.FloatToSharedExponent(), 32, 32, 32)
+	all.op(kernel.SRGBToFloat(field(16, 8, false)), 32)
+	all.op(kernel.FloatToSRGB(kernel.Place{Field: field(8, 8, false)}), 32, 32)
+	all.op(kernel.Luma(), 32, 32, 32)
+	all.op(kernel.MultiplyAlpha(), 32, 32)
+	all.op(kernel.DivideAlpha(), 32, 32)
 }
 
 func unorms(all *cases) {
 	for _, pair := range []struct {
-		float asm.FloatLayout
+		float kernel.FloatLayout
 		bits  int
-	}{{asm.Float, 8}, {asm.Float, 16}, {asm.Half, 8}} {
-		all.op(asm.UnormToFloat(pair.float, pair.bits), pair.bits)
-		all.op(asm.FloatToUnorm(pair.bits, pair.float), pair.float.Bits())
+	}{{kernel.Float, 8}, {kernel.Float, 16}, {kernel.Half, 8}} {
+		all.op(kernel.UnormToFloat(pair.float, pair.bits), pair.bits)
+		all.op(kernel.FloatToUnorm(pair.bits, pair.float), pair.float.Bits())
 	}
-	all.op(asm.NarrowUnorm(), 16)
+	all.op(kernel.NarrowUnorm(), 16)
 	for _, widths := range [][]int{{5, 6, 5}, {1, 5, 5, 5}, {4, 4, 4, 4}, {10, 10, 10, 2}, {2, 10, 10, 10}} {
-		var unpacked [4]asm.Field
-		var packed []asm.PackedField
+		var unpacked [4]kernel.Field
+		var packed []kernel.PackedField
 		total := 0
 		for i, bits := range widths {
 			at := len(widths) - 1 - i
 			unpacked[at] = field(total, bits, false)
-			packed = append(packed, asm.PackedField{Field: unpacked[at], Byte: at})
+			packed = append(packed, kernel.PackedField{Field: unpacked[at], Byte: at})
 			total += bits
 		}
-		unpack, unpackIsExact := asm.UnpackUnorm(total, unpacked, 1)
-		pack, packIsExact := asm.PackUnorm(total, packed, uint32(widths[0]&1))
+		unpack, unpackIsExact := kernel.UnpackUnorm(total, unpacked, 1)
+		pack, packIsExact := kernel.PackUnorm(total, packed, uint32(widths[0]&1))
 		if !unpackIsExact || !packIsExact {
 			panic(fmt.Sprint("no exact factors for ", widths))
 		}

@@ -1,51 +1,54 @@
 package kerneltest
 
-import "github.com/bufcast/bufcast/codec/asm"
+import (
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
-// tableBytes is the size of an input of [asm.TableBits].
+// tableBytes is the size of an input of [kernel.TableBits].
 const tableBytes = 256 + 16
 
 // outputs adds the case of an op that has the given number of them.
-func (all *cases) outputs(count int, op asm.Op, bits ...int) {
-	all.plan(bits, func(p *asm.Plan, in []asm.Buffer) []asm.Buffer {
+func (all *cases) outputs(count int, op kernel.Op, bits ...int) {
+	all.plan(bits, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
 		first := p.Apply(op, in...)
-		return []asm.Buffer{first, first + 1, first + 2, first + 3}[:count]
+		return []engine.Buffer{first, first + 1, first + 2, first + 3}[:count]
 	})
 }
 
 func yuvs(all *cases) {
-	colours := asm.ColourMatrix{Luma: 1.1644, Black: 16, First: 2.1418, MiddleA: -0.392, MiddleB: -0.813, Last: 1.596}
-	samples := asm.SampleMatrix{Gray: [4]float64{0.114, 0.587, 0.299}, Luma: 1, Chroma: [2]float64{0.5643, 0.7133}, Bytes: [2]int{0, 2}}
+	colours := kernel.ColourMatrix{Luma: 1.1644, Black: 16, First: 2.1418, MiddleA: -0.392, MiddleB: -0.813, Last: 1.596}
+	samples := kernel.SampleMatrix{Gray: [4]float64{0.114, 0.587, 0.299}, Luma: 1, Chroma: [2]float64{0.5643, 0.7133}, Bytes: [2]int{0, 2}}
 	for _, swapped := range []bool{false, true} {
-		all.op(asm.DecodeYUV(asm.SemiPlanar, colours, swapped, false), 8, 8)
-		all.op(asm.DecodeYUV(asm.Packed, colours, swapped, !swapped), 16)
-		all.op(asm.EncodePackedYUV(samples, swapped), 32)
+		all.op(kernel.DecodeYUV(kernel.SemiPlanar, colours, swapped, false), 8, 8)
+		all.op(kernel.DecodeYUV(kernel.Packed, colours, swapped, !swapped), 16)
+		all.op(kernel.EncodePackedYUV(samples, swapped), 32)
 	}
-	all.op(asm.DecodeYUV(asm.Planar, colours, false, false), 8, 4, 4)
-	all.op(asm.DecodeYUV(asm.FullChroma, colours, false, false), 8, 8, 8)
-	all.outputs(2, asm.EncodeYUV(1, samples), 32)
-	all.outputs(3, asm.EncodeYUV(2, samples), 32, 32)
-	all.outputs(2, asm.DecodeYUV(asm.SemiPlanarRows, colours, true, false), 8, 8, 8)
-	all.outputs(2, asm.DecodeYUV(asm.PlanarRows, colours, false, false), 8, 8, 4, 4)
-	all.op(asm.DecodeYUV(asm.Words, colours, false, false), 16, 16)
+	all.op(kernel.DecodeYUV(kernel.Planar, colours, false, false), 8, 4, 4)
+	all.op(kernel.DecodeYUV(kernel.FullChroma, colours, false, false), 8, 8, 8)
+	all.outputs(2, kernel.EncodeYUV(1, samples), 32)
+	all.outputs(3, kernel.EncodeYUV(2, samples), 32, 32)
+	all.outputs(2, kernel.DecodeYUV(kernel.SemiPlanarRows, colours, true, false), 8, 8, 8)
+	all.outputs(2, kernel.DecodeYUV(kernel.PlanarRows, colours, false, false), 8, 8, 4, 4)
+	all.op(kernel.DecodeYUV(kernel.Words, colours, false, false), 16, 16)
 	samples.Gray, samples.Bytes, samples.Black, samples.Luma = [4]float64{0, 0.299, 0.587, 0.114}, [2]int{3, 1}, 16, 0.8588
-	all.outputs(4, asm.EncodePlanarYUV(samples), 32, 32)
-	all.outputs(3, asm.ClampColours(), 32, 32, 32)
-	all.op(asm.MixColours([3]float64{1.1, -0.4, 0.7}, -0.1), 32, 32, 32)
-	all.op(asm.MeanOfTwo(), 8, 8)
-	all.op(asm.MeanOfFour(asm.NewRescale(255.0/1023, 128, 512, 8), 0, 6), 32, 32)
-	all.op(asm.MeanOfFour(asm.NewRescale(1023.0/255, 512, 128, 10), 6, 8), 32, 32)
+	all.outputs(4, kernel.EncodePlanarYUV(samples), 32, 32)
+	all.outputs(3, kernel.ClampColours(), 32, 32, 32)
+	all.op(kernel.MixColours([3]float64{1.1, -0.4, 0.7}, -0.1), 32, 32, 32)
+	all.op(kernel.MeanOfTwo(), 8, 8)
+	all.op(kernel.MeanOfFour(kernel.NewRescale(255.0/1023, 128, 512, 8), 0, 6), 32, 32)
+	all.op(kernel.MeanOfFour(kernel.NewRescale(1023.0/255, 512, 128, 10), 6, 8), 32, 32)
 }
 
 func tensors(all *cases) {
-	moments := [3]asm.Moments{{Mean: 0.485, Deviation: 0.229}, {Mean: 1, Deviation: 1}, {Mean: 0, Deviation: -3}}
-	all.outputs(3, asm.NormalizeBytes(3, [3]int{2, 1, 0}, 255, moments), 24)
-	all.outputs(3, asm.NormalizeBytes(4, [3]int{1, 3, 2}, 127.5, moments), 32)
-	all.op(asm.NormalizeFloats(2, 255, moments[0]), 32)
+	moments := [3]kernel.Moments{{Mean: 0.485, Deviation: 0.229}, {Mean: 1, Deviation: 1}, {Mean: 0, Deviation: -3}}
+	all.outputs(3, kernel.NormalizeBytes(3, [3]int{2, 1, 0}, 255, moments), 24)
+	all.outputs(3, kernel.NormalizeBytes(4, [3]int{1, 3, 2}, 127.5, moments), 32)
+	all.op(kernel.NormalizeFloats(2, 255, moments[0]), 32)
 	for _, add := range []bool{false, true} {
-		all.op(asm.BlendRows(8, [2]float32{0.3, 0.7}, add), 32, 8, 8).Repair = makeFinite
-		all.op(asm.BlendRows(32, [2]float32{0.3, 0.7}, add), 32, 32, 32).Repair = makeFinite
-		all.op(asm.BlendColumns(add), 128, 64, 32, asm.TableBits).Repair = func(sources [][]byte) {
+		all.op(kernel.BlendRows(8, [2]float32{0.3, 0.7}, add), 32, 8, 8).Repair = makeFinite
+		all.op(kernel.BlendRows(32, [2]float32{0.3, 0.7}, add), 32, 32, 32).Repair = makeFinite
+		all.op(kernel.BlendColumns(add), 128, 64, 32, kernel.TableBits).Repair = func(sources [][]byte) {
 			makeFinite(sources)
 			for i, offsets := 0, sources[2]; i < len(offsets); i += 2 {
 				offsets[i], offsets[i+1] = offsets[i]&^3, 0

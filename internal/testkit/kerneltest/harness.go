@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/testkit/guard"
 )
 
@@ -61,8 +63,8 @@ func Calm(b []byte) {
 }
 
 // PlaneBits returns the element sizes of a plan's destinations and sources.
-func PlaneBits(p *asm.Plan) (dst, src []int) {
-	var sizes [2][asm.MaxPlanes]int
+func PlaneBits(p *engine.Plan) (dst, src []int) {
+	var sizes [2][engine.MaxPlanes]int
 	var counts [2]int
 	for _, step := range p.Steps() {
 		for _, o := range step.Operands() {
@@ -80,11 +82,11 @@ func PlaneBits(p *asm.Plan) (dst, src []int) {
 
 // PlaneSize returns the bytes of n elements. Scales come in whole floats.
 func PlaneSize(n, bits int) int {
-	if bits == asm.TableBits {
+	if bits == kernel.TableBits {
 		return tableBytes
 	}
-	if bits == asm.GroupBits {
-		return (n + asm.GroupSize - 1) / asm.GroupSize * 4
+	if bits == kernel.GroupBits {
+		return (n + kernel.GroupSize - 1) / kernel.GroupSize * 4
 	}
 	return (n*bits + 7) / 8
 }
@@ -105,13 +107,13 @@ func (c Case) Sources(n int, fill func([]byte)) [][]byte {
 
 // Harness runs plans beside guard pages.
 type Harness struct {
-	dst, src [asm.MaxPlanes]guard.Region
+	dst, src [engine.MaxPlanes]guard.Region
 }
 
 // NewHarness returns a harness for up to n elements.
 func NewHarness(tb testing.TB, n int) *Harness {
 	h := new(Harness)
-	for i := range asm.MaxPlanes {
+	for i := range engine.MaxPlanes {
 		h.dst[i], h.src[i] = guard.New(tb, 16*n+2*margin), guard.New(tb, 16*n+2*margin)
 	}
 	return h
@@ -150,13 +152,13 @@ func (at Placement) place(r guard.Region, size int) (plane, around []byte) {
 func (h *Harness) Check(tb testing.TB, c Case, n int, at Placement, fill func([]byte)) {
 	tb.Helper()
 	if c.Runs {
-		n -= n % asm.RunSize
+		n -= n % kernel.RunSize
 	}
 	dstBits, srcBits := PlaneBits(c.Plan)
 	sources := c.Sources(n, fill)
 	inPlace := at.InPlace && len(dstBits) == 1 && dstBits[0] == srcBits[0]
 	run := func(tier asm.Tier, inPlace bool) (result int64, out []byte) {
-		job := asm.Job{Width: n, Height: 1, Stream: at.Stream}
+		job := engine.Job{Width: n, Height: 1, Stream: at.Stream}
 		var arounds [][]byte
 		for i, bits := range dstBits {
 			plane, around := at.place(h.dst[i], PlaneSize(n, bits))

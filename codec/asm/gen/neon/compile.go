@@ -61,7 +61,7 @@ func compile(out *bytes.Buffer, k vector.Kernel, data *literals) error {
 		if err := writeFunction(out, variant, "", k.RecordFor(vector.Target{Zero: field}), k.LaneBits, data); err != nil {
 			return err
 		}
-		entry = fmt.Sprintf("MOVD p+8(FP), R10\nMOVD Params_%s(R10), R10\nCBNZ R10, general\nJMP %s(SB)\ngeneral:\n", field, variant)
+		entry = fmt.Sprintf("MOVD p+8(FP), R10\nMOVD params_%s(R10), R10\nCBNZ R10, general\nJMP %s(SB)\ngeneral:\n", field, variant)
 	}
 	return writeFunction(out, "·"+k.Name+Name, entry, program, k.LaneBits, data)
 }
@@ -137,9 +137,9 @@ func (f *function) text(a *allocation) string {
 	const sliceSize = 24
 	line("MOVD c+0(FP), %s\nMOVD p+8(FP), %s\nMOVD $literals<>(SB), %s", callRegister, paramsRegister, literalsRegister)
 	for _, i := range f.operands() {
-		line("MOVD call_operand+%d(%s), R%d", sliceSize*i, callRegister, i)
+		line("MOVD call_Operand+%d(%s), R%d", sliceSize*i, callRegister, i)
 	}
-	line("MOVD call_operand+8(%s), %s\nADD R0, %[2]s", callRegister, endRegister)
+	line("MOVD call_Operand+8(%s), %s\nADD R0, %[2]s", callRegister, endRegister)
 	for i, array := range f.tables {
 		line("MOVD $·%s(SB), %s", array, tableRegisters[i])
 	}

@@ -134,7 +134,7 @@ func TestNEONAgreesWithAVX2(t *testing.T) {
 		var list, declarations strings.Builder
 		for _, k := range all {
 			fmt.Fprintf(&list, "{%q, %[1]s%s},\n", k.Name, tier)
-			fmt.Fprintf(&declarations, "func %s%s(c *call, p *Params) uint32\n", k.Name, tier)
+			fmt.Fprintf(&declarations, "func %s%s(c *call, p *params) uint32\n", k.Name, tier)
 		}
 		for name, text := range map[string][]byte{
 			"go.mod": []byte("module samples\ngo 1.25\n"), "kernels.s": assembly, neon.HeaderName: neon.Header(),

@@ -92,7 +92,7 @@ func (f *function) constant(c constant) reg.Register {
 	f.uses[c]++
 	from := operand.NewDataAddr(literalsSymbol, c.offset)
 	if c.field != "" {
-		from = field("Params_"+c.field, c.offset, paramsRegister)
+		from = field("params_"+c.field, c.offset, paramsRegister)
 	} else if c.array != "" {
 		from = operand.NewDataAddr(operand.Symbol{Name: "·" + c.array}, c.offset)
 	}

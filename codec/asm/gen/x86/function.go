@@ -58,19 +58,19 @@ func (f *function) function(s shape, trial *function) {
 	f.Load(f.Param("c"), callRegister)
 	f.Load(f.Param("p"), paramsRegister)
 	if optional := f.program.Optional; optional != f.program.Target.Zero {
-		f.CMPQ(field("Params_"+optional, 0, paramsRegister), operand.U8(0))
+		f.CMPQ(field("params_"+optional, 0, paramsRegister), operand.U8(0))
 		f.JNE(operand.LabelRef("general"))
 		variant := operand.NewDataAddr(operand.Symbol{Name: "·" + f.symbol(f.kernel, optional)}, 0)
 		f.Instruction(&ir.Instruction{Opcode: "JMP", Operands: []operand.Op{variant}, IsTerminal: true})
 		f.Label("general")
 	}
 	for _, i := range slices.Sorted(maps.Keys(trial.offset)) {
-		f.MOVQ(field("call_operand", sliceSize*i, callRegister), pointerRegisters[i])
+		f.MOVQ(field("call_Operand", sliceSize*i, callRegister), pointerRegisters[i])
 	}
-	f.MOVQ(field("call_operand", 8, callRegister), endRegister)
+	f.MOVQ(field("call_Operand", 8, callRegister), endRegister)
 	f.ADDQ(pointerRegisters[0], endRegister)
-	f.MOVQ(field("call_inputAhead", 0, callRegister), inputAhead)
-	f.MOVQ(field("call_outputAhead", 0, callRegister), outputAhead)
+	f.MOVQ(field("call_InputAhead", 0, callRegister), inputAhead)
+	f.MOVQ(field("call_OutputAhead", 0, callRegister), outputAhead)
 	for _, c := range s.constants {
 		f.hoisted[c] = f.constant(c)
 	}
@@ -82,7 +82,7 @@ func (f *function) function(s shape, trial *function) {
 		return
 	}
 	f.flush()
-	f.CMPB(field("call_stream", 0, callRegister), operand.U8(0))
+	f.CMPB(field("call_Stream", 0, callRegister), operand.U8(0))
 	f.JNE(operand.LabelRef("stream"))
 	loops := []string{"loop", "stream"}
 	if len(trial.code) <= prefetchMatters {

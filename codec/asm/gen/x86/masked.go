@@ -43,8 +43,8 @@ func (t Tier) compileMasked(k vector.Kernel, data *literals) (*ir.Function, erro
 	f.Load(f.Param("c"), callRegister)
 	f.Load(f.Param("p"), paramsRegister)
 	for i, left := range leftRegisters {
-		f.MOVQ(field("call_operand", sliceSize*i, callRegister), pointerRegisters[i])
-		f.MOVQ(field("call_operand", sliceSize*i+8, callRegister), left)
+		f.MOVQ(field("call_Operand", sliceSize*i, callRegister), pointerRegisters[i])
+		f.MOVQ(field("call_Operand", sliceSize*i+8, callRegister), left)
 		f.DECQ(left)
 	}
 	f.Label("loop")

@@ -6,13 +6,13 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// paramsType declares asm.Params in C, with each array as 64-bit words.
+// paramsType declares kernel.Params in C, with each array as 64-bit words.
 func paramsType() string {
 	var fields []string
-	for field := range reflect.TypeFor[asm.Params]().Fields() {
+	for field := range reflect.TypeFor[kernel.Params]().Fields() {
 		if field.Type.Kind() == reflect.Array {
 			field.Name += fmt.Sprintf("[%d]", field.Type.Size()/8)
 		}
@@ -22,7 +22,7 @@ func paramsType() string {
 }
 
 // initializer writes the fields that are set.
-func initializer(p *asm.Params) string {
+func initializer(p *kernel.Params) string {
 	var set []string
 	for field, value := range reflect.ValueOf(*p).Fields() {
 		if value.IsZero() {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Entry names the program's kernel. entry.cl describes its arguments.
@@ -33,7 +34,7 @@ type Program struct {
 	Shape
 	Source string
 	// Needs holds, for each feature that a device must have, a step that needs it.
-	Needs map[Feature]asm.Kernel
+	Needs map[Feature]kernel.Kernel
 }
 
 // Shape is how a program walks its buffers.
@@ -59,12 +60,12 @@ var needs = map[string][]Feature{
 }
 
 // Generate returns the program for a plan of one source and one destination.
-func Generate(plan *asm.Plan) (Program, error) {
+func Generate(plan *engine.Plan) (Program, error) {
 	shape, err := shapeOf(plan)
 	if err != nil {
 		return Program{}, err
 	}
-	p := Program{Shape: shape, Needs: map[Feature]asm.Kernel{}}
+	p := Program{Shape: shape, Needs: map[Feature]kernel.Kernel{}}
 	w := stepWriter{group: p.Group}
 	for i, step := range plan.Steps() {
 		if !w.step(i, step.Op, step.Operands()) {
@@ -81,7 +82,7 @@ func Generate(plan *asm.Plan) (Program, error) {
 		source.WriteString("#define REJECTS\n")
 	}
 	if slices.ContainsFunc(plan.Steps(), usesSRGB) {
-		toLinear, fromLinear := asm.SRGBTables()
+		toLinear, fromLinear := kernel.SRGBTables()
 		fmt.Fprintf(&source, "#define SRGB_TABLES\n__constant uint srgbToLinear[] = %s;\n__constant uint linearToSRGB[] = %s;\n",
 			list(toLinear), list(fromLinear))
 	}
@@ -90,7 +91,7 @@ func Generate(plan *asm.Plan) (Program, error) {
 	return p, nil
 }
 
-func shapeOf(plan *asm.Plan) (Shape, error) {
+func shapeOf(plan *engine.Plan) (Shape, error) {
 	s := Shape{Group: 4}
 	for _, step := range plan.Steps() {
 		operands := step.Operands()
@@ -122,4 +123,6 @@ __attribute__((always_inline)) FORM int steps(uint *out, const uint *in) {
 
 %s`
 
-func usesSRGB(s asm.Step) bool { return strings.Contains(strings.ToLower(s.Kernel.String()), "srgb") }
+func usesSRGB(s engine.Step) bool {
+	return strings.Contains(strings.ToLower(s.Kernel.String()), "srgb")
+}

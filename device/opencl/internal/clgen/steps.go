@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // stepWriter writes steps as a statement for each lane of a group. With no
@@ -15,7 +16,7 @@ type stepWriter struct {
 }
 
 // step reports whether the kernel has a form.
-func (w *stepWriter) step(index int, op asm.Op, operands []asm.Operand) bool {
+func (w *stepWriter) step(index int, op kernel.Op, operands []engine.Operand) bool {
 	kernel := op.Kernel.String()
 	w.line("// %s", kernel)
 	for _, o := range operands {
@@ -51,7 +52,7 @@ func (w *stepWriter) step(index int, op asm.Op, operands []asm.Operand) bool {
 }
 
 // shuffle follows Table[0], which maps the bytes of four lanes.
-func (w *stepWriter) shuffle(out, in asm.Operand, p *asm.Params) {
+func (w *stepWriter) shuffle(out, in engine.Operand, p *kernel.Params) {
 	outUnit, inUnit := out.LaneBits/2, in.LaneBits/2
 	for i := range w.group * out.Bits / 8 {
 		value := fmt.Sprint(p.Table[4][i%outUnit])
@@ -63,7 +64,7 @@ func (w *stepWriter) shuffle(out, in asm.Operand, p *asm.Params) {
 }
 
 // lanewise finishes the call once for each lane. A step without an output rejects.
-func (w *stepWriter) lanewise(call string, operands []asm.Operand) {
+func (w *stepWriter) lanewise(call string, operands []engine.Operand) {
 	first := operands[0]
 	for i := range w.lanes(first) {
 		value := call
@@ -80,7 +81,7 @@ func (w *stepWriter) lanewise(call string, operands []asm.Operand) {
 	}
 }
 
-func (w *stepWriter) put(o asm.Operand, bits, lane int, value string) {
+func (w *stepWriter) put(o engine.Operand, bits, lane int, value string) {
 	w.line("PUT%d(%s, %d, %s);", bits, name(o), lane, value)
 }
 
@@ -88,13 +89,13 @@ func (w *stepWriter) line(format string, args ...any) {
 	fmt.Fprintf(&w.body, "\t"+format+"\n", args...)
 }
 
-func get(o asm.Operand, bits, lane int) string {
+func get(o engine.Operand, bits, lane int) string {
 	return fmt.Sprintf("GET%d(%s, %d)", bits, name(o), lane)
 }
 
-func (w *stepWriter) lanes(o asm.Operand) int { return w.group * o.Bits / o.LaneBits }
+func (w *stepWriter) lanes(o engine.Operand) int { return w.group * o.Bits / o.LaneBits }
 
-func name(o asm.Operand) string {
+func name(o engine.Operand) string {
 	switch {
 	case o.Plane < 0:
 		return fmt.Sprintf("buffer%d", o.Buffer)

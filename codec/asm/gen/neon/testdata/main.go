@@ -10,17 +10,17 @@ import (
 )
 
 type call struct {
-	operand [6][]byte
-	stream  bool
+	Operand [6][]byte
+	Stream  bool
 
-	inputAhead, outputAhead int
+	InputAhead, OutputAhead int
 }
 
-type Params struct{ Shift uint64 }
+type params struct{ Shift uint64 }
 
 type kernel struct {
 	name string
-	run  func(*call, *Params) uint32
+	run  func(*call, *params) uint32
 }
 
 const size = 3 << 16
@@ -33,17 +33,17 @@ var edges = []uint32{
 func main() {
 	var c call
 	random := rand.New(rand.NewPCG(1, 1))
-	for i := range c.operand {
+	for i := range c.Operand {
 		for range size / 4 {
 			word := random.Uint32()
 			if word%3 == 0 {
 				word = edges[random.IntN(len(edges))]
 			}
-			c.operand[i] = binary.LittleEndian.AppendUint32(c.operand[i], word)
+			c.Operand[i] = binary.LittleEndian.AppendUint32(c.Operand[i], word)
 		}
 	}
 	for _, k := range kernels {
-		k.run(&c, &Params{Shift: 3})
-		fmt.Printf("%s %08x\n", k.name, crc32.ChecksumIEEE(c.operand[0]))
+		k.run(&c, &params{Shift: 3})
+		fmt.Printf("%s %08x\n", k.name, crc32.ChecksumIEEE(c.Operand[0]))
 	}
 }

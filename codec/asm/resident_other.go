@@ -1,5 +1,0 @@
-//go:build !linux
-
-package asm
-
-func isResident(*byte) bool { return true }

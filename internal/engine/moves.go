@@ -1,0 +1,55 @@
+package engine
+
+import "github.com/bufcast/bufcast/internal/kernel"
+
+// Shuffle rearranges the bytes of each element of in. Elements have 1, 2, 3, 4,
+// 6, 8, 12 or 16 bytes. A shuffle that changes nothing adds no step, and a
+// shuffle of a shuffle replaces both.
+func (p *Plan) Shuffle(in Buffer, m kernel.ByteMap) Buffer {
+	if b := &p.buffers[in]; b.shuffled.Size() > 0 {
+		in, m = b.origin, m.After(b.shuffled)
+	}
+	if m.Keeps(p.Bits(in) / 8) {
+		return in
+	}
+	out := in
+	for rest := m; rest.Size() > 0; {
+		var op kernel.Op
+		op, rest = rest.FirstStep(p.Bits(out) / 8)
+		out = p.Apply(op, out)
+	}
+	p.buffers[out].origin, p.buffers[out].shuffled = in, m
+	return out
+}
+
+// Resize cuts each element of in to its first size bytes, or pads it with zeros.
+func (p *Plan) Resize(in Buffer, size int) Buffer {
+	var m kernel.ByteMap
+	m.Take(0, min(size, p.Bits(in)/8))
+	m.Fill(0, size-m.Size())
+	return p.Shuffle(in, m)
+}
+
+// Swap reverses every run of size bytes in the elements of in.
+func (p *Plan) Swap(in Buffer, size int) Buffer {
+	var m kernel.ByteMap
+	for at := 0; at < p.Bits(in)/8; at += size {
+		m.TakeReversed(at, size)
+	}
+	return p.Shuffle(in, m)
+}
+
+// Split deals the lanes of in, which have 8, 16 or 32 bits, to 2 to 4 planes.
+func (p *Plan) Split(in Buffer, ways, laneBits int) [4]Buffer {
+	first := p.Apply(kernel.Split(ways, laneBits), in)
+	var planes [4]Buffer
+	for i := range ways {
+		planes[i] = first + Buffer(i)
+	}
+	return planes
+}
+
+// Merge interleaves the lanes, of 8, 16 or 32 bits, of 2 to 4 planes.
+func (p *Plan) Merge(laneBits int, planes ...Buffer) Buffer {
+	return p.Apply(kernel.Merge(len(planes), laneBits), planes...)
+}

@@ -1,0 +1,243 @@
+// Package engine chains kernels into plans, and runs them.
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+const (
+	maxSteps   = 40
+	maxBuffers = 56
+	// MaxPlanes is the most sources, and the most destinations, of a plan.
+	MaxPlanes = 4
+)
+
+// Plan is a short list of steps from sources to destinations. It holds no
+// pointers and building it allocates nothing. Start from the zero value, set
+// Tier, add sources and steps, and call [Plan.Finish]; it is then safe to run
+// concurrently.
+//
+// An element is whatever the plan's user counts, such as a number or a pixel.
+// A kernel runs over all the lanes of a buffer, however many an element has.
+type Plan struct {
+	// Tier must be available. It may be changed at any time before running.
+	Tier asm.Tier
+
+	stepCount, bufferCount int
+	sources, destinations  int
+	planeBits              [2 * MaxPlanes]int // of the destinations, then the sources
+	block                  int                // elements that make whole blocks for every step
+	scratchBits, edgeBits  int                // for each element: between steps; in all planes
+	pace                   pace
+	short                  short
+
+	steps   [maxSteps]Step
+	buffers [maxBuffers]buffer
+}
+
+// Buffer names a source or the result of a step. It is written only once.
+type Buffer uint8
+
+type buffer struct {
+	place
+	origin   Buffer // of which this is the shuffle below, if that has a size
+	shuffled kernel.ByteMap
+}
+
+// place says where a buffer lies while a tile runs.
+type place struct {
+	bits   uint16 // for each element
+	offset uint16 // in the scratch, in bits for each element
+	stride uint16 // bits in a plane, and 0 in the scratch, which every tile uses anew
+	plane  uint8  // an index into planeBits, or inScratch
+	buffer Buffer
+}
+
+const inScratch = 2 * MaxPlanes
+
+// Step is an [kernel.Op] on buffers.
+type Step struct {
+	operands, outputs int
+	places            [kernel.MaxOperands]place
+	// Whether it is the first step to read some source, and whether all of its
+	// outputs are destinations. Only those steps wait for memory.
+	readsFirst, writesOnlyPlanes bool
+	kernel.Op
+}
+
+func (p *Plan) newBuffer(bits int, plane uint8) Buffer {
+	b := Buffer(p.bufferCount)
+	p.buffers[b] = buffer{place: place{bits: uint16(bits), plane: plane, buffer: b}}
+	p.bufferCount++
+	return b
+}
+
+// Bits returns the size of an element of b.
+func (p *Plan) Bits(b Buffer) int { return int(p.buffers[b].bits) }
+
+// Source adds a source whose elements have the given size.
+func (p *Plan) Source(bits int) Buffer {
+	plane := MaxPlanes + p.sources
+	p.planeBits[plane] = bits
+	p.sources++
+	return p.newBuffer(bits, uint8(plane))
+}
+
+// Apply adds a step and returns its output. Further outputs are the buffers
+// that follow it in number.
+func (p *Plan) Apply(op kernel.Op, in ...Buffer) Buffer {
+	outputs, lanes := op.Kernel.Outputs(), op.Kernel.LaneBits()
+	if len(in) != len(lanes)-outputs {
+		panic("engine: wrong number of inputs for " + op.Kernel.String())
+	}
+	s := &p.steps[p.stepCount]
+	*s = Step{operands: len(lanes), outputs: outputs, Op: op}
+	p.stepCount++
+	for i, laneBits := range lanes {
+		bits := p.Bits(in[0]) * laneBits / lanes[outputs]
+		if i < outputs {
+			s.places[i].buffer = p.newBuffer(bits, inScratch)
+			continue
+		}
+		s.places[i].buffer = in[i-outputs]
+		if p.Bits(in[i-outputs]) != bits {
+			panic("engine: inputs of different lengths for " + op.Kernel.String())
+		}
+	}
+	return s.places[0].buffer
+}
+
+// Finish names the destinations, drops the steps that they do not need, and
+// lays out the scratch.
+func (p *Plan) Finish(destinations ...Buffer) {
+	p.dropUnused(destinations)
+	for i, b := range destinations {
+		// Destinations are never read, since streaming leaves them out of cache.
+		if p.buffers[b].plane != inScratch || p.lastRead(b) >= 0 {
+			b = p.Apply(kernel.Copy(), b)
+		}
+		p.buffers[b].plane, p.planeBits[i] = uint8(i), p.Bits(b)
+	}
+	p.destinations = len(destinations)
+	for _, bits := range p.planeBits {
+		p.edgeBits += wholeBytes(bits)
+	}
+	p.block = kernel.BlockLanes
+	for i := range p.stepCount {
+		s := &p.steps[i]
+		p.place(i)
+		for p.block*int(s.places[0].bits)%(kernel.BlockLanes*s.Kernel.LaneBits()[0]) != 0 {
+			p.block *= 2
+			if p.block > maxBlock {
+				panic("engine: elements do not fill the lanes of " + s.Kernel.String())
+			}
+		}
+	}
+	p.setPace()
+	p.setShort()
+}
+
+// place gives the operands of a step their places.
+func (p *Plan) place(step int) {
+	s := &p.steps[step]
+	s.writesOnlyPlanes = true
+	for i := range s.operands {
+		b := &p.buffers[s.places[i].buffer]
+		switch {
+		case b.plane != inScratch:
+			// A source gets its stride from the first step that reads it.
+			s.readsFirst = s.readsFirst || i >= s.outputs && b.stride == 0 && b.bits > kernel.GroupBits
+			b.stride = b.bits
+		case i < s.outputs:
+			p.allocate(b, step)
+			s.writesOnlyPlanes = false
+		}
+		s.places[i] = b.place
+	}
+}
+
+// wholeBytes rounds bits up so that buffers of 64 elements start on cache lines.
+func wholeBytes(bits int) int { return (bits + 7) &^ 7 }
+
+func (p *Plan) dropUnused(destinations []Buffer) {
+	for i := p.stepCount - 1; i >= 0; i-- {
+		s := &p.steps[i]
+		needed := s.outputs == 0
+		for _, out := range s.places[:s.outputs] {
+			needed = needed || slices.Contains(destinations, out.buffer) || p.lastRead(out.buffer) >= 0
+		}
+		if !needed {
+			copy(p.steps[i:], p.steps[i+1:p.stepCount])
+			p.stepCount--
+		}
+	}
+}
+
+// lastRead returns the index of the last step that reads b, or −1.
+func (p *Plan) lastRead(b Buffer) int {
+	for i := p.stepCount - 1; i >= 0; i-- {
+		s := &p.steps[i]
+		for _, in := range s.places[s.outputs:s.operands] {
+			if in.buffer == b {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// allocate gives b the lowest place that is free during the given step.
+func (p *Plan) allocate(b *buffer, step int) {
+	size := wholeBytes(int(b.bits))
+	for moved := true; moved; {
+		moved = false
+		for i := range step + 1 {
+			s := &p.steps[i]
+			for _, other := range s.places[:s.outputs] {
+				end := int(other.offset) + wholeBytes(int(other.bits))
+				if other.plane == inScratch && int(other.offset) < int(b.offset)+size && int(b.offset) < end &&
+					(i == step || p.lastRead(other.buffer) >= step) {
+					b.offset, moved = uint16(end), true
+				}
+			}
+		}
+	}
+	p.scratchBits = max(p.scratchBits, int(b.offset)+size)
+}
+
+// Steps returns the steps of a finished plan, which must not be changed.
+func (p *Plan) Steps() []Step { return p.steps[:p.stepCount] }
+
+// Operand describes a buffer of a step to a back end that runs plans elsewhere.
+type Operand struct {
+	Buffer   Buffer
+	Bits     int // of an element
+	LaneBits int
+	Output   bool
+	Plane    int // the index of the source or destination, or −1 between steps
+}
+
+// Operands returns the step's outputs and then its inputs.
+func (s *Step) Operands() []Operand {
+	all := make([]Operand, s.operands)
+	for i, at := range s.places[:s.operands] {
+		all[i] = Operand{at.buffer, int(at.bits), s.Kernel.LaneBits()[i], i < s.outputs, int(at.plane) % MaxPlanes}
+		if at.plane == inScratch {
+			all[i].Plane = -1
+		}
+	}
+	return all
+}
+
+// String lists the kernels and the tier.
+func (p *Plan) String() string {
+	names := make([]string, p.stepCount)
+	for i := range names {
+		names[i] = p.steps[i].Kernel.String()
+	}
+	return strings.Join(names, ", ") + " on " + p.Tier.String()
+}

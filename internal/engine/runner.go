@@ -1,0 +1,225 @@
+package engine
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+// runner takes one job through a plan, a tile at a time.
+type runner struct {
+	plan                    *Plan
+	job                     *Job
+	tile                    int // elements
+	stream                  bool
+	inputAhead, outputAhead int // see kernel.Call
+	current                 window
+	edge                    []byte // for a tail, or for an output on its way to be streamed
+	largest                 uint32
+	call                    kernel.Call
+}
+
+// window says where a row starts in each plane. The scratch comes last.
+type window struct {
+	bytes [inScratch + 1][]byte
+	start [inScratch + 1]int
+}
+
+// from returns a plane from an element on, whose index is a multiple of 8.
+func (w *window) from(plane, index, bits int) []byte {
+	return w.bytes[plane][w.start[plane]+index>>3*bits:]
+}
+
+func (p *Plan) run(job *Job) (done int, largest uint32) {
+	if job.Width <= 0 || job.Height <= 0 {
+		return job.Width, 0
+	}
+	var state runner
+	state.plan, state.job, state.tile = p, job, p.pace.nearTile
+	for i := range p.destinations {
+		state.current.bytes[i] = slices.Clip(job.Dst[i].Bytes)
+	}
+	for i := range p.sources {
+		state.current.bytes[MaxPlanes+i] = slices.Clip(job.Src[i].Bytes)
+	}
+	r := hide(&state)
+	if p.isFar(job) {
+		r.stream, r.tile = p.streams(job), p.pace.farTile
+		if head := r.headToAlign(); head > 0 {
+			return p.runAfterHead(job, head), 0
+		}
+		r.setAhead()
+	}
+	r.tile = min(r.tile-p.block, (job.Width-1)&^(p.block-1)) + p.block
+
+	scratch, edge := r.tile*p.scratchBits/8, p.block*p.edgeBits/8
+	if r.stream {
+		edge = max(edge, LineBytes+r.tile*p.planeBits[0]/8)
+	}
+	// Go clears the frame that holds the scratch, so small jobs get small ones.
+	switch need := LineBytes + scratch + edge; {
+	case p.stepCount == 1 && !r.stream && job.Width&(p.block-1) == 0:
+		done = r.rows()
+	case need <= 2<<10:
+		done = runWith[[2 << 10]byte](r, scratch)
+	case need <= 8<<10:
+		done = runWith[[8 << 10]byte](r, scratch)
+	case need <= 20<<10:
+		done = runWith[[20 << 10]byte](r, scratch)
+	default:
+		done = runWith[[64 << 10]byte](r, scratch)
+	}
+	if r.stream {
+		asm.Fence()
+	}
+	return done, r.largest
+}
+
+type frame interface {
+	[shortPad]byte | [2 << 10]byte | [8 << 10]byte | [20 << 10]byte | [64 << 10]byte
+}
+
+//go:noinline
+func runWith[Frame frame](r *runner, scratch int) int {
+	var f Frame
+	memory := Aligned(frameBytes(&f))
+	r.current.bytes[inScratch], r.edge = memory[:scratch:scratch], memory[scratch:]
+	return r.rows()
+}
+
+func (r *runner) rows() int {
+	p, job := r.plan, r.job
+	for y := range job.Height {
+		for i := range p.destinations {
+			r.current.start[i] = job.Dst[i].start(y)
+		}
+		for i := range p.sources {
+			r.current.start[MaxPlanes+i] = job.Src[i].start(y)
+		}
+		if r.inputAhead != 0 && job.Height > 1 {
+			r.prefetchPadding()
+		}
+		if done := r.row(job.Width); done < job.Width {
+			return done
+		}
+	}
+	return job.Width
+}
+
+// row converts n elements, or as many as lie before a rejected one.
+func (r *runner) row(n int) int {
+	p := r.plan
+	tile, stream, done := r.tile, r.stream, 0
+	if p.stepCount == 1 {
+		tile = p.pace.chunk
+	}
+	for i := 0; stream && i < p.destinations; i++ {
+		stream = pastLine(r.current.from(i, 0, 0)) == 0
+	}
+	if r.stream && !stream && p.destinations == 1 {
+		done = r.streamUnaligned(n &^ (p.block - 1))
+	}
+	for n-done >= p.block {
+		count := min(tile, (n-done)&^(p.block-1))
+		if stop := r.steps(&r.current, done, count, stream); stop < count {
+			n = done + stop
+			continue
+		}
+		done += count
+	}
+	if done < n {
+		done += r.tail(done, n-done)
+	}
+	return done
+}
+
+// steps runs the plan over count elements from first on, in whole blocks. It
+// returns count, or how many lie before a rejected element, and has then written
+// nothing. As a Go function between the kernels, it is where the scheduler can
+// take over.
+//
+//go:noinline
+func (r *runner) steps(w *window, first, count int, stream bool) int {
+	for i := range r.plan.stepCount {
+		s := &r.plan.steps[i]
+		bind(&r.call, s, w, first>>3, count>>3)
+		r.call.Stream, r.call.InputAhead, r.call.OutputAhead = stream && s.writesOnlyPlanes, 0, 0
+		if s.readsFirst {
+			r.call.InputAhead = r.inputAhead
+		}
+		if s.writesOnlyPlanes {
+			r.call.OutputAhead = r.outputAhead
+		}
+		switch result := s.Run(int(r.plan.Tier), &r.call); {
+		case result == 0:
+		case !s.Kernel.Rejects():
+			r.largest = max(r.largest, result)
+		default:
+			return s.rejectedElement(r.call.Operand[0])
+		}
+	}
+	return count
+}
+
+// bind points c at the operands of s. It counts elements in eights, so that
+// their bits are bytes.
+func bind(c *kernel.Call, s *Step, w *window, first, count int) {
+	for i := range s.places[:s.operands] {
+		at := &s.places[i]
+		start := w.start[at.plane] + first*int(at.stride) + count*int(at.offset)
+		c.Operand[i] = w.bytes[at.plane][start : start+count*int(at.bits)]
+	}
+}
+
+// tail sends less than a block, from first on, through padded copies of the planes.
+func (r *runner) tail(first, n int) int {
+	p := r.plan
+	if p.short.most > 0 {
+		p.runShort(r.current.from(0, first, p.planeBits[0]), r.current.from(MaxPlanes, first, p.planeBits[MaxPlanes]), n)
+		return n
+	}
+	var padded window
+	padded.bytes[inScratch] = r.current.bytes[inScratch]
+	free := r.edge
+	for i, bits := range p.planeBits {
+		if bits == kernel.TableBits { // or the plane is not in use
+			padded.bytes[i] = r.current.from(i, 0, 0)
+			continue
+		}
+		padded.bytes[i], free = free[:p.block*bits>>3], free[p.block*wholeBytes(bits)>>3:]
+		if i >= MaxPlanes {
+			pad(padded.bytes[i], r.current.from(i, first, bits), n, bits)
+		}
+	}
+	stop := r.steps(&padded, 0, p.block, false)
+	if stop == n {
+		// What was rejected only shares a byte with the last element.
+		padded.bytes[MaxPlanes][n/2] &= 0x0f
+		stop = r.steps(&padded, 0, p.block, false)
+	}
+	if stop == 0 {
+		return 0
+	} else if stop < n {
+		return r.tail(first, stop)
+	}
+	for i, bits := range p.planeBits[:p.destinations] {
+		copy(r.current.from(i, first, bits)[:(n*bits+7)>>3], padded.bytes[i])
+	}
+	return n
+}
+
+// pad copies n elements to block, and fills the rest of it with harmless ones.
+func pad(block, src []byte, n, bits int) {
+	if bits != kernel.GroupBits {
+		clear(block[copy(block, src[:(n*bits+7)>>3]):])
+		return
+	}
+	// A scale of zero could turn the padding into something to reject.
+	groups := (n + kernel.GroupSize - 1) / kernel.GroupSize
+	for at := copy(block, src[:4*groups]) / 4; at < len(block)/4; at++ {
+		binary.LittleEndian.PutUint32(block[4*at:], math.Float32bits(1))
+	}
+}

@@ -1,0 +1,20 @@
+package engine
+
+import "github.com/bufcast/bufcast/internal/kernel"
+
+// Reject makes the plan stop at the first element of in that has a lane, of 8
+// to 64 bits, in either run. Nothing is written for that element or after it.
+func (p *Plan) Reject(in Buffer, bits int, a, b kernel.Codes) {
+	if a.Count != 0 || b.Count != 0 {
+		p.Apply(kernel.Reject(bits, a, b), in)
+	}
+}
+
+// LargestMagnitude makes the plan find the largest of the floats in in, which
+// have 16 or 32 bits and their sign on top, for [Plan.Scan].
+func (p *Plan) LargestMagnitude(in Buffer) { p.Apply(kernel.LargestMagnitude(p.Bits(in)), in) }
+
+// rejectedElement finds what made the step stop in b.
+func (s *Step) rejectedElement(b []byte) int {
+	return s.FirstRejected(b) * s.Kernel.LaneBits()[0] / int(s.places[0].bits)
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"math/bits"
+
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+// shortPad holds a block of the source and of the destination of a short run.
+const shortPad = 512
+
+// boundCall is a call with its kernel.Op, so that one pointer hides both.
+type boundCall struct {
+	kernel.Call
+	op *kernel.Op
+}
+
+// short describes a plan of one kernel, from one source to one destination,
+// which can run without the runner's set-up.
+type short struct {
+	most             int // elements; 0 for any other plan
+	dstSize, srcSize int // bytes of an element
+}
+
+func (p *Plan) setShort() {
+	dst, src := p.planeBits[0], p.planeBits[MaxPlanes]
+	if p.stepCount == 1 && p.steps[0].operands == 2 && p.destinations == 1 && (dst|src)%8 == 0 && p.block*(dst+src) <= 8*shortPad {
+		p.short = short{p.pace.chunk, dst / 8, src / 8}
+	}
+}
+
+// RunShort converts all of src and returns the number of elements, for callers
+// that have checked nothing. It does nothing and returns 0 unless the plan is one
+// kernel, src is short and whole, and dst is long enough and apart from it.
+func (p *Plan) RunShort(dst, src []byte) int {
+	n := len(src) >> (bits.TrailingZeros(uint(p.short.srcSize)|16) & 7)
+	if uint(n-1) >= uint(p.short.most) || n*p.short.srcSize != len(src) || n*p.short.dstSize > len(dst) || Overlap(dst, src) {
+		return 0
+	}
+	p.runShort(dst, src, n)
+	return n
+}
+
+func (p *Plan) runShort(dst, src []byte, n int) {
+	var state boundCall
+	s := &p.steps[0]
+	state.op = &s.Op
+	c := hide(&state)
+	whole := n &^ (p.block - 1)
+	dstWhole, srcWhole := whole*p.short.dstSize, whole*p.short.srcSize
+	if whole > 0 {
+		state.Operand[0], state.Operand[1] = dst[:dstWhole], src[:srcWhole]
+		c.op.Run(int(p.Tier), &c.Call)
+	}
+	if whole == n {
+		return
+	}
+	state.Operand[0], state.Operand[1] = dst[dstWhole:n*p.short.dstSize], src[srcWhole:n*p.short.srcSize]
+	if s.Kernel.HasMasked(int(p.Tier)) {
+		c.op.RunMasked(int(p.Tier), &c.Call)
+	} else {
+		p.runPadded(c)
+	}
+}
+
+// runPadded is apart so that only it pays for clearing the pad.
+//
+//go:noinline
+func (p *Plan) runPadded(c *boundCall) {
+	var state [shortPad]byte
+	pad := frameBytes(&state)
+	dst, in, out := c.Operand[0], pad[:p.block*p.short.srcSize], pad[shortPad-p.block*p.short.dstSize:]
+	copy(in, c.Operand[1])
+	c.Operand[0], c.Operand[1] = out, in
+	c.op.Run(int(p.Tier), &c.Call)
+	copy(dst, out)
+}
+
+// runRows runs a plan of one kernel over rows of whole blocks that are in cache.
+// They are too few to hold the scheduler up.
+func (p *Plan) runRows(job *Job) {
+	var state boundCall
+	var planes [kernel.MaxOperands]*Rows
+	s := &p.steps[0]
+	for i, at := range s.places[:s.operands] {
+		if planes[i] = &job.Dst[at.plane%MaxPlanes]; at.plane >= MaxPlanes {
+			planes[i] = &job.Src[at.plane%MaxPlanes]
+		}
+	}
+	state.op = &s.Op
+	c, eights := hide(&state), job.Width>>3
+	for y := range job.Height {
+		for i, rows := range planes[:s.operands] {
+			start := rows.start(y)
+			state.Operand[i] = rows.Bytes[start : start+eights*int(s.places[i].bits) : len(rows.Bytes)]
+		}
+		c.op.Run(int(p.Tier), &c.Call)
+	}
+}

@@ -1,0 +1,35 @@
+package engine
+
+import "unsafe"
+
+// hide returns p in a way that escape analysis cannot follow. Without it, a
+// call through the kernel table would move the caller's buffers to the heap.
+// It is sound because no kernel keeps a pointer after it returns.
+//
+// The stack must not move while the address is a number, so hide never grows it.
+// Inlined, the number could stand in for the pointer for longer.
+//
+//go:nosplit
+//go:noinline
+func hide[T boundCall | runner | frame](p *T) *T {
+	address := uintptr(unsafe.Pointer(p))
+	return *(**T)(unsafe.Pointer(&address))
+}
+
+// pastLine returns how far b starts into its cache line.
+func pastLine(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b))) % LineBytes) }
+
+// Aligned returns b from its first cache line on, which is less than [LineBytes] in.
+func Aligned(b []byte) []byte { return b[-pastLine(b)&(LineBytes-1):] }
+
+// Overlap reports whether a and b share a byte.
+func Overlap(a, b []byte) bool {
+	return len(a) > 0 && len(b) > 0 &&
+		uintptr(unsafe.Pointer(&a[0])) <= uintptr(unsafe.Pointer(&b[len(b)-1])) &&
+		uintptr(unsafe.Pointer(&b[0])) <= uintptr(unsafe.Pointer(&a[len(a)-1]))
+}
+
+// frameBytes returns the bytes of an array on the stack, hidden as by [hide].
+func frameBytes[Frame frame](f *Frame) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(hide(f))), unsafe.Sizeof(*f))
+}

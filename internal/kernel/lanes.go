@@ -1,0 +1,69 @@
+package kernel
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+)
+
+// Kernels read and write little-endian lanes on every host.
+
+var le = binary.LittleEndian
+
+type lane interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+func get16(b []byte, i int) uint16     { return le.Uint16(b[2*i : 2*i+2]) }
+func get32(b []byte, i int) uint32     { return le.Uint32(b[4*i : 4*i+4]) }
+func get64(b []byte, i int) uint64     { return le.Uint64(b[8*i : 8*i+8]) }
+func getFloat(b []byte, i int) float32 { return math.Float32frombits(get32(b, i)) }
+
+func put16(b []byte, i int, x uint16)     { le.PutUint16(b[2*i:2*i+2], x) }
+func put32(b []byte, i int, x uint32)     { le.PutUint32(b[4*i:4*i+4], x) }
+func put64(b []byte, i int, x uint64)     { le.PutUint64(b[8*i:8*i+8], x) }
+func putFloat(b []byte, i int, x float32) { put32(b, i, math.Float32bits(x)) }
+
+// lanesIn returns how many T fit in b.
+func lanesIn[T lane](b []byte) int { return len(b) * 8 / bits.Len64(uint64(^T(0))) }
+
+func get[T lane](b []byte, i int) T {
+	switch uint64(^T(0)) {
+	case math.MaxUint8:
+		return T(b[i])
+	case math.MaxUint16:
+		return T(le.Uint16(b[2*i:]))
+	case math.MaxUint32:
+		return T(le.Uint32(b[4*i:]))
+	}
+	return T(le.Uint64(b[8*i:]))
+}
+
+func put[T lane](b []byte, i int, x T) {
+	switch uint64(^T(0)) {
+	case math.MaxUint8:
+		b[i] = byte(x)
+	case math.MaxUint16:
+		le.PutUint16(b[2*i:], uint16(x))
+	case math.MaxUint32:
+		le.PutUint32(b[4*i:], uint32(x))
+	default:
+		le.PutUint64(b[8*i:], uint64(x))
+	}
+}
+
+// ones returns a mask of the low n bits.
+func ones(n int) uint64 { return 1<<n - 1 }
+
+// repeat fills 64 bits with the low width bits of x.
+func repeat(width int, x uint64) uint64 { return x & ones(width) * (math.MaxUint64 / ones(width)) }
+
+func repeatFloat(x float32) uint64 { return repeat(32, uint64(math.Float32bits(x))) }
+
+func asFloat(param uint64) float32 { return math.Float32frombits(uint32(param)) }
+
+// sized returns the member for the given width of a family whose first member
+// has lanes of firstWidth bits.
+func (k Kernel) sized(firstWidth, width int) Kernel {
+	return k + Kernel(bits.Len(uint(width/firstWidth))-1)
+}

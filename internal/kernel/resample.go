@@ -1,0 +1,104 @@
+package kernel
+
+// These kernels add two weighted taps to float sums. A filter with more taps
+// calls them again, so they run alone and in place, without a plan's set-up.
+// The bits of a NaN that they give depend on the processor.
+
+// ColumnBlock divides the number of pixels in a call of [RunBlendColumns].
+const ColumnBlock = BlockLanes / 4
+
+// TableBits is the size of a lane of an input that is read at offsets, not in
+// order. Every tile sees all of it.
+const TableBits = 0
+
+// BlendRows weights two inputs of 8-bit or float lanes, which follow the input
+// of sums. Without add, it ignores the sums.
+func BlendRows(laneBits int, weights [2]float32, add bool) Op {
+	op := Op{Kernel: blendByteRows + Kernel(laneBits/32)}
+	op.Params.setBlend(weights, add)
+	return op
+}
+
+// BlendColumns works on pixels of four floats. Its inputs are the sums, two
+// float weights for each pixel, two 16-bit offsets for each, and the row in
+// which 16 bytes must lie at every offset.
+func BlendColumns(add bool) Op {
+	op := Op{Kernel: blendColumns}
+	op.Params.setBlend([2]float32{}, add)
+	return op
+}
+
+func (p *Params) setBlend(weights [2]float32, add bool) {
+	p.Weight[0], p.Weight[1], p.Keep = repeatFloat(weights[0]), repeatFloat(weights[1]), -uint64(bit(add))
+}
+
+// RunBlendRows runs [BlendRows] over all of a and b. The sums must have room for a
+// multiple of 64 floats, and those past the rows are left with any value. The
+// rows that come next, ahead bytes on, are prefetched.
+//
+//go:noinline
+func RunBlendRows(t int, sums, a, b []byte, laneBits int, weights [2]float32, add bool, ahead int) {
+	op := BlendRows(laneBits, weights, add)
+	kernel, block := forms[op.Kernel][t], BlockLanes*laneBits/8
+	whole := len(a) / block * block
+	c := Call{InputAhead: ahead}
+	if whole > 0 {
+		head := sums[:whole*32/laneBits]
+		c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3] = head, head, a[:whole], b[:whole]
+		kernel(hide(&c), hide(&op.Params))
+	}
+	if whole < len(a) {
+		var pad [2][4 * BlockLanes]byte
+		copy(pad[0][:], a[whole:])
+		copy(pad[1][:], b[whole:len(a)])
+		tail := sums[whole*32/laneBits:][:4*BlockLanes]
+		c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3] = tail, tail, pad[0][:block], pad[1][:block]
+		kernel(hide(&c), hide(&op.Params))
+	}
+}
+
+// RunBlendColumns runs [BlendColumns] over all of sums, which is not empty.
+//
+//go:noinline
+func RunBlendColumns(t int, sums, weights, offsets, row []byte, add bool) {
+	op, pixels := BlendColumns(add), len(sums)/16
+	var c Call
+	c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3], c.Operand[4] = sums, sums, weights[:8*pixels], offsets[:4*pixels], row
+	forms[blendColumns][t](hide(&c), hide(&op.Params))
+}
+
+func blend(a, b, aWeight, bWeight float32, sum uint32) float32 {
+	return float32(float32(a*aWeight)+float32(b*bWeight)) + asFloat(uint64(sum))
+}
+
+func blendByteRowsGo(c *Call, p *Params) uint32 {
+	dst, sums, b := c.Operand[0], c.Operand[1], c.Operand[3]
+	wa, wb, keep := asFloat(p.Weight[0]), asFloat(p.Weight[1]), uint32(p.Keep)
+	for i, a := range c.Operand[2] {
+		putFloat(dst, i, blend(float32(a), float32(b[i]), wa, wb, get32(sums, i)&keep))
+	}
+	return 0
+}
+
+func blendFloatRowsGo(c *Call, p *Params) uint32 {
+	dst, sums, a, b := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
+	wa, wb, keep := asFloat(p.Weight[0]), asFloat(p.Weight[1]), uint32(p.Keep)
+	for i := range words(c) {
+		putFloat(dst, i, blend(getFloat(a, i), getFloat(b, i), wa, wb, get32(sums, i)&keep))
+	}
+	return 0
+}
+
+func blendColumnsGo(c *Call, p *Params) uint32 {
+	weights, offsets, row, keep := c.Operand[2], c.Operand[3], c.Operand[4], uint32(p.Keep)
+	row = row[:cap(row)]
+	for i := range len(c.Operand[0]) / 16 {
+		dst, sums := c.Operand[0][16*i:][:16], c.Operand[1][16*i:][:16]
+		a, b := row[get16(offsets, 2*i):][:16], row[get16(offsets, 2*i+1):][:16]
+		wa, wb := getFloat(weights, 2*i), getFloat(weights, 2*i+1)
+		for j := range 4 {
+			putFloat(dst, j, blend(getFloat(a, j), getFloat(b, j), wa, wb, get32(sums, j)&keep))
+		}
+	}
+	return 0
+}

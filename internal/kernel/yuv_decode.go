@@ -1,0 +1,177 @@
+package kernel
+
+import "math"
+
+// Sampling says how the inputs of [DecodeYUV] hold luma and chroma.
+type Sampling uint8
+
+// The samplings. All but FullChroma have one pair of chroma for two pixels.
+const (
+	SemiPlanar     Sampling = iota // luma; pairs of chroma
+	SemiPlanarRows                 // likewise, with two rows of luma and two outputs
+	Planar                         // luma; one chroma; the other
+	PlanarRows                     // likewise, with two rows of luma and two outputs
+	Packed                         // luma and chroma in turn
+	FullChroma                     // as Planar, with chroma for every pixel
+	Words                          // as SemiPlanar, with 10 bits at the top of 16
+)
+
+// ColourMatrix turns luma y and chroma a and b into three colours, all in 8-bit codes:
+//
+//	Luma·(y − Black) + {First·a, MiddleA·a + MiddleB·b, Last·b}
+//
+// where a and b count from 128. Luma and the weights must be below 2.5.
+type ColourMatrix struct {
+	Luma, Black                   float64
+	First, MiddleA, MiddleB, Last float64
+}
+
+// DecodeYUV converts to four bytes a pixel: three colours, each within 0.55 of
+// a code, and 0xff. Where bytes share an input, swapped says that b precedes a,
+// and chromaFirst that chroma precedes luma. In Words, a comes first.
+func DecodeYUV(s Sampling, m ColourMatrix, swapped, chromaFirst bool) Op {
+	op := Op{Kernel: decodeSemiPlanar + Kernel(s)}
+	p := &op.Params
+	for i, weight := range [...]float64{2 * m.Luma, m.First, m.MiddleA, m.MiddleB, m.Last} {
+		p.Weight[i] = repeat(16, uint64(int64(math.Round(weight*(1<<13)))))
+	}
+	// The sums are in 64ths. Half a code rounds them, and the floor makes up for
+	// the fraction that the product of luma loses.
+	p.Offset = repeat(16, uint64(int64(32-math.Floor(64*m.Luma*m.Black))))
+	a, y := bit(swapped), bit(chromaFirst)
+	for i := range byte(8) {
+		p.Table[0][2*i], p.Table[0][2*i+1] = noByte, 2*i+a
+		p.Table[1][2*i], p.Table[1][2*i+1] = noByte, 2*i+1-a
+		p.Table[2][i], p.Table[2][8+i] = 2*i+y, 2*i+1-y
+	}
+	if s == Words {
+		p.Mask, p.Table[2] = repeat(16, 0xffc0), [16]byte{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
+	}
+	return op
+}
+
+// TakesPairs reports whether two neighbours share bytes of a kernel's only input or output.
+func (k Kernel) TakesPairs() bool { return k == decodePacked || k == encodePacked }
+
+func bit(set bool) byte {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// colourWeights are the parameters of [DecodeYUV] as numbers.
+type colourWeights struct{ luma, first, middleA, middleB, last, offset int32 }
+
+func (p *Params) colourWeights() colourWeights {
+	w := func(i int) int32 { return int32(int16(p.Weight[i])) }
+	return colourWeights{int32(uint16(p.Weight[0])), w(1), w(2), w(3), w(4), int32(int16(p.Offset))}
+}
+
+// chromaTerms are what chroma and the offset add to each colour. They and luma
+// are raised to the top of 32 bits, where one shift of a sum makes an index.
+type chromaTerms struct{ first, middle, last int32 }
+
+const raise = 15
+
+// terms takes chroma at the top of 16 bits.
+func (w *colourWeights) terms(a, b int32) chromaTerms {
+	const half, whole = 1 << 14, -1 << raise
+	a, b = a-0x8000, b-0x8000
+	offset := w.offset<<raise + half
+	return chromaTerms{(a*w.first + offset) & whole, (a*w.middleA+offset)&whole + (b*w.middleB+half)&whole, (b*w.last + offset) & whole}
+}
+
+// saturated holds the byte nearest to each number from −1024 to 1023, at the
+// index of its low bits.
+var saturated = func() (table [2048]byte) {
+	for i := range 1024 {
+		table[i] = byte(min(i, 255))
+	}
+	return table
+}()
+
+// put takes raised luma, whose fraction cannot carry, since the terms have none.
+func (t chromaTerms) put(pixel []byte, y int32) {
+	pixel[3] = 0xff
+	pixel[0] = saturated[uint32(y+t.first)>>21]
+	pixel[1] = saturated[uint32(y+t.middle)>>21]
+	pixel[2] = saturated[uint32(y+t.last)>>21]
+}
+
+const blockPairs = BlockLanes / 2
+
+// decodePairs converts rows of pixels that share chroma in twos, from samples of
+// chroma that lie step bytes apart. It goes a block at a time, so that each loop
+// fits in registers and the rows share the work on their chroma.
+func (w *colourWeights) decodePairs(dst, luma [][]byte, a, b []byte, step int) {
+	var terms [blockPairs]chromaTerms
+	for first := 0; first < len(luma[0])/2; first += blockPairs {
+		w.fillTerms(&terms, a[first*step:], b[first*step:], step)
+		for row, y := range luma {
+			putPairs(dst[row][8*first:], terms[:], y[2*first:], w.luma<<(raise-8))
+		}
+	}
+}
+
+func (w *colourWeights) fillTerms(terms *[blockPairs]chromaTerms, a, b []byte, step int) {
+	for i := range terms {
+		terms[i] = w.terms(int32(a[i*step])<<8, int32(b[i*step])<<8)
+	}
+}
+
+func putPairs(dst []byte, terms []chromaTerms, luma []byte, weight int32) {
+	pairs, lumas := chunksOf[[8]byte](dst)[:len(terms)], chunksOf[[2]byte](luma)[:len(terms)]
+	for i, t := range terms {
+		t.put(pairs[i][:4], int32(lumas[i][0])*weight)
+		t.put(pairs[i][4:], int32(lumas[i][1])*weight)
+	}
+}
+
+func decodeSemiPlanarGo(rows int) form {
+	return func(c *Call, p *Params) uint32 {
+		w, chroma := p.colourWeights(), c.Operand[2*rows]
+		w.decodePairs(c.Operand[:rows], c.Operand[rows:2*rows], chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 2)
+		return 0
+	}
+}
+
+func decodePlanarGo(rows int) form {
+	return func(c *Call, p *Params) uint32 {
+		w := p.colourWeights()
+		w.decodePairs(c.Operand[:rows], c.Operand[rows:2*rows], c.Operand[2*rows], c.Operand[2*rows+1], 1)
+		return 0
+	}
+}
+
+func decodePackedGo(c *Call, p *Params) uint32 {
+	w, dst, src := p.colourWeights(), c.Operand[0], c.Operand[1]
+	luma, chroma := p.Table[2][0], p.Table[2][8]
+	a, b, weight := chroma+2*p.Table[0][1], chroma+2*p.Table[1][1], w.luma<<(raise-8)
+	for i := range len(dst) / 8 {
+		pair := src[4*i : 4*i+4]
+		t := w.terms(int32(pair[a&3])<<8, int32(pair[b&3])<<8)
+		t.put(dst[8*i:], int32(pair[luma&1])*weight)
+		t.put(dst[8*i+4:], int32(pair[luma&1+2])*weight)
+	}
+	return 0
+}
+
+func decodeFullChromaGo(c *Call, p *Params) uint32 {
+	w, dst, a, b := p.colourWeights(), c.Operand[0], c.Operand[2], c.Operand[3]
+	for i, y := range c.Operand[1] {
+		w.terms(int32(a[i])<<8, int32(b[i])<<8).put(dst[4*i:], int32(y)*w.luma<<(raise-8))
+	}
+	return 0
+}
+
+func decodeWordsGo(c *Call, p *Params) uint32 {
+	w, dst := p.colourWeights(), c.Operand[0]
+	for i := range len(dst) / 8 {
+		luma, chroma := get32(c.Operand[1], i)&uint32(p.Mask), get32(c.Operand[2], i)&uint32(p.Mask)
+		t := w.terms(int32(chroma&0xffff), int32(chroma>>16))
+		t.put(dst[8*i:], int32(luma&0xffff)*w.luma>>(16-raise))
+		t.put(dst[8*i+4:], int32(luma>>16)*w.luma>>(16-raise))
+	}
+	return 0
+}
