@@ -96,7 +96,7 @@ func run(ctx context.Context, args []string, c *console) int {
 		c.say("bufcast: interrupted")
 		return exitInterrupted
 	default:
-		c.say("bufcast: %v", err)
+		c.say("bufcast: %s", explain(err))
 		return exitFailure
 	}
 }

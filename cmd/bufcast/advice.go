@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/bufcast/bufcast/internal/advice"
+)
+
+// flagAdvice words the library's advice with flags in place of its options.
+var flagAdvice = map[*advice.Advice]string{
+	advice.Force: "pass --force to replace it",
+
+	advice.LittleEndian: "give --to the little-endian type, or write npy",
+	advice.ToE4M3FN:     "use --to e4m3fn, or convert the shards one by one",
+
+	advice.ChooseScale: "pass --scale block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
+		"or none (a plain cast, which flushes small weights to zero)",
+	advice.DropScale:       "leave out --scale",
+	advice.PlainCast:       "use --scale none for a plain cast",
+	advice.DequantizeFirst: "convert them to f32, f16 or bf16 first, or to e4m3fnuz without --scale",
+
+	advice.KeepTensor:    "leave the tensor out with --keep",
+	advice.KeepBoth:      "let --keep match both or neither",
+	advice.KeepAllOrNone: "let --keep match all of its quantized weights or none",
+	advice.CorrectKeep:   "correct this --keep, or leave it out",
+
+	advice.AllowLoss: "choose a wider type, leave the tensor out with --keep, or pass --overflow saturate",
+
+	advice.DropAll:   "leave out --all",
+	advice.DropTwins: "leave out --copy-twins",
+
+	advice.NameByteType:  "to convert it, name the type of each size of element, here one such as --from e4m3fn",
+	advice.NameShortType: "to convert it, name the type of each size of element, here one such as --from bf16",
+	advice.OneTypeASize:  "give --from one type of each size",
+	advice.DropFrom:      "leave it out of --from",
+
+	advice.SayPlain:   "get the scales or dequantize with the library that made it, or pass --scheme plain if the weights are not scaled",
+	advice.SayNVFP4:   "put the model's config.json or hf_quant_config.json beside it, or say which with --scheme modelopt or --scheme comfy",
+	advice.DropScheme: "leave out --scheme",
+}
+
+// explain returns an error's message, with its advice in the command's words.
+func explain(err error) string {
+	message := err.Error()
+	if a, ok := errors.AsType[*advice.Advice](err); ok {
+		if at := strings.LastIndex(message, a.Error()); at >= 0 {
+			return message[:at] + flagAdvice[a] + message[at+len(a.Error()):]
+		}
+	}
+	return message
+}

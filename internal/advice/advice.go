@@ -1,0 +1,49 @@
+// Package advice holds the ways out of an error that take an option. An error
+// ends in one of them:
+//
+//	fmt.Errorf("row 7 holds NaN: %w", advice.KeepTensor)
+//
+// They are worded for a Go program. The command has its own words for each.
+package advice
+
+// Advice is the end of an error that another option would avoid.
+type Advice struct {
+	// Option is the name of the field to change, such as "Keep".
+	Option string
+	text   string
+}
+
+func (a *Advice) Error() string { return a.text }
+
+// The advice, by option.
+var (
+	Force = &Advice{"Force", "set Force to replace it"}
+
+	LittleEndian = &Advice{"To", "set To to the little-endian type, or write npy"}
+	ToE4M3FN     = &Advice{"To", "set To to e4m3fn, or convert the shards one by one"}
+
+	ChooseScale = &Advice{"Scale", "set Scale to block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
+		"or none (a plain cast, which flushes small weights to zero)"}
+	DropScale       = &Advice{"Scale", "leave Scale empty"}
+	PlainCast       = &Advice{"Scale", "set Scale to none for a plain cast"}
+	DequantizeFirst = &Advice{"Scale", "convert them to f32, f16 or bf16 first, or to e4m3fnuz without a Scale"}
+
+	KeepTensor    = &Advice{"Keep", "leave the tensor out with Keep"}
+	KeepBoth      = &Advice{"Keep", "let Keep match both or neither"}
+	KeepAllOrNone = &Advice{"Keep", "let Keep match all of its quantized weights or none"}
+	CorrectKeep   = &Advice{"Keep", "correct it, or take it out of Keep"}
+
+	AllowLoss = &Advice{"Overflow", "choose a wider type, leave the tensor out with Keep, or set Overflow to codec.Saturate"}
+
+	DropAll   = &Advice{"All", "leave All unset"}
+	DropTwins = &Advice{"CopyTwins", "leave CopyTwins unset"}
+
+	NameByteType  = &Advice{"From", "name the type of each size of element in From, here one such as e4m3fn"}
+	NameShortType = &Advice{"From", "name the type of each size of element in From, here one such as bf16"}
+	OneTypeASize  = &Advice{"From", "name one type of each size in From"}
+	DropFrom      = &Advice{"From", "take it out of From"}
+
+	SayPlain   = &Advice{"Scheme", "get the scales or dequantize with the library that made it, or set Scheme to plain if the weights are not scaled"}
+	SayNVFP4   = &Advice{"Scheme", "put the model's config.json or hf_quant_config.json beside it, or set Scheme to modelopt or comfy"}
+	DropScheme = &Advice{"Scheme", "leave Scheme empty"}
+)
