@@ -114,7 +114,7 @@ func TestBadCallsWriteNothing(t *testing.T) {
 	fails("overlaps")(codec.Swap16(b[2:], b[:8]))
 	fails("contradict")(codec.Encode(b, []float32{1}, codec.F16, codec.Strict, codec.Saturate))
 	fails("Saturate and NoSaturate contradict")(codec.Encode(b, []float32{1}, codec.F16, codec.Saturate|codec.NoSaturate))
-	fails("not an option")(codec.Encode(b, []float32{1}, codec.F16, 9))
+	fails("not an option")(codec.Encode(b, []float32{1}, codec.F16, 16))
 	fails("complex")(codec.Encode(b, []complex64{1}, codec.F32))
 	fails("only read")(codec.Encode(b, []float32{1}, codec.E8M0))
 	for _, unset := range []*codec.Converter{nil, {}} {

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -27,7 +28,7 @@ var plans engine.Cache
 func newConversion(to, from Format, opts []Option) (conversion, error) {
 	option, err := combine(opts)
 	if err == nil {
-		err = checkPair(to, from)
+		err = cmp.Or(checkPair(to, from), option.check(to, from))
 	}
 	return conversion{to: to, from: from, option: option, manner: manner{tier: asm.Best()}}, err
 }

@@ -34,6 +34,7 @@ func probes(to, from codec.Format, random *rand.Rand, count int) (codes []uint64
 	largest, _ := elementref.Write(to, elementref.FromFloat(math.Inf(1)), codec.Saturate)
 	value := func(code uint64) float64 { return elementref.Read(to, code).Float() }
 	around(value(largest) + (value(largest)-value(largest-1))/2)
+	around(float64(top) + 0.5) // the tie below a signed integer's lowest
 	for i := range uint64(count) {
 		code := random.Uint64() % top
 		if i < 3 {
@@ -59,9 +60,9 @@ func TestEveryPairMatchesTheReference(t *testing.T) {
 				continue
 			}
 			codes := probes(to, from, random, count)
-			for _, option := range elementref.Options {
+			for _, option := range elementref.OptionsFor(to, from) {
 				to, from := anyOrder(to, random), anyOrder(from, random)
-				if option != codec.Strict {
+				if option&codec.Strict == 0 {
 					elementref.Check(t, to, from, option, elementref.Bytes(from, codes...))
 					continue
 				}
@@ -109,6 +110,9 @@ func TestEveryInputOfUpTo16Bits(t *testing.T) {
 			for to := range codec.Formats() {
 				if elementref.Allowed(to, from) {
 					elementref.Check(t, to, from, 0, elementref.Bytes(from, codes...))
+					if slices.Contains(elementref.OptionsFor(to, from), codec.Round) {
+						elementref.Check(t, to, from, codec.Round, elementref.Bytes(from, codes...))
+					}
 				}
 			}
 		})

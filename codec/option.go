@@ -2,12 +2,15 @@ package codec
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Option chooses what happens to a value that the target cannot hold. Without
 // one, or with the zero Option, a float overflows to ±Inf if the target has it
-// and to its largest number if not. Two different options contradict each other,
-// also when they are joined with |.
+// and to its largest number if not, and an integer target cuts off the fraction.
+// Options may be listed or joined with |. Saturate, NoSaturate and Strict
+// contradict each other.
 type Option uint8
 
 const (
@@ -18,19 +21,68 @@ const (
 	// Strict stops with a [*RangeError]. NaN and Inf that the target can hold
 	// are no error.
 	Strict
+	// Round takes a float to the nearest integer, ties to even. It goes with any
+	// other option, and Strict judges the rounded value. It is an error for any
+	// conversion but from a float to an integer.
+	Round
 )
 
-const allOptions = Saturate | NoSaturate | Strict
+const (
+	overflowOptions = Saturate | NoSaturate | Strict
+	allOptions      = overflowOptions | Round
+)
 
-// String returns the names of the constants in o, or "default".
+// optionNames is in the order of the bits.
+var optionNames = []string{"Saturate", "NoSaturate", "Strict", "Round"}
+
+// String returns the names of the constants in o, joined with |, or "default".
 func (o Option) String() string {
-	switch first := o & -o; {
+	switch {
+	case o == 0:
+		return "default"
 	case o > allOptions:
 		return fmt.Sprintf("Option(%d)", uint8(o))
-	case first != o:
-		return first.String() + "|" + (o - first).String()
 	}
-	return [...]string{"default", Saturate: "Saturate", NoSaturate: "NoSaturate", Strict: "Strict"}[o]
+	var names []string
+	for i, name := range optionNames {
+		if o&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, "|")
+}
+
+// ParseOption reads what [Option.String] writes, in any case.
+func ParseOption(text string) (Option, error) {
+	if strings.EqualFold(text, "default") {
+		return 0, nil
+	}
+	var o Option
+	for word := range strings.SplitSeq(text, "|") {
+		i := slices.IndexFunc(optionNames, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(word)) })
+		if i < 0 {
+			return 0, fmt.Errorf("unknown option %q: choose from default, %s", word, strings.Join(optionNames, ", "))
+		}
+		o |= 1 << i
+	}
+	return combine([]Option{o})
+}
+
+// MarshalText writes the names of o. Options that contradict each other are an error.
+func (o Option) MarshalText() ([]byte, error) {
+	if _, err := combine([]Option{o}); err != nil {
+		return nil, err
+	}
+	return []byte(o.String()), nil
+}
+
+// UnmarshalText is [ParseOption].
+func (o *Option) UnmarshalText(text []byte) error {
+	parsed, err := ParseOption(string(text))
+	if err == nil {
+		*o = parsed
+	}
+	return err
 }
 
 func combine(opts []Option) (chosen Option, err error) {
@@ -40,10 +92,19 @@ func combine(opts []Option) (chosen Option, err error) {
 		}
 		chosen |= o
 	}
-	if first := chosen & -chosen; first != chosen {
-		return 0, fmt.Errorf("the options %v and %v contradict each other", first, chosen-first)
+	overflow := chosen & overflowOptions
+	if first := overflow & -overflow; first != overflow {
+		return 0, fmt.Errorf("the options %v and %v contradict each other", first, overflow-first)
 	}
 	return chosen, nil
+}
+
+// check refuses an option that would do nothing for a pair of formats.
+func (o Option) check(to, from Format) error {
+	if o&Round != 0 && (!from.IsFloat() || !to.isInteger()) {
+		return fmt.Errorf("cannot convert %v to %v with Round: it applies only from a float to an integer", from, to)
+	}
+	return nil
 }
 
 // RangeError reports the first element that did not fit under [Strict]. The

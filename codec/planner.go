@@ -26,7 +26,8 @@ const (
 type planner struct {
 	x      engine.Buffer
 	format Format
-	option Option
+	option Option // one of overflowOptions, or none
+	round  bool   // floats to the nearest integer
 	// rejectInf makes Strict reject an Inf that the target could hold.
 	rejectInf bool
 }
@@ -38,7 +39,7 @@ func (c conversion) build(p *engine.Plan) {
 	b.swap(p, c.from)
 	switch c.job {
 	case plainJob:
-		b.option = c.option
+		b.option, b.round = c.option&overflowOptions, c.option&Round != 0
 		b.convert(p, to)
 	case fusedJob, tableJob:
 		b.expandNibbles(p)
@@ -159,11 +160,11 @@ func (b *planner) floatToInteger(p *engine.Plan, to Format) {
 	if b.format == F64 || to.Bits() == 64 {
 		b.changeFloat(p, F64)
 		b.reject(p, to)
-		b.apply(p, kernel.DoubleToLong(to.integer()), to)
+		b.apply(p, kernel.DoubleToLong(to.integer(), b.round), to)
 	} else {
 		b.changeFloat(p, F32)
 		b.reject(p, to)
-		b.apply(p, kernel.TruncateToInt(to.integer()), to)
+		b.apply(p, kernel.FloatToInt(to.integer(), b.round), to)
 	}
 	b.x = p.Resize(b.x, to.Size())
 }
@@ -238,7 +239,12 @@ func (b *planner) reject(p *engine.Plan, to Format) {
 	for i, sign := range [2]uint64{0, l.Sign()} {
 		fitting, first := uint64(0), inf
 		for first-fitting > 1 {
-			if middle := (fitting + first) / 2; fits(to, l.Value(sign|middle)) {
+			middle := (fitting + first) / 2
+			v := l.Value(sign | middle)
+			if b.round {
+				v = math.RoundToEven(v)
+			}
+			if fits(to, v) {
 				fitting = middle
 			} else {
 				first = middle

@@ -27,6 +27,11 @@ func elementFormat(choice uint8) codec.Format {
 	return f
 }
 
+func elementOption(to, from codec.Format, choice uint8) codec.Option {
+	options := elementref.OptionsFor(to, from)
+	return options[int(choice)%len(options)]
+}
+
 // wholeElements cuts data to a size that every format divides and that the
 // reference gets through quickly.
 func wholeElements(data []byte) []byte { return data[:min(len(data), 1024)&^15] }
@@ -57,7 +62,7 @@ func FuzzElements(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, toChoice, fromChoice, option uint8, data []byte) {
 		if to, from := elementFormat(toChoice), elementFormat(fromChoice); elementref.Allowed(to, from) {
-			elementref.Check(t, to, from, elementref.Options[option%4], wholeElements(data))
+			elementref.Check(t, to, from, elementOption(to, from, option), wholeElements(data))
 		}
 	})
 }
@@ -103,7 +108,8 @@ func FuzzStreams(f *testing.F) {
 		f.Add(i, 5*i+2, i, i, elementSeed[i%4:])
 	}
 	f.Fuzz(func(t *testing.T, toChoice, fromChoice, option, chunk uint8, data []byte) {
-		c, err := codec.NewConverter(elementFormat(toChoice), elementFormat(fromChoice), elementref.Options[option%4])
+		to, from := elementFormat(toChoice), elementFormat(fromChoice)
+		c, err := codec.NewConverter(to, from, elementOption(to, from, option))
 		if err != nil {
 			return
 		}

@@ -64,7 +64,8 @@ var assembly = []form{
 	{"roundToInt", AVX2, roundToIntAVX2, nil},
 	{"clampLong", AVX2, clampLongAVX2, nil},
 	{"longToDouble", AVX2, longToDoubleAVX2, nil},
-	{"doubleToLong", AVX2, doubleToLongAVX2, nil},
+	{"truncateToLong", AVX2, truncateToLongAVX2, nil},
+	{"roundToLong", AVX2, roundToLongAVX2, nil},
 	{"nonZero8", AVX2, nonZero8AVX2, nil},
 	{"nonZero16", AVX2, nonZero16AVX2, nil},
 	{"nonZero32", AVX2, nonZero32AVX2, nil},
@@ -180,7 +181,8 @@ var assembly = []form{
 	{"roundToInt", AVX512, roundToIntAVX512, roundToIntMaskedAVX512},
 	{"clampLong", AVX512, clampLongAVX512, clampLongMaskedAVX512},
 	{"longToDouble", AVX512, longToDoubleAVX512, longToDoubleMaskedAVX512},
-	{"doubleToLong", AVX512, doubleToLongAVX512, doubleToLongMaskedAVX512},
+	{"truncateToLong", AVX512, truncateToLongAVX512, truncateToLongMaskedAVX512},
+	{"roundToLong", AVX512, roundToLongAVX512, roundToLongMaskedAVX512},
 	{"nonZero8", AVX512, nonZero8AVX512, nonZero8MaskedAVX512},
 	{"nonZero16", AVX512, nonZero16AVX512, nonZero16MaskedAVX512},
 	{"nonZero32", AVX512, nonZero32AVX512, nonZero32MaskedAVX512},
@@ -298,7 +300,8 @@ func truncateToIntAVX2(c *kernel.Call, p *kernel.Params) uint32
 func roundToIntAVX2(c *kernel.Call, p *kernel.Params) uint32
 func clampLongAVX2(c *kernel.Call, p *kernel.Params) uint32
 func longToDoubleAVX2(c *kernel.Call, p *kernel.Params) uint32
-func doubleToLongAVX2(c *kernel.Call, p *kernel.Params) uint32
+func truncateToLongAVX2(c *kernel.Call, p *kernel.Params) uint32
+func roundToLongAVX2(c *kernel.Call, p *kernel.Params) uint32
 func nonZero8AVX2(c *kernel.Call, p *kernel.Params) uint32
 func nonZero16AVX2(c *kernel.Call, p *kernel.Params) uint32
 func nonZero32AVX2(c *kernel.Call, p *kernel.Params) uint32
@@ -461,8 +464,10 @@ func clampLongAVX512(c *kernel.Call, p *kernel.Params) uint32
 func clampLongMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
 func longToDoubleAVX512(c *kernel.Call, p *kernel.Params) uint32
 func longToDoubleMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
-func doubleToLongAVX512(c *kernel.Call, p *kernel.Params) uint32
-func doubleToLongMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
+func truncateToLongAVX512(c *kernel.Call, p *kernel.Params) uint32
+func truncateToLongMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
+func roundToLongAVX512(c *kernel.Call, p *kernel.Params) uint32
+func roundToLongMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
 func nonZero8AVX512(c *kernel.Call, p *kernel.Params) uint32
 func nonZero8MaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
 func nonZero16AVX512(c *kernel.Call, p *kernel.Params) uint32

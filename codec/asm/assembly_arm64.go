@@ -64,7 +64,8 @@ var assembly = []form{
 	{"roundToInt", NEON, roundToIntNEON, nil},
 	{"clampLong", NEON, clampLongNEON, nil},
 	{"longToDouble", NEON, longToDoubleNEON, nil},
-	{"doubleToLong", NEON, doubleToLongNEON, nil},
+	{"truncateToLong", NEON, truncateToLongNEON, nil},
+	{"roundToLong", NEON, roundToLongNEON, nil},
 	{"nonZero8", NEON, nonZero8NEON, nil},
 	{"nonZero16", NEON, nonZero16NEON, nil},
 	{"nonZero32", NEON, nonZero32NEON, nil},
@@ -182,7 +183,8 @@ func truncateToIntNEON(c *kernel.Call, p *kernel.Params) uint32
 func roundToIntNEON(c *kernel.Call, p *kernel.Params) uint32
 func clampLongNEON(c *kernel.Call, p *kernel.Params) uint32
 func longToDoubleNEON(c *kernel.Call, p *kernel.Params) uint32
-func doubleToLongNEON(c *kernel.Call, p *kernel.Params) uint32
+func truncateToLongNEON(c *kernel.Call, p *kernel.Params) uint32
+func roundToLongNEON(c *kernel.Call, p *kernel.Params) uint32
 func nonZero8NEON(c *kernel.Call, p *kernel.Params) uint32
 func nonZero16NEON(c *kernel.Call, p *kernel.Params) uint32
 func nonZero32NEON(c *kernel.Call, p *kernel.Params) uint32

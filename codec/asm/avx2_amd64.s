@@ -13673,9 +13673,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func doubleToLongAVX2(c *byte, p *byte) uint32
+// func truncateToLongAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·doubleToLongAVX2(SB), NOSPLIT, $0-20
+TEXT ·truncateToLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -13688,172 +13688,384 @@ TEXT ·doubleToLongAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+672(SB), Y1
 	VPBROADCASTQ literals<>+680(SB), Y2
 	VPBROADCASTQ params_High+0(BX), Y3
-	VPBROADCASTQ params_Limit+0(BX), Y4
-	VPBROADCASTQ params_Low+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VMOVUPS    (SI), Y6
-	VMOVUPS    32(SI), Y8
-	VCMPPD     $0x03, Y6, Y6, Y7
-	VCMPPD     $0x03, Y8, Y8, Y9
-	VPANDN     Y6, Y7, Y6
-	VPANDN     Y8, Y9, Y7
-	VMAXPD     Y5, Y6, Y6
-	VMAXPD     Y5, Y7, Y9
-	VROUNDPD   $0x0b, Y6, Y7
-	VROUNDPD   $0x0b, Y9, Y10
-	VMULPD     Y1, Y7, Y8
-	VMULPD     Y1, Y10, Y11
-	VROUNDPD   $0x0b, Y8, Y8
-	VROUNDPD   $0x0b, Y11, Y12
-	VMULPD     Y2, Y8, Y11
-	VMULPD     Y2, Y12, Y13
-	VSUBPD     Y11, Y7, Y7
-	VADDPD     Y0, Y8, Y8
-	VSUBPD     Y13, Y10, Y10
-	VADDPD     Y0, Y12, Y11
-	VPSLLQ     $0x20, Y8, Y8
-	VADDPD     Y0, Y7, Y7
-	VPSLLQ     $0x20, Y11, Y11
-	VADDPD     Y0, Y10, Y10
-	VPADDQ     Y7, Y8, Y7
-	VPADDQ     Y10, Y11, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VCMPPD     $0x1d, Y4, Y6, Y6
-	VPSUBQ     Y0, Y8, Y8
-	VCMPPD     $0x1d, Y4, Y9, Y9
-	VPBLENDVB  Y6, Y3, Y7, Y6
-	VPBLENDVB  Y9, Y3, Y8, Y7
-	VMOVUPS    Y6, (DI)
-	VMOVUPS    Y7, 32(DI)
-	VMOVUPS    64(SI), Y6
-	VMOVUPS    96(SI), Y8
-	VCMPPD     $0x03, Y6, Y6, Y7
-	VCMPPD     $0x03, Y8, Y8, Y9
-	VPANDN     Y6, Y7, Y6
-	VPANDN     Y8, Y9, Y7
-	VMAXPD     Y5, Y6, Y6
-	VMAXPD     Y5, Y7, Y9
-	VROUNDPD   $0x0b, Y6, Y7
-	VROUNDPD   $0x0b, Y9, Y10
-	VMULPD     Y1, Y7, Y8
-	VMULPD     Y1, Y10, Y11
-	VROUNDPD   $0x0b, Y8, Y8
-	VROUNDPD   $0x0b, Y11, Y12
-	VMULPD     Y2, Y8, Y11
-	VMULPD     Y2, Y12, Y13
-	VSUBPD     Y11, Y7, Y7
-	VADDPD     Y0, Y8, Y8
-	VSUBPD     Y13, Y10, Y10
-	VADDPD     Y0, Y12, Y11
-	VPSLLQ     $0x20, Y8, Y8
-	VADDPD     Y0, Y7, Y7
-	VPSLLQ     $0x20, Y11, Y11
-	VADDPD     Y0, Y10, Y10
-	VPADDQ     Y7, Y8, Y7
-	VPADDQ     Y10, Y11, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VCMPPD     $0x1d, Y4, Y6, Y6
-	VPSUBQ     Y0, Y8, Y8
-	VCMPPD     $0x1d, Y4, Y9, Y9
-	VPBLENDVB  Y6, Y3, Y7, Y6
-	VPBLENDVB  Y9, Y3, Y8, Y7
-	VMOVUPS    Y6, 64(DI)
-	VMOVUPS    Y7, 96(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y6
+	VMOVUPS      64(SI), Y8
+	VMOVUPS      96(SI), Y10
+	VCMPPD       $0x03, Y4, Y4, Y5
+	VCMPPD       $0x03, Y6, Y6, Y7
+	VCMPPD       $0x03, Y8, Y8, Y9
+	VCMPPD       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPBROADCASTQ params_Low+0(BX), Y5
+	VPANDN       Y6, Y7, Y6
+	VPBROADCASTQ params_Low+0(BX), Y7
+	VPANDN       Y8, Y9, Y8
+	VPBROADCASTQ params_Low+0(BX), Y9
+	VPANDN       Y10, Y11, Y10
+	VPBROADCASTQ params_Low+0(BX), Y11
+	VMAXPD       Y5, Y4, Y4
+	VMAXPD       Y7, Y6, Y5
+	VMAXPD       Y9, Y8, Y6
+	VMAXPD       Y11, Y10, Y7
+	VROUNDPD     $0x0b, Y4, Y4
+	VROUNDPD     $0x0b, Y5, Y5
+	VROUNDPD     $0x0b, Y6, Y6
+	VROUNDPD     $0x0b, Y7, Y10
+	VMULPD       Y1, Y4, Y7
+	VMULPD       Y1, Y5, Y8
+	VMULPD       Y1, Y6, Y9
+	VMULPD       Y1, Y10, Y11
+	VROUNDPD     $0x0b, Y7, Y7
+	VROUNDPD     $0x0b, Y8, Y8
+	VROUNDPD     $0x0b, Y9, Y9
+	VROUNDPD     $0x0b, Y11, Y14
+	VMULPD       Y2, Y7, Y11
+	VMULPD       Y2, Y8, Y12
+	VMULPD       Y2, Y9, Y13
+	VMULPD       Y2, Y14, Y15
+	VSUBPD       Y11, Y4, Y11
+	VADDPD       Y0, Y7, Y7
+	VSUBPD       Y12, Y5, Y12
+	VADDPD       Y0, Y8, Y8
+	VSUBPD       Y13, Y6, Y13
+	VADDPD       Y0, Y9, Y9
+	VSUBPD       Y15, Y10, Y15
+	VADDPD       Y0, Y14, Y14
+	VPSLLQ       $0x20, Y7, Y7
+	VADDPD       Y0, Y11, Y11
+	VPSLLQ       $0x20, Y8, Y8
+	VADDPD       Y0, Y12, Y12
+	VPSLLQ       $0x20, Y9, Y9
+	VADDPD       Y0, Y13, Y13
+	VPSLLQ       $0x20, Y14, Y14
+	VADDPD       Y0, Y15, Y15
+	VPADDQ       Y11, Y7, Y7
+	VPBROADCASTQ params_Limit+0(BX), Y11
+	VPADDQ       Y12, Y8, Y8
+	VPBROADCASTQ params_Limit+0(BX), Y12
+	VPADDQ       Y13, Y9, Y9
+	VPBROADCASTQ params_Limit+0(BX), Y13
+	VPADDQ       Y15, Y14, Y14
+	VPBROADCASTQ params_Limit+0(BX), Y15
+	VPSUBQ       Y0, Y7, Y7
+	VCMPPD       $0x1d, Y11, Y4, Y4
+	VPSUBQ       Y0, Y8, Y8
+	VCMPPD       $0x1d, Y12, Y5, Y5
+	VPSUBQ       Y0, Y9, Y9
+	VCMPPD       $0x1d, Y13, Y6, Y6
+	VPSUBQ       Y0, Y14, Y11
+	VCMPPD       $0x1d, Y15, Y10, Y10
+	VPBLENDVB    Y4, Y3, Y7, Y4
+	VPBLENDVB    Y5, Y3, Y8, Y5
+	VPBLENDVB    Y6, Y3, Y9, Y6
+	VPBLENDVB    Y10, Y3, Y11, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Y6
-	VMOVUPS    32(SI), Y8
-	VCMPPD     $0x03, Y6, Y6, Y7
-	VCMPPD     $0x03, Y8, Y8, Y9
-	VPANDN     Y6, Y7, Y6
-	VPANDN     Y8, Y9, Y7
-	VMAXPD     Y5, Y6, Y6
-	VMAXPD     Y5, Y7, Y9
-	VROUNDPD   $0x0b, Y6, Y7
-	VROUNDPD   $0x0b, Y9, Y10
-	VMULPD     Y1, Y7, Y8
-	VMULPD     Y1, Y10, Y11
-	VROUNDPD   $0x0b, Y8, Y8
-	VROUNDPD   $0x0b, Y11, Y12
-	VMULPD     Y2, Y8, Y11
-	VMULPD     Y2, Y12, Y13
-	VSUBPD     Y11, Y7, Y7
-	VADDPD     Y0, Y8, Y8
-	VSUBPD     Y13, Y10, Y10
-	VADDPD     Y0, Y12, Y11
-	VPSLLQ     $0x20, Y8, Y8
-	VADDPD     Y0, Y7, Y7
-	VPSLLQ     $0x20, Y11, Y11
-	VADDPD     Y0, Y10, Y10
-	VPADDQ     Y7, Y8, Y7
-	VPADDQ     Y10, Y11, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VCMPPD     $0x1d, Y4, Y6, Y6
-	VPSUBQ     Y0, Y8, Y8
-	VCMPPD     $0x1d, Y4, Y9, Y9
-	VPBLENDVB  Y6, Y3, Y7, Y6
-	VPBLENDVB  Y9, Y3, Y8, Y7
-	VMOVNTPS   Y6, (DI)
-	VMOVNTPS   Y7, 32(DI)
-	VMOVUPS    64(SI), Y6
-	VMOVUPS    96(SI), Y8
-	VCMPPD     $0x03, Y6, Y6, Y7
-	VCMPPD     $0x03, Y8, Y8, Y9
-	VPANDN     Y6, Y7, Y6
-	VPANDN     Y8, Y9, Y7
-	VMAXPD     Y5, Y6, Y6
-	VMAXPD     Y5, Y7, Y9
-	VROUNDPD   $0x0b, Y6, Y7
-	VROUNDPD   $0x0b, Y9, Y10
-	VMULPD     Y1, Y7, Y8
-	VMULPD     Y1, Y10, Y11
-	VROUNDPD   $0x0b, Y8, Y8
-	VROUNDPD   $0x0b, Y11, Y12
-	VMULPD     Y2, Y8, Y11
-	VMULPD     Y2, Y12, Y13
-	VSUBPD     Y11, Y7, Y7
-	VADDPD     Y0, Y8, Y8
-	VSUBPD     Y13, Y10, Y10
-	VADDPD     Y0, Y12, Y11
-	VPSLLQ     $0x20, Y8, Y8
-	VADDPD     Y0, Y7, Y7
-	VPSLLQ     $0x20, Y11, Y11
-	VADDPD     Y0, Y10, Y10
-	VPADDQ     Y7, Y8, Y7
-	VPADDQ     Y10, Y11, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VCMPPD     $0x1d, Y4, Y6, Y6
-	VPSUBQ     Y0, Y8, Y8
-	VCMPPD     $0x1d, Y4, Y9, Y9
-	VPBLENDVB  Y6, Y3, Y7, Y6
-	VPBLENDVB  Y9, Y3, Y8, Y7
-	VMOVNTPS   Y6, 64(DI)
-	VMOVNTPS   Y7, 96(DI)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y6
+	VMOVUPS      64(SI), Y8
+	VMOVUPS      96(SI), Y10
+	VCMPPD       $0x03, Y4, Y4, Y5
+	VCMPPD       $0x03, Y6, Y6, Y7
+	VCMPPD       $0x03, Y8, Y8, Y9
+	VCMPPD       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPBROADCASTQ params_Low+0(BX), Y5
+	VPANDN       Y6, Y7, Y6
+	VPBROADCASTQ params_Low+0(BX), Y7
+	VPANDN       Y8, Y9, Y8
+	VPBROADCASTQ params_Low+0(BX), Y9
+	VPANDN       Y10, Y11, Y10
+	VPBROADCASTQ params_Low+0(BX), Y11
+	VMAXPD       Y5, Y4, Y4
+	VMAXPD       Y7, Y6, Y5
+	VMAXPD       Y9, Y8, Y6
+	VMAXPD       Y11, Y10, Y7
+	VROUNDPD     $0x0b, Y4, Y4
+	VROUNDPD     $0x0b, Y5, Y5
+	VROUNDPD     $0x0b, Y6, Y6
+	VROUNDPD     $0x0b, Y7, Y10
+	VMULPD       Y1, Y4, Y7
+	VMULPD       Y1, Y5, Y8
+	VMULPD       Y1, Y6, Y9
+	VMULPD       Y1, Y10, Y11
+	VROUNDPD     $0x0b, Y7, Y7
+	VROUNDPD     $0x0b, Y8, Y8
+	VROUNDPD     $0x0b, Y9, Y9
+	VROUNDPD     $0x0b, Y11, Y14
+	VMULPD       Y2, Y7, Y11
+	VMULPD       Y2, Y8, Y12
+	VMULPD       Y2, Y9, Y13
+	VMULPD       Y2, Y14, Y15
+	VSUBPD       Y11, Y4, Y11
+	VADDPD       Y0, Y7, Y7
+	VSUBPD       Y12, Y5, Y12
+	VADDPD       Y0, Y8, Y8
+	VSUBPD       Y13, Y6, Y13
+	VADDPD       Y0, Y9, Y9
+	VSUBPD       Y15, Y10, Y15
+	VADDPD       Y0, Y14, Y14
+	VPSLLQ       $0x20, Y7, Y7
+	VADDPD       Y0, Y11, Y11
+	VPSLLQ       $0x20, Y8, Y8
+	VADDPD       Y0, Y12, Y12
+	VPSLLQ       $0x20, Y9, Y9
+	VADDPD       Y0, Y13, Y13
+	VPSLLQ       $0x20, Y14, Y14
+	VADDPD       Y0, Y15, Y15
+	VPADDQ       Y11, Y7, Y7
+	VPBROADCASTQ params_Limit+0(BX), Y11
+	VPADDQ       Y12, Y8, Y8
+	VPBROADCASTQ params_Limit+0(BX), Y12
+	VPADDQ       Y13, Y9, Y9
+	VPBROADCASTQ params_Limit+0(BX), Y13
+	VPADDQ       Y15, Y14, Y14
+	VPBROADCASTQ params_Limit+0(BX), Y15
+	VPSUBQ       Y0, Y7, Y7
+	VCMPPD       $0x1d, Y11, Y4, Y4
+	VPSUBQ       Y0, Y8, Y8
+	VCMPPD       $0x1d, Y12, Y5, Y5
+	VPSUBQ       Y0, Y9, Y9
+	VCMPPD       $0x1d, Y13, Y6, Y6
+	VPSUBQ       Y0, Y14, Y11
+	VCMPPD       $0x1d, Y15, Y10, Y10
+	VPBLENDVB    Y4, Y3, Y7, Y4
+	VPBLENDVB    Y5, Y3, Y8, Y5
+	VPBLENDVB    Y6, Y3, Y9, Y6
+	VPBLENDVB    Y10, Y3, Y11, Y7
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y6, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundToLongAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundToLongAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+688(SB), Y0
+	VPBROADCASTQ literals<>+672(SB), Y1
+	VPBROADCASTQ literals<>+680(SB), Y2
+	VPBROADCASTQ params_High+0(BX), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y6
+	VMOVUPS      64(SI), Y8
+	VMOVUPS      96(SI), Y10
+	VCMPPD       $0x03, Y4, Y4, Y5
+	VCMPPD       $0x03, Y6, Y6, Y7
+	VCMPPD       $0x03, Y8, Y8, Y9
+	VCMPPD       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPBROADCASTQ params_Low+0(BX), Y5
+	VPANDN       Y6, Y7, Y6
+	VPBROADCASTQ params_Low+0(BX), Y7
+	VPANDN       Y8, Y9, Y8
+	VPBROADCASTQ params_Low+0(BX), Y9
+	VPANDN       Y10, Y11, Y10
+	VPBROADCASTQ params_Low+0(BX), Y11
+	VMAXPD       Y5, Y4, Y4
+	VMAXPD       Y7, Y6, Y5
+	VMAXPD       Y9, Y8, Y6
+	VMAXPD       Y11, Y10, Y7
+	VROUNDPD     $0x00, Y4, Y4
+	VROUNDPD     $0x00, Y5, Y5
+	VROUNDPD     $0x00, Y6, Y6
+	VROUNDPD     $0x00, Y7, Y10
+	VMULPD       Y1, Y4, Y7
+	VMULPD       Y1, Y5, Y8
+	VMULPD       Y1, Y6, Y9
+	VMULPD       Y1, Y10, Y11
+	VROUNDPD     $0x0b, Y7, Y7
+	VROUNDPD     $0x0b, Y8, Y8
+	VROUNDPD     $0x0b, Y9, Y9
+	VROUNDPD     $0x0b, Y11, Y14
+	VMULPD       Y2, Y7, Y11
+	VMULPD       Y2, Y8, Y12
+	VMULPD       Y2, Y9, Y13
+	VMULPD       Y2, Y14, Y15
+	VSUBPD       Y11, Y4, Y11
+	VADDPD       Y0, Y7, Y7
+	VSUBPD       Y12, Y5, Y12
+	VADDPD       Y0, Y8, Y8
+	VSUBPD       Y13, Y6, Y13
+	VADDPD       Y0, Y9, Y9
+	VSUBPD       Y15, Y10, Y15
+	VADDPD       Y0, Y14, Y14
+	VPSLLQ       $0x20, Y7, Y7
+	VADDPD       Y0, Y11, Y11
+	VPSLLQ       $0x20, Y8, Y8
+	VADDPD       Y0, Y12, Y12
+	VPSLLQ       $0x20, Y9, Y9
+	VADDPD       Y0, Y13, Y13
+	VPSLLQ       $0x20, Y14, Y14
+	VADDPD       Y0, Y15, Y15
+	VPADDQ       Y11, Y7, Y7
+	VPBROADCASTQ params_Limit+0(BX), Y11
+	VPADDQ       Y12, Y8, Y8
+	VPBROADCASTQ params_Limit+0(BX), Y12
+	VPADDQ       Y13, Y9, Y9
+	VPBROADCASTQ params_Limit+0(BX), Y13
+	VPADDQ       Y15, Y14, Y14
+	VPBROADCASTQ params_Limit+0(BX), Y15
+	VPSUBQ       Y0, Y7, Y7
+	VCMPPD       $0x1d, Y11, Y4, Y4
+	VPSUBQ       Y0, Y8, Y8
+	VCMPPD       $0x1d, Y12, Y5, Y5
+	VPSUBQ       Y0, Y9, Y9
+	VCMPPD       $0x1d, Y13, Y6, Y6
+	VPSUBQ       Y0, Y14, Y11
+	VCMPPD       $0x1d, Y15, Y10, Y10
+	VPBLENDVB    Y4, Y3, Y7, Y4
+	VPBLENDVB    Y5, Y3, Y8, Y5
+	VPBLENDVB    Y6, Y3, Y9, Y6
+	VPBLENDVB    Y10, Y3, Y11, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y6
+	VMOVUPS      64(SI), Y8
+	VMOVUPS      96(SI), Y10
+	VCMPPD       $0x03, Y4, Y4, Y5
+	VCMPPD       $0x03, Y6, Y6, Y7
+	VCMPPD       $0x03, Y8, Y8, Y9
+	VCMPPD       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPBROADCASTQ params_Low+0(BX), Y5
+	VPANDN       Y6, Y7, Y6
+	VPBROADCASTQ params_Low+0(BX), Y7
+	VPANDN       Y8, Y9, Y8
+	VPBROADCASTQ params_Low+0(BX), Y9
+	VPANDN       Y10, Y11, Y10
+	VPBROADCASTQ params_Low+0(BX), Y11
+	VMAXPD       Y5, Y4, Y4
+	VMAXPD       Y7, Y6, Y5
+	VMAXPD       Y9, Y8, Y6
+	VMAXPD       Y11, Y10, Y7
+	VROUNDPD     $0x00, Y4, Y4
+	VROUNDPD     $0x00, Y5, Y5
+	VROUNDPD     $0x00, Y6, Y6
+	VROUNDPD     $0x00, Y7, Y10
+	VMULPD       Y1, Y4, Y7
+	VMULPD       Y1, Y5, Y8
+	VMULPD       Y1, Y6, Y9
+	VMULPD       Y1, Y10, Y11
+	VROUNDPD     $0x0b, Y7, Y7
+	VROUNDPD     $0x0b, Y8, Y8
+	VROUNDPD     $0x0b, Y9, Y9
+	VROUNDPD     $0x0b, Y11, Y14
+	VMULPD       Y2, Y7, Y11
+	VMULPD       Y2, Y8, Y12
+	VMULPD       Y2, Y9, Y13
+	VMULPD       Y2, Y14, Y15
+	VSUBPD       Y11, Y4, Y11
+	VADDPD       Y0, Y7, Y7
+	VSUBPD       Y12, Y5, Y12
+	VADDPD       Y0, Y8, Y8
+	VSUBPD       Y13, Y6, Y13
+	VADDPD       Y0, Y9, Y9
+	VSUBPD       Y15, Y10, Y15
+	VADDPD       Y0, Y14, Y14
+	VPSLLQ       $0x20, Y7, Y7
+	VADDPD       Y0, Y11, Y11
+	VPSLLQ       $0x20, Y8, Y8
+	VADDPD       Y0, Y12, Y12
+	VPSLLQ       $0x20, Y9, Y9
+	VADDPD       Y0, Y13, Y13
+	VPSLLQ       $0x20, Y14, Y14
+	VADDPD       Y0, Y15, Y15
+	VPADDQ       Y11, Y7, Y7
+	VPBROADCASTQ params_Limit+0(BX), Y11
+	VPADDQ       Y12, Y8, Y8
+	VPBROADCASTQ params_Limit+0(BX), Y12
+	VPADDQ       Y13, Y9, Y9
+	VPBROADCASTQ params_Limit+0(BX), Y13
+	VPADDQ       Y15, Y14, Y14
+	VPBROADCASTQ params_Limit+0(BX), Y15
+	VPSUBQ       Y0, Y7, Y7
+	VCMPPD       $0x1d, Y11, Y4, Y4
+	VPSUBQ       Y0, Y8, Y8
+	VCMPPD       $0x1d, Y12, Y5, Y5
+	VPSUBQ       Y0, Y9, Y9
+	VCMPPD       $0x1d, Y13, Y6, Y6
+	VPSUBQ       Y0, Y14, Y11
+	VCMPPD       $0x1d, Y15, Y10, Y10
+	VPBLENDVB    Y4, Y3, Y7, Y4
+	VPBLENDVB    Y5, Y3, Y8, Y5
+	VPBLENDVB    Y6, Y3, Y9, Y6
+	VPBLENDVB    Y10, Y3, Y11, Y7
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y6, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 

@@ -12549,9 +12549,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func doubleToLongAVX512(c *byte, p *byte) uint32
+// func truncateToLongAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·doubleToLongAVX512(SB), NOSPLIT, $0-20
+TEXT ·truncateToLongAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -12579,29 +12579,29 @@ loop:
 	VPBLENDMQ   Z1, Z7, K1, Z7
 	VPBLENDMQ   Z1, Z8, K2, Z8
 	VMAXPD      Z6, Z7, Z7
-	VMAXPD      Z6, Z8, Z10
-	VRNDSCALEPD $0x0b, Z7, Z8
+	VMAXPD      Z6, Z8, Z8
+	VRNDSCALEPD $0x0b, Z7, Z7
+	VRNDSCALEPD $0x0b, Z8, Z9
+	VMULPD      Z2, Z7, Z8
+	VMULPD      Z2, Z9, Z10
+	VRNDSCALEPD $0x0b, Z8, Z8
 	VRNDSCALEPD $0x0b, Z10, Z11
-	VMULPD      Z2, Z8, Z9
-	VMULPD      Z2, Z11, Z12
-	VRNDSCALEPD $0x0b, Z9, Z9
-	VRNDSCALEPD $0x0b, Z12, Z13
-	VMULPD      Z3, Z9, Z12
-	VMULPD      Z3, Z13, Z14
-	VSUBPD      Z12, Z8, Z8
-	VADDPD      Z0, Z9, Z9
-	VSUBPD      Z14, Z11, Z11
-	VADDPD      Z0, Z13, Z12
-	VPSLLQ      $0x20, Z9, Z9
+	VMULPD      Z3, Z8, Z10
+	VMULPD      Z3, Z11, Z12
+	VSUBPD      Z10, Z7, Z10
 	VADDPD      Z0, Z8, Z8
-	VPSLLQ      $0x20, Z12, Z12
+	VSUBPD      Z12, Z9, Z12
 	VADDPD      Z0, Z11, Z11
-	VPADDQ      Z8, Z9, Z8
-	VPADDQ      Z11, Z12, Z9
+	VPSLLQ      $0x20, Z8, Z8
+	VADDPD      Z0, Z10, Z10
+	VPSLLQ      $0x20, Z11, Z11
+	VADDPD      Z0, Z12, Z12
+	VPADDQ      Z10, Z8, Z8
+	VPADDQ      Z12, Z11, Z10
 	VPSUBQ      Z0, Z8, Z8
 	VCMPPD      $0x1d, Z5, Z7, K1
-	VPSUBQ      Z0, Z9, Z7
-	VCMPPD      $0x1d, Z5, Z10, K2
+	VPSUBQ      Z0, Z10, Z7
+	VCMPPD      $0x1d, Z5, Z9, K2
 	VPBLENDMQ   Z4, Z8, K1, Z8
 	VPBLENDMQ   Z4, Z7, K2, Z7
 	VMOVUPS     Z8, (DI)
@@ -12628,29 +12628,29 @@ stream:
 	VPBLENDMQ   Z1, Z7, K1, Z7
 	VPBLENDMQ   Z1, Z8, K2, Z8
 	VMAXPD      Z6, Z7, Z7
-	VMAXPD      Z6, Z8, Z10
-	VRNDSCALEPD $0x0b, Z7, Z8
+	VMAXPD      Z6, Z8, Z8
+	VRNDSCALEPD $0x0b, Z7, Z7
+	VRNDSCALEPD $0x0b, Z8, Z9
+	VMULPD      Z2, Z7, Z8
+	VMULPD      Z2, Z9, Z10
+	VRNDSCALEPD $0x0b, Z8, Z8
 	VRNDSCALEPD $0x0b, Z10, Z11
-	VMULPD      Z2, Z8, Z9
-	VMULPD      Z2, Z11, Z12
-	VRNDSCALEPD $0x0b, Z9, Z9
-	VRNDSCALEPD $0x0b, Z12, Z13
-	VMULPD      Z3, Z9, Z12
-	VMULPD      Z3, Z13, Z14
-	VSUBPD      Z12, Z8, Z8
-	VADDPD      Z0, Z9, Z9
-	VSUBPD      Z14, Z11, Z11
-	VADDPD      Z0, Z13, Z12
-	VPSLLQ      $0x20, Z9, Z9
+	VMULPD      Z3, Z8, Z10
+	VMULPD      Z3, Z11, Z12
+	VSUBPD      Z10, Z7, Z10
 	VADDPD      Z0, Z8, Z8
-	VPSLLQ      $0x20, Z12, Z12
+	VSUBPD      Z12, Z9, Z12
 	VADDPD      Z0, Z11, Z11
-	VPADDQ      Z8, Z9, Z8
-	VPADDQ      Z11, Z12, Z9
+	VPSLLQ      $0x20, Z8, Z8
+	VADDPD      Z0, Z10, Z10
+	VPSLLQ      $0x20, Z11, Z11
+	VADDPD      Z0, Z12, Z12
+	VPADDQ      Z10, Z8, Z8
+	VPADDQ      Z12, Z11, Z10
 	VPSUBQ      Z0, Z8, Z8
 	VCMPPD      $0x1d, Z5, Z7, K1
-	VPSUBQ      Z0, Z9, Z7
-	VCMPPD      $0x1d, Z5, Z10, K2
+	VPSUBQ      Z0, Z10, Z7
+	VCMPPD      $0x1d, Z5, Z9, K2
 	VPBLENDMQ   Z4, Z8, K1, Z8
 	VPBLENDMQ   Z4, Z7, K2, Z7
 	VMOVNTPS    Z8, (DI)
@@ -12666,9 +12666,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func doubleToLongMaskedAVX512(c *byte, p *byte) uint32
+// func truncateToLongMaskedAVX512(c *byte, p *byte) uint32
 // Requires: AVX, CMOV
-TEXT ·doubleToLongMaskedAVX512(SB), NOSPLIT, $0-20
+TEXT ·truncateToLongMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
 	MOVQ call_Operand+0(AX), DI
@@ -12696,19 +12696,198 @@ loop:
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VPBROADCASTQ params_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
-	VRNDSCALEPD  $0x0b, Z1, Z2
-	VPBROADCASTQ literals<>+1568(SB), Z3
+	VRNDSCALEPD  $0x0b, Z1, Z1
+	VPBROADCASTQ literals<>+1568(SB), Z2
+	VMULPD       Z2, Z1, Z2
+	VRNDSCALEPD  $0x0b, Z2, Z2
+	VPBROADCASTQ literals<>+1576(SB), Z3
 	VMULPD       Z3, Z2, Z3
-	VRNDSCALEPD  $0x0b, Z3, Z3
-	VPBROADCASTQ literals<>+1576(SB), Z4
-	VMULPD       Z4, Z3, Z4
-	VSUBPD       Z4, Z2, Z2
-	VPBROADCASTQ literals<>+1584(SB), Z4
-	VADDPD       Z4, Z3, Z3
-	VPSLLQ       $0x20, Z3, Z3
+	VSUBPD       Z3, Z1, Z3
 	VPBROADCASTQ literals<>+1584(SB), Z4
 	VADDPD       Z4, Z2, Z2
-	VPADDQ       Z2, Z3, Z2
+	VPSLLQ       $0x20, Z2, Z2
+	VPBROADCASTQ literals<>+1584(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	VPADDQ       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1584(SB), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VPBROADCASTQ params_Limit+0(BX), Z3
+	VCMPPD       $0x1d, Z3, Z1, K1
+	VPBROADCASTQ params_High+0(BX), Z1
+	VPBLENDMQ    Z1, Z2, K1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundToLongAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundToLongAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1584(SB), Z0
+	VPBROADCASTQ literals<>+136(SB), Z1
+	VPBROADCASTQ literals<>+1568(SB), Z2
+	VPBROADCASTQ literals<>+1576(SB), Z3
+	VPBROADCASTQ params_High+0(BX), Z4
+	VPBROADCASTQ params_Limit+0(BX), Z5
+	VPBROADCASTQ params_Low+0(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (SI), Z7
+	VMOVUPS     64(SI), Z8
+	VCMPPD      $0x03, Z7, Z7, K1
+	VCMPPD      $0x03, Z8, Z8, K2
+	VPBLENDMQ   Z1, Z7, K1, Z7
+	VPBLENDMQ   Z1, Z8, K2, Z8
+	VMAXPD      Z6, Z7, Z7
+	VMAXPD      Z6, Z8, Z8
+	VRNDSCALEPD $0x00, Z7, Z7
+	VRNDSCALEPD $0x00, Z8, Z9
+	VMULPD      Z2, Z7, Z8
+	VMULPD      Z2, Z9, Z10
+	VRNDSCALEPD $0x0b, Z8, Z8
+	VRNDSCALEPD $0x0b, Z10, Z11
+	VMULPD      Z3, Z8, Z10
+	VMULPD      Z3, Z11, Z12
+	VSUBPD      Z10, Z7, Z10
+	VADDPD      Z0, Z8, Z8
+	VSUBPD      Z12, Z9, Z12
+	VADDPD      Z0, Z11, Z11
+	VPSLLQ      $0x20, Z8, Z8
+	VADDPD      Z0, Z10, Z10
+	VPSLLQ      $0x20, Z11, Z11
+	VADDPD      Z0, Z12, Z12
+	VPADDQ      Z10, Z8, Z8
+	VPADDQ      Z12, Z11, Z10
+	VPSUBQ      Z0, Z8, Z8
+	VCMPPD      $0x1d, Z5, Z7, K1
+	VPSUBQ      Z0, Z10, Z7
+	VCMPPD      $0x1d, Z5, Z9, K2
+	VPBLENDMQ   Z4, Z8, K1, Z8
+	VPBLENDMQ   Z4, Z7, K2, Z7
+	VMOVUPS     Z8, (DI)
+	VMOVUPS     Z7, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z7
+	VMOVUPS     64(SI), Z8
+	VCMPPD      $0x03, Z7, Z7, K1
+	VCMPPD      $0x03, Z8, Z8, K2
+	VPBLENDMQ   Z1, Z7, K1, Z7
+	VPBLENDMQ   Z1, Z8, K2, Z8
+	VMAXPD      Z6, Z7, Z7
+	VMAXPD      Z6, Z8, Z8
+	VRNDSCALEPD $0x00, Z7, Z7
+	VRNDSCALEPD $0x00, Z8, Z9
+	VMULPD      Z2, Z7, Z8
+	VMULPD      Z2, Z9, Z10
+	VRNDSCALEPD $0x0b, Z8, Z8
+	VRNDSCALEPD $0x0b, Z10, Z11
+	VMULPD      Z3, Z8, Z10
+	VMULPD      Z3, Z11, Z12
+	VSUBPD      Z10, Z7, Z10
+	VADDPD      Z0, Z8, Z8
+	VSUBPD      Z12, Z9, Z12
+	VADDPD      Z0, Z11, Z11
+	VPSLLQ      $0x20, Z8, Z8
+	VADDPD      Z0, Z10, Z10
+	VPSLLQ      $0x20, Z11, Z11
+	VADDPD      Z0, Z12, Z12
+	VPADDQ      Z10, Z8, Z8
+	VPADDQ      Z12, Z11, Z10
+	VPSUBQ      Z0, Z8, Z8
+	VCMPPD      $0x1d, Z5, Z7, K1
+	VPSUBQ      Z0, Z10, Z7
+	VCMPPD      $0x1d, Z5, Z9, K2
+	VPBLENDMQ   Z4, Z8, K1, Z8
+	VPBLENDMQ   Z4, Z7, K2, Z7
+	VMOVNTPS    Z8, (DI)
+	VMOVNTPS    Z7, 64(DI)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundToLongMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·roundToLongMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VCMPPD       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+136(SB), Z2
+	VPBLENDMQ    Z2, Z1, K1, Z1
+	VPBROADCASTQ params_Low+0(BX), Z2
+	VMAXPD       Z2, Z1, Z1
+	VRNDSCALEPD  $0x00, Z1, Z1
+	VPBROADCASTQ literals<>+1568(SB), Z2
+	VMULPD       Z2, Z1, Z2
+	VRNDSCALEPD  $0x0b, Z2, Z2
+	VPBROADCASTQ literals<>+1576(SB), Z3
+	VMULPD       Z3, Z2, Z3
+	VSUBPD       Z3, Z1, Z3
+	VPBROADCASTQ literals<>+1584(SB), Z4
+	VADDPD       Z4, Z2, Z2
+	VPSLLQ       $0x20, Z2, Z2
+	VPBROADCASTQ literals<>+1584(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	VPADDQ       Z3, Z2, Z2
 	VPBROADCASTQ literals<>+1584(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ params_Limit+0(BX), Z3

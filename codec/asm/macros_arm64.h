@@ -64,6 +64,8 @@
 #define FMLA_4S(d, n, m) WORD $(0x4e20cc00 | (d) | (n)<<5 | (m)<<16) // fmla v{d}.4s, v{n}.4s, v{m}.4s
 #define FMUL_2D(d, n, m) WORD $(0x6e60dc00 | (d) | (n)<<5 | (m)<<16) // fmul v{d}.2d, v{n}.2d, v{m}.2d
 #define FMUL_4S(d, n, m) WORD $(0x6e20dc00 | (d) | (n)<<5 | (m)<<16) // fmul v{d}.4s, v{n}.4s, v{m}.4s
+#define FRINTN_2D(d, n) WORD $(0x4e618800 | (d) | (n)<<5) // frintn v{d}.2d, v{n}.2d
+#define FRINTN_4S(d, n) WORD $(0x4e218800 | (d) | (n)<<5) // frintn v{d}.4s, v{n}.4s
 #define FRINTZ_2D(d, n) WORD $(0x4ee19800 | (d) | (n)<<5) // frintz v{d}.2d, v{n}.2d
 #define FRINTZ_4S(d, n) WORD $(0x4ea19800 | (d) | (n)<<5) // frintz v{d}.4s, v{n}.4s
 #define FSUB_2D(d, n, m) WORD $(0x4ee0d400 | (d) | (n)<<5 | (m)<<16) // fsub v{d}.2d, v{n}.2d, v{m}.2d

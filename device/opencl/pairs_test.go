@@ -3,6 +3,7 @@ package opencl
 import (
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -17,12 +18,11 @@ import (
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/internal/testkit/elementref"
 	"github.com/bufcast/bufcast/pixel"
 )
 
 var pixelPairs = flag.Int("pixel-pairs", 250, "how many pixel pairs -everything tests")
-
-var overflows = []codec.Option{0, codec.Saturate, codec.NoSaturate, codec.Strict}
 
 // elementConverters returns a converter for each pair, with the options that
 // choose gives it.
@@ -66,7 +66,7 @@ func TestEveryPairHasAProgram(t *testing.T) {
 		}
 	}
 	elementConverters(func(to, from codec.Format) []*codec.Converter {
-		for _, option := range overflows {
+		for _, option := range elementref.OptionsFor(to, from) {
 			check(split.Plan(devicetest.Converter(t, to, from, option)))
 			check(split.Plan(devicetest.Converter(t, to.BigEndian(), from.BigEndian(), option)))
 		}
@@ -89,7 +89,8 @@ func TestEveryPairHasAProgram(t *testing.T) {
 func TestElementPairsMatchTheCPU(t *testing.T) {
 	q, random := open(t), rand.New(rand.NewPCG(3, 4))
 	all := elementConverters(func(to, from codec.Format) []*codec.Converter {
-		varied := devicetest.Converter(t, orders(to)[random.IntN(2)], orders(from)[random.IntN(2)], overflows[1+random.IntN(3)])
+		options := elementref.OptionsFor(to, from)[1:]
+		varied := devicetest.Converter(t, orders(to)[random.IntN(2)], orders(from)[random.IntN(2)], options[random.IntN(len(options))])
 		return []*codec.Converter{devicetest.Converter(t, to, from), varied}
 	})
 	src := devicetest.Bytes(1<<19 + 48)
@@ -142,4 +143,23 @@ func TestEveryDepthCodeReadsExactly(t *testing.T) {
 	require.NoError(t, c.Convert(want, src))
 	require.NoError(t, q.ConvertImage(t.Context(), c, got, src))
 	devicetest.RequireSame(t, want.Pix, got.Pix)
+}
+
+// Random bytes hold few ties, so this has them and their neighbours, at the ends of the ranges.
+func TestRoundMatchesTheCPU(t *testing.T) {
+	q := open(t)
+	var values []float64
+	for _, around := range []float64{0, 128, 256, 1 << 31, 1 << 32, 1 << 51, 1 << 63} {
+		for step := range 9 {
+			v := around + float64(step-4)/2
+			values = append(values, v, -v, math.Nextafter(v, 0), math.Nextafter(v, math.Inf(1)), math.Nextafter(-v, math.Inf(-1)))
+		}
+	}
+	for _, from := range []codec.Format{codec.F32, codec.F64} {
+		src, err := codec.Append(nil, values, from)
+		require.NoError(t, err)
+		for _, to := range sample([]codec.Format{codec.U8, codec.I32, codec.I64, codec.U64}, 1) {
+			devicetest.CompareElements(t, q, devicetest.Converter(t, to, from, codec.Round), src)
+		}
+	}
 }

@@ -82,7 +82,7 @@ func fieldToFloatGo(c *Call, p *Params) uint32 {
 
 // FloatToField writes a field of up to 16 bits, or an unsigned normalized one of
 // 24, saturating, ties to even, with NaN as 0. If normalized, it multiplies by
-// the largest code: in float32, or exactly for 24 bits. See also [RoundToInt].
+// the largest code: in float32, or exactly for 24 bits. See also [FloatToInt].
 func FloatToField(to Place, normalized bool) Op {
 	if to.Bits == 24 {
 		return Op{Kernel: floatToDepthField}.to(to)

@@ -52,16 +52,14 @@ func SmallIntToFloat(from Integer) Op {
 	return Op{byteToFloat.sized(8, from.Bits), Params{Flip: repeat(32, from.sign())}}
 }
 
-// TruncateToInt converts floats to integers of up to 32 bits, toward zero and
-// saturating. NaN gives 0. A negative result has its sign extended to the lane.
-func TruncateToInt(to Integer) Op {
-	return Op{truncateToInt, Params{
+// FloatToInt converts floats to integers of up to 32 bits, saturating. It rounds
+// to nearest, ties to even, or else toward zero. NaN gives 0. A negative result
+// has its sign extended to the lane.
+func FloatToInt(to Integer, nearest bool) Op {
+	return Op{truncateToInt + Kernel(bit(nearest)), Params{
 		Low: repeatFloat(float32(to.Min())), Limit: repeatFloat(float32(to.Max())), High: repeat(32, to.Max()),
 	}}
 }
-
-// RoundToInt is [TruncateToInt] to nearest, ties to even.
-func RoundToInt(to Integer) Op { return Op{roundToInt, TruncateToInt(to).Params} }
 
 // LongToDouble rounds integers in longs to doubles. With forNarrower it rounds
 // to odd, as [DoubleToFloat] does.
@@ -77,9 +75,9 @@ func LongToDouble(from Integer, forNarrower bool) Op {
 	return Op{longToDouble, p}
 }
 
-// DoubleToLong is [TruncateToInt] for doubles and longs.
-func DoubleToLong(to Integer) Op {
-	return Op{doubleToLong, Params{Low: math.Float64bits(float64(to.Min())), Limit: math.Float64bits(to.Beyond()), High: to.Max()}}
+// DoubleToLong is [FloatToInt] for doubles and longs.
+func DoubleToLong(to Integer, nearest bool) Op {
+	return Op{truncateToLong + Kernel(bit(nearest)), Params{Low: math.Float64bits(float64(to.Min())), Limit: math.Float64bits(to.Beyond()), High: to.Max()}}
 }
 
 // NonZero gives 1 in the lanes, of 8 to 64 bits, that share a bit with mask, else 0.
@@ -144,21 +142,23 @@ func longToDoubleGo(c *Call, p *Params) uint32 {
 	return 0
 }
 
-func doubleToLongGo(c *Call, p *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
-	for i := range len(src) / 8 {
-		switch x := math.Float64frombits(get64(src, i)); {
-		case math.IsNaN(x):
-			put64(dst, i, 0)
-		case x >= math.Float64frombits(p.Limit):
-			put64(dst, i, p.High)
-		case x > 0:
-			put64(dst, i, uint64(x))
-		default:
-			put64(dst, i, uint64(int64(max(x, math.Float64frombits(p.Low)))))
+func doubleToLongGo(round func(float64) float64) form {
+	return func(c *Call, p *Params) uint32 {
+		dst, src := c.Operand[0], c.Operand[1]
+		for i := range len(src) / 8 {
+			switch x := round(math.Float64frombits(get64(src, i))); {
+			case math.IsNaN(x):
+				put64(dst, i, 0)
+			case x >= math.Float64frombits(p.Limit):
+				put64(dst, i, p.High)
+			case x > 0:
+				put64(dst, i, uint64(x))
+			default:
+				put64(dst, i, uint64(int64(max(x, math.Float64frombits(p.Low)))))
+			}
 		}
+		return 0
 	}
-	return 0
 }
 
 func nonZeroGo[T lane](c *Call, p *Params) uint32 {

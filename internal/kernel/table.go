@@ -66,7 +66,8 @@ const (
 	roundToInt
 	clampLong
 	longToDouble
-	doubleToLong
+	truncateToLong
+	roundToLong
 	nonZero8
 	nonZero16
 	nonZero32
@@ -191,18 +192,19 @@ var kernels = [kernelCount]kernelInfo{
 	scaleFloat8ToBFloat: {"scaleFloat8ToBFloat", 1, []int{16, 8, GroupBits}, scaleFloat8ToBFloatGo},
 	lookUpRuns:          {"lookUpRuns", 1, []int{32, 16, 16, 16}, lookUpRunsGo},
 
-	byteToFloat:   {"byteToFloat", 1, []int{32, 8}, smallIntToFloatGo[uint8]},
-	shortToFloat:  {"shortToFloat", 1, []int{32, 16}, smallIntToFloatGo[uint16]},
-	intToFloat:    {"intToFloat", 1, []int{32, 32}, intToFloatGo},
-	truncateToInt: {"truncateToInt", 1, []int{32, 32}, floatToIntGo(math.Trunc)},
-	roundToInt:    {"roundToInt", 1, []int{32, 32}, floatToIntGo(math.RoundToEven)},
-	clampLong:     {"clampLong", 1, []int{64, 64}, clampLongGo},
-	longToDouble:  {"longToDouble", 1, []int{64, 64}, longToDoubleGo},
-	doubleToLong:  {"doubleToLong", 1, []int{64, 64}, doubleToLongGo},
-	nonZero8:      {"nonZero8", 1, []int{8, 8}, nonZeroGo[uint8]},
-	nonZero16:     {"nonZero16", 1, []int{16, 16}, nonZeroGo[uint16]},
-	nonZero32:     {"nonZero32", 1, []int{32, 32}, nonZeroGo[uint32]},
-	nonZero64:     {"nonZero64", 1, []int{64, 64}, nonZeroGo[uint64]},
+	byteToFloat:    {"byteToFloat", 1, []int{32, 8}, smallIntToFloatGo[uint8]},
+	shortToFloat:   {"shortToFloat", 1, []int{32, 16}, smallIntToFloatGo[uint16]},
+	intToFloat:     {"intToFloat", 1, []int{32, 32}, intToFloatGo},
+	truncateToInt:  {"truncateToInt", 1, []int{32, 32}, floatToIntGo(math.Trunc)},
+	roundToInt:     {"roundToInt", 1, []int{32, 32}, floatToIntGo(math.RoundToEven)},
+	clampLong:      {"clampLong", 1, []int{64, 64}, clampLongGo},
+	longToDouble:   {"longToDouble", 1, []int{64, 64}, longToDoubleGo},
+	truncateToLong: {"truncateToLong", 1, []int{64, 64}, doubleToLongGo(func(x float64) float64 { return x })},
+	roundToLong:    {"roundToLong", 1, []int{64, 64}, doubleToLongGo(math.RoundToEven)},
+	nonZero8:       {"nonZero8", 1, []int{8, 8}, nonZeroGo[uint8]},
+	nonZero16:      {"nonZero16", 1, []int{16, 16}, nonZeroGo[uint16]},
+	nonZero32:      {"nonZero32", 1, []int{32, 32}, nonZeroGo[uint32]},
+	nonZero64:      {"nonZero64", 1, []int{64, 64}, nonZeroGo[uint64]},
 
 	largestMagnitude: {"largestMagnitude", 0, []int{32}, largestMagnitudeGo},
 	reject8:          {"reject8", 0, []int{8}, rejectGo[uint8]},

@@ -62,7 +62,7 @@ func (w *word) encode(p *engine.Plan, floats engine.Buffer, f pixelfmt.Field, cu
 	case curved:
 		w.add(p, kernel.FloatToSRGB(at), floats)
 	case f.Bits == 32 && f.IsInteger():
-		w.set(p.Apply(kernel.RoundToInt(at.Integer), floats))
+		w.set(p.Apply(kernel.FloatToInt(at.Integer, true), floats))
 	case f.Bits == 32:
 		w.set(floats)
 	case f.IsInteger() || f.IsNormalized():

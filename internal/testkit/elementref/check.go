@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -15,6 +17,17 @@ import (
 
 // Options lists the default and the three options.
 var Options = []codec.Option{0, codec.Saturate, codec.NoSaturate, codec.Strict}
+
+// OptionsFor returns [Options], and each with Round too if the pair takes that.
+func OptionsFor(to, from codec.Format) []codec.Option {
+	all := slices.Clone(Options)
+	if _, isFloat := floats[name(from)]; (isFloat || from == codec.E8M0) && strings.ContainsAny(name(to)[:1], "iu") {
+		for _, option := range Options {
+			all = append(all, option|codec.Round)
+		}
+	}
+	return all
+}
 
 // Allowed reports whether the rules have a conversion between two formats.
 func Allowed(to, from codec.Format) bool {
@@ -43,7 +56,7 @@ func Check(tb testing.TB, to, from codec.Format, option codec.Option, src []byte
 		code := Code(from, src, i)
 		if to.LittleEndian() != from.LittleEndian() || to == codec.Bool {
 			number, fits := Read(from, code), false
-			if code, fits = Write(to, number, option); !fits && option == codec.Strict {
+			if code, fits = Write(to, number, option); !fits && option&codec.Strict != 0 {
 				stop, value = i/parts, number.Float()
 				break
 			}

@@ -180,7 +180,7 @@ func Write(format codec.Format, n Number, option codec.Option) (code uint64, fit
 	case format == codec.Bool:
 		return 1, true
 	case !isFloat:
-		return writeInteger(format, n)
+		return writeInteger(format, n, option&codec.Round != 0)
 	}
 	sign, hasNaN := uint64(1)<<(f.bits-1), f.bits > 4
 	nan := sign - 1
@@ -203,7 +203,7 @@ func Write(format codec.Format, n Number, option codec.Option) (code uint64, fit
 	return code, fits
 }
 
-func writeInteger(format codec.Format, n Number) (code uint64, fits bool) {
+func writeInteger(format codec.Format, n Number, nearest bool) (code uint64, fits bool) {
 	if n.Value == nil {
 		return 0, false
 	}
@@ -214,6 +214,12 @@ func writeInteger(format codec.Format, n Number) (code uint64, fits bool) {
 	}
 	high.Sub(high, big.NewInt(1))
 	v, _ := n.Value.Int(nil)
+	if v != nil && nearest {
+		fraction := new(big.Float).Sub(n.Value, new(big.Float).SetInt(v))
+		if side := fraction.Abs(fraction).Cmp(big.NewFloat(0.5)); side > 0 || side == 0 && v.Bit(0) == 1 {
+			v.Add(v, big.NewInt(int64(n.Value.Sign())))
+		}
+	}
 	switch {
 	case v == nil && n.Negative, v != nil && v.Cmp(low) < 0:
 		v = low

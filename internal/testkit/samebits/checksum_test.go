@@ -23,10 +23,12 @@ var (
 	tier   = flag.String("tier", "", "fail unless this tier is in use")
 )
 
-var parts = []struct {
+type part struct {
 	name string
 	run  func(*checksum)
-}{
+}
+
+var parts = []part{
 	{"elements", elements},
 	{"slices", goSlices},
 	{"scales", scales},
@@ -35,6 +37,9 @@ var parts = []struct {
 	{"yuv", frames},
 	{"tensors", tensors},
 }
+
+// laterParts follow the sum of the parts above, so that adding one changes no line.
+var laterParts = []part{{"round", round}}
 
 type checksum struct {
 	*testing.T
@@ -73,18 +78,23 @@ func TestTierInUse(t *testing.T) {
 func TestChecksums(t *testing.T) {
 	const path = "testdata/checksums.txt"
 	var report strings.Builder
-	for _, part := range parts {
-		c := &checksum{t, sha256.New()}
-		part.run(c)
-		fmt.Fprintf(&report, "%.16x %s\n", c.hash.Sum(nil), part.name)
+	sum := func(parts []part) {
+		for _, part := range parts {
+			c := &checksum{t, sha256.New()}
+			part.run(c)
+			fmt.Fprintf(&report, "%.16x %s\n", c.hash.Sum(nil), part.name)
+		}
 	}
+	sum(parts)
 	all := fmt.Sprintf("%.16x all\n", sha256.Sum256([]byte(report.String())))
 	t.Logf("tier %s, checksum %s", codec.Tier(), all)
+	report.WriteString(all)
+	sum(laterParts)
 	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(report.String()+all), 0o666))
+		require.NoError(t, os.WriteFile(path, []byte(report.String()), 0o666))
 	}
 	want, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, strings.ReplaceAll(string(want), "\r", ""), report.String()+all,
+	assert.Equal(t, strings.ReplaceAll(string(want), "\r", ""), report.String(),
 		"if results were meant to change on every platform, run make checksums")
 }

@@ -53,6 +53,26 @@ func elements(c *checksum) {
 	}
 }
 
+// round converts every float to every integer, on quarters and on mixed values.
+func round(c *checksum) {
+	quarters, dst := make([]float64, count), make([]byte, 16*count)
+	for i := range quarters {
+		quarters[i] = float64(i*(1-i%3)) / 4
+	}
+	for _, from := range inBothOrders() {
+		src, _ := codec.Append(nil, quarters, from) // empty for e8m0, which cannot be written
+		src = append(src, samples(size(from, count))...)
+		for _, to := range inBothOrders() {
+			for _, option := range []codec.Option{codec.Round, codec.Round | codec.Strict} {
+				if converter, err := codec.NewConverter(to, from, option); err == nil {
+					n, err := converter.Convert(dst, src)
+					c.add(fmt.Sprint(from, " to ", to, " ", option), dst[:size(to, n)], err)
+				}
+			}
+		}
+	}
+}
+
 // goSlices goes through Go's own types, whose byte order is the host's.
 func goSlices(c *checksum) {
 	for _, run := range []func(*checksum){

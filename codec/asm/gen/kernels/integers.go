@@ -15,7 +15,8 @@ func integers() []v.Kernel {
 		kernel("roundToInt", 32, func(p *v.Program) { floatToInt(p, v.Vec.RoundToInt) }),
 		kernel("clampLong", 64, func(p *v.Program) { p.Store(dst, clampInteger(p.Load(src, v.I64))) }),
 		kernel("longToDouble", 64, longToDouble),
-		kernel("doubleToLong", 64, doubleToLong),
+		kernel("truncateToLong", 64, func(p *v.Program) { doubleToLong(p, v.Vec.Truncate) }),
+		kernel("roundToLong", 64, func(p *v.Program) { doubleToLong(p, v.Vec.Round) }),
 	}
 	for bits := 8; bits <= 64; bits *= 2 {
 		all = append(all, kernel(fmt.Sprintf("nonZero%d", bits), bits, func(p *v.Program) {
@@ -60,13 +61,13 @@ func longToDouble(p *v.Program) {
 
 // doubleToLong splits a whole number at 2^32. Adding 1.5·2^52 to each part
 // leaves it, as an integer, in the low bits.
-func doubleToLong(p *v.Program) {
+func doubleToLong(p *v.Program, toWhole func(v.Vec) v.Vec) {
 	const magic = v.Float(3 << 51)
 	x := p.Load(src, v.F64)
 	x = x.IsNaN().Drop(x).Max(v.Param("Low"))
-	whole := x.Truncate()
+	whole := toWhole(x)
 	high := whole.Mul(v.Float(1.0 / (1 << 32))).Truncate()
 	low := whole.Sub(high.Mul(v.Float(1 << 32)))
 	sum := high.Add(magic).As(v.U64).Shl(32).Add(low.Add(magic)).Sub(magic)
-	p.Store(dst, x.AtLeast(v.Param("Limit")).Select(v.Param("High"), sum))
+	p.Store(dst, whole.AtLeast(v.Param("Limit")).Select(v.Param("High"), sum))
 }

@@ -23,6 +23,7 @@ var direct = map[vector.Op][3]string{
 	"ToFloat":       {"", "scvtf"},
 	"RoundToInt":    {"", "", "fcvtns"},
 	"TruncateToInt": {"", "", "fcvtzs"},
+	"Round":         {"", "", "frintn"},
 	"Truncate":      {"", "", "frintz"},
 }
 

@@ -69,6 +69,7 @@ func (s *samples) operations() {
 	s.add("greater", []v.Lane{v.I8, v.I16, v.I32, v.I64, v.F32, v.F64}, func(a, b v.Vec) v.Vec { return a.Greater(b).Keep(a) })
 	s.add("atLeast", floats, func(a, b v.Vec) v.Vec { return a.AtLeast(b).Select(a, b).Xor(a.AtLeast(b).Drop(b)) })
 	s.add("isNaN", floats, func(a, b v.Vec) v.Vec { return a.IsNaN().Ones().Xor(b.IsNaN().Keep(a)) })
+	s.add("round", floats, func(a, _ v.Vec) v.Vec { return settled(a.Round()) })
 	s.add("truncate", floats, func(a, _ v.Vec) v.Vec { return settled(a.Truncate()) })
 	s.add("mulRound", middle[1:2], func(a, b v.Vec) v.Vec { return a.MulRound(b.Or(v.Lit(1))) })
 	s.add("mulAddBytes", small[:1], func(a, b v.Vec) v.Vec { return a.MulAddBytes(b.And(v.Lit(63))) })

@@ -120,6 +120,9 @@ func (v Vec) TruncateToInt() Vec { return v.apply("TruncateToInt", I32, 0) }
 // Truncate drops the fraction of a float.
 func (v Vec) Truncate() Vec { return v.with("Truncate") }
 
+// Round takes a float to the nearest whole number, ties to even.
+func (v Vec) Round() Vec { return v.with("Round") }
+
 // FromHalves widens binary16 lanes to two F32 vectors, in order.
 func (v Vec) FromHalves() []Vec {
 	return v.program.record(Instruction{Op: "FromHalves", Lane: U16}, F32, 2, v)

@@ -120,6 +120,8 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.emit("VCVTTPS2DQ", a[0])
 	case "Truncate":
 		return f.emit(f.pick("VROUNDP", "VRNDSCALEP")+floatLetters[lane.Bits], roundTowardZero, a[0])
+	case "Round":
+		return f.emit(f.pick("VROUNDP", "VRNDSCALEP")+floatLetters[lane.Bits], roundToEven, a[0])
 	case "ToHalves":
 		low, high := f.toHalves(a[0]), f.toHalves(a[1])
 		return f.emit(f.pick("VINSERTI128", "VINSERTI64X4"), operand.U8(1), high, resize(low, f.width))

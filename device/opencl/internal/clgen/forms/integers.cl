@@ -26,17 +26,21 @@ FORM ulong longToDouble(PARAMS, ulong x) {
 }
 
 // wholePart takes the bits of a double from 0 up to 2^64.
-FORM ulong wholePart(ulong x) {
+FORM ulong wholePart(ulong x, bool nearest) {
 	uint exponent = (uint)(x >> 52);
+	if (nearest && exponent < 1023 + 52) return roundShift(significandOf(x), min(1023 + 52 - exponent, 63u));
 	return exponent < 1023 ? 0 : significandOf(x) << 11 >> (1023 + 63 - exponent);
 }
 
-FORM ulong doubleToLong(PARAMS, ulong x) {
+FORM ulong saturateToLong(PARAMS, ulong x, bool nearest) {
 	ulong magnitude = x & ~DOUBLE_SIGN;
 	if (magnitude > DOUBLE_INF) return 0;
-	if (x & DOUBLE_SIGN) return -wholePart(min(magnitude, p->Low & ~DOUBLE_SIGN));
-	return x >= p->Limit ? p->High : wholePart(x);
+	if (x & DOUBLE_SIGN) return -wholePart(min(magnitude, p->Low & ~DOUBLE_SIGN), nearest);
+	return x >= p->Limit ? p->High : min(wholePart(x, nearest), p->High);
 }
+
+FORM ulong truncateToLong(PARAMS, ulong x) { return saturateToLong(p, x, false); }
+FORM ulong roundToLong(PARAMS, ulong x) { return saturateToLong(p, x, true); }
 
 FORM uint nonZero8(PARAMS, uint x) { return (x & p->Mask) != 0; }
 FORM uint nonZero16(PARAMS, uint x) { return nonZero8(p, x); }
