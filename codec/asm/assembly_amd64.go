@@ -86,6 +86,8 @@ var assembly = []form{
 	{"floatToSharedExponent", AVX2, floatToSharedExponentAVX2, nil},
 	{"srgbFieldToFloat", AVX2, srgbFieldToFloatAVX2, nil},
 	{"floatToSRGBField", AVX2, floatToSRGBFieldAVX2, nil},
+	{"curveToLinear", AVX2, curveToLinearAVX2, nil},
+	{"linearToCurve", AVX2, linearToCurveAVX2, nil},
 	{"unorm8ToFloat", AVX2, unorm8ToFloatAVX2, nil},
 	{"unorm16ToFloat", AVX2, unorm16ToFloatAVX2, nil},
 	{"unorm8ToHalf", AVX2, unorm8ToHalfAVX2, nil},
@@ -203,6 +205,8 @@ var assembly = []form{
 	{"floatToSharedExponent", AVX512, floatToSharedExponentAVX512, nil},
 	{"srgbFieldToFloat", AVX512, srgbFieldToFloatAVX512, srgbFieldToFloatMaskedAVX512},
 	{"floatToSRGBField", AVX512, floatToSRGBFieldAVX512, nil},
+	{"curveToLinear", AVX512, curveToLinearAVX512, curveToLinearMaskedAVX512},
+	{"linearToCurve", AVX512, linearToCurveAVX512, linearToCurveMaskedAVX512},
 	{"unorm8ToFloat", AVX512, unorm8ToFloatAVX512, unorm8ToFloatMaskedAVX512},
 	{"unorm16ToFloat", AVX512, unorm16ToFloatAVX512, unorm16ToFloatMaskedAVX512},
 	{"unorm8ToHalf", AVX512, unorm8ToHalfAVX512, unorm8ToHalfMaskedAVX512},
@@ -322,6 +326,8 @@ func sharedExponentToFloatAVX2(c *kernel.Call, p *kernel.Params) uint32
 func floatToSharedExponentAVX2(c *kernel.Call, p *kernel.Params) uint32
 func srgbFieldToFloatAVX2(c *kernel.Call, p *kernel.Params) uint32
 func floatToSRGBFieldAVX2(c *kernel.Call, p *kernel.Params) uint32
+func curveToLinearAVX2(c *kernel.Call, p *kernel.Params) uint32
+func linearToCurveAVX2(c *kernel.Call, p *kernel.Params) uint32
 func unorm8ToFloatAVX2(c *kernel.Call, p *kernel.Params) uint32
 func unorm16ToFloatAVX2(c *kernel.Call, p *kernel.Params) uint32
 func unorm8ToHalfAVX2(c *kernel.Call, p *kernel.Params) uint32
@@ -496,6 +502,10 @@ func floatToSharedExponentAVX512(c *kernel.Call, p *kernel.Params) uint32
 func srgbFieldToFloatAVX512(c *kernel.Call, p *kernel.Params) uint32
 func srgbFieldToFloatMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
 func floatToSRGBFieldAVX512(c *kernel.Call, p *kernel.Params) uint32
+func curveToLinearAVX512(c *kernel.Call, p *kernel.Params) uint32
+func curveToLinearMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
+func linearToCurveAVX512(c *kernel.Call, p *kernel.Params) uint32
+func linearToCurveMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
 func unorm8ToFloatAVX512(c *kernel.Call, p *kernel.Params) uint32
 func unorm8ToFloatMaskedAVX512(c *kernel.Call, p *kernel.Params) uint32
 func unorm16ToFloatAVX512(c *kernel.Call, p *kernel.Params) uint32

@@ -86,6 +86,8 @@ var assembly = []form{
 	{"floatToSharedExponent", NEON, floatToSharedExponentNEON, nil},
 	{"srgbFieldToFloat", NEON, srgbFieldToFloatNEON, nil},
 	{"floatToSRGBField", NEON, floatToSRGBFieldNEON, nil},
+	{"curveToLinear", NEON, curveToLinearNEON, nil},
+	{"linearToCurve", NEON, linearToCurveNEON, nil},
 	{"unorm8ToFloat", NEON, unorm8ToFloatNEON, nil},
 	{"unorm16ToFloat", NEON, unorm16ToFloatNEON, nil},
 	{"unorm8ToHalf", NEON, unorm8ToHalfNEON, nil},
@@ -205,6 +207,8 @@ func sharedExponentToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
 func floatToSharedExponentNEON(c *kernel.Call, p *kernel.Params) uint32
 func srgbFieldToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
 func floatToSRGBFieldNEON(c *kernel.Call, p *kernel.Params) uint32
+func curveToLinearNEON(c *kernel.Call, p *kernel.Params) uint32
+func linearToCurveNEON(c *kernel.Call, p *kernel.Params) uint32
 func unorm8ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
 func unorm16ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
 func unorm8ToHalfNEON(c *kernel.Call, p *kernel.Params) uint32

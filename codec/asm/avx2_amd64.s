@@ -17476,6 +17476,572 @@ stream:
 	VZEROUPPER
 	RET
 
+// func curveToLinearAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·curveToLinearAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+728(SB), Y0
+	VPBROADCASTQ literals<>+872(SB), Y1
+	VPBROADCASTQ literals<>+840(SB), Y2
+	VPBROADCASTQ literals<>+864(SB), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y7
+	VPANDN       Y4, Y2, Y5
+	VPBROADCASTQ literals<>+472(SB), Y6
+	VPANDN       Y7, Y2, Y8
+	VPBROADCASTQ literals<>+472(SB), Y9
+	VMAXPS       Y6, Y5, Y5
+	VMAXPS       Y9, Y8, Y6
+	VMINPS       Y0, Y5, Y5
+	VPBROADCASTQ literals<>+848(SB), Y8
+	VMINPS       Y0, Y6, Y6
+	VPBROADCASTQ literals<>+848(SB), Y9
+	VADDPS       Y8, Y5, Y8
+	VPBROADCASTQ literals<>+856(SB), Y10
+	VADDPS       Y9, Y6, Y9
+	VPBROADCASTQ literals<>+856(SB), Y11
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y11, Y9, Y10
+	VPSUBD       Y3, Y8, Y9
+	VPSUBD       Y3, Y10, Y11
+	VCVTDQ2PS    Y9, Y9
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y1, Y11, Y11
+	VCVTTPS2DQ   Y9, Y9
+	VCVTTPS2DQ   Y11, Y11
+	VPSUBD       Y9, Y3, Y9
+	VPSUBD       Y11, Y3, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y9, Y11, Y11
+	VMULPS       Y12, Y13, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y9, Y11, Y11
+	VMULPS       Y12, Y13, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y9, Y11, Y11
+	VMULPS       Y12, Y13, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y11
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y11, Y10, Y12
+	VPBROADCASTQ literals<>+880(SB), Y9
+	VMULPS       Y8, Y8, Y10
+	VPBROADCASTQ literals<>+888(SB), Y11
+	VPBROADCASTQ literals<>+880(SB), Y13
+	VMULPS       Y12, Y12, Y14
+	VPBROADCASTQ literals<>+888(SB), Y15
+	VCMPPS       $0x1e, Y9, Y5, Y9
+	VMULPS       Y8, Y10, Y8
+	VMULPS       Y11, Y5, Y10
+	VCMPPS       $0x1e, Y13, Y6, Y11
+	VMULPS       Y12, Y14, Y12
+	VMULPS       Y15, Y6, Y13
+	VPBLENDVB    Y9, Y8, Y10, Y8
+	VPBLENDVB    Y11, Y12, Y13, Y10
+	VCMPPS       $0x1d, Y0, Y5, Y9
+	VMINPS       Y0, Y8, Y8
+	VCMPPS       $0x1d, Y0, Y6, Y11
+	VMINPS       Y0, Y10, Y10
+	VPBLENDVB    Y9, Y5, Y8, Y5
+	VPAND        Y2, Y4, Y4
+	VPBLENDVB    Y11, Y6, Y10, Y6
+	VPAND        Y2, Y7, Y7
+	VPOR         Y4, Y5, Y4
+	VPOR         Y7, Y6, Y5
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y7
+	VPANDN       Y4, Y2, Y5
+	VPBROADCASTQ literals<>+472(SB), Y6
+	VPANDN       Y7, Y2, Y8
+	VPBROADCASTQ literals<>+472(SB), Y9
+	VMAXPS       Y6, Y5, Y5
+	VMAXPS       Y9, Y8, Y6
+	VMINPS       Y0, Y5, Y5
+	VPBROADCASTQ literals<>+848(SB), Y8
+	VMINPS       Y0, Y6, Y6
+	VPBROADCASTQ literals<>+848(SB), Y9
+	VADDPS       Y8, Y5, Y8
+	VPBROADCASTQ literals<>+856(SB), Y10
+	VADDPS       Y9, Y6, Y9
+	VPBROADCASTQ literals<>+856(SB), Y11
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y11, Y9, Y10
+	VPSUBD       Y3, Y8, Y9
+	VPSUBD       Y3, Y10, Y11
+	VCVTDQ2PS    Y9, Y9
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y1, Y11, Y11
+	VCVTTPS2DQ   Y9, Y9
+	VCVTTPS2DQ   Y11, Y11
+	VPSUBD       Y9, Y3, Y9
+	VPSUBD       Y11, Y3, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y9, Y11, Y11
+	VMULPS       Y12, Y13, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y9, Y11, Y11
+	VMULPS       Y12, Y13, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y9, Y11, Y11
+	VMULPS       Y12, Y13, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y11
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y11, Y10, Y12
+	VPBROADCASTQ literals<>+880(SB), Y9
+	VMULPS       Y8, Y8, Y10
+	VPBROADCASTQ literals<>+888(SB), Y11
+	VPBROADCASTQ literals<>+880(SB), Y13
+	VMULPS       Y12, Y12, Y14
+	VPBROADCASTQ literals<>+888(SB), Y15
+	VCMPPS       $0x1e, Y9, Y5, Y9
+	VMULPS       Y8, Y10, Y8
+	VMULPS       Y11, Y5, Y10
+	VCMPPS       $0x1e, Y13, Y6, Y11
+	VMULPS       Y12, Y14, Y12
+	VMULPS       Y15, Y6, Y13
+	VPBLENDVB    Y9, Y8, Y10, Y8
+	VPBLENDVB    Y11, Y12, Y13, Y10
+	VCMPPS       $0x1d, Y0, Y5, Y9
+	VMINPS       Y0, Y8, Y8
+	VCMPPS       $0x1d, Y0, Y6, Y11
+	VMINPS       Y0, Y10, Y10
+	VPBLENDVB    Y9, Y5, Y8, Y5
+	VPAND        Y2, Y4, Y4
+	VPBLENDVB    Y11, Y6, Y10, Y6
+	VPAND        Y2, Y7, Y7
+	VPOR         Y4, Y5, Y4
+	VPOR         Y7, Y6, Y5
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func linearToCurveAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·linearToCurveAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+728(SB), Y0
+	VPBROADCASTQ literals<>+904(SB), Y1
+	VPBROADCASTQ literals<>+840(SB), Y2
+	VPBROADCASTQ literals<>+864(SB), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y7
+	VPANDN       Y4, Y2, Y5
+	VPBROADCASTQ literals<>+472(SB), Y6
+	VPANDN       Y7, Y2, Y8
+	VPBROADCASTQ literals<>+472(SB), Y9
+	VMAXPS       Y6, Y5, Y5
+	VMAXPS       Y9, Y8, Y6
+	VMINPS       Y0, Y5, Y5
+	VPBROADCASTQ literals<>+896(SB), Y8
+	VMINPS       Y0, Y6, Y6
+	VPBROADCASTQ literals<>+896(SB), Y9
+	VMAXPS       Y8, Y5, Y8
+	VMAXPS       Y9, Y6, Y10
+	VPSUBD       Y3, Y8, Y9
+	VPSUBD       Y3, Y10, Y11
+	VCVTDQ2PS    Y9, Y9
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y1, Y11, Y11
+	VCVTTPS2DQ   Y9, Y9
+	VCVTTPS2DQ   Y11, Y11
+	VPSUBD       Y9, Y3, Y9
+	VPSUBD       Y11, Y3, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y13, Y11
+	VMULPS       Y14, Y15, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y13, Y11
+	VMULPS       Y14, Y15, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y13, Y11
+	VMULPS       Y14, Y15, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y13, Y11
+	VMULPS       Y14, Y15, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y13
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y12
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y12, Y11
+	VMULPS       Y14, Y15, Y12
+	VMULPS       Y9, Y11, Y9
+	VMULPS       Y13, Y12, Y11
+	VMULPS       Y9, Y8, Y8
+	VPBROADCASTQ literals<>+912(SB), Y9
+	VMULPS       Y11, Y10, Y10
+	VPBROADCASTQ literals<>+912(SB), Y11
+	VMULPS       Y9, Y8, Y8
+	VPBROADCASTQ literals<>+848(SB), Y9
+	VPBROADCASTQ literals<>+896(SB), Y12
+	VPBROADCASTQ literals<>+920(SB), Y13
+	VMULPS       Y11, Y10, Y10
+	VPBROADCASTQ literals<>+848(SB), Y11
+	VPBROADCASTQ literals<>+896(SB), Y14
+	VPBROADCASTQ literals<>+920(SB), Y15
+	VSUBPS       Y9, Y8, Y8
+	VCMPPS       $0x1e, Y12, Y5, Y9
+	VMULPS       Y13, Y5, Y12
+	VSUBPS       Y11, Y10, Y10
+	VCMPPS       $0x1e, Y14, Y6, Y11
+	VMULPS       Y15, Y6, Y13
+	VPBLENDVB    Y9, Y8, Y12, Y8
+	VPBLENDVB    Y11, Y10, Y13, Y10
+	VCMPPS       $0x1d, Y0, Y5, Y9
+	VMINPS       Y0, Y8, Y8
+	VCMPPS       $0x1d, Y0, Y6, Y11
+	VMINPS       Y0, Y10, Y10
+	VPBLENDVB    Y9, Y5, Y8, Y5
+	VPAND        Y2, Y4, Y4
+	VPBLENDVB    Y11, Y6, Y10, Y6
+	VPAND        Y2, Y7, Y7
+	VPOR         Y4, Y5, Y4
+	VPOR         Y7, Y6, Y5
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y7
+	VPANDN       Y4, Y2, Y5
+	VPBROADCASTQ literals<>+472(SB), Y6
+	VPANDN       Y7, Y2, Y8
+	VPBROADCASTQ literals<>+472(SB), Y9
+	VMAXPS       Y6, Y5, Y5
+	VMAXPS       Y9, Y8, Y6
+	VMINPS       Y0, Y5, Y5
+	VPBROADCASTQ literals<>+896(SB), Y8
+	VMINPS       Y0, Y6, Y6
+	VPBROADCASTQ literals<>+896(SB), Y9
+	VMAXPS       Y8, Y5, Y8
+	VMAXPS       Y9, Y6, Y10
+	VPSUBD       Y3, Y8, Y9
+	VPSUBD       Y3, Y10, Y11
+	VCVTDQ2PS    Y9, Y9
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y1, Y11, Y11
+	VCVTTPS2DQ   Y9, Y9
+	VCVTTPS2DQ   Y11, Y11
+	VPSUBD       Y9, Y3, Y9
+	VPSUBD       Y11, Y3, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y13, Y11
+	VMULPS       Y14, Y15, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y13, Y11
+	VMULPS       Y14, Y15, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y13, Y11
+	VMULPS       Y14, Y15, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y12
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y12, Y12, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y13, Y11
+	VMULPS       Y14, Y15, Y13
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y13, Y10, Y13
+	VSUBPS       Y11, Y0, Y11
+	VMULPS       Y1, Y9, Y14
+	VSUBPS       Y13, Y0, Y13
+	VMULPS       Y1, Y12, Y15
+	VMULPS       Y11, Y14, Y11
+	VMULPS       Y13, Y15, Y13
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y13, Y12, Y13
+	VMULPS       Y9, Y9, Y11
+	VMULPS       Y13, Y13, Y14
+	VMULPS       Y11, Y11, Y12
+	VMULPS       Y14, Y14, Y15
+	VMULPS       Y11, Y12, Y11
+	VMULPS       Y14, Y15, Y12
+	VMULPS       Y9, Y11, Y9
+	VMULPS       Y13, Y12, Y11
+	VMULPS       Y9, Y8, Y8
+	VPBROADCASTQ literals<>+912(SB), Y9
+	VMULPS       Y11, Y10, Y10
+	VPBROADCASTQ literals<>+912(SB), Y11
+	VMULPS       Y9, Y8, Y8
+	VPBROADCASTQ literals<>+848(SB), Y9
+	VPBROADCASTQ literals<>+896(SB), Y12
+	VPBROADCASTQ literals<>+920(SB), Y13
+	VMULPS       Y11, Y10, Y10
+	VPBROADCASTQ literals<>+848(SB), Y11
+	VPBROADCASTQ literals<>+896(SB), Y14
+	VPBROADCASTQ literals<>+920(SB), Y15
+	VSUBPS       Y9, Y8, Y8
+	VCMPPS       $0x1e, Y12, Y5, Y9
+	VMULPS       Y13, Y5, Y12
+	VSUBPS       Y11, Y10, Y10
+	VCMPPS       $0x1e, Y14, Y6, Y11
+	VMULPS       Y15, Y6, Y13
+	VPBLENDVB    Y9, Y8, Y12, Y8
+	VPBLENDVB    Y11, Y10, Y13, Y10
+	VCMPPS       $0x1d, Y0, Y5, Y9
+	VMINPS       Y0, Y8, Y8
+	VCMPPS       $0x1d, Y0, Y6, Y11
+	VMINPS       Y0, Y10, Y10
+	VPBLENDVB    Y9, Y5, Y8, Y5
+	VPAND        Y2, Y4, Y4
+	VPBLENDVB    Y11, Y6, Y10, Y6
+	VPAND        Y2, Y7, Y7
+	VPOR         Y4, Y5, Y4
+	VPOR         Y7, Y6, Y5
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unorm8ToFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
@@ -17487,8 +18053,8 @@ TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+840(SB), Y0
-	VPBROADCASTQ literals<>+848(SB), Y1
+	VPBROADCASTQ literals<>+928(SB), Y0
+	VPBROADCASTQ literals<>+936(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -17665,8 +18231,8 @@ TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+856(SB), Y0
-	VPBROADCASTQ literals<>+864(SB), Y1
+	VPBROADCASTQ literals<>+944(SB), Y0
+	VPBROADCASTQ literals<>+952(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -17845,7 +18411,7 @@ TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+848(SB), Y0
+	VPBROADCASTQ literals<>+936(SB), Y0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -18021,7 +18587,7 @@ TEXT ·floatToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+728(SB), Y0
-	VPBROADCASTQ literals<>+872(SB), Y1
+	VPBROADCASTQ literals<>+960(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -18153,7 +18719,7 @@ TEXT ·floatToUnorm16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+728(SB), Y0
-	VPBROADCASTQ literals<>+880(SB), Y1
+	VPBROADCASTQ literals<>+968(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -18347,7 +18913,7 @@ TEXT ·halfToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+728(SB), Y0
-	VPBROADCASTQ literals<>+872(SB), Y1
+	VPBROADCASTQ literals<>+960(SB), Y1
 	VMOVUPS      literals<>+128(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -18474,7 +19040,7 @@ TEXT ·unorm16ToUnorm8AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+888(SB), Y0
+	VPBROADCASTQ literals<>+976(SB), Y0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -18613,7 +19179,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+896(SB), Y0
+	VPBROADCASTQ literals<>+984(SB), Y0
 	VPBROADCASTQ params_Align+0(BX), Y1
 	VPBROADCASTQ params_Align+8(BX), Y2
 	VPBROADCASTQ params_Align+16(BX), Y3
@@ -18789,7 +19355,7 @@ TEXT ·unpackShortWithoutFlipAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+896(SB), Y0
+	VPBROADCASTQ literals<>+984(SB), Y0
 	VPBROADCASTQ params_Align+0(BX), Y1
 	VPBROADCASTQ params_Align+8(BX), Y2
 	VPBROADCASTQ params_Align+16(BX), Y3
@@ -18944,7 +19510,7 @@ TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+896(SB), Y0
+	VPBROADCASTQ   literals<>+984(SB), Y0
 	VPBROADCASTQ   params_Align+0(BX), Y1
 	VPBROADCASTQ   params_Align+8(BX), Y2
 	VPBROADCASTQ   params_Factor+0(BX), Y3
@@ -19336,7 +19902,7 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+904(SB), Y0
+	VPBROADCASTQ   literals<>+992(SB), Y0
 	VPBROADCASTQ   params_Align+0(BX), Y1
 	VPBROADCASTQ   params_Align+8(BX), Y2
 	VPBROADCASTQ   params_Factor+0(BX), Y3
@@ -19514,7 +20080,7 @@ TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+904(SB), Y0
+	VPBROADCASTQ   literals<>+992(SB), Y0
 	VPBROADCASTQ   params_Align+0(BX), Y1
 	VPBROADCASTQ   params_Align+8(BX), Y2
 	VPBROADCASTQ   params_Factor+0(BX), Y3
@@ -19750,9 +20316,9 @@ TEXT ·lumaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+472(SB), Y0
 	VPBROADCASTQ literals<>+552(SB), Y1
-	VPBROADCASTQ literals<>+912(SB), Y2
-	VPBROADCASTQ literals<>+920(SB), Y3
-	VPBROADCASTQ literals<>+928(SB), Y4
+	VPBROADCASTQ literals<>+1000(SB), Y2
+	VPBROADCASTQ literals<>+1008(SB), Y3
+	VPBROADCASTQ literals<>+1016(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -20563,8 +21129,8 @@ TEXT ·lumaOfBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+800(SB), Y0
-	VPBROADCASTQ   literals<>+936(SB), Y1
-	VPBROADCASTQ   literals<>+944(SB), Y2
+	VPBROADCASTQ   literals<>+1024(SB), Y1
+	VPBROADCASTQ   literals<>+1032(SB), Y2
 	VBROADCASTI128 params_Table+0(BX), Y3
 	VBROADCASTI128 params_Table+16(BX), Y4
 	VMOVUPS        literals<>+128(SB), Y5
@@ -20684,7 +21250,7 @@ TEXT ·multiplyAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+696(SB), Y0
-	VPBROADCASTQ   literals<>+888(SB), Y1
+	VPBROADCASTQ   literals<>+976(SB), Y1
 	VPBROADCASTQ   params_Factor+0(BX), Y2
 	VPBROADCASTQ   params_Factor+8(BX), Y3
 	VBROADCASTI128 params_Table+0(BX), Y4
@@ -20796,7 +21362,7 @@ TEXT ·divideAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+488(SB), Y0
 	VPBROADCASTQ   literals<>+472(SB), Y1
-	VPBROADCASTQ   literals<>+872(SB), Y2
+	VPBROADCASTQ   literals<>+960(SB), Y2
 	VBROADCASTI128 params_Table+0(BX), Y3
 	VBROADCASTI128 params_Table+16(BX), Y4
 	VBROADCASTI128 params_Table+32(BX), Y5
@@ -20966,11 +21532,11 @@ TEXT ·decodeSemiPlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
-	VPBROADCASTQ   literals<>+960(SB), Y2
+	VPBROADCASTQ   literals<>+1048(SB), Y2
 	VPBROADCASTQ   params_Offset+0(BX), Y3
 	VPBROADCASTQ   params_Weight+0(BX), Y4
 	VPBROADCASTQ   literals<>+520(SB), Y5
-	VPBROADCASTQ   literals<>+952(SB), Y6
+	VPBROADCASTQ   literals<>+1040(SB), Y6
 	VBROADCASTI128 params_Table+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -21126,11 +21692,11 @@ TEXT ·decodeSemiPlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
-	VPBROADCASTQ   literals<>+960(SB), Y1
+	VPBROADCASTQ   literals<>+1048(SB), Y1
 	VPBROADCASTQ   params_Weight+0(BX), Y2
 	VMOVUPS        literals<>+32(SB), Y3
 	VPBROADCASTQ   params_Offset+0(BX), Y4
-	VPBROADCASTQ   literals<>+952(SB), Y5
+	VPBROADCASTQ   literals<>+1040(SB), Y5
 	VPBROADCASTQ   literals<>+520(SB), Y6
 	VBROADCASTI128 params_Table+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
@@ -21369,11 +21935,11 @@ TEXT ·decodePlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
-	VPBROADCASTQ   literals<>+960(SB), Y2
-	VPBROADCASTQ   literals<>+968(SB), Y3
+	VPBROADCASTQ   literals<>+1048(SB), Y2
+	VPBROADCASTQ   literals<>+1056(SB), Y3
 	VPBROADCASTQ   params_Offset+0(BX), Y4
 	VPBROADCASTQ   params_Weight+0(BX), Y5
-	VPBROADCASTQ   literals<>+952(SB), Y6
+	VPBROADCASTQ   literals<>+1040(SB), Y6
 	VPBROADCASTQ   params_Weight+8(BX), Y7
 	VPBROADCASTQ   params_Weight+16(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
@@ -21532,11 +22098,11 @@ TEXT ·decodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
 	VMOVUPS        literals<>+32(SB), Y1
-	VPBROADCASTQ   literals<>+960(SB), Y2
+	VPBROADCASTQ   literals<>+1048(SB), Y2
 	VPBROADCASTQ   params_Weight+0(BX), Y3
 	VPBROADCASTQ   params_Offset+0(BX), Y4
-	VPBROADCASTQ   literals<>+952(SB), Y5
-	VPBROADCASTQ   literals<>+968(SB), Y6
+	VPBROADCASTQ   literals<>+1040(SB), Y5
+	VPBROADCASTQ   literals<>+1056(SB), Y6
 	VPBROADCASTQ   params_Weight+8(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -21773,12 +22339,12 @@ TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+304(SB), Y0
-	VPBROADCASTQ   literals<>+960(SB), Y1
+	VPBROADCASTQ   literals<>+1048(SB), Y1
 	VPBROADCASTQ   params_Offset+0(BX), Y2
 	VBROADCASTI128 params_Table+32(BX), Y3
 	VPBROADCASTQ   params_Weight+0(BX), Y4
 	VPBROADCASTQ   literals<>+520(SB), Y5
-	VPBROADCASTQ   literals<>+952(SB), Y6
+	VPBROADCASTQ   literals<>+1040(SB), Y6
 	VBROADCASTI128 params_Table+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -21938,9 +22504,9 @@ TEXT ·decodeFullChromaAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+32(SB), Y0
 	VBROADCASTI128 literals<>+304(SB), Y1
-	VPBROADCASTQ   literals<>+952(SB), Y2
+	VPBROADCASTQ   literals<>+1040(SB), Y2
 	VPBROADCASTQ   literals<>+520(SB), Y3
-	VPBROADCASTQ   literals<>+960(SB), Y4
+	VPBROADCASTQ   literals<>+1048(SB), Y4
 	VPBROADCASTQ   params_Offset+0(BX), Y5
 	VPBROADCASTQ   params_Weight+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
@@ -22127,8 +22693,8 @@ TEXT ·decodeWordsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   params_Mask+0(BX), Y0
 	VBROADCASTI128 params_Table+32(BX), Y1
 	VBROADCASTI128 literals<>+304(SB), Y2
-	VPBROADCASTQ   literals<>+960(SB), Y3
-	VPBROADCASTQ   literals<>+968(SB), Y4
+	VPBROADCASTQ   literals<>+1048(SB), Y3
+	VPBROADCASTQ   literals<>+1056(SB), Y4
 	VPBROADCASTQ   params_Offset+0(BX), Y5
 	VPBROADCASTQ   params_Weight+0(BX), Y6
 	VPBROADCASTQ   params_Weight+8(BX), Y7
@@ -22307,8 +22873,8 @@ TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   params_Weight+0(BX), Y1
 	VPBROADCASTQ   params_Weight+8(BX), Y2
 	VPBROADCASTQ   literals<>+576(SB), Y3
-	VBROADCASTI128 literals<>+976(SB), Y4
-	VPBROADCASTQ   literals<>+992(SB), Y5
+	VBROADCASTI128 literals<>+1072(SB), Y4
+	VPBROADCASTQ   literals<>+1088(SB), Y5
 	VPBROADCASTQ   params_Offset+0(BX), Y6
 	VPBROADCASTQ   params_Scale+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
@@ -22470,8 +23036,8 @@ TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   params_Weight+8(BX), Y2
 	VMOVUPS        literals<>+128(SB), Y3
 	VPBROADCASTQ   literals<>+576(SB), Y4
-	VBROADCASTI128 literals<>+976(SB), Y5
-	VPBROADCASTQ   literals<>+992(SB), Y6
+	VBROADCASTI128 literals<>+1072(SB), Y5
+	VPBROADCASTQ   literals<>+1088(SB), Y6
 	VPBROADCASTQ   params_Offset+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -22668,12 +23234,12 @@ loop:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+976(SB), Y9
+	VBROADCASTI128 literals<>+1072(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+1000(SB), Y8
+	VPBROADCASTQ   literals<>+1096(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
 	VMOVUPS        64(R8), Y8
 	VMOVUPS        96(R8), Y9
@@ -22708,12 +23274,12 @@ loop:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+976(SB), Y12
+	VBROADCASTI128 literals<>+1072(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+1000(SB), Y11
+	VPBROADCASTQ   literals<>+1096(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPACKUSWB      Y9, Y7, Y7
 	VPACKUSWB      Y13, Y10, Y9
@@ -22783,12 +23349,12 @@ stream:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+976(SB), Y9
+	VBROADCASTI128 literals<>+1072(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+1000(SB), Y8
+	VPBROADCASTQ   literals<>+1096(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
 	VMOVUPS        64(R8), Y8
 	VMOVUPS        96(R8), Y9
@@ -22823,12 +23389,12 @@ stream:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+976(SB), Y12
+	VBROADCASTI128 literals<>+1072(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+1000(SB), Y11
+	VPBROADCASTQ   literals<>+1096(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPACKUSWB      Y9, Y7, Y7
 	VPACKUSWB      Y13, Y10, Y9
@@ -22920,12 +23486,12 @@ loop:
 	VPADDW         Y7, Y10, Y7
 	VPADDW         Y5, Y8, Y5
 	VPSUBW         Y7, Y5, Y5
-	VBROADCASTI128 literals<>+976(SB), Y8
+	VBROADCASTI128 literals<>+1072(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPSUBW         Y7, Y5, Y5
 	VPBROADCASTQ   params_Weight+16(BX), Y7
 	VPMULHW        Y7, Y5, Y5
-	VPBROADCASTQ   literals<>+1000(SB), Y7
+	VPBROADCASTQ   literals<>+1096(SB), Y7
 	VPMULHRSW      Y7, Y5, Y5
 	VMOVUPS        64(R9), Y7
 	VMOVUPS        96(R9), Y8
@@ -22962,12 +23528,12 @@ loop:
 	VPADDW         Y10, Y13, Y10
 	VPADDW         Y7, Y11, Y7
 	VPSUBW         Y10, Y7, Y7
-	VBROADCASTI128 literals<>+976(SB), Y11
+	VBROADCASTI128 literals<>+1072(SB), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VPSUBW         Y10, Y7, Y7
 	VPBROADCASTQ   params_Weight+16(BX), Y10
 	VPMULHW        Y10, Y7, Y7
-	VPBROADCASTQ   literals<>+1000(SB), Y10
+	VPBROADCASTQ   literals<>+1096(SB), Y10
 	VPMULHRSW      Y10, Y7, Y7
 	VPACKUSWB      Y8, Y6, Y6
 	VPACKUSWB      Y12, Y9, Y8
@@ -23019,12 +23585,12 @@ loop:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+976(SB), Y9
+	VBROADCASTI128 literals<>+1072(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+1000(SB), Y8
+	VPBROADCASTQ   literals<>+1096(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
 	VMOVUPS        192(R9), Y8
 	VMOVUPS        224(R9), Y9
@@ -23061,12 +23627,12 @@ loop:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+976(SB), Y12
+	VBROADCASTI128 literals<>+1072(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+1000(SB), Y11
+	VPBROADCASTQ   literals<>+1096(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPACKUSWB      Y9, Y7, Y7
 	VPACKUSWB      Y13, Y10, Y9
@@ -23151,12 +23717,12 @@ stream:
 	VPADDW         Y7, Y10, Y7
 	VPADDW         Y5, Y8, Y5
 	VPSUBW         Y7, Y5, Y5
-	VBROADCASTI128 literals<>+976(SB), Y8
+	VBROADCASTI128 literals<>+1072(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPSUBW         Y7, Y5, Y5
 	VPBROADCASTQ   params_Weight+16(BX), Y7
 	VPMULHW        Y7, Y5, Y5
-	VPBROADCASTQ   literals<>+1000(SB), Y7
+	VPBROADCASTQ   literals<>+1096(SB), Y7
 	VPMULHRSW      Y7, Y5, Y5
 	VMOVUPS        64(R9), Y7
 	VMOVUPS        96(R9), Y8
@@ -23193,12 +23759,12 @@ stream:
 	VPADDW         Y10, Y13, Y10
 	VPADDW         Y7, Y11, Y7
 	VPSUBW         Y10, Y7, Y7
-	VBROADCASTI128 literals<>+976(SB), Y11
+	VBROADCASTI128 literals<>+1072(SB), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VPSUBW         Y10, Y7, Y7
 	VPBROADCASTQ   params_Weight+16(BX), Y10
 	VPMULHW        Y10, Y7, Y7
-	VPBROADCASTQ   literals<>+1000(SB), Y10
+	VPBROADCASTQ   literals<>+1096(SB), Y10
 	VPMULHRSW      Y10, Y7, Y7
 	VPACKUSWB      Y8, Y6, Y6
 	VPACKUSWB      Y12, Y9, Y8
@@ -23250,12 +23816,12 @@ stream:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+976(SB), Y9
+	VBROADCASTI128 literals<>+1072(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   params_Weight+16(BX), Y8
 	VPMULHW        Y8, Y6, Y6
-	VPBROADCASTQ   literals<>+1000(SB), Y8
+	VPBROADCASTQ   literals<>+1096(SB), Y8
 	VPMULHRSW      Y8, Y6, Y6
 	VMOVUPS        192(R9), Y8
 	VMOVUPS        224(R9), Y9
@@ -23292,12 +23858,12 @@ stream:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+976(SB), Y12
+	VBROADCASTI128 literals<>+1072(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   params_Weight+16(BX), Y11
 	VPMULHW        Y11, Y8, Y8
-	VPBROADCASTQ   literals<>+1000(SB), Y11
+	VPBROADCASTQ   literals<>+1096(SB), Y11
 	VPMULHRSW      Y11, Y8, Y8
 	VPACKUSWB      Y9, Y7, Y7
 	VPACKUSWB      Y13, Y10, Y9
@@ -25096,10 +25662,10 @@ TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   params_Keep+0(BX), Y0
-	VBROADCASTI128 literals<>+1008(SB), Y1
-	VBROADCASTI128 literals<>+1024(SB), Y2
-	VBROADCASTI128 literals<>+1040(SB), Y3
-	VBROADCASTI128 literals<>+1056(SB), Y4
+	VBROADCASTI128 literals<>+1104(SB), Y1
+	VBROADCASTI128 literals<>+1120(SB), Y2
+	VBROADCASTI128 literals<>+1136(SB), Y3
+	VBROADCASTI128 literals<>+1152(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -25390,33 +25956,45 @@ DATA literals<>+808(SB)/8, $0x0000006f0000006f
 DATA literals<>+816(SB)/8, $0x0000009800000098
 DATA literals<>+824(SB)/8, $0x3900000039000000
 DATA literals<>+832(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+840(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+848(SB)/8, $0x3b8080813b808081
-DATA literals<>+856(SB)/8, $0x2780008027800080
-DATA literals<>+864(SB)/8, $0x3780008037800080
-DATA literals<>+872(SB)/8, $0x437f0000437f0000
-DATA literals<>+880(SB)/8, $0x477fff00477fff00
-DATA literals<>+888(SB)/8, $0x0080008000800080
-DATA literals<>+896(SB)/8, $0x0100010001000100
-DATA literals<>+904(SB)/8, $0x0020002000200020
-DATA literals<>+912(SB)/8, $0x3e9916873e991687
-DATA literals<>+920(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+928(SB)/8, $0x3de978d53de978d5
-DATA literals<>+936(SB)/8, $0x0e9726460e972646
-DATA literals<>+944(SB)/8, $0x00004b2300004b23
-DATA literals<>+952(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+960(SB)/8, $0xffffffffffffffff
-DATA literals<>+968(SB)/8, $0x8000800080008000
-DATA literals<>+976(SB)/8, $0x0504070601000302
-DATA literals<>+984(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+992(SB)/8, $0x0400040004000400
-DATA literals<>+1000(SB)/8, $0x0200020002000200
-DATA literals<>+1008(SB)/8, $0x0302010003020100
-DATA literals<>+1016(SB)/8, $0x0302010003020100
-DATA literals<>+1024(SB)/8, $0x0706050407060504
-DATA literals<>+1032(SB)/8, $0x0706050407060504
-DATA literals<>+1040(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1048(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1056(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1064(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1072
+DATA literals<>+840(SB)/8, $0x8000000080000000
+DATA literals<>+848(SB)/8, $0x3d6147ae3d6147ae
+DATA literals<>+856(SB)/8, $0x3f72a76e3f72a76e
+DATA literals<>+864(SB)/8, $0x3f7a00003f7a0000
+DATA literals<>+872(SB)/8, $0x3e4ccccd3e4ccccd
+DATA literals<>+880(SB)/8, $0x3d25aee63d25aee6
+DATA literals<>+888(SB)/8, $0x3d9e83913d9e8391
+DATA literals<>+896(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+904(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+912(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+920(SB)/8, $0x414eb852414eb852
+DATA literals<>+928(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+936(SB)/8, $0x3b8080813b808081
+DATA literals<>+944(SB)/8, $0x2780008027800080
+DATA literals<>+952(SB)/8, $0x3780008037800080
+DATA literals<>+960(SB)/8, $0x437f0000437f0000
+DATA literals<>+968(SB)/8, $0x477fff00477fff00
+DATA literals<>+976(SB)/8, $0x0080008000800080
+DATA literals<>+984(SB)/8, $0x0100010001000100
+DATA literals<>+992(SB)/8, $0x0020002000200020
+DATA literals<>+1000(SB)/8, $0x3e9916873e991687
+DATA literals<>+1008(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+1016(SB)/8, $0x3de978d53de978d5
+DATA literals<>+1024(SB)/8, $0x0e9726460e972646
+DATA literals<>+1032(SB)/8, $0x00004b2300004b23
+DATA literals<>+1040(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1048(SB)/8, $0xffffffffffffffff
+DATA literals<>+1056(SB)/8, $0x8000800080008000
+DATA literals<>+1064(SB)/8, $0x0000000000000000
+DATA literals<>+1072(SB)/8, $0x0504070601000302
+DATA literals<>+1080(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+1088(SB)/8, $0x0400040004000400
+DATA literals<>+1096(SB)/8, $0x0200020002000200
+DATA literals<>+1104(SB)/8, $0x0302010003020100
+DATA literals<>+1112(SB)/8, $0x0302010003020100
+DATA literals<>+1120(SB)/8, $0x0706050407060504
+DATA literals<>+1128(SB)/8, $0x0706050407060504
+DATA literals<>+1136(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1144(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1152(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1160(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1168

@@ -16460,6 +16460,542 @@ stream:
 	VZEROUPPER
 	RET
 
+// func curveToLinearAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·curveToLinearAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1632(SB), Z0
+	VPBROADCASTQ literals<>+1808(SB), Z1
+	VPBROADCASTQ literals<>+1776(SB), Z2
+	VPBROADCASTQ literals<>+1800(SB), Z3
+	VPBROADCASTQ literals<>+136(SB), Z4
+	VPBROADCASTQ literals<>+1784(SB), Z5
+	VPBROADCASTQ literals<>+1792(SB), Z6
+	VPBROADCASTQ literals<>+1816(SB), Z7
+	VPBROADCASTQ literals<>+1824(SB), Z8
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z9
+	VPANDND    Z9, Z2, Z10
+	VMAXPS     Z4, Z10, Z10
+	VMINPS     Z0, Z10, Z10
+	VADDPS     Z5, Z10, Z11
+	VMULPS     Z6, Z11, Z11
+	VPSUBD     Z3, Z11, Z12
+	VCVTDQ2PS  Z12, Z12
+	VMULPS     Z1, Z12, Z12
+	VCVTTPS2DQ Z12, Z12
+	VPSUBD     Z12, Z3, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z12, Z13, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z12, Z13, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z12, Z13, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z11, Z11
+	VMULPS     Z11, Z11, Z12
+	VCMPPS     $0x1e, Z7, Z10, K1
+	VMULPS     Z11, Z12, Z11
+	VMULPS     Z8, Z10, Z12
+	VPBLENDMD  Z11, Z12, K1, Z11
+	VCMPPS     $0x1d, Z0, Z10, K1
+	VMINPS     Z0, Z11, Z11
+	VPBLENDMD  Z10, Z11, K1, Z10
+	VPANDD     Z2, Z9, Z9
+	VPORD      Z9, Z10, Z9
+	VMOVUPS    Z9, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z9
+	VPANDND    Z9, Z2, Z10
+	VMAXPS     Z4, Z10, Z10
+	VMINPS     Z0, Z10, Z10
+	VADDPS     Z5, Z10, Z11
+	VMULPS     Z6, Z11, Z11
+	VPSUBD     Z3, Z11, Z12
+	VCVTDQ2PS  Z12, Z12
+	VMULPS     Z1, Z12, Z12
+	VCVTTPS2DQ Z12, Z12
+	VPSUBD     Z12, Z3, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z12, Z13, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z12, Z13, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z12, Z13, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z11, Z11
+	VMULPS     Z11, Z11, Z12
+	VCMPPS     $0x1e, Z7, Z10, K1
+	VMULPS     Z11, Z12, Z11
+	VMULPS     Z8, Z10, Z12
+	VPBLENDMD  Z11, Z12, K1, Z11
+	VCMPPS     $0x1d, Z0, Z10, K1
+	VMINPS     Z0, Z11, Z11
+	VPBLENDMD  Z10, Z11, K1, Z10
+	VPANDD     Z2, Z9, Z9
+	VPORD      Z9, Z10, Z9
+	VMOVNTPS   Z9, (DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func curveToLinearMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·curveToLinearMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+1776(SB), Z2
+	VPANDND      Z1, Z2, Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	VMAXPS       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1632(SB), Z3
+	VMINPS       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1632(SB), Z3
+	VCMPPS       $0x1d, Z3, Z2, K1
+	VPBROADCASTQ literals<>+1784(SB), Z3
+	VADDPS       Z3, Z2, Z3
+	VPBROADCASTQ literals<>+1792(SB), Z4
+	VMULPS       Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1800(SB), Z4
+	VPSUBD       Z4, Z3, Z4
+	VCVTDQ2PS    Z4, Z4
+	VPBROADCASTQ literals<>+1808(SB), Z5
+	VMULPS       Z5, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VPBROADCASTQ literals<>+1800(SB), Z5
+	VPSUBD       Z4, Z5, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z4, Z5, Z5
+	VMULPS       Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1632(SB), Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ literals<>+1808(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z6, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z4, Z5, Z5
+	VMULPS       Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1632(SB), Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ literals<>+1808(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z6, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z4, Z5, Z5
+	VMULPS       Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1632(SB), Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ literals<>+1808(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z6, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1816(SB), Z4
+	VCMPPS       $0x1e, Z4, Z2, K2
+	VMULPS       Z3, Z3, Z4
+	VMULPS       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+1824(SB), Z4
+	VMULPS       Z4, Z2, Z4
+	VPBLENDMD    Z3, Z4, K2, Z3
+	VPBROADCASTQ literals<>+1632(SB), Z4
+	VMINPS       Z4, Z3, Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPBROADCASTQ literals<>+1776(SB), Z3
+	VPANDD       Z3, Z1, Z1
+	VPORD        Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func linearToCurveAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·linearToCurveAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1632(SB), Z0
+	VPBROADCASTQ literals<>+1840(SB), Z1
+	VPBROADCASTQ literals<>+1776(SB), Z2
+	VPBROADCASTQ literals<>+1800(SB), Z3
+	VPBROADCASTQ literals<>+1832(SB), Z4
+	VPBROADCASTQ literals<>+136(SB), Z5
+	VPBROADCASTQ literals<>+1784(SB), Z6
+	VPBROADCASTQ literals<>+1848(SB), Z7
+	VPBROADCASTQ literals<>+1856(SB), Z8
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z9
+	VPANDND    Z9, Z2, Z10
+	VMAXPS     Z5, Z10, Z10
+	VMINPS     Z0, Z10, Z10
+	VMAXPS     Z4, Z10, Z11
+	VPSUBD     Z3, Z11, Z12
+	VCVTDQ2PS  Z12, Z12
+	VMULPS     Z1, Z12, Z12
+	VCVTTPS2DQ Z12, Z12
+	VPSUBD     Z12, Z3, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z12, Z13, Z12
+	VMULPS     Z12, Z11, Z11
+	VMULPS     Z7, Z11, Z11
+	VSUBPS     Z6, Z11, Z11
+	VCMPPS     $0x1e, Z4, Z10, K1
+	VMULPS     Z8, Z10, Z12
+	VPBLENDMD  Z11, Z12, K1, Z11
+	VCMPPS     $0x1d, Z0, Z10, K1
+	VMINPS     Z0, Z11, Z11
+	VPBLENDMD  Z10, Z11, K1, Z10
+	VPANDD     Z2, Z9, Z9
+	VPORD      Z9, Z10, Z9
+	VMOVUPS    Z9, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z9
+	VPANDND    Z9, Z2, Z10
+	VMAXPS     Z5, Z10, Z10
+	VMINPS     Z0, Z10, Z10
+	VMAXPS     Z4, Z10, Z11
+	VPSUBD     Z3, Z11, Z12
+	VCVTDQ2PS  Z12, Z12
+	VMULPS     Z1, Z12, Z12
+	VCVTTPS2DQ Z12, Z12
+	VPSUBD     Z12, Z3, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z13, Z11, Z13
+	VSUBPS     Z13, Z0, Z13
+	VMULPS     Z1, Z12, Z14
+	VMULPS     Z13, Z14, Z13
+	VADDPS     Z13, Z12, Z12
+	VMULPS     Z12, Z12, Z13
+	VMULPS     Z13, Z13, Z14
+	VMULPS     Z13, Z14, Z13
+	VMULPS     Z12, Z13, Z12
+	VMULPS     Z12, Z11, Z11
+	VMULPS     Z7, Z11, Z11
+	VSUBPS     Z6, Z11, Z11
+	VCMPPS     $0x1e, Z4, Z10, K1
+	VMULPS     Z8, Z10, Z12
+	VPBLENDMD  Z11, Z12, K1, Z11
+	VCMPPS     $0x1d, Z0, Z10, K1
+	VMINPS     Z0, Z11, Z11
+	VPBLENDMD  Z10, Z11, K1, Z10
+	VPANDD     Z2, Z9, Z9
+	VPORD      Z9, Z10, Z9
+	VMOVNTPS   Z9, (DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func linearToCurveMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·linearToCurveMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+1776(SB), Z2
+	VPANDND      Z1, Z2, Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	VMAXPS       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1632(SB), Z3
+	VMINPS       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1632(SB), Z3
+	VCMPPS       $0x1d, Z3, Z2, K1
+	VPBROADCASTQ literals<>+1832(SB), Z3
+	VMAXPS       Z3, Z2, Z3
+	VPBROADCASTQ literals<>+1800(SB), Z4
+	VPSUBD       Z4, Z3, Z4
+	VCVTDQ2PS    Z4, Z4
+	VPBROADCASTQ literals<>+1840(SB), Z5
+	VMULPS       Z5, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VPBROADCASTQ literals<>+1800(SB), Z5
+	VPSUBD       Z4, Z5, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z6
+	VMULPS       Z5, Z6, Z5
+	VMULPS       Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1632(SB), Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ literals<>+1840(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z6, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z6
+	VMULPS       Z5, Z6, Z5
+	VMULPS       Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1632(SB), Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ literals<>+1840(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z6, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z6
+	VMULPS       Z5, Z6, Z5
+	VMULPS       Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1632(SB), Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ literals<>+1840(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z6, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z6
+	VMULPS       Z5, Z6, Z5
+	VMULPS       Z5, Z3, Z5
+	VPBROADCASTQ literals<>+1632(SB), Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ literals<>+1840(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z6, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z6
+	VMULPS       Z5, Z6, Z5
+	VMULPS       Z4, Z5, Z4
+	VMULPS       Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1848(SB), Z4
+	VMULPS       Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1784(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1832(SB), Z4
+	VCMPPS       $0x1e, Z4, Z2, K2
+	VPBROADCASTQ literals<>+1856(SB), Z4
+	VMULPS       Z4, Z2, Z4
+	VPBLENDMD    Z3, Z4, K2, Z3
+	VPBROADCASTQ literals<>+1632(SB), Z4
+	VMINPS       Z4, Z3, Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPBROADCASTQ literals<>+1776(SB), Z3
+	VPANDD       Z3, Z1, Z1
+	VPORD        Z1, Z2, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unorm8ToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
@@ -16471,8 +17007,8 @@ TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1776(SB), Z0
-	VPBROADCASTQ literals<>+1784(SB), Z1
+	VPBROADCASTQ literals<>+1864(SB), Z0
+	VPBROADCASTQ literals<>+1872(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -16604,9 +17140,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+1776(SB), Z2
+	VPBROADCASTQ literals<>+1864(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+1784(SB), Z3
+	VPBROADCASTQ literals<>+1872(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+0(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -16632,8 +17168,8 @@ TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1792(SB), Z0
-	VPBROADCASTQ literals<>+1800(SB), Z1
+	VPBROADCASTQ literals<>+1880(SB), Z0
+	VPBROADCASTQ literals<>+1888(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -16767,9 +17303,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Y1
 	VPMOVZXWD    Y1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+1792(SB), Z2
+	VPBROADCASTQ literals<>+1880(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+1800(SB), Z3
+	VPBROADCASTQ literals<>+1888(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+0(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -16795,7 +17331,7 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1784(SB), Z0
+	VPBROADCASTQ literals<>+1872(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -16925,7 +17461,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+1784(SB), Z2
+	VPBROADCASTQ literals<>+1872(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VCVTPS2PH    $0x00, Z1, Y1
 	VMOVUPS      literals<>+0(SB), Z2
@@ -16953,7 +17489,7 @@ TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1632(SB), Z0
-	VPBROADCASTQ literals<>+1808(SB), Z1
+	VPBROADCASTQ literals<>+1896(SB), Z1
 	VMOVUPS      literals<>+512(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -17058,7 +17594,7 @@ loop:
 	VMOVUPS      Z2, Z2
 	VPBROADCASTQ literals<>+1632(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+1808(SB), Z3
+	VPBROADCASTQ literals<>+1896(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+192(SB), Z3
@@ -17067,7 +17603,7 @@ loop:
 	VMOVUPS      Z3, Z3
 	VPBROADCASTQ literals<>+1632(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+1808(SB), Z4
+	VPBROADCASTQ literals<>+1896(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VPACKSSDW    Z3, Z2, Z2
@@ -17077,7 +17613,7 @@ loop:
 	VMOVUPS      Z3, Z3
 	VPBROADCASTQ literals<>+1632(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+1808(SB), Z4
+	VPBROADCASTQ literals<>+1896(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VMOVUPS      literals<>+448(SB), Z4
@@ -17086,7 +17622,7 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ literals<>+1632(SB), Z4
 	VMINPS       Z1, Z4, Z1
-	VPBROADCASTQ literals<>+1808(SB), Z4
+	VPBROADCASTQ literals<>+1896(SB), Z4
 	VMULPS       Z4, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKSSDW    Z1, Z3, Z1
@@ -17118,7 +17654,7 @@ TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1632(SB), Z0
-	VPBROADCASTQ literals<>+1816(SB), Z1
+	VPBROADCASTQ literals<>+1904(SB), Z1
 	VMOVUPS      literals<>+320(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -17262,7 +17798,7 @@ loop:
 	VMOVUPS      Z2, Z2
 	VPBROADCASTQ literals<>+1632(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+1816(SB), Z3
+	VPBROADCASTQ literals<>+1904(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+192(SB), Z3
@@ -17271,7 +17807,7 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ literals<>+1632(SB), Z3
 	VMINPS       Z1, Z3, Z1
-	VPBROADCASTQ literals<>+1816(SB), Z3
+	VPBROADCASTQ literals<>+1904(SB), Z3
 	VMULPS       Z3, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKUSDW    Z1, Z2, Z1
@@ -17303,9 +17839,9 @@ TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1344(SB), Z1
-	VMOVUPS      literals<>+1856(SB), Z2
-	VMOVUPS      literals<>+1920(SB), Z3
-	VMOVUPS      literals<>+1984(SB), Z4
+	VMOVUPS      literals<>+1920(SB), Z2
+	VMOVUPS      literals<>+1984(SB), Z3
+	VMOVUPS      literals<>+2048(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -17407,12 +17943,12 @@ loop:
 	VPSUBW       Z3, Z2, Z2
 	VPSRLW       $0x0a, Z2, Z3
 	VPSLLW       $0x05, Z2, Z2
-	VMOVUPS      literals<>+1856(SB), Z4
+	VMOVUPS      literals<>+1920(SB), Z4
 	VPBROADCASTQ literals<>+136(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z2, Z2
-	VMOVUPS      literals<>+1920(SB), Z4
+	VMOVUPS      literals<>+1984(SB), Z4
 	VPBROADCASTQ literals<>+136(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z2, Z2
@@ -17424,16 +17960,16 @@ loop:
 	VPSUBW       Z3, Z1, Z1
 	VPSRLW       $0x0a, Z1, Z3
 	VPSLLW       $0x05, Z1, Z1
-	VMOVUPS      literals<>+1856(SB), Z4
+	VMOVUPS      literals<>+1920(SB), Z4
 	VPBROADCASTQ literals<>+136(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z1, Z1
-	VMOVUPS      literals<>+1920(SB), Z4
+	VMOVUPS      literals<>+1984(SB), Z4
 	VPBROADCASTQ literals<>+136(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z1, Z1
-	VMOVUPS      literals<>+1984(SB), Z3
+	VMOVUPS      literals<>+2048(SB), Z3
 	VPERMI2B     Z1, Z2, Z3
 	VMOVUPS      literals<>+0(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -17459,7 +17995,7 @@ TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2048(SB), Z0
+	VPBROADCASTQ literals<>+2112(SB), Z0
 	VMOVUPS      literals<>+320(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -17699,7 +18235,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+2048(SB), Z3
+	VPBROADCASTQ literals<>+2112(SB), Z3
 	VPADDUSW     Z3, Z2, Z2
 	VPSRLW       $0x08, Z2, Z3
 	VPSUBW       Z3, Z2, Z2
@@ -17708,7 +18244,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+2048(SB), Z3
+	VPBROADCASTQ literals<>+2112(SB), Z3
 	VPADDUSW     Z3, Z1, Z1
 	VPSRLW       $0x08, Z1, Z3
 	VPSUBW       Z3, Z1, Z1
@@ -17745,7 +18281,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2056(SB), Z0
+	VPBROADCASTQ literals<>+2120(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
 	VPBROADCASTQ params_Align+0(BX), Z2
 	VPBROADCASTQ params_Align+8(BX), Z3
@@ -17917,7 +18453,7 @@ TEXT ·unpackShortWithoutFlipAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2056(SB), Z0
+	VPBROADCASTQ literals<>+2120(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
 	VPBROADCASTQ params_Align+0(BX), Z2
 	VPBROADCASTQ params_Align+8(BX), Z3
@@ -18084,7 +18620,7 @@ loop:
 	VPANDD       Z3, Z2, Z2
 	VPBROADCASTQ params_Factor+0(BX), Z3
 	VPMULHUW     Z3, Z2, Z2
-	VPBROADCASTQ literals<>+2056(SB), Z3
+	VPBROADCASTQ literals<>+2120(SB), Z3
 	VPMULHRSW    Z3, Z2, Z2
 	VPBROADCASTQ params_Align+8(BX), Z3
 	VPMULLW      Z3, Z1, Z3
@@ -18092,7 +18628,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ params_Factor+8(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+2056(SB), Z4
+	VPBROADCASTQ literals<>+2120(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPSLLW       $0x08, Z3, Z3
 	VPORD        Z3, Z2, Z2
@@ -18102,7 +18638,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ params_Factor+16(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+2056(SB), Z4
+	VPBROADCASTQ literals<>+2120(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPBROADCASTQ params_Align+24(BX), Z4
 	VPMULLW      Z4, Z1, Z1
@@ -18110,7 +18646,7 @@ loop:
 	VPANDD       Z4, Z1, Z1
 	VPBROADCASTQ params_Factor+24(BX), Z4
 	VPMULHUW     Z4, Z1, Z1
-	VPBROADCASTQ literals<>+2056(SB), Z4
+	VPBROADCASTQ literals<>+2120(SB), Z4
 	VPMULHRSW    Z4, Z1, Z1
 	VPSLLW       $0x08, Z1, Z1
 	VPORD        Z1, Z3, Z1
@@ -18147,7 +18683,7 @@ TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+2056(SB), Z0
+	VPBROADCASTQ    literals<>+2120(SB), Z0
 	VPBROADCASTQ    params_Align+0(BX), Z1
 	VPBROADCASTQ    params_Align+8(BX), Z2
 	VPBROADCASTQ    params_Factor+0(BX), Z3
@@ -18281,7 +18817,7 @@ loop:
 	VPANDD          Z3, Z2, Z2
 	VPBROADCASTQ    params_Factor+0(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+2056(SB), Z3
+	VPBROADCASTQ    literals<>+2120(SB), Z3
 	VPMULHRSW       Z3, Z2, Z2
 	VBROADCASTI32X4 params_Table+16(BX), Z3
 	VPSHUFB         Z3, Z1, Z1
@@ -18291,7 +18827,7 @@ loop:
 	VPANDD          Z3, Z1, Z1
 	VPBROADCASTQ    params_Factor+8(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+2056(SB), Z3
+	VPBROADCASTQ    literals<>+2120(SB), Z3
 	VPMULHRSW       Z3, Z1, Z1
 	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
@@ -18695,7 +19231,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+2064(SB), Z0
+	VPBROADCASTQ    literals<>+2128(SB), Z0
 	VPBROADCASTQ    params_Align+0(BX), Z1
 	VPBROADCASTQ    params_Align+8(BX), Z2
 	VPBROADCASTQ    params_Factor+0(BX), Z3
@@ -18872,7 +19408,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+2064(SB), Z0
+	VPBROADCASTQ    literals<>+2128(SB), Z0
 	VPBROADCASTQ    params_Align+0(BX), Z1
 	VPBROADCASTQ    params_Align+8(BX), Z2
 	VPBROADCASTQ    params_Factor+0(BX), Z3
@@ -19128,7 +19664,7 @@ loop:
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    params_Factor+0(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+2064(SB), Z3
+	VPBROADCASTQ    literals<>+2128(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
 	VPBROADCASTQ    params_Align+0(BX), Z3
@@ -19137,7 +19673,7 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPBROADCASTQ    params_Factor+8(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+2064(SB), Z3
+	VPBROADCASTQ    literals<>+2128(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
 	VPBROADCASTQ    params_Align+8(BX), Z3
@@ -19175,9 +19711,9 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+136(SB), Z0
 	VPBROADCASTQ literals<>+1512(SB), Z1
-	VPBROADCASTQ literals<>+2072(SB), Z2
-	VPBROADCASTQ literals<>+2080(SB), Z3
-	VPBROADCASTQ literals<>+2088(SB), Z4
+	VPBROADCASTQ literals<>+2136(SB), Z2
+	VPBROADCASTQ literals<>+2144(SB), Z3
+	VPBROADCASTQ literals<>+2152(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -19810,8 +20346,8 @@ TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1704(SB), Z0
-	VPBROADCASTQ    literals<>+2096(SB), Z1
-	VPBROADCASTQ    literals<>+2104(SB), Z2
+	VPBROADCASTQ    literals<>+2160(SB), Z1
+	VPBROADCASTQ    literals<>+2168(SB), Z2
 	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VMOVUPS         literals<>+512(SB), Z5
@@ -19950,11 +20486,11 @@ loop:
 	VMOVUPS         Z2, Z2
 	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+2096(SB), Z4
+	VPBROADCASTQ    literals<>+2160(SB), Z4
 	VPMADDWD        Z4, Z3, Z3
 	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+2104(SB), Z4
+	VPBROADCASTQ    literals<>+2168(SB), Z4
 	VPMADDWD        Z4, Z2, Z2
 	VPADDD          Z2, Z3, Z2
 	VPBROADCASTQ    literals<>+1704(SB), Z3
@@ -19966,11 +20502,11 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+2096(SB), Z5
+	VPBROADCASTQ    literals<>+2160(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+2104(SB), Z5
+	VPBROADCASTQ    literals<>+2168(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+1704(SB), Z4
@@ -19983,11 +20519,11 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+2096(SB), Z5
+	VPBROADCASTQ    literals<>+2160(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+2104(SB), Z5
+	VPBROADCASTQ    literals<>+2168(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+1704(SB), Z4
@@ -19999,11 +20535,11 @@ loop:
 	VMOVUPS         Z1, Z1
 	VBROADCASTI32X4 params_Table+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+2096(SB), Z5
+	VPBROADCASTQ    literals<>+2160(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 params_Table+16(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+2104(SB), Z5
+	VPBROADCASTQ    literals<>+2168(SB), Z5
 	VPMADDWD        Z5, Z1, Z1
 	VPADDD          Z1, Z4, Z1
 	VPBROADCASTQ    literals<>+1704(SB), Z4
@@ -20038,7 +20574,7 @@ TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1592(SB), Z0
-	VPBROADCASTQ    literals<>+2048(SB), Z1
+	VPBROADCASTQ    literals<>+2112(SB), Z1
 	VPBROADCASTQ    params_Factor+0(BX), Z2
 	VPBROADCASTQ    params_Factor+8(BX), Z3
 	VBROADCASTI32X4 params_Table+0(BX), Z4
@@ -20172,7 +20708,7 @@ loop:
 	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
 	VPMULLW         Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+2048(SB), Z3
+	VPBROADCASTQ    literals<>+2112(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPBROADCASTQ    literals<>+1592(SB), Z3
 	VPMULHUW        Z3, Z2, Z2
@@ -20183,7 +20719,7 @@ loop:
 	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VPSHUFB         Z4, Z1, Z1
 	VPMULLW         Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+2048(SB), Z3
+	VPBROADCASTQ    literals<>+2112(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPBROADCASTQ    literals<>+1592(SB), Z3
 	VPMULHUW        Z3, Z1, Z1
@@ -20215,7 +20751,7 @@ TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1480(SB), Z0
 	VPBROADCASTQ    literals<>+136(SB), Z1
-	VPBROADCASTQ    literals<>+1808(SB), Z2
+	VPBROADCASTQ    literals<>+1896(SB), Z2
 	VBROADCASTI32X4 params_Table+0(BX), Z3
 	VBROADCASTI32X4 params_Table+16(BX), Z4
 	VBROADCASTI32X4 params_Table+32(BX), Z5
@@ -20398,7 +20934,7 @@ loop:
 	VPBROADCASTQ    literals<>+136(SB), Z3
 	VPCMPEQD        Z3, Z2, K1
 	VCVTDQ2PS       Z2, Z3
-	VPBROADCASTQ    literals<>+1808(SB), Z4
+	VPBROADCASTQ    literals<>+1896(SB), Z4
 	VDIVPS          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+136(SB), Z4
 	VPBLENDMD       Z4, Z3, K1, Z3
@@ -20458,11 +20994,11 @@ TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+512(SB), Z1
-	VPBROADCASTQ    literals<>+2112(SB), Z2
+	VPBROADCASTQ    literals<>+2176(SB), Z2
 	VPBROADCASTQ    params_Offset+0(BX), Z3
 	VPBROADCASTQ    params_Weight+0(BX), Z4
 	VPBROADCASTQ    literals<>+1488(SB), Z5
-	VPBROADCASTQ    literals<>+1952(SB), Z6
+	VPBROADCASTQ    literals<>+2016(SB), Z6
 	VBROADCASTI32X4 params_Table+0(BX), Z7
 	VBROADCASTI32X4 params_Table+16(BX), Z8
 	VPBROADCASTQ    params_Weight+8(BX), Z9
@@ -20615,11 +21151,11 @@ TEXT ·decodeSemiPlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
-	VPBROADCASTQ    literals<>+2112(SB), Z1
+	VPBROADCASTQ    literals<>+2176(SB), Z1
 	VPBROADCASTQ    params_Weight+0(BX), Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPBROADCASTQ    params_Offset+0(BX), Z4
-	VPBROADCASTQ    literals<>+1952(SB), Z5
+	VPBROADCASTQ    literals<>+2016(SB), Z5
 	VPBROADCASTQ    literals<>+1488(SB), Z6
 	VBROADCASTI32X4 params_Table+0(BX), Z7
 	VBROADCASTI32X4 params_Table+16(BX), Z8
@@ -20857,11 +21393,11 @@ TEXT ·decodePlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1040(SB), Z1
-	VPBROADCASTQ    literals<>+2112(SB), Z2
-	VPBROADCASTQ    literals<>+2120(SB), Z3
+	VPBROADCASTQ    literals<>+2176(SB), Z2
+	VPBROADCASTQ    literals<>+2184(SB), Z3
 	VPBROADCASTQ    params_Offset+0(BX), Z4
 	VPBROADCASTQ    params_Weight+0(BX), Z5
-	VPBROADCASTQ    literals<>+1952(SB), Z6
+	VPBROADCASTQ    literals<>+2016(SB), Z6
 	VPBROADCASTQ    params_Weight+8(BX), Z7
 	VPBROADCASTQ    params_Weight+16(BX), Z8
 	VPBROADCASTQ    params_Weight+24(BX), Z9
@@ -21024,11 +21560,11 @@ TEXT ·decodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+512(SB), Z1
-	VPBROADCASTQ    literals<>+2112(SB), Z2
+	VPBROADCASTQ    literals<>+2176(SB), Z2
 	VPBROADCASTQ    params_Weight+0(BX), Z3
 	VPBROADCASTQ    params_Offset+0(BX), Z4
-	VPBROADCASTQ    literals<>+1952(SB), Z5
-	VPBROADCASTQ    literals<>+2120(SB), Z6
+	VPBROADCASTQ    literals<>+2016(SB), Z5
+	VPBROADCASTQ    literals<>+2184(SB), Z6
 	VPBROADCASTQ    params_Weight+8(BX), Z7
 	VPBROADCASTQ    params_Weight+16(BX), Z8
 	VPBROADCASTQ    params_Weight+24(BX), Z9
@@ -21271,12 +21807,12 @@ TEXT ·decodePackedAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 literals<>+1040(SB), Z0
 	VMOVUPS         literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+2112(SB), Z2
+	VPBROADCASTQ    literals<>+2176(SB), Z2
 	VPBROADCASTQ    params_Offset+0(BX), Z3
 	VBROADCASTI32X4 params_Table+32(BX), Z4
 	VPBROADCASTQ    params_Weight+0(BX), Z5
 	VPBROADCASTQ    literals<>+1488(SB), Z6
-	VPBROADCASTQ    literals<>+1952(SB), Z7
+	VPBROADCASTQ    literals<>+2016(SB), Z7
 	VBROADCASTI32X4 params_Table+0(BX), Z8
 	VBROADCASTI32X4 params_Table+16(BX), Z9
 	VPBROADCASTQ    params_Weight+8(BX), Z10
@@ -21475,7 +22011,7 @@ loop:
 	VPBROADCASTQ    params_Weight+32(BX), Z5
 	VPMULHRSW       Z5, Z1, Z1
 	VPSLLW          $0x08, Z3, Z5
-	VPBROADCASTQ    literals<>+1952(SB), Z6
+	VPBROADCASTQ    literals<>+2016(SB), Z6
 	VPANDD          Z6, Z3, Z3
 	VPBROADCASTQ    params_Weight+0(BX), Z6
 	VPMULHUW        Z6, Z5, Z5
@@ -21508,9 +22044,9 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPUNPCKLBW      Z2, Z4, Z3
 	VPUNPCKHBW      Z2, Z4, Z2
-	VPBROADCASTQ    literals<>+2112(SB), Z4
+	VPBROADCASTQ    literals<>+2176(SB), Z4
 	VPUNPCKLBW      Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+2112(SB), Z5
+	VPBROADCASTQ    literals<>+2176(SB), Z5
 	VPUNPCKHBW      Z5, Z1, Z1
 	VPUNPCKLWD      Z4, Z3, Z5
 	VPUNPCKHWD      Z4, Z3, Z3
@@ -21553,9 +22089,9 @@ TEXT ·decodeFullChromaAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+512(SB), Z0
 	VBROADCASTI32X4 literals<>+1040(SB), Z1
-	VPBROADCASTQ    literals<>+1952(SB), Z2
+	VPBROADCASTQ    literals<>+2016(SB), Z2
 	VPBROADCASTQ    literals<>+1488(SB), Z3
-	VPBROADCASTQ    literals<>+2112(SB), Z4
+	VPBROADCASTQ    literals<>+2176(SB), Z4
 	VPBROADCASTQ    params_Offset+0(BX), Z5
 	VPBROADCASTQ    params_Weight+0(BX), Z6
 	VPBROADCASTQ    params_Weight+8(BX), Z7
@@ -21733,8 +22269,8 @@ TEXT ·decodeWordsAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    params_Mask+0(BX), Z1
 	VBROADCASTI32X4 params_Table+32(BX), Z2
 	VBROADCASTI32X4 literals<>+1040(SB), Z3
-	VPBROADCASTQ    literals<>+2112(SB), Z4
-	VPBROADCASTQ    literals<>+2120(SB), Z5
+	VPBROADCASTQ    literals<>+2176(SB), Z4
+	VPBROADCASTQ    literals<>+2184(SB), Z5
 	VPBROADCASTQ    params_Offset+0(BX), Z6
 	VPBROADCASTQ    params_Weight+0(BX), Z7
 	VPBROADCASTQ    params_Weight+8(BX), Z8
@@ -21917,9 +22453,9 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    params_Weight+0(BX), Z1
 	VPBROADCASTQ    params_Weight+8(BX), Z2
 	VMOVUPS         literals<>+320(SB), Z3
-	VPBROADCASTQ    literals<>+2128(SB), Z4
-	VBROADCASTI32X4 literals<>+2144(SB), Z5
-	VPBROADCASTQ    literals<>+2160(SB), Z6
+	VPBROADCASTQ    literals<>+2192(SB), Z4
+	VBROADCASTI32X4 literals<>+2208(SB), Z5
+	VPBROADCASTQ    literals<>+2224(SB), Z6
 	VPBROADCASTQ    params_Offset+0(BX), Z7
 	VPBROADCASTQ    params_Scale+0(BX), Z8
 	VBROADCASTI32X4 params_Table+16(BX), Z9
@@ -22107,19 +22643,19 @@ loop:
 	VBROADCASTI32X4 params_Table+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+2128(SB), Z3
+	VPBROADCASTQ    literals<>+2192(SB), Z3
 	VPMADDUBSW      Z3, Z2, Z2
 	VPBROADCASTQ    params_Offset+0(BX), Z3
 	VPADDW          Z3, Z4, Z3
 	VPBROADCASTQ    params_Scale+0(BX), Z5
 	VPMULHUW        Z5, Z3, Z3
 	VPSUBW          Z4, Z2, Z2
-	VBROADCASTI32X4 literals<>+2144(SB), Z5
+	VBROADCASTI32X4 literals<>+2208(SB), Z5
 	VPSHUFB         Z5, Z4, Z4
 	VPSUBW          Z4, Z2, Z2
 	VPBROADCASTQ    params_Weight+16(BX), Z4
 	VPMULHW         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+2160(SB), Z4
+	VPBROADCASTQ    literals<>+2224(SB), Z4
 	VPMULHRSW       Z4, Z2, Z2
 	VMOVUPS         literals<>+384(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
@@ -22145,19 +22681,19 @@ loop:
 	VBROADCASTI32X4 params_Table+0(BX), Z6
 	VPSHUFB         Z6, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+2128(SB), Z4
+	VPBROADCASTQ    literals<>+2192(SB), Z4
 	VPMADDUBSW      Z4, Z1, Z1
 	VPBROADCASTQ    params_Offset+0(BX), Z4
 	VPADDW          Z4, Z5, Z4
 	VPBROADCASTQ    params_Scale+0(BX), Z6
 	VPMULHUW        Z6, Z4, Z4
 	VPSUBW          Z5, Z1, Z1
-	VBROADCASTI32X4 literals<>+2144(SB), Z6
+	VBROADCASTI32X4 literals<>+2208(SB), Z6
 	VPSHUFB         Z6, Z5, Z5
 	VPSUBW          Z5, Z1, Z1
 	VPBROADCASTQ    params_Weight+16(BX), Z5
 	VPMULHW         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+2160(SB), Z5
+	VPBROADCASTQ    literals<>+2224(SB), Z5
 	VPMULHRSW       Z5, Z1, Z1
 	VPACKUSWB       Z4, Z3, Z3
 	VPACKSSWB       Z1, Z2, Z1
@@ -22205,9 +22741,9 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    params_Weight+0(BX), Z1
 	VPBROADCASTQ    params_Weight+8(BX), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VPBROADCASTQ    literals<>+2128(SB), Z4
-	VBROADCASTI32X4 literals<>+2144(SB), Z5
-	VPBROADCASTQ    literals<>+2160(SB), Z6
+	VPBROADCASTQ    literals<>+2192(SB), Z4
+	VBROADCASTI32X4 literals<>+2208(SB), Z5
+	VPBROADCASTQ    literals<>+2224(SB), Z6
 	VPBROADCASTQ    params_Offset+0(BX), Z7
 	VPBROADCASTQ    params_Scale+0(BX), Z8
 	VPBROADCASTQ    params_Weight+16(BX), Z9
@@ -22360,12 +22896,12 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 params_Table+0(BX), Z0
 	VPBROADCASTQ    params_Weight+0(BX), Z1
 	VPBROADCASTQ    params_Weight+8(BX), Z2
-	VPBROADCASTQ    literals<>+2128(SB), Z3
+	VPBROADCASTQ    literals<>+2192(SB), Z3
 	VPBROADCASTQ    params_Offset+0(BX), Z4
 	VPBROADCASTQ    params_Scale+0(BX), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VBROADCASTI32X4 literals<>+2144(SB), Z7
-	VPBROADCASTQ    literals<>+2168(SB), Z8
+	VBROADCASTI32X4 literals<>+2208(SB), Z7
+	VPBROADCASTQ    literals<>+2232(SB), Z8
 	VPBROADCASTQ    params_Weight+16(BX), Z9
 	VPBROADCASTQ    literals<>+1488(SB), Z10
 	CMPB            call_Stream+0(AX), $0x00
@@ -22604,12 +23140,12 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 params_Table+0(BX), Z0
 	VPBROADCASTQ    params_Weight+0(BX), Z1
 	VPBROADCASTQ    params_Weight+8(BX), Z2
-	VPBROADCASTQ    literals<>+2128(SB), Z3
+	VPBROADCASTQ    literals<>+2192(SB), Z3
 	VPBROADCASTQ    params_Offset+0(BX), Z4
 	VPBROADCASTQ    params_Scale+0(BX), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VBROADCASTI32X4 literals<>+2144(SB), Z7
-	VPBROADCASTQ    literals<>+2168(SB), Z8
+	VBROADCASTI32X4 literals<>+2208(SB), Z7
+	VPBROADCASTQ    literals<>+2232(SB), Z8
 	VPBROADCASTQ    params_Weight+16(BX), Z9
 	VMOVUPS         literals<>+320(SB), Z10
 	VPBROADCASTQ    literals<>+1488(SB), Z11
@@ -24796,10 +25332,10 @@ TEXT ·blendColumnsAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    params_Keep+0(BX), Z0
 	VMOVUPS         literals<>+64(SB), Z1
-	VBROADCASTI32X4 literals<>+2176(SB), Z2
-	VBROADCASTI32X4 literals<>+2192(SB), Z3
-	VBROADCASTI32X4 literals<>+2208(SB), Z4
-	VBROADCASTI32X4 literals<>+2224(SB), Z5
+	VBROADCASTI32X4 literals<>+2240(SB), Z2
+	VBROADCASTI32X4 literals<>+2256(SB), Z3
+	VBROADCASTI32X4 literals<>+2272(SB), Z4
+	VBROADCASTI32X4 literals<>+2288(SB), Z5
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -25167,62 +25703,70 @@ DATA literals<>+1744(SB)/8, $0x0000008000000080
 DATA literals<>+1752(SB)/8, $0x3900000039000000
 DATA literals<>+1760(SB)/8, $0x3f7fffff3f7fffff
 DATA literals<>+1768(SB)/8, $0x3c0000003c000000
-DATA literals<>+1776(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+1784(SB)/8, $0x3b8080813b808081
-DATA literals<>+1792(SB)/8, $0x2780008027800080
-DATA literals<>+1800(SB)/8, $0x3780008037800080
-DATA literals<>+1808(SB)/8, $0x437f0000437f0000
-DATA literals<>+1816(SB)/8, $0x477fff00477fff00
-DATA literals<>+1824(SB)/8, $0x0000000000000000
-DATA literals<>+1832(SB)/8, $0x0000000000000000
-DATA literals<>+1840(SB)/8, $0x0000000000000000
-DATA literals<>+1848(SB)/8, $0x0000000000000000
-DATA literals<>+1856(SB)/8, $0x001d000d00050001
-DATA literals<>+1864(SB)/8, $0x01fd0200007d003d
-DATA literals<>+1872(SB)/8, $0x1fdf0ff007f703fd
-DATA literals<>+1880(SB)/8, $0x0000feff7f7f3fc0
-DATA literals<>+1888(SB)/8, $0x0000000000000000
-DATA literals<>+1896(SB)/8, $0x0000000000000000
-DATA literals<>+1904(SB)/8, $0x0000000000000000
+DATA literals<>+1776(SB)/8, $0x8000000080000000
+DATA literals<>+1784(SB)/8, $0x3d6147ae3d6147ae
+DATA literals<>+1792(SB)/8, $0x3f72a76e3f72a76e
+DATA literals<>+1800(SB)/8, $0x3f7a00003f7a0000
+DATA literals<>+1808(SB)/8, $0x3e4ccccd3e4ccccd
+DATA literals<>+1816(SB)/8, $0x3d25aee63d25aee6
+DATA literals<>+1824(SB)/8, $0x3d9e83913d9e8391
+DATA literals<>+1832(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+1840(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+1848(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+1856(SB)/8, $0x414eb852414eb852
+DATA literals<>+1864(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1872(SB)/8, $0x3b8080813b808081
+DATA literals<>+1880(SB)/8, $0x2780008027800080
+DATA literals<>+1888(SB)/8, $0x3780008037800080
+DATA literals<>+1896(SB)/8, $0x437f0000437f0000
+DATA literals<>+1904(SB)/8, $0x477fff00477fff00
 DATA literals<>+1912(SB)/8, $0x0000000000000000
-DATA literals<>+1920(SB)/8, $0xfff20000fffe0000
-DATA literals<>+1928(SB)/8, $0x008100ffffc20000
-DATA literals<>+1936(SB)/8, $0x0085087a0082027e
-DATA literals<>+1944(SB)/8, $0xff00802000912068
-DATA literals<>+1952(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1960(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1968(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1976(SB)/8, $0x0000ff00ff00ff00
-DATA literals<>+1984(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+1992(SB)/8, $0x1f1d1b1917151311
-DATA literals<>+2000(SB)/8, $0x2f2d2b2927252321
-DATA literals<>+2008(SB)/8, $0x3f3d3b3937353331
-DATA literals<>+2016(SB)/8, $0x4f4d4b4947454341
-DATA literals<>+2024(SB)/8, $0x5f5d5b5957555351
-DATA literals<>+2032(SB)/8, $0x6f6d6b6967656361
-DATA literals<>+2040(SB)/8, $0x7f7d7b7977757371
-DATA literals<>+2048(SB)/8, $0x0080008000800080
-DATA literals<>+2056(SB)/8, $0x0100010001000100
-DATA literals<>+2064(SB)/8, $0x0020002000200020
-DATA literals<>+2072(SB)/8, $0x3e9916873e991687
-DATA literals<>+2080(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+2088(SB)/8, $0x3de978d53de978d5
-DATA literals<>+2096(SB)/8, $0x0e9726460e972646
-DATA literals<>+2104(SB)/8, $0x00004b2300004b23
-DATA literals<>+2112(SB)/8, $0xffffffffffffffff
-DATA literals<>+2120(SB)/8, $0x8000800080008000
-DATA literals<>+2128(SB)/8, $0x2020202020202020
-DATA literals<>+2136(SB)/8, $0x0000000000000000
-DATA literals<>+2144(SB)/8, $0x0504070601000302
-DATA literals<>+2152(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+2160(SB)/8, $0x0400040004000400
-DATA literals<>+2168(SB)/8, $0x0200020002000200
-DATA literals<>+2176(SB)/8, $0x0302010003020100
-DATA literals<>+2184(SB)/8, $0x0302010003020100
-DATA literals<>+2192(SB)/8, $0x0706050407060504
-DATA literals<>+2200(SB)/8, $0x0706050407060504
-DATA literals<>+2208(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+2216(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+2224(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+2232(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $2240
+DATA literals<>+1920(SB)/8, $0x001d000d00050001
+DATA literals<>+1928(SB)/8, $0x01fd0200007d003d
+DATA literals<>+1936(SB)/8, $0x1fdf0ff007f703fd
+DATA literals<>+1944(SB)/8, $0x0000feff7f7f3fc0
+DATA literals<>+1952(SB)/8, $0x0000000000000000
+DATA literals<>+1960(SB)/8, $0x0000000000000000
+DATA literals<>+1968(SB)/8, $0x0000000000000000
+DATA literals<>+1976(SB)/8, $0x0000000000000000
+DATA literals<>+1984(SB)/8, $0xfff20000fffe0000
+DATA literals<>+1992(SB)/8, $0x008100ffffc20000
+DATA literals<>+2000(SB)/8, $0x0085087a0082027e
+DATA literals<>+2008(SB)/8, $0xff00802000912068
+DATA literals<>+2016(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2024(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2032(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2040(SB)/8, $0x0000ff00ff00ff00
+DATA literals<>+2048(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+2056(SB)/8, $0x1f1d1b1917151311
+DATA literals<>+2064(SB)/8, $0x2f2d2b2927252321
+DATA literals<>+2072(SB)/8, $0x3f3d3b3937353331
+DATA literals<>+2080(SB)/8, $0x4f4d4b4947454341
+DATA literals<>+2088(SB)/8, $0x5f5d5b5957555351
+DATA literals<>+2096(SB)/8, $0x6f6d6b6967656361
+DATA literals<>+2104(SB)/8, $0x7f7d7b7977757371
+DATA literals<>+2112(SB)/8, $0x0080008000800080
+DATA literals<>+2120(SB)/8, $0x0100010001000100
+DATA literals<>+2128(SB)/8, $0x0020002000200020
+DATA literals<>+2136(SB)/8, $0x3e9916873e991687
+DATA literals<>+2144(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+2152(SB)/8, $0x3de978d53de978d5
+DATA literals<>+2160(SB)/8, $0x0e9726460e972646
+DATA literals<>+2168(SB)/8, $0x00004b2300004b23
+DATA literals<>+2176(SB)/8, $0xffffffffffffffff
+DATA literals<>+2184(SB)/8, $0x8000800080008000
+DATA literals<>+2192(SB)/8, $0x2020202020202020
+DATA literals<>+2200(SB)/8, $0x0000000000000000
+DATA literals<>+2208(SB)/8, $0x0504070601000302
+DATA literals<>+2216(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+2224(SB)/8, $0x0400040004000400
+DATA literals<>+2232(SB)/8, $0x0200020002000200
+DATA literals<>+2240(SB)/8, $0x0302010003020100
+DATA literals<>+2248(SB)/8, $0x0302010003020100
+DATA literals<>+2256(SB)/8, $0x0706050407060504
+DATA literals<>+2264(SB)/8, $0x0706050407060504
+DATA literals<>+2272(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+2280(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+2288(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+2296(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $2304

@@ -7743,6 +7743,220 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 8 lanes and moves 64 bytes.
+TEXT ·curveToLinearNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 1120(R8), F0
+	FMOVQ 304(R8), F1
+	FMOVQ 896(R8), F2
+	FMOVQ 1136(R8), F3
+	FMOVQ 1152(R8), F4
+	FMOVQ 1168(R8), F5
+	FMOVQ 1184(R8), F6
+	FMOVQ 1200(R8), F7
+	FMOVQ 1216(R8), F8
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F9, F10)
+	BIC_16B(11, 9, 0)
+	AND_16B(9, 9, 0)
+	BIC_16B(12, 10, 0)
+	FCMGT_4S(13, 11, 1)
+	FCMGT_4S(14, 12, 1)
+	BSL_16B(13, 11, 1)
+	BSL_16B(14, 12, 1)
+	FMIN_4S(11, 13, 2)
+	FMIN_4S(12, 14, 2)
+	FCMGE_4S(13, 11, 2)
+	FADD_4S(14, 11, 3)
+	FCMGT_4S(15, 11, 7)
+	FMUL_4S(16, 11, 8)
+	FCMGE_4S(17, 12, 2)
+	FADD_4S(18, 12, 3)
+	FMUL_4S(14, 14, 4)
+	FMUL_4S(18, 18, 4)
+	SUB_4S(19, 14, 5)
+	SUB_4S(20, 18, 5)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	FMUL_4S(19, 19, 6)
+	FMUL_4S(20, 20, 6)
+	FCVTZS_4S(19, 19)
+	FCVTZS_4S(20, 20)
+	SUB_4S(19, 5, 19)
+	SUB_4S(20, 5, 20)
+	FMUL_4S(21, 19, 19)
+	FMUL_4S(22, 19, 6)
+	FMUL_4S(23, 20, 20)
+	FMUL_4S(24, 20, 6)
+	FMUL_4S(21, 21, 21)
+	FMUL_4S(23, 23, 23)
+	FMUL_4S(21, 21, 19)
+	FMUL_4S(23, 23, 20)
+	FMUL_4S(21, 14, 21)
+	FMUL_4S(23, 18, 23)
+	FSUB_4S(21, 2, 21)
+	FSUB_4S(23, 2, 23)
+	FMUL_4S(21, 22, 21)
+	FMUL_4S(22, 24, 23)
+	FADD_4S(19, 19, 21)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 19, 19)
+	FMUL_4S(22, 19, 6)
+	FCMGT_4S(23, 12, 7)
+	FMUL_4S(24, 20, 20)
+	FMUL_4S(25, 20, 6)
+	FMUL_4S(21, 21, 21)
+	FMUL_4S(24, 24, 24)
+	FMUL_4S(21, 21, 19)
+	FMUL_4S(24, 24, 20)
+	FMUL_4S(21, 14, 21)
+	FMUL_4S(26, 12, 8)
+	FMUL_4S(24, 18, 24)
+	FSUB_4S(21, 2, 21)
+	FSUB_4S(24, 2, 24)
+	FMUL_4S(21, 22, 21)
+	FMUL_4S(22, 25, 24)
+	FADD_4S(19, 19, 21)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 19, 19)
+	FMUL_4S(22, 19, 6)
+	AND_16B(10, 10, 0)
+	FMUL_4S(24, 20, 20)
+	FMUL_4S(25, 20, 6)
+	FMUL_4S(21, 21, 21)
+	FMUL_4S(24, 24, 24)
+	FMUL_4S(21, 21, 19)
+	FMUL_4S(24, 24, 20)
+	FMUL_4S(21, 14, 21)
+	FMUL_4S(24, 18, 24)
+	FSUB_4S(21, 2, 21)
+	FSUB_4S(24, 2, 24)
+	FMUL_4S(21, 22, 21)
+	FMUL_4S(22, 25, 24)
+	FADD_4S(19, 19, 21)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(14, 14, 19)
+	FMUL_4S(18, 18, 20)
+	FMUL_4S(19, 14, 14)
+	FMUL_4S(20, 18, 18)
+	FMUL_4S(14, 19, 14)
+	FMUL_4S(18, 20, 18)
+	BSL_16B(15, 14, 16)
+	BSL_16B(23, 18, 26)
+	FCMGT_4S(14, 2, 15)
+	FCMGT_4S(16, 2, 23)
+	BSL_16B(14, 15, 2)
+	BSL_16B(16, 23, 2)
+	BSL_16B(13, 11, 14)
+	BSL_16B(17, 12, 16)
+	ORR_16B(9, 13, 9)
+	ORR_16B(10, 17, 10)
+	FSTPQ (F9, F10), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 32 bytes.
+TEXT ·linearToCurveNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 1120(R8), F0
+	FMOVQ 304(R8), F1
+	FMOVQ 896(R8), F2
+	FMOVQ 1232(R8), F3
+	FMOVQ 1168(R8), F4
+	FMOVQ 1248(R8), F5
+	FMOVQ 1264(R8), F6
+	FMOVQ 1136(R8), F7
+	FMOVQ 1280(R8), F8
+	PCALIGN $16
+loop:
+	FMOVQ 0(R1), F9
+	BIC_16B(10, 9, 0)
+	AND_16B(9, 9, 0)
+	FCMGT_4S(11, 10, 1)
+	BSL_16B(11, 10, 1)
+	FMIN_4S(10, 11, 2)
+	FCMGE_4S(11, 10, 2)
+	FMAX_4S(12, 10, 3)
+	FCMGT_4S(13, 10, 3)
+	FMUL_4S(14, 10, 8)
+	SUB_4S(15, 12, 4)
+	SCVTF_4S(15, 15)
+	FMUL_4S(15, 15, 5)
+	FCVTZS_4S(15, 15)
+	SUB_4S(15, 4, 15)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 15, 5)
+	FMUL_4S(16, 16, 16)
+	FMUL_4S(18, 16, 16)
+	FMUL_4S(16, 18, 16)
+	FMUL_4S(16, 12, 16)
+	FSUB_4S(16, 2, 16)
+	FMUL_4S(16, 17, 16)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 15, 5)
+	FMUL_4S(16, 16, 16)
+	FMUL_4S(18, 16, 16)
+	FMUL_4S(16, 18, 16)
+	FMUL_4S(16, 12, 16)
+	FSUB_4S(16, 2, 16)
+	FMUL_4S(16, 17, 16)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 15, 5)
+	FMUL_4S(16, 16, 16)
+	FMUL_4S(18, 16, 16)
+	FMUL_4S(16, 18, 16)
+	FMUL_4S(16, 12, 16)
+	FSUB_4S(16, 2, 16)
+	FMUL_4S(16, 17, 16)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 15, 5)
+	FMUL_4S(16, 16, 16)
+	FMUL_4S(18, 16, 16)
+	FMUL_4S(16, 18, 16)
+	FMUL_4S(16, 12, 16)
+	FSUB_4S(16, 2, 16)
+	FMUL_4S(16, 17, 16)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 16, 16)
+	FMUL_4S(16, 17, 16)
+	FMUL_4S(15, 16, 15)
+	FMUL_4S(12, 12, 15)
+	FMUL_4S(12, 12, 6)
+	FSUB_4S(12, 12, 7)
+	BSL_16B(13, 12, 14)
+	FCMGT_4S(12, 2, 13)
+	BSL_16B(12, 13, 2)
+	BSL_16B(11, 10, 12)
+	ORR_16B(9, 11, 9)
+	FMOVQ F9, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 320 bytes.
 TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -7753,8 +7967,8 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 320(R8), F0
-	FMOVQ 1120(R8), F1
-	FMOVQ 1136(R8), F2
+	FMOVQ 1296(R8), F1
+	FMOVQ 1312(R8), F2
 	FMOVQ 384(R8), F3
 	FMOVQ 400(R8), F4
 	FMOVQ 416(R8), F5
@@ -7851,8 +8065,8 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 304(R8), F0
-	FMOVQ 1152(R8), F1
-	FMOVQ 1168(R8), F2
+	FMOVQ 1328(R8), F1
+	FMOVQ 1344(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -7948,7 +8162,7 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 320(R8), F0
-	FMOVQ 1136(R8), F1
+	FMOVQ 1312(R8), F1
 	FMOVQ 384(R8), F2
 	FMOVQ 400(R8), F3
 	FMOVQ 416(R8), F4
@@ -8041,7 +8255,7 @@ TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 896(R8), F0
-	FMOVQ 1184(R8), F1
+	FMOVQ 1360(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -8143,7 +8357,7 @@ TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 896(R8), F0
-	FMOVQ 1200(R8), F1
+	FMOVQ 1376(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -8239,7 +8453,7 @@ TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 896(R8), F0
-	FMOVQ 1184(R8), F1
+	FMOVQ 1360(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -8352,7 +8566,7 @@ TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1216(R8), F0
+	FMOVQ 1392(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -8904,7 +9118,7 @@ TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ params_Table+0(R7), F0
 	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 1232(R8), F2
+	FMOVQ 1408(R8), F2
 	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ params_Table+16(R7), F4
@@ -9024,7 +9238,7 @@ general:
 	FMOVQ params_Table+0(R7), F0
 	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 1232(R8), F2
+	FMOVQ 1408(R8), F2
 	ADD $(params_Align+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ params_Table+16(R7), F4
@@ -9144,9 +9358,9 @@ TEXT ·lumaNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1248(R8), F0
-	FMOVQ 1264(R8), F1
-	FMOVQ 1280(R8), F2
+	FMOVQ 1424(R8), F0
+	FMOVQ 1440(R8), F1
+	FMOVQ 1456(R8), F2
 	FMOVQ 304(R8), F3
 	FMOVQ 560(R8), F4
 	PCALIGN $16
@@ -9421,9 +9635,9 @@ TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ params_Table+0(R7), F0
-	FMOVQ 1296(R8), F1
+	FMOVQ 1472(R8), F1
 	FMOVQ params_Table+16(R7), F2
-	FMOVQ 1312(R8), F3
+	FMOVQ 1488(R8), F3
 	FMOVQ 1040(R8), F4
 	PCALIGN $16
 loop:
@@ -9528,7 +9742,7 @@ TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
 	ADD $(params_Factor+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ params_Table+0(R7), F2
-	FMOVQ 1216(R8), F3
+	FMOVQ 1392(R8), F3
 	FMOVQ 832(R8), F4
 	FMOVQ params_Table+48(R7), F5
 	ADD $(params_Factor+8), R7, R10
@@ -9630,7 +9844,7 @@ TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ params_Table+48(R7), F0
 	FMOVQ 304(R8), F1
-	FMOVQ 1184(R8), F2
+	FMOVQ 1360(R8), F2
 	FMOVQ params_Table+0(R7), F3
 	FMOVQ 352(R8), F4
 	FMOVQ params_Table+16(R7), F5
@@ -9722,13 +9936,13 @@ TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1328(R8), F7
+	FMOVQ 1504(R8), F7
 	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1344(R8), F10
-	FMOVQ 1360(R8), F11
+	FMOVQ 1520(R8), F10
+	FMOVQ 1536(R8), F11
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F12, F13)
@@ -9852,11 +10066,11 @@ TEXT ·decodeSemiPlanarRowsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1328(R8), F8
+	FMOVQ 1504(R8), F8
 	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 1344(R8), F10
-	FMOVQ 1360(R8), F11
+	FMOVQ 1520(R8), F10
+	FMOVQ 1536(R8), F11
 	PCALIGN $16
 loop:
 	FMOVQ 0(R4), F12
@@ -9970,13 +10184,13 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V4.D2]
 	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1328(R8), F6
+	FMOVQ 1504(R8), F6
 	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 1344(R8), F9
-	FMOVQ 1360(R8), F10
+	FMOVQ 1520(R8), F9
+	FMOVQ 1536(R8), F10
 	PCALIGN $16
 loop:
 	FMOVQ 0(R2), F11
@@ -10108,11 +10322,11 @@ TEXT ·decodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V5.D2]
 	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 1328(R8), F7
+	FMOVQ 1504(R8), F7
 	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 1344(R8), F9
-	FMOVQ 1360(R8), F10
+	FMOVQ 1520(R8), F9
+	FMOVQ 1536(R8), F10
 	PCALIGN $16
 loop:
 	FMOVD 0(R4), F11
@@ -10231,13 +10445,13 @@ TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1328(R8), F8
+	FMOVQ 1504(R8), F8
 	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V9.D2]
 	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	FMOVQ 1344(R8), F11
-	FMOVQ 1360(R8), F12
+	FMOVQ 1520(R8), F11
+	FMOVQ 1536(R8), F12
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F13, F14)
@@ -10355,7 +10569,7 @@ TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 480(R8), F0
-	FMOVQ 1328(R8), F1
+	FMOVQ 1504(R8), F1
 	ADD $(params_Weight+0), R7, R10
 	VLD1R (R10), [V2.D2]
 	ADD $(params_Offset+0), R7, R10
@@ -10368,8 +10582,8 @@ TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V6.D2]
 	ADD $(params_Weight+32), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 1344(R8), F8
-	FMOVQ 1360(R8), F9
+	FMOVQ 1520(R8), F8
+	FMOVQ 1536(R8), F9
 	PCALIGN $16
 loop:
 	FMOVQ 0(R2), F10
@@ -10461,8 +10675,8 @@ TEXT ·decodeWordsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V7.D2]
 	ADD $(params_Offset+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 1344(R8), F9
-	FMOVQ 1360(R8), F10
+	FMOVQ 1520(R8), F9
+	FMOVQ 1536(R8), F10
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F11, F12)
@@ -10546,7 +10760,7 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V4.D2]
 	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1376(R8), F6
+	FMOVQ 1552(R8), F6
 	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 480(R8), F8
@@ -10652,7 +10866,7 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V4.D2]
 	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1376(R8), F6
+	FMOVQ 1552(R8), F6
 	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 480(R8), F8
@@ -10757,7 +10971,7 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V4.D2]
 	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1376(R8), F6
+	FMOVQ 1552(R8), F6
 	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 480(R8), F8
@@ -10920,7 +11134,7 @@ TEXT ·encodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V4.D2]
 	ADD $(params_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 1376(R8), F6
+	FMOVQ 1552(R8), F6
 	ADD $(params_Weight+16), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 480(R8), F8
@@ -12113,12 +12327,12 @@ TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 1424(R8), F0
-	FMOVQ 1440(R8), F1
+	FMOVQ 1600(R8), F0
+	FMOVQ 1616(R8), F1
 	ADD $(params_Keep+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 1456(R8), F3
-	FMOVQ 1472(R8), F4
+	FMOVQ 1632(R8), F3
+	FMOVQ 1648(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F5, F6)
@@ -12327,50 +12541,72 @@ DATA literals<>+1088(SB)/8, $0x3900000039000000
 DATA literals<>+1096(SB)/8, $0x3900000039000000
 DATA literals<>+1104(SB)/8, $0x3f7fffff3f7fffff
 DATA literals<>+1112(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1120(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+1128(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+1136(SB)/8, $0x3b8080813b808081
-DATA literals<>+1144(SB)/8, $0x3b8080813b808081
-DATA literals<>+1152(SB)/8, $0x2780008027800080
-DATA literals<>+1160(SB)/8, $0x2780008027800080
-DATA literals<>+1168(SB)/8, $0x3780008037800080
-DATA literals<>+1176(SB)/8, $0x3780008037800080
-DATA literals<>+1184(SB)/8, $0x437f0000437f0000
-DATA literals<>+1192(SB)/8, $0x437f0000437f0000
-DATA literals<>+1200(SB)/8, $0x477fff00477fff00
-DATA literals<>+1208(SB)/8, $0x477fff00477fff00
-DATA literals<>+1216(SB)/8, $0x0080008000800080
-DATA literals<>+1224(SB)/8, $0x0080008000800080
-DATA literals<>+1232(SB)/8, $0x0020002000200020
-DATA literals<>+1240(SB)/8, $0x0020002000200020
-DATA literals<>+1248(SB)/8, $0x3e9916873e991687
-DATA literals<>+1256(SB)/8, $0x3e9916873e991687
-DATA literals<>+1264(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+1272(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+1280(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1288(SB)/8, $0x3de978d53de978d5
-DATA literals<>+1296(SB)/8, $0x0e9726460e972646
-DATA literals<>+1304(SB)/8, $0x0e9726460e972646
-DATA literals<>+1312(SB)/8, $0x00004b2300004b23
-DATA literals<>+1320(SB)/8, $0x00004b2300004b23
-DATA literals<>+1328(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1336(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+1344(SB)/8, $0x0b030a0209010800
-DATA literals<>+1352(SB)/8, $0x0f070e060d050c04
-DATA literals<>+1360(SB)/8, $0xffffffffffffffff
-DATA literals<>+1368(SB)/8, $0xffffffffffffffff
-DATA literals<>+1376(SB)/8, $0x0504070601000302
-DATA literals<>+1384(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+1392(SB)/8, $0x0400040004000400
-DATA literals<>+1400(SB)/8, $0x0400040004000400
-DATA literals<>+1408(SB)/8, $0x0200020002000200
-DATA literals<>+1416(SB)/8, $0x0200020002000200
-DATA literals<>+1424(SB)/8, $0x0302010003020100
-DATA literals<>+1432(SB)/8, $0x0302010003020100
-DATA literals<>+1440(SB)/8, $0x0706050407060504
-DATA literals<>+1448(SB)/8, $0x0706050407060504
-DATA literals<>+1456(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1464(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1472(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1480(SB)/8, $0x0f0e0d0c0f0e0d0c
-GLOBL literals<>(SB), RODATA|NOPTR, $1488
+DATA literals<>+1120(SB)/8, $0x8000000080000000
+DATA literals<>+1128(SB)/8, $0x8000000080000000
+DATA literals<>+1136(SB)/8, $0x3d6147ae3d6147ae
+DATA literals<>+1144(SB)/8, $0x3d6147ae3d6147ae
+DATA literals<>+1152(SB)/8, $0x3f72a76e3f72a76e
+DATA literals<>+1160(SB)/8, $0x3f72a76e3f72a76e
+DATA literals<>+1168(SB)/8, $0x3f7a00003f7a0000
+DATA literals<>+1176(SB)/8, $0x3f7a00003f7a0000
+DATA literals<>+1184(SB)/8, $0x3e4ccccd3e4ccccd
+DATA literals<>+1192(SB)/8, $0x3e4ccccd3e4ccccd
+DATA literals<>+1200(SB)/8, $0x3d25aee63d25aee6
+DATA literals<>+1208(SB)/8, $0x3d25aee63d25aee6
+DATA literals<>+1216(SB)/8, $0x3d9e83913d9e8391
+DATA literals<>+1224(SB)/8, $0x3d9e83913d9e8391
+DATA literals<>+1232(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+1240(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+1248(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+1256(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+1264(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+1272(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+1280(SB)/8, $0x414eb852414eb852
+DATA literals<>+1288(SB)/8, $0x414eb852414eb852
+DATA literals<>+1296(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1304(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+1312(SB)/8, $0x3b8080813b808081
+DATA literals<>+1320(SB)/8, $0x3b8080813b808081
+DATA literals<>+1328(SB)/8, $0x2780008027800080
+DATA literals<>+1336(SB)/8, $0x2780008027800080
+DATA literals<>+1344(SB)/8, $0x3780008037800080
+DATA literals<>+1352(SB)/8, $0x3780008037800080
+DATA literals<>+1360(SB)/8, $0x437f0000437f0000
+DATA literals<>+1368(SB)/8, $0x437f0000437f0000
+DATA literals<>+1376(SB)/8, $0x477fff00477fff00
+DATA literals<>+1384(SB)/8, $0x477fff00477fff00
+DATA literals<>+1392(SB)/8, $0x0080008000800080
+DATA literals<>+1400(SB)/8, $0x0080008000800080
+DATA literals<>+1408(SB)/8, $0x0020002000200020
+DATA literals<>+1416(SB)/8, $0x0020002000200020
+DATA literals<>+1424(SB)/8, $0x3e9916873e991687
+DATA literals<>+1432(SB)/8, $0x3e9916873e991687
+DATA literals<>+1440(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+1448(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+1456(SB)/8, $0x3de978d53de978d5
+DATA literals<>+1464(SB)/8, $0x3de978d53de978d5
+DATA literals<>+1472(SB)/8, $0x0e9726460e972646
+DATA literals<>+1480(SB)/8, $0x0e9726460e972646
+DATA literals<>+1488(SB)/8, $0x00004b2300004b23
+DATA literals<>+1496(SB)/8, $0x00004b2300004b23
+DATA literals<>+1504(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1512(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+1520(SB)/8, $0x0b030a0209010800
+DATA literals<>+1528(SB)/8, $0x0f070e060d050c04
+DATA literals<>+1536(SB)/8, $0xffffffffffffffff
+DATA literals<>+1544(SB)/8, $0xffffffffffffffff
+DATA literals<>+1552(SB)/8, $0x0504070601000302
+DATA literals<>+1560(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+1568(SB)/8, $0x0400040004000400
+DATA literals<>+1576(SB)/8, $0x0400040004000400
+DATA literals<>+1584(SB)/8, $0x0200020002000200
+DATA literals<>+1592(SB)/8, $0x0200020002000200
+DATA literals<>+1600(SB)/8, $0x0302010003020100
+DATA literals<>+1608(SB)/8, $0x0302010003020100
+DATA literals<>+1616(SB)/8, $0x0706050407060504
+DATA literals<>+1624(SB)/8, $0x0706050407060504
+DATA literals<>+1632(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1640(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+1648(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+1656(SB)/8, $0x0f0e0d0c0f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $1664

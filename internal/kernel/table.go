@@ -90,6 +90,8 @@ const (
 	floatToSharedExponent
 	srgbFieldToFloat
 	floatToSRGBField
+	curveToLinear
+	linearToCurve
 
 	unorm8ToFloat
 	unorm16ToFloat
@@ -223,6 +225,8 @@ var kernels = [kernelCount]kernelInfo{
 	floatToSharedExponent: {"floatToSharedExponent", 1, []int{32, 32, 32, 32}, floatToSharedExponentGo},
 	srgbFieldToFloat:      {"srgbFieldToFloat", 1, []int{32, 32}, srgbFieldToFloatGo},
 	floatToSRGBField:      {"floatToSRGBField", 1, []int{32, 32, 32}, floatToSRGBFieldGo},
+	curveToLinear:         {"curveToLinear", 1, []int{32, 32}, curveToLinearGo},
+	linearToCurve:         {"linearToCurve", 1, []int{32, 32}, linearToCurveGo},
 
 	unorm8ToFloat:   {"unorm8ToFloat", 1, []int{32, 8}, unormToFloatGo[uint8]},
 	unorm16ToFloat:  {"unorm16ToFloat", 1, []int{32, 16}, unormToFloatGo[uint16]},

@@ -184,6 +184,8 @@ func fields(all *cases) {
 	all.op(kernel.FloatToSharedExponent(), 32, 32, 32)
 	all.op(kernel.SRGBToFloat(field(16, 8, false)), 32)
 	all.op(kernel.FloatToSRGB(kernel.Place{Field: field(8, 8, false)}), 32, 32)
+	all.op(kernel.CurveToLinear(), 32)
+	all.op(kernel.LinearToCurve(), 32)
 	all.op(kernel.Luma(), 32, 32, 32)
 	all.op(kernel.MultiplyAlpha(), 32, 32)
 	all.op(kernel.DivideAlpha(), 32, 32)

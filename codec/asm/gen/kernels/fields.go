@@ -27,6 +27,8 @@ func fields() []v.Kernel {
 		kernel("floatToSharedExponent", 32, floatToSharedExponent),
 		kernel("srgbFieldToFloat", 32, func(p *v.Program) { p.Store(dst, read256(take(p), "srgbToLinear")) }),
 		kernel("floatToSRGBField", 32, floatToSRGBField),
+		kernel("curveToLinear", 32, curveToLinear),
+		kernel("linearToCurve", 32, linearToCurve),
 	}
 }
 

@@ -54,6 +54,7 @@ const (
 )
 
 var needs = map[string][]Feature{
+	"curveToLinear": {Subnormals},
 	"luma":          {Subnormals},
 	"multiplyAlpha": {Subnormals},
 	"divideAlpha":   {Subnormals, ExactDivision},

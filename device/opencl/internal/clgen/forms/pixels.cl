@@ -67,6 +67,29 @@ FORM uint floatToSRGBField(PARAMS, uint x, uint rest) {
 }
 #endif
 
+FORM float guessInverseRoot(float x, float share) { return as_float(0x3f7a0000 - (int)((float)(as_int(x) - 0x3f7a0000) * share)); }
+FORM float magnitudeOf(uint bits) { return clampFloat(as_float(bits & ~FLOAT_SIGN), 0.0f, 1.0f); }
+FORM uint withSignOf(uint bits, float y) { return as_uint(magnitudeOf(bits) < 1.0f ? min(y, 1.0f) : 1.0f) | (bits & FLOAT_SIGN); }
+
+FORM uint curveToLinear(PARAMS, uint bits) {
+	const float share = 1.0f / 5;
+	float x = magnitudeOf(bits), base = (x + 0.055f) * 0.947867298578f, r = guessInverseRoot(base, share);
+	for (int step = 0; step < 3; step++) r += r * share * (1.0f - base * (r * r * (r * r) * r));
+	float fourFifths = base * r;
+	return withSignOf(bits, x > 0.04045f ? fourFifths * fourFifths * fourFifths : x * 0.0773993808050f);
+}
+
+FORM uint linearToCurve(PARAMS, uint bits) {
+	const float share = 1.0f / 12;
+	float x = magnitudeOf(bits), base = max(x, 0.0031308f), r = guessInverseRoot(base, share);
+	for (int step = 0; step < 4; step++) {
+		float fourth = r * r * (r * r);
+		r += r * share * (1.0f - base * (fourth * fourth * fourth));
+	}
+	float square = r * r;
+	return withSignOf(bits, x > 0.0031308f ? base * (square * square * square * r) * 1.055f - 0.055f : x * 12.92f);
+}
+
 FORM uint unorm8ToFloat(PARAMS, uint code) { return as_uint(quotient((float)code, 0x1.010102p-8f, -0x1.fdfdfep-33f)); }
 FORM uint unorm16ToFloat(PARAMS, uint code) { return as_uint(quotient((float)code, 0x1.0001p-16f, 0x1.0001p-48f)); }
 FORM uint unorm8ToHalf(PARAMS, uint code) { return floatToHalf(p, unorm8ToFloat(p, code)); }
