@@ -2,13 +2,16 @@
 
 package asm
 
-import "github.com/klauspost/cpuid/v2"
+import "golang.org/x/sys/cpu"
 
+// detect asks package cpu, which obeys GODEBUG=cpu.NAME=off and knows that macOS
+// before 12.2 corrupts the mask registers of AVX-512. It turns off only the
+// feature that is named, so every one that a tier builds on is listed.
 func detect() []Tier {
-	switch cpu := &cpuid.CPU; {
-	case !cpu.Supports(cpuid.AVX2, cpuid.F16C, cpuid.FMA3):
+	switch x := &cpu.X86; {
+	case !x.HasAVX || !x.HasAVX2 || !x.HasF16C || !x.HasFMA:
 		return []Tier{Portable}
-	case !cpu.Supports(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512DQ, cpuid.AVX512VL, cpuid.AVX512VBMI):
+	case !x.HasAVX512 || !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512VBMI:
 		return []Tier{Portable, AVX2}
 	}
 	return []Tier{Portable, AVX2, AVX512}

@@ -2,8 +2,15 @@
 
 package asm
 
-// detect asks nothing: Go itself needs NEON on arm64.
-func detect() []Tier { return []Tier{Portable, NEON} }
+import "golang.org/x/sys/cpu"
+
+// detect finds NEON on every arm64, unless GODEBUG turns it off.
+func detect() []Tier {
+	if !cpu.ARM64.HasASIMD {
+		return []Tier{Portable}
+	}
+	return []Tier{Portable, NEON}
+}
 
 // Fence has nothing to order, because NEON kernels do not stream.
 func Fence() {}
