@@ -131,3 +131,51 @@ func TestSwapStops(t *testing.T) {
 	require.NoError(t, closed.Close())
 	assert.ErrorIs(t, gguf.Swap(t.Context(), closed, bytes.NewReader(file), int64(len(file)), gguf.BigEndian), io.ErrClosedPipe)
 }
+
+func TestSizesOfTheNarrowestTypes(t *testing.T) {
+	for kind, size := range map[uint32]int{41: 36, 42: 72} {
+		file := oneTensor(t, binary.LittleEndian, kind, 256, make([]byte, size))
+		h, err := gguf.ReadHeader(bytes.NewReader(file), int64(len(file)))
+		require.NoError(t, err)
+		assert.EqualValues(t, size, h.Tensors[0].Size, gguf.Type(kind))
+
+		_, err = gguf.ReadHeader(bytes.NewReader(file), int64(len(file)-1))
+		assert.ErrorContains(t, err, "truncated", gguf.Type(kind))
+	}
+}
+
+func TestSwapOfAReaderThatEndsEarly(t *testing.T) {
+	const tensorBytes = 1024
+	file := oneTensor(t, binary.LittleEndian, 0, tensorBytes/4, make([]byte, tensorBytes))
+	file = append(file, make([]byte, 32)...)
+	for _, to := range []gguf.ByteOrder{gguf.LittleEndian, gguf.BigEndian} {
+		for _, missing := range []int{1, 32, 100} {
+			err := gguf.Swap(t.Context(), io.Discard, bytes.NewReader(file[:len(file)-missing]), int64(len(file)), to)
+			assert.ErrorIs(t, err, io.ErrUnexpectedEOF, missing)
+		}
+	}
+}
+
+// rewrittenFile is another file from the third reading of its start, which is Swap's own.
+type rewrittenFile struct {
+	before, after []byte
+	readings      int
+}
+
+func (f *rewrittenFile) ReadAt(p []byte, offset int64) (int, error) {
+	if offset == 0 {
+		f.readings++
+	}
+	if f.readings >= 3 {
+		return bytes.NewReader(f.after).ReadAt(p, offset)
+	}
+	return bytes.NewReader(f.before).ReadAt(p, offset)
+}
+
+func TestSwapOfAHeaderThatIsRewritten(t *testing.T) {
+	file := &rewrittenFile{
+		before: oneTensor(t, binary.LittleEndian, 0, 1, make([]byte, 4)),
+		after:  oneTensor(t, binary.LittleEndian, 1, 2, make([]byte, 4)),
+	}
+	assert.ErrorContains(t, gguf.Swap(t.Context(), io.Discard, file, int64(len(file.before)), gguf.BigEndian), "changed")
+}

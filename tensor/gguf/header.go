@@ -48,7 +48,7 @@ type Tensor struct {
 	Type   Type
 	Shape  tensor.Shape // outermost first, which is the reverse of the file's order
 	Offset int64        // of the data, from the start of the file
-	Size   int64        // of the data, in bytes; 0 if the type's size is unknown
+	Size   int64        // of the data, in bytes; 0 unless [Type.Known]
 }
 
 // ReadHeader reads the header of a file of the given size, of version 2 or 3 and
@@ -61,7 +61,10 @@ func ReadHeader(r io.ReaderAt, size int64) (*Header, error) {
 	if kind != tensor.GGUF {
 		return nil, fmt.Errorf("the file's format is %s, not GGUF", kind)
 	}
-	s := newScanner(r, size, io.Discard)
+	return newScanner(r, size, io.Discard).placedHeader(size)
+}
+
+func (s *scanner) placedHeader(size int64) (*Header, error) {
 	h := s.header()
 	if s.err != nil {
 		return nil, s.err
@@ -167,7 +170,7 @@ func (s *scanner) tensor() Tensor {
 	if err := t.Shape.Validate(); err != nil {
 		s.fail(fmt.Errorf("tensor %q: %w", t.Name, err))
 	}
-	if l := layouts[t.Type]; l.elements > 0 {
+	if l, known := layouts[t.Type]; known {
 		if row := t.Shape[max(len(t.Shape)-1, 0):].Elements(); row%l.elements != 0 {
 			s.fail(fmt.Errorf("tensor %q: rows of %d do not fill %v blocks of %d", t.Name, row, t.Type, l.elements))
 		}
@@ -185,7 +188,8 @@ func (h *Header) place(dataStart, size int64) error {
 	for i := range h.Tensors {
 		t := &h.Tensors[i]
 		if t.Offset += dataStart; t.Offset < end {
-			return fmt.Errorf("tensor %q overlaps %q: the file is damaged", t.Name, h.Tensors[i-1].Name)
+			before := h.Tensors[i-1]
+			return fmt.Errorf("tensor %q overlaps %q: the file is damaged, or its %v is not ggml's", t.Name, before.Name, before.Type)
 		}
 		if end = t.Offset + t.Size; end > size {
 			return fmt.Errorf("the file is truncated, with %d bytes where tensor %q needs %d: download it again", size, t.Name, end)

@@ -12,6 +12,14 @@ import (
 
 var errTruncated = errors.New("the file is truncated or damaged, since its header runs past its end: download it again")
 
+// unexpectedEnd keeps a reader's early end from passing for a clean one.
+func unexpectedEnd(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the file is truncated, and shorter than its stated size: %w", io.ErrUnexpectedEOF)
+	}
+	return err
+}
+
 // scanner reads a header and echoes it with each number reversed, so that one
 // walk serves both reading and swapping. After an error it yields zeros.
 type scanner struct {
@@ -41,7 +49,7 @@ func (s *scanner) take(n int64) []byte {
 		return nil
 	}
 	b, err := s.r.Peek(int(n))
-	s.fail(err)
+	s.fail(unexpectedEnd(err))
 	_, _ = s.r.Discard(len(b)) // they are in the buffer
 	s.left -= n
 	return b

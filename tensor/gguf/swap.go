@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/input"
 )
 
 // ByteOrder is the order of the bytes in a file's numbers.
@@ -32,7 +34,8 @@ const pieceSize = 1 << 20
 // Swap writes the file in r to w in the byte order to: its counts, metadata and
 // tensors. The size and every offset stay the same, and a file that already has
 // that order is copied. A tensor type that cannot be swapped is refused before
-// anything is written.
+// anything is written. If r holds fewer than size bytes, the error wraps
+// [io.ErrUnexpectedEOF].
 func Swap(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, to ByteOrder) error {
 	h, err := ReadHeader(r, size)
 	if err != nil {
@@ -49,9 +52,12 @@ func Swap(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, to ByteOr
 		}
 	}
 	s := newScanner(r, size, w)
-	s.header()
-	if err := cmp.Or(s.err, s.echo.Flush()); err != nil {
+	written, err := s.placedHeader(size)
+	if err := cmp.Or(err, s.echo.Flush()); err != nil {
 		return err
+	}
+	if !reflect.DeepEqual(written, h) {
+		return input.ErrChanged
 	}
 	c.done = size - s.left
 	for _, t := range h.Tensors {
@@ -80,7 +86,7 @@ func (c *copier) copyTo(ctx context.Context, end int64, l layout) error {
 		}
 		piece := c.buffer[:min(end-c.done, pieceSize/l.bytes*l.bytes)]
 		if _, err := io.ReadFull(io.NewSectionReader(c.r, c.done, end-c.done), piece); err != nil {
-			return err
+			return unexpectedEnd(err)
 		}
 		if err := l.swap(piece); err != nil {
 			return err

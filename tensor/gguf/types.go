@@ -10,7 +10,7 @@ type field struct{ offset, size int }
 
 type layout struct {
 	name            string
-	elements, bytes int64   // in one block; 0 where only the name is known
+	elements, bytes int64   // in one block
 	fields          []field // nil where the block cannot be swapped
 }
 
@@ -61,8 +61,14 @@ var layouts = map[Type]layout{
 	35: {"TQ2_0", 256, 66, nil},
 	39: {"MXFP4", 32, 17, halves()},
 	40: {"NVFP4", 64, 36, nil},
-	41: {name: "Q1_0"},
-	42: {name: "Q2_0"},
+	41: {"Q1_0", 128, 18, nil},
+	42: {"Q2_0", 64, 18, nil},
+}
+
+// Known reports whether this package knows the type, and so the size of its tensors.
+func (t Type) Known() bool {
+	_, ok := layouts[t]
+	return ok
 }
 
 // String returns ggml's name for the type, such as "Q4_K".

@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"math"
 	"strings"
-	"time"
 
-	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor"
 )
 
@@ -89,54 +85,4 @@ func (a *Array) Open() (io.ReadCloser, error) {
 func (a *Array) StoredAt() (offset int64, ok bool) {
 	offset, err := a.file.DataOffset()
 	return offset + a.Offset, err == nil && a.file.Method == zip.Store
-}
-
-// ArchiveWriter writes an uncompressed npz archive, as numpy.savez does.
-type ArchiveWriter struct{ archive *zip.Writer }
-
-// NewArchiveWriter starts an archive on w.
-func NewArchiveWriter(w io.Writer) *ArchiveWriter { return &ArchiveWriter{zip.NewWriter(w)} }
-
-// CheckName reports a name that an archive cannot hold, or that would lead out
-// of the folder in which someone unzips it.
-func CheckName(name string) error {
-	if !fs.ValidPath(name+".npy") || strings.ContainsAny(name, "\\\x00") || len(name+".npy") > math.MaxUint16 {
-		return fmt.Errorf("npz cannot hold an array named %q: write safetensors", name)
-	}
-	return nil
-}
-
-// Create adds a row-major array and returns the writer for its data, which is
-// valid until the next Create or Close.
-func (w *ArchiveWriter) Create(name string, f codec.Format, shape tensor.Shape) (io.Writer, error) {
-	if err := CheckName(name); err != nil {
-		return nil, err
-	}
-	header, err := AppendHeader(nil, f, shape)
-	if err != nil {
-		return nil, err
-	}
-	// A fixed date makes the same arrays give the same bytes.
-	member, err := w.archive.CreateHeader(&zip.FileHeader{
-		Name: name + ".npy", Method: zip.Store, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC),
-	})
-	if err != nil {
-		return nil, err
-	}
-	_, err = member.Write(header)
-	return member, err
-}
-
-// Close ends the archive. It does not close the underlying writer.
-func (w *ArchiveWriter) Close() error { return w.archive.Close() }
-
-// ArchiveSize returns the size of an archive of arrays that have the given
-// names and, with their headers, the given total size. Past 4 GiB, zip64 adds a
-// few dozen bytes for each array.
-func ArchiveSize(names []string, total int64) int64 {
-	const local, descriptor, central, date, end = 30, 16, 46, 9, 22
-	for _, name := range names {
-		total += local + descriptor + central + 2*int64(date+len(name+".npy"))
-	}
-	return total + end
 }

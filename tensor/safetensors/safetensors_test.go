@@ -113,3 +113,11 @@ func TestLayoutRefusesBadNames(t *testing.T) {
 		assert.ErrorContains(t, err, "named")
 	}
 }
+
+func TestLayoutRefusesMetadataThatIsNotText(t *testing.T) {
+	for key, value := range map[string]string{"caf\xe9": "x", "x": "caf\xe9"} {
+		h := safetensors.Header{Metadata: map[string]string{key: value}}
+		_, err := h.Layout()
+		assert.ErrorContains(t, err, "not UTF-8")
+	}
+}

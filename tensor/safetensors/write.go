@@ -18,7 +18,7 @@ const maxDataSize = 1 << 61
 // each of them, and sets their Offset and Size. It returns the bytes that start
 // the file. The tensors' data follows in the new order, without gaps.
 func (h *Header) Layout() ([]byte, error) {
-	if err := h.checkNames(); err != nil {
+	if err := h.checkText(); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(h.Tensors, func(a, b Tensor) int {
@@ -58,7 +58,13 @@ func (h *Header) Layout() ([]byte, error) {
 	return header, nil
 }
 
-func (h *Header) checkNames() error {
+// checkText refuses what JSON would write as other text, or a reader would lose.
+func (h *Header) checkText() error {
+	for key, value := range h.Metadata {
+		if !utf8.ValidString(key) || !utf8.ValidString(value) {
+			return fmt.Errorf("safetensors cannot hold the metadata %q, which is not UTF-8: encode it as text", key)
+		}
+	}
 	seen := make(map[string]bool, len(h.Tensors))
 	for _, t := range h.Tensors {
 		switch {
