@@ -7,6 +7,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/kernel"
+	"github.com/bufcast/bufcast/internal/race"
 )
 
 // runner takes one job through a plan, a tile at a time.
@@ -153,6 +154,7 @@ func (r *runner) steps(w *window, first, count int, stream bool) int {
 		if s.writesOnlyPlanes {
 			r.call.OutputAhead = r.outputAhead
 		}
+		s.annotate(&r.call)
 		switch result := s.Run(int(r.plan.Tier), &r.call); {
 		case result == 0:
 		case !s.Kernel.Rejects():
@@ -162,6 +164,17 @@ func (r *runner) steps(w *window, first, count int, stream bool) int {
 		}
 	}
 	return count
+}
+
+// annotate tells the race detector what the kernel is about to touch.
+func (s *Step) annotate(c *kernel.Call) {
+	for i := 0; race.Enabled && i < s.operands; i++ {
+		if i < s.outputs {
+			race.Write(c.Operand[i])
+		} else {
+			race.Read(c.Operand[i])
+		}
+	}
 }
 
 // bind points c at the operands of s. It counts elements in eights, so that

@@ -50,6 +50,7 @@ func (p *Plan) runShort(dst, src []byte, n int) {
 	dstWhole, srcWhole := whole*p.short.dstSize, whole*p.short.srcSize
 	if whole > 0 {
 		state.Operand[0], state.Operand[1] = dst[:dstWhole], src[:srcWhole]
+		s.annotate(&c.Call)
 		c.op.Run(int(p.Tier), &c.Call)
 	}
 	if whole == n {
@@ -57,6 +58,7 @@ func (p *Plan) runShort(dst, src []byte, n int) {
 	}
 	state.Operand[0], state.Operand[1] = dst[dstWhole:n*p.short.dstSize], src[srcWhole:n*p.short.srcSize]
 	if s.Kernel.HasMasked(int(p.Tier)) {
+		s.annotate(&c.Call)
 		c.op.RunMasked(int(p.Tier), &c.Call)
 	} else {
 		p.runPadded(c)
@@ -94,6 +96,7 @@ func (p *Plan) runRows(job *Job) {
 			start := rows.start(y)
 			state.Operand[i] = rows.Bytes[start : start+eights*int(s.places[i].bits) : len(rows.Bytes)]
 		}
+		s.annotate(&c.Call)
 		c.op.Run(int(p.Tier), &c.Call)
 	}
 }

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/bufcast/bufcast/internal/kernel"
+import (
+	"github.com/bufcast/bufcast/internal/kernel"
+	"github.com/bufcast/bufcast/internal/race"
+)
 
 // WorthStreaming reports whether stores to the output dst should pass the cache
 // by. It must be large, and its pages must exist: the system clears a new page
@@ -78,6 +81,7 @@ func (r *runner) streamUnaligned(n int) (done int) {
 		if len(from) > 0 {
 			r.call.Operand[0], r.call.Operand[1] = dst[to:to+len(from)], from
 			r.call.Stream, r.call.InputAhead = true, 0
+			race.Write(r.call.Operand[0])
 			copyOp.Run(int(p.Tier), &r.call)
 		}
 		*(*[LineBytes]byte)(r.edge) = [LineBytes]byte(r.edge[size:])

@@ -9,6 +9,7 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/internal/race"
 )
 
 // Resampling goes down the tensor in strips of columns. For each row it blends
@@ -164,7 +165,9 @@ func (r *resampler) row(src *source, y int) []byte {
 	n, part := r.right+1-r.left, image.Rect(r.left, y, r.right+1, y+1)
 	size := n * r.working.Layout().Size
 	if r.readsInPlace(src) {
-		return src.read(nil, part).Bytes[:size]
+		pixels := src.read(nil, part).Bytes[:size]
+		race.Read(pixels)
+		return pixels
 	}
 	made := engine.Aligned(r.rows[y%2][:])[:size]
 	if r.held[y%2] != y {
