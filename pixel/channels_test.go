@@ -44,7 +44,7 @@ func TestSwizzlesMatchTheReference(t *testing.T) {
 			}
 		}
 	}
-	assert.Greater(t, checked, 10000/thin(60))
+	assert.Greater(t, checked, 9000/thin(60))
 }
 
 func TestSwizzleErrorsNameTheChannel(t *testing.T) {
@@ -79,7 +79,7 @@ func planesFor(t *testing.T, whole pixel.Image, exact bool) (planes []pixel.Imag
 func TestSplitAndMergeEveryFormat(t *testing.T) {
 	r := seeded()
 	for _, f := range formats {
-		for _, opt := range []pixel.Option{pixel.KeepEncoding, pixel.ApplyCurve} {
+		for _, opt := range []pixel.Option{pixel.KeepEncoding, 0} {
 			layout := reference(f)
 			src := row(f, layout.Samples(r, 333/thin(4)))
 			planes, channels := planesFor(t, src, opt == pixel.KeepEncoding)
@@ -98,7 +98,7 @@ func TestSplitAndMergeEveryFormat(t *testing.T) {
 				for n, plane := range planes {
 					values[channels[n]] = reference(plane.Format).Value(plane.Pix[x*plane.Format.Size():], 0, false)
 				}
-				layout.Store(want[x*f.Size():], values, opt == pixel.ApplyCurve)
+				layout.Store(want[x*f.Size():], values, opt != pixel.KeepEncoding)
 				for n, i := range channels {
 					// Kept bits and the payloads of NaNs do not pass through a value.
 					field, plane := layout.Fields[i], reference(planes[n].Format)

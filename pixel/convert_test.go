@@ -141,7 +141,7 @@ func TestNothingAllocates(t *testing.T) {
 			}
 			n += 7
 			to, from := floats[n%len(floats)], floats[n/len(floats)%len(floats)]
-			count(pixel.Convert(in(a[:], to.Premultiplied()), in(b[:], from), pixel.ApplyCurve, pixel.FlipY))
+			count(pixel.Convert(in(a[:], to.Premultiplied()), in(b[:], from), defaultCurve(to, from), pixel.FlipY))
 			count(pixel.Convert(in(a[:], to), in(a[:], to), pixel.FlipY))
 			count(c.Convert(in(a[:], c.To()), in(b[:], c.From())))
 			count(pixel.Rearrange(in(a[:], to), in(b[:], pixel.RGFloat16), pixel.Swizzle{pixel.Y, pixel.Zero, pixel.X, pixel.One}))

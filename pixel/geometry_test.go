@@ -31,12 +31,12 @@ func TestGeometryBesideGuardPages(t *testing.T) {
 	r, srcRegion, dstRegion, tiers := seeded(), guard.New(t, room), guard.New(t, room), asm.Tiers()
 	for range 2500 / thin(25) {
 		to, from := formats[r.IntN(len(formats))], formats[r.IntN(len(formats))]
-		want, err := pixelref.New(reference(to), reference(from), pixelref.Apply)
+		want, err := pixelref.New(reference(to), reference(from), curveOf(defaultCurve(to, from)))
 		if err != nil {
 			continue
 		}
 		flip := pixel.FlipY * pixel.Option(r.IntN(2))
-		c, err := pixel.NewConverter(to, from, pixel.ApplyCurve, flip)
+		c, err := pixel.NewConverter(to, from, defaultCurve(to, from), flip)
 		require.NoError(t, err)
 		(*pixelplan.Converter)(c).Plan().Tier = tiers[r.IntN(len(tiers))]
 

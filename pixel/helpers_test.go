@@ -28,6 +28,14 @@ func curveOf(opt pixel.Option) pixelref.Curve {
 	return map[pixel.Option]pixelref.Curve{pixel.ApplyCurve: pixelref.Apply, pixel.KeepEncoding: pixelref.Keep}[opt&^pixel.FlipY]
 }
 
+// defaultCurve is the choice that makes every pair convertible, as far as sRGB goes.
+func defaultCurve(to, from pixel.Format) pixel.Option {
+	if to.IsSRGB() || from.IsSRGB() {
+		return pixel.ApplyCurve
+	}
+	return 0
+}
+
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
 // thin returns how many cases to pass over for each that is run.

@@ -12,9 +12,14 @@ type Option uint8
 const (
 	// ApplyCurve converts between sRGB's encoding and linear light. That is the
 	// default except between sRGB and other normalized formats, where there is none.
+	//
+	// Where neither format is sRGB, one must hold colours in floats, which are
+	// the linear light, and the other normalized ones, which count as sRGB. With
+	// any other pair, the option is an error.
 	ApplyCurve Option = 1 << iota
 	// KeepEncoding treats sRGB's codes as plain unorm, which is right for
-	// screenshots, photos and most model inputs.
+	// screenshots, photos and most model inputs. No curve is applied, whatever
+	// the formats.
 	KeepEncoding
 	// FlipY reverses the order of the rows in each slice, in place too.
 	FlipY

@@ -64,7 +64,7 @@ func BenchmarkEveryPair(b *testing.B) {
 		for _, from := range withPremultiplied() {
 			sources[from] = realistic(b, r, from)
 			for _, to := range withPremultiplied() {
-				if c, err := pixel.NewConverter(to, from, pixel.ApplyCurve); err == nil {
+				if c, err := pixel.NewConverter(to, from, defaultCurve(to, from)); err == nil {
 					speeds = append(speeds, timePair(b, c, dst, sources[from], 3))
 				}
 			}

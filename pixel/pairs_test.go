@@ -40,9 +40,9 @@ func TestEveryPairOnEveryTier(t *testing.T) {
 	for _, from := range all {
 		src := reference(from).Samples(r, 131)
 		for _, to := range all {
-			opts := []pixel.Option{0}
+			opts := []pixel.Option{0, pixel.ApplyCurve}
 			if to.IsSRGB() || from.IsSRGB() {
-				opts = append(opts, pixel.ApplyCurve, pixel.KeepEncoding)
+				opts = append(opts, pixel.KeepEncoding)
 			}
 			for _, opt := range opts {
 				if r.IntN(thin(40)) == 0 && checkPair(t, to, from, opt, src) {
@@ -115,7 +115,7 @@ func TestEveryCodeOfEveryField(t *testing.T) {
 			if src == nil {
 				src = everyCode(from)
 			}
-			checkPair(t, to, from, pixel.ApplyCurve, src)
+			checkPair(t, to, from, defaultCurve(to, from), src)
 		}
 	}
 }
@@ -155,9 +155,10 @@ func TestEveryColourAndAlphaOfEightBits(t *testing.T) {
 	}
 	for _, f := range []pixel.Format{pixel.RGBAUnorm8, pixel.BGRAUnorm8, pixel.ARGBUnorm8, pixel.SRGBAUnorm8} {
 		t.Run(f.String(), func(t *testing.T) {
-			require.True(t, checkPair(t, f.Premultiplied(), pixel.RGBAUnorm8, pixel.ApplyCurve, src))
-			require.True(t, checkPair(t, f, pixel.RGBAUnorm8.Premultiplied(), pixel.ApplyCurve, src))
-			require.True(t, checkPair(t, pixel.LuminanceUnorm8, f, pixel.ApplyCurve, src))
+			opt := defaultCurve(f, f)
+			require.True(t, checkPair(t, f.Premultiplied(), pixel.RGBAUnorm8, opt, src))
+			require.True(t, checkPair(t, f, pixel.RGBAUnorm8.Premultiplied(), opt, src))
+			require.True(t, checkPair(t, pixel.LuminanceUnorm8, f, opt, src))
 		})
 	}
 }

@@ -134,6 +134,9 @@ func (p *pixelsCommand) options() (opts pixel.Option) {
 	if p.Flip {
 		opts = pixel.FlipY
 	}
+	if p.SRGB == "apply" && p.writesPNG() && p.From.isRaw() && !p.From.packed.IsSRGB() && !p.To.packed.IsSRGB() {
+		return opts // the PNG's writer applies the curve
+	}
 	return opts | map[string]pixel.Option{"apply": pixel.ApplyCurve, "keep": pixel.KeepEncoding}[p.SRGB]
 }
 
@@ -164,7 +167,7 @@ func (p *pixelsCommand) newFrameConverter(out, in frameLayout) (func(dst, src []
 	to, from := out.format.packed, in.format.packed
 	converter, err := pixel.NewConverter(to, from, p.options())
 	if err != nil {
-		if _, ifKept := pixel.NewConverter(to, from, pixel.KeepEncoding); ifKept == nil {
+		if _, ifKept := pixel.NewConverter(to, from, pixel.KeepEncoding); ifKept == nil && p.SRGB == "" {
 			return nil, fmt.Errorf("%s to %s needs a choice: --srgb keep copies the codes, and --srgb apply converts between sRGB and linear light", from, to)
 		}
 		return nil, err

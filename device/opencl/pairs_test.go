@@ -47,7 +47,10 @@ func pixelConverter(to, from pixel.Format, variant int) (*pixel.Converter, error
 	case 2:
 		from = from.Premultiplied()
 	}
-	return pixel.NewConverter(to, from, []pixel.Option{pixel.ApplyCurve, pixel.KeepEncoding}[variant%2])
+	if c, err := pixel.NewConverter(to, from, pixel.ApplyCurve); err == nil && variant%2 == 0 {
+		return c, nil
+	}
+	return pixel.NewConverter(to, from, pixel.KeepEncoding)
 }
 
 const pixelVariants = 6

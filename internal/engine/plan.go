@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	maxSteps   = 40
-	maxBuffers = 56
+	maxSteps   = 48
+	maxBuffers = 64
 	// MaxPlanes is the most sources, and the most destinations, of a plan.
 	MaxPlanes = 4
 )

@@ -27,7 +27,7 @@ func (r *route) take(i int, k pick, curve Curve) error {
 			return err
 		}
 	}
-	return checkCurve(&r.to, from, curve)
+	return checkCurveIsStated(&r.to, from, curve)
 }
 
 func (q *Request) swizzle(p *engine.Plan, in engine.Buffer) (engine.Buffer, error) {
@@ -36,6 +36,9 @@ func (q *Request) swizzle(p *engine.Plan, in engine.Buffer) (engine.Buffer, erro
 		return 0, fmt.Errorf("a swizzle does not multiply or divide by alpha, so it cannot turn %s into %s: convert first", from.String(), to.String())
 	}
 	r := newRoute(to.Layout(), from.Layout(), in)
+	if err := labelSRGB(&r.to, &r.inputs[0].layout, q.Curve); err != nil {
+		return 0, err
+	}
 	for i, f := range r.to.Fields() {
 		if !f.HasValue() {
 			continue
@@ -95,6 +98,9 @@ func (q *Request) split(p *engine.Plan, in engine.Buffer) (out [engine.MaxPlanes
 		if isInterleaved(from) {
 			r.inputs[0], source = input{layout: from.Only(i), pixels: lanes[i]}, pixelfmt.X
 		}
+		if r.inputs[0].layout.SRGB, err = labelPlane(&r.to, *from, i, q.Curve); err != nil {
+			return out, err
+		}
 		if err := r.take(0, pick{source: source}, q.Curve); err != nil {
 			return out, err
 		}
@@ -112,6 +118,11 @@ func (q *Request) merge(p *engine.Plan, in [engine.MaxPlanes]engine.Buffer) (eng
 	whole := newRoute(to, q.From[0].Layout(), in[0])
 	for n, i := range fields[:count(q.From)] {
 		whole.inputs[n] = input{layout: *q.From[n].Layout(), pixels: in[n]}
+		isSRGB, err := labelPlane(&whole.inputs[n].layout, *to, i, q.Curve)
+		if err != nil {
+			return 0, err
+		}
+		whole.to.SRGB = whole.to.SRGB || isSRGB
 		if err := whole.take(i, pick{uint8(n), pixelfmt.X}, q.Curve); err != nil {
 			return 0, err
 		}
@@ -121,7 +132,7 @@ func (q *Request) merge(p *engine.Plan, in [engine.MaxPlanes]engine.Buffer) (eng
 	}
 	var lanes [4]engine.Buffer
 	for i, k := range whole.picks[:len(to.Fields())] {
-		r := route{to: to.Only(i), curve: whole.curve && !k.isConstant()}
+		r := route{to: whole.to.Only(i), curve: whole.curve && !k.isConstant()}
 		r.inputs[0], r.picks[0].source = whole.inputs[k.input], k.source
 		lanes[i] = r.build(p)
 	}
@@ -132,6 +143,9 @@ func (q *Request) writeStencil(p *engine.Plan, in [engine.MaxPlanes]engine.Buffe
 	l := q.To[0].Layout()
 	r := newRoute(l, l, in[0])
 	r.inputs[1] = input{layout: *q.From[1].Layout(), pixels: in[1]}
+	if err := labelSRGB(&r.to, &r.inputs[1].layout, q.Curve); err != nil {
+		return 0, err
+	}
 	depth := l.Find(pixelfmt.Depth)
 	r.picks[depth-pixelfmt.X].source = depth
 	if err := r.take(int(l.Find(pixelfmt.Stencil)-pixelfmt.X), pick{1, pixelfmt.X}, q.Curve); err != nil {

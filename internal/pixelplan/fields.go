@@ -12,16 +12,14 @@ func fieldOf(f pixelfmt.Field) kernel.Field {
 	return kernel.Field{Shift: int(f.Offset % 32), Integer: kernel.Integer{Bits: int(f.Bits), Signed: signed}}
 }
 
-func isCurved(l *pixelfmt.Layout, f pixelfmt.Field, curve bool) bool {
-	return curve && l.SRGB && f.Role != pixelfmt.Alpha
-}
-
 // decodeField returns the floats of the field f of words.
 func decodeField(p *engine.Plan, words engine.Buffer, f pixelfmt.Field, curved bool) engine.Buffer {
 	var op kernel.Op
 	switch at := fieldOf(f); {
-	case curved:
+	case curved && hasCurveTable(f):
 		op = kernel.SRGBToFloat(at)
+	case curved:
+		return p.Apply(kernel.CurveToLinear(), decodeField(p, words, f, false))
 	case f.Kind == pixelfmt.Mantissa:
 		op = kernel.SharedExponentToFloat(at.Shift)
 	case f.Bits == 32 && f.IsInteger():
@@ -59,8 +57,10 @@ func (w *word) set(bits engine.Buffer) { w.bits, w.started = bits, true }
 // encode writes floats into the field f.
 func (w *word) encode(p *engine.Plan, floats engine.Buffer, f pixelfmt.Field, curved bool) {
 	switch at := w.place(fieldOf(f)); {
-	case curved:
+	case curved && hasCurveTable(f):
 		w.add(p, kernel.FloatToSRGB(at), floats)
+	case curved:
+		w.encode(p, p.Apply(kernel.LinearToCurve(), floats), f, false)
 	case f.Bits == 32 && f.IsInteger():
 		w.set(p.Apply(kernel.FloatToInt(at.Integer, true), floats))
 	case f.Bits == 32:

@@ -83,7 +83,7 @@ func (r *route) throughPlanes(p *engine.Plan) engine.Buffer {
 	if r.to.Kind == pixelfmt.Mantissa {
 		return p.Apply(kernel.FloatToSharedExponent(), r.floats(p, 0), r.floats(p, 1), r.floats(p, 2))
 	}
-	if r.luma {
+	if r.luma && !isCurved(&r.to, r.to.Fields()[0], r.curve) {
 		return floatsToPlane(p, r.floats(p, 0), &r.to)
 	}
 	out := output{layout: &r.to}

@@ -1,6 +1,7 @@
 package pixelplan
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -49,10 +50,11 @@ func Convert(p *engine.Plan, in engine.Buffer, to, from pixelfmt.Format, curve C
 	if err := checkKinds(dst, src, pixelfmt.Field{Kind: dst.Kind}, pixelfmt.Field{Kind: src.Kind}); err != nil {
 		return 0, err
 	}
-	if err := checkCurve(dst, src, curve); err != nil {
+	r := newRoute(dst, src, in)
+	dst, src = &r.to, &r.inputs[0].layout
+	if err := cmp.Or(checkCurveIsStated(dst, src, curve), labelSRGB(dst, src, curve)); err != nil {
 		return 0, err
 	}
-	r := newRoute(dst, src, in)
 	for i, f := range dst.Fields() {
 		if f.Role == pixelfmt.Stencil {
 			r.picks[i].source = src.Find(pixelfmt.Stencil)
@@ -61,8 +63,8 @@ func Convert(p *engine.Plan, in engine.Buffer, to, from pixelfmt.Format, curve C
 		}
 	}
 	r.luma = takesLuma(dst) && src.Has(pixelfmt.Blue)
-	hasColour := dst.Has(pixelfmt.Red) && src.Swizzle[0] != pixelfmt.Zero
-	if hasColour && dst.Has(pixelfmt.Alpha) && src.Swizzle[3] != pixelfmt.One {
+	storesColour := dst.Has(pixelfmt.Red) && src.Swizzle[0] != pixelfmt.Zero
+	if storesColour && dst.Has(pixelfmt.Alpha) && src.Swizzle[3] != pixelfmt.One {
 		r.alpha = alphaStepFor(to.IsPremultiplied(), from.IsPremultiplied())
 	}
 	r.curve = curve != KeepEncoding && (dst.SRGB != src.SRGB || dst.SRGB && r.alpha != keepColour)
@@ -101,14 +103,6 @@ func checkKinds(dst, src *pixelfmt.Layout, to, from pixelfmt.Field) error {
 	if to.IsInteger() && from.IsNormalized() || to.IsNormalized() && from.IsInteger() {
 		return fmt.Errorf("cannot convert %s to %s, because one holds integers and the other fractions of 1: "+
 			"relabel the image with the format that is meant, such as unorm8 for uint8", src.Name, dst.Name)
-	}
-	return nil
-}
-
-func checkCurve(dst, src *pixelfmt.Layout, curve Curve) error {
-	if curve == CurveUnstated && dst.SRGB != src.SRGB && dst.IsNormalized() && src.IsNormalized() {
-		return fmt.Errorf("%s to %s needs a choice: KeepEncoding copies the codes, and ApplyCurve converts between sRGB and linear light",
-			src.Name, dst.Name)
 	}
 	return nil
 }

@@ -11,14 +11,13 @@ import (
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
-// JPEGs of any size become one batch for an ImageNet model.
+// JPEGs of any size become one batch of 320×240, with values from −1 to 1.
 func Example_jpegToBatch() {
 	files := [][]byte{blackJPEG(640, 480), blackJPEG(300, 500)}
 
-	data := make([]float32, len(files)*3*224*224)
+	data := make([]float32, len(files)*3*320*240)
 	batch := tensorize.Wrap(data, tensorize.Spec{
-		Width: 224, Height: 224, Fit: tensorize.CenterCrop, Antialias: true,
-		Mean: [3]float32{0.485, 0.456, 0.406}, Std: [3]float32{0.229, 0.224, 0.225},
+		Width: 320, Height: 240, Fit: tensorize.Stretch, Antialias: true, Range: tensorize.MinusOneToOne,
 	})
 	for i, file := range files {
 		picture, err := jpeg.Decode(bytes.NewReader(file))
@@ -30,7 +29,7 @@ func Example_jpegToBatch() {
 		}
 	}
 	fmt.Println(data[0], data[len(data)-1])
-	// Output: -2.117904 -1.8044444
+	// Output: -1 -1
 }
 
 func blackJPEG(width, height int) []byte {

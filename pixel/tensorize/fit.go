@@ -20,7 +20,8 @@ const (
 	// Stretch scales each side by itself.
 	Stretch
 	// CenterCrop scales the picture to cover the tensor and keeps the middle. It
-	// rounds as torchvision's Resize and CenterCrop do.
+	// equals torchvision's Resize and CenterCrop given one and the same size, and
+	// not the ImageNet recipe, which resizes to more than it keeps.
 	CenterCrop
 	// Letterbox scales the picture to lie inside the tensor, in the middle, and
 	// gives the margins [Spec.Fill]. The right and bottom ones take an odd pixel.

@@ -62,7 +62,7 @@ func TestSizesThatNeedSeveralStripsOrWindows(t *testing.T) {
 	c := newChecker(t)
 	for _, sizes := range [][2]image.Point{
 		{{5000, 3}, {5000, 3}}, {{2500, 2}, {5001, 3}}, {{2100, 5}, {70, 2}}, {{224, 2}, {4032, 5}}, {{40, 1}, {10000, 2}},
-		{{9, 2}, {4000, 3}}, {{1, 1}, {9000, 2}}, {{3, 1}, {769, 1}}, {{2, 2}, {3, 3000}}, {{2047, 1}, {4095, 1}},
+		{{9, 2}, {4000, 3}}, {{1, 1}, {9000, 2}}, {{3, 1}, {769, 1}}, {{2, 2}, {3, 3000}}, {{2047, 1}, {4095, 1}}, {{30, 1}, {33, 1025}},
 	} {
 		for range 4 / frametest.Thin(4) {
 			c.FromImage(t, sizes[0], tensorize.Stretch, pixel.RGBUnorm8, sizes[1])

@@ -88,16 +88,30 @@ func (m *item) resample(src *source, whole image.Rectangle) {
 		leftmost := r.across.taps(first)
 		r.measure(inside.Max.X - x)
 		for y := inside.Min.Y; y < inside.Max.Y; y++ {
-			for window := range windows {
-				if y == inside.Min.Y || windows > 1 {
-					r.tabulate(first, leftmost, window)
+			if windows > 1 {
+				r.blendWindows(scaled, src, image.Pt(first, y-whole.Min.Y), leftmost, windows)
+			} else {
+				if y == inside.Min.Y {
+					r.tabulate(first, leftmost, 0)
 				}
 				r.blendRows(src, y-whole.Min.Y)
-				r.blendColumns(scaled, window > 0)
+				r.blendColumns(scaled)
 			}
 			m.run(&r.store, image.Rect(x, y, x+r.columns, y+1), engine.Rows{Bytes: scaled})
 		}
 	}
+}
+
+// blendWindows makes the one pixel of a strip whose taps take several windows.
+func (r *resampler) blendWindows(scaled []byte, src *source, at image.Point, t taps, windows int) {
+	var totals [floatPixel / 4]float64
+	for window := range windows {
+		r.tabulate(at.X, t, window)
+		r.blendRows(src, at.Y)
+		r.blendColumns(scaled)
+		addFloats(totals[:], scaled)
+	}
+	putFloats(scaled, totals[:])
 }
 
 // measure takes as many of the remaining columns as fit a strip.
@@ -146,16 +160,37 @@ func (r *resampler) blendRows(src *source, y int) {
 	if r.readsInPlace(src) {
 		ahead = (r.down.taps(y+1).first - t.first) * src.image.RowPitch
 	}
-	for j := t.first; j <= t.last; j += 2 {
-		rows, weights := r.down.pair(&t, j)
-		kernel.RunBlendRows(int(tier), engine.Aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > t.first, ahead)
+	if t.last-t.first < maxWindow {
+		r.blendWindowOfRows(src, &t, t.first, ahead)
+	} else {
+		r.blendManyRows(src, &t, ahead)
 	}
 }
 
-func (r *resampler) blendColumns(scaled []byte, add bool) {
+// blendManyRows keeps its totals out of the frame of the usual call.
+//
+//go:noinline
+func (r *resampler) blendManyRows(src *source, t *taps, ahead int) {
+	var memory [maxSpan * floatPixel / 4]float64
+	totals, blended := memory[:(r.right+1-r.left)*r.working.Layout().Size*8/r.laneBits], engine.Aligned(r.blended[:])
+	for first := t.first; first <= t.last; first += maxWindow {
+		r.blendWindowOfRows(src, t, first, ahead)
+		addFloats(totals, blended)
+	}
+	putFloats(blended, totals)
+}
+
+func (r *resampler) blendWindowOfRows(src *source, t *taps, first, ahead int) {
+	for j := first; j <= min(t.last, first+maxWindow-1); j += 2 {
+		rows, weights := r.down.pair(t, j)
+		kernel.RunBlendRows(int(tier), engine.Aligned(r.blended[:]), r.row(src, rows[0]), r.row(src, rows[1]), r.laneBits, weights, j > first, ahead)
+	}
+}
+
+func (r *resampler) blendColumns(scaled []byte) {
 	n := r.paddedColumns()
 	for pair := range r.pairs {
-		kernel.RunBlendColumns(int(tier), scaled[:n*floatPixel], r.weights[8*pair*n:], r.offsets[4*pair*n:], engine.Aligned(r.blended[:]), add || pair > 0)
+		kernel.RunBlendColumns(int(tier), scaled[:n*floatPixel], r.weights[8*pair*n:], r.offsets[4*pair*n:], engine.Aligned(r.blended[:]), pair > 0)
 	}
 }
 

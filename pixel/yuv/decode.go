@@ -9,8 +9,10 @@ import (
 )
 
 // Decode writes the picture in src to dst, which has the same size and any
-// normalized or float format. The picture is opaque. An sRGB format gets the
-// values as its codes, unless opts has [pixel.ApplyCurve].
+// normalized or float format. The picture is opaque. The values keep their
+// encoding, unless opts has [pixel.ApplyCurve]: a float format then gets linear
+// light from a frame in sRGB, an sRGB format takes the frame for linear light,
+// and any other format is an error.
 func Decode(dst pixel.Image, src Frame, opts ...pixel.Option) error {
 	p := pairing{surface: src.memory(), image: region{pix: dst.Pix}}
 	if err := p.check(&src, &dst, opts); err != nil || p.isEmpty() {
@@ -68,6 +70,9 @@ func (r *request) planDecoding(p *engine.Plan) {
 			weights[c] *= levels.largest / span
 		}
 		rgb[i] = p.Apply(kernel.MixColours(weights, offset), in[:]...)
+	}
+	if r.frameIsSRGB() {
+		rgb = pixelplan.ToLinear(p, rgb)
 	}
 	p.Finish(pixelplan.Encode(p, r.format, r.curve, rgb[:]...))
 }

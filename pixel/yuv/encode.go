@@ -10,8 +10,8 @@ import (
 
 // Encode writes the picture in src, which has any normalized or float format,
 // to dst, which has the same size. Alpha is dropped and colour is taken as it
-// is stored. So are the codes of an sRGB format, unless opts has
-// [pixel.ApplyCurve].
+// is stored. With [pixel.ApplyCurve], it is the inverse of [Decode]: floats are
+// linear light, and the frame gets sRGB.
 func Encode(dst Frame, src pixel.Image, opts ...pixel.Option) error {
 	p := pairing{surface: dst.memory(), image: region{pix: src.Pix}}
 	if err := p.check(&dst, &src, opts); err != nil {
@@ -147,6 +147,10 @@ func (e *encoding) fromFloats(p *engine.Plan) {
 	var chroma [2][2]engine.Buffer
 	for row := range e.rows {
 		rgba := pixelplan.Decode(p, e.in[row], e.format, e.curve)
+		if e.frameIsSRGB() {
+			rgb := pixelplan.FromLinear(p, [3]engine.Buffer(rgba[:]))
+			copy(rgba[:], rgb[:])
+		}
 		if e.format.Layout().Kind != pixelfmt.Unorm {
 			first := p.Apply(kernel.ClampColours(), rgba[:3]...)
 			rgba = [4]engine.Buffer{first, first + 1, first + 2}

@@ -45,6 +45,10 @@ func New(l Layout, width, height int) (Frame, error) {
 
 // Wrap describes a frame whose planes follow each other without padding, as in
 // ffmpeg's rawvideo. It shares packed. Matrix and Range are not stated.
+//
+// The buffer may be longer than the frame, but not exactly as long as the frame
+// at a decoder's coded size, such as 1920×1088 for 1920×1080. Wrap such a buffer
+// at that size, and crop it with [Frame.Sub].
 func Wrap(l Layout, width, height int, packed []byte) (Frame, error) {
 	return WrapPitched(l, width, height, 0, packed)
 }
@@ -54,7 +58,7 @@ func Wrap(l Layout, width, height int, packed []byte) (Frame, error) {
 // and the same for the others.
 func WrapPitched(l Layout, width, height, pitch int, pix []byte) (Frame, error) {
 	var s surface
-	_, least, err := s.arrange(l, width, height, pitch)
+	size, least, err := s.arrange(l, width, height, pitch)
 	if err != nil {
 		return Frame{}, err
 	}
@@ -62,10 +66,13 @@ func WrapPitched(l Layout, width, height, pitch int, pix []byte) (Frame, error) 
 		return Frame{}, fmt.Errorf("%d×%d pixels of %s at pitch %d need %d bytes, but the buffer has %d",
 			width, height, l, s.plane[0].RowPitch, least, len(pix))
 	}
+	if err := l.checkNotCoded(width, height, pitch, size, len(pix)); err != nil {
+		return Frame{}, err
+	}
 	f := Frame{Layout: l, Width: width, Height: height}
 	for i := 0; i < s.planes && least > 0; i++ {
-		size := min(s.plane[i].SlicePitch, len(pix))
-		f.Planes[i], pix = Plane{pix[:size], s.plane[i].RowPitch}, pix[size:]
+		end := min(s.plane[i].SlicePitch, len(pix))
+		f.Planes[i], pix = Plane{pix[:end], s.plane[i].RowPitch}, pix[end:]
 	}
 	return f, nil
 }

@@ -48,10 +48,14 @@ func (p *pairing) check(f *Frame, m *pixel.Image, opts []pixel.Option) error {
 			return errors.New("the image overlaps the frame: they must be apart")
 		}
 	}
+	applies := curve == pixelplan.ApplyCurve
+	if l := format.Layout(); applies && !l.SRGB && !pixelplan.HoldsLight(l) {
+		return &pixelplan.NoCurveError{Formats: [2]string{l.Name, f.Layout.String()}}
+	}
 	p.flipped = flipped
 	p.request = request{
 		layout: f.Layout, format: format.Straight(), matrix: f.Matrix, levels: f.Range,
-		curve: curve == pixelplan.ApplyCurve && format.Layout().SRGB,
+		curve: applies,
 	}
 	return nil
 }

@@ -22,7 +22,9 @@ type request struct {
 	levels Range
 
 	format pixelfmt.Format
-	curve  bool
+	// curve is ApplyCurve. An sRGB format makes the frame linear light, and a
+	// float format makes it sRGB.
+	curve bool
 	// single gives every pixel chroma of its own, with each component an input or
 	// output by itself. It serves 4:4:4, and one column at the edge of any layout.
 	single bool
@@ -52,6 +54,8 @@ func (r *request) key() (key uint64) {
 	}
 	return key<<16 | uint64(r.format)
 }
+
+func (r *request) frameIsSRGB() bool { return r.curve && !r.format.Layout().SRGB }
 
 func (r *request) rows() int {
 	if r.twoRows {

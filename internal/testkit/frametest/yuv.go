@@ -17,8 +17,11 @@ import (
 
 // Each check returns what was written, so that tiers can be compared.
 
-func (c *Checker) options() (opts pixel.Option, curve bool, flipped func(y, height int) int) {
+func (c *Checker) options(f pixelref.Format) (opts pixel.Option, curve bool, flipped func(y, height int) int) {
 	opts = [...]pixel.Option{0, pixel.ApplyCurve, pixel.KeepEncoding}[c.Random.IntN(3)] | pixel.FlipY*pixel.Option(c.Random.IntN(2))
+	if !f.SRGB && !f.HoldsLight() {
+		opts &^= pixel.ApplyCurve
+	}
 	return opts, opts&pixel.ApplyCurve != 0, func(y, height int) int {
 		if opts&pixel.FlipY != 0 {
 			return height - 1 - y
@@ -35,13 +38,18 @@ func (v *canvas) String() string {
 func (c *Checker) Decode(tb testing.TB, to pixel.Format, crop Crop) []byte {
 	tb.Helper()
 	src, dst := c.canvas(crop), c.image(to, crop.Rect.Size(), false)
-	opts, curve, flipped := c.options()
+	ref := pixelref.Parse(to.String())
+	opts, curve, flipped := c.options(ref)
 	before := bytes.Clone(dst.Pix)
 	require.NoError(tb, yuv.Decode(dst, src.cropped(), opts))
 	formula := NewFormula(src.Matrix, src.Range, src.bits)
 	checkImage(tb, &src, dst, before, curve, func(p image.Point) [3]float64 {
 		at := image.Pt(p.X, flipped(p.Y, dst.Height)).Add(src.Crop.Min)
-		return formula.RGB(src.code(0, at), src.code(1, at), src.code(2, at))
+		rgb := formula.RGB(src.code(0, at), src.code(1, at), src.code(2, at))
+		for i := 0; i < len(rgb) && curve && !ref.SRGB; i++ {
+			rgb[i] = pixelref.ToLinear(rgb[i])
+		}
+		return rgb
 	})
 	return bytes.Clone(dst.Pix)
 }
@@ -83,12 +91,16 @@ func checkImage(tb testing.TB, from fmt.Stringer, m pixel.Image, before []byte, 
 func (c *Checker) Encode(tb testing.TB, crop Crop, from pixel.Format) []byte {
 	tb.Helper()
 	dst, src := c.canvas(crop), c.image(from, crop.Rect.Size(), false)
-	opts, curve, flipped := c.options()
+	ref := pixelref.Parse(from.String())
+	opts, curve, flipped := c.options(ref)
 	before := dst.clone()
 	require.NoError(tb, yuv.Encode(dst.cropped(), src, opts))
-	formula, ref := NewFormula(dst.Matrix, dst.Range, dst.bits), pixelref.Parse(from.String())
+	formula := NewFormula(dst.Matrix, dst.Range, dst.bits)
 	return dst.check(tb, from, &before, func(component int, p image.Point) float64 {
 		rgba := ref.Read(pixelAt(src, p.X, flipped(p.Y, src.Height)), curve)
+		for i := 0; i < 3 && curve && !ref.SRGB; i++ {
+			rgba[i] = pixelref.FromLinear(rgba[i])
+		}
 		return formula.Codes(rgba[0], rgba[1], rgba[2])[component]
 	})
 }

@@ -9,7 +9,8 @@ import (
 
 // Check returns an error for the first pixel of got that the rules do not
 // allow as the conversion of src. Results must be exact, except for luma,
-// premultiplication and the payload of a NaN that changes type.
+// premultiplication, the curve on anything but unorm8, and the payload of a NaN
+// that changes type.
 func (c Conversion) Check(got, src []byte) error {
 	want := c.Convert(src)
 	if len(got) != len(want) {
@@ -32,18 +33,32 @@ func (c Conversion) Check(got, src []byte) error {
 }
 
 func (c Conversion) allows(i int, o outcome, code uint32) bool {
-	field := c.To.Fields[i]
+	field, source := c.To.Fields[i], o.kept
+	if source < 0 {
+		source = max(c.From.Index("rli"), 0) // any colour
+	}
 	switch {
 	case c.keepsBits(i, o.kept) || field.Letter == 'x':
 		return false
 	case math.IsNaN(o.value):
 		return field.isFloat() && math.IsNaN(field.Decode(code))
+	case o.reach == 0 && c.To.approximated(i, c.curve):
+		return field.takes(code, FromLinear(o.value))
+	case o.reach == 0 && c.From.approximated(source, c.curve):
+		return field.takes(code, o.value)
 	case o.reach == 0 || math.IsInf(o.value, 0):
 		return false
 	}
 	// Arithmetic in float32 is only as fine as its largest term.
 	slack := o.reach * 0x1p-21
 	return field.Near(code, o.value-slack, o.value+slack, c.To.curved(i, c.curve))
+}
+
+// takes reports whether code is the rounding of some number within 2^−19 of v,
+// relatively. That is the error of the curve on floats.
+func (f Field) takes(code uint32, v float64) bool {
+	low, high := f.Decode(f.Encode(v-math.Abs(v)*0x1p-19)), f.Decode(f.Encode(v+math.Abs(v)*0x1p-19))
+	return f.Decode(code) >= low && f.Decode(code) <= high
 }
 
 // Near reports whether code is within the tolerance of some value from low to
@@ -57,7 +72,7 @@ func (f Field) Near(code uint32, low, high float64, curve bool) bool {
 	}
 	least, greatest := f.limits()
 	if curve {
-		low, high = fromLinear(low), fromLinear(high)
+		low, high = FromLinear(low), FromLinear(high)
 	}
 	if f.isNormalized() {
 		low, high = low*greatest, high*greatest

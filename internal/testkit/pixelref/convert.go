@@ -37,6 +37,13 @@ func newConversion(to, from Format, curve Curve, swizzle string) (Conversion, er
 		return Conversion{}, errors.New("premultiplied integers")
 	case curve == Unstated && to.SRGB != from.SRGB && to.IsNormalized() && from.IsNormalized():
 		return Conversion{}, errors.New("no choice about sRGB")
+	case curve != Apply || to.SRGB || from.SRGB:
+	case to.IsNormalized() && to.has("rli") && from.HoldsLight():
+		to.SRGB = true
+	case from.IsNormalized() && from.has("rli") && to.HoldsLight():
+		from.SRGB = true
+	default:
+		return Conversion{}, errors.New("neither side can be sRGB")
 	}
 	return Conversion{to, from, curve != Keep && (swizzle == "" || to.SRGB != from.SRGB), swizzle}, nil
 }

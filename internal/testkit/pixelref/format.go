@@ -79,6 +79,9 @@ func (f Format) IsInteger() bool { return f.Kind == "uint" || f.Kind == "sint" }
 // IsNormalized reports whether the colours are unorm or snorm.
 func (f Format) IsNormalized() bool { return f.Kind == "unorm" || f.Kind == "snorm" }
 
+// HoldsLight reports whether f has colours in floats.
+func (f Format) HoldsLight() bool { return f.has("rli") && !f.IsInteger() && !f.IsNormalized() }
+
 // byteAt returns where the byte that holds a bit is stored.
 func (f Format) byteAt(bit int) int {
 	if f.BigEndian {
@@ -126,13 +129,21 @@ func (f Format) Value(pixel []byte, i int, curve bool) float64 {
 	switch {
 	case f.Fields[i].Kind == "mantissa":
 		return sharedValue(code, f.Code(pixel, f.Index("e")))
+	case f.approximated(i, curve):
+		return ToLinear(f.Fields[i].Decode(code))
 	case f.curved(i, curve):
-		return float64(float32(toLinear(float64(code) / 255)))
+		return float64(float32(ToLinear(float64(code) / 255)))
 	}
 	return f.Fields[i].Decode(code)
 }
 
 func (f Format) curved(i int, curve bool) bool { return curve && f.SRGB && f.Fields[i].Letter != 'a' }
+
+// approximated reports whether field i goes through the curve and is not unorm8,
+// which alone does so exactly.
+func (f Format) approximated(i int, curve bool) bool {
+	return f.curved(i, curve) && (f.Fields[i].Kind != "unorm" || f.Fields[i].Bits != 8)
+}
 
 // Store writes values[i] into field i, and ones into padding.
 func (f Format) Store(pixel []byte, values [4]float64, curve bool) {
@@ -142,6 +153,8 @@ func (f Format) Store(pixel []byte, values [4]float64, curve bool) {
 			f.SetCode(pixel, i, field.ones())
 		case f.Kind == "mantissa":
 			f.SetCode(pixel, i, sharedCodes(values)[i])
+		case f.approximated(i, curve):
+			f.SetCode(pixel, i, field.Encode(FromLinear(values[i])))
 		case f.curved(i, curve):
 			f.SetCode(pixel, i, srgbCode(values[i]))
 		default:

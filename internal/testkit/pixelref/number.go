@@ -124,16 +124,22 @@ func sharedCodes(rgb [4]float64) (codes [4]uint32) {
 	return [4]uint32{mantissa(rgb[0]), mantissa(rgb[1]), mantissa(rgb[2]), uint32(exponent)}
 }
 
-func toLinear(v float64) float64 {
-	if v <= 0.04045 {
+// ToLinear is sRGB's curve, mirrored for negative numbers.
+func ToLinear(v float64) float64 {
+	switch {
+	case v < 0:
+		return -ToLinear(-v)
+	case v <= 0.04045:
 		return v / 12.92
 	}
 	return math.Pow((v+0.055)/1.055, 2.4)
 }
 
-// fromLinear clamps to 0…1 and takes NaN for 0.
-func fromLinear(v float64) float64 {
+// FromLinear is the inverse of ToLinear. It clamps to ±1 and takes NaN for 0.
+func FromLinear(v float64) float64 {
 	switch {
+	case v < 0:
+		return -FromLinear(-v)
 	case v >= 1:
 		return 1
 	case v > 0.0031308:
@@ -144,4 +150,4 @@ func fromLinear(v float64) float64 {
 	return 0
 }
 
-func srgbCode(v float64) uint32 { return uint32(math.Floor(float64(255*fromLinear(v)) + 0.5)) }
+func srgbCode(v float64) uint32 { return uint32(math.Floor(float64(255*FromLinear(max(v, 0))) + 0.5)) }

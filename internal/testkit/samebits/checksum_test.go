@@ -36,6 +36,7 @@ var parts = []part{
 	{"planes", planes},
 	{"yuv", frames},
 	{"tensors", tensors},
+	{"curves", curves},
 }
 
 // laterParts follow the sum of the parts above, so that adding one changes no line.

@@ -2,9 +2,9 @@ package samebits
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
 // An image is more than a block wide, and even both ways for subsampled chroma.
@@ -28,20 +28,37 @@ func pixels(c *checksum) {
 	for from := range pixel.Formats() {
 		for to := range pixel.Formats() {
 			convert(to, from, pixel.KeepEncoding)
-			if isSRGB(from) || isSRGB(to) {
+			if from.IsSRGB() || to.IsSRGB() {
 				convert(to, from, pixel.ApplyCurve)
 			}
 		}
 		if premultiplied := from.Premultiplied(); premultiplied != from {
 			for _, other := range []pixel.Format{from, pixel.RGBAUnorm8, pixel.RGBAFloat32} {
-				convert(premultiplied, other, pixel.ApplyCurve)
-				convert(other, premultiplied, pixel.ApplyCurve)
+				var curve pixel.Option
+				if from.IsSRGB() {
+					curve = pixel.ApplyCurve
+				}
+				convert(premultiplied, other, curve)
+				convert(other, premultiplied, curve)
 			}
 		}
 	}
 }
 
-func isSRGB(f pixel.Format) bool { return strings.Contains(f.String(), "srgb") }
+// curves takes formats that are not labelled sRGB, and YUV, to linear light and back.
+func curves(c *checksum) {
+	light := samplePicture(pixel.RGBAFloat32)
+	for f := range pixel.Formats() {
+		codes := samplePicture(f)
+		c.add(fmt.Sprint(f, " to light"), light.Pix, pixel.Convert(light, codes, pixel.ApplyCurve))
+		c.add(fmt.Sprint("light to ", f), codes.Pix, pixel.Convert(codes, samplePicture(light.Format), pixel.ApplyCurve))
+	}
+	for layout := range yuv.Layouts() {
+		frame, packed := sampleFrame(c, layout, yuv.BT709, yuv.Limited)
+		c.must(fmt.Sprint(layout, " to light"), light.Pix, yuv.Decode(light, frame, pixel.ApplyCurve))
+		c.must(fmt.Sprint("light to ", layout), packed, yuv.Encode(frame, samplePicture(light.Format), pixel.ApplyCurve))
+	}
+}
 
 // planes splits each format into planes of floats and merges them again.
 func planes(c *checksum) {
