@@ -103,7 +103,11 @@ func FuzzCheckpoint(f *testing.F) {
 	seedFiles(f, "schemes.safetensors", "fortran.npy", "stored.npz")
 	f.Fuzz(func(t *testing.T, file []byte) {
 		fsys := fstest.MapFS{"in": {Data: file}}
-		in, err := checkpoint.OpenFS(t.Context(), fsys, "in", checkpoint.OpenOptions{})
+		var declared checkpoint.OpenOptions
+		if bytes.Contains(file, []byte("weight_scale_2")) {
+			declared.Scheme = checkpoint.SchemeModelOpt
+		}
+		in, err := checkpoint.OpenFS(t.Context(), fsys, "in", declared)
 		if err != nil {
 			return
 		}

@@ -36,7 +36,7 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.DropFrom:      "leave it out of --from",
 
 	advice.SayPlain:   "get the scales or dequantize with the library that made it, or pass --scheme plain if the weights are not scaled",
-	advice.SayNVFP4:   "put the model's config.json or hf_quant_config.json beside it, or say which with --scheme modelopt or --scheme comfy",
+	advice.SayLayout:  "say which with --scheme modelopt or --scheme comfy",
 	advice.DropScheme: "leave out --scheme",
 }
 

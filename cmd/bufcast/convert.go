@@ -14,9 +14,11 @@ type convertCommand struct {
 	In           string       `arg:"" help:"A safetensors, npy or npz file, or a model folder."`
 	Output       string       `short:"o" placeholder:"OUT" help:"File or folder to write. A file is npy or npz if it ends so, else safetensors."`
 	To           codec.Format `required:"" placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz."`
-	untypedFlag  `embed:""`
+	openFlags    `embed:""`
 	Scale        checkpoint.Scale `placeholder:"none|tensor|channel|block" help:"Which weights share a scale in float8."`
 	Keep         []string         `sep:"none" placeholder:"GLOB" help:"Copy the tensors whose whole name matches. May be repeated."`
+	All          bool             `help:"Also cast the F32 and F64 tensors of a model that is mostly narrower."`
+	CopyTwins    bool             `help:"Copy the files that repeat a folder's weights in another format, such as pytorch_model.bin."`
 	overflowFlag `embed:""`
 	DryRun       bool `help:"Print what would happen to each tensor, and write nothing."`
 	JSON         bool `name:"json" help:"Print the plan as JSON; add --dry-run to write nothing."`
@@ -24,7 +26,7 @@ type convertCommand struct {
 }
 
 func (convertCommand) Help() string {
-	return `Scaled FP8 and FP4 weights are dequantized. Tensors that are not floats are copied.
+	return `Scaled FP8 and FP4 weights are dequantized. Tensors that are not floats are copied, and so are the few F32 tensors of a 16-bit or quantized model, unless you pass --all.
 
 Examples:
 
@@ -53,14 +55,16 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	}
 	defer limitMemory()()
 	start := time.Now()
-	input, err := checkpoint.Open(ctx, v.In, checkpoint.OpenOptions{From: v.From})
+	input, err := v.open(ctx, v.In)
 	if err != nil {
 		return err
 	}
 	defer input.Close()
 	bar := c.progress()
-	plan, err := input.Plan(v.Output, checkpoint.Options{
-		To: v.To, Scale: v.Scale, Overflow: v.option(), Keep: v.Keep, Force: v.Force, Progress: bar.show,
+	plan, err := unlessInterrupted(ctx, func() (*checkpoint.Plan, error) {
+		return input.Plan(v.Output, checkpoint.Options{
+			To: v.To, Scale: v.Scale, Overflow: v.option(), Keep: v.Keep, All: v.All, CopyTwins: v.CopyTwins, Force: v.Force, Progress: bar.show,
+		})
 	})
 	if err != nil {
 		return err
@@ -88,7 +92,7 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	case v.JSON:
 		return printPlanJSON(c, plan)
 	case v.DryRun:
-		return printPlan(c, plan, v.To)
+		return printPlan(ctx, c, plan, v.To)
 	}
 	return nil
 }

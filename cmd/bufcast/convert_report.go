@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,11 +11,21 @@ import (
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
+// keepWide sets apart the copies of tensors that a model keeps wide on purpose.
+const keepWide checkpoint.Action = "keep wide"
+
+func shownAction(step checkpoint.Step) checkpoint.Action {
+	if step.KeptWide {
+		return keepWide
+	}
+	return step.Action
+}
+
 // tally returns the likes of "15 tensors: 14 cast to bf16, 1 copied".
 func tally(plan *checkpoint.Plan, to codec.Format) string {
 	counts, total := map[checkpoint.Action]int{}, 0
 	for step := range plan.Steps() {
-		counts[step.Action]++
+		counts[shownAction(step)]++
 		total++
 	}
 	var parts []string
@@ -24,7 +35,8 @@ func tally(plan *checkpoint.Plan, to codec.Format) string {
 	}{
 		{checkpoint.Dequantize, "dequantized to " + to.String()}, {checkpoint.Quantize, "quantized to " + to.String()},
 		{checkpoint.Relabel, "relabelled as " + to.String()}, {checkpoint.Cast, "cast to " + to.String()},
-		{checkpoint.Double, "doubled"}, {checkpoint.Copy, "copied"}, {checkpoint.Drop, "dropped"},
+		{checkpoint.Double, "doubled"}, {checkpoint.Copy, "copied"}, {keepWide, "kept wide, which --all would cast"},
+		{checkpoint.Drop, "dropped, which --dry-run lists"},
 	} {
 		if n := counts[kind.action]; n > 0 {
 			parts = append(parts, fmt.Sprint(n, " ", kind.phrase))
@@ -33,9 +45,12 @@ func tally(plan *checkpoint.Plan, to codec.Format) string {
 	return strings.TrimSuffix(words.Count(total, "tensor")+": "+strings.Join(parts, ", "), ": ")
 }
 
-func printPlan(c *console, plan *checkpoint.Plan, to codec.Format) error {
+func printPlan(ctx context.Context, c *console, plan *checkpoint.Plan, to codec.Format) error {
 	t, file := c.table(), ""
 	for step := range plan.Steps() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if step.File != file {
 			file = step.File
 			t.row(file + ":")
@@ -48,7 +63,7 @@ func printPlan(c *console, plan *checkpoint.Plan, to codec.Format) error {
 			}
 			results = append(results, text)
 		}
-		action := strings.TrimSpace(string(step.Action) + " " + step.Input.Scheme)
+		action := strings.TrimSpace(string(shownAction(step)) + " " + step.Input.Scheme)
 		t.row("  "+step.Input.Name, step.Input.Type+" "+step.Input.Shape.String(), action, strings.Join(results, ", "))
 	}
 	if files := plan.OtherFiles(); len(files) > 0 {

@@ -11,10 +11,10 @@ import (
 )
 
 type diffCommand struct {
-	A           string `arg:"" help:"The reference: a safetensors, npy or npz file, or a model folder."`
-	B           string `arg:"" help:"What to compare with it."`
-	untypedFlag `embed:""`
-	JSON        bool `name:"json" help:"Print JSON."`
+	A         string `arg:"" help:"The reference: a safetensors, npy or npz file, or a model folder."`
+	B         string `arg:"" help:"What to compare with it."`
+	openFlags `embed:""`
+	JSON      bool `name:"json" help:"Print JSON."`
 }
 
 func (diffCommand) Help() string {
@@ -30,7 +30,7 @@ func (d *diffCommand) Run(ctx context.Context, c *console) error {
 	defer limitMemory()()
 	var inputs [2]*checkpoint.Checkpoint
 	for i, name := range []string{d.A, d.B} {
-		input, err := checkpoint.Open(ctx, name, checkpoint.OpenOptions{From: d.From})
+		input, err := d.open(ctx, name)
 		if err != nil {
 			return err
 		}

@@ -56,9 +56,27 @@ func TestConvert(t *testing.T) {
 	assert.Contains(t, bufcast(t, "", "convert", "-", "-o", out, "--to", "f16").messages, "not from standard input")
 	assertSameFile(t, checkpoints+"tiny.bf16.safetensors", out)
 
-	r = bufcast(t, "", "convert", tinyModel, "-o", out, "--to", "f16", "--force", "--keep", "*{norm,head}*", "--keep", "typo")
-	assert.Contains(t, r.messages, "15 cast to f16, 6 copied")
-	assert.Contains(t, r.messages, `"typo" matches no`)
+	keep := []string{"convert", tinyModel, "-o", out, "--to", "f16", "--force", "--keep", "*{norm,head}*"}
+	assert.Regexp(t, `"typo" matches no .* correct this --keep`, bufcast(t, "", append(keep, "--keep", "typo")...).messages)
+	assertSameFile(t, checkpoints+"tiny.bf16.safetensors", out)
+	assert.Contains(t, bufcast(t, "", keep...).messages, "15 cast to f16, 6 copied")
+
+	// The six that were kept hold too few bytes to make it a model of F32.
+	again := []string{"convert", out, "--to", "bf16", "--dry-run"}
+	assert.Regexp(t, `(?s)norm.weight +f32 \S+ +keep wide.*15 cast to bf16, 6 kept wide, which --all would cast`, bufcast(t, "", again...).out)
+	assert.Contains(t, bufcast(t, "", append(again, "--all")...).out, "21 cast to bf16")
+}
+
+func TestSchemeSettlesWhatIsAmbiguous(t *testing.T) {
+	const in = checkpoints + "schemes.safetensors"
+	for _, args := range [][]string{{"convert", in, "--to", "bf16", "--dry-run"}, {"diff", in, in}, {"info", in}, {"info", in, "--json"}} {
+		r := bufcast(t, "", args...)
+		assert.Contains(t, r.out+r.messages, "--scheme modelopt or --scheme comfy", args)
+		r = bufcast(t, "", append(args, "--scheme", "modelopt")...)
+		assert.Zero(t, r.status, args)
+		assert.NotContains(t, r.out+r.messages, "ambiguous", args)
+	}
+	assert.Equal(t, exitUsage, bufcast(t, "", "info", in, "--scheme", "ltx").status)
 }
 
 func TestUntypedArraysOfTwoSizes(t *testing.T) {
@@ -87,7 +105,7 @@ func TestUntypedArraysOfTwoSizes(t *testing.T) {
 
 func TestDryRunWritesNothing(t *testing.T) {
 	folder := t.TempDir()
-	args := []string{"convert", checkpoints + "schemes.safetensors", "-o", filepath.Join(folder, "out"), "--to", "bf16", "--dry-run"}
+	args := []string{"convert", checkpoints + "schemes.safetensors", "-o", filepath.Join(folder, "out"), "--to", "bf16", "--scheme", "modelopt", "--dry-run"}
 	text := bufcast(t, "", args...).out
 	assert.Regexp(t, `experts.down_proj_blocks +u8 \[2,5,3,16\] +dequantize MXFP4 +bf16 \[2,96,5\] as experts.down_proj\n`, text)
 	assert.Contains(t, text, "38688 bytes")

@@ -20,11 +20,6 @@ var formatMapper = kong.TypeMapper(reflect.TypeFor[codec.Format](), kong.MapperF
 		return err
 	}))
 
-// untypedFlag says what a checkpoint's files do not.
-type untypedFlag struct {
-	From []codec.Format `placeholder:"TYPE" help:"Type of npy arrays that have none, as ml_dtypes saves them. Give one for each size: bf16,e4m3fn."`
-}
-
 // overflowFlag is the choice of what happens to a value that the target cannot hold.
 type overflowFlag struct {
 	Overflow string `enum:"error,saturate,nosaturate" default:"error" placeholder:"RULE" help:"For a value that the target cannot hold: error (the default), saturate (its largest value) or nosaturate (Inf or NaN)."`

@@ -17,12 +17,13 @@ import (
 )
 
 type infoCommand struct {
-	File string `arg:"" help:"A safetensors, npy, npz or GGUF file, or a model folder."`
-	JSON bool   `name:"json" help:"Print JSON."`
+	File       string `arg:"" help:"A safetensors, npy, npz or GGUF file, or a model folder."`
+	schemeFlag `embed:""`
+	JSON       bool `name:"json" help:"Print JSON."`
 }
 
 func (infoCommand) Help() string {
-	return `Only headers are read. Quantized weights are shown with their scheme.
+	return `Only headers are read, and samples of float8 weights that have no scale. Quantized weights are shown with their scheme.
 
 Examples:
 
@@ -37,6 +38,7 @@ type fileInfo struct {
 }
 
 func (i *infoCommand) Run(ctx context.Context, c *console) error {
+	defer limitMemory()()
 	files, err := i.describe(ctx)
 	if err != nil {
 		return err
@@ -48,6 +50,9 @@ func (i *infoCommand) Run(ctx context.Context, c *console) error {
 	var size int64
 	types, tensors := map[string]int{}, 0
 	for _, file := range files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		printFile(t, file)
 		size, tensors = size+file.Size, tensors+len(file.Tensors)
 		for _, entry := range file.Tensors {
@@ -82,7 +87,7 @@ func printFile(t table, file fileInfo) {
 }
 
 func (i *infoCommand) describe(ctx context.Context) ([]fileInfo, error) {
-	input, err := checkpoint.Open(ctx, i.File, checkpoint.OpenOptions{})
+	input, err := openFlags{schemeFlag: i.schemeFlag}.open(ctx, i.File)
 	if info, _ := os.Stat(i.File); errors.Is(err, checkpoint.ErrGGUF) && info != nil && !info.IsDir() {
 		return describeGGUF(i.File)
 	}
@@ -92,6 +97,11 @@ func (i *infoCommand) describe(ctx context.Context) ([]fileInfo, error) {
 	defer input.Close()
 	var files []fileInfo
 	for _, file := range input.Files() {
+		for j, entry := range file.Tensors {
+			if entry.Err != nil {
+				file.Tensors[j].Refusal = explain(entry.Err)
+			}
+		}
 		files = append(files, fileInfo{File: file})
 	}
 	return files, nil

@@ -1,11 +1,18 @@
 package main
 
-import "runtime/debug"
+import (
+	"os"
+	"runtime/debug"
+)
 
-// limitMemory makes the collector work harder near 128 MiB, which only the names
-// of some hundred thousand tensors reach. It returns the function that ends this.
+// limitMemory lets the heap grow by a third between collections instead of
+// doubling, since the names of a checkpoint's tensors stay in it. A fixed limit
+// would have the collector run without a pause once they pass it. It returns the
+// function that ends this.
 func limitMemory() func() {
-	previous := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(previous, 104<<20))
-	return func() { debug.SetMemoryLimit(previous) }
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	previous := debug.SetGCPercent(33)
+	return func() { debug.SetGCPercent(previous) }
 }

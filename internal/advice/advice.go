@@ -44,6 +44,6 @@ var (
 	DropFrom      = &Advice{"From", "take it out of From"}
 
 	SayPlain   = &Advice{"Scheme", "get the scales or dequantize with the library that made it, or set Scheme to plain if the weights are not scaled"}
-	SayNVFP4   = &Advice{"Scheme", "put the model's config.json or hf_quant_config.json beside it, or set Scheme to modelopt or comfy"}
+	SayLayout  = &Advice{"Scheme", "say which by setting Scheme to modelopt or comfy"}
 	DropScheme = &Advice{"Scheme", "leave Scheme empty"}
 )

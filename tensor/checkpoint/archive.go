@@ -9,28 +9,41 @@ import (
 	"sync"
 
 	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
 	"github.com/bufcast/bufcast/tensor/npy"
 )
 
-func (c *Checkpoint) readArchive(s *source, r io.ReaderAt) error {
-	arrays, err := npy.ReadArchive(r, s.size)
+func (c *Checkpoint) readArchive(s *source) error {
+	arrays, others, err := npy.ReadMixedArchive(s, s.size)
 	if err != nil {
 		return err
 	}
 	unpacked := &spool{}
 	c.closers = append(c.closers, unpacked)
 	var spoolSize int64
+	// spooled makes a member of the given size readable at the offset that it returns.
+	spooled := func(m *member, size int64) int64 {
+		m.spool, m.offset, spoolSize = unpacked, spoolSize, spoolSize+size
+		return m.offset
+	}
 	for i := range arrays {
-		m := &member{array: &arrays[i]}
-		offset, stored := m.array.StoredAt()
-		if stored {
-			m.r = r
-		} else {
-			m.spool, m.offset, offset = unpacked, spoolSize, spoolSize
-			spoolSize += m.array.DataSize()
+		array := &arrays[i]
+		m := &member{open: array.Open, r: s}
+		offset, stored := array.StoredAt()
+		if !stored {
+			offset = spooled(m, array.DataSize())
 		}
-		file := &data.File{Name: c.display(s.name), Reader: m.reader}
-		s.parts = append(s.parts, c.arrayPart(m.array.Name, &m.array.Header, file, offset))
+		s.parts = append(s.parts, c.arrayPart(array.Name, &array.Header, &data.File{Name: s.display, Reader: m.reader}, offset))
+	}
+	s.uncast = map[*scheme.Part]*npy.Other{}
+	for i := range others {
+		other := &others[i]
+		m := &member{open: other.Open}
+		p := &scheme.Part{Stored: data.Stored{
+			Name: other.Name, Shape: other.Shape, Opaque: other.Descr,
+			File: &data.File{Name: s.display, Reader: m.reader}, Offset: spooled(m, other.Size), Size: other.Size,
+		}}
+		s.parts, s.uncast[p] = append(s.parts, p), other
 	}
 	return nil
 }
@@ -38,9 +51,9 @@ func (c *Checkpoint) readArchive(s *source, r io.ReaderAt) error {
 // member is an array in an npz archive. Its first use reads it through, to check
 // its checksum and, if it is compressed, to put it where it can be read in any order.
 type member struct {
-	array  *npy.Array
+	open   func() (io.ReadCloser, error)
 	r      io.ReaderAt
-	spool  *spool // nil if the array is not compressed
+	spool  *spool // nil if the array is read where it lies
 	offset int64  // in the spool
 
 	mutex sync.Mutex
@@ -61,7 +74,7 @@ func (m *member) reader(ctx context.Context) (io.ReaderAt, error) {
 		}
 		m.r, w = file, io.NewOffsetWriter(file, m.offset)
 	}
-	r, err := m.array.Open()
+	r, err := m.open()
 	if err == nil {
 		defer r.Close()
 		_, err = io.Copy(w, contextReader{ctx, r})

@@ -25,7 +25,7 @@ func TestCastChangesOnlyFloats(t *testing.T) {
 			"f6": {"F6_E3M2", shape{4}, "abc"}, "e8": {"F8_E8M0", shape{1}, "a"}, "bool": {"BOOL", shape{1}, "\x02"},
 		}.fileWith(map[string]string{"format": "pt", "<é>": "\n"})
 	}
-	out := must(files{"in": model(codec.F64)}.convert(t, "in", options{To: codec.F16, Keep: []string{"kept.*", "norm"}}))
+	out := must(files{"in": model(codec.F64)}.convert(t, "in", options{To: codec.F16, Keep: []string{"kept.*"}}))
 	assert.Equal(t, model(codec.F16), out["out"])
 }
 
@@ -49,16 +49,20 @@ func TestOverflow(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	for want, o := range map[string]options{
-		"needs --scale":       {To: codec.E4M3FN},
-		"choose f64":          {To: codec.I8},
-		"little-endian":       {To: codec.F16.BigEndian()},
-		"for float8 targets":  {To: codec.F16, Scale: "block"},
-		"unknown scale":       {To: codec.E5M2, Scale: "row"},
-		"not a glob":          {To: codec.F16, Keep: []string{"["}},
-		"nothing to quantize": {To: codec.E4M3FN, Scale: "tensor"},
+		"needs a way to scale": {To: codec.E4M3FN},
+		"choose f64":           {To: codec.I8},
+		"little-endian":        {To: codec.F16.BigEndian()},
+		"for float8 targets":   {To: codec.F16, Scale: "block"},
+		"unknown scale":        {To: codec.E5M2, Scale: "row"},
+		"matches no tensor":    {To: codec.F16, Keep: []string{"a", "typo"}},
+		"casts no tensors":     {To: codec.E4M3FN, Scale: "tensor", All: true},
+		"only a folder":        {To: codec.F16, CopyTwins: true},
+		"not a glob":           {To: codec.F16, Keep: []string{"["}},
+		"nothing to quantize":  {To: codec.E4M3FN, Scale: "tensor"},
 	} {
 		_, err := arrays{"a": numbers(codec.F32, shape{1}, 1)}.convert(t, o)
 		assert.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "--")
 	}
 }
 
@@ -89,13 +93,13 @@ func TestUntypedArrays(t *testing.T) {
 	out := must(write(t, must(open(t, in, "x.npy", codec.BF16)), "out", options{To: codec.F32}))
 	assert.Equal(t, arrays{"x": counting(codec.F32)}, parse(out["out"]))
 	_, err := write(t, must(open(t, in, "x.npy")), "out", toBF16)
-	assert.ErrorContains(t, err, "--from bf16")
+	assert.ErrorContains(t, err, "such as bf16")
 	_, err = write(t, must(open(t, in, "x.npy", codec.E4M3FN)), "out", toBF16)
 	assert.ErrorContains(t, err, "does not fit")
 	_, err = write(t, must(open(t, in, "typed.npy", codec.BF16)), "out", toBF16)
 	assert.ErrorContains(t, err, "there is none here")
 	_, err = write(t, must(open(t, in, "x.npy", codec.BF16, codec.E4M3FN)), "out", toBF16)
-	assert.ErrorContains(t, err, "--from e4m3fn is for")
+	assert.ErrorContains(t, err, "e4m3fn is for")
 	_, err = open(t, in, "x.npy", codec.E4M3FN, codec.E4M3FNUZ)
 	assert.ErrorContains(t, err, "could be either")
 }

@@ -5,14 +5,12 @@
 // decides what happens to each tensor, and [Plan.Write] does it, in memory that
 // does not grow with the tensors.
 //
-// Errors name an option as the command's flag: --keep stands for Options.Keep,
-// and --from for OpenOptions.From.
+// An error that another option would avoid wraps an [*Advice].
 package checkpoint
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -20,8 +18,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/internal/output"
+	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
@@ -32,35 +31,32 @@ const (
 	MaxJSONSize = 256 << 20 // bytes in a config.json or an index
 )
 
-// OpenOptions is what a file may not say of itself.
-type OpenOptions struct {
-	// From names the types of npy arrays that have none, as ml_dtypes saves them:
-	// at most one for elements of one byte, and one for those of two.
-	From []codec.Format
-}
+// Advice ends an error that another option would avoid. Its field Option is the
+// name of that option in [Options] or [OpenOptions], such as "Keep".
+type Advice = advice.Advice
 
 // Checkpoint is an open file or folder. It is safe for concurrent use.
 type Checkpoint struct {
-	fsys     fs.FS
-	root     string // what messages put before a name in fsys
+	pool     filePool
+	root     string // what messages put before a name in the pool's file system
 	onDisk   bool
 	isFolder bool
-	from     []codec.Format
+	options  OpenOptions
 
+	files   []*inputFile // all that the output depends on
+	fileOf  map[*data.File]*inputFile
 	sources []*source // the files to convert, by name
 	models  []*model
 	indexes []*index
-	others  []otherFile
+	others  []*inputFile // without tensors of ours
+	twins   []*inputFile // the weights once more, in another format
 	skipped []Skipped
+	// By the name of one of others:
+	configs   map[string]*scheme.Config
+	checksums map[string][]string
+
 	read    []string // everything that an output must leave alone
 	closers []io.Closer
-}
-
-// model is the shards in which a weight's scale may lie.
-type model struct {
-	scheme.Model
-	folder  string // of its config.json
-	sources []*source
 }
 
 // Open opens a file, whose format it tells by content, or a folder. If the file
@@ -77,7 +73,12 @@ func Open(ctx context.Context, name string, o OpenOptions) (*Checkpoint, error) 
 		}
 		base = "."
 	}
-	c := &Checkpoint{fsys: disk(root), root: root, onDisk: true}
+	// Files are opened as they are needed, perhaps from another working directory.
+	place, err := output.Resolve(root + ".")
+	if err != nil {
+		return nil, output.Blame(name, err)
+	}
+	c := &Checkpoint{pool: filePool{fsys: disk(place + string(filepath.Separator))}, root: root, onDisk: true}
 	return c.open(ctx, base, o)
 }
 
@@ -95,7 +96,7 @@ func OpenFS(ctx context.Context, fsys fs.FS, name string, o OpenOptions) (*Check
 	if root != "." {
 		c.root = root + "/"
 	}
-	if c.fsys, err = fs.Sub(fsys, root); err != nil {
+	if c.pool.fsys, err = fs.Sub(fsys, root); err != nil {
 		return nil, output.Blame(name, err)
 	}
 	return c.open(ctx, base, o)
@@ -107,8 +108,10 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 			_ = c.Close()
 		}
 	}()
-	c.from, c.isFolder = slices.Clone(o.From), name == "."
-	if err := checkDistinctSizes(c.from); err != nil {
+	o.From = slices.Clone(o.From)
+	c.options, c.isFolder, c.closers = o, name == ".", []io.Closer{&c.pool}
+	c.fileOf, c.configs, c.checksums = map[*data.File]*inputFile{}, map[string]*scheme.Config{}, map[string][]string{}
+	if err := o.check(); err != nil {
 		return nil, err
 	}
 	if c.isFolder {
@@ -119,56 +122,14 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 	if err != nil {
 		return nil, err
 	}
-	configs := map[string]*scheme.Config{}
 	for _, m := range c.models {
-		if configs[m.folder] == nil {
-			configs[m.folder] = c.readConfig(m.folder)
-		}
-		m.Config = configs[m.folder]
+		c.attachConfigs(m)
+		m.Declared = scheme.Declaration(o.Scheme)
 		if err := m.Recognise(ctx); err != nil {
 			return nil, err
 		}
 	}
 	return c, nil
-}
-
-const configName = "config.json"
-
-func (c *Checkpoint) readConfig(folder string) *scheme.Config {
-	name := path.Join(folder, configName)
-	text, err := c.readJSON(name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return &scheme.Config{}
-	case err != nil:
-		return &scheme.Config{Name: c.display(name), Unreadable: err}
-	}
-	return scheme.ParseConfig(c.display(name), text)
-}
-
-func (c *Checkpoint) readJSON(name string) ([]byte, error) {
-	size, err := c.sizeOf(name)
-	if err != nil {
-		return nil, err
-	}
-	if size > MaxJSONSize {
-		return nil, fmt.Errorf("%s: is past the limit of %d MiB for JSON", c.display(name), MaxJSONSize>>20)
-	}
-	c.read = append(c.read, c.display(name))
-	text, err := fs.ReadFile(c.fsys, name)
-	return text, output.Blame(c.display(name), err)
-}
-
-// sizeOf comes before opening a file, because opening a pipe would wait.
-func (c *Checkpoint) sizeOf(name string) (int64, error) {
-	info, err := fs.Stat(c.fsys, name)
-	if err != nil {
-		return 0, output.Blame(c.display(name), err)
-	}
-	if !info.Mode().IsRegular() {
-		return 0, fmt.Errorf("%s: is not a regular file, and tensors are read out of order: save it to a file first", c.display(name))
-	}
-	return info.Size(), nil
 }
 
 // Close closes the files.

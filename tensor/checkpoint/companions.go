@@ -7,78 +7,128 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
 // companion is an output file without tensors.
 type companion struct {
-	otherFile
-	write func(io.Writer) (int64, error) // nil if the file is copied
+	*inputFile                                // of the same name
+	size       int64                          // in the output
+	write      func(io.Writer) (int64, error) // nil if the file is copied
 }
+
+func copied(f *inputFile) companion { return companion{f, f.size, nil} }
 
 // rewritten calls write once to learn the size. An index is too large to keep.
-func rewritten(name string, write func(io.Writer) (int64, error)) companion {
+func rewritten(f *inputFile, write func(io.Writer) (int64, error)) companion {
 	size, _ := write(io.Discard)
-	return companion{otherFile{name, size}, write}
+	return companion{f, size, write}
 }
 
-// modelOptConfig is where ModelOpt describes its quantization.
-const modelOptConfig = "hf_quant_config.json"
-
 func (p *Plan) addCompanions(d *decider) error {
+	hasMistralTwin := map[string]bool{} // by folder
+	for _, twin := range p.input.twins {
+		if strings.HasPrefix(path.Base(twin.name), "consolidated") {
+			hasMistralTwin[path.Dir(twin.name)] = true
+		}
+		if p.options.CopyTwins {
+			p.files = append(p.files, copied(twin))
+		} else {
+			p.skipped = append(p.skipped, Skipped{twin.name, "the same weights in another format"})
+		}
+	}
 	for _, file := range p.input.others {
-		c, base := d.changes[path.Dir(file.name)], path.Base(file.name)
-		switch {
-		case c != nil && base == configName:
-			content, err := p.editConfig(c)
-			if err != nil {
-				return err
-			}
-			p.files = append(p.files, rewritten(file.name, func(w io.Writer) (int64, error) { return bytes.NewReader(content).WriteTo(w) }))
-		case c != nil && base == modelOptConfig && len(c.dequantized) > 0:
-			if len(c.keptQuantized) > 0 {
-				return fmt.Errorf("%s: %w", p.input.display(file.name), scheme.ErrPartlyQuantized)
-			}
-			p.skipped = append(p.skipped, Skipped{file.name, "the weights are no longer quantized"})
-		default:
-			p.files = append(p.files, companion{otherFile: file})
+		folder, config := path.Dir(file.name), p.input.configs[file.name]
+		describesTwin := path.Base(file.name) == mistralConfig && hasMistralTwin[folder]
+		if config == nil || describesTwin && p.options.CopyTwins {
+			p.files = append(p.files, copied(file))
+		} else if err := p.addConfig(file, config, d.changes[folder], describesTwin); err != nil {
+			return err
 		}
 	}
 	// The index comes last, since loaders start from it.
 	for _, x := range p.input.indexes {
-		p.files = append(p.files, rewritten(x.name, func(w io.Writer) (int64, error) { return p.writeIndex(w, x) }))
+		p.files = append(p.files, rewritten(x.file, func(w io.Writer) (int64, error) { return p.writeIndex(w, x) }))
 	}
+	p.dropStaleChecksums()
 	return nil
 }
 
-func (p *Plan) editConfig(c *changes) ([]byte, error) {
-	edit := c.config.Edit()
+// addConfig updates a config, or leaves it out if nothing true is left of it.
+func (p *Plan) addConfig(file *inputFile, config *scheme.Config, c *changes, describesTwin bool) error {
+	base, inPart := path.Base(file.name), len(c.dequantized) > 0 && len(c.keptQuantized) > 0
+	switch {
+	case base == modelOptConfig && inPart:
+		return fmt.Errorf("%s: %w", file.display, scheme.ErrPartlyQuantized)
+	case base == modelOptConfig && len(c.dequantized) > 0:
+		p.skipped = append(p.skipped, Skipped{file.name, "the weights are no longer quantized"})
+		return nil
+	case describesTwin && inPart && config.IsQuantized():
+		p.skipped = append(p.skipped, Skipped{file.name, "it describes weights that are left out"})
+		return nil
+	case base == modelOptConfig, base == mistralConfig && !config.IsQuantized():
+		p.files = append(p.files, copied(file))
+		return nil
+	}
+	edit, err := p.editConfig(config, c)
+	if err != nil {
+		return err
+	}
+	content := edit.Bytes()
+	p.files = append(p.files, rewritten(file, func(w io.Writer) (int64, error) { return bytes.NewReader(content).WriteTo(w) }))
+	return nil
+}
+
+// reviseMetadata updates what a shard's metadata says of the tensors, and returns
+// the keys that it has removed.
+func (p *Plan) reviseMetadata(sh *shard, d *decider) (removed []string, err error) {
+	if len(sh.metadata) == 0 || p.container != tensor.Safetensors {
+		return nil, nil
+	}
+	c := d.changes[sh.model.folder]
+	if d.goal == Dequantize {
+		sh.metadata = sh.model.Unmark(sh.metadata, d.kept[sh.model])
+	}
+	changed := slices.ContainsFunc(sh.steps, func(s step) bool { return s.action != Copy })
+	if !changed && len(c.dequantized) == 0 {
+		return nil, nil
+	}
+	sh.metadata, removed, err = scheme.Revise(sh.metadata, func(config *scheme.Config) (*scheme.Edit, error) { return p.editConfig(config, c) })
+	if err == nil && changed && (d.goal == Cast || d.goal == Dequantize) {
+		scheme.Retype(sh.metadata, p.options.To)
+	}
+	return removed, err
+}
+
+// editConfig takes the folder's config.json, or another that describes the same weights.
+func (p *Plan) editConfig(config *scheme.Config, c *changes) (*scheme.Edit, error) {
+	edit := config.Edit()
 	if c.retyped {
-		edit.SetType(p.options.To)
+		edit.SetType(p.options.To, c.someStayWide)
 	}
 	switch {
-	case len(c.quantized) > 0:
+	case len(c.quantized) > 0 && config == c.config:
 		edit.SetQuantization(scheme.Layout(p.options.Scale), c.quantized, c.leftOut)
 	case len(c.dequantized) == 0:
 	case len(c.keptQuantized) == 0:
 		edit.RemoveQuantization()
-	default:
-		if err := edit.Ignore(c.dequantized, c.keptQuantized, p.input.namesUnder(c.config)); err != nil {
+	case config.IsQuantized():
+		if err := edit.Ignore(c.dequantized, c.keptQuantized, c.names()); err != nil {
 			return nil, err
 		}
 	}
-	return edit.Bytes(), nil
+	return edit, nil
 }
 
-// namesUnder returns the names of the tensors that a config describes.
-func (c *Checkpoint) namesUnder(config *scheme.Config) (names []string) {
+// names returns the names of the tensors that the folder's config describes.
+func (c *changes) names() (names []string) {
 	for _, m := range c.models {
-		if m.Config == config {
-			for _, part := range m.Parts {
-				names = append(names, part.Name)
-			}
+		for _, part := range m.Parts {
+			names = append(names, part.Name)
 		}
 	}
 	return names
@@ -88,12 +138,8 @@ func (p *Plan) writeIndex(w io.Writer, x *index) (int64, error) {
 	var weights [][2]string
 	var size, parameters int64
 	recount := false
-	for _, sh := range p.shards {
-		spelling, listed := x.shards[sh.name]
-		if !listed {
-			continue
-		}
-		for _, s := range sh.steps {
+	for name, spelling := range x.shards {
+		for _, s := range p.shardNamed[name].steps {
 			recount = recount || s.action == Dequantize
 			for _, r := range p.results(s) {
 				weights = append(weights, [2]string{r.name, spelling})

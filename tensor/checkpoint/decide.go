@@ -1,13 +1,14 @@
 package checkpoint
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/gobwas/glob"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
@@ -22,13 +23,15 @@ type decider struct {
 	kept        map[*model][]string                // quantized weights that stay so
 	quantizable map[*model]func(*scheme.Part) bool // nil for a model that is left out
 	changes     map[string]*changes                // by folder
-	bystanders  []*source                          // files that their model's loader does not read
+	bystanders  map[*source]bool                   // files that their model's loader does not read
+	narrow      map[string]bool                    // by network
 }
 
 // changes is what the files beside a model must be told.
 type changes struct {
 	config                                         *scheme.Config
-	retyped                                        bool
+	models                                         []*model
+	retyped, someStayWide                          bool
 	quantized, dequantized, keptQuantized, leftOut []string
 }
 
@@ -36,11 +39,12 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 	d := &decider{
 		Options: o, input: c, used: make([]bool, len(o.Keep)),
 		kept: map[*model][]string{}, quantizable: map[*model]func(*scheme.Part) bool{}, changes: map[string]*changes{},
+		bystanders: map[*source]bool{}, narrow: narrowNetworks(c),
 	}
 	for _, pattern := range o.Keep {
 		compiled, err := glob.Compile(pattern)
 		if err != nil {
-			return nil, fmt.Errorf("--keep %q is not a glob: %w", pattern, err)
+			return nil, fmt.Errorf("%q is not a glob (%w): %w", pattern, err, advice.CorrectKeep)
 		}
 		d.globs = append(d.globs, compiled)
 	}
@@ -49,7 +53,11 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 		if d.changes[m.folder] == nil {
 			d.changes[m.folder] = &changes{config: m.Config}
 		}
+		d.changes[m.folder].models = append(d.changes[m.folder].models, m)
 		for _, p := range m.Parts {
+			if !c.isFolder {
+				d.matches(p.Name) // a glob may be meant for a fellow shard
+			}
 			if p.Role == scheme.Quantized || p.Role == scheme.Marker && quantized == nil {
 				quantized = p
 			}
@@ -59,7 +67,7 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 			}
 		}
 	}
-	if err := d.chooseGoal(quantized); err != nil {
+	if err := cmp.Or(d.chooseGoal(quantized), d.checkOptionsApply()); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.name(), err)
 	}
 	if d.goal == Quantize {
@@ -68,17 +76,13 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 	return d, nil
 }
 
-var errNeedsScale = errors.New("a float8 target needs --scale: " +
-	"block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
-	"or none (a plain cast, which flushes small weights to zero)")
-
 // chooseGoal takes one of the input's quantized tensors, or nil.
 func (d *decider) chooseGoal(quantized *scheme.Part) error {
 	switch to := d.To.LittleEndian(); {
 	case quantized == nil && d.scales():
 		d.goal = Quantize
 	case quantized == nil && scheme.IsFloat8(to) && d.Scale == "":
-		return errNeedsScale
+		return fmt.Errorf("a float8 target needs a way to scale: %w", advice.ChooseScale)
 	case quantized == nil:
 		d.goal = Cast
 	case to == codec.F32, to == codec.F16, to == codec.BF16:
@@ -90,7 +94,18 @@ func (d *decider) chooseGoal(quantized *scheme.Part) error {
 		if quantized.Weight != nil {
 			name = quantized.Weight.Scheme
 		}
-		return fmt.Errorf("the weights are already quantized (%s): convert them to f32, f16 or bf16 first, or to e4m3fnuz without --scale", name)
+		return fmt.Errorf("the weights are already quantized (%s): %w", name, advice.DequantizeFirst)
+	}
+	return nil
+}
+
+// checkOptionsApply refuses an option that could do nothing towards the goal.
+func (d *decider) checkOptionsApply() error {
+	switch {
+	case d.All && (d.goal == Quantize || d.goal == Relabel):
+		return fmt.Errorf("this conversion casts no tensors, wide or not: %w", advice.DropAll)
+	case d.CopyTwins && !d.input.isFolder:
+		return fmt.Errorf("only a folder has twins of its weights: %w", advice.DropTwins)
 	}
 	return nil
 }
@@ -106,7 +121,9 @@ func (d *decider) chooseModels() error {
 			if err := m.Config.CheckQuantize(d.To); err != nil {
 				return err
 			}
-			d.bystanders = append(d.bystanders, d.input.bystanders(m)...)
+			for _, s := range m.bystanders() {
+				d.bystanders[s] = true
+			}
 		}
 		d.quantizable[m] = m.Config.Quantizable()
 		d.changes[m.folder].leftOut = append(d.changes[m.folder].leftOut, m.TiedHeads()...)
@@ -131,13 +148,15 @@ func (d *decider) keeps(p *scheme.Part) bool {
 	return d.matches(p.Weight.Name) || d.matches(p.Weight.Values.Data.Name)
 }
 
-func (d *decider) decide(s *source, p *scheme.Part) (action Action, err error) {
+func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	m, named, kept := s.model, d.matches(p.Name), d.keeps(p)
+	var action Action
+	keptWide := false
 	switch {
-	case slices.Contains(d.bystanders, s):
-		return Copy, nil
+	case d.bystanders[s]:
+		return step{Part: p, action: Copy}, nil
 	case named && !kept && p.Role == scheme.WeightScale:
-		return "", p.Errorf("--keep matches this scale but not its weight %q: let it match both or neither", p.Weight.Name)
+		return step{}, p.Errorf("this scale would be kept, but not its weight %q: %w", p.Weight.Name, advice.KeepBoth)
 	case named || kept:
 		action = Copy
 	case d.goal == Relabel:
@@ -145,9 +164,12 @@ func (d *decider) decide(s *source, p *scheme.Part) (action Action, err error) {
 	case d.goal == Quantize:
 		action = d.quantize(m, p)
 	default:
-		action = d.cast(m, p)
+		if action = d.cast(m, p); action == Cast && d.staysWide(s, p) {
+			action, keptWide = Copy, true
+		}
 	}
 	c := d.changes[m.folder]
+	c.someStayWide = c.someStayWide || keptWide
 	switch {
 	case action == Dequantize:
 		c.retyped, c.dequantized = true, append(c.dequantized, p.Weight.Name)
@@ -158,7 +180,7 @@ func (d *decider) decide(s *source, p *scheme.Part) (action Action, err error) {
 	case action == Cast, p.Format == d.To:
 		c.retyped = true
 	}
-	return action, err
+	return step{p, action, keptWide}, err
 }
 
 func (d *decider) cast(m *model, p *scheme.Part) Action {
@@ -171,8 +193,6 @@ func (d *decider) cast(m *model, p *scheme.Part) Action {
 	case p.Role != scheme.Plain:
 		return Drop
 	case !format.IsFloat(), format == codec.E2M1, format == codec.E8M0, p.Format == d.To && format == d.To:
-		return Copy
-	case d.goal == Dequantize && format.Bits() >= 32: // kept wide on purpose
 		return Copy
 	}
 	return Cast
@@ -202,8 +222,12 @@ func relabel(m *model, p *scheme.Part) (Action, error) {
 // conclude returns the notes on all decisions, or why they come to nothing.
 func (d *decider) conclude() (notes []string, err error) {
 	for i, used := range d.used {
-		if !used {
-			notes = append(notes, fmt.Sprintf("--keep %q matches no tensor's whole name", d.Keep[i]))
+		switch {
+		case used:
+		case d.input.models[0].Missing != "": // the tensor may be there
+			notes = append(notes, fmt.Sprintf("the glob %q matches no tensor's whole name in the shards that are here", d.Keep[i]))
+		default:
+			return nil, fmt.Errorf("%s: the glob %q matches no tensor's whole name: %w", d.input.name(), d.Keep[i], advice.CorrectKeep)
 		}
 	}
 	if d.goal != Quantize {
@@ -215,7 +239,7 @@ func (d *decider) conclude() (notes []string, err error) {
 	for _, m := range d.input.models {
 		c := d.changes[m.folder]
 		useful = useful || len(c.quantized) > 0
-		if d.input.isFolder && m.Config.Exists() {
+		if d.input.isFolder && m.Config.Exists() && m == c.models[0] {
 			if err := scheme.Layout(d.Scale).CheckLeftOut(c.leftOut, c.quantized); err != nil {
 				return nil, fmt.Errorf("%s: %w", d.input.name(), err)
 			}
@@ -228,12 +252,14 @@ func (d *decider) conclude() (notes []string, err error) {
 			notes = append(notes, fmt.Sprintf(unquantized, d.input.display(name)))
 		}
 	}
-	for _, s := range d.bystanders {
-		notes = append(notes, fmt.Sprintf(unquantized, d.input.display(s.name)))
+	for _, s := range d.input.sources {
+		if d.bystanders[s] {
+			notes = append(notes, fmt.Sprintf(unquantized, s.display))
+		}
 	}
 	if !useful && !slices.Contains(d.used, true) {
-		return nil, fmt.Errorf("%s: nothing to quantize: --scale takes the 2-D tensors named *.weight of linear layers, outside Diffusers components: "+
-			"use --scale none for a plain cast", d.input.name())
+		return nil, fmt.Errorf("%s: nothing to quantize, since scales are for the 2-D tensors named *.weight of linear layers, "+
+			"outside Diffusers components: %w", d.input.name(), advice.PlainCast)
 	}
 	return slices.Compact(notes), nil
 }

@@ -1,7 +1,6 @@
 package checkpoint_test
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +19,7 @@ var (
 )
 
 func TestEverySchemeGivesWhatItsProducerGives(t *testing.T) {
-	out := must(files{"in": testdata("checkpoints/schemes.safetensors")}.convert(t, "in", toBF16))
+	out := must(files{"in": testdata("checkpoints/schemes.safetensors")}.convertAs(t, "modelopt", "in", toBF16))
 	assert.Equal(t, testdata("checkpoints/schemes.bf16.safetensors"), out["out"])
 }
 
@@ -47,7 +46,8 @@ func nvfp4(codes, global string) arrays {
 func TestNVFP4GlobalScale(t *testing.T) {
 	assert.Equal(t, arrays{"a.weight": numbers(codec.BF16, shape{1, 16}, 0.125, 0.25)},
 		must(nvfp4("weight_packed", "weight_global_scale").convert(t, toBF16)))
-	assert.Equal(t, arrays{"a.weight": numbers(codec.BF16, shape{1, 16}, 2, 4)}, must(nvfp4("weight", "weight_scale_2").convert(t, toBF16)))
+	assert.Equal(t, arrays{"a.weight": numbers(codec.BF16, shape{1, 16}, 2, 4)}.file(),
+		must(files{"in": nvfp4("weight", "weight_scale_2").file()}.convertAs(t, "modelopt", "in", toBF16))["out"])
 }
 
 func TestDequantizingKeepsWideTensors(t *testing.T) {
@@ -109,7 +109,7 @@ func TestComfyUIMarkers(t *testing.T) {
 }
 
 func TestAScaleIsNeverIgnored(t *testing.T) {
-	with := func(a arrays, name string, extra array) arrays { a = maps.Clone(a); a[name] = extra; return a }
+	with := arrays.with
 	scaled := arrays{"a.weight": ones, "a.weight_scale": two}
 	packed, power := numbers(codec.I32, shape{2, 2}, 1), array{"F8_E8M0", shape{1, 1}, "\x7f"}
 	for _, c := range []struct {
@@ -132,7 +132,7 @@ func TestAScaleIsNeverIgnored(t *testing.T) {
 		{"a.weight_zero_point", with(scaled, "a.weight_zero_point", two)},
 		{"looks like a scale", with(scaled, "a.weight_scale_inv", two)},
 		{"a.weight_scale_2", with(scaled, "a.weight_scale_2", two)},
-		{"pre_quant_scale", with(nvfp4("weight", "weight_scale_2"), "a.pre_quant_scale", two)},
+		{"pre_quant_scale", with(nvfp4("weight_packed", "weight_global_scale"), "a.pre_quant_scale", two)},
 		{"does not go with", with(nvfp4("weight", "weight_scale_2"), "a.weight_scale", ones)},
 		{"no known scheme", with(scaled, "a.weight_scale", octets("a", 1))},
 		{"e_scales\" is missing", arrays{"e_blocks": octets(strings.Repeat("a", 16), 1, 1, 1, 16)}},
@@ -176,7 +176,7 @@ func TestFNUZLosesNothing(t *testing.T) {
 	for want, in := range map[string]arrays{
 		"too large to double": {"a.weight": ones, "a.weight_scale": numbers(codec.F16, shape{1}, 40000)},
 		"e4m3fnuz already":    out,
-		"no lossless form":    nvfp4("weight", "weight_scale_2"),
+		"no lossless form":    nvfp4("weight_packed", "weight_global_scale"),
 	} {
 		_, err := in.convert(t, options{To: codec.E4M3FNUZ})
 		assert.ErrorContains(t, err, want)

@@ -28,6 +28,8 @@ type Tensor struct {
 	Scheme string `json:"scheme,omitempty"`
 	// Refusal says why the tensor cannot be converted.
 	Refusal string `json:"refusal,omitempty"`
+	// Err is that refusal as an error, which may wrap an [*Advice].
+	Err error `json:"-"`
 }
 
 // Files describes the files and their tensors, both by name.
@@ -49,7 +51,8 @@ func describe(p *scheme.Part) Tensor {
 		t.Scheme = p.Weight.Scheme
 	}
 	if p.Refusal != nil {
-		t.Refusal = errors.Unwrap(p.Refusal).Error()
+		t.Err = errors.Unwrap(p.Refusal)
+		t.Refusal = t.Err.Error()
 	}
 	return t
 }

@@ -34,12 +34,15 @@ type Difference struct {
 func (d Difference) Same() bool { return d.Problem == "" && d.MaxError == 0 && d.NonFinite == 0 }
 
 // Diff compares two checkpoints by value, with their scales applied. It returns
-// a Difference for each tensor of either, the worst first.
+// a Difference for each tensor of either, the worst first. The scales of
+// activations count as tensors where both are quantized.
 func Diff(ctx context.Context, a, b *Checkpoint, cpu device.CPU) ([]Difference, error) {
-	if err := cmp.Or(a.refusal(), b.refusal(), checkFrom(a, b)); err != nil {
+	if err := cmp.Or(a.refusal(), b.refusal(), checkFrom(a, b), checkScheme(a, b)); err != nil {
 		return nil, err
 	}
 	first, second := a.values(), b.values()
+	dropUnusedScales(first, second)
+	dropUnusedScales(second, first)
 	if len(first) == 1 && len(second) == 1 && (a.sources[0].kind == tensor.NPY || b.sources[0].kind == tensor.NPY) {
 		// An npy array has only its file's name.
 		second = map[string]*scheme.Part{slices.Collect(maps.Keys(first))[0]: slices.Collect(maps.Values(second))[0]}
@@ -62,7 +65,7 @@ func Diff(ctx context.Context, a, b *Checkpoint, cpu device.CPU) ([]Difference, 
 			}
 		}
 	})
-	if err != nil {
+	if err := cmp.Or(checkUnchanged(a.files), checkUnchanged(b.files), err); err != nil {
 		return nil, err
 	}
 	for i, distance := range distances {
@@ -88,7 +91,24 @@ func (d *Difference) fill(distance data.Distance, p *scheme.Part) {
 	}
 }
 
-// values returns the tensors that are not scales or markers, by their names
+// dropUnusedScales takes out the activation scales that other lacks only because it
+// is not quantized there.
+func dropUnusedScales(parts, other map[string]*scheme.Part) {
+	isQuantized := func(p *scheme.Part) bool { return p != nil && p.Role == scheme.Quantized }
+	someQuantized := false
+	for _, p := range other {
+		someQuantized = someQuantized || isQuantized(p)
+	}
+	maps.DeleteFunc(parts, func(name string, p *scheme.Part) bool {
+		if p.Role != scheme.ActivationScale || other[name] != nil {
+			return false
+		}
+		folder := strings.TrimSuffix(name, p.Name)
+		return !someQuantized || p.Weight != nil && !isQuantized(other[folder+p.Weight.Name])
+	})
+}
+
+// values returns all tensors but markers and the scales of weights, by their names
 // once dequantized.
 func (c *Checkpoint) values() map[string]*scheme.Part {
 	parts := map[string]*scheme.Part{}
@@ -104,7 +124,7 @@ func (c *Checkpoint) values() map[string]*scheme.Part {
 		prefix = strings.TrimPrefix(prefix+"/", "./")
 		for _, p := range s.parts {
 			switch p.Role {
-			case scheme.Plain:
+			case scheme.Plain, scheme.ActivationScale:
 				parts[prefix+p.Name] = p
 			case scheme.Quantized:
 				parts[prefix+p.Weight.Name] = p

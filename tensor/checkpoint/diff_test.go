@@ -2,6 +2,7 @@ package checkpoint_test
 
 import (
 	"math"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,8 +42,19 @@ func TestDiffPutsTheWorstFirst(t *testing.T) {
 func TestDiffSeesThroughLayouts(t *testing.T) {
 	assert.Equal(t, []checkpoint.Difference{{Name: "a"}}, diff(t, testdata("checkpoints/fortran.npy"), arrays{"x": counting(codec.I8)}.file()))
 
-	differences := diff(t, testdata("checkpoints/schemes.safetensors"), testdata("checkpoints/schemes.bf16.safetensors"))
+	folder := os.DirFS("../../testdata/checkpoints")
+	quantized := must(openWith(t, folder, "schemes.safetensors", checkpoint.OpenOptions{Scheme: checkpoint.SchemeModelOpt}))
+	differences := must(checkpoint.Diff(t.Context(), quantized, must(open(t, folder, "schemes.bf16.safetensors")), device.CPU{}))
 	assert.Len(t, differences, 8)
 	assert.Empty(t, differences[0].Problem)
 	assert.InDelta(t, 0.002, differences[0].RelativeRMS, 0.001) // the rounding to bf16
+}
+
+func TestDiffComparesActivationScales(t *testing.T) {
+	dynamic := arrays{"a.weight": ones, "a.weight_scale": two}
+	static := dynamic.with("a.input_scale", two)
+	assert.Equal(t, []checkpoint.Difference{{Name: "a.input_scale", MaxError: 1998, RelativeRMS: 999}, {Name: "a.weight"}},
+		diff(t, static.file(), static.with("a.input_scale", numbers(codec.F32, shape{1}, 2000)).file()))
+	assert.Equal(t, []checkpoint.Difference{{Name: "a.input_scale", Problem: "only in B"}, {Name: "a.weight"}}, diff(t, dynamic.file(), static.file()))
+	assert.Equal(t, []checkpoint.Difference{{Name: "a.weight"}}, diff(t, static.file(), arrays{"a.weight": twos}.file()))
 }

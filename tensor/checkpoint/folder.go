@@ -19,69 +19,67 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-// otherFile is a file that holds no tensors of ours.
-type otherFile struct {
-	name string
-	size int64
-}
-
 func isShard(name string) bool { return strings.EqualFold(path.Ext(name), ".safetensors") }
 
 // Diffusers puts a variant's name before ".json".
 var indexName = regexp.MustCompile(`(?i)\.safetensors\.index(\.\w+)?\.json$`)
 
 func (c *Checkpoint) openFolder(ctx context.Context) error {
-	c.read = append(c.read, c.display("."))
+	c.read = []string{c.display(".")}
 	var w walker
 	if err := w.walk(ctx, c, ".", 0); err != nil {
 		return err
 	}
-	var shardNames []string
-	isCopy := copyTest(w.files)
+	var shards []*inputFile
+	isTwin := twinTest(w.files)
 	for _, file := range w.files {
+		var err error
 		switch {
-		case isCopy(file.name):
-			c.skipped = append(c.skipped, Skipped{file.name, "the same weights in another format"})
+		case isTwin(file.name):
+			c.twins = append(c.twins, file)
 		case isShard(file.name):
-			shardNames = append(shardNames, file.name)
+			shards = append(shards, file)
 		case indexName.MatchString(file.name):
-			x, err := c.readIndex(file.name)
-			if err != nil {
-				return err
-			}
+			var x *index
+			x, err = c.readIndex(file.name)
 			c.indexes = append(c.indexes, x)
 		default:
 			c.others = append(c.others, file)
+			c.checksums[file.name], err = readChecksums(file)
 		}
-	}
-	return c.openShards(ctx, shardNames)
-}
-
-func (c *Checkpoint) openShards(ctx context.Context, names []string) error {
-	shards := map[string]*source{}
-	for _, name := range names {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		s, err := c.openSource(name)
 		if err != nil {
 			return err
 		}
-		shards[name], c.sources = s, append(c.sources, s)
 	}
+	return c.openShards(ctx, shards)
+}
+
+func (c *Checkpoint) openShards(ctx context.Context, files []*inputFile) error {
+	shards := map[string]*source{}
+	for _, file := range files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		s, err := c.openSource(file)
+		if err != nil {
+			return err
+		}
+		shards[s.name], c.sources = s, append(c.sources, s)
+	}
+	g := grouping{}
 	for _, x := range c.indexes {
-		if err := c.addIndexed(x, shards); err != nil {
+		if err := c.addIndexed(g, x, shards); err != nil {
 			return err
 		}
 	}
 	if len(c.sources) == 0 {
 		return fmt.Errorf("%s: the folder holds no .safetensors file: get the model in that format, or name a single npy or npz file", c.display("."))
 	}
-	return c.addUnindexed()
+	return c.addUnindexed(g)
 }
 
 type walker struct {
-	files   []otherFile
+	files   []*inputFile
 	visited int
 }
 
@@ -90,7 +88,7 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 	if depth > MaxDepth {
 		return fmt.Errorf("%s: folders are nested past the limit of %d: remove the link that leads in a circle", c.display(folder), MaxDepth)
 	}
-	entries, err := fs.ReadDir(c.fsys, folder)
+	entries, err := fs.ReadDir(c.pool.fsys, folder)
 	if err != nil {
 		return output.Blame(c.display(folder), err)
 	}
@@ -109,7 +107,7 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 			c.skipped = append(c.skipped, Skipped{name, "not part of the model"})
 			continue
 		}
-		info, err := fs.Stat(c.fsys, name)
+		info, err := fs.Stat(c.pool.fsys, name)
 		if entry.Type()&fs.ModeSymlink != 0 {
 			c.read = append(c.read, c.display(name))
 		}
@@ -123,7 +121,7 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 				return err
 			}
 		case info.Mode().IsRegular():
-			w.files = append(w.files, otherFile{name, info.Size()})
+			w.files = append(w.files, c.newFile(name, info))
 		default:
 			c.skipped = append(c.skipped, Skipped{name, "not a regular file"})
 		}
@@ -142,39 +140,4 @@ func isCacheEntry(entries []fs.DirEntry) bool {
 // isHousekeeping also knows the "._" twins that macOS leaves on foreign disks.
 func isHousekeeping(base string) bool {
 	return base == ".git" || base == ".cache" || strings.HasPrefix(base, "._") || output.IsTemporary(base)
-}
-
-var (
-	foreignWeights = regexp.MustCompile(`(?i)\.(bin|pt|pth|ckpt|h5|msgpack|ot|tflite|gguf|onnx|onnx_data|onnx\.data|mlmodel)(\.index(\.\w+)?\.json)?$`)
-	// These hold a whole model under any name.
-	exportedModel = regexp.MustCompile(`(?i)\.(gguf|tflite|onnx|onnx_data|onnx\.data)$`)
-	usualStem     = regexp.MustCompile(`^((diffusion_)?(pytorch|tf|flax|rust|openvino)_)?model\b|^consolidated\b`)
-	exportFolders = []string{"original", "metal", "onnx", "openvino", "coreml"}
-)
-
-// copyTest returns the test for files that repeat the safetensors weights. Other
-// weights, such as a voice or a head that exists only as a pickle, fail it.
-func copyTest(files []otherFile) func(name string) bool {
-	hasShards, stems := map[string]bool{}, map[string]bool{}
-	// Mistral ships its own layout as consolidated.safetensors.
-	isConsolidated := func(name string) bool { return strings.HasPrefix(path.Base(name), "consolidated") }
-	for _, file := range files {
-		if isShard(file.name) && !isConsolidated(file.name) {
-			hasShards[path.Dir(file.name)] = true
-			stems[strings.TrimSuffix(file.name, path.Ext(file.name))] = true
-		}
-	}
-	return func(name string) bool {
-		ours, foreign := isShard(name) || indexName.MatchString(name), foreignWeights.MatchString(name)
-		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
-			if slices.Contains(exportFolders, path.Base(folder)) && hasShards[path.Dir(folder)] {
-				return ours || foreign
-			}
-		}
-		if !hasShards[path.Dir(name)] {
-			return false
-		}
-		return ours && isConsolidated(name) || exportedModel.MatchString(name) ||
-			foreign && (usualStem.MatchString(path.Base(name)) || stems[foreignWeights.ReplaceAllString(name, "")])
-	}
 }

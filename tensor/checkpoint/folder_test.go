@@ -69,7 +69,7 @@ func TestFolder(t *testing.T) {
 		in[name], want[name] = strings.TrimPrefix(name, "empty"), strings.TrimPrefix(name, "empty")
 	}
 	skipped := []string{
-		".git/HEAD", ".cache/x", "._" + first, "pytorch_model-00001-of-00002.bin", "pytorch_model.bin.index.json", "q4.gguf",
+		".git/HEAD", ".cache/x", "._" + first, "pytorch_model-00001-of-00002.bin", "pytorch_model.bin.index.json",
 		"consolidated.safetensors", "original/consolidated.00.pth", "original/model.safetensors", "onnx/model.onnx", "hf_quant_config.json",
 	}
 	for _, name := range skipped {
@@ -84,7 +84,7 @@ func TestComponentsAndVariantsStayApart(t *testing.T) {
 	for name, content := range sharded() {
 		in["transformer/"+name], want["transformer/"+name] = content, dequantized()[name]
 	}
-	plain := files{"vae/m.safetensors": arrays{"a.weight": two}.file(), "vae/config.json": `{"dtype": "float32"}`, "model_index.json": "{}"}
+	plain := files{"vae/m.safetensors": arrays{"a.weight": twos}.file(), "vae/config.json": `{"dtype": "bfloat16"}`, "model_index.json": "{}"}
 	maps.Copy(in, plain)
 	maps.Copy(want, plain)
 	in["vae/m.fp16.safetensors"] = arrays{"a.weight": numbers(codec.I8, shape{1}, 1)}.file()

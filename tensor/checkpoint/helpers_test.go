@@ -1,11 +1,15 @@
 package checkpoint_test
 
 import (
+	"archive/zip"
 	"bytes"
+	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -80,11 +84,13 @@ func (f files) fs() fstest.MapFS {
 	return fsys
 }
 
-func readFolder(t *testing.T, folder string) files {
+func readFolder(t *testing.T, folder string) files { return readAll(t, os.DirFS(folder)) }
+
+func readAll(t *testing.T, fsys fs.FS) files {
 	found := files{}
-	require.NoError(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+	require.NoError(t, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			found[name] = string(must(os.ReadFile(filepath.Join(folder, name))))
+			found[name] = string(must(fs.ReadFile(fsys, name)))
 		}
 		return err
 	}))
@@ -94,7 +100,11 @@ func readFolder(t *testing.T, folder string) files {
 func testdata(name string) string { return string(must(os.ReadFile("../../testdata/" + name))) }
 
 func open(t *testing.T, fsys fs.FS, name string, from ...codec.Format) (*checkpoint.Checkpoint, error) {
-	c, err := checkpoint.OpenFS(t.Context(), fsys, name, checkpoint.OpenOptions{From: from})
+	return openWith(t, fsys, name, checkpoint.OpenOptions{From: from})
+}
+
+func openWith(t *testing.T, fsys fs.FS, name string, o checkpoint.OpenOptions) (*checkpoint.Checkpoint, error) {
+	c, err := checkpoint.OpenFS(t.Context(), fsys, name, o)
 	if err == nil {
 		t.Cleanup(func() { require.NoError(t, c.Close()) })
 	}
@@ -143,6 +153,22 @@ func (f files) convert(t *testing.T, name string, o options) (files, error) {
 	return write(t, c, "out", o)
 }
 
+// convertAs is convert for a file that is declared to hold a scheme.
+func (f files) convertAs(t *testing.T, scheme checkpoint.Scheme, name string, o options) (files, error) {
+	t.Helper()
+	c, err := openWith(t, f.fs(), name, checkpoint.OpenOptions{Scheme: scheme})
+	if err != nil {
+		return nil, err
+	}
+	return write(t, c, "out", o)
+}
+
+func (a arrays) with(name string, extra array) arrays {
+	a = maps.Clone(a)
+	a[name] = extra
+	return a
+}
+
 func (a arrays) convert(t *testing.T, o options) (arrays, error) {
 	t.Helper()
 	out, err := files{"in": a.file()}.convert(t, "in", o)
@@ -150,4 +176,17 @@ func (a arrays) convert(t *testing.T, o options) (arrays, error) {
 		return nil, err
 	}
 	return parse(out["out"]), nil
+}
+
+func (f files) zip() string {
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	if err := errors.Join(w.AddFS(f.fs()), w.Close()); err != nil {
+		panic(err)
+	}
+	return archive.String()
+}
+
+func unzip(t *testing.T, archive string) files {
+	return readAll(t, must(zip.NewReader(strings.NewReader(archive), int64(len(archive)))))
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
@@ -73,10 +74,13 @@ func (j *job) stream(ctx context.Context, w io.Writer, sh *shard) error {
 	}
 	runner := data.NewRunner(j.options.CPU, true)
 	for _, r := range l.results {
-		if archive != nil {
-			if w, err = archive.Create(r.name, r.format, r.shape); err != nil {
-				return err
-			}
+		if other := sh.uncast[r.step.Part]; other != nil {
+			w, err = archive.CreateOther(other)
+		} else if archive != nil {
+			w, err = archive.Create(r.name, r.format, r.shape)
+		}
+		if err != nil {
+			return err
 		}
 		var values, scales io.WriterAt = inOrder(w), nil
 		if r.isScale {
@@ -153,12 +157,23 @@ func (j *job) tasks(runner *data.Runner, r result, values, scales io.WriterAt) i
 	if err != nil {
 		return data.Fail(err)
 	}
-	return runner.Convert(values, reader, edit)
+	return runner.Convert(values, reader, edit, func() error { return j.zeroed(r) })
+}
+
+// zeroed deals with a tensor all of whose values were rounded to zero.
+func (j *job) zeroed(r result) error {
+	if j.options.Overflow == codec.Strict && j.options.Scale != ScaleNone {
+		return r.step.Errorf("all its values are too small for %v, and would become zeros: %w", r.format, advice.AllowLoss)
+	}
+	j.losses.Lock()
+	defer j.losses.Unlock()
+	j.losses.tensors[r.step.Part] = true
+	return nil
 }
 
 func advise(err error) error {
 	if _, ok := errors.AsType[*data.OverflowError](err); ok {
-		return fmt.Errorf("%w: choose a wider type, leave the tensor out with --keep, or pass --overflow saturate", err)
+		return fmt.Errorf("%w: %w", err, advice.AllowLoss)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 	"github.com/bufcast/bufcast/tensor/npy"
@@ -16,7 +17,7 @@ import (
 type result struct {
 	step     step
 	name     string
-	format   codec.Format // zero for a six-bit type, which is only copied
+	format   codec.Format // zero for a type that is only copied
 	shape    tensor.Shape
 	isScale  bool // made by Quantize
 	position int64
@@ -64,8 +65,11 @@ func (p *Plan) layOut(sh *shard) (*layout, error) {
 	l := &layout{results: make([]result, 0, len(sh.steps))}
 	for _, s := range sh.steps {
 		for _, r := range p.results(s) {
-			if r.isScale && slices.ContainsFunc(sh.model.sources, func(other *source) bool { return other.holds(r.name) }) {
-				return nil, fmt.Errorf("tensor %q has the name that a new scale needs: leave %q out with --keep", r.name, s.Name)
+			if r.isScale && sh.model.Find(r.name) != nil {
+				return nil, fmt.Errorf("tensor %q: its new scale needs the name of the tensor %q: %w", s.Name, r.name, advice.KeepTensor)
+			}
+			if other := sh.uncast[s.Part]; other != nil && p.container != tensor.NPZ {
+				return nil, fmt.Errorf("array %q: %w, or write .npz, which copies it", s.Name, other.Reason)
 			}
 			l.results = append(l.results, r)
 		}
@@ -76,7 +80,7 @@ func (p *Plan) layOut(sh *shard) (*layout, error) {
 	if p.container == tensor.NPY && len(l.results) != 1 {
 		return nil, fmt.Errorf("an npy file holds one array, not %d: write .npz or .safetensors", len(l.results))
 	}
-	return l, l.asArrays(p.container == tensor.NPZ)
+	return l, l.asArrays(sh, p.container == tensor.NPZ)
 }
 
 func (l *layout) asSafetensors(metadata map[string]string) (err error) {
@@ -104,15 +108,19 @@ func (l *layout) asSafetensors(metadata map[string]string) (err error) {
 }
 
 // asArrays lays out the one array of an npy file, or checks and measures an archive.
-func (l *layout) asArrays(archive bool) (err error) {
+func (l *layout) asArrays(sh *shard, archive bool) (err error) {
 	names := make([]string, len(l.results))
 	for i := range l.results {
 		r := &l.results[i]
-		if r.format.Size() == 0 {
+		switch {
+		case sh.uncast[r.step.Part] != nil:
+			l.header = nil // it is copied with the data
+		case r.format.Size() == 0:
 			return fmt.Errorf("tensor %q: npy has no type for %s: write .safetensors", r.name, r.typeName())
-		}
-		if l.header, err = npy.AppendHeader(nil, r.format, r.shape); err != nil {
-			return fmt.Errorf("tensor %q: %w", r.name, err)
+		default:
+			if l.header, err = npy.AppendHeader(nil, r.format, r.shape); err != nil {
+				return fmt.Errorf("tensor %q: %w", r.name, err)
+			}
 		}
 		if err := npy.CheckName(r.name); archive && err != nil {
 			return err

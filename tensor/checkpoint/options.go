@@ -8,9 +8,53 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
+
+// OpenOptions is what a file may not say of itself.
+type OpenOptions struct {
+	// From names the types of npy arrays that have none, as ml_dtypes saves them:
+	// at most one for elements of one byte, and one for those of two.
+	From []codec.Format
+	// Scheme says what an ambiguous file holds. Without it, such a file is refused.
+	Scheme Scheme
+}
+
+// Scheme settles what tensors alone leave open.
+type Scheme string
+
+// What an ambiguous file may hold.
+const (
+	SchemePlain    Scheme = "plain"    // weights that mean what they hold, although they look scaled
+	SchemeModelOpt Scheme = "modelopt" // NVFP4 as ModelOpt stores it by default
+	SchemeComfy    Scheme = "comfy"    // NVFP4 as ComfyUI and LTX store it, which is refused
+)
+
+func (o *OpenOptions) check() error {
+	if !slices.Contains([]Scheme{"", SchemePlain, SchemeModelOpt, SchemeComfy}, o.Scheme) {
+		return fmt.Errorf("unknown scheme %q: choose plain, modelopt or comfy", o.Scheme)
+	}
+	return checkDistinctSizes(o.From)
+}
+
+// checkScheme refuses a Scheme that no tensor has taken, since the user then believes
+// the files to hold something else than they do.
+func checkScheme(inputs ...*Checkpoint) error {
+	applies := slices.ContainsFunc(inputs, func(c *Checkpoint) bool {
+		return slices.ContainsFunc(c.models, func(m *model) bool {
+			// The weights in question may be in a shard that is not here.
+			return m.DeclaredApplies || m.Missing != ""
+		})
+	})
+	for _, c := range inputs {
+		if c.options.Scheme != "" && !applies {
+			return fmt.Errorf("%s: no tensor here is one that the scheme %s speaks of: %w", c.name(), c.options.Scheme, advice.DropScheme)
+		}
+	}
+	return nil
+}
 
 // Scale says how weights are scaled on their way to float8.
 type Scale string
@@ -29,10 +73,18 @@ type Options struct {
 	To codec.Format
 	// Scale must be set if To is a float8 format, except from scaled e4m3fn to e4m3fnuz.
 	Scale Scale
-	// Overflow is codec.Saturate, codec.NoSaturate or, if zero, codec.Strict.
+	// Overflow is codec.Saturate, codec.NoSaturate or, if zero, codec.Strict, under
+	// which it is an error too if all values of a tensor would be rounded to zero.
 	Overflow codec.Option
 	// Keep holds globs of the whole names of tensors to copy as they are.
+	// Each must match some tensor.
 	Keep []string
+	// All casts the F32 and F64 tensors too of a model that is mostly narrower.
+	// Without it they stay, since a model keeps them wide on purpose.
+	All bool
+	// CopyTwins copies the files of a folder that repeat its weights in another
+	// format, such as pytorch_model.bin, unconverted. Without it they are left out.
+	CopyTwins bool
 
 	// Force allows an existing output to be replaced.
 	Force bool
@@ -50,11 +102,11 @@ func (o *Options) check(container tensor.Kind) error {
 	case !o.To.IsFloat() || o.To.Bits() < 16 && !scheme.IsFloat8(o.To):
 		return fmt.Errorf("cannot convert tensors to %v: choose f64, f32, f16, bf16 or a float8 type", o.To)
 	case o.To != o.To.LittleEndian() && container == tensor.Safetensors:
-		return fmt.Errorf("safetensors is always little-endian: use --to %v, or write npy", o.To.LittleEndian())
+		return fmt.Errorf("safetensors is always little-endian: %w", advice.LittleEndian)
 	case !slices.Contains([]Scale{"", ScaleNone, ScaleTensor, ScaleChannel, ScaleBlock}, o.Scale):
 		return fmt.Errorf("unknown scale %q: choose none, tensor, channel or block", o.Scale)
 	case o.scales() && !scheme.IsFloat8(o.To):
-		return fmt.Errorf("--scale %s is for float8 targets, not %v: leave it out", o.Scale, o.To)
+		return fmt.Errorf("the scale %s is for float8 targets, not %v: %w", o.Scale, o.To, advice.DropScale)
 	case !slices.Contains([]codec.Option{codec.Strict, codec.Saturate, codec.NoSaturate}, o.Overflow):
 		return fmt.Errorf("the overflow option %v is not one of Strict, Saturate and NoSaturate", o.Overflow)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/output"
@@ -38,6 +39,13 @@ type Plan struct {
 	files     []companion
 	skipped   []Skipped
 	notes     []string
+
+	shardNamed map[string]*shard
+	// losses holds the tensors that writing has rounded to zeros.
+	losses struct {
+		sync.Mutex
+		tensors map[*scheme.Part]bool
+	}
 }
 
 // shard is an output file of tensors.
@@ -50,7 +58,8 @@ type shard struct {
 
 type step struct {
 	*scheme.Part
-	action Action
+	action   Action
+	keptWide bool
 }
 
 // Plan decides how to convert c to the path out, and writes nothing. A folder
@@ -61,10 +70,11 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(o.check(container), c.refusal(), checkFrom(c)); err != nil {
+	if err := cmp.Or(o.check(container), c.refusal(), checkFrom(c), checkScheme(c)); err != nil {
 		return nil, err
 	}
-	p := &Plan{input: c, out: out, options: o, container: container, skipped: slices.Clone(c.skipped)}
+	p := &Plan{input: c, out: out, options: o, container: container, skipped: slices.Clone(c.skipped), shardNamed: map[string]*shard{}}
+	p.losses.tensors = map[*scheme.Part]bool{}
 	d, err := newDecider(c, &o)
 	if err != nil {
 		return nil, err
@@ -75,6 +85,9 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 		}
 	}
 	if p.notes, err = d.conclude(); err != nil {
+		return nil, err
+	}
+	if err := p.layOutShards(d); err != nil {
 		return nil, err
 	}
 	if container != tensor.Safetensors && len(c.sources[0].metadata) > 0 {
@@ -101,23 +114,37 @@ func (c *Checkpoint) refusal() error {
 	return nil
 }
 
-func (p *Plan) addShard(s *source, d *decider) error {
+func (p *Plan) addShard(s *source, d *decider) (err error) {
 	sh := &shard{source: s, steps: make([]step, len(s.parts)), metadata: s.metadata}
 	for i, part := range s.parts {
-		action, err := d.decide(s, part)
-		if err != nil {
+		if sh.steps[i], err = d.decide(s, part); err != nil {
 			return err
 		}
-		sh.steps[i] = step{part, action}
 	}
-	if d.goal == Dequantize {
-		sh.metadata = s.model.Unmark(s.metadata, d.kept[s.model])
+	p.shards, p.shardNamed[s.name] = append(p.shards, sh), sh
+	return nil
+}
+
+// layOutShards follows all decisions, since a shard's metadata may speak of the
+// whole model.
+func (p *Plan) layOutShards(d *decider) error {
+	removed := map[string]bool{}
+	for _, sh := range p.shards {
+		keys, err := p.reviseMetadata(sh, d)
+		if err != nil {
+			return output.Blame(sh.display, err)
+		}
+		for _, key := range keys {
+			if !removed[key] {
+				removed[key], p.notes = true, append(p.notes, fmt.Sprintf("the metadata %q is left out, since it would no longer be true", key))
+			}
+		}
+		l, err := p.layOut(sh)
+		if err != nil {
+			return output.Blame(sh.display, err)
+		}
+		sh.size = l.size
 	}
-	l, err := p.layOut(sh)
-	if err != nil {
-		return output.Blame(p.input.display(s.name), err)
-	}
-	sh.size, p.shards = l.size, append(p.shards, sh)
 	return nil
 }
 
@@ -127,6 +154,8 @@ type Step struct {
 	Action Action   `json:"action"`
 	Input  Tensor   `json:"input"`
 	Output []Tensor `json:"output"` // none if dropped; a weight and its scale if quantized
+	// KeptWide marks a copy that Options.All would cast.
+	KeptWide bool `json:"kept_wide,omitempty"`
 }
 
 // Steps yields a step for each tensor, by file and name.
@@ -134,7 +163,7 @@ func (p *Plan) Steps() iter.Seq[Step] {
 	return func(yield func(Step) bool) {
 		for _, sh := range p.shards {
 			for _, s := range sh.steps {
-				described := Step{sh.name, s.action, describe(s.Part), []Tensor{}}
+				described := Step{sh.name, s.action, describe(s.Part), []Tensor{}, s.keptWide}
 				for _, r := range p.results(s) {
 					described.Output = append(described.Output, Tensor{Name: r.name, Type: r.typeName(), Shape: slices.Clone(r.shape), Size: r.size()})
 				}
@@ -168,8 +197,18 @@ func (p *Plan) OtherFiles() []string {
 // Skipped returns what the output folder leaves out.
 func (p *Plan) Skipped() []Skipped { return slices.Clone(p.skipped) }
 
-// Notes returns what a user should be told, such as a Keep glob that matches nothing.
-func (p *Plan) Notes() []string { return slices.Clone(p.notes) }
+// Notes returns what a user should be told, such as which metadata is removed. After
+// writing, it also names each tensor whose values all became zeros.
+func (p *Plan) Notes() []string {
+	p.losses.Lock()
+	defer p.losses.Unlock()
+	var zeroed []string
+	for part := range p.losses.tensors {
+		zeroed = append(zeroed, fmt.Sprintf("%s: all values of tensor %q became zeros", part.File.Name, part.Name))
+	}
+	slices.Sort(zeroed)
+	return slices.Concat(p.notes, zeroed)
+}
 
 // Size returns the bytes in the whole output. For an npz archive past 4 GiB it
 // is a few dozen bytes short for each array.

@@ -36,7 +36,7 @@ func TestQuantizeEdgeValues(t *testing.T) {
 		assert.ErrorContains(t, err, `"a.weight": row 0 holds NaN or Inf`)
 	}
 	_, err := arrays{"a.weight": twos, "a.weight_scale_inv": two}.convert(t, toBlockFP8)
-	assert.ErrorContains(t, err, "the name that a new scale needs")
+	assert.ErrorContains(t, err, "its new scale needs the name")
 }
 
 func TestQuantizeLeavesOutAndLists(t *testing.T) {

@@ -22,15 +22,16 @@ const weightMapKey = "weight_map"
 // index is a *.safetensors.index.json file.
 type index struct {
 	name     string
+	file     *inputFile
 	document jsonedit.Document
 	shards   map[string]string // from the name in fsys to the index's spelling
 }
 
 // readIndex returns what it could read along with an error.
-func (c *Checkpoint) readIndex(name string) (*index, error) {
-	x := &index{name: name, shards: map[string]string{}}
-	text, err := c.readJSON(name)
-	if err != nil {
+func (c *Checkpoint) readIndex(name string) (x *index, err error) {
+	x = &index{name: name, shards: map[string]string{}}
+	var text []byte
+	if x.file, text, err = c.readJSON(name); err != nil {
 		return x, err
 	}
 	if x.document, err = jsonedit.Parse(text); err != nil {
@@ -40,7 +41,12 @@ func (c *Checkpoint) readIndex(name string) (*index, error) {
 	if !weights.IsObject() {
 		return x, fmt.Errorf("%s: has no %s: download the file again", c.display(name), weightMapKey)
 	}
+	seen := map[string]bool{}
 	for key, file := range weights.ForEach {
+		if seen[file.Raw] {
+			continue
+		}
+		seen[file.Raw] = true
 		shard := path.Clean(file.Str)
 		switch {
 		case file.Type != gjson.String || shard == ".":
@@ -55,29 +61,31 @@ func (c *Checkpoint) readIndex(name string) (*index, error) {
 }
 
 // addIndexed makes a model of the shards that an index names.
-func (c *Checkpoint) addIndexed(x *index, shards map[string]*source) error {
-	name := x.name
-	m := &model{folder: path.Dir(name)}
+func (c *Checkpoint) addIndexed(g grouping, x *index, all map[string]*source) error {
+	name, held := c.display(x.name), holders{}
+	var shards []*source
 	for _, shard := range slices.Sorted(maps.Keys(x.shards)) {
-		switch s := shards[shard]; {
+		s := all[shard]
+		switch {
 		case s == nil:
-			return fmt.Errorf("%s: the shard %s is missing: download it, or remove the index if it is out of date", c.display(name), shard)
+			return fmt.Errorf("%s: the shard %s is missing: download it, or remove the index if it is out of date", name, shard)
 		case s.model != nil:
-			return fmt.Errorf("%s: another index names %s too: remove the one that is out of date", c.display(name), shard)
+			return fmt.Errorf("%s: another index names %s too: remove the one that is out of date", name, shard)
 		}
-		if err := m.add(shards[shard]); err != nil {
-			return fmt.Errorf("%s: %w", c.display(name), err)
+		if err := held.add(s); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
+		s.network, shards = x.name, append(shards, s)
 	}
 	for key, file := range x.document.Get(weightMapKey).ForEach {
-		holds := func(s *source) bool { return s.holds(key.Str) }
-		if !holds(shards[path.Join(m.folder, file.Str)]) && !slices.ContainsFunc(m.sources, holds) {
-			return fmt.Errorf("%s: tensor %q is not in %s: download both again, or remove the index if it is out of date",
-				c.display(name), key.Str, file.Str)
+		if held[key.Str] == nil {
+			return fmt.Errorf("%s: tensor %q is not in %s: download both again, or remove the index if it is out of date", name, key.Str, file.Str)
 		}
 	}
 	x.document.Set(weightMapKey, []byte("{}")) // it is large, and the plan writes a new one
-	c.models = append(c.models, m)
+	if folder := path.Dir(x.name); len(shards) > 0 {
+		c.addNetwork(g, folder, len(g.of(folder).models), shards)
+	}
 	return nil
 }
 
@@ -94,9 +102,8 @@ func series(name string) (pattern string, count int) {
 	return folder + base[:at[2]] + "*" + base[at[3]:], count
 }
 
-// addUnindexed joins each series of shards to the first model in its folder
-// that lacks its tensors. A variant with the same names stays apart.
-func (c *Checkpoint) addUnindexed() error {
+// addUnindexed takes each series of shards that no index names for a network.
+func (c *Checkpoint) addUnindexed(g grouping) error {
 	found := map[string][]*source{}
 	for _, s := range c.sources {
 		pattern, _ := series(s.name)
@@ -111,35 +118,23 @@ func (c *Checkpoint) addUnindexed() error {
 		if _, count := series(all[0].name); len(all) < count {
 			return fmt.Errorf("%s: the folder holds only %d of the %d shards: download the rest, or convert them one by one", c.display(pattern), len(all), count)
 		}
-		m := c.modelFor(loose)
+		held := holders{}
 		for _, s := range loose {
-			if err := m.add(s); err != nil {
+			if err := held.add(s); err != nil {
 				return fmt.Errorf("%s: %w", c.display("."), err)
 			}
 		}
+		folder := path.Dir(loose[0].name)
+		c.addNetwork(g, folder, g.of(folder).indexFor(loose), loose)
 	}
 	return nil
 }
 
-func (c *Checkpoint) modelFor(loose []*source) *model {
-	clashes := func(other *source) bool {
-		return slices.ContainsFunc(loose, func(s *source) bool { _, ok := sharedName(s, other); return ok })
-	}
-	folder := path.Dir(loose[0].name)
-	for _, m := range c.models {
-		if m.folder == folder && !slices.ContainsFunc(m.sources, clashes) {
-			return m
-		}
-	}
-	c.models = append(c.models, &model{folder: folder})
-	return c.models[len(c.models)-1]
-}
-
 // bystanders returns the files beside a transformers model that it does not
 // load, such as an audio codec. Other code reads them, without config.json.
-func (c *Checkpoint) bystanders(m *model) []*source {
+func (m *model) bystanders() []*source {
 	others := slices.DeleteFunc(slices.Clone(m.sources), func(s *source) bool {
-		return mainWeights.MatchString(path.Base(s.name)) || slices.ContainsFunc(c.indexes, func(x *index) bool { return x.shards[s.name] != "" })
+		return mainWeights.MatchString(path.Base(s.name)) || indexName.MatchString(s.network)
 	})
 	if !m.Config.IsTransformers() || len(others) == len(m.sources) {
 		return nil
@@ -151,19 +146,22 @@ var mainWeights = regexp.MustCompile(`^model[.-]`)
 
 // openFile opens one file, and those of its fellow shards that can be read.
 func (c *Checkpoint) openFile(ctx context.Context, name string) error {
-	s, err := c.openSource(name)
+	s, err := c.openNamed(name)
 	if err != nil {
 		return err
 	}
 	m := &model{folder: "."}
+	m.add(s)
 	c.sources, c.models = []*source{s}, []*model{m}
-	if err := m.add(s); err != nil || s.kind != tensor.Safetensors {
-		return err
+	if s.kind != tensor.Safetensors {
+		return nil
 	}
 	var fellows []string
-	if fellows, m.Missing, err = c.fellowShards(name); err != nil {
+	if fellows, m.Missing, err = c.fellowShards(name); err != nil || len(fellows) <= 1 {
 		return err
 	}
+	held := holders{}
+	_ = held.add(s) // the first shard repeats no name
 	for _, fellow := range fellows {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -171,17 +169,37 @@ func (c *Checkpoint) openFile(ctx context.Context, name string) error {
 		if fellow == name {
 			continue
 		}
-		if other, err := c.openSource(fellow); err != nil || m.add(other) != nil {
-			m.Missing = fellow
+		other, err := c.openNamed(fellow)
+		if err == nil {
+			err = held.add(other)
 		}
+		if err != nil {
+			m.Missing = fellow
+			continue
+		}
+		other.network = s.network
+		m.add(other)
 	}
 	return nil
+}
+
+func (c *Checkpoint) openNamed(name string) (*source, error) {
+	f, err := c.statFile(name)
+	if err != nil {
+		return nil, err
+	}
+	s, err := c.openSource(f)
+	if err != nil {
+		// A fellow shard that is still being downloaded is missing, not changing.
+		c.files = c.files[:len(c.files)-1]
+	}
+	return s, err
 }
 
 // fellowShards goes by an index that names the file, or else by the file's name.
 func (c *Checkpoint) fellowShards(name string) (shards []string, missing string, err error) {
 	pattern, count := series(name)
-	entries, _ := fs.ReadDir(c.fsys, ".") // without a listing, the others count as missing
+	entries, _ := fs.ReadDir(c.pool.fsys, ".") // without a listing, the others count as missing
 	for _, entry := range entries {
 		if other, _ := series(entry.Name()); other == pattern {
 			shards = append(shards, entry.Name())

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -22,60 +21,52 @@ var ErrGGUF = errors.New("this is a GGUF file, which bufcast can only describe (
 
 // source is one file of tensors.
 type source struct {
-	name     string
+	*inputFile
 	kind     tensor.Kind
-	size     int64
 	metadata map[string]string
 	parts    []*scheme.Part // by name
-	model    *model
+	// uncast holds the arrays of an npz archive that are not numbers.
+	uncast map[*scheme.Part]*npy.Other
+	model  *model
+	// network is the same for the files of one index or one series of shards.
+	network string
 }
 
-func (c *Checkpoint) openSource(name string) (*source, error) {
-	size, err := c.sizeOf(name)
-	if err != nil {
-		return nil, err
-	}
-	s := &source{name: name, size: size}
+func (c *Checkpoint) openSource(f *inputFile) (*source, error) {
+	s := &source{inputFile: f}
+	s.network, _ = series(f.name)
 	if err := c.readHeaders(s); err != nil {
-		return nil, output.Blame(c.display(name), err)
+		return nil, cmp.Or(f.check(), output.Blame(f.display, err))
 	}
 	slices.SortFunc(s.parts, func(a, b *scheme.Part) int { return cmp.Compare(a.Name, b.Name) })
 	return s, nil
 }
 
-func (c *Checkpoint) readHeaders(s *source) error {
-	opened, err := c.fsys.Open(s.name)
-	if err != nil {
+func (c *Checkpoint) readHeaders(s *source) (err error) {
+	if s.kind, err = tensor.Identify(s, s.size); err != nil {
 		return err
 	}
-	c.closers, c.read = append(c.closers, opened), append(c.read, c.display(s.name))
-	r, ok := opened.(io.ReaderAt)
-	if !ok {
-		return errors.New("the file system cannot read at an offset")
-	}
-	if s.kind, err = tensor.Identify(r, s.size); err != nil {
-		return err
-	}
-	file := data.NewFile(c.display(s.name), r)
+	file := data.NewFile(s.display, s)
+	c.fileOf[file] = s.inputFile
 	switch s.kind {
 	case tensor.Safetensors:
-		return s.readSafetensors(r, file)
+		return s.readSafetensors(file)
 	case tensor.NPY:
-		h, err := npy.ReadHeader(io.NewSectionReader(r, 0, s.size), s.size)
+		h, err := npy.ReadHeader(io.NewSectionReader(s, 0, s.size), s.size)
 		if err == nil {
 			s.parts = []*scheme.Part{c.arrayPart(stemOf(s.name), h, file, h.Offset)}
 		}
 		return err
 	case tensor.NPZ:
-		return c.readArchive(s, r)
+		return c.readArchive(s)
 	}
 	return ErrGGUF
 }
 
 func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
-func (s *source) readSafetensors(r io.ReaderAt, file *data.File) error {
-	h, err := safetensors.ReadHeader(r, s.size)
+func (s *source) readSafetensors(file *data.File) error {
+	h, err := safetensors.ReadHeader(s, s.size)
 	if err != nil {
 		return err
 	}
@@ -106,39 +97,4 @@ func (c *Checkpoint) arrayPart(name string, h *npy.Header, file *data.File, offs
 		c.giveType(p, h)
 	}
 	return p
-}
-
-// add joins a file to the model, unless they share a tensor's name.
-func (m *model) add(s *source) error {
-	for _, other := range m.sources {
-		if name, ok := sharedName(s, other); ok {
-			return fmt.Errorf("tensor %q is in both %s and %s: remove the shard that does not belong", name, other.name, s.name)
-		}
-	}
-	s.model = m
-	m.sources, m.Parts, m.Metadata = append(m.sources, s), append(m.Parts, s.parts...), append(m.Metadata, s.metadata)
-	return nil
-}
-
-func sharedName(s, other *source) (string, bool) {
-	a, b := s.parts, other.parts
-	if len(a) == 0 || len(b) == 0 || a[len(a)-1].Name < b[0].Name || b[len(b)-1].Name < a[0].Name {
-		return "", false
-	}
-	for len(a) > 0 && len(b) > 0 {
-		switch cmp.Compare(a[0].Name, b[0].Name) {
-		case 0:
-			return a[0].Name, true
-		case -1:
-			a = a[1:]
-		default:
-			b = b[1:]
-		}
-	}
-	return "", false
-}
-
-func (s *source) holds(name string) bool {
-	_, ok := slices.BinarySearchFunc(s.parts, name, func(p *scheme.Part, name string) int { return cmp.Compare(p.Name, name) })
-	return ok
 }

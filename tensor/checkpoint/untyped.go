@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 	"github.com/bufcast/bufcast/tensor/npy"
 )
@@ -15,7 +16,7 @@ func checkDistinctSizes(from []codec.Format) error {
 	for i, f := range from {
 		for _, earlier := range from[:i] {
 			if f != earlier && f.Size() == earlier.Size() {
-				return fmt.Errorf("--from names %v and %v, and an array without a type could be either: name one type of each size", earlier, f)
+				return fmt.Errorf("%v and %v have one size, so an array without a type could be either: %w", earlier, f, advice.OneTypeASize)
 			}
 		}
 	}
@@ -25,17 +26,16 @@ func checkDistinctSizes(from []codec.Format) error {
 // giveType reads an array of untyped bytes as the type in From that has their size.
 func (c *Checkpoint) giveType(p *scheme.Part, h *npy.Header) {
 	p.Opaque = h.Descr
-	example := map[int]string{1: "e4m3fn", 2: "bf16"}[h.ItemSize]
-	switch i := slices.IndexFunc(c.from, func(f codec.Format) bool { return f.Size() == h.ItemSize }); {
-	case len(c.from) == 0:
-		p.Refusal = p.Errorf("the array has no type, only bytes (%s): to convert it, name one, as in --from %s", h.Descr, example)
+	nameIt := map[int]error{1: advice.NameByteType, 2: advice.NameShortType}[h.ItemSize]
+	switch i := slices.IndexFunc(c.options.From, func(f codec.Format) bool { return f.Size() == h.ItemSize }); {
+	case len(c.options.From) == 0:
+		p.Refusal = p.Errorf("the array has no type, only bytes (%s): %w", h.Descr, nameIt)
 	case i < 0:
-		p.Refusal = p.Errorf("--from %v does not fit its elements (%s): name a type for each size of untyped array, here one such as --from %s",
-			c.from[0], h.Descr, example)
+		p.Refusal = p.Errorf("the type %v does not fit its elements (%s): %w", c.options.From[0], h.Descr, nameIt)
 	case strings.HasPrefix(h.Descr, ">"):
-		p.Format = c.from[i].BigEndian()
+		p.Format = c.options.From[i].BigEndian()
 	default:
-		p.Format = c.from[i]
+		p.Format = c.options.From[i]
 	}
 }
 
@@ -43,9 +43,9 @@ func (c *Checkpoint) giveType(p *scheme.Part, h *npy.Header) {
 // believes the bytes to be of another type than they are read as.
 func checkFrom(inputs ...*Checkpoint) error {
 	for _, c := range inputs {
-		for _, f := range c.from {
+		for _, f := range c.options.From {
 			if !slices.ContainsFunc(inputs, func(input *Checkpoint) bool { return input.holdsType(f) }) {
-				return fmt.Errorf("%s: --from %v is for npy arrays of its size without a type, and there is none here: leave it out", c.name(), f)
+				return fmt.Errorf("%s: the type %v is for npy arrays of its size without a type, and there is none here: %w", c.name(), f, advice.DropFrom)
 			}
 		}
 	}

@@ -1,16 +1,16 @@
 package checkpoint
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/bufcast/bufcast/internal/output"
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/data"
 )
 
 // Write carries out the plan. The output appears whole or not at all, and is
@@ -31,6 +31,9 @@ func (p *Plan) Write(ctx context.Context) error {
 		}
 	}
 	if err := j.writeCompanions(ctx, folder.Create); err != nil {
+		return err
+	}
+	if err := checkUnchanged(p.input.files); err != nil {
 		return err
 	}
 	return folder.Commit(ctx)
@@ -66,50 +69,56 @@ func (p *Plan) StreamShard(ctx context.Context, name string, w io.Writer) error 
 	if err != nil {
 		return err
 	}
-	return p.newJob(sh.size).stream(ctx, w, sh)
+	err = p.newJob(sh.size).stream(ctx, w, sh)
+	return cmp.Or(checkUnchanged(p.inputsOf(sh)), err)
 }
 
 // Finish checks that [Plan.WriteShard] has written every shard and then writes
-// [Plan.OtherFiles], the index last. With Options.Force, it is safe to repeat.
+// [Plan.OtherFiles], the index last. The check converts each shard again and
+// compares every byte, so it reads the whole input and output. With Options.Force, it is safe to repeat.
 func (p *Plan) Finish(ctx context.Context) error {
 	if !p.input.isFolder {
 		return nil
 	}
+	if err := p.checkNoOtherWeights(); err != nil {
+		return err
+	}
+	j := p.newJob(p.Size())
 	for _, sh := range p.shards {
-		if err := p.checkWritten(sh); err != nil {
-			return output.Blame(p.pathOf(sh.name), err)
+		if err := j.checkWritten(ctx, sh); err != nil {
+			return cmp.Or(checkUnchanged(p.inputsOf(sh)), err)
 		}
 	}
-	return p.newJob(p.companionSize()).writeCompanions(ctx, p.inPlace(ctx))
-}
-
-func (p *Plan) checkWritten(sh *shard) error {
-	l, err := p.layOut(sh)
-	if err != nil {
+	if err := checkUnchanged(p.input.files); err != nil {
 		return err
 	}
-	file, err := os.Open(p.pathOf(sh.name))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	header := make([]byte, len(l.header))
-	if _, err := io.ReadFull(file, header); err != nil || info.Size() != l.size || !bytes.Equal(header, l.header) {
-		return fmt.Errorf("is not the shard %s of this plan: write it again", sh.name)
-	}
-	return nil
+	return j.writeCompanions(ctx, p.inPlace(ctx))
 }
 
 func (p *Plan) shard(name string) (*shard, error) {
-	i := slices.IndexFunc(p.shards, func(sh *shard) bool { return sh.name == name })
-	if i < 0 {
-		return nil, fmt.Errorf("%s: has no shard %q", p.input.name(), name)
+	if sh := p.shardNamed[name]; sh != nil {
+		return sh, nil
 	}
-	return p.shards[i], nil
+	return nil, fmt.Errorf("%s: has no shard %q", p.input.name(), name)
+}
+
+// inputsOf returns the files that a shard is made from: its own, and those of its scales.
+func (p *Plan) inputsOf(sh *shard) []*inputFile {
+	if !p.input.isFolder {
+		return p.input.files
+	}
+	files := []*inputFile{sh.inputFile}
+	for _, s := range sh.steps {
+		if s.action != Dequantize || s.Weight.Values.Scales == nil {
+			continue
+		}
+		for _, scale := range []*data.Stored{s.Weight.Values.Scales.Grid, s.Weight.Values.Scales.Global} {
+			if scale != nil && !slices.Contains(files, p.input.fileOf[scale.File]) {
+				files = append(files, p.input.fileOf[scale.File])
+			}
+		}
+	}
+	return files
 }
 
 func (p *Plan) outputOptions() output.Options {
@@ -162,32 +171,27 @@ func (j *job) writeFile(ctx context.Context, create creator, name string, write 
 }
 
 func (j *job) shardContent(sh *shard) content {
-	return func(ctx context.Context, file *output.File) error {
+	return func(ctx context.Context, file *output.File) (err error) {
 		if file.IsStream() || j.container == tensor.NPZ {
-			return j.stream(ctx, file, sh)
+			err = j.stream(ctx, file, sh)
+		} else if err = file.Reserve(sh.size); err == nil {
+			err = j.scatter(ctx, file, sh)
 		}
-		if err := file.Reserve(sh.size); err != nil {
-			return err
-		}
-		return j.scatter(ctx, file, sh)
+		// A change explains any other error.
+		return cmp.Or(checkUnchanged(j.inputsOf(sh)), err)
 	}
 }
 
 func (j *job) writeCompanions(ctx context.Context, create creator) error {
 	for _, c := range j.files {
-		err := j.writeFile(ctx, create, c.name, func(ctx context.Context, file *output.File) error {
+		err := j.writeFile(ctx, create, c.name, func(_ context.Context, file *output.File) (err error) {
 			w := io.NewOffsetWriter(j.counting(inOrder(file)), 0)
 			if c.write != nil {
-				_, err := c.write(w)
-				return err
+				_, err = c.write(w)
+			} else {
+				err = c.copyTo(w)
 			}
-			r, err := j.input.fsys.Open(c.name)
-			if err != nil {
-				return output.Blame(j.input.display(c.name), err)
-			}
-			defer r.Close()
-			_, err = io.Copy(w, contextReader{ctx, r})
-			return err
+			return cmp.Or(c.check(), err)
 		})
 		if err != nil {
 			return err

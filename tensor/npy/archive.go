@@ -23,16 +23,25 @@ type Array struct {
 	file *zip.File
 }
 
-// ReadArchive reads the headers in an npz archive, stored or deflated.
+// ReadArchive reads the headers in an npz archive, stored or deflated. All of its
+// arrays must hold numbers.
 func ReadArchive(r io.ReaderAt, size int64) ([]Array, error) {
+	arrays, others, err := ReadMixedArchive(r, size)
+	if len(others) > 0 {
+		return nil, fmt.Errorf("array %q: %w", others[0].Name, others[0].Reason)
+	}
+	return arrays, err
+}
+
+// ReadMixedArchive is [ReadArchive] for an archive that may hold other arrays too.
+func ReadMixedArchive(r io.ReaderAt, size int64) (arrays []Array, others []Other, err error) {
 	archive, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // names are never used as paths
-		return nil, fmt.Errorf("the archive is truncated or damaged (%w): download or save it again", err)
+		return nil, nil, fmt.Errorf("the archive is truncated or damaged (%w): download or save it again", err)
 	}
 	if len(archive.File) > MaxArrays {
-		return nil, fmt.Errorf("the archive holds more than the limit of %d arrays", MaxArrays)
+		return nil, nil, fmt.Errorf("the archive holds more than the limit of %d arrays", MaxArrays)
 	}
-	var arrays []Array
 	seen := map[string]bool{}
 	unclaimed := uint64(size)
 	for _, file := range archive.File {
@@ -41,21 +50,25 @@ func ReadArchive(r io.ReaderAt, size int64) ([]Array, error) {
 		case strings.HasSuffix(name, "/") && file.UncompressedSize64 == 0, strings.HasPrefix(name, "__MACOSX/"):
 			continue
 		case strings.HasSuffix(name, "data.pkl"):
-			return nil, tensor.ErrPickle
+			return nil, nil, tensor.ErrPickle
 		case seen[name]:
-			return nil, fmt.Errorf("two arrays are named %q", name)
+			return nil, nil, fmt.Errorf("two arrays are named %q", name)
 		case file.CompressedSize64 > unclaimed, file.UncompressedSize64/deflateRatio > file.CompressedSize64,
 			file.Method == zip.Store && file.UncompressedSize64 != file.CompressedSize64:
-			return nil, fmt.Errorf("array %q claims more bytes than the archive can hold: the file is damaged", name)
+			return nil, nil, fmt.Errorf("array %q claims more bytes than the archive can hold: the file is damaged", name)
 		}
 		seen[name], unclaimed = true, unclaimed-file.CompressedSize64
 		header, err := readMember(file)
+		if other, ok := errors.AsType[*typeError](err); ok {
+			others = append(others, Other{name, other.descr, other.shape, int64(file.UncompressedSize64), other.error, file})
+			continue
+		}
 		if err != nil {
-			return nil, fmt.Errorf("array %q: %w", name, err)
+			return nil, nil, fmt.Errorf("array %q: %w", name, err)
 		}
 		arrays = append(arrays, Array{name, *header, file})
 	}
-	return arrays, nil
+	return arrays, others, nil
 }
 
 func readMember(file *zip.File) (*Header, error) {

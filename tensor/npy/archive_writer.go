@@ -51,6 +51,10 @@ func (w *ArchiveWriter) Create(name string, f codec.Format, shape tensor.Shape) 
 	return w.add(name, header, shape.Elements()*int64(f.Size()))
 }
 
+// CreateOther is like [ArchiveWriter.Create] for an array of another archive. Its
+// writer takes what [Other.Open] gives.
+func (w *ArchiveWriter) CreateOther(o *Other) (io.Writer, error) { return w.add(o.Name, nil, o.Size) }
+
 // add starts a member with header, and returns the writer for the size bytes that follow.
 func (w *ArchiveWriter) add(name string, header []byte, size int64) (io.Writer, error) {
 	if err := w.checkComplete(); err != nil {

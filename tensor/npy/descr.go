@@ -8,7 +8,10 @@ import (
 	"github.com/bufcast/bufcast/codec"
 )
 
-var errStructured = errors.New("structured arrays are not supported: save each field as an array of its own")
+// unsupportedType is the fault of a type that numpy has and codec lacks.
+type unsupportedType struct{ error }
+
+var errStructured = unsupportedType{errors.New("structured arrays are not supported: save each field as an array of its own")}
 
 var unsupportedKinds = map[byte]string{
 	'O': "object arrays, which are pickles,", 'U': "string arrays", 'S': "string arrays", 'a': "string arrays",
@@ -29,11 +32,11 @@ func (h *Header) setDescr(descr string) error {
 		h.Format, h.ItemSize = codec.E5M2, 1
 		return nil
 	case unsupportedKinds[code[0]] != "":
-		return fmt.Errorf("%s are not supported (type %q): save the numbers alone", unsupportedKinds[code[0]], descr)
+		return unsupportedType{fmt.Errorf("%s are not supported (type %q): save the numbers alone", unsupportedKinds[code[0]], descr)}
 	}
 	f, err := codec.ParseFormat("<" + code)
 	if err != nil || code != strings.ToLower(code) {
-		return fmt.Errorf("the type %q is not supported: save the array as float64 or a narrower type", descr)
+		return unsupportedType{fmt.Errorf("the type %q is not supported: save the array as float64 or a narrower type", descr)}
 	}
 	if order == ">" {
 		f = f.BigEndian()

@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strconv"
@@ -23,7 +24,9 @@ func (h *Header) parse(text string) error {
 		if m == nil || seen[m[1]] {
 			break
 		}
-		if err := h.set(m[1], m[2]+m[3], m[4]); err != nil {
+		if err := h.set(m[1], m[2]+m[3], m[4]); errors.As(err, new(unsupportedType)) {
+			return refuseType(err, cmp.Or(h.Descr, "structured"), text)
+		} else if err != nil {
 			return err
 		}
 		seen[m[1]], rest, ok = true, rest[len(m[0]):], m[5] == ","

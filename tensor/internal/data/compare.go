@@ -69,7 +69,7 @@ func (r *Runner) Compare(total *Distance, x, y Values) iter.Seq[Task] {
 				}
 				return part.measure(first, second, component(a.to), component(b.to))
 			}
-			if !yield(Task{do, func() { total.add(part) }}) {
+			if !yield(Task{do, func() error { total.add(part); return nil }}) {
 				return
 			}
 		}

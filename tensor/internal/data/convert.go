@@ -22,14 +22,16 @@ func (e *OverflowError) Error() string {
 func (e *OverflowError) Unwrap() error { return e.cause }
 
 // Convert returns the tasks that write src to w in row-major order. If edit is
-// set, it may change each piece first.
-func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error) iter.Seq[Task] {
+// set, it may change each piece first. If rounding makes zeros of all values, and
+// they were not all zero before, the last task ends with the result of zeroed.
+func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, zeroed func() error) iter.Seq[Task] {
 	order := src.Order
 	if r.inOrder {
 		order = RowMajor
 	}
 	extent := tile(src.Shape, order, src.budget(r.bytesFor(src.Order)))
-	return tasksFor(whole(src.Shape).split(extent), func(ctx context.Context, s *scratch, b box) error {
+	var watch underflowWatch
+	tasks := tasksFor(whole(src.Shape).split(extent), func(ctx context.Context, s *scratch, b box) error {
 		piece, err := src.readBox(ctx, s, &s.first, b)
 		if err != nil {
 			return err
@@ -39,15 +41,36 @@ func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error) it
 				return src.Data.Errorf("%w", err)
 			}
 		}
-		size := int64(src.to.Size())
+		size, rest := int64(src.to.Size()), piece
 		for first, count := range b.runs(src.Shape) {
-			if _, err := w.WriteAt(piece[:count*size], first*size); err != nil {
+			if _, err := w.WriteAt(rest[:count*size], first*size); err != nil {
 				return err
 			}
-			piece = piece[count*size:]
+			rest = rest[count*size:]
+		}
+		return watch.look(ctx, s, src, b, piece)
+	})
+	if src.converter == nil {
+		return tasks
+	}
+	return andThen(tasks, func() error {
+		if watch.lostAll() {
+			return zeroed()
 		}
 		return nil
 	})
+}
+
+// andThen has last run once all the tasks have.
+func andThen(tasks iter.Seq[Task], last func() error) iter.Seq[Task] {
+	return func(yield func(Task) bool) {
+		for task := range tasks {
+			if !yield(task) {
+				return
+			}
+		}
+		yield(Task{func(context.Context, *scratch) error { return nil }, last})
+	}
 }
 
 func tasksFor(boxes iter.Seq[box], do func(context.Context, *scratch, box) error) iter.Seq[Task] {

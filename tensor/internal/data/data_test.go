@@ -60,7 +60,7 @@ func assertConverts(t *testing.T, v Values, to codec.Format, want []float32) {
 	require.NoError(t, err)
 	for r := range runners() {
 		got := make(memory, len(want)*to.Size())
-		require.NoError(t, r.Run(t.Context(), r.Convert(got, reader, nil)))
+		require.NoError(t, r.Run(t.Context(), r.Convert(got, reader, nil, func() error { return nil })))
 		assert.True(t, bytes.Equal(encode(t, to, want), got), "%v in pieces of %d", v.Shape, r.pieceBytes)
 	}
 }
@@ -147,7 +147,7 @@ func TestFirstOverflowIsReported(t *testing.T) {
 	reader, err := stored.Values().As(codec.F16, codec.Strict)
 	require.NoError(t, err)
 	for r := range runners() {
-		err := r.Run(t.Context(), r.Convert(make(memory, 10000), reader, nil))
+		err := r.Run(t.Context(), r.Convert(make(memory, 10000), reader, nil, func() error { return nil }))
 		assert.EqualError(t, err, `in: tensor "w": element 3001 is 99840, which f16 cannot hold`)
 	}
 }
@@ -188,12 +188,12 @@ func TestHugeTensorsNeedSmallBuffers(t *testing.T) {
 		reader, err := v.As(codec.BF16, codec.Strict)
 		require.NoError(t, err)
 		r := NewRunner(device.CPU{Limit: 64}, false)
-		var last Task
+		var last []Task // the last piece, and the look at all pieces
 		var end int64
-		for last = range r.Convert(writerFunc(func(p []byte, offset int64) { end = offset + int64(len(p)) }), reader, nil) {
-			continue
+		for task := range r.Convert(writerFunc(func(p []byte, offset int64) { end = offset + int64(len(p)) }), reader, nil, func() error { return nil }) {
+			last = append(last[max(len(last)-1, 0):], task)
 		}
-		require.NoError(t, r.Run(t.Context(), slices.Values([]Task{last})))
+		require.NoError(t, r.Run(t.Context(), slices.Values(last)))
 		assert.Equal(t, 2*shape.Elements(), end)
 		s := r.scratch[0]
 		used := cap(s.raw) + cap(s.tile) + cap(s.first) + cap(s.rawScales) + 4*cap(s.scales)

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor"
 )
 
@@ -134,7 +135,7 @@ func (t *bands) raiseMaxima(values []byte, piece box) error {
 				return err
 			}
 			if !(magnitude <= math.MaxFloat32) {
-				return t.src.Data.Errorf("row %d holds NaN or Inf, which no scale fits: leave the tensor out with --keep", piece.start[0]+row)
+				return t.src.Data.Errorf("row %d holds NaN or Inf, which no scale fits: %w", piece.start[0]+row, advice.KeepTensor)
 			}
 			maxima[i] = max(maxima[i], magnitude)
 			values, left = values[n*size:], left-n

@@ -22,7 +22,7 @@ const (
 // Task is a piece of work that is independent of all others.
 type Task struct {
 	do   func(context.Context, *scratch) error
-	then func() // if set, it runs afterwards, one at a time and in order
+	then func() error // if set, it runs afterwards, one at a time and in order
 }
 
 // Fail returns one task, which fails with err.
@@ -83,7 +83,7 @@ func (r *Runner) runBatch(ctx context.Context, batch []Task) error {
 	}
 	for _, task := range batch {
 		if err == nil && task.then != nil {
-			task.then()
+			err = task.then()
 		}
 	}
 	return err

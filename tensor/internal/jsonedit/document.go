@@ -101,9 +101,9 @@ func (d *Document) Get(path ...string) gjson.Result {
 }
 
 func member(object gjson.Result, name string) (key, value gjson.Result) {
-	if object.IsObject() {
+	if object.Type == gjson.JSON {
 		for k, v := range object.ForEach {
-			if k.Str == name {
+			if keyName(k) == name {
 				key, value = k, v
 			}
 		}

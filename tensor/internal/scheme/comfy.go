@@ -28,6 +28,7 @@ type comfyMarkers struct {
 	present bool
 	older   bool                  // there is only a marker for the whole model
 	layers  map[string]comfyLayer // by the name of the weight
+	blank   []*Part               // markers of nothing but zeros, which say nothing
 	damaged error
 }
 
@@ -41,8 +42,8 @@ var comfyFormats = map[string]codec.Format{"float8_e4m3fn": codec.E4M3FN, "float
 func (m *Model) readComfyMarkers(ctx context.Context) error {
 	c := &m.comfy
 	c.layers = map[string]comfyLayer{}
-	for _, metadata := range m.Metadata {
-		if text, ok := metadata[comfyMetadata]; ok {
+	for _, shard := range m.Shards {
+		if text, ok := shard.Metadata[comfyMetadata]; ok {
 			c.present = true
 			d := c.parse(comfyMetadata, []byte(text))
 			for name, layer := range d.Get("layers").ForEach {
@@ -56,12 +57,16 @@ func (m *Model) readComfyMarkers(ctx context.Context) error {
 		case strings.HasSuffix(leaf, comfyOlder):
 			p.Role, c.older = Marker, true
 		case leaf == comfyTensor:
-			p.Role, c.present = Marker, true
 			text := make([]byte, min(p.Size, maxMarkerSize))
 			if err := p.Read(ctx, text, 0); err != nil {
 				return err
 			}
-			d := c.parse(p.Name, bytes.TrimRight(text, "\x00"))
+			if text = bytes.TrimRight(text, "\x00"); len(text) == 0 {
+				c.blank = append(c.blank, p)
+				continue
+			}
+			p.Role, c.present = Marker, true
+			d := c.parse(p.Name, text)
 			c.add(module+"weight", d.Get())
 		}
 	}

@@ -1,7 +1,6 @@
 package scheme
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,132 +8,106 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
 )
 
-const quantizationKey = "quantization_config"
-
-// Config is a model's config.json. The zero value stands for none.
+// Config is a model's config.json, or the like. The zero value stands for none.
 type Config struct {
 	Name string // for messages
 	// Unreadable says what is wrong with the file.
 	Unreadable error
 
 	document jsonedit.Document
-	blocks   []block
-	refusal  error // of every quantized weight
+	places   [][]string // the paths of the members that describe the quantization
+	quantization
 }
 
-// quantizationPlaces are the objects and keys that may describe the quantization.
-var quantizationPlaces = []struct {
-	parent []string
-	key    string
-}{{nil, quantizationKey}, {[]string{"text_config"}, quantizationKey}, {nil, "compression_config"}}
-
-var knownMethods = []string{"", "fp8", "fbgemm_fp8", "mxfp8", "mxfp4", "compressed-tensors", "modelopt", "modelopt_fp4"}
+// maxDescriptions limits the members of a config that describe a quantization.
+const maxDescriptions = 256
 
 // ParseConfig reads the file name from its text.
 func ParseConfig(name string, text []byte) *Config {
 	c := &Config{Name: name}
-	var err error
-	if c.document, err = jsonedit.Parse(text); err != nil {
-		c.Unreadable = fmt.Errorf("%s: %w: correct the file or download it again", name, err)
+	if err := c.parse(text); err != nil {
+		return &Config{Name: name, Unreadable: fmt.Errorf("%s: %w: correct the file or download it again", name, err)}
 	}
-	for _, place := range quantizationPlaces {
-		c.readQuantization(c.document.Get(append(place.parent, place.key)...))
+	for _, place := range c.places {
+		c.read(name, c.document.Get(place...))
 	}
 	return c
 }
 
-func (c *Config) readQuantization(q gjson.Result) {
-	c.addBlock(q.Get("weight_block_size"))
-	for _, group := range q.Get("config_groups").ForEach {
-		c.addBlock(group.Get("weights.block_structure"))
-		if size := group.Get("weights.group_size").Int(); size > 0 && size <= maxBlock {
-			c.blocks = append(c.blocks, block{1, size})
+func (c *Config) parse(text []byte) (err error) {
+	if c.document, err = jsonedit.Parse(text); err != nil {
+		return err
+	}
+	err = c.document.Walk(func(path []string, value gjson.Result) bool {
+		describes := describesQuantization(path[len(path)-1], value)
+		if describes && len(c.places) <= maxDescriptions {
+			c.places = append(c.places, slices.Clone(path))
 		}
+		return !describes
+	})
+	if len(c.places) > maxDescriptions {
+		return fmt.Errorf("it describes more than the limit of %d quantizations", maxDescriptions)
 	}
-	if method := q.Get("quant_method").String(); !slices.Contains(knownMethods, strings.ToLower(method)) {
-		c.refusal = fmt.Errorf("%s names the method %q, and %w", c.Name, method, errForeign(strings.ToUpper(method)))
-	}
-	if transforms := q.Get("transform_config"); len(transforms.Map()) > 0 || transforms.Get("#").Int() > 0 {
-		c.refusal = fmt.Errorf("the transform_config in %s changes what the weights mean, which is not supported: %w", c.Name, errUseProducer)
-	}
-}
-
-const maxBlock = 1 << 30
-
-// addBlock takes [128, 128], or "128x128" from older compressed-tensors.
-func (c *Config) addBlock(size gjson.Result) {
-	b := block{size.Get("0").Int(), size.Get("1").Int()}
-	if size.Type == gjson.String {
-		_, _ = fmt.Sscanf(size.Str, "%dx%d", &b.rows, &b.columns) // what stays zero is refused below
-	}
-	switch {
-	case size.Type == gjson.Null:
-	case min(b.rows, b.columns) > 0 && max(b.rows, b.columns) <= maxBlock && size.Get("#").Int() <= 2:
-		c.blocks = append(c.blocks, b)
-	default:
-		c.refusal = fmt.Errorf("the block size in %s is %s, not two positive numbers: correct it", c.Name, size.Raw)
-	}
+	return err
 }
 
 // Exists reports whether the model has a config.json.
 func (c *Config) Exists() bool { return c.Name != "" }
 
 // IsQuantized reports whether the file describes a quantization.
-func (c *Config) IsQuantized() bool {
-	for _, place := range quantizationPlaces {
-		if len(c.document.Get(append(place.parent, place.key)...).Map()) > 0 {
-			return true
-		}
-	}
-	return false
-}
+func (c *Config) IsQuantized() bool { return c.source != "" }
 
 // Edit is a copy of a config that is being changed.
 type Edit struct {
-	name string
+	name   string
+	places [][]string
 	jsonedit.Document
 }
 
 // Edit starts from the file as it was read.
-func (c *Config) Edit() *Edit { return &Edit{c.Name, c.document} }
+func (c *Config) Edit() *Edit { return &Edit{c.Name, c.places, c.document} }
+
+var typeKeys = []string{"torch_dtype", "dtype"}
 
 var torchNames = map[codec.Format]string{
 	codec.F64: "float64", codec.F32: "float32", codec.F16: "float16", codec.BF16: "bfloat16",
 }
 
-// SetType updates the type wherever the model or one of its towers states one.
-// Loaders compute in that type, so float8 leaves it alone.
-func (e *Edit) SetType(f codec.Format) {
+// SetType updates the type wherever the model or one of its parts states one.
+// Loaders compute in that type, so float8 leaves it alone. If some tensors stayed
+// wide, so does a part that says it is, or its loader would narrow them after all.
+func (e *Edit) SetType(f codec.Format, someStayWide bool) {
 	if torchNames[f] == "" {
 		return
 	}
-	parents := [][]string{nil}
-	for key := range e.Get().ForEach {
-		if strings.HasSuffix(key.Str, "_config") && key.Str != quantizationKey {
-			parents = append(parents, []string{key.Str})
-		}
-	}
-	for _, parent := range parents {
-		for _, key := range []string{"torch_dtype", "dtype"} {
-			if e.Get(append(parent, key)...).Type == gjson.String {
-				e.Set(key, jsonedit.Marshal(torchNames[f]), parent...)
+	var stale []gjson.Result
+	// ParseConfig has checked the depth.
+	_ = e.Walk(func(path []string, value gjson.Result) bool {
+		key := path[len(path)-1]
+		if value.Type == gjson.String && slices.Contains(typeKeys, key) {
+			stated, err := codec.ParseFormat(value.Str)
+			if err == nil && isWideFloat(stated) && (len(path) == 1 || !someStayWide || stated.Bits() < 32) {
+				stale = append(stale, value)
 			}
 		}
-	}
+		return !describesQuantization(key, value)
+	})
+	e.Replace(stale, jsonedit.Marshal(torchNames[f]))
 }
 
 // RemoveQuantization describes a model without quantized weights.
 func (e *Edit) RemoveQuantization() {
-	for _, place := range quantizationPlaces {
-		e.Delete(place.key, place.parent...)
+	for _, place := range e.places {
+		e.Delete(place[len(place)-1], place[:len(place)-1]...)
 	}
 }
 
 // ErrPartlyQuantized is the fault of a config that has no list of exceptions.
-var ErrPartlyQuantized = errors.New("cannot describe a model that is dequantized in part: let --keep match all of its quantized weights or none")
+var ErrPartlyQuantized = fmt.Errorf("cannot describe a model that is dequantized in part: %w", advice.KeepAllOrNone)
 
 var ignoreLists = map[string][]string{
 	"compressed-tensors": {"ignore"},
@@ -149,8 +122,7 @@ func (e *Edit) Ignore(dequantized, kept, model []string) error {
 	if head, _ := covered(kept, []string{tiedHead}); head == "" {
 		weights = append(weights, tiedHead+".weight")
 	}
-	for _, place := range quantizationPlaces {
-		path := slices.Concat(place.parent, []string{place.key})
+	for _, path := range e.places {
 		if !e.Get(path...).IsObject() {
 			continue
 		}
@@ -161,8 +133,8 @@ func (e *Edit) Ignore(dequantized, kept, model []string) error {
 		}
 		if method != "compressed-tensors" { // which alone matches whole names
 			if name, module := covered(kept, addModules(nil, weights)); name != "" {
-				return fmt.Errorf("%s: transformers would ignore the scale of %q, because %q is dequantized and is part of its name: "+
-					"let --keep match both or neither", e.name, name, module)
+				return fmt.Errorf("%s: transformers would ignore the scale of %q, because %q is dequantized and is part of its name: %w",
+					e.name, name, module, advice.KeepBoth)
 			}
 		}
 		var modules []string

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 )
@@ -16,7 +17,7 @@ func mxfp4(m *Model, p *Part) (*Weight, error) {
 	if !ok || p.Format != codec.U8 {
 		return nil, nil
 	}
-	scale := m.find(name + "_scales")
+	scale := m.Find(name + "_scales")
 	packed := len(p.Shape) == 4 && p.Shape[3] == mxBlock/2
 	switch {
 	case scale == nil && !packed:
@@ -36,9 +37,10 @@ func mxfp4(m *Model, p *Part) (*Weight, error) {
 var nvfp4Layouts = []struct {
 	scheme, codes, global string
 	divide                bool
+	sharedNames           bool // other layouts have the same names
 }{
-	{"NVFP4 (ModelOpt)", "weight", "weight_scale_2", false},
-	{"NVFP4 (compressed-tensors)", "weight_packed", "weight_global_scale", true},
+	{"NVFP4 (ModelOpt)", "weight", "weight_scale_2", false, true},
+	{"NVFP4 (compressed-tensors)", "weight_packed", "weight_global_scale", true, false},
 }
 
 // nvfp4 recognises e2m1 codes with an e4m3fn scale for every 16 and one more
@@ -50,11 +52,13 @@ func nvfp4(m *Model, p *Part) (*Weight, error) {
 	}
 	for _, layout := range nvfp4Layouts {
 		module, ok := strings.CutSuffix(p.Name, layout.codes)
-		scale, global := m.find(module+"weight_scale"), m.find(module+layout.global)
+		scale, global := m.Find(module+"weight_scale"), m.Find(module+layout.global)
 		switch {
 		case !ok, global == nil:
 			continue
 		case m.comfy.present:
+			return nil, errComfyLayout("nvfp4")
+		case layout.sharedNames && m.isDeclared(DeclaredComfy):
 			return nil, errComfyLayout("nvfp4")
 		case scale == nil:
 			return nil, m.errScaleMissing(layout.scheme, module+"weight_scale")
@@ -67,6 +71,11 @@ func nvfp4(m *Model, p *Part) (*Weight, error) {
 		if shape[1]%2 != 0 || !fits(shape, scale.Shape, block{1, nvBlock}) {
 			return nil, errMisfit(layout.scheme, p, scale)
 		}
+		if layout.sharedNames && !m.isDeclared(DeclaredModelOpt) {
+			if err := m.checkModelOptLayout(); err != nil {
+				return nil, err
+			}
+		}
 		return &Weight{module + "weight", layout.scheme, data.Values{
 			Data: &p.Stored, Format: codec.E2M1, Shape: shape,
 			Scales: &data.Scales{
@@ -76,6 +85,22 @@ func nvfp4(m *Model, p *Part) (*Weight, error) {
 		}}, nil
 	}
 	return nil, nil
+}
+
+// checkModelOptLayout asks for proof that NVFP4 is in ModelOpt's own layout.
+// ComfyUI, LTX and ModelOpt's exports for them keep its names but reorder the
+// scales. ModelOpt puts its config in the metadata in just those exports.
+func (m *Model) checkModelOptLayout() error {
+	const ambiguous = "it is ambiguous, since ModelOpt, ComfyUI and LTX store NVFP4 under the same names in different layouts"
+	switch {
+	case m.described.refusal != nil:
+		return m.described.refusal
+	case m.describedWithin:
+		return fmt.Errorf("%s, and a config in the metadata comes with either: %w", ambiguous, advice.SayLayout)
+	case !m.described.byModelOpt:
+		return fmt.Errorf("%s, and no config.json or hf_quant_config.json beside it names ModelOpt: %w", ambiguous, advice.SayLayout)
+	}
+	return nil
 }
 
 func errMisfit(scheme string, p, scale *Part) error {

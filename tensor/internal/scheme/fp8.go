@@ -32,14 +32,14 @@ func scaledFP8(m *Model, p *Part) (*Weight, error) {
 		format = marked
 	}
 	// ComfyUI applies its scales whatever type the weight was saved in.
-	comfy := marked != 0 || m.comfy.older && m.find(stem(p.Name)+"scale_weight") != nil
+	comfy := marked != 0 || m.comfy.older && m.Find(stem(p.Name)+"scale_weight") != nil
 	if !IsFloat8(format) && (!comfy || !isWideFloat(format) || format.Bits() > 32) {
 		return nil, nil
 	}
 	var scale *Part
 	var name string
 	for _, kind := range fp8Scales {
-		if scale, name = m.find(stem(p.Name)+kind.leaf), kind.scheme; scale != nil {
+		if scale, name = m.Find(stem(p.Name)+kind.leaf), kind.scheme; scale != nil {
 			break
 		}
 	}
@@ -99,26 +99,26 @@ func fits(weight, grid tensor.Shape, b block) bool {
 // blockFor never infers a size from the shapes, since edge blocks are cropped:
 // 1,000 rows under 8 scales are blocks of 128, not of 125.
 func (m *Model) blockFor(weight, grid tensor.Shape) (block, error) {
-	if len(m.Config.blocks) == 0 {
+	if len(m.described.blocks) == 0 {
 		if usual := (block{data.BlockSize, data.BlockSize}); fits(weight, grid, usual) {
 			return usual, nil
 		}
-		return block{}, cmp.Or(m.Config.Unreadable, m.Config.refusal,
+		return block{}, cmp.Or(m.described.refusal,
 			errors.New("blocks of 128×128 do not fit, so put the model's config.json, which gives the block size, beside the file"))
 	}
 	var found block
-	for _, b := range m.Config.blocks {
+	for _, b := range m.described.blocks {
 		if !fits(weight, grid, b) {
 			continue
 		}
 		if b = (block{min(b.rows, max(weight[0], 1)), min(b.columns, max(weight[1], 1))}); found.rows != 0 && found != b {
 			return b, fmt.Errorf("two block sizes in %s fit, %d×%d and %d×%d: %w",
-				m.Config.Name, found.rows, found.columns, b.rows, b.columns, errUseProducer)
+				m.described.source, found.rows, found.columns, b.rows, b.columns, errUseProducer)
 		}
 		found = b
 	}
 	if found.rows == 0 {
-		return found, fmt.Errorf("the block size in %s does not fit: check that it belongs to these weights", m.Config.Name)
+		return found, fmt.Errorf("the block size in %s does not fit: check that it belongs to these weights", m.described.source)
 	}
 	return found, nil
 }

@@ -31,14 +31,14 @@ func (m *Model) TiedHeads() (weights []string) {
 	}
 	for _, p := range m.Parts {
 		switch module, leaf := split(p.Name); {
-		case leaf != "bias" || m.find(module+"weight") != nil:
+		case leaf != "bias" || m.Find(module+"weight") != nil:
 		case headBias.MatchString(p.Name):
 			weights = append(weights, module+"weight")
 		case parentBias.MatchString(p.Name):
 			weights = append(weights, module+"decoder.weight")
 		}
 	}
-	return slices.DeleteFunc(weights, func(name string) bool { return m.find(name) != nil })
+	return slices.DeleteFunc(weights, func(name string) bool { return m.Find(name) != nil })
 }
 
 var numbered = regexp.MustCompile(`(^|\.)\d+\.`)

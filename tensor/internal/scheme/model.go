@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
@@ -42,16 +43,49 @@ type Weight struct {
 	Values data.Values
 }
 
-// Model is the tensors of all shards of one model.
+// Model is the tensors of the shards among which a weight's scale may lie.
 type Model struct {
 	Parts  []*Part // with distinct names
-	Config *Config
-	// Metadata holds each shard's.
-	Metadata []map[string]string
+	Shards []Shard
+	// Config is the config.json beside the weights, and SideConfigs are the other
+	// files there that may describe their quantization.
+	Config      *Config
+	SideConfigs []*Config
 	// Missing names a shard that is not there, if any.
 	Missing string
+	// Declared is what the user says the files hold, if anything. Recognise sets
+	// DeclaredApplies if there is such a tensor.
+	Declared        Declaration
+	DeclaredApplies bool
 
-	comfy comfyMarkers
+	described       quantization // by all configs together
+	quantized       bool         // some weight is
+	describedWithin bool         // by a config in the metadata
+	comfy           comfyMarkers
+}
+
+// Shard is one file of a Model.
+type Shard struct {
+	Parts    []*Part
+	Metadata map[string]string
+	// Network is the same for the shards that a loader reads together.
+	Network string
+}
+
+// Declaration settles what tensors alone leave open.
+type Declaration string
+
+// The declarations.
+const (
+	DeclaredPlain    Declaration = "plain"
+	DeclaredModelOpt Declaration = "modelopt"
+	DeclaredComfy    Declaration = "comfy"
+)
+
+// isDeclared is asked wherever the declaration d would matter.
+func (m *Model) isDeclared(d Declaration) bool {
+	m.DeclaredApplies = m.DeclaredApplies || m.Declared == d
+	return m.Declared == d
 }
 
 // schemes are tried in turn on each tensor. One returns nil for a tensor that
@@ -61,21 +95,39 @@ var schemes = []func(*Model, *Part) (*Weight, error){comfyOwnLayout, mxfp4, nvfp
 // Recognise sorts the parts by name and sets the meaning of each.
 func (m *Model) Recognise(ctx context.Context) error {
 	slices.SortFunc(m.Parts, func(a, b *Part) int { return cmp.Compare(a.Name, b.Name) })
+	m.readDescriptions()
 	if err := m.readComfyMarkers(ctx); err != nil {
 		return err
 	}
-	quantized := false
 	for _, p := range m.Parts {
 		if p.Role == Plain && p.Refusal == nil {
 			p.Refusal = m.tryScheme(p)
-			quantized = quantized || p.Role == Quantized
+			m.quantized = m.quantized || p.Role == Quantized
 		}
 	}
-	if quantized {
+	if m.quantized {
 		m.claimActivationScales()
+		for _, p := range m.comfy.blank {
+			p.Role = Marker
+		}
 	}
 	m.refuseTheUnknown()
-	return nil
+	return m.refuseHiddenScales(ctx)
+}
+
+func (m *Model) readDescriptions() {
+	m.described.join(m.Config)
+	for _, c := range m.SideConfigs {
+		m.described.join(c)
+	}
+	for _, shard := range m.Shards {
+		for _, key := range configKeys {
+			if c := embeddedConfig(shard.Metadata, key); c != nil && (c.IsQuantized() || c.Unreadable != nil) {
+				m.described.join(c)
+				m.describedWithin = true
+			}
+		}
+	}
 }
 
 func (m *Model) tryScheme(p *Part) error {
@@ -97,56 +149,42 @@ func (m *Model) claim(p *Part, w *Weight) (refusal error) {
 	if s := w.Values.Scales; s != nil {
 		for _, stored := range []*data.Stored{s.Grid, s.Global} {
 			if stored != nil {
-				scale := m.find(stored.Name)
+				scale := m.Find(stored.Name)
 				scale.Role, scale.Weight = WeightScale, w
 				transposed = transposed || scale.Order != data.RowMajor
 			}
 		}
 	}
-	if marker := m.find(stem(p.Name) + comfyTensor); marker != nil {
+	if marker := m.Find(stem(p.Name) + comfyTensor); marker != nil {
 		marker.Weight = w
 	}
 	if transposed {
 		return p.Errorf("scaled weights in Fortran order are not supported: save them and their scales in C order")
 	}
-	if other := m.find(w.Name); other != nil && other != p {
+	if other := m.Find(w.Name); other != nil && other != p {
 		return p.Errorf("the model also holds %q, the name that it takes when dequantized: remove one of them", w.Name)
 	}
 	return nil
 }
 
-var activationScales = []string{
-	"input_scale", "scale_input", "activation_scale", "input_global_scale", "output_scale",
-	"q_scale", "k_scale", "v_scale", "kv_scale",
+// Find returns the tensor of the given name, or nil.
+func (m *Model) Find(name string) *Part {
+	if rest := m.from(name); len(rest) > 0 && rest[0].Name == name {
+		return rest[0]
+	}
+	return nil
 }
 
-func (m *Model) claimActivationScales() {
-	for _, p := range m.Parts {
-		module, leaf := split(p.Name)
-		if p.Role != Plain || !slices.Contains(activationScales, leaf) {
-			continue
-		}
-		owner := cmp.Or(m.find(module+"weight_packed"), m.find(module+"weight"))
-		switch {
-		case owner != nil && owner.Role == Quantized:
-			p.Role, p.Weight = ActivationScale, owner.Weight
-		case owner != nil && isCodes(owner):
-			// Its weight scale is missing, which refuseTheUnknown reports.
-		case len(p.Shape) == 1 && p.Shape[0] > 1:
-			// Some attention layers learn a vector under such a name.
-		default:
-			p.Role = ActivationScale
-		}
-	}
+// from returns the parts whose names do not sort before name.
+func (m *Model) from(name string) []*Part {
+	i, _ := slices.BinarySearchFunc(m.Parts, name, func(p *Part, name string) int { return cmp.Compare(p.Name, name) })
+	return m.Parts[i:]
 }
 
-// find returns nil if there is no such tensor.
-func (m *Model) find(name string) *Part {
-	i, ok := slices.BinarySearchFunc(m.Parts, name, func(p *Part, name string) int { return cmp.Compare(p.Name, name) })
-	if !ok {
-		return nil
-	}
-	return m.Parts[i]
+// under returns the parts whose names start with prefix.
+func (m *Model) under(prefix string) []*Part {
+	rest := m.from(prefix)
+	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i].Name, prefix) })]
 }
 
 // split cuts a name after its last dot.

@@ -1,12 +1,15 @@
 package scheme
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"index/suffixarray"
 	"regexp"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
@@ -96,7 +99,7 @@ func (c *Config) CheckQuantize(to codec.Format) error {
 	case unscalable[kind] != "":
 		return fmt.Errorf("%s: a model of type %s has %s, for which loaders read no scales: convert it to f16 or bf16", c.Name, kind, unscalable[kind])
 	case c.Exists() && to != codec.E4M3FN && to != codec.E4M3FNUZ:
-		return fmt.Errorf("%s: cannot describe scaled %v, which loaders would read as e4m3fn: use --to e4m3fn, or convert the shards one by one", c.Name, to)
+		return fmt.Errorf("%s: cannot describe scaled %v, which loaders would read as e4m3fn: %w", c.Name, to, advice.ToE4M3FN)
 	}
 	return nil
 }
@@ -108,19 +111,21 @@ func (l Layout) CheckLeftOut(left, quantized []string) error {
 		return nil
 	}
 	if name, module := covered(quantized, moduleList(nil, withAliases(left, left))); name != "" {
-		return fmt.Errorf("transformers would ignore the scale of %q, because %q is left out and is part of its name: "+
-			"--keep it too, or use --scale channel", name, module)
+		return fmt.Errorf("transformers would ignore the scale of %q, because %q is left out and is part of its name: %w", name, module, advice.KeepBoth)
 	}
 	return nil
 }
 
-// covered returns the first weight that has one of the modules in its name, if any.
+// covered returns a weight that has one of the modules in its name, if any.
 func covered(weights, modules []string) (weight, module string) {
+	var names []byte
+	for _, name := range weights {
+		names = append(append(names, strings.TrimSuffix(name, ".weight")...), 0)
+	}
+	index := suffixarray.New(names)
 	for _, module := range modules {
-		for _, name := range weights {
-			if strings.Contains(strings.TrimSuffix(name, ".weight"), module) {
-				return name, module
-			}
+		if at := index.Lookup([]byte(module), 1); len(at) > 0 {
+			return weights[min(bytes.Count(names[:at[0]], []byte{0}), len(weights)-1)], module
 		}
 	}
 	return "", ""

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 )
 
 var errUseProducer = errors.New("start from the unquantized model, or dequantize with the library that made it")
@@ -69,7 +70,7 @@ func (m *Model) isScaleLike(p *Part) bool {
 		return false
 	}
 	return foreignLeaves[leaf] != "" || scaleLike.MatchString(p.Name[max(len(module)-1, 0):]) && !ordinaryScale.MatchString(leaf) ||
-		p.Format == codec.E8M0 && m.find(module+"weight") != nil
+		p.Format == codec.E8M0 && m.Find(module+"weight") != nil
 }
 
 func (m *Model) objection(p *Part, strays map[string]*Part) error {
@@ -80,42 +81,79 @@ func (m *Model) objection(p *Part, strays map[string]*Part) error {
 	if m.isOrphan(p, module, leaf) {
 		return fmt.Errorf("it is the scale of a weight that is not there: %s", m.wayToComplete())
 	}
+	if scale := m.scaleOfWideWeight(p); scale != nil && !m.isDeclared(DeclaredPlain) {
+		return fmt.Errorf("it is ambiguous, since it is %s in a quantized model and has the scale %q, which may or may not have been applied: %w",
+			p.Type(), scale.Name, advice.SayPlain)
+	}
 	if p.Role == Plain && !isCodes(p) && !m.isScaledInteger(p) {
 		return nil
 	}
-	if m.Config.refusal != nil {
-		return m.Config.refusal
+	if m.described.refusal != nil && (p.Role == Quantized || m.described.source != "") {
+		return m.described.refusal
 	}
-	if p.Role == Quantized && m.Config.Unreadable != nil {
-		return m.Config.Unreadable
-	}
+	mayBePlain := p.Role == Plain && IsFloat8(p.Format) && m.Missing == ""
 	if stray := cmp.Or(strays[p.Name+"."], strays[p.Name+"_quantizer."], strays[module]); stray != nil && (p.Role == Quantized || !m.isScaleLike(p)) {
-		return errStray(p, stray)
+		switch err := errStray(p, stray); {
+		case !mayBePlain || isSurelyAScale(stray):
+			return fmt.Errorf("%w: %w", err, errUseProducer)
+		case !m.isDeclared(DeclaredPlain):
+			return fmt.Errorf("%w: %w", err, advice.SayPlain)
+		}
 	}
 	unscaled := p.Role == Plain && leaf == "weight" && len(p.Shape) >= 2
-	if unscaled && (m.Missing != "" || m.Config.IsQuantized()) {
+	switch {
+	case !unscaled || m.Missing == "" && m.described.source == "":
+	case IsFloat8(p.Format) && m.isDeclared(DeclaredPlain):
+	case IsFloat8(p.Format):
+		return fmt.Errorf("it is %s in a model that is quantized or incomplete, and has no scale: %s; else %w", p.Type(), m.wayToComplete(), advice.SayPlain)
+	default:
 		return fmt.Errorf("it is %s in a model that is quantized or incomplete, and has no scale: %s", p.Type(), m.wayToComplete())
 	}
 	return nil
 }
 
+func isWeightScaleName(leaf string) bool {
+	return leaf == "scale_weight" || strings.HasPrefix(leaf, "weight_scale") || leaf == "weight_global_scale"
+}
+
+// isSurelyAScale holds for the names and the type that no model learns.
+func isSurelyAScale(p *Part) bool {
+	_, leaf := split(p.Name)
+	return isWeightScaleName(leaf) || strings.HasSuffix(leaf, "_scale_inv") || foreignLeaves[leaf] != "" || p.Format == codec.E8M0
+}
+
+// scaleOfWideWeight returns the scale of a tensor that is too wide to be codes, in
+// a model whose other scales will be applied and dropped.
+func (m *Model) scaleOfWideWeight(p *Part) *Part {
+	if !m.quantized || p.Role != Plain || !isWideFloat(p.Format) {
+		return nil
+	}
+	if !strings.HasSuffix(p.Name, "weight") {
+		return m.Find(p.Name + "_scale_inv") // of fused experts
+	}
+	var scale *Part
+	for _, leaf := range []string{"weight_scale_inv", "weight_scale", "scale_weight", "weight_global_scale", "weight_scale_2", "qscale_weight"} {
+		scale = cmp.Or(scale, m.Find(stem(p.Name)+leaf))
+	}
+	return scale
+}
+
 // isScaledInteger finds codes under any name, by a scale that is named after them.
 func (m *Model) isScaledInteger(p *Part) bool {
 	return p.Format.Bits() == 8 && p.Format != codec.E8M0 &&
-		cmp.Or(m.find(p.Name+"_scale"), m.find(p.Name+"_scales"), m.find(p.Name+"_scale_inv")) != nil
+		cmp.Or(m.Find(p.Name+"_scale"), m.Find(p.Name+"_scales"), m.Find(p.Name+"_scale_inv")) != nil
 }
 
 func (m *Model) isOrphan(p *Part, module, leaf string) bool {
-	isWeightScale := leaf == "scale_weight" || strings.HasPrefix(leaf, "weight_scale") || leaf == "weight_global_scale"
-	if p.Role != Plain || !isWeightScale && (m.Missing == "" || !strings.HasSuffix(leaf, "_scales")) {
+	if p.Role != Plain || !isWeightScaleName(leaf) && (m.Missing == "" || !strings.HasSuffix(leaf, "_scales")) {
 		return false
 	}
 	for _, owner := range []string{"weight", "weight_packed", "qweight", "compressed", strings.TrimSuffix(leaf, "_scales") + "_blocks"} {
-		if m.find(module+owner) != nil {
+		if m.Find(module+owner) != nil {
 			return false
 		}
 	}
-	return m.find(strings.TrimSuffix(module, ".")) == nil
+	return m.Find(strings.TrimSuffix(module, ".")) == nil
 }
 
 func errForeign(name string) error {
@@ -127,13 +165,13 @@ func errStray(p, stray *Part) error {
 	layout := "in a layout that is not supported"
 	switch {
 	case foreignLeaves[leaf] != "":
-		return errForeign(foreignLeaves[leaf])
+		return fmt.Errorf("%s weights are not supported", foreignLeaves[leaf])
 	case leaf == "scale" && stray.Format == codec.E8M0:
 		layout = "in DeepSeek's own layout, which is not supported"
 	case len(p.Shape) == 3:
 		layout = "as in fused experts, which are not supported"
 	}
-	return fmt.Errorf("it is %s beside %q, which looks like a scale or zero point %s: %w", p.Type(), stray.Name, layout, errUseProducer)
+	return fmt.Errorf("it is %s beside %q, which looks like a scale or zero point %s", p.Type(), stray.Name, layout)
 }
 
 func (m *Model) errScaleMissing(scheme, name string) error {
@@ -144,8 +182,8 @@ func (m *Model) wayToComplete() string {
 	switch {
 	case m.Missing != "":
 		return "put the missing shard " + m.Missing + " beside it"
-	case m.Config.IsQuantized():
-		return "get all of the model's shards and its index, or move the file away from " + m.Config.Name
+	case m.described.source != "":
+		return "get all of the shards and the index of the model that " + m.described.source + " describes"
 	}
 	return "get all of the model's shards and name their folder"
 }

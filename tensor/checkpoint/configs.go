@@ -1,0 +1,68 @@
+package checkpoint
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
+)
+
+// The files beside a model's weights that may describe them.
+const (
+	configName     = "config.json"
+	mistralConfig  = "params.json"
+	modelOptConfig = "hf_quant_config.json"
+)
+
+func (c *Checkpoint) attachConfigs(m *model) {
+	m.Config = c.config(path.Join(m.folder, configName))
+	for _, base := range []string{mistralConfig, modelOptConfig} {
+		m.SideConfigs = append(m.SideConfigs, c.config(path.Join(m.folder, base)))
+	}
+}
+
+// config reads each file once, for all the models of its folder.
+func (c *Checkpoint) config(name string) *scheme.Config {
+	if c.configs[name] == nil {
+		c.configs[name] = c.readConfig(name)
+	}
+	return c.configs[name]
+}
+
+func (c *Checkpoint) readConfig(name string) *scheme.Config {
+	_, text, err := c.readJSON(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return &scheme.Config{}
+	case err != nil:
+		return &scheme.Config{Name: c.display(name), Unreadable: err}
+	}
+	// Other programs have files of these names, which need not even be JSON.
+	matters := path.Base(name) == configName || bytes.Contains(text, []byte("quant"))
+	config := scheme.ParseConfig(c.display(name), text)
+	if config.Unreadable != nil && !matters {
+		return &scheme.Config{Name: config.Name}
+	}
+	return config
+}
+
+func (c *Checkpoint) readJSON(name string) (*inputFile, []byte, error) {
+	f, err := c.statFile(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if f.size > MaxJSONSize {
+		return nil, nil, fmt.Errorf("%s: is past the limit of %d MiB for JSON", f.display, MaxJSONSize>>20)
+	}
+	text, err := f.readAll()
+	return f, text, err
+}
+
+func (f *inputFile) readAll() ([]byte, error) {
+	text := bytes.NewBuffer(make([]byte, 0, f.size+bytes.MinRead))
+	err := f.copyTo(text)
+	return text.Bytes(), err
+}

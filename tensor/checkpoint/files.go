@@ -1,0 +1,174 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/bufcast/bufcast/internal/input"
+	"github.com/bufcast/bufcast/internal/output"
+)
+
+// maxIdleFiles keeps a model of many shards far below the usual limit of 256
+// descriptors.
+const maxIdleFiles = 32
+
+// filePool opens a checkpoint's files as they are read, and closes those that have
+// lain idle the longest.
+type filePool struct {
+	fsys fs.FS
+
+	mutex  sync.Mutex
+	idle   []*inputFile // open and not in use, the oldest first
+	closed bool
+}
+
+// inputFile is a file of the checkpoint as it was when it was first seen.
+type inputFile struct {
+	pool    *filePool
+	name    string // in the pool's file system
+	display string // for messages
+	size    int64
+	mode    fs.FileMode
+	version input.Version
+
+	// The pool's mutex guards these.
+	handle fs.File // nil while the file is closed
+	users  int
+}
+
+// newFile takes the description of a regular file.
+func (c *Checkpoint) newFile(name string, info fs.FileInfo) *inputFile {
+	f := &inputFile{pool: &c.pool, name: name, display: c.display(name), size: info.Size(), mode: info.Mode(), version: input.VersionOf(info)}
+	c.files = append(c.files, f)
+	return f
+}
+
+// statFile comes before opening a file, because opening a pipe would wait.
+func (c *Checkpoint) statFile(name string) (*inputFile, error) {
+	info, err := fs.Stat(c.pool.fsys, name)
+	if err != nil {
+		return nil, output.Blame(c.display(name), err)
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: is not a regular file, and tensors are read out of order: save it to a file first", c.display(name))
+	}
+	if !c.isFolder {
+		c.read = append(c.read, c.display(name))
+	}
+	return c.newFile(name, info), nil
+}
+
+// use calls do with the open file.
+func (f *inputFile) use(do func(fs.File) error) error {
+	handle, err := f.acquire()
+	if err != nil {
+		return err
+	}
+	defer f.release()
+	return do(handle)
+}
+
+func (f *inputFile) acquire() (fs.File, error) {
+	p := f.pool
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	switch {
+	case p.closed:
+		return nil, fs.ErrClosed
+	case f.handle == nil:
+		handle, err := p.fsys.Open(f.name)
+		if err != nil {
+			return nil, err
+		}
+		f.handle = handle
+	case f.users == 0:
+		p.idle = slices.DeleteFunc(p.idle, func(other *inputFile) bool { return other == f })
+	}
+	f.users++
+	return f.handle, nil
+}
+
+func (f *inputFile) release() {
+	p := f.pool
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if f.users--; f.users == 0 {
+		p.idle = append(p.idle, f)
+	}
+	if len(p.idle) > maxIdleFiles || p.closed && len(p.idle) > 0 {
+		_ = p.closeOldest() // nothing was written to it
+	}
+}
+
+func (p *filePool) closeOldest() error {
+	oldest := p.idle[0]
+	handle := oldest.handle
+	oldest.handle, p.idle = nil, slices.Delete(p.idle, 0, 1)
+	return handle.Close()
+}
+
+func (p *filePool) Close() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.closed = true
+	var errs []error
+	for len(p.idle) > 0 {
+		errs = append(errs, p.closeOldest())
+	}
+	return errors.Join(errs...)
+}
+
+// ReadAt is safe for concurrent use.
+func (f *inputFile) ReadAt(p []byte, offset int64) (n int, err error) {
+	err = f.use(func(handle fs.File) error {
+		r, ok := handle.(io.ReaderAt)
+		if !ok {
+			return errors.New("the file system cannot read at an offset")
+		}
+		n, err = r.ReadAt(p, offset)
+		return err
+	})
+	return n, err
+}
+
+// copyTo writes the whole file to w. It needs no reading at an offset.
+func (f *inputFile) copyTo(w io.Writer) error {
+	r, err := f.pool.fsys.Open(f.name)
+	if err != nil {
+		return output.Blame(f.display, err)
+	}
+	defer r.Close()
+	n, err := io.Copy(w, io.LimitReader(r, f.size))
+	if err == nil && n < f.size {
+		return output.Blame(f.display, input.ErrChanged)
+	}
+	return err
+}
+
+// check returns an error if the file has changed since it was first seen.
+func (f *inputFile) check() error {
+	info, err := fs.Stat(f.pool.fsys, f.name)
+	if errors.Is(err, fs.ErrNotExist) {
+		// A file that has lost its name can still be read while it is open.
+		err = f.use(func(handle fs.File) (err error) { info, err = handle.Stat(); return err })
+	}
+	if err == nil {
+		err = f.version.Check(info)
+	}
+	return output.Blame(f.display, err)
+}
+
+// checkUnchanged follows all reading of the files. An output is then made from one
+// version of each, or is not made at all.
+func checkUnchanged(files []*inputFile) error {
+	for _, f := range files {
+		if err := f.check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
