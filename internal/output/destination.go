@@ -2,21 +2,29 @@
 package output
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+
+	"github.com/bufcast/bufcast/internal/advice"
 )
 
-// Options says what an output may replace.
+// Options says what an output may replace, and who may read it.
 type Options struct {
 	// Force allows an existing output to be replaced.
 	Force bool
 	// Inputs are paths that the output must not be, hold or lie inside.
 	Inputs []string
+	// Source is the file or folder on disk that the output is made from, if there
+	// is one. A new output is closed to those who may not read it. Each file in a
+	// new folder takes the mode of the file of the same name in Source.
+	Source string
 }
 
 // destination is where an output will appear.
@@ -26,12 +34,17 @@ type destination struct {
 	force bool
 }
 
+var errNoName = errors.New("the output has no name")
+
 func locate(name string, o Options) (destination, error) {
 	if name == "" {
-		return destination{}, errors.New("the output has no name")
+		return destination{}, errNoName
 	}
 	path, err := resolve(name)
 	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Readlink(name); err == nil {
+			return destination{}, fmt.Errorf("%s: the link leads nowhere: remove it, or name its target", name)
+		}
 		path, err = resolveParent(name)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -48,7 +61,17 @@ func locate(name string, o Options) (destination, error) {
 	return destination{name, path, o.Force}, nil
 }
 
+// resolve returns the absolute path of name, with all links followed.
 func resolve(name string) (string, error) {
+	if runtime.GOOS == "windows" {
+		// Only Windows knows where \dir and C:dir start. They are not absolute, and
+		// not below the working directory either.
+		path, err := filepath.Abs(name)
+		if err != nil {
+			return "", err
+		}
+		return filepath.EvalSymlinks(path)
+	}
 	path, err := filepath.EvalSymlinks(name)
 	if err != nil || filepath.IsAbs(path) {
 		return path, err
@@ -63,12 +86,33 @@ func resolve(name string) (string, error) {
 
 // resolveParent follows the links in all of name but its last element.
 func resolveParent(name string) (string, error) {
+	parent, base := split(name)
+	parent, err := resolve(parent)
+	return filepath.Join(parent, base), err
+}
+
+// split returns the folder that holds name, and its last element. Like within,
+// and unlike filepath.Dir and Join, it keeps "link/..", which is not ".".
+func split(name string) (parent, base string) {
 	for len(name) > 1 && os.IsPathSeparator(name[len(name)-1]) {
 		name = name[:len(name)-1]
 	}
-	parent, base := filepath.Split(name)
-	parent, err := resolve(parent + ".")
-	return filepath.Join(parent, base), err
+	parent, base = filepath.Split(name)
+	return cmp.Or(parent, "."), base
+}
+
+// within returns the path of name, which has slashes, in folder. No folder gives no path.
+func within(folder, name string) string {
+	if folder == "" || name == "." {
+		return folder
+	}
+	if runtime.GOOS == "windows" { // which itself takes ".." by its spelling
+		return filepath.Join(folder, name)
+	}
+	if !os.IsPathSeparator(folder[len(folder)-1]) {
+		folder += string(filepath.Separator)
+	}
+	return folder + filepath.FromSlash(name)
 }
 
 // relate says how the output at path overlaps input, or "" if it does not.
@@ -106,7 +150,7 @@ func inside(path, folder string) bool {
 }
 
 func (d destination) errExists() error {
-	return fmt.Errorf("%s: %w: pass --force to replace it", d.name, fs.ErrExist)
+	return fmt.Errorf("%s: %w: %w", d.name, fs.ErrExist, advice.Force)
 }
 
 // temporaryPath is beside the destination, since a rename cannot cross disks.
@@ -120,22 +164,6 @@ const temporaryPrefix, temporarySuffix = ".bufcast-", ".partial"
 // only a killed process leaves behind.
 func IsTemporary(base string) bool {
 	return strings.HasPrefix(base, temporaryPrefix) && strings.HasSuffix(base, temporarySuffix)
-}
-
-// MakeFolders makes the folder name and its parents, unless they would lie
-// inside an input.
-func MakeFolders(name string, o Options) error {
-	parent := filepath.Dir(name)
-	if _, err := os.Stat(name); !os.IsNotExist(err) || parent == name {
-		return Blame(name, err)
-	}
-	if err := MakeFolders(parent, o); err != nil {
-		return err
-	}
-	if _, err := locate(name, o); err != nil {
-		return err
-	}
-	return Blame(name, os.MkdirAll(name, 0o777))
 }
 
 // Blame returns an error of the file system under the name that the user
@@ -153,13 +181,4 @@ func Blame(name string, err error) error {
 		return fmt.Errorf("%s: %w: free some space or write to another disk", name, err)
 	}
 	return fmt.Errorf("%s: %w", name, err)
-}
-
-// syncFolder makes the names in a folder last. Windows and some network file
-// systems cannot, and the data is safe by then, so a failure is no error.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
-	}
 }

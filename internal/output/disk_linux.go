@@ -24,6 +24,10 @@ func isMountPoint(path string) bool {
 	return unix.Statx(unix.AT_FDCWD, path, 0, 0, &stat) == nil && stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0
 }
 
+func renameNoReplace(from, to string) error {
+	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
+}
+
 // reserve ignores file systems that cannot allocate ahead.
 func reserve(file *os.File, size int64) error {
 	if err := control(file, func(fd int) error { return unix.Fallocate(fd, 0, 0, size) }); isFull(err) {

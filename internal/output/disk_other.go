@@ -14,6 +14,8 @@ func checkWritable(string) error { return nil }
 
 func isMountPoint(string) bool { return false }
 
+func renameNoReplace(_, _ string) error { return errors.ErrUnsupported }
+
 func reserve(file *os.File, size int64) error { return file.Truncate(size) }
 
 func startWriteback(*os.File, int64, int64) {}

@@ -3,6 +3,7 @@ package output
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,8 +18,10 @@ const writebackBytes = 4 << 20
 type File struct {
 	destination
 	file      *os.File
-	temporary string // "" for a device or pipe
-	unsent    int64  // where the bytes start that Write has not sent to the disk
+	temporary string  // "" for a device or pipe
+	replaced  *access // of the file that it replaces, if there is one
+	inFolder  bool    // it lies in a Folder that has no name yet, and that syncs the names
+	unsent    int64   // where the bytes start that Write has not sent to the disk
 	written   int64
 	discard   sync.Once
 }
@@ -26,6 +29,10 @@ type File struct {
 // Create starts the file name. A device or a pipe is written to, not replaced.
 // The caller defers Discard and calls Commit on success.
 func Create(ctx context.Context, name string, o Options) (*File, error) {
+	return createFile(ctx, name, o, accessOf(o.Source).forConversion())
+}
+
+func createFile(ctx context.Context, name string, o Options, wanted access) (*File, error) {
 	if info, err := os.Stat(name); err == nil && isStream(name, info) {
 		return openStream(ctx, name, info, o)
 	}
@@ -33,7 +40,7 @@ func Create(ctx context.Context, name string, o Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return create(d)
+	return create(d, accessToKeep(d.path), wanted)
 }
 
 // Check returns the refusal that Create would give, and writes nothing.
@@ -59,13 +66,24 @@ func locateFile(name string, o Options) (destination, error) {
 	return d, d.checkFile()
 }
 
-func create(d destination) (*File, error) {
+// create opens the temporary file. One that replaces another is closed to all
+// but its owner until Commit, so it is never more open than the final one.
+func create(d destination, replaced *access, wanted access) (*File, error) {
+	if replaced != nil {
+		wanted = access{mode: replaced.mode & ownerBits, group: unchanged}
+	}
 	temporary := d.temporaryPath()
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, wanted.mode)
 	if err != nil {
 		return nil, Blame(d.name, err)
 	}
-	return &File{destination: d, file: file, temporary: temporary}, nil
+	f := &File{destination: d, file: file, temporary: temporary, replaced: replaced}
+	if wanted.admitsOthers(temporary) {
+		// A change of mode would not stop someone who has opened it already.
+		f.Discard()
+		return create(d, nil, access{mode: wanted.mode & ownerBits, group: unchanged})
+	}
+	return f, nil
 }
 
 // isStream also holds for /dev/stdout when the shell has sent it to a file.
@@ -73,7 +91,7 @@ func isStream(name string, info fs.FileInfo) bool {
 	if !info.Mode().IsRegular() {
 		return !info.IsDir()
 	}
-	return name == "/dev/stdout" || name == "/dev/stderr" || filepath.Dir(name) == "/dev/fd"
+	return name == "/dev/stdout" || name == "/dev/stderr" || filepath.Dir(name) == "/dev/fd" || filepath.Dir(name) == "/proc/self/fd"
 }
 
 func checkStream(name string, info fs.FileInfo, o Options) error {
@@ -81,6 +99,10 @@ func checkStream(name string, info fs.FileInfo, o Options) error {
 		if info.Mode()&fs.ModeCharDevice == 0 && same(name, input) {
 			return fmt.Errorf("%s: the output is the input %s: choose another place", name, input)
 		}
+	}
+	// A disk holds data that a write destroys, which a pipe or a terminal does not.
+	if isDisk := info.Mode().Type() == fs.ModeDevice; isDisk && !o.Force {
+		return destination{name: name}.errExists()
 	}
 	return nil
 }
@@ -174,7 +196,14 @@ func (f *File) Commit(ctx context.Context) error {
 	if f.IsStream() {
 		return Blame(f.name, f.file.Close())
 	}
-	if err := f.file.Sync(); err != nil {
+	if f.force {
+		// The earlier file may have appeared, or been closed to others, meanwhile.
+		f.replaced = cmp.Or(accessToKeep(f.path), f.replaced)
+	}
+	if f.replaced != nil {
+		f.replaced.giveTo(f.file)
+	}
+	if err := syncToDisk(f.file); err != nil {
 		return Blame(f.name, err)
 	}
 	if err := f.file.Close(); err != nil {
@@ -187,10 +216,18 @@ func (f *File) Commit(ctx context.Context) error {
 	if err := f.checkFile(); err != nil {
 		return err
 	}
-	if err := os.Rename(f.temporary, f.path); err != nil {
+	rename := renameNew
+	if f.force {
+		rename = os.Rename
+	}
+	if err := rename(f.temporary, f.path); errors.Is(err, fs.ErrExist) && !f.force {
+		return f.errExists()
+	} else if err != nil {
 		return Blame(f.name, err)
 	}
-	syncFolder(filepath.Dir(f.path))
+	if !f.inFolder {
+		syncFolder(filepath.Dir(f.path))
+	}
 	return nil
 }
 

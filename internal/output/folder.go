@@ -1,18 +1,24 @@
 package output
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"syscall"
 )
 
 // Folder is an output folder. It takes its name on Commit.
 type Folder struct {
 	destination
 	temporary string
+	source    string          // Options.Source
+	earlier   string          // the folder whose access it keeps, or ""
 	isFolder  map[string]bool // of everything that it will hold
 }
 
@@ -25,7 +31,7 @@ func CreateFolder(name string, files []string, o Options) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.Mkdir(f.temporary, 0o777); err != nil {
+	if err := f.makeFolder("."); err != nil {
 		return nil, Blame(name, err)
 	}
 	if exists && !f.canReplace() {
@@ -55,7 +61,10 @@ func locateFolder(name string, files []string, o Options) (f *Folder, exists boo
 	if err != nil {
 		return nil, false, err
 	}
-	f = &Folder{d, d.temporaryPath(), map[string]bool{".": true}}
+	f = &Folder{destination: d, temporary: d.temporaryPath(), source: o.Source, isFolder: map[string]bool{".": true}}
+	if accessToKeep(d.path) != nil {
+		f.earlier = d.path
+	}
 	for _, file := range files {
 		f.isFolder[file] = false
 		for parent := path.Dir(file); !f.isFolder[parent]; parent = path.Dir(parent) {
@@ -91,10 +100,19 @@ func (f *Folder) check() (exists bool, err error) {
 		return false, fmt.Errorf("%s: is not a folder, but the output is one: choose another name", f.name)
 	}
 	empty := true
-	err = fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, err error) error {
+	// Unlike fs.WalkDir, this takes names that are not UTF-8.
+	err = filepath.WalkDir(f.path, func(found string, entry fs.DirEntry, err error) error {
+		if os.IsNotExist(err) {
+			return nil // another run has just removed the empty folder
+		}
 		if err != nil {
 			return Blame(f.name, err)
 		}
+		local, err := filepath.Rel(f.path, found)
+		if err != nil {
+			return Blame(f.name, err)
+		}
+		name := filepath.ToSlash(local)
 		if isFolder, ours := f.isFolder[name]; !ours || isFolder != entry.IsDir() {
 			return fmt.Errorf("%s: holds %s, which this conversion would not write: move it away or choose another folder", f.name, name)
 		}
@@ -109,21 +127,55 @@ func (f *Folder) check() (exists bool, err error) {
 
 // Create starts one of the folder's files.
 func (f *Folder) Create(file string) (*File, error) {
-	local := filepath.FromSlash(file)
-	d := destination{name: filepath.Join(f.name, local), path: filepath.Join(f.temporary, local)}
-	if err := os.MkdirAll(filepath.Dir(d.path), 0o777); err != nil {
+	d := destination{name: within(f.name, file), path: within(f.temporary, file)}
+	if err := f.makeFolder(path.Dir(file)); err != nil {
 		return nil, Blame(d.name, err)
 	}
-	return create(d)
+	created, err := create(d, accessOf(within(f.earlier, file)), accessOf(within(f.source, file)).forCopy())
+	if err == nil {
+		created.inFolder = true
+	}
+	return created, err
+}
+
+// makeFolder makes one of the folders in the temporary place, with its parents.
+func (f *Folder) makeFolder(name string) error {
+	temporary := within(f.temporary, name)
+	if _, err := os.Lstat(temporary); err == nil {
+		return nil
+	}
+	if name != "." {
+		if err := f.makeFolder(path.Dir(name)); err != nil {
+			return err
+		}
+	}
+	replaced := accessOf(within(f.earlier, name))
+	if replaced == nil {
+		return accessOf(within(f.source, name)).makeFolder(temporary)
+	}
+	if err := os.Mkdir(temporary, ownerBits); err != nil {
+		return err
+	}
+	// Files inherit a folder's group and ACL, so it needs them now. It stays ours until Commit.
+	replaced.owner = unchanged
+	replaced.giveToFolder(temporary)
+	return nil
 }
 
 // Commit gives the folder its name, unless ctx has ended.
 func (f *Folder) Commit(ctx context.Context) error {
 	defer f.Discard()
-	for name, isFolder := range f.isFolder {
-		if isFolder {
-			syncFolder(filepath.Join(f.temporary, filepath.FromSlash(name)))
+	// Longer paths come first, so that a folder changes hands after all that lies in it.
+	for _, name := range slices.SortedFunc(maps.Keys(f.isFolder), func(a, b string) int {
+		return len(within(f.temporary, b)) - len(within(f.temporary, a))
+	}) {
+		if !f.isFolder[name] {
+			continue
 		}
+		if replaced := accessOf(within(f.earlier, name)); replaced != nil {
+			replaced.giveToFolder(within(f.temporary, name))
+		}
+		syncFolder(within(f.temporary, name))
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -131,6 +183,9 @@ func (f *Folder) Commit(ctx context.Context) error {
 	exists, err := f.check()
 	if err != nil {
 		return err
+	}
+	if !f.force {
+		return f.takeFreeName()
 	}
 	old := f.temporaryPath()
 	if exists {
@@ -148,6 +203,18 @@ func (f *Folder) Commit(ctx context.Context) error {
 	if err := os.RemoveAll(old); err != nil {
 		return fmt.Errorf("%s is complete, but the folder it replaced is left: %w", f.name, err)
 	}
+	return nil
+}
+
+// takeFreeName needs no lock: no system removes a folder that holds something,
+// or renames onto one. So of several runs, only the first gets the name.
+func (f *Folder) takeFreeName() error {
+	_ = syscall.Rmdir(f.path) // an empty folder in the way
+	if err := os.Rename(f.temporary, f.path); err != nil {
+		_, refusal := f.check()
+		return cmp.Or(refusal, Blame(f.name, err))
+	}
+	syncFolder(filepath.Dir(f.path))
 	return nil
 }
 

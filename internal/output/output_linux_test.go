@@ -25,16 +25,47 @@ func TestLinksToTheInputAreTheInput(t *testing.T) {
 	assert.Equal(t, map[string]string{"in/file": "old", "hard": "old", "elsewhere": "new"}, contents(t))
 }
 
-func TestPermissionsFollowTheUmask(t *testing.T) {
-	inFolder(t, "file")
-	defer syscall.Umask(syscall.Umask(0o027))
-	require.NoError(t, writeFile(t.Context(), "file", Options{Force: true}))
-	require.NoError(t, writeFolder(t.Context(), "folder", Options{}))
-	for name, want := range map[string]fs.FileMode{"file": 0o640, "folder": 0o750, "folder/sub/a": 0o640} {
-		info, err := os.Stat(name)
-		require.NoError(t, err)
-		assert.Equal(t, want, info.Mode().Perm(), name)
-	}
+func TestLinkThatLeadsNowhereIsRefused(t *testing.T) {
+	inFolder(t)
+	require.NoError(t, os.Symlink("missing", "out"))
+	assert.ErrorContains(t, writeFile(t.Context(), "out", Options{Force: true}), "leads nowhere")
+	assert.Empty(t, contents(t))
+}
+
+func TestParentOfALinkIsThatOfItsTarget(t *testing.T) {
+	inFolder(t, "a/b/file")
+	require.NoError(t, os.Symlink("a/b", "link"))
+	require.NoError(t, writeFile(t.Context(), "link/../file", Options{}))
+	require.NoError(t, writeFolder(t.Context(), "link/../whole", Options{}))
+	require.NoError(t, writeIn(t.Context(), "link/../new/shared", Options{}))
+	assert.Equal(t, map[string]string{"a/b/file": "old", "a/file": "new", "a/whole/sub/a": "new", "a/new/shared/sub/a": "new"}, contents(t))
+}
+
+func TestFolderWithNamesThatAreNotUTF8IsReplaced(t *testing.T) {
+	const file = "gr\xf6\xdfe/caf\xe9"
+	inFolder(t, "out/"+file)
+	folder, err := CreateFolder("out", []string{file}, Options{Force: true})
+	require.NoError(t, err)
+	f, err := folder.Create(file)
+	require.NoError(t, writeNew(t.Context(), f, err))
+	require.NoError(t, folder.Commit(t.Context()))
+	text, err := os.ReadFile("out/" + file)
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(text))
+}
+
+// deviceInfo describes a device that does not exist.
+type deviceInfo struct {
+	fs.FileInfo
+	mode fs.FileMode
+}
+
+func (d deviceInfo) Mode() fs.FileMode { return d.mode }
+
+func TestDiskIsOverwrittenOnlyWithForce(t *testing.T) {
+	assert.ErrorIs(t, checkStream("disk", deviceInfo{mode: fs.ModeDevice}, Options{}), fs.ErrExist)
+	assert.NoError(t, checkStream("disk", deviceInfo{mode: fs.ModeDevice}, Options{Force: true}))
+	assert.NoError(t, checkStream("terminal", deviceInfo{mode: fs.ModeDevice | fs.ModeCharDevice}, Options{}))
 }
 
 func TestPipeIsWrittenTo(t *testing.T) {

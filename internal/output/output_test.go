@@ -62,6 +62,11 @@ func writeFolder(ctx context.Context, name string, o Options) error {
 	return folder.Commit(ctx)
 }
 
+func writeIn(ctx context.Context, folder string, o Options) error {
+	f, err := CreateIn(ctx, folder, "sub/a", o)
+	return writeNew(ctx, f, err)
+}
+
 func TestReplacesOnlyWithForce(t *testing.T) {
 	inFolder(t, "file", "folder/sub/a")
 	assert.ErrorIs(t, writeFile(t.Context(), "file", Options{}), fs.ErrExist)
@@ -93,7 +98,7 @@ func TestForceHasLimits(t *testing.T) {
 	o := Options{Force: true, Inputs: []string{"in", "file"}}
 	assert.ErrorContains(t, writeFile(t.Context(), "in/../file", o), "is the input")
 	assert.ErrorContains(t, writeFile(t.Context(), "in/sub/b", o), "lies inside")
-	assert.ErrorContains(t, MakeFolders("in/x/y", o), "lies inside")
+	assert.ErrorContains(t, writeIn(t.Context(), "in/x/y", o), "lies inside")
 	assert.ErrorContains(t, writeFolder(t.Context(), "in", o), "is the input")
 	assert.ErrorContains(t, writeFolder(t.Context(), ".", o), "holds the input")
 	assert.ErrorContains(t, writeFolder(t.Context(), "notes", o), "holds sub/mine")
