@@ -45,7 +45,7 @@ func (f filterFlags) filter(ctx context.Context, c *console, convert func(w io.W
 		}
 		return pump(ctx, f.inputName(), c.out, write)
 	}
-	out, err := output.Create(ctx, f.Output, output.Options{Force: f.Force, Inputs: []string{inputPath}})
+	out, err := output.Create(ctx, f.Output, output.Options{Force: f.Force, Inputs: []string{inputPath}, Source: inputPath})
 	if err != nil {
 		return err
 	}

@@ -2,11 +2,28 @@ package main
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/bufcast/bufcast/codec"
 )
+
+// stringMapper takes an argument byte for byte. Kong's own passes it through
+// JSON, which turns a file name that is not UTF-8 into another name.
+var stringMapper = kong.KindMapper(reflect.String, kong.MapperFunc(
+	func(ctx *kong.DecodeContext, target reflect.Value) error {
+		token, err := ctx.Scan.PopValue("string")
+		if err != nil {
+			return err
+		}
+		text := token.String()
+		if token.Type == kong.ShortFlagTailToken {
+			text = strings.TrimPrefix(text, "=") // -o=name, as in --output=name
+		}
+		target.SetString(text)
+		return nil
+	}))
 
 // formatMapper lets a flag have the type codec.Format.
 var formatMapper = kong.TypeMapper(reflect.TypeFor[codec.Format](), kong.MapperFunc(

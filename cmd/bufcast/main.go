@@ -79,6 +79,7 @@ func run(ctx context.Context, args []string, c *console) int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Exit(func(int) { answered = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
+		stringMapper,
 		formatMapper,
 	)
 	command, err := parser.Parse(args)

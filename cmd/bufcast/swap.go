@@ -30,7 +30,7 @@ func (s *swapCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer in.Close()
-	out, err := output.Create(ctx, s.Output, output.Options{Force: s.Force, Inputs: []string{s.In}})
+	out, err := output.Create(ctx, s.Output, output.Options{Force: s.Force, Inputs: []string{s.In}, Source: s.In})
 	if err != nil {
 		return err
 	}
