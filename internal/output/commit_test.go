@@ -132,7 +132,7 @@ func TestLockOfAKilledRunIsNamed(t *testing.T) {
 
 // watchSyncs lists what is synced, and whether the file out had its name by then.
 func watchSyncs(t *testing.T, out string) *[]string {
-	here, err := resolve(".")
+	here, err := Resolve(".")
 	require.NoError(t, err)
 	var synced []string
 	replace(t, &syncToDisk, func(file *os.File) error {

@@ -40,7 +40,7 @@ func locate(name string, o Options) (destination, error) {
 	if name == "" {
 		return destination{}, errNoName
 	}
-	path, err := resolve(name)
+	path, err := Resolve(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err := os.Readlink(name); err == nil {
 			return destination{}, fmt.Errorf("%s: the link leads nowhere: remove it, or name its target", name)
@@ -61,8 +61,8 @@ func locate(name string, o Options) (destination, error) {
 	return destination{name, path, o.Force}, nil
 }
 
-// resolve returns the absolute path of name, with all links followed.
-func resolve(name string) (string, error) {
+// Resolve returns the absolute path of name, with all links followed.
+func Resolve(name string) (string, error) {
 	if runtime.GOOS == "windows" {
 		// Only Windows knows where \dir and C:dir start. They are not absolute, and
 		// not below the working directory either.
@@ -87,7 +87,7 @@ func resolve(name string) (string, error) {
 // resolveParent follows the links in all of name but its last element.
 func resolveParent(name string) (string, error) {
 	parent, base := split(name)
-	parent, err := resolve(parent)
+	parent, err := Resolve(parent)
 	return filepath.Join(parent, base), err
 }
 
@@ -117,7 +117,7 @@ func within(folder, name string) string {
 
 // relate says how the output at path overlaps input, or "" if it does not.
 func relate(path, input string) string {
-	target, err := resolve(input)
+	target, err := Resolve(input)
 	if err != nil {
 		return ""
 	}
