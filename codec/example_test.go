@@ -2,9 +2,11 @@ package codec_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log"
+	"slices"
 
 	"github.com/bufcast/bufcast/codec"
 )
@@ -73,4 +75,14 @@ func ExampleConverter_Quantize() {
 	_, err = c.Quantize(codes, weights, codec.Scales{Values: []float32{scale}})
 	fmt.Printf("% x %v %v\n", codes, scale, err)
 	// Output: fe 58 76 0.015625 <nil>
+}
+
+func ExampleCompare() {
+	var values []codec.Float16
+	if err := json.Unmarshal([]byte("[1.5, -2, 0.1, -0.5]"), &values); err != nil {
+		log.Fatal(err)
+	}
+	slices.SortFunc(values, codec.Compare)
+	fmt.Println(values, codec.Equal(codec.NewFloat16(0), codec.Float16(0x8000)))
+	// Output: [-2 -0.5 0.099975586 1.5] true
 }
