@@ -2,8 +2,12 @@ PYTHON ?= python3
 FUZZTIME ?= 30s
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod))
+# These scripts have no type annotations. Every other one is checked.
+UNTYPED_SCRIPTS = bench/peers/oracle/resize.py bench/peers/worker/worker.py bench/wholefiles/convert.py \
+	$(addprefix testdata/,check_checkpoints.py make_checkpoints.py make_elements.py make_normalize.py)
+SCRIPTS = $(filter-out $(UNTYPED_SCRIPTS),$(wildcard $(shell git ls-files --cached --others --exclude-standard '*.py')))
 
-.PHONY: help test test-race test-purego lint generate check-generated exhaustive fuzz vectors bench dist
+.PHONY: help test test-race test-purego lint lint-python generate check-generated exhaustive fuzz vectors bench dist
 
 help: ## list the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
@@ -19,6 +23,13 @@ test-purego: ## run the short tests without assembly
 
 lint: ## run go vet and golangci-lint on every module
 	@set -e; for module in $(MODULES); do echo "lint $$module"; (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...); done
+
+# mypy sees no installed packages, so that it says the same with and without PyTorch.
+lint-python: ## run flake8 and mypy on the Python scripts
+ifneq ($(SCRIPTS),)
+	flake8 --max-line-length 160 --extend-ignore E203 $(SCRIPTS)
+	mypy --disallow-untyped-defs --disallow-incomplete-defs --no-site-packages --ignore-missing-imports --cache-dir /dev/null $(SCRIPTS)
+endif
 
 generate: ## rewrite the assembly
 	go generate ./codec/asm

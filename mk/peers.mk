@@ -1,4 +1,7 @@
-.PHONY: bench-peers bench-go-peers
+.PHONY: bench-peers bench-go-peers test-peers
+
+test-peers: ## compare results with libyuv and PoCL, and test the benchmarks' own code; fails if one is missing
+	go test -C bench/peers -count 1 -short ./...
 
 bench-peers: ## install the peers, time them beside bufcast and write docs/performance.md; try ARGS=--help
 	@python=$$(bench/peers/install $(PYTHON)) && \

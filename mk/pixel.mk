@@ -5,7 +5,7 @@ pixel-formats: ## rewrite the pixel constants and docs/pixel-formats.md from the
 	go test ./cmd/bufcast -run TestFormatsPageIsCurrent -write-pixel-formats
 
 pixel-oracles: ## compare with PoCL and libyuv; needs gcc, pocl-opencl-icd, ocl-icd-opencl-dev and libyuv-dev
-	go test -C internal/pixeloracle -count 1 -v .
+	go test -C bench/peers ./oracle -count 1 -v -run Pixels
 
 pixel-pairs: ## time every pair of pixel formats and print the slowest
 	go test ./pixel -run '^$$' -bench '^BenchmarkEveryPair$$' -benchtime 1x -v

@@ -1,115 +1,84 @@
 package native
 
-/*
-#cgo LDFLAGS: -lyuv
-#include <libyuv.h>
-*/
-import "C"
-
 import (
 	"strconv"
+	"strings"
 
 	"github.com/bufcast/bufcast/bench"
+	"github.com/bufcast/bufcast/bench/peers/libyuv"
 	"github.com/bufcast/bufcast/bench/peers/peer"
+	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
-// call holds the arguments of libyuv's functions. Its formats are named in
-// register order, so ABGR is our rgba and ARGB our bgra.
-type call struct {
-	dst, src []byte
-	w, h     C.int
+func libyuvPeers() peer.Library {
+	truncating := func(row string) peer.Peer { return peer.Peer{Row: row, Tolerance: 1, Shortcut: "truncates"} }
+	return peer.Library{Name: "libyuv", Version: strconv.Itoa(libyuv.Version), Peers: []peer.Peer{
+		libyuvSwap(2), libyuvSwap(4), libyuvSwap(8),
+
+		libyuvPixels(peer.Peer{Row: "bgra>rgba"}, "ARGB", "ABGR"),
+		libyuvPixels(peer.Peer{Row: "rgb>rgba"}, "RGB24", "ARGB"),
+		libyuvPixels(peer.Peer{Row: "rgba>rgb"}, "ARGB", "RGB24"),
+		libyuvPixels(peer.Peer{Row: "gray>rgba"}, "J400", "ARGB"),
+		libyuvPixels(peer.Peer{Row: "bgra>gray", Tolerance: 1, Shortcut: "has 8-bit weights"}, "ARGB", "J400"),
+		libyuvPixels(truncating("rgba>rgba,premultiply"), "ARGB", "ARGB_premultiplied"),
+		{Row: "rgba>rgba_float32", Tolerance: 1e-7, Shortcut: "multiplies by 1/255", Bind: func(j peer.Job) (bench.Timer, error) {
+			return j.Doing(libyuv.BytesToFloats(j.Dst, j.Src, 1.0/255)), nil
+		}},
+		libyuvPixels(peer.Peer{Row: "rgba>rgba_unorm16"}, "ARGB", "AR64"),
+		libyuvPixels(truncating("rgba_unorm16>rgba"), "AR64", "ARGB"),
+		libyuvPixels(peer.Peer{Row: "b5g6r5_unorm>rgba", BGRA: true, Tolerance: 1, Shortcut: "repeats bits"}, "RGB565", "ARGB"),
+		libyuvPixels(peer.Peer{Row: "rgba>b5g6r5_unorm", BGRA: true, Tolerance: 1, Shortcut: "truncates"}, "ARGB", "RGB565"),
+		libyuvPixels(truncating("r10g10b10a2_unorm>rgba"), "AR30", "ARGB"),
+		libyuvPixels(peer.Peer{Row: "rgba>r10g10b10a2_unorm", Tolerance: 1, Shortcut: "repeats bits"}, "ARGB", "AR30"),
+
+		libyuvFrame("nv12>rgba", yuv.NV12, yuv.Limited, pixel.RGBAUnorm8),
+		libyuvFrame("rgba>nv12", yuv.NV12, yuv.Limited, pixel.RGBAUnorm8),
+		libyuvFrame("i420>rgba", yuv.I420, yuv.Limited, pixel.RGBAUnorm8),
+		libyuvFrame("i420>rgba,full range", yuv.I420, yuv.Full, pixel.RGBAUnorm8),
+		libyuvFrame("rgba>i420", yuv.I420, yuv.Limited, pixel.BGRAUnorm8),
+		libyuvFrame("yuyv>rgba", yuv.YUYV, yuv.Limited, pixel.BGRAUnorm8),
+		libyuvFrame("rgba>yuyv", yuv.YUYV, yuv.Limited, pixel.BGRAUnorm8),
+	}}
 }
 
-func at(b []byte, offset C.int) *C.uint8_t { return first[C.uint8_t](b[offset:]) }
+// libyuvSwap treats the elements as one row of pixels, to be shuffled.
+func libyuvSwap(size int) peer.Peer {
+	var order [16]byte
+	for i := range order {
+		order[i] = byte(i ^ (size - 1))
+	}
+	return peer.Peer{Row: "swap" + strconv.Itoa(8*size), Bind: func(j peer.Job) (bench.Timer, error) {
+		return j.Doing(libyuv.Shuffle(j.Dst, j.Src, order)), nil
+	}}
+}
 
-func (c call) to() *C.uint8_t   { return at(c.dst, 0) }
-func (c call) from() *C.uint8_t { return at(c.src, 0) }
-func (c call) pixels() C.int    { return c.w * c.h }
+// libyuvPixels converts the image as one row, as libyuv itself does where rows have no padding.
+func libyuvPixels(p peer.Peer, from, to string) peer.Peer {
+	p.Bind = func(j peer.Job) (bench.Timer, error) {
+		width, height := j.Size()
+		return j.Doing(libyuv.Pixels(j.Dst, to, j.Src, from, width*height)), nil
+	}
+	return p
+}
 
-func libyuv() peer.Library {
-	library := peer.Library{Name: "libyuv", Version: strconv.Itoa(C.LIBYUV_VERSION)}
-	add := func(p peer.Peer, function func(call) C.int) {
-		p.Bind = func(j peer.Job) (bench.Timer, error) {
-			w, h := j.Size()
-			c := call{j.Dst, j.Src, C.int(w), C.int(h)}
-			return j.Doing(func() error { return failure(int(function(c))) }), nil
+// libyuvFrame encodes if the row starts at rgba, and otherwise decodes.
+func libyuvFrame(row string, layout yuv.Layout, codes yuv.Range, format pixel.Format) peer.Peer {
+	encodes := strings.HasPrefix(row, "rgba>")
+	p := peer.Peer{Row: row, BGRA: format == pixel.BGRAUnorm8, Tolerance: 3, Shortcut: "has coarse weights"}
+	p.Bind = func(j peer.Job) (bench.Timer, error) {
+		samples, pixels := j.Src, j.Dst
+		if encodes {
+			samples, pixels = pixels, samples
 		}
-		library.Peers = append(library.Peers, p)
-	}
-	addSwaps(add)
-	addPixels(add)
-	addFrames(add)
-	return library
-}
-
-type adder func(peer.Peer, func(call) C.int)
-
-// addSwaps treats the elements as one row of pixels, to be shuffled.
-func addSwaps(add adder) {
-	for _, size := range []int{2, 4, 8} {
-		order := make([]byte, 16)
-		for i := range order {
-			order[i] = byte(i ^ (size - 1))
+		width, height := j.Size()
+		image := pixel.Image{Pix: pixels, Format: format, Width: width, Height: height, RowPitch: 4 * width}
+		frame, err := yuv.Wrap(layout, width, height, samples)
+		frame.Range = codes
+		if encodes {
+			return j.Doing(libyuv.Encode(frame, image)), err
 		}
-		add(peer.Peer{Row: "swap" + strconv.Itoa(8*size)}, func(c call) C.int {
-			return C.ARGBShuffle(c.from(), 0, c.to(), 0, at(order, 0), C.int(len(c.src)/4), 1)
-		})
+		return j.Doing(libyuv.Decode(image, frame)), err
 	}
-}
-
-func addPixels(add adder) {
-	add(peer.Peer{Row: "bgra>rgba"}, func(c call) C.int { return C.ARGBToABGR(c.from(), 4*c.w, c.to(), 4*c.w, c.w, c.h) })
-	add(peer.Peer{Row: "rgb>rgba"}, func(c call) C.int { return C.RGB24ToARGB(c.from(), 3*c.w, c.to(), 4*c.w, c.w, c.h) })
-	add(peer.Peer{Row: "rgba>rgb"}, func(c call) C.int { return C.ARGBToRGB24(c.from(), 4*c.w, c.to(), 3*c.w, c.w, c.h) })
-	add(peer.Peer{Row: "gray>rgba"}, func(c call) C.int { return C.J400ToARGB(c.from(), c.w, c.to(), 4*c.w, c.w, c.h) })
-	add(peer.Peer{Row: "bgra>gray", Tolerance: 1, Shortcut: "has 8-bit weights"}, func(c call) C.int {
-		return C.ARGBToJ400(c.from(), 4*c.w, c.to(), c.w, c.w, c.h)
-	})
-	add(peer.Peer{Row: "rgba>rgba,premultiply", Tolerance: 1, Shortcut: "truncates"}, func(c call) C.int {
-		return C.ARGBAttenuate(c.from(), 4*c.w, c.to(), 4*c.w, c.w, c.h)
-	})
-	add(peer.Peer{Row: "rgba>rgba_float32", Tolerance: 1e-7, Shortcut: "multiplies by 1/255"}, func(c call) C.int {
-		return C.ByteToFloat(c.from(), first[C.float](c.dst), 1.0/255, 4*c.pixels())
-	})
-	add(peer.Peer{Row: "rgba>rgba_unorm16"}, func(c call) C.int {
-		return C.ARGBToAR64(c.from(), 4*c.w, first[C.uint16_t](c.dst), 4*c.w, c.w, c.h)
-	})
-	add(peer.Peer{Row: "rgba_unorm16>rgba", Tolerance: 1, Shortcut: "truncates"}, func(c call) C.int {
-		return C.AR64ToARGB(first[C.uint16_t](c.src), 4*c.w, c.to(), 4*c.w, c.w, c.h)
-	})
-	add(peer.Peer{Row: "b5g6r5_unorm>rgba", BGRA: true, Tolerance: 1, Shortcut: "repeats bits"}, func(c call) C.int {
-		return C.RGB565ToARGB(c.from(), 2*c.w, c.to(), 4*c.w, c.w, c.h)
-	})
-	add(peer.Peer{Row: "rgba>b5g6r5_unorm", BGRA: true, Tolerance: 1, Shortcut: "truncates"}, func(c call) C.int {
-		return C.ARGBToRGB565(c.from(), 4*c.w, c.to(), 2*c.w, c.w, c.h)
-	})
-	add(peer.Peer{Row: "r10g10b10a2_unorm>rgba", Tolerance: 1, Shortcut: "truncates"}, func(c call) C.int {
-		return C.AR30ToARGB(c.from(), 4*c.w, c.to(), 4*c.w, c.w, c.h)
-	})
-	add(peer.Peer{Row: "rgba>r10g10b10a2_unorm", Tolerance: 1, Shortcut: "repeats bits"}, func(c call) C.int {
-		return C.ARGBToAR30(c.from(), 4*c.w, c.to(), 4*c.w, c.w, c.h)
-	})
-}
-
-func addFrames(add adder) {
-	coarse := func(row string, bgra bool) peer.Peer {
-		return peer.Peer{Row: row, BGRA: bgra, Tolerance: 3, Shortcut: "has coarse weights"}
-	}
-	add(coarse("nv12>rgba", false), func(c call) C.int {
-		return C.NV12ToABGR(c.from(), c.w, at(c.src, c.pixels()), c.w, c.to(), 4*c.w, c.w, c.h)
-	})
-	add(coarse("rgba>nv12", false), func(c call) C.int {
-		return C.ABGRToNV12(c.from(), 4*c.w, c.to(), c.w, at(c.dst, c.pixels()), c.w, c.w, c.h)
-	})
-	add(coarse("i420>rgba", false), func(c call) C.int {
-		return C.I420ToABGR(c.from(), c.w, at(c.src, c.pixels()), c.w/2, at(c.src, c.pixels()/4*5), c.w/2, c.to(), 4*c.w, c.w, c.h)
-	})
-	add(coarse("i420>rgba,full range", false), func(c call) C.int {
-		return C.J420ToABGR(c.from(), c.w, at(c.src, c.pixels()), c.w/2, at(c.src, c.pixels()/4*5), c.w/2, c.to(), 4*c.w, c.w, c.h)
-	})
-	add(coarse("rgba>i420", true), func(c call) C.int {
-		return C.ARGBToI420(c.from(), 4*c.w, c.to(), c.w, at(c.dst, c.pixels()), c.w/2, at(c.dst, c.pixels()/4*5), c.w/2, c.w, c.h)
-	})
-	add(coarse("yuyv>rgba", true), func(c call) C.int { return C.YUY2ToARGB(c.from(), 2*c.w, c.to(), 4*c.w, c.w, c.h) })
-	add(coarse("rgba>yuyv", true), func(c call) C.int { return C.ARGBToYUY2(c.from(), 4*c.w, c.to(), 2*c.w, c.w, c.h) })
+	return p
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // All returns every library.
-func All() []peer.Library { return []peer.Library{libyuv(), swscale(), xnnpack(), volk()} }
+func All() []peer.Library { return []peer.Library{libyuvPeers(), swscale(), xnnpack(), volk()} }
 
 // first returns the start of b, as C wants it.
 func first[T any](b []byte) *T { return (*T)(unsafe.Pointer(&b[0])) }

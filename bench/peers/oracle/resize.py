@@ -1,6 +1,6 @@
 """Fits the RGB picture on standard input, and writes its codes as planar float32.
 
-Usage: peers.py METHOD WIDTH HEIGHT TO_WIDTH TO_HEIGHT [METHOD ...]
+Usage: resize.py METHOD WIDTH HEIGHT TO_WIDTH TO_HEIGHT [METHOD ...]
 The method "time" writes the least seconds that blobFromImage takes instead.
 """
 

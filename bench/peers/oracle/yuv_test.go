@@ -1,4 +1,4 @@
-package frameoracle
+package oracle
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bufcast/bufcast/bench/peers/libyuv"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -56,12 +57,12 @@ func furthest(t *testing.T, a, b []byte, tenBits bool) (most int) {
 	return most
 }
 
-func TestLibyuv(t *testing.T) {
+func TestFramesAgainstLibyuv(t *testing.T) {
 	check := func(l yuv.Layout, r yuv.Range) {
 		colours := noise(t, pixel.BGRAUnorm8, 641, 361)
 		frame, packed := encoded(t, l, yuv.BT601, r, colours)
 		ours := slices.Clone(packed)
-		require.True(t, libyuvCall(frame, colours, true))
+		require.NoError(t, libyuv.Encode(frame, colours)())
 		if l == yuv.YUYV || l == yuv.UYVY {
 			// libyuv has its own idea of the spare luma that ends an odd row.
 			for end := frame.Planes[0].Pitch; end <= len(ours); end += frame.Planes[0].Pitch {
@@ -70,7 +71,7 @@ func TestLibyuv(t *testing.T) {
 			}
 		}
 		encoding := furthest(t, ours, packed, false)
-		require.True(t, libyuvCall(frame, colours, false))
+		require.NoError(t, libyuv.Decode(colours, frame)())
 		decoding := furthest(t, decoded(t, pixel.BGRAUnorm8, frame).Pix, colours.Pix, false)
 		t.Logf("%v %v: encoding differs by %d, decoding by %d", l, r, encoding, decoding)
 		assert.LessOrEqual(t, encoding, 2)
@@ -90,9 +91,12 @@ func pipe(t testing.TB, input []byte, program string, args ...string) []byte {
 	return output
 }
 
-// TestFFmpeg uses colours that are the same in each two by two pixels, since
+// TestFramesAgainstFFmpeg uses colours that are the same in each two by two pixels, since
 // swscale has other filters for chroma.
-func TestFFmpeg(t *testing.T) {
+func TestFramesAgainstFFmpeg(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs ffmpeg")
+	}
 	const width, height = 320, 180
 	colours := noise(t, pixel.RGBUnorm8, width, height)
 	for i := range width * height {

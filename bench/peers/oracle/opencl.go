@@ -1,4 +1,4 @@
-package pixeloracle
+package oracle
 
 /*
 #cgo LDFLAGS: -lOpenCL

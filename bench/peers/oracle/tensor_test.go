@@ -1,4 +1,4 @@
-package frameoracle
+package oracle
 
 import (
 	"cmp"
@@ -17,15 +17,18 @@ import (
 )
 
 func python(t testing.TB, input []byte, args string) []float32 {
-	output := pipe(t, input, cmp.Or(os.Getenv("PYTHON"), "python3"), strings.Fields("peers.py "+args)...)
+	output := pipe(t, input, cmp.Or(os.Getenv("PYTHON"), "python3"), strings.Fields("resize.py "+args)...)
 	values := make([]float32, len(output)/4)
 	_, err := codec.Decode(values, output, codec.F32)
 	require.NoError(t, err)
 	return values
 }
 
-// TestResizing uses noise, on which any difference in a weight shows most.
-func TestResizing(t *testing.T) {
+// TestTensorsAgainstPython uses noise, on which any difference in a weight shows most.
+func TestTensorsAgainstPython(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs OpenCV, torchvision and Pillow")
+	}
 	sizes := [][4]int{{1920, 1080, 640, 640}, {500, 375, 224, 224}, {333, 500, 224, 224}, {97, 61, 300, 300}, {1000, 701, 32, 32}}
 	methods := []struct {
 		name      string

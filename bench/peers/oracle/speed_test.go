@@ -1,4 +1,4 @@
-package frameoracle
+package oracle
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/bufcast/bufcast/bench/peers/libyuv"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/tensorize"
 	"github.com/bufcast/bufcast/pixel/yuv"
@@ -39,11 +40,12 @@ func BenchmarkLibyuv(b *testing.B) {
 			frame, packed := encoded(b, l, yuv.BT601, yuv.Limited, m)
 			traffic := len(packed) + len(m.Pix)
 			spare := make([]byte, traffic/2)
+			decode, encode := libyuv.Decode(m, frame), libyuv.Encode(frame, m)
 			b.Run(fmt.Sprintf("%v/1920x%d", l, height), func(b *testing.B) {
 				times := least(b,
 					func() bool { return copy(spare, m.Pix) > 0 },
-					func() bool { return yuv.Decode(m, frame) == nil }, func() bool { return libyuvCall(frame, m, false) },
-					func() bool { return yuv.Encode(frame, m) == nil }, func() bool { return libyuvCall(frame, m, true) })
+					func() bool { return yuv.Decode(m, frame) == nil }, func() bool { return decode() == nil },
+					func() bool { return yuv.Encode(frame, m) == nil }, func() bool { return encode() == nil })
 				for i, name := range []string{"copy", "decode", "decode-libyuv", "encode", "encode-libyuv"} {
 					b.ReportMetric(float64(traffic)/times[i]/1e9, name+"-GB/s")
 				}

@@ -1,4 +1,4 @@
-package pixeloracle
+package oracle
 
 import (
 	"math"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bufcast/bufcast/bench/peers/libyuv"
 	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -42,7 +43,48 @@ func distance(f pixel.Format, a, b []byte, skip func(field pixelref.Field, a, b 
 	return worst
 }
 
-func TestLibyuv(t *testing.T) {
+// libyuvPairs says by how many codes each function of libyuv may differ from ours.
+var libyuvPairs = []struct {
+	from, to string
+	codes    int
+}{
+	{"ARGB", "ABGR", 0},
+	{"ARGB", "BGRA", 0},
+	{"ARGB", "RGBA", 0},
+	{"ABGR", "ARGB", 0},
+	{"BGRA", "ARGB", 0},
+	{"RGBA", "ARGB", 0},
+	{"ARGB", "RGB24", 0},
+	{"ARGB", "RAW", 0},
+	{"RGB24", "ARGB", 0},
+	{"RAW", "ARGB", 0},
+	{"RAW", "RGB24", 0},
+	{"J400", "ARGB", 0},
+	{"ARGB", "AR64", 0},
+	{"ARGB", "AB64", 0},
+	{"AR64", "AB64", 0},
+	{"AR30", "AB30", 0},
+	{"ARGB4444", "ARGB", 0},
+
+	// libyuv widens by repeating bits and narrows by cutting them. We round.
+	{"RGB565", "ARGB", 1},
+	{"ARGB1555", "ARGB", 1},
+	{"ARGB", "AR30", 1},
+	{"ABGR", "AR30", 1},
+	{"ARGB", "RGB565", 1},
+	{"ARGB", "ARGB1555", 1},
+	{"ARGB", "ARGB4444", 1},
+	{"AR30", "ARGB", 1},
+	{"AR30", "ABGR", 1},
+	{"AR64", "ARGB", 1},
+	{"AB64", "ARGB", 1},
+
+	// Its luma weights and its premultiplication have 8 bits.
+	{"ARGB", "J400", 1},
+	{"ARGB", "ARGB_premultiplied", 1},
+}
+
+func TestPixelsAgainstLibyuv(t *testing.T) {
 	for _, pair := range libyuvPairs {
 		t.Run(pair.from+" to "+pair.to, func(t *testing.T) {
 			from, err := pixel.ParseFormat("libyuv:" + pair.from)
@@ -50,13 +92,13 @@ func TestLibyuv(t *testing.T) {
 			to, err := pixel.ParseFormat("libyuv:" + pair.to)
 			require.NoError(t, err)
 			src, theirs := samples(from), make([]byte, width*to.Size())
-			require.True(t, pair.convert(theirs, src, width))
+			require.NoError(t, libyuv.Pixels(theirs, pair.to, src, pair.from, width)())
 			assert.LessOrEqual(t, distance(to, ours(t, to, from, src), theirs, nil), int64(pair.codes))
 		})
 	}
 }
 
-func TestPoCL(t *testing.T) {
+func TestPixelsAgainstPoCL(t *testing.T) {
 	supported, err := openPoCL()
 	require.NoError(t, err)
 	compared := 0
