@@ -74,7 +74,8 @@ func storage(m image.Image) (pix []byte, stride int, f Format) {
 }
 
 // FromGoImage returns the pixels of any Go image, such as what image.Decode
-// gives. It shares them where [View] can, and copies them otherwise.
+// gives. It shares them where [View] can, and copies them otherwise. Alpha
+// that is straight stays so.
 func FromGoImage(m image.Image) (Image, error) {
 	if isNil(m) {
 		return Image{}, errNilImage
@@ -90,6 +91,10 @@ func FromGoImage(m image.Image) (Image, error) {
 	switch m.(type) {
 	case *image.YCbCr, *image.CMYK, *image.Paletted:
 		label, drawn = RGBAUnorm8, RGBAUnorm8.Premultiplied()
+	default:
+		if model := m.ColorModel(); model == color.NYCbCrAModel || model == color.NRGBAModel || model == color.NRGBA64Model {
+			return copyStraight(m)
+		}
 	}
 	r := m.Bounds()
 	dst, err := New(label, r.Dx(), r.Dy())
@@ -101,6 +106,39 @@ func FromGoImage(m image.Image) (Image, error) {
 	}
 	draw.Draw(wrap(dst, drawn), dst.Bounds(), m, r.Min, draw.Src)
 	return dst, nil
+}
+
+// copyStraight copies an image that has straight alpha, such as a WebP's. Package
+// image/draw would premultiply it, and lose the colour of transparent pixels.
+func copyStraight(m image.Image) (Image, error) {
+	r := m.Bounds()
+	dst, err := New(RGBAUnorm16BE, r.Dx(), r.Dy())
+	if err != nil {
+		return Image{}, err
+	}
+	canvas := image.NRGBA64{Pix: dst.Pix, Stride: dst.RowPitch, Rect: r}
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for x := r.Min.X; x < r.Max.X; x++ {
+			canvas.SetNRGBA64(x, y, straightColour(m.At(x, y)))
+		}
+	}
+	return dst, nil
+}
+
+func straightColour(c color.Color) color.NRGBA64 {
+	var opaque color.Color
+	var alpha uint8
+	switch c := c.(type) {
+	case color.NRGBA:
+		opaque, alpha = color.RGBA{c.R, c.G, c.B, 0xff}, c.A
+	case color.NYCbCrA:
+		opaque, alpha = c.YCbCr, c.A
+	default:
+		straight, _ := color.NRGBA64Model.Convert(c).(color.NRGBA64)
+		return straight
+	}
+	r, g, b, _ := opaque.RGBA()
+	return color.NRGBA64{R: uint16(r), G: uint16(g), B: uint16(b), A: uint16(alpha) * 0x101}
 }
 
 // checkPlanes keeps image/draw from reading past the planes of Go's own types.

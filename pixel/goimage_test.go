@@ -79,6 +79,19 @@ func TestFromGoImageCopiesOtherTypes(t *testing.T) {
 	assert.Error(t, err)
 }
 
+func TestFromGoImageKeepsTheColourOfTransparentPixels(t *testing.T) {
+	r := image.Rect(2, 3, 3, 4)
+	webp, wrapped, deep := image.NewNYCbCrA(r, image.YCbCrSubsampleRatio420), image.NewNRGBA(r), image.NewNRGBA64(r)
+	webp.Y[0], webp.Cb[0], webp.Cr[0] = color.RGBToYCbCr(200, 100, 50)
+	wrapped.SetNRGBA(2, 3, color.NRGBA{R: 200, G: 100, B: 50})
+	deep.SetNRGBA64(2, 3, color.NRGBA64{R: 200 * 257, G: 100 * 257, B: 50 * 257})
+	for _, m := range []image.Image{webp, struct{ image.Image }{wrapped}, struct{ image.Image }{deep}} {
+		copied, err := pixel.FromGoImage(m)
+		require.NoError(t, err)
+		assert.InDeltaSlice(t, []byte{200, 100, 50, 0}, converted(t, pixel.RGBAUnorm8, copied).Pix, 1, "%T", m)
+	}
+}
+
 func TestFromGoImageOfIncompleteImages(t *testing.T) {
 	r := image.Rect(0, 0, 3, 3)
 	short := image.NewNYCbCrA(r, image.YCbCrSubsampleRatio420)

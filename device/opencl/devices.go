@@ -165,10 +165,13 @@ func OpenGPU() (*Queue, error) { return openFirst(DiscreteGPU, IntegratedGPU) }
 // the first integrated one for [device.MinimumPower]. It takes no other kind in
 // its place.
 func OpenPreferred(p device.Preference) (*Queue, error) {
-	if p == device.MinimumPower {
+	switch p {
+	case device.HighPerformance:
+		return openFirst(DiscreteGPU)
+	case device.MinimumPower:
 		return openFirst(IntegratedGPU)
 	}
-	return openFirst(DiscreteGPU)
+	return nil, fmt.Errorf("%v is not a preference: choose HighPerformance or MinimumPower", p)
 }
 
 func openFirst(kinds ...Kind) (*Queue, error) {

@@ -69,3 +69,8 @@ func TestWhatCannotBeExactIsRefusedByName(t *testing.T) {
 	assert.ErrorIs(t, err, ErrInexact)
 	assert.ErrorContains(t, err, "little-endian memory")
 }
+
+func TestOpenPreferredRefusesAnUnknownPreference(t *testing.T) {
+	_, err := OpenPreferred(7)
+	assert.ErrorContains(t, err, "not a preference")
+}

@@ -25,6 +25,7 @@ type Spec struct {
 	Fit Fit
 	// Antialias makes shrinking average all the pixels that it passes over, as
 	// Pillow and torchvision do. Without it, it samples four, as OpenCV does.
+	// It changes only pictures that shrink.
 	Antialias bool
 	// Fill is the red, green and blue of a letterbox's margins. It is normalized
 	// like any other pixel.

@@ -54,7 +54,6 @@ const (
 )
 
 var needs = map[string][]Feature{
-	"curveToLinear": {Subnormals},
 	"luma":          {Subnormals},
 	"multiplyAlpha": {Subnormals},
 	"divideAlpha":   {Subnormals, ExactDivision},
