@@ -52,6 +52,3 @@ func makeFolders(name string, source *access, o Options) error {
 	syncFolder(filepath.Dir(d.path))
 	return nil
 }
-
-// MakeFolders makes the folder name and its parents.
-func MakeFolders(name string, o Options) error { return makeFolders(name, nil, o) }

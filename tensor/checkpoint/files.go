@@ -32,7 +32,6 @@ type inputFile struct {
 	name    string // in the pool's file system
 	display string // for messages
 	size    int64
-	mode    fs.FileMode
 	version input.Version
 
 	// The pool's mutex guards these.
@@ -42,7 +41,7 @@ type inputFile struct {
 
 // newFile takes the description of a regular file.
 func (c *Checkpoint) newFile(name string, info fs.FileInfo) *inputFile {
-	f := &inputFile{pool: &c.pool, name: name, display: c.display(name), size: info.Size(), mode: info.Mode(), version: input.VersionOf(info)}
+	f := &inputFile{pool: &c.pool, name: name, display: c.display(name), size: info.Size(), version: input.VersionOf(info)}
 	c.files = append(c.files, f)
 	return f
 }

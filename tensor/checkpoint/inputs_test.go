@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -26,7 +27,7 @@ func countReads(fsys fs.FS) (fs.FS, *atomic.Int64) {
 	}}, &count
 }
 
-func onDisk(t *testing.T, in files) (folder string) {
+func onDisk(t testing.TB, in files) (folder string) {
 	folder = filepath.Join(t.TempDir(), "in")
 	require.NoError(t, os.CopyFS(folder, in.fs()))
 	return folder
@@ -142,4 +143,26 @@ func TestShardsOutnumberDescriptors(t *testing.T) {
 	assert.Len(t, must(write(t, c, "out", toBF16)), shards)
 	require.NoError(t, c.Close())
 	assert.EqualValues(t, descriptors, fsys.left.Load())
+}
+
+func TestFilesKeepTheirModes(t *testing.T) {
+	if runtime.GOOS == "windows" || runtime.GOOS == "js" {
+		t.Skip("this system has no such modes")
+	}
+	folder := onDisk(t, files{"m.safetensors": arrays{"a": two}.file(), "config.json": "{}", "token": "secret", "run.sh": "true"})
+	modes := map[string]fs.FileMode{"m.safetensors": 0o600, "config.json": 0o600, "token": 0o600, "run.sh": 0o700}
+	for name, mode := range modes {
+		require.NoError(t, os.Chmod(filepath.Join(folder, name), mode))
+	}
+	whole, shared, single := filepath.Join(t.TempDir(), "out"), filepath.Join(t.TempDir(), "out"), filepath.Join(t.TempDir(), "out")
+	require.NoError(t, must(openOnDisk(t, folder).Plan(whole, toBF16)).Write(t.Context()))
+	plan := must(openOnDisk(t, folder).Plan(shared, toBF16))
+	require.NoError(t, plan.WriteShard(t.Context(), "m.safetensors"))
+	require.NoError(t, plan.Finish(t.Context()))
+	for name, mode := range modes {
+		assert.Equal(t, mode, must(os.Stat(filepath.Join(whole, name))).Mode(), name)
+		assert.Equal(t, mode, must(os.Stat(filepath.Join(shared, name))).Mode(), name)
+	}
+	require.NoError(t, must(openOnDisk(t, filepath.Join(folder, "m.safetensors")).Plan(single, toBF16)).Write(t.Context()))
+	assert.EqualValues(t, 0o600, must(os.Stat(single)).Mode())
 }

@@ -8,10 +8,16 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/bufcast/bufcast/internal/output"
 )
+
+// pathOf keeps "link/..", which filepath.Join would take for the working directory.
+func (p *Plan) pathOf(name string) string {
+	return p.out + string(filepath.Separator) + filepath.FromSlash(name)
+}
 
 // checkWritten converts a shard once more and compares that with the output. Nothing
 // less tells it from the shard of a fine-tuned model, which may differ in one row.
@@ -52,7 +58,7 @@ func (p *Plan) checkNoOtherWeights() error {
 	for _, name := range p.fileNames() {
 		ours[name] = true
 	}
-	return fs.WalkDir(disk(p.out+string(os.PathSeparator)), ".", func(name string, _ fs.DirEntry, err error) error {
+	return fs.WalkDir(disk(p.pathOf("")), ".", func(name string, _ fs.DirEntry, err error) error {
 		if err == nil && !ours[name] && (isShard(name) || indexName.MatchString(name)) {
 			return fmt.Errorf("%s: is not part of this plan, and a loader might take it for that: move it away", p.pathOf(name))
 		}

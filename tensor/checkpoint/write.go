@@ -5,12 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/bufcast/bufcast/internal/output"
-	"github.com/bufcast/bufcast/tensor"
-	"github.com/bufcast/bufcast/tensor/internal/data"
 )
 
 // Write carries out the plan. The output appears whole or not at all, and is
@@ -18,25 +17,39 @@ import (
 func (p *Plan) Write(ctx context.Context) error {
 	j := p.newJob(p.Size())
 	if !p.input.isFolder {
-		return j.writeFile(ctx, p.inPlace(ctx), p.shards[0].name, j.shardContent(p.shards[0]))
+		return p.writeInPlace(ctx, j.shardContents(p.shards...))
 	}
 	folder, err := output.CreateFolder(p.out, p.fileNames(), p.outputOptions())
 	if err != nil {
 		return err
 	}
 	defer folder.Discard()
-	for _, sh := range p.shards {
-		if err := j.writeFile(ctx, folder.Create, sh.name, j.shardContent(sh)); err != nil {
-			return err
-		}
-	}
-	if err := j.writeCompanions(ctx, folder.Create); err != nil {
+	if err := j.fillFolder(ctx, folder); err != nil {
 		return err
 	}
 	if err := checkUnchanged(p.input.files); err != nil {
 		return err
 	}
 	return folder.Commit(ctx)
+}
+
+// maxSyncing is how many files of a folder may wait for the disk at once. A disk
+// syncs many small files together in little more time than one.
+const maxSyncing = 16
+
+// fillFolder writes one file at a time, while earlier ones are synced. Their order
+// does not matter, since the folder appears as a whole.
+func (j *job) fillFolder(ctx context.Context, folder *output.Folder) error {
+	syncing, ctx := errgroup.WithContext(ctx)
+	syncing.SetLimit(maxSyncing)
+	for _, content := range slices.Concat(j.shardContents(j.shards...), j.companionContents()) {
+		file, err := fillFile(ctx, folder.Create, content)
+		if err != nil {
+			return cmp.Or(syncing.Wait(), err)
+		}
+		syncing.Go(func() error { return file.Commit(ctx) })
+	}
+	return syncing.Wait()
 }
 
 // CheckOutput returns the error with which [Plan.Write] would refuse the output's
@@ -60,7 +73,7 @@ func (p *Plan) WriteShard(ctx context.Context, name string) error {
 		return err
 	}
 	j := p.newJob(sh.size)
-	return j.writeFile(ctx, p.inPlace(ctx), name, j.shardContent(sh))
+	return p.writeInPlace(ctx, j.shardContents(sh))
 }
 
 // StreamShard writes one of [Plan.Shards] to w, from front to back and on one core.
@@ -80,6 +93,9 @@ func (p *Plan) Finish(ctx context.Context) error {
 	if !p.input.isFolder {
 		return nil
 	}
+	if p.out == "" {
+		return p.CheckOutput()
+	}
 	if err := p.checkNoOtherWeights(); err != nil {
 		return err
 	}
@@ -92,7 +108,7 @@ func (p *Plan) Finish(ctx context.Context) error {
 	if err := checkUnchanged(p.input.files); err != nil {
 		return err
 	}
-	return j.writeCompanions(ctx, p.inPlace(ctx))
+	return p.writeInPlace(ctx, j.companionContents())
 }
 
 func (p *Plan) shard(name string) (*shard, error) {
@@ -102,98 +118,28 @@ func (p *Plan) shard(name string) (*shard, error) {
 	return nil, fmt.Errorf("%s: has no shard %q", p.input.name(), name)
 }
 
-// inputsOf returns the files that a shard is made from: its own, and those of its scales.
-func (p *Plan) inputsOf(sh *shard) []*inputFile {
-	if !p.input.isFolder {
-		return p.input.files
-	}
-	files := []*inputFile{sh.inputFile}
-	for _, s := range sh.steps {
-		if s.action != Dequantize || s.Weight.Values.Scales == nil {
-			continue
-		}
-		for _, scale := range []*data.Stored{s.Weight.Values.Scales.Grid, s.Weight.Values.Scales.Global} {
-			if scale != nil && !slices.Contains(files, p.input.fileOf[scale.File]) {
-				files = append(files, p.input.fileOf[scale.File])
-			}
-		}
-	}
-	return files
-}
-
 func (p *Plan) outputOptions() output.Options {
 	o := output.Options{Force: p.options.Force}
 	if p.input.onDisk {
-		o.Inputs = p.input.read
+		o.Inputs, o.Source = p.input.read, p.input.name()
 	}
 	return o
 }
 
-func (p *Plan) pathOf(name string) string {
-	if !p.input.isFolder || p.out == "" {
-		return p.out
-	}
-	return filepath.Join(p.out, filepath.FromSlash(name))
-}
-
-// inPlace starts files of the output under their final folder.
-func (p *Plan) inPlace(ctx context.Context) creator {
-	return func(name string) (*output.File, error) {
+// writeInPlace gives each file its final name before it starts the next.
+func (p *Plan) writeInPlace(ctx context.Context, contents []content) error {
+	create := func(name string) (*output.File, error) {
 		if p.input.isFolder {
-			if err := output.MakeFolders(filepath.Dir(p.pathOf(name)), p.outputOptions()); err != nil {
-				return nil, err
-			}
+			return output.CreateIn(ctx, p.out, name, p.outputOptions())
 		}
-		return output.Create(ctx, p.pathOf(name), p.outputOptions())
+		return output.Create(ctx, p.out, p.outputOptions())
 	}
-}
-
-type (
-	creator func(name string) (*output.File, error)
-	content func(context.Context, *output.File) error
-)
-
-func (j *job) writeFile(ctx context.Context, create creator, name string, write content) error {
-	file, err := create(name)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	// Closing the file breaks off a write to a pipe that nobody reads.
-	defer context.AfterFunc(ctx, file.Discard)()
-	if err = write(ctx, file); err == nil {
-		err = file.Commit(ctx)
-	}
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
-}
-
-func (j *job) shardContent(sh *shard) content {
-	return func(ctx context.Context, file *output.File) (err error) {
-		if file.IsStream() || j.container == tensor.NPZ {
-			err = j.stream(ctx, file, sh)
-		} else if err = file.Reserve(sh.size); err == nil {
-			err = j.scatter(ctx, file, sh)
-		}
-		// A change explains any other error.
-		return cmp.Or(checkUnchanged(j.inputsOf(sh)), err)
-	}
-}
-
-func (j *job) writeCompanions(ctx context.Context, create creator) error {
-	for _, c := range j.files {
-		err := j.writeFile(ctx, create, c.name, func(_ context.Context, file *output.File) (err error) {
-			w := io.NewOffsetWriter(j.counting(inOrder(file)), 0)
-			if c.write != nil {
-				_, err = c.write(w)
-			} else {
-				err = c.copyTo(w)
-			}
-			return cmp.Or(c.check(), err)
-		})
+	for _, content := range contents {
+		file, err := fillFile(ctx, create, content)
 		if err != nil {
+			return err
+		}
+		if err := file.Commit(ctx); err != nil {
 			return err
 		}
 	}

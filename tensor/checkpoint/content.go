@@ -1,0 +1,84 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/bufcast/bufcast/internal/output"
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/data"
+)
+
+// content is what goes into one file of the output.
+type content struct {
+	name   string
+	inputs []*inputFile
+	write  func(context.Context, *output.File) error
+}
+
+// fillFile returns a whole file for the caller to commit.
+func fillFile(ctx context.Context, create func(name string) (*output.File, error), c content) (*output.File, error) {
+	file, err := create(c.name)
+	if err != nil {
+		return nil, err
+	}
+	// Closing the file breaks off a write to a pipe that nobody reads.
+	defer context.AfterFunc(ctx, file.Discard)()
+	err = c.write(ctx, file)
+	// An interrupt or a changed input explains any other error.
+	if err = cmp.Or(ctx.Err(), checkUnchanged(c.inputs), err); err != nil {
+		file.Discard()
+		return nil, err
+	}
+	return file, nil
+}
+
+func (j *job) shardContents(shards ...*shard) (contents []content) {
+	for _, sh := range shards {
+		contents = append(contents, content{sh.name, j.inputsOf(sh), func(ctx context.Context, file *output.File) error {
+			if file.IsStream() || j.container == tensor.NPZ {
+				return j.stream(ctx, file, sh)
+			}
+			if err := file.Reserve(sh.size); err != nil {
+				return err
+			}
+			return j.scatter(ctx, file, sh)
+		}})
+	}
+	return contents
+}
+
+func (j *job) companionContents() (contents []content) {
+	for _, c := range j.files {
+		contents = append(contents, content{c.name, []*inputFile{c.inputFile}, func(_ context.Context, file *output.File) error {
+			w := io.NewOffsetWriter(j.counting(inOrder(file)), 0)
+			if c.write == nil {
+				return c.copyTo(w)
+			}
+			_, err := c.write(w)
+			return err
+		}})
+	}
+	return contents
+}
+
+// inputsOf returns the files that a shard is made from: its own, and those of its scales.
+func (p *Plan) inputsOf(sh *shard) []*inputFile {
+	if !p.input.isFolder {
+		return p.input.files
+	}
+	files := []*inputFile{sh.inputFile}
+	for _, s := range sh.steps {
+		if s.action != Dequantize || s.Weight.Values.Scales == nil {
+			continue
+		}
+		for _, scale := range []*data.Stored{s.Weight.Values.Scales.Grid, s.Weight.Values.Scales.Global} {
+			if scale != nil && !slices.Contains(files, p.input.fileOf[scale.File]) {
+				files = append(files, p.input.fileOf[scale.File])
+			}
+		}
+	}
+	return files
+}
