@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 
+	"github.com/bufcast/bufcast/internal/input"
 	"github.com/bufcast/bufcast/internal/output"
 )
 
@@ -16,6 +18,21 @@ type filterFlags struct {
 	In     string `arg:"" optional:"" default:"-" help:"File to read; standard input if absent or -."`
 	Output string `short:"o" default:"-" placeholder:"OUT" help:"File to write; standard output if absent or -."`
 	Force  bool   `help:"Replace an existing output."`
+
+	Headerless bool `help:"Take every byte of the input as data, even if it starts like an npy, y4m or other file."`
+}
+
+func (f filterFlags) validate() error {
+	if f.Force && f.Output == "-" {
+		return errors.New("--force is for a file, and the output is standard output: name one with -o, or leave --force out")
+	}
+	return nil
+}
+
+// source is the input of a filter.
+type source struct {
+	io.Reader
+	length int64 // in bytes, of a regular file; 0 if unknown
 }
 
 // inputName is what messages call the input.
@@ -28,7 +45,7 @@ func (f filterFlags) inputName() string {
 
 // filter opens both streams and calls convert. An output file appears only if
 // convert succeeds. Errors are put down to the input unless a write failed.
-func (f filterFlags) filter(ctx context.Context, c *console, convert func(w io.Writer, r io.Reader) error) error {
+func (f filterFlags) filter(ctx context.Context, c *console, convert func(io.Writer, source) error) error {
 	in, inputPath := c.in, "/dev/stdin"
 	if f.In != "-" {
 		file, err := output.OpenExisting(ctx, f.In, os.O_RDONLY)
@@ -38,7 +55,13 @@ func (f filterFlags) filter(ctx context.Context, c *console, convert func(w io.W
 		defer file.Close()
 		in, inputPath = file, f.In
 	}
-	write := func(w io.Writer) error { return convert(w, in) }
+	write := func(w io.Writer) error {
+		file, ok := in.(*os.File)
+		if !ok {
+			return convert(w, source{Reader: in})
+		}
+		return whileUnchanged(file, func(length int64) error { return convert(w, source{file, length}) })
+	}
 	if f.Output == "-" {
 		if sameRegularFile(in, c.out) {
 			return fmt.Errorf("standard output is the input, %s: choose another place", f.inputName())
@@ -54,6 +77,29 @@ func (f filterFlags) filter(ctx context.Context, c *console, convert func(w io.W
 		return err
 	}
 	return out.Commit(ctx)
+}
+
+// whileUnchanged calls read with the bytes that are left in a regular file, or
+// with 0. It fails if the file is written to meanwhile, since the output would
+// then be cut short or mix two versions.
+func whileUnchanged(file *os.File, read func(length int64) error) error {
+	before, err := file.Stat()
+	if err != nil || !before.Mode().IsRegular() {
+		return read(0)
+	}
+	version := input.VersionOf(before)
+	// Standard input may have been read in part, to skip a header.
+	position, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	readErr := read(max(before.Size()-position, 0))
+	after, err := file.Stat()
+	if err != nil {
+		return cmp.Or(readErr, err)
+	}
+	// A change explains whatever else went wrong.
+	return cmp.Or(version.Check(after), readErr)
 }
 
 // pump does not wait for write once ctx ends, because nothing can break off

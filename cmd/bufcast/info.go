@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,6 +36,28 @@ type fileInfo struct {
 	checkpoint.File
 	Version   int    `json:"version,omitempty"`    // of GGUF
 	ByteOrder string `json:"byte_order,omitempty"` // of GGUF
+}
+
+// unknownSize stands for the size of a GGUF tensor whose type is not known.
+const unknownSize = -1
+
+// MarshalJSON writes an unknown size as null.
+func (f fileInfo) MarshalJSON() ([]byte, error) {
+	type row struct {
+		checkpoint.Tensor
+		Size *int64 `json:"bytes"`
+	}
+	rows := make([]row, len(f.Tensors))
+	for i, entry := range f.Tensors {
+		if rows[i].Tensor = entry; entry.Size != unknownSize {
+			rows[i].Size = &f.Tensors[i].Size
+		}
+	}
+	type plain fileInfo
+	return json.Marshal(struct {
+		plain
+		Tensors []row `json:"tensors"`
+	}{plain(f), rows})
 }
 
 func (i *infoCommand) Run(ctx context.Context, c *console) error {
@@ -82,7 +105,11 @@ func printFile(t table, file fileInfo) {
 		t.row("  " + key + " = " + value)
 	}
 	for _, entry := range file.Tensors {
-		t.row("  "+entry.Name, entry.Type, entry.Shape.String(), byteCount(entry.Size), cmp.Or(entry.Refusal, entry.Scheme))
+		size := "unknown size"
+		if entry.Size != unknownSize {
+			size = byteCount(entry.Size)
+		}
+		t.row("  "+entry.Name, entry.Type, entry.Shape.String(), size, cmp.Or(entry.Refusal, entry.Scheme))
 	}
 }
 
@@ -122,6 +149,9 @@ func describeGGUF(name string) ([]fileInfo, error) {
 		}
 	}
 	for _, t := range in.header.Tensors {
+		if !t.Type.Known() {
+			t.Size = unknownSize
+		}
 		file.Tensors = append(file.Tensors, checkpoint.Tensor{Name: t.Name, Type: t.Type.String(), Shape: t.Shape, Size: t.Size})
 	}
 	return []fileInfo{{file, in.header.Version, in.header.Order.String()}}, nil

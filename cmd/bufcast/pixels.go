@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -62,9 +61,6 @@ func (f frameFormat) isRaw() bool { return f.packed != 0 || f.yuv != 0 }
 
 var pictureKinds = map[string]string{"png": "png", "jpeg": "jpeg", "jpg": "jpeg"}
 
-// otherContainers have headers, which raw frames would lack or take for pixels.
-var otherContainers = []string{".avif", ".bmp", ".exr", ".gif", ".mkv", ".mp4", ".pgm", ".ppm", ".tga", ".tif", ".tiff", ".webp", ".y4m"}
-
 // pictureNamed returns the kind of picture that a file's name promises, if any.
 func pictureNamed(path string) string {
 	return pictureKinds[strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))]
@@ -95,9 +91,9 @@ func (p *pixelsCommand) Validate() error {
 	switch {
 	case p.To.picture == "jpeg" || pictureNamed(p.Output) == "jpeg":
 		return errors.New("JPEG is read but not written: write a PNG")
-	case slices.Contains(otherContainers, strings.ToLower(filepath.Ext(p.Output))):
+	case namesContainer(p.Output):
 		return fmt.Errorf("cannot write %s files: write a PNG, or name the output as raw frames", filepath.Ext(p.Output))
-	case p.From.isRaw() && slices.Contains(otherContainers, strings.ToLower(filepath.Ext(p.In))):
+	case p.From.isRaw() && namesContainer(p.In):
 		return fmt.Errorf("cannot read %s files: turn %s into a PNG or raw frames first, as ffmpeg does", filepath.Ext(p.In), p.In)
 	case !p.To.isRaw() && !p.writesPNG():
 		return errors.New("--to is missing: give a pixel format, or png")
@@ -117,7 +113,7 @@ func (p *pixelsCommand) Validate() error {
 
 func (p *pixelsCommand) Run(ctx context.Context, c *console) error {
 	if !p.From.isRaw() {
-		return p.filter(ctx, c, func(w io.Writer, r io.Reader) error { return p.convertPicture(c, w, r) })
+		return p.filter(ctx, c, func(w io.Writer, in source) error { return p.convertPicture(c, w, in) })
 	}
 	in, err := newFrameLayout(p.From, p.Size, p.InPitch)
 	if err != nil {
@@ -127,7 +123,7 @@ func (p *pixelsCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	return p.filter(ctx, c, job.run)
+	return p.filter(ctx, c, func(w io.Writer, in source) error { return job.run(w, p.refuseHeaders(in, beyondChance)) })
 }
 
 func (p *pixelsCommand) options() (opts pixel.Option) {

@@ -44,7 +44,7 @@ func TestProcess(t *testing.T) {
 	t.Run("a full disk leaves nothing", func(t *testing.T) {
 		for _, args := range [][]string{
 			{"out", "convert", tinyModel, "--to", "f64"}, {"out.npz", "convert", tinyModel, "--to", "f64"},
-			{"out", "convert", checkpoints, "--to", "f32", "--scheme", "modelopt"}, {"out", "raw", tinyModel, "--from", "u8", "--to", "f32"},
+			{"out", "convert", checkpoints, "--to", "f32", "--scheme", "modelopt"}, {"out", "raw", tinyModel, "--headerless", "--from", "u8", "--to", "f32"},
 		} {
 			folder := t.TempDir()
 			limited := []string{"-c", `ulimit -f 8; exec "$@"`, "sh", binary}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/bufcast/bufcast/codec"
 )
@@ -14,24 +15,62 @@ type rawCommand struct {
 	From         codec.Format `required:"" placeholder:"TYPE" help:"Type of the input's elements."`
 	To           codec.Format `required:"" placeholder:"TYPE" help:"Type of the output's elements."`
 	overflowFlag `embed:""`
+	Round        string `enum:",nearest,zero" default:"" placeholder:"nearest|zero" help:"For a float that is not whole, going to an integer: round to nearest (ties to even) or toward zero. Without it, such a value is an error."`
 }
 
 func (rawCommand) Help() string {
 	return `A type is little-endian unless it ends in "be". "bufcast formats" lists them.
+The input and the output are numbers alone: a file with a header, such as npy or WAV, is refused.
 
 Examples:
 
 	bufcast raw samples.bin -o samples.f32 --from i16be --to f32
-	bufcast raw --from f32 --to e4m3fn --overflow saturate < in.bin > out.bin`
+	bufcast raw --from f32 --to e4m3fn --overflow saturate < in.bin > out.bin
+	bufcast raw levels.f32 -o levels.i16 --from f32 --to i16 --round nearest`
+}
+
+// Validate is called by the parser, so its errors are usage errors.
+func (r *rawCommand) Validate() error {
+	switch {
+	case r.From == 0 || r.To == 0:
+		return nil // the parser goes on to name the missing flag
+	case namesContainer(r.Streams.Output) || pictureNamed(r.Streams.Output) != "":
+		return fmt.Errorf("raw writes no header, which a %s file needs: give the output another name", filepath.Ext(r.Streams.Output))
+	case r.Round != "" && !r.cutsFractions():
+		return fmt.Errorf("--round is for a float going to an integer, not %v to %v: leave it out", r.From, r.To)
+	case r.option() != codec.Strict && !overflowMatters(r.To, r.From, r.option()):
+		return fmt.Errorf("--overflow %s changes nothing from %v to %v: leave it out", r.Overflow, r.From, r.To)
+	case r.option() == codec.NoSaturate && (isInteger(r.To) || r.To == codec.E2M1):
+		return fmt.Errorf("--overflow nosaturate writes Inf or NaN, and %v has neither: use --overflow saturate", r.To)
+	}
+	return r.Streams.validate()
+}
+
+func (r *rawCommand) cutsFractions() bool { return r.From.IsFloat() && isInteger(r.To) }
+
+func isInteger(f codec.Format) bool {
+	return !f.IsFloat() && !isComplex(f) && f != codec.Bool
+}
+
+func isComplex(f codec.Format) bool {
+	return f.LittleEndian() == codec.C64 || f.LittleEndian() == codec.C128
 }
 
 func (r *rawCommand) Run(ctx context.Context, c *console) error {
-	converter, err := codec.NewConverter(r.To, r.From, r.option())
+	options := r.option()
+	if r.Round == "nearest" {
+		options |= codec.Round
+	}
+	converter, err := codec.NewConverter(r.To, r.From, options)
 	if err != nil {
 		return err
 	}
-	return r.Streams.filter(ctx, c, func(w io.Writer, in io.Reader) error {
-		_, err := io.Copy(w, codec.NewReader(in, converter))
+	return r.Streams.filter(ctx, c, func(w io.Writer, in source) error {
+		numbers := r.Streams.refuseHeaders(in, 1)
+		if r.cutsFractions() && r.Round == "" {
+			numbers = refuseFractions(numbers, r.From)
+		}
+		_, err := io.Copy(w, codec.NewReader(numbers, converter))
 		if _, ok := errors.AsType[*codec.RangeError](err); ok {
 			return fmt.Errorf("%w: choose a wider type, or pass --overflow saturate", err)
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -24,6 +25,17 @@ func (swapCommand) Help() string {
 	bufcast swap model.gguf -o model-be.gguf --to big`
 }
 
+// Validate is called by the parser, so its errors are usage errors.
+func (s *swapCommand) Validate() error {
+	if s.In == "-" {
+		return errors.New("a GGUF file is read twice, so not from standard input: save it to a file first")
+	}
+	if s.Output == "-" {
+		return errors.New("to write to standard output, use -o /dev/stdout")
+	}
+	return nil
+}
+
 func (s *swapCommand) Run(ctx context.Context, c *console) error {
 	in, err := openGGUF(s.In)
 	if err != nil {
@@ -39,7 +51,9 @@ func (s *swapCommand) Run(ctx context.Context, c *console) error {
 	bar := c.progress()
 	err = pump(ctx, s.In, out, func(w io.Writer) error {
 		defer bar.clear()
-		return gguf.Swap(ctx, io.MultiWriter(w, bar.counter(in.size)), in, in.size, to)
+		return whileUnchanged(in.File, func(size int64) error {
+			return gguf.Swap(ctx, io.MultiWriter(w, bar.counter(size)), in, size, to)
+		})
 	})
 	if err != nil {
 		return err
