@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bufcast/bufcast/internal/picturefile"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -30,7 +32,8 @@ type pixelsCommand struct {
 func (*pixelsCommand) Help() string {
 	return `Raw input holds any number of frames, each of pitch × height bytes. "bufcast formats" lists the formats.
 For YUV, the pitch is that of luma, and the planes of chroma follow as in V4L2.
-PNG and JPEG are read, a photo upright. PNG is written from one frame, in gray for one channel or depth.
+PNG and JPEG are read upright, each picture of a stream as a frame. Other files with a header, such as y4m, are refused.
+PNG is written from one frame, in gray for one channel or depth.
 
 Examples:
 
@@ -44,7 +47,7 @@ Examples:
 type frameFormat struct {
 	packed  pixel.Format
 	yuv     yuv.Layout
-	picture string // "png" or "jpeg"
+	picture picturefile.Kind
 }
 
 func (f *frameFormat) UnmarshalText(text []byte) (err error) {
@@ -57,12 +60,19 @@ func (f *frameFormat) UnmarshalText(text []byte) (err error) {
 	return nil
 }
 
+func (f frameFormat) String() string {
+	if f.yuv != 0 {
+		return f.yuv.String()
+	}
+	return cmp.Or(string(f.picture), f.packed.String())
+}
+
 func (f frameFormat) isRaw() bool { return f.packed != 0 || f.yuv != 0 }
 
-var pictureKinds = map[string]string{"png": "png", "jpeg": "jpeg", "jpg": "jpeg"}
+var pictureKinds = map[string]picturefile.Kind{"png": picturefile.PNG, "jpeg": picturefile.JPEG, "jpg": picturefile.JPEG}
 
 // pictureNamed returns the kind of picture that a file's name promises, if any.
-func pictureNamed(path string) string {
+func pictureNamed(path string) picturefile.Kind {
 	return pictureKinds[strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))]
 }
 
@@ -83,13 +93,13 @@ func (s *frameSize) UnmarshalText(text []byte) error {
 func (s frameSize) String() string { return fmt.Sprintf("%dx%d", s.width, s.height) }
 
 func (p *pixelsCommand) writesPNG() bool {
-	return p.To.picture == "png" || pictureNamed(p.Output) == "png"
+	return p.To.picture == picturefile.PNG || pictureNamed(p.Output) == picturefile.PNG
 }
 
 // Validate is called by the parser, so its errors are usage errors.
 func (p *pixelsCommand) Validate() error {
 	switch {
-	case p.To.picture == "jpeg" || pictureNamed(p.Output) == "jpeg":
+	case p.To.picture == picturefile.JPEG || pictureNamed(p.Output) == picturefile.JPEG:
 		return errors.New("JPEG is read but not written: write a PNG")
 	case namesContainer(p.Output):
 		return fmt.Errorf("cannot write %s files: write a PNG, or name the output as raw frames", filepath.Ext(p.Output))
@@ -108,36 +118,29 @@ func (p *pixelsCommand) Validate() error {
 	case p.InPitch < 0 || p.OutPitch < 0:
 		return errors.New("a pitch cannot be negative: for bottom-up rows, use --flip")
 	}
-	return p.validateYUV()
+	return cmp.Or(p.validateYUV(), p.validate())
 }
 
 func (p *pixelsCommand) Run(ctx context.Context, c *console) error {
 	if !p.From.isRaw() {
-		return p.filter(ctx, c, func(w io.Writer, in source) error { return p.convertPicture(c, w, in) })
+		return p.filter(ctx, c, func(w io.Writer, in source) error { return p.convertPictures(c, w, in) })
 	}
-	in, err := newFrameLayout(p.From, p.Size, p.InPitch)
+	layout, err := newFrameLayout(p.From, p.Size, p.InPitch)
 	if err != nil {
 		return fmt.Errorf("--size and --in-pitch: %w", err)
 	}
-	job, err := p.newJob(in)
+	job, err := p.newJob(layout, picturefile.Colour{})
 	if err != nil {
 		return err
 	}
-	return p.filter(ctx, c, func(w io.Writer, in source) error { return job.run(w, p.refuseHeaders(in, beyondChance)) })
+	return p.filter(ctx, c, func(w io.Writer, in source) error {
+		return job.run(w, source{p.refuseHeaders(in, beyondChance), in.length})
+	})
 }
 
-func (p *pixelsCommand) options() (opts pixel.Option) {
-	if p.Flip {
-		opts = pixel.FlipY
-	}
-	if p.SRGB == "apply" && p.writesPNG() && p.From.isRaw() && !p.From.packed.IsSRGB() && !p.To.packed.IsSRGB() {
-		return opts // the PNG's writer applies the curve
-	}
-	return opts | map[string]pixel.Option{"apply": pixel.ApplyCurve, "keep": pixel.KeepEncoding}[p.SRGB]
-}
-
-// newJob settles everything that does not depend on the input's bytes.
-func (p *pixelsCommand) newJob(in frameLayout) (job frameJob, err error) {
+// newJob settles everything that does not depend on the input's pixels. A PNG
+// that it writes says of its codes what colour says.
+func (p *pixelsCommand) newJob(in frameLayout, colour picturefile.Colour) (job frameJob, err error) {
 	to := p.To
 	if !to.isRaw() {
 		to = in.format.forPNG()
@@ -146,22 +149,29 @@ func (p *pixelsCommand) newJob(in frameLayout) (job frameJob, err error) {
 	if job.out, err = newFrameLayout(to, in.size, p.OutPitch); err != nil {
 		return job, fmt.Errorf("--to and --out-pitch: %w", err)
 	}
-	if job.convert, err = p.newFrameConverter(job.out, in); err != nil {
+	options, curveInPNG, err := p.placeCurve(to, in.format)
+	if err != nil {
+		return job, err
+	}
+	if p.Flip {
+		options |= pixel.FlipY
+	}
+	if job.convert, err = p.newFrameConverter(job.out, in, options); err != nil {
 		return job, err
 	}
 	if p.writesPNG() {
-		job.writePNG, err = newPNGWriter(job.out, p.SRGB == "apply" && !in.format.packed.IsSRGB())
+		job.writePNG, err = newPNGWriter(job.out, curveInPNG, colour)
 	}
 	return job, err
 }
 
 // newFrameConverter returns the function that converts one frame.
-func (p *pixelsCommand) newFrameConverter(out, in frameLayout) (func(dst, src []byte) error, error) {
+func (p *pixelsCommand) newFrameConverter(out, in frameLayout, options pixel.Option) (func(dst, src []byte) error, error) {
 	if out.format.yuv != 0 || in.format.yuv != 0 {
-		return p.newYUVConverter(out, in)
+		return p.newYUVConverter(out, in, options)
 	}
 	to, from := out.format.packed, in.format.packed
-	converter, err := pixel.NewConverter(to, from, p.options())
+	converter, err := pixel.NewConverter(to, from, options)
 	if err != nil {
 		if _, ifKept := pixel.NewConverter(to, from, pixel.KeepEncoding); ifKept == nil && p.SRGB == "" {
 			return nil, fmt.Errorf("%s to %s needs a choice: --srgb keep copies the codes, and --srgb apply converts between sRGB and linear light", from, to)

@@ -2,12 +2,15 @@ package main
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 
 	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/headroom"
 	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -41,24 +44,56 @@ func (l frameLayout) image(frame []byte) pixel.Image {
 }
 
 // read returns the next frame, in buffer if that is large enough, or io.EOF.
-func (l frameLayout) read(r io.Reader, buffer []byte, number int) (frame []byte, err error) {
-	if cap(buffer) >= l.bytes {
-		var n int
-		n, err = io.ReadFull(r, buffer[:l.bytes])
-		frame = buffer[:n]
-	} else {
-		// Memory grows with the data, so a mistyped size costs none.
-		frame, err = io.ReadAll(io.LimitReader(r, int64(l.bytes)))
+func (l frameLayout) read(r io.Reader, buffer []byte, number int64) ([]byte, error) {
+	// The first frame is begun in a small buffer, so a mistyped size costs no memory.
+	if buffer == nil {
+		buffer = make([]byte, min(l.bytes, 1<<20))
 	}
-	switch {
-	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
+	n, err := io.ReadFull(r, buffer[:min(cap(buffer), l.bytes)])
+	if err == nil && n < l.bytes {
+		start := buffer
+		if buffer, err = l.allocate(); err != nil {
+			return nil, err
+		}
+		n, err = io.ReadFull(io.MultiReader(bytes.NewReader(start), r), buffer)
+	}
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, err
-	case len(frame) == 0:
-		return nil, io.EOF
-	case len(frame) < l.least:
-		return nil, fmt.Errorf("frame %d ends after %d of its %d bytes: check --from, --size and --in-pitch", number, len(frame), l.bytes)
+	}
+	return buffer[:n], l.checkLength((number-1)*int64(l.bytes) + int64(n))
+}
+
+func (l frameLayout) allocate() ([]byte, error) {
+	frame, err := headroom.Bytes(l.bytes)
+	if err != nil {
+		return nil, fmt.Errorf("a frame of %s in %s: %w", l.size, l.format, err)
 	}
 	return frame, nil
+}
+
+// holds reports whether a stream of this length is whole frames.
+func (l frameLayout) holds(length int64) bool {
+	rest := length % int64(l.bytes)
+	return rest == 0 || rest >= int64(l.least)
+}
+
+// checkLength refuses a stream that ends inside a frame.
+func (l frameLayout) checkLength(length int64) error {
+	if l.holds(length) {
+		return nil
+	}
+	return fmt.Errorf("frame %d ends after %d of its %d bytes: %s", length/int64(l.bytes)+1, length%int64(l.bytes), l.bytes, l.adviceFor(length))
+}
+
+// adviceFor tries the heights to which decoders pad a frame.
+func (l frameLayout) adviceFor(length int64) string {
+	for _, multiple := range []int{16, 32, 64} {
+		coded := frameSize{l.size.width, (l.size.height + multiple - 1) / multiple * multiple}
+		if padded, err := newFrameLayout(l.format, coded, l.pitch); err == nil && coded != l.size && padded.holds(length) {
+			return fmt.Sprintf("the length fits frames of %d rows, to which decoders pad %d: if so, give --size %s", coded.height, l.size.height, coded)
+		}
+	}
+	return "check --from, --size and --in-pitch"
 }
 
 // frameJob converts a stream of raw frames.
@@ -68,14 +103,19 @@ type frameJob struct {
 	writePNG func(w io.Writer, frame []byte) error // nil for raw output
 }
 
-func (j frameJob) run(w io.Writer, r io.Reader) error {
-	in := bufio.NewReaderSize(r, 64<<10)
+func (j frameJob) run(w io.Writer, stream source) error {
+	in := bufio.NewReaderSize(stream, 64<<10)
+	// A file's length is known before any output. A header would explain a wrong one.
+	if wrongLength := j.in.checkLength(stream.length); wrongLength != nil {
+		_, err := in.Peek(1)
+		return cmp.Or(err, wrongLength)
+	}
 	if j.writePNG != nil {
 		return j.runOnce(w, in)
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
 	var dst, src []byte
-	for number := 1; ; number++ {
+	for number := int64(1); ; number++ {
 		// A live pipe gets each frame before we wait for the next.
 		if in.Buffered() < j.in.bytes {
 			if err := out.Flush(); err != nil {
@@ -89,7 +129,9 @@ func (j frameJob) run(w io.Writer, r io.Reader) error {
 			return err
 		}
 		if dst == nil {
-			dst = make([]byte, j.out.bytes)
+			if dst, err = j.out.allocate(); err != nil {
+				return err
+			}
 		}
 		if err := j.convert(dst, src); err != nil {
 			return err
@@ -107,23 +149,29 @@ func (j frameJob) runOnce(w io.Writer, in *bufio.Reader) error {
 	} else if err != nil {
 		return err
 	}
-	if _, err := in.Peek(1); err == nil {
+	switch more, err := io.CopyN(io.Discard, in, int64(j.in.bytes)); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	case more >= int64(j.in.least):
 		return fmt.Errorf("it holds more than one frame of %s, and a PNG takes one: check --from, --size and --in-pitch, or cut a frame out",
 			words.Count(j.in.bytes, "byte"))
-	} else if !errors.Is(err, io.EOF) {
-		return err
+	case more > 0:
+		return j.in.checkLength(int64(j.in.bytes) + more)
 	}
 	return j.writeOne(w, src)
 }
 
 func (j frameJob) writeOne(w io.Writer, src []byte) error {
-	dst := make([]byte, j.out.bytes)
+	dst, err := j.out.allocate()
+	if err != nil {
+		return err
+	}
 	if err := j.convert(dst, src); err != nil {
 		return err
 	}
 	if j.writePNG != nil {
 		return j.writePNG(w, dst)
 	}
-	_, err := w.Write(dst)
+	_, err = w.Write(dst)
 	return err
 }

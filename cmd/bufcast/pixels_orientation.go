@@ -1,30 +1,9 @@
 package main
 
-import (
-	"bytes"
-
-	"github.com/bep/imagemeta"
-
-	"github.com/bufcast/bufcast/pixel"
-)
-
-// jpegOrientation returns the EXIF orientation in the start of a JPEG, or 0.
-func jpegOrientation(header []byte) (orientation uint16) {
-	// Viewers show a picture whose metadata is damaged as it is stored.
-	_, _ = imagemeta.Decode(imagemeta.Options{
-		R: bytes.NewReader(header), ImageFormat: imagemeta.JPEG, Sources: imagemeta.EXIF,
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			if tag.Tag == "Orientation" && tag.Namespace == "IFD0" {
-				orientation, _ = tag.Value.(uint16)
-			}
-			return nil
-		},
-	})
-	return orientation
-}
+import "github.com/bufcast/bufcast/pixel"
 
 // upright turns a photo the way a viewer shows it.
-func upright(m pixel.Image, orientation uint16) (pixel.Image, error) {
+func upright(m pixel.Image, orientation int) (pixel.Image, error) {
 	if orientation < 2 || orientation > 8 {
 		return m, nil
 	}
@@ -40,7 +19,7 @@ func upright(m pixel.Image, orientation uint16) (pixel.Image, error) {
 	if turn := orientation % 4; turn == 3 || turn == 0 {
 		start, down = start+(height-1)*down, -down
 	}
-	dst, err := pixel.New(m.Format, width, height)
+	dst, err := newImage(m.Format, width, height)
 	if err != nil {
 		return m, err
 	}

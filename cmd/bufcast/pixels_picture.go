@@ -1,14 +1,13 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
 	"fmt"
-	"image"
-	_ "image/jpeg" // for image.Decode
-	"image/png"
 	"io"
 
+	"github.com/bufcast/bufcast/internal/headroom"
+	"github.com/bufcast/bufcast/internal/picturefile"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -16,123 +15,137 @@ import (
 // 32768×32768, or less where memory has 32-bit addresses.
 const maxPicturePixels = maxFrameBytes / 8
 
-// convertPicture treats a PNG or JPEG as one frame.
-func (p *pixelsCommand) convertPicture(c *console, w io.Writer, r io.Reader) error {
-	m, err := readPicture(r)
-	if err != nil {
-		return err
-	}
-	size := frameSize{m.Width, m.Height}
-	if p.Size != (frameSize{}) && p.Size != size {
-		return fmt.Errorf("the picture is %s, not %s: leave --size out, since pixels does not resize", size, p.Size)
-	}
-	switch p.SRGB {
-	case "apply":
-		if m, err = labelSRGB(m); err != nil {
-			return err
+// convertPictures treats each PNG or JPEG of a stream as a frame.
+func (p *pixelsCommand) convertPictures(c *console, w io.Writer, r io.Reader) error {
+	in := bufio.NewReaderSize(r, 64<<10)
+	pictures := picturefile.NewStream(in)
+	first, err := pictures.Next()
+	if errors.Is(err, picturefile.ErrFormat) {
+		head, _ := in.Peek(in.Buffered())
+		if other := containerOf(head[:min(len(head), signatureBytes)]); other != nil {
+			return fmt.Errorf("it is %s, not a PNG or JPEG: %s", other.name, other.wayOut)
 		}
-	case "":
-		p.SRGB = "keep" // a picture's codes are sRGB's already
-	}
-	in, err := newFrameLayout(frameFormat{packed: m.Format}, size, m.RowPitch)
-	if err != nil {
+		return fmt.Errorf("%w: for raw frames, give --from and --size", err)
+	} else if err != nil {
 		return err
 	}
-	job, err := p.newJob(in)
-	if err != nil {
+	if p.writesPNG() {
+		if _, err := pictures.Next(); err == nil {
+			return errors.New("it holds more than one picture, and a PNG takes one: write raw frames, or cut a picture out")
+		} else if !errors.Is(err, io.EOF) {
+			return fmt.Errorf("picture 2: %w", err)
+		}
+	}
+	size, err := p.convertPicture(w, first, p.Size)
+	if err != nil || p.writesPNG() {
 		return err
 	}
-	if err := job.writeOne(w, m.Pix); err != nil {
-		return err
+	count := 1
+	for ; ; count++ {
+		file, err := pictures.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err == nil {
+			_, err = p.convertPicture(w, file, size)
+		}
+		if err != nil {
+			return fmt.Errorf("picture %d: %w", count+1, err)
+		}
 	}
-	if !p.writesPNG() && p.Size != size {
+	if count > 1 {
+		c.say("%s: %d frames of %s", p.inputName(), count, size)
+	} else if p.Size != size {
 		c.say("%s: the frame's size is %s", p.inputName(), size)
 	}
 	return nil
 }
 
-func readPicture(r io.Reader) (pixel.Image, error) {
-	var header bytes.Buffer
-	config, kind, err := image.DecodeConfig(io.TeeReader(r, &header))
-	switch {
-	case errors.Is(err, image.ErrFormat):
-		return pixel.Image{}, errors.New("it is not a PNG or JPEG: for raw frames, give --from and --size")
-	case err != nil:
-		return pixel.Image{}, fmt.Errorf("cannot read the %s header: %w", kind, err)
-	case config.Width == 0 || config.Height == 0:
-		return pixel.Image{}, errors.New("the picture has no pixels")
-	case config.Width > maxPicturePixels/config.Height:
-		return pixel.Image{}, fmt.Errorf("the picture is %dx%d, over the limit of %d pixels", config.Width, config.Height, maxPicturePixels)
-	}
-	var orientation uint16
-	if kind == "jpeg" {
-		orientation = jpegOrientation(header.Bytes())
-	}
-	picture, _, err := image.Decode(io.MultiReader(&header, r))
+// convertPicture returns the frame's size, which must be want unless that is zero.
+func (p *pixelsCommand) convertPicture(w io.Writer, file *picturefile.File, want frameSize) (frameSize, error) {
+	m, err := p.decodePicture(file)
 	if err != nil {
-		return pixel.Image{}, fmt.Errorf("cannot read the %s: %w", kind, err)
+		return want, err
 	}
-	m, err := pixel.FromGoImage(picture)
+	size := frameSize{m.Width, m.Height}
+	if want != (frameSize{}) && want != size {
+		if want == p.Size {
+			return size, fmt.Errorf("the picture is %s, not %s: leave --size out, since pixels does not resize", size, want)
+		}
+		return size, fmt.Errorf("it is %s, but the first is %s, and raw frames have one size: convert the pictures one by one", size, want)
+	}
+	in, err := newFrameLayout(frameFormat{packed: m.Format}, size, m.RowPitch)
+	if err != nil {
+		return size, err
+	}
+	colour := file.Colour
+	if p.SRGB == "apply" {
+		colour = picturefile.Colour{} // the codes change, so it would be false
+	}
+	job, err := p.newJob(in, colour)
+	if err != nil {
+		return size, err
+	}
+	return size, job.writeOne(w, m.Pix)
+}
+
+// checkPicture refuses a picture that would not come out as a viewer shows it.
+func (p *pixelsCommand) checkPicture(file *picturefile.File) error {
+	switch {
+	case p.From.picture != "" && p.From.picture != file.Kind:
+		return fmt.Errorf("it is a %s, not a %s: leave --from out", file.Kind, p.From.picture)
+	case file.Animated:
+		return errors.New("it is an animated PNG: " + decodeFrames)
+	case file.Kind == picturefile.JPEG && file.Colour.Space() == "CMYK":
+		return errors.New("its inks are CMYK with a colour profile, which pixels cannot apply: convert it first, as in magick IN -profile sRGB.icc out.png")
+	case p.SRGB == "apply" && !file.Colour.HasSRGBCurve():
+		return errors.New("its colour profile or gamma does not give sRGB's curve, so --srgb apply would give wrong light: " +
+			"use --srgb keep, or convert it to sRGB first, as in magick IN -profile sRGB.icc out.png")
+	}
+	return nil
+}
+
+// decodePicture returns a picture upright. For --srgb apply, it labels 8-bit codes as sRGB.
+func (p *pixelsCommand) decodePicture(file *picturefile.File) (m pixel.Image, err error) {
+	if err := p.checkPicture(file); err != nil {
+		return m, err
+	}
+	picture, err := file.Decode(maxPicturePixels)
 	if err != nil {
 		return m, err
 	}
-	return upright(m, orientation)
+	if m, err = pixel.View(picture); err != nil { // a palette, YCbCr or CMYK, which take a copy
+		if err := checkRoom(pixel.RGBAUnorm8, file.Width, file.Height); err != nil {
+			return m, err
+		}
+		m, err = pixel.FromGoImage(picture)
+	}
+	if err == nil {
+		m, err = upright(m, file.Orientation)
+	}
+	if err == nil && p.SRGB == "apply" && m.Format.Channels()[0].Bits == 8 {
+		return converted(m, pixel.SRGBAUnorm8, pixel.KeepEncoding)
+	}
+	return m, err
 }
 
-// labelSRGB returns a picture's codes in a format that has sRGB's curve.
-func labelSRGB(m pixel.Image) (pixel.Image, error) {
-	if m.Format.Channels()[0].Bits > 8 {
-		return m, errors.New("--srgb apply reads 8-bit pictures, and this one has 16 bits: use --srgb keep")
+func checkRoom(f pixel.Format, width, height int) error {
+	if err := headroom.Check(int64(f.Size()) * int64(width) * int64(height)); err != nil {
+		return fmt.Errorf("the picture is %dx%d: %w", width, height, err)
 	}
-	return converted(m, pixel.SRGBAUnorm8, pixel.KeepEncoding)
+	return nil
+}
+
+func newImage(f pixel.Format, width, height int) (pixel.Image, error) {
+	if err := checkRoom(f, width, height); err != nil {
+		return pixel.Image{}, err
+	}
+	return pixel.New(f, width, height)
 }
 
 func converted(m pixel.Image, to pixel.Format, opt pixel.Option) (pixel.Image, error) {
-	dst, err := pixel.New(to, m.Width, m.Height)
+	dst, err := newImage(to, m.Width, m.Height)
 	if err != nil {
 		return dst, err
 	}
 	return dst, pixel.Convert(dst, m, opt)
-}
-
-// newPNGWriter returns the function that writes a frame as a PNG. With curve,
-// the frame's values are linear light, and the PNG gets 8 bits of sRGB.
-func newPNGWriter(l frameLayout, curve bool) (func(io.Writer, []byte) error, error) {
-	if _, err := (pixel.Image{Format: l.format.packed}).GoImage(); err != nil {
-		return nil, fmt.Errorf("cannot write a PNG: %w", err)
-	}
-	return func(w io.Writer, frame []byte) error {
-		picture, err := pictureOf(l.image(frame), curve)
-		if err != nil {
-			return err
-		}
-		return png.Encode(w, picture)
-	}, nil
-}
-
-func pictureOf(m pixel.Image, curve bool) (image.Image, error) {
-	channels := m.Format.Channels()
-	gray := len(channels) == 1 || m.Format.Swizzle()[0] == m.Format.Swizzle()[3]
-	var err error
-	if onlyAlpha := gray && channels[0].Name == "A"; curve && !onlyAlpha {
-		m, err = converted(m, pixel.SRGBAUnorm8, pixel.ApplyCurve)
-		if gray && err == nil {
-			m, err = converted(m, pixel.RUnorm8, pixel.KeepEncoding)
-		}
-	}
-	if m.Format.IsPremultiplied() && !gray && err == nil {
-		// png.Encode would divide by alpha too, but it truncates.
-		m, err = converted(m, m.Format.Straight(), pixel.KeepEncoding)
-	}
-	if err != nil {
-		return nil, err
-	}
-	picture, err := m.GoImage()
-	switch alpha := picture.(type) {
-	case *image.Alpha:
-		return (*image.Gray)(alpha), nil
-	case *image.Alpha16:
-		return (*image.Gray16)(alpha), nil
-	}
-	return picture, err
 }

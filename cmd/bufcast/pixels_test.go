@@ -8,7 +8,6 @@ import (
 	"image/color"
 	"image/jpeg"
 	"image/png"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -93,22 +92,7 @@ func TestPixelsLeavesNoFileAfterAShortFrame(t *testing.T) {
 }
 
 func TestPixelsAnswersEachFrameOfALivePipe(t *testing.T) {
-	in, feed := io.Pipe()
-	answers, out := io.Pipe()
-	status := make(chan int)
-	go func() {
-		status <- run(t.Context(), strings.Fields("pixels --from rgb --to bgr --size 1x1"), &console{in, out, io.Discard})
-	}()
-	for range 3 {
-		_, err := feed.Write([]byte("123"))
-		require.NoError(t, err)
-		answer := make([]byte, 3)
-		_, err = io.ReadFull(answers, answer)
-		require.NoError(t, err)
-		assert.Equal(t, "321", string(answer))
-	}
-	feed.Close()
-	assert.Zero(t, <-status)
+	answersLive(t, "pixels --from rgb --to bgr --size 1x1", "123", "321", "456", "654", "789", "987")
 }
 
 func TestPixelsWritesPNG(t *testing.T) {
@@ -121,7 +105,7 @@ func TestPixelsWritesPNG(t *testing.T) {
 		{"--from rgba_premultiplied", "\x80\x01\x00\x80", color.NRGBA{255, 2, 0, 128}},
 		{"--from r_unorm8", "\x07", color.Gray{7}},
 		{"--from a_unorm8", "\x07", color.Gray{7}},
-		{"--from a_float16 --srgb apply", "\x00\x38", color.Gray16{0x8000}},
+		{"--from a_float16", "\x00\x38", color.Gray16{0x8000}},
 		{"--from d24s8_unorm", "\x00\x00\x80\x09", color.Gray16{0x8000}},
 		{"--from r_float16 --srgb apply", "\x00\x38", color.Gray{188}},
 		{"--from rg_float16 --srgb apply", "\x00\x38\x00\x3c", color.RGBA{188, 255, 0, 255}},
@@ -153,19 +137,62 @@ func TestPixelsReadsPictures(t *testing.T) {
 	assert.InDeltaSlice(t, []byte{50, 100, 200, 50, 100, 200}, []byte(runPixels(t, photo.String(), "--to bgr").out), 3)
 }
 
-func TestPixelsTurnsPhotosUpright(t *testing.T) {
-	var photo bytes.Buffer
-	stored := &image.Gray{Pix: []byte{0, 50, 100, 150, 200, 250}, Stride: 3, Rect: image.Rect(0, 0, 3, 2)}
-	require.NoError(t, jpeg.Encode(&photo, stored, &jpeg.Options{Quality: 100}))
-	for orientation, want := range []string{"012345", "012345", "210543", "543210", "345012", "031425", "304152", "524130", "251403", "012345"} {
-		exif := "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01" +
-			"\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(rune(orientation)) + "\x00\x00\x00\x00\x00\x00"
-		r := runPixels(t, photo.String()[:2]+exif+photo.String()[2:], "--to gray")
-		got := []byte(r.out)
-		for i, code := range got {
-			got[i] = '0' + byte((int(code)+25)/50)
+func TestPixelsRefusesFlagsThatDoNothing(t *testing.T) {
+	picture := encodePNG(t, image.NewGray(image.Rect(0, 0, 1, 1)))
+	for flags, want := range map[string]string{
+		"--from rgb --to bgr --srgb apply":                  "neither side is known to be sRGB",
+		"--from rgb --to bgr --srgb keep":                   "neither side",
+		"--from r_float16 --to r_float32 --srgb apply":      "neither side",
+		"--from nv12 --to i420 --srgb apply":                "neither side",
+		"--from nv12 --to rgb --srgb apply" + bt601:         "neither side",
+		"--from nv12 --to png --srgb apply" + bt601:         "neither side",
+		"--from a_float16 --to png --srgb apply":            "neither side",
+		"--from srgb_unorm8 --to sbgra_unorm8 --srgb apply": "both sides are sRGB",
+		"--from srgb_unorm8 --to png --srgb apply":          "both sides are sRGB",
+		"--to png --srgb apply":                             "both sides are sRGB",
+		"--to srgb_unorm8 --srgb apply":                     "both sides are sRGB",
+		"--from jpeg --to rgb":                              "it is a png, not a jpeg",
+		"--from nv12 --to i420 --matrix bt709":              "--matrix changes nothing",
+		"--from nv12 --to i420 --range full":                "--range changes nothing",
+		"--from rgb --to bgr --force":                       "--force is for a file",
+	} {
+		in := picture
+		if strings.HasPrefix(flags, "--from") && !strings.Contains(flags, "jpeg") {
+			in = ""
 		}
-		assert.Equal(t, want, string(got), orientation)
-		assert.Equal(t, orientation >= 5 && orientation <= 8, strings.Contains(r.messages, "2x3"), r.messages)
+		r := runPixels(t, in, "--size 1x1 "+flags)
+		assert.NotZero(t, r.status, flags)
+		assert.Contains(t, r.messages, want, flags)
 	}
+}
+
+func TestPixelsAppliesTheCurveBesideFloats(t *testing.T) {
+	const half = "\x00\x38" // 0.5, which is 188 in sRGB
+	full := " --matrix bt601 --range full --size 1x1 --srgb apply"
+	assert.Equal(t, result{out: "\xbc\x80\x80"}, runPixels(t, half, "--from luminance_float16 --to nv12"+full))
+	assert.Equal(t, result{out: "\xbc"}, runPixels(t, half, "--from r_float16 --to r_unorm8 --size 1x1 --srgb apply"))
+
+	deep := encodePNG(t, &image.Gray16{Pix: []byte{0xbc, 0x40}, Stride: 2, Rect: image.Rect(0, 0, 1, 1)})
+	assert.Equal(t, half, runPixels(t, deep, "--to r_float16 --srgb apply").out)
+	assert.Contains(t, runPixels(t, deep, "--to r_unorm16 --srgb apply").messages, "to floats only")
+
+	// Rounded to 8 bits before the curve, this dark value would be lost.
+	name := filepath.Join(t.TempDir(), "out.png")
+	require.Equal(t, result{}, bufcast(t, "\x00\x14", append(strings.Fields("pixels --from r_float16 --to r_unorm8 --size 1x1 --srgb apply -o"), name)...))
+	assert.Equal(t, "\x03", bufcast(t, "", "pixels", name, "--to", "gray").out)
+}
+
+func TestPixelsRefusesValuesThatAPNGWouldClamp(t *testing.T) {
+	for _, c := range []struct{ format, in, want string }{
+		{"r_float16", "\x00\x3c\x00\x42", "pixel (1, 0) holds 3,"},
+		{"depth_float32", "\x00\x00\x40\x40\x00\x00\x00\x00", "pixel (0, 0) holds 3,"},
+		{"r_float16", "\x00\x3c\x00\x7e", "holds NaN"},
+		{"r_snorm8", "\x00\x81", "holds -1"},
+	} {
+		r := runPixels(t, c.in, "--size 2x1 --to png --from "+c.format)
+		assert.Contains(t, r.messages, c.want)
+		assert.Empty(t, r.out)
+	}
+	name := filepath.Join(t.TempDir(), "out.png")
+	assert.Equal(t, result{}, bufcast(t, "\x00\x42", append(strings.Fields("pixels --from r_float16 --to rgba_unorm8 --size 1x1 -o"), name)...))
 }

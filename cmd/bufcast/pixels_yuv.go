@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 
+	"github.com/bufcast/bufcast/internal/headroom"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -30,6 +31,10 @@ func (p *pixelsCommand) validateYUV() error {
 		return errors.New("a PNG does not hold YUV: leave --to out, or name the output as raw frames")
 	case !from && !to && p.Matrix+p.Range != "":
 		return errors.New("--matrix and --range are for YUV, and neither --from nor --to is")
+	case from && to && p.Matrix != "":
+		return errors.New("--matrix changes nothing from YUV to YUV, where the samples stay: leave it out, or convert through RGB to change the matrix")
+	case from && to && p.Range != "" && (p.From.yuv == yuv.P010) == (p.To.yuv == yuv.P010):
+		return errors.New("--range changes nothing between layouts of one depth: leave it out, or convert through RGB to change the range")
 	case from != to && (p.Matrix == "" || p.Range == ""):
 		return errors.New("YUV needs both --matrix and --range, which raw frames do not state: " +
 			"HD video is mostly --matrix bt709 --range limited, and JPEG is --matrix bt601 --range full")
@@ -56,18 +61,21 @@ func newYUVLayout(format frameFormat, size frameSize, pitch int) (frameLayout, e
 	return frameLayout{format, size, pitch, bytes, least}, err
 }
 
-func (p *pixelsCommand) newYUVConverter(out, in frameLayout) (func(dst, src []byte) error, error) {
+func (p *pixelsCommand) newYUVConverter(out, in frameLayout, options pixel.Option) (func(dst, src []byte) error, error) {
 	var spare yuv.Frame
 	convert := func(out, in frameLayout, dst, src []byte) error {
 		to, errTo := p.frame(out, dst)
 		from, errFrom := p.frame(in, src)
-		switch err := errors.Join(errTo, errFrom); {
+		if err := errors.Join(errTo, errFrom); err != nil {
+			return err
+		}
+		switch err := checkDepth(from); {
 		case err != nil:
 			return err
 		case from.Layout == 0:
-			return yuv.Encode(to, in.image(src), p.options())
+			return yuv.Encode(to, in.image(src), options)
 		case to.Layout == 0:
-			return yuv.Decode(out.image(dst), from, p.options())
+			return yuv.Decode(out.image(dst), from, options)
 		case p.Flip && len(src) > 0:
 			if from, err = flipped(from, &spare); err != nil {
 				return err
@@ -95,6 +103,9 @@ func (p *pixelsCommand) frame(l frameLayout, data []byte) (f yuv.Frame, err erro
 // odd height, the row that has its chroma to itself is then the first, as in a crop.
 func flipped(f yuv.Frame, spare *yuv.Frame) (yuv.Frame, error) {
 	if odd := f.Height % 2; spare.Layout == 0 {
+		if err := headroom.Check(int64(len(f.Planes[0].Pix) + len(f.Planes[1].Pix) + len(f.Planes[2].Pix))); err != nil {
+			return f, err
+		}
 		even, err := yuv.New(f.Layout, f.Width, f.Height+odd)
 		if err != nil {
 			return f, err

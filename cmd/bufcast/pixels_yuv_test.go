@@ -4,6 +4,8 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -56,4 +58,46 @@ func TestPixelsRefusesYUVClearly(t *testing.T) {
 		assert.Contains(t, got.messages, want, flags)
 		assert.Empty(t, got.out, flags)
 	}
+}
+
+func TestPixelsRefusesSamplesOfAnotherDepth(t *testing.T) {
+	frame := func(luma, chroma string) string { return strings.Repeat(luma, 64) + strings.Repeat(chroma, 32) }
+	black10, gray10 := frame("\x40\x00", "\x00\x02"), frame("\xf5\x01", "\x00\x02")
+	for _, c := range []struct{ from, in, want string }{
+		{"p010", gray10, "low bits"},
+		{"p010", black10, "low bits"},
+		{"p010", frame("\xd4\x07", "\x00\x08"), "low bits"}, // 12 of them
+		{"p010", frame("\x7d\x40", "\x80\x00"), "big-endian"},
+		{"i420", gray10, "10-bit words"},
+		{"nv12", black10, "10-bit words"},
+	} {
+		for _, to := range []string{"--to i444", "--to rgb" + bt601} {
+			r := runPixels(t, c.in, "--size 8x8 --from "+c.from+" "+to)
+			assert.Contains(t, r.messages, c.want, c.from)
+			assert.Empty(t, r.out, c.from)
+		}
+	}
+	padded := strings.Repeat("\xf5\x01\xf5\x01\xff\xff", 3)
+	assert.Contains(t, runPixels(t, padded, "--size 2x2 --in-pitch 6 --from p010 --to nv12").messages, "low bits")
+
+	for _, c := range [][2]string{
+		{"p010", frame("\x00\x00", "\x00\x80")}, {"p010", frame("\x00\x00", "\x00\x00")}, {"p010", frame("\x55\x7d", "\x21\x80")},
+		{"i420", frame("\x00", "\x80")}, {"nv12", frame("\x00", "\x00")}, {"uyvy", strings.Repeat("\x80\x00", 64)},
+	} {
+		r := runPixels(t, c[1], "--size 8x8 --to i444 --from "+c[0])
+		assert.Zero(t, r.status, r.messages)
+	}
+}
+
+func TestPixelsNamesTheCodedHeight(t *testing.T) {
+	const flags, want = "--from nv12 --size 4x24 --to png" + bt601, "fits frames of 32 rows, to which decoders pad 24: if so, give --size 4x32"
+	surface := strings.Repeat("\x80", 4*32*3/2)
+	assert.Contains(t, runPixels(t, surface, flags).messages, want)
+	assert.Contains(t, runPixels(t, surface+surface, "--from nv12 --size 4x24 --to i420").messages, want)
+
+	name := filepath.Join(t.TempDir(), "in")
+	require.NoError(t, os.WriteFile(name, []byte(surface), 0o600))
+	r := bufcast(t, "", "pixels", name, "--from=nv12", "--size=4x24", "--to=i420")
+	assert.Contains(t, r.messages, want)
+	assert.Empty(t, r.out)
 }
