@@ -83,7 +83,7 @@ func BenchmarkShortCalls(b *testing.B) {
 // BenchmarkKernels times each kernel on each tier, in the first-level cache.
 func BenchmarkKernels(b *testing.B) {
 	const n = 1024
-	timed := map[kernel.Kernel]bool{}
+	timed := map[*kernel.Kernel]bool{}
 	for _, c := range kerneltest.Cases() {
 		kernel := c.Plan.Steps()[0].Kernel
 		if timed[kernel] || len(c.Plan.Steps()) > 1 {

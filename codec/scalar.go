@@ -9,20 +9,23 @@ import (
 )
 
 // float8Params lets the scalar types share the portable kernels' arithmetic.
-var float8Params = func() (all [E5M2FNUZ + 1]struct{ widen, narrow kernel.Params }) {
+var float8Params = func() (all [E5M2FNUZ + 1]struct {
+	widen  kernel.Float8Decoder
+	narrow kernel.Float8Encoder
+}) {
 	for f := E4M3FN; f <= E5M2FNUZ; f++ {
-		all[f].widen = kernel.DecodeFloat8(kernel.BFloat, f.layout()).Params
-		all[f].narrow = kernel.EncodeFloat8(f.layout(), kernel.BFloat, !f.layout().HasInf()).Params
+		all[f].widen = kernel.NewFloat8Decoder(kernel.BFloat, f.layout())
+		all[f].narrow = kernel.NewFloat8Encoder(f.layout(), kernel.BFloat, !f.layout().HasInf())
 	}
 	return all
 }()
 
 func widenFloat8(f Format, code uint8) float32 {
-	return BFloat16(float8Params[f].widen.WidenFloat8(code)).Float32()
+	return BFloat16(float8Params[f].widen.Widen(code)).Float32()
 }
 
 func narrowToFloat8(f Format, v float32) uint8 {
-	return float8Params[f].narrow.NarrowToFloat8(kernel.OddBFloat(math.Float32bits(v)))
+	return float8Params[f].narrow.Narrow(kernel.OddBFloat(math.Float32bits(v)))
 }
 
 func isSubnormal(f Format, code uint16) bool {

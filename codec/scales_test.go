@@ -97,7 +97,7 @@ func TestScalesThatManyRowsShare(t *testing.T) {
 					s.Values = append(s.Values, math.Float32frombits(exponent<<23|random.Uint32()&0x807fffff))
 				}
 				src := make([]byte, 30_000)
-				kerneltest.FillCalm(src, random)
+				kerneltest.FillWithFewNaNs(src, random)
 				elementref.CheckScaled(t, to, from, elementref.Options[random.IntN(4)], src, s, false)
 			}
 		}

@@ -6,244 +6,283 @@ package asm
 
 import "github.com/bufcast/bufcast/internal/kernel"
 
-var assembly = []form{
-	{"copyBytes", NEON, copyBytesNEON, nil},
-	{"expandNibbles", NEON, expandNibblesNEON, nil},
-	{"packNibbles", NEON, packNibblesNEON, nil},
-	{"shuffle4to4", NEON, shuffle4to4NEON, nil},
-	{"shuffle1to4", NEON, shuffle1to4NEON, nil},
-	{"shuffle2to4", NEON, shuffle2to4NEON, nil},
-	{"shuffle3to4", NEON, shuffle3to4NEON, nil},
-	{"shuffle4to1", NEON, shuffle4to1NEON, nil},
-	{"shuffle4to2", NEON, shuffle4to2NEON, nil},
-	{"shuffle4to3", NEON, shuffle4to3NEON, nil},
-	{"shuffle3to3", NEON, shuffle3to3NEON, nil},
-	{"split2x8", NEON, split2x8NEON, nil},
-	{"merge2x8", NEON, merge2x8NEON, nil},
-	{"split2x16", NEON, split2x16NEON, nil},
-	{"merge2x16", NEON, merge2x16NEON, nil},
-	{"split2x32", NEON, split2x32NEON, nil},
-	{"merge2x32", NEON, merge2x32NEON, nil},
-	{"split3x8", NEON, split3x8NEON, nil},
-	{"merge3x8", NEON, merge3x8NEON, nil},
-	{"split3x16", NEON, split3x16NEON, nil},
-	{"merge3x16", NEON, merge3x16NEON, nil},
-	{"split3x32", NEON, split3x32NEON, nil},
-	{"merge3x32", NEON, merge3x32NEON, nil},
-	{"split4x8", NEON, split4x8NEON, nil},
-	{"merge4x8", NEON, merge4x8NEON, nil},
-	{"split4x16", NEON, split4x16NEON, nil},
-	{"merge4x16", NEON, merge4x16NEON, nil},
-	{"split4x32", NEON, split4x32NEON, nil},
-	{"merge4x32", NEON, merge4x32NEON, nil},
-	{"halfToFloat", NEON, halfToFloatNEON, nil},
-	{"floatToHalf", NEON, floatToHalfNEON, nil},
-	{"floatToBFloat", NEON, floatToBFloatNEON, nil},
-	{"halfToBFloat", NEON, halfToBFloatNEON, nil},
-	{"bfloatToHalf", NEON, bfloatToHalfNEON, nil},
-	{"floatToDouble", NEON, floatToDoubleNEON, nil},
-	{"doubleToFloat", NEON, doubleToFloatNEON, nil},
-	{"exponentToFloat", NEON, exponentToFloatNEON, nil},
-	{"limit16", NEON, limit16NEON, nil},
-	{"limit32", NEON, limit32NEON, nil},
-	{"limit64", NEON, limit64NEON, nil},
-	{"float8ToShort", NEON, float8ToShortNEON, nil},
-	{"float8ToFloat", NEON, float8ToFloatNEON, nil},
-	{"shortToFloat8", NEON, shortToFloat8NEON, nil},
-	{"floatToFloat8", NEON, floatToFloat8NEON, nil},
-	{"multiplyGroups", NEON, multiplyGroupsNEON, nil},
-	{"divideGroups", NEON, divideGroupsNEON, nil},
-	{"scaleFloat8ToFloat", NEON, scaleFloat8ToFloatNEON, nil},
-	{"scaleFloat8ToHalf", NEON, scaleFloat8ToHalfNEON, nil},
-	{"scaleFloat8ToBFloat", NEON, scaleFloat8ToBFloatNEON, nil},
-	{"lookUpRuns", NEON, lookUpRunsNEON, nil},
-	{"intToFloat", NEON, intToFloatNEON, nil},
-	{"byteToFloat", NEON, byteToFloatNEON, nil},
-	{"shortToFloat", NEON, shortToFloatNEON, nil},
-	{"truncateToInt", NEON, truncateToIntNEON, nil},
-	{"roundToInt", NEON, roundToIntNEON, nil},
-	{"clampLong", NEON, clampLongNEON, nil},
-	{"longToDouble", NEON, longToDoubleNEON, nil},
-	{"truncateToLong", NEON, truncateToLongNEON, nil},
-	{"roundToLong", NEON, roundToLongNEON, nil},
-	{"nonZero8", NEON, nonZero8NEON, nil},
-	{"nonZero16", NEON, nonZero16NEON, nil},
-	{"nonZero32", NEON, nonZero32NEON, nil},
-	{"nonZero64", NEON, nonZero64NEON, nil},
-	{"largestMagnitude", NEON, largestMagnitudeNEON, nil},
-	{"reject8", NEON, reject8NEON, nil},
-	{"reject16", NEON, reject16NEON, nil},
-	{"reject32", NEON, reject32NEON, nil},
-	{"reject64", NEON, reject64NEON, nil},
-	{"moveField", NEON, moveFieldNEON, nil},
-	{"fieldToFloat", NEON, fieldToFloatNEON, nil},
-	{"floatToField", NEON, floatToFieldNEON, nil},
-	{"floatToDepthField", NEON, floatToDepthFieldNEON, nil},
-	{"halfFieldToFloat", NEON, halfFieldToFloatNEON, nil},
-	{"floatToHalfField", NEON, floatToHalfFieldNEON, nil},
-	{"floatToUFloatField", NEON, floatToUFloatFieldNEON, nil},
-	{"sharedExponentToFloat", NEON, sharedExponentToFloatNEON, nil},
-	{"floatToSharedExponent", NEON, floatToSharedExponentNEON, nil},
-	{"srgbFieldToFloat", NEON, srgbFieldToFloatNEON, nil},
-	{"floatToSRGBField", NEON, floatToSRGBFieldNEON, nil},
-	{"curveToLinear", NEON, curveToLinearNEON, nil},
-	{"linearToCurve", NEON, linearToCurveNEON, nil},
-	{"unorm8ToFloat", NEON, unorm8ToFloatNEON, nil},
-	{"unorm16ToFloat", NEON, unorm16ToFloatNEON, nil},
-	{"unorm8ToHalf", NEON, unorm8ToHalfNEON, nil},
-	{"floatToUnorm8", NEON, floatToUnorm8NEON, nil},
-	{"floatToUnorm16", NEON, floatToUnorm16NEON, nil},
-	{"halfToUnorm8", NEON, halfToUnorm8NEON, nil},
-	{"unorm16ToUnorm8", NEON, unorm16ToUnorm8NEON, nil},
-	{"unpackShort", NEON, unpackShortNEON, nil},
-	{"unpackWord", NEON, unpackWordNEON, nil},
-	{"packShort", NEON, packShortNEON, nil},
-	{"packWord", NEON, packWordNEON, nil},
-	{"luma", NEON, lumaNEON, nil},
-	{"multiplyAlpha", NEON, multiplyAlphaNEON, nil},
-	{"divideAlpha", NEON, divideAlphaNEON, nil},
-	{"lumaOfBytes", NEON, lumaOfBytesNEON, nil},
-	{"multiplyAlphaBytes", NEON, multiplyAlphaBytesNEON, nil},
-	{"divideAlphaBytes", NEON, divideAlphaBytesNEON, nil},
-	{"decodeSemiPlanar", NEON, decodeSemiPlanarNEON, nil},
-	{"decodeSemiPlanarRows", NEON, decodeSemiPlanarRowsNEON, nil},
-	{"decodePlanar", NEON, decodePlanarNEON, nil},
-	{"decodePlanarRows", NEON, decodePlanarRowsNEON, nil},
-	{"decodePacked", NEON, decodePackedNEON, nil},
-	{"decodeFullChroma", NEON, decodeFullChromaNEON, nil},
-	{"decodeWords", NEON, decodeWordsNEON, nil},
-	{"encodePacked", NEON, encodePackedNEON, nil},
-	{"encodeOneRow", NEON, encodeOneRowNEON, nil},
-	{"encodeTwoRows", NEON, encodeTwoRowsNEON, nil},
-	{"encodePlanarRows", NEON, encodePlanarRowsNEON, nil},
-	{"clampColours", NEON, clampColoursNEON, nil},
-	{"mixColours", NEON, mixColoursNEON, nil},
-	{"meanOfTwo", NEON, meanOfTwoNEON, nil},
-	{"meanOfFour", NEON, meanOfFourNEON, nil},
-	{"normalizeThreeBytes", NEON, normalizeThreeBytesNEON, nil},
-	{"normalizeFourBytes", NEON, normalizeFourBytesNEON, nil},
-	{"normalizeFloats", NEON, normalizeFloatsNEON, nil},
-	{"blendByteRows", NEON, blendByteRowsNEON, nil},
-	{"blendFloatRows", NEON, blendFloatRowsNEON, nil},
-	{"blendColumns", NEON, blendColumnsNEON, nil},
+// The assembly learns the offsets of fields from go_asm.h, which describes only
+// the types of this package.
+type (
+	call                  kernel.Call
+	nibbleParams          kernel.NibbleParams
+	lumaParams            kernel.LumaParams
+	multiplyAlphaParams   kernel.MultiplyAlphaParams
+	divideAlphaParams     kernel.DivideAlphaParams
+	moveFieldParams       kernel.MoveFieldParams
+	fieldToFloatParams    kernel.FieldToFloatParams
+	floatToFieldParams    kernel.FloatToFieldParams
+	fieldWriter           kernel.FieldWriter
+	float8Decoder         kernel.Float8Decoder
+	float8Encoder         kernel.Float8Encoder
+	halfFieldParams       kernel.HalfFieldParams
+	uFloatParams          kernel.UFloatParams
+	fieldReader           kernel.FieldReader
+	narrowParams          kernel.NarrowParams
+	limitParams           kernel.LimitParams
+	clampParams           kernel.ClampParams
+	signParams            kernel.SignParams
+	longParams            kernel.LongParams
+	rangeParams           kernel.RangeParams
+	nonZeroParams         kernel.NonZeroParams
+	normalizeFloatsParams kernel.NormalizeFloatsParams
+	normalizeBytesParams  kernel.NormalizeBytesParams
+	unpackShortParams     kernel.UnpackShortParams
+	pairParams            kernel.PairParams
+	blendParams           kernel.BlendParams
+	runParams             kernel.RunParams
+	magnitudeParams       kernel.MagnitudeParams
+	rejectParams          kernel.RejectParams
+	shuffleParams         kernel.ShuffleParams
+	decodeParams          kernel.DecodeParams
+	encodeParams          kernel.EncodeParams
+	mixParams             kernel.MixParams
+	meanParams            kernel.MeanParams
+)
+
+func init() {
+	kernel.Named("expandNibbles").Install(int(NEON), expandNibblesNEON, nil)
+	kernel.Named("packNibbles").Install(int(NEON), packNibblesNEON, nil)
+	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
+	kernel.Named("multiplyAlphaBytes").Install(int(NEON), multiplyAlphaBytesNEON, nil)
+	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
+	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
+	kernel.Named("multiplyAlpha").Install(int(NEON), multiplyAlphaNEON, nil)
+	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
+	kernel.Named("curveToLinear").Install(int(NEON), curveToLinearNEON, nil)
+	kernel.Named("linearToCurve").Install(int(NEON), linearToCurveNEON, nil)
+	kernel.Named("moveField").Install(int(NEON), moveFieldNEON, nil)
+	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
+	kernel.Named("floatToField").Install(int(NEON), floatToFieldNEON, nil)
+	kernel.Named("floatToDepthField").Install(int(NEON), floatToDepthFieldNEON, nil)
+	kernel.Named("float8ToShort").Install(int(NEON), float8ToShortNEON, nil)
+	kernel.Named("float8ToFloat").Install(int(NEON), float8ToFloatNEON, nil)
+	kernel.Named("shortToFloat8").Install(int(NEON), shortToFloat8NEON, nil)
+	kernel.Named("floatToFloat8").Install(int(NEON), floatToFloat8NEON, nil)
+	kernel.Named("halfFieldToFloat").Install(int(NEON), halfFieldToFloatNEON, nil)
+	kernel.Named("floatToHalfField").Install(int(NEON), floatToHalfFieldNEON, nil)
+	kernel.Named("floatToUFloatField").Install(int(NEON), floatToUFloatFieldNEON, nil)
+	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
+	kernel.Named("floatToSharedExponent").Install(int(NEON), floatToSharedExponentNEON, nil)
+	kernel.Named("floatToDouble").Install(int(NEON), floatToDoubleNEON, nil)
+	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
+	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
+	kernel.Named("limit16").Install(int(NEON), limit16NEON, nil)
+	kernel.Named("limit32").Install(int(NEON), limit32NEON, nil)
+	kernel.Named("limit64").Install(int(NEON), limit64NEON, nil)
+	kernel.Named("clampLong").Install(int(NEON), clampLongNEON, nil)
+	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
+	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
+	kernel.Named("byteToFloat").Install(int(NEON), byteToFloatNEON, nil)
+	kernel.Named("shortToFloat").Install(int(NEON), shortToFloatNEON, nil)
+	kernel.Named("truncateToInt").Install(int(NEON), truncateToIntNEON, nil)
+	kernel.Named("roundToInt").Install(int(NEON), roundToIntNEON, nil)
+	kernel.Named("truncateToLong").Install(int(NEON), truncateToLongNEON, nil)
+	kernel.Named("roundToLong").Install(int(NEON), roundToLongNEON, nil)
+	kernel.Named("nonZero8").Install(int(NEON), nonZero8NEON, nil)
+	kernel.Named("nonZero16").Install(int(NEON), nonZero16NEON, nil)
+	kernel.Named("nonZero32").Install(int(NEON), nonZero32NEON, nil)
+	kernel.Named("nonZero64").Install(int(NEON), nonZero64NEON, nil)
+	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
+	kernel.Named("floatToHalf").Install(int(NEON), floatToHalfNEON, nil)
+	kernel.Named("floatToBFloat").Install(int(NEON), floatToBFloatNEON, nil)
+	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
+	kernel.Named("bfloatToHalf").Install(int(NEON), bfloatToHalfNEON, nil)
+	kernel.Named("normalizeFloats").Install(int(NEON), normalizeFloatsNEON, nil)
+	kernel.Named("normalizeThreeBytes").Install(int(NEON), normalizeThreeBytesNEON, nil)
+	kernel.Named("normalizeFourBytes").Install(int(NEON), normalizeFourBytesNEON, nil)
+	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
+	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
+	kernel.Named("packShort").Install(int(NEON), packShortNEON, nil)
+	kernel.Named("packWord").Install(int(NEON), packWordNEON, nil)
+	kernel.Named("blendByteRows").Install(int(NEON), blendByteRowsNEON, nil)
+	kernel.Named("blendFloatRows").Install(int(NEON), blendFloatRowsNEON, nil)
+	kernel.Named("blendColumns").Install(int(NEON), blendColumnsNEON, nil)
+	kernel.Named("multiplyGroups").Install(int(NEON), multiplyGroupsNEON, nil)
+	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
+	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
+	kernel.Named("scaleFloat8ToFloat").Install(int(NEON), scaleFloat8ToFloatNEON, nil)
+	kernel.Named("scaleFloat8ToHalf").Install(int(NEON), scaleFloat8ToHalfNEON, nil)
+	kernel.Named("scaleFloat8ToBFloat").Install(int(NEON), scaleFloat8ToBFloatNEON, nil)
+	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
+	kernel.Named("reject8").Install(int(NEON), reject8NEON, nil)
+	kernel.Named("reject16").Install(int(NEON), reject16NEON, nil)
+	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
+	kernel.Named("reject64").Install(int(NEON), reject64NEON, nil)
+	kernel.Named("copyBytes").Install(int(NEON), copyBytesNEON, nil)
+	kernel.Named("shuffle4to4").Install(int(NEON), shuffle4to4NEON, nil)
+	kernel.Named("shuffle1to4").Install(int(NEON), shuffle1to4NEON, nil)
+	kernel.Named("shuffle2to4").Install(int(NEON), shuffle2to4NEON, nil)
+	kernel.Named("shuffle3to4").Install(int(NEON), shuffle3to4NEON, nil)
+	kernel.Named("shuffle4to1").Install(int(NEON), shuffle4to1NEON, nil)
+	kernel.Named("shuffle4to2").Install(int(NEON), shuffle4to2NEON, nil)
+	kernel.Named("shuffle4to3").Install(int(NEON), shuffle4to3NEON, nil)
+	kernel.Named("shuffle3to3").Install(int(NEON), shuffle3to3NEON, nil)
+	kernel.Named("srgbFieldToFloat").Install(int(NEON), srgbFieldToFloatNEON, nil)
+	kernel.Named("floatToSRGBField").Install(int(NEON), floatToSRGBFieldNEON, nil)
+	kernel.Named("unorm8ToHalf").Install(int(NEON), unorm8ToHalfNEON, nil)
+	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
+	kernel.Named("unorm16ToUnorm8").Install(int(NEON), unorm16ToUnorm8NEON, nil)
+	kernel.Named("unorm8ToFloat").Install(int(NEON), unorm8ToFloatNEON, nil)
+	kernel.Named("unorm16ToFloat").Install(int(NEON), unorm16ToFloatNEON, nil)
+	kernel.Named("floatToUnorm8").Install(int(NEON), floatToUnorm8NEON, nil)
+	kernel.Named("floatToUnorm16").Install(int(NEON), floatToUnorm16NEON, nil)
+	kernel.Named("decodeSemiPlanar").Install(int(NEON), decodeSemiPlanarNEON, nil)
+	kernel.Named("decodeSemiPlanarRows").Install(int(NEON), decodeSemiPlanarRowsNEON, nil)
+	kernel.Named("decodePlanar").Install(int(NEON), decodePlanarNEON, nil)
+	kernel.Named("decodePlanarRows").Install(int(NEON), decodePlanarRowsNEON, nil)
+	kernel.Named("decodePacked").Install(int(NEON), decodePackedNEON, nil)
+	kernel.Named("decodeFullChroma").Install(int(NEON), decodeFullChromaNEON, nil)
+	kernel.Named("decodeWords").Install(int(NEON), decodeWordsNEON, nil)
+	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
+	kernel.Named("encodePlanarRows").Install(int(NEON), encodePlanarRowsNEON, nil)
+	kernel.Named("encodeOneRow").Install(int(NEON), encodeOneRowNEON, nil)
+	kernel.Named("encodeTwoRows").Install(int(NEON), encodeTwoRowsNEON, nil)
+	kernel.Named("clampColours").Install(int(NEON), clampColoursNEON, nil)
+	kernel.Named("mixColours").Install(int(NEON), mixColoursNEON, nil)
+	kernel.Named("meanOfTwo").Install(int(NEON), meanOfTwoNEON, nil)
+	kernel.Named("meanOfFour").Install(int(NEON), meanOfFourNEON, nil)
+	kernel.Named("split2x8").Install(int(NEON), split2x8NEON, nil)
+	kernel.Named("merge2x8").Install(int(NEON), merge2x8NEON, nil)
+	kernel.Named("split2x16").Install(int(NEON), split2x16NEON, nil)
+	kernel.Named("merge2x16").Install(int(NEON), merge2x16NEON, nil)
+	kernel.Named("split2x32").Install(int(NEON), split2x32NEON, nil)
+	kernel.Named("merge2x32").Install(int(NEON), merge2x32NEON, nil)
+	kernel.Named("split3x8").Install(int(NEON), split3x8NEON, nil)
+	kernel.Named("merge3x8").Install(int(NEON), merge3x8NEON, nil)
+	kernel.Named("split3x16").Install(int(NEON), split3x16NEON, nil)
+	kernel.Named("merge3x16").Install(int(NEON), merge3x16NEON, nil)
+	kernel.Named("split3x32").Install(int(NEON), split3x32NEON, nil)
+	kernel.Named("merge3x32").Install(int(NEON), merge3x32NEON, nil)
+	kernel.Named("split4x8").Install(int(NEON), split4x8NEON, nil)
+	kernel.Named("merge4x8").Install(int(NEON), merge4x8NEON, nil)
+	kernel.Named("split4x16").Install(int(NEON), split4x16NEON, nil)
+	kernel.Named("merge4x16").Install(int(NEON), merge4x16NEON, nil)
+	kernel.Named("split4x32").Install(int(NEON), split4x32NEON, nil)
+	kernel.Named("merge4x32").Install(int(NEON), merge4x32NEON, nil)
 }
 
-func copyBytesNEON(c *kernel.Call, p *kernel.Params) uint32
-func expandNibblesNEON(c *kernel.Call, p *kernel.Params) uint32
-func packNibblesNEON(c *kernel.Call, p *kernel.Params) uint32
-func shuffle4to4NEON(c *kernel.Call, p *kernel.Params) uint32
-func shuffle1to4NEON(c *kernel.Call, p *kernel.Params) uint32
-func shuffle2to4NEON(c *kernel.Call, p *kernel.Params) uint32
-func shuffle3to4NEON(c *kernel.Call, p *kernel.Params) uint32
-func shuffle4to1NEON(c *kernel.Call, p *kernel.Params) uint32
-func shuffle4to2NEON(c *kernel.Call, p *kernel.Params) uint32
-func shuffle4to3NEON(c *kernel.Call, p *kernel.Params) uint32
-func shuffle3to3NEON(c *kernel.Call, p *kernel.Params) uint32
-func split2x8NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge2x8NEON(c *kernel.Call, p *kernel.Params) uint32
-func split2x16NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge2x16NEON(c *kernel.Call, p *kernel.Params) uint32
-func split2x32NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge2x32NEON(c *kernel.Call, p *kernel.Params) uint32
-func split3x8NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge3x8NEON(c *kernel.Call, p *kernel.Params) uint32
-func split3x16NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge3x16NEON(c *kernel.Call, p *kernel.Params) uint32
-func split3x32NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge3x32NEON(c *kernel.Call, p *kernel.Params) uint32
-func split4x8NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge4x8NEON(c *kernel.Call, p *kernel.Params) uint32
-func split4x16NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge4x16NEON(c *kernel.Call, p *kernel.Params) uint32
-func split4x32NEON(c *kernel.Call, p *kernel.Params) uint32
-func merge4x32NEON(c *kernel.Call, p *kernel.Params) uint32
-func halfToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToHalfNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToBFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func halfToBFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func bfloatToHalfNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToDoubleNEON(c *kernel.Call, p *kernel.Params) uint32
-func doubleToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func exponentToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func limit16NEON(c *kernel.Call, p *kernel.Params) uint32
-func limit32NEON(c *kernel.Call, p *kernel.Params) uint32
-func limit64NEON(c *kernel.Call, p *kernel.Params) uint32
-func float8ToShortNEON(c *kernel.Call, p *kernel.Params) uint32
-func float8ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func shortToFloat8NEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToFloat8NEON(c *kernel.Call, p *kernel.Params) uint32
-func multiplyGroupsNEON(c *kernel.Call, p *kernel.Params) uint32
-func divideGroupsNEON(c *kernel.Call, p *kernel.Params) uint32
-func scaleFloat8ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func scaleFloat8ToHalfNEON(c *kernel.Call, p *kernel.Params) uint32
-func scaleFloat8ToBFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func lookUpRunsNEON(c *kernel.Call, p *kernel.Params) uint32
-func intToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func byteToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func shortToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func truncateToIntNEON(c *kernel.Call, p *kernel.Params) uint32
-func roundToIntNEON(c *kernel.Call, p *kernel.Params) uint32
-func clampLongNEON(c *kernel.Call, p *kernel.Params) uint32
-func longToDoubleNEON(c *kernel.Call, p *kernel.Params) uint32
-func truncateToLongNEON(c *kernel.Call, p *kernel.Params) uint32
-func roundToLongNEON(c *kernel.Call, p *kernel.Params) uint32
-func nonZero8NEON(c *kernel.Call, p *kernel.Params) uint32
-func nonZero16NEON(c *kernel.Call, p *kernel.Params) uint32
-func nonZero32NEON(c *kernel.Call, p *kernel.Params) uint32
-func nonZero64NEON(c *kernel.Call, p *kernel.Params) uint32
-func largestMagnitudeNEON(c *kernel.Call, p *kernel.Params) uint32
-func reject8NEON(c *kernel.Call, p *kernel.Params) uint32
-func reject16NEON(c *kernel.Call, p *kernel.Params) uint32
-func reject32NEON(c *kernel.Call, p *kernel.Params) uint32
-func reject64NEON(c *kernel.Call, p *kernel.Params) uint32
-func moveFieldNEON(c *kernel.Call, p *kernel.Params) uint32
-func fieldToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToFieldNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToDepthFieldNEON(c *kernel.Call, p *kernel.Params) uint32
-func halfFieldToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToHalfFieldNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToUFloatFieldNEON(c *kernel.Call, p *kernel.Params) uint32
-func sharedExponentToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToSharedExponentNEON(c *kernel.Call, p *kernel.Params) uint32
-func srgbFieldToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToSRGBFieldNEON(c *kernel.Call, p *kernel.Params) uint32
-func curveToLinearNEON(c *kernel.Call, p *kernel.Params) uint32
-func linearToCurveNEON(c *kernel.Call, p *kernel.Params) uint32
-func unorm8ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func unorm16ToFloatNEON(c *kernel.Call, p *kernel.Params) uint32
-func unorm8ToHalfNEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToUnorm8NEON(c *kernel.Call, p *kernel.Params) uint32
-func floatToUnorm16NEON(c *kernel.Call, p *kernel.Params) uint32
-func halfToUnorm8NEON(c *kernel.Call, p *kernel.Params) uint32
-func unorm16ToUnorm8NEON(c *kernel.Call, p *kernel.Params) uint32
-func unpackShortNEON(c *kernel.Call, p *kernel.Params) uint32
-func unpackWordNEON(c *kernel.Call, p *kernel.Params) uint32
-func packShortNEON(c *kernel.Call, p *kernel.Params) uint32
-func packWordNEON(c *kernel.Call, p *kernel.Params) uint32
-func lumaNEON(c *kernel.Call, p *kernel.Params) uint32
-func multiplyAlphaNEON(c *kernel.Call, p *kernel.Params) uint32
-func divideAlphaNEON(c *kernel.Call, p *kernel.Params) uint32
-func lumaOfBytesNEON(c *kernel.Call, p *kernel.Params) uint32
-func multiplyAlphaBytesNEON(c *kernel.Call, p *kernel.Params) uint32
-func divideAlphaBytesNEON(c *kernel.Call, p *kernel.Params) uint32
-func decodeSemiPlanarNEON(c *kernel.Call, p *kernel.Params) uint32
-func decodeSemiPlanarRowsNEON(c *kernel.Call, p *kernel.Params) uint32
-func decodePlanarNEON(c *kernel.Call, p *kernel.Params) uint32
-func decodePlanarRowsNEON(c *kernel.Call, p *kernel.Params) uint32
-func decodePackedNEON(c *kernel.Call, p *kernel.Params) uint32
-func decodeFullChromaNEON(c *kernel.Call, p *kernel.Params) uint32
-func decodeWordsNEON(c *kernel.Call, p *kernel.Params) uint32
-func encodePackedNEON(c *kernel.Call, p *kernel.Params) uint32
-func encodeOneRowNEON(c *kernel.Call, p *kernel.Params) uint32
-func encodeTwoRowsNEON(c *kernel.Call, p *kernel.Params) uint32
-func encodePlanarRowsNEON(c *kernel.Call, p *kernel.Params) uint32
-func clampColoursNEON(c *kernel.Call, p *kernel.Params) uint32
-func mixColoursNEON(c *kernel.Call, p *kernel.Params) uint32
-func meanOfTwoNEON(c *kernel.Call, p *kernel.Params) uint32
-func meanOfFourNEON(c *kernel.Call, p *kernel.Params) uint32
-func normalizeThreeBytesNEON(c *kernel.Call, p *kernel.Params) uint32
-func normalizeFourBytesNEON(c *kernel.Call, p *kernel.Params) uint32
-func normalizeFloatsNEON(c *kernel.Call, p *kernel.Params) uint32
-func blendByteRowsNEON(c *kernel.Call, p *kernel.Params) uint32
-func blendFloatRowsNEON(c *kernel.Call, p *kernel.Params) uint32
-func blendColumnsNEON(c *kernel.Call, p *kernel.Params) uint32
+func expandNibblesNEON(c *kernel.Call, p kernel.Params) uint32
+func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
+func lumaOfBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func lumaNEON(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaNEON(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaNEON(c *kernel.Call, p kernel.Params) uint32
+func curveToLinearNEON(c *kernel.Call, p kernel.Params) uint32
+func linearToCurveNEON(c *kernel.Call, p kernel.Params) uint32
+func moveFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func fieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToDepthFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func float8ToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func float8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func shortToFloat8NEON(c *kernel.Call, p kernel.Params) uint32
+func floatToFloat8NEON(c *kernel.Call, p kernel.Params) uint32
+func halfFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToHalfFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToUFloatFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func sharedExponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToSharedExponentNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func limit16NEON(c *kernel.Call, p kernel.Params) uint32
+func limit32NEON(c *kernel.Call, p kernel.Params) uint32
+func limit64NEON(c *kernel.Call, p kernel.Params) uint32
+func clampLongNEON(c *kernel.Call, p kernel.Params) uint32
+func intToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func byteToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateToIntNEON(c *kernel.Call, p kernel.Params) uint32
+func roundToIntNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func roundToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func nonZero8NEON(c *kernel.Call, p kernel.Params) uint32
+func nonZero16NEON(c *kernel.Call, p kernel.Params) uint32
+func nonZero32NEON(c *kernel.Call, p kernel.Params) uint32
+func nonZero64NEON(c *kernel.Call, p kernel.Params) uint32
+func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func halfToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func bfloatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func normalizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
+func normalizeThreeBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func normalizeFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32
+func packShortNEON(c *kernel.Call, p kernel.Params) uint32
+func packWordNEON(c *kernel.Call, p kernel.Params) uint32
+func blendByteRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func blendFloatRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func blendColumnsNEON(c *kernel.Call, p kernel.Params) uint32
+func multiplyGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func largestMagnitudeNEON(c *kernel.Call, p kernel.Params) uint32
+func reject8NEON(c *kernel.Call, p kernel.Params) uint32
+func reject16NEON(c *kernel.Call, p kernel.Params) uint32
+func reject32NEON(c *kernel.Call, p kernel.Params) uint32
+func reject64NEON(c *kernel.Call, p kernel.Params) uint32
+func copyBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle4to4NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle1to4NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle2to4NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle3to4NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle4to1NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle4to2NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle4to3NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle3to3NEON(c *kernel.Call, p kernel.Params) uint32
+func srgbFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToSRGBFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm16NEON(c *kernel.Call, p kernel.Params) uint32
+func decodeSemiPlanarNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeSemiPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarNEON(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func decodePackedNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
+func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func encodeOneRowNEON(c *kernel.Call, p kernel.Params) uint32
+func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func clampColoursNEON(c *kernel.Call, p kernel.Params) uint32
+func mixColoursNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourNEON(c *kernel.Call, p kernel.Params) uint32
+func split2x8NEON(c *kernel.Call, p kernel.Params) uint32
+func merge2x8NEON(c *kernel.Call, p kernel.Params) uint32
+func split2x16NEON(c *kernel.Call, p kernel.Params) uint32
+func merge2x16NEON(c *kernel.Call, p kernel.Params) uint32
+func split2x32NEON(c *kernel.Call, p kernel.Params) uint32
+func merge2x32NEON(c *kernel.Call, p kernel.Params) uint32
+func split3x8NEON(c *kernel.Call, p kernel.Params) uint32
+func merge3x8NEON(c *kernel.Call, p kernel.Params) uint32
+func split3x16NEON(c *kernel.Call, p kernel.Params) uint32
+func merge3x16NEON(c *kernel.Call, p kernel.Params) uint32
+func split3x32NEON(c *kernel.Call, p kernel.Params) uint32
+func merge3x32NEON(c *kernel.Call, p kernel.Params) uint32
+func split4x8NEON(c *kernel.Call, p kernel.Params) uint32
+func merge4x8NEON(c *kernel.Call, p kernel.Params) uint32
+func split4x16NEON(c *kernel.Call, p kernel.Params) uint32
+func merge4x16NEON(c *kernel.Call, p kernel.Params) uint32
+func split4x32NEON(c *kernel.Call, p kernel.Params) uint32
+func merge4x32NEON(c *kernel.Call, p kernel.Params) uint32

@@ -15,13 +15,13 @@ import (
 )
 
 func TestEveryKernelHasACase(t *testing.T) {
-	used := map[kernel.Kernel]bool{}
+	used := map[*kernel.Kernel]bool{}
 	for _, c := range kerneltest.Cases() {
 		for _, step := range c.Plan.Steps() {
 			used[step.Kernel] = true
 		}
 	}
-	for k := range kernel.Kernels() {
+	for _, k := range kernel.All() {
 		assert.True(t, used[k], "no case uses %v", k)
 	}
 }
@@ -48,13 +48,13 @@ func TestEveryTierMatchesPortable(t *testing.T) {
 			h.Check(t, c, long-1, kerneltest.Placement{AtEnd: true}, fill)
 			h.Check(t, c, long, kerneltest.Placement{Offset: 5, Stream: true}, fill)
 			for _, at := range []kerneltest.Placement{{AtEnd: true}, {AtEnd: true, InPlace: true}, {Stream: true}} {
-				h.Check(t, c, long, at, func(b []byte) { kerneltest.FillCalm(b, random) })
+				h.Check(t, c, long, at, func(b []byte) { kerneltest.FillWithFewNaNs(b, random) })
 			}
 		})
 	}
 }
 
-// Some kernels guess that a round has no NaN, and must see one in any lane.
+// Some kernels speculate that a round has no NaN, and must see one in any lane.
 func TestOneNaNInEveryLane(t *testing.T) {
 	const n = 512
 	stride := 1
@@ -62,13 +62,13 @@ func TestOneNaNInEveryLane(t *testing.T) {
 		stride = 61
 	}
 	h, random := kerneltest.NewHarness(t, n), rand.New(rand.NewPCG(3, 4))
-	calm := make([]byte, 16*n)
-	kerneltest.Fill(calm, random)
-	kerneltest.Calm(calm)
+	numbers := make([]byte, 16*n)
+	kerneltest.Fill(numbers, random)
+	kerneltest.RemoveNaNs(numbers)
 	for _, c := range kerneltest.Cases() {
 		for top := 1; top < n; top += stride {
 			h.Check(t, c, n, kerneltest.Placement{AtEnd: true, InPlace: top&4 == 0}, func(b []byte) {
-				if copy(b, calm); top < len(b) {
+				if copy(b, numbers); top < len(b) {
 					b[top] = 0x7f | byte(top)<<4
 					b[top-1] |= 0x81
 				}

@@ -14,22 +14,18 @@ import (
 
 var architectures = map[Tier]string{NEON: "arm64", AVX2: "amd64", AVX512: "amd64"}
 
-// The tables of other architectures are not compiled in, so this reads them.
+// A kernel without assembly would run its portable form and pass every other
+// test. Other architectures are not compiled in, so this reads their source.
 func TestSourceHasEveryKernelOnEveryTier(t *testing.T) {
-	if _, err := os.Stat("forms.go"); err != nil {
+	if _, err := os.Stat("tier.go"); err != nil {
 		t.Skip("the source is not here")
 	}
-	read := func(name string) string {
-		text, err := os.ReadFile(name)
-		require.NoError(t, err)
-		return string(text)
-	}
 	for tier := Portable + 1; tier < tierCount; tier++ {
-		arch, suffix := architectures[tier], strings.ToUpper(tier.String())
-		table, code := read("assembly_"+arch+".go"), read(tier.String()+"_"+arch+".s")
-		for k := range kernel.Kernels() {
-			found := strings.Contains(table, fmt.Sprintf("%s, %v%[1]s", suffix, k)) && strings.Contains(code, fmt.Sprintf("TEXT ·%v%s(", k, suffix))
-			assert.True(t, found, "%v has no %v form: run make generate", k, tier)
+		source, err := os.ReadFile("assembly_" + architectures[tier] + ".go")
+		require.NoError(t, err)
+		for _, k := range kernel.All() {
+			install := fmt.Sprintf("kernel.Named(%q).Install(int(%s), %[1]s%[2]s,", k, strings.ToUpper(tier.String()))
+			assert.True(t, strings.Contains(string(source), install), "%v has no %v form: run make generate", k, tier)
 		}
 	}
 }

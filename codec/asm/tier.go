@@ -19,9 +19,26 @@ const (
 	tierCount
 )
 
+// abilities holds what planners and the runner may ask of each tier.
+var abilities = [tierCount]struct{ streams, looksUpRegular, looksUpAny bool }{
+	Portable: {looksUpRegular: true, looksUpAny: true},
+	NEON:     {},
+	AVX2:     {streams: true, looksUpRegular: true},
+	AVX512:   {streams: true, looksUpRegular: true, looksUpAny: true},
+}
+
 var tierNames = [tierCount]string{"portable", "neon", "avx2", "avx512"}
 
 func (t Tier) String() string { return tierNames[t] }
+
+// Streams reports whether the tier has stores that pass the cache by.
+func (t Tier) Streams() bool { return abilities[t].streams }
+
+// LooksUpQuickly reports whether looking float8 up in tables, regular or not,
+// beats scaling it on the tier.
+func (t Tier) LooksUpQuickly(regular bool) bool {
+	return abilities[t].looksUpAny || regular && abilities[t].looksUpRegular
+}
 
 var (
 	available, errSetting = capped(detect(), os.Getenv("BUFCAST_TIER"))
@@ -50,9 +67,3 @@ func Best() Tier { return best }
 
 // SettingError returns an error if BUFCAST_TIER names no tier.
 func SettingError() error { return errSetting }
-
-// Streams reports whether the tier has stores that pass the cache by.
-func (t Tier) Streams() bool { return t >= AVX2 }
-
-// LooksUpQuickly reports whether looking float8 up in tables beats scaling it on the tier.
-func (t Tier) LooksUpQuickly(regular bool) bool { return t != NEON && (t != AVX2 || regular) }

@@ -2,8 +2,6 @@
 
 package asm
 
-var assembly []form
-
 func detect() []Tier { return []Tier{Portable} }
 
 // Fence has nothing to order.

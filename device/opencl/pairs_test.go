@@ -57,7 +57,7 @@ const pixelVariants = 6
 
 // This needs no driver: it finds a kernel that a planner uses and OpenCL lacks.
 func TestEveryPairHasAProgram(t *testing.T) {
-	seen := map[kernel.Kernel]bool{}
+	seen := map[*kernel.Kernel]bool{}
 	check := func(plan *engine.Plan) {
 		isNew := false
 		for _, step := range plan.Steps() {

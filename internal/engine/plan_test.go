@@ -68,14 +68,11 @@ func TestCacheKeepsWhatFits(t *testing.T) {
 
 // A kernel cannot be preempted, so no call of one may be long.
 func TestLongRunsAreCutIntoChunks(t *testing.T) {
-	install := func(form func(*kernel.Call, *kernel.Params) uint32) {
-		kernel.Install("copyBytes", int(asm.Portable), form, nil)
-	}
 	longest := 0
-	install(func(c *kernel.Call, _ *kernel.Params) uint32 {
+	kernel.Named("copyBytes").Install(int(asm.Portable), func(c *kernel.Call, _ kernel.Params) uint32 {
 		longest = max(longest, copy(c.Operand[0], c.Operand[1]))
 		return 0
-	})
+	}, nil)
 	var p Plan
 	p.Finish(p.Source(8))
 	buffer := make([]byte, 8*chunkBytes)

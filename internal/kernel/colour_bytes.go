@@ -1,60 +1,78 @@
 package kernel
 
+import "slices"
+
 // The kernels here do the work of [Luma], [MultiplyAlpha] and [DivideAlpha] on
 // pixels of four unorm8 bytes, in one step. Their tables pick bytes into lanes.
 
 // BT.601's weights in 15 bits. They add up to 1, so a gray stays as it is.
 const lumaRed, lumaGreen, lumaBlue = 9798, 19235, 3735
 
-// LumaOfBytes gives one byte from the bytes r, g and b of each four.
-func LumaOfBytes(r, g, b int) Op {
-	op := Op{Kernel: lumaOfBytes}
-	pickByte(&op.Params.Table[0], 0, r)
-	pickByte(&op.Params.Table[0], 1, b)
-	pickByte(&op.Params.Table[1], 0, g)
-	pickByte(&op.Params.Table[1], 1, g)
-	return op
+// LumaParams are for [LumaOfBytes].
+type LumaParams struct{ RedBlue, Green Table }
+
+// MultiplyAlphaParams are for [MultiplyAlphaBytes]. Each array has an element for
+// the even bytes of the result and one for the odd.
+type MultiplyAlphaParams struct {
+	Bytes      [2]Table
+	Alpha      Table
+	Opaque     [2]Splat // 255 in the lane of alpha itself
+	AlphaShift uint64
 }
 
-// pickByte makes a 16-bit lane of every word take one byte of that word, or
-// zero for noByte.
-func pickByte(table *[16]byte, lane, from int) { pickBytes(table, lane, from, noByte) }
+// DivideAlphaParams are for [DivideAlphaBytes], which makes three colours and then
+// alpha, and then orders them.
+type DivideAlphaParams struct {
+	Colours      [3]Table
+	Alpha, Order Table
+}
+
+var (
+	lumaOfBytes        = declareUnary("lumaOfBytes", 8, 32, lumaOfBytesGo)
+	multiplyAlphaBytes = declareUnary("multiplyAlphaBytes", 32, 32, multiplyAlphaBytesGo)
+	divideAlphaBytes   = declareUnary("divideAlphaBytes", 32, 32, divideAlphaBytesGo)
+)
+
+// LumaOfBytes gives one byte from the bytes r, g and b of each four.
+func LumaOfBytes(r, g, b int) Op {
+	return lumaOfBytes.with(LumaParams{RedBlue: pickPair(r, b), Green: pickPair(g, g)})
+}
+
+// pickPair makes each 16-bit lane of every word take one byte of that word.
+func pickPair(first, second int) (t Table) {
+	t.pickBytes(0, first, noByte)
+	t.pickBytes(1, second, noByte)
+	return t
+}
 
 func byteOf(word uint32, index byte) uint32 { return word >> (8 * index & 31) & 0xff }
 
-func lumaOfBytesGo(c *Call, p *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
-	r, g, b := p.Table[0][0], p.Table[1][0], p.Table[0][2]
+func lumaOfBytesGo(dst, src []byte, p *LumaParams) {
+	r, g, b := p.RedBlue[0], p.Green[0], p.RedBlue[2]
 	for i := range dst {
 		word := get32(src, i)
 		dst[i] = byte((lumaRed*byteOf(word, r) + lumaGreen*byteOf(word, g) + lumaBlue*byteOf(word, b) + 1<<14) >> 15)
 	}
-	return 0
 }
 
 // MultiplyAlphaBytes makes byte i of each four from the source's byte from[i],
 // times the source's byte alpha, exactly rounded. Alpha itself is copied. from
 // must name each byte once.
 func MultiplyAlphaBytes(from [4]int, alpha int) Op {
-	op := Op{Kernel: multiplyAlphaBytes}
-	p := &op.Params
-	for i, source := range from {
-		pair, lane := i%2, i/2
-		pickByte(&p.Table[pair], lane, source)
-		pickByte(&p.Table[2+pair], lane, alpha)
-		if source == alpha {
-			setLane(&p.Factor[pair], lane, 0xff)
-		}
+	p := MultiplyAlphaParams{
+		Bytes:      [2]Table{pickPair(from[0], from[2]), pickPair(from[1], from[3])},
+		Alpha:      pickPair(alpha, alpha),
+		AlphaShift: uint64(8 * alpha),
 	}
-	p.Shift = uint64(8 * alpha)
-	return op
+	at := slices.Index(from[:], alpha)
+	p.Opaque[at%2].setLane(at/2, 0xff)
+	return multiplyAlphaBytes.with(p)
 }
 
 // The portable form multiplies all four bytes at once, in 16 bits each.
-func multiplyAlphaBytesGo(c *Call, p *Params) uint32 {
+func multiplyAlphaBytesGo(dst, src []byte, p *MultiplyAlphaParams) {
 	const lows, halves = 0x00ff00ff00ff00ff, 0x0080008000800080
-	dst, src := c.Operand[0], c.Operand[1]
-	b0, b1, b2, b3, shift := p.Table[0][0], p.Table[1][0], p.Table[0][2], p.Table[1][2], p.Shift&31
+	b0, b1, b2, b3, shift := p.Bytes[0][0], p.Bytes[1][0], p.Bytes[0][2], p.Bytes[1][2], p.AlphaShift&31
 	inOrder := [4]byte{b0, b1, b2, b3} == [4]byte{0, 1, 2, 3}
 	for i := range len(src) / 4 {
 		word := get32(src, i)
@@ -66,45 +84,35 @@ func multiplyAlphaBytesGo(c *Call, p *Params) uint32 {
 		}
 		put32(dst, i, word)
 	}
-	return 0
 }
 
 // DivideAlphaBytes is [MultiplyAlphaBytes] with a division, in float32. It
 // saturates, and gives 0 where alpha is 0.
 func DivideAlphaBytes(from [4]int, alpha int) Op {
-	op := Op{Kernel: divideAlphaBytes}
-	p := &op.Params
-	pick := func(input, source int) {
-		pickByte(&p.Table[input], 0, source)
-		pickByte(&p.Table[input], 1, noByte)
-	}
-	pick(3, alpha)
-	// The kernel makes three colours and then alpha, and Table[4] orders them.
-	colours := 0
+	p, colours := DivideAlphaParams{Alpha: pickPair(alpha, noByte)}, 0
 	for i, source := range from {
 		made := 3
 		if source != alpha {
 			made, colours = colours, colours+1
-			pick(made, source)
+			p.Colours[made] = pickPair(source, noByte)
 		}
 		for word := 0; word < 16; word += 4 {
-			p.Table[4][word+i] = byte(word + made)
+			p.Order[word+i] = byte(word + made)
 		}
 	}
-	return op
+	return divideAlphaBytes.with(p)
 }
 
-func divideAlphaBytesGo(c *Call, p *Params) uint32 {
-	dst, src, order := c.Operand[0], c.Operand[1], [4]byte(p.Table[4][:])
+func divideAlphaBytesGo(dst, src []byte, p *DivideAlphaParams) {
+	order := [4]byte(p.Order[:])
 	for i := range len(src) / 4 {
 		word := get32(src, i)
-		alpha, made := byteOf(word, p.Table[3][0]), uint32(0)
+		alpha, made := byteOf(word, p.Alpha[0]), uint32(0)
 		if alpha != 0 {
 			scale := 255 / float32(alpha)
-			colour := func(j int) uint32 { return min(roundSmall(float32(float32(byteOf(word, p.Table[j][0]))*scale)), 255) }
+			colour := func(j int) uint32 { return min(roundSmall(float32(float32(byteOf(word, p.Colours[j][0]))*scale)), 255) }
 			made = colour(0) | colour(1)<<8 | colour(2)<<16 | alpha<<24
 		}
 		put32(dst, i, byteOf(made, order[0])|byteOf(made, order[1])<<8|byteOf(made, order[2])<<16|byteOf(made, order[3])<<24)
 	}
-	return 0
 }

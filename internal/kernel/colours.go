@@ -1,40 +1,43 @@
 package kernel
 
+var (
+	luma          = declare("luma", []int{32}, []int{32, 32, 32}, lumaGo)
+	multiplyAlpha = declareBinary("multiplyAlpha", 32, 32, 32, multiplyAlphaGo)
+	divideAlpha   = declareBinary("divideAlpha", 32, 32, 32, divideAlphaGo)
+)
+
 // Luma weights three float planes, R, G and B, as BT.601 does. A gray keeps its bits.
-func Luma() Op { return Op{Kernel: luma} }
+func Luma() Op { return luma.with(none{}) }
 
 // MultiplyAlpha multiplies a float plane by a second.
-func MultiplyAlpha() Op { return Op{Kernel: multiplyAlpha} }
+func MultiplyAlpha() Op { return multiplyAlpha.with(none{}) }
 
 // DivideAlpha divides a float plane by a second, and gives 0 where that is 0.
-func DivideAlpha() Op { return Op{Kernel: divideAlpha} }
+func DivideAlpha() Op { return divideAlpha.with(none{}) }
 
-func lumaGo(c *Call, _ *Params) uint32 {
+func lumaGo(c *Call, _ *none) {
 	dst, r, g, b := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
-	for i := range words(c) {
+	for i := range len(c.Operand[0]) / 4 {
 		y := get32(g, i)
 		if y != get32(r, i) || y != get32(b, i) {
 			y = settleNaN(float32(getFloat(r, i)*0.299)+float32(getFloat(g, i)*0.587)+float32(getFloat(b, i)*0.114), y)
 		}
 		put32(dst, i, y)
 	}
-	return 0
 }
 
-func multiplyAlphaGo(c *Call, _ *Params) uint32 {
-	for i := range words(c) {
-		put32(c.Operand[0], i, multiply(get32(c.Operand[1], i), getFloat(c.Operand[2], i)))
+func multiplyAlphaGo(dst, src, alphas []byte, _ *none) {
+	for i := range len(dst) / 4 {
+		put32(dst, i, multiply(get32(src, i), getFloat(alphas, i)))
 	}
-	return 0
 }
 
-func divideAlphaGo(c *Call, _ *Params) uint32 {
-	for i := range words(c) {
+func divideAlphaGo(dst, src, alphas []byte, _ *none) {
+	for i := range len(dst) / 4 {
 		var x uint32
-		if alpha := getFloat(c.Operand[2], i); alpha != 0 {
-			x = divide(get32(c.Operand[1], i), alpha)
+		if alpha := getFloat(alphas, i); alpha != 0 {
+			x = divide(get32(src, i), alpha)
 		}
-		put32(c.Operand[0], i, x)
+		put32(dst, i, x)
 	}
-	return 0
 }

@@ -6,14 +6,19 @@ import "math"
 // the tables of 8-bit codes cannot serve. Both clamp to ±1, mirror the curve for
 // negative numbers and give zero for NaN. Their relative error is below 2^−19.
 
+var (
+	curveToLinear = declareUnary("curveToLinear", 32, 32, curveToLinearGo)
+	linearToCurve = declareUnary("linearToCurve", 32, 32, linearToCurveGo)
+)
+
 // CurveToLinear turns a float plane of sRGB's encoding into linear light.
-func CurveToLinear() Op { return Op{Kernel: curveToLinear} }
+func CurveToLinear() Op { return curveToLinear.with(none{}) }
 
 // LinearToCurve is the inverse of [CurveToLinear].
-func LinearToCurve() Op { return Op{Kernel: linearToCurve} }
+func LinearToCurve() Op { return linearToCurve.with(none{}) }
 
-func curveToLinearGo(c *Call, _ *Params) uint32 {
-	mapMagnitudes(c, func(x float32) float32 {
+func curveToLinearGo(dst, src []byte, _ *none) {
+	mapMagnitudes(dst, src, func(x float32) float32 {
 		if x <= 0.04045 {
 			return x * (1 / 12.92)
 		}
@@ -21,36 +26,34 @@ func curveToLinearGo(c *Call, _ *Params) uint32 {
 		fourFifths := base * inverseRoot(base, 5, 3)
 		return fourFifths * fourFifths * fourFifths
 	})
-	return 0
 }
 
-func linearToCurveGo(c *Call, _ *Params) uint32 {
-	mapMagnitudes(c, func(x float32) float32 {
+func linearToCurveGo(dst, src []byte, _ *none) {
+	mapMagnitudes(dst, src, func(x float32) float32 {
 		if x <= 0.0031308 {
 			return x * 12.92
 		}
 		return float32(x*power(inverseRoot(x, 12, 4), 7)*1.055) - 0.055
 	})
-	return 0
 }
 
 // mapMagnitudes applies f to magnitudes below 1, and keeps the signs.
-func mapMagnitudes(c *Call, f func(float32) float32) {
+func mapMagnitudes(dst, src []byte, f func(float32) float32) {
 	const sign = 1 << 31
-	for i := range words(c) {
-		bits := get32(c.Operand[1], i)
+	for i := range len(dst) / 4 {
+		bits := get32(src, i)
 		x := clamp(math.Float32frombits(bits&^sign), 0, 1)
 		if x < 1 {
 			x = min(f(x), 1)
 		}
-		put32(c.Operand[0], i, math.Float32bits(x)|bits&sign)
+		put32(dst, i, math.Float32bits(x)|bits&sign)
 	}
 }
 
 // inverseRoot returns x^(−1/n). The bits of a float are nearly its logarithm,
-// which gives a first guess within 4%. Newton's steps then need no division.
+// which gives a first estimate within 4%. Newton's steps then need no division.
 func inverseRoot(x float32, n, steps int) float32 {
-	const bitsOfOne = 0x3f7a0000 // lowered a little, to centre the guess's error
+	const bitsOfOne = 0x3f7a0000 // lowered a little, to centre the estimate's error
 	share := 1 / float32(n)
 	logarithm := float32(int32(math.Float32bits(x)) - bitsOfOne)
 	r := math.Float32frombits(uint32(bitsOfOne - int32(logarithm*share)))

@@ -9,13 +9,13 @@ import (
 
 func TestCurveKernelsFollowTheFormula(t *testing.T) {
 	for name, c := range map[string]struct {
-		kernel  func(*Call, *Params) uint32
+		kernel  func(dst, src []byte, _ *none)
 		formula func(float64) float64
 	}{"to linear": {curveToLinearGo, srgbDecode}, "from linear": {linearToCurveGo, srgbEncode}} {
 		at := func(x float32) float64 {
 			var lane [4]byte
 			putFloat(lane[:], 0, x)
-			c.kernel(&Call{Operand: [MaxOperands][]byte{lane[:], lane[:]}}, nil)
+			c.kernel(lane[:], lane[:], nil)
 			return float64(getFloat(lane[:], 0))
 		}
 		var worst float64

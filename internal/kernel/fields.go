@@ -16,43 +16,81 @@ type Place struct {
 	Fill uint32 // bits to set as well
 }
 
-func (op Op) from(f Field) Op {
-	op.Params.Shift, op.Params.Mask = uint64(f.Shift), repeat(32, ones(f.Bits))
-	return op
+// FieldReader takes a field out of a word.
+type FieldReader struct {
+	Shift uint64
+	Mask  Splat
 }
 
-func (op Op) to(place Place) Op {
-	p := &op.Params
-	p.PutShift, p.PutMask, p.Fill = uint64(place.Shift), repeat(32, ones(place.Bits)), repeat(32, uint64(place.Fill))
-	if place.Keep {
-		p.Keep = math.MaxUint64
-	}
-	return op
+func (f Field) reader() FieldReader { return FieldReader{uint64(f.Shift), splat(32, ones(f.Bits))} }
+
+func (r *FieldReader) read(words []byte, i int) uint32 {
+	return get32(words, i) >> (r.Shift & 31) & uint32(r.Mask)
 }
 
-func (p *Params) take(c *Call, i int) uint32 {
-	return get32(c.Operand[1], i) >> (p.Shift & 31) & uint32(p.Mask)
+// FieldWriter adds a field to a word.
+type FieldWriter struct {
+	Shift      uint64
+	Mask       Splat
+	Keep, Fill Splat // the bits to take from the second input, and those to set
 }
 
-func (p *Params) put(c *Call, i int, field uint32) {
-	rest := get32(c.Operand[2], i)&uint32(p.Keep) | uint32(p.Fill)
-	put32(c.Operand[0], i, field&uint32(p.PutMask)<<(p.PutShift&31)|rest)
+func (at Place) writer() FieldWriter {
+	return FieldWriter{uint64(at.Shift), splat(32, ones(at.Bits)), -Splat(bit(at.Keep)), splat(32, uint64(at.Fill))}
 }
 
-func words(c *Call) int { return len(c.Operand[0]) / 4 }
+func (w *FieldWriter) write(dst, rest []byte, i int, field uint32) {
+	put32(dst, i, field&uint32(w.Mask)<<(w.Shift&31)|get32(rest, i)&uint32(w.Keep)|uint32(w.Fill))
+}
+
+// Divisor divides small integers. Vector code multiplies by a reciprocal and its
+// residue instead, which for them rounds as division does.
+type Divisor struct{ Value, Reciprocal, Residue FloatSplat }
+
+func newDivisor(d float64) Divisor {
+	reciprocal := float32(1 / d)
+	return Divisor{splatFloat(float32(d)), splatFloat(reciprocal), splatFloat(float32(1/d - float64(reciprocal)))}
+}
+
+// MoveFieldParams are for [MoveField].
+type MoveFieldParams struct {
+	From  FieldReader
+	Clamp ClampParams
+	To    FieldWriter
+}
+
+// FieldToFloatParams are for [FieldToFloat].
+type FieldToFloatParams struct {
+	From    FieldReader
+	Sign    Splat
+	Divisor Divisor
+	Low     FloatSplat
+}
+
+// FloatToFieldParams are for [FloatToField].
+type FloatToFieldParams struct {
+	Low, High, Scale FloatSplat
+	To               FieldWriter
+}
+
+var (
+	moveField         = declareBinary("moveField", 32, 32, 32, moveFieldGo)
+	fieldToFloat      = declareUnary("fieldToFloat", 32, 32, fieldToFloatGo)
+	floatToField      = declareBinary("floatToField", 32, 32, 32, floatToFieldGo)
+	floatToDepthField = declareBinary("floatToDepthField", 32, 32, 32, floatToDepthFieldGo)
+)
 
 // MoveField converts an integer field to another, saturating. Between fields
 // of one type it moves the bits.
 func MoveField(to Place, from Field) Op {
-	return Op{moveField, clampParams(32, to.Integer, from.Integer)}.from(from).to(to)
+	return moveField.with(MoveFieldParams{from.reader(), newClamp(32, to.Integer, from.Integer), to.writer()})
 }
 
-func moveFieldGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		flipped := int32(p.take(c, i) ^ uint32(p.Flip))
-		p.put(c, i, uint32(min(max(flipped, int32(p.Low)), int32(p.High)))-uint32(p.Flip))
+func moveFieldGo(dst, src, rest []byte, p *MoveFieldParams) {
+	flip, low, high := uint32(p.Clamp.Flip), int32(p.Clamp.Low), int32(p.Clamp.High)
+	for i := range len(dst) / 4 {
+		p.To.write(dst, rest, i, uint32(min(max(int32(p.From.read(src, i)^flip), low), high))-flip)
 	}
-	return 0
 }
 
 // FieldToFloat reads a field of up to 24 bits. If normalized, it divides by the
@@ -62,22 +100,17 @@ func FieldToFloat(from Field, normalized bool) Op {
 	if normalized {
 		divisor, low = float64(from.Max()), -1
 	}
-	reciprocal := float32(1 / divisor)
-	return Op{fieldToFloat, Params{
-		Flip: repeat(32, from.sign()), Low: repeatFloat(low), High: repeatFloat(float32(divisor)),
-		Scale: repeatFloat(reciprocal), Residue: repeatFloat(float32(1/divisor - float64(reciprocal))),
-	}}.from(from)
+	return fieldToFloat.with(FieldToFloatParams{from.reader(), splat(32, from.sign()), newDivisor(divisor), splatFloat(low)})
 }
 
-func fieldToFloatGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		x := float32(int32(p.take(c, i)^uint32(p.Flip))-int32(p.Flip)) / asFloat(p.High)
-		if x < asFloat(p.Low) {
-			x = asFloat(p.Low)
+func fieldToFloatGo(dst, src []byte, p *FieldToFloatParams) {
+	for i := range len(dst) / 4 {
+		x := float32(int32(p.From.read(src, i)^uint32(p.Sign))-int32(p.Sign)) / p.Divisor.Value.float()
+		if x < p.Low.float() {
+			x = p.Low.float()
 		}
-		putFloat(c.Operand[0], i, x)
+		putFloat(dst, i, x)
 	}
-	return 0
 }
 
 // FloatToField writes a field of up to 16 bits, or an unsigned normalized one of
@@ -85,13 +118,13 @@ func fieldToFloatGo(c *Call, p *Params) uint32 {
 // the largest code: in float32, or exactly for 24 bits. See also [FloatToInt].
 func FloatToField(to Place, normalized bool) Op {
 	if to.Bits == 24 {
-		return Op{Kernel: floatToDepthField}.to(to)
+		return floatToDepthField.with(to.writer())
 	}
 	low, high, scale := float32(to.Min()), float32(to.Max()), float32(1)
 	if normalized {
 		low, high, scale = max(low, -1), 1, high
 	}
-	return Op{floatToField, Params{Low: repeatFloat(low), High: repeatFloat(high), Scale: repeatFloat(scale)}}.to(to)
+	return floatToField.with(FloatToFieldParams{splatFloat(low), splatFloat(high), splatFloat(scale), to.writer()})
 }
 
 // clamp gives 0 for NaN.
@@ -113,17 +146,15 @@ func roundSmall(x float32) uint32 {
 	return math.Float32bits(x+magic) - math.Float32bits(magic)
 }
 
-func floatToFieldGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		x := clamp(getFloat(c.Operand[1], i), asFloat(p.Low), asFloat(p.High))
-		p.put(c, i, roundSmall(float32(x*asFloat(p.Scale))))
+func floatToFieldGo(dst, src, rest []byte, p *FloatToFieldParams) {
+	for i := range len(dst) / 4 {
+		x := clamp(getFloat(src, i), p.Low.float(), p.High.float())
+		p.To.write(dst, rest, i, roundSmall(float32(x*p.Scale.float())))
 	}
-	return 0
 }
 
-func floatToDepthFieldGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		p.put(c, i, uint32(math.RoundToEven(float64(clamp(getFloat(c.Operand[1], i), 0, 1))*(1<<24-1))))
+func floatToDepthFieldGo(dst, src, rest []byte, to *FieldWriter) {
+	for i := range len(dst) / 4 {
+		to.write(dst, rest, i, uint32(math.RoundToEven(float64(clamp(getFloat(src, i), 0, 1))*(1<<24-1))))
 	}
-	return 0
 }

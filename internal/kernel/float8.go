@@ -1,5 +1,17 @@
 package kernel
 
+// Float8Decoder widens an 8-bit float to a short. Vector code either shifts the
+// code into place and adds a correction, or looks the whole result up.
+type Float8Decoder struct {
+	Shift uint64 // takes the code down from the top of a short
+	Mask  Splat  // keeps its sign and magnitude there
+	// Each pair has the low byte of a short and then the high one.
+	Corrections [2]Table
+	Magnitudes  [2][128]byte
+	SignOnly    [2]Splat // the result for the code 0x80, which is −0 or NaN
+	NaNStep     Splat    // if it is NaN, how far its slot is from that of zero
+}
+
 // The slots of the table of corrections: the top four codes, the bottom eight,
 // every other code, and a NaN in the place of −0.
 const (
@@ -8,42 +20,71 @@ const (
 	nanSlot    = 13
 )
 
+// Float8Encoder rounds a short to a float of at most eight bits.
+type Float8Encoder struct {
+	MantissaBits uint64 // of the source
+	LowestNormal Splat  // the target's, as an exponent of the source
+	// These have a short for each depth of an exponent below LowestNormal. The
+	// magnitude less Base, times Factor, has the code in its upper half.
+	// RoundingBase is Base less what rounds that, with ties down.
+	Base, Factor, RoundingBase Table
+	Inf                        Splat // of the source
+	Overflow, NaN              Splat // of the target
+	Unsigned                   Splat // a code that takes no sign: 0, or else 0xff, which never comes up
+	UnsignedZero               uint64
+}
+
+// NibbleParams are for [ExpandNibbles].
+type NibbleParams struct{ Codes Table }
+
+var (
+	float8ToShort = declareUnary("float8ToShort", 16, 8, float8ToShortGo)
+	float8ToFloat = declareUnary("float8ToFloat", 32, 8, float8ToFloatGo)
+	shortToFloat8 = declareUnary("shortToFloat8", 8, 16, shortToFloat8Go)
+	floatToFloat8 = declareUnary("floatToFloat8", 8, 32, floatToFloat8Go)
+	expandNibbles = declareUnary("expandNibbles", 16, 8, expandNibblesGo)
+	packNibbles   = declareUnary("packNibbles", 8, 16, packNibblesGo)
+)
+
 // DecodeFloat8 widens an 8-bit float with two or three mantissa bits to
 // [Half], [BFloat] or [Float].
 func DecodeFloat8(to, from FloatLayout) Op {
-	op := Op{Kernel: float8ToShort}
 	if to == Float {
-		op.Kernel, to = float8ToFloat, BFloat
+		return float8ToFloat.with(NewFloat8Decoder(BFloat, from))
 	}
-	p := &op.Params
+	return float8ToShort.with(NewFloat8Decoder(to, from))
+}
+
+// NewFloat8Decoder returns the decoder to [Half] or [BFloat].
+func NewFloat8Decoder(to, from FloatLayout) Float8Decoder {
 	up := to.MantissaBits - from.MantissaBits
-	p.Shift, p.Mask = uint64(8-up), repeat(16, 0x8000|0x7f<<up)
+	p := Float8Decoder{Shift: uint64(8 - up), Mask: splat(16, 0x8000|0x7f<<up)}
 	widen := func(code byte) uint16 { return uint16(to.exact(from.Value(uint64(code)))) }
 	for code := range byte(0x80) {
 		wide := widen(code)
-		p.Codes[0][code], p.Codes[1][code] = byte(wide), byte(wide>>8)
+		p.Magnitudes[0][code], p.Magnitudes[1][code] = byte(wide), byte(wide>>8)
 	}
 	correct := func(slot int, code byte) {
 		correction := widen(code) - uint16(int16(code)<<8>>p.Shift)&uint16(p.Mask)
-		p.Table[0][slot], p.Table[1][slot] = byte(correction), byte(correction>>8)
+		p.Corrections[0][slot], p.Corrections[1][slot] = byte(correction), byte(correction>>8)
 	}
 	for slot := range normalSlot + 1 {
 		correct(slot, byte(slot-zeroSlot)&0x7f)
 	}
-	p.Low, p.High = repeat(8, uint64(widen(0x80))), repeat(8, uint64(widen(0x80)>>8))
+	p.SignOnly = [2]Splat{splat(8, uint64(widen(0x80))), splat(8, uint64(widen(0x80)>>8))}
 	if from.Specials == NegativeZeroIsNaN {
-		p.Offset = repeat(8, nanSlot-zeroSlot)
+		p.NaNStep = splat(8, nanSlot-zeroSlot)
 		correct(nanSlot, 0x80)
 	}
-	return op
+	return p
 }
 
-// WidenFloat8 converts one code to a short, with the parameters of [DecodeFloat8].
-func (p *Params) WidenFloat8(code byte) uint16 {
-	if code == 0x80 && p.Offset != 0 {
-		return uint16(p.Low)&0xff | uint16(p.High)<<8
+// Widen converts one code.
+func (p *Float8Decoder) Widen(code byte) uint16 {
+	if code == 0x80 && p.NaNStep != 0 {
+		return uint16(p.SignOnly[0])&0xff | uint16(p.SignOnly[1])<<8
 	}
-	return uint16(p.Codes[0][code&0x7f]) | uint16(p.Codes[1][code&0x7f]|code&0x80)<<8
+	return uint16(p.Magnitudes[0][code&0x7f]) | uint16(p.Magnitudes[1][code&0x7f]|code&0x80)<<8
 }
 
 // EncodeFloat8 rounds [Half], [BFloat] or [Float] to a float of at most eight
@@ -51,48 +92,50 @@ func (p *Params) WidenFloat8(code byte) uint16 {
 // if saturate is set, else the code after it. A layout without NaN gives its
 // largest number for that too.
 func EncodeFloat8(to, from FloatLayout, saturate bool) Op {
-	op := Op{Kernel: shortToFloat8}
 	if from == Float {
-		op.Kernel, from = floatToFloat8, BFloat
+		return floatToFloat8.with(NewFloat8Encoder(to, BFloat, saturate))
 	}
-	p := &op.Params
-	overflow, nan, unsigned := to.Largest(), to.Sign()-1, uint64(0xff)
+	return shortToFloat8.with(NewFloat8Encoder(to, from, saturate))
+}
+
+// NewFloat8Encoder returns the encoder from [Half] or [BFloat].
+func NewFloat8Encoder(to, from FloatLayout, saturate bool) Float8Encoder {
+	lowestNormal := from.Bias - to.Bias + 1
+	top := max(lowestNormal, 1)
+	p := Float8Encoder{
+		MantissaBits: uint64(from.MantissaBits), LowestNormal: splat(16, uint64(top)), Inf: splat(16, from.Largest()+1),
+		Overflow: splat(8, to.Largest()), NaN: splat(8, to.Sign()-1), Unsigned: splat(8, 0xff),
+	}
 	if !saturate && to.Specials != NoSpecials {
-		overflow++
+		p.Overflow = splat(8, to.Largest()+1)
 	}
 	if to.Specials == NegativeZeroIsNaN {
-		nan, unsigned, p.Flip = to.Sign(), 0, 1
+		p.NaN, p.Unsigned, p.UnsignedZero = splat(8, to.Sign()), 0, 1
 	}
-	p.High, p.Fill, p.Low = repeat(8, overflow), repeat(8, nan), repeat(8, unsigned)
-	p.Limit = repeat(16, from.Largest()+1)
-
-	lowestNormal := from.Bias - to.Bias + 1 // as an exponent of the source
-	top := max(lowestNormal, 1)
-	p.Shift, p.Offset = uint64(from.MantissaBits), repeat(16, uint64(top))
 	// Anything deeper is less than half the smallest number, and keeps factor 0.
 	for depth := range min(to.MantissaBits+1, top) + 1 {
 		exponent := lowestNormal
 		if depth > 0 {
 			exponent = max(top-depth, 1)
 		}
-		shift := from.MantissaBits - to.MantissaBits + lowestNormal - exponent
-		put16(p.Table[0][:], depth, uint16((exponent-1)<<from.MantissaBits))
-		put16(p.Table[1][:], depth, 1<<(16-shift))
-		put16(p.Table[2][:], depth, get16(p.Table[0][:], depth)-uint16(ones(shift-1)))
+		base, shift := uint16((exponent-1)<<from.MantissaBits), from.MantissaBits-to.MantissaBits+lowestNormal-exponent
+		put16(p.Base[:], depth, base)
+		put16(p.Factor[:], depth, 1<<(16-shift))
+		put16(p.RoundingBase[:], depth, base-uint16(ones(shift-1)))
 	}
-	return op
+	return p
 }
 
-// NarrowToFloat8 converts one short, with the parameters of [EncodeFloat8].
-func (p *Params) NarrowToFloat8(x uint16) byte {
+// Narrow converts one short.
+func (p *Float8Encoder) Narrow(x uint16) byte {
 	magnitude := x & 0x7fff
-	depth := min(max(int(uint16(p.Offset))-int(magnitude>>(p.Shift&15)), 0), 7)
-	scaled := uint32(magnitude-get16(p.Table[0][:], depth)) * uint32(get16(p.Table[1][:], depth))
-	code := byte(min((scaled+0x7fff+scaled>>16&1)>>16, uint32(byte(p.High))))
-	if magnitude > uint16(p.Limit) {
-		code = byte(p.Fill)
+	depth := min(max(int(uint16(p.LowestNormal))-int(magnitude>>(p.MantissaBits&15)), 0), 7)
+	scaled := uint32(magnitude-get16(p.Base[:], depth)) * uint32(get16(p.Factor[:], depth))
+	code := byte(min((scaled+0x7fff+scaled>>16&1)>>16, uint32(byte(p.Overflow))))
+	if magnitude > uint16(p.Inf) {
+		code = byte(p.NaN)
 	}
-	if code != byte(p.Low) {
+	if code != byte(p.Unsigned) {
 		code |= byte(x>>8) & 0x80
 	}
 	return code
@@ -104,61 +147,49 @@ func OddBFloat(x uint32) uint16 { return uint16(x>>16) | min(uint16(x), 1) }
 
 // ExpandNibbles widens 4-bit floats, the low nibble first, to 8-bit ones.
 func ExpandNibbles(to, from FloatLayout) Op {
-	op := Op{Kernel: expandNibbles}
+	var p NibbleParams
 	for code := range uint64(16) {
-		op.Params.Table[0][code] = byte(to.Round(from.Value(code)) | code&8<<4)
+		p.Codes[code] = byte(to.Round(from.Value(code)) | code&8<<4)
 	}
-	return op
+	return expandNibbles.with(p)
 }
 
 // PackNibbles joins pairs of the bytes that [EncodeFloat8] gives for a 4-bit float.
-func PackNibbles() Op { return Op{Kernel: packNibbles} }
+func PackNibbles() Op { return packNibbles.with(none{}) }
 
-func float8ToShortGo(c *Call, p *Params) uint32 {
-	dst := c.Operand[0]
-	for i, code := range c.Operand[1] {
-		put16(dst, i, p.WidenFloat8(code))
+func float8ToShortGo(dst, src []byte, p *Float8Decoder) {
+	for i, code := range src {
+		put16(dst, i, p.Widen(code))
 	}
-	return 0
 }
 
-func float8ToFloatGo(c *Call, p *Params) uint32 {
-	dst := c.Operand[0]
-	for i, code := range c.Operand[1] {
-		put32(dst, i, uint32(p.WidenFloat8(code))<<16)
+func float8ToFloatGo(dst, src []byte, p *Float8Decoder) {
+	for i, code := range src {
+		put32(dst, i, uint32(p.Widen(code))<<16)
 	}
-	return 0
 }
 
-func shortToFloat8Go(c *Call, p *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func shortToFloat8Go(dst, src []byte, p *Float8Encoder) {
 	for i := range dst {
-		dst[i] = p.NarrowToFloat8(get16(src, i))
+		dst[i] = p.Narrow(get16(src, i))
 	}
-	return 0
 }
 
-func floatToFloat8Go(c *Call, p *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func floatToFloat8Go(dst, src []byte, p *Float8Encoder) {
 	for i := range dst {
-		dst[i] = p.NarrowToFloat8(OddBFloat(get32(src, i)))
+		dst[i] = p.Narrow(OddBFloat(get32(src, i)))
 	}
-	return 0
 }
 
-func expandNibblesGo(c *Call, p *Params) uint32 {
-	dst := c.Operand[0]
-	for i, pair := range c.Operand[1] {
-		dst[2*i], dst[2*i+1] = p.Table[0][pair&15], p.Table[0][pair>>4]
+func expandNibblesGo(dst, src []byte, p *NibbleParams) {
+	for i, pair := range src {
+		dst[2*i], dst[2*i+1] = p.Codes[pair&15], p.Codes[pair>>4]
 	}
-	return 0
 }
 
-func packNibblesGo(c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func packNibblesGo(dst, src []byte, _ *none) {
 	nibble := func(x byte) byte { return x&7 | x>>7<<3 }
 	for i := range dst {
 		dst[i] = nibble(src[2*i]) | nibble(src[2*i+1])<<4
 	}
-	return 0
 }

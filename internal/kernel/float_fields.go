@@ -5,72 +5,87 @@ import "math"
 // The small floats of pixels all have a half's five exponent bits. A field of
 // 16 bits is a half, and a narrower one has no sign.
 
-// SmallFloatToFloat reads a float field of 16, 11 or 10 bits.
-func SmallFloatToFloat(from Field) Op {
-	return Op{halfFieldToFloat, Params{PutShift: uint64(max(15-from.Bits, 0))}}.from(from)
+// HalfFieldParams are for [SmallFloatToFloat].
+type HalfFieldParams struct {
+	From   FieldReader
+	ToHalf uint64 // the shift that makes the field a half
 }
 
-func halfFieldToFloatGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		put32(c.Operand[0], i, WidenHalf(uint16(p.take(c, i)<<p.PutShift)))
+// UFloatParams are for [FloatToSmallFloat] to a field without a sign.
+type UFloatParams struct {
+	Dropped         uint64 // how many bits of a float's mantissa
+	DroppedExponent Splat  // the same number, as a step of a float's exponent
+	NaN             Splat
+	To              FieldWriter
+}
+
+var (
+	halfFieldToFloat      = declareUnary("halfFieldToFloat", 32, 32, halfFieldToFloatGo)
+	floatToHalfField      = declareBinary("floatToHalfField", 32, 32, 32, floatToHalfFieldGo)
+	floatToUFloatField    = declareBinary("floatToUFloatField", 32, 32, 32, floatToUFloatFieldGo)
+	sharedExponentToFloat = declareUnary("sharedExponentToFloat", 32, 32, sharedExponentToFloatGo)
+	floatToSharedExponent = declare("floatToSharedExponent", []int{32}, []int{32, 32, 32}, floatToSharedExponentGo)
+)
+
+// SmallFloatToFloat reads a float field of 16, 11 or 10 bits.
+func SmallFloatToFloat(from Field) Op {
+	return halfFieldToFloat.with(HalfFieldParams{from.reader(), uint64(max(15-from.Bits, 0))})
+}
+
+func halfFieldToFloatGo(dst, src []byte, p *HalfFieldParams) {
+	for i := range len(dst) / 4 {
+		put32(dst, i, WidenHalf(uint16(p.From.read(src, i)<<p.ToHalf)))
 	}
-	return 0
 }
 
 // FloatToSmallFloat writes a float field of 16, 11 or 10 bits. In the last two
 // a negative number gives 0, and NaN the top mantissa bit alone.
 func FloatToSmallFloat(to Place) Op {
 	if to.Bits == 16 {
-		return Op{Kernel: floatToHalfField}.to(to)
+		return floatToHalfField.with(to.writer())
 	}
 	mantissa := to.Bits - Half.ExponentBits
 	dropped := uint64(23 - mantissa)
-	return Op{floatToUFloatField, Params{
-		Shift: dropped, Offset: repeat(32, dropped<<23), Limit: repeat(32, 0x3f<<(mantissa-1)),
-	}}.to(to)
+	return floatToUFloatField.with(UFloatParams{dropped, splat(32, dropped<<23), splat(32, 0x3f<<(mantissa-1)), to.writer()})
 }
 
-func floatToHalfFieldGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		p.put(c, i, uint32(NarrowToHalf(get32(c.Operand[1], i))))
+func floatToHalfFieldGo(dst, src, rest []byte, to *FieldWriter) {
+	for i := range len(dst) / 4 {
+		to.write(dst, rest, i, uint32(NarrowToHalf(get32(src, i))))
 	}
-	return 0
 }
 
-func floatToUFloatFieldGo(c *Call, p *Params) uint32 {
+func floatToUFloatFieldGo(dst, src, rest []byte, p *UFloatParams) {
 	const smallestNormal = (127 - 14) << 23
-	for i := range words(c) {
-		code := uint32(p.Limit)
-		if !isNaN(get32(c.Operand[1], i)) {
-			x := clamp(getFloat(c.Operand[1], i), 0, 1<<16)
+	for i := range len(dst) / 4 {
+		code := uint32(p.NaN)
+		if !isNaN(get32(src, i)) {
+			x := clamp(getFloat(src, i), 0, 1<<16)
 			exponent := max(math.Float32bits(x)&floatInf, smallestNormal)
-			magic := exponent + uint32(p.Offset)
-			code = math.Float32bits(x+math.Float32frombits(magic)) - magic + (exponent-smallestNormal)>>p.Shift
+			magic := exponent + uint32(p.DroppedExponent)
+			code = math.Float32bits(x+math.Float32frombits(magic)) - magic + (exponent-smallestNormal)>>p.Dropped
 		}
-		p.put(c, i, code)
+		p.To.write(dst, rest, i, code)
 	}
-	return 0
 }
 
 // SharedExponentToFloat reads the nine bits at shift as a multiple of 2^(E−24),
 // where E is the word's top five bits.
 func SharedExponentToFloat(shift int) Op {
-	return Op{sharedExponentToFloat, Params{Shift: uint64(shift)}}
+	return sharedExponentToFloat.with(Field{shift, Integer{Bits: 9}}.reader())
 }
 
-func sharedExponentToFloatGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		word := get32(c.Operand[1], i)
-		putFloat(c.Operand[0], i, float32(word>>p.Shift&0x1ff)*math.Float32frombits((word>>27+127-24)<<23))
+func sharedExponentToFloatGo(dst, src []byte, mantissa *FieldReader) {
+	for i := range len(dst) / 4 {
+		putFloat(dst, i, float32(mantissa.read(src, i))*math.Float32frombits((get32(src, i)>>27+127-24)<<23))
 	}
-	return 0
 }
 
 // FloatToSharedExponent makes such words from three planes, by Vulkan's rules.
-func FloatToSharedExponent() Op { return Op{Kernel: floatToSharedExponent} }
+func FloatToSharedExponent() Op { return floatToSharedExponent.with(none{}) }
 
-func floatToSharedExponentGo(c *Call, _ *Params) uint32 {
-	for i := range words(c) {
+func floatToSharedExponentGo(c *Call, _ *none) {
+	for i := range len(c.Operand[0]) / 4 {
 		var channels [3]float32
 		var largest uint32
 		for j := range channels {
@@ -84,5 +99,4 @@ func floatToSharedExponentGo(c *Call, _ *Params) uint32 {
 		}
 		put32(c.Operand[0], i, word)
 	}
-	return 0
 }

@@ -6,42 +6,55 @@ import "math"
 // binary64, and a short either kind of 16-bit float. Conversions between them
 // round to nearest even, and give a quiet NaN that keeps the payload's top bits.
 
+// NarrowParams are for [DoubleToFloat].
+type NarrowParams struct{ OddMask uint64 } // the low bits that rounding to odd removes
+
+// LimitParams are for [Limit].
+type LimitParams struct{ TwiceInf Splat } // doubling a code drops its sign
+
+var (
+	convertFloat = map[[2]FloatLayout]declared[none]{
+		{Float, Half}:   declareUnary("halfToFloat", 32, 16, halfToFloatGo),
+		{Half, Float}:   declareUnary("floatToHalf", 16, 32, floatToHalfGo),
+		{BFloat, Float}: declareUnary("floatToBFloat", 16, 32, floatToBFloatGo),
+		{BFloat, Half}:  declareUnary("halfToBFloat", 16, 16, halfToBFloatGo),
+		{Half, BFloat}:  declareUnary("bfloatToHalf", 16, 16, bfloatToHalfGo),
+	}
+	floatToDouble   = declareUnary("floatToDouble", 64, 32, floatToDoubleGo)
+	doubleToFloat   = declareUnary("doubleToFloat", 32, 64, doubleToFloatGo)
+	exponentToFloat = declareUnary("exponentToFloat", 32, 8, exponentToFloatGo)
+	limit           = map[int]declared[LimitParams]{
+		16: declareUnary("limit16", 16, 16, limitGo[uint16]),
+		32: declareUnary("limit32", 32, 32, limitGo[uint32]),
+		64: declareUnary("limit64", 64, 64, limitGo[uint64]),
+	}
+)
+
 // ConvertFloat returns the conversion between two of [Half], [BFloat] and
 // [Float], other than from BFloat to Float, which is a shuffle.
 func ConvertFloat(to, from FloatLayout) Op {
-	switch {
-	case from == Half && to == Float:
-		return Op{Kernel: halfToFloat}
-	case from == Half:
-		return Op{Kernel: halfToBFloat}
-	case from == BFloat:
-		return Op{Kernel: bfloatToHalf}
-	case to == Half:
-		return Op{Kernel: floatToHalf}
-	}
-	return Op{Kernel: floatToBFloat}
+	return convertFloat[[2]FloatLayout{to, from}].with(none{})
 }
 
 // FloatToDouble widens exactly.
-func FloatToDouble() Op { return Op{Kernel: floatToDouble} }
+func FloatToDouble() Op { return floatToDouble.with(none{}) }
 
 // DoubleToFloat narrows. With forNarrower it rounds to odd at 13 bits, so that
 // rounding the result to 11 bits or fewer is as good as rounding once.
 func DoubleToFloat(forNarrower bool) Op {
-	op := Op{Kernel: doubleToFloat}
 	if forNarrower {
-		op.Params.Mask = ones(52 - 12)
+		return doubleToFloat.with(NarrowParams{OddMask: ones(52 - 12)})
 	}
-	return op
+	return doubleToFloat.with(NarrowParams{})
 }
 
 // ExponentToFloat reads each byte as 2^(byte−127), and 0xff as NaN.
-func ExponentToFloat() Op { return Op{Kernel: exponentToFloat} }
+func ExponentToFloat() Op { return exponentToFloat.with(none{}) }
 
 // Limit turns ±Inf into the largest finite number, in floats of 16, 32 or 64
 // bits whose +Inf has the given code.
 func Limit(bits int, inf uint64) Op {
-	return Op{limit16.sized(16, bits), Params{Limit: repeat(bits, inf<<1)}}
+	return limit[bits].with(LimitParams{TwiceInf: splat(bits, inf<<1)})
 }
 
 const (
@@ -90,14 +103,14 @@ func NarrowToBFloat(x uint32) uint16 {
 func roundToOdd(x, mask uint64) uint64 { return (x | (x&mask + mask)) &^ mask }
 
 // halfToFloatGo widens four normal numbers at once, by moving their fields.
-func halfToFloatGo(c *Call, _ *Params) uint32 {
+func halfToFloatGo(floats, halves []byte, _ *none) {
 	const fours, twos = 0x0001000100010001, 0x0000000100000001
 	widen := func(x uint64) uint64 {
 		x = x&0xffff | x&0xffff0000<<16
 		return x&(0x8000*twos)<<16 + x&(0x7fff*twos)<<13 + (127-15)<<23*twos
 	}
-	src := chunksOf[[8]byte](c.Operand[1])
-	dst := chunksOf[[16]byte](c.Operand[0])[:len(src)]
+	src := chunksOf[[8]byte](halves)
+	dst := chunksOf[[16]byte](floats)[:len(src)]
 	for i := range src {
 		// Adding one to the exponent leaves its upper bits zero only at both ends.
 		x := le.Uint64(src[i][:])
@@ -110,45 +123,35 @@ func halfToFloatGo(c *Call, _ *Params) uint32 {
 			put32(dst[i][:], j, WidenHalf(uint16(x>>(16*j))))
 		}
 	}
-	return 0
 }
 
-func floatToHalfGo(c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func floatToHalfGo(dst, src []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put16(dst, i, NarrowToHalf(get32(src, i)))
 	}
-	return 0
 }
 
-func floatToBFloatGo(c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func floatToBFloatGo(dst, src []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put16(dst, i, NarrowToBFloat(get32(src, i)))
 	}
-	return 0
 }
 
-func halfToBFloatGo(c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func halfToBFloatGo(dst, src []byte, _ *none) {
 	for i := range len(src) / 2 {
 		put16(dst, i, NarrowToBFloat(WidenHalf(get16(src, i))))
 	}
-	return 0
 }
 
-func bfloatToHalfGo(c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func bfloatToHalfGo(dst, src []byte, _ *none) {
 	for i := range len(src) / 2 {
 		put16(dst, i, NarrowToHalf(uint32(get16(src, i))<<16))
 	}
-	return 0
 }
 
 // The two conversions below spell NaNs out, because some processors drop payloads.
 
-func floatToDoubleGo(c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func floatToDoubleGo(dst, src []byte, _ *none) {
 	for i := range len(src) / 4 {
 		if x := get32(src, i); isNaN(x) {
 			put64(dst, i, uint64(x&floatSign)<<32|0x7ff8<<48|uint64(x<<9)<<20)
@@ -156,40 +159,34 @@ func floatToDoubleGo(c *Call, _ *Params) uint32 {
 			put64(dst, i, math.Float64bits(float64(math.Float32frombits(x))))
 		}
 	}
-	return 0
 }
 
-func doubleToFloatGo(c *Call, p *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func doubleToFloatGo(dst, src []byte, p *NarrowParams) {
 	for i := range len(src) / 8 {
-		if x := roundToOdd(get64(src, i), p.Mask); x<<1 > 0x7ff<<53 {
+		if x := roundToOdd(get64(src, i), p.OddMask); x<<1 > 0x7ff<<53 {
 			put32(dst, i, uint32(x>>32)&floatSign|floatInf|floatQuiet|uint32(x<<12>>41))
 		} else {
 			putFloat(dst, i, float32(math.Float64frombits(x)))
 		}
 	}
-	return 0
 }
 
-func exponentToFloatGo(c *Call, _ *Params) uint32 {
-	for i, code := range c.Operand[1] {
+func exponentToFloatGo(dst, src []byte, _ *none) {
+	for i, code := range src {
 		x := uint32(code) << 23
 		if code == 0 || code == 0xff {
 			x |= floatQuiet
 		}
-		put32(c.Operand[0], i, x)
+		put32(dst, i, x)
 	}
-	return 0
 }
 
-func limitGo[T lane](c *Call, p *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func limitGo[T lane](dst, src []byte, p *LimitParams) {
 	for i := range lanesIn[T](src) {
 		x := get[T](src, i)
-		if x<<1 == T(p.Limit) {
+		if x<<1 == T(p.TwiceInf) {
 			x--
 		}
 		put(dst, i, x)
 	}
-	return 0
 }

@@ -51,19 +51,3 @@ func put[T lane](b []byte, i int, x T) {
 		le.PutUint64(b[8*i:], uint64(x))
 	}
 }
-
-// ones returns a mask of the low n bits.
-func ones(n int) uint64 { return 1<<n - 1 }
-
-// repeat fills 64 bits with the low width bits of x.
-func repeat(width int, x uint64) uint64 { return x & ones(width) * (math.MaxUint64 / ones(width)) }
-
-func repeatFloat(x float32) uint64 { return repeat(32, uint64(math.Float32bits(x))) }
-
-func asFloat(param uint64) float32 { return math.Float32frombits(uint32(param)) }
-
-// sized returns the member for the given width of a family whose first member
-// has lanes of firstWidth bits.
-func (k Kernel) sized(firstWidth, width int) Kernel {
-	return k + Kernel(bits.Len(uint(width/firstWidth))-1)
-}

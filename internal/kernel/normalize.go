@@ -5,63 +5,73 @@ import "math"
 // Moments are the mean and the standard deviation of a channel.
 type Moments struct{ Mean, Deviation float32 }
 
-func (p *Params) setMoments(plane int, m Moments) {
-	p.Weight[2*plane], p.Weight[2*plane+1] = repeatFloat(m.Mean), repeatFloat(m.Deviation)
+// MomentSplats are [Moments] as parameters.
+type MomentSplats struct{ Mean, Deviation FloatSplat }
+
+func (m Moments) splats() MomentSplats {
+	return MomentSplats{splatFloat(m.Mean), splatFloat(m.Deviation)}
 }
 
-func (p *Params) moments(plane int) Moments {
-	return Moments{asFloat(p.Weight[2*plane]), asFloat(p.Weight[2*plane+1])}
+// NormalizeBytesParams are for [NormalizeBytes].
+type NormalizeBytesParams struct {
+	Channels [3]Table // picks a byte of each of four pixels into a word
+	Divisor  Divisor
+	Moments  [3]MomentSplats
 }
+
+// NormalizeFloatsParams are for [NormalizeFloats].
+type NormalizeFloatsParams struct {
+	Scale, Divisor FloatSplat
+	Moments        MomentSplats
+}
+
+var (
+	normalizeFloats = declareUnary("normalizeFloats", 32, 32, normalizeFloatsGo)
+	normalizeBytes  = map[int]declared[NormalizeBytesParams]{
+		3: declare("normalizeThreeBytes", []int{32, 32, 32}, []int{24}, normalizeBytesGo),
+		4: declare("normalizeFourBytes", []int{32, 32, 32}, []int{32}, normalizeBytesGo),
+	}
+)
 
 // NormalizeBytes turns pixels of 3 or 4 bytes into three float planes. Plane i
 // is (c/divisor − mean)/deviation for byte offsets[i], rounded at each step.
 // The divisor is 1, or 255 times a power of two; the moments must be finite
 // and the deviations not zero.
 func NormalizeBytes(size int, offsets [3]int, divisor float32, moments [3]Moments) Op {
-	op := Op{Kernel: normalizeThreeBytes + Kernel(size-3)}
-	p := &op.Params
-	reciprocal := 1 / float64(divisor)
-	p.Limit, p.Scale = repeatFloat(divisor), repeatFloat(float32(reciprocal))
-	p.Residue = repeatFloat(float32(reciprocal - float64(float32(reciprocal))))
+	p := NormalizeBytesParams{Divisor: newDivisor(float64(divisor))}
 	for plane, offset := range offsets {
-		p.setMoments(plane, moments[plane])
+		p.Moments[plane] = moments[plane].splats()
 		for i := range 4 {
-			put32(p.Table[plane][:], i, 0x80808000|uint32(i*size+offset))
+			put32(p.Channels[plane][:], i, 0x80808000|uint32(i*size+offset))
 		}
 	}
-	return op
+	return normalizeBytes[size].with(p)
 }
 
-func normalizeBytesGo(size int) form {
-	return func(c *Call, p *Params) uint32 {
-		divisor := asFloat(p.Limit)
-		for plane, dst := range c.Operand[:3] {
-			m, src := p.moments(plane), c.Operand[3][p.Table[plane][0]:]
-			for i := range words(c) {
-				putFloat(dst, i, float32(float32(float32(src[i*size])/divisor)-m.Mean)/m.Deviation)
-			}
+func normalizeBytesGo(c *Call, p *NormalizeBytesParams) {
+	pixels := len(c.Operand[0]) / 4
+	size, divisor := len(c.Operand[3])/pixels, p.Divisor.Value.float()
+	for plane, dst := range c.Operand[:3] {
+		src, mean, deviation := c.Operand[3][p.Channels[plane][0]:], p.Moments[plane].Mean.float(), p.Moments[plane].Deviation.float()
+		for i := range pixels {
+			putFloat(dst, i, float32(float32(float32(src[i*size])/divisor)-mean)/deviation)
 		}
-		return 0
 	}
 }
 
 // NormalizeFloats is (x·scale/divisor − mean)/deviation, rounded at each step.
 // Every NaN that it gives has the same bits.
 func NormalizeFloats(scale, divisor float32, m Moments) Op {
-	op := Op{normalizeFloats, Params{Scale: repeatFloat(scale), Limit: repeatFloat(divisor)}}
-	op.Params.setMoments(0, m)
-	return op
+	return normalizeFloats.with(NormalizeFloatsParams{splatFloat(scale), splatFloat(divisor), m.splats()})
 }
 
-func normalizeFloatsGo(c *Call, p *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
-	scale, divisor, m := asFloat(p.Scale), asFloat(p.Limit), p.moments(0)
-	for i := range words(c) {
-		x := float32(float32(float32(getFloat(src, i)*scale)/divisor)-m.Mean) / m.Deviation
+func normalizeFloatsGo(dst, src []byte, p *NormalizeFloatsParams) {
+	scale, divisor, mean, deviation := p.Scale.float(), p.Divisor.float(), p.Moments.Mean.float(), p.Moments.Deviation.float()
+	for i := range len(dst) / 4 {
+		x := float32(float32(float32(getFloat(src, i)*scale)/divisor)-mean) / deviation
 		if math.IsNaN(float64(x)) {
 			x = math.Float32frombits(0x7fc00000)
 		}
 		putFloat(dst, i, x)
 	}
-	return 0
 }

@@ -8,23 +8,46 @@ const (
 	GroupBits = 32 / GroupSize // for each element
 )
 
+// RunSize is the number of elements that share a table in [LookUpRuns].
+const RunSize = 128
+
+// RunParams are for [LookUpRuns].
+type RunParams struct{ LastRegular Splat } // the last regular entry of a table, or −1
+
+var (
+	multiplyGroups = declareBinary("multiplyGroups", 32, 32, GroupBits, multiplyGroupsGo)
+	divideGroups   = declareBinary("divideGroups", 32, 32, GroupBits, divideGroupsGo)
+	lookUpRuns     = declare("lookUpRuns", []int{32}, []int{16, 16, 16}, lookUpRunsGo)
+	scaleFloat8    = map[FloatLayout]declared[Float8Decoder]{
+		Float:  declareBinary("scaleFloat8ToFloat", 32, 8, GroupBits, scaleFloat8ToFloatGo),
+		Half:   declareBinary("scaleFloat8ToHalf", 16, 8, GroupBits, scaleFloat8ToHalfGo),
+		BFloat: declareBinary("scaleFloat8ToBFloat", 16, 8, GroupBits, scaleFloat8ToBFloatGo),
+	}
+)
+
 // MultiplyGroups multiplies floats by the scales in its second input.
-func MultiplyGroups() Op { return Op{Kernel: multiplyGroups} }
+func MultiplyGroups() Op { return multiplyGroups.with(none{}) }
 
 // DivideGroups divides floats by the scales in its second input.
-func DivideGroups() Op { return Op{Kernel: divideGroups} }
+func DivideGroups() Op { return divideGroups.with(none{}) }
 
 // ScaleFloat8 is [DecodeFloat8], [MultiplyGroups] and [ConvertFloat] in one
 // kernel. Its scales must be finite and not zero.
 func ScaleFloat8(to, from FloatLayout) Op {
-	op := Op{scaleFloat8ToFloat, DecodeFloat8(BFloat, from).Params}
-	switch to {
-	case Half:
-		op.Kernel = scaleFloat8ToHalf
-	case BFloat:
-		op.Kernel = scaleFloat8ToBFloat
+	return scaleFloat8[to].with(NewFloat8Decoder(BFloat, from))
+}
+
+// LookUpRuns widens bytes that have their sign on top to shorts, in whole runs.
+// Its second and third inputs hold, for each run, the low and the high byte of
+// the result for every magnitude. The sign is flipped for a negative byte.
+//
+// A regular table holds bfloat16, and from its ninth entry to the one before
+// its last, a step of eight entries adds one to the exponent.
+func LookUpRuns(regular bool) Op {
+	if regular {
+		return lookUpRuns.with(RunParams{LastRegular: splat(8, RunSize-2)})
 	}
-	return op
+	return lookUpRuns.with(RunParams{LastRegular: splat(8, 0xff)})
 }
 
 // settleNaN gives a NaN result the sign and payload of the first argument,
@@ -40,42 +63,41 @@ func multiply(x uint32, by float32) uint32 { return settleNaN(math.Float32frombi
 
 func divide(x uint32, by float32) uint32 { return settleNaN(math.Float32frombits(x)/by, x) }
 
-func multiplyGroupsGo(c *Call, _ *Params) uint32 {
-	dst, src, scales := c.Operand[0], c.Operand[1], c.Operand[2]
+func multiplyGroupsGo(dst, src, scales []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put32(dst, i, multiply(get32(src, i), getFloat(scales, i/GroupSize)))
 	}
-	return 0
 }
 
-func divideGroupsGo(c *Call, _ *Params) uint32 {
-	dst, src, scales := c.Operand[0], c.Operand[1], c.Operand[2]
+func divideGroupsGo(dst, src, scales []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put32(dst, i, divide(get32(src, i), getFloat(scales, i/GroupSize)))
 	}
-	return 0
 }
 
-func scaleFloat8ToFloatGo(c *Call, p *Params) uint32 {
-	dst, scales := c.Operand[0], c.Operand[2]
-	for i, code := range c.Operand[1] {
-		put32(dst, i, multiply(uint32(p.WidenFloat8(code))<<16, getFloat(scales, i/GroupSize)))
+func scaleFloat8ToFloatGo(dst, src, scales []byte, p *Float8Decoder) {
+	for i, code := range src {
+		put32(dst, i, multiply(uint32(p.Widen(code))<<16, getFloat(scales, i/GroupSize)))
 	}
-	return 0
 }
 
-func scaleFloat8ToHalfGo(c *Call, p *Params) uint32 {
-	dst, scales := c.Operand[0], c.Operand[2]
-	for i, code := range c.Operand[1] {
-		put16(dst, i, NarrowToHalf(multiply(uint32(p.WidenFloat8(code))<<16, getFloat(scales, i/GroupSize))))
+func scaleFloat8ToHalfGo(dst, src, scales []byte, p *Float8Decoder) {
+	for i, code := range src {
+		put16(dst, i, NarrowToHalf(multiply(uint32(p.Widen(code))<<16, getFloat(scales, i/GroupSize))))
 	}
-	return 0
 }
 
-func scaleFloat8ToBFloatGo(c *Call, p *Params) uint32 {
-	dst, scales := c.Operand[0], c.Operand[2]
-	for i, code := range c.Operand[1] {
-		put16(dst, i, NarrowToBFloat(multiply(uint32(p.WidenFloat8(code))<<16, getFloat(scales, i/GroupSize))))
+func scaleFloat8ToBFloatGo(dst, src, scales []byte, p *Float8Decoder) {
+	for i, code := range src {
+		put16(dst, i, NarrowToBFloat(multiply(uint32(p.Widen(code))<<16, getFloat(scales, i/GroupSize))))
 	}
-	return 0
+}
+
+func lookUpRunsGo(c *Call, _ *RunParams) {
+	for at := 0; at < len(c.Operand[1]); at += RunSize {
+		dst, low, high := (*[2 * RunSize]byte)(c.Operand[0][2*at:]), (*[RunSize]byte)(c.Operand[2][at:]), (*[RunSize]byte)(c.Operand[3][at:])
+		for i, code := range (*[RunSize]byte)(c.Operand[1][at:]) {
+			dst[2*i], dst[2*i+1] = low[code&0x7f], high[code&0x7f]^code&0x80
+		}
+	}
 }

@@ -1,13 +1,16 @@
 package kernel
 
+import (
+	"fmt"
+	"reflect"
+)
+
 // ByteMap says where each byte of an element comes from.
 type ByteMap struct {
 	size int
 	from [16]byte // an index into the source element, or noByte
 	fill [16]byte
 }
-
-const noByte = 0x80
 
 // Take appends count bytes of the source element, from offset on.
 func (m *ByteMap) Take(offset, count int) {
@@ -52,15 +55,35 @@ func (m ByteMap) Keeps(size int) bool {
 	return m == same
 }
 
+// ShuffleParams rearrange a unit, which is four lanes.
+type ShuffleParams struct {
+	Units [4]Table // for the first unit in sixteen bytes, and for those after it
+	Fill  Table
+}
+
+var (
+	copyBytes = declareUnary("copyBytes", 8, 8, func(dst, src []byte, _ *none) { copy(dst, src) })
+	shuffles  = []declared[ShuffleParams]{
+		declareShuffle(4, 4), declareShuffle(1, 4), declareShuffle(2, 4), declareShuffle(3, 4),
+		declareShuffle(4, 1), declareShuffle(4, 2), declareShuffle(4, 3), declareShuffle(3, 3),
+	}
+)
+
+// declareShuffle takes the bytes of a lane on each side.
+func declareShuffle(from, to int) declared[ShuffleParams] {
+	return declareUnary(fmt.Sprintf("shuffle%dto%d", from, to), 8*to, 8*from, func(dst, src []byte, p *ShuffleParams) {
+		shuffleGo(dst, src, p, 4*to, 4*from)
+	})
+}
+
 // shuffleFor finds the kernel whose units hold whole elements of both sizes.
-func shuffleFor(from, to int) (Kernel, bool) {
-	for k := shuffle4to4; k <= shuffle3to3; k++ {
-		out, in := kernels[k].bits[0]/2, kernels[k].bits[1]/2
-		if in*to == out*from && in%from == 0 {
+func shuffleFor(from, to int) (declared[ShuffleParams], bool) {
+	for _, k := range shuffles {
+		if out, in := k.laneBits[0]/2, k.laneBits[1]/2; in*to == out*from && in%from == 0 {
 			return k, true
 		}
 	}
-	return 0, false
+	return declared[ShuffleParams]{}, false
 }
 
 // shuffleRoute returns the fewest steps between two element sizes, and the size
@@ -105,26 +128,25 @@ func (m ByteMap) FirstStep(size int) (op Op, rest ByteMap) {
 	return shuffleOp(size, carry), m
 }
 
-// shuffleOp repeats m over a unit in Table[0] and Table[4]. The tables between
-// pick the later units of sixteen bytes.
+// shuffleOp repeats m over a unit.
 func shuffleOp(size int, m ByteMap) Op {
 	k, ok := shuffleFor(size, m.size)
 	if !ok {
 		panic("kernel: no shuffle between these sizes")
 	}
-	op := Op{Kernel: k}
-	out, in := kernels[k].bits[0]/2, kernels[k].bits[1]/2
+	var p ShuffleParams
+	out, in := k.laneBits[0]/2, k.laneBits[1]/2
 	for i := range out {
 		for unit := range 16 / in {
-			op.Params.Table[unit][i] = m.from[i%m.size] + byte(unit*in+i/m.size*size)
+			p.Units[unit][i] = m.from[i%m.size] + byte(unit*in+i/m.size*size)
 		}
-		op.Params.Table[4][i] = m.fill[i%m.size]
+		p.Fill[i] = m.fill[i%m.size]
 	}
-	return op
+	return k.with(p)
 }
 
 // IsShuffle reports whether the kernel only rearranges bytes.
-func (k Kernel) IsShuffle() bool { return k >= shuffle4to4 && k <= shuffle3to3 }
+func (k *Kernel) IsShuffle() bool { return k.params == reflect.TypeFor[ShuffleParams]() }
 
 // Copy copies bytes.
-func Copy() Op { return Op{Kernel: copyBytes} }
+func Copy() Op { return copyBytes.with(none{}) }

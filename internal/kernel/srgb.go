@@ -90,29 +90,32 @@ func SRGBTables() (toLinear, fromLinear []uint32) {
 	return append(toLinear, srgbToLinear[:]...), append(fromLinear, linearToSRGB[:]...)
 }
 
+var (
+	srgbFieldToFloat = declareUnary("srgbFieldToFloat", 32, 32, srgbFieldToFloatGo)
+	floatToSRGBField = declareBinary("floatToSRGBField", 32, 32, 32, floatToSRGBFieldGo)
+)
+
 // SRGBToFloat reads an 8-bit field through the sRGB curve.
 func SRGBToFloat(from Field) Op {
 	srgbOnce.Do(fillSRGB)
-	return Op{Kernel: srgbFieldToFloat}.from(from)
+	return srgbFieldToFloat.with(from.reader())
 }
 
 // FloatToSRGB writes an 8-bit field through the sRGB curve. NaN gives 0.
 func FloatToSRGB(to Place) Op {
 	srgbOnce.Do(fillSRGB)
-	return Op{Kernel: floatToSRGBField}.to(to)
+	return floatToSRGBField.with(to.writer())
 }
 
-func srgbFieldToFloatGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		put32(c.Operand[0], i, srgbToLinear[p.take(c, i)])
+func srgbFieldToFloatGo(dst, src []byte, from *FieldReader) {
+	for i := range len(dst) / 4 {
+		put32(dst, i, srgbToLinear[from.read(src, i)])
 	}
-	return 0
 }
 
-func floatToSRGBFieldGo(c *Call, p *Params) uint32 {
-	for i := range words(c) {
-		x := min(max(math.Float32bits(clamp(getFloat(c.Operand[1], i), 0, 1)), srgbFirst), srgbLast) - srgbFirst
-		p.put(c, i, (linearToSRGB[x>>16]+x&0xffff)>>16)
+func floatToSRGBFieldGo(dst, src, rest []byte, to *FieldWriter) {
+	for i := range len(dst) / 4 {
+		x := min(max(math.Float32bits(clamp(getFloat(src, i), 0, 1)), srgbFirst), srgbLast) - srgbFirst
+		to.write(dst, rest, i, (linearToSRGB[x>>16]+x&0xffff)>>16)
 	}
-	return 0
 }

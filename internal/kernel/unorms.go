@@ -5,62 +5,67 @@ import "math"
 // These kernels take any number of interleaved channels, and round as
 // [FieldToFloat] and [FloatToField] do.
 
+var (
+	unorm8ToHalf    = declareUnary("unorm8ToHalf", 16, 8, unorm8ToHalfGo)
+	halfToUnorm8    = declareUnary("halfToUnorm8", 8, 16, halfToUnorm8Go)
+	unorm16ToUnorm8 = declareUnary("unorm16ToUnorm8", 8, 16, unorm16ToUnorm8Go)
+	unormToFloat    = map[int]declared[none]{
+		8:  declareUnary("unorm8ToFloat", 32, 8, unormToFloatGo[uint8]),
+		16: declareUnary("unorm16ToFloat", 32, 16, unormToFloatGo[uint16]),
+	}
+	floatToUnorm = map[int]declared[none]{
+		8:  declareUnary("floatToUnorm8", 8, 32, floatToUnormGo[uint8]),
+		16: declareUnary("floatToUnorm16", 16, 32, floatToUnormGo[uint16]),
+	}
+)
+
 // UnormToFloat widens unorm8 to [Half] or [Float], or unorm16 to Float.
 func UnormToFloat(to FloatLayout, bits int) Op {
 	if to == Half {
-		return Op{Kernel: unorm8ToHalf}
+		return unorm8ToHalf.with(none{})
 	}
-	return Op{Kernel: unorm8ToFloat.sized(8, bits)}
+	return unormToFloat[bits].with(none{})
 }
 
 // FloatToUnorm is the reverse of [UnormToFloat].
 func FloatToUnorm(bits int, from FloatLayout) Op {
 	if from == Half {
-		return Op{Kernel: halfToUnorm8}
+		return halfToUnorm8.with(none{})
 	}
-	return Op{Kernel: floatToUnorm8.sized(8, bits)}
+	return floatToUnorm[bits].with(none{})
 }
 
 // NarrowUnorm converts unorm16 to unorm8.
-func NarrowUnorm() Op { return Op{Kernel: unorm16ToUnorm8} }
+func NarrowUnorm() Op { return unorm16ToUnorm8.with(none{}) }
 
 func toUnorm(x, largest float32) uint32 { return roundSmall(float32(clamp(x, 0, 1) * largest)) }
 
-func unormToFloatGo[T uint8 | uint16](c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
-	for i := range words(c) {
+func unormToFloatGo[T uint8 | uint16](dst, src []byte, _ *none) {
+	for i := range len(dst) / 4 {
 		putFloat(dst, i, float32(get[T](src, i))/float32(^T(0)))
 	}
-	return 0
 }
 
-func floatToUnormGo[T uint8 | uint16](c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func floatToUnormGo[T uint8 | uint16](dst, src []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put(dst, i, T(toUnorm(getFloat(src, i), float32(^T(0)))))
 	}
-	return 0
 }
 
-func unorm8ToHalfGo(c *Call, _ *Params) uint32 {
-	for i, code := range c.Operand[1] {
-		put16(c.Operand[0], i, NarrowToHalf(math.Float32bits(float32(code)/255)))
+func unorm8ToHalfGo(dst, src []byte, _ *none) {
+	for i, code := range src {
+		put16(dst, i, NarrowToHalf(math.Float32bits(float32(code)/255)))
 	}
-	return 0
 }
 
-func halfToUnorm8Go(c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func halfToUnorm8Go(dst, src []byte, _ *none) {
 	for i := range dst {
 		dst[i] = byte(toUnorm(math.Float32frombits(WidenHalf(get16(src, i))), 255))
 	}
-	return 0
 }
 
-func unorm16ToUnorm8Go(c *Call, _ *Params) uint32 {
-	dst, src := c.Operand[0], c.Operand[1]
+func unorm16ToUnorm8Go(dst, src []byte, _ *none) {
 	for i := range dst {
 		dst[i] = byte((uint32(get16(src, i)) + 128) / 257)
 	}
-	return 0
 }

@@ -1,6 +1,17 @@
 package kernel
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
+
+// Params points at a value of the kernel's [Kernel.ParamsType].
+type Params unsafe.Pointer
+
+// Params returns the Op's parameters, for a back end that runs it elsewhere.
+func (op *Op) Params() reflect.Value {
+	return reflect.NewAt(op.Kernel.params, unsafe.Pointer(op.params)).Elem()
+}
 
 // chunksOf returns the whole arrays in b. A loop over them checks no bounds.
 func chunksOf[Chunk [2]byte | [8]byte | [16]byte | [32]byte](b []byte) []Chunk {
@@ -8,7 +19,7 @@ func chunksOf[Chunk [2]byte | [8]byte | [16]byte | [32]byte](b []byte) []Chunk {
 }
 
 // hide returns p in a way that escape analysis cannot follow. Without it, a
-// call through the kernel table would move the caller's buffers to the heap.
+// call through a [Form] would move the caller's buffers to the heap.
 // It is sound because no kernel keeps a pointer after it returns.
 //
 // The stack must not move while the address is a number, so hide never grows it.
@@ -16,7 +27,7 @@ func chunksOf[Chunk [2]byte | [8]byte | [16]byte | [32]byte](b []byte) []Chunk {
 //
 //go:nosplit
 //go:noinline
-func hide[T Call | Params](p *T) *T {
+func hide[T Call | BlendParams](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
 	return *(**T)(unsafe.Pointer(&address))
 }

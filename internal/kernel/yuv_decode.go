@@ -26,46 +26,54 @@ type ColourMatrix struct {
 	First, MiddleA, MiddleB, Last float64
 }
 
+// DecodeParams are a [ColourMatrix] in 16-bit fixed point, and the order of samples.
+type DecodeParams struct {
+	Luma, First, MiddleA, MiddleB, Last, Offset Splat
+	A, B                                        Table // pick one chroma of each pair, to the top of a 16-bit lane
+	Sort                                        Table // puts luma before chroma for Packed, and even samples before odd for Words
+	Mask                                        Splat // of a sample in Words
+}
+
+var decodeYUV = [...]declared[DecodeParams]{
+	SemiPlanar:     declare("decodeSemiPlanar", []int{32}, []int{8, 8}, decodeSemiPlanarGo(1)),
+	SemiPlanarRows: declare("decodeSemiPlanarRows", []int{32, 32}, []int{8, 8, 8}, decodeSemiPlanarGo(2)),
+	Planar:         declare("decodePlanar", []int{32}, []int{8, 4, 4}, decodePlanarGo(1)),
+	PlanarRows:     declare("decodePlanarRows", []int{32, 32}, []int{8, 8, 4, 4}, decodePlanarGo(2)),
+	Packed:         declareUnary("decodePacked", 32, 16, decodePackedGo),
+	FullChroma:     declare("decodeFullChroma", []int{32}, []int{8, 8, 8}, decodeFullChromaGo),
+	Words:          declareBinary("decodeWords", 32, 16, 16, decodeWordsGo),
+}
+
 // DecodeYUV converts to four bytes a pixel: three colours, each within 0.55 of
 // a code, and 0xff. Where bytes share an input, swapped says that b precedes a,
 // and chromaFirst that chroma precedes luma. In Words, a comes first.
 func DecodeYUV(s Sampling, m ColourMatrix, swapped, chromaFirst bool) Op {
-	op := Op{Kernel: decodeSemiPlanar + Kernel(s)}
-	p := &op.Params
-	for i, weight := range [...]float64{2 * m.Luma, m.First, m.MiddleA, m.MiddleB, m.Last} {
-		p.Weight[i] = repeat(16, uint64(int64(math.Round(weight*(1<<13)))))
-	}
+	fixed := func(weight float64) Splat { return splat(16, uint64(int64(math.Round(weight*(1<<13))))) }
+	p := DecodeParams{Luma: fixed(2 * m.Luma), First: fixed(m.First), MiddleA: fixed(m.MiddleA), MiddleB: fixed(m.MiddleB), Last: fixed(m.Last)}
 	// The sums are in 64ths. Half a code rounds them, and the floor makes up for
 	// the fraction that the product of luma loses.
-	p.Offset = repeat(16, uint64(int64(32-math.Floor(64*m.Luma*m.Black))))
+	p.Offset = splat(16, uint64(int64(32-math.Floor(64*m.Luma*m.Black))))
 	a, y := bit(swapped), bit(chromaFirst)
 	for i := range byte(8) {
-		p.Table[0][2*i], p.Table[0][2*i+1] = noByte, 2*i+a
-		p.Table[1][2*i], p.Table[1][2*i+1] = noByte, 2*i+1-a
-		p.Table[2][i], p.Table[2][8+i] = 2*i+y, 2*i+1-y
+		p.A[2*i], p.A[2*i+1] = noByte, 2*i+a
+		p.B[2*i], p.B[2*i+1] = noByte, 2*i+1-a
+		p.Sort[i], p.Sort[8+i] = 2*i+y, 2*i+1-y
 	}
 	if s == Words {
-		p.Mask, p.Table[2] = repeat(16, 0xffc0), [16]byte{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
+		p.Mask, p.Sort = splat(16, 0xffc0), Table{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
 	}
-	return op
+	return decodeYUV[s].with(p)
 }
 
 // TakesPairs reports whether two neighbours share bytes of a kernel's only input or output.
-func (k Kernel) TakesPairs() bool { return k == decodePacked || k == encodePacked }
-
-func bit(set bool) byte {
-	if set {
-		return 1
-	}
-	return 0
-}
+func (k *Kernel) TakesPairs() bool { return k == decodeYUV[Packed].Kernel || k == encodePacked.Kernel }
 
 // colourWeights are the parameters of [DecodeYUV] as numbers.
 type colourWeights struct{ luma, first, middleA, middleB, last, offset int32 }
 
-func (p *Params) colourWeights() colourWeights {
-	w := func(i int) int32 { return int32(int16(p.Weight[i])) }
-	return colourWeights{int32(uint16(p.Weight[0])), w(1), w(2), w(3), w(4), int32(int16(p.Offset))}
+func (p *DecodeParams) colourWeights() colourWeights {
+	w := func(s Splat) int32 { return int32(int16(s)) }
+	return colourWeights{int32(uint16(p.Luma)), w(p.First), w(p.MiddleA), w(p.MiddleB), w(p.Last), w(p.Offset)}
 }
 
 // chromaTerms are what chroma and the offset add to each colour. They and luma
@@ -128,50 +136,45 @@ func putPairs(dst []byte, terms []chromaTerms, luma []byte, weight int32) {
 	}
 }
 
-func decodeSemiPlanarGo(rows int) form {
-	return func(c *Call, p *Params) uint32 {
+func decodeSemiPlanarGo(rows int) func(*Call, *DecodeParams) {
+	return func(c *Call, p *DecodeParams) {
 		w, chroma := p.colourWeights(), c.Operand[2*rows]
-		w.decodePairs(c.Operand[:rows], c.Operand[rows:2*rows], chroma[p.Table[0][1]:], chroma[p.Table[1][1]:], 2)
-		return 0
+		w.decodePairs(c.Operand[:rows], c.Operand[rows:2*rows], chroma[p.A[1]:], chroma[p.B[1]:], 2)
 	}
 }
 
-func decodePlanarGo(rows int) form {
-	return func(c *Call, p *Params) uint32 {
+func decodePlanarGo(rows int) func(*Call, *DecodeParams) {
+	return func(c *Call, p *DecodeParams) {
 		w := p.colourWeights()
 		w.decodePairs(c.Operand[:rows], c.Operand[rows:2*rows], c.Operand[2*rows], c.Operand[2*rows+1], 1)
-		return 0
 	}
 }
 
-func decodePackedGo(c *Call, p *Params) uint32 {
-	w, dst, src := p.colourWeights(), c.Operand[0], c.Operand[1]
-	luma, chroma := p.Table[2][0], p.Table[2][8]
-	a, b, weight := chroma+2*p.Table[0][1], chroma+2*p.Table[1][1], w.luma<<(raise-8)
+func decodePackedGo(dst, src []byte, p *DecodeParams) {
+	w := p.colourWeights()
+	luma, chroma := p.Sort[0], p.Sort[8]
+	a, b, weight := chroma+2*p.A[1], chroma+2*p.B[1], w.luma<<(raise-8)
 	for i := range len(dst) / 8 {
 		pair := src[4*i : 4*i+4]
 		t := w.terms(int32(pair[a&3])<<8, int32(pair[b&3])<<8)
 		t.put(dst[8*i:], int32(pair[luma&1])*weight)
 		t.put(dst[8*i+4:], int32(pair[luma&1+2])*weight)
 	}
-	return 0
 }
 
-func decodeFullChromaGo(c *Call, p *Params) uint32 {
+func decodeFullChromaGo(c *Call, p *DecodeParams) {
 	w, dst, a, b := p.colourWeights(), c.Operand[0], c.Operand[2], c.Operand[3]
 	for i, y := range c.Operand[1] {
 		w.terms(int32(a[i])<<8, int32(b[i])<<8).put(dst[4*i:], int32(y)*w.luma<<(raise-8))
 	}
-	return 0
 }
 
-func decodeWordsGo(c *Call, p *Params) uint32 {
-	w, dst := p.colourWeights(), c.Operand[0]
+func decodeWordsGo(dst, lumas, chromas []byte, p *DecodeParams) {
+	w := p.colourWeights()
 	for i := range len(dst) / 8 {
-		luma, chroma := get32(c.Operand[1], i)&uint32(p.Mask), get32(c.Operand[2], i)&uint32(p.Mask)
+		luma, chroma := get32(lumas, i)&uint32(p.Mask), get32(chromas, i)&uint32(p.Mask)
 		t := w.terms(int32(chroma&0xffff), int32(chroma>>16))
 		t.put(dst[8*i:], int32(luma&0xffff)*w.luma>>(16-raise))
 		t.put(dst[8*i+4:], int32(luma>>16)*w.luma>>(16-raise))
 	}
-	return 0
 }

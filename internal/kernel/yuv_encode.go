@@ -13,27 +13,45 @@ type SampleMatrix struct {
 	Bytes  [2]int
 }
 
+// EncodeParams are a [SampleMatrix] in fixed point, and the order of samples.
+type EncodeParams struct {
+	// A byte's weight in gray is its Ratio times the Share of its pair.
+	Ratio, Share  Splat
+	Scale, Offset Splat // make luma of gray
+	Chroma        Splat // the two weights
+	Colours       Table // picks the two bytes that chroma is made from
+	Order         Table // of the samples in a packed or planar output
+}
+
+var (
+	encodePacked     = declareUnary("encodePacked", 16, 32, encodePackedGo)
+	encodePlanarRows = declare("encodePlanarRows", []int{16, 16, 8, 8}, []int{64, 64}, encodeRowsGo(2, 2))
+	encodeRows       = map[int]declared[EncodeParams]{
+		1: declare("encodeOneRow", []int{8, 8}, []int{32}, encodeRowsGo(1, 1)),
+		2: declare("encodeTwoRows", []int{8, 8, 8}, []int{32, 32}, encodeRowsGo(2, 1)),
+	}
+)
+
 // EncodeYUV converts one or two rows, each an input, to as many outputs of luma
 // and one of chroma pairs. A pair is the mean of two columns. For the weights of
 // video, every sample is within 0.56 of a code.
-func EncodeYUV(rows int, m SampleMatrix) Op {
-	op := Op{Kernel: encodeOneRow + Kernel(rows-1)}
-	p := &op.Params
-	var small, large, chroma uint64
+func EncodeYUV(rows int, m SampleMatrix) Op { return encodeRows[rows].with(m.params()) }
+
+func (m SampleMatrix) params() (p EncodeParams) {
 	for i := range 2 {
 		first, second, factor := factorPair(m.Gray[2*i], m.Gray[2*i+1])
-		small, large = small|(first|second<<8)<<(16*i), large|factor<<(16*i)
-		chroma |= uint64(math.Round(m.Chroma[i]*(1<<15))) << (16 * i)
+		p.Ratio.setLane(i, first|second<<8)
+		p.Share.setLane(i, factor)
+		p.Chroma.setLane(i, uint64(math.Round(m.Chroma[i]*(1<<15))))
 	}
-	p.Weight[0], p.Weight[1], p.Weight[2] = repeat(32, small), repeat(32, large), repeat(32, chroma)
 	// Gray is in 32nds, and was cut short by half of one on average.
 	scale := math.Round(m.Luma * (1 << 11))
-	p.Scale, p.Offset = repeat(16, uint64(scale)), repeat(16, uint64(math.Ceil((m.Black+0.5)*(1<<16)/scale)))
+	p.Scale, p.Offset = splat(16, uint64(scale)), splat(16, uint64(math.Ceil((m.Black+0.5)*(1<<16)/scale)))
 	for i := range 8 {
-		p.Table[0][i] = byte(4*(i&1|i>>1&2) + m.Bytes[i>>1&1])
-		p.Table[2][i], p.Table[2][8+i] = byte(2*i), byte(2*i+1)
+		p.Colours[i] = byte(4*(i&1|i>>1&2) + m.Bytes[i>>1&1])
+		p.Order[i], p.Order[8+i] = byte(2*i), byte(2*i+1)
 	}
-	return op
+	return p
 }
 
 // factorPair finds two small factors in nearly the ratio of two weights, and
@@ -50,16 +68,16 @@ func factorPair(a, b float64) (first, second, factor uint64) {
 }
 
 // EncodePlanarYUV is [EncodeYUV] for two rows, with an output for each chroma.
-func EncodePlanarYUV(m SampleMatrix) Op { return Op{encodePlanarRows, EncodeYUV(2, m).Params} }
+func EncodePlanarYUV(m SampleMatrix) Op { return encodePlanarRows.with(m.params()) }
 
 // EncodePackedYUV is [EncodeYUV] for one row, with luma and chroma in turn in
 // one output.
 func EncodePackedYUV(m SampleMatrix, chromaFirst bool) Op {
-	op := Op{encodePacked, EncodeYUV(1, m).Params}
+	p := m.params()
 	for i := range byte(16) {
-		op.Params.Table[1][i] = i ^ bit(chromaFirst)
+		p.Order[i] = i ^ bit(chromaFirst)
 	}
-	return op
+	return encodePacked.with(p)
 }
 
 // strided is samples that lie step bytes apart.
@@ -69,14 +87,14 @@ type strided struct {
 }
 
 // encodePairs writes the luma of each row, and the chroma of all.
-func encodePairs(p *Params, rows [][]byte, luma [2]strided, a, b strided) {
+func encodePairs(p *EncodeParams, rows [][]byte, luma [2]strided, a, b strided) {
 	var w [4]uint64
 	for i := range w {
-		w[i] = p.Weight[0] >> (8 * i) & 0xff * (p.Weight[1] >> (i / 2 * 16) & 0xffff)
+		w[i] = uint64(p.Ratio >> (8 * i) & 0xff * (p.Share >> (i / 2 * 16) & 0xffff))
 	}
 	const lowBytes = 0xff000000ff
 	offset, scale := uint64(uint16(p.Offset))*(1+1<<32), uint64(uint16(p.Scale))
-	aShift, bShift, shift := 8*p.Table[0][0]&31, 8*p.Table[0][2]&31, (4+len(rows))&7
+	aShift, bShift, shift := 8*p.Colours[0]&31, 8*p.Colours[2]&31, (4+len(rows))&7
 	chroma := func(colours, grays uint64, weight int32) byte {
 		difference := 32*int32(colours+colours>>32) - int32(grays+grays>>32)
 		return saturated[((difference*weight>>16+1<<shift>>1)>>shift+128)&2047]
@@ -91,21 +109,19 @@ func encodePairs(p *Params, rows [][]byte, luma [2]strided, a, b strided) {
 			to.bytes[2*i*to.step], to.bytes[(2*i+1)*to.step] = byte(y>>16), byte(y>>48)
 			as, bs, grays = as+x>>aShift&lowBytes, bs+x>>bShift&lowBytes, grays+gray
 		}
-		a.bytes[i*a.step], b.bytes[i*b.step] = chroma(as, grays, int32(int16(p.Weight[2]))), chroma(bs, grays, int32(int16(p.Weight[2]>>16)))
+		a.bytes[i*a.step], b.bytes[i*b.step] = chroma(as, grays, int32(int16(p.Chroma))), chroma(bs, grays, int32(int16(p.Chroma>>16)))
 	}
 }
 
-func encodePackedGo(c *Call, p *Params) uint32 {
-	dst, y := c.Operand[0], p.Table[1][0]
-	encodePairs(p, c.Operand[1:2], [2]strided{{dst[y:], 2}}, strided{dst[1-y:], 4}, strided{dst[3-y:], 4})
-	return 0
+func encodePackedGo(dst, src []byte, p *EncodeParams) {
+	y := p.Order[0]
+	encodePairs(p, [][]byte{src}, [2]strided{{dst[y:], 2}}, strided{dst[1-y:], 4}, strided{dst[3-y:], 4})
 }
 
-func encodeRowsGo(rows, chromaPlanes int) form {
-	return func(c *Call, p *Params) uint32 {
+func encodeRowsGo(rows, chromaPlanes int) func(*Call, *EncodeParams) {
+	return func(c *Call, p *EncodeParams) {
 		step := 2 / chromaPlanes
 		a, b := strided{c.Operand[rows], step}, strided{c.Operand[rows+chromaPlanes-1][step-1:], step}
 		encodePairs(p, c.Operand[rows+chromaPlanes:][:rows], [2]strided{{c.Operand[0], 1}, {c.Operand[1], 1}}, a, b)
-		return 0
 	}
 }

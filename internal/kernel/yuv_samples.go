@@ -2,48 +2,63 @@ package kernel
 
 import "math"
 
-// ClampColours limits three float planes to between 0 and 1, with NaN as 0.
-func ClampColours() Op { return Op{Kernel: clampColours} }
+// MixParams are for [MixColours].
+type MixParams struct {
+	Weights [3]FloatSplat
+	Offset  FloatSplat
+}
 
-func clampColoursGo(c *Call, _ *Params) uint32 {
+// MeanParams are a [Rescale] and the shifts of [MeanOfFour].
+type MeanParams struct {
+	Scale, Offset, Largest Splat
+	ToShift, FromShift     uint64
+}
+
+var (
+	clampColours = declare("clampColours", []int{32, 32, 32}, []int{32, 32, 32}, clampColoursGo)
+	mixColours   = declare("mixColours", []int{32}, []int{32, 32, 32}, mixColoursGo)
+	meanOfTwo    = declareBinary("meanOfTwo", 8, 8, 8, meanOfTwoGo)
+	meanOfFour   = declareBinary("meanOfFour", 16, 32, 32, meanOfFourGo)
+)
+
+// ClampColours limits three float planes to between 0 and 1, with NaN as 0.
+func ClampColours() Op { return clampColours.with(none{}) }
+
+func clampColoursGo(c *Call, _ *none) {
 	for plane, dst := range c.Operand[:3] {
-		for i := range words(c) {
+		for i := range len(c.Operand[0]) / 4 {
 			putFloat(dst, i, clamp(getFloat(c.Operand[3+plane], i), 0, 1))
 		}
 	}
-	return 0
 }
 
 // MixColours adds three weighted float planes to an offset, and clamps the sum
 // as [ClampColours] does.
 func MixColours(weights [3]float64, offset float64) Op {
-	op := Op{Kernel: mixColours}
+	p := MixParams{Offset: splatFloat(float32(offset))}
 	for i, weight := range weights {
-		op.Params.Weight[i] = repeatFloat(float32(weight))
+		p.Weights[i] = splatFloat(float32(weight))
 	}
-	op.Params.Offset = repeatFloat(float32(offset))
-	return op
+	return mixColours.with(p)
 }
 
-func mixColoursGo(c *Call, p *Params) uint32 {
+func mixColoursGo(c *Call, p *MixParams) {
 	dst, a, b, d := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
-	offset, wa, wb, wd := asFloat(p.Offset), asFloat(p.Weight[0]), asFloat(p.Weight[1]), asFloat(p.Weight[2])
-	for i := range words(c) {
+	offset, wa, wb, wd := p.Offset.float(), p.Weights[0].float(), p.Weights[1].float(), p.Weights[2].float()
+	for i := range len(c.Operand[0]) / 4 {
 		sum := offset + float32(getFloat(a, i)*wa) + float32(getFloat(b, i)*wb) + float32(getFloat(d, i)*wd)
 		putFloat(dst, i, clamp(sum, 0, 1))
 	}
-	return 0
 }
 
 // MeanOfTwo averages the bytes of two inputs. Halves round up.
-func MeanOfTwo() Op { return Op{Kernel: meanOfTwo} }
+func MeanOfTwo() Op { return meanOfTwo.with(none{}) }
 
-func meanOfTwoGo(c *Call, _ *Params) uint32 {
-	for i := range len(c.Operand[0]) / 8 {
-		a, b := get64(c.Operand[1], i), get64(c.Operand[2], i)
-		put64(c.Operand[0], i, (a|b)-(a^b)>>1&0x7f7f7f7f7f7f7f7f)
+func meanOfTwoGo(dst, top, bottom []byte, _ *none) {
+	for i := range len(dst) / 8 {
+		a, b := get64(top, i), get64(bottom, i)
+		put64(dst, i, (a|b)-(a^b)>>1&0x7f7f7f7f7f7f7f7f)
 	}
-	return 0
 }
 
 // Rescale maps the mean of four samples to another depth, in fixed point.
@@ -64,19 +79,16 @@ func (r Rescale) Mean(sum int) int {
 // MeanOfFour is [Rescale.Mean] of two neighbouring 16-bit lanes in each of two
 // inputs. Samples, of up to 14 bits, and results lie the given bits up their lanes.
 func MeanOfFour(r Rescale, toShift, fromShift int) Op {
-	return Op{meanOfFour, Params{
-		Shift: uint64(fromShift), PutShift: uint64(toShift),
-		Scale: repeat(16, uint64(r.scale)), Offset: repeat(32, uint64(r.offset)), High: repeat(16, uint64(r.largest)),
-	}}
+	return meanOfFour.with(MeanParams{
+		Scale: splat(16, uint64(r.scale)), Offset: splat(32, uint64(r.offset)), Largest: splat(16, uint64(r.largest)),
+		ToShift: uint64(toShift), FromShift: uint64(fromShift),
+	})
 }
 
-func meanOfFourGo(c *Call, p *Params) uint32 {
-	dst, top, bottom := c.Operand[0], c.Operand[1], c.Operand[2]
-	r := Rescale{int32(int16(p.Scale)), int32(p.Offset), int32(uint16(p.High))}
+func meanOfFourGo(dst, top, bottom []byte, p *MeanParams) {
+	r, down := Rescale{int32(int16(p.Scale)), int32(p.Offset), int32(uint16(p.Largest))}, p.FromShift&15
 	for i := range len(dst) / 2 {
-		sum := int(get16(top, 2*i)>>p.Shift) + int(get16(top, 2*i+1)>>p.Shift) +
-			int(get16(bottom, 2*i)>>p.Shift) + int(get16(bottom, 2*i+1)>>p.Shift)
-		put16(dst, i, uint16(r.Mean(sum))<<p.PutShift)
+		sum := int(get16(top, 2*i)>>down) + int(get16(top, 2*i+1)>>down) + int(get16(bottom, 2*i)>>down) + int(get16(bottom, 2*i+1)>>down)
+		put16(dst, i, uint16(r.Mean(sum))<<p.ToShift)
 	}
-	return 0
 }

@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/mmcloughlin/avo v0.6.0
+	github.com/bufcast/bufcast v0.0.0
 	github.com/stretchr/testify v1.12.1
 )
 
@@ -13,3 +14,5 @@ require (
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
+
+replace github.com/bufcast/bufcast => ../../..

@@ -42,19 +42,19 @@ func Fill(b []byte, random *rand.Rand) {
 	}
 }
 
-// FillCalm is [Fill] with few bytes that could be the top of a NaN in any
-// format, so that kernels which guess that there is none are mostly right.
-func FillCalm(b []byte, random *rand.Rand) {
+// FillWithFewNaNs is [Fill] with few bytes that could be the top of a NaN in any
+// format, so that kernels which speculate that there is none are mostly right.
+func FillWithFewNaNs(b []byte, random *rand.Rand) {
 	Fill(b, random)
 	for word := range slices.Chunk(b, 4) {
 		if random.IntN(256) > 0 {
-			Calm(word)
+			RemoveNaNs(word)
 		}
 	}
 }
 
-// Calm changes the bytes that could be the top of a NaN.
-func Calm(b []byte) {
+// RemoveNaNs changes the bytes that could be the top of a NaN.
+func RemoveNaNs(b []byte) {
 	for i := range b {
 		if b[i]&0x7c == 0x7c {
 			b[i] ^= 0x04

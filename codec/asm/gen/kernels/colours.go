@@ -2,19 +2,16 @@ package kernels
 
 import v "github.com/bufcast/bufcast/codec/asm/gen/vector"
 
-// colours are the kernels that combine float planes.
-func colours() []v.Kernel {
-	return []v.Kernel{
-		kernel("luma", 32, luma),
-		kernel("multiplyAlpha", 32, func(p *v.Program) {
-			c := p.Load(src, v.F32)
-			p.Store(dst, settleNaN(c.Mul(p.Load(second, v.F32)), c))
-		}),
-		kernel("divideAlpha", 32, func(p *v.Program) {
-			c, alpha := p.Load(src, v.F32), p.Load(second, v.F32)
-			p.Store(dst, alpha.Equal(v.Float(0)).Drop(settleNaN(c.Div(alpha), c)))
-		}),
-	}
+func init() {
+	definePlain("luma", luma)
+	definePlain("multiplyAlpha", func(p *v.Program) {
+		c := p.Load(src, v.F32)
+		p.Store(dst, settleNaN(c.Mul(p.Load(second, v.F32)), c))
+	})
+	definePlain("divideAlpha", func(p *v.Program) {
+		c, alpha := p.Load(src, v.F32), p.Load(second, v.F32)
+		p.Store(dst, alpha.Equal(v.Float(0)).Drop(settleNaN(c.Div(alpha), c)))
+	})
 }
 
 // luma passes a gray through, because the rounded weights would move it.

@@ -2,6 +2,11 @@ package kernels
 
 import v "github.com/bufcast/bufcast/codec/asm/gen/vector"
 
+func init() {
+	definePlain("curveToLinear", curveToLinear)
+	definePlain("linearToCurve", linearToCurve)
+}
+
 // curveToLinear takes the power 2.4 as the cube of x·x^(−1/5).
 func curveToLinear(p *v.Program) {
 	mapMagnitudes(p, func(x v.Vec) v.Vec {
@@ -30,7 +35,7 @@ func mapMagnitudes(p *v.Program, f func(v.Vec) v.Vec) {
 	p.Store(dst, x.AtLeast(one).Select(x, f(x).Min(one)).As(v.U32).Or(bits.And(sign)))
 }
 
-// inverseRoot returns x^(−1/n): a guess from the float's bits, which are nearly
+// inverseRoot returns x^(−1/n): an estimate from the float's bits, which are nearly
 // its logarithm, and then Newton's steps.
 func inverseRoot(x v.Vec, n, steps int) v.Vec {
 	const bitsOfOne = v.Lit(0x3f7a0000)

@@ -1,43 +1,44 @@
 package kernels
 
-import v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+import (
+	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
-// fields are the kernels between bit fields of 32-bit words and float planes.
-func fields() []v.Kernel {
-	return []v.Kernel{
-		kernel("moveField", 32, func(p *v.Program) { put(p, clampInteger(take(p).As(v.I32))) }),
-		kernel("fieldToFloat", 32, func(p *v.Program) {
-			p.Store(dst, divide(extendSign(take(p)).ToFloat(), v.Param("Scale"), v.Param("Residue")).Max(v.Param("Low")))
-		}),
-		kernel("floatToField", 32, func(p *v.Program) {
-			x := p.Load(src, v.F32)
-			put(p, x.IsNaN().Drop(x).Max(v.Param("Low")).Min(v.Param("High")).Mul(v.Param("Scale")).RoundToInt())
-		}),
-		kernel("floatToDepthField", 32, floatToDepthField),
-		kernel("halfFieldToFloat", 32, func(p *v.Program) {
-			p.Store(dst, narrow(16, func() v.Vec { return take(p).ShlBy("PutShift") }).FromHalves()...)
-		}),
-		kernel("floatToHalfField", 32, func(p *v.Program) {
-			for _, half := range p.Load(src, v.F32).ToHalves(p.Load(src, v.F32)).Deal(2).Zip(v.Lit(0)) {
-				put(p, half)
-			}
-		}),
-		kernel("floatToUFloatField", 32, floatToUFloatField),
-		kernel("sharedExponentToFloat", 32, sharedExponentToFloat),
-		kernel("floatToSharedExponent", 32, floatToSharedExponent),
-		kernel("srgbFieldToFloat", 32, func(p *v.Program) { p.Store(dst, read256(take(p), "srgbToLinear")) }),
-		kernel("floatToSRGBField", 32, floatToSRGBField),
-		kernel("curveToLinear", 32, curveToLinear),
-		kernel("linearToCurve", 32, linearToCurve),
-	}
+func init() {
+	define("moveField", func(p *v.Program, k *kernel.MoveFieldParams) {
+		writeField(p, &k.To, clampInteger(readField(p, &k.From).As(v.I32), &k.Clamp))
+	})
+	define("fieldToFloat", func(p *v.Program, k *kernel.FieldToFloatParams) {
+		code := extendSign(readField(p, &k.From), v.Param(&k.Sign)).ToFloat()
+		p.Store(dst, divide(code, v.Param(&k.Divisor.Reciprocal), v.Param(&k.Divisor.Residue)).Max(v.Param(&k.Low)))
+	})
+	define("floatToField", func(p *v.Program, k *kernel.FloatToFieldParams) {
+		x := p.Load(src, v.F32)
+		writeField(p, &k.To, x.IsNaN().Drop(x).Max(v.Param(&k.Low)).Min(v.Param(&k.High)).Mul(v.Param(&k.Scale)).RoundToInt())
+	})
+	define("floatToDepthField", floatToDepthField)
+	define("halfFieldToFloat", func(p *v.Program, k *kernel.HalfFieldParams) {
+		p.Store(dst, narrow(16, func() v.Vec { return readField(p, &k.From).ShlBy(&k.ToHalf) }).FromHalves()...)
+	})
+	define("floatToHalfField", func(p *v.Program, k *kernel.FieldWriter) {
+		for _, half := range p.Load(src, v.F32).ToHalves(p.Load(src, v.F32)).Deal(2).Zip(v.Lit(0)) {
+			writeField(p, k, half)
+		}
+	})
+	define("floatToUFloatField", floatToUFloatField)
+	define("sharedExponentToFloat", sharedExponentToFloat)
+	definePlain("floatToSharedExponent", floatToSharedExponent)
 }
 
-func take(p *v.Program) v.Vec { return p.Load(src, v.U32).ShrBy("Shift").And(v.Param("Mask")) }
+func readField(p *v.Program, k *kernel.FieldReader) v.Vec {
+	return p.Load(src, v.U32).ShrBy(&k.Shift).And(v.Param(&k.Mask))
+}
 
-// put adds a field to the words of the second input.
-func put(p *v.Program, field v.Vec) {
-	rest := p.Load(second, v.U32).And(v.Param("Keep")).Or(v.Param("Fill"))
-	p.Store(dst, field.As(v.U32).And(v.Param("PutMask")).ShlBy("PutShift").Or(rest))
+// writeField adds a field to the words of the second input.
+func writeField(p *v.Program, k *kernel.FieldWriter, field v.Vec) {
+	rest := p.Load(second, v.U32).And(v.Param(&k.Keep)).Or(v.Param(&k.Fill))
+	p.Store(dst, field.As(v.U32).And(v.Param(&k.Mask)).ShlBy(&k.Shift).Or(rest))
 }
 
 // divide multiplies by a reciprocal that is split in two, which for the codes
@@ -46,28 +47,28 @@ func divide(x v.Vec, reciprocal, residue v.Arg) v.Vec { return x.MulAdd(reciproc
 
 // floatToDepthField rounds the exact product once. From 2^23 a float is whole
 // anyway; below, a fused addition of 2^23 leaves the integer in the mantissa.
-func floatToDepthField(p *v.Program) {
+func floatToDepthField(p *v.Program, k *kernel.FieldWriter) {
 	const largest, whole = v.Float(1<<24 - 1), v.Float(1 << 23)
 	x := p.Load(src, v.F32).Max(v.Float(0)).Min(v.Float(1))
-	put(p, x.Greater(v.Float(0.5)).Select(x.Mul(largest).RoundToInt(), x.MulAdd(largest, whole).As(v.U32).Sub(whole)))
+	writeField(p, k, x.Greater(v.Float(0.5)).Select(x.Mul(largest).RoundToInt(), x.MulAdd(largest, whole).As(v.U32).Sub(whole)))
 }
 
 // floatToUFloatField lets the adder round: adding a power of two whose last bit
 // is worth the target's last bit leaves the significand in the low bits.
-func floatToUFloatField(p *v.Program) {
+func floatToUFloatField(p *v.Program, k *kernel.UFloatParams) {
 	const smallestNormal = v.Float(1.0 / (1 << 14))
 	x := p.Load(src, v.F32)
 	clamped := x.Max(v.Float(0)).Min(v.Float(1 << 16))
 	exponent := clamped.Max(smallestNormal).As(v.U32).And(v.Lit(0x7f800000))
-	magic := exponent.Add(v.Param("Offset"))
-	code := clamped.Add(magic).As(v.U32).Sub(magic).Add(exponent.Sub(smallestNormal).ShrBy("Shift"))
-	put(p, x.IsNaN().Select(v.Param("Limit"), code))
+	magic := exponent.Add(v.Param(&k.DroppedExponent))
+	code := clamped.Add(magic).As(v.U32).Sub(magic).Add(exponent.Sub(smallestNormal).ShrBy(&k.Dropped))
+	writeField(p, &k.To, x.IsNaN().Select(v.Param(&k.NaN), code))
 }
 
-func sharedExponentToFloat(p *v.Program) {
+func sharedExponentToFloat(p *v.Program, k *kernel.FieldReader) {
 	word := p.Load(src, v.U32)
 	unit := word.Shr(27).Add(v.Lit(127 - 24)).Shl(23)
-	p.Store(dst, word.ShrBy("Shift").And(v.Lit(0x1ff)).ToFloat().Mul(unit))
+	p.Store(dst, word.ShrBy(&k.Shift).And(v.Param(&k.Mask)).ToFloat().Mul(unit))
 }
 
 // floatToSharedExponent rounds the largest channel to nine bits before it reads

@@ -4,31 +4,29 @@ import (
 	"fmt"
 
 	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-func floats() []v.Kernel {
-	all := []v.Kernel{
-		kernel("halfToFloat", 32, func(p *v.Program) { p.Store(dst, p.LoadHalves(src)) }),
-		kernel("floatToHalf", 16, func(p *v.Program) { p.StoreHalves(dst, p.Load(src, v.F32)) }),
-		kernel("floatToBFloat", 16, func(p *v.Program) {
-			p.Store(dst, toBFloats(p.Load(src, v.F32), p.Load(src, v.F32)))
-		}),
-		kernel("halfToBFloat", 16, func(p *v.Program) { p.Store(dst, toBFloats(p.LoadHalves(src), p.LoadHalves(src))) }),
-		kernel("bfloatToHalf", 16, func(p *v.Program) {
-			for _, x := range fromBFloat(p.Load(src, v.U16).Deal(2)) {
-				p.StoreHalves(dst, x)
-			}
-		}),
-		kernel("floatToDouble", 64, func(p *v.Program) { p.Store(dst, p.LoadFloats(src)) }),
-		kernel("doubleToFloat", 32, func(p *v.Program) {
-			p.StoreFloats(dst, roundToOdd(p.Load(src, v.U64), v.Param("Mask")).As(v.F64))
-		}),
-		kernel("exponentToFloat", 32, exponentToFloat),
-	}
+func init() {
+	definePlain("halfToFloat", func(p *v.Program) { p.Store(dst, p.LoadHalves(src)) })
+	definePlain("floatToHalf", func(p *v.Program) { p.StoreHalves(dst, p.Load(src, v.F32)) })
+	definePlain("floatToBFloat", func(p *v.Program) {
+		p.Store(dst, toBFloats(p.Load(src, v.F32), p.Load(src, v.F32)))
+	})
+	definePlain("halfToBFloat", func(p *v.Program) { p.Store(dst, toBFloats(p.LoadHalves(src), p.LoadHalves(src))) })
+	definePlain("bfloatToHalf", func(p *v.Program) {
+		for _, x := range fromBFloat(p.Load(src, v.U16).Deal(2)) {
+			p.StoreHalves(dst, x)
+		}
+	})
+	definePlain("floatToDouble", func(p *v.Program) { p.Store(dst, p.LoadFloats(src)) })
+	define("doubleToFloat", func(p *v.Program, k *kernel.NarrowParams) {
+		p.StoreFloats(dst, roundToOdd(p.Load(src, v.U64), v.Param(&k.OddMask)).As(v.F64))
+	})
+	definePlain("exponentToFloat", exponentToFloat)
 	for bits := 16; bits <= 64; bits *= 2 {
-		all = append(all, kernel(fmt.Sprintf("limit%d", bits), bits, func(p *v.Program) { limit(p, bits) }))
+		define(fmt.Sprint("limit", bits), func(p *v.Program, k *kernel.LimitParams) { limit(p, k, bits) })
 	}
-	return all
 }
 
 func fromBFloat(x v.Vec) []v.Vec {
@@ -39,7 +37,7 @@ func fromBFloat(x v.Vec) []v.Vec {
 // toBFloats rounds with integers, because the bfloat16 instructions flush
 // subnormals. A NaN is made quiet and loses its lower half, so that it is not rounded.
 func toBFloats(a, b v.Vec) v.Vec {
-	if a.Program().Target.Guesses {
+	if a.Program().Target.Speculates {
 		a.EitherIsNaN(b).IsRare()
 		return inOrder(roundToUpperHalves(a, b))
 	}
@@ -78,9 +76,9 @@ func roundToOdd(x v.Vec, mask v.Arg) v.Vec {
 }
 
 // limit steps from Inf down to the largest finite number.
-func limit(p *v.Program, bits int) {
+func limit(p *v.Program, k *kernel.LimitParams, bits int) {
 	x := p.Load(src, unsigned(bits))
-	p.Store(dst, x.Add(x.Add(x).Equal(v.Param("Limit")).Ones()))
+	p.Store(dst, x.Add(x.Add(x).Equal(v.Param(&k.TwiceInf)).Ones()))
 }
 
 // exponentToFloat shifts a byte into the exponent. The top mantissa bit makes

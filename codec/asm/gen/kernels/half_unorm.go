@@ -32,11 +32,11 @@ func unormLine(exponent int) [2]int {
 	if exponent == nan {
 		return [2]int{}
 	}
-	guess := 0
+	estimate := 0
 	if exponent < 15 {
-		guess = 255 << exponent >> 6
+		estimate = 255 << exponent >> 6
 	}
-	for slope := max(guess-2, 0); slope < 1<<16; slope++ {
+	for slope := max(estimate-2, 0); slope < 1<<16; slope++ {
 		least, most := math.MinInt, math.MaxInt
 		for mantissa := range 1024 {
 			code := int(math.RoundToEven(255 * min(math.Ldexp(float64(1025+mantissa), exponent-25), 1)))

@@ -1,11 +1,13 @@
-// Package kernels holds the vector form of every kernel. The portable form of
-// each, in package asm, has the same name and defines its result.
+// Package kernels holds the vector form of every kernel. Package kernel declares
+// each under the same name, and its portable form there defines the result.
 package kernels
 
 import (
-	"slices"
+	"log"
+	"reflect"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // The operands of a kernel with one output.
@@ -16,13 +18,36 @@ const (
 	third
 )
 
-// All returns every kernel.
-func All() []vector.Kernel {
-	return slices.Concat(moves(), floats(), float8s(), scales(), integers(), scans(), fields(), unorms(), colours(), colourBytes(), yuvs(), tensors())
+var forms = map[string]vector.Kernel{}
+
+// All returns the form of every kernel that is declared.
+func All() (all []vector.Kernel) {
+	for _, k := range kernel.All() {
+		form, ok := forms[k.String()]
+		if !ok {
+			log.Fatalf("%v has no vector form", k)
+		}
+		all = append(all, form)
+	}
+	return all
 }
 
-func kernel(name string, laneBits int, body func(*vector.Program)) vector.Kernel {
-	return vector.Kernel{Name: name, LaneBits: laneBits, Body: body}
+// define gives a kernel its vector form, which names parameters by pointing into k.
+func define[P any](name string, body func(p *vector.Program, k *P)) {
+	declared, params := kernel.Named(name), reflect.TypeFor[P]()
+	if declared == nil || !params.ConvertibleTo(declared.ParamsType()) {
+		log.Fatalf("no kernel %s is declared with parameters of %v", name, params)
+	}
+	k := new(P)
+	forms[name] = vector.Kernel{
+		Name: name, LaneBits: declared.LaneBits()[0], Params: reflect.ValueOf(k).Elem(),
+		Body: func(p *vector.Program) { body(p, k) },
+	}
+}
+
+// definePlain is define for a kernel without parameters.
+func definePlain(name string, body func(*vector.Program)) {
+	define(name, func(p *vector.Program, _ *struct{}) { body(p) })
 }
 
 func unsigned(bits int) vector.Lane { return vector.Lane{Bits: bits, Kind: vector.Unsigned} }

@@ -1,35 +1,36 @@
 package kernels
 
-import v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+import (
+	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
 // The kernels that start from float8 take only scales that are finite and not
 // zero. No new NaN can then arise, and they need not look for one.
-func scales() []v.Kernel {
-	return []v.Kernel{
-		kernel("multiplyGroups", 32, func(p *v.Program) {
-			x := p.Load(src, v.F32)
-			p.Store(dst, settleNaN(x.Mul(p.LoadGroup(second)), x))
-		}),
-		kernel("divideGroups", 32, func(p *v.Program) {
-			x := p.Load(src, v.F32)
-			p.Store(dst, settleNaN(x.Div(p.LoadGroup(second)), x))
-		}),
-		kernel("scaleFloat8ToFloat", 32, func(p *v.Program) {
-			scaleFloat8(p, func(next func() v.Vec) { p.Store(dst, next(), next()) })
-		}),
-		kernel("scaleFloat8ToHalf", 16, func(p *v.Program) {
-			scaleFloat8(p, func(next func() v.Vec) {
-				p.StoreHalves(dst, next())
-				p.StoreHalves(dst, next())
-			})
-		}),
-		kernel("scaleFloat8ToBFloat", 16, func(p *v.Program) {
-			scaleFloat8(p, func(next func() v.Vec) {
-				p.Store(dst, inOrder(roundToUpperHalves(next(), next())))
-			})
-		}),
-		kernel("lookUpRuns", 32, lookUpRuns),
-	}
+func init() {
+	definePlain("multiplyGroups", func(p *v.Program) {
+		x := p.Load(src, v.F32)
+		p.Store(dst, settleNaN(x.Mul(p.LoadGroup(second)), x))
+	})
+	definePlain("divideGroups", func(p *v.Program) {
+		x := p.Load(src, v.F32)
+		p.Store(dst, settleNaN(x.Div(p.LoadGroup(second)), x))
+	})
+	define("scaleFloat8ToFloat", func(p *v.Program, k *kernel.Float8Decoder) {
+		scaleFloat8(p, k, func(next func() v.Vec) { p.Store(dst, next(), next()) })
+	})
+	define("scaleFloat8ToHalf", func(p *v.Program, k *kernel.Float8Decoder) {
+		scaleFloat8(p, k, func(next func() v.Vec) {
+			p.StoreHalves(dst, next())
+			p.StoreHalves(dst, next())
+		})
+	})
+	define("scaleFloat8ToBFloat", func(p *v.Program, k *kernel.Float8Decoder) {
+		scaleFloat8(p, k, func(next func() v.Vec) {
+			p.Store(dst, inOrder(roundToUpperHalves(next(), next())))
+		})
+	})
+	define("lookUpRuns", lookUpRuns)
 }
 
 // settleNaN replaces a NaN result, whose bits differ between processors, by
@@ -40,8 +41,8 @@ func settleNaN(result, first v.Vec) v.Vec {
 
 // scaleFloat8 goes through bfloat16, which holds every float8 and widens with
 // a zip. storeTwo takes two vectors of products.
-func scaleFloat8(p *v.Program, storeTwo func(next func() v.Vec)) {
-	for _, short := range decodeFloat8(p, 4) {
+func scaleFloat8(p *v.Program, k *kernel.Float8Decoder, storeTwo func(next func() v.Vec)) {
+	for _, short := range decodeFloat8(p, k, 4) {
 		wide := fromBFloat(short)
 		storeTwo(func() v.Vec {
 			x := wide[0]
@@ -52,8 +53,8 @@ func scaleFloat8(p *v.Program, storeTwo func(next func() v.Vec)) {
 }
 
 // lookUpRuns reads the two bytes of each result from the tables of its run.
-func lookUpRuns(p *v.Program) {
-	const lowBytes, highBytes, run = second, third, 128
+func lookUpRuns(p *v.Program, k *kernel.RunParams) {
+	const lowBytes, highBytes, run = second, third, kernel.RunSize
 	p.InCache(lowBytes, highBytes)
 	lookUp := func(x v.Vec) []v.Vec {
 		return lookUpInSixteens(x, lowBytes).Zip(lookUpInSixteens(x, highBytes).XorMasked(x, v.Lit(0x80)))
@@ -64,9 +65,9 @@ func lookUpRuns(p *v.Program) {
 		lookUp = func(x v.Vec) []v.Vec {
 			return x.Pick(low[0], low[1]).Zip(x.Pick(high[0], high[1]).XorMasked(x, v.Lit(0x80)))
 		}
-	case p.Target.Guesses:
+	case p.Target.Speculates:
 		low, high := p.LoadAt(lowBytes, 0), p.LoadAt(highBytes, 0)
-		lookUp = func(x v.Vec) []v.Vec { return extendSixteen(x, low, high) }
+		lookUp = func(x v.Vec) []v.Vec { return extendSixteen(k, x, low, high) }
 	}
 	for range run / p.Target.Bytes() {
 		p.Store(dst, lookUp(p.Load(src, v.U8).Deal(2))...)
@@ -93,10 +94,10 @@ func lookUpInSixteens(x v.Vec, table int) (found v.Vec) {
 }
 
 // extendSixteen needs only the subnormals and the lowest binade of a table that
-// is regular up to Limit: each further binade adds one to bfloat16's exponent.
-func extendSixteen(x, low, high v.Vec) []v.Vec {
+// is regular up to LastRegular: each further binade adds one to bfloat16's exponent.
+func extendSixteen(k *kernel.RunParams, x, low, high v.Vec) []v.Vec {
 	magnitude := x.And(v.Lit(0x7f))
-	magnitude.As(v.I8).Greater(v.Param("Limit")).IsRare()
+	magnitude.As(v.I8).Greater(v.Param(&k.LastRegular)).IsRare()
 	index := magnitude.Min(x.And(v.Lit(7)).Or(v.Lit(8)))
 	out := low.Shuffle(index).Zip(high.Shuffle(index))
 	for i, rest := range x.Like(v.Lit(0)).Zip(x.Sub(index)) {

@@ -4,35 +4,34 @@ import (
 	"fmt"
 
 	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// scans are the kernels that write nothing.
-func scans() []v.Kernel {
-	all := []v.Kernel{kernel("largestMagnitude", 32, largestMagnitude)}
+func init() {
+	define("largestMagnitude", largestMagnitude)
 	for bits := 8; bits <= 64; bits *= 2 {
-		all = append(all, kernel(fmt.Sprintf("reject%d", bits), bits, func(p *v.Program) { reject(p, bits) }))
+		define(fmt.Sprint("reject", bits), func(p *v.Program, k *kernel.RejectParams) { reject(p, k, bits) })
 	}
-	return all
 }
 
 // largestMagnitude compares bits, which order as magnitudes do, with NaN on
 // top. The shift brings the other of two 16-bit floats to the upper half.
-func largestMagnitude(p *v.Program) {
-	x := p.Load(0, v.U32).And(v.Param("Mask"))
-	x.Max(x.ShlBy("Shift")).Report()
+func largestMagnitude(p *v.Program, k *kernel.MagnitudeParams) {
+	x := p.Load(0, v.U32).And(v.Param(&k.Mask))
+	x.Max(x.ShlBy(&k.Shift)).Report()
 }
 
 // reject tests for two ranges, each with a subtraction that moves the range to
 // the bottom of the signed numbers and one comparison. Ranges that differ only
 // in the sign need one test.
-func reject(p *v.Program, bits int) {
+func reject(p *v.Program, k *kernel.RejectParams, bits int) {
 	x := p.Load(0, signed(bits))
-	if !p.Uses("Flip") {
+	if !p.Uses(v.Param(&k.SecondRun)) {
 		x = x.And(v.Lit(1<<(bits-1) - 1))
 	}
-	within := func(i int) v.Vec { return x.Like(v.Param("Span", i)).Greater(x.Sub(v.Param("Start", i))).Ones() }
+	within := func(i int) v.Vec { return x.Like(v.Param(&k.Count[i])).Greater(x.Sub(v.Param(&k.First[i]))).Ones() }
 	found := within(0)
-	if p.Uses("Flip") {
+	if p.Uses(v.Param(&k.SecondRun)) {
 		found = found.Or(within(1))
 	}
 	found.Report()

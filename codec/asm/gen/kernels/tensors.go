@@ -1,50 +1,52 @@
 package kernels
 
-import v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+import (
+	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
-// tensors are the kernels that resample pictures and normalize them. They fuse
-// no product with a sum, which the portable forms could not follow.
-func tensors() []v.Kernel {
+// The kernels that resample pictures and normalize them fuse no product with a
+// sum, which the portable forms could not follow.
+func init() {
 	const pixels = 3 // the operand after the three planes
-	return []v.Kernel{
-		kernel("normalizeThreeBytes", 32, func(p *v.Program) { normalizeBytes(p, p.LoadTwelves(pixels)...) }),
-		kernel("normalizeFourBytes", 32, func(p *v.Program) { normalizeBytes(p, p.Load(pixels, v.U8)) }),
-		kernel("normalizeFloats", 32, func(p *v.Program) {
-			x := standardize(p.Load(src, v.F32).Mul(v.Param("Scale")).Div(v.Param("Limit")), 0)
-			p.Store(dst, x.IsNaN().Select(v.Lit(0x7fc00000), x))
-		}),
-		kernel("blendByteRows", 32, func(p *v.Program) {
-			blend(p, p.LoadWide(second, 8, v.U32).ToFloat(), p.LoadWide(third, 8, v.U32).ToFloat(), v.Param("Weight", 0), v.Param("Weight", 1))
-		}),
-		kernel("blendFloatRows", 32, func(p *v.Program) {
-			blend(p, p.Load(second, v.F32), p.Load(third, v.F32), v.Param("Weight", 0), v.Param("Weight", 1))
-		}),
-		kernel("blendColumns", 32, blendColumns),
-	}
+	define("normalizeThreeBytes", func(p *v.Program, k *kernel.NormalizeBytesParams) { normalizeBytes(p, k, p.LoadTwelves(pixels)...) })
+	define("normalizeFourBytes", func(p *v.Program, k *kernel.NormalizeBytesParams) { normalizeBytes(p, k, p.Load(pixels, v.U8)) })
+	define("normalizeFloats", func(p *v.Program, k *kernel.NormalizeFloatsParams) {
+		x := standardize(p.Load(src, v.F32).Mul(v.Param(&k.Scale)).Div(v.Param(&k.Divisor)), &k.Moments)
+		p.Store(dst, x.IsNaN().Select(v.Lit(0x7fc00000), x))
+	})
+	define("blendByteRows", func(p *v.Program, k *kernel.BlendParams) {
+		blend(p, k, p.LoadWide(second, 8, v.U32).ToFloat(), p.LoadWide(third, 8, v.U32).ToFloat(), v.Param(&k.Weights[0]), v.Param(&k.Weights[1]))
+	})
+	define("blendFloatRows", func(p *v.Program, k *kernel.BlendParams) {
+		blend(p, k, p.Load(second, v.F32), p.Load(third, v.F32), v.Param(&k.Weights[0]), v.Param(&k.Weights[1]))
+	})
+	define("blendColumns", blendColumns)
 }
 
 // normalizeBytes has four pixels in each segment, so one shuffle both picks a
 // channel and widens it.
-func normalizeBytes(p *v.Program, pixels ...v.Vec) {
+func normalizeBytes(p *v.Program, k *kernel.NormalizeBytesParams, pixels ...v.Vec) {
 	for plane := range 3 {
 		for _, x := range pixels {
-			p.Store(plane, standardize(divide(x.Shuffle(v.Table(plane)).ToFloat(), v.Param("Scale"), v.Param("Residue")), plane))
+			code := x.Shuffle(v.Param(&k.Channels[plane])).ToFloat()
+			p.Store(plane, standardize(divide(code, v.Param(&k.Divisor.Reciprocal), v.Param(&k.Divisor.Residue)), &k.Moments[plane]))
 		}
 	}
 }
 
-func standardize(x v.Vec, plane int) v.Vec {
-	return x.Sub(v.Param("Weight", 2*plane)).Div(v.Param("Weight", 2*plane+1))
+func standardize(x v.Vec, k *kernel.MomentSplats) v.Vec {
+	return x.Sub(v.Param(&k.Mean)).Div(v.Param(&k.Deviation))
 }
 
 // blend adds two taps to the sums in the first input, which Keep may clear.
-func blend(p *v.Program, a, b v.Vec, aWeight, bWeight v.Arg) {
-	p.Store(dst, a.Mul(aWeight).Add(b.Mul(bWeight)).Add(p.Load(src, v.F32).And(v.Param("Keep"))))
+func blend(p *v.Program, k *kernel.BlendParams, a, b v.Vec, aWeight, bWeight v.Arg) {
+	p.Store(dst, a.Mul(aWeight).Add(b.Mul(bWeight)).Add(p.Load(src, v.F32).And(v.Param(&k.Keep))))
 }
 
 // blendColumns gives each pixel a segment, so that a tap is one plain load for
 // all its channels, where planes would need a gather for each.
-func blendColumns(p *v.Program) {
+func blendColumns(p *v.Program, k *kernel.BlendParams) {
 	const weightsOperand, offsetsOperand, rowOperand = second, third, third + 1
 	weights := p.Load(weightsOperand, v.F32).Deal(2)
 	spread := func(lane int) v.Vec {
@@ -56,6 +58,6 @@ func blendColumns(p *v.Program) {
 	}
 	for pixel := range 2 {
 		taps := p.LoadSegmentsAt(rowOperand, offsetsOperand, v.F32, 2)
-		blend(p, taps[0], taps[1], spread(2*pixel), spread(2*pixel+1))
+		blend(p, k, taps[0], taps[1], spread(2*pixel), spread(2*pixel+1))
 	}
 }

@@ -1,25 +1,25 @@
 package kernels
 
-import v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+import (
+	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
-// unorms are the fused kernels for the commonest pixel conversions.
-func unorms() []v.Kernel {
-	return []v.Kernel{
-		kernel("unorm8ToFloat", 32, func(p *v.Program) { p.Store(dst, loadUnorm(p, 8)) }),
-		kernel("unorm16ToFloat", 32, func(p *v.Program) { p.Store(dst, loadUnorm(p, 16)) }),
-		// A plain product errs too little to change a half.
-		kernel("unorm8ToHalf", 16, func(p *v.Program) {
-			p.StoreHalves(dst, p.LoadWide(src, 8, v.U32).ToFloat().Mul(v.Float(1.0/255)))
-		}),
-		kernel("floatToUnorm8", 8, func(p *v.Program) { storeUnorm(p, 8, func() v.Vec { return p.Load(src, v.F32) }) }),
-		kernel("floatToUnorm16", 16, func(p *v.Program) { storeUnorm(p, 16, func() v.Vec { return p.Load(src, v.F32) }) }),
-		kernel("halfToUnorm8", 8, halfToUnorm8),
-		kernel("unorm16ToUnorm8", 8, unorm16ToUnorm8),
-		kernel("unpackShort", 32, unpackShort),
-		kernel("unpackWord", 32, func(p *v.Program) { p.Store(dst, unpackWord(p.Load(src, v.U32))) }),
-		kernel("packShort", 16, func(p *v.Program) { p.Store(dst, narrow(16, func() v.Vec { return packShort(p) })) }),
-		kernel("packWord", 32, func(p *v.Program) { p.Store(dst, packWord(p)) }),
-	}
+func init() {
+	definePlain("unorm8ToFloat", func(p *v.Program) { p.Store(dst, loadUnorm(p, 8)) })
+	definePlain("unorm16ToFloat", func(p *v.Program) { p.Store(dst, loadUnorm(p, 16)) })
+	// A plain product errs too little to change a half.
+	definePlain("unorm8ToHalf", func(p *v.Program) {
+		p.StoreHalves(dst, p.LoadWide(src, 8, v.U32).ToFloat().Mul(v.Float(1.0/255)))
+	})
+	definePlain("floatToUnorm8", func(p *v.Program) { storeUnorm(p, 8, func() v.Vec { return p.Load(src, v.F32) }) })
+	definePlain("floatToUnorm16", func(p *v.Program) { storeUnorm(p, 16, func() v.Vec { return p.Load(src, v.F32) }) })
+	definePlain("halfToUnorm8", halfToUnorm8)
+	definePlain("unorm16ToUnorm8", unorm16ToUnorm8)
+	define("unpackShort", unpackShort)
+	define("unpackWord", unpackWord)
+	define("packShort", packShort)
+	define("packWord", packWord)
 }
 
 func loadUnorm(p *v.Program, bits int) v.Vec {
@@ -47,50 +47,50 @@ func unorm16ToUnorm8(p *v.Program) {
 
 // unpackField multiplies a field to the top of its 16-bit lane, masks it, and
 // rescales it to a byte with seven bits to round away.
-func unpackField(x v.Vec, i int) v.Vec {
-	top := x.Mul(v.Param("Align", i)).And(v.Param("Span", i))
-	return top.MulHigh(v.Param("Factor", i)).As(v.I16).MulRound(v.Lit(1 << 8))
+func unpackField(x v.Vec, k *kernel.Rescaler) v.Vec {
+	top := x.Mul(v.Param(&k.Align)).And(v.Param(&k.Mask))
+	return top.MulHigh(v.Param(&k.Factor)).As(v.I16).MulRound(v.Lit(1 << 8))
 }
 
 // unpackShort gives each field a vector, and can skip a last byte that has none.
-func unpackShort(p *v.Program) {
+func unpackShort(p *v.Program, k *kernel.UnpackShortParams) {
 	x := p.Load(src, v.U16).Deal(2)
-	front, back := unpackField(x, 0).Or(unpackField(x, 1).Shl(8)), unpackField(x, 2)
-	if p.Uses("Flip") {
-		back = back.Or(unpackField(x, 3).Shl(8))
+	front, back := unpackField(x, &k.Fields[0]).Or(unpackField(x, &k.Fields[1]).Shl(8)), unpackField(x, &k.Fields[2])
+	if p.Uses(v.Param(&k.LastBits)) {
+		back = back.Or(unpackField(x, &k.Fields[3]).Shl(8))
 	}
-	p.Store(dst, front.Or(v.Param("Low")).Zip(back.Or(v.Param("High")))...)
+	p.Store(dst, front.Or(v.Param(&k.Fill[0])).Zip(back.Or(v.Param(&k.Fill[1])))...)
 }
 
 // unpackWord works on two fields of each pixel at a time, each in the two bytes
 // that hold it.
-func unpackWord(word v.Vec) v.Vec {
-	pair := func(i int) v.Vec {
-		return unpackField(word.As(v.U16).Shuffle(v.Table(i)), i)
-	}
-	return pair(0).Or(pair(1).Shl(8)).Or(v.Param("Fill"))
+func unpackWord(p *v.Program, k *kernel.PairParams) {
+	word := p.Load(src, v.U16)
+	pair := func(i int) v.Vec { return unpackField(word.Shuffle(v.Param(&k.Bytes[i])), &k.Pairs[i]) }
+	p.Store(dst, pair(0).Or(pair(1).Shl(8)).Or(v.Param(&k.Fill)))
 }
 
 // packWord doubles each byte into a 16-bit lane and rescales it with six bits to
 // round away.
-func packWord(p *v.Program) v.Vec {
-	return joinFields(p, func(x v.Vec, factor v.Arg) v.Vec { return x.MulHigh(factor).Add(v.Lit(32)).Shr(6) })
+func packWord(p *v.Program, k *kernel.PairParams) {
+	p.Store(dst, joinFields(p, k, func(x v.Vec, factor v.Arg) v.Vec { return x.MulHigh(factor).Add(v.Lit(32)).Shr(6) }))
 }
 
 // packShort has fields narrower than a byte, which one rounded product gives.
-func packShort(p *v.Program) v.Vec {
-	return joinFields(p, func(x v.Vec, factor v.Arg) v.Vec { return x.As(v.I16).MulRound(factor) })
+func packShort(p *v.Program, k *kernel.PairParams) {
+	rescale := func(x v.Vec, factor v.Arg) v.Vec { return x.As(v.I16).MulRound(factor) }
+	p.Store(dst, narrow(16, func() v.Vec { return joinFields(p, k, rescale) }))
 }
 
 // joinFields rescales two pairs of bytes, and joins each with a multiply-add.
-func joinFields(p *v.Program, rescale func(x v.Vec, factor v.Arg) v.Vec) v.Vec {
+func joinFields(p *v.Program, k *kernel.PairParams, rescale func(x v.Vec, factor v.Arg) v.Vec) v.Vec {
 	bytes := p.Load(src, v.U16)
 	pair := func(i int) v.Vec {
-		return rescale(bytes.Shuffle(v.Table(i)), v.Param("Factor", i)).As(v.I16).MulAddPairs(v.Param("Align", i))
+		return rescale(bytes.Shuffle(v.Param(&k.Bytes[i])), v.Param(&k.Pairs[i].Factor)).As(v.I16).MulAddPairs(v.Param(&k.Pairs[i].Align))
 	}
-	word := pair(0).Or(pair(1).ShlBy("PutShift"))
-	if p.Uses("Fill") {
-		word = word.Or(v.Param("Fill"))
+	word := pair(0).Or(pair(1).ShlBy(&k.SecondShift))
+	if p.Uses(v.Param(&k.Fill)) {
+		word = word.Or(v.Param(&k.Fill))
 	}
 	return word
 }

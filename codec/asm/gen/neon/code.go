@@ -144,12 +144,12 @@ func (l *literals) offset(b [16]byte) int {
 }
 
 func (f *function) constant(c vector.Constant) *value {
-	text := fmt.Sprintf("FMOVQ params_%s+%d(%s), F{0}", c.Field, c.Offset, paramsRegister)
+	text := fmt.Sprintf("FMOVQ %s+%d(%s), F{0}", c.Field, c.Offset, paramsRegister)
 	switch {
 	case c.Field == "":
 		text = fmt.Sprintf("FMOVQ %d(%s), F{0}", f.literals.offset(c.Literal), literalsRegister)
 	case c.Size < 16:
-		text = fmt.Sprintf("ADD $(params_%s+%d), %s, R10\nVLD1R (R10), [V{0}.%s]", c.Field, c.Offset, paramsRegister, goArrangements[8*c.Size])
+		text = fmt.Sprintf("ADD $(%s+%d), %s, R10\nVLD1R (R10), [V{0}.%s]", c.Field, c.Offset, paramsRegister, goArrangements[8*c.Size])
 	}
 	return f.compute(&instruction{text: text, latency: loadLatency})
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Name is the tier's name in package asm.
@@ -55,23 +56,23 @@ func Compile(kernels []vector.Kernel) ([]byte, error) {
 // compile writes a kernel. If it has a shorter way for when a parameter is zero,
 // that becomes a function of its own, which the kernel jumps to.
 func compile(out *bytes.Buffer, k vector.Kernel, data *literals) error {
-	program, entry := k.Record(), ""
+	program, entry := k.Record(vector.Target{}), ""
 	if field := program.Optional; field != "" {
-		variant := k.Name + "Without" + field + Name + "<>"
-		if err := writeFunction(out, variant, "", k.RecordFor(vector.Target{Zero: field}), k.LaneBits, data); err != nil {
+		variant := k.Variant(field) + Name + "<>"
+		if err := writeFunction(out, variant, "", k.Record(vector.Target{Zero: field}), k.LaneBits, data); err != nil {
 			return err
 		}
-		entry = fmt.Sprintf("MOVD p+8(FP), R10\nMOVD params_%s(R10), R10\nCBNZ R10, general\nJMP %s(SB)\ngeneral:\n", field, variant)
+		entry = fmt.Sprintf("MOVD p+8(FP), R10\nMOVD %s(R10), R10\nCBNZ R10, general\nJMP %s(SB)\ngeneral:\n", field, variant)
 	}
 	return writeFunction(out, "·"+k.Name+Name, entry, program, k.LaneBits, data)
 }
 
 func writeFunction(out *bytes.Buffer, symbol, entry string, program *vector.Program, laneBits int, data *literals) error {
 	lanes := translate(program, 1, &literals{}).roundBytes[0] * 8 / laneBits
-	if lanes == 0 || vector.BlockLanes%lanes != 0 {
+	if lanes == 0 || kernel.BlockLanes%lanes != 0 {
 		return fmt.Errorf("its body takes %d lanes", lanes)
 	}
-	repeats := vector.BlockLanes / lanes
+	repeats := kernel.BlockLanes / lanes
 	for repeats > 1 && translate(program, repeats, &literals{}).length() > unrollBudget && translate(program, repeats/2, &literals{}).wholeGroups() {
 		repeats /= 2
 	}

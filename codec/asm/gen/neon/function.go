@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // function is one round of a kernel's loop, translated but without registers.
@@ -58,7 +59,7 @@ func (f *function) operands() []int { return slices.Sorted(maps.Keys(f.streams))
 
 // wholeGroups reports whether a round ends where a group of lanes does.
 func (f *function) wholeGroups() bool {
-	return !slices.ContainsFunc(f.operands(), func(i int) bool { return f.streams[i].groupLanes%vector.GroupLanes != 0 })
+	return !slices.ContainsFunc(f.operands(), func(i int) bool { return f.streams[i].groupLanes%kernel.GroupSize != 0 })
 }
 
 func (f *function) index() {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,6 +19,11 @@ import (
 	"github.com/bufcast/bufcast/codec/asm/gen/x86"
 )
 
+// params is as in testdata/main.go.
+type params struct{ Shift uint64 }
+
+var k params
+
 type samples []v.Kernel
 
 // add makes a kernel for each lane type that stores f of two inputs.
@@ -30,7 +36,7 @@ func (s *samples) add(name string, lanes []v.Lane, f func(a, b v.Vec) v.Vec) {
 }
 
 func (s *samples) body(name string, laneBits int, body func(*v.Program)) {
-	*s = append(*s, v.Kernel{Name: name, LaneBits: laneBits, Body: body})
+	*s = append(*s, v.Kernel{Name: name, LaneBits: laneBits, Params: reflect.ValueOf(&k).Elem(), Body: body})
 }
 
 var (
@@ -74,7 +80,7 @@ func (s *samples) operations() {
 	s.add("mulRound", middle[1:2], func(a, b v.Vec) v.Vec { return a.MulRound(b.Or(v.Lit(1))) })
 	s.add("mulAddBytes", small[:1], func(a, b v.Vec) v.Vec { return a.MulAddBytes(b.And(v.Lit(63))) })
 	s.add("shift", append(middle[:4:4], v.U64), func(a, b v.Vec) v.Vec {
-		return a.Shl(1).Xor(a.Shl(7)).Xor(a.Shr(9)).Xor(b.ShlBy("Shift")).Xor(b.ShrBy("Shift"))
+		return a.Shl(1).Xor(a.Shl(7)).Xor(a.Shr(9)).Xor(b.ShlBy(&k.Shift)).Xor(b.ShrBy(&k.Shift))
 	})
 }
 
@@ -102,7 +108,7 @@ func (s *samples) shortcuts() {
 func (s *samples) registers() {
 	s.add("manyConstants", middle[2:3], func(a, b v.Vec) v.Vec {
 		for i := range 40 {
-			a = a.Mul(v.Lit(2*i + 3)).Xor(b.ShrBy("Shift"))
+			a = a.Mul(v.Lit(2*i + 3)).Xor(b.ShrBy(&k.Shift))
 		}
 		return a
 	})
@@ -133,9 +139,9 @@ func TestNEONAgreesWithAVX2(t *testing.T) {
 		assembly, err := compile(all)
 		require.NoError(t, err)
 		var list, declarations strings.Builder
-		for _, k := range all {
-			fmt.Fprintf(&list, "{%q, %[1]s%s},\n", k.Name, tier)
-			fmt.Fprintf(&declarations, "func %s%s(c *call, p *params) uint32\n", k.Name, tier)
+		for _, sample := range all {
+			fmt.Fprintf(&list, "{%q, %[1]s%s},\n", sample.Name, tier)
+			fmt.Fprintf(&declarations, "func %s%s(c *call, p *params) uint32\n", sample.Name, tier)
 		}
 		for name, text := range map[string][]byte{
 			"go.mod": []byte("module samples\ngo 1.25\n"), "kernels.s": assembly, neon.HeaderName: neon.Header(),

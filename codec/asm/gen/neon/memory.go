@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 const (
@@ -129,7 +130,7 @@ func (f *function) load(in vector.Instruction) []*value {
 		return []*value{f.op([]string{"fcvtl", "fcvtl2"}[half], in.Lane.Bits/2, v)}
 	case "LoadGroup":
 		s := f.stream(in.Operand)
-		if s.groupLanes%vector.GroupLanes == 0 {
+		if s.groupLanes%kernel.GroupSize == 0 {
 			s.held = f.append(&instruction{text: "VLD1R.P @, [V{0}.S4]", access: f.structure(in.Operand, 4), latency: loadLatency}, 1)[0]
 		}
 		s.groupLanes += vectorBytes / 4

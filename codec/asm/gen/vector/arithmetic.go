@@ -77,11 +77,11 @@ func (v Vec) Shl(n int) Vec { return v.apply("Shl", v.lane, n) }
 // Shr is v >> n, for lanes of 16 bits or more. I16 and I32 keep their sign.
 func (v Vec) Shr(n int) Vec { return v.apply("Shr", v.lane, n) }
 
-// ShlBy is Shl by a field of asm.Params that holds the count once.
-func (v Vec) ShlBy(field string) Vec { return v.with("ShlBy", Param(field)) }
+// ShlBy is Shl by a parameter.
+func (v Vec) ShlBy(count *uint64) Vec { return v.with("ShlBy", Param(count)) }
 
-// ShrBy is Shr by a field of asm.Params that holds the count once.
-func (v Vec) ShrBy(field string) Vec { return v.with("ShrBy", Param(field)) }
+// ShrBy is Shr by a parameter.
+func (v Vec) ShrBy(count *uint64) Vec { return v.with("ShrBy", Param(count)) }
 
 // Equal compares lanes of any type.
 func (v Vec) Equal(a Arg) Mask { return Mask{v.with("Equal", a)} }

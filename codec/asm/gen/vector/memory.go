@@ -30,11 +30,8 @@ func (p *Program) LoadHalves(operand int) Vec { return p.load("LoadHalves", oper
 // LoadFloats reads binary32 numbers into F64 lanes.
 func (p *Program) LoadFloats(operand int) Vec { return p.load("LoadFloats", operand, F64, 0, 1)[0] }
 
-// GroupLanes is how many lanes share a value of [Program.LoadGroup].
-const GroupLanes = 16
-
 // LoadGroup fills an F32 vector from an operand that holds one number for
-// every GroupLanes lanes.
+// every kernel.GroupSize lanes.
 func (p *Program) LoadGroup(operand int) Vec { return p.load("LoadGroup", operand, F32, 0, 1)[0] }
 
 // LoadAt fills every segment with the sixteen bytes at an offset from where the

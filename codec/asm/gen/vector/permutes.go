@@ -9,11 +9,6 @@ func (v Vec) Permute(table Arg) Vec { return v.with("Permute", table) }
 // It ignores the upper bits of an index.
 func (v Vec) Pick(low, high Arg) Vec { return v.with("Pick", low, high) }
 
-// Codes is one of the two 128-byte tables in Params.Codes, as arguments of Pick.
-func Codes(table int) (low, high Arg) {
-	return Constant{Field: "Codes", Offset: 128 * table, Size: 64}, Constant{Field: "Codes", Offset: 128*table + 64, Size: 64}
-}
-
 // Array is 32 elements of a Go array of 32-bit numbers, as arguments of Pick.
 func Array(name string, first int) (low, high Arg) {
 	return Constant{Symbol: name, Offset: 4 * first, Size: 64}, Constant{Symbol: name, Offset: 4*first + 64, Size: 64}

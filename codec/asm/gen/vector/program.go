@@ -6,7 +6,10 @@
 // each segment, as x86 does, and Deal and Collect put the segments in order.
 package vector
 
-import "math"
+import (
+	"math"
+	"reflect"
+)
 
 // Lane is the type of a vector's elements.
 type Lane struct {
@@ -57,8 +60,8 @@ type Instruction struct {
 
 // Constant is a value that does not change in the loop.
 type Constant struct {
-	// Field names a field of asm.Params, and Offset counts bytes from its
-	// start. Without a field, the value is Literal.
+	// Field is a field of the parameters as go_asm.h names it, and Offset counts
+	// bytes from its start. Without a field, the value is Literal.
 	Field   string
 	Offset  int
 	Literal [16]byte
@@ -77,6 +80,7 @@ type Program struct {
 	Target   Target
 	Optional string // the field that the kernel asked [Program.Uses] about
 	Cached   []int  // see [Program.InCache]
+	params   reflect.Value
 	values   Value
 }
 
@@ -84,16 +88,11 @@ type Program struct {
 type Kernel struct {
 	Name string
 	// LaneBits is the size of one lane in operand 0. Kernels are called on
-	// multiples of BlockLanes lanes, so a loop must take a divisor of that.
+	// multiples of kernel.BlockLanes, so a loop must take a divisor of that.
 	LaneBits int
+	Params   reflect.Value // the struct that Body points into
 	Body     func(*Program)
 }
-
-// BlockLanes equals asm's blockLanes.
-const BlockLanes = 64
-
-// Record runs the kernel's body and returns what it did.
-func (k Kernel) Record() *Program { return k.RecordFor(Target{}) }
 
 // Vec is a vector in a program.
 type Vec struct {
@@ -105,7 +104,7 @@ type Vec struct {
 // Mask is the result of a comparison.
 type Mask struct{ vec Vec }
 
-// Arg is a [Vec], [Lit], [Float], [Bytes] or a result of [Param] or [Table].
+// Arg is a [Vec], [Lit], [Float], [Bytes] or a result of [Param].
 type Arg interface {
 	resolve(p *Program, lane Lane) Value
 }
@@ -118,19 +117,6 @@ type Float float64
 
 // Bytes is repeated in every segment.
 type Bytes [16]byte
-
-// Param is a uint64 field of asm.Params, which already holds its value in
-// every lane. An index selects an element of an array.
-func Param(field string, index ...int) Constant {
-	c := Constant{Field: field, Size: 8}
-	for _, i := range index {
-		c.Offset = 8 * i
-	}
-	return c
-}
-
-// Table is one of the 16-byte tables of asm.Params.
-func Table(index int) Constant { return Constant{Field: "Table", Offset: 16 * index, Size: 16} }
 
 func (v Vec) resolve(*Program, Lane) Value { return v.value }
 

@@ -11,18 +11,18 @@ type Target struct {
 	Permutes bool
 	// Segments is how many a vector has, if more than one.
 	Segments int
-	// Guesses says that the kernel may call [Mask.IsRare].
-	Guesses bool
-	// Zero names a field of asm.Params that is known to be zero.
+	// Speculates says that the kernel may call [Mask.IsRare].
+	Speculates bool
+	// Zero names a field of the parameters that is known to be zero.
 	Zero string
 }
 
 // Bytes returns the size of a vector.
 func (t Target) Bytes() int { return 16 * max(t.Segments, 1) }
 
-// RecordFor is [Kernel.Record] for a target.
-func (k Kernel) RecordFor(target Target) *Program {
-	p := &Program{Constants: map[Value]Constant{}, Idioms: map[Value]Instruction{}, Target: target}
+// Record runs the body for a target, and returns what it did.
+func (k Kernel) Record(target Target) *Program {
+	p := &Program{Constants: map[Value]Constant{}, Idioms: map[Value]Instruction{}, Target: target, params: k.Params}
 	k.Body(p)
 	return p
 }
@@ -45,18 +45,11 @@ func (p *Program) Prune() *Program {
 // Program returns the program that v belongs to.
 func (v Vec) Program() *Program { return v.program }
 
-// Uses reports whether a field of asm.Params may be other than zero. A back end
-// may compile a second loop for when it is zero. A kernel asks about one field.
-func (p *Program) Uses(field string) bool {
-	p.Optional = field
-	return p.Target.Zero != field
-}
-
 // IsRare says that the results may be wrong if m holds in any lane. The back end
-// then repeats the round with what the kernel does for a target without Guesses.
+// then repeats the round with what the kernel does for a target without Speculates.
 func (m Mask) IsRare() {
 	m.vec.program.record(Instruction{Op: "IsRare", Lane: m.vec.lane}, Lane{}, 0, m.vec)
 }
 
-// EitherIsNaN tests the float lanes of v and a, on a target with Guesses.
+// EitherIsNaN tests the float lanes of v and a, on a target with Speculates.
 func (v Vec) EitherIsNaN(a Vec) Mask { return Mask{v.with("IsNaN", a)} }

@@ -15,6 +15,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // Tier is one of the two instruction sets.
@@ -22,12 +23,14 @@ type Tier struct {
 	Name      string
 	width     int // bytes in a vector
 	registers int
+	masks     bool // loads and stores can leave bytes out
+	target    vector.Target
 }
 
 // The tiers.
 var (
-	AVX2   = Tier{"AVX2", 32, 16}
-	AVX512 = Tier{"AVX512", 64, 32}
+	AVX2   = Tier{Name: "AVX2", width: 32, registers: 16, target: vector.Target{LooseShuffle: true, Segments: 2}}
+	AVX512 = Tier{Name: "AVX512", width: 64, registers: 32, masks: true, target: vector.Target{LooseShuffle: true, Segments: 4, Permutes: true}}
 )
 
 const (
@@ -37,9 +40,9 @@ const (
 	prefetchMatters = 24
 	// A loop is unrolled while it stays below this many instructions.
 	unrollBudget = 100
-	// Bodies of at least weaveFrom instructions are interleaved, up to maxWeave
+	// Bodies of at least interleaveFrom instructions are interleaved, up to maxInterleaved
 	// at a time, if that pushes no more than spareLoads constants out of registers.
-	weaveFrom, maxWeave, spareLoads = 6, 4, 5
+	interleaveFrom, maxInterleaved, spareLoads = 6, 4, 5
 )
 
 var (
@@ -54,7 +57,7 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 	file, data := ir.NewFile(), &literals{}
 	for _, k := range kernels {
 		variants := []string{""}
-		if optional := t.record(k, "").Optional; optional != "" {
+		if optional := k.Record(t.target).Optional; optional != "" {
 			variants = append(variants, optional)
 		}
 		for _, zero := range variants {
@@ -65,11 +68,7 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 			file.AddSection(fn)
 		}
 		if t.canMask(k) {
-			fn, err := t.compileMasked(k, data)
-			if err != nil {
-				return nil, fmt.Errorf("%s with masks: %w", k.Name, err)
-			}
-			file.AddSection(fn)
+			file.AddSection(t.compileMasked(k, data))
 		}
 	}
 	file.AddSection(data.global())
@@ -78,92 +77,70 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 	return []byte(strings.Replace(string(text), "\n", "\n\n//go:build !purego\n", 1)), err
 }
 
-func (t Tier) record(k vector.Kernel, zero string) *vector.Program {
-	return k.RecordFor(t.target(zero)).Prune()
-}
-
-func (t Tier) target(zero string) vector.Target {
-	return vector.Target{LooseShuffle: true, Permutes: t == AVX512, Segments: t.width / 16, Zero: zero}
-}
-
-// Variants returns the functions that the assembly has besides the kernels.
-func (t Tier) Variants(kernels []vector.Kernel) (names []string) {
-	for _, k := range kernels {
-		if optional := t.record(k, "").Optional; optional != "" {
-			names = append(names, t.symbol(k.Name, optional))
-		}
-	}
-	return names
-}
-
-func (t Tier) symbol(kernel, zero string) string {
-	if zero != "" {
-		kernel += "Without" + zero
-	}
-	return kernel + t.Name
-}
-
 // shape is one way to lay a loop out.
 type shape struct {
-	unroll    int
-	weave     int        // how many rounds of the body are interleaved; 0 keeps each in its own order
-	constants []constant // in registers; the others are loaded where they are used
+	unroll      int
+	interleaved int        // how many rounds of the body are interleaved; 0 keeps each in its own order
+	constants   []constant // in registers; the others are loaded where they are used
 }
 
-// compile weaves as many rounds as leave registers for most of the constants.
+// compile interleaves as many rounds as leave registers for most of the constants.
 func (t Tier) compile(k vector.Kernel, zero string, data *literals) (*ir.Function, error) {
-	symbol := t.symbol(k.Name, zero)
+	symbol := k.Variant(zero) + t.Name
 	trial := t.start(k, symbol, zero, data)
-	trial.guess()
+	trial.speculate()
 	trial.body()
 	lanes := trial.offset[0] * 8 / k.LaneBits
-	if lanes == 0 || vector.BlockLanes%lanes != 0 {
+	if lanes == 0 || kernel.BlockLanes%lanes != 0 {
 		return nil, fmt.Errorf("its body takes %d lanes", lanes)
 	}
-	unroll := vector.BlockLanes / lanes
-	for unroll > 1 && unroll*len(trial.code) > unrollBudget && unroll*lanes > vector.GroupLanes {
+	unroll := kernel.BlockLanes / lanes
+	for unroll > 1 && unroll*len(trial.code) > unrollBudget && unroll*lanes > kernel.GroupSize {
 		unroll /= 2
 	}
 	constants := slices.SortedFunc(maps.Keys(trial.uses), func(a, b constant) int {
 		return cmp.Or(trial.uses[b]-trial.uses[a], cmp.Compare(a.field, b.field), cmp.Compare(a.array, b.array), a.offset-b.offset, a.size-b.size)
 	})
-	weave := min(unroll, maxWeave)
-	if unroll == 1 && trial.guessing == nil && 2*len(trial.code) <= unrollBudget/2 {
-		weave = 2
+	interleaved := min(unroll, maxInterleaved)
+	if unroll == 1 && trial.speculative == nil && 2*len(trial.code) <= unrollBudget/2 {
+		interleaved = 2
 	}
-	if len(trial.code) < weaveFrom {
-		weave = 0
+	if len(trial.code) < interleaveFrom {
+		interleaved = 0
 	}
-	for ; ; weave /= 2 {
-		for keep := len(constants); keep >= 0 && (weave == 0 || keep >= len(constants)-spareLoads); keep-- {
+	for ; ; interleaved /= 2 {
+		for keep := len(constants); keep >= 0 && (interleaved == 0 || keep >= len(constants)-spareLoads); keep-- {
 			f := t.start(k, symbol, zero, data)
-			f.function(shape{unroll, weave, constants[:keep]}, trial)
-			file, err := f.Result()
-			if err != nil {
-				return nil, err
-			}
-			if fn := file.Functions()[0]; pass.Compile.Execute(file) == nil && t.fits(fn) {
-				fn.Nodes = slices.DeleteFunc(fn.Nodes, isSelfMove)
+			f.function(shape{unroll, interleaved, constants[:keep]}, trial)
+			if fn := f.assemble(); fn != nil {
 				return fn, nil
 			}
 		}
-		if weave == 0 {
+		if interleaved == 0 {
 			return nil, fmt.Errorf("it needs more than %d registers", t.registers)
 		}
 	}
 }
 
-func isSelfMove(n ir.Node) bool {
-	in, ok := n.(*ir.Instruction)
-	return ok && in.Opcode == "VMOVAPS" && in.Operands[0] == in.Operands[1]
-}
-
-// fits is needed because avo hands out Y16 and above, which AVX2 lacks.
-func (t Tier) fits(fn *ir.Function) bool {
+// assemble gives the function its registers. It returns nil if there are too few.
+func (f *function) assemble() *ir.Function {
+	file, err := f.Result()
+	if err != nil {
+		panic(err)
+	}
+	if pass.Compile.Execute(file) != nil {
+		return nil
+	}
+	fn := file.Functions()[0]
 	for _, id := range fn.Allocation {
-		if id.Kind() == reg.KindVector && int(id.Index()) >= t.registers {
-			return false
+		// Avo hands out Y16 and above, which AVX2 lacks.
+		if id.Kind() == reg.KindVector && int(id.Index()) >= f.registers {
+			return nil
 		}
 	}
-	return true
+	fn.Nodes = slices.DeleteFunc(fn.Nodes, func(n ir.Node) bool {
+		in, ok := n.(*ir.Instruction)
+		return ok && in.Opcode == "VMOVAPS" && in.Operands[0] == in.Operands[1]
+	})
+	return fn
 }

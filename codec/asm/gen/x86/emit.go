@@ -79,7 +79,7 @@ func (f *function) upperHalf(v reg.Register) reg.Register {
 	return f.emitSized(16, f.pick("VEXTRACTI128", "VEXTRACTI32X4"), operand.U8(1), v)
 }
 
-// constant is a place to broadcast from: a field of Params, a Go array, or the literals.
+// constant is a place to broadcast from: a field of the parameters, a Go array, or the literals.
 type constant struct {
 	field, array string
 	offset, size int
@@ -92,7 +92,7 @@ func (f *function) constant(c constant) reg.Register {
 	f.uses[c]++
 	from := operand.NewDataAddr(literalsSymbol, c.offset)
 	if c.field != "" {
-		from = field("params_"+c.field, c.offset, paramsRegister)
+		from = field(c.field, c.offset, paramsRegister)
 	} else if c.array != "" {
 		from = operand.NewDataAddr(operand.Symbol{Name: "·" + c.array}, c.offset)
 	}

@@ -18,12 +18,12 @@ import (
 type function struct {
 	*build.Context
 	Tier
-	kernel  string
+	kernel  vector.Kernel
 	program *vector.Program
-	// The kernel's body for all inputs, and the one that guesses, if it has one.
-	general, guessing *vector.Program
-	guessed           guessed
-	data              *literals
+	// The kernel's body for all inputs, and the speculative one, if it has one.
+	general, speculative *vector.Program
+	pending              pending
+	data                 *literals
 
 	values  map[vector.Value]reg.Register
 	hoisted map[constant]reg.Register
@@ -37,16 +37,18 @@ type function struct {
 	groupLanes int
 	written    map[int]bool
 	uses       map[constant]int
-	code       []*ir.Instruction // of the rounds being woven
+	code       []*ir.Instruction // of the rounds being interleaved
 }
 
 func (t Tier) start(k vector.Kernel, symbol, zero string, data *literals) *function {
+	target := t.target
+	target.Zero = zero
 	f := &function{
-		Context: build.NewContext(), Tier: t, kernel: k.Name, program: t.record(k, zero), data: data,
+		Context: build.NewContext(), Tier: t, kernel: k, program: k.Record(target).Prune(), data: data,
 		values: map[vector.Value]reg.Register{}, hoisted: map[constant]reg.Register{},
 		offset: map[int]int{}, written: map[int]bool{}, uses: map[constant]int{},
 	}
-	f.general, f.guessing = f.program, t.recordGuess(k, zero)
+	f.general, f.speculative = f.program, recordSpeculative(k, target)
 	f.largest = f.vector()
 	f.Function(symbol)
 	f.Attributes(attr.NOSPLIT)
@@ -58,9 +60,9 @@ func (f *function) function(s shape, trial *function) {
 	f.Load(f.Param("c"), callRegister)
 	f.Load(f.Param("p"), paramsRegister)
 	if optional := f.program.Optional; optional != f.program.Target.Zero {
-		f.CMPQ(field("params_"+optional, 0, paramsRegister), operand.U8(0))
+		f.CMPQ(field(optional, 0, paramsRegister), operand.U8(0))
 		f.JNE(operand.LabelRef("general"))
-		variant := operand.NewDataAddr(operand.Symbol{Name: "·" + f.symbol(f.kernel, optional)}, 0)
+		variant := operand.NewDataAddr(operand.Symbol{Name: "·" + f.kernel.Variant(optional) + f.Name}, 0)
 		f.Instruction(&ir.Instruction{Opcode: "JMP", Operands: []operand.Op{variant}, IsTerminal: true})
 		f.Label("general")
 	}
@@ -99,44 +101,44 @@ func (f *function) function(s shape, trial *function) {
 	}
 }
 
-// loop runs the body until operand 0 ends. If more rounds are woven than divide
+// loop runs the body until operand 0 ends. If more rounds are interleaved than divide
 // a block, it runs those while they fit, and then the rest.
 func (f *function) loop(label string, s shape, trial *function) {
 	f.flush()
-	if f.guessing != nil {
-		f.guessingLoop(label, s, trial)
+	if f.speculative != nil {
+		f.speculativeLoop(label, s, trial)
 		return
 	}
-	if s.weave > s.unroll {
-		last := operand.Mem{Base: pointerRegisters[0], Disp: s.weave * trial.offset[0]}
+	if s.interleaved > s.unroll {
+		last := operand.Mem{Base: pointerRegisters[0], Disp: s.interleaved * trial.offset[0]}
 		f.JMP(operand.LabelRef(label + "_fits"))
-		f.rounds(label+"_woven", s.weave, s.weave, trial)
+		f.rounds(label+"_interleaved", s.interleaved, s.interleaved, trial)
 		f.Label(label + "_fits")
 		f.LEAQ(last, tableRegister)
 		f.CMPQ(tableRegister, endRegister)
-		f.JBE(operand.LabelRef(label + "_woven"))
+		f.JBE(operand.LabelRef(label + "_interleaved"))
 		f.JMP(operand.LabelRef(label + "_left"))
 	}
-	f.rounds(label, s.unroll, min(s.weave, s.unroll), trial)
+	f.rounds(label, s.unroll, min(s.interleaved, s.unroll), trial)
 	f.Label(label + "_left")
 	f.CMPQ(pointerRegisters[0], endRegister)
 	f.JB(operand.LabelRef(label))
 }
 
-func (f *function) rounds(label string, count, weave int, trial *function) {
+func (f *function) rounds(label string, count, interleaved int, trial *function) {
 	clear(f.offset)
 	f.groupLanes = 0
 	f.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []operand.Op{operand.U8(cacheLine)}})
 	f.Label(label)
 	for round := 1; round <= count; round++ {
 		f.body()
-		if weave > 0 && round%weave == 0 {
+		if interleaved > 0 && round%interleaved == 0 {
 			interleave(f.code)
 			f.flush()
 		}
 	}
 	f.flush()
-	f.checkGuess(label + "_rare")
+	f.checkSpeculation(label + "_rare")
 	for _, i := range slices.Sorted(maps.Keys(f.offset)) {
 		ahead, wanted := inputAhead, !f.near && f.offset[i] >= cacheLine/2 && !slices.Contains(f.program.Cached, i)
 		if trial.written[i] {

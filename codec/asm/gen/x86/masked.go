@@ -5,7 +5,6 @@ import (
 
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
@@ -21,24 +20,14 @@ const maskedSpan = 256
 // leftRegisters count the bytes left in each operand, less one.
 var leftRegisters = []reg.Register{reg.R8, reg.R9}
 
-// Masked returns the names of the kernels that have a masked form.
-func (t Tier) Masked(kernels []vector.Kernel) (names []string) {
-	for _, k := range kernels {
-		if t.canMask(k) {
-			names = append(names, k.Name)
-		}
-	}
-	return names
-}
-
 func (t Tier) canMask(k vector.Kernel) bool {
 	trial := t.start(k, "", "", &literals{})
 	trial.body()
-	return t == AVX512 && len(trial.offset) == 2 && max(trial.offset[0], trial.offset[1]) <= maskedSpan &&
+	return t.masks && len(trial.offset) == 2 && max(trial.offset[0], trial.offset[1]) <= maskedSpan &&
 		!slices.ContainsFunc(trial.program.Instructions, func(in vector.Instruction) bool { return in.Op == "LoadInterleaved" })
 }
 
-func (t Tier) compileMasked(k vector.Kernel, data *literals) (*ir.Function, error) {
+func (t Tier) compileMasked(k vector.Kernel, data *literals) *ir.Function {
 	f := t.start(k, k.Name+"Masked"+t.Name, "", data)
 	f.Load(f.Param("c"), callRegister)
 	f.Load(f.Param("p"), paramsRegister)
@@ -64,16 +53,7 @@ func (t Tier) compileMasked(k vector.Kernel, data *literals) (*ir.Function, erro
 	f.JGE(operand.LabelRef("loop"))
 	f.XORL(reg.EAX, reg.EAX)
 	f.finish(reg.EAX)
-	file, err := f.Result()
-	if err == nil {
-		err = pass.Compile.Execute(file)
-	}
-	if err != nil {
-		return nil, err
-	}
-	fn := file.Functions()[0]
-	fn.Nodes = slices.DeleteFunc(fn.Nodes, isSelfMove)
-	return fn, nil
+	return f.assemble()
 }
 
 // within returns the mask of the bytes from at on that belong to an operand.

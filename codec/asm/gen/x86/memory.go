@@ -5,6 +5,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // next returns the address of an operand's next size bytes and moves past them.
@@ -29,7 +30,7 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 		return one("VCVTPS2PD", f.width/2)
 	case "LoadGroup":
 		f.groupLanes += f.width / 4
-		if f.groupLanes%vector.GroupLanes != 0 {
+		if f.groupLanes%kernel.GroupSize != 0 {
 			return one("VBROADCASTSS", 0)
 		}
 		return one("VBROADCASTSS", 4)
@@ -68,8 +69,8 @@ func (f *function) store(in vector.Instruction, a []reg.Register) {
 
 func (f *function) write(index int, v reg.Register) {
 	at := f.next(index, int(v.Size()))
-	if f.guessed.holdsStores {
-		f.guessed.stores = append(f.guessed.stores, func() { f.writeAt(index, at, v) })
+	if f.pending.holdsStores {
+		f.pending.stores = append(f.pending.stores, func() { f.writeAt(index, at, v) })
 		return
 	}
 	f.writeAt(index, at, v)

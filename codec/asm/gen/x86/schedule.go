@@ -9,7 +9,7 @@ import (
 )
 
 // interleave puts each instruction as late as those that need it allow, which
-// weaves independent chains together. The processor looks only so far ahead, and
+// mixes independent chains. The processor looks only so far ahead, and
 // one long chain after another would leave most of its vector units idle.
 //
 // Memory needs no care: a store follows the loads that it is made from, and no

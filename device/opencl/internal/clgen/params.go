@@ -5,43 +5,48 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// paramsType declares kernel.Params in C, with each array as 64-bit words.
-func paramsType() string {
-	var fields []string
-	for field := range reflect.TypeFor[kernel.Params]().Fields() {
-		if field.Type.Kind() == reflect.Array {
-			field.Name += fmt.Sprintf("[%d]", field.Type.Size()/8)
+// paramsTypes declares in C the parameters of every kernel. Each number is a ulong,
+// and so is each eight bytes of a table.
+var paramsTypes = sync.OnceValue(func() string {
+	var source strings.Builder
+	seen := map[reflect.Type]bool{}
+	var declarator func(t reflect.Type, name string) string
+	declarator = func(t reflect.Type, name string) string {
+		switch {
+		case t.Kind() == reflect.Uint64:
+			return "ulong " + name
+		case t.Kind() == reflect.Array && t.Elem().Kind() == reflect.Uint8:
+			return fmt.Sprintf("ulong %s[%d]", name, t.Len()/8)
+		case t.Kind() == reflect.Array:
+			return declarator(t.Elem(), fmt.Sprintf("%s[%d]", name, t.Len()))
+		case !seen[t] && t.Size() > 0:
+			seen[t] = true
+			var fields string
+			for field := range t.Fields() {
+				fields += declarator(field.Type, field.Name) + "; "
+			}
+			fmt.Fprintf(&source, "typedef struct { %s} %s;\n", fields, t.Name())
 		}
-		fields = append(fields, field.Name)
+		return t.Name() + " " + name
 	}
-	return "typedef struct { ulong " + strings.Join(fields, ", ") + "; } Params;\n"
-}
+	for _, k := range kernel.All() {
+		declarator(k.ParamsType(), "")
+	}
+	return source.String()
+})
 
-// initializer writes the fields that are set.
-func initializer(p *kernel.Params) string {
-	var set []string
-	for field, value := range reflect.ValueOf(*p).Fields() {
-		if value.IsZero() {
-			continue
-		}
-		// Every field is made of 64-bit words or bytes, so neither call can fail.
-		bytes, _ := binary.Append(nil, binary.LittleEndian, value.Interface())
-		words := make([]uint64, len(bytes)/8)
-		_, _ = binary.Decode(bytes, binary.LittleEndian, words)
-		text := list(words)
-		if field.Type.Kind() != reflect.Array {
-			text = strings.Trim(text, "{}")
-		}
-		set = append(set, "."+field.Name+" = "+text)
-	}
-	if set == nil {
-		return "{0}"
-	}
-	return "{" + strings.Join(set, ", ") + "}"
+// initializer lists the words of params, which C deals to its nested fields in order.
+func initializer(params reflect.Value) string {
+	// Every field is made of 64-bit words or bytes, so neither call can fail.
+	bytes, _ := binary.Append(nil, binary.LittleEndian, params.Interface())
+	words := make([]uint64, len(bytes)/8)
+	_, _ = binary.Decode(bytes, binary.LittleEndian, words)
+	return list(words)
 }
 
 // list writes numbers as an initializer.

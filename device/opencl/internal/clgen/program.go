@@ -34,7 +34,7 @@ type Program struct {
 	Shape
 	Source string
 	// Needs holds, for each feature that a device must have, a step that needs it.
-	Needs map[Feature]kernel.Kernel
+	Needs map[Feature]*kernel.Kernel
 }
 
 // Shape is how a program walks its buffers.
@@ -65,7 +65,7 @@ func Generate(plan *engine.Plan) (Program, error) {
 	if err != nil {
 		return Program{}, err
 	}
-	p := Program{Shape: shape, Needs: map[Feature]kernel.Kernel{}}
+	p := Program{Shape: shape, Needs: map[Feature]*kernel.Kernel{}}
 	w := stepWriter{group: p.Group}
 	for i, step := range plan.Steps() {
 		if !w.step(i, step.Op, step.Operands()) {
@@ -86,7 +86,7 @@ func Generate(plan *engine.Plan) (Program, error) {
 		fmt.Fprintf(&source, "#define SRGB_TABLES\n__constant uint srgbToLinear[] = %s;\n__constant uint linearToSRGB[] = %s;\n",
 			list(toLinear), list(fromLinear))
 	}
-	fmt.Fprintf(&source, stepsFrame, paramsType()+commonSource+formsSource, &w.constants, &w.body, entrySource)
+	fmt.Fprintf(&source, stepsFrame, paramsTypes()+commonSource+formsSource, &w.constants, &w.body, entrySource)
 	p.Source = source.String()
 	return p, nil
 }

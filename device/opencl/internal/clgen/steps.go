@@ -17,8 +17,8 @@ type stepWriter struct {
 
 // step reports whether the kernel has a form.
 func (w *stepWriter) step(index int, op kernel.Op, operands []engine.Operand) bool {
-	kernel := op.Kernel.String()
-	w.line("// %s", kernel)
+	form := op.Kernel.String()
+	w.line("// %s", form)
 	for _, o := range operands {
 		if o.Output && o.Plane < 0 {
 			w.line("uint %s[%d] = {0};", name(o), w.group*o.Bits/32)
@@ -26,37 +26,39 @@ func (w *stepWriter) step(index int, op kernel.Op, operands []engine.Operand) bo
 	}
 	last := len(operands) - 1
 	switch {
-	case kernel == "copyBytes":
+	case form == "copyBytes":
 		for i := range w.group * operands[0].Bits / 32 {
 			w.put(operands[0], 32, i, get(operands[1], 32, i))
 		}
-	case strings.HasPrefix(kernel, "shuffle"):
-		w.shuffle(operands[0], operands[1], &op.Params)
-	case strings.HasPrefix(kernel, "split"):
+	case op.Kernel.IsShuffle():
+		w.shuffle(operands[0], operands[1], op.Params().Interface().(kernel.ShuffleParams))
+	case strings.HasPrefix(form, "split"):
 		for i := range last * w.lanes(operands[0]) {
 			plane := operands[i%last]
 			w.put(plane, plane.LaneBits, i/last, get(operands[last], plane.LaneBits, i))
 		}
-	case strings.HasPrefix(kernel, "merge"):
+	case strings.HasPrefix(form, "merge"):
 		for i := range last * w.lanes(operands[0]) {
 			plane := operands[1+i%last]
 			w.put(operands[0], plane.LaneBits, i, get(plane, plane.LaneBits, i/last))
 		}
-	case strings.Contains(formsSource, " "+kernel+"(PARAMS"):
-		fmt.Fprintf(&w.constants, "__constant Params params%d = %s;\n", index, initializer(&op.Params))
-		w.lanewise(fmt.Sprintf("%s(&params%d", kernel, index), operands)
+	case strings.Contains(formsSource, " "+form+"(PARAMS("):
+		fmt.Fprintf(&w.constants, "__constant %s params%d = %s;\n", op.Kernel.ParamsType().Name(), index, initializer(op.Params()))
+		w.lanewise(fmt.Sprintf("%s(&params%d, ", form, index), operands)
+	case strings.Contains(formsSource, " "+form+"(u"):
+		w.lanewise(form+"(", operands)
 	default:
 		return false
 	}
 	return true
 }
 
-// shuffle follows Table[0], which maps the bytes of four lanes.
-func (w *stepWriter) shuffle(out, in engine.Operand, p *kernel.Params) {
+// shuffle follows the first unit, which is the bytes of four lanes.
+func (w *stepWriter) shuffle(out, in engine.Operand, p kernel.ShuffleParams) {
 	outUnit, inUnit := out.LaneBits/2, in.LaneBits/2
 	for i := range w.group * out.Bits / 8 {
-		value := fmt.Sprint(p.Table[4][i%outUnit])
-		if from := int(p.Table[0][i%outUnit]); from < inUnit {
+		value := fmt.Sprint(p.Fill[i%outUnit])
+		if from := int(p.Units[0][i%outUnit]); from < inUnit {
 			value += " | " + get(in, 8, i/outUnit*inUnit+from)
 		}
 		w.put(out, 8, i, value)
@@ -67,16 +69,17 @@ func (w *stepWriter) shuffle(out, in engine.Operand, p *kernel.Params) {
 func (w *stepWriter) lanewise(call string, operands []engine.Operand) {
 	first := operands[0]
 	for i := range w.lanes(first) {
-		value := call
+		var inputs []string
 		for _, o := range operands {
 			if !o.Output {
-				value += ", " + get(o, o.LaneBits, i)
+				inputs = append(inputs, get(o, o.LaneBits, i))
 			}
 		}
+		value := call + strings.Join(inputs, ", ") + ")"
 		if first.Output {
-			w.put(first, first.LaneBits, i, value+")")
+			w.put(first, first.LaneBits, i, value)
 		} else {
-			w.line("if (%s)) accepted = min(accepted, %d);", value, i*first.LaneBits/first.Bits)
+			w.line("if (%s) accepted = min(accepted, %d);", value, i*first.LaneBits/first.Bits)
 		}
 	}
 }

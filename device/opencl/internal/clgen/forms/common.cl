@@ -1,10 +1,10 @@
-// Each function that takes PARAMS is one lane of the kernel of that name in
-// codec/asm, whose portable form defines the result. Lanes are bits, never floats.
+// A function with the name of a kernel is one lane of that kernel, whose portable
+// form in internal/kernel defines the result. Lanes are bits, never floats.
 
 #pragma OPENCL FP_CONTRACT OFF
 
-// Params is asm.Params, in 64-bit words. The generator declares it.
-#define PARAMS __constant Params *p
+// Parameters have the names that they have in Go. params.go declares them.
+#define PARAMS(type) __constant type *p
 #define FORM static inline
 
 #define FLOAT_SIGN 0x80000000u
@@ -39,12 +39,12 @@ __attribute__((noinline)) static void storeWord(__global uchar *to, int size, ui
 FORM float paramFloat(ulong param) { return as_float((uint)param); }
 
 // tableByte selects from two constants, which is cheaper than a load.
-FORM uint tableByte(PARAMS, int table, uint i) {
-	return (uint)((i & 8 ? p->Table[2 * table + 1] : p->Table[2 * table]) >> (i & 7) * 8) & 0xff;
+FORM uint tableByte(__constant ulong *table, uint i) {
+	return (uint)((i & 8 ? table[1] : table[0]) >> (i & 7) * 8) & 0xff;
 }
 
-FORM uint tableShort(PARAMS, int table, uint i) {
-	return (uint)((i & 4 ? p->Table[2 * table + 1] : p->Table[2 * table]) >> (i & 3) * 16) & 0xffff;
+FORM uint tableShort(__constant ulong *table, uint i) {
+	return (uint)((i & 4 ? table[1] : table[0]) >> (i & 3) * 16) & 0xffff;
 }
 
 FORM bool isNaN(uint x) { return (x & ~FLOAT_SIGN) > FLOAT_INF; }

@@ -1,7 +1,7 @@
 // Doubles and subnormals are worked out in integers, because many GPUs have no
 // doubles and flush subnormals.
 
-FORM uint halfToFloat(PARAMS, uint h) {
+FORM uint halfToFloat(uint h) {
 	uint sign = (h & 0x8000) << 16, shifted = (h & 0x7fff) << 13;
 	if (shifted > 0x7c00 << 13) return sign | FLOAT_INF | FLOAT_QUIET | shifted;
 	if (shifted == 0x7c00 << 13) return sign | FLOAT_INF;
@@ -9,18 +9,18 @@ FORM uint halfToFloat(PARAMS, uint h) {
 	return sign | (shifted + ((127 - 15) << 23));
 }
 
-FORM uint floatToHalf(PARAMS, uint x) {
+FORM uint floatToHalf(uint x) {
 	uint sign = x >> 16 & 0x8000, magnitude = x & ~FLOAT_SIGN;
 	if (magnitude > FLOAT_INF) return sign | 0x7e00 | (x >> 13 & 0x3ff);
 	if (magnitude < (127 - 14) << 23) return sign | (as_uint(as_float(magnitude) + 0.5f) & 0xffff);
 	return sign | min((magnitude - ((127 - 15) << 23) + 0xfff + (x >> 13 & 1)) >> 13, 0x7c00u);
 }
 
-FORM uint floatToBFloat(PARAMS, uint x) { return (isNaN(x) ? x | FLOAT_QUIET : x + 0x7fff + (x >> 16 & 1)) >> 16; }
-FORM uint halfToBFloat(PARAMS, uint h) { return floatToBFloat(p, halfToFloat(p, h)); }
-FORM uint bfloatToHalf(PARAMS, uint b) { return floatToHalf(p, b << 16); }
+FORM uint floatToBFloat(uint x) { return (isNaN(x) ? x | FLOAT_QUIET : x + 0x7fff + (x >> 16 & 1)) >> 16; }
+FORM uint halfToBFloat(uint h) { return floatToBFloat(halfToFloat(h)); }
+FORM uint bfloatToHalf(uint b) { return floatToHalf(b << 16); }
 
-FORM ulong floatToDouble(PARAMS, uint x) {
+FORM ulong floatToDouble(uint x) {
 	ulong sign = (ulong)(x & FLOAT_SIGN) << 32;
 	uint magnitude = x & ~FLOAT_SIGN;
 	if (magnitude == 0) return sign;
@@ -31,38 +31,38 @@ FORM ulong floatToDouble(PARAMS, uint x) {
 
 FORM ulong significandOf(ulong x) { return (x & ((1ul << 52) - 1)) | 1ul << 52; }
 
-FORM uint doubleToFloat(PARAMS, ulong x) {
-	ulong magnitude = roundToOdd(x, p->Mask) & ~DOUBLE_SIGN;
+FORM uint doubleToFloat(PARAMS(NarrowParams), ulong x) {
+	ulong magnitude = roundToOdd(x, p->OddMask) & ~DOUBLE_SIGN;
 	uint sign = (uint)(x >> 32) & FLOAT_SIGN, exponent = (uint)(magnitude >> 52);
 	if (magnitude > DOUBLE_INF) return sign | FLOAT_INF | FLOAT_QUIET | (uint)(magnitude << 12 >> 41);
 	if (exponent <= 1023 - 127) return sign | (uint)roundShift(significandOf(magnitude), min(30 + 1023 - 127 - exponent, 63u));
 	return sign | (uint)min(roundShift(magnitude - ((1023ul - 127) << 52), 29), (ulong)FLOAT_INF);
 }
 
-FORM uint exponentToFloat(PARAMS, uint code) { return code << 23 | (code == 0 || code == 0xff ? FLOAT_QUIET : 0); }
+FORM uint exponentToFloat(uint code) { return code << 23 | (code == 0 || code == 0xff ? FLOAT_QUIET : 0); }
 
-FORM uint limit16(PARAMS, uint x) { return x - ((ushort)(x << 1) == (ushort)p->Limit); }
-FORM uint limit32(PARAMS, uint x) { return x - (x << 1 == (uint)p->Limit); }
-FORM ulong limit64(PARAMS, ulong x) { return x - (x << 1 == p->Limit); }
+FORM uint limit16(PARAMS(LimitParams), uint x) { return x - ((ushort)(x << 1) == (ushort)p->TwiceInf); }
+FORM uint limit32(PARAMS(LimitParams), uint x) { return x - (x << 1 == (uint)p->TwiceInf); }
+FORM ulong limit64(PARAMS(LimitParams), ulong x) { return x - (x << 1 == p->TwiceInf); }
 
-FORM uint float8ToShort(PARAMS, uint code) {
-	uint slot = min((code + 4) & 0x7f, 12u) + (code == 0x80 ? (uchar)p->Offset : 0);
+FORM uint float8ToShort(PARAMS(Float8Decoder), uint code) {
+	uint slot = min((code + 4) & 0x7f, 12u) + (code == 0x80 ? (uchar)p->NaNStep : 0);
 	uint shifted = (uint)(as_int(code << 24) >> (16 + (uint)p->Shift)) & (ushort)p->Mask;
-	return (shifted + (tableByte(p, 0, slot) | tableByte(p, 1, slot) << 8)) & 0xffff;
+	return (shifted + (tableByte(p->Corrections[0], slot) | tableByte(p->Corrections[1], slot) << 8)) & 0xffff;
 }
 
-FORM uint float8ToFloat(PARAMS, uint code) { return float8ToShort(p, code) << 16; }
+FORM uint float8ToFloat(PARAMS(Float8Decoder), uint code) { return float8ToShort(p, code) << 16; }
 
-FORM uint shortToFloat8(PARAMS, uint x) {
+FORM uint shortToFloat8(PARAMS(Float8Encoder), uint x) {
 	uint magnitude = x & 0x7fff;
-	uint depth = clamp((int)(ushort)p->Offset - (int)(magnitude >> (uint)p->Shift), 0, 7);
-	uint scaled = ((magnitude - tableShort(p, 0, depth)) & 0xffff) * tableShort(p, 1, depth);
-	uint code = min((scaled + 0x7fff + (scaled >> 16 & 1)) >> 16, (uint)(uchar)p->High);
-	if (magnitude > (ushort)p->Limit) code = (uchar)p->Fill;
-	return code == (uchar)p->Low ? code : code | (x >> 8 & 0x80);
+	uint depth = clamp((int)(ushort)p->LowestNormal - (int)(magnitude >> (uint)p->MantissaBits), 0, 7);
+	uint scaled = ((magnitude - tableShort(p->Base, depth)) & 0xffff) * tableShort(p->Factor, depth);
+	uint code = min((scaled + 0x7fff + (scaled >> 16 & 1)) >> 16, (uint)(uchar)p->Overflow);
+	if (magnitude > (ushort)p->Inf) code = (uchar)p->NaN;
+	return code == (uchar)p->Unsigned ? code : code | (x >> 8 & 0x80);
 }
 
-FORM uint expandNibbles(PARAMS, uint pair) { return tableByte(p, 0, pair & 15) | tableByte(p, 0, pair >> 4) << 8; }
-FORM uint packNibbles(PARAMS, uint x) { return (x & 7) | (x >> 4 & 0x78) | (x >> 8 & 0x80); }
+FORM uint expandNibbles(PARAMS(NibbleParams), uint pair) { return tableByte(p->Codes, pair & 15) | tableByte(p->Codes, pair >> 4) << 8; }
+FORM uint packNibbles(uint x) { return (x & 7) | (x >> 4 & 0x78) | (x >> 8 & 0x80); }
 
-FORM uint floatToFloat8(PARAMS, uint x) { return shortToFloat8(p, x >> 16 | ((x & 0xffff) != 0)); }
+FORM uint floatToFloat8(PARAMS(Float8Encoder), uint x) { return shortToFloat8(p, x >> 16 | ((x & 0xffff) != 0)); }
