@@ -74,3 +74,10 @@ func TestOpenPreferredRefusesAnUnknownPreference(t *testing.T) {
 	_, err := OpenPreferred(7)
 	assert.ErrorContains(t, err, "not a preference")
 }
+
+func TestKindsAreReadByName(t *testing.T) {
+	var k Kind
+	require.NoError(t, k.UnmarshalText([]byte("Discrete GPU")))
+	assert.Equal(t, DiscreteGPU, k)
+	assert.ErrorContains(t, k.UnmarshalText([]byte("GPU")), "choose from")
+}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
-	"github.com/bufcast/bufcast/device/opencl"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/tensorize"
 	"github.com/bufcast/bufcast/pixel/yuv"
@@ -76,7 +74,6 @@ func TestEveryEnumIsItsNameInJSON(t *testing.T) {
 	checkNames(t, tensorize.ZeroToOne, tensorize.ZeroTo255, tensorize.MinusOneToOne, 0)
 	checkNames(t, tensorize.Letterbox, tensorize.Exact, tensorize.Stretch, tensorize.CenterCrop)
 	checkNames(t, device.MinimumPower, device.HighPerformance)
-	checkNames(t, opencl.DiscreteGPU, opencl.IntegratedGPU, opencl.CPU, opencl.Accelerator)
 	checkNames(t, tensor.Safetensors, tensor.NPY, tensor.NPZ, tensor.GGUF)
 	checkNames(t, upTo[gguf.Type](1, 99)...)
 	checkNames(t, gguf.BigEndian, gguf.LittleEndian)
@@ -100,7 +97,8 @@ func TestStoredNumbersKeepTheirMeaning(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(`{"Elements":[1,4,17,21,36],"Pixels":[1,67,122,32835],"Layouts":"AQk=","Matrix":2,
 		"Swizzle":[3,2,1,4],"Spec":{"Layout":1,"Range":2,"Fit":3},"Order":true}`), &got))
 	assert.Equal(t, "[f64 bf16 bool e2m1 bf16be] [r_unorm8 bgra_unorm8 d32s8x24_float bgra_unorm8_premultiplied] [nv12 p010] bt709 ZYXW NHWC ZeroTo255 Letterbox big-endian",
-		strings.TrimSpace(fmt.Sprintln(got.Elements, got.Pixels, got.Layouts, got.Matrix, got.Swizzle, got.Spec.Layout, got.Spec.Range, got.Spec.Fit, got.Order)))
+		fmt.Sprintf("%v %v %v %v %v %v %v %v %v",
+			got.Elements, got.Pixels, got.Layouts, got.Matrix, got.Swizzle, got.Spec.Layout, got.Spec.Range, got.Spec.Fit, got.Order))
 }
 
 func TestNamesIgnoreCaseAndFaultsAreErrors(t *testing.T) {
