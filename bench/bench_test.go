@@ -90,18 +90,18 @@ func BenchmarkKernels(b *testing.B) {
 			continue
 		}
 		timed[kernel] = true
-		job, sources := engine.Job{Width: n, Height: 1}, c.Sources(n, func(b []byte) { kerneltest.Fill(b, rand.New(rand.NewPCG(1, 1))) })
+		work, sources := engine.Work{}, c.Sources(n, func(b []byte) { kerneltest.Fill(b, rand.New(rand.NewPCG(1, 1))) })
 		for i, source := range sources {
-			job.Src[i].Bytes = source
+			work.Src[i].Bytes = source
 		}
-		for i := range job.Dst {
-			job.Dst[i].Bytes = make([]byte, 16*n)
+		for i := range work.Dst {
+			work.Dst[i].Bytes = make([]byte, 16*n)
 		}
 		for _, tier := range asm.Tiers() {
 			b.Run(fmt.Sprintf("kernel=%v/tier=%v", kernel, tier), func(b *testing.B) {
 				c.Plan.Tier = tier
 				for b.Loop() {
-					c.Plan.RunJob(&job)
+					c.Plan.Run(&work, engine.Piece{Width: n, Height: 1})
 				}
 			})
 		}

@@ -2,35 +2,29 @@ package codec
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/elementplan"
 	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // conversion is all that decides a plan.
 type conversion struct {
 	to, from Format
 	option   Option
-	manner
+	tier     asm.Tier
 }
-
-// manner is apart because Go keeps only structs of up to four fields in registers.
-type manner struct {
-	tier asm.Tier
-	job  job
-}
-
-var plans engine.Cache
 
 func newConversion(to, from Format, opts []Option) (conversion, error) {
 	option, err := combine(opts)
 	if err == nil {
 		err = cmp.Or(checkPair(to, from), option.check(to, from))
 	}
-	return conversion{to: to, from: from, option: option, manner: manner{tier: asm.Best()}}, err
+	return conversion{to, from, option, asm.Best()}, err
 }
 
 func checkPair(to, from Format) error {
@@ -45,101 +39,78 @@ func checkPair(to, from Format) error {
 	return nil
 }
 
-func (c conversion) key() uint64 {
-	return uint64(c.to) | uint64(c.from)<<8 | uint64(c.option)<<16 | uint64(c.tier)<<24 | uint64(c.job)<<32
+// planned is a conversion with its plan.
+type planned struct {
+	conversion
+	plan *engine.Plan
 }
 
-func (c conversion) keptPlan() *engine.Plan {
-	if p := plans.Find(c.key()); p != nil {
-		return p
-	}
-	p := new(engine.Plan)
-	c.buildAndKeep(p)
-	return p
+func (c conversion) planned() *planned {
+	return engine.Cached(c, func(c conversion) *planned { return &planned{c, c.build(plain)} })
 }
 
-func (c conversion) buildAndKeep(p *engine.Plan) {
-	c.build(p)
-	plans.Add(c.key(), p)
-}
-
-// run is Plan.Run with the plan of c.
-func (c conversion) run(dst, src []byte, n int) int {
-	job := engine.Job{Width: n, Height: 1}
-	job.Dst[0].Bytes, job.Src[0].Bytes = dst, src
-	return c.runJob(&job)
-}
-
-// runJob is Plan.RunJob with the plan of c. For magnitudeJob it returns the bits that were found.
-func (c conversion) runJob(job *engine.Job) int {
-	if p := plans.Find(c.key()); p != nil {
-		return c.runJobWith(p, job)
-	}
-	return c.runJobUncached(job)
-}
-
-// runJobUncached is apart so that only it pays for a plan on the stack.
-//
-//go:noinline
-func (c conversion) runJobUncached(job *engine.Job) int {
-	var p engine.Plan
-	c.buildAndKeep(&p)
-	return c.runJobWith(&p, job)
-}
-
-func (c conversion) runJobWith(p *engine.Plan, job *engine.Job) int {
-	if c.job == magnitudeJob {
-		return int(p.Scan(job.Src[0].Bytes, job.Width))
-	}
-	return p.RunJob(job)
-}
-
-// measure returns the elements in src, and dst cut to what they need.
-func (c conversion) measure(dst, src []byte) (int, []byte, error) {
-	to, from := c.to.side(dst), c.from.side(src)
-	n, size, err := elementplan.Fit(to, from)
-	if err == nil {
-		_, err = elementplan.InPlace(dst[:size], src, to.Bits == from.Bits)
-	}
-	return n, dst[:size], err
-}
-
-// convert uses p, or finds the plan if p is nil.
-func (c conversion) convert(p *engine.Plan, dst, src []byte) (int, error) {
-	n, dst, err := c.measure(dst, src)
+func (p *planned) convert(dst, src []byte) (int, error) {
+	w, err := p.check(engine.Host(dst), engine.Host(src))
 	if err != nil {
 		return 0, err
 	}
-	var done int
-	if p != nil {
-		done = p.Run(dst, src, n)
-	} else {
-		done = c.run(dst, src, n)
-	}
-	if done < n {
-		return done, &RangeError{done, c.rejectedValue(src, done), c.to}
-	}
-	return n, nil
+	return w.Run()
 }
 
-// rejectedValue returns element i, or the part of it that overflows.
-func (c conversion) rejectedValue(src []byte, i int) float64 {
-	if !c.from.is(classComplex) {
-		return c.from.valueAt(src, i)
+var (
+	errNoConverter = errors.New("the converter is not set up: make it with NewConverter")
+	errOverlap     = fmt.Errorf("%w: they must be apart, or the same bytes in formats of one size", ErrOverlap)
+)
+
+// check returns the work of converting all of src.
+func (p *planned) check(dst, src engine.Memory) (w engine.Work, err error) {
+	n, err := p.from.count(src.Size)
+	if err != nil {
+		return w, err
 	}
-	if re := c.from.part().valueAt(src, 2*i); math.Abs(re) <= math.MaxFloat64 && !fits(F32, re) {
-		return re
+	need := p.to.bytesFor(n)
+	if need > uint64(dst.Size) {
+		return w, fmt.Errorf("the destination has %s, but needs %d for %s of %v", words.Count(dst.Size, "byte"), need, words.Count(n, "element"), p.to)
 	}
-	return c.from.part().valueAt(src, 2*i+1)
+	dst = dst.Head(int(need))
+	w.InPlace = dst.Overlaps(src)
+	if w.InPlace && (dst.Distance(src) != 0 || p.to.Bits() != p.from.Bits()) {
+		return w, errOverlap
+	}
+	w.Plan, w.Dst[0].Bytes, w.Src[0].Bytes, w.Width, w.Height = p.plan, dst.Bytes, src.Bytes, n, 1
+	if p.option&Strict != 0 {
+		w.Explainer = p
+	}
+	return w, nil
 }
 
-// valueAt returns element i of src, which has a real format.
-func (f Format) valueAt(src []byte, i int) float64 {
+// count returns the elements in a source of size bytes.
+func (f Format) count(size int) (int, error) {
+	switch each := f.Size(); {
+	case each > 0 && size&(each-1) == 0:
+		return size >> bits.TrailingZeros(uint(each)), nil
+	case each > 0:
+		return 0, fmt.Errorf("the source has %s, which is not a whole number of %d-byte %v elements", words.Count(size, "byte"), each, f)
+	case size > math.MaxInt/2:
+		return 0, fmt.Errorf("the source has %d bytes, more %v elements than an int can count", size, f)
+	}
+	return 2 * size, nil
+}
+
+// Explain implements [engine.Explainer]. Of a complex number, it gives the part
+// that overflows.
+func (p *planned) Explain(_ *engine.Work, index int, source []byte) error {
+	value := p.from.part().valueOf(index, source)
+	if p.from.is(classComplex) && (!(math.Abs(value) <= math.MaxFloat64) || fits(F32, value)) {
+		value = p.from.part().valueOf(index, source[p.from.Size()/2:])
+	}
+	return &RangeError{index, value, p.to}
+}
+
+// valueOf returns a real element, given its index and the bytes from its own on.
+func (f Format) valueOf(index int, source []byte) float64 {
 	var values [2]float64
-	perUnit, unit := 1, f.Size()
-	if f == E2M1 {
-		perUnit, unit = 2, 1
-	}
-	conversion{to: F64.NativeEndian(), from: f}.run(bytesOf(values[:]), src[i/perUnit*unit:], perUnit)
-	return values[i%perUnit]
+	perByte := max(8/f.Bits(), 1)
+	conversion{to: F64.NativeEndian(), from: f}.planned().plan.RunRow(bytesOf(values[:]), source, perByte)
+	return values[index%perByte]
 }

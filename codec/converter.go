@@ -4,13 +4,11 @@ import (
 	"fmt"
 
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/elementplan"
-	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // Converter converts bytes of one format to another. It is immutable and safe
 // for concurrent use.
-type Converter elementplan.Converter
+type Converter struct{ planned *planned }
 
 // NewConverter prepares the conversion to one format from another.
 func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
@@ -18,39 +16,45 @@ func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (*Converter)(elementplan.NewConverter(uint8(to), uint8(from), uint8(c.option), c.keptPlan())), nil
+	return &Converter{c.planned()}, nil
 }
 
-func (c *Converter) plan() *engine.Plan { return (*elementplan.Converter)(c).Plan() }
-
-// conversion is zero for a converter that is not set up.
-func (c *Converter) conversion() conversion {
-	if c.plan() == nil {
-		return conversion{}
-	}
-	to, from, option := (*elementplan.Converter)(c).Request()
-	return conversion{to: Format(to), from: Format(from), option: Option(option), manner: manner{tier: c.plan().Tier}}
-}
+func (c *Converter) isSetUp() bool { return c != nil && c.planned != nil }
 
 // Convert converts all of src and returns the number of elements.
 func (c *Converter) Convert(dst, src []byte) (int, error) {
-	if c.plan() == nil {
-		return 0, elementplan.ErrNoConverter
+	if !c.isSetUp() {
+		return 0, errNoConverter
 	}
-	if n := c.plan().RunShort(dst, src); n > 0 {
+	if n := c.planned.plan.RunShort(dst, src); n > 0 {
 		return n, nil
 	}
-	return c.conversion().convert(c.plan(), dst, src)
+	return c.planned.convert(dst, src)
 }
 
 // To returns the format that c writes.
-func (c *Converter) To() Format { return c.conversion().to }
+func (c *Converter) To() Format {
+	if !c.isSetUp() {
+		return 0
+	}
+	return c.planned.to
+}
 
 // From returns the format that c reads.
-func (c *Converter) From() Format { return c.conversion().from }
+func (c *Converter) From() Format {
+	if !c.isSetUp() {
+		return 0
+	}
+	return c.planned.from
+}
 
 // String describes the conversion, its kernels and their tier.
-func (c *Converter) String() string { return fmt.Sprintf("%v to %v: %v", c.From(), c.To(), c.plan()) }
+func (c *Converter) String() string {
+	if !c.isSetUp() {
+		return "a converter that is not set up"
+	}
+	return fmt.Sprintf("%v to %v: %v", c.From(), c.To(), c.planned.plan)
+}
 
 // Tier names the instruction set in use: "avx512", "avx2", "neon" or
 // "portable". The environment variable BUFCAST_TIER caps it.

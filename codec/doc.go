@@ -5,8 +5,9 @@
 // The destination comes first, as in copy, and may be longer than needed.
 // Counts are elements. A call checks lengths and overlap before it writes. The
 // destination may be exactly the source when elements keep their size. Buffers
-// need no alignment. No call that succeeds allocates, except the constructors
-// of converters and streams, and an [Append] that grows.
+// need no alignment. A conversion allocates its plan when it is first used, and
+// nothing after that, except in the constructors of converters and streams, and
+// in an [Append] that grows.
 //
 // A float result is the exact source value rounded once, to nearest, ties to
 // even. Subnormals are kept, and NaN stays NaN. An integer result is truncated

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/bufcast/bufcast/internal/elementplan"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
@@ -118,12 +117,8 @@ func (f Format) part() Format {
 	return f
 }
 
-func (f Format) side(b []byte) elementplan.Side[Format] {
-	return elementplan.Side[Format]{Format: f, Bits: f.Bits(), Size: len(b)}
-}
-
 // bytesFor returns the size of n elements.
-func (f Format) bytesFor(n int) uint64 { return elementplan.Bytes(n, f.Bits()) }
+func (f Format) bytesFor(n int) uint64 { return (uint64(n)*uint64(f.Bits()) + 7) / 8 }
 
 func (f Format) isBigEndian() bool { return f&bigEndian != 0 }
 

@@ -7,18 +7,18 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// job is what a plan does besides converting.
-type job uint8
+// variant is what a plan does besides converting.
+type variant uint8
 
 const (
-	plainJob    job = iota
-	multiplyJob     // by any scales
-	fusedJob        // multiplies float8 by tame scales: see tameLimit
-	tableJob        // is fusedJob with the low and the high bytes of the result apart
-	lookUpJob       // reads those tables
-	regularJob      // is lookUpJob for regular tables: see kernel.LookUpRuns
-	divideJob
-	magnitudeJob
+	plain         variant = iota
+	multiply              // by any scales
+	multiplyFused         // float8 by moderate scales, in one kernel: see fusedLimit
+	fillTables            // is multiplyFused with the low and the high bytes of the result apart
+	lookUp                // reads those tables
+	lookUpRegular         // is lookUp for regular tables: see kernel.LookUpRuns
+	divide
+	findLargest
 )
 
 // planner adds steps to a plan, and tracks the format of the latest result.
@@ -32,43 +32,44 @@ type planner struct {
 	rejectInf bool
 }
 
-func (c conversion) build(p *engine.Plan) {
-	p.Tier = c.tier
+func (c conversion) build(v variant) *engine.Plan {
+	p := &engine.Plan{Tier: c.tier}
 	b := planner{x: p.Source(c.from.Bits()), format: c.from.part().LittleEndian()}
 	to := c.to.part().LittleEndian()
 	b.swap(p, c.from)
-	switch c.job {
-	case plainJob:
+	switch v {
+	case plain:
 		b.option, b.round = c.option&overflowOptions, c.option&Round != 0
 		b.convert(p, to)
-	case fusedJob, tableJob:
+	case multiplyFused, fillTables:
 		b.expandNibbles(p)
 		b.x, b.format = p.Apply(kernel.ScaleFloat8(to.layout(), b.format.layout()), b.x, p.Source(kernel.GroupBits)), to
 		b.option = c.option
 		b.limit(p)
-		if c.job == tableJob {
+		if v == fillTables {
 			tables := p.Split(b.x, 2, 8)
 			p.Finish(tables[:2]...)
-			return
+			return p
 		}
-	case lookUpJob, regularJob:
-		b.x = p.Apply(kernel.LookUpRuns(c.job == regularJob), b.x, p.Source(8), p.Source(8))
-	case multiplyJob, divideJob:
+	case lookUp, lookUpRegular:
+		b.x = p.Apply(kernel.LookUpRuns(v == lookUpRegular), b.x, p.Source(8), p.Source(8))
+	case multiply, divide:
 		b.convert(p, F32)
 		op := kernel.MultiplyGroups()
-		if c.job == divideJob {
+		if v == divide {
 			op = kernel.DivideGroups()
 		}
 		b.x, b.option, b.rejectInf = p.Apply(op, b.x, p.Source(kernel.GroupBits)), c.option, true
 		b.floatToFloat(p, to)
-	case magnitudeJob:
+	case findLargest:
 		b.convert(p, to)
 		p.LargestMagnitude(b.x)
 		p.Finish()
-		return
+		return p
 	}
 	b.swap(p, c.to)
 	p.Finish(b.x)
+	return p
 }
 
 func (b *planner) apply(p *engine.Plan, op kernel.Op, result Format) {

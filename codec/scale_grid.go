@@ -6,19 +6,13 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
 // maxOffset leaves room in an int64 for the whole rows around a piece.
 const maxOffset = 1 << 60
-
-// grid is Scales with its defaults filled in.
-type grid struct {
-	values                           []float32
-	columns, blockRows, blockColumns int64
-	width                            int64
-}
 
 // mostBlocks returns how many scales a matrix of any length can use. More than
 // that mean a forgotten size, which would give elements the wrong scales.
@@ -32,20 +26,21 @@ func (s *Scales) mostBlocks() int {
 	return math.MaxInt
 }
 
-func (c conversion) checkScales(s Scales, n int) (grid, error) {
+// checkScales returns s for n elements, with its defaults filled in.
+func (c conversion) checkScales(s Scales, n int) (g engine.Scales, err error) {
 	switch {
 	case c.from.Bits() > 32 || !c.to.IsFloat() || c.to == E8M0:
-		return grid{}, fmt.Errorf("cannot scale %v to %v: the source must have at most 32 bits, and the target be a float", c.from, c.to)
+		return g, fmt.Errorf("cannot scale %v to %v: the source must have at most 32 bits, and the target be a float", c.from, c.to)
 	case min(s.Columns, s.BlockRows, s.BlockColumns, s.Offset) < 0 || int64(s.Offset) > maxOffset:
-		return grid{}, errors.New("the sizes and the offset of the scales must not be negative, nor the offset above 2^60")
+		return g, errors.New("the sizes and the offset of the scales must not be negative, nor the offset above 2^60")
 	case min(c.from.Bits(), c.to.Bits()) < 8 && (s.Columns|s.BlockColumns|s.Offset)&1 != 0:
-		return grid{}, errors.New("the columns and the offset of the scales must be even, since a byte holds two e2m1")
+		return g, errors.New("the columns and the offset of the scales must be even, since a byte holds two e2m1")
 	case s.Columns == 0 && s.BlockRows > 1:
-		return grid{}, fmt.Errorf("the scales' blocks have %d rows, but a row has no length: set Columns", s.BlockRows)
+		return g, fmt.Errorf("the scales' blocks have %d rows, but a row has no length: set Columns", s.BlockRows)
 	case len(s.Values) > s.mostBlocks():
-		return grid{}, fmt.Errorf("the grid has %d scales, but these blocks can use only %d: set Columns, and BlockRows or BlockColumns", len(s.Values), s.mostBlocks())
+		return g, fmt.Errorf("the grid has %d scales, but these blocks can use only %d: set Columns, and BlockRows or BlockColumns", len(s.Values), s.mostBlocks())
 	case n == 0:
-		return grid{}, nil
+		return g, nil
 	}
 	end := int64(s.Offset) + int64(n)
 	orAll := func(size int, all int64) int64 {
@@ -54,16 +49,16 @@ func (c conversion) checkScales(s Scales, n int) (grid, error) {
 		}
 		return min(int64(size), all)
 	}
-	g := grid{values: s.Values, columns: orAll(s.Columns, end)}
-	rows := (end-1)/g.columns + 1
-	g.blockRows, g.blockColumns = orAll(s.BlockRows, rows), orAll(s.BlockColumns, g.columns)
-	g.width = (g.columns-1)/g.blockColumns + 1
-	if need := ((rows-1)/g.blockRows + 1) * g.width; need > int64(len(s.Values)) {
-		return grid{}, fmt.Errorf("the grid has %s, but needs %d for %s in these blocks", words.Count(len(s.Values), "scale"), need, words.Count(end, "element"))
+	g = engine.Scales{Values: s.Values, Columns: orAll(s.Columns, end), Offset: int64(s.Offset)}
+	rows := (end-1)/g.Columns + 1
+	g.BlockRows, g.BlockColumns = orAll(s.BlockRows, rows), orAll(s.BlockColumns, g.Columns)
+	g.Across = (g.Columns-1)/g.BlockColumns + 1
+	if need := ((rows-1)/g.BlockRows + 1) * g.Across; need > int64(len(s.Values)) {
+		return g, fmt.Errorf("the grid has %s, but needs %d for %s in these blocks", words.Count(len(s.Values), "scale"), need, words.Count(end, "element"))
 	}
-	if g.width == 1 {
+	if g.Across == 1 {
 		// Rows that share their one scale are as good as one longer row.
-		g.columns, g.blockColumns, g.blockRows = g.columns*g.blockRows, g.columns*g.blockRows, 1
+		g.Columns, g.BlockColumns, g.BlockRows = g.Columns*g.BlockRows, g.Columns*g.BlockRows, 1
 	}
 	return g, nil
 }
@@ -78,18 +73,18 @@ const (
 
 // period returns a length after which the scales repeat, within the n elements
 // from the given index on, and how many times that length fits.
-func (g *grid) period(index int64, n int) (length, times int) {
+func period(g *engine.Scales, index, n int) (length, times int) {
 	const shortest = 4096 // that is worth a call of a kernel
-	row, column := index/g.columns, index%g.columns
-	if run := min(g.blockColumns-column%g.blockColumns, g.columns-column, int64(n)); run >= 2*shortest {
+	row, column := g.Locate(index)
+	if run := min(g.BlockColumns-column%g.BlockColumns, g.Columns-column, int64(n)); run >= 2*shortest {
 		return shortest, int(run / shortest)
 	}
-	rows := max(shortest/g.columns, 1) * g.columns
-	switch band := min((g.blockRows-row%g.blockRows)*g.columns-column, int64(n)); {
+	rows := max(shortest/g.Columns, 1) * g.Columns
+	switch band := min((g.BlockRows-row%g.BlockRows)*g.Columns-column, int64(n)); {
 	case band < 2*rows:
 		return n, 1
 	case column > 0:
-		return int(g.columns - column), 1
+		return int(g.Columns - column), 1
 	default:
 		return int(rows), int(band / rows)
 	}
@@ -98,15 +93,15 @@ func (g *grid) period(index int64, n int) (length, times int) {
 // spread fills b for up to n elements from the given index on, and returns how
 // many it covers. It stops after a run that ends inside a group. It also returns
 // the largest of the scales' magnitudes minus one, as bits, so that zero is on top.
-func (g *grid) spread(b *groupBuffer, index int64, n int) (covered int, widest uint32) {
+func (b *groupBuffer) spread(g *engine.Scales, index, n int) (covered int, widest uint32) {
 	n = min(n, stretchGroups*kernel.GroupSize)
-	row, column := index/g.columns, index%g.columns
+	row, column := g.Locate(index)
 	for ; ; row, column = row+1, 0 {
-		first, past := column/g.blockColumns, column%g.blockColumns
+		first, past := column/g.BlockColumns, column%g.BlockColumns
 		// Sizes are cut to n, so that they fit an int.
-		left, block := int(min(g.columns-column, int64(n-covered))), int(min(g.blockColumns, int64(n)))
-		skip := block - int(min(g.blockColumns-past, int64(block)))
-		for _, scale := range g.values[row/g.blockRows*g.width:][first:g.width] {
+		left, block := int(min(g.Columns-column, int64(n-covered))), int(min(g.BlockColumns, int64(n)))
+		skip := block - int(min(g.BlockColumns-past, int64(block)))
+		for _, scale := range g.Values[row/g.BlockRows*g.Across:][first:g.Across] {
 			run := min(left, block-skip)
 			bits := math.Float32bits(scale)
 			widest = max(widest, bits&math.MaxInt32-1)

@@ -23,30 +23,40 @@ var magnitudes = func() (b [tableColumns]byte) {
 	return b
 }()
 
-// runScaled is runJob, with tables if they pay.
-func (c conversion) runScaled(piece *engine.Job) int {
-	job, ok := c.lookUpJobFor(piece)
-	if !ok {
-		return c.runJob(piece)
-	}
-	c.job = job
-	c.lookUp(piece)
-	return piece.Width
+// tablePlans fill tables of scaled magnitudes, and look elements up in them.
+type tablePlans struct {
+	fill *engine.Plan
+	// Either is nil where the fused kernel is faster, or it does not apply.
+	lookUp, lookUpRegular *engine.Plan
 }
 
-// lookUpJobFor returns the job that can do the piece with tables.
-func (c conversion) lookUpJobFor(piece *engine.Job) (found job, ok bool) {
-	if c.job != fusedJob || piece.Height < tableRows || piece.Width%kernel.RunSize != 0 || c.to.Bits() != 16 || c.from != E4M3FN && c.from != E5M2 {
-		return 0, false
+func (c conversion) buildTablePlans() *tablePlans {
+	if c.to.Bits() != 16 || c.from != E4M3FN && c.from != E5M2 {
+		return nil
+	}
+	t := &tablePlans{fill: c.build(fillTables)}
+	if c.tier.LooksUpQuickly(false) {
+		t.lookUp = c.build(lookUp)
+	}
+	if c.tier.LooksUpQuickly(true) && c.from == E4M3FN && c.to.LittleEndian() == BF16 {
+		t.lookUpRegular = c.build(lookUpRegular)
+	}
+	return t
+}
+
+// choose returns the plan that does the stretch with tables, or nil if none pays.
+func (t *tablePlans) choose(stretch *engine.Work, size engine.Piece) *engine.Plan {
+	if t == nil || size.Height < tableRows || size.Width%kernel.RunSize != 0 {
+		return nil
 	}
 	const runBytes = kernel.RunSize * kernel.GroupBits / 8
-	regular := c.from == E4M3FN && c.to.LittleEndian() == BF16
-	for groups := piece.Src[1].Bytes[:piece.Width/kernel.RunSize*runBytes]; len(groups) > 0; groups = groups[runBytes:] {
+	regular := t.lookUpRegular != nil
+	for groups := stretch.Src[1].Bytes[:size.Width/kernel.RunSize*runBytes]; len(groups) > 0; groups = groups[runBytes:] {
 		run := (*[runBytes]byte)(groups)
 		first := bits.RotateLeft64(binary.LittleEndian.Uint64(run[:]), 32)
 		for at := 0; at < runBytes; at += 8 {
 			if binary.LittleEndian.Uint64(run[at:]) != first {
-				return 0, false
+				return nil
 			}
 		}
 		// No product with such a scale overflows or is subnormal.
@@ -54,26 +64,27 @@ func (c conversion) lookUpJobFor(piece *engine.Job) (found job, ok bool) {
 		regular = regular && -100 < exponent && exponent < 100
 	}
 	if regular {
-		return regularJob, c.tier.LooksUpQuickly(true)
+		return t.lookUpRegular
 	}
-	return lookUpJob, c.tier.LooksUpQuickly(false)
+	return t.lookUp
 }
 
-// lookUp is apart so that only it pays for clearing the tables.
+// run is apart so that only it pays for clearing the tables.
 //
 //go:noinline
-func (c conversion) lookUp(piece *engine.Job) {
+func (t *tablePlans) run(plan *engine.Plan, stretch *engine.Work, size engine.Piece) int {
 	var room [2*tableColumns + engine.LineBytes]byte
-	tables, fill := engine.Aligned(room[:]), c
-	fill.job = tableJob
-	low, high := engine.Rows{Bytes: tables[:tableColumns]}, engine.Rows{Bytes: tables[tableColumns:]}
-	strip, filling := *piece, engine.Job{Height: 1}
+	tables := engine.Aligned(room[:])
+	low, high := engine.Plane{Bytes: tables[:tableColumns]}, engine.Plane{Bytes: tables[tableColumns:]}
+	strip := *stretch
 	strip.Src[1], strip.Src[2] = low, high
-	filling.Dst[0], filling.Dst[1], filling.Src[0].Bytes, filling.Src[1] = low, high, magnitudes[:], piece.Src[1]
-	for x := 0; x < piece.Width; x += tableColumns {
-		filling.Width, filling.Src[1].Start = min(tableColumns, piece.Width-x), x*kernel.GroupBits/8
-		fill.runJob(&filling)
-		strip.Width, strip.Dst[0].Start, strip.Src[0].Start = filling.Width, 2*x, x
-		c.runJob(&strip)
+	var filling engine.Work
+	filling.Dst[0], filling.Dst[1], filling.Src[0].Bytes, filling.Src[1] = low, high, magnitudes[:], stretch.Src[1]
+	for x := 0; x < size.Width; x += tableColumns {
+		width := min(tableColumns, size.Width-x)
+		filling.Src[1].Start, strip.Dst[0].Start, strip.Src[0].Start = x*kernel.GroupBits/8, 2*x, x
+		t.fill.Run(&filling, engine.Piece{Width: width, Height: 1})
+		plan.Run(&strip, engine.Piece{Width: width, Height: size.Height})
 	}
+	return size.Width
 }

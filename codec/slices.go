@@ -5,8 +5,9 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
-	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // Element lists the Go types that slices may have. Types defined from them are
@@ -48,11 +49,15 @@ func FormatOf[T Element]() Format {
 	return f.NativeEndian()
 }
 
+// shortcuts holds the plans of calls without options, by their formats. Finding
+// one in the engine's cache would take as long as converting a thousand halves.
+var shortcuts [2 * bigEndian][2 * bigEndian]atomic.Pointer[engine.Plan]
+
 func convert(dst []byte, to Format, src []byte, from Format, opts []Option) (int, error) {
 	// Only a valid conversion has a plan, so a short call can skip the checks.
-	if len(opts) == 0 {
-		if p := plans.Find(conversion{to, from, 0, manner{tier: asm.Best()}}.key()); p != nil {
-			if n := p.RunShort(dst, src); n > 0 {
+	if len(opts) == 0 && to < 2*bigEndian && from < 2*bigEndian {
+		if plan := shortcuts[to][from].Load(); plan != nil {
+			if n := plan.RunShort(dst, src); n > 0 {
 				return n, nil
 			}
 		}
@@ -61,7 +66,11 @@ func convert(dst []byte, to Format, src []byte, from Format, opts []Option) (int
 	if err != nil {
 		return 0, err
 	}
-	return c.convert(nil, dst, src)
+	converter := Converter{c.planned()}
+	if shortcut := &shortcuts[to][from]; len(opts) == 0 && shortcut.Load() == nil {
+		shortcut.Store(converter.planned.plan)
+	}
+	return converter.Convert(dst, src)
 }
 
 // Decode converts all of src to dst, by value, and returns the number of elements.
@@ -91,7 +100,7 @@ func Append[T Element](dst []byte, src []T, to Format, opts ...Option) ([]byte, 
 		return dst, fmt.Errorf("%d elements of %v are more than a slice can hold", len(src), to)
 	}
 	dst = slices.Grow(dst, int(need))
-	n, err := c.convert(nil, dst[len(dst):cap(dst)], bytesOf(src))
+	n, err := c.planned().convert(dst[len(dst):cap(dst)], bytesOf(src))
 	return dst[:len(dst)+int(to.bytesFor(n))], err
 }
 

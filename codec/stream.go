@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 
-	"github.com/bufcast/bufcast/internal/elementplan"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -24,8 +23,8 @@ type stream struct {
 }
 
 func newStream(c *Converter) stream {
-	if c.plan() == nil {
-		return stream{err: elementplan.ErrNoConverter}
+	if !c.isSetUp() {
+		return stream{err: errNoConverter}
 	}
 	to, from := c.To(), c.From()
 	perUnit := 8 / min(to.Bits(), from.Bits(), 8)

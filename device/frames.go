@@ -5,7 +5,6 @@ import (
 	"image"
 	"slices"
 
-	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
@@ -119,13 +118,13 @@ func areApart(planes [][]byte) bool {
 
 // runBands cuts between rows that share no chroma.
 func (c CPU) runBands(ctx context.Context, b bands, do func(band image.Rectangle) error) error {
-	rows := pieceBytes / b.bytes / b.size.X
+	rows := engine.FarBytes / b.bytes / b.size.X
 	// A band streams its stores only if it is large by itself.
 	if large := b.written / engine.StreamBytes / c.Workers() * c.Workers(); large > 0 {
 		rows = (b.size.Y + b.phase) / large
 	}
 	rows = rows&^1 + 2
-	return c.Run(ctx, split.Pieces(b.size.Y+b.phase, rows), func(_ context.Context, _, task int) error {
+	return c.Run(ctx, (b.size.Y+b.phase-1)/rows+1, func(_ context.Context, _, task int) error {
 		top := task*rows - b.phase
 		return do(image.Rect(0, max(top, 0), b.size.X, min(top+rows, b.size.Y)))
 	})

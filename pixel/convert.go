@@ -1,8 +1,10 @@
 package pixel
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 )
@@ -16,7 +18,11 @@ func Convert(dst, src Image, opts ...Option) error {
 
 // Converter is a conversion that has been checked and planned. It is immutable
 // and safe for concurrent use.
-type Converter pixelplan.Converter
+type Converter struct {
+	to, from Format
+	flip     bool
+	plan     *engine.Plan
+}
 
 // NewConverter returns the converter between two formats.
 func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
@@ -30,35 +36,46 @@ func newConverter(task pixelplan.Task, to, from Format, s Swizzle, opts []Option
 	}
 	request := pixelplan.Request{Task: task, Curve: curve, Swizzle: s.sources()}
 	request.To[0], request.From[0] = pixelfmt.Format(to), pixelfmt.Format(from)
-	c, err := pixelplan.NewConverter(request, flip)
-	return (*Converter)(c), err
+	plan, err := request.Plan()
+	if err != nil {
+		return nil, err
+	}
+	return &Converter{to, from, flip, plan}, nil
 }
-
-func (c *Converter) inner() *pixelplan.Converter { return (*pixelplan.Converter)(c) }
 
 // To returns the format that c writes.
 func (c *Converter) To() Format {
-	to, _ := c.inner().Formats()
-	return Format(to)
+	if c == nil {
+		return 0
+	}
+	return c.to
 }
 
 // From returns the format that c reads.
 func (c *Converter) From() Format {
-	_, from := c.inner().Formats()
-	return Format(from)
+	if c == nil {
+		return 0
+	}
+	return c.from
 }
 
 // Convert is [Convert] for images that have c's formats.
 func (c *Converter) Convert(dst, src Image) error {
-	if err := c.inner().Check(pixelfmt.Format(dst.Format), pixelfmt.Format(src.Format)); err != nil {
-		return err
+	w, err := c.check(&call{images: []Image{dst, src}, destinations: 1})
+	if err == nil {
+		_, err = w.Run()
 	}
-	j := job{images: []Image{dst, src}, planes: make([]plane, 2), destinations: 1}
-	if err := j.check(c.inner().FlipY()); err != nil {
-		return err
+	return err
+}
+
+func (c *Converter) check(args *call) (w engine.Work, err error) {
+	switch dst, src := args.images[0].Format, args.images[1].Format; {
+	case c.To() == 0:
+		return w, errors.New("the converter is not set up: make it with NewConverter")
+	case dst != c.to || src != c.from:
+		return w, fmt.Errorf("the converter is for %s to %s, but the images are %s to %s", c.from, c.to, src, dst)
 	}
-	j.run(c.inner().Plan())
-	return nil
+	return args.check(c.plan, c.flip)
 }
 
 // String returns the formats, the kernels between them and their tier.
@@ -67,8 +84,8 @@ func (c *Converter) String() string {
 		return "a converter that is not set up"
 	}
 	flipped := ""
-	if c.inner().FlipY() {
+	if c.flip {
 		flipped = ", flipped"
 	}
-	return fmt.Sprintf("%s to %s%s: %s", c.From(), c.To(), flipped, c.inner().Plan())
+	return fmt.Sprintf("%s to %s%s: %s", c.from, c.to, flipped, c.plan)
 }

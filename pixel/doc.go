@@ -3,8 +3,8 @@
 //
 // An [Image] describes bytes that the caller owns. [Convert] writes one image
 // from another, with vector kernels, the same bits on every processor, no
-// allocation and no goroutines. [View] and [Image.GoImage] connect it to Go's
-// image package.
+// goroutines, and no allocation after a conversion's first use. [View] and
+// [Image.GoImage] connect it to Go's image package.
 //
 // A conversion reads each pixel as R, G, B and A and writes that:
 //

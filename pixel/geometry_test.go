@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/internal/testkit/guard"
 	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
@@ -38,7 +37,7 @@ func TestGeometryBesideGuardPages(t *testing.T) {
 		flip := pixel.FlipY * pixel.Option(r.IntN(2))
 		c, err := pixel.NewConverter(to, from, defaultCurve(to, from), flip)
 		require.NoError(t, err)
-		(*pixelplan.Converter)(c).Plan().Tier = tiers[r.IntN(len(tiers))]
+		tier := tiers[r.IntN(len(tiers))]
 
 		src := pixel.Image{Format: from, Width: 1 + r.IntN([]int{9, 70, 700}[r.IntN(3)]), Height: 1 + r.IntN(4), Depth: 1 + r.IntN(3)}
 		src = place(r, srcRegion, src)
@@ -47,7 +46,7 @@ func TestGeometryBesideGuardPages(t *testing.T) {
 			dst = place(r, dstRegion, dst)
 		}
 		before, untouched := bytes.Clone(src.Pix), bytes.Clone(dst.Pix)
-		require.NoError(t, c.Convert(dst, src))
+		convertOn(t, tier, c, dst, src)
 		require.NoError(t, want.CheckRows(
 			pixelref.Rows{Pix: dst.Pix, RowPitch: dst.RowPitch, SlicePitch: dst.SlicePitch},
 			pixelref.Rows{Pix: before, RowPitch: src.RowPitch, SlicePitch: src.SlicePitch, Flipped: flip != 0},

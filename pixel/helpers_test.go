@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -70,15 +70,25 @@ func converted(t testing.TB, to pixel.Format, src pixel.Image, opts ...pixel.Opt
 	return dst
 }
 
+// convertOn is c.Convert with the kernels of a tier.
+func convertOn(t *testing.T, tier asm.Tier, c *pixel.Converter, dst, src pixel.Image) {
+	t.Helper()
+	w, err := pixel.Checks(engine.Internal{}).Convert(c, dst, src)
+	require.NoError(t, err)
+	plan := *w.Plan
+	plan.Tier, w.Plan = tier, &plan
+	_, err = w.Run()
+	require.NoError(t, err)
+}
+
 // checkTiers requires the same bytes from every tier, and that the reference
 // allows them.
 func checkTiers(t *testing.T, c *pixel.Converter, want pixelref.Conversion, src []byte) {
 	t.Helper()
 	var portable []byte
 	for _, tier := range asm.Tiers() {
-		(*pixelplan.Converter)(c).Plan().Tier = tier
 		got := bytes.Repeat([]byte{0xa5}, len(src)/c.From().Size()*c.To().Size())
-		require.NoError(t, c.Convert(row(c.To(), got), row(c.From(), src)))
+		convertOn(t, tier, c, row(c.To(), got), row(c.From(), src))
 		if portable == nil || !bytes.Equal(got, portable) {
 			require.NoError(t, want.Check(got, src), c)
 			require.Nil(t, portable, "%s differs from the portable tier", c)

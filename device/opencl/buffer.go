@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -144,5 +145,7 @@ func (b Buffer) Close() error {
 	return status.Err("closing a buffer")
 }
 
-// start returns where b starts in its root.
-func (b Buffer) start() int { return b.rootOffset + b.offset }
+// place describes b to the checks.
+func (b Buffer) place() engine.Memory {
+	return engine.Memory{Size: b.size, Handle: uintptr(b.root), Offset: b.rootOffset + b.offset}
+}

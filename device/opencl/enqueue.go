@@ -2,45 +2,21 @@ package opencl
 
 import (
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
-	"github.com/bufcast/bufcast/internal/elementplan"
-	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/pixel"
+)
+
+var (
+	codecChecks = codec.Checks(engine.Internal{})
+	pixelChecks = pixel.Checks(engine.Internal{})
 )
 
 // Enqueue starts c.Convert on two buffers and returns at once, unless this is
 // the queue's first use of the conversion, which compiles it. Under Strict,
 // nothing is written from the first rejected element on.
-func (q *Queue) Enqueue(c *codec.Converter, dst, src Buffer) (e *Event, err error) {
-	err = q.locked(func() error {
-		e, err = q.enqueue(c, dst, src)
-		return err
-	}, dst, src)
-	return e, err
-}
-
-func (q *Queue) enqueue(c *codec.Converter, dst, src Buffer) (*Event, error) {
-	n, err := split.Count(c, dst.size, src.size)
-	if err != nil {
-		return nil, err
-	}
-	apart := dst.root != src.root || dst.start()+split.Bytes(c.To(), n) <= src.start() || src.start()+src.size <= dst.start()
-	if !apart {
-		if dst.start() != src.start() || c.To().Bits() != c.From().Bits() {
-			return nil, elementplan.ErrOverlap
-		}
-		src = dst // OpenCL does not define the use of two sub-buffers that overlap
-	}
-	k, err := q.compile(split.Plan(c))
-	if err != nil {
-		return nil, err
-	}
-	e, err := q.run(k, launch{split.Row(n), dst, src})
-	if err == nil {
-		e.converter = c
-	}
-	return e, err
+func (q *Queue) Enqueue(c *codec.Converter, dst, src Buffer) (*Event, error) {
+	return q.enqueue(dst, src, func() (engine.Work, error) { return codecChecks.Convert(c, dst.place(), src.place()) })
 }
 
 // Image is a [pixel.Image] whose pixels are in a device's memory.
@@ -57,41 +33,47 @@ func (m Image) layout() pixel.Image {
 
 // EnqueueImage is [Queue.Enqueue] for pixels. A flip in place takes device
 // memory for a copy of the image.
-func (q *Queue) EnqueueImage(c *pixel.Converter, dst, src Image) (e *Event, err error) {
+func (q *Queue) EnqueueImage(c *pixel.Converter, dst, src Image) (*Event, error) {
+	return q.enqueue(dst.Buffer, src.Buffer, func() (engine.Work, error) {
+		return pixelChecks.Convert(c, dst.layout(), src.layout(), dst.Buffer.place(), src.Buffer.place())
+	})
+}
+
+// enqueue starts the work that check makes, once the buffers are known to be open.
+func (q *Queue) enqueue(dst, src Buffer, check func() (engine.Work, error)) (e *Event, err error) {
 	err = q.locked(func() error {
-		e, err = q.enqueueImage(c, dst, src)
+		w, err := check()
+		if err != nil {
+			return err
+		}
+		k, err := q.compile(w.Plan)
+		if err != nil {
+			return err
+		}
+		if w.FlipsInPlace() {
+			if src, err = q.copyOf(src, w.Src[0].Offset(w.Width, 0, w.Depth-1, k.SrcBits)); err != nil {
+				return err
+			}
+			defer cl.ReleaseMemObject(src.handle)
+		}
+		w.JoinRows()
+		e, err = q.run(k, launch{Work: &w, dst: dst, src: src})
 		return err
-	}, dst.Buffer, src.Buffer)
+	}, dst, src)
 	return e, err
 }
 
-func (q *Queue) enqueueImage(c *pixel.Converter, dst, src Image) (*Event, error) {
-	to, from := dst.Buffer, src.Buffer
-	all, err := split.CheckImages(c, dst.layout(), src.layout(), to.size, from.size)
-	if err == nil && to.root == from.root {
-		err = all.Relate(grid.RelateAt(&all.Dst, uintptr(to.start()), &all.Src, uintptr(from.start())))
-	}
+// copyOf returns a new buffer with the first size bytes of b.
+func (q *Queue) copyOf(b Buffer, size int) (Buffer, error) {
+	spare, err := q.allocate(size, nil)
 	if err != nil {
-		return nil, err
+		return spare, err
 	}
-	k, err := q.compile(all.Plan)
+	err = q.inOrder("copying an image to flip it", func() cl.Status {
+		return cl.EnqueueCopyBuffer(q.handle, b.handle, spare.handle, uintptr(b.offset), 0, uintptr(size), 0, nil, nil)
+	})
 	if err != nil {
-		return nil, err
+		cl.ReleaseMemObject(spare.handle)
 	}
-	if all.InPlace {
-		from = to
-	}
-	if all.InPlace && all.Flip {
-		if from, err = q.allocate(all.Src.Span, nil); err != nil {
-			return nil, err
-		}
-		defer cl.ReleaseMemObject(from.handle)
-		err = q.inOrder("copying an image to flip it", func() cl.Status {
-			return cl.EnqueueCopyBuffer(q.handle, to.handle, from.handle, uintptr(to.offset), 0, uintptr(from.size), 0, nil, nil)
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return q.run(k, launch{all.Box(), to, from})
+	return spare, err
 }

@@ -6,16 +6,14 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
 )
 
 // Event is a conversion in a queue. It need not be waited for: later work in
 // the queue runs after it, and the garbage collector releases it.
 type Event struct {
-	work      *pending
-	converter *codec.Converter // explains a rejected element
+	work   *pending
+	launch launch
 }
 
 // A report holds the lowest group with a rejected element, that element's place
@@ -33,8 +31,8 @@ type pending struct {
 	status cl.Status
 }
 
-func newEvent(work *pending) *Event {
-	e := &Event{work: work}
+func newEvent(work *pending, l launch) *Event {
+	e := &Event{work, l}
 	runtime.AddCleanup(e, func(work *pending) { go work.release() }, work)
 	return e
 }
@@ -74,7 +72,9 @@ func (e *Event) Wait() (int, error) {
 	if done == p.count {
 		return done, nil
 	}
-	return done, split.Explain(e.converter, done-done%p.group, p.report[reportHeader:])
+	l := &e.launch
+	_, bits := l.Bits()
+	return done, l.Explainer.Explain(l.Work, l.first+done, p.report[reportHeader+done%p.group*bits/8:])
 }
 
 // written counts the elements before a rejected one, once the work has ended.

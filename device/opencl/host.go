@@ -6,7 +6,6 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
-	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/pixel"
@@ -46,97 +45,85 @@ func (s stage) close() { _, _ = s.dst.Close(), s.src.Close() }
 // Convert implements [device.Device]. It takes host memory to the device and
 // back, in pieces that fit an allocation, which is slower than [device.CPU].
 func (q *Queue) Convert(ctx context.Context, c *codec.Converter, dst, src []byte) (int, error) {
-	all, err := split.CheckElements(c, dst, src)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	w, err := codecChecks.Convert(c, engine.Host(dst), engine.Host(src))
+	return q.runWork(ctx, &w, err)
+}
+
+// ConvertImage implements [device.Device], in the way of [Queue.Convert].
+func (q *Queue) ConvertImage(ctx context.Context, c *pixel.Converter, dst, src pixel.Image) error {
+	w, err := pixelChecks.Convert(c, dst, src)
+	_, err = q.runWork(ctx, &w, err)
+	return err
+}
+
+// runWork takes the result of a check, and runs the work unless it was refused.
+func (q *Queue) runWork(ctx context.Context, w *engine.Work, refusal error) (done int, err error) {
+	if err := cmp.Or(ctx.Err(), refusal); err != nil {
 		return 0, err
 	}
-	s, err := q.newStage(split.Plan(c), all.Count)
+	s, err := q.newStage(w.Plan, w.Elements())
 	if err != nil {
 		return 0, err
 	}
 	defer s.close()
-	done := 0
-	for done < all.Count {
+	if w.FlipsInPlace() {
+		swaps := w.TakeSwaps()
+		if _, err := swaps.Run(); err != nil {
+			return 0, err
+		}
+	}
+	w.JoinRows()
+	pieces := w.Cut(s.size)
+	for i := 0; i < pieces.Len() && err == nil; i++ {
 		if err := ctx.Err(); err != nil {
 			return done, err
 		}
-		n, err := q.convertPiece(s, all.Piece(done, s.size))
-		if err != nil {
-			return done + n, split.Rebase(err, done)
-		}
-		done += n
+		err = q.locked(func() error {
+			n, err := q.runPiece(s, w, pieces.At(i))
+			done += n
+			return err
+		})
 	}
-	return done, nil
+	return done, err
 }
 
-func (q *Queue) convertPiece(s stage, piece split.Elements) (int, error) {
-	s.src.size = len(piece.Src)
-	if err := s.src.CopyFrom(piece.Src); err != nil {
+// runPiece packs the rows on the device, so that padding is never touched. It
+// returns how many elements it wrote.
+func (q *Queue) runPiece(s stage, w *engine.Work, piece engine.Piece) (int, error) {
+	dstBits, srcBits := s.kernel.DstBits, s.kernel.SrcBits
+	packed := *w
+	packed.Width, packed.Height, packed.Depth = piece.Width, piece.Height, 1
+	packed.Dst[0], packed.Src[0] = engine.Plane{Pitch: piece.Width * dstBits / 8}, engine.Plane{Pitch: piece.Width * srcBits / 8}
+	if src := &packed.Src[0]; w.Src[0].Pitch < 0 { // rows travel in the order of memory, and the kernel flips them
+		src.Start, src.Pitch = (piece.Height-1)*src.Pitch, -src.Pitch
+	}
+	if err := q.moveRows(cl.EnqueueWriteBufferRect, s.src, &w.Src[0], piece, srcBits); err != nil {
 		return 0, err
 	}
-	event, err := q.Enqueue(piece.Converter, s.dst, s.src)
+	event, err := q.run(s.kernel, launch{&packed, s.dst, s.src, piece.X})
 	if err != nil {
 		return 0, err
 	}
 	n, stopped := event.Wait()
-	if err := s.dst.CopyTo(piece.Dst[:split.Bytes(piece.Converter.To(), n)]); err != nil {
+	if stopped != nil {
+		piece.Width = n
+	}
+	if err := q.moveRows(cl.EnqueueReadBufferRect, s.dst, &w.Dst[0], piece, dstBits); err != nil {
 		return 0, err
 	}
 	return n, stopped
 }
 
-// ConvertImage implements [device.Device], in the way of [Queue.Convert].
-func (q *Queue) ConvertImage(ctx context.Context, c *pixel.Converter, dst, src pixel.Image) error {
-	all, err := split.CheckHostImages(c, dst, src)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return err
+// moveRows copies a piece of a plane on the host to or from the start of b.
+func (q *Queue) moveRows(move cl.RectFunc, b Buffer, host *engine.Plane, piece engine.Piece, bits int) error {
+	if piece.Width == 0 {
+		return nil
 	}
-	s, err := q.newStage(all.Plan, all.Box().Pixels())
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	swaps := all.TakeSwaps().Tiles(s.size)
-	for i := range swaps.Len() {
-		split.Swap(dst.Pix, swaps.At(i))
-	}
-	tiles := all.Box().Tiles(s.size)
-	for i := range tiles.Len() {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := q.locked(func() error { return q.convertTile(s, tiles.At(i), dst.Pix, src.Pix) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// convertTile packs the rows on the device, so that padding is never touched.
-func (q *Queue) convertTile(s stage, tile split.Box, dst, src []byte) error {
-	packed := split.Box{Width: tile.Width, Height: tile.Height, Depth: 1}
-	packed.Dst.RowPitch, packed.Src.RowPitch = tile.Width*tile.Dst.PixelSize, tile.Width*tile.Src.PixelSize
-	if tile.Src.RowPitch < 0 { // rows travel in the order of memory, and the kernel flips them
-		packed.Src.Start, packed.Src.RowPitch = packed.Src.At(0, tile.Height-1, 0), -packed.Src.RowPitch
-		tile.Src.Start, tile.Src.RowPitch = tile.Src.At(0, tile.Height-1, 0), -tile.Src.RowPitch
-	}
-	move := func(rect cl.RectFunc, b Buffer, host []byte, rows split.Rows) error {
-		rowBytes := tile.Width * rows.PixelSize
-		region := cl.Size3{uintptr(rowBytes), uintptr(tile.Height), 1}
-		return q.inOrder("copying rows between the host and a buffer", func() cl.Status {
-			return rect(q.handle, b.handle, cl.Blocking, &cl.Size3{}, &cl.Size3{}, &region,
-				0, 0, uintptr(max(rows.RowPitch, rowBytes)), 0, host[rows.Start:], 0, nil, nil)
-		})
-	}
-	if err := move(cl.EnqueueWriteBufferRect, s.src, src, tile.Src); err != nil {
-		return err
-	}
-	event, err := q.run(s.kernel, launch{packed, s.dst, s.src})
-	if err != nil {
-		return err
-	}
-	if _, err := event.Wait(); err != nil {
-		return err
-	}
-	return move(cl.EnqueueReadBufferRect, s.dst, dst, tile.Dst)
+	rowBytes, pitch := (piece.Width*bits+7)/8, max(host.Pitch, -host.Pitch)
+	start := min(host.Offset(piece.X, piece.Y, piece.Z, bits), host.Offset(piece.X, piece.Y+piece.Height-1, piece.Z, bits))
+	region := cl.Size3{uintptr(rowBytes), uintptr(piece.Height), 1}
+	return q.inOrder("copying rows between the host and a buffer", func() cl.Status {
+		return move(q.handle, b.handle, cl.Blocking, &cl.Size3{}, &cl.Size3{}, &region,
+			0, 0, uintptr(max(pitch, rowBytes)), 0, host.Bytes[start:], 0, nil, nil)
+	})
 }

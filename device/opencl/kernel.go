@@ -18,7 +18,7 @@ type compiled struct {
 
 // compile builds a plan on its first use. The caller holds q.mu.
 func (q *Queue) compile(plan *engine.Plan) (*compiled, error) {
-	if k := q.kernels[*plan]; k != nil {
+	if k := q.kernels[plan]; k != nil {
 		return k, nil
 	}
 	program, err := clgen.Generate(plan)
@@ -39,7 +39,7 @@ func (q *Queue) compile(plan *engine.Plan) (*compiled, error) {
 	}}
 	const preferredWorkGroup = 128
 	k.workGroup = int(min(max(limits.Number(cl.KernelWorkGroupSize), 1), preferredWorkGroup))
-	q.kernels[*plan] = k
+	q.kernels[plan] = k
 	return k, nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/device/internal/devicetest"
-	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
@@ -56,12 +55,12 @@ func checkPlan(t *testing.T, q *Queue, plan *engine.Plan, src []byte) {
 	for offset := range 2 {
 		n := 8*len(src)/k.SrcBits - 2 - offset
 		want := devicetest.Blank((n + 8) * k.DstBits / 8)
-		l := launch{split.Row(n), upload(t, q, want), upload(t, q, src)}
-		l.Dst.Start, l.Src.Start = offset, offset
+		l := launch{Work: &engine.Work{Width: n, Height: 1}, dst: upload(t, q, want), src: upload(t, q, src)}
+		l.Dst[0].Start, l.Src[0].Start = offset, offset
 		event, err := q.run(k, l)
 		require.NoError(t, err)
 		event.work.finish()
-		require.Equal(t, plan.Run(want[offset:], src[offset:], n), event.work.written())
+		require.Equal(t, plan.RunRow(want[offset:], src[offset:], n), event.work.written())
 		devicetest.RequireSame(t, want, download(t, l.dst))
 	}
 }

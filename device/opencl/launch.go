@@ -7,14 +7,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
-// launch is a box of elements to convert. Only a single row can be rejected.
+// launch is a work whose planes lie in two buffers.
 type launch struct {
-	split.Box
+	*engine.Work
 	dst, src Buffer
+	// first is the index of its first element, if it is a piece of a longer row.
+	first int
 }
 
 // run enqueues k over l. The caller holds q.mu.
@@ -25,7 +27,7 @@ func (q *Queue) run(k *compiled, l launch) (*Event, error) {
 	case l.src.flags&cl.WriteOnly != 0:
 		return nil, errors.New("opencl: the source was made CL_MEM_WRITE_ONLY")
 	}
-	work := &pending{group: k.Group, count: l.Width * l.Height * l.Depth}
+	work := &pending{group: k.Group, count: l.Elements()}
 	var err error
 	switch {
 	case work.count == 0:
@@ -46,7 +48,7 @@ func (q *Queue) run(k *compiled, l launch) (*Event, error) {
 		work.finish()
 		return nil, err
 	}
-	return newEvent(work), nil
+	return newEvent(work, l), nil
 }
 
 func (q *Queue) runRejecting(k *compiled, l launch, work *pending) error {
@@ -73,17 +75,23 @@ func (q *Queue) runRejecting(k *compiled, l launch, work *pending) error {
 // pass sets the arguments of the kernel in entry.cl, which all have 64 bits,
 // and enqueues it.
 func (q *Queue) pass(k *compiled, l launch, report cl.Mem, searching int64, done *cl.Event) error {
-	side := func(b Buffer, r split.Rows) []int64 {
-		return []int64{int64(b.handle), int64(b.offset + r.Start), int64(r.RowPitch), int64(r.SlicePitch)}
+	side := func(b Buffer, p *engine.Plane) []int64 {
+		handle, offset := b.handle, b.offset
+		// OpenCL does not define a kernel that takes both a buffer and its own
+		// sub-buffer, or two sub-buffers that overlap.
+		if l.dst.root == l.src.root && l.dst.handle != l.src.handle {
+			handle, offset = b.root, b.place().Offset
+		}
+		return []int64{int64(handle), int64(offset + p.Start), int64(p.Pitch), int64(p.SlicePitch)}
 	}
-	args := slices.Concat(side(l.dst, l.Dst), side(l.src, l.Src), []int64{int64(l.Width), int64(report), searching})
+	args := slices.Concat(side(l.dst, &l.Dst[0]), side(l.src, &l.Src[0]), []int64{int64(l.Width), int64(report), searching})
 	for i := range args {
 		if err := cl.SetKernelArg(k.handle, uint32(i), 8, &args[i]).Err("passing a buffer to a kernel"); err != nil {
 			return err
 		}
 	}
 	workGroups := (l.Width-1)/(k.Group*k.workGroup) + 1
-	global := cl.Size3{uintptr(workGroups * k.workGroup), uintptr(l.Height), uintptr(l.Depth)}
+	global := cl.Size3{uintptr(workGroups * k.workGroup), uintptr(l.Height), uintptr(max(l.Depth, 1))}
 	return q.inOrder("enqueueing a kernel", func() cl.Status {
 		return cl.EnqueueNDRangeKernel(q.handle, k.handle, 3, nil, &global, &cl.Size3{uintptr(k.workGroup), 1, 1}, 0, nil, done)
 	})

@@ -13,11 +13,9 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device/internal/devicetest"
-	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/device/opencl/internal/clgen"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
-	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/internal/testkit/elementref"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -55,6 +53,18 @@ func pixelConverter(to, from pixel.Format, variant int) (*pixel.Converter, error
 
 const pixelVariants = 6
 
+func elementPlan(t *testing.T, c *codec.Converter) *engine.Plan {
+	w, err := codecChecks.Convert(c, engine.Memory{}, engine.Memory{})
+	require.NoError(t, err)
+	return w.Plan
+}
+
+func pixelPlan(t *testing.T, c *pixel.Converter) *engine.Plan {
+	w, err := pixelChecks.Convert(c, pixel.Image{Format: c.To()}, pixel.Image{Format: c.From()})
+	require.NoError(t, err)
+	return w.Plan
+}
+
 // This needs no driver: it finds a kernel that a planner uses and OpenCL lacks.
 func TestEveryPairHasAProgram(t *testing.T) {
 	seen := map[*kernel.Kernel]bool{}
@@ -70,8 +80,8 @@ func TestEveryPairHasAProgram(t *testing.T) {
 	}
 	elementConverters(func(to, from codec.Format) []*codec.Converter {
 		for _, option := range elementref.OptionsFor(to, from) {
-			check(split.Plan(devicetest.Converter(t, to, from, option)))
-			check(split.Plan(devicetest.Converter(t, to.BigEndian(), from.BigEndian(), option)))
+			check(elementPlan(t, devicetest.Converter(t, to, from, option)))
+			check(elementPlan(t, devicetest.Converter(t, to.BigEndian(), from.BigEndian(), option)))
 		}
 		return nil
 	})
@@ -82,7 +92,7 @@ func TestEveryPairHasAProgram(t *testing.T) {
 	for i := 0; i < len(formats)*len(formats)*pixelVariants; i += stride {
 		pair := i / pixelVariants
 		if c, err := pixelConverter(formats[pair/len(formats)], formats[pair%len(formats)], i%pixelVariants); err == nil {
-			check((*pixelplan.Converter)(c).Plan())
+			check(pixelPlan(t, c))
 		}
 	}
 	assert.Greater(t, len(seen), 40)
@@ -125,7 +135,7 @@ func TestPixelPairsMatchTheCPU(t *testing.T) {
 	}
 	for _, c := range sample(all, 3) {
 		t.Run(fmt.Sprint(c.From(), " to ", c.To()), func(t *testing.T) {
-			_, err := q.compile((*pixelplan.Converter)(c).Plan())
+			_, err := q.compile(pixelPlan(t, c))
 			skipInexact(t, err)
 			devicetest.CompareImages(t, q, c, devicetest.Shape{Width: 1023, Height: 65, Depth: 1, RowPadding: 1})
 		})

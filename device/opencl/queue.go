@@ -23,7 +23,7 @@ type Queue struct {
 	// mu guards what follows, the arguments of kernels and the handles of buffers.
 	mu      sync.Mutex
 	handle  cl.Queue
-	kernels map[engine.Plan]*compiled
+	kernels map[*engine.Plan]*compiled
 }
 
 // Open makes a context and a queue on one of [Devices].
@@ -78,7 +78,7 @@ func Adopt(queue uintptr) (*Queue, error) {
 
 func newQueue(d Info) *Queue {
 	const largestPiece = 64 << 20
-	return &Queue{info: d, pieceBytes: int(min(largestPiece, d.MaxBuffer/2)), kernels: map[engine.Plan]*compiled{}}
+	return &Queue{info: d, pieceBytes: int(min(largestPiece, d.MaxBuffer/2)), kernels: map[*engine.Plan]*compiled{}}
 }
 
 // Info describes the queue's device.

@@ -1,47 +1,36 @@
 package engine
 
-import "sync/atomic"
-
-// Cache keeps the first plans that a program uses, for calls that take formats
-// and must not allocate. Declared as a global, it costs memory only for the
-// entries in use. It is safe for concurrent use.
-type Cache struct {
-	// A key is stored plus one, so that zero is free, and times two, with the
-	// low bit set once its plan is whole.
-	keys  [cacheSize]atomic.Uint64
-	plans [cacheSize]Plan
-}
-
-const (
-	cacheBits   = 8
-	cacheSize   = 1 << cacheBits
-	cacheProbes = 8
+import (
+	"sync"
+	"sync/atomic"
 )
 
-func cacheSlot(key uint64, probe int) int {
-	return (int(key*0x9e3779b97f4a7c15>>(64-cacheBits)) + probe) % cacheSize
-}
+// cacheLimit is far more requests than a program has in use. It bounds the
+// memory of one that invents them without end, say with a new mean for each
+// picture.
+const cacheLimit = 8192
 
-// Find returns the plan that was added under key, or nil. Keys are below 2^62.
-func (c *Cache) Find(key uint64) *Plan {
-	for probe := range cacheProbes {
-		if slot := cacheSlot(key, probe); c.keys[slot].Load() == 2*(key+1)+1 {
-			return &c.plans[slot]
-		}
-	}
-	return nil
-}
+var (
+	cache sync.Map
+	built atomic.Int64
+)
 
-// Add keeps a copy of p, if there is room.
-func (c *Cache) Add(key uint64, p *Plan) {
-	for probe := range cacheProbes {
-		slot := cacheSlot(key, probe)
-		if c.keys[slot].CompareAndSwap(0, 2*(key+1)) {
-			c.plans[slot] = *p
-			c.keys[slot].Add(1)
+// cacheKey keeps apart what is built from equal requests, but has another type.
+type cacheKey[Request comparable, Result any] struct{ request Request }
+
+// Cached returns what build makes of the request, which must be all that the
+// result depends on. Only the first call for a request allocates. The result is
+// shared, so it must not be changed.
+//
+// The cache starts afresh at its limit, so a new request always finds room.
+func Cached[Request comparable, Result any](request Request, build func(Request) *Result) *Result {
+	key := cacheKey[Request, Result]{request}
+	result, found := cache.Load(key)
+	if !found {
+		if built.Add(1)%cacheLimit == 0 {
+			cache.Clear()
 		}
-		if c.keys[slot].Load()/2 == key+1 {
-			return
-		}
+		result, _ = cache.LoadOrStore(key, build(request))
 	}
+	return result.(*Result)
 }

@@ -15,7 +15,7 @@ func ExamplePlan() {
 	plan.Finish(plan.Apply(kernel.ConvertFloat(kernel.BFloat, kernel.Half), halves))
 
 	dst := make([]byte, 2)
-	plan.Run(dst, []byte{0x3c, 0x00}, 1)
+	plan.RunRow(dst, []byte{0x3c, 0x00}, 1)
 	fmt.Printf("%v: % x\n", &plan, dst)
 	// Output: shuffle4to4, halfToBFloat on portable: 80 3f
 }

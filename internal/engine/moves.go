@@ -9,13 +9,13 @@ func (p *Plan) Shuffle(in Buffer, m kernel.ByteMap) Buffer {
 	if b := &p.buffers[in]; b.shuffled.Size() > 0 {
 		in, m = b.origin, m.After(b.shuffled)
 	}
-	if m.Keeps(p.Bits(in) / 8) {
+	if m.Keeps(p.BitsOf(in) / 8) {
 		return in
 	}
 	out := in
 	for rest := m; rest.Size() > 0; {
 		var op kernel.Op
-		op, rest = rest.FirstStep(p.Bits(out) / 8)
+		op, rest = rest.FirstStep(p.BitsOf(out) / 8)
 		out = p.Apply(op, out)
 	}
 	p.buffers[out].origin, p.buffers[out].shuffled = in, m
@@ -25,7 +25,7 @@ func (p *Plan) Shuffle(in Buffer, m kernel.ByteMap) Buffer {
 // Resize cuts each element of in to its first size bytes, or pads it with zeros.
 func (p *Plan) Resize(in Buffer, size int) Buffer {
 	var m kernel.ByteMap
-	m.Take(0, min(size, p.Bits(in)/8))
+	m.Take(0, min(size, p.BitsOf(in)/8))
 	m.Fill(0, size-m.Size())
 	return p.Shuffle(in, m)
 }
@@ -33,7 +33,7 @@ func (p *Plan) Resize(in Buffer, size int) Buffer {
 // Swap reverses every run of size bytes in the elements of in.
 func (p *Plan) Swap(in Buffer, size int) Buffer {
 	var m kernel.ByteMap
-	for at := 0; at < p.Bits(in)/8; at += size {
+	for at := 0; at < p.BitsOf(in)/8; at += size {
 		m.TakeReversed(at, size)
 	}
 	return p.Shuffle(in, m)

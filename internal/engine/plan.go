@@ -1,4 +1,3 @@
-// Package engine chains kernels into plans, and runs them.
 package engine
 
 import (
@@ -10,16 +9,14 @@ import (
 )
 
 const (
-	maxSteps   = 48
-	maxBuffers = 64
+	maxBlock = 256 // elements
 	// MaxPlanes is the most sources, and the most destinations, of a plan.
 	MaxPlanes = 4
 )
 
-// Plan is a short list of steps from sources to destinations. It holds no
-// pointers and building it allocates nothing. Start from the zero value, set
-// Tier, add sources and steps, and call [Plan.Finish]; it is then safe to run
-// concurrently.
+// Plan is a short list of steps from sources to destinations. Start from the
+// zero value, set Tier, add sources and steps, and call [Plan.Finish]; it is
+// then safe to run concurrently.
 //
 // An element is whatever the plan's user counts, such as a number or a pixel.
 // A kernel runs over all the lanes of a buffer, however many an element has.
@@ -27,16 +24,17 @@ type Plan struct {
 	// Tier must be available. It may be changed at any time before running.
 	Tier asm.Tier
 
-	stepCount, bufferCount int
-	sources, destinations  int
-	planeBits              [2 * MaxPlanes]int // of the destinations, then the sources
-	block                  int                // elements that make whole blocks for every step
-	scratchBits, edgeBits  int                // for each element: between steps; in all planes
-	pace                   pace
-	short                  short
+	steps   []Step
+	buffers []buffer // only until the plan is finished
 
-	steps   [maxSteps]Step
-	buffers [maxBuffers]buffer
+	destinations int
+	planes       []uint8            // the indexes in use in planeBits
+	planeBits    [2 * MaxPlanes]int // of an element in the destinations, then the sources
+
+	block                 int // elements that make whole blocks for every step
+	scratchBits, edgeBits int // for each element: between steps; in all planes
+	pace                  pace
+	short                 short
 }
 
 // Buffer names a source or the result of a step. It is written only once.
@@ -59,7 +57,7 @@ type place struct {
 
 const inScratch = 2 * MaxPlanes
 
-// Step is an [kernel.Op] on buffers.
+// Step is a [kernel.Op] on buffers.
 type Step struct {
 	operands, outputs int
 	places            [kernel.MaxOperands]place
@@ -70,20 +68,18 @@ type Step struct {
 }
 
 func (p *Plan) newBuffer(bits int, plane uint8) Buffer {
-	b := Buffer(p.bufferCount)
-	p.buffers[b] = buffer{place: place{bits: uint16(bits), plane: plane, buffer: b}}
-	p.bufferCount++
+	b := Buffer(len(p.buffers))
+	p.buffers = append(p.buffers, buffer{place: place{bits: uint16(bits), plane: plane, buffer: b}})
 	return b
 }
 
-// Bits returns the size of an element of b.
-func (p *Plan) Bits(b Buffer) int { return int(p.buffers[b].bits) }
+// BitsOf returns the size of an element of b.
+func (p *Plan) BitsOf(b Buffer) int { return int(p.buffers[b].bits) }
 
 // Source adds a source whose elements have the given size.
 func (p *Plan) Source(bits int) Buffer {
-	plane := MaxPlanes + p.sources
-	p.planeBits[plane] = bits
-	p.sources++
+	plane := MaxPlanes + len(p.planes)
+	p.planeBits[plane], p.planes = bits, append(p.planes, uint8(plane))
 	return p.newBuffer(bits, uint8(plane))
 }
 
@@ -94,20 +90,19 @@ func (p *Plan) Apply(op kernel.Op, in ...Buffer) Buffer {
 	if len(in) != len(lanes)-outputs {
 		panic("engine: wrong number of inputs for " + op.Kernel.String())
 	}
-	s := &p.steps[p.stepCount]
-	*s = Step{operands: len(lanes), outputs: outputs, Op: op}
-	p.stepCount++
+	s := Step{operands: len(lanes), outputs: outputs, Op: op}
 	for i, laneBits := range lanes {
-		bits := p.Bits(in[0]) * laneBits / lanes[outputs]
+		bits := p.BitsOf(in[0]) * laneBits / lanes[outputs]
 		if i < outputs {
 			s.places[i].buffer = p.newBuffer(bits, inScratch)
 			continue
 		}
 		s.places[i].buffer = in[i-outputs]
-		if p.Bits(in[i-outputs]) != bits {
+		if p.BitsOf(in[i-outputs]) != bits {
 			panic("engine: inputs of different lengths for " + op.Kernel.String())
 		}
 	}
+	p.steps = append(p.steps, s)
 	return s.places[0].buffer
 }
 
@@ -120,14 +115,14 @@ func (p *Plan) Finish(destinations ...Buffer) {
 		if p.buffers[b].plane != inScratch || p.lastRead(b) >= 0 {
 			b = p.Apply(kernel.Copy(), b)
 		}
-		p.buffers[b].plane, p.planeBits[i] = uint8(i), p.Bits(b)
+		p.buffers[b].plane, p.planeBits[i], p.planes = uint8(i), p.BitsOf(b), append(p.planes, uint8(i))
 	}
 	p.destinations = len(destinations)
 	for _, bits := range p.planeBits {
 		p.edgeBits += wholeBytes(bits)
 	}
 	p.block = kernel.BlockLanes
-	for i := range p.stepCount {
+	for i := range p.steps {
 		s := &p.steps[i]
 		p.place(i)
 		for p.block*int(s.places[0].bits)%(kernel.BlockLanes*s.Kernel.LaneBits()[0]) != 0 {
@@ -137,6 +132,7 @@ func (p *Plan) Finish(destinations ...Buffer) {
 			}
 		}
 	}
+	p.steps, p.buffers = slices.Clone(p.steps), nil // a plan is kept for good, so it keeps no spare room
 	p.setPace()
 	p.setShort()
 }
@@ -164,22 +160,21 @@ func (p *Plan) place(step int) {
 func wholeBytes(bits int) int { return (bits + 7) &^ 7 }
 
 func (p *Plan) dropUnused(destinations []Buffer) {
-	for i := p.stepCount - 1; i >= 0; i-- {
+	for i := len(p.steps) - 1; i >= 0; i-- {
 		s := &p.steps[i]
 		needed := s.outputs == 0
 		for _, out := range s.places[:s.outputs] {
 			needed = needed || slices.Contains(destinations, out.buffer) || p.lastRead(out.buffer) >= 0
 		}
 		if !needed {
-			copy(p.steps[i:], p.steps[i+1:p.stepCount])
-			p.stepCount--
+			p.steps = slices.Delete(p.steps, i, i+1)
 		}
 	}
 }
 
 // lastRead returns the index of the last step that reads b, or −1.
 func (p *Plan) lastRead(b Buffer) int {
-	for i := p.stepCount - 1; i >= 0; i-- {
+	for i := len(p.steps) - 1; i >= 0; i-- {
 		s := &p.steps[i]
 		for _, in := range s.places[s.outputs:s.operands] {
 			if in.buffer == b {
@@ -209,8 +204,21 @@ func (p *Plan) allocate(b *buffer, step int) {
 	p.scratchBits = max(p.scratchBits, int(b.offset)+size)
 }
 
+// Bits returns the size of an element, over all destinations and all sources.
+// Scales do not count.
+func (p *Plan) Bits() (dst, src int) {
+	for _, i := range p.planes {
+		if bits := p.planeBits[i]; i < MaxPlanes {
+			dst += bits
+		} else if bits > kernel.GroupBits {
+			src += bits
+		}
+	}
+	return dst, src
+}
+
 // Steps returns the steps of a finished plan, which must not be changed.
-func (p *Plan) Steps() []Step { return p.steps[:p.stepCount] }
+func (p *Plan) Steps() []Step { return p.steps }
 
 // Operand describes a buffer of a step to a back end that runs plans elsewhere.
 type Operand struct {
@@ -235,7 +243,7 @@ func (s *Step) Operands() []Operand {
 
 // String lists the kernels and the tier.
 func (p *Plan) String() string {
-	names := make([]string, p.stepCount)
+	names := make([]string, len(p.steps))
 	for i := range names {
 		names[i] = p.steps[i].Kernel.String()
 	}

@@ -39,7 +39,7 @@ func TestShuffleBetweenAllSizes(t *testing.T) {
 			p := Plan{Tier: asm.Best()}
 			p.Finish(p.Shuffle(p.Source(8*from), m))
 			got := make([]byte, len(want))
-			p.Run(got, src, n)
+			p.RunRow(got, src, n)
 			require.Equal(t, want, got, "%d to %d bytes: %v", from, to, &p)
 		}
 	}
@@ -53,19 +53,6 @@ func TestShufflesMergeAndVanish(t *testing.T) {
 	assert.Equal(t, "copyBytes on portable", undone.String())
 }
 
-func TestCacheKeepsWhatFits(t *testing.T) {
-	cache, found := new(Cache), 0
-	for key := range uint64(2 * cacheSize) {
-		require.Nil(t, cache.Find(key))
-		cache.Add(key, &Plan{block: int(key)})
-		if p := cache.Find(key); p != nil {
-			assert.Equal(t, int(key), p.block)
-			found++
-		}
-	}
-	assert.Greater(t, found, cacheSize*9/10)
-}
-
 // A kernel cannot be preempted, so no call of one may be long.
 func TestLongRunsAreCutIntoChunks(t *testing.T) {
 	longest := 0
@@ -76,6 +63,6 @@ func TestLongRunsAreCutIntoChunks(t *testing.T) {
 	var p Plan
 	p.Finish(p.Source(8))
 	buffer := make([]byte, 8*chunkBytes)
-	p.Run(buffer, buffer, len(buffer))
+	p.RunRow(buffer, buffer, len(buffer))
 	assert.Equal(t, chunkBytes/2, longest)
 }

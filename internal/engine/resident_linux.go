@@ -21,5 +21,6 @@ func isResident(b *byte) bool {
 
 // load is a read that the compiler cannot drop.
 //
+//go:norace
 //go:noinline
 func load(b *byte) byte { return *b }

@@ -10,10 +10,29 @@ import (
 	"github.com/bufcast/bufcast/internal/race"
 )
 
-// runner takes one job through a plan, a tile at a time.
+// Run converts a piece of w, as a [Routine] does. It reads only the planes and
+// Stream, so a routine can make up a Work for each of its plans.
+func (p *Plan) Run(w *Work, piece Piece) int {
+	if piece.Height == 1 && 0 < piece.Width && piece.Width <= p.short.most && !w.Stream {
+		dst, src := &w.Dst[0], &w.Src[0]
+		p.runShort(dst.Bytes[dst.Offset(piece.X, piece.Y, piece.Z, p.planeBits[0]):],
+			src.Bytes[src.Offset(piece.X, piece.Y, piece.Z, p.planeBits[MaxPlanes]):], piece.Width)
+		return piece.Width
+	}
+	done, _ := p.runTiles(w, piece)
+	return done
+}
+
+// RunRow is [Plan.Run] for n elements, from one source to one destination.
+func (p *Plan) RunRow(dst, src []byte, n int) int {
+	return p.Run(&Work{Dst: [MaxPlanes]Plane{{Bytes: dst}}, Src: [MaxPlanes]Plane{{Bytes: src}}}, Piece{Width: n, Height: 1})
+}
+
+// runner takes one piece through a plan, a tile at a time.
 type runner struct {
 	plan                    *Plan
-	job                     *Job
+	work                    *Work
+	piece                   Piece
 	tile                    int // elements
 	stream                  bool
 	inputAhead, outputAhead int // see kernel.Call
@@ -34,44 +53,41 @@ func (w *window) from(plane, index, bits int) []byte {
 	return w.bytes[plane][w.start[plane]+index>>3*bits:]
 }
 
-func (p *Plan) run(job *Job) (done int, largest uint32) {
-	if job.Width <= 0 || job.Height <= 0 {
-		return job.Width, 0
+func (p *Plan) runTiles(w *Work, piece Piece) (done int, largest uint32) {
+	if piece.Width <= 0 || piece.Height <= 0 {
+		return piece.Width, 0
 	}
 	var state runner
-	state.plan, state.job, state.tile = p, job, p.pace.nearTile
-	for i := range p.destinations {
-		state.current.bytes[i] = slices.Clip(job.Dst[i].Bytes)
-	}
-	for i := range p.sources {
-		state.current.bytes[MaxPlanes+i] = slices.Clip(job.Src[i].Bytes)
-	}
+	state.plan, state.work, state.piece, state.tile = p, w, piece, p.pace.nearTile
 	r := hide(&state)
-	if p.isFar(job) {
-		r.stream, r.tile = p.streams(job), p.pace.farTile
-		if head := r.headToAlign(); head > 0 {
-			return p.runAfterHead(job, head), 0
-		}
+	for _, i := range p.planes {
+		plane := r.work.plane(i)
+		r.current.bytes[i] = slices.Clip(plane.Bytes)
+		r.current.start[i] = plane.Offset(piece.X, piece.Y, piece.Z, p.planeBits[i])
+	}
+	if w.Stream || int64(piece.Width)*int64(piece.Height) >= int64(p.pace.far) {
+		r.stream, r.tile = w.Stream && p.Tier.Streams(), p.pace.farTile
+		done = r.runUnalignedHead()
 		r.setAhead()
 	}
-	r.tile = min(r.tile-p.block, (job.Width-1)&^(p.block-1)) + p.block
+	r.tile = min(r.tile-p.block, (piece.Width-1)&^(p.block-1)) + p.block
 
 	scratch, edge := r.tile*p.scratchBits/8, p.block*p.edgeBits/8
 	if r.stream {
 		edge = max(edge, LineBytes+r.tile*p.planeBits[0]/8)
 	}
-	// Go clears the frame that holds the scratch, so small jobs get small ones.
+	// Go clears the frame that holds the scratch, so small pieces get small ones.
 	switch need := LineBytes + scratch + edge; {
-	case p.stepCount == 1 && !r.stream && job.Width&(p.block-1) == 0:
-		done = r.rows()
+	case len(p.steps) == 1 && !r.stream && piece.Width&(p.block-1) == 0:
+		done += r.rows()
 	case need <= 2<<10:
-		done = runWith[[2 << 10]byte](r, scratch)
+		done += runWith[[2 << 10]byte](r, scratch)
 	case need <= 8<<10:
-		done = runWith[[8 << 10]byte](r, scratch)
+		done += runWith[[8 << 10]byte](r, scratch)
 	case need <= 20<<10:
-		done = runWith[[20 << 10]byte](r, scratch)
+		done += runWith[[20 << 10]byte](r, scratch)
 	default:
-		done = runWith[[64 << 10]byte](r, scratch)
+		done += runWith[[maxScratch]byte](r, scratch)
 	}
 	if r.stream {
 		asm.Fence()
@@ -80,7 +96,7 @@ func (p *Plan) run(job *Job) (done int, largest uint32) {
 }
 
 type frame interface {
-	[shortPad]byte | [2 << 10]byte | [8 << 10]byte | [20 << 10]byte | [64 << 10]byte
+	[shortPad]byte | [2 << 10]byte | [8 << 10]byte | [20 << 10]byte | [maxScratch]byte
 }
 
 //go:noinline
@@ -92,29 +108,27 @@ func runWith[Frame frame](r *runner, scratch int) int {
 }
 
 func (r *runner) rows() int {
-	p, job := r.plan, r.job
-	for y := range job.Height {
-		for i := range p.destinations {
-			r.current.start[i] = job.Dst[i].start(y)
-		}
-		for i := range p.sources {
-			r.current.start[MaxPlanes+i] = job.Src[i].start(y)
-		}
-		if r.inputAhead != 0 && job.Height > 1 {
+	width, end := r.piece.Width, r.piece.Y+r.piece.Height
+	for next := r.piece.Y + 1; ; next++ {
+		if r.inputAhead != 0 && r.piece.Height > 1 {
 			r.prefetchPadding()
 		}
-		if done := r.row(job.Width); done < job.Width {
+		if done := r.row(width); done < width || next == end {
 			return done
 		}
+		for _, i := range r.plan.planes {
+			if plane := r.work.plane(i); next&(1<<(plane.Shift&7)-1) == 0 {
+				r.current.start[i] += plane.Pitch
+			}
+		}
 	}
-	return job.Width
 }
 
 // row converts n elements, or as many as lie before a rejected one.
 func (r *runner) row(n int) int {
 	p := r.plan
 	tile, stream, done := r.tile, r.stream, 0
-	if p.stepCount == 1 {
+	if len(p.steps) == 1 {
 		tile = p.pace.chunk
 	}
 	for i := 0; stream && i < p.destinations; i++ {
@@ -144,7 +158,7 @@ func (r *runner) row(n int) int {
 //
 //go:noinline
 func (r *runner) steps(w *window, first, count int, stream bool) int {
-	for i := range r.plan.stepCount {
+	for i := range r.plan.steps {
 		s := &r.plan.steps[i]
 		bind(&r.call, s, w, first>>3, count>>3)
 		r.call.Stream, r.call.InputAhead, r.call.OutputAhead = stream && s.writesOnlyPlanes, 0, 0
@@ -197,8 +211,9 @@ func (r *runner) tail(first, n int) int {
 	var padded window
 	padded.bytes[inScratch] = r.current.bytes[inScratch]
 	free := r.edge
-	for i, bits := range p.planeBits {
-		if bits == kernel.TableBits { // or the plane is not in use
+	for _, plane := range p.planes {
+		i, bits := int(plane), p.planeBits[plane]
+		if bits == kernel.TableBits {
 			padded.bytes[i] = r.current.from(i, 0, 0)
 			continue
 		}

@@ -12,7 +12,14 @@ func (p *Plan) Reject(in Buffer, bits int, a, b kernel.Codes) {
 
 // LargestMagnitude makes the plan find the largest of the floats in in, which
 // have 16 or 32 bits and their sign on top, for [Plan.Scan].
-func (p *Plan) LargestMagnitude(in Buffer) { p.Apply(kernel.LargestMagnitude(p.Bits(in)), in) }
+func (p *Plan) LargestMagnitude(in Buffer) { p.Apply(kernel.LargestMagnitude(p.BitsOf(in)), in) }
+
+// Scan runs a plan that has no destination over n elements, and returns what
+// [Plan.LargestMagnitude] found, in the top bits.
+func (p *Plan) Scan(src []byte, n int) uint32 {
+	_, largest := p.runTiles(&Work{Src: [MaxPlanes]Plane{{Bytes: src}}}, Piece{Width: n, Height: 1})
+	return largest
+}
 
 // rejectedElement finds what made the step stop in b.
 func (s *Step) rejectedElement(b []byte) int {

@@ -9,7 +9,7 @@ import (
 // shortPad holds a block of the source and of the destination of a short run.
 const shortPad = 512
 
-// boundCall is a call with its kernel.Op, so that one pointer hides both.
+// boundCall is a call with its operation, so that one pointer hides both.
 type boundCall struct {
 	kernel.Call
 	op *kernel.Op
@@ -24,7 +24,7 @@ type short struct {
 
 func (p *Plan) setShort() {
 	dst, src := p.planeBits[0], p.planeBits[MaxPlanes]
-	if p.stepCount == 1 && p.steps[0].operands == 2 && p.destinations == 1 && (dst|src)%8 == 0 && p.block*(dst+src) <= 8*shortPad {
+	if len(p.steps) == 1 && p.steps[0].operands == 2 && p.destinations == 1 && (dst|src)%8 == 0 && p.block*(dst+src) <= 8*shortPad {
 		p.short = short{p.pace.chunk, dst / 8, src / 8}
 	}
 }
@@ -76,27 +76,4 @@ func (p *Plan) runPadded(c *boundCall) {
 	c.Operand[0], c.Operand[1] = out, in
 	c.op.Run(int(p.Tier), &c.Call)
 	copy(dst, out)
-}
-
-// runRows runs a plan of one kernel over rows of whole blocks that are in cache.
-// They are too few to hold the scheduler up.
-func (p *Plan) runRows(job *Job) {
-	var state boundCall
-	var planes [kernel.MaxOperands]*Rows
-	s := &p.steps[0]
-	for i, at := range s.places[:s.operands] {
-		if planes[i] = &job.Dst[at.plane%MaxPlanes]; at.plane >= MaxPlanes {
-			planes[i] = &job.Src[at.plane%MaxPlanes]
-		}
-	}
-	state.op = &s.Op
-	c, eights := hide(&state), job.Width>>3
-	for y := range job.Height {
-		for i, rows := range planes[:s.operands] {
-			start := rows.start(y)
-			state.Operand[i] = rows.Bytes[start : start+eights*int(s.places[i].bits) : len(rows.Bytes)]
-		}
-		s.annotate(&c.Call)
-		c.op.Run(int(p.Tier), &c.Call)
-	}
 }

@@ -5,53 +5,45 @@ import (
 	"github.com/bufcast/bufcast/internal/race"
 )
 
-// WorthStreaming reports whether stores to the output dst should pass the cache
-// by. It must be large, and its pages must exist: the system clears a new page
-// through the cache, and streaming would then have to push it out again.
-func WorthStreaming(dst []byte) bool { return len(dst) >= StreamBytes && isResident(&dst[len(dst)/2]) }
+// StreamBytes is the output size from which stores pass the cache by.
+const StreamBytes = 15 << 20
 
-// streams is WorthStreaming for a job.
-func (p *Plan) streams(job *Job) bool {
-	const worthAsking = 256 << 10 // bytes that hide the cost of a system call
-	if !p.Tier.Streams() || p.destinations == 0 || Overlap(job.Dst[0].Bytes, job.Src[0].Bytes) {
+// worthStreaming is the one decision to stream. The output must be large, and
+// its pages must exist: the system clears a new page through the cache, and
+// streaming would then have to push it out again. In place, the output is in the
+// cache already.
+func (w *Work) worthStreaming() bool {
+	bits, _ := w.Bits()
+	if w.InPlace || int64(w.Elements())*int64(bits) < 8*StreamBytes {
 		return false
 	}
-	bits := p.planeBits[0] + p.planeBits[1] + p.planeBits[2] + p.planeBits[3]
-	size := int64(job.Width) * int64(job.Height) * int64(bits) / 8
-	switch {
-	case size < worthAsking:
-		return job.Stream
-	case size < StreamBytes && !job.Stream:
-		return false
+	// An allocator may have touched the ends of the output, so ask in the middle.
+	dst := &w.Dst[0]
+	if w.Height == 1 && w.Depth <= 1 {
+		return isResident(&dst.Bytes[len(dst.Bytes)/2])
 	}
-	return isResident(&job.Dst[0].Bytes[job.Dst[0].start(job.Height/2)+job.Width/16*p.planeBits[0]])
+	return isResident(&dst.Bytes[dst.Offset(0, w.Height/2, w.Depth/2, 0)])
 }
 
-func (rows *Rows) pastLine() int { return pastLine(rows.Bytes[rows.Start:]) }
-
-// headToAlign returns after how many elements a streamed run of a short plan
-// reaches a cache line, or 0 if it never does or need not.
-func (r *runner) headToAlign() int {
-	if r.stream && r.job.Height == 1 && r.plan.short.most > 0 {
-		past := r.job.Dst[0].pastLine()
-		for n := range min(LineBytes, r.job.Width) {
-			if (past+n*r.plan.short.dstSize)%LineBytes == 0 && (n%2 == 0 || !r.plan.steps[0].Kernel.TakesPairs()) {
-				return n
-			}
+// runUnalignedHead converts the few elements after which a streamed row of a
+// short plan reaches a cache line, so that the rest streams without a tile. It
+// takes them off the piece, and returns their number.
+func (r *runner) runUnalignedHead() int {
+	p := r.plan
+	if !r.stream || r.piece.Height > 1 || p.short.most == 0 {
+		return 0
+	}
+	dst, src := r.current.from(0, 0, 0), r.current.from(MaxPlanes, 0, 0)
+	for n := range min(LineBytes, r.piece.Width) {
+		if (pastLine(dst)+n*p.short.dstSize)%LineBytes == 0 && (n%2 == 0 || !p.steps[0].Kernel.TakesPairs()) {
+			p.runShort(dst, src, n)
+			r.current.start[0] += n * p.short.dstSize
+			r.current.start[MaxPlanes] += n * p.short.srcSize
+			r.piece.Width -= n
+			return n
 		}
 	}
 	return 0
-}
-
-// runAfterHead converts the head apart, so that the rest streams without a tile.
-func (p *Plan) runAfterHead(job *Job, head int) int {
-	rest := *job
-	dst, src := &rest.Dst[0], &rest.Src[0]
-	p.runShort(dst.Bytes[dst.Start:], src.Bytes[src.Start:], head)
-	dst.Start, src.Start = dst.Start+head*p.short.dstSize, src.Start+head*p.short.srcSize
-	rest.Width, rest.Stream = job.Width-head, true
-	done, _ := p.run(&rest)
-	return head + done
 }
 
 var copyOp = kernel.Copy()

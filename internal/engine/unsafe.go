@@ -3,15 +3,15 @@ package engine
 import "unsafe"
 
 // hide returns p in a way that escape analysis cannot follow. Without it, a
-// call through the kernel table would move the caller's buffers to the heap.
-// It is sound because no kernel keeps a pointer after it returns.
+// call of a kernel or a [Routine] would move the caller's buffers to the heap.
+// It is sound because none of them keeps a pointer after it returns.
 //
 // The stack must not move while the address is a number, so hide never grows it.
 // Inlined, the number could stand in for the pointer for longer.
 //
 //go:nosplit
 //go:noinline
-func hide[T boundCall | runner | frame](p *T) *T {
+func hide[T boundCall | runner | Work | frame](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
 	return *(**T)(unsafe.Pointer(&address))
 }
@@ -21,6 +21,11 @@ func pastLine(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData
 
 // Aligned returns b from its first cache line on, which is less than [LineBytes] in.
 func Aligned(b []byte) []byte { return b[-pastLine(b)&(LineBytes-1):] }
+
+// distance returns how many bytes after a the start of b lies.
+func distance(a, b []byte) int64 {
+	return int64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) - int64(uintptr(unsafe.Pointer(unsafe.SliceData(a))))
+}
 
 // Overlap reports whether a and b share a byte.
 func Overlap(a, b []byte) bool {

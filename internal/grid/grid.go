@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -76,17 +77,13 @@ func (g *Grid) Holds(length int) error {
 // Offset returns where row y of slice z starts.
 func (g *Grid) Offset(y, z int) int { return z*g.SlicePitch + y*g.RowPitch }
 
-// SwapRows exchanges a with as many bytes of b.
-//
-//go:noinline
-func SwapRows(a, b []byte) {
-	var spare [4096]byte
-	for len(a) > 0 {
-		n := copy(spare[:], a)
-		copy(a[:n], b)
-		copy(b, spare[:n])
-		a, b = a[n:], b[n:]
+// Plane describes g in pix to the engine, with the last row first if flipped.
+func (g *Grid) Plane(pix []byte, flipped bool) engine.Plane {
+	plane := engine.Plane{Bytes: pix[:min(g.Span, len(pix))], Pitch: g.RowPitch, SlicePitch: g.SlicePitch}
+	if flipped {
+		plane.Start, plane.Pitch = g.Offset(g.Height-1, 0), -g.RowPitch
 	}
+	return plane
 }
 
 // checked is arithmetic on non-negative ints that remembers an overflow.

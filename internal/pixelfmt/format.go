@@ -79,6 +79,3 @@ func (f Format) String() string {
 		return l.Name
 	}
 }
-
-// Compact returns nine bits that tell valid formats apart.
-func (f Format) Compact() uint64 { return uint64(f&0xff | f>>15<<8) }

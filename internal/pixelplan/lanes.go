@@ -77,7 +77,7 @@ func floatsToLanes(p *engine.Plan, floats engine.Buffer, to pixelfmt.Field) engi
 func resizeLanes(p *engine.Plan, in engine.Buffer, toBits, fromBits uint8) engine.Buffer {
 	var m kernel.ByteMap
 	to, from := int(toBits)/8, int(fromBits)/8
-	for at := 0; at < p.Bits(in)/8; at += from {
+	for at := 0; at < p.BitsOf(in)/8; at += from {
 		m.Take(at, min(to, from))
 		m.Fill(0, max(to-from, 0))
 	}

@@ -21,7 +21,7 @@ func check(t *testing.T, to, from string, curve bool, build func(p *engine.Plan,
 	p := engine.Plan{Tier: asm.Best()}
 	p.Finish(build(&p, p.Source(8*want.From.Size)))
 	dst, src := make([]byte, n*want.To.Size), want.From.Samples(rand.New(rand.NewPCG(1, 2)), n)
-	p.Run(dst, src, n)
+	p.RunRow(dst, src, n)
 	require.NoError(t, want.Check(dst, src))
 }
 

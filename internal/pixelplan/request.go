@@ -1,13 +1,7 @@
 // Package pixelplan turns pixel conversions into plans of kernels.
 //
 // [Request] builds the whole plans of package pixel. [Convert], [Decode] and
-// [Encode] add steps to a plan of the caller's. Nothing here allocates, except
-// for an error.
-//
-// Nothing of this shows in pixel's API, but its types convert:
-//
-//	pixelfmt.Format(f)                   // from a pixel.Format
-//	(*pixelplan.Converter)(c).Plan()     // from a *pixel.Converter
+// [Encode] add steps to a plan of the caller's.
 package pixelplan
 
 import (
@@ -46,21 +40,21 @@ type Request struct {
 	Swizzle  [4]pixelfmt.Source
 }
 
-// Key tells requests apart in an [engine.Cache], if their formats are valid.
-func (q *Request) Key() (key uint64) {
-	for _, s := range q.Swizzle {
-		key = key<<8 | uint64(s)
+// Plan returns the plan that carries out q on the best tier, which is shared.
+func (q Request) Plan() (*engine.Plan, error) {
+	type outcome struct {
+		plan engine.Plan
+		err  error
 	}
-	for _, formats := range [...]*[engine.MaxPlanes]pixelfmt.Format{&q.To, &q.From} {
-		for i := 0; i < len(formats) && formats[i] != 0; i++ {
-			key = key<<9 | formats[i].Compact()
-		}
-	}
-	return key<<5 | uint64(q.Task)<<2 | uint64(q.Curve)
+	cached := engine.Cached(q, func(q Request) *outcome {
+		o := new(outcome)
+		o.err = q.build(&o.plan)
+		return o
+	})
+	return &cached.plan, cached.err
 }
 
-// Build makes the zero plan p carry out q, on the best tier.
-func (q *Request) Build(p *engine.Plan) (err error) {
+func (q *Request) build(p *engine.Plan) (err error) {
 	var in, out [engine.MaxPlanes]engine.Buffer
 	for _, f := range q.To[:max(count(q.To), 1)] {
 		if err := f.Check(); err != nil {

@@ -9,14 +9,49 @@ import (
 	"github.com/bufcast/bufcast/pixel"
 )
 
-// Plans hold the caller's means, so they are built for each call and not kept.
-
 const (
 	rgba8     = pixelfmt.Format(pixel.RGBAUnorm8)
 	rgbaFloat = pixelfmt.Format(pixel.RGBAFloat32)
 )
 
 var tier = asm.Best() // only tests change it
+
+// task is what a plan does with pixels of some format.
+type task uint8
+
+const (
+	taskWrite          task = iota // writes them to the tensor
+	taskLoad                       // gives them their working format
+	taskWriteResampled             // writes what resampling made of that to the tensor
+	taskRead                       // makes them from the tensor
+)
+
+// request is everything that a plan depends on.
+type request struct {
+	encoding
+	task   task
+	format pixelfmt.Format
+	tier   asm.Tier
+}
+
+func (e *encoding) plan(t task, f pixelfmt.Format) *engine.Plan {
+	return engine.Cached(request{*e, t, f, tier}, request.build)
+}
+
+func (r request) build() *engine.Plan {
+	p := &engine.Plan{Tier: r.tier}
+	switch r.task {
+	case taskWrite:
+		r.planPixels(p, r.format)
+	case taskLoad:
+		p.Finish(pixelplan.ConvertColours(p, p.Source(8*r.format.Layout().Size), workingFormat(r.format), r.format))
+	case taskWriteResampled:
+		r.planResampled(p, r.format)
+	case taskRead:
+		r.planInverse(p, r.format)
+	}
+	return p
+}
 
 // workingFormat returns the format in which kernels take pixels of f: f itself
 // if a byte holds each of R, G and B.
@@ -39,33 +74,33 @@ func positions(f pixelfmt.Format) (rgb [3]int) {
 }
 
 // planPixels writes pixels of any format to the tensor.
-func (m *item) planPixels(p *engine.Plan, from pixelfmt.Format) {
+func (e *encoding) planPixels(p *engine.Plan, from pixelfmt.Format) {
 	in, working := p.Source(8*from.Layout().Size), workingFormat(from)
 	if working == rgbaFloat {
 		rgba := pixelplan.Decode(p, in, from, false)
-		m.planFloats(p, [3]engine.Buffer(rgba[:]), from, false)
+		e.planFloats(p, [3]engine.Buffer(rgba[:]), from, false)
 		return
 	}
 	if working.Layout().Size < 3 || working != from {
 		in, working = pixelplan.ConvertColours(p, in, rgba8, from), rgba8
 	}
 	size, rgb := working.Layout().Size, positions(working)
-	if m.Channels == Gray && (from.Layout().Has(pixelfmt.Blue) || !m.holdsBytes()) {
+	if e.channels == Gray && (from.Layout().Has(pixelfmt.Blue) || !e.holdsBytes()) {
 		codes := p.Apply(kernel.NormalizeBytes(size, rgb, 1, unitMoments), in)
-		m.planFloats(p, [3]engine.Buffer{codes, codes + 1, codes + 2}, from, true)
+		e.planFloats(p, [3]engine.Buffer{codes, codes + 1, codes + 2}, from, true)
 		return
 	}
 	var order [3]int
 	var picked kernel.ByteMap
-	for i := range m.Channels.count() {
-		order[i] = rgb[m.Channels.colour(i)]
+	for i := range e.channels.count() {
+		order[i] = rgb[e.channels.colour(i)]
 		picked.Take(order[i], 1)
 	}
 	switch {
-	case !m.holdsBytes():
-		first := p.Apply(kernel.NormalizeBytes(size, order, m.divisor, m.moments), in)
-		m.planStores(p, [3]engine.Buffer{first, first + 1, first + 2})
-	case m.planes == 1:
+	case !e.holdsBytes():
+		first := p.Apply(kernel.NormalizeBytes(size, order, e.divisor, e.moments), in)
+		e.planStores(p, [3]engine.Buffer{first, first + 1, first + 2})
+	case e.planes == 1:
 		p.Finish(p.Shuffle(in, picked))
 	default:
 		planes := p.Split(p.Shuffle(in, picked), 3, 8)
@@ -75,66 +110,66 @@ func (m *item) planPixels(p *engine.Plan, from pixelfmt.Format) {
 
 // planResampled writes pixels of four floats, in the order of from's working
 // format, to the tensor.
-func (m *item) planResampled(p *engine.Plan, from pixelfmt.Format) {
+func (e *encoding) planResampled(p *engine.Plan, from pixelfmt.Format) {
 	working := workingFormat(from)
 	planes, at := p.Split(p.Source(128), 4, 32), positions(working)
-	m.planFloats(p, [3]engine.Buffer{planes[at[0]], planes[at[1]], planes[at[2]]}, from, working != rgbaFloat)
+	e.planFloats(p, [3]engine.Buffer{planes[at[0]], planes[at[1]], planes[at[2]]}, from, working != rgbaFloat)
 }
 
 // planFloats takes R, G and B from 0 to 255 if they are codes, and else to 1.
-func (m *item) planFloats(p *engine.Plan, rgb [3]engine.Buffer, from pixelfmt.Format, codes bool) {
-	if m.Channels == Gray && from.Layout().Has(pixelfmt.Blue) {
+func (e *encoding) planFloats(p *engine.Plan, rgb [3]engine.Buffer, from pixelfmt.Format, codes bool) {
+	if e.channels == Gray && from.Layout().Has(pixelfmt.Blue) {
 		rgb[0] = p.Apply(kernel.Luma(), rgb[:]...)
 	}
-	scale, divisor := 255/m.divisor, float32(1)
+	scale, divisor := 255/e.divisor, float32(1)
 	if codes {
-		scale, divisor = 1, m.divisor
+		scale, divisor = 1, e.divisor
 	}
 	var channels [3]engine.Buffer
-	for i := range m.Channels.count() {
-		channels[i] = p.Apply(kernel.NormalizeFloats(scale, divisor, m.moments[i]), rgb[m.Channels.colour(i)])
+	for i := range e.channels.count() {
+		channels[i] = p.Apply(kernel.NormalizeFloats(scale, divisor, e.moments[i]), rgb[e.channels.colour(i)])
 	}
-	m.planStores(p, channels)
+	e.planStores(p, channels)
 }
 
 // planStores gives normalized floats the tensor's type and layout.
-func (m *item) planStores(p *engine.Plan, channels [3]engine.Buffer) {
-	count := m.Channels.count()
+func (e *encoding) planStores(p *engine.Plan, channels [3]engine.Buffer) {
+	count := e.channels.count()
 	for i, c := range channels[:count] {
-		if m.holdsBytes() {
+		if e.holdsBytes() {
 			c = p.Apply(kernel.FloatToUnorm(8, kernel.Float), c)
-		} else if m.float != kernel.Float {
-			c = p.Apply(kernel.ConvertFloat(m.float, kernel.Float), c)
+		} else if e.float != kernel.Float {
+			c = p.Apply(kernel.ConvertFloat(e.float, kernel.Float), c)
 		}
-		channels[i] = m.swapped(p, c)
+		channels[i] = e.swapped(p, c)
 	}
-	if m.planes < count {
-		channels[0] = p.Merge(8*m.elementSize, channels[:]...)
+	if e.planes < count {
+		channels[0] = p.Merge(8*e.elementSize, channels[:]...)
 	}
-	p.Finish(channels[:m.planes]...)
+	p.Finish(channels[:e.planes]...)
 }
 
-func (m *item) swapped(p *engine.Plan, channel engine.Buffer) engine.Buffer {
-	if m.bigEndian {
-		return p.Swap(channel, m.elementSize)
+func (e *encoding) swapped(p *engine.Plan, channel engine.Buffer) engine.Buffer {
+	if e.bigEndian {
+		return p.Swap(channel, e.elementSize)
 	}
 	return channel
 }
 
 // planInverse writes the tensor as pixels.
-func (m *item) planInverse(p *engine.Plan, to pixelfmt.Format) {
+func (e *encoding) planInverse(p *engine.Plan, to pixelfmt.Format) {
 	var channels [4]engine.Buffer
-	for i := range m.planes {
-		channels[i] = p.Source(8 * m.pixelSize)
+	for i := range e.planes {
+		channels[i] = p.Source(8 * e.pixelSize)
 	}
-	count := m.Channels.count()
-	if m.planes < count {
-		channels = p.Split(channels[0], count, 8*m.elementSize)
+	count := e.channels.count()
+	if e.planes < count {
+		channels = p.Split(channels[0], count, 8*e.elementSize)
 	}
 	var rgb [3]engine.Buffer
 	for i, c := range channels[:count] {
-		undo := kernel.NormalizeFloats(m.moments[i].Deviation, 1, kernel.Moments{Mean: -m.moments[i].Mean, Deviation: 255 / m.divisor})
-		rgb[m.Channels.colour(i)] = p.Apply(undo, m.planLoad(p, c))
+		undo := kernel.NormalizeFloats(e.moments[i].Deviation, 1, kernel.Moments{Mean: -e.moments[i].Mean, Deviation: 255 / e.divisor})
+		rgb[e.channels.colour(i)] = p.Apply(undo, e.planLoad(p, c))
 	}
 	if count == 1 {
 		rgb[1], rgb[2] = rgb[0], rgb[0]
@@ -148,8 +183,8 @@ func (m *item) planInverse(p *engine.Plan, to pixelfmt.Format) {
 	p.Finish(pixelplan.Encode(p, to, false, rgb[:]...))
 }
 
-func (m *item) planLoad(p *engine.Plan, channel engine.Buffer) engine.Buffer {
-	switch channel = m.swapped(p, channel); m.float {
+func (e *encoding) planLoad(p *engine.Plan, channel engine.Buffer) engine.Buffer {
+	switch channel = e.swapped(p, channel); e.float {
 	case kernel.Float:
 		return channel
 	case kernel.Half:

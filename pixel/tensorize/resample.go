@@ -4,11 +4,11 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
+	"sync"
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
-	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/internal/race"
 )
 
@@ -30,25 +30,24 @@ const (
 	rowBytes = maxSpan*floatPixel + 8*engine.LineBytes
 )
 
-// resampler points to its buffers, because Go moves a variable of more
-// than 128 KiB to the heap.
+// resampler is too large for a stack, which a goroutine would keep. Calls share
+// them, so one must not point to a caller's memory, and its buffers hold what
+// the last call left.
 type resampler struct {
 	across, down filter
 	working      pixelfmt.Format
-	laneBits     int // of the working format
-	convert      bool
-	load, store  engine.Plan
+	laneBits     int          // of the working format
+	load         *engine.Plan // nil if the source has that format
 
 	strip
-	*buffers
-	held [2]int // the source row in each of rows, or −1
-}
-
-type buffers struct {
+	held    [2]int // the source row in each of rows, or −1
 	rows    [2][rowBytes]byte
 	blended [rowBytes]byte
 	scaled  [maxColumns*floatPixel + engine.LineBytes]byte
+	totals  [maxSpan * floatPixel / 4]float64 // of the windows of many rows
 }
+
+var resamplers = sync.Pool{New: func() any { return new(resampler) }}
 
 // strip is the taps of some columns, in tables by pair and then by column.
 type strip struct {
@@ -64,22 +63,18 @@ func (s *strip) paddedColumns() int { return padColumns(s.columns) }
 func padColumns(n int) int { return (n + kernel.ColumnBlock - 1) &^ (kernel.ColumnBlock - 1) }
 
 // resample writes the part that the tensor shows of src, scaled to whole.
-//
-//go:noinline
 func (m *item) resample(src *source, whole image.Rectangle) {
-	var memory buffers
-	var r resampler
-	r.buffers = &memory
+	r := resamplers.Get().(*resampler)
+	defer resamplers.Put(r)
 	r.across, r.down = newFilter(src.size.X, whole.Dx(), m.Antialias), newFilter(src.size.Y, whole.Dy(), m.Antialias)
-	r.working, r.laneBits = workingFormat(src.format), 8
+	r.working, r.laneBits, r.load = workingFormat(src.format), 8, nil
 	if r.working == rgbaFloat {
 		r.laneBits = 32
 	}
-	r.load.Tier, r.store.Tier = tier, tier
-	if r.convert = r.working != src.format; r.convert {
-		r.load.Finish(pixelplan.ConvertColours(&r.load, r.load.Source(8*src.format.Layout().Size), r.working, src.format))
+	if r.working != src.format {
+		r.load = m.plan(taskLoad, src.format)
 	}
-	m.planResampled(&r.store, src.format)
+	store := m.plan(taskWriteResampled, src.format)
 
 	inside, scaled := whole.Intersect(m.bounds()), engine.Aligned(r.scaled[:])
 	windows := (r.across.maxTaps()-1)/maxWindow + 1
@@ -97,7 +92,7 @@ func (m *item) resample(src *source, whole image.Rectangle) {
 				r.blendRows(src, y-whole.Min.Y)
 				r.blendColumns(scaled)
 			}
-			m.run(&r.store, image.Rect(x, y, x+r.columns, y+1), engine.Rows{Bytes: scaled})
+			m.run(store, image.Rect(x, y, x+r.columns, y+1), engine.Plane{Bytes: scaled})
 		}
 	}
 }
@@ -153,7 +148,7 @@ func (r *resampler) tabulate(first int, t taps, window int) {
 }
 
 // readsInPlace reports whether the source's own rows have the working format.
-func (r *resampler) readsInPlace(src *source) bool { return !r.convert && !src.isFrame() }
+func (r *resampler) readsInPlace(src *source) bool { return r.load == nil && !src.isFrame() }
 
 func (r *resampler) blendRows(src *source, y int) {
 	t, ahead := r.down.taps(y), 0
@@ -167,12 +162,9 @@ func (r *resampler) blendRows(src *source, y int) {
 	}
 }
 
-// blendManyRows keeps its totals out of the frame of the usual call.
-//
-//go:noinline
 func (r *resampler) blendManyRows(src *source, t *taps, ahead int) {
-	var memory [maxSpan * floatPixel / 4]float64
-	totals, blended := memory[:(r.right+1-r.left)*r.working.Layout().Size*8/r.laneBits], engine.Aligned(r.blended[:])
+	totals, blended := r.totals[:(r.right+1-r.left)*r.working.Layout().Size*8/r.laneBits], engine.Aligned(r.blended[:])
+	clear(totals)
 	for first := t.first; first <= t.last; first += maxWindow {
 		r.blendWindowOfRows(src, t, first, ahead)
 		addFloats(totals, blended)
@@ -207,8 +199,9 @@ func (r *resampler) row(src *source, y int) []byte {
 	made := engine.Aligned(r.rows[y%2][:])[:size]
 	if r.held[y%2] != y {
 		r.held[y%2] = y
-		if pixels := src.read(made, part); r.convert {
-			r.load.Run(made, pixels.Bytes, n)
+		pixels := src.read(made, part)
+		if r.load != nil {
+			r.load.RunRow(made, pixels.Bytes, n)
 		}
 	}
 	return made

@@ -25,12 +25,12 @@ func (s *source) overlaps(b []byte) bool {
 }
 
 // read returns the pixels inside r: an image's own, or a frame's in scratch.
-func (s *source) read(scratch []byte, r image.Rectangle) engine.Rows {
+func (s *source) read(scratch []byte, r image.Rectangle) engine.Plane {
 	size := s.format.Layout().Size
 	if !s.isFrame() {
-		return engine.Rows{Bytes: s.image.Pix[r.Min.Y*s.image.RowPitch+r.Min.X*size:], Pitch: s.image.RowPitch}
+		return engine.Plane{Bytes: s.image.Pix[r.Min.Y*s.image.RowPitch+r.Min.X*size:], Pitch: s.image.RowPitch}
 	}
 	// FromFrame has ruled out every error.
 	_ = yuv.Decode(pixel.Image{Pix: scratch, Format: pixel.Format(s.format), Width: r.Dx(), Height: r.Dy()}, s.frame.Sub(r))
-	return engine.Rows{Bytes: scratch, Pitch: r.Dx() * size}
+	return engine.Plane{Bytes: scratch, Pitch: r.Dx() * size}
 }

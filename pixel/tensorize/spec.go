@@ -111,6 +111,8 @@ func (s *Spec) check() error {
 type scaling struct {
 	divisor float32
 	moments [3]kernel.Moments
+	// negative holds the signs of the means, so that −0 and 0 get different plans.
+	negative [3]bool
 }
 
 var (
@@ -118,10 +120,10 @@ var (
 	divisors    = [...]float32{ZeroToOne: 255, ZeroTo255: 1, MinusOneToOne: 127.5}
 )
 
-// scaling takes a tensor of bytes to hold unorm8, from 0 to 1.
-func (s *Spec) scaling(bytes bool) (scaling, error) {
+// checkScaling takes a tensor of bytes to hold unorm8, from 0 to 1.
+func (s *Spec) checkScaling(bytes bool) (scaling, error) {
 	hasMoments := s.Mean != [3]float32{} || s.Std != [3]float32{}
-	n := scaling{divisors[cmp.Or(s.Range, ZeroToOne)], unitMoments}
+	n := scaling{divisor: divisors[cmp.Or(s.Range, ZeroToOne)], moments: unitMoments}
 	switch {
 	case bytes && (hasMoments || s.Range != 0 && s.Range != ZeroTo255):
 		return n, errors.New("a tensor of bytes holds the codes from 0 to 255: leave out Range, Mean and Std, or use floats")
@@ -137,6 +139,7 @@ func (s *Spec) scaling(bytes bool) (scaling, error) {
 		if m.Mean = s.Mean[i]; s.Range == MinusOneToOne {
 			m.Mean = 1
 		}
+		n.negative[i] = math.Signbit(float64(m.Mean))
 		if s.Std != [3]float32{} {
 			m.Deviation = s.Std[i]
 		}

@@ -32,9 +32,14 @@ func Wrap[T Element](data []T, spec Spec) Tensor {
 // item is one picture of a tensor that has been checked.
 type item struct {
 	Spec
-	scaling
+	encoding
 	data []byte
+}
 
+// encoding is how a tensor holds a pixel.
+type encoding struct {
+	scaling
+	channels    Channels
 	float       kernel.FloatLayout // zero for bytes
 	elementSize int
 	bigEndian   bool
@@ -43,7 +48,8 @@ type item struct {
 }
 
 func (t *Tensor) item(index int) (item, error) {
-	m := item{Spec: t.Spec, elementSize: t.Type.Size(), bigEndian: t.Type != t.Type.LittleEndian()}
+	m := item{Spec: t.Spec}
+	m.channels, m.elementSize, m.bigEndian = t.Channels, t.Type.Size(), t.Type != t.Type.LittleEndian()
 	switch t.Type.LittleEndian() {
 	case codec.F32:
 		m.float = kernel.Float
@@ -57,7 +63,7 @@ func (t *Tensor) item(index int) (item, error) {
 	}
 	err := t.check()
 	if err == nil {
-		m.scaling, err = t.scaling(m.holdsBytes())
+		m.scaling, err = t.checkScaling(m.holdsBytes())
 	}
 	if err != nil {
 		return item{}, err
@@ -76,33 +82,31 @@ func (t *Tensor) item(index int) (item, error) {
 	return m, nil
 }
 
-func (m *item) holdsBytes() bool { return m.elementSize == 1 }
+func (e *encoding) holdsBytes() bool { return e.elementSize == 1 }
 
 // rows returns the planes from a pixel on.
-func (m *item) rows(at image.Point) (rows [engine.MaxPlanes]engine.Rows) {
+func (m *item) rows(at image.Point) (rows [engine.MaxPlanes]engine.Plane) {
 	pitch := m.Width * m.pixelSize
 	for i := range m.planes {
-		rows[i] = engine.Rows{Bytes: m.data, Start: (i*m.Height+at.Y)*pitch + at.X*m.pixelSize, Pitch: pitch}
+		rows[i] = engine.Plane{Bytes: m.data, Start: (i*m.Height+at.Y)*pitch + at.X*m.pixelSize, Pitch: pitch}
 	}
 	return rows
 }
 
-// run takes rows of pixels through a plan that writes them to r.
-func (m *item) run(p *engine.Plan, r image.Rectangle, pixels engine.Rows) {
-	job := engine.Job{Dst: m.rows(r.Min), Width: r.Dx(), Height: r.Dy()}
-	job.Src[0] = pixels
-	if job.Width == m.Width && 8*int64(pixels.Pitch) == int64(job.Width)*int64(p.Bits(0)) {
-		job.Width, job.Height = job.Width*job.Height, 1
-	}
-	p.RunJob(&job)
+// run takes a few rows of pixels through a plan that writes them to r.
+func (m *item) run(p *engine.Plan, r image.Rectangle, pixels engine.Plane) {
+	w := m.work(p, r, pixels)
+	w.JoinRows()
+	p.Run(&w, engine.Piece{Width: w.Width, Height: w.Height})
+}
+
+func (m *item) work(p *engine.Plan, r image.Rectangle, pixels engine.Plane) engine.Work {
+	return engine.Work{Plan: p, Dst: m.rows(r.Min), Src: [engine.MaxPlanes]engine.Plane{pixels}, Width: r.Dx(), Height: r.Dy()}
 }
 
 // fillAround writes the margins that inside leaves.
-//
-//go:noinline
 func (m *item) fillAround(inside image.Rectangle) {
-	p := engine.Plan{Tier: tier}
-	m.planPixels(&p, rgba8)
+	p := m.plan(taskWrite, rgba8)
 	colour := [4]byte{m.Fill[0], m.Fill[1], m.Fill[2]}
 	for _, r := range [...]image.Rectangle{
 		image.Rect(0, 0, m.Width, inside.Min.Y), image.Rect(0, inside.Max.Y, m.Width, m.Height),
@@ -111,7 +115,7 @@ func (m *item) fillAround(inside image.Rectangle) {
 		if r.Empty() {
 			continue
 		}
-		m.run(&p, image.Rectangle{r.Min, r.Min.Add(image.Pt(1, 1))}, engine.Rows{Bytes: colour[:]})
+		m.run(p, image.Rectangle{r.Min, r.Min.Add(image.Pt(1, 1))}, engine.Plane{Bytes: colour[:]})
 		planes := m.rows(r.Min)
 		for _, plane := range planes[:m.planes] {
 			first := m.data[plane.Start:][:r.Dx()*m.pixelSize]

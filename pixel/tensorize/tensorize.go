@@ -75,12 +75,10 @@ func ToImage(dst pixel.Image, src Tensor, index int) error {
 	case engine.Overlap(dst.Pix, m.data):
 		return errOverlap
 	}
-	p := engine.Plan{Tier: tier}
-	m.planInverse(&p, pixelfmt.Format(dst.Format))
-	job := engine.Job{Src: m.rows(image.Point{}), Width: m.Width, Height: m.Height}
-	job.Dst[0] = engine.Rows{Bytes: dst.Pix, Pitch: dst.RowPitch}
-	p.RunJob(&job)
-	return nil
+	w := engine.Work{Plan: m.plan(taskRead, pixelfmt.Format(dst.Format)), Src: m.rows(image.Point{}), Width: m.Width, Height: m.Height}
+	w.Dst[0] = engine.Plane{Bytes: dst.Pix, Pitch: dst.RowPitch}
+	_, err = w.Run()
+	return err
 }
 
 var errOverlap = errors.New("the tensor overlaps the picture: they must be apart")
@@ -115,14 +113,13 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 	case src.isFrame():
 		m.copyFrame(src, placed.Rect)
 	default:
-		p := engine.Plan{Tier: tier}
-		m.planPixels(&p, src.format)
-		m.run(&p, inside, src.read(nil, inside.Sub(placed.Rect.Min)))
+		w := m.work(m.plan(taskWrite, src.format), inside, src.read(nil, inside.Sub(placed.Rect.Min)))
+		_, err = w.Run()
 	}
 	if inside != m.bounds() {
 		m.fillAround(inside)
 	}
-	return placed, nil
+	return placed, err
 }
 
 // copyFrame decodes as much at a time as stays in the first-level cache.
@@ -131,14 +128,13 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 func (m *item) copyFrame(src *source, whole image.Rectangle) {
 	const tileBytes = 16 << 10
 	var memory [tileBytes + engine.LineBytes]byte
-	p := engine.Plan{Tier: tier}
-	m.planPixels(&p, src.format)
+	p := m.plan(taskWrite, src.format)
 	inside, pixels := whole.Intersect(m.bounds()), tileBytes/src.format.Layout().Size
 	tile := image.Pt(min(pixels, inside.Dx()), max(1, pixels/inside.Dx()))
 	for at := inside.Min; at.Y < inside.Max.Y; at.Y += tile.Y {
 		for at.X = inside.Min.X; at.X < inside.Max.X; at.X += tile.X {
 			r := image.Rectangle{at, at.Add(tile)}.Intersect(inside)
-			m.run(&p, r, src.read(engine.Aligned(memory[:]), r.Sub(whole.Min)))
+			m.run(p, r, src.read(engine.Aligned(memory[:]), r.Sub(whole.Min)))
 		}
 	}
 }

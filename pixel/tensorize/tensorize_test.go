@@ -191,7 +191,6 @@ func TestRefusalsWriteNothing(t *testing.T) {
 }
 
 func TestCallsDoNotAllocate(t *testing.T) {
-	t.Skip("building a plan allocates, and not every plan is cached yet")
 	for _, width := range []int{8, 5} {
 		assert.Zero(t, testing.AllocsPerRun(3, func() {
 			var data [3 * 8 * 8]float32

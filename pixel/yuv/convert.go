@@ -99,7 +99,7 @@ func (c *conversion) byPlan(plane int, columns span) {
 			continue
 		}
 		r.twoRows = src.offset(chromaU, x, b.top) != src.offset(chromaU, x, b.bottom)
-		job := engine.Job{Width: columns.count / 2, Height: b.groups}
+		job := engine.Work{Width: columns.count / 2, Height: b.groups}
 		job.Dst[0] = dst.operand(groups[0][0], x, b.top, stride, false)
 		for i, g := range groups[:count] {
 			job.Src[i] = src.operand(g[0], x, b.top, stride, false)

@@ -36,7 +36,7 @@ func (p *pairing) encode(columns span, single bool) {
 		if b.groups == 0 || columns.count == 0 {
 			continue
 		}
-		job := engine.Job{Width: columns.count, Height: b.groups}
+		job := engine.Work{Width: columns.count, Height: b.groups}
 		job.Src[0], job.Src[1] = p.pixels(x, b.top, rows), p.pixels(x, b.bottom, rows)
 		job.Dst[0], job.Dst[1] = p.operand(luma, x, b.top, rows, single), p.operand(luma, x, b.bottom, rows, single)
 		job.Dst[rows], job.Dst[rows+1] = p.operand(chromaU, x, b.top, rows, single), p.operand(chromaV, x, b.top, rows, single)

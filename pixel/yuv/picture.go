@@ -74,10 +74,10 @@ func (r *region) resolveImage(m *pixel.Image) error {
 }
 
 // pixels is [surface.operand] for the image.
-func (p *pairing) pixels(x, y, stride int) engine.Rows {
+func (p *pairing) pixels(x, y, stride int) engine.Plane {
 	m := &p.image
 	if p.flipped {
 		y, stride = m.Height-1-y, -stride
 	}
-	return engine.Rows{Bytes: m.pix, Start: m.Offset(y, 0) + x*m.PixelSize, Pitch: stride * m.RowPitch}
+	return engine.Plane{Bytes: m.pix, Start: m.Offset(y, 0) + x*m.PixelSize, Pitch: stride * m.RowPitch}
 }

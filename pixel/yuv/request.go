@@ -16,6 +16,7 @@ const (
 
 // request is everything that a plan depends on.
 type request struct {
+	tier   asm.Tier
 	task   task
 	layout Layout
 	matrix Matrix
@@ -36,24 +37,7 @@ type request struct {
 	plane uint8
 }
 
-var (
-	plans engine.Cache
-	tier  = asm.Best() // only tests change it
-)
-
-func (r *request) key() (key uint64) {
-	for _, field := range [...]uint8{
-		uint8(tier), uint8(r.task), uint8(r.layout), uint8(r.matrix), uint8(r.levels), uint8(r.from), r.plane,
-	} {
-		key = key<<4 | uint64(field)
-	}
-	for _, flag := range [...]bool{r.curve, r.single, r.twoRows} {
-		if key <<= 1; flag {
-			key++
-		}
-	}
-	return key<<16 | uint64(r.format)
-}
+var tier = asm.Best() // only tests change it
 
 func (r *request) frameIsSRGB() bool { return r.curve && !r.format.Layout().SRGB }
 
@@ -64,27 +48,21 @@ func (r *request) rows() int {
 	return 1
 }
 
-func (r *request) run(job *engine.Job) {
-	if p := plans.Find(r.key()); p != nil {
-		p.RunJob(job)
-		return
-	}
-	r.planAndRun(job)
+func (r *request) run(job *engine.Work) {
+	r.tier = tier
+	job.Plan = engine.Cached(*r, request.build)
+	_, _ = job.Run()
 }
 
-// planAndRun keeps the large plan out of the frame of the usual call.
-//
-//go:noinline
-func (r *request) planAndRun(job *engine.Job) {
-	p := engine.Plan{Tier: tier}
+func (r request) build() *engine.Plan {
+	p := &engine.Plan{Tier: r.tier}
 	switch r.task {
 	case taskDecode:
-		r.planDecoding(&p)
+		r.planDecoding(p)
 	case taskEncode:
-		r.planEncoding(&p)
+		r.planEncoding(p)
 	case taskConvert:
-		r.planConversion(&p)
+		r.planConversion(p)
 	}
-	plans.Add(r.key(), &p)
-	p.RunJob(job)
+	return p
 }

@@ -16,7 +16,7 @@ type region struct {
 }
 
 func (r *region) relation(other *region) grid.Relation {
-	return grid.Relate(&r.Grid, r.pix, &other.Grid, other.pix)
+	return grid.Relate(&r.Grid, &other.Grid, engine.Host(r.pix).Distance(engine.Host(other.pix)))
 }
 
 // surface is a frame that has been checked.
@@ -123,9 +123,9 @@ func (s *surface) offset(component, x, y int) int {
 // operand returns the rows of a component from pixel (x, y) on, for a job each
 // of whose rows moves down by the given rows of pixels, 1 or 2. They start at the
 // sample itself if single, and else at the first byte of those it is packed with.
-func (s *surface) operand(component, x, y, stride int, single bool) engine.Rows {
+func (s *surface) operand(component, x, y, stride int, single bool) engine.Plane {
 	p := &s.plane[s.components[component].plane]
-	rows := engine.Rows{Bytes: p.pix, Start: s.offset(component, x, y), Pitch: stride * p.RowPitch}
+	rows := engine.Plane{Bytes: p.pix, Start: s.offset(component, x, y), Pitch: stride * p.RowPitch}
 	if !single {
 		rows.Start -= s.components[component].offset
 	}

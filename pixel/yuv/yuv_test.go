@@ -176,7 +176,6 @@ func TestConvertRefusals(t *testing.T) {
 }
 
 func TestCallsDoNotAllocate(t *testing.T) {
-	t.Skip("building a plan allocates, and not every plan is cached yet")
 	for _, format := range []pixel.Format{pixel.BGRAUnorm8, pixel.RGBAFloat16} {
 		assert.Zero(t, testing.AllocsPerRun(3, func() {
 			var a, b, pix [8 * 5 * 5]byte

@@ -12,7 +12,6 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
-	"github.com/bufcast/bufcast/device/internal/split"
 	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 	"github.com/bufcast/bufcast/pixel"
 )
@@ -86,11 +85,11 @@ func CompareElements(tb testing.TB, d device.Device, c *codec.Converter, src []b
 		}
 		return count
 	}
-	size := split.Bytes(c.To(), n) + 16
+	size := (n*c.To().Bits()+7)/8 + 16
 	want, got := Blank(size), Blank(size)
 	count := compare(want[1:], got[1:], src, src)
 	if count < n {
-		size = 1 + split.Bytes(c.To(), count)
+		size = 1 + (count*c.To().Bits()+7)/8
 	}
 	RequireSame(tb, want[:size], got[:size])
 	if c.To().Bits() == c.From().Bits() {

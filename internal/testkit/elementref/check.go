@@ -12,7 +12,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
-	"github.com/bufcast/bufcast/internal/elementplan"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // Options lists the default and the three options.
@@ -92,9 +92,5 @@ func Check(tb testing.TB, to, from codec.Format, option codec.Option, src []byte
 
 // OnTier returns c on one of [asm.Tiers].
 func OnTier(c *codec.Converter, tier asm.Tier) *codec.Converter {
-	inner := (*elementplan.Converter)(c)
-	to, from, option := inner.Request()
-	plan := *inner.Plan()
-	plan.Tier = tier
-	return (*codec.Converter)(elementplan.NewConverter(to, from, option, &plan))
+	return codec.Checks(engine.Internal{}).OnTier(c, tier)
 }

@@ -158,32 +158,32 @@ func (h *Harness) Check(tb testing.TB, c Case, n int, at Placement, fill func([]
 	sources := c.Sources(n, fill)
 	inPlace := at.InPlace && len(dstBits) == 1 && dstBits[0] == srcBits[0]
 	run := func(tier asm.Tier, inPlace bool) (result int64, out []byte) {
-		job := engine.Job{Width: n, Height: 1, Stream: at.Stream}
+		work := engine.Work{Stream: at.Stream}
 		var arounds [][]byte
 		for i, bits := range dstBits {
 			plane, around := at.place(h.dst[i], PlaneSize(n, bits))
-			job.Dst[i].Bytes, arounds = plane, append(arounds, around)
+			work.Dst[i].Bytes, arounds = plane, append(arounds, around)
 		}
 		for i, source := range sources {
-			job.Src[i].Bytes, _ = at.place(h.src[i], len(source))
+			work.Src[i].Bytes, _ = at.place(h.src[i], len(source))
 			if inPlace && i == 0 {
-				job.Src[0].Bytes = job.Dst[0].Bytes
+				work.Src[0].Bytes = work.Dst[0].Bytes
 			}
-			copy(job.Src[i].Bytes, source)
+			copy(work.Src[i].Bytes, source)
 		}
 		plan := *c.Plan
 		plan.Tier = tier
 		switch {
 		case len(dstBits) == 0:
-			return int64(plan.Scan(job.Src[0].Bytes, n)), nil
+			return int64(plan.Scan(work.Src[0].Bytes, n)), nil
 		case len(dstBits)+len(sources) == 2 && !at.Stream:
-			result = int64(plan.Run(job.Dst[0].Bytes, job.Src[0].Bytes, n))
+			result = int64(plan.RunRow(work.Dst[0].Bytes, work.Src[0].Bytes, n))
 		default:
-			result = int64(plan.RunJob(&job))
+			result = int64(plan.Run(&work, engine.Piece{Width: n, Height: 1}))
 		}
 		if done := PlaneSize(int(result), dstBits[0]); inPlace {
-			require.Equal(tb, sources[0][done:], job.Dst[0].Bytes[done:], "%s on %v wrote past a rejected element", c.Name, tier)
-			copy(job.Dst[0].Bytes[done:], bytes.Repeat([]byte{untouched}, len(sources[0])))
+			require.Equal(tb, sources[0][done:], work.Dst[0].Bytes[done:], "%s on %v wrote past a rejected element", c.Name, tier)
+			copy(work.Dst[0].Bytes[done:], bytes.Repeat([]byte{untouched}, len(sources[0])))
 		}
 		return result, bytes.Join(arounds, nil)
 	}

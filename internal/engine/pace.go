@@ -1,0 +1,30 @@
+package engine
+
+const (
+	// LineBytes is the size of a cache line.
+	LineBytes = 64
+	// FarBytes, read and written, is past the second-level cache. For a piece of
+	// that size, kernels prefetch and tiles are small, so that memory is never left
+	// idle for long.
+	FarBytes          = 1 << 20
+	nearTile, farTile = 12 << 10, 6 << 10 // bytes of planes and scratch
+	// minTile, in elements, keeps the cost of calling each step small.
+	minTile = 256
+	// chunkBytes bounds one call of a kernel, which cannot be preempted.
+	chunkBytes = 256 << 10
+	// maxScratch is the most stack that a tile takes.
+	maxScratch = 32 << 10
+)
+
+// pace holds the sizes above, in a plan's elements.
+type pace struct{ far, nearTile, farTile, chunk int }
+
+func (p *Plan) setPace() {
+	elements := func(bytes int) int { return 8 * bytes / (p.scratchBits + p.edgeBits) &^ (p.block - 1) }
+	most := elements(maxScratch - 2*LineBytes)
+	if most == 0 {
+		panic("engine: no room for a block of " + p.String())
+	}
+	tile := func(bytes int) int { return min(max(elements(bytes), minTile), most) }
+	p.pace = pace{8 * FarBytes / p.edgeBits, tile(nearTile), tile(farTile), elements(chunkBytes)}
+}

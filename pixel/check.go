@@ -1,0 +1,118 @@
+package pixel
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+)
+
+// Checks is for the other packages of this module. Programs cannot call it.
+func Checks(engine.Internal) checks { return checks{} } //nolint:revive // unexported, so that its methods are not part of the API
+
+type checks struct{}
+
+// Convert makes the work of [Converter.Convert]. For images on a device, their
+// memory follows, and Pix is ignored.
+func (checks) Convert(c *Converter, dst, src Image, onDevice ...engine.Memory) (engine.Work, error) {
+	return c.check(&call{images: []Image{dst, src}, onDevice: onDevice, destinations: 1})
+}
+
+// Image is [Image.Validate], and sets g.
+func (checks) Image(m *Image, g *grid.Grid) error { return m.resolve(g) }
+
+// perform checks, plans and runs a task. The first images are its destinations,
+// and the rest its sources.
+func perform(task pixelplan.Task, s Swizzle, images []Image, destinations int, opts []Option) error {
+	curve, flip, err := pixelplan.JoinOptions(opts)
+	if err != nil {
+		return err
+	}
+	w, err := (&call{images: images, destinations: destinations}).check(nil, flip)
+	if err != nil {
+		return err
+	}
+	request := pixelplan.Request{Task: task, Curve: curve, Swizzle: s.sources()}
+	for i := range images {
+		if f := pixelfmt.Format(images[i].Format); i < destinations {
+			request.To[i] = f
+		} else {
+			request.From[i-destinations] = f
+		}
+	}
+	if task == pixelplan.TaskWriteStencil { // which reads its destination too
+		request.From[0], request.From[1] = request.To[0], request.From[0]
+		w.Src[0], w.Src[1], w.InPlace = w.Dst[0], w.Src[0], true
+	}
+	if w.Plan, err = request.Plan(); err != nil {
+		return err
+	}
+	_, err = w.Run()
+	return err
+}
+
+// call is the images of one call, destinations first.
+type call struct {
+	images       []Image
+	onDevice     []engine.Memory // one for each image, or nil for the host
+	destinations int
+}
+
+func (c *call) memory(i int) engine.Memory {
+	if c.onDevice != nil {
+		return c.onDevice[i]
+	}
+	return engine.Host(c.images[i].Pix)
+}
+
+var errOverlap = errors.New("the destination overlaps the source: they must be apart, or the same pixels in formats of one size")
+
+func (c *call) check(plan *engine.Plan, flip bool) (w engine.Work, err error) {
+	var grids [1 + engine.MaxPlanes]grid.Grid
+	first := &grids[0]
+	for i := range c.images {
+		g, memory := &grids[i], c.memory(i)
+		if err = c.images[i].measure(g); err == nil {
+			err = g.Holds(memory.Size)
+		}
+		if err != nil {
+			return w, fmt.Errorf("%s: %w", c.name(i), err)
+		}
+		if g.Width != first.Width || g.Height != first.Height || g.Depth != first.Depth {
+			return w, fmt.Errorf("%s is %d×%d×%d, and %s is %d×%d×%d: use Sub to crop",
+				c.name(i), g.Width, g.Height, g.Depth, c.name(0), first.Width, first.Height, first.Depth)
+		}
+		for k := range min(i, c.destinations) {
+			switch relation := grid.Relate(g, &grids[k], memory.Distance(c.memory(k))); {
+			case relation == grid.Apart:
+			case i < c.destinations:
+				return w, fmt.Errorf("destination planes %d and %d overlap", k, i)
+			case relation == grid.Same && len(c.images) == 2:
+				w.InPlace = true
+			default:
+				return w, errOverlap
+			}
+		}
+		if i < c.destinations {
+			w.Dst[i] = g.Plane(memory.Bytes, false)
+		} else {
+			w.Src[i-c.destinations] = g.Plane(memory.Bytes, flip)
+		}
+	}
+	w.Plan, w.Width, w.Height, w.Depth = plan, first.Width, first.Height, first.Depth
+	return w, nil
+}
+
+func (c *call) name(i int) string {
+	side, n := "destination", c.destinations
+	if i >= n {
+		side, i, n = "source", i-n, len(c.images)-n
+	}
+	if n == 1 {
+		return side
+	}
+	return fmt.Sprintf("%s plane %d", side, i)
+}
