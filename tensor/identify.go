@@ -3,9 +3,10 @@ package tensor
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"io"
 	"strings"
+
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // Kind is a file format.
@@ -20,7 +21,7 @@ const (
 )
 
 // ErrPickle is returned for a PyTorch checkpoint or another Python pickle.
-var ErrPickle = errors.New("this is a Python pickle (a PyTorch .bin, .pt or .ckpt file), which cannot be read without running it: " +
+var ErrPickle = fault.Unsupported("this is a Python pickle (a PyTorch .bin, .pt or .ckpt file), which cannot be read without running it: " +
 	"get the model's safetensors files, or save it with safetensors.torch.save_file")
 
 // Identify tells a file's format by its first bytes. For what people often get
@@ -34,7 +35,7 @@ func Identify(r io.ReaderAt, size int64) (Kind, error) {
 	text := strings.ToLower(strings.TrimLeft(string(head), "\ufeff \t\r\n"))
 	switch {
 	case len(head) == 0:
-		return "", errors.New("the file is empty: download it again")
+		return "", fault.Incomplete("the file is empty: download it again")
 	case starts("\x93NUMPY"):
 		return NPY, nil
 	case starts("GGUF"):
@@ -46,23 +47,23 @@ func Identify(r io.ReaderAt, size int64) (Kind, error) {
 	case starts("PK\x03\x04"), starts("PK\x05\x06"):
 		return NPZ, nil
 	case len(head) < 9:
-		return "", errors.New("the file is truncated, too short for any header: download it again")
+		return "", fault.Incomplete("the file is truncated, too short for any header: download it again")
 	case starts("\x80\x02"), starts("\x80\x03"), starts("\x80\x04"), starts("\x80\x05"):
 		return "", ErrPickle
 	case strings.HasPrefix(text, "version https://git-lfs"):
-		return "", errors.New("this is a Git LFS pointer, not the weights: run git lfs pull")
+		return "", fault.Incomplete("this is a Git LFS pointer, not the weights: run git lfs pull")
 	case strings.HasPrefix(text, "<"):
-		return "", errors.New("this is an HTML or XML page, not the weights: check the address and your access, and download it again")
+		return "", fault.Damaged("this is an HTML or XML page, not the weights: check the address and your access, and download it again")
 	case strings.HasPrefix(text, "{"):
-		return "", errors.New("this is JSON text, not the weights: name the model's folder or one of its .safetensors files")
+		return "", fault.Unsupported("this is JSON text, not the weights: name the model's folder or one of its .safetensors files")
 	case len(bytes.TrimLeft(head, "\x00")) == 0:
-		return "", errors.New("the file starts with nothing but zeros, as an unfinished download does: download it again")
+		return "", fault.Incomplete("the file starts with nothing but zeros, as an unfinished download does: download it again")
 	case starts("\x1f\x8b"):
-		return "", errors.New("this is a gzip archive: unpack it first")
+		return "", fault.Unsupported("this is a gzip archive: unpack it first")
 	case head[8] == '{': // its reader says what is wrong with the length
 		return Safetensors, nil
 	}
-	return "", errors.New("this is not a safetensors, npy, npz or GGUF file")
+	return "", fault.Unsupported("this is not a safetensors, npy, npz or GGUF file")
 }
 
 // startsSafetensors looks for a length and then JSON, since there is no magic

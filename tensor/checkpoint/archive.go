@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 	"github.com/bufcast/bufcast/tensor/npy"
 )
@@ -19,7 +20,7 @@ func (c *Checkpoint) readArchive(s *source) error {
 		return err
 	}
 	unpacked := &spool{}
-	c.closers = append(c.closers, unpacked)
+	c.closeLater(unpacked)
 	var spoolSize int64
 	// spooled makes a member of the given size readable at the offset that it returns.
 	spooled := func(m *member, size int64) int64 {
@@ -30,10 +31,11 @@ func (c *Checkpoint) readArchive(s *source) error {
 		array := &arrays[i]
 		m := &member{open: array.Open, r: s}
 		offset, stored := array.StoredAt()
+		pace := s.pace
 		if !stored {
-			offset = spooled(m, array.DataSize())
+			offset, pace = spooled(m, array.DataSize()), data.LocalPace
 		}
-		s.parts = append(s.parts, c.arrayPart(array.Name, &array.Header, &data.File{Name: s.display, Reader: m.reader}, offset))
+		s.parts = append(s.parts, c.arrayPart(array.Name, &array.Header, &data.File{Name: s.display, Reader: m.reader, Pace: pace}, offset))
 	}
 	s.uncast = map[*scheme.Part]*npy.Other{}
 	for i := range others {
@@ -41,7 +43,7 @@ func (c *Checkpoint) readArchive(s *source) error {
 		m := &member{open: other.Open}
 		p := &scheme.Part{Stored: data.Stored{
 			Name: other.Name, Shape: other.Shape, Opaque: other.Descr,
-			File: &data.File{Name: s.display, Reader: m.reader}, Offset: spooled(m, other.Size), Size: other.Size,
+			File: &data.File{Name: s.display, Reader: m.reader, Pace: data.LocalPace}, Offset: spooled(m, other.Size), Size: other.Size,
 		}}
 		s.parts, s.uncast[p] = append(s.parts, p), other
 	}
@@ -79,11 +81,14 @@ func (m *member) reader(ctx context.Context) (io.ReaderAt, error) {
 		defer r.Close()
 		_, err = io.Copy(w, contextReader{ctx, r})
 	}
+	if fault.IsOfStorage(err) {
+		return nil, err
+	}
 	if _, isDisk := errors.AsType[*os.PathError](err); isDisk {
 		return nil, errUnpack(err)
 	}
 	if err != nil && ctx.Err() == nil {
-		return nil, fmt.Errorf("the archive is damaged (%s): download or save it again", err.Error())
+		return nil, fault.Damaged("the archive is damaged (%s): download or save it again", err.Error())
 	}
 	m.ready = err == nil
 	return m.r, err

@@ -17,9 +17,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/internal/output"
+	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
@@ -29,6 +31,16 @@ const (
 	MaxFiles    = 100_000   // files and folders in all
 	MaxDepth    = 16        // folders inside folders
 	MaxJSONSize = 256 << 20 // bytes in a config.json or an index
+)
+
+// These two and errors.ErrUnsupported tell a service what to do about a checkpoint.
+// An error that wraps none of them is one of the options, the storage or the output.
+var (
+	// ErrDamaged is a file that contradicts its format or itself: reject it.
+	ErrDamaged = tensor.ErrDamaged
+	// ErrIncomplete is a file that is cut short or still changing, or a model that
+	// lacks a shard: fetch it again.
+	ErrIncomplete = tensor.ErrIncomplete
 )
 
 // Advice ends an error that another option would avoid. Its field Option is the
@@ -56,6 +68,7 @@ type Checkpoint struct {
 	checksums map[string][]string
 
 	read    []string // everything that an output must leave alone
+	closing sync.Mutex
 	closers []io.Closer
 }
 
@@ -82,7 +95,8 @@ func Open(ctx context.Context, name string, o OpenOptions) (*Checkpoint, error) 
 	return c.open(ctx, base, o)
 }
 
-// OpenFS is like [Open] for another file system, whose files implement [io.ReaderAt].
+// OpenFS is like [Open] for another file system, such as object storage. Its files
+// implement [io.ReaderAt], and it is used from several goroutines at once.
 func OpenFS(ctx context.Context, fsys fs.FS, name string, o OpenOptions) (*Checkpoint, error) {
 	info, err := fs.Stat(fsys, name)
 	if err != nil {
@@ -123,6 +137,9 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 		return nil, err
 	}
 	for _, m := range c.models {
+		for _, s := range m.sources {
+			c.fileOf[s.file] = s.inputFile
+		}
 		c.attachConfigs(m)
 		m.Declared = scheme.Declaration(o.Scheme)
 		if err := m.Recognise(ctx); err != nil {
@@ -132,8 +149,17 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 	return c, nil
 }
 
+// closeLater is safe for concurrent use.
+func (c *Checkpoint) closeLater(closer io.Closer) {
+	c.closing.Lock()
+	defer c.closing.Unlock()
+	c.closers = append(c.closers, closer)
+}
+
 // Close closes the files.
 func (c *Checkpoint) Close() error {
+	c.closing.Lock()
+	defer c.closing.Unlock()
 	var errs []error
 	for _, closer := range c.closers {
 		errs = append(errs, closer.Close())

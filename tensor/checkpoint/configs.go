@@ -3,10 +3,10 @@ package checkpoint
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
@@ -55,7 +55,7 @@ func (c *Checkpoint) readJSON(name string) (*inputFile, []byte, error) {
 		return nil, nil, err
 	}
 	if f.size > MaxJSONSize {
-		return nil, nil, fmt.Errorf("%s: is past the limit of %d MiB for JSON", f.display, MaxJSONSize>>20)
+		return nil, nil, fault.Unsupported("%s: is past the limit of %d MiB for JSON", f.display, MaxJSONSize>>20)
 	}
 	text, err := f.readAll()
 	return f, text, err

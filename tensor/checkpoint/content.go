@@ -52,16 +52,20 @@ func (j *job) shardContents(shards ...*shard) (contents []content) {
 
 func (j *job) companionContents() (contents []content) {
 	for _, c := range j.files {
-		contents = append(contents, content{c.name, []*inputFile{c.inputFile}, func(_ context.Context, file *output.File) error {
-			w := io.NewOffsetWriter(j.counting(inOrder(file)), 0)
-			if c.write == nil {
-				return c.copyTo(w)
-			}
-			_, err := c.write(w)
-			return err
+		contents = append(contents, content{c.name, []*inputFile{c.inputFile}, func(ctx context.Context, file *output.File) error {
+			return j.writeCompanion(ctx, file, c)
 		}})
 	}
 	return contents
+}
+
+func (j *job) writeCompanion(ctx context.Context, to io.Writer, c companion) error {
+	w := contextWriter{ctx, io.NewOffsetWriter(j.counting(inOrder(to)), 0)}
+	if c.write == nil {
+		return c.copyTo(w)
+	}
+	_, err := c.write(w)
+	return err
 }
 
 // inputsOf returns the files that a shard is made from: its own, and those of its scales.

@@ -52,6 +52,8 @@ func Diff(ctx context.Context, a, b *Checkpoint, cpu device.CPU) ([]Difference, 
 	names = slices.Compact(names)
 
 	differences, distances := make([]Difference, len(names)), make([]data.Distance, len(names))
+	defer a.pool.cache.start()()
+	defer b.pool.cache.start()()
 	runner := data.NewRunner(cpu, false)
 	err := runner.Run(ctx, func(yield func(data.Task) bool) {
 		for i, name := range names {

@@ -5,11 +5,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/bufcast/bufcast/internal/input"
 	"github.com/bufcast/bufcast/internal/output"
+	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // maxIdleFiles keeps a model of many shards far below the usual limit of 256
@@ -19,7 +23,8 @@ const maxIdleFiles = 32
 // filePool opens a checkpoint's files as they are read, and closes those that have
 // lain idle the longest.
 type filePool struct {
-	fsys fs.FS
+	fsys  fs.FS
+	cache blockCache
 
 	mutex  sync.Mutex
 	idle   []*inputFile // open and not in use, the oldest first
@@ -33,6 +38,8 @@ type inputFile struct {
 	display string // for messages
 	size    int64
 	version input.Version
+	pace    data.Pace // of a file of tensors
+	opening sync.Mutex
 
 	// The pool's mutex guards these.
 	handle fs.File // nil while the file is closed
@@ -72,6 +79,23 @@ func (f *inputFile) use(do func(fs.File) error) error {
 }
 
 func (f *inputFile) acquire() (fs.File, error) {
+	// Opening may take a request, which must not hold up the other files.
+	f.opening.Lock()
+	defer f.opening.Unlock()
+	if handle, err := f.acquireIfOpen(); handle != nil || err != nil {
+		return handle, err
+	}
+	handle, err := f.pool.fsys.Open(f.name)
+	if err != nil {
+		return nil, err
+	}
+	f.pool.mutex.Lock()
+	defer f.pool.mutex.Unlock()
+	f.handle, f.users = handle, 1
+	return handle, nil
+}
+
+func (f *inputFile) acquireIfOpen() (fs.File, error) {
 	p := f.pool
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -79,11 +103,7 @@ func (f *inputFile) acquire() (fs.File, error) {
 	case p.closed:
 		return nil, fs.ErrClosed
 	case f.handle == nil:
-		handle, err := p.fsys.Open(f.name)
-		if err != nil {
-			return nil, err
-		}
-		f.handle = handle
+		return nil, nil
 	case f.users == 0:
 		p.idle = slices.DeleteFunc(p.idle, func(other *inputFile) bool { return other == f })
 	}
@@ -123,6 +143,18 @@ func (p *filePool) Close() error {
 
 // ReadAt is safe for concurrent use.
 func (f *inputFile) ReadAt(p []byte, offset int64) (n int, err error) {
+	if f.pace == data.ForeignPace || f.pace == data.DistantPace {
+		n, err = f.pool.cache.readAt(f, p, offset)
+	} else {
+		n, err = f.readDirectly(p, offset)
+	}
+	if errors.Is(err, io.EOF) {
+		return n, io.EOF
+	}
+	return n, fault.OfStorage(err)
+}
+
+func (f *inputFile) readDirectly(p []byte, offset int64) (n int, err error) {
 	err = f.use(func(handle fs.File) error {
 		r, ok := handle.(io.ReaderAt)
 		if !ok {
@@ -134,6 +166,36 @@ func (f *inputFile) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
+// distantLatency is far above a read from memory, and far below one over a network.
+const distantLatency = 2 * time.Millisecond
+
+// readHead returns a reader of the file that has its first bytes at hand, since
+// each format's reader starts by looking at them. How long they took sets the pace.
+func (f *inputFile) readHead() (io.ReaderAt, error) {
+	head := make([]byte, min(f.size, 512))
+	err := f.use(func(handle fs.File) error {
+		start := time.Now()
+		if _, err := io.ReadFull(io.NewSectionReader(f, 0, f.size), head); err != nil {
+			return err
+		}
+		switch _, isLocal := handle.(*os.File); {
+		case isLocal:
+			f.pace = data.LocalPace
+		case time.Since(start) < distantLatency:
+			f.pace = data.ForeignPace
+		default:
+			f.pace = data.DistantPace
+		}
+		return nil
+	})
+	return readerAtFunc(func(p []byte, offset int64) (int, error) {
+		if offset+int64(len(p)) <= int64(len(head)) {
+			return copy(p, head[offset:]), nil
+		}
+		return f.ReadAt(p, offset)
+	}), fault.OfStorage(err)
+}
+
 // copyTo writes the whole file to w. It needs no reading at an offset.
 func (f *inputFile) copyTo(w io.Writer) error {
 	r, err := f.pool.fsys.Open(f.name)
@@ -141,9 +203,11 @@ func (f *inputFile) copyTo(w io.Writer) error {
 		return output.Blame(f.display, err)
 	}
 	defer r.Close()
-	n, err := io.Copy(w, io.LimitReader(r, f.size))
+	// On object storage each read may be a request. The wrappers keep the buffer in use.
+	buffer := make([]byte, min(max(f.size, 1), blockBytes))
+	n, err := io.CopyBuffer(struct{ io.Writer }{w}, io.LimitReader(r, f.size), buffer)
 	if err == nil && n < f.size {
-		return output.Blame(f.display, input.ErrChanged)
+		return fault.Incomplete("%s: %w", f.display, input.ErrChanged)
 	}
 	return err
 }
@@ -156,7 +220,7 @@ func (f *inputFile) check() error {
 		err = f.use(func(handle fs.File) (err error) { info, err = handle.Stat(); return err })
 	}
 	if err == nil {
-		err = f.version.Check(info)
+		err = fault.Default(fault.ErrIncomplete, f.version.Check(info))
 	}
 	return output.Blame(f.display, err)
 }

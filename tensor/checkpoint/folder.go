@@ -10,7 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/internal/output"
+	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // Skipped is a file or folder that the output leaves out.
@@ -55,16 +58,21 @@ func (c *Checkpoint) openFolder(ctx context.Context) error {
 }
 
 func (c *Checkpoint) openShards(ctx context.Context, files []*inputFile) error {
+	// Another file system may answer late. On a disk, one header at a time saves memory.
+	opening := device.CPU{Limit: 1}
+	if !c.onDisk {
+		opening.Limit = data.DistantPace.Requests
+	}
+	c.sources = make([]*source, len(files))
+	if err := opening.Run(ctx, len(files), func(_ context.Context, _, i int) (err error) {
+		c.sources[i], err = c.openSource(files[i])
+		return err
+	}); err != nil {
+		return err
+	}
 	shards := map[string]*source{}
-	for _, file := range files {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		s, err := c.openSource(file)
-		if err != nil {
-			return err
-		}
-		shards[s.name], c.sources = s, append(c.sources, s)
+	for _, s := range c.sources {
+		shards[s.name] = s
 	}
 	g := grouping{}
 	for _, x := range c.indexes {
@@ -73,7 +81,7 @@ func (c *Checkpoint) openShards(ctx context.Context, files []*inputFile) error {
 		}
 	}
 	if len(c.sources) == 0 {
-		return fmt.Errorf("%s: the folder holds no .safetensors file: get the model in that format, or name a single npy or npz file", c.display("."))
+		return fault.Unsupported("%s: the folder holds no .safetensors file: get the model in that format, or name a single npy or npz file", c.display("."))
 	}
 	return c.addUnindexed(g)
 }
@@ -86,7 +94,7 @@ type walker struct {
 // walk follows symbolic links, which the Hugging Face cache is made of.
 func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth int) error {
 	if depth > MaxDepth {
-		return fmt.Errorf("%s: folders are nested past the limit of %d: remove the link that leads in a circle", c.display(folder), MaxDepth)
+		return fault.Unsupported("%s: folders are nested past the limit of %d: remove the link that leads in a circle", c.display(folder), MaxDepth)
 	}
 	entries, err := fs.ReadDir(c.pool.fsys, folder)
 	if err != nil {
@@ -96,7 +104,7 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 		return fmt.Errorf("%s: is a repository in the Hugging Face cache: name one of the folders in %s", c.display(folder), c.display(path.Join(folder, "snapshots")))
 	}
 	if w.visited += len(entries); w.visited > MaxFiles {
-		return fmt.Errorf("%s: holds more than the limit of %d files: name the model's own folder", c.display("."), MaxFiles)
+		return fault.Unsupported("%s: holds more than the limit of %d files: name the model's own folder", c.display("."), MaxFiles)
 	}
 	for _, entry := range entries {
 		if err := ctx.Err(); err != nil {
@@ -113,7 +121,7 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return fmt.Errorf("%s: the link leads nowhere: download the file again, or remove the link", c.display(name))
+			return fault.Incomplete("%s: the link leads nowhere: download the file again, or remove the link", c.display(name))
 		case err != nil:
 			return output.Blame(c.display(name), err)
 		case info.IsDir():

@@ -86,7 +86,7 @@ func (j *job) stream(ctx context.Context, w io.Writer, sh *shard) error {
 		if r.isScale {
 			values, scales = nil, values
 		}
-		if s := r.step; s.Order == data.ColumnMajor && s.Size > spoolPastBytes && s.action != Quantize {
+		if s := r.step; s.Values().IsTransposed() && s.Size > spoolPastBytes && s.action != Quantize {
 			err = j.throughSpool(ctx, w, r)
 		} else {
 			err = runner.Run(ctx, j.tasks(runner, r, values, scales))

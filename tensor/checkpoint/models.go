@@ -1,8 +1,7 @@
 package checkpoint
 
 import (
-	"fmt"
-
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
@@ -25,7 +24,7 @@ type holders map[string]*source
 func (h holders) add(s *source) error {
 	for _, p := range s.parts {
 		if other := h[p.Name]; other != nil {
-			return fmt.Errorf("tensor %q is in both %s and %s: remove the shard that does not belong", p.Name, other.name, s.name)
+			return fault.Damaged("tensor %q is in both %s and %s: remove the shard that does not belong", p.Name, other.name, s.name)
 		}
 	}
 	for _, p := range s.parts {

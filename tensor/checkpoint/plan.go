@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/output"
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
@@ -107,12 +109,15 @@ func (c *Checkpoint) refusal() error {
 		}
 		for _, p := range s.parts {
 			if p.Refusal != nil {
-				return p.Refusal
+				return refusalOf(p)
 			}
 		}
 	}
 	return nil
 }
+
+// refusalOf takes a tensor that is refused for no fault of its file to be unsupported.
+func refusalOf(p *scheme.Part) error { return fault.Default(errors.ErrUnsupported, p.Refusal) }
 
 func (p *Plan) addShard(s *source, d *decider) (err error) {
 	sh := &shard{source: s, steps: make([]step, len(s.parts)), metadata: s.metadata}

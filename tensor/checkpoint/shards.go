@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
 )
 
@@ -35,11 +36,11 @@ func (c *Checkpoint) readIndex(name string) (x *index, err error) {
 		return x, err
 	}
 	if x.document, err = jsonedit.Parse(text); err != nil {
-		return x, fmt.Errorf("%s: %w: correct the file or download it again", c.display(name), err)
+		return x, fault.Damaged("%s: %w: correct the file or download it again", c.display(name), err)
 	}
 	weights := x.document.Get(weightMapKey)
 	if !weights.IsObject() {
-		return x, fmt.Errorf("%s: has no %s: download the file again", c.display(name), weightMapKey)
+		return x, fault.Damaged("%s: has no %s: download the file again", c.display(name), weightMapKey)
 	}
 	seen := map[string]bool{}
 	for key, file := range weights.ForEach {
@@ -50,9 +51,9 @@ func (c *Checkpoint) readIndex(name string) (x *index, err error) {
 		shard := path.Clean(file.Str)
 		switch {
 		case file.Type != gjson.String || shard == ".":
-			err = fmt.Errorf("%s: tensor %q is in %s, which is no file name: correct the index", c.display(name), key.Str, file.Raw)
+			err = fault.Damaged("%s: tensor %q is in %s, which is no file name: correct the index", c.display(name), key.Str, file.Raw)
 		case !fs.ValidPath(shard) || strings.ContainsAny(shard, `\:`):
-			err = fmt.Errorf("%s: %q points outside the folder: move the shard into it and correct the index", c.display(name), file.Str)
+			err = fault.Damaged("%s: %q points outside the folder: move the shard into it and correct the index", c.display(name), file.Str)
 		case x.shards[path.Join(path.Dir(name), shard)] == "":
 			x.shards[strings.Clone(path.Join(path.Dir(name), shard))] = strings.Clone(file.Str)
 		}
@@ -68,9 +69,9 @@ func (c *Checkpoint) addIndexed(g grouping, x *index, all map[string]*source) er
 		s := all[shard]
 		switch {
 		case s == nil:
-			return fmt.Errorf("%s: the shard %s is missing: download it, or remove the index if it is out of date", name, shard)
+			return fault.Incomplete("%s: the shard %s is missing: download it, or remove the index if it is out of date", name, shard)
 		case s.model != nil:
-			return fmt.Errorf("%s: another index names %s too: remove the one that is out of date", name, shard)
+			return fault.Damaged("%s: another index names %s too: remove the one that is out of date", name, shard)
 		}
 		if err := held.add(s); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -79,7 +80,7 @@ func (c *Checkpoint) addIndexed(g grouping, x *index, all map[string]*source) er
 	}
 	for key, file := range x.document.Get(weightMapKey).ForEach {
 		if held[key.Str] == nil {
-			return fmt.Errorf("%s: tensor %q is not in %s: download both again, or remove the index if it is out of date", name, key.Str, file.Str)
+			return fault.Damaged("%s: tensor %q is not in %s: download both again, or remove the index if it is out of date", name, key.Str, file.Str)
 		}
 	}
 	x.document.Set(weightMapKey, []byte("{}")) // it is large, and the plan writes a new one
@@ -116,7 +117,7 @@ func (c *Checkpoint) addUnindexed(g grouping) error {
 			continue
 		}
 		if _, count := series(all[0].name); len(all) < count {
-			return fmt.Errorf("%s: the folder holds only %d of the %d shards: download the rest, or convert them one by one", c.display(pattern), len(all), count)
+			return fault.Incomplete("%s: the folder holds only %d of the %d shards: download the rest, or convert them one by one", c.display(pattern), len(all), count)
 		}
 		held := holders{}
 		for _, s := range loose {

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"path"
 	"slices"
@@ -11,17 +10,19 @@ import (
 	"github.com/bufcast/bufcast/internal/output"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 	"github.com/bufcast/bufcast/tensor/npy"
 	"github.com/bufcast/bufcast/tensor/safetensors"
 )
 
 // ErrGGUF is returned for a GGUF file, which package gguf reads.
-var ErrGGUF = errors.New("this is a GGUF file, which bufcast can only describe (info) and swap: start from the model's safetensors files")
+var ErrGGUF = fault.Unsupported("this is a GGUF file, which bufcast can only describe (info) and swap: start from the model's safetensors files")
 
 // source is one file of tensors.
 type source struct {
 	*inputFile
+	file     *data.File // through which its tensors are read
 	kind     tensor.Kind
 	metadata map[string]string
 	parts    []*scheme.Part // by name
@@ -36,23 +37,27 @@ func (c *Checkpoint) openSource(f *inputFile) (*source, error) {
 	s := &source{inputFile: f}
 	s.network, _ = series(f.name)
 	if err := c.readHeaders(s); err != nil {
-		return nil, cmp.Or(f.check(), output.Blame(f.display, err))
+		return nil, cmp.Or(f.check(), output.Blame(f.display, fault.Default(fault.ErrDamaged, err)))
 	}
 	slices.SortFunc(s.parts, func(a, b *scheme.Part) int { return cmp.Compare(a.Name, b.Name) })
 	return s, nil
 }
 
-func (c *Checkpoint) readHeaders(s *source) (err error) {
-	if s.kind, err = tensor.Identify(s, s.size); err != nil {
+func (c *Checkpoint) readHeaders(s *source) error {
+	r, err := s.readHead()
+	if err != nil {
+		return err
+	}
+	if s.kind, err = tensor.Identify(r, s.size); err != nil {
 		return err
 	}
 	file := data.NewFile(s.display, s)
-	c.fileOf[file] = s.inputFile
+	file.Pace, s.file = s.pace, file
 	switch s.kind {
 	case tensor.Safetensors:
-		return s.readSafetensors(file)
+		return s.readSafetensors(r, file)
 	case tensor.NPY:
-		h, err := npy.ReadHeader(io.NewSectionReader(s, 0, s.size), s.size)
+		h, err := npy.ReadHeader(io.NewSectionReader(r, 0, s.size), s.size)
 		if err == nil {
 			s.parts = []*scheme.Part{c.arrayPart(stemOf(s.name), h, file, h.Offset)}
 		}
@@ -65,8 +70,8 @@ func (c *Checkpoint) readHeaders(s *source) (err error) {
 
 func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
-func (s *source) readSafetensors(file *data.File) error {
-	h, err := safetensors.ReadHeader(s, s.size)
+func (s *source) readSafetensors(r io.ReaderAt, file *data.File) error {
+	h, err := safetensors.ReadHeader(r, s.size)
 	if err != nil {
 		return err
 	}
@@ -91,7 +96,7 @@ func (c *Checkpoint) arrayPart(name string, h *npy.Header, file *data.File, offs
 	p := &scheme.Part{Stored: data.Stored{Name: name, Shape: h.Shape, Format: h.Format, File: file, Offset: offset, Size: h.DataSize()}}
 	// Both orders are the same unless two dimensions are longer than one.
 	if h.FortranOrder && h.Shape.Elements() > slices.Max(append(tensor.Shape{1}, h.Shape...)) {
-		p.Order = data.ColumnMajor
+		p.Strides = data.ColumnMajorStrides(h.Shape)
 	}
 	if h.Format == 0 {
 		c.giveType(p, h)

@@ -15,6 +15,7 @@ import (
 // Write carries out the plan. The output appears whole or not at all, and is
 // never the input, around it or inside it.
 func (p *Plan) Write(ctx context.Context) error {
+	defer p.input.pool.cache.start()()
 	j := p.newJob(p.Size())
 	if !p.input.isFolder {
 		return p.writeInPlace(ctx, j.shardContents(p.shards...))
@@ -72,6 +73,7 @@ func (p *Plan) WriteShard(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
+	defer p.input.pool.cache.start()()
 	j := p.newJob(sh.size)
 	return p.writeInPlace(ctx, j.shardContents(sh))
 }
@@ -82,8 +84,21 @@ func (p *Plan) StreamShard(ctx context.Context, name string, w io.Writer) error 
 	if err != nil {
 		return err
 	}
+	defer p.input.pool.cache.start()()
 	err = p.newJob(sh.size).stream(ctx, w, sh)
 	return cmp.Or(checkUnchanged(p.inputsOf(sh)), err)
+}
+
+// StreamFile writes one of [Plan.OtherFiles] to w. With [Plan.StreamShard], a
+// conversion then needs no disk. Write them after the shards and in their order,
+// which ends with the index, since loaders start from it.
+func (p *Plan) StreamFile(ctx context.Context, name string, w io.Writer) error {
+	i := slices.IndexFunc(p.files, func(c companion) bool { return c.name == name })
+	if i < 0 {
+		return fmt.Errorf("%s: the output has no other file %q", p.input.name(), name)
+	}
+	err := p.newJob(p.files[i].size).writeCompanion(ctx, w, p.files[i])
+	return cmp.Or(p.files[i].check(), err)
 }
 
 // Finish checks that [Plan.WriteShard] has written every shard and then writes
@@ -99,6 +114,7 @@ func (p *Plan) Finish(ctx context.Context) error {
 	if err := p.checkNoOtherWeights(); err != nil {
 		return err
 	}
+	defer p.input.pool.cache.start()()
 	j := p.newJob(p.Size())
 	for _, sh := range p.shards {
 		if err := j.checkWritten(ctx, sh); err != nil {

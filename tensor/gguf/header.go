@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // Limits on a header.
@@ -59,7 +60,7 @@ func ReadHeader(r io.ReaderAt, size int64) (*Header, error) {
 		return nil, err
 	}
 	if kind != tensor.GGUF {
-		return nil, fmt.Errorf("the file's format is %s, not GGUF", kind)
+		return nil, fault.Unsupported("the file's format is %s, not GGUF", kind)
 	}
 	return newScanner(r, size, io.Discard).placedHeader(size)
 }
@@ -84,7 +85,7 @@ func (s *scanner) header() *Header {
 		s.bigEndian, version = true, version>>24
 	}
 	if version != 2 && version != 3 {
-		s.fail(fmt.Errorf("GGUF version %d is not supported, only 2 and 3", version))
+		s.fail(fault.Unsupported("GGUF version %d is not supported, only 2 and 3", version))
 	}
 	h := &Header{Version: int(version), Order: ByteOrder(s.bigEndian), Alignment: defaultAlignment}
 	tensors := s.count("tensors", 24, MaxEntries)
@@ -141,7 +142,7 @@ func (s *scanner) value(t int) (typeName, text string) {
 // array walks an array without keeping it: a vocabulary is megabytes long.
 func (s *scanner) array(depth int) (itemType int, length int64) {
 	if depth > MaxNesting {
-		s.fail(fmt.Errorf("arrays are nested past the limit of %d levels", MaxNesting))
+		s.fail(fault.Unsupported("arrays are nested past the limit of %d levels", MaxNesting))
 	}
 	itemType = s.valueType()
 	size := valueTypes[itemType].size
@@ -192,7 +193,7 @@ func (h *Header) place(dataStart, size int64) error {
 			return fmt.Errorf("tensor %q overlaps %q: the file is damaged, or its %v is not ggml's", t.Name, before.Name, before.Type)
 		}
 		if end = t.Offset + t.Size; end > size {
-			return fmt.Errorf("the file is truncated, with %d bytes where tensor %q needs %d: download it again", size, t.Name, end)
+			return fault.Incomplete("the file is truncated, with %d bytes where tensor %q needs %d: download it again", size, t.Name, end)
 		}
 	}
 	return nil

@@ -8,14 +8,16 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
-var errTruncated = errors.New("the file is truncated or damaged, since its header runs past its end: download it again")
+var errTruncated = fault.Incomplete("the file is truncated or damaged, since its header runs past its end: download it again")
 
 // unexpectedEnd keeps a reader's early end from passing for a clean one.
 func unexpectedEnd(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the file is truncated, and shorter than its stated size: %w", io.ErrUnexpectedEOF)
+		return fault.Incomplete("the file is truncated, and shorter than its stated size: %w", io.ErrUnexpectedEOF)
 	}
 	return err
 }

@@ -3,13 +3,13 @@ package gguf
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"reflect"
 	"slices"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/input"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // ByteOrder is the order of the bytes in a file's numbers.
@@ -48,7 +48,7 @@ func Swap(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, to ByteOr
 	}
 	for _, t := range h.Tensors {
 		if layouts[t.Type].fields == nil {
-			return fmt.Errorf("tensor %q is %v, which cannot be swapped: use a Q4_K, Q8_0 or F16 build of the model", t.Name, t.Type)
+			return fault.Unsupported("tensor %q is %v, which cannot be swapped: use a Q4_K, Q8_0 or F16 build of the model", t.Name, t.Type)
 		}
 	}
 	s := newScanner(r, size, w)

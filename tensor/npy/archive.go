@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // MaxArrays limits the arrays in an archive.
@@ -40,7 +41,7 @@ func ReadMixedArchive(r io.ReaderAt, size int64) (arrays []Array, others []Other
 		return nil, nil, fmt.Errorf("the archive is truncated or damaged (%w): download or save it again", err)
 	}
 	if len(archive.File) > MaxArrays {
-		return nil, nil, fmt.Errorf("the archive holds more than the limit of %d arrays", MaxArrays)
+		return nil, nil, fault.Unsupported("the archive holds more than the limit of %d arrays", MaxArrays)
 	}
 	seen := map[string]bool{}
 	unclaimed := uint64(size)

@@ -1,17 +1,17 @@
 package npy
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // unsupportedType is the fault of a type that numpy has and codec lacks.
 type unsupportedType struct{ error }
 
-var errStructured = unsupportedType{errors.New("structured arrays are not supported: save each field as an array of its own")}
+var errStructured = unsupportedType{fault.Unsupported("structured arrays are not supported: save each field as an array of its own")}
 
 var unsupportedKinds = map[byte]string{
 	'O': "object arrays, which are pickles,", 'U': "string arrays", 'S': "string arrays", 'a': "string arrays",
@@ -32,11 +32,11 @@ func (h *Header) setDescr(descr string) error {
 		h.Format, h.ItemSize = codec.E5M2, 1
 		return nil
 	case unsupportedKinds[code[0]] != "":
-		return unsupportedType{fmt.Errorf("%s are not supported (type %q): save the numbers alone", unsupportedKinds[code[0]], descr)}
+		return unsupportedType{fault.Unsupported("%s are not supported (type %q): save the numbers alone", unsupportedKinds[code[0]], descr)}
 	}
 	f, err := codec.ParseFormat("<" + code)
 	if err != nil || code != strings.ToLower(code) {
-		return unsupportedType{fmt.Errorf("the type %q is not supported: save the array as float64 or a narrower type", descr)}
+		return unsupportedType{fault.Unsupported("the type %q is not supported: save the array as float64 or a narrower type", descr)}
 	}
 	if order == ">" {
 		f = f.BigEndian()

@@ -12,6 +12,7 @@ import (
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // MaxHeaderSize limits the text of a header, in bytes. numpy stops at 10,000.
@@ -45,14 +46,14 @@ func (h *Header) DataSize() int64 { return h.Shape.Elements() * int64(h.ItemSize
 func ReadHeader(r io.Reader, size int64) (*Header, error) {
 	h, err := readHeader(r, size)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, errors.New("the file is truncated inside its header: download or save it again")
+		return nil, fault.Incomplete("the file is truncated inside its header: download or save it again")
 	}
 	if err != nil {
 		return nil, err
 	}
 	switch end := h.Offset + h.DataSize(); {
 	case end > size:
-		return nil, fmt.Errorf("the file is truncated, with %d bytes where it needs %d: download or save it again", size, end)
+		return nil, fault.Incomplete("the file is truncated, with %d bytes where it needs %d: download or save it again", size, end)
 	case end < size:
 		return nil, fmt.Errorf("the array is followed by %s: save each array to a file of its own, or all with numpy.savez", words.Count(size-end, "trailing byte"))
 	}
@@ -65,12 +66,12 @@ func readHeader(r io.Reader, size int64) (*Header, error) {
 		return nil, err
 	}
 	if string(start[:6]) != magic {
-		return nil, errors.New("this is not an npy file")
+		return nil, fault.Unsupported("this is not an npy file")
 	}
 	offset := int64(10)
 	switch major, minor := start[6], start[7]; {
 	case major < 1 || major > 3 || minor != 0:
-		return nil, fmt.Errorf("npy version %d.%d is not supported, only 1.0 to 3.0", major, minor)
+		return nil, fault.Unsupported("npy version %d.%d is not supported, only 1.0 to 3.0", major, minor)
 	case major > 1:
 		offset += 2
 		if _, err := io.ReadFull(r, start[10:]); err != nil {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // MaxHeaderSize is the format's limit on the JSON header, in bytes.
@@ -78,7 +79,7 @@ func readJSON(r io.ReaderAt, size int64) (string, error) {
 		return "", err
 	}
 	if kind != tensor.Safetensors {
-		return "", fmt.Errorf("the file's format is %s, not safetensors", kind)
+		return "", fault.Unsupported("the file's format is %s, not safetensors", kind)
 	}
 	file := io.NewSectionReader(r, 0, size)
 	var length uint64
@@ -109,7 +110,7 @@ func readJSON(r io.ReaderAt, size int64) (string, error) {
 }
 
 func errTruncated(size, needed int64) error {
-	return fmt.Errorf("the file is truncated, with %d bytes where it needs %d: download it again", size, needed)
+	return fault.Incomplete("the file is truncated, with %d bytes where it needs %d: download it again", size, needed)
 }
 
 func (h *Header) parseMetadata(object gjson.Result) error {
@@ -158,7 +159,7 @@ func parseEntry(object gjson.Result) (t Tensor, err error) {
 	}
 	rank := DType(fields[0].Str).rank()
 	if rank < 0 {
-		return t, fmt.Errorf("unknown dtype %q", fields[0].String())
+		return t, fault.Unsupported("unknown dtype %q", fields[0].String())
 	}
 	t.DType = dtypes[rank].name
 	var ok bool
@@ -196,7 +197,7 @@ func parseCounts(list gjson.Result) (counts []int64, ok bool) {
 
 func dataSize(d DType, shape tensor.Shape) (int64, error) {
 	if d.Bits() == 0 {
-		return 0, fmt.Errorf("unknown dtype %q", d)
+		return 0, fault.Unsupported("unknown dtype %q", d)
 	}
 	if err := shape.Validate(); err != nil {
 		return 0, err

@@ -8,38 +8,15 @@ import (
 	"github.com/bufcast/bufcast/tensor"
 )
 
-// Order is how a file arranges a tensor's dimensions.
-type Order uint8
-
-// The orders.
-const (
-	RowMajor       Order = iota
-	ColumnMajor          // numpy's Fortran order
-	LastTwoSwapped       // a stack of transposed matrices
-)
-
-// arrange returns a value for each dimension in the stored order. Doing it
-// twice gives the original.
-func arrange[S ~[]E, E any](o Order, dimensions S) S {
-	arranged := slices.Clone(dimensions)
-	switch o {
-	case ColumnMajor:
-		slices.Reverse(arranged)
-	case LastTwoSwapped:
-		slices.Reverse(arranged[len(arranged)-2:])
-	}
-	return arranged
-}
-
 // box is a rectangular part of a tensor.
 type box struct{ start, extent tensor.Shape }
 
 func whole(shape tensor.Shape) box { return box{make(tensor.Shape, len(shape)), shape} }
 
-// tile picks the extent of boxes of at most budget elements. In row-major order
-// each is one run. Otherwise the budget is shared, so that both the stored and
+// tile picks the extent of boxes of at most budget elements. Without a stored order
+// of the axes, each is one run. Otherwise the budget is shared, so that both the stored and
 // the row-major runs are long and the number of reads stays linear.
-func tile(shape tensor.Shape, o Order, budget int64) tensor.Shape {
+func tile(shape tensor.Shape, storedOrder []int, budget int64) tensor.Shape {
 	extent, axes := make(tensor.Shape, len(shape)), make([]int, len(shape))
 	for axis := range shape {
 		extent[axis], axes[axis] = 1, axis
@@ -53,9 +30,9 @@ func tile(shape tensor.Shape, o Order, budget int64) tensor.Shape {
 			}
 		}
 	}
-	if o != RowMajor {
+	if storedOrder != nil {
 		grow(axes, int64(math.Sqrt(float64(budget))))
-		grow(arrange(o, axes), budget)
+		grow(storedOrder, budget)
 	}
 	grow(axes, budget)
 	return extent
@@ -94,14 +71,6 @@ func advance(at, step, limit tensor.Shape) bool {
 	return false
 }
 
-func strides(shape tensor.Shape) tensor.Shape {
-	result, stride := make(tensor.Shape, len(shape)), int64(1)
-	for axis, extent := range slices.Backward(shape) {
-		result[axis], stride = stride, stride*extent
-	}
-	return result
-}
-
 func dot(at, strides tensor.Shape) (offset int64) {
 	for axis := range at {
 		offset += at[axis] * strides[axis]
@@ -117,7 +86,7 @@ func (b box) runs(shape tensor.Shape) iter.Seq2[int64, int64] {
 		for outer > 0 && b.extent[outer] == shape[outer] {
 			outer--
 		}
-		step := strides(shape)
+		step := RowMajorStrides(shape)
 		origin, count := dot(b.start, step), b.extent[outer:].Elements()
 		at := make(tensor.Shape, outer)
 		for yield(origin+dot(at, step), count) {

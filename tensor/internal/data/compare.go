@@ -53,7 +53,10 @@ func (r *Runner) Compare(total *Distance, x, y Values) iter.Seq[Task] {
 	if err := cmp.Or(errA, errB); err != nil {
 		return Fail(err)
 	}
-	order := max(a.Order, b.Order)
+	order := a.order
+	if order == nil {
+		order = b.order
+	}
 	extent := tile(a.Shape, order, min(a.budget(r.bytesFor(order)), b.budget(r.bytesFor(order))))
 	return func(yield func(Task) bool) {
 		for piece := range whole(a.Shape).split(extent) {

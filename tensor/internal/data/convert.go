@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 
 	"github.com/bufcast/bufcast/codec"
 )
 
 // OverflowError is a range error with its place in a whole tensor.
 type OverflowError struct {
-	cause *codec.RangeError
+	cause codec.RangeError
 	index int64
 }
 
@@ -19,17 +20,22 @@ func (e *OverflowError) Error() string {
 	return fmt.Sprintf("element %d is %v, which %v cannot hold", e.index, e.cause.Value, e.cause.To)
 }
 
-func (e *OverflowError) Unwrap() error { return e.cause }
+// Unwrap counts from the start of the tensor too, as far as an int can.
+func (e *OverflowError) Unwrap() error {
+	cause := e.cause
+	cause.Index = int(min(e.index, math.MaxInt))
+	return &cause
+}
 
 // Convert returns the tasks that write src to w in row-major order. If edit is
 // set, it may change each piece first. If rounding makes zeros of all values, and
 // they were not all zero before, the last task ends with the result of zeroed.
 func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, zeroed func() error) iter.Seq[Task] {
-	order := src.Order
+	order := src.order
 	if r.inOrder {
-		order = RowMajor
+		order = nil
 	}
-	extent := tile(src.Shape, order, src.budget(r.bytesFor(src.Order)))
+	extent := tile(src.Shape, order, src.budget(r.bytesFor(src.order)))
 	var watch underflowWatch
 	tasks := tasksFor(whole(src.Shape).split(extent), func(ctx context.Context, s *scratch, b box) error {
 		piece, err := src.readBox(ctx, s, &s.first, b)

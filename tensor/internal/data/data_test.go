@@ -69,7 +69,7 @@ func TestFortranOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i, shape := range []tensor.Shape{{2, 3}, {37, 41}, {3, 700}, {700, 3}, {5, 1, 7, 9, 11}, {2, 300, 2}} {
 		stored, values := randomTensor(t, random, codec.F16.BigEndian(), shape...)
-		stored.Order = ColumnMajor
+		stored.Strides = ColumnMajorStrides(shape)
 		want := make([]float32, len(values))
 		for at, value := range values {
 			index, rest := int64(0), int64(at)
@@ -109,7 +109,7 @@ func TestTransposedNibbles(t *testing.T) {
 			want[(i/columns/rows*columns+i%columns)*rows+i/columns%rows] = values[i] * scales[i/32]
 		}
 		assertConverts(t, Values{
-			Data: stored, Format: codec.E2M1, Order: LastTwoSwapped, Shape: tensor.Shape{experts, columns, rows},
+			Data: stored, Format: codec.E2M1, Strides: []int64{rows * columns, 1, columns}, Shape: tensor.Shape{experts, columns, rows},
 			Scales: &Scales{Grid: grid, Format: codec.F32, Columns: columns, BlockRows: 1, BlockColumns: 32},
 		}, codec.F32, want)
 	}
@@ -156,7 +156,7 @@ func TestCompareAcrossPieces(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	a, x := randomTensor(t, random, codec.F32, 60, 70)
 	b, y := randomTensor(t, random, codec.E5M2, 60, 70)
-	b.Order = ColumnMajor
+	b.Strides = ColumnMajorStrides(b.Shape)
 	var largest, squares float64
 	for i := range x {
 		difference := float64(y[i%70*60+i/70]) - float64(x[i])
@@ -180,7 +180,7 @@ func TestHugeTensorsNeedSmallBuffers(t *testing.T) {
 	stored := &Stored{Shape: shape, Format: codec.E4M3FN, File: NewFile("huge", zeros{})}
 	grid := &Stored{File: stored.File}
 	for _, v := range []Values{
-		{Order: ColumnMajor},
+		{Strides: ColumnMajorStrides(shape)},
 		{Scales: &Scales{Grid: grid, Format: codec.F32, Columns: 1 << 33, BlockRows: 1, BlockColumns: 1 << 33}},
 		{Scales: &Scales{Grid: grid, Format: codec.E8M0, Columns: shape[1], BlockRows: 1, BlockColumns: 32}},
 	} {
@@ -196,8 +196,8 @@ func TestHugeTensorsNeedSmallBuffers(t *testing.T) {
 		require.NoError(t, r.Run(t.Context(), slices.Values(last)))
 		assert.Equal(t, 2*shape.Elements(), end)
 		s := r.scratch[0]
-		used := cap(s.raw) + cap(s.tile) + cap(s.first) + cap(s.rawScales) + 4*cap(s.scales)
-		assert.LessOrEqual(t, used*len(r.scratch), bufferBytes, fmt.Sprint(v.Order, v.Scales))
+		used := cap(s.raw.bytes) + cap(s.tile) + cap(s.first) + cap(s.sides.windows[0].bytes) + 4*cap(s.scales)
+		assert.LessOrEqual(t, used*len(r.scratch), bufferBytes, fmt.Sprint(v.Strides, v.Scales))
 	}
 }
 

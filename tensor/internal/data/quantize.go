@@ -52,12 +52,12 @@ func largestValue(f codec.Format) (float32, error) {
 // Quantize returns the tasks that write the weights and their F32 scales.
 // Either writer may be nil. A task takes whole bands of blocks.
 func (r *Runner) Quantize(weights, scales io.WriterAt, q *Quantizer) iter.Seq[Task] {
-	shape, budget := q.src.Shape, q.src.budget(r.bytesFor(q.src.Order))
+	shape, budget := q.src.Shape, q.src.budget(r.bytesFor(q.src.order))
 	// A band of narrow rows counts as a block wide, which bounds its scales.
 	rows := max(budget/max(shape[1], BlockSize)/q.blockRows, 1) * q.blockRows
 	return tasksFor(whole(shape).split(tensor.Shape{rows, shape[1]}), func(ctx context.Context, s *scratch, b box) error {
 		t := bands{Quantizer: q, scratch: s, box: b, width: Blocks(shape[1], q.blockColumns)}
-		t.pieces = b.split(tile(b.extent, RowMajor, budget))
+		t.pieces = b.split(tile(b.extent, nil, budget))
 		if err := t.findScales(ctx); err != nil {
 			return err
 		}

@@ -3,20 +3,25 @@ package data
 import (
 	"context"
 	"errors"
+	"math"
+	"slices"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
 )
 
 // Reader reads values in a format of whole bytes.
 type Reader struct {
 	Values
+	steps     []int64 // the strides, never nil
+	order     []int   // see storedOrder
 	to        codec.Format
 	converter *codec.Converter // nil if the stored bytes are the result
 }
 
 // As returns a reader of v in the format to.
 func (v Values) As(to codec.Format, overflow codec.Option) (*Reader, error) {
-	r := &Reader{Values: v, to: to}
+	r := &Reader{Values: v, steps: v.strides(), order: v.storedOrder(), to: to}
 	if to == v.Format && v.Scales == nil {
 		return r, nil
 	}
@@ -39,42 +44,78 @@ func (r *Reader) budget(bytes int) int64 {
 
 // readBox returns the elements of b in row-major order, in the buffer dst.
 func (r *Reader) readBox(ctx context.Context, s *scratch, dst *buffer[byte], b box) ([]byte, error) {
-	size := int64(r.to.Size())
-	result := dst.sized(b.extent.Elements() * size)
-	gathered, shape, stored := result, r.Shape, b
-	if r.Order != RowMajor {
-		gathered, shape = s.tile.sized(int64(len(result))), arrange(r.Order, shape)
-		stored = box{arrange(r.Order, b.start), arrange(r.Order, b.extent)}
-	}
-	rest := gathered
-	for first, count := range stored.runs(shape) {
-		if err := r.readRun(ctx, s, rest[:count*size], first, count); err != nil {
-			return nil, err
-		}
-		rest = rest[count*size:]
-	}
-	if r.Order != RowMajor {
-		transpose(result, gathered, b.extent, r.Order, int(size))
-	}
-	return result, nil
+	result := dst.sized(b.extent.Elements() * int64(r.to.Size()))
+	return result, r.readInto(ctx, s, result, b)
 }
 
-// readRun reads count elements in their stored order.
-func (r *Reader) readRun(ctx context.Context, s *scratch, dst []byte, first, count int64) error {
+// readInto fills dst with the elements of b in row-major order.
+func (r *Reader) readInto(ctx context.Context, s *scratch, dst []byte, b box) error {
+	first := r.First + dot(b.start, r.steps)
+	if r.order == nil {
+		var dimensions []dimension
+		for axis, extent := range b.extent {
+			if extent > 1 {
+				dimensions = append(dimensions, dimension{extent, r.steps[axis]})
+			}
+		}
+		return r.gather(ctx, s, dst, first, dimensions)
+	}
+	// The elements are gathered in their stored order, and those that repeat only once.
+	var dimensions []dimension
+	tile, size := tensor.Array{Format: r.to, Shape: b.extent, Strides: make([]int64, len(b.extent))}, int64(r.to.Size())
+	for _, axis := range slices.Backward(r.order) {
+		if extent := b.extent[axis]; extent > 1 && r.steps[axis] > 0 {
+			dimensions = append(dimensions, dimension{extent, r.steps[axis]})
+			tile.Strides[axis], size = size, size*extent
+		}
+	}
+	slices.Reverse(dimensions)
+	tile.Data = s.tile.sized(size)
+	if err := r.gather(ctx, s, tile.Data, first, dimensions); err != nil {
+		return err
+	}
+	return tensor.Copy(tensor.Array{Data: dst, Format: r.to, Shape: b.extent}, tile)
+}
+
+// gather fills dst with the elements that the dimensions reach from first on. Runs
+// with small gaps between them form a cluster, which is read as a whole.
+func (r *Reader) gather(ctx context.Context, s *scratch, dst []byte, first int64, dimensions []dimension) error {
+	ofRuns, count := innermost(dimensions, 0, 0)
+	ofClusters, span := innermost(dimensions, math.MinInt64, r.Data.File.Pace.Gap*8/int64(r.Format.Bits()))
+	size := count * int64(r.to.Size())
+	return eachIndex(first, ofClusters, func(cluster int64) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return eachIndex(cluster, ofRuns[len(ofClusters):], func(index int64) error {
+			run := dst[:size]
+			dst = dst[size:]
+			return r.readRun(ctx, s, run, index, count, cluster+span)
+		})
+	})
+}
+
+// readRun reads count elements in their stored order. Those before the index
+// useful are soon needed too.
+func (r *Reader) readRun(ctx context.Context, s *scratch, dst []byte, first, count, useful int64) error {
 	bits, size := int64(r.Format.Bits()), int64(r.to.Size())
-	if r.converter == nil {
+	if r.converter == nil && first+count == useful && s.raw.of != r.Data {
 		return r.Data.Read(ctx, dst, first*size)
 	}
 	if bits < 8 && (first|count)&1 != 0 { // widen the run to whole bytes
 		start, end := first&^1, (first+count+1)&^1
 		widened := s.widened.sized((end - start) * size)
-		err := r.readRun(ctx, s, widened, start, end-start)
+		err := r.readRun(ctx, s, widened, start, end-start, useful)
 		copy(dst, widened[(first-start)*size:])
 		return err
 	}
-	src := s.raw.sized(count * bits / 8)
-	if err := r.Data.Read(ctx, src, first*bits/8); err != nil {
+	src, err := s.raw.read(ctx, r.Data, first*bits/8, count*bits/8, Blocks(useful*bits, 8))
+	if err != nil {
 		return err
+	}
+	if r.converter == nil {
+		copy(dst, src)
+		return nil
 	}
 	if r.Scales == nil {
 		_, err := r.converter.Convert(dst, src)
@@ -96,7 +137,7 @@ func (r *Reader) readRun(ctx context.Context, s *scratch, dst []byte, first, cou
 // explain counts a range error's index from the start of the tensor.
 func (r *Reader) explain(err error, first int64) error {
 	if overflow, ok := errors.AsType[*codec.RangeError](err); ok {
-		return r.Data.Errorf("%w", &OverflowError{overflow, first + int64(overflow.Index)})
+		return r.Data.Errorf("%w", &OverflowError{*overflow, first + int64(overflow.Index)})
 	}
 	if err != nil {
 		return r.Data.Errorf("%w", err)
@@ -153,8 +194,8 @@ func (g *Scales) applyGlobal(ctx context.Context, s *scratch, scales []float32) 
 }
 
 func readFloats(ctx context.Context, s *scratch, dst []float32, t *Stored, f codec.Format, first int64) error {
-	src := s.rawScales.sized(int64(len(dst) * f.Size()))
-	if err := t.Read(ctx, src, first*int64(f.Size())); err != nil {
+	src, err := s.sides.read(ctx, t, first*int64(f.Size()), int64(len(dst)*f.Size()))
+	if err != nil {
 		return err
 	}
 	if _, err := codec.Decode(dst, src, f); err != nil {

@@ -49,8 +49,8 @@ func NewRunner(cpu device.CPU, inOrder bool) *Runner {
 	return &Runner{cpu, inOrder, pieceBytes, make([]scratch, workers)}
 }
 
-func (r *Runner) bytesFor(o Order) int {
-	if o == RowMajor {
+func (r *Runner) bytesFor(storedOrder []int) int {
+	if storedOrder == nil {
 		return min(r.pieceBytes, rowMajorPieceBytes)
 	}
 	return r.pieceBytes
@@ -91,9 +91,11 @@ func (r *Runner) runBatch(ctx context.Context, batch []Task) error {
 
 // scratch is one worker's memory. Each buffer grows on first use.
 type scratch struct {
-	raw, widened, tile, rawScales buffer[byte]
-	first, second                 buffer[byte]
-	scales, maxima                buffer[float32]
+	raw                      window
+	sides                    sideWindows
+	widened, tile, rawScales buffer[byte]
+	first, second            buffer[byte]
+	scales, maxima           buffer[float32]
 }
 
 type buffer[T byte | float32] []T

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 // File is where tensors lie.
@@ -17,11 +18,12 @@ type File struct {
 	Name string // for messages
 	// Reader may have to unpack the data first.
 	Reader func(context.Context) (io.ReaderAt, error)
+	Pace   Pace
 }
 
 // NewFile returns a File that reads r.
 func NewFile(name string, r io.ReaderAt) *File {
-	return &File{name, func(context.Context) (io.ReaderAt, error) { return r, nil }}
+	return &File{name, func(context.Context) (io.ReaderAt, error) { return r, nil }, LocalPace}
 }
 
 // Stored is a tensor as a file holds it.
@@ -29,8 +31,8 @@ type Stored struct {
 	Name         string
 	Shape        tensor.Shape
 	Format       codec.Format // zero if codec has none
-	Order        Order
-	Opaque       string // the file's name for a type without a Format
+	Strides      []int64      // in elements, as in Values
+	Opaque       string       // the file's name for a type without a Format
 	File         *File
 	Offset, Size int64
 }
@@ -55,7 +57,7 @@ func (t *Stored) Read(ctx context.Context, p []byte, offset int64) error {
 		_, err = io.ReadFull(io.NewSectionReader(r, t.Offset+offset, int64(len(p))), p)
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return t.Errorf("the file became shorter while it was read (%w): run again once it is complete", io.ErrUnexpectedEOF)
+		err = fault.Incomplete("the file became shorter while it was read (%w): run again once it is complete", io.ErrUnexpectedEOF)
 	}
 	if err != nil {
 		return t.Errorf("%w", err)
@@ -65,21 +67,12 @@ func (t *Stored) Read(ctx context.Context, p []byte, offset int64) error {
 
 // Values returns the tensor's elements, unscaled.
 func (t *Stored) Values() Values {
-	return Values{Data: t, Format: t.Format, Order: t.Order, Shape: t.Shape}
+	return Values{Data: t, Format: t.Format, Shape: t.Shape, Strides: t.Strides}
 }
 
 // Bytes returns the tensor's data as a row of bytes.
 func (t *Stored) Bytes() Values {
 	return Values{Data: t, Format: codec.U8, Shape: tensor.Shape{t.Size}}
-}
-
-// Values is a tensor as a model means it.
-type Values struct {
-	Data   *Stored
-	Format codec.Format // of the elements, which may be packed into another type
-	Order  Order
-	Shape  tensor.Shape
-	Scales *Scales // nil if there are none
 }
 
 // Scales multiply the elements, seen in their stored order as a matrix.

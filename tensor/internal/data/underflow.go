@@ -30,7 +30,7 @@ func (w *underflowWatch) look(ctx context.Context, s *scratch, src *Reader, b bo
 	if err != nil {
 		return err
 	}
-	for piece := range b.split(tile(b.extent, src.Order, exact.budget(rowMajorPieceBytes))) {
+	for piece := range b.split(tile(b.extent, src.order, exact.budget(rowMajorPieceBytes))) {
 		values, err := exact.readBox(ctx, s, &s.second, piece)
 		if err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
 )
 
@@ -76,7 +77,7 @@ func (m *Model) readComfyMarkers(ctx context.Context) error {
 func (c *comfyMarkers) parse(name string, text []byte) jsonedit.Document {
 	d, err := jsonedit.Parse(text)
 	if err != nil {
-		c.damaged = fmt.Errorf("ComfyUI's marker %q is damaged, since %w: download the file again", name, err)
+		c.damaged = fault.Damaged("ComfyUI's marker %q is damaged, since %w: download the file again", name, err)
 	}
 	return d
 }

@@ -29,7 +29,7 @@ func mxfp4(m *Model, p *Part) (*Weight, error) {
 	}
 	experts, rows, columns := p.Shape[0], p.Shape[1], p.Shape[2]*mxBlock
 	return &Weight{name, "MXFP4", data.Values{
-		Data: &p.Stored, Format: codec.E2M1, Shape: tensor.Shape{experts, columns, rows}, Order: data.LastTwoSwapped,
+		Data: &p.Stored, Format: codec.E2M1, Shape: tensor.Shape{experts, columns, rows}, Strides: []int64{rows * columns, 1, columns},
 		Scales: &data.Scales{Grid: &scale.Stored, Format: codec.E8M0, Columns: columns, BlockRows: 1, BlockColumns: mxBlock},
 	}}, nil
 }

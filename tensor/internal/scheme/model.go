@@ -145,13 +145,13 @@ func (m *Model) tryScheme(p *Part) error {
 
 func (m *Model) claim(p *Part, w *Weight) (refusal error) {
 	p.Role, p.Weight = Quantized, w
-	transposed := p.Order != data.RowMajor
+	transposed := p.Strides != nil
 	if s := w.Values.Scales; s != nil {
 		for _, stored := range []*data.Stored{s.Grid, s.Global} {
 			if stored != nil {
 				scale := m.Find(stored.Name)
 				scale.Role, scale.Weight = WeightScale, w
-				transposed = transposed || scale.Order != data.RowMajor
+				transposed = transposed || scale.Strides != nil
 			}
 		}
 	}
@@ -159,7 +159,7 @@ func (m *Model) claim(p *Part, w *Weight) (refusal error) {
 		marker.Weight = w
 	}
 	if transposed {
-		return p.Errorf("scaled weights in Fortran order are not supported: save them and their scales in C order")
+		return p.Errorf("scaled weights in Fortran order or with strides are not supported: save them and their scales in C order")
 	}
 	if other := m.Find(w.Name); other != nil && other != p {
 		return p.Errorf("the model also holds %q, the name that it takes when dequantized: remove one of them", w.Name)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/advice"
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 var errUseProducer = errors.New("start from the unquantized model, or dequantize with the library that made it")
@@ -79,7 +80,7 @@ func (m *Model) objection(p *Part, strays map[string]*Part) error {
 		return errForeign(name)
 	}
 	if m.isOrphan(p, module, leaf) {
-		return fmt.Errorf("it is the scale of a weight that is not there: %s", m.wayToComplete())
+		return fault.Incomplete("it is the scale of a weight that is not there: %s", m.wayToComplete())
 	}
 	if scale := m.scaleOfWideWeight(p); scale != nil && !m.isDeclared(DeclaredPlain) {
 		return fmt.Errorf("it is ambiguous, since it is %s in a quantized model and has the scale %q, which may or may not have been applied: %w",
@@ -105,9 +106,9 @@ func (m *Model) objection(p *Part, strays map[string]*Part) error {
 	case !unscaled || m.Missing == "" && m.described.source == "":
 	case IsFloat8(p.Format) && m.isDeclared(DeclaredPlain):
 	case IsFloat8(p.Format):
-		return fmt.Errorf("it is %s in a model that is quantized or incomplete, and has no scale: %s; else %w", p.Type(), m.wayToComplete(), advice.SayPlain)
+		return fault.Incomplete("it is %s in a model that is quantized or incomplete, and has no scale: %s; else %w", p.Type(), m.wayToComplete(), advice.SayPlain)
 	default:
-		return fmt.Errorf("it is %s in a model that is quantized or incomplete, and has no scale: %s", p.Type(), m.wayToComplete())
+		return fault.Incomplete("it is %s in a model that is quantized or incomplete, and has no scale: %s", p.Type(), m.wayToComplete())
 	}
 	return nil
 }
@@ -175,7 +176,7 @@ func errStray(p, stray *Part) error {
 }
 
 func (m *Model) errScaleMissing(scheme, name string) error {
-	return fmt.Errorf("it is %s, but its scale %q is missing: %s", scheme, name, m.wayToComplete())
+	return fault.Incomplete("it is %s, but its scale %q is missing: %s", scheme, name, m.wayToComplete())
 }
 
 func (m *Model) wayToComplete() string {

@@ -117,11 +117,12 @@ func fillsItsRange(ctx context.Context, p *Part, sample []byte) (bool, error) {
 		return false, err
 	}
 	runs, run := int64(sampleRuns), sample[:sampleBytes/sampleRuns]
-	if p.Size <= sampleBytes {
-		runs, run = 1, sample[:p.Size]
+	size := p.Values().Span()
+	if size <= sampleBytes {
+		runs, run = 1, sample[:size]
 	}
 	for i := range runs {
-		if err := p.Read(ctx, run, p.Size/runs*i); err != nil {
+		if err := p.Read(ctx, run, size/runs*i); err != nil {
 			return false, err
 		}
 		for _, code := range run {
