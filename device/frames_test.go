@@ -16,7 +16,7 @@ import (
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
-var frameShape = devicetest.Shape{Width: 1025, Height: 1027, Depth: 1, RowPadding: 3}
+var frameShape = devicetest.Shape{Width: 1025, Height: 1371, Depth: 1, RowPadding: 3}
 
 // newFrame returns a frame that is cropped at an offset, and all of its memory.
 func newFrame(tb testing.TB, l yuv.Layout, s devicetest.Shape, offset int, fill func(int) []byte) (yuv.Frame, []byte) {

@@ -105,6 +105,19 @@ func (w *Work) RunPiece(piece Piece) (int, error) {
 	return done, hidden.Explainer.Explain(hidden, index, src.Bytes[src.Offset(index, 0, 0, bits):])
 }
 
+// Read does a piece of a work that rejects nothing, into tightly packed rows of
+// dst in place of its own destination.
+func (w Work) Read(dst []byte, piece Piece) Plane {
+	hidden := hide(&w)
+	routine := hidden.routine()
+	bits, _ := routine.Bits()
+	rows := Plane{Bytes: dst, Pitch: piece.Width * bits / 8}
+	w.Dst[0] = rows
+	w.Dst[0].Start = -rows.Offset(piece.X, piece.Y, piece.Z, bits)
+	routine.Run(hidden, piece)
+	return rows
+}
+
 // JoinRows makes one of slices, and then of rows, that follow each other evenly
 // in every plane of a plan.
 func (w *Work) JoinRows() {

@@ -36,8 +36,7 @@ const (
 type resampler struct {
 	across, down filter
 	working      pixelfmt.Format
-	laneBits     int          // of the working format
-	load         *engine.Plan // nil if the source has that format
+	laneBits     int // of the working format
 
 	strip
 	held    [2]int // the source row in each of rows, or −1
@@ -66,13 +65,13 @@ func padColumns(n int) int { return (n + kernel.ColumnBlock - 1) &^ (kernel.Colu
 func (m *item) resample(src *source, whole image.Rectangle) {
 	r := resamplers.Get().(*resampler)
 	defer resamplers.Put(r)
-	r.across, r.down = newFilter(src.size.X, whole.Dx(), m.Antialias), newFilter(src.size.Y, whole.Dy(), m.Antialias)
-	r.working, r.laneBits, r.load = workingFormat(src.format), 8, nil
+	r.across, r.down = newFilter(src.size().X, whole.Dx(), m.Antialias), newFilter(src.size().Y, whole.Dy(), m.Antialias)
+	r.working, r.laneBits = workingFormat(src.format), 8
 	if r.working == rgbaFloat {
 		r.laneBits = 32
 	}
 	if r.working != src.format {
-		r.load = m.plan(taskLoad, src.format)
+		src.Plan = m.plan(taskLoad, src.format)
 	}
 	store := m.plan(taskWriteResampled, src.format)
 
@@ -147,13 +146,10 @@ func (r *resampler) tabulate(first int, t taps, window int) {
 	}
 }
 
-// readsInPlace reports whether the source's own rows have the working format.
-func (r *resampler) readsInPlace(src *source) bool { return r.load == nil && !src.isFrame() }
-
 func (r *resampler) blendRows(src *source, y int) {
 	t, ahead := r.down.taps(y), 0
-	if r.readsInPlace(src) {
-		ahead = (r.down.taps(y+1).first - t.first) * src.image.RowPitch
+	if src.isDirect() {
+		ahead = (r.down.taps(y+1).first - t.first) * src.Src[0].Pitch
 	}
 	if t.last-t.first < maxWindow {
 		r.blendWindowOfRows(src, &t, t.first, ahead)
@@ -189,9 +185,9 @@ func (r *resampler) blendColumns(scaled []byte) {
 // row returns the strip's part of a source row in the working format. Rows that
 // must be made alternate between two buffers, where the next blend may find them.
 func (r *resampler) row(src *source, y int) []byte {
-	n, part := r.right+1-r.left, image.Rect(r.left, y, r.right+1, y+1)
-	size := n * r.working.Layout().Size
-	if r.readsInPlace(src) {
+	part := image.Rect(r.left, y, r.right+1, y+1)
+	size := part.Dx() * r.working.Layout().Size
+	if src.isDirect() {
 		pixels := src.read(nil, part).Bytes[:size]
 		race.Read(pixels)
 		return pixels
@@ -199,10 +195,7 @@ func (r *resampler) row(src *source, y int) []byte {
 	made := engine.Aligned(r.rows[y%2][:])[:size]
 	if r.held[y%2] != y {
 		r.held[y%2] = y
-		pixels := src.read(made, part)
-		if r.load != nil {
-			r.load.RunRow(made, pixels.Bytes, n)
-		}
+		src.read(made, part)
 	}
 	return made
 }

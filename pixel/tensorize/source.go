@@ -5,32 +5,35 @@ import (
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
-	"github.com/bufcast/bufcast/pixel"
-	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
 // source is an image or a frame that has been checked.
 type source struct {
-	size   image.Point
-	format pixelfmt.Format // of the pixels that read gives
-	image  pixel.Image
-	frame  yuv.Frame
+	// Work has no destination. For an image it has no plan either, unless its
+	// pixels must be converted before they are resampled.
+	engine.Work
+	format pixelfmt.Format // of an image, or that a frame is decoded to
 }
 
-func (s *source) isFrame() bool { return s.frame.Layout != 0 }
+func (s *source) size() image.Point { return image.Pt(s.Width, s.Height) }
+
+// isDirect reports whether read gives the source's own pixels.
+func (s *source) isDirect() bool { return s.Plan == nil && s.Routine == nil }
 
 func (s *source) overlaps(b []byte) bool {
-	planes := &s.frame.Planes
-	return engine.Overlap(b, s.image.Pix) || engine.Overlap(b, planes[0].Pix) || engine.Overlap(b, planes[1].Pix) || engine.Overlap(b, planes[2].Pix)
+	for i := range s.Src {
+		if engine.Overlap(b, s.Src[i].Bytes) {
+			return true
+		}
+	}
+	return false
 }
 
-// read returns the pixels inside r: an image's own, or a frame's in scratch.
+// read returns the pixels inside r, in scratch unless the source is direct.
 func (s *source) read(scratch []byte, r image.Rectangle) engine.Plane {
-	size := s.format.Layout().Size
-	if !s.isFrame() {
-		return engine.Plane{Bytes: s.image.Pix[r.Min.Y*s.image.RowPitch+r.Min.X*size:], Pitch: s.image.RowPitch}
+	if s.isDirect() {
+		rows := &s.Src[0]
+		return engine.Plane{Bytes: rows.Bytes[rows.Offset(r.Min.X, r.Min.Y, 0, 8*s.format.Layout().Size):], Pitch: rows.Pitch}
 	}
-	// FromFrame has ruled out every error.
-	_ = yuv.Decode(pixel.Image{Pix: scratch, Format: pixel.Format(s.format), Width: r.Dx(), Height: r.Dy()}, s.frame.Sub(r))
-	return engine.Plane{Bytes: scratch, Pitch: r.Dx() * size}
+	return s.Read(scratch, engine.Piece{X: r.Min.X, Y: r.Min.Y, Width: r.Dx(), Height: r.Dy()})
 }

@@ -6,6 +6,7 @@ import (
 	"image"
 
 	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
@@ -16,28 +17,27 @@ import (
 // at index of dst's batch. After an error, nothing has been written. Calls for
 // different indexes may run at the same time.
 func FromImage(dst Tensor, index int, src pixel.Image) (Placement, error) {
-	src, err := checkImage(src)
+	pixels, err := checkImage(&src)
 	if err != nil {
 		return Placement{}, err
 	}
-	return write(&dst, index, &source{size: src.Bounds().Max, format: pixelfmt.Format(src.Format), image: src})
+	s := source{format: pixelfmt.Format(src.Format)}
+	s.Src[0], s.Width, s.Height = pixels, src.Width, src.Height
+	return write(&dst, index, &s)
 }
 
 // FromFrame is [FromImage] for what [yuv.Decode] makes of src: 8-bit colours, or
 // floats if src has more than 8 bits.
 func FromFrame(dst Tensor, index int, src yuv.Frame) (Placement, error) {
-	if err := src.Validate(); err != nil {
-		return Placement{}, err
-	}
-	s := source{size: src.Bounds().Max, format: rgba8, frame: src.Sub(src.Bounds())}
+	format := rgba8
 	if src.Layout == yuv.P010 {
-		s.format = rgbaFloat
+		format = rgbaFloat
 	}
-	// Decoding nothing finds a matrix or a range that is not stated.
-	if err := yuv.Decode(pixel.Image{Format: pixel.RGBAUnorm8}, src.Sub(image.Rectangle{})); err != nil {
+	decoding, err := yuv.Checks(engine.Internal{}).Reader(format, &src)
+	if err != nil {
 		return Placement{}, err
 	}
-	return write(&dst, index, &s)
+	return write(&dst, index, &source{decoding, format})
 }
 
 // FromGoImage is [FromImage] for whatever image.Decode gives. It allocates only
@@ -62,7 +62,7 @@ func FromGoImage(dst Tensor, index int, src image.Image) (Placement, error) {
 // clamps to between black and white, with NaN as black, and rounds. The image is
 // opaque.
 func ToImage(dst pixel.Image, src Tensor, index int) error {
-	dst, err := checkImage(dst)
+	pixels, err := checkImage(&dst)
 	if err != nil {
 		return err
 	}
@@ -72,26 +72,27 @@ func ToImage(dst pixel.Image, src Tensor, index int) error {
 		return err
 	case dst.Bounds() != m.bounds():
 		return fmt.Errorf("the image is %d×%d and the tensor is %d×%d: they must be the same", dst.Width, dst.Height, m.Width, m.Height)
-	case engine.Overlap(dst.Pix, m.data):
+	case engine.Overlap(pixels.Bytes, m.data):
 		return errOverlap
 	}
 	w := engine.Work{Plan: m.plan(taskRead, pixelfmt.Format(dst.Format)), Src: m.rows(image.Point{}), Width: m.Width, Height: m.Height}
-	w.Dst[0] = engine.Plane{Bytes: dst.Pix, Pitch: dst.RowPitch}
+	w.Dst[0] = pixels
 	_, err = w.Run()
 	return err
 }
 
 var errOverlap = errors.New("the tensor overlaps the picture: they must be apart")
 
-// checkImage returns m with its pitch stated and no bytes to spare.
-func checkImage(m pixel.Image) (pixel.Image, error) {
-	if err := m.Validate(); err != nil {
-		return m, fmt.Errorf("image: %w", err)
+// checkImage returns the rows of m, with no bytes to spare.
+func checkImage(m *pixel.Image) (engine.Plane, error) {
+	var g grid.Grid
+	if err := pixel.Checks(engine.Internal{}).Image(m, &g); err != nil {
+		return engine.Plane{}, fmt.Errorf("image: %w", err)
 	}
 	if m.Depth > 1 {
-		return m, fmt.Errorf("the image has %d slices: choose one with Slice", m.Depth)
+		return engine.Plane{}, fmt.Errorf("the image has %d slices: choose one with Slice", m.Depth)
 	}
-	return m.Sub(m.Bounds()), pixelplan.CheckColours(pixelfmt.Format(m.Format))
+	return g.Plane(m.Pix, false), pixelplan.CheckColours(pixelfmt.Format(m.Format))
 }
 
 func write(dst *Tensor, index int, src *source) (Placement, error) {
@@ -99,7 +100,7 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 	if err != nil {
 		return Placement{}, err
 	}
-	placed, err := m.place(src.size)
+	placed, err := m.place(src.size())
 	if err != nil {
 		return Placement{}, err
 	}
@@ -108,9 +109,9 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 	}
 	inside := placed.Rect.Intersect(m.bounds())
 	switch {
-	case placed.Rect.Size() != src.size:
+	case placed.Rect.Size() != src.size():
 		m.resample(src, placed.Rect)
-	case src.isFrame():
+	case !src.isDirect():
 		m.copyFrame(src, placed.Rect)
 	default:
 		w := m.work(m.plan(taskWrite, src.format), inside, src.read(nil, inside.Sub(placed.Rect.Min)))

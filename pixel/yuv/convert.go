@@ -1,13 +1,9 @@
 package yuv
 
 import (
-	"cmp"
 	"encoding/binary"
-	"errors"
-	"fmt"
 
 	"github.com/bufcast/bufcast/internal/engine"
-	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
@@ -19,59 +15,62 @@ import (
 // A plane of dst may be exactly that of src if the layouts differ only in the
 // order within it, as NV12 and NV21 do.
 func Convert(dst, src Frame) error {
-	c := conversion{dst: dst.memory(), src: src.memory()}
-	if err := c.check(&dst, &src); err != nil || c.dst.isEmpty() {
-		return err
+	w, err := checks{}.Convert(&dst, &src)
+	if err == nil {
+		_, err = w.Run()
 	}
-	// Plans take pixels in twos, which must share chroma in both frames if in either.
-	phase := max(c.dst.phase.X, c.src.phase.X)
-	before, body, after := divide(c.dst.width, phase, 1, 2)
-	if c.src.shiftX > 1 || c.dst.shiftX == c.src.shiftX && c.dst.phase.X != c.src.phase.X {
-		before, body, after = span{0, c.dst.width}, span{}, span{}
-	}
-	c.bySamples(before)
-	for plane := 0; plane < c.dst.planes && body.count > 0; plane++ {
-		c.byPlan(plane, body)
-	}
-	c.bySamples(after)
-	c.dst.repeatLastLuma()
-	return nil
+	return err
 }
 
-// conversion is two frames that have been checked against each other.
+// conversion is everything that the routine between two frames depends on.
 type conversion struct {
-	dst, src surface
-	levels   Range
+	dst, src siting
+	request
 }
 
-func (c *conversion) check(dst, src *Frame) error {
-	if err := c.dst.resolve(dst); err != nil {
-		return fmt.Errorf("destination: %w", err)
-	}
-	if err := c.dst.checkWritable(); err != nil {
-		return fmt.Errorf("destination: %w", err)
-	}
-	if err := c.src.resolve(src); err != nil {
-		return fmt.Errorf("source: %w", err)
-	}
-	const wayOut = "to change it, Decode to an image and Encode that"
-	switch {
-	case dst.Width != src.Width || dst.Height != src.Height:
-		return fmt.Errorf("the source is %d×%d and the destination is %d×%d: use Sub to crop", src.Width, src.Height, dst.Width, dst.Height)
-	case dst.Matrix != src.Matrix && dst.Matrix != 0 && src.Matrix != 0:
-		return fmt.Errorf("the source's matrix is %s and the destination's is %s: %s", src.Matrix, dst.Matrix, wayOut)
-	case dst.Range != src.Range && dst.Range != 0 && src.Range != 0:
-		return fmt.Errorf("the source's range is %s and the destination's is %s: %s", src.Range, dst.Range, wayOut)
-	}
-	c.levels = cmp.Or(dst.Range, src.Range)
-	for i := range c.dst.planes {
-		for j := range c.src.planes {
-			if relation := c.dst.plane[i].relation(&c.src.plane[j]); relation != grid.Apart && (relation != grid.Same || !c.onlyReorders(i, j)) {
-				return errors.New("the destination overlaps the source: they must be apart, or the same planes with their samples in another order")
-			}
+// converter is the [engine.Routine] of Convert.
+type converter struct {
+	conversion
+	// For each plane, from one row of the source's chroma and from two.
+	fromOneRow, fromTwoRows [3]*engine.Plan
+}
+
+// pairsAgree reports whether plans apply. They take pixels in twos, which must
+// share chroma in both frames if in either.
+func (c *conversion) pairsAgree() bool {
+	return c.src.shiftX <= 1 && (c.dst.shiftX != c.src.shiftX || c.dst.phase.X == c.src.phase.X)
+}
+
+func newConverter(what conversion) *converter {
+	c := &converter{conversion: what}
+	for plane := 0; plane < c.dst.planes && c.pairsAgree(); plane++ {
+		r := c.request
+		r.plane = uint8(plane)
+		c.fromOneRow[plane] = r.plan((*request).planConversion)
+		if plane > 0 && c.dst.shiftY > 0 {
+			r.twoRows = true
+			c.fromTwoRows[plane] = r.plan((*request).planConversion)
 		}
 	}
-	return nil
+	return c
+}
+
+func (c *converter) Bits() (dst, src int) { return c.dst.pixelBits(), c.src.pixelBits() }
+
+func (c *converter) Run(w *engine.Work, piece engine.Piece) int {
+	dst, src := samples{&c.dst, &w.Dst}, samples{&c.src, &w.Src}
+	columns, rows := spansOf(piece)
+	before, body, after := columns, span{}, span{}
+	if c.pairsAgree() {
+		before, body, after = columns.divide(max(dst.phase.X, src.phase.X), 1, 2)
+	}
+	c.bySamples(dst, src, before, rows)
+	for plane := 0; plane < dst.planes && body.count > 0; plane++ {
+		c.byPlan(w, plane, body, rows)
+	}
+	c.bySamples(dst, src, after, rows)
+	dst.repeatLastLuma(columns, rows)
+	return piece.Width
 }
 
 // onlyReorders reports whether plane i of dst holds the samples of plane j of src.
@@ -85,57 +84,55 @@ func (c *conversion) onlyReorders(i, j int) bool {
 	return dst.bits == src.bits && (!dst.holdsChroma(i) || dst.shiftX == src.shiftX && dst.shiftY == src.shiftY && dst.phase == src.phase)
 }
 
-// byPlan writes the given columns of one plane.
-func (c *conversion) byPlan(plane int, columns span) {
-	dst, src, x := &c.dst, &c.src, columns.start
-	r := request{task: taskConvert, layout: dst.layout, from: src.layout, plane: uint8(plane), levels: c.levels}
-	groups, count := r.groups()
-	bands, stride := src.rowBands(), 1
+// byPlan writes a rectangle of one plane.
+func (c *converter) byPlan(w *engine.Work, plane int, columns, rows span) {
+	dst, src, x := samples{&c.dst, &w.Dst}, samples{&c.src, &w.Src}, columns.start
+	groups, count := c.groups(plane)
+	bands, stride := src.rowBands(rows), 1
 	if plane > 0 && dst.shiftY > 0 {
-		bands, stride = dst.bands(), 2
+		bands, stride = dst.bands(rows), 2
 	}
 	for _, b := range bands {
 		if b.groups == 0 {
 			continue
 		}
-		r.twoRows = src.offset(chromaU, x, b.top) != src.offset(chromaU, x, b.bottom)
-		job := engine.Work{Width: columns.count / 2, Height: b.groups}
-		job.Dst[0] = dst.operand(groups[0][0], x, b.top, stride, false)
+		plan, twoRows := c.fromOneRow[plane], src.offset(chromaU, x, b.top) != src.offset(chromaU, x, b.bottom)
+		part := engine.Work{Stream: w.Stream}
+		part.Dst[0] = dst.operand(groups[0][0], x, b.top, stride, false)
 		for i, g := range groups[:count] {
-			job.Src[i] = src.operand(g[0], x, b.top, stride, false)
-			if r.twoRows {
-				job.Src[count+i] = src.operand(g[0], x, b.bottom, stride, false)
+			part.Src[i] = src.operand(g[0], x, b.top, stride, false)
+			if twoRows {
+				plan, part.Src[count+i] = c.fromTwoRows[plane], src.operand(g[0], x, b.bottom, stride, false)
 			}
 		}
-		r.run(&job)
+		plan.Run(&part, engine.Piece{Width: columns.count / 2, Height: b.groups})
 	}
 }
 
-// bySamples writes the given columns without a plan: those at an odd edge, or
+// bySamples writes a rectangle without a plan: the columns at an odd edge, or
 // all when the frames pair their pixels differently. It reads all that shares
 // a sample of chroma before it writes any, so that it may work in place.
-func (c *conversion) bySamples(columns span) {
+func (c *conversion) bySamples(dst, src samples, columns, rows span) {
 	if columns.count == 0 {
 		return
 	}
-	dst := &c.dst
 	rescales := [3]kernel.Rescale{c.rescale(luma), c.rescale(chromaU), c.rescale(chromaV)}
-	for top := 0; top < dst.height; {
-		bottom := min((top+dst.phase.Y)|int(dst.shiftY)-dst.phase.Y, dst.height-1)
+	for top := rows.start; top < rows.end(); {
+		bottom := min((top+dst.phase.Y)|int(dst.shiftY)-dst.phase.Y, rows.end()-1)
 		for left := columns.start; left < columns.end(); {
 			right := min((left+dst.phase.X)|int(dst.shiftX)-dst.phase.X, columns.end()-1)
 			corners := [4][2]int{{left, top}, {right, top}, {left, bottom}, {right, bottom}}
 			var words [3][4]int
 			for k := range words {
 				for i, at := range corners {
-					words[k][i] = c.src.read(k, at[0], at[1])
+					words[k][i] = src.read(k, at[0], at[1])
 				}
 			}
 			for i, at := range corners {
 				y := words[luma][i]
 				dst.write(luma, at[0], at[1], c.mean(rescales[luma], [4]int{y, y, y, y}, true))
 			}
-			one := c.src.offset(chromaU, left, top) == c.src.offset(chromaU, right, bottom)
+			one := src.offset(chromaU, left, top) == src.offset(chromaU, right, bottom)
 			dst.write(chromaU, left, top, c.mean(rescales[chromaU], words[chromaU], one))
 			dst.write(chromaV, left, top, c.mean(rescales[chromaV], words[chromaV], one))
 			left = right + 1
@@ -157,19 +154,17 @@ func (c *conversion) mean(r kernel.Rescale, words [4]int, one bool) int {
 	return r.Mean(words[0]>>spare+words[1]>>spare+words[2]>>spare+words[3]>>spare) << c.dst.spareBits()
 }
 
-func (s *surface) read(component, x, y int) int {
-	pix, at := s.plane[s.components[component].plane].pix, s.offset(component, x, y)
+func (s samples) read(component, x, y int) int {
 	if s.bits == 8 {
-		return int(pix[at])
+		return int(s.from(component, x, y)[0])
 	}
-	return int(binary.LittleEndian.Uint16(pix[at:]))
+	return int(binary.LittleEndian.Uint16(s.from(component, x, y)))
 }
 
-func (s *surface) write(component, x, y, word int) {
-	pix, at := s.plane[s.components[component].plane].pix, s.offset(component, x, y)
+func (s samples) write(component, x, y, word int) {
 	if s.bits == 8 {
-		pix[at] = byte(word)
+		s.from(component, x, y)[0] = byte(word)
 		return
 	}
-	binary.LittleEndian.PutUint16(pix[at:], uint16(word))
+	binary.LittleEndian.PutUint16(s.from(component, x, y), uint16(word))
 }

@@ -12,12 +12,12 @@ import (
 type group [2]int
 
 // groups lists what the plane is made of, in its order, with luma first.
-func (r *request) groups() (groups [3]group, count int) {
+func (r *request) groups(plane int) (groups [3]group, count int) {
 	to, from := &descriptions[r.layout], &descriptions[r.from]
 	order := to.chromaOrder()
 	for _, c := range [...]int{luma, order[0], order[1]} {
 		switch {
-		case to.components[c].plane != int(r.plane):
+		case to.components[c].plane != plane:
 		case c == order[1] && to.planes < 3 && from.planes < 3:
 			groups[count-1][1] = c
 		default:
@@ -38,7 +38,7 @@ func (d *description) samplesPerPair(component int) int {
 
 func (r *request) planConversion(p *engine.Plan) {
 	to, from := &descriptions[r.layout], &descriptions[r.from]
-	groups, count := r.groups()
+	groups, count := r.groups(int(r.plane))
 	var top, bottom, out [3]engine.Buffer
 	source := func(g group) engine.Buffer {
 		return p.Source(8 * from.samplesPerPair(g[0]) * from.components[g[0]].step)

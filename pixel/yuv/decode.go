@@ -1,6 +1,8 @@
 package yuv
 
 import (
+	"cmp"
+
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -14,44 +16,76 @@ import (
 // light from a frame in sRGB, an sRGB format takes the frame for linear light,
 // and any other format is an error.
 func Decode(dst pixel.Image, src Frame, opts ...pixel.Option) error {
-	p := pairing{surface: src.memory(), image: region{pix: dst.Pix}}
-	if err := p.check(&src, &dst, opts); err != nil || p.isEmpty() {
-		return err
+	w, err := checks{}.Decode(&dst, &src, opts)
+	if err == nil {
+		_, err = w.Run()
 	}
-	unit := 1 << p.shiftX
-	if p.shiftX == 2 {
-		unit = kernel.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
-	}
-	before, body, after := divide(p.width, p.phase.X, p.shiftX, unit)
-	p.decode(body, p.shiftX == 0)
-	for _, edge := range [...]span{before, after} {
-		for x := edge.start; x < edge.end(); x++ {
-			p.decode(span{x, 1}, true)
-		}
-	}
-	return nil
+	return err
 }
 
-func (p *pairing) decode(columns span, single bool) {
-	r, x := &p.request, columns.start
-	r.task, r.single = taskDecode, single
-	// Two rows share the work on their chroma. An image to be streamed goes by
+// decoder is the [engine.Routine] of Decode. Its plans are those of a request
+// that is single, that is not, and that has twoRows. Only the first always exists.
+type decoder struct {
+	coding
+	bySingles, byRows, byTwoRows *engine.Plan
+}
+
+func newDecoder(c coding) *decoder {
+	plan := func(single, twoRows bool) *engine.Plan {
+		r := c.request
+		r.single, r.twoRows = single, twoRows
+		return r.plan((*request).planDecoding)
+	}
+	d := &decoder{coding: c, bySingles: plan(true, false)}
+	if c.shiftX > 0 {
+		d.byRows = plan(false, false)
+	}
+	if c.shiftX > 0 && c.shiftY > 0 && c.bits == 8 && c.decodesToBytes() {
+		d.byTwoRows = plan(false, true)
+	}
+	return d
+}
+
+func (d *decoder) Bits() (dst, src int) { return d.imageBits(), d.pixelBits() }
+
+func (d *decoder) Run(w *engine.Work, piece engine.Piece) int {
+	unit := 1 << d.shiftX
+	if d.shiftX == 2 {
+		unit = kernel.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
+	}
+	columns, rows := spansOf(piece)
+	before, body, after := columns.divide(d.phase.X, d.shiftX, unit)
+	// Two rows share the work on their chroma. An image that is streamed goes by
 	// single rows, which can then start anywhere.
-	streamed := tier.Streams() && p.image.Span >= engine.StreamBytes
-	r.twoRows = p.shiftY > 0 && !single && p.bits == 8 && p.height > 1 && !streamed && r.decodesToBytes()
-	bands, rows := p.rowBands(), 1
-	if r.twoRows {
-		bands, rows = p.bands(), 2
+	if streamed := w.Stream && d.tier.Streams(); d.byTwoRows != nil && rows.count > 1 && !streamed {
+		d.decode(w, d.byTwoRows, body, rows)
+	} else {
+		d.decode(w, cmp.Or(d.byRows, d.bySingles), body, rows)
+	}
+	for _, edge := range [...]span{before, after} {
+		for x := edge.start; x < edge.end(); x++ {
+			d.decode(w, d.bySingles, span{x, 1}, rows)
+		}
+	}
+	return piece.Width
+}
+
+func (d *decoder) decode(w *engine.Work, plan *engine.Plan, columns, rows span) {
+	frame, x, single := samples{&d.siting, &w.Src}, columns.start, plan == d.bySingles
+	bands, stride := d.rowBands(rows), 1
+	if plan == d.byTwoRows {
+		bands, stride = d.bands(rows), 2
 	}
 	for _, b := range bands {
 		if b.groups == 0 || columns.count == 0 {
 			continue
 		}
-		job := engine.Work{Width: columns.count, Height: b.groups}
-		job.Dst[0], job.Dst[1] = p.pixels(x, b.top, rows), p.pixels(x, b.bottom, rows)
-		job.Src[0], job.Src[1] = p.operand(luma, x, b.top, rows, single), p.operand(luma, x, b.bottom, rows, single)
-		job.Src[rows], job.Src[rows+1] = p.operand(chromaU, x, b.top, rows, single), p.operand(chromaV, x, b.top, rows, single)
-		r.run(&job)
+		part := engine.Work{Stream: w.Stream && columns.count > 1}
+		for i, y := range []int{b.top, b.bottom}[:stride] {
+			part.Dst[i], part.Src[i] = d.pixels(&w.Dst[0], x, y, stride), frame.operand(luma, x, y, stride, single)
+		}
+		part.Src[stride], part.Src[stride+1] = frame.operand(chromaU, x, b.top, stride, single), frame.operand(chromaV, x, b.top, stride, single)
+		plan.Run(&part, engine.Piece{Width: columns.count, Height: b.groups})
 	}
 }
 

@@ -9,6 +9,7 @@
 // A raw frame does not say which [Matrix] and [Range] it uses, and a guess gives
 // wrong colours, so neither has a default.
 //
-// [Decode], [Encode] and [Convert] allocate nothing, and write nothing if they
-// return an error.
+// [Decode], [Encode] and [Convert] write nothing if they return an error. They
+// allocate only on the first use of a pair of formats, with its colours and with
+// crops at even or odd places.
 package yuv

@@ -13,34 +13,54 @@ import (
 // is stored. With [pixel.ApplyCurve], it is the inverse of [Decode]: floats are
 // linear light, and the frame gets sRGB.
 func Encode(dst Frame, src pixel.Image, opts ...pixel.Option) error {
-	p := pairing{surface: dst.memory(), image: region{pix: src.Pix}}
-	if err := p.check(&dst, &src, opts); err != nil {
-		return err
+	w, err := checks{}.Encode(&dst, &src, opts)
+	if err == nil {
+		_, err = w.Run()
 	}
-	if err := p.checkWritable(); err != nil || p.isEmpty() {
-		return err
-	}
-	before, body, after := divide(p.width, p.phase.X, p.shiftX, 1<<p.shiftX)
-	p.encode(before, true)
-	p.encode(body, p.shiftX == 0)
-	p.encode(after, true)
-	p.repeatLastLuma()
-	return nil
+	return err
+}
+
+// encoder is the [engine.Routine] of Encode, with the plans for the columns at
+// the edges, which are single, and for those between.
+type encoder struct {
+	coding
+	edge, body *engine.Plan
+}
+
+func newEncoder(c coding) *encoder {
+	edge, body := c.request, c.request
+	edge.single, body.single = true, c.shiftX == 0
+	return &encoder{c, edge.plan((*request).planEncoding), body.plan((*request).planEncoding)}
+}
+
+func (e *encoder) Bits() (dst, src int) { return e.pixelBits(), e.imageBits() }
+
+func (e *encoder) Run(w *engine.Work, piece engine.Piece) int {
+	columns, rows := spansOf(piece)
+	before, body, after := columns.divide(e.phase.X, e.shiftX, 1<<e.shiftX)
+	e.encode(w, e.edge, before, rows)
+	e.encode(w, e.body, body, rows)
+	e.encode(w, e.edge, after, rows)
+	samples{&e.siting, &w.Dst}.repeatLastLuma(columns, rows)
+	return piece.Width
 }
 
 // encode gives a row that has its chroma to itself as both rows of the plan.
-func (p *pairing) encode(columns span, single bool) {
-	p.request.task, p.request.single = taskEncode, single
-	x, rows := columns.start, 1<<p.shiftY
-	for _, b := range p.bands() {
-		if b.groups == 0 || columns.count == 0 {
+func (e *encoder) encode(w *engine.Work, plan *engine.Plan, columns, rows span) {
+	if columns.count == 0 {
+		return
+	}
+	frame, x, stride, single := samples{&e.siting, &w.Dst}, columns.start, 1<<e.shiftY, plan == e.edge || e.shiftX == 0
+	for _, b := range e.bands(rows) {
+		if b.groups == 0 {
 			continue
 		}
-		job := engine.Work{Width: columns.count, Height: b.groups}
-		job.Src[0], job.Src[1] = p.pixels(x, b.top, rows), p.pixels(x, b.bottom, rows)
-		job.Dst[0], job.Dst[1] = p.operand(luma, x, b.top, rows, single), p.operand(luma, x, b.bottom, rows, single)
-		job.Dst[rows], job.Dst[rows+1] = p.operand(chromaU, x, b.top, rows, single), p.operand(chromaV, x, b.top, rows, single)
-		p.request.run(&job)
+		part := engine.Work{Stream: w.Stream && plan == e.body}
+		for i, y := range []int{b.top, b.bottom}[:stride] {
+			part.Dst[i], part.Src[i] = frame.operand(luma, x, y, stride, single), e.pixels(&w.Src[0], x, y, stride)
+		}
+		part.Dst[stride], part.Dst[stride+1] = frame.operand(chromaU, x, b.top, stride, single), frame.operand(chromaV, x, b.top, stride, single)
+		plan.Run(&part, engine.Piece{Width: columns.count, Height: b.groups})
 	}
 }
 

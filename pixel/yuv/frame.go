@@ -104,7 +104,7 @@ func (s *surface) arrange(l Layout, width, height, pitch int) (size, least int, 
 			return 0, 0, err
 		}
 	}
-	for i := 0; i < d.planes && !s.isEmpty(); i++ {
+	for i := 0; i < d.planes && width > 0 && height > 0; i++ {
 		p := &s.plane[i]
 		if p.RowPitch > (math.MaxInt-size)/p.Height {
 			return 0, 0, fmt.Errorf("%d×%d pixels of %s are too large to address", width, height, l)
@@ -134,7 +134,7 @@ func (f Frame) Bounds() image.Rectangle {
 // Writing sets that chroma from the pixels inside r alone, so parts that are to
 // be written separately should meet where their [Frame.Phase] is zero.
 func (f Frame) Sub(r image.Rectangle) Frame {
-	s := f.memory()
+	var s surface
 	if s.resolve(&f) != nil {
 		return f
 	}
@@ -143,7 +143,7 @@ func (f Frame) Sub(r image.Rectangle) Frame {
 	if r.Empty() {
 		return part
 	}
-	first := r.Min.Add(s.phase)
+	first := r.Min.Add(f.phase)
 	part.phase = image.Pt(first.X&(1<<s.shiftX-1), first.Y&(1<<s.shiftY-1))
 	part.cut = f.cut || r.Max.X < f.Width
 	for i := range s.planes {
@@ -153,7 +153,7 @@ func (f Frame) Sub(r image.Rectangle) Frame {
 		}
 		g := s.planeShape(i, &part)
 		end := p.Offset(at.Y+g.Height-1, 0) + (at.X+g.Width)*p.PixelSize
-		part.Planes[i] = Plane{p.pix[p.Offset(at.Y, 0)+at.X*p.PixelSize : end], p.RowPitch}
+		part.Planes[i] = Plane{f.Planes[i].Pix[p.Offset(at.Y, 0)+at.X*p.PixelSize : end], p.RowPitch}
 	}
 	return part
 }

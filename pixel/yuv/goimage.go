@@ -63,24 +63,24 @@ func goPhase(low, high int, shift uint8) (phase int, even bool) {
 // The frame must have three planes and be full-range BT.601. The image's bounds
 // start at [Frame.Phase].
 func (f Frame) YCbCr() (*image.YCbCr, error) {
-	s := f.memory()
+	var s surface
 	if err := s.resolve(&f); err != nil {
 		return nil, err
 	}
-	u, v := &s.plane[s.components[chromaU].plane], &s.plane[s.components[chromaV].plane]
+	u, v := s.components[chromaU].plane, s.components[chromaV].plane
 	switch {
 	case s.planes != 3:
 		return nil, fmt.Errorf("image.YCbCr has three planes, and %s does not: Convert to I420, I422 or I444", f.Layout)
 	case f.Matrix != BT601 || f.Range != Full:
 		return nil, fmt.Errorf("image.YCbCr is full-range BT.601, but the frame's matrix is %s and its range is %s: state them, or Decode to an image", f.Matrix, f.Range)
-	case u.RowPitch != v.RowPitch:
-		return nil, fmt.Errorf("image.YCbCr has one chroma stride, and the frame has %d and %d: Convert to a new frame", u.RowPitch, v.RowPitch)
+	case s.plane[u].RowPitch != s.plane[v].RowPitch:
+		return nil, fmt.Errorf("image.YCbCr has one chroma stride, and the frame has %d and %d: Convert to a new frame", s.plane[u].RowPitch, s.plane[v].RowPitch)
 	}
 	ratio := slices.IndexFunc(goLayouts, func(l Layout) bool {
 		return descriptions[l].shiftX == s.shiftX && descriptions[l].shiftY == s.shiftY
 	})
 	return &image.YCbCr{
-		Y: s.plane[0].pix, Cb: u.pix, Cr: v.pix, YStride: s.plane[0].RowPitch, CStride: u.RowPitch,
+		Y: f.Planes[0].Pix, Cb: f.Planes[u].Pix, Cr: f.Planes[v].Pix, YStride: s.plane[0].RowPitch, CStride: s.plane[u].RowPitch,
 		SubsampleRatio: image.YCbCrSubsampleRatio(ratio), Rect: f.Bounds().Add(f.phase),
 	}, nil
 }

@@ -6,18 +6,9 @@ import (
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 )
 
-type task uint8
-
-const (
-	taskDecode task = iota
-	taskEncode
-	taskConvert
-)
-
 // request is everything that a plan depends on.
 type request struct {
 	tier   asm.Tier
-	task   task
 	layout Layout
 	matrix Matrix
 	levels Range
@@ -48,21 +39,22 @@ func (r *request) rows() int {
 	return 1
 }
 
-func (r *request) run(job *engine.Work) {
-	r.tier = tier
-	job.Plan = engine.Cached(*r, request.build)
-	_, _ = job.Run()
-}
-
-func (r request) build() *engine.Plan {
+// plan returns what a planner makes of r.
+func (r request) plan(planner func(*request, *engine.Plan)) *engine.Plan {
 	p := &engine.Plan{Tier: r.tier}
-	switch r.task {
-	case taskDecode:
-		r.planDecoding(p)
-	case taskEncode:
-		r.planEncoding(p)
-	case taskConvert:
-		r.planConversion(p)
-	}
+	planner(&r, p)
 	return p
 }
+
+// coding is everything that the routine between a frame and an image depends on.
+type coding struct {
+	siting
+	request
+}
+
+// pixels is [samples.operand] for the image.
+func (c *coding) pixels(image *engine.Plane, x, y, stride int) engine.Plane {
+	return engine.Plane{Bytes: image.Bytes, Start: image.Offset(x, y, 0, c.imageBits()), Pitch: stride * image.Pitch}
+}
+
+func (c *coding) imageBits() int { return 8 * c.format.Layout().Size }

@@ -3,39 +3,16 @@ package yuv
 import (
 	"errors"
 	"fmt"
-	"image"
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
 )
 
-// region is pitched memory that has been checked.
-type region struct {
-	grid.Grid
-	pix []byte
-}
-
-func (r *region) relation(other *region) grid.Relation {
-	return grid.Relate(&r.Grid, &other.Grid, engine.Host(r.pix).Distance(engine.Host(other.pix)))
-}
-
-// surface is a frame that has been checked.
+// surface is what checking a frame finds.
 type surface struct {
-	*description
-	layout        Layout
-	width, height int
-	phase         image.Point
-	cut           bool
-	plane         [3]region
+	siting
+	plane [3]grid.Grid
 }
-
-// memory starts a surface, which resolve finishes. Storing the planes through a
-// pointer there would move the caller's buffers to the heap.
-func (f *Frame) memory() surface {
-	return surface{plane: [3]region{{pix: f.Planes[0].Pix}, {pix: f.Planes[1].Pix}, {pix: f.Planes[2].Pix}}}
-}
-
-func (s *surface) isEmpty() bool { return s.width == 0 || s.height == 0 }
 
 func (d *description) holdsChroma(plane int) bool { return plane > 0 || d.isPacked() }
 
@@ -72,7 +49,7 @@ func (s *surface) measure(f *Frame) (err error) {
 	case f.phase.X>>s.shiftX != 0 || f.phase.Y>>s.shiftY != 0:
 		return errors.New("the layout of a crop was changed: crop a frame that has the layout")
 	}
-	s.layout, s.width, s.height, s.phase, s.cut = f.Layout, f.Width, f.Height, f.phase, f.cut
+	s.phase, s.cut = f.phase, f.cut
 	for i := range s.planes {
 		if err := s.plane[i].Resolve(s.planeShape(i, f)); err != nil {
 			return fmt.Errorf("plane %d of %s: %w", i, f.Layout, err)
@@ -94,13 +71,13 @@ func (s *surface) resolve(f *Frame) error {
 }
 
 // checkWritable is for a destination.
-func (s *surface) checkWritable() error {
-	if s.layout.named() == 0 {
-		return fmt.Errorf("%s is read but not written: use a 4:2:0, 4:2:2 or 4:4:4 frame", s.layout)
+func (s *surface) checkWritable(f *Frame) error {
+	if f.Layout.named() == 0 {
+		return fmt.Errorf("%s is read but not written: use a 4:2:0, 4:2:2 or 4:4:4 frame", f.Layout)
 	}
 	for i := range s.planes {
 		for j := range i {
-			if s.plane[i].relation(&s.plane[j]) != grid.Apart {
+			if relate(&s.plane[i], f.Planes[i].Pix, &s.plane[j], f.Planes[j].Pix) != grid.Apart {
 				return fmt.Errorf("planes %d and %d overlap", j, i)
 			}
 		}
@@ -108,77 +85,10 @@ func (s *surface) checkWritable() error {
 	return nil
 }
 
-// offset returns where in its plane pixel (x, y) has a component.
-func (s *surface) offset(component, x, y int) int {
-	c := &s.components[component]
-	switch {
-	case component != luma:
-		x, y = (x+s.phase.X)>>s.shiftX, (y+s.phase.Y)>>s.shiftY
-	case s.isPacked():
-		x += s.phase.X
+// planesOf describes the planes of f to the engine.
+func (s *surface) planesOf(f *Frame) (planes [engine.MaxPlanes]engine.Plane) {
+	for i := range s.planes {
+		planes[i] = s.plane[i].Plane(f.Planes[i].Pix, false)
 	}
-	return y*s.plane[c.plane].RowPitch + x*c.step + c.offset
-}
-
-// operand returns the rows of a component from pixel (x, y) on, for a job each
-// of whose rows moves down by the given rows of pixels, 1 or 2. They start at the
-// sample itself if single, and else at the first byte of those it is packed with.
-func (s *surface) operand(component, x, y, stride int, single bool) engine.Plane {
-	p := &s.plane[s.components[component].plane]
-	rows := engine.Plane{Bytes: p.pix, Start: s.offset(component, x, y), Pitch: stride * p.RowPitch}
-	if !single {
-		rows.Start -= s.components[component].offset
-	}
-	if component != luma {
-		rows.Shift = s.shiftY
-	}
-	if rows.Shift > 0 && stride == 2 {
-		rows.Pitch, rows.Shift = p.RowPitch, 0
-	}
-	return rows
-}
-
-// repeatLastLuma fills the spare sample that a packed row of odd width ends with.
-func (s *surface) repeatLastLuma() {
-	if !s.isPacked() || s.cut || (s.width+s.phase.X)%2 == 0 {
-		return
-	}
-	for y := range s.height {
-		last := s.plane[0].pix[s.offset(luma, s.width-1, y):]
-		last[2] = last[0]
-	}
-}
-
-// span is columns or rows.
-type span struct{ start, count int }
-
-func (s span) end() int { return s.start + s.count }
-
-// divide cuts n pixels into those before the first whole group that shares
-// chroma, a multiple of unit from there, and the rest.
-func divide(n, phase int, shift uint8, unit int) (before, body, after span) {
-	before.count = min(n, -phase&(1<<shift-1))
-	body = span{before.count, (n - before.count) / unit * unit}
-	return before, body, span{body.end(), n - body.end()}
-}
-
-// band is rows of a job: groups of rows of pixels that share written chroma.
-type band struct {
-	top, bottom int // rows of the first group, the same if it has only one
-	groups      int
-}
-
-// bands cuts the rows of a destination so that all groups of a band are alike.
-func (s *surface) bands() [3]band {
-	before, body, after := divide(s.height, s.phase.Y, s.shiftY, 1<<s.shiftY)
-	return [3]band{
-		{0, 0, before.count}, {body.start, body.start + int(s.shiftY), body.count >> s.shiftY}, {after.start, after.start, after.count},
-	}
-}
-
-// rowBands cuts the rows of a source so that each band starts a row of chroma,
-// or has only one row.
-func (s *surface) rowBands() [3]band {
-	before, body, _ := divide(s.height, s.phase.Y, s.shiftY, 1)
-	return [3]band{{0, 0, before.count}, {body.start, body.start, body.count}}
+	return planes
 }

@@ -1,0 +1,141 @@
+package yuv
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/pixel"
+)
+
+// Checks is for the other packages of this module. Programs cannot call it.
+func Checks(engine.Internal) checks { return checks{} } //nolint:revive // unexported, so that its methods are not part of the API
+
+// checks makes the work of the functions with the same names.
+type checks struct{}
+
+func (checks) Decode(dst *pixel.Image, src *Frame, opts []pixel.Option) (w engine.Work, err error) {
+	var p pairing
+	if err := p.check(src, dst, opts); err != nil {
+		return w, err
+	}
+	w.Routine, w.Dst[0] = engine.Cached(p.coding, newDecoder), p.image.Plane(dst.Pix, p.flipped)
+	w.Src, w.Width, w.Height, w.Unit = p.frame.planesOf(src), src.Width, src.Height, p.frame.unit()
+	return w, nil
+}
+
+func (checks) Encode(dst *Frame, src *pixel.Image, opts []pixel.Option) (w engine.Work, err error) {
+	var p pairing
+	if err := p.check(dst, src, opts); err != nil {
+		return w, err
+	}
+	if err := p.frame.checkWritable(dst); err != nil {
+		return w, err
+	}
+	w.Routine, w.Src[0] = engine.Cached(p.coding, newEncoder), p.image.Plane(src.Pix, p.flipped)
+	w.Dst, w.Width, w.Height, w.Unit = p.frame.planesOf(dst), dst.Width, dst.Height, p.frame.unit()
+	return w, nil
+}
+
+// Reader is Decode without an image, for [engine.Work.Read]. The format holds colours.
+func (checks) Reader(to pixelfmt.Format, src *Frame) (w engine.Work, err error) {
+	var p pairing
+	if err := p.checkFrame(src, to); err != nil {
+		return w, err
+	}
+	w.Routine = engine.Cached(p.coding, newDecoder)
+	w.Src, w.Width, w.Height, w.Unit = p.frame.planesOf(src), src.Width, src.Height, p.frame.unit()
+	return w, nil
+}
+
+// pairing is what checking a frame against an image finds.
+type pairing struct {
+	frame   surface
+	image   grid.Grid
+	flipped bool
+	coding  coding
+}
+
+func (p *pairing) checkFrame(f *Frame, format pixelfmt.Format) error {
+	if err := p.frame.resolve(f); err != nil {
+		return err
+	}
+	p.coding = coding{p.frame.siting, request{tier: tier, layout: f.Layout, format: format.Straight(), matrix: f.Matrix, levels: f.Range}}
+	return f.checkStated()
+}
+
+func (p *pairing) check(f *Frame, m *pixel.Image, opts []pixel.Option) error {
+	curve, flipped, err := pixelplan.JoinOptions(opts)
+	if err != nil {
+		return err
+	}
+	format := pixelfmt.Format(m.Format)
+	if err := p.checkFrame(f, format); err != nil {
+		return err
+	}
+	p.flipped, p.coding.curve = flipped, curve == pixelplan.ApplyCurve
+	if err := pixel.Checks(engine.Internal{}).Image(m, &p.image); err != nil {
+		return fmt.Errorf("image: %w", err)
+	}
+	if err := pixelplan.CheckColours(format); err != nil {
+		return err
+	}
+	switch l := format.Layout(); {
+	case m.Width != f.Width || m.Height != f.Height:
+		return fmt.Errorf("the image is %d×%d and the frame is %d×%d: use Sub to crop", m.Width, m.Height, f.Width, f.Height)
+	case m.Depth > 1:
+		return fmt.Errorf("a frame has one slice, and the image has %d: choose one with Slice", m.Depth)
+	case p.coding.curve && !l.SRGB && !pixelplan.HoldsLight(l):
+		return &pixelplan.NoCurveError{Formats: [2]string{l.Name, f.Layout.String()}}
+	}
+	for i := range p.frame.planes {
+		if relate(&p.frame.plane[i], f.Planes[i].Pix, &p.image, m.Pix) != grid.Apart {
+			return errors.New("the image overlaps the frame: they must be apart")
+		}
+	}
+	return nil
+}
+
+func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
+	var to, from surface
+	if err := to.resolve(dst); err != nil {
+		return w, fmt.Errorf("destination: %w", err)
+	}
+	if err := to.checkWritable(dst); err != nil {
+		return w, fmt.Errorf("destination: %w", err)
+	}
+	if err := from.resolve(src); err != nil {
+		return w, fmt.Errorf("source: %w", err)
+	}
+	const wayOut = "to change it, Decode to an image and Encode that"
+	switch {
+	case dst.Width != src.Width || dst.Height != src.Height:
+		return w, fmt.Errorf("the source is %d×%d and the destination is %d×%d: use Sub to crop", src.Width, src.Height, dst.Width, dst.Height)
+	case dst.Matrix != src.Matrix && dst.Matrix != 0 && src.Matrix != 0:
+		return w, fmt.Errorf("the source's matrix is %s and the destination's is %s: %s", src.Matrix, dst.Matrix, wayOut)
+	case dst.Range != src.Range && dst.Range != 0 && src.Range != 0:
+		return w, fmt.Errorf("the source's range is %s and the destination's is %s: %s", src.Range, dst.Range, wayOut)
+	}
+	c := conversion{to.siting, from.siting, request{tier: tier, layout: dst.Layout, from: src.Layout, levels: cmp.Or(dst.Range, src.Range)}}
+	for i := range to.planes {
+		for j := range from.planes {
+			switch relation := relate(&to.plane[i], dst.Planes[i].Pix, &from.plane[j], src.Planes[j].Pix); {
+			case relation == grid.Same && c.onlyReorders(i, j):
+				w.InPlace = true
+			case relation != grid.Apart:
+				return w, errors.New("the destination overlaps the source: they must be apart, or the same planes with their samples in another order")
+			}
+		}
+	}
+	w.Routine, w.Dst, w.Src = engine.Cached(c, newConverter), to.planesOf(dst), from.planesOf(src)
+	w.Width, w.Height, w.Unit = dst.Width, dst.Height, to.unit()
+	return w, nil
+}
+
+func relate(a *grid.Grid, aPix []byte, b *grid.Grid, bPix []byte) grid.Relation {
+	return grid.Relate(a, b, engine.Host(aPix).Distance(engine.Host(bPix)))
+}

@@ -1,0 +1,112 @@
+package yuv
+
+import (
+	"image"
+
+	"github.com/bufcast/bufcast/internal/engine"
+)
+
+// siting says which samples of its planes belong to each pixel of a frame.
+type siting struct {
+	*description
+	phase image.Point
+	cut   bool // see Frame
+}
+
+// unit keeps together the rows that share chroma.
+func (s *siting) unit() engine.Unit { return engine.Unit{Rows: 1 << s.shiftY, Phase: s.phase.Y} }
+
+// pixelBits returns the size of a pixel, over all planes.
+func (s *siting) pixelBits() int { return (8 + 16>>(s.shiftX+s.shiftY)) * s.sampleSize() }
+
+// samples is the planes of a frame, within a work.
+type samples struct {
+	*siting
+	plane *[engine.MaxPlanes]engine.Plane
+}
+
+// offset returns where in its plane pixel (x, y) has a component.
+func (s samples) offset(component, x, y int) int {
+	c := &s.components[component]
+	switch {
+	case component != luma:
+		x, y = (x+s.phase.X)>>s.shiftX, (y+s.phase.Y)>>s.shiftY
+	case s.isPacked():
+		x += s.phase.X
+	}
+	return y*s.plane[c.plane].Pitch + x*c.step + c.offset
+}
+
+// from returns the bytes from a sample on.
+func (s samples) from(component, x, y int) []byte {
+	return s.plane[s.components[component].plane].Bytes[s.offset(component, x, y):]
+}
+
+// operand returns the rows of a component from pixel (x, y) on, for a plan each
+// of whose rows moves down by stride rows of pixels, 1 or 2. They start at the
+// sample itself if single, and else at the first byte of those it is packed with.
+func (s samples) operand(component, x, y, stride int, single bool) engine.Plane {
+	c := &s.components[component]
+	start, pitch, shift := s.offset(component, x, y), s.plane[c.plane].Pitch, uint8(0)
+	if !single {
+		start -= c.offset
+	}
+	switch {
+	case component == luma || s.shiftY == 0:
+		pitch *= stride
+	case stride == 1:
+		shift = s.shiftY
+	}
+	return engine.Plane{Bytes: s.plane[c.plane].Bytes, Start: start, Pitch: pitch, Shift: shift}
+}
+
+// repeatLastLuma fills the spare sample that a packed row of odd width ends with.
+func (s samples) repeatLastLuma(columns, rows span) {
+	if !s.isPacked() || s.cut || (columns.end()+s.phase.X)%2 == 0 {
+		return
+	}
+	for y := rows.start; y < rows.end(); y++ {
+		last := s.from(luma, columns.end()-1, y)
+		last[2] = last[0]
+	}
+}
+
+// span is columns or rows.
+type span struct{ start, count int }
+
+func spansOf(piece engine.Piece) (columns, rows span) {
+	return span{piece.X, piece.Width}, span{piece.Y, piece.Height}
+}
+
+func (s span) end() int { return s.start + s.count }
+
+// divide cuts s into the pixels before the first whole group that shares chroma,
+// a multiple of unit from there, and the rest.
+func (s span) divide(phase int, shift uint8, unit int) (before, body, after span) {
+	before = span{s.start, min(s.count, -(s.start+phase)&(1<<shift-1))}
+	body = span{before.end(), (s.count - before.count) / unit * unit}
+	return before, body, span{body.end(), s.end() - body.end()}
+}
+
+// band is rows for a plan: groups of rows of pixels that share written chroma.
+type band struct {
+	top, bottom int // rows of the first group, the same if it has only one
+	groups      int
+}
+
+// bands cuts rows of a destination so that all groups of a band are alike.
+func (s *siting) bands(rows span) [3]band {
+	before, body, after := rows.divide(s.phase.Y, s.shiftY, 1<<s.shiftY)
+	return [3]band{
+		{before.start, before.start, before.count},
+		{body.start, body.start + int(s.shiftY), body.count >> s.shiftY},
+		{after.start, after.start, after.count},
+	}
+}
+
+// rowBands cuts rows of a source so that each band starts a row of chroma, or
+// has only one row.
+func (s *siting) rowBands(rows span) [3]band {
+	before, body, _ := rows.divide(s.phase.Y, s.shiftY, 1)
+	return [3]band{{before.start, before.start, before.count}, {body.start, body.start, body.count}}
+}
