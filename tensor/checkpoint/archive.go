@@ -31,11 +31,11 @@ func (c *Checkpoint) readArchive(s *source) error {
 		array := &arrays[i]
 		m := &member{open: array.Open, r: s}
 		offset, stored := array.StoredAt()
-		pace := s.pace
+		file := &data.File{Name: s.display, Reader: m.reader, Pace: s.pace, Direct: s}
 		if !stored {
-			offset, pace = spooled(m, array.DataSize()), data.LocalPace
+			offset, file.Pace, file.Direct = spooled(m, array.DataSize()), data.LocalPace, nil
 		}
-		s.parts = append(s.parts, c.arrayPart(array.Name, &array.Header, &data.File{Name: s.display, Reader: m.reader, Pace: pace}, offset))
+		s.parts = append(s.parts, c.arrayPart(array.Name, &array.Header, file, offset))
 	}
 	s.uncast = map[*scheme.Part]*npy.Other{}
 	for i := range others {

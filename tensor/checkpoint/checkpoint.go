@@ -1,7 +1,8 @@
-// Package checkpoint converts and compares whole models: safetensors, npy and
+// Package checkpoint loads, saves, converts and compares tensors and whole models: safetensors, npy and
 // npz files, and folders of shards with their index and config.json.
 //
-// [Open] reads the headers and recognises quantized weights. [Checkpoint.Plan]
+// [Open] reads the headers and recognises quantized weights. [Load] gives the values
+// of a [Weight], and [Save] writes arrays. For a conversion, [Checkpoint.Plan]
 // decides what happens to each tensor, and [Plan.Write] does it, in memory that
 // does not grow with the tensors.
 //
@@ -68,6 +69,8 @@ type Checkpoint struct {
 	checksums map[string][]string
 
 	read    []string // everything that an output must leave alone
+	naming  sync.Once
+	byName  map[string]located
 	closing sync.Mutex
 	closers []io.Closer
 }
@@ -139,6 +142,11 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 	for _, m := range c.models {
 		for _, s := range m.sources {
 			c.fileOf[s.file] = s.inputFile
+			for _, p := range s.parts {
+				if p.File != s.file { // a member of an archive
+					c.fileOf[p.File] = s.inputFile
+				}
+			}
 		}
 		c.attachConfigs(m)
 		m.Declared = scheme.Declaration(o.Scheme)

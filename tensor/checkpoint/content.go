@@ -8,7 +8,7 @@ import (
 
 	"github.com/bufcast/bufcast/internal/output"
 	"github.com/bufcast/bufcast/tensor"
-	"github.com/bufcast/bufcast/tensor/internal/data"
+	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
 // content is what goes into one file of the output.
@@ -75,13 +75,18 @@ func (p *Plan) inputsOf(sh *shard) []*inputFile {
 	}
 	files := []*inputFile{sh.inputFile}
 	for _, s := range sh.steps {
-		if s.action != Dequantize || s.Weight.Values.Scales == nil {
-			continue
+		if s.action == Dequantize {
+			files = p.input.appendScaleFiles(files, s.Part)
 		}
-		for _, scale := range []*data.Stored{s.Weight.Values.Scales.Grid, s.Weight.Values.Scales.Global} {
-			if scale != nil && !slices.Contains(files, p.input.fileOf[scale.File]) {
-				files = append(files, p.input.fileOf[scale.File])
-			}
+	}
+	return files
+}
+
+// appendScaleFiles adds the files that hold the scales of p, each only once.
+func (c *Checkpoint) appendScaleFiles(files []*inputFile, p *scheme.Part) []*inputFile {
+	for _, side := range valuesOf(p).Sides() {
+		if file := c.fileOf[side.File]; !slices.Contains(files, file) {
+			files = append(files, file)
 		}
 	}
 	return files

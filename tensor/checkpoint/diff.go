@@ -110,29 +110,10 @@ func dropUnusedScales(parts, other map[string]*scheme.Part) {
 	})
 }
 
-// values returns all tensors but markers and the scales of weights, by their names
-// once dequantized.
+// values returns the tensors to compare, by name.
 func (c *Checkpoint) values() map[string]*scheme.Part {
 	parts := map[string]*scheme.Part{}
-	mainModel := map[string]*model{}
-	for _, m := range slices.Backward(c.models) {
-		mainModel[m.folder] = m
-	}
-	for _, s := range c.sources {
-		prefix := s.model.folder
-		if s.model != mainModel[prefix] { // a variant repeats the names
-			prefix, _ = series(s.model.sources[0].name)
-		}
-		prefix = strings.TrimPrefix(prefix+"/", "./")
-		for _, p := range s.parts {
-			switch p.Role {
-			case scheme.Plain, scheme.ActivationScale:
-				parts[prefix+p.Name] = p
-			case scheme.Quantized:
-				parts[prefix+p.Weight.Name] = p
-			}
-		}
-	}
+	c.eachNamed(func(name string, found located) { parts[name] = found.Part })
 	return parts
 }
 

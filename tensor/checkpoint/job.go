@@ -163,7 +163,7 @@ func (j *job) tasks(runner *data.Runner, r result, values, scales io.WriterAt) i
 // zeroed deals with a tensor all of whose values were rounded to zero.
 func (j *job) zeroed(r result) error {
 	if j.options.Overflow == codec.Strict && j.options.Scale != ScaleNone {
-		return r.step.Errorf("all its values are too small for %v, and would become zeros: %w", r.format, advice.AllowLoss)
+		return r.step.Errorf("%w: %w", data.ErrAllZeros(r.format), advice.AllowLoss)
 	}
 	j.losses.Lock()
 	defer j.losses.Unlock()

@@ -74,13 +74,18 @@ func (p *Plan) layOut(sh *shard) (*layout, error) {
 			l.results = append(l.results, r)
 		}
 	}
-	if p.container == tensor.Safetensors {
-		return l, l.asSafetensors(sh.metadata)
+	return l, l.place(p.container, sh.metadata, sh.uncast)
+}
+
+// place gives the results their positions in a file of the given kind.
+func (l *layout) place(kind tensor.Kind, metadata map[string]string, uncast map[*scheme.Part]*npy.Other) error {
+	if kind == tensor.Safetensors {
+		return l.asSafetensors(metadata)
 	}
-	if p.container == tensor.NPY && len(l.results) != 1 {
-		return nil, fmt.Errorf("an npy file holds one array, not %d: write .npz or .safetensors", len(l.results))
+	if kind == tensor.NPY && len(l.results) != 1 {
+		return fmt.Errorf("an npy file holds one array, not %d: write .npz or .safetensors", len(l.results))
 	}
-	return l, l.asArrays(sh, p.container == tensor.NPZ)
+	return l.asArrays(uncast, kind == tensor.NPZ)
 }
 
 func (l *layout) asSafetensors(metadata map[string]string) (err error) {
@@ -108,12 +113,12 @@ func (l *layout) asSafetensors(metadata map[string]string) (err error) {
 }
 
 // asArrays lays out the one array of an npy file, or checks and measures an archive.
-func (l *layout) asArrays(sh *shard, archive bool) (err error) {
+func (l *layout) asArrays(uncast map[*scheme.Part]*npy.Other, archive bool) (err error) {
 	names := make([]string, len(l.results))
 	for i := range l.results {
 		r := &l.results[i]
 		switch {
-		case sh.uncast[r.step.Part] != nil:
+		case uncast[r.step.Part] != nil:
 			l.header = nil // it is copied with the data
 		case r.format.Size() == 0:
 			return fmt.Errorf("tensor %q: npy has no type for %s: write .safetensors", r.name, r.typeName())

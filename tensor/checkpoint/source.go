@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bufcast/bufcast/internal/output"
 	"github.com/bufcast/bufcast/tensor"
@@ -27,8 +28,10 @@ type source struct {
 	metadata map[string]string
 	parts    []*scheme.Part // by name
 	// uncast holds the arrays of an npz archive that are not numbers.
-	uncast map[*scheme.Part]*npy.Other
-	model  *model
+	uncast  map[*scheme.Part]*npy.Other
+	mapping sync.Mutex
+	mapped  []byte // by Weight.Map
+	model   *model
 	// network is the same for the files of one index or one series of shards.
 	network string
 }

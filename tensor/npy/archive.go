@@ -38,7 +38,11 @@ func ReadArchive(r io.ReaderAt, size int64) ([]Array, error) {
 func ReadMixedArchive(r io.ReaderAt, size int64) (arrays []Array, others []Other, err error) {
 	archive, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // names are never used as paths
-		return nil, nil, fmt.Errorf("the archive is truncated or damaged (%w): download or save it again", err)
+		if !errors.Is(err, zip.ErrFormat) {
+			return nil, nil, err
+		}
+		// Its directory comes last, so it is the first thing that a cut file lacks.
+		return nil, nil, fault.Incomplete("the archive is truncated or damaged (%w): download or save it again", err)
 	}
 	if len(archive.File) > MaxArrays {
 		return nil, nil, fault.Unsupported("the archive holds more than the limit of %d arrays", MaxArrays)

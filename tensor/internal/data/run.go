@@ -98,6 +98,14 @@ type scratch struct {
 	scales, maxima           buffer[float32]
 }
 
+// forget empties the windows, whose file may have changed since.
+func (s *scratch) forget() {
+	s.raw.of = nil
+	for i := range s.sides.windows {
+		s.sides.windows[i].of = nil
+	}
+}
+
 type buffer[T byte | float32] []T
 
 func (b *buffer[T]) sized(n int64) []T {

@@ -18,12 +18,15 @@ type File struct {
 	Name string // for messages
 	// Reader may have to unpack the data first.
 	Reader func(context.Context) (io.ReaderAt, error)
+	// Direct is set for a member of an archive that lies in it unchanged. Unlike
+	// Reader, it checks no checksum.
+	Direct io.ReaderAt
 	Pace   Pace
 }
 
 // NewFile returns a File that reads r.
 func NewFile(name string, r io.ReaderAt) *File {
-	return &File{name, func(context.Context) (io.ReaderAt, error) { return r, nil }, LocalPace}
+	return &File{Name: name, Reader: func(context.Context) (io.ReaderAt, error) { return r, nil }, Pace: LocalPace}
 }
 
 // Stored is a tensor as a file holds it.

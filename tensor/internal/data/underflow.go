@@ -3,6 +3,7 @@ package data
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -15,31 +16,47 @@ type underflowWatch struct{ survived, vanished atomic.Bool }
 
 func (w *underflowWatch) lostAll() bool { return w.vanished.Load() && !w.survived.Load() }
 
-// look takes a box that src has read. It may overwrite the worker's second buffer.
-func (w *underflowWatch) look(ctx context.Context, s *scratch, src *Reader, b box, converted []byte) error {
+// ErrAllZeros returns the error of such a tensor.
+func ErrAllZeros(to codec.Format) error {
+	return fmt.Errorf("all its values are too small for %v, and would become zeros", to)
+}
+
+// note takes a converted piece. Only if that is all zeros does it ask whether its
+// source was too.
+func (w *underflowWatch) note(converted []byte, to codec.Format, wasAllZero func() (bool, error)) error {
 	switch {
-	case src.converter == nil || w.survived.Load():
-		return nil
-	case !allZero(converted, src.to):
+	case w.survived.Load():
+	case !allZero(converted, to):
 		w.survived.Store(true)
-		return nil
-	case w.vanished.Load():
-		return nil
-	}
-	exact, err := src.exact()
-	if err != nil {
-		return err
-	}
-	for piece := range b.split(tile(b.extent, src.order, exact.budget(rowMajorPieceBytes))) {
-		values, err := exact.readBox(ctx, s, &s.second, piece)
+	case !w.vanished.Load():
+		was, err := wasAllZero()
 		if err != nil {
 			return err
 		}
-		if !allZero(values, exact.to) {
+		if !was {
 			w.vanished.Store(true)
 		}
 	}
 	return nil
+}
+
+// look notes a box that src has read. It may overwrite the worker's second buffer.
+func (w *underflowWatch) look(ctx context.Context, s *scratch, src *Reader, b box, converted []byte) error {
+	if src.converter == nil {
+		return nil
+	}
+	return w.note(converted, src.to, func() (bool, error) {
+		exact, err := src.exact()
+		if err != nil {
+			return false, err
+		}
+		for piece := range b.split(tile(b.extent, src.order, exact.budget(rowMajorPieceBytes))) {
+			if values, err := exact.readBox(ctx, s, &s.second, piece); err != nil || !allZero(values, exact.to) {
+				return false, err
+			}
+		}
+		return true, nil
+	})
 }
 
 // allZero reports whether all elements are zero, of either sign.

@@ -46,6 +46,18 @@ func (v Values) strides() []int64 {
 	return v.Strides
 }
 
+// Sides returns the tensors besides Data that the values are made from.
+func (v Values) Sides() []*Stored {
+	switch s := v.Scales; {
+	case s == nil:
+		return nil
+	case s.Global == nil:
+		return []*Stored{s.Grid}
+	default:
+		return []*Stored{s.Grid, s.Global}
+	}
+}
+
 // Slice returns the part from one index to another along an axis, which must be in range.
 func (v Values) Slice(axis int, from, to int64) Values {
 	v.Strides, v.Shape = v.strides(), slices.Clone(v.Shape)

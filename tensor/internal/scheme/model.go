@@ -62,6 +62,7 @@ type Model struct {
 	quantized       bool         // some weight is
 	describedWithin bool         // by a config in the metadata
 	comfy           comfyMarkers
+	refusedIn       map[string]*Part // a refused tensor of each module that has one
 }
 
 // Shard is one file of a Model.
@@ -112,7 +113,29 @@ func (m *Model) Recognise(ctx context.Context) error {
 		}
 	}
 	m.refuseTheUnknown()
-	return m.refuseHiddenScales(ctx)
+	if err := m.refuseHiddenScales(ctx); err != nil {
+		return err
+	}
+	m.refusedIn = map[string]*Part{}
+	for _, p := range m.Parts {
+		if module, _ := split(p.Name); p.Refusal != nil && module != "" {
+			m.refusedIn[module] = p
+		}
+	}
+	return nil
+}
+
+// Doubt returns the tensor whose refusal keeps p from being read alone, or nil. That
+// is p, or a part of the same weight: bitsandbytes may store codes as bf16.
+func (m *Model) Doubt(p *Part) *Part {
+	module, leaf := split(p.Name)
+	switch {
+	case p.Refusal != nil:
+		return p
+	case leaf == "weight":
+		return cmp.Or(m.refusedIn[p.Name+"."], m.refusedIn[module])
+	}
+	return m.refusedIn[p.Name+"."]
 }
 
 func (m *Model) readDescriptions() {

@@ -45,7 +45,7 @@ func (m *Model) refuseHiddenScales(ctx context.Context) error {
 }
 
 func (m *Model) judgeUnscaled(ctx context.Context, matrices []*Part) error {
-	var stretched []*Part
+	stretched := 0
 	sample := make([]byte, sampleBytes)
 	unexplained := map[string]*Part{} // by module
 	for i, p := range matrices {
@@ -56,7 +56,7 @@ func (m *Model) judgeUnscaled(ctx context.Context, matrices []*Part) error {
 		if _, known := unexplained[module]; !known {
 			unexplained[module] = m.unexplainedIn(module)
 		}
-		if outvoted := 2*(i-len(stretched)) >= len(matrices); outvoted && unexplained[module] == nil {
+		if outvoted := 2*(i-stretched) >= len(matrices); outvoted && unexplained[module] == nil {
 			continue
 		}
 		fills, err := fillsItsRange(ctx, p, sample)
@@ -66,19 +66,19 @@ func (m *Model) judgeUnscaled(ctx context.Context, matrices []*Part) error {
 		if !fills {
 			continue
 		}
-		stretched = append(stretched, p)
+		stretched++
 		if other := unexplained[module]; other != nil {
 			p.Refusal = p.Errorf("it is ambiguous, since its values fill the range of %v as scaled codes do, and %q may be their scale: %w",
 				p.Format, other.Name, advice.SayPlain)
 		}
 	}
-	if 2*len(stretched) <= len(matrices) {
+	if 2*stretched <= len(matrices) {
 		return nil
 	}
-	for _, p := range stretched {
+	for _, p := range matrices {
 		if p.Refusal == nil {
-			p.Refusal = p.Errorf("it is ambiguous, since it has no scale that we know, yet like most such matrices here "+
-				"it fills the range of %v as scaled codes do: %w", p.Format, advice.SayPlain)
+			p.Refusal = p.Errorf("it is ambiguous, since it has no scale that we know, yet most such matrices here "+
+				"fill the range of %v as scaled codes do: %w", p.Format, advice.SayPlain)
 		}
 	}
 	return nil

@@ -1,0 +1,94 @@
+package data
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/device"
+)
+
+// spareScratch saves a program that loads one row at a time from allocating buffers.
+var spareScratch = sync.Pool{New: func() any { return new(scratch) }}
+
+// Load fills dst, which has just their size, with the values of v in the format to.
+// It is an error if the format cannot hold one, or would make zeros of them all.
+func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
+	src, err := v.As(to, codec.Strict)
+	if isInteger(to) && (v.Format.IsFloat() || v.Scales != nil) {
+		src, err = v.exact()
+	}
+	if err != nil {
+		return err
+	}
+	pace := v.Data.File.Pace
+	cpu := device.CPU{Limit: max(pace.Requests, device.CPU{}.Workers())}
+	pieceBytes := min(int(pace.Request), bufferBytes/cpu.Limit)
+	if src.order != nil || src.to != to {
+		pieceBytes = min(transposedPieceBytes, bufferBytes/buffersPerWorker/cpu.Limit)
+	}
+	pieces := slices.Collect(whole(v.Shape).split(tile(v.Shape, src.order, src.budget(pieceBytes))))
+	var watch underflowWatch
+	if err := cpu.Run(ctx, len(pieces), func(ctx context.Context, _, i int) error {
+		s := spareScratch.Get().(*scratch)
+		defer spareScratch.Put(s)
+		s.forget()
+		return src.load(ctx, s, dst, to, pieces[i], &watch)
+	}); err != nil {
+		return err
+	}
+	if watch.lostAll() {
+		return v.Data.Errorf("%w", ErrAllZeros(to))
+	}
+	return nil
+}
+
+func isInteger(f codec.Format) bool { return !f.IsFloat() && f != codec.Bool && component(f) == f }
+
+// load puts one box into its place in dst. Most boxes are one run there, and are
+// converted right into it.
+func (r *Reader) load(ctx context.Context, s *scratch, dst []byte, to codec.Format, b box, watch *underflowWatch) error {
+	size := int64(to.Size())
+	if r.order == nil && r.to == to {
+		place := dst[dot(b.start, RowMajorStrides(r.Shape))*size:][:b.extent.Elements()*size]
+		if err := r.readInto(ctx, s, place, b); err != nil {
+			return err
+		}
+		return watch.look(ctx, s, r, b, place)
+	}
+	piece, err := r.readBox(ctx, s, &s.first, b)
+	if err != nil {
+		return err
+	}
+	rest := piece
+	for first, count := range b.runs(r.Shape) {
+		run, place := rest[:count*int64(r.to.Size())], dst[first*size:][:count*size]
+		if rest = rest[len(run):]; r.to == to {
+			copy(place, run)
+		} else if err := r.asIntegers(place, to, run, first); err != nil {
+			return err
+		}
+	}
+	return watch.look(ctx, s, r, b, piece)
+}
+
+// asIntegers refuses a float that is not whole, which a cast would cut without a word.
+func (r *Reader) asIntegers(dst []byte, to codec.Format, floats []byte, first int64) error {
+	var values [512]float64
+	for chunk := range slices.Chunk(floats, len(values)*r.to.Size()) {
+		n, err := codec.Decode(values[:], chunk, r.to)
+		if err == nil {
+			_, err = codec.Encode(dst, values[:n], to, codec.Strict)
+		}
+		if err != nil {
+			return r.explain(err, first)
+		}
+		if i := slices.IndexFunc(values[:n], func(value float64) bool { return value != math.Trunc(value) }); i >= 0 {
+			return r.Data.Errorf("element %d is %v, which is not whole: load it as a float", first+int64(i), values[i])
+		}
+		dst, first = dst[n*to.Size():], first+int64(n)
+	}
+	return nil
+}
