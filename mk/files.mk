@@ -1,14 +1,18 @@
 SIZE ?= 1GiB
 SCRATCH ?= .
 
-.PHONY: checkpoint-vectors check-checkpoints bench-files
+.PHONY: checkpoint-vectors loader-table check-checkpoints bench-files
 
 checkpoint-vectors: ## remake testdata/tiny.safetensors and testdata/checkpoints
 	$(PYTHON) testdata/make_checkpoints.py
 
-check-checkpoints: ## load our files with safetensors, numpy, gguf, PyTorch and transformers
+loader-table: ## derive from transformers which layers of each type of model may be quantized
+	$(PYTHON) scripts/loaders/make_table.py tensor/internal/loader/table.txt
+
+check-checkpoints: ## load our files with numpy, gguf, PyTorch and transformers; ARGS="'qwen*'" picks model types
 	go build -o bufcast ./cmd/bufcast
 	$(PYTHON) testdata/check_checkpoints.py ./bufcast
+	$(PYTHON) scripts/loaders/sweep.py ./bufcast $(ARGS)
 
 bench-files: ## time two conversions of SIZE beside cp and sync, in the folder SCRATCH
 	go build -o bufcast ./cmd/bufcast

@@ -16,9 +16,13 @@ var flagAdvice = map[*advice.Advice]string{
 
 	advice.ChooseScale: "pass --scale block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
 		"or none (a plain cast, which flushes small weights to zero)",
+	advice.OtherScale:      "try --scale channel for block, or block for the others",
 	advice.DropScale:       "leave out --scale",
 	advice.PlainCast:       "use --scale none for a plain cast",
 	advice.DequantizeFirst: "convert them to f32, f16 or bf16 first, or to e4m3fnuz without --scale",
+
+	advice.OwnLoader:  "pass --loader custom if your loader takes each layer under its saved name, and check the plan with --dry-run",
+	advice.DropLoader: "leave out --loader",
 
 	advice.KeepTensor:    "leave the tensor out with --keep",
 	advice.KeepBoth:      "let --keep match both or neither",

@@ -15,10 +15,11 @@ type convertCommand struct {
 	Output       string       `short:"o" placeholder:"OUT" help:"File or folder to write. A file is npy or npz if it ends so, else safetensors."`
 	To           codec.Format `required:"" placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz."`
 	openFlags    `embed:""`
-	Scale        checkpoint.Scale `placeholder:"none|tensor|channel|block" help:"Which weights share a scale in float8."`
-	Keep         []string         `sep:"none" placeholder:"GLOB" help:"Copy the tensors whose whole name matches. May be repeated."`
-	All          bool             `help:"Also cast the F32 and F64 tensors of a model that is mostly narrower."`
-	CopyTwins    bool             `help:"Copy the files that repeat a folder's weights in another format, such as pytorch_model.bin."`
+	Scale        checkpoint.Scale  `placeholder:"none|tensor|channel|block" help:"Which weights share a scale in float8."`
+	Loader       checkpoint.Loader `placeholder:"any|fp8|custom" help:"What will load a quantized folder: transformers anywhere or vLLM (the default), only those that compute in FP8, or your own."`
+	Keep         []string          `sep:"none" placeholder:"GLOB" help:"Copy the tensors whose whole name matches. May be repeated."`
+	All          bool              `help:"Also cast the F32 and F64 tensors of a model that is mostly narrower."`
+	CopyTwins    bool              `help:"Copy the files that repeat a folder's weights in another format, such as pytorch_model.bin."`
 	overflowFlag `embed:""`
 	DryRun       bool `help:"Print what would happen to each tensor, and write nothing."`
 	JSON         bool `name:"json" help:"Print the plan as JSON; add --dry-run to write nothing."`
@@ -63,7 +64,8 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	bar := c.progress()
 	plan, err := unlessInterrupted(ctx, func() (*checkpoint.Plan, error) {
 		return input.Plan(v.Output, checkpoint.Options{
-			To: v.To, Scale: v.Scale, Overflow: v.option(), Keep: v.Keep, All: v.All, CopyTwins: v.CopyTwins, Force: v.Force, Progress: bar.show,
+			To: v.To, Scale: v.Scale, Loader: v.Loader, Overflow: v.option(), Keep: v.Keep,
+			All: v.All, CopyTwins: v.CopyTwins, Force: v.Force, Progress: bar.show,
 		})
 	})
 	if err != nil {
@@ -84,6 +86,10 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	}
 	for _, note := range plan.Notes() {
 		c.say("note: %s", note)
+	}
+	if coverage := plan.Coverage(); coverage.NeedFP8 > 0 {
+		c.say("note: for vLLM, or transformers on an FP8 GPU, --loader fp8 would quantize %s of the parameters",
+			percent(coverage.Quantized+coverage.NeedFP8, coverage.Parameters))
 	}
 	if !v.DryRun {
 		c.say("wrote %s: %s in %.2f s (%s)", v.Output, byteCount(plan.Size()), time.Since(start).Seconds(), tally(plan, v.To))

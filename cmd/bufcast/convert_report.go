@@ -42,7 +42,15 @@ func tally(plan *checkpoint.Plan, to codec.Format) string {
 			parts = append(parts, fmt.Sprint(n, " ", kind.phrase))
 		}
 	}
-	return strings.TrimSuffix(words.Count(total, "tensor")+": "+strings.Join(parts, ", "), ": ")
+	text := strings.TrimSuffix(words.Count(total, "tensor")+": "+strings.Join(parts, ", "), ": ")
+	if coverage := plan.Coverage(); coverage.Quantized > 0 {
+		text += "; " + percent(coverage.Quantized, coverage.Parameters) + " of the parameters are quantized"
+	}
+	return text
+}
+
+func percent(part, whole int64) string {
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
 }
 
 func printPlan(ctx context.Context, c *console, plan *checkpoint.Plan, to codec.Format) error {
@@ -63,6 +71,9 @@ func printPlan(ctx context.Context, c *console, plan *checkpoint.Plan, to codec.
 			}
 			results = append(results, text)
 		}
+		if step.Reason != "" {
+			results = append(results, "since "+step.Reason)
+		}
 		action := strings.TrimSpace(string(shownAction(step)) + " " + step.Input.Scheme)
 		t.row("  "+step.Input.Name, step.Input.Type+" "+step.Input.Shape.String(), action, strings.Join(results, ", "))
 	}
@@ -74,11 +85,16 @@ func printPlan(ctx context.Context, c *console, plan *checkpoint.Plan, to codec.
 }
 
 func printPlanJSON(c *console, plan *checkpoint.Plan) error {
+	var coverage checkpoint.Coverage
+	if all := plan.Coverage(); all.Quantized > 0 {
+		coverage = all
+	}
 	return printJSON(c, struct {
 		Bytes      int64                `json:"bytes"`
+		Coverage   checkpoint.Coverage  `json:"coverage,omitzero"`
 		Tensors    []checkpoint.Step    `json:"tensors"`
 		OtherFiles []string             `json:"other_files"`
 		Skipped    []checkpoint.Skipped `json:"skipped,omitempty"`
 		Notes      []string             `json:"notes,omitempty"`
-	}{plan.Size(), slices.AppendSeq([]checkpoint.Step{}, plan.Steps()), plan.OtherFiles(), plan.Skipped(), plan.Notes()})
+	}{plan.Size(), coverage, slices.AppendSeq([]checkpoint.Step{}, plan.Steps()), plan.OtherFiles(), plan.Skipped(), plan.Notes()})
 }

@@ -24,9 +24,13 @@ var (
 
 	ChooseScale = &Advice{"Scale", "set Scale to block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
 		"or none (a plain cast, which flushes small weights to zero)"}
+	OtherScale      = &Advice{"Scale", "try channel for block, or block for the others, as Scale"}
 	DropScale       = &Advice{"Scale", "leave Scale empty"}
 	PlainCast       = &Advice{"Scale", "set Scale to none for a plain cast"}
 	DequantizeFirst = &Advice{"Scale", "convert them to f32, f16 or bf16 first, or to e4m3fnuz without a Scale"}
+
+	OwnLoader  = &Advice{"Loader", "set Loader to custom if your loader takes each layer under its saved name, and check the plan"}
+	DropLoader = &Advice{"Loader", "leave Loader empty"}
 
 	KeepTensor    = &Advice{"Keep", "leave the tensor out with Keep"}
 	KeepBoth      = &Advice{"Keep", "let Keep match both or neither"}

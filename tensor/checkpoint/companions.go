@@ -46,7 +46,7 @@ func (p *Plan) addCompanions(d *decider) error {
 		describesTwin := path.Base(file.name) == mistralConfig && hasMistralTwin[folder]
 		if config == nil || describesTwin && p.options.CopyTwins {
 			p.files = append(p.files, copied(file))
-		} else if err := p.addConfig(file, config, d.changes[folder], describesTwin); err != nil {
+		} else if err := p.addConfig(file, config, d, describesTwin); err != nil {
 			return err
 		}
 	}
@@ -59,7 +59,8 @@ func (p *Plan) addCompanions(d *decider) error {
 }
 
 // addConfig updates a config, or leaves it out if nothing true is left of it.
-func (p *Plan) addConfig(file *inputFile, config *scheme.Config, c *changes, describesTwin bool) error {
+func (p *Plan) addConfig(file *inputFile, config *scheme.Config, d *decider, describesTwin bool) error {
+	c := d.changes[path.Dir(file.name)]
 	base, inPart := path.Base(file.name), len(c.dequantized) > 0 && len(c.keptQuantized) > 0
 	switch {
 	case base == modelOptConfig && inPart:
@@ -74,7 +75,7 @@ func (p *Plan) addConfig(file *inputFile, config *scheme.Config, c *changes, des
 		p.files = append(p.files, copied(file))
 		return nil
 	}
-	edit, err := p.editConfig(config, c)
+	edit, err := d.editConfig(config, c)
 	if err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (p *Plan) reviseMetadata(sh *shard, d *decider) (removed []string, err erro
 	if !changed && len(c.dequantized) == 0 {
 		return nil, nil
 	}
-	sh.metadata, removed, err = scheme.Revise(sh.metadata, func(config *scheme.Config) (*scheme.Edit, error) { return p.editConfig(config, c) })
+	sh.metadata, removed, err = scheme.Revise(sh.metadata, func(config *scheme.Config) (*scheme.Edit, error) { return d.editConfig(config, c) })
 	if err == nil && changed && (d.goal == Cast || d.goal == Dequantize) {
 		scheme.Retype(sh.metadata, p.options.To)
 	}
@@ -105,33 +106,28 @@ func (p *Plan) reviseMetadata(sh *shard, d *decider) (removed []string, err erro
 }
 
 // editConfig takes the folder's config.json, or another that describes the same weights.
-func (p *Plan) editConfig(config *scheme.Config, c *changes) (*scheme.Edit, error) {
+func (d *decider) editConfig(config *scheme.Config, c *changes) (*scheme.Edit, error) {
 	edit := config.Edit()
 	if c.retyped {
-		edit.SetType(p.options.To, c.someStayWide)
+		edit.SetType(d.To, c.someStayWide)
 	}
 	switch {
-	case len(c.quantized) > 0 && config == c.config:
-		edit.SetQuantization(scheme.Layout(p.options.Scale), c.quantized, c.leftOut)
+	case c.quantized && config == c.config:
+		edit.SetQuantization(scheme.Layout(d.Scale), c.exceptions)
 	case len(c.dequantized) == 0:
 	case len(c.keptQuantized) == 0:
 		edit.RemoveQuantization()
 	case config.IsQuantized():
-		if err := edit.Ignore(c.dequantized, c.keptQuantized, c.names()); err != nil {
+		if err := edit.CheckIgnore(); err != nil {
 			return nil, err
 		}
+		exceptions, err := d.exempt(config, c)
+		if err != nil {
+			return nil, err
+		}
+		edit.Ignore(exceptions)
 	}
 	return edit, nil
-}
-
-// names returns the names of the tensors that the folder's config describes.
-func (c *changes) names() (names []string) {
-	for _, m := range c.models {
-		for _, part := range m.Parts {
-			names = append(names, part.Name)
-		}
-	}
-	return names
 }
 
 func (p *Plan) writeIndex(w io.Writer, x *index) (int64, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/advice"
+	"github.com/bufcast/bufcast/tensor/internal/loader"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
@@ -20,25 +21,29 @@ type decider struct {
 	globs []*glob.Pattern
 	used  []bool // whether each glob has matched
 
-	kept        map[*model][]string                // quantized weights that stay so
-	quantizable map[*model]func(*scheme.Part) bool // nil for a model that is left out
-	changes     map[string]*changes                // by folder
-	bystanders  map[*source]bool                   // files that their model's loader does not read
-	narrow      map[string]bool                    // by network
+	kept       map[*model][]string      // quantized weights that stay so
+	choices    map[*scheme.Part]*choice // of the matrices that might be quantized
+	changes    map[string]*changes      // by folder
+	bystanders map[*source]bool         // files that their model's loader does not read
+	narrow     map[string]bool          // by network
+
+	loaderApplies bool // some config is written for a loader
 }
 
 // changes is what the files beside a model must be told.
 type changes struct {
-	config                                         *scheme.Config
-	models                                         []*model
-	retyped, someStayWide                          bool
-	quantized, dequantized, keptQuantized, leftOut []string
+	config                         *scheme.Config
+	models                         []*model
+	retyped, someStayWide          bool
+	quantized, loaderReadsNoScales bool
+	dequantized, keptQuantized     []*scheme.Weight
+	exceptions                     *loader.Exceptions // to what is quantized
 }
 
 func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 	d := &decider{
 		Options: o, input: c, used: make([]bool, len(o.Keep)),
-		kept: map[*model][]string{}, quantizable: map[*model]func(*scheme.Part) bool{}, changes: map[string]*changes{},
+		kept: map[*model][]string{}, choices: map[*scheme.Part]*choice{}, changes: map[string]*changes{},
 		bystanders: map[*source]bool{}, narrow: narrowNetworks(c),
 	}
 	for _, pattern := range o.Keep {
@@ -63,7 +68,7 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 			}
 			if p.Role == scheme.Quantized && d.keeps(p) {
 				changed := d.changes[m.folder]
-				d.kept[m], changed.keptQuantized = append(d.kept[m], p.Name), append(changed.keptQuantized, p.Name)
+				d.kept[m], changed.keptQuantized = append(d.kept[m], p.Name), append(changed.keptQuantized, p.Weight)
 			}
 		}
 	}
@@ -71,7 +76,7 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 		return nil, fmt.Errorf("%s: %w", c.name(), err)
 	}
 	if d.goal == Quantize {
-		return d, d.chooseModels()
+		return d, d.chooseMatrices()
 	}
 	return d, nil
 }
@@ -110,27 +115,6 @@ func (d *decider) checkOptionsApply() error {
 	return nil
 }
 
-// chooseModels leaves out the parts of a folder whose loaders read no scales.
-func (d *decider) chooseModels() error {
-	someTransformers := slices.ContainsFunc(d.input.models, func(m *model) bool { return m.Config.IsTransformers() })
-	for _, m := range d.input.models {
-		if d.input.isFolder {
-			if m.Config.IsDiffusers() || someTransformers && !m.Config.IsTransformers() {
-				continue
-			}
-			if err := m.Config.CheckQuantize(d.To); err != nil {
-				return err
-			}
-			for _, s := range m.bystanders() {
-				d.bystanders[s] = true
-			}
-		}
-		d.quantizable[m] = m.Config.Quantizable()
-		d.changes[m.folder].leftOut = append(d.changes[m.folder].leftOut, m.TiedHeads()...)
-	}
-	return nil
-}
-
 func (d *decider) matches(name string) (matched bool) {
 	for i, pattern := range d.globs {
 		if pattern.Match(name) || name == d.Keep[i] {
@@ -151,6 +135,7 @@ func (d *decider) keeps(p *scheme.Part) bool {
 func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	m, named, kept := s.model, d.matches(p.Name), d.keeps(p)
 	var action Action
+	var chosen *choice
 	keptWide := false
 	switch {
 	case d.bystanders[s]:
@@ -162,7 +147,10 @@ func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	case d.goal == Relabel:
 		action, err = relabel(m, p)
 	case d.goal == Quantize:
-		action = d.quantize(m, p)
+		action, chosen = Copy, d.choices[p]
+		if chosen.quantizes() {
+			action = Quantize
+		}
 	default:
 		if action = d.cast(m, p); action == Cast && d.staysWide(s, p) {
 			action, keptWide = Copy, true
@@ -172,15 +160,14 @@ func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	c.someStayWide = c.someStayWide || keptWide
 	switch {
 	case action == Dequantize:
-		c.retyped, c.dequantized = true, append(c.dequantized, p.Weight.Name)
+		c.retyped, c.dequantized = true, append(c.dequantized, p.Weight)
 	case action == Quantize:
-		c.quantized = append(c.quantized, p.Name)
-	case d.goal == Quantize && scheme.IsMatrix(p):
-		c.leftOut = append(c.leftOut, p.Name)
+		c.quantized = true
+	case d.goal == Quantize:
 	case action == Cast, p.Format == d.To:
 		c.retyped = true
 	}
-	return step{p, action, keptWide}, err
+	return step{p, action, keptWide, chosen}, err
 }
 
 func (d *decider) cast(m *model, p *scheme.Part) Action {
@@ -196,13 +183,6 @@ func (d *decider) cast(m *model, p *scheme.Part) Action {
 		return Copy
 	}
 	return Cast
-}
-
-func (d *decider) quantize(m *model, p *scheme.Part) Action {
-	if quantizable := d.quantizable[m]; quantizable != nil && scheme.IsMatrix(p) && quantizable(p) {
-		return Quantize
-	}
-	return Copy
 }
 
 func relabel(m *model, p *scheme.Part) (Action, error) {
@@ -238,13 +218,8 @@ func (d *decider) conclude() (notes []string, err error) {
 	const unquantized = "%s is not quantized, because its loader reads no scales"
 	for _, m := range d.input.models {
 		c := d.changes[m.folder]
-		useful = useful || len(c.quantized) > 0
-		if d.input.isFolder && m.Config.Exists() && m == c.models[0] {
-			if err := scheme.Layout(d.Scale).CheckLeftOut(c.leftOut, c.quantized); err != nil {
-				return nil, fmt.Errorf("%s: %w", d.input.name(), err)
-			}
-		}
-		if d.quantizable[m] == nil {
+		useful = useful || c.quantized
+		if c.loaderReadsNoScales {
 			name := m.folder
 			if name == "." { // its sub-folders may well be
 				name = m.sources[0].name
@@ -258,8 +233,22 @@ func (d *decider) conclude() (notes []string, err error) {
 		}
 	}
 	if !useful && !slices.Contains(d.used, true) {
-		return nil, fmt.Errorf("%s: nothing to quantize, since scales are for the 2-D tensors named *.weight of linear layers, "+
-			"outside Diffusers components: %w", d.input.name(), advice.PlainCast)
+		return nil, fmt.Errorf("%s: nothing to quantize, since %w", d.input.name(), d.whyNothing())
 	}
 	return slices.Compact(notes), nil
+}
+
+func (d *decider) whyNothing() error {
+	for _, m := range d.input.models {
+		for _, p := range m.Parts {
+			switch chosen := d.choices[p]; {
+			case chosen.reason() == "":
+			case chosen.verdict == loader.Unknown:
+				return fmt.Errorf("each matrix is left out, %q because %s: %w", p.Name, chosen.reason(), advice.OwnLoader)
+			default:
+				return fmt.Errorf("each matrix is left out, %q because %s: %w", p.Name, chosen.reason(), advice.OtherScale)
+			}
+		}
+	}
+	return fmt.Errorf("scales are for the 2-D tensors named *.weight of linear layers, outside Diffusers components: %w", advice.PlainCast)
 }

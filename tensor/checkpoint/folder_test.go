@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
@@ -106,66 +105,6 @@ func TestOneShardFindsItsScales(t *testing.T) {
 		assert.ErrorContains(t, err, "missing shard")
 		_, err = in.convert(t, ".", toBF16)
 		assert.ErrorContains(t, err, "download")
-	}
-}
-
-func TestKeptWeightsStayDescribed(t *testing.T) {
-	in := sharded()
-	in["config.json"] = `{"quantization_config":{"quant_method":"compressed-tensors","ignore":["x"]}}`
-	out := must(in.convert(t, ".", options{To: codec.BF16, Keep: []string{"b.weight"}}))
-	assert.Equal(t, arrays{"b.weight": ones, "b.weight_scale_inv": two}, parse(out[second]))
-	assert.JSONEq(t, `{"quantization_config":{"quant_method":"compressed-tensors","ignore":["a","lm_head","x"]}}`, out["config.json"])
-}
-
-// dequantizeInPart returns the quantization_config of a model whose first weight alone stays quantized.
-func dequantizeInPart(t *testing.T, method, plain string, weights ...string) (gjson.Result, error) {
-	t.Helper()
-	in := arrays{plain: twos}
-	for _, name := range weights {
-		in[name], in[name+"_scale_inv"] = ones, two
-	}
-	folder := files{"model.safetensors": in.file(), "config.json": `{"quantization_config":{"quant_method":"` + method + `"}}`}
-	out, err := folder.convert(t, ".", options{To: codec.BF16, Keep: weights[:1]})
-	return gjson.Get(out["config.json"], "quantization_config"), err
-}
-
-func TestDequantizedLayersAreListedAsLoadersNameThem(t *testing.T) {
-	for _, c := range []struct {
-		plain, saved string
-		loaded       []string
-	}{
-		{"vision_tower.fc.weight", "language_model.model.", []string{"model.language_model.", "language_model."}},
-		{"visual.fc.weight", "model.", []string{"model.language_model.", "language_model."}},
-		{"norm.weight", "vision_tower.", []string{"model.vision_tower."}},
-		{"norm.weight", "image_tower.", []string{"model.image_tower."}},
-		{"norm.weight", "text_model.model.", []string{"model.text_model.", "text_model."}},
-		{"norm.weight", "vlm.language_model.model.", []string{"vlm.model.language_model.", "vlm.language_model."}},
-		{"norm.weight", "model.language_model.model.", []string{"model.model.language_model.", "model.language_model."}},
-		{"norm.weight", "model.vision_tower.", []string{"model.model.vision_tower."}},
-		{"norm.weight", "model.", nil},
-	} {
-		want := []string{"lm_head", c.saved + "1.up"}
-		for _, prefix := range c.loaded {
-			want = append(want, prefix+"1.up")
-		}
-		for method, key := range map[string]string{"fp8": "modules_to_not_convert", "compressed-tensors": "ignore"} {
-			config := must(dequantizeInPart(t, method, c.plain, c.saved+"0.up.weight", c.saved+"1.up.weight"))
-			assert.ElementsMatch(t, want, config.Get(key).Value())
-		}
-	}
-}
-
-func TestExceptionsCoverNoKeptWeight(t *testing.T) {
-	for _, method := range []string{"fp8", "mxfp4"} {
-		_, err := dequantizeInPart(t, method, "norm.weight", "mlp.up_gate.weight", "mlp.up.weight")
-		assert.ErrorContains(t, err, `scale of "mlp.up_gate.weight", because "mlp.up" is dequantized`)
-	}
-	config := must(dequantizeInPart(t, "compressed-tensors", "norm.weight", "mlp.up_gate.weight", "mlp.up.weight"))
-	assert.JSONEq(t, `["lm_head","mlp.up"]`, config.Get("ignore").Raw)
-
-	for method, key := range map[string]string{"fp8": "modules_to_not_convert", "compressed-tensors": "ignore"} {
-		config := must(dequantizeInPart(t, method, "norm.weight", "lm_head.weight", "up.weight"))
-		assert.JSONEq(t, `["up"]`, config.Get(key).Raw)
 	}
 }
 

@@ -136,8 +136,9 @@ func (j *job) tasks(runner *data.Runner, r result, values, scales io.WriterAt) i
 	var edit func([]byte) error
 	switch {
 	case s.action == Quantize:
-		rows, columns := scheme.Layout(j.options.Scale).Block(s.Shape)
-		q, err := data.NewQuantizer(source, j.options.To, rows, columns)
+		source.Shape = scheme.AsMatrix(s.Shape)
+		rows, columns := scheme.Layout(j.options.Scale).Block(source.Shape)
+		q, err := data.NewQuantizer(source, j.options.To, s.choice.scale, rows, columns)
 		if err != nil {
 			return data.Fail(err)
 		}

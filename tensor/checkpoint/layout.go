@@ -47,10 +47,24 @@ func (p *Plan) results(s step) []result {
 	case Dequantize:
 		r.name, r.shape = s.Weight.Name, s.Weight.Values.Shape
 	case Quantize:
-		name, shape := scheme.Layout(p.options.Scale).Scale(s.Name, s.Shape)
-		return []result{r, {step: s, name: name, format: codec.F32, shape: shape, isScale: true}}
+		return p.quantizedResults(s)
 	}
 	return []result{r}
+}
+
+// quantizedResults returns codes and scales: the tensor's, or those of each piece.
+func (p *Plan) quantizedResults(s step) (results []result) {
+	pieces := s.choice.pieces
+	if pieces == nil {
+		pieces = []*scheme.Part{s.Part}
+	}
+	for _, s.Part = range pieces {
+		name, shape := scheme.Layout(p.options.Scale).Scale(s.Name, s.Shape)
+		results = append(results,
+			result{step: s, name: s.Name, format: p.options.To, shape: s.Shape},
+			result{step: s, name: name, format: s.choice.scale, shape: shape, isScale: true})
+	}
+	return results
 }
 
 // layout is where everything lies in an output file. It is worked out again
@@ -65,8 +79,8 @@ func (p *Plan) layOut(sh *shard) (*layout, error) {
 	l := &layout{results: make([]result, 0, len(sh.steps))}
 	for _, s := range sh.steps {
 		for _, r := range p.results(s) {
-			if r.isScale && sh.model.Find(r.name) != nil {
-				return nil, fmt.Errorf("tensor %q: its new scale needs the name of the tensor %q: %w", s.Name, r.name, advice.KeepTensor)
+			if s.action == Quantize && r.name != s.Name && sh.model.Find(r.name) != nil {
+				return nil, fmt.Errorf("tensor %q: quantizing it needs the name of the tensor %q: %w", s.Name, r.name, advice.KeepTensor)
 			}
 			if other := sh.uncast[s.Part]; other != nil && p.container != tensor.NPZ {
 				return nil, fmt.Errorf("array %q: %w, or write .npz, which copies it", s.Name, other.Reason)

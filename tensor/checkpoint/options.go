@@ -67,12 +67,29 @@ const (
 	ScaleBlock   Scale = "block"   // one for each 128×128 block, in the block FP8 layout
 )
 
+// Loader says what will load a quantized folder.
+type Loader string
+
+// The loaders.
+const (
+	// LoaderAny is transformers on any device, or vLLM. It is the default.
+	LoaderAny Loader = "any"
+	// LoaderFP8 is vLLM, or transformers on a GPU that computes in FP8. With ScaleBlock,
+	// these also read stacks of experts, and matrices that end in part of a block.
+	LoaderFP8 Loader = "fp8"
+	// LoaderCustom is one that the caller vouches for. The model's type is not looked
+	// up: matrices are chosen by their names, and the others are listed as they are saved.
+	LoaderCustom Loader = "custom"
+)
+
 // Options describes a conversion.
 type Options struct {
 	// To is the type that float tensors take.
 	To codec.Format
 	// Scale must be set if To is a float8 format, except from scaled e4m3fn to e4m3fnuz.
 	Scale Scale
+	// Loader is for a folder with a config.json that is quantized, or dequantized in part.
+	Loader Loader
 	// Overflow is codec.Saturate, codec.NoSaturate or, if zero, codec.Strict, under
 	// which it is an error too if all values of a tensor would be rounded to zero.
 	Overflow codec.Option
@@ -105,6 +122,8 @@ func (o *Options) check(container tensor.Kind) error {
 		return fmt.Errorf("safetensors is always little-endian: %w", advice.LittleEndian)
 	case !slices.Contains([]Scale{"", ScaleNone, ScaleTensor, ScaleChannel, ScaleBlock}, o.Scale):
 		return fmt.Errorf("unknown scale %q: choose none, tensor, channel or block", o.Scale)
+	case !slices.Contains([]Loader{"", LoaderAny, LoaderFP8, LoaderCustom}, o.Loader):
+		return fmt.Errorf("unknown loader %q: choose any, fp8 or custom", o.Loader)
 	case o.scales() && !scheme.IsFloat8(o.To):
 		return fmt.Errorf("the scale %s is for float8 targets, not %v: %w", o.Scale, o.To, advice.DropScale)
 	case !slices.Contains([]codec.Option{codec.Strict, codec.Saturate, codec.NoSaturate}, o.Overflow):

@@ -62,6 +62,7 @@ type step struct {
 	*scheme.Part
 	action   Action
 	keptWide bool
+	choice   *choice // nil unless the tensor might have been quantized
 }
 
 // Plan decides how to convert c to the path out, and writes nothing. A folder
@@ -89,6 +90,7 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 	if p.notes, err = d.conclude(); err != nil {
 		return nil, err
 	}
+	p.notes = append(p.notes, p.notesOnLeftOut()...)
 	if err := p.layOutShards(d); err != nil {
 		return nil, err
 	}
@@ -96,6 +98,9 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 		p.notes = append(p.notes, fmt.Sprintf("%s has no place for the metadata, which is left out", container))
 	}
 	if err := p.addCompanions(d); err != nil {
+		return nil, err
+	}
+	if err := d.checkLoaderApplies(); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -158,9 +163,11 @@ type Step struct {
 	File   string   `json:"file"`
 	Action Action   `json:"action"`
 	Input  Tensor   `json:"input"`
-	Output []Tensor `json:"output"` // none if dropped; a weight and its scale if quantized
+	Output []Tensor `json:"output"` // none if dropped; weights and their scales if quantized
 	// KeptWide marks a copy that Options.All would cast.
 	KeptWide bool `json:"kept_wide,omitempty"`
+	// Reason says why a matrix that is worth quantizing is copied instead.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Steps yields a step for each tensor, by file and name.
@@ -168,7 +175,7 @@ func (p *Plan) Steps() iter.Seq[Step] {
 	return func(yield func(Step) bool) {
 		for _, sh := range p.shards {
 			for _, s := range sh.steps {
-				described := Step{sh.name, s.action, describe(s.Part), []Tensor{}, s.keptWide}
+				described := Step{sh.name, s.action, describe(s.Part), []Tensor{}, s.keptWide, s.choice.reason()}
 				for _, r := range p.results(s) {
 					described.Output = append(described.Output, Tensor{Name: r.name, Type: r.typeName(), Shape: slices.Clone(r.shape), Size: r.size()})
 				}

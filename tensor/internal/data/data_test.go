@@ -129,7 +129,7 @@ func TestQuantizeAcrossPieces(t *testing.T) {
 		for i := range values {
 			values[i] /= *scaleOf(i)
 		}
-		q, err := NewQuantizer(stored.Values(), codec.E4M3FN, blockRows, blockColumns)
+		q, err := NewQuantizer(stored.Values(), codec.E4M3FN, codec.F32, blockRows, blockColumns)
 		require.NoError(t, err)
 		for r := range runners() {
 			gotCodes, gotScales := make(memory, len(values)), make(memory, 4*len(scales))

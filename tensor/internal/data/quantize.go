@@ -19,11 +19,13 @@ type Quantizer struct {
 	src                     *Reader
 	converter               *codec.Converter
 	largest                 float32
-	blockRows, blockColumns int64 // blockColumns is BlockSize or the whole row
+	scale                   codec.Format // F32, BF16 or F16
+	blockRows, blockColumns int64        // blockColumns is BlockSize or the whole row
 }
 
-// NewQuantizer returns a quantizer with one scale for each block.
-func NewQuantizer(v Values, to codec.Format, blockRows, blockColumns int64) (*Quantizer, error) {
+// NewQuantizer returns a quantizer with one scale for each block, stored in the
+// format scale: F32, BF16 or F16.
+func NewQuantizer(v Values, to, scale codec.Format, blockRows, blockColumns int64) (*Quantizer, error) {
 	working := v.Format.LittleEndian()
 	if working != codec.F16 && working != codec.BF16 {
 		working = codec.F32
@@ -37,7 +39,7 @@ func NewQuantizer(v Values, to codec.Format, blockRows, blockColumns int64) (*Qu
 		return nil, err
 	}
 	largest, err := largestValue(to)
-	return &Quantizer{src, converter, largest, blockRows, blockColumns}, err
+	return &Quantizer{src, converter, largest, scale, blockRows, blockColumns}, err
 }
 
 func largestValue(f codec.Format) (float32, error) {
@@ -49,7 +51,7 @@ func largestValue(f codec.Format) (float32, error) {
 	return value[0], err
 }
 
-// Quantize returns the tasks that write the weights and their F32 scales.
+// Quantize returns the tasks that write the weights and their scales.
 // Either writer may be nil. A task takes whole bands of blocks.
 func (r *Runner) Quantize(weights, scales io.WriterAt, q *Quantizer) iter.Seq[Task] {
 	shape, budget := q.src.Shape, q.src.budget(r.bytesFor(q.src.order))
@@ -120,8 +122,32 @@ func (t *bands) findScales(ctx context.Context) error {
 		if magnitude != 0 {
 			t.grid[i] = max(magnitude/t.largest, math.SmallestNonzeroFloat32)
 		}
+		if t.grid[i] = roundUp(t.grid[i], t.scale); math.IsInf(float64(t.grid[i]), 0) {
+			return t.src.Data.Errorf("the value %g needs a scale that the model's type %v cannot hold: %w", magnitude, t.scale, advice.KeepTensor)
+		}
 	}
 	return nil
+}
+
+// roundUp returns the first value of a format that is not below a positive scale.
+// The codes are computed with it, since it is what a loader multiplies them by. A
+// smaller one would clip the largest values, and an f16 scale may have few digits.
+func roundUp(scale float32, f codec.Format) float32 {
+	switch f {
+	case codec.BF16:
+		nearest := codec.NewBFloat16(scale)
+		if nearest.Float32() < scale {
+			nearest++
+		}
+		return nearest.Float32()
+	case codec.F16:
+		nearest := codec.NewFloat16(scale)
+		if nearest.Float32() < scale {
+			nearest++
+		}
+		return nearest.Float32()
+	}
+	return scale
 }
 
 func (t *bands) raiseMaxima(values []byte, piece box) error {
@@ -145,9 +171,9 @@ func (t *bands) raiseMaxima(values []byte, piece box) error {
 }
 
 func (t *bands) writeScales(w io.WriterAt) error {
-	size := int64(codec.F32.Size())
+	size := int64(t.scale.Size())
 	encoded := t.rawScales.sized(int64(len(t.grid)) * size)
-	if _, err := codec.Encode(encoded, t.grid, codec.F32); err != nil {
+	if _, err := codec.Encode(encoded, t.grid, t.scale); err != nil {
 		return err
 	}
 	_, err := w.WriteAt(encoded, t.start[0]/t.blockRows*t.width*size)

@@ -3,7 +3,6 @@ package scheme
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
+	"github.com/bufcast/bufcast/tensor/internal/loader"
 )
 
 // Config is a model's config.json, or the like. The zero value stands for none.
@@ -72,7 +72,17 @@ type Edit struct {
 // Edit starts from the file as it was read.
 func (c *Config) Edit() *Edit { return &Edit{c.Name, c.places, c.document} }
 
-var typeKeys = []string{"torch_dtype", "dtype"}
+var typeKeys = []string{"dtype", "torch_dtype"}
+
+// Type returns the type that the config gives the whole model, or zero.
+func (c *Config) Type() codec.Format {
+	for _, key := range typeKeys {
+		if stated, err := codec.ParseFormat(c.document.Get(key).Str); err == nil {
+			return stated
+		}
+	}
+	return 0
+}
 
 var torchNames = map[codec.Format]string{
 	codec.F64: "float64", codec.F32: "float32", codec.F16: "float16", codec.BF16: "bfloat16",
@@ -116,55 +126,34 @@ var ignoreLists = map[string][]string{
 	"mxfp4":              {"modules_to_not_convert"},
 }
 
-// Ignore notes that some weights are dequantized, while those kept are not.
-// model names all tensors of the model.
-func (e *Edit) Ignore(dequantized, kept, model []string) error {
-	weights := withAliases(dequantized, model)
-	if head, _ := covered(kept, []string{tiedHead}); head == "" {
-		weights = append(weights, tiedHead+".weight")
-	}
+// CheckIgnore refuses a config whose method has no list of exceptions.
+func (e *Edit) CheckIgnore() error {
 	for _, path := range e.places {
-		if !e.Get(path...).IsObject() {
-			continue
-		}
-		method := e.Get(path...).Get("quant_method").String()
-		keys := ignoreLists[method]
-		if keys == nil {
+		if description := e.Get(path...); description.IsObject() && ignoreLists[description.Get("quant_method").String()] == nil {
 			return fmt.Errorf("%s: %w", e.name, ErrPartlyQuantized)
-		}
-		if method != "compressed-tensors" { // which alone matches whole names
-			if name, module := covered(kept, addModules(nil, weights)); name != "" {
-				return fmt.Errorf("%s: transformers would ignore the scale of %q, because %q is dequantized and is part of its name: %w",
-					e.name, name, module, advice.KeepBoth)
-			}
-		}
-		var modules []string
-		for _, key := range keys {
-			for _, module := range e.Get(path...).Get(key).Array() {
-				modules = append(modules, module.String())
-			}
-		}
-		for _, key := range keys {
-			e.Set(key, jsonedit.Marshal(addModules(slices.Clone(modules), weights)), path...)
 		}
 	}
 	return nil
 }
 
-// tiedHead is listed unasked, since a tied head has no tensor.
-const tiedHead = "lm_head"
-
-// moduleList is addModules for a list that always holds the head.
-func moduleList(modules, weights []string) []string {
-	return addModules(append([]string{tiedHead}, modules...), weights)
-}
-
-// addModules adds the modules of the weights to a list, sorted and each once.
-func addModules(modules, weights []string) []string {
-	for _, name := range weights {
-		module, _ := split(name)
-		modules = append(modules, strings.TrimSuffix(module, "."))
+// Ignore adds to the exceptions of each description.
+func (e *Edit) Ignore(x *loader.Exceptions) {
+	added := map[string][]string{"ignore": x.Ignore, "modules_to_not_convert": x.NotToConvert, "ignored_layers": x.IgnoredLayers}
+	for _, path := range e.places {
+		description := e.Get(path...)
+		keys := ignoreLists[description.Get("quant_method").String()]
+		for i, key := range keys {
+			// Where one list is missing, its loader has been reading the other.
+			old := description.Get(key)
+			if !old.IsArray() {
+				old = description.Get(keys[len(keys)-1-i])
+			}
+			modules := slices.Clone(added[key])
+			for _, module := range old.Array() {
+				modules = append(modules, module.String())
+			}
+			slices.Sort(modules)
+			e.Set(key, asJSON(slices.Compact(modules)), path...)
+		}
 	}
-	slices.Sort(modules)
-	return slices.DeleteFunc(slices.Compact(modules), func(module string) bool { return module == "" })
 }

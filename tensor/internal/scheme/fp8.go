@@ -11,10 +11,13 @@ import (
 	"github.com/bufcast/bufcast/tensor/internal/data"
 )
 
+// CompressedFP8 is the Scheme of compressed-tensors' float8 weights.
+const CompressedFP8 = "compressed-tensors FP8"
+
 // The schemes differ in what they call the scale. All multiply by it.
 var fp8Scales = []struct{ leaf, scheme string }{
 	{"weight_scale_inv", "block FP8"},
-	{"weight_scale", "compressed-tensors FP8"},
+	{"weight_scale", CompressedFP8},
 	{"scale_weight", comfyFP8},
 }
 
@@ -63,6 +66,31 @@ func scaledFP8(m *Model, p *Part) (*Weight, error) {
 		}
 	}
 	return w, nil
+}
+
+// stackedFP8 recognises the block FP8 of fused experts: [E,N,K] with a grid for each.
+func stackedFP8(m *Model, p *Part) (*Weight, error) {
+	if len(p.Shape) != 3 || p.Shape.Elements() == 0 || !IsFloat8(p.Format) {
+		return nil, nil
+	}
+	scale := m.Find(p.Name + "_scale_inv")
+	if scale == nil || len(scale.Shape) != 3 || scale.Shape[0] != p.Shape[0] || !isWideFloat(scale.Format) {
+		return nil, nil
+	}
+	b, err := m.blockFor(p.Shape[1:], scale.Shape[1:])
+	if scale.Shape[1:].Elements() == 1 { // one scale for each expert
+		b, err = block{p.Shape[1], p.Shape[2]}, nil
+	}
+	if err == nil && p.Shape[1]%b.rows != 0 {
+		err = fmt.Errorf("experts that end in part of a block are not supported: %w", errUseProducer)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its scale %q has the shape %v for weights of %v: %w", scale.Name, scale.Shape, p.Shape, err)
+	}
+	return &Weight{p.Name, "block FP8", data.Values{
+		Data: &p.Stored, Format: p.Format, Shape: p.Shape,
+		Scales: &data.Scales{Grid: &scale.Stored, Format: scale.Format, Columns: p.Shape[2], BlockRows: b.rows, BlockColumns: b.columns},
+	}}, nil
 }
 
 // fitScales works out which elements each scale is for.

@@ -91,7 +91,7 @@ func (m *Model) isDeclared(d Declaration) bool {
 
 // schemes are tried in turn on each tensor. One returns nil for a tensor that
 // is not its own, and an error for one that is but cannot be read.
-var schemes = []func(*Model, *Part) (*Weight, error){comfyOwnLayout, mxfp4, nvfp4, scaledFP8}
+var schemes = []func(*Model, *Part) (*Weight, error){comfyOwnLayout, mxfp4, nvfp4, stackedFP8, scaledFP8}
 
 // Recognise sorts the parts by name and sets the meaning of each.
 func (m *Model) Recognise(ctx context.Context) error {

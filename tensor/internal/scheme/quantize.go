@@ -1,11 +1,10 @@
 package scheme
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"index/suffixarray"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
@@ -13,6 +12,7 @@ import (
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
+	"github.com/bufcast/bufcast/tensor/internal/loader"
 )
 
 // Layout is a way to write scaled float8: "tensor", "channel" or "block".
@@ -29,10 +29,18 @@ func (l Layout) Block(matrix tensor.Shape) (rows, columns int64) {
 	return data.BlockSize, data.BlockSize
 }
 
-// Scale returns the name and shape of a weight's scale.
-func (l Layout) Scale(weight string, matrix tensor.Shape) (string, tensor.Shape) {
+// AsMatrix lays the matrices of a stack one below the other. If each is a whole
+// number of blocks high, their grids of scales then lie the same way.
+func AsMatrix(shape tensor.Shape) tensor.Shape {
+	last := len(shape) - 1
+	return tensor.Shape{shape[:last].Elements(), shape[last]}
+}
+
+// Scale returns the name and shape of a weight's scale. A stack has a grid for each matrix.
+func (l Layout) Scale(weight string, shape tensor.Shape) (string, tensor.Shape) {
+	stack, matrix := shape[:len(shape)-2], shape[len(shape)-2:]
 	rows, columns := l.Block(matrix)
-	grid := tensor.Shape{data.Blocks(matrix[0], rows), data.Blocks(matrix[1], columns)}
+	grid := append(slices.Clone(stack), data.Blocks(matrix[0], rows), data.Blocks(matrix[1], columns))
 	switch l {
 	case "tensor":
 		return weight + "_scale", grid[:1]
@@ -42,10 +50,9 @@ func (l Layout) Scale(weight string, matrix tensor.Shape) (string, tensor.Shape)
 	return weight + "_scale_inv", grid
 }
 
-const towerNames = `visual|vision(?:_\w+)?|(?:image|video)_tower|vqmodel|audio_(?:tower|encoder|model)|\w*projector|mlp1|resampler|connector`
-
 var (
-	towers = regexp.MustCompile(`(?:^|\.)(` + towerNames + `)\.`)
+	towers = regexp.MustCompile(`(^|\.)(visual|vision(_\w+)?|(image|video)_tower|vqmodel|audio_(tower|encoder|model)|` +
+		`\w*projector|mlp1|resampler|connector)\.`)
 	// What quantizers leave out, by the name of the module.
 	leftOut = regexp.MustCompile(`(?i)(^|\.)(` +
 		`[^.]*lm_head[^.]*|decoder\.output_projection|\w*classifier|score|pooler|` + // heads
@@ -59,7 +66,12 @@ var (
 // IsMatrix reports whether p could be the weight of a linear layer.
 func IsMatrix(p *Part) bool {
 	_, leaf := split(p.Name)
-	return leaf == "weight" && len(p.Shape) == 2 && p.Shape.Elements() > 0 && (isWideFloat(p.Format) || IsFloat8(p.Format))
+	return leaf == "weight" && len(p.Shape) == 2 && IsScalable(p)
+}
+
+// IsScalable reports whether p has values that a scale could be found for.
+func IsScalable(p *Part) bool {
+	return p.Shape.Elements() > 0 && (isWideFloat(p.Format) || IsFloat8(p.Format))
 }
 
 // Quantizable returns the test for the matrices that quantizers take.
@@ -82,57 +94,24 @@ func (c *Config) IsTransformers() bool {
 // loader reads none of the layouts that we write.
 func (c *Config) IsDiffusers() bool { return c.document.Get("_diffusers_version").Exists() }
 
-const conv1D = "Conv1D layers"
-
-// unscalable holds the types of model whose matrices pass for linear layers' but are not.
-var unscalable = map[string]string{
-	"gpt2": conv1D, "openai-gpt": conv1D, "imagegpt": conv1D, "decision_transformer": conv1D, "clvp": conv1D, "jukebox": conv1D,
-	"ibert": "QuantLinear layers", "graphormer": "embeddings named like layers", "transfo-xl": "heads tied to adaptive embeddings",
+// ModelTypes returns the type of the model and that of its language model. Either may be empty.
+func (c *Config) ModelTypes() (model, text string) {
+	return c.document.Get("model_type").Str, c.document.Get("text_config", "model_type").Str
 }
 
-// CheckQuantize refuses a model that loaders would misread once quantized.
+// CheckQuantize refuses a format that the config cannot describe.
 func (c *Config) CheckQuantize(to codec.Format) error {
-	kind := cmp.Or(c.document.Get("decoder", "model_type").String(), c.document.Get("model_type").String())
 	switch {
 	case c.refusal != nil:
 		return c.refusal
-	case unscalable[kind] != "":
-		return fmt.Errorf("%s: a model of type %s has %s, for which loaders read no scales: convert it to f16 or bf16", c.Name, kind, unscalable[kind])
-	case c.Exists() && to != codec.E4M3FN && to != codec.E4M3FNUZ:
+	case to != codec.E4M3FN && to != codec.E4M3FNUZ:
 		return fmt.Errorf("%s: cannot describe scaled %v, which loaders would read as e4m3fn: %w", c.Name, to, advice.ToE4M3FN)
 	}
 	return nil
 }
 
-// CheckLeftOut refuses a list of exceptions that would cover a quantized weight
-// too. For the block layout, transformers looks for each anywhere in a name.
-func (l Layout) CheckLeftOut(left, quantized []string) error {
-	if l != "block" {
-		return nil
-	}
-	if name, module := covered(quantized, moduleList(nil, withAliases(left, left))); name != "" {
-		return fmt.Errorf("transformers would ignore the scale of %q, because %q is left out and is part of its name: %w", name, module, advice.KeepBoth)
-	}
-	return nil
-}
-
-// covered returns a weight that has one of the modules in its name, if any.
-func covered(weights, modules []string) (weight, module string) {
-	var names []byte
-	for _, name := range weights {
-		names = append(append(names, strings.TrimSuffix(name, ".weight")...), 0)
-	}
-	index := suffixarray.New(names)
-	for _, module := range modules {
-		if at := index.Lookup([]byte(module), 1); len(at) > 0 {
-			return weights[min(bytes.Count(names[:at[0]], []byte{0}), len(weights)-1)], module
-		}
-	}
-	return "", ""
-}
-
 const blockConfig = `{"quant_method":"fp8","fmt":"e4m3","activation_scheme":"dynamic","weight_block_size":[%[1]d,%[1]d],` +
-	`"modules_to_not_convert":%[2]s,"ignored_layers":%[2]s}`
+	`"modules_to_not_convert":%[2]s,"ignored_layers":%[3]s}`
 
 const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"float-quantized","quantization_status":"compressed",` +
 	`"config_groups":{"group_0":{"targets":["Linear"],` +
@@ -140,25 +119,20 @@ const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"
 	`"input_activations":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":true}}},"ignore":%s}`
 
 // SetQuantization describes a model whose weights are quantized in the layout l,
-// but for the matrices left. Activations are scaled at run time, since we have
-// no data to calibrate with.
-func (e *Edit) SetQuantization(l Layout, quantized, left []string) {
+// with exceptions. Activations are scaled at run time, since we have no data to
+// calibrate with.
+func (e *Edit) SetQuantization(l Layout, x *loader.Exceptions) {
 	e.RemoveQuantization()
-	left = withAliases(left, left)
 	if l == "block" {
-		e.Set(quantizationKey, fmt.Appendf(nil, blockConfig, data.BlockSize, jsonedit.Marshal(moduleList(nil, left))))
+		e.Set(quantizationKey, fmt.Appendf(nil, blockConfig, data.BlockSize, asJSON(x.NotToConvert), asJSON(x.IgnoredLayers)))
 		return
-	}
-	patterns := headPatterns(quantized)
-	// Loaders move a tower to another prefix, where its exact names fail.
-	for _, name := range left {
-		if match := towers.FindStringSubmatch(name); match != nil {
-			patterns = append(patterns, `re:(.*\.)?`+match[1]+`\..*`)
-		}
 	}
 	activations := "token"
 	if l == "tensor" {
 		activations = "tensor"
 	}
-	e.Set(quantizationKey, fmt.Appendf(nil, compressedTensorsConfig, l, activations, jsonedit.Marshal(moduleList(patterns, left))))
+	e.Set(quantizationKey, fmt.Appendf(nil, compressedTensorsConfig, l, activations, asJSON(x.Ignore)))
 }
+
+// asJSON writes no null, for which a loader would use a list of its own.
+func asJSON(list []string) []byte { return jsonedit.Marshal(append([]string{}, list...)) }

@@ -170,7 +170,7 @@ func errStray(p, stray *Part) error {
 	case leaf == "scale" && stray.Format == codec.E8M0:
 		layout = "in DeepSeek's own layout, which is not supported"
 	case len(p.Shape) == 3:
-		layout = "as in fused experts, which are not supported"
+		layout = "in a layout of fused experts that is not supported"
 	}
 	return fmt.Errorf("it is %s beside %q, which looks like a scale or zero point %s", p.Type(), stray.Name, layout)
 }

@@ -1,0 +1,75 @@
+package checkpoint
+
+import (
+	"fmt"
+
+	"github.com/bufcast/bufcast/internal/words"
+	"github.com/bufcast/bufcast/tensor/internal/loader"
+)
+
+// Coverage says how much of a model a plan quantizes. It counts the elements of
+// float tensors.
+type Coverage struct {
+	Parameters int64 `json:"parameters"`
+	Quantized  int64 `json:"quantized"`
+	// NeedFP8 is how many more [LoaderFP8] would allow.
+	NeedFP8 int64 `json:"need_fp8_loader"`
+}
+
+// Coverage returns how much of the input is quantized by the plan.
+func (p *Plan) Coverage() (c Coverage) {
+	for _, sh := range p.shards {
+		for _, s := range sh.steps {
+			if !s.Format.IsFloat() {
+				continue
+			}
+			elements := s.Shape.Elements()
+			c.Parameters += elements
+			if s.action == Quantize {
+				c.Quantized += elements
+			} else if s.choice != nil && s.choice.verdict == loader.NeedsFP8 {
+				c.NeedFP8 += elements
+			}
+		}
+	}
+	return c
+}
+
+// reasons words the verdicts that leave out a matrix which is worth quantizing.
+var reasons = map[loader.Verdict]string{
+	loader.Unread:   "loaders read no such scales for its layer",
+	loader.Unknown:  "it is not known to be a layer of this type of model",
+	loader.Misfit:   "loaders would cut its layer into other blocks",
+	loader.NeedsFP8: "transformers misreads its layer without an FP8 GPU",
+}
+
+// reason returns "" for a tensor that is quantized, or that nobody expects to be.
+func (c *choice) reason() string {
+	if c == nil {
+		return ""
+	}
+	return reasons[c.verdict]
+}
+
+// notesOnLeftOut returns a note for each reason, in the order of the first tensor that has it.
+func (p *Plan) notesOnLeftOut() (notes []string) {
+	var firsts []step
+	counts := map[string]int{}
+	for _, sh := range p.shards {
+		for _, s := range sh.steps {
+			if reason := s.choice.reason(); reason != "" {
+				if counts[reason]++; counts[reason] == 1 {
+					firsts = append(firsts, s)
+				}
+			}
+		}
+	}
+	for _, s := range firsts {
+		note := fmt.Sprintf("%q is not quantized, since %s", s.Name, s.choice.reason())
+		if others := counts[s.choice.reason()] - 1; others > 0 {
+			note += "; the same goes for " + words.Count(others, "other tensor")
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}

@@ -1,0 +1,46 @@
+package loader
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bufcast/bufcast/internal/advice"
+)
+
+// fusedByVLLM holds the sibling layers that vLLM joins into one matrix, in the
+// order of their rows. It raises an error unless all or none are quantized.
+// These were read from its source, where they are the packed_modules_mapping.
+var fusedByVLLM = [][]string{
+	{"q_proj", "k_proj", "v_proj"},
+	{"query", "key", "value"},
+	{"gate_proj", "up_proj"},
+	{"w1", "w3"},
+	{"q_a_proj", "kv_a_proj_with_mqa"},
+	{"in_proj_qkv", "in_proj_z"},
+	{"in_proj_b", "in_proj_a"},
+}
+
+// fusion is the one layer that a loader makes of several tensors.
+type fusion struct {
+	module string
+	joint  string // vLLM's first sibling, or "" for a module of experts
+}
+
+// fusionOf returns the zero fusion for a tensor that stays alone. isFollowed
+// reports whether the rows of another matrix come after this one's.
+func fusionOf(saved string, l layer) (f fusion, isFollowed bool) {
+	if l.kind != linear {
+		return fusion{module: l.name()}, true
+	}
+	module := parent(saved)
+	for _, siblings := range fusedByVLLM {
+		if i := slices.Index(siblings, leaf(module)); i >= 0 {
+			return fusion{parent(module), siblings[0]}, i < len(siblings)-1
+		}
+	}
+	return fusion{}, false
+}
+
+func errSplit(kept, changed string) error {
+	return fmt.Errorf("loaders join %q and %q into one layer, which cannot be quantized in part: %w", kept, changed, advice.KeepBoth)
+}
