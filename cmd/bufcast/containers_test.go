@@ -40,6 +40,7 @@ func TestHeadersAreNotData(t *testing.T) {
 		"npz": readFile(t, checkpoints+"stored.npz"), "safetensors": readFile(t, tinyModel), "GGUF": readFile(t, checkpoints+"big.gguf"),
 		"PNG": encodePNG(t, gray), "JPEG": photo.String(), "GIF": drawing.String(), "gzip": packed.String(),
 		"WAV": "RIFF\x24\x80\xff\x00WAVEfmt ", "FITS": "SIMPLE  =                    T", "PNM": "P6\n# by hand\n2 2\n255\n",
+		"TIFF": "II*\x00\x10\x51\x00\x00", "PyTorch": "PK\x03\x04" + strings.Repeat("\x00", 26) + "archive/data.pkl",
 		"MP4": "\x00\x00\x00\x20ftypisom", "Matroska": "\x1a\x45\xdf\xa3\xa3\x42\x86\x81\x01\x42\x82\x88matroska",
 	} {
 		for _, line := range []string{"raw --from u8 --to u16", "pixels --from i420 --to nv12 --size 2x2"} {

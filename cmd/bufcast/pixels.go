@@ -103,14 +103,16 @@ func (p *pixelsCommand) Validate() error {
 		return errors.New("JPEG is read but not written: write a PNG")
 	case namesContainer(p.Output):
 		return fmt.Errorf("cannot write %s files: write a PNG, or name the output as raw frames", filepath.Ext(p.Output))
-	case p.From.isRaw() && namesContainer(p.In):
-		return fmt.Errorf("cannot read %s files: turn %s into a PNG or raw frames first, as ffmpeg does", filepath.Ext(p.In), p.In)
+	case p.From.isRaw() && namesContainer(p.In) && !p.Headerless:
+		return fmt.Errorf("cannot read %s files: turn %s into a PNG or raw frames first, as ffmpeg does, or pass --headerless if it has no header", filepath.Ext(p.In), p.In)
 	case !p.To.isRaw() && !p.writesPNG():
 		return errors.New("--to is missing: give a pixel format, or png")
 	case p.From.isRaw() && p.Size == frameSize{}:
 		return errors.New("--size is missing: raw frames do not state their width and height")
-	case p.From.isRaw() && pictureNamed(p.In) != "":
-		return fmt.Errorf("%s is named as a picture, but --from says raw frames: leave --from out, or send raw frames through standard input", p.In)
+	case p.From.isRaw() && pictureNamed(p.In) != "" && !p.Headerless:
+		return fmt.Errorf("%s is named as a picture, but --from says raw frames: leave --from out, or pass --headerless if it is raw", p.In)
+	case p.Headerless && !p.From.isRaw():
+		return errors.New("--headerless is for raw frames: give their format with --from")
 	case p.InPitch != 0 && !p.From.isRaw():
 		return errors.New("--in-pitch is for raw frames: give their format with --from")
 	case p.OutPitch != 0 && p.writesPNG():

@@ -77,26 +77,31 @@ func TestPixelsTurnsPicturesUpright(t *testing.T) {
 func photos(t *testing.T, code byte) map[string]string {
 	main, small, twin := flatGray(code, 2, 1), encodeJPEG(t, flatGray('x', 1, 1)), encodeJPEG(t, flatGray('x', 2, 1))
 	exif := app(1, "Exif\x00\x00"+tiff(0x112, 3, 1, long(1<<16))+small)
-	index := func(part string) string {
-		return app(2, "MPF\x00"+tiff(0xb002, 7, 32, long(26))+strings.Repeat("\x00", 20)+long(len(part))+long(0)+long(0))
+	index := func(parts ...string) string {
+		entries := strings.Repeat("\x00", 16)
+		for _, part := range parts {
+			entries += long(0) + long(len(part)) + long(0) + long(0)
+		}
+		return app(2, "MPF\x00"+tiff(0xb002, 7, len(entries), long(26))+entries)
 	}
 	xmp := func(text string) string { return app(1, "http://ns.adobe.com/xap/1.0/\x00"+text) }
 	items := fmt.Sprintf(`<Container:Item Item:Mime="image/jpeg"/><Container:Item Item:Mime="image/jpeg" Item:Length="%d"/>`, len(twin))
 	video := long(12) + "ftypisom" + long(8+len(twin)) + "mdat" + twin
 	return map[string]string{
-		"plain":      encodeJPEG(t, main),
-		"PNG":        encodePNG(t, main),
-		"padded":     encodeJPEG(t, main) + "\x00\x00\xff\xff\n",
-		"multipart":  encodeJPEG(t, main) + "\r\n--frame\r\nContent-Type: image/jpeg\r\n\r\n",
-		"thumbnail":  encodeJPEG(t, main, exif),
-		"MPF":        encodeJPEG(t, main, exif, index(small)) + "\x00" + small,
-		"MPF twin":   encodeJPEG(t, main, index(twin)) + twin,
-		"stale MPF":  encodeJPEG(t, main, index(strings.Repeat("x", 9000))),
-		"XMP":        encodeJPEG(t, main, xmp(items)) + twin,
-		"gain map":   encodeJPEG(t, main) + encodeJPEG(t, flatGray('x', 1, 1), xmp(`hdrgm:GainMapMax="2"`)),
-		"video":      encodeJPEG(t, main, exif, index(small)) + small + video,
-		"Samsung":    encodeJPEG(t, main, exif) + "\x00\x00\xb1\x0a\x0a\x00\x00\x00DualShot_1" + twin + "SEFH\x6b\x00\x00\x00SEFT",
-		"in trailer": encodeJPEG(t, main, exif) + "\x01\x02" + small + "\x81",
+		"plain":        encodeJPEG(t, main),
+		"PNG":          encodePNG(t, main),
+		"padded":       encodeJPEG(t, main) + "\x00\x00\xff\xff\n",
+		"multipart":    encodeJPEG(t, main) + "\r\n--frame\r\nContent-Type: image/jpeg\r\n\r\n",
+		"thumbnail":    encodeJPEG(t, main, exif),
+		"MPF":          encodeJPEG(t, main, exif, index(small)) + "\x00" + small,
+		"MPF twin":     encodeJPEG(t, main, index(twin)) + twin,
+		"MPF of three": encodeJPEG(t, main, index(twin, "")) + twin + encodeJPEG(t, flatGray('x', 2, 1), exif),
+		"stale MPF":    encodeJPEG(t, main, index(strings.Repeat("x", 9000))),
+		"XMP":          encodeJPEG(t, main, xmp(items)) + twin,
+		"gain map":     encodeJPEG(t, main) + encodeJPEG(t, flatGray('x', 1, 1), xmp(`hdrgm:GainMapMax="2"`)),
+		"video":        encodeJPEG(t, main, exif, index(small)) + small + video,
+		"Samsung":      encodeJPEG(t, main, exif) + "\x00\x00\xb1\x0a\x0a\x00\x00\x00DualShot_1" + twin + "SEFH\x6b\x00\x00\x00SEFT",
+		"in trailer":   encodeJPEG(t, main, exif) + "\x01\x02" + small + "\x81",
 	}
 }
 

@@ -154,6 +154,7 @@ func TestPixelsRefusesFlagsThatDoNothing(t *testing.T) {
 		"--from jpeg --to rgb":                              "it is a png, not a jpeg",
 		"--from nv12 --to i420 --matrix bt709":              "--matrix changes nothing",
 		"--from nv12 --to i420 --range full":                "--range changes nothing",
+		"--to bgr --headerless":                             "--headerless is for raw frames",
 		"--from rgb --to bgr --force":                       "--force is for a file",
 	} {
 		in := picture

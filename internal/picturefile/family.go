@@ -12,6 +12,7 @@ import (
 type family struct {
 	announced int     // pictures that are yet to follow as parts of this one
 	sizes     []int64 // in bytes, of those that state one
+	confirmed bool    // one of the announced has come
 	isPart    bool    // says itself that it belongs to another
 }
 
@@ -55,16 +56,16 @@ func (f *family) readMPF(tiff []byte) {
 }
 
 // claims reports whether next is a part that f has announced, or says that it is
-// one. An editor may strip the parts and keep their list, so a picture as large
-// as f must have a listed size too.
+// one. An editor may strip the parts and keep their list, so a first part as
+// large as f must have a listed size too. Pillow misstates the sizes of later ones.
 func (f *File) claims(next *File) bool {
 	const padding = 64 // that a listed size may include
 	listed := slices.ContainsFunc(f.sizes, func(size int64) bool {
 		extra := size - int64(len(next.data))
 		return extra >= 0 && extra < padding
 	})
-	if f.announced > 0 && (listed || next.isPart || next.pixels() < f.pixels()) {
-		f.announced--
+	if f.announced > 0 && (f.confirmed || listed || next.isPart || next.pixels() < f.pixels()) {
+		f.announced, f.confirmed = f.announced-1, true
 		return true
 	}
 	return next.isPart && next.pixels() < f.pixels()

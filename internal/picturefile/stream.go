@@ -13,9 +13,9 @@ import (
 // ErrFormat is the error of a stream that starts with neither a PNG nor a JPEG.
 var ErrFormat = errors.New("it is not a PNG or JPEG")
 
-// Stream gives the pictures that follow each other in a file or pipe, as cat,
-// ffmpeg's image2pipe and a camera's multipart stream write them. It passes over
-// what belongs to a photo: further views, maps, a video and a maker's trailer.
+// Stream gives the pictures that follow each other in a file or pipe, as cat and
+// ffmpeg's image2pipe write them. It passes over what belongs to a photo: further
+// views, maps, a video and a maker's trailer.
 type Stream struct {
 	r    *bufio.Reader
 	last *File
