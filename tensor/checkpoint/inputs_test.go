@@ -33,7 +33,7 @@ func onDisk(t testing.TB, in files) (folder string) {
 	return folder
 }
 
-func openOnDisk(t *testing.T, name string) *checkpoint.Checkpoint {
+func openOnDisk(t testing.TB, name string) *checkpoint.Checkpoint {
 	c := must(checkpoint.Open(t.Context(), name, checkpoint.OpenOptions{}))
 	t.Cleanup(func() { require.NoError(t, c.Close()) })
 	return c
