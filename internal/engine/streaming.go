@@ -25,6 +25,10 @@ func (w *Work) worthStreaming() bool {
 	return isResident(&dst.Bytes[dst.Offset(0, w.Height/2, w.Depth/2, 0)])
 }
 
+// WorthStreaming is that decision for an output that many works fill, each of which
+// then takes it as its Stream.
+func WorthStreaming(dst []byte) bool { return len(dst) >= StreamBytes && isResident(&dst[len(dst)/2]) }
+
 // runUnalignedHead converts the few elements after which a streamed row of a
 // short plan reaches a cache line, so that the rest streams without a tile. It
 // takes them off the piece, and returns their number.

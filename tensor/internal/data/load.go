@@ -8,6 +8,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // spareScratch saves a program that loads one row at a time from allocating buffers.
@@ -30,6 +31,7 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 		pieceBytes = min(transposedPieceBytes, bufferBytes/buffersPerWorker/cpu.Limit)
 	}
 	pieces := slices.Collect(whole(v.Shape).split(tile(v.Shape, src.order, src.budget(pieceBytes))))
+	src.stream = src.order == nil && src.to == to && engine.WorthStreaming(dst)
 	var watch underflowWatch
 	if err := cpu.Run(ctx, len(pieces), func(ctx context.Context, _, i int) error {
 		s := spareScratch.Get().(*scratch)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/tensor"
 )
 
@@ -17,6 +18,8 @@ type Reader struct {
 	order     []int   // see storedOrder
 	to        codec.Format
 	converter *codec.Converter // nil if the stored bytes are the result
+	// stream says that the result goes right into a buffer that no cache holds.
+	stream bool
 }
 
 // As returns a reader of v in the format to.
@@ -118,20 +121,36 @@ func (r *Reader) readRun(ctx context.Context, s *scratch, dst []byte, first, cou
 		return nil
 	}
 	if r.Scales == nil {
-		_, err := r.converter.Convert(dst, src)
-		return r.explain(err, first)
+		work, err := checks.Convert(r.converter, engine.Host(dst), engine.Host(src))
+		return r.explain(r.run(&work, err), first)
 	}
 	for count > 0 {
 		scales, n, err := r.Scales.read(ctx, s, first, count)
 		if err != nil {
 			return err
 		}
-		if _, err := r.converter.Dequantize(dst[:n*size], src[:n*bits/8], scales); err != nil {
+		work, err := checks.Dequantize(r.converter, engine.Host(dst[:n*size]), engine.Host(src[:n*bits/8]), scales)
+		if err := r.run(&work, err); err != nil {
 			return r.explain(err, first)
 		}
 		dst, src, first, count = dst[n*size:], src[n*bits/8:], first+n, count-n
 	}
 	return nil
+}
+
+var checks = codec.Checks(engine.Internal{})
+
+// minStreamedElements keeps short runs, such as the rows of a narrow slice, in the cache.
+const minStreamedElements = 16 << 10
+
+// run does the work that checks have made, unless they refused it.
+func (r *Reader) run(work *engine.Work, refusal error) error {
+	if refusal != nil {
+		return refusal
+	}
+	work.Stream = r.stream && work.Width >= minStreamedElements
+	_, err := work.RunPiece(engine.Piece{Width: work.Width, Height: 1})
+	return err
 }
 
 // explain counts a range error's index from the start of the tensor.
