@@ -23,21 +23,21 @@ type (
 	halfFieldParams       kernel.HalfFieldParams
 	uFloatParams          kernel.UFloatParams
 	fieldReader           kernel.FieldReader
-	narrowParams          kernel.NarrowParams
 	limitParams           kernel.LimitParams
-	clampParams           kernel.ClampParams
+	narrowParams          kernel.NarrowParams
 	signParams            kernel.SignParams
-	longParams            kernel.LongParams
 	rangeParams           kernel.RangeParams
 	nonZeroParams         kernel.NonZeroParams
-	normalizeFloatsParams kernel.NormalizeFloatsParams
+	clampParams           kernel.ClampParams
+	longParams            kernel.LongParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
-	unpackShortParams     kernel.UnpackShortParams
+	normalizeFloatsParams kernel.NormalizeFloatsParams
 	pairParams            kernel.PairParams
+	unpackShortParams     kernel.UnpackShortParams
 	blendParams           kernel.BlendParams
 	runParams             kernel.RunParams
-	magnitudeParams       kernel.MagnitudeParams
 	rejectParams          kernel.RejectParams
+	magnitudeParams       kernel.MagnitudeParams
 	shuffleParams         kernel.ShuffleParams
 	decodeParams          kernel.DecodeParams
 	encodeParams          kernel.EncodeParams
@@ -92,24 +92,18 @@ func init() {
 	kernel.Named("sharedExponentToFloat").Install(int(AVX512), sharedExponentToFloatAVX512, sharedExponentToFloatMaskedAVX512)
 	kernel.Named("floatToSharedExponent").Install(int(AVX2), floatToSharedExponentAVX2, nil)
 	kernel.Named("floatToSharedExponent").Install(int(AVX512), floatToSharedExponentAVX512, nil)
-	kernel.Named("floatToDouble").Install(int(AVX2), floatToDoubleAVX2, nil)
-	kernel.Named("floatToDouble").Install(int(AVX512), floatToDoubleAVX512, floatToDoubleMaskedAVX512)
-	kernel.Named("doubleToFloat").Install(int(AVX2), doubleToFloatAVX2, nil)
-	kernel.Named("doubleToFloat").Install(int(AVX512), doubleToFloatAVX512, doubleToFloatMaskedAVX512)
-	kernel.Named("exponentToFloat").Install(int(AVX2), exponentToFloatAVX2, nil)
-	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("limit16").Install(int(AVX2), limit16AVX2, nil)
 	kernel.Named("limit16").Install(int(AVX512), limit16AVX512, limit16MaskedAVX512)
 	kernel.Named("limit32").Install(int(AVX2), limit32AVX2, nil)
 	kernel.Named("limit32").Install(int(AVX512), limit32AVX512, limit32MaskedAVX512)
 	kernel.Named("limit64").Install(int(AVX2), limit64AVX2, nil)
 	kernel.Named("limit64").Install(int(AVX512), limit64AVX512, limit64MaskedAVX512)
-	kernel.Named("clampLong").Install(int(AVX2), clampLongAVX2, nil)
-	kernel.Named("clampLong").Install(int(AVX512), clampLongAVX512, clampLongMaskedAVX512)
-	kernel.Named("intToFloat").Install(int(AVX2), intToFloatAVX2, nil)
-	kernel.Named("intToFloat").Install(int(AVX512), intToFloatAVX512, intToFloatMaskedAVX512)
-	kernel.Named("longToDouble").Install(int(AVX2), longToDoubleAVX2, nil)
-	kernel.Named("longToDouble").Install(int(AVX512), longToDoubleAVX512, longToDoubleMaskedAVX512)
+	kernel.Named("floatToDouble").Install(int(AVX2), floatToDoubleAVX2, nil)
+	kernel.Named("floatToDouble").Install(int(AVX512), floatToDoubleAVX512, floatToDoubleMaskedAVX512)
+	kernel.Named("doubleToFloat").Install(int(AVX2), doubleToFloatAVX2, nil)
+	kernel.Named("doubleToFloat").Install(int(AVX512), doubleToFloatAVX512, doubleToFloatMaskedAVX512)
+	kernel.Named("exponentToFloat").Install(int(AVX2), exponentToFloatAVX2, nil)
+	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("byteToFloat").Install(int(AVX2), byteToFloatAVX2, nil)
 	kernel.Named("byteToFloat").Install(int(AVX512), byteToFloatAVX512, byteToFloatMaskedAVX512)
 	kernel.Named("shortToFloat").Install(int(AVX2), shortToFloatAVX2, nil)
@@ -130,6 +124,12 @@ func init() {
 	kernel.Named("nonZero32").Install(int(AVX512), nonZero32AVX512, nonZero32MaskedAVX512)
 	kernel.Named("nonZero64").Install(int(AVX2), nonZero64AVX2, nil)
 	kernel.Named("nonZero64").Install(int(AVX512), nonZero64AVX512, nonZero64MaskedAVX512)
+	kernel.Named("clampLong").Install(int(AVX2), clampLongAVX2, nil)
+	kernel.Named("clampLong").Install(int(AVX512), clampLongAVX512, clampLongMaskedAVX512)
+	kernel.Named("intToFloat").Install(int(AVX2), intToFloatAVX2, nil)
+	kernel.Named("intToFloat").Install(int(AVX512), intToFloatAVX512, intToFloatMaskedAVX512)
+	kernel.Named("longToDouble").Install(int(AVX2), longToDoubleAVX2, nil)
+	kernel.Named("longToDouble").Install(int(AVX512), longToDoubleAVX512, longToDoubleMaskedAVX512)
 	kernel.Named("halfToFloat").Install(int(AVX2), halfToFloatAVX2, nil)
 	kernel.Named("halfToFloat").Install(int(AVX512), halfToFloatAVX512, halfToFloatMaskedAVX512)
 	kernel.Named("floatToHalf").Install(int(AVX2), floatToHalfAVX2, nil)
@@ -140,40 +140,38 @@ func init() {
 	kernel.Named("halfToBFloat").Install(int(AVX512), halfToBFloatAVX512, halfToBFloatMaskedAVX512)
 	kernel.Named("bfloatToHalf").Install(int(AVX2), bfloatToHalfAVX2, nil)
 	kernel.Named("bfloatToHalf").Install(int(AVX512), bfloatToHalfAVX512, bfloatToHalfMaskedAVX512)
-	kernel.Named("normalizeFloats").Install(int(AVX2), normalizeFloatsAVX2, nil)
-	kernel.Named("normalizeFloats").Install(int(AVX512), normalizeFloatsAVX512, normalizeFloatsMaskedAVX512)
 	kernel.Named("normalizeThreeBytes").Install(int(AVX2), normalizeThreeBytesAVX2, nil)
 	kernel.Named("normalizeThreeBytes").Install(int(AVX512), normalizeThreeBytesAVX512, nil)
 	kernel.Named("normalizeFourBytes").Install(int(AVX2), normalizeFourBytesAVX2, nil)
 	kernel.Named("normalizeFourBytes").Install(int(AVX512), normalizeFourBytesAVX512, nil)
-	kernel.Named("unpackShort").Install(int(AVX2), unpackShortAVX2, nil)
-	kernel.Named("unpackShort").Install(int(AVX512), unpackShortAVX512, unpackShortMaskedAVX512)
-	kernel.Named("unpackWord").Install(int(AVX2), unpackWordAVX2, nil)
-	kernel.Named("unpackWord").Install(int(AVX512), unpackWordAVX512, unpackWordMaskedAVX512)
+	kernel.Named("normalizeFloats").Install(int(AVX2), normalizeFloatsAVX2, nil)
+	kernel.Named("normalizeFloats").Install(int(AVX512), normalizeFloatsAVX512, normalizeFloatsMaskedAVX512)
 	kernel.Named("packShort").Install(int(AVX2), packShortAVX2, nil)
 	kernel.Named("packShort").Install(int(AVX512), packShortAVX512, packShortMaskedAVX512)
 	kernel.Named("packWord").Install(int(AVX2), packWordAVX2, nil)
 	kernel.Named("packWord").Install(int(AVX512), packWordAVX512, packWordMaskedAVX512)
+	kernel.Named("unpackShort").Install(int(AVX2), unpackShortAVX2, nil)
+	kernel.Named("unpackShort").Install(int(AVX512), unpackShortAVX512, unpackShortMaskedAVX512)
+	kernel.Named("unpackWord").Install(int(AVX2), unpackWordAVX2, nil)
+	kernel.Named("unpackWord").Install(int(AVX512), unpackWordAVX512, unpackWordMaskedAVX512)
 	kernel.Named("blendByteRows").Install(int(AVX2), blendByteRowsAVX2, nil)
 	kernel.Named("blendByteRows").Install(int(AVX512), blendByteRowsAVX512, nil)
 	kernel.Named("blendFloatRows").Install(int(AVX2), blendFloatRowsAVX2, nil)
 	kernel.Named("blendFloatRows").Install(int(AVX512), blendFloatRowsAVX512, nil)
 	kernel.Named("blendColumns").Install(int(AVX2), blendColumnsAVX2, nil)
 	kernel.Named("blendColumns").Install(int(AVX512), blendColumnsAVX512, nil)
-	kernel.Named("multiplyGroups").Install(int(AVX2), multiplyGroupsAVX2, nil)
-	kernel.Named("multiplyGroups").Install(int(AVX512), multiplyGroupsAVX512, nil)
-	kernel.Named("divideGroups").Install(int(AVX2), divideGroupsAVX2, nil)
-	kernel.Named("divideGroups").Install(int(AVX512), divideGroupsAVX512, nil)
-	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
-	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(AVX2), scaleFloat8ToFloatAVX2, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(AVX512), scaleFloat8ToFloatAVX512, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX2), scaleFloat8ToHalfAVX2, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX512), scaleFloat8ToHalfAVX512, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX2), scaleFloat8ToBFloatAVX2, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX512), scaleFloat8ToBFloatAVX512, nil)
-	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
-	kernel.Named("largestMagnitude").Install(int(AVX512), largestMagnitudeAVX512, nil)
+	kernel.Named("multiplyGroups").Install(int(AVX2), multiplyGroupsAVX2, nil)
+	kernel.Named("multiplyGroups").Install(int(AVX512), multiplyGroupsAVX512, nil)
+	kernel.Named("divideGroups").Install(int(AVX2), divideGroupsAVX2, nil)
+	kernel.Named("divideGroups").Install(int(AVX512), divideGroupsAVX512, nil)
+	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
+	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
 	kernel.Named("reject8").Install(int(AVX2), reject8AVX2, nil)
 	kernel.Named("reject8").Install(int(AVX512), reject8AVX512, nil)
 	kernel.Named("reject16").Install(int(AVX2), reject16AVX2, nil)
@@ -182,6 +180,8 @@ func init() {
 	kernel.Named("reject32").Install(int(AVX512), reject32AVX512, nil)
 	kernel.Named("reject64").Install(int(AVX2), reject64AVX2, nil)
 	kernel.Named("reject64").Install(int(AVX512), reject64AVX512, nil)
+	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
+	kernel.Named("largestMagnitude").Install(int(AVX512), largestMagnitudeAVX512, nil)
 	kernel.Named("copyBytes").Install(int(AVX2), copyBytesAVX2, nil)
 	kernel.Named("copyBytes").Install(int(AVX512), copyBytesAVX512, copyBytesMaskedAVX512)
 	kernel.Named("shuffle4to4").Install(int(AVX2), shuffle4to4AVX2, nil)
@@ -204,12 +204,6 @@ func init() {
 	kernel.Named("srgbFieldToFloat").Install(int(AVX512), srgbFieldToFloatAVX512, srgbFieldToFloatMaskedAVX512)
 	kernel.Named("floatToSRGBField").Install(int(AVX2), floatToSRGBFieldAVX2, nil)
 	kernel.Named("floatToSRGBField").Install(int(AVX512), floatToSRGBFieldAVX512, nil)
-	kernel.Named("unorm8ToHalf").Install(int(AVX2), unorm8ToHalfAVX2, nil)
-	kernel.Named("unorm8ToHalf").Install(int(AVX512), unorm8ToHalfAVX512, unorm8ToHalfMaskedAVX512)
-	kernel.Named("halfToUnorm8").Install(int(AVX2), halfToUnorm8AVX2, nil)
-	kernel.Named("halfToUnorm8").Install(int(AVX512), halfToUnorm8AVX512, halfToUnorm8MaskedAVX512)
-	kernel.Named("unorm16ToUnorm8").Install(int(AVX2), unorm16ToUnorm8AVX2, nil)
-	kernel.Named("unorm16ToUnorm8").Install(int(AVX512), unorm16ToUnorm8AVX512, unorm16ToUnorm8MaskedAVX512)
 	kernel.Named("unorm8ToFloat").Install(int(AVX2), unorm8ToFloatAVX2, nil)
 	kernel.Named("unorm8ToFloat").Install(int(AVX512), unorm8ToFloatAVX512, unorm8ToFloatMaskedAVX512)
 	kernel.Named("unorm16ToFloat").Install(int(AVX2), unorm16ToFloatAVX2, nil)
@@ -218,6 +212,12 @@ func init() {
 	kernel.Named("floatToUnorm8").Install(int(AVX512), floatToUnorm8AVX512, floatToUnorm8MaskedAVX512)
 	kernel.Named("floatToUnorm16").Install(int(AVX2), floatToUnorm16AVX2, nil)
 	kernel.Named("floatToUnorm16").Install(int(AVX512), floatToUnorm16AVX512, floatToUnorm16MaskedAVX512)
+	kernel.Named("unorm8ToHalf").Install(int(AVX2), unorm8ToHalfAVX2, nil)
+	kernel.Named("unorm8ToHalf").Install(int(AVX512), unorm8ToHalfAVX512, unorm8ToHalfMaskedAVX512)
+	kernel.Named("halfToUnorm8").Install(int(AVX2), halfToUnorm8AVX2, nil)
+	kernel.Named("halfToUnorm8").Install(int(AVX512), halfToUnorm8AVX512, halfToUnorm8MaskedAVX512)
+	kernel.Named("unorm16ToUnorm8").Install(int(AVX2), unorm16ToUnorm8AVX2, nil)
+	kernel.Named("unorm16ToUnorm8").Install(int(AVX512), unorm16ToUnorm8AVX512, unorm16ToUnorm8MaskedAVX512)
 	kernel.Named("decodeSemiPlanar").Install(int(AVX2), decodeSemiPlanarAVX2, nil)
 	kernel.Named("decodeSemiPlanar").Install(int(AVX512), decodeSemiPlanarAVX512, nil)
 	kernel.Named("decodeSemiPlanarRows").Install(int(AVX2), decodeSemiPlanarRowsAVX2, nil)
@@ -232,14 +232,14 @@ func init() {
 	kernel.Named("decodeFullChroma").Install(int(AVX512), decodeFullChromaAVX512, nil)
 	kernel.Named("decodeWords").Install(int(AVX2), decodeWordsAVX2, nil)
 	kernel.Named("decodeWords").Install(int(AVX512), decodeWordsAVX512, nil)
-	kernel.Named("encodePacked").Install(int(AVX2), encodePackedAVX2, nil)
-	kernel.Named("encodePacked").Install(int(AVX512), encodePackedAVX512, encodePackedMaskedAVX512)
 	kernel.Named("encodePlanarRows").Install(int(AVX2), encodePlanarRowsAVX2, nil)
 	kernel.Named("encodePlanarRows").Install(int(AVX512), encodePlanarRowsAVX512, nil)
 	kernel.Named("encodeOneRow").Install(int(AVX2), encodeOneRowAVX2, nil)
 	kernel.Named("encodeOneRow").Install(int(AVX512), encodeOneRowAVX512, nil)
 	kernel.Named("encodeTwoRows").Install(int(AVX2), encodeTwoRowsAVX2, nil)
 	kernel.Named("encodeTwoRows").Install(int(AVX512), encodeTwoRowsAVX512, nil)
+	kernel.Named("encodePacked").Install(int(AVX2), encodePackedAVX2, nil)
+	kernel.Named("encodePacked").Install(int(AVX512), encodePackedAVX512, encodePackedMaskedAVX512)
 	kernel.Named("clampColours").Install(int(AVX2), clampColoursAVX2, nil)
 	kernel.Named("clampColours").Install(int(AVX512), clampColoursAVX512, nil)
 	kernel.Named("mixColours").Install(int(AVX2), mixColoursAVX2, nil)
@@ -313,15 +313,12 @@ func floatToHalfFieldAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToUFloatFieldAVX2(c *kernel.Call, p kernel.Params) uint32
 func sharedExponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToSharedExponentAVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
-func doubleToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX2(c *kernel.Call, p kernel.Params) uint32
-func clampLongAVX2(c *kernel.Call, p kernel.Params) uint32
-func intToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func longToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func shortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -332,34 +329,36 @@ func nonZero8AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero16AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero32AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero64AVX2(c *kernel.Call, p kernel.Params) uint32
+func clampLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func intToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func normalizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
-func unpackShortAVX2(c *kernel.Call, p kernel.Params) uint32
-func unpackShortWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
-func unpackWordAVX2(c *kernel.Call, p kernel.Params) uint32
+func normalizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackShortWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackWordAVX2(c *kernel.Call, p kernel.Params) uint32
 func blendByteRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func blendFloatRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func blendColumnsAVX2(c *kernel.Call, p kernel.Params) uint32
-func multiplyGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
-func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpRunsAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
-func largestMagnitudeAVX2(c *kernel.Call, p kernel.Params) uint32
+func multiplyGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
+func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpRunsAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject8AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject8WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -368,6 +367,7 @@ func reject32AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject32WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject64AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject64WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
+func largestMagnitudeAVX2(c *kernel.Call, p kernel.Params) uint32
 func copyBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to4AVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle1to4AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -379,13 +379,13 @@ func shuffle4to3AVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle3to3AVX2(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldAVX2(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func halfToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
-func unorm16ToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm16AVX2(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -393,10 +393,10 @@ func decodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX2(c *kernel.Call, p kernel.Params) uint32
-func encodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func encodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
 func clampColoursAVX2(c *kernel.Call, p kernel.Params) uint32
 func mixColoursAVX2(c *kernel.Call, p kernel.Params) uint32
 func meanOfTwoAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -460,24 +460,18 @@ func floatToUFloatFieldAVX512(c *kernel.Call, p kernel.Params) uint32
 func sharedExponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func sharedExponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToSharedExponentAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func doubleToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func doubleToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func exponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func exponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit32AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func clampLongAVX512(c *kernel.Call, p kernel.Params) uint32
-func clampLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func intToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func intToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func longToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
-func longToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -498,6 +492,12 @@ func nonZero32AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero64AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clampLongAVX512(c *kernel.Call, p kernel.Params) uint32
+func clampLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -508,34 +508,33 @@ func halfToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func normalizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
-func normalizeFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackShortAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackShortWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackWordAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func normalizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
+func normalizeFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortWithoutFillAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackShortWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackWordAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func blendByteRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func blendFloatRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func blendColumnsAVX512(c *kernel.Call, p kernel.Params) uint32
-func multiplyGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
-func divideGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpRunsAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
-func largestMagnitudeAVX512(c *kernel.Call, p kernel.Params) uint32
+func multiplyGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
+func divideGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpRunsAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject8AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject8WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX512(c *kernel.Call, p kernel.Params) uint32
@@ -544,6 +543,7 @@ func reject32AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject32WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject64AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject64WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
+func largestMagnitudeAVX512(c *kernel.Call, p kernel.Params) uint32
 func copyBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func copyBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to4AVX512(c *kernel.Call, p kernel.Params) uint32
@@ -565,12 +565,6 @@ func shuffle3to3MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldAVX512(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func halfToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
-func halfToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func unorm16ToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
-func unorm16ToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -579,6 +573,12 @@ func floatToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm16AVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -587,11 +587,11 @@ func decodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX512(c *kernel.Call, p kernel.Params) uint32
-func encodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
-func encodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func clampColoursAVX512(c *kernel.Call, p kernel.Params) uint32
 func mixColoursAVX512(c *kernel.Call, p kernel.Params) uint32
 func meanOfTwoAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -23,21 +23,21 @@ type (
 	halfFieldParams       kernel.HalfFieldParams
 	uFloatParams          kernel.UFloatParams
 	fieldReader           kernel.FieldReader
-	narrowParams          kernel.NarrowParams
 	limitParams           kernel.LimitParams
-	clampParams           kernel.ClampParams
+	narrowParams          kernel.NarrowParams
 	signParams            kernel.SignParams
-	longParams            kernel.LongParams
 	rangeParams           kernel.RangeParams
 	nonZeroParams         kernel.NonZeroParams
-	normalizeFloatsParams kernel.NormalizeFloatsParams
+	clampParams           kernel.ClampParams
+	longParams            kernel.LongParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
-	unpackShortParams     kernel.UnpackShortParams
+	normalizeFloatsParams kernel.NormalizeFloatsParams
 	pairParams            kernel.PairParams
+	unpackShortParams     kernel.UnpackShortParams
 	blendParams           kernel.BlendParams
 	runParams             kernel.RunParams
-	magnitudeParams       kernel.MagnitudeParams
 	rejectParams          kernel.RejectParams
+	magnitudeParams       kernel.MagnitudeParams
 	shuffleParams         kernel.ShuffleParams
 	decodeParams          kernel.DecodeParams
 	encodeParams          kernel.EncodeParams
@@ -69,15 +69,12 @@ func init() {
 	kernel.Named("floatToUFloatField").Install(int(NEON), floatToUFloatFieldNEON, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
 	kernel.Named("floatToSharedExponent").Install(int(NEON), floatToSharedExponentNEON, nil)
-	kernel.Named("floatToDouble").Install(int(NEON), floatToDoubleNEON, nil)
-	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
-	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("limit16").Install(int(NEON), limit16NEON, nil)
 	kernel.Named("limit32").Install(int(NEON), limit32NEON, nil)
 	kernel.Named("limit64").Install(int(NEON), limit64NEON, nil)
-	kernel.Named("clampLong").Install(int(NEON), clampLongNEON, nil)
-	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
-	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
+	kernel.Named("floatToDouble").Install(int(NEON), floatToDoubleNEON, nil)
+	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
+	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("byteToFloat").Install(int(NEON), byteToFloatNEON, nil)
 	kernel.Named("shortToFloat").Install(int(NEON), shortToFloatNEON, nil)
 	kernel.Named("truncateToInt").Install(int(NEON), truncateToIntNEON, nil)
@@ -88,32 +85,35 @@ func init() {
 	kernel.Named("nonZero16").Install(int(NEON), nonZero16NEON, nil)
 	kernel.Named("nonZero32").Install(int(NEON), nonZero32NEON, nil)
 	kernel.Named("nonZero64").Install(int(NEON), nonZero64NEON, nil)
+	kernel.Named("clampLong").Install(int(NEON), clampLongNEON, nil)
+	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
+	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
 	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
 	kernel.Named("floatToHalf").Install(int(NEON), floatToHalfNEON, nil)
 	kernel.Named("floatToBFloat").Install(int(NEON), floatToBFloatNEON, nil)
 	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
 	kernel.Named("bfloatToHalf").Install(int(NEON), bfloatToHalfNEON, nil)
-	kernel.Named("normalizeFloats").Install(int(NEON), normalizeFloatsNEON, nil)
 	kernel.Named("normalizeThreeBytes").Install(int(NEON), normalizeThreeBytesNEON, nil)
 	kernel.Named("normalizeFourBytes").Install(int(NEON), normalizeFourBytesNEON, nil)
-	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
-	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
+	kernel.Named("normalizeFloats").Install(int(NEON), normalizeFloatsNEON, nil)
 	kernel.Named("packShort").Install(int(NEON), packShortNEON, nil)
 	kernel.Named("packWord").Install(int(NEON), packWordNEON, nil)
+	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
+	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
 	kernel.Named("blendByteRows").Install(int(NEON), blendByteRowsNEON, nil)
 	kernel.Named("blendFloatRows").Install(int(NEON), blendFloatRowsNEON, nil)
 	kernel.Named("blendColumns").Install(int(NEON), blendColumnsNEON, nil)
-	kernel.Named("multiplyGroups").Install(int(NEON), multiplyGroupsNEON, nil)
-	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
-	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(NEON), scaleFloat8ToFloatNEON, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(NEON), scaleFloat8ToHalfNEON, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(NEON), scaleFloat8ToBFloatNEON, nil)
-	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
+	kernel.Named("multiplyGroups").Install(int(NEON), multiplyGroupsNEON, nil)
+	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
+	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
 	kernel.Named("reject8").Install(int(NEON), reject8NEON, nil)
 	kernel.Named("reject16").Install(int(NEON), reject16NEON, nil)
 	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
 	kernel.Named("reject64").Install(int(NEON), reject64NEON, nil)
+	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
 	kernel.Named("copyBytes").Install(int(NEON), copyBytesNEON, nil)
 	kernel.Named("shuffle4to4").Install(int(NEON), shuffle4to4NEON, nil)
 	kernel.Named("shuffle1to4").Install(int(NEON), shuffle1to4NEON, nil)
@@ -125,13 +125,13 @@ func init() {
 	kernel.Named("shuffle3to3").Install(int(NEON), shuffle3to3NEON, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(NEON), srgbFieldToFloatNEON, nil)
 	kernel.Named("floatToSRGBField").Install(int(NEON), floatToSRGBFieldNEON, nil)
-	kernel.Named("unorm8ToHalf").Install(int(NEON), unorm8ToHalfNEON, nil)
-	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
-	kernel.Named("unorm16ToUnorm8").Install(int(NEON), unorm16ToUnorm8NEON, nil)
 	kernel.Named("unorm8ToFloat").Install(int(NEON), unorm8ToFloatNEON, nil)
 	kernel.Named("unorm16ToFloat").Install(int(NEON), unorm16ToFloatNEON, nil)
 	kernel.Named("floatToUnorm8").Install(int(NEON), floatToUnorm8NEON, nil)
 	kernel.Named("floatToUnorm16").Install(int(NEON), floatToUnorm16NEON, nil)
+	kernel.Named("unorm8ToHalf").Install(int(NEON), unorm8ToHalfNEON, nil)
+	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
+	kernel.Named("unorm16ToUnorm8").Install(int(NEON), unorm16ToUnorm8NEON, nil)
 	kernel.Named("decodeSemiPlanar").Install(int(NEON), decodeSemiPlanarNEON, nil)
 	kernel.Named("decodeSemiPlanarRows").Install(int(NEON), decodeSemiPlanarRowsNEON, nil)
 	kernel.Named("decodePlanar").Install(int(NEON), decodePlanarNEON, nil)
@@ -139,10 +139,10 @@ func init() {
 	kernel.Named("decodePacked").Install(int(NEON), decodePackedNEON, nil)
 	kernel.Named("decodeFullChroma").Install(int(NEON), decodeFullChromaNEON, nil)
 	kernel.Named("decodeWords").Install(int(NEON), decodeWordsNEON, nil)
-	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
 	kernel.Named("encodePlanarRows").Install(int(NEON), encodePlanarRowsNEON, nil)
 	kernel.Named("encodeOneRow").Install(int(NEON), encodeOneRowNEON, nil)
 	kernel.Named("encodeTwoRows").Install(int(NEON), encodeTwoRowsNEON, nil)
+	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
 	kernel.Named("clampColours").Install(int(NEON), clampColoursNEON, nil)
 	kernel.Named("mixColours").Install(int(NEON), mixColoursNEON, nil)
 	kernel.Named("meanOfTwo").Install(int(NEON), meanOfTwoNEON, nil)
@@ -190,15 +190,12 @@ func floatToHalfFieldNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToUFloatFieldNEON(c *kernel.Call, p kernel.Params) uint32
 func sharedExponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToSharedExponentNEON(c *kernel.Call, p kernel.Params) uint32
-func floatToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
-func doubleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func limit16NEON(c *kernel.Call, p kernel.Params) uint32
 func limit32NEON(c *kernel.Call, p kernel.Params) uint32
 func limit64NEON(c *kernel.Call, p kernel.Params) uint32
-func clampLongNEON(c *kernel.Call, p kernel.Params) uint32
-func intToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func shortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntNEON(c *kernel.Call, p kernel.Params) uint32
@@ -209,32 +206,35 @@ func nonZero8NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero16NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero32NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero64NEON(c *kernel.Call, p kernel.Params) uint32
+func clampLongNEON(c *kernel.Call, p kernel.Params) uint32
+func intToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func normalizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
-func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
-func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32
+func normalizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func packShortNEON(c *kernel.Call, p kernel.Params) uint32
 func packWordNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32
 func blendByteRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func blendFloatRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func blendColumnsNEON(c *kernel.Call, p kernel.Params) uint32
-func multiplyGroupsNEON(c *kernel.Call, p kernel.Params) uint32
-func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
-func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func largestMagnitudeNEON(c *kernel.Call, p kernel.Params) uint32
+func multiplyGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32
 func reject8NEON(c *kernel.Call, p kernel.Params) uint32
 func reject16NEON(c *kernel.Call, p kernel.Params) uint32
 func reject32NEON(c *kernel.Call, p kernel.Params) uint32
 func reject64NEON(c *kernel.Call, p kernel.Params) uint32
+func largestMagnitudeNEON(c *kernel.Call, p kernel.Params) uint32
 func copyBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to4NEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle1to4NEON(c *kernel.Call, p kernel.Params) uint32
@@ -246,13 +246,13 @@ func shuffle4to3NEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle3to3NEON(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldNEON(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
-func unorm16ToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm16NEON(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarNEON(c *kernel.Call, p kernel.Params) uint32
@@ -260,10 +260,10 @@ func decodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodePackedNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsNEON(c *kernel.Call, p kernel.Params) uint32
-func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
 func clampColoursNEON(c *kernel.Call, p kernel.Params) uint32
 func mixColoursNEON(c *kernel.Call, p kernel.Params) uint32
 func meanOfTwoNEON(c *kernel.Call, p kernel.Params) uint32

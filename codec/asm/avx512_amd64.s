@@ -6152,6 +6152,582 @@ stream:
 	VZEROUPPER
 	RET
 
+// func limit16AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·limit16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Z1
+	VMOVUPS  64(SI), Z3
+	VPADDW   Z1, Z1, Z2
+	VPADDW   Z3, Z3, Z4
+	VPCMPEQW Z0, Z2, K1
+	VPCMPEQW Z0, Z4, K2
+	VPMOVM2W K1, Z2
+	VPMOVM2W K2, Z4
+	VPADDW   Z2, Z1, Z1
+	VPADDW   Z4, Z3, Z2
+	VMOVUPS  Z1, (DI)
+	VMOVUPS  Z2, 64(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    64(SI), Z3
+	VPADDW     Z1, Z1, Z2
+	VPADDW     Z3, Z3, Z4
+	VPCMPEQW   Z0, Z2, K1
+	VPCMPEQW   Z0, Z4, K2
+	VPMOVM2W   K1, Z2
+	VPMOVM2W   K2, Z4
+	VPADDW     Z2, Z1, Z1
+	VPADDW     Z4, Z3, Z2
+	VMOVUPS    Z1, (DI)
+	VMOVUPS    Z2, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    64(SI), Z3
+	VPADDW     Z1, Z1, Z2
+	VPADDW     Z3, Z3, Z4
+	VPCMPEQW   Z0, Z2, K1
+	VPCMPEQW   Z0, Z4, K2
+	VPMOVM2W   K1, Z2
+	VPMOVM2W   K2, Z4
+	VPADDW     Z2, Z1, Z1
+	VPADDW     Z4, Z3, Z2
+	VMOVNTPS   Z1, (DI)
+	VMOVNTPS   Z2, 64(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func limit16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·limit16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPADDW       Z1, Z1, Z2
+	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z3
+	VPCMPEQW     Z3, Z2, K1
+	VPMOVM2W     K1, Z2
+	VPADDW       Z2, Z1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func limit32AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·limit32AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Z1
+	VMOVUPS  64(SI), Z3
+	VMOVUPS  128(SI), Z5
+	VMOVUPS  192(SI), Z7
+	VPADDD   Z1, Z1, Z2
+	VPADDD   Z3, Z3, Z4
+	VPADDD   Z5, Z5, Z6
+	VPADDD   Z7, Z7, Z8
+	VPCMPEQD Z0, Z2, K1
+	VPCMPEQD Z0, Z4, K2
+	VPCMPEQD Z0, Z6, K3
+	VPCMPEQD Z0, Z8, K4
+	VPMOVM2D K1, Z2
+	VPMOVM2D K2, Z4
+	VPMOVM2D K3, Z6
+	VPMOVM2D K4, Z8
+	VPADDD   Z2, Z1, Z1
+	VPADDD   Z4, Z3, Z2
+	VPADDD   Z6, Z5, Z3
+	VPADDD   Z8, Z7, Z4
+	VMOVUPS  Z1, (DI)
+	VMOVUPS  Z2, 64(DI)
+	VMOVUPS  Z3, 128(DI)
+	VMOVUPS  Z4, 192(DI)
+	ADDQ     $0x00000100, DI
+	ADDQ     $0x00000100, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    64(SI), Z3
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z7
+	VPADDD     Z1, Z1, Z2
+	VPADDD     Z3, Z3, Z4
+	VPADDD     Z5, Z5, Z6
+	VPADDD     Z7, Z7, Z8
+	VPCMPEQD   Z0, Z2, K1
+	VPCMPEQD   Z0, Z4, K2
+	VPCMPEQD   Z0, Z6, K3
+	VPCMPEQD   Z0, Z8, K4
+	VPMOVM2D   K1, Z2
+	VPMOVM2D   K2, Z4
+	VPMOVM2D   K3, Z6
+	VPMOVM2D   K4, Z8
+	VPADDD     Z2, Z1, Z1
+	VPADDD     Z4, Z3, Z2
+	VPADDD     Z6, Z5, Z3
+	VPADDD     Z8, Z7, Z4
+	VMOVUPS    Z1, (DI)
+	VMOVUPS    Z2, 64(DI)
+	VMOVUPS    Z3, 128(DI)
+	VMOVUPS    Z4, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    64(SI), Z3
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z7
+	VPADDD     Z1, Z1, Z2
+	VPADDD     Z3, Z3, Z4
+	VPADDD     Z5, Z5, Z6
+	VPADDD     Z7, Z7, Z8
+	VPCMPEQD   Z0, Z2, K1
+	VPCMPEQD   Z0, Z4, K2
+	VPCMPEQD   Z0, Z6, K3
+	VPCMPEQD   Z0, Z8, K4
+	VPMOVM2D   K1, Z2
+	VPMOVM2D   K2, Z4
+	VPMOVM2D   K3, Z6
+	VPMOVM2D   K4, Z8
+	VPADDD     Z2, Z1, Z1
+	VPADDD     Z4, Z3, Z2
+	VPADDD     Z6, Z5, Z3
+	VPADDD     Z8, Z7, Z4
+	VMOVNTPS   Z1, (DI)
+	VMOVNTPS   Z2, 64(DI)
+	VMOVNTPS   Z3, 128(DI)
+	VMOVNTPS   Z4, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func limit32MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·limit32MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPADDD       Z1, Z1, Z2
+	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z3
+	VPCMPEQD     Z3, Z2, K1
+	VPMOVM2D     K1, Z2
+	VPADDD       Z2, Z1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func limit64AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·limit64AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Z1
+	VMOVUPS  64(SI), Z3
+	VMOVUPS  128(SI), Z5
+	VMOVUPS  192(SI), Z7
+	VPADDQ   Z1, Z1, Z2
+	VPADDQ   Z3, Z3, Z4
+	VPADDQ   Z5, Z5, Z6
+	VPADDQ   Z7, Z7, Z8
+	VPCMPEQQ Z0, Z2, K1
+	VPCMPEQQ Z0, Z4, K2
+	VPCMPEQQ Z0, Z6, K3
+	VPCMPEQQ Z0, Z8, K4
+	VPMOVM2Q K1, Z2
+	VPMOVM2Q K2, Z4
+	VPMOVM2Q K3, Z6
+	VPMOVM2Q K4, Z8
+	VPADDQ   Z2, Z1, Z1
+	VPADDQ   Z4, Z3, Z2
+	VPADDQ   Z6, Z5, Z3
+	VPADDQ   Z8, Z7, Z4
+	VMOVUPS  Z1, (DI)
+	VMOVUPS  Z2, 64(DI)
+	VMOVUPS  Z3, 128(DI)
+	VMOVUPS  Z4, 192(DI)
+	VMOVUPS  256(SI), Z1
+	VMOVUPS  320(SI), Z3
+	VMOVUPS  384(SI), Z5
+	VMOVUPS  448(SI), Z7
+	VPADDQ   Z1, Z1, Z2
+	VPADDQ   Z3, Z3, Z4
+	VPADDQ   Z5, Z5, Z6
+	VPADDQ   Z7, Z7, Z8
+	VPCMPEQQ Z0, Z2, K1
+	VPCMPEQQ Z0, Z4, K2
+	VPCMPEQQ Z0, Z6, K3
+	VPCMPEQQ Z0, Z8, K4
+	VPMOVM2Q K1, Z2
+	VPMOVM2Q K2, Z4
+	VPMOVM2Q K3, Z6
+	VPMOVM2Q K4, Z8
+	VPADDQ   Z2, Z1, Z1
+	VPADDQ   Z4, Z3, Z2
+	VPADDQ   Z6, Z5, Z3
+	VPADDQ   Z8, Z7, Z4
+	VMOVUPS  Z1, 256(DI)
+	VMOVUPS  Z2, 320(DI)
+	VMOVUPS  Z3, 384(DI)
+	VMOVUPS  Z4, 448(DI)
+	ADDQ     $0x00000200, DI
+	ADDQ     $0x00000200, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    64(SI), Z3
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z7
+	VPADDQ     Z1, Z1, Z2
+	VPADDQ     Z3, Z3, Z4
+	VPADDQ     Z5, Z5, Z6
+	VPADDQ     Z7, Z7, Z8
+	VPCMPEQQ   Z0, Z2, K1
+	VPCMPEQQ   Z0, Z4, K2
+	VPCMPEQQ   Z0, Z6, K3
+	VPCMPEQQ   Z0, Z8, K4
+	VPMOVM2Q   K1, Z2
+	VPMOVM2Q   K2, Z4
+	VPMOVM2Q   K3, Z6
+	VPMOVM2Q   K4, Z8
+	VPADDQ     Z2, Z1, Z1
+	VPADDQ     Z4, Z3, Z2
+	VPADDQ     Z6, Z5, Z3
+	VPADDQ     Z8, Z7, Z4
+	VMOVUPS    Z1, (DI)
+	VMOVUPS    Z2, 64(DI)
+	VMOVUPS    Z3, 128(DI)
+	VMOVUPS    Z4, 192(DI)
+	VMOVUPS    256(SI), Z1
+	VMOVUPS    320(SI), Z3
+	VMOVUPS    384(SI), Z5
+	VMOVUPS    448(SI), Z7
+	VPADDQ     Z1, Z1, Z2
+	VPADDQ     Z3, Z3, Z4
+	VPADDQ     Z5, Z5, Z6
+	VPADDQ     Z7, Z7, Z8
+	VPCMPEQQ   Z0, Z2, K1
+	VPCMPEQQ   Z0, Z4, K2
+	VPCMPEQQ   Z0, Z6, K3
+	VPCMPEQQ   Z0, Z8, K4
+	VPMOVM2Q   K1, Z2
+	VPMOVM2Q   K2, Z4
+	VPMOVM2Q   K3, Z6
+	VPMOVM2Q   K4, Z8
+	VPADDQ     Z2, Z1, Z1
+	VPADDQ     Z4, Z3, Z2
+	VPADDQ     Z6, Z5, Z3
+	VPADDQ     Z8, Z7, Z4
+	VMOVUPS    Z1, 256(DI)
+	VMOVUPS    Z2, 320(DI)
+	VMOVUPS    Z3, 384(DI)
+	VMOVUPS    Z4, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    64(SI), Z3
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z7
+	VPADDQ     Z1, Z1, Z2
+	VPADDQ     Z3, Z3, Z4
+	VPADDQ     Z5, Z5, Z6
+	VPADDQ     Z7, Z7, Z8
+	VPCMPEQQ   Z0, Z2, K1
+	VPCMPEQQ   Z0, Z4, K2
+	VPCMPEQQ   Z0, Z6, K3
+	VPCMPEQQ   Z0, Z8, K4
+	VPMOVM2Q   K1, Z2
+	VPMOVM2Q   K2, Z4
+	VPMOVM2Q   K3, Z6
+	VPMOVM2Q   K4, Z8
+	VPADDQ     Z2, Z1, Z1
+	VPADDQ     Z4, Z3, Z2
+	VPADDQ     Z6, Z5, Z3
+	VPADDQ     Z8, Z7, Z4
+	VMOVNTPS   Z1, (DI)
+	VMOVNTPS   Z2, 64(DI)
+	VMOVNTPS   Z3, 128(DI)
+	VMOVNTPS   Z4, 192(DI)
+	VMOVUPS    256(SI), Z1
+	VMOVUPS    320(SI), Z3
+	VMOVUPS    384(SI), Z5
+	VMOVUPS    448(SI), Z7
+	VPADDQ     Z1, Z1, Z2
+	VPADDQ     Z3, Z3, Z4
+	VPADDQ     Z5, Z5, Z6
+	VPADDQ     Z7, Z7, Z8
+	VPCMPEQQ   Z0, Z2, K1
+	VPCMPEQQ   Z0, Z4, K2
+	VPCMPEQQ   Z0, Z6, K3
+	VPCMPEQQ   Z0, Z8, K4
+	VPMOVM2Q   K1, Z2
+	VPMOVM2Q   K2, Z4
+	VPMOVM2Q   K3, Z6
+	VPMOVM2Q   K4, Z8
+	VPADDQ     Z2, Z1, Z1
+	VPADDQ     Z4, Z3, Z2
+	VPADDQ     Z6, Z5, Z3
+	VPADDQ     Z8, Z7, Z4
+	VMOVNTPS   Z1, 256(DI)
+	VMOVNTPS   Z2, 320(DI)
+	VMOVNTPS   Z3, 384(DI)
+	VMOVNTPS   Z4, 448(DI)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func limit64MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·limit64MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPADDQ       Z1, Z1, Z2
+	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z3
+	VPCMPEQQ     Z3, Z2, K1
+	VPMOVM2Q     K1, Z2
+	VPADDQ       Z2, Z1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func floatToDoubleAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·floatToDoubleAVX512(SB), NOSPLIT, $0-20
@@ -6793,1258 +7369,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func limit16AVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·limit16AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z0
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS  (SI), Z1
-	VMOVUPS  64(SI), Z3
-	VPADDW   Z1, Z1, Z2
-	VPADDW   Z3, Z3, Z4
-	VPCMPEQW Z0, Z2, K1
-	VPCMPEQW Z0, Z4, K2
-	VPMOVM2W K1, Z2
-	VPMOVM2W K2, Z4
-	VPADDW   Z2, Z1, Z1
-	VPADDW   Z4, Z3, Z2
-	VMOVUPS  Z1, (DI)
-	VMOVUPS  Z2, 64(DI)
-	ADDQ     $0x00000080, DI
-	ADDQ     $0x00000080, SI
-	CMPQ     DI, CX
-	JB       near
-	XORL     AX, AX
-	MOVL     AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS    (SI), Z1
-	VMOVUPS    64(SI), Z3
-	VPADDW     Z1, Z1, Z2
-	VPADDW     Z3, Z3, Z4
-	VPCMPEQW   Z0, Z2, K1
-	VPCMPEQW   Z0, Z4, K2
-	VPMOVM2W   K1, Z2
-	VPMOVM2W   K2, Z4
-	VPADDW     Z2, Z1, Z1
-	VPADDW     Z4, Z3, Z2
-	VMOVUPS    Z1, (DI)
-	VMOVUPS    Z2, 64(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z1
-	VMOVUPS    64(SI), Z3
-	VPADDW     Z1, Z1, Z2
-	VPADDW     Z3, Z3, Z4
-	VPCMPEQW   Z0, Z2, K1
-	VPCMPEQW   Z0, Z4, K2
-	VPMOVM2W   K1, Z2
-	VPMOVM2W   K2, Z4
-	VPADDW     Z2, Z1, Z1
-	VPADDW     Z4, Z3, Z2
-	VMOVNTPS   Z1, (DI)
-	VMOVNTPS   Z2, 64(DI)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func limit16MaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·limit16MaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPADDW       Z1, Z1, Z2
-	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z3
-	VPCMPEQW     Z3, Z2, K1
-	VPMOVM2W     K1, Z2
-	VPADDW       Z2, Z1, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func limit32AVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·limit32AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z0
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS  (SI), Z1
-	VMOVUPS  64(SI), Z3
-	VMOVUPS  128(SI), Z5
-	VMOVUPS  192(SI), Z7
-	VPADDD   Z1, Z1, Z2
-	VPADDD   Z3, Z3, Z4
-	VPADDD   Z5, Z5, Z6
-	VPADDD   Z7, Z7, Z8
-	VPCMPEQD Z0, Z2, K1
-	VPCMPEQD Z0, Z4, K2
-	VPCMPEQD Z0, Z6, K3
-	VPCMPEQD Z0, Z8, K4
-	VPMOVM2D K1, Z2
-	VPMOVM2D K2, Z4
-	VPMOVM2D K3, Z6
-	VPMOVM2D K4, Z8
-	VPADDD   Z2, Z1, Z1
-	VPADDD   Z4, Z3, Z2
-	VPADDD   Z6, Z5, Z3
-	VPADDD   Z8, Z7, Z4
-	VMOVUPS  Z1, (DI)
-	VMOVUPS  Z2, 64(DI)
-	VMOVUPS  Z3, 128(DI)
-	VMOVUPS  Z4, 192(DI)
-	ADDQ     $0x00000100, DI
-	ADDQ     $0x00000100, SI
-	CMPQ     DI, CX
-	JB       near
-	XORL     AX, AX
-	MOVL     AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS    (SI), Z1
-	VMOVUPS    64(SI), Z3
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z7
-	VPADDD     Z1, Z1, Z2
-	VPADDD     Z3, Z3, Z4
-	VPADDD     Z5, Z5, Z6
-	VPADDD     Z7, Z7, Z8
-	VPCMPEQD   Z0, Z2, K1
-	VPCMPEQD   Z0, Z4, K2
-	VPCMPEQD   Z0, Z6, K3
-	VPCMPEQD   Z0, Z8, K4
-	VPMOVM2D   K1, Z2
-	VPMOVM2D   K2, Z4
-	VPMOVM2D   K3, Z6
-	VPMOVM2D   K4, Z8
-	VPADDD     Z2, Z1, Z1
-	VPADDD     Z4, Z3, Z2
-	VPADDD     Z6, Z5, Z3
-	VPADDD     Z8, Z7, Z4
-	VMOVUPS    Z1, (DI)
-	VMOVUPS    Z2, 64(DI)
-	VMOVUPS    Z3, 128(DI)
-	VMOVUPS    Z4, 192(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z1
-	VMOVUPS    64(SI), Z3
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z7
-	VPADDD     Z1, Z1, Z2
-	VPADDD     Z3, Z3, Z4
-	VPADDD     Z5, Z5, Z6
-	VPADDD     Z7, Z7, Z8
-	VPCMPEQD   Z0, Z2, K1
-	VPCMPEQD   Z0, Z4, K2
-	VPCMPEQD   Z0, Z6, K3
-	VPCMPEQD   Z0, Z8, K4
-	VPMOVM2D   K1, Z2
-	VPMOVM2D   K2, Z4
-	VPMOVM2D   K3, Z6
-	VPMOVM2D   K4, Z8
-	VPADDD     Z2, Z1, Z1
-	VPADDD     Z4, Z3, Z2
-	VPADDD     Z6, Z5, Z3
-	VPADDD     Z8, Z7, Z4
-	VMOVNTPS   Z1, (DI)
-	VMOVNTPS   Z2, 64(DI)
-	VMOVNTPS   Z3, 128(DI)
-	VMOVNTPS   Z4, 192(DI)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func limit32MaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·limit32MaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPADDD       Z1, Z1, Z2
-	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z3
-	VPCMPEQD     Z3, Z2, K1
-	VPMOVM2D     K1, Z2
-	VPADDD       Z2, Z1, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func limit64AVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·limit64AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z0
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS  (SI), Z1
-	VMOVUPS  64(SI), Z3
-	VMOVUPS  128(SI), Z5
-	VMOVUPS  192(SI), Z7
-	VPADDQ   Z1, Z1, Z2
-	VPADDQ   Z3, Z3, Z4
-	VPADDQ   Z5, Z5, Z6
-	VPADDQ   Z7, Z7, Z8
-	VPCMPEQQ Z0, Z2, K1
-	VPCMPEQQ Z0, Z4, K2
-	VPCMPEQQ Z0, Z6, K3
-	VPCMPEQQ Z0, Z8, K4
-	VPMOVM2Q K1, Z2
-	VPMOVM2Q K2, Z4
-	VPMOVM2Q K3, Z6
-	VPMOVM2Q K4, Z8
-	VPADDQ   Z2, Z1, Z1
-	VPADDQ   Z4, Z3, Z2
-	VPADDQ   Z6, Z5, Z3
-	VPADDQ   Z8, Z7, Z4
-	VMOVUPS  Z1, (DI)
-	VMOVUPS  Z2, 64(DI)
-	VMOVUPS  Z3, 128(DI)
-	VMOVUPS  Z4, 192(DI)
-	VMOVUPS  256(SI), Z1
-	VMOVUPS  320(SI), Z3
-	VMOVUPS  384(SI), Z5
-	VMOVUPS  448(SI), Z7
-	VPADDQ   Z1, Z1, Z2
-	VPADDQ   Z3, Z3, Z4
-	VPADDQ   Z5, Z5, Z6
-	VPADDQ   Z7, Z7, Z8
-	VPCMPEQQ Z0, Z2, K1
-	VPCMPEQQ Z0, Z4, K2
-	VPCMPEQQ Z0, Z6, K3
-	VPCMPEQQ Z0, Z8, K4
-	VPMOVM2Q K1, Z2
-	VPMOVM2Q K2, Z4
-	VPMOVM2Q K3, Z6
-	VPMOVM2Q K4, Z8
-	VPADDQ   Z2, Z1, Z1
-	VPADDQ   Z4, Z3, Z2
-	VPADDQ   Z6, Z5, Z3
-	VPADDQ   Z8, Z7, Z4
-	VMOVUPS  Z1, 256(DI)
-	VMOVUPS  Z2, 320(DI)
-	VMOVUPS  Z3, 384(DI)
-	VMOVUPS  Z4, 448(DI)
-	ADDQ     $0x00000200, DI
-	ADDQ     $0x00000200, SI
-	CMPQ     DI, CX
-	JB       near
-	XORL     AX, AX
-	MOVL     AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS    (SI), Z1
-	VMOVUPS    64(SI), Z3
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z7
-	VPADDQ     Z1, Z1, Z2
-	VPADDQ     Z3, Z3, Z4
-	VPADDQ     Z5, Z5, Z6
-	VPADDQ     Z7, Z7, Z8
-	VPCMPEQQ   Z0, Z2, K1
-	VPCMPEQQ   Z0, Z4, K2
-	VPCMPEQQ   Z0, Z6, K3
-	VPCMPEQQ   Z0, Z8, K4
-	VPMOVM2Q   K1, Z2
-	VPMOVM2Q   K2, Z4
-	VPMOVM2Q   K3, Z6
-	VPMOVM2Q   K4, Z8
-	VPADDQ     Z2, Z1, Z1
-	VPADDQ     Z4, Z3, Z2
-	VPADDQ     Z6, Z5, Z3
-	VPADDQ     Z8, Z7, Z4
-	VMOVUPS    Z1, (DI)
-	VMOVUPS    Z2, 64(DI)
-	VMOVUPS    Z3, 128(DI)
-	VMOVUPS    Z4, 192(DI)
-	VMOVUPS    256(SI), Z1
-	VMOVUPS    320(SI), Z3
-	VMOVUPS    384(SI), Z5
-	VMOVUPS    448(SI), Z7
-	VPADDQ     Z1, Z1, Z2
-	VPADDQ     Z3, Z3, Z4
-	VPADDQ     Z5, Z5, Z6
-	VPADDQ     Z7, Z7, Z8
-	VPCMPEQQ   Z0, Z2, K1
-	VPCMPEQQ   Z0, Z4, K2
-	VPCMPEQQ   Z0, Z6, K3
-	VPCMPEQQ   Z0, Z8, K4
-	VPMOVM2Q   K1, Z2
-	VPMOVM2Q   K2, Z4
-	VPMOVM2Q   K3, Z6
-	VPMOVM2Q   K4, Z8
-	VPADDQ     Z2, Z1, Z1
-	VPADDQ     Z4, Z3, Z2
-	VPADDQ     Z6, Z5, Z3
-	VPADDQ     Z8, Z7, Z4
-	VMOVUPS    Z1, 256(DI)
-	VMOVUPS    Z2, 320(DI)
-	VMOVUPS    Z3, 384(DI)
-	VMOVUPS    Z4, 448(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	PREFETCHT0 256(DI)(R13*1)
-	PREFETCHT0 320(DI)(R13*1)
-	PREFETCHT0 384(DI)(R13*1)
-	PREFETCHT0 448(DI)(R13*1)
-	ADDQ       $0x00000200, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	PREFETCHT0 256(SI)(R12*1)
-	PREFETCHT0 320(SI)(R12*1)
-	PREFETCHT0 384(SI)(R12*1)
-	PREFETCHT0 448(SI)(R12*1)
-	ADDQ       $0x00000200, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z1
-	VMOVUPS    64(SI), Z3
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z7
-	VPADDQ     Z1, Z1, Z2
-	VPADDQ     Z3, Z3, Z4
-	VPADDQ     Z5, Z5, Z6
-	VPADDQ     Z7, Z7, Z8
-	VPCMPEQQ   Z0, Z2, K1
-	VPCMPEQQ   Z0, Z4, K2
-	VPCMPEQQ   Z0, Z6, K3
-	VPCMPEQQ   Z0, Z8, K4
-	VPMOVM2Q   K1, Z2
-	VPMOVM2Q   K2, Z4
-	VPMOVM2Q   K3, Z6
-	VPMOVM2Q   K4, Z8
-	VPADDQ     Z2, Z1, Z1
-	VPADDQ     Z4, Z3, Z2
-	VPADDQ     Z6, Z5, Z3
-	VPADDQ     Z8, Z7, Z4
-	VMOVNTPS   Z1, (DI)
-	VMOVNTPS   Z2, 64(DI)
-	VMOVNTPS   Z3, 128(DI)
-	VMOVNTPS   Z4, 192(DI)
-	VMOVUPS    256(SI), Z1
-	VMOVUPS    320(SI), Z3
-	VMOVUPS    384(SI), Z5
-	VMOVUPS    448(SI), Z7
-	VPADDQ     Z1, Z1, Z2
-	VPADDQ     Z3, Z3, Z4
-	VPADDQ     Z5, Z5, Z6
-	VPADDQ     Z7, Z7, Z8
-	VPCMPEQQ   Z0, Z2, K1
-	VPCMPEQQ   Z0, Z4, K2
-	VPCMPEQQ   Z0, Z6, K3
-	VPCMPEQQ   Z0, Z8, K4
-	VPMOVM2Q   K1, Z2
-	VPMOVM2Q   K2, Z4
-	VPMOVM2Q   K3, Z6
-	VPMOVM2Q   K4, Z8
-	VPADDQ     Z2, Z1, Z1
-	VPADDQ     Z4, Z3, Z2
-	VPADDQ     Z6, Z5, Z3
-	VPADDQ     Z8, Z7, Z4
-	VMOVNTPS   Z1, 256(DI)
-	VMOVNTPS   Z2, 320(DI)
-	VMOVNTPS   Z3, 384(DI)
-	VMOVNTPS   Z4, 448(DI)
-	ADDQ       $0x00000200, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	PREFETCHT0 256(SI)(R12*1)
-	PREFETCHT0 320(SI)(R12*1)
-	PREFETCHT0 384(SI)(R12*1)
-	PREFETCHT0 448(SI)(R12*1)
-	ADDQ       $0x00000200, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func limit64MaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·limit64MaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPADDQ       Z1, Z1, Z2
-	VPBROADCASTQ limitParams_TwiceInf+0(BX), Z3
-	VPCMPEQQ     Z3, Z2, K1
-	VPMOVM2Q     K1, Z2
-	VPADDQ       Z2, Z1, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func clampLongAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·clampLongAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ clampParams_Flip+0(BX), Z0
-	VPBROADCASTQ clampParams_High+0(BX), Z1
-	VPBROADCASTQ clampParams_Low+0(BX), Z2
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS (SI), Z3
-	VMOVUPS 64(SI), Z4
-	VMOVUPS 128(SI), Z5
-	VMOVUPS 192(SI), Z6
-	VPXORD  Z0, Z3, Z3
-	VPXORD  Z0, Z4, Z4
-	VPXORD  Z0, Z5, Z5
-	VPXORD  Z0, Z6, Z6
-	VPMAXSQ Z2, Z3, Z3
-	VPMAXSQ Z2, Z4, Z4
-	VPMAXSQ Z2, Z5, Z5
-	VPMAXSQ Z2, Z6, Z6
-	VPMINSQ Z1, Z3, Z3
-	VPMINSQ Z1, Z4, Z4
-	VPMINSQ Z1, Z5, Z5
-	VPMINSQ Z1, Z6, Z6
-	VPSUBQ  Z0, Z3, Z3
-	VPSUBQ  Z0, Z4, Z4
-	VPSUBQ  Z0, Z5, Z5
-	VPSUBQ  Z0, Z6, Z6
-	VMOVUPS Z3, (DI)
-	VMOVUPS Z4, 64(DI)
-	VMOVUPS Z5, 128(DI)
-	VMOVUPS Z6, 192(DI)
-	VMOVUPS 256(SI), Z3
-	VMOVUPS 320(SI), Z4
-	VMOVUPS 384(SI), Z5
-	VMOVUPS 448(SI), Z6
-	VPXORD  Z0, Z3, Z3
-	VPXORD  Z0, Z4, Z4
-	VPXORD  Z0, Z5, Z5
-	VPXORD  Z0, Z6, Z6
-	VPMAXSQ Z2, Z3, Z3
-	VPMAXSQ Z2, Z4, Z4
-	VPMAXSQ Z2, Z5, Z5
-	VPMAXSQ Z2, Z6, Z6
-	VPMINSQ Z1, Z3, Z3
-	VPMINSQ Z1, Z4, Z4
-	VPMINSQ Z1, Z5, Z5
-	VPMINSQ Z1, Z6, Z6
-	VPSUBQ  Z0, Z3, Z3
-	VPSUBQ  Z0, Z4, Z4
-	VPSUBQ  Z0, Z5, Z5
-	VPSUBQ  Z0, Z6, Z6
-	VMOVUPS Z3, 256(DI)
-	VMOVUPS Z4, 320(DI)
-	VMOVUPS Z5, 384(DI)
-	VMOVUPS Z6, 448(DI)
-	ADDQ    $0x00000200, DI
-	ADDQ    $0x00000200, SI
-	CMPQ    DI, CX
-	JB      near
-	XORL    AX, AX
-	MOVL    AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS    (SI), Z3
-	VMOVUPS    64(SI), Z4
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z6
-	VPXORD     Z0, Z3, Z3
-	VPXORD     Z0, Z4, Z4
-	VPXORD     Z0, Z5, Z5
-	VPXORD     Z0, Z6, Z6
-	VPMAXSQ    Z2, Z3, Z3
-	VPMAXSQ    Z2, Z4, Z4
-	VPMAXSQ    Z2, Z5, Z5
-	VPMAXSQ    Z2, Z6, Z6
-	VPMINSQ    Z1, Z3, Z3
-	VPMINSQ    Z1, Z4, Z4
-	VPMINSQ    Z1, Z5, Z5
-	VPMINSQ    Z1, Z6, Z6
-	VPSUBQ     Z0, Z3, Z3
-	VPSUBQ     Z0, Z4, Z4
-	VPSUBQ     Z0, Z5, Z5
-	VPSUBQ     Z0, Z6, Z6
-	VMOVUPS    Z3, (DI)
-	VMOVUPS    Z4, 64(DI)
-	VMOVUPS    Z5, 128(DI)
-	VMOVUPS    Z6, 192(DI)
-	VMOVUPS    256(SI), Z3
-	VMOVUPS    320(SI), Z4
-	VMOVUPS    384(SI), Z5
-	VMOVUPS    448(SI), Z6
-	VPXORD     Z0, Z3, Z3
-	VPXORD     Z0, Z4, Z4
-	VPXORD     Z0, Z5, Z5
-	VPXORD     Z0, Z6, Z6
-	VPMAXSQ    Z2, Z3, Z3
-	VPMAXSQ    Z2, Z4, Z4
-	VPMAXSQ    Z2, Z5, Z5
-	VPMAXSQ    Z2, Z6, Z6
-	VPMINSQ    Z1, Z3, Z3
-	VPMINSQ    Z1, Z4, Z4
-	VPMINSQ    Z1, Z5, Z5
-	VPMINSQ    Z1, Z6, Z6
-	VPSUBQ     Z0, Z3, Z3
-	VPSUBQ     Z0, Z4, Z4
-	VPSUBQ     Z0, Z5, Z5
-	VPSUBQ     Z0, Z6, Z6
-	VMOVUPS    Z3, 256(DI)
-	VMOVUPS    Z4, 320(DI)
-	VMOVUPS    Z5, 384(DI)
-	VMOVUPS    Z6, 448(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	PREFETCHT0 256(DI)(R13*1)
-	PREFETCHT0 320(DI)(R13*1)
-	PREFETCHT0 384(DI)(R13*1)
-	PREFETCHT0 448(DI)(R13*1)
-	ADDQ       $0x00000200, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	PREFETCHT0 256(SI)(R12*1)
-	PREFETCHT0 320(SI)(R12*1)
-	PREFETCHT0 384(SI)(R12*1)
-	PREFETCHT0 448(SI)(R12*1)
-	ADDQ       $0x00000200, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z3
-	VMOVUPS    64(SI), Z4
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z6
-	VPXORD     Z0, Z3, Z3
-	VPXORD     Z0, Z4, Z4
-	VPXORD     Z0, Z5, Z5
-	VPXORD     Z0, Z6, Z6
-	VPMAXSQ    Z2, Z3, Z3
-	VPMAXSQ    Z2, Z4, Z4
-	VPMAXSQ    Z2, Z5, Z5
-	VPMAXSQ    Z2, Z6, Z6
-	VPMINSQ    Z1, Z3, Z3
-	VPMINSQ    Z1, Z4, Z4
-	VPMINSQ    Z1, Z5, Z5
-	VPMINSQ    Z1, Z6, Z6
-	VPSUBQ     Z0, Z3, Z3
-	VPSUBQ     Z0, Z4, Z4
-	VPSUBQ     Z0, Z5, Z5
-	VPSUBQ     Z0, Z6, Z6
-	VMOVNTPS   Z3, (DI)
-	VMOVNTPS   Z4, 64(DI)
-	VMOVNTPS   Z5, 128(DI)
-	VMOVNTPS   Z6, 192(DI)
-	VMOVUPS    256(SI), Z3
-	VMOVUPS    320(SI), Z4
-	VMOVUPS    384(SI), Z5
-	VMOVUPS    448(SI), Z6
-	VPXORD     Z0, Z3, Z3
-	VPXORD     Z0, Z4, Z4
-	VPXORD     Z0, Z5, Z5
-	VPXORD     Z0, Z6, Z6
-	VPMAXSQ    Z2, Z3, Z3
-	VPMAXSQ    Z2, Z4, Z4
-	VPMAXSQ    Z2, Z5, Z5
-	VPMAXSQ    Z2, Z6, Z6
-	VPMINSQ    Z1, Z3, Z3
-	VPMINSQ    Z1, Z4, Z4
-	VPMINSQ    Z1, Z5, Z5
-	VPMINSQ    Z1, Z6, Z6
-	VPSUBQ     Z0, Z3, Z3
-	VPSUBQ     Z0, Z4, Z4
-	VPSUBQ     Z0, Z5, Z5
-	VPSUBQ     Z0, Z6, Z6
-	VMOVNTPS   Z3, 256(DI)
-	VMOVNTPS   Z4, 320(DI)
-	VMOVNTPS   Z5, 384(DI)
-	VMOVNTPS   Z6, 448(DI)
-	ADDQ       $0x00000200, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	PREFETCHT0 256(SI)(R12*1)
-	PREFETCHT0 320(SI)(R12*1)
-	PREFETCHT0 384(SI)(R12*1)
-	PREFETCHT0 448(SI)(R12*1)
-	ADDQ       $0x00000200, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func clampLongMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·clampLongMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPBROADCASTQ clampParams_Flip+0(BX), Z2
-	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ clampParams_Low+0(BX), Z2
-	VPMAXSQ      Z2, Z1, Z1
-	VPBROADCASTQ clampParams_High+0(BX), Z2
-	VPMINSQ      Z2, Z1, Z1
-	VPBROADCASTQ clampParams_Flip+0(BX), Z2
-	VPSUBQ       Z2, Z1, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func intToFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ signParams_Sign+0(BX), Z0
-	VPBROADCASTQ literals<>+1024(SB), Z1
-	VPBROADCASTQ literals<>+1104(SB), Z2
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS     (SI), Z3
-	VMOVUPS     64(SI), Z5
-	VMOVUPS     128(SI), Z7
-	VMOVUPS     192(SI), Z9
-	VPSRLD      $0x10, Z3, Z4
-	VPSRLD      $0x10, Z5, Z6
-	VPSRLD      $0x10, Z7, Z8
-	VPSRLD      $0x10, Z9, Z10
-	VPXORD      Z0, Z4, Z4
-	VPANDD      Z2, Z3, Z3
-	VPXORD      Z0, Z6, Z6
-	VPANDD      Z2, Z5, Z5
-	VPXORD      Z0, Z8, Z8
-	VPANDD      Z2, Z7, Z7
-	VPXORD      Z0, Z10, Z10
-	VPANDD      Z2, Z9, Z9
-	VPSUBD      Z0, Z4, Z4
-	VCVTDQ2PS   Z3, Z3
-	VPSUBD      Z0, Z6, Z6
-	VCVTDQ2PS   Z5, Z5
-	VPSUBD      Z0, Z8, Z8
-	VCVTDQ2PS   Z7, Z7
-	VPSUBD      Z0, Z10, Z10
-	VCVTDQ2PS   Z9, Z9
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z6, Z6
-	VCVTDQ2PS   Z8, Z8
-	VCVTDQ2PS   Z10, Z10
-	VFMADD231PS Z1, Z4, Z3
-	VFMADD231PS Z1, Z6, Z5
-	VFMADD231PS Z1, Z8, Z7
-	VFMADD231PS Z1, Z10, Z9
-	VMOVUPS     Z3, (DI)
-	VMOVUPS     Z5, 64(DI)
-	VMOVUPS     Z7, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          near
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS     (SI), Z3
-	VMOVUPS     64(SI), Z5
-	VMOVUPS     128(SI), Z7
-	VMOVUPS     192(SI), Z9
-	VPSRLD      $0x10, Z3, Z4
-	VPSRLD      $0x10, Z5, Z6
-	VPSRLD      $0x10, Z7, Z8
-	VPSRLD      $0x10, Z9, Z10
-	VPXORD      Z0, Z4, Z4
-	VPANDD      Z2, Z3, Z3
-	VPXORD      Z0, Z6, Z6
-	VPANDD      Z2, Z5, Z5
-	VPXORD      Z0, Z8, Z8
-	VPANDD      Z2, Z7, Z7
-	VPXORD      Z0, Z10, Z10
-	VPANDD      Z2, Z9, Z9
-	VPSUBD      Z0, Z4, Z4
-	VCVTDQ2PS   Z3, Z3
-	VPSUBD      Z0, Z6, Z6
-	VCVTDQ2PS   Z5, Z5
-	VPSUBD      Z0, Z8, Z8
-	VCVTDQ2PS   Z7, Z7
-	VPSUBD      Z0, Z10, Z10
-	VCVTDQ2PS   Z9, Z9
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z6, Z6
-	VCVTDQ2PS   Z8, Z8
-	VCVTDQ2PS   Z10, Z10
-	VFMADD231PS Z1, Z4, Z3
-	VFMADD231PS Z1, Z6, Z5
-	VFMADD231PS Z1, Z8, Z7
-	VFMADD231PS Z1, Z10, Z9
-	VMOVUPS     Z3, (DI)
-	VMOVUPS     Z5, 64(DI)
-	VMOVUPS     Z7, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	PREFETCHT0  128(DI)(R13*1)
-	PREFETCHT0  192(DI)(R13*1)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS     (SI), Z3
-	VMOVUPS     64(SI), Z5
-	VMOVUPS     128(SI), Z7
-	VMOVUPS     192(SI), Z9
-	VPSRLD      $0x10, Z3, Z4
-	VPSRLD      $0x10, Z5, Z6
-	VPSRLD      $0x10, Z7, Z8
-	VPSRLD      $0x10, Z9, Z10
-	VPXORD      Z0, Z4, Z4
-	VPANDD      Z2, Z3, Z3
-	VPXORD      Z0, Z6, Z6
-	VPANDD      Z2, Z5, Z5
-	VPXORD      Z0, Z8, Z8
-	VPANDD      Z2, Z7, Z7
-	VPXORD      Z0, Z10, Z10
-	VPANDD      Z2, Z9, Z9
-	VPSUBD      Z0, Z4, Z4
-	VCVTDQ2PS   Z3, Z3
-	VPSUBD      Z0, Z6, Z6
-	VCVTDQ2PS   Z5, Z5
-	VPSUBD      Z0, Z8, Z8
-	VCVTDQ2PS   Z7, Z7
-	VPSUBD      Z0, Z10, Z10
-	VCVTDQ2PS   Z9, Z9
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z6, Z6
-	VCVTDQ2PS   Z8, Z8
-	VCVTDQ2PS   Z10, Z10
-	VFMADD231PS Z1, Z4, Z3
-	VFMADD231PS Z1, Z6, Z5
-	VFMADD231PS Z1, Z8, Z7
-	VFMADD231PS Z1, Z10, Z9
-	VMOVNTPS    Z3, (DI)
-	VMOVNTPS    Z5, 64(DI)
-	VMOVNTPS    Z7, 128(DI)
-	VMOVNTPS    Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func intToFloatMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·intToFloatMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPSRLD       $0x10, Z1, Z2
-	VPBROADCASTQ signParams_Sign+0(BX), Z3
-	VPXORD       Z3, Z2, Z2
-	VPBROADCASTQ signParams_Sign+0(BX), Z3
-	VPSUBD       Z3, Z2, Z2
-	VCVTDQ2PS    Z2, Z2
-	VPBROADCASTQ literals<>+1104(SB), Z3
-	VPANDD       Z3, Z1, Z1
-	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+1024(SB), Z3
-	VFMADD231PS  Z3, Z2, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func longToDoubleAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ longParams_OddMask+0(BX), Z0
-	VPBROADCASTQ longParams_Sign+0(BX), Z1
-	VPBROADCASTQ literals<>+72(SB), Z2
-	VPBROADCASTQ literals<>+1112(SB), Z3
-	VPBROADCASTQ literals<>+1120(SB), Z4
-	VPBROADCASTQ longParams_ExactOffset+0(BX), Z5
-	VPBROADCASTQ longParams_Excess+0(BX), Z6
-	VPBROADCASTQ longParams_UpperBits+0(BX), Z7
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	VMOVUPS    (SI), Z8
-	VMOVUPS    64(SI), Z9
-	VPXORD     Z1, Z8, Z8
-	VPXORD     Z1, Z9, Z9
-	VPSUBQ     Z1, Z8, Z8
-	VPSUBQ     Z1, Z9, Z11
-	VPANDD     Z0, Z8, Z10
-	VPANDD     Z0, Z11, Z12
-	VPADDQ     Z5, Z8, Z9
-	VPADDQ     Z0, Z10, Z10
-	VPADDQ     Z5, Z11, Z13
-	VPADDQ     Z0, Z12, Z12
-	VPSRLQ     $0x35, Z9, Z9
-	VPORD      Z10, Z8, Z10
-	VPSRLQ     $0x35, Z13, Z13
-	VPORD      Z12, Z11, Z12
-	VPCMPEQQ   Z2, Z9, K1
-	VPANDND    Z10, Z0, Z9
-	VPCMPEQQ   Z2, Z13, K2
-	VPANDND    Z12, Z0, Z10
-	VPBLENDMQ  Z8, Z9, K1, Z8
-	VPBLENDMQ  Z11, Z10, K2, Z10
-	VPSRLQ     $0x20, Z8, Z9
-	VPSRLQ     $0x20, Z10, Z11
-	VPXORD     Z7, Z9, Z9
-	VPANDD     Z3, Z8, Z8
-	VPXORD     Z7, Z11, Z11
-	VPANDD     Z3, Z10, Z10
-	VSUBPD     Z6, Z9, Z9
-	VPORD      Z4, Z8, Z8
-	VSUBPD     Z6, Z11, Z11
-	VPORD      Z4, Z10, Z10
-	VADDPD     Z8, Z9, Z8
-	VADDPD     Z10, Z11, Z9
-	VMOVUPS    Z8, (DI)
-	VMOVUPS    Z9, 64(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z8
-	VMOVUPS    64(SI), Z9
-	VPXORD     Z1, Z8, Z8
-	VPXORD     Z1, Z9, Z9
-	VPSUBQ     Z1, Z8, Z8
-	VPSUBQ     Z1, Z9, Z11
-	VPANDD     Z0, Z8, Z10
-	VPANDD     Z0, Z11, Z12
-	VPADDQ     Z5, Z8, Z9
-	VPADDQ     Z0, Z10, Z10
-	VPADDQ     Z5, Z11, Z13
-	VPADDQ     Z0, Z12, Z12
-	VPSRLQ     $0x35, Z9, Z9
-	VPORD      Z10, Z8, Z10
-	VPSRLQ     $0x35, Z13, Z13
-	VPORD      Z12, Z11, Z12
-	VPCMPEQQ   Z2, Z9, K1
-	VPANDND    Z10, Z0, Z9
-	VPCMPEQQ   Z2, Z13, K2
-	VPANDND    Z12, Z0, Z10
-	VPBLENDMQ  Z8, Z9, K1, Z8
-	VPBLENDMQ  Z11, Z10, K2, Z10
-	VPSRLQ     $0x20, Z8, Z9
-	VPSRLQ     $0x20, Z10, Z11
-	VPXORD     Z7, Z9, Z9
-	VPANDD     Z3, Z8, Z8
-	VPXORD     Z7, Z11, Z11
-	VPANDD     Z3, Z10, Z10
-	VSUBPD     Z6, Z9, Z9
-	VPORD      Z4, Z8, Z8
-	VSUBPD     Z6, Z11, Z11
-	VPORD      Z4, Z10, Z10
-	VADDPD     Z8, Z9, Z8
-	VADDPD     Z10, Z11, Z9
-	VMOVNTPS   Z8, (DI)
-	VMOVNTPS   Z9, 64(DI)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func longToDoubleMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·longToDoubleMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPBROADCASTQ longParams_Sign+0(BX), Z2
-	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ longParams_Sign+0(BX), Z2
-	VPSUBQ       Z2, Z1, Z1
-	VPBROADCASTQ longParams_ExactOffset+0(BX), Z2
-	VPADDQ       Z2, Z1, Z2
-	VPSRLQ       $0x35, Z2, Z2
-	VPBROADCASTQ literals<>+72(SB), Z3
-	VPCMPEQQ     Z3, Z2, K1
-	VPBROADCASTQ longParams_OddMask+0(BX), Z2
-	VPANDD       Z2, Z1, Z2
-	VPBROADCASTQ longParams_OddMask+0(BX), Z3
-	VPADDQ       Z3, Z2, Z2
-	VPORD        Z2, Z1, Z2
-	VPBROADCASTQ longParams_OddMask+0(BX), Z3
-	VPANDND      Z2, Z3, Z2
-	VPBLENDMQ    Z1, Z2, K1, Z1
-	VPSRLQ       $0x20, Z1, Z2
-	VPBROADCASTQ longParams_UpperBits+0(BX), Z3
-	VPXORD       Z3, Z2, Z2
-	VPBROADCASTQ longParams_Excess+0(BX), Z3
-	VSUBPD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1112(SB), Z3
-	VPANDD       Z3, Z1, Z1
-	VPBROADCASTQ literals<>+1120(SB), Z3
-	VPORD        Z3, Z1, Z1
-	VADDPD       Z1, Z2, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 // func byteToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·byteToFloatAVX512(SB), NOSPLIT, $0-20
@@ -8379,8 +7703,8 @@ TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+72(SB), Z0
-	VPBROADCASTQ literals<>+1128(SB), Z1
-	VPBROADCASTQ literals<>+1136(SB), Z2
+	VPBROADCASTQ literals<>+1104(SB), Z1
+	VPBROADCASTQ literals<>+1112(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -8597,9 +7921,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+1128(SB), Z2
+	VPBROADCASTQ literals<>+1104(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+1136(SB), Z2
+	VPBROADCASTQ literals<>+1112(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -8632,8 +7956,8 @@ TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+72(SB), Z0
-	VPBROADCASTQ literals<>+1128(SB), Z1
-	VPBROADCASTQ literals<>+1136(SB), Z2
+	VPBROADCASTQ literals<>+1104(SB), Z1
+	VPBROADCASTQ literals<>+1112(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -8850,9 +8174,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+1128(SB), Z2
+	VPBROADCASTQ literals<>+1104(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+1136(SB), Z2
+	VPBROADCASTQ literals<>+1112(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -8884,10 +8208,10 @@ TEXT ·truncateToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1160(SB), Z0
+	VPBROADCASTQ literals<>+1136(SB), Z0
 	VPBROADCASTQ literals<>+72(SB), Z1
-	VPBROADCASTQ literals<>+1144(SB), Z2
-	VPBROADCASTQ literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1120(SB), Z2
+	VPBROADCASTQ literals<>+1128(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -9021,19 +8345,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z1
-	VPBROADCASTQ literals<>+1144(SB), Z2
+	VPBROADCASTQ literals<>+1120(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1128(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1160(SB), Z4
+	VPBROADCASTQ literals<>+1136(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+1160(SB), Z4
+	VPBROADCASTQ literals<>+1136(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1160(SB), Z3
+	VPBROADCASTQ literals<>+1136(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -9063,10 +8387,10 @@ TEXT ·roundToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1160(SB), Z0
+	VPBROADCASTQ literals<>+1136(SB), Z0
 	VPBROADCASTQ literals<>+72(SB), Z1
-	VPBROADCASTQ literals<>+1144(SB), Z2
-	VPBROADCASTQ literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1120(SB), Z2
+	VPBROADCASTQ literals<>+1128(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -9200,19 +8524,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x00, Z1, Z1
-	VPBROADCASTQ literals<>+1144(SB), Z2
+	VPBROADCASTQ literals<>+1120(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1128(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1160(SB), Z4
+	VPBROADCASTQ literals<>+1136(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+1160(SB), Z4
+	VPBROADCASTQ literals<>+1136(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1160(SB), Z3
+	VPBROADCASTQ literals<>+1136(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -9741,7 +9065,7 @@ TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+72(SB), Z0
-	VPBROADCASTQ literals<>+1168(SB), Z1
+	VPBROADCASTQ literals<>+1144(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -9955,9 +9279,685 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+72(SB), Z2
 	VPCMPEQQ     Z2, Z1, K1
-	VPBROADCASTQ literals<>+1168(SB), Z1
+	VPBROADCASTQ literals<>+1144(SB), Z1
 	VPBROADCASTQ literals<>+72(SB), Z2
 	VPBLENDMQ    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clampLongAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clampLongAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS (SI), Z3
+	VMOVUPS 64(SI), Z4
+	VMOVUPS 128(SI), Z5
+	VMOVUPS 192(SI), Z6
+	VPXORD  Z0, Z3, Z3
+	VPXORD  Z0, Z4, Z4
+	VPXORD  Z0, Z5, Z5
+	VPXORD  Z0, Z6, Z6
+	VPMAXSQ Z2, Z3, Z3
+	VPMAXSQ Z2, Z4, Z4
+	VPMAXSQ Z2, Z5, Z5
+	VPMAXSQ Z2, Z6, Z6
+	VPMINSQ Z1, Z3, Z3
+	VPMINSQ Z1, Z4, Z4
+	VPMINSQ Z1, Z5, Z5
+	VPMINSQ Z1, Z6, Z6
+	VPSUBQ  Z0, Z3, Z3
+	VPSUBQ  Z0, Z4, Z4
+	VPSUBQ  Z0, Z5, Z5
+	VPSUBQ  Z0, Z6, Z6
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, 64(DI)
+	VMOVUPS Z5, 128(DI)
+	VMOVUPS Z6, 192(DI)
+	VMOVUPS 256(SI), Z3
+	VMOVUPS 320(SI), Z4
+	VMOVUPS 384(SI), Z5
+	VMOVUPS 448(SI), Z6
+	VPXORD  Z0, Z3, Z3
+	VPXORD  Z0, Z4, Z4
+	VPXORD  Z0, Z5, Z5
+	VPXORD  Z0, Z6, Z6
+	VPMAXSQ Z2, Z3, Z3
+	VPMAXSQ Z2, Z4, Z4
+	VPMAXSQ Z2, Z5, Z5
+	VPMAXSQ Z2, Z6, Z6
+	VPMINSQ Z1, Z3, Z3
+	VPMINSQ Z1, Z4, Z4
+	VPMINSQ Z1, Z5, Z5
+	VPMINSQ Z1, Z6, Z6
+	VPSUBQ  Z0, Z3, Z3
+	VPSUBQ  Z0, Z4, Z4
+	VPSUBQ  Z0, Z5, Z5
+	VPSUBQ  Z0, Z6, Z6
+	VMOVUPS Z3, 256(DI)
+	VMOVUPS Z4, 320(DI)
+	VMOVUPS Z5, 384(DI)
+	VMOVUPS Z6, 448(DI)
+	ADDQ    $0x00000200, DI
+	ADDQ    $0x00000200, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z6
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPMAXSQ    Z2, Z3, Z3
+	VPMAXSQ    Z2, Z4, Z4
+	VPMAXSQ    Z2, Z5, Z5
+	VPMAXSQ    Z2, Z6, Z6
+	VPMINSQ    Z1, Z3, Z3
+	VPMINSQ    Z1, Z4, Z4
+	VPMINSQ    Z1, Z5, Z5
+	VPMINSQ    Z1, Z6, Z6
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	VMOVUPS    Z5, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	VMOVUPS    256(SI), Z3
+	VMOVUPS    320(SI), Z4
+	VMOVUPS    384(SI), Z5
+	VMOVUPS    448(SI), Z6
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPMAXSQ    Z2, Z3, Z3
+	VPMAXSQ    Z2, Z4, Z4
+	VPMAXSQ    Z2, Z5, Z5
+	VPMAXSQ    Z2, Z6, Z6
+	VPMINSQ    Z1, Z3, Z3
+	VPMINSQ    Z1, Z4, Z4
+	VPMINSQ    Z1, Z5, Z5
+	VPMINSQ    Z1, Z6, Z6
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VMOVUPS    Z3, 256(DI)
+	VMOVUPS    Z4, 320(DI)
+	VMOVUPS    Z5, 384(DI)
+	VMOVUPS    Z6, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z6
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPMAXSQ    Z2, Z3, Z3
+	VPMAXSQ    Z2, Z4, Z4
+	VPMAXSQ    Z2, Z5, Z5
+	VPMAXSQ    Z2, Z6, Z6
+	VPMINSQ    Z1, Z3, Z3
+	VPMINSQ    Z1, Z4, Z4
+	VPMINSQ    Z1, Z5, Z5
+	VPMINSQ    Z1, Z6, Z6
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	VMOVNTPS   Z5, 128(DI)
+	VMOVNTPS   Z6, 192(DI)
+	VMOVUPS    256(SI), Z3
+	VMOVUPS    320(SI), Z4
+	VMOVUPS    384(SI), Z5
+	VMOVUPS    448(SI), Z6
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPMAXSQ    Z2, Z3, Z3
+	VPMAXSQ    Z2, Z4, Z4
+	VPMAXSQ    Z2, Z5, Z5
+	VPMAXSQ    Z2, Z6, Z6
+	VPMINSQ    Z1, Z3, Z3
+	VPMINSQ    Z1, Z4, Z4
+	VPMINSQ    Z1, Z5, Z5
+	VPMINSQ    Z1, Z6, Z6
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VMOVNTPS   Z3, 256(DI)
+	VMOVNTPS   Z4, 320(DI)
+	VMOVNTPS   Z5, 384(DI)
+	VMOVNTPS   Z6, 448(DI)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clampLongMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clampLongMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSQ      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z2
+	VPMINSQ      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBQ       Z2, Z1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func intToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ signParams_Sign+0(BX), Z0
+	VPBROADCASTQ literals<>+1024(SB), Z1
+	VPBROADCASTQ literals<>+1152(SB), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     192(SI), Z9
+	VPSRLD      $0x10, Z3, Z4
+	VPSRLD      $0x10, Z5, Z6
+	VPSRLD      $0x10, Z7, Z8
+	VPSRLD      $0x10, Z9, Z10
+	VPXORD      Z0, Z4, Z4
+	VPANDD      Z2, Z3, Z3
+	VPXORD      Z0, Z6, Z6
+	VPANDD      Z2, Z5, Z5
+	VPXORD      Z0, Z8, Z8
+	VPANDD      Z2, Z7, Z7
+	VPXORD      Z0, Z10, Z10
+	VPANDD      Z2, Z9, Z9
+	VPSUBD      Z0, Z4, Z4
+	VCVTDQ2PS   Z3, Z3
+	VPSUBD      Z0, Z6, Z6
+	VCVTDQ2PS   Z5, Z5
+	VPSUBD      Z0, Z8, Z8
+	VCVTDQ2PS   Z7, Z7
+	VPSUBD      Z0, Z10, Z10
+	VCVTDQ2PS   Z9, Z9
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z6, Z6
+	VCVTDQ2PS   Z8, Z8
+	VCVTDQ2PS   Z10, Z10
+	VFMADD231PS Z1, Z4, Z3
+	VFMADD231PS Z1, Z6, Z5
+	VFMADD231PS Z1, Z8, Z7
+	VFMADD231PS Z1, Z10, Z9
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z5, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     192(SI), Z9
+	VPSRLD      $0x10, Z3, Z4
+	VPSRLD      $0x10, Z5, Z6
+	VPSRLD      $0x10, Z7, Z8
+	VPSRLD      $0x10, Z9, Z10
+	VPXORD      Z0, Z4, Z4
+	VPANDD      Z2, Z3, Z3
+	VPXORD      Z0, Z6, Z6
+	VPANDD      Z2, Z5, Z5
+	VPXORD      Z0, Z8, Z8
+	VPANDD      Z2, Z7, Z7
+	VPXORD      Z0, Z10, Z10
+	VPANDD      Z2, Z9, Z9
+	VPSUBD      Z0, Z4, Z4
+	VCVTDQ2PS   Z3, Z3
+	VPSUBD      Z0, Z6, Z6
+	VCVTDQ2PS   Z5, Z5
+	VPSUBD      Z0, Z8, Z8
+	VCVTDQ2PS   Z7, Z7
+	VPSUBD      Z0, Z10, Z10
+	VCVTDQ2PS   Z9, Z9
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z6, Z6
+	VCVTDQ2PS   Z8, Z8
+	VCVTDQ2PS   Z10, Z10
+	VFMADD231PS Z1, Z4, Z3
+	VFMADD231PS Z1, Z6, Z5
+	VFMADD231PS Z1, Z8, Z7
+	VFMADD231PS Z1, Z10, Z9
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z5, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     192(SI), Z9
+	VPSRLD      $0x10, Z3, Z4
+	VPSRLD      $0x10, Z5, Z6
+	VPSRLD      $0x10, Z7, Z8
+	VPSRLD      $0x10, Z9, Z10
+	VPXORD      Z0, Z4, Z4
+	VPANDD      Z2, Z3, Z3
+	VPXORD      Z0, Z6, Z6
+	VPANDD      Z2, Z5, Z5
+	VPXORD      Z0, Z8, Z8
+	VPANDD      Z2, Z7, Z7
+	VPXORD      Z0, Z10, Z10
+	VPANDD      Z2, Z9, Z9
+	VPSUBD      Z0, Z4, Z4
+	VCVTDQ2PS   Z3, Z3
+	VPSUBD      Z0, Z6, Z6
+	VCVTDQ2PS   Z5, Z5
+	VPSUBD      Z0, Z8, Z8
+	VCVTDQ2PS   Z7, Z7
+	VPSUBD      Z0, Z10, Z10
+	VCVTDQ2PS   Z9, Z9
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z6, Z6
+	VCVTDQ2PS   Z8, Z8
+	VCVTDQ2PS   Z10, Z10
+	VFMADD231PS Z1, Z4, Z3
+	VFMADD231PS Z1, Z6, Z5
+	VFMADD231PS Z1, Z8, Z7
+	VFMADD231PS Z1, Z10, Z9
+	VMOVNTPS    Z3, (DI)
+	VMOVNTPS    Z5, 64(DI)
+	VMOVNTPS    Z7, 128(DI)
+	VMOVNTPS    Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func intToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·intToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPSRLD       $0x10, Z1, Z2
+	VPBROADCASTQ signParams_Sign+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ signParams_Sign+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VCVTDQ2PS    Z2, Z2
+	VPBROADCASTQ literals<>+1152(SB), Z3
+	VPANDD       Z3, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ literals<>+1024(SB), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func longToDoubleAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ longParams_OddMask+0(BX), Z0
+	VPBROADCASTQ longParams_Sign+0(BX), Z1
+	VPBROADCASTQ literals<>+72(SB), Z2
+	VPBROADCASTQ literals<>+1160(SB), Z3
+	VPBROADCASTQ literals<>+1168(SB), Z4
+	VPBROADCASTQ longParams_ExactOffset+0(BX), Z5
+	VPBROADCASTQ longParams_Excess+0(BX), Z6
+	VPBROADCASTQ longParams_UpperBits+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z8
+	VMOVUPS    64(SI), Z9
+	VPXORD     Z1, Z8, Z8
+	VPXORD     Z1, Z9, Z9
+	VPSUBQ     Z1, Z8, Z8
+	VPSUBQ     Z1, Z9, Z11
+	VPANDD     Z0, Z8, Z10
+	VPANDD     Z0, Z11, Z12
+	VPADDQ     Z5, Z8, Z9
+	VPADDQ     Z0, Z10, Z10
+	VPADDQ     Z5, Z11, Z13
+	VPADDQ     Z0, Z12, Z12
+	VPSRLQ     $0x35, Z9, Z9
+	VPORD      Z10, Z8, Z10
+	VPSRLQ     $0x35, Z13, Z13
+	VPORD      Z12, Z11, Z12
+	VPCMPEQQ   Z2, Z9, K1
+	VPANDND    Z10, Z0, Z9
+	VPCMPEQQ   Z2, Z13, K2
+	VPANDND    Z12, Z0, Z10
+	VPBLENDMQ  Z8, Z9, K1, Z8
+	VPBLENDMQ  Z11, Z10, K2, Z10
+	VPSRLQ     $0x20, Z8, Z9
+	VPSRLQ     $0x20, Z10, Z11
+	VPXORD     Z7, Z9, Z9
+	VPANDD     Z3, Z8, Z8
+	VPXORD     Z7, Z11, Z11
+	VPANDD     Z3, Z10, Z10
+	VSUBPD     Z6, Z9, Z9
+	VPORD      Z4, Z8, Z8
+	VSUBPD     Z6, Z11, Z11
+	VPORD      Z4, Z10, Z10
+	VADDPD     Z8, Z9, Z8
+	VADDPD     Z10, Z11, Z9
+	VMOVUPS    Z8, (DI)
+	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z8
+	VMOVUPS    64(SI), Z9
+	VPXORD     Z1, Z8, Z8
+	VPXORD     Z1, Z9, Z9
+	VPSUBQ     Z1, Z8, Z8
+	VPSUBQ     Z1, Z9, Z11
+	VPANDD     Z0, Z8, Z10
+	VPANDD     Z0, Z11, Z12
+	VPADDQ     Z5, Z8, Z9
+	VPADDQ     Z0, Z10, Z10
+	VPADDQ     Z5, Z11, Z13
+	VPADDQ     Z0, Z12, Z12
+	VPSRLQ     $0x35, Z9, Z9
+	VPORD      Z10, Z8, Z10
+	VPSRLQ     $0x35, Z13, Z13
+	VPORD      Z12, Z11, Z12
+	VPCMPEQQ   Z2, Z9, K1
+	VPANDND    Z10, Z0, Z9
+	VPCMPEQQ   Z2, Z13, K2
+	VPANDND    Z12, Z0, Z10
+	VPBLENDMQ  Z8, Z9, K1, Z8
+	VPBLENDMQ  Z11, Z10, K2, Z10
+	VPSRLQ     $0x20, Z8, Z9
+	VPSRLQ     $0x20, Z10, Z11
+	VPXORD     Z7, Z9, Z9
+	VPANDD     Z3, Z8, Z8
+	VPXORD     Z7, Z11, Z11
+	VPANDD     Z3, Z10, Z10
+	VSUBPD     Z6, Z9, Z9
+	VPORD      Z4, Z8, Z8
+	VSUBPD     Z6, Z11, Z11
+	VPORD      Z4, Z10, Z10
+	VADDPD     Z8, Z9, Z8
+	VADDPD     Z10, Z11, Z9
+	VMOVNTPS   Z8, (DI)
+	VMOVNTPS   Z9, 64(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func longToDoubleMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·longToDoubleMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ longParams_Sign+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ longParams_Sign+0(BX), Z2
+	VPSUBQ       Z2, Z1, Z1
+	VPBROADCASTQ longParams_ExactOffset+0(BX), Z2
+	VPADDQ       Z2, Z1, Z2
+	VPSRLQ       $0x35, Z2, Z2
+	VPBROADCASTQ literals<>+72(SB), Z3
+	VPCMPEQQ     Z3, Z2, K1
+	VPBROADCASTQ longParams_OddMask+0(BX), Z2
+	VPANDD       Z2, Z1, Z2
+	VPBROADCASTQ longParams_OddMask+0(BX), Z3
+	VPADDQ       Z3, Z2, Z2
+	VPORD        Z2, Z1, Z2
+	VPBROADCASTQ longParams_OddMask+0(BX), Z3
+	VPANDND      Z2, Z3, Z2
+	VPBLENDMQ    Z1, Z2, K1, Z1
+	VPSRLQ       $0x20, Z1, Z2
+	VPBROADCASTQ longParams_UpperBits+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ longParams_Excess+0(BX), Z3
+	VSUBPD       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1160(SB), Z3
+	VPANDD       Z3, Z1, Z1
+	VPBROADCASTQ literals<>+1168(SB), Z3
+	VPORD        Z3, Z1, Z1
+	VADDPD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
@@ -11185,218 +11185,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func normalizeFloatsAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+696(SB), Z0
-	VPBROADCASTQ normalizeFloatsParams_Divisor+0(BX), Z1
-	VPBROADCASTQ normalizeFloatsParams_Moments+0(BX), Z2
-	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z3
-	VPBROADCASTQ normalizeFloatsParams_Scale+0(BX), Z4
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS   (SI), Z5
-	VMOVUPS   64(SI), Z6
-	VMOVUPS   128(SI), Z7
-	VMOVUPS   192(SI), Z8
-	VMULPS    Z4, Z5, Z5
-	VMULPS    Z4, Z6, Z6
-	VMULPS    Z4, Z7, Z7
-	VMULPS    Z4, Z8, Z8
-	VDIVPS    Z1, Z5, Z5
-	VDIVPS    Z1, Z6, Z6
-	VDIVPS    Z1, Z7, Z7
-	VDIVPS    Z1, Z8, Z8
-	VSUBPS    Z2, Z5, Z5
-	VSUBPS    Z2, Z6, Z6
-	VSUBPS    Z2, Z7, Z7
-	VSUBPS    Z2, Z8, Z8
-	VDIVPS    Z3, Z5, Z5
-	VDIVPS    Z3, Z6, Z6
-	VDIVPS    Z3, Z7, Z7
-	VDIVPS    Z3, Z8, Z8
-	VCMPPS    $0x03, Z5, Z5, K1
-	VCMPPS    $0x03, Z6, Z6, K2
-	VCMPPS    $0x03, Z7, Z7, K3
-	VCMPPS    $0x03, Z8, Z8, K4
-	VPBLENDMD Z0, Z5, K1, Z5
-	VPBLENDMD Z0, Z6, K2, Z6
-	VPBLENDMD Z0, Z7, K3, Z7
-	VPBLENDMD Z0, Z8, K4, Z8
-	VMOVUPS   Z5, (DI)
-	VMOVUPS   Z6, 64(DI)
-	VMOVUPS   Z7, 128(DI)
-	VMOVUPS   Z8, 192(DI)
-	ADDQ      $0x00000100, DI
-	ADDQ      $0x00000100, SI
-	CMPQ      DI, CX
-	JB        near
-	XORL      AX, AX
-	MOVL      AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS    (SI), Z5
-	VMOVUPS    64(SI), Z6
-	VMOVUPS    128(SI), Z7
-	VMOVUPS    192(SI), Z8
-	VMULPS     Z4, Z5, Z5
-	VMULPS     Z4, Z6, Z6
-	VMULPS     Z4, Z7, Z7
-	VMULPS     Z4, Z8, Z8
-	VDIVPS     Z1, Z5, Z5
-	VDIVPS     Z1, Z6, Z6
-	VDIVPS     Z1, Z7, Z7
-	VDIVPS     Z1, Z8, Z8
-	VSUBPS     Z2, Z5, Z5
-	VSUBPS     Z2, Z6, Z6
-	VSUBPS     Z2, Z7, Z7
-	VSUBPS     Z2, Z8, Z8
-	VDIVPS     Z3, Z5, Z5
-	VDIVPS     Z3, Z6, Z6
-	VDIVPS     Z3, Z7, Z7
-	VDIVPS     Z3, Z8, Z8
-	VCMPPS     $0x03, Z5, Z5, K1
-	VCMPPS     $0x03, Z6, Z6, K2
-	VCMPPS     $0x03, Z7, Z7, K3
-	VCMPPS     $0x03, Z8, Z8, K4
-	VPBLENDMD  Z0, Z5, K1, Z5
-	VPBLENDMD  Z0, Z6, K2, Z6
-	VPBLENDMD  Z0, Z7, K3, Z7
-	VPBLENDMD  Z0, Z8, K4, Z8
-	VMOVUPS    Z5, (DI)
-	VMOVUPS    Z6, 64(DI)
-	VMOVUPS    Z7, 128(DI)
-	VMOVUPS    Z8, 192(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z5
-	VMOVUPS    64(SI), Z6
-	VMOVUPS    128(SI), Z7
-	VMOVUPS    192(SI), Z8
-	VMULPS     Z4, Z5, Z5
-	VMULPS     Z4, Z6, Z6
-	VMULPS     Z4, Z7, Z7
-	VMULPS     Z4, Z8, Z8
-	VDIVPS     Z1, Z5, Z5
-	VDIVPS     Z1, Z6, Z6
-	VDIVPS     Z1, Z7, Z7
-	VDIVPS     Z1, Z8, Z8
-	VSUBPS     Z2, Z5, Z5
-	VSUBPS     Z2, Z6, Z6
-	VSUBPS     Z2, Z7, Z7
-	VSUBPS     Z2, Z8, Z8
-	VDIVPS     Z3, Z5, Z5
-	VDIVPS     Z3, Z6, Z6
-	VDIVPS     Z3, Z7, Z7
-	VDIVPS     Z3, Z8, Z8
-	VCMPPS     $0x03, Z5, Z5, K1
-	VCMPPS     $0x03, Z6, Z6, K2
-	VCMPPS     $0x03, Z7, Z7, K3
-	VCMPPS     $0x03, Z8, Z8, K4
-	VPBLENDMD  Z0, Z5, K1, Z5
-	VPBLENDMD  Z0, Z6, K2, Z6
-	VPBLENDMD  Z0, Z7, K3, Z7
-	VPBLENDMD  Z0, Z8, K4, Z8
-	VMOVNTPS   Z5, (DI)
-	VMOVNTPS   Z6, 64(DI)
-	VMOVNTPS   Z7, 128(DI)
-	VMOVNTPS   Z8, 192(DI)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func normalizeFloatsMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·normalizeFloatsMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPBROADCASTQ normalizeFloatsParams_Scale+0(BX), Z2
-	VMULPS       Z2, Z1, Z1
-	VPBROADCASTQ normalizeFloatsParams_Divisor+0(BX), Z2
-	VDIVPS       Z2, Z1, Z1
-	VPBROADCASTQ normalizeFloatsParams_Moments+0(BX), Z2
-	VSUBPS       Z2, Z1, Z1
-	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z2
-	VDIVPS       Z2, Z1, Z1
-	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+696(SB), Z2
-	VPBLENDMD    Z2, Z1, K1, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 // func normalizeThreeBytesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·normalizeThreeBytesAVX512(SB), NOSPLIT, $0-20
@@ -11824,186 +11612,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func unpackShortAVX512(c *byte, p *byte) uint32
+// func normalizeFloatsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·unpackShortAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ unpackShortParams_LastBits+0(BX), $0x00
-	JNE  general
-	JMP  ·unpackShortWithoutLastBitsAVX512+0(SB)
-
-general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1408(SB), Z0
-	VMOVUPS      literals<>+0(SB), Z1
-	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
-	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
-	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z4
-	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z5
-	VPBROADCASTQ unpackShortParams_Fields+32(BX), Z6
-	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z7
-	VPBROADCASTQ unpackShortParams_Fields+48(BX), Z8
-	VPBROADCASTQ unpackShortParams_Fields+56(BX), Z9
-	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z10
-	VPBROADCASTQ unpackShortParams_Fields+72(BX), Z11
-	VPBROADCASTQ unpackShortParams_Fields+80(BX), Z12
-	VPBROADCASTQ unpackShortParams_Fields+88(BX), Z13
-	VPBROADCASTQ unpackShortParams_Fill+0(BX), Z14
-	VPBROADCASTQ unpackShortParams_Fill+8(BX), Z15
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	VMOVUPS    (SI), Z16
-	VMOVUPS    64(SI), Z17
-	VPERMD     Z16, Z1, Z16
-	VPERMD     Z17, Z1, Z20
-	VPMULLW    Z5, Z16, Z18
-	VPMULLW    Z11, Z16, Z19
-	VPMULLW    Z5, Z20, Z21
-	VPMULLW    Z11, Z20, Z22
-	VPMULLW    Z2, Z16, Z17
-	VPANDD     Z6, Z18, Z18
-	VPMULLW    Z8, Z16, Z16
-	VPANDD     Z12, Z19, Z19
-	VPMULLW    Z2, Z20, Z23
-	VPANDD     Z6, Z21, Z21
-	VPMULLW    Z8, Z20, Z20
-	VPANDD     Z12, Z22, Z22
-	VPANDD     Z3, Z17, Z17
-	VPMULHUW   Z7, Z18, Z18
-	VPANDD     Z9, Z16, Z16
-	VPMULHUW   Z13, Z19, Z19
-	VPANDD     Z3, Z23, Z23
-	VPMULHUW   Z7, Z21, Z21
-	VPANDD     Z9, Z20, Z20
-	VPMULHUW   Z13, Z22, Z22
-	VPMULHUW   Z4, Z17, Z17
-	VPMULHRSW  Z0, Z18, Z18
-	VPMULHUW   Z10, Z16, Z16
-	VPMULHRSW  Z0, Z19, Z19
-	VPMULHUW   Z4, Z23, Z23
-	VPMULHRSW  Z0, Z21, Z21
-	VPMULHUW   Z10, Z20, Z20
-	VPMULHRSW  Z0, Z22, Z22
-	VPMULHRSW  Z0, Z17, Z17
-	VPSLLW     $0x08, Z18, Z18
-	VPMULHRSW  Z0, Z16, Z16
-	VPSLLW     $0x08, Z19, Z19
-	VPMULHRSW  Z0, Z23, Z23
-	VPSLLW     $0x08, Z21, Z21
-	VPMULHRSW  Z0, Z20, Z20
-	VPSLLW     $0x08, Z22, Z22
-	VPORD      Z18, Z17, Z17
-	VPORD      Z19, Z16, Z16
-	VPORD      Z21, Z23, Z18
-	VPORD      Z22, Z20, Z19
-	VPORD      Z14, Z17, Z17
-	VPORD      Z15, Z16, Z16
-	VPORD      Z14, Z18, Z18
-	VPORD      Z15, Z19, Z20
-	VPUNPCKLWD Z16, Z17, Z19
-	VPUNPCKHWD Z16, Z17, Z16
-	VPUNPCKLWD Z20, Z18, Z17
-	VPUNPCKHWD Z20, Z18, Z18
-	VMOVUPS    Z19, (DI)
-	VMOVUPS    Z16, 64(DI)
-	VMOVUPS    Z17, 128(DI)
-	VMOVUPS    Z18, 192(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z16
-	VMOVUPS    64(SI), Z17
-	VPERMD     Z16, Z1, Z16
-	VPERMD     Z17, Z1, Z20
-	VPMULLW    Z5, Z16, Z18
-	VPMULLW    Z11, Z16, Z19
-	VPMULLW    Z5, Z20, Z21
-	VPMULLW    Z11, Z20, Z22
-	VPMULLW    Z2, Z16, Z17
-	VPANDD     Z6, Z18, Z18
-	VPMULLW    Z8, Z16, Z16
-	VPANDD     Z12, Z19, Z19
-	VPMULLW    Z2, Z20, Z23
-	VPANDD     Z6, Z21, Z21
-	VPMULLW    Z8, Z20, Z20
-	VPANDD     Z12, Z22, Z22
-	VPANDD     Z3, Z17, Z17
-	VPMULHUW   Z7, Z18, Z18
-	VPANDD     Z9, Z16, Z16
-	VPMULHUW   Z13, Z19, Z19
-	VPANDD     Z3, Z23, Z23
-	VPMULHUW   Z7, Z21, Z21
-	VPANDD     Z9, Z20, Z20
-	VPMULHUW   Z13, Z22, Z22
-	VPMULHUW   Z4, Z17, Z17
-	VPMULHRSW  Z0, Z18, Z18
-	VPMULHUW   Z10, Z16, Z16
-	VPMULHRSW  Z0, Z19, Z19
-	VPMULHUW   Z4, Z23, Z23
-	VPMULHRSW  Z0, Z21, Z21
-	VPMULHUW   Z10, Z20, Z20
-	VPMULHRSW  Z0, Z22, Z22
-	VPMULHRSW  Z0, Z17, Z17
-	VPSLLW     $0x08, Z18, Z18
-	VPMULHRSW  Z0, Z16, Z16
-	VPSLLW     $0x08, Z19, Z19
-	VPMULHRSW  Z0, Z23, Z23
-	VPSLLW     $0x08, Z21, Z21
-	VPMULHRSW  Z0, Z20, Z20
-	VPSLLW     $0x08, Z22, Z22
-	VPORD      Z18, Z17, Z17
-	VPORD      Z19, Z16, Z16
-	VPORD      Z21, Z23, Z18
-	VPORD      Z22, Z20, Z19
-	VPORD      Z14, Z17, Z17
-	VPORD      Z15, Z16, Z16
-	VPORD      Z14, Z18, Z18
-	VPORD      Z15, Z19, Z20
-	VPUNPCKLWD Z16, Z17, Z19
-	VPUNPCKHWD Z16, Z17, Z16
-	VPUNPCKLWD Z20, Z18, Z17
-	VPUNPCKHWD Z20, Z18, Z18
-	VMOVNTPS   Z19, (DI)
-	VMOVNTPS   Z16, 64(DI)
-	VMOVNTPS   Z17, 128(DI)
-	VMOVNTPS   Z18, 192(DI)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func unpackShortWithoutLastBitsAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·unpackShortWithoutLastBitsAVX512(SB), NOSPLIT, $0-20
+TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -12012,68 +11623,94 @@ TEXT ·unpackShortWithoutLastBitsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1408(SB), Z0
-	VMOVUPS      literals<>+0(SB), Z1
-	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
-	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
-	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z4
-	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z5
-	VPBROADCASTQ unpackShortParams_Fields+32(BX), Z6
-	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z7
-	VPBROADCASTQ unpackShortParams_Fields+48(BX), Z8
-	VPBROADCASTQ unpackShortParams_Fields+56(BX), Z9
-	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z10
-	VPBROADCASTQ unpackShortParams_Fill+0(BX), Z11
-	VPBROADCASTQ unpackShortParams_Fill+8(BX), Z12
+	VPBROADCASTQ literals<>+696(SB), Z0
+	VPBROADCASTQ normalizeFloatsParams_Divisor+0(BX), Z1
+	VPBROADCASTQ normalizeFloatsParams_Moments+0(BX), Z2
+	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z3
+	VPBROADCASTQ normalizeFloatsParams_Scale+0(BX), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
 	PCALIGN      $0x40
 
+near:
+	VMOVUPS   (SI), Z5
+	VMOVUPS   64(SI), Z6
+	VMOVUPS   128(SI), Z7
+	VMOVUPS   192(SI), Z8
+	VMULPS    Z4, Z5, Z5
+	VMULPS    Z4, Z6, Z6
+	VMULPS    Z4, Z7, Z7
+	VMULPS    Z4, Z8, Z8
+	VDIVPS    Z1, Z5, Z5
+	VDIVPS    Z1, Z6, Z6
+	VDIVPS    Z1, Z7, Z7
+	VDIVPS    Z1, Z8, Z8
+	VSUBPS    Z2, Z5, Z5
+	VSUBPS    Z2, Z6, Z6
+	VSUBPS    Z2, Z7, Z7
+	VSUBPS    Z2, Z8, Z8
+	VDIVPS    Z3, Z5, Z5
+	VDIVPS    Z3, Z6, Z6
+	VDIVPS    Z3, Z7, Z7
+	VDIVPS    Z3, Z8, Z8
+	VCMPPS    $0x03, Z5, Z5, K1
+	VCMPPS    $0x03, Z6, Z6, K2
+	VCMPPS    $0x03, Z7, Z7, K3
+	VCMPPS    $0x03, Z8, Z8, K4
+	VPBLENDMD Z0, Z5, K1, Z5
+	VPBLENDMD Z0, Z6, K2, Z6
+	VPBLENDMD Z0, Z7, K3, Z7
+	VPBLENDMD Z0, Z8, K4, Z8
+	VMOVUPS   Z5, (DI)
+	VMOVUPS   Z6, 64(DI)
+	VMOVUPS   Z7, 128(DI)
+	VMOVUPS   Z8, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
 loop:
-	VMOVUPS    (SI), Z13
-	VMOVUPS    64(SI), Z14
-	VPERMD     Z13, Z1, Z13
-	VPERMD     Z14, Z1, Z16
-	VPMULLW    Z5, Z13, Z15
-	VPMULLW    Z5, Z16, Z17
-	VPMULLW    Z2, Z13, Z14
-	VPANDD     Z6, Z15, Z15
-	VPMULLW    Z2, Z16, Z18
-	VPANDD     Z6, Z17, Z17
-	VPANDD     Z3, Z14, Z14
-	VPMULHUW   Z7, Z15, Z15
-	VPMULLW    Z8, Z13, Z13
-	VPANDD     Z3, Z18, Z18
-	VPMULHUW   Z7, Z17, Z17
-	VPMULLW    Z8, Z16, Z16
-	VPMULHUW   Z4, Z14, Z14
-	VPMULHRSW  Z0, Z15, Z15
-	VPANDD     Z9, Z13, Z13
-	VPMULHUW   Z4, Z18, Z18
-	VPMULHRSW  Z0, Z17, Z17
-	VPANDD     Z9, Z16, Z16
-	VPMULHRSW  Z0, Z14, Z14
-	VPSLLW     $0x08, Z15, Z15
-	VPMULHUW   Z10, Z13, Z13
-	VPMULHRSW  Z0, Z18, Z18
-	VPSLLW     $0x08, Z17, Z17
-	VPMULHUW   Z10, Z16, Z16
-	VPORD      Z15, Z14, Z14
-	VPMULHRSW  Z0, Z13, Z13
-	VPORD      Z17, Z18, Z15
-	VPMULHRSW  Z0, Z16, Z16
-	VPORD      Z11, Z14, Z14
-	VPORD      Z12, Z13, Z13
-	VPORD      Z11, Z15, Z15
-	VPORD      Z12, Z16, Z17
-	VPUNPCKLWD Z13, Z14, Z16
-	VPUNPCKHWD Z13, Z14, Z13
-	VPUNPCKLWD Z17, Z15, Z14
-	VPUNPCKHWD Z17, Z15, Z15
-	VMOVUPS    Z16, (DI)
-	VMOVUPS    Z13, 64(DI)
-	VMOVUPS    Z14, 128(DI)
-	VMOVUPS    Z15, 192(DI)
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    128(SI), Z7
+	VMOVUPS    192(SI), Z8
+	VMULPS     Z4, Z5, Z5
+	VMULPS     Z4, Z6, Z6
+	VMULPS     Z4, Z7, Z7
+	VMULPS     Z4, Z8, Z8
+	VDIVPS     Z1, Z5, Z5
+	VDIVPS     Z1, Z6, Z6
+	VDIVPS     Z1, Z7, Z7
+	VDIVPS     Z1, Z8, Z8
+	VSUBPS     Z2, Z5, Z5
+	VSUBPS     Z2, Z6, Z6
+	VSUBPS     Z2, Z7, Z7
+	VSUBPS     Z2, Z8, Z8
+	VDIVPS     Z3, Z5, Z5
+	VDIVPS     Z3, Z6, Z6
+	VDIVPS     Z3, Z7, Z7
+	VDIVPS     Z3, Z8, Z8
+	VCMPPS     $0x03, Z5, Z5, K1
+	VCMPPS     $0x03, Z6, Z6, K2
+	VCMPPS     $0x03, Z7, Z7, K3
+	VCMPPS     $0x03, Z8, Z8, K4
+	VPBLENDMD  Z0, Z5, K1, Z5
+	VPBLENDMD  Z0, Z6, K2, Z6
+	VPBLENDMD  Z0, Z7, K3, Z7
+	VPBLENDMD  Z0, Z8, K4, Z8
+	VMOVUPS    Z5, (DI)
+	VMOVUPS    Z6, 64(DI)
+	VMOVUPS    Z7, 128(DI)
+	VMOVUPS    Z8, 192(DI)
 	PREFETCHT0 (DI)(R13*1)
 	PREFETCHT0 64(DI)(R13*1)
 	PREFETCHT0 128(DI)(R13*1)
@@ -12081,7 +11718,9 @@ loop:
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         loop
 	XORL       AX, AX
@@ -12091,54 +11730,44 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z13
-	VMOVUPS    64(SI), Z14
-	VPERMD     Z13, Z1, Z13
-	VPERMD     Z14, Z1, Z16
-	VPMULLW    Z5, Z13, Z15
-	VPMULLW    Z5, Z16, Z17
-	VPMULLW    Z2, Z13, Z14
-	VPANDD     Z6, Z15, Z15
-	VPMULLW    Z2, Z16, Z18
-	VPANDD     Z6, Z17, Z17
-	VPANDD     Z3, Z14, Z14
-	VPMULHUW   Z7, Z15, Z15
-	VPMULLW    Z8, Z13, Z13
-	VPANDD     Z3, Z18, Z18
-	VPMULHUW   Z7, Z17, Z17
-	VPMULLW    Z8, Z16, Z16
-	VPMULHUW   Z4, Z14, Z14
-	VPMULHRSW  Z0, Z15, Z15
-	VPANDD     Z9, Z13, Z13
-	VPMULHUW   Z4, Z18, Z18
-	VPMULHRSW  Z0, Z17, Z17
-	VPANDD     Z9, Z16, Z16
-	VPMULHRSW  Z0, Z14, Z14
-	VPSLLW     $0x08, Z15, Z15
-	VPMULHUW   Z10, Z13, Z13
-	VPMULHRSW  Z0, Z18, Z18
-	VPSLLW     $0x08, Z17, Z17
-	VPMULHUW   Z10, Z16, Z16
-	VPORD      Z15, Z14, Z14
-	VPMULHRSW  Z0, Z13, Z13
-	VPORD      Z17, Z18, Z15
-	VPMULHRSW  Z0, Z16, Z16
-	VPORD      Z11, Z14, Z14
-	VPORD      Z12, Z13, Z13
-	VPORD      Z11, Z15, Z15
-	VPORD      Z12, Z16, Z17
-	VPUNPCKLWD Z13, Z14, Z16
-	VPUNPCKHWD Z13, Z14, Z13
-	VPUNPCKLWD Z17, Z15, Z14
-	VPUNPCKHWD Z17, Z15, Z15
-	VMOVNTPS   Z16, (DI)
-	VMOVNTPS   Z13, 64(DI)
-	VMOVNTPS   Z14, 128(DI)
-	VMOVNTPS   Z15, 192(DI)
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    128(SI), Z7
+	VMOVUPS    192(SI), Z8
+	VMULPS     Z4, Z5, Z5
+	VMULPS     Z4, Z6, Z6
+	VMULPS     Z4, Z7, Z7
+	VMULPS     Z4, Z8, Z8
+	VDIVPS     Z1, Z5, Z5
+	VDIVPS     Z1, Z6, Z6
+	VDIVPS     Z1, Z7, Z7
+	VDIVPS     Z1, Z8, Z8
+	VSUBPS     Z2, Z5, Z5
+	VSUBPS     Z2, Z6, Z6
+	VSUBPS     Z2, Z7, Z7
+	VSUBPS     Z2, Z8, Z8
+	VDIVPS     Z3, Z5, Z5
+	VDIVPS     Z3, Z6, Z6
+	VDIVPS     Z3, Z7, Z7
+	VDIVPS     Z3, Z8, Z8
+	VCMPPS     $0x03, Z5, Z5, K1
+	VCMPPS     $0x03, Z6, Z6, K2
+	VCMPPS     $0x03, Z7, Z7, K3
+	VCMPPS     $0x03, Z8, Z8, K4
+	VPBLENDMD  Z0, Z5, K1, Z5
+	VPBLENDMD  Z0, Z6, K2, Z6
+	VPBLENDMD  Z0, Z7, K3, Z7
+	VPBLENDMD  Z0, Z8, K4, Z8
+	VMOVNTPS   Z5, (DI)
+	VMOVNTPS   Z6, 64(DI)
+	VMOVNTPS   Z7, 128(DI)
+	VMOVNTPS   Z8, 192(DI)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
 	CMPQ       DI, CX
 	JB         stream
 	XORL       AX, AX
@@ -12146,9 +11775,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func unpackShortMaskedAVX512(c *byte, p *byte) uint32
+// func normalizeFloatsMaskedAVX512(c *byte, p *byte) uint32
 // Requires: AVX, CMOV
-TEXT ·unpackShortMaskedAVX512(SB), NOSPLIT, $0-20
+TEXT ·normalizeFloatsMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
 	MOVQ call_Operand+0(AX), DI
@@ -12171,237 +11800,27 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPERMD       Z1, Z2, Z1
-	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
-	VPMULLW      Z2, Z1, Z2
-	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
-	VPANDD       Z3, Z2, Z2
-	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z3
-	VPMULHUW     Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1408(SB), Z3
-	VPMULHRSW    Z3, Z2, Z2
-	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z3
-	VPMULLW      Z3, Z1, Z3
-	VPBROADCASTQ unpackShortParams_Fields+32(BX), Z4
-	VPANDD       Z4, Z3, Z3
-	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z4
-	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+1408(SB), Z4
-	VPMULHRSW    Z4, Z3, Z3
-	VPSLLW       $0x08, Z3, Z3
-	VPORD        Z3, Z2, Z2
-	VPBROADCASTQ unpackShortParams_Fields+48(BX), Z3
-	VPMULLW      Z3, Z1, Z3
-	VPBROADCASTQ unpackShortParams_Fields+56(BX), Z4
-	VPANDD       Z4, Z3, Z3
-	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z4
-	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+1408(SB), Z4
-	VPMULHRSW    Z4, Z3, Z3
-	VPBROADCASTQ unpackShortParams_Fields+72(BX), Z4
-	VPMULLW      Z4, Z1, Z1
-	VPBROADCASTQ unpackShortParams_Fields+80(BX), Z4
-	VPANDD       Z4, Z1, Z1
-	VPBROADCASTQ unpackShortParams_Fields+88(BX), Z4
-	VPMULHUW     Z4, Z1, Z1
-	VPBROADCASTQ literals<>+1408(SB), Z4
-	VPMULHRSW    Z4, Z1, Z1
-	VPSLLW       $0x08, Z1, Z1
-	VPORD        Z1, Z3, Z1
-	VPBROADCASTQ unpackShortParams_Fill+0(BX), Z3
-	VPORD        Z3, Z2, Z2
-	VPBROADCASTQ unpackShortParams_Fill+8(BX), Z3
-	VPORD        Z3, Z1, Z1
-	VPUNPCKLWD   Z1, Z2, Z3
-	VPUNPCKHWD   Z1, Z2, Z1
+	VPBROADCASTQ normalizeFloatsParams_Scale+0(BX), Z2
+	VMULPS       Z2, Z1, Z1
+	VPBROADCASTQ normalizeFloatsParams_Divisor+0(BX), Z2
+	VDIVPS       Z2, Z1, Z1
+	VPBROADCASTQ normalizeFloatsParams_Moments+0(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z2
+	VDIVPS       Z2, Z1, Z1
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+696(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z3, K1, (DI)
-	VMOVUPS      literals<>+192(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, 64(DI)
-	ADDQ         $0x00000080, DI
-	SUBQ         $0x00000080, R8
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000040, R9
 	JGE          loop
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func unpackWordAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
-	MOVQ            c+0(FP), AX
-	MOVQ            p+8(FP), BX
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1408(SB), Z0
-	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
-	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
-	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
-	VPBROADCASTQ    pairParams_Pairs+0(BX), Z4
-	VPBROADCASTQ    pairParams_Pairs+8(BX), Z5
-	VPBROADCASTQ    pairParams_Pairs+16(BX), Z6
-	VPBROADCASTQ    pairParams_Pairs+24(BX), Z7
-	VPBROADCASTQ    pairParams_Pairs+32(BX), Z8
-	VPBROADCASTQ    pairParams_Pairs+40(BX), Z9
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
-
-loop:
-	VMOVUPS    (SI), Z10
-	VMOVUPS    64(SI), Z12
-	VPSHUFB    Z2, Z10, Z11
-	VPSHUFB    Z2, Z12, Z13
-	VPSHUFB    Z1, Z10, Z10
-	VPMULLW    Z7, Z11, Z11
-	VPSHUFB    Z1, Z12, Z12
-	VPMULLW    Z7, Z13, Z13
-	VPMULLW    Z4, Z10, Z10
-	VPANDD     Z8, Z11, Z11
-	VPMULLW    Z4, Z12, Z12
-	VPANDD     Z8, Z13, Z13
-	VPANDD     Z5, Z10, Z10
-	VPMULHUW   Z9, Z11, Z11
-	VPANDD     Z5, Z12, Z12
-	VPMULHUW   Z9, Z13, Z13
-	VPMULHUW   Z6, Z10, Z10
-	VPMULHRSW  Z0, Z11, Z11
-	VPMULHUW   Z6, Z12, Z12
-	VPMULHRSW  Z0, Z13, Z13
-	VPMULHRSW  Z0, Z10, Z10
-	VPSLLW     $0x08, Z11, Z11
-	VPMULHRSW  Z0, Z12, Z12
-	VPSLLW     $0x08, Z13, Z13
-	VPORD      Z11, Z10, Z10
-	VPORD      Z13, Z12, Z11
-	VPORD      Z3, Z10, Z10
-	VPORD      Z3, Z11, Z11
-	VMOVUPS    Z10, (DI)
-	VMOVUPS    Z11, 64(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z10
-	VMOVUPS    64(SI), Z12
-	VPSHUFB    Z2, Z10, Z11
-	VPSHUFB    Z2, Z12, Z13
-	VPSHUFB    Z1, Z10, Z10
-	VPMULLW    Z7, Z11, Z11
-	VPSHUFB    Z1, Z12, Z12
-	VPMULLW    Z7, Z13, Z13
-	VPMULLW    Z4, Z10, Z10
-	VPANDD     Z8, Z11, Z11
-	VPMULLW    Z4, Z12, Z12
-	VPANDD     Z8, Z13, Z13
-	VPANDD     Z5, Z10, Z10
-	VPMULHUW   Z9, Z11, Z11
-	VPANDD     Z5, Z12, Z12
-	VPMULHUW   Z9, Z13, Z13
-	VPMULHUW   Z6, Z10, Z10
-	VPMULHRSW  Z0, Z11, Z11
-	VPMULHUW   Z6, Z12, Z12
-	VPMULHRSW  Z0, Z13, Z13
-	VPMULHRSW  Z0, Z10, Z10
-	VPSLLW     $0x08, Z11, Z11
-	VPMULHRSW  Z0, Z12, Z12
-	VPSLLW     $0x08, Z13, Z13
-	VPORD      Z11, Z10, Z10
-	VPORD      Z13, Z12, Z11
-	VPORD      Z3, Z10, Z10
-	VPORD      Z3, Z11, Z11
-	VMOVNTPS   Z10, (DI)
-	VMOVNTPS   Z11, 64(DI)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func unpackWordMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·unpackWordMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL            $0x000000ff, AX
-	CMPQ            R8, AX
-	CMOVQLT         R8, AX
-	VPBROADCASTB    AX, Z0
-	MOVL            $0x000000ff, AX
-	CMPQ            R9, AX
-	CMOVQLT         R9, AX
-	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VPCMPUB         $0x02, Z1, Z2, K1
-	VMOVDQU8.Z      (SI), K1, Z1
-	VMOVUPS         Z1, Z1
-	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z2
-	VPSHUFB         Z2, Z1, Z2
-	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
-	VPMULLW         Z3, Z2, Z2
-	VPBROADCASTQ    pairParams_Pairs+8(BX), Z3
-	VPANDD          Z3, Z2, Z2
-	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
-	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+1408(SB), Z3
-	VPMULHRSW       Z3, Z2, Z2
-	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z3
-	VPSHUFB         Z3, Z1, Z1
-	VPBROADCASTQ    pairParams_Pairs+24(BX), Z3
-	VPMULLW         Z3, Z1, Z1
-	VPBROADCASTQ    pairParams_Pairs+32(BX), Z3
-	VPANDD          Z3, Z1, Z1
-	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
-	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+1408(SB), Z3
-	VPMULHRSW       Z3, Z1, Z1
-	VPSLLW          $0x08, Z1, Z1
-	VPORD           Z1, Z2, Z1
-	VPBROADCASTQ    pairParams_Fill+0(BX), Z2
-	VPORD           Z2, Z1, Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VPCMPUB         $0x02, Z0, Z2, K1
-	VMOVDQU8        Z1, K1, (DI)
-	ADDQ            $0x00000040, DI
-	SUBQ            $0x00000040, R8
-	ADDQ            $0x00000040, SI
-	SUBQ            $0x00000040, R9
-	JGE             loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12790,7 +12209,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1416(SB), Z0
+	VPBROADCASTQ    literals<>+1408(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -12967,7 +12386,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1416(SB), Z0
+	VPBROADCASTQ    literals<>+1408(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -13223,7 +12642,7 @@ loop:
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+1416(SB), Z3
+	VPBROADCASTQ    literals<>+1408(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -13232,13 +12651,594 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+1416(SB), Z3
+	VPBROADCASTQ    literals<>+1408(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z3
 	VPMADDWD        Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_SecondShift+0(BX), Z3
 	VPSLLD          X3, Z1, Z1
+	VPORD           Z1, Z2, Z1
+	VPBROADCASTQ    pairParams_Fill+0(BX), Z2
+	VPORD           Z2, Z1, Z1
+	VMOVUPS         literals<>+128(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, (DI)
+	ADDQ            $0x00000040, DI
+	SUBQ            $0x00000040, R8
+	ADDQ            $0x00000040, SI
+	SUBQ            $0x00000040, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unpackShortAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·unpackShortAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ unpackShortParams_LastBits+0(BX), $0x00
+	JNE  general
+	JMP  ·unpackShortWithoutLastBitsAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1416(SB), Z0
+	VMOVUPS      literals<>+0(SB), Z1
+	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
+	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
+	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z4
+	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z5
+	VPBROADCASTQ unpackShortParams_Fields+32(BX), Z6
+	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z7
+	VPBROADCASTQ unpackShortParams_Fields+48(BX), Z8
+	VPBROADCASTQ unpackShortParams_Fields+56(BX), Z9
+	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z10
+	VPBROADCASTQ unpackShortParams_Fields+72(BX), Z11
+	VPBROADCASTQ unpackShortParams_Fields+80(BX), Z12
+	VPBROADCASTQ unpackShortParams_Fields+88(BX), Z13
+	VPBROADCASTQ unpackShortParams_Fill+0(BX), Z14
+	VPBROADCASTQ unpackShortParams_Fill+8(BX), Z15
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z16
+	VMOVUPS    64(SI), Z17
+	VPERMD     Z16, Z1, Z16
+	VPERMD     Z17, Z1, Z20
+	VPMULLW    Z5, Z16, Z18
+	VPMULLW    Z11, Z16, Z19
+	VPMULLW    Z5, Z20, Z21
+	VPMULLW    Z11, Z20, Z22
+	VPMULLW    Z2, Z16, Z17
+	VPANDD     Z6, Z18, Z18
+	VPMULLW    Z8, Z16, Z16
+	VPANDD     Z12, Z19, Z19
+	VPMULLW    Z2, Z20, Z23
+	VPANDD     Z6, Z21, Z21
+	VPMULLW    Z8, Z20, Z20
+	VPANDD     Z12, Z22, Z22
+	VPANDD     Z3, Z17, Z17
+	VPMULHUW   Z7, Z18, Z18
+	VPANDD     Z9, Z16, Z16
+	VPMULHUW   Z13, Z19, Z19
+	VPANDD     Z3, Z23, Z23
+	VPMULHUW   Z7, Z21, Z21
+	VPANDD     Z9, Z20, Z20
+	VPMULHUW   Z13, Z22, Z22
+	VPMULHUW   Z4, Z17, Z17
+	VPMULHRSW  Z0, Z18, Z18
+	VPMULHUW   Z10, Z16, Z16
+	VPMULHRSW  Z0, Z19, Z19
+	VPMULHUW   Z4, Z23, Z23
+	VPMULHRSW  Z0, Z21, Z21
+	VPMULHUW   Z10, Z20, Z20
+	VPMULHRSW  Z0, Z22, Z22
+	VPMULHRSW  Z0, Z17, Z17
+	VPSLLW     $0x08, Z18, Z18
+	VPMULHRSW  Z0, Z16, Z16
+	VPSLLW     $0x08, Z19, Z19
+	VPMULHRSW  Z0, Z23, Z23
+	VPSLLW     $0x08, Z21, Z21
+	VPMULHRSW  Z0, Z20, Z20
+	VPSLLW     $0x08, Z22, Z22
+	VPORD      Z18, Z17, Z17
+	VPORD      Z19, Z16, Z16
+	VPORD      Z21, Z23, Z18
+	VPORD      Z22, Z20, Z19
+	VPORD      Z14, Z17, Z17
+	VPORD      Z15, Z16, Z16
+	VPORD      Z14, Z18, Z18
+	VPORD      Z15, Z19, Z20
+	VPUNPCKLWD Z16, Z17, Z19
+	VPUNPCKHWD Z16, Z17, Z16
+	VPUNPCKLWD Z20, Z18, Z17
+	VPUNPCKHWD Z20, Z18, Z18
+	VMOVUPS    Z19, (DI)
+	VMOVUPS    Z16, 64(DI)
+	VMOVUPS    Z17, 128(DI)
+	VMOVUPS    Z18, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z16
+	VMOVUPS    64(SI), Z17
+	VPERMD     Z16, Z1, Z16
+	VPERMD     Z17, Z1, Z20
+	VPMULLW    Z5, Z16, Z18
+	VPMULLW    Z11, Z16, Z19
+	VPMULLW    Z5, Z20, Z21
+	VPMULLW    Z11, Z20, Z22
+	VPMULLW    Z2, Z16, Z17
+	VPANDD     Z6, Z18, Z18
+	VPMULLW    Z8, Z16, Z16
+	VPANDD     Z12, Z19, Z19
+	VPMULLW    Z2, Z20, Z23
+	VPANDD     Z6, Z21, Z21
+	VPMULLW    Z8, Z20, Z20
+	VPANDD     Z12, Z22, Z22
+	VPANDD     Z3, Z17, Z17
+	VPMULHUW   Z7, Z18, Z18
+	VPANDD     Z9, Z16, Z16
+	VPMULHUW   Z13, Z19, Z19
+	VPANDD     Z3, Z23, Z23
+	VPMULHUW   Z7, Z21, Z21
+	VPANDD     Z9, Z20, Z20
+	VPMULHUW   Z13, Z22, Z22
+	VPMULHUW   Z4, Z17, Z17
+	VPMULHRSW  Z0, Z18, Z18
+	VPMULHUW   Z10, Z16, Z16
+	VPMULHRSW  Z0, Z19, Z19
+	VPMULHUW   Z4, Z23, Z23
+	VPMULHRSW  Z0, Z21, Z21
+	VPMULHUW   Z10, Z20, Z20
+	VPMULHRSW  Z0, Z22, Z22
+	VPMULHRSW  Z0, Z17, Z17
+	VPSLLW     $0x08, Z18, Z18
+	VPMULHRSW  Z0, Z16, Z16
+	VPSLLW     $0x08, Z19, Z19
+	VPMULHRSW  Z0, Z23, Z23
+	VPSLLW     $0x08, Z21, Z21
+	VPMULHRSW  Z0, Z20, Z20
+	VPSLLW     $0x08, Z22, Z22
+	VPORD      Z18, Z17, Z17
+	VPORD      Z19, Z16, Z16
+	VPORD      Z21, Z23, Z18
+	VPORD      Z22, Z20, Z19
+	VPORD      Z14, Z17, Z17
+	VPORD      Z15, Z16, Z16
+	VPORD      Z14, Z18, Z18
+	VPORD      Z15, Z19, Z20
+	VPUNPCKLWD Z16, Z17, Z19
+	VPUNPCKHWD Z16, Z17, Z16
+	VPUNPCKLWD Z20, Z18, Z17
+	VPUNPCKHWD Z20, Z18, Z18
+	VMOVNTPS   Z19, (DI)
+	VMOVNTPS   Z16, 64(DI)
+	VMOVNTPS   Z17, 128(DI)
+	VMOVNTPS   Z18, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unpackShortWithoutLastBitsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·unpackShortWithoutLastBitsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1416(SB), Z0
+	VMOVUPS      literals<>+0(SB), Z1
+	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
+	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
+	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z4
+	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z5
+	VPBROADCASTQ unpackShortParams_Fields+32(BX), Z6
+	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z7
+	VPBROADCASTQ unpackShortParams_Fields+48(BX), Z8
+	VPBROADCASTQ unpackShortParams_Fields+56(BX), Z9
+	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z10
+	VPBROADCASTQ unpackShortParams_Fill+0(BX), Z11
+	VPBROADCASTQ unpackShortParams_Fill+8(BX), Z12
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z13
+	VMOVUPS    64(SI), Z14
+	VPERMD     Z13, Z1, Z13
+	VPERMD     Z14, Z1, Z16
+	VPMULLW    Z5, Z13, Z15
+	VPMULLW    Z5, Z16, Z17
+	VPMULLW    Z2, Z13, Z14
+	VPANDD     Z6, Z15, Z15
+	VPMULLW    Z2, Z16, Z18
+	VPANDD     Z6, Z17, Z17
+	VPANDD     Z3, Z14, Z14
+	VPMULHUW   Z7, Z15, Z15
+	VPMULLW    Z8, Z13, Z13
+	VPANDD     Z3, Z18, Z18
+	VPMULHUW   Z7, Z17, Z17
+	VPMULLW    Z8, Z16, Z16
+	VPMULHUW   Z4, Z14, Z14
+	VPMULHRSW  Z0, Z15, Z15
+	VPANDD     Z9, Z13, Z13
+	VPMULHUW   Z4, Z18, Z18
+	VPMULHRSW  Z0, Z17, Z17
+	VPANDD     Z9, Z16, Z16
+	VPMULHRSW  Z0, Z14, Z14
+	VPSLLW     $0x08, Z15, Z15
+	VPMULHUW   Z10, Z13, Z13
+	VPMULHRSW  Z0, Z18, Z18
+	VPSLLW     $0x08, Z17, Z17
+	VPMULHUW   Z10, Z16, Z16
+	VPORD      Z15, Z14, Z14
+	VPMULHRSW  Z0, Z13, Z13
+	VPORD      Z17, Z18, Z15
+	VPMULHRSW  Z0, Z16, Z16
+	VPORD      Z11, Z14, Z14
+	VPORD      Z12, Z13, Z13
+	VPORD      Z11, Z15, Z15
+	VPORD      Z12, Z16, Z17
+	VPUNPCKLWD Z13, Z14, Z16
+	VPUNPCKHWD Z13, Z14, Z13
+	VPUNPCKLWD Z17, Z15, Z14
+	VPUNPCKHWD Z17, Z15, Z15
+	VMOVUPS    Z16, (DI)
+	VMOVUPS    Z13, 64(DI)
+	VMOVUPS    Z14, 128(DI)
+	VMOVUPS    Z15, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z13
+	VMOVUPS    64(SI), Z14
+	VPERMD     Z13, Z1, Z13
+	VPERMD     Z14, Z1, Z16
+	VPMULLW    Z5, Z13, Z15
+	VPMULLW    Z5, Z16, Z17
+	VPMULLW    Z2, Z13, Z14
+	VPANDD     Z6, Z15, Z15
+	VPMULLW    Z2, Z16, Z18
+	VPANDD     Z6, Z17, Z17
+	VPANDD     Z3, Z14, Z14
+	VPMULHUW   Z7, Z15, Z15
+	VPMULLW    Z8, Z13, Z13
+	VPANDD     Z3, Z18, Z18
+	VPMULHUW   Z7, Z17, Z17
+	VPMULLW    Z8, Z16, Z16
+	VPMULHUW   Z4, Z14, Z14
+	VPMULHRSW  Z0, Z15, Z15
+	VPANDD     Z9, Z13, Z13
+	VPMULHUW   Z4, Z18, Z18
+	VPMULHRSW  Z0, Z17, Z17
+	VPANDD     Z9, Z16, Z16
+	VPMULHRSW  Z0, Z14, Z14
+	VPSLLW     $0x08, Z15, Z15
+	VPMULHUW   Z10, Z13, Z13
+	VPMULHRSW  Z0, Z18, Z18
+	VPSLLW     $0x08, Z17, Z17
+	VPMULHUW   Z10, Z16, Z16
+	VPORD      Z15, Z14, Z14
+	VPMULHRSW  Z0, Z13, Z13
+	VPORD      Z17, Z18, Z15
+	VPMULHRSW  Z0, Z16, Z16
+	VPORD      Z11, Z14, Z14
+	VPORD      Z12, Z13, Z13
+	VPORD      Z11, Z15, Z15
+	VPORD      Z12, Z16, Z17
+	VPUNPCKLWD Z13, Z14, Z16
+	VPUNPCKHWD Z13, Z14, Z13
+	VPUNPCKLWD Z17, Z15, Z14
+	VPUNPCKHWD Z17, Z15, Z15
+	VMOVNTPS   Z16, (DI)
+	VMOVNTPS   Z13, 64(DI)
+	VMOVNTPS   Z14, 128(DI)
+	VMOVNTPS   Z15, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unpackShortMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unpackShortMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
+	VPMULLW      Z2, Z1, Z2
+	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
+	VPANDD       Z3, Z2, Z2
+	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z3
+	VPMULHUW     Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1416(SB), Z3
+	VPMULHRSW    Z3, Z2, Z2
+	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z3
+	VPMULLW      Z3, Z1, Z3
+	VPBROADCASTQ unpackShortParams_Fields+32(BX), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z4
+	VPMULHUW     Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1416(SB), Z4
+	VPMULHRSW    Z4, Z3, Z3
+	VPSLLW       $0x08, Z3, Z3
+	VPORD        Z3, Z2, Z2
+	VPBROADCASTQ unpackShortParams_Fields+48(BX), Z3
+	VPMULLW      Z3, Z1, Z3
+	VPBROADCASTQ unpackShortParams_Fields+56(BX), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z4
+	VPMULHUW     Z4, Z3, Z3
+	VPBROADCASTQ literals<>+1416(SB), Z4
+	VPMULHRSW    Z4, Z3, Z3
+	VPBROADCASTQ unpackShortParams_Fields+72(BX), Z4
+	VPMULLW      Z4, Z1, Z1
+	VPBROADCASTQ unpackShortParams_Fields+80(BX), Z4
+	VPANDD       Z4, Z1, Z1
+	VPBROADCASTQ unpackShortParams_Fields+88(BX), Z4
+	VPMULHUW     Z4, Z1, Z1
+	VPBROADCASTQ literals<>+1416(SB), Z4
+	VPMULHRSW    Z4, Z1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VPORD        Z1, Z3, Z1
+	VPBROADCASTQ unpackShortParams_Fill+0(BX), Z3
+	VPORD        Z3, Z2, Z2
+	VPBROADCASTQ unpackShortParams_Fill+8(BX), Z3
+	VPORD        Z3, Z1, Z1
+	VPUNPCKLWD   Z1, Z2, Z3
+	VPUNPCKHWD   Z1, Z2, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z3, K1, (DI)
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 64(DI)
+	ADDQ         $0x00000080, DI
+	SUBQ         $0x00000080, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unpackWordAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1416(SB), Z0
+	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
+	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
+	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
+	VPBROADCASTQ    pairParams_Pairs+0(BX), Z4
+	VPBROADCASTQ    pairParams_Pairs+8(BX), Z5
+	VPBROADCASTQ    pairParams_Pairs+16(BX), Z6
+	VPBROADCASTQ    pairParams_Pairs+24(BX), Z7
+	VPBROADCASTQ    pairParams_Pairs+32(BX), Z8
+	VPBROADCASTQ    pairParams_Pairs+40(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS    (SI), Z10
+	VMOVUPS    64(SI), Z12
+	VPSHUFB    Z2, Z10, Z11
+	VPSHUFB    Z2, Z12, Z13
+	VPSHUFB    Z1, Z10, Z10
+	VPMULLW    Z7, Z11, Z11
+	VPSHUFB    Z1, Z12, Z12
+	VPMULLW    Z7, Z13, Z13
+	VPMULLW    Z4, Z10, Z10
+	VPANDD     Z8, Z11, Z11
+	VPMULLW    Z4, Z12, Z12
+	VPANDD     Z8, Z13, Z13
+	VPANDD     Z5, Z10, Z10
+	VPMULHUW   Z9, Z11, Z11
+	VPANDD     Z5, Z12, Z12
+	VPMULHUW   Z9, Z13, Z13
+	VPMULHUW   Z6, Z10, Z10
+	VPMULHRSW  Z0, Z11, Z11
+	VPMULHUW   Z6, Z12, Z12
+	VPMULHRSW  Z0, Z13, Z13
+	VPMULHRSW  Z0, Z10, Z10
+	VPSLLW     $0x08, Z11, Z11
+	VPMULHRSW  Z0, Z12, Z12
+	VPSLLW     $0x08, Z13, Z13
+	VPORD      Z11, Z10, Z10
+	VPORD      Z13, Z12, Z11
+	VPORD      Z3, Z10, Z10
+	VPORD      Z3, Z11, Z11
+	VMOVUPS    Z10, (DI)
+	VMOVUPS    Z11, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z10
+	VMOVUPS    64(SI), Z12
+	VPSHUFB    Z2, Z10, Z11
+	VPSHUFB    Z2, Z12, Z13
+	VPSHUFB    Z1, Z10, Z10
+	VPMULLW    Z7, Z11, Z11
+	VPSHUFB    Z1, Z12, Z12
+	VPMULLW    Z7, Z13, Z13
+	VPMULLW    Z4, Z10, Z10
+	VPANDD     Z8, Z11, Z11
+	VPMULLW    Z4, Z12, Z12
+	VPANDD     Z8, Z13, Z13
+	VPANDD     Z5, Z10, Z10
+	VPMULHUW   Z9, Z11, Z11
+	VPANDD     Z5, Z12, Z12
+	VPMULHUW   Z9, Z13, Z13
+	VPMULHUW   Z6, Z10, Z10
+	VPMULHRSW  Z0, Z11, Z11
+	VPMULHUW   Z6, Z12, Z12
+	VPMULHRSW  Z0, Z13, Z13
+	VPMULHRSW  Z0, Z10, Z10
+	VPSLLW     $0x08, Z11, Z11
+	VPMULHRSW  Z0, Z12, Z12
+	VPSLLW     $0x08, Z13, Z13
+	VPORD      Z11, Z10, Z10
+	VPORD      Z13, Z12, Z11
+	VPORD      Z3, Z10, Z10
+	VPORD      Z3, Z11, Z11
+	VMOVNTPS   Z10, (DI)
+	VMOVNTPS   Z11, 64(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unpackWordMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unpackWordMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+128(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
+	VPMULLW         Z3, Z2, Z2
+	VPBROADCASTQ    pairParams_Pairs+8(BX), Z3
+	VPANDD          Z3, Z2, Z2
+	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
+	VPMULHUW        Z3, Z2, Z2
+	VPBROADCASTQ    literals<>+1416(SB), Z3
+	VPMULHRSW       Z3, Z2, Z2
+	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z3
+	VPSHUFB         Z3, Z1, Z1
+	VPBROADCASTQ    pairParams_Pairs+24(BX), Z3
+	VPMULLW         Z3, Z1, Z1
+	VPBROADCASTQ    pairParams_Pairs+32(BX), Z3
+	VPANDD          Z3, Z1, Z1
+	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
+	VPMULHUW        Z3, Z1, Z1
+	VPBROADCASTQ    literals<>+1416(SB), Z3
+	VPMULHRSW       Z3, Z1, Z1
+	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z2
 	VPORD           Z2, Z1, Z1
@@ -13823,412 +13823,6 @@ stream:
 	JB              stream
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func multiplyGroupsAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·multiplyGroupsAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+696(SB), Z0
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS      (SI), Z1
-	VBROADCASTSS (DX), Z2
-	VMOVUPS      64(SI), Z3
-	VBROADCASTSS 4(DX), Z4
-	VMOVUPS      128(SI), Z5
-	VBROADCASTSS 8(DX), Z6
-	VMOVUPS      192(SI), Z7
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z2, Z1, Z2
-	VMULPS       Z4, Z3, Z4
-	VMULPS       Z6, Z5, Z6
-	VMULPS       Z8, Z7, Z8
-	VCMPPS       $0x03, Z2, Z2, K1
-	VPORD        Z0, Z1, Z1
-	VCMPPS       $0x03, Z4, Z4, K2
-	VPORD        Z0, Z3, Z3
-	VCMPPS       $0x03, Z6, Z6, K3
-	VPORD        Z0, Z5, Z5
-	VCMPPS       $0x03, Z8, Z8, K4
-	VPORD        Z0, Z7, Z7
-	VPBLENDMD    Z1, Z2, K1, Z1
-	VPBLENDMD    Z3, Z4, K2, Z2
-	VPBLENDMD    Z5, Z6, K3, Z3
-	VPBLENDMD    Z7, Z8, K4, Z4
-	VMOVUPS      Z1, (DI)
-	VMOVUPS      Z2, 64(DI)
-	VMOVUPS      Z3, 128(DI)
-	VMOVUPS      Z4, 192(DI)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000010, DX
-	CMPQ         DI, CX
-	JB           near
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS      (SI), Z1
-	VBROADCASTSS (DX), Z2
-	VMOVUPS      64(SI), Z3
-	VBROADCASTSS 4(DX), Z4
-	VMOVUPS      128(SI), Z5
-	VBROADCASTSS 8(DX), Z6
-	VMOVUPS      192(SI), Z7
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z2, Z1, Z2
-	VMULPS       Z4, Z3, Z4
-	VMULPS       Z6, Z5, Z6
-	VMULPS       Z8, Z7, Z8
-	VCMPPS       $0x03, Z2, Z2, K1
-	VPORD        Z0, Z1, Z1
-	VCMPPS       $0x03, Z4, Z4, K2
-	VPORD        Z0, Z3, Z3
-	VCMPPS       $0x03, Z6, Z6, K3
-	VPORD        Z0, Z5, Z5
-	VCMPPS       $0x03, Z8, Z8, K4
-	VPORD        Z0, Z7, Z7
-	VPBLENDMD    Z1, Z2, K1, Z1
-	VPBLENDMD    Z3, Z4, K2, Z2
-	VPBLENDMD    Z5, Z6, K3, Z3
-	VPBLENDMD    Z7, Z8, K4, Z4
-	VMOVUPS      Z1, (DI)
-	VMOVUPS      Z2, 64(DI)
-	VMOVUPS      Z3, 128(DI)
-	VMOVUPS      Z4, 192(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	PREFETCHT0   (SI)(R12*1)
-	PREFETCHT0   64(SI)(R12*1)
-	PREFETCHT0   128(SI)(R12*1)
-	PREFETCHT0   192(SI)(R12*1)
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000010, DX
-	CMPQ         DI, CX
-	JB           loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS      (SI), Z1
-	VBROADCASTSS (DX), Z2
-	VMOVUPS      64(SI), Z3
-	VBROADCASTSS 4(DX), Z4
-	VMOVUPS      128(SI), Z5
-	VBROADCASTSS 8(DX), Z6
-	VMOVUPS      192(SI), Z7
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z2, Z1, Z2
-	VMULPS       Z4, Z3, Z4
-	VMULPS       Z6, Z5, Z6
-	VMULPS       Z8, Z7, Z8
-	VCMPPS       $0x03, Z2, Z2, K1
-	VPORD        Z0, Z1, Z1
-	VCMPPS       $0x03, Z4, Z4, K2
-	VPORD        Z0, Z3, Z3
-	VCMPPS       $0x03, Z6, Z6, K3
-	VPORD        Z0, Z5, Z5
-	VCMPPS       $0x03, Z8, Z8, K4
-	VPORD        Z0, Z7, Z7
-	VPBLENDMD    Z1, Z2, K1, Z1
-	VPBLENDMD    Z3, Z4, K2, Z2
-	VPBLENDMD    Z5, Z6, K3, Z3
-	VPBLENDMD    Z7, Z8, K4, Z4
-	VMOVNTPS     Z1, (DI)
-	VMOVNTPS     Z2, 64(DI)
-	VMOVNTPS     Z3, 128(DI)
-	VMOVNTPS     Z4, 192(DI)
-	ADDQ         $0x00000100, DI
-	PREFETCHT0   (SI)(R12*1)
-	PREFETCHT0   64(SI)(R12*1)
-	PREFETCHT0   128(SI)(R12*1)
-	PREFETCHT0   192(SI)(R12*1)
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000010, DX
-	CMPQ         DI, CX
-	JB           stream
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func divideGroupsAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·divideGroupsAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+696(SB), Z0
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS      (SI), Z1
-	VBROADCASTSS (DX), Z2
-	VMOVUPS      64(SI), Z3
-	VBROADCASTSS 4(DX), Z4
-	VMOVUPS      128(SI), Z5
-	VBROADCASTSS 8(DX), Z6
-	VMOVUPS      192(SI), Z7
-	VBROADCASTSS 12(DX), Z8
-	VDIVPS       Z2, Z1, Z2
-	VDIVPS       Z4, Z3, Z4
-	VDIVPS       Z6, Z5, Z6
-	VDIVPS       Z8, Z7, Z8
-	VCMPPS       $0x03, Z2, Z2, K1
-	VPORD        Z0, Z1, Z1
-	VCMPPS       $0x03, Z4, Z4, K2
-	VPORD        Z0, Z3, Z3
-	VCMPPS       $0x03, Z6, Z6, K3
-	VPORD        Z0, Z5, Z5
-	VCMPPS       $0x03, Z8, Z8, K4
-	VPORD        Z0, Z7, Z7
-	VPBLENDMD    Z1, Z2, K1, Z1
-	VPBLENDMD    Z3, Z4, K2, Z2
-	VPBLENDMD    Z5, Z6, K3, Z3
-	VPBLENDMD    Z7, Z8, K4, Z4
-	VMOVUPS      Z1, (DI)
-	VMOVUPS      Z2, 64(DI)
-	VMOVUPS      Z3, 128(DI)
-	VMOVUPS      Z4, 192(DI)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000010, DX
-	CMPQ         DI, CX
-	JB           near
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS      (SI), Z1
-	VBROADCASTSS (DX), Z2
-	VMOVUPS      64(SI), Z3
-	VBROADCASTSS 4(DX), Z4
-	VMOVUPS      128(SI), Z5
-	VBROADCASTSS 8(DX), Z6
-	VMOVUPS      192(SI), Z7
-	VBROADCASTSS 12(DX), Z8
-	VDIVPS       Z2, Z1, Z2
-	VDIVPS       Z4, Z3, Z4
-	VDIVPS       Z6, Z5, Z6
-	VDIVPS       Z8, Z7, Z8
-	VCMPPS       $0x03, Z2, Z2, K1
-	VPORD        Z0, Z1, Z1
-	VCMPPS       $0x03, Z4, Z4, K2
-	VPORD        Z0, Z3, Z3
-	VCMPPS       $0x03, Z6, Z6, K3
-	VPORD        Z0, Z5, Z5
-	VCMPPS       $0x03, Z8, Z8, K4
-	VPORD        Z0, Z7, Z7
-	VPBLENDMD    Z1, Z2, K1, Z1
-	VPBLENDMD    Z3, Z4, K2, Z2
-	VPBLENDMD    Z5, Z6, K3, Z3
-	VPBLENDMD    Z7, Z8, K4, Z4
-	VMOVUPS      Z1, (DI)
-	VMOVUPS      Z2, 64(DI)
-	VMOVUPS      Z3, 128(DI)
-	VMOVUPS      Z4, 192(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	PREFETCHT0   (SI)(R12*1)
-	PREFETCHT0   64(SI)(R12*1)
-	PREFETCHT0   128(SI)(R12*1)
-	PREFETCHT0   192(SI)(R12*1)
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000010, DX
-	CMPQ         DI, CX
-	JB           loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS      (SI), Z1
-	VBROADCASTSS (DX), Z2
-	VMOVUPS      64(SI), Z3
-	VBROADCASTSS 4(DX), Z4
-	VMOVUPS      128(SI), Z5
-	VBROADCASTSS 8(DX), Z6
-	VMOVUPS      192(SI), Z7
-	VBROADCASTSS 12(DX), Z8
-	VDIVPS       Z2, Z1, Z2
-	VDIVPS       Z4, Z3, Z4
-	VDIVPS       Z6, Z5, Z6
-	VDIVPS       Z8, Z7, Z8
-	VCMPPS       $0x03, Z2, Z2, K1
-	VPORD        Z0, Z1, Z1
-	VCMPPS       $0x03, Z4, Z4, K2
-	VPORD        Z0, Z3, Z3
-	VCMPPS       $0x03, Z6, Z6, K3
-	VPORD        Z0, Z5, Z5
-	VCMPPS       $0x03, Z8, Z8, K4
-	VPORD        Z0, Z7, Z7
-	VPBLENDMD    Z1, Z2, K1, Z1
-	VPBLENDMD    Z3, Z4, K2, Z2
-	VPBLENDMD    Z5, Z6, K3, Z3
-	VPBLENDMD    Z7, Z8, K4, Z4
-	VMOVNTPS     Z1, (DI)
-	VMOVNTPS     Z2, 64(DI)
-	VMOVNTPS     Z3, 128(DI)
-	VMOVNTPS     Z4, 192(DI)
-	ADDQ         $0x00000100, DI
-	PREFETCHT0   (SI)(R12*1)
-	PREFETCHT0   64(SI)(R12*1)
-	PREFETCHT0   128(SI)(R12*1)
-	PREFETCHT0   192(SI)(R12*1)
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000010, DX
-	CMPQ         DI, CX
-	JB           stream
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpRunsAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpRunsAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+0(SB), Z0
-	VPBROADCASTQ literals<>+824(SB), Z1
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	VMOVUPS    (SI), Z3
-	VMOVUPS    64(SI), Z2
-	VPERMD     Z3, Z0, Z4
-	VPERMD     Z2, Z0, Z7
-	VMOVUPS    (R8), Z2
-	VMOVUPS    64(R8), Z3
-	VMOVAPS    Z4, Z6
-	VMOVAPS    Z7, Z8
-	VPERMI2B   Z3, Z2, Z6
-	VPERMI2B   Z3, Z2, Z8
-	VMOVUPS    (DX), Z2
-	VMOVUPS    64(DX), Z3
-	VMOVAPS    Z4, Z5
-	VMOVAPS    Z7, Z9
-	VPERMI2B   Z3, Z2, Z5
-	VPTERNLOGD $0x78, Z1, Z4, Z6
-	VPERMI2B   Z3, Z2, Z9
-	VPTERNLOGD $0x78, Z1, Z7, Z8
-	VPUNPCKLBW Z6, Z5, Z2
-	VPUNPCKHBW Z6, Z5, Z3
-	VPUNPCKLBW Z8, Z9, Z4
-	VPUNPCKHBW Z8, Z9, Z5
-	VMOVUPS    Z2, (DI)
-	VMOVUPS    Z3, 64(DI)
-	VMOVUPS    Z4, 128(DI)
-	VMOVUPS    Z5, 192(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	ADDQ       $0x00000080, DX
-	ADDQ       $0x00000080, R8
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z3
-	VMOVUPS    64(SI), Z2
-	VPERMD     Z3, Z0, Z4
-	VPERMD     Z2, Z0, Z7
-	VMOVUPS    (R8), Z2
-	VMOVUPS    64(R8), Z3
-	VMOVAPS    Z4, Z6
-	VMOVAPS    Z7, Z8
-	VPERMI2B   Z3, Z2, Z6
-	VPERMI2B   Z3, Z2, Z8
-	VMOVUPS    (DX), Z2
-	VMOVUPS    64(DX), Z3
-	VMOVAPS    Z4, Z5
-	VMOVAPS    Z7, Z9
-	VPERMI2B   Z3, Z2, Z5
-	VPTERNLOGD $0x78, Z1, Z4, Z6
-	VPERMI2B   Z3, Z2, Z9
-	VPTERNLOGD $0x78, Z1, Z7, Z8
-	VPUNPCKLBW Z6, Z5, Z2
-	VPUNPCKHBW Z6, Z5, Z3
-	VPUNPCKLBW Z8, Z9, Z4
-	VPUNPCKHBW Z8, Z9, Z5
-	VMOVNTPS   Z2, (DI)
-	VMOVNTPS   Z3, 64(DI)
-	VMOVNTPS   Z4, 128(DI)
-	VMOVNTPS   Z5, 192(DI)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	ADDQ       $0x00000080, DX
-	ADDQ       $0x00000080, R8
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -14953,59 +14547,409 @@ stream:
 	VZEROUPPER
 	RET
 
-// func largestMagnitudeAVX512(c *byte, p *byte) uint32
+// func multiplyGroupsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·largestMagnitudeAVX512(SB), NOSPLIT, $0-20
+TEXT ·multiplyGroupsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
 	MOVQ         call_Operand+8(AX), CX
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ magnitudeParams_Mask+0(BX), Z0
-	VPBROADCASTQ magnitudeParams_Shift+0(BX), Z1
-	VPBROADCASTQ literals<>+72(SB), Z2
+	VPBROADCASTQ literals<>+696(SB), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(DX), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z2, Z1, Z2
+	VMULPS       Z4, Z3, Z4
+	VMULPS       Z6, Z5, Z6
+	VMULPS       Z8, Z7, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(DX), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z2, Z1, Z2
+	VMULPS       Z4, Z3, Z4
+	VMULPS       Z6, Z5, Z6
+	VMULPS       Z8, Z7, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(DX), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z2, Z1, Z2
+	VMULPS       Z4, Z3, Z4
+	VMULPS       Z6, Z5, Z6
+	VMULPS       Z8, Z7, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVNTPS     Z1, (DI)
+	VMOVNTPS     Z2, 64(DI)
+	VMOVNTPS     Z3, 128(DI)
+	VMOVNTPS     Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func divideGroupsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·divideGroupsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+696(SB), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(DX), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z2, Z1, Z2
+	VDIVPS       Z4, Z3, Z4
+	VDIVPS       Z6, Z5, Z6
+	VDIVPS       Z8, Z7, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(DX), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z2, Z1, Z2
+	VDIVPS       Z4, Z3, Z4
+	VDIVPS       Z6, Z5, Z6
+	VDIVPS       Z8, Z7, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(DX), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z2, Z1, Z2
+	VDIVPS       Z4, Z3, Z4
+	VDIVPS       Z6, Z5, Z6
+	VDIVPS       Z8, Z7, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVNTPS     Z1, (DI)
+	VMOVNTPS     Z2, 64(DI)
+	VMOVNTPS     Z3, 128(DI)
+	VMOVNTPS     Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpRunsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpRunsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+0(SB), Z0
+	VPBROADCASTQ literals<>+824(SB), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VMOVUPS       (DI), Z3
-	VPANDD        Z0, Z3, Z3
-	VMOVUPS       64(DI), Z5
-	VPSLLD        X1, Z3, Z4
-	VPANDD        Z0, Z5, Z5
-	VMOVUPS       128(DI), Z6
-	VPMAXUD       Z4, Z3, Z3
-	VPSLLD        X1, Z5, Z4
-	VPANDD        Z0, Z6, Z6
-	VMOVUPS       192(DI), Z7
-	VPMAXUD       Z3, Z2, Z2
-	VPMAXUD       Z4, Z5, Z3
-	VPSLLD        X1, Z6, Z4
-	VPANDD        Z0, Z7, Z5
-	VPMAXUD       Z3, Z2, Z2
-	VPMAXUD       Z4, Z6, Z3
-	VPSLLD        X1, Z5, Z4
-	VPMAXUD       Z3, Z2, Z2
-	VPMAXUD       Z4, Z5, Z3
-	VPMAXUD       Z3, Z2, Z2
-	PREFETCHT0    (DI)(R12*1)
-	PREFETCHT0    64(DI)(R12*1)
-	PREFETCHT0    128(DI)(R12*1)
-	PREFETCHT0    192(DI)(R12*1)
-	ADDQ          $0x00000100, DI
-	CMPQ          DI, CX
-	JB            loop
-	VEXTRACTI64X4 $0x01, Z2, Y0
-	VPMAXUD       Y0, Y2, Y0
-	VEXTRACTI32X4 $0x01, Y0, X1
-	VPMAXUD       X1, X0, X0
-	VPSHUFD       $0x4e, X0, X1
-	VPMAXUD       X1, X0, X0
-	VPSHUFD       $0xb1, X0, X1
-	VPMAXUD       X1, X0, X0
-	VMOVD         X0, AX
-	MOVL          AX, ret+16(FP)
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z2
+	VPERMD     Z3, Z0, Z4
+	VPERMD     Z2, Z0, Z7
+	VMOVUPS    (R8), Z2
+	VMOVUPS    64(R8), Z3
+	VMOVAPS    Z4, Z6
+	VMOVAPS    Z7, Z8
+	VPERMI2B   Z3, Z2, Z6
+	VPERMI2B   Z3, Z2, Z8
+	VMOVUPS    (DX), Z2
+	VMOVUPS    64(DX), Z3
+	VMOVAPS    Z4, Z5
+	VMOVAPS    Z7, Z9
+	VPERMI2B   Z3, Z2, Z5
+	VPTERNLOGD $0x78, Z1, Z4, Z6
+	VPERMI2B   Z3, Z2, Z9
+	VPTERNLOGD $0x78, Z1, Z7, Z8
+	VPUNPCKLBW Z6, Z5, Z2
+	VPUNPCKHBW Z6, Z5, Z3
+	VPUNPCKLBW Z8, Z9, Z4
+	VPUNPCKHBW Z8, Z9, Z5
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, DX
+	ADDQ       $0x00000080, R8
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z2
+	VPERMD     Z3, Z0, Z4
+	VPERMD     Z2, Z0, Z7
+	VMOVUPS    (R8), Z2
+	VMOVUPS    64(R8), Z3
+	VMOVAPS    Z4, Z6
+	VMOVAPS    Z7, Z8
+	VPERMI2B   Z3, Z2, Z6
+	VPERMI2B   Z3, Z2, Z8
+	VMOVUPS    (DX), Z2
+	VMOVUPS    64(DX), Z3
+	VMOVAPS    Z4, Z5
+	VMOVAPS    Z7, Z9
+	VPERMI2B   Z3, Z2, Z5
+	VPTERNLOGD $0x78, Z1, Z4, Z6
+	VPERMI2B   Z3, Z2, Z9
+	VPTERNLOGD $0x78, Z1, Z7, Z8
+	VPUNPCKLBW Z6, Z5, Z2
+	VPUNPCKHBW Z6, Z5, Z3
+	VPUNPCKLBW Z8, Z9, Z4
+	VPUNPCKHBW Z8, Z9, Z5
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	VMOVNTPS   Z4, 128(DI)
+	VMOVNTPS   Z5, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, DX
+	ADDQ       $0x00000080, R8
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -15561,6 +15505,62 @@ loop:
 	JB            loop
 	VEXTRACTI64X4 $0x01, Z3, Y0
 	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func largestMagnitudeAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·largestMagnitudeAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ magnitudeParams_Mask+0(BX), Z0
+	VPBROADCASTQ magnitudeParams_Shift+0(BX), Z1
+	VPBROADCASTQ literals<>+72(SB), Z2
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS       (DI), Z3
+	VPANDD        Z0, Z3, Z3
+	VMOVUPS       64(DI), Z5
+	VPSLLD        X1, Z3, Z4
+	VPANDD        Z0, Z5, Z5
+	VMOVUPS       128(DI), Z6
+	VPMAXUD       Z4, Z3, Z3
+	VPSLLD        X1, Z5, Z4
+	VPANDD        Z0, Z6, Z6
+	VMOVUPS       192(DI), Z7
+	VPMAXUD       Z3, Z2, Z2
+	VPMAXUD       Z4, Z5, Z3
+	VPSLLD        X1, Z6, Z4
+	VPANDD        Z0, Z7, Z5
+	VPMAXUD       Z3, Z2, Z2
+	VPMAXUD       Z4, Z6, Z3
+	VPSLLD        X1, Z5, Z4
+	VPMAXUD       Z3, Z2, Z2
+	VPMAXUD       Z4, Z5, Z3
+	VPMAXUD       Z3, Z2, Z2
+	PREFETCHT0    (DI)(R12*1)
+	PREFETCHT0    64(DI)(R12*1)
+	PREFETCHT0    128(DI)(R12*1)
+	PREFETCHT0    192(DI)(R12*1)
+	ADDQ          $0x00000100, DI
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VPMAXUD       Y0, Y2, Y0
 	VEXTRACTI32X4 $0x01, Y0, X1
 	VPMAXUD       X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
@@ -17309,25 +17309,25 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1856(SB), Z0
-	VPBROADCASTQ literals<>+1864(SB), Z1
-	VPBROADCASTQ literals<>+1872(SB), Z2
-	VMOVUPS      ·srgbToLinear+0(SB), Z3
-	VMOVUPS      ·srgbToLinear+64(SB), Z4
-	VMOVUPS      ·srgbToLinear+128(SB), Z5
-	VMOVUPS      ·srgbToLinear+192(SB), Z6
-	VMOVUPS      ·srgbToLinear+256(SB), Z7
-	VMOVUPS      ·srgbToLinear+320(SB), Z8
-	VMOVUPS      ·srgbToLinear+384(SB), Z9
-	VMOVUPS      ·srgbToLinear+448(SB), Z10
-	VMOVUPS      ·srgbToLinear+512(SB), Z11
-	VMOVUPS      ·srgbToLinear+576(SB), Z12
-	VMOVUPS      ·srgbToLinear+640(SB), Z13
-	VMOVUPS      ·srgbToLinear+704(SB), Z14
-	VMOVUPS      ·srgbToLinear+768(SB), Z15
-	VMOVUPS      ·srgbToLinear+832(SB), Z16
-	VMOVUPS      ·srgbToLinear+896(SB), Z17
-	VMOVUPS      ·srgbToLinear+960(SB), Z18
+	VMOVUPS      literals<>+1856(SB), Z0
+	VMOVUPS      literals<>+1920(SB), Z1
+	VMOVUPS      literals<>+1984(SB), Z2
+	VMOVUPS      literals<>+2048(SB), Z3
+	VMOVUPS      literals<>+2112(SB), Z4
+	VMOVUPS      literals<>+2176(SB), Z5
+	VMOVUPS      literals<>+2240(SB), Z6
+	VMOVUPS      literals<>+2304(SB), Z7
+	VMOVUPS      literals<>+2368(SB), Z8
+	VMOVUPS      literals<>+2432(SB), Z9
+	VMOVUPS      literals<>+2496(SB), Z10
+	VMOVUPS      literals<>+2560(SB), Z11
+	VMOVUPS      literals<>+2624(SB), Z12
+	VMOVUPS      literals<>+2688(SB), Z13
+	VMOVUPS      literals<>+2752(SB), Z14
+	VMOVUPS      literals<>+2816(SB), Z15
+	VPBROADCASTQ literals<>+2880(SB), Z16
+	VPBROADCASTQ literals<>+2888(SB), Z17
+	VPBROADCASTQ literals<>+2896(SB), Z18
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z19
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z20
 	CMPB         call_Stream+0(AX), $0x00
@@ -17346,23 +17346,23 @@ loop:
 	VMOVAPS    Z21, Z27
 	VMOVAPS    Z21, Z28
 	VMOVAPS    Z21, Z29
-	VPERMI2D   Z4, Z3, Z22
-	VPERMI2D   Z6, Z5, Z23
-	VPERMI2D   Z8, Z7, Z24
-	VPERMI2D   Z10, Z9, Z25
-	VPERMI2D   Z12, Z11, Z26
-	VPERMI2D   Z14, Z13, Z27
-	VPERMI2D   Z16, Z15, Z28
-	VPERMI2D   Z18, Z17, Z29
-	VPTESTMD   Z0, Z21, K1
+	VPERMI2D   Z1, Z0, Z22
+	VPERMI2D   Z3, Z2, Z23
+	VPERMI2D   Z5, Z4, Z24
+	VPERMI2D   Z7, Z6, Z25
+	VPERMI2D   Z9, Z8, Z26
+	VPERMI2D   Z11, Z10, Z27
+	VPERMI2D   Z13, Z12, Z28
+	VPERMI2D   Z15, Z14, Z29
+	VPTESTMD   Z16, Z21, K1
 	VPBLENDMD  Z23, Z22, K1, Z22
 	VPBLENDMD  Z25, Z24, K1, Z23
 	VPBLENDMD  Z27, Z26, K1, Z24
 	VPBLENDMD  Z29, Z28, K1, Z25
-	VPTESTMD   Z1, Z21, K1
+	VPTESTMD   Z17, Z21, K1
 	VPBLENDMD  Z23, Z22, K1, Z22
 	VPBLENDMD  Z25, Z24, K1, Z23
-	VPTESTMD   Z2, Z21, K1
+	VPTESTMD   Z18, Z21, K1
 	VPBLENDMD  Z23, Z22, K1, Z21
 	VMOVUPS    Z21, (DI)
 	PREFETCHT0 (DI)(R13*1)
@@ -17389,23 +17389,23 @@ stream:
 	VMOVAPS    Z21, Z27
 	VMOVAPS    Z21, Z28
 	VMOVAPS    Z21, Z29
-	VPERMI2D   Z4, Z3, Z22
-	VPERMI2D   Z6, Z5, Z23
-	VPERMI2D   Z8, Z7, Z24
-	VPERMI2D   Z10, Z9, Z25
-	VPERMI2D   Z12, Z11, Z26
-	VPERMI2D   Z14, Z13, Z27
-	VPERMI2D   Z16, Z15, Z28
-	VPERMI2D   Z18, Z17, Z29
-	VPTESTMD   Z0, Z21, K1
+	VPERMI2D   Z1, Z0, Z22
+	VPERMI2D   Z3, Z2, Z23
+	VPERMI2D   Z5, Z4, Z24
+	VPERMI2D   Z7, Z6, Z25
+	VPERMI2D   Z9, Z8, Z26
+	VPERMI2D   Z11, Z10, Z27
+	VPERMI2D   Z13, Z12, Z28
+	VPERMI2D   Z15, Z14, Z29
+	VPTESTMD   Z16, Z21, K1
 	VPBLENDMD  Z23, Z22, K1, Z22
 	VPBLENDMD  Z25, Z24, K1, Z23
 	VPBLENDMD  Z27, Z26, K1, Z24
 	VPBLENDMD  Z29, Z28, K1, Z25
-	VPTESTMD   Z1, Z21, K1
+	VPTESTMD   Z17, Z21, K1
 	VPBLENDMD  Z23, Z22, K1, Z22
 	VPBLENDMD  Z25, Z24, K1, Z23
-	VPTESTMD   Z2, Z21, K1
+	VPTESTMD   Z18, Z21, K1
 	VPBLENDMD  Z23, Z22, K1, Z21
 	VMOVNTPS   Z21, (DI)
 	ADDQ       $0x00000040, DI
@@ -17447,49 +17447,49 @@ loop:
 	VPSRLD       X2, Z1, Z1
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VMOVUPS      ·srgbToLinear+0(SB), Z2
-	VMOVUPS      ·srgbToLinear+64(SB), Z3
+	VMOVUPS      literals<>+1856(SB), Z2
+	VMOVUPS      literals<>+1920(SB), Z3
 	VMOVAPS      Z1, Z4
 	VPERMI2D     Z3, Z2, Z4
-	VMOVUPS      ·srgbToLinear+128(SB), Z2
-	VMOVUPS      ·srgbToLinear+192(SB), Z3
+	VMOVUPS      literals<>+1984(SB), Z2
+	VMOVUPS      literals<>+2048(SB), Z3
 	VMOVAPS      Z1, Z5
 	VPERMI2D     Z3, Z2, Z5
-	VMOVUPS      ·srgbToLinear+256(SB), Z2
-	VMOVUPS      ·srgbToLinear+320(SB), Z3
+	VMOVUPS      literals<>+2112(SB), Z2
+	VMOVUPS      literals<>+2176(SB), Z3
 	VMOVAPS      Z1, Z6
 	VPERMI2D     Z3, Z2, Z6
-	VMOVUPS      ·srgbToLinear+384(SB), Z2
-	VMOVUPS      ·srgbToLinear+448(SB), Z3
+	VMOVUPS      literals<>+2240(SB), Z2
+	VMOVUPS      literals<>+2304(SB), Z3
 	VMOVAPS      Z1, Z7
 	VPERMI2D     Z3, Z2, Z7
-	VMOVUPS      ·srgbToLinear+512(SB), Z2
-	VMOVUPS      ·srgbToLinear+576(SB), Z3
+	VMOVUPS      literals<>+2368(SB), Z2
+	VMOVUPS      literals<>+2432(SB), Z3
 	VMOVAPS      Z1, Z8
 	VPERMI2D     Z3, Z2, Z8
-	VMOVUPS      ·srgbToLinear+640(SB), Z2
-	VMOVUPS      ·srgbToLinear+704(SB), Z3
+	VMOVUPS      literals<>+2496(SB), Z2
+	VMOVUPS      literals<>+2560(SB), Z3
 	VMOVAPS      Z1, Z9
 	VPERMI2D     Z3, Z2, Z9
-	VMOVUPS      ·srgbToLinear+768(SB), Z2
-	VMOVUPS      ·srgbToLinear+832(SB), Z3
+	VMOVUPS      literals<>+2624(SB), Z2
+	VMOVUPS      literals<>+2688(SB), Z3
 	VMOVAPS      Z1, Z10
 	VPERMI2D     Z3, Z2, Z10
-	VMOVUPS      ·srgbToLinear+896(SB), Z2
-	VMOVUPS      ·srgbToLinear+960(SB), Z3
+	VMOVUPS      literals<>+2752(SB), Z2
+	VMOVUPS      literals<>+2816(SB), Z3
 	VMOVAPS      Z1, Z11
 	VPERMI2D     Z3, Z2, Z11
-	VPBROADCASTQ literals<>+1856(SB), Z2
+	VPBROADCASTQ literals<>+2880(SB), Z2
 	VPTESTMD     Z2, Z1, K1
 	VPBLENDMD    Z5, Z4, K1, Z2
 	VPBLENDMD    Z7, Z6, K1, Z3
 	VPBLENDMD    Z9, Z8, K1, Z4
 	VPBLENDMD    Z11, Z10, K1, Z5
-	VPBROADCASTQ literals<>+1864(SB), Z6
+	VPBROADCASTQ literals<>+2888(SB), Z6
 	VPTESTMD     Z6, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VPBLENDMD    Z5, Z4, K1, Z3
-	VPBROADCASTQ literals<>+1872(SB), Z4
+	VPBROADCASTQ literals<>+2896(SB), Z4
 	VPTESTMD     Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -17517,26 +17517,26 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1856(SB), Z0
-	VPBROADCASTQ literals<>+1864(SB), Z1
-	VPBROADCASTQ literals<>+1872(SB), Z2
-	VPBROADCASTQ literals<>+1880(SB), Z3
-	VPBROADCASTQ literals<>+1888(SB), Z4
-	VPBROADCASTQ literals<>+1896(SB), Z5
-	VMOVUPS      ·srgbChordOffsets+0(SB), Z6
-	VMOVUPS      ·srgbChordOffsets+64(SB), Z7
-	VMOVUPS      ·srgbChordSlopes+0(SB), Z8
-	VMOVUPS      ·srgbChordSlopes+64(SB), Z9
-	VMOVUPS      ·srgbCodeEnds+0(SB), Z10
-	VMOVUPS      ·srgbCodeEnds+64(SB), Z11
-	VMOVUPS      ·srgbCodeEnds+128(SB), Z12
-	VMOVUPS      ·srgbCodeEnds+192(SB), Z13
-	VMOVUPS      ·srgbCodeEnds+256(SB), Z14
-	VMOVUPS      ·srgbCodeEnds+320(SB), Z15
-	VMOVUPS      ·srgbCodeEnds+384(SB), Z16
-	VMOVUPS      ·srgbCodeEnds+448(SB), Z17
-	VMOVUPS      ·srgbCodeEnds+512(SB), Z18
-	VMOVUPS      ·srgbCodeEnds+576(SB), Z19
+	VPBROADCASTQ literals<>+2880(SB), Z0
+	VPBROADCASTQ literals<>+2888(SB), Z1
+	VPBROADCASTQ literals<>+2896(SB), Z2
+	VPBROADCASTQ literals<>+2904(SB), Z3
+	VPBROADCASTQ literals<>+2912(SB), Z4
+	VPBROADCASTQ literals<>+2920(SB), Z5
+	VMOVUPS      literals<>+2944(SB), Z6
+	VMOVUPS      literals<>+3008(SB), Z7
+	VMOVUPS      literals<>+3072(SB), Z8
+	VMOVUPS      literals<>+3136(SB), Z9
+	VMOVUPS      literals<>+3200(SB), Z10
+	VMOVUPS      literals<>+3264(SB), Z11
+	VMOVUPS      literals<>+3328(SB), Z12
+	VMOVUPS      literals<>+3392(SB), Z13
+	VMOVUPS      literals<>+3456(SB), Z14
+	VMOVUPS      literals<>+3520(SB), Z15
+	VMOVUPS      literals<>+3584(SB), Z16
+	VMOVUPS      literals<>+3648(SB), Z17
+	VMOVUPS      literals<>+3712(SB), Z18
+	VMOVUPS      literals<>+3776(SB), Z19
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -17548,8 +17548,8 @@ loop:
 	VADDPS       Z5, Z20, Z21
 	VPSRLD       $0x15, Z21, Z21
 	VMOVAPS      Z21, Z22
-	VPERMI2D     Z9, Z8, Z22
-	VPERMI2D     Z7, Z6, Z21
+	VPERMI2D     Z7, Z6, Z22
+	VPERMI2D     Z9, Z8, Z21
 	VFMADD231PS  Z22, Z20, Z21
 	VCVTTPS2DQ   Z21, Z21
 	VMOVAPS      Z21, Z22
@@ -17562,16 +17562,16 @@ loop:
 	VPERMI2D     Z17, Z16, Z25
 	VMOVAPS      Z21, Z26
 	VPERMI2D     Z19, Z18, Z26
-	VMOVUPS      ·srgbCodeEnds+640(SB), Z27
-	VMOVUPS      ·srgbCodeEnds+704(SB), Z28
+	VMOVUPS      literals<>+3840(SB), Z27
+	VMOVUPS      literals<>+3904(SB), Z28
 	VMOVAPS      Z21, Z29
 	VPERMI2D     Z28, Z27, Z29
-	VMOVUPS      ·srgbCodeEnds+768(SB), Z27
-	VMOVUPS      ·srgbCodeEnds+832(SB), Z28
+	VMOVUPS      literals<>+3968(SB), Z27
+	VMOVUPS      literals<>+4032(SB), Z28
 	VMOVAPS      Z21, Z30
 	VPERMI2D     Z28, Z27, Z30
-	VMOVUPS      ·srgbCodeEnds+896(SB), Z27
-	VMOVUPS      ·srgbCodeEnds+960(SB), Z28
+	VMOVUPS      literals<>+4096(SB), Z27
+	VMOVUPS      literals<>+4160(SB), Z28
 	VMOVAPS      Z21, Z31
 	VPERMI2D     Z28, Z27, Z31
 	VPTESTMD     Z0, Z21, K1
@@ -17619,8 +17619,8 @@ stream:
 	VADDPS       Z5, Z20, Z21
 	VPSRLD       $0x15, Z21, Z21
 	VMOVAPS      Z21, Z22
-	VPERMI2D     Z9, Z8, Z22
-	VPERMI2D     Z7, Z6, Z21
+	VPERMI2D     Z7, Z6, Z22
+	VPERMI2D     Z9, Z8, Z21
 	VFMADD231PS  Z22, Z20, Z21
 	VCVTTPS2DQ   Z21, Z21
 	VMOVAPS      Z21, Z22
@@ -17633,16 +17633,16 @@ stream:
 	VPERMI2D     Z17, Z16, Z25
 	VMOVAPS      Z21, Z26
 	VPERMI2D     Z19, Z18, Z26
-	VMOVUPS      ·srgbCodeEnds+640(SB), Z27
-	VMOVUPS      ·srgbCodeEnds+704(SB), Z28
+	VMOVUPS      literals<>+3840(SB), Z27
+	VMOVUPS      literals<>+3904(SB), Z28
 	VMOVAPS      Z21, Z29
 	VPERMI2D     Z28, Z27, Z29
-	VMOVUPS      ·srgbCodeEnds+768(SB), Z27
-	VMOVUPS      ·srgbCodeEnds+832(SB), Z28
+	VMOVUPS      literals<>+3968(SB), Z27
+	VMOVUPS      literals<>+4032(SB), Z28
 	VMOVAPS      Z21, Z30
 	VPERMI2D     Z28, Z27, Z30
-	VMOVUPS      ·srgbCodeEnds+896(SB), Z27
-	VMOVUPS      ·srgbCodeEnds+960(SB), Z28
+	VMOVUPS      literals<>+4096(SB), Z27
+	VMOVUPS      literals<>+4160(SB), Z28
 	VMOVAPS      Z21, Z31
 	VPERMI2D     Z28, Z27, Z31
 	VPTESTMD     Z0, Z21, K1
@@ -17681,6 +17681,679 @@ stream:
 	VZEROUPPER
 	RET
 
+// func unorm8ToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+4224(SB), Z0
+	VPBROADCASTQ literals<>+4232(SB), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD   (SI), Z2
+	VPMOVZXBD   16(SI), Z3
+	VPMOVZXBD   32(SI), Z4
+	VPMOVZXBD   48(SI), Z5
+	VCVTDQ2PS   Z2, Z2
+	VCVTDQ2PS   Z3, Z3
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z5, Z8
+	VMULPS      Z0, Z2, Z5
+	VMULPS      Z0, Z3, Z6
+	VMULPS      Z0, Z4, Z7
+	VMULPS      Z0, Z8, Z9
+	VFMADD231PS Z1, Z2, Z5
+	VFMADD231PS Z1, Z3, Z6
+	VFMADD231PS Z1, Z4, Z7
+	VFMADD231PS Z1, Z8, Z9
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z6, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000040, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXBD   (SI), Z2
+	VPMOVZXBD   16(SI), Z3
+	VPMOVZXBD   32(SI), Z4
+	VPMOVZXBD   48(SI), Z5
+	VCVTDQ2PS   Z2, Z2
+	VCVTDQ2PS   Z3, Z3
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z5, Z8
+	VMULPS      Z0, Z2, Z5
+	VMULPS      Z0, Z3, Z6
+	VMULPS      Z0, Z4, Z7
+	VMULPS      Z0, Z8, Z9
+	VFMADD231PS Z1, Z2, Z5
+	VFMADD231PS Z1, Z3, Z6
+	VFMADD231PS Z1, Z4, Z7
+	VFMADD231PS Z1, Z8, Z9
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z6, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	ADDQ        $0x00000040, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD   (SI), Z2
+	VPMOVZXBD   16(SI), Z3
+	VPMOVZXBD   32(SI), Z4
+	VPMOVZXBD   48(SI), Z5
+	VCVTDQ2PS   Z2, Z2
+	VCVTDQ2PS   Z3, Z3
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z5, Z8
+	VMULPS      Z0, Z2, Z5
+	VMULPS      Z0, Z3, Z6
+	VMULPS      Z0, Z4, Z7
+	VMULPS      Z0, Z8, Z9
+	VFMADD231PS Z1, Z2, Z5
+	VFMADD231PS Z1, Z3, Z6
+	VFMADD231PS Z1, Z4, Z7
+	VFMADD231PS Z1, Z8, Z9
+	VMOVNTPS    Z5, (DI)
+	VMOVNTPS    Z6, 64(DI)
+	VMOVNTPS    Z7, 128(DI)
+	VMOVNTPS    Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	ADDQ        $0x00000040, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unorm8ToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unorm8ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, X1
+	VPMOVZXBD    X1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ literals<>+4224(SB), Z2
+	VMULPS       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+4232(SB), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VMOVUPS      literals<>+128(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z2, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000010, SI
+	SUBQ         $0x00000010, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unorm16ToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+4240(SB), Z0
+	VPBROADCASTQ literals<>+4248(SB), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD   (SI), Z2
+	VPMOVZXWD   32(SI), Z3
+	VPMOVZXWD   64(SI), Z4
+	VPMOVZXWD   96(SI), Z5
+	VCVTDQ2PS   Z2, Z2
+	VCVTDQ2PS   Z3, Z3
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z5, Z8
+	VMULPS      Z0, Z2, Z5
+	VMULPS      Z0, Z3, Z6
+	VMULPS      Z0, Z4, Z7
+	VMULPS      Z0, Z8, Z9
+	VFMADD231PS Z1, Z2, Z5
+	VFMADD231PS Z1, Z3, Z6
+	VFMADD231PS Z1, Z4, Z7
+	VFMADD231PS Z1, Z8, Z9
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z6, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD   (SI), Z2
+	VPMOVZXWD   32(SI), Z3
+	VPMOVZXWD   64(SI), Z4
+	VPMOVZXWD   96(SI), Z5
+	VCVTDQ2PS   Z2, Z2
+	VCVTDQ2PS   Z3, Z3
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z5, Z8
+	VMULPS      Z0, Z2, Z5
+	VMULPS      Z0, Z3, Z6
+	VMULPS      Z0, Z4, Z7
+	VMULPS      Z0, Z8, Z9
+	VFMADD231PS Z1, Z2, Z5
+	VFMADD231PS Z1, Z3, Z6
+	VFMADD231PS Z1, Z4, Z7
+	VFMADD231PS Z1, Z8, Z9
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z6, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD   (SI), Z2
+	VPMOVZXWD   32(SI), Z3
+	VPMOVZXWD   64(SI), Z4
+	VPMOVZXWD   96(SI), Z5
+	VCVTDQ2PS   Z2, Z2
+	VCVTDQ2PS   Z3, Z3
+	VCVTDQ2PS   Z4, Z4
+	VCVTDQ2PS   Z5, Z8
+	VMULPS      Z0, Z2, Z5
+	VMULPS      Z0, Z3, Z6
+	VMULPS      Z0, Z4, Z7
+	VMULPS      Z0, Z8, Z9
+	VFMADD231PS Z1, Z2, Z5
+	VFMADD231PS Z1, Z3, Z6
+	VFMADD231PS Z1, Z4, Z7
+	VFMADD231PS Z1, Z8, Z9
+	VMOVNTPS    Z5, (DI)
+	VMOVNTPS    Z6, 64(DI)
+	VMOVNTPS    Z7, 128(DI)
+	VMOVNTPS    Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func unorm16ToFloatMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·unorm16ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VPMOVZXWD    Y1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ literals<>+4240(SB), Z2
+	VMULPS       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+4248(SB), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VMOVUPS      literals<>+128(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z2, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatToUnorm8AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+656(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
+	VMOVUPS      literals<>+448(SB), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z6
+	VMINPS     Z3, Z1, Z3
+	VMINPS     Z4, Z1, Z4
+	VMINPS     Z5, Z1, Z5
+	VMINPS     Z6, Z1, Z6
+	VMULPS     Z0, Z3, Z3
+	VMULPS     Z0, Z4, Z4
+	VMULPS     Z0, Z5, Z5
+	VMULPS     Z0, Z6, Z6
+	VCVTPS2DQ  Z3, Z3
+	VCVTPS2DQ  Z4, Z4
+	VCVTPS2DQ  Z5, Z5
+	VCVTPS2DQ  Z6, Z6
+	VPACKSSDW  Z4, Z3, Z3
+	VPACKSSDW  Z6, Z5, Z4
+	VPACKUSWB  Z4, Z3, Z3
+	VPERMD     Z3, Z2, Z3
+	VMOVUPS    Z3, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z6
+	VMINPS     Z3, Z1, Z3
+	VMINPS     Z4, Z1, Z4
+	VMINPS     Z5, Z1, Z5
+	VMINPS     Z6, Z1, Z6
+	VMULPS     Z0, Z3, Z3
+	VMULPS     Z0, Z4, Z4
+	VMULPS     Z0, Z5, Z5
+	VMULPS     Z0, Z6, Z6
+	VCVTPS2DQ  Z3, Z3
+	VCVTPS2DQ  Z4, Z4
+	VCVTPS2DQ  Z5, Z5
+	VCVTPS2DQ  Z6, Z6
+	VPACKSSDW  Z4, Z3, Z3
+	VPACKSSDW  Z6, Z5, Z4
+	VPACKUSWB  Z4, Z3, Z3
+	VPERMD     Z3, Z2, Z3
+	VMOVNTPS   Z3, (DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatToUnorm8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·floatToUnorm8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ literals<>+712(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VPBROADCASTQ literals<>+656(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTPS2DQ    Z2, Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ literals<>+712(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+656(SB), Z4
+	VMULPS       Z4, Z3, Z3
+	VCVTPS2DQ    Z3, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VMOVUPS      literals<>+512(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   128(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ literals<>+712(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+656(SB), Z4
+	VMULPS       Z4, Z3, Z3
+	VCVTPS2DQ    Z3, Z3
+	VMOVUPS      literals<>+576(SB), Z4
+	VPCMPUB      $0x02, Z1, Z4, K1
+	VMOVDQU8.Z   192(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+712(SB), Z4
+	VMINPS       Z1, Z4, Z1
+	VPBROADCASTQ literals<>+656(SB), Z4
+	VMULPS       Z4, Z1, Z1
+	VCVTPS2DQ    Z1, Z1
+	VPACKSSDW    Z1, Z3, Z1
+	VPACKUSWB    Z1, Z2, Z1
+	VMOVUPS      literals<>+448(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000100, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatToUnorm16AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+712(SB), Z0
+	VPBROADCASTQ literals<>+4256(SB), Z1
+	VMOVUPS      literals<>+320(SB), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z3
+	VMOVUPS   64(SI), Z4
+	VMOVUPS   128(SI), Z5
+	VMOVUPS   192(SI), Z6
+	VMINPS    Z3, Z0, Z3
+	VMINPS    Z4, Z0, Z4
+	VMINPS    Z5, Z0, Z5
+	VMINPS    Z6, Z0, Z6
+	VMULPS    Z1, Z3, Z3
+	VMULPS    Z1, Z4, Z4
+	VMULPS    Z1, Z5, Z5
+	VMULPS    Z1, Z6, Z6
+	VCVTPS2DQ Z3, Z3
+	VCVTPS2DQ Z4, Z4
+	VCVTPS2DQ Z5, Z5
+	VCVTPS2DQ Z6, Z6
+	VPACKUSDW Z4, Z3, Z3
+	VPACKUSDW Z6, Z5, Z4
+	VPERMD    Z3, Z2, Z3
+	VPERMD    Z4, Z2, Z4
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z6
+	VMINPS     Z3, Z0, Z3
+	VMINPS     Z4, Z0, Z4
+	VMINPS     Z5, Z0, Z5
+	VMINPS     Z6, Z0, Z6
+	VMULPS     Z1, Z3, Z3
+	VMULPS     Z1, Z4, Z4
+	VMULPS     Z1, Z5, Z5
+	VMULPS     Z1, Z6, Z6
+	VCVTPS2DQ  Z3, Z3
+	VCVTPS2DQ  Z4, Z4
+	VCVTPS2DQ  Z5, Z5
+	VCVTPS2DQ  Z6, Z6
+	VPACKUSDW  Z4, Z3, Z3
+	VPACKUSDW  Z6, Z5, Z4
+	VPERMD     Z3, Z2, Z3
+	VPERMD     Z4, Z2, Z4
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z6
+	VMINPS     Z3, Z0, Z3
+	VMINPS     Z4, Z0, Z4
+	VMINPS     Z5, Z0, Z5
+	VMINPS     Z6, Z0, Z6
+	VMULPS     Z1, Z3, Z3
+	VMULPS     Z1, Z4, Z4
+	VMULPS     Z1, Z5, Z5
+	VMULPS     Z1, Z6, Z6
+	VCVTPS2DQ  Z3, Z3
+	VCVTPS2DQ  Z4, Z4
+	VCVTPS2DQ  Z5, Z5
+	VCVTPS2DQ  Z6, Z6
+	VPACKUSDW  Z4, Z3, Z3
+	VPACKUSDW  Z6, Z5, Z4
+	VPERMD     Z3, Z2, Z3
+	VPERMD     Z4, Z2, Z4
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatToUnorm16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·floatToUnorm16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ literals<>+712(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VPBROADCASTQ literals<>+4256(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTPS2DQ    Z2, Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+712(SB), Z3
+	VMINPS       Z1, Z3, Z1
+	VPBROADCASTQ literals<>+4256(SB), Z3
+	VMULPS       Z3, Z1, Z1
+	VCVTPS2DQ    Z1, Z1
+	VPACKUSDW    Z1, Z2, Z1
+	VMOVUPS      literals<>+320(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unorm8ToHalfAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
@@ -17692,7 +18365,7 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1904(SB), Z0
+	VPBROADCASTQ literals<>+4232(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -17822,7 +18495,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+1904(SB), Z2
+	VPBROADCASTQ literals<>+4232(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VCVTPS2PH    $0x00, Z1, Y1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -17851,9 +18524,9 @@ TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+72(SB), Z0
 	VPBROADCASTQ literals<>+848(SB), Z1
-	VMOVUPS      literals<>+1920(SB), Z2
-	VMOVUPS      literals<>+1984(SB), Z3
-	VMOVUPS      literals<>+2048(SB), Z4
+	VMOVUPS      literals<>+4288(SB), Z2
+	VMOVUPS      literals<>+4352(SB), Z3
+	VMOVUPS      literals<>+4416(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -17955,12 +18628,12 @@ loop:
 	VPSUBW       Z3, Z2, Z2
 	VPSRLW       $0x0a, Z2, Z3
 	VPSLLW       $0x05, Z2, Z2
-	VMOVUPS      literals<>+1920(SB), Z4
+	VMOVUPS      literals<>+4288(SB), Z4
 	VPBROADCASTQ literals<>+72(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z2, Z2
-	VMOVUPS      literals<>+1984(SB), Z4
+	VMOVUPS      literals<>+4352(SB), Z4
 	VPBROADCASTQ literals<>+72(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z2, Z2
@@ -17972,16 +18645,16 @@ loop:
 	VPSUBW       Z3, Z1, Z1
 	VPSRLW       $0x0a, Z1, Z3
 	VPSLLW       $0x05, Z1, Z1
-	VMOVUPS      literals<>+1920(SB), Z4
+	VMOVUPS      literals<>+4288(SB), Z4
 	VPBROADCASTQ literals<>+72(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z1, Z1
-	VMOVUPS      literals<>+1984(SB), Z4
+	VMOVUPS      literals<>+4352(SB), Z4
 	VPBROADCASTQ literals<>+72(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z1, Z1
-	VMOVUPS      literals<>+2048(SB), Z3
+	VMOVUPS      literals<>+4416(SB), Z3
 	VPERMI2B     Z1, Z2, Z3
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -18277,679 +18950,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func unorm8ToFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1904(SB), Z0
-	VPBROADCASTQ literals<>+2112(SB), Z1
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VPMOVZXBD   (SI), Z2
-	VPMOVZXBD   16(SI), Z3
-	VPMOVZXBD   32(SI), Z4
-	VPMOVZXBD   48(SI), Z5
-	VCVTDQ2PS   Z2, Z2
-	VCVTDQ2PS   Z3, Z3
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z5, Z8
-	VMULPS      Z1, Z2, Z5
-	VMULPS      Z1, Z3, Z6
-	VMULPS      Z1, Z4, Z7
-	VMULPS      Z1, Z8, Z9
-	VFMADD231PS Z0, Z2, Z5
-	VFMADD231PS Z0, Z3, Z6
-	VFMADD231PS Z0, Z4, Z7
-	VFMADD231PS Z0, Z8, Z9
-	VMOVUPS     Z5, (DI)
-	VMOVUPS     Z6, 64(DI)
-	VMOVUPS     Z7, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	ADDQ        $0x00000040, SI
-	CMPQ        DI, CX
-	JB          near
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VPMOVZXBD   (SI), Z2
-	VPMOVZXBD   16(SI), Z3
-	VPMOVZXBD   32(SI), Z4
-	VPMOVZXBD   48(SI), Z5
-	VCVTDQ2PS   Z2, Z2
-	VCVTDQ2PS   Z3, Z3
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z5, Z8
-	VMULPS      Z1, Z2, Z5
-	VMULPS      Z1, Z3, Z6
-	VMULPS      Z1, Z4, Z7
-	VMULPS      Z1, Z8, Z9
-	VFMADD231PS Z0, Z2, Z5
-	VFMADD231PS Z0, Z3, Z6
-	VFMADD231PS Z0, Z4, Z7
-	VFMADD231PS Z0, Z8, Z9
-	VMOVUPS     Z5, (DI)
-	VMOVUPS     Z6, 64(DI)
-	VMOVUPS     Z7, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	PREFETCHT0  128(DI)(R13*1)
-	PREFETCHT0  192(DI)(R13*1)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	ADDQ        $0x00000040, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VPMOVZXBD   (SI), Z2
-	VPMOVZXBD   16(SI), Z3
-	VPMOVZXBD   32(SI), Z4
-	VPMOVZXBD   48(SI), Z5
-	VCVTDQ2PS   Z2, Z2
-	VCVTDQ2PS   Z3, Z3
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z5, Z8
-	VMULPS      Z1, Z2, Z5
-	VMULPS      Z1, Z3, Z6
-	VMULPS      Z1, Z4, Z7
-	VMULPS      Z1, Z8, Z9
-	VFMADD231PS Z0, Z2, Z5
-	VFMADD231PS Z0, Z3, Z6
-	VFMADD231PS Z0, Z4, Z7
-	VFMADD231PS Z0, Z8, Z9
-	VMOVNTPS    Z5, (DI)
-	VMOVNTPS    Z6, 64(DI)
-	VMOVNTPS    Z7, 128(DI)
-	VMOVNTPS    Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	ADDQ        $0x00000040, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func unorm8ToFloatMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·unorm8ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, X1
-	VPMOVZXBD    X1, Z1
-	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+2112(SB), Z2
-	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+1904(SB), Z3
-	VFMADD231PS  Z3, Z1, Z2
-	VMOVUPS      literals<>+128(SB), Z1
-	VPCMPUB      $0x02, Z0, Z1, K1
-	VMOVDQU8     Z2, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000010, SI
-	SUBQ         $0x00000010, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func unorm16ToFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2120(SB), Z0
-	VPBROADCASTQ literals<>+2128(SB), Z1
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VPMOVZXWD   (SI), Z2
-	VPMOVZXWD   32(SI), Z3
-	VPMOVZXWD   64(SI), Z4
-	VPMOVZXWD   96(SI), Z5
-	VCVTDQ2PS   Z2, Z2
-	VCVTDQ2PS   Z3, Z3
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z5, Z8
-	VMULPS      Z0, Z2, Z5
-	VMULPS      Z0, Z3, Z6
-	VMULPS      Z0, Z4, Z7
-	VMULPS      Z0, Z8, Z9
-	VFMADD231PS Z1, Z2, Z5
-	VFMADD231PS Z1, Z3, Z6
-	VFMADD231PS Z1, Z4, Z7
-	VFMADD231PS Z1, Z8, Z9
-	VMOVUPS     Z5, (DI)
-	VMOVUPS     Z6, 64(DI)
-	VMOVUPS     Z7, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          near
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VPMOVZXWD   (SI), Z2
-	VPMOVZXWD   32(SI), Z3
-	VPMOVZXWD   64(SI), Z4
-	VPMOVZXWD   96(SI), Z5
-	VCVTDQ2PS   Z2, Z2
-	VCVTDQ2PS   Z3, Z3
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z5, Z8
-	VMULPS      Z0, Z2, Z5
-	VMULPS      Z0, Z3, Z6
-	VMULPS      Z0, Z4, Z7
-	VMULPS      Z0, Z8, Z9
-	VFMADD231PS Z1, Z2, Z5
-	VFMADD231PS Z1, Z3, Z6
-	VFMADD231PS Z1, Z4, Z7
-	VFMADD231PS Z1, Z8, Z9
-	VMOVUPS     Z5, (DI)
-	VMOVUPS     Z6, 64(DI)
-	VMOVUPS     Z7, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	PREFETCHT0  128(DI)(R13*1)
-	PREFETCHT0  192(DI)(R13*1)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VPMOVZXWD   (SI), Z2
-	VPMOVZXWD   32(SI), Z3
-	VPMOVZXWD   64(SI), Z4
-	VPMOVZXWD   96(SI), Z5
-	VCVTDQ2PS   Z2, Z2
-	VCVTDQ2PS   Z3, Z3
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z5, Z8
-	VMULPS      Z0, Z2, Z5
-	VMULPS      Z0, Z3, Z6
-	VMULPS      Z0, Z4, Z7
-	VMULPS      Z0, Z8, Z9
-	VFMADD231PS Z1, Z2, Z5
-	VFMADD231PS Z1, Z3, Z6
-	VFMADD231PS Z1, Z4, Z7
-	VFMADD231PS Z1, Z8, Z9
-	VMOVNTPS    Z5, (DI)
-	VMOVNTPS    Z6, 64(DI)
-	VMOVNTPS    Z7, 128(DI)
-	VMOVNTPS    Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func unorm16ToFloatMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·unorm16ToFloatMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Y1
-	VPMOVZXWD    Y1, Z1
-	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+2120(SB), Z2
-	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+2128(SB), Z3
-	VFMADD231PS  Z3, Z1, Z2
-	VMOVUPS      literals<>+128(SB), Z1
-	VPCMPUB      $0x02, Z0, Z1, K1
-	VMOVDQU8     Z2, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000020, SI
-	SUBQ         $0x00000020, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func floatToUnorm8AVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+656(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+448(SB), Z2
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	VMOVUPS    (SI), Z3
-	VMOVUPS    64(SI), Z4
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z6
-	VMINPS     Z3, Z1, Z3
-	VMINPS     Z4, Z1, Z4
-	VMINPS     Z5, Z1, Z5
-	VMINPS     Z6, Z1, Z6
-	VMULPS     Z0, Z3, Z3
-	VMULPS     Z0, Z4, Z4
-	VMULPS     Z0, Z5, Z5
-	VMULPS     Z0, Z6, Z6
-	VCVTPS2DQ  Z3, Z3
-	VCVTPS2DQ  Z4, Z4
-	VCVTPS2DQ  Z5, Z5
-	VCVTPS2DQ  Z6, Z6
-	VPACKSSDW  Z4, Z3, Z3
-	VPACKSSDW  Z6, Z5, Z4
-	VPACKUSWB  Z4, Z3, Z3
-	VPERMD     Z3, Z2, Z3
-	VMOVUPS    Z3, (DI)
-	PREFETCHT0 (DI)(R13*1)
-	ADDQ       $0x00000040, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z3
-	VMOVUPS    64(SI), Z4
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z6
-	VMINPS     Z3, Z1, Z3
-	VMINPS     Z4, Z1, Z4
-	VMINPS     Z5, Z1, Z5
-	VMINPS     Z6, Z1, Z6
-	VMULPS     Z0, Z3, Z3
-	VMULPS     Z0, Z4, Z4
-	VMULPS     Z0, Z5, Z5
-	VMULPS     Z0, Z6, Z6
-	VCVTPS2DQ  Z3, Z3
-	VCVTPS2DQ  Z4, Z4
-	VCVTPS2DQ  Z5, Z5
-	VCVTPS2DQ  Z6, Z6
-	VPACKSSDW  Z4, Z3, Z3
-	VPACKSSDW  Z6, Z5, Z4
-	VPACKUSWB  Z4, Z3, Z3
-	VPERMD     Z3, Z2, Z3
-	VMOVNTPS   Z3, (DI)
-	ADDQ       $0x00000040, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func floatToUnorm8MaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·floatToUnorm8MaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z2
-	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+712(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+656(SB), Z3
-	VMULPS       Z3, Z2, Z2
-	VCVTPS2DQ    Z2, Z2
-	VMOVUPS      literals<>+192(SB), Z3
-	VPCMPUB      $0x02, Z1, Z3, K1
-	VMOVDQU8.Z   64(SI), K1, Z3
-	VMOVUPS      Z3, Z3
-	VPBROADCASTQ literals<>+712(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+656(SB), Z4
-	VMULPS       Z4, Z3, Z3
-	VCVTPS2DQ    Z3, Z3
-	VPACKSSDW    Z3, Z2, Z2
-	VMOVUPS      literals<>+512(SB), Z3
-	VPCMPUB      $0x02, Z1, Z3, K1
-	VMOVDQU8.Z   128(SI), K1, Z3
-	VMOVUPS      Z3, Z3
-	VPBROADCASTQ literals<>+712(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+656(SB), Z4
-	VMULPS       Z4, Z3, Z3
-	VCVTPS2DQ    Z3, Z3
-	VMOVUPS      literals<>+576(SB), Z4
-	VPCMPUB      $0x02, Z1, Z4, K1
-	VMOVDQU8.Z   192(SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+712(SB), Z4
-	VMINPS       Z1, Z4, Z1
-	VPBROADCASTQ literals<>+656(SB), Z4
-	VMULPS       Z4, Z1, Z1
-	VCVTPS2DQ    Z1, Z1
-	VPACKSSDW    Z1, Z3, Z1
-	VPACKUSWB    Z1, Z2, Z1
-	VMOVUPS      literals<>+448(SB), Z2
-	VPERMD       Z1, Z2, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000100, SI
-	SUBQ         $0x00000100, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func floatToUnorm16AVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+712(SB), Z0
-	VPBROADCASTQ literals<>+2136(SB), Z1
-	VMOVUPS      literals<>+320(SB), Z2
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS   (SI), Z3
-	VMOVUPS   64(SI), Z4
-	VMOVUPS   128(SI), Z5
-	VMOVUPS   192(SI), Z6
-	VMINPS    Z3, Z0, Z3
-	VMINPS    Z4, Z0, Z4
-	VMINPS    Z5, Z0, Z5
-	VMINPS    Z6, Z0, Z6
-	VMULPS    Z1, Z3, Z3
-	VMULPS    Z1, Z4, Z4
-	VMULPS    Z1, Z5, Z5
-	VMULPS    Z1, Z6, Z6
-	VCVTPS2DQ Z3, Z3
-	VCVTPS2DQ Z4, Z4
-	VCVTPS2DQ Z5, Z5
-	VCVTPS2DQ Z6, Z6
-	VPACKUSDW Z4, Z3, Z3
-	VPACKUSDW Z6, Z5, Z4
-	VPERMD    Z3, Z2, Z3
-	VPERMD    Z4, Z2, Z4
-	VMOVUPS   Z3, (DI)
-	VMOVUPS   Z4, 64(DI)
-	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000100, SI
-	CMPQ      DI, CX
-	JB        near
-	XORL      AX, AX
-	MOVL      AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS    (SI), Z3
-	VMOVUPS    64(SI), Z4
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z6
-	VMINPS     Z3, Z0, Z3
-	VMINPS     Z4, Z0, Z4
-	VMINPS     Z5, Z0, Z5
-	VMINPS     Z6, Z0, Z6
-	VMULPS     Z1, Z3, Z3
-	VMULPS     Z1, Z4, Z4
-	VMULPS     Z1, Z5, Z5
-	VMULPS     Z1, Z6, Z6
-	VCVTPS2DQ  Z3, Z3
-	VCVTPS2DQ  Z4, Z4
-	VCVTPS2DQ  Z5, Z5
-	VCVTPS2DQ  Z6, Z6
-	VPACKUSDW  Z4, Z3, Z3
-	VPACKUSDW  Z6, Z5, Z4
-	VPERMD     Z3, Z2, Z3
-	VPERMD     Z4, Z2, Z4
-	VMOVUPS    Z3, (DI)
-	VMOVUPS    Z4, 64(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (SI), Z3
-	VMOVUPS    64(SI), Z4
-	VMOVUPS    128(SI), Z5
-	VMOVUPS    192(SI), Z6
-	VMINPS     Z3, Z0, Z3
-	VMINPS     Z4, Z0, Z4
-	VMINPS     Z5, Z0, Z5
-	VMINPS     Z6, Z0, Z6
-	VMULPS     Z1, Z3, Z3
-	VMULPS     Z1, Z4, Z4
-	VMULPS     Z1, Z5, Z5
-	VMULPS     Z1, Z6, Z6
-	VCVTPS2DQ  Z3, Z3
-	VCVTPS2DQ  Z4, Z4
-	VCVTPS2DQ  Z5, Z5
-	VCVTPS2DQ  Z6, Z6
-	VPACKUSDW  Z4, Z3, Z3
-	VPACKUSDW  Z6, Z5, Z4
-	VPERMD     Z3, Z2, Z3
-	VPERMD     Z4, Z2, Z4
-	VMOVNTPS   Z3, (DI)
-	VMOVNTPS   Z4, 64(DI)
-	ADDQ       $0x00000080, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func floatToUnorm16MaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·floatToUnorm16MaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z2
-	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+712(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+2136(SB), Z3
-	VMULPS       Z3, Z2, Z2
-	VCVTPS2DQ    Z2, Z2
-	VMOVUPS      literals<>+192(SB), Z3
-	VPCMPUB      $0x02, Z1, Z3, K1
-	VMOVDQU8.Z   64(SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+712(SB), Z3
-	VMINPS       Z1, Z3, Z1
-	VPBROADCASTQ literals<>+2136(SB), Z3
-	VMULPS       Z3, Z1, Z1
-	VCVTPS2DQ    Z1, Z1
-	VPACKUSDW    Z1, Z2, Z1
-	VMOVUPS      literals<>+320(SB), Z2
-	VPERMD       Z1, Z2, Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000080, SI
-	SUBQ         $0x00000080, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 // func decodeSemiPlanarAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
@@ -18962,13 +18962,13 @@ TEXT ·decodeSemiPlanarAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+2144(SB), Z0
+	VBROADCASTI32X4 literals<>+4480(SB), Z0
 	VMOVUPS         literals<>+448(SB), Z1
-	VPBROADCASTQ    literals<>+2160(SB), Z2
+	VPBROADCASTQ    literals<>+4496(SB), Z2
 	VPBROADCASTQ    decodeParams_Luma+0(BX), Z3
 	VPBROADCASTQ    decodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    literals<>+824(SB), Z5
-	VPBROADCASTQ    literals<>+2016(SB), Z6
+	VPBROADCASTQ    literals<>+4384(SB), Z6
 	VBROADCASTI32X4 decodeParams_A+0(BX), Z7
 	VBROADCASTI32X4 decodeParams_B+0(BX), Z8
 	VPBROADCASTQ    decodeParams_First+0(BX), Z9
@@ -19120,12 +19120,12 @@ TEXT ·decodeSemiPlanarRowsAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+2144(SB), Z0
-	VPBROADCASTQ    literals<>+2160(SB), Z1
+	VBROADCASTI32X4 literals<>+4480(SB), Z0
+	VPBROADCASTQ    literals<>+4496(SB), Z1
 	VPBROADCASTQ    decodeParams_Luma+0(BX), Z2
 	VMOVUPS         literals<>+448(SB), Z3
 	VPBROADCASTQ    decodeParams_Offset+0(BX), Z4
-	VPBROADCASTQ    literals<>+2016(SB), Z5
+	VPBROADCASTQ    literals<>+4384(SB), Z5
 	VPBROADCASTQ    literals<>+824(SB), Z6
 	VBROADCASTI32X4 decodeParams_A+0(BX), Z7
 	VBROADCASTI32X4 decodeParams_B+0(BX), Z8
@@ -19362,12 +19362,12 @@ TEXT ·decodePlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+448(SB), Z0
-	VBROADCASTI32X4 literals<>+2144(SB), Z1
-	VPBROADCASTQ    literals<>+2160(SB), Z2
-	VPBROADCASTQ    literals<>+2168(SB), Z3
+	VBROADCASTI32X4 literals<>+4480(SB), Z1
+	VPBROADCASTQ    literals<>+4496(SB), Z2
+	VPBROADCASTQ    literals<>+4504(SB), Z3
 	VPBROADCASTQ    decodeParams_Luma+0(BX), Z4
 	VPBROADCASTQ    decodeParams_Offset+0(BX), Z5
-	VPBROADCASTQ    literals<>+2016(SB), Z6
+	VPBROADCASTQ    literals<>+4384(SB), Z6
 	VPBROADCASTQ    decodeParams_First+0(BX), Z7
 	VPBROADCASTQ    decodeParams_Last+0(BX), Z8
 	VPBROADCASTQ    decodeParams_MiddleA+0(BX), Z9
@@ -19528,13 +19528,13 @@ TEXT ·decodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+2144(SB), Z0
+	VBROADCASTI32X4 literals<>+4480(SB), Z0
 	VMOVUPS         literals<>+448(SB), Z1
-	VPBROADCASTQ    literals<>+2160(SB), Z2
+	VPBROADCASTQ    literals<>+4496(SB), Z2
 	VPBROADCASTQ    decodeParams_Luma+0(BX), Z3
 	VPBROADCASTQ    decodeParams_Offset+0(BX), Z4
-	VPBROADCASTQ    literals<>+2016(SB), Z5
-	VPBROADCASTQ    literals<>+2168(SB), Z6
+	VPBROADCASTQ    literals<>+4384(SB), Z5
+	VPBROADCASTQ    literals<>+4504(SB), Z6
 	VPBROADCASTQ    decodeParams_First+0(BX), Z7
 	VPBROADCASTQ    decodeParams_Last+0(BX), Z8
 	VPBROADCASTQ    decodeParams_MiddleA+0(BX), Z9
@@ -19775,14 +19775,14 @@ TEXT ·decodePackedAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+2144(SB), Z0
+	VBROADCASTI32X4 literals<>+4480(SB), Z0
 	VMOVUPS         literals<>+0(SB), Z1
-	VPBROADCASTQ    literals<>+2160(SB), Z2
+	VPBROADCASTQ    literals<>+4496(SB), Z2
 	VPBROADCASTQ    decodeParams_Luma+0(BX), Z3
 	VPBROADCASTQ    decodeParams_Offset+0(BX), Z4
 	VBROADCASTI32X4 decodeParams_Sort+0(BX), Z5
 	VPBROADCASTQ    literals<>+824(SB), Z6
-	VPBROADCASTQ    literals<>+2016(SB), Z7
+	VPBROADCASTQ    literals<>+4384(SB), Z7
 	VBROADCASTI32X4 decodeParams_A+0(BX), Z8
 	VBROADCASTI32X4 decodeParams_B+0(BX), Z9
 	VPBROADCASTQ    decodeParams_First+0(BX), Z10
@@ -19981,7 +19981,7 @@ loop:
 	VPBROADCASTQ    decodeParams_Last+0(BX), Z5
 	VPMULHRSW       Z5, Z1, Z1
 	VPSLLW          $0x08, Z3, Z5
-	VPBROADCASTQ    literals<>+2016(SB), Z6
+	VPBROADCASTQ    literals<>+4384(SB), Z6
 	VPANDD          Z6, Z3, Z3
 	VPBROADCASTQ    decodeParams_Luma+0(BX), Z6
 	VPMULHUW        Z6, Z5, Z5
@@ -19996,27 +19996,27 @@ loop:
 	VPADDSW         Z4, Z3, Z4
 	VPSRAW          $0x06, Z4, Z4
 	VPACKUSWB       Z4, Z6, Z4
-	VBROADCASTI32X4 literals<>+2144(SB), Z6
+	VBROADCASTI32X4 literals<>+4480(SB), Z6
 	VPSHUFB         Z6, Z4, Z4
 	VPADDSW         Z2, Z5, Z6
 	VPSRAW          $0x06, Z6, Z6
 	VPADDSW         Z2, Z3, Z2
 	VPSRAW          $0x06, Z2, Z2
 	VPACKUSWB       Z2, Z6, Z2
-	VBROADCASTI32X4 literals<>+2144(SB), Z6
+	VBROADCASTI32X4 literals<>+4480(SB), Z6
 	VPSHUFB         Z6, Z2, Z2
 	VPADDSW         Z1, Z5, Z5
 	VPSRAW          $0x06, Z5, Z5
 	VPADDSW         Z1, Z3, Z1
 	VPSRAW          $0x06, Z1, Z1
 	VPACKUSWB       Z1, Z5, Z1
-	VBROADCASTI32X4 literals<>+2144(SB), Z3
+	VBROADCASTI32X4 literals<>+4480(SB), Z3
 	VPSHUFB         Z3, Z1, Z1
 	VPUNPCKLBW      Z2, Z4, Z3
 	VPUNPCKHBW      Z2, Z4, Z2
-	VPBROADCASTQ    literals<>+2160(SB), Z4
+	VPBROADCASTQ    literals<>+4496(SB), Z4
 	VPUNPCKLBW      Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+2160(SB), Z5
+	VPBROADCASTQ    literals<>+4496(SB), Z5
 	VPUNPCKHBW      Z5, Z1, Z1
 	VPUNPCKLWD      Z4, Z3, Z5
 	VPUNPCKHWD      Z4, Z3, Z3
@@ -20058,10 +20058,10 @@ TEXT ·decodeFullChromaAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+448(SB), Z0
-	VPBROADCASTQ    literals<>+2016(SB), Z1
-	VBROADCASTI32X4 literals<>+2144(SB), Z2
+	VPBROADCASTQ    literals<>+4384(SB), Z1
+	VBROADCASTI32X4 literals<>+4480(SB), Z2
 	VPBROADCASTQ    literals<>+824(SB), Z3
-	VPBROADCASTQ    literals<>+2160(SB), Z4
+	VPBROADCASTQ    literals<>+4496(SB), Z4
 	VPBROADCASTQ    decodeParams_First+0(BX), Z5
 	VPBROADCASTQ    decodeParams_Last+0(BX), Z6
 	VPBROADCASTQ    decodeParams_Luma+0(BX), Z7
@@ -20238,9 +20238,9 @@ TEXT ·decodeWordsAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         literals<>+0(SB), Z0
 	VPBROADCASTQ    decodeParams_Mask+0(BX), Z1
 	VBROADCASTI32X4 decodeParams_Sort+0(BX), Z2
-	VBROADCASTI32X4 literals<>+2144(SB), Z3
-	VPBROADCASTQ    literals<>+2160(SB), Z4
-	VPBROADCASTQ    literals<>+2168(SB), Z5
+	VBROADCASTI32X4 literals<>+4480(SB), Z3
+	VPBROADCASTQ    literals<>+4496(SB), Z4
+	VPBROADCASTQ    literals<>+4504(SB), Z5
 	VPBROADCASTQ    decodeParams_Luma+0(BX), Z6
 	VPBROADCASTQ    decodeParams_Offset+0(BX), Z7
 	VPBROADCASTQ    decodeParams_First+0(BX), Z8
@@ -20408,293 +20408,6 @@ stream:
 	VZEROUPPER
 	RET
 
-// func encodePackedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
-	MOVQ            c+0(FP), AX
-	MOVQ            p+8(FP), BX
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
-	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
-	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VMOVUPS         literals<>+320(SB), Z3
-	VPBROADCASTQ    literals<>+2176(SB), Z4
-	VBROADCASTI32X4 literals<>+2192(SB), Z5
-	VPBROADCASTQ    literals<>+2208(SB), Z6
-	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
-	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
-	VBROADCASTI32X4 encodeParams_Order+0(BX), Z9
-	VPBROADCASTQ    encodeParams_Scale+0(BX), Z10
-	VPBROADCASTQ    literals<>+824(SB), Z11
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
-
-loop:
-	VMOVUPS     (SI), Z12
-	VMOVUPS     64(SI), Z13
-	VMOVUPS     128(SI), Z16
-	VMOVUPS     192(SI), Z17
-	VPMADDUBSW  Z1, Z12, Z14
-	VPMADDUBSW  Z1, Z13, Z15
-	VPMADDUBSW  Z1, Z16, Z18
-	VPMADDUBSW  Z1, Z17, Z19
-	VPMADDWD    Z2, Z14, Z14
-	VPMADDWD    Z2, Z15, Z15
-	VPSHUFB     Z0, Z12, Z12
-	VPSHUFB     Z0, Z13, Z13
-	VPMADDWD    Z2, Z18, Z18
-	VPMADDWD    Z2, Z19, Z19
-	VPSHUFB     Z0, Z16, Z16
-	VPSHUFB     Z0, Z17, Z17
-	VPSRAD      $0x10, Z14, Z14
-	VPSRAD      $0x10, Z15, Z15
-	VPUNPCKLQDQ Z13, Z12, Z12
-	VPSRAD      $0x10, Z18, Z13
-	VPSRAD      $0x10, Z19, Z18
-	VPUNPCKLQDQ Z17, Z16, Z16
-	VPACKSSDW   Z15, Z14, Z14
-	VPMADDUBSW  Z4, Z12, Z12
-	VPACKSSDW   Z18, Z13, Z13
-	VPMADDUBSW  Z4, Z16, Z15
-	VPSUBW      Z14, Z12, Z12
-	VPSHUFB     Z5, Z14, Z16
-	VPSUBW      Z13, Z15, Z15
-	VPSHUFB     Z5, Z13, Z17
-	VPSUBW      Z16, Z12, Z12
-	VPSUBW      Z17, Z15, Z15
-	VPMULHW     Z7, Z12, Z12
-	VPMULHW     Z7, Z15, Z15
-	VPADDW      Z8, Z14, Z14
-	VPMULHRSW   Z6, Z12, Z12
-	VPADDW      Z8, Z13, Z13
-	VPMULHRSW   Z6, Z15, Z15
-	VPMULHUW    Z10, Z14, Z14
-	VPMULHUW    Z10, Z13, Z13
-	VPACKSSWB   Z15, Z12, Z12
-	VPACKUSWB   Z13, Z14, Z13
-	VPXORD      Z11, Z12, Z12
-	VPUNPCKLBW  Z12, Z13, Z14
-	VPUNPCKHBW  Z12, Z13, Z12
-	VPSHUFB     Z9, Z14, Z13
-	VPSHUFB     Z9, Z12, Z12
-	VPERMD      Z13, Z3, Z13
-	VPERMD      Z12, Z3, Z12
-	VMOVUPS     Z13, (DI)
-	VMOVUPS     Z12, 64(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	ADDQ        $0x00000080, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS     (SI), Z12
-	VMOVUPS     64(SI), Z13
-	VMOVUPS     128(SI), Z16
-	VMOVUPS     192(SI), Z17
-	VPMADDUBSW  Z1, Z12, Z14
-	VPMADDUBSW  Z1, Z13, Z15
-	VPMADDUBSW  Z1, Z16, Z18
-	VPMADDUBSW  Z1, Z17, Z19
-	VPMADDWD    Z2, Z14, Z14
-	VPMADDWD    Z2, Z15, Z15
-	VPSHUFB     Z0, Z12, Z12
-	VPSHUFB     Z0, Z13, Z13
-	VPMADDWD    Z2, Z18, Z18
-	VPMADDWD    Z2, Z19, Z19
-	VPSHUFB     Z0, Z16, Z16
-	VPSHUFB     Z0, Z17, Z17
-	VPSRAD      $0x10, Z14, Z14
-	VPSRAD      $0x10, Z15, Z15
-	VPUNPCKLQDQ Z13, Z12, Z12
-	VPSRAD      $0x10, Z18, Z13
-	VPSRAD      $0x10, Z19, Z18
-	VPUNPCKLQDQ Z17, Z16, Z16
-	VPACKSSDW   Z15, Z14, Z14
-	VPMADDUBSW  Z4, Z12, Z12
-	VPACKSSDW   Z18, Z13, Z13
-	VPMADDUBSW  Z4, Z16, Z15
-	VPSUBW      Z14, Z12, Z12
-	VPSHUFB     Z5, Z14, Z16
-	VPSUBW      Z13, Z15, Z15
-	VPSHUFB     Z5, Z13, Z17
-	VPSUBW      Z16, Z12, Z12
-	VPSUBW      Z17, Z15, Z15
-	VPMULHW     Z7, Z12, Z12
-	VPMULHW     Z7, Z15, Z15
-	VPADDW      Z8, Z14, Z14
-	VPMULHRSW   Z6, Z12, Z12
-	VPADDW      Z8, Z13, Z13
-	VPMULHRSW   Z6, Z15, Z15
-	VPMULHUW    Z10, Z14, Z14
-	VPMULHUW    Z10, Z13, Z13
-	VPACKSSWB   Z15, Z12, Z12
-	VPACKUSWB   Z13, Z14, Z13
-	VPXORD      Z11, Z12, Z12
-	VPUNPCKLBW  Z12, Z13, Z14
-	VPUNPCKHBW  Z12, Z13, Z12
-	VPSHUFB     Z9, Z14, Z13
-	VPSHUFB     Z9, Z12, Z12
-	VPERMD      Z13, Z3, Z13
-	VPERMD      Z12, Z3, Z12
-	VMOVNTPS    Z13, (DI)
-	VMOVNTPS    Z12, 64(DI)
-	ADDQ        $0x00000080, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func encodePackedMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·encodePackedMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL            $0x000000ff, AX
-	CMPQ            R8, AX
-	CMOVQLT         R8, AX
-	VPBROADCASTB    AX, Z0
-	MOVL            $0x000000ff, AX
-	CMPQ            R9, AX
-	CMOVQLT         R9, AX
-	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VPCMPUB         $0x02, Z1, Z2, K1
-	VMOVDQU8.Z      (SI), K1, Z2
-	VMOVUPS         Z2, Z2
-	VMOVUPS         literals<>+192(SB), Z3
-	VPCMPUB         $0x02, Z1, Z3, K1
-	VMOVDQU8.Z      64(SI), K1, Z3
-	VMOVUPS         Z3, Z3
-	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z4
-	VPMADDUBSW      Z4, Z2, Z4
-	VPBROADCASTQ    encodeParams_Share+0(BX), Z5
-	VPMADDWD        Z5, Z4, Z4
-	VPSRAD          $0x10, Z4, Z4
-	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z5
-	VPMADDUBSW      Z5, Z3, Z5
-	VPBROADCASTQ    encodeParams_Share+0(BX), Z6
-	VPMADDWD        Z6, Z5, Z5
-	VPSRAD          $0x10, Z5, Z5
-	VPACKSSDW       Z5, Z4, Z4
-	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z5
-	VPSHUFB         Z5, Z2, Z2
-	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z5
-	VPSHUFB         Z5, Z3, Z3
-	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+2176(SB), Z3
-	VPMADDUBSW      Z3, Z2, Z2
-	VPBROADCASTQ    encodeParams_Offset+0(BX), Z3
-	VPADDW          Z3, Z4, Z3
-	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
-	VPMULHUW        Z5, Z3, Z3
-	VPSUBW          Z4, Z2, Z2
-	VBROADCASTI32X4 literals<>+2192(SB), Z5
-	VPSHUFB         Z5, Z4, Z4
-	VPSUBW          Z4, Z2, Z2
-	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z4
-	VPMULHW         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+2208(SB), Z4
-	VPMULHRSW       Z4, Z2, Z2
-	VMOVUPS         literals<>+512(SB), Z4
-	VPCMPUB         $0x02, Z1, Z4, K1
-	VMOVDQU8.Z      128(SI), K1, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         literals<>+576(SB), Z5
-	VPCMPUB         $0x02, Z1, Z5, K1
-	VMOVDQU8.Z      192(SI), K1, Z1
-	VMOVUPS         Z1, Z1
-	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z5
-	VPMADDUBSW      Z5, Z4, Z5
-	VPBROADCASTQ    encodeParams_Share+0(BX), Z6
-	VPMADDWD        Z6, Z5, Z5
-	VPSRAD          $0x10, Z5, Z5
-	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z6
-	VPMADDUBSW      Z6, Z1, Z6
-	VPBROADCASTQ    encodeParams_Share+0(BX), Z7
-	VPMADDWD        Z7, Z6, Z6
-	VPSRAD          $0x10, Z6, Z6
-	VPACKSSDW       Z6, Z5, Z5
-	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z6
-	VPSHUFB         Z6, Z4, Z4
-	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z6
-	VPSHUFB         Z6, Z1, Z1
-	VPUNPCKLQDQ     Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+2176(SB), Z4
-	VPMADDUBSW      Z4, Z1, Z1
-	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
-	VPADDW          Z4, Z5, Z4
-	VPBROADCASTQ    encodeParams_Scale+0(BX), Z6
-	VPMULHUW        Z6, Z4, Z4
-	VPSUBW          Z5, Z1, Z1
-	VBROADCASTI32X4 literals<>+2192(SB), Z6
-	VPSHUFB         Z6, Z5, Z5
-	VPSUBW          Z5, Z1, Z1
-	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z5
-	VPMULHW         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+2208(SB), Z5
-	VPMULHRSW       Z5, Z1, Z1
-	VPACKUSWB       Z4, Z3, Z3
-	VPACKSSWB       Z1, Z2, Z1
-	VPBROADCASTQ    literals<>+824(SB), Z2
-	VPXORD          Z2, Z1, Z1
-	VPUNPCKLBW      Z1, Z3, Z2
-	VPUNPCKHBW      Z1, Z3, Z1
-	VBROADCASTI32X4 encodeParams_Order+0(BX), Z3
-	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         literals<>+320(SB), Z3
-	VPERMD          Z2, Z3, Z2
-	VMOVUPS         literals<>+128(SB), Z3
-	VPCMPUB         $0x02, Z0, Z3, K1
-	VMOVDQU8        Z2, K1, (DI)
-	VBROADCASTI32X4 encodeParams_Order+0(BX), Z2
-	VPSHUFB         Z2, Z1, Z1
-	VMOVUPS         literals<>+320(SB), Z2
-	VPERMD          Z1, Z2, Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VPCMPUB         $0x02, Z0, Z2, K1
-	VMOVDQU8        Z1, K1, 64(DI)
-	ADDQ            $0x00000080, DI
-	SUBQ            $0x00000080, R8
-	ADDQ            $0x00000100, SI
-	SUBQ            $0x00000100, R9
-	JGE             loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 // func encodePlanarRowsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
@@ -20713,12 +20426,12 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+2176(SB), Z3
+	VPBROADCASTQ    literals<>+4512(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+448(SB), Z6
-	VBROADCASTI32X4 literals<>+2192(SB), Z7
-	VPBROADCASTQ    literals<>+2216(SB), Z8
+	VBROADCASTI32X4 literals<>+4528(SB), Z7
+	VPBROADCASTQ    literals<>+4544(SB), Z8
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z9
 	VMOVUPS         literals<>+320(SB), Z10
 	VPBROADCASTQ    literals<>+824(SB), Z11
@@ -21158,9 +20871,9 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
 	VMOVUPS         literals<>+448(SB), Z3
-	VPBROADCASTQ    literals<>+2176(SB), Z4
-	VBROADCASTI32X4 literals<>+2192(SB), Z5
-	VPBROADCASTQ    literals<>+2208(SB), Z6
+	VPBROADCASTQ    literals<>+4512(SB), Z4
+	VBROADCASTI32X4 literals<>+4528(SB), Z5
+	VPBROADCASTQ    literals<>+4552(SB), Z6
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z9
@@ -21313,12 +21026,12 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+2176(SB), Z3
+	VPBROADCASTQ    literals<>+4512(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+448(SB), Z6
-	VBROADCASTI32X4 literals<>+2192(SB), Z7
-	VPBROADCASTQ    literals<>+2216(SB), Z8
+	VBROADCASTI32X4 literals<>+4528(SB), Z7
+	VPBROADCASTQ    literals<>+4544(SB), Z8
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z9
 	VPBROADCASTQ    literals<>+824(SB), Z10
 	CMPB            call_Stream+0(AX), $0x00
@@ -21536,6 +21249,293 @@ stream:
 	JB          stream
 	XORL        AX, AX
 	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func encodePackedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
+	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
+	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+4512(SB), Z4
+	VBROADCASTI32X4 literals<>+4528(SB), Z5
+	VPBROADCASTQ    literals<>+4552(SB), Z6
+	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
+	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
+	VBROADCASTI32X4 encodeParams_Order+0(BX), Z9
+	VPBROADCASTQ    encodeParams_Scale+0(BX), Z10
+	VPBROADCASTQ    literals<>+824(SB), Z11
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS     (SI), Z12
+	VMOVUPS     64(SI), Z13
+	VMOVUPS     128(SI), Z16
+	VMOVUPS     192(SI), Z17
+	VPMADDUBSW  Z1, Z12, Z14
+	VPMADDUBSW  Z1, Z13, Z15
+	VPMADDUBSW  Z1, Z16, Z18
+	VPMADDUBSW  Z1, Z17, Z19
+	VPMADDWD    Z2, Z14, Z14
+	VPMADDWD    Z2, Z15, Z15
+	VPSHUFB     Z0, Z12, Z12
+	VPSHUFB     Z0, Z13, Z13
+	VPMADDWD    Z2, Z18, Z18
+	VPMADDWD    Z2, Z19, Z19
+	VPSHUFB     Z0, Z16, Z16
+	VPSHUFB     Z0, Z17, Z17
+	VPSRAD      $0x10, Z14, Z14
+	VPSRAD      $0x10, Z15, Z15
+	VPUNPCKLQDQ Z13, Z12, Z12
+	VPSRAD      $0x10, Z18, Z13
+	VPSRAD      $0x10, Z19, Z18
+	VPUNPCKLQDQ Z17, Z16, Z16
+	VPACKSSDW   Z15, Z14, Z14
+	VPMADDUBSW  Z4, Z12, Z12
+	VPACKSSDW   Z18, Z13, Z13
+	VPMADDUBSW  Z4, Z16, Z15
+	VPSUBW      Z14, Z12, Z12
+	VPSHUFB     Z5, Z14, Z16
+	VPSUBW      Z13, Z15, Z15
+	VPSHUFB     Z5, Z13, Z17
+	VPSUBW      Z16, Z12, Z12
+	VPSUBW      Z17, Z15, Z15
+	VPMULHW     Z7, Z12, Z12
+	VPMULHW     Z7, Z15, Z15
+	VPADDW      Z8, Z14, Z14
+	VPMULHRSW   Z6, Z12, Z12
+	VPADDW      Z8, Z13, Z13
+	VPMULHRSW   Z6, Z15, Z15
+	VPMULHUW    Z10, Z14, Z14
+	VPMULHUW    Z10, Z13, Z13
+	VPACKSSWB   Z15, Z12, Z12
+	VPACKUSWB   Z13, Z14, Z13
+	VPXORD      Z11, Z12, Z12
+	VPUNPCKLBW  Z12, Z13, Z14
+	VPUNPCKHBW  Z12, Z13, Z12
+	VPSHUFB     Z9, Z14, Z13
+	VPSHUFB     Z9, Z12, Z12
+	VPERMD      Z13, Z3, Z13
+	VPERMD      Z12, Z3, Z12
+	VMOVUPS     Z13, (DI)
+	VMOVUPS     Z12, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z12
+	VMOVUPS     64(SI), Z13
+	VMOVUPS     128(SI), Z16
+	VMOVUPS     192(SI), Z17
+	VPMADDUBSW  Z1, Z12, Z14
+	VPMADDUBSW  Z1, Z13, Z15
+	VPMADDUBSW  Z1, Z16, Z18
+	VPMADDUBSW  Z1, Z17, Z19
+	VPMADDWD    Z2, Z14, Z14
+	VPMADDWD    Z2, Z15, Z15
+	VPSHUFB     Z0, Z12, Z12
+	VPSHUFB     Z0, Z13, Z13
+	VPMADDWD    Z2, Z18, Z18
+	VPMADDWD    Z2, Z19, Z19
+	VPSHUFB     Z0, Z16, Z16
+	VPSHUFB     Z0, Z17, Z17
+	VPSRAD      $0x10, Z14, Z14
+	VPSRAD      $0x10, Z15, Z15
+	VPUNPCKLQDQ Z13, Z12, Z12
+	VPSRAD      $0x10, Z18, Z13
+	VPSRAD      $0x10, Z19, Z18
+	VPUNPCKLQDQ Z17, Z16, Z16
+	VPACKSSDW   Z15, Z14, Z14
+	VPMADDUBSW  Z4, Z12, Z12
+	VPACKSSDW   Z18, Z13, Z13
+	VPMADDUBSW  Z4, Z16, Z15
+	VPSUBW      Z14, Z12, Z12
+	VPSHUFB     Z5, Z14, Z16
+	VPSUBW      Z13, Z15, Z15
+	VPSHUFB     Z5, Z13, Z17
+	VPSUBW      Z16, Z12, Z12
+	VPSUBW      Z17, Z15, Z15
+	VPMULHW     Z7, Z12, Z12
+	VPMULHW     Z7, Z15, Z15
+	VPADDW      Z8, Z14, Z14
+	VPMULHRSW   Z6, Z12, Z12
+	VPADDW      Z8, Z13, Z13
+	VPMULHRSW   Z6, Z15, Z15
+	VPMULHUW    Z10, Z14, Z14
+	VPMULHUW    Z10, Z13, Z13
+	VPACKSSWB   Z15, Z12, Z12
+	VPACKUSWB   Z13, Z14, Z13
+	VPXORD      Z11, Z12, Z12
+	VPUNPCKLBW  Z12, Z13, Z14
+	VPUNPCKHBW  Z12, Z13, Z12
+	VPSHUFB     Z9, Z14, Z13
+	VPSHUFB     Z9, Z12, Z12
+	VPERMD      Z13, Z3, Z13
+	VPERMD      Z12, Z3, Z12
+	VMOVNTPS    Z13, (DI)
+	VMOVNTPS    Z12, 64(DI)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func encodePackedMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·encodePackedMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+128(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z2
+	VMOVUPS         Z2, Z2
+	VMOVUPS         literals<>+192(SB), Z3
+	VPCMPUB         $0x02, Z1, Z3, K1
+	VMOVDQU8.Z      64(SI), K1, Z3
+	VMOVUPS         Z3, Z3
+	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z4
+	VPMADDUBSW      Z4, Z2, Z4
+	VPBROADCASTQ    encodeParams_Share+0(BX), Z5
+	VPMADDWD        Z5, Z4, Z4
+	VPSRAD          $0x10, Z4, Z4
+	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z5
+	VPMADDUBSW      Z5, Z3, Z5
+	VPBROADCASTQ    encodeParams_Share+0(BX), Z6
+	VPMADDWD        Z6, Z5, Z5
+	VPSRAD          $0x10, Z5, Z5
+	VPACKSSDW       Z5, Z4, Z4
+	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z5
+	VPSHUFB         Z5, Z2, Z2
+	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z5
+	VPSHUFB         Z5, Z3, Z3
+	VPUNPCKLQDQ     Z3, Z2, Z2
+	VPBROADCASTQ    literals<>+4512(SB), Z3
+	VPMADDUBSW      Z3, Z2, Z2
+	VPBROADCASTQ    encodeParams_Offset+0(BX), Z3
+	VPADDW          Z3, Z4, Z3
+	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
+	VPMULHUW        Z5, Z3, Z3
+	VPSUBW          Z4, Z2, Z2
+	VBROADCASTI32X4 literals<>+4528(SB), Z5
+	VPSHUFB         Z5, Z4, Z4
+	VPSUBW          Z4, Z2, Z2
+	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z4
+	VPMULHW         Z4, Z2, Z2
+	VPBROADCASTQ    literals<>+4552(SB), Z4
+	VPMULHRSW       Z4, Z2, Z2
+	VMOVUPS         literals<>+512(SB), Z4
+	VPCMPUB         $0x02, Z1, Z4, K1
+	VMOVDQU8.Z      128(SI), K1, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         literals<>+576(SB), Z5
+	VPCMPUB         $0x02, Z1, Z5, K1
+	VMOVDQU8.Z      192(SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z5
+	VPMADDUBSW      Z5, Z4, Z5
+	VPBROADCASTQ    encodeParams_Share+0(BX), Z6
+	VPMADDWD        Z6, Z5, Z5
+	VPSRAD          $0x10, Z5, Z5
+	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z6
+	VPMADDUBSW      Z6, Z1, Z6
+	VPBROADCASTQ    encodeParams_Share+0(BX), Z7
+	VPMADDWD        Z7, Z6, Z6
+	VPSRAD          $0x10, Z6, Z6
+	VPACKSSDW       Z6, Z5, Z5
+	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z6
+	VPSHUFB         Z6, Z4, Z4
+	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z6
+	VPSHUFB         Z6, Z1, Z1
+	VPUNPCKLQDQ     Z1, Z4, Z1
+	VPBROADCASTQ    literals<>+4512(SB), Z4
+	VPMADDUBSW      Z4, Z1, Z1
+	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
+	VPADDW          Z4, Z5, Z4
+	VPBROADCASTQ    encodeParams_Scale+0(BX), Z6
+	VPMULHUW        Z6, Z4, Z4
+	VPSUBW          Z5, Z1, Z1
+	VBROADCASTI32X4 literals<>+4528(SB), Z6
+	VPSHUFB         Z6, Z5, Z5
+	VPSUBW          Z5, Z1, Z1
+	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z5
+	VPMULHW         Z5, Z1, Z1
+	VPBROADCASTQ    literals<>+4552(SB), Z5
+	VPMULHRSW       Z5, Z1, Z1
+	VPACKUSWB       Z4, Z3, Z3
+	VPACKSSWB       Z1, Z2, Z1
+	VPBROADCASTQ    literals<>+824(SB), Z2
+	VPXORD          Z2, Z1, Z1
+	VPUNPCKLBW      Z1, Z3, Z2
+	VPUNPCKHBW      Z1, Z3, Z1
+	VBROADCASTI32X4 encodeParams_Order+0(BX), Z3
+	VPSHUFB         Z3, Z2, Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPERMD          Z2, Z3, Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, (DI)
+	VBROADCASTI32X4 encodeParams_Order+0(BX), Z2
+	VPSHUFB         Z2, Z1, Z1
+	VMOVUPS         literals<>+320(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 64(DI)
+	ADDQ            $0x00000080, DI
+	SUBQ            $0x00000080, R8
+	ADDQ            $0x00000100, SI
+	SUBQ            $0x00000100, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -22254,7 +22254,7 @@ TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+320(SB), Z0
-	VBROADCASTI32X4 literals<>+2224(SB), Z1
+	VBROADCASTI32X4 literals<>+4560(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -22463,7 +22463,7 @@ TEXT ·merge2x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+2144(SB), Z1
+	VBROADCASTI32X4 literals<>+4480(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -22672,7 +22672,7 @@ TEXT ·split2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+320(SB), Z0
-	VBROADCASTI32X4 literals<>+2240(SB), Z1
+	VBROADCASTI32X4 literals<>+4576(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -22800,7 +22800,7 @@ TEXT ·merge2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+2256(SB), Z1
+	VBROADCASTI32X4 literals<>+4592(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -22928,7 +22928,7 @@ TEXT ·split2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+320(SB), Z0
-	VBROADCASTI32X4 literals<>+2272(SB), Z1
+	VBROADCASTI32X4 literals<>+4608(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -23128,7 +23128,7 @@ TEXT ·merge2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+2272(SB), Z1
+	VBROADCASTI32X4 literals<>+4608(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -23331,7 +23331,7 @@ TEXT ·split3x8AVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         literals<>+448(SB), Z0
 	VMOVUPS         literals<>+1280(SB), Z1
 	VMOVUPS         literals<>+1344(SB), Z2
-	VBROADCASTI32X4 literals<>+2288(SB), Z3
+	VBROADCASTI32X4 literals<>+4624(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -23431,7 +23431,7 @@ TEXT ·merge3x8AVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         literals<>+1664(SB), Z1
 	VMOVUPS         literals<>+1728(SB), Z2
 	VMOVUPS         literals<>+1792(SB), Z3
-	VBROADCASTI32X4 literals<>+2304(SB), Z4
+	VBROADCASTI32X4 literals<>+4640(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -23540,7 +23540,7 @@ TEXT ·split3x16AVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         literals<>+448(SB), Z0
 	VMOVUPS         literals<>+1280(SB), Z1
 	VMOVUPS         literals<>+1344(SB), Z2
-	VBROADCASTI32X4 literals<>+2320(SB), Z3
+	VBROADCASTI32X4 literals<>+4656(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -23693,7 +23693,7 @@ TEXT ·merge3x16AVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         literals<>+1664(SB), Z1
 	VMOVUPS         literals<>+1728(SB), Z2
 	VMOVUPS         literals<>+1792(SB), Z3
-	VBROADCASTI32X4 literals<>+2336(SB), Z4
+	VBROADCASTI32X4 literals<>+4672(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -24245,7 +24245,7 @@ TEXT ·split4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+448(SB), Z0
-	VBROADCASTI32X4 literals<>+2352(SB), Z1
+	VBROADCASTI32X4 literals<>+4688(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -24352,7 +24352,7 @@ TEXT ·merge4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+448(SB), Z0
-	VBROADCASTI32X4 literals<>+2352(SB), Z1
+	VBROADCASTI32X4 literals<>+4688(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -24459,7 +24459,7 @@ TEXT ·split4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+448(SB), Z0
-	VBROADCASTI32X4 literals<>+2256(SB), Z1
+	VBROADCASTI32X4 literals<>+4592(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -24626,7 +24626,7 @@ TEXT ·merge4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+448(SB), Z0
-	VBROADCASTI32X4 literals<>+2240(SB), Z1
+	VBROADCASTI32X4 literals<>+4576(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -25618,15 +25618,15 @@ DATA literals<>+1072(SB)/8, $0x0000009800000098
 DATA literals<>+1080(SB)/8, $0x0000000100000001
 DATA literals<>+1088(SB)/8, $0x0000000200000002
 DATA literals<>+1096(SB)/8, $0x0040000000400000
-DATA literals<>+1104(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+1112(SB)/8, $0x00000000ffffffff
-DATA literals<>+1120(SB)/8, $0x4330000000000000
-DATA literals<>+1128(SB)/8, $0x4f0000004f000000
-DATA literals<>+1136(SB)/8, $0x4f8000004f800000
-DATA literals<>+1144(SB)/8, $0x3df0000000000000
-DATA literals<>+1152(SB)/8, $0x41f0000000000000
-DATA literals<>+1160(SB)/8, $0x4338000000000000
-DATA literals<>+1168(SB)/8, $0x0000000000000001
+DATA literals<>+1104(SB)/8, $0x4f0000004f000000
+DATA literals<>+1112(SB)/8, $0x4f8000004f800000
+DATA literals<>+1120(SB)/8, $0x3df0000000000000
+DATA literals<>+1128(SB)/8, $0x41f0000000000000
+DATA literals<>+1136(SB)/8, $0x4338000000000000
+DATA literals<>+1144(SB)/8, $0x0000000000000001
+DATA literals<>+1152(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+1160(SB)/8, $0x00000000ffffffff
+DATA literals<>+1168(SB)/8, $0x4330000000000000
 DATA literals<>+1176(SB)/8, $0xffff0000ffff0000
 DATA literals<>+1184(SB)/8, $0x0000000000000000
 DATA literals<>+1192(SB)/8, $0x0000000000000000
@@ -25656,8 +25656,8 @@ DATA literals<>+1376(SB)/8, $0x0000000b0000000a
 DATA literals<>+1384(SB)/8, $0x0000000c0000000c
 DATA literals<>+1392(SB)/8, $0x0000000e0000000d
 DATA literals<>+1400(SB)/8, $0x0000000f0000000f
-DATA literals<>+1408(SB)/8, $0x0100010001000100
-DATA literals<>+1416(SB)/8, $0x0020002000200020
+DATA literals<>+1408(SB)/8, $0x0020002000200020
+DATA literals<>+1416(SB)/8, $0x0100010001000100
 DATA literals<>+1424(SB)/8, $0x0302010003020100
 DATA literals<>+1432(SB)/8, $0x0302010003020100
 DATA literals<>+1440(SB)/8, $0x0706050407060504
@@ -25712,68 +25712,360 @@ DATA literals<>+1824(SB)/8, $0x0000001600000015
 DATA literals<>+1832(SB)/8, $0x0000001900000018
 DATA literals<>+1840(SB)/8, $0x0000001c0000001a
 DATA literals<>+1848(SB)/8, $0x0000001e0000001d
-DATA literals<>+1856(SB)/8, $0x0000002000000020
-DATA literals<>+1864(SB)/8, $0x0000004000000040
-DATA literals<>+1872(SB)/8, $0x0000008000000080
-DATA literals<>+1880(SB)/8, $0x3900000039000000
-DATA literals<>+1888(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1896(SB)/8, $0x3c0000003c000000
-DATA literals<>+1904(SB)/8, $0x3b8080813b808081
-DATA literals<>+1912(SB)/8, $0x0000000000000000
-DATA literals<>+1920(SB)/8, $0x001d000d00050001
-DATA literals<>+1928(SB)/8, $0x01fd0200007d003d
-DATA literals<>+1936(SB)/8, $0x1fdf0ff007f703fd
-DATA literals<>+1944(SB)/8, $0x0000feff7f7f3fc0
-DATA literals<>+1952(SB)/8, $0x0000000000000000
-DATA literals<>+1960(SB)/8, $0x0000000000000000
-DATA literals<>+1968(SB)/8, $0x0000000000000000
-DATA literals<>+1976(SB)/8, $0x0000000000000000
-DATA literals<>+1984(SB)/8, $0xfff20000fffe0000
-DATA literals<>+1992(SB)/8, $0x008100ffffc20000
-DATA literals<>+2000(SB)/8, $0x0085087a0082027e
-DATA literals<>+2008(SB)/8, $0xff00802000912068
-DATA literals<>+2016(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2024(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2032(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2040(SB)/8, $0x0000ff00ff00ff00
-DATA literals<>+2048(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+2056(SB)/8, $0x1f1d1b1917151311
-DATA literals<>+2064(SB)/8, $0x2f2d2b2927252321
-DATA literals<>+2072(SB)/8, $0x3f3d3b3937353331
-DATA literals<>+2080(SB)/8, $0x4f4d4b4947454341
-DATA literals<>+2088(SB)/8, $0x5f5d5b5957555351
-DATA literals<>+2096(SB)/8, $0x6f6d6b6967656361
-DATA literals<>+2104(SB)/8, $0x7f7d7b7977757371
-DATA literals<>+2112(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+2120(SB)/8, $0x2780008027800080
-DATA literals<>+2128(SB)/8, $0x3780008037800080
-DATA literals<>+2136(SB)/8, $0x477fff00477fff00
-DATA literals<>+2144(SB)/8, $0x0b030a0209010800
-DATA literals<>+2152(SB)/8, $0x0f070e060d050c04
-DATA literals<>+2160(SB)/8, $0xffffffffffffffff
-DATA literals<>+2168(SB)/8, $0x8000800080008000
-DATA literals<>+2176(SB)/8, $0x2020202020202020
-DATA literals<>+2184(SB)/8, $0x0000000000000000
-DATA literals<>+2192(SB)/8, $0x0504070601000302
-DATA literals<>+2200(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+2208(SB)/8, $0x0400040004000400
-DATA literals<>+2216(SB)/8, $0x0200020002000200
-DATA literals<>+2224(SB)/8, $0x0e0c0a0806040200
-DATA literals<>+2232(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+2240(SB)/8, $0x0d0c090805040100
-DATA literals<>+2248(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+2256(SB)/8, $0x0b0a030209080100
-DATA literals<>+2264(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+2272(SB)/8, $0x0b0a090803020100
-DATA literals<>+2280(SB)/8, $0x0f0e0d0c07060504
-DATA literals<>+2288(SB)/8, $0x0a07040109060300
-DATA literals<>+2296(SB)/8, $0x000000000b080502
-DATA literals<>+2304(SB)/8, $0x0602090501080400
-DATA literals<>+2312(SB)/8, $0x000000000b07030a
-DATA literals<>+2320(SB)/8, $0x0908030207060100
-DATA literals<>+2328(SB)/8, $0x000000000b0a0504
-DATA literals<>+2336(SB)/8, $0x0302090805040100
-DATA literals<>+2344(SB)/8, $0x000000000b0a0706
-DATA literals<>+2352(SB)/8, $0x0d0905010c080400
-DATA literals<>+2360(SB)/8, $0x0f0b07030e0a0602
-GLOBL literals<>(SB), RODATA|NOPTR, $2368
+DATA literals<>+1856(SB)/8, $0x399f22b400000000
+DATA literals<>+1864(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+1872(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+1880(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+1888(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+1896(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+1904(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+1912(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+1920(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+1928(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+1936(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+1944(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+1952(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+1960(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+1968(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+1976(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+1984(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+1992(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+2000(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+2008(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+2016(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+2024(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+2032(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+2040(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+2048(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+2056(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+2064(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+2072(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+2080(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+2088(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+2096(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+2104(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+2112(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+2120(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+2128(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+2136(SB)/8, $0x3d810b653d7add24
+DATA literals<>+2144(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+2152(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+2160(SB)/8, $0x3d97fd493d940344
+DATA literals<>+2168(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+2176(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+2184(SB)/8, $0x3db127273daccd6f
+DATA literals<>+2192(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+2200(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+2208(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+2216(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+2224(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+2232(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+2240(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+2248(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+2256(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+2264(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+2272(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+2280(SB)/8, $0x3e168e513e13966a
+DATA literals<>+2288(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+2296(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+2304(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+2312(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+2320(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+2328(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+2336(SB)/8, $0x3e43ca603e405417
+DATA literals<>+2344(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+2352(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+2360(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+2368(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+2376(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+2384(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+2392(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+2400(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+2408(SB)/8, $0x3e84308b3e822039
+DATA literals<>+2416(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+2424(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+2432(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+2440(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+2448(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+2456(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+2464(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+2472(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+2480(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+2488(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+2496(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+2504(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+2512(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+2520(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+2528(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+2536(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+2544(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+2552(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+2560(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+2568(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+2576(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+2584(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+2592(SB)/8, $0x3ef865933ef56974
+DATA literals<>+2600(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+2608(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+2616(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+2624(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+2632(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+2640(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+2648(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+2656(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+2664(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+2672(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+2680(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+2688(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+2696(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+2704(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+2712(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+2720(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+2728(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+2736(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+2744(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+2752(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+2760(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+2768(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+2776(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+2784(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+2792(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+2800(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+2808(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+2816(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+2824(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+2832(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+2840(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+2848(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+2856(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+2864(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+2872(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+2880(SB)/8, $0x0000002000000020
+DATA literals<>+2888(SB)/8, $0x0000004000000040
+DATA literals<>+2896(SB)/8, $0x0000008000000080
+DATA literals<>+2904(SB)/8, $0x3900000039000000
+DATA literals<>+2912(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+2920(SB)/8, $0x3c0000003c000000
+DATA literals<>+2928(SB)/8, $0x0000000000000000
+DATA literals<>+2936(SB)/8, $0x0000000000000000
+DATA literals<>+2944(SB)/8, $0x4547637e454de99a
+DATA literals<>+2952(SB)/8, $0x4500c967451d334c
+DATA literals<>+2960(SB)/8, $0x44abe8df44d1d65b
+DATA literals<>+2968(SB)/8, $0x4483d15c4494480b
+DATA literals<>+2976(SB)/8, $0x4445ee94446578cb
+DATA literals<>+2984(SB)/8, $0x441f8f62442ff4a7
+DATA literals<>+2992(SB)/8, $0x43f85e1e440d924a
+DATA literals<>+3000(SB)/8, $0x43cbf34543df3402
+DATA literals<>+3008(SB)/8, $0x43a1174843b65bbc
+DATA literals<>+3016(SB)/8, $0x43855af5439173d6
+DATA literals<>+3024(SB)/8, $0x435415e6436f4f06
+DATA literals<>+3032(SB)/8, $0x43303cc5433feb23
+DATA literals<>+3040(SB)/8, $0x430c982d431e64ef
+DATA literals<>+3048(SB)/8, $0x42ea173842feb8d3
+DATA literals<>+3056(SB)/8, $0x42bb0abd42d28fbb
+DATA literals<>+3064(SB)/8, $0x429bdaae42a98682
+DATA literals<>+3072(SB)/8, $0x3e50c37e00000000
+DATA literals<>+3080(SB)/8, $0x40b0242f4035ccff
+DATA literals<>+3088(SB)/8, $0x4140b2c44107ce8a
+DATA literals<>+3096(SB)/8, $0x418c8e91416ff46c
+DATA literals<>+3104(SB)/8, $0x41c5b83941a62e02
+DATA literals<>+3112(SB)/8, $0x41f9c88a41e130a2
+DATA literals<>+3120(SB)/8, $0x4220315c420ca1b9
+DATA literals<>+3128(SB)/8, $0x424122e942317e4f
+DATA literals<>+3136(SB)/8, $0x426ea242425560f9
+DATA literals<>+3144(SB)/8, $0x428cc39942828e9c
+DATA literals<>+3152(SB)/8, $0x42aaa03f429a0970
+DATA literals<>+3160(SB)/8, $0x42c6e97f42b96fa7
+DATA literals<>+3168(SB)/8, $0x42ee72b642d879f6
+DATA literals<>+3176(SB)/8, $0x4309fdc843010bb6
+DATA literals<>+3184(SB)/8, $0x432445994315a9ff
+DATA literals<>+3192(SB)/8, $0x433d3fee43315740
+DATA literals<>+3200(SB)/8, $0x39eeb40e391f22b4
+DATA literals<>+3208(SB)/8, $0x3a8b3e5e3a46eb61
+DATA literals<>+3216(SB)/8, $0x3adacfb83ab3070b
+DATA literals<>+3224(SB)/8, $0x3b1530893b014c33
+DATA literals<>+3232(SB)/8, $0x3b3cf9363b2914df
+DATA literals<>+3240(SB)/8, $0x3b65fb9b3b50f2d1
+DATA literals<>+3248(SB)/8, $0x3b89d0603b7c3403
+DATA literals<>+3256(SB)/8, $0x3ba314bd3b962333
+DATA literals<>+3264(SB)/8, $0x3bbedcb73bb0a731
+DATA literals<>+3272(SB)/8, $0x3bdd39673bcdb76d
+DATA literals<>+3280(SB)/8, $0x3bfe3b463bed64af
+DATA literals<>+3288(SB)/8, $0x3c10f91b3c07df91
+DATA literals<>+3296(SB)/8, $0x3c2436c83c1a6b32
+DATA literals<>+3304(SB)/8, $0x3c38de1a3c2e5cc7
+DATA literals<>+3312(SB)/8, $0x3c4ef6483c43bba4
+DATA literals<>+3320(SB)/8, $0x3c6686543c5a8ee4
+DATA literals<>+3328(SB)/8, $0x3c7f950f3c72dd71
+DATA literals<>+3336(SB)/8, $0x3c8d148f3c865702
+DATA literals<>+3344(SB)/8, $0x3c9b247c3c940396
+DATA literals<>+3352(SB)/8, $0x3ca9fd783ca277a6
+DATA literals<>+3360(SB)/8, $0x3cb9a2983cb1b653
+DATA literals<>+3368(SB)/8, $0x3cca16e33cc1c2a9
+DATA literals<>+3376(SB)/8, $0x3cdb5d4b3cd29fa4
+DATA literals<>+3384(SB)/8, $0x3ced78b53ce45032
+DATA literals<>+3392(SB)/8, $0x3d0035fc3cf6d72e
+DATA literals<>+3400(SB)/8, $0x3d0a1cec3d051bb4
+DATA literals<>+3408(SB)/8, $0x3d14728a3d0f39d0
+DATA literals<>+3416(SB)/8, $0x3d1f382c3d19c745
+DATA literals<>+3424(SB)/8, $0x3d2a6f223d24c567
+DATA literals<>+3432(SB)/8, $0x3d3618b73d303584
+DATA literals<>+3440(SB)/8, $0x3d4236323d3c18e4
+DATA literals<>+3448(SB)/8, $0x3d4ec8d23d4870ca
+DATA literals<>+3456(SB)/8, $0x3d5bd1d33d553e73
+DATA literals<>+3464(SB)/8, $0x3d69526a3d628318
+DATA literals<>+3472(SB)/8, $0x3d774bca3d703fee
+DATA literals<>+3480(SB)/8, $0x3d82df903d7e7624
+DATA literals<>+3488(SB)/8, $0x3d8a56cb3d869372
+DATA literals<>+3496(SB)/8, $0x3d920c273d8e29ab
+DATA literals<>+3504(SB)/8, $0x3d9a00353d95fe4f
+DATA literals<>+3512(SB)/8, $0x3da233843d9e11ec
+DATA literals<>+3520(SB)/8, $0x3daaa6a03da66510
+DATA literals<>+3528(SB)/8, $0x3db35a153daef847
+DATA literals<>+3536(SB)/8, $0x3dbc4e6b3db7cc1b
+DATA literals<>+3544(SB)/8, $0x3dc584293dc0e114
+DATA literals<>+3552(SB)/8, $0x3dcefbd63dca37b9
+DATA literals<>+3560(SB)/8, $0x3dd8b5f53dd3d08f
+DATA literals<>+3568(SB)/8, $0x3de2b30a3dddac19
+DATA literals<>+3576(SB)/8, $0x3decf3953de7cad9
+DATA literals<>+3584(SB)/8, $0x3df778173df22d50
+DATA literals<>+3592(SB)/8, $0x3e0120873dfcd3fc
+DATA literals<>+3600(SB)/8, $0x3e06a77b3e03dfae
+DATA literals<>+3608(SB)/8, $0x3e0c51263e0977f6
+DATA literals<>+3616(SB)/8, $0x3e121dc53e0f3314
+DATA literals<>+3624(SB)/8, $0x3e180d953e151143
+DATA literals<>+3632(SB)/8, $0x3e1e20d13e1b12c2
+DATA literals<>+3640(SB)/8, $0x3e2457b63e2137cb
+DATA literals<>+3648(SB)/8, $0x3e2ab27d3e278099
+DATA literals<>+3656(SB)/8, $0x3e3131613e2ded68
+DATA literals<>+3664(SB)/8, $0x3e37d49c3e347e70
+DATA literals<>+3672(SB)/8, $0x3e3e9c673e3b33ec
+DATA literals<>+3680(SB)/8, $0x3e4588fb3e420e15
+DATA literals<>+3688(SB)/8, $0x3e4c9a903e490d22
+DATA literals<>+3696(SB)/8, $0x3e53d15d3e50314c
+DATA literals<>+3704(SB)/8, $0x3e5b2d9a3e577aca
+DATA literals<>+3712(SB)/8, $0x3e62af7e3e5ee9d4
+DATA literals<>+3720(SB)/8, $0x3e6a573e3e667e9f
+DATA literals<>+3728(SB)/8, $0x3e7225113e6e3962
+DATA literals<>+3736(SB)/8, $0x3e7a192c3e761a52
+DATA literals<>+3744(SB)/8, $0x3e8119e23e7e21a5
+DATA literals<>+3752(SB)/8, $0x3e853a863e8327c7
+DATA literals<>+3760(SB)/8, $0x3e896e9d3e875222
+DATA literals<>+3768(SB)/8, $0x3e8db6413e8b8ffc
+DATA literals<>+3776(SB)/8, $0x3e92118b3e8fe170
+DATA literals<>+3784(SB)/8, $0x3e9680953e944696
+DATA literals<>+3792(SB)/8, $0x3e9b03773e98bf89
+DATA literals<>+3800(SB)/8, $0x3e9f9a4c3e9d4c62
+DATA literals<>+3808(SB)/8, $0x3ea4452b3ea1ed38
+DATA literals<>+3816(SB)/8, $0x3ea9042e3ea6a226
+DATA literals<>+3824(SB)/8, $0x3eadd76d3eab6b44
+DATA literals<>+3832(SB)/8, $0x3eb2bf003eb048aa
+DATA literals<>+3840(SB)/8, $0x3eb7bb003eb53a71
+DATA literals<>+3848(SB)/8, $0x3ebccb853eba40b1
+DATA literals<>+3856(SB)/8, $0x3ec1f0a73ebf5b81
+DATA literals<>+3864(SB)/8, $0x3ec72a7c3ec48af9
+DATA literals<>+3872(SB)/8, $0x3ecc791e3ec9cf32
+DATA literals<>+3880(SB)/8, $0x3ed1dca23ecf2842
+DATA literals<>+3888(SB)/8, $0x3ed755213ed49641
+DATA literals<>+3896(SB)/8, $0x3edce2b23eda1946
+DATA literals<>+3904(SB)/8, $0x3ee2856a3edfb168
+DATA literals<>+3912(SB)/8, $0x3ee83d633ee55ebd
+DATA literals<>+3920(SB)/8, $0x3eee0ab13eeb215d
+DATA literals<>+3928(SB)/8, $0x3ef3ed6b3ef0f95f
+DATA literals<>+3936(SB)/8, $0x3ef9e5a83ef6e6d8
+DATA literals<>+3944(SB)/8, $0x3efff37e3efce9de
+DATA literals<>+3952(SB)/8, $0x3f030b823f018145
+DATA literals<>+3960(SB)/8, $0x3f0628273f049877
+DATA literals<>+3968(SB)/8, $0x3f094fb93f07ba92
+DATA literals<>+3976(SB)/8, $0x3f0c82443f0ae79f
+DATA literals<>+3984(SB)/8, $0x3f0fbfd23f0e1faa
+DATA literals<>+3992(SB)/8, $0x3f13086e3f1162be
+DATA literals<>+4000(SB)/8, $0x3f165c223f14b0e4
+DATA literals<>+4008(SB)/8, $0x3f19bafa3f180a29
+DATA literals<>+4016(SB)/8, $0x3f1d24ff3f1b6e96
+DATA literals<>+4024(SB)/8, $0x3f209a3c3f1ede36
+DATA literals<>+4032(SB)/8, $0x3f241abc3f225913
+DATA literals<>+4040(SB)/8, $0x3f27a6893f25df38
+DATA literals<>+4048(SB)/8, $0x3f2b3dad3f2970af
+DATA literals<>+4056(SB)/8, $0x3f2ee0323f2d0d83
+DATA literals<>+4064(SB)/8, $0x3f328e243f30b5bd
+DATA literals<>+4072(SB)/8, $0x3f36478b3f346968
+DATA literals<>+4080(SB)/8, $0x3f3a0c733f38288f
+DATA literals<>+4088(SB)/8, $0x3f3ddce53f3bf33a
+DATA literals<>+4096(SB)/8, $0x3f41b8eb3f3fc975
+DATA literals<>+4104(SB)/8, $0x3f45a08f3f43ab48
+DATA literals<>+4112(SB)/8, $0x3f4993db3f4798bf
+DATA literals<>+4120(SB)/8, $0x3f4d92d83f4b91e3
+DATA literals<>+4128(SB)/8, $0x3f519d923f4f96bd
+DATA literals<>+4136(SB)/8, $0x3f55b4113f53a758
+DATA literals<>+4144(SB)/8, $0x3f59d65f3f57c3be
+DATA literals<>+4152(SB)/8, $0x3f5e04863f5bebf7
+DATA literals<>+4160(SB)/8, $0x3f623e903f60200e
+DATA literals<>+4168(SB)/8, $0x3f6684853f64600c
+DATA literals<>+4176(SB)/8, $0x3f6ad6703f68abfb
+DATA literals<>+4184(SB)/8, $0x3f6f345a3f6d03e5
+DATA literals<>+4192(SB)/8, $0x3f739e4d3f7167d2
+DATA literals<>+4200(SB)/8, $0x3f7814513f75d7cc
+DATA literals<>+4208(SB)/8, $0x3f7c96713f7a53dd
+DATA literals<>+4216(SB)/8, $0x3f8000003f7edc0e
+DATA literals<>+4224(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+4232(SB)/8, $0x3b8080813b808081
+DATA literals<>+4240(SB)/8, $0x2780008027800080
+DATA literals<>+4248(SB)/8, $0x3780008037800080
+DATA literals<>+4256(SB)/8, $0x477fff00477fff00
+DATA literals<>+4264(SB)/8, $0x0000000000000000
+DATA literals<>+4272(SB)/8, $0x0000000000000000
+DATA literals<>+4280(SB)/8, $0x0000000000000000
+DATA literals<>+4288(SB)/8, $0x001d000d00050001
+DATA literals<>+4296(SB)/8, $0x01fd0200007d003d
+DATA literals<>+4304(SB)/8, $0x1fdf0ff007f703fd
+DATA literals<>+4312(SB)/8, $0x0000feff7f7f3fc0
+DATA literals<>+4320(SB)/8, $0x0000000000000000
+DATA literals<>+4328(SB)/8, $0x0000000000000000
+DATA literals<>+4336(SB)/8, $0x0000000000000000
+DATA literals<>+4344(SB)/8, $0x0000000000000000
+DATA literals<>+4352(SB)/8, $0xfff20000fffe0000
+DATA literals<>+4360(SB)/8, $0x008100ffffc20000
+DATA literals<>+4368(SB)/8, $0x0085087a0082027e
+DATA literals<>+4376(SB)/8, $0xff00802000912068
+DATA literals<>+4384(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+4392(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+4400(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+4408(SB)/8, $0x0000ff00ff00ff00
+DATA literals<>+4416(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+4424(SB)/8, $0x1f1d1b1917151311
+DATA literals<>+4432(SB)/8, $0x2f2d2b2927252321
+DATA literals<>+4440(SB)/8, $0x3f3d3b3937353331
+DATA literals<>+4448(SB)/8, $0x4f4d4b4947454341
+DATA literals<>+4456(SB)/8, $0x5f5d5b5957555351
+DATA literals<>+4464(SB)/8, $0x6f6d6b6967656361
+DATA literals<>+4472(SB)/8, $0x7f7d7b7977757371
+DATA literals<>+4480(SB)/8, $0x0b030a0209010800
+DATA literals<>+4488(SB)/8, $0x0f070e060d050c04
+DATA literals<>+4496(SB)/8, $0xffffffffffffffff
+DATA literals<>+4504(SB)/8, $0x8000800080008000
+DATA literals<>+4512(SB)/8, $0x2020202020202020
+DATA literals<>+4520(SB)/8, $0x0000000000000000
+DATA literals<>+4528(SB)/8, $0x0504070601000302
+DATA literals<>+4536(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+4544(SB)/8, $0x0200020002000200
+DATA literals<>+4552(SB)/8, $0x0400040004000400
+DATA literals<>+4560(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+4568(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+4576(SB)/8, $0x0d0c090805040100
+DATA literals<>+4584(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+4592(SB)/8, $0x0b0a030209080100
+DATA literals<>+4600(SB)/8, $0x0f0e07060d0c0504
+DATA literals<>+4608(SB)/8, $0x0b0a090803020100
+DATA literals<>+4616(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+4624(SB)/8, $0x0a07040109060300
+DATA literals<>+4632(SB)/8, $0x000000000b080502
+DATA literals<>+4640(SB)/8, $0x0602090501080400
+DATA literals<>+4648(SB)/8, $0x000000000b07030a
+DATA literals<>+4656(SB)/8, $0x0908030207060100
+DATA literals<>+4664(SB)/8, $0x000000000b0a0504
+DATA literals<>+4672(SB)/8, $0x0302090805040100
+DATA literals<>+4680(SB)/8, $0x000000000b0a0706
+DATA literals<>+4688(SB)/8, $0x0d0905010c080400
+DATA literals<>+4696(SB)/8, $0x0f0b07030e0a0602
+GLOBL literals<>(SB), RODATA|NOPTR, $4704

@@ -3,9 +3,3 @@
 package asm
 
 func detect() []Tier { return []Tier{Portable} }
-
-// Fence has nothing to order.
-func Fence() {}
-
-// Prefetch does nothing.
-func Prefetch([]byte) {}

@@ -27,12 +27,6 @@ type DivideAlphaParams struct {
 	Alpha, Order Table
 }
 
-var (
-	lumaOfBytes        = declareUnary("lumaOfBytes", 8, 32, lumaOfBytesGo)
-	multiplyAlphaBytes = declareUnary("multiplyAlphaBytes", 32, 32, multiplyAlphaBytesGo)
-	divideAlphaBytes   = declareUnary("divideAlphaBytes", 32, 32, divideAlphaBytesGo)
-)
-
 // LumaOfBytes gives one byte from the bytes r, g and b of each four.
 func LumaOfBytes(r, g, b int) Op {
 	return lumaOfBytes.with(LumaParams{RedBlue: pickPair(r, b), Green: pickPair(g, g)})
@@ -47,13 +41,13 @@ func pickPair(first, second int) (t Table) {
 
 func byteOf(word uint32, index byte) uint32 { return word >> (8 * index & 31) & 0xff }
 
-func lumaOfBytesGo(dst, src []byte, p *LumaParams) {
+var lumaOfBytes = declareUnary("lumaOfBytes", 8, 32, func(dst, src []byte, p *LumaParams) {
 	r, g, b := p.RedBlue[0], p.Green[0], p.RedBlue[2]
 	for i := range dst {
 		word := get32(src, i)
 		dst[i] = byte((lumaRed*byteOf(word, r) + lumaGreen*byteOf(word, g) + lumaBlue*byteOf(word, b) + 1<<14) >> 15)
 	}
-}
+})
 
 // MultiplyAlphaBytes makes byte i of each four from the source's byte from[i],
 // times the source's byte alpha, exactly rounded. Alpha itself is copied. from
@@ -70,7 +64,7 @@ func MultiplyAlphaBytes(from [4]int, alpha int) Op {
 }
 
 // The portable form multiplies all four bytes at once, in 16 bits each.
-func multiplyAlphaBytesGo(dst, src []byte, p *MultiplyAlphaParams) {
+var multiplyAlphaBytes = declareUnary("multiplyAlphaBytes", 32, 32, func(dst, src []byte, p *MultiplyAlphaParams) {
 	const lows, halves = 0x00ff00ff00ff00ff, 0x0080008000800080
 	b0, b1, b2, b3, shift := p.Bytes[0][0], p.Bytes[1][0], p.Bytes[0][2], p.Bytes[1][2], p.AlphaShift&31
 	inOrder := [4]byte{b0, b1, b2, b3} == [4]byte{0, 1, 2, 3}
@@ -84,7 +78,7 @@ func multiplyAlphaBytesGo(dst, src []byte, p *MultiplyAlphaParams) {
 		}
 		put32(dst, i, word)
 	}
-}
+})
 
 // DivideAlphaBytes is [MultiplyAlphaBytes] with a division, in float32. It
 // saturates, and gives 0 where alpha is 0.
@@ -103,7 +97,7 @@ func DivideAlphaBytes(from [4]int, alpha int) Op {
 	return divideAlphaBytes.with(p)
 }
 
-func divideAlphaBytesGo(dst, src []byte, p *DivideAlphaParams) {
+var divideAlphaBytes = declareUnary("divideAlphaBytes", 32, 32, func(dst, src []byte, p *DivideAlphaParams) {
 	order := [4]byte(p.Order[:])
 	for i := range len(src) / 4 {
 		word := get32(src, i)
@@ -115,4 +109,4 @@ func divideAlphaBytesGo(dst, src []byte, p *DivideAlphaParams) {
 		}
 		put32(dst, i, byteOf(made, order[0])|byteOf(made, order[1])<<8|byteOf(made, order[2])<<16|byteOf(made, order[3])<<24)
 	}
-}
+})

@@ -1,11 +1,5 @@
 package kernel
 
-var (
-	luma          = declare("luma", []int{32}, []int{32, 32, 32}, lumaGo)
-	multiplyAlpha = declareBinary("multiplyAlpha", 32, 32, 32, multiplyAlphaGo)
-	divideAlpha   = declareBinary("divideAlpha", 32, 32, 32, divideAlphaGo)
-)
-
 // Luma weights three float planes, R, G and B, as BT.601 does. A gray keeps its bits.
 func Luma() Op { return luma.with(none{}) }
 
@@ -15,7 +9,7 @@ func MultiplyAlpha() Op { return multiplyAlpha.with(none{}) }
 // DivideAlpha divides a float plane by a second, and gives 0 where that is 0.
 func DivideAlpha() Op { return divideAlpha.with(none{}) }
 
-func lumaGo(c *Call, _ *none) {
+var luma = declare("luma", []int{32}, []int{32, 32, 32}, func(c *Call, _ *none) {
 	dst, r, g, b := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
 	for i := range len(c.Operand[0]) / 4 {
 		y := get32(g, i)
@@ -24,15 +18,15 @@ func lumaGo(c *Call, _ *none) {
 		}
 		put32(dst, i, y)
 	}
-}
+})
 
-func multiplyAlphaGo(dst, src, alphas []byte, _ *none) {
+var multiplyAlpha = declareBinary("multiplyAlpha", 32, 32, 32, func(dst, src, alphas []byte, _ *none) {
 	for i := range len(dst) / 4 {
 		put32(dst, i, multiply(get32(src, i), getFloat(alphas, i)))
 	}
-}
+})
 
-func divideAlphaGo(dst, src, alphas []byte, _ *none) {
+var divideAlpha = declareBinary("divideAlpha", 32, 32, 32, func(dst, src, alphas []byte, _ *none) {
 	for i := range len(dst) / 4 {
 		var x uint32
 		if alpha := getFloat(alphas, i); alpha != 0 {
@@ -40,4 +34,4 @@ func divideAlphaGo(dst, src, alphas []byte, _ *none) {
 		}
 		put32(dst, i, x)
 	}
-}
+})

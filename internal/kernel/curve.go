@@ -6,18 +6,13 @@ import "math"
 // the tables of 8-bit codes cannot serve. Both clamp to ±1, mirror the curve for
 // negative numbers and give zero for NaN. Their relative error is below 2^−19.
 
-var (
-	curveToLinear = declareUnary("curveToLinear", 32, 32, curveToLinearGo)
-	linearToCurve = declareUnary("linearToCurve", 32, 32, linearToCurveGo)
-)
-
 // CurveToLinear turns a float plane of sRGB's encoding into linear light.
 func CurveToLinear() Op { return curveToLinear.with(none{}) }
 
 // LinearToCurve is the inverse of [CurveToLinear].
 func LinearToCurve() Op { return linearToCurve.with(none{}) }
 
-func curveToLinearGo(dst, src []byte, _ *none) {
+var curveToLinear = declareUnary("curveToLinear", 32, 32, func(dst, src []byte, _ *none) {
 	mapMagnitudes(dst, src, func(x float32) float32 {
 		if x <= 0.04045 {
 			return x * (1 / 12.92)
@@ -26,16 +21,16 @@ func curveToLinearGo(dst, src []byte, _ *none) {
 		fourFifths := base * inverseRoot(base, 5, 3)
 		return fourFifths * fourFifths * fourFifths
 	})
-}
+})
 
-func linearToCurveGo(dst, src []byte, _ *none) {
+var linearToCurve = declareUnary("linearToCurve", 32, 32, func(dst, src []byte, _ *none) {
 	mapMagnitudes(dst, src, func(x float32) float32 {
 		if x <= 0.0031308 {
 			return x * 12.92
 		}
 		return float32(x*power(inverseRoot(x, 12, 4), 7)*1.055) - 0.055
 	})
-}
+})
 
 // mapMagnitudes applies f to magnitudes below 1, and keeps the signs.
 func mapMagnitudes(dst, src []byte, f func(float32) float32) {

@@ -9,13 +9,13 @@ import (
 
 func TestCurveKernelsFollowTheFormula(t *testing.T) {
 	for name, c := range map[string]struct {
-		kernel  func(dst, src []byte, _ *none)
+		op      Op
 		formula func(float64) float64
-	}{"to linear": {curveToLinearGo, srgbDecode}, "from linear": {linearToCurveGo, srgbEncode}} {
+	}{"to linear": {CurveToLinear(), srgbDecode}, "from linear": {LinearToCurve(), srgbEncode}} {
 		at := func(x float32) float64 {
 			var lane [4]byte
 			putFloat(lane[:], 0, x)
-			c.kernel(lane[:], lane[:], nil)
+			c.op.Run(0, &Call{Operand: [MaxOperands][]byte{lane[:], lane[:]}})
 			return float64(getFloat(lane[:], 0))
 		}
 		var worst float64
@@ -27,4 +27,11 @@ func TestCurveKernelsFollowTheFormula(t *testing.T) {
 		assert.Less(t, worst, 0x1p-19, name)
 		assert.Equal(t, []float64{0, 1, 1, -at(0.5), 0}, []float64{at(0), at(1), at(7), at(-0.5), at(float32(math.NaN()))}, name)
 	}
+}
+
+func srgbEncode(x float64) float64 {
+	if x <= 0.0031308 {
+		return x * 12.92
+	}
+	return 1.055*math.Pow(x, 1/2.4) - 0.055
 }

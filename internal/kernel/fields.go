@@ -73,25 +73,18 @@ type FloatToFieldParams struct {
 	To               FieldWriter
 }
 
-var (
-	moveField         = declareBinary("moveField", 32, 32, 32, moveFieldGo)
-	fieldToFloat      = declareUnary("fieldToFloat", 32, 32, fieldToFloatGo)
-	floatToField      = declareBinary("floatToField", 32, 32, 32, floatToFieldGo)
-	floatToDepthField = declareBinary("floatToDepthField", 32, 32, 32, floatToDepthFieldGo)
-)
-
 // MoveField converts an integer field to another, saturating. Between fields
 // of one type it moves the bits.
 func MoveField(to Place, from Field) Op {
 	return moveField.with(MoveFieldParams{from.reader(), newClamp(32, to.Integer, from.Integer), to.writer()})
 }
 
-func moveFieldGo(dst, src, rest []byte, p *MoveFieldParams) {
+var moveField = declareBinary("moveField", 32, 32, 32, func(dst, src, rest []byte, p *MoveFieldParams) {
 	flip, low, high := uint32(p.Clamp.Flip), int32(p.Clamp.Low), int32(p.Clamp.High)
 	for i := range len(dst) / 4 {
 		p.To.write(dst, rest, i, uint32(min(max(int32(p.From.read(src, i)^flip), low), high))-flip)
 	}
-}
+})
 
 // FieldToFloat reads a field of up to 24 bits. If normalized, it divides by the
 // largest code, correctly rounded, and gives at least −1. See also [IntToFloat].
@@ -103,7 +96,7 @@ func FieldToFloat(from Field, normalized bool) Op {
 	return fieldToFloat.with(FieldToFloatParams{from.reader(), splat(32, from.sign()), newDivisor(divisor), splatFloat(low)})
 }
 
-func fieldToFloatGo(dst, src []byte, p *FieldToFloatParams) {
+var fieldToFloat = declareUnary("fieldToFloat", 32, 32, func(dst, src []byte, p *FieldToFloatParams) {
 	for i := range len(dst) / 4 {
 		x := float32(int32(p.From.read(src, i)^uint32(p.Sign))-int32(p.Sign)) / p.Divisor.Value.float()
 		if x < p.Low.float() {
@@ -111,7 +104,7 @@ func fieldToFloatGo(dst, src []byte, p *FieldToFloatParams) {
 		}
 		putFloat(dst, i, x)
 	}
-}
+})
 
 // FloatToField writes a field of up to 16 bits, or an unsigned normalized one of
 // 24, saturating, ties to even, with NaN as 0. If normalized, it multiplies by
@@ -146,15 +139,15 @@ func roundSmall(x float32) uint32 {
 	return math.Float32bits(x+magic) - math.Float32bits(magic)
 }
 
-func floatToFieldGo(dst, src, rest []byte, p *FloatToFieldParams) {
+var floatToField = declareBinary("floatToField", 32, 32, 32, func(dst, src, rest []byte, p *FloatToFieldParams) {
+	low, high, scale := p.Low.float(), p.High.float(), p.Scale.float()
 	for i := range len(dst) / 4 {
-		x := clamp(getFloat(src, i), p.Low.float(), p.High.float())
-		p.To.write(dst, rest, i, roundSmall(float32(x*p.Scale.float())))
+		p.To.write(dst, rest, i, roundSmall(float32(clamp(getFloat(src, i), low, high)*scale)))
 	}
-}
+})
 
-func floatToDepthFieldGo(dst, src, rest []byte, to *FieldWriter) {
+var floatToDepthField = declareBinary("floatToDepthField", 32, 32, 32, func(dst, src, rest []byte, to *FieldWriter) {
 	for i := range len(dst) / 4 {
 		to.write(dst, rest, i, uint32(math.RoundToEven(float64(clamp(getFloat(src, i), 0, 1))*(1<<24-1))))
 	}
-}
+})

@@ -37,15 +37,6 @@ type Float8Encoder struct {
 // NibbleParams are for [ExpandNibbles].
 type NibbleParams struct{ Codes Table }
 
-var (
-	float8ToShort = declareUnary("float8ToShort", 16, 8, float8ToShortGo)
-	float8ToFloat = declareUnary("float8ToFloat", 32, 8, float8ToFloatGo)
-	shortToFloat8 = declareUnary("shortToFloat8", 8, 16, shortToFloat8Go)
-	floatToFloat8 = declareUnary("floatToFloat8", 8, 32, floatToFloat8Go)
-	expandNibbles = declareUnary("expandNibbles", 16, 8, expandNibblesGo)
-	packNibbles   = declareUnary("packNibbles", 8, 16, packNibblesGo)
-)
-
 // DecodeFloat8 widens an 8-bit float with two or three mantissa bits to
 // [Half], [BFloat] or [Float].
 func DecodeFloat8(to, from FloatLayout) Op {
@@ -157,39 +148,39 @@ func ExpandNibbles(to, from FloatLayout) Op {
 // PackNibbles joins pairs of the bytes that [EncodeFloat8] gives for a 4-bit float.
 func PackNibbles() Op { return packNibbles.with(none{}) }
 
-func float8ToShortGo(dst, src []byte, p *Float8Decoder) {
+var float8ToShort = declareUnary("float8ToShort", 16, 8, func(dst, src []byte, p *Float8Decoder) {
 	for i, code := range src {
 		put16(dst, i, p.Widen(code))
 	}
-}
+})
 
-func float8ToFloatGo(dst, src []byte, p *Float8Decoder) {
+var float8ToFloat = declareUnary("float8ToFloat", 32, 8, func(dst, src []byte, p *Float8Decoder) {
 	for i, code := range src {
 		put32(dst, i, uint32(p.Widen(code))<<16)
 	}
-}
+})
 
-func shortToFloat8Go(dst, src []byte, p *Float8Encoder) {
+var shortToFloat8 = declareUnary("shortToFloat8", 8, 16, func(dst, src []byte, p *Float8Encoder) {
 	for i := range dst {
 		dst[i] = p.Narrow(get16(src, i))
 	}
-}
+})
 
-func floatToFloat8Go(dst, src []byte, p *Float8Encoder) {
+var floatToFloat8 = declareUnary("floatToFloat8", 8, 32, func(dst, src []byte, p *Float8Encoder) {
 	for i := range dst {
 		dst[i] = p.Narrow(OddBFloat(get32(src, i)))
 	}
-}
+})
 
-func expandNibblesGo(dst, src []byte, p *NibbleParams) {
+var expandNibbles = declareUnary("expandNibbles", 16, 8, func(dst, src []byte, p *NibbleParams) {
 	for i, pair := range src {
-		dst[2*i], dst[2*i+1] = p.Codes[pair&15], p.Codes[pair>>4]
+		put16(dst, i, uint16(p.Codes[pair&15])|uint16(p.Codes[pair>>4])<<8)
 	}
-}
+})
 
-func packNibblesGo(dst, src []byte, _ *none) {
+var packNibbles = declareUnary("packNibbles", 8, 16, func(dst, src []byte, _ *none) {
 	nibble := func(x byte) byte { return x&7 | x>>7<<3 }
 	for i := range dst {
 		dst[i] = nibble(src[2*i]) | nibble(src[2*i+1])<<4
 	}
-}
+})

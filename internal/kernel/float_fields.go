@@ -19,24 +19,16 @@ type UFloatParams struct {
 	To              FieldWriter
 }
 
-var (
-	halfFieldToFloat      = declareUnary("halfFieldToFloat", 32, 32, halfFieldToFloatGo)
-	floatToHalfField      = declareBinary("floatToHalfField", 32, 32, 32, floatToHalfFieldGo)
-	floatToUFloatField    = declareBinary("floatToUFloatField", 32, 32, 32, floatToUFloatFieldGo)
-	sharedExponentToFloat = declareUnary("sharedExponentToFloat", 32, 32, sharedExponentToFloatGo)
-	floatToSharedExponent = declare("floatToSharedExponent", []int{32}, []int{32, 32, 32}, floatToSharedExponentGo)
-)
-
 // SmallFloatToFloat reads a float field of 16, 11 or 10 bits.
 func SmallFloatToFloat(from Field) Op {
 	return halfFieldToFloat.with(HalfFieldParams{from.reader(), uint64(max(15-from.Bits, 0))})
 }
 
-func halfFieldToFloatGo(dst, src []byte, p *HalfFieldParams) {
+var halfFieldToFloat = declareUnary("halfFieldToFloat", 32, 32, func(dst, src []byte, p *HalfFieldParams) {
 	for i := range len(dst) / 4 {
 		put32(dst, i, WidenHalf(uint16(p.From.read(src, i)<<p.ToHalf)))
 	}
-}
+})
 
 // FloatToSmallFloat writes a float field of 16, 11 or 10 bits. In the last two
 // a negative number gives 0, and NaN the top mantissa bit alone.
@@ -49,13 +41,13 @@ func FloatToSmallFloat(to Place) Op {
 	return floatToUFloatField.with(UFloatParams{dropped, splat(32, dropped<<23), splat(32, 0x3f<<(mantissa-1)), to.writer()})
 }
 
-func floatToHalfFieldGo(dst, src, rest []byte, to *FieldWriter) {
+var floatToHalfField = declareBinary("floatToHalfField", 32, 32, 32, func(dst, src, rest []byte, to *FieldWriter) {
 	for i := range len(dst) / 4 {
 		to.write(dst, rest, i, uint32(NarrowToHalf(get32(src, i))))
 	}
-}
+})
 
-func floatToUFloatFieldGo(dst, src, rest []byte, p *UFloatParams) {
+var floatToUFloatField = declareBinary("floatToUFloatField", 32, 32, 32, func(dst, src, rest []byte, p *UFloatParams) {
 	const smallestNormal = (127 - 14) << 23
 	for i := range len(dst) / 4 {
 		code := uint32(p.NaN)
@@ -67,7 +59,7 @@ func floatToUFloatFieldGo(dst, src, rest []byte, p *UFloatParams) {
 		}
 		p.To.write(dst, rest, i, code)
 	}
-}
+})
 
 // SharedExponentToFloat reads the nine bits at shift as a multiple of 2^(E−24),
 // where E is the word's top five bits.
@@ -75,16 +67,16 @@ func SharedExponentToFloat(shift int) Op {
 	return sharedExponentToFloat.with(Field{shift, Integer{Bits: 9}}.reader())
 }
 
-func sharedExponentToFloatGo(dst, src []byte, mantissa *FieldReader) {
+var sharedExponentToFloat = declareUnary("sharedExponentToFloat", 32, 32, func(dst, src []byte, mantissa *FieldReader) {
 	for i := range len(dst) / 4 {
 		putFloat(dst, i, float32(mantissa.read(src, i))*math.Float32frombits((get32(src, i)>>27+127-24)<<23))
 	}
-}
+})
 
 // FloatToSharedExponent makes such words from three planes, by Vulkan's rules.
 func FloatToSharedExponent() Op { return floatToSharedExponent.with(none{}) }
 
-func floatToSharedExponentGo(c *Call, _ *none) {
+var floatToSharedExponent = declare("floatToSharedExponent", []int{32}, []int{32, 32, 32}, func(c *Call, _ *none) {
 	for i := range len(c.Operand[0]) / 4 {
 		var channels [3]float32
 		var largest uint32
@@ -99,4 +91,4 @@ func floatToSharedExponentGo(c *Call, _ *none) {
 		}
 		put32(c.Operand[0], i, word)
 	}
-}
+})

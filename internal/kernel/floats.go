@@ -20,10 +20,7 @@ var (
 		{BFloat, Half}:  declareUnary("halfToBFloat", 16, 16, halfToBFloatGo),
 		{Half, BFloat}:  declareUnary("bfloatToHalf", 16, 16, bfloatToHalfGo),
 	}
-	floatToDouble   = declareUnary("floatToDouble", 64, 32, floatToDoubleGo)
-	doubleToFloat   = declareUnary("doubleToFloat", 32, 64, doubleToFloatGo)
-	exponentToFloat = declareUnary("exponentToFloat", 32, 8, exponentToFloatGo)
-	limit           = map[int]declared[LimitParams]{
+	limit = map[int]declared[LimitParams]{
 		16: declareUnary("limit16", 16, 16, limitGo[uint16]),
 		32: declareUnary("limit32", 32, 32, limitGo[uint32]),
 		64: declareUnary("limit64", 64, 64, limitGo[uint64]),
@@ -151,7 +148,7 @@ func bfloatToHalfGo(dst, src []byte, _ *none) {
 
 // The two conversions below spell NaNs out, because some processors drop payloads.
 
-func floatToDoubleGo(dst, src []byte, _ *none) {
+var floatToDouble = declareUnary("floatToDouble", 64, 32, func(dst, src []byte, _ *none) {
 	for i := range len(src) / 4 {
 		if x := get32(src, i); isNaN(x) {
 			put64(dst, i, uint64(x&floatSign)<<32|0x7ff8<<48|uint64(x<<9)<<20)
@@ -159,9 +156,9 @@ func floatToDoubleGo(dst, src []byte, _ *none) {
 			put64(dst, i, math.Float64bits(float64(math.Float32frombits(x))))
 		}
 	}
-}
+})
 
-func doubleToFloatGo(dst, src []byte, p *NarrowParams) {
+var doubleToFloat = declareUnary("doubleToFloat", 32, 64, func(dst, src []byte, p *NarrowParams) {
 	for i := range len(src) / 8 {
 		if x := roundToOdd(get64(src, i), p.OddMask); x<<1 > 0x7ff<<53 {
 			put32(dst, i, uint32(x>>32)&floatSign|floatInf|floatQuiet|uint32(x<<12>>41))
@@ -169,9 +166,9 @@ func doubleToFloatGo(dst, src []byte, p *NarrowParams) {
 			putFloat(dst, i, float32(math.Float64frombits(x)))
 		}
 	}
-}
+})
 
-func exponentToFloatGo(dst, src []byte, _ *none) {
+var exponentToFloat = declareUnary("exponentToFloat", 32, 8, func(dst, src []byte, _ *none) {
 	for i, code := range src {
 		x := uint32(code) << 23
 		if code == 0 || code == 0xff {
@@ -179,7 +176,7 @@ func exponentToFloatGo(dst, src []byte, _ *none) {
 		}
 		put32(dst, i, x)
 	}
-}
+})
 
 func limitGo[T lane](dst, src []byte, p *LimitParams) {
 	for i := range lanesIn[T](src) {

@@ -69,9 +69,6 @@ type LongParams struct {
 type NonZeroParams struct{ Mask Splat }
 
 var (
-	clampLong       = declareUnary("clampLong", 64, 64, clampLongGo)
-	intToFloat      = declareUnary("intToFloat", 32, 32, intToFloatGo)
-	longToDouble    = declareUnary("longToDouble", 64, 64, longToDoubleGo)
 	smallIntToFloat = map[int]declared[SignParams]{
 		8:  declareUnary("byteToFloat", 32, 8, smallIntToFloatGo[uint8]),
 		16: declareUnary("shortToFloat", 32, 16, smallIntToFloatGo[uint16]),
@@ -136,19 +133,19 @@ func LongToDouble(from Integer, forNarrower bool) Op {
 // NonZero gives 1 in the lanes, of 8 to 64 bits, that share a bit with mask, else 0.
 func NonZero(bits int, mask uint64) Op { return nonZero[bits].with(NonZeroParams{splat(bits, mask)}) }
 
-func clampLongGo(dst, src []byte, p *ClampParams) {
+var clampLong = declareUnary("clampLong", 64, 64, func(dst, src []byte, p *ClampParams) {
 	flip := uint64(p.Flip)
 	for i := range len(src) / 8 {
 		put64(dst, i, uint64(min(max(int64(get64(src, i)^flip), int64(p.Low)), int64(p.High)))-flip)
 	}
-}
+})
 
-func intToFloatGo(dst, src []byte, p *SignParams) {
+var intToFloat = declareUnary("intToFloat", 32, 32, func(dst, src []byte, p *SignParams) {
 	sign := uint32(p.Sign) << 16
 	for i := range len(src) / 4 {
 		putFloat(dst, i, float32(float64(int64(get32(src, i)^sign)-int64(sign))))
 	}
-}
+})
 
 func smallIntToFloatGo[T uint8 | uint16](dst, src []byte, p *SignParams) {
 	sign := int32(p.Sign)
@@ -188,7 +185,7 @@ func toInteger(x, low, limit float64, largest Splat, nearest bool) uint64 {
 	return 0 // for NaN
 }
 
-func longToDoubleGo(dst, src []byte, p *LongParams) {
+var longToDouble = declareUnary("longToDouble", 64, 64, func(dst, src []byte, p *LongParams) {
 	for i := range len(src) / 8 {
 		x := (get64(src, i) ^ p.Sign) - p.Sign
 		if (x+p.ExactOffset)>>53 != 0 {
@@ -200,7 +197,7 @@ func longToDoubleGo(dst, src []byte, p *LongParams) {
 			put64(dst, i, math.Float64bits(float64(x)))
 		}
 	}
-}
+})
 
 func nonZeroGo[T lane](dst, src []byte, p *NonZeroParams) {
 	for i := range lanesIn[T](src) {

@@ -32,11 +32,11 @@ func get[T lane](b []byte, i int) T {
 	case math.MaxUint8:
 		return T(b[i])
 	case math.MaxUint16:
-		return T(le.Uint16(b[2*i:]))
+		return T(le.Uint16(b[2*i : 2*i+2]))
 	case math.MaxUint32:
-		return T(le.Uint32(b[4*i:]))
+		return T(le.Uint32(b[4*i : 4*i+4]))
 	}
-	return T(le.Uint64(b[8*i:]))
+	return T(le.Uint64(b[8*i : 8*i+8]))
 }
 
 func put[T lane](b []byte, i int, x T) {
@@ -44,10 +44,10 @@ func put[T lane](b []byte, i int, x T) {
 	case math.MaxUint8:
 		b[i] = byte(x)
 	case math.MaxUint16:
-		le.PutUint16(b[2*i:], uint16(x))
+		le.PutUint16(b[2*i:2*i+2], uint16(x))
 	case math.MaxUint32:
-		le.PutUint32(b[4*i:], uint32(x))
+		le.PutUint32(b[4*i:4*i+4], uint32(x))
 	default:
-		le.PutUint64(b[8*i:], uint64(x))
+		le.PutUint64(b[8*i:8*i+8], uint64(x))
 	}
 }

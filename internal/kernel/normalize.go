@@ -25,13 +25,10 @@ type NormalizeFloatsParams struct {
 	Moments        MomentSplats
 }
 
-var (
-	normalizeFloats = declareUnary("normalizeFloats", 32, 32, normalizeFloatsGo)
-	normalizeBytes  = map[int]declared[NormalizeBytesParams]{
-		3: declare("normalizeThreeBytes", []int{32, 32, 32}, []int{24}, normalizeBytesGo),
-		4: declare("normalizeFourBytes", []int{32, 32, 32}, []int{32}, normalizeBytesGo),
-	}
-)
+var normalizeBytes = map[int]declared[NormalizeBytesParams]{
+	3: declare("normalizeThreeBytes", []int{32, 32, 32}, []int{24}, normalizeBytesGo),
+	4: declare("normalizeFourBytes", []int{32, 32, 32}, []int{32}, normalizeBytesGo),
+}
 
 // NormalizeBytes turns pixels of 3 or 4 bytes into three float planes. Plane i
 // is (c/divisor − mean)/deviation for byte offsets[i], rounded at each step.
@@ -65,7 +62,7 @@ func NormalizeFloats(scale, divisor float32, m Moments) Op {
 	return normalizeFloats.with(NormalizeFloatsParams{splatFloat(scale), splatFloat(divisor), m.splats()})
 }
 
-func normalizeFloatsGo(dst, src []byte, p *NormalizeFloatsParams) {
+var normalizeFloats = declareUnary("normalizeFloats", 32, 32, func(dst, src []byte, p *NormalizeFloatsParams) {
 	scale, divisor, mean, deviation := p.Scale.float(), p.Divisor.float(), p.Moments.Mean.float(), p.Moments.Deviation.float()
 	for i := range len(dst) / 4 {
 		x := float32(float32(float32(getFloat(src, i)*scale)/divisor)-mean) / deviation
@@ -74,4 +71,4 @@ func normalizeFloatsGo(dst, src []byte, p *NormalizeFloatsParams) {
 		}
 		putFloat(dst, i, x)
 	}
-}
+})

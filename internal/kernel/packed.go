@@ -26,14 +26,10 @@ type PairParams struct {
 	Fill        Splat
 }
 
-var (
-	unpackShort = declareUnary("unpackShort", 32, 16, unpackShortGo)
-	unpackWord  = declareUnary("unpackWord", 32, 32, unpackWordGo)
-	pack        = map[int]declared[PairParams]{
-		16: declareUnary("packShort", 16, 32, packShortGo),
-		32: declareUnary("packWord", 32, 32, packWordGo),
-	}
-)
+var pack = map[int]declared[PairParams]{
+	16: declareUnary("packShort", 16, 32, packShortGo),
+	32: declareUnary("packWord", 32, 32, packWordGo),
+}
 
 // rescale rounds code·to/from, which is never a tie for odd from.
 func rescale(code, to, from uint64) uint64 { return (2*code*to + from) / (2 * from) }
@@ -159,14 +155,14 @@ func (l packedLane) packShort(bytes uint32) uint16 {
 	return packShortLane(uint16(bytes>>(l.firstBit&31))&0xff, l.factor) * l.align
 }
 
-func unpackShortGo(dst, src []byte, p *UnpackShortParams) {
+var unpackShort = declareUnary("unpackShort", 32, 16, func(dst, src []byte, p *UnpackShortParams) {
 	fill, f := uint32(uint16(p.Fill[0]))|uint32(p.Fill[1])<<16, &p.Fields
 	unpackWith[uint16](dst, src, fill, f[0].lane(0, 0), f[1].lane(0, 0), f[2].lane(0, 0), f[3].lane(0, 0))
-}
+})
 
-func unpackWordGo(dst, src []byte, p *PairParams) {
+var unpackWord = declareUnary("unpackWord", 32, 32, func(dst, src []byte, p *PairParams) {
 	unpackWith[uint32](dst, src, uint32(p.Fill), p.lane(0, 0), p.lane(1, 0), p.lane(0, 1), p.lane(1, 1))
-}
+})
 
 func unpackWith[T uint16 | uint32](dst, src []byte, fill uint32, a, b, c, d packedLane) {
 	for i := range len(dst) / 4 {

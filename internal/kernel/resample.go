@@ -23,12 +23,6 @@ func newBlend(weights [2]float32, add bool) BlendParams {
 	return BlendParams{[2]FloatSplat{splatFloat(weights[0]), splatFloat(weights[1])}, -Splat(bit(add))}
 }
 
-var (
-	blendByteRows  = declare("blendByteRows", []int{32}, []int{32, 8, 8}, blendByteRowsGo)
-	blendFloatRows = declare("blendFloatRows", []int{32}, []int{32, 32, 32}, blendFloatRowsGo)
-	blendColumns   = declare("blendColumns", []int{32}, []int{32, 16, 8, TableBits}, blendColumnsGo)
-)
-
 func blendRows(laneBits int) declared[BlendParams] {
 	if laneBits == 8 {
 		return blendByteRows
@@ -84,23 +78,23 @@ func blend(a, b, aWeight, bWeight float32, sum uint32) float32 {
 	return float32(float32(a*aWeight)+float32(b*bWeight)) + math.Float32frombits(sum)
 }
 
-func blendByteRowsGo(c *Call, p *BlendParams) {
+var blendByteRows = declare("blendByteRows", []int{32}, []int{32, 8, 8}, func(c *Call, p *BlendParams) {
 	dst, sums, b := c.Operand[0], c.Operand[1], c.Operand[3]
 	wa, wb, keep := p.Weights[0].float(), p.Weights[1].float(), uint32(p.Keep)
 	for i, a := range c.Operand[2] {
 		putFloat(dst, i, blend(float32(a), float32(b[i]), wa, wb, get32(sums, i)&keep))
 	}
-}
+})
 
-func blendFloatRowsGo(c *Call, p *BlendParams) {
+var blendFloatRows = declare("blendFloatRows", []int{32}, []int{32, 32, 32}, func(c *Call, p *BlendParams) {
 	dst, sums, a, b := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
 	wa, wb, keep := p.Weights[0].float(), p.Weights[1].float(), uint32(p.Keep)
 	for i := range len(c.Operand[0]) / 4 {
 		putFloat(dst, i, blend(getFloat(a, i), getFloat(b, i), wa, wb, get32(sums, i)&keep))
 	}
-}
+})
 
-func blendColumnsGo(c *Call, p *BlendParams) {
+var blendColumns = declare("blendColumns", []int{32}, []int{32, 16, 8, TableBits}, func(c *Call, p *BlendParams) {
 	weights, offsets, row, keep := c.Operand[2], c.Operand[3], c.Operand[4], uint32(p.Keep)
 	row = row[:cap(row)]
 	for i := range len(c.Operand[0]) / 16 {
@@ -111,4 +105,4 @@ func blendColumnsGo(c *Call, p *BlendParams) {
 			putFloat(dst, j, blend(getFloat(a, j), getFloat(b, j), wa, wb, get32(sums, j)&keep))
 		}
 	}
-}
+})

@@ -14,16 +14,11 @@ const RunSize = 128
 // RunParams are for [LookUpRuns].
 type RunParams struct{ LastRegular Splat } // the last regular entry of a table, or −1
 
-var (
-	multiplyGroups = declareBinary("multiplyGroups", 32, 32, GroupBits, multiplyGroupsGo)
-	divideGroups   = declareBinary("divideGroups", 32, 32, GroupBits, divideGroupsGo)
-	lookUpRuns     = declare("lookUpRuns", []int{32}, []int{16, 16, 16}, lookUpRunsGo)
-	scaleFloat8    = map[FloatLayout]declared[Float8Decoder]{
-		Float:  declareBinary("scaleFloat8ToFloat", 32, 8, GroupBits, scaleFloat8ToFloatGo),
-		Half:   declareBinary("scaleFloat8ToHalf", 16, 8, GroupBits, scaleFloat8ToHalfGo),
-		BFloat: declareBinary("scaleFloat8ToBFloat", 16, 8, GroupBits, scaleFloat8ToBFloatGo),
-	}
-)
+var scaleFloat8 = map[FloatLayout]declared[Float8Decoder]{
+	Float:  declareBinary("scaleFloat8ToFloat", 32, 8, GroupBits, scaleFloat8ToFloatGo),
+	Half:   declareBinary("scaleFloat8ToHalf", 16, 8, GroupBits, scaleFloat8ToHalfGo),
+	BFloat: declareBinary("scaleFloat8ToBFloat", 16, 8, GroupBits, scaleFloat8ToBFloatGo),
+}
 
 // MultiplyGroups multiplies floats by the scales in its second input.
 func MultiplyGroups() Op { return multiplyGroups.with(none{}) }
@@ -63,17 +58,17 @@ func multiply(x uint32, by float32) uint32 { return settleNaN(math.Float32frombi
 
 func divide(x uint32, by float32) uint32 { return settleNaN(math.Float32frombits(x)/by, x) }
 
-func multiplyGroupsGo(dst, src, scales []byte, _ *none) {
+var multiplyGroups = declareBinary("multiplyGroups", 32, 32, GroupBits, func(dst, src, scales []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put32(dst, i, multiply(get32(src, i), getFloat(scales, i/GroupSize)))
 	}
-}
+})
 
-func divideGroupsGo(dst, src, scales []byte, _ *none) {
+var divideGroups = declareBinary("divideGroups", 32, 32, GroupBits, func(dst, src, scales []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put32(dst, i, divide(get32(src, i), getFloat(scales, i/GroupSize)))
 	}
-}
+})
 
 func scaleFloat8ToFloatGo(dst, src, scales []byte, p *Float8Decoder) {
 	for i, code := range src {
@@ -93,11 +88,11 @@ func scaleFloat8ToBFloatGo(dst, src, scales []byte, p *Float8Decoder) {
 	}
 }
 
-func lookUpRunsGo(c *Call, _ *RunParams) {
+var lookUpRuns = declare("lookUpRuns", []int{32}, []int{16, 16, 16}, func(c *Call, _ *RunParams) {
 	for at := 0; at < len(c.Operand[1]); at += RunSize {
 		dst, low, high := (*[2 * RunSize]byte)(c.Operand[0][2*at:]), (*[RunSize]byte)(c.Operand[2][at:]), (*[RunSize]byte)(c.Operand[3][at:])
 		for i, code := range (*[RunSize]byte)(c.Operand[1][at:]) {
 			dst[2*i], dst[2*i+1] = low[code&0x7f], high[code&0x7f]^code&0x80
 		}
 	}
-}
+})

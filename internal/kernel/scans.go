@@ -18,15 +18,12 @@ type MagnitudeParams struct {
 	Shift uint64 // takes the lower of two shorts to the top
 }
 
-var (
-	largestMagnitude = declareScan("largestMagnitude", 32, largestMagnitudeGo)
-	reject           = map[int]declared[RejectParams]{
-		8:  declareScan("reject8", 8, rejectGo[uint8]),
-		16: declareScan("reject16", 16, rejectGo[uint16]),
-		32: declareScan("reject32", 32, rejectGo[uint32]),
-		64: declareScan("reject64", 64, rejectGo[uint64]),
-	}
-)
+var reject = map[int]declared[RejectParams]{
+	8:  declareScan("reject8", 8, rejectGo[uint8]),
+	16: declareScan("reject16", 16, rejectGo[uint16]),
+	32: declareScan("reject32", 32, rejectGo[uint32]),
+	64: declareScan("reject64", 64, rejectGo[uint64]),
+}
 
 // Reject returns other than zero if a lane, of 8 to 64 bits, is in either run.
 func Reject(bits int, a, b Codes) Op {
@@ -66,10 +63,10 @@ func LargestMagnitude(bits int) Op {
 	return largestMagnitude.with(MagnitudeParams{Mask: splat(bits, ones(bits-1)), Shift: uint64(32 - bits)})
 }
 
-func largestMagnitudeGo(src []byte, p *MagnitudeParams) (largest uint32) {
+var largestMagnitude = declareScan("largestMagnitude", 32, func(src []byte, p *MagnitudeParams) (largest uint32) {
 	for i := range len(src) / 4 {
 		x := get32(src, i) & uint32(p.Mask)
 		largest = max(largest, x, x<<(p.Shift&31))
 	}
 	return largest
-}
+})

@@ -3,7 +3,6 @@ package kernel
 import (
 	"math"
 	"sync"
-	_ "unsafe" // for go:linkname
 )
 
 // Every float below 2^−13 is sRGB 0.
@@ -12,24 +11,12 @@ const (
 	srgbLast  = 127<<23 - 1
 )
 
-// The assembly finds these tables by name.
-//
-//go:linkname srgbToLinear github.com/bufcast/bufcast/codec/asm.srgbToLinear
-//go:linkname linearToSRGB github.com/bufcast/bufcast/codec/asm.linearToSRGB
-//go:linkname srgbCodeEnds github.com/bufcast/bufcast/codec/asm.srgbCodeEnds
-//go:linkname srgbChordSlopes github.com/bufcast/bufcast/codec/asm.srgbChordSlopes
-//go:linkname srgbChordOffsets github.com/bufcast/bufcast/codec/asm.srgbChordOffsets
 var (
 	// srgbToLinear holds the float of each code.
 	srgbToLinear [256]uint32
 	// linearToSRGB has an entry for the upper half of each float from srgbFirst
 	// to srgbLast. Adding the lower half leaves the code in the upper half.
 	linearToSRGB [(srgbLast-srgbFirst)>>16 + 1]uint32
-	// srgbCodeEnds holds the first float that has a higher code.
-	srgbCodeEnds [256]uint32
-	// Chords lie less than half a code below the curve. Adding 2^−7 to a float
-	// leaves the index of its chord in bits 21 to 25.
-	srgbChordSlopes, srgbChordOffsets [32]float32
 
 	srgbOnce sync.Once
 )
@@ -41,28 +28,7 @@ func srgbDecode(x float64) float64 {
 	return math.Pow((x+0.055)/1.055, 2.4)
 }
 
-func srgbEncode(x float64) float64 {
-	if x <= 0.0031308 {
-		return x * 12.92
-	}
-	return 1.055*math.Pow(x, 1/2.4) - 0.055
-}
-
-func fillSRGBChords() {
-	const shift = 1.0 / 128
-	start := func(chord int) float64 {
-		return float64(math.Float32frombits(math.Float32bits(shift)+uint32(chord)<<21)) - shift
-	}
-	for chord := range srgbChordSlopes {
-		from, to := start(chord), start(chord+1)
-		slope := 255 * (srgbEncode(to) - srgbEncode(from)) / (to - from)
-		srgbChordSlopes[chord], srgbChordOffsets[chord] = float32(slope), float32(255*srgbEncode(from)-slope*from)
-	}
-}
-
 func fillSRGB() {
-	fillSRGBChords()
-	srgbCodeEnds[255] = floatInf
 	for code := range srgbToLinear {
 		srgbToLinear[code] = math.Float32bits(float32(srgbDecode(float64(code) / 255)))
 		if code == 0 {
@@ -74,7 +40,6 @@ func fillSRGB() {
 			first++
 		}
 		linearToSRGB[first>>16] = uint32(code)<<16 - first&0xffff
-		srgbCodeEnds[code-1] = first + srgbFirst
 	}
 	for i := 1; i < len(linearToSRGB); i++ {
 		if linearToSRGB[i] == 0 {
@@ -83,17 +48,11 @@ func fillSRGB() {
 	}
 }
 
-// SRGBTables returns copies of the tables of the two sRGB kernels, for a back
-// end that runs plans elsewhere.
+// SRGBTables returns the tables of the two sRGB kernels, for their other forms.
 func SRGBTables() (toLinear, fromLinear []uint32) {
 	srgbOnce.Do(fillSRGB)
-	return append(toLinear, srgbToLinear[:]...), append(fromLinear, linearToSRGB[:]...)
+	return srgbToLinear[:], linearToSRGB[:]
 }
-
-var (
-	srgbFieldToFloat = declareUnary("srgbFieldToFloat", 32, 32, srgbFieldToFloatGo)
-	floatToSRGBField = declareBinary("floatToSRGBField", 32, 32, 32, floatToSRGBFieldGo)
-)
 
 // SRGBToFloat reads an 8-bit field through the sRGB curve.
 func SRGBToFloat(from Field) Op {
@@ -107,15 +66,15 @@ func FloatToSRGB(to Place) Op {
 	return floatToSRGBField.with(to.writer())
 }
 
-func srgbFieldToFloatGo(dst, src []byte, from *FieldReader) {
+var srgbFieldToFloat = declareUnary("srgbFieldToFloat", 32, 32, func(dst, src []byte, from *FieldReader) {
 	for i := range len(dst) / 4 {
 		put32(dst, i, srgbToLinear[from.read(src, i)])
 	}
-}
+})
 
-func floatToSRGBFieldGo(dst, src, rest []byte, to *FieldWriter) {
+var floatToSRGBField = declareBinary("floatToSRGBField", 32, 32, 32, func(dst, src, rest []byte, to *FieldWriter) {
 	for i := range len(dst) / 4 {
 		x := min(max(math.Float32bits(clamp(getFloat(src, i), 0, 1)), srgbFirst), srgbLast) - srgbFirst
 		to.write(dst, rest, i, (linearToSRGB[x>>16]+x&0xffff)>>16)
 	}
-}
+})

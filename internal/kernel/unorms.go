@@ -6,10 +6,7 @@ import "math"
 // [FieldToFloat] and [FloatToField] do.
 
 var (
-	unorm8ToHalf    = declareUnary("unorm8ToHalf", 16, 8, unorm8ToHalfGo)
-	halfToUnorm8    = declareUnary("halfToUnorm8", 8, 16, halfToUnorm8Go)
-	unorm16ToUnorm8 = declareUnary("unorm16ToUnorm8", 8, 16, unorm16ToUnorm8Go)
-	unormToFloat    = map[int]declared[none]{
+	unormToFloat = map[int]declared[none]{
 		8:  declareUnary("unorm8ToFloat", 32, 8, unormToFloatGo[uint8]),
 		16: declareUnary("unorm16ToFloat", 32, 16, unormToFloatGo[uint16]),
 	}
@@ -52,20 +49,20 @@ func floatToUnormGo[T uint8 | uint16](dst, src []byte, _ *none) {
 	}
 }
 
-func unorm8ToHalfGo(dst, src []byte, _ *none) {
+var unorm8ToHalf = declareUnary("unorm8ToHalf", 16, 8, func(dst, src []byte, _ *none) {
 	for i, code := range src {
 		put16(dst, i, NarrowToHalf(math.Float32bits(float32(code)/255)))
 	}
-}
+})
 
-func halfToUnorm8Go(dst, src []byte, _ *none) {
+var halfToUnorm8 = declareUnary("halfToUnorm8", 8, 16, func(dst, src []byte, _ *none) {
 	for i := range dst {
 		dst[i] = byte(toUnorm(math.Float32frombits(WidenHalf(get16(src, i))), 255))
 	}
-}
+})
 
-func unorm16ToUnorm8Go(dst, src []byte, _ *none) {
+var unorm16ToUnorm8 = declareUnary("unorm16ToUnorm8", 8, 16, func(dst, src []byte, _ *none) {
 	for i := range dst {
 		dst[i] = byte((uint32(get16(src, i)) + 128) / 257)
 	}
-}
+})

@@ -24,7 +24,6 @@ type EncodeParams struct {
 }
 
 var (
-	encodePacked     = declareUnary("encodePacked", 16, 32, encodePackedGo)
 	encodePlanarRows = declare("encodePlanarRows", []int{16, 16, 8, 8}, []int{64, 64}, encodeRowsGo(2, 2))
 	encodeRows       = map[int]declared[EncodeParams]{
 		1: declare("encodeOneRow", []int{8, 8}, []int{32}, encodeRowsGo(1, 1)),
@@ -113,10 +112,10 @@ func encodePairs(p *EncodeParams, rows [][]byte, luma [2]strided, a, b strided) 
 	}
 }
 
-func encodePackedGo(dst, src []byte, p *EncodeParams) {
+var encodePacked = declareUnary("encodePacked", 16, 32, func(dst, src []byte, p *EncodeParams) {
 	y := p.Order[0]
 	encodePairs(p, [][]byte{src}, [2]strided{{dst[y:], 2}}, strided{dst[1-y:], 4}, strided{dst[3-y:], 4})
-}
+})
 
 func encodeRowsGo(rows, chromaPlanes int) func(*Call, *EncodeParams) {
 	return func(c *Call, p *EncodeParams) {

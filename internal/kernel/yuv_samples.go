@@ -14,23 +14,16 @@ type MeanParams struct {
 	ToShift, FromShift     uint64
 }
 
-var (
-	clampColours = declare("clampColours", []int{32, 32, 32}, []int{32, 32, 32}, clampColoursGo)
-	mixColours   = declare("mixColours", []int{32}, []int{32, 32, 32}, mixColoursGo)
-	meanOfTwo    = declareBinary("meanOfTwo", 8, 8, 8, meanOfTwoGo)
-	meanOfFour   = declareBinary("meanOfFour", 16, 32, 32, meanOfFourGo)
-)
-
 // ClampColours limits three float planes to between 0 and 1, with NaN as 0.
 func ClampColours() Op { return clampColours.with(none{}) }
 
-func clampColoursGo(c *Call, _ *none) {
+var clampColours = declare("clampColours", []int{32, 32, 32}, []int{32, 32, 32}, func(c *Call, _ *none) {
 	for plane, dst := range c.Operand[:3] {
 		for i := range len(c.Operand[0]) / 4 {
 			putFloat(dst, i, clamp(getFloat(c.Operand[3+plane], i), 0, 1))
 		}
 	}
-}
+})
 
 // MixColours adds three weighted float planes to an offset, and clamps the sum
 // as [ClampColours] does.
@@ -42,24 +35,24 @@ func MixColours(weights [3]float64, offset float64) Op {
 	return mixColours.with(p)
 }
 
-func mixColoursGo(c *Call, p *MixParams) {
+var mixColours = declare("mixColours", []int{32}, []int{32, 32, 32}, func(c *Call, p *MixParams) {
 	dst, a, b, d := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
 	offset, wa, wb, wd := p.Offset.float(), p.Weights[0].float(), p.Weights[1].float(), p.Weights[2].float()
 	for i := range len(c.Operand[0]) / 4 {
 		sum := offset + float32(getFloat(a, i)*wa) + float32(getFloat(b, i)*wb) + float32(getFloat(d, i)*wd)
 		putFloat(dst, i, clamp(sum, 0, 1))
 	}
-}
+})
 
 // MeanOfTwo averages the bytes of two inputs. Halves round up.
 func MeanOfTwo() Op { return meanOfTwo.with(none{}) }
 
-func meanOfTwoGo(dst, top, bottom []byte, _ *none) {
+var meanOfTwo = declareBinary("meanOfTwo", 8, 8, 8, func(dst, top, bottom []byte, _ *none) {
 	for i := range len(dst) / 8 {
 		a, b := get64(top, i), get64(bottom, i)
 		put64(dst, i, (a|b)-(a^b)>>1&0x7f7f7f7f7f7f7f7f)
 	}
-}
+})
 
 // Rescale maps the mean of four samples to another depth, in fixed point.
 type Rescale struct{ scale, offset, largest int32 }
@@ -85,10 +78,10 @@ func MeanOfFour(r Rescale, toShift, fromShift int) Op {
 	})
 }
 
-func meanOfFourGo(dst, top, bottom []byte, p *MeanParams) {
+var meanOfFour = declareBinary("meanOfFour", 16, 32, 32, func(dst, top, bottom []byte, p *MeanParams) {
 	r, down := Rescale{int32(int16(p.Scale)), int32(p.Offset), int32(uint16(p.Largest))}, p.FromShift&15
 	for i := range len(dst) / 2 {
 		sum := int(get16(top, 2*i)>>down) + int(get16(top, 2*i+1)>>down) + int(get16(bottom, 2*i)>>down) + int(get16(bottom, 2*i+1)>>down)
 		put16(dst, i, uint16(r.Mean(sum))<<p.ToShift)
 	}
-}
+})

@@ -81,7 +81,7 @@ func (f *function) arithmetic(in vector.Instruction) *value {
 	case "Deal", "Collect":
 		return a[0] // one segment is always in order
 	case "Gather":
-		return f.gather(in.Symbol, a[0])
+		return f.gather(string(in.Data), a[0])
 	}
 	if mnemonic, ok := bytewise[in.Op]; ok {
 		return f.op(mnemonic, 8, a...)

@@ -1,6 +1,7 @@
 package neon
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -134,13 +135,19 @@ func (c *code) consecutive(vs []*value) []*value {
 }
 
 // literals is the read-only data of the file.
-type literals [][16]byte
+type literals []byte
 
-func (l *literals) offset(b [16]byte) int {
-	if !slices.Contains(*l, b) {
-		*l = append(*l, b)
+// offset finds b, or adds it. Less than a vector is repeated to fill one.
+func (l *literals) offset(b []byte) int {
+	b = bytes.Repeat(b, max(vectorBytes/len(b), 1))
+	for at := 0; ; at += vectorBytes {
+		if at == len(*l) {
+			*l = append(*l, b...)
+		}
+		if bytes.HasPrefix((*l)[at:], b) {
+			return at
+		}
 	}
-	return 16 * slices.Index(*l, b)
 }
 
 func (f *function) constant(c vector.Constant) *value {
@@ -156,7 +163,7 @@ func (f *function) constant(c vector.Constant) *value {
 
 // bytes returns the constant whose byte i is at(i).
 func (f *function) bytes(at func(i int) int) *value {
-	var c vector.Constant
+	c := vector.Constant{Literal: make([]byte, vectorBytes)}
 	for i := range c.Literal {
 		c.Literal[i] = byte(at(i))
 	}

@@ -44,12 +44,10 @@ func Compile(kernels []vector.Kernel) ([]byte, error) {
 		}
 	}
 	out.WriteString("\n")
-	for i, b := range data {
-		for at := 0; at < vectorBytes; at += 8 {
-			fmt.Fprintf(&out, "DATA literals<>+%d(SB)/8, $%#016x\n", vectorBytes*i+at, binary.LittleEndian.Uint64(b[at:]))
-		}
+	for at := 0; at < len(data); at += 8 {
+		fmt.Fprintf(&out, "DATA literals<>+%d(SB)/8, $%#016x\n", at, binary.LittleEndian.Uint64(data[at:]))
 	}
-	fmt.Fprintf(&out, "GLOBL literals<>(SB), RODATA|NOPTR, $%d\n", vectorBytes*len(data))
+	fmt.Fprintf(&out, "GLOBL literals<>(SB), RODATA|NOPTR, $%d\n", len(data))
 	return out.Bytes(), nil
 }
 
@@ -141,8 +139,8 @@ func (f *function) text(a *allocation) string {
 		line("MOVD call_Operand+%d(%s), R%d", sliceSize*i, callRegister, i)
 	}
 	line("MOVD call_Operand+8(%s), %s\nADD R0, %[2]s", callRegister, endRegister)
-	for i, array := range f.tables {
-		line("MOVD $·%s(SB), %s", array, tableRegisters[i])
+	for i, table := range f.tables {
+		line("MOVD $literals<>+%d(SB), %s", f.literals.offset([]byte(table)), tableRegisters[i])
 	}
 	if f.reported != nil {
 		line("EOR_16B(%s, %[1]s, %[1]s)", largestRegister)

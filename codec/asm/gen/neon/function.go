@@ -20,7 +20,7 @@ type function struct {
 	values   map[vector.Value]*value
 	inverted map[vector.Value]bool // masks that are set where their comparison fails
 	reported *value                // the largest lanes of the round
-	tables   []string              // the arrays of Gather
+	tables   []string              // of Gather
 
 	streams    map[int]*stream
 	unstored   map[int]bool

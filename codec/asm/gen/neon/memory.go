@@ -221,9 +221,9 @@ func (f *function) flush(operand int) {
 
 // gather goes through the integer registers, two lanes at a time, because the
 // moves between the two kinds of register are what limits it.
-func (f *function) gather(array string, index *value) *value {
-	if !slices.Contains(f.tables, array) {
-		f.tables = append(f.tables, array)
+func (f *function) gather(table string, index *value) *value {
+	if !slices.Contains(f.tables, table) {
+		f.tables = append(f.tables, table)
 	}
 	text := strings.ReplaceAll(`FMOVD F{1}, R10
 VMOV V{1}.D[1], R12
@@ -236,6 +236,6 @@ MOVWU (TABLE)(R13<<2), R13
 ORR R11<<32, R10
 ORR R13<<32, R12
 FMOVD R10, F{0}
-VMOV R12, V{0}.D[1]`, "TABLE", tableRegisters[slices.Index(f.tables, array)])
+VMOV R12, V{0}.D[1]`, "TABLE", tableRegisters[slices.Index(f.tables, table)])
 	return f.compute(&instruction{text: text, args: []*value{index}, latency: 4})
 }

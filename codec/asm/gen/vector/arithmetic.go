@@ -164,9 +164,9 @@ func (v Vec) Deal(ways int) Vec { return v.apply("Deal", v.lane, ways) }
 // Collect puts in order a vector that was packed from 2 or 4.
 func (v Vec) Collect(ways int) Vec { return v.apply("Collect", v.lane, ways) }
 
-// Gather reads the named Go array of uint32 at the indexes in v.
-func (v Vec) Gather(array string) Vec {
-	return v.program.record(Instruction{Op: "Gather", Lane: U32, Symbol: array}, U32, 1, v)[0]
+// Gather reads a table at the indexes in v.
+func (v Vec) Gather(table []uint32) Vec {
+	return v.program.record(Instruction{Op: "Gather", Lane: U32, Data: literal(32, table).Literal}, U32, 1, v)[0]
 }
 
 // Report makes the kernel return the largest U32 lane of all that it reported.

@@ -9,18 +9,16 @@ func (v Vec) Permute(table Arg) Vec { return v.with("Permute", table) }
 // It ignores the upper bits of an index.
 func (v Vec) Pick(low, high Arg) Vec { return v.with("Pick", low, high) }
 
-// Array is 32 elements of a Go array of 32-bit numbers, as arguments of Pick.
-func Array(name string, first int) (low, high Arg) {
-	return Constant{Symbol: name, Offset: 4 * first, Size: 64}, Constant{Symbol: name, Offset: 4*first + 64, Size: 64}
-}
+// Words is the first 32 of a table as arguments of Pick.
+func Words(table []uint32) (low, high Arg) { return literal(32, table[:16]), literal(32, table[16:32]) }
 
 // Lanes is the constant whose lane i is at(i).
 func Lanes(lane Lane, at func(i int) int) Constant {
-	wide := make([]byte, 64)
-	for i := range wide {
-		wide[i] = byte(at(8*i/lane.Bits) >> (8 * i % lane.Bits))
+	lanes := make([]int, 512/lane.Bits)
+	for i := range lanes {
+		lanes[i] = at(i)
 	}
-	return Constant{Wide: string(wide), Size: len(wide)}
+	return literal(lane.Bits, lanes)
 }
 
 // Unzip returns the lower or the upper halves of the 32-bit lanes of v and next,

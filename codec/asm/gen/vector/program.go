@@ -7,8 +7,10 @@
 package vector
 
 import (
+	"encoding/binary"
 	"math"
 	"reflect"
+	"slices"
 )
 
 // Lane is the type of a vector's elements.
@@ -55,7 +57,7 @@ type Instruction struct {
 	Operand       int    // the buffer of a load or store
 	Table         int    // the buffer that LoadSegmentsAt indexes
 	N             int    // a shift count, a number of ways or a lane width
-	Symbol        string // the Go table of a Gather
+	Data          []byte // the table of a Gather
 }
 
 // Constant is a value that does not change in the loop.
@@ -64,11 +66,8 @@ type Constant struct {
 	// bytes from its start. Without a field, the value is Literal.
 	Field   string
 	Offset  int
-	Literal [16]byte
+	Literal []byte
 	Size    int // 8, 16 or 64 bytes, repeated to fill the vector
-	// For 64 bytes, Symbol names a Go array in the place of Field, and Wide
-	// stands for Literal.
-	Symbol, Wide string
 }
 
 // Program is the body of a kernel's loop.
@@ -126,16 +125,18 @@ func (c Constant) resolve(p *Program, _ Lane) Value {
 	return p.values
 }
 
-func (b Bytes) resolve(p *Program, lane Lane) Value {
-	return Constant{Literal: b, Size: 16}.resolve(p, lane)
-}
+func (b Bytes) resolve(p *Program, lane Lane) Value { return literal(8, b[:]).resolve(p, lane) }
 
 func (l Lit) resolve(p *Program, lane Lane) Value {
-	c := Constant{Size: 8}
-	for i := range c.Literal {
-		c.Literal[i] = byte(l >> (8 * i % lane.Bits))
+	return literal(lane.Bits, slices.Repeat([]Lit{l}, 64/lane.Bits)).resolve(p, lane)
+}
+
+func literal[T int | byte | uint32 | Lit](laneBits int, lanes []T) (c Constant) {
+	for _, x := range lanes {
+		c.Literal = append(c.Literal, binary.LittleEndian.AppendUint64(nil, uint64(x))[:laneBits/8]...)
 	}
-	return c.resolve(p, lane)
+	c.Size = len(c.Literal)
+	return c
 }
 
 func (f Float) resolve(p *Program, lane Lane) Value {

@@ -147,7 +147,7 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		const firstXorBothOthers operand.U8 = 0x78
 		return f.emitInto(f.clone(a[0]), "VPTERNLOGD", firstXorBothOthers, a[2], a[1])
 	case "Gather":
-		return f.gather(in.Symbol, a[0])
+		return f.gather(in.Data, a[0])
 	}
 	panic("unknown operation " + in.Op)
 }
@@ -219,8 +219,8 @@ func (f *function) transpose(v reg.Register, rows, columns, words int) reg.Regis
 	}))
 }
 
-func (f *function) gather(array string, index reg.Register) reg.Register {
-	f.emitTo(tableRegister, "LEAQ", operand.NewDataAddr(operand.Symbol{Name: "·" + array}, 0))
+func (f *function) gather(table []byte, index reg.Register) reg.Register {
+	f.emitTo(tableRegister, "LEAQ", operand.NewDataAddr(literalsSymbol, f.data.add(table).offset))
 	from := operand.Mem{Base: tableRegister, Index: index, Scale: 4}
 	// Zeroing ends the dependence on the register's last use.
 	dst := f.constant(f.data.add(make([]byte, 8)))

@@ -99,7 +99,7 @@ func (t Tier) compile(k vector.Kernel, zero string, data *literals) (*ir.Functio
 		unroll /= 2
 	}
 	constants := slices.SortedFunc(maps.Keys(trial.uses), func(a, b constant) int {
-		return cmp.Or(trial.uses[b]-trial.uses[a], cmp.Compare(a.field, b.field), cmp.Compare(a.array, b.array), a.offset-b.offset, a.size-b.size)
+		return cmp.Or(trial.uses[b]-trial.uses[a], cmp.Compare(a.field, b.field), a.offset-b.offset, a.size-b.size)
 	})
 	interleaved := min(unroll, maxInterleaved)
 	if unroll == 1 && trial.speculative == nil && 2*len(trial.code) <= unrollBudget/2 {

@@ -79,9 +79,9 @@ func (f *function) upperHalf(v reg.Register) reg.Register {
 	return f.emitSized(16, f.pick("VEXTRACTI128", "VEXTRACTI32X4"), operand.U8(1), v)
 }
 
-// constant is a place to broadcast from: a field of the parameters, a Go array, or the literals.
+// constant is a place to broadcast from: a field of the parameters or the literals.
 type constant struct {
-	field, array string
+	field        string
 	offset, size int
 }
 
@@ -93,8 +93,6 @@ func (f *function) constant(c constant) reg.Register {
 	from := operand.NewDataAddr(literalsSymbol, c.offset)
 	if c.field != "" {
 		from = field(c.field, c.offset, paramsRegister)
-	} else if c.array != "" {
-		from = operand.NewDataAddr(operand.Symbol{Name: "·" + c.array}, c.offset)
 	}
 	switch c.size {
 	case 8:
@@ -120,22 +118,20 @@ var literalsSymbol = operand.NewStaticSymbol("literals")
 type literals struct{ bytes []byte }
 
 func (l *literals) place(c vector.Constant) constant {
-	switch {
-	case c.Field != "" || c.Symbol != "":
-		return constant{c.Field, c.Symbol, c.Offset, c.Size}
-	case c.Wide != "":
-		return l.add([]byte(c.Wide))
+	if c.Field != "" {
+		return constant{c.Field, c.Offset, c.Size}
 	}
-	return l.add(c.Literal[:c.Size])
+	return l.add(c.Literal)
 }
 
 func (l *literals) add(b []byte) constant {
-	for at := 0; at+len(b) <= len(l.bytes); at += len(b) {
+	align := min(len(b), cacheLine)
+	for at := 0; at+len(b) <= len(l.bytes); at += align {
 		if bytes.HasPrefix(l.bytes[at:], b) {
 			return constant{offset: at, size: len(b)}
 		}
 	}
-	for len(l.bytes)%len(b) != 0 {
+	for len(l.bytes)%align != 0 {
 		l.bytes = append(l.bytes, 0)
 	}
 	l.bytes = append(l.bytes, b...)
