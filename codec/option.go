@@ -2,8 +2,9 @@ package codec
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/bufcast/bufcast/internal/enum"
 )
 
 // Option chooses what happens to a value that the target cannot hold. Without
@@ -54,36 +55,25 @@ func (o Option) String() string {
 
 // ParseOption reads what [Option.String] writes, in any case.
 func ParseOption(text string) (Option, error) {
-	if strings.EqualFold(text, "default") {
-		return 0, nil
-	}
-	var o Option
-	for word := range strings.SplitSeq(text, "|") {
-		i := slices.IndexFunc(optionNames, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(word)) })
-		if i < 0 {
-			return 0, fmt.Errorf("unknown option %q: choose from default, %s", word, strings.Join(optionNames, ", "))
+	var all Option
+	for name := range strings.SplitSeq(text, "|") {
+		o, err := enum.Parse("option", strings.TrimSpace(name), Option(0), Saturate, NoSaturate, Strict, Round)
+		if err != nil {
+			return 0, err
 		}
-		o |= 1 << i
+		all |= o
 	}
-	return combine([]Option{o})
+	return combine([]Option{all})
 }
 
-// MarshalText writes the names of o. Options that contradict each other are an error.
-func (o Option) MarshalText() ([]byte, error) {
-	if _, err := combine([]Option{o}); err != nil {
-		return nil, err
-	}
-	return []byte(o.String()), nil
-}
+// MarshalText returns the name of o.
+func (o Option) MarshalText() ([]byte, error) { return enum.Marshal(o, ParseOption) }
 
-// UnmarshalText is [ParseOption].
-func (o *Option) UnmarshalText(text []byte) error {
-	parsed, err := ParseOption(string(text))
-	if err == nil {
-		*o = parsed
-	}
-	return err
-}
+// UnmarshalText reads a name in any case, or a number.
+func (o *Option) UnmarshalText(text []byte) error { return enum.UnmarshalInteger(o, text, ParseOption) }
+
+// UnmarshalJSON reads a name or a number.
+func (o *Option) UnmarshalJSON(data []byte) error { return enum.UnmarshalJSON(o, data, ParseOption) }
 
 func combine(opts []Option) (chosen Option, err error) {
 	for _, o := range opts {

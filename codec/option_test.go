@@ -54,11 +54,13 @@ func TestOptionsMarshalAsNames(t *testing.T) {
 	var back []codec.Option
 	require.NoError(t, json.Unmarshal(bytes.ToLower(text), &back))
 	assert.Equal(t, options, back)
+	require.NoError(t, json.Unmarshal([]byte("[1,2,4]"), &back), "numbers that users have stored")
+	assert.Equal(t, []codec.Option{codec.Saturate, codec.NoSaturate, codec.Strict}, back)
 
 	for text, want := range map[string]string{"": "unknown option", "floor": "unknown option", "strict|round|saturate": "contradict"} {
 		_, err := codec.ParseOption(text)
 		assert.ErrorContains(t, err, want)
 	}
 	_, err = json.Marshal(codec.Option(200))
-	assert.ErrorContains(t, err, "not an option")
+	assert.ErrorContains(t, err, "not a valid")
 }
