@@ -10,186 +10,234 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // the types of this package.
 type (
 	call                  kernel.Call
-	nibbleParams          kernel.NibbleParams
-	lumaParams            kernel.LumaParams
-	multiplyAlphaParams   kernel.MultiplyAlphaParams
-	divideAlphaParams     kernel.DivideAlphaParams
-	moveFieldParams       kernel.MoveFieldParams
-	fieldToFloatParams    kernel.FieldToFloatParams
-	floatToFieldParams    kernel.FloatToFieldParams
-	fieldWriter           kernel.FieldWriter
-	float8Decoder         kernel.Float8Decoder
-	float8Encoder         kernel.Float8Encoder
-	halfFieldParams       kernel.HalfFieldParams
-	uFloatParams          kernel.UFloatParams
-	fieldReader           kernel.FieldReader
-	limitParams           kernel.LimitParams
-	narrowParams          kernel.NarrowParams
-	signParams            kernel.SignParams
-	rangeParams           kernel.RangeParams
-	nonZeroParams         kernel.NonZeroParams
-	clampParams           kernel.ClampParams
-	longParams            kernel.LongParams
-	normalizeBytesParams  kernel.NormalizeBytesParams
-	normalizeFloatsParams kernel.NormalizeFloatsParams
-	pairParams            kernel.PairParams
-	unpackShortParams     kernel.UnpackShortParams
 	blendParams           kernel.BlendParams
-	runParams             kernel.RunParams
-	rejectParams          kernel.RejectParams
-	magnitudeParams       kernel.MagnitudeParams
-	shuffleParams         kernel.ShuffleParams
+	signParams            kernel.SignParams
+	clampParams           kernel.ClampParams
 	decodeParams          kernel.DecodeParams
+	divideAlphaParams     kernel.DivideAlphaParams
+	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
-	mixParams             kernel.MixParams
+	nibbleParams          kernel.NibbleParams
+	fieldToFloatParams    kernel.FieldToFloatParams
+	float8Decoder         kernel.Float8Decoder
+	fieldWriter           kernel.FieldWriter
+	floatToFieldParams    kernel.FloatToFieldParams
+	float8Encoder         kernel.Float8Encoder
+	uFloatParams          kernel.UFloatParams
+	halfFieldParams       kernel.HalfFieldParams
+	magnitudeParams       kernel.MagnitudeParams
+	limitParams           kernel.LimitParams
+	longParams            kernel.LongParams
+	runParams             kernel.RunParams
+	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
+	mixParams             kernel.MixParams
+	moveFieldParams       kernel.MoveFieldParams
+	multiplyAlphaParams   kernel.MultiplyAlphaParams
+	nonZeroParams         kernel.NonZeroParams
+	normalizeFloatsParams kernel.NormalizeFloatsParams
+	normalizeBytesParams  kernel.NormalizeBytesParams
+	pairParams            kernel.PairParams
+	rejectParams          kernel.RejectParams
+	rangeParams           kernel.RangeParams
+	fieldReader           kernel.FieldReader
+	shuffleParams         kernel.ShuffleParams
+	unpackShortParams     kernel.UnpackShortParams
 )
 
 func init() {
-	kernel.Named("expandNibbles").Install(int(AVX2), expandNibblesAVX2, nil)
-	kernel.Named("expandNibbles").Install(int(AVX512), expandNibblesAVX512, expandNibblesMaskedAVX512)
-	kernel.Named("packNibbles").Install(int(AVX2), packNibblesAVX2, nil)
-	kernel.Named("packNibbles").Install(int(AVX512), packNibblesAVX512, packNibblesMaskedAVX512)
-	kernel.Named("lumaOfBytes").Install(int(AVX2), lumaOfBytesAVX2, nil)
-	kernel.Named("lumaOfBytes").Install(int(AVX512), lumaOfBytesAVX512, lumaOfBytesMaskedAVX512)
-	kernel.Named("multiplyAlphaBytes").Install(int(AVX2), multiplyAlphaBytesAVX2, nil)
-	kernel.Named("multiplyAlphaBytes").Install(int(AVX512), multiplyAlphaBytesAVX512, multiplyAlphaBytesMaskedAVX512)
-	kernel.Named("divideAlphaBytes").Install(int(AVX2), divideAlphaBytesAVX2, nil)
-	kernel.Named("divideAlphaBytes").Install(int(AVX512), divideAlphaBytesAVX512, divideAlphaBytesMaskedAVX512)
-	kernel.Named("luma").Install(int(AVX2), lumaAVX2, nil)
-	kernel.Named("luma").Install(int(AVX512), lumaAVX512, nil)
-	kernel.Named("multiplyAlpha").Install(int(AVX2), multiplyAlphaAVX2, nil)
-	kernel.Named("multiplyAlpha").Install(int(AVX512), multiplyAlphaAVX512, nil)
-	kernel.Named("divideAlpha").Install(int(AVX2), divideAlphaAVX2, nil)
-	kernel.Named("divideAlpha").Install(int(AVX512), divideAlphaAVX512, nil)
+	kernel.Named("bfloatToHalf").Install(int(AVX2), bfloatToHalfAVX2, nil)
+	kernel.Named("bfloatToHalf").Install(int(AVX512), bfloatToHalfAVX512, bfloatToHalfMaskedAVX512)
+	kernel.Named("blendByteRows").Install(int(AVX2), blendByteRowsAVX2, nil)
+	kernel.Named("blendByteRows").Install(int(AVX512), blendByteRowsAVX512, nil)
+	kernel.Named("blendColumns").Install(int(AVX2), blendColumnsAVX2, nil)
+	kernel.Named("blendColumns").Install(int(AVX512), blendColumnsAVX512, nil)
+	kernel.Named("blendFloatRows").Install(int(AVX2), blendFloatRowsAVX2, nil)
+	kernel.Named("blendFloatRows").Install(int(AVX512), blendFloatRowsAVX512, nil)
+	kernel.Named("byteToFloat").Install(int(AVX2), byteToFloatAVX2, nil)
+	kernel.Named("byteToFloat").Install(int(AVX512), byteToFloatAVX512, byteToFloatMaskedAVX512)
+	kernel.Named("clampColours").Install(int(AVX2), clampColoursAVX2, nil)
+	kernel.Named("clampColours").Install(int(AVX512), clampColoursAVX512, nil)
+	kernel.Named("clampLong").Install(int(AVX2), clampLongAVX2, nil)
+	kernel.Named("clampLong").Install(int(AVX512), clampLongAVX512, clampLongMaskedAVX512)
+	kernel.Named("copyBytes").Install(int(AVX2), copyBytesAVX2, nil)
+	kernel.Named("copyBytes").Install(int(AVX512), copyBytesAVX512, copyBytesMaskedAVX512)
 	kernel.Named("curveToLinear").Install(int(AVX2), curveToLinearAVX2, nil)
 	kernel.Named("curveToLinear").Install(int(AVX512), curveToLinearAVX512, curveToLinearMaskedAVX512)
-	kernel.Named("linearToCurve").Install(int(AVX2), linearToCurveAVX2, nil)
-	kernel.Named("linearToCurve").Install(int(AVX512), linearToCurveAVX512, linearToCurveMaskedAVX512)
-	kernel.Named("moveField").Install(int(AVX2), moveFieldAVX2, nil)
-	kernel.Named("moveField").Install(int(AVX512), moveFieldAVX512, nil)
+	kernel.Named("decodeFullChroma").Install(int(AVX2), decodeFullChromaAVX2, nil)
+	kernel.Named("decodeFullChroma").Install(int(AVX512), decodeFullChromaAVX512, nil)
+	kernel.Named("decodePacked").Install(int(AVX2), decodePackedAVX2, nil)
+	kernel.Named("decodePacked").Install(int(AVX512), decodePackedAVX512, decodePackedMaskedAVX512)
+	kernel.Named("decodePlanar").Install(int(AVX2), decodePlanarAVX2, nil)
+	kernel.Named("decodePlanar").Install(int(AVX512), decodePlanarAVX512, nil)
+	kernel.Named("decodePlanarRows").Install(int(AVX2), decodePlanarRowsAVX2, nil)
+	kernel.Named("decodePlanarRows").Install(int(AVX512), decodePlanarRowsAVX512, nil)
+	kernel.Named("decodeSemiPlanar").Install(int(AVX2), decodeSemiPlanarAVX2, nil)
+	kernel.Named("decodeSemiPlanar").Install(int(AVX512), decodeSemiPlanarAVX512, nil)
+	kernel.Named("decodeSemiPlanarRows").Install(int(AVX2), decodeSemiPlanarRowsAVX2, nil)
+	kernel.Named("decodeSemiPlanarRows").Install(int(AVX512), decodeSemiPlanarRowsAVX512, nil)
+	kernel.Named("decodeWords").Install(int(AVX2), decodeWordsAVX2, nil)
+	kernel.Named("decodeWords").Install(int(AVX512), decodeWordsAVX512, nil)
+	kernel.Named("divideAlpha").Install(int(AVX2), divideAlphaAVX2, nil)
+	kernel.Named("divideAlpha").Install(int(AVX512), divideAlphaAVX512, nil)
+	kernel.Named("divideAlphaBytes").Install(int(AVX2), divideAlphaBytesAVX2, nil)
+	kernel.Named("divideAlphaBytes").Install(int(AVX512), divideAlphaBytesAVX512, divideAlphaBytesMaskedAVX512)
+	kernel.Named("divideGroups").Install(int(AVX2), divideGroupsAVX2, nil)
+	kernel.Named("divideGroups").Install(int(AVX512), divideGroupsAVX512, nil)
+	kernel.Named("doubleToFloat").Install(int(AVX2), doubleToFloatAVX2, nil)
+	kernel.Named("doubleToFloat").Install(int(AVX512), doubleToFloatAVX512, doubleToFloatMaskedAVX512)
+	kernel.Named("encodeOneRow").Install(int(AVX2), encodeOneRowAVX2, nil)
+	kernel.Named("encodeOneRow").Install(int(AVX512), encodeOneRowAVX512, nil)
+	kernel.Named("encodePacked").Install(int(AVX2), encodePackedAVX2, nil)
+	kernel.Named("encodePacked").Install(int(AVX512), encodePackedAVX512, encodePackedMaskedAVX512)
+	kernel.Named("encodePlanarRows").Install(int(AVX2), encodePlanarRowsAVX2, nil)
+	kernel.Named("encodePlanarRows").Install(int(AVX512), encodePlanarRowsAVX512, nil)
+	kernel.Named("encodeTwoRows").Install(int(AVX2), encodeTwoRowsAVX2, nil)
+	kernel.Named("encodeTwoRows").Install(int(AVX512), encodeTwoRowsAVX512, nil)
+	kernel.Named("expandNibbles").Install(int(AVX2), expandNibblesAVX2, nil)
+	kernel.Named("expandNibbles").Install(int(AVX512), expandNibblesAVX512, expandNibblesMaskedAVX512)
+	kernel.Named("exponentToFloat").Install(int(AVX2), exponentToFloatAVX2, nil)
+	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("fieldToFloat").Install(int(AVX2), fieldToFloatAVX2, nil)
 	kernel.Named("fieldToFloat").Install(int(AVX512), fieldToFloatAVX512, fieldToFloatMaskedAVX512)
-	kernel.Named("floatToField").Install(int(AVX2), floatToFieldAVX2, nil)
-	kernel.Named("floatToField").Install(int(AVX512), floatToFieldAVX512, nil)
-	kernel.Named("floatToDepthField").Install(int(AVX2), floatToDepthFieldAVX2, nil)
-	kernel.Named("floatToDepthField").Install(int(AVX512), floatToDepthFieldAVX512, nil)
-	kernel.Named("float8ToShort").Install(int(AVX2), float8ToShortAVX2, nil)
-	kernel.Named("float8ToShort").Install(int(AVX512), float8ToShortAVX512, float8ToShortMaskedAVX512)
 	kernel.Named("float8ToFloat").Install(int(AVX2), float8ToFloatAVX2, nil)
 	kernel.Named("float8ToFloat").Install(int(AVX512), float8ToFloatAVX512, float8ToFloatMaskedAVX512)
-	kernel.Named("shortToFloat8").Install(int(AVX2), shortToFloat8AVX2, nil)
-	kernel.Named("shortToFloat8").Install(int(AVX512), shortToFloat8AVX512, shortToFloat8MaskedAVX512)
+	kernel.Named("float8ToShort").Install(int(AVX2), float8ToShortAVX2, nil)
+	kernel.Named("float8ToShort").Install(int(AVX512), float8ToShortAVX512, float8ToShortMaskedAVX512)
+	kernel.Named("floatToBFloat").Install(int(AVX2), floatToBFloatAVX2, nil)
+	kernel.Named("floatToBFloat").Install(int(AVX512), floatToBFloatAVX512, floatToBFloatMaskedAVX512)
+	kernel.Named("floatToDepthField").Install(int(AVX2), floatToDepthFieldAVX2, nil)
+	kernel.Named("floatToDepthField").Install(int(AVX512), floatToDepthFieldAVX512, nil)
+	kernel.Named("floatToDouble").Install(int(AVX2), floatToDoubleAVX2, nil)
+	kernel.Named("floatToDouble").Install(int(AVX512), floatToDoubleAVX512, floatToDoubleMaskedAVX512)
+	kernel.Named("floatToField").Install(int(AVX2), floatToFieldAVX2, nil)
+	kernel.Named("floatToField").Install(int(AVX512), floatToFieldAVX512, nil)
 	kernel.Named("floatToFloat8").Install(int(AVX2), floatToFloat8AVX2, nil)
 	kernel.Named("floatToFloat8").Install(int(AVX512), floatToFloat8AVX512, floatToFloat8MaskedAVX512)
-	kernel.Named("halfFieldToFloat").Install(int(AVX2), halfFieldToFloatAVX2, nil)
-	kernel.Named("halfFieldToFloat").Install(int(AVX512), halfFieldToFloatAVX512, halfFieldToFloatMaskedAVX512)
+	kernel.Named("floatToHalf").Install(int(AVX2), floatToHalfAVX2, nil)
+	kernel.Named("floatToHalf").Install(int(AVX512), floatToHalfAVX512, floatToHalfMaskedAVX512)
 	kernel.Named("floatToHalfField").Install(int(AVX2), floatToHalfFieldAVX2, nil)
 	kernel.Named("floatToHalfField").Install(int(AVX512), floatToHalfFieldAVX512, nil)
-	kernel.Named("floatToUFloatField").Install(int(AVX2), floatToUFloatFieldAVX2, nil)
-	kernel.Named("floatToUFloatField").Install(int(AVX512), floatToUFloatFieldAVX512, nil)
-	kernel.Named("sharedExponentToFloat").Install(int(AVX2), sharedExponentToFloatAVX2, nil)
-	kernel.Named("sharedExponentToFloat").Install(int(AVX512), sharedExponentToFloatAVX512, sharedExponentToFloatMaskedAVX512)
+	kernel.Named("floatToSRGBField").Install(int(AVX2), floatToSRGBFieldAVX2, nil)
+	kernel.Named("floatToSRGBField").Install(int(AVX512), floatToSRGBFieldAVX512, nil)
 	kernel.Named("floatToSharedExponent").Install(int(AVX2), floatToSharedExponentAVX2, nil)
 	kernel.Named("floatToSharedExponent").Install(int(AVX512), floatToSharedExponentAVX512, nil)
+	kernel.Named("floatToUFloatField").Install(int(AVX2), floatToUFloatFieldAVX2, nil)
+	kernel.Named("floatToUFloatField").Install(int(AVX512), floatToUFloatFieldAVX512, nil)
+	kernel.Named("floatToUnorm16").Install(int(AVX2), floatToUnorm16AVX2, nil)
+	kernel.Named("floatToUnorm16").Install(int(AVX512), floatToUnorm16AVX512, floatToUnorm16MaskedAVX512)
+	kernel.Named("floatToUnorm8").Install(int(AVX2), floatToUnorm8AVX2, nil)
+	kernel.Named("floatToUnorm8").Install(int(AVX512), floatToUnorm8AVX512, floatToUnorm8MaskedAVX512)
+	kernel.Named("halfFieldToFloat").Install(int(AVX2), halfFieldToFloatAVX2, nil)
+	kernel.Named("halfFieldToFloat").Install(int(AVX512), halfFieldToFloatAVX512, halfFieldToFloatMaskedAVX512)
+	kernel.Named("halfToBFloat").Install(int(AVX2), halfToBFloatAVX2, nil)
+	kernel.Named("halfToBFloat").Install(int(AVX512), halfToBFloatAVX512, halfToBFloatMaskedAVX512)
+	kernel.Named("halfToFloat").Install(int(AVX2), halfToFloatAVX2, nil)
+	kernel.Named("halfToFloat").Install(int(AVX512), halfToFloatAVX512, halfToFloatMaskedAVX512)
+	kernel.Named("halfToUnorm8").Install(int(AVX2), halfToUnorm8AVX2, nil)
+	kernel.Named("halfToUnorm8").Install(int(AVX512), halfToUnorm8AVX512, halfToUnorm8MaskedAVX512)
+	kernel.Named("intToFloat").Install(int(AVX2), intToFloatAVX2, nil)
+	kernel.Named("intToFloat").Install(int(AVX512), intToFloatAVX512, intToFloatMaskedAVX512)
+	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
+	kernel.Named("largestMagnitude").Install(int(AVX512), largestMagnitudeAVX512, nil)
 	kernel.Named("limit16").Install(int(AVX2), limit16AVX2, nil)
 	kernel.Named("limit16").Install(int(AVX512), limit16AVX512, limit16MaskedAVX512)
 	kernel.Named("limit32").Install(int(AVX2), limit32AVX2, nil)
 	kernel.Named("limit32").Install(int(AVX512), limit32AVX512, limit32MaskedAVX512)
 	kernel.Named("limit64").Install(int(AVX2), limit64AVX2, nil)
 	kernel.Named("limit64").Install(int(AVX512), limit64AVX512, limit64MaskedAVX512)
-	kernel.Named("floatToDouble").Install(int(AVX2), floatToDoubleAVX2, nil)
-	kernel.Named("floatToDouble").Install(int(AVX512), floatToDoubleAVX512, floatToDoubleMaskedAVX512)
-	kernel.Named("doubleToFloat").Install(int(AVX2), doubleToFloatAVX2, nil)
-	kernel.Named("doubleToFloat").Install(int(AVX512), doubleToFloatAVX512, doubleToFloatMaskedAVX512)
-	kernel.Named("exponentToFloat").Install(int(AVX2), exponentToFloatAVX2, nil)
-	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
-	kernel.Named("byteToFloat").Install(int(AVX2), byteToFloatAVX2, nil)
-	kernel.Named("byteToFloat").Install(int(AVX512), byteToFloatAVX512, byteToFloatMaskedAVX512)
-	kernel.Named("shortToFloat").Install(int(AVX2), shortToFloatAVX2, nil)
-	kernel.Named("shortToFloat").Install(int(AVX512), shortToFloatAVX512, shortToFloatMaskedAVX512)
-	kernel.Named("truncateToInt").Install(int(AVX2), truncateToIntAVX2, nil)
-	kernel.Named("truncateToInt").Install(int(AVX512), truncateToIntAVX512, truncateToIntMaskedAVX512)
-	kernel.Named("roundToInt").Install(int(AVX2), roundToIntAVX2, nil)
-	kernel.Named("roundToInt").Install(int(AVX512), roundToIntAVX512, roundToIntMaskedAVX512)
-	kernel.Named("truncateToLong").Install(int(AVX2), truncateToLongAVX2, nil)
-	kernel.Named("truncateToLong").Install(int(AVX512), truncateToLongAVX512, truncateToLongMaskedAVX512)
-	kernel.Named("roundToLong").Install(int(AVX2), roundToLongAVX2, nil)
-	kernel.Named("roundToLong").Install(int(AVX512), roundToLongAVX512, roundToLongMaskedAVX512)
-	kernel.Named("nonZero8").Install(int(AVX2), nonZero8AVX2, nil)
-	kernel.Named("nonZero8").Install(int(AVX512), nonZero8AVX512, nonZero8MaskedAVX512)
+	kernel.Named("linearToCurve").Install(int(AVX2), linearToCurveAVX2, nil)
+	kernel.Named("linearToCurve").Install(int(AVX512), linearToCurveAVX512, linearToCurveMaskedAVX512)
+	kernel.Named("longToDouble").Install(int(AVX2), longToDoubleAVX2, nil)
+	kernel.Named("longToDouble").Install(int(AVX512), longToDoubleAVX512, longToDoubleMaskedAVX512)
+	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
+	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
+	kernel.Named("luma").Install(int(AVX2), lumaAVX2, nil)
+	kernel.Named("luma").Install(int(AVX512), lumaAVX512, nil)
+	kernel.Named("lumaOfBytes").Install(int(AVX2), lumaOfBytesAVX2, nil)
+	kernel.Named("lumaOfBytes").Install(int(AVX512), lumaOfBytesAVX512, lumaOfBytesMaskedAVX512)
+	kernel.Named("meanOfFour").Install(int(AVX2), meanOfFourAVX2, nil)
+	kernel.Named("meanOfFour").Install(int(AVX512), meanOfFourAVX512, nil)
+	kernel.Named("meanOfTwo").Install(int(AVX2), meanOfTwoAVX2, nil)
+	kernel.Named("meanOfTwo").Install(int(AVX512), meanOfTwoAVX512, nil)
+	kernel.Named("merge2x16").Install(int(AVX2), merge2x16AVX2, nil)
+	kernel.Named("merge2x16").Install(int(AVX512), merge2x16AVX512, nil)
+	kernel.Named("merge2x32").Install(int(AVX2), merge2x32AVX2, nil)
+	kernel.Named("merge2x32").Install(int(AVX512), merge2x32AVX512, nil)
+	kernel.Named("merge2x8").Install(int(AVX2), merge2x8AVX2, nil)
+	kernel.Named("merge2x8").Install(int(AVX512), merge2x8AVX512, nil)
+	kernel.Named("merge3x16").Install(int(AVX2), merge3x16AVX2, nil)
+	kernel.Named("merge3x16").Install(int(AVX512), merge3x16AVX512, nil)
+	kernel.Named("merge3x32").Install(int(AVX2), merge3x32AVX2, nil)
+	kernel.Named("merge3x32").Install(int(AVX512), merge3x32AVX512, nil)
+	kernel.Named("merge3x8").Install(int(AVX2), merge3x8AVX2, nil)
+	kernel.Named("merge3x8").Install(int(AVX512), merge3x8AVX512, nil)
+	kernel.Named("merge4x16").Install(int(AVX2), merge4x16AVX2, nil)
+	kernel.Named("merge4x16").Install(int(AVX512), merge4x16AVX512, nil)
+	kernel.Named("merge4x32").Install(int(AVX2), merge4x32AVX2, nil)
+	kernel.Named("merge4x32").Install(int(AVX512), merge4x32AVX512, nil)
+	kernel.Named("merge4x8").Install(int(AVX2), merge4x8AVX2, nil)
+	kernel.Named("merge4x8").Install(int(AVX512), merge4x8AVX512, nil)
+	kernel.Named("mixColours").Install(int(AVX2), mixColoursAVX2, nil)
+	kernel.Named("mixColours").Install(int(AVX512), mixColoursAVX512, nil)
+	kernel.Named("moveField").Install(int(AVX2), moveFieldAVX2, nil)
+	kernel.Named("moveField").Install(int(AVX512), moveFieldAVX512, nil)
+	kernel.Named("multiplyAlpha").Install(int(AVX2), multiplyAlphaAVX2, nil)
+	kernel.Named("multiplyAlpha").Install(int(AVX512), multiplyAlphaAVX512, nil)
+	kernel.Named("multiplyAlphaBytes").Install(int(AVX2), multiplyAlphaBytesAVX2, nil)
+	kernel.Named("multiplyAlphaBytes").Install(int(AVX512), multiplyAlphaBytesAVX512, multiplyAlphaBytesMaskedAVX512)
+	kernel.Named("multiplyGroups").Install(int(AVX2), multiplyGroupsAVX2, nil)
+	kernel.Named("multiplyGroups").Install(int(AVX512), multiplyGroupsAVX512, nil)
 	kernel.Named("nonZero16").Install(int(AVX2), nonZero16AVX2, nil)
 	kernel.Named("nonZero16").Install(int(AVX512), nonZero16AVX512, nonZero16MaskedAVX512)
 	kernel.Named("nonZero32").Install(int(AVX2), nonZero32AVX2, nil)
 	kernel.Named("nonZero32").Install(int(AVX512), nonZero32AVX512, nonZero32MaskedAVX512)
 	kernel.Named("nonZero64").Install(int(AVX2), nonZero64AVX2, nil)
 	kernel.Named("nonZero64").Install(int(AVX512), nonZero64AVX512, nonZero64MaskedAVX512)
-	kernel.Named("clampLong").Install(int(AVX2), clampLongAVX2, nil)
-	kernel.Named("clampLong").Install(int(AVX512), clampLongAVX512, clampLongMaskedAVX512)
-	kernel.Named("intToFloat").Install(int(AVX2), intToFloatAVX2, nil)
-	kernel.Named("intToFloat").Install(int(AVX512), intToFloatAVX512, intToFloatMaskedAVX512)
-	kernel.Named("longToDouble").Install(int(AVX2), longToDoubleAVX2, nil)
-	kernel.Named("longToDouble").Install(int(AVX512), longToDoubleAVX512, longToDoubleMaskedAVX512)
-	kernel.Named("halfToFloat").Install(int(AVX2), halfToFloatAVX2, nil)
-	kernel.Named("halfToFloat").Install(int(AVX512), halfToFloatAVX512, halfToFloatMaskedAVX512)
-	kernel.Named("floatToHalf").Install(int(AVX2), floatToHalfAVX2, nil)
-	kernel.Named("floatToHalf").Install(int(AVX512), floatToHalfAVX512, floatToHalfMaskedAVX512)
-	kernel.Named("floatToBFloat").Install(int(AVX2), floatToBFloatAVX2, nil)
-	kernel.Named("floatToBFloat").Install(int(AVX512), floatToBFloatAVX512, floatToBFloatMaskedAVX512)
-	kernel.Named("halfToBFloat").Install(int(AVX2), halfToBFloatAVX2, nil)
-	kernel.Named("halfToBFloat").Install(int(AVX512), halfToBFloatAVX512, halfToBFloatMaskedAVX512)
-	kernel.Named("bfloatToHalf").Install(int(AVX2), bfloatToHalfAVX2, nil)
-	kernel.Named("bfloatToHalf").Install(int(AVX512), bfloatToHalfAVX512, bfloatToHalfMaskedAVX512)
-	kernel.Named("normalizeThreeBytes").Install(int(AVX2), normalizeThreeBytesAVX2, nil)
-	kernel.Named("normalizeThreeBytes").Install(int(AVX512), normalizeThreeBytesAVX512, nil)
-	kernel.Named("normalizeFourBytes").Install(int(AVX2), normalizeFourBytesAVX2, nil)
-	kernel.Named("normalizeFourBytes").Install(int(AVX512), normalizeFourBytesAVX512, nil)
+	kernel.Named("nonZero8").Install(int(AVX2), nonZero8AVX2, nil)
+	kernel.Named("nonZero8").Install(int(AVX512), nonZero8AVX512, nonZero8MaskedAVX512)
 	kernel.Named("normalizeFloats").Install(int(AVX2), normalizeFloatsAVX2, nil)
 	kernel.Named("normalizeFloats").Install(int(AVX512), normalizeFloatsAVX512, normalizeFloatsMaskedAVX512)
+	kernel.Named("normalizeFourBytes").Install(int(AVX2), normalizeFourBytesAVX2, nil)
+	kernel.Named("normalizeFourBytes").Install(int(AVX512), normalizeFourBytesAVX512, nil)
+	kernel.Named("normalizeThreeBytes").Install(int(AVX2), normalizeThreeBytesAVX2, nil)
+	kernel.Named("normalizeThreeBytes").Install(int(AVX512), normalizeThreeBytesAVX512, nil)
+	kernel.Named("packNibbles").Install(int(AVX2), packNibblesAVX2, nil)
+	kernel.Named("packNibbles").Install(int(AVX512), packNibblesAVX512, packNibblesMaskedAVX512)
 	kernel.Named("packShort").Install(int(AVX2), packShortAVX2, nil)
 	kernel.Named("packShort").Install(int(AVX512), packShortAVX512, packShortMaskedAVX512)
 	kernel.Named("packWord").Install(int(AVX2), packWordAVX2, nil)
 	kernel.Named("packWord").Install(int(AVX512), packWordAVX512, packWordMaskedAVX512)
-	kernel.Named("unpackShort").Install(int(AVX2), unpackShortAVX2, nil)
-	kernel.Named("unpackShort").Install(int(AVX512), unpackShortAVX512, unpackShortMaskedAVX512)
-	kernel.Named("unpackWord").Install(int(AVX2), unpackWordAVX2, nil)
-	kernel.Named("unpackWord").Install(int(AVX512), unpackWordAVX512, unpackWordMaskedAVX512)
-	kernel.Named("blendByteRows").Install(int(AVX2), blendByteRowsAVX2, nil)
-	kernel.Named("blendByteRows").Install(int(AVX512), blendByteRowsAVX512, nil)
-	kernel.Named("blendFloatRows").Install(int(AVX2), blendFloatRowsAVX2, nil)
-	kernel.Named("blendFloatRows").Install(int(AVX512), blendFloatRowsAVX512, nil)
-	kernel.Named("blendColumns").Install(int(AVX2), blendColumnsAVX2, nil)
-	kernel.Named("blendColumns").Install(int(AVX512), blendColumnsAVX512, nil)
-	kernel.Named("scaleFloat8ToFloat").Install(int(AVX2), scaleFloat8ToFloatAVX2, nil)
-	kernel.Named("scaleFloat8ToFloat").Install(int(AVX512), scaleFloat8ToFloatAVX512, nil)
-	kernel.Named("scaleFloat8ToHalf").Install(int(AVX2), scaleFloat8ToHalfAVX2, nil)
-	kernel.Named("scaleFloat8ToHalf").Install(int(AVX512), scaleFloat8ToHalfAVX512, nil)
-	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX2), scaleFloat8ToBFloatAVX2, nil)
-	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX512), scaleFloat8ToBFloatAVX512, nil)
-	kernel.Named("multiplyGroups").Install(int(AVX2), multiplyGroupsAVX2, nil)
-	kernel.Named("multiplyGroups").Install(int(AVX512), multiplyGroupsAVX512, nil)
-	kernel.Named("divideGroups").Install(int(AVX2), divideGroupsAVX2, nil)
-	kernel.Named("divideGroups").Install(int(AVX512), divideGroupsAVX512, nil)
-	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
-	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
-	kernel.Named("reject8").Install(int(AVX2), reject8AVX2, nil)
-	kernel.Named("reject8").Install(int(AVX512), reject8AVX512, nil)
 	kernel.Named("reject16").Install(int(AVX2), reject16AVX2, nil)
 	kernel.Named("reject16").Install(int(AVX512), reject16AVX512, nil)
 	kernel.Named("reject32").Install(int(AVX2), reject32AVX2, nil)
 	kernel.Named("reject32").Install(int(AVX512), reject32AVX512, nil)
 	kernel.Named("reject64").Install(int(AVX2), reject64AVX2, nil)
 	kernel.Named("reject64").Install(int(AVX512), reject64AVX512, nil)
-	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
-	kernel.Named("largestMagnitude").Install(int(AVX512), largestMagnitudeAVX512, nil)
-	kernel.Named("copyBytes").Install(int(AVX2), copyBytesAVX2, nil)
-	kernel.Named("copyBytes").Install(int(AVX512), copyBytesAVX512, copyBytesMaskedAVX512)
-	kernel.Named("shuffle4to4").Install(int(AVX2), shuffle4to4AVX2, nil)
-	kernel.Named("shuffle4to4").Install(int(AVX512), shuffle4to4AVX512, shuffle4to4MaskedAVX512)
+	kernel.Named("reject8").Install(int(AVX2), reject8AVX2, nil)
+	kernel.Named("reject8").Install(int(AVX512), reject8AVX512, nil)
+	kernel.Named("roundToInt").Install(int(AVX2), roundToIntAVX2, nil)
+	kernel.Named("roundToInt").Install(int(AVX512), roundToIntAVX512, roundToIntMaskedAVX512)
+	kernel.Named("roundToLong").Install(int(AVX2), roundToLongAVX2, nil)
+	kernel.Named("roundToLong").Install(int(AVX512), roundToLongAVX512, roundToLongMaskedAVX512)
+	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX2), scaleFloat8ToBFloatAVX2, nil)
+	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX512), scaleFloat8ToBFloatAVX512, nil)
+	kernel.Named("scaleFloat8ToFloat").Install(int(AVX2), scaleFloat8ToFloatAVX2, nil)
+	kernel.Named("scaleFloat8ToFloat").Install(int(AVX512), scaleFloat8ToFloatAVX512, nil)
+	kernel.Named("scaleFloat8ToHalf").Install(int(AVX2), scaleFloat8ToHalfAVX2, nil)
+	kernel.Named("scaleFloat8ToHalf").Install(int(AVX512), scaleFloat8ToHalfAVX512, nil)
+	kernel.Named("sharedExponentToFloat").Install(int(AVX2), sharedExponentToFloatAVX2, nil)
+	kernel.Named("sharedExponentToFloat").Install(int(AVX512), sharedExponentToFloatAVX512, sharedExponentToFloatMaskedAVX512)
+	kernel.Named("shortToFloat").Install(int(AVX2), shortToFloatAVX2, nil)
+	kernel.Named("shortToFloat").Install(int(AVX512), shortToFloatAVX512, shortToFloatMaskedAVX512)
+	kernel.Named("shortToFloat8").Install(int(AVX2), shortToFloat8AVX2, nil)
+	kernel.Named("shortToFloat8").Install(int(AVX512), shortToFloat8AVX512, shortToFloat8MaskedAVX512)
 	kernel.Named("shuffle1to4").Install(int(AVX2), shuffle1to4AVX2, nil)
 	kernel.Named("shuffle1to4").Install(int(AVX512), shuffle1to4AVX512, shuffle1to4MaskedAVX512)
 	kernel.Named("shuffle2to4").Install(int(AVX2), shuffle2to4AVX2, nil)
 	kernel.Named("shuffle2to4").Install(int(AVX512), shuffle2to4AVX512, shuffle2to4MaskedAVX512)
+	kernel.Named("shuffle3to3").Install(int(AVX2), shuffle3to3AVX2, nil)
+	kernel.Named("shuffle3to3").Install(int(AVX512), shuffle3to3AVX512, shuffle3to3MaskedAVX512)
 	kernel.Named("shuffle3to4").Install(int(AVX2), shuffle3to4AVX2, nil)
 	kernel.Named("shuffle3to4").Install(int(AVX512), shuffle3to4AVX512, shuffle3to4MaskedAVX512)
 	kernel.Named("shuffle4to1").Install(int(AVX2), shuffle4to1AVX2, nil)
@@ -198,360 +246,336 @@ func init() {
 	kernel.Named("shuffle4to2").Install(int(AVX512), shuffle4to2AVX512, shuffle4to2MaskedAVX512)
 	kernel.Named("shuffle4to3").Install(int(AVX2), shuffle4to3AVX2, nil)
 	kernel.Named("shuffle4to3").Install(int(AVX512), shuffle4to3AVX512, shuffle4to3MaskedAVX512)
-	kernel.Named("shuffle3to3").Install(int(AVX2), shuffle3to3AVX2, nil)
-	kernel.Named("shuffle3to3").Install(int(AVX512), shuffle3to3AVX512, shuffle3to3MaskedAVX512)
-	kernel.Named("srgbFieldToFloat").Install(int(AVX2), srgbFieldToFloatAVX2, nil)
-	kernel.Named("srgbFieldToFloat").Install(int(AVX512), srgbFieldToFloatAVX512, srgbFieldToFloatMaskedAVX512)
-	kernel.Named("floatToSRGBField").Install(int(AVX2), floatToSRGBFieldAVX2, nil)
-	kernel.Named("floatToSRGBField").Install(int(AVX512), floatToSRGBFieldAVX512, nil)
-	kernel.Named("unorm8ToFloat").Install(int(AVX2), unorm8ToFloatAVX2, nil)
-	kernel.Named("unorm8ToFloat").Install(int(AVX512), unorm8ToFloatAVX512, unorm8ToFloatMaskedAVX512)
-	kernel.Named("unorm16ToFloat").Install(int(AVX2), unorm16ToFloatAVX2, nil)
-	kernel.Named("unorm16ToFloat").Install(int(AVX512), unorm16ToFloatAVX512, unorm16ToFloatMaskedAVX512)
-	kernel.Named("floatToUnorm8").Install(int(AVX2), floatToUnorm8AVX2, nil)
-	kernel.Named("floatToUnorm8").Install(int(AVX512), floatToUnorm8AVX512, floatToUnorm8MaskedAVX512)
-	kernel.Named("floatToUnorm16").Install(int(AVX2), floatToUnorm16AVX2, nil)
-	kernel.Named("floatToUnorm16").Install(int(AVX512), floatToUnorm16AVX512, floatToUnorm16MaskedAVX512)
-	kernel.Named("unorm8ToHalf").Install(int(AVX2), unorm8ToHalfAVX2, nil)
-	kernel.Named("unorm8ToHalf").Install(int(AVX512), unorm8ToHalfAVX512, unorm8ToHalfMaskedAVX512)
-	kernel.Named("halfToUnorm8").Install(int(AVX2), halfToUnorm8AVX2, nil)
-	kernel.Named("halfToUnorm8").Install(int(AVX512), halfToUnorm8AVX512, halfToUnorm8MaskedAVX512)
-	kernel.Named("unorm16ToUnorm8").Install(int(AVX2), unorm16ToUnorm8AVX2, nil)
-	kernel.Named("unorm16ToUnorm8").Install(int(AVX512), unorm16ToUnorm8AVX512, unorm16ToUnorm8MaskedAVX512)
-	kernel.Named("decodeSemiPlanar").Install(int(AVX2), decodeSemiPlanarAVX2, nil)
-	kernel.Named("decodeSemiPlanar").Install(int(AVX512), decodeSemiPlanarAVX512, nil)
-	kernel.Named("decodeSemiPlanarRows").Install(int(AVX2), decodeSemiPlanarRowsAVX2, nil)
-	kernel.Named("decodeSemiPlanarRows").Install(int(AVX512), decodeSemiPlanarRowsAVX512, nil)
-	kernel.Named("decodePlanar").Install(int(AVX2), decodePlanarAVX2, nil)
-	kernel.Named("decodePlanar").Install(int(AVX512), decodePlanarAVX512, nil)
-	kernel.Named("decodePlanarRows").Install(int(AVX2), decodePlanarRowsAVX2, nil)
-	kernel.Named("decodePlanarRows").Install(int(AVX512), decodePlanarRowsAVX512, nil)
-	kernel.Named("decodePacked").Install(int(AVX2), decodePackedAVX2, nil)
-	kernel.Named("decodePacked").Install(int(AVX512), decodePackedAVX512, decodePackedMaskedAVX512)
-	kernel.Named("decodeFullChroma").Install(int(AVX2), decodeFullChromaAVX2, nil)
-	kernel.Named("decodeFullChroma").Install(int(AVX512), decodeFullChromaAVX512, nil)
-	kernel.Named("decodeWords").Install(int(AVX2), decodeWordsAVX2, nil)
-	kernel.Named("decodeWords").Install(int(AVX512), decodeWordsAVX512, nil)
-	kernel.Named("encodePlanarRows").Install(int(AVX2), encodePlanarRowsAVX2, nil)
-	kernel.Named("encodePlanarRows").Install(int(AVX512), encodePlanarRowsAVX512, nil)
-	kernel.Named("encodeOneRow").Install(int(AVX2), encodeOneRowAVX2, nil)
-	kernel.Named("encodeOneRow").Install(int(AVX512), encodeOneRowAVX512, nil)
-	kernel.Named("encodeTwoRows").Install(int(AVX2), encodeTwoRowsAVX2, nil)
-	kernel.Named("encodeTwoRows").Install(int(AVX512), encodeTwoRowsAVX512, nil)
-	kernel.Named("encodePacked").Install(int(AVX2), encodePackedAVX2, nil)
-	kernel.Named("encodePacked").Install(int(AVX512), encodePackedAVX512, encodePackedMaskedAVX512)
-	kernel.Named("clampColours").Install(int(AVX2), clampColoursAVX2, nil)
-	kernel.Named("clampColours").Install(int(AVX512), clampColoursAVX512, nil)
-	kernel.Named("mixColours").Install(int(AVX2), mixColoursAVX2, nil)
-	kernel.Named("mixColours").Install(int(AVX512), mixColoursAVX512, nil)
-	kernel.Named("meanOfTwo").Install(int(AVX2), meanOfTwoAVX2, nil)
-	kernel.Named("meanOfTwo").Install(int(AVX512), meanOfTwoAVX512, nil)
-	kernel.Named("meanOfFour").Install(int(AVX2), meanOfFourAVX2, nil)
-	kernel.Named("meanOfFour").Install(int(AVX512), meanOfFourAVX512, nil)
-	kernel.Named("split2x8").Install(int(AVX2), split2x8AVX2, nil)
-	kernel.Named("split2x8").Install(int(AVX512), split2x8AVX512, nil)
-	kernel.Named("merge2x8").Install(int(AVX2), merge2x8AVX2, nil)
-	kernel.Named("merge2x8").Install(int(AVX512), merge2x8AVX512, nil)
+	kernel.Named("shuffle4to4").Install(int(AVX2), shuffle4to4AVX2, nil)
+	kernel.Named("shuffle4to4").Install(int(AVX512), shuffle4to4AVX512, shuffle4to4MaskedAVX512)
 	kernel.Named("split2x16").Install(int(AVX2), split2x16AVX2, nil)
 	kernel.Named("split2x16").Install(int(AVX512), split2x16AVX512, nil)
-	kernel.Named("merge2x16").Install(int(AVX2), merge2x16AVX2, nil)
-	kernel.Named("merge2x16").Install(int(AVX512), merge2x16AVX512, nil)
 	kernel.Named("split2x32").Install(int(AVX2), split2x32AVX2, nil)
 	kernel.Named("split2x32").Install(int(AVX512), split2x32AVX512, nil)
-	kernel.Named("merge2x32").Install(int(AVX2), merge2x32AVX2, nil)
-	kernel.Named("merge2x32").Install(int(AVX512), merge2x32AVX512, nil)
-	kernel.Named("split3x8").Install(int(AVX2), split3x8AVX2, nil)
-	kernel.Named("split3x8").Install(int(AVX512), split3x8AVX512, nil)
-	kernel.Named("merge3x8").Install(int(AVX2), merge3x8AVX2, nil)
-	kernel.Named("merge3x8").Install(int(AVX512), merge3x8AVX512, nil)
+	kernel.Named("split2x8").Install(int(AVX2), split2x8AVX2, nil)
+	kernel.Named("split2x8").Install(int(AVX512), split2x8AVX512, nil)
 	kernel.Named("split3x16").Install(int(AVX2), split3x16AVX2, nil)
 	kernel.Named("split3x16").Install(int(AVX512), split3x16AVX512, nil)
-	kernel.Named("merge3x16").Install(int(AVX2), merge3x16AVX2, nil)
-	kernel.Named("merge3x16").Install(int(AVX512), merge3x16AVX512, nil)
 	kernel.Named("split3x32").Install(int(AVX2), split3x32AVX2, nil)
 	kernel.Named("split3x32").Install(int(AVX512), split3x32AVX512, nil)
-	kernel.Named("merge3x32").Install(int(AVX2), merge3x32AVX2, nil)
-	kernel.Named("merge3x32").Install(int(AVX512), merge3x32AVX512, nil)
-	kernel.Named("split4x8").Install(int(AVX2), split4x8AVX2, nil)
-	kernel.Named("split4x8").Install(int(AVX512), split4x8AVX512, nil)
-	kernel.Named("merge4x8").Install(int(AVX2), merge4x8AVX2, nil)
-	kernel.Named("merge4x8").Install(int(AVX512), merge4x8AVX512, nil)
+	kernel.Named("split3x8").Install(int(AVX2), split3x8AVX2, nil)
+	kernel.Named("split3x8").Install(int(AVX512), split3x8AVX512, nil)
 	kernel.Named("split4x16").Install(int(AVX2), split4x16AVX2, nil)
 	kernel.Named("split4x16").Install(int(AVX512), split4x16AVX512, nil)
-	kernel.Named("merge4x16").Install(int(AVX2), merge4x16AVX2, nil)
-	kernel.Named("merge4x16").Install(int(AVX512), merge4x16AVX512, nil)
 	kernel.Named("split4x32").Install(int(AVX2), split4x32AVX2, nil)
 	kernel.Named("split4x32").Install(int(AVX512), split4x32AVX512, nil)
-	kernel.Named("merge4x32").Install(int(AVX2), merge4x32AVX2, nil)
-	kernel.Named("merge4x32").Install(int(AVX512), merge4x32AVX512, nil)
+	kernel.Named("split4x8").Install(int(AVX2), split4x8AVX2, nil)
+	kernel.Named("split4x8").Install(int(AVX512), split4x8AVX512, nil)
+	kernel.Named("srgbFieldToFloat").Install(int(AVX2), srgbFieldToFloatAVX2, nil)
+	kernel.Named("srgbFieldToFloat").Install(int(AVX512), srgbFieldToFloatAVX512, srgbFieldToFloatMaskedAVX512)
+	kernel.Named("truncateToInt").Install(int(AVX2), truncateToIntAVX2, nil)
+	kernel.Named("truncateToInt").Install(int(AVX512), truncateToIntAVX512, truncateToIntMaskedAVX512)
+	kernel.Named("truncateToLong").Install(int(AVX2), truncateToLongAVX2, nil)
+	kernel.Named("truncateToLong").Install(int(AVX512), truncateToLongAVX512, truncateToLongMaskedAVX512)
+	kernel.Named("unorm16ToFloat").Install(int(AVX2), unorm16ToFloatAVX2, nil)
+	kernel.Named("unorm16ToFloat").Install(int(AVX512), unorm16ToFloatAVX512, unorm16ToFloatMaskedAVX512)
+	kernel.Named("unorm16ToUnorm8").Install(int(AVX2), unorm16ToUnorm8AVX2, nil)
+	kernel.Named("unorm16ToUnorm8").Install(int(AVX512), unorm16ToUnorm8AVX512, unorm16ToUnorm8MaskedAVX512)
+	kernel.Named("unorm8ToFloat").Install(int(AVX2), unorm8ToFloatAVX2, nil)
+	kernel.Named("unorm8ToFloat").Install(int(AVX512), unorm8ToFloatAVX512, unorm8ToFloatMaskedAVX512)
+	kernel.Named("unorm8ToHalf").Install(int(AVX2), unorm8ToHalfAVX2, nil)
+	kernel.Named("unorm8ToHalf").Install(int(AVX512), unorm8ToHalfAVX512, unorm8ToHalfMaskedAVX512)
+	kernel.Named("unpackShort").Install(int(AVX2), unpackShortAVX2, nil)
+	kernel.Named("unpackShort").Install(int(AVX512), unpackShortAVX512, unpackShortMaskedAVX512)
+	kernel.Named("unpackWord").Install(int(AVX2), unpackWordAVX2, nil)
+	kernel.Named("unpackWord").Install(int(AVX512), unpackWordAVX512, unpackWordMaskedAVX512)
 }
 
-func expandNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
-func packNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
-func lumaOfBytesAVX2(c *kernel.Call, p kernel.Params) uint32
-func multiplyAlphaBytesAVX2(c *kernel.Call, p kernel.Params) uint32
-func divideAlphaBytesAVX2(c *kernel.Call, p kernel.Params) uint32
-func lumaAVX2(c *kernel.Call, p kernel.Params) uint32
-func multiplyAlphaAVX2(c *kernel.Call, p kernel.Params) uint32
-func divideAlphaAVX2(c *kernel.Call, p kernel.Params) uint32
+func bfloatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func blendByteRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func blendColumnsAVX2(c *kernel.Call, p kernel.Params) uint32
+func blendFloatRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func byteToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func clampColoursAVX2(c *kernel.Call, p kernel.Params) uint32
+func clampLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func copyBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func curveToLinearAVX2(c *kernel.Call, p kernel.Params) uint32
-func linearToCurveAVX2(c *kernel.Call, p kernel.Params) uint32
-func moveFieldAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodeFullChromaAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodeSemiPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodeSemiPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodeWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaAVX2(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func encodeOneRowAVX2(c *kernel.Call, p kernel.Params) uint32
+func encodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
+func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func expandNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToFieldAVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToDepthFieldAVX2(c *kernel.Call, p kernel.Params) uint32
-func float8ToShortAVX2(c *kernel.Call, p kernel.Params) uint32
-func float8ToShortWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
-func shortToFloat8AVX2(c *kernel.Call, p kernel.Params) uint32
-func shortToFloat8WithoutUnsignedZeroAVX2(c *kernel.Call, p kernel.Params) uint32
+func float8ToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func float8ToShortWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToDepthFieldAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToFieldAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToFloat8AVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToFloat8WithoutUnsignedZeroAVX2(c *kernel.Call, p kernel.Params) uint32
-func halfFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToHalfFieldAVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToUFloatFieldAVX2(c *kernel.Call, p kernel.Params) uint32
-func sharedExponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToSRGBFieldAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToSharedExponentAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToUFloatFieldAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm16AVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
+func halfFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
+func intToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func largestMagnitudeAVX2(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
-func doubleToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func byteToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func shortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func truncateToIntAVX2(c *kernel.Call, p kernel.Params) uint32
-func roundToIntAVX2(c *kernel.Call, p kernel.Params) uint32
-func truncateToLongAVX2(c *kernel.Call, p kernel.Params) uint32
-func roundToLongAVX2(c *kernel.Call, p kernel.Params) uint32
-func nonZero8AVX2(c *kernel.Call, p kernel.Params) uint32
+func linearToCurveAVX2(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpRunsAVX2(c *kernel.Call, p kernel.Params) uint32
+func lumaAVX2(c *kernel.Call, p kernel.Params) uint32
+func lumaOfBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoAVX2(c *kernel.Call, p kernel.Params) uint32
+func merge2x16AVX2(c *kernel.Call, p kernel.Params) uint32
+func merge2x32AVX2(c *kernel.Call, p kernel.Params) uint32
+func merge2x8AVX2(c *kernel.Call, p kernel.Params) uint32
+func merge3x16AVX2(c *kernel.Call, p kernel.Params) uint32
+func merge3x32AVX2(c *kernel.Call, p kernel.Params) uint32
+func merge3x8AVX2(c *kernel.Call, p kernel.Params) uint32
+func merge4x16AVX2(c *kernel.Call, p kernel.Params) uint32
+func merge4x32AVX2(c *kernel.Call, p kernel.Params) uint32
+func merge4x8AVX2(c *kernel.Call, p kernel.Params) uint32
+func mixColoursAVX2(c *kernel.Call, p kernel.Params) uint32
+func moveFieldAVX2(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaAVX2(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func multiplyGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero16AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero32AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero64AVX2(c *kernel.Call, p kernel.Params) uint32
-func clampLongAVX2(c *kernel.Call, p kernel.Params) uint32
-func intToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func longToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
-func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func halfToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func bfloatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func normalizeThreeBytesAVX2(c *kernel.Call, p kernel.Params) uint32
-func normalizeFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func nonZero8AVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
+func normalizeFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func normalizeThreeBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func packNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
-func unpackShortAVX2(c *kernel.Call, p kernel.Params) uint32
-func unpackShortWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
-func unpackWordAVX2(c *kernel.Call, p kernel.Params) uint32
-func blendByteRowsAVX2(c *kernel.Call, p kernel.Params) uint32
-func blendFloatRowsAVX2(c *kernel.Call, p kernel.Params) uint32
-func blendColumnsAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToHalfWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToBFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
-func multiplyGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
-func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpRunsAVX2(c *kernel.Call, p kernel.Params) uint32
-func reject8AVX2(c *kernel.Call, p kernel.Params) uint32
-func reject8WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject32WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject64AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject64WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
-func largestMagnitudeAVX2(c *kernel.Call, p kernel.Params) uint32
-func copyBytesAVX2(c *kernel.Call, p kernel.Params) uint32
-func shuffle4to4AVX2(c *kernel.Call, p kernel.Params) uint32
+func reject8AVX2(c *kernel.Call, p kernel.Params) uint32
+func reject8WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToBFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToHalfWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
+func sharedExponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func shortToFloat8AVX2(c *kernel.Call, p kernel.Params) uint32
+func shortToFloat8WithoutUnsignedZeroAVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle1to4AVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle2to4AVX2(c *kernel.Call, p kernel.Params) uint32
+func shuffle3to3AVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle3to4AVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to1AVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to2AVX2(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to3AVX2(c *kernel.Call, p kernel.Params) uint32
-func shuffle3to3AVX2(c *kernel.Call, p kernel.Params) uint32
-func srgbFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToSRGBFieldAVX2(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func unorm16ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
-func floatToUnorm16AVX2(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func halfToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
-func unorm16ToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
-func decodeSemiPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
-func decodeSemiPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
-func decodePlanarAVX2(c *kernel.Call, p kernel.Params) uint32
-func decodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
-func decodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
-func decodeFullChromaAVX2(c *kernel.Call, p kernel.Params) uint32
-func decodeWordsAVX2(c *kernel.Call, p kernel.Params) uint32
-func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
-func encodeOneRowAVX2(c *kernel.Call, p kernel.Params) uint32
-func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
-func encodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
-func clampColoursAVX2(c *kernel.Call, p kernel.Params) uint32
-func mixColoursAVX2(c *kernel.Call, p kernel.Params) uint32
-func meanOfTwoAVX2(c *kernel.Call, p kernel.Params) uint32
-func meanOfFourAVX2(c *kernel.Call, p kernel.Params) uint32
-func split2x8AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge2x8AVX2(c *kernel.Call, p kernel.Params) uint32
+func shuffle4to4AVX2(c *kernel.Call, p kernel.Params) uint32
 func split2x16AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge2x16AVX2(c *kernel.Call, p kernel.Params) uint32
 func split2x32AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge2x32AVX2(c *kernel.Call, p kernel.Params) uint32
-func split3x8AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge3x8AVX2(c *kernel.Call, p kernel.Params) uint32
+func split2x8AVX2(c *kernel.Call, p kernel.Params) uint32
 func split3x16AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge3x16AVX2(c *kernel.Call, p kernel.Params) uint32
 func split3x32AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge3x32AVX2(c *kernel.Call, p kernel.Params) uint32
-func split4x8AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge4x8AVX2(c *kernel.Call, p kernel.Params) uint32
+func split3x8AVX2(c *kernel.Call, p kernel.Params) uint32
 func split4x16AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge4x16AVX2(c *kernel.Call, p kernel.Params) uint32
 func split4x32AVX2(c *kernel.Call, p kernel.Params) uint32
-func merge4x32AVX2(c *kernel.Call, p kernel.Params) uint32
-func expandNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
-func expandNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func packNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
-func packNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func lumaOfBytesAVX512(c *kernel.Call, p kernel.Params) uint32
-func lumaOfBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func multiplyAlphaBytesAVX512(c *kernel.Call, p kernel.Params) uint32
-func multiplyAlphaBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func divideAlphaBytesAVX512(c *kernel.Call, p kernel.Params) uint32
-func divideAlphaBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func lumaAVX512(c *kernel.Call, p kernel.Params) uint32
-func multiplyAlphaAVX512(c *kernel.Call, p kernel.Params) uint32
-func divideAlphaAVX512(c *kernel.Call, p kernel.Params) uint32
+func split4x8AVX2(c *kernel.Call, p kernel.Params) uint32
+func srgbFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackShortWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackWordAVX2(c *kernel.Call, p kernel.Params) uint32
+func bfloatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func bfloatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func blendByteRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func blendColumnsAVX512(c *kernel.Call, p kernel.Params) uint32
+func blendFloatRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func byteToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func byteToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clampColoursAVX512(c *kernel.Call, p kernel.Params) uint32
+func clampLongAVX512(c *kernel.Call, p kernel.Params) uint32
+func clampLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func copyBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func copyBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func curveToLinearAVX512(c *kernel.Call, p kernel.Params) uint32
 func curveToLinearMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func linearToCurveAVX512(c *kernel.Call, p kernel.Params) uint32
-func linearToCurveMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func moveFieldAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodeFullChromaAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodeSemiPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodeSemiPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodeWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaAVX512(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func divideGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodeOneRowAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodeTwoRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func expandNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
+func expandNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToFieldAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToDepthFieldAVX512(c *kernel.Call, p kernel.Params) uint32
-func float8ToShortAVX512(c *kernel.Call, p kernel.Params) uint32
-func float8ToShortWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
-func float8ToShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func shortToFloat8AVX512(c *kernel.Call, p kernel.Params) uint32
-func shortToFloat8WithoutUnsignedZeroAVX512(c *kernel.Call, p kernel.Params) uint32
-func shortToFloat8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func float8ToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func float8ToShortWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
+func float8ToShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToDepthFieldAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToFieldAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToFloat8AVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToFloat8WithoutUnsignedZeroAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToFloat8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToHalfFieldAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToSRGBFieldAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToSharedExponentAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToUFloatFieldAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm16AVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToHalfFieldAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToUFloatFieldAVX512(c *kernel.Call, p kernel.Params) uint32
-func sharedExponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func sharedExponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToSharedExponentAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func largestMagnitudeAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit32AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func doubleToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func doubleToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func exponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func exponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func byteToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func byteToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func shortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func shortToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func truncateToIntAVX512(c *kernel.Call, p kernel.Params) uint32
-func truncateToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func roundToIntAVX512(c *kernel.Call, p kernel.Params) uint32
-func roundToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func truncateToLongAVX512(c *kernel.Call, p kernel.Params) uint32
-func truncateToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func roundToLongAVX512(c *kernel.Call, p kernel.Params) uint32
-func roundToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func nonZero8AVX512(c *kernel.Call, p kernel.Params) uint32
-func nonZero8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func linearToCurveAVX512(c *kernel.Call, p kernel.Params) uint32
+func linearToCurveMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpRunsAVX512(c *kernel.Call, p kernel.Params) uint32
+func lumaAVX512(c *kernel.Call, p kernel.Params) uint32
+func lumaOfBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lumaOfBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoAVX512(c *kernel.Call, p kernel.Params) uint32
+func merge2x16AVX512(c *kernel.Call, p kernel.Params) uint32
+func merge2x32AVX512(c *kernel.Call, p kernel.Params) uint32
+func merge2x8AVX512(c *kernel.Call, p kernel.Params) uint32
+func merge3x16AVX512(c *kernel.Call, p kernel.Params) uint32
+func merge3x32AVX512(c *kernel.Call, p kernel.Params) uint32
+func merge3x8AVX512(c *kernel.Call, p kernel.Params) uint32
+func merge4x16AVX512(c *kernel.Call, p kernel.Params) uint32
+func merge4x32AVX512(c *kernel.Call, p kernel.Params) uint32
+func merge4x8AVX512(c *kernel.Call, p kernel.Params) uint32
+func mixColoursAVX512(c *kernel.Call, p kernel.Params) uint32
+func moveFieldAVX512(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaAVX512(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func multiplyGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero16AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero32AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero64AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func clampLongAVX512(c *kernel.Call, p kernel.Params) uint32
-func clampLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func intToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func intToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func longToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
-func longToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func halfToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func halfToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func halfToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func halfToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func bfloatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func bfloatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func normalizeThreeBytesAVX512(c *kernel.Call, p kernel.Params) uint32
-func normalizeFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func nonZero8AVX512(c *kernel.Call, p kernel.Params) uint32
+func nonZero8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func normalizeFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func normalizeThreeBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func packNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
+func packNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortWithoutFillAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackShortAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackShortWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackWordAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func blendByteRowsAVX512(c *kernel.Call, p kernel.Params) uint32
-func blendFloatRowsAVX512(c *kernel.Call, p kernel.Params) uint32
-func blendColumnsAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToHalfWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToBFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
-func multiplyGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
-func divideGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpRunsAVX512(c *kernel.Call, p kernel.Params) uint32
-func reject8AVX512(c *kernel.Call, p kernel.Params) uint32
-func reject8WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject32WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject64AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject64WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
-func largestMagnitudeAVX512(c *kernel.Call, p kernel.Params) uint32
-func copyBytesAVX512(c *kernel.Call, p kernel.Params) uint32
-func copyBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func shuffle4to4AVX512(c *kernel.Call, p kernel.Params) uint32
-func shuffle4to4MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func reject8AVX512(c *kernel.Call, p kernel.Params) uint32
+func reject8WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundToLongAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToBFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToHalfWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
+func sharedExponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func sharedExponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToFloat8AVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToFloat8WithoutUnsignedZeroAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToFloat8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle1to4AVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle1to4MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle2to4AVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle2to4MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shuffle3to3AVX512(c *kernel.Call, p kernel.Params) uint32
+func shuffle3to3MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle3to4AVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle3to4MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to1AVX512(c *kernel.Call, p kernel.Params) uint32
@@ -560,57 +584,33 @@ func shuffle4to2AVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to2MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to3AVX512(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to3MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func shuffle3to3AVX512(c *kernel.Call, p kernel.Params) uint32
-func shuffle3to3MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shuffle4to4AVX512(c *kernel.Call, p kernel.Params) uint32
+func shuffle4to4MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func split2x16AVX512(c *kernel.Call, p kernel.Params) uint32
+func split2x32AVX512(c *kernel.Call, p kernel.Params) uint32
+func split2x8AVX512(c *kernel.Call, p kernel.Params) uint32
+func split3x16AVX512(c *kernel.Call, p kernel.Params) uint32
+func split3x32AVX512(c *kernel.Call, p kernel.Params) uint32
+func split3x8AVX512(c *kernel.Call, p kernel.Params) uint32
+func split4x16AVX512(c *kernel.Call, p kernel.Params) uint32
+func split4x32AVX512(c *kernel.Call, p kernel.Params) uint32
+func split4x8AVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToSRGBFieldAVX512(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateToLongAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToUnorm16AVX512(c *kernel.Call, p kernel.Params) uint32
-func floatToUnorm16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func halfToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
-func halfToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func decodeSemiPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
-func decodeSemiPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
-func decodePlanarAVX512(c *kernel.Call, p kernel.Params) uint32
-func decodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
-func decodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
-func decodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func decodeFullChromaAVX512(c *kernel.Call, p kernel.Params) uint32
-func decodeWordsAVX512(c *kernel.Call, p kernel.Params) uint32
-func encodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
-func encodeOneRowAVX512(c *kernel.Call, p kernel.Params) uint32
-func encodeTwoRowsAVX512(c *kernel.Call, p kernel.Params) uint32
-func encodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
-func encodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func clampColoursAVX512(c *kernel.Call, p kernel.Params) uint32
-func mixColoursAVX512(c *kernel.Call, p kernel.Params) uint32
-func meanOfTwoAVX512(c *kernel.Call, p kernel.Params) uint32
-func meanOfFourAVX512(c *kernel.Call, p kernel.Params) uint32
-func split2x8AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge2x8AVX512(c *kernel.Call, p kernel.Params) uint32
-func split2x16AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge2x16AVX512(c *kernel.Call, p kernel.Params) uint32
-func split2x32AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge2x32AVX512(c *kernel.Call, p kernel.Params) uint32
-func split3x8AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge3x8AVX512(c *kernel.Call, p kernel.Params) uint32
-func split3x16AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge3x16AVX512(c *kernel.Call, p kernel.Params) uint32
-func split3x32AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge3x32AVX512(c *kernel.Call, p kernel.Params) uint32
-func split4x8AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge4x8AVX512(c *kernel.Call, p kernel.Params) uint32
-func split4x16AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge4x16AVX512(c *kernel.Call, p kernel.Params) uint32
-func split4x32AVX512(c *kernel.Call, p kernel.Params) uint32
-func merge4x32AVX512(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackShortWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackWordAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32

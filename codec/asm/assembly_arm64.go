@@ -10,279 +10,279 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // the types of this package.
 type (
 	call                  kernel.Call
-	nibbleParams          kernel.NibbleParams
-	lumaParams            kernel.LumaParams
-	multiplyAlphaParams   kernel.MultiplyAlphaParams
-	divideAlphaParams     kernel.DivideAlphaParams
-	moveFieldParams       kernel.MoveFieldParams
-	fieldToFloatParams    kernel.FieldToFloatParams
-	floatToFieldParams    kernel.FloatToFieldParams
-	fieldWriter           kernel.FieldWriter
-	float8Decoder         kernel.Float8Decoder
-	float8Encoder         kernel.Float8Encoder
-	halfFieldParams       kernel.HalfFieldParams
-	uFloatParams          kernel.UFloatParams
-	fieldReader           kernel.FieldReader
-	limitParams           kernel.LimitParams
-	narrowParams          kernel.NarrowParams
-	signParams            kernel.SignParams
-	rangeParams           kernel.RangeParams
-	nonZeroParams         kernel.NonZeroParams
-	clampParams           kernel.ClampParams
-	longParams            kernel.LongParams
-	normalizeBytesParams  kernel.NormalizeBytesParams
-	normalizeFloatsParams kernel.NormalizeFloatsParams
-	pairParams            kernel.PairParams
-	unpackShortParams     kernel.UnpackShortParams
 	blendParams           kernel.BlendParams
-	runParams             kernel.RunParams
-	rejectParams          kernel.RejectParams
-	magnitudeParams       kernel.MagnitudeParams
-	shuffleParams         kernel.ShuffleParams
+	signParams            kernel.SignParams
+	clampParams           kernel.ClampParams
 	decodeParams          kernel.DecodeParams
+	divideAlphaParams     kernel.DivideAlphaParams
+	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
-	mixParams             kernel.MixParams
+	nibbleParams          kernel.NibbleParams
+	fieldToFloatParams    kernel.FieldToFloatParams
+	float8Decoder         kernel.Float8Decoder
+	fieldWriter           kernel.FieldWriter
+	floatToFieldParams    kernel.FloatToFieldParams
+	float8Encoder         kernel.Float8Encoder
+	uFloatParams          kernel.UFloatParams
+	halfFieldParams       kernel.HalfFieldParams
+	magnitudeParams       kernel.MagnitudeParams
+	limitParams           kernel.LimitParams
+	longParams            kernel.LongParams
+	runParams             kernel.RunParams
+	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
+	mixParams             kernel.MixParams
+	moveFieldParams       kernel.MoveFieldParams
+	multiplyAlphaParams   kernel.MultiplyAlphaParams
+	nonZeroParams         kernel.NonZeroParams
+	normalizeFloatsParams kernel.NormalizeFloatsParams
+	normalizeBytesParams  kernel.NormalizeBytesParams
+	pairParams            kernel.PairParams
+	rejectParams          kernel.RejectParams
+	rangeParams           kernel.RangeParams
+	fieldReader           kernel.FieldReader
+	shuffleParams         kernel.ShuffleParams
+	unpackShortParams     kernel.UnpackShortParams
 )
 
 func init() {
-	kernel.Named("expandNibbles").Install(int(NEON), expandNibblesNEON, nil)
-	kernel.Named("packNibbles").Install(int(NEON), packNibblesNEON, nil)
-	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
-	kernel.Named("multiplyAlphaBytes").Install(int(NEON), multiplyAlphaBytesNEON, nil)
-	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
-	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
-	kernel.Named("multiplyAlpha").Install(int(NEON), multiplyAlphaNEON, nil)
-	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
+	kernel.Named("bfloatToHalf").Install(int(NEON), bfloatToHalfNEON, nil)
+	kernel.Named("blendByteRows").Install(int(NEON), blendByteRowsNEON, nil)
+	kernel.Named("blendColumns").Install(int(NEON), blendColumnsNEON, nil)
+	kernel.Named("blendFloatRows").Install(int(NEON), blendFloatRowsNEON, nil)
+	kernel.Named("byteToFloat").Install(int(NEON), byteToFloatNEON, nil)
+	kernel.Named("clampColours").Install(int(NEON), clampColoursNEON, nil)
+	kernel.Named("clampLong").Install(int(NEON), clampLongNEON, nil)
+	kernel.Named("copyBytes").Install(int(NEON), copyBytesNEON, nil)
 	kernel.Named("curveToLinear").Install(int(NEON), curveToLinearNEON, nil)
-	kernel.Named("linearToCurve").Install(int(NEON), linearToCurveNEON, nil)
-	kernel.Named("moveField").Install(int(NEON), moveFieldNEON, nil)
+	kernel.Named("decodeFullChroma").Install(int(NEON), decodeFullChromaNEON, nil)
+	kernel.Named("decodePacked").Install(int(NEON), decodePackedNEON, nil)
+	kernel.Named("decodePlanar").Install(int(NEON), decodePlanarNEON, nil)
+	kernel.Named("decodePlanarRows").Install(int(NEON), decodePlanarRowsNEON, nil)
+	kernel.Named("decodeSemiPlanar").Install(int(NEON), decodeSemiPlanarNEON, nil)
+	kernel.Named("decodeSemiPlanarRows").Install(int(NEON), decodeSemiPlanarRowsNEON, nil)
+	kernel.Named("decodeWords").Install(int(NEON), decodeWordsNEON, nil)
+	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
+	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
+	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
+	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
+	kernel.Named("encodeOneRow").Install(int(NEON), encodeOneRowNEON, nil)
+	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
+	kernel.Named("encodePlanarRows").Install(int(NEON), encodePlanarRowsNEON, nil)
+	kernel.Named("encodeTwoRows").Install(int(NEON), encodeTwoRowsNEON, nil)
+	kernel.Named("expandNibbles").Install(int(NEON), expandNibblesNEON, nil)
+	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
-	kernel.Named("floatToField").Install(int(NEON), floatToFieldNEON, nil)
-	kernel.Named("floatToDepthField").Install(int(NEON), floatToDepthFieldNEON, nil)
-	kernel.Named("float8ToShort").Install(int(NEON), float8ToShortNEON, nil)
 	kernel.Named("float8ToFloat").Install(int(NEON), float8ToFloatNEON, nil)
-	kernel.Named("shortToFloat8").Install(int(NEON), shortToFloat8NEON, nil)
+	kernel.Named("float8ToShort").Install(int(NEON), float8ToShortNEON, nil)
+	kernel.Named("floatToBFloat").Install(int(NEON), floatToBFloatNEON, nil)
+	kernel.Named("floatToDepthField").Install(int(NEON), floatToDepthFieldNEON, nil)
+	kernel.Named("floatToDouble").Install(int(NEON), floatToDoubleNEON, nil)
+	kernel.Named("floatToField").Install(int(NEON), floatToFieldNEON, nil)
 	kernel.Named("floatToFloat8").Install(int(NEON), floatToFloat8NEON, nil)
-	kernel.Named("halfFieldToFloat").Install(int(NEON), halfFieldToFloatNEON, nil)
+	kernel.Named("floatToHalf").Install(int(NEON), floatToHalfNEON, nil)
 	kernel.Named("floatToHalfField").Install(int(NEON), floatToHalfFieldNEON, nil)
-	kernel.Named("floatToUFloatField").Install(int(NEON), floatToUFloatFieldNEON, nil)
-	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
+	kernel.Named("floatToSRGBField").Install(int(NEON), floatToSRGBFieldNEON, nil)
 	kernel.Named("floatToSharedExponent").Install(int(NEON), floatToSharedExponentNEON, nil)
+	kernel.Named("floatToUFloatField").Install(int(NEON), floatToUFloatFieldNEON, nil)
+	kernel.Named("floatToUnorm16").Install(int(NEON), floatToUnorm16NEON, nil)
+	kernel.Named("floatToUnorm8").Install(int(NEON), floatToUnorm8NEON, nil)
+	kernel.Named("halfFieldToFloat").Install(int(NEON), halfFieldToFloatNEON, nil)
+	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
+	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
+	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
+	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
+	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
 	kernel.Named("limit16").Install(int(NEON), limit16NEON, nil)
 	kernel.Named("limit32").Install(int(NEON), limit32NEON, nil)
 	kernel.Named("limit64").Install(int(NEON), limit64NEON, nil)
-	kernel.Named("floatToDouble").Install(int(NEON), floatToDoubleNEON, nil)
-	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
-	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
-	kernel.Named("byteToFloat").Install(int(NEON), byteToFloatNEON, nil)
-	kernel.Named("shortToFloat").Install(int(NEON), shortToFloatNEON, nil)
-	kernel.Named("truncateToInt").Install(int(NEON), truncateToIntNEON, nil)
-	kernel.Named("roundToInt").Install(int(NEON), roundToIntNEON, nil)
-	kernel.Named("truncateToLong").Install(int(NEON), truncateToLongNEON, nil)
-	kernel.Named("roundToLong").Install(int(NEON), roundToLongNEON, nil)
-	kernel.Named("nonZero8").Install(int(NEON), nonZero8NEON, nil)
+	kernel.Named("linearToCurve").Install(int(NEON), linearToCurveNEON, nil)
+	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
+	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
+	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
+	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
+	kernel.Named("meanOfFour").Install(int(NEON), meanOfFourNEON, nil)
+	kernel.Named("meanOfTwo").Install(int(NEON), meanOfTwoNEON, nil)
+	kernel.Named("merge2x16").Install(int(NEON), merge2x16NEON, nil)
+	kernel.Named("merge2x32").Install(int(NEON), merge2x32NEON, nil)
+	kernel.Named("merge2x8").Install(int(NEON), merge2x8NEON, nil)
+	kernel.Named("merge3x16").Install(int(NEON), merge3x16NEON, nil)
+	kernel.Named("merge3x32").Install(int(NEON), merge3x32NEON, nil)
+	kernel.Named("merge3x8").Install(int(NEON), merge3x8NEON, nil)
+	kernel.Named("merge4x16").Install(int(NEON), merge4x16NEON, nil)
+	kernel.Named("merge4x32").Install(int(NEON), merge4x32NEON, nil)
+	kernel.Named("merge4x8").Install(int(NEON), merge4x8NEON, nil)
+	kernel.Named("mixColours").Install(int(NEON), mixColoursNEON, nil)
+	kernel.Named("moveField").Install(int(NEON), moveFieldNEON, nil)
+	kernel.Named("multiplyAlpha").Install(int(NEON), multiplyAlphaNEON, nil)
+	kernel.Named("multiplyAlphaBytes").Install(int(NEON), multiplyAlphaBytesNEON, nil)
+	kernel.Named("multiplyGroups").Install(int(NEON), multiplyGroupsNEON, nil)
 	kernel.Named("nonZero16").Install(int(NEON), nonZero16NEON, nil)
 	kernel.Named("nonZero32").Install(int(NEON), nonZero32NEON, nil)
 	kernel.Named("nonZero64").Install(int(NEON), nonZero64NEON, nil)
-	kernel.Named("clampLong").Install(int(NEON), clampLongNEON, nil)
-	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
-	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
-	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
-	kernel.Named("floatToHalf").Install(int(NEON), floatToHalfNEON, nil)
-	kernel.Named("floatToBFloat").Install(int(NEON), floatToBFloatNEON, nil)
-	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
-	kernel.Named("bfloatToHalf").Install(int(NEON), bfloatToHalfNEON, nil)
-	kernel.Named("normalizeThreeBytes").Install(int(NEON), normalizeThreeBytesNEON, nil)
-	kernel.Named("normalizeFourBytes").Install(int(NEON), normalizeFourBytesNEON, nil)
+	kernel.Named("nonZero8").Install(int(NEON), nonZero8NEON, nil)
 	kernel.Named("normalizeFloats").Install(int(NEON), normalizeFloatsNEON, nil)
+	kernel.Named("normalizeFourBytes").Install(int(NEON), normalizeFourBytesNEON, nil)
+	kernel.Named("normalizeThreeBytes").Install(int(NEON), normalizeThreeBytesNEON, nil)
+	kernel.Named("packNibbles").Install(int(NEON), packNibblesNEON, nil)
 	kernel.Named("packShort").Install(int(NEON), packShortNEON, nil)
 	kernel.Named("packWord").Install(int(NEON), packWordNEON, nil)
-	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
-	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
-	kernel.Named("blendByteRows").Install(int(NEON), blendByteRowsNEON, nil)
-	kernel.Named("blendFloatRows").Install(int(NEON), blendFloatRowsNEON, nil)
-	kernel.Named("blendColumns").Install(int(NEON), blendColumnsNEON, nil)
-	kernel.Named("scaleFloat8ToFloat").Install(int(NEON), scaleFloat8ToFloatNEON, nil)
-	kernel.Named("scaleFloat8ToHalf").Install(int(NEON), scaleFloat8ToHalfNEON, nil)
-	kernel.Named("scaleFloat8ToBFloat").Install(int(NEON), scaleFloat8ToBFloatNEON, nil)
-	kernel.Named("multiplyGroups").Install(int(NEON), multiplyGroupsNEON, nil)
-	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
-	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
-	kernel.Named("reject8").Install(int(NEON), reject8NEON, nil)
 	kernel.Named("reject16").Install(int(NEON), reject16NEON, nil)
 	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
 	kernel.Named("reject64").Install(int(NEON), reject64NEON, nil)
-	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
-	kernel.Named("copyBytes").Install(int(NEON), copyBytesNEON, nil)
-	kernel.Named("shuffle4to4").Install(int(NEON), shuffle4to4NEON, nil)
+	kernel.Named("reject8").Install(int(NEON), reject8NEON, nil)
+	kernel.Named("roundToInt").Install(int(NEON), roundToIntNEON, nil)
+	kernel.Named("roundToLong").Install(int(NEON), roundToLongNEON, nil)
+	kernel.Named("scaleFloat8ToBFloat").Install(int(NEON), scaleFloat8ToBFloatNEON, nil)
+	kernel.Named("scaleFloat8ToFloat").Install(int(NEON), scaleFloat8ToFloatNEON, nil)
+	kernel.Named("scaleFloat8ToHalf").Install(int(NEON), scaleFloat8ToHalfNEON, nil)
+	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
+	kernel.Named("shortToFloat").Install(int(NEON), shortToFloatNEON, nil)
+	kernel.Named("shortToFloat8").Install(int(NEON), shortToFloat8NEON, nil)
 	kernel.Named("shuffle1to4").Install(int(NEON), shuffle1to4NEON, nil)
 	kernel.Named("shuffle2to4").Install(int(NEON), shuffle2to4NEON, nil)
+	kernel.Named("shuffle3to3").Install(int(NEON), shuffle3to3NEON, nil)
 	kernel.Named("shuffle3to4").Install(int(NEON), shuffle3to4NEON, nil)
 	kernel.Named("shuffle4to1").Install(int(NEON), shuffle4to1NEON, nil)
 	kernel.Named("shuffle4to2").Install(int(NEON), shuffle4to2NEON, nil)
 	kernel.Named("shuffle4to3").Install(int(NEON), shuffle4to3NEON, nil)
-	kernel.Named("shuffle3to3").Install(int(NEON), shuffle3to3NEON, nil)
-	kernel.Named("srgbFieldToFloat").Install(int(NEON), srgbFieldToFloatNEON, nil)
-	kernel.Named("floatToSRGBField").Install(int(NEON), floatToSRGBFieldNEON, nil)
-	kernel.Named("unorm8ToFloat").Install(int(NEON), unorm8ToFloatNEON, nil)
-	kernel.Named("unorm16ToFloat").Install(int(NEON), unorm16ToFloatNEON, nil)
-	kernel.Named("floatToUnorm8").Install(int(NEON), floatToUnorm8NEON, nil)
-	kernel.Named("floatToUnorm16").Install(int(NEON), floatToUnorm16NEON, nil)
-	kernel.Named("unorm8ToHalf").Install(int(NEON), unorm8ToHalfNEON, nil)
-	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
-	kernel.Named("unorm16ToUnorm8").Install(int(NEON), unorm16ToUnorm8NEON, nil)
-	kernel.Named("decodeSemiPlanar").Install(int(NEON), decodeSemiPlanarNEON, nil)
-	kernel.Named("decodeSemiPlanarRows").Install(int(NEON), decodeSemiPlanarRowsNEON, nil)
-	kernel.Named("decodePlanar").Install(int(NEON), decodePlanarNEON, nil)
-	kernel.Named("decodePlanarRows").Install(int(NEON), decodePlanarRowsNEON, nil)
-	kernel.Named("decodePacked").Install(int(NEON), decodePackedNEON, nil)
-	kernel.Named("decodeFullChroma").Install(int(NEON), decodeFullChromaNEON, nil)
-	kernel.Named("decodeWords").Install(int(NEON), decodeWordsNEON, nil)
-	kernel.Named("encodePlanarRows").Install(int(NEON), encodePlanarRowsNEON, nil)
-	kernel.Named("encodeOneRow").Install(int(NEON), encodeOneRowNEON, nil)
-	kernel.Named("encodeTwoRows").Install(int(NEON), encodeTwoRowsNEON, nil)
-	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
-	kernel.Named("clampColours").Install(int(NEON), clampColoursNEON, nil)
-	kernel.Named("mixColours").Install(int(NEON), mixColoursNEON, nil)
-	kernel.Named("meanOfTwo").Install(int(NEON), meanOfTwoNEON, nil)
-	kernel.Named("meanOfFour").Install(int(NEON), meanOfFourNEON, nil)
-	kernel.Named("split2x8").Install(int(NEON), split2x8NEON, nil)
-	kernel.Named("merge2x8").Install(int(NEON), merge2x8NEON, nil)
+	kernel.Named("shuffle4to4").Install(int(NEON), shuffle4to4NEON, nil)
 	kernel.Named("split2x16").Install(int(NEON), split2x16NEON, nil)
-	kernel.Named("merge2x16").Install(int(NEON), merge2x16NEON, nil)
 	kernel.Named("split2x32").Install(int(NEON), split2x32NEON, nil)
-	kernel.Named("merge2x32").Install(int(NEON), merge2x32NEON, nil)
-	kernel.Named("split3x8").Install(int(NEON), split3x8NEON, nil)
-	kernel.Named("merge3x8").Install(int(NEON), merge3x8NEON, nil)
+	kernel.Named("split2x8").Install(int(NEON), split2x8NEON, nil)
 	kernel.Named("split3x16").Install(int(NEON), split3x16NEON, nil)
-	kernel.Named("merge3x16").Install(int(NEON), merge3x16NEON, nil)
 	kernel.Named("split3x32").Install(int(NEON), split3x32NEON, nil)
-	kernel.Named("merge3x32").Install(int(NEON), merge3x32NEON, nil)
-	kernel.Named("split4x8").Install(int(NEON), split4x8NEON, nil)
-	kernel.Named("merge4x8").Install(int(NEON), merge4x8NEON, nil)
+	kernel.Named("split3x8").Install(int(NEON), split3x8NEON, nil)
 	kernel.Named("split4x16").Install(int(NEON), split4x16NEON, nil)
-	kernel.Named("merge4x16").Install(int(NEON), merge4x16NEON, nil)
 	kernel.Named("split4x32").Install(int(NEON), split4x32NEON, nil)
-	kernel.Named("merge4x32").Install(int(NEON), merge4x32NEON, nil)
+	kernel.Named("split4x8").Install(int(NEON), split4x8NEON, nil)
+	kernel.Named("srgbFieldToFloat").Install(int(NEON), srgbFieldToFloatNEON, nil)
+	kernel.Named("truncateToInt").Install(int(NEON), truncateToIntNEON, nil)
+	kernel.Named("truncateToLong").Install(int(NEON), truncateToLongNEON, nil)
+	kernel.Named("unorm16ToFloat").Install(int(NEON), unorm16ToFloatNEON, nil)
+	kernel.Named("unorm16ToUnorm8").Install(int(NEON), unorm16ToUnorm8NEON, nil)
+	kernel.Named("unorm8ToFloat").Install(int(NEON), unorm8ToFloatNEON, nil)
+	kernel.Named("unorm8ToHalf").Install(int(NEON), unorm8ToHalfNEON, nil)
+	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
+	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
 }
 
-func expandNibblesNEON(c *kernel.Call, p kernel.Params) uint32
-func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
-func lumaOfBytesNEON(c *kernel.Call, p kernel.Params) uint32
-func multiplyAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
-func divideAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
-func lumaNEON(c *kernel.Call, p kernel.Params) uint32
-func multiplyAlphaNEON(c *kernel.Call, p kernel.Params) uint32
-func divideAlphaNEON(c *kernel.Call, p kernel.Params) uint32
+func bfloatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func blendByteRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func blendColumnsNEON(c *kernel.Call, p kernel.Params) uint32
+func blendFloatRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func byteToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func clampColoursNEON(c *kernel.Call, p kernel.Params) uint32
+func clampLongNEON(c *kernel.Call, p kernel.Params) uint32
+func copyBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func curveToLinearNEON(c *kernel.Call, p kernel.Params) uint32
-func linearToCurveNEON(c *kernel.Call, p kernel.Params) uint32
-func moveFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
+func decodePackedNEON(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarNEON(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeSemiPlanarNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeSemiPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaNEON(c *kernel.Call, p kernel.Params) uint32
+func divideAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func doubleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func encodeOneRowNEON(c *kernel.Call, p kernel.Params) uint32
+func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
+func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func expandNibblesNEON(c *kernel.Call, p kernel.Params) uint32
+func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func floatToFieldNEON(c *kernel.Call, p kernel.Params) uint32
-func floatToDepthFieldNEON(c *kernel.Call, p kernel.Params) uint32
-func float8ToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func shortToFloat8NEON(c *kernel.Call, p kernel.Params) uint32
+func float8ToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToDepthFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToFieldNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToFloat8NEON(c *kernel.Call, p kernel.Params) uint32
-func halfFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToHalfFieldNEON(c *kernel.Call, p kernel.Params) uint32
-func floatToUFloatFieldNEON(c *kernel.Call, p kernel.Params) uint32
-func sharedExponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToSRGBFieldNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToSharedExponentNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToUFloatFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm16NEON(c *kernel.Call, p kernel.Params) uint32
+func floatToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func halfFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func halfToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func intToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func largestMagnitudeNEON(c *kernel.Call, p kernel.Params) uint32
 func limit16NEON(c *kernel.Call, p kernel.Params) uint32
 func limit32NEON(c *kernel.Call, p kernel.Params) uint32
 func limit64NEON(c *kernel.Call, p kernel.Params) uint32
-func floatToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
-func doubleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func byteToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func shortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func truncateToIntNEON(c *kernel.Call, p kernel.Params) uint32
-func roundToIntNEON(c *kernel.Call, p kernel.Params) uint32
-func truncateToLongNEON(c *kernel.Call, p kernel.Params) uint32
-func roundToLongNEON(c *kernel.Call, p kernel.Params) uint32
-func nonZero8NEON(c *kernel.Call, p kernel.Params) uint32
+func linearToCurveNEON(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32
+func lumaNEON(c *kernel.Call, p kernel.Params) uint32
+func lumaOfBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoNEON(c *kernel.Call, p kernel.Params) uint32
+func merge2x16NEON(c *kernel.Call, p kernel.Params) uint32
+func merge2x32NEON(c *kernel.Call, p kernel.Params) uint32
+func merge2x8NEON(c *kernel.Call, p kernel.Params) uint32
+func merge3x16NEON(c *kernel.Call, p kernel.Params) uint32
+func merge3x32NEON(c *kernel.Call, p kernel.Params) uint32
+func merge3x8NEON(c *kernel.Call, p kernel.Params) uint32
+func merge4x16NEON(c *kernel.Call, p kernel.Params) uint32
+func merge4x32NEON(c *kernel.Call, p kernel.Params) uint32
+func merge4x8NEON(c *kernel.Call, p kernel.Params) uint32
+func mixColoursNEON(c *kernel.Call, p kernel.Params) uint32
+func moveFieldNEON(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaNEON(c *kernel.Call, p kernel.Params) uint32
+func multiplyAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func multiplyGroupsNEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero16NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero32NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero64NEON(c *kernel.Call, p kernel.Params) uint32
-func clampLongNEON(c *kernel.Call, p kernel.Params) uint32
-func intToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
-func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func floatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func floatToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func halfToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func bfloatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func normalizeThreeBytesNEON(c *kernel.Call, p kernel.Params) uint32
-func normalizeFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func nonZero8NEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
+func normalizeFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func normalizeThreeBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
 func packShortNEON(c *kernel.Call, p kernel.Params) uint32
 func packWordNEON(c *kernel.Call, p kernel.Params) uint32
-func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
-func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32
-func blendByteRowsNEON(c *kernel.Call, p kernel.Params) uint32
-func blendFloatRowsNEON(c *kernel.Call, p kernel.Params) uint32
-func blendColumnsNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleFloat8ToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func multiplyGroupsNEON(c *kernel.Call, p kernel.Params) uint32
-func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
-func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32
-func reject8NEON(c *kernel.Call, p kernel.Params) uint32
 func reject16NEON(c *kernel.Call, p kernel.Params) uint32
 func reject32NEON(c *kernel.Call, p kernel.Params) uint32
 func reject64NEON(c *kernel.Call, p kernel.Params) uint32
-func largestMagnitudeNEON(c *kernel.Call, p kernel.Params) uint32
-func copyBytesNEON(c *kernel.Call, p kernel.Params) uint32
-func shuffle4to4NEON(c *kernel.Call, p kernel.Params) uint32
+func reject8NEON(c *kernel.Call, p kernel.Params) uint32
+func roundToIntNEON(c *kernel.Call, p kernel.Params) uint32
+func roundToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleFloat8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func sharedExponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func shortToFloat8NEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle1to4NEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle2to4NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle3to3NEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle3to4NEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to1NEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to2NEON(c *kernel.Call, p kernel.Params) uint32
 func shuffle4to3NEON(c *kernel.Call, p kernel.Params) uint32
-func shuffle3to3NEON(c *kernel.Call, p kernel.Params) uint32
-func srgbFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func floatToSRGBFieldNEON(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func unorm16ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func floatToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
-func floatToUnorm16NEON(c *kernel.Call, p kernel.Params) uint32
-func unorm8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
-func unorm16ToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
-func decodeSemiPlanarNEON(c *kernel.Call, p kernel.Params) uint32
-func decodeSemiPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
-func decodePlanarNEON(c *kernel.Call, p kernel.Params) uint32
-func decodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
-func decodePackedNEON(c *kernel.Call, p kernel.Params) uint32
-func decodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
-func decodeWordsNEON(c *kernel.Call, p kernel.Params) uint32
-func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
-func encodeOneRowNEON(c *kernel.Call, p kernel.Params) uint32
-func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
-func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
-func clampColoursNEON(c *kernel.Call, p kernel.Params) uint32
-func mixColoursNEON(c *kernel.Call, p kernel.Params) uint32
-func meanOfTwoNEON(c *kernel.Call, p kernel.Params) uint32
-func meanOfFourNEON(c *kernel.Call, p kernel.Params) uint32
-func split2x8NEON(c *kernel.Call, p kernel.Params) uint32
-func merge2x8NEON(c *kernel.Call, p kernel.Params) uint32
+func shuffle4to4NEON(c *kernel.Call, p kernel.Params) uint32
 func split2x16NEON(c *kernel.Call, p kernel.Params) uint32
-func merge2x16NEON(c *kernel.Call, p kernel.Params) uint32
 func split2x32NEON(c *kernel.Call, p kernel.Params) uint32
-func merge2x32NEON(c *kernel.Call, p kernel.Params) uint32
-func split3x8NEON(c *kernel.Call, p kernel.Params) uint32
-func merge3x8NEON(c *kernel.Call, p kernel.Params) uint32
+func split2x8NEON(c *kernel.Call, p kernel.Params) uint32
 func split3x16NEON(c *kernel.Call, p kernel.Params) uint32
-func merge3x16NEON(c *kernel.Call, p kernel.Params) uint32
 func split3x32NEON(c *kernel.Call, p kernel.Params) uint32
-func merge3x32NEON(c *kernel.Call, p kernel.Params) uint32
-func split4x8NEON(c *kernel.Call, p kernel.Params) uint32
-func merge4x8NEON(c *kernel.Call, p kernel.Params) uint32
+func split3x8NEON(c *kernel.Call, p kernel.Params) uint32
 func split4x16NEON(c *kernel.Call, p kernel.Params) uint32
-func merge4x16NEON(c *kernel.Call, p kernel.Params) uint32
 func split4x32NEON(c *kernel.Call, p kernel.Params) uint32
-func merge4x32NEON(c *kernel.Call, p kernel.Params) uint32
+func split4x8NEON(c *kernel.Call, p kernel.Params) uint32
+func srgbFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateToIntNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func unorm16ToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func unorm8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32

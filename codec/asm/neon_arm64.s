@@ -6,8 +6,8 @@
 #include "textflag.h"
 #include "macros_arm64.h"
 
-// A round takes 64 lanes and moves 192 bytes.
-TEXT ·expandNibblesNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·bfloatToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -16,424 +16,57 @@ TEXT ·expandNibblesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ nibbleParams_Codes+0(R7), F1
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	USHR_8H(6, 2, 4)
-	AND_16B(2, 2, 0)
-	USHR_8H(7, 3, 4)
-	AND_16B(3, 3, 0)
-	USHR_8H(8, 4, 4)
-	AND_16B(4, 4, 0)
-	AND_16B(6, 6, 0)
-	TBL_16B(2, 1, 2)
-	AND_16B(7, 7, 0)
-	TBL_16B(3, 1, 3)
-	AND_16B(8, 8, 0)
-	TBL_16B(4, 1, 4)
-	TBL_16B(6, 1, 6)
-	USHR_8H(9, 5, 4)
-	TBL_16B(7, 1, 7)
-	AND_16B(5, 5, 0)
-	TBL_16B(8, 1, 8)
-	ZIP1_16B(10, 2, 6)
-	ZIP2_16B(2, 2, 6)
-	ZIP1_16B(6, 3, 7)
-	ZIP2_16B(3, 3, 7)
-	ZIP1_16B(7, 4, 8)
-	ZIP2_16B(4, 4, 8)
-	TBL_16B(5, 1, 5)
-	FSTPQ (F10, F2), 0(R0)
-	AND_16B(2, 9, 0)
-	FSTPQ (F6, F3), 32(R0)
-	FSTPQ (F7, F4), 64(R0)
-	TBL_16B(2, 1, 2)
-	ZIP1_16B(3, 5, 2)
-	ZIP2_16B(2, 5, 2)
-	FSTPQ (F3, F2), 96(R0)
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 32(R1), (F3, F4)
+	FLDPQ 64(R1), (F5, F6)
+	FLDPQ 96(R1), (F7, F8)
+	ZIP1_8H(9, 0, 1)
+	ZIP2_8H(1, 0, 1)
+	ZIP1_8H(10, 0, 2)
+	ZIP2_8H(2, 0, 2)
+	ZIP1_8H(11, 0, 3)
+	ZIP2_8H(3, 0, 3)
+	FCVTN_4S(9, 9)
+	ZIP1_8H(12, 0, 4)
+	FCVTN_4S(10, 10)
+	ZIP2_8H(4, 0, 4)
+	FCVTN_4S(11, 11)
+	ZIP1_8H(13, 0, 5)
+	ZIP2_8H(5, 0, 5)
+	FCVTN_4S(12, 12)
+	FCVTN2_4S(9, 1)
+	ZIP1_8H(1, 0, 6)
+	FCVTN2_4S(10, 2)
+	FCVTN_4S(2, 13)
+	FCVTN2_4S(11, 3)
+	ZIP2_8H(3, 0, 6)
+	ZIP1_8H(6, 0, 7)
+	FCVTN2_4S(12, 4)
+	FCVTN_4S(1, 1)
+	ZIP2_8H(4, 0, 7)
+	FSTPQ (F9, F10), 0(R0)
+	FCVTN2_4S(2, 5)
+	FCVTN_4S(5, 6)
+	ZIP1_8H(6, 0, 8)
+	ZIP2_8H(7, 0, 8)
+	FSTPQ (F11, F12), 32(R0)
+	FCVTN2_4S(1, 3)
+	FCVTN_4S(3, 6)
+	FCVTN2_4S(5, 4)
+	FSTPQ (F2, F1), 64(R0)
+	FCVTN2_4S(3, 7)
+	FSTPQ (F5, F3), 96(R0)
 	ADD $128, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 192 bytes.
-TEXT ·packNibblesNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 16(R8), F0
-	FMOVQ 32(R8), F1
-	FMOVQ 48(R8), F2
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	FLDPQ 64(R1), (F7, F8)
-	FLDPQ 96(R1), (F9, F10)
-	AND_16B(11, 3, 0)
-	USHR_8H(3, 3, 4)
-	AND_16B(12, 4, 0)
-	USHR_8H(4, 4, 4)
-	AND_16B(13, 5, 0)
-	USHR_8H(5, 5, 4)
-	AND_16B(14, 6, 0)
-	AND_16B(3, 3, 1)
-	USHR_8H(6, 6, 4)
-	AND_16B(4, 4, 1)
-	AND_16B(15, 7, 0)
-	AND_16B(5, 5, 1)
-	USHR_8H(7, 7, 4)
-	ORR_16B(3, 11, 3)
-	AND_16B(6, 6, 1)
-	ORR_16B(4, 12, 4)
-	AND_16B(11, 8, 0)
-	ORR_16B(5, 13, 5)
-	AND_16B(7, 7, 1)
-	USHR_8H(12, 3, 4)
-	ORR_16B(6, 14, 6)
-	USHR_8H(13, 4, 4)
-	USHR_8H(8, 8, 4)
-	USHR_8H(14, 5, 4)
-	ORR_16B(7, 15, 7)
-	ORR_16B(3, 3, 12)
-	USHR_8H(12, 6, 4)
-	ORR_16B(4, 4, 13)
-	AND_16B(8, 8, 1)
-	ORR_16B(5, 5, 14)
-	USHR_8H(13, 7, 4)
-	AND_16B(3, 3, 2)
-	ORR_16B(6, 6, 12)
-	AND_16B(4, 4, 2)
-	ORR_16B(8, 11, 8)
-	AND_16B(5, 5, 2)
-	ORR_16B(7, 7, 13)
-	AND_16B(11, 9, 0)
-	AND_16B(6, 6, 2)
-	UZP1_16B(3, 3, 4)
-	USHR_8H(4, 8, 4)
-	USHR_8H(9, 9, 4)
-	AND_16B(7, 7, 2)
-	AND_16B(12, 10, 0)
-	UZP1_16B(5, 5, 6)
-	USHR_8H(6, 10, 4)
-	ORR_16B(4, 8, 4)
-	AND_16B(8, 9, 1)
-	FSTPQ (F3, F5), 0(R0)
-	AND_16B(3, 6, 1)
-	AND_16B(4, 4, 2)
-	ORR_16B(5, 11, 8)
-	ORR_16B(3, 12, 3)
-	UZP1_16B(4, 7, 4)
-	USHR_8H(6, 5, 4)
-	USHR_8H(7, 3, 4)
-	ORR_16B(5, 5, 6)
-	ORR_16B(3, 3, 7)
-	AND_16B(5, 5, 2)
-	AND_16B(3, 3, 2)
-	UZP1_16B(3, 5, 3)
-	FSTPQ (F4, F3), 32(R0)
-	ADD $64, R0
 	ADD $128, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 160 bytes.
-TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ lumaParams_RedBlue+0(R7), F0
-	FMOVQ 64(R8), F1
-	FMOVQ lumaParams_Green+0(R7), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	FLDPQ 64(R1), (F9, F10)
-	FLDPQ 96(R1), (F11, F12)
-	TBL_16B(13, 5, 0)
-	TBL_16B(5, 5, 2)
-	TBL_16B(14, 6, 0)
-	TBL_16B(6, 6, 2)
-	TBL_16B(15, 7, 0)
-	TBL_16B(7, 7, 2)
-	SMULL_8H(16, 13, 1)
-	SMULL2_8H(13, 13, 1)
-	SMULL_8H(17, 14, 1)
-	SMULL2_8H(14, 14, 1)
-	SMULL_8H(18, 15, 1)
-	SMULL2_8H(15, 15, 1)
-	TBL_16B(19, 8, 0)
-	TBL_16B(8, 8, 2)
-	SMLAL_8H(16, 5, 3)
-	SMLAL2_8H(13, 5, 3)
-	SMLAL_8H(17, 6, 3)
-	SMLAL2_8H(14, 6, 3)
-	SMLAL_8H(18, 7, 3)
-	SMLAL2_8H(15, 7, 3)
-	SMULL_8H(5, 19, 1)
-	SMULL2_8H(6, 19, 1)
-	TBL_16B(7, 9, 0)
-	ADDP_4S(13, 16, 13)
-	TBL_16B(9, 9, 2)
-	ADDP_4S(14, 17, 14)
-	TBL_16B(16, 10, 0)
-	ADDP_4S(15, 18, 15)
-	SMLAL_8H(5, 8, 3)
-	ADD_4S(13, 13, 4)
-	SMLAL2_8H(6, 8, 3)
-	ADD_4S(8, 14, 4)
-	SMULL_8H(14, 7, 1)
-	ADD_4S(15, 15, 4)
-	SMULL2_8H(7, 7, 1)
-	SQSHRN_4S(13, 13, 15)
-	SMULL_8H(17, 16, 1)
-	SMULL2_8H(16, 16, 1)
-	ADDP_4S(5, 5, 6)
-	SQSHRN_4S(6, 15, 15)
-	SMLAL_8H(14, 9, 3)
-	SQSHRN2_4S(13, 8, 15)
-	SMLAL2_8H(7, 9, 3)
-	TBL_16B(8, 10, 2)
-	ADD_4S(5, 5, 4)
-	TBL_16B(9, 11, 0)
-	TBL_16B(10, 11, 2)
-	SQXTUN_8H(11, 13)
-	TBL_16B(13, 12, 0)
-	SMLAL_8H(17, 8, 3)
-	SQSHRN2_4S(6, 5, 15)
-	ADDP_4S(5, 14, 7)
-	SMLAL2_8H(16, 8, 3)
-	SMULL_8H(7, 9, 1)
-	SMULL2_8H(8, 9, 1)
-	SMULL_8H(9, 13, 1)
-	SQXTUN2_8H(11, 6)
-	ADD_4S(5, 5, 4)
-	SMULL2_8H(6, 13, 1)
-	TBL_16B(12, 12, 2)
-	ADDP_4S(13, 17, 16)
-	SMLAL_8H(7, 10, 3)
-	SMLAL2_8H(8, 10, 3)
-	SQSHRN_4S(5, 5, 15)
-	SMLAL_8H(9, 12, 3)
-	ADD_4S(10, 13, 4)
-	SMLAL2_8H(6, 12, 3)
-	ADDP_4S(7, 7, 8)
-	SQSHRN2_4S(5, 10, 15)
-	ADDP_4S(6, 9, 6)
-	ADD_4S(7, 7, 4)
-	SQXTUN_8H(5, 5)
-	ADD_4S(6, 6, 4)
-	SQSHRN_4S(7, 7, 15)
-	SQSHRN2_4S(7, 6, 15)
-	SQXTUN2_8H(5, 7)
-	FSTPQ (F11, F5), 0(R0)
-	ADD $32, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 128 bytes.
-TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ multiplyAlphaParams_Alpha+0(R7), F0
-	ADD $(multiplyAlphaParams_Opaque+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ multiplyAlphaParams_Bytes+0(R7), F2
-	FMOVQ 112(R8), F3
-	FMOVQ 128(R8), F4
-	ADD $(multiplyAlphaParams_Opaque+8), R7, R10
-	VLD1R (R10), [V5.D2]
-	FMOVQ multiplyAlphaParams_Bytes+16(R7), F6
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	TBL_16B(11, 7, 0)
-	TBL_16B(12, 7, 2)
-	TBL_16B(7, 7, 6)
-	TBL_16B(13, 8, 0)
-	TBL_16B(14, 8, 2)
-	TBL_16B(8, 8, 6)
-	ORR_16B(15, 11, 1)
-	ORR_16B(11, 11, 5)
-	TBL_16B(16, 9, 0)
-	ORR_16B(17, 13, 1)
-	ORR_16B(13, 13, 5)
-	TBL_16B(18, 9, 2)
-	MUL_8H(12, 12, 15)
-	MUL_8H(7, 7, 11)
-	ORR_16B(11, 16, 1)
-	MUL_8H(14, 14, 17)
-	MUL_8H(8, 8, 13)
-	ORR_16B(13, 16, 5)
-	TBL_16B(9, 9, 6)
-	TBL_16B(15, 10, 0)
-	ADD_8H(12, 12, 3)
-	ADD_8H(7, 7, 3)
-	MUL_8H(11, 18, 11)
-	ADD_8H(14, 14, 3)
-	ADD_8H(8, 8, 3)
-	MUL_8H(9, 9, 13)
-	UMULL_8H(13, 12, 4)
-	UMULL2_8H(12, 12, 4)
-	UMULL_8H(16, 7, 4)
-	UMULL2_8H(7, 7, 4)
-	UMULL_8H(17, 14, 4)
-	UMULL2_8H(14, 14, 4)
-	UMULL_8H(18, 8, 4)
-	UMULL2_8H(8, 8, 4)
-	ADD_8H(11, 11, 3)
-	UZP2_8H(12, 13, 12)
-	ADD_8H(9, 9, 3)
-	UZP2_8H(7, 16, 7)
-	ORR_16B(13, 15, 1)
-	UZP2_8H(14, 17, 14)
-	UMULL_8H(16, 11, 4)
-	UZP2_8H(8, 18, 8)
-	UMULL2_8H(11, 11, 4)
-	SHL_8H(7, 7, 8)
-	UMULL_8H(17, 9, 4)
-	UMULL2_8H(9, 9, 4)
-	TBL_16B(18, 10, 2)
-	SHL_8H(8, 8, 8)
-	ORR_16B(15, 15, 5)
-	ORR_16B(7, 12, 7)
-	UZP2_8H(11, 16, 11)
-	TBL_16B(10, 10, 6)
-	MUL_8H(12, 18, 13)
-	ORR_16B(8, 14, 8)
-	UZP2_8H(9, 17, 9)
-	MUL_8H(10, 10, 15)
-	FSTPQ (F7, F8), 0(R0)
-	SHL_8H(7, 9, 8)
-	ADD_8H(8, 12, 3)
-	ADD_8H(9, 10, 3)
-	ORR_16B(7, 11, 7)
-	UMULL_8H(10, 8, 4)
-	UMULL2_8H(8, 8, 4)
-	UMULL_8H(11, 9, 4)
-	UMULL2_8H(9, 9, 4)
-	UZP2_8H(8, 10, 8)
-	UZP2_8H(9, 11, 9)
-	SHL_8H(9, 9, 8)
-	ORR_16B(8, 8, 9)
-	FSTPQ (F7, F8), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 8 lanes and moves 64 bytes.
-TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ divideAlphaParams_Alpha+0(R7), F0
-	FMOVQ 144(R8), F1
-	FMOVQ 160(R8), F2
-	FMOVQ divideAlphaParams_Colours+0(R7), F3
-	FMOVQ 176(R8), F4
-	FMOVQ divideAlphaParams_Colours+16(R7), F5
-	FMOVQ divideAlphaParams_Colours+32(R7), F6
-	FMOVQ divideAlphaParams_Order+0(R7), F7
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F8, F9)
-	TBL_16B(10, 8, 0)
-	TBL_16B(11, 8, 3)
-	TBL_16B(12, 8, 5)
-	TBL_16B(8, 8, 6)
-	TBL_16B(13, 9, 0)
-	TBL_16B(14, 9, 3)
-	CMEQ_4S(15, 10, 1)
-	SCVTF_4S(16, 10)
-	SCVTF_4S(11, 11)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(8, 8)
-	SHL_4S(10, 10, 24)
-	CMEQ_4S(17, 13, 1)
-	SCVTF_4S(18, 13)
-	SCVTF_4S(14, 14)
-	FDIV_4S(16, 2, 16)
-	TBL_16B(19, 9, 5)
-	TBL_16B(9, 9, 6)
-	SHL_4S(13, 13, 24)
-	FDIV_4S(18, 2, 18)
-	SCVTF_4S(19, 19)
-	BIC_16B(15, 16, 15)
-	SCVTF_4S(9, 9)
-	FMUL_4S(11, 11, 15)
-	FMUL_4S(12, 12, 15)
-	FMUL_4S(8, 8, 15)
-	BIC_16B(15, 18, 17)
-	FCVTNS_4S(11, 11)
-	FCVTNS_4S(12, 12)
-	FCVTNS_4S(8, 8)
-	FMUL_4S(14, 14, 15)
-	FMUL_4S(16, 19, 15)
-	FMUL_4S(9, 9, 15)
-	SMIN_4S(11, 11, 4)
-	SMIN_4S(12, 12, 4)
-	SMIN_4S(8, 8, 4)
-	FCVTNS_4S(14, 14)
-	FCVTNS_4S(15, 16)
-	FCVTNS_4S(9, 9)
-	SHL_4S(12, 12, 8)
-	SHL_4S(8, 8, 16)
-	SMIN_4S(14, 14, 4)
-	SMIN_4S(15, 15, 4)
-	ORR_16B(11, 11, 12)
-	SMIN_4S(9, 9, 4)
-	SHL_4S(12, 15, 8)
-	ORR_16B(8, 11, 8)
-	SHL_4S(9, 9, 16)
-	ORR_16B(11, 14, 12)
-	ORR_16B(8, 8, 10)
-	ORR_16B(9, 11, 9)
-	TBL_16B(8, 8, 7)
-	ORR_16B(9, 9, 13)
-	TBL_16B(9, 9, 7)
-	FSTPQ (F8, F9), 0(R0)
-	ADD $32, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 256 bytes.
-TEXT ·lumaNEON(SB), NOSPLIT, $0-20
+// A round takes 32 lanes and moves 320 bytes.
+TEXT ·blendByteRowsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -443,268 +76,598 @@ TEXT ·lumaNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	FMOVQ 144(R8), F3
-	FMOVQ 240(R8), F4
+	FMOVQ 16(R8), F0
+	ADD $(blendParams_Weights+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(blendParams_Weights+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(blendParams_Keep+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	FMOVQ 64(R8), F6
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F5, F6)
 	FLDPQ 0(R2), (F7, F8)
 	FLDPQ 0(R3), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	FLDPQ 32(R2), (F13, F14)
-	FLDPQ 32(R3), (F15, F16)
-	FMUL_4S(17, 5, 0)
-	FMUL_4S(18, 7, 1)
-	FMUL_4S(19, 9, 2)
-	EOR_16B(5, 5, 7)
-	EOR_16B(9, 9, 7)
-	ORR_16B(20, 7, 4)
-	FMUL_4S(21, 6, 0)
-	FMUL_4S(22, 8, 1)
-	FMUL_4S(23, 10, 2)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	FLDPQ 64(R1), (F15, F16)
+	TBL_16B(17, 7, 0)
+	TBL_16B(18, 9, 0)
+	AND_16B(11, 11, 3)
+	TBL_16B(19, 7, 4)
+	TBL_16B(20, 9, 4)
+	AND_16B(12, 12, 3)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	TBL_16B(21, 7, 5)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	TBL_16B(22, 9, 5)
+	AND_16B(13, 13, 3)
+	TBL_16B(7, 7, 6)
+	FMUL_4S(17, 17, 1)
+	FMUL_4S(18, 18, 2)
+	SCVTF_4S(21, 21)
+	FMUL_4S(19, 19, 1)
+	FMUL_4S(20, 20, 2)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(7, 7)
+	TBL_16B(9, 9, 6)
+	AND_16B(14, 14, 3)
 	FADD_4S(17, 17, 18)
-	ORR_16B(5, 5, 9)
-	EOR_16B(6, 6, 8)
-	EOR_16B(9, 10, 8)
-	ORR_16B(10, 8, 4)
-	FMUL_4S(18, 11, 0)
-	FADD_4S(21, 21, 22)
-	CMEQ_4S(5, 5, 3)
-	FADD_4S(17, 17, 19)
-	ORR_16B(6, 6, 9)
-	FMUL_4S(9, 13, 1)
-	FMUL_4S(19, 15, 2)
-	EOR_16B(11, 11, 13)
-	EOR_16B(15, 15, 13)
-	FADD_4S(21, 21, 23)
-	CMEQ_4S(6, 6, 3)
-	FCMEQ_4S(22, 17, 17)
-	ORR_16B(23, 13, 4)
-	FADD_4S(9, 18, 9)
-	ORR_16B(11, 11, 15)
-	FMUL_4S(15, 12, 0)
-	FMUL_4S(18, 14, 1)
-	FCMEQ_4S(24, 21, 21)
-	FMUL_4S(25, 16, 2)
-	BSL_16B(22, 17, 20)
-	CMEQ_4S(11, 11, 3)
-	FADD_4S(9, 9, 19)
-	EOR_16B(12, 12, 14)
-	EOR_16B(16, 16, 14)
-	FADD_4S(15, 15, 18)
-	BSL_16B(5, 7, 22)
-	BSL_16B(24, 21, 10)
-	ORR_16B(7, 14, 4)
-	FCMEQ_4S(10, 9, 9)
-	ORR_16B(12, 12, 16)
-	BSL_16B(6, 8, 24)
-	FADD_4S(8, 15, 25)
-	CMEQ_4S(12, 12, 3)
-	BSL_16B(10, 9, 23)
-	FSTPQ (F5, F6), 0(R0)
-	FCMEQ_4S(5, 8, 8)
-	BSL_16B(11, 13, 10)
-	BSL_16B(5, 8, 7)
-	BSL_16B(12, 14, 5)
-	FSTPQ (F11, F12), 32(R0)
+	FMUL_4S(18, 21, 1)
+	TBL_16B(21, 8, 0)
+	FADD_4S(19, 19, 20)
+	FMUL_4S(20, 22, 2)
+	SCVTF_4S(9, 9)
+	FMUL_4S(7, 7, 1)
+	TBL_16B(22, 10, 0)
+	FADD_4S(11, 17, 11)
+	SCVTF_4S(17, 21)
+	AND_16B(15, 15, 3)
+	FADD_4S(12, 19, 12)
+	FADD_4S(18, 18, 20)
+	FMUL_4S(9, 9, 2)
+	SCVTF_4S(19, 22)
+	TBL_16B(20, 8, 4)
+	TBL_16B(21, 10, 4)
+	FMUL_4S(17, 17, 1)
+	AND_16B(16, 16, 3)
+	FSTPQ (F11, F12), 0(R0)
+	FADD_4S(11, 18, 13)
+	FADD_4S(7, 7, 9)
+	FMUL_4S(9, 19, 2)
+	SCVTF_4S(12, 20)
+	SCVTF_4S(13, 21)
+	TBL_16B(18, 8, 5)
+	TBL_16B(19, 10, 5)
+	FLDPQ 96(R1), (F20, F21)
+	TBL_16B(8, 8, 6)
+	FADD_4S(7, 7, 14)
+	FADD_4S(9, 17, 9)
+	FMUL_4S(12, 12, 1)
+	FMUL_4S(13, 13, 2)
+	SCVTF_4S(14, 18)
+	SCVTF_4S(17, 19)
+	SCVTF_4S(8, 8)
+	TBL_16B(10, 10, 6)
+	FSTPQ (F11, F7), 32(R0)
+	FADD_4S(7, 9, 15)
+	AND_16B(9, 20, 3)
+	FADD_4S(11, 12, 13)
+	FMUL_4S(12, 14, 1)
+	FMUL_4S(13, 17, 2)
+	SCVTF_4S(10, 10)
+	FMUL_4S(8, 8, 1)
+	AND_16B(14, 21, 3)
+	FADD_4S(11, 11, 16)
+	FADD_4S(12, 12, 13)
+	FMUL_4S(10, 10, 2)
+	FSTPQ (F7, F11), 64(R0)
+	FADD_4S(7, 12, 9)
+	FADD_4S(8, 8, 10)
+	FADD_4S(8, 8, 14)
+	FSTPQ (F7, F8), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $32, R2
+	ADD $32, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 176 bytes.
+TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 80(R8), F0
+	FMOVQ 96(R8), F1
+	ADD $(blendParams_Keep+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 112(R8), F3
+	FMOVQ 128(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R2), (F5, F6)
+	MOVHU 0(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F7
+	MOVHU 2(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F8
+	FLDPQ 0(R1), (F9, F10)
+	MOVHU 4(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F11
+	MOVHU 6(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F12
+	MOVHU 8(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F13
+	MOVHU 10(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F14
+	FLDPQ 32(R1), (F15, F16)
+	MOVHU 12(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F17
+	TBL_16B(18, 5, 0)
+	TBL_16B(19, 5, 1)
+	TBL_16B(20, 5, 3)
+	AND_16B(9, 9, 2)
+	TBL_16B(5, 5, 4)
+	AND_16B(10, 10, 2)
+	FMUL_4S(7, 7, 18)
+	FMUL_4S(8, 8, 19)
+	FMUL_4S(11, 11, 20)
+	TBL_16B(18, 6, 0)
+	FMUL_4S(5, 12, 5)
+	TBL_16B(12, 6, 1)
+	AND_16B(15, 15, 2)
+	MOVHU 14(R3), R10
+	ADD R4, R10
+	FMOVQ (R10), F19
+	TBL_16B(20, 6, 3)
+	FADD_4S(7, 7, 8)
+	FMUL_4S(8, 13, 18)
+	FMUL_4S(12, 14, 12)
+	FADD_4S(5, 11, 5)
+	TBL_16B(6, 6, 4)
+	FMUL_4S(11, 17, 20)
+	AND_16B(13, 16, 2)
+	FADD_4S(7, 7, 9)
+	FADD_4S(8, 8, 12)
+	FADD_4S(5, 5, 10)
+	FMUL_4S(6, 19, 6)
+	FADD_4S(8, 8, 15)
+	FSTPQ (F7, F5), 0(R0)
+	FADD_4S(5, 11, 6)
+	FADD_4S(5, 5, 13)
+	FSTPQ (F8, F5), 32(R0)
 	ADD $64, R0
 	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
+	ADD $32, R2
+	ADD $16, R3
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 768 bytes.
-TEXT ·multiplyAlphaNEON(SB), NOSPLIT, $0-20
+// A round takes 32 lanes and moves 512 bytes.
+TEXT ·blendFloatRowsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 240(R8), F0
+	ADD $(blendParams_Weights+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(blendParams_Weights+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(blendParams_Keep+0), R7, R10
+	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F1, F2)
 	FLDPQ 0(R2), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	FLDPQ 32(R2), (F7, F8)
-	FLDPQ 64(R1), (F9, F10)
-	FLDPQ 64(R2), (F11, F12)
-	FLDPQ 96(R1), (F13, F14)
-	FLDPQ 96(R2), (F15, F16)
-	FLDPQ 128(R1), (F17, F18)
-	FLDPQ 128(R2), (F19, F20)
-	ORR_16B(21, 1, 0)
-	FMUL_4S(1, 1, 3)
-	FMUL_4S(3, 2, 4)
-	ORR_16B(2, 2, 0)
-	FMUL_4S(4, 5, 7)
-	ORR_16B(5, 5, 0)
-	FMUL_4S(7, 6, 8)
-	ORR_16B(6, 6, 0)
-	FMUL_4S(8, 9, 11)
-	FCMEQ_4S(11, 1, 1)
-	FCMEQ_4S(22, 3, 3)
-	ORR_16B(9, 9, 0)
-	FCMEQ_4S(23, 4, 4)
-	FMUL_4S(12, 10, 12)
-	FCMEQ_4S(24, 7, 7)
-	ORR_16B(10, 10, 0)
-	FCMEQ_4S(25, 8, 8)
-	BSL_16B(11, 1, 21)
-	BSL_16B(22, 3, 2)
-	FMUL_4S(1, 13, 15)
-	BSL_16B(23, 4, 5)
-	FCMEQ_4S(2, 12, 12)
-	BSL_16B(24, 7, 6)
-	ORR_16B(3, 13, 0)
-	FSTPQ (F11, F22), 0(R0)
-	BSL_16B(25, 8, 9)
-	FMUL_4S(4, 14, 16)
-	FCMEQ_4S(5, 1, 1)
-	FSTPQ (F23, F24), 32(R0)
-	BSL_16B(2, 12, 10)
-	ORR_16B(6, 14, 0)
-	FMUL_4S(7, 17, 19)
-	ORR_16B(8, 17, 0)
-	FMUL_4S(9, 18, 20)
-	FCMEQ_4S(10, 4, 4)
-	FSTPQ (F25, F2), 64(R0)
-	BSL_16B(5, 1, 3)
-	ORR_16B(1, 18, 0)
-	FLDPQ 160(R1), (F2, F3)
-	FCMEQ_4S(11, 7, 7)
-	FLDPQ 160(R2), (F12, F13)
-	FCMEQ_4S(14, 9, 9)
-	BSL_16B(10, 4, 6)
-	FLDPQ 192(R1), (F4, F6)
-	FLDPQ 192(R2), (F15, F16)
-	FLDPQ 224(R1), (F17, F18)
-	FLDPQ 224(R2), (F19, F20)
-	BSL_16B(11, 7, 8)
-	FSTPQ (F5, F10), 96(R0)
-	BSL_16B(14, 9, 1)
-	FMUL_4S(1, 2, 12)
-	ORR_16B(2, 2, 0)
-	FMUL_4S(5, 3, 13)
-	ORR_16B(3, 3, 0)
-	FMUL_4S(7, 4, 15)
-	FSTPQ (F11, F14), 128(R0)
-	ORR_16B(4, 4, 0)
-	FMUL_4S(8, 6, 16)
-	FCMEQ_4S(9, 1, 1)
-	ORR_16B(6, 6, 0)
-	FCMEQ_4S(10, 5, 5)
-	FMUL_4S(11, 17, 19)
-	FCMEQ_4S(12, 7, 7)
-	ORR_16B(13, 17, 0)
-	FMUL_4S(14, 18, 20)
-	FCMEQ_4S(15, 8, 8)
-	BSL_16B(9, 1, 2)
-	ORR_16B(1, 18, 0)
-	BSL_16B(10, 5, 3)
-	FCMEQ_4S(2, 11, 11)
-	BSL_16B(12, 7, 4)
-	FCMEQ_4S(3, 14, 14)
-	BSL_16B(15, 8, 6)
-	FSTPQ (F9, F10), 160(R0)
-	BSL_16B(2, 11, 13)
-	FSTPQ (F12, F15), 192(R0)
-	BSL_16B(3, 14, 1)
-	FSTPQ (F2, F3), 224(R0)
-	ADD $256, R0
-	ADD $256, R1
-	ADD $256, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 384 bytes.
-TEXT ·divideAlphaNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 144(R8), F0
-	FMOVQ 240(R8), F1
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 0(R2), (F4, F5)
-	FLDPQ 32(R1), (F6, F7)
-	FLDPQ 32(R2), (F8, F9)
-	FLDPQ 64(R1), (F10, F11)
-	FLDPQ 64(R2), (F12, F13)
-	FLDPQ 96(R1), (F14, F15)
-	FLDPQ 96(R2), (F16, F17)
-	ORR_16B(18, 2, 1)
-	FCMEQ_4S(19, 4, 0)
-	FDIV_4S(2, 2, 4)
-	FCMEQ_4S(4, 5, 0)
-	FDIV_4S(5, 3, 5)
-	ORR_16B(3, 3, 1)
-	FCMEQ_4S(20, 8, 0)
-	FDIV_4S(8, 6, 8)
-	ORR_16B(6, 6, 1)
-	FCMEQ_4S(21, 9, 0)
-	FCMEQ_4S(22, 2, 2)
-	FDIV_4S(9, 7, 9)
-	FCMEQ_4S(23, 5, 5)
-	ORR_16B(7, 7, 1)
-	FCMEQ_4S(24, 12, 0)
-	FCMEQ_4S(25, 8, 8)
-	FDIV_4S(12, 10, 12)
-	ORR_16B(10, 10, 1)
-	BSL_16B(22, 2, 18)
-	FCMEQ_4S(2, 9, 9)
-	BSL_16B(23, 5, 3)
-	FCMEQ_4S(3, 13, 0)
-	FDIV_4S(5, 11, 13)
-	BSL_16B(25, 8, 6)
-	BIC_16B(6, 22, 19)
-	FCMEQ_4S(8, 12, 12)
-	BIC_16B(4, 23, 4)
-	BSL_16B(2, 9, 7)
-	ORR_16B(7, 11, 1)
-	BIC_16B(9, 25, 20)
-	FCMEQ_4S(11, 5, 5)
-	FCMEQ_4S(13, 16, 0)
-	FSTPQ (F6, F4), 0(R0)
-	BIC_16B(2, 2, 21)
-	BSL_16B(8, 12, 10)
-	FDIV_4S(4, 14, 16)
-	ORR_16B(6, 14, 1)
-	FCMEQ_4S(10, 17, 0)
-	BSL_16B(11, 5, 7)
-	FSTPQ (F9, F2), 32(R0)
-	BIC_16B(2, 8, 24)
-	FDIV_4S(5, 15, 17)
-	ORR_16B(7, 15, 1)
-	FCMEQ_4S(8, 4, 4)
-	BIC_16B(3, 11, 3)
-	FCMEQ_4S(9, 5, 5)
-	FSTPQ (F2, F3), 64(R0)
-	BSL_16B(8, 4, 6)
-	BIC_16B(2, 8, 13)
-	BSL_16B(9, 5, 7)
-	BIC_16B(3, 9, 10)
-	FSTPQ (F2, F3), 96(R0)
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R2), (F9, F10)
+	FLDPQ 32(R3), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	FLDPQ 64(R2), (F15, F16)
+	FLDPQ 64(R3), (F17, F18)
+	FLDPQ 64(R1), (F19, F20)
+	FLDPQ 96(R2), (F21, F22)
+	FMUL_4S(3, 3, 0)
+	FMUL_4S(5, 5, 1)
+	AND_16B(7, 7, 2)
+	FMUL_4S(4, 4, 0)
+	FMUL_4S(6, 6, 1)
+	AND_16B(8, 8, 2)
+	FMUL_4S(9, 9, 0)
+	FMUL_4S(11, 11, 1)
+	AND_16B(13, 13, 2)
+	FADD_4S(3, 3, 5)
+	FMUL_4S(5, 10, 0)
+	FMUL_4S(10, 12, 1)
+	FADD_4S(4, 4, 6)
+	AND_16B(6, 14, 2)
+	FMUL_4S(12, 15, 0)
+	FADD_4S(9, 9, 11)
+	FMUL_4S(11, 17, 1)
+	FADD_4S(3, 3, 7)
+	AND_16B(7, 19, 2)
+	FADD_4S(5, 5, 10)
+	FADD_4S(4, 4, 8)
+	FMUL_4S(8, 16, 0)
+	FMUL_4S(10, 18, 1)
+	FADD_4S(9, 9, 13)
+	FADD_4S(11, 12, 11)
+	AND_16B(12, 20, 2)
+	FLDPQ 96(R3), (F13, F14)
+	FADD_4S(5, 5, 6)
+	FSTPQ (F3, F4), 0(R0)
+	FMUL_4S(3, 21, 0)
+	FADD_4S(4, 8, 10)
+	FLDPQ 96(R1), (F6, F8)
+	FADD_4S(7, 11, 7)
+	FMUL_4S(10, 22, 0)
+	FSTPQ (F9, F5), 32(R0)
+	FMUL_4S(5, 13, 1)
+	FMUL_4S(9, 14, 1)
+	FADD_4S(4, 4, 12)
+	AND_16B(6, 6, 2)
+	AND_16B(8, 8, 2)
+	FADD_4S(3, 3, 5)
+	FADD_4S(5, 10, 9)
+	FSTPQ (F7, F4), 64(R0)
+	FADD_4S(3, 3, 6)
+	FADD_4S(4, 5, 8)
+	FSTPQ (F3, F4), 96(R0)
 	ADD $128, R0
 	ADD $128, R1
 	ADD $128, R2
+	ADD $128, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 320 bytes.
+TEXT ·byteToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 16(R8), F0
+	ADD $(signParams_Sign+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 64(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	TBL_16B(9, 5, 0)
+	TBL_16B(10, 5, 2)
+	TBL_16B(11, 5, 3)
+	TBL_16B(5, 5, 4)
+	TBL_16B(12, 6, 0)
+	TBL_16B(13, 6, 2)
+	EOR_16B(9, 9, 1)
+	EOR_16B(10, 10, 1)
+	EOR_16B(11, 11, 1)
+	EOR_16B(5, 5, 1)
+	EOR_16B(12, 12, 1)
+	EOR_16B(13, 13, 1)
+	SUB_4S(9, 9, 1)
+	SUB_4S(10, 10, 1)
+	SUB_4S(11, 11, 1)
+	SUB_4S(5, 5, 1)
+	SUB_4S(12, 12, 1)
+	SUB_4S(13, 13, 1)
+	SCVTF_4S(9, 9)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(5, 5)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(13, 13)
+	TBL_16B(14, 6, 3)
+	TBL_16B(6, 6, 4)
+	TBL_16B(15, 7, 0)
+	FSTPQ (F9, F10), 0(R0)
+	TBL_16B(9, 7, 2)
+	FSTPQ (F11, F5), 32(R0)
+	EOR_16B(5, 14, 1)
+	FSTPQ (F12, F13), 64(R0)
+	EOR_16B(6, 6, 1)
+	EOR_16B(10, 15, 1)
+	EOR_16B(9, 9, 1)
+	TBL_16B(11, 7, 3)
+	SUB_4S(5, 5, 1)
+	TBL_16B(7, 7, 4)
+	SUB_4S(6, 6, 1)
+	SUB_4S(10, 10, 1)
+	SUB_4S(9, 9, 1)
+	EOR_16B(11, 11, 1)
+	SCVTF_4S(5, 5)
+	EOR_16B(7, 7, 1)
+	SCVTF_4S(6, 6)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(9, 9)
+	SUB_4S(11, 11, 1)
+	TBL_16B(12, 8, 0)
+	SUB_4S(7, 7, 1)
+	TBL_16B(13, 8, 2)
+	TBL_16B(14, 8, 3)
+	FSTPQ (F5, F6), 96(R0)
+	SCVTF_4S(5, 11)
+	FSTPQ (F10, F9), 128(R0)
+	SCVTF_4S(6, 7)
+	EOR_16B(7, 12, 1)
+	EOR_16B(9, 13, 1)
+	EOR_16B(10, 14, 1)
+	TBL_16B(8, 8, 4)
+	SUB_4S(7, 7, 1)
+	FSTPQ (F5, F6), 160(R0)
+	SUB_4S(5, 9, 1)
+	SUB_4S(6, 10, 1)
+	EOR_16B(8, 8, 1)
+	SCVTF_4S(7, 7)
+	SCVTF_4S(5, 5)
+	SCVTF_4S(6, 6)
+	SUB_4S(8, 8, 1)
+	FSTPQ (F7, F5), 192(R0)
+	SCVTF_4S(5, 8)
+	FSTPQ (F6, F5), 224(R0)
+	ADD $256, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 768 bytes.
+TEXT ·clampColoursNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 144(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R3), (F2, F3)
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 0(R5), (F6, F7)
+	FLDPQ 32(R3), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	FLDPQ 32(R5), (F12, F13)
+	FLDPQ 64(R3), (F14, F15)
+	FLDPQ 64(R4), (F16, F17)
+	FLDPQ 64(R5), (F18, F19)
+	FCMGT_4S(20, 2, 0)
+	FCMGT_4S(21, 4, 0)
+	FCMGT_4S(22, 6, 0)
+	FCMGT_4S(23, 3, 0)
+	FCMGT_4S(24, 5, 0)
+	FCMGT_4S(25, 7, 0)
+	FCMGT_4S(26, 8, 0)
+	FCMGT_4S(27, 10, 0)
+	BSL_16B(20, 2, 0)
+	BSL_16B(21, 4, 0)
+	BSL_16B(22, 6, 0)
+	BSL_16B(23, 3, 0)
+	BSL_16B(24, 5, 0)
+	BSL_16B(25, 7, 0)
+	FMIN_4S(2, 20, 1)
+	FMIN_4S(3, 21, 1)
+	FMIN_4S(4, 22, 1)
+	FMIN_4S(5, 23, 1)
+	FMIN_4S(6, 24, 1)
+	FMIN_4S(7, 25, 1)
+	BSL_16B(26, 8, 0)
+	BSL_16B(27, 10, 0)
+	FCMGT_4S(8, 12, 0)
+	FCMGT_4S(10, 9, 0)
+	FCMGT_4S(20, 11, 0)
+	FSTPQ (F2, F5), 0(R0)
+	FSTPQ (F3, F6), 0(R1)
+	FSTPQ (F4, F7), 0(R2)
+	FMIN_4S(2, 26, 1)
+	FMIN_4S(3, 27, 1)
+	BSL_16B(8, 12, 0)
+	BSL_16B(10, 9, 0)
+	BSL_16B(20, 11, 0)
+	FCMGT_4S(4, 13, 0)
+	FCMGT_4S(5, 14, 0)
+	FCMGT_4S(6, 16, 0)
+	FMIN_4S(7, 8, 1)
+	FMIN_4S(8, 10, 1)
+	FMIN_4S(9, 20, 1)
+	FCMGT_4S(10, 18, 0)
+	FCMGT_4S(11, 15, 0)
+	BSL_16B(4, 13, 0)
+	BSL_16B(5, 14, 0)
+	BSL_16B(6, 16, 0)
+	FCMGT_4S(12, 17, 0)
+	FSTPQ (F2, F8), 32(R0)
+	FSTPQ (F3, F9), 32(R1)
+	FMIN_4S(2, 4, 1)
+	FMIN_4S(3, 5, 1)
+	FMIN_4S(4, 6, 1)
+	BSL_16B(10, 18, 0)
+	BSL_16B(11, 15, 0)
+	BSL_16B(12, 17, 0)
+	FCMGT_4S(5, 19, 0)
+	FLDPQ 96(R3), (F6, F8)
+	FSTPQ (F7, F2), 32(R2)
+	FMIN_4S(2, 10, 1)
+	FMIN_4S(7, 11, 1)
+	FMIN_4S(9, 12, 1)
+	FLDPQ 96(R4), (F10, F11)
+	FLDPQ 96(R5), (F12, F13)
+	BSL_16B(5, 19, 0)
+	FCMGT_4S(14, 6, 0)
+	FSTPQ (F3, F7), 64(R0)
+	FSTPQ (F4, F9), 64(R1)
+	FMIN_4S(3, 5, 1)
+	FCMGT_4S(4, 8, 0)
+	FCMGT_4S(5, 10, 0)
+	FCMGT_4S(7, 12, 0)
+	FCMGT_4S(9, 11, 0)
+	BSL_16B(14, 6, 0)
+	FCMGT_4S(6, 13, 0)
+	FSTPQ (F2, F3), 64(R2)
+	BSL_16B(4, 8, 0)
+	BSL_16B(5, 10, 0)
+	FMIN_4S(2, 14, 1)
+	BSL_16B(7, 12, 0)
+	BSL_16B(9, 11, 0)
+	BSL_16B(6, 13, 0)
+	FMIN_4S(3, 4, 1)
+	FMIN_4S(4, 5, 1)
+	FMIN_4S(5, 7, 1)
+	FMIN_4S(7, 9, 1)
+	FMIN_4S(6, 6, 1)
+	FSTPQ (F2, F3), 96(R0)
+	FSTPQ (F4, F7), 96(R1)
+	FSTPQ (F5, F6), 96(R2)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	ADD $128, R3
+	ADD $128, R4
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 256 bytes.
+TEXT ·clampLongNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	CMGT_2D(11, 3, 1)
+	CMGT_2D(12, 4, 1)
+	CMGT_2D(13, 5, 1)
+	CMGT_2D(14, 6, 1)
+	CMGT_2D(15, 7, 1)
+	CMGT_2D(16, 8, 1)
+	BSL_16B(11, 3, 1)
+	BSL_16B(12, 4, 1)
+	BSL_16B(13, 5, 1)
+	BSL_16B(14, 6, 1)
+	BSL_16B(15, 7, 1)
+	BSL_16B(16, 8, 1)
+	CMGT_2D(3, 2, 11)
+	CMGT_2D(4, 2, 12)
+	CMGT_2D(5, 2, 13)
+	CMGT_2D(6, 2, 14)
+	CMGT_2D(7, 2, 15)
+	CMGT_2D(8, 2, 16)
+	BSL_16B(3, 11, 2)
+	BSL_16B(4, 12, 2)
+	BSL_16B(5, 13, 2)
+	BSL_16B(6, 14, 2)
+	BSL_16B(7, 15, 2)
+	BSL_16B(8, 16, 2)
+	SUB_2D(3, 3, 0)
+	SUB_2D(4, 4, 0)
+	SUB_2D(5, 5, 0)
+	SUB_2D(6, 6, 0)
+	SUB_2D(7, 7, 0)
+	SUB_2D(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	FSTPQ (F3, F4), 0(R0)
+	EOR_16B(3, 10, 0)
+	FSTPQ (F5, F6), 32(R0)
+	FSTPQ (F7, F8), 64(R0)
+	CMGT_2D(4, 9, 1)
+	CMGT_2D(5, 3, 1)
+	BSL_16B(4, 9, 1)
+	BSL_16B(5, 3, 1)
+	CMGT_2D(3, 2, 4)
+	CMGT_2D(6, 2, 5)
+	BSL_16B(3, 4, 2)
+	BSL_16B(6, 5, 2)
+	SUB_2D(3, 3, 0)
+	SUB_2D(4, 6, 0)
+	FSTPQ (F3, F4), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 128 bytes.
+TEXT ·copyBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -719,15 +682,15 @@ TEXT ·curveToLinearNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 256(R8), F0
-	FMOVQ 144(R8), F1
-	FMOVQ 272(R8), F2
-	FMOVQ 288(R8), F3
-	FMOVQ 304(R8), F4
-	FMOVQ 320(R8), F5
-	FMOVQ 336(R8), F6
-	FMOVQ 352(R8), F7
-	FMOVQ 368(R8), F8
+	FMOVQ 160(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 144(R8), F2
+	FMOVQ 176(R8), F3
+	FMOVQ 192(R8), F4
+	FMOVQ 208(R8), F5
+	FMOVQ 224(R8), F6
+	FMOVQ 240(R8), F7
+	FMOVQ 256(R8), F8
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F9, F10)
@@ -833,8 +796,100 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 4 lanes and moves 32 bytes.
-TEXT ·linearToCurveNEON(SB), NOSPLIT, $0-20
+// A round takes 16 lanes and moves 112 bytes.
+TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 272(R8), F0
+	FMOVQ 288(R8), F1
+	ADD $(decodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(decodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(decodeParams_First+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(decodeParams_MiddleA+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(decodeParams_MiddleB+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(decodeParams_Last+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 304(R8), F8
+	FMOVQ 320(R8), F9
+	PCALIGN $16
+loop:
+	FMOVQ 0(R2), F10
+	FMOVQ 0(R3), F11
+	FMOVQ 0(R1), F12
+	EOR_16B(10, 10, 0)
+	EOR_16B(11, 11, 0)
+	SHL_8H(13, 12, 8)
+	AND_16B(12, 12, 1)
+	SHL_8H(14, 10, 8)
+	AND_16B(10, 10, 1)
+	SHL_8H(15, 11, 8)
+	AND_16B(11, 11, 1)
+	UMULL_8H(16, 13, 2)
+	UMULL2_8H(13, 13, 2)
+	UMULL_8H(17, 12, 2)
+	UMULL2_8H(12, 12, 2)
+	SQRDMULH_8H(18, 14, 4)
+	SQRDMULH_8H(14, 14, 5)
+	SQRDMULH_8H(19, 15, 6)
+	SQRDMULH_8H(15, 15, 7)
+	SQRDMULH_8H(20, 10, 4)
+	UZP2_8H(13, 16, 13)
+	SQRDMULH_8H(10, 10, 5)
+	UZP2_8H(12, 17, 12)
+	SQRDMULH_8H(16, 11, 6)
+	SQRDMULH_8H(11, 11, 7)
+	ADD_8H(14, 14, 19)
+	ADD_8H(13, 13, 3)
+	ADD_8H(12, 12, 3)
+	ADD_8H(10, 10, 16)
+	SQADD_8H(16, 13, 18)
+	SQADD_8H(14, 13, 14)
+	SQADD_8H(17, 12, 20)
+	SQADD_8H(13, 13, 15)
+	SQADD_8H(11, 12, 11)
+	SQADD_8H(10, 12, 10)
+	SQSHRUN_8H(12, 16, 6)
+	SQSHRUN_8H(14, 14, 6)
+	SQSHRUN_8H(13, 13, 6)
+	SQSHRUN2_8H(12, 17, 6)
+	SQSHRUN2_8H(14, 10, 6)
+	SQSHRUN2_8H(13, 11, 6)
+	TBL_16B(10, 12, 8)
+	TBL_16B(11, 14, 8)
+	TBL_16B(12, 13, 8)
+	ZIP1_16B(13, 10, 11)
+	ZIP2_16B(10, 10, 11)
+	ZIP1_16B(11, 12, 9)
+	ZIP2_16B(12, 12, 9)
+	ZIP1_8H(14, 13, 11)
+	ZIP2_8H(11, 13, 11)
+	ZIP1_8H(13, 10, 12)
+	ZIP2_8H(10, 10, 12)
+	FSTPQ (F14, F11), 0(R0)
+	FSTPQ (F13, F10), 32(R0)
+	ADD $64, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -842,90 +897,393 @@ TEXT ·linearToCurveNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 256(R8), F0
-	FMOVQ 144(R8), F1
-	FMOVQ 272(R8), F2
-	FMOVQ 384(R8), F3
-	FMOVQ 320(R8), F4
-	FMOVQ 400(R8), F5
-	FMOVQ 416(R8), F6
-	FMOVQ 288(R8), F7
-	FMOVQ 432(R8), F8
+	FMOVQ decodeParams_Sort+0(R7), F0
+	FMOVQ 272(R8), F1
+	FMOVQ decodeParams_A+0(R7), F2
+	FMOVQ decodeParams_B+0(R7), F3
+	ADD $(decodeParams_First+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(decodeParams_MiddleA+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(decodeParams_MiddleB+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(decodeParams_Last+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 288(R8), F8
+	ADD $(decodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(decodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	FMOVQ 304(R8), F11
+	FMOVQ 320(R8), F12
 	PCALIGN $16
 loop:
-	FMOVQ 0(R1), F9
-	BIC_16B(10, 9, 0)
-	AND_16B(9, 9, 0)
-	FCMGT_4S(11, 10, 1)
-	BSL_16B(11, 10, 1)
-	FMIN_4S(10, 11, 2)
-	FCMGE_4S(11, 10, 2)
-	FMAX_4S(12, 10, 3)
-	FCMGT_4S(13, 10, 3)
-	FMUL_4S(14, 10, 8)
-	SUB_4S(15, 12, 4)
-	SCVTF_4S(15, 15)
-	FMUL_4S(15, 15, 5)
-	FCVTZS_4S(15, 15)
-	SUB_4S(15, 4, 15)
-	FMUL_4S(16, 15, 15)
-	FMUL_4S(17, 15, 5)
-	FMUL_4S(16, 16, 16)
-	FMUL_4S(18, 16, 16)
-	FMUL_4S(16, 18, 16)
-	FMUL_4S(16, 12, 16)
-	FSUB_4S(16, 2, 16)
-	FMUL_4S(16, 17, 16)
-	FADD_4S(15, 15, 16)
-	FMUL_4S(16, 15, 15)
-	FMUL_4S(17, 15, 5)
-	FMUL_4S(16, 16, 16)
-	FMUL_4S(18, 16, 16)
-	FMUL_4S(16, 18, 16)
-	FMUL_4S(16, 12, 16)
-	FSUB_4S(16, 2, 16)
-	FMUL_4S(16, 17, 16)
-	FADD_4S(15, 15, 16)
-	FMUL_4S(16, 15, 15)
-	FMUL_4S(17, 15, 5)
-	FMUL_4S(16, 16, 16)
-	FMUL_4S(18, 16, 16)
-	FMUL_4S(16, 18, 16)
-	FMUL_4S(16, 12, 16)
-	FSUB_4S(16, 2, 16)
-	FMUL_4S(16, 17, 16)
-	FADD_4S(15, 15, 16)
-	FMUL_4S(16, 15, 15)
-	FMUL_4S(17, 15, 5)
-	FMUL_4S(16, 16, 16)
-	FMUL_4S(18, 16, 16)
-	FMUL_4S(16, 18, 16)
-	FMUL_4S(16, 12, 16)
-	FSUB_4S(16, 2, 16)
-	FMUL_4S(16, 17, 16)
-	FADD_4S(15, 15, 16)
-	FMUL_4S(16, 15, 15)
-	FMUL_4S(17, 16, 16)
-	FMUL_4S(16, 17, 16)
-	FMUL_4S(15, 16, 15)
-	FMUL_4S(12, 12, 15)
-	FMUL_4S(12, 12, 6)
-	FSUB_4S(12, 12, 7)
-	BSL_16B(13, 12, 14)
-	FCMGT_4S(12, 2, 13)
-	BSL_16B(12, 13, 2)
-	BSL_16B(11, 10, 12)
-	ORR_16B(9, 11, 9)
-	FMOVQ F9, 0(R0)
-	ADD $16, R0
-	ADD $16, R1
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 32(R1), (F15, F16)
+	TBL_16B(13, 13, 0)
+	TBL_16B(14, 14, 0)
+	TBL_16B(15, 15, 0)
+	TBL_16B(16, 16, 0)
+	ZIP1_2D(17, 13, 14)
+	ZIP2_2D(13, 13, 14)
+	ZIP1_2D(14, 15, 16)
+	ZIP2_2D(15, 15, 16)
+	SHL_8H(16, 17, 8)
+	EOR_16B(13, 13, 1)
+	AND_16B(17, 17, 8)
+	EOR_16B(15, 15, 1)
+	SHL_8H(18, 14, 8)
+	AND_16B(14, 14, 8)
+	UMULL_8H(19, 16, 9)
+	TBL_16B(20, 13, 2)
+	TBL_16B(13, 13, 3)
+	UMULL2_8H(16, 16, 9)
+	UMULL_8H(21, 17, 9)
+	UMULL2_8H(17, 17, 9)
+	TBL_16B(22, 15, 2)
+	SQRDMULH_8H(23, 20, 4)
+	SQRDMULH_8H(20, 20, 5)
+	SQRDMULH_8H(24, 13, 6)
+	SQRDMULH_8H(13, 13, 7)
+	UZP2_8H(16, 19, 16)
+	TBL_16B(15, 15, 3)
+	UZP2_8H(17, 21, 17)
+	SQRDMULH_8H(19, 22, 4)
+	SQRDMULH_8H(21, 22, 5)
+	UMULL_8H(22, 18, 9)
+	ADD_8H(20, 20, 24)
+	ADD_8H(16, 16, 10)
+	ADD_8H(17, 17, 10)
+	SQRDMULH_8H(24, 15, 6)
+	SQRDMULH_8H(15, 15, 7)
+	UMULL2_8H(18, 18, 9)
+	UMULL_8H(25, 14, 9)
+	SQADD_8H(26, 16, 23)
+	SQADD_8H(23, 17, 23)
+	SQADD_8H(27, 16, 20)
+	SQADD_8H(20, 17, 20)
+	SQADD_8H(16, 16, 13)
+	SQADD_8H(13, 17, 13)
+	SQSHRUN_8H(17, 26, 6)
+	ADD_8H(21, 21, 24)
+	SQSHRUN_8H(24, 27, 6)
+	UZP2_8H(18, 22, 18)
+	SQSHRUN_8H(16, 16, 6)
+	UMULL2_8H(14, 14, 9)
+	SQSHRUN2_8H(17, 23, 6)
+	SQSHRUN2_8H(24, 20, 6)
+	ADD_8H(18, 18, 10)
+	SQSHRUN2_8H(16, 13, 6)
+	TBL_16B(13, 17, 11)
+	UZP2_8H(14, 25, 14)
+	TBL_16B(17, 24, 11)
+	SQADD_8H(20, 18, 19)
+	TBL_16B(16, 16, 11)
+	SQADD_8H(22, 18, 21)
+	SQADD_8H(18, 18, 15)
+	ADD_8H(14, 14, 10)
+	ZIP1_16B(23, 13, 17)
+	ZIP2_16B(13, 13, 17)
+	ZIP1_16B(17, 16, 12)
+	ZIP2_16B(16, 16, 12)
+	SQSHRUN_8H(20, 20, 6)
+	SQADD_8H(19, 14, 19)
+	SQADD_8H(21, 14, 21)
+	SQSHRUN_8H(22, 22, 6)
+	ZIP1_8H(24, 23, 17)
+	ZIP2_8H(17, 23, 17)
+	ZIP1_8H(23, 13, 16)
+	ZIP2_8H(13, 13, 16)
+	SQSHRUN2_8H(20, 19, 6)
+	SQSHRUN2_8H(22, 21, 6)
+	SQADD_8H(14, 14, 15)
+	FSTPQ (F24, F17), 0(R0)
+	SQSHRUN_8H(15, 18, 6)
+	FSTPQ (F23, F13), 32(R0)
+	TBL_16B(13, 20, 11)
+	TBL_16B(16, 22, 11)
+	SQSHRUN2_8H(15, 14, 6)
+	ZIP1_16B(14, 13, 16)
+	ZIP2_16B(13, 13, 16)
+	TBL_16B(15, 15, 11)
+	ZIP1_16B(16, 15, 12)
+	ZIP2_16B(15, 15, 12)
+	ZIP1_8H(17, 14, 16)
+	ZIP2_8H(14, 14, 16)
+	ZIP1_8H(16, 13, 15)
+	ZIP2_8H(13, 13, 15)
+	FSTPQ (F17, F14), 64(R0)
+	FSTPQ (F16, F13), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 384 bytes.
-TEXT ·moveFieldNEON(SB), NOSPLIT, $0-20
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 336(R8), F1
+	ADD $(decodeParams_First+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(decodeParams_MiddleA+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(decodeParams_MiddleB+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(decodeParams_Last+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	FMOVQ 288(R8), F6
+	ADD $(decodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(decodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	FMOVQ 304(R8), F9
+	FMOVQ 320(R8), F10
+	PCALIGN $16
+loop:
+	FMOVQ 0(R2), F11
+	FMOVQ 0(R3), F12
+	FLDPQ 0(R1), (F13, F14)
+	ZIP1_16B(15, 11, 0)
+	ZIP1_16B(16, 12, 0)
+	SHL_8H(17, 13, 8)
+	AND_16B(13, 13, 6)
+	ZIP2_16B(11, 11, 0)
+	ZIP2_16B(12, 12, 0)
+	SHL_8H(15, 15, 8)
+	SHL_8H(16, 16, 8)
+	UMULL_8H(18, 17, 7)
+	UMULL2_8H(17, 17, 7)
+	UMULL_8H(19, 13, 7)
+	UMULL2_8H(13, 13, 7)
+	EOR_16B(15, 15, 1)
+	EOR_16B(16, 16, 1)
+	SHL_8H(11, 11, 8)
+	SHL_8H(12, 12, 8)
+	SHL_8H(20, 14, 8)
+	UZP2_8H(17, 18, 17)
+	SQRDMULH_8H(18, 15, 2)
+	SQRDMULH_8H(15, 15, 3)
+	SQRDMULH_8H(21, 16, 4)
+	SQRDMULH_8H(16, 16, 5)
+	UZP2_8H(13, 19, 13)
+	ADD_8H(17, 17, 8)
+	EOR_16B(11, 11, 1)
+	EOR_16B(12, 12, 1)
+	AND_16B(14, 14, 6)
+	UMULL_8H(19, 20, 7)
+	ADD_8H(15, 15, 21)
+	ADD_8H(13, 13, 8)
+	SQADD_8H(21, 17, 18)
+	SQADD_8H(22, 17, 16)
+	SQRDMULH_8H(23, 11, 2)
+	SQRDMULH_8H(11, 11, 3)
+	SQADD_8H(17, 17, 15)
+	SQADD_8H(18, 13, 18)
+	SQSHRUN_8H(21, 21, 6)
+	SQADD_8H(15, 13, 15)
+	SQADD_8H(13, 13, 16)
+	SQSHRUN_8H(16, 22, 6)
+	SQSHRUN_8H(17, 17, 6)
+	SQRDMULH_8H(22, 12, 4)
+	SQSHRUN2_8H(21, 18, 6)
+	SQRDMULH_8H(12, 12, 5)
+	UMULL2_8H(18, 20, 7)
+	SQSHRUN2_8H(16, 13, 6)
+	SQSHRUN2_8H(17, 15, 6)
+	UMULL_8H(13, 14, 7)
+	TBL_16B(15, 21, 9)
+	ADD_8H(11, 11, 22)
+	UMULL2_8H(14, 14, 7)
+	TBL_16B(16, 16, 9)
+	TBL_16B(17, 17, 9)
+	UZP2_8H(18, 19, 18)
+	ZIP1_16B(19, 16, 10)
+	ZIP1_16B(20, 15, 17)
+	ZIP2_16B(15, 15, 17)
+	ZIP2_16B(16, 16, 10)
+	UZP2_8H(13, 13, 14)
+	ADD_8H(14, 18, 8)
+	ZIP1_8H(17, 20, 19)
+	ZIP2_8H(18, 20, 19)
+	ZIP1_8H(19, 15, 16)
+	ZIP2_8H(15, 15, 16)
+	ADD_8H(13, 13, 8)
+	SQADD_8H(16, 14, 23)
+	SQADD_8H(20, 14, 11)
+	FSTPQ (F17, F18), 0(R0)
+	SQADD_8H(14, 14, 12)
+	FSTPQ (F19, F15), 32(R0)
+	SQADD_8H(15, 13, 23)
+	SQSHRUN_8H(16, 16, 6)
+	SQADD_8H(11, 13, 11)
+	SQSHRUN_8H(17, 20, 6)
+	SQADD_8H(12, 13, 12)
+	SQSHRUN_8H(13, 14, 6)
+	SQSHRUN2_8H(16, 15, 6)
+	SQSHRUN2_8H(17, 11, 6)
+	SQSHRUN2_8H(13, 12, 6)
+	TBL_16B(11, 16, 9)
+	TBL_16B(12, 17, 9)
+	TBL_16B(13, 13, 9)
+	ZIP1_16B(14, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ZIP1_16B(12, 13, 10)
+	ZIP2_16B(13, 13, 10)
+	ZIP1_8H(15, 14, 12)
+	ZIP2_8H(12, 14, 12)
+	ZIP1_8H(14, 11, 13)
+	ZIP2_8H(11, 11, 13)
+	FSTPQ (F15, F12), 64(R0)
+	FSTPQ (F14, F11), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	ADD $16, R2
+	ADD $16, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 176 bytes.
+TEXT ·decodePlanarRowsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 336(R8), F1
+	ADD $(decodeParams_First+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(decodeParams_MiddleA+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(decodeParams_MiddleB+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(decodeParams_Last+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(decodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 288(R8), F7
+	ADD $(decodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	FMOVQ 304(R8), F9
+	FMOVQ 320(R8), F10
+	PCALIGN $16
+loop:
+	FMOVD 0(R4), F11
+	FMOVD 0(R5), F12
+	FMOVQ 0(R2), F13
+	FMOVQ 0(R3), F14
+	ZIP1_16B(11, 11, 0)
+	ZIP1_16B(12, 12, 0)
+	SHL_8H(15, 13, 8)
+	AND_16B(13, 13, 7)
+	SHL_8H(16, 14, 8)
+	AND_16B(14, 14, 7)
+	SHL_8H(11, 11, 8)
+	SHL_8H(12, 12, 8)
+	UMULL_8H(17, 15, 8)
+	UMULL2_8H(15, 15, 8)
+	UMULL_8H(18, 13, 8)
+	UMULL2_8H(13, 13, 8)
+	EOR_16B(11, 11, 1)
+	EOR_16B(12, 12, 1)
+	UMULL_8H(19, 16, 8)
+	UMULL2_8H(16, 16, 8)
+	UMULL_8H(20, 14, 8)
+	UZP2_8H(15, 17, 15)
+	SQRDMULH_8H(17, 11, 2)
+	SQRDMULH_8H(11, 11, 3)
+	SQRDMULH_8H(21, 12, 4)
+	SQRDMULH_8H(12, 12, 5)
+	UZP2_8H(13, 18, 13)
+	UZP2_8H(16, 19, 16)
+	UMULL2_8H(14, 14, 8)
+	ADD_8H(17, 17, 6)
+	ADD_8H(11, 11, 21)
+	ADD_8H(12, 12, 6)
+	SQADD_8H(18, 15, 17)
+	SQADD_8H(19, 13, 17)
+	ADD_8H(11, 11, 6)
+	SQADD_8H(21, 15, 12)
+	SQADD_8H(22, 13, 12)
+	UZP2_8H(14, 20, 14)
+	SQSHRUN_8H(18, 18, 6)
+	SQADD_8H(20, 16, 17)
+	SQADD_8H(15, 15, 11)
+	SQADD_8H(13, 13, 11)
+	SQSHRUN_8H(21, 21, 6)
+	SQADD_8H(17, 14, 17)
+	SQSHRUN2_8H(18, 19, 6)
+	SQSHRUN_8H(19, 20, 6)
+	SQSHRUN_8H(15, 15, 6)
+	SQADD_8H(20, 16, 11)
+	SQSHRUN2_8H(21, 22, 6)
+	SQADD_8H(11, 14, 11)
+	TBL_16B(18, 18, 9)
+	SQSHRUN2_8H(19, 17, 6)
+	SQSHRUN2_8H(15, 13, 6)
+	SQSHRUN_8H(13, 20, 6)
+	TBL_16B(17, 21, 9)
+	SQADD_8H(16, 16, 12)
+	SQADD_8H(12, 14, 12)
+	TBL_16B(14, 19, 9)
+	TBL_16B(15, 15, 9)
+	SQSHRUN2_8H(13, 11, 6)
+	ZIP1_16B(11, 17, 10)
+	ZIP2_16B(17, 17, 10)
+	SQSHRUN_8H(16, 16, 6)
+	ZIP1_16B(19, 18, 15)
+	ZIP2_16B(15, 18, 15)
+	TBL_16B(13, 13, 9)
+	SQSHRUN2_8H(16, 12, 6)
+	ZIP1_8H(12, 19, 11)
+	ZIP2_8H(11, 19, 11)
+	ZIP1_8H(18, 15, 17)
+	ZIP2_8H(15, 15, 17)
+	TBL_16B(16, 16, 9)
+	ZIP1_16B(17, 14, 13)
+	ZIP2_16B(13, 14, 13)
+	FSTPQ (F12, F11), 0(R0)
+	FSTPQ (F18, F15), 32(R0)
+	ZIP1_16B(11, 16, 10)
+	ZIP2_16B(12, 16, 10)
+	ZIP1_8H(14, 17, 11)
+	ZIP2_8H(11, 17, 11)
+	ZIP1_8H(15, 13, 12)
+	ZIP2_8H(12, 13, 12)
+	FSTPQ (F14, F11), 0(R1)
+	FSTPQ (F15, F12), 32(R1)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $8, R4
+	ADD $8, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -934,130 +1292,1513 @@ TEXT ·moveFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(moveFieldParams_From+0), R7, R10
-	VLD1R (R10), [V0.B16]
-	NEG_16B(0, 0)
-	ADD $(moveFieldParams_From+8), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(moveFieldParams_Clamp+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(moveFieldParams_Clamp+8), R7, R10
+	FMOVQ 272(R8), F0
+	FMOVQ decodeParams_A+0(R7), F1
+	FMOVQ decodeParams_B+0(R7), F2
+	ADD $(decodeParams_First+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(moveFieldParams_Clamp+16), R7, R10
+	ADD $(decodeParams_MiddleA+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(moveFieldParams_To+16), R7, R10
+	ADD $(decodeParams_MiddleB+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(moveFieldParams_To+24), R7, R10
+	ADD $(decodeParams_Last+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(moveFieldParams_To+8), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(moveFieldParams_To+0), R7, R10
-	VLD1R (R10), [V8.B16]
+	FMOVQ 288(R8), F7
+	ADD $(decodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(decodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 304(R8), F10
+	FMOVQ 320(R8), F11
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	EOR_16B(12, 12, 0)
+	SHL_8H(16, 14, 8)
+	AND_16B(14, 14, 7)
+	EOR_16B(13, 13, 0)
+	SHL_8H(17, 15, 8)
+	AND_16B(15, 15, 7)
+	TBL_16B(18, 12, 1)
+	TBL_16B(12, 12, 2)
+	UMULL_8H(19, 16, 8)
+	UMULL2_8H(16, 16, 8)
+	UMULL_8H(20, 14, 8)
+	UMULL2_8H(14, 14, 8)
+	SQRDMULH_8H(21, 18, 3)
+	SQRDMULH_8H(18, 18, 4)
+	SQRDMULH_8H(22, 12, 5)
+	SQRDMULH_8H(12, 12, 6)
+	TBL_16B(23, 13, 1)
+	UZP2_8H(16, 19, 16)
+	TBL_16B(13, 13, 2)
+	UZP2_8H(14, 20, 14)
+	UMULL_8H(19, 17, 8)
+	UMULL2_8H(17, 17, 8)
+	ADD_8H(18, 18, 22)
+	ADD_8H(16, 16, 9)
+	SQRDMULH_8H(20, 23, 3)
+	ADD_8H(14, 14, 9)
+	SQRDMULH_8H(22, 23, 4)
+	SQRDMULH_8H(23, 13, 5)
+	SQRDMULH_8H(13, 13, 6)
+	SQADD_8H(24, 16, 21)
+	SQADD_8H(25, 16, 18)
+	SQADD_8H(21, 14, 21)
+	SQADD_8H(18, 14, 18)
+	SQADD_8H(16, 16, 12)
+	SQADD_8H(12, 14, 12)
+	SQSHRUN_8H(14, 24, 6)
+	SQSHRUN_8H(24, 25, 6)
+	ADD_8H(22, 22, 23)
+	UZP2_8H(17, 19, 17)
+	SQSHRUN_8H(16, 16, 6)
+	UMULL_8H(19, 15, 8)
+	SQSHRUN2_8H(14, 21, 6)
+	SQSHRUN2_8H(24, 18, 6)
+	UMULL2_8H(15, 15, 8)
+	ADD_8H(17, 17, 9)
+	SQSHRUN2_8H(16, 12, 6)
+	TBL_16B(12, 14, 10)
+	TBL_16B(14, 24, 10)
+	SQADD_8H(18, 17, 20)
+	TBL_16B(16, 16, 10)
+	UZP2_8H(15, 19, 15)
+	SQADD_8H(19, 17, 22)
+	ZIP1_16B(21, 12, 14)
+	ZIP2_16B(12, 12, 14)
+	SQSHRUN_8H(14, 18, 6)
+	ZIP1_16B(18, 16, 11)
+	ZIP2_16B(16, 16, 11)
+	ADD_8H(15, 15, 9)
+	SQSHRUN_8H(19, 19, 6)
+	SQADD_8H(17, 17, 13)
+	ZIP1_8H(23, 21, 18)
+	ZIP2_8H(18, 21, 18)
+	ZIP1_8H(21, 12, 16)
+	ZIP2_8H(12, 12, 16)
+	SQADD_8H(16, 15, 20)
+	SQADD_8H(20, 15, 22)
+	SQADD_8H(13, 15, 13)
+	FSTPQ (F23, F18), 0(R0)
+	SQSHRUN_8H(15, 17, 6)
+	FSTPQ (F21, F12), 32(R0)
+	SQSHRUN2_8H(14, 16, 6)
+	SQSHRUN2_8H(19, 20, 6)
+	SQSHRUN2_8H(15, 13, 6)
+	TBL_16B(12, 14, 10)
+	TBL_16B(13, 19, 10)
+	TBL_16B(14, 15, 10)
+	ZIP1_16B(15, 12, 13)
+	ZIP2_16B(12, 12, 13)
+	ZIP1_16B(13, 14, 11)
+	ZIP2_16B(14, 14, 11)
+	ZIP1_8H(16, 15, 13)
+	ZIP2_8H(13, 15, 13)
+	ZIP1_8H(15, 12, 14)
+	ZIP2_8H(12, 12, 14)
+	FSTPQ (F16, F13), 64(R0)
+	FSTPQ (F15, F12), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	ADD $32, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 176 bytes.
+TEXT ·decodeSemiPlanarRowsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 272(R8), F0
+	FMOVQ decodeParams_A+0(R7), F1
+	FMOVQ decodeParams_B+0(R7), F2
+	ADD $(decodeParams_First+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(decodeParams_MiddleA+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(decodeParams_MiddleB+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(decodeParams_Last+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(decodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 288(R8), F8
+	ADD $(decodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 304(R8), F10
+	FMOVQ 320(R8), F11
+	PCALIGN $16
+loop:
+	FMOVQ 0(R4), F12
+	FMOVQ 0(R2), F13
+	FMOVQ 0(R3), F14
+	EOR_16B(12, 12, 0)
+	SHL_8H(15, 13, 8)
+	AND_16B(13, 13, 8)
+	SHL_8H(16, 14, 8)
+	AND_16B(14, 14, 8)
+	TBL_16B(17, 12, 1)
+	TBL_16B(12, 12, 2)
+	UMULL_8H(18, 15, 9)
+	UMULL2_8H(15, 15, 9)
+	UMULL_8H(19, 13, 9)
+	UMULL2_8H(13, 13, 9)
+	SQRDMULH_8H(20, 17, 3)
+	SQRDMULH_8H(17, 17, 4)
+	SQRDMULH_8H(21, 12, 5)
+	SQRDMULH_8H(12, 12, 6)
+	UMULL_8H(22, 16, 9)
+	UZP2_8H(15, 18, 15)
+	UMULL2_8H(16, 16, 9)
+	UZP2_8H(13, 19, 13)
+	ADD_8H(18, 20, 7)
+	UMULL_8H(19, 14, 9)
+	ADD_8H(17, 17, 21)
+	ADD_8H(12, 12, 7)
+	UMULL2_8H(14, 14, 9)
+	SQADD_8H(20, 15, 18)
+	SQADD_8H(21, 13, 18)
+	ADD_8H(17, 17, 7)
+	SQADD_8H(23, 15, 12)
+	SQADD_8H(24, 13, 12)
+	UZP2_8H(16, 22, 16)
+	SQSHRUN_8H(20, 20, 6)
+	UZP2_8H(14, 19, 14)
+	SQADD_8H(15, 15, 17)
+	SQADD_8H(13, 13, 17)
+	SQSHRUN_8H(19, 23, 6)
+	SQADD_8H(22, 16, 18)
+	SQSHRUN2_8H(20, 21, 6)
+	SQADD_8H(18, 14, 18)
+	SQSHRUN_8H(15, 15, 6)
+	SQADD_8H(21, 16, 17)
+	SQSHRUN2_8H(19, 24, 6)
+	SQSHRUN_8H(22, 22, 6)
+	TBL_16B(20, 20, 10)
+	SQADD_8H(17, 14, 17)
+	SQSHRUN2_8H(15, 13, 6)
+	SQSHRUN_8H(13, 21, 6)
+	TBL_16B(19, 19, 10)
+	SQSHRUN2_8H(22, 18, 6)
+	SQADD_8H(16, 16, 12)
+	SQADD_8H(12, 14, 12)
+	TBL_16B(14, 15, 10)
+	SQSHRUN2_8H(13, 17, 6)
+	ZIP1_16B(15, 19, 11)
+	ZIP2_16B(17, 19, 11)
+	TBL_16B(18, 22, 10)
+	SQSHRUN_8H(16, 16, 6)
+	ZIP1_16B(19, 20, 14)
+	ZIP2_16B(14, 20, 14)
+	TBL_16B(13, 13, 10)
+	SQSHRUN2_8H(16, 12, 6)
+	ZIP1_8H(12, 19, 15)
+	ZIP2_8H(15, 19, 15)
+	ZIP1_8H(19, 14, 17)
+	ZIP2_8H(14, 14, 17)
+	ZIP1_16B(17, 18, 13)
+	TBL_16B(16, 16, 10)
+	ZIP2_16B(13, 18, 13)
+	FSTPQ (F12, F15), 0(R0)
+	FSTPQ (F19, F14), 32(R0)
+	ZIP1_16B(12, 16, 11)
+	ZIP2_16B(14, 16, 11)
+	ZIP1_8H(15, 17, 12)
+	ZIP2_8H(12, 17, 12)
+	ZIP1_8H(16, 13, 14)
+	ZIP2_8H(13, 13, 14)
+	FSTPQ (F15, F12), 0(R1)
+	FSTPQ (F16, F13), 32(R1)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 128 bytes.
+TEXT ·decodeWordsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ decodeParams_Sort+0(R7), F0
+	ADD $(decodeParams_Mask+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 336(R8), F2
+	ADD $(decodeParams_First+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(decodeParams_MiddleA+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(decodeParams_MiddleB+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(decodeParams_Last+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(decodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(decodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	FMOVQ 304(R8), F9
+	FMOVQ 320(R8), F10
+	PCALIGN $16
+loop:
 	FLDPQ 0(R2), (F11, F12)
-	FLDPQ 32(R1), (F13, F14)
-	FLDPQ 32(R2), (F15, F16)
-	FLDPQ 64(R1), (F17, F18)
-	FLDPQ 64(R2), (F19, F20)
-	USHL_4S(9, 9, 0)
-	AND_16B(11, 11, 5)
-	USHL_4S(10, 10, 0)
-	AND_16B(12, 12, 5)
-	USHL_4S(13, 13, 0)
-	AND_16B(15, 15, 5)
-	AND_16B(9, 9, 1)
-	ORR_16B(11, 11, 6)
-	AND_16B(10, 10, 1)
-	ORR_16B(12, 12, 6)
-	AND_16B(13, 13, 1)
-	ORR_16B(15, 15, 6)
-	EOR_16B(9, 9, 2)
-	USHL_4S(14, 14, 0)
-	EOR_16B(10, 10, 2)
-	AND_16B(16, 16, 5)
-	EOR_16B(13, 13, 2)
-	USHL_4S(17, 17, 0)
-	SMAX_4S(9, 9, 3)
-	AND_16B(14, 14, 1)
-	SMAX_4S(10, 10, 3)
-	ORR_16B(16, 16, 6)
-	SMAX_4S(13, 13, 3)
-	AND_16B(17, 17, 1)
-	SMIN_4S(9, 9, 4)
-	EOR_16B(14, 14, 2)
-	SMIN_4S(10, 10, 4)
-	AND_16B(19, 19, 5)
-	SMIN_4S(13, 13, 4)
-	EOR_16B(17, 17, 2)
-	SUB_4S(9, 9, 2)
-	SMAX_4S(14, 14, 3)
-	SUB_4S(10, 10, 2)
-	ORR_16B(19, 19, 6)
-	SUB_4S(13, 13, 2)
-	SMAX_4S(17, 17, 3)
-	AND_16B(9, 9, 7)
-	SMIN_4S(14, 14, 4)
-	AND_16B(10, 10, 7)
-	USHL_4S(18, 18, 0)
-	AND_16B(13, 13, 7)
-	SMIN_4S(17, 17, 4)
-	USHL_4S(9, 9, 8)
-	SUB_4S(14, 14, 2)
-	USHL_4S(10, 10, 8)
-	AND_16B(18, 18, 1)
-	USHL_4S(13, 13, 8)
-	SUB_4S(17, 17, 2)
-	ORR_16B(9, 9, 11)
-	AND_16B(11, 14, 7)
-	ORR_16B(10, 10, 12)
-	EOR_16B(12, 18, 2)
-	ORR_16B(13, 13, 15)
-	AND_16B(14, 17, 7)
-	AND_16B(15, 20, 5)
-	USHL_4S(11, 11, 8)
-	FSTPQ (F9, F10), 0(R0)
-	SMAX_4S(9, 12, 3)
-	FLDPQ 96(R1), (F10, F12)
-	USHL_4S(14, 14, 8)
-	ORR_16B(15, 15, 6)
-	ORR_16B(11, 11, 16)
-	FLDPQ 96(R2), (F16, F17)
-	SMIN_4S(9, 9, 4)
-	ORR_16B(14, 14, 19)
-	FSTPQ (F13, F11), 32(R0)
-	USHL_4S(10, 10, 0)
-	SUB_4S(9, 9, 2)
-	USHL_4S(11, 12, 0)
-	AND_16B(12, 16, 5)
-	AND_16B(13, 17, 5)
-	AND_16B(10, 10, 1)
-	AND_16B(9, 9, 7)
+	FLDPQ 0(R1), (F13, F14)
+	TBL_16B(11, 11, 0)
+	TBL_16B(12, 12, 0)
+	TBL_16B(13, 13, 0)
+	TBL_16B(14, 14, 0)
+	ZIP1_2D(15, 11, 12)
+	ZIP2_2D(11, 11, 12)
+	ZIP1_2D(12, 13, 14)
+	ZIP2_2D(13, 13, 14)
+	AND_16B(14, 15, 1)
 	AND_16B(11, 11, 1)
-	ORR_16B(12, 12, 6)
-	ORR_16B(13, 13, 6)
-	EOR_16B(10, 10, 2)
-	USHL_4S(9, 9, 8)
+	AND_16B(12, 12, 1)
+	AND_16B(13, 13, 1)
+	EOR_16B(14, 14, 2)
 	EOR_16B(11, 11, 2)
-	SMAX_4S(10, 10, 3)
-	ORR_16B(9, 9, 15)
-	SMAX_4S(11, 11, 3)
-	SMIN_4S(10, 10, 4)
-	FSTPQ (F14, F9), 64(R0)
-	SMIN_4S(9, 11, 4)
-	SUB_4S(10, 10, 2)
-	SUB_4S(9, 9, 2)
-	AND_16B(10, 10, 7)
-	AND_16B(9, 9, 7)
-	USHL_4S(10, 10, 8)
-	USHL_4S(9, 9, 8)
-	ORR_16B(10, 10, 12)
-	ORR_16B(9, 9, 13)
-	FSTPQ (F10, F9), 96(R0)
+	UMULL_8H(15, 12, 7)
+	UMULL2_8H(12, 12, 7)
+	UMULL_8H(16, 13, 7)
+	UMULL2_8H(13, 13, 7)
+	SQRDMULH_8H(17, 14, 3)
+	SQRDMULH_8H(14, 14, 4)
+	SQRDMULH_8H(18, 11, 5)
+	SQRDMULH_8H(11, 11, 6)
+	UZP2_8H(12, 15, 12)
+	UZP2_8H(13, 16, 13)
+	ADD_8H(14, 14, 18)
+	ADD_8H(12, 12, 8)
+	ADD_8H(13, 13, 8)
+	SQADD_8H(15, 12, 17)
+	SQADD_8H(16, 12, 14)
+	SQADD_8H(17, 13, 17)
+	SQADD_8H(14, 13, 14)
+	SQADD_8H(12, 12, 11)
+	SQADD_8H(11, 13, 11)
+	SQSHRUN_8H(13, 15, 6)
+	SQSHRUN_8H(15, 16, 6)
+	SQSHRUN_8H(12, 12, 6)
+	SQSHRUN2_8H(13, 17, 6)
+	SQSHRUN2_8H(15, 14, 6)
+	SQSHRUN2_8H(12, 11, 6)
+	TBL_16B(11, 13, 9)
+	TBL_16B(13, 15, 9)
+	TBL_16B(12, 12, 9)
+	ZIP1_16B(14, 11, 13)
+	ZIP2_16B(11, 11, 13)
+	ZIP1_16B(13, 12, 10)
+	ZIP2_16B(12, 12, 10)
+	ZIP1_8H(15, 14, 13)
+	ZIP2_8H(13, 14, 13)
+	ZIP1_8H(14, 11, 12)
+	ZIP2_8H(11, 11, 12)
+	FSTPQ (F15, F13), 0(R0)
+	FSTPQ (F14, F11), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	ADD $32, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 384 bytes.
+TEXT ·divideAlphaNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 352(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	FLDPQ 64(R1), (F10, F11)
+	FLDPQ 64(R2), (F12, F13)
+	FLDPQ 96(R1), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	ORR_16B(18, 2, 1)
+	FCMEQ_4S(19, 4, 0)
+	FDIV_4S(2, 2, 4)
+	FCMEQ_4S(4, 5, 0)
+	FDIV_4S(5, 3, 5)
+	ORR_16B(3, 3, 1)
+	FCMEQ_4S(20, 8, 0)
+	FDIV_4S(8, 6, 8)
+	ORR_16B(6, 6, 1)
+	FCMEQ_4S(21, 9, 0)
+	FCMEQ_4S(22, 2, 2)
+	FDIV_4S(9, 7, 9)
+	FCMEQ_4S(23, 5, 5)
+	ORR_16B(7, 7, 1)
+	FCMEQ_4S(24, 12, 0)
+	FCMEQ_4S(25, 8, 8)
+	FDIV_4S(12, 10, 12)
+	ORR_16B(10, 10, 1)
+	BSL_16B(22, 2, 18)
+	FCMEQ_4S(2, 9, 9)
+	BSL_16B(23, 5, 3)
+	FCMEQ_4S(3, 13, 0)
+	FDIV_4S(5, 11, 13)
+	BSL_16B(25, 8, 6)
+	BIC_16B(6, 22, 19)
+	FCMEQ_4S(8, 12, 12)
+	BIC_16B(4, 23, 4)
+	BSL_16B(2, 9, 7)
+	ORR_16B(7, 11, 1)
+	BIC_16B(9, 25, 20)
+	FCMEQ_4S(11, 5, 5)
+	FCMEQ_4S(13, 16, 0)
+	FSTPQ (F6, F4), 0(R0)
+	BIC_16B(2, 2, 21)
+	BSL_16B(8, 12, 10)
+	FDIV_4S(4, 14, 16)
+	ORR_16B(6, 14, 1)
+	FCMEQ_4S(10, 17, 0)
+	BSL_16B(11, 5, 7)
+	FSTPQ (F9, F2), 32(R0)
+	BIC_16B(2, 8, 24)
+	FDIV_4S(5, 15, 17)
+	ORR_16B(7, 15, 1)
+	FCMEQ_4S(8, 4, 4)
+	BIC_16B(3, 11, 3)
+	FCMEQ_4S(9, 5, 5)
+	FSTPQ (F2, F3), 64(R0)
+	BSL_16B(8, 4, 6)
+	BIC_16B(2, 8, 13)
+	BSL_16B(9, 5, 7)
+	BIC_16B(3, 9, 10)
+	FSTPQ (F2, F3), 96(R0)
 	ADD $128, R0
 	ADD $128, R1
 	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 64 bytes.
+TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ divideAlphaParams_Alpha+0(R7), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 368(R8), F2
+	FMOVQ divideAlphaParams_Colours+0(R7), F3
+	FMOVQ 384(R8), F4
+	FMOVQ divideAlphaParams_Colours+16(R7), F5
+	FMOVQ divideAlphaParams_Colours+32(R7), F6
+	FMOVQ divideAlphaParams_Order+0(R7), F7
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	TBL_16B(10, 8, 0)
+	TBL_16B(11, 8, 3)
+	TBL_16B(12, 8, 5)
+	TBL_16B(8, 8, 6)
+	TBL_16B(13, 9, 0)
+	TBL_16B(14, 9, 3)
+	CMEQ_4S(15, 10, 1)
+	SCVTF_4S(16, 10)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(8, 8)
+	SHL_4S(10, 10, 24)
+	CMEQ_4S(17, 13, 1)
+	SCVTF_4S(18, 13)
+	SCVTF_4S(14, 14)
+	FDIV_4S(16, 2, 16)
+	TBL_16B(19, 9, 5)
+	TBL_16B(9, 9, 6)
+	SHL_4S(13, 13, 24)
+	FDIV_4S(18, 2, 18)
+	SCVTF_4S(19, 19)
+	BIC_16B(15, 16, 15)
+	SCVTF_4S(9, 9)
+	FMUL_4S(11, 11, 15)
+	FMUL_4S(12, 12, 15)
+	FMUL_4S(8, 8, 15)
+	BIC_16B(15, 18, 17)
+	FCVTNS_4S(11, 11)
+	FCVTNS_4S(12, 12)
+	FCVTNS_4S(8, 8)
+	FMUL_4S(14, 14, 15)
+	FMUL_4S(16, 19, 15)
+	FMUL_4S(9, 9, 15)
+	SMIN_4S(11, 11, 4)
+	SMIN_4S(12, 12, 4)
+	SMIN_4S(8, 8, 4)
+	FCVTNS_4S(14, 14)
+	FCVTNS_4S(15, 16)
+	FCVTNS_4S(9, 9)
+	SHL_4S(12, 12, 8)
+	SHL_4S(8, 8, 16)
+	SMIN_4S(14, 14, 4)
+	SMIN_4S(15, 15, 4)
+	ORR_16B(11, 11, 12)
+	SMIN_4S(9, 9, 4)
+	SHL_4S(12, 15, 8)
+	ORR_16B(8, 11, 8)
+	SHL_4S(9, 9, 16)
+	ORR_16B(11, 14, 12)
+	ORR_16B(8, 8, 10)
+	ORR_16B(9, 11, 9)
+	TBL_16B(8, 8, 7)
+	ORR_16B(9, 9, 13)
+	TBL_16B(9, 9, 7)
+	FSTPQ (F8, F9), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 528 bytes.
+TEXT ·divideGroupsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 352(R8), F0
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	VLD1R.P 4(R2), [V3.S4]
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	VLD1R.P 4(R2), [V8.S4]
+	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 128(R1), (F11, F12)
+	VLD1R.P 4(R2), [V13.S4]
+	FLDPQ 160(R1), (F14, F15)
+	FLDPQ 192(R1), (F16, F17)
+	ORR_16B(18, 1, 0)
+	FDIV_4S(1, 1, 3)
+	FDIV_4S(19, 2, 3)
+	ORR_16B(2, 2, 0)
+	FDIV_4S(20, 4, 3)
+	ORR_16B(4, 4, 0)
+	FDIV_4S(3, 5, 3)
+	ORR_16B(5, 5, 0)
+	FDIV_4S(21, 6, 8)
+	FCMEQ_4S(22, 1, 1)
+	FCMEQ_4S(23, 19, 19)
+	ORR_16B(6, 6, 0)
+	FCMEQ_4S(24, 20, 20)
+	FDIV_4S(25, 7, 8)
+	FCMEQ_4S(26, 3, 3)
+	ORR_16B(7, 7, 0)
+	FCMEQ_4S(27, 21, 21)
+	BSL_16B(22, 1, 18)
+	BSL_16B(23, 19, 2)
+	FDIV_4S(1, 9, 8)
+	BSL_16B(24, 20, 4)
+	FCMEQ_4S(2, 25, 25)
+	BSL_16B(26, 3, 5)
+	ORR_16B(3, 9, 0)
+	FSTPQ (F22, F23), 0(R0)
+	BSL_16B(27, 21, 6)
+	FDIV_4S(4, 10, 8)
+	FCMEQ_4S(5, 1, 1)
+	FSTPQ (F24, F26), 32(R0)
+	BSL_16B(2, 25, 7)
+	ORR_16B(6, 10, 0)
+	FDIV_4S(7, 11, 13)
+	ORR_16B(8, 11, 0)
+	FDIV_4S(9, 12, 13)
+	FCMEQ_4S(10, 4, 4)
+	FSTPQ (F27, F2), 64(R0)
+	BSL_16B(5, 1, 3)
+	ORR_16B(1, 12, 0)
+	FDIV_4S(2, 14, 13)
+	FCMEQ_4S(3, 7, 7)
+	ORR_16B(11, 14, 0)
+	FCMEQ_4S(12, 9, 9)
+	BSL_16B(10, 4, 6)
+	FDIV_4S(4, 15, 13)
+	ORR_16B(6, 15, 0)
+	VLD1R.P 4(R2), [V13.S4]
+	FCMEQ_4S(14, 2, 2)
+	BSL_16B(3, 7, 8)
+	FSTPQ (F5, F10), 96(R0)
+	BSL_16B(12, 9, 1)
+	ORR_16B(1, 16, 0)
+	FCMEQ_4S(5, 4, 4)
+	ORR_16B(7, 17, 0)
+	FLDPQ 224(R1), (F8, F9)
+	BSL_16B(14, 2, 11)
+	FSTPQ (F3, F12), 128(R0)
+	FDIV_4S(2, 16, 13)
+	FDIV_4S(3, 17, 13)
+	BSL_16B(5, 4, 6)
+	FDIV_4S(4, 8, 13)
+	FCMEQ_4S(6, 2, 2)
+	FSTPQ (F14, F5), 160(R0)
+	FCMEQ_4S(5, 3, 3)
+	ORR_16B(8, 8, 0)
+	FDIV_4S(10, 9, 13)
+	ORR_16B(9, 9, 0)
+	FCMEQ_4S(11, 4, 4)
+	BSL_16B(6, 2, 1)
+	BSL_16B(5, 3, 7)
+	FCMEQ_4S(1, 10, 10)
+	BSL_16B(11, 4, 8)
+	FSTPQ (F6, F5), 192(R0)
+	BSL_16B(1, 10, 9)
+	FSTPQ (F11, F1), 224(R0)
+	ADD $256, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 384 bytes.
+TEXT ·doubleToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(narrowParams_OddMask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 32(R1), (F3, F4)
+	FLDPQ 64(R1), (F5, F6)
+	FLDPQ 96(R1), (F7, F8)
+	FLDPQ 128(R1), (F9, F10)
+	FLDPQ 160(R1), (F11, F12)
+	AND_16B(13, 1, 0)
+	AND_16B(14, 2, 0)
+	AND_16B(15, 3, 0)
+	AND_16B(16, 4, 0)
+	AND_16B(17, 5, 0)
+	AND_16B(18, 6, 0)
+	ADD_2D(13, 13, 0)
+	ADD_2D(14, 14, 0)
+	ADD_2D(15, 15, 0)
+	ADD_2D(16, 16, 0)
+	ADD_2D(17, 17, 0)
+	ADD_2D(18, 18, 0)
+	ORR_16B(1, 1, 13)
+	ORR_16B(2, 2, 14)
+	ORR_16B(3, 3, 15)
+	ORR_16B(4, 4, 16)
+	ORR_16B(5, 5, 17)
+	ORR_16B(6, 6, 18)
+	BIC_16B(1, 1, 0)
+	BIC_16B(2, 2, 0)
+	BIC_16B(3, 3, 0)
+	BIC_16B(4, 4, 0)
+	BIC_16B(5, 5, 0)
+	BIC_16B(6, 6, 0)
+	FCVTN_2D(1, 1)
+	AND_16B(13, 7, 0)
+	FCVTN_2D(3, 3)
+	AND_16B(14, 8, 0)
+	FCVTN_2D(5, 5)
+	AND_16B(15, 9, 0)
+	AND_16B(16, 10, 0)
+	ADD_2D(13, 13, 0)
+	FCVTN2_2D(1, 2)
+	ADD_2D(2, 14, 0)
+	FCVTN2_2D(3, 4)
+	ADD_2D(4, 15, 0)
+	FCVTN2_2D(5, 6)
+	ORR_16B(6, 7, 13)
+	ADD_2D(7, 16, 0)
+	ORR_16B(2, 8, 2)
+	AND_16B(8, 11, 0)
+	ORR_16B(4, 9, 4)
+	FSTPQ (F1, F3), 0(R0)
+	BIC_16B(1, 6, 0)
+	ORR_16B(3, 10, 7)
+	BIC_16B(2, 2, 0)
+	ADD_2D(6, 8, 0)
+	BIC_16B(4, 4, 0)
+	AND_16B(7, 12, 0)
+	FCVTN_2D(1, 1)
+	BIC_16B(3, 3, 0)
+	FLDPQ 192(R1), (F8, F9)
+	ORR_16B(6, 11, 6)
+	FCVTN_2D(4, 4)
+	ADD_2D(7, 7, 0)
+	FLDPQ 224(R1), (F10, F11)
+	FCVTN2_2D(1, 2)
+	BIC_16B(2, 6, 0)
+	ORR_16B(6, 12, 7)
+	FCVTN2_2D(4, 3)
+	AND_16B(3, 8, 0)
+	AND_16B(7, 9, 0)
+	FCVTN_2D(2, 2)
+	FSTPQ (F5, F1), 32(R0)
+	BIC_16B(1, 6, 0)
+	AND_16B(5, 10, 0)
+	ADD_2D(3, 3, 0)
+	ADD_2D(6, 7, 0)
+	AND_16B(7, 11, 0)
+	FCVTN2_2D(2, 1)
+	ADD_2D(1, 5, 0)
+	ORR_16B(3, 8, 3)
+	ORR_16B(5, 9, 6)
+	ADD_2D(6, 7, 0)
+	ORR_16B(1, 10, 1)
+	FSTPQ (F4, F2), 64(R0)
+	BIC_16B(2, 3, 0)
+	BIC_16B(3, 5, 0)
+	ORR_16B(4, 11, 6)
+	BIC_16B(1, 1, 0)
+	FCVTN_2D(2, 2)
+	BIC_16B(4, 4, 0)
+	FCVTN_2D(1, 1)
+	FCVTN2_2D(2, 3)
+	FCVTN2_2D(1, 4)
+	FSTPQ (F2, F1), 96(R0)
+	ADD $128, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(encodeParams_Ratio+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(encodeParams_Share+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ encodeParams_Colours+0(R7), F2
+	FMOVQ 400(R8), F3
+	ADD $(encodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(encodeParams_Scale+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	FMOVQ 416(R8), F6
+	ADD $(encodeParams_Chroma+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 272(R8), F8
+	PCALIGN $16
+loop:
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	UMULL_16B(13, 9, 0)
+	UMULL2_16B(14, 9, 0)
+	UMULL_16B(15, 10, 0)
+	UMULL2_16B(16, 10, 0)
+	TBL_16B(9, 9, 2)
+	TBL_16B(10, 10, 2)
+	UMULL_16B(17, 11, 0)
+	UMULL2_16B(18, 11, 0)
+	UMULL_16B(19, 12, 0)
+	ADDP_8H(13, 13, 14)
+	UMULL2_16B(14, 12, 0)
+	ADDP_8H(15, 15, 16)
+	ZIP1_2D(9, 9, 10)
+	TBL_16B(10, 11, 2)
+	TBL_16B(11, 12, 2)
+	SMULL_8H(12, 13, 1)
+	SMULL2_8H(13, 13, 1)
+	SMULL_8H(16, 15, 1)
+	SMULL2_8H(15, 15, 1)
+	UMULL_16B(20, 9, 3)
+	UMULL2_16B(9, 9, 3)
+	ADDP_8H(17, 17, 18)
+	ADDP_8H(14, 19, 14)
+	ZIP1_2D(10, 10, 11)
+	ADDP_4S(11, 12, 13)
+	ADDP_4S(12, 16, 15)
+	SMULL_8H(13, 17, 1)
+	ADDP_8H(9, 20, 9)
+	SMULL2_8H(15, 17, 1)
+	SMULL_8H(16, 14, 1)
+	SMULL2_8H(14, 14, 1)
+	UZP2_8H(11, 11, 12)
+	UMULL_16B(12, 10, 3)
+	UMULL2_16B(10, 10, 3)
+	ADDP_4S(13, 13, 15)
+	ADD_8H(15, 11, 4)
+	SUB_8H(9, 9, 11)
+	TBL_16B(11, 11, 6)
+	ADDP_4S(14, 16, 14)
+	ADDP_8H(10, 12, 10)
+	UMULL_8H(12, 15, 5)
+	UMULL2_8H(15, 15, 5)
+	SUB_8H(9, 9, 11)
+	UZP2_8H(11, 13, 14)
+	SMULL_8H(13, 9, 7)
+	UZP2_8H(12, 12, 15)
+	SMULL2_8H(9, 9, 7)
+	ADD_8H(14, 11, 4)
+	SUB_8H(10, 10, 11)
+	TBL_16B(11, 11, 6)
+	SQXTUN_8H(12, 12)
+	UMULL_8H(15, 14, 5)
+	UZP2_8H(9, 13, 9)
+	UMULL2_8H(13, 14, 5)
+	SUB_8H(10, 10, 11)
+	SRSHR_8H(9, 9, 5)
+	SMULL_8H(11, 10, 7)
+	UZP2_8H(13, 15, 13)
+	SMULL2_8H(10, 10, 7)
+	SQXTN_8H(9, 9)
+	SQXTUN2_8H(12, 13)
+	UZP2_8H(10, 11, 10)
+	FMOVQ F12, 0(R0)
+	SRSHR_8H(10, 10, 5)
+	SQXTN2_8H(9, 10)
+	EOR_16B(9, 9, 8)
+	FMOVQ F9, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(encodeParams_Ratio+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(encodeParams_Share+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ encodeParams_Colours+0(R7), F2
+	FMOVQ 400(R8), F3
+	ADD $(encodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(encodeParams_Scale+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	FMOVQ 416(R8), F6
+	ADD $(encodeParams_Chroma+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 272(R8), F8
+	FMOVQ encodeParams_Order+0(R7), F9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 32(R1), (F12, F13)
+	UMULL_16B(14, 10, 0)
+	UMULL2_16B(15, 10, 0)
+	UMULL_16B(16, 11, 0)
+	UMULL2_16B(17, 11, 0)
+	TBL_16B(10, 10, 2)
+	TBL_16B(11, 11, 2)
+	UMULL_16B(18, 12, 0)
+	UMULL2_16B(19, 12, 0)
+	UMULL_16B(20, 13, 0)
+	ADDP_8H(14, 14, 15)
+	UMULL2_16B(15, 13, 0)
+	ADDP_8H(16, 16, 17)
+	ZIP1_2D(10, 10, 11)
+	TBL_16B(11, 12, 2)
+	TBL_16B(12, 13, 2)
+	SMULL_8H(13, 14, 1)
+	SMULL2_8H(14, 14, 1)
+	SMULL_8H(17, 16, 1)
+	SMULL2_8H(16, 16, 1)
+	UMULL_16B(21, 10, 3)
+	UMULL2_16B(10, 10, 3)
+	ADDP_8H(18, 18, 19)
+	ADDP_8H(15, 20, 15)
+	ZIP1_2D(11, 11, 12)
+	ADDP_4S(12, 13, 14)
+	ADDP_4S(13, 17, 16)
+	SMULL_8H(14, 18, 1)
+	ADDP_8H(10, 21, 10)
+	SMULL2_8H(16, 18, 1)
+	SMULL_8H(17, 15, 1)
+	SMULL2_8H(15, 15, 1)
+	UZP2_8H(12, 12, 13)
+	UMULL_16B(13, 11, 3)
+	UMULL2_16B(11, 11, 3)
+	ADDP_4S(14, 14, 16)
+	ADD_8H(16, 12, 4)
+	SUB_8H(10, 10, 12)
+	TBL_16B(12, 12, 6)
+	ADDP_4S(15, 17, 15)
+	ADDP_8H(11, 13, 11)
+	UMULL_8H(13, 16, 5)
+	UMULL2_8H(16, 16, 5)
+	SUB_8H(10, 10, 12)
+	UZP2_8H(12, 14, 15)
+	SMULL_8H(14, 10, 7)
+	UZP2_8H(13, 13, 16)
+	SMULL2_8H(10, 10, 7)
+	ADD_8H(15, 12, 4)
+	SUB_8H(11, 11, 12)
+	TBL_16B(12, 12, 6)
+	SQXTUN_8H(13, 13)
+	UMULL_8H(16, 15, 5)
+	UZP2_8H(10, 14, 10)
+	UMULL2_8H(14, 15, 5)
+	SUB_8H(11, 11, 12)
+	SRSHR_8H(10, 10, 5)
+	SMULL_8H(12, 11, 7)
+	UZP2_8H(14, 16, 14)
+	SMULL2_8H(11, 11, 7)
+	SQXTN_8H(10, 10)
+	SQXTUN2_8H(13, 14)
+	UZP2_8H(11, 12, 11)
+	SRSHR_8H(11, 11, 5)
+	SQXTN2_8H(10, 11)
+	EOR_16B(10, 10, 8)
+	ZIP1_16B(11, 13, 10)
+	ZIP2_16B(10, 13, 10)
+	TBL_16B(11, 11, 9)
+	TBL_16B(10, 10, 9)
+	FSTPQ (F11, F10), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 352 bytes.
+TEXT ·encodePlanarRowsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(encodeParams_Ratio+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(encodeParams_Share+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ encodeParams_Colours+0(R7), F2
+	FMOVQ 400(R8), F3
+	ADD $(encodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(encodeParams_Scale+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	FMOVQ 416(R8), F6
+	ADD $(encodeParams_Chroma+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 272(R8), F8
+	FMOVQ encodeParams_Order+0(R7), F9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R4), (F10, F11)
+	FLDPQ 0(R5), (F12, F13)
+	FLDPQ 32(R4), (F14, F15)
+	UMULL_16B(16, 10, 0)
+	UMULL2_16B(17, 10, 0)
+	UMULL_16B(18, 11, 0)
+	UMULL2_16B(19, 11, 0)
+	TBL_16B(10, 10, 2)
+	TBL_16B(11, 11, 2)
+	UMULL_16B(20, 12, 0)
+	UMULL2_16B(21, 12, 0)
+	UMULL_16B(22, 13, 0)
+	ADDP_8H(16, 16, 17)
+	UMULL2_16B(17, 13, 0)
+	ADDP_8H(18, 18, 19)
+	ZIP1_2D(10, 10, 11)
+	TBL_16B(11, 12, 2)
+	TBL_16B(12, 13, 2)
+	SMULL_8H(13, 16, 1)
+	SMULL2_8H(16, 16, 1)
+	SMULL_8H(19, 18, 1)
+	SMULL2_8H(18, 18, 1)
+	UMULL_16B(23, 10, 3)
+	UMULL2_16B(10, 10, 3)
+	ADDP_8H(20, 20, 21)
+	ADDP_8H(17, 22, 17)
+	ZIP1_2D(11, 11, 12)
+	ADDP_4S(12, 13, 16)
+	UMULL_16B(13, 14, 0)
+	ADDP_4S(16, 19, 18)
+	SMULL_8H(18, 20, 1)
+	ADDP_8H(10, 23, 10)
+	SMULL2_8H(19, 20, 1)
+	SMULL_8H(20, 17, 1)
+	SMULL2_8H(17, 17, 1)
+	UZP2_8H(12, 12, 16)
+	UMULL_16B(16, 11, 3)
+	UMULL2_16B(11, 11, 3)
+	UMULL2_16B(21, 14, 0)
+	UMULL_16B(22, 15, 0)
+	ADDP_4S(18, 18, 19)
+	ADD_8H(19, 12, 4)
+	ADDP_4S(17, 20, 17)
+	UMULL2_16B(20, 15, 0)
+	TBL_16B(14, 14, 2)
+	ADDP_8H(11, 16, 11)
+	ADDP_8H(13, 13, 21)
+	UMULL_8H(16, 19, 5)
+	UMULL2_8H(19, 19, 5)
+	UZP2_8H(17, 18, 17)
+	TBL_16B(15, 15, 2)
+	ADD_8H(10, 11, 10)
+	SMULL_8H(11, 13, 1)
+	SMULL2_8H(13, 13, 1)
+	ADDP_8H(18, 22, 20)
+	ADD_8H(20, 17, 4)
+	UZP2_8H(16, 16, 19)
+	ADD_8H(12, 17, 12)
+	ZIP1_2D(14, 14, 15)
+	FLDPQ 32(R5), (F15, F17)
+	SMULL_8H(19, 18, 1)
+	UMULL_8H(21, 20, 5)
+	UMULL2_8H(20, 20, 5)
+	SUB_8H(10, 10, 12)
+	TBL_16B(12, 12, 6)
+	ADDP_4S(11, 11, 13)
+	SMULL2_8H(13, 18, 1)
+	UMULL_16B(18, 14, 3)
+	UMULL2_16B(14, 14, 3)
+	UMULL_16B(22, 15, 0)
+	UZP2_8H(20, 21, 20)
+	SUB_8H(10, 10, 12)
+	UMULL2_16B(12, 15, 0)
+	UMULL_16B(21, 17, 0)
+	ADDP_4S(13, 19, 13)
+	UMULL2_16B(19, 17, 0)
+	ADDP_8H(14, 18, 14)
+	SMULL_8H(18, 10, 7)
+	SMULL2_8H(10, 10, 7)
+	TBL_16B(15, 15, 2)
+	UZP2_8H(11, 11, 13)
+	ADDP_8H(12, 22, 12)
+	TBL_16B(13, 17, 2)
+	ADDP_8H(17, 21, 19)
+	SQXTUN_8H(16, 16)
+	SQXTUN_8H(19, 20)
+	UZP2_8H(10, 18, 10)
+	ADD_8H(18, 11, 4)
+	SMULL_8H(20, 12, 1)
+	SMULL2_8H(12, 12, 1)
+	SMULL_8H(21, 17, 1)
+	SMULL2_8H(17, 17, 1)
+	SRSHR_8H(10, 10, 6)
+	UMULL_8H(22, 18, 5)
+	UMULL2_8H(18, 18, 5)
+	ZIP1_2D(13, 15, 13)
+	FLDPQ 64(R4), (F15, F23)
+	ADDP_4S(12, 20, 12)
+	SQXTN_8H(10, 10)
+	ADDP_4S(17, 21, 17)
+	UMULL_16B(20, 13, 3)
+	UZP2_8H(18, 22, 18)
+	UMULL2_16B(13, 13, 3)
+	FLDPQ 64(R5), (F21, F22)
+	UZP2_8H(12, 12, 17)
+	UMULL_16B(17, 15, 0)
+	UMULL2_16B(24, 15, 0)
+	SQXTUN2_8H(16, 18)
+	UMULL_16B(18, 23, 0)
+	UMULL2_16B(25, 23, 0)
+	ADDP_8H(13, 20, 13)
+	ADD_8H(20, 12, 4)
+	ADD_8H(11, 12, 11)
+	TBL_16B(12, 15, 2)
+	ADDP_8H(15, 17, 24)
+	TBL_16B(17, 23, 2)
+	ADD_8H(13, 13, 14)
+	UMULL_8H(14, 20, 5)
+	UMULL2_8H(20, 20, 5)
+	TBL_16B(23, 11, 6)
+	SMULL_8H(24, 15, 1)
+	SMULL2_8H(15, 15, 1)
+	SUB_8H(11, 13, 11)
+	ADDP_8H(13, 18, 25)
+	ZIP1_2D(12, 12, 17)
+	UMULL_16B(17, 21, 0)
+	UZP2_8H(14, 14, 20)
+	UMULL2_16B(18, 21, 0)
+	SUB_8H(11, 11, 23)
+	ADDP_4S(15, 24, 15)
+	SMULL_8H(20, 13, 1)
+	SMULL2_8H(13, 13, 1)
+	SQXTUN2_8H(19, 14)
+	UMULL_16B(14, 12, 3)
+	SMULL_8H(23, 11, 7)
+	SMULL2_8H(11, 11, 7)
+	UMULL2_16B(12, 12, 3)
+	ADDP_8H(17, 17, 18)
+	UMULL_16B(18, 22, 0)
+	ADDP_4S(13, 20, 13)
+	UMULL2_16B(20, 22, 0)
+	TBL_16B(21, 21, 2)
+	TBL_16B(22, 22, 2)
+	UZP2_8H(11, 23, 11)
+	ADDP_8H(12, 14, 12)
+	UZP2_8H(13, 15, 13)
+	SMULL_8H(14, 17, 1)
+	SMULL2_8H(15, 17, 1)
+	ADDP_8H(17, 18, 20)
+	SRSHR_8H(11, 11, 6)
+	ZIP1_2D(18, 21, 22)
+	ADD_8H(20, 13, 4)
+	FLDPQ 96(R4), (F21, F22)
+	SMULL_8H(23, 17, 1)
+	SQXTN2_8H(10, 11)
+	ADDP_4S(11, 14, 15)
+	UMULL_8H(14, 20, 5)
+	UMULL2_8H(15, 20, 5)
+	SMULL2_8H(17, 17, 1)
+	UMULL_16B(20, 18, 3)
+	EOR_16B(10, 10, 8)
+	UMULL2_16B(18, 18, 3)
+	UMULL_16B(24, 21, 0)
+	UMULL2_16B(25, 21, 0)
+	UZP2_8H(14, 14, 15)
+	TBL_16B(10, 10, 9)
+	ADDP_4S(15, 23, 17)
+	UMULL_16B(17, 22, 0)
+	ADDP_8H(18, 20, 18)
+	UMULL2_16B(20, 22, 0)
+	ADDP_8H(23, 24, 25)
+	TBL_16B(21, 21, 2)
+	UZP2_8H(11, 11, 15)
+	TBL_16B(15, 22, 2)
+	ADD_8H(12, 18, 12)
+	FLDPQ 96(R5), (F18, F22)
+	SMULL_8H(24, 23, 1)
+	SMULL2_8H(23, 23, 1)
+	ADD_8H(25, 11, 4)
+	ADD_8H(11, 11, 13)
+	ADDP_8H(13, 17, 20)
+	ZIP1_2D(15, 21, 15)
+	UMULL_8H(17, 25, 5)
+	UMULL2_8H(20, 25, 5)
+	SUB_8H(12, 12, 11)
+	TBL_16B(11, 11, 6)
+	ADDP_4S(21, 24, 23)
+	SMULL_8H(23, 13, 1)
+	SMULL2_8H(13, 13, 1)
+	UMULL_16B(24, 15, 3)
+	UMULL2_16B(15, 15, 3)
+	UZP2_8H(17, 17, 20)
+	SUB_8H(11, 12, 11)
+	UMULL_16B(12, 18, 0)
+	UMULL2_16B(20, 18, 0)
+	UMULL_16B(25, 22, 0)
+	ADDP_4S(13, 23, 13)
+	UMULL2_16B(23, 22, 0)
+	SMULL_8H(26, 11, 7)
+	SMULL2_8H(11, 11, 7)
+	ADDP_8H(15, 24, 15)
+	TBL_16B(18, 18, 2)
+	UZP2_8H(13, 21, 13)
+	ADDP_8H(12, 12, 20)
+	TBL_16B(20, 22, 2)
+	ADDP_8H(21, 25, 23)
+	SQXTUN_8H(14, 14)
+	UZP2_8H(11, 26, 11)
+	ADD_8H(22, 13, 4)
+	SMULL_8H(23, 12, 1)
+	SMULL2_8H(12, 12, 1)
+	SMULL_8H(24, 21, 1)
+	SMULL2_8H(21, 21, 1)
+	SRSHR_8H(11, 11, 6)
+	UMULL_8H(25, 22, 5)
+	UMULL2_8H(22, 22, 5)
+	ZIP1_2D(18, 18, 20)
+	SQXTUN_8H(17, 17)
+	ADDP_4S(12, 23, 12)
+	SQXTN_8H(11, 11)
+	ADDP_4S(20, 24, 21)
+	UMULL_16B(21, 18, 3)
+	UZP2_8H(22, 25, 22)
+	UMULL2_16B(18, 18, 3)
+	UZP2_8H(12, 12, 20)
+	SQXTUN2_8H(14, 22)
+	ADDP_8H(18, 21, 18)
+	ADD_8H(20, 12, 4)
+	ADD_8H(12, 12, 13)
+	FSTPQ (F16, F14), 0(R0)
+	ADD_8H(13, 18, 15)
+	UMULL_8H(14, 20, 5)
+	UMULL2_8H(15, 20, 5)
+	TBL_16B(16, 12, 6)
+	SUB_8H(12, 13, 12)
+	UZP2_8H(13, 14, 15)
+	SUB_8H(12, 12, 16)
+	SQXTUN2_8H(17, 13)
+	SMULL_8H(13, 12, 7)
+	SMULL2_8H(12, 12, 7)
+	FSTPQ (F19, F17), 0(R1)
+	UZP2_8H(12, 13, 12)
+	SRSHR_8H(12, 12, 6)
+	SQXTN2_8H(11, 12)
+	EOR_16B(11, 11, 8)
+	TBL_16B(11, 11, 9)
+	ZIP1_2D(12, 10, 11)
+	ZIP2_2D(10, 10, 11)
+	FMOVQ F12, 0(R2)
+	FMOVQ F10, 0(R3)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $128, R4
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 176 bytes.
+TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(encodeParams_Ratio+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(encodeParams_Share+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ encodeParams_Colours+0(R7), F2
+	FMOVQ 400(R8), F3
+	ADD $(encodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(encodeParams_Scale+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	FMOVQ 416(R8), F6
+	ADD $(encodeParams_Chroma+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 272(R8), F8
+	PCALIGN $16
+loop:
+	FLDPQ 0(R3), (F9, F10)
+	FLDPQ 0(R4), (F11, F12)
+	FLDPQ 32(R3), (F13, F14)
+	UMULL_16B(15, 9, 0)
+	UMULL2_16B(16, 9, 0)
+	UMULL_16B(17, 10, 0)
+	UMULL2_16B(18, 10, 0)
+	TBL_16B(9, 9, 2)
+	TBL_16B(10, 10, 2)
+	UMULL_16B(19, 11, 0)
+	UMULL2_16B(20, 11, 0)
+	UMULL_16B(21, 12, 0)
+	ADDP_8H(15, 15, 16)
+	UMULL2_16B(16, 12, 0)
+	ADDP_8H(17, 17, 18)
+	ZIP1_2D(9, 9, 10)
+	TBL_16B(10, 11, 2)
+	TBL_16B(11, 12, 2)
+	SMULL_8H(12, 15, 1)
+	SMULL2_8H(15, 15, 1)
+	SMULL_8H(18, 17, 1)
+	SMULL2_8H(17, 17, 1)
+	UMULL_16B(22, 9, 3)
+	UMULL2_16B(9, 9, 3)
+	ADDP_8H(19, 19, 20)
+	ADDP_8H(16, 21, 16)
+	ZIP1_2D(10, 10, 11)
+	ADDP_4S(11, 12, 15)
+	UMULL_16B(12, 13, 0)
+	ADDP_4S(15, 18, 17)
+	SMULL_8H(17, 19, 1)
+	ADDP_8H(9, 22, 9)
+	SMULL2_8H(18, 19, 1)
+	SMULL_8H(19, 16, 1)
+	SMULL2_8H(16, 16, 1)
+	UZP2_8H(11, 11, 15)
+	UMULL_16B(15, 10, 3)
+	UMULL2_16B(10, 10, 3)
+	UMULL2_16B(20, 13, 0)
+	UMULL_16B(21, 14, 0)
+	ADDP_4S(17, 17, 18)
+	ADD_8H(18, 11, 4)
+	ADDP_4S(16, 19, 16)
+	UMULL2_16B(19, 14, 0)
+	TBL_16B(13, 13, 2)
+	ADDP_8H(10, 15, 10)
+	ADDP_8H(12, 12, 20)
+	UMULL_8H(15, 18, 5)
+	UMULL2_8H(18, 18, 5)
+	UZP2_8H(16, 17, 16)
+	TBL_16B(14, 14, 2)
+	ADD_8H(9, 10, 9)
+	SMULL_8H(10, 12, 1)
+	SMULL2_8H(12, 12, 1)
+	ADDP_8H(17, 21, 19)
+	ADD_8H(19, 16, 4)
+	UZP2_8H(15, 15, 18)
+	ADD_8H(11, 16, 11)
+	ZIP1_2D(13, 13, 14)
+	FLDPQ 32(R4), (F14, F16)
+	SMULL_8H(18, 17, 1)
+	UMULL_8H(20, 19, 5)
+	UMULL2_8H(19, 19, 5)
+	SUB_8H(9, 9, 11)
+	TBL_16B(11, 11, 6)
+	ADDP_4S(10, 10, 12)
+	SMULL2_8H(12, 17, 1)
+	UMULL_16B(17, 13, 3)
+	UMULL2_16B(13, 13, 3)
+	UMULL_16B(21, 14, 0)
+	UZP2_8H(19, 20, 19)
+	SUB_8H(9, 9, 11)
+	UMULL2_16B(11, 14, 0)
+	UMULL_16B(20, 16, 0)
+	ADDP_4S(12, 18, 12)
+	UMULL2_16B(18, 16, 0)
+	ADDP_8H(13, 17, 13)
+	SMULL_8H(17, 9, 7)
+	SMULL2_8H(9, 9, 7)
+	TBL_16B(14, 14, 2)
+	UZP2_8H(10, 10, 12)
+	ADDP_8H(11, 21, 11)
+	TBL_16B(12, 16, 2)
+	ADDP_8H(16, 20, 18)
+	SQXTUN_8H(15, 15)
+	SQXTUN_8H(18, 19)
+	UZP2_8H(9, 17, 9)
+	ADD_8H(17, 10, 4)
+	SMULL_8H(19, 11, 1)
+	SMULL2_8H(11, 11, 1)
+	SMULL_8H(20, 16, 1)
+	SMULL2_8H(16, 16, 1)
+	SRSHR_8H(9, 9, 6)
+	UMULL_8H(21, 17, 5)
+	UMULL2_8H(17, 17, 5)
+	ZIP1_2D(12, 14, 12)
+	ADDP_4S(11, 19, 11)
+	SQXTN_8H(9, 9)
+	ADDP_4S(14, 20, 16)
+	UMULL_16B(16, 12, 3)
+	UZP2_8H(17, 21, 17)
+	UMULL2_16B(12, 12, 3)
+	UZP2_8H(11, 11, 14)
+	SQXTUN2_8H(15, 17)
+	ADDP_8H(12, 16, 12)
+	ADD_8H(14, 11, 4)
+	ADD_8H(10, 11, 10)
+	FMOVQ F15, 0(R0)
+	ADD_8H(11, 12, 13)
+	UMULL_8H(12, 14, 5)
+	UMULL2_8H(13, 14, 5)
+	TBL_16B(14, 10, 6)
+	SUB_8H(10, 11, 10)
+	UZP2_8H(11, 12, 13)
+	SUB_8H(10, 10, 14)
+	SQXTUN2_8H(18, 11)
+	SMULL_8H(11, 10, 7)
+	SMULL2_8H(10, 10, 7)
+	FMOVQ F18, 0(R1)
+	UZP2_8H(10, 11, 10)
+	SRSHR_8H(10, 10, 6)
+	SQXTN2_8H(9, 10)
+	EOR_16B(9, 9, 8)
+	FMOVQ F9, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $64, R3
+	ADD $64, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·expandNibblesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 464(R8), F0
+	FMOVQ nibbleParams_Codes+0(R7), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	USHR_8H(6, 2, 4)
+	AND_16B(2, 2, 0)
+	USHR_8H(7, 3, 4)
+	AND_16B(3, 3, 0)
+	USHR_8H(8, 4, 4)
+	AND_16B(4, 4, 0)
+	AND_16B(6, 6, 0)
+	TBL_16B(2, 1, 2)
+	AND_16B(7, 7, 0)
+	TBL_16B(3, 1, 3)
+	AND_16B(8, 8, 0)
+	TBL_16B(4, 1, 4)
+	TBL_16B(6, 1, 6)
+	USHR_8H(9, 5, 4)
+	TBL_16B(7, 1, 7)
+	AND_16B(5, 5, 0)
+	TBL_16B(8, 1, 8)
+	ZIP1_16B(10, 2, 6)
+	ZIP2_16B(2, 2, 6)
+	ZIP1_16B(6, 3, 7)
+	ZIP2_16B(3, 3, 7)
+	ZIP1_16B(7, 4, 8)
+	ZIP2_16B(4, 4, 8)
+	TBL_16B(5, 1, 5)
+	FSTPQ (F10, F2), 0(R0)
+	AND_16B(2, 9, 0)
+	FSTPQ (F6, F3), 32(R0)
+	FSTPQ (F7, F4), 64(R0)
+	TBL_16B(2, 1, 2)
+	ZIP1_16B(3, 5, 2)
+	ZIP2_16B(2, 5, 2)
+	FSTPQ (F3, F2), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 160 bytes.
+TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 16(R8), F0
+	FMOVQ 480(R8), F1
+	FMOVQ 384(R8), F2
+	FMOVQ 496(R8), F3
+	FMOVQ 512(R8), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
+	FMOVQ 64(R8), F7
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	TBL_16B(10, 8, 0)
+	TBL_16B(11, 8, 5)
+	TBL_16B(12, 8, 6)
+	TBL_16B(8, 8, 7)
+	TBL_16B(13, 9, 0)
+	TBL_16B(14, 9, 5)
+	ADD_4S(15, 10, 1)
+	SHL_4S(10, 10, 23)
+	ADD_4S(16, 11, 1)
+	SHL_4S(11, 11, 23)
+	ADD_4S(17, 12, 1)
+	SHL_4S(12, 12, 23)
+	AND_16B(15, 15, 2)
+	ADD_4S(18, 8, 1)
+	AND_16B(16, 16, 2)
+	SHL_4S(8, 8, 23)
+	AND_16B(17, 17, 2)
+	ADD_4S(19, 13, 1)
+	CMGT_4S(15, 3, 15)
+	AND_16B(18, 18, 2)
+	CMGT_4S(16, 3, 16)
+	SHL_4S(13, 13, 23)
+	CMGT_4S(17, 3, 17)
+	AND_16B(19, 19, 2)
+	AND_16B(15, 4, 15)
+	CMGT_4S(18, 3, 18)
+	AND_16B(16, 4, 16)
+	ADD_4S(20, 14, 1)
+	AND_16B(17, 4, 17)
+	CMGT_4S(19, 3, 19)
+	ORR_16B(10, 10, 15)
+	AND_16B(15, 4, 18)
+	ORR_16B(11, 11, 16)
+	AND_16B(16, 20, 2)
+	ORR_16B(12, 12, 17)
+	AND_16B(17, 4, 19)
+	SHL_4S(14, 14, 23)
+	ORR_16B(8, 8, 15)
+	FSTPQ (F10, F11), 0(R0)
+	CMGT_4S(10, 3, 16)
+	TBL_16B(11, 9, 6)
+	ORR_16B(13, 13, 17)
+	TBL_16B(9, 9, 7)
+	FSTPQ (F12, F8), 32(R0)
+	AND_16B(8, 4, 10)
+	ADD_4S(10, 11, 1)
+	SHL_4S(11, 11, 23)
+	ADD_4S(12, 9, 1)
+	SHL_4S(9, 9, 23)
+	ORR_16B(8, 14, 8)
+	AND_16B(10, 10, 2)
+	AND_16B(12, 12, 2)
+	FSTPQ (F13, F8), 64(R0)
+	CMGT_4S(8, 3, 10)
+	CMGT_4S(10, 3, 12)
+	AND_16B(8, 4, 8)
+	AND_16B(10, 4, 10)
+	ORR_16B(8, 11, 8)
+	ORR_16B(9, 9, 10)
+	FSTPQ (F8, F9), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -1174,407 +2915,6 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 192 bytes.
-TEXT ·floatToFieldNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(floatToFieldParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(floatToFieldParams_High+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(floatToFieldParams_Scale+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(floatToFieldParams_To+16), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(floatToFieldParams_To+24), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(floatToFieldParams_To+8), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(floatToFieldParams_To+0), R7, R10
-	VLD1R (R10), [V6.B16]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	FLDPQ 32(R2), (F13, F14)
-	FCMEQ_4S(15, 7, 7)
-	AND_16B(9, 9, 3)
-	FCMEQ_4S(16, 8, 8)
-	AND_16B(10, 10, 3)
-	FCMEQ_4S(17, 11, 11)
-	AND_16B(13, 13, 3)
-	FCMEQ_4S(18, 12, 12)
-	ORR_16B(9, 9, 4)
-	AND_16B(7, 7, 15)
-	ORR_16B(10, 10, 4)
-	AND_16B(8, 8, 16)
-	ORR_16B(13, 13, 4)
-	AND_16B(11, 11, 17)
-	AND_16B(14, 14, 3)
-	FCMGT_4S(15, 7, 0)
-	AND_16B(12, 12, 18)
-	FCMGT_4S(16, 8, 0)
-	FCMGT_4S(17, 11, 0)
-	ORR_16B(14, 14, 4)
-	FCMGT_4S(18, 12, 0)
-	BSL_16B(15, 7, 0)
-	BSL_16B(16, 8, 0)
-	BSL_16B(17, 11, 0)
-	FCMGT_4S(7, 1, 15)
-	BSL_16B(18, 12, 0)
-	FCMGT_4S(8, 1, 16)
-	FCMGT_4S(11, 1, 17)
-	FCMGT_4S(12, 1, 18)
-	BSL_16B(7, 15, 1)
-	BSL_16B(8, 16, 1)
-	BSL_16B(11, 17, 1)
-	FMUL_4S(7, 7, 2)
-	BSL_16B(12, 18, 1)
-	FMUL_4S(8, 8, 2)
-	FMUL_4S(11, 11, 2)
-	FMUL_4S(12, 12, 2)
-	FCVTNS_4S(7, 7)
-	FCVTNS_4S(8, 8)
-	FCVTNS_4S(11, 11)
-	FCVTNS_4S(12, 12)
-	AND_16B(7, 7, 5)
-	AND_16B(8, 8, 5)
-	AND_16B(11, 11, 5)
-	USHL_4S(7, 7, 6)
-	AND_16B(12, 12, 5)
-	USHL_4S(8, 8, 6)
-	USHL_4S(11, 11, 6)
-	ORR_16B(7, 7, 9)
-	USHL_4S(9, 12, 6)
-	ORR_16B(8, 8, 10)
-	ORR_16B(10, 11, 13)
-	ORR_16B(9, 9, 14)
-	FSTPQ (F7, F8), 0(R0)
-	FSTPQ (F10, F9), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 192 bytes.
-TEXT ·floatToDepthFieldNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 144(R8), F0
-	FMOVQ 272(R8), F1
-	FMOVQ 448(R8), F2
-	FMOVQ 464(R8), F3
-	FMOVQ 480(R8), F4
-	ADD $(fieldWriter_Keep+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(fieldWriter_Fill+0), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(fieldWriter_Mask+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(fieldWriter_Shift+0), R7, R10
-	VLD1R (R10), [V8.B16]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 0(R2), (F11, F12)
-	FLDPQ 32(R1), (F13, F14)
-	FLDPQ 32(R2), (F15, F16)
-	FCMGT_4S(17, 9, 0)
-	AND_16B(11, 11, 5)
-	FCMGT_4S(18, 10, 0)
-	AND_16B(12, 12, 5)
-	FCMGT_4S(19, 13, 0)
-	AND_16B(15, 15, 5)
-	FCMGT_4S(20, 14, 0)
-	ORR_16B(11, 11, 6)
-	BSL_16B(17, 9, 0)
-	ORR_16B(9, 12, 6)
-	BSL_16B(18, 10, 0)
-	ORR_16B(10, 15, 6)
-	BSL_16B(19, 13, 0)
-	AND_16B(12, 16, 5)
-	FMIN_4S(13, 17, 1)
-	BSL_16B(20, 14, 0)
-	FMIN_4S(14, 18, 1)
-	FMIN_4S(15, 19, 1)
-	ORR_16B(12, 12, 6)
-	FMIN_4S(16, 20, 1)
-	FCMGT_4S(17, 13, 2)
-	FMUL_4S(18, 13, 3)
-	VMOV V4.B16, V19.B16
-	FMLA_4S(19, 13, 3)
-	FCMGT_4S(13, 14, 2)
-	FMUL_4S(20, 14, 3)
-	VMOV V4.B16, V21.B16
-	FMLA_4S(21, 14, 3)
-	FCMGT_4S(14, 15, 2)
-	FMUL_4S(22, 15, 3)
-	VMOV V4.B16, V23.B16
-	FMLA_4S(23, 15, 3)
-	FCVTNS_4S(15, 18)
-	SUB_4S(18, 19, 4)
-	FCMGT_4S(19, 16, 2)
-	FCVTNS_4S(20, 20)
-	SUB_4S(21, 21, 4)
-	FMUL_4S(24, 16, 3)
-	FCVTNS_4S(22, 22)
-	SUB_4S(23, 23, 4)
-	BSL_16B(17, 15, 18)
-	VMOV V4.B16, V15.B16
-	FMLA_4S(15, 16, 3)
-	BSL_16B(13, 20, 21)
-	FCVTNS_4S(16, 24)
-	AND_16B(17, 17, 7)
-	BSL_16B(14, 22, 23)
-	AND_16B(13, 13, 7)
-	SUB_4S(15, 15, 4)
-	USHL_4S(17, 17, 8)
-	AND_16B(14, 14, 7)
-	USHL_4S(13, 13, 8)
-	BSL_16B(19, 16, 15)
-	ORR_16B(11, 17, 11)
-	USHL_4S(14, 14, 8)
-	ORR_16B(9, 13, 9)
-	AND_16B(13, 19, 7)
-	ORR_16B(10, 14, 10)
-	FSTPQ (F11, F9), 0(R0)
-	USHL_4S(9, 13, 8)
-	ORR_16B(9, 9, 12)
-	FSTPQ (F10, F9), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 192 bytes.
-TEXT float8ToShortWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ float8Decoder_Corrections+0(R7), F3
-	FMOVQ float8Decoder_Corrections+16(R7), F4
-	FMOVQ 144(R8), F5
-	ADD $(float8Decoder_Shift+0), R7, R10
-	VLD1R (R10), [V6.B16]
-	NEG_16B(6, 6)
-	ADD $(float8Decoder_Mask+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 32(R1), (F10, F11)
-	ADD_16B(12, 8, 0)
-	ZIP1_16B(13, 5, 8)
-	ZIP2_16B(8, 5, 8)
-	ADD_16B(14, 9, 0)
-	ZIP1_16B(15, 5, 9)
-	ZIP2_16B(9, 5, 9)
-	AND_16B(12, 12, 1)
-	SSHL_8H(13, 13, 6)
-	SSHL_8H(8, 8, 6)
-	AND_16B(14, 14, 1)
-	SSHL_8H(15, 15, 6)
-	SSHL_8H(9, 9, 6)
-	UMIN_16B(12, 12, 2)
-	AND_16B(13, 13, 7)
-	AND_16B(8, 8, 7)
-	UMIN_16B(14, 14, 2)
-	AND_16B(15, 15, 7)
-	AND_16B(9, 9, 7)
-	TBL_16B(16, 3, 12)
-	TBL_16B(12, 4, 12)
-	ADD_16B(17, 10, 0)
-	TBL_16B(18, 3, 14)
-	TBL_16B(14, 4, 14)
-	ZIP1_16B(19, 5, 10)
-	ZIP2_16B(10, 5, 10)
-	ZIP1_16B(20, 16, 12)
-	ZIP2_16B(12, 16, 12)
-	AND_16B(16, 17, 1)
-	ZIP1_16B(17, 18, 14)
-	ZIP2_16B(14, 18, 14)
-	SSHL_8H(18, 19, 6)
-	ADD_8H(13, 20, 13)
-	ADD_8H(8, 12, 8)
-	UMIN_16B(12, 16, 2)
-	ADD_8H(15, 17, 15)
-	ADD_8H(9, 14, 9)
-	AND_16B(14, 18, 7)
-	SSHL_8H(10, 10, 6)
-	FSTPQ (F13, F8), 0(R0)
-	TBL_16B(8, 3, 12)
-	TBL_16B(12, 4, 12)
-	FSTPQ (F15, F9), 32(R0)
-	ADD_16B(9, 11, 0)
-	AND_16B(10, 10, 7)
-	ZIP1_16B(13, 5, 11)
-	ZIP2_16B(11, 5, 11)
-	ZIP1_16B(15, 8, 12)
-	ZIP2_16B(8, 8, 12)
-	AND_16B(9, 9, 1)
-	SSHL_8H(12, 13, 6)
-	SSHL_8H(11, 11, 6)
-	ADD_8H(13, 15, 14)
-	ADD_8H(8, 8, 10)
-	UMIN_16B(9, 9, 2)
-	AND_16B(10, 12, 7)
-	AND_16B(11, 11, 7)
-	FSTPQ (F13, F8), 64(R0)
-	TBL_16B(8, 3, 9)
-	TBL_16B(9, 4, 9)
-	ZIP1_16B(12, 8, 9)
-	ZIP2_16B(8, 8, 9)
-	ADD_8H(9, 12, 10)
-	ADD_8H(8, 8, 11)
-	FSTPQ (F9, F8), 96(R0)
-	ADD $128, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 192 bytes.
-TEXT ·float8ToShortNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD float8Decoder_NaNStep(R10), R10
-	CBNZ R10, general
-	JMP float8ToShortWithoutNaNStepNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ 544(R8), F3
-	ADD $(float8Decoder_NaNStep+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	FMOVQ float8Decoder_Corrections+0(R7), F5
-	FMOVQ float8Decoder_Corrections+16(R7), F6
-	FMOVQ 144(R8), F7
-	ADD $(float8Decoder_Shift+0), R7, R10
-	VLD1R (R10), [V8.B16]
-	NEG_16B(8, 8)
-	ADD $(float8Decoder_Mask+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F10, F11)
-	FLDPQ 32(R1), (F12, F13)
-	ADD_16B(14, 10, 0)
-	CMEQ_16B(15, 10, 3)
-	ZIP1_16B(16, 7, 10)
-	ZIP2_16B(10, 7, 10)
-	ADD_16B(17, 11, 0)
-	CMEQ_16B(18, 11, 3)
-	AND_16B(14, 14, 1)
-	AND_16B(15, 4, 15)
-	SSHL_8H(16, 16, 8)
-	SSHL_8H(10, 10, 8)
-	AND_16B(17, 17, 1)
-	AND_16B(18, 4, 18)
-	UMIN_16B(14, 14, 2)
-	ZIP1_16B(19, 7, 11)
-	AND_16B(16, 16, 9)
-	AND_16B(10, 10, 9)
-	UMIN_16B(17, 17, 2)
-	ZIP2_16B(11, 7, 11)
-	ADD_16B(14, 14, 15)
-	SSHL_8H(15, 19, 8)
-	ADD_16B(19, 12, 0)
-	CMEQ_16B(20, 12, 3)
-	ADD_16B(17, 17, 18)
-	SSHL_8H(11, 11, 8)
-	TBL_16B(18, 5, 14)
-	TBL_16B(14, 6, 14)
-	AND_16B(15, 15, 9)
-	AND_16B(19, 19, 1)
-	TBL_16B(21, 5, 17)
-	TBL_16B(17, 6, 17)
-	AND_16B(11, 11, 9)
-	ZIP1_16B(22, 18, 14)
-	ZIP2_16B(14, 18, 14)
-	UMIN_16B(18, 19, 2)
-	AND_16B(19, 4, 20)
-	ZIP1_16B(20, 21, 17)
-	ZIP2_16B(17, 21, 17)
-	ADD_8H(16, 22, 16)
-	ADD_8H(10, 14, 10)
-	ZIP1_16B(14, 7, 12)
-	ADD_16B(18, 18, 19)
-	ADD_8H(15, 20, 15)
-	ADD_8H(11, 17, 11)
-	ZIP2_16B(12, 7, 12)
-	FSTPQ (F16, F10), 0(R0)
-	SSHL_8H(10, 14, 8)
-	TBL_16B(14, 5, 18)
-	TBL_16B(16, 6, 18)
-	FSTPQ (F15, F11), 32(R0)
-	SSHL_8H(11, 12, 8)
-	ADD_16B(12, 13, 0)
-	AND_16B(10, 10, 9)
-	CMEQ_16B(15, 13, 3)
-	ZIP1_16B(17, 14, 16)
-	ZIP2_16B(14, 14, 16)
-	AND_16B(11, 11, 9)
-	AND_16B(12, 12, 1)
-	ZIP1_16B(16, 7, 13)
-	AND_16B(15, 4, 15)
-	ADD_8H(10, 17, 10)
-	ZIP2_16B(13, 7, 13)
-	ADD_8H(11, 14, 11)
-	UMIN_16B(12, 12, 2)
-	SSHL_8H(14, 16, 8)
-	SSHL_8H(13, 13, 8)
-	FSTPQ (F10, F11), 64(R0)
-	ADD_16B(10, 12, 15)
-	AND_16B(11, 14, 9)
-	AND_16B(12, 13, 9)
-	TBL_16B(13, 5, 10)
-	TBL_16B(10, 6, 10)
-	ZIP1_16B(14, 13, 10)
-	ZIP2_16B(10, 13, 10)
-	ADD_8H(11, 14, 11)
-	ADD_8H(10, 10, 12)
-	FSTPQ (F11, F10), 96(R0)
-	ADD $128, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 // A round takes 64 lanes and moves 320 bytes.
 TEXT float8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -1584,12 +2924,12 @@ TEXT float8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
-	FMOVQ 144(R8), F5
+	FMOVQ 0(R8), F5
 	ADD $(float8Decoder_Shift+0), R7, R10
 	VLD1R (R10), [V6.B16]
 	NEG_16B(6, 6)
@@ -1704,15 +3044,15 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ 544(R8), F3
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	FMOVQ float8Decoder_Corrections+0(R7), F5
 	FMOVQ float8Decoder_Corrections+16(R7), F6
-	FMOVQ 144(R8), F7
+	FMOVQ 0(R8), F7
 	ADD $(float8Decoder_Shift+0), R7, R10
 	VLD1R (R10), [V8.B16]
 	NEG_16B(8, 8)
@@ -1825,8 +3165,8 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 96 bytes.
-TEXT shortToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 192 bytes.
+TEXT float8ToShortWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -1834,121 +3174,98 @@ TEXT shortToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 560(R8), F0
-	ADD $(float8Encoder_MantissaBits+0), R7, R10
-	VLD1R (R10), [V1.B16]
-	NEG_16B(1, 1)
-	ADD $(float8Encoder_LowestNormal+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ 576(R8), F3
-	FMOVQ 592(R8), F4
-	FMOVQ 608(R8), F5
-	FMOVQ float8Encoder_Base+0(R7), F6
-	FMOVQ float8Encoder_Factor+0(R7), F7
-	FMOVQ 624(R8), F8
-	CLZ_8H(7, 7)
-	MVN_16B(7, 7)
-	ADD $(float8Encoder_Overflow+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(float8Encoder_Inf+0), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(float8Encoder_NaN+0), R7, R10
-	VLD1R (R10), [V11.D2]
-	FMOVQ 544(R8), F12
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ float8Decoder_Corrections+0(R7), F3
+	FMOVQ float8Decoder_Corrections+16(R7), F4
+	FMOVQ 0(R8), F5
+	ADD $(float8Decoder_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(float8Decoder_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 32(R1), (F15, F16)
-	AND_16B(17, 13, 0)
-	AND_16B(18, 14, 0)
-	SQXTN_8H(13, 13)
-	AND_16B(19, 15, 0)
-	AND_16B(20, 16, 0)
-	USHL_8H(21, 17, 1)
-	USHL_8H(22, 18, 1)
-	CMGT_8H(23, 17, 10)
-	CMGT_8H(24, 18, 10)
-	SQXTN2_8H(13, 14)
-	USHL_8H(14, 19, 1)
-	UQSUB_8H(21, 2, 21)
-	UQSUB_8H(22, 2, 22)
-	USHL_8H(25, 20, 1)
-	UZP1_16B(23, 23, 24)
-	AND_16B(13, 13, 12)
-	UQSUB_8H(14, 2, 14)
-	UMIN_8H(21, 21, 3)
-	UMIN_8H(22, 22, 3)
-	UQSUB_8H(24, 2, 25)
-	AND_16B(23, 23, 11)
-	CMGT_8H(25, 19, 10)
-	UMIN_8H(14, 14, 3)
-	MUL_8H(21, 21, 4)
-	MUL_8H(22, 22, 4)
-	UMIN_8H(24, 24, 3)
-	CMGT_8H(26, 20, 10)
-	MUL_8H(14, 14, 4)
-	ADD_8H(21, 21, 5)
-	ADD_8H(22, 22, 5)
-	MUL_8H(24, 24, 4)
-	UZP1_16B(25, 25, 26)
-	ADD_8H(14, 14, 5)
-	TBL_16B(26, 6, 21)
-	TBL_16B(21, 7, 21)
-	TBL_16B(27, 6, 22)
-	TBL_16B(22, 7, 22)
-	ADD_8H(24, 24, 5)
-	TBL_16B(28, 6, 14)
-	SUB_8H(17, 17, 26)
-	TBL_16B(14, 7, 14)
-	SUB_8H(18, 18, 27)
-	AND_16B(25, 25, 11)
-	TBL_16B(26, 6, 24)
-	SUB_8H(19, 19, 28)
-	USHL_8H(27, 17, 21)
-	TBL_16B(24, 7, 24)
-	USHL_8H(28, 18, 22)
-	SQXTN_8H(15, 15)
-	SUB_8H(20, 20, 26)
-	USHL_8H(26, 19, 14)
-	BIC_16B(27, 8, 27)
-	BIC_16B(28, 8, 28)
-	SQXTN2_8H(15, 16)
-	USHL_8H(16, 20, 24)
-	BIC_16B(26, 8, 26)
-	UQSUB_8H(17, 17, 27)
-	UQSUB_8H(18, 18, 28)
-	AND_16B(15, 15, 12)
-	BIC_16B(16, 8, 16)
-	UQSUB_8H(19, 19, 26)
-	URSHL_8H(17, 17, 21)
-	URSHL_8H(18, 18, 22)
-	UQSUB_8H(16, 20, 16)
-	URSHL_8H(14, 19, 14)
-	SQXTUN_8H(17, 17)
-	URSHL_8H(16, 16, 24)
-	SQXTUN_8H(14, 14)
-	SQXTUN2_8H(17, 18)
-	SQXTUN2_8H(14, 16)
-	UMIN_16B(16, 17, 9)
-	UMIN_16B(14, 14, 9)
-	UMAX_16B(16, 16, 23)
-	UMAX_16B(14, 14, 25)
-	ORR_16B(13, 16, 13)
-	ORR_16B(14, 14, 15)
-	FSTPQ (F13, F14), 0(R0)
-	ADD $32, R0
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	ADD_16B(12, 8, 0)
+	ZIP1_16B(13, 5, 8)
+	ZIP2_16B(8, 5, 8)
+	ADD_16B(14, 9, 0)
+	ZIP1_16B(15, 5, 9)
+	ZIP2_16B(9, 5, 9)
+	AND_16B(12, 12, 1)
+	SSHL_8H(13, 13, 6)
+	SSHL_8H(8, 8, 6)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(9, 9, 6)
+	UMIN_16B(12, 12, 2)
+	AND_16B(13, 13, 7)
+	AND_16B(8, 8, 7)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(9, 9, 7)
+	TBL_16B(16, 3, 12)
+	TBL_16B(12, 4, 12)
+	ADD_16B(17, 10, 0)
+	TBL_16B(18, 3, 14)
+	TBL_16B(14, 4, 14)
+	ZIP1_16B(19, 5, 10)
+	ZIP2_16B(10, 5, 10)
+	ZIP1_16B(20, 16, 12)
+	ZIP2_16B(12, 16, 12)
+	AND_16B(16, 17, 1)
+	ZIP1_16B(17, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	SSHL_8H(18, 19, 6)
+	ADD_8H(13, 20, 13)
+	ADD_8H(8, 12, 8)
+	UMIN_16B(12, 16, 2)
+	ADD_8H(15, 17, 15)
+	ADD_8H(9, 14, 9)
+	AND_16B(14, 18, 7)
+	SSHL_8H(10, 10, 6)
+	FSTPQ (F13, F8), 0(R0)
+	TBL_16B(8, 3, 12)
+	TBL_16B(12, 4, 12)
+	FSTPQ (F15, F9), 32(R0)
+	ADD_16B(9, 11, 0)
+	AND_16B(10, 10, 7)
+	ZIP1_16B(13, 5, 11)
+	ZIP2_16B(11, 5, 11)
+	ZIP1_16B(15, 8, 12)
+	ZIP2_16B(8, 8, 12)
+	AND_16B(9, 9, 1)
+	SSHL_8H(12, 13, 6)
+	SSHL_8H(11, 11, 6)
+	ADD_8H(13, 15, 14)
+	ADD_8H(8, 8, 10)
+	UMIN_16B(9, 9, 2)
+	AND_16B(10, 12, 7)
+	AND_16B(11, 11, 7)
+	FSTPQ (F13, F8), 64(R0)
+	TBL_16B(8, 3, 9)
+	TBL_16B(9, 4, 9)
+	ZIP1_16B(12, 8, 9)
+	ZIP2_16B(8, 8, 9)
+	ADD_8H(9, 12, 10)
+	ADD_8H(8, 8, 11)
+	FSTPQ (F9, F8), 96(R0)
+	ADD $128, R0
 	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 96 bytes.
-TEXT ·shortToFloat8NEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·float8ToShortNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD float8Encoder_UnsignedZero(R10), R10
+	MOVD float8Decoder_NaNStep(R10), R10
 	CBNZ R10, general
-	JMP shortToFloat8WithoutUnsignedZeroNEON<>(SB)
+	JMP float8ToShortWithoutNaNStepNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -1957,116 +3274,480 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 560(R8), F0
-	ADD $(float8Encoder_MantissaBits+0), R7, R10
-	VLD1R (R10), [V1.B16]
-	NEG_16B(1, 1)
-	ADD $(float8Encoder_LowestNormal+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ 576(R8), F3
-	FMOVQ 592(R8), F4
-	FMOVQ 608(R8), F5
-	FMOVQ float8Encoder_Base+0(R7), F6
-	FMOVQ float8Encoder_Factor+0(R7), F7
-	FMOVQ 624(R8), F8
-	CLZ_8H(7, 7)
-	MVN_16B(7, 7)
-	ADD $(float8Encoder_Overflow+0), R7, R10
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ 272(R8), F3
+	ADD $(float8Decoder_NaNStep+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ float8Decoder_Corrections+0(R7), F5
+	FMOVQ float8Decoder_Corrections+16(R7), F6
+	FMOVQ 0(R8), F7
+	ADD $(float8Decoder_Shift+0), R7, R10
+	VLD1R (R10), [V8.B16]
+	NEG_16B(8, 8)
+	ADD $(float8Decoder_Mask+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(float8Encoder_Inf+0), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(float8Encoder_NaN+0), R7, R10
-	VLD1R (R10), [V11.D2]
-	ADD $(float8Encoder_Unsigned+0), R7, R10
-	VLD1R (R10), [V12.D2]
-	FMOVQ 544(R8), F13
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 32(R1), (F16, F17)
-	AND_16B(18, 14, 0)
-	AND_16B(19, 15, 0)
-	SQXTN_8H(14, 14)
-	AND_16B(20, 16, 0)
-	AND_16B(21, 17, 0)
-	USHL_8H(22, 18, 1)
-	USHL_8H(23, 19, 1)
-	CMGT_8H(24, 18, 10)
-	CMGT_8H(25, 19, 10)
-	SQXTN2_8H(14, 15)
-	USHL_8H(15, 20, 1)
-	UQSUB_8H(22, 2, 22)
-	UQSUB_8H(23, 2, 23)
-	USHL_8H(26, 21, 1)
-	UZP1_16B(24, 24, 25)
-	UQSUB_8H(15, 2, 15)
-	UMIN_8H(22, 22, 3)
-	UMIN_8H(23, 23, 3)
-	UQSUB_8H(25, 2, 26)
-	AND_16B(24, 24, 11)
-	UMIN_8H(15, 15, 3)
-	MUL_8H(22, 22, 4)
-	MUL_8H(23, 23, 4)
-	UMIN_8H(25, 25, 3)
-	MUL_8H(15, 15, 4)
-	ADD_8H(22, 22, 5)
-	ADD_8H(23, 23, 5)
-	MUL_8H(25, 25, 4)
-	CMGT_8H(26, 20, 10)
-	ADD_8H(15, 15, 5)
-	TBL_16B(27, 6, 22)
-	TBL_16B(22, 7, 22)
-	TBL_16B(28, 6, 23)
-	TBL_16B(23, 7, 23)
-	ADD_8H(25, 25, 5)
-	TBL_16B(29, 6, 15)
-	SUB_8H(18, 18, 27)
-	TBL_16B(15, 7, 15)
-	SUB_8H(19, 19, 28)
-	CMGT_8H(27, 21, 10)
-	TBL_16B(28, 6, 25)
-	SUB_8H(20, 20, 29)
-	USHL_8H(29, 18, 22)
-	TBL_16B(25, 7, 25)
-	USHL_8H(30, 19, 23)
-	UZP1_16B(26, 26, 27)
-	SUB_8H(21, 21, 28)
-	USHL_8H(27, 20, 15)
-	BIC_16B(28, 8, 29)
-	SQXTN_8H(16, 16)
-	BIC_16B(29, 8, 30)
-	AND_16B(26, 26, 11)
-	USHL_8H(30, 21, 25)
-	BIC_16B(27, 8, 27)
-	UQSUB_8H(18, 18, 28)
-	SQXTN2_8H(16, 17)
-	UQSUB_8H(17, 19, 29)
-	BIC_16B(19, 8, 30)
-	UQSUB_8H(20, 20, 27)
-	URSHL_8H(18, 18, 22)
-	URSHL_8H(17, 17, 23)
-	UQSUB_8H(19, 21, 19)
-	URSHL_8H(15, 20, 15)
-	SQXTUN_8H(18, 18)
-	URSHL_8H(19, 19, 25)
-	SQXTUN_8H(15, 15)
-	SQXTUN2_8H(18, 17)
-	SQXTUN2_8H(15, 19)
-	UMIN_16B(17, 18, 9)
-	UMIN_16B(15, 15, 9)
-	UMAX_16B(17, 17, 24)
-	UMAX_16B(15, 15, 26)
-	CMEQ_16B(18, 17, 12)
-	CMEQ_16B(19, 15, 12)
-	BIC_16B(14, 14, 18)
-	BIC_16B(16, 16, 19)
-	AND_16B(14, 14, 13)
-	AND_16B(16, 16, 13)
-	ORR_16B(14, 17, 14)
-	ORR_16B(15, 15, 16)
-	FSTPQ (F14, F15), 0(R0)
-	ADD $32, R0
+	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 32(R1), (F12, F13)
+	ADD_16B(14, 10, 0)
+	CMEQ_16B(15, 10, 3)
+	ZIP1_16B(16, 7, 10)
+	ZIP2_16B(10, 7, 10)
+	ADD_16B(17, 11, 0)
+	CMEQ_16B(18, 11, 3)
+	AND_16B(14, 14, 1)
+	AND_16B(15, 4, 15)
+	SSHL_8H(16, 16, 8)
+	SSHL_8H(10, 10, 8)
+	AND_16B(17, 17, 1)
+	AND_16B(18, 4, 18)
+	UMIN_16B(14, 14, 2)
+	ZIP1_16B(19, 7, 11)
+	AND_16B(16, 16, 9)
+	AND_16B(10, 10, 9)
+	UMIN_16B(17, 17, 2)
+	ZIP2_16B(11, 7, 11)
+	ADD_16B(14, 14, 15)
+	SSHL_8H(15, 19, 8)
+	ADD_16B(19, 12, 0)
+	CMEQ_16B(20, 12, 3)
+	ADD_16B(17, 17, 18)
+	SSHL_8H(11, 11, 8)
+	TBL_16B(18, 5, 14)
+	TBL_16B(14, 6, 14)
+	AND_16B(15, 15, 9)
+	AND_16B(19, 19, 1)
+	TBL_16B(21, 5, 17)
+	TBL_16B(17, 6, 17)
+	AND_16B(11, 11, 9)
+	ZIP1_16B(22, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	UMIN_16B(18, 19, 2)
+	AND_16B(19, 4, 20)
+	ZIP1_16B(20, 21, 17)
+	ZIP2_16B(17, 21, 17)
+	ADD_8H(16, 22, 16)
+	ADD_8H(10, 14, 10)
+	ZIP1_16B(14, 7, 12)
+	ADD_16B(18, 18, 19)
+	ADD_8H(15, 20, 15)
+	ADD_8H(11, 17, 11)
+	ZIP2_16B(12, 7, 12)
+	FSTPQ (F16, F10), 0(R0)
+	SSHL_8H(10, 14, 8)
+	TBL_16B(14, 5, 18)
+	TBL_16B(16, 6, 18)
+	FSTPQ (F15, F11), 32(R0)
+	SSHL_8H(11, 12, 8)
+	ADD_16B(12, 13, 0)
+	AND_16B(10, 10, 9)
+	CMEQ_16B(15, 13, 3)
+	ZIP1_16B(17, 14, 16)
+	ZIP2_16B(14, 14, 16)
+	AND_16B(11, 11, 9)
+	AND_16B(12, 12, 1)
+	ZIP1_16B(16, 7, 13)
+	AND_16B(15, 4, 15)
+	ADD_8H(10, 17, 10)
+	ZIP2_16B(13, 7, 13)
+	ADD_8H(11, 14, 11)
+	UMIN_16B(12, 12, 2)
+	SSHL_8H(14, 16, 8)
+	SSHL_8H(13, 13, 8)
+	FSTPQ (F10, F11), 64(R0)
+	ADD_16B(10, 12, 15)
+	AND_16B(11, 14, 9)
+	AND_16B(12, 13, 9)
+	TBL_16B(13, 5, 10)
+	TBL_16B(10, 6, 10)
+	ZIP1_16B(14, 13, 10)
+	ZIP2_16B(10, 13, 10)
+	ADD_8H(11, 14, 11)
+	ADD_8H(10, 10, 12)
+	FSTPQ (F11, F10), 96(R0)
+	ADD $128, R0
 	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·floatToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 608(R8), F0
+	FMOVQ 624(R8), F1
+	FMOVQ 336(R8), F2
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 128(R1), (F11, F12)
+	FLDPQ 160(R1), (F13, F14)
+	FMAX_4S(3, 3, 3)
+	FMAX_4S(4, 4, 4)
+	FMAX_4S(5, 5, 5)
+	FMAX_4S(6, 6, 6)
+	FMAX_4S(7, 7, 7)
+	FMAX_4S(8, 8, 8)
+	FMAX_4S(9, 9, 9)
+	FMAX_4S(10, 10, 10)
+	FMAXNM_4S(15, 3, 1)
+	FMAXNM_4S(16, 4, 1)
+	UZP2_8H(3, 3, 4)
+	FMAXNM_4S(4, 5, 1)
+	FMAXNM_4S(17, 6, 1)
+	UZP2_8H(5, 5, 6)
+	FMAXNM_4S(6, 7, 1)
+	FMAXNM_4S(18, 8, 1)
+	AND_16B(19, 3, 0)
+	UZP1_8H(15, 15, 16)
+	UZP2_8H(7, 7, 8)
+	AND_16B(8, 5, 0)
+	UZP1_8H(4, 4, 17)
+	FMAXNM_4S(16, 9, 1)
+	FMAXNM_4S(17, 10, 1)
+	ORR_16B(15, 15, 19)
+	UZP1_8H(6, 6, 18)
+	AND_16B(18, 7, 0)
+	ORR_16B(4, 4, 8)
+	UZP2_8H(8, 9, 10)
+	FMAX_4S(9, 11, 11)
+	CMHI_8H(10, 15, 2)
+	UZP1_8H(11, 16, 17)
+	ORR_16B(6, 6, 18)
+	CMHI_8H(4, 4, 2)
+	AND_16B(15, 8, 0)
+	FMAX_4S(12, 12, 12)
+	SUB_8H(3, 3, 10)
+	FMAXNM_4S(10, 9, 1)
+	CMHI_8H(6, 6, 2)
+	SUB_8H(4, 5, 4)
+	ORR_16B(5, 11, 15)
+	FMAX_4S(11, 13, 13)
+	FMAX_4S(13, 14, 14)
+	FMAXNM_4S(14, 12, 1)
+	SUB_8H(6, 7, 6)
+	FSTPQ (F3, F4), 0(R0)
+	CMHI_8H(3, 5, 2)
+	UZP2_8H(4, 9, 12)
+	FLDPQ 192(R1), (F5, F7)
+	FMAXNM_4S(9, 11, 1)
+	FMAXNM_4S(12, 13, 1)
+	UZP1_8H(10, 10, 14)
+	SUB_8H(3, 8, 3)
+	AND_16B(8, 4, 0)
+	UZP2_8H(11, 11, 13)
+	FLDPQ 224(R1), (F13, F14)
+	FSTPQ (F6, F3), 32(R0)
+	ORR_16B(3, 10, 8)
+	UZP1_8H(6, 9, 12)
+	AND_16B(8, 11, 0)
+	FMAX_4S(5, 5, 5)
+	FMAX_4S(7, 7, 7)
+	CMHI_8H(3, 3, 2)
+	FMAX_4S(9, 13, 13)
+	ORR_16B(6, 6, 8)
+	FMAX_4S(8, 14, 14)
+	FMAXNM_4S(10, 5, 1)
+	SUB_8H(3, 4, 3)
+	FMAXNM_4S(4, 7, 1)
+	CMHI_8H(6, 6, 2)
+	UZP2_8H(5, 5, 7)
+	FMAXNM_4S(7, 9, 1)
+	FMAXNM_4S(12, 8, 1)
+	UZP2_8H(8, 9, 8)
+	SUB_8H(6, 11, 6)
+	UZP1_8H(4, 10, 4)
+	AND_16B(9, 5, 0)
+	AND_16B(10, 8, 0)
+	UZP1_8H(7, 7, 12)
+	FSTPQ (F3, F6), 64(R0)
+	ORR_16B(3, 4, 9)
+	ORR_16B(4, 7, 10)
+	CMHI_8H(3, 3, 2)
+	CMHI_8H(4, 4, 2)
+	SUB_8H(3, 5, 3)
+	SUB_8H(4, 8, 4)
+	FSTPQ (F3, F4), 96(R0)
+	ADD $128, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 192 bytes.
+TEXT ·floatToDepthFieldNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 144(R8), F1
+	FMOVQ 640(R8), F2
+	FMOVQ 656(R8), F3
+	FMOVQ 672(R8), F4
+	ADD $(fieldWriter_Keep+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(fieldWriter_Fill+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(fieldWriter_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(fieldWriter_Shift+0), R7, R10
+	VLD1R (R10), [V8.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 0(R2), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	FLDPQ 32(R2), (F15, F16)
+	FCMGT_4S(17, 9, 0)
+	AND_16B(11, 11, 5)
+	FCMGT_4S(18, 10, 0)
+	AND_16B(12, 12, 5)
+	FCMGT_4S(19, 13, 0)
+	AND_16B(15, 15, 5)
+	FCMGT_4S(20, 14, 0)
+	ORR_16B(11, 11, 6)
+	BSL_16B(17, 9, 0)
+	ORR_16B(9, 12, 6)
+	BSL_16B(18, 10, 0)
+	ORR_16B(10, 15, 6)
+	BSL_16B(19, 13, 0)
+	AND_16B(12, 16, 5)
+	FMIN_4S(13, 17, 1)
+	BSL_16B(20, 14, 0)
+	FMIN_4S(14, 18, 1)
+	FMIN_4S(15, 19, 1)
+	ORR_16B(12, 12, 6)
+	FMIN_4S(16, 20, 1)
+	FCMGT_4S(17, 13, 2)
+	FMUL_4S(18, 13, 3)
+	VMOV V4.B16, V19.B16
+	FMLA_4S(19, 13, 3)
+	FCMGT_4S(13, 14, 2)
+	FMUL_4S(20, 14, 3)
+	VMOV V4.B16, V21.B16
+	FMLA_4S(21, 14, 3)
+	FCMGT_4S(14, 15, 2)
+	FMUL_4S(22, 15, 3)
+	VMOV V4.B16, V23.B16
+	FMLA_4S(23, 15, 3)
+	FCVTNS_4S(15, 18)
+	SUB_4S(18, 19, 4)
+	FCMGT_4S(19, 16, 2)
+	FCVTNS_4S(20, 20)
+	SUB_4S(21, 21, 4)
+	FMUL_4S(24, 16, 3)
+	FCVTNS_4S(22, 22)
+	SUB_4S(23, 23, 4)
+	BSL_16B(17, 15, 18)
+	VMOV V4.B16, V15.B16
+	FMLA_4S(15, 16, 3)
+	BSL_16B(13, 20, 21)
+	FCVTNS_4S(16, 24)
+	AND_16B(17, 17, 7)
+	BSL_16B(14, 22, 23)
+	AND_16B(13, 13, 7)
+	SUB_4S(15, 15, 4)
+	USHL_4S(17, 17, 8)
+	AND_16B(14, 14, 7)
+	USHL_4S(13, 13, 8)
+	BSL_16B(19, 16, 15)
+	ORR_16B(11, 17, 11)
+	USHL_4S(14, 14, 8)
+	ORR_16B(9, 13, 9)
+	AND_16B(13, 19, 7)
+	ORR_16B(10, 14, 10)
+	FSTPQ (F11, F9), 0(R0)
+	USHL_4S(9, 13, 8)
+	ORR_16B(9, 9, 12)
+	FSTPQ (F10, F9), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 768 bytes.
+TEXT ·floatToDoubleNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 64(R1), (F4, F5)
+	FLDPQ 96(R1), (F6, F7)
+	FLDPQ 128(R1), (F8, F9)
+	FLDPQ 160(R1), (F10, F11)
+	FLDPQ 192(R1), (F12, F13)
+	FLDPQ 224(R1), (F14, F15)
+	FCVTL_4S(16, 0)
+	FCVTL2_4S(0, 0)
+	FCVTL_4S(17, 1)
+	FCVTL2_4S(1, 1)
+	FCVTL_4S(18, 2)
+	FCVTL2_4S(2, 2)
+	FCVTL_4S(19, 3)
+	FCVTL2_4S(3, 3)
+	FCVTL_4S(20, 4)
+	FSTPQ (F16, F0), 0(R0)
+	FCVTL2_4S(0, 4)
+	FSTPQ (F17, F1), 32(R0)
+	FCVTL_4S(1, 5)
+	FSTPQ (F18, F2), 64(R0)
+	FCVTL2_4S(2, 5)
+	FSTPQ (F19, F3), 96(R0)
+	FCVTL_4S(3, 6)
+	FCVTL2_4S(4, 6)
+	FSTPQ (F20, F0), 128(R0)
+	FCVTL_4S(0, 7)
+	FCVTL2_4S(5, 7)
+	FCVTL_4S(6, 8)
+	FSTPQ (F1, F2), 160(R0)
+	FCVTL2_4S(1, 8)
+	FCVTL_4S(2, 9)
+	FSTPQ (F3, F4), 192(R0)
+	FCVTL2_4S(3, 9)
+	FCVTL_4S(4, 10)
+	FSTPQ (F0, F5), 224(R0)
+	FCVTL2_4S(0, 10)
+	FCVTL_4S(5, 11)
+	FSTPQ (F6, F1), 256(R0)
+	FCVTL2_4S(1, 11)
+	FCVTL_4S(6, 12)
+	FSTPQ (F2, F3), 288(R0)
+	FCVTL2_4S(2, 12)
+	FCVTL_4S(3, 13)
+	FSTPQ (F4, F0), 320(R0)
+	FCVTL2_4S(0, 13)
+	FCVTL_4S(4, 14)
+	FSTPQ (F5, F1), 352(R0)
+	FCVTL2_4S(1, 14)
+	FCVTL_4S(5, 15)
+	FSTPQ (F6, F2), 384(R0)
+	FCVTL2_4S(2, 15)
+	FSTPQ (F3, F0), 416(R0)
+	FSTPQ (F4, F1), 448(R0)
+	FSTPQ (F5, F2), 480(R0)
+	ADD $512, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 192 bytes.
+TEXT ·floatToFieldNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(floatToFieldParams_Low+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(floatToFieldParams_High+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(floatToFieldParams_Scale+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(floatToFieldParams_To+16), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(floatToFieldParams_To+24), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(floatToFieldParams_To+8), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(floatToFieldParams_To+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	FLDPQ 32(R2), (F13, F14)
+	FCMEQ_4S(15, 7, 7)
+	AND_16B(9, 9, 3)
+	FCMEQ_4S(16, 8, 8)
+	AND_16B(10, 10, 3)
+	FCMEQ_4S(17, 11, 11)
+	AND_16B(13, 13, 3)
+	FCMEQ_4S(18, 12, 12)
+	ORR_16B(9, 9, 4)
+	AND_16B(7, 7, 15)
+	ORR_16B(10, 10, 4)
+	AND_16B(8, 8, 16)
+	ORR_16B(13, 13, 4)
+	AND_16B(11, 11, 17)
+	AND_16B(14, 14, 3)
+	FCMGT_4S(15, 7, 0)
+	AND_16B(12, 12, 18)
+	FCMGT_4S(16, 8, 0)
+	FCMGT_4S(17, 11, 0)
+	ORR_16B(14, 14, 4)
+	FCMGT_4S(18, 12, 0)
+	BSL_16B(15, 7, 0)
+	BSL_16B(16, 8, 0)
+	BSL_16B(17, 11, 0)
+	FCMGT_4S(7, 1, 15)
+	BSL_16B(18, 12, 0)
+	FCMGT_4S(8, 1, 16)
+	FCMGT_4S(11, 1, 17)
+	FCMGT_4S(12, 1, 18)
+	BSL_16B(7, 15, 1)
+	BSL_16B(8, 16, 1)
+	BSL_16B(11, 17, 1)
+	FMUL_4S(7, 7, 2)
+	BSL_16B(12, 18, 1)
+	FMUL_4S(8, 8, 2)
+	FMUL_4S(11, 11, 2)
+	FMUL_4S(12, 12, 2)
+	FCVTNS_4S(7, 7)
+	FCVTNS_4S(8, 8)
+	FCVTNS_4S(11, 11)
+	FCVTNS_4S(12, 12)
+	AND_16B(7, 7, 5)
+	AND_16B(8, 8, 5)
+	AND_16B(11, 11, 5)
+	USHL_4S(7, 7, 6)
+	AND_16B(12, 12, 5)
+	USHL_4S(8, 8, 6)
+	USHL_4S(11, 11, 6)
+	ORR_16B(7, 7, 9)
+	USHL_4S(9, 12, 6)
+	ORR_16B(8, 8, 10)
+	ORR_16B(10, 11, 13)
+	ORR_16B(9, 9, 14)
+	FSTPQ (F7, F8), 0(R0)
+	FSTPQ (F10, F9), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -2081,16 +3762,16 @@ TEXT floatToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 624(R8), F0
-	FMOVQ 560(R8), F1
+	FMOVQ 608(R8), F0
+	FMOVQ 688(R8), F1
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 576(R8), F4
-	FMOVQ 592(R8), F5
-	FMOVQ 608(R8), F6
+	FMOVQ 704(R8), F4
+	FMOVQ 720(R8), F5
+	FMOVQ 736(R8), F6
 	FMOVQ float8Encoder_Base+0(R7), F7
 	FMOVQ float8Encoder_Factor+0(R7), F8
 	CLZ_8H(8, 8)
@@ -2101,7 +3782,7 @@ TEXT floatToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V10.D2]
 	ADD $(float8Encoder_NaN+0), R7, R10
 	VLD1R (R10), [V11.D2]
-	FMOVQ 544(R8), F12
+	FMOVQ 272(R8), F12
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F13, F14)
@@ -2222,16 +3903,16 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 624(R8), F0
-	FMOVQ 560(R8), F1
+	FMOVQ 608(R8), F0
+	FMOVQ 688(R8), F1
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 576(R8), F4
-	FMOVQ 592(R8), F5
-	FMOVQ 608(R8), F6
+	FMOVQ 704(R8), F4
+	FMOVQ 720(R8), F5
+	FMOVQ 736(R8), F6
 	FMOVQ float8Encoder_Base+0(R7), F7
 	FMOVQ float8Encoder_Factor+0(R7), F8
 	CLZ_8H(8, 8)
@@ -2244,7 +3925,7 @@ general:
 	VLD1R (R10), [V11.D2]
 	ADD $(float8Encoder_Unsigned+0), R7, R10
 	VLD1R (R10), [V12.D2]
-	FMOVQ 544(R8), F13
+	FMOVQ 272(R8), F13
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F14, F15)
@@ -2300,6 +3981,655 @@ loop:
 	FMOVQ F14, 0(R0)
 	ADD $16, R0
 	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·floatToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 64(R1), (F4, F5)
+	FLDPQ 96(R1), (F6, F7)
+	FLDPQ 128(R1), (F8, F9)
+	FLDPQ 160(R1), (F10, F11)
+	FLDPQ 192(R1), (F12, F13)
+	FLDPQ 224(R1), (F14, F15)
+	FCVTN_4S(0, 0)
+	FCVTN_4S(2, 2)
+	FCVTN_4S(4, 4)
+	FCVTN_4S(6, 6)
+	FCVTN_4S(8, 8)
+	FCVTN_4S(10, 10)
+	FCVTN_4S(12, 12)
+	FCVTN_4S(14, 14)
+	FCVTN2_4S(0, 1)
+	FCVTN2_4S(2, 3)
+	FCVTN2_4S(4, 5)
+	FCVTN2_4S(6, 7)
+	FCVTN2_4S(8, 9)
+	FCVTN2_4S(10, 11)
+	FCVTN2_4S(12, 13)
+	FCVTN2_4S(14, 15)
+	FSTPQ (F0, F2), 0(R0)
+	FSTPQ (F4, F6), 32(R0)
+	FSTPQ (F8, F10), 64(R0)
+	FSTPQ (F12, F14), 96(R0)
+	ADD $128, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 384 bytes.
+TEXT ·floatToHalfFieldNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	ADD $(fieldWriter_Keep+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(fieldWriter_Fill+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(fieldWriter_Mask+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(fieldWriter_Shift+0), R7, R10
+	VLD1R (R10), [V4.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R2), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	FLDPQ 64(R1), (F13, F14)
+	FLDPQ 64(R2), (F15, F16)
+	FLDPQ 96(R1), (F17, F18)
+	FLDPQ 96(R2), (F19, F20)
+	FCVTN_4S(5, 5)
+	AND_16B(7, 7, 1)
+	AND_16B(8, 8, 1)
+	FCVTN_4S(9, 9)
+	AND_16B(11, 11, 1)
+	AND_16B(12, 12, 1)
+	FCVTN_4S(13, 13)
+	ORR_16B(7, 7, 2)
+	FCVTN2_4S(5, 6)
+	ORR_16B(6, 8, 2)
+	ORR_16B(8, 11, 2)
+	FCVTN2_4S(9, 10)
+	ORR_16B(10, 12, 2)
+	AND_16B(11, 15, 1)
+	FCVTN2_4S(13, 14)
+	AND_16B(12, 16, 1)
+	ZIP1_8H(14, 5, 0)
+	ZIP2_8H(5, 5, 0)
+	FCVTN_4S(15, 17)
+	ZIP1_8H(16, 9, 0)
+	ZIP2_8H(9, 9, 0)
+	ORR_16B(11, 11, 2)
+	AND_16B(14, 14, 3)
+	AND_16B(5, 5, 3)
+	ZIP1_8H(17, 13, 0)
+	AND_16B(16, 16, 3)
+	AND_16B(9, 9, 3)
+	ZIP2_8H(13, 13, 0)
+	USHL_4S(14, 14, 4)
+	USHL_4S(5, 5, 4)
+	AND_16B(17, 17, 3)
+	USHL_4S(16, 16, 4)
+	USHL_4S(9, 9, 4)
+	ORR_16B(12, 12, 2)
+	ORR_16B(7, 14, 7)
+	ORR_16B(5, 5, 6)
+	USHL_4S(6, 17, 4)
+	ORR_16B(8, 16, 8)
+	ORR_16B(9, 9, 10)
+	AND_16B(10, 13, 3)
+	FCVTN2_4S(15, 18)
+	FSTPQ (F7, F5), 0(R0)
+	ORR_16B(5, 6, 11)
+	AND_16B(6, 19, 1)
+	FSTPQ (F8, F9), 32(R0)
+	USHL_4S(7, 10, 4)
+	AND_16B(8, 20, 1)
+	ZIP1_8H(9, 15, 0)
+	ZIP2_8H(10, 15, 0)
+	ORR_16B(6, 6, 2)
+	ORR_16B(7, 7, 12)
+	ORR_16B(8, 8, 2)
+	AND_16B(9, 9, 3)
+	AND_16B(10, 10, 3)
+	FSTPQ (F5, F7), 64(R0)
+	USHL_4S(5, 9, 4)
+	USHL_4S(7, 10, 4)
+	ORR_16B(5, 5, 6)
+	ORR_16B(6, 7, 8)
+	FSTPQ (F5, F6), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 96 bytes.
+TEXT ·floatToSRGBFieldNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	MOVD $literals<>+800(SB), R14
+	FMOVQ 752(R8), F0
+	FMOVQ 768(R8), F1
+	FMOVQ 784(R8), F2
+	ADD $(fieldWriter_Keep+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(fieldWriter_Fill+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(fieldWriter_Mask+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(fieldWriter_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FCMGT_4S(11, 7, 0)
+	AND_16B(9, 9, 3)
+	FCMGT_4S(12, 8, 0)
+	AND_16B(10, 10, 3)
+	ORR_16B(9, 9, 4)
+	BSL_16B(11, 7, 0)
+	ORR_16B(7, 10, 4)
+	BSL_16B(12, 8, 0)
+	FMIN_4S(8, 11, 1)
+	FMIN_4S(10, 12, 1)
+	SUB_4S(8, 8, 0)
+	SUB_4S(10, 10, 0)
+	USHR_4S(11, 8, 16)
+	AND_16B(8, 8, 2)
+	USHR_4S(12, 10, 16)
+	AND_16B(10, 10, 2)
+	FMOVD F11, R10
+	VMOV V11.D[1], R12
+	LSR $32, R10, R11
+	LSR $32, R12, R13
+	MOVWU (R14)(R10.UXTW<<2), R10
+	MOVWU (R14)(R11<<2), R11
+	MOVWU (R14)(R12.UXTW<<2), R12
+	MOVWU (R14)(R13<<2), R13
+	ORR R11<<32, R10
+	ORR R13<<32, R12
+	FMOVD R10, F11
+	VMOV R12, V11.D[1]
+	FMOVD F12, R10
+	VMOV V12.D[1], R12
+	LSR $32, R10, R11
+	LSR $32, R12, R13
+	MOVWU (R14)(R10.UXTW<<2), R10
+	MOVWU (R14)(R11<<2), R11
+	MOVWU (R14)(R12.UXTW<<2), R12
+	MOVWU (R14)(R13<<2), R13
+	ORR R11<<32, R10
+	ORR R13<<32, R12
+	FMOVD R10, F12
+	VMOV R12, V12.D[1]
+	ADD_4S(8, 11, 8)
+	ADD_4S(10, 12, 10)
+	USHR_4S(8, 8, 16)
+	USHR_4S(10, 10, 16)
+	AND_16B(8, 8, 5)
+	AND_16B(10, 10, 5)
+	USHL_4S(8, 8, 6)
+	USHL_4S(10, 10, 6)
+	ORR_16B(8, 8, 9)
+	ORR_16B(7, 10, 7)
+	FSTPQ (F8, F7), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 128 bytes.
+TEXT ·floatToSharedExponentNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 7456(R8), F1
+	FMOVQ 7472(R8), F2
+	FMOVQ 7488(R8), F3
+	FMOVQ 7504(R8), F4
+	FMOVQ 480(R8), F5
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	FCMGT_4S(12, 6, 0)
+	FCMGT_4S(13, 8, 0)
+	FCMGT_4S(14, 10, 0)
+	FCMGT_4S(15, 7, 0)
+	FCMGT_4S(16, 9, 0)
+	FCMGT_4S(17, 11, 0)
+	BSL_16B(12, 6, 0)
+	BSL_16B(13, 8, 0)
+	BSL_16B(14, 10, 0)
+	BSL_16B(15, 7, 0)
+	BSL_16B(16, 9, 0)
+	BSL_16B(17, 11, 0)
+	FMIN_4S(6, 12, 1)
+	FMIN_4S(7, 13, 1)
+	FMIN_4S(8, 14, 1)
+	FMIN_4S(9, 15, 1)
+	FMIN_4S(10, 16, 1)
+	FMIN_4S(11, 17, 1)
+	FCMGT_4S(12, 6, 7)
+	FCMGT_4S(13, 9, 10)
+	BSL_16B(12, 6, 7)
+	BSL_16B(13, 9, 10)
+	FCMGT_4S(14, 12, 8)
+	FCMGT_4S(15, 13, 11)
+	BSL_16B(14, 12, 8)
+	BSL_16B(15, 13, 11)
+	ADD_4S(12, 14, 2)
+	ADD_4S(13, 15, 2)
+	USHR_4S(12, 12, 23)
+	USHR_4S(13, 13, 23)
+	UMAX_4S(12, 12, 3)
+	UMAX_4S(13, 13, 3)
+	SUB_4S(12, 12, 3)
+	SUB_4S(13, 13, 3)
+	SUB_4S(14, 4, 12)
+	SHL_4S(12, 12, 27)
+	SUB_4S(15, 4, 13)
+	SHL_4S(13, 13, 27)
+	SHL_4S(14, 14, 23)
+	SHL_4S(15, 15, 23)
+	FMUL_4S(6, 6, 14)
+	FMUL_4S(7, 7, 14)
+	FMUL_4S(8, 8, 14)
+	FMUL_4S(9, 9, 15)
+	FMUL_4S(10, 10, 15)
+	FMUL_4S(11, 11, 15)
+	FCVTZS_4S(6, 6)
+	FCVTZS_4S(7, 7)
+	FCVTZS_4S(8, 8)
+	FCVTZS_4S(9, 9)
+	FCVTZS_4S(10, 10)
+	FCVTZS_4S(11, 11)
+	ADD_4S(6, 6, 5)
+	ADD_4S(7, 7, 5)
+	ADD_4S(8, 8, 5)
+	ADD_4S(9, 9, 5)
+	ADD_4S(10, 10, 5)
+	ADD_4S(11, 11, 5)
+	SSHR_4S(6, 6, 1)
+	SSHR_4S(7, 7, 1)
+	SSHR_4S(8, 8, 1)
+	SSHR_4S(9, 9, 1)
+	SSHR_4S(10, 10, 1)
+	SSHR_4S(11, 11, 1)
+	ORR_16B(6, 12, 6)
+	SHL_4S(7, 7, 9)
+	SHL_4S(8, 8, 18)
+	ORR_16B(9, 13, 9)
+	SHL_4S(10, 10, 9)
+	SHL_4S(11, 11, 18)
+	ORR_16B(6, 6, 7)
+	ORR_16B(7, 9, 10)
+	ORR_16B(6, 6, 8)
+	ORR_16B(7, 7, 11)
+	FSTPQ (F6, F7), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 192 bytes.
+TEXT ·floatToUFloatFieldNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 7520(R8), F1
+	FMOVQ 7536(R8), F2
+	FMOVQ 7552(R8), F3
+	ADD $(uFloatParams_DroppedExponent+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(uFloatParams_Dropped+0), R7, R10
+	VLD1R (R10), [V5.B16]
+	NEG_16B(5, 5)
+	ADD $(uFloatParams_NaN+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(uFloatParams_To+16), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(uFloatParams_To+24), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(uFloatParams_To+8), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(uFloatParams_To+0), R7, R10
+	VLD1R (R10), [V10.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 32(R1), (F15, F16)
+	FLDPQ 32(R2), (F17, F18)
+	FCMGT_4S(19, 11, 0)
+	FCMEQ_4S(20, 11, 11)
+	AND_16B(13, 13, 7)
+	FCMGT_4S(21, 12, 0)
+	FCMEQ_4S(22, 12, 12)
+	AND_16B(14, 14, 7)
+	FCMGT_4S(23, 15, 0)
+	FCMEQ_4S(24, 15, 15)
+	BSL_16B(19, 11, 0)
+	ORR_16B(11, 13, 8)
+	AND_16B(13, 17, 7)
+	BSL_16B(21, 12, 0)
+	ORR_16B(12, 14, 8)
+	FCMGT_4S(14, 16, 0)
+	FMIN_4S(17, 19, 1)
+	BSL_16B(23, 15, 0)
+	ORR_16B(13, 13, 8)
+	FMIN_4S(15, 21, 1)
+	FMIN_4S(19, 23, 1)
+	FMAX_4S(21, 17, 2)
+	BSL_16B(14, 16, 0)
+	FMAX_4S(23, 15, 2)
+	FMAX_4S(25, 19, 2)
+	AND_16B(21, 21, 3)
+	FMIN_4S(14, 14, 1)
+	AND_16B(23, 23, 3)
+	ADD_4S(26, 21, 4)
+	SUB_4S(21, 21, 2)
+	AND_16B(25, 25, 3)
+	ADD_4S(27, 23, 4)
+	SUB_4S(23, 23, 2)
+	FMAX_4S(28, 14, 2)
+	FADD_4S(17, 17, 26)
+	USHL_4S(21, 21, 5)
+	ADD_4S(29, 25, 4)
+	FADD_4S(15, 15, 27)
+	USHL_4S(23, 23, 5)
+	SUB_4S(25, 25, 2)
+	FCMEQ_4S(16, 16, 16)
+	AND_16B(28, 28, 3)
+	SUB_4S(17, 17, 26)
+	FADD_4S(19, 19, 29)
+	AND_16B(18, 18, 7)
+	SUB_4S(15, 15, 27)
+	USHL_4S(25, 25, 5)
+	ADD_4S(26, 28, 4)
+	ADD_4S(17, 17, 21)
+	SUB_4S(21, 28, 2)
+	ORR_16B(18, 18, 8)
+	ADD_4S(15, 15, 23)
+	SUB_4S(19, 19, 29)
+	FADD_4S(14, 14, 26)
+	BSL_16B(20, 17, 6)
+	USHL_4S(17, 21, 5)
+	BSL_16B(22, 15, 6)
+	ADD_4S(15, 19, 25)
+	AND_16B(19, 20, 9)
+	SUB_4S(14, 14, 26)
+	AND_16B(20, 22, 9)
+	BSL_16B(24, 15, 6)
+	USHL_4S(15, 19, 10)
+	ADD_4S(14, 14, 17)
+	USHL_4S(17, 20, 10)
+	AND_16B(19, 24, 9)
+	ORR_16B(11, 15, 11)
+	BSL_16B(16, 14, 6)
+	ORR_16B(12, 17, 12)
+	USHL_4S(14, 19, 10)
+	AND_16B(15, 16, 9)
+	FSTPQ (F11, F12), 0(R0)
+	ORR_16B(11, 14, 13)
+	USHL_4S(12, 15, 10)
+	ORR_16B(12, 12, 18)
+	FSTPQ (F11, F12), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 144(R8), F0
+	FMOVQ 7568(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	FLDPQ 128(R1), (F10, F11)
+	FLDPQ 160(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	FMIN_4S(2, 0, 2)
+	FMIN_4S(3, 0, 3)
+	FMIN_4S(4, 0, 4)
+	FMIN_4S(5, 0, 5)
+	FMIN_4S(6, 0, 6)
+	FMIN_4S(7, 0, 7)
+	FMIN_4S(8, 0, 8)
+	FMIN_4S(9, 0, 9)
+	FMUL_4S(2, 2, 1)
+	FMUL_4S(3, 3, 1)
+	FMUL_4S(4, 4, 1)
+	FMUL_4S(5, 5, 1)
+	FMUL_4S(6, 6, 1)
+	FMUL_4S(7, 7, 1)
+	FMUL_4S(8, 8, 1)
+	FMUL_4S(9, 9, 1)
+	FCVTNS_4S(2, 2)
+	FCVTNS_4S(3, 3)
+	FCVTNS_4S(4, 4)
+	FCVTNS_4S(5, 5)
+	FCVTNS_4S(6, 6)
+	FCVTNS_4S(7, 7)
+	FCVTNS_4S(8, 8)
+	FCVTNS_4S(9, 9)
+	SQXTUN_4S(2, 2)
+	FMIN_4S(10, 0, 10)
+	SQXTUN_4S(4, 4)
+	FMIN_4S(11, 0, 11)
+	SQXTUN_4S(6, 6)
+	FMIN_4S(12, 0, 12)
+	SQXTUN2_4S(2, 3)
+	SQXTUN_4S(3, 8)
+	SQXTUN2_4S(4, 5)
+	FMUL_4S(5, 10, 1)
+	SQXTUN2_4S(6, 7)
+	FMUL_4S(7, 11, 1)
+	FMIN_4S(8, 0, 13)
+	SQXTUN2_4S(3, 9)
+	FSTPQ (F2, F4), 0(R0)
+	FMUL_4S(2, 12, 1)
+	FMIN_4S(4, 0, 14)
+	FCVTNS_4S(5, 5)
+	FMIN_4S(9, 0, 15)
+	FSTPQ (F6, F3), 32(R0)
+	FCVTNS_4S(3, 7)
+	FMUL_4S(6, 8, 1)
+	FLDPQ 224(R1), (F7, F8)
+	FCVTNS_4S(2, 2)
+	FMUL_4S(4, 4, 1)
+	SQXTUN_4S(5, 5)
+	FMUL_4S(9, 9, 1)
+	FCVTNS_4S(6, 6)
+	SQXTUN2_4S(5, 3)
+	SQXTUN_4S(2, 2)
+	FCVTNS_4S(3, 4)
+	FCVTNS_4S(4, 9)
+	FMIN_4S(7, 0, 7)
+	FMIN_4S(8, 0, 8)
+	SQXTUN2_4S(2, 6)
+	SQXTUN_4S(3, 3)
+	FMUL_4S(6, 7, 1)
+	FSTPQ (F5, F2), 64(R0)
+	FMUL_4S(2, 8, 1)
+	SQXTUN2_4S(3, 4)
+	FCVTNS_4S(4, 6)
+	FCVTNS_4S(2, 2)
+	SQXTUN_4S(4, 4)
+	SQXTUN2_4S(4, 2)
+	FSTPQ (F3, F4), 96(R0)
+	ADD $128, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 320 bytes.
+TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 144(R8), F0
+	FMOVQ 368(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	FLDPQ 128(R1), (F10, F11)
+	FLDPQ 160(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	FMIN_4S(2, 0, 2)
+	FMIN_4S(3, 0, 3)
+	FMIN_4S(4, 0, 4)
+	FMIN_4S(5, 0, 5)
+	FMIN_4S(6, 0, 6)
+	FMIN_4S(7, 0, 7)
+	FMIN_4S(8, 0, 8)
+	FMIN_4S(9, 0, 9)
+	FMUL_4S(2, 2, 1)
+	FMUL_4S(3, 3, 1)
+	FMUL_4S(4, 4, 1)
+	FMUL_4S(5, 5, 1)
+	FMUL_4S(6, 6, 1)
+	FMUL_4S(7, 7, 1)
+	FMUL_4S(8, 8, 1)
+	FMUL_4S(9, 9, 1)
+	FCVTNS_4S(2, 2)
+	FCVTNS_4S(3, 3)
+	FCVTNS_4S(4, 4)
+	FCVTNS_4S(5, 5)
+	FCVTNS_4S(6, 6)
+	FCVTNS_4S(7, 7)
+	FCVTNS_4S(8, 8)
+	FCVTNS_4S(9, 9)
+	SQXTN_4S(2, 2)
+	FMIN_4S(10, 0, 10)
+	SQXTN_4S(4, 4)
+	FMIN_4S(11, 0, 11)
+	SQXTN_4S(6, 6)
+	FMIN_4S(12, 0, 12)
+	SQXTN2_4S(2, 3)
+	SQXTN_4S(3, 8)
+	SQXTN2_4S(4, 5)
+	FMUL_4S(5, 10, 1)
+	SQXTN2_4S(6, 7)
+	FMUL_4S(7, 11, 1)
+	SQXTUN_8H(2, 2)
+	SQXTN2_4S(3, 9)
+	FMUL_4S(8, 12, 1)
+	FMIN_4S(9, 0, 13)
+	SQXTUN_8H(6, 6)
+	FCVTNS_4S(5, 5)
+	SQXTUN2_8H(2, 4)
+	FCVTNS_4S(4, 7)
+	FMIN_4S(7, 0, 14)
+	FMIN_4S(10, 0, 15)
+	SQXTUN2_8H(6, 3)
+	FCVTNS_4S(3, 8)
+	FMUL_4S(8, 9, 1)
+	SQXTN_4S(5, 5)
+	FLDPQ 224(R1), (F9, F11)
+	FSTPQ (F2, F6), 0(R0)
+	FMUL_4S(2, 7, 1)
+	FMUL_4S(6, 10, 1)
+	SQXTN2_4S(5, 4)
+	FCVTNS_4S(4, 8)
+	SQXTN_4S(3, 3)
+	FMIN_4S(7, 0, 9)
+	SQXTUN_8H(5, 5)
+	FCVTNS_4S(2, 2)
+	FCVTNS_4S(6, 6)
+	SQXTN2_4S(3, 4)
+	FMIN_4S(4, 0, 11)
+	FMUL_4S(7, 7, 1)
+	SQXTUN2_8H(5, 3)
+	SQXTN_4S(2, 2)
+	FMUL_4S(3, 4, 1)
+	FCVTNS_4S(4, 7)
+	SQXTN2_4S(2, 6)
+	FCVTNS_4S(3, 3)
+	SQXTUN_8H(2, 2)
+	SQXTN_4S(4, 4)
+	SQXTN2_4S(4, 3)
+	SQXTUN2_8H(2, 4)
+	FSTPQ (F5, F2), 32(R0)
+	ADD $64, R0
+	ADD $256, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -2426,222 +4756,277 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 384 bytes.
-TEXT ·floatToHalfFieldNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·halfToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 144(R8), F0
-	ADD $(fieldWriter_Keep+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(fieldWriter_Fill+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(fieldWriter_Mask+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(fieldWriter_Shift+0), R7, R10
-	VLD1R (R10), [V4.B16]
+	FMOVQ 608(R8), F0
+	FMOVQ 624(R8), F1
+	FMOVQ 336(R8), F2
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 0(R2), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	FLDPQ 32(R2), (F11, F12)
-	FLDPQ 64(R1), (F13, F14)
-	FLDPQ 64(R2), (F15, F16)
-	FLDPQ 96(R1), (F17, F18)
-	FLDPQ 96(R2), (F19, F20)
-	FCVTN_4S(5, 5)
-	AND_16B(7, 7, 1)
-	AND_16B(8, 8, 1)
-	FCVTN_4S(9, 9)
-	AND_16B(11, 11, 1)
-	AND_16B(12, 12, 1)
-	FCVTN_4S(13, 13)
-	ORR_16B(7, 7, 2)
-	FCVTN2_4S(5, 6)
-	ORR_16B(6, 8, 2)
-	ORR_16B(8, 11, 2)
-	FCVTN2_4S(9, 10)
-	ORR_16B(10, 12, 2)
-	AND_16B(11, 15, 1)
-	FCVTN2_4S(13, 14)
-	AND_16B(12, 16, 1)
-	ZIP1_8H(14, 5, 0)
-	ZIP2_8H(5, 5, 0)
-	FCVTN_4S(15, 17)
-	ZIP1_8H(16, 9, 0)
-	ZIP2_8H(9, 9, 0)
-	ORR_16B(11, 11, 2)
-	AND_16B(14, 14, 3)
-	AND_16B(5, 5, 3)
-	ZIP1_8H(17, 13, 0)
-	AND_16B(16, 16, 3)
-	AND_16B(9, 9, 3)
-	ZIP2_8H(13, 13, 0)
-	USHL_4S(14, 14, 4)
-	USHL_4S(5, 5, 4)
-	AND_16B(17, 17, 3)
-	USHL_4S(16, 16, 4)
-	USHL_4S(9, 9, 4)
-	ORR_16B(12, 12, 2)
-	ORR_16B(7, 14, 7)
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FCVTL_8H(9, 3)
+	FCVTL2_8H(3, 3)
+	FCVTL_8H(10, 4)
+	FCVTL2_8H(4, 4)
+	FCVTL_8H(11, 5)
+	FCVTL2_8H(5, 5)
+	FCVTL_8H(12, 6)
+	FCVTL2_8H(6, 6)
+	FMAXNM_4S(13, 9, 1)
+	FMAXNM_4S(14, 3, 1)
+	UZP2_8H(3, 9, 3)
+	FMAXNM_4S(9, 10, 1)
+	FMAXNM_4S(15, 4, 1)
+	UZP2_8H(4, 10, 4)
+	FMAXNM_4S(10, 11, 1)
+	FMAXNM_4S(16, 5, 1)
+	AND_16B(17, 3, 0)
+	UZP1_8H(13, 13, 14)
+	UZP2_8H(5, 11, 5)
+	AND_16B(11, 4, 0)
+	UZP1_8H(9, 9, 15)
+	FMAXNM_4S(14, 12, 1)
+	FMAXNM_4S(15, 6, 1)
+	ORR_16B(13, 13, 17)
+	UZP1_8H(10, 10, 16)
+	AND_16B(16, 5, 0)
+	ORR_16B(9, 9, 11)
+	UZP2_8H(6, 12, 6)
+	FCVTL_8H(11, 7)
+	CMHI_8H(12, 13, 2)
+	UZP1_8H(13, 14, 15)
+	ORR_16B(10, 10, 16)
+	CMHI_8H(9, 9, 2)
+	AND_16B(14, 6, 0)
+	FCVTL2_8H(7, 7)
+	SUB_8H(3, 3, 12)
+	FMAXNM_4S(12, 11, 1)
+	CMHI_8H(10, 10, 2)
+	SUB_8H(4, 4, 9)
+	ORR_16B(9, 13, 14)
+	FCVTL_8H(13, 8)
+	FCVTL2_8H(8, 8)
+	FMAXNM_4S(14, 7, 1)
+	SUB_8H(5, 5, 10)
+	FSTPQ (F3, F4), 0(R0)
+	CMHI_8H(3, 9, 2)
+	UZP2_8H(4, 11, 7)
+	FLDPQ 96(R1), (F7, F9)
+	FMAXNM_4S(10, 13, 1)
+	FMAXNM_4S(11, 8, 1)
+	UZP1_8H(12, 12, 14)
+	SUB_8H(3, 6, 3)
+	AND_16B(6, 4, 0)
+	UZP2_8H(8, 13, 8)
+	FSTPQ (F5, F3), 32(R0)
+	ORR_16B(3, 12, 6)
+	UZP1_8H(5, 10, 11)
+	AND_16B(6, 8, 0)
+	FCVTL_8H(10, 7)
+	FCVTL2_8H(7, 7)
+	FCVTL_8H(11, 9)
+	CMHI_8H(3, 3, 2)
+	FCVTL2_8H(9, 9)
 	ORR_16B(5, 5, 6)
-	USHL_4S(6, 17, 4)
-	ORR_16B(8, 16, 8)
-	ORR_16B(9, 9, 10)
-	AND_16B(10, 13, 3)
-	FCVTN2_4S(15, 18)
-	FSTPQ (F7, F5), 0(R0)
-	ORR_16B(5, 6, 11)
-	AND_16B(6, 19, 1)
-	FSTPQ (F8, F9), 32(R0)
-	USHL_4S(7, 10, 4)
-	AND_16B(8, 20, 1)
-	ZIP1_8H(9, 15, 0)
-	ZIP2_8H(10, 15, 0)
-	ORR_16B(6, 6, 2)
-	ORR_16B(7, 7, 12)
-	ORR_16B(8, 8, 2)
-	AND_16B(9, 9, 3)
-	AND_16B(10, 10, 3)
-	FSTPQ (F5, F7), 64(R0)
-	USHL_4S(5, 9, 4)
-	USHL_4S(7, 10, 4)
-	ORR_16B(5, 5, 6)
-	ORR_16B(6, 7, 8)
-	FSTPQ (F5, F6), 96(R0)
+	FMAXNM_4S(6, 10, 1)
+	SUB_8H(3, 4, 3)
+	FMAXNM_4S(4, 7, 1)
+	CMHI_8H(5, 5, 2)
+	UZP2_8H(7, 10, 7)
+	FMAXNM_4S(10, 11, 1)
+	FMAXNM_4S(12, 9, 1)
+	UZP2_8H(9, 11, 9)
+	SUB_8H(5, 8, 5)
+	UZP1_8H(4, 6, 4)
+	AND_16B(6, 7, 0)
+	AND_16B(8, 9, 0)
+	UZP1_8H(10, 10, 12)
+	FSTPQ (F3, F5), 64(R0)
+	ORR_16B(3, 4, 6)
+	ORR_16B(4, 10, 8)
+	CMHI_8H(3, 3, 2)
+	CMHI_8H(4, 4, 2)
+	SUB_8H(3, 7, 3)
+	SUB_8H(4, 9, 4)
+	FSTPQ (F3, F4), 96(R0)
 	ADD $128, R0
 	ADD $128, R1
-	ADD $128, R2
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 192 bytes.
-TEXT ·floatToUFloatFieldNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·halfToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 64(R1), (F4, F5)
+	FLDPQ 96(R1), (F6, F7)
+	FCVTL_8H(8, 0)
+	FCVTL2_8H(0, 0)
+	FCVTL_8H(9, 1)
+	FCVTL2_8H(1, 1)
+	FCVTL_8H(10, 2)
+	FCVTL2_8H(2, 2)
+	FCVTL_8H(11, 3)
+	FCVTL2_8H(3, 3)
+	FCVTL_8H(12, 4)
+	FSTPQ (F8, F0), 0(R0)
+	FCVTL2_8H(0, 4)
+	FSTPQ (F9, F1), 32(R0)
+	FCVTL_8H(1, 5)
+	FSTPQ (F10, F2), 64(R0)
+	FCVTL2_8H(2, 5)
+	FSTPQ (F11, F3), 96(R0)
+	FCVTL_8H(3, 6)
+	FCVTL2_8H(4, 6)
+	FSTPQ (F12, F0), 128(R0)
+	FCVTL_8H(0, 7)
+	FCVTL2_8H(5, 7)
+	FSTPQ (F1, F2), 160(R0)
+	FSTPQ (F3, F4), 192(R0)
+	FSTPQ (F0, F5), 224(R0)
+	ADD $256, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 144(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
-	FMOVQ 688(R8), F3
-	ADD $(uFloatParams_DroppedExponent+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(uFloatParams_Dropped+0), R7, R10
-	VLD1R (R10), [V5.B16]
-	NEG_16B(5, 5)
-	ADD $(uFloatParams_NaN+0), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(uFloatParams_To+16), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(uFloatParams_To+24), R7, R10
-	VLD1R (R10), [V8.D2]
-	ADD $(uFloatParams_To+8), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(uFloatParams_To+0), R7, R10
-	VLD1R (R10), [V10.B16]
+	FMOVQ 368(R8), F1
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F11, F12)
-	FLDPQ 0(R2), (F13, F14)
-	FLDPQ 32(R1), (F15, F16)
-	FLDPQ 32(R2), (F17, F18)
-	FCMGT_4S(19, 11, 0)
-	FCMEQ_4S(20, 11, 11)
-	AND_16B(13, 13, 7)
-	FCMGT_4S(21, 12, 0)
-	FCMEQ_4S(22, 12, 12)
-	AND_16B(14, 14, 7)
-	FCMGT_4S(23, 15, 0)
-	FCMEQ_4S(24, 15, 15)
-	BSL_16B(19, 11, 0)
-	ORR_16B(11, 13, 8)
-	AND_16B(13, 17, 7)
-	BSL_16B(21, 12, 0)
-	ORR_16B(12, 14, 8)
-	FCMGT_4S(14, 16, 0)
-	FMIN_4S(17, 19, 1)
-	BSL_16B(23, 15, 0)
-	ORR_16B(13, 13, 8)
-	FMIN_4S(15, 21, 1)
-	FMIN_4S(19, 23, 1)
-	FMAX_4S(21, 17, 2)
-	BSL_16B(14, 16, 0)
-	FMAX_4S(23, 15, 2)
-	FMAX_4S(25, 19, 2)
-	AND_16B(21, 21, 3)
-	FMIN_4S(14, 14, 1)
-	AND_16B(23, 23, 3)
-	ADD_4S(26, 21, 4)
-	SUB_4S(21, 21, 2)
-	AND_16B(25, 25, 3)
-	ADD_4S(27, 23, 4)
-	SUB_4S(23, 23, 2)
-	FMAX_4S(28, 14, 2)
-	FADD_4S(17, 17, 26)
-	USHL_4S(21, 21, 5)
-	ADD_4S(29, 25, 4)
-	FADD_4S(15, 15, 27)
-	USHL_4S(23, 23, 5)
-	SUB_4S(25, 25, 2)
-	FCMEQ_4S(16, 16, 16)
-	AND_16B(28, 28, 3)
-	SUB_4S(17, 17, 26)
-	FADD_4S(19, 19, 29)
-	AND_16B(18, 18, 7)
-	SUB_4S(15, 15, 27)
-	USHL_4S(25, 25, 5)
-	ADD_4S(26, 28, 4)
-	ADD_4S(17, 17, 21)
-	SUB_4S(21, 28, 2)
-	ORR_16B(18, 18, 8)
-	ADD_4S(15, 15, 23)
-	SUB_4S(19, 19, 29)
-	FADD_4S(14, 14, 26)
-	BSL_16B(20, 17, 6)
-	USHL_4S(17, 21, 5)
-	BSL_16B(22, 15, 6)
-	ADD_4S(15, 19, 25)
-	AND_16B(19, 20, 9)
-	SUB_4S(14, 14, 26)
-	AND_16B(20, 22, 9)
-	BSL_16B(24, 15, 6)
-	USHL_4S(15, 19, 10)
-	ADD_4S(14, 14, 17)
-	USHL_4S(17, 20, 10)
-	AND_16B(19, 24, 9)
-	ORR_16B(11, 15, 11)
-	BSL_16B(16, 14, 6)
-	ORR_16B(12, 17, 12)
-	USHL_4S(14, 19, 10)
-	AND_16B(15, 16, 9)
-	FSTPQ (F11, F12), 0(R0)
-	ORR_16B(11, 14, 13)
-	USHL_4S(12, 15, 10)
-	ORR_16B(12, 12, 18)
-	FSTPQ (F11, F12), 32(R0)
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FCVTL_8H(8, 2)
+	FCVTL2_8H(2, 2)
+	FCVTL_8H(9, 3)
+	FCVTL2_8H(3, 3)
+	FCVTL_8H(10, 4)
+	FCVTL2_8H(4, 4)
+	FCVTL_8H(11, 5)
+	FCVTL2_8H(5, 5)
+	FMIN_4S(8, 0, 8)
+	FMIN_4S(2, 0, 2)
+	FMIN_4S(9, 0, 9)
+	FMIN_4S(3, 0, 3)
+	FMIN_4S(10, 0, 10)
+	FMIN_4S(4, 0, 4)
+	FMIN_4S(11, 0, 11)
+	FMIN_4S(5, 0, 5)
+	FMUL_4S(8, 8, 1)
+	FMUL_4S(2, 2, 1)
+	FMUL_4S(9, 9, 1)
+	FMUL_4S(3, 3, 1)
+	FMUL_4S(10, 10, 1)
+	FMUL_4S(4, 4, 1)
+	FMUL_4S(11, 11, 1)
+	FMUL_4S(5, 5, 1)
+	FCVTNS_4S(8, 8)
+	FCVTNS_4S(2, 2)
+	FCVTNS_4S(9, 9)
+	FCVTNS_4S(3, 3)
+	FCVTNS_4S(10, 10)
+	FCVTNS_4S(4, 4)
+	FCVTNS_4S(11, 11)
+	FCVTNS_4S(5, 5)
+	SQXTN_4S(8, 8)
+	FCVTL_8H(12, 6)
+	SQXTN_4S(9, 9)
+	FCVTL2_8H(6, 6)
+	SQXTN_4S(10, 10)
+	FCVTL_8H(13, 7)
+	SQXTN2_4S(8, 2)
+	SQXTN_4S(2, 11)
+	SQXTN2_4S(9, 3)
+	FMIN_4S(3, 0, 12)
+	SQXTN2_4S(10, 4)
+	FMIN_4S(4, 0, 6)
+	SQXTUN_8H(6, 8)
+	SQXTN2_4S(2, 5)
+	FMIN_4S(5, 0, 13)
+	FCVTL2_8H(7, 7)
+	SQXTUN_8H(8, 10)
+	FMUL_4S(3, 3, 1)
+	SQXTUN2_8H(6, 9)
+	FMUL_4S(4, 4, 1)
+	FLDPQ 96(R1), (F9, F10)
+	SQXTUN2_8H(8, 2)
+	FMUL_4S(2, 5, 1)
+	FMIN_4S(5, 0, 7)
+	FCVTNS_4S(3, 3)
+	FCVTNS_4S(4, 4)
+	FSTPQ (F6, F8), 0(R0)
+	FCVTL_8H(6, 9)
+	FCVTNS_4S(2, 2)
+	FMUL_4S(5, 5, 1)
+	SQXTN_4S(3, 3)
+	FCVTL2_8H(7, 9)
+	FCVTL_8H(8, 10)
+	FCVTL2_8H(9, 10)
+	FMIN_4S(6, 0, 6)
+	SQXTN2_4S(3, 4)
+	FCVTNS_4S(4, 5)
+	SQXTN_4S(2, 2)
+	FMIN_4S(5, 0, 7)
+	FMIN_4S(7, 0, 8)
+	FMIN_4S(8, 0, 9)
+	SQXTUN_8H(3, 3)
+	FMUL_4S(6, 6, 1)
+	SQXTN2_4S(2, 4)
+	FMUL_4S(4, 5, 1)
+	FMUL_4S(5, 7, 1)
+	FMUL_4S(7, 8, 1)
+	SQXTUN2_8H(3, 2)
+	FCVTNS_4S(2, 6)
+	FCVTNS_4S(4, 4)
+	FCVTNS_4S(5, 5)
+	FCVTNS_4S(6, 7)
+	SQXTN_4S(2, 2)
+	SQXTN_4S(5, 5)
+	SQXTN2_4S(2, 4)
+	SQXTN2_4S(5, 6)
+	SQXTUN_8H(2, 2)
+	SQXTUN2_8H(2, 5)
+	FSTPQ (F3, F2), 32(R0)
 	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
+	ADD $128, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
 // A round takes 32 lanes and moves 256 bytes.
-TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
+TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -2649,78 +5034,76 @@ TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	ADD $(fieldReader_Shift+0), R7, R10
-	VLD1R (R10), [V1.B16]
-	NEG_16B(1, 1)
-	ADD $(fieldReader_Mask+0), R7, R10
-	VLD1R (R10), [V2.D2]
+	ADD $(signParams_Sign+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 784(R8), F1
+	FMOVQ 7520(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
 	FLDPQ 32(R1), (F5, F6)
 	FLDPQ 64(R1), (F7, F8)
 	FLDPQ 96(R1), (F9, F10)
-	USHR_4S(11, 3, 27)
-	USHL_4S(3, 3, 1)
-	USHR_4S(12, 4, 27)
-	USHL_4S(4, 4, 1)
-	USHR_4S(13, 5, 27)
-	USHL_4S(5, 5, 1)
-	ADD_4S(11, 11, 0)
-	AND_16B(3, 3, 2)
-	ADD_4S(12, 12, 0)
-	AND_16B(4, 4, 2)
-	ADD_4S(13, 13, 0)
-	AND_16B(5, 5, 2)
-	SHL_4S(11, 11, 23)
+	USHR_4S(11, 3, 16)
+	AND_16B(3, 3, 1)
+	USHR_4S(12, 4, 16)
+	AND_16B(4, 4, 1)
+	USHR_4S(13, 5, 16)
+	AND_16B(5, 5, 1)
+	EOR_16B(11, 11, 0)
 	SCVTF_4S(3, 3)
-	SHL_4S(12, 12, 23)
+	EOR_16B(12, 12, 0)
 	SCVTF_4S(4, 4)
-	SHL_4S(13, 13, 23)
+	EOR_16B(13, 13, 0)
 	SCVTF_4S(5, 5)
-	USHR_4S(14, 6, 27)
-	USHL_4S(6, 6, 1)
-	USHR_4S(15, 7, 27)
-	FMUL_4S(3, 3, 11)
-	USHL_4S(7, 7, 1)
-	FMUL_4S(4, 4, 12)
-	ADD_4S(11, 14, 0)
-	FMUL_4S(5, 5, 13)
-	AND_16B(6, 6, 2)
-	ADD_4S(12, 15, 0)
-	AND_16B(7, 7, 2)
-	USHR_4S(13, 8, 27)
-	SHL_4S(11, 11, 23)
+	SUB_4S(11, 11, 0)
+	USHR_4S(14, 6, 16)
+	SUB_4S(12, 12, 0)
+	AND_16B(6, 6, 1)
+	SUB_4S(13, 13, 0)
+	USHR_4S(15, 7, 16)
+	SCVTF_4S(11, 11)
+	EOR_16B(14, 14, 0)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(6, 6)
+	SCVTF_4S(13, 13)
+	EOR_16B(15, 15, 0)
+	AND_16B(7, 7, 1)
+	SUB_4S(14, 14, 0)
+	FMLA_4S(3, 11, 2)
+	USHR_4S(11, 8, 16)
+	FMLA_4S(4, 12, 2)
+	SUB_4S(12, 15, 0)
+	FMLA_4S(5, 13, 2)
+	SCVTF_4S(13, 14)
+	SCVTF_4S(7, 7)
+	EOR_16B(11, 11, 0)
+	AND_16B(8, 8, 1)
+	SCVTF_4S(12, 12)
 	FSTPQ (F3, F4), 0(R0)
-	SCVTF_4S(3, 6)
-	SHL_4S(4, 12, 23)
-	SCVTF_4S(6, 7)
-	ADD_4S(7, 13, 0)
-	USHL_4S(8, 8, 1)
-	USHR_4S(12, 9, 27)
-	USHL_4S(9, 9, 1)
-	USHR_4S(13, 10, 27)
-	FMUL_4S(3, 3, 11)
-	SHL_4S(7, 7, 23)
-	FMUL_4S(4, 6, 4)
-	AND_16B(6, 8, 2)
-	ADD_4S(8, 12, 0)
-	AND_16B(9, 9, 2)
-	ADD_4S(11, 13, 0)
-	USHL_4S(10, 10, 1)
-	FSTPQ (F5, F3), 32(R0)
-	SCVTF_4S(3, 6)
-	SHL_4S(5, 8, 23)
-	SCVTF_4S(6, 9)
-	SHL_4S(8, 11, 23)
-	AND_16B(9, 10, 2)
-	FMUL_4S(3, 3, 7)
-	FMUL_4S(5, 6, 5)
-	SCVTF_4S(6, 9)
-	FSTPQ (F4, F3), 64(R0)
-	FMUL_4S(3, 6, 8)
-	FSTPQ (F5, F3), 96(R0)
+	USHR_4S(3, 9, 16)
+	AND_16B(4, 9, 1)
+	FMLA_4S(6, 13, 2)
+	SUB_4S(9, 11, 0)
+	SCVTF_4S(8, 8)
+	USHR_4S(11, 10, 16)
+	FMLA_4S(7, 12, 2)
+	EOR_16B(3, 3, 0)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(9, 9)
+	FSTPQ (F5, F6), 32(R0)
+	EOR_16B(5, 11, 0)
+	AND_16B(6, 10, 1)
+	SUB_4S(3, 3, 0)
+	FMLA_4S(8, 9, 2)
+	SUB_4S(5, 5, 0)
+	SCVTF_4S(3, 3)
+	SCVTF_4S(6, 6)
+	SCVTF_4S(5, 5)
+	FSTPQ (F7, F8), 64(R0)
+	FMLA_4S(4, 3, 2)
+	FMLA_4S(6, 5, 2)
+	FSTPQ (F4, F6), 96(R0)
 	ADD $128, R0
 	ADD $128, R1
 	CMP R9, R0
@@ -2728,110 +5111,99 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 8 lanes and moves 128 bytes.
-TEXT ·floatToSharedExponentNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·largestMagnitudeNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 144(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 96(R8), F2
-	FMOVQ 736(R8), F3
-	FMOVQ 752(R8), F4
-	FMOVQ 768(R8), F5
+	EOR_16B(31, 31, 31)
+	ADD $(magnitudeParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(magnitudeParams_Shift+0), R7, R10
+	VLD1R (R10), [V1.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 0(R3), (F10, F11)
-	FCMGT_4S(12, 6, 0)
-	FCMGT_4S(13, 8, 0)
-	FCMGT_4S(14, 10, 0)
-	FCMGT_4S(15, 7, 0)
-	FCMGT_4S(16, 9, 0)
-	FCMGT_4S(17, 11, 0)
-	BSL_16B(12, 6, 0)
-	BSL_16B(13, 8, 0)
-	BSL_16B(14, 10, 0)
-	BSL_16B(15, 7, 0)
-	BSL_16B(16, 9, 0)
-	BSL_16B(17, 11, 0)
-	FMIN_4S(6, 12, 1)
-	FMIN_4S(7, 13, 1)
-	FMIN_4S(8, 14, 1)
-	FMIN_4S(9, 15, 1)
-	FMIN_4S(10, 16, 1)
-	FMIN_4S(11, 17, 1)
-	FCMGT_4S(12, 6, 7)
-	FCMGT_4S(13, 9, 10)
-	BSL_16B(12, 6, 7)
-	BSL_16B(13, 9, 10)
-	FCMGT_4S(14, 12, 8)
-	FCMGT_4S(15, 13, 11)
-	BSL_16B(14, 12, 8)
-	BSL_16B(15, 13, 11)
-	ADD_4S(12, 14, 2)
-	ADD_4S(13, 15, 2)
-	USHR_4S(12, 12, 23)
-	USHR_4S(13, 13, 23)
-	UMAX_4S(12, 12, 3)
-	UMAX_4S(13, 13, 3)
-	SUB_4S(12, 12, 3)
-	SUB_4S(13, 13, 3)
-	SUB_4S(14, 4, 12)
-	SHL_4S(12, 12, 27)
-	SUB_4S(15, 4, 13)
-	SHL_4S(13, 13, 27)
-	SHL_4S(14, 14, 23)
-	SHL_4S(15, 15, 23)
-	FMUL_4S(6, 6, 14)
-	FMUL_4S(7, 7, 14)
-	FMUL_4S(8, 8, 14)
-	FMUL_4S(9, 9, 15)
-	FMUL_4S(10, 10, 15)
-	FMUL_4S(11, 11, 15)
-	FCVTZS_4S(6, 6)
-	FCVTZS_4S(7, 7)
-	FCVTZS_4S(8, 8)
-	FCVTZS_4S(9, 9)
-	FCVTZS_4S(10, 10)
-	FCVTZS_4S(11, 11)
-	ADD_4S(6, 6, 5)
-	ADD_4S(7, 7, 5)
-	ADD_4S(8, 8, 5)
-	ADD_4S(9, 9, 5)
-	ADD_4S(10, 10, 5)
-	ADD_4S(11, 11, 5)
-	SSHR_4S(6, 6, 1)
-	SSHR_4S(7, 7, 1)
-	SSHR_4S(8, 8, 1)
-	SSHR_4S(9, 9, 1)
-	SSHR_4S(10, 10, 1)
-	SSHR_4S(11, 11, 1)
-	ORR_16B(6, 12, 6)
-	SHL_4S(7, 7, 9)
-	SHL_4S(8, 8, 18)
-	ORR_16B(9, 13, 9)
-	SHL_4S(10, 10, 9)
-	SHL_4S(11, 11, 18)
-	ORR_16B(6, 6, 7)
-	ORR_16B(7, 9, 10)
-	ORR_16B(6, 6, 8)
-	ORR_16B(7, 7, 11)
-	FSTPQ (F6, F7), 0(R0)
-	ADD $32, R0
-	ADD $32, R1
-	ADD $32, R2
-	ADD $32, R3
+	FLDPQ 0(R0), (F2, F3)
+	FLDPQ 32(R0), (F4, F5)
+	FLDPQ 64(R0), (F6, F7)
+	FLDPQ 96(R0), (F8, F9)
+	FLDPQ 128(R0), (F10, F11)
+	FLDPQ 160(R0), (F12, F13)
+	FLDPQ 192(R0), (F14, F15)
+	FLDPQ 224(R0), (F16, F17)
+	AND_16B(2, 2, 0)
+	AND_16B(3, 3, 0)
+	AND_16B(4, 4, 0)
+	AND_16B(5, 5, 0)
+	AND_16B(6, 6, 0)
+	AND_16B(7, 7, 0)
+	USHL_4S(18, 2, 1)
+	USHL_4S(19, 3, 1)
+	USHL_4S(20, 4, 1)
+	USHL_4S(21, 5, 1)
+	USHL_4S(22, 6, 1)
+	USHL_4S(23, 7, 1)
+	UMAX_4S(2, 2, 18)
+	UMAX_4S(3, 3, 19)
+	UMAX_4S(4, 4, 20)
+	UMAX_4S(5, 5, 21)
+	UMAX_4S(6, 6, 22)
+	UMAX_4S(7, 7, 23)
+	AND_16B(8, 8, 0)
+	UMAX_4S(2, 2, 3)
+	AND_16B(3, 9, 0)
+	AND_16B(9, 10, 0)
+	AND_16B(10, 11, 0)
+	AND_16B(11, 12, 0)
+	USHL_4S(12, 8, 1)
+	UMAX_4S(2, 2, 4)
+	USHL_4S(4, 3, 1)
+	USHL_4S(18, 9, 1)
+	USHL_4S(19, 10, 1)
+	USHL_4S(20, 11, 1)
+	UMAX_4S(8, 8, 12)
+	UMAX_4S(2, 2, 5)
+	UMAX_4S(3, 3, 4)
+	UMAX_4S(4, 9, 18)
+	UMAX_4S(5, 10, 19)
+	UMAX_4S(9, 11, 20)
+	AND_16B(10, 13, 0)
+	UMAX_4S(2, 2, 6)
+	AND_16B(6, 14, 0)
+	AND_16B(11, 15, 0)
+	AND_16B(12, 16, 0)
+	AND_16B(13, 17, 0)
+	USHL_4S(14, 10, 1)
+	UMAX_4S(2, 2, 7)
+	USHL_4S(7, 6, 1)
+	USHL_4S(15, 11, 1)
+	USHL_4S(16, 12, 1)
+	USHL_4S(17, 13, 1)
+	UMAX_4S(10, 10, 14)
+	UMAX_4S(2, 2, 8)
+	UMAX_4S(6, 6, 7)
+	UMAX_4S(7, 11, 15)
+	UMAX_4S(8, 12, 16)
+	UMAX_4S(11, 13, 17)
+	UMAX_4S(2, 2, 3)
+	UMAX_4S(2, 2, 4)
+	UMAX_4S(2, 2, 5)
+	UMAX_4S(2, 2, 9)
+	UMAX_4S(2, 2, 10)
+	UMAX_4S(2, 2, 6)
+	UMAX_4S(2, 2, 7)
+	UMAX_4S(2, 2, 8)
+	UMAX_4S(2, 2, 11)
+	UMAX_4S(31, 31, 2)
+	ADD $256, R0
 	CMP R9, R0
 	BLO loop
-	MOVW ZR, ret+16(FP)
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
 	RET
 
 // A round takes 64 lanes and moves 256 bytes.
@@ -3054,8 +5426,8 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 768 bytes.
-TEXT ·floatToDoubleNEON(SB), NOSPLIT, $0-20
+// A round takes 4 lanes and moves 32 bytes.
+TEXT ·linearToCurveNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -3063,1308 +5435,83 @@ TEXT ·floatToDoubleNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
+	FMOVQ 160(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 144(R8), F2
+	FMOVQ 7584(R8), F3
+	FMOVQ 208(R8), F4
+	FMOVQ 7600(R8), F5
+	FMOVQ 7616(R8), F6
+	FMOVQ 176(R8), F7
+	FMOVQ 7632(R8), F8
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 32(R1), (F2, F3)
-	FLDPQ 64(R1), (F4, F5)
-	FLDPQ 96(R1), (F6, F7)
-	FLDPQ 128(R1), (F8, F9)
-	FLDPQ 160(R1), (F10, F11)
-	FLDPQ 192(R1), (F12, F13)
-	FLDPQ 224(R1), (F14, F15)
-	FCVTL_4S(16, 0)
-	FCVTL2_4S(0, 0)
-	FCVTL_4S(17, 1)
-	FCVTL2_4S(1, 1)
-	FCVTL_4S(18, 2)
-	FCVTL2_4S(2, 2)
-	FCVTL_4S(19, 3)
-	FCVTL2_4S(3, 3)
-	FCVTL_4S(20, 4)
-	FSTPQ (F16, F0), 0(R0)
-	FCVTL2_4S(0, 4)
-	FSTPQ (F17, F1), 32(R0)
-	FCVTL_4S(1, 5)
-	FSTPQ (F18, F2), 64(R0)
-	FCVTL2_4S(2, 5)
-	FSTPQ (F19, F3), 96(R0)
-	FCVTL_4S(3, 6)
-	FCVTL2_4S(4, 6)
-	FSTPQ (F20, F0), 128(R0)
-	FCVTL_4S(0, 7)
-	FCVTL2_4S(5, 7)
-	FCVTL_4S(6, 8)
-	FSTPQ (F1, F2), 160(R0)
-	FCVTL2_4S(1, 8)
-	FCVTL_4S(2, 9)
-	FSTPQ (F3, F4), 192(R0)
-	FCVTL2_4S(3, 9)
-	FCVTL_4S(4, 10)
-	FSTPQ (F0, F5), 224(R0)
-	FCVTL2_4S(0, 10)
-	FCVTL_4S(5, 11)
-	FSTPQ (F6, F1), 256(R0)
-	FCVTL2_4S(1, 11)
-	FCVTL_4S(6, 12)
-	FSTPQ (F2, F3), 288(R0)
-	FCVTL2_4S(2, 12)
-	FCVTL_4S(3, 13)
-	FSTPQ (F4, F0), 320(R0)
-	FCVTL2_4S(0, 13)
-	FCVTL_4S(4, 14)
-	FSTPQ (F5, F1), 352(R0)
-	FCVTL2_4S(1, 14)
-	FCVTL_4S(5, 15)
-	FSTPQ (F6, F2), 384(R0)
-	FCVTL2_4S(2, 15)
-	FSTPQ (F3, F0), 416(R0)
-	FSTPQ (F4, F1), 448(R0)
-	FSTPQ (F5, F2), 480(R0)
-	ADD $512, R0
-	ADD $256, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 384 bytes.
-TEXT ·doubleToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(narrowParams_OddMask+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F1, F2)
-	FLDPQ 32(R1), (F3, F4)
-	FLDPQ 64(R1), (F5, F6)
-	FLDPQ 96(R1), (F7, F8)
-	FLDPQ 128(R1), (F9, F10)
-	FLDPQ 160(R1), (F11, F12)
-	AND_16B(13, 1, 0)
-	AND_16B(14, 2, 0)
-	AND_16B(15, 3, 0)
-	AND_16B(16, 4, 0)
-	AND_16B(17, 5, 0)
-	AND_16B(18, 6, 0)
-	ADD_2D(13, 13, 0)
-	ADD_2D(14, 14, 0)
-	ADD_2D(15, 15, 0)
-	ADD_2D(16, 16, 0)
-	ADD_2D(17, 17, 0)
-	ADD_2D(18, 18, 0)
-	ORR_16B(1, 1, 13)
-	ORR_16B(2, 2, 14)
-	ORR_16B(3, 3, 15)
-	ORR_16B(4, 4, 16)
-	ORR_16B(5, 5, 17)
-	ORR_16B(6, 6, 18)
-	BIC_16B(1, 1, 0)
-	BIC_16B(2, 2, 0)
-	BIC_16B(3, 3, 0)
-	BIC_16B(4, 4, 0)
-	BIC_16B(5, 5, 0)
-	BIC_16B(6, 6, 0)
-	FCVTN_2D(1, 1)
-	AND_16B(13, 7, 0)
-	FCVTN_2D(3, 3)
-	AND_16B(14, 8, 0)
-	FCVTN_2D(5, 5)
-	AND_16B(15, 9, 0)
-	AND_16B(16, 10, 0)
-	ADD_2D(13, 13, 0)
-	FCVTN2_2D(1, 2)
-	ADD_2D(2, 14, 0)
-	FCVTN2_2D(3, 4)
-	ADD_2D(4, 15, 0)
-	FCVTN2_2D(5, 6)
-	ORR_16B(6, 7, 13)
-	ADD_2D(7, 16, 0)
-	ORR_16B(2, 8, 2)
-	AND_16B(8, 11, 0)
-	ORR_16B(4, 9, 4)
-	FSTPQ (F1, F3), 0(R0)
-	BIC_16B(1, 6, 0)
-	ORR_16B(3, 10, 7)
-	BIC_16B(2, 2, 0)
-	ADD_2D(6, 8, 0)
-	BIC_16B(4, 4, 0)
-	AND_16B(7, 12, 0)
-	FCVTN_2D(1, 1)
-	BIC_16B(3, 3, 0)
-	FLDPQ 192(R1), (F8, F9)
-	ORR_16B(6, 11, 6)
-	FCVTN_2D(4, 4)
-	ADD_2D(7, 7, 0)
-	FLDPQ 224(R1), (F10, F11)
-	FCVTN2_2D(1, 2)
-	BIC_16B(2, 6, 0)
-	ORR_16B(6, 12, 7)
-	FCVTN2_2D(4, 3)
-	AND_16B(3, 8, 0)
-	AND_16B(7, 9, 0)
-	FCVTN_2D(2, 2)
-	FSTPQ (F5, F1), 32(R0)
-	BIC_16B(1, 6, 0)
-	AND_16B(5, 10, 0)
-	ADD_2D(3, 3, 0)
-	ADD_2D(6, 7, 0)
-	AND_16B(7, 11, 0)
-	FCVTN2_2D(2, 1)
-	ADD_2D(1, 5, 0)
-	ORR_16B(3, 8, 3)
-	ORR_16B(5, 9, 6)
-	ADD_2D(6, 7, 0)
-	ORR_16B(1, 10, 1)
-	FSTPQ (F4, F2), 64(R0)
-	BIC_16B(2, 3, 0)
-	BIC_16B(3, 5, 0)
-	ORR_16B(4, 11, 6)
-	BIC_16B(1, 1, 0)
-	FCVTN_2D(2, 2)
-	BIC_16B(4, 4, 0)
-	FCVTN_2D(1, 1)
-	FCVTN2_2D(2, 3)
-	FCVTN2_2D(1, 4)
-	FSTPQ (F2, F1), 96(R0)
-	ADD $128, R0
-	ADD $256, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 160 bytes.
-TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 784(R8), F0
-	FMOVQ 768(R8), F1
-	FMOVQ 176(R8), F2
-	FMOVQ 800(R8), F3
-	FMOVQ 816(R8), F4
-	FMOVQ 832(R8), F5
-	FMOVQ 848(R8), F6
-	FMOVQ 864(R8), F7
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F8, F9)
-	TBL_16B(10, 8, 0)
-	TBL_16B(11, 8, 5)
-	TBL_16B(12, 8, 6)
-	TBL_16B(8, 8, 7)
-	TBL_16B(13, 9, 0)
-	TBL_16B(14, 9, 5)
-	ADD_4S(15, 10, 1)
-	SHL_4S(10, 10, 23)
-	ADD_4S(16, 11, 1)
-	SHL_4S(11, 11, 23)
-	ADD_4S(17, 12, 1)
-	SHL_4S(12, 12, 23)
-	AND_16B(15, 15, 2)
-	ADD_4S(18, 8, 1)
-	AND_16B(16, 16, 2)
-	SHL_4S(8, 8, 23)
-	AND_16B(17, 17, 2)
-	ADD_4S(19, 13, 1)
-	CMGT_4S(15, 3, 15)
-	AND_16B(18, 18, 2)
-	CMGT_4S(16, 3, 16)
-	SHL_4S(13, 13, 23)
-	CMGT_4S(17, 3, 17)
-	AND_16B(19, 19, 2)
-	AND_16B(15, 4, 15)
-	CMGT_4S(18, 3, 18)
-	AND_16B(16, 4, 16)
-	ADD_4S(20, 14, 1)
-	AND_16B(17, 4, 17)
-	CMGT_4S(19, 3, 19)
-	ORR_16B(10, 10, 15)
-	AND_16B(15, 4, 18)
-	ORR_16B(11, 11, 16)
-	AND_16B(16, 20, 2)
-	ORR_16B(12, 12, 17)
-	AND_16B(17, 4, 19)
-	SHL_4S(14, 14, 23)
-	ORR_16B(8, 8, 15)
-	FSTPQ (F10, F11), 0(R0)
-	CMGT_4S(10, 3, 16)
-	TBL_16B(11, 9, 6)
-	ORR_16B(13, 13, 17)
-	TBL_16B(9, 9, 7)
-	FSTPQ (F12, F8), 32(R0)
-	AND_16B(8, 4, 10)
-	ADD_4S(10, 11, 1)
-	SHL_4S(11, 11, 23)
-	ADD_4S(12, 9, 1)
-	SHL_4S(9, 9, 23)
-	ORR_16B(8, 14, 8)
-	AND_16B(10, 10, 2)
-	AND_16B(12, 12, 2)
-	FSTPQ (F13, F8), 64(R0)
-	CMGT_4S(8, 3, 10)
-	CMGT_4S(10, 3, 12)
-	AND_16B(8, 4, 8)
-	AND_16B(10, 4, 10)
-	ORR_16B(8, 11, 8)
-	ORR_16B(9, 9, 10)
-	FSTPQ (F8, F9), 96(R0)
-	ADD $128, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 320 bytes.
-TEXT ·byteToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 784(R8), F0
-	ADD $(signParams_Sign+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ 832(R8), F2
-	FMOVQ 848(R8), F3
-	FMOVQ 864(R8), F4
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	TBL_16B(9, 5, 0)
-	TBL_16B(10, 5, 2)
-	TBL_16B(11, 5, 3)
-	TBL_16B(5, 5, 4)
-	TBL_16B(12, 6, 0)
-	TBL_16B(13, 6, 2)
-	EOR_16B(9, 9, 1)
-	EOR_16B(10, 10, 1)
-	EOR_16B(11, 11, 1)
-	EOR_16B(5, 5, 1)
-	EOR_16B(12, 12, 1)
-	EOR_16B(13, 13, 1)
-	SUB_4S(9, 9, 1)
-	SUB_4S(10, 10, 1)
-	SUB_4S(11, 11, 1)
-	SUB_4S(5, 5, 1)
-	SUB_4S(12, 12, 1)
-	SUB_4S(13, 13, 1)
-	SCVTF_4S(9, 9)
-	SCVTF_4S(10, 10)
-	SCVTF_4S(11, 11)
-	SCVTF_4S(5, 5)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(13, 13)
-	TBL_16B(14, 6, 3)
-	TBL_16B(6, 6, 4)
-	TBL_16B(15, 7, 0)
-	FSTPQ (F9, F10), 0(R0)
-	TBL_16B(9, 7, 2)
-	FSTPQ (F11, F5), 32(R0)
-	EOR_16B(5, 14, 1)
-	FSTPQ (F12, F13), 64(R0)
-	EOR_16B(6, 6, 1)
-	EOR_16B(10, 15, 1)
-	EOR_16B(9, 9, 1)
-	TBL_16B(11, 7, 3)
-	SUB_4S(5, 5, 1)
-	TBL_16B(7, 7, 4)
-	SUB_4S(6, 6, 1)
-	SUB_4S(10, 10, 1)
-	SUB_4S(9, 9, 1)
-	EOR_16B(11, 11, 1)
-	SCVTF_4S(5, 5)
-	EOR_16B(7, 7, 1)
-	SCVTF_4S(6, 6)
-	SCVTF_4S(10, 10)
-	SCVTF_4S(9, 9)
-	SUB_4S(11, 11, 1)
-	TBL_16B(12, 8, 0)
-	SUB_4S(7, 7, 1)
-	TBL_16B(13, 8, 2)
-	TBL_16B(14, 8, 3)
-	FSTPQ (F5, F6), 96(R0)
-	SCVTF_4S(5, 11)
-	FSTPQ (F10, F9), 128(R0)
-	SCVTF_4S(6, 7)
-	EOR_16B(7, 12, 1)
-	EOR_16B(9, 13, 1)
-	EOR_16B(10, 14, 1)
-	TBL_16B(8, 8, 4)
-	SUB_4S(7, 7, 1)
-	FSTPQ (F5, F6), 160(R0)
-	SUB_4S(5, 9, 1)
-	SUB_4S(6, 10, 1)
-	EOR_16B(8, 8, 1)
-	SCVTF_4S(7, 7)
-	SCVTF_4S(5, 5)
-	SCVTF_4S(6, 6)
-	SUB_4S(8, 8, 1)
-	FSTPQ (F7, F5), 192(R0)
-	SCVTF_4S(5, 8)
-	FSTPQ (F6, F5), 224(R0)
-	ADD $256, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·shortToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 144(R8), F0
-	ADD $(signParams_Sign+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	FLDPQ 96(R1), (F8, F9)
-	ZIP1_8H(10, 2, 0)
-	ZIP2_8H(2, 2, 0)
-	ZIP1_8H(11, 3, 0)
-	ZIP2_8H(3, 3, 0)
-	ZIP1_8H(12, 4, 0)
-	ZIP2_8H(4, 4, 0)
-	EOR_16B(10, 10, 1)
-	EOR_16B(2, 2, 1)
-	EOR_16B(11, 11, 1)
-	EOR_16B(3, 3, 1)
-	EOR_16B(12, 12, 1)
-	EOR_16B(4, 4, 1)
-	SUB_4S(10, 10, 1)
-	SUB_4S(2, 2, 1)
-	SUB_4S(11, 11, 1)
-	SUB_4S(3, 3, 1)
-	SUB_4S(12, 12, 1)
-	SUB_4S(4, 4, 1)
-	SCVTF_4S(10, 10)
-	SCVTF_4S(2, 2)
-	SCVTF_4S(11, 11)
-	SCVTF_4S(3, 3)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(4, 4)
-	ZIP1_8H(13, 5, 0)
-	ZIP2_8H(5, 5, 0)
-	ZIP1_8H(14, 6, 0)
-	FSTPQ (F10, F2), 0(R0)
-	ZIP2_8H(2, 6, 0)
-	FSTPQ (F11, F3), 32(R0)
-	EOR_16B(3, 13, 1)
-	FSTPQ (F12, F4), 64(R0)
-	EOR_16B(4, 5, 1)
-	EOR_16B(5, 14, 1)
-	EOR_16B(2, 2, 1)
-	ZIP1_8H(6, 7, 0)
-	SUB_4S(3, 3, 1)
-	ZIP2_8H(7, 7, 0)
-	SUB_4S(4, 4, 1)
-	SUB_4S(5, 5, 1)
-	SUB_4S(2, 2, 1)
-	EOR_16B(6, 6, 1)
-	SCVTF_4S(3, 3)
-	EOR_16B(7, 7, 1)
-	SCVTF_4S(4, 4)
-	SCVTF_4S(5, 5)
-	SCVTF_4S(2, 2)
-	SUB_4S(6, 6, 1)
-	ZIP1_8H(10, 8, 0)
-	SUB_4S(7, 7, 1)
-	ZIP2_8H(8, 8, 0)
-	ZIP1_8H(11, 9, 0)
-	FSTPQ (F3, F4), 96(R0)
-	SCVTF_4S(3, 6)
-	FSTPQ (F5, F2), 128(R0)
-	SCVTF_4S(2, 7)
-	EOR_16B(4, 10, 1)
-	EOR_16B(5, 8, 1)
-	EOR_16B(6, 11, 1)
-	ZIP2_8H(7, 9, 0)
-	SUB_4S(4, 4, 1)
-	FSTPQ (F3, F2), 160(R0)
-	SUB_4S(2, 5, 1)
-	SUB_4S(3, 6, 1)
-	EOR_16B(5, 7, 1)
-	SCVTF_4S(4, 4)
-	SCVTF_4S(2, 2)
-	SCVTF_4S(3, 3)
-	SUB_4S(5, 5, 1)
-	FSTPQ (F4, F2), 192(R0)
-	SCVTF_4S(2, 5)
-	FSTPQ (F3, F2), 224(R0)
-	ADD $256, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 256 bytes.
-TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(rangeParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 880(R8), F1
-	FMOVQ 896(R8), F2
-	ADD $(rangeParams_Limit+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(rangeParams_Largest+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	FLDPQ 64(R1), (F9, F10)
-	FCMEQ_4S(11, 5, 5)
-	FCMEQ_4S(12, 6, 6)
-	FCMEQ_4S(13, 7, 7)
-	FCMEQ_4S(14, 8, 8)
-	FCMEQ_4S(15, 9, 9)
-	FCMEQ_4S(16, 10, 10)
-	AND_16B(5, 5, 11)
-	AND_16B(6, 6, 12)
-	AND_16B(7, 7, 13)
-	AND_16B(8, 8, 14)
-	AND_16B(9, 9, 15)
-	AND_16B(10, 10, 16)
-	FCMGT_4S(11, 5, 0)
-	FCMGT_4S(12, 6, 0)
-	FCMGT_4S(13, 7, 0)
-	FCMGT_4S(14, 8, 0)
-	FCMGT_4S(15, 9, 0)
-	FCMGT_4S(16, 10, 0)
-	FLDPQ 96(R1), (F17, F18)
-	BSL_16B(11, 5, 0)
-	BSL_16B(12, 6, 0)
-	BSL_16B(13, 7, 0)
-	BSL_16B(14, 8, 0)
-	BSL_16B(15, 9, 0)
-	BSL_16B(16, 10, 0)
-	FCMGE_4S(5, 11, 1)
-	FCMGE_4S(6, 11, 3)
-	FCMGE_4S(7, 12, 1)
-	FCMGE_4S(8, 12, 3)
-	FCMGE_4S(9, 13, 1)
-	FCMGE_4S(10, 13, 3)
-	FCMGE_4S(19, 14, 1)
-	FCMGE_4S(20, 14, 3)
-	AND_16B(5, 2, 5)
-	FCMGE_4S(21, 15, 1)
-	AND_16B(7, 2, 7)
-	FCMGE_4S(22, 15, 3)
-	AND_16B(9, 2, 9)
-	FCMGE_4S(23, 16, 1)
-	FSUB_4S(5, 11, 5)
-	AND_16B(11, 2, 19)
-	FSUB_4S(7, 12, 7)
-	AND_16B(12, 2, 21)
-	FSUB_4S(9, 13, 9)
-	FCMGE_4S(13, 16, 3)
-	FCMEQ_4S(19, 17, 17)
-	FSUB_4S(11, 14, 11)
-	FCVTZS_4S(5, 5)
-	FSUB_4S(12, 15, 12)
-	FCVTZS_4S(7, 7)
-	AND_16B(14, 2, 23)
-	FCVTZS_4S(9, 9)
-	AND_16B(15, 17, 19)
-	FCVTZS_4S(11, 11)
-	BSL_16B(6, 4, 5)
-	FCVTZS_4S(5, 12)
-	BSL_16B(8, 4, 7)
-	FSUB_4S(7, 16, 14)
-	BSL_16B(10, 4, 9)
-	FCMGT_4S(9, 15, 0)
-	FCMEQ_4S(12, 18, 18)
-	BSL_16B(20, 4, 11)
-	FSTPQ (F6, F8), 0(R0)
-	BSL_16B(22, 4, 5)
-	FCVTZS_4S(5, 7)
-	FSTPQ (F10, F20), 32(R0)
-	BSL_16B(9, 15, 0)
-	AND_16B(6, 18, 12)
-	BSL_16B(13, 4, 5)
-	FCMGE_4S(5, 9, 1)
-	FCMGE_4S(7, 9, 3)
-	FCMGT_4S(8, 6, 0)
-	FSTPQ (F22, F13), 64(R0)
-	AND_16B(5, 2, 5)
-	BSL_16B(8, 6, 0)
-	FSUB_4S(5, 9, 5)
-	FCMGE_4S(6, 8, 1)
-	FCMGE_4S(9, 8, 3)
-	FCVTZS_4S(5, 5)
-	AND_16B(6, 2, 6)
-	BSL_16B(7, 4, 5)
-	FSUB_4S(5, 8, 6)
-	FCVTZS_4S(5, 5)
-	BSL_16B(9, 4, 5)
-	FSTPQ (F7, F9), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 256 bytes.
-TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(rangeParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 880(R8), F1
-	FMOVQ 896(R8), F2
-	ADD $(rangeParams_Limit+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(rangeParams_Largest+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	FLDPQ 64(R1), (F9, F10)
-	FCMEQ_4S(11, 5, 5)
-	FCMEQ_4S(12, 6, 6)
-	FCMEQ_4S(13, 7, 7)
-	FCMEQ_4S(14, 8, 8)
-	FCMEQ_4S(15, 9, 9)
-	FCMEQ_4S(16, 10, 10)
-	AND_16B(5, 5, 11)
-	AND_16B(6, 6, 12)
-	AND_16B(7, 7, 13)
-	AND_16B(8, 8, 14)
-	AND_16B(9, 9, 15)
-	AND_16B(10, 10, 16)
-	FCMGT_4S(11, 5, 0)
-	FCMGT_4S(12, 6, 0)
-	FCMGT_4S(13, 7, 0)
-	FCMGT_4S(14, 8, 0)
-	FCMGT_4S(15, 9, 0)
-	FCMGT_4S(16, 10, 0)
-	FLDPQ 96(R1), (F17, F18)
-	BSL_16B(11, 5, 0)
-	BSL_16B(12, 6, 0)
-	BSL_16B(13, 7, 0)
-	BSL_16B(14, 8, 0)
-	BSL_16B(15, 9, 0)
-	BSL_16B(16, 10, 0)
-	FCMGE_4S(5, 11, 1)
-	FCMGE_4S(6, 11, 3)
-	FCMGE_4S(7, 12, 1)
-	FCMGE_4S(8, 12, 3)
-	FCMGE_4S(9, 13, 1)
-	FCMGE_4S(10, 13, 3)
-	FCMGE_4S(19, 14, 1)
-	FCMGE_4S(20, 14, 3)
-	AND_16B(5, 2, 5)
-	FCMGE_4S(21, 15, 1)
-	AND_16B(7, 2, 7)
-	FCMGE_4S(22, 15, 3)
-	AND_16B(9, 2, 9)
-	FCMGE_4S(23, 16, 1)
-	FSUB_4S(5, 11, 5)
-	AND_16B(11, 2, 19)
-	FSUB_4S(7, 12, 7)
-	AND_16B(12, 2, 21)
-	FSUB_4S(9, 13, 9)
-	FCMGE_4S(13, 16, 3)
-	FCMEQ_4S(19, 17, 17)
-	FSUB_4S(11, 14, 11)
-	FCVTNS_4S(5, 5)
-	FSUB_4S(12, 15, 12)
-	FCVTNS_4S(7, 7)
-	AND_16B(14, 2, 23)
-	FCVTNS_4S(9, 9)
-	AND_16B(15, 17, 19)
-	FCVTNS_4S(11, 11)
-	BSL_16B(6, 4, 5)
-	FCVTNS_4S(5, 12)
-	BSL_16B(8, 4, 7)
-	FSUB_4S(7, 16, 14)
-	BSL_16B(10, 4, 9)
-	FCMGT_4S(9, 15, 0)
-	FCMEQ_4S(12, 18, 18)
-	BSL_16B(20, 4, 11)
-	FSTPQ (F6, F8), 0(R0)
-	BSL_16B(22, 4, 5)
-	FCVTNS_4S(5, 7)
-	FSTPQ (F10, F20), 32(R0)
-	BSL_16B(9, 15, 0)
-	AND_16B(6, 18, 12)
-	BSL_16B(13, 4, 5)
-	FCMGE_4S(5, 9, 1)
-	FCMGE_4S(7, 9, 3)
-	FCMGT_4S(8, 6, 0)
-	FSTPQ (F22, F13), 64(R0)
-	AND_16B(5, 2, 5)
-	BSL_16B(8, 6, 0)
-	FSUB_4S(5, 9, 5)
-	FCMGE_4S(6, 8, 1)
-	FCMGE_4S(9, 8, 3)
-	FCVTNS_4S(5, 5)
-	AND_16B(6, 2, 6)
-	BSL_16B(7, 4, 5)
-	FSUB_4S(5, 8, 6)
-	FCVTNS_4S(5, 5)
-	BSL_16B(9, 4, 5)
-	FSTPQ (F7, F9), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 8 lanes and moves 128 bytes.
-TEXT ·truncateToLongNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(rangeParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 912(R8), F1
-	FMOVQ 928(R8), F2
-	FMOVQ 944(R8), F3
-	ADD $(rangeParams_Limit+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(rangeParams_Largest+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 32(R1), (F8, F9)
-	FCMEQ_2D(10, 6, 6)
-	FCMEQ_2D(11, 7, 7)
-	FCMEQ_2D(12, 8, 8)
-	FCMEQ_2D(13, 9, 9)
-	AND_16B(6, 6, 10)
-	AND_16B(7, 7, 11)
-	AND_16B(8, 8, 12)
-	AND_16B(9, 9, 13)
-	FCMGT_2D(10, 6, 0)
-	FCMGT_2D(11, 7, 0)
-	FCMGT_2D(12, 8, 0)
-	FCMGT_2D(13, 9, 0)
-	BSL_16B(10, 6, 0)
-	BSL_16B(11, 7, 0)
-	BSL_16B(12, 8, 0)
-	BSL_16B(13, 9, 0)
-	FRINTZ_2D(6, 10)
-	FRINTZ_2D(7, 11)
-	FRINTZ_2D(8, 12)
-	FRINTZ_2D(9, 13)
-	FMUL_2D(10, 6, 1)
-	FCMGE_2D(11, 6, 4)
-	FMUL_2D(12, 7, 1)
-	FCMGE_2D(13, 7, 4)
-	FMUL_2D(14, 8, 1)
-	FCMGE_2D(15, 8, 4)
-	FMUL_2D(16, 9, 1)
-	FCMGE_2D(17, 9, 4)
-	FRINTZ_2D(10, 10)
-	FRINTZ_2D(12, 12)
-	FRINTZ_2D(14, 14)
-	FRINTZ_2D(16, 16)
-	FMUL_2D(18, 10, 2)
-	FADD_2D(10, 10, 3)
-	FMUL_2D(19, 12, 2)
-	FADD_2D(12, 12, 3)
-	FMUL_2D(20, 14, 2)
-	FADD_2D(14, 14, 3)
-	FMUL_2D(21, 16, 2)
-	FADD_2D(16, 16, 3)
-	FSUB_2D(6, 6, 18)
-	SHL_2D(10, 10, 32)
-	FSUB_2D(7, 7, 19)
-	SHL_2D(12, 12, 32)
-	FSUB_2D(8, 8, 20)
-	SHL_2D(14, 14, 32)
-	FSUB_2D(9, 9, 21)
-	SHL_2D(16, 16, 32)
-	FADD_2D(6, 6, 3)
-	FADD_2D(7, 7, 3)
-	FADD_2D(8, 8, 3)
-	FADD_2D(9, 9, 3)
-	ADD_2D(6, 10, 6)
-	ADD_2D(7, 12, 7)
-	ADD_2D(8, 14, 8)
-	SUB_2D(6, 6, 3)
-	ADD_2D(9, 16, 9)
-	SUB_2D(7, 7, 3)
-	SUB_2D(8, 8, 3)
-	BSL_16B(11, 5, 6)
-	SUB_2D(6, 9, 3)
-	BSL_16B(13, 5, 7)
-	BSL_16B(15, 5, 8)
-	BSL_16B(17, 5, 6)
-	FSTPQ (F11, F13), 0(R0)
-	FSTPQ (F15, F17), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 8 lanes and moves 128 bytes.
-TEXT ·roundToLongNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(rangeParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 912(R8), F1
-	FMOVQ 928(R8), F2
-	FMOVQ 944(R8), F3
-	ADD $(rangeParams_Limit+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(rangeParams_Largest+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 32(R1), (F8, F9)
-	FCMEQ_2D(10, 6, 6)
-	FCMEQ_2D(11, 7, 7)
-	FCMEQ_2D(12, 8, 8)
-	FCMEQ_2D(13, 9, 9)
-	AND_16B(6, 6, 10)
-	AND_16B(7, 7, 11)
-	AND_16B(8, 8, 12)
-	AND_16B(9, 9, 13)
-	FCMGT_2D(10, 6, 0)
-	FCMGT_2D(11, 7, 0)
-	FCMGT_2D(12, 8, 0)
-	FCMGT_2D(13, 9, 0)
-	BSL_16B(10, 6, 0)
-	BSL_16B(11, 7, 0)
-	BSL_16B(12, 8, 0)
-	BSL_16B(13, 9, 0)
-	FRINTN_2D(6, 10)
-	FRINTN_2D(7, 11)
-	FRINTN_2D(8, 12)
-	FRINTN_2D(9, 13)
-	FMUL_2D(10, 6, 1)
-	FCMGE_2D(11, 6, 4)
-	FMUL_2D(12, 7, 1)
-	FCMGE_2D(13, 7, 4)
-	FMUL_2D(14, 8, 1)
-	FCMGE_2D(15, 8, 4)
-	FMUL_2D(16, 9, 1)
-	FCMGE_2D(17, 9, 4)
-	FRINTZ_2D(10, 10)
-	FRINTZ_2D(12, 12)
-	FRINTZ_2D(14, 14)
-	FRINTZ_2D(16, 16)
-	FMUL_2D(18, 10, 2)
-	FADD_2D(10, 10, 3)
-	FMUL_2D(19, 12, 2)
-	FADD_2D(12, 12, 3)
-	FMUL_2D(20, 14, 2)
-	FADD_2D(14, 14, 3)
-	FMUL_2D(21, 16, 2)
-	FADD_2D(16, 16, 3)
-	FSUB_2D(6, 6, 18)
-	SHL_2D(10, 10, 32)
-	FSUB_2D(7, 7, 19)
-	SHL_2D(12, 12, 32)
-	FSUB_2D(8, 8, 20)
-	SHL_2D(14, 14, 32)
-	FSUB_2D(9, 9, 21)
-	SHL_2D(16, 16, 32)
-	FADD_2D(6, 6, 3)
-	FADD_2D(7, 7, 3)
-	FADD_2D(8, 8, 3)
-	FADD_2D(9, 9, 3)
-	ADD_2D(6, 10, 6)
-	ADD_2D(7, 12, 7)
-	ADD_2D(8, 14, 8)
-	SUB_2D(6, 6, 3)
-	ADD_2D(9, 16, 9)
-	SUB_2D(7, 7, 3)
-	SUB_2D(8, 8, 3)
-	BSL_16B(11, 5, 6)
-	SUB_2D(6, 9, 3)
-	BSL_16B(13, 5, 7)
-	BSL_16B(15, 5, 8)
-	BSL_16B(17, 5, 6)
-	FSTPQ (F11, F13), 0(R0)
-	FSTPQ (F15, F17), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 128 bytes.
-TEXT ·nonZero8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(nonZeroParams_Mask+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 128(R8), F1
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	CMTST_16B(2, 2, 0)
-	CMTST_16B(3, 3, 0)
-	CMTST_16B(4, 4, 0)
-	CMTST_16B(5, 5, 0)
-	AND_16B(2, 1, 2)
-	AND_16B(3, 1, 3)
-	AND_16B(4, 1, 4)
-	AND_16B(5, 1, 5)
-	FSTPQ (F2, F3), 0(R0)
-	FSTPQ (F4, F5), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 256 bytes.
-TEXT ·nonZero16NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(nonZeroParams_Mask+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 624(R8), F1
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	FLDPQ 96(R1), (F8, F9)
-	CMTST_8H(2, 2, 0)
-	CMTST_8H(3, 3, 0)
-	CMTST_8H(4, 4, 0)
-	CMTST_8H(5, 5, 0)
-	CMTST_8H(6, 6, 0)
-	CMTST_8H(7, 7, 0)
-	AND_16B(2, 1, 2)
-	AND_16B(3, 1, 3)
-	AND_16B(4, 1, 4)
-	AND_16B(5, 1, 5)
-	AND_16B(6, 1, 6)
-	AND_16B(7, 1, 7)
-	CMTST_8H(8, 8, 0)
-	FSTPQ (F2, F3), 0(R0)
-	CMTST_8H(2, 9, 0)
-	FSTPQ (F4, F5), 32(R0)
-	FSTPQ (F6, F7), 64(R0)
-	AND_16B(3, 1, 8)
-	AND_16B(2, 1, 2)
-	FSTPQ (F3, F2), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 512 bytes.
-TEXT ·nonZero32NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(nonZeroParams_Mask+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 768(R8), F1
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	FLDPQ 96(R1), (F8, F9)
-	FLDPQ 128(R1), (F10, F11)
-	FLDPQ 160(R1), (F12, F13)
-	FLDPQ 192(R1), (F14, F15)
-	FLDPQ 224(R1), (F16, F17)
-	CMTST_4S(2, 2, 0)
-	CMTST_4S(3, 3, 0)
-	CMTST_4S(4, 4, 0)
-	CMTST_4S(5, 5, 0)
-	CMTST_4S(6, 6, 0)
-	CMTST_4S(7, 7, 0)
-	AND_16B(2, 1, 2)
-	AND_16B(3, 1, 3)
-	AND_16B(4, 1, 4)
-	AND_16B(5, 1, 5)
-	AND_16B(6, 1, 6)
-	AND_16B(7, 1, 7)
-	CMTST_4S(8, 8, 0)
-	FSTPQ (F2, F3), 0(R0)
-	CMTST_4S(2, 9, 0)
-	FSTPQ (F4, F5), 32(R0)
-	CMTST_4S(3, 10, 0)
-	FSTPQ (F6, F7), 64(R0)
-	AND_16B(4, 1, 8)
-	CMTST_4S(5, 11, 0)
-	AND_16B(2, 1, 2)
-	CMTST_4S(6, 12, 0)
-	AND_16B(3, 1, 3)
-	CMTST_4S(7, 13, 0)
-	CMTST_4S(8, 14, 0)
-	AND_16B(5, 1, 5)
-	FSTPQ (F4, F2), 96(R0)
-	AND_16B(2, 1, 6)
-	CMTST_4S(4, 15, 0)
-	AND_16B(6, 1, 7)
-	AND_16B(7, 1, 8)
-	FSTPQ (F3, F5), 128(R0)
-	CMTST_4S(3, 16, 0)
-	CMTST_4S(5, 17, 0)
-	AND_16B(4, 1, 4)
-	FSTPQ (F2, F6), 160(R0)
-	AND_16B(2, 1, 3)
-	AND_16B(3, 1, 5)
-	FSTPQ (F7, F4), 192(R0)
-	FSTPQ (F2, F3), 224(R0)
-	ADD $256, R0
-	ADD $256, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 1024 bytes.
-TEXT ·nonZero64NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(nonZeroParams_Mask+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 960(R8), F1
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	FLDPQ 96(R1), (F8, F9)
-	FLDPQ 128(R1), (F10, F11)
-	FLDPQ 160(R1), (F12, F13)
-	FLDPQ 192(R1), (F14, F15)
-	FLDPQ 224(R1), (F16, F17)
-	FLDPQ 256(R1), (F18, F19)
-	FLDPQ 288(R1), (F20, F21)
-	CMTST_2D(2, 2, 0)
-	CMTST_2D(3, 3, 0)
-	CMTST_2D(4, 4, 0)
-	CMTST_2D(5, 5, 0)
-	CMTST_2D(6, 6, 0)
-	CMTST_2D(7, 7, 0)
-	AND_16B(2, 1, 2)
-	AND_16B(3, 1, 3)
-	AND_16B(4, 1, 4)
-	AND_16B(5, 1, 5)
-	AND_16B(6, 1, 6)
-	AND_16B(7, 1, 7)
-	CMTST_2D(8, 8, 0)
-	FSTPQ (F2, F3), 0(R0)
-	CMTST_2D(2, 9, 0)
-	FSTPQ (F4, F5), 32(R0)
-	CMTST_2D(3, 10, 0)
-	FSTPQ (F6, F7), 64(R0)
-	AND_16B(4, 1, 8)
-	CMTST_2D(5, 11, 0)
-	AND_16B(2, 1, 2)
-	CMTST_2D(6, 12, 0)
-	AND_16B(3, 1, 3)
-	CMTST_2D(7, 13, 0)
-	CMTST_2D(8, 14, 0)
-	AND_16B(5, 1, 5)
-	FSTPQ (F4, F2), 96(R0)
-	AND_16B(2, 1, 6)
-	CMTST_2D(4, 15, 0)
-	AND_16B(6, 1, 7)
-	AND_16B(7, 1, 8)
-	FSTPQ (F3, F5), 128(R0)
-	CMTST_2D(3, 16, 0)
-	CMTST_2D(5, 17, 0)
-	AND_16B(4, 1, 4)
-	FSTPQ (F2, F6), 160(R0)
-	CMTST_2D(2, 18, 0)
-	CMTST_2D(6, 19, 0)
-	AND_16B(3, 1, 3)
-	AND_16B(5, 1, 5)
-	FSTPQ (F7, F4), 192(R0)
-	CMTST_2D(4, 20, 0)
-	AND_16B(2, 1, 2)
-	AND_16B(6, 1, 6)
-	CMTST_2D(7, 21, 0)
-	FSTPQ (F3, F5), 224(R0)
-	FLDPQ 320(R1), (F3, F5)
-	AND_16B(4, 1, 4)
-	FLDPQ 352(R1), (F8, F9)
-	FSTPQ (F2, F6), 256(R0)
-	AND_16B(2, 1, 7)
-	FLDPQ 384(R1), (F6, F7)
-	FLDPQ 416(R1), (F10, F11)
-	FLDPQ 448(R1), (F12, F13)
-	FLDPQ 480(R1), (F14, F15)
-	FSTPQ (F4, F2), 288(R0)
-	CMTST_2D(2, 3, 0)
-	CMTST_2D(3, 5, 0)
-	CMTST_2D(4, 8, 0)
-	CMTST_2D(5, 9, 0)
-	CMTST_2D(6, 6, 0)
-	CMTST_2D(7, 7, 0)
-	AND_16B(2, 1, 2)
-	AND_16B(3, 1, 3)
-	AND_16B(4, 1, 4)
-	AND_16B(5, 1, 5)
-	AND_16B(6, 1, 6)
-	AND_16B(7, 1, 7)
-	CMTST_2D(8, 10, 0)
-	FSTPQ (F2, F3), 320(R0)
-	CMTST_2D(2, 11, 0)
-	FSTPQ (F4, F5), 352(R0)
-	CMTST_2D(3, 12, 0)
-	FSTPQ (F6, F7), 384(R0)
-	AND_16B(4, 1, 8)
-	CMTST_2D(5, 13, 0)
-	AND_16B(2, 1, 2)
-	CMTST_2D(6, 14, 0)
-	AND_16B(3, 1, 3)
-	CMTST_2D(7, 15, 0)
-	AND_16B(5, 1, 5)
-	FSTPQ (F4, F2), 416(R0)
-	AND_16B(2, 1, 6)
-	AND_16B(4, 1, 7)
-	FSTPQ (F3, F5), 448(R0)
-	FSTPQ (F2, F4), 480(R0)
-	ADD $512, R0
-	ADD $512, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 256 bytes.
-TEXT ·clampLongNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(clampParams_Flip+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(clampParams_Low+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(clampParams_High+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	FLDPQ 64(R1), (F7, F8)
-	FLDPQ 96(R1), (F9, F10)
-	EOR_16B(3, 3, 0)
-	EOR_16B(4, 4, 0)
-	EOR_16B(5, 5, 0)
-	EOR_16B(6, 6, 0)
-	EOR_16B(7, 7, 0)
-	EOR_16B(8, 8, 0)
-	CMGT_2D(11, 3, 1)
-	CMGT_2D(12, 4, 1)
-	CMGT_2D(13, 5, 1)
-	CMGT_2D(14, 6, 1)
-	CMGT_2D(15, 7, 1)
-	CMGT_2D(16, 8, 1)
-	BSL_16B(11, 3, 1)
-	BSL_16B(12, 4, 1)
-	BSL_16B(13, 5, 1)
-	BSL_16B(14, 6, 1)
-	BSL_16B(15, 7, 1)
-	BSL_16B(16, 8, 1)
-	CMGT_2D(3, 2, 11)
-	CMGT_2D(4, 2, 12)
-	CMGT_2D(5, 2, 13)
-	CMGT_2D(6, 2, 14)
-	CMGT_2D(7, 2, 15)
-	CMGT_2D(8, 2, 16)
-	BSL_16B(3, 11, 2)
-	BSL_16B(4, 12, 2)
-	BSL_16B(5, 13, 2)
-	BSL_16B(6, 14, 2)
-	BSL_16B(7, 15, 2)
-	BSL_16B(8, 16, 2)
-	SUB_2D(3, 3, 0)
-	SUB_2D(4, 4, 0)
-	SUB_2D(5, 5, 0)
-	SUB_2D(6, 6, 0)
-	SUB_2D(7, 7, 0)
-	SUB_2D(8, 8, 0)
-	EOR_16B(9, 9, 0)
-	FSTPQ (F3, F4), 0(R0)
-	EOR_16B(3, 10, 0)
-	FSTPQ (F5, F6), 32(R0)
-	FSTPQ (F7, F8), 64(R0)
-	CMGT_2D(4, 9, 1)
-	CMGT_2D(5, 3, 1)
-	BSL_16B(4, 9, 1)
-	BSL_16B(5, 3, 1)
-	CMGT_2D(3, 2, 4)
-	CMGT_2D(6, 2, 5)
-	BSL_16B(3, 4, 2)
-	BSL_16B(6, 5, 2)
-	SUB_2D(3, 3, 0)
-	SUB_2D(4, 6, 0)
-	FSTPQ (F3, F4), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 256 bytes.
-TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(signParams_Sign+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 976(R8), F1
-	FMOVQ 656(R8), F2
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	FLDPQ 64(R1), (F7, F8)
-	FLDPQ 96(R1), (F9, F10)
-	USHR_4S(11, 3, 16)
-	AND_16B(3, 3, 1)
-	USHR_4S(12, 4, 16)
-	AND_16B(4, 4, 1)
-	USHR_4S(13, 5, 16)
-	AND_16B(5, 5, 1)
-	EOR_16B(11, 11, 0)
-	SCVTF_4S(3, 3)
-	EOR_16B(12, 12, 0)
-	SCVTF_4S(4, 4)
-	EOR_16B(13, 13, 0)
-	SCVTF_4S(5, 5)
-	SUB_4S(11, 11, 0)
-	USHR_4S(14, 6, 16)
-	SUB_4S(12, 12, 0)
-	AND_16B(6, 6, 1)
-	SUB_4S(13, 13, 0)
-	USHR_4S(15, 7, 16)
-	SCVTF_4S(11, 11)
-	EOR_16B(14, 14, 0)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(6, 6)
-	SCVTF_4S(13, 13)
-	EOR_16B(15, 15, 0)
-	AND_16B(7, 7, 1)
-	SUB_4S(14, 14, 0)
-	FMLA_4S(3, 11, 2)
-	USHR_4S(11, 8, 16)
-	FMLA_4S(4, 12, 2)
-	SUB_4S(12, 15, 0)
-	FMLA_4S(5, 13, 2)
-	SCVTF_4S(13, 14)
-	SCVTF_4S(7, 7)
-	EOR_16B(11, 11, 0)
-	AND_16B(8, 8, 1)
-	SCVTF_4S(12, 12)
-	FSTPQ (F3, F4), 0(R0)
-	USHR_4S(3, 9, 16)
-	AND_16B(4, 9, 1)
-	FMLA_4S(6, 13, 2)
-	SUB_4S(9, 11, 0)
-	SCVTF_4S(8, 8)
-	USHR_4S(11, 10, 16)
-	FMLA_4S(7, 12, 2)
-	EOR_16B(3, 3, 0)
-	SCVTF_4S(4, 4)
-	SCVTF_4S(9, 9)
-	FSTPQ (F5, F6), 32(R0)
-	EOR_16B(5, 11, 0)
-	AND_16B(6, 10, 1)
-	SUB_4S(3, 3, 0)
-	FMLA_4S(8, 9, 2)
-	SUB_4S(5, 5, 0)
-	SCVTF_4S(3, 3)
-	SCVTF_4S(6, 6)
-	SCVTF_4S(5, 5)
-	FSTPQ (F7, F8), 64(R0)
-	FMLA_4S(4, 3, 2)
-	FMLA_4S(6, 5, 2)
-	FSTPQ (F4, F6), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
+	FMOVQ 0(R1), F9
+	BIC_16B(10, 9, 0)
+	AND_16B(9, 9, 0)
+	FCMGT_4S(11, 10, 1)
+	BSL_16B(11, 10, 1)
+	FMIN_4S(10, 11, 2)
+	FCMGE_4S(11, 10, 2)
+	FMAX_4S(12, 10, 3)
+	FCMGT_4S(13, 10, 3)
+	FMUL_4S(14, 10, 8)
+	SUB_4S(15, 12, 4)
+	SCVTF_4S(15, 15)
+	FMUL_4S(15, 15, 5)
+	FCVTZS_4S(15, 15)
+	SUB_4S(15, 4, 15)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 15, 5)
+	FMUL_4S(16, 16, 16)
+	FMUL_4S(18, 16, 16)
+	FMUL_4S(16, 18, 16)
+	FMUL_4S(16, 12, 16)
+	FSUB_4S(16, 2, 16)
+	FMUL_4S(16, 17, 16)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 15, 5)
+	FMUL_4S(16, 16, 16)
+	FMUL_4S(18, 16, 16)
+	FMUL_4S(16, 18, 16)
+	FMUL_4S(16, 12, 16)
+	FSUB_4S(16, 2, 16)
+	FMUL_4S(16, 17, 16)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 15, 5)
+	FMUL_4S(16, 16, 16)
+	FMUL_4S(18, 16, 16)
+	FMUL_4S(16, 18, 16)
+	FMUL_4S(16, 12, 16)
+	FSUB_4S(16, 2, 16)
+	FMUL_4S(16, 17, 16)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 15, 5)
+	FMUL_4S(16, 16, 16)
+	FMUL_4S(18, 16, 16)
+	FMUL_4S(16, 18, 16)
+	FMUL_4S(16, 12, 16)
+	FSUB_4S(16, 2, 16)
+	FMUL_4S(16, 17, 16)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(16, 15, 15)
+	FMUL_4S(17, 16, 16)
+	FMUL_4S(16, 17, 16)
+	FMUL_4S(15, 16, 15)
+	FMUL_4S(12, 12, 15)
+	FMUL_4S(12, 12, 6)
+	FSUB_4S(12, 12, 7)
+	BSL_16B(13, 12, 14)
+	FCMGT_4S(12, 2, 13)
+	BSL_16B(12, 13, 2)
+	BSL_16B(11, 10, 12)
+	ORR_16B(9, 11, 9)
+	FMOVQ F9, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -4383,15 +5530,15 @@ TEXT ·longToDoubleNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(longParams_ExactOffset+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 144(R8), F2
+	FMOVQ 0(R8), F2
 	ADD $(longParams_OddMask+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(longParams_UpperBits+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(longParams_Excess+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 992(R8), F6
-	FMOVQ 1008(R8), F7
+	FMOVQ 7648(R8), F6
+	FMOVQ 7664(R8), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -4469,2536 +5616,6 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·halfToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 32(R1), (F2, F3)
-	FLDPQ 64(R1), (F4, F5)
-	FLDPQ 96(R1), (F6, F7)
-	FCVTL_8H(8, 0)
-	FCVTL2_8H(0, 0)
-	FCVTL_8H(9, 1)
-	FCVTL2_8H(1, 1)
-	FCVTL_8H(10, 2)
-	FCVTL2_8H(2, 2)
-	FCVTL_8H(11, 3)
-	FCVTL2_8H(3, 3)
-	FCVTL_8H(12, 4)
-	FSTPQ (F8, F0), 0(R0)
-	FCVTL2_8H(0, 4)
-	FSTPQ (F9, F1), 32(R0)
-	FCVTL_8H(1, 5)
-	FSTPQ (F10, F2), 64(R0)
-	FCVTL2_8H(2, 5)
-	FSTPQ (F11, F3), 96(R0)
-	FCVTL_8H(3, 6)
-	FCVTL2_8H(4, 6)
-	FSTPQ (F12, F0), 128(R0)
-	FCVTL_8H(0, 7)
-	FCVTL2_8H(5, 7)
-	FSTPQ (F1, F2), 160(R0)
-	FSTPQ (F3, F4), 192(R0)
-	FSTPQ (F0, F5), 224(R0)
-	ADD $256, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·floatToHalfNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 32(R1), (F2, F3)
-	FLDPQ 64(R1), (F4, F5)
-	FLDPQ 96(R1), (F6, F7)
-	FLDPQ 128(R1), (F8, F9)
-	FLDPQ 160(R1), (F10, F11)
-	FLDPQ 192(R1), (F12, F13)
-	FLDPQ 224(R1), (F14, F15)
-	FCVTN_4S(0, 0)
-	FCVTN_4S(2, 2)
-	FCVTN_4S(4, 4)
-	FCVTN_4S(6, 6)
-	FCVTN_4S(8, 8)
-	FCVTN_4S(10, 10)
-	FCVTN_4S(12, 12)
-	FCVTN_4S(14, 14)
-	FCVTN2_4S(0, 1)
-	FCVTN2_4S(2, 3)
-	FCVTN2_4S(4, 5)
-	FCVTN2_4S(6, 7)
-	FCVTN2_4S(8, 9)
-	FCVTN2_4S(10, 11)
-	FCVTN2_4S(12, 13)
-	FCVTN2_4S(14, 15)
-	FSTPQ (F0, F2), 0(R0)
-	FSTPQ (F4, F6), 32(R0)
-	FSTPQ (F8, F10), 64(R0)
-	FSTPQ (F12, F14), 96(R0)
-	ADD $128, R0
-	ADD $256, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·floatToBFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 624(R8), F0
-	FMOVQ 1040(R8), F1
-	FMOVQ 1056(R8), F2
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	FLDPQ 64(R1), (F7, F8)
-	FLDPQ 96(R1), (F9, F10)
-	FLDPQ 128(R1), (F11, F12)
-	FLDPQ 160(R1), (F13, F14)
-	FMAX_4S(3, 3, 3)
-	FMAX_4S(4, 4, 4)
-	FMAX_4S(5, 5, 5)
-	FMAX_4S(6, 6, 6)
-	FMAX_4S(7, 7, 7)
-	FMAX_4S(8, 8, 8)
-	FMAX_4S(9, 9, 9)
-	FMAX_4S(10, 10, 10)
-	FMAXNM_4S(15, 3, 1)
-	FMAXNM_4S(16, 4, 1)
-	UZP2_8H(3, 3, 4)
-	FMAXNM_4S(4, 5, 1)
-	FMAXNM_4S(17, 6, 1)
-	UZP2_8H(5, 5, 6)
-	FMAXNM_4S(6, 7, 1)
-	FMAXNM_4S(18, 8, 1)
-	AND_16B(19, 3, 0)
-	UZP1_8H(15, 15, 16)
-	UZP2_8H(7, 7, 8)
-	AND_16B(8, 5, 0)
-	UZP1_8H(4, 4, 17)
-	FMAXNM_4S(16, 9, 1)
-	FMAXNM_4S(17, 10, 1)
-	ORR_16B(15, 15, 19)
-	UZP1_8H(6, 6, 18)
-	AND_16B(18, 7, 0)
-	ORR_16B(4, 4, 8)
-	UZP2_8H(8, 9, 10)
-	FMAX_4S(9, 11, 11)
-	CMHI_8H(10, 15, 2)
-	UZP1_8H(11, 16, 17)
-	ORR_16B(6, 6, 18)
-	CMHI_8H(4, 4, 2)
-	AND_16B(15, 8, 0)
-	FMAX_4S(12, 12, 12)
-	SUB_8H(3, 3, 10)
-	FMAXNM_4S(10, 9, 1)
-	CMHI_8H(6, 6, 2)
-	SUB_8H(4, 5, 4)
-	ORR_16B(5, 11, 15)
-	FMAX_4S(11, 13, 13)
-	FMAX_4S(13, 14, 14)
-	FMAXNM_4S(14, 12, 1)
-	SUB_8H(6, 7, 6)
-	FSTPQ (F3, F4), 0(R0)
-	CMHI_8H(3, 5, 2)
-	UZP2_8H(4, 9, 12)
-	FLDPQ 192(R1), (F5, F7)
-	FMAXNM_4S(9, 11, 1)
-	FMAXNM_4S(12, 13, 1)
-	UZP1_8H(10, 10, 14)
-	SUB_8H(3, 8, 3)
-	AND_16B(8, 4, 0)
-	UZP2_8H(11, 11, 13)
-	FLDPQ 224(R1), (F13, F14)
-	FSTPQ (F6, F3), 32(R0)
-	ORR_16B(3, 10, 8)
-	UZP1_8H(6, 9, 12)
-	AND_16B(8, 11, 0)
-	FMAX_4S(5, 5, 5)
-	FMAX_4S(7, 7, 7)
-	CMHI_8H(3, 3, 2)
-	FMAX_4S(9, 13, 13)
-	ORR_16B(6, 6, 8)
-	FMAX_4S(8, 14, 14)
-	FMAXNM_4S(10, 5, 1)
-	SUB_8H(3, 4, 3)
-	FMAXNM_4S(4, 7, 1)
-	CMHI_8H(6, 6, 2)
-	UZP2_8H(5, 5, 7)
-	FMAXNM_4S(7, 9, 1)
-	FMAXNM_4S(12, 8, 1)
-	UZP2_8H(8, 9, 8)
-	SUB_8H(6, 11, 6)
-	UZP1_8H(4, 10, 4)
-	AND_16B(9, 5, 0)
-	AND_16B(10, 8, 0)
-	UZP1_8H(7, 7, 12)
-	FSTPQ (F3, F6), 64(R0)
-	ORR_16B(3, 4, 9)
-	ORR_16B(4, 7, 10)
-	CMHI_8H(3, 3, 2)
-	CMHI_8H(4, 4, 2)
-	SUB_8H(3, 5, 3)
-	SUB_8H(4, 8, 4)
-	FSTPQ (F3, F4), 96(R0)
-	ADD $128, R0
-	ADD $256, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 256 bytes.
-TEXT ·halfToBFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 624(R8), F0
-	FMOVQ 1040(R8), F1
-	FMOVQ 1056(R8), F2
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	FLDPQ 64(R1), (F7, F8)
-	FCVTL_8H(9, 3)
-	FCVTL2_8H(3, 3)
-	FCVTL_8H(10, 4)
-	FCVTL2_8H(4, 4)
-	FCVTL_8H(11, 5)
-	FCVTL2_8H(5, 5)
-	FCVTL_8H(12, 6)
-	FCVTL2_8H(6, 6)
-	FMAXNM_4S(13, 9, 1)
-	FMAXNM_4S(14, 3, 1)
-	UZP2_8H(3, 9, 3)
-	FMAXNM_4S(9, 10, 1)
-	FMAXNM_4S(15, 4, 1)
-	UZP2_8H(4, 10, 4)
-	FMAXNM_4S(10, 11, 1)
-	FMAXNM_4S(16, 5, 1)
-	AND_16B(17, 3, 0)
-	UZP1_8H(13, 13, 14)
-	UZP2_8H(5, 11, 5)
-	AND_16B(11, 4, 0)
-	UZP1_8H(9, 9, 15)
-	FMAXNM_4S(14, 12, 1)
-	FMAXNM_4S(15, 6, 1)
-	ORR_16B(13, 13, 17)
-	UZP1_8H(10, 10, 16)
-	AND_16B(16, 5, 0)
-	ORR_16B(9, 9, 11)
-	UZP2_8H(6, 12, 6)
-	FCVTL_8H(11, 7)
-	CMHI_8H(12, 13, 2)
-	UZP1_8H(13, 14, 15)
-	ORR_16B(10, 10, 16)
-	CMHI_8H(9, 9, 2)
-	AND_16B(14, 6, 0)
-	FCVTL2_8H(7, 7)
-	SUB_8H(3, 3, 12)
-	FMAXNM_4S(12, 11, 1)
-	CMHI_8H(10, 10, 2)
-	SUB_8H(4, 4, 9)
-	ORR_16B(9, 13, 14)
-	FCVTL_8H(13, 8)
-	FCVTL2_8H(8, 8)
-	FMAXNM_4S(14, 7, 1)
-	SUB_8H(5, 5, 10)
-	FSTPQ (F3, F4), 0(R0)
-	CMHI_8H(3, 9, 2)
-	UZP2_8H(4, 11, 7)
-	FLDPQ 96(R1), (F7, F9)
-	FMAXNM_4S(10, 13, 1)
-	FMAXNM_4S(11, 8, 1)
-	UZP1_8H(12, 12, 14)
-	SUB_8H(3, 6, 3)
-	AND_16B(6, 4, 0)
-	UZP2_8H(8, 13, 8)
-	FSTPQ (F5, F3), 32(R0)
-	ORR_16B(3, 12, 6)
-	UZP1_8H(5, 10, 11)
-	AND_16B(6, 8, 0)
-	FCVTL_8H(10, 7)
-	FCVTL2_8H(7, 7)
-	FCVTL_8H(11, 9)
-	CMHI_8H(3, 3, 2)
-	FCVTL2_8H(9, 9)
-	ORR_16B(5, 5, 6)
-	FMAXNM_4S(6, 10, 1)
-	SUB_8H(3, 4, 3)
-	FMAXNM_4S(4, 7, 1)
-	CMHI_8H(5, 5, 2)
-	UZP2_8H(7, 10, 7)
-	FMAXNM_4S(10, 11, 1)
-	FMAXNM_4S(12, 9, 1)
-	UZP2_8H(9, 11, 9)
-	SUB_8H(5, 8, 5)
-	UZP1_8H(4, 6, 4)
-	AND_16B(6, 7, 0)
-	AND_16B(8, 9, 0)
-	UZP1_8H(10, 10, 12)
-	FSTPQ (F3, F5), 64(R0)
-	ORR_16B(3, 4, 6)
-	ORR_16B(4, 10, 8)
-	CMHI_8H(3, 3, 2)
-	CMHI_8H(4, 4, 2)
-	SUB_8H(3, 7, 3)
-	SUB_8H(4, 9, 4)
-	FSTPQ (F3, F4), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 256 bytes.
-TEXT ·bfloatToHalfNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 144(R8), F0
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F1, F2)
-	FLDPQ 32(R1), (F3, F4)
-	FLDPQ 64(R1), (F5, F6)
-	FLDPQ 96(R1), (F7, F8)
-	ZIP1_8H(9, 0, 1)
-	ZIP2_8H(1, 0, 1)
-	ZIP1_8H(10, 0, 2)
-	ZIP2_8H(2, 0, 2)
-	ZIP1_8H(11, 0, 3)
-	ZIP2_8H(3, 0, 3)
-	FCVTN_4S(9, 9)
-	ZIP1_8H(12, 0, 4)
-	FCVTN_4S(10, 10)
-	ZIP2_8H(4, 0, 4)
-	FCVTN_4S(11, 11)
-	ZIP1_8H(13, 0, 5)
-	ZIP2_8H(5, 0, 5)
-	FCVTN_4S(12, 12)
-	FCVTN2_4S(9, 1)
-	ZIP1_8H(1, 0, 6)
-	FCVTN2_4S(10, 2)
-	FCVTN_4S(2, 13)
-	FCVTN2_4S(11, 3)
-	ZIP2_8H(3, 0, 6)
-	ZIP1_8H(6, 0, 7)
-	FCVTN2_4S(12, 4)
-	FCVTN_4S(1, 1)
-	ZIP2_8H(4, 0, 7)
-	FSTPQ (F9, F10), 0(R0)
-	FCVTN2_4S(2, 5)
-	FCVTN_4S(5, 6)
-	ZIP1_8H(6, 0, 8)
-	ZIP2_8H(7, 0, 8)
-	FSTPQ (F11, F12), 32(R0)
-	FCVTN2_4S(1, 3)
-	FCVTN_4S(3, 6)
-	FCVTN2_4S(5, 4)
-	FSTPQ (F2, F1), 64(R0)
-	FCVTN2_4S(3, 7)
-	FSTPQ (F5, F3), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 240 bytes.
-TEXT ·normalizeThreeBytesNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ normalizeBytesParams_Channels+0(R7), F0
-	ADD $(normalizeBytesParams_Divisor+16), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(normalizeBytesParams_Divisor+8), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(normalizeBytesParams_Moments+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(normalizeBytesParams_Moments+8), R7, R10
-	VLD1R (R10), [V4.D2]
-	FMOVQ normalizeBytesParams_Channels+16(R7), F5
-	ADD $(normalizeBytesParams_Moments+16), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(normalizeBytesParams_Moments+24), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ normalizeBytesParams_Channels+32(R7), F8
-	ADD $(normalizeBytesParams_Moments+32), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(normalizeBytesParams_Moments+40), R7, R10
-	VLD1R (R10), [V10.D2]
-	PCALIGN $16
-loop:
-	FMOVQ 0(R3), F11
-	FMOVQ 12(R3), F12
-	FMOVQ 24(R3), F13
-	FMOVQ 32(R3), F14
-	TBL_16B(15, 11, 0)
-	TBL_16B(16, 12, 0)
-	TBL_16B(17, 13, 0)
-	EXT_16B(14, 14, 14, 4)
-	TBL_16B(18, 11, 5)
-	TBL_16B(19, 12, 5)
-	SCVTF_4S(15, 15)
-	SCVTF_4S(16, 16)
-	SCVTF_4S(17, 17)
-	TBL_16B(20, 14, 0)
-	SCVTF_4S(18, 18)
-	SCVTF_4S(19, 19)
-	TBL_16B(21, 13, 5)
-	TBL_16B(22, 14, 5)
-	FMUL_4S(23, 15, 1)
-	FMUL_4S(24, 16, 1)
-	FMUL_4S(25, 17, 1)
-	SCVTF_4S(20, 20)
-	FMUL_4S(26, 18, 1)
-	FMUL_4S(27, 19, 1)
-	SCVTF_4S(21, 21)
-	SCVTF_4S(22, 22)
-	FMLA_4S(23, 15, 2)
-	FMLA_4S(24, 16, 2)
-	FMLA_4S(25, 17, 2)
-	FMUL_4S(15, 20, 1)
-	FMLA_4S(26, 18, 2)
-	FMLA_4S(27, 19, 2)
-	FMUL_4S(16, 21, 1)
-	FMUL_4S(17, 22, 1)
-	FSUB_4S(18, 23, 3)
-	FSUB_4S(19, 24, 3)
-	FSUB_4S(23, 25, 3)
-	FMLA_4S(15, 20, 2)
-	FSUB_4S(20, 26, 6)
-	FSUB_4S(24, 27, 6)
-	FMLA_4S(16, 21, 2)
-	FMLA_4S(17, 22, 2)
-	FDIV_4S(18, 18, 4)
-	FDIV_4S(19, 19, 4)
-	FDIV_4S(21, 23, 4)
-	FSUB_4S(15, 15, 3)
-	FDIV_4S(20, 20, 7)
-	FDIV_4S(22, 24, 7)
-	FSUB_4S(16, 16, 6)
-	FSUB_4S(17, 17, 6)
-	TBL_16B(11, 11, 8)
-	FSTPQ (F18, F19), 0(R0)
-	TBL_16B(12, 12, 8)
-	FDIV_4S(15, 15, 4)
-	TBL_16B(13, 13, 8)
-	TBL_16B(14, 14, 8)
-	FDIV_4S(16, 16, 7)
-	FDIV_4S(17, 17, 7)
-	SCVTF_4S(11, 11)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(13, 13)
-	FSTPQ (F21, F15), 32(R0)
-	FSTPQ (F20, F22), 0(R1)
-	SCVTF_4S(14, 14)
-	FSTPQ (F16, F17), 32(R1)
-	FMUL_4S(15, 11, 1)
-	FMUL_4S(16, 12, 1)
-	FMUL_4S(17, 13, 1)
-	FMUL_4S(18, 14, 1)
-	FMLA_4S(15, 11, 2)
-	FMLA_4S(16, 12, 2)
-	FMLA_4S(17, 13, 2)
-	FMLA_4S(18, 14, 2)
-	FSUB_4S(11, 15, 9)
-	FSUB_4S(12, 16, 9)
-	FSUB_4S(13, 17, 9)
-	FSUB_4S(14, 18, 9)
-	FDIV_4S(11, 11, 10)
-	FDIV_4S(12, 12, 10)
-	FDIV_4S(13, 13, 10)
-	FDIV_4S(14, 14, 10)
-	FSTPQ (F11, F12), 0(R2)
-	FSTPQ (F13, F14), 32(R2)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	ADD $48, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 256 bytes.
-TEXT ·normalizeFourBytesNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ normalizeBytesParams_Channels+0(R7), F0
-	ADD $(normalizeBytesParams_Divisor+16), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(normalizeBytesParams_Divisor+8), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(normalizeBytesParams_Moments+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(normalizeBytesParams_Moments+8), R7, R10
-	VLD1R (R10), [V4.D2]
-	FMOVQ normalizeBytesParams_Channels+16(R7), F5
-	ADD $(normalizeBytesParams_Moments+16), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(normalizeBytesParams_Moments+24), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ normalizeBytesParams_Channels+32(R7), F8
-	ADD $(normalizeBytesParams_Moments+32), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(normalizeBytesParams_Moments+40), R7, R10
-	VLD1R (R10), [V10.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R3), (F11, F12)
-	FLDPQ 32(R3), (F13, F14)
-	TBL_16B(15, 11, 0)
-	TBL_16B(16, 11, 5)
-	TBL_16B(11, 11, 8)
-	TBL_16B(17, 12, 0)
-	TBL_16B(18, 12, 5)
-	TBL_16B(12, 12, 8)
-	SCVTF_4S(15, 15)
-	SCVTF_4S(16, 16)
-	SCVTF_4S(11, 11)
-	SCVTF_4S(17, 17)
-	SCVTF_4S(18, 18)
-	SCVTF_4S(12, 12)
-	TBL_16B(19, 13, 0)
-	TBL_16B(20, 13, 5)
-	FMUL_4S(21, 15, 1)
-	FMUL_4S(22, 16, 1)
-	FMUL_4S(23, 11, 1)
-	FMUL_4S(24, 17, 1)
-	FMUL_4S(25, 18, 1)
-	FMUL_4S(26, 12, 1)
-	SCVTF_4S(19, 19)
-	SCVTF_4S(20, 20)
-	FMLA_4S(21, 15, 2)
-	FMLA_4S(22, 16, 2)
-	FMLA_4S(23, 11, 2)
-	FMLA_4S(24, 17, 2)
-	FMLA_4S(25, 18, 2)
-	FMLA_4S(26, 12, 2)
-	FMUL_4S(11, 19, 1)
-	FMUL_4S(12, 20, 1)
-	FSUB_4S(15, 21, 3)
-	FSUB_4S(16, 22, 6)
-	FSUB_4S(17, 23, 9)
-	FSUB_4S(18, 24, 3)
-	FSUB_4S(21, 25, 6)
-	FSUB_4S(22, 26, 9)
-	FMLA_4S(11, 19, 2)
-	FMLA_4S(12, 20, 2)
-	FDIV_4S(15, 15, 4)
-	FDIV_4S(16, 16, 7)
-	FDIV_4S(17, 17, 10)
-	FDIV_4S(18, 18, 4)
-	FDIV_4S(19, 21, 7)
-	FDIV_4S(20, 22, 10)
-	FSUB_4S(11, 11, 3)
-	FSUB_4S(12, 12, 6)
-	TBL_16B(13, 13, 8)
-	TBL_16B(21, 14, 0)
-	TBL_16B(22, 14, 5)
-	FSTPQ (F15, F18), 0(R0)
-	FSTPQ (F16, F19), 0(R1)
-	FSTPQ (F17, F20), 0(R2)
-	FDIV_4S(11, 11, 4)
-	FDIV_4S(12, 12, 7)
-	SCVTF_4S(13, 13)
-	SCVTF_4S(15, 21)
-	SCVTF_4S(16, 22)
-	TBL_16B(14, 14, 8)
-	FMUL_4S(17, 13, 1)
-	FMUL_4S(18, 15, 1)
-	FMUL_4S(19, 16, 1)
-	SCVTF_4S(14, 14)
-	FMLA_4S(17, 13, 2)
-	FMLA_4S(18, 15, 2)
-	FMLA_4S(19, 16, 2)
-	FMUL_4S(13, 14, 1)
-	FSUB_4S(15, 17, 9)
-	FSUB_4S(16, 18, 3)
-	FSUB_4S(17, 19, 6)
-	FMLA_4S(13, 14, 2)
-	FDIV_4S(14, 15, 10)
-	FDIV_4S(15, 16, 4)
-	FDIV_4S(16, 17, 7)
-	FSUB_4S(13, 13, 9)
-	FSTPQ (F11, F15), 32(R0)
-	FSTPQ (F12, F16), 32(R1)
-	FDIV_4S(11, 13, 10)
-	FSTPQ (F14, F11), 32(R2)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 256 bytes.
-TEXT ·normalizeFloatsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(normalizeFloatsParams_Scale+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(normalizeFloatsParams_Divisor+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(normalizeFloatsParams_Moments+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(normalizeFloatsParams_Moments+8), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ 240(R8), F4
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	FLDPQ 64(R1), (F9, F10)
-	FLDPQ 96(R1), (F11, F12)
-	FMUL_4S(5, 5, 0)
-	FMUL_4S(6, 6, 0)
-	FMUL_4S(7, 7, 0)
-	FMUL_4S(8, 8, 0)
-	FMUL_4S(9, 9, 0)
-	FMUL_4S(10, 10, 0)
-	FMUL_4S(11, 11, 0)
-	FMUL_4S(12, 12, 0)
-	FDIV_4S(5, 5, 1)
-	FDIV_4S(6, 6, 1)
-	FDIV_4S(7, 7, 1)
-	FDIV_4S(8, 8, 1)
-	FDIV_4S(9, 9, 1)
-	FDIV_4S(10, 10, 1)
-	FDIV_4S(11, 11, 1)
-	FDIV_4S(12, 12, 1)
-	FSUB_4S(5, 5, 2)
-	FSUB_4S(6, 6, 2)
-	FSUB_4S(7, 7, 2)
-	FSUB_4S(8, 8, 2)
-	FSUB_4S(9, 9, 2)
-	FSUB_4S(10, 10, 2)
-	FSUB_4S(11, 11, 2)
-	FSUB_4S(12, 12, 2)
-	FDIV_4S(5, 5, 3)
-	FDIV_4S(6, 6, 3)
-	FDIV_4S(7, 7, 3)
-	FDIV_4S(8, 8, 3)
-	FDIV_4S(9, 9, 3)
-	FDIV_4S(10, 10, 3)
-	FDIV_4S(11, 11, 3)
-	FDIV_4S(12, 12, 3)
-	FCMEQ_4S(13, 5, 5)
-	FCMEQ_4S(14, 6, 6)
-	FCMEQ_4S(15, 7, 7)
-	FCMEQ_4S(16, 8, 8)
-	FCMEQ_4S(17, 9, 9)
-	FCMEQ_4S(18, 10, 10)
-	FCMEQ_4S(19, 11, 11)
-	FCMEQ_4S(20, 12, 12)
-	BSL_16B(13, 5, 4)
-	BSL_16B(14, 6, 4)
-	BSL_16B(15, 7, 4)
-	BSL_16B(16, 8, 4)
-	BSL_16B(17, 9, 4)
-	BSL_16B(18, 10, 4)
-	BSL_16B(19, 11, 4)
-	FSTPQ (F13, F14), 0(R0)
-	BSL_16B(20, 12, 4)
-	FSTPQ (F15, F16), 32(R0)
-	FSTPQ (F17, F18), 64(R0)
-	FSTPQ (F19, F20), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 96 bytes.
-TEXT packShortWithoutFillNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ pairParams_Bytes+0(R7), F0
-	ADD $(pairParams_Pairs+16), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(pairParams_Pairs+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ pairParams_Bytes+16(R7), F3
-	ADD $(pairParams_Pairs+40), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(pairParams_Pairs+24), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(pairParams_SecondShift+0), R7, R10
-	VLD1R (R10), [V6.B16]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	TBL_16B(11, 7, 0)
-	TBL_16B(7, 7, 3)
-	TBL_16B(12, 8, 0)
-	TBL_16B(8, 8, 3)
-	TBL_16B(13, 9, 0)
-	TBL_16B(9, 9, 3)
-	SQRDMULH_8H(11, 11, 1)
-	SQRDMULH_8H(7, 7, 4)
-	SQRDMULH_8H(12, 12, 1)
-	SQRDMULH_8H(8, 8, 4)
-	SQRDMULH_8H(13, 13, 1)
-	SQRDMULH_8H(9, 9, 4)
-	TBL_16B(14, 10, 0)
-	TBL_16B(10, 10, 3)
-	SMULL_8H(15, 11, 2)
-	SMULL2_8H(11, 11, 2)
-	SMULL_8H(16, 7, 5)
-	SMULL2_8H(7, 7, 5)
-	SMULL_8H(17, 12, 2)
-	SMULL2_8H(12, 12, 2)
-	SMULL_8H(18, 8, 5)
-	SMULL2_8H(8, 8, 5)
-	SMULL_8H(19, 13, 2)
-	ADDP_4S(11, 15, 11)
-	SMULL2_8H(13, 13, 2)
-	ADDP_4S(7, 16, 7)
-	SMULL_8H(15, 9, 5)
-	ADDP_4S(12, 17, 12)
-	SMULL2_8H(9, 9, 5)
-	ADDP_4S(8, 18, 8)
-	SQRDMULH_8H(14, 14, 1)
-	USHL_4S(7, 7, 6)
-	ADDP_4S(13, 19, 13)
-	SQRDMULH_8H(10, 10, 4)
-	USHL_4S(8, 8, 6)
-	ADDP_4S(9, 15, 9)
-	ORR_16B(7, 11, 7)
-	SMULL_8H(11, 14, 2)
-	SMULL2_8H(14, 14, 2)
-	ORR_16B(8, 12, 8)
-	USHL_4S(9, 9, 6)
-	SQXTUN_4S(7, 7)
-	SMULL_8H(12, 10, 5)
-	SMULL2_8H(10, 10, 5)
-	ADDP_4S(11, 11, 14)
-	ORR_16B(9, 13, 9)
-	SQXTUN2_4S(7, 8)
-	ADDP_4S(8, 12, 10)
-	SQXTUN_4S(9, 9)
-	USHL_4S(8, 8, 6)
-	ORR_16B(8, 11, 8)
-	SQXTUN2_4S(9, 8)
-	FSTPQ (F7, F9), 0(R0)
-	ADD $32, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 96 bytes.
-TEXT ·packShortNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD pairParams_Fill(R10), R10
-	CBNZ R10, general
-	JMP packShortWithoutFillNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ pairParams_Bytes+0(R7), F0
-	ADD $(pairParams_Pairs+16), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(pairParams_Pairs+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ pairParams_Bytes+16(R7), F3
-	ADD $(pairParams_Pairs+40), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(pairParams_Pairs+24), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(pairParams_SecondShift+0), R7, R10
-	VLD1R (R10), [V6.B16]
-	ADD $(pairParams_Fill+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 32(R1), (F10, F11)
-	TBL_16B(12, 8, 0)
-	TBL_16B(8, 8, 3)
-	TBL_16B(13, 9, 0)
-	TBL_16B(9, 9, 3)
-	TBL_16B(14, 10, 0)
-	TBL_16B(10, 10, 3)
-	SQRDMULH_8H(12, 12, 1)
-	SQRDMULH_8H(8, 8, 4)
-	SQRDMULH_8H(13, 13, 1)
-	SQRDMULH_8H(9, 9, 4)
-	SQRDMULH_8H(14, 14, 1)
-	SQRDMULH_8H(10, 10, 4)
-	TBL_16B(15, 11, 0)
-	TBL_16B(11, 11, 3)
-	SMULL_8H(16, 12, 2)
-	SMULL2_8H(12, 12, 2)
-	SMULL_8H(17, 8, 5)
-	SMULL2_8H(8, 8, 5)
-	SMULL_8H(18, 13, 2)
-	SMULL2_8H(13, 13, 2)
-	SMULL_8H(19, 9, 5)
-	SMULL2_8H(9, 9, 5)
-	SMULL_8H(20, 14, 2)
-	ADDP_4S(12, 16, 12)
-	SMULL2_8H(14, 14, 2)
-	ADDP_4S(8, 17, 8)
-	SMULL_8H(16, 10, 5)
-	ADDP_4S(13, 18, 13)
-	SMULL2_8H(10, 10, 5)
-	ADDP_4S(9, 19, 9)
-	SQRDMULH_8H(15, 15, 1)
-	USHL_4S(8, 8, 6)
-	ADDP_4S(14, 20, 14)
-	SQRDMULH_8H(11, 11, 4)
-	USHL_4S(9, 9, 6)
-	ADDP_4S(10, 16, 10)
-	ORR_16B(8, 12, 8)
-	SMULL_8H(12, 15, 2)
-	SMULL2_8H(15, 15, 2)
-	ORR_16B(9, 13, 9)
-	USHL_4S(10, 10, 6)
-	ORR_16B(8, 8, 7)
-	SMULL_8H(13, 11, 5)
-	SMULL2_8H(11, 11, 5)
-	ORR_16B(9, 9, 7)
-	ORR_16B(10, 14, 10)
-	SQXTUN_4S(8, 8)
-	ADDP_4S(12, 12, 15)
-	ADDP_4S(11, 13, 11)
-	ORR_16B(10, 10, 7)
-	SQXTUN2_4S(8, 9)
-	USHL_4S(9, 11, 6)
-	SQXTUN_4S(10, 10)
-	ORR_16B(9, 12, 9)
-	ORR_16B(9, 9, 7)
-	SQXTUN2_4S(10, 9)
-	FSTPQ (F8, F10), 0(R0)
-	ADD $32, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 128 bytes.
-TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ pairParams_Bytes+0(R7), F0
-	ADD $(pairParams_Pairs+16), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ 1072(R8), F2
-	ADD $(pairParams_Pairs+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ pairParams_Bytes+16(R7), F4
-	ADD $(pairParams_Pairs+40), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(pairParams_Pairs+24), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(pairParams_SecondShift+0), R7, R10
-	VLD1R (R10), [V7.B16]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 32(R1), (F10, F11)
-	TBL_16B(12, 8, 0)
-	TBL_16B(8, 8, 4)
-	TBL_16B(13, 9, 0)
-	TBL_16B(9, 9, 4)
-	TBL_16B(14, 10, 0)
-	TBL_16B(10, 10, 4)
-	UMULL_8H(15, 12, 1)
-	UMULL2_8H(12, 12, 1)
-	UMULL_8H(16, 8, 5)
-	UMULL2_8H(8, 8, 5)
-	UMULL_8H(17, 13, 1)
-	UMULL2_8H(13, 13, 1)
-	UMULL_8H(18, 9, 5)
-	UMULL2_8H(9, 9, 5)
-	UMULL_8H(19, 14, 1)
-	UZP2_8H(12, 15, 12)
-	UMULL2_8H(14, 14, 1)
-	UZP2_8H(8, 16, 8)
-	UMULL_8H(15, 10, 5)
-	UZP2_8H(13, 17, 13)
-	UMULL2_8H(10, 10, 5)
-	ADD_8H(12, 12, 2)
-	UZP2_8H(9, 18, 9)
-	ADD_8H(8, 8, 2)
-	UZP2_8H(14, 19, 14)
-	ADD_8H(13, 13, 2)
-	TBL_16B(16, 11, 0)
-	USHR_8H(12, 12, 6)
-	ADD_8H(9, 9, 2)
-	USHR_8H(8, 8, 6)
-	ADD_8H(14, 14, 2)
-	USHR_8H(13, 13, 6)
-	UZP2_8H(10, 15, 10)
-	SMULL_8H(15, 12, 3)
-	SMULL2_8H(12, 12, 3)
-	SMULL_8H(17, 8, 6)
-	SMULL2_8H(8, 8, 6)
-	SMULL_8H(18, 13, 3)
-	SMULL2_8H(13, 13, 3)
-	USHR_8H(9, 9, 6)
-	USHR_8H(14, 14, 6)
-	ADD_8H(10, 10, 2)
-	ADDP_4S(12, 15, 12)
-	UMULL_8H(15, 16, 1)
-	ADDP_4S(8, 17, 8)
-	SMULL_8H(17, 9, 6)
-	ADDP_4S(13, 18, 13)
-	SMULL2_8H(9, 9, 6)
-	SMULL_8H(18, 14, 3)
-	SMULL2_8H(14, 14, 3)
-	USHL_4S(8, 8, 7)
-	USHR_8H(10, 10, 6)
-	UMULL2_8H(16, 16, 1)
-	TBL_16B(11, 11, 4)
-	ADDP_4S(9, 17, 9)
-	ORR_16B(8, 12, 8)
-	ADDP_4S(12, 18, 14)
-	SMULL_8H(14, 10, 6)
-	SMULL2_8H(10, 10, 6)
-	UZP2_8H(15, 15, 16)
-	USHL_4S(9, 9, 7)
-	UMULL_8H(16, 11, 5)
-	UMULL2_8H(11, 11, 5)
-	ADD_8H(15, 15, 2)
-	ORR_16B(9, 13, 9)
-	ADDP_4S(10, 14, 10)
-	UZP2_8H(11, 16, 11)
-	USHR_8H(13, 15, 6)
-	FSTPQ (F8, F9), 0(R0)
-	USHL_4S(8, 10, 7)
-	ADD_8H(9, 11, 2)
-	SMULL_8H(10, 13, 3)
-	SMULL2_8H(11, 13, 3)
-	ORR_16B(8, 12, 8)
-	USHR_8H(9, 9, 6)
-	ADDP_4S(10, 10, 11)
-	SMULL_8H(11, 9, 6)
-	SMULL2_8H(9, 9, 6)
-	ADDP_4S(9, 11, 9)
-	USHL_4S(9, 9, 7)
-	ORR_16B(9, 10, 9)
-	FSTPQ (F8, F9), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 128 bytes.
-TEXT ·packWordNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD pairParams_Fill(R10), R10
-	CBNZ R10, general
-	JMP packWordWithoutFillNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ pairParams_Bytes+0(R7), F0
-	ADD $(pairParams_Pairs+16), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ 1072(R8), F2
-	ADD $(pairParams_Pairs+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ pairParams_Bytes+16(R7), F4
-	ADD $(pairParams_Pairs+40), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(pairParams_Pairs+24), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(pairParams_SecondShift+0), R7, R10
-	VLD1R (R10), [V7.B16]
-	ADD $(pairParams_Fill+0), R7, R10
-	VLD1R (R10), [V8.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	TBL_16B(13, 9, 0)
-	TBL_16B(9, 9, 4)
-	TBL_16B(14, 10, 0)
-	TBL_16B(10, 10, 4)
-	TBL_16B(15, 11, 0)
-	TBL_16B(11, 11, 4)
-	UMULL_8H(16, 13, 1)
-	UMULL2_8H(13, 13, 1)
-	UMULL_8H(17, 9, 5)
-	UMULL2_8H(9, 9, 5)
-	UMULL_8H(18, 14, 1)
-	UMULL2_8H(14, 14, 1)
-	UMULL_8H(19, 10, 5)
-	UMULL2_8H(10, 10, 5)
-	UMULL_8H(20, 15, 1)
-	UZP2_8H(13, 16, 13)
-	UMULL2_8H(15, 15, 1)
-	UZP2_8H(9, 17, 9)
-	UMULL_8H(16, 11, 5)
-	UZP2_8H(14, 18, 14)
-	UMULL2_8H(11, 11, 5)
-	ADD_8H(13, 13, 2)
-	UZP2_8H(10, 19, 10)
-	ADD_8H(9, 9, 2)
-	UZP2_8H(15, 20, 15)
-	ADD_8H(14, 14, 2)
-	TBL_16B(17, 12, 0)
-	USHR_8H(13, 13, 6)
-	ADD_8H(10, 10, 2)
-	USHR_8H(9, 9, 6)
-	ADD_8H(15, 15, 2)
-	USHR_8H(14, 14, 6)
-	UZP2_8H(11, 16, 11)
-	SMULL_8H(16, 13, 3)
-	SMULL2_8H(13, 13, 3)
-	SMULL_8H(18, 9, 6)
-	SMULL2_8H(9, 9, 6)
-	SMULL_8H(19, 14, 3)
-	SMULL2_8H(14, 14, 3)
-	USHR_8H(10, 10, 6)
-	USHR_8H(15, 15, 6)
-	ADD_8H(11, 11, 2)
-	ADDP_4S(13, 16, 13)
-	UMULL_8H(16, 17, 1)
-	ADDP_4S(9, 18, 9)
-	SMULL_8H(18, 10, 6)
-	ADDP_4S(14, 19, 14)
-	SMULL2_8H(10, 10, 6)
-	SMULL_8H(19, 15, 3)
-	SMULL2_8H(15, 15, 3)
-	USHL_4S(9, 9, 7)
-	USHR_8H(11, 11, 6)
-	UMULL2_8H(17, 17, 1)
-	TBL_16B(12, 12, 4)
-	ADDP_4S(10, 18, 10)
-	ORR_16B(9, 13, 9)
-	ADDP_4S(13, 19, 15)
-	SMULL_8H(15, 11, 6)
-	SMULL2_8H(11, 11, 6)
-	UZP2_8H(16, 16, 17)
-	USHL_4S(10, 10, 7)
-	ORR_16B(9, 9, 8)
-	UMULL_8H(17, 12, 5)
-	UMULL2_8H(12, 12, 5)
-	ADD_8H(16, 16, 2)
-	ORR_16B(10, 14, 10)
-	ADDP_4S(11, 15, 11)
-	USHR_8H(14, 16, 6)
-	ORR_16B(10, 10, 8)
-	USHL_4S(11, 11, 7)
-	UZP2_8H(12, 17, 12)
-	SMULL_8H(15, 14, 3)
-	FSTPQ (F9, F10), 0(R0)
-	ORR_16B(9, 13, 11)
-	SMULL2_8H(10, 14, 3)
-	ADD_8H(11, 12, 2)
-	ORR_16B(9, 9, 8)
-	USHR_8H(11, 11, 6)
-	ADDP_4S(10, 15, 10)
-	SMULL_8H(12, 11, 6)
-	SMULL2_8H(11, 11, 6)
-	ADDP_4S(11, 12, 11)
-	USHL_4S(11, 11, 7)
-	ORR_16B(10, 10, 11)
-	ORR_16B(10, 10, 8)
-	FSTPQ (F9, F10), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 96 bytes.
-TEXT unpackShortWithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(unpackShortParams_Fields+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(unpackShortParams_Fields+8), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(unpackShortParams_Fields+16), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(unpackShortParams_Fields+24), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(unpackShortParams_Fields+32), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(unpackShortParams_Fields+40), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(unpackShortParams_Fields+48), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(unpackShortParams_Fields+56), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(unpackShortParams_Fields+64), R7, R10
-	VLD1R (R10), [V8.D2]
-	ADD $(unpackShortParams_Fill+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(unpackShortParams_Fill+8), R7, R10
-	VLD1R (R10), [V10.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F11, F12)
-	MUL_8H(13, 11, 0)
-	MUL_8H(14, 11, 3)
-	MUL_8H(11, 11, 6)
-	MUL_8H(15, 12, 0)
-	MUL_8H(16, 12, 3)
-	MUL_8H(12, 12, 6)
-	AND_16B(13, 13, 1)
-	AND_16B(14, 14, 4)
-	AND_16B(11, 11, 7)
-	AND_16B(15, 15, 1)
-	AND_16B(16, 16, 4)
-	AND_16B(12, 12, 7)
-	UMULL_8H(17, 13, 2)
-	UMULL2_8H(13, 13, 2)
-	UMULL_8H(18, 14, 5)
-	UMULL2_8H(14, 14, 5)
-	UMULL_8H(19, 11, 8)
-	UMULL2_8H(11, 11, 8)
-	UMULL_8H(20, 15, 2)
-	UMULL2_8H(15, 15, 2)
-	UMULL_8H(21, 16, 5)
-	UZP2_8H(13, 17, 13)
-	UMULL2_8H(16, 16, 5)
-	UZP2_8H(14, 18, 14)
-	UMULL_8H(17, 12, 8)
-	UZP2_8H(11, 19, 11)
-	UMULL2_8H(12, 12, 8)
-	SRSHR_8H(13, 13, 7)
-	UZP2_8H(15, 20, 15)
-	SRSHR_8H(14, 14, 7)
-	UZP2_8H(16, 21, 16)
-	SRSHR_8H(11, 11, 7)
-	SRSHR_8H(15, 15, 7)
-	SHL_8H(14, 14, 8)
-	SRSHR_8H(16, 16, 7)
-	ORR_16B(11, 11, 10)
-	UZP2_8H(12, 17, 12)
-	ORR_16B(13, 13, 14)
-	SHL_8H(14, 16, 8)
-	SRSHR_8H(12, 12, 7)
-	ORR_16B(13, 13, 9)
-	ORR_16B(14, 15, 14)
-	ORR_16B(12, 12, 10)
-	ZIP1_8H(15, 13, 11)
-	ZIP2_8H(11, 13, 11)
-	ORR_16B(13, 14, 9)
-	FSTPQ (F15, F11), 0(R0)
-	ZIP1_8H(11, 13, 12)
-	ZIP2_8H(12, 13, 12)
-	FSTPQ (F11, F12), 32(R0)
-	ADD $64, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 96 bytes.
-TEXT ·unpackShortNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD unpackShortParams_LastBits(R10), R10
-	CBNZ R10, general
-	JMP unpackShortWithoutLastBitsNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(unpackShortParams_Fields+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(unpackShortParams_Fields+8), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(unpackShortParams_Fields+16), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(unpackShortParams_Fields+24), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(unpackShortParams_Fields+32), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(unpackShortParams_Fields+40), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(unpackShortParams_Fields+48), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(unpackShortParams_Fields+56), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(unpackShortParams_Fields+64), R7, R10
-	VLD1R (R10), [V8.D2]
-	ADD $(unpackShortParams_Fields+72), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(unpackShortParams_Fields+80), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(unpackShortParams_Fields+88), R7, R10
-	VLD1R (R10), [V11.D2]
-	ADD $(unpackShortParams_Fill+0), R7, R10
-	VLD1R (R10), [V12.D2]
-	ADD $(unpackShortParams_Fill+8), R7, R10
-	VLD1R (R10), [V13.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F14, F15)
-	MUL_8H(16, 14, 0)
-	MUL_8H(17, 14, 3)
-	MUL_8H(18, 14, 6)
-	MUL_8H(14, 14, 9)
-	MUL_8H(19, 15, 0)
-	MUL_8H(20, 15, 3)
-	MUL_8H(21, 15, 6)
-	MUL_8H(15, 15, 9)
-	AND_16B(16, 16, 1)
-	AND_16B(17, 17, 4)
-	AND_16B(18, 18, 7)
-	AND_16B(14, 14, 10)
-	AND_16B(19, 19, 1)
-	AND_16B(20, 20, 4)
-	UMULL_8H(22, 16, 2)
-	UMULL2_8H(16, 16, 2)
-	UMULL_8H(23, 17, 5)
-	UMULL2_8H(17, 17, 5)
-	UMULL_8H(24, 18, 8)
-	UMULL2_8H(18, 18, 8)
-	UMULL_8H(25, 14, 11)
-	UMULL2_8H(14, 14, 11)
-	UMULL_8H(26, 19, 2)
-	UZP2_8H(16, 22, 16)
-	UMULL2_8H(19, 19, 2)
-	UZP2_8H(17, 23, 17)
-	UMULL_8H(22, 20, 5)
-	UZP2_8H(18, 24, 18)
-	UMULL2_8H(20, 20, 5)
-	SRSHR_8H(16, 16, 7)
-	UZP2_8H(14, 25, 14)
-	SRSHR_8H(17, 17, 7)
-	UZP2_8H(19, 26, 19)
-	SRSHR_8H(18, 18, 7)
-	AND_16B(21, 21, 7)
-	AND_16B(15, 15, 10)
-	SRSHR_8H(14, 14, 7)
-	SHL_8H(17, 17, 8)
-	SRSHR_8H(19, 19, 7)
-	UZP2_8H(20, 22, 20)
-	UMULL_8H(22, 21, 8)
-	UMULL2_8H(21, 21, 8)
-	SHL_8H(14, 14, 8)
-	ORR_16B(16, 16, 17)
-	UMULL_8H(17, 15, 11)
-	SRSHR_8H(20, 20, 7)
-	UMULL2_8H(15, 15, 11)
-	ORR_16B(14, 18, 14)
-	ORR_16B(16, 16, 12)
-	UZP2_8H(18, 22, 21)
-	SHL_8H(20, 20, 8)
-	ORR_16B(14, 14, 13)
-	UZP2_8H(15, 17, 15)
-	SRSHR_8H(17, 18, 7)
-	ORR_16B(18, 19, 20)
-	ZIP1_8H(19, 16, 14)
-	ZIP2_8H(14, 16, 14)
-	SRSHR_8H(15, 15, 7)
-	ORR_16B(16, 18, 12)
-	FSTPQ (F19, F14), 0(R0)
-	SHL_8H(14, 15, 8)
-	ORR_16B(14, 17, 14)
-	ORR_16B(14, 14, 13)
-	ZIP1_8H(15, 16, 14)
-	ZIP2_8H(14, 16, 14)
-	FSTPQ (F15, F14), 32(R0)
-	ADD $64, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 128 bytes.
-TEXT ·unpackWordNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ pairParams_Bytes+0(R7), F0
-	ADD $(pairParams_Pairs+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(pairParams_Pairs+8), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(pairParams_Pairs+16), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ pairParams_Bytes+16(R7), F4
-	ADD $(pairParams_Pairs+24), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(pairParams_Pairs+32), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(pairParams_Pairs+40), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(pairParams_Fill+0), R7, R10
-	VLD1R (R10), [V8.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	TBL_16B(13, 9, 0)
-	TBL_16B(9, 9, 4)
-	TBL_16B(14, 10, 0)
-	TBL_16B(10, 10, 4)
-	TBL_16B(15, 11, 0)
-	TBL_16B(11, 11, 4)
-	MUL_8H(13, 13, 1)
-	MUL_8H(9, 9, 5)
-	MUL_8H(14, 14, 1)
-	MUL_8H(10, 10, 5)
-	MUL_8H(15, 15, 1)
-	MUL_8H(11, 11, 5)
-	TBL_16B(16, 12, 0)
-	TBL_16B(12, 12, 4)
-	AND_16B(13, 13, 2)
-	AND_16B(9, 9, 6)
-	AND_16B(14, 14, 2)
-	AND_16B(10, 10, 6)
-	AND_16B(15, 15, 2)
-	AND_16B(11, 11, 6)
-	UMULL_8H(17, 13, 3)
-	UMULL2_8H(13, 13, 3)
-	UMULL_8H(18, 9, 7)
-	UMULL2_8H(9, 9, 7)
-	UMULL_8H(19, 14, 3)
-	UMULL2_8H(14, 14, 3)
-	UMULL_8H(20, 10, 7)
-	UMULL2_8H(10, 10, 7)
-	UMULL_8H(21, 15, 3)
-	UZP2_8H(13, 17, 13)
-	UMULL2_8H(15, 15, 3)
-	UZP2_8H(9, 18, 9)
-	UMULL_8H(17, 11, 7)
-	UZP2_8H(14, 19, 14)
-	UMULL2_8H(11, 11, 7)
-	SRSHR_8H(13, 13, 7)
-	UZP2_8H(10, 20, 10)
-	SRSHR_8H(9, 9, 7)
-	UZP2_8H(15, 21, 15)
-	SRSHR_8H(14, 14, 7)
-	MUL_8H(16, 16, 1)
-	MUL_8H(12, 12, 5)
-	SRSHR_8H(10, 10, 7)
-	SHL_8H(9, 9, 8)
-	SRSHR_8H(15, 15, 7)
-	UZP2_8H(11, 17, 11)
-	SHL_8H(10, 10, 8)
-	ORR_16B(9, 13, 9)
-	AND_16B(13, 16, 2)
-	SRSHR_8H(11, 11, 7)
-	AND_16B(12, 12, 6)
-	ORR_16B(10, 14, 10)
-	ORR_16B(9, 9, 8)
-	UMULL_8H(14, 13, 3)
-	SHL_8H(11, 11, 8)
-	UMULL2_8H(13, 13, 3)
-	UMULL_8H(16, 12, 7)
-	ORR_16B(10, 10, 8)
-	UMULL2_8H(12, 12, 7)
-	ORR_16B(11, 15, 11)
-	FSTPQ (F9, F10), 0(R0)
-	UZP2_8H(9, 14, 13)
-	ORR_16B(10, 11, 8)
-	UZP2_8H(11, 16, 12)
-	SRSHR_8H(9, 9, 7)
-	SRSHR_8H(11, 11, 7)
-	SHL_8H(11, 11, 8)
-	ORR_16B(9, 9, 11)
-	ORR_16B(9, 9, 8)
-	FSTPQ (F10, F9), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 320 bytes.
-TEXT ·blendByteRowsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 784(R8), F0
-	ADD $(blendParams_Weights+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(blendParams_Weights+8), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(blendParams_Keep+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ 832(R8), F4
-	FMOVQ 848(R8), F5
-	FMOVQ 864(R8), F6
-	PCALIGN $16
-loop:
-	FLDPQ 0(R2), (F7, F8)
-	FLDPQ 0(R3), (F9, F10)
-	FLDPQ 0(R1), (F11, F12)
-	FLDPQ 32(R1), (F13, F14)
-	FLDPQ 64(R1), (F15, F16)
-	TBL_16B(17, 7, 0)
-	TBL_16B(18, 9, 0)
-	AND_16B(11, 11, 3)
-	TBL_16B(19, 7, 4)
-	TBL_16B(20, 9, 4)
-	AND_16B(12, 12, 3)
-	SCVTF_4S(17, 17)
-	SCVTF_4S(18, 18)
-	TBL_16B(21, 7, 5)
-	SCVTF_4S(19, 19)
-	SCVTF_4S(20, 20)
-	TBL_16B(22, 9, 5)
-	AND_16B(13, 13, 3)
-	TBL_16B(7, 7, 6)
-	FMUL_4S(17, 17, 1)
-	FMUL_4S(18, 18, 2)
-	SCVTF_4S(21, 21)
-	FMUL_4S(19, 19, 1)
-	FMUL_4S(20, 20, 2)
-	SCVTF_4S(22, 22)
-	SCVTF_4S(7, 7)
-	TBL_16B(9, 9, 6)
-	AND_16B(14, 14, 3)
-	FADD_4S(17, 17, 18)
-	FMUL_4S(18, 21, 1)
-	TBL_16B(21, 8, 0)
-	FADD_4S(19, 19, 20)
-	FMUL_4S(20, 22, 2)
-	SCVTF_4S(9, 9)
-	FMUL_4S(7, 7, 1)
-	TBL_16B(22, 10, 0)
-	FADD_4S(11, 17, 11)
-	SCVTF_4S(17, 21)
-	AND_16B(15, 15, 3)
-	FADD_4S(12, 19, 12)
-	FADD_4S(18, 18, 20)
-	FMUL_4S(9, 9, 2)
-	SCVTF_4S(19, 22)
-	TBL_16B(20, 8, 4)
-	TBL_16B(21, 10, 4)
-	FMUL_4S(17, 17, 1)
-	AND_16B(16, 16, 3)
-	FSTPQ (F11, F12), 0(R0)
-	FADD_4S(11, 18, 13)
-	FADD_4S(7, 7, 9)
-	FMUL_4S(9, 19, 2)
-	SCVTF_4S(12, 20)
-	SCVTF_4S(13, 21)
-	TBL_16B(18, 8, 5)
-	TBL_16B(19, 10, 5)
-	FLDPQ 96(R1), (F20, F21)
-	TBL_16B(8, 8, 6)
-	FADD_4S(7, 7, 14)
-	FADD_4S(9, 17, 9)
-	FMUL_4S(12, 12, 1)
-	FMUL_4S(13, 13, 2)
-	SCVTF_4S(14, 18)
-	SCVTF_4S(17, 19)
-	SCVTF_4S(8, 8)
-	TBL_16B(10, 10, 6)
-	FSTPQ (F11, F7), 32(R0)
-	FADD_4S(7, 9, 15)
-	AND_16B(9, 20, 3)
-	FADD_4S(11, 12, 13)
-	FMUL_4S(12, 14, 1)
-	FMUL_4S(13, 17, 2)
-	SCVTF_4S(10, 10)
-	FMUL_4S(8, 8, 1)
-	AND_16B(14, 21, 3)
-	FADD_4S(11, 11, 16)
-	FADD_4S(12, 12, 13)
-	FMUL_4S(10, 10, 2)
-	FSTPQ (F7, F11), 64(R0)
-	FADD_4S(7, 12, 9)
-	FADD_4S(8, 8, 10)
-	FADD_4S(8, 8, 14)
-	FSTPQ (F7, F8), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	ADD $32, R2
-	ADD $32, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 512 bytes.
-TEXT ·blendFloatRowsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(blendParams_Weights+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(blendParams_Weights+8), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(blendParams_Keep+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R2), (F3, F4)
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R2), (F9, F10)
-	FLDPQ 32(R3), (F11, F12)
-	FLDPQ 32(R1), (F13, F14)
-	FLDPQ 64(R2), (F15, F16)
-	FLDPQ 64(R3), (F17, F18)
-	FLDPQ 64(R1), (F19, F20)
-	FLDPQ 96(R2), (F21, F22)
-	FMUL_4S(3, 3, 0)
-	FMUL_4S(5, 5, 1)
-	AND_16B(7, 7, 2)
-	FMUL_4S(4, 4, 0)
-	FMUL_4S(6, 6, 1)
-	AND_16B(8, 8, 2)
-	FMUL_4S(9, 9, 0)
-	FMUL_4S(11, 11, 1)
-	AND_16B(13, 13, 2)
-	FADD_4S(3, 3, 5)
-	FMUL_4S(5, 10, 0)
-	FMUL_4S(10, 12, 1)
-	FADD_4S(4, 4, 6)
-	AND_16B(6, 14, 2)
-	FMUL_4S(12, 15, 0)
-	FADD_4S(9, 9, 11)
-	FMUL_4S(11, 17, 1)
-	FADD_4S(3, 3, 7)
-	AND_16B(7, 19, 2)
-	FADD_4S(5, 5, 10)
-	FADD_4S(4, 4, 8)
-	FMUL_4S(8, 16, 0)
-	FMUL_4S(10, 18, 1)
-	FADD_4S(9, 9, 13)
-	FADD_4S(11, 12, 11)
-	AND_16B(12, 20, 2)
-	FLDPQ 96(R3), (F13, F14)
-	FADD_4S(5, 5, 6)
-	FSTPQ (F3, F4), 0(R0)
-	FMUL_4S(3, 21, 0)
-	FADD_4S(4, 8, 10)
-	FLDPQ 96(R1), (F6, F8)
-	FADD_4S(7, 11, 7)
-	FMUL_4S(10, 22, 0)
-	FSTPQ (F9, F5), 32(R0)
-	FMUL_4S(5, 13, 1)
-	FMUL_4S(9, 14, 1)
-	FADD_4S(4, 4, 12)
-	AND_16B(6, 6, 2)
-	AND_16B(8, 8, 2)
-	FADD_4S(3, 3, 5)
-	FADD_4S(5, 10, 9)
-	FSTPQ (F7, F4), 64(R0)
-	FADD_4S(3, 3, 6)
-	FADD_4S(4, 5, 8)
-	FSTPQ (F3, F4), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 176 bytes.
-TEXT ·blendColumnsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 1088(R8), F0
-	FMOVQ 1104(R8), F1
-	ADD $(blendParams_Keep+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ 1120(R8), F3
-	FMOVQ 1136(R8), F4
-	PCALIGN $16
-loop:
-	FLDPQ 0(R2), (F5, F6)
-	MOVHU 0(R3), R10
-	ADD R4, R10
-	FMOVQ (R10), F7
-	MOVHU 2(R3), R10
-	ADD R4, R10
-	FMOVQ (R10), F8
-	FLDPQ 0(R1), (F9, F10)
-	MOVHU 4(R3), R10
-	ADD R4, R10
-	FMOVQ (R10), F11
-	MOVHU 6(R3), R10
-	ADD R4, R10
-	FMOVQ (R10), F12
-	MOVHU 8(R3), R10
-	ADD R4, R10
-	FMOVQ (R10), F13
-	MOVHU 10(R3), R10
-	ADD R4, R10
-	FMOVQ (R10), F14
-	FLDPQ 32(R1), (F15, F16)
-	MOVHU 12(R3), R10
-	ADD R4, R10
-	FMOVQ (R10), F17
-	TBL_16B(18, 5, 0)
-	TBL_16B(19, 5, 1)
-	TBL_16B(20, 5, 3)
-	AND_16B(9, 9, 2)
-	TBL_16B(5, 5, 4)
-	AND_16B(10, 10, 2)
-	FMUL_4S(7, 7, 18)
-	FMUL_4S(8, 8, 19)
-	FMUL_4S(11, 11, 20)
-	TBL_16B(18, 6, 0)
-	FMUL_4S(5, 12, 5)
-	TBL_16B(12, 6, 1)
-	AND_16B(15, 15, 2)
-	MOVHU 14(R3), R10
-	ADD R4, R10
-	FMOVQ (R10), F19
-	TBL_16B(20, 6, 3)
-	FADD_4S(7, 7, 8)
-	FMUL_4S(8, 13, 18)
-	FMUL_4S(12, 14, 12)
-	FADD_4S(5, 11, 5)
-	TBL_16B(6, 6, 4)
-	FMUL_4S(11, 17, 20)
-	AND_16B(13, 16, 2)
-	FADD_4S(7, 7, 9)
-	FADD_4S(8, 8, 12)
-	FADD_4S(5, 5, 10)
-	FMUL_4S(6, 19, 6)
-	FADD_4S(8, 8, 15)
-	FSTPQ (F7, F5), 0(R0)
-	FADD_4S(5, 11, 6)
-	FADD_4S(5, 5, 13)
-	FSTPQ (F8, F5), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $32, R2
-	ADD $16, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 168 bytes.
-TEXT scaleFloat8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ float8Decoder_Corrections+0(R7), F3
-	FMOVQ float8Decoder_Corrections+16(R7), F4
-	FMOVQ 144(R8), F5
-	ADD $(float8Decoder_Shift+0), R7, R10
-	VLD1R (R10), [V6.B16]
-	NEG_16B(6, 6)
-	ADD $(float8Decoder_Mask+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F8, F9)
-	VLD1R.P 4(R2), [V10.S4]
-	VLD1R.P 4(R2), [V11.S4]
-	ADD_16B(12, 8, 0)
-	ZIP1_16B(13, 5, 8)
-	ZIP2_16B(8, 5, 8)
-	ADD_16B(14, 9, 0)
-	ZIP1_16B(15, 5, 9)
-	ZIP2_16B(9, 5, 9)
-	AND_16B(12, 12, 1)
-	SSHL_8H(13, 13, 6)
-	SSHL_8H(8, 8, 6)
-	AND_16B(14, 14, 1)
-	SSHL_8H(15, 15, 6)
-	SSHL_8H(9, 9, 6)
-	UMIN_16B(12, 12, 2)
-	AND_16B(13, 13, 7)
-	AND_16B(8, 8, 7)
-	UMIN_16B(14, 14, 2)
-	AND_16B(15, 15, 7)
-	AND_16B(9, 9, 7)
-	TBL_16B(16, 3, 12)
-	TBL_16B(12, 4, 12)
-	TBL_16B(17, 3, 14)
-	TBL_16B(14, 4, 14)
-	ZIP1_16B(18, 16, 12)
-	ZIP2_16B(12, 16, 12)
-	ZIP1_16B(16, 17, 14)
-	ZIP2_16B(14, 17, 14)
-	ADD_8H(13, 18, 13)
-	ADD_8H(8, 12, 8)
-	ADD_8H(12, 16, 15)
-	ADD_8H(9, 14, 9)
-	ZIP1_8H(14, 5, 13)
-	ZIP2_8H(13, 5, 13)
-	ZIP1_8H(15, 5, 8)
-	ZIP2_8H(8, 5, 8)
-	ZIP1_8H(16, 5, 12)
-	ZIP2_8H(12, 5, 12)
-	FMUL_4S(14, 14, 10)
-	FMUL_4S(13, 13, 10)
-	FMUL_4S(15, 15, 10)
-	FMUL_4S(8, 8, 10)
-	FMUL_4S(10, 16, 11)
-	FMUL_4S(12, 12, 11)
-	ZIP1_8H(16, 5, 9)
-	ZIP2_8H(9, 5, 9)
-	FSTPQ (F14, F13), 0(R0)
-	FSTPQ (F15, F8), 32(R0)
-	FMUL_4S(8, 16, 11)
-	FSTPQ (F10, F12), 64(R0)
-	FMUL_4S(9, 9, 11)
-	FSTPQ (F8, F9), 96(R0)
-	ADD $128, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 168 bytes.
-TEXT ·scaleFloat8ToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD float8Decoder_NaNStep(R10), R10
-	CBNZ R10, general
-	JMP scaleFloat8ToFloatWithoutNaNStepNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ 544(R8), F3
-	ADD $(float8Decoder_NaNStep+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	FMOVQ float8Decoder_Corrections+0(R7), F5
-	FMOVQ float8Decoder_Corrections+16(R7), F6
-	FMOVQ 144(R8), F7
-	ADD $(float8Decoder_Shift+0), R7, R10
-	VLD1R (R10), [V8.B16]
-	NEG_16B(8, 8)
-	ADD $(float8Decoder_Mask+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F10, F11)
-	VLD1R.P 4(R2), [V12.S4]
-	VLD1R.P 4(R2), [V13.S4]
-	ADD_16B(14, 10, 0)
-	CMEQ_16B(15, 10, 3)
-	ZIP1_16B(16, 7, 10)
-	ZIP2_16B(10, 7, 10)
-	ADD_16B(17, 11, 0)
-	CMEQ_16B(18, 11, 3)
-	AND_16B(14, 14, 1)
-	AND_16B(15, 4, 15)
-	SSHL_8H(16, 16, 8)
-	SSHL_8H(10, 10, 8)
-	AND_16B(17, 17, 1)
-	AND_16B(18, 4, 18)
-	UMIN_16B(14, 14, 2)
-	ZIP1_16B(19, 7, 11)
-	AND_16B(16, 16, 9)
-	AND_16B(10, 10, 9)
-	UMIN_16B(17, 17, 2)
-	ZIP2_16B(11, 7, 11)
-	ADD_16B(14, 14, 15)
-	SSHL_8H(15, 19, 8)
-	ADD_16B(17, 17, 18)
-	SSHL_8H(11, 11, 8)
-	TBL_16B(18, 5, 14)
-	TBL_16B(14, 6, 14)
-	AND_16B(15, 15, 9)
-	TBL_16B(19, 5, 17)
-	TBL_16B(17, 6, 17)
-	AND_16B(11, 11, 9)
-	ZIP1_16B(20, 18, 14)
-	ZIP2_16B(14, 18, 14)
-	ZIP1_16B(18, 19, 17)
-	ZIP2_16B(17, 19, 17)
-	ADD_8H(16, 20, 16)
-	ADD_8H(10, 14, 10)
-	ADD_8H(14, 18, 15)
-	ADD_8H(11, 17, 11)
-	ZIP1_8H(15, 7, 16)
-	ZIP2_8H(16, 7, 16)
-	ZIP1_8H(17, 7, 10)
-	ZIP2_8H(10, 7, 10)
-	ZIP1_8H(18, 7, 14)
-	ZIP2_8H(14, 7, 14)
-	FMUL_4S(15, 15, 12)
-	FMUL_4S(16, 16, 12)
-	FMUL_4S(17, 17, 12)
-	FMUL_4S(10, 10, 12)
-	FMUL_4S(12, 18, 13)
-	FMUL_4S(14, 14, 13)
-	ZIP1_8H(18, 7, 11)
-	ZIP2_8H(11, 7, 11)
-	FSTPQ (F15, F16), 0(R0)
-	FSTPQ (F17, F10), 32(R0)
-	FMUL_4S(10, 18, 13)
-	FSTPQ (F12, F14), 64(R0)
-	FMUL_4S(11, 11, 13)
-	FSTPQ (F10, F11), 96(R0)
-	ADD $128, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 104 bytes.
-TEXT scaleFloat8ToHalfWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ float8Decoder_Corrections+0(R7), F3
-	FMOVQ float8Decoder_Corrections+16(R7), F4
-	FMOVQ 144(R8), F5
-	ADD $(float8Decoder_Shift+0), R7, R10
-	VLD1R (R10), [V6.B16]
-	NEG_16B(6, 6)
-	ADD $(float8Decoder_Mask+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F8, F9)
-	VLD1R.P 4(R2), [V10.S4]
-	VLD1R.P 4(R2), [V11.S4]
-	ADD_16B(12, 8, 0)
-	ZIP1_16B(13, 5, 8)
-	ZIP2_16B(8, 5, 8)
-	ADD_16B(14, 9, 0)
-	ZIP1_16B(15, 5, 9)
-	ZIP2_16B(9, 5, 9)
-	AND_16B(12, 12, 1)
-	SSHL_8H(13, 13, 6)
-	SSHL_8H(8, 8, 6)
-	AND_16B(14, 14, 1)
-	SSHL_8H(15, 15, 6)
-	SSHL_8H(9, 9, 6)
-	UMIN_16B(12, 12, 2)
-	AND_16B(13, 13, 7)
-	AND_16B(8, 8, 7)
-	UMIN_16B(14, 14, 2)
-	AND_16B(15, 15, 7)
-	AND_16B(9, 9, 7)
-	TBL_16B(16, 3, 12)
-	TBL_16B(12, 4, 12)
-	TBL_16B(17, 3, 14)
-	TBL_16B(14, 4, 14)
-	ZIP1_16B(18, 16, 12)
-	ZIP2_16B(12, 16, 12)
-	ZIP1_16B(16, 17, 14)
-	ZIP2_16B(14, 17, 14)
-	ADD_8H(13, 18, 13)
-	ADD_8H(8, 12, 8)
-	ADD_8H(12, 16, 15)
-	ADD_8H(9, 14, 9)
-	ZIP1_8H(14, 5, 13)
-	ZIP2_8H(13, 5, 13)
-	ZIP1_8H(15, 5, 8)
-	ZIP2_8H(8, 5, 8)
-	ZIP1_8H(16, 5, 12)
-	ZIP2_8H(12, 5, 12)
-	FMUL_4S(14, 14, 10)
-	FMUL_4S(13, 13, 10)
-	FMUL_4S(15, 15, 10)
-	FMUL_4S(8, 8, 10)
-	FMUL_4S(10, 16, 11)
-	FMUL_4S(12, 12, 11)
-	ZIP1_8H(16, 5, 9)
-	ZIP2_8H(9, 5, 9)
-	FCVTN_4S(14, 14)
-	FCVTN_4S(15, 15)
-	FCVTN_4S(10, 10)
-	FMUL_4S(16, 16, 11)
-	FMUL_4S(9, 9, 11)
-	FCVTN2_4S(14, 13)
-	FCVTN2_4S(15, 8)
-	FCVTN2_4S(10, 12)
-	FCVTN_4S(8, 16)
-	FSTPQ (F14, F15), 0(R0)
-	FCVTN2_4S(8, 9)
-	FSTPQ (F10, F8), 32(R0)
-	ADD $64, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 104 bytes.
-TEXT ·scaleFloat8ToHalfNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD float8Decoder_NaNStep(R10), R10
-	CBNZ R10, general
-	JMP scaleFloat8ToHalfWithoutNaNStepNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ 544(R8), F3
-	ADD $(float8Decoder_NaNStep+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	FMOVQ float8Decoder_Corrections+0(R7), F5
-	FMOVQ float8Decoder_Corrections+16(R7), F6
-	FMOVQ 144(R8), F7
-	ADD $(float8Decoder_Shift+0), R7, R10
-	VLD1R (R10), [V8.B16]
-	NEG_16B(8, 8)
-	ADD $(float8Decoder_Mask+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F10, F11)
-	VLD1R.P 4(R2), [V12.S4]
-	VLD1R.P 4(R2), [V13.S4]
-	ADD_16B(14, 10, 0)
-	CMEQ_16B(15, 10, 3)
-	ZIP1_16B(16, 7, 10)
-	ZIP2_16B(10, 7, 10)
-	ADD_16B(17, 11, 0)
-	CMEQ_16B(18, 11, 3)
-	AND_16B(14, 14, 1)
-	AND_16B(15, 4, 15)
-	SSHL_8H(16, 16, 8)
-	SSHL_8H(10, 10, 8)
-	AND_16B(17, 17, 1)
-	AND_16B(18, 4, 18)
-	UMIN_16B(14, 14, 2)
-	ZIP1_16B(19, 7, 11)
-	AND_16B(16, 16, 9)
-	AND_16B(10, 10, 9)
-	UMIN_16B(17, 17, 2)
-	ZIP2_16B(11, 7, 11)
-	ADD_16B(14, 14, 15)
-	SSHL_8H(15, 19, 8)
-	ADD_16B(17, 17, 18)
-	SSHL_8H(11, 11, 8)
-	TBL_16B(18, 5, 14)
-	TBL_16B(14, 6, 14)
-	AND_16B(15, 15, 9)
-	TBL_16B(19, 5, 17)
-	TBL_16B(17, 6, 17)
-	AND_16B(11, 11, 9)
-	ZIP1_16B(20, 18, 14)
-	ZIP2_16B(14, 18, 14)
-	ZIP1_16B(18, 19, 17)
-	ZIP2_16B(17, 19, 17)
-	ADD_8H(16, 20, 16)
-	ADD_8H(10, 14, 10)
-	ADD_8H(14, 18, 15)
-	ADD_8H(11, 17, 11)
-	ZIP1_8H(15, 7, 16)
-	ZIP2_8H(16, 7, 16)
-	ZIP1_8H(17, 7, 10)
-	ZIP2_8H(10, 7, 10)
-	ZIP1_8H(18, 7, 14)
-	ZIP2_8H(14, 7, 14)
-	FMUL_4S(15, 15, 12)
-	FMUL_4S(16, 16, 12)
-	FMUL_4S(17, 17, 12)
-	FMUL_4S(10, 10, 12)
-	FMUL_4S(12, 18, 13)
-	FMUL_4S(14, 14, 13)
-	ZIP1_8H(18, 7, 11)
-	ZIP2_8H(11, 7, 11)
-	FCVTN_4S(15, 15)
-	FCVTN_4S(17, 17)
-	FCVTN_4S(12, 12)
-	FMUL_4S(18, 18, 13)
-	FMUL_4S(11, 11, 13)
-	FCVTN2_4S(15, 16)
-	FCVTN2_4S(17, 10)
-	FCVTN2_4S(12, 14)
-	FCVTN_4S(10, 18)
-	FSTPQ (F15, F17), 0(R0)
-	FCVTN2_4S(10, 11)
-	FSTPQ (F12, F10), 32(R0)
-	ADD $64, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 104 bytes.
-TEXT scaleFloat8ToBFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ float8Decoder_Corrections+0(R7), F3
-	FMOVQ float8Decoder_Corrections+16(R7), F4
-	FMOVQ 144(R8), F5
-	ADD $(float8Decoder_Shift+0), R7, R10
-	VLD1R (R10), [V6.B16]
-	NEG_16B(6, 6)
-	ADD $(float8Decoder_Mask+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ 624(R8), F8
-	FMOVQ 1056(R8), F9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F10, F11)
-	VLD1R.P 4(R2), [V12.S4]
-	VLD1R.P 4(R2), [V13.S4]
-	ADD_16B(14, 10, 0)
-	ZIP1_16B(15, 5, 10)
-	ZIP2_16B(10, 5, 10)
-	ADD_16B(16, 11, 0)
-	ZIP1_16B(17, 5, 11)
-	ZIP2_16B(11, 5, 11)
-	AND_16B(14, 14, 1)
-	SSHL_8H(15, 15, 6)
-	SSHL_8H(10, 10, 6)
-	AND_16B(16, 16, 1)
-	SSHL_8H(17, 17, 6)
-	SSHL_8H(11, 11, 6)
-	UMIN_16B(14, 14, 2)
-	AND_16B(15, 15, 7)
-	AND_16B(10, 10, 7)
-	UMIN_16B(16, 16, 2)
-	AND_16B(17, 17, 7)
-	AND_16B(11, 11, 7)
-	TBL_16B(18, 3, 14)
-	TBL_16B(14, 4, 14)
-	TBL_16B(19, 3, 16)
-	TBL_16B(16, 4, 16)
-	ZIP1_16B(20, 18, 14)
-	ZIP2_16B(14, 18, 14)
-	ZIP1_16B(18, 19, 16)
-	ZIP2_16B(16, 19, 16)
-	ADD_8H(15, 20, 15)
-	ADD_8H(10, 14, 10)
-	ADD_8H(14, 18, 17)
-	ADD_8H(11, 16, 11)
-	ZIP1_8H(16, 5, 15)
-	ZIP2_8H(15, 5, 15)
-	ZIP1_8H(17, 5, 10)
-	ZIP2_8H(10, 5, 10)
-	ZIP1_8H(18, 5, 14)
-	ZIP2_8H(14, 5, 14)
-	FMUL_4S(16, 16, 12)
-	FMUL_4S(15, 15, 12)
-	FMUL_4S(17, 17, 12)
-	FMUL_4S(10, 10, 12)
-	FMUL_4S(12, 18, 13)
-	FMUL_4S(14, 14, 13)
-	ZIP1_8H(18, 5, 11)
-	ZIP2_8H(11, 5, 11)
-	UZP2_8H(19, 16, 15)
-	UZP1_8H(15, 16, 15)
-	UZP2_8H(16, 17, 10)
-	UZP1_8H(10, 17, 10)
-	UZP2_8H(17, 12, 14)
-	UZP1_8H(12, 12, 14)
-	AND_16B(14, 19, 8)
-	FMUL_4S(18, 18, 13)
-	AND_16B(20, 16, 8)
-	FMUL_4S(11, 11, 13)
-	AND_16B(13, 17, 8)
-	ORR_16B(14, 15, 14)
-	ORR_16B(10, 10, 20)
-	ORR_16B(12, 12, 13)
-	UZP2_8H(13, 18, 11)
-	CMHI_8H(14, 14, 9)
-	UZP1_8H(11, 18, 11)
-	CMHI_8H(10, 10, 9)
-	CMHI_8H(12, 12, 9)
-	AND_16B(15, 13, 8)
-	SUB_8H(14, 19, 14)
-	SUB_8H(10, 16, 10)
-	SUB_8H(12, 17, 12)
-	ORR_16B(11, 11, 15)
-	FSTPQ (F14, F10), 0(R0)
-	CMHI_8H(10, 11, 9)
-	SUB_8H(10, 13, 10)
-	FSTPQ (F12, F10), 32(R0)
-	ADD $64, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 104 bytes.
-TEXT ·scaleFloat8ToBFloatNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD float8Decoder_NaNStep(R10), R10
-	CBNZ R10, general
-	JMP scaleFloat8ToBFloatWithoutNaNStepNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 496(R8), F0
-	FMOVQ 512(R8), F1
-	FMOVQ 528(R8), F2
-	FMOVQ 544(R8), F3
-	ADD $(float8Decoder_NaNStep+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	FMOVQ float8Decoder_Corrections+0(R7), F5
-	FMOVQ float8Decoder_Corrections+16(R7), F6
-	FMOVQ 144(R8), F7
-	ADD $(float8Decoder_Shift+0), R7, R10
-	VLD1R (R10), [V8.B16]
-	NEG_16B(8, 8)
-	ADD $(float8Decoder_Mask+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	FMOVQ 624(R8), F10
-	FMOVQ 1056(R8), F11
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F12, F13)
-	VLD1R.P 4(R2), [V14.S4]
-	VLD1R.P 4(R2), [V15.S4]
-	ADD_16B(16, 12, 0)
-	CMEQ_16B(17, 12, 3)
-	ZIP1_16B(18, 7, 12)
-	ZIP2_16B(12, 7, 12)
-	ADD_16B(19, 13, 0)
-	CMEQ_16B(20, 13, 3)
-	AND_16B(16, 16, 1)
-	AND_16B(17, 4, 17)
-	SSHL_8H(18, 18, 8)
-	SSHL_8H(12, 12, 8)
-	AND_16B(19, 19, 1)
-	AND_16B(20, 4, 20)
-	UMIN_16B(16, 16, 2)
-	ZIP1_16B(21, 7, 13)
-	AND_16B(18, 18, 9)
-	AND_16B(12, 12, 9)
-	UMIN_16B(19, 19, 2)
-	ZIP2_16B(13, 7, 13)
-	ADD_16B(16, 16, 17)
-	SSHL_8H(17, 21, 8)
-	ADD_16B(19, 19, 20)
-	SSHL_8H(13, 13, 8)
-	TBL_16B(20, 5, 16)
-	TBL_16B(16, 6, 16)
-	AND_16B(17, 17, 9)
-	TBL_16B(21, 5, 19)
-	TBL_16B(19, 6, 19)
-	AND_16B(13, 13, 9)
-	ZIP1_16B(22, 20, 16)
-	ZIP2_16B(16, 20, 16)
-	ZIP1_16B(20, 21, 19)
-	ZIP2_16B(19, 21, 19)
-	ADD_8H(18, 22, 18)
-	ADD_8H(12, 16, 12)
-	ADD_8H(16, 20, 17)
-	ADD_8H(13, 19, 13)
-	ZIP1_8H(17, 7, 18)
-	ZIP2_8H(18, 7, 18)
-	ZIP1_8H(19, 7, 12)
-	ZIP2_8H(12, 7, 12)
-	ZIP1_8H(20, 7, 16)
-	ZIP2_8H(16, 7, 16)
-	FMUL_4S(17, 17, 14)
-	FMUL_4S(18, 18, 14)
-	FMUL_4S(19, 19, 14)
-	FMUL_4S(12, 12, 14)
-	FMUL_4S(14, 20, 15)
-	FMUL_4S(16, 16, 15)
-	ZIP1_8H(20, 7, 13)
-	ZIP2_8H(13, 7, 13)
-	UZP2_8H(21, 17, 18)
-	UZP1_8H(17, 17, 18)
-	UZP2_8H(18, 19, 12)
-	UZP1_8H(12, 19, 12)
-	UZP2_8H(19, 14, 16)
-	UZP1_8H(14, 14, 16)
-	AND_16B(16, 21, 10)
-	FMUL_4S(20, 20, 15)
-	AND_16B(22, 18, 10)
-	FMUL_4S(13, 13, 15)
-	AND_16B(15, 19, 10)
-	ORR_16B(16, 17, 16)
-	ORR_16B(12, 12, 22)
-	ORR_16B(14, 14, 15)
-	UZP2_8H(15, 20, 13)
-	CMHI_8H(16, 16, 11)
-	UZP1_8H(13, 20, 13)
-	CMHI_8H(12, 12, 11)
-	CMHI_8H(14, 14, 11)
-	AND_16B(17, 15, 10)
-	SUB_8H(16, 21, 16)
-	SUB_8H(12, 18, 12)
-	SUB_8H(14, 19, 14)
-	ORR_16B(13, 13, 17)
-	FSTPQ (F16, F12), 0(R0)
-	CMHI_8H(12, 13, 11)
-	SUB_8H(12, 15, 12)
-	FSTPQ (F14, F12), 32(R0)
-	ADD $64, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 528 bytes.
-TEXT ·multiplyGroupsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 240(R8), F0
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F1, F2)
-	VLD1R.P 4(R2), [V3.S4]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	VLD1R.P 4(R2), [V8.S4]
-	FLDPQ 96(R1), (F9, F10)
-	FLDPQ 128(R1), (F11, F12)
-	VLD1R.P 4(R2), [V13.S4]
-	FLDPQ 160(R1), (F14, F15)
-	FLDPQ 192(R1), (F16, F17)
-	ORR_16B(18, 1, 0)
-	FMUL_4S(1, 1, 3)
-	FMUL_4S(19, 2, 3)
-	ORR_16B(2, 2, 0)
-	FMUL_4S(20, 4, 3)
-	ORR_16B(4, 4, 0)
-	FMUL_4S(3, 5, 3)
-	ORR_16B(5, 5, 0)
-	FMUL_4S(21, 6, 8)
-	FCMEQ_4S(22, 1, 1)
-	FCMEQ_4S(23, 19, 19)
-	ORR_16B(6, 6, 0)
-	FCMEQ_4S(24, 20, 20)
-	FMUL_4S(25, 7, 8)
-	FCMEQ_4S(26, 3, 3)
-	ORR_16B(7, 7, 0)
-	FCMEQ_4S(27, 21, 21)
-	BSL_16B(22, 1, 18)
-	BSL_16B(23, 19, 2)
-	FMUL_4S(1, 9, 8)
-	BSL_16B(24, 20, 4)
-	FCMEQ_4S(2, 25, 25)
-	BSL_16B(26, 3, 5)
-	ORR_16B(3, 9, 0)
-	FSTPQ (F22, F23), 0(R0)
-	BSL_16B(27, 21, 6)
-	FMUL_4S(4, 10, 8)
-	FCMEQ_4S(5, 1, 1)
-	FSTPQ (F24, F26), 32(R0)
-	BSL_16B(2, 25, 7)
-	ORR_16B(6, 10, 0)
-	FMUL_4S(7, 11, 13)
-	ORR_16B(8, 11, 0)
-	FMUL_4S(9, 12, 13)
-	FCMEQ_4S(10, 4, 4)
-	FSTPQ (F27, F2), 64(R0)
-	BSL_16B(5, 1, 3)
-	ORR_16B(1, 12, 0)
-	FMUL_4S(2, 14, 13)
-	FCMEQ_4S(3, 7, 7)
-	ORR_16B(11, 14, 0)
-	FCMEQ_4S(12, 9, 9)
-	BSL_16B(10, 4, 6)
-	FMUL_4S(4, 15, 13)
-	ORR_16B(6, 15, 0)
-	VLD1R.P 4(R2), [V13.S4]
-	FCMEQ_4S(14, 2, 2)
-	BSL_16B(3, 7, 8)
-	FSTPQ (F5, F10), 96(R0)
-	BSL_16B(12, 9, 1)
-	ORR_16B(1, 16, 0)
-	FCMEQ_4S(5, 4, 4)
-	ORR_16B(7, 17, 0)
-	FLDPQ 224(R1), (F8, F9)
-	BSL_16B(14, 2, 11)
-	FSTPQ (F3, F12), 128(R0)
-	FMUL_4S(2, 16, 13)
-	FMUL_4S(3, 17, 13)
-	BSL_16B(5, 4, 6)
-	FMUL_4S(4, 8, 13)
-	FCMEQ_4S(6, 2, 2)
-	FSTPQ (F14, F5), 160(R0)
-	FCMEQ_4S(5, 3, 3)
-	ORR_16B(8, 8, 0)
-	FMUL_4S(10, 9, 13)
-	ORR_16B(9, 9, 0)
-	FCMEQ_4S(11, 4, 4)
-	BSL_16B(6, 2, 1)
-	BSL_16B(5, 3, 7)
-	FCMEQ_4S(1, 10, 10)
-	BSL_16B(11, 4, 8)
-	FSTPQ (F6, F5), 192(R0)
-	BSL_16B(1, 10, 9)
-	FSTPQ (F11, F1), 224(R0)
-	ADD $256, R0
-	ADD $256, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 528 bytes.
-TEXT ·divideGroupsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 240(R8), F0
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F1, F2)
-	VLD1R.P 4(R2), [V3.S4]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	VLD1R.P 4(R2), [V8.S4]
-	FLDPQ 96(R1), (F9, F10)
-	FLDPQ 128(R1), (F11, F12)
-	VLD1R.P 4(R2), [V13.S4]
-	FLDPQ 160(R1), (F14, F15)
-	FLDPQ 192(R1), (F16, F17)
-	ORR_16B(18, 1, 0)
-	FDIV_4S(1, 1, 3)
-	FDIV_4S(19, 2, 3)
-	ORR_16B(2, 2, 0)
-	FDIV_4S(20, 4, 3)
-	ORR_16B(4, 4, 0)
-	FDIV_4S(3, 5, 3)
-	ORR_16B(5, 5, 0)
-	FDIV_4S(21, 6, 8)
-	FCMEQ_4S(22, 1, 1)
-	FCMEQ_4S(23, 19, 19)
-	ORR_16B(6, 6, 0)
-	FCMEQ_4S(24, 20, 20)
-	FDIV_4S(25, 7, 8)
-	FCMEQ_4S(26, 3, 3)
-	ORR_16B(7, 7, 0)
-	FCMEQ_4S(27, 21, 21)
-	BSL_16B(22, 1, 18)
-	BSL_16B(23, 19, 2)
-	FDIV_4S(1, 9, 8)
-	BSL_16B(24, 20, 4)
-	FCMEQ_4S(2, 25, 25)
-	BSL_16B(26, 3, 5)
-	ORR_16B(3, 9, 0)
-	FSTPQ (F22, F23), 0(R0)
-	BSL_16B(27, 21, 6)
-	FDIV_4S(4, 10, 8)
-	FCMEQ_4S(5, 1, 1)
-	FSTPQ (F24, F26), 32(R0)
-	BSL_16B(2, 25, 7)
-	ORR_16B(6, 10, 0)
-	FDIV_4S(7, 11, 13)
-	ORR_16B(8, 11, 0)
-	FDIV_4S(9, 12, 13)
-	FCMEQ_4S(10, 4, 4)
-	FSTPQ (F27, F2), 64(R0)
-	BSL_16B(5, 1, 3)
-	ORR_16B(1, 12, 0)
-	FDIV_4S(2, 14, 13)
-	FCMEQ_4S(3, 7, 7)
-	ORR_16B(11, 14, 0)
-	FCMEQ_4S(12, 9, 9)
-	BSL_16B(10, 4, 6)
-	FDIV_4S(4, 15, 13)
-	ORR_16B(6, 15, 0)
-	VLD1R.P 4(R2), [V13.S4]
-	FCMEQ_4S(14, 2, 2)
-	BSL_16B(3, 7, 8)
-	FSTPQ (F5, F10), 96(R0)
-	BSL_16B(12, 9, 1)
-	ORR_16B(1, 16, 0)
-	FCMEQ_4S(5, 4, 4)
-	ORR_16B(7, 17, 0)
-	FLDPQ 224(R1), (F8, F9)
-	BSL_16B(14, 2, 11)
-	FSTPQ (F3, F12), 128(R0)
-	FDIV_4S(2, 16, 13)
-	FDIV_4S(3, 17, 13)
-	BSL_16B(5, 4, 6)
-	FDIV_4S(4, 8, 13)
-	FCMEQ_4S(6, 2, 2)
-	FSTPQ (F14, F5), 160(R0)
-	FCMEQ_4S(5, 3, 3)
-	ORR_16B(8, 8, 0)
-	FDIV_4S(10, 9, 13)
-	ORR_16B(9, 9, 0)
-	FCMEQ_4S(11, 4, 4)
-	BSL_16B(6, 2, 1)
-	BSL_16B(5, 3, 7)
-	FCMEQ_4S(1, 10, 10)
-	BSL_16B(11, 4, 8)
-	FSTPQ (F6, F5), 192(R0)
-	BSL_16B(1, 10, 9)
-	FSTPQ (F11, F1), 224(R0)
-	ADD $256, R0
-	ADD $256, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 // A round takes 64 lanes and moves 640 bytes.
 TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -7010,17 +5627,17 @@ TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 512(R8), F0
-	FMOVQ 144(R8), F1
-	FMOVQ 0(R8), F2
-	FMOVQ 1152(R8), F3
-	FMOVQ 1168(R8), F4
-	FMOVQ 1184(R8), F5
-	FMOVQ 1200(R8), F6
-	FMOVQ 1216(R8), F7
-	FMOVQ 1232(R8), F8
-	FMOVQ 1248(R8), F9
-	FMOVQ 544(R8), F10
+	FMOVQ 544(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 464(R8), F2
+	FMOVQ 7680(R8), F3
+	FMOVQ 400(R8), F4
+	FMOVQ 7696(R8), F5
+	FMOVQ 7712(R8), F6
+	FMOVQ 7728(R8), F7
+	FMOVQ 7744(R8), F8
+	FMOVQ 7760(R8), F9
+	FMOVQ 272(R8), F10
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F11, F12)
@@ -7644,104 +6261,2409 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 64 bytes.
-TEXT reject8WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
+// A round takes 16 lanes and moves 256 bytes.
+TEXT ·lumaNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	EOR_16B(31, 31, 31)
-	FMOVQ 512(R8), F0
-	ADD $(rejectParams_First+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(rejectParams_Count+0), R7, R10
-	VLD1R (R10), [V2.D2]
+	FMOVQ 7776(R8), F0
+	FMOVQ 7792(R8), F1
+	FMOVQ 7808(R8), F2
+	FMOVQ 0(R8), F3
+	FMOVQ 352(R8), F4
 	PCALIGN $16
 loop:
-	FLDPQ 0(R0), (F3, F4)
-	FLDPQ 32(R0), (F5, F6)
-	AND_16B(3, 3, 0)
-	AND_16B(4, 4, 0)
-	AND_16B(5, 5, 0)
-	AND_16B(6, 6, 0)
-	SUB_16B(3, 3, 1)
-	SUB_16B(4, 4, 1)
-	SUB_16B(5, 5, 1)
-	SUB_16B(6, 6, 1)
-	CMGT_16B(3, 2, 3)
-	CMGT_16B(4, 2, 4)
-	CMGT_16B(5, 2, 5)
-	CMGT_16B(6, 2, 6)
-	UMAX_4S(3, 3, 4)
-	UMAX_4S(3, 3, 5)
-	UMAX_4S(3, 3, 6)
-	UMAX_4S(31, 31, 3)
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R2), (F7, F8)
+	FLDPQ 0(R3), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	FLDPQ 32(R2), (F13, F14)
+	FLDPQ 32(R3), (F15, F16)
+	FMUL_4S(17, 5, 0)
+	FMUL_4S(18, 7, 1)
+	FMUL_4S(19, 9, 2)
+	EOR_16B(5, 5, 7)
+	EOR_16B(9, 9, 7)
+	ORR_16B(20, 7, 4)
+	FMUL_4S(21, 6, 0)
+	FMUL_4S(22, 8, 1)
+	FMUL_4S(23, 10, 2)
+	FADD_4S(17, 17, 18)
+	ORR_16B(5, 5, 9)
+	EOR_16B(6, 6, 8)
+	EOR_16B(9, 10, 8)
+	ORR_16B(10, 8, 4)
+	FMUL_4S(18, 11, 0)
+	FADD_4S(21, 21, 22)
+	CMEQ_4S(5, 5, 3)
+	FADD_4S(17, 17, 19)
+	ORR_16B(6, 6, 9)
+	FMUL_4S(9, 13, 1)
+	FMUL_4S(19, 15, 2)
+	EOR_16B(11, 11, 13)
+	EOR_16B(15, 15, 13)
+	FADD_4S(21, 21, 23)
+	CMEQ_4S(6, 6, 3)
+	FCMEQ_4S(22, 17, 17)
+	ORR_16B(23, 13, 4)
+	FADD_4S(9, 18, 9)
+	ORR_16B(11, 11, 15)
+	FMUL_4S(15, 12, 0)
+	FMUL_4S(18, 14, 1)
+	FCMEQ_4S(24, 21, 21)
+	FMUL_4S(25, 16, 2)
+	BSL_16B(22, 17, 20)
+	CMEQ_4S(11, 11, 3)
+	FADD_4S(9, 9, 19)
+	EOR_16B(12, 12, 14)
+	EOR_16B(16, 16, 14)
+	FADD_4S(15, 15, 18)
+	BSL_16B(5, 7, 22)
+	BSL_16B(24, 21, 10)
+	ORR_16B(7, 14, 4)
+	FCMEQ_4S(10, 9, 9)
+	ORR_16B(12, 12, 16)
+	BSL_16B(6, 8, 24)
+	FADD_4S(8, 15, 25)
+	CMEQ_4S(12, 12, 3)
+	BSL_16B(10, 9, 23)
+	FSTPQ (F5, F6), 0(R0)
+	FCMEQ_4S(5, 8, 8)
+	BSL_16B(11, 13, 10)
+	BSL_16B(5, 8, 7)
+	BSL_16B(12, 14, 5)
+	FSTPQ (F11, F12), 32(R0)
 	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
 	CMP R9, R0
 	BLO loop
-	UMAXP_4S(0, 31, 31)
-	UMAXP_4S(0, 0, 0)
-	FMOVS F0, ret+16(FP)
+	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 64 bytes.
-TEXT ·reject8NEON(SB), NOSPLIT, $0-20
+// A round takes 32 lanes and moves 160 bytes.
+TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ lumaParams_RedBlue+0(R7), F0
+	FMOVQ 7824(R8), F1
+	FMOVQ lumaParams_Green+0(R7), F2
+	FMOVQ 7840(R8), F3
+	FMOVQ 7472(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	FLDPQ 96(R1), (F11, F12)
+	TBL_16B(13, 5, 0)
+	TBL_16B(5, 5, 2)
+	TBL_16B(14, 6, 0)
+	TBL_16B(6, 6, 2)
+	TBL_16B(15, 7, 0)
+	TBL_16B(7, 7, 2)
+	SMULL_8H(16, 13, 1)
+	SMULL2_8H(13, 13, 1)
+	SMULL_8H(17, 14, 1)
+	SMULL2_8H(14, 14, 1)
+	SMULL_8H(18, 15, 1)
+	SMULL2_8H(15, 15, 1)
+	TBL_16B(19, 8, 0)
+	TBL_16B(8, 8, 2)
+	SMLAL_8H(16, 5, 3)
+	SMLAL2_8H(13, 5, 3)
+	SMLAL_8H(17, 6, 3)
+	SMLAL2_8H(14, 6, 3)
+	SMLAL_8H(18, 7, 3)
+	SMLAL2_8H(15, 7, 3)
+	SMULL_8H(5, 19, 1)
+	SMULL2_8H(6, 19, 1)
+	TBL_16B(7, 9, 0)
+	ADDP_4S(13, 16, 13)
+	TBL_16B(9, 9, 2)
+	ADDP_4S(14, 17, 14)
+	TBL_16B(16, 10, 0)
+	ADDP_4S(15, 18, 15)
+	SMLAL_8H(5, 8, 3)
+	ADD_4S(13, 13, 4)
+	SMLAL2_8H(6, 8, 3)
+	ADD_4S(8, 14, 4)
+	SMULL_8H(14, 7, 1)
+	ADD_4S(15, 15, 4)
+	SMULL2_8H(7, 7, 1)
+	SQSHRN_4S(13, 13, 15)
+	SMULL_8H(17, 16, 1)
+	SMULL2_8H(16, 16, 1)
+	ADDP_4S(5, 5, 6)
+	SQSHRN_4S(6, 15, 15)
+	SMLAL_8H(14, 9, 3)
+	SQSHRN2_4S(13, 8, 15)
+	SMLAL2_8H(7, 9, 3)
+	TBL_16B(8, 10, 2)
+	ADD_4S(5, 5, 4)
+	TBL_16B(9, 11, 0)
+	TBL_16B(10, 11, 2)
+	SQXTUN_8H(11, 13)
+	TBL_16B(13, 12, 0)
+	SMLAL_8H(17, 8, 3)
+	SQSHRN2_4S(6, 5, 15)
+	ADDP_4S(5, 14, 7)
+	SMLAL2_8H(16, 8, 3)
+	SMULL_8H(7, 9, 1)
+	SMULL2_8H(8, 9, 1)
+	SMULL_8H(9, 13, 1)
+	SQXTUN2_8H(11, 6)
+	ADD_4S(5, 5, 4)
+	SMULL2_8H(6, 13, 1)
+	TBL_16B(12, 12, 2)
+	ADDP_4S(13, 17, 16)
+	SMLAL_8H(7, 10, 3)
+	SMLAL2_8H(8, 10, 3)
+	SQSHRN_4S(5, 5, 15)
+	SMLAL_8H(9, 12, 3)
+	ADD_4S(10, 13, 4)
+	SMLAL2_8H(6, 12, 3)
+	ADDP_4S(7, 7, 8)
+	SQSHRN2_4S(5, 10, 15)
+	ADDP_4S(6, 9, 6)
+	ADD_4S(7, 7, 4)
+	SQXTUN_8H(5, 5)
+	ADD_4S(6, 6, 4)
+	SQSHRN_4S(7, 7, 15)
+	SQSHRN2_4S(7, 6, 15)
+	SQXTUN2_8H(5, 7)
+	FSTPQ (F11, F5), 0(R0)
+	ADD $32, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 320 bytes.
+TEXT ·meanOfFourNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(meanParams_FromShift+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	NEG_16B(0, 0)
+	ADD $(meanParams_Scale+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(meanParams_Offset+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(meanParams_Largest+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(meanParams_ToShift+0), R7, R10
+	VLD1R (R10), [V4.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R2), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	FLDPQ 64(R1), (F13, F14)
+	FLDPQ 64(R2), (F15, F16)
+	FLDPQ 96(R1), (F17, F18)
+	FLDPQ 96(R2), (F19, F20)
+	USHL_8H(5, 5, 0)
+	USHL_8H(7, 7, 0)
+	USHL_8H(6, 6, 0)
+	USHL_8H(8, 8, 0)
+	USHL_8H(9, 9, 0)
+	USHL_8H(11, 11, 0)
+	USHL_8H(10, 10, 0)
+	ADD_8H(5, 5, 7)
+	USHL_8H(7, 12, 0)
+	ADD_8H(6, 6, 8)
+	USHL_8H(8, 13, 0)
+	ADD_8H(9, 9, 11)
+	USHL_8H(11, 15, 0)
+	SMULL_8H(12, 5, 1)
+	SMULL2_8H(5, 5, 1)
+	SMULL_8H(13, 6, 1)
+	SMULL2_8H(6, 6, 1)
+	SMULL_8H(15, 9, 1)
+	SMULL2_8H(9, 9, 1)
+	ADD_8H(7, 10, 7)
+	ADD_8H(8, 8, 11)
+	USHL_8H(10, 14, 0)
+	ADDP_4S(5, 12, 5)
+	USHL_8H(11, 16, 0)
+	ADDP_4S(6, 13, 6)
+	SMULL_8H(12, 7, 1)
+	ADDP_4S(9, 15, 9)
+	SMULL2_8H(7, 7, 1)
+	ADD_4S(5, 5, 2)
+	SMULL_8H(13, 8, 1)
+	ADD_4S(6, 6, 2)
+	SMULL2_8H(8, 8, 1)
+	ADD_4S(9, 9, 2)
+	ADD_8H(10, 10, 11)
+	SQSHRUN_4S(5, 5, 14)
+	ADDP_4S(7, 12, 7)
+	USHL_8H(11, 17, 0)
+	USHL_8H(12, 19, 0)
+	SQSHRUN_4S(9, 9, 14)
+	ADDP_4S(8, 13, 8)
+	SQSHRUN2_4S(5, 6, 14)
+	ADD_4S(6, 7, 2)
+	SMULL_8H(7, 10, 1)
+	SMULL2_8H(10, 10, 1)
+	ADD_8H(11, 11, 12)
+	ADD_4S(8, 8, 2)
+	UMIN_8H(5, 5, 3)
+	SQSHRUN2_4S(9, 6, 14)
+	USHL_8H(6, 18, 0)
+	USHL_8H(12, 20, 0)
+	SMULL_8H(13, 11, 1)
+	ADDP_4S(7, 7, 10)
+	USHL_8H(5, 5, 4)
+	UMIN_8H(9, 9, 3)
+	SQSHRUN_4S(8, 8, 14)
+	SMULL2_8H(10, 11, 1)
+	ADD_8H(6, 6, 12)
+	ADD_4S(7, 7, 2)
+	USHL_8H(9, 9, 4)
+	SMULL_8H(11, 6, 1)
+	SQSHRUN2_4S(8, 7, 14)
+	ADDP_4S(7, 13, 10)
+	FSTPQ (F5, F9), 0(R0)
+	SMULL2_8H(5, 6, 1)
+	UMIN_8H(6, 8, 3)
+	ADD_4S(7, 7, 2)
+	ADDP_4S(5, 11, 5)
+	USHL_8H(6, 6, 4)
+	SQSHRUN_4S(7, 7, 14)
+	ADD_4S(5, 5, 2)
+	SQSHRUN2_4S(7, 5, 14)
+	UMIN_8H(5, 7, 3)
+	USHL_8H(5, 5, 4)
+	FSTPQ (F6, F5), 32(R0)
+	ADD $64, R0
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·meanOfTwoNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	URHADD_16B(0, 0, 2)
+	URHADD_16B(1, 1, 3)
+	URHADD_16B(2, 4, 6)
+	URHADD_16B(3, 5, 7)
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 512 bytes.
+TEXT ·merge2x16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R2), (F1, F3)
+	FLDPQ 32(R1), (F4, F6)
+	FLDPQ 32(R2), (F5, F7)
+	FLDPQ 64(R1), (F8, F10)
+	FLDPQ 64(R2), (F9, F11)
+	FLDPQ 96(R1), (F12, F14)
+	FLDPQ 96(R2), (F13, F15)
+	VST2.P [V0.H8, V1.H8], 32(R0)
+	VST2.P [V2.H8, V3.H8], 32(R0)
+	VST2.P [V4.H8, V5.H8], 32(R0)
+	VST2.P [V6.H8, V7.H8], 32(R0)
+	VST2.P [V8.H8, V9.H8], 32(R0)
+	VST2.P [V10.H8, V11.H8], 32(R0)
+	VST2.P [V12.H8, V13.H8], 32(R0)
+	VST2.P [V14.H8, V15.H8], 32(R0)
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 1024 bytes.
+TEXT ·merge2x32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R2), (F1, F3)
+	FLDPQ 32(R1), (F4, F6)
+	FLDPQ 32(R2), (F5, F7)
+	FLDPQ 64(R1), (F8, F10)
+	FLDPQ 64(R2), (F9, F11)
+	FLDPQ 96(R1), (F12, F14)
+	FLDPQ 96(R2), (F13, F15)
+	FLDPQ 128(R1), (F16, F18)
+	FLDPQ 128(R2), (F17, F19)
+	FLDPQ 160(R1), (F20, F22)
+	VST2.P [V0.S4, V1.S4], 32(R0)
+	VST2.P [V2.S4, V3.S4], 32(R0)
+	VST2.P [V4.S4, V5.S4], 32(R0)
+	VST2.P [V6.S4, V7.S4], 32(R0)
+	VST2.P [V8.S4, V9.S4], 32(R0)
+	VST2.P [V10.S4, V11.S4], 32(R0)
+	VST2.P [V12.S4, V13.S4], 32(R0)
+	VST2.P [V14.S4, V15.S4], 32(R0)
+	VST2.P [V16.S4, V17.S4], 32(R0)
+	VST2.P [V18.S4, V19.S4], 32(R0)
+	FLDPQ 160(R2), (F21, F23)
+	FLDPQ 192(R1), (F0, F2)
+	FLDPQ 192(R2), (F1, F3)
+	FLDPQ 224(R1), (F4, F6)
+	FLDPQ 224(R2), (F5, F7)
+	VST2.P [V20.S4, V21.S4], 32(R0)
+	VST2.P [V22.S4, V23.S4], 32(R0)
+	VST2.P [V0.S4, V1.S4], 32(R0)
+	VST2.P [V2.S4, V3.S4], 32(R0)
+	VST2.P [V4.S4, V5.S4], 32(R0)
+	VST2.P [V6.S4, V7.S4], 32(R0)
+	ADD $256, R1
+	ADD $256, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·merge2x8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R2), (F1, F3)
+	FLDPQ 32(R1), (F4, F6)
+	FLDPQ 32(R2), (F5, F7)
+	VST2.P [V0.B16, V1.B16], 32(R0)
+	VST2.P [V2.B16, V3.B16], 32(R0)
+	VST2.P [V4.B16, V5.B16], 32(R0)
+	VST2.P [V6.B16, V7.B16], 32(R0)
+	ADD $64, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 768 bytes.
+TEXT ·merge3x16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R2), (F1, F4)
+	FLDPQ 0(R3), (F2, F5)
+	FLDPQ 32(R1), (F6, F9)
+	FLDPQ 32(R2), (F7, F10)
+	FLDPQ 32(R3), (F8, F11)
+	FLDPQ 64(R1), (F12, F15)
+	FLDPQ 64(R2), (F13, F16)
+	FLDPQ 64(R3), (F14, F17)
+	FLDPQ 96(R1), (F18, F21)
+	FLDPQ 96(R2), (F19, F22)
+	FLDPQ 96(R3), (F20, F23)
+	VST3.P [V0.H8, V1.H8, V2.H8], 48(R0)
+	VST3.P [V3.H8, V4.H8, V5.H8], 48(R0)
+	VST3.P [V6.H8, V7.H8, V8.H8], 48(R0)
+	VST3.P [V9.H8, V10.H8, V11.H8], 48(R0)
+	VST3.P [V12.H8, V13.H8, V14.H8], 48(R0)
+	VST3.P [V15.H8, V16.H8, V17.H8], 48(R0)
+	VST3.P [V18.H8, V19.H8, V20.H8], 48(R0)
+	VST3.P [V21.H8, V22.H8, V23.H8], 48(R0)
+	ADD $128, R1
+	ADD $128, R2
+	ADD $128, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 1536 bytes.
+TEXT ·merge3x32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R2), (F1, F4)
+	FLDPQ 0(R3), (F2, F5)
+	FLDPQ 32(R1), (F6, F9)
+	FLDPQ 32(R2), (F7, F10)
+	FLDPQ 32(R3), (F8, F11)
+	FLDPQ 64(R1), (F12, F15)
+	FLDPQ 64(R2), (F13, F16)
+	FLDPQ 64(R3), (F14, F17)
+	FLDPQ 96(R1), (F18, F21)
+	FLDPQ 96(R2), (F19, F22)
+	FLDPQ 96(R3), (F20, F23)
+	VST3.P [V0.S4, V1.S4, V2.S4], 48(R0)
+	VST3.P [V3.S4, V4.S4, V5.S4], 48(R0)
+	FLDPQ 128(R1), (F0, F3)
+	VST3.P [V6.S4, V7.S4, V8.S4], 48(R0)
+	VST3.P [V9.S4, V10.S4, V11.S4], 48(R0)
+	FLDPQ 128(R2), (F1, F4)
+	VST3.P [V12.S4, V13.S4, V14.S4], 48(R0)
+	VST3.P [V15.S4, V16.S4, V17.S4], 48(R0)
+	FLDPQ 128(R3), (F2, F5)
+	VST3.P [V18.S4, V19.S4, V20.S4], 48(R0)
+	VST3.P [V21.S4, V22.S4, V23.S4], 48(R0)
+	FLDPQ 160(R1), (F6, F9)
+	FLDPQ 160(R2), (F7, F10)
+	FLDPQ 160(R3), (F8, F11)
+	FLDPQ 192(R1), (F12, F15)
+	FLDPQ 192(R2), (F13, F16)
+	FLDPQ 192(R3), (F14, F17)
+	FLDPQ 224(R1), (F18, F21)
+	VST3.P [V0.S4, V1.S4, V2.S4], 48(R0)
+	VST3.P [V3.S4, V4.S4, V5.S4], 48(R0)
+	FLDPQ 224(R2), (F19, F22)
+	FLDPQ 224(R3), (F20, F23)
+	VST3.P [V6.S4, V7.S4, V8.S4], 48(R0)
+	VST3.P [V9.S4, V10.S4, V11.S4], 48(R0)
+	VST3.P [V12.S4, V13.S4, V14.S4], 48(R0)
+	VST3.P [V15.S4, V16.S4, V17.S4], 48(R0)
+	VST3.P [V18.S4, V19.S4, V20.S4], 48(R0)
+	VST3.P [V21.S4, V22.S4, V23.S4], 48(R0)
+	ADD $256, R1
+	ADD $256, R2
+	ADD $256, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·merge3x8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R2), (F1, F4)
+	FLDPQ 0(R3), (F2, F5)
+	FLDPQ 32(R1), (F6, F9)
+	FLDPQ 32(R2), (F7, F10)
+	FLDPQ 32(R3), (F8, F11)
+	VST3.P [V0.B16, V1.B16, V2.B16], 48(R0)
+	VST3.P [V3.B16, V4.B16, V5.B16], 48(R0)
+	VST3.P [V6.B16, V7.B16, V8.B16], 48(R0)
+	VST3.P [V9.B16, V10.B16, V11.B16], 48(R0)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 1024 bytes.
+TEXT ·merge4x16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F4)
+	FLDPQ 0(R2), (F1, F5)
+	FLDPQ 0(R3), (F2, F6)
+	FLDPQ 0(R4), (F3, F7)
+	FLDPQ 32(R1), (F8, F12)
+	FLDPQ 32(R2), (F9, F13)
+	FLDPQ 32(R3), (F10, F14)
+	FLDPQ 32(R4), (F11, F15)
+	FLDPQ 64(R1), (F16, F20)
+	FLDPQ 64(R2), (F17, F21)
+	FLDPQ 64(R3), (F18, F22)
+	FLDPQ 64(R4), (F19, F23)
+	FLDPQ 96(R1), (F24, F28)
+	VST4.P [V0.H8, V1.H8, V2.H8, V3.H8], 64(R0)
+	VST4.P [V4.H8, V5.H8, V6.H8, V7.H8], 64(R0)
+	FLDPQ 96(R2), (F25, F29)
+	FLDPQ 96(R3), (F26, F30)
+	VST4.P [V8.H8, V9.H8, V10.H8, V11.H8], 64(R0)
+	VST4.P [V12.H8, V13.H8, V14.H8, V15.H8], 64(R0)
+	FLDPQ 96(R4), (F27, F31)
+	VST4.P [V16.H8, V17.H8, V18.H8, V19.H8], 64(R0)
+	VST4.P [V20.H8, V21.H8, V22.H8, V23.H8], 64(R0)
+	VST4.P [V24.H8, V25.H8, V26.H8, V27.H8], 64(R0)
+	VST4.P [V28.H8, V29.H8, V30.H8, V31.H8], 64(R0)
+	ADD $128, R1
+	ADD $128, R2
+	ADD $128, R3
+	ADD $128, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 2048 bytes.
+TEXT ·merge4x32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F4)
+	FLDPQ 0(R2), (F1, F5)
+	FLDPQ 0(R3), (F2, F6)
+	FLDPQ 0(R4), (F3, F7)
+	FLDPQ 32(R1), (F8, F12)
+	FLDPQ 32(R2), (F9, F13)
+	FLDPQ 32(R3), (F10, F14)
+	FLDPQ 32(R4), (F11, F15)
+	FLDPQ 64(R1), (F16, F20)
+	FLDPQ 64(R2), (F17, F21)
+	FLDPQ 64(R3), (F18, F22)
+	FLDPQ 64(R4), (F19, F23)
+	FLDPQ 96(R1), (F24, F28)
+	VST4.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
+	VST4.P [V4.S4, V5.S4, V6.S4, V7.S4], 64(R0)
+	FLDPQ 96(R2), (F25, F29)
+	FLDPQ 96(R3), (F26, F30)
+	VST4.P [V8.S4, V9.S4, V10.S4, V11.S4], 64(R0)
+	VST4.P [V12.S4, V13.S4, V14.S4, V15.S4], 64(R0)
+	FLDPQ 96(R4), (F27, F31)
+	FLDPQ 128(R1), (F0, F4)
+	VST4.P [V16.S4, V17.S4, V18.S4, V19.S4], 64(R0)
+	VST4.P [V20.S4, V21.S4, V22.S4, V23.S4], 64(R0)
+	FLDPQ 128(R2), (F1, F5)
+	FLDPQ 128(R3), (F2, F6)
+	FLDPQ 128(R4), (F3, F7)
+	FLDPQ 160(R1), (F8, F12)
+	FLDPQ 160(R2), (F9, F13)
+	FLDPQ 160(R3), (F10, F14)
+	VST4.P [V24.S4, V25.S4, V26.S4, V27.S4], 64(R0)
+	VST4.P [V28.S4, V29.S4, V30.S4, V31.S4], 64(R0)
+	FLDPQ 160(R4), (F11, F15)
+	FLDPQ 192(R1), (F16, F20)
+	FLDPQ 192(R2), (F17, F21)
+	FLDPQ 192(R3), (F18, F22)
+	VST4.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
+	VST4.P [V4.S4, V5.S4, V6.S4, V7.S4], 64(R0)
+	FLDPQ 192(R4), (F19, F23)
+	FLDPQ 224(R1), (F0, F4)
+	FLDPQ 224(R2), (F1, F5)
+	FLDPQ 224(R3), (F2, F6)
+	VST4.P [V8.S4, V9.S4, V10.S4, V11.S4], 64(R0)
+	VST4.P [V12.S4, V13.S4, V14.S4, V15.S4], 64(R0)
+	FLDPQ 224(R4), (F3, F7)
+	VST4.P [V16.S4, V17.S4, V18.S4, V19.S4], 64(R0)
+	VST4.P [V20.S4, V21.S4, V22.S4, V23.S4], 64(R0)
+	VST4.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
+	VST4.P [V4.S4, V5.S4, V6.S4, V7.S4], 64(R0)
+	ADD $256, R1
+	ADD $256, R2
+	ADD $256, R3
+	ADD $256, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 512 bytes.
+TEXT ·merge4x8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F4)
+	FLDPQ 0(R2), (F1, F5)
+	FLDPQ 0(R3), (F2, F6)
+	FLDPQ 0(R4), (F3, F7)
+	FLDPQ 32(R1), (F8, F12)
+	FLDPQ 32(R2), (F9, F13)
+	FLDPQ 32(R3), (F10, F14)
+	FLDPQ 32(R4), (F11, F15)
+	VST4.P [V0.B16, V1.B16, V2.B16, V3.B16], 64(R0)
+	VST4.P [V4.B16, V5.B16, V6.B16, V7.B16], 64(R0)
+	VST4.P [V8.B16, V9.B16, V10.B16, V11.B16], 64(R0)
+	VST4.P [V12.B16, V13.B16, V14.B16, V15.B16], 64(R0)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 512 bytes.
+TEXT ·mixColoursNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(mixParams_Weights+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(mixParams_Offset+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(mixParams_Weights+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(mixParams_Weights+16), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 0(R8), F4
+	FMOVQ 144(R8), F5
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	FLDPQ 32(R1), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	FLDPQ 32(R3), (F16, F17)
+	FLDPQ 64(R1), (F18, F19)
+	FLDPQ 64(R2), (F20, F21)
+	FLDPQ 64(R3), (F22, F23)
+	FMUL_4S(6, 6, 0)
+	FMUL_4S(8, 8, 2)
+	FMUL_4S(10, 10, 3)
+	FMUL_4S(7, 7, 0)
+	FMUL_4S(9, 9, 2)
+	FMUL_4S(11, 11, 3)
+	FMUL_4S(12, 12, 0)
+	FMUL_4S(14, 14, 2)
+	FADD_4S(6, 1, 6)
+	FMUL_4S(16, 16, 3)
+	FMUL_4S(13, 13, 0)
+	FADD_4S(7, 1, 7)
+	FMUL_4S(15, 15, 2)
+	FMUL_4S(17, 17, 3)
+	FADD_4S(12, 1, 12)
+	FMUL_4S(18, 18, 0)
+	FADD_4S(6, 6, 8)
+	FMUL_4S(8, 20, 2)
+	FADD_4S(13, 1, 13)
+	FADD_4S(7, 7, 9)
+	FMUL_4S(9, 22, 3)
+	FMUL_4S(19, 19, 0)
+	FADD_4S(12, 12, 14)
+	FADD_4S(14, 1, 18)
+	FADD_4S(6, 6, 10)
+	FMUL_4S(10, 21, 2)
+	FADD_4S(13, 13, 15)
+	FADD_4S(7, 7, 11)
+	FMUL_4S(11, 23, 3)
+	FADD_4S(15, 1, 19)
+	FADD_4S(12, 12, 16)
+	FADD_4S(8, 14, 8)
+	FCMGT_4S(14, 6, 4)
+	FLDPQ 96(R1), (F16, F18)
+	FADD_4S(13, 13, 17)
+	FCMGT_4S(17, 7, 4)
+	FLDPQ 96(R2), (F19, F20)
+	FADD_4S(10, 15, 10)
+	FCMGT_4S(15, 12, 4)
+	FADD_4S(8, 8, 9)
+	BSL_16B(14, 6, 4)
+	FLDPQ 96(R3), (F6, F9)
+	FCMGT_4S(21, 13, 4)
+	BSL_16B(17, 7, 4)
+	FMUL_4S(7, 16, 0)
+	FADD_4S(10, 10, 11)
+	FMIN_4S(11, 14, 5)
+	BSL_16B(15, 12, 4)
+	FCMGT_4S(12, 8, 4)
+	FMIN_4S(14, 17, 5)
+	BSL_16B(21, 13, 4)
+	FMUL_4S(13, 19, 2)
+	FADD_4S(7, 1, 7)
+	FMIN_4S(15, 15, 5)
+	FCMGT_4S(16, 10, 4)
+	FMUL_4S(6, 6, 3)
+	FMIN_4S(17, 21, 5)
+	FSTPQ (F11, F14), 0(R0)
+	BSL_16B(12, 8, 4)
+	FMUL_4S(8, 18, 0)
+	FADD_4S(7, 7, 13)
+	FMUL_4S(11, 20, 2)
+	BSL_16B(16, 10, 4)
+	FMUL_4S(9, 9, 3)
+	FSTPQ (F15, F17), 32(R0)
+	FMIN_4S(10, 12, 5)
+	FADD_4S(8, 1, 8)
+	FMIN_4S(12, 16, 5)
+	FADD_4S(6, 7, 6)
+	FADD_4S(7, 8, 11)
+	FSTPQ (F10, F12), 64(R0)
+	FCMGT_4S(8, 6, 4)
+	FADD_4S(7, 7, 9)
+	BSL_16B(8, 6, 4)
+	FMIN_4S(6, 8, 5)
+	FCMGT_4S(8, 7, 4)
+	BSL_16B(8, 7, 4)
+	FMIN_4S(7, 8, 5)
+	FSTPQ (F6, F7), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	ADD $128, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 384 bytes.
+TEXT ·moveFieldNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(moveFieldParams_From+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	NEG_16B(0, 0)
+	ADD $(moveFieldParams_From+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(moveFieldParams_Clamp+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(moveFieldParams_Clamp+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(moveFieldParams_Clamp+16), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(moveFieldParams_To+16), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(moveFieldParams_To+24), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(moveFieldParams_To+8), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(moveFieldParams_To+0), R7, R10
+	VLD1R (R10), [V8.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 0(R2), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	FLDPQ 32(R2), (F15, F16)
+	FLDPQ 64(R1), (F17, F18)
+	FLDPQ 64(R2), (F19, F20)
+	USHL_4S(9, 9, 0)
+	AND_16B(11, 11, 5)
+	USHL_4S(10, 10, 0)
+	AND_16B(12, 12, 5)
+	USHL_4S(13, 13, 0)
+	AND_16B(15, 15, 5)
+	AND_16B(9, 9, 1)
+	ORR_16B(11, 11, 6)
+	AND_16B(10, 10, 1)
+	ORR_16B(12, 12, 6)
+	AND_16B(13, 13, 1)
+	ORR_16B(15, 15, 6)
+	EOR_16B(9, 9, 2)
+	USHL_4S(14, 14, 0)
+	EOR_16B(10, 10, 2)
+	AND_16B(16, 16, 5)
+	EOR_16B(13, 13, 2)
+	USHL_4S(17, 17, 0)
+	SMAX_4S(9, 9, 3)
+	AND_16B(14, 14, 1)
+	SMAX_4S(10, 10, 3)
+	ORR_16B(16, 16, 6)
+	SMAX_4S(13, 13, 3)
+	AND_16B(17, 17, 1)
+	SMIN_4S(9, 9, 4)
+	EOR_16B(14, 14, 2)
+	SMIN_4S(10, 10, 4)
+	AND_16B(19, 19, 5)
+	SMIN_4S(13, 13, 4)
+	EOR_16B(17, 17, 2)
+	SUB_4S(9, 9, 2)
+	SMAX_4S(14, 14, 3)
+	SUB_4S(10, 10, 2)
+	ORR_16B(19, 19, 6)
+	SUB_4S(13, 13, 2)
+	SMAX_4S(17, 17, 3)
+	AND_16B(9, 9, 7)
+	SMIN_4S(14, 14, 4)
+	AND_16B(10, 10, 7)
+	USHL_4S(18, 18, 0)
+	AND_16B(13, 13, 7)
+	SMIN_4S(17, 17, 4)
+	USHL_4S(9, 9, 8)
+	SUB_4S(14, 14, 2)
+	USHL_4S(10, 10, 8)
+	AND_16B(18, 18, 1)
+	USHL_4S(13, 13, 8)
+	SUB_4S(17, 17, 2)
+	ORR_16B(9, 9, 11)
+	AND_16B(11, 14, 7)
+	ORR_16B(10, 10, 12)
+	EOR_16B(12, 18, 2)
+	ORR_16B(13, 13, 15)
+	AND_16B(14, 17, 7)
+	AND_16B(15, 20, 5)
+	USHL_4S(11, 11, 8)
+	FSTPQ (F9, F10), 0(R0)
+	SMAX_4S(9, 12, 3)
+	FLDPQ 96(R1), (F10, F12)
+	USHL_4S(14, 14, 8)
+	ORR_16B(15, 15, 6)
+	ORR_16B(11, 11, 16)
+	FLDPQ 96(R2), (F16, F17)
+	SMIN_4S(9, 9, 4)
+	ORR_16B(14, 14, 19)
+	FSTPQ (F13, F11), 32(R0)
+	USHL_4S(10, 10, 0)
+	SUB_4S(9, 9, 2)
+	USHL_4S(11, 12, 0)
+	AND_16B(12, 16, 5)
+	AND_16B(13, 17, 5)
+	AND_16B(10, 10, 1)
+	AND_16B(9, 9, 7)
+	AND_16B(11, 11, 1)
+	ORR_16B(12, 12, 6)
+	ORR_16B(13, 13, 6)
+	EOR_16B(10, 10, 2)
+	USHL_4S(9, 9, 8)
+	EOR_16B(11, 11, 2)
+	SMAX_4S(10, 10, 3)
+	ORR_16B(9, 9, 15)
+	SMAX_4S(11, 11, 3)
+	SMIN_4S(10, 10, 4)
+	FSTPQ (F14, F9), 64(R0)
+	SMIN_4S(9, 11, 4)
+	SUB_4S(10, 10, 2)
+	SUB_4S(9, 9, 2)
+	AND_16B(10, 10, 7)
+	AND_16B(9, 9, 7)
+	USHL_4S(10, 10, 8)
+	USHL_4S(9, 9, 8)
+	ORR_16B(10, 10, 12)
+	ORR_16B(9, 9, 13)
+	FSTPQ (F10, F9), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 768 bytes.
+TEXT ·multiplyAlphaNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 352(R8), F0
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R2), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	FLDPQ 64(R2), (F11, F12)
+	FLDPQ 96(R1), (F13, F14)
+	FLDPQ 96(R2), (F15, F16)
+	FLDPQ 128(R1), (F17, F18)
+	FLDPQ 128(R2), (F19, F20)
+	ORR_16B(21, 1, 0)
+	FMUL_4S(1, 1, 3)
+	FMUL_4S(3, 2, 4)
+	ORR_16B(2, 2, 0)
+	FMUL_4S(4, 5, 7)
+	ORR_16B(5, 5, 0)
+	FMUL_4S(7, 6, 8)
+	ORR_16B(6, 6, 0)
+	FMUL_4S(8, 9, 11)
+	FCMEQ_4S(11, 1, 1)
+	FCMEQ_4S(22, 3, 3)
+	ORR_16B(9, 9, 0)
+	FCMEQ_4S(23, 4, 4)
+	FMUL_4S(12, 10, 12)
+	FCMEQ_4S(24, 7, 7)
+	ORR_16B(10, 10, 0)
+	FCMEQ_4S(25, 8, 8)
+	BSL_16B(11, 1, 21)
+	BSL_16B(22, 3, 2)
+	FMUL_4S(1, 13, 15)
+	BSL_16B(23, 4, 5)
+	FCMEQ_4S(2, 12, 12)
+	BSL_16B(24, 7, 6)
+	ORR_16B(3, 13, 0)
+	FSTPQ (F11, F22), 0(R0)
+	BSL_16B(25, 8, 9)
+	FMUL_4S(4, 14, 16)
+	FCMEQ_4S(5, 1, 1)
+	FSTPQ (F23, F24), 32(R0)
+	BSL_16B(2, 12, 10)
+	ORR_16B(6, 14, 0)
+	FMUL_4S(7, 17, 19)
+	ORR_16B(8, 17, 0)
+	FMUL_4S(9, 18, 20)
+	FCMEQ_4S(10, 4, 4)
+	FSTPQ (F25, F2), 64(R0)
+	BSL_16B(5, 1, 3)
+	ORR_16B(1, 18, 0)
+	FLDPQ 160(R1), (F2, F3)
+	FCMEQ_4S(11, 7, 7)
+	FLDPQ 160(R2), (F12, F13)
+	FCMEQ_4S(14, 9, 9)
+	BSL_16B(10, 4, 6)
+	FLDPQ 192(R1), (F4, F6)
+	FLDPQ 192(R2), (F15, F16)
+	FLDPQ 224(R1), (F17, F18)
+	FLDPQ 224(R2), (F19, F20)
+	BSL_16B(11, 7, 8)
+	FSTPQ (F5, F10), 96(R0)
+	BSL_16B(14, 9, 1)
+	FMUL_4S(1, 2, 12)
+	ORR_16B(2, 2, 0)
+	FMUL_4S(5, 3, 13)
+	ORR_16B(3, 3, 0)
+	FMUL_4S(7, 4, 15)
+	FSTPQ (F11, F14), 128(R0)
+	ORR_16B(4, 4, 0)
+	FMUL_4S(8, 6, 16)
+	FCMEQ_4S(9, 1, 1)
+	ORR_16B(6, 6, 0)
+	FCMEQ_4S(10, 5, 5)
+	FMUL_4S(11, 17, 19)
+	FCMEQ_4S(12, 7, 7)
+	ORR_16B(13, 17, 0)
+	FMUL_4S(14, 18, 20)
+	FCMEQ_4S(15, 8, 8)
+	BSL_16B(9, 1, 2)
+	ORR_16B(1, 18, 0)
+	BSL_16B(10, 5, 3)
+	FCMEQ_4S(2, 11, 11)
+	BSL_16B(12, 7, 4)
+	FCMEQ_4S(3, 14, 14)
+	BSL_16B(15, 8, 6)
+	FSTPQ (F9, F10), 160(R0)
+	BSL_16B(2, 11, 13)
+	FSTPQ (F12, F15), 192(R0)
+	BSL_16B(3, 14, 1)
+	FSTPQ (F2, F3), 224(R0)
+	ADD $256, R0
+	ADD $256, R1
+	ADD $256, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 128 bytes.
+TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ multiplyAlphaParams_Alpha+0(R7), F0
+	ADD $(multiplyAlphaParams_Opaque+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ multiplyAlphaParams_Bytes+0(R7), F2
+	FMOVQ 7856(R8), F3
+	FMOVQ 7872(R8), F4
+	ADD $(multiplyAlphaParams_Opaque+8), R7, R10
+	VLD1R (R10), [V5.D2]
+	FMOVQ multiplyAlphaParams_Bytes+16(R7), F6
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	TBL_16B(11, 7, 0)
+	TBL_16B(12, 7, 2)
+	TBL_16B(7, 7, 6)
+	TBL_16B(13, 8, 0)
+	TBL_16B(14, 8, 2)
+	TBL_16B(8, 8, 6)
+	ORR_16B(15, 11, 1)
+	ORR_16B(11, 11, 5)
+	TBL_16B(16, 9, 0)
+	ORR_16B(17, 13, 1)
+	ORR_16B(13, 13, 5)
+	TBL_16B(18, 9, 2)
+	MUL_8H(12, 12, 15)
+	MUL_8H(7, 7, 11)
+	ORR_16B(11, 16, 1)
+	MUL_8H(14, 14, 17)
+	MUL_8H(8, 8, 13)
+	ORR_16B(13, 16, 5)
+	TBL_16B(9, 9, 6)
+	TBL_16B(15, 10, 0)
+	ADD_8H(12, 12, 3)
+	ADD_8H(7, 7, 3)
+	MUL_8H(11, 18, 11)
+	ADD_8H(14, 14, 3)
+	ADD_8H(8, 8, 3)
+	MUL_8H(9, 9, 13)
+	UMULL_8H(13, 12, 4)
+	UMULL2_8H(12, 12, 4)
+	UMULL_8H(16, 7, 4)
+	UMULL2_8H(7, 7, 4)
+	UMULL_8H(17, 14, 4)
+	UMULL2_8H(14, 14, 4)
+	UMULL_8H(18, 8, 4)
+	UMULL2_8H(8, 8, 4)
+	ADD_8H(11, 11, 3)
+	UZP2_8H(12, 13, 12)
+	ADD_8H(9, 9, 3)
+	UZP2_8H(7, 16, 7)
+	ORR_16B(13, 15, 1)
+	UZP2_8H(14, 17, 14)
+	UMULL_8H(16, 11, 4)
+	UZP2_8H(8, 18, 8)
+	UMULL2_8H(11, 11, 4)
+	SHL_8H(7, 7, 8)
+	UMULL_8H(17, 9, 4)
+	UMULL2_8H(9, 9, 4)
+	TBL_16B(18, 10, 2)
+	SHL_8H(8, 8, 8)
+	ORR_16B(15, 15, 5)
+	ORR_16B(7, 12, 7)
+	UZP2_8H(11, 16, 11)
+	TBL_16B(10, 10, 6)
+	MUL_8H(12, 18, 13)
+	ORR_16B(8, 14, 8)
+	UZP2_8H(9, 17, 9)
+	MUL_8H(10, 10, 15)
+	FSTPQ (F7, F8), 0(R0)
+	SHL_8H(7, 9, 8)
+	ADD_8H(8, 12, 3)
+	ADD_8H(9, 10, 3)
+	ORR_16B(7, 11, 7)
+	UMULL_8H(10, 8, 4)
+	UMULL2_8H(8, 8, 4)
+	UMULL_8H(11, 9, 4)
+	UMULL2_8H(9, 9, 4)
+	UZP2_8H(8, 10, 8)
+	UZP2_8H(9, 11, 9)
+	SHL_8H(9, 9, 8)
+	ORR_16B(8, 8, 9)
+	FSTPQ (F7, F8), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 528 bytes.
+TEXT ·multiplyGroupsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 352(R8), F0
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	VLD1R.P 4(R2), [V3.S4]
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	VLD1R.P 4(R2), [V8.S4]
+	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 128(R1), (F11, F12)
+	VLD1R.P 4(R2), [V13.S4]
+	FLDPQ 160(R1), (F14, F15)
+	FLDPQ 192(R1), (F16, F17)
+	ORR_16B(18, 1, 0)
+	FMUL_4S(1, 1, 3)
+	FMUL_4S(19, 2, 3)
+	ORR_16B(2, 2, 0)
+	FMUL_4S(20, 4, 3)
+	ORR_16B(4, 4, 0)
+	FMUL_4S(3, 5, 3)
+	ORR_16B(5, 5, 0)
+	FMUL_4S(21, 6, 8)
+	FCMEQ_4S(22, 1, 1)
+	FCMEQ_4S(23, 19, 19)
+	ORR_16B(6, 6, 0)
+	FCMEQ_4S(24, 20, 20)
+	FMUL_4S(25, 7, 8)
+	FCMEQ_4S(26, 3, 3)
+	ORR_16B(7, 7, 0)
+	FCMEQ_4S(27, 21, 21)
+	BSL_16B(22, 1, 18)
+	BSL_16B(23, 19, 2)
+	FMUL_4S(1, 9, 8)
+	BSL_16B(24, 20, 4)
+	FCMEQ_4S(2, 25, 25)
+	BSL_16B(26, 3, 5)
+	ORR_16B(3, 9, 0)
+	FSTPQ (F22, F23), 0(R0)
+	BSL_16B(27, 21, 6)
+	FMUL_4S(4, 10, 8)
+	FCMEQ_4S(5, 1, 1)
+	FSTPQ (F24, F26), 32(R0)
+	BSL_16B(2, 25, 7)
+	ORR_16B(6, 10, 0)
+	FMUL_4S(7, 11, 13)
+	ORR_16B(8, 11, 0)
+	FMUL_4S(9, 12, 13)
+	FCMEQ_4S(10, 4, 4)
+	FSTPQ (F27, F2), 64(R0)
+	BSL_16B(5, 1, 3)
+	ORR_16B(1, 12, 0)
+	FMUL_4S(2, 14, 13)
+	FCMEQ_4S(3, 7, 7)
+	ORR_16B(11, 14, 0)
+	FCMEQ_4S(12, 9, 9)
+	BSL_16B(10, 4, 6)
+	FMUL_4S(4, 15, 13)
+	ORR_16B(6, 15, 0)
+	VLD1R.P 4(R2), [V13.S4]
+	FCMEQ_4S(14, 2, 2)
+	BSL_16B(3, 7, 8)
+	FSTPQ (F5, F10), 96(R0)
+	BSL_16B(12, 9, 1)
+	ORR_16B(1, 16, 0)
+	FCMEQ_4S(5, 4, 4)
+	ORR_16B(7, 17, 0)
+	FLDPQ 224(R1), (F8, F9)
+	BSL_16B(14, 2, 11)
+	FSTPQ (F3, F12), 128(R0)
+	FMUL_4S(2, 16, 13)
+	FMUL_4S(3, 17, 13)
+	BSL_16B(5, 4, 6)
+	FMUL_4S(4, 8, 13)
+	FCMEQ_4S(6, 2, 2)
+	FSTPQ (F14, F5), 160(R0)
+	FCMEQ_4S(5, 3, 3)
+	ORR_16B(8, 8, 0)
+	FMUL_4S(10, 9, 13)
+	ORR_16B(9, 9, 0)
+	FCMEQ_4S(11, 4, 4)
+	BSL_16B(6, 2, 1)
+	BSL_16B(5, 3, 7)
+	FCMEQ_4S(1, 10, 10)
+	BSL_16B(11, 4, 8)
+	FSTPQ (F6, F5), 192(R0)
+	BSL_16B(1, 10, 9)
+	FSTPQ (F11, F1), 224(R0)
+	ADD $256, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·nonZero16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(nonZeroParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 608(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	CMTST_8H(2, 2, 0)
+	CMTST_8H(3, 3, 0)
+	CMTST_8H(4, 4, 0)
+	CMTST_8H(5, 5, 0)
+	CMTST_8H(6, 6, 0)
+	CMTST_8H(7, 7, 0)
+	AND_16B(2, 1, 2)
+	AND_16B(3, 1, 3)
+	AND_16B(4, 1, 4)
+	AND_16B(5, 1, 5)
+	AND_16B(6, 1, 6)
+	AND_16B(7, 1, 7)
+	CMTST_8H(8, 8, 0)
+	FSTPQ (F2, F3), 0(R0)
+	CMTST_8H(2, 9, 0)
+	FSTPQ (F4, F5), 32(R0)
+	FSTPQ (F6, F7), 64(R0)
+	AND_16B(3, 1, 8)
+	AND_16B(2, 1, 2)
+	FSTPQ (F3, F2), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 512 bytes.
+TEXT ·nonZero32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(nonZeroParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 480(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	FLDPQ 128(R1), (F10, F11)
+	FLDPQ 160(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	FLDPQ 224(R1), (F16, F17)
+	CMTST_4S(2, 2, 0)
+	CMTST_4S(3, 3, 0)
+	CMTST_4S(4, 4, 0)
+	CMTST_4S(5, 5, 0)
+	CMTST_4S(6, 6, 0)
+	CMTST_4S(7, 7, 0)
+	AND_16B(2, 1, 2)
+	AND_16B(3, 1, 3)
+	AND_16B(4, 1, 4)
+	AND_16B(5, 1, 5)
+	AND_16B(6, 1, 6)
+	AND_16B(7, 1, 7)
+	CMTST_4S(8, 8, 0)
+	FSTPQ (F2, F3), 0(R0)
+	CMTST_4S(2, 9, 0)
+	FSTPQ (F4, F5), 32(R0)
+	CMTST_4S(3, 10, 0)
+	FSTPQ (F6, F7), 64(R0)
+	AND_16B(4, 1, 8)
+	CMTST_4S(5, 11, 0)
+	AND_16B(2, 1, 2)
+	CMTST_4S(6, 12, 0)
+	AND_16B(3, 1, 3)
+	CMTST_4S(7, 13, 0)
+	CMTST_4S(8, 14, 0)
+	AND_16B(5, 1, 5)
+	FSTPQ (F4, F2), 96(R0)
+	AND_16B(2, 1, 6)
+	CMTST_4S(4, 15, 0)
+	AND_16B(6, 1, 7)
+	AND_16B(7, 1, 8)
+	FSTPQ (F3, F5), 128(R0)
+	CMTST_4S(3, 16, 0)
+	CMTST_4S(5, 17, 0)
+	AND_16B(4, 1, 4)
+	FSTPQ (F2, F6), 160(R0)
+	AND_16B(2, 1, 3)
+	AND_16B(3, 1, 5)
+	FSTPQ (F7, F4), 192(R0)
+	FSTPQ (F2, F3), 224(R0)
+	ADD $256, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 1024 bytes.
+TEXT ·nonZero64NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(nonZeroParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 7888(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	FLDPQ 128(R1), (F10, F11)
+	FLDPQ 160(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	FLDPQ 224(R1), (F16, F17)
+	FLDPQ 256(R1), (F18, F19)
+	FLDPQ 288(R1), (F20, F21)
+	CMTST_2D(2, 2, 0)
+	CMTST_2D(3, 3, 0)
+	CMTST_2D(4, 4, 0)
+	CMTST_2D(5, 5, 0)
+	CMTST_2D(6, 6, 0)
+	CMTST_2D(7, 7, 0)
+	AND_16B(2, 1, 2)
+	AND_16B(3, 1, 3)
+	AND_16B(4, 1, 4)
+	AND_16B(5, 1, 5)
+	AND_16B(6, 1, 6)
+	AND_16B(7, 1, 7)
+	CMTST_2D(8, 8, 0)
+	FSTPQ (F2, F3), 0(R0)
+	CMTST_2D(2, 9, 0)
+	FSTPQ (F4, F5), 32(R0)
+	CMTST_2D(3, 10, 0)
+	FSTPQ (F6, F7), 64(R0)
+	AND_16B(4, 1, 8)
+	CMTST_2D(5, 11, 0)
+	AND_16B(2, 1, 2)
+	CMTST_2D(6, 12, 0)
+	AND_16B(3, 1, 3)
+	CMTST_2D(7, 13, 0)
+	CMTST_2D(8, 14, 0)
+	AND_16B(5, 1, 5)
+	FSTPQ (F4, F2), 96(R0)
+	AND_16B(2, 1, 6)
+	CMTST_2D(4, 15, 0)
+	AND_16B(6, 1, 7)
+	AND_16B(7, 1, 8)
+	FSTPQ (F3, F5), 128(R0)
+	CMTST_2D(3, 16, 0)
+	CMTST_2D(5, 17, 0)
+	AND_16B(4, 1, 4)
+	FSTPQ (F2, F6), 160(R0)
+	CMTST_2D(2, 18, 0)
+	CMTST_2D(6, 19, 0)
+	AND_16B(3, 1, 3)
+	AND_16B(5, 1, 5)
+	FSTPQ (F7, F4), 192(R0)
+	CMTST_2D(4, 20, 0)
+	AND_16B(2, 1, 2)
+	AND_16B(6, 1, 6)
+	CMTST_2D(7, 21, 0)
+	FSTPQ (F3, F5), 224(R0)
+	FLDPQ 320(R1), (F3, F5)
+	AND_16B(4, 1, 4)
+	FLDPQ 352(R1), (F8, F9)
+	FSTPQ (F2, F6), 256(R0)
+	AND_16B(2, 1, 7)
+	FLDPQ 384(R1), (F6, F7)
+	FLDPQ 416(R1), (F10, F11)
+	FLDPQ 448(R1), (F12, F13)
+	FLDPQ 480(R1), (F14, F15)
+	FSTPQ (F4, F2), 288(R0)
+	CMTST_2D(2, 3, 0)
+	CMTST_2D(3, 5, 0)
+	CMTST_2D(4, 8, 0)
+	CMTST_2D(5, 9, 0)
+	CMTST_2D(6, 6, 0)
+	CMTST_2D(7, 7, 0)
+	AND_16B(2, 1, 2)
+	AND_16B(3, 1, 3)
+	AND_16B(4, 1, 4)
+	AND_16B(5, 1, 5)
+	AND_16B(6, 1, 6)
+	AND_16B(7, 1, 7)
+	CMTST_2D(8, 10, 0)
+	FSTPQ (F2, F3), 320(R0)
+	CMTST_2D(2, 11, 0)
+	FSTPQ (F4, F5), 352(R0)
+	CMTST_2D(3, 12, 0)
+	FSTPQ (F6, F7), 384(R0)
+	AND_16B(4, 1, 8)
+	CMTST_2D(5, 13, 0)
+	AND_16B(2, 1, 2)
+	CMTST_2D(6, 14, 0)
+	AND_16B(3, 1, 3)
+	CMTST_2D(7, 15, 0)
+	AND_16B(5, 1, 5)
+	FSTPQ (F4, F2), 416(R0)
+	AND_16B(2, 1, 6)
+	AND_16B(4, 1, 7)
+	FSTPQ (F3, F5), 448(R0)
+	FSTPQ (F2, F4), 480(R0)
+	ADD $512, R0
+	ADD $512, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 128 bytes.
+TEXT ·nonZero8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(nonZeroParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 7872(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	CMTST_16B(2, 2, 0)
+	CMTST_16B(3, 3, 0)
+	CMTST_16B(4, 4, 0)
+	CMTST_16B(5, 5, 0)
+	AND_16B(2, 1, 2)
+	AND_16B(3, 1, 3)
+	AND_16B(4, 1, 4)
+	AND_16B(5, 1, 5)
+	FSTPQ (F2, F3), 0(R0)
+	FSTPQ (F4, F5), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 256 bytes.
+TEXT ·normalizeFloatsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(normalizeFloatsParams_Scale+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(normalizeFloatsParams_Divisor+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(normalizeFloatsParams_Moments+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(normalizeFloatsParams_Moments+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 352(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	FLDPQ 96(R1), (F11, F12)
+	FMUL_4S(5, 5, 0)
+	FMUL_4S(6, 6, 0)
+	FMUL_4S(7, 7, 0)
+	FMUL_4S(8, 8, 0)
+	FMUL_4S(9, 9, 0)
+	FMUL_4S(10, 10, 0)
+	FMUL_4S(11, 11, 0)
+	FMUL_4S(12, 12, 0)
+	FDIV_4S(5, 5, 1)
+	FDIV_4S(6, 6, 1)
+	FDIV_4S(7, 7, 1)
+	FDIV_4S(8, 8, 1)
+	FDIV_4S(9, 9, 1)
+	FDIV_4S(10, 10, 1)
+	FDIV_4S(11, 11, 1)
+	FDIV_4S(12, 12, 1)
+	FSUB_4S(5, 5, 2)
+	FSUB_4S(6, 6, 2)
+	FSUB_4S(7, 7, 2)
+	FSUB_4S(8, 8, 2)
+	FSUB_4S(9, 9, 2)
+	FSUB_4S(10, 10, 2)
+	FSUB_4S(11, 11, 2)
+	FSUB_4S(12, 12, 2)
+	FDIV_4S(5, 5, 3)
+	FDIV_4S(6, 6, 3)
+	FDIV_4S(7, 7, 3)
+	FDIV_4S(8, 8, 3)
+	FDIV_4S(9, 9, 3)
+	FDIV_4S(10, 10, 3)
+	FDIV_4S(11, 11, 3)
+	FDIV_4S(12, 12, 3)
+	FCMEQ_4S(13, 5, 5)
+	FCMEQ_4S(14, 6, 6)
+	FCMEQ_4S(15, 7, 7)
+	FCMEQ_4S(16, 8, 8)
+	FCMEQ_4S(17, 9, 9)
+	FCMEQ_4S(18, 10, 10)
+	FCMEQ_4S(19, 11, 11)
+	FCMEQ_4S(20, 12, 12)
+	BSL_16B(13, 5, 4)
+	BSL_16B(14, 6, 4)
+	BSL_16B(15, 7, 4)
+	BSL_16B(16, 8, 4)
+	BSL_16B(17, 9, 4)
+	BSL_16B(18, 10, 4)
+	BSL_16B(19, 11, 4)
+	FSTPQ (F13, F14), 0(R0)
+	BSL_16B(20, 12, 4)
+	FSTPQ (F15, F16), 32(R0)
+	FSTPQ (F17, F18), 64(R0)
+	FSTPQ (F19, F20), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 256 bytes.
+TEXT ·normalizeFourBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ normalizeBytesParams_Channels+0(R7), F0
+	ADD $(normalizeBytesParams_Divisor+16), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(normalizeBytesParams_Divisor+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(normalizeBytesParams_Moments+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(normalizeBytesParams_Moments+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ normalizeBytesParams_Channels+16(R7), F5
+	ADD $(normalizeBytesParams_Moments+16), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(normalizeBytesParams_Moments+24), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ normalizeBytesParams_Channels+32(R7), F8
+	ADD $(normalizeBytesParams_Moments+32), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(normalizeBytesParams_Moments+40), R7, R10
+	VLD1R (R10), [V10.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R3), (F11, F12)
+	FLDPQ 32(R3), (F13, F14)
+	TBL_16B(15, 11, 0)
+	TBL_16B(16, 11, 5)
+	TBL_16B(11, 11, 8)
+	TBL_16B(17, 12, 0)
+	TBL_16B(18, 12, 5)
+	TBL_16B(12, 12, 8)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(12, 12)
+	TBL_16B(19, 13, 0)
+	TBL_16B(20, 13, 5)
+	FMUL_4S(21, 15, 1)
+	FMUL_4S(22, 16, 1)
+	FMUL_4S(23, 11, 1)
+	FMUL_4S(24, 17, 1)
+	FMUL_4S(25, 18, 1)
+	FMUL_4S(26, 12, 1)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	FMLA_4S(21, 15, 2)
+	FMLA_4S(22, 16, 2)
+	FMLA_4S(23, 11, 2)
+	FMLA_4S(24, 17, 2)
+	FMLA_4S(25, 18, 2)
+	FMLA_4S(26, 12, 2)
+	FMUL_4S(11, 19, 1)
+	FMUL_4S(12, 20, 1)
+	FSUB_4S(15, 21, 3)
+	FSUB_4S(16, 22, 6)
+	FSUB_4S(17, 23, 9)
+	FSUB_4S(18, 24, 3)
+	FSUB_4S(21, 25, 6)
+	FSUB_4S(22, 26, 9)
+	FMLA_4S(11, 19, 2)
+	FMLA_4S(12, 20, 2)
+	FDIV_4S(15, 15, 4)
+	FDIV_4S(16, 16, 7)
+	FDIV_4S(17, 17, 10)
+	FDIV_4S(18, 18, 4)
+	FDIV_4S(19, 21, 7)
+	FDIV_4S(20, 22, 10)
+	FSUB_4S(11, 11, 3)
+	FSUB_4S(12, 12, 6)
+	TBL_16B(13, 13, 8)
+	TBL_16B(21, 14, 0)
+	TBL_16B(22, 14, 5)
+	FSTPQ (F15, F18), 0(R0)
+	FSTPQ (F16, F19), 0(R1)
+	FSTPQ (F17, F20), 0(R2)
+	FDIV_4S(11, 11, 4)
+	FDIV_4S(12, 12, 7)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(15, 21)
+	SCVTF_4S(16, 22)
+	TBL_16B(14, 14, 8)
+	FMUL_4S(17, 13, 1)
+	FMUL_4S(18, 15, 1)
+	FMUL_4S(19, 16, 1)
+	SCVTF_4S(14, 14)
+	FMLA_4S(17, 13, 2)
+	FMLA_4S(18, 15, 2)
+	FMLA_4S(19, 16, 2)
+	FMUL_4S(13, 14, 1)
+	FSUB_4S(15, 17, 9)
+	FSUB_4S(16, 18, 3)
+	FSUB_4S(17, 19, 6)
+	FMLA_4S(13, 14, 2)
+	FDIV_4S(14, 15, 10)
+	FDIV_4S(15, 16, 4)
+	FDIV_4S(16, 17, 7)
+	FSUB_4S(13, 13, 9)
+	FSTPQ (F11, F15), 32(R0)
+	FSTPQ (F12, F16), 32(R1)
+	FDIV_4S(11, 13, 10)
+	FSTPQ (F14, F11), 32(R2)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 240 bytes.
+TEXT ·normalizeThreeBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ normalizeBytesParams_Channels+0(R7), F0
+	ADD $(normalizeBytesParams_Divisor+16), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(normalizeBytesParams_Divisor+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(normalizeBytesParams_Moments+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(normalizeBytesParams_Moments+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ normalizeBytesParams_Channels+16(R7), F5
+	ADD $(normalizeBytesParams_Moments+16), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(normalizeBytesParams_Moments+24), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ normalizeBytesParams_Channels+32(R7), F8
+	ADD $(normalizeBytesParams_Moments+32), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(normalizeBytesParams_Moments+40), R7, R10
+	VLD1R (R10), [V10.D2]
+	PCALIGN $16
+loop:
+	FMOVQ 0(R3), F11
+	FMOVQ 12(R3), F12
+	FMOVQ 24(R3), F13
+	FMOVQ 32(R3), F14
+	TBL_16B(15, 11, 0)
+	TBL_16B(16, 12, 0)
+	TBL_16B(17, 13, 0)
+	EXT_16B(14, 14, 14, 4)
+	TBL_16B(18, 11, 5)
+	TBL_16B(19, 12, 5)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(17, 17)
+	TBL_16B(20, 14, 0)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(19, 19)
+	TBL_16B(21, 13, 5)
+	TBL_16B(22, 14, 5)
+	FMUL_4S(23, 15, 1)
+	FMUL_4S(24, 16, 1)
+	FMUL_4S(25, 17, 1)
+	SCVTF_4S(20, 20)
+	FMUL_4S(26, 18, 1)
+	FMUL_4S(27, 19, 1)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	FMLA_4S(23, 15, 2)
+	FMLA_4S(24, 16, 2)
+	FMLA_4S(25, 17, 2)
+	FMUL_4S(15, 20, 1)
+	FMLA_4S(26, 18, 2)
+	FMLA_4S(27, 19, 2)
+	FMUL_4S(16, 21, 1)
+	FMUL_4S(17, 22, 1)
+	FSUB_4S(18, 23, 3)
+	FSUB_4S(19, 24, 3)
+	FSUB_4S(23, 25, 3)
+	FMLA_4S(15, 20, 2)
+	FSUB_4S(20, 26, 6)
+	FSUB_4S(24, 27, 6)
+	FMLA_4S(16, 21, 2)
+	FMLA_4S(17, 22, 2)
+	FDIV_4S(18, 18, 4)
+	FDIV_4S(19, 19, 4)
+	FDIV_4S(21, 23, 4)
+	FSUB_4S(15, 15, 3)
+	FDIV_4S(20, 20, 7)
+	FDIV_4S(22, 24, 7)
+	FSUB_4S(16, 16, 6)
+	FSUB_4S(17, 17, 6)
+	TBL_16B(11, 11, 8)
+	FSTPQ (F18, F19), 0(R0)
+	TBL_16B(12, 12, 8)
+	FDIV_4S(15, 15, 4)
+	TBL_16B(13, 13, 8)
+	TBL_16B(14, 14, 8)
+	FDIV_4S(16, 16, 7)
+	FDIV_4S(17, 17, 7)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(13, 13)
+	FSTPQ (F21, F15), 32(R0)
+	FSTPQ (F20, F22), 0(R1)
+	SCVTF_4S(14, 14)
+	FSTPQ (F16, F17), 32(R1)
+	FMUL_4S(15, 11, 1)
+	FMUL_4S(16, 12, 1)
+	FMUL_4S(17, 13, 1)
+	FMUL_4S(18, 14, 1)
+	FMLA_4S(15, 11, 2)
+	FMLA_4S(16, 12, 2)
+	FMLA_4S(17, 13, 2)
+	FMLA_4S(18, 14, 2)
+	FSUB_4S(11, 15, 9)
+	FSUB_4S(12, 16, 9)
+	FSUB_4S(13, 17, 9)
+	FSUB_4S(14, 18, 9)
+	FDIV_4S(11, 11, 10)
+	FDIV_4S(12, 12, 10)
+	FDIV_4S(13, 13, 10)
+	FDIV_4S(14, 14, 10)
+	FSTPQ (F11, F12), 0(R2)
+	FSTPQ (F13, F14), 32(R2)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $48, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·packNibblesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 7904(R8), F0
+	FMOVQ 7920(R8), F1
+	FMOVQ 7936(R8), F2
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	AND_16B(11, 3, 0)
+	USHR_8H(3, 3, 4)
+	AND_16B(12, 4, 0)
+	USHR_8H(4, 4, 4)
+	AND_16B(13, 5, 0)
+	USHR_8H(5, 5, 4)
+	AND_16B(14, 6, 0)
+	AND_16B(3, 3, 1)
+	USHR_8H(6, 6, 4)
+	AND_16B(4, 4, 1)
+	AND_16B(15, 7, 0)
+	AND_16B(5, 5, 1)
+	USHR_8H(7, 7, 4)
+	ORR_16B(3, 11, 3)
+	AND_16B(6, 6, 1)
+	ORR_16B(4, 12, 4)
+	AND_16B(11, 8, 0)
+	ORR_16B(5, 13, 5)
+	AND_16B(7, 7, 1)
+	USHR_8H(12, 3, 4)
+	ORR_16B(6, 14, 6)
+	USHR_8H(13, 4, 4)
+	USHR_8H(8, 8, 4)
+	USHR_8H(14, 5, 4)
+	ORR_16B(7, 15, 7)
+	ORR_16B(3, 3, 12)
+	USHR_8H(12, 6, 4)
+	ORR_16B(4, 4, 13)
+	AND_16B(8, 8, 1)
+	ORR_16B(5, 5, 14)
+	USHR_8H(13, 7, 4)
+	AND_16B(3, 3, 2)
+	ORR_16B(6, 6, 12)
+	AND_16B(4, 4, 2)
+	ORR_16B(8, 11, 8)
+	AND_16B(5, 5, 2)
+	ORR_16B(7, 7, 13)
+	AND_16B(11, 9, 0)
+	AND_16B(6, 6, 2)
+	UZP1_16B(3, 3, 4)
+	USHR_8H(4, 8, 4)
+	USHR_8H(9, 9, 4)
+	AND_16B(7, 7, 2)
+	AND_16B(12, 10, 0)
+	UZP1_16B(5, 5, 6)
+	USHR_8H(6, 10, 4)
+	ORR_16B(4, 8, 4)
+	AND_16B(8, 9, 1)
+	FSTPQ (F3, F5), 0(R0)
+	AND_16B(3, 6, 1)
+	AND_16B(4, 4, 2)
+	ORR_16B(5, 11, 8)
+	ORR_16B(3, 12, 3)
+	UZP1_16B(4, 7, 4)
+	USHR_8H(6, 5, 4)
+	USHR_8H(7, 3, 4)
+	ORR_16B(5, 5, 6)
+	ORR_16B(3, 3, 7)
+	AND_16B(5, 5, 2)
+	AND_16B(3, 3, 2)
+	UZP1_16B(3, 5, 3)
+	FSTPQ (F4, F3), 32(R0)
+	ADD $64, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT packShortWithoutFillNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ pairParams_Bytes+0(R7), F0
+	ADD $(pairParams_Pairs+16), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(pairParams_Pairs+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ pairParams_Bytes+16(R7), F3
+	ADD $(pairParams_Pairs+40), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(pairParams_Pairs+24), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(pairParams_SecondShift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	TBL_16B(11, 7, 0)
+	TBL_16B(7, 7, 3)
+	TBL_16B(12, 8, 0)
+	TBL_16B(8, 8, 3)
+	TBL_16B(13, 9, 0)
+	TBL_16B(9, 9, 3)
+	SQRDMULH_8H(11, 11, 1)
+	SQRDMULH_8H(7, 7, 4)
+	SQRDMULH_8H(12, 12, 1)
+	SQRDMULH_8H(8, 8, 4)
+	SQRDMULH_8H(13, 13, 1)
+	SQRDMULH_8H(9, 9, 4)
+	TBL_16B(14, 10, 0)
+	TBL_16B(10, 10, 3)
+	SMULL_8H(15, 11, 2)
+	SMULL2_8H(11, 11, 2)
+	SMULL_8H(16, 7, 5)
+	SMULL2_8H(7, 7, 5)
+	SMULL_8H(17, 12, 2)
+	SMULL2_8H(12, 12, 2)
+	SMULL_8H(18, 8, 5)
+	SMULL2_8H(8, 8, 5)
+	SMULL_8H(19, 13, 2)
+	ADDP_4S(11, 15, 11)
+	SMULL2_8H(13, 13, 2)
+	ADDP_4S(7, 16, 7)
+	SMULL_8H(15, 9, 5)
+	ADDP_4S(12, 17, 12)
+	SMULL2_8H(9, 9, 5)
+	ADDP_4S(8, 18, 8)
+	SQRDMULH_8H(14, 14, 1)
+	USHL_4S(7, 7, 6)
+	ADDP_4S(13, 19, 13)
+	SQRDMULH_8H(10, 10, 4)
+	USHL_4S(8, 8, 6)
+	ADDP_4S(9, 15, 9)
+	ORR_16B(7, 11, 7)
+	SMULL_8H(11, 14, 2)
+	SMULL2_8H(14, 14, 2)
+	ORR_16B(8, 12, 8)
+	USHL_4S(9, 9, 6)
+	SQXTUN_4S(7, 7)
+	SMULL_8H(12, 10, 5)
+	SMULL2_8H(10, 10, 5)
+	ADDP_4S(11, 11, 14)
+	ORR_16B(9, 13, 9)
+	SQXTUN2_4S(7, 8)
+	ADDP_4S(8, 12, 10)
+	SQXTUN_4S(9, 9)
+	USHL_4S(8, 8, 6)
+	ORR_16B(8, 11, 8)
+	SQXTUN2_4S(9, 8)
+	FSTPQ (F7, F9), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·packShortNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD rejectParams_SecondRun(R10), R10
+	MOVD pairParams_Fill(R10), R10
 	CBNZ R10, general
-	JMP reject8WithoutSecondRunNEON<>(SB)
+	JMP packShortWithoutFillNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	EOR_16B(31, 31, 31)
-	ADD $(rejectParams_First+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(rejectParams_Count+0), R7, R10
+	FMOVQ pairParams_Bytes+0(R7), F0
+	ADD $(pairParams_Pairs+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(rejectParams_First+8), R7, R10
+	ADD $(pairParams_Pairs+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(rejectParams_Count+8), R7, R10
-	VLD1R (R10), [V3.D2]
+	FMOVQ pairParams_Bytes+16(R7), F3
+	ADD $(pairParams_Pairs+40), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(pairParams_Pairs+24), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(pairParams_SecondShift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	ADD $(pairParams_Fill+0), R7, R10
+	VLD1R (R10), [V7.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 32(R0), (F6, F7)
-	SUB_16B(8, 4, 0)
-	SUB_16B(4, 4, 2)
-	SUB_16B(9, 5, 0)
-	SUB_16B(5, 5, 2)
-	SUB_16B(10, 6, 0)
-	SUB_16B(6, 6, 2)
-	CMGT_16B(8, 1, 8)
-	CMGT_16B(4, 3, 4)
-	CMGT_16B(9, 1, 9)
-	CMGT_16B(5, 3, 5)
-	CMGT_16B(10, 1, 10)
-	CMGT_16B(6, 3, 6)
-	SUB_16B(11, 7, 0)
-	ORR_16B(4, 8, 4)
-	SUB_16B(7, 7, 2)
-	ORR_16B(5, 9, 5)
-	ORR_16B(6, 10, 6)
-	CMGT_16B(8, 1, 11)
-	CMGT_16B(7, 3, 7)
-	UMAX_4S(4, 4, 5)
-	ORR_16B(5, 8, 7)
-	UMAX_4S(4, 4, 6)
-	UMAX_4S(4, 4, 5)
-	UMAX_4S(31, 31, 4)
-	ADD $64, R0
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	TBL_16B(12, 8, 0)
+	TBL_16B(8, 8, 3)
+	TBL_16B(13, 9, 0)
+	TBL_16B(9, 9, 3)
+	TBL_16B(14, 10, 0)
+	TBL_16B(10, 10, 3)
+	SQRDMULH_8H(12, 12, 1)
+	SQRDMULH_8H(8, 8, 4)
+	SQRDMULH_8H(13, 13, 1)
+	SQRDMULH_8H(9, 9, 4)
+	SQRDMULH_8H(14, 14, 1)
+	SQRDMULH_8H(10, 10, 4)
+	TBL_16B(15, 11, 0)
+	TBL_16B(11, 11, 3)
+	SMULL_8H(16, 12, 2)
+	SMULL2_8H(12, 12, 2)
+	SMULL_8H(17, 8, 5)
+	SMULL2_8H(8, 8, 5)
+	SMULL_8H(18, 13, 2)
+	SMULL2_8H(13, 13, 2)
+	SMULL_8H(19, 9, 5)
+	SMULL2_8H(9, 9, 5)
+	SMULL_8H(20, 14, 2)
+	ADDP_4S(12, 16, 12)
+	SMULL2_8H(14, 14, 2)
+	ADDP_4S(8, 17, 8)
+	SMULL_8H(16, 10, 5)
+	ADDP_4S(13, 18, 13)
+	SMULL2_8H(10, 10, 5)
+	ADDP_4S(9, 19, 9)
+	SQRDMULH_8H(15, 15, 1)
+	USHL_4S(8, 8, 6)
+	ADDP_4S(14, 20, 14)
+	SQRDMULH_8H(11, 11, 4)
+	USHL_4S(9, 9, 6)
+	ADDP_4S(10, 16, 10)
+	ORR_16B(8, 12, 8)
+	SMULL_8H(12, 15, 2)
+	SMULL2_8H(15, 15, 2)
+	ORR_16B(9, 13, 9)
+	USHL_4S(10, 10, 6)
+	ORR_16B(8, 8, 7)
+	SMULL_8H(13, 11, 5)
+	SMULL2_8H(11, 11, 5)
+	ORR_16B(9, 9, 7)
+	ORR_16B(10, 14, 10)
+	SQXTUN_4S(8, 8)
+	ADDP_4S(12, 12, 15)
+	ADDP_4S(11, 13, 11)
+	ORR_16B(10, 10, 7)
+	SQXTUN2_4S(8, 9)
+	USHL_4S(9, 11, 6)
+	SQXTUN_4S(10, 10)
+	ORR_16B(9, 12, 9)
+	ORR_16B(9, 9, 7)
+	SQXTUN2_4S(10, 9)
+	FSTPQ (F8, F10), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
-	UMAXP_4S(0, 31, 31)
-	UMAXP_4S(0, 0, 0)
-	FMOVS F0, ret+16(FP)
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 128 bytes.
+TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ pairParams_Bytes+0(R7), F0
+	ADD $(pairParams_Pairs+16), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 7952(R8), F2
+	ADD $(pairParams_Pairs+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ pairParams_Bytes+16(R7), F4
+	ADD $(pairParams_Pairs+40), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(pairParams_Pairs+24), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(pairParams_SecondShift+0), R7, R10
+	VLD1R (R10), [V7.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	TBL_16B(12, 8, 0)
+	TBL_16B(8, 8, 4)
+	TBL_16B(13, 9, 0)
+	TBL_16B(9, 9, 4)
+	TBL_16B(14, 10, 0)
+	TBL_16B(10, 10, 4)
+	UMULL_8H(15, 12, 1)
+	UMULL2_8H(12, 12, 1)
+	UMULL_8H(16, 8, 5)
+	UMULL2_8H(8, 8, 5)
+	UMULL_8H(17, 13, 1)
+	UMULL2_8H(13, 13, 1)
+	UMULL_8H(18, 9, 5)
+	UMULL2_8H(9, 9, 5)
+	UMULL_8H(19, 14, 1)
+	UZP2_8H(12, 15, 12)
+	UMULL2_8H(14, 14, 1)
+	UZP2_8H(8, 16, 8)
+	UMULL_8H(15, 10, 5)
+	UZP2_8H(13, 17, 13)
+	UMULL2_8H(10, 10, 5)
+	ADD_8H(12, 12, 2)
+	UZP2_8H(9, 18, 9)
+	ADD_8H(8, 8, 2)
+	UZP2_8H(14, 19, 14)
+	ADD_8H(13, 13, 2)
+	TBL_16B(16, 11, 0)
+	USHR_8H(12, 12, 6)
+	ADD_8H(9, 9, 2)
+	USHR_8H(8, 8, 6)
+	ADD_8H(14, 14, 2)
+	USHR_8H(13, 13, 6)
+	UZP2_8H(10, 15, 10)
+	SMULL_8H(15, 12, 3)
+	SMULL2_8H(12, 12, 3)
+	SMULL_8H(17, 8, 6)
+	SMULL2_8H(8, 8, 6)
+	SMULL_8H(18, 13, 3)
+	SMULL2_8H(13, 13, 3)
+	USHR_8H(9, 9, 6)
+	USHR_8H(14, 14, 6)
+	ADD_8H(10, 10, 2)
+	ADDP_4S(12, 15, 12)
+	UMULL_8H(15, 16, 1)
+	ADDP_4S(8, 17, 8)
+	SMULL_8H(17, 9, 6)
+	ADDP_4S(13, 18, 13)
+	SMULL2_8H(9, 9, 6)
+	SMULL_8H(18, 14, 3)
+	SMULL2_8H(14, 14, 3)
+	USHL_4S(8, 8, 7)
+	USHR_8H(10, 10, 6)
+	UMULL2_8H(16, 16, 1)
+	TBL_16B(11, 11, 4)
+	ADDP_4S(9, 17, 9)
+	ORR_16B(8, 12, 8)
+	ADDP_4S(12, 18, 14)
+	SMULL_8H(14, 10, 6)
+	SMULL2_8H(10, 10, 6)
+	UZP2_8H(15, 15, 16)
+	USHL_4S(9, 9, 7)
+	UMULL_8H(16, 11, 5)
+	UMULL2_8H(11, 11, 5)
+	ADD_8H(15, 15, 2)
+	ORR_16B(9, 13, 9)
+	ADDP_4S(10, 14, 10)
+	UZP2_8H(11, 16, 11)
+	USHR_8H(13, 15, 6)
+	FSTPQ (F8, F9), 0(R0)
+	USHL_4S(8, 10, 7)
+	ADD_8H(9, 11, 2)
+	SMULL_8H(10, 13, 3)
+	SMULL2_8H(11, 13, 3)
+	ORR_16B(8, 12, 8)
+	USHR_8H(9, 9, 6)
+	ADDP_4S(10, 10, 11)
+	SMULL_8H(11, 9, 6)
+	SMULL2_8H(9, 9, 6)
+	ADDP_4S(9, 11, 9)
+	USHL_4S(9, 9, 7)
+	ORR_16B(9, 10, 9)
+	FSTPQ (F8, F9), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 128 bytes.
+TEXT ·packWordNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD pairParams_Fill(R10), R10
+	CBNZ R10, general
+	JMP packWordWithoutFillNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ pairParams_Bytes+0(R7), F0
+	ADD $(pairParams_Pairs+16), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 7952(R8), F2
+	ADD $(pairParams_Pairs+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ pairParams_Bytes+16(R7), F4
+	ADD $(pairParams_Pairs+40), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(pairParams_Pairs+24), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(pairParams_SecondShift+0), R7, R10
+	VLD1R (R10), [V7.B16]
+	ADD $(pairParams_Fill+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	TBL_16B(13, 9, 0)
+	TBL_16B(9, 9, 4)
+	TBL_16B(14, 10, 0)
+	TBL_16B(10, 10, 4)
+	TBL_16B(15, 11, 0)
+	TBL_16B(11, 11, 4)
+	UMULL_8H(16, 13, 1)
+	UMULL2_8H(13, 13, 1)
+	UMULL_8H(17, 9, 5)
+	UMULL2_8H(9, 9, 5)
+	UMULL_8H(18, 14, 1)
+	UMULL2_8H(14, 14, 1)
+	UMULL_8H(19, 10, 5)
+	UMULL2_8H(10, 10, 5)
+	UMULL_8H(20, 15, 1)
+	UZP2_8H(13, 16, 13)
+	UMULL2_8H(15, 15, 1)
+	UZP2_8H(9, 17, 9)
+	UMULL_8H(16, 11, 5)
+	UZP2_8H(14, 18, 14)
+	UMULL2_8H(11, 11, 5)
+	ADD_8H(13, 13, 2)
+	UZP2_8H(10, 19, 10)
+	ADD_8H(9, 9, 2)
+	UZP2_8H(15, 20, 15)
+	ADD_8H(14, 14, 2)
+	TBL_16B(17, 12, 0)
+	USHR_8H(13, 13, 6)
+	ADD_8H(10, 10, 2)
+	USHR_8H(9, 9, 6)
+	ADD_8H(15, 15, 2)
+	USHR_8H(14, 14, 6)
+	UZP2_8H(11, 16, 11)
+	SMULL_8H(16, 13, 3)
+	SMULL2_8H(13, 13, 3)
+	SMULL_8H(18, 9, 6)
+	SMULL2_8H(9, 9, 6)
+	SMULL_8H(19, 14, 3)
+	SMULL2_8H(14, 14, 3)
+	USHR_8H(10, 10, 6)
+	USHR_8H(15, 15, 6)
+	ADD_8H(11, 11, 2)
+	ADDP_4S(13, 16, 13)
+	UMULL_8H(16, 17, 1)
+	ADDP_4S(9, 18, 9)
+	SMULL_8H(18, 10, 6)
+	ADDP_4S(14, 19, 14)
+	SMULL2_8H(10, 10, 6)
+	SMULL_8H(19, 15, 3)
+	SMULL2_8H(15, 15, 3)
+	USHL_4S(9, 9, 7)
+	USHR_8H(11, 11, 6)
+	UMULL2_8H(17, 17, 1)
+	TBL_16B(12, 12, 4)
+	ADDP_4S(10, 18, 10)
+	ORR_16B(9, 13, 9)
+	ADDP_4S(13, 19, 15)
+	SMULL_8H(15, 11, 6)
+	SMULL2_8H(11, 11, 6)
+	UZP2_8H(16, 16, 17)
+	USHL_4S(10, 10, 7)
+	ORR_16B(9, 9, 8)
+	UMULL_8H(17, 12, 5)
+	UMULL2_8H(12, 12, 5)
+	ADD_8H(16, 16, 2)
+	ORR_16B(10, 14, 10)
+	ADDP_4S(11, 15, 11)
+	USHR_8H(14, 16, 6)
+	ORR_16B(10, 10, 8)
+	USHL_4S(11, 11, 7)
+	UZP2_8H(12, 17, 12)
+	SMULL_8H(15, 14, 3)
+	FSTPQ (F9, F10), 0(R0)
+	ORR_16B(9, 13, 11)
+	SMULL2_8H(10, 14, 3)
+	ADD_8H(11, 12, 2)
+	ORR_16B(9, 9, 8)
+	USHR_8H(11, 11, 6)
+	ADDP_4S(10, 15, 10)
+	SMULL_8H(12, 11, 6)
+	SMULL2_8H(11, 11, 6)
+	ADDP_4S(11, 12, 11)
+	USHL_4S(11, 11, 7)
+	ORR_16B(10, 10, 11)
+	ORR_16B(10, 10, 8)
+	FSTPQ (F9, F10), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
 	RET
 
 // A round takes 64 lanes and moves 128 bytes.
@@ -7753,7 +8675,7 @@ TEXT reject16WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 560(R8), F0
+	FMOVQ 688(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -7897,7 +8819,7 @@ TEXT reject32WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 1264(R8), F0
+	FMOVQ 7968(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -8077,7 +8999,7 @@ TEXT reject64WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 1280(R8), F0
+	FMOVQ 7984(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -8248,8 +9170,8 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 256 bytes.
-TEXT ·largestMagnitudeNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 64 bytes.
+TEXT reject8WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -8257,85 +9179,32 @@ TEXT ·largestMagnitudeNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	ADD $(magnitudeParams_Mask+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(magnitudeParams_Shift+0), R7, R10
-	VLD1R (R10), [V1.B16]
+	FMOVQ 544(R8), F0
+	ADD $(rejectParams_First+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(rejectParams_Count+0), R7, R10
+	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R0), (F2, F3)
-	FLDPQ 32(R0), (F4, F5)
-	FLDPQ 64(R0), (F6, F7)
-	FLDPQ 96(R0), (F8, F9)
-	FLDPQ 128(R0), (F10, F11)
-	FLDPQ 160(R0), (F12, F13)
-	FLDPQ 192(R0), (F14, F15)
-	FLDPQ 224(R0), (F16, F17)
-	AND_16B(2, 2, 0)
+	FLDPQ 0(R0), (F3, F4)
+	FLDPQ 32(R0), (F5, F6)
 	AND_16B(3, 3, 0)
 	AND_16B(4, 4, 0)
 	AND_16B(5, 5, 0)
 	AND_16B(6, 6, 0)
-	AND_16B(7, 7, 0)
-	USHL_4S(18, 2, 1)
-	USHL_4S(19, 3, 1)
-	USHL_4S(20, 4, 1)
-	USHL_4S(21, 5, 1)
-	USHL_4S(22, 6, 1)
-	USHL_4S(23, 7, 1)
-	UMAX_4S(2, 2, 18)
-	UMAX_4S(3, 3, 19)
-	UMAX_4S(4, 4, 20)
-	UMAX_4S(5, 5, 21)
-	UMAX_4S(6, 6, 22)
-	UMAX_4S(7, 7, 23)
-	AND_16B(8, 8, 0)
-	UMAX_4S(2, 2, 3)
-	AND_16B(3, 9, 0)
-	AND_16B(9, 10, 0)
-	AND_16B(10, 11, 0)
-	AND_16B(11, 12, 0)
-	USHL_4S(12, 8, 1)
-	UMAX_4S(2, 2, 4)
-	USHL_4S(4, 3, 1)
-	USHL_4S(18, 9, 1)
-	USHL_4S(19, 10, 1)
-	USHL_4S(20, 11, 1)
-	UMAX_4S(8, 8, 12)
-	UMAX_4S(2, 2, 5)
+	SUB_16B(3, 3, 1)
+	SUB_16B(4, 4, 1)
+	SUB_16B(5, 5, 1)
+	SUB_16B(6, 6, 1)
+	CMGT_16B(3, 2, 3)
+	CMGT_16B(4, 2, 4)
+	CMGT_16B(5, 2, 5)
+	CMGT_16B(6, 2, 6)
 	UMAX_4S(3, 3, 4)
-	UMAX_4S(4, 9, 18)
-	UMAX_4S(5, 10, 19)
-	UMAX_4S(9, 11, 20)
-	AND_16B(10, 13, 0)
-	UMAX_4S(2, 2, 6)
-	AND_16B(6, 14, 0)
-	AND_16B(11, 15, 0)
-	AND_16B(12, 16, 0)
-	AND_16B(13, 17, 0)
-	USHL_4S(14, 10, 1)
-	UMAX_4S(2, 2, 7)
-	USHL_4S(7, 6, 1)
-	USHL_4S(15, 11, 1)
-	USHL_4S(16, 12, 1)
-	USHL_4S(17, 13, 1)
-	UMAX_4S(10, 10, 14)
-	UMAX_4S(2, 2, 8)
-	UMAX_4S(6, 6, 7)
-	UMAX_4S(7, 11, 15)
-	UMAX_4S(8, 12, 16)
-	UMAX_4S(11, 13, 17)
-	UMAX_4S(2, 2, 3)
-	UMAX_4S(2, 2, 4)
-	UMAX_4S(2, 2, 5)
-	UMAX_4S(2, 2, 9)
-	UMAX_4S(2, 2, 10)
-	UMAX_4S(2, 2, 6)
-	UMAX_4S(2, 2, 7)
-	UMAX_4S(2, 2, 8)
-	UMAX_4S(2, 2, 11)
-	UMAX_4S(31, 31, 2)
-	ADD $256, R0
+	UMAX_4S(3, 3, 5)
+	UMAX_4S(3, 3, 6)
+	UMAX_4S(31, 31, 3)
+	ADD $64, R0
 	CMP R9, R0
 	BLO loop
 	UMAXP_4S(0, 31, 31)
@@ -8343,8 +9212,66 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 128 bytes.
-TEXT ·copyBytesNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 64 bytes.
+TEXT ·reject8NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD rejectParams_SecondRun(R10), R10
+	CBNZ R10, general
+	JMP reject8WithoutSecondRunNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	ADD $(rejectParams_First+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(rejectParams_Count+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(rejectParams_First+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(rejectParams_Count+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 32(R0), (F6, F7)
+	SUB_16B(8, 4, 0)
+	SUB_16B(4, 4, 2)
+	SUB_16B(9, 5, 0)
+	SUB_16B(5, 5, 2)
+	SUB_16B(10, 6, 0)
+	SUB_16B(6, 6, 2)
+	CMGT_16B(8, 1, 8)
+	CMGT_16B(4, 3, 4)
+	CMGT_16B(9, 1, 9)
+	CMGT_16B(5, 3, 5)
+	CMGT_16B(10, 1, 10)
+	CMGT_16B(6, 3, 6)
+	SUB_16B(11, 7, 0)
+	ORR_16B(4, 8, 4)
+	SUB_16B(7, 7, 2)
+	ORR_16B(5, 9, 5)
+	ORR_16B(6, 10, 6)
+	CMGT_16B(8, 1, 11)
+	CMGT_16B(7, 3, 7)
+	UMAX_4S(4, 4, 5)
+	ORR_16B(5, 8, 7)
+	UMAX_4S(4, 4, 6)
+	UMAX_4S(4, 4, 5)
+	UMAX_4S(31, 31, 4)
+	ADD $64, R0
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 256 bytes.
+TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -8352,12 +9279,199 @@ TEXT ·copyBytesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
+	ADD $(rangeParams_Low+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 8000(R8), F1
+	FMOVQ 8016(R8), F2
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V4.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 32(R1), (F2, F3)
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	FCMEQ_4S(11, 5, 5)
+	FCMEQ_4S(12, 6, 6)
+	FCMEQ_4S(13, 7, 7)
+	FCMEQ_4S(14, 8, 8)
+	FCMEQ_4S(15, 9, 9)
+	FCMEQ_4S(16, 10, 10)
+	AND_16B(5, 5, 11)
+	AND_16B(6, 6, 12)
+	AND_16B(7, 7, 13)
+	AND_16B(8, 8, 14)
+	AND_16B(9, 9, 15)
+	AND_16B(10, 10, 16)
+	FCMGT_4S(11, 5, 0)
+	FCMGT_4S(12, 6, 0)
+	FCMGT_4S(13, 7, 0)
+	FCMGT_4S(14, 8, 0)
+	FCMGT_4S(15, 9, 0)
+	FCMGT_4S(16, 10, 0)
+	FLDPQ 96(R1), (F17, F18)
+	BSL_16B(11, 5, 0)
+	BSL_16B(12, 6, 0)
+	BSL_16B(13, 7, 0)
+	BSL_16B(14, 8, 0)
+	BSL_16B(15, 9, 0)
+	BSL_16B(16, 10, 0)
+	FCMGE_4S(5, 11, 1)
+	FCMGE_4S(6, 11, 3)
+	FCMGE_4S(7, 12, 1)
+	FCMGE_4S(8, 12, 3)
+	FCMGE_4S(9, 13, 1)
+	FCMGE_4S(10, 13, 3)
+	FCMGE_4S(19, 14, 1)
+	FCMGE_4S(20, 14, 3)
+	AND_16B(5, 2, 5)
+	FCMGE_4S(21, 15, 1)
+	AND_16B(7, 2, 7)
+	FCMGE_4S(22, 15, 3)
+	AND_16B(9, 2, 9)
+	FCMGE_4S(23, 16, 1)
+	FSUB_4S(5, 11, 5)
+	AND_16B(11, 2, 19)
+	FSUB_4S(7, 12, 7)
+	AND_16B(12, 2, 21)
+	FSUB_4S(9, 13, 9)
+	FCMGE_4S(13, 16, 3)
+	FCMEQ_4S(19, 17, 17)
+	FSUB_4S(11, 14, 11)
+	FCVTNS_4S(5, 5)
+	FSUB_4S(12, 15, 12)
+	FCVTNS_4S(7, 7)
+	AND_16B(14, 2, 23)
+	FCVTNS_4S(9, 9)
+	AND_16B(15, 17, 19)
+	FCVTNS_4S(11, 11)
+	BSL_16B(6, 4, 5)
+	FCVTNS_4S(5, 12)
+	BSL_16B(8, 4, 7)
+	FSUB_4S(7, 16, 14)
+	BSL_16B(10, 4, 9)
+	FCMGT_4S(9, 15, 0)
+	FCMEQ_4S(12, 18, 18)
+	BSL_16B(20, 4, 11)
+	FSTPQ (F6, F8), 0(R0)
+	BSL_16B(22, 4, 5)
+	FCVTNS_4S(5, 7)
+	FSTPQ (F10, F20), 32(R0)
+	BSL_16B(9, 15, 0)
+	AND_16B(6, 18, 12)
+	BSL_16B(13, 4, 5)
+	FCMGE_4S(5, 9, 1)
+	FCMGE_4S(7, 9, 3)
+	FCMGT_4S(8, 6, 0)
+	FSTPQ (F22, F13), 64(R0)
+	AND_16B(5, 2, 5)
+	BSL_16B(8, 6, 0)
+	FSUB_4S(5, 9, 5)
+	FCMGE_4S(6, 8, 1)
+	FCMGE_4S(9, 8, 3)
+	FCVTNS_4S(5, 5)
+	AND_16B(6, 2, 6)
+	BSL_16B(7, 4, 5)
+	FSUB_4S(5, 8, 6)
+	FCVTNS_4S(5, 5)
+	BSL_16B(9, 4, 5)
+	FSTPQ (F7, F9), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 128 bytes.
+TEXT ·roundToLongNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(rangeParams_Low+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 8032(R8), F1
+	FMOVQ 8048(R8), F2
+	FMOVQ 8064(R8), F3
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	FCMEQ_2D(10, 6, 6)
+	FCMEQ_2D(11, 7, 7)
+	FCMEQ_2D(12, 8, 8)
+	FCMEQ_2D(13, 9, 9)
+	AND_16B(6, 6, 10)
+	AND_16B(7, 7, 11)
+	AND_16B(8, 8, 12)
+	AND_16B(9, 9, 13)
+	FCMGT_2D(10, 6, 0)
+	FCMGT_2D(11, 7, 0)
+	FCMGT_2D(12, 8, 0)
+	FCMGT_2D(13, 9, 0)
+	BSL_16B(10, 6, 0)
+	BSL_16B(11, 7, 0)
+	BSL_16B(12, 8, 0)
+	BSL_16B(13, 9, 0)
+	FRINTN_2D(6, 10)
+	FRINTN_2D(7, 11)
+	FRINTN_2D(8, 12)
+	FRINTN_2D(9, 13)
+	FMUL_2D(10, 6, 1)
+	FCMGE_2D(11, 6, 4)
+	FMUL_2D(12, 7, 1)
+	FCMGE_2D(13, 7, 4)
+	FMUL_2D(14, 8, 1)
+	FCMGE_2D(15, 8, 4)
+	FMUL_2D(16, 9, 1)
+	FCMGE_2D(17, 9, 4)
+	FRINTZ_2D(10, 10)
+	FRINTZ_2D(12, 12)
+	FRINTZ_2D(14, 14)
+	FRINTZ_2D(16, 16)
+	FMUL_2D(18, 10, 2)
+	FADD_2D(10, 10, 3)
+	FMUL_2D(19, 12, 2)
+	FADD_2D(12, 12, 3)
+	FMUL_2D(20, 14, 2)
+	FADD_2D(14, 14, 3)
+	FMUL_2D(21, 16, 2)
+	FADD_2D(16, 16, 3)
+	FSUB_2D(6, 6, 18)
+	SHL_2D(10, 10, 32)
+	FSUB_2D(7, 7, 19)
+	SHL_2D(12, 12, 32)
+	FSUB_2D(8, 8, 20)
+	SHL_2D(14, 14, 32)
+	FSUB_2D(9, 9, 21)
+	SHL_2D(16, 16, 32)
+	FADD_2D(6, 6, 3)
+	FADD_2D(7, 7, 3)
+	FADD_2D(8, 8, 3)
+	FADD_2D(9, 9, 3)
+	ADD_2D(6, 10, 6)
+	ADD_2D(7, 12, 7)
+	ADD_2D(8, 14, 8)
+	SUB_2D(6, 6, 3)
+	ADD_2D(9, 16, 9)
+	SUB_2D(7, 7, 3)
+	SUB_2D(8, 8, 3)
+	BSL_16B(11, 5, 6)
+	SUB_2D(6, 9, 3)
+	BSL_16B(13, 5, 7)
+	BSL_16B(15, 5, 8)
+	BSL_16B(17, 5, 6)
+	FSTPQ (F11, F13), 0(R0)
+	FSTPQ (F15, F17), 32(R0)
 	ADD $64, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -8365,8 +9479,608 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 512 bytes.
-TEXT ·shuffle4to4NEON(SB), NOSPLIT, $0-20
+// A round takes 32 lanes and moves 104 bytes.
+TEXT scaleFloat8ToBFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ float8Decoder_Corrections+0(R7), F3
+	FMOVQ float8Decoder_Corrections+16(R7), F4
+	FMOVQ 0(R8), F5
+	ADD $(float8Decoder_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(float8Decoder_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	FMOVQ 608(R8), F8
+	FMOVQ 336(R8), F9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F10, F11)
+	VLD1R.P 4(R2), [V12.S4]
+	VLD1R.P 4(R2), [V13.S4]
+	ADD_16B(14, 10, 0)
+	ZIP1_16B(15, 5, 10)
+	ZIP2_16B(10, 5, 10)
+	ADD_16B(16, 11, 0)
+	ZIP1_16B(17, 5, 11)
+	ZIP2_16B(11, 5, 11)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(10, 10, 6)
+	AND_16B(16, 16, 1)
+	SSHL_8H(17, 17, 6)
+	SSHL_8H(11, 11, 6)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(10, 10, 7)
+	UMIN_16B(16, 16, 2)
+	AND_16B(17, 17, 7)
+	AND_16B(11, 11, 7)
+	TBL_16B(18, 3, 14)
+	TBL_16B(14, 4, 14)
+	TBL_16B(19, 3, 16)
+	TBL_16B(16, 4, 16)
+	ZIP1_16B(20, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	ZIP1_16B(18, 19, 16)
+	ZIP2_16B(16, 19, 16)
+	ADD_8H(15, 20, 15)
+	ADD_8H(10, 14, 10)
+	ADD_8H(14, 18, 17)
+	ADD_8H(11, 16, 11)
+	ZIP1_8H(16, 5, 15)
+	ZIP2_8H(15, 5, 15)
+	ZIP1_8H(17, 5, 10)
+	ZIP2_8H(10, 5, 10)
+	ZIP1_8H(18, 5, 14)
+	ZIP2_8H(14, 5, 14)
+	FMUL_4S(16, 16, 12)
+	FMUL_4S(15, 15, 12)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(10, 10, 12)
+	FMUL_4S(12, 18, 13)
+	FMUL_4S(14, 14, 13)
+	ZIP1_8H(18, 5, 11)
+	ZIP2_8H(11, 5, 11)
+	UZP2_8H(19, 16, 15)
+	UZP1_8H(15, 16, 15)
+	UZP2_8H(16, 17, 10)
+	UZP1_8H(10, 17, 10)
+	UZP2_8H(17, 12, 14)
+	UZP1_8H(12, 12, 14)
+	AND_16B(14, 19, 8)
+	FMUL_4S(18, 18, 13)
+	AND_16B(20, 16, 8)
+	FMUL_4S(11, 11, 13)
+	AND_16B(13, 17, 8)
+	ORR_16B(14, 15, 14)
+	ORR_16B(10, 10, 20)
+	ORR_16B(12, 12, 13)
+	UZP2_8H(13, 18, 11)
+	CMHI_8H(14, 14, 9)
+	UZP1_8H(11, 18, 11)
+	CMHI_8H(10, 10, 9)
+	CMHI_8H(12, 12, 9)
+	AND_16B(15, 13, 8)
+	SUB_8H(14, 19, 14)
+	SUB_8H(10, 16, 10)
+	SUB_8H(12, 17, 12)
+	ORR_16B(11, 11, 15)
+	FSTPQ (F14, F10), 0(R0)
+	CMHI_8H(10, 11, 9)
+	SUB_8H(10, 13, 10)
+	FSTPQ (F12, F10), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 104 bytes.
+TEXT ·scaleFloat8ToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD float8Decoder_NaNStep(R10), R10
+	CBNZ R10, general
+	JMP scaleFloat8ToBFloatWithoutNaNStepNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ 272(R8), F3
+	ADD $(float8Decoder_NaNStep+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ float8Decoder_Corrections+0(R7), F5
+	FMOVQ float8Decoder_Corrections+16(R7), F6
+	FMOVQ 0(R8), F7
+	ADD $(float8Decoder_Shift+0), R7, R10
+	VLD1R (R10), [V8.B16]
+	NEG_16B(8, 8)
+	ADD $(float8Decoder_Mask+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 608(R8), F10
+	FMOVQ 336(R8), F11
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F12, F13)
+	VLD1R.P 4(R2), [V14.S4]
+	VLD1R.P 4(R2), [V15.S4]
+	ADD_16B(16, 12, 0)
+	CMEQ_16B(17, 12, 3)
+	ZIP1_16B(18, 7, 12)
+	ZIP2_16B(12, 7, 12)
+	ADD_16B(19, 13, 0)
+	CMEQ_16B(20, 13, 3)
+	AND_16B(16, 16, 1)
+	AND_16B(17, 4, 17)
+	SSHL_8H(18, 18, 8)
+	SSHL_8H(12, 12, 8)
+	AND_16B(19, 19, 1)
+	AND_16B(20, 4, 20)
+	UMIN_16B(16, 16, 2)
+	ZIP1_16B(21, 7, 13)
+	AND_16B(18, 18, 9)
+	AND_16B(12, 12, 9)
+	UMIN_16B(19, 19, 2)
+	ZIP2_16B(13, 7, 13)
+	ADD_16B(16, 16, 17)
+	SSHL_8H(17, 21, 8)
+	ADD_16B(19, 19, 20)
+	SSHL_8H(13, 13, 8)
+	TBL_16B(20, 5, 16)
+	TBL_16B(16, 6, 16)
+	AND_16B(17, 17, 9)
+	TBL_16B(21, 5, 19)
+	TBL_16B(19, 6, 19)
+	AND_16B(13, 13, 9)
+	ZIP1_16B(22, 20, 16)
+	ZIP2_16B(16, 20, 16)
+	ZIP1_16B(20, 21, 19)
+	ZIP2_16B(19, 21, 19)
+	ADD_8H(18, 22, 18)
+	ADD_8H(12, 16, 12)
+	ADD_8H(16, 20, 17)
+	ADD_8H(13, 19, 13)
+	ZIP1_8H(17, 7, 18)
+	ZIP2_8H(18, 7, 18)
+	ZIP1_8H(19, 7, 12)
+	ZIP2_8H(12, 7, 12)
+	ZIP1_8H(20, 7, 16)
+	ZIP2_8H(16, 7, 16)
+	FMUL_4S(17, 17, 14)
+	FMUL_4S(18, 18, 14)
+	FMUL_4S(19, 19, 14)
+	FMUL_4S(12, 12, 14)
+	FMUL_4S(14, 20, 15)
+	FMUL_4S(16, 16, 15)
+	ZIP1_8H(20, 7, 13)
+	ZIP2_8H(13, 7, 13)
+	UZP2_8H(21, 17, 18)
+	UZP1_8H(17, 17, 18)
+	UZP2_8H(18, 19, 12)
+	UZP1_8H(12, 19, 12)
+	UZP2_8H(19, 14, 16)
+	UZP1_8H(14, 14, 16)
+	AND_16B(16, 21, 10)
+	FMUL_4S(20, 20, 15)
+	AND_16B(22, 18, 10)
+	FMUL_4S(13, 13, 15)
+	AND_16B(15, 19, 10)
+	ORR_16B(16, 17, 16)
+	ORR_16B(12, 12, 22)
+	ORR_16B(14, 14, 15)
+	UZP2_8H(15, 20, 13)
+	CMHI_8H(16, 16, 11)
+	UZP1_8H(13, 20, 13)
+	CMHI_8H(12, 12, 11)
+	CMHI_8H(14, 14, 11)
+	AND_16B(17, 15, 10)
+	SUB_8H(16, 21, 16)
+	SUB_8H(12, 18, 12)
+	SUB_8H(14, 19, 14)
+	ORR_16B(13, 13, 17)
+	FSTPQ (F16, F12), 0(R0)
+	CMHI_8H(12, 13, 11)
+	SUB_8H(12, 15, 12)
+	FSTPQ (F14, F12), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 168 bytes.
+TEXT scaleFloat8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ float8Decoder_Corrections+0(R7), F3
+	FMOVQ float8Decoder_Corrections+16(R7), F4
+	FMOVQ 0(R8), F5
+	ADD $(float8Decoder_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(float8Decoder_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	VLD1R.P 4(R2), [V10.S4]
+	VLD1R.P 4(R2), [V11.S4]
+	ADD_16B(12, 8, 0)
+	ZIP1_16B(13, 5, 8)
+	ZIP2_16B(8, 5, 8)
+	ADD_16B(14, 9, 0)
+	ZIP1_16B(15, 5, 9)
+	ZIP2_16B(9, 5, 9)
+	AND_16B(12, 12, 1)
+	SSHL_8H(13, 13, 6)
+	SSHL_8H(8, 8, 6)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(9, 9, 6)
+	UMIN_16B(12, 12, 2)
+	AND_16B(13, 13, 7)
+	AND_16B(8, 8, 7)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(9, 9, 7)
+	TBL_16B(16, 3, 12)
+	TBL_16B(12, 4, 12)
+	TBL_16B(17, 3, 14)
+	TBL_16B(14, 4, 14)
+	ZIP1_16B(18, 16, 12)
+	ZIP2_16B(12, 16, 12)
+	ZIP1_16B(16, 17, 14)
+	ZIP2_16B(14, 17, 14)
+	ADD_8H(13, 18, 13)
+	ADD_8H(8, 12, 8)
+	ADD_8H(12, 16, 15)
+	ADD_8H(9, 14, 9)
+	ZIP1_8H(14, 5, 13)
+	ZIP2_8H(13, 5, 13)
+	ZIP1_8H(15, 5, 8)
+	ZIP2_8H(8, 5, 8)
+	ZIP1_8H(16, 5, 12)
+	ZIP2_8H(12, 5, 12)
+	FMUL_4S(14, 14, 10)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(15, 15, 10)
+	FMUL_4S(8, 8, 10)
+	FMUL_4S(10, 16, 11)
+	FMUL_4S(12, 12, 11)
+	ZIP1_8H(16, 5, 9)
+	ZIP2_8H(9, 5, 9)
+	FSTPQ (F14, F13), 0(R0)
+	FSTPQ (F15, F8), 32(R0)
+	FMUL_4S(8, 16, 11)
+	FSTPQ (F10, F12), 64(R0)
+	FMUL_4S(9, 9, 11)
+	FSTPQ (F8, F9), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 168 bytes.
+TEXT ·scaleFloat8ToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD float8Decoder_NaNStep(R10), R10
+	CBNZ R10, general
+	JMP scaleFloat8ToFloatWithoutNaNStepNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ 272(R8), F3
+	ADD $(float8Decoder_NaNStep+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ float8Decoder_Corrections+0(R7), F5
+	FMOVQ float8Decoder_Corrections+16(R7), F6
+	FMOVQ 0(R8), F7
+	ADD $(float8Decoder_Shift+0), R7, R10
+	VLD1R (R10), [V8.B16]
+	NEG_16B(8, 8)
+	ADD $(float8Decoder_Mask+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F10, F11)
+	VLD1R.P 4(R2), [V12.S4]
+	VLD1R.P 4(R2), [V13.S4]
+	ADD_16B(14, 10, 0)
+	CMEQ_16B(15, 10, 3)
+	ZIP1_16B(16, 7, 10)
+	ZIP2_16B(10, 7, 10)
+	ADD_16B(17, 11, 0)
+	CMEQ_16B(18, 11, 3)
+	AND_16B(14, 14, 1)
+	AND_16B(15, 4, 15)
+	SSHL_8H(16, 16, 8)
+	SSHL_8H(10, 10, 8)
+	AND_16B(17, 17, 1)
+	AND_16B(18, 4, 18)
+	UMIN_16B(14, 14, 2)
+	ZIP1_16B(19, 7, 11)
+	AND_16B(16, 16, 9)
+	AND_16B(10, 10, 9)
+	UMIN_16B(17, 17, 2)
+	ZIP2_16B(11, 7, 11)
+	ADD_16B(14, 14, 15)
+	SSHL_8H(15, 19, 8)
+	ADD_16B(17, 17, 18)
+	SSHL_8H(11, 11, 8)
+	TBL_16B(18, 5, 14)
+	TBL_16B(14, 6, 14)
+	AND_16B(15, 15, 9)
+	TBL_16B(19, 5, 17)
+	TBL_16B(17, 6, 17)
+	AND_16B(11, 11, 9)
+	ZIP1_16B(20, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	ZIP1_16B(18, 19, 17)
+	ZIP2_16B(17, 19, 17)
+	ADD_8H(16, 20, 16)
+	ADD_8H(10, 14, 10)
+	ADD_8H(14, 18, 15)
+	ADD_8H(11, 17, 11)
+	ZIP1_8H(15, 7, 16)
+	ZIP2_8H(16, 7, 16)
+	ZIP1_8H(17, 7, 10)
+	ZIP2_8H(10, 7, 10)
+	ZIP1_8H(18, 7, 14)
+	ZIP2_8H(14, 7, 14)
+	FMUL_4S(15, 15, 12)
+	FMUL_4S(16, 16, 12)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(10, 10, 12)
+	FMUL_4S(12, 18, 13)
+	FMUL_4S(14, 14, 13)
+	ZIP1_8H(18, 7, 11)
+	ZIP2_8H(11, 7, 11)
+	FSTPQ (F15, F16), 0(R0)
+	FSTPQ (F17, F10), 32(R0)
+	FMUL_4S(10, 18, 13)
+	FSTPQ (F12, F14), 64(R0)
+	FMUL_4S(11, 11, 13)
+	FSTPQ (F10, F11), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 104 bytes.
+TEXT scaleFloat8ToHalfWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ float8Decoder_Corrections+0(R7), F3
+	FMOVQ float8Decoder_Corrections+16(R7), F4
+	FMOVQ 0(R8), F5
+	ADD $(float8Decoder_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	NEG_16B(6, 6)
+	ADD $(float8Decoder_Mask+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	VLD1R.P 4(R2), [V10.S4]
+	VLD1R.P 4(R2), [V11.S4]
+	ADD_16B(12, 8, 0)
+	ZIP1_16B(13, 5, 8)
+	ZIP2_16B(8, 5, 8)
+	ADD_16B(14, 9, 0)
+	ZIP1_16B(15, 5, 9)
+	ZIP2_16B(9, 5, 9)
+	AND_16B(12, 12, 1)
+	SSHL_8H(13, 13, 6)
+	SSHL_8H(8, 8, 6)
+	AND_16B(14, 14, 1)
+	SSHL_8H(15, 15, 6)
+	SSHL_8H(9, 9, 6)
+	UMIN_16B(12, 12, 2)
+	AND_16B(13, 13, 7)
+	AND_16B(8, 8, 7)
+	UMIN_16B(14, 14, 2)
+	AND_16B(15, 15, 7)
+	AND_16B(9, 9, 7)
+	TBL_16B(16, 3, 12)
+	TBL_16B(12, 4, 12)
+	TBL_16B(17, 3, 14)
+	TBL_16B(14, 4, 14)
+	ZIP1_16B(18, 16, 12)
+	ZIP2_16B(12, 16, 12)
+	ZIP1_16B(16, 17, 14)
+	ZIP2_16B(14, 17, 14)
+	ADD_8H(13, 18, 13)
+	ADD_8H(8, 12, 8)
+	ADD_8H(12, 16, 15)
+	ADD_8H(9, 14, 9)
+	ZIP1_8H(14, 5, 13)
+	ZIP2_8H(13, 5, 13)
+	ZIP1_8H(15, 5, 8)
+	ZIP2_8H(8, 5, 8)
+	ZIP1_8H(16, 5, 12)
+	ZIP2_8H(12, 5, 12)
+	FMUL_4S(14, 14, 10)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(15, 15, 10)
+	FMUL_4S(8, 8, 10)
+	FMUL_4S(10, 16, 11)
+	FMUL_4S(12, 12, 11)
+	ZIP1_8H(16, 5, 9)
+	ZIP2_8H(9, 5, 9)
+	FCVTN_4S(14, 14)
+	FCVTN_4S(15, 15)
+	FCVTN_4S(10, 10)
+	FMUL_4S(16, 16, 11)
+	FMUL_4S(9, 9, 11)
+	FCVTN2_4S(14, 13)
+	FCVTN2_4S(15, 8)
+	FCVTN2_4S(10, 12)
+	FCVTN_4S(8, 16)
+	FSTPQ (F14, F15), 0(R0)
+	FCVTN2_4S(8, 9)
+	FSTPQ (F10, F8), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 104 bytes.
+TEXT ·scaleFloat8ToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD float8Decoder_NaNStep(R10), R10
+	CBNZ R10, general
+	JMP scaleFloat8ToHalfWithoutNaNStepNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 528(R8), F0
+	FMOVQ 544(R8), F1
+	FMOVQ 560(R8), F2
+	FMOVQ 272(R8), F3
+	ADD $(float8Decoder_NaNStep+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ float8Decoder_Corrections+0(R7), F5
+	FMOVQ float8Decoder_Corrections+16(R7), F6
+	FMOVQ 0(R8), F7
+	ADD $(float8Decoder_Shift+0), R7, R10
+	VLD1R (R10), [V8.B16]
+	NEG_16B(8, 8)
+	ADD $(float8Decoder_Mask+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F10, F11)
+	VLD1R.P 4(R2), [V12.S4]
+	VLD1R.P 4(R2), [V13.S4]
+	ADD_16B(14, 10, 0)
+	CMEQ_16B(15, 10, 3)
+	ZIP1_16B(16, 7, 10)
+	ZIP2_16B(10, 7, 10)
+	ADD_16B(17, 11, 0)
+	CMEQ_16B(18, 11, 3)
+	AND_16B(14, 14, 1)
+	AND_16B(15, 4, 15)
+	SSHL_8H(16, 16, 8)
+	SSHL_8H(10, 10, 8)
+	AND_16B(17, 17, 1)
+	AND_16B(18, 4, 18)
+	UMIN_16B(14, 14, 2)
+	ZIP1_16B(19, 7, 11)
+	AND_16B(16, 16, 9)
+	AND_16B(10, 10, 9)
+	UMIN_16B(17, 17, 2)
+	ZIP2_16B(11, 7, 11)
+	ADD_16B(14, 14, 15)
+	SSHL_8H(15, 19, 8)
+	ADD_16B(17, 17, 18)
+	SSHL_8H(11, 11, 8)
+	TBL_16B(18, 5, 14)
+	TBL_16B(14, 6, 14)
+	AND_16B(15, 15, 9)
+	TBL_16B(19, 5, 17)
+	TBL_16B(17, 6, 17)
+	AND_16B(11, 11, 9)
+	ZIP1_16B(20, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	ZIP1_16B(18, 19, 17)
+	ZIP2_16B(17, 19, 17)
+	ADD_8H(16, 20, 16)
+	ADD_8H(10, 14, 10)
+	ADD_8H(14, 18, 15)
+	ADD_8H(11, 17, 11)
+	ZIP1_8H(15, 7, 16)
+	ZIP2_8H(16, 7, 16)
+	ZIP1_8H(17, 7, 10)
+	ZIP2_8H(10, 7, 10)
+	ZIP1_8H(18, 7, 14)
+	ZIP2_8H(14, 7, 14)
+	FMUL_4S(15, 15, 12)
+	FMUL_4S(16, 16, 12)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(10, 10, 12)
+	FMUL_4S(12, 18, 13)
+	FMUL_4S(14, 14, 13)
+	ZIP1_8H(18, 7, 11)
+	ZIP2_8H(11, 7, 11)
+	FCVTN_4S(15, 15)
+	FCVTN_4S(17, 17)
+	FCVTN_4S(12, 12)
+	FMUL_4S(18, 18, 13)
+	FMUL_4S(11, 11, 13)
+	FCVTN2_4S(15, 16)
+	FCVTN2_4S(17, 10)
+	FCVTN2_4S(12, 14)
+	FCVTN_4S(10, 18)
+	FSTPQ (F15, F17), 0(R0)
+	FCVTN2_4S(10, 11)
+	FSTPQ (F12, F10), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 256 bytes.
+TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -8374,60 +10088,424 @@ TEXT ·shuffle4to4NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ shuffleParams_Units+0(R7), F0
-	FMOVQ shuffleParams_Fill+0(R7), F1
+	FMOVQ 8080(R8), F0
+	ADD $(fieldReader_Shift+0), R7, R10
+	VLD1R (R10), [V1.B16]
+	NEG_16B(1, 1)
+	ADD $(fieldReader_Mask+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	USHR_4S(11, 3, 27)
+	USHL_4S(3, 3, 1)
+	USHR_4S(12, 4, 27)
+	USHL_4S(4, 4, 1)
+	USHR_4S(13, 5, 27)
+	USHL_4S(5, 5, 1)
+	ADD_4S(11, 11, 0)
+	AND_16B(3, 3, 2)
+	ADD_4S(12, 12, 0)
+	AND_16B(4, 4, 2)
+	ADD_4S(13, 13, 0)
+	AND_16B(5, 5, 2)
+	SHL_4S(11, 11, 23)
+	SCVTF_4S(3, 3)
+	SHL_4S(12, 12, 23)
+	SCVTF_4S(4, 4)
+	SHL_4S(13, 13, 23)
+	SCVTF_4S(5, 5)
+	USHR_4S(14, 6, 27)
+	USHL_4S(6, 6, 1)
+	USHR_4S(15, 7, 27)
+	FMUL_4S(3, 3, 11)
+	USHL_4S(7, 7, 1)
+	FMUL_4S(4, 4, 12)
+	ADD_4S(11, 14, 0)
+	FMUL_4S(5, 5, 13)
+	AND_16B(6, 6, 2)
+	ADD_4S(12, 15, 0)
+	AND_16B(7, 7, 2)
+	USHR_4S(13, 8, 27)
+	SHL_4S(11, 11, 23)
+	FSTPQ (F3, F4), 0(R0)
+	SCVTF_4S(3, 6)
+	SHL_4S(4, 12, 23)
+	SCVTF_4S(6, 7)
+	ADD_4S(7, 13, 0)
+	USHL_4S(8, 8, 1)
+	USHR_4S(12, 9, 27)
+	USHL_4S(9, 9, 1)
+	USHR_4S(13, 10, 27)
+	FMUL_4S(3, 3, 11)
+	SHL_4S(7, 7, 23)
+	FMUL_4S(4, 6, 4)
+	AND_16B(6, 8, 2)
+	ADD_4S(8, 12, 0)
+	AND_16B(9, 9, 2)
+	ADD_4S(11, 13, 0)
+	USHL_4S(10, 10, 1)
+	FSTPQ (F5, F3), 32(R0)
+	SCVTF_4S(3, 6)
+	SHL_4S(5, 8, 23)
+	SCVTF_4S(6, 9)
+	SHL_4S(8, 11, 23)
+	AND_16B(9, 10, 2)
+	FMUL_4S(3, 3, 7)
+	FMUL_4S(5, 6, 5)
+	SCVTF_4S(6, 9)
+	FSTPQ (F4, F3), 64(R0)
+	FMUL_4S(3, 6, 8)
+	FSTPQ (F5, F3), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·shortToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	ADD $(signParams_Sign+0), R7, R10
+	VLD1R (R10), [V1.D2]
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
 	FLDPQ 32(R1), (F4, F5)
 	FLDPQ 64(R1), (F6, F7)
 	FLDPQ 96(R1), (F8, F9)
-	FLDPQ 128(R1), (F10, F11)
-	FLDPQ 160(R1), (F12, F13)
-	FLDPQ 192(R1), (F14, F15)
-	FLDPQ 224(R1), (F16, F17)
-	TBL_16B(2, 2, 0)
-	TBL_16B(3, 3, 0)
-	TBL_16B(4, 4, 0)
-	TBL_16B(5, 5, 0)
-	TBL_16B(6, 6, 0)
-	TBL_16B(7, 7, 0)
-	ORR_16B(2, 2, 1)
-	ORR_16B(3, 3, 1)
-	ORR_16B(4, 4, 1)
-	ORR_16B(5, 5, 1)
-	ORR_16B(6, 6, 1)
-	ORR_16B(7, 7, 1)
-	TBL_16B(8, 8, 0)
-	FSTPQ (F2, F3), 0(R0)
-	TBL_16B(2, 9, 0)
-	FSTPQ (F4, F5), 32(R0)
-	TBL_16B(3, 10, 0)
-	FSTPQ (F6, F7), 64(R0)
-	ORR_16B(4, 8, 1)
-	TBL_16B(5, 11, 0)
-	ORR_16B(2, 2, 1)
-	TBL_16B(6, 12, 0)
-	ORR_16B(3, 3, 1)
-	TBL_16B(7, 13, 0)
-	TBL_16B(8, 14, 0)
-	ORR_16B(5, 5, 1)
-	FSTPQ (F4, F2), 96(R0)
-	ORR_16B(2, 6, 1)
-	TBL_16B(4, 15, 0)
-	ORR_16B(6, 7, 1)
-	ORR_16B(7, 8, 1)
-	FSTPQ (F3, F5), 128(R0)
-	TBL_16B(3, 16, 0)
-	TBL_16B(5, 17, 0)
-	ORR_16B(4, 4, 1)
-	FSTPQ (F2, F6), 160(R0)
-	ORR_16B(2, 3, 1)
-	ORR_16B(3, 5, 1)
-	FSTPQ (F7, F4), 192(R0)
-	FSTPQ (F2, F3), 224(R0)
+	ZIP1_8H(10, 2, 0)
+	ZIP2_8H(2, 2, 0)
+	ZIP1_8H(11, 3, 0)
+	ZIP2_8H(3, 3, 0)
+	ZIP1_8H(12, 4, 0)
+	ZIP2_8H(4, 4, 0)
+	EOR_16B(10, 10, 1)
+	EOR_16B(2, 2, 1)
+	EOR_16B(11, 11, 1)
+	EOR_16B(3, 3, 1)
+	EOR_16B(12, 12, 1)
+	EOR_16B(4, 4, 1)
+	SUB_4S(10, 10, 1)
+	SUB_4S(2, 2, 1)
+	SUB_4S(11, 11, 1)
+	SUB_4S(3, 3, 1)
+	SUB_4S(12, 12, 1)
+	SUB_4S(4, 4, 1)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(2, 2)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(3, 3)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(4, 4)
+	ZIP1_8H(13, 5, 0)
+	ZIP2_8H(5, 5, 0)
+	ZIP1_8H(14, 6, 0)
+	FSTPQ (F10, F2), 0(R0)
+	ZIP2_8H(2, 6, 0)
+	FSTPQ (F11, F3), 32(R0)
+	EOR_16B(3, 13, 1)
+	FSTPQ (F12, F4), 64(R0)
+	EOR_16B(4, 5, 1)
+	EOR_16B(5, 14, 1)
+	EOR_16B(2, 2, 1)
+	ZIP1_8H(6, 7, 0)
+	SUB_4S(3, 3, 1)
+	ZIP2_8H(7, 7, 0)
+	SUB_4S(4, 4, 1)
+	SUB_4S(5, 5, 1)
+	SUB_4S(2, 2, 1)
+	EOR_16B(6, 6, 1)
+	SCVTF_4S(3, 3)
+	EOR_16B(7, 7, 1)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(5, 5)
+	SCVTF_4S(2, 2)
+	SUB_4S(6, 6, 1)
+	ZIP1_8H(10, 8, 0)
+	SUB_4S(7, 7, 1)
+	ZIP2_8H(8, 8, 0)
+	ZIP1_8H(11, 9, 0)
+	FSTPQ (F3, F4), 96(R0)
+	SCVTF_4S(3, 6)
+	FSTPQ (F5, F2), 128(R0)
+	SCVTF_4S(2, 7)
+	EOR_16B(4, 10, 1)
+	EOR_16B(5, 8, 1)
+	EOR_16B(6, 11, 1)
+	ZIP2_8H(7, 9, 0)
+	SUB_4S(4, 4, 1)
+	FSTPQ (F3, F2), 160(R0)
+	SUB_4S(2, 5, 1)
+	SUB_4S(3, 6, 1)
+	EOR_16B(5, 7, 1)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(2, 2)
+	SCVTF_4S(3, 3)
+	SUB_4S(5, 5, 1)
+	FSTPQ (F4, F2), 192(R0)
+	SCVTF_4S(2, 5)
+	FSTPQ (F3, F2), 224(R0)
 	ADD $256, R0
-	ADD $256, R1
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 96 bytes.
+TEXT shortToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 688(R8), F0
+	ADD $(float8Encoder_MantissaBits+0), R7, R10
+	VLD1R (R10), [V1.B16]
+	NEG_16B(1, 1)
+	ADD $(float8Encoder_LowestNormal+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 704(R8), F3
+	FMOVQ 720(R8), F4
+	FMOVQ 736(R8), F5
+	FMOVQ float8Encoder_Base+0(R7), F6
+	FMOVQ float8Encoder_Factor+0(R7), F7
+	FMOVQ 608(R8), F8
+	CLZ_8H(7, 7)
+	MVN_16B(7, 7)
+	ADD $(float8Encoder_Overflow+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(float8Encoder_Inf+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(float8Encoder_NaN+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	FMOVQ 272(R8), F12
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 32(R1), (F15, F16)
+	AND_16B(17, 13, 0)
+	AND_16B(18, 14, 0)
+	SQXTN_8H(13, 13)
+	AND_16B(19, 15, 0)
+	AND_16B(20, 16, 0)
+	USHL_8H(21, 17, 1)
+	USHL_8H(22, 18, 1)
+	CMGT_8H(23, 17, 10)
+	CMGT_8H(24, 18, 10)
+	SQXTN2_8H(13, 14)
+	USHL_8H(14, 19, 1)
+	UQSUB_8H(21, 2, 21)
+	UQSUB_8H(22, 2, 22)
+	USHL_8H(25, 20, 1)
+	UZP1_16B(23, 23, 24)
+	AND_16B(13, 13, 12)
+	UQSUB_8H(14, 2, 14)
+	UMIN_8H(21, 21, 3)
+	UMIN_8H(22, 22, 3)
+	UQSUB_8H(24, 2, 25)
+	AND_16B(23, 23, 11)
+	CMGT_8H(25, 19, 10)
+	UMIN_8H(14, 14, 3)
+	MUL_8H(21, 21, 4)
+	MUL_8H(22, 22, 4)
+	UMIN_8H(24, 24, 3)
+	CMGT_8H(26, 20, 10)
+	MUL_8H(14, 14, 4)
+	ADD_8H(21, 21, 5)
+	ADD_8H(22, 22, 5)
+	MUL_8H(24, 24, 4)
+	UZP1_16B(25, 25, 26)
+	ADD_8H(14, 14, 5)
+	TBL_16B(26, 6, 21)
+	TBL_16B(21, 7, 21)
+	TBL_16B(27, 6, 22)
+	TBL_16B(22, 7, 22)
+	ADD_8H(24, 24, 5)
+	TBL_16B(28, 6, 14)
+	SUB_8H(17, 17, 26)
+	TBL_16B(14, 7, 14)
+	SUB_8H(18, 18, 27)
+	AND_16B(25, 25, 11)
+	TBL_16B(26, 6, 24)
+	SUB_8H(19, 19, 28)
+	USHL_8H(27, 17, 21)
+	TBL_16B(24, 7, 24)
+	USHL_8H(28, 18, 22)
+	SQXTN_8H(15, 15)
+	SUB_8H(20, 20, 26)
+	USHL_8H(26, 19, 14)
+	BIC_16B(27, 8, 27)
+	BIC_16B(28, 8, 28)
+	SQXTN2_8H(15, 16)
+	USHL_8H(16, 20, 24)
+	BIC_16B(26, 8, 26)
+	UQSUB_8H(17, 17, 27)
+	UQSUB_8H(18, 18, 28)
+	AND_16B(15, 15, 12)
+	BIC_16B(16, 8, 16)
+	UQSUB_8H(19, 19, 26)
+	URSHL_8H(17, 17, 21)
+	URSHL_8H(18, 18, 22)
+	UQSUB_8H(16, 20, 16)
+	URSHL_8H(14, 19, 14)
+	SQXTUN_8H(17, 17)
+	URSHL_8H(16, 16, 24)
+	SQXTUN_8H(14, 14)
+	SQXTUN2_8H(17, 18)
+	SQXTUN2_8H(14, 16)
+	UMIN_16B(16, 17, 9)
+	UMIN_16B(14, 14, 9)
+	UMAX_16B(16, 16, 23)
+	UMAX_16B(14, 14, 25)
+	ORR_16B(13, 16, 13)
+	ORR_16B(14, 14, 15)
+	FSTPQ (F13, F14), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 96 bytes.
+TEXT ·shortToFloat8NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD float8Encoder_UnsignedZero(R10), R10
+	CBNZ R10, general
+	JMP shortToFloat8WithoutUnsignedZeroNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 688(R8), F0
+	ADD $(float8Encoder_MantissaBits+0), R7, R10
+	VLD1R (R10), [V1.B16]
+	NEG_16B(1, 1)
+	ADD $(float8Encoder_LowestNormal+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 704(R8), F3
+	FMOVQ 720(R8), F4
+	FMOVQ 736(R8), F5
+	FMOVQ float8Encoder_Base+0(R7), F6
+	FMOVQ float8Encoder_Factor+0(R7), F7
+	FMOVQ 608(R8), F8
+	CLZ_8H(7, 7)
+	MVN_16B(7, 7)
+	ADD $(float8Encoder_Overflow+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(float8Encoder_Inf+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(float8Encoder_NaN+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(float8Encoder_Unsigned+0), R7, R10
+	VLD1R (R10), [V12.D2]
+	FMOVQ 272(R8), F13
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 32(R1), (F16, F17)
+	AND_16B(18, 14, 0)
+	AND_16B(19, 15, 0)
+	SQXTN_8H(14, 14)
+	AND_16B(20, 16, 0)
+	AND_16B(21, 17, 0)
+	USHL_8H(22, 18, 1)
+	USHL_8H(23, 19, 1)
+	CMGT_8H(24, 18, 10)
+	CMGT_8H(25, 19, 10)
+	SQXTN2_8H(14, 15)
+	USHL_8H(15, 20, 1)
+	UQSUB_8H(22, 2, 22)
+	UQSUB_8H(23, 2, 23)
+	USHL_8H(26, 21, 1)
+	UZP1_16B(24, 24, 25)
+	UQSUB_8H(15, 2, 15)
+	UMIN_8H(22, 22, 3)
+	UMIN_8H(23, 23, 3)
+	UQSUB_8H(25, 2, 26)
+	AND_16B(24, 24, 11)
+	UMIN_8H(15, 15, 3)
+	MUL_8H(22, 22, 4)
+	MUL_8H(23, 23, 4)
+	UMIN_8H(25, 25, 3)
+	MUL_8H(15, 15, 4)
+	ADD_8H(22, 22, 5)
+	ADD_8H(23, 23, 5)
+	MUL_8H(25, 25, 4)
+	CMGT_8H(26, 20, 10)
+	ADD_8H(15, 15, 5)
+	TBL_16B(27, 6, 22)
+	TBL_16B(22, 7, 22)
+	TBL_16B(28, 6, 23)
+	TBL_16B(23, 7, 23)
+	ADD_8H(25, 25, 5)
+	TBL_16B(29, 6, 15)
+	SUB_8H(18, 18, 27)
+	TBL_16B(15, 7, 15)
+	SUB_8H(19, 19, 28)
+	CMGT_8H(27, 21, 10)
+	TBL_16B(28, 6, 25)
+	SUB_8H(20, 20, 29)
+	USHL_8H(29, 18, 22)
+	TBL_16B(25, 7, 25)
+	USHL_8H(30, 19, 23)
+	UZP1_16B(26, 26, 27)
+	SUB_8H(21, 21, 28)
+	USHL_8H(27, 20, 15)
+	BIC_16B(28, 8, 29)
+	SQXTN_8H(16, 16)
+	BIC_16B(29, 8, 30)
+	AND_16B(26, 26, 11)
+	USHL_8H(30, 21, 25)
+	BIC_16B(27, 8, 27)
+	UQSUB_8H(18, 18, 28)
+	SQXTN2_8H(16, 17)
+	UQSUB_8H(17, 19, 29)
+	BIC_16B(19, 8, 30)
+	UQSUB_8H(20, 20, 27)
+	URSHL_8H(18, 18, 22)
+	URSHL_8H(17, 17, 23)
+	UQSUB_8H(19, 21, 19)
+	URSHL_8H(15, 20, 15)
+	SQXTUN_8H(18, 18)
+	URSHL_8H(19, 19, 25)
+	SQXTUN_8H(15, 15)
+	SQXTUN2_8H(18, 17)
+	SQXTUN2_8H(15, 19)
+	UMIN_16B(17, 18, 9)
+	UMIN_16B(15, 15, 9)
+	UMAX_16B(17, 17, 24)
+	UMAX_16B(15, 15, 26)
+	CMEQ_16B(18, 17, 12)
+	CMEQ_16B(19, 15, 12)
+	BIC_16B(14, 14, 18)
+	BIC_16B(16, 16, 19)
+	AND_16B(14, 14, 13)
+	AND_16B(16, 16, 13)
+	ORR_16B(14, 17, 14)
+	ORR_16B(15, 15, 16)
+	FSTPQ (F14, F15), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -8563,6 +10641,88 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·shuffle3to3NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ shuffleParams_Units+0(R7), F0
+	FMOVQ shuffleParams_Fill+0(R7), F1
+	FMOVQ 8096(R8), F2
+	FMOVQ 8112(R8), F3
+	TBL_16B(4, 0, 2)
+	UQADD_16B(16, 4, 3)
+	TBL_16B(17, 1, 2)
+	FMOVQ 8128(R8), F2
+	FMOVQ 8144(R8), F3
+	TBL_16B(4, 0, 2)
+	UQADD_16B(18, 4, 3)
+	TBL_16B(19, 1, 2)
+	FMOVQ 8160(R8), F2
+	FMOVQ 8176(R8), F3
+	TBL_16B(0, 0, 2)
+	UQADD_16B(20, 0, 3)
+	TBL_16B(21, 1, 2)
+	PCALIGN $16
+loop:
+	FMOVQ 0(R1), F0
+	FMOVQ 12(R1), F1
+	FMOVQ 24(R1), F2
+	FLDPQ 32(R1), (F3, F4)
+	FMOVQ 60(R1), F5
+	FMOVQ 72(R1), F6
+	FLDPQ 80(R1), (F7, F8)
+	FMOVQ 108(R1), F9
+	FMOVQ 120(R1), F10
+	FLDPQ 128(R1), (F11, F12)
+	FMOVQ 156(R1), F13
+	TBLPAIR_16B(0, 0, 16)
+	TBLPAIR_16B(1, 1, 18)
+	EXT_16B(3, 3, 3, 4)
+	TBLPAIR_16B(4, 4, 16)
+	TBLPAIR_16B(5, 5, 18)
+	EXT_16B(7, 7, 7, 4)
+	TBLPAIR_16B(8, 8, 16)
+	TBLPAIR_16B(9, 9, 18)
+	ORR_16B(0, 0, 17)
+	ORR_16B(1, 1, 19)
+	TBLPAIR_16B(2, 2, 20)
+	ORR_16B(3, 4, 17)
+	ORR_16B(4, 5, 19)
+	TBLPAIR_16B(5, 6, 20)
+	EXT_16B(11, 11, 11, 4)
+	FSTPQ (F0, F1), 0(R0)
+	ORR_16B(0, 8, 17)
+	ORR_16B(1, 9, 19)
+	ORR_16B(2, 2, 21)
+	FMOVQ 168(R1), F14
+	TBLPAIR_16B(6, 10, 20)
+	ORR_16B(5, 5, 21)
+	FMOVQ 176(R1), F7
+	TBLPAIR_16B(8, 12, 16)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	ORR_16B(2, 6, 21)
+	FSTPQ (F0, F1), 96(R0)
+	TBLPAIR_16B(0, 13, 18)
+	ORR_16B(1, 8, 17)
+	EXT_16B(15, 7, 7, 4)
+	FSTPQ (F2, F1), 128(R0)
+	ORR_16B(0, 0, 19)
+	TBLPAIR_16B(1, 14, 20)
+	ORR_16B(1, 1, 21)
+	FSTPQ (F0, F1), 160(R0)
+	ADD $192, R0
+	ADD $192, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 448 bytes.
 TEXT ·shuffle3to4NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -8651,8 +10811,8 @@ TEXT ·shuffle4to1NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 1296(R8), F2
-	FMOVQ 1312(R8), F3
+	FMOVQ 8192(R8), F2
+	FMOVQ 8208(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(16, 0, 3)
 	TBL_16B(17, 1, 2)
@@ -8706,8 +10866,8 @@ TEXT ·shuffle4to2NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 1328(R8), F2
-	FMOVQ 1344(R8), F3
+	FMOVQ 8224(R8), F2
+	FMOVQ 8144(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(16, 0, 3)
 	TBL_16B(17, 1, 2)
@@ -8759,18 +10919,18 @@ TEXT ·shuffle4to3NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 1360(R8), F2
-	FMOVQ 1376(R8), F3
+	FMOVQ 8096(R8), F2
+	FMOVQ 8112(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(16, 4, 3)
 	TBL_16B(17, 1, 2)
-	FMOVQ 1392(R8), F2
-	FMOVQ 1344(R8), F3
+	FMOVQ 8128(R8), F2
+	FMOVQ 8144(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(18, 4, 3)
 	TBL_16B(19, 1, 2)
-	FMOVQ 1408(R8), F2
-	FMOVQ 1424(R8), F3
+	FMOVQ 8160(R8), F2
+	FMOVQ 8176(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(20, 0, 3)
 	TBL_16B(21, 1, 2)
@@ -8821,8 +10981,8 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·shuffle3to3NEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 512 bytes.
+TEXT ·shuffle4to4NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -8832,72 +10992,457 @@ TEXT ·shuffle3to3NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 1360(R8), F2
-	FMOVQ 1376(R8), F3
-	TBL_16B(4, 0, 2)
-	UQADD_16B(16, 4, 3)
-	TBL_16B(17, 1, 2)
-	FMOVQ 1392(R8), F2
-	FMOVQ 1344(R8), F3
-	TBL_16B(4, 0, 2)
-	UQADD_16B(18, 4, 3)
-	TBL_16B(19, 1, 2)
-	FMOVQ 1408(R8), F2
-	FMOVQ 1424(R8), F3
-	TBL_16B(0, 0, 2)
-	UQADD_16B(20, 0, 3)
-	TBL_16B(21, 1, 2)
 	PCALIGN $16
 loop:
-	FMOVQ 0(R1), F0
-	FMOVQ 12(R1), F1
-	FMOVQ 24(R1), F2
-	FLDPQ 32(R1), (F3, F4)
-	FMOVQ 60(R1), F5
-	FMOVQ 72(R1), F6
-	FLDPQ 80(R1), (F7, F8)
-	FMOVQ 108(R1), F9
-	FMOVQ 120(R1), F10
-	FLDPQ 128(R1), (F11, F12)
-	FMOVQ 156(R1), F13
-	TBLPAIR_16B(0, 0, 16)
-	TBLPAIR_16B(1, 1, 18)
-	EXT_16B(3, 3, 3, 4)
-	TBLPAIR_16B(4, 4, 16)
-	TBLPAIR_16B(5, 5, 18)
-	EXT_16B(7, 7, 7, 4)
-	TBLPAIR_16B(8, 8, 16)
-	TBLPAIR_16B(9, 9, 18)
-	ORR_16B(0, 0, 17)
-	ORR_16B(1, 1, 19)
-	TBLPAIR_16B(2, 2, 20)
-	ORR_16B(3, 4, 17)
-	ORR_16B(4, 5, 19)
-	TBLPAIR_16B(5, 6, 20)
-	EXT_16B(11, 11, 11, 4)
-	FSTPQ (F0, F1), 0(R0)
-	ORR_16B(0, 8, 17)
-	ORR_16B(1, 9, 19)
-	ORR_16B(2, 2, 21)
-	FMOVQ 168(R1), F14
-	TBLPAIR_16B(6, 10, 20)
-	ORR_16B(5, 5, 21)
-	FMOVQ 176(R1), F7
-	TBLPAIR_16B(8, 12, 16)
-	FSTPQ (F2, F3), 32(R0)
-	FSTPQ (F4, F5), 64(R0)
-	ORR_16B(2, 6, 21)
-	FSTPQ (F0, F1), 96(R0)
-	TBLPAIR_16B(0, 13, 18)
-	ORR_16B(1, 8, 17)
-	EXT_16B(15, 7, 7, 4)
-	FSTPQ (F2, F1), 128(R0)
-	ORR_16B(0, 0, 19)
-	TBLPAIR_16B(1, 14, 20)
-	ORR_16B(1, 1, 21)
-	FSTPQ (F0, F1), 160(R0)
-	ADD $192, R0
-	ADD $192, R1
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	FLDPQ 128(R1), (F10, F11)
+	FLDPQ 160(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	FLDPQ 224(R1), (F16, F17)
+	TBL_16B(2, 2, 0)
+	TBL_16B(3, 3, 0)
+	TBL_16B(4, 4, 0)
+	TBL_16B(5, 5, 0)
+	TBL_16B(6, 6, 0)
+	TBL_16B(7, 7, 0)
+	ORR_16B(2, 2, 1)
+	ORR_16B(3, 3, 1)
+	ORR_16B(4, 4, 1)
+	ORR_16B(5, 5, 1)
+	ORR_16B(6, 6, 1)
+	ORR_16B(7, 7, 1)
+	TBL_16B(8, 8, 0)
+	FSTPQ (F2, F3), 0(R0)
+	TBL_16B(2, 9, 0)
+	FSTPQ (F4, F5), 32(R0)
+	TBL_16B(3, 10, 0)
+	FSTPQ (F6, F7), 64(R0)
+	ORR_16B(4, 8, 1)
+	TBL_16B(5, 11, 0)
+	ORR_16B(2, 2, 1)
+	TBL_16B(6, 12, 0)
+	ORR_16B(3, 3, 1)
+	TBL_16B(7, 13, 0)
+	TBL_16B(8, 14, 0)
+	ORR_16B(5, 5, 1)
+	FSTPQ (F4, F2), 96(R0)
+	ORR_16B(2, 6, 1)
+	TBL_16B(4, 15, 0)
+	ORR_16B(6, 7, 1)
+	ORR_16B(7, 8, 1)
+	FSTPQ (F3, F5), 128(R0)
+	TBL_16B(3, 16, 0)
+	TBL_16B(5, 17, 0)
+	ORR_16B(4, 4, 1)
+	FSTPQ (F2, F6), 160(R0)
+	ORR_16B(2, 3, 1)
+	ORR_16B(3, 5, 1)
+	FSTPQ (F7, F4), 192(R0)
+	FSTPQ (F2, F3), 224(R0)
+	ADD $256, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 512 bytes.
+TEXT ·split2x16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD2.P 32(R2), [V0.H8, V1.H8]
+	VLD2.P 32(R2), [V2.H8, V3.H8]
+	VLD2.P 32(R2), [V4.H8, V5.H8]
+	VLD2.P 32(R2), [V6.H8, V7.H8]
+	VLD2.P 32(R2), [V8.H8, V9.H8]
+	VLD2.P 32(R2), [V10.H8, V11.H8]
+	VLD2.P 32(R2), [V12.H8, V13.H8]
+	VLD2.P 32(R2), [V14.H8, V15.H8]
+	FSTPQ (F0, F2), 0(R0)
+	FSTPQ (F1, F3), 0(R1)
+	FSTPQ (F4, F6), 32(R0)
+	FSTPQ (F5, F7), 32(R1)
+	FSTPQ (F8, F10), 64(R0)
+	FSTPQ (F9, F11), 64(R1)
+	FSTPQ (F12, F14), 96(R0)
+	FSTPQ (F13, F15), 96(R1)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 1024 bytes.
+TEXT ·split2x32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD2.P 32(R2), [V0.S4, V1.S4]
+	VLD2.P 32(R2), [V2.S4, V3.S4]
+	VLD2.P 32(R2), [V4.S4, V5.S4]
+	VLD2.P 32(R2), [V6.S4, V7.S4]
+	VLD2.P 32(R2), [V8.S4, V9.S4]
+	VLD2.P 32(R2), [V10.S4, V11.S4]
+	VLD2.P 32(R2), [V12.S4, V13.S4]
+	VLD2.P 32(R2), [V14.S4, V15.S4]
+	VLD2.P 32(R2), [V16.S4, V17.S4]
+	VLD2.P 32(R2), [V18.S4, V19.S4]
+	VLD2.P 32(R2), [V20.S4, V21.S4]
+	VLD2.P 32(R2), [V22.S4, V23.S4]
+	VLD2.P 32(R2), [V24.S4, V25.S4]
+	VLD2.P 32(R2), [V26.S4, V27.S4]
+	VLD2.P 32(R2), [V28.S4, V29.S4]
+	FSTPQ (F0, F2), 0(R0)
+	FSTPQ (F1, F3), 0(R1)
+	FSTPQ (F4, F6), 32(R0)
+	FSTPQ (F5, F7), 32(R1)
+	FSTPQ (F8, F10), 64(R0)
+	FSTPQ (F9, F11), 64(R1)
+	FSTPQ (F12, F14), 96(R0)
+	FSTPQ (F13, F15), 96(R1)
+	FSTPQ (F16, F18), 128(R0)
+	FSTPQ (F17, F19), 128(R1)
+	FSTPQ (F20, F22), 160(R0)
+	FSTPQ (F21, F23), 160(R1)
+	FSTPQ (F24, F26), 192(R0)
+	FSTPQ (F25, F27), 192(R1)
+	VLD2.P 32(R2), [V0.S4, V1.S4]
+	FSTPQ (F28, F0), 224(R0)
+	FSTPQ (F29, F1), 224(R1)
+	ADD $256, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·split2x8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD2.P 32(R2), [V0.B16, V1.B16]
+	VLD2.P 32(R2), [V2.B16, V3.B16]
+	VLD2.P 32(R2), [V4.B16, V5.B16]
+	VLD2.P 32(R2), [V6.B16, V7.B16]
+	FSTPQ (F0, F2), 0(R0)
+	FSTPQ (F1, F3), 0(R1)
+	FSTPQ (F4, F6), 32(R0)
+	FSTPQ (F5, F7), 32(R1)
+	ADD $64, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 768 bytes.
+TEXT ·split3x16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD3.P 48(R3), [V0.H8, V1.H8, V2.H8]
+	VLD3.P 48(R3), [V3.H8, V4.H8, V5.H8]
+	VLD3.P 48(R3), [V6.H8, V7.H8, V8.H8]
+	VLD3.P 48(R3), [V9.H8, V10.H8, V11.H8]
+	VLD3.P 48(R3), [V12.H8, V13.H8, V14.H8]
+	VLD3.P 48(R3), [V15.H8, V16.H8, V17.H8]
+	VLD3.P 48(R3), [V18.H8, V19.H8, V20.H8]
+	VLD3.P 48(R3), [V21.H8, V22.H8, V23.H8]
+	FSTPQ (F0, F3), 0(R0)
+	FSTPQ (F1, F4), 0(R1)
+	FSTPQ (F2, F5), 0(R2)
+	FSTPQ (F6, F9), 32(R0)
+	FSTPQ (F7, F10), 32(R1)
+	FSTPQ (F8, F11), 32(R2)
+	FSTPQ (F12, F15), 64(R0)
+	FSTPQ (F13, F16), 64(R1)
+	FSTPQ (F14, F17), 64(R2)
+	FSTPQ (F18, F21), 96(R0)
+	FSTPQ (F19, F22), 96(R1)
+	FSTPQ (F20, F23), 96(R2)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 1536 bytes.
+TEXT ·split3x32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD3.P 48(R3), [V0.S4, V1.S4, V2.S4]
+	VLD3.P 48(R3), [V3.S4, V4.S4, V5.S4]
+	VLD3.P 48(R3), [V6.S4, V7.S4, V8.S4]
+	VLD3.P 48(R3), [V9.S4, V10.S4, V11.S4]
+	VLD3.P 48(R3), [V12.S4, V13.S4, V14.S4]
+	VLD3.P 48(R3), [V15.S4, V16.S4, V17.S4]
+	VLD3.P 48(R3), [V18.S4, V19.S4, V20.S4]
+	VLD3.P 48(R3), [V21.S4, V22.S4, V23.S4]
+	FSTPQ (F0, F3), 0(R0)
+	FSTPQ (F1, F4), 0(R1)
+	FSTPQ (F2, F5), 0(R2)
+	FSTPQ (F6, F9), 32(R0)
+	FSTPQ (F7, F10), 32(R1)
+	FSTPQ (F8, F11), 32(R2)
+	FSTPQ (F12, F15), 64(R0)
+	FSTPQ (F13, F16), 64(R1)
+	FSTPQ (F14, F17), 64(R2)
+	FSTPQ (F18, F21), 96(R0)
+	FSTPQ (F19, F22), 96(R1)
+	FSTPQ (F20, F23), 96(R2)
+	VLD3.P 48(R3), [V0.S4, V1.S4, V2.S4]
+	VLD3.P 48(R3), [V3.S4, V4.S4, V5.S4]
+	VLD3.P 48(R3), [V6.S4, V7.S4, V8.S4]
+	VLD3.P 48(R3), [V9.S4, V10.S4, V11.S4]
+	VLD3.P 48(R3), [V12.S4, V13.S4, V14.S4]
+	VLD3.P 48(R3), [V15.S4, V16.S4, V17.S4]
+	VLD3.P 48(R3), [V18.S4, V19.S4, V20.S4]
+	VLD3.P 48(R3), [V21.S4, V22.S4, V23.S4]
+	FSTPQ (F0, F3), 128(R0)
+	FSTPQ (F1, F4), 128(R1)
+	FSTPQ (F2, F5), 128(R2)
+	FSTPQ (F6, F9), 160(R0)
+	FSTPQ (F7, F10), 160(R1)
+	FSTPQ (F8, F11), 160(R2)
+	FSTPQ (F12, F15), 192(R0)
+	FSTPQ (F13, F16), 192(R1)
+	FSTPQ (F14, F17), 192(R2)
+	FSTPQ (F18, F21), 224(R0)
+	FSTPQ (F19, F22), 224(R1)
+	FSTPQ (F20, F23), 224(R2)
+	ADD $256, R0
+	ADD $256, R1
+	ADD $256, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·split3x8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD3.P 48(R3), [V0.B16, V1.B16, V2.B16]
+	VLD3.P 48(R3), [V3.B16, V4.B16, V5.B16]
+	VLD3.P 48(R3), [V6.B16, V7.B16, V8.B16]
+	VLD3.P 48(R3), [V9.B16, V10.B16, V11.B16]
+	FSTPQ (F0, F3), 0(R0)
+	FSTPQ (F1, F4), 0(R1)
+	FSTPQ (F2, F5), 0(R2)
+	FSTPQ (F6, F9), 32(R0)
+	FSTPQ (F7, F10), 32(R1)
+	FSTPQ (F8, F11), 32(R2)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 1024 bytes.
+TEXT ·split4x16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD4.P 64(R4), [V0.H8, V1.H8, V2.H8, V3.H8]
+	VLD4.P 64(R4), [V4.H8, V5.H8, V6.H8, V7.H8]
+	VLD4.P 64(R4), [V8.H8, V9.H8, V10.H8, V11.H8]
+	VLD4.P 64(R4), [V12.H8, V13.H8, V14.H8, V15.H8]
+	VLD4.P 64(R4), [V16.H8, V17.H8, V18.H8, V19.H8]
+	VLD4.P 64(R4), [V20.H8, V21.H8, V22.H8, V23.H8]
+	VLD4.P 64(R4), [V24.H8, V25.H8, V26.H8, V27.H8]
+	VLD4.P 64(R4), [V28.H8, V29.H8, V30.H8, V31.H8]
+	FSTPQ (F0, F4), 0(R0)
+	FSTPQ (F1, F5), 0(R1)
+	FSTPQ (F2, F6), 0(R2)
+	FSTPQ (F3, F7), 0(R3)
+	FSTPQ (F8, F12), 32(R0)
+	FSTPQ (F9, F13), 32(R1)
+	FSTPQ (F10, F14), 32(R2)
+	FSTPQ (F11, F15), 32(R3)
+	FSTPQ (F16, F20), 64(R0)
+	FSTPQ (F17, F21), 64(R1)
+	FSTPQ (F18, F22), 64(R2)
+	FSTPQ (F19, F23), 64(R3)
+	FSTPQ (F24, F28), 96(R0)
+	FSTPQ (F25, F29), 96(R1)
+	FSTPQ (F26, F30), 96(R2)
+	FSTPQ (F27, F31), 96(R3)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	ADD $128, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 2048 bytes.
+TEXT ·split4x32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD4.P 64(R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD4.P 64(R4), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD4.P 64(R4), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD4.P 64(R4), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD4.P 64(R4), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD4.P 64(R4), [V20.S4, V21.S4, V22.S4, V23.S4]
+	FSTPQ (F0, F4), 0(R0)
+	FSTPQ (F1, F5), 0(R1)
+	FSTPQ (F2, F6), 0(R2)
+	FSTPQ (F3, F7), 0(R3)
+	FSTPQ (F8, F12), 32(R0)
+	FSTPQ (F9, F13), 32(R1)
+	FSTPQ (F10, F14), 32(R2)
+	FSTPQ (F11, F15), 32(R3)
+	FSTPQ (F16, F20), 64(R0)
+	FSTPQ (F17, F21), 64(R1)
+	FSTPQ (F18, F22), 64(R2)
+	FSTPQ (F19, F23), 64(R3)
+	VLD4.P 64(R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD4.P 64(R4), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD4.P 64(R4), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD4.P 64(R4), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD4.P 64(R4), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD4.P 64(R4), [V20.S4, V21.S4, V22.S4, V23.S4]
+	FSTPQ (F0, F4), 96(R0)
+	FSTPQ (F1, F5), 96(R1)
+	FSTPQ (F2, F6), 96(R2)
+	FSTPQ (F3, F7), 96(R3)
+	FSTPQ (F8, F12), 128(R0)
+	FSTPQ (F9, F13), 128(R1)
+	FSTPQ (F10, F14), 128(R2)
+	FSTPQ (F11, F15), 128(R3)
+	FSTPQ (F16, F20), 160(R0)
+	FSTPQ (F17, F21), 160(R1)
+	FSTPQ (F18, F22), 160(R2)
+	FSTPQ (F19, F23), 160(R3)
+	VLD4.P 64(R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD4.P 64(R4), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD4.P 64(R4), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD4.P 64(R4), [V12.S4, V13.S4, V14.S4, V15.S4]
+	FSTPQ (F0, F4), 192(R0)
+	FSTPQ (F1, F5), 192(R1)
+	FSTPQ (F2, F6), 192(R2)
+	FSTPQ (F3, F7), 192(R3)
+	FSTPQ (F8, F12), 224(R0)
+	FSTPQ (F9, F13), 224(R1)
+	FSTPQ (F10, F14), 224(R2)
+	FSTPQ (F11, F15), 224(R3)
+	ADD $256, R0
+	ADD $256, R1
+	ADD $256, R2
+	ADD $256, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 512 bytes.
+TEXT ·split4x8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	VLD4.P 64(R4), [V0.B16, V1.B16, V2.B16, V3.B16]
+	VLD4.P 64(R4), [V4.B16, V5.B16, V6.B16, V7.B16]
+	VLD4.P 64(R4), [V8.B16, V9.B16, V10.B16, V11.B16]
+	VLD4.P 64(R4), [V12.B16, V13.B16, V14.B16, V15.B16]
+	FSTPQ (F0, F4), 0(R0)
+	FSTPQ (F1, F5), 0(R1)
+	FSTPQ (F2, F6), 0(R2)
+	FSTPQ (F3, F7), 0(R3)
+	FSTPQ (F8, F12), 32(R0)
+	FSTPQ (F9, F13), 32(R1)
+	FSTPQ (F10, F14), 32(R2)
+	FSTPQ (F11, F15), 32(R3)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -8912,7 +11457,7 @@ TEXT ·srgbFieldToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	MOVD $literals<>+1440(SB), R14
+	MOVD $literals<>+8240(SB), R14
 	ADD $(fieldReader_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
@@ -8987,93 +11532,122 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 8 lanes and moves 96 bytes.
-TEXT ·floatToSRGBFieldNEON(SB), NOSPLIT, $0-20
+// A round takes 32 lanes and moves 256 bytes.
+TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	MOVD $literals<>+2496(SB), R14
-	FMOVQ 2464(R8), F0
-	FMOVQ 2480(R8), F1
-	FMOVQ 976(R8), F2
-	ADD $(fieldWriter_Keep+0), R7, R10
+	ADD $(rangeParams_Low+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 8000(R8), F1
+	FMOVQ 8016(R8), F2
+	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(fieldWriter_Fill+0), R7, R10
+	ADD $(rangeParams_Largest+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(fieldWriter_Mask+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(fieldWriter_Shift+0), R7, R10
-	VLD1R (R10), [V6.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FCMGT_4S(11, 7, 0)
-	AND_16B(9, 9, 3)
-	FCMGT_4S(12, 8, 0)
-	AND_16B(10, 10, 3)
-	ORR_16B(9, 9, 4)
-	BSL_16B(11, 7, 0)
-	ORR_16B(7, 10, 4)
-	BSL_16B(12, 8, 0)
-	FMIN_4S(8, 11, 1)
-	FMIN_4S(10, 12, 1)
-	SUB_4S(8, 8, 0)
-	SUB_4S(10, 10, 0)
-	USHR_4S(11, 8, 16)
-	AND_16B(8, 8, 2)
-	USHR_4S(12, 10, 16)
-	AND_16B(10, 10, 2)
-	FMOVD F11, R10
-	VMOV V11.D[1], R12
-	LSR $32, R10, R11
-	LSR $32, R12, R13
-	MOVWU (R14)(R10.UXTW<<2), R10
-	MOVWU (R14)(R11<<2), R11
-	MOVWU (R14)(R12.UXTW<<2), R12
-	MOVWU (R14)(R13<<2), R13
-	ORR R11<<32, R10
-	ORR R13<<32, R12
-	FMOVD R10, F11
-	VMOV R12, V11.D[1]
-	FMOVD F12, R10
-	VMOV V12.D[1], R12
-	LSR $32, R10, R11
-	LSR $32, R12, R13
-	MOVWU (R14)(R10.UXTW<<2), R10
-	MOVWU (R14)(R11<<2), R11
-	MOVWU (R14)(R12.UXTW<<2), R12
-	MOVWU (R14)(R13<<2), R13
-	ORR R11<<32, R10
-	ORR R13<<32, R12
-	FMOVD R10, F12
-	VMOV R12, V12.D[1]
-	ADD_4S(8, 11, 8)
-	ADD_4S(10, 12, 10)
-	USHR_4S(8, 8, 16)
-	USHR_4S(10, 10, 16)
-	AND_16B(8, 8, 5)
-	AND_16B(10, 10, 5)
-	USHL_4S(8, 8, 6)
-	USHL_4S(10, 10, 6)
-	ORR_16B(8, 8, 9)
-	ORR_16B(7, 10, 7)
-	FSTPQ (F8, F7), 0(R0)
-	ADD $32, R0
-	ADD $32, R1
-	ADD $32, R2
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	FCMEQ_4S(11, 5, 5)
+	FCMEQ_4S(12, 6, 6)
+	FCMEQ_4S(13, 7, 7)
+	FCMEQ_4S(14, 8, 8)
+	FCMEQ_4S(15, 9, 9)
+	FCMEQ_4S(16, 10, 10)
+	AND_16B(5, 5, 11)
+	AND_16B(6, 6, 12)
+	AND_16B(7, 7, 13)
+	AND_16B(8, 8, 14)
+	AND_16B(9, 9, 15)
+	AND_16B(10, 10, 16)
+	FCMGT_4S(11, 5, 0)
+	FCMGT_4S(12, 6, 0)
+	FCMGT_4S(13, 7, 0)
+	FCMGT_4S(14, 8, 0)
+	FCMGT_4S(15, 9, 0)
+	FCMGT_4S(16, 10, 0)
+	FLDPQ 96(R1), (F17, F18)
+	BSL_16B(11, 5, 0)
+	BSL_16B(12, 6, 0)
+	BSL_16B(13, 7, 0)
+	BSL_16B(14, 8, 0)
+	BSL_16B(15, 9, 0)
+	BSL_16B(16, 10, 0)
+	FCMGE_4S(5, 11, 1)
+	FCMGE_4S(6, 11, 3)
+	FCMGE_4S(7, 12, 1)
+	FCMGE_4S(8, 12, 3)
+	FCMGE_4S(9, 13, 1)
+	FCMGE_4S(10, 13, 3)
+	FCMGE_4S(19, 14, 1)
+	FCMGE_4S(20, 14, 3)
+	AND_16B(5, 2, 5)
+	FCMGE_4S(21, 15, 1)
+	AND_16B(7, 2, 7)
+	FCMGE_4S(22, 15, 3)
+	AND_16B(9, 2, 9)
+	FCMGE_4S(23, 16, 1)
+	FSUB_4S(5, 11, 5)
+	AND_16B(11, 2, 19)
+	FSUB_4S(7, 12, 7)
+	AND_16B(12, 2, 21)
+	FSUB_4S(9, 13, 9)
+	FCMGE_4S(13, 16, 3)
+	FCMEQ_4S(19, 17, 17)
+	FSUB_4S(11, 14, 11)
+	FCVTZS_4S(5, 5)
+	FSUB_4S(12, 15, 12)
+	FCVTZS_4S(7, 7)
+	AND_16B(14, 2, 23)
+	FCVTZS_4S(9, 9)
+	AND_16B(15, 17, 19)
+	FCVTZS_4S(11, 11)
+	BSL_16B(6, 4, 5)
+	FCVTZS_4S(5, 12)
+	BSL_16B(8, 4, 7)
+	FSUB_4S(7, 16, 14)
+	BSL_16B(10, 4, 9)
+	FCMGT_4S(9, 15, 0)
+	FCMEQ_4S(12, 18, 18)
+	BSL_16B(20, 4, 11)
+	FSTPQ (F6, F8), 0(R0)
+	BSL_16B(22, 4, 5)
+	FCVTZS_4S(5, 7)
+	FSTPQ (F10, F20), 32(R0)
+	BSL_16B(9, 15, 0)
+	AND_16B(6, 18, 12)
+	BSL_16B(13, 4, 5)
+	FCMGE_4S(5, 9, 1)
+	FCMGE_4S(7, 9, 3)
+	FCMGT_4S(8, 6, 0)
+	FSTPQ (F22, F13), 64(R0)
+	AND_16B(5, 2, 5)
+	BSL_16B(8, 6, 0)
+	FSUB_4S(5, 9, 5)
+	FCMGE_4S(6, 8, 1)
+	FCMGE_4S(9, 8, 3)
+	FCVTZS_4S(5, 5)
+	AND_16B(6, 2, 6)
+	BSL_16B(7, 4, 5)
+	FSUB_4S(5, 8, 6)
+	FCVTZS_4S(5, 5)
+	BSL_16B(9, 4, 5)
+	FSTPQ (F7, F9), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 320 bytes.
-TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
+// A round takes 8 lanes and moves 128 bytes.
+TEXT ·truncateToLongNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -9081,89 +11655,86 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 784(R8), F0
-	FMOVQ 9152(R8), F1
-	FMOVQ 9168(R8), F2
-	FMOVQ 832(R8), F3
-	FMOVQ 848(R8), F4
-	FMOVQ 864(R8), F5
+	ADD $(rangeParams_Low+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 8032(R8), F1
+	FMOVQ 8048(R8), F2
+	FMOVQ 8064(R8), F3
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V5.D2]
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 32(R1), (F8, F9)
-	TBL_16B(10, 6, 0)
-	TBL_16B(11, 6, 3)
-	TBL_16B(12, 6, 4)
-	TBL_16B(6, 6, 5)
-	TBL_16B(13, 7, 0)
-	TBL_16B(14, 7, 3)
-	SCVTF_4S(10, 10)
-	SCVTF_4S(11, 11)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(6, 6)
-	SCVTF_4S(13, 13)
-	SCVTF_4S(14, 14)
-	TBL_16B(15, 7, 4)
-	TBL_16B(7, 7, 5)
-	FMUL_4S(16, 10, 1)
-	FMUL_4S(17, 11, 1)
-	FMUL_4S(18, 12, 1)
-	FMUL_4S(19, 6, 1)
-	FMUL_4S(20, 13, 1)
-	FMUL_4S(21, 14, 1)
-	SCVTF_4S(15, 15)
-	SCVTF_4S(7, 7)
-	FMLA_4S(16, 10, 2)
-	FMLA_4S(17, 11, 2)
-	FMLA_4S(18, 12, 2)
-	FMLA_4S(19, 6, 2)
-	FMLA_4S(20, 13, 2)
-	FMLA_4S(21, 14, 2)
-	FMUL_4S(6, 15, 1)
-	FMUL_4S(10, 7, 1)
-	TBL_16B(11, 8, 0)
-	FSTPQ (F16, F17), 0(R0)
-	TBL_16B(12, 8, 3)
-	FSTPQ (F18, F19), 32(R0)
-	TBL_16B(13, 8, 4)
-	FSTPQ (F20, F21), 64(R0)
-	FMLA_4S(6, 15, 2)
-	FMLA_4S(10, 7, 2)
-	SCVTF_4S(7, 11)
-	SCVTF_4S(11, 12)
-	SCVTF_4S(12, 13)
-	TBL_16B(8, 8, 5)
-	TBL_16B(13, 9, 0)
-	TBL_16B(14, 9, 3)
-	TBL_16B(15, 9, 4)
-	FSTPQ (F6, F10), 96(R0)
-	FMUL_4S(6, 7, 1)
-	FMUL_4S(10, 11, 1)
-	FMUL_4S(16, 12, 1)
-	SCVTF_4S(8, 8)
-	SCVTF_4S(13, 13)
-	SCVTF_4S(14, 14)
-	SCVTF_4S(15, 15)
-	TBL_16B(9, 9, 5)
-	FMLA_4S(6, 7, 2)
-	FMLA_4S(10, 11, 2)
-	FMLA_4S(16, 12, 2)
-	FMUL_4S(7, 8, 1)
-	FMUL_4S(11, 13, 1)
-	FMUL_4S(12, 14, 1)
-	FMUL_4S(17, 15, 1)
-	SCVTF_4S(9, 9)
-	FSTPQ (F6, F10), 128(R0)
-	FMLA_4S(7, 8, 2)
-	FMLA_4S(11, 13, 2)
-	FMLA_4S(12, 14, 2)
-	FMLA_4S(17, 15, 2)
-	FMUL_4S(6, 9, 1)
-	FSTPQ (F16, F7), 160(R0)
-	FSTPQ (F11, F12), 192(R0)
-	FMLA_4S(6, 9, 2)
-	FSTPQ (F17, F6), 224(R0)
-	ADD $256, R0
+	FCMEQ_2D(10, 6, 6)
+	FCMEQ_2D(11, 7, 7)
+	FCMEQ_2D(12, 8, 8)
+	FCMEQ_2D(13, 9, 9)
+	AND_16B(6, 6, 10)
+	AND_16B(7, 7, 11)
+	AND_16B(8, 8, 12)
+	AND_16B(9, 9, 13)
+	FCMGT_2D(10, 6, 0)
+	FCMGT_2D(11, 7, 0)
+	FCMGT_2D(12, 8, 0)
+	FCMGT_2D(13, 9, 0)
+	BSL_16B(10, 6, 0)
+	BSL_16B(11, 7, 0)
+	BSL_16B(12, 8, 0)
+	BSL_16B(13, 9, 0)
+	FRINTZ_2D(6, 10)
+	FRINTZ_2D(7, 11)
+	FRINTZ_2D(8, 12)
+	FRINTZ_2D(9, 13)
+	FMUL_2D(10, 6, 1)
+	FCMGE_2D(11, 6, 4)
+	FMUL_2D(12, 7, 1)
+	FCMGE_2D(13, 7, 4)
+	FMUL_2D(14, 8, 1)
+	FCMGE_2D(15, 8, 4)
+	FMUL_2D(16, 9, 1)
+	FCMGE_2D(17, 9, 4)
+	FRINTZ_2D(10, 10)
+	FRINTZ_2D(12, 12)
+	FRINTZ_2D(14, 14)
+	FRINTZ_2D(16, 16)
+	FMUL_2D(18, 10, 2)
+	FADD_2D(10, 10, 3)
+	FMUL_2D(19, 12, 2)
+	FADD_2D(12, 12, 3)
+	FMUL_2D(20, 14, 2)
+	FADD_2D(14, 14, 3)
+	FMUL_2D(21, 16, 2)
+	FADD_2D(16, 16, 3)
+	FSUB_2D(6, 6, 18)
+	SHL_2D(10, 10, 32)
+	FSUB_2D(7, 7, 19)
+	SHL_2D(12, 12, 32)
+	FSUB_2D(8, 8, 20)
+	SHL_2D(14, 14, 32)
+	FSUB_2D(9, 9, 21)
+	SHL_2D(16, 16, 32)
+	FADD_2D(6, 6, 3)
+	FADD_2D(7, 7, 3)
+	FADD_2D(8, 8, 3)
+	FADD_2D(9, 9, 3)
+	ADD_2D(6, 10, 6)
+	ADD_2D(7, 12, 7)
+	ADD_2D(8, 14, 8)
+	SUB_2D(6, 6, 3)
+	ADD_2D(9, 16, 9)
+	SUB_2D(7, 7, 3)
+	SUB_2D(8, 8, 3)
+	BSL_16B(11, 5, 6)
+	SUB_2D(6, 9, 3)
+	BSL_16B(13, 5, 7)
+	BSL_16B(15, 5, 8)
+	BSL_16B(17, 5, 6)
+	FSTPQ (F11, F13), 0(R0)
+	FSTPQ (F15, F17), 32(R0)
+	ADD $64, R0
 	ADD $64, R1
 	CMP R9, R0
 	BLO loop
@@ -9179,9 +11750,9 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 144(R8), F0
-	FMOVQ 9184(R8), F1
-	FMOVQ 9200(R8), F2
+	FMOVQ 0(R8), F0
+	FMOVQ 9264(R8), F1
+	FMOVQ 9280(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -9267,8 +11838,8 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 320 bytes.
-TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -9276,101 +11847,52 @@ TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 272(R8), F0
-	FMOVQ 160(R8), F1
+	FMOVQ 7856(R8), F0
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	FLDPQ 96(R1), (F8, F9)
-	FLDPQ 128(R1), (F10, F11)
-	FLDPQ 160(R1), (F12, F13)
-	FLDPQ 192(R1), (F14, F15)
-	FMIN_4S(2, 0, 2)
-	FMIN_4S(3, 0, 3)
-	FMIN_4S(4, 0, 4)
-	FMIN_4S(5, 0, 5)
-	FMIN_4S(6, 0, 6)
-	FMIN_4S(7, 0, 7)
-	FMIN_4S(8, 0, 8)
-	FMIN_4S(9, 0, 9)
-	FMUL_4S(2, 2, 1)
-	FMUL_4S(3, 3, 1)
-	FMUL_4S(4, 4, 1)
-	FMUL_4S(5, 5, 1)
-	FMUL_4S(6, 6, 1)
-	FMUL_4S(7, 7, 1)
-	FMUL_4S(8, 8, 1)
-	FMUL_4S(9, 9, 1)
-	FCVTNS_4S(2, 2)
-	FCVTNS_4S(3, 3)
-	FCVTNS_4S(4, 4)
-	FCVTNS_4S(5, 5)
-	FCVTNS_4S(6, 6)
-	FCVTNS_4S(7, 7)
-	FCVTNS_4S(8, 8)
-	FCVTNS_4S(9, 9)
-	SQXTN_4S(2, 2)
-	FMIN_4S(10, 0, 10)
-	SQXTN_4S(4, 4)
-	FMIN_4S(11, 0, 11)
-	SQXTN_4S(6, 6)
-	FMIN_4S(12, 0, 12)
-	SQXTN2_4S(2, 3)
-	SQXTN_4S(3, 8)
-	SQXTN2_4S(4, 5)
-	FMUL_4S(5, 10, 1)
-	SQXTN2_4S(6, 7)
-	FMUL_4S(7, 11, 1)
-	SQXTUN_8H(2, 2)
-	SQXTN2_4S(3, 9)
-	FMUL_4S(8, 12, 1)
-	FMIN_4S(9, 0, 13)
-	SQXTUN_8H(6, 6)
-	FCVTNS_4S(5, 5)
-	SQXTUN2_8H(2, 4)
-	FCVTNS_4S(4, 7)
-	FMIN_4S(7, 0, 14)
-	FMIN_4S(10, 0, 15)
-	SQXTUN2_8H(6, 3)
-	FCVTNS_4S(3, 8)
-	FMUL_4S(8, 9, 1)
-	SQXTN_4S(5, 5)
-	FLDPQ 224(R1), (F9, F11)
-	FSTPQ (F2, F6), 0(R0)
-	FMUL_4S(2, 7, 1)
-	FMUL_4S(6, 10, 1)
-	SQXTN2_4S(5, 4)
-	FCVTNS_4S(4, 8)
-	SQXTN_4S(3, 3)
-	FMIN_4S(7, 0, 9)
-	SQXTUN_8H(5, 5)
-	FCVTNS_4S(2, 2)
-	FCVTNS_4S(6, 6)
-	SQXTN2_4S(3, 4)
-	FMIN_4S(4, 0, 11)
-	FMUL_4S(7, 7, 1)
-	SQXTUN2_8H(5, 3)
-	SQXTN_4S(2, 2)
-	FMUL_4S(3, 4, 1)
-	FCVTNS_4S(4, 7)
-	SQXTN2_4S(2, 6)
-	FCVTNS_4S(3, 3)
-	SQXTUN_8H(2, 2)
-	SQXTN_4S(4, 4)
-	SQXTN2_4S(4, 3)
-	SQXTUN2_8H(2, 4)
-	FSTPQ (F5, F2), 32(R0)
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 32(R1), (F3, F4)
+	FLDPQ 64(R1), (F5, F6)
+	FLDPQ 96(R1), (F7, F8)
+	UQADD_8H(1, 1, 0)
+	UQADD_8H(2, 2, 0)
+	UQADD_8H(3, 3, 0)
+	UQADD_8H(4, 4, 0)
+	UQADD_8H(5, 5, 0)
+	UQADD_8H(6, 6, 0)
+	USHR_8H(9, 1, 8)
+	USHR_8H(10, 2, 8)
+	USHR_8H(11, 3, 8)
+	USHR_8H(12, 4, 8)
+	USHR_8H(13, 5, 8)
+	USHR_8H(14, 6, 8)
+	SUB_8H(1, 1, 9)
+	SUB_8H(2, 2, 10)
+	SUB_8H(3, 3, 11)
+	SUB_8H(4, 4, 12)
+	SUB_8H(5, 5, 13)
+	SUB_8H(6, 6, 14)
+	UQADD_8H(7, 7, 0)
+	UZP2_16B(1, 1, 2)
+	UQADD_8H(2, 8, 0)
+	UZP2_16B(3, 3, 4)
+	UZP2_16B(4, 5, 6)
+	USHR_8H(5, 7, 8)
+	USHR_8H(6, 2, 8)
+	FSTPQ (F1, F3), 0(R0)
+	SUB_8H(1, 7, 5)
+	SUB_8H(2, 2, 6)
+	UZP2_16B(1, 1, 2)
+	FSTPQ (F4, F1), 32(R0)
 	ADD $64, R0
-	ADD $256, R1
+	ADD $128, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 320 bytes.
+TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -9378,88 +11900,90 @@ TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 272(R8), F0
-	FMOVQ 9216(R8), F1
+	FMOVQ 16(R8), F0
+	FMOVQ 9296(R8), F1
+	FMOVQ 9312(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	FLDPQ 96(R1), (F8, F9)
-	FLDPQ 128(R1), (F10, F11)
-	FLDPQ 160(R1), (F12, F13)
-	FLDPQ 192(R1), (F14, F15)
-	FMIN_4S(2, 0, 2)
-	FMIN_4S(3, 0, 3)
-	FMIN_4S(4, 0, 4)
-	FMIN_4S(5, 0, 5)
-	FMIN_4S(6, 0, 6)
-	FMIN_4S(7, 0, 7)
-	FMIN_4S(8, 0, 8)
-	FMIN_4S(9, 0, 9)
-	FMUL_4S(2, 2, 1)
-	FMUL_4S(3, 3, 1)
-	FMUL_4S(4, 4, 1)
-	FMUL_4S(5, 5, 1)
-	FMUL_4S(6, 6, 1)
-	FMUL_4S(7, 7, 1)
-	FMUL_4S(8, 8, 1)
-	FMUL_4S(9, 9, 1)
-	FCVTNS_4S(2, 2)
-	FCVTNS_4S(3, 3)
-	FCVTNS_4S(4, 4)
-	FCVTNS_4S(5, 5)
-	FCVTNS_4S(6, 6)
-	FCVTNS_4S(7, 7)
-	FCVTNS_4S(8, 8)
-	FCVTNS_4S(9, 9)
-	SQXTUN_4S(2, 2)
-	FMIN_4S(10, 0, 10)
-	SQXTUN_4S(4, 4)
-	FMIN_4S(11, 0, 11)
-	SQXTUN_4S(6, 6)
-	FMIN_4S(12, 0, 12)
-	SQXTUN2_4S(2, 3)
-	SQXTUN_4S(3, 8)
-	SQXTUN2_4S(4, 5)
-	FMUL_4S(5, 10, 1)
-	SQXTUN2_4S(6, 7)
-	FMUL_4S(7, 11, 1)
-	FMIN_4S(8, 0, 13)
-	SQXTUN2_4S(3, 9)
-	FSTPQ (F2, F4), 0(R0)
-	FMUL_4S(2, 12, 1)
-	FMIN_4S(4, 0, 14)
-	FCVTNS_4S(5, 5)
-	FMIN_4S(9, 0, 15)
-	FSTPQ (F6, F3), 32(R0)
-	FCVTNS_4S(3, 7)
-	FMUL_4S(6, 8, 1)
-	FLDPQ 224(R1), (F7, F8)
-	FCVTNS_4S(2, 2)
-	FMUL_4S(4, 4, 1)
-	SQXTUN_4S(5, 5)
-	FMUL_4S(9, 9, 1)
-	FCVTNS_4S(6, 6)
-	SQXTUN2_4S(5, 3)
-	SQXTUN_4S(2, 2)
-	FCVTNS_4S(3, 4)
-	FCVTNS_4S(4, 9)
-	FMIN_4S(7, 0, 7)
-	FMIN_4S(8, 0, 8)
-	SQXTUN2_4S(2, 6)
-	SQXTUN_4S(3, 3)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	TBL_16B(10, 6, 0)
+	TBL_16B(11, 6, 3)
+	TBL_16B(12, 6, 4)
+	TBL_16B(6, 6, 5)
+	TBL_16B(13, 7, 0)
+	TBL_16B(14, 7, 3)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(6, 6)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(14, 14)
+	TBL_16B(15, 7, 4)
+	TBL_16B(7, 7, 5)
+	FMUL_4S(16, 10, 1)
+	FMUL_4S(17, 11, 1)
+	FMUL_4S(18, 12, 1)
+	FMUL_4S(19, 6, 1)
+	FMUL_4S(20, 13, 1)
+	FMUL_4S(21, 14, 1)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(7, 7)
+	FMLA_4S(16, 10, 2)
+	FMLA_4S(17, 11, 2)
+	FMLA_4S(18, 12, 2)
+	FMLA_4S(19, 6, 2)
+	FMLA_4S(20, 13, 2)
+	FMLA_4S(21, 14, 2)
+	FMUL_4S(6, 15, 1)
+	FMUL_4S(10, 7, 1)
+	TBL_16B(11, 8, 0)
+	FSTPQ (F16, F17), 0(R0)
+	TBL_16B(12, 8, 3)
+	FSTPQ (F18, F19), 32(R0)
+	TBL_16B(13, 8, 4)
+	FSTPQ (F20, F21), 64(R0)
+	FMLA_4S(6, 15, 2)
+	FMLA_4S(10, 7, 2)
+	SCVTF_4S(7, 11)
+	SCVTF_4S(11, 12)
+	SCVTF_4S(12, 13)
+	TBL_16B(8, 8, 5)
+	TBL_16B(13, 9, 0)
+	TBL_16B(14, 9, 3)
+	TBL_16B(15, 9, 4)
+	FSTPQ (F6, F10), 96(R0)
 	FMUL_4S(6, 7, 1)
-	FSTPQ (F5, F2), 64(R0)
-	FMUL_4S(2, 8, 1)
-	SQXTUN2_4S(3, 4)
-	FCVTNS_4S(4, 6)
-	FCVTNS_4S(2, 2)
-	SQXTUN_4S(4, 4)
-	SQXTUN2_4S(4, 2)
-	FSTPQ (F3, F4), 96(R0)
-	ADD $128, R0
-	ADD $256, R1
+	FMUL_4S(10, 11, 1)
+	FMUL_4S(16, 12, 1)
+	SCVTF_4S(8, 8)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	TBL_16B(9, 9, 5)
+	FMLA_4S(6, 7, 2)
+	FMLA_4S(10, 11, 2)
+	FMLA_4S(16, 12, 2)
+	FMUL_4S(7, 8, 1)
+	FMUL_4S(11, 13, 1)
+	FMUL_4S(12, 14, 1)
+	FMUL_4S(17, 15, 1)
+	SCVTF_4S(9, 9)
+	FSTPQ (F6, F10), 128(R0)
+	FMLA_4S(7, 8, 2)
+	FMLA_4S(11, 13, 2)
+	FMLA_4S(12, 14, 2)
+	FMLA_4S(17, 15, 2)
+	FMUL_4S(6, 9, 1)
+	FSTPQ (F16, F7), 160(R0)
+	FSTPQ (F11, F12), 192(R0)
+	FMLA_4S(6, 9, 2)
+	FSTPQ (F17, F6), 224(R0)
+	ADD $256, R0
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -9474,11 +11998,11 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 784(R8), F0
-	FMOVQ 9168(R8), F1
-	FMOVQ 832(R8), F2
-	FMOVQ 848(R8), F3
-	FMOVQ 864(R8), F4
+	FMOVQ 16(R8), F0
+	FMOVQ 9312(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 64(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -9558,8 +12082,8 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 192 bytes.
-TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
+// A round takes 16 lanes and moves 96 bytes.
+TEXT unpackShortWithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -9567,2058 +12091,305 @@ TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 272(R8), F0
-	FMOVQ 160(R8), F1
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	FCVTL_8H(8, 2)
-	FCVTL2_8H(2, 2)
-	FCVTL_8H(9, 3)
-	FCVTL2_8H(3, 3)
-	FCVTL_8H(10, 4)
-	FCVTL2_8H(4, 4)
-	FCVTL_8H(11, 5)
-	FCVTL2_8H(5, 5)
-	FMIN_4S(8, 0, 8)
-	FMIN_4S(2, 0, 2)
-	FMIN_4S(9, 0, 9)
-	FMIN_4S(3, 0, 3)
-	FMIN_4S(10, 0, 10)
-	FMIN_4S(4, 0, 4)
-	FMIN_4S(11, 0, 11)
-	FMIN_4S(5, 0, 5)
-	FMUL_4S(8, 8, 1)
-	FMUL_4S(2, 2, 1)
-	FMUL_4S(9, 9, 1)
-	FMUL_4S(3, 3, 1)
-	FMUL_4S(10, 10, 1)
-	FMUL_4S(4, 4, 1)
-	FMUL_4S(11, 11, 1)
-	FMUL_4S(5, 5, 1)
-	FCVTNS_4S(8, 8)
-	FCVTNS_4S(2, 2)
-	FCVTNS_4S(9, 9)
-	FCVTNS_4S(3, 3)
-	FCVTNS_4S(10, 10)
-	FCVTNS_4S(4, 4)
-	FCVTNS_4S(11, 11)
-	FCVTNS_4S(5, 5)
-	SQXTN_4S(8, 8)
-	FCVTL_8H(12, 6)
-	SQXTN_4S(9, 9)
-	FCVTL2_8H(6, 6)
-	SQXTN_4S(10, 10)
-	FCVTL_8H(13, 7)
-	SQXTN2_4S(8, 2)
-	SQXTN_4S(2, 11)
-	SQXTN2_4S(9, 3)
-	FMIN_4S(3, 0, 12)
-	SQXTN2_4S(10, 4)
-	FMIN_4S(4, 0, 6)
-	SQXTUN_8H(6, 8)
-	SQXTN2_4S(2, 5)
-	FMIN_4S(5, 0, 13)
-	FCVTL2_8H(7, 7)
-	SQXTUN_8H(8, 10)
-	FMUL_4S(3, 3, 1)
-	SQXTUN2_8H(6, 9)
-	FMUL_4S(4, 4, 1)
-	FLDPQ 96(R1), (F9, F10)
-	SQXTUN2_8H(8, 2)
-	FMUL_4S(2, 5, 1)
-	FMIN_4S(5, 0, 7)
-	FCVTNS_4S(3, 3)
-	FCVTNS_4S(4, 4)
-	FSTPQ (F6, F8), 0(R0)
-	FCVTL_8H(6, 9)
-	FCVTNS_4S(2, 2)
-	FMUL_4S(5, 5, 1)
-	SQXTN_4S(3, 3)
-	FCVTL2_8H(7, 9)
-	FCVTL_8H(8, 10)
-	FCVTL2_8H(9, 10)
-	FMIN_4S(6, 0, 6)
-	SQXTN2_4S(3, 4)
-	FCVTNS_4S(4, 5)
-	SQXTN_4S(2, 2)
-	FMIN_4S(5, 0, 7)
-	FMIN_4S(7, 0, 8)
-	FMIN_4S(8, 0, 9)
-	SQXTUN_8H(3, 3)
-	FMUL_4S(6, 6, 1)
-	SQXTN2_4S(2, 4)
-	FMUL_4S(4, 5, 1)
-	FMUL_4S(5, 7, 1)
-	FMUL_4S(7, 8, 1)
-	SQXTUN2_8H(3, 2)
-	FCVTNS_4S(2, 6)
-	FCVTNS_4S(4, 4)
-	FCVTNS_4S(5, 5)
-	FCVTNS_4S(6, 7)
-	SQXTN_4S(2, 2)
-	SQXTN_4S(5, 5)
-	SQXTN2_4S(2, 4)
-	SQXTN2_4S(5, 6)
-	SQXTUN_8H(2, 2)
-	SQXTUN2_8H(2, 5)
-	FSTPQ (F3, F2), 32(R0)
-	ADD $64, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 192 bytes.
-TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 112(R8), F0
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F1, F2)
-	FLDPQ 32(R1), (F3, F4)
-	FLDPQ 64(R1), (F5, F6)
-	FLDPQ 96(R1), (F7, F8)
-	UQADD_8H(1, 1, 0)
-	UQADD_8H(2, 2, 0)
-	UQADD_8H(3, 3, 0)
-	UQADD_8H(4, 4, 0)
-	UQADD_8H(5, 5, 0)
-	UQADD_8H(6, 6, 0)
-	USHR_8H(9, 1, 8)
-	USHR_8H(10, 2, 8)
-	USHR_8H(11, 3, 8)
-	USHR_8H(12, 4, 8)
-	USHR_8H(13, 5, 8)
-	USHR_8H(14, 6, 8)
-	SUB_8H(1, 1, 9)
-	SUB_8H(2, 2, 10)
-	SUB_8H(3, 3, 11)
-	SUB_8H(4, 4, 12)
-	SUB_8H(5, 5, 13)
-	SUB_8H(6, 6, 14)
-	UQADD_8H(7, 7, 0)
-	UZP2_16B(1, 1, 2)
-	UQADD_8H(2, 8, 0)
-	UZP2_16B(3, 3, 4)
-	UZP2_16B(4, 5, 6)
-	USHR_8H(5, 7, 8)
-	USHR_8H(6, 2, 8)
-	FSTPQ (F1, F3), 0(R0)
-	SUB_8H(1, 7, 5)
-	SUB_8H(2, 2, 6)
-	UZP2_16B(1, 1, 2)
-	FSTPQ (F4, F1), 32(R0)
-	ADD $64, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 192 bytes.
-TEXT ·decodeSemiPlanarNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 544(R8), F0
-	FMOVQ decodeParams_A+0(R7), F1
-	FMOVQ decodeParams_B+0(R7), F2
-	ADD $(decodeParams_First+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(decodeParams_MiddleA+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(decodeParams_MiddleB+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(decodeParams_Last+0), R7, R10
-	VLD1R (R10), [V6.D2]
-	FMOVQ 9232(R8), F7
-	ADD $(decodeParams_Luma+0), R7, R10
-	VLD1R (R10), [V8.D2]
-	ADD $(decodeParams_Offset+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	FMOVQ 9248(R8), F10
-	FMOVQ 9264(R8), F11
-	PCALIGN $16
-loop:
-	FLDPQ 0(R2), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	EOR_16B(12, 12, 0)
-	SHL_8H(16, 14, 8)
-	AND_16B(14, 14, 7)
-	EOR_16B(13, 13, 0)
-	SHL_8H(17, 15, 8)
-	AND_16B(15, 15, 7)
-	TBL_16B(18, 12, 1)
-	TBL_16B(12, 12, 2)
-	UMULL_8H(19, 16, 8)
-	UMULL2_8H(16, 16, 8)
-	UMULL_8H(20, 14, 8)
-	UMULL2_8H(14, 14, 8)
-	SQRDMULH_8H(21, 18, 3)
-	SQRDMULH_8H(18, 18, 4)
-	SQRDMULH_8H(22, 12, 5)
-	SQRDMULH_8H(12, 12, 6)
-	TBL_16B(23, 13, 1)
-	UZP2_8H(16, 19, 16)
-	TBL_16B(13, 13, 2)
-	UZP2_8H(14, 20, 14)
-	UMULL_8H(19, 17, 8)
-	UMULL2_8H(17, 17, 8)
-	ADD_8H(18, 18, 22)
-	ADD_8H(16, 16, 9)
-	SQRDMULH_8H(20, 23, 3)
-	ADD_8H(14, 14, 9)
-	SQRDMULH_8H(22, 23, 4)
-	SQRDMULH_8H(23, 13, 5)
-	SQRDMULH_8H(13, 13, 6)
-	SQADD_8H(24, 16, 21)
-	SQADD_8H(25, 16, 18)
-	SQADD_8H(21, 14, 21)
-	SQADD_8H(18, 14, 18)
-	SQADD_8H(16, 16, 12)
-	SQADD_8H(12, 14, 12)
-	SQSHRUN_8H(14, 24, 6)
-	SQSHRUN_8H(24, 25, 6)
-	ADD_8H(22, 22, 23)
-	UZP2_8H(17, 19, 17)
-	SQSHRUN_8H(16, 16, 6)
-	UMULL_8H(19, 15, 8)
-	SQSHRUN2_8H(14, 21, 6)
-	SQSHRUN2_8H(24, 18, 6)
-	UMULL2_8H(15, 15, 8)
-	ADD_8H(17, 17, 9)
-	SQSHRUN2_8H(16, 12, 6)
-	TBL_16B(12, 14, 10)
-	TBL_16B(14, 24, 10)
-	SQADD_8H(18, 17, 20)
-	TBL_16B(16, 16, 10)
-	UZP2_8H(15, 19, 15)
-	SQADD_8H(19, 17, 22)
-	ZIP1_16B(21, 12, 14)
-	ZIP2_16B(12, 12, 14)
-	SQSHRUN_8H(14, 18, 6)
-	ZIP1_16B(18, 16, 11)
-	ZIP2_16B(16, 16, 11)
-	ADD_8H(15, 15, 9)
-	SQSHRUN_8H(19, 19, 6)
-	SQADD_8H(17, 17, 13)
-	ZIP1_8H(23, 21, 18)
-	ZIP2_8H(18, 21, 18)
-	ZIP1_8H(21, 12, 16)
-	ZIP2_8H(12, 12, 16)
-	SQADD_8H(16, 15, 20)
-	SQADD_8H(20, 15, 22)
-	SQADD_8H(13, 15, 13)
-	FSTPQ (F23, F18), 0(R0)
-	SQSHRUN_8H(15, 17, 6)
-	FSTPQ (F21, F12), 32(R0)
-	SQSHRUN2_8H(14, 16, 6)
-	SQSHRUN2_8H(19, 20, 6)
-	SQSHRUN2_8H(15, 13, 6)
-	TBL_16B(12, 14, 10)
-	TBL_16B(13, 19, 10)
-	TBL_16B(14, 15, 10)
-	ZIP1_16B(15, 12, 13)
-	ZIP2_16B(12, 12, 13)
-	ZIP1_16B(13, 14, 11)
-	ZIP2_16B(14, 14, 11)
-	ZIP1_8H(16, 15, 13)
-	ZIP2_8H(13, 15, 13)
-	ZIP1_8H(15, 12, 14)
-	ZIP2_8H(12, 12, 14)
-	FSTPQ (F16, F13), 64(R0)
-	FSTPQ (F15, F12), 96(R0)
-	ADD $128, R0
-	ADD $32, R1
-	ADD $32, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 176 bytes.
-TEXT ·decodeSemiPlanarRowsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 544(R8), F0
-	FMOVQ decodeParams_A+0(R7), F1
-	FMOVQ decodeParams_B+0(R7), F2
-	ADD $(decodeParams_First+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(decodeParams_MiddleA+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(decodeParams_MiddleB+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(decodeParams_Last+0), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(decodeParams_Offset+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ 9232(R8), F8
-	ADD $(decodeParams_Luma+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	FMOVQ 9248(R8), F10
-	FMOVQ 9264(R8), F11
-	PCALIGN $16
-loop:
-	FMOVQ 0(R4), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	EOR_16B(12, 12, 0)
-	SHL_8H(15, 13, 8)
-	AND_16B(13, 13, 8)
-	SHL_8H(16, 14, 8)
-	AND_16B(14, 14, 8)
-	TBL_16B(17, 12, 1)
-	TBL_16B(12, 12, 2)
-	UMULL_8H(18, 15, 9)
-	UMULL2_8H(15, 15, 9)
-	UMULL_8H(19, 13, 9)
-	UMULL2_8H(13, 13, 9)
-	SQRDMULH_8H(20, 17, 3)
-	SQRDMULH_8H(17, 17, 4)
-	SQRDMULH_8H(21, 12, 5)
-	SQRDMULH_8H(12, 12, 6)
-	UMULL_8H(22, 16, 9)
-	UZP2_8H(15, 18, 15)
-	UMULL2_8H(16, 16, 9)
-	UZP2_8H(13, 19, 13)
-	ADD_8H(18, 20, 7)
-	UMULL_8H(19, 14, 9)
-	ADD_8H(17, 17, 21)
-	ADD_8H(12, 12, 7)
-	UMULL2_8H(14, 14, 9)
-	SQADD_8H(20, 15, 18)
-	SQADD_8H(21, 13, 18)
-	ADD_8H(17, 17, 7)
-	SQADD_8H(23, 15, 12)
-	SQADD_8H(24, 13, 12)
-	UZP2_8H(16, 22, 16)
-	SQSHRUN_8H(20, 20, 6)
-	UZP2_8H(14, 19, 14)
-	SQADD_8H(15, 15, 17)
-	SQADD_8H(13, 13, 17)
-	SQSHRUN_8H(19, 23, 6)
-	SQADD_8H(22, 16, 18)
-	SQSHRUN2_8H(20, 21, 6)
-	SQADD_8H(18, 14, 18)
-	SQSHRUN_8H(15, 15, 6)
-	SQADD_8H(21, 16, 17)
-	SQSHRUN2_8H(19, 24, 6)
-	SQSHRUN_8H(22, 22, 6)
-	TBL_16B(20, 20, 10)
-	SQADD_8H(17, 14, 17)
-	SQSHRUN2_8H(15, 13, 6)
-	SQSHRUN_8H(13, 21, 6)
-	TBL_16B(19, 19, 10)
-	SQSHRUN2_8H(22, 18, 6)
-	SQADD_8H(16, 16, 12)
-	SQADD_8H(12, 14, 12)
-	TBL_16B(14, 15, 10)
-	SQSHRUN2_8H(13, 17, 6)
-	ZIP1_16B(15, 19, 11)
-	ZIP2_16B(17, 19, 11)
-	TBL_16B(18, 22, 10)
-	SQSHRUN_8H(16, 16, 6)
-	ZIP1_16B(19, 20, 14)
-	ZIP2_16B(14, 20, 14)
-	TBL_16B(13, 13, 10)
-	SQSHRUN2_8H(16, 12, 6)
-	ZIP1_8H(12, 19, 15)
-	ZIP2_8H(15, 19, 15)
-	ZIP1_8H(19, 14, 17)
-	ZIP2_8H(14, 14, 17)
-	ZIP1_16B(17, 18, 13)
-	TBL_16B(16, 16, 10)
-	ZIP2_16B(13, 18, 13)
-	FSTPQ (F12, F15), 0(R0)
-	FSTPQ (F19, F14), 32(R0)
-	ZIP1_16B(12, 16, 11)
-	ZIP2_16B(14, 16, 11)
-	ZIP1_8H(15, 17, 12)
-	ZIP2_8H(12, 17, 12)
-	ZIP1_8H(16, 13, 14)
-	ZIP2_8H(13, 13, 14)
-	FSTPQ (F15, F12), 0(R1)
-	FSTPQ (F16, F13), 32(R1)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 192 bytes.
-TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 144(R8), F0
-	FMOVQ 1056(R8), F1
-	ADD $(decodeParams_First+0), R7, R10
+	ADD $(unpackShortParams_Fields+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(unpackShortParams_Fields+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(unpackShortParams_Fields+16), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(decodeParams_MiddleA+0), R7, R10
+	ADD $(unpackShortParams_Fields+24), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(decodeParams_MiddleB+0), R7, R10
+	ADD $(unpackShortParams_Fields+32), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(decodeParams_Last+0), R7, R10
+	ADD $(unpackShortParams_Fields+40), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 9232(R8), F6
-	ADD $(decodeParams_Luma+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(decodeParams_Offset+0), R7, R10
-	VLD1R (R10), [V8.D2]
-	FMOVQ 9248(R8), F9
-	FMOVQ 9264(R8), F10
-	PCALIGN $16
-loop:
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	FLDPQ 0(R1), (F13, F14)
-	ZIP1_16B(15, 11, 0)
-	ZIP1_16B(16, 12, 0)
-	SHL_8H(17, 13, 8)
-	AND_16B(13, 13, 6)
-	ZIP2_16B(11, 11, 0)
-	ZIP2_16B(12, 12, 0)
-	SHL_8H(15, 15, 8)
-	SHL_8H(16, 16, 8)
-	UMULL_8H(18, 17, 7)
-	UMULL2_8H(17, 17, 7)
-	UMULL_8H(19, 13, 7)
-	UMULL2_8H(13, 13, 7)
-	EOR_16B(15, 15, 1)
-	EOR_16B(16, 16, 1)
-	SHL_8H(11, 11, 8)
-	SHL_8H(12, 12, 8)
-	SHL_8H(20, 14, 8)
-	UZP2_8H(17, 18, 17)
-	SQRDMULH_8H(18, 15, 2)
-	SQRDMULH_8H(15, 15, 3)
-	SQRDMULH_8H(21, 16, 4)
-	SQRDMULH_8H(16, 16, 5)
-	UZP2_8H(13, 19, 13)
-	ADD_8H(17, 17, 8)
-	EOR_16B(11, 11, 1)
-	EOR_16B(12, 12, 1)
-	AND_16B(14, 14, 6)
-	UMULL_8H(19, 20, 7)
-	ADD_8H(15, 15, 21)
-	ADD_8H(13, 13, 8)
-	SQADD_8H(21, 17, 18)
-	SQADD_8H(22, 17, 16)
-	SQRDMULH_8H(23, 11, 2)
-	SQRDMULH_8H(11, 11, 3)
-	SQADD_8H(17, 17, 15)
-	SQADD_8H(18, 13, 18)
-	SQSHRUN_8H(21, 21, 6)
-	SQADD_8H(15, 13, 15)
-	SQADD_8H(13, 13, 16)
-	SQSHRUN_8H(16, 22, 6)
-	SQSHRUN_8H(17, 17, 6)
-	SQRDMULH_8H(22, 12, 4)
-	SQSHRUN2_8H(21, 18, 6)
-	SQRDMULH_8H(12, 12, 5)
-	UMULL2_8H(18, 20, 7)
-	SQSHRUN2_8H(16, 13, 6)
-	SQSHRUN2_8H(17, 15, 6)
-	UMULL_8H(13, 14, 7)
-	TBL_16B(15, 21, 9)
-	ADD_8H(11, 11, 22)
-	UMULL2_8H(14, 14, 7)
-	TBL_16B(16, 16, 9)
-	TBL_16B(17, 17, 9)
-	UZP2_8H(18, 19, 18)
-	ZIP1_16B(19, 16, 10)
-	ZIP1_16B(20, 15, 17)
-	ZIP2_16B(15, 15, 17)
-	ZIP2_16B(16, 16, 10)
-	UZP2_8H(13, 13, 14)
-	ADD_8H(14, 18, 8)
-	ZIP1_8H(17, 20, 19)
-	ZIP2_8H(18, 20, 19)
-	ZIP1_8H(19, 15, 16)
-	ZIP2_8H(15, 15, 16)
-	ADD_8H(13, 13, 8)
-	SQADD_8H(16, 14, 23)
-	SQADD_8H(20, 14, 11)
-	FSTPQ (F17, F18), 0(R0)
-	SQADD_8H(14, 14, 12)
-	FSTPQ (F19, F15), 32(R0)
-	SQADD_8H(15, 13, 23)
-	SQSHRUN_8H(16, 16, 6)
-	SQADD_8H(11, 13, 11)
-	SQSHRUN_8H(17, 20, 6)
-	SQADD_8H(12, 13, 12)
-	SQSHRUN_8H(13, 14, 6)
-	SQSHRUN2_8H(16, 15, 6)
-	SQSHRUN2_8H(17, 11, 6)
-	SQSHRUN2_8H(13, 12, 6)
-	TBL_16B(11, 16, 9)
-	TBL_16B(12, 17, 9)
-	TBL_16B(13, 13, 9)
-	ZIP1_16B(14, 11, 12)
-	ZIP2_16B(11, 11, 12)
-	ZIP1_16B(12, 13, 10)
-	ZIP2_16B(13, 13, 10)
-	ZIP1_8H(15, 14, 12)
-	ZIP2_8H(12, 14, 12)
-	ZIP1_8H(14, 11, 13)
-	ZIP2_8H(11, 11, 13)
-	FSTPQ (F15, F12), 64(R0)
-	FSTPQ (F14, F11), 96(R0)
-	ADD $128, R0
-	ADD $32, R1
-	ADD $16, R2
-	ADD $16, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 176 bytes.
-TEXT ·decodePlanarRowsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+120(R6), R5
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 144(R8), F0
-	FMOVQ 1056(R8), F1
-	ADD $(decodeParams_First+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(decodeParams_MiddleA+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(decodeParams_MiddleB+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(decodeParams_Last+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(decodeParams_Offset+0), R7, R10
+	ADD $(unpackShortParams_Fields+48), R7, R10
 	VLD1R (R10), [V6.D2]
-	FMOVQ 9232(R8), F7
-	ADD $(decodeParams_Luma+0), R7, R10
-	VLD1R (R10), [V8.D2]
-	FMOVQ 9248(R8), F9
-	FMOVQ 9264(R8), F10
-	PCALIGN $16
-loop:
-	FMOVD 0(R4), F11
-	FMOVD 0(R5), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	ZIP1_16B(11, 11, 0)
-	ZIP1_16B(12, 12, 0)
-	SHL_8H(15, 13, 8)
-	AND_16B(13, 13, 7)
-	SHL_8H(16, 14, 8)
-	AND_16B(14, 14, 7)
-	SHL_8H(11, 11, 8)
-	SHL_8H(12, 12, 8)
-	UMULL_8H(17, 15, 8)
-	UMULL2_8H(15, 15, 8)
-	UMULL_8H(18, 13, 8)
-	UMULL2_8H(13, 13, 8)
-	EOR_16B(11, 11, 1)
-	EOR_16B(12, 12, 1)
-	UMULL_8H(19, 16, 8)
-	UMULL2_8H(16, 16, 8)
-	UMULL_8H(20, 14, 8)
-	UZP2_8H(15, 17, 15)
-	SQRDMULH_8H(17, 11, 2)
-	SQRDMULH_8H(11, 11, 3)
-	SQRDMULH_8H(21, 12, 4)
-	SQRDMULH_8H(12, 12, 5)
-	UZP2_8H(13, 18, 13)
-	UZP2_8H(16, 19, 16)
-	UMULL2_8H(14, 14, 8)
-	ADD_8H(17, 17, 6)
-	ADD_8H(11, 11, 21)
-	ADD_8H(12, 12, 6)
-	SQADD_8H(18, 15, 17)
-	SQADD_8H(19, 13, 17)
-	ADD_8H(11, 11, 6)
-	SQADD_8H(21, 15, 12)
-	SQADD_8H(22, 13, 12)
-	UZP2_8H(14, 20, 14)
-	SQSHRUN_8H(18, 18, 6)
-	SQADD_8H(20, 16, 17)
-	SQADD_8H(15, 15, 11)
-	SQADD_8H(13, 13, 11)
-	SQSHRUN_8H(21, 21, 6)
-	SQADD_8H(17, 14, 17)
-	SQSHRUN2_8H(18, 19, 6)
-	SQSHRUN_8H(19, 20, 6)
-	SQSHRUN_8H(15, 15, 6)
-	SQADD_8H(20, 16, 11)
-	SQSHRUN2_8H(21, 22, 6)
-	SQADD_8H(11, 14, 11)
-	TBL_16B(18, 18, 9)
-	SQSHRUN2_8H(19, 17, 6)
-	SQSHRUN2_8H(15, 13, 6)
-	SQSHRUN_8H(13, 20, 6)
-	TBL_16B(17, 21, 9)
-	SQADD_8H(16, 16, 12)
-	SQADD_8H(12, 14, 12)
-	TBL_16B(14, 19, 9)
-	TBL_16B(15, 15, 9)
-	SQSHRUN2_8H(13, 11, 6)
-	ZIP1_16B(11, 17, 10)
-	ZIP2_16B(17, 17, 10)
-	SQSHRUN_8H(16, 16, 6)
-	ZIP1_16B(19, 18, 15)
-	ZIP2_16B(15, 18, 15)
-	TBL_16B(13, 13, 9)
-	SQSHRUN2_8H(16, 12, 6)
-	ZIP1_8H(12, 19, 11)
-	ZIP2_8H(11, 19, 11)
-	ZIP1_8H(18, 15, 17)
-	ZIP2_8H(15, 15, 17)
-	TBL_16B(16, 16, 9)
-	ZIP1_16B(17, 14, 13)
-	ZIP2_16B(13, 14, 13)
-	FSTPQ (F12, F11), 0(R0)
-	FSTPQ (F18, F15), 32(R0)
-	ZIP1_16B(11, 16, 10)
-	ZIP2_16B(12, 16, 10)
-	ZIP1_8H(14, 17, 11)
-	ZIP2_8H(11, 17, 11)
-	ZIP1_8H(15, 13, 12)
-	ZIP2_8H(12, 13, 12)
-	FSTPQ (F14, F11), 0(R1)
-	FSTPQ (F15, F12), 32(R1)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $16, R2
-	ADD $16, R3
-	ADD $8, R4
-	ADD $8, R5
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 192 bytes.
-TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ decodeParams_Sort+0(R7), F0
-	FMOVQ 544(R8), F1
-	FMOVQ decodeParams_A+0(R7), F2
-	FMOVQ decodeParams_B+0(R7), F3
-	ADD $(decodeParams_First+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(decodeParams_MiddleA+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(decodeParams_MiddleB+0), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(decodeParams_Last+0), R7, R10
+	ADD $(unpackShortParams_Fields+56), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 9232(R8), F8
-	ADD $(decodeParams_Luma+0), R7, R10
+	ADD $(unpackShortParams_Fields+64), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(unpackShortParams_Fill+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(decodeParams_Offset+0), R7, R10
+	ADD $(unpackShortParams_Fill+8), R7, R10
 	VLD1R (R10), [V10.D2]
-	FMOVQ 9248(R8), F11
-	FMOVQ 9264(R8), F12
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 32(R1), (F15, F16)
-	TBL_16B(13, 13, 0)
-	TBL_16B(14, 14, 0)
-	TBL_16B(15, 15, 0)
-	TBL_16B(16, 16, 0)
-	ZIP1_2D(17, 13, 14)
-	ZIP2_2D(13, 13, 14)
-	ZIP1_2D(14, 15, 16)
-	ZIP2_2D(15, 15, 16)
-	SHL_8H(16, 17, 8)
-	EOR_16B(13, 13, 1)
-	AND_16B(17, 17, 8)
-	EOR_16B(15, 15, 1)
-	SHL_8H(18, 14, 8)
-	AND_16B(14, 14, 8)
-	UMULL_8H(19, 16, 9)
-	TBL_16B(20, 13, 2)
-	TBL_16B(13, 13, 3)
-	UMULL2_8H(16, 16, 9)
-	UMULL_8H(21, 17, 9)
-	UMULL2_8H(17, 17, 9)
-	TBL_16B(22, 15, 2)
-	SQRDMULH_8H(23, 20, 4)
-	SQRDMULH_8H(20, 20, 5)
-	SQRDMULH_8H(24, 13, 6)
-	SQRDMULH_8H(13, 13, 7)
-	UZP2_8H(16, 19, 16)
-	TBL_16B(15, 15, 3)
-	UZP2_8H(17, 21, 17)
-	SQRDMULH_8H(19, 22, 4)
-	SQRDMULH_8H(21, 22, 5)
-	UMULL_8H(22, 18, 9)
-	ADD_8H(20, 20, 24)
-	ADD_8H(16, 16, 10)
-	ADD_8H(17, 17, 10)
-	SQRDMULH_8H(24, 15, 6)
-	SQRDMULH_8H(15, 15, 7)
-	UMULL2_8H(18, 18, 9)
-	UMULL_8H(25, 14, 9)
-	SQADD_8H(26, 16, 23)
-	SQADD_8H(23, 17, 23)
-	SQADD_8H(27, 16, 20)
-	SQADD_8H(20, 17, 20)
-	SQADD_8H(16, 16, 13)
-	SQADD_8H(13, 17, 13)
-	SQSHRUN_8H(17, 26, 6)
-	ADD_8H(21, 21, 24)
-	SQSHRUN_8H(24, 27, 6)
-	UZP2_8H(18, 22, 18)
-	SQSHRUN_8H(16, 16, 6)
-	UMULL2_8H(14, 14, 9)
-	SQSHRUN2_8H(17, 23, 6)
-	SQSHRUN2_8H(24, 20, 6)
-	ADD_8H(18, 18, 10)
-	SQSHRUN2_8H(16, 13, 6)
-	TBL_16B(13, 17, 11)
-	UZP2_8H(14, 25, 14)
-	TBL_16B(17, 24, 11)
-	SQADD_8H(20, 18, 19)
-	TBL_16B(16, 16, 11)
-	SQADD_8H(22, 18, 21)
-	SQADD_8H(18, 18, 15)
-	ADD_8H(14, 14, 10)
-	ZIP1_16B(23, 13, 17)
-	ZIP2_16B(13, 13, 17)
-	ZIP1_16B(17, 16, 12)
-	ZIP2_16B(16, 16, 12)
-	SQSHRUN_8H(20, 20, 6)
-	SQADD_8H(19, 14, 19)
-	SQADD_8H(21, 14, 21)
-	SQSHRUN_8H(22, 22, 6)
-	ZIP1_8H(24, 23, 17)
-	ZIP2_8H(17, 23, 17)
-	ZIP1_8H(23, 13, 16)
-	ZIP2_8H(13, 13, 16)
-	SQSHRUN2_8H(20, 19, 6)
-	SQSHRUN2_8H(22, 21, 6)
-	SQADD_8H(14, 14, 15)
-	FSTPQ (F24, F17), 0(R0)
-	SQSHRUN_8H(15, 18, 6)
-	FSTPQ (F23, F13), 32(R0)
-	TBL_16B(13, 20, 11)
-	TBL_16B(16, 22, 11)
-	SQSHRUN2_8H(15, 14, 6)
-	ZIP1_16B(14, 13, 16)
-	ZIP2_16B(13, 13, 16)
-	TBL_16B(15, 15, 11)
-	ZIP1_16B(16, 15, 12)
-	ZIP2_16B(15, 15, 12)
-	ZIP1_8H(17, 14, 16)
-	ZIP2_8H(14, 14, 16)
-	ZIP1_8H(16, 13, 15)
-	ZIP2_8H(13, 13, 15)
-	FSTPQ (F17, F14), 64(R0)
-	FSTPQ (F16, F13), 96(R0)
-	ADD $128, R0
-	ADD $64, R1
+	FLDPQ 0(R1), (F11, F12)
+	MUL_8H(13, 11, 0)
+	MUL_8H(14, 11, 3)
+	MUL_8H(11, 11, 6)
+	MUL_8H(15, 12, 0)
+	MUL_8H(16, 12, 3)
+	MUL_8H(12, 12, 6)
+	AND_16B(13, 13, 1)
+	AND_16B(14, 14, 4)
+	AND_16B(11, 11, 7)
+	AND_16B(15, 15, 1)
+	AND_16B(16, 16, 4)
+	AND_16B(12, 12, 7)
+	UMULL_8H(17, 13, 2)
+	UMULL2_8H(13, 13, 2)
+	UMULL_8H(18, 14, 5)
+	UMULL2_8H(14, 14, 5)
+	UMULL_8H(19, 11, 8)
+	UMULL2_8H(11, 11, 8)
+	UMULL_8H(20, 15, 2)
+	UMULL2_8H(15, 15, 2)
+	UMULL_8H(21, 16, 5)
+	UZP2_8H(13, 17, 13)
+	UMULL2_8H(16, 16, 5)
+	UZP2_8H(14, 18, 14)
+	UMULL_8H(17, 12, 8)
+	UZP2_8H(11, 19, 11)
+	UMULL2_8H(12, 12, 8)
+	SRSHR_8H(13, 13, 7)
+	UZP2_8H(15, 20, 15)
+	SRSHR_8H(14, 14, 7)
+	UZP2_8H(16, 21, 16)
+	SRSHR_8H(11, 11, 7)
+	SRSHR_8H(15, 15, 7)
+	SHL_8H(14, 14, 8)
+	SRSHR_8H(16, 16, 7)
+	ORR_16B(11, 11, 10)
+	UZP2_8H(12, 17, 12)
+	ORR_16B(13, 13, 14)
+	SHL_8H(14, 16, 8)
+	SRSHR_8H(12, 12, 7)
+	ORR_16B(13, 13, 9)
+	ORR_16B(14, 15, 14)
+	ORR_16B(12, 12, 10)
+	ZIP1_8H(15, 13, 11)
+	ZIP2_8H(11, 13, 11)
+	ORR_16B(13, 14, 9)
+	FSTPQ (F15, F11), 0(R0)
+	ZIP1_8H(11, 13, 12)
+	ZIP2_8H(12, 13, 12)
+	FSTPQ (F11, F12), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 112 bytes.
-TEXT ·decodeFullChromaNEON(SB), NOSPLIT, $0-20
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·unpackShortNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD unpackShortParams_LastBits(R10), R10
+	CBNZ R10, general
+	JMP unpackShortWithoutLastBitsNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 544(R8), F0
-	FMOVQ 9232(R8), F1
-	ADD $(decodeParams_Luma+0), R7, R10
+	ADD $(unpackShortParams_Fields+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(unpackShortParams_Fields+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(unpackShortParams_Fields+16), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(decodeParams_Offset+0), R7, R10
+	ADD $(unpackShortParams_Fields+24), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(decodeParams_First+0), R7, R10
+	ADD $(unpackShortParams_Fields+32), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(decodeParams_MiddleA+0), R7, R10
+	ADD $(unpackShortParams_Fields+40), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(decodeParams_MiddleB+0), R7, R10
+	ADD $(unpackShortParams_Fields+48), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(decodeParams_Last+0), R7, R10
+	ADD $(unpackShortParams_Fields+56), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 9248(R8), F8
-	FMOVQ 9264(R8), F9
+	ADD $(unpackShortParams_Fields+64), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(unpackShortParams_Fields+72), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(unpackShortParams_Fields+80), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(unpackShortParams_Fields+88), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(unpackShortParams_Fill+0), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(unpackShortParams_Fill+8), R7, R10
+	VLD1R (R10), [V13.D2]
 	PCALIGN $16
 loop:
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	FMOVQ 0(R1), F12
-	EOR_16B(10, 10, 0)
-	EOR_16B(11, 11, 0)
-	SHL_8H(13, 12, 8)
-	AND_16B(12, 12, 1)
-	SHL_8H(14, 10, 8)
-	AND_16B(10, 10, 1)
-	SHL_8H(15, 11, 8)
-	AND_16B(11, 11, 1)
-	UMULL_8H(16, 13, 2)
-	UMULL2_8H(13, 13, 2)
-	UMULL_8H(17, 12, 2)
-	UMULL2_8H(12, 12, 2)
-	SQRDMULH_8H(18, 14, 4)
-	SQRDMULH_8H(14, 14, 5)
-	SQRDMULH_8H(19, 15, 6)
-	SQRDMULH_8H(15, 15, 7)
-	SQRDMULH_8H(20, 10, 4)
-	UZP2_8H(13, 16, 13)
-	SQRDMULH_8H(10, 10, 5)
-	UZP2_8H(12, 17, 12)
-	SQRDMULH_8H(16, 11, 6)
-	SQRDMULH_8H(11, 11, 7)
-	ADD_8H(14, 14, 19)
-	ADD_8H(13, 13, 3)
-	ADD_8H(12, 12, 3)
-	ADD_8H(10, 10, 16)
-	SQADD_8H(16, 13, 18)
-	SQADD_8H(14, 13, 14)
-	SQADD_8H(17, 12, 20)
-	SQADD_8H(13, 13, 15)
-	SQADD_8H(11, 12, 11)
-	SQADD_8H(10, 12, 10)
-	SQSHRUN_8H(12, 16, 6)
-	SQSHRUN_8H(14, 14, 6)
-	SQSHRUN_8H(13, 13, 6)
-	SQSHRUN2_8H(12, 17, 6)
-	SQSHRUN2_8H(14, 10, 6)
-	SQSHRUN2_8H(13, 11, 6)
-	TBL_16B(10, 12, 8)
-	TBL_16B(11, 14, 8)
-	TBL_16B(12, 13, 8)
-	ZIP1_16B(13, 10, 11)
-	ZIP2_16B(10, 10, 11)
-	ZIP1_16B(11, 12, 9)
-	ZIP2_16B(12, 12, 9)
-	ZIP1_8H(14, 13, 11)
-	ZIP2_8H(11, 13, 11)
-	ZIP1_8H(13, 10, 12)
-	ZIP2_8H(10, 10, 12)
-	FSTPQ (F14, F11), 0(R0)
-	FSTPQ (F13, F10), 32(R0)
+	FLDPQ 0(R1), (F14, F15)
+	MUL_8H(16, 14, 0)
+	MUL_8H(17, 14, 3)
+	MUL_8H(18, 14, 6)
+	MUL_8H(14, 14, 9)
+	MUL_8H(19, 15, 0)
+	MUL_8H(20, 15, 3)
+	MUL_8H(21, 15, 6)
+	MUL_8H(15, 15, 9)
+	AND_16B(16, 16, 1)
+	AND_16B(17, 17, 4)
+	AND_16B(18, 18, 7)
+	AND_16B(14, 14, 10)
+	AND_16B(19, 19, 1)
+	AND_16B(20, 20, 4)
+	UMULL_8H(22, 16, 2)
+	UMULL2_8H(16, 16, 2)
+	UMULL_8H(23, 17, 5)
+	UMULL2_8H(17, 17, 5)
+	UMULL_8H(24, 18, 8)
+	UMULL2_8H(18, 18, 8)
+	UMULL_8H(25, 14, 11)
+	UMULL2_8H(14, 14, 11)
+	UMULL_8H(26, 19, 2)
+	UZP2_8H(16, 22, 16)
+	UMULL2_8H(19, 19, 2)
+	UZP2_8H(17, 23, 17)
+	UMULL_8H(22, 20, 5)
+	UZP2_8H(18, 24, 18)
+	UMULL2_8H(20, 20, 5)
+	SRSHR_8H(16, 16, 7)
+	UZP2_8H(14, 25, 14)
+	SRSHR_8H(17, 17, 7)
+	UZP2_8H(19, 26, 19)
+	SRSHR_8H(18, 18, 7)
+	AND_16B(21, 21, 7)
+	AND_16B(15, 15, 10)
+	SRSHR_8H(14, 14, 7)
+	SHL_8H(17, 17, 8)
+	SRSHR_8H(19, 19, 7)
+	UZP2_8H(20, 22, 20)
+	UMULL_8H(22, 21, 8)
+	UMULL2_8H(21, 21, 8)
+	SHL_8H(14, 14, 8)
+	ORR_16B(16, 16, 17)
+	UMULL_8H(17, 15, 11)
+	SRSHR_8H(20, 20, 7)
+	UMULL2_8H(15, 15, 11)
+	ORR_16B(14, 18, 14)
+	ORR_16B(16, 16, 12)
+	UZP2_8H(18, 22, 21)
+	SHL_8H(20, 20, 8)
+	ORR_16B(14, 14, 13)
+	UZP2_8H(15, 17, 15)
+	SRSHR_8H(17, 18, 7)
+	ORR_16B(18, 19, 20)
+	ZIP1_8H(19, 16, 14)
+	ZIP2_8H(14, 16, 14)
+	SRSHR_8H(15, 15, 7)
+	ORR_16B(16, 18, 12)
+	FSTPQ (F19, F14), 0(R0)
+	SHL_8H(14, 15, 8)
+	ORR_16B(14, 17, 14)
+	ORR_16B(14, 14, 13)
+	ZIP1_8H(15, 16, 14)
+	ZIP2_8H(14, 16, 14)
+	FSTPQ (F15, F14), 32(R0)
 	ADD $64, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
+	ADD $32, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
 // A round takes 16 lanes and moves 128 bytes.
-TEXT ·decodeWordsNEON(SB), NOSPLIT, $0-20
+TEXT ·unpackWordNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ decodeParams_Sort+0(R7), F0
-	ADD $(decodeParams_Mask+0), R7, R10
+	FMOVQ pairParams_Bytes+0(R7), F0
+	ADD $(pairParams_Pairs+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 1056(R8), F2
-	ADD $(decodeParams_First+0), R7, R10
+	ADD $(pairParams_Pairs+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(pairParams_Pairs+16), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(decodeParams_MiddleA+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(decodeParams_MiddleB+0), R7, R10
+	FMOVQ pairParams_Bytes+16(R7), F4
+	ADD $(pairParams_Pairs+24), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(decodeParams_Last+0), R7, R10
+	ADD $(pairParams_Pairs+32), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(decodeParams_Luma+0), R7, R10
+	ADD $(pairParams_Pairs+40), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(decodeParams_Offset+0), R7, R10
+	ADD $(pairParams_Fill+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 9248(R8), F9
-	FMOVQ 9264(R8), F10
 	PCALIGN $16
 loop:
-	FLDPQ 0(R2), (F11, F12)
-	FLDPQ 0(R1), (F13, F14)
-	TBL_16B(11, 11, 0)
-	TBL_16B(12, 12, 0)
-	TBL_16B(13, 13, 0)
-	TBL_16B(14, 14, 0)
-	ZIP1_2D(15, 11, 12)
-	ZIP2_2D(11, 11, 12)
-	ZIP1_2D(12, 13, 14)
-	ZIP2_2D(13, 13, 14)
-	AND_16B(14, 15, 1)
-	AND_16B(11, 11, 1)
-	AND_16B(12, 12, 1)
-	AND_16B(13, 13, 1)
-	EOR_16B(14, 14, 2)
-	EOR_16B(11, 11, 2)
-	UMULL_8H(15, 12, 7)
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	TBL_16B(13, 9, 0)
+	TBL_16B(9, 9, 4)
+	TBL_16B(14, 10, 0)
+	TBL_16B(10, 10, 4)
+	TBL_16B(15, 11, 0)
+	TBL_16B(11, 11, 4)
+	MUL_8H(13, 13, 1)
+	MUL_8H(9, 9, 5)
+	MUL_8H(14, 14, 1)
+	MUL_8H(10, 10, 5)
+	MUL_8H(15, 15, 1)
+	MUL_8H(11, 11, 5)
+	TBL_16B(16, 12, 0)
+	TBL_16B(12, 12, 4)
+	AND_16B(13, 13, 2)
+	AND_16B(9, 9, 6)
+	AND_16B(14, 14, 2)
+	AND_16B(10, 10, 6)
+	AND_16B(15, 15, 2)
+	AND_16B(11, 11, 6)
+	UMULL_8H(17, 13, 3)
+	UMULL2_8H(13, 13, 3)
+	UMULL_8H(18, 9, 7)
+	UMULL2_8H(9, 9, 7)
+	UMULL_8H(19, 14, 3)
+	UMULL2_8H(14, 14, 3)
+	UMULL_8H(20, 10, 7)
+	UMULL2_8H(10, 10, 7)
+	UMULL_8H(21, 15, 3)
+	UZP2_8H(13, 17, 13)
+	UMULL2_8H(15, 15, 3)
+	UZP2_8H(9, 18, 9)
+	UMULL_8H(17, 11, 7)
+	UZP2_8H(14, 19, 14)
+	UMULL2_8H(11, 11, 7)
+	SRSHR_8H(13, 13, 7)
+	UZP2_8H(10, 20, 10)
+	SRSHR_8H(9, 9, 7)
+	UZP2_8H(15, 21, 15)
+	SRSHR_8H(14, 14, 7)
+	MUL_8H(16, 16, 1)
+	MUL_8H(12, 12, 5)
+	SRSHR_8H(10, 10, 7)
+	SHL_8H(9, 9, 8)
+	SRSHR_8H(15, 15, 7)
+	UZP2_8H(11, 17, 11)
+	SHL_8H(10, 10, 8)
+	ORR_16B(9, 13, 9)
+	AND_16B(13, 16, 2)
+	SRSHR_8H(11, 11, 7)
+	AND_16B(12, 12, 6)
+	ORR_16B(10, 14, 10)
+	ORR_16B(9, 9, 8)
+	UMULL_8H(14, 13, 3)
+	SHL_8H(11, 11, 8)
+	UMULL2_8H(13, 13, 3)
+	UMULL_8H(16, 12, 7)
+	ORR_16B(10, 10, 8)
 	UMULL2_8H(12, 12, 7)
-	UMULL_8H(16, 13, 7)
-	UMULL2_8H(13, 13, 7)
-	SQRDMULH_8H(17, 14, 3)
-	SQRDMULH_8H(14, 14, 4)
-	SQRDMULH_8H(18, 11, 5)
-	SQRDMULH_8H(11, 11, 6)
-	UZP2_8H(12, 15, 12)
-	UZP2_8H(13, 16, 13)
-	ADD_8H(14, 14, 18)
-	ADD_8H(12, 12, 8)
-	ADD_8H(13, 13, 8)
-	SQADD_8H(15, 12, 17)
-	SQADD_8H(16, 12, 14)
-	SQADD_8H(17, 13, 17)
-	SQADD_8H(14, 13, 14)
-	SQADD_8H(12, 12, 11)
-	SQADD_8H(11, 13, 11)
-	SQSHRUN_8H(13, 15, 6)
-	SQSHRUN_8H(15, 16, 6)
-	SQSHRUN_8H(12, 12, 6)
-	SQSHRUN2_8H(13, 17, 6)
-	SQSHRUN2_8H(15, 14, 6)
-	SQSHRUN2_8H(12, 11, 6)
-	TBL_16B(11, 13, 9)
-	TBL_16B(13, 15, 9)
-	TBL_16B(12, 12, 9)
-	ZIP1_16B(14, 11, 13)
-	ZIP2_16B(11, 11, 13)
-	ZIP1_16B(13, 12, 10)
-	ZIP2_16B(12, 12, 10)
-	ZIP1_8H(15, 14, 13)
-	ZIP2_8H(13, 14, 13)
-	ZIP1_8H(14, 11, 12)
-	ZIP2_8H(11, 11, 12)
-	FSTPQ (F15, F13), 0(R0)
-	FSTPQ (F14, F11), 32(R0)
-	ADD $64, R0
-	ADD $32, R1
-	ADD $32, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 352 bytes.
-TEXT ·encodePlanarRowsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+120(R6), R5
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(encodeParams_Ratio+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(encodeParams_Share+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 1168(R8), F3
-	ADD $(encodeParams_Offset+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(encodeParams_Scale+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	FMOVQ 9280(R8), F6
-	ADD $(encodeParams_Chroma+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ 544(R8), F8
-	FMOVQ encodeParams_Order+0(R7), F9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R4), (F10, F11)
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R4), (F14, F15)
-	UMULL_16B(16, 10, 0)
-	UMULL2_16B(17, 10, 0)
-	UMULL_16B(18, 11, 0)
-	UMULL2_16B(19, 11, 0)
-	TBL_16B(10, 10, 2)
-	TBL_16B(11, 11, 2)
-	UMULL_16B(20, 12, 0)
-	UMULL2_16B(21, 12, 0)
-	UMULL_16B(22, 13, 0)
-	ADDP_8H(16, 16, 17)
-	UMULL2_16B(17, 13, 0)
-	ADDP_8H(18, 18, 19)
-	ZIP1_2D(10, 10, 11)
-	TBL_16B(11, 12, 2)
-	TBL_16B(12, 13, 2)
-	SMULL_8H(13, 16, 1)
-	SMULL2_8H(16, 16, 1)
-	SMULL_8H(19, 18, 1)
-	SMULL2_8H(18, 18, 1)
-	UMULL_16B(23, 10, 3)
-	UMULL2_16B(10, 10, 3)
-	ADDP_8H(20, 20, 21)
-	ADDP_8H(17, 22, 17)
-	ZIP1_2D(11, 11, 12)
-	ADDP_4S(12, 13, 16)
-	UMULL_16B(13, 14, 0)
-	ADDP_4S(16, 19, 18)
-	SMULL_8H(18, 20, 1)
-	ADDP_8H(10, 23, 10)
-	SMULL2_8H(19, 20, 1)
-	SMULL_8H(20, 17, 1)
-	SMULL2_8H(17, 17, 1)
-	UZP2_8H(12, 12, 16)
-	UMULL_16B(16, 11, 3)
-	UMULL2_16B(11, 11, 3)
-	UMULL2_16B(21, 14, 0)
-	UMULL_16B(22, 15, 0)
-	ADDP_4S(18, 18, 19)
-	ADD_8H(19, 12, 4)
-	ADDP_4S(17, 20, 17)
-	UMULL2_16B(20, 15, 0)
-	TBL_16B(14, 14, 2)
-	ADDP_8H(11, 16, 11)
-	ADDP_8H(13, 13, 21)
-	UMULL_8H(16, 19, 5)
-	UMULL2_8H(19, 19, 5)
-	UZP2_8H(17, 18, 17)
-	TBL_16B(15, 15, 2)
-	ADD_8H(10, 11, 10)
-	SMULL_8H(11, 13, 1)
-	SMULL2_8H(13, 13, 1)
-	ADDP_8H(18, 22, 20)
-	ADD_8H(20, 17, 4)
-	UZP2_8H(16, 16, 19)
-	ADD_8H(12, 17, 12)
-	ZIP1_2D(14, 14, 15)
-	FLDPQ 32(R5), (F15, F17)
-	SMULL_8H(19, 18, 1)
-	UMULL_8H(21, 20, 5)
-	UMULL2_8H(20, 20, 5)
-	SUB_8H(10, 10, 12)
-	TBL_16B(12, 12, 6)
-	ADDP_4S(11, 11, 13)
-	SMULL2_8H(13, 18, 1)
-	UMULL_16B(18, 14, 3)
-	UMULL2_16B(14, 14, 3)
-	UMULL_16B(22, 15, 0)
-	UZP2_8H(20, 21, 20)
-	SUB_8H(10, 10, 12)
-	UMULL2_16B(12, 15, 0)
-	UMULL_16B(21, 17, 0)
-	ADDP_4S(13, 19, 13)
-	UMULL2_16B(19, 17, 0)
-	ADDP_8H(14, 18, 14)
-	SMULL_8H(18, 10, 7)
-	SMULL2_8H(10, 10, 7)
-	TBL_16B(15, 15, 2)
-	UZP2_8H(11, 11, 13)
-	ADDP_8H(12, 22, 12)
-	TBL_16B(13, 17, 2)
-	ADDP_8H(17, 21, 19)
-	SQXTUN_8H(16, 16)
-	SQXTUN_8H(19, 20)
-	UZP2_8H(10, 18, 10)
-	ADD_8H(18, 11, 4)
-	SMULL_8H(20, 12, 1)
-	SMULL2_8H(12, 12, 1)
-	SMULL_8H(21, 17, 1)
-	SMULL2_8H(17, 17, 1)
-	SRSHR_8H(10, 10, 6)
-	UMULL_8H(22, 18, 5)
-	UMULL2_8H(18, 18, 5)
-	ZIP1_2D(13, 15, 13)
-	FLDPQ 64(R4), (F15, F23)
-	ADDP_4S(12, 20, 12)
-	SQXTN_8H(10, 10)
-	ADDP_4S(17, 21, 17)
-	UMULL_16B(20, 13, 3)
-	UZP2_8H(18, 22, 18)
-	UMULL2_16B(13, 13, 3)
-	FLDPQ 64(R5), (F21, F22)
-	UZP2_8H(12, 12, 17)
-	UMULL_16B(17, 15, 0)
-	UMULL2_16B(24, 15, 0)
-	SQXTUN2_8H(16, 18)
-	UMULL_16B(18, 23, 0)
-	UMULL2_16B(25, 23, 0)
-	ADDP_8H(13, 20, 13)
-	ADD_8H(20, 12, 4)
-	ADD_8H(11, 12, 11)
-	TBL_16B(12, 15, 2)
-	ADDP_8H(15, 17, 24)
-	TBL_16B(17, 23, 2)
-	ADD_8H(13, 13, 14)
-	UMULL_8H(14, 20, 5)
-	UMULL2_8H(20, 20, 5)
-	TBL_16B(23, 11, 6)
-	SMULL_8H(24, 15, 1)
-	SMULL2_8H(15, 15, 1)
-	SUB_8H(11, 13, 11)
-	ADDP_8H(13, 18, 25)
-	ZIP1_2D(12, 12, 17)
-	UMULL_16B(17, 21, 0)
-	UZP2_8H(14, 14, 20)
-	UMULL2_16B(18, 21, 0)
-	SUB_8H(11, 11, 23)
-	ADDP_4S(15, 24, 15)
-	SMULL_8H(20, 13, 1)
-	SMULL2_8H(13, 13, 1)
-	SQXTUN2_8H(19, 14)
-	UMULL_16B(14, 12, 3)
-	SMULL_8H(23, 11, 7)
-	SMULL2_8H(11, 11, 7)
-	UMULL2_16B(12, 12, 3)
-	ADDP_8H(17, 17, 18)
-	UMULL_16B(18, 22, 0)
-	ADDP_4S(13, 20, 13)
-	UMULL2_16B(20, 22, 0)
-	TBL_16B(21, 21, 2)
-	TBL_16B(22, 22, 2)
-	UZP2_8H(11, 23, 11)
-	ADDP_8H(12, 14, 12)
-	UZP2_8H(13, 15, 13)
-	SMULL_8H(14, 17, 1)
-	SMULL2_8H(15, 17, 1)
-	ADDP_8H(17, 18, 20)
-	SRSHR_8H(11, 11, 6)
-	ZIP1_2D(18, 21, 22)
-	ADD_8H(20, 13, 4)
-	FLDPQ 96(R4), (F21, F22)
-	SMULL_8H(23, 17, 1)
-	SQXTN2_8H(10, 11)
-	ADDP_4S(11, 14, 15)
-	UMULL_8H(14, 20, 5)
-	UMULL2_8H(15, 20, 5)
-	SMULL2_8H(17, 17, 1)
-	UMULL_16B(20, 18, 3)
-	EOR_16B(10, 10, 8)
-	UMULL2_16B(18, 18, 3)
-	UMULL_16B(24, 21, 0)
-	UMULL2_16B(25, 21, 0)
-	UZP2_8H(14, 14, 15)
-	TBL_16B(10, 10, 9)
-	ADDP_4S(15, 23, 17)
-	UMULL_16B(17, 22, 0)
-	ADDP_8H(18, 20, 18)
-	UMULL2_16B(20, 22, 0)
-	ADDP_8H(23, 24, 25)
-	TBL_16B(21, 21, 2)
-	UZP2_8H(11, 11, 15)
-	TBL_16B(15, 22, 2)
-	ADD_8H(12, 18, 12)
-	FLDPQ 96(R5), (F18, F22)
-	SMULL_8H(24, 23, 1)
-	SMULL2_8H(23, 23, 1)
-	ADD_8H(25, 11, 4)
-	ADD_8H(11, 11, 13)
-	ADDP_8H(13, 17, 20)
-	ZIP1_2D(15, 21, 15)
-	UMULL_8H(17, 25, 5)
-	UMULL2_8H(20, 25, 5)
-	SUB_8H(12, 12, 11)
-	TBL_16B(11, 11, 6)
-	ADDP_4S(21, 24, 23)
-	SMULL_8H(23, 13, 1)
-	SMULL2_8H(13, 13, 1)
-	UMULL_16B(24, 15, 3)
-	UMULL2_16B(15, 15, 3)
-	UZP2_8H(17, 17, 20)
-	SUB_8H(11, 12, 11)
-	UMULL_16B(12, 18, 0)
-	UMULL2_16B(20, 18, 0)
-	UMULL_16B(25, 22, 0)
-	ADDP_4S(13, 23, 13)
-	UMULL2_16B(23, 22, 0)
-	SMULL_8H(26, 11, 7)
-	SMULL2_8H(11, 11, 7)
-	ADDP_8H(15, 24, 15)
-	TBL_16B(18, 18, 2)
-	UZP2_8H(13, 21, 13)
-	ADDP_8H(12, 12, 20)
-	TBL_16B(20, 22, 2)
-	ADDP_8H(21, 25, 23)
-	SQXTUN_8H(14, 14)
-	UZP2_8H(11, 26, 11)
-	ADD_8H(22, 13, 4)
-	SMULL_8H(23, 12, 1)
-	SMULL2_8H(12, 12, 1)
-	SMULL_8H(24, 21, 1)
-	SMULL2_8H(21, 21, 1)
-	SRSHR_8H(11, 11, 6)
-	UMULL_8H(25, 22, 5)
-	UMULL2_8H(22, 22, 5)
-	ZIP1_2D(18, 18, 20)
-	SQXTUN_8H(17, 17)
-	ADDP_4S(12, 23, 12)
-	SQXTN_8H(11, 11)
-	ADDP_4S(20, 24, 21)
-	UMULL_16B(21, 18, 3)
-	UZP2_8H(22, 25, 22)
-	UMULL2_16B(18, 18, 3)
-	UZP2_8H(12, 12, 20)
-	SQXTUN2_8H(14, 22)
-	ADDP_8H(18, 21, 18)
-	ADD_8H(20, 12, 4)
-	ADD_8H(12, 12, 13)
-	FSTPQ (F16, F14), 0(R0)
-	ADD_8H(13, 18, 15)
-	UMULL_8H(14, 20, 5)
-	UMULL2_8H(15, 20, 5)
-	TBL_16B(16, 12, 6)
-	SUB_8H(12, 13, 12)
-	UZP2_8H(13, 14, 15)
-	SUB_8H(12, 12, 16)
-	SQXTUN2_8H(17, 13)
-	SMULL_8H(13, 12, 7)
-	SMULL2_8H(12, 12, 7)
-	FSTPQ (F19, F17), 0(R1)
-	UZP2_8H(12, 13, 12)
-	SRSHR_8H(12, 12, 6)
-	SQXTN2_8H(11, 12)
-	EOR_16B(11, 11, 8)
-	TBL_16B(11, 11, 9)
-	ZIP1_2D(12, 10, 11)
-	ZIP2_2D(10, 10, 11)
-	FMOVQ F12, 0(R2)
-	FMOVQ F10, 0(R3)
-	ADD $32, R0
-	ADD $32, R1
-	ADD $16, R2
-	ADD $16, R3
-	ADD $128, R4
-	ADD $128, R5
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 96 bytes.
-TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(encodeParams_Ratio+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(encodeParams_Share+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 1168(R8), F3
-	ADD $(encodeParams_Offset+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(encodeParams_Scale+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	FMOVQ 9280(R8), F6
-	ADD $(encodeParams_Chroma+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ 544(R8), F8
-	PCALIGN $16
-loop:
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 32(R2), (F11, F12)
-	UMULL_16B(13, 9, 0)
-	UMULL2_16B(14, 9, 0)
-	UMULL_16B(15, 10, 0)
-	UMULL2_16B(16, 10, 0)
-	TBL_16B(9, 9, 2)
-	TBL_16B(10, 10, 2)
-	UMULL_16B(17, 11, 0)
-	UMULL2_16B(18, 11, 0)
-	UMULL_16B(19, 12, 0)
-	ADDP_8H(13, 13, 14)
-	UMULL2_16B(14, 12, 0)
-	ADDP_8H(15, 15, 16)
-	ZIP1_2D(9, 9, 10)
-	TBL_16B(10, 11, 2)
-	TBL_16B(11, 12, 2)
-	SMULL_8H(12, 13, 1)
-	SMULL2_8H(13, 13, 1)
-	SMULL_8H(16, 15, 1)
-	SMULL2_8H(15, 15, 1)
-	UMULL_16B(20, 9, 3)
-	UMULL2_16B(9, 9, 3)
-	ADDP_8H(17, 17, 18)
-	ADDP_8H(14, 19, 14)
-	ZIP1_2D(10, 10, 11)
-	ADDP_4S(11, 12, 13)
-	ADDP_4S(12, 16, 15)
-	SMULL_8H(13, 17, 1)
-	ADDP_8H(9, 20, 9)
-	SMULL2_8H(15, 17, 1)
-	SMULL_8H(16, 14, 1)
-	SMULL2_8H(14, 14, 1)
-	UZP2_8H(11, 11, 12)
-	UMULL_16B(12, 10, 3)
-	UMULL2_16B(10, 10, 3)
-	ADDP_4S(13, 13, 15)
-	ADD_8H(15, 11, 4)
-	SUB_8H(9, 9, 11)
-	TBL_16B(11, 11, 6)
-	ADDP_4S(14, 16, 14)
-	ADDP_8H(10, 12, 10)
-	UMULL_8H(12, 15, 5)
-	UMULL2_8H(15, 15, 5)
-	SUB_8H(9, 9, 11)
-	UZP2_8H(11, 13, 14)
-	SMULL_8H(13, 9, 7)
-	UZP2_8H(12, 12, 15)
-	SMULL2_8H(9, 9, 7)
-	ADD_8H(14, 11, 4)
-	SUB_8H(10, 10, 11)
-	TBL_16B(11, 11, 6)
-	SQXTUN_8H(12, 12)
-	UMULL_8H(15, 14, 5)
-	UZP2_8H(9, 13, 9)
-	UMULL2_8H(13, 14, 5)
-	SUB_8H(10, 10, 11)
-	SRSHR_8H(9, 9, 5)
-	SMULL_8H(11, 10, 7)
-	UZP2_8H(13, 15, 13)
-	SMULL2_8H(10, 10, 7)
-	SQXTN_8H(9, 9)
-	SQXTUN2_8H(12, 13)
-	UZP2_8H(10, 11, 10)
-	FMOVQ F12, 0(R0)
-	SRSHR_8H(10, 10, 5)
-	SQXTN2_8H(9, 10)
-	EOR_16B(9, 9, 8)
-	FMOVQ F9, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $64, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 176 bytes.
-TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(encodeParams_Ratio+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(encodeParams_Share+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 1168(R8), F3
-	ADD $(encodeParams_Offset+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(encodeParams_Scale+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	FMOVQ 9280(R8), F6
-	ADD $(encodeParams_Chroma+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ 544(R8), F8
-	PCALIGN $16
-loop:
-	FLDPQ 0(R3), (F9, F10)
-	FLDPQ 0(R4), (F11, F12)
-	FLDPQ 32(R3), (F13, F14)
-	UMULL_16B(15, 9, 0)
-	UMULL2_16B(16, 9, 0)
-	UMULL_16B(17, 10, 0)
-	UMULL2_16B(18, 10, 0)
-	TBL_16B(9, 9, 2)
-	TBL_16B(10, 10, 2)
-	UMULL_16B(19, 11, 0)
-	UMULL2_16B(20, 11, 0)
-	UMULL_16B(21, 12, 0)
-	ADDP_8H(15, 15, 16)
-	UMULL2_16B(16, 12, 0)
-	ADDP_8H(17, 17, 18)
-	ZIP1_2D(9, 9, 10)
-	TBL_16B(10, 11, 2)
-	TBL_16B(11, 12, 2)
-	SMULL_8H(12, 15, 1)
-	SMULL2_8H(15, 15, 1)
-	SMULL_8H(18, 17, 1)
-	SMULL2_8H(17, 17, 1)
-	UMULL_16B(22, 9, 3)
-	UMULL2_16B(9, 9, 3)
-	ADDP_8H(19, 19, 20)
-	ADDP_8H(16, 21, 16)
-	ZIP1_2D(10, 10, 11)
-	ADDP_4S(11, 12, 15)
-	UMULL_16B(12, 13, 0)
-	ADDP_4S(15, 18, 17)
-	SMULL_8H(17, 19, 1)
-	ADDP_8H(9, 22, 9)
-	SMULL2_8H(18, 19, 1)
-	SMULL_8H(19, 16, 1)
-	SMULL2_8H(16, 16, 1)
-	UZP2_8H(11, 11, 15)
-	UMULL_16B(15, 10, 3)
-	UMULL2_16B(10, 10, 3)
-	UMULL2_16B(20, 13, 0)
-	UMULL_16B(21, 14, 0)
-	ADDP_4S(17, 17, 18)
-	ADD_8H(18, 11, 4)
-	ADDP_4S(16, 19, 16)
-	UMULL2_16B(19, 14, 0)
-	TBL_16B(13, 13, 2)
-	ADDP_8H(10, 15, 10)
-	ADDP_8H(12, 12, 20)
-	UMULL_8H(15, 18, 5)
-	UMULL2_8H(18, 18, 5)
-	UZP2_8H(16, 17, 16)
-	TBL_16B(14, 14, 2)
-	ADD_8H(9, 10, 9)
-	SMULL_8H(10, 12, 1)
-	SMULL2_8H(12, 12, 1)
-	ADDP_8H(17, 21, 19)
-	ADD_8H(19, 16, 4)
-	UZP2_8H(15, 15, 18)
-	ADD_8H(11, 16, 11)
-	ZIP1_2D(13, 13, 14)
-	FLDPQ 32(R4), (F14, F16)
-	SMULL_8H(18, 17, 1)
-	UMULL_8H(20, 19, 5)
-	UMULL2_8H(19, 19, 5)
-	SUB_8H(9, 9, 11)
-	TBL_16B(11, 11, 6)
-	ADDP_4S(10, 10, 12)
-	SMULL2_8H(12, 17, 1)
-	UMULL_16B(17, 13, 3)
-	UMULL2_16B(13, 13, 3)
-	UMULL_16B(21, 14, 0)
-	UZP2_8H(19, 20, 19)
-	SUB_8H(9, 9, 11)
-	UMULL2_16B(11, 14, 0)
-	UMULL_16B(20, 16, 0)
-	ADDP_4S(12, 18, 12)
-	UMULL2_16B(18, 16, 0)
-	ADDP_8H(13, 17, 13)
-	SMULL_8H(17, 9, 7)
-	SMULL2_8H(9, 9, 7)
-	TBL_16B(14, 14, 2)
-	UZP2_8H(10, 10, 12)
-	ADDP_8H(11, 21, 11)
-	TBL_16B(12, 16, 2)
-	ADDP_8H(16, 20, 18)
-	SQXTUN_8H(15, 15)
-	SQXTUN_8H(18, 19)
-	UZP2_8H(9, 17, 9)
-	ADD_8H(17, 10, 4)
-	SMULL_8H(19, 11, 1)
-	SMULL2_8H(11, 11, 1)
-	SMULL_8H(20, 16, 1)
-	SMULL2_8H(16, 16, 1)
-	SRSHR_8H(9, 9, 6)
-	UMULL_8H(21, 17, 5)
-	UMULL2_8H(17, 17, 5)
-	ZIP1_2D(12, 14, 12)
-	ADDP_4S(11, 19, 11)
-	SQXTN_8H(9, 9)
-	ADDP_4S(14, 20, 16)
-	UMULL_16B(16, 12, 3)
-	UZP2_8H(17, 21, 17)
-	UMULL2_16B(12, 12, 3)
-	UZP2_8H(11, 11, 14)
-	SQXTUN2_8H(15, 17)
-	ADDP_8H(12, 16, 12)
-	ADD_8H(14, 11, 4)
-	ADD_8H(10, 11, 10)
-	FMOVQ F15, 0(R0)
-	ADD_8H(11, 12, 13)
-	UMULL_8H(12, 14, 5)
-	UMULL2_8H(13, 14, 5)
-	TBL_16B(14, 10, 6)
-	SUB_8H(10, 11, 10)
-	UZP2_8H(11, 12, 13)
-	SUB_8H(10, 10, 14)
-	SQXTUN2_8H(18, 11)
-	SMULL_8H(11, 10, 7)
-	SMULL2_8H(10, 10, 7)
-	FMOVQ F18, 0(R1)
-	UZP2_8H(10, 11, 10)
-	SRSHR_8H(10, 10, 6)
-	SQXTN2_8H(9, 10)
-	EOR_16B(9, 9, 8)
-	FMOVQ F9, 0(R2)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $64, R3
-	ADD $64, R4
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 96 bytes.
-TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(encodeParams_Ratio+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(encodeParams_Share+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 1168(R8), F3
-	ADD $(encodeParams_Offset+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(encodeParams_Scale+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	FMOVQ 9280(R8), F6
-	ADD $(encodeParams_Chroma+0), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ 544(R8), F8
-	FMOVQ encodeParams_Order+0(R7), F9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F10, F11)
-	FLDPQ 32(R1), (F12, F13)
-	UMULL_16B(14, 10, 0)
-	UMULL2_16B(15, 10, 0)
-	UMULL_16B(16, 11, 0)
-	UMULL2_16B(17, 11, 0)
-	TBL_16B(10, 10, 2)
-	TBL_16B(11, 11, 2)
-	UMULL_16B(18, 12, 0)
-	UMULL2_16B(19, 12, 0)
-	UMULL_16B(20, 13, 0)
-	ADDP_8H(14, 14, 15)
-	UMULL2_16B(15, 13, 0)
-	ADDP_8H(16, 16, 17)
-	ZIP1_2D(10, 10, 11)
-	TBL_16B(11, 12, 2)
-	TBL_16B(12, 13, 2)
-	SMULL_8H(13, 14, 1)
-	SMULL2_8H(14, 14, 1)
-	SMULL_8H(17, 16, 1)
-	SMULL2_8H(16, 16, 1)
-	UMULL_16B(21, 10, 3)
-	UMULL2_16B(10, 10, 3)
-	ADDP_8H(18, 18, 19)
-	ADDP_8H(15, 20, 15)
-	ZIP1_2D(11, 11, 12)
-	ADDP_4S(12, 13, 14)
-	ADDP_4S(13, 17, 16)
-	SMULL_8H(14, 18, 1)
-	ADDP_8H(10, 21, 10)
-	SMULL2_8H(16, 18, 1)
-	SMULL_8H(17, 15, 1)
-	SMULL2_8H(15, 15, 1)
-	UZP2_8H(12, 12, 13)
-	UMULL_16B(13, 11, 3)
-	UMULL2_16B(11, 11, 3)
-	ADDP_4S(14, 14, 16)
-	ADD_8H(16, 12, 4)
-	SUB_8H(10, 10, 12)
-	TBL_16B(12, 12, 6)
-	ADDP_4S(15, 17, 15)
-	ADDP_8H(11, 13, 11)
-	UMULL_8H(13, 16, 5)
-	UMULL2_8H(16, 16, 5)
-	SUB_8H(10, 10, 12)
-	UZP2_8H(12, 14, 15)
-	SMULL_8H(14, 10, 7)
-	UZP2_8H(13, 13, 16)
-	SMULL2_8H(10, 10, 7)
-	ADD_8H(15, 12, 4)
-	SUB_8H(11, 11, 12)
-	TBL_16B(12, 12, 6)
-	SQXTUN_8H(13, 13)
-	UMULL_8H(16, 15, 5)
-	UZP2_8H(10, 14, 10)
-	UMULL2_8H(14, 15, 5)
-	SUB_8H(11, 11, 12)
-	SRSHR_8H(10, 10, 5)
-	SMULL_8H(12, 11, 7)
-	UZP2_8H(14, 16, 14)
-	SMULL2_8H(11, 11, 7)
-	SQXTN_8H(10, 10)
-	SQXTUN2_8H(13, 14)
-	UZP2_8H(11, 12, 11)
-	SRSHR_8H(11, 11, 5)
-	SQXTN2_8H(10, 11)
-	EOR_16B(10, 10, 8)
-	ZIP1_16B(11, 13, 10)
-	ZIP2_16B(10, 13, 10)
-	TBL_16B(11, 11, 9)
-	TBL_16B(10, 10, 9)
-	FSTPQ (F11, F10), 0(R0)
-	ADD $32, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 768 bytes.
-TEXT ·clampColoursNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+120(R6), R5
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 144(R8), F0
-	FMOVQ 272(R8), F1
-	PCALIGN $16
-loop:
-	FLDPQ 0(R3), (F2, F3)
-	FLDPQ 0(R4), (F4, F5)
-	FLDPQ 0(R5), (F6, F7)
-	FLDPQ 32(R3), (F8, F9)
-	FLDPQ 32(R4), (F10, F11)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 64(R3), (F14, F15)
-	FLDPQ 64(R4), (F16, F17)
-	FLDPQ 64(R5), (F18, F19)
-	FCMGT_4S(20, 2, 0)
-	FCMGT_4S(21, 4, 0)
-	FCMGT_4S(22, 6, 0)
-	FCMGT_4S(23, 3, 0)
-	FCMGT_4S(24, 5, 0)
-	FCMGT_4S(25, 7, 0)
-	FCMGT_4S(26, 8, 0)
-	FCMGT_4S(27, 10, 0)
-	BSL_16B(20, 2, 0)
-	BSL_16B(21, 4, 0)
-	BSL_16B(22, 6, 0)
-	BSL_16B(23, 3, 0)
-	BSL_16B(24, 5, 0)
-	BSL_16B(25, 7, 0)
-	FMIN_4S(2, 20, 1)
-	FMIN_4S(3, 21, 1)
-	FMIN_4S(4, 22, 1)
-	FMIN_4S(5, 23, 1)
-	FMIN_4S(6, 24, 1)
-	FMIN_4S(7, 25, 1)
-	BSL_16B(26, 8, 0)
-	BSL_16B(27, 10, 0)
-	FCMGT_4S(8, 12, 0)
-	FCMGT_4S(10, 9, 0)
-	FCMGT_4S(20, 11, 0)
-	FSTPQ (F2, F5), 0(R0)
-	FSTPQ (F3, F6), 0(R1)
-	FSTPQ (F4, F7), 0(R2)
-	FMIN_4S(2, 26, 1)
-	FMIN_4S(3, 27, 1)
-	BSL_16B(8, 12, 0)
-	BSL_16B(10, 9, 0)
-	BSL_16B(20, 11, 0)
-	FCMGT_4S(4, 13, 0)
-	FCMGT_4S(5, 14, 0)
-	FCMGT_4S(6, 16, 0)
-	FMIN_4S(7, 8, 1)
-	FMIN_4S(8, 10, 1)
-	FMIN_4S(9, 20, 1)
-	FCMGT_4S(10, 18, 0)
-	FCMGT_4S(11, 15, 0)
-	BSL_16B(4, 13, 0)
-	BSL_16B(5, 14, 0)
-	BSL_16B(6, 16, 0)
-	FCMGT_4S(12, 17, 0)
-	FSTPQ (F2, F8), 32(R0)
-	FSTPQ (F3, F9), 32(R1)
-	FMIN_4S(2, 4, 1)
-	FMIN_4S(3, 5, 1)
-	FMIN_4S(4, 6, 1)
-	BSL_16B(10, 18, 0)
-	BSL_16B(11, 15, 0)
-	BSL_16B(12, 17, 0)
-	FCMGT_4S(5, 19, 0)
-	FLDPQ 96(R3), (F6, F8)
-	FSTPQ (F7, F2), 32(R2)
-	FMIN_4S(2, 10, 1)
-	FMIN_4S(7, 11, 1)
-	FMIN_4S(9, 12, 1)
-	FLDPQ 96(R4), (F10, F11)
-	FLDPQ 96(R5), (F12, F13)
-	BSL_16B(5, 19, 0)
-	FCMGT_4S(14, 6, 0)
-	FSTPQ (F3, F7), 64(R0)
-	FSTPQ (F4, F9), 64(R1)
-	FMIN_4S(3, 5, 1)
-	FCMGT_4S(4, 8, 0)
-	FCMGT_4S(5, 10, 0)
-	FCMGT_4S(7, 12, 0)
-	FCMGT_4S(9, 11, 0)
-	BSL_16B(14, 6, 0)
-	FCMGT_4S(6, 13, 0)
-	FSTPQ (F2, F3), 64(R2)
-	BSL_16B(4, 8, 0)
-	BSL_16B(5, 10, 0)
-	FMIN_4S(2, 14, 1)
-	BSL_16B(7, 12, 0)
-	BSL_16B(9, 11, 0)
-	BSL_16B(6, 13, 0)
-	FMIN_4S(3, 4, 1)
-	FMIN_4S(4, 5, 1)
-	FMIN_4S(5, 7, 1)
-	FMIN_4S(7, 9, 1)
-	FMIN_4S(6, 6, 1)
-	FSTPQ (F2, F3), 96(R0)
-	FSTPQ (F4, F7), 96(R1)
-	FSTPQ (F5, F6), 96(R2)
-	ADD $128, R0
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	ADD $128, R5
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 512 bytes.
-TEXT ·mixColoursNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(mixParams_Weights+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(mixParams_Offset+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(mixParams_Weights+8), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(mixParams_Weights+16), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ 144(R8), F4
-	FMOVQ 272(R8), F5
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 0(R3), (F10, F11)
-	FLDPQ 32(R1), (F12, F13)
-	FLDPQ 32(R2), (F14, F15)
-	FLDPQ 32(R3), (F16, F17)
-	FLDPQ 64(R1), (F18, F19)
-	FLDPQ 64(R2), (F20, F21)
-	FLDPQ 64(R3), (F22, F23)
-	FMUL_4S(6, 6, 0)
-	FMUL_4S(8, 8, 2)
-	FMUL_4S(10, 10, 3)
-	FMUL_4S(7, 7, 0)
-	FMUL_4S(9, 9, 2)
-	FMUL_4S(11, 11, 3)
-	FMUL_4S(12, 12, 0)
-	FMUL_4S(14, 14, 2)
-	FADD_4S(6, 1, 6)
-	FMUL_4S(16, 16, 3)
-	FMUL_4S(13, 13, 0)
-	FADD_4S(7, 1, 7)
-	FMUL_4S(15, 15, 2)
-	FMUL_4S(17, 17, 3)
-	FADD_4S(12, 1, 12)
-	FMUL_4S(18, 18, 0)
-	FADD_4S(6, 6, 8)
-	FMUL_4S(8, 20, 2)
-	FADD_4S(13, 1, 13)
-	FADD_4S(7, 7, 9)
-	FMUL_4S(9, 22, 3)
-	FMUL_4S(19, 19, 0)
-	FADD_4S(12, 12, 14)
-	FADD_4S(14, 1, 18)
-	FADD_4S(6, 6, 10)
-	FMUL_4S(10, 21, 2)
-	FADD_4S(13, 13, 15)
-	FADD_4S(7, 7, 11)
-	FMUL_4S(11, 23, 3)
-	FADD_4S(15, 1, 19)
-	FADD_4S(12, 12, 16)
-	FADD_4S(8, 14, 8)
-	FCMGT_4S(14, 6, 4)
-	FLDPQ 96(R1), (F16, F18)
-	FADD_4S(13, 13, 17)
-	FCMGT_4S(17, 7, 4)
-	FLDPQ 96(R2), (F19, F20)
-	FADD_4S(10, 15, 10)
-	FCMGT_4S(15, 12, 4)
-	FADD_4S(8, 8, 9)
-	BSL_16B(14, 6, 4)
-	FLDPQ 96(R3), (F6, F9)
-	FCMGT_4S(21, 13, 4)
-	BSL_16B(17, 7, 4)
-	FMUL_4S(7, 16, 0)
-	FADD_4S(10, 10, 11)
-	FMIN_4S(11, 14, 5)
-	BSL_16B(15, 12, 4)
-	FCMGT_4S(12, 8, 4)
-	FMIN_4S(14, 17, 5)
-	BSL_16B(21, 13, 4)
-	FMUL_4S(13, 19, 2)
-	FADD_4S(7, 1, 7)
-	FMIN_4S(15, 15, 5)
-	FCMGT_4S(16, 10, 4)
-	FMUL_4S(6, 6, 3)
-	FMIN_4S(17, 21, 5)
-	FSTPQ (F11, F14), 0(R0)
-	BSL_16B(12, 8, 4)
-	FMUL_4S(8, 18, 0)
-	FADD_4S(7, 7, 13)
-	FMUL_4S(11, 20, 2)
-	BSL_16B(16, 10, 4)
-	FMUL_4S(9, 9, 3)
-	FSTPQ (F15, F17), 32(R0)
-	FMIN_4S(10, 12, 5)
-	FADD_4S(8, 1, 8)
-	FMIN_4S(12, 16, 5)
-	FADD_4S(6, 7, 6)
-	FADD_4S(7, 8, 11)
-	FSTPQ (F10, F12), 64(R0)
-	FCMGT_4S(8, 6, 4)
-	FADD_4S(7, 7, 9)
-	BSL_16B(8, 6, 4)
-	FMIN_4S(6, 8, 5)
-	FCMGT_4S(8, 7, 4)
-	BSL_16B(8, 7, 4)
-	FMIN_4S(7, 8, 5)
-	FSTPQ (F6, F7), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 192 bytes.
-TEXT ·meanOfTwoNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	URHADD_16B(0, 0, 2)
-	URHADD_16B(1, 1, 3)
-	URHADD_16B(2, 4, 6)
-	URHADD_16B(3, 5, 7)
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 320 bytes.
-TEXT ·meanOfFourNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(meanParams_FromShift+0), R7, R10
-	VLD1R (R10), [V0.B16]
-	NEG_16B(0, 0)
-	ADD $(meanParams_Scale+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	ADD $(meanParams_Offset+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	ADD $(meanParams_Largest+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(meanParams_ToShift+0), R7, R10
-	VLD1R (R10), [V4.B16]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 0(R2), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	FLDPQ 32(R2), (F11, F12)
-	FLDPQ 64(R1), (F13, F14)
-	FLDPQ 64(R2), (F15, F16)
-	FLDPQ 96(R1), (F17, F18)
-	FLDPQ 96(R2), (F19, F20)
-	USHL_8H(5, 5, 0)
-	USHL_8H(7, 7, 0)
-	USHL_8H(6, 6, 0)
-	USHL_8H(8, 8, 0)
-	USHL_8H(9, 9, 0)
-	USHL_8H(11, 11, 0)
-	USHL_8H(10, 10, 0)
-	ADD_8H(5, 5, 7)
-	USHL_8H(7, 12, 0)
-	ADD_8H(6, 6, 8)
-	USHL_8H(8, 13, 0)
-	ADD_8H(9, 9, 11)
-	USHL_8H(11, 15, 0)
-	SMULL_8H(12, 5, 1)
-	SMULL2_8H(5, 5, 1)
-	SMULL_8H(13, 6, 1)
-	SMULL2_8H(6, 6, 1)
-	SMULL_8H(15, 9, 1)
-	SMULL2_8H(9, 9, 1)
-	ADD_8H(7, 10, 7)
-	ADD_8H(8, 8, 11)
-	USHL_8H(10, 14, 0)
-	ADDP_4S(5, 12, 5)
-	USHL_8H(11, 16, 0)
-	ADDP_4S(6, 13, 6)
-	SMULL_8H(12, 7, 1)
-	ADDP_4S(9, 15, 9)
-	SMULL2_8H(7, 7, 1)
-	ADD_4S(5, 5, 2)
-	SMULL_8H(13, 8, 1)
-	ADD_4S(6, 6, 2)
-	SMULL2_8H(8, 8, 1)
-	ADD_4S(9, 9, 2)
-	ADD_8H(10, 10, 11)
-	SQSHRUN_4S(5, 5, 14)
-	ADDP_4S(7, 12, 7)
-	USHL_8H(11, 17, 0)
-	USHL_8H(12, 19, 0)
-	SQSHRUN_4S(9, 9, 14)
-	ADDP_4S(8, 13, 8)
-	SQSHRUN2_4S(5, 6, 14)
-	ADD_4S(6, 7, 2)
-	SMULL_8H(7, 10, 1)
-	SMULL2_8H(10, 10, 1)
-	ADD_8H(11, 11, 12)
-	ADD_4S(8, 8, 2)
-	UMIN_8H(5, 5, 3)
-	SQSHRUN2_4S(9, 6, 14)
-	USHL_8H(6, 18, 0)
-	USHL_8H(12, 20, 0)
-	SMULL_8H(13, 11, 1)
-	ADDP_4S(7, 7, 10)
-	USHL_8H(5, 5, 4)
-	UMIN_8H(9, 9, 3)
-	SQSHRUN_4S(8, 8, 14)
-	SMULL2_8H(10, 11, 1)
-	ADD_8H(6, 6, 12)
-	ADD_4S(7, 7, 2)
-	USHL_8H(9, 9, 4)
-	SMULL_8H(11, 6, 1)
-	SQSHRUN2_4S(8, 7, 14)
-	ADDP_4S(7, 13, 10)
-	FSTPQ (F5, F9), 0(R0)
-	SMULL2_8H(5, 6, 1)
-	UMIN_8H(6, 8, 3)
-	ADD_4S(7, 7, 2)
-	ADDP_4S(5, 11, 5)
-	USHL_8H(6, 6, 4)
-	SQSHRUN_4S(7, 7, 14)
-	ADD_4S(5, 5, 2)
-	SQSHRUN2_4S(7, 5, 14)
-	UMIN_8H(5, 7, 3)
-	USHL_8H(5, 5, 4)
-	FSTPQ (F6, F5), 32(R0)
-	ADD $64, R0
-	ADD $128, R1
-	ADD $128, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 256 bytes.
-TEXT ·split2x8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD2.P 32(R2), [V0.B16, V1.B16]
-	VLD2.P 32(R2), [V2.B16, V3.B16]
-	VLD2.P 32(R2), [V4.B16, V5.B16]
-	VLD2.P 32(R2), [V6.B16, V7.B16]
-	FSTPQ (F0, F2), 0(R0)
-	FSTPQ (F1, F3), 0(R1)
-	FSTPQ (F4, F6), 32(R0)
-	FSTPQ (F5, F7), 32(R1)
+	ORR_16B(11, 15, 11)
+	FSTPQ (F9, F10), 0(R0)
+	UZP2_8H(9, 14, 13)
+	ORR_16B(10, 11, 8)
+	UZP2_8H(11, 16, 12)
+	SRSHR_8H(9, 9, 7)
+	SRSHR_8H(11, 11, 7)
+	SHL_8H(11, 11, 8)
+	ORR_16B(9, 9, 11)
+	ORR_16B(9, 9, 8)
+	FSTPQ (F10, F9), 32(R0)
 	ADD $64, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -11626,1941 +12397,1170 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 256 bytes.
-TEXT ·merge2x8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F2)
-	FLDPQ 0(R2), (F1, F3)
-	FLDPQ 32(R1), (F4, F6)
-	FLDPQ 32(R2), (F5, F7)
-	VST2.P [V0.B16, V1.B16], 32(R0)
-	VST2.P [V2.B16, V3.B16], 32(R0)
-	VST2.P [V4.B16, V5.B16], 32(R0)
-	VST2.P [V6.B16, V7.B16], 32(R0)
-	ADD $64, R1
-	ADD $64, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 512 bytes.
-TEXT ·split2x16NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD2.P 32(R2), [V0.H8, V1.H8]
-	VLD2.P 32(R2), [V2.H8, V3.H8]
-	VLD2.P 32(R2), [V4.H8, V5.H8]
-	VLD2.P 32(R2), [V6.H8, V7.H8]
-	VLD2.P 32(R2), [V8.H8, V9.H8]
-	VLD2.P 32(R2), [V10.H8, V11.H8]
-	VLD2.P 32(R2), [V12.H8, V13.H8]
-	VLD2.P 32(R2), [V14.H8, V15.H8]
-	FSTPQ (F0, F2), 0(R0)
-	FSTPQ (F1, F3), 0(R1)
-	FSTPQ (F4, F6), 32(R0)
-	FSTPQ (F5, F7), 32(R1)
-	FSTPQ (F8, F10), 64(R0)
-	FSTPQ (F9, F11), 64(R1)
-	FSTPQ (F12, F14), 96(R0)
-	FSTPQ (F13, F15), 96(R1)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 512 bytes.
-TEXT ·merge2x16NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F2)
-	FLDPQ 0(R2), (F1, F3)
-	FLDPQ 32(R1), (F4, F6)
-	FLDPQ 32(R2), (F5, F7)
-	FLDPQ 64(R1), (F8, F10)
-	FLDPQ 64(R2), (F9, F11)
-	FLDPQ 96(R1), (F12, F14)
-	FLDPQ 96(R2), (F13, F15)
-	VST2.P [V0.H8, V1.H8], 32(R0)
-	VST2.P [V2.H8, V3.H8], 32(R0)
-	VST2.P [V4.H8, V5.H8], 32(R0)
-	VST2.P [V6.H8, V7.H8], 32(R0)
-	VST2.P [V8.H8, V9.H8], 32(R0)
-	VST2.P [V10.H8, V11.H8], 32(R0)
-	VST2.P [V12.H8, V13.H8], 32(R0)
-	VST2.P [V14.H8, V15.H8], 32(R0)
-	ADD $128, R1
-	ADD $128, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 1024 bytes.
-TEXT ·split2x32NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD2.P 32(R2), [V0.S4, V1.S4]
-	VLD2.P 32(R2), [V2.S4, V3.S4]
-	VLD2.P 32(R2), [V4.S4, V5.S4]
-	VLD2.P 32(R2), [V6.S4, V7.S4]
-	VLD2.P 32(R2), [V8.S4, V9.S4]
-	VLD2.P 32(R2), [V10.S4, V11.S4]
-	VLD2.P 32(R2), [V12.S4, V13.S4]
-	VLD2.P 32(R2), [V14.S4, V15.S4]
-	VLD2.P 32(R2), [V16.S4, V17.S4]
-	VLD2.P 32(R2), [V18.S4, V19.S4]
-	VLD2.P 32(R2), [V20.S4, V21.S4]
-	VLD2.P 32(R2), [V22.S4, V23.S4]
-	VLD2.P 32(R2), [V24.S4, V25.S4]
-	VLD2.P 32(R2), [V26.S4, V27.S4]
-	VLD2.P 32(R2), [V28.S4, V29.S4]
-	FSTPQ (F0, F2), 0(R0)
-	FSTPQ (F1, F3), 0(R1)
-	FSTPQ (F4, F6), 32(R0)
-	FSTPQ (F5, F7), 32(R1)
-	FSTPQ (F8, F10), 64(R0)
-	FSTPQ (F9, F11), 64(R1)
-	FSTPQ (F12, F14), 96(R0)
-	FSTPQ (F13, F15), 96(R1)
-	FSTPQ (F16, F18), 128(R0)
-	FSTPQ (F17, F19), 128(R1)
-	FSTPQ (F20, F22), 160(R0)
-	FSTPQ (F21, F23), 160(R1)
-	FSTPQ (F24, F26), 192(R0)
-	FSTPQ (F25, F27), 192(R1)
-	VLD2.P 32(R2), [V0.S4, V1.S4]
-	FSTPQ (F28, F0), 224(R0)
-	FSTPQ (F29, F1), 224(R1)
-	ADD $256, R0
-	ADD $256, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 1024 bytes.
-TEXT ·merge2x32NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F2)
-	FLDPQ 0(R2), (F1, F3)
-	FLDPQ 32(R1), (F4, F6)
-	FLDPQ 32(R2), (F5, F7)
-	FLDPQ 64(R1), (F8, F10)
-	FLDPQ 64(R2), (F9, F11)
-	FLDPQ 96(R1), (F12, F14)
-	FLDPQ 96(R2), (F13, F15)
-	FLDPQ 128(R1), (F16, F18)
-	FLDPQ 128(R2), (F17, F19)
-	FLDPQ 160(R1), (F20, F22)
-	VST2.P [V0.S4, V1.S4], 32(R0)
-	VST2.P [V2.S4, V3.S4], 32(R0)
-	VST2.P [V4.S4, V5.S4], 32(R0)
-	VST2.P [V6.S4, V7.S4], 32(R0)
-	VST2.P [V8.S4, V9.S4], 32(R0)
-	VST2.P [V10.S4, V11.S4], 32(R0)
-	VST2.P [V12.S4, V13.S4], 32(R0)
-	VST2.P [V14.S4, V15.S4], 32(R0)
-	VST2.P [V16.S4, V17.S4], 32(R0)
-	VST2.P [V18.S4, V19.S4], 32(R0)
-	FLDPQ 160(R2), (F21, F23)
-	FLDPQ 192(R1), (F0, F2)
-	FLDPQ 192(R2), (F1, F3)
-	FLDPQ 224(R1), (F4, F6)
-	FLDPQ 224(R2), (F5, F7)
-	VST2.P [V20.S4, V21.S4], 32(R0)
-	VST2.P [V22.S4, V23.S4], 32(R0)
-	VST2.P [V0.S4, V1.S4], 32(R0)
-	VST2.P [V2.S4, V3.S4], 32(R0)
-	VST2.P [V4.S4, V5.S4], 32(R0)
-	VST2.P [V6.S4, V7.S4], 32(R0)
-	ADD $256, R1
-	ADD $256, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·split3x8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD3.P 48(R3), [V0.B16, V1.B16, V2.B16]
-	VLD3.P 48(R3), [V3.B16, V4.B16, V5.B16]
-	VLD3.P 48(R3), [V6.B16, V7.B16, V8.B16]
-	VLD3.P 48(R3), [V9.B16, V10.B16, V11.B16]
-	FSTPQ (F0, F3), 0(R0)
-	FSTPQ (F1, F4), 0(R1)
-	FSTPQ (F2, F5), 0(R2)
-	FSTPQ (F6, F9), 32(R0)
-	FSTPQ (F7, F10), 32(R1)
-	FSTPQ (F8, F11), 32(R2)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·merge3x8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F3)
-	FLDPQ 0(R2), (F1, F4)
-	FLDPQ 0(R3), (F2, F5)
-	FLDPQ 32(R1), (F6, F9)
-	FLDPQ 32(R2), (F7, F10)
-	FLDPQ 32(R3), (F8, F11)
-	VST3.P [V0.B16, V1.B16, V2.B16], 48(R0)
-	VST3.P [V3.B16, V4.B16, V5.B16], 48(R0)
-	VST3.P [V6.B16, V7.B16, V8.B16], 48(R0)
-	VST3.P [V9.B16, V10.B16, V11.B16], 48(R0)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 768 bytes.
-TEXT ·split3x16NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD3.P 48(R3), [V0.H8, V1.H8, V2.H8]
-	VLD3.P 48(R3), [V3.H8, V4.H8, V5.H8]
-	VLD3.P 48(R3), [V6.H8, V7.H8, V8.H8]
-	VLD3.P 48(R3), [V9.H8, V10.H8, V11.H8]
-	VLD3.P 48(R3), [V12.H8, V13.H8, V14.H8]
-	VLD3.P 48(R3), [V15.H8, V16.H8, V17.H8]
-	VLD3.P 48(R3), [V18.H8, V19.H8, V20.H8]
-	VLD3.P 48(R3), [V21.H8, V22.H8, V23.H8]
-	FSTPQ (F0, F3), 0(R0)
-	FSTPQ (F1, F4), 0(R1)
-	FSTPQ (F2, F5), 0(R2)
-	FSTPQ (F6, F9), 32(R0)
-	FSTPQ (F7, F10), 32(R1)
-	FSTPQ (F8, F11), 32(R2)
-	FSTPQ (F12, F15), 64(R0)
-	FSTPQ (F13, F16), 64(R1)
-	FSTPQ (F14, F17), 64(R2)
-	FSTPQ (F18, F21), 96(R0)
-	FSTPQ (F19, F22), 96(R1)
-	FSTPQ (F20, F23), 96(R2)
-	ADD $128, R0
-	ADD $128, R1
-	ADD $128, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 768 bytes.
-TEXT ·merge3x16NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F3)
-	FLDPQ 0(R2), (F1, F4)
-	FLDPQ 0(R3), (F2, F5)
-	FLDPQ 32(R1), (F6, F9)
-	FLDPQ 32(R2), (F7, F10)
-	FLDPQ 32(R3), (F8, F11)
-	FLDPQ 64(R1), (F12, F15)
-	FLDPQ 64(R2), (F13, F16)
-	FLDPQ 64(R3), (F14, F17)
-	FLDPQ 96(R1), (F18, F21)
-	FLDPQ 96(R2), (F19, F22)
-	FLDPQ 96(R3), (F20, F23)
-	VST3.P [V0.H8, V1.H8, V2.H8], 48(R0)
-	VST3.P [V3.H8, V4.H8, V5.H8], 48(R0)
-	VST3.P [V6.H8, V7.H8, V8.H8], 48(R0)
-	VST3.P [V9.H8, V10.H8, V11.H8], 48(R0)
-	VST3.P [V12.H8, V13.H8, V14.H8], 48(R0)
-	VST3.P [V15.H8, V16.H8, V17.H8], 48(R0)
-	VST3.P [V18.H8, V19.H8, V20.H8], 48(R0)
-	VST3.P [V21.H8, V22.H8, V23.H8], 48(R0)
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 1536 bytes.
-TEXT ·split3x32NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD3.P 48(R3), [V0.S4, V1.S4, V2.S4]
-	VLD3.P 48(R3), [V3.S4, V4.S4, V5.S4]
-	VLD3.P 48(R3), [V6.S4, V7.S4, V8.S4]
-	VLD3.P 48(R3), [V9.S4, V10.S4, V11.S4]
-	VLD3.P 48(R3), [V12.S4, V13.S4, V14.S4]
-	VLD3.P 48(R3), [V15.S4, V16.S4, V17.S4]
-	VLD3.P 48(R3), [V18.S4, V19.S4, V20.S4]
-	VLD3.P 48(R3), [V21.S4, V22.S4, V23.S4]
-	FSTPQ (F0, F3), 0(R0)
-	FSTPQ (F1, F4), 0(R1)
-	FSTPQ (F2, F5), 0(R2)
-	FSTPQ (F6, F9), 32(R0)
-	FSTPQ (F7, F10), 32(R1)
-	FSTPQ (F8, F11), 32(R2)
-	FSTPQ (F12, F15), 64(R0)
-	FSTPQ (F13, F16), 64(R1)
-	FSTPQ (F14, F17), 64(R2)
-	FSTPQ (F18, F21), 96(R0)
-	FSTPQ (F19, F22), 96(R1)
-	FSTPQ (F20, F23), 96(R2)
-	VLD3.P 48(R3), [V0.S4, V1.S4, V2.S4]
-	VLD3.P 48(R3), [V3.S4, V4.S4, V5.S4]
-	VLD3.P 48(R3), [V6.S4, V7.S4, V8.S4]
-	VLD3.P 48(R3), [V9.S4, V10.S4, V11.S4]
-	VLD3.P 48(R3), [V12.S4, V13.S4, V14.S4]
-	VLD3.P 48(R3), [V15.S4, V16.S4, V17.S4]
-	VLD3.P 48(R3), [V18.S4, V19.S4, V20.S4]
-	VLD3.P 48(R3), [V21.S4, V22.S4, V23.S4]
-	FSTPQ (F0, F3), 128(R0)
-	FSTPQ (F1, F4), 128(R1)
-	FSTPQ (F2, F5), 128(R2)
-	FSTPQ (F6, F9), 160(R0)
-	FSTPQ (F7, F10), 160(R1)
-	FSTPQ (F8, F11), 160(R2)
-	FSTPQ (F12, F15), 192(R0)
-	FSTPQ (F13, F16), 192(R1)
-	FSTPQ (F14, F17), 192(R2)
-	FSTPQ (F18, F21), 224(R0)
-	FSTPQ (F19, F22), 224(R1)
-	FSTPQ (F20, F23), 224(R2)
-	ADD $256, R0
-	ADD $256, R1
-	ADD $256, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 1536 bytes.
-TEXT ·merge3x32NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F3)
-	FLDPQ 0(R2), (F1, F4)
-	FLDPQ 0(R3), (F2, F5)
-	FLDPQ 32(R1), (F6, F9)
-	FLDPQ 32(R2), (F7, F10)
-	FLDPQ 32(R3), (F8, F11)
-	FLDPQ 64(R1), (F12, F15)
-	FLDPQ 64(R2), (F13, F16)
-	FLDPQ 64(R3), (F14, F17)
-	FLDPQ 96(R1), (F18, F21)
-	FLDPQ 96(R2), (F19, F22)
-	FLDPQ 96(R3), (F20, F23)
-	VST3.P [V0.S4, V1.S4, V2.S4], 48(R0)
-	VST3.P [V3.S4, V4.S4, V5.S4], 48(R0)
-	FLDPQ 128(R1), (F0, F3)
-	VST3.P [V6.S4, V7.S4, V8.S4], 48(R0)
-	VST3.P [V9.S4, V10.S4, V11.S4], 48(R0)
-	FLDPQ 128(R2), (F1, F4)
-	VST3.P [V12.S4, V13.S4, V14.S4], 48(R0)
-	VST3.P [V15.S4, V16.S4, V17.S4], 48(R0)
-	FLDPQ 128(R3), (F2, F5)
-	VST3.P [V18.S4, V19.S4, V20.S4], 48(R0)
-	VST3.P [V21.S4, V22.S4, V23.S4], 48(R0)
-	FLDPQ 160(R1), (F6, F9)
-	FLDPQ 160(R2), (F7, F10)
-	FLDPQ 160(R3), (F8, F11)
-	FLDPQ 192(R1), (F12, F15)
-	FLDPQ 192(R2), (F13, F16)
-	FLDPQ 192(R3), (F14, F17)
-	FLDPQ 224(R1), (F18, F21)
-	VST3.P [V0.S4, V1.S4, V2.S4], 48(R0)
-	VST3.P [V3.S4, V4.S4, V5.S4], 48(R0)
-	FLDPQ 224(R2), (F19, F22)
-	FLDPQ 224(R3), (F20, F23)
-	VST3.P [V6.S4, V7.S4, V8.S4], 48(R0)
-	VST3.P [V9.S4, V10.S4, V11.S4], 48(R0)
-	VST3.P [V12.S4, V13.S4, V14.S4], 48(R0)
-	VST3.P [V15.S4, V16.S4, V17.S4], 48(R0)
-	VST3.P [V18.S4, V19.S4, V20.S4], 48(R0)
-	VST3.P [V21.S4, V22.S4, V23.S4], 48(R0)
-	ADD $256, R1
-	ADD $256, R2
-	ADD $256, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 512 bytes.
-TEXT ·split4x8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD4.P 64(R4), [V0.B16, V1.B16, V2.B16, V3.B16]
-	VLD4.P 64(R4), [V4.B16, V5.B16, V6.B16, V7.B16]
-	VLD4.P 64(R4), [V8.B16, V9.B16, V10.B16, V11.B16]
-	VLD4.P 64(R4), [V12.B16, V13.B16, V14.B16, V15.B16]
-	FSTPQ (F0, F4), 0(R0)
-	FSTPQ (F1, F5), 0(R1)
-	FSTPQ (F2, F6), 0(R2)
-	FSTPQ (F3, F7), 0(R3)
-	FSTPQ (F8, F12), 32(R0)
-	FSTPQ (F9, F13), 32(R1)
-	FSTPQ (F10, F14), 32(R2)
-	FSTPQ (F11, F15), 32(R3)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 512 bytes.
-TEXT ·merge4x8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F4)
-	FLDPQ 0(R2), (F1, F5)
-	FLDPQ 0(R3), (F2, F6)
-	FLDPQ 0(R4), (F3, F7)
-	FLDPQ 32(R1), (F8, F12)
-	FLDPQ 32(R2), (F9, F13)
-	FLDPQ 32(R3), (F10, F14)
-	FLDPQ 32(R4), (F11, F15)
-	VST4.P [V0.B16, V1.B16, V2.B16, V3.B16], 64(R0)
-	VST4.P [V4.B16, V5.B16, V6.B16, V7.B16], 64(R0)
-	VST4.P [V8.B16, V9.B16, V10.B16, V11.B16], 64(R0)
-	VST4.P [V12.B16, V13.B16, V14.B16, V15.B16], 64(R0)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 1024 bytes.
-TEXT ·split4x16NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD4.P 64(R4), [V0.H8, V1.H8, V2.H8, V3.H8]
-	VLD4.P 64(R4), [V4.H8, V5.H8, V6.H8, V7.H8]
-	VLD4.P 64(R4), [V8.H8, V9.H8, V10.H8, V11.H8]
-	VLD4.P 64(R4), [V12.H8, V13.H8, V14.H8, V15.H8]
-	VLD4.P 64(R4), [V16.H8, V17.H8, V18.H8, V19.H8]
-	VLD4.P 64(R4), [V20.H8, V21.H8, V22.H8, V23.H8]
-	VLD4.P 64(R4), [V24.H8, V25.H8, V26.H8, V27.H8]
-	VLD4.P 64(R4), [V28.H8, V29.H8, V30.H8, V31.H8]
-	FSTPQ (F0, F4), 0(R0)
-	FSTPQ (F1, F5), 0(R1)
-	FSTPQ (F2, F6), 0(R2)
-	FSTPQ (F3, F7), 0(R3)
-	FSTPQ (F8, F12), 32(R0)
-	FSTPQ (F9, F13), 32(R1)
-	FSTPQ (F10, F14), 32(R2)
-	FSTPQ (F11, F15), 32(R3)
-	FSTPQ (F16, F20), 64(R0)
-	FSTPQ (F17, F21), 64(R1)
-	FSTPQ (F18, F22), 64(R2)
-	FSTPQ (F19, F23), 64(R3)
-	FSTPQ (F24, F28), 96(R0)
-	FSTPQ (F25, F29), 96(R1)
-	FSTPQ (F26, F30), 96(R2)
-	FSTPQ (F27, F31), 96(R3)
-	ADD $128, R0
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 1024 bytes.
-TEXT ·merge4x16NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F4)
-	FLDPQ 0(R2), (F1, F5)
-	FLDPQ 0(R3), (F2, F6)
-	FLDPQ 0(R4), (F3, F7)
-	FLDPQ 32(R1), (F8, F12)
-	FLDPQ 32(R2), (F9, F13)
-	FLDPQ 32(R3), (F10, F14)
-	FLDPQ 32(R4), (F11, F15)
-	FLDPQ 64(R1), (F16, F20)
-	FLDPQ 64(R2), (F17, F21)
-	FLDPQ 64(R3), (F18, F22)
-	FLDPQ 64(R4), (F19, F23)
-	FLDPQ 96(R1), (F24, F28)
-	VST4.P [V0.H8, V1.H8, V2.H8, V3.H8], 64(R0)
-	VST4.P [V4.H8, V5.H8, V6.H8, V7.H8], 64(R0)
-	FLDPQ 96(R2), (F25, F29)
-	FLDPQ 96(R3), (F26, F30)
-	VST4.P [V8.H8, V9.H8, V10.H8, V11.H8], 64(R0)
-	VST4.P [V12.H8, V13.H8, V14.H8, V15.H8], 64(R0)
-	FLDPQ 96(R4), (F27, F31)
-	VST4.P [V16.H8, V17.H8, V18.H8, V19.H8], 64(R0)
-	VST4.P [V20.H8, V21.H8, V22.H8, V23.H8], 64(R0)
-	VST4.P [V24.H8, V25.H8, V26.H8, V27.H8], 64(R0)
-	VST4.P [V28.H8, V29.H8, V30.H8, V31.H8], 64(R0)
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 2048 bytes.
-TEXT ·split4x32NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	VLD4.P 64(R4), [V0.S4, V1.S4, V2.S4, V3.S4]
-	VLD4.P 64(R4), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD4.P 64(R4), [V8.S4, V9.S4, V10.S4, V11.S4]
-	VLD4.P 64(R4), [V12.S4, V13.S4, V14.S4, V15.S4]
-	VLD4.P 64(R4), [V16.S4, V17.S4, V18.S4, V19.S4]
-	VLD4.P 64(R4), [V20.S4, V21.S4, V22.S4, V23.S4]
-	FSTPQ (F0, F4), 0(R0)
-	FSTPQ (F1, F5), 0(R1)
-	FSTPQ (F2, F6), 0(R2)
-	FSTPQ (F3, F7), 0(R3)
-	FSTPQ (F8, F12), 32(R0)
-	FSTPQ (F9, F13), 32(R1)
-	FSTPQ (F10, F14), 32(R2)
-	FSTPQ (F11, F15), 32(R3)
-	FSTPQ (F16, F20), 64(R0)
-	FSTPQ (F17, F21), 64(R1)
-	FSTPQ (F18, F22), 64(R2)
-	FSTPQ (F19, F23), 64(R3)
-	VLD4.P 64(R4), [V0.S4, V1.S4, V2.S4, V3.S4]
-	VLD4.P 64(R4), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD4.P 64(R4), [V8.S4, V9.S4, V10.S4, V11.S4]
-	VLD4.P 64(R4), [V12.S4, V13.S4, V14.S4, V15.S4]
-	VLD4.P 64(R4), [V16.S4, V17.S4, V18.S4, V19.S4]
-	VLD4.P 64(R4), [V20.S4, V21.S4, V22.S4, V23.S4]
-	FSTPQ (F0, F4), 96(R0)
-	FSTPQ (F1, F5), 96(R1)
-	FSTPQ (F2, F6), 96(R2)
-	FSTPQ (F3, F7), 96(R3)
-	FSTPQ (F8, F12), 128(R0)
-	FSTPQ (F9, F13), 128(R1)
-	FSTPQ (F10, F14), 128(R2)
-	FSTPQ (F11, F15), 128(R3)
-	FSTPQ (F16, F20), 160(R0)
-	FSTPQ (F17, F21), 160(R1)
-	FSTPQ (F18, F22), 160(R2)
-	FSTPQ (F19, F23), 160(R3)
-	VLD4.P 64(R4), [V0.S4, V1.S4, V2.S4, V3.S4]
-	VLD4.P 64(R4), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD4.P 64(R4), [V8.S4, V9.S4, V10.S4, V11.S4]
-	VLD4.P 64(R4), [V12.S4, V13.S4, V14.S4, V15.S4]
-	FSTPQ (F0, F4), 192(R0)
-	FSTPQ (F1, F5), 192(R1)
-	FSTPQ (F2, F6), 192(R2)
-	FSTPQ (F3, F7), 192(R3)
-	FSTPQ (F8, F12), 224(R0)
-	FSTPQ (F9, F13), 224(R1)
-	FSTPQ (F10, F14), 224(R2)
-	FSTPQ (F11, F15), 224(R3)
-	ADD $256, R0
-	ADD $256, R1
-	ADD $256, R2
-	ADD $256, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 2048 bytes.
-TEXT ·merge4x32NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F0, F4)
-	FLDPQ 0(R2), (F1, F5)
-	FLDPQ 0(R3), (F2, F6)
-	FLDPQ 0(R4), (F3, F7)
-	FLDPQ 32(R1), (F8, F12)
-	FLDPQ 32(R2), (F9, F13)
-	FLDPQ 32(R3), (F10, F14)
-	FLDPQ 32(R4), (F11, F15)
-	FLDPQ 64(R1), (F16, F20)
-	FLDPQ 64(R2), (F17, F21)
-	FLDPQ 64(R3), (F18, F22)
-	FLDPQ 64(R4), (F19, F23)
-	FLDPQ 96(R1), (F24, F28)
-	VST4.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
-	VST4.P [V4.S4, V5.S4, V6.S4, V7.S4], 64(R0)
-	FLDPQ 96(R2), (F25, F29)
-	FLDPQ 96(R3), (F26, F30)
-	VST4.P [V8.S4, V9.S4, V10.S4, V11.S4], 64(R0)
-	VST4.P [V12.S4, V13.S4, V14.S4, V15.S4], 64(R0)
-	FLDPQ 96(R4), (F27, F31)
-	FLDPQ 128(R1), (F0, F4)
-	VST4.P [V16.S4, V17.S4, V18.S4, V19.S4], 64(R0)
-	VST4.P [V20.S4, V21.S4, V22.S4, V23.S4], 64(R0)
-	FLDPQ 128(R2), (F1, F5)
-	FLDPQ 128(R3), (F2, F6)
-	FLDPQ 128(R4), (F3, F7)
-	FLDPQ 160(R1), (F8, F12)
-	FLDPQ 160(R2), (F9, F13)
-	FLDPQ 160(R3), (F10, F14)
-	VST4.P [V24.S4, V25.S4, V26.S4, V27.S4], 64(R0)
-	VST4.P [V28.S4, V29.S4, V30.S4, V31.S4], 64(R0)
-	FLDPQ 160(R4), (F11, F15)
-	FLDPQ 192(R1), (F16, F20)
-	FLDPQ 192(R2), (F17, F21)
-	FLDPQ 192(R3), (F18, F22)
-	VST4.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
-	VST4.P [V4.S4, V5.S4, V6.S4, V7.S4], 64(R0)
-	FLDPQ 192(R4), (F19, F23)
-	FLDPQ 224(R1), (F0, F4)
-	FLDPQ 224(R2), (F1, F5)
-	FLDPQ 224(R3), (F2, F6)
-	VST4.P [V8.S4, V9.S4, V10.S4, V11.S4], 64(R0)
-	VST4.P [V12.S4, V13.S4, V14.S4, V15.S4], 64(R0)
-	FLDPQ 224(R4), (F3, F7)
-	VST4.P [V16.S4, V17.S4, V18.S4, V19.S4], 64(R0)
-	VST4.P [V20.S4, V21.S4, V22.S4, V23.S4], 64(R0)
-	VST4.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
-	VST4.P [V4.S4, V5.S4, V6.S4, V7.S4], 64(R0)
-	ADD $256, R1
-	ADD $256, R2
-	ADD $256, R3
-	ADD $256, R4
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-DATA literals<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+16(SB)/8, $0x0707070707070707
-DATA literals<>+24(SB)/8, $0x0707070707070707
-DATA literals<>+32(SB)/8, $0x0808080808080808
-DATA literals<>+40(SB)/8, $0x0808080808080808
-DATA literals<>+48(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+56(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+64(SB)/8, $0x0e9726460e972646
-DATA literals<>+72(SB)/8, $0x0e9726460e972646
-DATA literals<>+80(SB)/8, $0x00004b2300004b23
-DATA literals<>+88(SB)/8, $0x00004b2300004b23
-DATA literals<>+96(SB)/8, $0x0000400000004000
-DATA literals<>+104(SB)/8, $0x0000400000004000
-DATA literals<>+112(SB)/8, $0x0080008000800080
-DATA literals<>+120(SB)/8, $0x0080008000800080
-DATA literals<>+128(SB)/8, $0x0101010101010101
-DATA literals<>+136(SB)/8, $0x0101010101010101
-DATA literals<>+144(SB)/8, $0x0000000000000000
-DATA literals<>+152(SB)/8, $0x0000000000000000
-DATA literals<>+160(SB)/8, $0x437f0000437f0000
-DATA literals<>+168(SB)/8, $0x437f0000437f0000
-DATA literals<>+176(SB)/8, $0x000000ff000000ff
-DATA literals<>+184(SB)/8, $0x000000ff000000ff
-DATA literals<>+192(SB)/8, $0x3e9916873e991687
-DATA literals<>+200(SB)/8, $0x3e9916873e991687
-DATA literals<>+208(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+216(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+224(SB)/8, $0x3de978d53de978d5
-DATA literals<>+232(SB)/8, $0x3de978d53de978d5
-DATA literals<>+240(SB)/8, $0x7fc000007fc00000
-DATA literals<>+248(SB)/8, $0x7fc000007fc00000
-DATA literals<>+256(SB)/8, $0x8000000080000000
-DATA literals<>+264(SB)/8, $0x8000000080000000
-DATA literals<>+272(SB)/8, $0x3f8000003f800000
-DATA literals<>+280(SB)/8, $0x3f8000003f800000
-DATA literals<>+288(SB)/8, $0x3d6147ae3d6147ae
-DATA literals<>+296(SB)/8, $0x3d6147ae3d6147ae
-DATA literals<>+304(SB)/8, $0x3f72a76e3f72a76e
-DATA literals<>+312(SB)/8, $0x3f72a76e3f72a76e
-DATA literals<>+320(SB)/8, $0x3f7a00003f7a0000
-DATA literals<>+328(SB)/8, $0x3f7a00003f7a0000
-DATA literals<>+336(SB)/8, $0x3e4ccccd3e4ccccd
-DATA literals<>+344(SB)/8, $0x3e4ccccd3e4ccccd
-DATA literals<>+352(SB)/8, $0x3d25aee63d25aee6
-DATA literals<>+360(SB)/8, $0x3d25aee63d25aee6
-DATA literals<>+368(SB)/8, $0x3d9e83913d9e8391
-DATA literals<>+376(SB)/8, $0x3d9e83913d9e8391
-DATA literals<>+384(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+392(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+400(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+408(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+416(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+424(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+432(SB)/8, $0x414eb852414eb852
-DATA literals<>+440(SB)/8, $0x414eb852414eb852
-DATA literals<>+448(SB)/8, $0x3f0000003f000000
-DATA literals<>+456(SB)/8, $0x3f0000003f000000
-DATA literals<>+464(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+472(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+480(SB)/8, $0x4b0000004b000000
-DATA literals<>+488(SB)/8, $0x4b0000004b000000
-DATA literals<>+496(SB)/8, $0x0404040404040404
-DATA literals<>+504(SB)/8, $0x0404040404040404
-DATA literals<>+512(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+520(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+528(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+536(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+544(SB)/8, $0x8080808080808080
-DATA literals<>+552(SB)/8, $0x8080808080808080
-DATA literals<>+560(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+568(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+576(SB)/8, $0x0007000700070007
-DATA literals<>+584(SB)/8, $0x0007000700070007
-DATA literals<>+592(SB)/8, $0x0202020202020202
-DATA literals<>+600(SB)/8, $0x0202020202020202
-DATA literals<>+608(SB)/8, $0x0100010001000100
-DATA literals<>+616(SB)/8, $0x0100010001000100
-DATA literals<>+624(SB)/8, $0x0001000100010001
-DATA literals<>+632(SB)/8, $0x0001000100010001
-DATA literals<>+640(SB)/8, $0x0d0c090805040100
-DATA literals<>+648(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+656(SB)/8, $0x4780000047800000
-DATA literals<>+664(SB)/8, $0x4780000047800000
-DATA literals<>+672(SB)/8, $0x3880000038800000
-DATA literals<>+680(SB)/8, $0x3880000038800000
-DATA literals<>+688(SB)/8, $0x7f8000007f800000
-DATA literals<>+696(SB)/8, $0x7f8000007f800000
-DATA literals<>+704(SB)/8, $0x0000006700000067
-DATA literals<>+712(SB)/8, $0x0000006700000067
-DATA literals<>+720(SB)/8, $0x477f8000477f8000
-DATA literals<>+728(SB)/8, $0x477f8000477f8000
-DATA literals<>+736(SB)/8, $0x0000006f0000006f
-DATA literals<>+744(SB)/8, $0x0000006f0000006f
-DATA literals<>+752(SB)/8, $0x0000009800000098
-DATA literals<>+760(SB)/8, $0x0000009800000098
-DATA literals<>+768(SB)/8, $0x0000000100000001
-DATA literals<>+776(SB)/8, $0x0000000100000001
-DATA literals<>+784(SB)/8, $0x8181810180808000
-DATA literals<>+792(SB)/8, $0x8383830382828202
-DATA literals<>+800(SB)/8, $0x0000000200000002
-DATA literals<>+808(SB)/8, $0x0000000200000002
-DATA literals<>+816(SB)/8, $0x0040000000400000
-DATA literals<>+824(SB)/8, $0x0040000000400000
-DATA literals<>+832(SB)/8, $0x8585850584848404
-DATA literals<>+840(SB)/8, $0x8787870786868606
-DATA literals<>+848(SB)/8, $0x8989890988888808
-DATA literals<>+856(SB)/8, $0x8b8b8b0b8a8a8a0a
-DATA literals<>+864(SB)/8, $0x8d8d8d0d8c8c8c0c
-DATA literals<>+872(SB)/8, $0x8f8f8f0f8e8e8e0e
-DATA literals<>+880(SB)/8, $0x4f0000004f000000
-DATA literals<>+888(SB)/8, $0x4f0000004f000000
-DATA literals<>+896(SB)/8, $0x4f8000004f800000
-DATA literals<>+904(SB)/8, $0x4f8000004f800000
-DATA literals<>+912(SB)/8, $0x3df0000000000000
-DATA literals<>+920(SB)/8, $0x3df0000000000000
-DATA literals<>+928(SB)/8, $0x41f0000000000000
-DATA literals<>+936(SB)/8, $0x41f0000000000000
-DATA literals<>+944(SB)/8, $0x4338000000000000
-DATA literals<>+952(SB)/8, $0x4338000000000000
-DATA literals<>+960(SB)/8, $0x0000000000000001
-DATA literals<>+968(SB)/8, $0x0000000000000001
-DATA literals<>+976(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+984(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+992(SB)/8, $0x00000000ffffffff
-DATA literals<>+1000(SB)/8, $0x00000000ffffffff
-DATA literals<>+1008(SB)/8, $0x4330000000000000
-DATA literals<>+1016(SB)/8, $0x4330000000000000
-DATA literals<>+1024(SB)/8, $0xffff0000ffff0000
-DATA literals<>+1032(SB)/8, $0xffff0000ffff0000
-DATA literals<>+1040(SB)/8, $0xff800000ff800000
-DATA literals<>+1048(SB)/8, $0xff800000ff800000
-DATA literals<>+1056(SB)/8, $0x8000800080008000
-DATA literals<>+1064(SB)/8, $0x8000800080008000
-DATA literals<>+1072(SB)/8, $0x0020002000200020
-DATA literals<>+1080(SB)/8, $0x0020002000200020
-DATA literals<>+1088(SB)/8, $0x0302010003020100
-DATA literals<>+1096(SB)/8, $0x0302010003020100
-DATA literals<>+1104(SB)/8, $0x0706050407060504
-DATA literals<>+1112(SB)/8, $0x0706050407060504
-DATA literals<>+1120(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1128(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+1136(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1144(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+1152(SB)/8, $0x1010101010101010
-DATA literals<>+1160(SB)/8, $0x1010101010101010
-DATA literals<>+1168(SB)/8, $0x2020202020202020
-DATA literals<>+1176(SB)/8, $0x2020202020202020
-DATA literals<>+1184(SB)/8, $0x3030303030303030
-DATA literals<>+1192(SB)/8, $0x3030303030303030
-DATA literals<>+1200(SB)/8, $0x4040404040404040
-DATA literals<>+1208(SB)/8, $0x4040404040404040
-DATA literals<>+1216(SB)/8, $0x5050505050505050
-DATA literals<>+1224(SB)/8, $0x5050505050505050
-DATA literals<>+1232(SB)/8, $0x6060606060606060
-DATA literals<>+1240(SB)/8, $0x6060606060606060
-DATA literals<>+1248(SB)/8, $0x7070707070707070
-DATA literals<>+1256(SB)/8, $0x7070707070707070
-DATA literals<>+1264(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+1272(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+1280(SB)/8, $0x7fffffffffffffff
-DATA literals<>+1288(SB)/8, $0x7fffffffffffffff
-DATA literals<>+1296(SB)/8, $0x0302010003020100
-DATA literals<>+1304(SB)/8, $0x0706050407060504
-DATA literals<>+1312(SB)/8, $0x1010101000000000
-DATA literals<>+1320(SB)/8, $0x1010101000000000
-DATA literals<>+1328(SB)/8, $0x0706050403020100
-DATA literals<>+1336(SB)/8, $0x0706050403020100
-DATA literals<>+1344(SB)/8, $0x0000000000000000
-DATA literals<>+1352(SB)/8, $0x1010101010101010
-DATA literals<>+1360(SB)/8, $0x0706050403020100
-DATA literals<>+1368(SB)/8, $0x030201000b0a0908
-DATA literals<>+1376(SB)/8, $0x0000000000000000
-DATA literals<>+1384(SB)/8, $0x1010101000000000
-DATA literals<>+1392(SB)/8, $0x0b0a090807060504
-DATA literals<>+1400(SB)/8, $0x0706050403020100
-DATA literals<>+1408(SB)/8, $0x030201000b0a0908
-DATA literals<>+1416(SB)/8, $0x0b0a090807060504
-DATA literals<>+1424(SB)/8, $0x1010101000000000
-DATA literals<>+1432(SB)/8, $0x1010101010101010
-DATA literals<>+1440(SB)/8, $0x399f22b400000000
-DATA literals<>+1448(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+1456(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+1464(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+1472(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+1480(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+1488(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+1496(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+1504(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+1512(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+1520(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+1528(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+1536(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+1544(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+1552(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+1560(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+1568(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+1576(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+1584(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+1592(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+1600(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+1608(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+1616(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+1624(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+1632(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+1640(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+1648(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+1656(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+1664(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+1672(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+1680(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+1688(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+1696(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+1704(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+1712(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+1720(SB)/8, $0x3d810b653d7add24
-DATA literals<>+1728(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+1736(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+1744(SB)/8, $0x3d97fd493d940344
-DATA literals<>+1752(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+1760(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+1768(SB)/8, $0x3db127273daccd6f
-DATA literals<>+1776(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+1784(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+1792(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+1800(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+1808(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+1816(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+1824(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+1832(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+1840(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+1848(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+1856(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+1864(SB)/8, $0x3e168e513e13966a
-DATA literals<>+1872(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+1880(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+1888(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+1896(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+1904(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+1912(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+1920(SB)/8, $0x3e43ca603e405417
-DATA literals<>+1928(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+1936(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+1944(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+1952(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+1960(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+1968(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+1976(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+1984(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+1992(SB)/8, $0x3e84308b3e822039
-DATA literals<>+2000(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+2008(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+2016(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+2024(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+2032(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+2040(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+2048(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+2056(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+2064(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+2072(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+2080(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+2088(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+2096(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+2104(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+2112(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+2120(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+2128(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+2136(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+2144(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+2152(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+2160(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+2168(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+2176(SB)/8, $0x3ef865933ef56974
-DATA literals<>+2184(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+2192(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+2200(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+2208(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+2216(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+2224(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+2232(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+2240(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+2248(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+2256(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+2264(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+2272(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+2280(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+2288(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+2296(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+2304(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+2312(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+2320(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+2328(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+2336(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+2344(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+2352(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+2360(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+2368(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+2376(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+2384(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+2392(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+2400(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+2408(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+2416(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+2424(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+2432(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+2440(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+2448(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+2456(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+2464(SB)/8, $0x3900000039000000
-DATA literals<>+2472(SB)/8, $0x3900000039000000
-DATA literals<>+2480(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+2488(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+2496(SB)/8, $0x0000000000000000
-DATA literals<>+2504(SB)/8, $0x0000000000000000
-DATA literals<>+2512(SB)/8, $0x0000000000000000
-DATA literals<>+2520(SB)/8, $0x0000000000000000
-DATA literals<>+2528(SB)/8, $0x0000000000000000
-DATA literals<>+2536(SB)/8, $0x0000000000000000
-DATA literals<>+2544(SB)/8, $0x0000000000000000
-DATA literals<>+2552(SB)/8, $0x0000000000000000
-DATA literals<>+2560(SB)/8, $0x0000000000000000
-DATA literals<>+2568(SB)/8, $0x0000000000000000
-DATA literals<>+2576(SB)/8, $0x0000000000000000
-DATA literals<>+2584(SB)/8, $0x0000000000000000
-DATA literals<>+2592(SB)/8, $0x0000000000000000
-DATA literals<>+2600(SB)/8, $0x0000000000000000
-DATA literals<>+2608(SB)/8, $0x0000000000000000
-DATA literals<>+2616(SB)/8, $0x0000dd4c00000000
-DATA literals<>+2624(SB)/8, $0x0001000000010000
-DATA literals<>+2632(SB)/8, $0x0001000000010000
-DATA literals<>+2640(SB)/8, $0x0001000000010000
-DATA literals<>+2648(SB)/8, $0x0001000000010000
-DATA literals<>+2656(SB)/8, $0x0001000000010000
-DATA literals<>+2664(SB)/8, $0x0001000000010000
-DATA literals<>+2672(SB)/8, $0x0001000000010000
-DATA literals<>+2680(SB)/8, $0x0001000000010000
-DATA literals<>+2688(SB)/8, $0x0001000000010000
-DATA literals<>+2696(SB)/8, $0x0001000000010000
-DATA literals<>+2704(SB)/8, $0x0001000000010000
-DATA literals<>+2712(SB)/8, $0x0001000000010000
-DATA literals<>+2720(SB)/8, $0x0001000000010000
-DATA literals<>+2728(SB)/8, $0x0001000000010000
-DATA literals<>+2736(SB)/8, $0x0001000000010000
-DATA literals<>+2744(SB)/8, $0x0001000000010000
-DATA literals<>+2752(SB)/8, $0x0001000000010000
-DATA literals<>+2760(SB)/8, $0x0001000000010000
-DATA literals<>+2768(SB)/8, $0x0001000000010000
-DATA literals<>+2776(SB)/8, $0x0001000000010000
-DATA literals<>+2784(SB)/8, $0x0001000000010000
-DATA literals<>+2792(SB)/8, $0x0001000000010000
-DATA literals<>+2800(SB)/8, $0x0001000000010000
-DATA literals<>+2808(SB)/8, $0x0001000000010000
-DATA literals<>+2816(SB)/8, $0x0001000000010000
-DATA literals<>+2824(SB)/8, $0x0001000000010000
-DATA literals<>+2832(SB)/8, $0x0001000000010000
-DATA literals<>+2840(SB)/8, $0x0001000000010000
-DATA literals<>+2848(SB)/8, $0x0001000000010000
-DATA literals<>+2856(SB)/8, $0x0001000000010000
-DATA literals<>+2864(SB)/8, $0x0001000000010000
-DATA literals<>+2872(SB)/8, $0x0001000000010000
-DATA literals<>+2880(SB)/8, $0x0001000000010000
-DATA literals<>+2888(SB)/8, $0x0001000000010000
-DATA literals<>+2896(SB)/8, $0x0001000000010000
-DATA literals<>+2904(SB)/8, $0x0001000000010000
-DATA literals<>+2912(SB)/8, $0x0001000000010000
-DATA literals<>+2920(SB)/8, $0x0001000000010000
-DATA literals<>+2928(SB)/8, $0x0001000000010000
-DATA literals<>+2936(SB)/8, $0x0001000000010000
-DATA literals<>+2944(SB)/8, $0x0001000000010000
-DATA literals<>+2952(SB)/8, $0x0001000000010000
-DATA literals<>+2960(SB)/8, $0x0001000000010000
-DATA literals<>+2968(SB)/8, $0x0001000000010000
-DATA literals<>+2976(SB)/8, $0x0001000000010000
-DATA literals<>+2984(SB)/8, $0x0001000000010000
-DATA literals<>+2992(SB)/8, $0x0001000000010000
-DATA literals<>+3000(SB)/8, $0x0001000000010000
-DATA literals<>+3008(SB)/8, $0x0001000000010000
-DATA literals<>+3016(SB)/8, $0x0001000000010000
-DATA literals<>+3024(SB)/8, $0x0001000000010000
-DATA literals<>+3032(SB)/8, $0x0001000000010000
-DATA literals<>+3040(SB)/8, $0x0001000000010000
-DATA literals<>+3048(SB)/8, $0x0001000000010000
-DATA literals<>+3056(SB)/8, $0x0001000000010000
-DATA literals<>+3064(SB)/8, $0x0001000000010000
-DATA literals<>+3072(SB)/8, $0x0001000000010000
-DATA literals<>+3080(SB)/8, $0x0001000000010000
-DATA literals<>+3088(SB)/8, $0x0001000000010000
-DATA literals<>+3096(SB)/8, $0x0001000000010000
-DATA literals<>+3104(SB)/8, $0x0001000000010000
-DATA literals<>+3112(SB)/8, $0x0001000000010000
-DATA literals<>+3120(SB)/8, $0x0001000000010000
-DATA literals<>+3128(SB)/8, $0x0001000000010000
-DATA literals<>+3136(SB)/8, $0x0001000000010000
-DATA literals<>+3144(SB)/8, $0x0001000000010000
-DATA literals<>+3152(SB)/8, $0x0001000000010000
-DATA literals<>+3160(SB)/8, $0x0001000000010000
-DATA literals<>+3168(SB)/8, $0x0001000000010000
-DATA literals<>+3176(SB)/8, $0x0001000000010000
-DATA literals<>+3184(SB)/8, $0x0001000000010000
-DATA literals<>+3192(SB)/8, $0x0001000000010000
-DATA literals<>+3200(SB)/8, $0x0001000000010000
-DATA literals<>+3208(SB)/8, $0x0001000000010000
-DATA literals<>+3216(SB)/8, $0x0001000000010000
-DATA literals<>+3224(SB)/8, $0x0001000000010000
-DATA literals<>+3232(SB)/8, $0x0001000000010000
-DATA literals<>+3240(SB)/8, $0x0001000000010000
-DATA literals<>+3248(SB)/8, $0x0001000000010000
-DATA literals<>+3256(SB)/8, $0x0001000000010000
-DATA literals<>+3264(SB)/8, $0x0001000000010000
-DATA literals<>+3272(SB)/8, $0x0001000000010000
-DATA literals<>+3280(SB)/8, $0x0001000000010000
-DATA literals<>+3288(SB)/8, $0x0001000000010000
-DATA literals<>+3296(SB)/8, $0x0001000000010000
-DATA literals<>+3304(SB)/8, $0x0001000000010000
-DATA literals<>+3312(SB)/8, $0x0001000000010000
-DATA literals<>+3320(SB)/8, $0x0001000000010000
-DATA literals<>+3328(SB)/8, $0x0001000000010000
-DATA literals<>+3336(SB)/8, $0x0001000000010000
-DATA literals<>+3344(SB)/8, $0x0001000000010000
-DATA literals<>+3352(SB)/8, $0x0001000000010000
-DATA literals<>+3360(SB)/8, $0x0001000000010000
-DATA literals<>+3368(SB)/8, $0x0001000000010000
-DATA literals<>+3376(SB)/8, $0x0001000000010000
-DATA literals<>+3384(SB)/8, $0x0001000000010000
-DATA literals<>+3392(SB)/8, $0x0001000000010000
-DATA literals<>+3400(SB)/8, $0x0001000000010000
-DATA literals<>+3408(SB)/8, $0x0001000000010000
-DATA literals<>+3416(SB)/8, $0x0001000000010000
-DATA literals<>+3424(SB)/8, $0x0001000000010000
-DATA literals<>+3432(SB)/8, $0x0001000000010000
-DATA literals<>+3440(SB)/8, $0x0001000000010000
-DATA literals<>+3448(SB)/8, $0x0002000000014bf2
-DATA literals<>+3456(SB)/8, $0x0002000000020000
-DATA literals<>+3464(SB)/8, $0x0002000000020000
-DATA literals<>+3472(SB)/8, $0x0002000000020000
-DATA literals<>+3480(SB)/8, $0x0002000000020000
-DATA literals<>+3488(SB)/8, $0x0002000000020000
-DATA literals<>+3496(SB)/8, $0x0002000000020000
-DATA literals<>+3504(SB)/8, $0x0002000000020000
-DATA literals<>+3512(SB)/8, $0x0002000000020000
-DATA literals<>+3520(SB)/8, $0x0002000000020000
-DATA literals<>+3528(SB)/8, $0x0002000000020000
-DATA literals<>+3536(SB)/8, $0x0002000000020000
-DATA literals<>+3544(SB)/8, $0x0002000000020000
-DATA literals<>+3552(SB)/8, $0x0002000000020000
-DATA literals<>+3560(SB)/8, $0x0002000000020000
-DATA literals<>+3568(SB)/8, $0x0002000000020000
-DATA literals<>+3576(SB)/8, $0x0002000000020000
-DATA literals<>+3584(SB)/8, $0x0002000000020000
-DATA literals<>+3592(SB)/8, $0x0002000000020000
-DATA literals<>+3600(SB)/8, $0x0002000000020000
-DATA literals<>+3608(SB)/8, $0x0002000000020000
-DATA literals<>+3616(SB)/8, $0x0002000000020000
-DATA literals<>+3624(SB)/8, $0x0002000000020000
-DATA literals<>+3632(SB)/8, $0x0002000000020000
-DATA literals<>+3640(SB)/8, $0x0002000000020000
-DATA literals<>+3648(SB)/8, $0x0002000000020000
-DATA literals<>+3656(SB)/8, $0x0002000000020000
-DATA literals<>+3664(SB)/8, $0x0002000000020000
-DATA literals<>+3672(SB)/8, $0x0002000000020000
-DATA literals<>+3680(SB)/8, $0x0002000000020000
-DATA literals<>+3688(SB)/8, $0x0002000000020000
-DATA literals<>+3696(SB)/8, $0x0002000000020000
-DATA literals<>+3704(SB)/8, $0x0002000000020000
-DATA literals<>+3712(SB)/8, $0x0002000000020000
-DATA literals<>+3720(SB)/8, $0x0002000000020000
-DATA literals<>+3728(SB)/8, $0x0002000000020000
-DATA literals<>+3736(SB)/8, $0x0002000000020000
-DATA literals<>+3744(SB)/8, $0x0002000000020000
-DATA literals<>+3752(SB)/8, $0x0002000000020000
-DATA literals<>+3760(SB)/8, $0x0002000000020000
-DATA literals<>+3768(SB)/8, $0x0002000000020000
-DATA literals<>+3776(SB)/8, $0x0002000000020000
-DATA literals<>+3784(SB)/8, $0x0002000000020000
-DATA literals<>+3792(SB)/8, $0x0002000000020000
-DATA literals<>+3800(SB)/8, $0x000300000002149f
-DATA literals<>+3808(SB)/8, $0x0003000000030000
-DATA literals<>+3816(SB)/8, $0x0003000000030000
-DATA literals<>+3824(SB)/8, $0x0003000000030000
-DATA literals<>+3832(SB)/8, $0x0003000000030000
-DATA literals<>+3840(SB)/8, $0x0003000000030000
-DATA literals<>+3848(SB)/8, $0x0003000000030000
-DATA literals<>+3856(SB)/8, $0x0003000000030000
-DATA literals<>+3864(SB)/8, $0x0003000000030000
-DATA literals<>+3872(SB)/8, $0x0003000000030000
-DATA literals<>+3880(SB)/8, $0x0003000000030000
-DATA literals<>+3888(SB)/8, $0x0003000000030000
-DATA literals<>+3896(SB)/8, $0x0003000000030000
-DATA literals<>+3904(SB)/8, $0x0003000000030000
-DATA literals<>+3912(SB)/8, $0x0003000000030000
-DATA literals<>+3920(SB)/8, $0x0003000000030000
-DATA literals<>+3928(SB)/8, $0x0003000000030000
-DATA literals<>+3936(SB)/8, $0x0003000000030000
-DATA literals<>+3944(SB)/8, $0x0003000000030000
-DATA literals<>+3952(SB)/8, $0x0003000000030000
-DATA literals<>+3960(SB)/8, $0x0003000000030000
-DATA literals<>+3968(SB)/8, $0x0003000000030000
-DATA literals<>+3976(SB)/8, $0x0003000000030000
-DATA literals<>+3984(SB)/8, $0x0003000000030000
-DATA literals<>+3992(SB)/8, $0x0003000000030000
-DATA literals<>+4000(SB)/8, $0x0003000000030000
-DATA literals<>+4008(SB)/8, $0x0003000000030000
-DATA literals<>+4016(SB)/8, $0x0003000000030000
-DATA literals<>+4024(SB)/8, $0x0003000000030000
-DATA literals<>+4032(SB)/8, $0x0003000000030000
-DATA literals<>+4040(SB)/8, $0x0003000000030000
-DATA literals<>+4048(SB)/8, $0x0003000000030000
-DATA literals<>+4056(SB)/8, $0x0003000000030000
-DATA literals<>+4064(SB)/8, $0x0003000000030000
-DATA literals<>+4072(SB)/8, $0x0003c1a200030000
-DATA literals<>+4080(SB)/8, $0x0004000000040000
-DATA literals<>+4088(SB)/8, $0x0004000000040000
-DATA literals<>+4096(SB)/8, $0x0004000000040000
-DATA literals<>+4104(SB)/8, $0x0004000000040000
-DATA literals<>+4112(SB)/8, $0x0004000000040000
-DATA literals<>+4120(SB)/8, $0x0004000000040000
-DATA literals<>+4128(SB)/8, $0x0004000000040000
-DATA literals<>+4136(SB)/8, $0x0004000000040000
-DATA literals<>+4144(SB)/8, $0x0004000000040000
-DATA literals<>+4152(SB)/8, $0x0004000000040000
-DATA literals<>+4160(SB)/8, $0x0004000000040000
-DATA literals<>+4168(SB)/8, $0x0004000000040000
-DATA literals<>+4176(SB)/8, $0x0004000000040000
-DATA literals<>+4184(SB)/8, $0x0004000000040000
-DATA literals<>+4192(SB)/8, $0x0004000000040000
-DATA literals<>+4200(SB)/8, $0x0004000000040000
-DATA literals<>+4208(SB)/8, $0x0004000000040000
-DATA literals<>+4216(SB)/8, $0x0004000000040000
-DATA literals<>+4224(SB)/8, $0x0004000000040000
-DATA literals<>+4232(SB)/8, $0x0004f8f500040000
-DATA literals<>+4240(SB)/8, $0x0005000000050000
-DATA literals<>+4248(SB)/8, $0x0005000000050000
-DATA literals<>+4256(SB)/8, $0x0005000000050000
-DATA literals<>+4264(SB)/8, $0x0005000000050000
-DATA literals<>+4272(SB)/8, $0x0005000000050000
-DATA literals<>+4280(SB)/8, $0x0005000000050000
-DATA literals<>+4288(SB)/8, $0x0005000000050000
-DATA literals<>+4296(SB)/8, $0x0005000000050000
-DATA literals<>+4304(SB)/8, $0x0005000000050000
-DATA literals<>+4312(SB)/8, $0x0005000000050000
-DATA literals<>+4320(SB)/8, $0x0005000000050000
-DATA literals<>+4328(SB)/8, $0x0005000000050000
-DATA literals<>+4336(SB)/8, $0x0005000000050000
-DATA literals<>+4344(SB)/8, $0x0005000000050000
-DATA literals<>+4352(SB)/8, $0x0005000000050000
-DATA literals<>+4360(SB)/8, $0x0005000000050000
-DATA literals<>+4368(SB)/8, $0x0005000000050000
-DATA literals<>+4376(SB)/8, $0x0005000000050000
-DATA literals<>+4384(SB)/8, $0x0005000000050000
-DATA literals<>+4392(SB)/8, $0x0006000000053048
-DATA literals<>+4400(SB)/8, $0x0006000000060000
-DATA literals<>+4408(SB)/8, $0x0006000000060000
-DATA literals<>+4416(SB)/8, $0x0006000000060000
-DATA literals<>+4424(SB)/8, $0x0006000000060000
-DATA literals<>+4432(SB)/8, $0x0006000000060000
-DATA literals<>+4440(SB)/8, $0x0006000000060000
-DATA literals<>+4448(SB)/8, $0x0006000000060000
-DATA literals<>+4456(SB)/8, $0x0006000000060000
-DATA literals<>+4464(SB)/8, $0x0006000000060000
-DATA literals<>+4472(SB)/8, $0x0006000000060000
-DATA literals<>+4480(SB)/8, $0x0006000000060000
-DATA literals<>+4488(SB)/8, $0x0006000000060000
-DATA literals<>+4496(SB)/8, $0x0006000000060000
-DATA literals<>+4504(SB)/8, $0x0006000000060000
-DATA literals<>+4512(SB)/8, $0x0006000000060000
-DATA literals<>+4520(SB)/8, $0x0006000000060000
-DATA literals<>+4528(SB)/8, $0x0006000000060000
-DATA literals<>+4536(SB)/8, $0x0006000000060000
-DATA literals<>+4544(SB)/8, $0x0006b3cd00060000
-DATA literals<>+4552(SB)/8, $0x0007000000070000
-DATA literals<>+4560(SB)/8, $0x0007000000070000
-DATA literals<>+4568(SB)/8, $0x0007000000070000
-DATA literals<>+4576(SB)/8, $0x0007000000070000
-DATA literals<>+4584(SB)/8, $0x0007000000070000
-DATA literals<>+4592(SB)/8, $0x0007000000070000
-DATA literals<>+4600(SB)/8, $0x0007000000070000
-DATA literals<>+4608(SB)/8, $0x0007000000070000
-DATA literals<>+4616(SB)/8, $0x0007000000070000
-DATA literals<>+4624(SB)/8, $0x0007cf7700070000
-DATA literals<>+4632(SB)/8, $0x0008000000080000
-DATA literals<>+4640(SB)/8, $0x0008000000080000
-DATA literals<>+4648(SB)/8, $0x0008000000080000
-DATA literals<>+4656(SB)/8, $0x0008000000080000
-DATA literals<>+4664(SB)/8, $0x0008000000080000
-DATA literals<>+4672(SB)/8, $0x0008000000080000
-DATA literals<>+4680(SB)/8, $0x0008000000080000
-DATA literals<>+4688(SB)/8, $0x0008000000080000
-DATA literals<>+4696(SB)/8, $0x0008000000080000
-DATA literals<>+4704(SB)/8, $0x0008eb2100080000
-DATA literals<>+4712(SB)/8, $0x0009000000090000
-DATA literals<>+4720(SB)/8, $0x0009000000090000
-DATA literals<>+4728(SB)/8, $0x0009000000090000
-DATA literals<>+4736(SB)/8, $0x0009000000090000
-DATA literals<>+4744(SB)/8, $0x0009000000090000
-DATA literals<>+4752(SB)/8, $0x0009000000090000
-DATA literals<>+4760(SB)/8, $0x0009000000090000
-DATA literals<>+4768(SB)/8, $0x0009000000090000
-DATA literals<>+4776(SB)/8, $0x0009000000090000
-DATA literals<>+4784(SB)/8, $0x000a0000000906ca
-DATA literals<>+4792(SB)/8, $0x000a0000000a0000
-DATA literals<>+4800(SB)/8, $0x000a0000000a0000
-DATA literals<>+4808(SB)/8, $0x000a0000000a0000
-DATA literals<>+4816(SB)/8, $0x000a0000000a0000
-DATA literals<>+4824(SB)/8, $0x000a0000000a0000
-DATA literals<>+4832(SB)/8, $0x000a0000000a0000
-DATA literals<>+4840(SB)/8, $0x000a0000000a0000
-DATA literals<>+4848(SB)/8, $0x000a0000000a0000
-DATA literals<>+4856(SB)/8, $0x000a0000000a0000
-DATA literals<>+4864(SB)/8, $0x000b0000000a0d2f
-DATA literals<>+4872(SB)/8, $0x000b0000000b0000
-DATA literals<>+4880(SB)/8, $0x000b0000000b0000
-DATA literals<>+4888(SB)/8, $0x000b0000000b0000
-DATA literals<>+4896(SB)/8, $0x000b0000000b0000
-DATA literals<>+4904(SB)/8, $0x000b0000000b0000
-DATA literals<>+4912(SB)/8, $0x000b0000000b0000
-DATA literals<>+4920(SB)/8, $0x000b0000000b0000
-DATA literals<>+4928(SB)/8, $0x000b0000000b0000
-DATA literals<>+4936(SB)/8, $0x000b0000000b0000
-DATA literals<>+4944(SB)/8, $0x000b0465000b0000
-DATA literals<>+4952(SB)/8, $0x000c0000000c0000
-DATA literals<>+4960(SB)/8, $0x000c0000000c0000
-DATA literals<>+4968(SB)/8, $0x000c0000000c0000
-DATA literals<>+4976(SB)/8, $0x000c0000000c0000
-DATA literals<>+4984(SB)/8, $0x000c0000000c0000
-DATA literals<>+4992(SB)/8, $0x000c0000000c0000
-DATA literals<>+5000(SB)/8, $0x000c0000000c0000
-DATA literals<>+5008(SB)/8, $0x000c0000000c0000
-DATA literals<>+5016(SB)/8, $0x000c0000000c0000
-DATA literals<>+5024(SB)/8, $0x000c0000000c0000
-DATA literals<>+5032(SB)/8, $0x000c0000000c0000
-DATA literals<>+5040(SB)/8, $0x000d0000000ccbfd
-DATA literals<>+5048(SB)/8, $0x000d0000000d0000
-DATA literals<>+5056(SB)/8, $0x000d0000000d0000
-DATA literals<>+5064(SB)/8, $0x000d0000000d0000
-DATA literals<>+5072(SB)/8, $0x000d0000000d0000
-DATA literals<>+5080(SB)/8, $0x000d0000000d0000
-DATA literals<>+5088(SB)/8, $0x000d2fa0000d0000
-DATA literals<>+5096(SB)/8, $0x000e0000000e0000
-DATA literals<>+5104(SB)/8, $0x000e0000000e0000
-DATA literals<>+5112(SB)/8, $0x000e0000000e0000
-DATA literals<>+5120(SB)/8, $0x000e0000000e0000
-DATA literals<>+5128(SB)/8, $0x000e0000000e0000
-DATA literals<>+5136(SB)/8, $0x000e0000000e0000
-DATA literals<>+5144(SB)/8, $0x000f0000000edccd
-DATA literals<>+5152(SB)/8, $0x000f0000000f0000
-DATA literals<>+5160(SB)/8, $0x000f0000000f0000
-DATA literals<>+5168(SB)/8, $0x000f0000000f0000
-DATA literals<>+5176(SB)/8, $0x000f0000000f0000
-DATA literals<>+5184(SB)/8, $0x000f0000000f0000
-DATA literals<>+5192(SB)/8, $0x000feb43000f0000
-DATA literals<>+5200(SB)/8, $0x0010000000100000
-DATA literals<>+5208(SB)/8, $0x0010000000100000
-DATA literals<>+5216(SB)/8, $0x0010000000100000
-DATA literals<>+5224(SB)/8, $0x0010000000100000
-DATA literals<>+5232(SB)/8, $0x0010000000100000
-DATA literals<>+5240(SB)/8, $0x0010000000100000
-DATA literals<>+5248(SB)/8, $0x00110000001058cf
-DATA literals<>+5256(SB)/8, $0x0011000000110000
-DATA literals<>+5264(SB)/8, $0x0011000000110000
-DATA literals<>+5272(SB)/8, $0x0011000000110000
-DATA literals<>+5280(SB)/8, $0x0011000000110000
-DATA literals<>+5288(SB)/8, $0x0011000000110000
-DATA literals<>+5296(SB)/8, $0x0011000000110000
-DATA literals<>+5304(SB)/8, $0x0012000000112349
-DATA literals<>+5312(SB)/8, $0x0012000000120000
-DATA literals<>+5320(SB)/8, $0x0012000000120000
-DATA literals<>+5328(SB)/8, $0x0012000000120000
-DATA literals<>+5336(SB)/8, $0x0012000000120000
-DATA literals<>+5344(SB)/8, $0x0012000000120000
-DATA literals<>+5352(SB)/8, $0x0012000000120000
-DATA literals<>+5360(SB)/8, $0x0012489300120000
-DATA literals<>+5368(SB)/8, $0x0013000000130000
-DATA literals<>+5376(SB)/8, $0x0013000000130000
-DATA literals<>+5384(SB)/8, $0x0013000000130000
-DATA literals<>+5392(SB)/8, $0x0013000000130000
-DATA literals<>+5400(SB)/8, $0x0013000000130000
-DATA literals<>+5408(SB)/8, $0x0013000000130000
-DATA literals<>+5416(SB)/8, $0x0013000000130000
-DATA literals<>+5424(SB)/8, $0x0013c69900130000
-DATA literals<>+5432(SB)/8, $0x0014000000140000
-DATA literals<>+5440(SB)/8, $0x0014000000140000
-DATA literals<>+5448(SB)/8, $0x0014000000140000
-DATA literals<>+5456(SB)/8, $0x0014000000140000
-DATA literals<>+5464(SB)/8, $0x0014000000140000
-DATA literals<>+5472(SB)/8, $0x0014000000140000
-DATA literals<>+5480(SB)/8, $0x0014000000140000
-DATA literals<>+5488(SB)/8, $0x00149b5100140000
-DATA literals<>+5496(SB)/8, $0x0015000000150000
-DATA literals<>+5504(SB)/8, $0x0015000000150000
-DATA literals<>+5512(SB)/8, $0x0015000000150000
-DATA literals<>+5520(SB)/8, $0x0015000000150000
-DATA literals<>+5528(SB)/8, $0x0015000000150000
-DATA literals<>+5536(SB)/8, $0x0015000000150000
-DATA literals<>+5544(SB)/8, $0x0015000000150000
-DATA literals<>+5552(SB)/8, $0x0015000000150000
-DATA literals<>+5560(SB)/8, $0x001600000015c4ba
-DATA literals<>+5568(SB)/8, $0x0016000000160000
-DATA literals<>+5576(SB)/8, $0x0016000000160000
-DATA literals<>+5584(SB)/8, $0x0016000000160000
-DATA literals<>+5592(SB)/8, $0x0016206f00160000
-DATA literals<>+5600(SB)/8, $0x0017000000170000
-DATA literals<>+5608(SB)/8, $0x0017000000170000
-DATA literals<>+5616(SB)/8, $0x0017000000170000
-DATA literals<>+5624(SB)/8, $0x0017000000170000
-DATA literals<>+5632(SB)/8, $0x00180000001706e5
-DATA literals<>+5640(SB)/8, $0x0018000000180000
-DATA literals<>+5648(SB)/8, $0x0018000000180000
-DATA literals<>+5656(SB)/8, $0x0018000000180000
-DATA literals<>+5664(SB)/8, $0x0018000000180000
-DATA literals<>+5672(SB)/8, $0x00190000001894ce
-DATA literals<>+5680(SB)/8, $0x0019000000190000
-DATA literals<>+5688(SB)/8, $0x0019000000190000
-DATA literals<>+5696(SB)/8, $0x0019000000190000
-DATA literals<>+5704(SB)/8, $0x0019000000190000
-DATA literals<>+5712(SB)/8, $0x001a00000019c938
-DATA literals<>+5720(SB)/8, $0x001a0000001a0000
-DATA literals<>+5728(SB)/8, $0x001a0000001a0000
-DATA literals<>+5736(SB)/8, $0x001a0000001a0000
-DATA literals<>+5744(SB)/8, $0x001a0000001a0000
-DATA literals<>+5752(SB)/8, $0x001b0000001aa339
-DATA literals<>+5760(SB)/8, $0x001b0000001b0000
-DATA literals<>+5768(SB)/8, $0x001b0000001b0000
-DATA literals<>+5776(SB)/8, $0x001b0000001b0000
-DATA literals<>+5784(SB)/8, $0x001b0000001b0000
-DATA literals<>+5792(SB)/8, $0x001c0000001b21e6
-DATA literals<>+5800(SB)/8, $0x001c0000001c0000
-DATA literals<>+5808(SB)/8, $0x001c0000001c0000
-DATA literals<>+5816(SB)/8, $0x001c0000001c0000
-DATA literals<>+5824(SB)/8, $0x001c0000001c0000
-DATA literals<>+5832(SB)/8, $0x001c445c001c0000
-DATA literals<>+5840(SB)/8, $0x001d0000001d0000
-DATA literals<>+5848(SB)/8, $0x001d0000001d0000
-DATA literals<>+5856(SB)/8, $0x001d0000001d0000
-DATA literals<>+5864(SB)/8, $0x001d0000001d0000
-DATA literals<>+5872(SB)/8, $0x001d0000001d0000
-DATA literals<>+5880(SB)/8, $0x001e0000001d09b8
-DATA literals<>+5888(SB)/8, $0x001e0000001e0000
-DATA literals<>+5896(SB)/8, $0x001e0000001e0000
-DATA literals<>+5904(SB)/8, $0x001e0000001e0000
-DATA literals<>+5912(SB)/8, $0x001e0000001e0000
-DATA literals<>+5920(SB)/8, $0x001e0000001e0000
-DATA literals<>+5928(SB)/8, $0x001f0000001e711c
-DATA literals<>+5936(SB)/8, $0x001f0000001f0000
-DATA literals<>+5944(SB)/8, $0x001f0000001f0000
-DATA literals<>+5952(SB)/8, $0x001f0000001f0000
-DATA literals<>+5960(SB)/8, $0x001f0000001f0000
-DATA literals<>+5968(SB)/8, $0x001f0000001f0000
-DATA literals<>+5976(SB)/8, $0x00200000001f79ac
-DATA literals<>+5984(SB)/8, $0x0020000000200000
-DATA literals<>+5992(SB)/8, $0x0020000000200000
-DATA literals<>+6000(SB)/8, $0x0020000000200000
-DATA literals<>+6008(SB)/8, $0x0020000000200000
-DATA literals<>+6016(SB)/8, $0x0020000000200000
-DATA literals<>+6024(SB)/8, $0x002100000020228f
-DATA literals<>+6032(SB)/8, $0x0021000000210000
-DATA literals<>+6040(SB)/8, $0x0021000000210000
-DATA literals<>+6048(SB)/8, $0x0021000000210000
-DATA literals<>+6056(SB)/8, $0x0021000000210000
-DATA literals<>+6064(SB)/8, $0x0021000000210000
-DATA literals<>+6072(SB)/8, $0x00216af100210000
-DATA literals<>+6080(SB)/8, $0x0022000000220000
-DATA literals<>+6088(SB)/8, $0x0022000000220000
-DATA literals<>+6096(SB)/8, $0x0022000000220000
-DATA literals<>+6104(SB)/8, $0x002300000022a8fe
-DATA literals<>+6112(SB)/8, $0x0023000000230000
-DATA literals<>+6120(SB)/8, $0x0023000000230000
-DATA literals<>+6128(SB)/8, $0x0023eb7100230000
-DATA literals<>+6136(SB)/8, $0x0024000000240000
-DATA literals<>+6144(SB)/8, $0x0024000000240000
-DATA literals<>+6152(SB)/8, $0x0024000000240000
-DATA literals<>+6160(SB)/8, $0x002500000024fc6a
-DATA literals<>+6168(SB)/8, $0x0025000000250000
-DATA literals<>+6176(SB)/8, $0x0025000000250000
-DATA literals<>+6184(SB)/8, $0x0025db8400250000
-DATA literals<>+6192(SB)/8, $0x0026000000260000
-DATA literals<>+6200(SB)/8, $0x0026000000260000
-DATA literals<>+6208(SB)/8, $0x0026000000260000
-DATA literals<>+6216(SB)/8, $0x002700000026885a
-DATA literals<>+6224(SB)/8, $0x0027000000270000
-DATA literals<>+6232(SB)/8, $0x0027000000270000
-DATA literals<>+6240(SB)/8, $0x0027028800270000
-DATA literals<>+6248(SB)/8, $0x0028000000280000
-DATA literals<>+6256(SB)/8, $0x0028000000280000
-DATA literals<>+6264(SB)/8, $0x0028000000280000
-DATA literals<>+6272(SB)/8, $0x002849ad00280000
-DATA literals<>+6280(SB)/8, $0x0029000000290000
-DATA literals<>+6288(SB)/8, $0x0029000000290000
-DATA literals<>+6296(SB)/8, $0x0029000000290000
-DATA literals<>+6304(SB)/8, $0x00295d6800290000
-DATA literals<>+6312(SB)/8, $0x002a0000002a0000
-DATA literals<>+6320(SB)/8, $0x002a0000002a0000
-DATA literals<>+6328(SB)/8, $0x002a0000002a0000
-DATA literals<>+6336(SB)/8, $0x002a3d57002a0000
-DATA literals<>+6344(SB)/8, $0x002b0000002b0000
-DATA literals<>+6352(SB)/8, $0x002b0000002b0000
-DATA literals<>+6360(SB)/8, $0x002b0000002b0000
-DATA literals<>+6368(SB)/8, $0x002b0000002b0000
-DATA literals<>+6376(SB)/8, $0x002c0000002be91d
-DATA literals<>+6384(SB)/8, $0x002c0000002c0000
-DATA literals<>+6392(SB)/8, $0x002c0000002c0000
-DATA literals<>+6400(SB)/8, $0x002c0000002c0000
-DATA literals<>+6408(SB)/8, $0x002d0000002c605c
-DATA literals<>+6416(SB)/8, $0x002d0000002d0000
-DATA literals<>+6424(SB)/8, $0x002d0000002d0000
-DATA literals<>+6432(SB)/8, $0x002d0000002d0000
-DATA literals<>+6440(SB)/8, $0x002da2b5002d0000
-DATA literals<>+6448(SB)/8, $0x002e0000002e0000
-DATA literals<>+6456(SB)/8, $0x002e0000002e0000
-DATA literals<>+6464(SB)/8, $0x002e0000002e0000
-DATA literals<>+6472(SB)/8, $0x002e0000002e0000
-DATA literals<>+6480(SB)/8, $0x002f0000002eafce
-DATA literals<>+6488(SB)/8, $0x002f0000002f0000
-DATA literals<>+6496(SB)/8, $0x002f0000002f0000
-DATA literals<>+6504(SB)/8, $0x002f0000002f0000
-DATA literals<>+6512(SB)/8, $0x002f874b002f0000
-DATA literals<>+6520(SB)/8, $0x0030000000300000
-DATA literals<>+6528(SB)/8, $0x0030000000300000
-DATA literals<>+6536(SB)/8, $0x0030000000300000
-DATA literals<>+6544(SB)/8, $0x0030000000300000
-DATA literals<>+6552(SB)/8, $0x00310000003028d2
-DATA literals<>+6560(SB)/8, $0x0031000000310000
-DATA literals<>+6568(SB)/8, $0x0031000000310000
-DATA literals<>+6576(SB)/8, $0x0031000000310000
-DATA literals<>+6584(SB)/8, $0x0031000000310000
-DATA literals<>+6592(SB)/8, $0x003200000031ca04
-DATA literals<>+6600(SB)/8, $0x0032000000320000
-DATA literals<>+6608(SB)/8, $0x0032e44c00320000
-DATA literals<>+6616(SB)/8, $0x0033000000330000
-DATA literals<>+6624(SB)/8, $0x0033000000330000
-DATA literals<>+6632(SB)/8, $0x003400000033e314
-DATA literals<>+6640(SB)/8, $0x0034000000340000
-DATA literals<>+6648(SB)/8, $0x0034c63000340000
-DATA literals<>+6656(SB)/8, $0x0035000000350000
-DATA literals<>+6664(SB)/8, $0x0035000000350000
-DATA literals<>+6672(SB)/8, $0x0036000000358d76
-DATA literals<>+6680(SB)/8, $0x0036000000360000
-DATA literals<>+6688(SB)/8, $0x003638bb00360000
-DATA literals<>+6696(SB)/8, $0x0037000000370000
-DATA literals<>+6704(SB)/8, $0x0037000000370000
-DATA literals<>+6712(SB)/8, $0x0037c7d400370000
-DATA literals<>+6720(SB)/8, $0x0038000000380000
-DATA literals<>+6728(SB)/8, $0x0038000000380000
-DATA literals<>+6736(SB)/8, $0x0039000000383a99
-DATA literals<>+6744(SB)/8, $0x0039000000390000
-DATA literals<>+6752(SB)/8, $0x0039000000390000
-DATA literals<>+6760(SB)/8, $0x003a0000003990de
-DATA literals<>+6768(SB)/8, $0x003a0000003a0000
-DATA literals<>+6776(SB)/8, $0x003a0000003a0000
-DATA literals<>+6784(SB)/8, $0x003b0000003aca7c
-DATA literals<>+6792(SB)/8, $0x003b0000003b0000
-DATA literals<>+6800(SB)/8, $0x003b0000003b0000
-DATA literals<>+6808(SB)/8, $0x003c0000003be749
-DATA literals<>+6816(SB)/8, $0x003c0000003c0000
-DATA literals<>+6824(SB)/8, $0x003c0000003c0000
-DATA literals<>+6832(SB)/8, $0x003d0000003ce71c
-DATA literals<>+6840(SB)/8, $0x003d0000003d0000
-DATA literals<>+6848(SB)/8, $0x003d0000003d0000
-DATA literals<>+6856(SB)/8, $0x003e0000003dc9ce
-DATA literals<>+6864(SB)/8, $0x003e0000003e0000
-DATA literals<>+6872(SB)/8, $0x003e0000003e0000
-DATA literals<>+6880(SB)/8, $0x003f0000003e8f36
-DATA literals<>+6888(SB)/8, $0x003f0000003f0000
-DATA literals<>+6896(SB)/8, $0x003f0000003f0000
-DATA literals<>+6904(SB)/8, $0x00400000003f372e
-DATA literals<>+6912(SB)/8, $0x0040000000400000
-DATA literals<>+6920(SB)/8, $0x0040000000400000
-DATA literals<>+6928(SB)/8, $0x0040c18d00400000
-DATA literals<>+6936(SB)/8, $0x0041000000410000
-DATA literals<>+6944(SB)/8, $0x0041000000410000
-DATA literals<>+6952(SB)/8, $0x00412e2d00410000
-DATA literals<>+6960(SB)/8, $0x0042000000420000
-DATA literals<>+6968(SB)/8, $0x0042000000420000
-DATA literals<>+6976(SB)/8, $0x0042000000420000
-DATA literals<>+6984(SB)/8, $0x0043000000427ce8
-DATA literals<>+6992(SB)/8, $0x0043000000430000
-DATA literals<>+7000(SB)/8, $0x0043000000430000
-DATA literals<>+7008(SB)/8, $0x0043ad9600430000
-DATA literals<>+7016(SB)/8, $0x0044000000440000
-DATA literals<>+7024(SB)/8, $0x0044000000440000
-DATA literals<>+7032(SB)/8, $0x0044000000440000
-DATA literals<>+7040(SB)/8, $0x004500000044c012
-DATA literals<>+7048(SB)/8, $0x0045000000450000
-DATA literals<>+7056(SB)/8, $0x0045000000450000
-DATA literals<>+7064(SB)/8, $0x0045b43600450000
-DATA literals<>+7072(SB)/8, $0x0046000000460000
-DATA literals<>+7080(SB)/8, $0x0046000000460000
-DATA literals<>+7088(SB)/8, $0x0046000000460000
-DATA literals<>+7096(SB)/8, $0x00470000004689dc
-DATA literals<>+7104(SB)/8, $0x0047000000470000
-DATA literals<>+7112(SB)/8, $0x0048000000472070
-DATA literals<>+7120(SB)/8, $0x0048000000480000
-DATA literals<>+7128(SB)/8, $0x0049000000486c8e
-DATA literals<>+7136(SB)/8, $0x0049000000490000
-DATA literals<>+7144(SB)/8, $0x004a00000049a935
-DATA literals<>+7152(SB)/8, $0x004a0000004a0000
-DATA literals<>+7160(SB)/8, $0x004b0000004ad655
-DATA literals<>+7168(SB)/8, $0x004b0000004b0000
-DATA literals<>+7176(SB)/8, $0x004c0000004bf3d9
-DATA literals<>+7184(SB)/8, $0x004c01b1004c0000
-DATA literals<>+7192(SB)/8, $0x004d0000004d0000
-DATA literals<>+7200(SB)/8, $0x004d0000004d0000
-DATA literals<>+7208(SB)/8, $0x004e0000004dffcb
-DATA literals<>+7216(SB)/8, $0x004e0000004e0000
-DATA literals<>+7224(SB)/8, $0x004f0000004eee14
-DATA literals<>+7232(SB)/8, $0x004f0000004f0000
-DATA literals<>+7240(SB)/8, $0x00500000004fcc7c
-DATA literals<>+7248(SB)/8, $0x0050000000500000
-DATA literals<>+7256(SB)/8, $0x0051000000509af0
-DATA literals<>+7264(SB)/8, $0x0051000000510000
-DATA literals<>+7272(SB)/8, $0x0052000000515960
-DATA literals<>+7280(SB)/8, $0x0052000000520000
-DATA literals<>+7288(SB)/8, $0x00530000005207b9
-DATA literals<>+7296(SB)/8, $0x0053000000530000
-DATA literals<>+7304(SB)/8, $0x0053a5eb00530000
-DATA literals<>+7312(SB)/8, $0x0054000000540000
-DATA literals<>+7320(SB)/8, $0x005433e500540000
-DATA literals<>+7328(SB)/8, $0x0055000000550000
-DATA literals<>+7336(SB)/8, $0x0055000000550000
-DATA literals<>+7344(SB)/8, $0x005600000055b195
-DATA literals<>+7352(SB)/8, $0x0056000000560000
-DATA literals<>+7360(SB)/8, $0x0057000000561eec
-DATA literals<>+7368(SB)/8, $0x0057000000570000
-DATA literals<>+7376(SB)/8, $0x00577bd700570000
-DATA literals<>+7384(SB)/8, $0x0058000000580000
-DATA literals<>+7392(SB)/8, $0x0058000000580000
-DATA literals<>+7400(SB)/8, $0x005900000058c847
-DATA literals<>+7408(SB)/8, $0x0059000000590000
-DATA literals<>+7416(SB)/8, $0x005a00000059042a
-DATA literals<>+7424(SB)/8, $0x005a0000005a0000
-DATA literals<>+7432(SB)/8, $0x005a2f71005a0000
-DATA literals<>+7440(SB)/8, $0x005b0000005b0000
-DATA literals<>+7448(SB)/8, $0x005b0000005b0000
-DATA literals<>+7456(SB)/8, $0x005c0000005b4a0b
-DATA literals<>+7464(SB)/8, $0x005c0000005c0000
-DATA literals<>+7472(SB)/8, $0x005c53e7005c0000
-DATA literals<>+7480(SB)/8, $0x005d0000005d0000
-DATA literals<>+7488(SB)/8, $0x005d0000005d0000
-DATA literals<>+7496(SB)/8, $0x005e0000005d4cf6
-DATA literals<>+7504(SB)/8, $0x005e0000005e0000
-DATA literals<>+7512(SB)/8, $0x005e3527005e0000
-DATA literals<>+7520(SB)/8, $0x005f0000005f0000
-DATA literals<>+7528(SB)/8, $0x005f0000005f0000
-DATA literals<>+7536(SB)/8, $0x00600000005f0c6b
-DATA literals<>+7544(SB)/8, $0x0060000000600000
-DATA literals<>+7552(SB)/8, $0x0060000000600000
-DATA literals<>+7560(SB)/8, $0x006100000060d2b0
-DATA literals<>+7568(SB)/8, $0x0061000000610000
-DATA literals<>+7576(SB)/8, $0x006187e900610000
-DATA literals<>+7584(SB)/8, $0x0062000000620000
-DATA literals<>+7592(SB)/8, $0x0062000000620000
-DATA literals<>+7600(SB)/8, $0x0063000000622c04
-DATA literals<>+7608(SB)/8, $0x0063000000630000
-DATA literals<>+7616(SB)/8, $0x0063df7900630000
-DATA literals<>+7624(SB)/8, $0x0064205200640000
-DATA literals<>+7632(SB)/8, $0x0065000000650000
-DATA literals<>+7640(SB)/8, $0x0066000000655885
-DATA literals<>+7648(SB)/8, $0x0066880a00660000
-DATA literals<>+7656(SB)/8, $0x0067000000670000
-DATA literals<>+7664(SB)/8, $0x006800000067aeda
-DATA literals<>+7672(SB)/8, $0x0068ccec00680000
-DATA literals<>+7680(SB)/8, $0x0069000000690000
-DATA literals<>+7688(SB)/8, $0x006a00000069e23b
-DATA literals<>+7696(SB)/8, $0x006aeebd006a0000
-DATA literals<>+7704(SB)/8, $0x006b0000006b0000
-DATA literals<>+7712(SB)/8, $0x006c0000006bf26b
-DATA literals<>+7720(SB)/8, $0x006ced3e006c0000
-DATA literals<>+7728(SB)/8, $0x006d0000006d0000
-DATA literals<>+7736(SB)/8, $0x006e0000006ddf2f
-DATA literals<>+7744(SB)/8, $0x006ec835006e0000
-DATA literals<>+7752(SB)/8, $0x006f0000006f0000
-DATA literals<>+7760(SB)/8, $0x00700000006fa84a
-DATA literals<>+7768(SB)/8, $0x00707f6700700000
-DATA literals<>+7776(SB)/8, $0x0071000000710000
-DATA literals<>+7784(SB)/8, $0x0072000000714d83
-DATA literals<>+7792(SB)/8, $0x0072129800720000
-DATA literals<>+7800(SB)/8, $0x0073000000730000
-DATA literals<>+7808(SB)/8, $0x0073ce9f00730000
-DATA literals<>+7816(SB)/8, $0x0074000000740000
-DATA literals<>+7824(SB)/8, $0x0075000000748190
-DATA literals<>+7832(SB)/8, $0x00752b6400750000
-DATA literals<>+7840(SB)/8, $0x0076000000760000
-DATA literals<>+7848(SB)/8, $0x0076cc1400760000
-DATA literals<>+7856(SB)/8, $0x0077000000770000
-DATA literals<>+7864(SB)/8, $0x0078000000776399
-DATA literals<>+7872(SB)/8, $0x0078000000780000
-DATA literals<>+7880(SB)/8, $0x007900000078f1eb
-DATA literals<>+7888(SB)/8, $0x0079770500790000
-DATA literals<>+7896(SB)/8, $0x007a0000007a0000
-DATA literals<>+7904(SB)/8, $0x007af2de007a0000
-DATA literals<>+7912(SB)/8, $0x007b0000007b0000
-DATA literals<>+7920(SB)/8, $0x007c0000007b6570
-DATA literals<>+7928(SB)/8, $0x007c0000007c0000
-DATA literals<>+7936(SB)/8, $0x007d0000007cceb4
-DATA literals<>+7944(SB)/8, $0x007d2ea3007d0000
-DATA literals<>+7952(SB)/8, $0x007e0000007e0000
-DATA literals<>+7960(SB)/8, $0x007e8536007e0000
-DATA literals<>+7968(SB)/8, $0x007f0000007f0000
-DATA literals<>+7976(SB)/8, $0x007fd266007f0000
-DATA literals<>+7984(SB)/8, $0x0080000000800000
-DATA literals<>+7992(SB)/8, $0x008100000080162c
-DATA literals<>+8000(SB)/8, $0x0081000000810000
-DATA literals<>+8008(SB)/8, $0x0082000000815082
-DATA literals<>+8016(SB)/8, $0x0082000000820000
-DATA literals<>+8024(SB)/8, $0x0083000000828161
-DATA literals<>+8032(SB)/8, $0x0083000000830000
-DATA literals<>+8040(SB)/8, $0x008400000083a8c2
-DATA literals<>+8048(SB)/8, $0x0084000000840000
-DATA literals<>+8056(SB)/8, $0x008500000084c69e
-DATA literals<>+8064(SB)/8, $0x0085000000850000
-DATA literals<>+8072(SB)/8, $0x008600000085daef
-DATA literals<>+8080(SB)/8, $0x0086000000860000
-DATA literals<>+8088(SB)/8, $0x008700000086e5ae
-DATA literals<>+8096(SB)/8, $0x0087000000870000
-DATA literals<>+8104(SB)/8, $0x008800000087e6d4
-DATA literals<>+8112(SB)/8, $0x0088000000880000
-DATA literals<>+8120(SB)/8, $0x008900000088de5b
-DATA literals<>+8128(SB)/8, $0x0089e61e00890000
-DATA literals<>+8136(SB)/8, $0x008ad839008a0000
-DATA literals<>+8144(SB)/8, $0x008bc57a008b0000
-DATA literals<>+8152(SB)/8, $0x008cadde008c0000
-DATA literals<>+8160(SB)/8, $0x008d9163008d0000
-DATA literals<>+8168(SB)/8, $0x008e7004008e0000
-DATA literals<>+8176(SB)/8, $0x008f49bf008f0000
-DATA literals<>+8184(SB)/8, $0x00901e9000900000
-DATA literals<>+8192(SB)/8, $0x0091000000910000
-DATA literals<>+8200(SB)/8, $0x009200000091ee75
-DATA literals<>+8208(SB)/8, $0x009300000092b96a
-DATA literals<>+8216(SB)/8, $0x0094000000937f6b
-DATA literals<>+8224(SB)/8, $0x0095000000944077
-DATA literals<>+8232(SB)/8, $0x0095fc8900950000
-DATA literals<>+8240(SB)/8, $0x0096b39e00960000
-DATA literals<>+8248(SB)/8, $0x009765b400970000
-DATA literals<>+8256(SB)/8, $0x009812c800980000
-DATA literals<>+8264(SB)/8, $0x0099000000990000
-DATA literals<>+8272(SB)/8, $0x009a00000099bad5
-DATA literals<>+8280(SB)/8, $0x009b0000009a5dda
-DATA literals<>+8288(SB)/8, $0x009bfbd2009b0000
-DATA literals<>+8296(SB)/8, $0x009c94bc009c0000
-DATA literals<>+8304(SB)/8, $0x009d2893009d0000
-DATA literals<>+8312(SB)/8, $0x009e0000009e0000
-DATA literals<>+8320(SB)/8, $0x009f0000009eb756
-DATA literals<>+8328(SB)/8, $0x00a00000009f4100
-DATA literals<>+8336(SB)/8, $0x00a0c58f00a00000
-DATA literals<>+8344(SB)/8, $0x00a1450000a10000
-DATA literals<>+8352(SB)/8, $0x00a2000000a20000
-DATA literals<>+8360(SB)/8, $0x00a3000000a2bf4f
-DATA literals<>+8368(SB)/8, $0x00a4000000a3347b
-DATA literals<>+8376(SB)/8, $0x00a4a47f00a40000
-DATA literals<>+8384(SB)/8, $0x00a50f5900a50000
-DATA literals<>+8392(SB)/8, $0x00a6000000a60000
-DATA literals<>+8400(SB)/8, $0x00a7000000a67507
-DATA literals<>+8408(SB)/8, $0x00a7d58400a70000
-DATA literals<>+8416(SB)/8, $0x00a830ce00a80000
-DATA literals<>+8424(SB)/8, $0x00a9000000a90000
-DATA literals<>+8432(SB)/8, $0x00aa000000a986e2
-DATA literals<>+8440(SB)/8, $0x00aad7be00aa0000
-DATA literals<>+8448(SB)/8, $0x00ab235e00ab0000
-DATA literals<>+8456(SB)/8, $0x00ac000000ac0000
-DATA literals<>+8464(SB)/8, $0x00ad000000ac69bf
-DATA literals<>+8472(SB)/8, $0x00adaadf00ad0000
-DATA literals<>+8480(SB)/8, $0x00ae000000ae0000
-DATA literals<>+8488(SB)/8, $0x00af000000aee6ba
-DATA literals<>+8496(SB)/8, $0x00b0000000af1d4e
-DATA literals<>+8504(SB)/8, $0x00b04e9800b00000
-DATA literals<>+8512(SB)/8, $0x00b1000000b10000
-DATA literals<>+8520(SB)/8, $0x00b2000000b17a96
-DATA literals<>+8528(SB)/8, $0x00b2a14300b20000
-DATA literals<>+8536(SB)/8, $0x00b3000000b30000
-DATA literals<>+8544(SB)/8, $0x00b4000000b3c29d
-DATA literals<>+8552(SB)/8, $0x00b4dea300b40000
-DATA literals<>+8560(SB)/8, $0x00b5000000b50000
-DATA literals<>+8568(SB)/8, $0x00b6000000b5f54f
-DATA literals<>+8576(SB)/8, $0x00b7000000b606a1
-DATA literals<>+8584(SB)/8, $0x00b7129500b70000
-DATA literals<>+8592(SB)/8, $0x00b8000000b80000
-DATA literals<>+8600(SB)/8, $0x00b9000000b81928
-DATA literals<>+8608(SB)/8, $0x00b91a5800b90000
-DATA literals<>+8616(SB)/8, $0x00ba000000ba0000
-DATA literals<>+8624(SB)/8, $0x00bb000000ba1622
-DATA literals<>+8632(SB)/8, $0x00bb0c8200bb0000
-DATA literals<>+8640(SB)/8, $0x00bc7ebb00bc0000
-DATA literals<>+8648(SB)/8, $0x00bdf47e00bd0000
-DATA literals<>+8656(SB)/8, $0x00bf000000be6789
-DATA literals<>+8664(SB)/8, $0x00c0456e00bfd7d9
-DATA literals<>+8672(SB)/8, $0x00c1b04700c10000
-DATA literals<>+8680(SB)/8, $0x00c3000000c21861
-DATA literals<>+8688(SB)/8, $0x00c4000000c37dbc
-DATA literals<>+8696(SB)/8, $0x00c5402e00c4e056
-DATA literals<>+8704(SB)/8, $0x00c69d4200c60000
-DATA literals<>+8712(SB)/8, $0x00c7f79200c70000
-DATA literals<>+8720(SB)/8, $0x00c9000000c84f1c
-DATA literals<>+8728(SB)/8, $0x00ca000000c9a3de
-DATA literals<>+8736(SB)/8, $0x00cb450600caf5d7
-DATA literals<>+8744(SB)/8, $0x00cc916a00cc0000
-DATA literals<>+8752(SB)/8, $0x00cddb0100cd0000
-DATA literals<>+8760(SB)/8, $0x00cf000000ce21ca
-DATA literals<>+8768(SB)/8, $0x00d0000000cf65c4
-DATA literals<>+8776(SB)/8, $0x00d1000000d0a6ed
-DATA literals<>+8784(SB)/8, $0x00d220c800d1e544
-DATA literals<>+8792(SB)/8, $0x00d3597700d30000
-DATA literals<>+8800(SB)/8, $0x00d48f5100d40000
-DATA literals<>+8808(SB)/8, $0x00d5c25300d50000
-DATA literals<>+8816(SB)/8, $0x00d6f27d00d60000
-DATA literals<>+8824(SB)/8, $0x00d8000000d71fce
-DATA literals<>+8832(SB)/8, $0x00d9000000d84a43
-DATA literals<>+8840(SB)/8, $0x00da000000d971dc
-DATA literals<>+8848(SB)/8, $0x00db000000da9698
-DATA literals<>+8856(SB)/8, $0x00dc000000dbb875
-DATA literals<>+8864(SB)/8, $0x00dd000000dcd771
-DATA literals<>+8872(SB)/8, $0x00de0cc600ddf38d
-DATA literals<>+8880(SB)/8, $0x00df231b00df0000
-DATA literals<>+8888(SB)/8, $0x00e0368b00e00000
-DATA literals<>+8896(SB)/8, $0x00e1471500e10000
-DATA literals<>+8904(SB)/8, $0x00e254b800e20000
-DATA literals<>+8912(SB)/8, $0x00e35f7100e30000
-DATA literals<>+8920(SB)/8, $0x00e4674100e40000
-DATA literals<>+8928(SB)/8, $0x00e56c2500e50000
-DATA literals<>+8936(SB)/8, $0x00e66e1d00e60000
-DATA literals<>+8944(SB)/8, $0x00e76d2800e70000
-DATA literals<>+8952(SB)/8, $0x00e8694300e80000
-DATA literals<>+8960(SB)/8, $0x00e9626e00e90000
-DATA literals<>+8968(SB)/8, $0x00ea58a800ea0000
-DATA literals<>+8976(SB)/8, $0x00eb4bef00eb0000
-DATA literals<>+8984(SB)/8, $0x00ec3c4200ec0000
-DATA literals<>+8992(SB)/8, $0x00ed29a100ed0000
-DATA literals<>+9000(SB)/8, $0x00ee140900ee0000
-DATA literals<>+9008(SB)/8, $0x00ef000000ef0000
-DATA literals<>+9016(SB)/8, $0x00f0000000effb7a
-DATA literals<>+9024(SB)/8, $0x00f1000000f0dff2
-DATA literals<>+9032(SB)/8, $0x00f2000000f1c170
-DATA literals<>+9040(SB)/8, $0x00f3000000f29ff4
-DATA literals<>+9048(SB)/8, $0x00f4000000f37b7b
-DATA literals<>+9056(SB)/8, $0x00f5000000f45405
-DATA literals<>+9064(SB)/8, $0x00f6000000f52990
-DATA literals<>+9072(SB)/8, $0x00f6fc1b00f60000
-DATA literals<>+9080(SB)/8, $0x00f7cba600f70000
-DATA literals<>+9088(SB)/8, $0x00f8982e00f80000
-DATA literals<>+9096(SB)/8, $0x00f961b300f90000
-DATA literals<>+9104(SB)/8, $0x00fa283400fa0000
-DATA literals<>+9112(SB)/8, $0x00fb000000fb0000
-DATA literals<>+9120(SB)/8, $0x00fc000000fbebaf
-DATA literals<>+9128(SB)/8, $0x00fd000000fcac23
-DATA literals<>+9136(SB)/8, $0x00fe000000fd698f
-DATA literals<>+9144(SB)/8, $0x00ff000000fe23f2
-DATA literals<>+9152(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9160(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9168(SB)/8, $0x3b8080813b808081
-DATA literals<>+9176(SB)/8, $0x3b8080813b808081
-DATA literals<>+9184(SB)/8, $0x2780008027800080
-DATA literals<>+9192(SB)/8, $0x2780008027800080
-DATA literals<>+9200(SB)/8, $0x3780008037800080
-DATA literals<>+9208(SB)/8, $0x3780008037800080
-DATA literals<>+9216(SB)/8, $0x477fff00477fff00
-DATA literals<>+9224(SB)/8, $0x477fff00477fff00
-DATA literals<>+9232(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+9240(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+9248(SB)/8, $0x0b030a0209010800
-DATA literals<>+9256(SB)/8, $0x0f070e060d050c04
-DATA literals<>+9264(SB)/8, $0xffffffffffffffff
-DATA literals<>+9272(SB)/8, $0xffffffffffffffff
-DATA literals<>+9280(SB)/8, $0x0504070601000302
-DATA literals<>+9288(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+9296(SB)/8, $0x0200020002000200
-DATA literals<>+9304(SB)/8, $0x0200020002000200
-DATA literals<>+9312(SB)/8, $0x0400040004000400
-DATA literals<>+9320(SB)/8, $0x0400040004000400
+DATA literals<>+0(SB)/8, $0x0000000000000000
+DATA literals<>+8(SB)/8, $0x0000000000000000
+DATA literals<>+16(SB)/8, $0x8181810180808000
+DATA literals<>+24(SB)/8, $0x8383830382828202
+DATA literals<>+32(SB)/8, $0x8585850584848404
+DATA literals<>+40(SB)/8, $0x8787870786868606
+DATA literals<>+48(SB)/8, $0x8989890988888808
+DATA literals<>+56(SB)/8, $0x8b8b8b0b8a8a8a0a
+DATA literals<>+64(SB)/8, $0x8d8d8d0d8c8c8c0c
+DATA literals<>+72(SB)/8, $0x8f8f8f0f8e8e8e0e
+DATA literals<>+80(SB)/8, $0x0302010003020100
+DATA literals<>+88(SB)/8, $0x0302010003020100
+DATA literals<>+96(SB)/8, $0x0706050407060504
+DATA literals<>+104(SB)/8, $0x0706050407060504
+DATA literals<>+112(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+120(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+128(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+136(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+144(SB)/8, $0x3f8000003f800000
+DATA literals<>+152(SB)/8, $0x3f8000003f800000
+DATA literals<>+160(SB)/8, $0x8000000080000000
+DATA literals<>+168(SB)/8, $0x8000000080000000
+DATA literals<>+176(SB)/8, $0x3d6147ae3d6147ae
+DATA literals<>+184(SB)/8, $0x3d6147ae3d6147ae
+DATA literals<>+192(SB)/8, $0x3f72a76e3f72a76e
+DATA literals<>+200(SB)/8, $0x3f72a76e3f72a76e
+DATA literals<>+208(SB)/8, $0x3f7a00003f7a0000
+DATA literals<>+216(SB)/8, $0x3f7a00003f7a0000
+DATA literals<>+224(SB)/8, $0x3e4ccccd3e4ccccd
+DATA literals<>+232(SB)/8, $0x3e4ccccd3e4ccccd
+DATA literals<>+240(SB)/8, $0x3d25aee63d25aee6
+DATA literals<>+248(SB)/8, $0x3d25aee63d25aee6
+DATA literals<>+256(SB)/8, $0x3d9e83913d9e8391
+DATA literals<>+264(SB)/8, $0x3d9e83913d9e8391
+DATA literals<>+272(SB)/8, $0x8080808080808080
+DATA literals<>+280(SB)/8, $0x8080808080808080
+DATA literals<>+288(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+296(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+304(SB)/8, $0x0b030a0209010800
+DATA literals<>+312(SB)/8, $0x0f070e060d050c04
+DATA literals<>+320(SB)/8, $0xffffffffffffffff
+DATA literals<>+328(SB)/8, $0xffffffffffffffff
+DATA literals<>+336(SB)/8, $0x8000800080008000
+DATA literals<>+344(SB)/8, $0x8000800080008000
+DATA literals<>+352(SB)/8, $0x7fc000007fc00000
+DATA literals<>+360(SB)/8, $0x7fc000007fc00000
+DATA literals<>+368(SB)/8, $0x437f0000437f0000
+DATA literals<>+376(SB)/8, $0x437f0000437f0000
+DATA literals<>+384(SB)/8, $0x000000ff000000ff
+DATA literals<>+392(SB)/8, $0x000000ff000000ff
+DATA literals<>+400(SB)/8, $0x2020202020202020
+DATA literals<>+408(SB)/8, $0x2020202020202020
+DATA literals<>+416(SB)/8, $0x0504070601000302
+DATA literals<>+424(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+432(SB)/8, $0x0400040004000400
+DATA literals<>+440(SB)/8, $0x0400040004000400
+DATA literals<>+448(SB)/8, $0x0200020002000200
+DATA literals<>+456(SB)/8, $0x0200020002000200
+DATA literals<>+464(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+472(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+480(SB)/8, $0x0000000100000001
+DATA literals<>+488(SB)/8, $0x0000000100000001
+DATA literals<>+496(SB)/8, $0x0000000200000002
+DATA literals<>+504(SB)/8, $0x0000000200000002
+DATA literals<>+512(SB)/8, $0x0040000000400000
+DATA literals<>+520(SB)/8, $0x0040000000400000
+DATA literals<>+528(SB)/8, $0x0404040404040404
+DATA literals<>+536(SB)/8, $0x0404040404040404
+DATA literals<>+544(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+552(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+560(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+568(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+576(SB)/8, $0xffff0000ffff0000
+DATA literals<>+584(SB)/8, $0xffff0000ffff0000
+DATA literals<>+592(SB)/8, $0x0d0c090805040100
+DATA literals<>+600(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+608(SB)/8, $0x0001000100010001
+DATA literals<>+616(SB)/8, $0x0001000100010001
+DATA literals<>+624(SB)/8, $0xff800000ff800000
+DATA literals<>+632(SB)/8, $0xff800000ff800000
+DATA literals<>+640(SB)/8, $0x3f0000003f000000
+DATA literals<>+648(SB)/8, $0x3f0000003f000000
+DATA literals<>+656(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+664(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+672(SB)/8, $0x4b0000004b000000
+DATA literals<>+680(SB)/8, $0x4b0000004b000000
+DATA literals<>+688(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+696(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+704(SB)/8, $0x0007000700070007
+DATA literals<>+712(SB)/8, $0x0007000700070007
+DATA literals<>+720(SB)/8, $0x0202020202020202
+DATA literals<>+728(SB)/8, $0x0202020202020202
+DATA literals<>+736(SB)/8, $0x0100010001000100
+DATA literals<>+744(SB)/8, $0x0100010001000100
+DATA literals<>+752(SB)/8, $0x3900000039000000
+DATA literals<>+760(SB)/8, $0x3900000039000000
+DATA literals<>+768(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+776(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+784(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+792(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+800(SB)/8, $0x0000000000000000
+DATA literals<>+808(SB)/8, $0x0000000000000000
+DATA literals<>+816(SB)/8, $0x0000000000000000
+DATA literals<>+824(SB)/8, $0x0000000000000000
+DATA literals<>+832(SB)/8, $0x0000000000000000
+DATA literals<>+840(SB)/8, $0x0000000000000000
+DATA literals<>+848(SB)/8, $0x0000000000000000
+DATA literals<>+856(SB)/8, $0x0000000000000000
+DATA literals<>+864(SB)/8, $0x0000000000000000
+DATA literals<>+872(SB)/8, $0x0000000000000000
+DATA literals<>+880(SB)/8, $0x0000000000000000
+DATA literals<>+888(SB)/8, $0x0000000000000000
+DATA literals<>+896(SB)/8, $0x0000000000000000
+DATA literals<>+904(SB)/8, $0x0000000000000000
+DATA literals<>+912(SB)/8, $0x0000000000000000
+DATA literals<>+920(SB)/8, $0x0000dd4c00000000
+DATA literals<>+928(SB)/8, $0x0001000000010000
+DATA literals<>+936(SB)/8, $0x0001000000010000
+DATA literals<>+944(SB)/8, $0x0001000000010000
+DATA literals<>+952(SB)/8, $0x0001000000010000
+DATA literals<>+960(SB)/8, $0x0001000000010000
+DATA literals<>+968(SB)/8, $0x0001000000010000
+DATA literals<>+976(SB)/8, $0x0001000000010000
+DATA literals<>+984(SB)/8, $0x0001000000010000
+DATA literals<>+992(SB)/8, $0x0001000000010000
+DATA literals<>+1000(SB)/8, $0x0001000000010000
+DATA literals<>+1008(SB)/8, $0x0001000000010000
+DATA literals<>+1016(SB)/8, $0x0001000000010000
+DATA literals<>+1024(SB)/8, $0x0001000000010000
+DATA literals<>+1032(SB)/8, $0x0001000000010000
+DATA literals<>+1040(SB)/8, $0x0001000000010000
+DATA literals<>+1048(SB)/8, $0x0001000000010000
+DATA literals<>+1056(SB)/8, $0x0001000000010000
+DATA literals<>+1064(SB)/8, $0x0001000000010000
+DATA literals<>+1072(SB)/8, $0x0001000000010000
+DATA literals<>+1080(SB)/8, $0x0001000000010000
+DATA literals<>+1088(SB)/8, $0x0001000000010000
+DATA literals<>+1096(SB)/8, $0x0001000000010000
+DATA literals<>+1104(SB)/8, $0x0001000000010000
+DATA literals<>+1112(SB)/8, $0x0001000000010000
+DATA literals<>+1120(SB)/8, $0x0001000000010000
+DATA literals<>+1128(SB)/8, $0x0001000000010000
+DATA literals<>+1136(SB)/8, $0x0001000000010000
+DATA literals<>+1144(SB)/8, $0x0001000000010000
+DATA literals<>+1152(SB)/8, $0x0001000000010000
+DATA literals<>+1160(SB)/8, $0x0001000000010000
+DATA literals<>+1168(SB)/8, $0x0001000000010000
+DATA literals<>+1176(SB)/8, $0x0001000000010000
+DATA literals<>+1184(SB)/8, $0x0001000000010000
+DATA literals<>+1192(SB)/8, $0x0001000000010000
+DATA literals<>+1200(SB)/8, $0x0001000000010000
+DATA literals<>+1208(SB)/8, $0x0001000000010000
+DATA literals<>+1216(SB)/8, $0x0001000000010000
+DATA literals<>+1224(SB)/8, $0x0001000000010000
+DATA literals<>+1232(SB)/8, $0x0001000000010000
+DATA literals<>+1240(SB)/8, $0x0001000000010000
+DATA literals<>+1248(SB)/8, $0x0001000000010000
+DATA literals<>+1256(SB)/8, $0x0001000000010000
+DATA literals<>+1264(SB)/8, $0x0001000000010000
+DATA literals<>+1272(SB)/8, $0x0001000000010000
+DATA literals<>+1280(SB)/8, $0x0001000000010000
+DATA literals<>+1288(SB)/8, $0x0001000000010000
+DATA literals<>+1296(SB)/8, $0x0001000000010000
+DATA literals<>+1304(SB)/8, $0x0001000000010000
+DATA literals<>+1312(SB)/8, $0x0001000000010000
+DATA literals<>+1320(SB)/8, $0x0001000000010000
+DATA literals<>+1328(SB)/8, $0x0001000000010000
+DATA literals<>+1336(SB)/8, $0x0001000000010000
+DATA literals<>+1344(SB)/8, $0x0001000000010000
+DATA literals<>+1352(SB)/8, $0x0001000000010000
+DATA literals<>+1360(SB)/8, $0x0001000000010000
+DATA literals<>+1368(SB)/8, $0x0001000000010000
+DATA literals<>+1376(SB)/8, $0x0001000000010000
+DATA literals<>+1384(SB)/8, $0x0001000000010000
+DATA literals<>+1392(SB)/8, $0x0001000000010000
+DATA literals<>+1400(SB)/8, $0x0001000000010000
+DATA literals<>+1408(SB)/8, $0x0001000000010000
+DATA literals<>+1416(SB)/8, $0x0001000000010000
+DATA literals<>+1424(SB)/8, $0x0001000000010000
+DATA literals<>+1432(SB)/8, $0x0001000000010000
+DATA literals<>+1440(SB)/8, $0x0001000000010000
+DATA literals<>+1448(SB)/8, $0x0001000000010000
+DATA literals<>+1456(SB)/8, $0x0001000000010000
+DATA literals<>+1464(SB)/8, $0x0001000000010000
+DATA literals<>+1472(SB)/8, $0x0001000000010000
+DATA literals<>+1480(SB)/8, $0x0001000000010000
+DATA literals<>+1488(SB)/8, $0x0001000000010000
+DATA literals<>+1496(SB)/8, $0x0001000000010000
+DATA literals<>+1504(SB)/8, $0x0001000000010000
+DATA literals<>+1512(SB)/8, $0x0001000000010000
+DATA literals<>+1520(SB)/8, $0x0001000000010000
+DATA literals<>+1528(SB)/8, $0x0001000000010000
+DATA literals<>+1536(SB)/8, $0x0001000000010000
+DATA literals<>+1544(SB)/8, $0x0001000000010000
+DATA literals<>+1552(SB)/8, $0x0001000000010000
+DATA literals<>+1560(SB)/8, $0x0001000000010000
+DATA literals<>+1568(SB)/8, $0x0001000000010000
+DATA literals<>+1576(SB)/8, $0x0001000000010000
+DATA literals<>+1584(SB)/8, $0x0001000000010000
+DATA literals<>+1592(SB)/8, $0x0001000000010000
+DATA literals<>+1600(SB)/8, $0x0001000000010000
+DATA literals<>+1608(SB)/8, $0x0001000000010000
+DATA literals<>+1616(SB)/8, $0x0001000000010000
+DATA literals<>+1624(SB)/8, $0x0001000000010000
+DATA literals<>+1632(SB)/8, $0x0001000000010000
+DATA literals<>+1640(SB)/8, $0x0001000000010000
+DATA literals<>+1648(SB)/8, $0x0001000000010000
+DATA literals<>+1656(SB)/8, $0x0001000000010000
+DATA literals<>+1664(SB)/8, $0x0001000000010000
+DATA literals<>+1672(SB)/8, $0x0001000000010000
+DATA literals<>+1680(SB)/8, $0x0001000000010000
+DATA literals<>+1688(SB)/8, $0x0001000000010000
+DATA literals<>+1696(SB)/8, $0x0001000000010000
+DATA literals<>+1704(SB)/8, $0x0001000000010000
+DATA literals<>+1712(SB)/8, $0x0001000000010000
+DATA literals<>+1720(SB)/8, $0x0001000000010000
+DATA literals<>+1728(SB)/8, $0x0001000000010000
+DATA literals<>+1736(SB)/8, $0x0001000000010000
+DATA literals<>+1744(SB)/8, $0x0001000000010000
+DATA literals<>+1752(SB)/8, $0x0002000000014bf2
+DATA literals<>+1760(SB)/8, $0x0002000000020000
+DATA literals<>+1768(SB)/8, $0x0002000000020000
+DATA literals<>+1776(SB)/8, $0x0002000000020000
+DATA literals<>+1784(SB)/8, $0x0002000000020000
+DATA literals<>+1792(SB)/8, $0x0002000000020000
+DATA literals<>+1800(SB)/8, $0x0002000000020000
+DATA literals<>+1808(SB)/8, $0x0002000000020000
+DATA literals<>+1816(SB)/8, $0x0002000000020000
+DATA literals<>+1824(SB)/8, $0x0002000000020000
+DATA literals<>+1832(SB)/8, $0x0002000000020000
+DATA literals<>+1840(SB)/8, $0x0002000000020000
+DATA literals<>+1848(SB)/8, $0x0002000000020000
+DATA literals<>+1856(SB)/8, $0x0002000000020000
+DATA literals<>+1864(SB)/8, $0x0002000000020000
+DATA literals<>+1872(SB)/8, $0x0002000000020000
+DATA literals<>+1880(SB)/8, $0x0002000000020000
+DATA literals<>+1888(SB)/8, $0x0002000000020000
+DATA literals<>+1896(SB)/8, $0x0002000000020000
+DATA literals<>+1904(SB)/8, $0x0002000000020000
+DATA literals<>+1912(SB)/8, $0x0002000000020000
+DATA literals<>+1920(SB)/8, $0x0002000000020000
+DATA literals<>+1928(SB)/8, $0x0002000000020000
+DATA literals<>+1936(SB)/8, $0x0002000000020000
+DATA literals<>+1944(SB)/8, $0x0002000000020000
+DATA literals<>+1952(SB)/8, $0x0002000000020000
+DATA literals<>+1960(SB)/8, $0x0002000000020000
+DATA literals<>+1968(SB)/8, $0x0002000000020000
+DATA literals<>+1976(SB)/8, $0x0002000000020000
+DATA literals<>+1984(SB)/8, $0x0002000000020000
+DATA literals<>+1992(SB)/8, $0x0002000000020000
+DATA literals<>+2000(SB)/8, $0x0002000000020000
+DATA literals<>+2008(SB)/8, $0x0002000000020000
+DATA literals<>+2016(SB)/8, $0x0002000000020000
+DATA literals<>+2024(SB)/8, $0x0002000000020000
+DATA literals<>+2032(SB)/8, $0x0002000000020000
+DATA literals<>+2040(SB)/8, $0x0002000000020000
+DATA literals<>+2048(SB)/8, $0x0002000000020000
+DATA literals<>+2056(SB)/8, $0x0002000000020000
+DATA literals<>+2064(SB)/8, $0x0002000000020000
+DATA literals<>+2072(SB)/8, $0x0002000000020000
+DATA literals<>+2080(SB)/8, $0x0002000000020000
+DATA literals<>+2088(SB)/8, $0x0002000000020000
+DATA literals<>+2096(SB)/8, $0x0002000000020000
+DATA literals<>+2104(SB)/8, $0x000300000002149f
+DATA literals<>+2112(SB)/8, $0x0003000000030000
+DATA literals<>+2120(SB)/8, $0x0003000000030000
+DATA literals<>+2128(SB)/8, $0x0003000000030000
+DATA literals<>+2136(SB)/8, $0x0003000000030000
+DATA literals<>+2144(SB)/8, $0x0003000000030000
+DATA literals<>+2152(SB)/8, $0x0003000000030000
+DATA literals<>+2160(SB)/8, $0x0003000000030000
+DATA literals<>+2168(SB)/8, $0x0003000000030000
+DATA literals<>+2176(SB)/8, $0x0003000000030000
+DATA literals<>+2184(SB)/8, $0x0003000000030000
+DATA literals<>+2192(SB)/8, $0x0003000000030000
+DATA literals<>+2200(SB)/8, $0x0003000000030000
+DATA literals<>+2208(SB)/8, $0x0003000000030000
+DATA literals<>+2216(SB)/8, $0x0003000000030000
+DATA literals<>+2224(SB)/8, $0x0003000000030000
+DATA literals<>+2232(SB)/8, $0x0003000000030000
+DATA literals<>+2240(SB)/8, $0x0003000000030000
+DATA literals<>+2248(SB)/8, $0x0003000000030000
+DATA literals<>+2256(SB)/8, $0x0003000000030000
+DATA literals<>+2264(SB)/8, $0x0003000000030000
+DATA literals<>+2272(SB)/8, $0x0003000000030000
+DATA literals<>+2280(SB)/8, $0x0003000000030000
+DATA literals<>+2288(SB)/8, $0x0003000000030000
+DATA literals<>+2296(SB)/8, $0x0003000000030000
+DATA literals<>+2304(SB)/8, $0x0003000000030000
+DATA literals<>+2312(SB)/8, $0x0003000000030000
+DATA literals<>+2320(SB)/8, $0x0003000000030000
+DATA literals<>+2328(SB)/8, $0x0003000000030000
+DATA literals<>+2336(SB)/8, $0x0003000000030000
+DATA literals<>+2344(SB)/8, $0x0003000000030000
+DATA literals<>+2352(SB)/8, $0x0003000000030000
+DATA literals<>+2360(SB)/8, $0x0003000000030000
+DATA literals<>+2368(SB)/8, $0x0003000000030000
+DATA literals<>+2376(SB)/8, $0x0003c1a200030000
+DATA literals<>+2384(SB)/8, $0x0004000000040000
+DATA literals<>+2392(SB)/8, $0x0004000000040000
+DATA literals<>+2400(SB)/8, $0x0004000000040000
+DATA literals<>+2408(SB)/8, $0x0004000000040000
+DATA literals<>+2416(SB)/8, $0x0004000000040000
+DATA literals<>+2424(SB)/8, $0x0004000000040000
+DATA literals<>+2432(SB)/8, $0x0004000000040000
+DATA literals<>+2440(SB)/8, $0x0004000000040000
+DATA literals<>+2448(SB)/8, $0x0004000000040000
+DATA literals<>+2456(SB)/8, $0x0004000000040000
+DATA literals<>+2464(SB)/8, $0x0004000000040000
+DATA literals<>+2472(SB)/8, $0x0004000000040000
+DATA literals<>+2480(SB)/8, $0x0004000000040000
+DATA literals<>+2488(SB)/8, $0x0004000000040000
+DATA literals<>+2496(SB)/8, $0x0004000000040000
+DATA literals<>+2504(SB)/8, $0x0004000000040000
+DATA literals<>+2512(SB)/8, $0x0004000000040000
+DATA literals<>+2520(SB)/8, $0x0004000000040000
+DATA literals<>+2528(SB)/8, $0x0004000000040000
+DATA literals<>+2536(SB)/8, $0x0004f8f500040000
+DATA literals<>+2544(SB)/8, $0x0005000000050000
+DATA literals<>+2552(SB)/8, $0x0005000000050000
+DATA literals<>+2560(SB)/8, $0x0005000000050000
+DATA literals<>+2568(SB)/8, $0x0005000000050000
+DATA literals<>+2576(SB)/8, $0x0005000000050000
+DATA literals<>+2584(SB)/8, $0x0005000000050000
+DATA literals<>+2592(SB)/8, $0x0005000000050000
+DATA literals<>+2600(SB)/8, $0x0005000000050000
+DATA literals<>+2608(SB)/8, $0x0005000000050000
+DATA literals<>+2616(SB)/8, $0x0005000000050000
+DATA literals<>+2624(SB)/8, $0x0005000000050000
+DATA literals<>+2632(SB)/8, $0x0005000000050000
+DATA literals<>+2640(SB)/8, $0x0005000000050000
+DATA literals<>+2648(SB)/8, $0x0005000000050000
+DATA literals<>+2656(SB)/8, $0x0005000000050000
+DATA literals<>+2664(SB)/8, $0x0005000000050000
+DATA literals<>+2672(SB)/8, $0x0005000000050000
+DATA literals<>+2680(SB)/8, $0x0005000000050000
+DATA literals<>+2688(SB)/8, $0x0005000000050000
+DATA literals<>+2696(SB)/8, $0x0006000000053048
+DATA literals<>+2704(SB)/8, $0x0006000000060000
+DATA literals<>+2712(SB)/8, $0x0006000000060000
+DATA literals<>+2720(SB)/8, $0x0006000000060000
+DATA literals<>+2728(SB)/8, $0x0006000000060000
+DATA literals<>+2736(SB)/8, $0x0006000000060000
+DATA literals<>+2744(SB)/8, $0x0006000000060000
+DATA literals<>+2752(SB)/8, $0x0006000000060000
+DATA literals<>+2760(SB)/8, $0x0006000000060000
+DATA literals<>+2768(SB)/8, $0x0006000000060000
+DATA literals<>+2776(SB)/8, $0x0006000000060000
+DATA literals<>+2784(SB)/8, $0x0006000000060000
+DATA literals<>+2792(SB)/8, $0x0006000000060000
+DATA literals<>+2800(SB)/8, $0x0006000000060000
+DATA literals<>+2808(SB)/8, $0x0006000000060000
+DATA literals<>+2816(SB)/8, $0x0006000000060000
+DATA literals<>+2824(SB)/8, $0x0006000000060000
+DATA literals<>+2832(SB)/8, $0x0006000000060000
+DATA literals<>+2840(SB)/8, $0x0006000000060000
+DATA literals<>+2848(SB)/8, $0x0006b3cd00060000
+DATA literals<>+2856(SB)/8, $0x0007000000070000
+DATA literals<>+2864(SB)/8, $0x0007000000070000
+DATA literals<>+2872(SB)/8, $0x0007000000070000
+DATA literals<>+2880(SB)/8, $0x0007000000070000
+DATA literals<>+2888(SB)/8, $0x0007000000070000
+DATA literals<>+2896(SB)/8, $0x0007000000070000
+DATA literals<>+2904(SB)/8, $0x0007000000070000
+DATA literals<>+2912(SB)/8, $0x0007000000070000
+DATA literals<>+2920(SB)/8, $0x0007000000070000
+DATA literals<>+2928(SB)/8, $0x0007cf7700070000
+DATA literals<>+2936(SB)/8, $0x0008000000080000
+DATA literals<>+2944(SB)/8, $0x0008000000080000
+DATA literals<>+2952(SB)/8, $0x0008000000080000
+DATA literals<>+2960(SB)/8, $0x0008000000080000
+DATA literals<>+2968(SB)/8, $0x0008000000080000
+DATA literals<>+2976(SB)/8, $0x0008000000080000
+DATA literals<>+2984(SB)/8, $0x0008000000080000
+DATA literals<>+2992(SB)/8, $0x0008000000080000
+DATA literals<>+3000(SB)/8, $0x0008000000080000
+DATA literals<>+3008(SB)/8, $0x0008eb2100080000
+DATA literals<>+3016(SB)/8, $0x0009000000090000
+DATA literals<>+3024(SB)/8, $0x0009000000090000
+DATA literals<>+3032(SB)/8, $0x0009000000090000
+DATA literals<>+3040(SB)/8, $0x0009000000090000
+DATA literals<>+3048(SB)/8, $0x0009000000090000
+DATA literals<>+3056(SB)/8, $0x0009000000090000
+DATA literals<>+3064(SB)/8, $0x0009000000090000
+DATA literals<>+3072(SB)/8, $0x0009000000090000
+DATA literals<>+3080(SB)/8, $0x0009000000090000
+DATA literals<>+3088(SB)/8, $0x000a0000000906ca
+DATA literals<>+3096(SB)/8, $0x000a0000000a0000
+DATA literals<>+3104(SB)/8, $0x000a0000000a0000
+DATA literals<>+3112(SB)/8, $0x000a0000000a0000
+DATA literals<>+3120(SB)/8, $0x000a0000000a0000
+DATA literals<>+3128(SB)/8, $0x000a0000000a0000
+DATA literals<>+3136(SB)/8, $0x000a0000000a0000
+DATA literals<>+3144(SB)/8, $0x000a0000000a0000
+DATA literals<>+3152(SB)/8, $0x000a0000000a0000
+DATA literals<>+3160(SB)/8, $0x000a0000000a0000
+DATA literals<>+3168(SB)/8, $0x000b0000000a0d2f
+DATA literals<>+3176(SB)/8, $0x000b0000000b0000
+DATA literals<>+3184(SB)/8, $0x000b0000000b0000
+DATA literals<>+3192(SB)/8, $0x000b0000000b0000
+DATA literals<>+3200(SB)/8, $0x000b0000000b0000
+DATA literals<>+3208(SB)/8, $0x000b0000000b0000
+DATA literals<>+3216(SB)/8, $0x000b0000000b0000
+DATA literals<>+3224(SB)/8, $0x000b0000000b0000
+DATA literals<>+3232(SB)/8, $0x000b0000000b0000
+DATA literals<>+3240(SB)/8, $0x000b0000000b0000
+DATA literals<>+3248(SB)/8, $0x000b0465000b0000
+DATA literals<>+3256(SB)/8, $0x000c0000000c0000
+DATA literals<>+3264(SB)/8, $0x000c0000000c0000
+DATA literals<>+3272(SB)/8, $0x000c0000000c0000
+DATA literals<>+3280(SB)/8, $0x000c0000000c0000
+DATA literals<>+3288(SB)/8, $0x000c0000000c0000
+DATA literals<>+3296(SB)/8, $0x000c0000000c0000
+DATA literals<>+3304(SB)/8, $0x000c0000000c0000
+DATA literals<>+3312(SB)/8, $0x000c0000000c0000
+DATA literals<>+3320(SB)/8, $0x000c0000000c0000
+DATA literals<>+3328(SB)/8, $0x000c0000000c0000
+DATA literals<>+3336(SB)/8, $0x000c0000000c0000
+DATA literals<>+3344(SB)/8, $0x000d0000000ccbfd
+DATA literals<>+3352(SB)/8, $0x000d0000000d0000
+DATA literals<>+3360(SB)/8, $0x000d0000000d0000
+DATA literals<>+3368(SB)/8, $0x000d0000000d0000
+DATA literals<>+3376(SB)/8, $0x000d0000000d0000
+DATA literals<>+3384(SB)/8, $0x000d0000000d0000
+DATA literals<>+3392(SB)/8, $0x000d2fa0000d0000
+DATA literals<>+3400(SB)/8, $0x000e0000000e0000
+DATA literals<>+3408(SB)/8, $0x000e0000000e0000
+DATA literals<>+3416(SB)/8, $0x000e0000000e0000
+DATA literals<>+3424(SB)/8, $0x000e0000000e0000
+DATA literals<>+3432(SB)/8, $0x000e0000000e0000
+DATA literals<>+3440(SB)/8, $0x000e0000000e0000
+DATA literals<>+3448(SB)/8, $0x000f0000000edccd
+DATA literals<>+3456(SB)/8, $0x000f0000000f0000
+DATA literals<>+3464(SB)/8, $0x000f0000000f0000
+DATA literals<>+3472(SB)/8, $0x000f0000000f0000
+DATA literals<>+3480(SB)/8, $0x000f0000000f0000
+DATA literals<>+3488(SB)/8, $0x000f0000000f0000
+DATA literals<>+3496(SB)/8, $0x000feb43000f0000
+DATA literals<>+3504(SB)/8, $0x0010000000100000
+DATA literals<>+3512(SB)/8, $0x0010000000100000
+DATA literals<>+3520(SB)/8, $0x0010000000100000
+DATA literals<>+3528(SB)/8, $0x0010000000100000
+DATA literals<>+3536(SB)/8, $0x0010000000100000
+DATA literals<>+3544(SB)/8, $0x0010000000100000
+DATA literals<>+3552(SB)/8, $0x00110000001058cf
+DATA literals<>+3560(SB)/8, $0x0011000000110000
+DATA literals<>+3568(SB)/8, $0x0011000000110000
+DATA literals<>+3576(SB)/8, $0x0011000000110000
+DATA literals<>+3584(SB)/8, $0x0011000000110000
+DATA literals<>+3592(SB)/8, $0x0011000000110000
+DATA literals<>+3600(SB)/8, $0x0011000000110000
+DATA literals<>+3608(SB)/8, $0x0012000000112349
+DATA literals<>+3616(SB)/8, $0x0012000000120000
+DATA literals<>+3624(SB)/8, $0x0012000000120000
+DATA literals<>+3632(SB)/8, $0x0012000000120000
+DATA literals<>+3640(SB)/8, $0x0012000000120000
+DATA literals<>+3648(SB)/8, $0x0012000000120000
+DATA literals<>+3656(SB)/8, $0x0012000000120000
+DATA literals<>+3664(SB)/8, $0x0012489300120000
+DATA literals<>+3672(SB)/8, $0x0013000000130000
+DATA literals<>+3680(SB)/8, $0x0013000000130000
+DATA literals<>+3688(SB)/8, $0x0013000000130000
+DATA literals<>+3696(SB)/8, $0x0013000000130000
+DATA literals<>+3704(SB)/8, $0x0013000000130000
+DATA literals<>+3712(SB)/8, $0x0013000000130000
+DATA literals<>+3720(SB)/8, $0x0013000000130000
+DATA literals<>+3728(SB)/8, $0x0013c69900130000
+DATA literals<>+3736(SB)/8, $0x0014000000140000
+DATA literals<>+3744(SB)/8, $0x0014000000140000
+DATA literals<>+3752(SB)/8, $0x0014000000140000
+DATA literals<>+3760(SB)/8, $0x0014000000140000
+DATA literals<>+3768(SB)/8, $0x0014000000140000
+DATA literals<>+3776(SB)/8, $0x0014000000140000
+DATA literals<>+3784(SB)/8, $0x0014000000140000
+DATA literals<>+3792(SB)/8, $0x00149b5100140000
+DATA literals<>+3800(SB)/8, $0x0015000000150000
+DATA literals<>+3808(SB)/8, $0x0015000000150000
+DATA literals<>+3816(SB)/8, $0x0015000000150000
+DATA literals<>+3824(SB)/8, $0x0015000000150000
+DATA literals<>+3832(SB)/8, $0x0015000000150000
+DATA literals<>+3840(SB)/8, $0x0015000000150000
+DATA literals<>+3848(SB)/8, $0x0015000000150000
+DATA literals<>+3856(SB)/8, $0x0015000000150000
+DATA literals<>+3864(SB)/8, $0x001600000015c4ba
+DATA literals<>+3872(SB)/8, $0x0016000000160000
+DATA literals<>+3880(SB)/8, $0x0016000000160000
+DATA literals<>+3888(SB)/8, $0x0016000000160000
+DATA literals<>+3896(SB)/8, $0x0016206f00160000
+DATA literals<>+3904(SB)/8, $0x0017000000170000
+DATA literals<>+3912(SB)/8, $0x0017000000170000
+DATA literals<>+3920(SB)/8, $0x0017000000170000
+DATA literals<>+3928(SB)/8, $0x0017000000170000
+DATA literals<>+3936(SB)/8, $0x00180000001706e5
+DATA literals<>+3944(SB)/8, $0x0018000000180000
+DATA literals<>+3952(SB)/8, $0x0018000000180000
+DATA literals<>+3960(SB)/8, $0x0018000000180000
+DATA literals<>+3968(SB)/8, $0x0018000000180000
+DATA literals<>+3976(SB)/8, $0x00190000001894ce
+DATA literals<>+3984(SB)/8, $0x0019000000190000
+DATA literals<>+3992(SB)/8, $0x0019000000190000
+DATA literals<>+4000(SB)/8, $0x0019000000190000
+DATA literals<>+4008(SB)/8, $0x0019000000190000
+DATA literals<>+4016(SB)/8, $0x001a00000019c938
+DATA literals<>+4024(SB)/8, $0x001a0000001a0000
+DATA literals<>+4032(SB)/8, $0x001a0000001a0000
+DATA literals<>+4040(SB)/8, $0x001a0000001a0000
+DATA literals<>+4048(SB)/8, $0x001a0000001a0000
+DATA literals<>+4056(SB)/8, $0x001b0000001aa339
+DATA literals<>+4064(SB)/8, $0x001b0000001b0000
+DATA literals<>+4072(SB)/8, $0x001b0000001b0000
+DATA literals<>+4080(SB)/8, $0x001b0000001b0000
+DATA literals<>+4088(SB)/8, $0x001b0000001b0000
+DATA literals<>+4096(SB)/8, $0x001c0000001b21e6
+DATA literals<>+4104(SB)/8, $0x001c0000001c0000
+DATA literals<>+4112(SB)/8, $0x001c0000001c0000
+DATA literals<>+4120(SB)/8, $0x001c0000001c0000
+DATA literals<>+4128(SB)/8, $0x001c0000001c0000
+DATA literals<>+4136(SB)/8, $0x001c445c001c0000
+DATA literals<>+4144(SB)/8, $0x001d0000001d0000
+DATA literals<>+4152(SB)/8, $0x001d0000001d0000
+DATA literals<>+4160(SB)/8, $0x001d0000001d0000
+DATA literals<>+4168(SB)/8, $0x001d0000001d0000
+DATA literals<>+4176(SB)/8, $0x001d0000001d0000
+DATA literals<>+4184(SB)/8, $0x001e0000001d09b8
+DATA literals<>+4192(SB)/8, $0x001e0000001e0000
+DATA literals<>+4200(SB)/8, $0x001e0000001e0000
+DATA literals<>+4208(SB)/8, $0x001e0000001e0000
+DATA literals<>+4216(SB)/8, $0x001e0000001e0000
+DATA literals<>+4224(SB)/8, $0x001e0000001e0000
+DATA literals<>+4232(SB)/8, $0x001f0000001e711c
+DATA literals<>+4240(SB)/8, $0x001f0000001f0000
+DATA literals<>+4248(SB)/8, $0x001f0000001f0000
+DATA literals<>+4256(SB)/8, $0x001f0000001f0000
+DATA literals<>+4264(SB)/8, $0x001f0000001f0000
+DATA literals<>+4272(SB)/8, $0x001f0000001f0000
+DATA literals<>+4280(SB)/8, $0x00200000001f79ac
+DATA literals<>+4288(SB)/8, $0x0020000000200000
+DATA literals<>+4296(SB)/8, $0x0020000000200000
+DATA literals<>+4304(SB)/8, $0x0020000000200000
+DATA literals<>+4312(SB)/8, $0x0020000000200000
+DATA literals<>+4320(SB)/8, $0x0020000000200000
+DATA literals<>+4328(SB)/8, $0x002100000020228f
+DATA literals<>+4336(SB)/8, $0x0021000000210000
+DATA literals<>+4344(SB)/8, $0x0021000000210000
+DATA literals<>+4352(SB)/8, $0x0021000000210000
+DATA literals<>+4360(SB)/8, $0x0021000000210000
+DATA literals<>+4368(SB)/8, $0x0021000000210000
+DATA literals<>+4376(SB)/8, $0x00216af100210000
+DATA literals<>+4384(SB)/8, $0x0022000000220000
+DATA literals<>+4392(SB)/8, $0x0022000000220000
+DATA literals<>+4400(SB)/8, $0x0022000000220000
+DATA literals<>+4408(SB)/8, $0x002300000022a8fe
+DATA literals<>+4416(SB)/8, $0x0023000000230000
+DATA literals<>+4424(SB)/8, $0x0023000000230000
+DATA literals<>+4432(SB)/8, $0x0023eb7100230000
+DATA literals<>+4440(SB)/8, $0x0024000000240000
+DATA literals<>+4448(SB)/8, $0x0024000000240000
+DATA literals<>+4456(SB)/8, $0x0024000000240000
+DATA literals<>+4464(SB)/8, $0x002500000024fc6a
+DATA literals<>+4472(SB)/8, $0x0025000000250000
+DATA literals<>+4480(SB)/8, $0x0025000000250000
+DATA literals<>+4488(SB)/8, $0x0025db8400250000
+DATA literals<>+4496(SB)/8, $0x0026000000260000
+DATA literals<>+4504(SB)/8, $0x0026000000260000
+DATA literals<>+4512(SB)/8, $0x0026000000260000
+DATA literals<>+4520(SB)/8, $0x002700000026885a
+DATA literals<>+4528(SB)/8, $0x0027000000270000
+DATA literals<>+4536(SB)/8, $0x0027000000270000
+DATA literals<>+4544(SB)/8, $0x0027028800270000
+DATA literals<>+4552(SB)/8, $0x0028000000280000
+DATA literals<>+4560(SB)/8, $0x0028000000280000
+DATA literals<>+4568(SB)/8, $0x0028000000280000
+DATA literals<>+4576(SB)/8, $0x002849ad00280000
+DATA literals<>+4584(SB)/8, $0x0029000000290000
+DATA literals<>+4592(SB)/8, $0x0029000000290000
+DATA literals<>+4600(SB)/8, $0x0029000000290000
+DATA literals<>+4608(SB)/8, $0x00295d6800290000
+DATA literals<>+4616(SB)/8, $0x002a0000002a0000
+DATA literals<>+4624(SB)/8, $0x002a0000002a0000
+DATA literals<>+4632(SB)/8, $0x002a0000002a0000
+DATA literals<>+4640(SB)/8, $0x002a3d57002a0000
+DATA literals<>+4648(SB)/8, $0x002b0000002b0000
+DATA literals<>+4656(SB)/8, $0x002b0000002b0000
+DATA literals<>+4664(SB)/8, $0x002b0000002b0000
+DATA literals<>+4672(SB)/8, $0x002b0000002b0000
+DATA literals<>+4680(SB)/8, $0x002c0000002be91d
+DATA literals<>+4688(SB)/8, $0x002c0000002c0000
+DATA literals<>+4696(SB)/8, $0x002c0000002c0000
+DATA literals<>+4704(SB)/8, $0x002c0000002c0000
+DATA literals<>+4712(SB)/8, $0x002d0000002c605c
+DATA literals<>+4720(SB)/8, $0x002d0000002d0000
+DATA literals<>+4728(SB)/8, $0x002d0000002d0000
+DATA literals<>+4736(SB)/8, $0x002d0000002d0000
+DATA literals<>+4744(SB)/8, $0x002da2b5002d0000
+DATA literals<>+4752(SB)/8, $0x002e0000002e0000
+DATA literals<>+4760(SB)/8, $0x002e0000002e0000
+DATA literals<>+4768(SB)/8, $0x002e0000002e0000
+DATA literals<>+4776(SB)/8, $0x002e0000002e0000
+DATA literals<>+4784(SB)/8, $0x002f0000002eafce
+DATA literals<>+4792(SB)/8, $0x002f0000002f0000
+DATA literals<>+4800(SB)/8, $0x002f0000002f0000
+DATA literals<>+4808(SB)/8, $0x002f0000002f0000
+DATA literals<>+4816(SB)/8, $0x002f874b002f0000
+DATA literals<>+4824(SB)/8, $0x0030000000300000
+DATA literals<>+4832(SB)/8, $0x0030000000300000
+DATA literals<>+4840(SB)/8, $0x0030000000300000
+DATA literals<>+4848(SB)/8, $0x0030000000300000
+DATA literals<>+4856(SB)/8, $0x00310000003028d2
+DATA literals<>+4864(SB)/8, $0x0031000000310000
+DATA literals<>+4872(SB)/8, $0x0031000000310000
+DATA literals<>+4880(SB)/8, $0x0031000000310000
+DATA literals<>+4888(SB)/8, $0x0031000000310000
+DATA literals<>+4896(SB)/8, $0x003200000031ca04
+DATA literals<>+4904(SB)/8, $0x0032000000320000
+DATA literals<>+4912(SB)/8, $0x0032e44c00320000
+DATA literals<>+4920(SB)/8, $0x0033000000330000
+DATA literals<>+4928(SB)/8, $0x0033000000330000
+DATA literals<>+4936(SB)/8, $0x003400000033e314
+DATA literals<>+4944(SB)/8, $0x0034000000340000
+DATA literals<>+4952(SB)/8, $0x0034c63000340000
+DATA literals<>+4960(SB)/8, $0x0035000000350000
+DATA literals<>+4968(SB)/8, $0x0035000000350000
+DATA literals<>+4976(SB)/8, $0x0036000000358d76
+DATA literals<>+4984(SB)/8, $0x0036000000360000
+DATA literals<>+4992(SB)/8, $0x003638bb00360000
+DATA literals<>+5000(SB)/8, $0x0037000000370000
+DATA literals<>+5008(SB)/8, $0x0037000000370000
+DATA literals<>+5016(SB)/8, $0x0037c7d400370000
+DATA literals<>+5024(SB)/8, $0x0038000000380000
+DATA literals<>+5032(SB)/8, $0x0038000000380000
+DATA literals<>+5040(SB)/8, $0x0039000000383a99
+DATA literals<>+5048(SB)/8, $0x0039000000390000
+DATA literals<>+5056(SB)/8, $0x0039000000390000
+DATA literals<>+5064(SB)/8, $0x003a0000003990de
+DATA literals<>+5072(SB)/8, $0x003a0000003a0000
+DATA literals<>+5080(SB)/8, $0x003a0000003a0000
+DATA literals<>+5088(SB)/8, $0x003b0000003aca7c
+DATA literals<>+5096(SB)/8, $0x003b0000003b0000
+DATA literals<>+5104(SB)/8, $0x003b0000003b0000
+DATA literals<>+5112(SB)/8, $0x003c0000003be749
+DATA literals<>+5120(SB)/8, $0x003c0000003c0000
+DATA literals<>+5128(SB)/8, $0x003c0000003c0000
+DATA literals<>+5136(SB)/8, $0x003d0000003ce71c
+DATA literals<>+5144(SB)/8, $0x003d0000003d0000
+DATA literals<>+5152(SB)/8, $0x003d0000003d0000
+DATA literals<>+5160(SB)/8, $0x003e0000003dc9ce
+DATA literals<>+5168(SB)/8, $0x003e0000003e0000
+DATA literals<>+5176(SB)/8, $0x003e0000003e0000
+DATA literals<>+5184(SB)/8, $0x003f0000003e8f36
+DATA literals<>+5192(SB)/8, $0x003f0000003f0000
+DATA literals<>+5200(SB)/8, $0x003f0000003f0000
+DATA literals<>+5208(SB)/8, $0x00400000003f372e
+DATA literals<>+5216(SB)/8, $0x0040000000400000
+DATA literals<>+5224(SB)/8, $0x0040000000400000
+DATA literals<>+5232(SB)/8, $0x0040c18d00400000
+DATA literals<>+5240(SB)/8, $0x0041000000410000
+DATA literals<>+5248(SB)/8, $0x0041000000410000
+DATA literals<>+5256(SB)/8, $0x00412e2d00410000
+DATA literals<>+5264(SB)/8, $0x0042000000420000
+DATA literals<>+5272(SB)/8, $0x0042000000420000
+DATA literals<>+5280(SB)/8, $0x0042000000420000
+DATA literals<>+5288(SB)/8, $0x0043000000427ce8
+DATA literals<>+5296(SB)/8, $0x0043000000430000
+DATA literals<>+5304(SB)/8, $0x0043000000430000
+DATA literals<>+5312(SB)/8, $0x0043ad9600430000
+DATA literals<>+5320(SB)/8, $0x0044000000440000
+DATA literals<>+5328(SB)/8, $0x0044000000440000
+DATA literals<>+5336(SB)/8, $0x0044000000440000
+DATA literals<>+5344(SB)/8, $0x004500000044c012
+DATA literals<>+5352(SB)/8, $0x0045000000450000
+DATA literals<>+5360(SB)/8, $0x0045000000450000
+DATA literals<>+5368(SB)/8, $0x0045b43600450000
+DATA literals<>+5376(SB)/8, $0x0046000000460000
+DATA literals<>+5384(SB)/8, $0x0046000000460000
+DATA literals<>+5392(SB)/8, $0x0046000000460000
+DATA literals<>+5400(SB)/8, $0x00470000004689dc
+DATA literals<>+5408(SB)/8, $0x0047000000470000
+DATA literals<>+5416(SB)/8, $0x0048000000472070
+DATA literals<>+5424(SB)/8, $0x0048000000480000
+DATA literals<>+5432(SB)/8, $0x0049000000486c8e
+DATA literals<>+5440(SB)/8, $0x0049000000490000
+DATA literals<>+5448(SB)/8, $0x004a00000049a935
+DATA literals<>+5456(SB)/8, $0x004a0000004a0000
+DATA literals<>+5464(SB)/8, $0x004b0000004ad655
+DATA literals<>+5472(SB)/8, $0x004b0000004b0000
+DATA literals<>+5480(SB)/8, $0x004c0000004bf3d9
+DATA literals<>+5488(SB)/8, $0x004c01b1004c0000
+DATA literals<>+5496(SB)/8, $0x004d0000004d0000
+DATA literals<>+5504(SB)/8, $0x004d0000004d0000
+DATA literals<>+5512(SB)/8, $0x004e0000004dffcb
+DATA literals<>+5520(SB)/8, $0x004e0000004e0000
+DATA literals<>+5528(SB)/8, $0x004f0000004eee14
+DATA literals<>+5536(SB)/8, $0x004f0000004f0000
+DATA literals<>+5544(SB)/8, $0x00500000004fcc7c
+DATA literals<>+5552(SB)/8, $0x0050000000500000
+DATA literals<>+5560(SB)/8, $0x0051000000509af0
+DATA literals<>+5568(SB)/8, $0x0051000000510000
+DATA literals<>+5576(SB)/8, $0x0052000000515960
+DATA literals<>+5584(SB)/8, $0x0052000000520000
+DATA literals<>+5592(SB)/8, $0x00530000005207b9
+DATA literals<>+5600(SB)/8, $0x0053000000530000
+DATA literals<>+5608(SB)/8, $0x0053a5eb00530000
+DATA literals<>+5616(SB)/8, $0x0054000000540000
+DATA literals<>+5624(SB)/8, $0x005433e500540000
+DATA literals<>+5632(SB)/8, $0x0055000000550000
+DATA literals<>+5640(SB)/8, $0x0055000000550000
+DATA literals<>+5648(SB)/8, $0x005600000055b195
+DATA literals<>+5656(SB)/8, $0x0056000000560000
+DATA literals<>+5664(SB)/8, $0x0057000000561eec
+DATA literals<>+5672(SB)/8, $0x0057000000570000
+DATA literals<>+5680(SB)/8, $0x00577bd700570000
+DATA literals<>+5688(SB)/8, $0x0058000000580000
+DATA literals<>+5696(SB)/8, $0x0058000000580000
+DATA literals<>+5704(SB)/8, $0x005900000058c847
+DATA literals<>+5712(SB)/8, $0x0059000000590000
+DATA literals<>+5720(SB)/8, $0x005a00000059042a
+DATA literals<>+5728(SB)/8, $0x005a0000005a0000
+DATA literals<>+5736(SB)/8, $0x005a2f71005a0000
+DATA literals<>+5744(SB)/8, $0x005b0000005b0000
+DATA literals<>+5752(SB)/8, $0x005b0000005b0000
+DATA literals<>+5760(SB)/8, $0x005c0000005b4a0b
+DATA literals<>+5768(SB)/8, $0x005c0000005c0000
+DATA literals<>+5776(SB)/8, $0x005c53e7005c0000
+DATA literals<>+5784(SB)/8, $0x005d0000005d0000
+DATA literals<>+5792(SB)/8, $0x005d0000005d0000
+DATA literals<>+5800(SB)/8, $0x005e0000005d4cf6
+DATA literals<>+5808(SB)/8, $0x005e0000005e0000
+DATA literals<>+5816(SB)/8, $0x005e3527005e0000
+DATA literals<>+5824(SB)/8, $0x005f0000005f0000
+DATA literals<>+5832(SB)/8, $0x005f0000005f0000
+DATA literals<>+5840(SB)/8, $0x00600000005f0c6b
+DATA literals<>+5848(SB)/8, $0x0060000000600000
+DATA literals<>+5856(SB)/8, $0x0060000000600000
+DATA literals<>+5864(SB)/8, $0x006100000060d2b0
+DATA literals<>+5872(SB)/8, $0x0061000000610000
+DATA literals<>+5880(SB)/8, $0x006187e900610000
+DATA literals<>+5888(SB)/8, $0x0062000000620000
+DATA literals<>+5896(SB)/8, $0x0062000000620000
+DATA literals<>+5904(SB)/8, $0x0063000000622c04
+DATA literals<>+5912(SB)/8, $0x0063000000630000
+DATA literals<>+5920(SB)/8, $0x0063df7900630000
+DATA literals<>+5928(SB)/8, $0x0064205200640000
+DATA literals<>+5936(SB)/8, $0x0065000000650000
+DATA literals<>+5944(SB)/8, $0x0066000000655885
+DATA literals<>+5952(SB)/8, $0x0066880a00660000
+DATA literals<>+5960(SB)/8, $0x0067000000670000
+DATA literals<>+5968(SB)/8, $0x006800000067aeda
+DATA literals<>+5976(SB)/8, $0x0068ccec00680000
+DATA literals<>+5984(SB)/8, $0x0069000000690000
+DATA literals<>+5992(SB)/8, $0x006a00000069e23b
+DATA literals<>+6000(SB)/8, $0x006aeebd006a0000
+DATA literals<>+6008(SB)/8, $0x006b0000006b0000
+DATA literals<>+6016(SB)/8, $0x006c0000006bf26b
+DATA literals<>+6024(SB)/8, $0x006ced3e006c0000
+DATA literals<>+6032(SB)/8, $0x006d0000006d0000
+DATA literals<>+6040(SB)/8, $0x006e0000006ddf2f
+DATA literals<>+6048(SB)/8, $0x006ec835006e0000
+DATA literals<>+6056(SB)/8, $0x006f0000006f0000
+DATA literals<>+6064(SB)/8, $0x00700000006fa84a
+DATA literals<>+6072(SB)/8, $0x00707f6700700000
+DATA literals<>+6080(SB)/8, $0x0071000000710000
+DATA literals<>+6088(SB)/8, $0x0072000000714d83
+DATA literals<>+6096(SB)/8, $0x0072129800720000
+DATA literals<>+6104(SB)/8, $0x0073000000730000
+DATA literals<>+6112(SB)/8, $0x0073ce9f00730000
+DATA literals<>+6120(SB)/8, $0x0074000000740000
+DATA literals<>+6128(SB)/8, $0x0075000000748190
+DATA literals<>+6136(SB)/8, $0x00752b6400750000
+DATA literals<>+6144(SB)/8, $0x0076000000760000
+DATA literals<>+6152(SB)/8, $0x0076cc1400760000
+DATA literals<>+6160(SB)/8, $0x0077000000770000
+DATA literals<>+6168(SB)/8, $0x0078000000776399
+DATA literals<>+6176(SB)/8, $0x0078000000780000
+DATA literals<>+6184(SB)/8, $0x007900000078f1eb
+DATA literals<>+6192(SB)/8, $0x0079770500790000
+DATA literals<>+6200(SB)/8, $0x007a0000007a0000
+DATA literals<>+6208(SB)/8, $0x007af2de007a0000
+DATA literals<>+6216(SB)/8, $0x007b0000007b0000
+DATA literals<>+6224(SB)/8, $0x007c0000007b6570
+DATA literals<>+6232(SB)/8, $0x007c0000007c0000
+DATA literals<>+6240(SB)/8, $0x007d0000007cceb4
+DATA literals<>+6248(SB)/8, $0x007d2ea3007d0000
+DATA literals<>+6256(SB)/8, $0x007e0000007e0000
+DATA literals<>+6264(SB)/8, $0x007e8536007e0000
+DATA literals<>+6272(SB)/8, $0x007f0000007f0000
+DATA literals<>+6280(SB)/8, $0x007fd266007f0000
+DATA literals<>+6288(SB)/8, $0x0080000000800000
+DATA literals<>+6296(SB)/8, $0x008100000080162c
+DATA literals<>+6304(SB)/8, $0x0081000000810000
+DATA literals<>+6312(SB)/8, $0x0082000000815082
+DATA literals<>+6320(SB)/8, $0x0082000000820000
+DATA literals<>+6328(SB)/8, $0x0083000000828161
+DATA literals<>+6336(SB)/8, $0x0083000000830000
+DATA literals<>+6344(SB)/8, $0x008400000083a8c2
+DATA literals<>+6352(SB)/8, $0x0084000000840000
+DATA literals<>+6360(SB)/8, $0x008500000084c69e
+DATA literals<>+6368(SB)/8, $0x0085000000850000
+DATA literals<>+6376(SB)/8, $0x008600000085daef
+DATA literals<>+6384(SB)/8, $0x0086000000860000
+DATA literals<>+6392(SB)/8, $0x008700000086e5ae
+DATA literals<>+6400(SB)/8, $0x0087000000870000
+DATA literals<>+6408(SB)/8, $0x008800000087e6d4
+DATA literals<>+6416(SB)/8, $0x0088000000880000
+DATA literals<>+6424(SB)/8, $0x008900000088de5b
+DATA literals<>+6432(SB)/8, $0x0089e61e00890000
+DATA literals<>+6440(SB)/8, $0x008ad839008a0000
+DATA literals<>+6448(SB)/8, $0x008bc57a008b0000
+DATA literals<>+6456(SB)/8, $0x008cadde008c0000
+DATA literals<>+6464(SB)/8, $0x008d9163008d0000
+DATA literals<>+6472(SB)/8, $0x008e7004008e0000
+DATA literals<>+6480(SB)/8, $0x008f49bf008f0000
+DATA literals<>+6488(SB)/8, $0x00901e9000900000
+DATA literals<>+6496(SB)/8, $0x0091000000910000
+DATA literals<>+6504(SB)/8, $0x009200000091ee75
+DATA literals<>+6512(SB)/8, $0x009300000092b96a
+DATA literals<>+6520(SB)/8, $0x0094000000937f6b
+DATA literals<>+6528(SB)/8, $0x0095000000944077
+DATA literals<>+6536(SB)/8, $0x0095fc8900950000
+DATA literals<>+6544(SB)/8, $0x0096b39e00960000
+DATA literals<>+6552(SB)/8, $0x009765b400970000
+DATA literals<>+6560(SB)/8, $0x009812c800980000
+DATA literals<>+6568(SB)/8, $0x0099000000990000
+DATA literals<>+6576(SB)/8, $0x009a00000099bad5
+DATA literals<>+6584(SB)/8, $0x009b0000009a5dda
+DATA literals<>+6592(SB)/8, $0x009bfbd2009b0000
+DATA literals<>+6600(SB)/8, $0x009c94bc009c0000
+DATA literals<>+6608(SB)/8, $0x009d2893009d0000
+DATA literals<>+6616(SB)/8, $0x009e0000009e0000
+DATA literals<>+6624(SB)/8, $0x009f0000009eb756
+DATA literals<>+6632(SB)/8, $0x00a00000009f4100
+DATA literals<>+6640(SB)/8, $0x00a0c58f00a00000
+DATA literals<>+6648(SB)/8, $0x00a1450000a10000
+DATA literals<>+6656(SB)/8, $0x00a2000000a20000
+DATA literals<>+6664(SB)/8, $0x00a3000000a2bf4f
+DATA literals<>+6672(SB)/8, $0x00a4000000a3347b
+DATA literals<>+6680(SB)/8, $0x00a4a47f00a40000
+DATA literals<>+6688(SB)/8, $0x00a50f5900a50000
+DATA literals<>+6696(SB)/8, $0x00a6000000a60000
+DATA literals<>+6704(SB)/8, $0x00a7000000a67507
+DATA literals<>+6712(SB)/8, $0x00a7d58400a70000
+DATA literals<>+6720(SB)/8, $0x00a830ce00a80000
+DATA literals<>+6728(SB)/8, $0x00a9000000a90000
+DATA literals<>+6736(SB)/8, $0x00aa000000a986e2
+DATA literals<>+6744(SB)/8, $0x00aad7be00aa0000
+DATA literals<>+6752(SB)/8, $0x00ab235e00ab0000
+DATA literals<>+6760(SB)/8, $0x00ac000000ac0000
+DATA literals<>+6768(SB)/8, $0x00ad000000ac69bf
+DATA literals<>+6776(SB)/8, $0x00adaadf00ad0000
+DATA literals<>+6784(SB)/8, $0x00ae000000ae0000
+DATA literals<>+6792(SB)/8, $0x00af000000aee6ba
+DATA literals<>+6800(SB)/8, $0x00b0000000af1d4e
+DATA literals<>+6808(SB)/8, $0x00b04e9800b00000
+DATA literals<>+6816(SB)/8, $0x00b1000000b10000
+DATA literals<>+6824(SB)/8, $0x00b2000000b17a96
+DATA literals<>+6832(SB)/8, $0x00b2a14300b20000
+DATA literals<>+6840(SB)/8, $0x00b3000000b30000
+DATA literals<>+6848(SB)/8, $0x00b4000000b3c29d
+DATA literals<>+6856(SB)/8, $0x00b4dea300b40000
+DATA literals<>+6864(SB)/8, $0x00b5000000b50000
+DATA literals<>+6872(SB)/8, $0x00b6000000b5f54f
+DATA literals<>+6880(SB)/8, $0x00b7000000b606a1
+DATA literals<>+6888(SB)/8, $0x00b7129500b70000
+DATA literals<>+6896(SB)/8, $0x00b8000000b80000
+DATA literals<>+6904(SB)/8, $0x00b9000000b81928
+DATA literals<>+6912(SB)/8, $0x00b91a5800b90000
+DATA literals<>+6920(SB)/8, $0x00ba000000ba0000
+DATA literals<>+6928(SB)/8, $0x00bb000000ba1622
+DATA literals<>+6936(SB)/8, $0x00bb0c8200bb0000
+DATA literals<>+6944(SB)/8, $0x00bc7ebb00bc0000
+DATA literals<>+6952(SB)/8, $0x00bdf47e00bd0000
+DATA literals<>+6960(SB)/8, $0x00bf000000be6789
+DATA literals<>+6968(SB)/8, $0x00c0456e00bfd7d9
+DATA literals<>+6976(SB)/8, $0x00c1b04700c10000
+DATA literals<>+6984(SB)/8, $0x00c3000000c21861
+DATA literals<>+6992(SB)/8, $0x00c4000000c37dbc
+DATA literals<>+7000(SB)/8, $0x00c5402e00c4e056
+DATA literals<>+7008(SB)/8, $0x00c69d4200c60000
+DATA literals<>+7016(SB)/8, $0x00c7f79200c70000
+DATA literals<>+7024(SB)/8, $0x00c9000000c84f1c
+DATA literals<>+7032(SB)/8, $0x00ca000000c9a3de
+DATA literals<>+7040(SB)/8, $0x00cb450600caf5d7
+DATA literals<>+7048(SB)/8, $0x00cc916a00cc0000
+DATA literals<>+7056(SB)/8, $0x00cddb0100cd0000
+DATA literals<>+7064(SB)/8, $0x00cf000000ce21ca
+DATA literals<>+7072(SB)/8, $0x00d0000000cf65c4
+DATA literals<>+7080(SB)/8, $0x00d1000000d0a6ed
+DATA literals<>+7088(SB)/8, $0x00d220c800d1e544
+DATA literals<>+7096(SB)/8, $0x00d3597700d30000
+DATA literals<>+7104(SB)/8, $0x00d48f5100d40000
+DATA literals<>+7112(SB)/8, $0x00d5c25300d50000
+DATA literals<>+7120(SB)/8, $0x00d6f27d00d60000
+DATA literals<>+7128(SB)/8, $0x00d8000000d71fce
+DATA literals<>+7136(SB)/8, $0x00d9000000d84a43
+DATA literals<>+7144(SB)/8, $0x00da000000d971dc
+DATA literals<>+7152(SB)/8, $0x00db000000da9698
+DATA literals<>+7160(SB)/8, $0x00dc000000dbb875
+DATA literals<>+7168(SB)/8, $0x00dd000000dcd771
+DATA literals<>+7176(SB)/8, $0x00de0cc600ddf38d
+DATA literals<>+7184(SB)/8, $0x00df231b00df0000
+DATA literals<>+7192(SB)/8, $0x00e0368b00e00000
+DATA literals<>+7200(SB)/8, $0x00e1471500e10000
+DATA literals<>+7208(SB)/8, $0x00e254b800e20000
+DATA literals<>+7216(SB)/8, $0x00e35f7100e30000
+DATA literals<>+7224(SB)/8, $0x00e4674100e40000
+DATA literals<>+7232(SB)/8, $0x00e56c2500e50000
+DATA literals<>+7240(SB)/8, $0x00e66e1d00e60000
+DATA literals<>+7248(SB)/8, $0x00e76d2800e70000
+DATA literals<>+7256(SB)/8, $0x00e8694300e80000
+DATA literals<>+7264(SB)/8, $0x00e9626e00e90000
+DATA literals<>+7272(SB)/8, $0x00ea58a800ea0000
+DATA literals<>+7280(SB)/8, $0x00eb4bef00eb0000
+DATA literals<>+7288(SB)/8, $0x00ec3c4200ec0000
+DATA literals<>+7296(SB)/8, $0x00ed29a100ed0000
+DATA literals<>+7304(SB)/8, $0x00ee140900ee0000
+DATA literals<>+7312(SB)/8, $0x00ef000000ef0000
+DATA literals<>+7320(SB)/8, $0x00f0000000effb7a
+DATA literals<>+7328(SB)/8, $0x00f1000000f0dff2
+DATA literals<>+7336(SB)/8, $0x00f2000000f1c170
+DATA literals<>+7344(SB)/8, $0x00f3000000f29ff4
+DATA literals<>+7352(SB)/8, $0x00f4000000f37b7b
+DATA literals<>+7360(SB)/8, $0x00f5000000f45405
+DATA literals<>+7368(SB)/8, $0x00f6000000f52990
+DATA literals<>+7376(SB)/8, $0x00f6fc1b00f60000
+DATA literals<>+7384(SB)/8, $0x00f7cba600f70000
+DATA literals<>+7392(SB)/8, $0x00f8982e00f80000
+DATA literals<>+7400(SB)/8, $0x00f961b300f90000
+DATA literals<>+7408(SB)/8, $0x00fa283400fa0000
+DATA literals<>+7416(SB)/8, $0x00fb000000fb0000
+DATA literals<>+7424(SB)/8, $0x00fc000000fbebaf
+DATA literals<>+7432(SB)/8, $0x00fd000000fcac23
+DATA literals<>+7440(SB)/8, $0x00fe000000fd698f
+DATA literals<>+7448(SB)/8, $0x00ff000000fe23f2
+DATA literals<>+7456(SB)/8, $0x477f8000477f8000
+DATA literals<>+7464(SB)/8, $0x477f8000477f8000
+DATA literals<>+7472(SB)/8, $0x0000400000004000
+DATA literals<>+7480(SB)/8, $0x0000400000004000
+DATA literals<>+7488(SB)/8, $0x0000006f0000006f
+DATA literals<>+7496(SB)/8, $0x0000006f0000006f
+DATA literals<>+7504(SB)/8, $0x0000009800000098
+DATA literals<>+7512(SB)/8, $0x0000009800000098
+DATA literals<>+7520(SB)/8, $0x4780000047800000
+DATA literals<>+7528(SB)/8, $0x4780000047800000
+DATA literals<>+7536(SB)/8, $0x3880000038800000
+DATA literals<>+7544(SB)/8, $0x3880000038800000
+DATA literals<>+7552(SB)/8, $0x7f8000007f800000
+DATA literals<>+7560(SB)/8, $0x7f8000007f800000
+DATA literals<>+7568(SB)/8, $0x477fff00477fff00
+DATA literals<>+7576(SB)/8, $0x477fff00477fff00
+DATA literals<>+7584(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+7592(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+7600(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+7608(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+7616(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+7624(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+7632(SB)/8, $0x414eb852414eb852
+DATA literals<>+7640(SB)/8, $0x414eb852414eb852
+DATA literals<>+7648(SB)/8, $0x00000000ffffffff
+DATA literals<>+7656(SB)/8, $0x00000000ffffffff
+DATA literals<>+7664(SB)/8, $0x4330000000000000
+DATA literals<>+7672(SB)/8, $0x4330000000000000
+DATA literals<>+7680(SB)/8, $0x1010101010101010
+DATA literals<>+7688(SB)/8, $0x1010101010101010
+DATA literals<>+7696(SB)/8, $0x3030303030303030
+DATA literals<>+7704(SB)/8, $0x3030303030303030
+DATA literals<>+7712(SB)/8, $0x4040404040404040
+DATA literals<>+7720(SB)/8, $0x4040404040404040
+DATA literals<>+7728(SB)/8, $0x5050505050505050
+DATA literals<>+7736(SB)/8, $0x5050505050505050
+DATA literals<>+7744(SB)/8, $0x6060606060606060
+DATA literals<>+7752(SB)/8, $0x6060606060606060
+DATA literals<>+7760(SB)/8, $0x7070707070707070
+DATA literals<>+7768(SB)/8, $0x7070707070707070
+DATA literals<>+7776(SB)/8, $0x3e9916873e991687
+DATA literals<>+7784(SB)/8, $0x3e9916873e991687
+DATA literals<>+7792(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+7800(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+7808(SB)/8, $0x3de978d53de978d5
+DATA literals<>+7816(SB)/8, $0x3de978d53de978d5
+DATA literals<>+7824(SB)/8, $0x0e9726460e972646
+DATA literals<>+7832(SB)/8, $0x0e9726460e972646
+DATA literals<>+7840(SB)/8, $0x00004b2300004b23
+DATA literals<>+7848(SB)/8, $0x00004b2300004b23
+DATA literals<>+7856(SB)/8, $0x0080008000800080
+DATA literals<>+7864(SB)/8, $0x0080008000800080
+DATA literals<>+7872(SB)/8, $0x0101010101010101
+DATA literals<>+7880(SB)/8, $0x0101010101010101
+DATA literals<>+7888(SB)/8, $0x0000000000000001
+DATA literals<>+7896(SB)/8, $0x0000000000000001
+DATA literals<>+7904(SB)/8, $0x0707070707070707
+DATA literals<>+7912(SB)/8, $0x0707070707070707
+DATA literals<>+7920(SB)/8, $0x0808080808080808
+DATA literals<>+7928(SB)/8, $0x0808080808080808
+DATA literals<>+7936(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+7944(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+7952(SB)/8, $0x0020002000200020
+DATA literals<>+7960(SB)/8, $0x0020002000200020
+DATA literals<>+7968(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+7976(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+7984(SB)/8, $0x7fffffffffffffff
+DATA literals<>+7992(SB)/8, $0x7fffffffffffffff
+DATA literals<>+8000(SB)/8, $0x4f0000004f000000
+DATA literals<>+8008(SB)/8, $0x4f0000004f000000
+DATA literals<>+8016(SB)/8, $0x4f8000004f800000
+DATA literals<>+8024(SB)/8, $0x4f8000004f800000
+DATA literals<>+8032(SB)/8, $0x3df0000000000000
+DATA literals<>+8040(SB)/8, $0x3df0000000000000
+DATA literals<>+8048(SB)/8, $0x41f0000000000000
+DATA literals<>+8056(SB)/8, $0x41f0000000000000
+DATA literals<>+8064(SB)/8, $0x4338000000000000
+DATA literals<>+8072(SB)/8, $0x4338000000000000
+DATA literals<>+8080(SB)/8, $0x0000006700000067
+DATA literals<>+8088(SB)/8, $0x0000006700000067
+DATA literals<>+8096(SB)/8, $0x0706050403020100
+DATA literals<>+8104(SB)/8, $0x030201000b0a0908
+DATA literals<>+8112(SB)/8, $0x0000000000000000
+DATA literals<>+8120(SB)/8, $0x1010101000000000
+DATA literals<>+8128(SB)/8, $0x0b0a090807060504
+DATA literals<>+8136(SB)/8, $0x0706050403020100
+DATA literals<>+8144(SB)/8, $0x0000000000000000
+DATA literals<>+8152(SB)/8, $0x1010101010101010
+DATA literals<>+8160(SB)/8, $0x030201000b0a0908
+DATA literals<>+8168(SB)/8, $0x0b0a090807060504
+DATA literals<>+8176(SB)/8, $0x1010101000000000
+DATA literals<>+8184(SB)/8, $0x1010101010101010
+DATA literals<>+8192(SB)/8, $0x0302010003020100
+DATA literals<>+8200(SB)/8, $0x0706050407060504
+DATA literals<>+8208(SB)/8, $0x1010101000000000
+DATA literals<>+8216(SB)/8, $0x1010101000000000
+DATA literals<>+8224(SB)/8, $0x0706050403020100
+DATA literals<>+8232(SB)/8, $0x0706050403020100
+DATA literals<>+8240(SB)/8, $0x399f22b400000000
+DATA literals<>+8248(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+8256(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+8264(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+8272(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+8280(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+8288(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+8296(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+8304(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+8312(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+8320(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+8328(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+8336(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+8344(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+8352(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+8360(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+8368(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+8376(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+8384(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+8392(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+8400(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+8408(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+8416(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+8424(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+8432(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+8440(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+8448(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+8456(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+8464(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+8472(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+8480(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+8488(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+8496(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+8504(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+8512(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+8520(SB)/8, $0x3d810b653d7add24
+DATA literals<>+8528(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+8536(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+8544(SB)/8, $0x3d97fd493d940344
+DATA literals<>+8552(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+8560(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+8568(SB)/8, $0x3db127273daccd6f
+DATA literals<>+8576(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+8584(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+8592(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+8600(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+8608(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+8616(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+8624(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+8632(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+8640(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+8648(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+8656(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+8664(SB)/8, $0x3e168e513e13966a
+DATA literals<>+8672(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+8680(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+8688(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+8696(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+8704(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+8712(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+8720(SB)/8, $0x3e43ca603e405417
+DATA literals<>+8728(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+8736(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+8744(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+8752(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+8760(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+8768(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+8776(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+8784(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+8792(SB)/8, $0x3e84308b3e822039
+DATA literals<>+8800(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+8808(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+8816(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+8824(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+8832(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+8840(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+8848(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+8856(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+8864(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+8872(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+8880(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+8888(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+8896(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+8904(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+8912(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+8920(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+8928(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+8936(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+8944(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+8952(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+8960(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+8968(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+8976(SB)/8, $0x3ef865933ef56974
+DATA literals<>+8984(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+8992(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+9000(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+9008(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+9016(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+9024(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+9032(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+9040(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+9048(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+9056(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+9064(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+9072(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+9080(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+9088(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+9096(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+9104(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+9112(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+9120(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+9128(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+9136(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+9144(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+9152(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+9160(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+9168(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+9176(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+9184(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+9192(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+9200(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+9208(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+9216(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+9224(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+9232(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+9240(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+9248(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+9256(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+9264(SB)/8, $0x2780008027800080
+DATA literals<>+9272(SB)/8, $0x2780008027800080
+DATA literals<>+9280(SB)/8, $0x3780008037800080
+DATA literals<>+9288(SB)/8, $0x3780008037800080
+DATA literals<>+9296(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9304(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9312(SB)/8, $0x3b8080813b808081
+DATA literals<>+9320(SB)/8, $0x3b8080813b808081
 GLOBL literals<>(SB), RODATA|NOPTR, $9328

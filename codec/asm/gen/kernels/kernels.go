@@ -5,6 +5,8 @@ package kernels
 import (
 	"log"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
 	"github.com/bufcast/bufcast/internal/kernel"
@@ -29,6 +31,8 @@ func All() (all []vector.Kernel) {
 		}
 		all = append(all, form)
 	}
+	// The order of declaration shifts with edits that have nothing to do with it.
+	slices.SortFunc(all, func(a, b vector.Kernel) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }
 
