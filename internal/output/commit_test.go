@@ -49,7 +49,7 @@ func commitAtOnce(t *testing.T, commits []func() error) int {
 	for i, err := range errs {
 		if err == nil {
 			winners = append(winners, i)
-		} else if !errors.Is(err, fs.ErrExist) {
+		} else if !errors.Is(err, fs.ErrExist) && runtime.GOOS != "windows" { // which may say that the name is in use
 			require.ErrorContains(t, err, "another run")
 		}
 	}
