@@ -1,7 +1,6 @@
 package output
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
 )
 
 // Folder is an output folder. It takes its name on Commit.
@@ -208,14 +208,21 @@ func (f *Folder) Commit(ctx context.Context) error {
 
 // takeFreeName needs no lock: no system removes a folder that holds something,
 // or renames onto one. So of several runs, only the first gets the name.
-func (f *Folder) takeFreeName() error {
-	_ = syscall.Rmdir(f.path) // an empty folder in the way
-	if err := os.Rename(f.temporary, f.path); err != nil {
-		_, refusal := f.check()
-		return cmp.Or(refusal, Blame(f.name, err))
+func (f *Folder) takeFreeName() (err error) {
+	// Windows cannot remove an empty folder while another run looks into it.
+	const attempts, pause = 10, 10 * time.Millisecond
+	for range attempts {
+		_ = syscall.Rmdir(f.path) // an empty folder in the way
+		if err = os.Rename(f.temporary, f.path); err == nil {
+			syncFolder(filepath.Dir(f.path))
+			return nil
+		}
+		time.Sleep(pause)
+		if _, refusal := f.check(); refusal != nil {
+			return refusal
+		}
 	}
-	syncFolder(filepath.Dir(f.path))
-	return nil
+	return Blame(f.name, err)
 }
 
 // Discard removes what was written. After Commit it does nothing.
