@@ -63,12 +63,16 @@ func (s *scaler) Run(w *engine.Work, piece engine.Piece) int {
 		stretch.Src[0] = engine.Plane{Bytes: w.Src[0].Bytes[s.from.bytesFor(at):], Pitch: int(s.from.bytesFor(width))}
 		done := s.runStretch(&stretch, engine.Piece{Width: width, Height: rows}, fused)
 		at += done * rows
+		if s.to.Bits() == 4 && at%2 == 1 {
+			// The spare half of the last byte is zero, not zero times a scale.
+			w.Dst[0].Bytes[at/2] &= 0x0f
+		}
 		if done == width {
 			continue
 		}
 		// The plan cannot tell an overflow of float32 from an Inf in the source.
 		value := s.from.valueOf(at, w.Src[0].Bytes[w.Src[0].Offset(at, 0, 0, s.from.Bits()):])
-		if !math.IsInf(value, 0) || !s.to.layout().HasInf() {
+		if !math.IsInf(value, 0) || !w.Scales.KeepsInf {
 			return at - piece.X
 		}
 		infinite := [1]float32{float32(s.apply(value, w.Scales.At(at)))}

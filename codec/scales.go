@@ -63,7 +63,7 @@ func (c *Converter) checkScaled(v variant, dst, src engine.Memory, s Scales) (en
 	routine := engine.Cached(scaling{c.planned.conversion, v}, newScaler)
 	w.Plan, w.Routine = routine.general, routine
 	if w.Explainer != nil {
-		w.Explainer = routine
+		w.Explainer, w.Scales.KeepsInf = routine, c.planned.to.layout().HasInf()
 	}
 	return w, nil
 }

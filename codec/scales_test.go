@@ -186,3 +186,12 @@ func TestCallsSurviveAGrowingStack(t *testing.T) {
 		require.Equal(t, float32(96), <-results, "depth %d", depth)
 	}
 }
+
+func TestSpareHalfByteIsNotScaled(t *testing.T) {
+	c, err := codec.NewConverter(codec.E2M1, codec.I8)
+	require.NoError(t, err)
+	dst := []byte{0xee, 0xee}
+	_, err = c.Quantize(dst, []byte{1, 1, 1}, codec.Scales{Values: []float32{-1}})
+	require.NoError(t, err)
+	require.Equal(t, []byte{0xaa, 0x0a}, dst)
+}

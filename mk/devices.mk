@@ -2,10 +2,10 @@ PIXEL_PAIRS ?= 250
 
 .PHONY: test-opencl test-opencl-kernels test-beam bench-devices
 
-test-opencl-kernels: ## compare every OpenCL kernel with the CPU; fails without a driver
+test-opencl-kernels: ## compare every OpenCL kernel, and scaling, with the CPU; fails without a driver
 	go test ./device/opencl -count 1 -everything -skip 'PairsMatch'
 
-test-opencl: ## the same, with every element pair and PIXEL_PAIRS pixel pairs
+test-opencl: ## the same, with every element pair, plain and scaled, and PIXEL_PAIRS pixel pairs
 	go test ./device/opencl -count 1 -everything -pixel-pairs $(PIXEL_PAIRS) -timeout 2h
 
 # The build fetches what the test needs of the command, while there is a network.

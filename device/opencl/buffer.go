@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -21,9 +22,8 @@ type memory struct {
 	queue  *Queue
 	handle cl.Mem
 	flags  uint64
-	// Sub-buffers overlap by their places in the buffer that they were cut from.
-	root       cl.Mem
-	rootOffset int
+	// extent is where the cl_mem lies: for a sub-buffer, in the buffer that it was cut from.
+	extent engine.Memory
 }
 
 // NewBuffer allocates size bytes, whose contents are unspecified.
@@ -57,7 +57,7 @@ func (q *Queue) allocate(size int, contents []byte) (Buffer, error) {
 	if status != cl.Success {
 		return Buffer{}, status.Err("allocating " + words.Count(size, "byte"))
 	}
-	return Buffer{memory: &memory{queue: q, handle: handle, root: handle}, size: size}, nil
+	return Buffer{memory: &memory{queue: q, handle: handle, extent: engine.Memory{Handle: uintptr(handle), Size: size}}, size: size}, nil
 }
 
 // AdoptBuffer views the caller's own cl_mem, which must be a buffer in the
@@ -66,14 +66,10 @@ func (q *Queue) allocate(size int, contents []byte) (Buffer, error) {
 func (q *Queue) AdoptBuffer(mem uintptr) (b Buffer, err error) {
 	err = q.locked(func() error {
 		info := cl.Info[cl.Mem]{Get: cl.GetMemObjectInfo, Of: cl.Mem(mem)}
-		m := &memory{
-			queue: q, handle: info.Of, flags: info.Number(cl.MemFlags),
-			root: cl.Mem(info.Number(cl.MemParent)), rootOffset: int(info.Number(cl.MemOffset)),
-		}
-		if m.root == 0 {
-			m.root = m.handle
-		}
-		kind, context, size := info.Number(cl.MemType), info.Number(cl.MemContext), info.Number(cl.MemSize)
+		m := &memory{queue: q, handle: info.Of, flags: info.Number(cl.MemFlags), extent: engine.Memory{
+			Handle: cmp.Or(uintptr(info.Number(cl.MemParent)), mem), Offset: int(info.Number(cl.MemOffset)), Size: int(info.Number(cl.MemSize)),
+		}}
+		kind, context := info.Number(cl.MemType), info.Number(cl.MemContext)
 		switch {
 		case info.Status != cl.Success:
 			return info.Status.Err("adopting a buffer")
@@ -85,7 +81,7 @@ func (q *Queue) AdoptBuffer(mem uintptr) (b Buffer, err error) {
 		if err := cl.RetainMemObject(m.handle).Err("adopting a buffer"); err != nil {
 			return err
 		}
-		b = Buffer{memory: m, size: int(size)}
+		b = Buffer{memory: m, size: m.extent.Size}
 		return nil
 	})
 	return b, err
@@ -147,5 +143,5 @@ func (b Buffer) Close() error {
 
 // place describes b to the checks.
 func (b Buffer) place() engine.Memory {
-	return engine.Memory{Size: b.size, Handle: uintptr(b.root), Offset: b.rootOffset + b.offset}
+	return engine.Memory{Size: b.size, Handle: b.extent.Handle, Offset: b.extent.Offset + b.offset}
 }

@@ -19,6 +19,17 @@ func (q *Queue) Enqueue(c *codec.Converter, dst, src Buffer) (*Event, error) {
 	return q.enqueue(dst, src, func() (engine.Work, error) { return codecChecks.Convert(c, dst.place(), src.place()) })
 }
 
+// EnqueueDequantize is [Queue.Enqueue] for c.Dequantize. It uploads the scales
+// that src needs, and is done with s when it returns.
+func (q *Queue) EnqueueDequantize(c *codec.Converter, dst, src Buffer, s codec.Scales) (*Event, error) {
+	return q.enqueue(dst, src, func() (engine.Work, error) { return codecChecks.Dequantize(c, dst.place(), src.place(), s) })
+}
+
+// EnqueueQuantize is [Queue.EnqueueDequantize], but divides by the scales.
+func (q *Queue) EnqueueQuantize(c *codec.Converter, dst, src Buffer, s codec.Scales) (*Event, error) {
+	return q.enqueue(dst, src, func() (engine.Work, error) { return codecChecks.Quantize(c, dst.place(), src.place(), s) })
+}
+
 // Image is a [pixel.Image] whose pixels are in a device's memory.
 type Image struct {
 	Buffer               Buffer

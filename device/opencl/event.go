@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
+	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // Event is a conversion in a queue. It need not be waited for: later work in
@@ -17,8 +18,8 @@ type Event struct {
 }
 
 // A report holds the lowest group with a rejected element, that element's place
-// in the group, and then the group's source bytes.
-const reportHeader = 8
+// in the group, its scale, and then the group's source bytes.
+const reportHeader = 12
 
 // pending is what the driver uses until a conversion ends.
 type pending struct {
@@ -72,9 +73,12 @@ func (e *Event) Wait() (int, error) {
 	if done == p.count {
 		return done, nil
 	}
-	l := &e.launch
-	_, bits := l.Bits()
-	return done, l.Explainer.Explain(l.Work, l.first+done, p.report[reportHeader+done%p.group*bits/8:])
+	// The caller may have changed its scales by now, so the reported one stands for all.
+	w := *e.launch.Work
+	scale := math.Float32frombits(binary.LittleEndian.Uint32(p.report[8:]))
+	w.Scales = engine.Scales{Values: []float32{scale}, Columns: math.MaxInt64, BlockRows: 1, BlockColumns: math.MaxInt64}
+	_, bits := w.Bits()
+	return done, w.Explainer.Explain(&w, e.launch.first+done, p.report[reportHeader+done%p.group*bits/8:])
 }
 
 // written counts the elements before a rejected one, once the work has ended.

@@ -27,7 +27,11 @@ func (q *Queue) newStage(plan *engine.Plan, elements int) (s stage, err error) {
 			return err
 		}
 		dstBits, srcBits := s.kernel.DstBits, s.kernel.SrcBits
-		s.size = (min(8*q.pieceBytes/max(dstBits, srcBits), max(elements, 1)) + 7) &^ 7
+		widest := max(dstBits, srcBits)
+		if s.kernel.Scaled {
+			widest = max(widest, 32) // each element may have a scale of its own
+		}
+		s.size = (min(8*q.pieceBytes/widest, max(elements, 1)) + 7) &^ 7
 		if s.dst, err = q.allocate(s.size/8*dstBits, nil); err != nil {
 			return err
 		}
@@ -46,6 +50,18 @@ func (s stage) close() { _, _ = s.dst.Close(), s.src.Close() }
 // back, in pieces that fit an allocation, which is slower than [device.CPU].
 func (q *Queue) Convert(ctx context.Context, c *codec.Converter, dst, src []byte) (int, error) {
 	w, err := codecChecks.Convert(c, engine.Host(dst), engine.Host(src))
+	return q.runWork(ctx, &w, err)
+}
+
+// Dequantize is c.Dequantize, in the way of [Queue.Convert].
+func (q *Queue) Dequantize(ctx context.Context, c *codec.Converter, dst, src []byte, s codec.Scales) (int, error) {
+	w, err := codecChecks.Dequantize(c, engine.Host(dst), engine.Host(src), s)
+	return q.runWork(ctx, &w, err)
+}
+
+// Quantize is c.Quantize, in the way of [Queue.Convert].
+func (q *Queue) Quantize(ctx context.Context, c *codec.Converter, dst, src []byte, s codec.Scales) (int, error) {
+	w, err := codecChecks.Quantize(c, engine.Host(dst), engine.Host(src), s)
 	return q.runWork(ctx, &w, err)
 }
 
@@ -100,7 +116,7 @@ func (q *Queue) runPiece(s stage, w *engine.Work, piece engine.Piece) (int, erro
 	if err := q.moveRows(cl.EnqueueWriteBufferRect, s.src, &w.Src[0], piece, srcBits); err != nil {
 		return 0, err
 	}
-	event, err := q.run(s.kernel, launch{&packed, s.dst, s.src, piece.X})
+	event, err := q.run(s.kernel, launch{Work: &packed, dst: s.dst, src: s.src, first: piece.X})
 	if err != nil {
 		return 0, err
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
 	"github.com/bufcast/bufcast/internal/engine"
 )
@@ -17,6 +18,9 @@ type launch struct {
 	dst, src Buffer
 	// first is the index of its first element, if it is a piece of a longer row.
 	first int
+	// grid holds the scales that its elements need, from firstBlock on.
+	grid       cl.Mem
+	firstBlock int64
 }
 
 // run enqueues k over l. The caller holds q.mu.
@@ -28,6 +32,16 @@ func (q *Queue) run(k *compiled, l launch) (*Event, error) {
 		return nil, errors.New("opencl: the source was made CL_MEM_WRITE_ONLY")
 	}
 	work := &pending{group: k.Group, count: l.Elements()}
+	if k.Scaled && work.count > 0 {
+		first, end := l.Scales.Blocks(l.first, work.count)
+		values := l.Scales.Values[first:end]
+		grid, err := q.allocate(4*len(values), codec.Bytes(values))
+		if err != nil {
+			return nil, err
+		}
+		defer cl.ReleaseMemObject(grid.handle) // the queue keeps it
+		l.grid, l.firstBlock = grid.handle, first
+	}
 	var err error
 	switch {
 	case work.count == 0:
@@ -78,13 +92,22 @@ func (q *Queue) pass(k *compiled, l launch, report cl.Mem, searching int64, done
 	side := func(b Buffer, p *engine.Plane) []int64 {
 		handle, offset := b.handle, b.offset
 		// OpenCL does not define a kernel that takes both a buffer and its own
-		// sub-buffer, or two sub-buffers that overlap.
-		if l.dst.root == l.src.root && l.dst.handle != l.src.handle {
-			handle, offset = b.root, b.place().Offset
+		// sub-buffer, or two sub-buffers that overlap. Those that lie apart stay as
+		// they are, since another queue may be at work on a third.
+		if l.dst.handle != l.src.handle && l.dst.extent.Overlaps(l.src.extent) {
+			handle, offset = cl.Mem(b.extent.Handle), b.place().Offset
 		}
 		return []int64{int64(handle), int64(offset + p.Start), int64(p.Pitch), int64(p.SlicePitch)}
 	}
-	args := slices.Concat(side(l.dst, &l.Dst[0]), side(l.src, &l.Src[0]), []int64{int64(l.Width), int64(report), searching})
+	s := &l.Scales
+	keepsInf := int64(0)
+	if s.KeepsInf {
+		keepsInf = 1
+	}
+	args := slices.Concat(side(l.dst, &l.Dst[0]), side(l.src, &l.Src[0]), []int64{
+		int64(l.Width), int64(report), searching,
+		int64(l.grid), l.firstBlock, s.Offset + int64(l.first), s.Columns, s.BlockRows, s.BlockColumns, s.Across, keepsInf,
+	})
 	for i := range args {
 		if err := cl.SetKernelArg(k.handle, uint32(i), 8, &args[i]).Err("passing a buffer to a kernel"); err != nil {
 			return err

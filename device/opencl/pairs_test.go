@@ -82,6 +82,11 @@ func TestEveryPairHasAProgram(t *testing.T) {
 		for _, option := range elementref.OptionsFor(to, from) {
 			check(elementPlan(t, devicetest.Converter(t, to, from, option)))
 			check(elementPlan(t, devicetest.Converter(t, to.BigEndian(), from.BigEndian(), option)))
+			for _, scaled := range scalings {
+				if w, err := scaled.check(devicetest.Converter(t, to, from, option), engine.Memory{}, engine.Memory{}, codec.Scales{}); err == nil {
+					check(w.Plan)
+				}
+			}
 		}
 		return nil
 	})

@@ -42,6 +42,7 @@ func (d onDevice) run(dst, src []byte, enqueue func(dst, src Buffer) (*Event, er
 	if len(src) == 0 || &dst[0] != &src[0] {
 		from = place(src)
 	}
+	from.size = len(src)
 	event, err := enqueue(to, from)
 	require.NoError(d, err)
 	require.NoError(d, to.CopyTo(dst)) // the queue keeps order without a wait

@@ -48,6 +48,7 @@ var (
 	Flush               func(Queue) Status
 
 	CreateBuffer     func(c Context, flags uint64, size uintptr, host []byte, s *Status) Mem
+	CreateSubBuffer  func(m Mem, flags uint64, kind uint32, region *[2]uintptr, s *Status) Mem // for tests
 	GetMemObjectInfo InfoFunc[Mem]
 	RetainMemObject  func(Mem) Status
 	ReleaseMemObject func(Mem) Status
@@ -87,7 +88,7 @@ var functions = map[string]any{
 	"clCreateContext": &CreateContext, "clReleaseContext": &ReleaseContext,
 	"clCreateCommandQueue": &CreateCommandQueue, "clGetCommandQueueInfo": &GetCommandQueueInfo,
 	"clRetainCommandQueue": &RetainCommandQueue, "clReleaseCommandQueue": &ReleaseCommandQueue, "clFlush": &Flush,
-	"clCreateBuffer": &CreateBuffer, "clGetMemObjectInfo": &GetMemObjectInfo,
+	"clCreateBuffer": &CreateBuffer, "clCreateSubBuffer": &CreateSubBuffer, "clGetMemObjectInfo": &GetMemObjectInfo,
 	"clRetainMemObject": &RetainMemObject, "clReleaseMemObject": &ReleaseMemObject,
 	"clCreateProgramWithSource": &CreateProgramWithSource, "clBuildProgram": &BuildProgram,
 	"clGetProgramBuildInfo": &GetProgramBuildInfo, "clReleaseProgram": &ReleaseProgram,

@@ -4,11 +4,13 @@
 
 // A work item converts GROUP elements of one row. A plan that can reject an
 // element is launched twice: first to find the lowest group that holds one, then
-// to write what lies before it and to fill in the rest of the report.
+// to write what lies before it and to fill in the rest of the report. The
+// arguments from grid on are those of engine.Scales.
 __kernel void convert_group(
 	__global uchar *dst, long dstStart, long dstRowPitch, long dstSlicePitch,
 	__global const uchar *src, long srcStart, long srcRowPitch, long srcSlicePitch,
-	long width, __global uint *report, long searching
+	long width, __global uint *report, long searching,
+	__global const uint *grid, long firstBlock, long offset, long columns, long blockRows, long blockColumns, long across, long keepsInf
 ) {
 	long group = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
 	if (group * GROUP >= width) return;
@@ -25,7 +27,23 @@ __kernel void convert_group(
 		for (int i = 0; i < SRC_WORDS; i++) in[i] = loadWord(src + 4 * i, (count * SRC_BITS + 7) / 8 - 4 * i);
 	}
 
-	int accepted = steps(out, in);
+	uint scales[GROUP] = {0};
+#ifdef SCALED
+	// The divisions are made once for each run of elements that share a scale.
+	long run = 0;
+	uint scale = 0;
+#pragma unroll
+	for (int i = 0; i < GROUP; i++, run--) {
+		if (run == 0 && i < count) {
+			long index = offset + group * GROUP + i, row = index / columns, column = index % columns;
+			scale = grid[row / blockRows * across + column / blockColumns - firstBlock];
+			run = min(blockColumns - column % blockColumns, columns - column);
+		}
+		scales[i] = scale;
+	}
+#endif
+
+	int accepted = steps(out, in, scales, keepsInf);
 
 #ifdef REJECTS
 	if (searching) {
@@ -36,7 +54,9 @@ __kernel void convert_group(
 	if (accepted < count) {
 		count = report[1] = accepted;
 #pragma unroll
-		for (int i = 0; i < SRC_WORDS; i++) report[2 + i] = in[i];
+		for (int i = 0; i < SRC_WORDS; i++) report[3 + i] = in[i];
+#pragma unroll
+		for (int i = 0; i < GROUP; i++) if (i == accepted) report[2] = scales[i];
 	}
 #endif
 

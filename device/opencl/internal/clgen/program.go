@@ -23,10 +23,12 @@ var (
 	integersSource string
 	//go:embed forms/pixels.cl
 	pixelsSource string
+	//go:embed forms/scales.cl
+	scalesSource string
 	//go:embed entry.cl
 	entrySource string
 
-	formsSource = floatsSource + integersSource + pixelsSource
+	formsSource = floatsSource + integersSource + pixelsSource + scalesSource
 )
 
 // Program is the source for a plan, and what a host must know to run it.
@@ -42,6 +44,7 @@ type Shape struct {
 	DstBits, SrcBits int  // of an element
 	Group            int  // elements for a work item, which make whole words
 	Rejects          bool // whether it may stop at an element
+	Scaled           bool // whether it reads a scale for each element
 }
 
 // Feature is arithmetic that OpenCL leaves optional.
@@ -59,7 +62,7 @@ var needs = map[string][]Feature{
 	"divideAlpha":   {Subnormals, ExactDivision},
 }
 
-// Generate returns the program for a plan of one source and one destination.
+// Generate returns the program for a plan of one source, perhaps with scales, and one destination.
 func Generate(plan *engine.Plan) (Program, error) {
 	shape, err := shapeOf(plan)
 	if err != nil {
@@ -81,6 +84,9 @@ func Generate(plan *engine.Plan) (Program, error) {
 	if p.Rejects {
 		source.WriteString("#define REJECTS\n")
 	}
+	if p.Scaled {
+		source.WriteString("#define SCALED\n")
+	}
 	if slices.ContainsFunc(plan.Steps(), usesSRGB) {
 		toLinear, fromLinear := kernel.SRGBTables()
 		fmt.Fprintf(&source, "#define SRGB_TABLES\n__constant uint srgbToLinear[] = %s;\n__constant uint linearToSRGB[] = %s;\n",
@@ -98,6 +104,9 @@ func shapeOf(plan *engine.Plan) (Shape, error) {
 		s.Rejects = s.Rejects || !operands[0].Output
 		for _, o := range operands {
 			switch {
+			case isScales(o):
+				s.Scaled = true
+				continue
 			case o.Plane > 0:
 				return Shape{}, fmt.Errorf("step %v works on several planes, which have no OpenCL form", step.Kernel)
 			case o.Plane == 0 && o.Output:
@@ -116,7 +125,7 @@ func shapeOf(plan *engine.Plan) (Shape, error) {
 const stepsFrame = `%s
 %s
 // steps returns how many elements lie before the first one that is rejected.
-__attribute__((always_inline)) FORM int steps(uint *out, const uint *in) {
+__attribute__((always_inline)) FORM int steps(uint *out, const uint *in, const uint *scales, bool keepsInf) {
 	int accepted = GROUP;
 %s	return accepted;
 }

@@ -13,6 +13,7 @@ import (
 type stepWriter struct {
 	group           int
 	constants, body strings.Builder
+	unscaled        *engine.Operand // the floats that an earlier step has scaled
 }
 
 // step reports whether the kernel has a form.
@@ -71,16 +72,24 @@ func (w *stepWriter) lanewise(call string, operands []engine.Operand) {
 	for i := range w.lanes(first) {
 		var inputs []string
 		for _, o := range operands {
-			if !o.Output {
+			if isScales(o) {
+				inputs = append(inputs, fmt.Sprintf("scales[%d]", i))
+			} else if !o.Output {
 				inputs = append(inputs, get(o, o.LaneBits, i))
 			}
 		}
 		value := call + strings.Join(inputs, ", ") + ")"
 		if first.Output {
 			w.put(first, first.LaneBits, i, value)
-		} else {
-			w.line("if (%s) accepted = min(accepted, %d);", value, i*first.LaneBits/first.Bits)
+			continue
 		}
+		if w.unscaled != nil { // an Inf that was in the source is no overflow
+			value += fmt.Sprintf(" && !(keepsInf && isinf(as_float(%s)))", get(*w.unscaled, 32, i))
+		}
+		w.line("if (%s) accepted = min(accepted, %d);", value, i*first.LaneBits/first.Bits)
+	}
+	if isScales(operands[len(operands)-1]) {
+		w.unscaled = &operands[1]
 	}
 }
 
@@ -107,3 +116,7 @@ func name(o engine.Operand) string {
 	}
 	return "in"
 }
+
+// isScales finds the source that has one float for each group of elements on the
+// CPU. Here, entry.cl looks up one for each element.
+func isScales(o engine.Operand) bool { return o.Plane == 1 && !o.Output && o.Bits == kernel.GroupBits }
