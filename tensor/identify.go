@@ -18,11 +18,13 @@ const (
 	NPY         Kind = "npy"
 	NPZ         Kind = "npz"
 	GGUF        Kind = "gguf"
+	PyTorch     Kind = "pytorch" // as torch.save writes it; [Identify] gives [ErrPickle] for it
 )
 
-// ErrPickle is returned for a PyTorch checkpoint or another Python pickle.
-var ErrPickle = fault.Unsupported("this is a Python pickle (a PyTorch .bin, .pt or .ckpt file), which cannot be read without running it: " +
-	"get the model's safetensors files, or save it with safetensors.torch.save_file")
+// ErrPickle is what [Identify] returns for a PyTorch checkpoint or another Python pickle,
+// since its first bytes do not tell whether it can be read. Packages torch and checkpoint
+// read those that hold plain tensors, and wrap ErrPickle for the rest.
+var ErrPickle = fault.Unsupported("this is a Python pickle, such as a PyTorch .bin, .pt or .ckpt file")
 
 // Identify tells a file's format by its first bytes. For what people often get
 // in place of a model, such as a Git LFS pointer, the error says what it is.
@@ -60,10 +62,14 @@ func Identify(r io.ReaderAt, size int64) (Kind, error) {
 		return "", fault.Incomplete("the file starts with nothing but zeros, as an unfinished download does: download it again")
 	case starts("\x1f\x8b"):
 		return "", fault.Unsupported("this is a gzip archive: unpack it first")
+	case bytes.HasPrefix(head[min(len(head), 257):], []byte("ustar")):
+		return "", fault.Unsupported("this is a tar archive: unpack it, or if PyTorch wrote it before 2017, load and save it again there")
+	case starts("\x89HDF"):
+		return "", fault.Unsupported("this is an HDF5 file, as Keras writes them: get the model as safetensors or PyTorch files")
 	case head[8] == '{': // its reader says what is wrong with the length
 		return Safetensors, nil
 	}
-	return "", fault.Unsupported("this is not a safetensors, npy, npz or GGUF file")
+	return "", fault.Unsupported("this is not a safetensors, PyTorch, npy, npz or GGUF file")
 }
 
 // startsSafetensors looks for a length and then JSON, since there is no magic
