@@ -3,8 +3,9 @@ SCRATCH ?= .
 
 .PHONY: checkpoint-vectors loader-table check-checkpoints bench-files
 
-checkpoint-vectors: ## remake testdata/tiny.safetensors and testdata/checkpoints
+checkpoint-vectors: ## remake testdata/tiny.safetensors, testdata/checkpoints and testdata/torch
 	$(PYTHON) testdata/make_checkpoints.py
+	$(PYTHON) testdata/make_torch.py
 
 loader-table: ## derive from transformers which layers of each type of model may be quantized
 	$(PYTHON) scripts/loaders/make_table.py tensor/internal/loader/table.txt
@@ -12,6 +13,7 @@ loader-table: ## derive from transformers which layers of each type of model may
 check-checkpoints: ## load our files with numpy, gguf, PyTorch and transformers; ARGS="'qwen*'" picks model types
 	go build -o bufcast ./cmd/bufcast
 	$(PYTHON) testdata/check_checkpoints.py ./bufcast
+	$(PYTHON) testdata/check_torch.py ./bufcast
 	$(PYTHON) scripts/loaders/sweep.py ./bufcast $(ARGS)
 
 bench-files: ## time two conversions of SIZE beside cp and sync, in the folder SCRATCH

@@ -11,6 +11,7 @@ import (
 var flagAdvice = map[*advice.Advice]string{
 	advice.Force: "pass --force to replace it",
 
+	advice.ChooseType:   "name the type for the float tensors with --to",
 	advice.LittleEndian: "give --to the little-endian type, or write npy",
 	advice.ToE4M3FN:     "use --to e4m3fn, or convert the shards one by one",
 
@@ -28,6 +29,13 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.KeepBoth:      "let --keep match both or neither",
 	advice.KeepAllOrNone: "let --keep match all of its quantized weights or none",
 	advice.CorrectKeep:   "correct this --keep, or leave it out",
+
+	advice.OnlyBoth:    "let --only match the weight, which takes its scales along",
+	advice.CorrectOnly: "correct this --only, or leave it out",
+	advice.PickModel:   "name one of them as the input, pick its tensors with --only, or write a folder",
+
+	advice.OneShard:      "write a folder, with a --max-shard-size that holds the whole model",
+	advice.DropShardSize: "leave out --max-shard-size",
 
 	advice.AllowLoss: "choose a wider type, leave the tensor out with --keep, or pass --overflow saturate",
 

@@ -11,13 +11,15 @@ import (
 )
 
 type convertCommand struct {
-	In           string       `arg:"" help:"A safetensors, npy or npz file, or a model folder."`
-	Output       string       `short:"o" placeholder:"OUT" help:"File or folder to write. A file is npy or npz if it ends so, else safetensors."`
-	To           codec.Format `required:"" placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz."`
+	In           string       `arg:"" help:"A safetensors, PyTorch, npy or npz file, or a model folder."`
+	Output       string       `short:"o" placeholder:"OUT" help:"File or folder to write. A name that ends in .safetensors, .npy or .npz is such a file, into which a folder is merged."`
+	To           codec.Format `placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz. Without it, all types stay."`
 	openFlags    `embed:""`
 	Scale        checkpoint.Scale  `placeholder:"none|tensor|channel|block" help:"Which weights share a scale in float8."`
 	Loader       checkpoint.Loader `placeholder:"any|fp8|custom" help:"What will load a quantized folder: transformers anywhere or vLLM (the default), only those that compute in FP8, or your own."`
 	Keep         []string          `sep:"none" placeholder:"GLOB" help:"Copy the tensors whose whole name matches. May be repeated."`
+	Only         []string          `sep:"none" placeholder:"GLOB" help:"Write only the tensors whose whole name matches, with their scales. May be repeated."`
+	MaxShardSize byteSize          `placeholder:"SIZE" help:"Cut the model anew, into a folder of shards of at most this size, such as 5GB or 2GiB."`
 	All          bool              `help:"Also cast the F32 and F64 tensors of a model that is mostly narrower."`
 	CopyTwins    bool              `help:"Copy the files that repeat a folder's weights in another format, such as pytorch_model.bin."`
 	overflowFlag `embed:""`
@@ -34,6 +36,9 @@ Examples:
 	bufcast convert model.safetensors -o half.safetensors --to f16 --keep '*norm*'
 	bufcast convert Qwen3-8B-FP8 -o Qwen3-8B-bf16 --to bf16
 	bufcast convert Qwen3-8B -o Qwen3-8B-FP8 --to e4m3fn --scale block --dry-run
+	bufcast convert pytorch_model.bin -o model.safetensors
+	bufcast convert Qwen3-8B -o Qwen3-8B-resharded --max-shard-size 2GB
+	bufcast convert Qwen3-8B -o embeddings.safetensors --only '*embed_tokens*'
 	bufcast convert arrays.npz -o arrays.safetensors --to f32`
 }
 
@@ -65,6 +70,7 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	plan, err := unlessInterrupted(ctx, func() (*checkpoint.Plan, error) {
 		return input.Plan(v.Output, checkpoint.Options{
 			To: v.To, Scale: v.Scale, Loader: v.Loader, Overflow: v.option(), Keep: v.Keep,
+			Only: v.Only, MaxShardSize: int64(v.MaxShardSize),
 			All: v.All, CopyTwins: v.CopyTwins, Force: v.Force, Progress: bar.show,
 		})
 	})

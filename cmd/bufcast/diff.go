@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/internal/words"
@@ -11,19 +12,28 @@ import (
 )
 
 type diffCommand struct {
-	A         string `arg:"" help:"The reference: a safetensors, npy or npz file, or a model folder."`
+	A         string `arg:"" help:"The reference: a safetensors, PyTorch, npy or npz file, or a model folder."`
 	B         string `arg:"" help:"What to compare with it."`
 	openFlags `embed:""`
-	JSON      bool `name:"json" help:"Print JSON."`
+	Tolerance *float64 `placeholder:"X" help:"Exit with 1 if a tensor is missing, has another shape or a NaN against a number, or if its relative RMS error is above X."`
+	JSON      bool     `name:"json" help:"Print JSON."`
 }
 
 func (diffCommand) Help() string {
-	return `Scales are applied first. The relative RMS error is the RMS of B − A over the RMS of A. The exit status is 0 whenever both could be read.
+	return `Scales are applied first. The relative RMS error is the RMS of B − A over the RMS of A. Without --tolerance, the exit status is 0 whenever both could be read.
 
 Examples:
 
 	bufcast diff Qwen3-8B Qwen3-8B-FP8
+	bufcast diff Qwen3-8B Qwen3-8B-FP8 --tolerance 0.03
 	bufcast diff model.safetensors half.safetensors --json`
+}
+
+func (d *diffCommand) Validate() error {
+	if d.Tolerance != nil && (*d.Tolerance < 0 || math.IsNaN(*d.Tolerance)) {
+		return fmt.Errorf("--tolerance must be 0 or more, not %v", *d.Tolerance)
+	}
+	return nil
 }
 
 func (d *diffCommand) Run(ctx context.Context, c *console) error {
@@ -41,9 +51,21 @@ func (d *diffCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
+	show := printDifferences
 	if d.JSON {
-		return printDifferencesJSON(c, differences)
+		show = printDifferencesJSON
 	}
+	if err := show(c, differences); err != nil || d.Tolerance == nil {
+		return err
+	}
+	beyond := slices.DeleteFunc(differences, func(x checkpoint.Difference) bool { return x.Within(*d.Tolerance) })
+	if len(beyond) > 0 {
+		return fmt.Errorf("%s beyond the tolerance of %v; the worst is %q", words.Count(len(beyond), "tensor"), *d.Tolerance, beyond[0].Name)
+	}
+	return nil
+}
+
+func printDifferences(c *console, differences []checkpoint.Difference) error {
 	t, same := c.table(), 0
 	t.row("tensor", "largest error", "relative RMS")
 	for _, x := range differences {

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"fmt"
+	"math"
 	"reflect"
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/dustin/go-humanize"
 
 	"github.com/bufcast/bufcast/codec"
 )
@@ -36,6 +39,18 @@ var formatMapper = kong.TypeMapper(reflect.TypeFor[codec.Format](), kong.MapperF
 		target.Set(reflect.ValueOf(format))
 		return err
 	}))
+
+// byteSize is a flag such as 5GB, which is 5·10^9 bytes, or 2GiB.
+type byteSize int64
+
+func (s *byteSize) UnmarshalText(text []byte) error {
+	size, err := humanize.ParseBytes(string(text))
+	if err != nil || size == 0 || size > math.MaxInt64 {
+		return fmt.Errorf("%q is not a size above zero, such as 5GB or 2GiB", text)
+	}
+	*s = byteSize(size)
+	return nil
+}
 
 // overflowFlag is the choice of what happens to a value that the target cannot hold.
 type overflowFlag struct {

@@ -18,7 +18,7 @@ import (
 )
 
 type infoCommand struct {
-	File       string `arg:"" help:"A safetensors, npy, npz or GGUF file, or a model folder."`
+	File       string `arg:"" help:"A safetensors, PyTorch, npy, npz or GGUF file, or a model folder."`
 	schemeFlag `embed:""`
 	JSON       bool `name:"json" help:"Print JSON."`
 }
@@ -97,12 +97,7 @@ func printFile(t table, file fileInfo) {
 	}
 	t.row(fmt.Sprintf("%s: %s, %s, %s", file.Name, format, byteCount(file.Size), words.Count(len(file.Tensors), "tensor")))
 	for _, key := range slices.Sorted(maps.Keys(file.Metadata)) {
-		const longest = 100
-		value := fmt.Sprintf("%.*s", longest, file.Metadata[key])
-		if len(value) < len(file.Metadata[key]) {
-			value += "…"
-		}
-		t.row("  " + key + " = " + value)
+		t.row("  " + key + " = " + shorten(file.Metadata[key]))
 	}
 	for _, entry := range file.Tensors {
 		size := "unknown size"
@@ -111,6 +106,20 @@ func printFile(t table, file fileInfo) {
 		}
 		t.row("  "+entry.Name, entry.Type, entry.Shape.String(), size, cmp.Or(entry.Refusal, entry.Scheme))
 	}
+	for _, other := range file.NonTensors {
+		t.row("  " + strings.TrimSpace(fmt.Sprintf("%s (not a tensor): %s %s", other.Name, other.Type, shorten(other.Value))))
+	}
+	if len(file.Callables) > 0 {
+		t.row("  named by the pickle, and never run: " + strings.Join(file.Callables, ", "))
+	}
+}
+
+func shorten(text string) string {
+	const longest = 100
+	if short := fmt.Sprintf("%.*s", longest, text); len(short) < len(text) {
+		return short + "…"
+	}
+	return text
 }
 
 func (i *infoCommand) describe(ctx context.Context) ([]fileInfo, error) {

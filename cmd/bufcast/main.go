@@ -15,6 +15,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/advice"
 )
 
 // commands lists the sub-commands. Each has a file of its own, with
@@ -24,7 +25,7 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version and the kernel tier."`
 
-	Convert convertCommand `cmd:"" help:"Convert the float tensors of a file or a model folder."`
+	Convert convertCommand `cmd:"" help:"Convert, extract, reshard or merge the tensors of a file or a model folder."`
 	Diff    diffCommand    `cmd:"" help:"Compare two checkpoints by value, worst tensor first."`
 	Info    infoCommand    `cmd:"" help:"Describe a tensor file or a model folder."`
 	Swap    swapCommand    `cmd:"" help:"Rewrite a GGUF file in the other byte order."`
@@ -96,6 +97,9 @@ func run(ctx context.Context, args []string, c *console) int {
 	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
 		c.say("bufcast: interrupted")
 		return exitInterrupted
+	case errors.Is(err, advice.ChooseType): // only the input tells whether --to is needed
+		c.say("bufcast: %s (see --help)", explain(err))
+		return exitUsage
 	default:
 		c.say("bufcast: %s", explain(err))
 		return exitFailure

@@ -19,6 +19,7 @@ func (a *Advice) Error() string { return a.text }
 var (
 	Force = &Advice{"Force", "set Force to replace it"}
 
+	ChooseType   = &Advice{"To", "set To to the type for the float tensors"}
 	LittleEndian = &Advice{"To", "set To to the little-endian type, or write npy"}
 	ToE4M3FN     = &Advice{"To", "set To to e4m3fn, or convert the shards one by one"}
 
@@ -36,6 +37,13 @@ var (
 	KeepBoth      = &Advice{"Keep", "let Keep match both or neither"}
 	KeepAllOrNone = &Advice{"Keep", "let Keep match all of its quantized weights or none"}
 	CorrectKeep   = &Advice{"Keep", "correct it, or take it out of Keep"}
+
+	OnlyBoth    = &Advice{"Only", "let Only match the weight, which takes its scales along"}
+	CorrectOnly = &Advice{"Only", "correct it, or take it out of Only"}
+	PickModel   = &Advice{"Only", "open one of them, pick its tensors with Only, or write a folder"}
+
+	OneShard      = &Advice{"MaxShardSize", "write a folder, with a MaxShardSize that holds the whole model"}
+	DropShardSize = &Advice{"MaxShardSize", "leave MaxShardSize zero"}
 
 	AllowLoss = &Advice{"Overflow", "choose a wider type, leave the tensor out with Keep, or set Overflow to codec.Saturate"}
 

@@ -50,6 +50,17 @@ func accessToKeep(path string) *access {
 	return a
 }
 
+// readers ranks a by who may read: the owner, the group too, or everybody.
+func (a *access) readers() int {
+	switch {
+	case a.mode&groupRead == 0:
+		return 0
+	case a.mode&otherRead == 0:
+		return 1
+	}
+	return 2
+}
+
 // forConversion is the access of a new file that is made from the source a.
 func (a *access) forConversion() access { return a.limit(0o666) }
 

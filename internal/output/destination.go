@@ -25,6 +25,24 @@ type Options struct {
 	// is one. A new output is closed to those who may not read it. Each file in a
 	// new folder takes the mode of the file of the same name in Source.
 	Source string
+	// MadeFrom, if set, returns the paths of the files that an output file is made from,
+	// if those are not just its namesake in Source. It takes the mode of the most private.
+	// The file is named within its folder, or "." if it is the whole output.
+	MadeFrom func(file string) []string
+}
+
+// sourceAccess returns the access of what a file of the output is made from, or nil.
+func (o Options) sourceAccess(file string) *access {
+	private := accessOf(within(o.Source, file))
+	if o.MadeFrom == nil {
+		return private
+	}
+	for _, path := range o.MadeFrom(file) {
+		if a := accessOf(path); private == nil || a != nil && a.readers() < private.readers() {
+			private = a
+		}
+	}
+	return private
 }
 
 // destination is where an output will appear.

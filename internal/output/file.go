@@ -29,7 +29,7 @@ type File struct {
 // Create starts the file name. A device or a pipe is written to, not replaced.
 // The caller defers Discard and calls Commit on success.
 func Create(ctx context.Context, name string, o Options) (*File, error) {
-	return createFile(ctx, name, o, accessOf(o.Source).forConversion())
+	return createFile(ctx, name, o, o.sourceAccess(".").forConversion())
 }
 
 func createFile(ctx context.Context, name string, o Options, wanted access) (*File, error) {

@@ -17,7 +17,7 @@ import (
 type Folder struct {
 	destination
 	temporary string
-	source    string          // Options.Source
+	options   Options
 	earlier   string          // the folder whose access it keeps, or ""
 	isFolder  map[string]bool // of everything that it will hold
 }
@@ -61,7 +61,7 @@ func locateFolder(name string, files []string, o Options) (f *Folder, exists boo
 	if err != nil {
 		return nil, false, err
 	}
-	f = &Folder{destination: d, temporary: d.temporaryPath(), source: o.Source, isFolder: map[string]bool{".": true}}
+	f = &Folder{destination: d, temporary: d.temporaryPath(), options: o, isFolder: map[string]bool{".": true}}
 	if accessToKeep(d.path) != nil {
 		f.earlier = d.path
 	}
@@ -131,7 +131,7 @@ func (f *Folder) Create(file string) (*File, error) {
 	if err := f.makeFolder(path.Dir(file)); err != nil {
 		return nil, Blame(d.name, err)
 	}
-	created, err := create(d, accessOf(within(f.earlier, file)), accessOf(within(f.source, file)).forCopy())
+	created, err := create(d, accessOf(within(f.earlier, file)), f.options.sourceAccess(file).forCopy())
 	if err == nil {
 		created.inFolder = true
 	}
@@ -151,7 +151,7 @@ func (f *Folder) makeFolder(name string) error {
 	}
 	replaced := accessOf(within(f.earlier, name))
 	if replaced == nil {
-		return accessOf(within(f.source, name)).makeFolder(temporary)
+		return accessOf(within(f.options.Source, name)).makeFolder(temporary)
 	}
 	if err := os.Mkdir(temporary, ownerBits); err != nil {
 		return err

@@ -19,7 +19,7 @@ func CreateIn(ctx context.Context, folder, file string, o Options) (*File, error
 	if err := makeFolderIn(folder, path.Dir(file), o); err != nil {
 		return nil, err
 	}
-	return createFile(ctx, within(folder, file), o, accessOf(within(o.Source, file)).forCopy())
+	return createFile(ctx, within(folder, file), o, o.sourceAccess(file).forCopy())
 }
 
 // makeFolderIn makes the folder name in root, and all above it.

@@ -40,8 +40,11 @@ func readChecksums(f *inputFile) ([]string, error) {
 // or leaves out.
 func (p *Plan) dropStaleChecksums() {
 	changed := map[string]bool{}
-	for _, sh := range p.shards {
-		changed[lastWord(sh.name)] = true
+	for _, s := range p.input.sources {
+		changed[lastWord(s.name)] = true
+	}
+	for _, x := range p.input.indexes {
+		changed[lastWord(x.name)] = true
 	}
 	for _, skipped := range p.skipped {
 		changed[lastWord(skipped.Name)] = true

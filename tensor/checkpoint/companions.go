@@ -16,20 +16,24 @@ import (
 
 // companion is an output file without tensors.
 type companion struct {
-	*inputFile                                // of the same name
+	*inputFile // that it is made from
+	name       string
 	size       int64                          // in the output
 	write      func(io.Writer) (int64, error) // nil if the file is copied
 }
 
-func copied(f *inputFile) companion { return companion{f, f.size, nil} }
+func copied(f *inputFile) companion { return companion{f, f.name, f.size, nil} }
 
 // rewritten calls write once to learn the size. An index is too large to keep.
-func rewritten(f *inputFile, write func(io.Writer) (int64, error)) companion {
+func rewritten(f *inputFile, name string, write func(io.Writer) (int64, error)) companion {
 	size, _ := write(io.Discard)
-	return companion{f, size, write}
+	return companion{f, name, size, write}
 }
 
 func (p *Plan) addCompanions(d *decider) error {
+	if !p.isFolder {
+		return nil
+	}
 	hasMistralTwin := map[string]bool{} // by folder
 	for _, twin := range p.input.twins {
 		if strings.HasPrefix(path.Base(twin.name), "consolidated") {
@@ -51,8 +55,8 @@ func (p *Plan) addCompanions(d *decider) error {
 		}
 	}
 	// The index comes last, since loaders start from it.
-	for _, x := range p.input.indexes {
-		p.files = append(p.files, rewritten(x.file, func(w io.Writer) (int64, error) { return p.writeIndex(w, x) }))
+	for _, x := range p.indexes {
+		p.files = append(p.files, rewritten(x.file, x.name, func(w io.Writer) (int64, error) { return p.writeIndex(w, x) }))
 	}
 	p.dropStaleChecksums()
 	return nil
@@ -80,7 +84,7 @@ func (p *Plan) addConfig(file *inputFile, config *scheme.Config, d *decider, des
 		return err
 	}
 	content := edit.Bytes()
-	p.files = append(p.files, rewritten(file, func(w io.Writer) (int64, error) { return bytes.NewReader(content).WriteTo(w) }))
+	p.files = append(p.files, rewritten(file, file.name, func(w io.Writer) (int64, error) { return bytes.NewReader(content).WriteTo(w) }))
 	return nil
 }
 
@@ -95,7 +99,7 @@ func (p *Plan) reviseMetadata(sh *shard, d *decider) (removed []string, err erro
 		sh.metadata = sh.model.Unmark(sh.metadata, d.kept[sh.model])
 	}
 	changed := slices.ContainsFunc(sh.steps, func(s step) bool { return s.action != Copy })
-	if !changed && len(c.dequantized) == 0 {
+	if !changed && len(c.dequantized) == 0 && !sh.isRegrouped && p.options.MaxShardSize == 0 {
 		return nil, nil
 	}
 	sh.metadata, removed, err = scheme.Revise(sh.metadata, func(config *scheme.Config) (*scheme.Edit, error) { return d.editConfig(config, c) })
@@ -133,7 +137,7 @@ func (d *decider) editConfig(config *scheme.Config, c *changes) (*scheme.Edit, e
 func (p *Plan) writeIndex(w io.Writer, x *index) (int64, error) {
 	var weights [][2]string
 	var size, parameters int64
-	recount := false
+	recount := len(p.options.Only) > 0
 	for name, spelling := range x.shards {
 		for _, s := range p.shardNamed[name].steps {
 			recount = recount || s.action == Dequantize

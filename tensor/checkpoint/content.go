@@ -68,13 +68,16 @@ func (j *job) writeCompanion(ctx context.Context, to io.Writer, c companion) err
 	return err
 }
 
-// inputsOf returns the files that a shard is made from: its own, and those of its scales.
+// inputsOf returns the files that a shard is made from: those of its tensors and of their scales.
 func (p *Plan) inputsOf(sh *shard) []*inputFile {
 	if !p.input.isFolder {
 		return p.input.files
 	}
 	files := []*inputFile{sh.inputFile}
 	for _, s := range sh.steps {
+		if file := p.input.fileOf[s.File]; file != files[len(files)-1] && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
 		if s.action == Dequantize {
 			files = p.input.appendScaleFiles(files, s.Part)
 		}

@@ -17,7 +17,7 @@ import (
 type decider struct {
 	*Options
 	input *Checkpoint
-	goal  Action // Cast, Dequantize, Quantize or Relabel
+	goal  Action // Copy, Cast, Dequantize, Quantize or Relabel
 	globs []*glob.Pattern
 	used  []bool // whether each glob has matched
 
@@ -84,6 +84,8 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 // chooseGoal takes one of the input's quantized tensors, or nil.
 func (d *decider) chooseGoal(quantized *scheme.Part) error {
 	switch to := d.To.LittleEndian(); {
+	case to == 0:
+		d.goal = Copy
 	case quantized == nil && d.scales():
 		d.goal = Quantize
 	case quantized == nil && scheme.IsFloat8(to) && d.Scale == "":
@@ -138,7 +140,7 @@ func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	var chosen *choice
 	keptWide := false
 	switch {
-	case d.bystanders[s]:
+	case d.bystanders[s], d.goal == Copy:
 		return step{Part: p, action: Copy}, nil
 	case named && !kept && p.Role == scheme.WeightScale:
 		return step{}, p.Errorf("this scale would be kept, but not its weight %q: %w", p.Weight.Name, advice.KeepBoth)

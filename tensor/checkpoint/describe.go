@@ -7,6 +7,7 @@ import (
 
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
+	"github.com/bufcast/bufcast/tensor/torch"
 )
 
 // File describes a file of tensors.
@@ -16,6 +17,10 @@ type File struct {
 	Size     int64             `json:"bytes"`
 	Metadata map[string]string `json:"metadata,omitempty"`
 	Tensors  []Tensor          `json:"tensors"`
+	// NonTensors are the other entries of a PyTorch file, and Callables are the classes and
+	// functions that Python would import for them. None of those is run.
+	NonTensors []torch.Other `json:"non_tensors,omitempty"`
+	Callables  []string      `json:"callables,omitempty"`
 }
 
 // Tensor describes a tensor as it is stored.
@@ -40,7 +45,7 @@ func (c *Checkpoint) Files() []File {
 		for j, p := range s.parts {
 			tensors[j] = describe(p)
 		}
-		files[i] = File{s.name, s.kind, s.size, maps.Clone(s.metadata), tensors}
+		files[i] = File{s.name, s.kind, s.size, maps.Clone(s.metadata), tensors, slices.Clone(s.nonTensors), slices.Clone(s.callables)}
 	}
 	return files
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/device"
-	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
@@ -33,6 +32,12 @@ type Difference struct {
 // Same reports whether the tensor has the same values in both.
 func (d Difference) Same() bool { return d.Problem == "" && d.MaxError == 0 && d.NonFinite == 0 }
 
+// Within reports whether the tensor is in both with one shape, has no NaN or infinity
+// against another value, and has a relative RMS error of at most tolerance.
+func (d Difference) Within(tolerance float64) bool {
+	return d.Same() || d.Problem == "" && d.NonFinite == 0 && tolerance > 0 && d.RelativeRMS <= tolerance
+}
+
 // Diff compares two checkpoints by value, with their scales applied. It returns
 // a Difference for each tensor of either, the worst first. The scales of
 // activations count as tensors where both are quantized.
@@ -43,8 +48,8 @@ func Diff(ctx context.Context, a, b *Checkpoint, cpu device.CPU) ([]Difference, 
 	first, second := a.values(), b.values()
 	dropUnusedScales(first, second)
 	dropUnusedScales(second, first)
-	if len(first) == 1 && len(second) == 1 && (a.sources[0].kind == tensor.NPY || b.sources[0].kind == tensor.NPY) {
-		// An npy array has only its file's name.
+	if len(first) == 1 && len(second) == 1 && (a.sources[0].isNameless || b.sources[0].isNameless) {
+		// An npy array has only its file's name, and so has a tensor that PyTorch saved alone.
 		second = map[string]*scheme.Part{slices.Collect(maps.Keys(first))[0]: slices.Collect(maps.Values(second))[0]}
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(first)), maps.Keys(second))

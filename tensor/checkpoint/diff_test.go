@@ -58,3 +58,9 @@ func TestDiffComparesActivationScales(t *testing.T) {
 	assert.Equal(t, []checkpoint.Difference{{Name: "a.input_scale", Problem: "only in B"}, {Name: "a.weight"}}, diff(t, dynamic.file(), static.file()))
 	assert.Equal(t, []checkpoint.Difference{{Name: "a.weight"}}, diff(t, static.file(), arrays{"a.weight": twos}.file()))
 }
+
+func TestNoToleranceCoversANaN(t *testing.T) {
+	assert.True(t, checkpoint.Difference{MaxError: 1, RelativeRMS: 0.5}.Within(0.5))
+	assert.False(t, checkpoint.Difference{NonFinite: 1}.Within(0.5))
+	assert.False(t, checkpoint.Difference{MaxError: 1e-300}.Within(0))
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,37 +21,15 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-func isShard(name string) bool { return strings.EqualFold(path.Ext(name), ".safetensors") }
-
-// Diffusers puts a variant's name before ".json".
-var indexName = regexp.MustCompile(`(?i)\.safetensors\.index(\.\w+)?\.json$`)
-
 func (c *Checkpoint) openFolder(ctx context.Context) error {
 	c.read = []string{c.display(".")}
 	var w walker
 	if err := w.walk(ctx, c, ".", 0); err != nil {
 		return err
 	}
-	var shards []*inputFile
-	isTwin := twinTest(w.files)
-	for _, file := range w.files {
-		var err error
-		switch {
-		case isTwin(file.name):
-			c.twins = append(c.twins, file)
-		case isShard(file.name):
-			shards = append(shards, file)
-		case indexName.MatchString(file.name):
-			var x *index
-			x, err = c.readIndex(file.name)
-			c.indexes = append(c.indexes, x)
-		default:
-			c.others = append(c.others, file)
-			c.checksums[file.name], err = readChecksums(file)
-		}
-		if err != nil {
-			return err
-		}
+	shards, err := c.findWeights(w.files)
+	if err != nil {
+		return err
 	}
 	return c.openShards(ctx, shards)
 }
@@ -64,16 +41,24 @@ func (c *Checkpoint) openShards(ctx context.Context, files []*inputFile) error {
 		opening.Limit = data.DistantPace.Requests
 	}
 	c.sources = make([]*source, len(files))
+	mayBeSideFile := c.sideFileTest(files)
 	if err := opening.Run(ctx, len(files), func(_ context.Context, _, i int) (err error) {
-		c.sources[i], err = c.openSource(files[i])
+		if c.sources[i], err = c.openSource(files[i]); errors.Is(err, errors.ErrUnsupported) && mayBeSideFile(files[i]) {
+			return nil
+		}
 		return err
 	}); err != nil {
 		return err
 	}
 	shards := map[string]*source{}
-	for _, s := range c.sources {
-		shards[s.name] = s
+	for i, s := range c.sources {
+		if s == nil {
+			c.others = append(c.others, files[i])
+		} else {
+			shards[s.name] = s
+		}
 	}
+	c.sources = slices.DeleteFunc(c.sources, func(s *source) bool { return s == nil })
 	g := grouping{}
 	for _, x := range c.indexes {
 		if err := c.addIndexed(g, x, shards); err != nil {
@@ -81,8 +66,9 @@ func (c *Checkpoint) openShards(ctx context.Context, files []*inputFile) error {
 		}
 	}
 	if len(c.sources) == 0 {
-		return fault.Unsupported("%s: the folder holds no .safetensors file: get the model in that format, or name a single npy or npz file", c.display("."))
+		return c.errNoWeights()
 	}
+	c.findTwinsOfPickles()
 	return c.addUnindexed(g)
 }
 

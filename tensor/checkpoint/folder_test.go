@@ -132,8 +132,6 @@ func TestBrokenFolders(t *testing.T) {
 		_, err := in.convert(t, ".", toBF16)
 		assert.ErrorContains(t, err, c.want)
 	}
-	_, err := files{"pytorch_model.bin": "x"}.convert(t, ".", toBF16)
-	assert.ErrorContains(t, err, "no .safetensors file")
 }
 
 func TestCacheOfLinks(t *testing.T) {

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -84,7 +85,8 @@ const (
 
 // Options describes a conversion.
 type Options struct {
-	// To is the type that float tensors take.
+	// To is the type that float tensors take. Zero keeps all types, where there is other
+	// work to do: to select, reshard or merge, or to change the file format.
 	To codec.Format
 	// Scale must be set if To is a float8 format, except from scaled e4m3fn to e4m3fnuz.
 	Scale Scale
@@ -96,6 +98,12 @@ type Options struct {
 	// Keep holds globs of the whole names of tensors to copy as they are.
 	// Each must match some tensor.
 	Keep []string
+	// Only holds globs of the whole names of the tensors to write, each of which must match
+	// some tensor. A quantized weight takes its scales along. Empty means all.
+	Only []string
+	// MaxShardSize cuts the output anew, into shards of at most this many bytes of
+	// tensors, with their index. A larger tensor gets a shard of its own.
+	MaxShardSize int64
 	// All casts the F32 and F64 tensors too of a model that is mostly narrower.
 	// Without it they stay, since a model keeps them wide on purpose.
 	All bool
@@ -116,6 +124,9 @@ func (o *Options) scales() bool { return o.Scale != "" && o.Scale != ScaleNone }
 
 func (o *Options) check(container tensor.Kind) error {
 	switch {
+	case o.To == 0 && (o.Scale != "" || o.All || len(o.Keep) > 0 || o.Overflow != codec.Strict):
+		return fmt.Errorf("without a target type no value changes, so there is nothing to scale, keep, narrow or saturate: %w", advice.ChooseType)
+	case o.To == 0:
 	case !o.To.IsFloat() || o.To.Bits() < 16 && !scheme.IsFloat8(o.To):
 		return fmt.Errorf("cannot convert tensors to %v: choose f64, f32, f16, bf16 or a float8 type", o.To)
 	case o.To != o.To.LittleEndian() && container == tensor.Safetensors:
@@ -132,17 +143,36 @@ func (o *Options) check(container tensor.Kind) error {
 	return nil
 }
 
-// containerFor tells the format of an output by its extension.
-func containerFor(out string, isFolder bool) (tensor.Kind, error) {
-	extension := strings.ToLower(filepath.Ext(out))
-	kind, isFile := map[string]tensor.Kind{".safetensors": tensor.Safetensors, ".npy": tensor.NPY, ".npz": tensor.NPZ}[extension]
+// checkOptions refuses options that contradict the output, and a plan with nothing to do.
+func (p *Plan) checkOptions() error {
+	o := &p.options
+	changesFormat := slices.ContainsFunc(p.input.sources, func(s *source) bool { return s.kind != p.container })
 	switch {
-	case isFile && isFolder:
-		return "", fmt.Errorf("%s: a folder converts to a folder: name one as the output, or a single file as the input", out)
-	case isFile:
-		return kind, nil
-	case slices.Contains([]string{".gguf", ".pt", ".pth", ".ckpt", ".onnx", ".h5"}, extension):
-		return "", fmt.Errorf("%s: cannot write %s files: end the name in .safetensors, .npy or .npz", out, extension)
+	case o.MaxShardSize < 0:
+		return fmt.Errorf("a shard cannot have %d bytes: %w", o.MaxShardSize, advice.DropShardSize)
+	case o.MaxShardSize > 0 && !p.isFolder:
+		return fmt.Errorf("%s: names a file, but shards lie in a folder: name one, or %w", p.out, advice.DropShardSize)
+	case o.CopyTwins && p.merges():
+		return fmt.Errorf("%s: a single file has no place for twins of the weights: %w", p.out, advice.DropTwins)
+	case o.To == 0 && len(o.Only) == 0 && o.MaxShardSize == 0 && !p.merges() && !changesFormat:
+		return fmt.Errorf("%s: the output would only be a copy: %w", p.input.name(), advice.ChooseType)
 	}
-	return tensor.Safetensors, nil
+	return o.check(p.container)
+}
+
+var (
+	writtenKinds = map[string]tensor.Kind{safetensorsEnding: tensor.Safetensors, ".npy": tensor.NPY, ".npz": tensor.NPZ}
+	// unwrittenEndings promise another format than the file would have.
+	unwrittenEndings = []string{".gguf", ".pt", ".pth", ".ckpt", ".bin", ".pkl", ".onnx", ".h5", ".keras", ".msgpack", ".tflite"}
+)
+
+func namesFile(out string) bool { return writtenKinds[strings.ToLower(filepath.Ext(out))] != "" }
+
+// containerFor tells the format of an output by its extension.
+func containerFor(out string) (tensor.Kind, error) {
+	extension := strings.ToLower(filepath.Ext(out))
+	if slices.Contains(unwrittenEndings, extension) {
+		return "", fmt.Errorf("%s: cannot write %s files, and a loader would misread safetensors under that name: end it in .safetensors, .npy or .npz", out, extension)
+	}
+	return cmp.Or(writtenKinds[extension], tensor.Safetensors), nil
 }

@@ -37,7 +37,9 @@ type Plan struct {
 	out       string
 	options   Options
 	container tensor.Kind
+	isFolder  bool // the output
 	shards    []*shard
+	indexes   []*index // of the output
 	files     []companion
 	skipped   []Skipped
 	notes     []string
@@ -52,10 +54,13 @@ type Plan struct {
 
 // shard is an output file of tensors.
 type shard struct {
-	*source
+	*source  // the first of those that it is made from
+	name     string
 	steps    []step
 	metadata map[string]string
 	size     int64
+	// isRegrouped marks one whose tensors are not just those of its source.
+	isRegrouped bool
 }
 
 type step struct {
@@ -65,18 +70,22 @@ type step struct {
 	choice   *choice // nil unless the tensor might have been quantized
 }
 
-// Plan decides how to convert c to the path out, and writes nothing. A folder
-// becomes a folder. A file becomes npy or npz if out ends so, else safetensors.
+// Plan decides how to convert c to the path out, and writes nothing. If out ends in
+// .safetensors, .npy or .npz, it is such a file, into which a folder is merged. Under
+// any other name, a folder becomes a folder, and a file becomes safetensors, or a
+// folder of shards if Options.MaxShardSize is set.
 func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 	o.Overflow = cmp.Or(o.Overflow, codec.Strict)
-	container, err := containerFor(out, c.isFolder)
+	container, err := containerFor(out)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(o.check(container), c.refusal(), checkFrom(c), checkScheme(c)); err != nil {
+	p := &Plan{input: c, out: out, options: o, container: container, skipped: slices.Clone(c.skipped), shardNamed: map[string]*shard{}}
+	p.isFolder = !namesFile(out) && (c.isFolder || o.MaxShardSize != 0)
+	selected, err := c.selectOnly(o.Only)
+	if err := cmp.Or(p.checkOptions(), err, c.refusalAmong(p.needsMeaning(selected)), checkFrom(c), checkScheme(c)); err != nil {
 		return nil, err
 	}
-	p := &Plan{input: c, out: out, options: o, container: container, skipped: slices.Clone(c.skipped), shardNamed: map[string]*shard{}}
 	p.losses.tensors = map[*scheme.Part]bool{}
 	d, err := newDecider(c, &o)
 	if err != nil {
@@ -90,17 +99,23 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 	if p.notes, err = d.conclude(); err != nil {
 		return nil, err
 	}
-	p.notes = append(p.notes, p.notesOnLeftOut()...)
-	if err := p.layOutShards(d); err != nil {
+	if err := p.leaveOutUnselected(selected, d); err != nil {
 		return nil, err
 	}
-	if container != tensor.Safetensors && len(c.sources[0].metadata) > 0 {
+	p.notes = slices.Concat(p.notes, p.notesOnLeftOut(), p.notesOnPickles())
+	if err := p.arrange(d); err != nil {
+		return nil, err
+	}
+	if err := p.layOutShards(); err != nil {
+		return nil, err
+	}
+	if container != tensor.Safetensors && len(p.shards[0].metadata) > 0 {
 		p.notes = append(p.notes, fmt.Sprintf("%s has no place for the metadata, which is left out", container))
 	}
 	if err := p.addCompanions(d); err != nil {
 		return nil, err
 	}
-	if err := d.checkLoaderApplies(); err != nil {
+	if err := cmp.Or(d.checkLoaderApplies(), p.checkNames()); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -108,12 +123,26 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 
 // refusal returns the first reason why c's values cannot be known.
 func (c *Checkpoint) refusal() error {
+	return c.refusalAmong(func(*source, *scheme.Part) bool { return true })
+}
+
+// needsMeaning returns the test for the tensors that the plan must understand. A model
+// that is copied whole, with its config, keeps its meaning whatever that is.
+func (p *Plan) needsMeaning(selected selection) func(*source, *scheme.Part) bool {
+	copiesAll := p.options.To == 0 && selected == nil && !p.merges()
+	return func(s *source, part *scheme.Part) bool {
+		hasType := part.Format != 0 || s.kind == tensor.Safetensors
+		return selected.has(part) && (!copiesAll || !hasType)
+	}
+}
+
+func (c *Checkpoint) refusalAmong(matters func(*source, *scheme.Part) bool) error {
 	for _, s := range c.sources {
 		if c.isFolder && s.model.Config.Unreadable != nil {
 			return s.model.Config.Unreadable
 		}
 		for _, p := range s.parts {
-			if p.Refusal != nil {
+			if p.Refusal != nil && matters(s, p) {
 				return refusalOf(p)
 			}
 		}
@@ -125,42 +154,45 @@ func (c *Checkpoint) refusal() error {
 func refusalOf(p *scheme.Part) error { return fault.Default(errors.ErrUnsupported, p.Refusal) }
 
 func (p *Plan) addShard(s *source, d *decider) (err error) {
-	sh := &shard{source: s, steps: make([]step, len(s.parts)), metadata: s.metadata}
+	sh := &shard{source: s, name: s.name, steps: make([]step, len(s.parts)), metadata: s.metadata}
+	if s.kind == tensor.PyTorch && p.container == tensor.Safetensors {
+		sh.metadata = map[string]string{"format": "pt"} // loaders ask for it
+	}
 	for i, part := range s.parts {
 		if sh.steps[i], err = d.decide(s, part); err != nil {
 			return err
 		}
 	}
-	p.shards, p.shardNamed[s.name] = append(p.shards, sh), sh
+	p.shards = append(p.shards, sh)
 	return nil
 }
 
-// layOutShards follows all decisions, since a shard's metadata may speak of the
+// reviseShard follows all decisions, since a shard's metadata may speak of the
 // whole model.
-func (p *Plan) layOutShards(d *decider) error {
-	removed := map[string]bool{}
+func (p *Plan) reviseShard(sh *shard, d *decider) error {
+	keys, err := p.reviseMetadata(sh, d)
+	for _, key := range keys {
+		if note := fmt.Sprintf("the metadata %q is left out, since it would no longer be true", key); !slices.Contains(p.notes, note) {
+			p.notes = append(p.notes, note)
+		}
+	}
+	return output.Blame(sh.display, err)
+}
+
+func (p *Plan) layOutShards() error {
 	for _, sh := range p.shards {
-		keys, err := p.reviseMetadata(sh, d)
-		if err != nil {
-			return output.Blame(sh.display, err)
-		}
-		for _, key := range keys {
-			if !removed[key] {
-				removed[key], p.notes = true, append(p.notes, fmt.Sprintf("the metadata %q is left out, since it would no longer be true", key))
-			}
-		}
 		l, err := p.layOut(sh)
 		if err != nil {
 			return output.Blame(sh.display, err)
 		}
-		sh.size = l.size
+		sh.size, p.shardNamed[sh.name] = l.size, sh
 	}
 	return nil
 }
 
 // Step is what happens to one tensor of the input.
 type Step struct {
-	File   string   `json:"file"`
+	File   string   `json:"file"` // one of Plan.Shards
 	Action Action   `json:"action"`
 	Input  Tensor   `json:"input"`
 	Output []Tensor `json:"output"` // none if dropped; weights and their scales if quantized
@@ -170,7 +202,7 @@ type Step struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Steps yields a step for each tensor, by file and name.
+// Steps yields a step for each tensor that Options.Only does not leave out, by file.
 func (p *Plan) Steps() iter.Seq[Step] {
 	return func(yield func(Step) bool) {
 		for _, sh := range p.shards {
@@ -188,7 +220,7 @@ func (p *Plan) Steps() iter.Seq[Step] {
 }
 
 // Shards returns the names of the files of tensors, for [Plan.WriteShard]. They
-// are the same in the input and the output folder.
+// are those in the output folder, and the input's unless it has PyTorch files or is cut anew.
 func (p *Plan) Shards() []string {
 	names := make([]string, len(p.shards))
 	for i, sh := range p.shards {

@@ -88,17 +88,13 @@ func layOutSaved(kind tensor.Kind, specs map[string]Spec, o *SaveOptions) ([]*sa
 		if err := l.place(kind, o.Metadata, nil); err != nil {
 			return nil, err
 		}
-		f := &savedFile{name: shardName(i, len(layouts)), header: l.header, size: l.size, left: len(l.results)}
+		f := &savedFile{name: numberedName("model", i, len(layouts)), header: l.header, size: l.size, left: len(l.results)}
 		for _, r := range l.results {
 			f.tensors = append(f.tensors, &savedTensor{result: r, given: specs[r.name].Format, file: f})
 		}
 		files[i] = f
 	}
 	return files, nil
-}
-
-func shardName(index, count int) string {
-	return fmt.Sprintf("model-%05d-of-%05d.safetensors", index+1, count)
 }
 
 const savedIndexName = "model.safetensors.index.json"

@@ -13,14 +13,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
 )
 
 const weightMapKey = "weight_map"
 
-// index is a *.safetensors.index.json file.
+// index is a file such as model.safetensors.index.json or pytorch_model.bin.index.json.
 type index struct {
 	name     string
 	file     *inputFile
@@ -135,7 +134,7 @@ func (c *Checkpoint) addUnindexed(g grouping) error {
 // load, such as an audio codec. Other code reads them, without config.json.
 func (m *model) bystanders() []*source {
 	others := slices.DeleteFunc(slices.Clone(m.sources), func(s *source) bool {
-		return mainWeights.MatchString(path.Base(s.name)) || indexName.MatchString(s.network)
+		return mainWeights.MatchString(path.Base(safetensorsName(s.name))) || isIndex(s.network)
 	})
 	if !m.Config.IsTransformers() || len(others) == len(m.sources) {
 		return nil
@@ -154,7 +153,7 @@ func (c *Checkpoint) openFile(ctx context.Context, name string) error {
 	m := &model{folder: "."}
 	m.add(s)
 	c.sources, c.models = []*source{s}, []*model{m}
-	if s.kind != tensor.Safetensors {
+	if !s.isModel() {
 		return nil
 	}
 	var fellows []string
@@ -205,7 +204,7 @@ func (c *Checkpoint) fellowShards(name string) (shards []string, missing string,
 		if other, _ := series(entry.Name()); other == pattern {
 			shards = append(shards, entry.Name())
 		}
-		if indexName.MatchString(entry.Name()) {
+		if isIndex(entry.Name()) {
 			if x, err := c.readIndex(entry.Name()); x.shards[name] != "" {
 				return slices.Sorted(maps.Keys(x.shards)), "", err
 			}

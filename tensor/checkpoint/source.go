@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"path"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 	"github.com/bufcast/bufcast/tensor/npy"
 	"github.com/bufcast/bufcast/tensor/safetensors"
+	"github.com/bufcast/bufcast/tensor/torch"
 )
 
 // ErrGGUF is returned for a GGUF file, which package gguf reads.
@@ -28,7 +30,12 @@ type source struct {
 	metadata map[string]string
 	parts    []*scheme.Part // by name
 	// uncast holds the arrays of an npz archive that are not numbers.
-	uncast  map[*scheme.Part]*npy.Other
+	uncast map[*scheme.Part]*npy.Other
+	// What a PyTorch file holds and calls besides its tensors:
+	nonTensors []torch.Other
+	callables  []string
+	isNameless bool // its one tensor has only the file's name
+
 	mapping sync.Mutex
 	mapped  []byte // by Weight.Map
 	model   *model
@@ -51,25 +58,34 @@ func (c *Checkpoint) readHeaders(s *source) error {
 	if err != nil {
 		return err
 	}
-	if s.kind, err = tensor.Identify(r, s.size); err != nil {
+	s.kind, err = tensor.Identify(r, s.size)
+	if err != nil && !errors.Is(err, tensor.ErrPickle) {
 		return err
 	}
 	file := data.NewFile(s.display, s)
 	file.Pace, s.file = s.pace, file
 	switch s.kind {
+	case "":
+		return c.readPickle(s, r)
 	case tensor.Safetensors:
 		return s.readSafetensors(r, file)
 	case tensor.NPY:
 		h, err := npy.ReadHeader(io.NewSectionReader(r, 0, s.size), s.size)
-		if err == nil {
+		if s.isNameless = true; err == nil {
 			s.parts = []*scheme.Part{c.arrayPart(stemOf(s.name), h, file, h.Offset)}
 		}
 		return err
 	case tensor.NPZ:
-		return c.readArchive(s)
+		if err := c.readArchive(s); !errors.Is(err, tensor.ErrPickle) {
+			return err
+		}
+		return c.readPickle(s, r) // its pickle is not the first record
 	}
 	return ErrGGUF
 }
+
+// isModel tells the formats of models from those of loose arrays.
+func (s *source) isModel() bool { return s.kind != tensor.NPY && s.kind != tensor.NPZ }
 
 func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 

@@ -54,14 +54,31 @@ func parseWeightsName(name string) weightsName {
 	return parsed
 }
 
-// twinTest returns the test for files that repeat safetensors among the files.
-func twinTest(files []*inputFile) func(name string) bool {
+// findTwinsOfPickles follows the opening of the weights, since a PyTorch file that
+// cannot be read stands in for nothing.
+func (c *Checkpoint) findTwinsOfPickles() {
+	isWeights, isOpen := map[string]bool{}, map[weightsName]bool{}
+	for _, s := range c.sources {
+		isWeights[s.name], isOpen[parseWeightsName(s.name)] = true, true
+	}
+	isTwin := twinTest(isWeights)
+	c.others = slices.DeleteFunc(c.others, func(file *inputFile) bool {
+		repeats := isTwin(file.name) && !isOpen[parseWeightsName(file.name)]
+		if repeats {
+			c.twins = append(c.twins, file)
+		}
+		return repeats
+	})
+}
+
+// twinTest returns the test for files that repeat those which hold the weights.
+func twinTest(isWeights map[string]bool) func(name string) bool {
 	twins := map[weightsName]bool{}
-	for _, file := range files {
-		if !isShard(file.name) {
+	for name, ok := range isWeights {
+		if !ok {
 			continue
 		}
-		shard := parseWeightsName(file.name)
+		shard := parseWeightsName(safetensorsName(name))
 		folder, stem := path.Split(strings.TrimSuffix(shard.path, ".safetensors"))
 		for _, twin := range twinNames[stem] {
 			twins[weightsName{folder + twin, shard.variant}] = true

@@ -50,7 +50,7 @@ func (c *Checkpoint) eachNamed(visit func(name string, found located)) {
 	for _, s := range c.sources {
 		prefix := s.model.folder
 		if s.model != mainModel[prefix] { // it repeats the names
-			prefix, _ = series(s.model.sources[0].name)
+			prefix, _ = series(safetensorsName(s.model.sources[0].name))
 		}
 		prefix = strings.TrimPrefix(prefix+"/", "./")
 		for _, p := range s.parts {

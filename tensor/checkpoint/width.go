@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
 
@@ -13,7 +12,7 @@ func narrowNetworks(c *Checkpoint) map[string]bool {
 	lead := map[string]int64{} // of the narrow bytes over the wide ones
 	for _, m := range c.models {
 		for _, s := range m.sources {
-			if s.kind != tensor.Safetensors {
+			if !s.isModel() {
 				continue
 			}
 			for _, p := range s.parts {

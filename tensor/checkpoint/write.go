@@ -17,7 +17,7 @@ import (
 func (p *Plan) Write(ctx context.Context) error {
 	defer p.input.pool.cache.start()()
 	j := p.newJob(p.Size())
-	if !p.input.isFolder {
+	if !p.isFolder {
 		return p.writeInPlace(ctx, j.shardContents(p.shards...))
 	}
 	folder, err := output.CreateFolder(p.out, p.fileNames(), p.outputOptions())
@@ -56,7 +56,7 @@ func (j *job) fillFolder(ctx context.Context, folder *output.Folder) error {
 // CheckOutput returns the error with which [Plan.Write] would refuse the output's
 // place, and writes nothing. It knows of permissions and mount points only on Linux.
 func (p *Plan) CheckOutput() error {
-	if !p.input.isFolder {
+	if !p.isFolder {
 		return output.Check(p.out, p.outputOptions())
 	}
 	return output.CheckFolder(p.out, p.fileNames(), p.outputOptions())
@@ -105,7 +105,7 @@ func (p *Plan) StreamFile(ctx context.Context, name string, w io.Writer) error {
 // [Plan.OtherFiles], the index last. The check converts each shard again and
 // compares every byte, so it reads the whole input and output. With Options.Force, it is safe to repeat.
 func (p *Plan) Finish(ctx context.Context) error {
-	if !p.input.isFolder {
+	if !p.isFolder {
 		return nil
 	}
 	if p.out == "" {
@@ -137,15 +137,36 @@ func (p *Plan) shard(name string) (*shard, error) {
 func (p *Plan) outputOptions() output.Options {
 	o := output.Options{Force: p.options.Force}
 	if p.input.onDisk {
-		o.Inputs, o.Source = p.input.read, p.input.name()
+		o.Inputs, o.Source, o.MadeFrom = p.input.read, p.input.name(), p.madeFrom
 	}
 	return o
+}
+
+// madeFrom returns the paths of the files whose permissions a file of the output takes.
+func (p *Plan) madeFrom(name string) (paths []string) {
+	var files []*inputFile
+	switch sh := p.shardNamed[name]; {
+	case !p.input.isFolder:
+		return []string{p.input.name()}
+	case !p.isFolder:
+		files = p.inputsOf(p.shards[0])
+	case sh != nil:
+		files = p.inputsOf(sh)
+	default:
+		if i := slices.IndexFunc(p.indexes, func(x *index) bool { return x.name == name }); i >= 0 {
+			files = []*inputFile{p.indexes[i].file}
+		}
+	}
+	for _, file := range files {
+		paths = append(paths, file.display)
+	}
+	return paths
 }
 
 // writeInPlace gives each file its final name before it starts the next.
 func (p *Plan) writeInPlace(ctx context.Context, contents []content) error {
 	create := func(name string) (*output.File, error) {
-		if p.input.isFolder {
+		if p.isFolder {
 			return output.CreateIn(ctx, p.out, name, p.outputOptions())
 		}
 		return output.Create(ctx, p.out, p.outputOptions())

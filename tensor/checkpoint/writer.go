@@ -44,7 +44,7 @@ type Writer struct {
 // Create starts a file or folder as [Save] does. Defer [Writer.Discard], write each
 // tensor, and call [Writer.Commit].
 func Create(ctx context.Context, name string, tensors map[string]Spec, o SaveOptions) (*Writer, error) {
-	kind, err := containerFor(name, false)
+	kind, err := containerFor(name)
 	if err != nil {
 		return nil, err
 	}
