@@ -11,19 +11,27 @@ func Checks(engine.Internal) checks { return checks{} } //nolint:revive // unexp
 // checks makes the work of a [Converter]'s methods, for memory on any device.
 type checks struct{}
 
-func (checks) Convert(c *Converter, dst, src engine.Memory) (engine.Work, error) {
+func (checks) Convert(c *Converter, dst, src engine.Memory) (w engine.Work, err error) {
 	if !c.isSetUp() {
-		return engine.Work{}, errNoConverter
+		return w, errNoConverter
 	}
-	return c.planned.check(dst, src)
+	w.Dst[0].Bytes, w.Src[0].Bytes = dst.Bytes, src.Bytes
+	err = c.planned.check(&w, dst.Size, src.Size, dst.Distance(src))
+	return w, err
 }
 
 func (checks) Dequantize(c *Converter, dst, src engine.Memory, s Scales) (engine.Work, error) {
-	return c.checkScaled(multiply, dst, src, s)
+	return c.scaledWork(multiply, &dst, &src, &s)
 }
 
 func (checks) Quantize(c *Converter, dst, src engine.Memory, s Scales) (engine.Work, error) {
-	return c.checkScaled(divide, dst, src, s)
+	return c.scaledWork(divide, &dst, &src, &s)
+}
+
+func (c *Converter) scaledWork(v variant, dst, src *engine.Memory, s *Scales) (w engine.Work, err error) {
+	w.Dst[0].Bytes, w.Src[0].Bytes, w.Scales.Values = dst.Bytes, src.Bytes, s.Values
+	err = c.checkScaled(&w, v, dst, src, s)
+	return w, err
 }
 
 // OnTier returns c with the kernels of another tier.

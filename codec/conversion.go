@@ -42,16 +42,17 @@ func checkPair(to, from Format) error {
 // planned is a conversion with its plan.
 type planned struct {
 	conversion
-	plan *engine.Plan
+	plan engine.Plan
 }
 
 func (c conversion) planned() *planned {
-	return engine.Cached(c, func(c conversion) *planned { return &planned{c, c.build(plain)} })
+	return engine.Cached(c, func(c conversion) *planned { return &planned{c, *c.build(plain)} })
 }
 
 func (p *planned) convert(dst, src []byte) (int, error) {
-	w, err := p.check(engine.Host(dst), engine.Host(src))
-	if err != nil {
+	var w engine.Work
+	w.Dst[0].Bytes, w.Src[0].Bytes = dst, src
+	if err := p.check(&w, len(dst), len(src), engine.Distance(dst, src)); err != nil {
 		return 0, err
 	}
 	return w.Run()
@@ -62,26 +63,26 @@ var (
 	errOverlap     = fmt.Errorf("%w: they must be apart, or the same bytes in formats of one size", ErrOverlap)
 )
 
-// check returns the work of converting all of src.
-func (p *planned) check(dst, src engine.Memory) (w engine.Work, err error) {
-	n, err := p.from.count(src.Size)
+// check makes w the work of converting all of a source, which starts distance
+// bytes after the destination.
+func (p *planned) check(w *engine.Work, dstSize, srcSize int, distance int64) error {
+	n, err := p.from.count(srcSize)
 	if err != nil {
-		return w, err
+		return err
 	}
 	need := p.to.bytesFor(n)
-	if need > uint64(dst.Size) {
-		return w, fmt.Errorf("the destination has %s, but needs %d for %s of %v", words.Count(dst.Size, "byte"), need, words.Count(n, "element"), p.to)
+	if need > uint64(dstSize) {
+		return fmt.Errorf("the destination has %s, but needs %d for %s of %v", words.Count(dstSize, "byte"), need, words.Count(n, "element"), p.to)
 	}
-	dst = dst.Head(int(need))
-	w.InPlace = dst.Overlaps(src)
-	if w.InPlace && (dst.Distance(src) != 0 || p.to.Bits() != p.from.Bits()) {
-		return w, errOverlap
+	w.InPlace = n > 0 && -int64(srcSize) < distance && distance < int64(need)
+	if w.InPlace && (distance != 0 || p.to.Bits() != p.from.Bits()) {
+		return errOverlap
 	}
-	w.Plan, w.Dst[0].Bytes, w.Src[0].Bytes, w.Width, w.Height = p.plan, dst.Bytes, src.Bytes, n, 1
+	w.Plan, w.Width, w.Height = &p.plan, n, 1
 	if p.option&Strict != 0 {
 		w.Explainer = p
 	}
-	return w, nil
+	return nil
 }
 
 // count returns the elements in a source of size bytes.

@@ -53,7 +53,7 @@ func (c *Converter) String() string {
 	if !c.isSetUp() {
 		return "a converter that is not set up"
 	}
-	return fmt.Sprintf("%v to %v: %v", c.From(), c.To(), c.planned.plan)
+	return fmt.Sprintf("%v to %v: %v", c.From(), c.To(), &c.planned.plan)
 }
 
 // Tier names the instruction set in use: "avx512", "avx2", "neon" or

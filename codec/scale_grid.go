@@ -26,21 +26,21 @@ func (s *Scales) mostBlocks() int {
 	return math.MaxInt
 }
 
-// checkScales returns s for n elements, with its defaults filled in.
-func (c conversion) checkScales(s Scales, n int) (g engine.Scales, err error) {
+// checkScales sets the sizes in g from s, for n elements.
+func (c conversion) checkScales(g *engine.Scales, s *Scales, n int) error {
 	switch {
 	case c.from.Bits() > 32 || !c.to.IsFloat() || c.to == E8M0:
-		return g, fmt.Errorf("cannot scale %v to %v: the source must have at most 32 bits, and the target be a float", c.from, c.to)
+		return fmt.Errorf("cannot scale %v to %v: the source must have at most 32 bits, and the target be a float", c.from, c.to)
 	case min(s.Columns, s.BlockRows, s.BlockColumns, s.Offset) < 0 || int64(s.Offset) > maxOffset:
-		return g, errors.New("the sizes and the offset of the scales must not be negative, nor the offset above 2^60")
+		return errors.New("the sizes and the offset of the scales must not be negative, nor the offset above 2^60")
 	case min(c.from.Bits(), c.to.Bits()) < 8 && (s.Columns|s.BlockColumns|s.Offset)&1 != 0:
-		return g, errors.New("the columns and the offset of the scales must be even, since a byte holds two e2m1")
+		return errors.New("the columns and the offset of the scales must be even, since a byte holds two e2m1")
 	case s.Columns == 0 && s.BlockRows > 1:
-		return g, fmt.Errorf("the scales' blocks have %d rows, but a row has no length: set Columns", s.BlockRows)
+		return fmt.Errorf("the scales' blocks have %d rows, but a row has no length: set Columns", s.BlockRows)
 	case len(s.Values) > s.mostBlocks():
-		return g, fmt.Errorf("the grid has %d scales, but these blocks can use only %d: set Columns, and BlockRows or BlockColumns", len(s.Values), s.mostBlocks())
+		return fmt.Errorf("the grid has %d scales, but these blocks can use only %d: set Columns, and BlockRows or BlockColumns", len(s.Values), s.mostBlocks())
 	case n == 0:
-		return g, nil
+		return nil
 	}
 	end := int64(s.Offset) + int64(n)
 	orAll := func(size int, all int64) int64 {
@@ -49,18 +49,18 @@ func (c conversion) checkScales(s Scales, n int) (g engine.Scales, err error) {
 		}
 		return min(int64(size), all)
 	}
-	g = engine.Scales{Values: s.Values, Columns: orAll(s.Columns, end), Offset: int64(s.Offset)}
+	g.Columns, g.Offset = orAll(s.Columns, end), int64(s.Offset)
 	rows := (end-1)/g.Columns + 1
 	g.BlockRows, g.BlockColumns = orAll(s.BlockRows, rows), orAll(s.BlockColumns, g.Columns)
 	g.Across = (g.Columns-1)/g.BlockColumns + 1
 	if need := ((rows-1)/g.BlockRows + 1) * g.Across; need > int64(len(s.Values)) {
-		return g, fmt.Errorf("the grid has %s, but needs %d for %s in these blocks", words.Count(len(s.Values), "scale"), need, words.Count(end, "element"))
+		return fmt.Errorf("the grid has %s, but needs %d for %s in these blocks", words.Count(len(s.Values), "scale"), need, words.Count(end, "element"))
 	}
 	if g.Across == 1 {
 		// Rows that share their one scale are as good as one longer row.
 		g.Columns, g.BlockColumns, g.BlockRows = g.Columns*g.BlockRows, g.Columns*g.BlockRows, 1
 	}
-	return g, nil
+	return nil
 }
 
 // groupBuffer holds a scale for each group of a stretch of elements.

@@ -42,30 +42,33 @@ func (c *Converter) Quantize(dst, src []byte, s Scales) (int, error) {
 }
 
 func (c *Converter) scale(v variant, dst, src []byte, s Scales) (int, error) {
-	w, err := c.checkScaled(v, engine.Host(dst), engine.Host(src), s)
-	if err != nil {
+	var w engine.Work
+	w.Dst[0].Bytes, w.Src[0].Bytes, w.Scales.Values = dst, src, s.Values
+	if err := c.checkScaled(&w, v, &engine.Memory{Bytes: dst, Size: len(dst)}, &engine.Memory{Bytes: src, Size: len(src)}, &s); err != nil {
 		return 0, err
 	}
 	return w.Run()
 }
 
-func (c *Converter) checkScaled(v variant, dst, src engine.Memory, s Scales) (engine.Work, error) {
-	w, err := checks{}.Convert(c, dst, src)
-	if err != nil {
-		return w, err
+func (c *Converter) checkScaled(w *engine.Work, v variant, dst, src *engine.Memory, s *Scales) error {
+	if !c.isSetUp() {
+		return errNoConverter
 	}
-	if w.Scales, err = c.planned.checkScales(s, w.Width); err != nil {
-		return w, err
+	if err := c.planned.check(w, dst.Size, src.Size, dst.Distance(*src)); err != nil {
+		return err
 	}
-	if engine.Overlap(w.Dst[0].Bytes, bytesOf(s.Values)) {
-		return w, errors.New("the destination overlaps the scales")
+	if err := c.planned.checkScales(&w.Scales, s, w.Width); err != nil {
+		return err
+	}
+	if dst.Bytes != nil && engine.Overlap(dst.Bytes[:c.planned.to.bytesFor(w.Width)], bytesOf(s.Values)) {
+		return errors.New("the destination overlaps the scales")
 	}
 	routine := engine.Cached(scaling{c.planned.conversion, v}, newScaler)
 	w.Plan, w.Routine = routine.general, routine
 	if w.Explainer != nil {
 		w.Explainer, w.Scales.KeepsInf = routine, c.planned.to.layout().HasInf()
 	}
-	return w, nil
+	return nil
 }
 
 // MaxAbs returns the largest magnitude in src, which has a real format of at

@@ -6,8 +6,6 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
-
-	"github.com/bufcast/bufcast/internal/engine"
 )
 
 // Element lists the Go types that slices may have. Types defined from them are
@@ -49,28 +47,29 @@ func FormatOf[T Element]() Format {
 	return f.NativeEndian()
 }
 
-// shortcuts holds the plans of calls without options, by their formats. Finding
-// one in the engine's cache would take as long as converting a thousand halves.
-var shortcuts [2 * bigEndian][2 * bigEndian]atomic.Pointer[engine.Plan]
+// shortcuts holds the conversions without options, by their formats. Checking the
+// formats and asking the engine's cache takes as long as converting 768 halves.
+var shortcuts [2 * bigEndian][2 * bigEndian]atomic.Pointer[planned]
 
 func convert(dst []byte, to Format, src []byte, from Format, opts []Option) (int, error) {
-	// Only a valid conversion has a plan, so a short call can skip the checks.
+	var p *planned
 	if len(opts) == 0 && to < 2*bigEndian && from < 2*bigEndian {
-		if plan := shortcuts[to][from].Load(); plan != nil {
-			if n := plan.RunShort(dst, src); n > 0 {
-				return n, nil
-			}
+		p = shortcuts[to][from].Load()
+	}
+	if p == nil {
+		c, err := newConversion(to, from, opts)
+		if err != nil {
+			return 0, err
+		}
+		p = c.planned()
+		if len(opts) == 0 {
+			shortcuts[to][from].Store(p)
 		}
 	}
-	c, err := newConversion(to, from, opts)
-	if err != nil {
-		return 0, err
+	if n := p.plan.RunShort(dst, src); n > 0 {
+		return n, nil
 	}
-	converter := Converter{c.planned()}
-	if shortcut := &shortcuts[to][from]; len(opts) == 0 && shortcut.Load() == nil {
-		shortcut.Store(converter.planned.plan)
-	}
-	return converter.Convert(dst, src)
+	return p.convert(dst, src)
 }
 
 // Decode converts all of src to dst, by value, and returns the number of elements.

@@ -16,9 +16,11 @@ func Checks(engine.Internal) checks { return checks{} } //nolint:revive // unexp
 type checks struct{}
 
 // Convert makes the work of [Converter.Convert]. For images on a device, their
-// memory follows, and Pix is ignored.
-func (checks) Convert(c *Converter, dst, src Image, onDevice ...engine.Memory) (engine.Work, error) {
-	return c.check(&call{images: []Image{dst, src}, onDevice: onDevice, destinations: 1})
+// memory follows, and Pix is nil.
+func (checks) Convert(c *Converter, dst, src Image, onDevice ...engine.Memory) (w engine.Work, err error) {
+	w.Dst[0].Bytes, w.Src[0].Bytes = dst.Pix, src.Pix
+	err = c.check(&w, &call{images: []Image{dst, src}, onDevice: onDevice, destinations: 1})
+	return w, err
 }
 
 // Image is [Image.Validate], and sets g.
@@ -31,16 +33,16 @@ func perform(task pixelplan.Task, s Swizzle, images []Image, destinations int, o
 	if err != nil {
 		return err
 	}
-	w, err := (&call{images: images, destinations: destinations}).check(nil, flip)
-	if err != nil {
+	var w engine.Work
+	if err := (&call{images: images, destinations: destinations}).check(&w, flip); err != nil {
 		return err
 	}
 	request := pixelplan.Request{Task: task, Curve: curve, Swizzle: s.sources()}
 	for i := range images {
 		if f := pixelfmt.Format(images[i].Format); i < destinations {
-			request.To[i] = f
+			request.To[i], w.Dst[i].Bytes = f, images[i].Pix
 		} else {
-			request.From[i-destinations] = f
+			request.From[i-destinations], w.Src[i-destinations].Bytes = f, images[i].Pix
 		}
 	}
 	if task == pixelplan.TaskWriteStencil { // which reads its destination too
@@ -61,49 +63,58 @@ type call struct {
 	destinations int
 }
 
-func (c *call) memory(i int) engine.Memory {
+func (c *call) size(i int) int {
 	if c.onDevice != nil {
-		return c.onDevice[i]
+		return c.onDevice[i].Size
 	}
-	return engine.Host(c.images[i].Pix)
+	return len(c.images[i].Pix)
+}
+
+// distance returns how many bytes after image i image k starts.
+func (c *call) distance(i, k int) int64 {
+	if c.onDevice != nil {
+		return c.onDevice[i].Distance(c.onDevice[k])
+	}
+	return engine.Distance(c.images[i].Pix, c.images[k].Pix)
 }
 
 var errOverlap = errors.New("the destination overlaps the source: they must be apart, or the same pixels in formats of one size")
 
-func (c *call) check(plan *engine.Plan, flip bool) (w engine.Work, err error) {
+func (c *call) check(w *engine.Work, flip bool) error {
 	var grids [1 + engine.MaxPlanes]grid.Grid
 	first := &grids[0]
 	for i := range c.images {
-		g, memory := &grids[i], c.memory(i)
-		if err = c.images[i].measure(g); err == nil {
-			err = g.Holds(memory.Size)
+		g := &grids[i]
+		err := c.images[i].measure(g)
+		if err == nil {
+			err = g.Holds(c.size(i))
 		}
 		if err != nil {
-			return w, fmt.Errorf("%s: %w", c.name(i), err)
+			return fmt.Errorf("%s: %w", c.name(i), err)
 		}
 		if g.Width != first.Width || g.Height != first.Height || g.Depth != first.Depth {
-			return w, fmt.Errorf("%s is %d×%d×%d, and %s is %d×%d×%d: use Sub to crop",
+			return fmt.Errorf("%s is %d×%d×%d, and %s is %d×%d×%d: use Sub to crop",
 				c.name(i), g.Width, g.Height, g.Depth, c.name(0), first.Width, first.Height, first.Depth)
 		}
 		for k := range min(i, c.destinations) {
-			switch relation := grid.Relate(g, &grids[k], memory.Distance(c.memory(k))); {
+			switch relation := grid.Relate(g, &grids[k], c.distance(i, k)); {
 			case relation == grid.Apart:
 			case i < c.destinations:
-				return w, fmt.Errorf("destination planes %d and %d overlap", k, i)
+				return fmt.Errorf("destination planes %d and %d overlap", k, i)
 			case relation == grid.Same && len(c.images) == 2:
 				w.InPlace = true
 			default:
-				return w, errOverlap
+				return errOverlap
 			}
 		}
 		if i < c.destinations {
-			w.Dst[i] = g.Plane(memory.Bytes, false)
+			g.Describe(&w.Dst[i], false)
 		} else {
-			w.Src[i-c.destinations] = g.Plane(memory.Bytes, flip)
+			g.Describe(&w.Src[i-c.destinations], flip)
 		}
 	}
-	w.Plan, w.Width, w.Height, w.Depth = plan, first.Width, first.Height, first.Depth
-	return w, nil
+	w.Width, w.Height, w.Depth = first.Width, first.Height, first.Depth
+	return nil
 }
 
 func (c *call) name(i int) string {

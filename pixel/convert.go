@@ -61,21 +61,24 @@ func (c *Converter) From() Format {
 
 // Convert is [Convert] for images that have c's formats.
 func (c *Converter) Convert(dst, src Image) error {
-	w, err := c.check(&call{images: []Image{dst, src}, destinations: 1})
+	var w engine.Work
+	w.Dst[0].Bytes, w.Src[0].Bytes = dst.Pix, src.Pix
+	err := c.check(&w, &call{images: []Image{dst, src}, destinations: 1})
 	if err == nil {
 		_, err = w.Run()
 	}
 	return err
 }
 
-func (c *Converter) check(args *call) (w engine.Work, err error) {
+func (c *Converter) check(w *engine.Work, args *call) error {
 	switch dst, src := args.images[0].Format, args.images[1].Format; {
 	case c.To() == 0:
-		return w, errors.New("the converter is not set up: make it with NewConverter")
+		return errors.New("the converter is not set up: make it with NewConverter")
 	case dst != c.to || src != c.from:
-		return w, fmt.Errorf("the converter is for %s to %s, but the images are %s to %s", c.from, c.to, src, dst)
+		return fmt.Errorf("the converter is for %s to %s, but the images are %s to %s", c.from, c.to, src, dst)
 	}
-	return args.check(c.plan, c.flip)
+	w.Plan = c.plan
+	return args.check(w, c.flip)
 }
 
 // String returns the formats, the kernels between them and their tier.

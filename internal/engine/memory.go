@@ -14,19 +14,13 @@ type Memory struct {
 // Host describes b.
 func Host(b []byte) Memory { return Memory{Bytes: b, Size: len(b)} }
 
-// Head returns the first size bytes of m.
-func (m Memory) Head(size int) Memory {
-	m.Bytes, m.Size = m.Bytes[:min(size, len(m.Bytes))], size
-	return m
-}
-
 // Distance returns how many bytes after m the other starts. Between different
 // allocations, that is more than any size.
 func (m Memory) Distance(other Memory) int64 {
 	if m.Handle != other.Handle {
 		return math.MaxInt64
 	}
-	return distance(m.Bytes, other.Bytes) + int64(other.Offset) - int64(m.Offset)
+	return Distance(m.Bytes, other.Bytes) + int64(other.Offset) - int64(m.Offset)
 }
 
 // Overlaps reports whether m and the other share a byte.

@@ -28,3 +28,7 @@ func (p *Plan) setPace() {
 	tile := func(bytes int) int { return min(max(elements(bytes), minTile), most) }
 	p.pace = pace{8 * FarBytes / p.edgeBits, tile(nearTile), tile(farTile), elements(chunkBytes)}
 }
+
+func (p *Plan) isFar(piece Piece) bool {
+	return int64(piece.Width)*int64(piece.Height) >= int64(p.pace.far)
+}

@@ -13,10 +13,8 @@ import (
 // Run converts a piece of w, as a [Routine] does. It reads only the planes and
 // Stream, so a routine can make up a Work for each of its plans.
 func (p *Plan) Run(w *Work, piece Piece) int {
-	if piece.Height == 1 && 0 < piece.Width && piece.Width <= p.short.most && !w.Stream {
-		dst, src := &w.Dst[0], &w.Src[0]
-		p.runShort(dst.Bytes[dst.Offset(piece.X, piece.Y, piece.Z, p.planeBits[0]):],
-			src.Bytes[src.Offset(piece.X, piece.Y, piece.Z, p.planeBits[MaxPlanes]):], piece.Width)
+	if piece.Width > 0 && !w.Stream && p.isDirect(piece) {
+		p.runDirect(w, piece)
 		return piece.Width
 	}
 	done, _ := p.runTiles(w, piece)
@@ -65,7 +63,7 @@ func (p *Plan) runTiles(w *Work, piece Piece) (done int, largest uint32) {
 		r.current.bytes[i] = slices.Clip(plane.Bytes)
 		r.current.start[i] = plane.Offset(piece.X, piece.Y, piece.Z, p.planeBits[i])
 	}
-	if w.Stream || int64(piece.Width)*int64(piece.Height) >= int64(p.pace.far) {
+	if w.Stream || p.isFar(piece) {
 		r.stream, r.tile = w.Stream && p.Tier.Streams(), p.pace.farTile
 		done = r.runUnalignedHead()
 		r.setAhead()

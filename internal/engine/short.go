@@ -77,3 +77,45 @@ func (p *Plan) runPadded(c *boundCall) {
 	c.op.Run(int(p.Tier), &c.Call)
 	copy(dst, out)
 }
+
+// isDirect reports whether a piece needs no tiles: it is in the cache, and either
+// one short row, or rows of whole blocks for a plan of one kernel.
+func (p *Plan) isDirect(piece Piece) bool {
+	if piece.Height == 1 && piece.Width <= p.short.most {
+		return true
+	}
+	return len(p.steps) == 1 && p.destinations > 0 && piece.Width&(p.block-1) == 0 && piece.Width <= p.pace.chunk && !p.isFar(piece)
+}
+
+// runDirect calls the kernel on the planes themselves. The rows are too few to
+// hold the scheduler up.
+func (p *Plan) runDirect(w *Work, piece Piece) {
+	if piece.Width&(p.block-1) != 0 {
+		dst, src := &w.Dst[0], &w.Src[0]
+		p.runShort(dst.Bytes[dst.Offset(piece.X, piece.Y, piece.Z, p.planeBits[0]):],
+			src.Bytes[src.Offset(piece.X, piece.Y, piece.Z, p.planeBits[MaxPlanes]):], piece.Width)
+		return
+	}
+	var state boundCall
+	var operands [kernel.MaxOperands]struct {
+		*Plane
+		start, size int
+	}
+	s := &p.steps[0]
+	for i, at := range s.places[:s.operands] {
+		o := &operands[i]
+		operands[i].Plane = w.plane(at.plane)
+		o.start, o.size = o.Offset(piece.X, 0, piece.Z, int(at.bits)), piece.Width>>3*int(at.bits)
+	}
+	state.op = &s.Op
+	c := hide(&state)
+	for y := piece.Y; y < piece.Y+piece.Height; y++ {
+		for i := range operands[:s.operands] {
+			o := &operands[i]
+			start := o.start + y>>(o.Shift&7)*o.Pitch
+			state.Operand[i] = o.Bytes[start : start+o.size : len(o.Bytes)]
+		}
+		s.annotate(&c.Call)
+		c.op.Run(int(p.Tier), &c.Call)
+	}
+}

@@ -13,16 +13,19 @@ const StreamBytes = 15 << 20
 // streaming would then have to push it out again. In place, the output is in the
 // cache already.
 func (w *Work) worthStreaming() bool {
-	bits, _ := w.Bits()
-	if w.InPlace || int64(w.Elements())*int64(bits) < 8*StreamBytes {
+	const largestElement = 16 * MaxPlanes // bytes
+	if w.InPlace || w.Elements() < StreamBytes/largestElement {
+		return false
+	}
+	if bits, _ := w.Bits(); int64(w.Elements())*int64(bits) < 8*StreamBytes {
 		return false
 	}
 	// An allocator may have touched the ends of the output, so ask in the middle.
-	dst := &w.Dst[0]
-	if w.Height == 1 && w.Depth <= 1 {
-		return isResident(&dst.Bytes[len(dst.Bytes)/2])
+	x, size := 0, 0
+	if w.Plan != nil {
+		x, size = w.Width/2, w.Plan.planeBits[0]
 	}
-	return isResident(&dst.Bytes[dst.Offset(0, w.Height/2, w.Depth/2, 0)])
+	return isResident(&w.Dst[0].Bytes[w.Dst[0].Offset(x, w.Height/2, w.Depth/2, size)])
 }
 
 // WorthStreaming is that decision for an output that many works fill, each of which

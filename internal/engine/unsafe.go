@@ -22,8 +22,8 @@ func pastLine(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData
 // Aligned returns b from its first cache line on, which is less than [LineBytes] in.
 func Aligned(b []byte) []byte { return b[-pastLine(b)&(LineBytes-1):] }
 
-// distance returns how many bytes after a the start of b lies.
-func distance(a, b []byte) int64 {
+// Distance returns how many bytes after a the start of b lies.
+func Distance(a, b []byte) int64 {
 	return int64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) - int64(uintptr(unsafe.Pointer(unsafe.SliceData(a))))
 }
 

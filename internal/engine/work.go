@@ -2,6 +2,10 @@ package engine
 
 // Work is a conversion that has been checked: what to do, where its elements
 // lie, how many there are, and where it may be cut.
+//
+// The function that declares a Work sets the Bytes of its planes, and a check
+// fills in the rest. A slice that is stored through a pointer would move the
+// caller's buffer to the heap, and a Work is too large to return from a short call.
 type Work struct {
 	// Plan converts a row. It is nil if only the Routine knows how.
 	Plan *Plan

@@ -77,13 +77,12 @@ func (g *Grid) Holds(length int) error {
 // Offset returns where row y of slice z starts.
 func (g *Grid) Offset(y, z int) int { return z*g.SlicePitch + y*g.RowPitch }
 
-// Plane describes g in pix to the engine, with the last row first if flipped.
-func (g *Grid) Plane(pix []byte, flipped bool) engine.Plane {
-	plane := engine.Plane{Bytes: pix[:min(g.Span, len(pix))], Pitch: g.RowPitch, SlicePitch: g.SlicePitch}
+// Describe sets all of a plane but its bytes, with the last row first if flipped.
+func (g *Grid) Describe(p *engine.Plane, flipped bool) {
+	p.Pitch, p.SlicePitch = g.RowPitch, g.SlicePitch
 	if flipped {
-		plane.Start, plane.Pitch = g.Offset(g.Height-1, 0), -g.RowPitch
+		p.Start, p.Pitch = g.Offset(g.Height-1, 0), -g.RowPitch
 	}
-	return plane
 }
 
 // checked is arithmetic on non-negative ints that remembers an overflow.

@@ -92,7 +92,7 @@ func checkImage(m *pixel.Image) (engine.Plane, error) {
 	if m.Depth > 1 {
 		return engine.Plane{}, fmt.Errorf("the image has %d slices: choose one with Slice", m.Depth)
 	}
-	return g.Plane(m.Pix, false), pixelplan.CheckColours(pixelfmt.Format(m.Format))
+	return engine.Plane{Bytes: m.Pix[:g.Span], Pitch: g.RowPitch}, pixelplan.CheckColours(pixelfmt.Format(m.Format))
 }
 
 func write(dst *Tensor, index int, src *source) (Placement, error) {

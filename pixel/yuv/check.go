@@ -19,37 +19,55 @@ func Checks(engine.Internal) checks { return checks{} } //nolint:revive // unexp
 type checks struct{}
 
 func (checks) Decode(dst *pixel.Image, src *Frame, opts []pixel.Option) (w engine.Work, err error) {
-	var p pairing
-	if err := p.check(src, dst, opts); err != nil {
-		return w, err
-	}
-	w.Routine, w.Dst[0] = engine.Cached(p.coding, newDecoder), p.image.Plane(dst.Pix, p.flipped)
-	w.Src, w.Width, w.Height, w.Unit = p.frame.planesOf(src), src.Width, src.Height, p.frame.unit()
-	return w, nil
+	w.Dst[0].Bytes, w.Src = dst.Pix, src.memory()
+	err = checkDecode(&w, dst, src, opts)
+	return w, err
 }
 
 func (checks) Encode(dst *Frame, src *pixel.Image, opts []pixel.Option) (w engine.Work, err error) {
+	w.Dst, w.Src[0].Bytes = dst.memory(), src.Pix
+	err = checkEncode(&w, dst, src, opts)
+	return w, err
+}
+
+// Reader is Decode without an image, for [engine.Work.Read]. The format holds
+// colours. The planes have no bytes to spare.
+func (checks) Reader(to pixelfmt.Format, src *Frame) (w engine.Work, err error) {
 	var p pairing
-	if err := p.check(dst, src, opts); err != nil {
+	if err := p.checkFrame(&w, src, to); err != nil {
 		return w, err
 	}
-	if err := p.frame.checkWritable(dst); err != nil {
-		return w, err
+	for i := range p.frame.planes {
+		w.Src[i].Bytes = src.Planes[i].Pix[:p.frame.plane[i].Span]
 	}
-	w.Routine, w.Src[0] = engine.Cached(p.coding, newEncoder), p.image.Plane(src.Pix, p.flipped)
-	w.Dst, w.Width, w.Height, w.Unit = p.frame.planesOf(dst), dst.Width, dst.Height, p.frame.unit()
+	p.frame.describePlanes(&w.Src)
+	w.Routine = engine.Cached(p.coding, newDecoder)
 	return w, nil
 }
 
-// Reader is Decode without an image, for [engine.Work.Read]. The format holds colours.
-func (checks) Reader(to pixelfmt.Format, src *Frame) (w engine.Work, err error) {
+func checkDecode(w *engine.Work, dst *pixel.Image, src *Frame, opts []pixel.Option) error {
 	var p pairing
-	if err := p.checkFrame(src, to); err != nil {
-		return w, err
+	if err := p.check(w, src, dst, opts); err != nil {
+		return err
 	}
+	p.image.Describe(&w.Dst[0], p.flipped)
+	p.frame.describePlanes(&w.Src)
 	w.Routine = engine.Cached(p.coding, newDecoder)
-	w.Src, w.Width, w.Height, w.Unit = p.frame.planesOf(src), src.Width, src.Height, p.frame.unit()
-	return w, nil
+	return nil
+}
+
+func checkEncode(w *engine.Work, dst *Frame, src *pixel.Image, opts []pixel.Option) error {
+	var p pairing
+	if err := p.check(w, dst, src, opts); err != nil {
+		return err
+	}
+	if err := p.frame.checkWritable(dst); err != nil {
+		return err
+	}
+	p.frame.describePlanes(&w.Dst)
+	p.image.Describe(&w.Src[0], p.flipped)
+	w.Routine = engine.Cached(p.coding, newEncoder)
+	return nil
 }
 
 // pairing is what checking a frame against an image finds.
@@ -60,21 +78,22 @@ type pairing struct {
 	coding  coding
 }
 
-func (p *pairing) checkFrame(f *Frame, format pixelfmt.Format) error {
+func (p *pairing) checkFrame(w *engine.Work, f *Frame, format pixelfmt.Format) error {
 	if err := p.frame.resolve(f); err != nil {
 		return err
 	}
+	w.Width, w.Height, w.Unit = f.Width, f.Height, p.frame.unit()
 	p.coding = coding{p.frame.siting, request{tier: tier, layout: f.Layout, format: format.Straight(), matrix: f.Matrix, levels: f.Range}}
 	return f.checkStated()
 }
 
-func (p *pairing) check(f *Frame, m *pixel.Image, opts []pixel.Option) error {
+func (p *pairing) check(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option) error {
 	curve, flipped, err := pixelplan.JoinOptions(opts)
 	if err != nil {
 		return err
 	}
 	format := pixelfmt.Format(m.Format)
-	if err := p.checkFrame(f, format); err != nil {
+	if err := p.checkFrame(w, f, format); err != nil {
 		return err
 	}
 	p.flipped, p.coding.curve = flipped, curve == pixelplan.ApplyCurve
@@ -131,11 +150,13 @@ func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
 			}
 		}
 	}
-	w.Routine, w.Dst, w.Src = engine.Cached(c, newConverter), to.planesOf(dst), from.planesOf(src)
+	w.Routine, w.Dst, w.Src = engine.Cached(c, newConverter), dst.memory(), src.memory()
+	to.describePlanes(&w.Dst)
+	from.describePlanes(&w.Src)
 	w.Width, w.Height, w.Unit = dst.Width, dst.Height, to.unit()
 	return w, nil
 }
 
 func relate(a *grid.Grid, aPix []byte, b *grid.Grid, bPix []byte) grid.Relation {
-	return grid.Relate(a, b, engine.Host(aPix).Distance(engine.Host(bPix)))
+	return grid.Relate(a, b, engine.Distance(aPix, bPix))
 }

@@ -16,7 +16,9 @@ import (
 // light from a frame in sRGB, an sRGB format takes the frame for linear light,
 // and any other format is an error.
 func Decode(dst pixel.Image, src Frame, opts ...pixel.Option) error {
-	w, err := checks{}.Decode(&dst, &src, opts)
+	w := engine.Work{Src: src.memory()}
+	w.Dst[0].Bytes = dst.Pix
+	err := checkDecode(&w, &dst, &src, opts)
 	if err == nil {
 		_, err = w.Run()
 	}

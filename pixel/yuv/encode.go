@@ -13,7 +13,9 @@ import (
 // is stored. With [pixel.ApplyCurve], it is the inverse of [Decode]: floats are
 // linear light, and the frame gets sRGB.
 func Encode(dst Frame, src pixel.Image, opts ...pixel.Option) error {
-	w, err := checks{}.Encode(&dst, &src, opts)
+	w := engine.Work{Dst: dst.memory()}
+	w.Src[0].Bytes = src.Pix
+	err := checkEncode(&w, &dst, &src, opts)
 	if err == nil {
 		_, err = w.Run()
 	}

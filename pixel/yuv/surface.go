@@ -85,10 +85,14 @@ func (s *surface) checkWritable(f *Frame) error {
 	return nil
 }
 
-// planesOf describes the planes of f to the engine.
-func (s *surface) planesOf(f *Frame) (planes [engine.MaxPlanes]engine.Plane) {
+// memory returns the planes of f for a work, with only their bytes set.
+func (f *Frame) memory() [engine.MaxPlanes]engine.Plane {
+	return [engine.MaxPlanes]engine.Plane{{Bytes: f.Planes[0].Pix}, {Bytes: f.Planes[1].Pix}, {Bytes: f.Planes[2].Pix}}
+}
+
+// describePlanes sets the rest.
+func (s *surface) describePlanes(planes *[engine.MaxPlanes]engine.Plane) {
 	for i := range s.planes {
-		planes[i] = s.plane[i].Plane(f.Planes[i].Pix, false)
+		s.plane[i].Describe(&planes[i], false)
 	}
-	return planes
 }
