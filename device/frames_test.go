@@ -60,6 +60,18 @@ func TestFramesGiveTheDirectCallsBits(t *testing.T) {
 	}
 }
 
+func TestFramesConvertInPlace(t *testing.T) {
+	want, wantMemory := newFrame(t, yuv.NV12, frameShape, 1, devicetest.Bytes)
+	got, gotMemory := newFrame(t, yuv.NV12, frameShape, 1, devicetest.Bytes)
+	swapped := func(f yuv.Frame) yuv.Frame {
+		f.Layout = yuv.NV21
+		return f
+	}
+	require.NoError(t, yuv.Convert(swapped(want), want))
+	require.NoError(t, device.CPU{Limit: 3}.ConvertFrame(t.Context(), swapped(got), got))
+	devicetest.RequireSame(t, wantMemory, gotMemory)
+}
+
 func TestBadFramesAreRefusedBeforeAnyWrite(t *testing.T) {
 	cpu, ctx := device.CPU{Limit: 2}, t.Context()
 	good := frameShape.Image(pixel.RGBAUnorm8, devicetest.Blank)

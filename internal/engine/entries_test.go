@@ -96,6 +96,9 @@ func entries(w, h int) []entry {
 			return tensorize.ToImage(dst.image(pixel.RGBAUnorm8), tensor(src, w, h), 0)
 		}},
 		{"CPU.Convert", flat(4), flat(2), func(dst, src rows) error { return second(cpu.Convert(ctx, widen, dst.row(0), src.row(0))) }},
+		{"CPU.Dequantize", flat(4), flat(2), func(dst, src rows) error {
+			return second(cpu.Dequantize(ctx, widen, dst.row(0), src.row(0), codec.Scales{Values: []float32{2}}))
+		}},
 		{"CPU.ConvertImage", picture, picture, func(dst, src rows) error {
 			return cpu.ConvertImage(ctx, swap, dst.image(swap.To()), src.image(swap.From()))
 		}},
