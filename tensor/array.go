@@ -125,10 +125,9 @@ func (a Array) Slice(axis int, from, to int64) Array {
 
 // Contiguous reports whether a is valid, and its elements follow each other in C
 // order from the start of Data.
-func (a Array) Contiguous() bool {
-	if a.Validate() != nil {
-		return false
-	}
+func (a Array) Contiguous() bool { return a.Validate() == nil && a.inCOrder() }
+
+func (a *Array) inCOrder() bool {
 	next := int64(a.Format.Size())
 	for axis, stride := range slices.Backward(a.Strides) {
 		if stride != next && a.Shape[axis] > 1 {

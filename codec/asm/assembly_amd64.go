@@ -42,6 +42,7 @@ type (
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
+	transposeParams       kernel.TransposeParams
 	unpackShortParams     kernel.UnpackShortParams
 )
 
@@ -268,6 +269,22 @@ func init() {
 	kernel.Named("split4x8").Install(int(AVX512), split4x8AVX512, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(AVX2), srgbFieldToFloatAVX2, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(AVX512), srgbFieldToFloatAVX512, srgbFieldToFloatMaskedAVX512)
+	kernel.Named("transposeTall16").Install(int(AVX2), transposeTall16AVX2, nil)
+	kernel.Named("transposeTall16").Install(int(AVX512), transposeTall16AVX512, nil)
+	kernel.Named("transposeTall32").Install(int(AVX2), transposeTall32AVX2, nil)
+	kernel.Named("transposeTall32").Install(int(AVX512), transposeTall32AVX512, nil)
+	kernel.Named("transposeTall64").Install(int(AVX2), transposeTall64AVX2, nil)
+	kernel.Named("transposeTall64").Install(int(AVX512), transposeTall64AVX512, nil)
+	kernel.Named("transposeTall8").Install(int(AVX2), transposeTall8AVX2, nil)
+	kernel.Named("transposeTall8").Install(int(AVX512), transposeTall8AVX512, nil)
+	kernel.Named("transposeWide16").Install(int(AVX2), transposeWide16AVX2, nil)
+	kernel.Named("transposeWide16").Install(int(AVX512), transposeWide16AVX512, nil)
+	kernel.Named("transposeWide32").Install(int(AVX2), transposeWide32AVX2, nil)
+	kernel.Named("transposeWide32").Install(int(AVX512), transposeWide32AVX512, nil)
+	kernel.Named("transposeWide64").Install(int(AVX2), transposeWide64AVX2, nil)
+	kernel.Named("transposeWide64").Install(int(AVX512), transposeWide64AVX512, nil)
+	kernel.Named("transposeWide8").Install(int(AVX2), transposeWide8AVX2, nil)
+	kernel.Named("transposeWide8").Install(int(AVX512), transposeWide8AVX512, nil)
 	kernel.Named("truncateToInt").Install(int(AVX2), truncateToIntAVX2, nil)
 	kernel.Named("truncateToInt").Install(int(AVX512), truncateToIntAVX512, truncateToIntMaskedAVX512)
 	kernel.Named("truncateToLong").Install(int(AVX2), truncateToLongAVX2, nil)
@@ -410,6 +427,14 @@ func split4x16AVX2(c *kernel.Call, p kernel.Params) uint32
 func split4x32AVX2(c *kernel.Call, p kernel.Params) uint32
 func split4x8AVX2(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeTall16AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeTall32AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeTall64AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeTall8AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeWide16AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeWide32AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeWide64AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeWide8AVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntAVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateToLongAVX2(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -597,6 +622,14 @@ func split4x32AVX512(c *kernel.Call, p kernel.Params) uint32
 func split4x8AVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeTall16AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeTall32AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeTall64AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeTall8AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeWide16AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeWide32AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeWide64AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeWide8AVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateToLongAVX512(c *kernel.Call, p kernel.Params) uint32

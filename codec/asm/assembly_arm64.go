@@ -42,6 +42,7 @@ type (
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
+	transposeParams       kernel.TransposeParams
 	unpackShortParams     kernel.UnpackShortParams
 )
 
@@ -157,6 +158,14 @@ func init() {
 	kernel.Named("split4x32").Install(int(NEON), split4x32NEON, nil)
 	kernel.Named("split4x8").Install(int(NEON), split4x8NEON, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(NEON), srgbFieldToFloatNEON, nil)
+	kernel.Named("transposeTall16").Install(int(NEON), transposeTall16NEON, nil)
+	kernel.Named("transposeTall32").Install(int(NEON), transposeTall32NEON, nil)
+	kernel.Named("transposeTall64").Install(int(NEON), transposeTall64NEON, nil)
+	kernel.Named("transposeTall8").Install(int(NEON), transposeTall8NEON, nil)
+	kernel.Named("transposeWide16").Install(int(NEON), transposeWide16NEON, nil)
+	kernel.Named("transposeWide32").Install(int(NEON), transposeWide32NEON, nil)
+	kernel.Named("transposeWide64").Install(int(NEON), transposeWide64NEON, nil)
+	kernel.Named("transposeWide8").Install(int(NEON), transposeWide8NEON, nil)
 	kernel.Named("truncateToInt").Install(int(NEON), truncateToIntNEON, nil)
 	kernel.Named("truncateToLong").Install(int(NEON), truncateToLongNEON, nil)
 	kernel.Named("unorm16ToFloat").Install(int(NEON), unorm16ToFloatNEON, nil)
@@ -278,6 +287,14 @@ func split4x16NEON(c *kernel.Call, p kernel.Params) uint32
 func split4x32NEON(c *kernel.Call, p kernel.Params) uint32
 func split4x8NEON(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func transposeTall16NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeTall32NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeTall64NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeTall8NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeWide16NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeWide32NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeWide64NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeWide8NEON(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntNEON(c *kernel.Call, p kernel.Params) uint32
 func truncateToLongNEON(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatNEON(c *kernel.Call, p kernel.Params) uint32

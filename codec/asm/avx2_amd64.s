@@ -24317,6 +24317,824 @@ stream:
 	VZEROUPPER
 	RET
 
+// func transposeTall16AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeTall16AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x08, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x02, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ           SI, R9
+	VBROADCASTF128 (R9), Y0
+	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	VPUNPCKLWD     Y1, Y0, Y2
+	VPUNPCKHWD     Y1, Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y3
+	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
+	VPUNPCKLWD     Y3, Y1, Y4
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLDQ     Y4, Y2, Y3
+	VPUNPCKHDQ     Y4, Y2, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	VPUNPCKLWD     Y5, Y1, Y6
+	VPUNPCKHWD     Y5, Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y7
+	VINSERTF128    $0x01, (R9)(R12*1), Y7, Y7
+	VPUNPCKLWD     Y7, Y5, Y8
+	VPUNPCKHWD     Y7, Y5, Y5
+	VPUNPCKLDQ     Y8, Y6, Y7
+	VPUNPCKHDQ     Y8, Y6, Y6
+	VPUNPCKLDQ     Y5, Y1, Y8
+	VPUNPCKHDQ     Y5, Y1, Y1
+	VPUNPCKLQDQ    Y7, Y3, Y5
+	VPUNPCKHQDQ    Y7, Y3, Y3
+	MOVQ           DI, R8
+	VMOVUPS        Y5, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y3, (R8)
+	VPUNPCKLQDQ    Y6, Y2, Y3
+	VPUNPCKHQDQ    Y6, Y2, Y2
+	ADDQ           R10, R8
+	VMOVUPS        Y3, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	VPUNPCKLQDQ    Y8, Y4, Y2
+	VPUNPCKHQDQ    Y8, Y4, Y3
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y3, (R8)
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y0, (R8)
+	ADDQ           $0x10, SI
+	IMUL3Q         $0x08, R10, R8
+	ADDQ           R8, DI
+	SUBQ           $0x08, CX
+	JG             across
+	ADDQ           $0x10, DX
+	CMPQ           DX, transposeParams_Rows+0(BX)
+	JB             down
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeTall32AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeTall32AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x04, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x04, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ           SI, R9
+	VBROADCASTF128 (R9), Y0
+	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	VPUNPCKLDQ     Y1, Y0, Y2
+	VPUNPCKHDQ     Y1, Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y3
+	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
+	VPUNPCKLDQ     Y3, Y1, Y4
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLQDQ    Y4, Y2, Y3
+	VPUNPCKHQDQ    Y4, Y2, Y2
+	MOVQ           DI, R8
+	VMOVUPS        Y3, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y0, (R8)
+	ADDQ           $0x10, SI
+	IMUL3Q         $0x04, R10, R8
+	ADDQ           R8, DI
+	SUBQ           $0x04, CX
+	JG             across
+	ADDQ           $0x08, DX
+	CMPQ           DX, transposeParams_Rows+0(BX)
+	JB             down
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeTall64AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeTall64AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x02, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x08, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ           SI, R9
+	VBROADCASTF128 (R9), Y0
+	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	MOVQ           DI, R8
+	VMOVUPS        Y2, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y0, (R8)
+	ADDQ           $0x10, SI
+	IMUL3Q         $0x02, R10, R8
+	ADDQ           R8, DI
+	SUBQ           $0x02, CX
+	JG             across
+	ADDQ           $0x04, DX
+	CMPQ           DX, transposeParams_Rows+0(BX)
+	JB             down
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeTall8AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeTall8AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x10, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x01, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ           SI, R9
+	VBROADCASTF128 (R9), Y0
+	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y2
+	VPUNPCKHBW     Y1, Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y3
+	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLWD     Y4, Y2, Y3
+	VPUNPCKHWD     Y4, Y2, Y2
+	VPUNPCKLWD     Y1, Y0, Y4
+	VPUNPCKHWD     Y1, Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	VPUNPCKLBW     Y5, Y1, Y6
+	VPUNPCKHBW     Y5, Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y7
+	VINSERTF128    $0x01, (R9)(R12*1), Y7, Y7
+	VPUNPCKLBW     Y7, Y5, Y8
+	VPUNPCKHBW     Y7, Y5, Y5
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VPUNPCKLWD     Y5, Y1, Y8
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLDQ     Y7, Y3, Y5
+	VPUNPCKHDQ     Y7, Y3, Y3
+	VPUNPCKLDQ     Y6, Y2, Y7
+	VPUNPCKHDQ     Y6, Y2, Y2
+	VPUNPCKLDQ     Y8, Y4, Y6
+	VPUNPCKHDQ     Y8, Y4, Y4
+	VPUNPCKLDQ     Y1, Y0, Y8
+	VPUNPCKHDQ     Y1, Y0, Y0
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y9
+	VINSERTF128    $0x01, (R9)(R12*1), Y9, Y9
+	VPUNPCKLBW     Y9, Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y9
+	VINSERTF128    $0x01, (R9)(R12*1), Y9, Y9
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y10
+	VINSERTF128    $0x01, (R9)(R12*1), Y10, Y10
+	VPUNPCKLBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y9, Y1, Y10
+	VPUNPCKHWD     Y9, Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y9
+	VINSERTF128    $0x01, (R9)(R12*1), Y9, Y9
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y11
+	VINSERTF128    $0x01, (R9)(R12*1), Y11, Y11
+	VPUNPCKLBW     Y11, Y9, Y9
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y11
+	VINSERTF128    $0x01, (R9)(R12*1), Y11, Y11
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y12
+	VINSERTF128    $0x01, (R9)(R12*1), Y12, Y12
+	VPUNPCKLBW     Y12, Y11, Y11
+	VPUNPCKLWD     Y11, Y9, Y12
+	VPUNPCKHWD     Y11, Y9, Y9
+	VPUNPCKLDQ     Y12, Y10, Y11
+	VPUNPCKHDQ     Y12, Y10, Y10
+	VPUNPCKLDQ     Y9, Y1, Y12
+	VPUNPCKHDQ     Y9, Y1, Y1
+	VPUNPCKLQDQ    Y11, Y5, Y9
+	VPUNPCKHQDQ    Y11, Y5, Y5
+	MOVQ           DI, R8
+	VMOVUPS        Y9, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y5, (R8)
+	VPUNPCKLQDQ    Y10, Y3, Y5
+	VPUNPCKHQDQ    Y10, Y3, Y3
+	ADDQ           R10, R8
+	VMOVUPS        Y5, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y3, (R8)
+	VPUNPCKLQDQ    Y12, Y7, Y3
+	VPUNPCKHQDQ    Y12, Y7, Y5
+	ADDQ           R10, R8
+	VMOVUPS        Y3, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y5, (R8)
+	VPUNPCKLQDQ    Y1, Y2, Y3
+	VPUNPCKHQDQ    Y1, Y2, Y1
+	ADDQ           R10, R8
+	VMOVUPS        Y3, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y1, (R8)
+	IMUL3Q         $0x08, R11, R9
+	ADDQ           SI, R9
+	VBROADCASTF128 (R9), Y1
+	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y2
+	VINSERTF128    $0x01, (R9)(R12*1), Y2, Y2
+	VPUNPCKHBW     Y2, Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y2
+	VINSERTF128    $0x01, (R9)(R12*1), Y2, Y2
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y3
+	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
+	VPUNPCKHBW     Y3, Y2, Y2
+	VPUNPCKLWD     Y2, Y1, Y3
+	VPUNPCKHWD     Y2, Y1, Y1
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y2
+	VINSERTF128    $0x01, (R9)(R12*1), Y2, Y2
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	VPUNPCKHBW     Y5, Y2, Y2
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	ADDQ           R11, R9
+	VBROADCASTF128 (R9), Y7
+	VINSERTF128    $0x01, (R9)(R12*1), Y7, Y7
+	VPUNPCKHBW     Y7, Y5, Y5
+	VPUNPCKLWD     Y5, Y2, Y7
+	VPUNPCKHWD     Y5, Y2, Y2
+	VPUNPCKLDQ     Y7, Y3, Y5
+	VPUNPCKHDQ     Y7, Y3, Y3
+	VPUNPCKLDQ     Y2, Y1, Y7
+	VPUNPCKHDQ     Y2, Y1, Y1
+	VPUNPCKLQDQ    Y5, Y6, Y2
+	VPUNPCKHQDQ    Y5, Y6, Y5
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y5, (R8)
+	VPUNPCKLQDQ    Y3, Y4, Y2
+	VPUNPCKHQDQ    Y3, Y4, Y3
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y3, (R8)
+	VPUNPCKLQDQ    Y7, Y8, Y2
+	VPUNPCKHQDQ    Y7, Y8, Y3
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y3, (R8)
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	ADDQ           R10, R8
+	VMOVUPS        Y2, (R8)
+	ADDQ           R10, R8
+	VMOVUPS        Y0, (R8)
+	ADDQ           $0x10, SI
+	IMUL3Q         $0x10, R10, R8
+	ADDQ           R8, DI
+	SUBQ           $0x10, CX
+	JG             across
+	ADDQ           $0x20, DX
+	CMPQ           DX, transposeParams_Rows+0(BX)
+	JB             down
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeWide16AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeWide16AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x08, R10, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x02, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ         SI, R9
+	VMOVUPS      (R9), Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y3
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
+	VPUNPCKLDQ   Y4, Y2, Y3
+	VPUNPCKHDQ   Y4, Y2, Y2
+	VPUNPCKLDQ   Y1, Y0, Y4
+	VPUNPCKHDQ   Y1, Y0, Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y5
+	VPUNPCKLWD   Y5, Y1, Y6
+	VPUNPCKHWD   Y5, Y1, Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y7
+	VPUNPCKLWD   Y7, Y5, Y8
+	VPUNPCKHWD   Y7, Y5, Y5
+	VPUNPCKLDQ   Y8, Y6, Y7
+	VPUNPCKHDQ   Y8, Y6, Y6
+	VPUNPCKLDQ   Y5, Y1, Y8
+	VPUNPCKHDQ   Y5, Y1, Y1
+	VPUNPCKLQDQ  Y7, Y3, Y5
+	VPUNPCKHQDQ  Y7, Y3, Y3
+	MOVQ         DI, R8
+	VMOVUPS      X5, (R8)
+	VEXTRACTF128 $0x01, Y5, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	VPUNPCKLQDQ  Y6, Y2, Y3
+	VPUNPCKHQDQ  Y6, Y2, Y2
+	ADDQ         R10, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	VPUNPCKLQDQ  Y8, Y4, Y2
+	VPUNPCKHQDQ  Y8, Y4, Y3
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, (R8)(R12*1)
+	ADDQ         $0x20, SI
+	IMUL3Q       $0x10, R10, R8
+	ADDQ         R8, DI
+	SUBQ         $0x10, CX
+	JG           across
+	ADDQ         $0x08, DX
+	CMPQ         DX, transposeParams_Rows+0(BX)
+	JB           down
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeWide32AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeWide32AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x04, R10, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x04, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ         SI, R9
+	VMOVUPS      (R9), Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	VPUNPCKLDQ   Y1, Y0, Y2
+	VPUNPCKHDQ   Y1, Y0, Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y3
+	VPUNPCKLDQ   Y3, Y1, Y4
+	VPUNPCKHDQ   Y3, Y1, Y1
+	VPUNPCKLQDQ  Y4, Y2, Y3
+	VPUNPCKHQDQ  Y4, Y2, Y2
+	MOVQ         DI, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, (R8)(R12*1)
+	ADDQ         $0x20, SI
+	IMUL3Q       $0x08, R10, R8
+	ADDQ         R8, DI
+	SUBQ         $0x08, CX
+	JG           across
+	ADDQ         $0x04, DX
+	CMPQ         DX, transposeParams_Rows+0(BX)
+	JB           down
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeWide64AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeWide64AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x02, R10, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x08, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ         SI, R9
+	VMOVUPS      (R9), Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	MOVQ         DI, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, (R8)(R12*1)
+	ADDQ         $0x20, SI
+	IMUL3Q       $0x04, R10, R8
+	ADDQ         R8, DI
+	SUBQ         $0x04, CX
+	JG           across
+	ADDQ         $0x02, DX
+	CMPQ         DX, transposeParams_Rows+0(BX)
+	JB           down
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeWide8AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeWide8AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x10, R10, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x01, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ         SI, R9
+	VMOVUPS      (R9), Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	VPUNPCKLBW   Y1, Y0, Y2
+	VPUNPCKHBW   Y1, Y0, Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y3
+	VPUNPCKLBW   Y3, Y1, Y4
+	VPUNPCKHBW   Y3, Y1, Y1
+	VPUNPCKLWD   Y4, Y2, Y3
+	VPUNPCKHWD   Y4, Y2, Y2
+	VPUNPCKLWD   Y1, Y0, Y4
+	VPUNPCKHWD   Y1, Y0, Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y5
+	VPUNPCKLBW   Y5, Y1, Y6
+	VPUNPCKHBW   Y5, Y1, Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y7
+	VPUNPCKLBW   Y7, Y5, Y8
+	VPUNPCKHBW   Y7, Y5, Y5
+	VPUNPCKLWD   Y8, Y6, Y7
+	VPUNPCKHWD   Y8, Y6, Y6
+	VPUNPCKLWD   Y5, Y1, Y8
+	VPUNPCKHWD   Y5, Y1, Y1
+	VPUNPCKLDQ   Y7, Y3, Y5
+	VPUNPCKHDQ   Y7, Y3, Y3
+	VPUNPCKLDQ   Y6, Y2, Y7
+	VPUNPCKHDQ   Y6, Y2, Y2
+	VPUNPCKLDQ   Y8, Y4, Y6
+	VPUNPCKHDQ   Y8, Y4, Y4
+	VPUNPCKLDQ   Y1, Y0, Y8
+	VPUNPCKHDQ   Y1, Y0, Y0
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y9
+	VPUNPCKLBW   Y9, Y1, Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y10
+	VPUNPCKLBW   Y10, Y9, Y9
+	VPUNPCKLWD   Y9, Y1, Y10
+	VPUNPCKHWD   Y9, Y1, Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y11
+	VPUNPCKLBW   Y11, Y9, Y9
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y11
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y12
+	VPUNPCKLBW   Y12, Y11, Y11
+	VPUNPCKLWD   Y11, Y9, Y12
+	VPUNPCKHWD   Y11, Y9, Y9
+	VPUNPCKLDQ   Y12, Y10, Y11
+	VPUNPCKHDQ   Y12, Y10, Y10
+	VPUNPCKLDQ   Y9, Y1, Y12
+	VPUNPCKHDQ   Y9, Y1, Y1
+	VPUNPCKLQDQ  Y11, Y5, Y9
+	VPUNPCKHQDQ  Y11, Y5, Y5
+	MOVQ         DI, R8
+	VMOVUPS      X9, (R8)
+	VEXTRACTF128 $0x01, Y9, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X5, (R8)
+	VEXTRACTF128 $0x01, Y5, (R8)(R12*1)
+	VPUNPCKLQDQ  Y10, Y3, Y5
+	VPUNPCKHQDQ  Y10, Y3, Y3
+	ADDQ         R10, R8
+	VMOVUPS      X5, (R8)
+	VEXTRACTF128 $0x01, Y5, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	VPUNPCKLQDQ  Y12, Y7, Y3
+	VPUNPCKHQDQ  Y12, Y7, Y5
+	ADDQ         R10, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X5, (R8)
+	VEXTRACTF128 $0x01, Y5, (R8)(R12*1)
+	VPUNPCKLQDQ  Y1, Y2, Y3
+	VPUNPCKHQDQ  Y1, Y2, Y1
+	ADDQ         R10, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X1, (R8)
+	VEXTRACTF128 $0x01, Y1, (R8)(R12*1)
+	IMUL3Q       $0x08, R11, R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y2
+	VPUNPCKHBW   Y2, Y1, Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y3
+	VPUNPCKHBW   Y3, Y2, Y2
+	VPUNPCKLWD   Y2, Y1, Y3
+	VPUNPCKHWD   Y2, Y1, Y1
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y5
+	VPUNPCKHBW   Y5, Y2, Y2
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R11, R9
+	VMOVUPS      (R9), Y7
+	VPUNPCKHBW   Y7, Y5, Y5
+	VPUNPCKLWD   Y5, Y2, Y7
+	VPUNPCKHWD   Y5, Y2, Y2
+	VPUNPCKLDQ   Y7, Y3, Y5
+	VPUNPCKHDQ   Y7, Y3, Y3
+	VPUNPCKLDQ   Y2, Y1, Y7
+	VPUNPCKHDQ   Y2, Y1, Y1
+	VPUNPCKLQDQ  Y5, Y6, Y2
+	VPUNPCKHQDQ  Y5, Y6, Y5
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X5, (R8)
+	VEXTRACTF128 $0x01, Y5, (R8)(R12*1)
+	VPUNPCKLQDQ  Y3, Y4, Y2
+	VPUNPCKHQDQ  Y3, Y4, Y3
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	VPUNPCKLQDQ  Y7, Y8, Y2
+	VPUNPCKHQDQ  Y7, Y8, Y3
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, (R8)(R12*1)
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	ADDQ         R10, R8
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, (R8)(R12*1)
+	ADDQ         R10, R8
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, (R8)(R12*1)
+	ADDQ         $0x20, SI
+	IMUL3Q       $0x20, R10, R8
+	ADDQ         R8, DI
+	SUBQ         $0x20, CX
+	JG           across
+	ADDQ         $0x10, DX
+	CMPQ         DX, transposeParams_Rows+0(BX)
+	JB           down
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func truncateToIntAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20

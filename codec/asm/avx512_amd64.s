@@ -23705,6 +23705,902 @@ loop:
 	VZEROUPPER
 	RET
 
+// func transposeTall16AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeTall16AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x08, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x02, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ            SI, R9
+	VBROADCASTF32X4 (R9), Z0
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	VPUNPCKLWD      Z1, Z0, Z2
+	VPUNPCKHWD      Z1, Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z3
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z3, Z3
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z3, Z3
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z3, Z3
+	VPUNPCKLWD      Z3, Z1, Z4
+	VPUNPCKHWD      Z3, Z1, Z1
+	VPUNPCKLDQ      Z4, Z2, Z3
+	VPUNPCKHDQ      Z4, Z2, Z2
+	VPUNPCKLDQ      Z1, Z0, Z4
+	VPUNPCKHDQ      Z1, Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z5
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
+	VPUNPCKLWD      Z5, Z1, Z6
+	VPUNPCKHWD      Z5, Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z5
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z7
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z7, Z7
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z7, Z7
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z7, Z7
+	VPUNPCKLWD      Z7, Z5, Z8
+	VPUNPCKHWD      Z7, Z5, Z5
+	VPUNPCKLDQ      Z8, Z6, Z7
+	VPUNPCKHDQ      Z8, Z6, Z6
+	VPUNPCKLDQ      Z5, Z1, Z8
+	VPUNPCKHDQ      Z5, Z1, Z1
+	VPUNPCKLQDQ     Z7, Z3, Z5
+	VPUNPCKHQDQ     Z7, Z3, Z3
+	MOVQ            DI, R8
+	VMOVUPS         Z5, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	VPUNPCKLQDQ     Z6, Z2, Z3
+	VPUNPCKHQDQ     Z6, Z2, Z2
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	VPUNPCKLQDQ     Z8, Z4, Z2
+	VPUNPCKHQDQ     Z8, Z4, Z3
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	VPUNPCKLQDQ     Z1, Z0, Z2
+	VPUNPCKHQDQ     Z1, Z0, Z0
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z0, (R8)
+	ADDQ            $0x10, SI
+	IMUL3Q          $0x08, R10, R8
+	ADDQ            R8, DI
+	SUBQ            $0x08, CX
+	JG              across
+	ADDQ            $0x20, DX
+	CMPQ            DX, transposeParams_Rows+0(BX)
+	JB              down
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeTall32AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeTall32AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x04, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x04, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ            SI, R9
+	VBROADCASTF32X4 (R9), Z0
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	VPUNPCKLDQ      Z1, Z0, Z2
+	VPUNPCKHDQ      Z1, Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z3
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z3, Z3
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z3, Z3
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z3, Z3
+	VPUNPCKLDQ      Z3, Z1, Z4
+	VPUNPCKHDQ      Z3, Z1, Z1
+	VPUNPCKLQDQ     Z4, Z2, Z3
+	VPUNPCKHQDQ     Z4, Z2, Z2
+	MOVQ            DI, R8
+	VMOVUPS         Z3, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	VPUNPCKLQDQ     Z1, Z0, Z2
+	VPUNPCKHQDQ     Z1, Z0, Z0
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z0, (R8)
+	ADDQ            $0x10, SI
+	IMUL3Q          $0x04, R10, R8
+	ADDQ            R8, DI
+	SUBQ            $0x04, CX
+	JG              across
+	ADDQ            $0x10, DX
+	CMPQ            DX, transposeParams_Rows+0(BX)
+	JB              down
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeTall64AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeTall64AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x02, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x08, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ            SI, R9
+	VBROADCASTF32X4 (R9), Z0
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	VPUNPCKLQDQ     Z1, Z0, Z2
+	VPUNPCKHQDQ     Z1, Z0, Z0
+	MOVQ            DI, R8
+	VMOVUPS         Z2, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z0, (R8)
+	ADDQ            $0x10, SI
+	IMUL3Q          $0x02, R10, R8
+	ADDQ            R8, DI
+	SUBQ            $0x02, CX
+	JG              across
+	ADDQ            $0x08, DX
+	CMPQ            DX, transposeParams_Rows+0(BX)
+	JB              down
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeTall8AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeTall8AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x10, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x01, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ            SI, R9
+	VBROADCASTF32X4 (R9), Z0
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	VPUNPCKLBW      Z1, Z0, Z2
+	VPUNPCKHBW      Z1, Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z3
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z3, Z3
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z3, Z3
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z3, Z3
+	VPUNPCKLBW      Z3, Z1, Z4
+	VPUNPCKHBW      Z3, Z1, Z1
+	VPUNPCKLWD      Z4, Z2, Z3
+	VPUNPCKHWD      Z4, Z2, Z2
+	VPUNPCKLWD      Z1, Z0, Z4
+	VPUNPCKHWD      Z1, Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z5
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
+	VPUNPCKLBW      Z5, Z1, Z6
+	VPUNPCKHBW      Z5, Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z5
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z7
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z7, Z7
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z7, Z7
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z7, Z7
+	VPUNPCKLBW      Z7, Z5, Z8
+	VPUNPCKHBW      Z7, Z5, Z5
+	VPUNPCKLWD      Z8, Z6, Z7
+	VPUNPCKHWD      Z8, Z6, Z6
+	VPUNPCKLWD      Z5, Z1, Z8
+	VPUNPCKHWD      Z5, Z1, Z1
+	VPUNPCKLDQ      Z7, Z3, Z5
+	VPUNPCKHDQ      Z7, Z3, Z3
+	VPUNPCKLDQ      Z6, Z2, Z7
+	VPUNPCKHDQ      Z6, Z2, Z2
+	VPUNPCKLDQ      Z8, Z4, Z6
+	VPUNPCKHDQ      Z8, Z4, Z4
+	VPUNPCKLDQ      Z1, Z0, Z8
+	VPUNPCKHDQ      Z1, Z0, Z0
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z9
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z9, Z9
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z9, Z9
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z9, Z9
+	VPUNPCKLBW      Z9, Z1, Z10
+	VPUNPCKHBW      Z9, Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z9
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z9, Z9
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z9, Z9
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z9, Z9
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z11
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z11, Z11
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z11, Z11
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z11, Z11
+	VPUNPCKLBW      Z11, Z9, Z12
+	VPUNPCKHBW      Z11, Z9, Z9
+	VPUNPCKLWD      Z12, Z10, Z11
+	VPUNPCKHWD      Z12, Z10, Z10
+	VPUNPCKLWD      Z9, Z1, Z12
+	VPUNPCKHWD      Z9, Z1, Z1
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z9
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z9, Z9
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z9, Z9
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z9, Z9
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z13
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z13, Z13
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z13, Z13
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z13, Z13
+	VPUNPCKLBW      Z13, Z9, Z14
+	VPUNPCKHBW      Z13, Z9, Z9
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z13
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z13, Z13
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z13, Z13
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z13, Z13
+	ADDQ            R11, R9
+	VBROADCASTF32X4 (R9), Z15
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z15, Z15
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z15, Z15
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z15, Z15
+	VPUNPCKLBW      Z15, Z13, Z16
+	VPUNPCKHBW      Z15, Z13, Z13
+	VPUNPCKLWD      Z16, Z14, Z15
+	VPUNPCKHWD      Z16, Z14, Z14
+	VPUNPCKLWD      Z13, Z9, Z16
+	VPUNPCKHWD      Z13, Z9, Z9
+	VPUNPCKLDQ      Z15, Z11, Z13
+	VPUNPCKHDQ      Z15, Z11, Z11
+	VPUNPCKLDQ      Z14, Z10, Z15
+	VPUNPCKHDQ      Z14, Z10, Z10
+	VPUNPCKLDQ      Z16, Z12, Z14
+	VPUNPCKHDQ      Z16, Z12, Z12
+	VPUNPCKLDQ      Z9, Z1, Z16
+	VPUNPCKHDQ      Z9, Z1, Z1
+	VPUNPCKLQDQ     Z13, Z5, Z9
+	VPUNPCKHQDQ     Z13, Z5, Z5
+	MOVQ            DI, R8
+	VMOVUPS         Z9, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z5, (R8)
+	VPUNPCKLQDQ     Z11, Z3, Z5
+	VPUNPCKHQDQ     Z11, Z3, Z3
+	ADDQ            R10, R8
+	VMOVUPS         Z5, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	VPUNPCKLQDQ     Z15, Z7, Z3
+	VPUNPCKHQDQ     Z15, Z7, Z5
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z5, (R8)
+	VPUNPCKLQDQ     Z10, Z2, Z3
+	VPUNPCKHQDQ     Z10, Z2, Z2
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	VPUNPCKLQDQ     Z14, Z6, Z2
+	VPUNPCKHQDQ     Z14, Z6, Z3
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	VPUNPCKLQDQ     Z12, Z4, Z2
+	VPUNPCKHQDQ     Z12, Z4, Z3
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	VPUNPCKLQDQ     Z16, Z8, Z2
+	VPUNPCKHQDQ     Z16, Z8, Z3
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z3, (R8)
+	VPUNPCKLQDQ     Z1, Z0, Z2
+	VPUNPCKHQDQ     Z1, Z0, Z0
+	ADDQ            R10, R8
+	VMOVUPS         Z2, (R8)
+	ADDQ            R10, R8
+	VMOVUPS         Z0, (R8)
+	ADDQ            $0x10, SI
+	IMUL3Q          $0x10, R10, R8
+	ADDQ            R8, DI
+	SUBQ            $0x10, CX
+	JG              across
+	ADDQ            $0x40, DX
+	CMPQ            DX, transposeParams_Rows+0(BX)
+	JB              down
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeWide16AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeWide16AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x08, R10, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x02, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ          SI, R9
+	VMOVUPS       (R9), Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	VPUNPCKLWD    Z1, Z0, Z2
+	VPUNPCKHWD    Z1, Z0, Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z3
+	VPUNPCKLWD    Z3, Z1, Z4
+	VPUNPCKHWD    Z3, Z1, Z1
+	VPUNPCKLDQ    Z4, Z2, Z3
+	VPUNPCKHDQ    Z4, Z2, Z2
+	VPUNPCKLDQ    Z1, Z0, Z4
+	VPUNPCKHDQ    Z1, Z0, Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z5
+	VPUNPCKLWD    Z5, Z1, Z6
+	VPUNPCKHWD    Z5, Z1, Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z5
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z7
+	VPUNPCKLWD    Z7, Z5, Z8
+	VPUNPCKHWD    Z7, Z5, Z5
+	VPUNPCKLDQ    Z8, Z6, Z7
+	VPUNPCKHDQ    Z8, Z6, Z6
+	VPUNPCKLDQ    Z5, Z1, Z8
+	VPUNPCKHDQ    Z5, Z1, Z1
+	VPUNPCKLQDQ   Z7, Z3, Z5
+	VPUNPCKHQDQ   Z7, Z3, Z3
+	MOVQ          DI, R8
+	VMOVUPS       X5, (R8)
+	VEXTRACTF32X4 $0x01, Z5, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z5, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z5, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	VPUNPCKLQDQ   Z6, Z2, Z3
+	VPUNPCKHQDQ   Z6, Z2, Z2
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	VPUNPCKLQDQ   Z8, Z4, Z2
+	VPUNPCKHQDQ   Z8, Z4, Z3
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	VPUNPCKLQDQ   Z1, Z0, Z2
+	VPUNPCKHQDQ   Z1, Z0, Z0
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X0, (R8)
+	VEXTRACTF32X4 $0x01, Z0, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z0, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z0, (R8)(R13*1)
+	ADDQ          $0x40, SI
+	IMUL3Q        $0x20, R10, R8
+	ADDQ          R8, DI
+	SUBQ          $0x20, CX
+	JG            across
+	ADDQ          $0x08, DX
+	CMPQ          DX, transposeParams_Rows+0(BX)
+	JB            down
+	XORL          AX, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeWide32AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeWide32AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x04, R10, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x04, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ          SI, R9
+	VMOVUPS       (R9), Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	VPUNPCKLDQ    Z1, Z0, Z2
+	VPUNPCKHDQ    Z1, Z0, Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z3
+	VPUNPCKLDQ    Z3, Z1, Z4
+	VPUNPCKHDQ    Z3, Z1, Z1
+	VPUNPCKLQDQ   Z4, Z2, Z3
+	VPUNPCKHQDQ   Z4, Z2, Z2
+	MOVQ          DI, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	VPUNPCKLQDQ   Z1, Z0, Z2
+	VPUNPCKHQDQ   Z1, Z0, Z0
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X0, (R8)
+	VEXTRACTF32X4 $0x01, Z0, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z0, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z0, (R8)(R13*1)
+	ADDQ          $0x40, SI
+	IMUL3Q        $0x10, R10, R8
+	ADDQ          R8, DI
+	SUBQ          $0x10, CX
+	JG            across
+	ADDQ          $0x04, DX
+	CMPQ          DX, transposeParams_Rows+0(BX)
+	JB            down
+	XORL          AX, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeWide64AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeWide64AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x02, R10, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x08, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ          SI, R9
+	VMOVUPS       (R9), Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	VPUNPCKLQDQ   Z1, Z0, Z2
+	VPUNPCKHQDQ   Z1, Z0, Z0
+	MOVQ          DI, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X0, (R8)
+	VEXTRACTF32X4 $0x01, Z0, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z0, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z0, (R8)(R13*1)
+	ADDQ          $0x40, SI
+	IMUL3Q        $0x08, R10, R8
+	ADDQ          R8, DI
+	SUBQ          $0x08, CX
+	JG            across
+	ADDQ          $0x02, DX
+	CMPQ          DX, transposeParams_Rows+0(BX)
+	JB            down
+	XORL          AX, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeWide8AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·transposeWide8AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	IMUL3Q $0x10, R10, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x01, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ          SI, R9
+	VMOVUPS       (R9), Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	VPUNPCKLBW    Z1, Z0, Z2
+	VPUNPCKHBW    Z1, Z0, Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z3
+	VPUNPCKLBW    Z3, Z1, Z4
+	VPUNPCKHBW    Z3, Z1, Z1
+	VPUNPCKLWD    Z4, Z2, Z3
+	VPUNPCKHWD    Z4, Z2, Z2
+	VPUNPCKLWD    Z1, Z0, Z4
+	VPUNPCKHWD    Z1, Z0, Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z5
+	VPUNPCKLBW    Z5, Z1, Z6
+	VPUNPCKHBW    Z5, Z1, Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z5
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z7
+	VPUNPCKLBW    Z7, Z5, Z8
+	VPUNPCKHBW    Z7, Z5, Z5
+	VPUNPCKLWD    Z8, Z6, Z7
+	VPUNPCKHWD    Z8, Z6, Z6
+	VPUNPCKLWD    Z5, Z1, Z8
+	VPUNPCKHWD    Z5, Z1, Z1
+	VPUNPCKLDQ    Z7, Z3, Z5
+	VPUNPCKHDQ    Z7, Z3, Z3
+	VPUNPCKLDQ    Z6, Z2, Z7
+	VPUNPCKHDQ    Z6, Z2, Z2
+	VPUNPCKLDQ    Z8, Z4, Z6
+	VPUNPCKHDQ    Z8, Z4, Z4
+	VPUNPCKLDQ    Z1, Z0, Z8
+	VPUNPCKHDQ    Z1, Z0, Z0
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z9
+	VPUNPCKLBW    Z9, Z1, Z10
+	VPUNPCKHBW    Z9, Z1, Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z9
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z11
+	VPUNPCKLBW    Z11, Z9, Z12
+	VPUNPCKHBW    Z11, Z9, Z9
+	VPUNPCKLWD    Z12, Z10, Z11
+	VPUNPCKHWD    Z12, Z10, Z10
+	VPUNPCKLWD    Z9, Z1, Z12
+	VPUNPCKHWD    Z9, Z1, Z1
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z9
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z13
+	VPUNPCKLBW    Z13, Z9, Z14
+	VPUNPCKHBW    Z13, Z9, Z9
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z13
+	ADDQ          R11, R9
+	VMOVUPS       (R9), Z15
+	VPUNPCKLBW    Z15, Z13, Z16
+	VPUNPCKHBW    Z15, Z13, Z13
+	VPUNPCKLWD    Z16, Z14, Z15
+	VPUNPCKHWD    Z16, Z14, Z14
+	VPUNPCKLWD    Z13, Z9, Z16
+	VPUNPCKHWD    Z13, Z9, Z9
+	VPUNPCKLDQ    Z15, Z11, Z13
+	VPUNPCKHDQ    Z15, Z11, Z11
+	VPUNPCKLDQ    Z14, Z10, Z15
+	VPUNPCKHDQ    Z14, Z10, Z10
+	VPUNPCKLDQ    Z16, Z12, Z14
+	VPUNPCKHDQ    Z16, Z12, Z12
+	VPUNPCKLDQ    Z9, Z1, Z16
+	VPUNPCKHDQ    Z9, Z1, Z1
+	VPUNPCKLQDQ   Z13, Z5, Z9
+	VPUNPCKHQDQ   Z13, Z5, Z5
+	MOVQ          DI, R8
+	VMOVUPS       X9, (R8)
+	VEXTRACTF32X4 $0x01, Z9, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z9, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z9, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X5, (R8)
+	VEXTRACTF32X4 $0x01, Z5, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z5, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z5, (R8)(R13*1)
+	VPUNPCKLQDQ   Z11, Z3, Z5
+	VPUNPCKHQDQ   Z11, Z3, Z3
+	ADDQ          R10, R8
+	VMOVUPS       X5, (R8)
+	VEXTRACTF32X4 $0x01, Z5, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z5, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z5, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	VPUNPCKLQDQ   Z15, Z7, Z3
+	VPUNPCKHQDQ   Z15, Z7, Z5
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X5, (R8)
+	VEXTRACTF32X4 $0x01, Z5, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z5, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z5, (R8)(R13*1)
+	VPUNPCKLQDQ   Z10, Z2, Z3
+	VPUNPCKHQDQ   Z10, Z2, Z2
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	VPUNPCKLQDQ   Z14, Z6, Z2
+	VPUNPCKHQDQ   Z14, Z6, Z3
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	VPUNPCKLQDQ   Z12, Z4, Z2
+	VPUNPCKHQDQ   Z12, Z4, Z3
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	VPUNPCKLQDQ   Z16, Z8, Z2
+	VPUNPCKHQDQ   Z16, Z8, Z3
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X3, (R8)
+	VEXTRACTF32X4 $0x01, Z3, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z3, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z3, (R8)(R13*1)
+	VPUNPCKLQDQ   Z1, Z0, Z2
+	VPUNPCKHQDQ   Z1, Z0, Z0
+	ADDQ          R10, R8
+	VMOVUPS       X2, (R8)
+	VEXTRACTF32X4 $0x01, Z2, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z2, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z2, (R8)(R13*1)
+	ADDQ          R10, R8
+	VMOVUPS       X0, (R8)
+	VEXTRACTF32X4 $0x01, Z0, (R8)(R12*1)
+	VEXTRACTF32X4 $0x02, Z0, (R8)(R12*2)
+	VEXTRACTF32X4 $0x03, Z0, (R8)(R13*1)
+	ADDQ          $0x40, SI
+	IMUL3Q        $0x40, R10, R8
+	ADDQ          R8, DI
+	SUBQ          $0x40, CX
+	JG            across
+	ADDQ          $0x10, DX
+	CMPQ          DX, transposeParams_Rows+0(BX)
+	JB            down
+	XORL          AX, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func truncateToIntAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20

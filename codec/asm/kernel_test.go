@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"flag"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -22,7 +23,8 @@ func TestEveryKernelHasACase(t *testing.T) {
 		}
 	}
 	for _, k := range kernel.All() {
-		assert.True(t, used[k], "no case uses %v", k)
+		transposes := k.ParamsType() == reflect.TypeFor[kernel.TransposeParams]() // see rows_test.go
+		assert.True(t, used[k] || transposes, "no case uses %v", k)
 	}
 }
 

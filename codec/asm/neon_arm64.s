@@ -11532,6 +11532,562 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·transposeTall16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD transposeParams_Rows(R7), R8
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $8, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	MOVD R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VLD1.P (R5)(R3), [V1.B16]
+	ZIP1_8H(2, 0, 1)
+	ZIP2_8H(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V3.B16]
+	ZIP1_8H(4, 1, 3)
+	ZIP2_8H(1, 1, 3)
+	ZIP1_4S(3, 2, 4)
+	ZIP2_4S(2, 2, 4)
+	ZIP1_4S(4, 0, 1)
+	ZIP2_4S(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V5.B16]
+	ZIP1_8H(6, 1, 5)
+	ZIP2_8H(1, 1, 5)
+	VLD1.P (R5)(R3), [V5.B16]
+	VLD1.P (R5)(R3), [V7.B16]
+	ZIP1_8H(8, 5, 7)
+	ZIP2_8H(5, 5, 7)
+	ZIP1_4S(7, 6, 8)
+	ZIP2_4S(6, 6, 8)
+	ZIP1_4S(8, 1, 5)
+	ZIP2_4S(1, 1, 5)
+	ZIP1_2D(5, 3, 7)
+	ZIP2_2D(3, 3, 7)
+	VST1.P [V5.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(3, 2, 6)
+	ZIP2_2D(2, 2, 6)
+	VST1.P [V3.B16], (R4)(R2)
+	VST1.P [V2.B16], (R4)(R2)
+	ZIP1_2D(2, 4, 8)
+	ZIP2_2D(3, 4, 8)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD R12, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R8
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 128 bytes.
+TEXT ·transposeTall32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD transposeParams_Rows(R7), R8
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $4, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	MOVD R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VLD1.P (R5)(R3), [V1.B16]
+	ZIP1_4S(2, 0, 1)
+	ZIP2_4S(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V3.B16]
+	ZIP1_4S(4, 1, 3)
+	ZIP2_4S(1, 1, 3)
+	ZIP1_2D(3, 2, 4)
+	ZIP2_2D(2, 2, 4)
+	VST1.P [V3.B16], (R4)(R2)
+	VST1.P [V2.B16], (R4)(R2)
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD R12, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R8
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 64 bytes.
+TEXT ·transposeTall64NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD transposeParams_Rows(R7), R8
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $2, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	MOVD R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VLD1.P (R5)(R3), [V1.B16]
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD R12, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R8
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 256 lanes and moves 512 bytes.
+TEXT ·transposeTall8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD transposeParams_Rows(R7), R8
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $16, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	MOVD R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VLD1.P (R5)(R3), [V1.B16]
+	ZIP1_16B(2, 0, 1)
+	ZIP2_16B(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V3.B16]
+	ZIP1_16B(4, 1, 3)
+	ZIP2_16B(1, 1, 3)
+	ZIP1_8H(3, 2, 4)
+	ZIP2_8H(2, 2, 4)
+	ZIP1_8H(4, 0, 1)
+	ZIP2_8H(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V5.B16]
+	ZIP1_16B(6, 1, 5)
+	ZIP2_16B(1, 1, 5)
+	VLD1.P (R5)(R3), [V5.B16]
+	VLD1.P (R5)(R3), [V7.B16]
+	ZIP1_16B(8, 5, 7)
+	ZIP2_16B(5, 5, 7)
+	ZIP1_8H(7, 6, 8)
+	ZIP2_8H(6, 6, 8)
+	ZIP1_8H(8, 1, 5)
+	ZIP2_8H(1, 1, 5)
+	ZIP1_4S(5, 3, 7)
+	ZIP2_4S(3, 3, 7)
+	ZIP1_4S(7, 2, 6)
+	ZIP2_4S(2, 2, 6)
+	ZIP1_4S(6, 4, 8)
+	ZIP2_4S(4, 4, 8)
+	ZIP1_4S(8, 0, 1)
+	ZIP2_4S(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V9.B16]
+	ZIP1_16B(10, 1, 9)
+	ZIP2_16B(1, 1, 9)
+	VLD1.P (R5)(R3), [V9.B16]
+	VLD1.P (R5)(R3), [V11.B16]
+	ZIP1_16B(12, 9, 11)
+	ZIP2_16B(9, 9, 11)
+	ZIP1_8H(11, 10, 12)
+	ZIP2_8H(10, 10, 12)
+	ZIP1_8H(12, 1, 9)
+	ZIP2_8H(1, 1, 9)
+	VLD1.P (R5)(R3), [V9.B16]
+	VLD1.P (R5)(R3), [V13.B16]
+	ZIP1_16B(14, 9, 13)
+	ZIP2_16B(9, 9, 13)
+	VLD1.P (R5)(R3), [V13.B16]
+	VLD1.P (R5)(R3), [V15.B16]
+	ZIP1_16B(16, 13, 15)
+	ZIP2_16B(13, 13, 15)
+	ZIP1_8H(15, 14, 16)
+	ZIP2_8H(14, 14, 16)
+	ZIP1_8H(16, 9, 13)
+	ZIP2_8H(9, 9, 13)
+	ZIP1_4S(13, 11, 15)
+	ZIP2_4S(11, 11, 15)
+	ZIP1_4S(15, 10, 14)
+	ZIP2_4S(10, 10, 14)
+	ZIP1_4S(14, 12, 16)
+	ZIP2_4S(12, 12, 16)
+	ZIP1_4S(16, 1, 9)
+	ZIP2_4S(1, 1, 9)
+	ZIP1_2D(9, 5, 13)
+	ZIP2_2D(5, 5, 13)
+	VST1.P [V9.B16], (R4)(R2)
+	VST1.P [V5.B16], (R4)(R2)
+	ZIP1_2D(5, 3, 11)
+	ZIP2_2D(3, 3, 11)
+	VST1.P [V5.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(3, 7, 15)
+	ZIP2_2D(5, 7, 15)
+	VST1.P [V3.B16], (R4)(R2)
+	VST1.P [V5.B16], (R4)(R2)
+	ZIP1_2D(3, 2, 10)
+	ZIP2_2D(2, 2, 10)
+	VST1.P [V3.B16], (R4)(R2)
+	VST1.P [V2.B16], (R4)(R2)
+	ZIP1_2D(2, 6, 14)
+	ZIP2_2D(3, 6, 14)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(2, 4, 12)
+	ZIP2_2D(3, 4, 12)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(2, 8, 16)
+	ZIP2_2D(3, 8, 16)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD R12, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R8
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·transposeWide16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD transposeParams_Rows(R7), R8
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $8, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	MOVD R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VLD1.P (R5)(R3), [V1.B16]
+	ZIP1_8H(2, 0, 1)
+	ZIP2_8H(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V3.B16]
+	ZIP1_8H(4, 1, 3)
+	ZIP2_8H(1, 1, 3)
+	ZIP1_4S(3, 2, 4)
+	ZIP2_4S(2, 2, 4)
+	ZIP1_4S(4, 0, 1)
+	ZIP2_4S(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V5.B16]
+	ZIP1_8H(6, 1, 5)
+	ZIP2_8H(1, 1, 5)
+	VLD1.P (R5)(R3), [V5.B16]
+	VLD1.P (R5)(R3), [V7.B16]
+	ZIP1_8H(8, 5, 7)
+	ZIP2_8H(5, 5, 7)
+	ZIP1_4S(7, 6, 8)
+	ZIP2_4S(6, 6, 8)
+	ZIP1_4S(8, 1, 5)
+	ZIP2_4S(1, 1, 5)
+	ZIP1_2D(5, 3, 7)
+	ZIP2_2D(3, 3, 7)
+	VST1.P [V5.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(3, 2, 6)
+	ZIP2_2D(2, 2, 6)
+	VST1.P [V3.B16], (R4)(R2)
+	VST1.P [V2.B16], (R4)(R2)
+	ZIP1_2D(2, 4, 8)
+	ZIP2_2D(3, 4, 8)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD R12, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R8
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 128 bytes.
+TEXT ·transposeWide32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD transposeParams_Rows(R7), R8
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $4, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	MOVD R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VLD1.P (R5)(R3), [V1.B16]
+	ZIP1_4S(2, 0, 1)
+	ZIP2_4S(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V3.B16]
+	ZIP1_4S(4, 1, 3)
+	ZIP2_4S(1, 1, 3)
+	ZIP1_2D(3, 2, 4)
+	ZIP2_2D(2, 2, 4)
+	VST1.P [V3.B16], (R4)(R2)
+	VST1.P [V2.B16], (R4)(R2)
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD R12, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R8
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 64 bytes.
+TEXT ·transposeWide64NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD transposeParams_Rows(R7), R8
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $2, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	MOVD R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VLD1.P (R5)(R3), [V1.B16]
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD R12, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R8
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 256 lanes and moves 512 bytes.
+TEXT ·transposeWide8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD transposeParams_Rows(R7), R8
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $16, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	MOVD R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VLD1.P (R5)(R3), [V1.B16]
+	ZIP1_16B(2, 0, 1)
+	ZIP2_16B(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V3.B16]
+	ZIP1_16B(4, 1, 3)
+	ZIP2_16B(1, 1, 3)
+	ZIP1_8H(3, 2, 4)
+	ZIP2_8H(2, 2, 4)
+	ZIP1_8H(4, 0, 1)
+	ZIP2_8H(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V5.B16]
+	ZIP1_16B(6, 1, 5)
+	ZIP2_16B(1, 1, 5)
+	VLD1.P (R5)(R3), [V5.B16]
+	VLD1.P (R5)(R3), [V7.B16]
+	ZIP1_16B(8, 5, 7)
+	ZIP2_16B(5, 5, 7)
+	ZIP1_8H(7, 6, 8)
+	ZIP2_8H(6, 6, 8)
+	ZIP1_8H(8, 1, 5)
+	ZIP2_8H(1, 1, 5)
+	ZIP1_4S(5, 3, 7)
+	ZIP2_4S(3, 3, 7)
+	ZIP1_4S(7, 2, 6)
+	ZIP2_4S(2, 2, 6)
+	ZIP1_4S(6, 4, 8)
+	ZIP2_4S(4, 4, 8)
+	ZIP1_4S(8, 0, 1)
+	ZIP2_4S(0, 0, 1)
+	VLD1.P (R5)(R3), [V1.B16]
+	VLD1.P (R5)(R3), [V9.B16]
+	ZIP1_16B(10, 1, 9)
+	ZIP2_16B(1, 1, 9)
+	VLD1.P (R5)(R3), [V9.B16]
+	VLD1.P (R5)(R3), [V11.B16]
+	ZIP1_16B(12, 9, 11)
+	ZIP2_16B(9, 9, 11)
+	ZIP1_8H(11, 10, 12)
+	ZIP2_8H(10, 10, 12)
+	ZIP1_8H(12, 1, 9)
+	ZIP2_8H(1, 1, 9)
+	VLD1.P (R5)(R3), [V9.B16]
+	VLD1.P (R5)(R3), [V13.B16]
+	ZIP1_16B(14, 9, 13)
+	ZIP2_16B(9, 9, 13)
+	VLD1.P (R5)(R3), [V13.B16]
+	VLD1.P (R5)(R3), [V15.B16]
+	ZIP1_16B(16, 13, 15)
+	ZIP2_16B(13, 13, 15)
+	ZIP1_8H(15, 14, 16)
+	ZIP2_8H(14, 14, 16)
+	ZIP1_8H(16, 9, 13)
+	ZIP2_8H(9, 9, 13)
+	ZIP1_4S(13, 11, 15)
+	ZIP2_4S(11, 11, 15)
+	ZIP1_4S(15, 10, 14)
+	ZIP2_4S(10, 10, 14)
+	ZIP1_4S(14, 12, 16)
+	ZIP2_4S(12, 12, 16)
+	ZIP1_4S(16, 1, 9)
+	ZIP2_4S(1, 1, 9)
+	ZIP1_2D(9, 5, 13)
+	ZIP2_2D(5, 5, 13)
+	VST1.P [V9.B16], (R4)(R2)
+	VST1.P [V5.B16], (R4)(R2)
+	ZIP1_2D(5, 3, 11)
+	ZIP2_2D(3, 3, 11)
+	VST1.P [V5.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(3, 7, 15)
+	ZIP2_2D(5, 7, 15)
+	VST1.P [V3.B16], (R4)(R2)
+	VST1.P [V5.B16], (R4)(R2)
+	ZIP1_2D(3, 2, 10)
+	ZIP2_2D(2, 2, 10)
+	VST1.P [V3.B16], (R4)(R2)
+	VST1.P [V2.B16], (R4)(R2)
+	ZIP1_2D(2, 6, 14)
+	ZIP2_2D(3, 6, 14)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(2, 4, 12)
+	ZIP2_2D(3, 4, 12)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(2, 8, 16)
+	ZIP2_2D(3, 8, 16)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V3.B16], (R4)(R2)
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	VST1.P [V2.B16], (R4)(R2)
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD R12, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R8
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 256 bytes.
 TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6

@@ -76,7 +76,7 @@ func (p *Plan) runTiles(w *Work, piece Piece) (done int, largest uint32) {
 	}
 	// Go clears the frame that holds the scratch, so small pieces get small ones.
 	switch need := LineBytes + scratch + edge; {
-	case len(p.steps) == 1 && !r.stream && piece.Width&(p.block-1) == 0:
+	case len(p.steps) == 1 && scratch == 0 && !r.stream && piece.Width&(p.block-1) == 0:
 		done += r.rows()
 	case need <= 2<<10:
 		done += runWith[[2 << 10]byte](r, scratch)
@@ -126,7 +126,7 @@ func (r *runner) rows() int {
 func (r *runner) row(n int) int {
 	p := r.plan
 	tile, stream, done := r.tile, r.stream, 0
-	if len(p.steps) == 1 {
+	if len(p.steps) == 1 && p.scratchBits == 0 {
 		tile = p.pace.chunk
 	}
 	for i := 0; stream && i < p.destinations; i++ {

@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// Axis is one dimension of a copy. Strides count bytes.
-type Axis struct{ Extent, DstStride, SrcStride int }
-
 // Overlap is the answer to whether elements share a byte.
 type Overlap uint8
 

@@ -54,6 +54,9 @@ func Compile(kernels []vector.Kernel) ([]byte, error) {
 // compile writes a kernel. If it has a shorter way for when a parameter is zero,
 // that becomes a function of its own, which the kernel jumps to.
 func compile(out *bytes.Buffer, k vector.Kernel, data *literals) error {
+	if k.Transposes() {
+		return compileTranspose(out, k)
+	}
 	program, entry := k.Record(vector.Target{}), ""
 	if field := program.Optional; field != "" {
 		variant := k.Variant(field) + Name + "<>"
@@ -80,13 +83,18 @@ func writeFunction(out *bytes.Buffer, symbol, entry string, program *vector.Prog
 		return errors.New("it needs more registers than there are")
 	}
 	fmt.Fprintf(out, "\n// A round takes %d lanes and moves %d bytes.\nTEXT %s(SB), NOSPLIT, $0-20\n", lanes*repeats, f.traffic(), symbol)
-	for line := range strings.Lines(entry + f.text(a)) {
+	writeIndented(out, entry+f.text(a))
+	return nil
+}
+
+// writeIndented indents all lines but labels.
+func writeIndented(out *bytes.Buffer, text string) {
+	for line := range strings.Lines(text) {
 		if !strings.HasSuffix(line, ":\n") {
 			out.WriteByte('\t')
 		}
 		out.WriteString(line)
 	}
-	return nil
 }
 
 // length counts the machine instructions of a round.
@@ -130,6 +138,14 @@ func (f *function) fit() (best *allocation) {
 
 var loopLabel = &instruction{text: "PCALIGN $16\nloop:"}
 
+// registerNames pairs each placeholder in the text of in with its register.
+func (a *allocation) registerNames(in *instruction) (names []string) {
+	for i, v := range slices.Concat(in.results, in.args) {
+		names = append(names, fmt.Sprintf("{%d}", i), strconv.Itoa(a.spans[v].register))
+	}
+	return names
+}
+
 func (f *function) text(a *allocation) string {
 	var b strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
@@ -154,10 +170,7 @@ func (f *function) text(a *allocation) string {
 		moved[operand] = offset
 	}
 	for _, in := range a.instructions {
-		var names []string
-		for i, v := range slices.Concat(in.results, in.args) {
-			names = append(names, fmt.Sprintf("{%d}", i), strconv.Itoa(a.spans[v].register))
-		}
+		names := a.registerNames(in)
 		if at := in.access; at != nil {
 			offset := at.offset - moved[at.operand]
 			if at.advances {

@@ -56,6 +56,14 @@ var (
 func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 	file, data := ir.NewFile(), &literals{}
 	for _, k := range kernels {
+		if k.Transposes() {
+			fn, err := t.compileTranspose(k)
+			if err != nil {
+				return nil, fmt.Errorf("%s for %s: %w", k.Name, t.Name, err)
+			}
+			file.AddSection(fn)
+			continue
+		}
 		variants := []string{""}
 		if optional := k.Record(t.target).Optional; optional != "" {
 			variants = append(variants, optional)

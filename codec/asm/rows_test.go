@@ -1,0 +1,96 @@
+package asm_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/kernel"
+	"github.com/bufcast/bufcast/internal/testkit/guard"
+)
+
+// pitched is rows in a buffer.
+type pitched struct {
+	bytes        []byte
+	start, pitch int
+}
+
+func (p pitched) at(x, y int) int { return p.start + y*p.pitch + x }
+
+// randomRows puts rows of random bytes against one of a region's guard pages, at a
+// pitch of either sign.
+func randomRows(random *rand.Rand, r guard.Region, width, height int) (p pitched) {
+	p.pitch = width + random.IntN(2)*random.IntN(70)
+	span := (height-1)*p.pitch + width
+	if p.bytes = r.Head(span); random.IntN(2) == 0 {
+		p.bytes = r.Tail(span)
+	}
+	if random.IntN(2) == 0 {
+		p.start, p.pitch = span-width, -p.pitch
+	}
+	for i := range p.bytes {
+		p.bytes[i] = byte(random.Uint32())
+	}
+	return p
+}
+
+func transpose(tier asm.Tier, size int, dst, src pitched, rows, columns int) {
+	var t kernel.Transposer
+	t.Set(int(tier), size, dst.bytes, dst.pitch, src.bytes, src.pitch)
+	t.Run(dst.start, src.start, rows, columns)
+}
+
+func TestTransposingKernels(t *testing.T) {
+	random, dstRegion, srcRegion := rand.New(rand.NewPCG(5, 6)), guard.New(t, 1<<16), guard.New(t, 1<<16)
+	for _, tier := range asm.Tiers() {
+		for size := 1; size <= 8; size *= 2 {
+			for trial := range 40 {
+				rows, columns := (1+random.IntN(5))*kernel.ShortSide/size, (1+random.IntN(3))*kernel.LongSide/size
+				if trial%2 == 1 {
+					rows, columns = columns, rows
+				}
+				dst, src := randomRows(random, dstRegion, rows*size, columns), randomRows(random, srcRegion, columns*size, rows)
+				want := bytes.Clone(dst.bytes)
+				for y := range rows {
+					for x := range columns {
+						copy(want[dst.at(y*size, x):][:size], src.bytes[src.at(x*size, y):])
+					}
+				}
+				transpose(tier, size, dst, src, rows, columns)
+				assert.True(t, bytes.Equal(want, dst.bytes), "%d×%d of %d bytes on %v, pitch %d to %d", rows, columns, size, tier, src.pitch, dst.pitch)
+			}
+		}
+	}
+}
+
+func TestStreamRows(t *testing.T) {
+	random, dstRegion, srcRegion := rand.New(rand.NewPCG(7, 8)), guard.New(t, 1<<16), guard.New(t, 1<<16)
+	for _, tier := range asm.Tiers() {
+		for range 100 {
+			width, height := (1+random.IntN(4))*kernel.LongSide, 1+random.IntN(20)
+			dst, src := randomRows(random, dstRegion, width+kernel.LongSide, height), randomRows(random, srcRegion, width+kernel.LongSide, height)
+			src.start, src.pitch = 0, max(src.pitch, -src.pitch)
+			want := bytes.Clone(dst.bytes)
+			for y := range height {
+				skip := kernel.ToLine(dst.bytes, dst.at(0, y))
+				copy(want[dst.at(skip, y):][:width], src.bytes[src.at(skip, y):])
+			}
+			var s kernel.Streamer
+			s.Set(int(tier), dst.bytes, dst.pitch, src.bytes, src.pitch)
+			s.Ahead(0, random.IntN(1000), random.IntN(100)) // which may pass the guard page
+			s.Prefetch()
+			s.Run(dst.start, src.bytes, src.pitch, width, height)
+			asm.Fence()
+			assert.True(t, bytes.Equal(want, dst.bytes), "%d rows of %d bytes on %v, pitch %d to %d", height, width, tier, src.pitch, dst.pitch)
+		}
+	}
+}
+
+func TestRowsOutsideTheirBytesPanic(t *testing.T) {
+	whole, short := pitched{make([]byte, 1024), 0, 64}, pitched{make([]byte, 1024)[:1023], 0, 16}
+	assert.Panics(t, func() { transpose(asm.Best(), 1, short, whole, 16, 64) })
+	assert.Panics(t, func() { transpose(asm.Best(), 1, whole, short, 64, 16) })
+}
