@@ -2,7 +2,7 @@ package bench
 
 import (
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor"
@@ -19,19 +19,21 @@ func Permuted(a *Arena, to, from codec.Format, shape tensor.Shape, axes ...int) 
 	return Work{dstBytes, srcBytes, func() error { return tensor.Copy(dst, src) }}
 }
 
-// permuted returns a row that permutes each of a batch of arrays of one shape. If
-// one is more than the traffic, its long sides shrink to fit.
+// permuted returns a row that permutes as many whole arrays of a shape as come
+// nearest to the traffic. In cache, the shape's two long sides shrink to fit.
 func permuted(name string, to, from codec.Format, shape tensor.Shape, axes ...int) Row {
 	return Row{Name: fmt.Sprintf("%v>%v,%s", from, to, name), Memory: 0.5, Prepare: func(a *Arena, traffic int) Work {
-		arrays := float64(traffic) / float64(shape.Elements()) / float64(to.Size()+from.Size())
-		batch, batchAxes := tensor.Shape{max(int64(math.Round(arrays)), 1)}, []int{0}
-		for i, extent := range shape {
-			if arrays < 0.5 && extent > 4 {
-				extent = (int64(float64(extent)*math.Sqrt(arrays)) + 16) &^ 31
-			}
-			batch, batchAxes = append(batch, extent), append(batchAxes, axes[i]+1)
+		elements, shape := int64(traffic/(to.Size()+from.Size())), slices.Clone(shape)
+		if traffic <= CacheTraffic {
+			long := slices.IndexFunc(shape, func(extent int64) bool { return extent > 4 })
+			shape[long], shape[long+1] = 1, 256
+			shape[long] = elements / shape.Elements()
 		}
-		return Permuted(a, to, from, batch, batchAxes...)
+		batch, batchAxes := max((elements+shape.Elements()/2)/shape.Elements(), 1), []int{0}
+		for _, axis := range axes {
+			batchAxes = append(batchAxes, axis+1)
+		}
+		return Permuted(a, to, from, slices.Insert(shape, 0, batch), batchAxes...)
 	}}
 }
 
