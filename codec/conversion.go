@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/bits"
 
@@ -31,7 +32,7 @@ func checkPair(to, from Format) error {
 	switch {
 	case !to.valid() || !from.valid():
 		return fmt.Errorf("cannot convert %v to %v: not an element format", from, to)
-	case to.is(classComplex) != from.is(classComplex):
+	case to.IsComplex() != from.IsComplex():
 		return fmt.Errorf("cannot convert %v to %v: complex numbers convert only to complex numbers", from, to)
 	case to == E8M0 && from != E8M0:
 		return fmt.Errorf("cannot convert %v to %v: it has no zero and no sign, so it is only read", from, to)
@@ -72,7 +73,7 @@ func (p *planned) check(w *engine.Work, dstSize, srcSize int, distance int64) er
 	}
 	need := p.to.bytesFor(n)
 	if need > uint64(dstSize) {
-		return fmt.Errorf("the destination has %s, but needs %d for %s of %v", words.Count(dstSize, "byte"), need, words.Count(n, "element"), p.to)
+		return fmt.Errorf("%w: the destination has %s, but needs %d for %s of %v", io.ErrShortBuffer, words.Count(dstSize, "byte"), need, words.Count(n, "element"), p.to)
 	}
 	w.InPlace = n > 0 && -int64(srcSize) < distance && distance < int64(need)
 	if w.InPlace && (distance != 0 || p.to.Bits() != p.from.Bits()) {
@@ -88,30 +89,32 @@ func (p *planned) check(w *engine.Work, dstSize, srcSize int, distance int64) er
 // count returns the elements in a source of size bytes.
 func (f Format) count(size int) (int, error) {
 	switch each := f.Size(); {
-	case each > 0 && size&(each-1) == 0:
+	case each > 0 && (size|each)&(each-1) == 0: // a power of two, which needs no division
 		return size >> bits.TrailingZeros(uint(each)), nil
+	case each > 0 && size%each == 0:
+		return size / each, nil
 	case each > 0:
 		return 0, fmt.Errorf("the source has %s, which is not a whole number of %d-byte %v elements", words.Count(size, "byte"), each, f)
-	case size > math.MaxInt/2:
+	case size > math.MaxInt/f.perByte():
 		return 0, fmt.Errorf("the source has %d bytes, more %v elements than an int can count", size, f)
 	}
-	return 2 * size, nil
+	return size * f.perByte(), nil
 }
 
 // Explain implements [engine.Explainer]. Of a complex number, it gives the part
 // that overflows.
 func (p *planned) Explain(_ *engine.Work, index int, source []byte) error {
-	value := p.from.part().valueOf(index, source)
-	if p.from.is(classComplex) && (!(math.Abs(value) <= math.MaxFloat64) || fits(F32, value)) {
-		value = p.from.part().valueOf(index, source[p.from.Size()/2:])
+	value := p.from.Part().valueOf(index, source)
+	if p.from.IsComplex() && (!(math.Abs(value) <= math.MaxFloat64) || fits(F32, value)) {
+		value = p.from.Part().valueOf(index, source[p.from.Size()/2:])
 	}
 	return &RangeError{index, value, p.to}
 }
 
 // valueOf returns a real element, given its index and the bytes from its own on.
 func (f Format) valueOf(index int, source []byte) float64 {
-	var values [2]float64
-	perByte := max(8/f.Bits(), 1)
+	var values [8]float64
+	perByte := f.perByte()
 	conversion{to: F64.NativeEndian(), from: f}.planned().plan.RunRow(bytesOf(values[:]), source, perByte)
 	return values[index%perByte]
 }

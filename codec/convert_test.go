@@ -28,6 +28,9 @@ func probes(to, from codec.Format, random *rand.Rand, count int) (codes []uint64
 	if from == codec.E8M0 {
 		from = codec.U8
 	}
+	if to == codec.Bit {
+		to = codec.U8
+	}
 	for _, v := range []float64{0, 1, math.Inf(1), math.NaN(), float64(top), 2 * float64(top), 1 << 53} {
 		around(v)
 	}

@@ -3,6 +3,8 @@ package codec
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
+	"math/bits"
 
 	"github.com/bufcast/bufcast/internal/kernel"
 )
@@ -34,6 +36,11 @@ const (
 	C128                       // two F64, the real part first
 	E8M0                       // the scale 2^(code−127), with ff as NaN; it is read but not written
 	E2M1                       // float4 up to 6, two to a byte, the low nibble first
+	I24                        // three bytes, signed
+	U24                        // three bytes, unsigned
+	I4                         // −8 to 7, two to a byte, the low nibble first
+	U4                         // 0 to 15, packed as I4 is
+	Bit                        // 1 for a value above zero; eight to a byte, the first on top, as numpy's packbits
 
 	formatEnd
 	bigEndian Format = 32
@@ -79,6 +86,11 @@ var descriptions = [formatEnd]description{
 	U16:      {name: "u16", bits: 16, class: classUnsigned},
 	U32:      {name: "u32", bits: 32, class: classUnsigned},
 	U64:      {name: "u64", bits: 64, class: classUnsigned},
+	I24:      {name: "i24", bits: 24, class: classSigned},
+	U24:      {name: "u24", bits: 24, class: classUnsigned},
+	I4:       {name: "i4", bits: 4, class: classSigned},
+	U4:       {name: "u4", bits: 4, class: classUnsigned},
+	Bit:      {name: "bit", bits: 1, class: classBool},
 	Bool:     {name: "bool", bits: 8, class: classBool},
 	C64:      {name: "c64", bits: 64, class: classComplex},
 	C128:     {name: "c128", bits: 128, class: classComplex},
@@ -94,11 +106,9 @@ func (f Format) describe() *description {
 	return &descriptions[0]
 }
 
-func (f Format) valid() bool { return f.Bits() > 8 || f.Bits() > 0 && !f.isBigEndian() }
+func (f Format) valid() bool { return f.Bits() > 8 || f.Bits() > 0 && !f.IsBigEndian() }
 
 func (f Format) is(c class) bool { return f.describe().class == c }
-
-func (f Format) isInteger() bool { return f.is(classSigned) || f.is(classUnsigned) }
 
 func (f Format) integer() kernel.Integer {
 	return kernel.Integer{Bits: f.Bits(), Signed: f.is(classSigned)}
@@ -106,8 +116,9 @@ func (f Format) integer() kernel.Integer {
 
 func (f Format) layout() kernel.FloatLayout { return f.describe().float }
 
-// part returns the format of half a complex number, or f itself.
-func (f Format) part() Format {
+// Part returns the format of either half of a complex number, in the same byte
+// order. Any other format is returned as it is.
+func (f Format) Part() Format {
 	switch f.LittleEndian() {
 	case C64:
 		return F32 | f&bigEndian
@@ -117,10 +128,25 @@ func (f Format) part() Format {
 	return f
 }
 
-// bytesFor returns the size of n elements.
+// BytesFor returns the size of n elements, with a last byte that they fill only in
+// part. It is 0 for a negative n, and the largest int if the size is larger.
+func (f Format) BytesFor(n int) int {
+	n = max(n, 0)
+	overflow, whole := bits.Mul(uint(n/8), uint(f.Bits()))
+	if overflow != 0 || whole > math.MaxInt {
+		return math.MaxInt
+	}
+	return int(min(uint64(whole)+f.bytesFor(n%8), math.MaxInt))
+}
+
+// bytesFor is BytesFor for the length of a slice. Its result may not fit an int.
 func (f Format) bytesFor(n int) uint64 { return (uint64(n)*uint64(f.Bits()) + 7) / 8 }
 
-func (f Format) isBigEndian() bool { return f&bigEndian != 0 }
+// perByte returns the fewest elements that make whole bytes.
+func (f Format) perByte() int { return max(8/f.Bits(), 1) }
+
+// IsBigEndian reports whether f has its most significant byte first.
+func (f Format) IsBigEndian() bool { return f&bigEndian != 0 }
 
 // BigEndian returns f with the most significant byte first. Formats of one
 // byte or less have no order and are returned as they are.
@@ -142,7 +168,8 @@ func (f Format) NativeEndian() Format {
 	return f.LittleEndian()
 }
 
-// Size returns the bytes in one element. It is 0 for [E2M1]: see [Format.Bits].
+// Size returns the bytes in one element. It is 0 if elements share a byte: see
+// [Format.BytesFor].
 func (f Format) Size() int { return f.Bits() / 8 }
 
 // Bits returns the bits in one element.
@@ -151,12 +178,23 @@ func (f Format) Bits() int { return f.describe().bits }
 // IsFloat reports whether f is a real floating-point format.
 func (f Format) IsFloat() bool { return f.is(classFloat) }
 
+// IsInteger reports whether f is a signed or unsigned integer. [Bool] and [Bit] are not.
+func (f Format) IsInteger() bool { return f.is(classSigned) || f.is(classUnsigned) }
+
+// IsSigned reports whether f holds negative numbers.
+func (f Format) IsSigned() bool {
+	return f.is(classSigned) || f.IsComplex() || f.IsFloat() && f != E8M0
+}
+
+// IsComplex reports whether each element of f is two floats.
+func (f Format) IsComplex() bool { return f.is(classComplex) }
+
 // String returns the name that [ParseFormat] reads, such as "bf16" or "f32be".
 func (f Format) String() string {
 	switch {
 	case !f.valid():
 		return fmt.Sprintf("Format(%d)", uint8(f))
-	case f.isBigEndian():
+	case f.IsBigEndian():
 		return f.describe().name + "be"
 	}
 	return f.describe().name

@@ -91,7 +91,7 @@ func combine(opts []Option) (chosen Option, err error) {
 
 // check refuses an option that would do nothing for a pair of formats.
 func (o Option) check(to, from Format) error {
-	if o&Round != 0 && (!from.IsFloat() || !to.isInteger()) {
+	if o&Round != 0 && (!from.IsFloat() || !to.IsInteger()) {
 		return fmt.Errorf("cannot convert %v to %v with Round: it applies only from a float to an integer", from, to)
 	}
 	return nil

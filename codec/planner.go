@@ -33,16 +33,16 @@ type planner struct {
 }
 
 func (c conversion) build(v variant) *engine.Plan {
-	p := &engine.Plan{Tier: c.tier}
-	b := planner{x: p.Source(c.from.Bits()), format: c.from.part().LittleEndian()}
-	to := c.to.part().LittleEndian()
+	p := &engine.Plan{Tier: c.tier, Packs: c.to.Bits() < 8}
+	b := planner{x: p.Source(c.from.Bits()), format: c.from.Part().LittleEndian()}
+	to := c.to.Part().LittleEndian()
 	b.swap(p, c.from)
 	switch v {
 	case plain:
 		b.option, b.round = c.option&overflowOptions, c.option&Round != 0
 		b.convert(p, to)
 	case multiplyFused, fillTables:
-		b.expandNibbles(p)
+		b.unpack(p)
 		b.x, b.format = p.Apply(kernel.ScaleFloat8(to.layout(), b.format.layout()), b.x, p.Source(kernel.GroupBits)), to
 		b.option = c.option
 		b.limit(p)
@@ -77,8 +77,8 @@ func (b *planner) apply(p *engine.Plan, op kernel.Op, result Format) {
 }
 
 func (b *planner) swap(p *engine.Plan, f Format) {
-	if f.isBigEndian() {
-		b.x = p.Swap(b.x, f.part().Size())
+	if f.IsBigEndian() {
+		b.x = p.Swap(b.x, f.Part().Size())
 	}
 }
 
@@ -86,7 +86,7 @@ func (b *planner) convert(p *engine.Plan, to Format) {
 	if b.format == to && to != Bool {
 		return
 	}
-	b.expandNibbles(p)
+	b.unpack(p)
 	switch {
 	case b.format == E8M0:
 		b.apply(p, kernel.ExponentToFloat(), F32)
@@ -97,11 +97,14 @@ func (b *planner) convert(p *engine.Plan, to Format) {
 	switch {
 	case to == Bool:
 		b.toBool(p)
-	case b.format.isInteger() && to.isInteger():
+	case to == Bit:
+		b.toBit(p)
+	case b.format == to: // unpacking was enough
+	case b.format.IsInteger() && to.IsInteger():
 		b.integerToInteger(p, to)
-	case b.format.isInteger():
+	case b.format.IsInteger():
 		b.integerToFloat(p, to)
-	case to.isInteger():
+	case to.IsInteger():
 		b.floatToInteger(p, to)
 	default:
 		b.floatToFloat(p, to)
@@ -109,10 +112,46 @@ func (b *planner) convert(p *engine.Plan, to Format) {
 	b.format = to
 }
 
-func (b *planner) expandNibbles(p *engine.Plan) {
-	if b.format == E2M1 {
+// unpack gives elements of less than a byte one each.
+func (b *planner) unpack(p *engine.Plan) {
+	switch b.format {
+	case E2M1:
 		b.apply(p, kernel.ExpandNibbles(E4M3FN.layout(), E2M1.layout()), E4M3FN)
+	case I4:
+		b.apply(p, kernel.ExpandIntegerNibbles(true), I8)
+	case U4:
+		b.apply(p, kernel.ExpandIntegerNibbles(false), U8)
+	case Bit:
+		b.apply(p, kernel.ExpandBits(), U8)
 	}
+}
+
+// pack cuts integers that fit the format to its size.
+func (b *planner) pack(p *engine.Plan, to Format) {
+	b.x, b.format = p.Resize(b.x, max(to.Size(), 1)), to
+	if to.Bits() == 4 {
+		b.apply(p, kernel.PackNibbles(), to)
+	}
+}
+
+// widen pads integers of three bytes to four, since no lane has three.
+func (b *planner) widen(p *engine.Plan) {
+	if b.format.Bits() == 24 {
+		b.x = p.Resize(b.x, 4)
+	}
+}
+
+// toBit finds the numbers above zero, whose codes run from 1 to the largest or to Inf.
+func (b *planner) toBit(p *engine.Plan) {
+	positive := kernel.Codes{First: 1, Count: b.format.integer().Max()}
+	if l := b.format.layout(); l.HasInf() && b.format.IsFloat() {
+		positive.Count = l.Largest() + 1
+	} else if b.format.IsFloat() {
+		positive.Count = l.Largest()
+	}
+	b.widen(p)
+	b.x = p.Resize(p.Apply(kernel.InRun(p.BitsOf(b.x), positive), b.x), 1)
+	b.apply(p, kernel.PackBits(), Bit)
 }
 
 func (b *planner) toBool(p *engine.Plan) {
@@ -120,7 +159,8 @@ func (b *planner) toBool(p *engine.Plan) {
 	if l := b.format.layout(); b.format.IsFloat() && l.Specials != kernel.NegativeZeroIsNaN {
 		mask = l.Sign() - 1
 	}
-	b.x = p.Resize(p.Apply(kernel.NonZero(b.format.Bits(), mask), b.x), 1)
+	b.widen(p)
+	b.x = p.Resize(p.Apply(kernel.NonZero(p.BitsOf(b.x), mask), b.x), 1)
 }
 
 func (b *planner) integerToInteger(p *engine.Plan, format Format) {
@@ -129,7 +169,8 @@ func (b *planner) integerToInteger(p *engine.Plan, format Format) {
 		// What fits is one run of codes, round zero, so what does not is another.
 		first := min(to.Max(), from.Max()) + 1
 		count := (uint64(max(to.Min(), from.Min())) - first) << (64 - from.Bits) >> (64 - from.Bits)
-		p.Reject(b.x, from.Bits, kernel.Codes{First: first, Count: count}, kernel.Codes{})
+		b.widen(p)
+		p.Reject(b.x, p.BitsOf(b.x), kernel.Codes{First: first, Count: count}, kernel.Codes{})
 	}
 	switch {
 	case !from.Signed && from.Max() <= to.Max():
@@ -139,7 +180,7 @@ func (b *planner) integerToInteger(p *engine.Plan, format Format) {
 		words := p.Resize(b.x, 4)
 		b.x = p.Apply(kernel.MoveField(kernel.Place{Field: kernel.Field{Integer: to}}, kernel.Field{Integer: from}), words, words)
 	}
-	b.x = p.Resize(b.x, format.Size())
+	b.pack(p, format)
 }
 
 func (b *planner) integerToFloat(p *engine.Plan, to Format) {
@@ -149,6 +190,9 @@ func (b *planner) integerToFloat(p *engine.Plan, to Format) {
 	case to == F64 || from.Bits >= 32:
 		b.x = p.Resize(b.x, 8)
 		b.apply(p, kernel.LongToDouble(from, to != F64), F64)
+	case from.Bits == 24:
+		b.widen(p)
+		b.apply(p, kernel.FieldToFloat(kernel.Field{Integer: from}, false), F32)
 	default:
 		b.apply(p, kernel.SmallIntToFloat(from), F32)
 	}
@@ -167,7 +211,7 @@ func (b *planner) floatToInteger(p *engine.Plan, to Format) {
 		b.reject(p, to)
 		b.apply(p, kernel.FloatToInt(to.integer(), b.round), to)
 	}
-	b.x = p.Resize(b.x, to.Size())
+	b.pack(p, to)
 }
 
 func (b *planner) floatToFloat(p *engine.Plan, to Format) {
@@ -231,7 +275,7 @@ func (b *planner) reject(p *engine.Plan, to Format) {
 	inf := l.Largest() + 1
 	end := inf + 1
 	switch {
-	case to.isInteger() || to.layout().Specials == kernel.NoSpecials:
+	case to.IsInteger() || to.layout().Specials == kernel.NoSpecials:
 		end = l.Sign()
 	case to.layout().HasInf() && !b.rejectInf:
 		end = inf
@@ -258,7 +302,7 @@ func (b *planner) reject(p *engine.Plan, to Format) {
 
 // fits reports whether the finite v is within the range of f after rounding.
 func fits(f Format, v float64) bool {
-	if f.isInteger() {
+	if f.IsInteger() {
 		return math.Trunc(v) >= float64(f.integer().Min()) && v < f.integer().Beyond()
 	}
 	return f.layout().Round(v) <= f.layout().Largest()

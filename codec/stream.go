@@ -55,7 +55,7 @@ func (s *stream) drain(dst []byte) []byte {
 	return dst
 }
 
-// finish converts what is left at the end, which can only be a last odd e2m1.
+// finish converts what is left at the end, which can only be too few elements to fill a byte.
 func (s *stream) finish() []byte {
 	from := s.converter.From()
 	spare := len(s.in) % max(from.Size(), 1)

@@ -34,7 +34,7 @@ func elementOption(to, from codec.Format, choice uint8) codec.Option {
 
 // wholeElements cuts data to a size that every format divides and that the
 // reference gets through quickly.
-func wholeElements(data []byte) []byte { return data[:min(len(data), 1024)&^15] }
+func wholeElements(data []byte) []byte { return data[:min(len(data), 1024)/48*48] }
 
 // FuzzKernels checks every tier against portable, beside guard pages.
 func FuzzKernels(f *testing.F) {
@@ -58,7 +58,7 @@ func FuzzKernels(f *testing.F) {
 // FuzzElements checks portable against the reference, and every tier against portable.
 func FuzzElements(f *testing.F) {
 	for i := range uint8(len(elementFormats)) {
-		f.Add(i, 7*i+1, i, elementSeed)
+		f.Add(i, 7*i+1, i, bytes.Repeat(elementSeed, 3))
 	}
 	f.Fuzz(func(t *testing.T, toChoice, fromChoice, option uint8, data []byte) {
 		if to, from := elementFormat(toChoice), elementFormat(fromChoice); elementref.Allowed(to, from) {
@@ -114,7 +114,7 @@ func FuzzStreams(f *testing.F) {
 			return
 		}
 		whole := len(data) - len(data)%max(c.From().Size(), 1)
-		want := make([]byte, 16*len(data))
+		want := make([]byte, 64*len(data))
 		n, wantErr := c.Convert(want, data[:whole])
 		want = want[:(n*c.To().Bits()+7)/8]
 

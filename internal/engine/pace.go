@@ -25,7 +25,7 @@ func (p *Plan) setPace() {
 	if most == 0 {
 		panic("engine: no room for a block of " + p.String())
 	}
-	tile := func(bytes int) int { return min(max(elements(bytes), minTile), most) }
+	tile := func(bytes int) int { return min(max(elements(bytes), minTile, p.block), most) }
 	p.pace = pace{8 * FarBytes / p.edgeBits, tile(nearTile), tile(farTile), elements(chunkBytes)}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxBlock = 256 // elements
+	maxBlock = 512 // elements
 	// MaxPlanes is the most sources, and the most destinations, of a plan.
 	MaxPlanes = 4
 )
@@ -23,6 +23,9 @@ const (
 type Plan struct {
 	// Tier must be available. It may be changed at any time before running.
 	Tier asm.Tier
+	// Packs says that the one destination has several elements in a byte. What they
+	// leave of the last byte is then zero.
+	Packs bool
 
 	steps   []Step
 	buffers []buffer // only until the plan is finished
@@ -146,7 +149,7 @@ func (p *Plan) place(step int) {
 		switch {
 		case b.plane != inScratch:
 			// A source gets its stride from the first step that reads it.
-			s.readsFirst = s.readsFirst || i >= s.outputs && b.stride == 0 && b.bits > kernel.GroupBits
+			s.readsFirst = s.readsFirst || i >= s.outputs && b.stride == 0 && b.bits != kernel.GroupBits && b.bits != kernel.TableBits
 			b.stride = b.bits
 		case i < s.outputs:
 			p.allocate(b, step)
@@ -210,7 +213,7 @@ func (p *Plan) Bits() (dst, src int) {
 	for _, i := range p.planes {
 		if bits := p.planeBits[i]; i < MaxPlanes {
 			dst += bits
-		} else if bits > kernel.GroupBits {
+		} else if bits != kernel.GroupBits {
 			src += bits
 		}
 	}

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"encoding/binary"
-	"math"
 	"slices"
 
 	"github.com/bufcast/bufcast/codec/asm"
@@ -196,56 +194,5 @@ func bind(c *kernel.Call, s *Step, w *window, first, count int) {
 		at := &s.places[i]
 		start := w.start[at.plane] + first*int(at.stride) + count*int(at.offset)
 		c.Operand[i] = w.bytes[at.plane][start : start+count*int(at.bits)]
-	}
-}
-
-// tail sends less than a block, from first on, through padded copies of the planes.
-func (r *runner) tail(first, n int) int {
-	p := r.plan
-	if p.short.most > 0 {
-		p.runShort(r.current.from(0, first, p.planeBits[0]), r.current.from(MaxPlanes, first, p.planeBits[MaxPlanes]), n)
-		return n
-	}
-	var padded window
-	padded.bytes[inScratch] = r.current.bytes[inScratch]
-	free := r.edge
-	for _, plane := range p.planes {
-		i, bits := int(plane), p.planeBits[plane]
-		if bits == kernel.TableBits {
-			padded.bytes[i] = r.current.from(i, 0, 0)
-			continue
-		}
-		padded.bytes[i], free = free[:p.block*bits>>3], free[p.block*wholeBytes(bits)>>3:]
-		if i >= MaxPlanes {
-			pad(padded.bytes[i], r.current.from(i, first, bits), n, bits)
-		}
-	}
-	stop := r.steps(&padded, 0, p.block, false)
-	if stop == n {
-		// What was rejected only shares a byte with the last element.
-		padded.bytes[MaxPlanes][n/2] &= 0x0f
-		stop = r.steps(&padded, 0, p.block, false)
-	}
-	if stop == 0 {
-		return 0
-	} else if stop < n {
-		return r.tail(first, stop)
-	}
-	for i, bits := range p.planeBits[:p.destinations] {
-		copy(r.current.from(i, first, bits)[:(n*bits+7)>>3], padded.bytes[i])
-	}
-	return n
-}
-
-// pad copies n elements to block, and fills the rest of it with harmless ones.
-func pad(block, src []byte, n, bits int) {
-	if bits != kernel.GroupBits {
-		clear(block[copy(block, src[:(n*bits+7)>>3]):])
-		return
-	}
-	// A scale of zero could turn the padding into something to reject.
-	groups := (n + kernel.GroupSize - 1) / kernel.GroupSize
-	for at := copy(block, src[:4*groups]) / 4; at < len(block)/4; at++ {
-		binary.LittleEndian.PutUint32(block[4*at:], math.Float32bits(1))
 	}
 }

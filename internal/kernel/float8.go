@@ -34,9 +34,6 @@ type Float8Encoder struct {
 	UnsignedZero               uint64
 }
 
-// NibbleParams are for [ExpandNibbles].
-type NibbleParams struct{ Codes Table }
-
 // DecodeFloat8 widens an 8-bit float with two or three mantissa bits to
 // [Half], [BFloat] or [Float].
 func DecodeFloat8(to, from FloatLayout) Op {
@@ -136,18 +133,6 @@ func (p *Float8Encoder) Narrow(x uint16) byte {
 // lost, and so rounds to a float8 as the float would.
 func OddBFloat(x uint32) uint16 { return uint16(x>>16) | min(uint16(x), 1) }
 
-// ExpandNibbles widens 4-bit floats, the low nibble first, to 8-bit ones.
-func ExpandNibbles(to, from FloatLayout) Op {
-	var p NibbleParams
-	for code := range uint64(16) {
-		p.Codes[code] = byte(to.Round(from.Value(code)) | code&8<<4)
-	}
-	return expandNibbles.with(p)
-}
-
-// PackNibbles joins pairs of the bytes that [EncodeFloat8] gives for a 4-bit float.
-func PackNibbles() Op { return packNibbles.with(none{}) }
-
 var float8ToShort = declareUnary("float8ToShort", 16, 8, func(dst, src []byte, p *Float8Decoder) {
 	for i, code := range src {
 		put16(dst, i, p.Widen(code))
@@ -169,18 +154,5 @@ var shortToFloat8 = declareUnary("shortToFloat8", 8, 16, func(dst, src []byte, p
 var floatToFloat8 = declareUnary("floatToFloat8", 8, 32, func(dst, src []byte, p *Float8Encoder) {
 	for i := range dst {
 		dst[i] = p.Narrow(OddBFloat(get32(src, i)))
-	}
-})
-
-var expandNibbles = declareUnary("expandNibbles", 16, 8, func(dst, src []byte, p *NibbleParams) {
-	for i, pair := range src {
-		put16(dst, i, uint16(p.Codes[pair&15])|uint16(p.Codes[pair>>4])<<8)
-	}
-})
-
-var packNibbles = declareUnary("packNibbles", 8, 16, func(dst, src []byte, _ *none) {
-	nibble := func(x byte) byte { return x&7 | x>>7<<3 }
-	for i := range dst {
-		dst[i] = nibble(src[2*i]) | nibble(src[2*i+1])<<4
 	}
 })

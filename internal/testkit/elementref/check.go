@@ -81,6 +81,11 @@ func Check(tb testing.TB, to, from codec.Format, option codec.Option, src []byte
 			continue
 		}
 		portable = got
+		if spare := stop * to.Bits() % 8 / to.Bits(); spare > 0 {
+			for i := stop; i < stop-spare+8/to.Bits(); i++ {
+				require.Zero(tb, Code(to, got, i), "%v, %v: the rest of the last byte", c, option)
+			}
+		}
 		moved := to.LittleEndian() == from.LittleEndian()
 		for i, code := range want[:stop*parts] {
 			if result := Code(to, got, i); result != code && (moved || !Same(to, result, code)) {

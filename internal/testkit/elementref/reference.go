@@ -76,6 +76,9 @@ func Parts(f codec.Format) int {
 // Code returns the bits of real number i in b.
 func Code(f codec.Format, b []byte, i int) (code uint64) {
 	size := f.Size() / Parts(f)
+	if f == codec.Bit {
+		return uint64(b[i/8] >> (7 - i%8) & 1)
+	}
 	if size == 0 {
 		return uint64(b[i/2] >> (4 * (i % 2)) & 15)
 	}
@@ -91,6 +94,13 @@ func Code(f codec.Format, b []byte, i int) (code uint64) {
 // Bytes returns real numbers with the given bits.
 func Bytes(f codec.Format, codes ...uint64) (b []byte) {
 	size := f.Size() / Parts(f)
+	if f == codec.Bit {
+		b = make([]byte, (len(codes)+7)/8)
+		for i, code := range codes {
+			b[i/8] |= byte(code&1) << (7 - i%8)
+		}
+		return b
+	}
 	for i, code := range codes {
 		if size == 0 && i%2 == 1 {
 			b[i/2] |= byte(code << 4)
@@ -124,7 +134,7 @@ func (f float) magnitude(code uint64) *big.Float {
 func Read(format codec.Format, code uint64) Number {
 	f, isFloat := floats[name(format)]
 	switch {
-	case format == codec.Bool:
+	case format == codec.Bool || format == codec.Bit:
 		return FromFloat(float64(min(code, 1)))
 	case format == codec.E8M0 && code == 0xff:
 		return Number{}
@@ -177,8 +187,10 @@ func Write(format codec.Format, n Number, option codec.Option) (code uint64, fit
 	switch {
 	case format == codec.Bool && n.Value != nil && n.Value.Sign() == 0:
 		return 0, true
-	case format == codec.Bool:
+	case format == codec.Bool, format == codec.Bit && n.Value != nil && n.Value.Sign() > 0:
 		return 1, true
+	case format == codec.Bit:
+		return 0, true
 	case !isFloat:
 		return writeInteger(format, n, option&codec.Round != 0)
 	}

@@ -28,7 +28,7 @@ func Cases() []Case {
 	return all
 }
 
-var groups = []func(*cases){moves, floats, integers, fields, unorms, colourBytes, yuvs, tensors}
+var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, fields, unorms, colourBytes, yuvs, tensors}
 
 type cases []Case
 
@@ -106,8 +106,6 @@ func floats(all *cases) {
 			all.op(kernel.ScaleFloat8(wide, narrow), 8, kernel.GroupBits).Repair = makeScalesNormal
 		}
 	}
-	all.op(kernel.ExpandNibbles(small[0], layout(2, 1, 1, kernel.NoSpecials)), 4)
-	all.op(kernel.PackNibbles(), 8)
 	all.op(kernel.LookUpRuns(false), 8, 8, 8).Runs = true
 	regular := all.op(kernel.LookUpRuns(true), 8, 8, 8)
 	regular.Runs, regular.Repair = true, makeTablesRegular
@@ -162,6 +160,17 @@ func integers(all *cases) {
 			p.Reject(in[0], bits, kernel.Codes{First: top - top>>6, Count: top >> 7}, kernel.Codes{First: 2*top - top>>6, Count: top >> 7})
 			return in
 		})
+	}
+}
+
+func partsOfBytes(all *cases) {
+	all.op(kernel.ExpandNibbles(layout(4, 3, 7, kernel.TopCodeIsNaN), layout(2, 1, 1, kernel.NoSpecials)), 4)
+	all.op(kernel.ExpandIntegerNibbles(true), 4)
+	all.op(kernel.PackNibbles(), 8)
+	all.op(kernel.ExpandBits(), 1)
+	all.op(kernel.PackBits(), 8)
+	for bits := 8; bits <= 64; bits *= 2 {
+		all.op(kernel.InRun(bits, kernel.Codes{First: 1, Count: 0x7f << (bits - 8)}), bits)
 	}
 }
 

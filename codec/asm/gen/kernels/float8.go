@@ -22,8 +22,6 @@ func init() {
 		}
 		p.Store(dst, encodeFloat8(k, loadOddBFloats(p), loadOddBFloats(p)).Collect(ways))
 	})
-	define("expandNibbles", expandNibbles)
-	definePlain("packNibbles", packNibbles)
 }
 
 // decodeFloat8 shifts sign and magnitude into a 16-bit float and adds a
@@ -103,22 +101,4 @@ func roundMagnitude(k *kernel.Float8Encoder, m v.Vec) v.Vec {
 	significand, raised, factor := m.Sub(entry(&k.Base)), m.Sub(entry(&k.RoundingBase)), entry(&k.Factor)
 	rounded := raised.Add(raised.MulHigh(factor).And(v.Lit(1))).MulHigh(factor)
 	return rounded.IsRoundedProduct(significand, v.Param(&k.Factor), index)
-}
-
-// expandNibbles looks both halves of each byte up in a table of sixteen.
-func expandNibbles(p *v.Program, k *kernel.NibbleParams) {
-	x, table := p.Load(src, v.U8).Deal(2), p.Vec(v.U8, v.Param(&k.Codes))
-	high := x.As(v.U16).Shr(4).As(v.U8)
-	p.Store(dst, table.Shuffle(x.And(v.Lit(15))).Zip(table.Shuffle(high.And(v.Lit(15))))...)
-}
-
-// packNibbles moves each sign down beside its three bits, and then the second
-// byte of each pair down beside the first.
-func packNibbles(p *v.Program) {
-	next := func() v.Vec {
-		x := p.Load(src, v.U16)
-		nibbles := x.And(v.Lit(0x0707)).Or(x.Shr(4).And(v.Lit(0x0808)))
-		return nibbles.Or(nibbles.Shr(4)).And(v.Lit(0xff))
-	}
-	p.Store(dst, next().PackUnsigned(next()).Collect(2))
 }

@@ -36,7 +36,11 @@ func init() {
 // settleNaN replaces a NaN result, whose bits differ between processors, by
 // the first argument's with the exponent and the quiet bit set.
 func settleNaN(result, first v.Vec) v.Vec {
-	return result.IsNaN().Select(first.Or(v.Lit(0x7fc00000)), result)
+	quietNaN := v.Lit(0x7fc00000)
+	if result.Lane() == v.F64 {
+		quietNaN = 0x7ff8 << 48
+	}
+	return result.IsNaN().Select(first.Or(quietNaN), result)
 }
 
 // scaleFloat8 goes through bfloat16, which holds every float8 and widens with

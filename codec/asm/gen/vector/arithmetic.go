@@ -110,8 +110,8 @@ func (m Mask) Ones() Vec { return m.vec.with("Ones") }
 // ToFloat rounds I32 to F32.
 func (v Vec) ToFloat() Vec { return v.As(I32).apply("ToFloat", F32, 0) }
 
-// RoundToInt rounds F32 to I32, ties to even. NaN and numbers below the range
-// give zero or less, and numbers above it give anything.
+// RoundToInt rounds F32 to I32, ties to even. Numbers below the range give its
+// smallest, NaN gives zero or less, and numbers above the range give anything.
 func (v Vec) RoundToInt() Vec { return v.apply("RoundToInt", I32, 0) }
 
 // TruncateToInt is RoundToInt toward zero.

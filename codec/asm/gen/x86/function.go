@@ -34,7 +34,7 @@ type function struct {
 	last []reg.Register
 
 	offset     map[int]int // bytes of each operand used so far
-	groupLanes int
+	groupLanes map[int]int // that each operand of groups has served
 	written    map[int]bool
 	uses       map[constant]int
 	code       []*ir.Instruction // of the rounds being interleaved
@@ -46,7 +46,7 @@ func (t Tier) start(k vector.Kernel, symbol, zero string, data *literals) *funct
 	f := &function{
 		Context: build.NewContext(), Tier: t, kernel: k, program: k.Record(target).Prune(), data: data,
 		values: map[vector.Value]reg.Register{}, hoisted: map[constant]reg.Register{},
-		offset: map[int]int{}, written: map[int]bool{}, uses: map[constant]int{},
+		offset: map[int]int{}, groupLanes: map[int]int{}, written: map[int]bool{}, uses: map[constant]int{},
 	}
 	f.general, f.speculative = f.program, recordSpeculative(k, target)
 	f.largest = f.vector()
@@ -127,7 +127,7 @@ func (f *function) loop(label string, s shape, trial *function) {
 
 func (f *function) rounds(label string, count, interleaved int, trial *function) {
 	clear(f.offset)
-	f.groupLanes = 0
+	clear(f.groupLanes)
 	f.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []operand.Op{operand.U8(cacheLine)}})
 	f.Label(label)
 	for round := 1; round <= count; round++ {

@@ -29,8 +29,8 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 	case "LoadFloats":
 		return one("VCVTPS2PD", f.width/2)
 	case "LoadGroup":
-		f.groupLanes += f.width / 4
-		if f.groupLanes%kernel.GroupSize != 0 {
+		f.groupLanes[in.Operand] += f.width / 4
+		if f.groupLanes[in.Operand]%kernel.GroupSize != 0 {
 			return one("VBROADCASTSS", 0)
 		}
 		return one("VBROADCASTSS", 4)

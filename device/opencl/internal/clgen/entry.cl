@@ -64,7 +64,13 @@ __kernel void convert_group(
 #pragma unroll
 		for (int i = 0; i < DST_WORDS; i++) ((__global uint *)dst)[i] = out[i];
 	} else {
-		if (DST_BITS == 4 && count < GROUP) out[0] &= (1u << 4 * count) - 1; // a last half byte is zero
+#if DST_BITS < 8
+		// The rest of the last byte is zero. In place it holds a rejected element, which stays.
+		int last = count * DST_BITS / 8, used = count * DST_BITS % 8;
+		uint spare = used == 0 ? 0 : DST_BITS == 1 ? 0xff >> used : 0xf0, kept = spare && dst == src ? dst[last] & spare : 0;
+#pragma unroll
+		for (int i = 0; i < DST_WORDS; i++) if (i == last / 4) out[i] = (out[i] & ~(spare << last % 4 * 8)) | kept << last % 4 * 8;
+#endif
 #pragma unroll
 		for (int i = 0; i < DST_WORDS; i++) storeWord(dst + 4 * i, (count * DST_BITS + 7) / 8 - 4 * i, out[i]);
 	}

@@ -114,8 +114,8 @@ func shapeOf(plan *engine.Plan) (Shape, error) {
 			case o.Plane == 0:
 				s.SrcBits = o.Bits
 			}
-			if o.Bits%8 != 0 {
-				s.Group = 8
+			for s.Group*o.Bits%32 != 0 {
+				s.Group *= 2
 			}
 		}
 	}

@@ -62,7 +62,4 @@ FORM uint shortToFloat8(PARAMS(Float8Encoder), uint x) {
 	return code == (uchar)p->Unsigned ? code : code | (x >> 8 & 0x80);
 }
 
-FORM uint expandNibbles(PARAMS(NibbleParams), uint pair) { return tableByte(p->Codes, pair & 15) | tableByte(p->Codes, pair >> 4) << 8; }
-FORM uint packNibbles(uint x) { return (x & 7) | (x >> 4 & 0x78) | (x >> 8 & 0x80); }
-
 FORM uint floatToFloat8(PARAMS(Float8Encoder), uint x) { return shortToFloat8(p, x >> 16 | ((x & 0xffff) != 0)); }

@@ -54,3 +54,16 @@ FORM bool reject8(PARAMS(RejectParams), uint x) { return IN_RUN(char, x, 0) || I
 FORM bool reject16(PARAMS(RejectParams), uint x) { return IN_RUN(short, x, 0) || IN_RUN(short, x, 1); }
 FORM bool reject32(PARAMS(RejectParams), uint x) { return IN_RUN(int, x, 0) || IN_RUN(int, x, 1); }
 FORM bool reject64(PARAMS(RejectParams), ulong x) { return IN_RUN(long, x, 0) || IN_RUN(long, x, 1); }
+
+#define IN_ONE_RUN(type, x) (as_##type((u##type)(x - p->First)) < as_##type((u##type)p->Count))
+
+FORM uint inRun8(PARAMS(InRunParams), uint x) { return IN_ONE_RUN(char, x); }
+FORM uint inRun16(PARAMS(InRunParams), uint x) { return IN_ONE_RUN(short, x); }
+FORM uint inRun32(PARAMS(InRunParams), uint x) { return IN_ONE_RUN(int, x); }
+FORM ulong inRun64(PARAMS(InRunParams), ulong x) { return IN_ONE_RUN(long, x); }
+
+FORM uint expandNibbles(PARAMS(NibbleParams), uint pair) { return tableByte(p->Codes, pair & 15) | tableByte(p->Codes, pair >> 4) << 8; }
+FORM uint packNibbles(uint x) { return (x & 0x0f) | (x >> 4 & 0xf8) | (x >> 8 & 0x80); }
+
+FORM ulong expandBits(uint eight) { return eight * 0x8040201008040201ul >> 7 & 0x0101010101010101ul; }
+FORM uint packBits(ulong bytes) { return (uint)((bytes & 0x0101010101010101ul) * 0x8040201008040201ul >> 56); }

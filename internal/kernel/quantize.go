@@ -1,0 +1,205 @@
+package kernel
+
+import "math"
+
+// The kernels here take three terms after their elements: a scale, a zero point
+// and a bias. Each step of a formula rounds, and a NaN is settled as in
+// [MultiplyGroups].
+
+// Terms says how a kernel's terms lie, and what it computes in.
+type Terms uint8
+
+// The kinds of terms.
+const (
+	FloatForGroup Terms = iota // one for each [GroupSize] floats
+	FloatForEach               // one for each float
+	DoubleForEach              // one for each double
+)
+
+// Bits returns the size of a term, for each element.
+func (t Terms) Bits() int { return [...]int{GroupBits, 32, 64}[t] }
+
+// QuantizeParams are for [Quantize]. Each is all ones or zero.
+type QuantizeParams struct{ Rounds, DropsNaN Splat }
+
+// CodeParams are for [QuantizeToSmallInt].
+type CodeParams struct {
+	High FloatSplat
+	// Low is the smallest code in lanes of twice the size of a code, and LowCode
+	// in lanes of that size.
+	Low, LowCode Splat
+}
+
+// MagicParams are for [DequantizeSmallInt]. A code whose sign bit is flipped, put
+// under the exponent of 2^23, is the float Magic plus the code.
+type MagicParams struct{ Magic FloatSplat }
+
+// Dequantize gives (x − zero)·scale + bias.
+func Dequantize(t Terms) Op { return dequantize[t].with(none{}) }
+
+// Quantize gives (x − bias)/scale + zero. It may round the quotient to a whole
+// number, ties to even, and may take 0 for one that is NaN.
+func Quantize(t Terms, rounds, dropsNaN bool) Op {
+	return quantize[t].with(QuantizeParams{-Splat(bit(rounds)), -Splat(bit(dropsNaN))})
+}
+
+// DequantizeSmallInt is [SmallIntToFloat], [Dequantize] for groups and
+// [ConvertFloat] in one kernel. Its terms must be finite.
+func DequantizeSmallInt(to FloatLayout, from Integer) Op {
+	return dequantizeSmallInt[smallPair{to, from.Bits}].with(MagicParams{splatFloat(float32(1<<23 + from.sign()))})
+}
+
+// QuantizeToSmallInt widens to floats, does [Quantize] for groups with both of its
+// options, and saturates to integers of up to 16 bits, in whole bytes.
+func QuantizeToSmallInt(to Integer, from FloatLayout) Op {
+	bits, low := max(to.Bits, 8), uint64(to.Min())
+	return quantizeToSmallInt[smallPair{from, bits}].with(CodeParams{splatFloat(float32(to.Max())), splat(2*bits, low), splat(bits, low)})
+}
+
+var dequantize = [...]declared[none]{
+	FloatForGroup: declareTerms("dequantizeGroups", 32, 32, FloatForGroup, func(c *Call, _ *none) { dequantizeFloatsGo(c, GroupSize) }),
+	FloatForEach:  declareTerms("dequantizeFloats", 32, 32, FloatForEach, func(c *Call, _ *none) { dequantizeFloatsGo(c, 1) }),
+	DoubleForEach: declareTerms("dequantizeDoubles", 64, 64, DoubleForEach, func(c *Call, _ *none) {
+		for i := range len(c.Operand[0]) / 8 {
+			x, t := get64(c.Operand[1], i), doubleTerms(c, i)
+			put64(c.Operand[0], i, settleDoubleNaN(t.dequantize(math.Float64frombits(x)), x))
+		}
+	}),
+}
+
+var quantize = [...]declared[QuantizeParams]{
+	FloatForGroup: declareTerms("quantizeGroups", 32, 32, FloatForGroup, func(c *Call, p *QuantizeParams) { quantizeFloatsGo(c, p, GroupSize) }),
+	FloatForEach:  declareTerms("quantizeFloats", 32, 32, FloatForEach, func(c *Call, p *QuantizeParams) { quantizeFloatsGo(c, p, 1) }),
+	DoubleForEach: declareTerms("quantizeDoubles", 64, 64, DoubleForEach, func(c *Call, p *QuantizeParams) {
+		for i := range len(c.Operand[0]) / 8 {
+			x, t := get64(c.Operand[1], i), doubleTerms(c, i)
+			put64(c.Operand[0], i, settleDoubleNaN(t.quantize(math.Float64frombits(x), p), x))
+		}
+	}),
+}
+
+func declareTerms[P any](name string, dstBits, srcBits int, t Terms, portable func(*Call, *P)) declared[P] {
+	return declare(name, []int{dstBits}, []int{srcBits, t.Bits(), t.Bits(), t.Bits()}, portable)
+}
+
+type terms[T float32 | float64] struct{ scale, zero, bias T }
+
+func floatTerms(c *Call, i int) terms[float32] {
+	return terms[float32]{getFloat(c.Operand[2], i), getFloat(c.Operand[3], i), getFloat(c.Operand[4], i)}
+}
+
+func doubleTerms(c *Call, i int) terms[float64] {
+	at := func(operand int) float64 { return math.Float64frombits(get64(c.Operand[operand], i)) }
+	return terms[float64]{at(2), at(3), at(4)}
+}
+
+func (t terms[T]) dequantize(x T) T { return T((x-t.zero)*t.scale) + t.bias }
+
+func (t terms[T]) quantize(x T, p *QuantizeParams) T {
+	quotient := (x - t.bias) / t.scale
+	if p.DropsNaN != 0 && math.IsNaN(float64(quotient)) {
+		quotient = 0
+	}
+	if p.Rounds != 0 {
+		quotient = T(math.RoundToEven(float64(quotient)))
+	}
+	return quotient + t.zero
+}
+
+func settleDoubleNaN(result float64, first uint64) uint64 {
+	if math.IsNaN(result) {
+		return first | 0x7ff8<<48
+	}
+	return math.Float64bits(result)
+}
+
+// dequantizeFloatsGo takes how many elements share their terms.
+func dequantizeFloatsGo(c *Call, shared int) {
+	for at := range len(c.Operand[0]) / 4 / shared {
+		t := floatTerms(c, at)
+		for i := at * shared; i < (at+1)*shared; i++ {
+			x := get32(c.Operand[1], i)
+			put32(c.Operand[0], i, settleNaN(t.dequantize(math.Float32frombits(x)), x))
+		}
+	}
+}
+
+func quantizeFloatsGo(c *Call, p *QuantizeParams, shared int) {
+	for at := range len(c.Operand[0]) / 4 / shared {
+		t := floatTerms(c, at)
+		for i := at * shared; i < (at+1)*shared; i++ {
+			x := get32(c.Operand[1], i)
+			put32(c.Operand[0], i, settleNaN(t.quantize(math.Float32frombits(x), p), x))
+		}
+	}
+}
+
+// smallPair is a float, and the bits of an integer.
+type smallPair struct {
+	float FloatLayout
+	bits  int
+}
+
+var dequantizeSmallInt = map[smallPair]declared[MagicParams]{
+	{Float, 8}:   declareDequantize[uint8]("dequantizeByteToFloat", Float, 8),
+	{Half, 8}:    declareDequantize[uint8]("dequantizeByteToHalf", Half, 8),
+	{BFloat, 8}:  declareDequantize[uint8]("dequantizeByteToBFloat", BFloat, 8),
+	{Float, 16}:  declareDequantize[uint16]("dequantizeShortToFloat", Float, 16),
+	{Half, 16}:   declareDequantize[uint16]("dequantizeShortToHalf", Half, 16),
+	{BFloat, 16}: declareDequantize[uint16]("dequantizeShortToBFloat", BFloat, 16),
+}
+
+func declareDequantize[T uint8 | uint16](name string, to FloatLayout, bits int) declared[MagicParams] {
+	isFloat, isHalf := to == Float, to == Half
+	return declareTerms(name, to.Bits(), bits, FloatForGroup, func(c *Call, p *MagicParams) {
+		dst, src, sign := c.Operand[0], c.Operand[1], int32(uint16(p.Magic))
+		for group := range lanesIn[T](src) / GroupSize {
+			t := floatTerms(c, group)
+			for i := group * GroupSize; i < (group+1)*GroupSize; i++ {
+				switch x := math.Float32bits(t.dequantize(float32(int32(get[T](src, i)) ^ sign - sign))); {
+				case isFloat:
+					put32(dst, i, x)
+				case isHalf:
+					put16(dst, i, NarrowToHalf(x))
+				default:
+					put16(dst, i, NarrowToBFloat(x))
+				}
+			}
+		}
+	})
+}
+
+var quantizeToSmallInt = map[smallPair]declared[CodeParams]{
+	{Float, 8}:   declareQuantize[uint8]("quantizeFloatToByte", 8, Float),
+	{Half, 8}:    declareQuantize[uint8]("quantizeHalfToByte", 8, Half),
+	{BFloat, 8}:  declareQuantize[uint8]("quantizeBFloatToByte", 8, BFloat),
+	{Float, 16}:  declareQuantize[uint16]("quantizeFloatToShort", 16, Float),
+	{Half, 16}:   declareQuantize[uint16]("quantizeHalfToShort", 16, Half),
+	{BFloat, 16}: declareQuantize[uint16]("quantizeBFloatToShort", 16, BFloat),
+}
+
+func declareQuantize[T uint8 | uint16](name string, bits int, from FloatLayout) declared[CodeParams] {
+	isFloat, isHalf := from == Float, from == Half
+	return declareTerms(name, bits, from.Bits(), FloatForGroup, func(c *Call, p *CodeParams) {
+		dst, src, low, high := c.Operand[0], c.Operand[1], float32(int16(p.Low)), p.High.float()
+		for group := range lanesIn[T](dst) / GroupSize {
+			t := floatTerms(c, group)
+			for i := group * GroupSize; i < (group+1)*GroupSize; i++ {
+				var x uint32
+				switch {
+				case isFloat:
+					x = get32(src, i)
+				case isHalf:
+					x = WidenHalf(get16(src, i))
+				default:
+					x = uint32(get16(src, i)) << 16
+				}
+				code := high // also for NaN, which only a zero point that is not finite can give
+				if y := t.quantize(math.Float32frombits(x), &QuantizeParams{1, 1}); y < high {
+					code = max(y, low)
+				}
+				put(dst, i, T(int32(code)))
+			}
+		}
+	})
+}
