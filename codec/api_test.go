@@ -3,6 +3,7 @@ package codec_test
 import (
 	"bytes"
 	"errors"
+	"io"
 	"math"
 	"testing"
 
@@ -25,6 +26,9 @@ func TestParseFormat(t *testing.T) {
 		"BF16LE": codec.BF16, "half": codec.F16, "torch.float8_e4m3fn": codec.E4M3FN, "F8_E4M3": codec.E4M3FN,
 		"fp32": codec.F32, ">f4": codec.F32.BigEndian(), "<i8": codec.I64, "i8": codec.I8, "|u1": codec.U8,
 		"double": codec.F64, "float16be": codec.F16.BigEndian(), "u8be": codec.U8, "=f2": codec.F16.NativeEndian(),
+		"s16le": codec.I16, "s24be": codec.I24.BigEndian(), "u24le": codec.U24, "s8": codec.I8, "f32be": codec.F32.BigEndian(),
+		"FLOAT8E4M3FN": codec.E4M3FN, "FLOAT8E5M2FNUZ": codec.E5M2FNUZ, "FLOAT4E2M1": codec.E2M1, "INT4": codec.I4, "UINT4": codec.U4,
+		"i4": codec.I4, "<i4": codec.I32, "bit": codec.Bit,
 	} {
 		got, err := codec.ParseFormat(name)
 		require.NoError(t, err)
@@ -32,10 +36,43 @@ func TestParseFormat(t *testing.T) {
 	}
 	for name, message := range map[string]string{
 		"fp8": "e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz", "E4M3": "e4m3fn or e4m3fnuz", "": "unknown", "|f4": "unknown", "be": "unknown",
+		"torch.int4": "ambiguous", "byte": "ambiguous", "u1": "bit or u8", "<i3": "unknown",
 	} {
 		_, err := codec.ParseFormat(name)
 		assert.ErrorContains(t, err, message, name)
 	}
+}
+
+// Stored JSON and gob hold these numbers.
+func TestFormatsKeepTheirNumbers(t *testing.T) {
+	assert.Equal(t, []codec.Format{1, 17, 21, 22, 26, 34}, []codec.Format{codec.F64, codec.Bool, codec.E2M1, codec.I24, codec.Bit, codec.F32.BigEndian()})
+}
+
+func TestSizesAndPredicates(t *testing.T) {
+	assert.Equal(t, []int{0, 0, 1, 2, 5, 27, math.MaxInt, math.MaxInt/8 + 1}, []int{
+		codec.F32.BytesFor(-1), codec.Bit.BytesFor(0), codec.Bit.BytesFor(8), codec.Bit.BytesFor(9), codec.I4.BytesFor(9),
+		codec.U24.BigEndian().BytesFor(9), codec.C128.BytesFor(math.MaxInt / 8), codec.Bit.BytesFor(math.MaxInt),
+	})
+	for f, want := range map[codec.Format][4]bool{
+		codec.I24.BigEndian(): {true, true, false, true}, codec.U4: {true}, codec.Bit: {}, codec.Bool: {}, codec.E8M0: {},
+		codec.E2M1: {false, true}, codec.C64: {false, true, true}, 0: {},
+	} {
+		assert.Equal(t, want, [4]bool{f.IsInteger(), f.IsSigned(), f.IsComplex(), f.IsBigEndian()}, f)
+	}
+	assert.Equal(t, codec.F64.BigEndian(), codec.C128.BigEndian().Part())
+}
+
+func TestErrorsWrapTheirSentinels(t *testing.T) {
+	values := make([]float32, 4)
+	b := codec.Bytes(values)
+	c, err := codec.NewConverter(codec.F32, codec.F16)
+	require.NoError(t, err)
+	_, err = c.Convert(b, b[:8])
+	require.ErrorIs(t, err, codec.ErrOverlap)
+	_, err = c.Dequantize(b, make([]byte, 8), codec.Scales{Values: values[:1]})
+	require.ErrorIs(t, err, codec.ErrOverlap)
+	_, err = c.Convert(b[:7], b[8:12])
+	require.ErrorIs(t, err, io.ErrShortBuffer)
 }
 
 func roundTrip[T codec.Element](t *testing.T, value T, f codec.Format, encoded ...byte) {

@@ -173,6 +173,15 @@ func TestStrictStopsInPlaceWithoutLosingTheRest(t *testing.T) {
 	}
 }
 
+func TestStrictInPlaceKeepsARejectedNibble(t *testing.T) {
+	c, err := codec.NewConverter(codec.I4, codec.U4, codec.Strict)
+	require.NoError(t, err)
+	buffer := []byte{0x21, 0x93, 0x54}
+	_, err = c.Convert(buffer, buffer)
+	assert.Equal(t, &codec.RangeError{Index: 3, Value: 9, To: codec.I4}, err)
+	assert.Equal(t, []byte{0x21, 0x93, 0x54}, buffer)
+}
+
 func TestLargeOutputsAtAnyAlignment(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the kernel harness streams short buffers")

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/bufcast/bufcast/codec/asm"
@@ -61,7 +60,7 @@ func (c *Converter) checkScaled(w *engine.Work, v variant, dst, src *engine.Memo
 		return err
 	}
 	if dst.Bytes != nil && engine.Overlap(dst.Bytes[:c.planned.to.bytesFor(w.Width)], bytesOf(s.Values)) {
-		return errors.New("the destination overlaps the scales")
+		return engine.OverlapError("the destination overlaps the scales")
 	}
 	routine := engine.Cached(scaling{c.planned.conversion, v}, newScaler)
 	w.Plan, w.Routine = routine.general, routine

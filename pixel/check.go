@@ -1,7 +1,6 @@
 package pixel
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -78,7 +77,7 @@ func (c *call) distance(i, k int) int64 {
 	return engine.Distance(c.images[i].Pix, c.images[k].Pix)
 }
 
-var errOverlap = errors.New("the destination overlaps the source: they must be apart, or the same pixels in formats of one size")
+var errOverlap = fmt.Errorf("%w: they must be apart, or the same pixels in formats of one size", engine.ErrOverlap)
 
 func (c *call) check(w *engine.Work, flip bool) error {
 	var grids [1 + engine.MaxPlanes]grid.Grid
@@ -100,7 +99,7 @@ func (c *call) check(w *engine.Work, flip bool) error {
 			switch relation := grid.Relate(g, &grids[k], c.distance(i, k)); {
 			case relation == grid.Apart:
 			case i < c.destinations:
-				return fmt.Errorf("destination planes %d and %d overlap", k, i)
+				return engine.OverlapError(fmt.Sprintf("destination planes %d and %d overlap", k, i))
 			case relation == grid.Same && len(c.images) == 2:
 				w.InPlace = true
 			default:

@@ -40,21 +40,13 @@ func (r *rawCommand) Validate() error {
 		return fmt.Errorf("--round is for a float going to an integer, not %v to %v: leave it out", r.From, r.To)
 	case r.option() != codec.Strict && !overflowMatters(r.To, r.From, r.option()):
 		return fmt.Errorf("--overflow %s changes nothing from %v to %v: leave it out", r.Overflow, r.From, r.To)
-	case r.option() == codec.NoSaturate && (isInteger(r.To) || r.To == codec.E2M1):
+	case r.option() == codec.NoSaturate && (r.To.IsInteger() || r.To == codec.E2M1):
 		return fmt.Errorf("--overflow nosaturate writes Inf or NaN, and %v has neither: use --overflow saturate", r.To)
 	}
 	return r.Streams.validate()
 }
 
-func (r *rawCommand) cutsFractions() bool { return r.From.IsFloat() && isInteger(r.To) }
-
-func isInteger(f codec.Format) bool {
-	return !f.IsFloat() && !isComplex(f) && f != codec.Bool
-}
-
-func isComplex(f codec.Format) bool {
-	return f.LittleEndian() == codec.C64 || f.LittleEndian() == codec.C128
-}
+func (r *rawCommand) cutsFractions() bool { return r.From.IsFloat() && r.To.IsInteger() }
 
 func (r *rawCommand) Run(ctx context.Context, c *console) error {
 	options := r.option()

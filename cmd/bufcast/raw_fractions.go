@@ -47,7 +47,7 @@ func (g *fractionGuard[T]) Read(p []byte) (int, error) {
 		}
 	}
 	end := n - (n-at)%size
-	for piece := range slices.Chunk(p[at:end], pieceElements*g.format.Bits()/8) {
+	for piece := range slices.Chunk(p[at:end], g.format.BytesFor(pieceElements)) {
 		if whole, err := g.check(piece); err != nil {
 			return at + whole*g.format.Bits()/8, err
 		}

@@ -31,19 +31,9 @@ func extremes(f codec.Format) (elements []byte) {
 		}
 		return elements
 	}
-	if isComplex(f) {
-		part := codec.F32
-		if f.Size() == codec.C128.Size() {
-			part = codec.F64
-		}
-		if f != f.LittleEndian() {
-			part = part.BigEndian()
-		}
-		f = part
-	}
 	limits := []float64{math.MaxFloat64, -math.MaxFloat64, math.Inf(1), math.Inf(-1)}
 	for _, rule := range []codec.Option{codec.Saturate, codec.NoSaturate} {
-		elements, _ = codec.Append(elements, limits, f, rule) // every wide real format takes floats
+		elements, _ = codec.Append(elements, limits, f.Part(), rule) // every wide real format takes floats
 	}
 	return elements
 }

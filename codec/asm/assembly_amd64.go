@@ -14,6 +14,7 @@ type (
 	signParams            kernel.SignParams
 	clampParams           kernel.ClampParams
 	decodeParams          kernel.DecodeParams
+	magicParams           kernel.MagicParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
@@ -25,6 +26,7 @@ type (
 	float8Encoder         kernel.Float8Encoder
 	uFloatParams          kernel.UFloatParams
 	halfFieldParams       kernel.HalfFieldParams
+	inRunParams           kernel.InRunParams
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
@@ -38,6 +40,8 @@ type (
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
 	pairParams            kernel.PairParams
+	codeParams            kernel.CodeParams
+	quantizeParams        kernel.QuantizeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
@@ -79,6 +83,24 @@ func init() {
 	kernel.Named("decodeSemiPlanarRows").Install(int(AVX512), decodeSemiPlanarRowsAVX512, nil)
 	kernel.Named("decodeWords").Install(int(AVX2), decodeWordsAVX2, nil)
 	kernel.Named("decodeWords").Install(int(AVX512), decodeWordsAVX512, nil)
+	kernel.Named("dequantizeByteToBFloat").Install(int(AVX2), dequantizeByteToBFloatAVX2, nil)
+	kernel.Named("dequantizeByteToBFloat").Install(int(AVX512), dequantizeByteToBFloatAVX512, nil)
+	kernel.Named("dequantizeByteToFloat").Install(int(AVX2), dequantizeByteToFloatAVX2, nil)
+	kernel.Named("dequantizeByteToFloat").Install(int(AVX512), dequantizeByteToFloatAVX512, nil)
+	kernel.Named("dequantizeByteToHalf").Install(int(AVX2), dequantizeByteToHalfAVX2, nil)
+	kernel.Named("dequantizeByteToHalf").Install(int(AVX512), dequantizeByteToHalfAVX512, nil)
+	kernel.Named("dequantizeDoubles").Install(int(AVX2), dequantizeDoublesAVX2, nil)
+	kernel.Named("dequantizeDoubles").Install(int(AVX512), dequantizeDoublesAVX512, nil)
+	kernel.Named("dequantizeFloats").Install(int(AVX2), dequantizeFloatsAVX2, nil)
+	kernel.Named("dequantizeFloats").Install(int(AVX512), dequantizeFloatsAVX512, nil)
+	kernel.Named("dequantizeGroups").Install(int(AVX2), dequantizeGroupsAVX2, nil)
+	kernel.Named("dequantizeGroups").Install(int(AVX512), dequantizeGroupsAVX512, nil)
+	kernel.Named("dequantizeShortToBFloat").Install(int(AVX2), dequantizeShortToBFloatAVX2, nil)
+	kernel.Named("dequantizeShortToBFloat").Install(int(AVX512), dequantizeShortToBFloatAVX512, nil)
+	kernel.Named("dequantizeShortToFloat").Install(int(AVX2), dequantizeShortToFloatAVX2, nil)
+	kernel.Named("dequantizeShortToFloat").Install(int(AVX512), dequantizeShortToFloatAVX512, nil)
+	kernel.Named("dequantizeShortToHalf").Install(int(AVX2), dequantizeShortToHalfAVX2, nil)
+	kernel.Named("dequantizeShortToHalf").Install(int(AVX512), dequantizeShortToHalfAVX512, nil)
 	kernel.Named("divideAlpha").Install(int(AVX2), divideAlphaAVX2, nil)
 	kernel.Named("divideAlpha").Install(int(AVX512), divideAlphaAVX512, nil)
 	kernel.Named("divideAlphaBytes").Install(int(AVX2), divideAlphaBytesAVX2, nil)
@@ -95,6 +117,8 @@ func init() {
 	kernel.Named("encodePlanarRows").Install(int(AVX512), encodePlanarRowsAVX512, nil)
 	kernel.Named("encodeTwoRows").Install(int(AVX2), encodeTwoRowsAVX2, nil)
 	kernel.Named("encodeTwoRows").Install(int(AVX512), encodeTwoRowsAVX512, nil)
+	kernel.Named("expandBits").Install(int(AVX2), expandBitsAVX2, nil)
+	kernel.Named("expandBits").Install(int(AVX512), expandBitsAVX512, expandBitsMaskedAVX512)
 	kernel.Named("expandNibbles").Install(int(AVX2), expandNibblesAVX2, nil)
 	kernel.Named("expandNibbles").Install(int(AVX512), expandNibblesAVX512, expandNibblesMaskedAVX512)
 	kernel.Named("exponentToFloat").Install(int(AVX2), exponentToFloatAVX2, nil)
@@ -137,6 +161,14 @@ func init() {
 	kernel.Named("halfToFloat").Install(int(AVX512), halfToFloatAVX512, halfToFloatMaskedAVX512)
 	kernel.Named("halfToUnorm8").Install(int(AVX2), halfToUnorm8AVX2, nil)
 	kernel.Named("halfToUnorm8").Install(int(AVX512), halfToUnorm8AVX512, halfToUnorm8MaskedAVX512)
+	kernel.Named("inRun16").Install(int(AVX2), inRun16AVX2, nil)
+	kernel.Named("inRun16").Install(int(AVX512), inRun16AVX512, inRun16MaskedAVX512)
+	kernel.Named("inRun32").Install(int(AVX2), inRun32AVX2, nil)
+	kernel.Named("inRun32").Install(int(AVX512), inRun32AVX512, inRun32MaskedAVX512)
+	kernel.Named("inRun64").Install(int(AVX2), inRun64AVX2, nil)
+	kernel.Named("inRun64").Install(int(AVX512), inRun64AVX512, inRun64MaskedAVX512)
+	kernel.Named("inRun8").Install(int(AVX2), inRun8AVX2, nil)
+	kernel.Named("inRun8").Install(int(AVX512), inRun8AVX512, inRun8MaskedAVX512)
 	kernel.Named("intToFloat").Install(int(AVX2), intToFloatAVX2, nil)
 	kernel.Named("intToFloat").Install(int(AVX512), intToFloatAVX512, intToFloatMaskedAVX512)
 	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
@@ -203,12 +235,32 @@ func init() {
 	kernel.Named("normalizeFourBytes").Install(int(AVX512), normalizeFourBytesAVX512, nil)
 	kernel.Named("normalizeThreeBytes").Install(int(AVX2), normalizeThreeBytesAVX2, nil)
 	kernel.Named("normalizeThreeBytes").Install(int(AVX512), normalizeThreeBytesAVX512, nil)
+	kernel.Named("packBits").Install(int(AVX2), packBitsAVX2, nil)
+	kernel.Named("packBits").Install(int(AVX512), packBitsAVX512, nil)
 	kernel.Named("packNibbles").Install(int(AVX2), packNibblesAVX2, nil)
 	kernel.Named("packNibbles").Install(int(AVX512), packNibblesAVX512, packNibblesMaskedAVX512)
 	kernel.Named("packShort").Install(int(AVX2), packShortAVX2, nil)
 	kernel.Named("packShort").Install(int(AVX512), packShortAVX512, packShortMaskedAVX512)
 	kernel.Named("packWord").Install(int(AVX2), packWordAVX2, nil)
 	kernel.Named("packWord").Install(int(AVX512), packWordAVX512, packWordMaskedAVX512)
+	kernel.Named("quantizeBFloatToByte").Install(int(AVX2), quantizeBFloatToByteAVX2, nil)
+	kernel.Named("quantizeBFloatToByte").Install(int(AVX512), quantizeBFloatToByteAVX512, nil)
+	kernel.Named("quantizeBFloatToShort").Install(int(AVX2), quantizeBFloatToShortAVX2, nil)
+	kernel.Named("quantizeBFloatToShort").Install(int(AVX512), quantizeBFloatToShortAVX512, nil)
+	kernel.Named("quantizeDoubles").Install(int(AVX2), quantizeDoublesAVX2, nil)
+	kernel.Named("quantizeDoubles").Install(int(AVX512), quantizeDoublesAVX512, nil)
+	kernel.Named("quantizeFloatToByte").Install(int(AVX2), quantizeFloatToByteAVX2, nil)
+	kernel.Named("quantizeFloatToByte").Install(int(AVX512), quantizeFloatToByteAVX512, nil)
+	kernel.Named("quantizeFloatToShort").Install(int(AVX2), quantizeFloatToShortAVX2, nil)
+	kernel.Named("quantizeFloatToShort").Install(int(AVX512), quantizeFloatToShortAVX512, nil)
+	kernel.Named("quantizeFloats").Install(int(AVX2), quantizeFloatsAVX2, nil)
+	kernel.Named("quantizeFloats").Install(int(AVX512), quantizeFloatsAVX512, nil)
+	kernel.Named("quantizeGroups").Install(int(AVX2), quantizeGroupsAVX2, nil)
+	kernel.Named("quantizeGroups").Install(int(AVX512), quantizeGroupsAVX512, nil)
+	kernel.Named("quantizeHalfToByte").Install(int(AVX2), quantizeHalfToByteAVX2, nil)
+	kernel.Named("quantizeHalfToByte").Install(int(AVX512), quantizeHalfToByteAVX512, nil)
+	kernel.Named("quantizeHalfToShort").Install(int(AVX2), quantizeHalfToShortAVX2, nil)
+	kernel.Named("quantizeHalfToShort").Install(int(AVX512), quantizeHalfToShortAVX512, nil)
 	kernel.Named("reject16").Install(int(AVX2), reject16AVX2, nil)
 	kernel.Named("reject16").Install(int(AVX512), reject16AVX512, nil)
 	kernel.Named("reject32").Install(int(AVX2), reject32AVX2, nil)
@@ -319,6 +371,15 @@ func decodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -327,6 +388,7 @@ func encodeOneRowAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func expandBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -351,6 +413,10 @@ func halfFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
+func inRun16AVX2(c *kernel.Call, p kernel.Params) uint32
+func inRun32AVX2(c *kernel.Call, p kernel.Params) uint32
+func inRun64AVX2(c *kernel.Call, p kernel.Params) uint32
+func inRun8AVX2(c *kernel.Call, p kernel.Params) uint32
 func intToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeAVX2(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -384,11 +450,21 @@ func nonZero8AVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func packBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func packNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -466,6 +542,15 @@ func decodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -477,6 +562,8 @@ func encodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func expandBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func expandBitsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -516,6 +603,14 @@ func halfToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func inRun16AVX512(c *kernel.Call, p kernel.Params) uint32
+func inRun16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func inRun32AVX512(c *kernel.Call, p kernel.Params) uint32
+func inRun32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func inRun64AVX512(c *kernel.Call, p kernel.Params) uint32
+func inRun64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func inRun8AVX512(c *kernel.Call, p kernel.Params) uint32
+func inRun8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func intToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func intToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -562,6 +657,7 @@ func normalizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func packBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func packNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
 func packNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -570,6 +666,15 @@ func packShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX512(c *kernel.Call, p kernel.Params) uint32

@@ -14,6 +14,7 @@ type (
 	signParams            kernel.SignParams
 	clampParams           kernel.ClampParams
 	decodeParams          kernel.DecodeParams
+	magicParams           kernel.MagicParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
@@ -25,6 +26,7 @@ type (
 	float8Encoder         kernel.Float8Encoder
 	uFloatParams          kernel.UFloatParams
 	halfFieldParams       kernel.HalfFieldParams
+	inRunParams           kernel.InRunParams
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
@@ -38,6 +40,8 @@ type (
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
 	pairParams            kernel.PairParams
+	codeParams            kernel.CodeParams
+	quantizeParams        kernel.QuantizeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
@@ -63,6 +67,15 @@ func init() {
 	kernel.Named("decodeSemiPlanar").Install(int(NEON), decodeSemiPlanarNEON, nil)
 	kernel.Named("decodeSemiPlanarRows").Install(int(NEON), decodeSemiPlanarRowsNEON, nil)
 	kernel.Named("decodeWords").Install(int(NEON), decodeWordsNEON, nil)
+	kernel.Named("dequantizeByteToBFloat").Install(int(NEON), dequantizeByteToBFloatNEON, nil)
+	kernel.Named("dequantizeByteToFloat").Install(int(NEON), dequantizeByteToFloatNEON, nil)
+	kernel.Named("dequantizeByteToHalf").Install(int(NEON), dequantizeByteToHalfNEON, nil)
+	kernel.Named("dequantizeDoubles").Install(int(NEON), dequantizeDoublesNEON, nil)
+	kernel.Named("dequantizeFloats").Install(int(NEON), dequantizeFloatsNEON, nil)
+	kernel.Named("dequantizeGroups").Install(int(NEON), dequantizeGroupsNEON, nil)
+	kernel.Named("dequantizeShortToBFloat").Install(int(NEON), dequantizeShortToBFloatNEON, nil)
+	kernel.Named("dequantizeShortToFloat").Install(int(NEON), dequantizeShortToFloatNEON, nil)
+	kernel.Named("dequantizeShortToHalf").Install(int(NEON), dequantizeShortToHalfNEON, nil)
 	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
 	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
 	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
@@ -71,6 +84,7 @@ func init() {
 	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
 	kernel.Named("encodePlanarRows").Install(int(NEON), encodePlanarRowsNEON, nil)
 	kernel.Named("encodeTwoRows").Install(int(NEON), encodeTwoRowsNEON, nil)
+	kernel.Named("expandBits").Install(int(NEON), expandBitsNEON, nil)
 	kernel.Named("expandNibbles").Install(int(NEON), expandNibblesNEON, nil)
 	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
@@ -92,6 +106,10 @@ func init() {
 	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
 	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
 	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
+	kernel.Named("inRun16").Install(int(NEON), inRun16NEON, nil)
+	kernel.Named("inRun32").Install(int(NEON), inRun32NEON, nil)
+	kernel.Named("inRun64").Install(int(NEON), inRun64NEON, nil)
+	kernel.Named("inRun8").Install(int(NEON), inRun8NEON, nil)
 	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
 	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
 	kernel.Named("limit16").Install(int(NEON), limit16NEON, nil)
@@ -125,9 +143,19 @@ func init() {
 	kernel.Named("normalizeFloats").Install(int(NEON), normalizeFloatsNEON, nil)
 	kernel.Named("normalizeFourBytes").Install(int(NEON), normalizeFourBytesNEON, nil)
 	kernel.Named("normalizeThreeBytes").Install(int(NEON), normalizeThreeBytesNEON, nil)
+	kernel.Named("packBits").Install(int(NEON), packBitsNEON, nil)
 	kernel.Named("packNibbles").Install(int(NEON), packNibblesNEON, nil)
 	kernel.Named("packShort").Install(int(NEON), packShortNEON, nil)
 	kernel.Named("packWord").Install(int(NEON), packWordNEON, nil)
+	kernel.Named("quantizeBFloatToByte").Install(int(NEON), quantizeBFloatToByteNEON, nil)
+	kernel.Named("quantizeBFloatToShort").Install(int(NEON), quantizeBFloatToShortNEON, nil)
+	kernel.Named("quantizeDoubles").Install(int(NEON), quantizeDoublesNEON, nil)
+	kernel.Named("quantizeFloatToByte").Install(int(NEON), quantizeFloatToByteNEON, nil)
+	kernel.Named("quantizeFloatToShort").Install(int(NEON), quantizeFloatToShortNEON, nil)
+	kernel.Named("quantizeFloats").Install(int(NEON), quantizeFloatsNEON, nil)
+	kernel.Named("quantizeGroups").Install(int(NEON), quantizeGroupsNEON, nil)
+	kernel.Named("quantizeHalfToByte").Install(int(NEON), quantizeHalfToByteNEON, nil)
+	kernel.Named("quantizeHalfToShort").Install(int(NEON), quantizeHalfToShortNEON, nil)
 	kernel.Named("reject16").Install(int(NEON), reject16NEON, nil)
 	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
 	kernel.Named("reject64").Install(int(NEON), reject64NEON, nil)
@@ -192,6 +220,15 @@ func decodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeDoublesNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaNEON(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
@@ -200,6 +237,7 @@ func encodeOneRowNEON(c *kernel.Call, p kernel.Params) uint32
 func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func expandBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
@@ -221,6 +259,10 @@ func halfFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func inRun16NEON(c *kernel.Call, p kernel.Params) uint32
+func inRun32NEON(c *kernel.Call, p kernel.Params) uint32
+func inRun64NEON(c *kernel.Call, p kernel.Params) uint32
+func inRun8NEON(c *kernel.Call, p kernel.Params) uint32
 func intToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeNEON(c *kernel.Call, p kernel.Params) uint32
 func limit16NEON(c *kernel.Call, p kernel.Params) uint32
@@ -254,9 +296,19 @@ func nonZero8NEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func packBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
 func packShortNEON(c *kernel.Call, p kernel.Params) uint32
 func packWordNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToByteNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeDoublesNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToByteNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToByteNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func reject16NEON(c *kernel.Call, p kernel.Params) uint32
 func reject32NEON(c *kernel.Call, p kernel.Params) uint32
 func reject64NEON(c *kernel.Call, p kernel.Params) uint32

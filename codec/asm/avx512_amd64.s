@@ -3205,6 +3205,1875 @@ stream:
 	VZEROUPPER
 	RET
 
+// func dequantizeByteToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeByteToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	VMOVUPS      literals<>+768(SB), Z1
+	VMOVUPS      literals<>+832(SB), Z2
+	VPBROADCASTQ literals<>+896(SB), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBD    (SI), Z4
+	VPMOVZXBD    16(SI), Z5
+	VPMOVZXBD    32(SI), Z6
+	VPMOVZXBD    48(SI), Z7
+	VPXORD       Z0, Z4, Z4
+	VPXORD       Z0, Z5, Z5
+	VPXORD       Z0, Z6, Z6
+	VPXORD       Z0, Z7, Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS (R8), Z8
+	VSUBPS       Z0, Z5, Z5
+	VBROADCASTSS 4(R8), Z9
+	VSUBPS       Z0, Z6, Z6
+	VBROADCASTSS 8(R8), Z10
+	VSUBPS       Z0, Z7, Z7
+	VBROADCASTSS 12(R8), Z11
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z9, Z5, Z5
+	VBROADCASTSS 4(DX), Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z7, Z7
+	VBROADCASTSS 12(DX), Z11
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS (R9), Z8
+	VMULPS       Z9, Z5, Z5
+	VBROADCASTSS 4(R9), Z9
+	VMULPS       Z10, Z6, Z6
+	VBROADCASTSS 8(R9), Z10
+	VMULPS       Z11, Z7, Z7
+	VBROADCASTSS 12(R9), Z11
+	VADDPS       Z8, Z4, Z4
+	VADDPS       Z9, Z5, Z5
+	VMOVAPS      Z1, Z8
+	VADDPS       Z10, Z6, Z6
+	VADDPS       Z11, Z7, Z9
+	VMOVAPS      Z1, Z10
+	VPERMI2W     Z5, Z4, Z8
+	VMOVAPS      Z2, Z7
+	VPERMI2W     Z9, Z6, Z10
+	VMOVAPS      Z2, Z11
+	VPERMI2W     Z5, Z4, Z7
+	VPANDND      Z3, Z8, Z4
+	VPERMI2W     Z9, Z6, Z11
+	VPANDND      Z3, Z10, Z5
+	VPSUBUSW     Z4, Z7, Z4
+	VPSUBUSW     Z5, Z11, Z5
+	VPSRLW       $0x0f, Z4, Z4
+	VPSRLW       $0x0f, Z5, Z5
+	VPADDW       Z4, Z8, Z4
+	VPADDW       Z5, Z10, Z5
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      Z5, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD    (SI), Z4
+	VPMOVZXBD    16(SI), Z5
+	VPMOVZXBD    32(SI), Z6
+	VPMOVZXBD    48(SI), Z7
+	VPXORD       Z0, Z4, Z4
+	VPXORD       Z0, Z5, Z5
+	VPXORD       Z0, Z6, Z6
+	VPXORD       Z0, Z7, Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS (R8), Z8
+	VSUBPS       Z0, Z5, Z5
+	VBROADCASTSS 4(R8), Z9
+	VSUBPS       Z0, Z6, Z6
+	VBROADCASTSS 8(R8), Z10
+	VSUBPS       Z0, Z7, Z7
+	VBROADCASTSS 12(R8), Z11
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z9, Z5, Z5
+	VBROADCASTSS 4(DX), Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z7, Z7
+	VBROADCASTSS 12(DX), Z11
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS (R9), Z8
+	VMULPS       Z9, Z5, Z5
+	VBROADCASTSS 4(R9), Z9
+	VMULPS       Z10, Z6, Z6
+	VBROADCASTSS 8(R9), Z10
+	VMULPS       Z11, Z7, Z7
+	VBROADCASTSS 12(R9), Z11
+	VADDPS       Z8, Z4, Z4
+	VADDPS       Z9, Z5, Z5
+	VMOVAPS      Z1, Z8
+	VADDPS       Z10, Z6, Z6
+	VADDPS       Z11, Z7, Z9
+	VMOVAPS      Z1, Z10
+	VPERMI2W     Z5, Z4, Z8
+	VMOVAPS      Z2, Z7
+	VPERMI2W     Z9, Z6, Z10
+	VMOVAPS      Z2, Z11
+	VPERMI2W     Z5, Z4, Z7
+	VPANDND      Z3, Z8, Z4
+	VPERMI2W     Z9, Z6, Z11
+	VPANDND      Z3, Z10, Z5
+	VPSUBUSW     Z4, Z7, Z4
+	VPSUBUSW     Z5, Z11, Z5
+	VPSRLW       $0x0f, Z4, Z4
+	VPSRLW       $0x0f, Z5, Z5
+	VPADDW       Z4, Z8, Z4
+	VPADDW       Z5, Z10, Z5
+	VMOVNTPS     Z4, (DI)
+	VMOVNTPS     Z5, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeByteToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeByteToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD    (SI), Z1
+	VPMOVZXBD    16(SI), Z2
+	VPMOVZXBD    32(SI), Z3
+	VPMOVZXBD    48(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXBD    (SI), Z1
+	VPMOVZXBD    16(SI), Z2
+	VPMOVZXBD    32(SI), Z3
+	VPMOVZXBD    48(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD    (SI), Z1
+	VPMOVZXBD    16(SI), Z2
+	VPMOVZXBD    32(SI), Z3
+	VPMOVZXBD    48(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VMOVNTPS     Z1, (DI)
+	VMOVNTPS     Z2, 64(DI)
+	VMOVNTPS     Z3, 128(DI)
+	VMOVNTPS     Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeByteToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeByteToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXBD    (SI), Z1
+	VPMOVZXBD    16(SI), Z2
+	VPMOVZXBD    32(SI), Z3
+	VPMOVZXBD    48(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VCVTPS2PH    $0x00, Z1, Y1
+	VCVTPS2PH    $0x00, Z2, Y2
+	VCVTPS2PH    $0x00, Z3, Y3
+	VCVTPS2PH    $0x00, Z4, Y4
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXBD    (SI), Z1
+	VPMOVZXBD    16(SI), Z2
+	VPMOVZXBD    32(SI), Z3
+	VPMOVZXBD    48(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VCVTPS2PH    $0x00, Z1, Y1
+	VCVTPS2PH    $0x00, Z2, Y2
+	VCVTPS2PH    $0x00, Z3, Y3
+	VCVTPS2PH    $0x00, Z4, Y4
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD    (SI), Z1
+	VPMOVZXBD    16(SI), Z2
+	VPMOVZXBD    32(SI), Z3
+	VPMOVZXBD    48(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VCVTPS2PH    $0x00, Z1, Y1
+	VCVTPS2PH    $0x00, Z2, Y2
+	VCVTPS2PH    $0x00, Z3, Y3
+	VCVTPS2PH    $0x00, Z4, Y4
+	VMOVNTPS     Y1, (DI)
+	VMOVNTPS     Y2, 32(DI)
+	VMOVNTPS     Y3, 64(DI)
+	VMOVNTPS     Y4, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeDoublesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeDoublesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+904(SB), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z1
+	VMOVUPS   (R8), Z2
+	VMOVUPS   64(SI), Z3
+	VMOVUPS   64(R8), Z4
+	VMOVUPS   128(SI), Z5
+	VMOVUPS   128(R8), Z6
+	VMOVUPS   192(SI), Z7
+	VMOVUPS   192(R8), Z8
+	VSUBPD    Z2, Z1, Z2
+	VMOVUPS   (DX), Z9
+	VSUBPD    Z4, Z3, Z4
+	VMOVUPS   64(DX), Z10
+	VSUBPD    Z6, Z5, Z6
+	VMOVUPS   128(DX), Z11
+	VSUBPD    Z8, Z7, Z8
+	VMOVUPS   192(DX), Z12
+	VMULPD    Z9, Z2, Z2
+	VMOVUPS   (R9), Z9
+	VMULPD    Z10, Z4, Z4
+	VMOVUPS   64(R9), Z10
+	VMULPD    Z11, Z6, Z6
+	VMOVUPS   128(R9), Z11
+	VMULPD    Z12, Z8, Z8
+	VMOVUPS   192(R9), Z12
+	VADDPD    Z9, Z2, Z2
+	VADDPD    Z10, Z4, Z4
+	VADDPD    Z11, Z6, Z6
+	VADDPD    Z12, Z8, Z8
+	VCMPPD    $0x03, Z2, Z2, K1
+	VPORD     Z0, Z1, Z1
+	VCMPPD    $0x03, Z4, Z4, K2
+	VPORD     Z0, Z3, Z3
+	VCMPPD    $0x03, Z6, Z6, K3
+	VPORD     Z0, Z5, Z5
+	VCMPPD    $0x03, Z8, Z8, K4
+	VPORD     Z0, Z7, Z7
+	VPBLENDMQ Z1, Z2, K1, Z1
+	VPBLENDMQ Z3, Z4, K2, Z2
+	VPBLENDMQ Z5, Z6, K3, Z3
+	VPBLENDMQ Z7, Z8, K4, Z4
+	VMOVUPS   Z1, (DI)
+	VMOVUPS   Z2, 64(DI)
+	VMOVUPS   Z3, 128(DI)
+	VMOVUPS   Z4, 192(DI)
+	VMOVUPS   256(SI), Z1
+	VMOVUPS   256(R8), Z2
+	VMOVUPS   320(SI), Z3
+	VMOVUPS   320(R8), Z4
+	VMOVUPS   384(SI), Z5
+	VMOVUPS   384(R8), Z6
+	VMOVUPS   448(SI), Z7
+	VMOVUPS   448(R8), Z8
+	VSUBPD    Z2, Z1, Z2
+	VMOVUPS   256(DX), Z9
+	VSUBPD    Z4, Z3, Z4
+	VMOVUPS   320(DX), Z10
+	VSUBPD    Z6, Z5, Z6
+	VMOVUPS   384(DX), Z11
+	VSUBPD    Z8, Z7, Z8
+	VMOVUPS   448(DX), Z12
+	VMULPD    Z9, Z2, Z2
+	VMOVUPS   256(R9), Z9
+	VMULPD    Z10, Z4, Z4
+	VMOVUPS   320(R9), Z10
+	VMULPD    Z11, Z6, Z6
+	VMOVUPS   384(R9), Z11
+	VMULPD    Z12, Z8, Z8
+	VMOVUPS   448(R9), Z12
+	VADDPD    Z9, Z2, Z2
+	VADDPD    Z10, Z4, Z4
+	VADDPD    Z11, Z6, Z6
+	VADDPD    Z12, Z8, Z8
+	VCMPPD    $0x03, Z2, Z2, K1
+	VPORD     Z0, Z1, Z1
+	VCMPPD    $0x03, Z4, Z4, K2
+	VPORD     Z0, Z3, Z3
+	VCMPPD    $0x03, Z6, Z6, K3
+	VPORD     Z0, Z5, Z5
+	VCMPPD    $0x03, Z8, Z8, K4
+	VPORD     Z0, Z7, Z7
+	VPBLENDMQ Z1, Z2, K1, Z1
+	VPBLENDMQ Z3, Z4, K2, Z2
+	VPBLENDMQ Z5, Z6, K3, Z3
+	VPBLENDMQ Z7, Z8, K4, Z4
+	VMOVUPS   Z1, 256(DI)
+	VMOVUPS   Z2, 320(DI)
+	VMOVUPS   Z3, 384(DI)
+	VMOVUPS   Z4, 448(DI)
+	ADDQ      $0x00000200, DI
+	ADDQ      $0x00000200, SI
+	ADDQ      $0x00000200, DX
+	ADDQ      $0x00000200, R8
+	ADDQ      $0x00000200, R9
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (R8), Z2
+	VMOVUPS    64(SI), Z3
+	VMOVUPS    64(R8), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    128(R8), Z6
+	VMOVUPS    192(SI), Z7
+	VMOVUPS    192(R8), Z8
+	VSUBPD     Z2, Z1, Z2
+	VMOVUPS    (DX), Z9
+	VSUBPD     Z4, Z3, Z4
+	VMOVUPS    64(DX), Z10
+	VSUBPD     Z6, Z5, Z6
+	VMOVUPS    128(DX), Z11
+	VSUBPD     Z8, Z7, Z8
+	VMOVUPS    192(DX), Z12
+	VMULPD     Z9, Z2, Z2
+	VMOVUPS    (R9), Z9
+	VMULPD     Z10, Z4, Z4
+	VMOVUPS    64(R9), Z10
+	VMULPD     Z11, Z6, Z6
+	VMOVUPS    128(R9), Z11
+	VMULPD     Z12, Z8, Z8
+	VMOVUPS    192(R9), Z12
+	VADDPD     Z9, Z2, Z2
+	VADDPD     Z10, Z4, Z4
+	VADDPD     Z11, Z6, Z6
+	VADDPD     Z12, Z8, Z8
+	VCMPPD     $0x03, Z2, Z2, K1
+	VPORD      Z0, Z1, Z1
+	VCMPPD     $0x03, Z4, Z4, K2
+	VPORD      Z0, Z3, Z3
+	VCMPPD     $0x03, Z6, Z6, K3
+	VPORD      Z0, Z5, Z5
+	VCMPPD     $0x03, Z8, Z8, K4
+	VPORD      Z0, Z7, Z7
+	VPBLENDMQ  Z1, Z2, K1, Z1
+	VPBLENDMQ  Z3, Z4, K2, Z2
+	VPBLENDMQ  Z5, Z6, K3, Z3
+	VPBLENDMQ  Z7, Z8, K4, Z4
+	VMOVUPS    Z1, (DI)
+	VMOVUPS    Z2, 64(DI)
+	VMOVUPS    Z3, 128(DI)
+	VMOVUPS    Z4, 192(DI)
+	VMOVUPS    256(SI), Z1
+	VMOVUPS    256(R8), Z2
+	VMOVUPS    320(SI), Z3
+	VMOVUPS    320(R8), Z4
+	VMOVUPS    384(SI), Z5
+	VMOVUPS    384(R8), Z6
+	VMOVUPS    448(SI), Z7
+	VMOVUPS    448(R8), Z8
+	VSUBPD     Z2, Z1, Z2
+	VMOVUPS    256(DX), Z9
+	VSUBPD     Z4, Z3, Z4
+	VMOVUPS    320(DX), Z10
+	VSUBPD     Z6, Z5, Z6
+	VMOVUPS    384(DX), Z11
+	VSUBPD     Z8, Z7, Z8
+	VMOVUPS    448(DX), Z12
+	VMULPD     Z9, Z2, Z2
+	VMOVUPS    256(R9), Z9
+	VMULPD     Z10, Z4, Z4
+	VMOVUPS    320(R9), Z10
+	VMULPD     Z11, Z6, Z6
+	VMOVUPS    384(R9), Z11
+	VMULPD     Z12, Z8, Z8
+	VMOVUPS    448(R9), Z12
+	VADDPD     Z9, Z2, Z2
+	VADDPD     Z10, Z4, Z4
+	VADDPD     Z11, Z6, Z6
+	VADDPD     Z12, Z8, Z8
+	VCMPPD     $0x03, Z2, Z2, K1
+	VPORD      Z0, Z1, Z1
+	VCMPPD     $0x03, Z4, Z4, K2
+	VPORD      Z0, Z3, Z3
+	VCMPPD     $0x03, Z6, Z6, K3
+	VPORD      Z0, Z5, Z5
+	VCMPPD     $0x03, Z8, Z8, K4
+	VPORD      Z0, Z7, Z7
+	VPBLENDMQ  Z1, Z2, K1, Z1
+	VPBLENDMQ  Z3, Z4, K2, Z2
+	VPBLENDMQ  Z5, Z6, K3, Z3
+	VPBLENDMQ  Z7, Z8, K4, Z4
+	VMOVUPS    Z1, 256(DI)
+	VMOVUPS    Z2, 320(DI)
+	VMOVUPS    Z3, 384(DI)
+	VMOVUPS    Z4, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	ADDQ       $0x00000200, DX
+	ADDQ       $0x00000200, R8
+	ADDQ       $0x00000200, R9
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (R8), Z2
+	VMOVUPS    64(SI), Z3
+	VMOVUPS    64(R8), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    128(R8), Z6
+	VMOVUPS    192(SI), Z7
+	VMOVUPS    192(R8), Z8
+	VSUBPD     Z2, Z1, Z2
+	VMOVUPS    (DX), Z9
+	VSUBPD     Z4, Z3, Z4
+	VMOVUPS    64(DX), Z10
+	VSUBPD     Z6, Z5, Z6
+	VMOVUPS    128(DX), Z11
+	VSUBPD     Z8, Z7, Z8
+	VMOVUPS    192(DX), Z12
+	VMULPD     Z9, Z2, Z2
+	VMOVUPS    (R9), Z9
+	VMULPD     Z10, Z4, Z4
+	VMOVUPS    64(R9), Z10
+	VMULPD     Z11, Z6, Z6
+	VMOVUPS    128(R9), Z11
+	VMULPD     Z12, Z8, Z8
+	VMOVUPS    192(R9), Z12
+	VADDPD     Z9, Z2, Z2
+	VADDPD     Z10, Z4, Z4
+	VADDPD     Z11, Z6, Z6
+	VADDPD     Z12, Z8, Z8
+	VCMPPD     $0x03, Z2, Z2, K1
+	VPORD      Z0, Z1, Z1
+	VCMPPD     $0x03, Z4, Z4, K2
+	VPORD      Z0, Z3, Z3
+	VCMPPD     $0x03, Z6, Z6, K3
+	VPORD      Z0, Z5, Z5
+	VCMPPD     $0x03, Z8, Z8, K4
+	VPORD      Z0, Z7, Z7
+	VPBLENDMQ  Z1, Z2, K1, Z1
+	VPBLENDMQ  Z3, Z4, K2, Z2
+	VPBLENDMQ  Z5, Z6, K3, Z3
+	VPBLENDMQ  Z7, Z8, K4, Z4
+	VMOVNTPS   Z1, (DI)
+	VMOVNTPS   Z2, 64(DI)
+	VMOVNTPS   Z3, 128(DI)
+	VMOVNTPS   Z4, 192(DI)
+	VMOVUPS    256(SI), Z1
+	VMOVUPS    256(R8), Z2
+	VMOVUPS    320(SI), Z3
+	VMOVUPS    320(R8), Z4
+	VMOVUPS    384(SI), Z5
+	VMOVUPS    384(R8), Z6
+	VMOVUPS    448(SI), Z7
+	VMOVUPS    448(R8), Z8
+	VSUBPD     Z2, Z1, Z2
+	VMOVUPS    256(DX), Z9
+	VSUBPD     Z4, Z3, Z4
+	VMOVUPS    320(DX), Z10
+	VSUBPD     Z6, Z5, Z6
+	VMOVUPS    384(DX), Z11
+	VSUBPD     Z8, Z7, Z8
+	VMOVUPS    448(DX), Z12
+	VMULPD     Z9, Z2, Z2
+	VMOVUPS    256(R9), Z9
+	VMULPD     Z10, Z4, Z4
+	VMOVUPS    320(R9), Z10
+	VMULPD     Z11, Z6, Z6
+	VMOVUPS    384(R9), Z11
+	VMULPD     Z12, Z8, Z8
+	VMOVUPS    448(R9), Z12
+	VADDPD     Z9, Z2, Z2
+	VADDPD     Z10, Z4, Z4
+	VADDPD     Z11, Z6, Z6
+	VADDPD     Z12, Z8, Z8
+	VCMPPD     $0x03, Z2, Z2, K1
+	VPORD      Z0, Z1, Z1
+	VCMPPD     $0x03, Z4, Z4, K2
+	VPORD      Z0, Z3, Z3
+	VCMPPD     $0x03, Z6, Z6, K3
+	VPORD      Z0, Z5, Z5
+	VCMPPD     $0x03, Z8, Z8, K4
+	VPORD      Z0, Z7, Z7
+	VPBLENDMQ  Z1, Z2, K1, Z1
+	VPBLENDMQ  Z3, Z4, K2, Z2
+	VPBLENDMQ  Z5, Z6, K3, Z3
+	VPBLENDMQ  Z7, Z8, K4, Z4
+	VMOVNTPS   Z1, 256(DI)
+	VMOVNTPS   Z2, 320(DI)
+	VMOVNTPS   Z3, 384(DI)
+	VMOVNTPS   Z4, 448(DI)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	ADDQ       $0x00000200, DX
+	ADDQ       $0x00000200, R8
+	ADDQ       $0x00000200, R9
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeFloatsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeFloatsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+912(SB), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS   (SI), Z1
+	VMOVUPS   (R8), Z2
+	VMOVUPS   64(SI), Z3
+	VMOVUPS   64(R8), Z4
+	VMOVUPS   128(SI), Z5
+	VMOVUPS   128(R8), Z6
+	VMOVUPS   192(SI), Z7
+	VMOVUPS   192(R8), Z8
+	VSUBPS    Z2, Z1, Z2
+	VMOVUPS   (DX), Z9
+	VSUBPS    Z4, Z3, Z4
+	VMOVUPS   64(DX), Z10
+	VSUBPS    Z6, Z5, Z6
+	VMOVUPS   128(DX), Z11
+	VSUBPS    Z8, Z7, Z8
+	VMOVUPS   192(DX), Z12
+	VMULPS    Z9, Z2, Z2
+	VMOVUPS   (R9), Z9
+	VMULPS    Z10, Z4, Z4
+	VMOVUPS   64(R9), Z10
+	VMULPS    Z11, Z6, Z6
+	VMOVUPS   128(R9), Z11
+	VMULPS    Z12, Z8, Z8
+	VMOVUPS   192(R9), Z12
+	VADDPS    Z9, Z2, Z2
+	VADDPS    Z10, Z4, Z4
+	VADDPS    Z11, Z6, Z6
+	VADDPS    Z12, Z8, Z8
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPORD     Z0, Z1, Z1
+	VCMPPS    $0x03, Z4, Z4, K2
+	VPORD     Z0, Z3, Z3
+	VCMPPS    $0x03, Z6, Z6, K3
+	VPORD     Z0, Z5, Z5
+	VCMPPS    $0x03, Z8, Z8, K4
+	VPORD     Z0, Z7, Z7
+	VPBLENDMD Z1, Z2, K1, Z1
+	VPBLENDMD Z3, Z4, K2, Z2
+	VPBLENDMD Z5, Z6, K3, Z3
+	VPBLENDMD Z7, Z8, K4, Z4
+	VMOVUPS   Z1, (DI)
+	VMOVUPS   Z2, 64(DI)
+	VMOVUPS   Z3, 128(DI)
+	VMOVUPS   Z4, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, SI
+	ADDQ      $0x00000100, DX
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (R8), Z2
+	VMOVUPS    64(SI), Z3
+	VMOVUPS    64(R8), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    128(R8), Z6
+	VMOVUPS    192(SI), Z7
+	VMOVUPS    192(R8), Z8
+	VSUBPS     Z2, Z1, Z2
+	VMOVUPS    (DX), Z9
+	VSUBPS     Z4, Z3, Z4
+	VMOVUPS    64(DX), Z10
+	VSUBPS     Z6, Z5, Z6
+	VMOVUPS    128(DX), Z11
+	VSUBPS     Z8, Z7, Z8
+	VMOVUPS    192(DX), Z12
+	VMULPS     Z9, Z2, Z2
+	VMOVUPS    (R9), Z9
+	VMULPS     Z10, Z4, Z4
+	VMOVUPS    64(R9), Z10
+	VMULPS     Z11, Z6, Z6
+	VMOVUPS    128(R9), Z11
+	VMULPS     Z12, Z8, Z8
+	VMOVUPS    192(R9), Z12
+	VADDPS     Z9, Z2, Z2
+	VADDPS     Z10, Z4, Z4
+	VADDPS     Z11, Z6, Z6
+	VADDPS     Z12, Z8, Z8
+	VCMPPS     $0x03, Z2, Z2, K1
+	VPORD      Z0, Z1, Z1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VPORD      Z0, Z3, Z3
+	VCMPPS     $0x03, Z6, Z6, K3
+	VPORD      Z0, Z5, Z5
+	VCMPPS     $0x03, Z8, Z8, K4
+	VPORD      Z0, Z7, Z7
+	VPBLENDMD  Z1, Z2, K1, Z1
+	VPBLENDMD  Z3, Z4, K2, Z2
+	VPBLENDMD  Z5, Z6, K3, Z3
+	VPBLENDMD  Z7, Z8, K4, Z4
+	VMOVUPS    Z1, (DI)
+	VMOVUPS    Z2, 64(DI)
+	VMOVUPS    Z3, 128(DI)
+	VMOVUPS    Z4, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	ADDQ       $0x00000100, DX
+	ADDQ       $0x00000100, R8
+	ADDQ       $0x00000100, R9
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (R8), Z2
+	VMOVUPS    64(SI), Z3
+	VMOVUPS    64(R8), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    128(R8), Z6
+	VMOVUPS    192(SI), Z7
+	VMOVUPS    192(R8), Z8
+	VSUBPS     Z2, Z1, Z2
+	VMOVUPS    (DX), Z9
+	VSUBPS     Z4, Z3, Z4
+	VMOVUPS    64(DX), Z10
+	VSUBPS     Z6, Z5, Z6
+	VMOVUPS    128(DX), Z11
+	VSUBPS     Z8, Z7, Z8
+	VMOVUPS    192(DX), Z12
+	VMULPS     Z9, Z2, Z2
+	VMOVUPS    (R9), Z9
+	VMULPS     Z10, Z4, Z4
+	VMOVUPS    64(R9), Z10
+	VMULPS     Z11, Z6, Z6
+	VMOVUPS    128(R9), Z11
+	VMULPS     Z12, Z8, Z8
+	VMOVUPS    192(R9), Z12
+	VADDPS     Z9, Z2, Z2
+	VADDPS     Z10, Z4, Z4
+	VADDPS     Z11, Z6, Z6
+	VADDPS     Z12, Z8, Z8
+	VCMPPS     $0x03, Z2, Z2, K1
+	VPORD      Z0, Z1, Z1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VPORD      Z0, Z3, Z3
+	VCMPPS     $0x03, Z6, Z6, K3
+	VPORD      Z0, Z5, Z5
+	VCMPPS     $0x03, Z8, Z8, K4
+	VPORD      Z0, Z7, Z7
+	VPBLENDMD  Z1, Z2, K1, Z1
+	VPBLENDMD  Z3, Z4, K2, Z2
+	VPBLENDMD  Z5, Z6, K3, Z3
+	VPBLENDMD  Z7, Z8, K4, Z4
+	VMOVNTPS   Z1, (DI)
+	VMOVNTPS   Z2, 64(DI)
+	VMOVNTPS   Z3, 128(DI)
+	VMOVNTPS   Z4, 192(DI)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	ADDQ       $0x00000100, DX
+	ADDQ       $0x00000100, R8
+	ADDQ       $0x00000100, R9
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeGroupsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeGroupsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+912(SB), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (R8), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(R8), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(R8), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z2, Z1, Z2
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS 8(DX), Z11
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 12(DX), Z12
+	VMULPS       Z9, Z2, Z2
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z10, Z4, Z4
+	VBROADCASTSS 4(R9), Z10
+	VMULPS       Z11, Z6, Z6
+	VBROADCASTSS 8(R9), Z11
+	VMULPS       Z12, Z8, Z8
+	VBROADCASTSS 12(R9), Z12
+	VADDPS       Z9, Z2, Z2
+	VADDPS       Z10, Z4, Z4
+	VADDPS       Z11, Z6, Z6
+	VADDPS       Z12, Z8, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (R8), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(R8), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(R8), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z2, Z1, Z2
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS 8(DX), Z11
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 12(DX), Z12
+	VMULPS       Z9, Z2, Z2
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z10, Z4, Z4
+	VBROADCASTSS 4(R9), Z10
+	VMULPS       Z11, Z6, Z6
+	VBROADCASTSS 8(R9), Z11
+	VMULPS       Z12, Z8, Z8
+	VBROADCASTSS 12(R9), Z12
+	VADDPS       Z9, Z2, Z2
+	VADDPS       Z10, Z4, Z4
+	VADDPS       Z11, Z6, Z6
+	VADDPS       Z12, Z8, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSS (R8), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS 4(R8), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSS 8(R8), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z2, Z1, Z2
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS 8(DX), Z11
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 12(DX), Z12
+	VMULPS       Z9, Z2, Z2
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z10, Z4, Z4
+	VBROADCASTSS 4(R9), Z10
+	VMULPS       Z11, Z6, Z6
+	VBROADCASTSS 8(R9), Z11
+	VMULPS       Z12, Z8, Z8
+	VBROADCASTSS 12(R9), Z12
+	VADDPS       Z9, Z2, Z2
+	VADDPS       Z10, Z4, Z4
+	VADDPS       Z11, Z6, Z6
+	VADDPS       Z12, Z8, Z8
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPORD        Z0, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K2
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K3
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K4
+	VPORD        Z0, Z7, Z7
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBLENDMD    Z3, Z4, K2, Z2
+	VPBLENDMD    Z5, Z6, K3, Z3
+	VPBLENDMD    Z7, Z8, K4, Z4
+	VMOVNTPS     Z1, (DI)
+	VMOVNTPS     Z2, 64(DI)
+	VMOVNTPS     Z3, 128(DI)
+	VMOVNTPS     Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeShortToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeShortToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	VMOVUPS      literals<>+768(SB), Z1
+	VMOVUPS      literals<>+832(SB), Z2
+	VPBROADCASTQ literals<>+896(SB), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD    (SI), Z4
+	VPMOVZXWD    32(SI), Z5
+	VPMOVZXWD    64(SI), Z6
+	VPMOVZXWD    96(SI), Z7
+	VPXORD       Z0, Z4, Z4
+	VPXORD       Z0, Z5, Z5
+	VPXORD       Z0, Z6, Z6
+	VPXORD       Z0, Z7, Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS (R8), Z8
+	VSUBPS       Z0, Z5, Z5
+	VBROADCASTSS 4(R8), Z9
+	VSUBPS       Z0, Z6, Z6
+	VBROADCASTSS 8(R8), Z10
+	VSUBPS       Z0, Z7, Z7
+	VBROADCASTSS 12(R8), Z11
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z9, Z5, Z5
+	VBROADCASTSS 4(DX), Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z7, Z7
+	VBROADCASTSS 12(DX), Z11
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS (R9), Z8
+	VMULPS       Z9, Z5, Z5
+	VBROADCASTSS 4(R9), Z9
+	VMULPS       Z10, Z6, Z6
+	VBROADCASTSS 8(R9), Z10
+	VMULPS       Z11, Z7, Z7
+	VBROADCASTSS 12(R9), Z11
+	VADDPS       Z8, Z4, Z4
+	VADDPS       Z9, Z5, Z5
+	VMOVAPS      Z1, Z8
+	VADDPS       Z10, Z6, Z6
+	VADDPS       Z11, Z7, Z9
+	VMOVAPS      Z1, Z10
+	VPERMI2W     Z5, Z4, Z8
+	VMOVAPS      Z2, Z7
+	VPERMI2W     Z9, Z6, Z10
+	VMOVAPS      Z2, Z11
+	VPERMI2W     Z5, Z4, Z7
+	VPANDND      Z3, Z8, Z4
+	VPERMI2W     Z9, Z6, Z11
+	VPANDND      Z3, Z10, Z5
+	VPSUBUSW     Z4, Z7, Z4
+	VPSUBUSW     Z5, Z11, Z5
+	VPSRLW       $0x0f, Z4, Z4
+	VPSRLW       $0x0f, Z5, Z5
+	VPADDW       Z4, Z8, Z4
+	VPADDW       Z5, Z10, Z5
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      Z5, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD    (SI), Z4
+	VPMOVZXWD    32(SI), Z5
+	VPMOVZXWD    64(SI), Z6
+	VPMOVZXWD    96(SI), Z7
+	VPXORD       Z0, Z4, Z4
+	VPXORD       Z0, Z5, Z5
+	VPXORD       Z0, Z6, Z6
+	VPXORD       Z0, Z7, Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS (R8), Z8
+	VSUBPS       Z0, Z5, Z5
+	VBROADCASTSS 4(R8), Z9
+	VSUBPS       Z0, Z6, Z6
+	VBROADCASTSS 8(R8), Z10
+	VSUBPS       Z0, Z7, Z7
+	VBROADCASTSS 12(R8), Z11
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z9, Z5, Z5
+	VBROADCASTSS 4(DX), Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z7, Z7
+	VBROADCASTSS 12(DX), Z11
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS (R9), Z8
+	VMULPS       Z9, Z5, Z5
+	VBROADCASTSS 4(R9), Z9
+	VMULPS       Z10, Z6, Z6
+	VBROADCASTSS 8(R9), Z10
+	VMULPS       Z11, Z7, Z7
+	VBROADCASTSS 12(R9), Z11
+	VADDPS       Z8, Z4, Z4
+	VADDPS       Z9, Z5, Z5
+	VMOVAPS      Z1, Z8
+	VADDPS       Z10, Z6, Z6
+	VADDPS       Z11, Z7, Z9
+	VMOVAPS      Z1, Z10
+	VPERMI2W     Z5, Z4, Z8
+	VMOVAPS      Z2, Z7
+	VPERMI2W     Z9, Z6, Z10
+	VMOVAPS      Z2, Z11
+	VPERMI2W     Z5, Z4, Z7
+	VPANDND      Z3, Z8, Z4
+	VPERMI2W     Z9, Z6, Z11
+	VPANDND      Z3, Z10, Z5
+	VPSUBUSW     Z4, Z7, Z4
+	VPSUBUSW     Z5, Z11, Z5
+	VPSRLW       $0x0f, Z4, Z4
+	VPSRLW       $0x0f, Z5, Z5
+	VPADDW       Z4, Z8, Z4
+	VPADDW       Z5, Z10, Z5
+	VMOVNTPS     Z4, (DI)
+	VMOVNTPS     Z5, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeShortToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeShortToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD    (SI), Z1
+	VPMOVZXWD    32(SI), Z2
+	VPMOVZXWD    64(SI), Z3
+	VPMOVZXWD    96(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD    (SI), Z1
+	VPMOVZXWD    32(SI), Z2
+	VPMOVZXWD    64(SI), Z3
+	VPMOVZXWD    96(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD    (SI), Z1
+	VPMOVZXWD    32(SI), Z2
+	VPMOVZXWD    64(SI), Z3
+	VPMOVZXWD    96(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VMOVNTPS     Z1, (DI)
+	VMOVNTPS     Z2, 64(DI)
+	VMOVNTPS     Z3, 128(DI)
+	VMOVNTPS     Z4, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeShortToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeShortToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD    (SI), Z1
+	VPMOVZXWD    32(SI), Z2
+	VPMOVZXWD    64(SI), Z3
+	VPMOVZXWD    96(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VCVTPS2PH    $0x00, Z1, Y1
+	VCVTPS2PH    $0x00, Z2, Y2
+	VCVTPS2PH    $0x00, Z3, Y3
+	VCVTPS2PH    $0x00, Z4, Y4
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD    (SI), Z1
+	VPMOVZXWD    32(SI), Z2
+	VPMOVZXWD    64(SI), Z3
+	VPMOVZXWD    96(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VCVTPS2PH    $0x00, Z1, Y1
+	VCVTPS2PH    $0x00, Z2, Y2
+	VCVTPS2PH    $0x00, Z3, Y3
+	VCVTPS2PH    $0x00, Z4, Y4
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD    (SI), Z1
+	VPMOVZXWD    32(SI), Z2
+	VPMOVZXWD    64(SI), Z3
+	VPMOVZXWD    96(SI), Z4
+	VPXORD       Z0, Z1, Z1
+	VPXORD       Z0, Z2, Z2
+	VPXORD       Z0, Z3, Z3
+	VPXORD       Z0, Z4, Z4
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS (R8), Z5
+	VSUBPS       Z0, Z2, Z2
+	VBROADCASTSS 4(R8), Z6
+	VSUBPS       Z0, Z3, Z3
+	VBROADCASTSS 8(R8), Z7
+	VSUBPS       Z0, Z4, Z4
+	VBROADCASTSS 12(R8), Z8
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DX), Z6
+	VSUBPS       Z7, Z3, Z3
+	VBROADCASTSS 8(DX), Z7
+	VSUBPS       Z8, Z4, Z4
+	VBROADCASTSS 12(DX), Z8
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS (R9), Z5
+	VMULPS       Z6, Z2, Z2
+	VBROADCASTSS 4(R9), Z6
+	VMULPS       Z7, Z3, Z3
+	VBROADCASTSS 8(R9), Z7
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 12(R9), Z8
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VADDPS       Z8, Z4, Z4
+	VCVTPS2PH    $0x00, Z1, Y1
+	VCVTPS2PH    $0x00, Z2, Y2
+	VCVTPS2PH    $0x00, Z3, Y3
+	VCVTPS2PH    $0x00, Z4, Y4
+	VMOVNTPS     Y1, (DI)
+	VMOVNTPS     Y2, 32(DI)
+	VMOVNTPS     Y3, 64(DI)
+	VMOVNTPS     Y4, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func divideAlphaAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·divideAlphaAVX512(SB), NOSPLIT, $0-20
@@ -3218,7 +5087,7 @@ TEXT ·divideAlphaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
+	VPBROADCASTQ literals<>+912(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -3400,9 +5269,9 @@ TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+728(SB), Z0
+	VPBROADCASTQ    literals<>+928(SB), Z0
 	VPBROADCASTQ    literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+720(SB), Z2
+	VPBROADCASTQ    literals<>+920(SB), Z2
 	VBROADCASTI32X4 divideAlphaParams_Alpha+0(BX), Z3
 	VBROADCASTI32X4 divideAlphaParams_Colours+0(BX), Z4
 	VBROADCASTI32X4 divideAlphaParams_Colours+16(BX), Z5
@@ -3585,7 +5454,7 @@ loop:
 	VPBROADCASTQ    literals<>+64(SB), Z3
 	VPCMPEQD        Z3, Z2, K1
 	VCVTDQ2PS       Z2, Z3
-	VPBROADCASTQ    literals<>+720(SB), Z4
+	VPBROADCASTQ    literals<>+920(SB), Z4
 	VDIVPS          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+64(SB), Z4
 	VPBLENDMD       Z4, Z3, K1, Z3
@@ -3594,14 +5463,14 @@ loop:
 	VCVTDQ2PS       Z4, Z4
 	VMULPS          Z3, Z4, Z4
 	VCVTPS2DQ       Z4, Z4
-	VPBROADCASTQ    literals<>+728(SB), Z5
+	VPBROADCASTQ    literals<>+928(SB), Z5
 	VPMINSD         Z5, Z4, Z4
 	VBROADCASTI32X4 divideAlphaParams_Colours+16(BX), Z5
 	VPSHUFB         Z5, Z1, Z5
 	VCVTDQ2PS       Z5, Z5
 	VMULPS          Z3, Z5, Z5
 	VCVTPS2DQ       Z5, Z5
-	VPBROADCASTQ    literals<>+728(SB), Z6
+	VPBROADCASTQ    literals<>+928(SB), Z6
 	VPMINSD         Z6, Z5, Z5
 	VPSLLD          $0x08, Z5, Z5
 	VPORD           Z5, Z4, Z4
@@ -3610,7 +5479,7 @@ loop:
 	VCVTDQ2PS       Z1, Z1
 	VMULPS          Z3, Z1, Z1
 	VCVTPS2DQ       Z1, Z1
-	VPBROADCASTQ    literals<>+728(SB), Z3
+	VPBROADCASTQ    literals<>+928(SB), Z3
 	VPMINSD         Z3, Z1, Z1
 	VPSLLD          $0x10, Z1, Z1
 	VPORD           Z1, Z4, Z1
@@ -3643,7 +5512,7 @@ TEXT ·divideGroupsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+712(SB), Z0
+	VPBROADCASTQ literals<>+912(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -4083,9 +5952,9 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
 	VMOVUPS         literals<>+384(SB), Z3
-	VPBROADCASTQ    literals<>+736(SB), Z4
-	VBROADCASTI32X4 literals<>+752(SB), Z5
-	VPBROADCASTQ    literals<>+768(SB), Z6
+	VPBROADCASTQ    literals<>+936(SB), Z4
+	VBROADCASTI32X4 literals<>+944(SB), Z5
+	VPBROADCASTQ    literals<>+960(SB), Z6
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z9
@@ -4235,10 +6104,10 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+736(SB), Z3
-	VBROADCASTI32X4 literals<>+752(SB), Z4
-	VPBROADCASTQ    literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+936(SB), Z3
+	VBROADCASTI32X4 literals<>+944(SB), Z4
+	VPBROADCASTQ    literals<>+960(SB), Z5
+	VMOVUPS         literals<>+1024(SB), Z6
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z9
@@ -4426,19 +6295,19 @@ loop:
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+736(SB), Z3
+	VPBROADCASTQ    literals<>+936(SB), Z3
 	VPMADDUBSW      Z3, Z2, Z2
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z3
 	VPADDW          Z3, Z4, Z3
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VPMULHUW        Z5, Z3, Z3
 	VPSUBW          Z4, Z2, Z2
-	VBROADCASTI32X4 literals<>+752(SB), Z5
+	VBROADCASTI32X4 literals<>+944(SB), Z5
 	VPSHUFB         Z5, Z4, Z4
 	VPSUBW          Z4, Z2, Z2
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z4
 	VPMULHW         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+768(SB), Z4
+	VPBROADCASTQ    literals<>+960(SB), Z4
 	VPMULHRSW       Z4, Z2, Z2
 	VMOVUPS         literals<>+576(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
@@ -4464,19 +6333,19 @@ loop:
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z6
 	VPSHUFB         Z6, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+736(SB), Z4
+	VPBROADCASTQ    literals<>+936(SB), Z4
 	VPMADDUBSW      Z4, Z1, Z1
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPADDW          Z4, Z5, Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z6
 	VPMULHUW        Z6, Z4, Z4
 	VPSUBW          Z5, Z1, Z1
-	VBROADCASTI32X4 literals<>+752(SB), Z6
+	VBROADCASTI32X4 literals<>+944(SB), Z6
 	VPSHUFB         Z6, Z5, Z5
 	VPSUBW          Z5, Z1, Z1
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z5
 	VPMULHW         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+768(SB), Z5
+	VPBROADCASTQ    literals<>+960(SB), Z5
 	VPMULHRSW       Z5, Z1, Z1
 	VPACKUSWB       Z4, Z3, Z3
 	VPACKSSWB       Z1, Z2, Z1
@@ -4486,14 +6355,14 @@ loop:
 	VPUNPCKHBW      Z1, Z3, Z1
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         literals<>+832(SB), Z3
+	VMOVUPS         literals<>+1024(SB), Z3
 	VPERMD          Z2, Z3, Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, (DI)
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z2
 	VPSHUFB         Z2, Z1, Z1
-	VMOVUPS         literals<>+832(SB), Z2
+	VMOVUPS         literals<>+1024(SB), Z2
 	VPERMD          Z1, Z2, Z1
 	VMOVUPS         literals<>+512(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -4526,15 +6395,15 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+736(SB), Z3
+	VPBROADCASTQ    literals<>+936(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+384(SB), Z6
-	VBROADCASTI32X4 literals<>+752(SB), Z7
-	VPBROADCASTQ    literals<>+896(SB), Z8
+	VBROADCASTI32X4 literals<>+944(SB), Z7
+	VPBROADCASTQ    literals<>+1088(SB), Z8
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z9
 	VPBROADCASTQ    literals<>+448(SB), Z10
-	VMOVUPS         literals<>+832(SB), Z11
+	VMOVUPS         literals<>+1024(SB), Z11
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -4972,12 +6841,12 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+736(SB), Z3
+	VPBROADCASTQ    literals<>+936(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+384(SB), Z6
-	VBROADCASTI32X4 literals<>+752(SB), Z7
-	VPBROADCASTQ    literals<>+896(SB), Z8
+	VBROADCASTI32X4 literals<>+944(SB), Z7
+	VPBROADCASTQ    literals<>+1088(SB), Z8
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z9
 	VPBROADCASTQ    literals<>+448(SB), Z10
 	CMPB            call_Stream+0(AX), $0x00
@@ -5198,6 +7067,246 @@ stream:
 	VZEROUPPER
 	RET
 
+// func expandBitsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·expandBitsAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VBROADCASTI32X4 literals<>+1120(SB), Z0
+	VPBROADCASTQ    literals<>+1136(SB), Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VBROADCASTI32X4 literals<>+1104(SB), Z3
+	VBROADCASTI32X4 literals<>+1152(SB), Z4
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
+	PCALIGN         $0x40
+
+near:
+	VPMOVZXBD (SI), Z5
+	VPMOVZXBD 16(SI), Z6
+	VPMOVZXBD 32(SI), Z7
+	VPMOVZXBD 48(SI), Z8
+	VPERMD    Z5, Z2, Z5
+	VPERMD    Z6, Z2, Z6
+	VPERMD    Z7, Z2, Z7
+	VPERMD    Z8, Z2, Z9
+	VPSHUFB   Z3, Z5, Z8
+	VPSHUFB   Z4, Z5, Z5
+	VPSHUFB   Z3, Z6, Z10
+	VPSHUFB   Z4, Z6, Z6
+	VPSHUFB   Z3, Z7, Z11
+	VPSHUFB   Z4, Z7, Z7
+	VPSHUFB   Z3, Z9, Z12
+	VPSHUFB   Z4, Z9, Z9
+	VPANDD    Z0, Z8, Z8
+	VPANDD    Z0, Z5, Z5
+	VPANDD    Z0, Z10, Z10
+	VPANDD    Z0, Z6, Z6
+	VPANDD    Z0, Z11, Z11
+	VPANDD    Z0, Z7, Z7
+	VPANDD    Z0, Z12, Z12
+	VPANDD    Z0, Z9, Z9
+	VPMINUB   Z1, Z8, Z8
+	VPMINUB   Z1, Z5, Z5
+	VPMINUB   Z1, Z10, Z10
+	VPMINUB   Z1, Z6, Z6
+	VPMINUB   Z1, Z11, Z11
+	VPMINUB   Z1, Z7, Z7
+	VPMINUB   Z1, Z12, Z12
+	VPMINUB   Z1, Z9, Z9
+	VMOVUPS   Z8, (DI)
+	VMOVUPS   Z5, 64(DI)
+	VMOVUPS   Z10, 128(DI)
+	VMOVUPS   Z6, 192(DI)
+	VMOVUPS   Z11, 256(DI)
+	VMOVUPS   Z7, 320(DI)
+	VMOVUPS   Z12, 384(DI)
+	VMOVUPS   Z9, 448(DI)
+	ADDQ      $0x00000200, DI
+	ADDQ      $0x00000040, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXBD  (SI), Z5
+	VPMOVZXBD  16(SI), Z6
+	VPMOVZXBD  32(SI), Z7
+	VPMOVZXBD  48(SI), Z8
+	VPERMD     Z5, Z2, Z5
+	VPERMD     Z6, Z2, Z6
+	VPERMD     Z7, Z2, Z7
+	VPERMD     Z8, Z2, Z9
+	VPSHUFB    Z3, Z5, Z8
+	VPSHUFB    Z4, Z5, Z5
+	VPSHUFB    Z3, Z6, Z10
+	VPSHUFB    Z4, Z6, Z6
+	VPSHUFB    Z3, Z7, Z11
+	VPSHUFB    Z4, Z7, Z7
+	VPSHUFB    Z3, Z9, Z12
+	VPSHUFB    Z4, Z9, Z9
+	VPANDD     Z0, Z8, Z8
+	VPANDD     Z0, Z5, Z5
+	VPANDD     Z0, Z10, Z10
+	VPANDD     Z0, Z6, Z6
+	VPANDD     Z0, Z11, Z11
+	VPANDD     Z0, Z7, Z7
+	VPANDD     Z0, Z12, Z12
+	VPANDD     Z0, Z9, Z9
+	VPMINUB    Z1, Z8, Z8
+	VPMINUB    Z1, Z5, Z5
+	VPMINUB    Z1, Z10, Z10
+	VPMINUB    Z1, Z6, Z6
+	VPMINUB    Z1, Z11, Z11
+	VPMINUB    Z1, Z7, Z7
+	VPMINUB    Z1, Z12, Z12
+	VPMINUB    Z1, Z9, Z9
+	VMOVUPS    Z8, (DI)
+	VMOVUPS    Z5, 64(DI)
+	VMOVUPS    Z10, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	VMOVUPS    Z11, 256(DI)
+	VMOVUPS    Z7, 320(DI)
+	VMOVUPS    Z12, 384(DI)
+	VMOVUPS    Z9, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD  (SI), Z5
+	VPMOVZXBD  16(SI), Z6
+	VPMOVZXBD  32(SI), Z7
+	VPMOVZXBD  48(SI), Z8
+	VPERMD     Z5, Z2, Z5
+	VPERMD     Z6, Z2, Z6
+	VPERMD     Z7, Z2, Z7
+	VPERMD     Z8, Z2, Z9
+	VPSHUFB    Z3, Z5, Z8
+	VPSHUFB    Z4, Z5, Z5
+	VPSHUFB    Z3, Z6, Z10
+	VPSHUFB    Z4, Z6, Z6
+	VPSHUFB    Z3, Z7, Z11
+	VPSHUFB    Z4, Z7, Z7
+	VPSHUFB    Z3, Z9, Z12
+	VPSHUFB    Z4, Z9, Z9
+	VPANDD     Z0, Z8, Z8
+	VPANDD     Z0, Z5, Z5
+	VPANDD     Z0, Z10, Z10
+	VPANDD     Z0, Z6, Z6
+	VPANDD     Z0, Z11, Z11
+	VPANDD     Z0, Z7, Z7
+	VPANDD     Z0, Z12, Z12
+	VPANDD     Z0, Z9, Z9
+	VPMINUB    Z1, Z8, Z8
+	VPMINUB    Z1, Z5, Z5
+	VPMINUB    Z1, Z10, Z10
+	VPMINUB    Z1, Z6, Z6
+	VPMINUB    Z1, Z11, Z11
+	VPMINUB    Z1, Z7, Z7
+	VPMINUB    Z1, Z12, Z12
+	VPMINUB    Z1, Z9, Z9
+	VMOVNTPS   Z8, (DI)
+	VMOVNTPS   Z5, 64(DI)
+	VMOVNTPS   Z10, 128(DI)
+	VMOVNTPS   Z6, 192(DI)
+	VMOVNTPS   Z11, 256(DI)
+	VMOVNTPS   Z7, 320(DI)
+	VMOVNTPS   Z12, 384(DI)
+	VMOVNTPS   Z9, 448(DI)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func expandBitsMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·expandBitsMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+128(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, X1
+	VPMOVZXBD       X1, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VBROADCASTI32X4 literals<>+1104(SB), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VBROADCASTI32X4 literals<>+1120(SB), Z3
+	VPANDD          Z3, Z2, Z2
+	VPBROADCASTQ    literals<>+1136(SB), Z3
+	VPMINUB         Z3, Z2, Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, (DI)
+	VBROADCASTI32X4 literals<>+1152(SB), Z2
+	VPSHUFB         Z2, Z1, Z1
+	VBROADCASTI32X4 literals<>+1120(SB), Z2
+	VPANDD          Z2, Z1, Z1
+	VPBROADCASTQ    literals<>+1136(SB), Z2
+	VPMINUB         Z2, Z1, Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 64(DI)
+	ADDQ            $0x00000080, DI
+	SUBQ            $0x00000080, R8
+	ADDQ            $0x00000010, SI
+	SUBQ            $0x00000010, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func expandNibblesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·expandNibblesAVX512(SB), NOSPLIT, $0-20
@@ -5209,7 +7318,7 @@ TEXT ·expandNibblesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+904(SB), Z0
+	VPBROADCASTQ    literals<>+1168(SB), Z0
 	VBROADCASTI32X4 nibbleParams_Codes+0(BX), Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	CMPB            call_Stream+0(AX), $0x00
@@ -5432,11 +7541,11 @@ loop:
 	VMOVUPS         literals<>+0(SB), Z2
 	VPERMD          Z1, Z2, Z1
 	VPSRLW          $0x04, Z1, Z2
-	VPBROADCASTQ    literals<>+904(SB), Z3
+	VPBROADCASTQ    literals<>+1168(SB), Z3
 	VPANDD          Z3, Z1, Z1
 	VBROADCASTI32X4 nibbleParams_Codes+0(BX), Z3
 	VPSHUFB         Z1, Z3, Z1
-	VPBROADCASTQ    literals<>+904(SB), Z3
+	VPBROADCASTQ    literals<>+1168(SB), Z3
 	VPANDD          Z3, Z2, Z2
 	VBROADCASTI32X4 nibbleParams_Codes+0(BX), Z3
 	VPSHUFB         Z2, Z3, Z2
@@ -5469,10 +7578,10 @@ TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+728(SB), Z0
-	VPBROADCASTQ literals<>+912(SB), Z1
-	VPBROADCASTQ literals<>+920(SB), Z2
-	VPBROADCASTQ literals<>+928(SB), Z3
+	VPBROADCASTQ literals<>+928(SB), Z0
+	VPBROADCASTQ literals<>+1176(SB), Z1
+	VPBROADCASTQ literals<>+1184(SB), Z2
+	VPBROADCASTQ literals<>+1192(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -5639,14 +7748,14 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
-	VPBROADCASTQ literals<>+912(SB), Z2
+	VPBROADCASTQ literals<>+1176(SB), Z2
 	VPADDD       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+728(SB), Z3
+	VPBROADCASTQ literals<>+928(SB), Z3
 	VPANDD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+920(SB), Z3
+	VPBROADCASTQ literals<>+1184(SB), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPSLLD       $0x17, Z1, Z1
-	VPBROADCASTQ literals<>+928(SB), Z2
+	VPBROADCASTQ literals<>+1192(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VPORD        Z2, Z1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -6683,9 +8792,9 @@ TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+960(SB), Z0
-	VMOVUPS      literals<>+1024(SB), Z1
-	VPBROADCASTQ literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+768(SB), Z0
+	VMOVUPS      literals<>+832(SB), Z1
+	VPBROADCASTQ literals<>+896(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -6737,15 +8846,15 @@ near_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -6760,15 +8869,15 @@ near_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -6844,15 +8953,15 @@ loop_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -6867,15 +8976,15 @@ loop_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -6955,15 +9064,15 @@ stream_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -6978,15 +9087,15 @@ stream_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -7045,22 +9154,22 @@ loop:
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+928(SB), Z3
+	VPBROADCASTQ literals<>+1192(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1096(SB), Z4
+	VPBROADCASTQ literals<>+1200(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+928(SB), Z3
+	VPBROADCASTQ literals<>+1192(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1096(SB), Z4
+	VPBROADCASTQ literals<>+1200(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
-	VMOVUPS      literals<>+960(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z3
 	VPERMI2W     Z1, Z2, Z3
-	VMOVUPS      literals<>+1024(SB), Z4
+	VMOVUPS      literals<>+832(SB), Z4
 	VPERMI2W     Z1, Z2, Z4
-	VPBROADCASTQ literals<>+1088(SB), Z1
+	VPBROADCASTQ literals<>+896(SB), Z1
 	VPANDND      Z1, Z3, Z1
 	VPSUBUSW     Z1, Z4, Z1
 	VPSRLW       $0x0f, Z1, Z1
@@ -7090,11 +9199,11 @@ TEXT ·floatToDepthFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1112(SB), Z0
-	VPBROADCASTQ literals<>+1120(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z0
+	VPBROADCASTQ literals<>+1224(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
-	VPBROADCASTQ literals<>+1104(SB), Z4
+	VPBROADCASTQ literals<>+1208(SB), Z4
 	VPBROADCASTQ fieldWriter_Fill+0(BX), Z5
 	VPBROADCASTQ fieldWriter_Keep+0(BX), Z6
 	VPBROADCASTQ fieldWriter_Mask+0(BX), Z7
@@ -7622,18 +9731,18 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1088(SB), Z0
-	VMOVUPS         literals<>+960(SB), Z1
-	VMOVUPS         literals<>+1024(SB), Z2
-	VPBROADCASTQ    literals<>+1128(SB), Z3
-	VPBROADCASTQ    literals<>+1136(SB), Z4
+	VPBROADCASTQ    literals<>+896(SB), Z0
+	VMOVUPS         literals<>+768(SB), Z1
+	VMOVUPS         literals<>+832(SB), Z2
+	VPBROADCASTQ    literals<>+1232(SB), Z3
+	VPBROADCASTQ    literals<>+1240(SB), Z4
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z7
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z8
 	VPBROADCASTQ    literals<>+64(SB), Z9
 	VPBROADCASTQ    literals<>+448(SB), Z10
-	VMOVUPS         literals<>+832(SB), Z11
+	VMOVUPS         literals<>+1024(SB), Z11
 	VPBROADCASTQ    float8Encoder_Inf+0(BX), Z12
 	VPBROADCASTQ    float8Encoder_Overflow+0(BX), Z13
 	VPBROADCASTQ    float8Encoder_Unsigned+0(BX), Z14
@@ -7937,17 +10046,17 @@ TEXT ·floatToFloat8WithoutUnsignedZeroAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1088(SB), Z0
-	VMOVUPS         literals<>+960(SB), Z1
-	VMOVUPS         literals<>+1024(SB), Z2
-	VPBROADCASTQ    literals<>+1128(SB), Z3
-	VPBROADCASTQ    literals<>+1136(SB), Z4
+	VPBROADCASTQ    literals<>+896(SB), Z0
+	VMOVUPS         literals<>+768(SB), Z1
+	VMOVUPS         literals<>+832(SB), Z2
+	VPBROADCASTQ    literals<>+1232(SB), Z3
+	VPBROADCASTQ    literals<>+1240(SB), Z4
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z7
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z8
 	VPBROADCASTQ    literals<>+448(SB), Z9
-	VMOVUPS         literals<>+832(SB), Z10
+	VMOVUPS         literals<>+1024(SB), Z10
 	VPBROADCASTQ    float8Encoder_Inf+0(BX), Z11
 	VPBROADCASTQ    float8Encoder_Overflow+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
@@ -8260,11 +10369,11 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VMOVUPS         literals<>+960(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z4
 	VPERMI2W        Z3, Z2, Z4
-	VMOVUPS         literals<>+1024(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z5
 	VPERMI2W        Z3, Z2, Z5
-	VPBROADCASTQ    literals<>+1088(SB), Z2
+	VPBROADCASTQ    literals<>+896(SB), Z2
 	VPMINUW         Z2, Z5, Z2
 	VPORD           Z2, Z4, Z2
 	VMOVUPS         literals<>+576(SB), Z3
@@ -8275,22 +10384,22 @@ loop:
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VMOVUPS         literals<>+960(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z4
 	VPERMI2W        Z1, Z3, Z4
-	VMOVUPS         literals<>+1024(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z5
 	VPERMI2W        Z1, Z3, Z5
-	VPBROADCASTQ    literals<>+1088(SB), Z1
+	VPBROADCASTQ    literals<>+896(SB), Z1
 	VPMINUW         Z1, Z5, Z1
 	VPORD           Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+1128(SB), Z3
+	VPBROADCASTQ    literals<>+1232(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1128(SB), Z4
+	VPBROADCASTQ    literals<>+1232(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
-	VPBROADCASTQ    literals<>+1136(SB), Z6
+	VPBROADCASTQ    literals<>+1240(SB), Z6
 	VPMINUW         Z6, Z5, Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPERMW          Z6, Z5, Z6
@@ -8298,7 +10407,7 @@ loop:
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z7
 	VPERMW          Z7, Z5, Z5
 	VPMULHUW        Z5, Z6, Z7
-	VPBROADCASTQ    literals<>+1088(SB), Z8
+	VPBROADCASTQ    literals<>+896(SB), Z8
 	VPANDD          Z8, Z7, Z7
 	VPADDW          Z7, Z6, Z6
 	VPMULHUW        Z5, Z6, Z5
@@ -8306,7 +10415,7 @@ loop:
 	VPSRLW          X6, Z4, Z6
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
-	VPBROADCASTQ    literals<>+1136(SB), Z7
+	VPBROADCASTQ    literals<>+1240(SB), Z7
 	VPMINUW         Z7, Z6, Z6
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z7
 	VPERMW          Z7, Z6, Z7
@@ -8314,7 +10423,7 @@ loop:
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z8
 	VPERMW          Z8, Z6, Z6
 	VPMULHUW        Z6, Z7, Z8
-	VPBROADCASTQ    literals<>+1088(SB), Z9
+	VPBROADCASTQ    literals<>+896(SB), Z9
 	VPANDD          Z9, Z8, Z8
 	VPADDW          Z8, Z7, Z7
 	VPMULHUW        Z6, Z7, Z6
@@ -8338,7 +10447,7 @@ loop:
 	VPBLENDMB       Z2, Z1, K1, Z1
 	VPBROADCASTQ    literals<>+448(SB), Z2
 	VPTERNLOGD      $0xf8, Z2, Z1, Z3
-	VMOVUPS         literals<>+832(SB), Z1
+	VMOVUPS         literals<>+1024(SB), Z1
 	VPERMD          Z3, Z1, Z1
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -8653,26 +10762,26 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1144(SB), Z0
-	VPBROADCASTQ literals<>+1152(SB), Z1
-	VPBROADCASTQ literals<>+1160(SB), Z2
-	VMOVUPS      literals<>+1216(SB), Z3
-	VMOVUPS      literals<>+1280(SB), Z4
-	VMOVUPS      literals<>+1344(SB), Z5
-	VMOVUPS      literals<>+1408(SB), Z6
-	VMOVUPS      literals<>+1472(SB), Z7
-	VMOVUPS      literals<>+1536(SB), Z8
-	VMOVUPS      literals<>+1600(SB), Z9
-	VMOVUPS      literals<>+1664(SB), Z10
-	VMOVUPS      literals<>+1728(SB), Z11
-	VMOVUPS      literals<>+1792(SB), Z12
-	VMOVUPS      literals<>+1856(SB), Z13
-	VMOVUPS      literals<>+1920(SB), Z14
-	VMOVUPS      literals<>+1984(SB), Z15
-	VMOVUPS      literals<>+2048(SB), Z16
-	VMOVUPS      literals<>+2112(SB), Z17
-	VMOVUPS      literals<>+2176(SB), Z18
-	VMOVUPS      literals<>+2240(SB), Z19
+	VPBROADCASTQ literals<>+1248(SB), Z0
+	VPBROADCASTQ literals<>+1256(SB), Z1
+	VPBROADCASTQ literals<>+1264(SB), Z2
+	VMOVUPS      literals<>+1280(SB), Z3
+	VMOVUPS      literals<>+1344(SB), Z4
+	VMOVUPS      literals<>+1408(SB), Z5
+	VMOVUPS      literals<>+1472(SB), Z6
+	VMOVUPS      literals<>+1536(SB), Z7
+	VMOVUPS      literals<>+1600(SB), Z8
+	VMOVUPS      literals<>+1664(SB), Z9
+	VMOVUPS      literals<>+1728(SB), Z10
+	VMOVUPS      literals<>+1792(SB), Z11
+	VMOVUPS      literals<>+1856(SB), Z12
+	VMOVUPS      literals<>+1920(SB), Z13
+	VMOVUPS      literals<>+1984(SB), Z14
+	VMOVUPS      literals<>+2048(SB), Z15
+	VMOVUPS      literals<>+2112(SB), Z16
+	VMOVUPS      literals<>+2176(SB), Z17
+	VMOVUPS      literals<>+2240(SB), Z18
+	VMOVUPS      literals<>+2304(SB), Z19
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -8700,24 +10809,24 @@ loop:
 	VPERMI2D     Z16, Z15, Z26
 	VMOVAPS      Z21, Z27
 	VPERMI2D     Z18, Z17, Z27
-	VMOVUPS      literals<>+2304(SB), Z28
+	VMOVUPS      literals<>+2368(SB), Z28
 	VMOVAPS      Z21, Z29
 	VPERMI2D     Z28, Z19, Z29
-	VMOVUPS      literals<>+2368(SB), Z28
-	VMOVUPS      literals<>+2432(SB), Z30
+	VMOVUPS      literals<>+2432(SB), Z28
+	VMOVUPS      literals<>+2496(SB), Z30
 	VMOVAPS      Z21, Z31
 	VPERMI2D     Z30, Z28, Z31
-	VPBROADCASTQ literals<>+2496(SB), Z28
+	VPBROADCASTQ literals<>+2560(SB), Z28
 	VPTESTMD     Z28, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
 	VPBLENDMD    Z27, Z26, K1, Z24
 	VPBLENDMD    Z31, Z29, K1, Z25
-	VPBROADCASTQ literals<>+2504(SB), Z26
+	VPBROADCASTQ literals<>+2568(SB), Z26
 	VPTESTMD     Z26, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
-	VPBROADCASTQ literals<>+2512(SB), Z24
+	VPBROADCASTQ literals<>+2576(SB), Z24
 	VPTESTMD     Z24, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VCMPPS       $0x1d, Z22, Z20, K1
@@ -8771,24 +10880,24 @@ stream:
 	VPERMI2D     Z16, Z15, Z26
 	VMOVAPS      Z21, Z27
 	VPERMI2D     Z18, Z17, Z27
-	VMOVUPS      literals<>+2304(SB), Z28
+	VMOVUPS      literals<>+2368(SB), Z28
 	VMOVAPS      Z21, Z29
 	VPERMI2D     Z28, Z19, Z29
-	VMOVUPS      literals<>+2368(SB), Z28
-	VMOVUPS      literals<>+2432(SB), Z30
+	VMOVUPS      literals<>+2432(SB), Z28
+	VMOVUPS      literals<>+2496(SB), Z30
 	VMOVAPS      Z21, Z31
 	VPERMI2D     Z30, Z28, Z31
-	VPBROADCASTQ literals<>+2496(SB), Z28
+	VPBROADCASTQ literals<>+2560(SB), Z28
 	VPTESTMD     Z28, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
 	VPBLENDMD    Z27, Z26, K1, Z24
 	VPBLENDMD    Z31, Z29, K1, Z25
-	VPBROADCASTQ literals<>+2504(SB), Z26
+	VPBROADCASTQ literals<>+2568(SB), Z26
 	VPTESTMD     Z26, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
-	VPBROADCASTQ literals<>+2512(SB), Z24
+	VPBROADCASTQ literals<>+2576(SB), Z24
 	VPTESTMD     Z24, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VCMPPS       $0x1d, Z22, Z20, K1
@@ -8831,11 +10940,11 @@ TEXT ·floatToSharedExponentAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+912(SB), Z1
-	VPBROADCASTQ literals<>+2520(SB), Z2
-	VPBROADCASTQ literals<>+2536(SB), Z3
-	VPBROADCASTQ literals<>+2528(SB), Z4
-	VPBROADCASTQ literals<>+2544(SB), Z5
+	VPBROADCASTQ literals<>+1176(SB), Z1
+	VPBROADCASTQ literals<>+2584(SB), Z2
+	VPBROADCASTQ literals<>+2600(SB), Z3
+	VPBROADCASTQ literals<>+2592(SB), Z4
+	VPBROADCASTQ literals<>+2608(SB), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -9039,10 +11148,10 @@ TEXT ·floatToUFloatFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2560(SB), Z0
+	VPBROADCASTQ literals<>+2624(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+2552(SB), Z2
-	VPBROADCASTQ literals<>+2568(SB), Z3
+	VPBROADCASTQ literals<>+2616(SB), Z2
+	VPBROADCASTQ literals<>+2632(SB), Z3
 	VPBROADCASTQ uFloatParams_Dropped+0(BX), Z4
 	VPBROADCASTQ uFloatParams_DroppedExponent+0(BX), Z5
 	VPBROADCASTQ uFloatParams_NaN+0(BX), Z6
@@ -9179,8 +11288,8 @@ TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+2576(SB), Z1
-	VMOVUPS      literals<>+832(SB), Z2
+	VPBROADCASTQ literals<>+2640(SB), Z1
+	VMOVUPS      literals<>+1024(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -9323,7 +11432,7 @@ loop:
 	VMOVUPS      Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+2576(SB), Z3
+	VPBROADCASTQ literals<>+2640(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
@@ -9332,11 +11441,11 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z1, Z3, Z1
-	VPBROADCASTQ literals<>+2576(SB), Z3
+	VPBROADCASTQ literals<>+2640(SB), Z3
 	VMULPS       Z3, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKUSDW    Z1, Z2, Z1
-	VMOVUPS      literals<>+832(SB), Z2
+	VMOVUPS      literals<>+1024(SB), Z2
 	VPERMD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -9363,7 +11472,7 @@ TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+720(SB), Z1
+	VPBROADCASTQ literals<>+920(SB), Z1
 	VMOVUPS      literals<>+384(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -9468,7 +11577,7 @@ loop:
 	VMOVUPS      Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+720(SB), Z3
+	VPBROADCASTQ literals<>+920(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
@@ -9477,7 +11586,7 @@ loop:
 	VMOVUPS      Z3, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+720(SB), Z4
+	VPBROADCASTQ literals<>+920(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VPACKSSDW    Z3, Z2, Z2
@@ -9487,7 +11596,7 @@ loop:
 	VMOVUPS      Z3, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+720(SB), Z4
+	VPBROADCASTQ literals<>+920(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VMOVUPS      literals<>+640(SB), Z4
@@ -9496,7 +11605,7 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z1, Z4, Z1
-	VPBROADCASTQ literals<>+720(SB), Z4
+	VPBROADCASTQ literals<>+920(SB), Z4
 	VMULPS       Z4, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKSSDW    Z1, Z3, Z1
@@ -9530,7 +11639,7 @@ TEXT ·halfFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ halfFieldParams_From+0(BX), Z0
 	VPBROADCASTQ halfFieldParams_From+8(BX), Z1
 	VPBROADCASTQ halfFieldParams_ToHalf+0(BX), Z2
-	VMOVUPS      literals<>+832(SB), Z3
+	VMOVUPS      literals<>+1024(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -9714,7 +11823,7 @@ loop:
 	VPBROADCASTQ  halfFieldParams_ToHalf+0(BX), Z3
 	VPSLLD        X3, Z1, Z1
 	VPACKUSDW     Z1, Z2, Z1
-	VMOVUPS       literals<>+832(SB), Z2
+	VMOVUPS       literals<>+1024(SB), Z2
 	VPERMD        Z1, Z2, Z1
 	VCVTPH2PS     Y1, Z2
 	VEXTRACTI64X4 $0x01, Z1, Y1
@@ -9746,9 +11855,9 @@ TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+960(SB), Z0
-	VMOVUPS      literals<>+1024(SB), Z1
-	VPBROADCASTQ literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+768(SB), Z0
+	VMOVUPS      literals<>+832(SB), Z1
+	VPBROADCASTQ literals<>+896(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -9800,15 +11909,15 @@ near_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9823,15 +11932,15 @@ near_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9905,15 +12014,15 @@ loop_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9928,15 +12037,15 @@ loop_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -10012,15 +12121,15 @@ stream_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -10035,15 +12144,15 @@ stream_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+928(SB), Z5
+	VPBROADCASTQ literals<>+1192(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1096(SB), Z6
+	VPBROADCASTQ literals<>+1200(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -10100,22 +12209,22 @@ loop:
 	VMOVDQU8.Z   32(SI), K1, Y1
 	VCVTPH2PS    Y1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+928(SB), Z3
+	VPBROADCASTQ literals<>+1192(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1096(SB), Z4
+	VPBROADCASTQ literals<>+1200(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+928(SB), Z3
+	VPBROADCASTQ literals<>+1192(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1096(SB), Z4
+	VPBROADCASTQ literals<>+1200(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
-	VMOVUPS      literals<>+960(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z3
 	VPERMI2W     Z1, Z2, Z3
-	VMOVUPS      literals<>+1024(SB), Z4
+	VMOVUPS      literals<>+832(SB), Z4
 	VPERMI2W     Z1, Z2, Z4
-	VPBROADCASTQ literals<>+1088(SB), Z1
+	VPBROADCASTQ literals<>+896(SB), Z1
 	VPANDND      Z1, Z3, Z1
 	VPSUBUSW     Z1, Z4, Z1
 	VPSRLW       $0x0f, Z1, Z1
@@ -10265,10 +12374,10 @@ TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+1088(SB), Z1
-	VMOVUPS      literals<>+2624(SB), Z2
-	VMOVUPS      literals<>+2688(SB), Z3
-	VMOVUPS      literals<>+2752(SB), Z4
+	VPBROADCASTQ literals<>+896(SB), Z1
+	VMOVUPS      literals<>+2688(SB), Z2
+	VMOVUPS      literals<>+2752(SB), Z3
+	VMOVUPS      literals<>+2816(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -10366,16 +12475,16 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+1088(SB), Z3
+	VPBROADCASTQ literals<>+896(SB), Z3
 	VPSUBW       Z3, Z2, Z2
 	VPSRLW       $0x0a, Z2, Z3
 	VPSLLW       $0x05, Z2, Z2
-	VMOVUPS      literals<>+2624(SB), Z4
+	VMOVUPS      literals<>+2688(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z2, Z2
-	VMOVUPS      literals<>+2688(SB), Z4
+	VMOVUPS      literals<>+2752(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z2, Z2
@@ -10383,20 +12492,20 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+1088(SB), Z3
+	VPBROADCASTQ literals<>+896(SB), Z3
 	VPSUBW       Z3, Z1, Z1
 	VPSRLW       $0x0a, Z1, Z3
 	VPSLLW       $0x05, Z1, Z1
-	VMOVUPS      literals<>+2624(SB), Z4
+	VMOVUPS      literals<>+2688(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z1, Z1
-	VMOVUPS      literals<>+2688(SB), Z4
+	VMOVUPS      literals<>+2752(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z1, Z1
-	VMOVUPS      literals<>+2752(SB), Z3
+	VMOVUPS      literals<>+2816(SB), Z3
 	VPERMI2B     Z1, Z2, Z3
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -10405,6 +12514,742 @@ loop:
 	SUBQ         $0x00000040, R8
 	ADDQ         $0x00000080, SI
 	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func inRun16AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·inRun16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+896(SB), Z0
+	VPBROADCASTQ inRunParams_Count+0(BX), Z1
+	VPBROADCASTQ inRunParams_First+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VPSUBW      Z2, Z3, Z3
+	VPSUBW      Z2, Z4, Z4
+	VPCMPGTW    Z3, Z1, K1
+	VPCMPGTW    Z4, Z1, K2
+	VPBLENDMW.Z Z0, Z0, K1, Z3
+	VPBLENDMW.Z Z0, Z0, K2, Z4
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VPSUBW      Z2, Z3, Z3
+	VPSUBW      Z2, Z4, Z4
+	VPCMPGTW    Z3, Z1, K1
+	VPCMPGTW    Z4, Z1, K2
+	VPBLENDMW.Z Z0, Z0, K1, Z3
+	VPBLENDMW.Z Z0, Z0, K2, Z4
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VPSUBW      Z2, Z3, Z3
+	VPSUBW      Z2, Z4, Z4
+	VPCMPGTW    Z3, Z1, K1
+	VPCMPGTW    Z4, Z1, K2
+	VPBLENDMW.Z Z0, Z0, K1, Z3
+	VPBLENDMW.Z Z0, Z0, K2, Z4
+	VMOVNTPS    Z3, (DI)
+	VMOVNTPS    Z4, 64(DI)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func inRun16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·inRun16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ inRunParams_First+0(BX), Z2
+	VPSUBW       Z2, Z1, Z1
+	VPBROADCASTQ inRunParams_Count+0(BX), Z2
+	VPCMPGTW     Z1, Z2, K1
+	VPBROADCASTQ literals<>+896(SB), Z1
+	VPBLENDMW.Z  Z1, Z1, K1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func inRun32AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·inRun32AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1176(SB), Z0
+	VPBROADCASTQ inRunParams_Count+0(BX), Z1
+	VPBROADCASTQ inRunParams_First+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     128(SI), Z5
+	VMOVUPS     192(SI), Z6
+	VPSUBD      Z2, Z3, Z3
+	VPSUBD      Z2, Z4, Z4
+	VPSUBD      Z2, Z5, Z5
+	VPSUBD      Z2, Z6, Z6
+	VPCMPGTD    Z3, Z1, K1
+	VPCMPGTD    Z4, Z1, K2
+	VPCMPGTD    Z5, Z1, K3
+	VPCMPGTD    Z6, Z1, K4
+	VPBLENDMD.Z Z0, Z0, K1, Z3
+	VPBLENDMD.Z Z0, Z0, K2, Z4
+	VPBLENDMD.Z Z0, Z0, K3, Z5
+	VPBLENDMD.Z Z0, Z0, K4, Z6
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     128(SI), Z5
+	VMOVUPS     192(SI), Z6
+	VPSUBD      Z2, Z3, Z3
+	VPSUBD      Z2, Z4, Z4
+	VPSUBD      Z2, Z5, Z5
+	VPSUBD      Z2, Z6, Z6
+	VPCMPGTD    Z3, Z1, K1
+	VPCMPGTD    Z4, Z1, K2
+	VPCMPGTD    Z5, Z1, K3
+	VPCMPGTD    Z6, Z1, K4
+	VPBLENDMD.Z Z0, Z0, K1, Z3
+	VPBLENDMD.Z Z0, Z0, K2, Z4
+	VPBLENDMD.Z Z0, Z0, K3, Z5
+	VPBLENDMD.Z Z0, Z0, K4, Z6
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     128(SI), Z5
+	VMOVUPS     192(SI), Z6
+	VPSUBD      Z2, Z3, Z3
+	VPSUBD      Z2, Z4, Z4
+	VPSUBD      Z2, Z5, Z5
+	VPSUBD      Z2, Z6, Z6
+	VPCMPGTD    Z3, Z1, K1
+	VPCMPGTD    Z4, Z1, K2
+	VPCMPGTD    Z5, Z1, K3
+	VPCMPGTD    Z6, Z1, K4
+	VPBLENDMD.Z Z0, Z0, K1, Z3
+	VPBLENDMD.Z Z0, Z0, K2, Z4
+	VPBLENDMD.Z Z0, Z0, K3, Z5
+	VPBLENDMD.Z Z0, Z0, K4, Z6
+	VMOVNTPS    Z3, (DI)
+	VMOVNTPS    Z4, 64(DI)
+	VMOVNTPS    Z5, 128(DI)
+	VMOVNTPS    Z6, 192(DI)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func inRun32MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·inRun32MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ inRunParams_First+0(BX), Z2
+	VPSUBD       Z2, Z1, Z1
+	VPBROADCASTQ inRunParams_Count+0(BX), Z2
+	VPCMPGTD     Z1, Z2, K1
+	VPBROADCASTQ literals<>+1176(SB), Z1
+	VPBLENDMD.Z  Z1, Z1, K1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func inRun64AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·inRun64AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+2880(SB), Z0
+	VPBROADCASTQ inRunParams_Count+0(BX), Z1
+	VPBROADCASTQ inRunParams_First+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     128(SI), Z5
+	VMOVUPS     192(SI), Z6
+	VPSUBQ      Z2, Z3, Z3
+	VPSUBQ      Z2, Z4, Z4
+	VPSUBQ      Z2, Z5, Z5
+	VPSUBQ      Z2, Z6, Z6
+	VPCMPGTQ    Z3, Z1, K1
+	VPCMPGTQ    Z4, Z1, K2
+	VPCMPGTQ    Z5, Z1, K3
+	VPCMPGTQ    Z6, Z1, K4
+	VPBLENDMQ.Z Z0, Z0, K1, Z3
+	VPBLENDMQ.Z Z0, Z0, K2, Z4
+	VPBLENDMQ.Z Z0, Z0, K3, Z5
+	VPBLENDMQ.Z Z0, Z0, K4, Z6
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 192(DI)
+	VMOVUPS     256(SI), Z3
+	VMOVUPS     320(SI), Z4
+	VMOVUPS     384(SI), Z5
+	VMOVUPS     448(SI), Z6
+	VPSUBQ      Z2, Z3, Z3
+	VPSUBQ      Z2, Z4, Z4
+	VPSUBQ      Z2, Z5, Z5
+	VPSUBQ      Z2, Z6, Z6
+	VPCMPGTQ    Z3, Z1, K1
+	VPCMPGTQ    Z4, Z1, K2
+	VPCMPGTQ    Z5, Z1, K3
+	VPCMPGTQ    Z6, Z1, K4
+	VPBLENDMQ.Z Z0, Z0, K1, Z3
+	VPBLENDMQ.Z Z0, Z0, K2, Z4
+	VPBLENDMQ.Z Z0, Z0, K3, Z5
+	VPBLENDMQ.Z Z0, Z0, K4, Z6
+	VMOVUPS     Z3, 256(DI)
+	VMOVUPS     Z4, 320(DI)
+	VMOVUPS     Z5, 384(DI)
+	VMOVUPS     Z6, 448(DI)
+	ADDQ        $0x00000200, DI
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     128(SI), Z5
+	VMOVUPS     192(SI), Z6
+	VPSUBQ      Z2, Z3, Z3
+	VPSUBQ      Z2, Z4, Z4
+	VPSUBQ      Z2, Z5, Z5
+	VPSUBQ      Z2, Z6, Z6
+	VPCMPGTQ    Z3, Z1, K1
+	VPCMPGTQ    Z4, Z1, K2
+	VPCMPGTQ    Z5, Z1, K3
+	VPCMPGTQ    Z6, Z1, K4
+	VPBLENDMQ.Z Z0, Z0, K1, Z3
+	VPBLENDMQ.Z Z0, Z0, K2, Z4
+	VPBLENDMQ.Z Z0, Z0, K3, Z5
+	VPBLENDMQ.Z Z0, Z0, K4, Z6
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 192(DI)
+	VMOVUPS     256(SI), Z3
+	VMOVUPS     320(SI), Z4
+	VMOVUPS     384(SI), Z5
+	VMOVUPS     448(SI), Z6
+	VPSUBQ      Z2, Z3, Z3
+	VPSUBQ      Z2, Z4, Z4
+	VPSUBQ      Z2, Z5, Z5
+	VPSUBQ      Z2, Z6, Z6
+	VPCMPGTQ    Z3, Z1, K1
+	VPCMPGTQ    Z4, Z1, K2
+	VPCMPGTQ    Z5, Z1, K3
+	VPCMPGTQ    Z6, Z1, K4
+	VPBLENDMQ.Z Z0, Z0, K1, Z3
+	VPBLENDMQ.Z Z0, Z0, K2, Z4
+	VPBLENDMQ.Z Z0, Z0, K3, Z5
+	VPBLENDMQ.Z Z0, Z0, K4, Z6
+	VMOVUPS     Z3, 256(DI)
+	VMOVUPS     Z4, 320(DI)
+	VMOVUPS     Z5, 384(DI)
+	VMOVUPS     Z6, 448(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	PREFETCHT0  256(DI)(R13*1)
+	PREFETCHT0  320(DI)(R13*1)
+	PREFETCHT0  384(DI)(R13*1)
+	PREFETCHT0  448(DI)(R13*1)
+	ADDQ        $0x00000200, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	PREFETCHT0  256(SI)(R12*1)
+	PREFETCHT0  320(SI)(R12*1)
+	PREFETCHT0  384(SI)(R12*1)
+	PREFETCHT0  448(SI)(R12*1)
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     128(SI), Z5
+	VMOVUPS     192(SI), Z6
+	VPSUBQ      Z2, Z3, Z3
+	VPSUBQ      Z2, Z4, Z4
+	VPSUBQ      Z2, Z5, Z5
+	VPSUBQ      Z2, Z6, Z6
+	VPCMPGTQ    Z3, Z1, K1
+	VPCMPGTQ    Z4, Z1, K2
+	VPCMPGTQ    Z5, Z1, K3
+	VPCMPGTQ    Z6, Z1, K4
+	VPBLENDMQ.Z Z0, Z0, K1, Z3
+	VPBLENDMQ.Z Z0, Z0, K2, Z4
+	VPBLENDMQ.Z Z0, Z0, K3, Z5
+	VPBLENDMQ.Z Z0, Z0, K4, Z6
+	VMOVNTPS    Z3, (DI)
+	VMOVNTPS    Z4, 64(DI)
+	VMOVNTPS    Z5, 128(DI)
+	VMOVNTPS    Z6, 192(DI)
+	VMOVUPS     256(SI), Z3
+	VMOVUPS     320(SI), Z4
+	VMOVUPS     384(SI), Z5
+	VMOVUPS     448(SI), Z6
+	VPSUBQ      Z2, Z3, Z3
+	VPSUBQ      Z2, Z4, Z4
+	VPSUBQ      Z2, Z5, Z5
+	VPSUBQ      Z2, Z6, Z6
+	VPCMPGTQ    Z3, Z1, K1
+	VPCMPGTQ    Z4, Z1, K2
+	VPCMPGTQ    Z5, Z1, K3
+	VPCMPGTQ    Z6, Z1, K4
+	VPBLENDMQ.Z Z0, Z0, K1, Z3
+	VPBLENDMQ.Z Z0, Z0, K2, Z4
+	VPBLENDMQ.Z Z0, Z0, K3, Z5
+	VPBLENDMQ.Z Z0, Z0, K4, Z6
+	VMOVNTPS    Z3, 256(DI)
+	VMOVNTPS    Z4, 320(DI)
+	VMOVNTPS    Z5, 384(DI)
+	VMOVNTPS    Z6, 448(DI)
+	ADDQ        $0x00000200, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	PREFETCHT0  256(SI)(R12*1)
+	PREFETCHT0  320(SI)(R12*1)
+	PREFETCHT0  384(SI)(R12*1)
+	PREFETCHT0  448(SI)(R12*1)
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func inRun64MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·inRun64MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ inRunParams_First+0(BX), Z2
+	VPSUBQ       Z2, Z1, Z1
+	VPBROADCASTQ inRunParams_Count+0(BX), Z2
+	VPCMPGTQ     Z1, Z2, K1
+	VPBROADCASTQ literals<>+2880(SB), Z1
+	VPBLENDMQ.Z  Z1, Z1, K1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func inRun8AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·inRun8AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1136(SB), Z0
+	VPBROADCASTQ inRunParams_Count+0(BX), Z1
+	VPBROADCASTQ inRunParams_First+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	JMP          near_fits
+	PCALIGN $0x40
+
+near_interleaved:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VPSUBB      Z2, Z3, Z3
+	VPSUBB      Z2, Z4, Z4
+	VPCMPGTB    Z3, Z1, K1
+	VPCMPGTB    Z4, Z1, K2
+	VPBLENDMB.Z Z0, Z0, K1, Z3
+	VPBLENDMB.Z Z0, Z0, K2, Z4
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+
+near_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  near_interleaved
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS     (SI), Z3
+	VPSUBB      Z2, Z3, Z3
+	VPCMPGTB    Z3, Z1, K1
+	VPBLENDMB.Z Z0, Z0, K1, Z3
+	VMOVUPS     Z3, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
+	PCALIGN $0x40
+
+loop_interleaved:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VPSUBB      Z2, Z3, Z3
+	VPSUBB      Z2, Z4, Z4
+	VPCMPGTB    Z3, Z1, K1
+	VPCMPGTB    Z4, Z1, K2
+	VPBLENDMB.Z Z0, Z0, K1, Z3
+	VPBLENDMB.Z Z0, Z0, K2, Z4
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+
+loop_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (SI), Z3
+	VPSUBB      Z2, Z3, Z3
+	VPCMPGTB    Z3, Z1, K1
+	VPBLENDMB.Z Z0, Z0, K1, Z3
+	VMOVUPS     Z3, (DI)
+	PREFETCHT0  (DI)(R13*1)
+	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R12*1)
+	ADDQ        $0x00000040, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP stream_fits
+	PCALIGN $0x40
+
+stream_interleaved:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VPSUBB      Z2, Z3, Z3
+	VPSUBB      Z2, Z4, Z4
+	VPCMPGTB    Z3, Z1, K1
+	VPCMPGTB    Z4, Z1, K2
+	VPBLENDMB.Z Z0, Z0, K1, Z3
+	VPBLENDMB.Z Z0, Z0, K2, Z4
+	VMOVNTPS    Z3, (DI)
+	VMOVNTPS    Z4, 64(DI)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+
+stream_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  stream_interleaved
+	JMP  stream_left
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z3
+	VPSUBB      Z2, Z3, Z3
+	VPCMPGTB    Z3, Z1, K1
+	VPBLENDMB.Z Z0, Z0, K1, Z3
+	VMOVNTPS    Z3, (DI)
+	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R12*1)
+	ADDQ        $0x00000040, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func inRun8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·inRun8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ inRunParams_First+0(BX), Z2
+	VPSUBB       Z2, Z1, Z1
+	VPBROADCASTQ inRunParams_Count+0(BX), Z2
+	VPCMPGTB     Z1, Z2, K1
+	VPBROADCASTQ literals<>+1136(SB), Z1
+	VPBLENDMB.Z  Z1, Z1, K1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
 	JGE          loop
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
@@ -10423,8 +13268,8 @@ TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ signParams_Sign+0(BX), Z0
-	VPBROADCASTQ literals<>+2552(SB), Z1
-	VPBROADCASTQ literals<>+2816(SB), Z2
+	VPBROADCASTQ literals<>+2616(SB), Z1
+	VPBROADCASTQ literals<>+2888(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -10615,10 +13460,10 @@ loop:
 	VPBROADCASTQ signParams_Sign+0(BX), Z3
 	VPSUBD       Z3, Z2, Z2
 	VCVTDQ2PS    Z2, Z2
-	VPBROADCASTQ literals<>+2816(SB), Z3
+	VPBROADCASTQ literals<>+2888(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+2552(SB), Z3
+	VPBROADCASTQ literals<>+2616(SB), Z3
 	VFMADD231PS  Z3, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -11277,14 +14122,14 @@ TEXT ·linearToCurveAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+2832(SB), Z1
+	VPBROADCASTQ literals<>+2904(SB), Z1
 	VPBROADCASTQ literals<>+328(SB), Z2
 	VPBROADCASTQ literals<>+352(SB), Z3
-	VPBROADCASTQ literals<>+2824(SB), Z4
+	VPBROADCASTQ literals<>+2896(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPBROADCASTQ literals<>+336(SB), Z6
-	VPBROADCASTQ literals<>+2840(SB), Z7
-	VPBROADCASTQ literals<>+2848(SB), Z8
+	VPBROADCASTQ literals<>+2912(SB), Z7
+	VPBROADCASTQ literals<>+2920(SB), Z8
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -11470,12 +14315,12 @@ loop:
 	VMINPS       Z3, Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VCMPPS       $0x1d, Z3, Z2, K1
-	VPBROADCASTQ literals<>+2824(SB), Z3
+	VPBROADCASTQ literals<>+2896(SB), Z3
 	VMAXPS       Z3, Z2, Z3
 	VPBROADCASTQ literals<>+352(SB), Z4
 	VPSUBD       Z4, Z3, Z4
 	VCVTDQ2PS    Z4, Z4
-	VPBROADCASTQ literals<>+2832(SB), Z5
+	VPBROADCASTQ literals<>+2904(SB), Z5
 	VMULPS       Z5, Z4, Z4
 	VCVTTPS2DQ   Z4, Z4
 	VPBROADCASTQ literals<>+352(SB), Z5
@@ -11487,7 +14332,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2832(SB), Z6
+	VPBROADCASTQ literals<>+2904(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -11498,7 +14343,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2832(SB), Z6
+	VPBROADCASTQ literals<>+2904(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -11509,7 +14354,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2832(SB), Z6
+	VPBROADCASTQ literals<>+2904(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -11520,7 +14365,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2832(SB), Z6
+	VPBROADCASTQ literals<>+2904(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -11529,13 +14374,13 @@ loop:
 	VMULPS       Z5, Z6, Z5
 	VMULPS       Z4, Z5, Z4
 	VMULPS       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+2840(SB), Z4
+	VPBROADCASTQ literals<>+2912(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VPBROADCASTQ literals<>+336(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+2824(SB), Z4
+	VPBROADCASTQ literals<>+2896(SB), Z4
 	VCMPPS       $0x1e, Z4, Z2, K2
-	VPBROADCASTQ literals<>+2848(SB), Z4
+	VPBROADCASTQ literals<>+2920(SB), Z4
 	VMULPS       Z4, Z2, Z4
 	VPBLENDMD    Z3, Z4, K2, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
@@ -11571,8 +14416,8 @@ TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ longParams_OddMask+0(BX), Z0
 	VPBROADCASTQ longParams_Sign+0(BX), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
-	VPBROADCASTQ literals<>+2856(SB), Z3
-	VPBROADCASTQ literals<>+2864(SB), Z4
+	VPBROADCASTQ literals<>+2928(SB), Z3
+	VPBROADCASTQ literals<>+2936(SB), Z4
 	VPBROADCASTQ longParams_ExactOffset+0(BX), Z5
 	VPBROADCASTQ longParams_Excess+0(BX), Z6
 	VPBROADCASTQ longParams_UpperBits+0(BX), Z7
@@ -11726,9 +14571,9 @@ loop:
 	VPXORD       Z3, Z2, Z2
 	VPBROADCASTQ longParams_Excess+0(BX), Z3
 	VSUBPD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+2856(SB), Z3
+	VPBROADCASTQ literals<>+2928(SB), Z3
 	VPANDD       Z3, Z1, Z1
-	VPBROADCASTQ literals<>+2864(SB), Z3
+	VPBROADCASTQ literals<>+2936(SB), Z3
 	VPORD        Z3, Z1, Z1
 	VADDPD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -11862,10 +14707,10 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+2872(SB), Z2
-	VPBROADCASTQ literals<>+2880(SB), Z3
-	VPBROADCASTQ literals<>+2888(SB), Z4
+	VPBROADCASTQ literals<>+912(SB), Z1
+	VPBROADCASTQ literals<>+2944(SB), Z2
+	VPBROADCASTQ literals<>+2952(SB), Z3
+	VPBROADCASTQ literals<>+2960(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -12154,9 +14999,9 @@ TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+2528(SB), Z0
-	VPBROADCASTQ    literals<>+2896(SB), Z1
-	VPBROADCASTQ    literals<>+2904(SB), Z2
+	VPBROADCASTQ    literals<>+2592(SB), Z0
+	VPBROADCASTQ    literals<>+2968(SB), Z1
+	VPBROADCASTQ    literals<>+2976(SB), Z2
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VMOVUPS         literals<>+384(SB), Z5
@@ -12295,14 +15140,14 @@ loop:
 	VMOVUPS         Z2, Z2
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+2896(SB), Z4
+	VPBROADCASTQ    literals<>+2968(SB), Z4
 	VPMADDWD        Z4, Z3, Z3
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+2904(SB), Z4
+	VPBROADCASTQ    literals<>+2976(SB), Z4
 	VPMADDWD        Z4, Z2, Z2
 	VPADDD          Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+2528(SB), Z3
+	VPBROADCASTQ    literals<>+2592(SB), Z3
 	VPADDD          Z3, Z2, Z2
 	VPSRAD          $0x0f, Z2, Z2
 	VMOVUPS         literals<>+512(SB), Z3
@@ -12311,14 +15156,14 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+2896(SB), Z5
+	VPBROADCASTQ    literals<>+2968(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+2904(SB), Z5
+	VPBROADCASTQ    literals<>+2976(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
-	VPBROADCASTQ    literals<>+2528(SB), Z4
+	VPBROADCASTQ    literals<>+2592(SB), Z4
 	VPADDD          Z4, Z3, Z3
 	VPSRAD          $0x0f, Z3, Z3
 	VPACKSSDW       Z3, Z2, Z2
@@ -12328,14 +15173,14 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+2896(SB), Z5
+	VPBROADCASTQ    literals<>+2968(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+2904(SB), Z5
+	VPBROADCASTQ    literals<>+2976(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
-	VPBROADCASTQ    literals<>+2528(SB), Z4
+	VPBROADCASTQ    literals<>+2592(SB), Z4
 	VPADDD          Z4, Z3, Z3
 	VPSRAD          $0x0f, Z3, Z3
 	VMOVUPS         literals<>+640(SB), Z4
@@ -12344,14 +15189,14 @@ loop:
 	VMOVUPS         Z1, Z1
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+2896(SB), Z5
+	VPBROADCASTQ    literals<>+2968(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+2904(SB), Z5
+	VPBROADCASTQ    literals<>+2976(SB), Z5
 	VPMADDWD        Z5, Z1, Z1
 	VPADDD          Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+2528(SB), Z4
+	VPBROADCASTQ    literals<>+2592(SB), Z4
 	VPADDD          Z4, Z1, Z1
 	VPSRAD          $0x0f, Z1, Z1
 	VPACKSSDW       Z1, Z3, Z1
@@ -12386,7 +15231,7 @@ TEXT ·meanOfFourAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ meanParams_FromShift+0(BX), Z0
 	VPBROADCASTQ meanParams_Offset+0(BX), Z1
 	VPBROADCASTQ meanParams_Scale+0(BX), Z2
-	VMOVUPS      literals<>+832(SB), Z3
+	VMOVUPS      literals<>+1024(SB), Z3
 	VPBROADCASTQ meanParams_Largest+0(BX), Z4
 	VPBROADCASTQ meanParams_ToShift+0(BX), Z5
 	CMPB         call_Stream+0(AX), $0x00
@@ -12602,7 +15447,7 @@ TEXT ·merge2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+2912(SB), Z1
+	VBROADCASTI32X4 literals<>+2992(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -12730,7 +15575,7 @@ TEXT ·merge2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+2928(SB), Z1
+	VBROADCASTI32X4 literals<>+3008(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -13140,10 +15985,10 @@ TEXT ·merge3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+2944(SB), Z1
-	VMOVUPS         literals<>+3008(SB), Z2
-	VMOVUPS         literals<>+3072(SB), Z3
-	VMOVUPS         literals<>+3136(SB), Z4
+	VBROADCASTI32X4 literals<>+3024(SB), Z1
+	VMOVUPS         literals<>+3072(SB), Z2
+	VMOVUPS         literals<>+3136(SB), Z3
+	VMOVUPS         literals<>+3200(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -13313,9 +16158,9 @@ TEXT ·merge3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+384(SB), Z0
-	VMOVUPS literals<>+3008(SB), Z1
-	VMOVUPS literals<>+3072(SB), Z2
-	VMOVUPS literals<>+3136(SB), Z3
+	VMOVUPS literals<>+3072(SB), Z1
+	VMOVUPS literals<>+3136(SB), Z2
+	VMOVUPS literals<>+3200(SB), Z3
 	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -13469,10 +16314,10 @@ TEXT ·merge3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3008(SB), Z1
-	VMOVUPS         literals<>+3072(SB), Z2
-	VMOVUPS         literals<>+3136(SB), Z3
-	VBROADCASTI32X4 literals<>+3200(SB), Z4
+	VMOVUPS         literals<>+3072(SB), Z1
+	VMOVUPS         literals<>+3136(SB), Z2
+	VMOVUPS         literals<>+3200(SB), Z3
+	VBROADCASTI32X4 literals<>+3264(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -13580,7 +16425,7 @@ TEXT ·merge4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3216(SB), Z1
+	VBROADCASTI32X4 literals<>+3280(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -14098,7 +16943,7 @@ TEXT ·merge4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3232(SB), Z1
+	VBROADCASTI32X4 literals<>+3296(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -14689,7 +17534,7 @@ TEXT ·multiplyAlphaAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+712(SB), Z0
+	VPBROADCASTQ literals<>+912(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -14847,8 +17692,8 @@ TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3248(SB), Z0
-	VPBROADCASTQ    literals<>+3256(SB), Z1
+	VPBROADCASTQ    literals<>+1136(SB), Z0
+	VPBROADCASTQ    literals<>+3312(SB), Z1
 	VBROADCASTI32X4 multiplyAlphaParams_Alpha+0(BX), Z2
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+0(BX), Z3
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+16(BX), Z4
@@ -14876,16 +17721,16 @@ loop:
 	VPSHUFB    Z3, Z10, Z10
 	VPMULLW    Z11, Z14, Z11
 	VPMULLW    Z8, Z7, Z7
-	VPADDW     Z0, Z9, Z8
+	VPADDW     Z1, Z9, Z8
 	VPMULLW    Z12, Z10, Z9
-	VPADDW     Z0, Z11, Z10
-	VPADDW     Z0, Z7, Z7
-	VPMULHUW   Z1, Z8, Z8
-	VPADDW     Z0, Z9, Z9
-	VPMULHUW   Z1, Z10, Z10
-	VPMULHUW   Z1, Z7, Z7
+	VPADDW     Z1, Z11, Z10
+	VPADDW     Z1, Z7, Z7
+	VPMULHUW   Z0, Z8, Z8
+	VPADDW     Z1, Z9, Z9
+	VPMULHUW   Z0, Z10, Z10
+	VPMULHUW   Z0, Z7, Z7
 	VPSLLW     $0x08, Z8, Z8
-	VPMULHUW   Z1, Z9, Z9
+	VPMULHUW   Z0, Z9, Z9
 	VPSLLW     $0x08, Z10, Z10
 	VPORD      Z8, Z7, Z7
 	VPORD      Z10, Z9, Z8
@@ -14923,16 +17768,16 @@ stream:
 	VPSHUFB    Z3, Z10, Z10
 	VPMULLW    Z11, Z14, Z11
 	VPMULLW    Z8, Z7, Z7
-	VPADDW     Z0, Z9, Z8
+	VPADDW     Z1, Z9, Z8
 	VPMULLW    Z12, Z10, Z9
-	VPADDW     Z0, Z11, Z10
-	VPADDW     Z0, Z7, Z7
-	VPMULHUW   Z1, Z8, Z8
-	VPADDW     Z0, Z9, Z9
-	VPMULHUW   Z1, Z10, Z10
-	VPMULHUW   Z1, Z7, Z7
+	VPADDW     Z1, Z11, Z10
+	VPADDW     Z1, Z7, Z7
+	VPMULHUW   Z0, Z8, Z8
+	VPADDW     Z1, Z9, Z9
+	VPMULHUW   Z0, Z10, Z10
+	VPMULHUW   Z0, Z7, Z7
 	VPSLLW     $0x08, Z8, Z8
-	VPMULHUW   Z1, Z9, Z9
+	VPMULHUW   Z0, Z9, Z9
 	VPSLLW     $0x08, Z10, Z10
 	VPORD      Z8, Z7, Z7
 	VPORD      Z10, Z9, Z8
@@ -14981,9 +17826,9 @@ loop:
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
 	VPMULLW         Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+3248(SB), Z3
+	VPBROADCASTQ    literals<>+3312(SB), Z3
 	VPADDW          Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+3256(SB), Z3
+	VPBROADCASTQ    literals<>+1136(SB), Z3
 	VPMULHUW        Z3, Z2, Z2
 	VBROADCASTI32X4 multiplyAlphaParams_Alpha+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
@@ -14992,9 +17837,9 @@ loop:
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+16(BX), Z4
 	VPSHUFB         Z4, Z1, Z1
 	VPMULLW         Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+3248(SB), Z3
+	VPBROADCASTQ    literals<>+3312(SB), Z3
 	VPADDW          Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+3256(SB), Z3
+	VPBROADCASTQ    literals<>+1136(SB), Z3
 	VPMULHUW        Z3, Z1, Z1
 	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
@@ -15023,7 +17868,7 @@ TEXT ·multiplyGroupsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+712(SB), Z0
+	VPBROADCASTQ literals<>+912(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15174,7 +18019,7 @@ TEXT ·nonZero16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+1088(SB), Z1
+	VPBROADCASTQ literals<>+896(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -15280,7 +18125,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQW     Z2, Z1, K1
-	VPBROADCASTQ literals<>+1088(SB), Z1
+	VPBROADCASTQ literals<>+896(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMW    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -15308,7 +18153,7 @@ TEXT ·nonZero32AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+912(SB), Z1
+	VPBROADCASTQ literals<>+1176(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -15450,7 +18295,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQD     Z2, Z1, K1
-	VPBROADCASTQ literals<>+912(SB), Z1
+	VPBROADCASTQ literals<>+1176(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -15478,7 +18323,7 @@ TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3264(SB), Z1
+	VPBROADCASTQ literals<>+2880(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -15692,7 +18537,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQQ     Z2, Z1, K1
-	VPBROADCASTQ literals<>+3264(SB), Z1
+	VPBROADCASTQ literals<>+2880(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -15720,7 +18565,7 @@ TEXT ·nonZero8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3256(SB), Z1
+	VPBROADCASTQ literals<>+1136(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -15886,7 +18731,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQB     Z2, Z1, K1
-	VPBROADCASTQ literals<>+3256(SB), Z1
+	VPBROADCASTQ literals<>+1136(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMB    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -15913,7 +18758,7 @@ TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+712(SB), Z0
+	VPBROADCASTQ literals<>+912(SB), Z0
 	VPBROADCASTQ normalizeFloatsParams_Divisor+0(BX), Z1
 	VPBROADCASTQ normalizeFloatsParams_Moments+0(BX), Z2
 	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z3
@@ -16099,7 +18944,7 @@ loop:
 	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z2
 	VDIVPS       Z2, Z1, Z1
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+712(SB), Z2
+	VPBROADCASTQ literals<>+912(SB), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -16541,6 +19386,147 @@ stream:
 	VZEROUPPER
 	RET
 
+// func packBitsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·packBitsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1136(SB), Z0
+	VPBROADCASTQ literals<>+3456(SB), Z1
+	VPBROADCASTQ literals<>+3464(SB), Z2
+	VMOVUPS      literals<>+384(SB), Z3
+	VPBROADCASTQ literals<>+3472(SB), Z4
+	VMOVUPS      literals<>+1024(SB), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z6
+	VMOVUPS    64(SI), Z7
+	VMOVUPS    128(SI), Z8
+	VMOVUPS    192(SI), Z9
+	VMOVUPS    256(SI), Z10
+	VMOVUPS    320(SI), Z11
+	VMOVUPS    384(SI), Z12
+	VMOVUPS    448(SI), Z13
+	VPANDD     Z0, Z6, Z6
+	VPANDD     Z0, Z7, Z7
+	VPANDD     Z0, Z8, Z8
+	VPANDD     Z0, Z9, Z9
+	VPANDD     Z0, Z10, Z10
+	VPANDD     Z0, Z11, Z11
+	VPANDD     Z0, Z12, Z12
+	VPANDD     Z0, Z13, Z13
+	VPMADDUBSW Z1, Z6, Z6
+	VPMADDUBSW Z1, Z7, Z7
+	VPMADDUBSW Z1, Z8, Z8
+	VPMADDUBSW Z1, Z9, Z9
+	VPMADDUBSW Z1, Z10, Z10
+	VPMADDUBSW Z1, Z11, Z11
+	VPMADDUBSW Z1, Z12, Z12
+	VPMADDUBSW Z1, Z13, Z13
+	VPACKUSWB  Z7, Z6, Z6
+	VPACKUSWB  Z9, Z8, Z7
+	VPACKUSWB  Z11, Z10, Z8
+	VPACKUSWB  Z13, Z12, Z9
+	VPMADDUBSW Z2, Z6, Z6
+	VPMADDUBSW Z2, Z7, Z7
+	VPMADDUBSW Z2, Z8, Z8
+	VPMADDUBSW Z2, Z9, Z9
+	VPACKUSWB  Z7, Z6, Z6
+	VPACKUSWB  Z9, Z8, Z7
+	VPERMD     Z6, Z3, Z6
+	VPERMD     Z7, Z3, Z7
+	VPMADDUBSW Z4, Z6, Z6
+	VPMADDUBSW Z4, Z7, Z7
+	VPACKUSWB  Z7, Z6, Z6
+	VPERMD     Z6, Z5, Z6
+	VMOVUPS    Z6, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z6
+	VMOVUPS    64(SI), Z7
+	VMOVUPS    128(SI), Z8
+	VMOVUPS    192(SI), Z9
+	VMOVUPS    256(SI), Z10
+	VMOVUPS    320(SI), Z11
+	VMOVUPS    384(SI), Z12
+	VMOVUPS    448(SI), Z13
+	VPANDD     Z0, Z6, Z6
+	VPANDD     Z0, Z7, Z7
+	VPANDD     Z0, Z8, Z8
+	VPANDD     Z0, Z9, Z9
+	VPANDD     Z0, Z10, Z10
+	VPANDD     Z0, Z11, Z11
+	VPANDD     Z0, Z12, Z12
+	VPANDD     Z0, Z13, Z13
+	VPMADDUBSW Z1, Z6, Z6
+	VPMADDUBSW Z1, Z7, Z7
+	VPMADDUBSW Z1, Z8, Z8
+	VPMADDUBSW Z1, Z9, Z9
+	VPMADDUBSW Z1, Z10, Z10
+	VPMADDUBSW Z1, Z11, Z11
+	VPMADDUBSW Z1, Z12, Z12
+	VPMADDUBSW Z1, Z13, Z13
+	VPACKUSWB  Z7, Z6, Z6
+	VPACKUSWB  Z9, Z8, Z7
+	VPACKUSWB  Z11, Z10, Z8
+	VPACKUSWB  Z13, Z12, Z9
+	VPMADDUBSW Z2, Z6, Z6
+	VPMADDUBSW Z2, Z7, Z7
+	VPMADDUBSW Z2, Z8, Z8
+	VPMADDUBSW Z2, Z9, Z9
+	VPACKUSWB  Z7, Z6, Z6
+	VPACKUSWB  Z9, Z8, Z7
+	VPERMD     Z6, Z3, Z6
+	VPERMD     Z7, Z3, Z7
+	VPMADDUBSW Z4, Z6, Z6
+	VPMADDUBSW Z4, Z7, Z7
+	VPACKUSWB  Z7, Z6, Z6
+	VPERMD     Z6, Z5, Z6
+	VMOVNTPS   Z6, (DI)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func packNibblesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
@@ -16552,10 +19538,10 @@ TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3456(SB), Z0
-	VPBROADCASTQ literals<>+3464(SB), Z1
-	VPBROADCASTQ literals<>+3472(SB), Z2
-	VMOVUPS      literals<>+832(SB), Z3
+	VPBROADCASTQ literals<>+1152(SB), Z0
+	VPBROADCASTQ literals<>+1168(SB), Z1
+	VPBROADCASTQ literals<>+3480(SB), Z2
+	VMOVUPS      literals<>+1024(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -16565,10 +19551,10 @@ loop:
 	VMOVUPS    64(SI), Z6
 	VPSRLW     $0x04, Z4, Z5
 	VPSRLW     $0x04, Z6, Z7
-	VPANDD     Z0, Z4, Z4
-	VPANDD     Z1, Z5, Z5
-	VPANDD     Z0, Z6, Z6
-	VPANDD     Z1, Z7, Z7
+	VPANDD     Z1, Z4, Z4
+	VPANDD     Z0, Z5, Z5
+	VPANDD     Z1, Z6, Z6
+	VPANDD     Z0, Z7, Z7
 	VPORD      Z5, Z4, Z4
 	VPORD      Z7, Z6, Z6
 	VPSRLW     $0x04, Z4, Z5
@@ -16598,10 +19584,10 @@ stream:
 	VMOVUPS    64(SI), Z6
 	VPSRLW     $0x04, Z4, Z5
 	VPSRLW     $0x04, Z6, Z7
-	VPANDD     Z0, Z4, Z4
-	VPANDD     Z1, Z5, Z5
-	VPANDD     Z0, Z6, Z6
-	VPANDD     Z1, Z7, Z7
+	VPANDD     Z1, Z4, Z4
+	VPANDD     Z0, Z5, Z5
+	VPANDD     Z1, Z6, Z6
+	VPANDD     Z0, Z7, Z7
 	VPORD      Z5, Z4, Z4
 	VPORD      Z7, Z6, Z6
 	VPSRLW     $0x04, Z4, Z5
@@ -16649,32 +19635,32 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+3456(SB), Z3
+	VPBROADCASTQ literals<>+1168(SB), Z3
 	VPANDD       Z3, Z2, Z3
 	VPSRLW       $0x04, Z2, Z2
-	VPBROADCASTQ literals<>+3464(SB), Z4
+	VPBROADCASTQ literals<>+1152(SB), Z4
 	VPANDD       Z4, Z2, Z2
 	VPORD        Z2, Z3, Z2
 	VPSRLW       $0x04, Z2, Z3
 	VPORD        Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3472(SB), Z3
+	VPBROADCASTQ literals<>+3480(SB), Z3
 	VPANDD       Z3, Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+3456(SB), Z3
+	VPBROADCASTQ literals<>+1168(SB), Z3
 	VPANDD       Z3, Z1, Z3
 	VPSRLW       $0x04, Z1, Z1
-	VPBROADCASTQ literals<>+3464(SB), Z4
+	VPBROADCASTQ literals<>+1152(SB), Z4
 	VPANDD       Z4, Z1, Z1
 	VPORD        Z1, Z3, Z1
 	VPSRLW       $0x04, Z1, Z3
 	VPORD        Z3, Z1, Z1
-	VPBROADCASTQ literals<>+3472(SB), Z3
+	VPBROADCASTQ literals<>+3480(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VPACKUSWB    Z1, Z2, Z1
-	VMOVUPS      literals<>+832(SB), Z2
+	VMOVUPS      literals<>+1024(SB), Z2
 	VPERMD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -16713,7 +19699,7 @@ general:
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z5
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z6
 	VPBROADCASTQ    pairParams_SecondShift+0(BX), Z7
-	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+1024(SB), Z8
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -16859,7 +19845,7 @@ TEXT ·packShortWithoutFillAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z4
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z5
 	VPBROADCASTQ    pairParams_SecondShift+0(BX), Z6
-	VMOVUPS         literals<>+832(SB), Z7
+	VMOVUPS         literals<>+1024(SB), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -17043,7 +20029,7 @@ loop:
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
 	VPORD           Z3, Z1, Z1
 	VPACKUSDW       Z1, Z2, Z1
-	VMOVUPS         literals<>+832(SB), Z2
+	VMOVUPS         literals<>+1024(SB), Z2
 	VPERMD          Z1, Z2, Z1
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -17074,7 +20060,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3480(SB), Z0
+	VPBROADCASTQ    literals<>+3488(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -17251,7 +20237,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3480(SB), Z0
+	VPBROADCASTQ    literals<>+3488(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -17507,7 +20493,7 @@ loop:
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+3480(SB), Z3
+	VPBROADCASTQ    literals<>+3488(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -17516,7 +20502,7 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+3480(SB), Z3
+	VPBROADCASTQ    literals<>+3488(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z3
@@ -17536,6 +20522,2889 @@ loop:
 	JGE             loop
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeBFloatToByteAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeBFloatToByteAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+64(SB), Z0
+	VPBROADCASTQ codeParams_High+0(BX), Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPBROADCASTQ codeParams_Low+0(BX), Z3
+	VMOVUPS      literals<>+384(SB), Z4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VPERMD       Z6, Z2, Z6
+	VPERMD       Z7, Z2, Z8
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z9
+	VBROADCASTSS 4(R9), Z10
+	VPUNPCKLWD   Z8, Z0, Z11
+	VPUNPCKHWD   Z8, Z0, Z8
+	VBROADCASTSS 8(R9), Z12
+	VBROADCASTSS 12(R9), Z13
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS 8(DX), Z12
+	VSUBPS       Z13, Z8, Z8
+	VBROADCASTSS 12(DX), Z13
+	VDIVPS       Z9, Z7, Z7
+	VDIVPS       Z10, Z6, Z6
+	VDIVPS       Z12, Z11, Z9
+	VDIVPS       Z13, Z8, Z13
+	VRNDSCALEPS  $0x00, Z7, Z8
+	VBROADCASTSS (R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z11
+	VBROADCASTSS 4(R8), Z12
+	VRNDSCALEPS  $0x00, Z9, Z14
+	VBROADCASTSS 8(R8), Z15
+	VRNDSCALEPS  $0x00, Z13, Z16
+	VBROADCASTSS 12(R8), Z17
+	VADDPS       Z10, Z8, Z8
+	VADDPS       Z12, Z11, Z10
+	VADDPS       Z15, Z14, Z11
+	VADDPS       Z17, Z16, Z12
+	VMINPS       Z1, Z8, Z8
+	VMINPS       Z1, Z10, Z10
+	VMINPS       Z1, Z11, Z11
+	VMINPS       Z1, Z12, Z12
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z10, Z10
+	VCVTTPS2DQ   Z11, Z11
+	VCVTTPS2DQ   Z12, Z12
+	VPACKSSDW    Z10, Z8, Z8
+	VPACKSSDW    Z12, Z11, Z10
+	VPSUBW       Z3, Z8, Z8
+	VPSUBW       Z3, Z10, Z10
+	VPACKUSWB    Z10, Z8, Z8
+	VPADDB       Z5, Z8, Z8
+	VCMPPS       $0x03, Z6, Z7, K1
+	VCMPPS       $0x03, Z13, Z9, K2
+	VPERMD       Z8, Z4, Z6
+	KORQ         K2, K1, K1
+	VMOVUPS      Z6, (DI)
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z6
+	VPERMD       Z6, Z2, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VMINPS       Z1, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VMINPS       Z1, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPACKSSDW    Z6, Z7, Z6
+	VPSUBW       Z3, Z6, Z6
+	VMOVUPS      64(SI), Z7
+	VPERMD       Z7, Z2, Z7
+	VPUNPCKLWD   Z7, Z0, Z8
+	VPUNPCKHWD   Z7, Z0, Z7
+	VBROADCASTSS 8(R9), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS 8(DX), Z9
+	VDIVPS       Z9, Z8, Z8
+	VBROADCASTSS 12(R9), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS 12(DX), Z9
+	VDIVPS       Z9, Z7, Z7
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBLENDMD    Z0, Z8, K1, Z8
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 8(R8), Z9
+	VADDPS       Z9, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 12(R8), Z9
+	VADDPS       Z9, Z7, Z7
+	VMINPS       Z1, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPACKSSDW    Z7, Z8, Z7
+	VPSUBW       Z3, Z7, Z7
+	VPACKUSWB    Z7, Z6, Z6
+	VPADDB       Z5, Z6, Z6
+	VPERMD       Z6, Z4, Z6
+	VMOVUPS      Z6, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VPERMD       Z6, Z2, Z6
+	VPERMD       Z7, Z2, Z8
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z9
+	VBROADCASTSS 4(R9), Z10
+	VPUNPCKLWD   Z8, Z0, Z11
+	VPUNPCKHWD   Z8, Z0, Z8
+	VBROADCASTSS 8(R9), Z12
+	VBROADCASTSS 12(R9), Z13
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS 8(DX), Z12
+	VSUBPS       Z13, Z8, Z8
+	VBROADCASTSS 12(DX), Z13
+	VDIVPS       Z9, Z7, Z7
+	VDIVPS       Z10, Z6, Z6
+	VDIVPS       Z12, Z11, Z9
+	VDIVPS       Z13, Z8, Z13
+	VRNDSCALEPS  $0x00, Z7, Z8
+	VBROADCASTSS (R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z11
+	VBROADCASTSS 4(R8), Z12
+	VRNDSCALEPS  $0x00, Z9, Z14
+	VBROADCASTSS 8(R8), Z15
+	VRNDSCALEPS  $0x00, Z13, Z16
+	VBROADCASTSS 12(R8), Z17
+	VADDPS       Z10, Z8, Z8
+	VADDPS       Z12, Z11, Z10
+	VADDPS       Z15, Z14, Z11
+	VADDPS       Z17, Z16, Z12
+	VMINPS       Z1, Z8, Z8
+	VMINPS       Z1, Z10, Z10
+	VMINPS       Z1, Z11, Z11
+	VMINPS       Z1, Z12, Z12
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z10, Z10
+	VCVTTPS2DQ   Z11, Z11
+	VCVTTPS2DQ   Z12, Z12
+	VPACKSSDW    Z10, Z8, Z8
+	VPACKSSDW    Z12, Z11, Z10
+	VPSUBW       Z3, Z8, Z8
+	VPSUBW       Z3, Z10, Z10
+	VPACKUSWB    Z10, Z8, Z8
+	VPADDB       Z5, Z8, Z8
+	VCMPPS       $0x03, Z6, Z7, K1
+	VCMPPS       $0x03, Z13, Z9, K2
+	VPERMD       Z8, Z4, Z6
+	KORQ         K2, K1, K1
+	VMOVNTPS     Z6, (DI)
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z6
+	VPERMD       Z6, Z2, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VMINPS       Z1, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VMINPS       Z1, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPACKSSDW    Z6, Z7, Z6
+	VPSUBW       Z3, Z6, Z6
+	VMOVUPS      64(SI), Z7
+	VPERMD       Z7, Z2, Z7
+	VPUNPCKLWD   Z7, Z0, Z8
+	VPUNPCKHWD   Z7, Z0, Z7
+	VBROADCASTSS 8(R9), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS 8(DX), Z9
+	VDIVPS       Z9, Z8, Z8
+	VBROADCASTSS 12(R9), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS 12(DX), Z9
+	VDIVPS       Z9, Z7, Z7
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBLENDMD    Z0, Z8, K1, Z8
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 8(R8), Z9
+	VADDPS       Z9, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 12(R8), Z9
+	VADDPS       Z9, Z7, Z7
+	VMINPS       Z1, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPACKSSDW    Z7, Z8, Z7
+	VPSUBW       Z3, Z7, Z7
+	VPACKUSWB    Z7, Z6, Z6
+	VPADDB       Z5, Z6, Z6
+	VPERMD       Z6, Z4, Z6
+	VMOVNTPS     Z6, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeBFloatToShortAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeBFloatToShortAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+64(SB), Z0
+	VPBROADCASTQ codeParams_High+0(BX), Z1
+	VPBROADCASTQ codeParams_Low+0(BX), Z2
+	VMOVUPS      literals<>+0(SB), Z3
+	VMOVUPS      literals<>+1024(SB), Z4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VPERMD       Z6, Z3, Z6
+	VPERMD       Z7, Z3, Z8
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z9
+	VBROADCASTSS 4(R9), Z10
+	VPUNPCKLWD   Z8, Z0, Z11
+	VPUNPCKHWD   Z8, Z0, Z8
+	VBROADCASTSS 8(R9), Z12
+	VBROADCASTSS 12(R9), Z13
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS 8(DX), Z12
+	VSUBPS       Z13, Z8, Z8
+	VBROADCASTSS 12(DX), Z13
+	VDIVPS       Z9, Z7, Z7
+	VDIVPS       Z10, Z6, Z6
+	VDIVPS       Z12, Z11, Z9
+	VDIVPS       Z13, Z8, Z13
+	VRNDSCALEPS  $0x00, Z7, Z8
+	VBROADCASTSS (R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z11
+	VBROADCASTSS 4(R8), Z12
+	VRNDSCALEPS  $0x00, Z9, Z14
+	VBROADCASTSS 8(R8), Z15
+	VRNDSCALEPS  $0x00, Z13, Z16
+	VBROADCASTSS 12(R8), Z17
+	VADDPS       Z10, Z8, Z8
+	VADDPS       Z12, Z11, Z10
+	VADDPS       Z15, Z14, Z11
+	VADDPS       Z17, Z16, Z12
+	VMINPS       Z1, Z8, Z8
+	VMINPS       Z1, Z10, Z10
+	VMINPS       Z1, Z11, Z11
+	VMINPS       Z1, Z12, Z12
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z10, Z10
+	VCVTTPS2DQ   Z11, Z11
+	VCVTTPS2DQ   Z12, Z12
+	VPSUBD       Z2, Z8, Z8
+	VPSUBD       Z2, Z10, Z10
+	VPSUBD       Z2, Z11, Z11
+	VPSUBD       Z2, Z12, Z12
+	VPACKUSDW    Z10, Z8, Z8
+	VPACKUSDW    Z12, Z11, Z10
+	VCMPPS       $0x03, Z6, Z7, K1
+	VPADDW       Z5, Z8, Z6
+	VCMPPS       $0x03, Z13, Z9, K2
+	VPADDW       Z5, Z10, Z7
+	VPERMD       Z6, Z4, Z6
+	KORQ         K2, K1, K1
+	VPERMD       Z7, Z4, Z7
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	VMOVUPS      Z6, (DI)
+	VMOVUPS      Z7, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z6
+	VPERMD       Z6, Z3, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VMINPS       Z1, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VMINPS       Z1, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPSUBD       Z2, Z7, Z7
+	VPSUBD       Z2, Z6, Z6
+	VPACKUSDW    Z6, Z7, Z6
+	VPADDW       Z5, Z6, Z6
+	VPERMD       Z6, Z4, Z6
+	VMOVUPS      Z6, (DI)
+	VMOVUPS      64(SI), Z6
+	VPERMD       Z6, Z3, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS 8(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 8(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 12(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 8(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VMINPS       Z1, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 12(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VMINPS       Z1, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPSUBD       Z2, Z7, Z7
+	VPSUBD       Z2, Z6, Z6
+	VPACKUSDW    Z6, Z7, Z6
+	VPADDW       Z5, Z6, Z6
+	VPERMD       Z6, Z4, Z6
+	VMOVUPS      Z6, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VPERMD       Z6, Z3, Z6
+	VPERMD       Z7, Z3, Z8
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z9
+	VBROADCASTSS 4(R9), Z10
+	VPUNPCKLWD   Z8, Z0, Z11
+	VPUNPCKHWD   Z8, Z0, Z8
+	VBROADCASTSS 8(R9), Z12
+	VBROADCASTSS 12(R9), Z13
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS 8(DX), Z12
+	VSUBPS       Z13, Z8, Z8
+	VBROADCASTSS 12(DX), Z13
+	VDIVPS       Z9, Z7, Z7
+	VDIVPS       Z10, Z6, Z6
+	VDIVPS       Z12, Z11, Z9
+	VDIVPS       Z13, Z8, Z13
+	VRNDSCALEPS  $0x00, Z7, Z8
+	VBROADCASTSS (R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z11
+	VBROADCASTSS 4(R8), Z12
+	VRNDSCALEPS  $0x00, Z9, Z14
+	VBROADCASTSS 8(R8), Z15
+	VRNDSCALEPS  $0x00, Z13, Z16
+	VBROADCASTSS 12(R8), Z17
+	VADDPS       Z10, Z8, Z8
+	VADDPS       Z12, Z11, Z10
+	VADDPS       Z15, Z14, Z11
+	VADDPS       Z17, Z16, Z12
+	VMINPS       Z1, Z8, Z8
+	VMINPS       Z1, Z10, Z10
+	VMINPS       Z1, Z11, Z11
+	VMINPS       Z1, Z12, Z12
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z10, Z10
+	VCVTTPS2DQ   Z11, Z11
+	VCVTTPS2DQ   Z12, Z12
+	VPSUBD       Z2, Z8, Z8
+	VPSUBD       Z2, Z10, Z10
+	VPSUBD       Z2, Z11, Z11
+	VPSUBD       Z2, Z12, Z12
+	VPACKUSDW    Z10, Z8, Z8
+	VPACKUSDW    Z12, Z11, Z10
+	VCMPPS       $0x03, Z6, Z7, K1
+	VPADDW       Z5, Z8, Z6
+	VCMPPS       $0x03, Z13, Z9, K2
+	VPADDW       Z5, Z10, Z7
+	VPERMD       Z6, Z4, Z6
+	KORQ         K2, K1, K1
+	VPERMD       Z7, Z4, Z7
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	VMOVNTPS     Z6, (DI)
+	VMOVNTPS     Z7, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z6
+	VPERMD       Z6, Z3, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VMINPS       Z1, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VMINPS       Z1, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPSUBD       Z2, Z7, Z7
+	VPSUBD       Z2, Z6, Z6
+	VPACKUSDW    Z6, Z7, Z6
+	VPADDW       Z5, Z6, Z6
+	VPERMD       Z6, Z4, Z6
+	VMOVNTPS     Z6, (DI)
+	VMOVUPS      64(SI), Z6
+	VPERMD       Z6, Z3, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS 8(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 8(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 12(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 8(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VMINPS       Z1, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 12(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VMINPS       Z1, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPSUBD       Z2, Z7, Z7
+	VPSUBD       Z2, Z6, Z6
+	VPACKUSDW    Z6, Z7, Z6
+	VPADDW       Z5, Z6, Z6
+	VPERMD       Z6, Z4, Z6
+	VMOVNTPS     Z6, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeDoublesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·quantizeDoublesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+904(SB), Z0
+	VPBROADCASTQ quantizeParams_DropsNaN+0(BX), Z1
+	VPBROADCASTQ quantizeParams_Rounds+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     (R9), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     64(R9), Z6
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     128(R9), Z8
+	VMOVUPS     192(SI), Z9
+	VMOVUPS     192(R9), Z10
+	VSUBPD      Z4, Z3, Z4
+	VMOVUPS     (DX), Z11
+	VSUBPD      Z6, Z5, Z6
+	VMOVUPS     64(DX), Z12
+	VSUBPD      Z8, Z7, Z8
+	VMOVUPS     128(DX), Z13
+	VSUBPD      Z10, Z9, Z10
+	VMOVUPS     192(DX), Z14
+	VDIVPD      Z11, Z4, Z4
+	VDIVPD      Z12, Z6, Z6
+	VDIVPD      Z13, Z8, Z8
+	VDIVPD      Z14, Z10, Z13
+	VCMPPD      $0x03, Z4, Z4, K1
+	VCMPPD      $0x03, Z6, Z6, K2
+	VCMPPD      $0x03, Z8, Z8, K3
+	VCMPPD      $0x03, Z13, Z13, K4
+	VPBLENDMQ.Z Z1, Z1, K1, Z10
+	VPBLENDMQ.Z Z1, Z1, K2, Z11
+	VPBLENDMQ.Z Z1, Z1, K3, Z12
+	VPBLENDMQ.Z Z1, Z1, K4, Z14
+	VPANDND     Z4, Z10, Z4
+	VPANDND     Z6, Z11, Z6
+	VPANDND     Z8, Z12, Z8
+	VPANDND     Z13, Z14, Z13
+	VRNDSCALEPD $0x00, Z4, Z10
+	VRNDSCALEPD $0x00, Z6, Z11
+	VRNDSCALEPD $0x00, Z8, Z12
+	VRNDSCALEPD $0x00, Z13, Z14
+	VPXORD      Z10, Z4, Z10
+	VPXORD      Z11, Z6, Z11
+	VPXORD      Z12, Z8, Z12
+	VPXORD      Z14, Z13, Z14
+	VPTERNLOGD  $0x78, Z2, Z10, Z4
+	VMOVUPS     (R8), Z10
+	VPTERNLOGD  $0x78, Z2, Z11, Z6
+	VMOVUPS     64(R8), Z11
+	VPTERNLOGD  $0x78, Z2, Z12, Z8
+	VMOVUPS     128(R8), Z12
+	VPTERNLOGD  $0x78, Z2, Z14, Z13
+	VMOVUPS     192(R8), Z14
+	VADDPD      Z10, Z4, Z4
+	VADDPD      Z11, Z6, Z6
+	VADDPD      Z12, Z8, Z8
+	VADDPD      Z14, Z13, Z10
+	VCMPPD      $0x03, Z4, Z4, K1
+	VPORD       Z0, Z3, Z3
+	VCMPPD      $0x03, Z6, Z6, K2
+	VPORD       Z0, Z5, Z5
+	VCMPPD      $0x03, Z8, Z8, K3
+	VPORD       Z0, Z7, Z7
+	VCMPPD      $0x03, Z10, Z10, K4
+	VPORD       Z0, Z9, Z9
+	VPBLENDMQ   Z3, Z4, K1, Z3
+	VPBLENDMQ   Z5, Z6, K2, Z4
+	VPBLENDMQ   Z7, Z8, K3, Z5
+	VPBLENDMQ   Z9, Z10, K4, Z6
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000100, R9
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     (R9), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     64(R9), Z6
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     128(R9), Z8
+	VMOVUPS     192(SI), Z9
+	VMOVUPS     192(R9), Z10
+	VSUBPD      Z4, Z3, Z4
+	VMOVUPS     (DX), Z11
+	VSUBPD      Z6, Z5, Z6
+	VMOVUPS     64(DX), Z12
+	VSUBPD      Z8, Z7, Z8
+	VMOVUPS     128(DX), Z13
+	VSUBPD      Z10, Z9, Z10
+	VMOVUPS     192(DX), Z14
+	VDIVPD      Z11, Z4, Z4
+	VDIVPD      Z12, Z6, Z6
+	VDIVPD      Z13, Z8, Z8
+	VDIVPD      Z14, Z10, Z13
+	VCMPPD      $0x03, Z4, Z4, K1
+	VCMPPD      $0x03, Z6, Z6, K2
+	VCMPPD      $0x03, Z8, Z8, K3
+	VCMPPD      $0x03, Z13, Z13, K4
+	VPBLENDMQ.Z Z1, Z1, K1, Z10
+	VPBLENDMQ.Z Z1, Z1, K2, Z11
+	VPBLENDMQ.Z Z1, Z1, K3, Z12
+	VPBLENDMQ.Z Z1, Z1, K4, Z14
+	VPANDND     Z4, Z10, Z4
+	VPANDND     Z6, Z11, Z6
+	VPANDND     Z8, Z12, Z8
+	VPANDND     Z13, Z14, Z13
+	VRNDSCALEPD $0x00, Z4, Z10
+	VRNDSCALEPD $0x00, Z6, Z11
+	VRNDSCALEPD $0x00, Z8, Z12
+	VRNDSCALEPD $0x00, Z13, Z14
+	VPXORD      Z10, Z4, Z10
+	VPXORD      Z11, Z6, Z11
+	VPXORD      Z12, Z8, Z12
+	VPXORD      Z14, Z13, Z14
+	VPTERNLOGD  $0x78, Z2, Z10, Z4
+	VMOVUPS     (R8), Z10
+	VPTERNLOGD  $0x78, Z2, Z11, Z6
+	VMOVUPS     64(R8), Z11
+	VPTERNLOGD  $0x78, Z2, Z12, Z8
+	VMOVUPS     128(R8), Z12
+	VPTERNLOGD  $0x78, Z2, Z14, Z13
+	VMOVUPS     192(R8), Z14
+	VADDPD      Z10, Z4, Z4
+	VADDPD      Z11, Z6, Z6
+	VADDPD      Z12, Z8, Z8
+	VADDPD      Z14, Z13, Z10
+	VCMPPD      $0x03, Z4, Z4, K1
+	VPORD       Z0, Z3, Z3
+	VCMPPD      $0x03, Z6, Z6, K2
+	VPORD       Z0, Z5, Z5
+	VCMPPD      $0x03, Z8, Z8, K3
+	VPORD       Z0, Z7, Z7
+	VCMPPD      $0x03, Z10, Z10, K4
+	VPORD       Z0, Z9, Z9
+	VPBLENDMQ   Z3, Z4, K1, Z3
+	VPBLENDMQ   Z5, Z6, K2, Z4
+	VPBLENDMQ   Z7, Z8, K3, Z5
+	VPBLENDMQ   Z9, Z10, K4, Z6
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000100, R9
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     (R9), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     64(R9), Z6
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     128(R9), Z8
+	VMOVUPS     192(SI), Z9
+	VMOVUPS     192(R9), Z10
+	VSUBPD      Z4, Z3, Z4
+	VMOVUPS     (DX), Z11
+	VSUBPD      Z6, Z5, Z6
+	VMOVUPS     64(DX), Z12
+	VSUBPD      Z8, Z7, Z8
+	VMOVUPS     128(DX), Z13
+	VSUBPD      Z10, Z9, Z10
+	VMOVUPS     192(DX), Z14
+	VDIVPD      Z11, Z4, Z4
+	VDIVPD      Z12, Z6, Z6
+	VDIVPD      Z13, Z8, Z8
+	VDIVPD      Z14, Z10, Z13
+	VCMPPD      $0x03, Z4, Z4, K1
+	VCMPPD      $0x03, Z6, Z6, K2
+	VCMPPD      $0x03, Z8, Z8, K3
+	VCMPPD      $0x03, Z13, Z13, K4
+	VPBLENDMQ.Z Z1, Z1, K1, Z10
+	VPBLENDMQ.Z Z1, Z1, K2, Z11
+	VPBLENDMQ.Z Z1, Z1, K3, Z12
+	VPBLENDMQ.Z Z1, Z1, K4, Z14
+	VPANDND     Z4, Z10, Z4
+	VPANDND     Z6, Z11, Z6
+	VPANDND     Z8, Z12, Z8
+	VPANDND     Z13, Z14, Z13
+	VRNDSCALEPD $0x00, Z4, Z10
+	VRNDSCALEPD $0x00, Z6, Z11
+	VRNDSCALEPD $0x00, Z8, Z12
+	VRNDSCALEPD $0x00, Z13, Z14
+	VPXORD      Z10, Z4, Z10
+	VPXORD      Z11, Z6, Z11
+	VPXORD      Z12, Z8, Z12
+	VPXORD      Z14, Z13, Z14
+	VPTERNLOGD  $0x78, Z2, Z10, Z4
+	VMOVUPS     (R8), Z10
+	VPTERNLOGD  $0x78, Z2, Z11, Z6
+	VMOVUPS     64(R8), Z11
+	VPTERNLOGD  $0x78, Z2, Z12, Z8
+	VMOVUPS     128(R8), Z12
+	VPTERNLOGD  $0x78, Z2, Z14, Z13
+	VMOVUPS     192(R8), Z14
+	VADDPD      Z10, Z4, Z4
+	VADDPD      Z11, Z6, Z6
+	VADDPD      Z12, Z8, Z8
+	VADDPD      Z14, Z13, Z10
+	VCMPPD      $0x03, Z4, Z4, K1
+	VPORD       Z0, Z3, Z3
+	VCMPPD      $0x03, Z6, Z6, K2
+	VPORD       Z0, Z5, Z5
+	VCMPPD      $0x03, Z8, Z8, K3
+	VPORD       Z0, Z7, Z7
+	VCMPPD      $0x03, Z10, Z10, K4
+	VPORD       Z0, Z9, Z9
+	VPBLENDMQ   Z3, Z4, K1, Z3
+	VPBLENDMQ   Z5, Z6, K2, Z4
+	VPBLENDMQ   Z7, Z8, K3, Z5
+	VPBLENDMQ   Z9, Z10, K4, Z6
+	VMOVNTPS    Z3, (DI)
+	VMOVNTPS    Z4, 64(DI)
+	VMOVNTPS    Z5, 128(DI)
+	VMOVNTPS    Z6, 192(DI)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000100, R9
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeFloatToByteAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeFloatToByteAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ codeParams_High+0(BX), Z0
+	VPBROADCASTQ codeParams_Low+0(BX), Z1
+	VMOVUPS      literals<>+384(SB), Z2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS 4(R9), Z7
+	VMOVUPS      128(SI), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z10, Z8, Z6
+	VDIVPS       Z11, Z9, Z11
+	VRNDSCALEPS  $0x00, Z4, Z7
+	VBROADCASTSS (R8), Z8
+	VRNDSCALEPS  $0x00, Z5, Z9
+	VBROADCASTSS 4(R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z12
+	VBROADCASTSS 8(R8), Z13
+	VRNDSCALEPS  $0x00, Z11, Z14
+	VBROADCASTSS 12(R8), Z15
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VADDPS       Z13, Z12, Z9
+	VADDPS       Z15, Z14, Z10
+	VMINPS       Z0, Z7, Z7
+	VMINPS       Z0, Z8, Z8
+	VMINPS       Z0, Z9, Z9
+	VMINPS       Z0, Z10, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPACKSSDW    Z8, Z7, Z7
+	VPACKSSDW    Z10, Z9, Z8
+	VPSUBW       Z1, Z7, Z7
+	VPSUBW       Z1, Z8, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPADDB       Z3, Z7, Z7
+	VCMPPS       $0x03, Z5, Z4, K1
+	VCMPPS       $0x03, Z11, Z6, K2
+	VPERMD       Z7, Z2, Z4
+	KORQ         K2, K1, K1
+	VMOVUPS      Z4, (DI)
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 4(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 4(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS (R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 4(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPACKSSDW    Z5, Z4, Z4
+	VPSUBW       Z1, Z4, Z4
+	VMOVUPS      128(SI), Z5
+	VMOVUPS      192(SI), Z6
+	VBROADCASTSS 8(R9), Z7
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 8(DX), Z7
+	VDIVPS       Z7, Z5, Z5
+	VBROADCASTSS 12(R9), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS 12(DX), Z7
+	VDIVPS       Z7, Z6, Z6
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z7
+	VPBLENDMD    Z7, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 8(R8), Z7
+	VADDPS       Z7, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 12(R8), Z7
+	VADDPS       Z7, Z6, Z6
+	VMINPS       Z0, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPACKSSDW    Z6, Z5, Z5
+	VPSUBW       Z1, Z5, Z5
+	VPACKUSWB    Z5, Z4, Z4
+	VPADDB       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVUPS      Z4, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS 4(R9), Z7
+	VMOVUPS      128(SI), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z10, Z8, Z6
+	VDIVPS       Z11, Z9, Z11
+	VRNDSCALEPS  $0x00, Z4, Z7
+	VBROADCASTSS (R8), Z8
+	VRNDSCALEPS  $0x00, Z5, Z9
+	VBROADCASTSS 4(R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z12
+	VBROADCASTSS 8(R8), Z13
+	VRNDSCALEPS  $0x00, Z11, Z14
+	VBROADCASTSS 12(R8), Z15
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VADDPS       Z13, Z12, Z9
+	VADDPS       Z15, Z14, Z10
+	VMINPS       Z0, Z7, Z7
+	VMINPS       Z0, Z8, Z8
+	VMINPS       Z0, Z9, Z9
+	VMINPS       Z0, Z10, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPACKSSDW    Z8, Z7, Z7
+	VPACKSSDW    Z10, Z9, Z8
+	VPSUBW       Z1, Z7, Z7
+	VPSUBW       Z1, Z8, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPADDB       Z3, Z7, Z7
+	VCMPPS       $0x03, Z5, Z4, K1
+	VCMPPS       $0x03, Z11, Z6, K2
+	VPERMD       Z7, Z2, Z4
+	KORQ         K2, K1, K1
+	VMOVNTPS     Z4, (DI)
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 4(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 4(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS (R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 4(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPACKSSDW    Z5, Z4, Z4
+	VPSUBW       Z1, Z4, Z4
+	VMOVUPS      128(SI), Z5
+	VMOVUPS      192(SI), Z6
+	VBROADCASTSS 8(R9), Z7
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 8(DX), Z7
+	VDIVPS       Z7, Z5, Z5
+	VBROADCASTSS 12(R9), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS 12(DX), Z7
+	VDIVPS       Z7, Z6, Z6
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z7
+	VPBLENDMD    Z7, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 8(R8), Z7
+	VADDPS       Z7, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 12(R8), Z7
+	VADDPS       Z7, Z6, Z6
+	VMINPS       Z0, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPACKSSDW    Z6, Z5, Z5
+	VPSUBW       Z1, Z5, Z5
+	VPACKUSWB    Z5, Z4, Z4
+	VPADDB       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVNTPS     Z4, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeFloatToShortAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeFloatToShortAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ codeParams_High+0(BX), Z0
+	VPBROADCASTQ codeParams_Low+0(BX), Z1
+	VMOVUPS      literals<>+1024(SB), Z2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS 4(R9), Z7
+	VMOVUPS      128(SI), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z10, Z8, Z6
+	VDIVPS       Z11, Z9, Z11
+	VRNDSCALEPS  $0x00, Z4, Z7
+	VBROADCASTSS (R8), Z8
+	VRNDSCALEPS  $0x00, Z5, Z9
+	VBROADCASTSS 4(R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z12
+	VBROADCASTSS 8(R8), Z13
+	VRNDSCALEPS  $0x00, Z11, Z14
+	VBROADCASTSS 12(R8), Z15
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VADDPS       Z13, Z12, Z9
+	VADDPS       Z15, Z14, Z10
+	VMINPS       Z0, Z7, Z7
+	VMINPS       Z0, Z8, Z8
+	VMINPS       Z0, Z9, Z9
+	VMINPS       Z0, Z10, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPSUBD       Z1, Z7, Z7
+	VPSUBD       Z1, Z8, Z8
+	VPSUBD       Z1, Z9, Z9
+	VPSUBD       Z1, Z10, Z10
+	VPACKUSDW    Z8, Z7, Z7
+	VPACKUSDW    Z10, Z9, Z8
+	VPADDW       Z3, Z7, Z7
+	VPADDW       Z3, Z8, Z8
+	VCMPPS       $0x03, Z5, Z4, K1
+	VPERMD       Z7, Z2, Z4
+	VCMPPS       $0x03, Z11, Z6, K2
+	VPERMD       Z8, Z2, Z5
+	VMOVUPS      Z4, (DI)
+	KORQ         K2, K1, K1
+	VMOVUPS      Z5, 64(DI)
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 4(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 4(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS (R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 4(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPSUBD       Z1, Z4, Z4
+	VPSUBD       Z1, Z5, Z5
+	VPACKUSDW    Z5, Z4, Z4
+	VPADDW       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      128(SI), Z4
+	VMOVUPS      192(SI), Z5
+	VBROADCASTSS 8(R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS 8(DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 12(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 12(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS 8(R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 12(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPSUBD       Z1, Z4, Z4
+	VPSUBD       Z1, Z5, Z5
+	VPACKUSDW    Z5, Z4, Z4
+	VPADDW       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVUPS      Z4, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS 4(R9), Z7
+	VMOVUPS      128(SI), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z10, Z8, Z6
+	VDIVPS       Z11, Z9, Z11
+	VRNDSCALEPS  $0x00, Z4, Z7
+	VBROADCASTSS (R8), Z8
+	VRNDSCALEPS  $0x00, Z5, Z9
+	VBROADCASTSS 4(R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z12
+	VBROADCASTSS 8(R8), Z13
+	VRNDSCALEPS  $0x00, Z11, Z14
+	VBROADCASTSS 12(R8), Z15
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VADDPS       Z13, Z12, Z9
+	VADDPS       Z15, Z14, Z10
+	VMINPS       Z0, Z7, Z7
+	VMINPS       Z0, Z8, Z8
+	VMINPS       Z0, Z9, Z9
+	VMINPS       Z0, Z10, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPSUBD       Z1, Z7, Z7
+	VPSUBD       Z1, Z8, Z8
+	VPSUBD       Z1, Z9, Z9
+	VPSUBD       Z1, Z10, Z10
+	VPACKUSDW    Z8, Z7, Z7
+	VPACKUSDW    Z10, Z9, Z8
+	VPADDW       Z3, Z7, Z7
+	VPADDW       Z3, Z8, Z8
+	VCMPPS       $0x03, Z5, Z4, K1
+	VPERMD       Z7, Z2, Z4
+	VCMPPS       $0x03, Z11, Z6, K2
+	VPERMD       Z8, Z2, Z5
+	VMOVNTPS     Z4, (DI)
+	KORQ         K2, K1, K1
+	VMOVNTPS     Z5, 64(DI)
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 4(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 4(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS (R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 4(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPSUBD       Z1, Z4, Z4
+	VPSUBD       Z1, Z5, Z5
+	VPACKUSDW    Z5, Z4, Z4
+	VPADDW       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVNTPS     Z4, (DI)
+	VMOVUPS      128(SI), Z4
+	VMOVUPS      192(SI), Z5
+	VBROADCASTSS 8(R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS 8(DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 12(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 12(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS 8(R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 12(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPSUBD       Z1, Z4, Z4
+	VPSUBD       Z1, Z5, Z5
+	VPACKUSDW    Z5, Z4, Z4
+	VPADDW       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVNTPS     Z4, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeFloatsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·quantizeFloatsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ quantizeParams_DropsNaN+0(BX), Z1
+	VPBROADCASTQ quantizeParams_Rounds+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     (R9), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     64(R9), Z6
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     128(R9), Z8
+	VMOVUPS     192(SI), Z9
+	VMOVUPS     192(R9), Z10
+	VSUBPS      Z4, Z3, Z4
+	VMOVUPS     (DX), Z11
+	VSUBPS      Z6, Z5, Z6
+	VMOVUPS     64(DX), Z12
+	VSUBPS      Z8, Z7, Z8
+	VMOVUPS     128(DX), Z13
+	VSUBPS      Z10, Z9, Z10
+	VMOVUPS     192(DX), Z14
+	VDIVPS      Z11, Z4, Z4
+	VDIVPS      Z12, Z6, Z6
+	VDIVPS      Z13, Z8, Z8
+	VDIVPS      Z14, Z10, Z13
+	VCMPPS      $0x03, Z4, Z4, K1
+	VCMPPS      $0x03, Z6, Z6, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z13, Z13, K4
+	VPBLENDMD.Z Z1, Z1, K1, Z10
+	VPBLENDMD.Z Z1, Z1, K2, Z11
+	VPBLENDMD.Z Z1, Z1, K3, Z12
+	VPBLENDMD.Z Z1, Z1, K4, Z14
+	VPANDND     Z4, Z10, Z4
+	VPANDND     Z6, Z11, Z6
+	VPANDND     Z8, Z12, Z8
+	VPANDND     Z13, Z14, Z13
+	VRNDSCALEPS $0x00, Z4, Z10
+	VRNDSCALEPS $0x00, Z6, Z11
+	VRNDSCALEPS $0x00, Z8, Z12
+	VRNDSCALEPS $0x00, Z13, Z14
+	VPXORD      Z10, Z4, Z10
+	VPXORD      Z11, Z6, Z11
+	VPXORD      Z12, Z8, Z12
+	VPXORD      Z14, Z13, Z14
+	VPTERNLOGD  $0x78, Z2, Z10, Z4
+	VMOVUPS     (R8), Z10
+	VPTERNLOGD  $0x78, Z2, Z11, Z6
+	VMOVUPS     64(R8), Z11
+	VPTERNLOGD  $0x78, Z2, Z12, Z8
+	VMOVUPS     128(R8), Z12
+	VPTERNLOGD  $0x78, Z2, Z14, Z13
+	VMOVUPS     192(R8), Z14
+	VADDPS      Z10, Z4, Z4
+	VADDPS      Z11, Z6, Z6
+	VADDPS      Z12, Z8, Z8
+	VADDPS      Z14, Z13, Z10
+	VCMPPS      $0x03, Z4, Z4, K1
+	VPORD       Z0, Z3, Z3
+	VCMPPS      $0x03, Z6, Z6, K2
+	VPORD       Z0, Z5, Z5
+	VCMPPS      $0x03, Z8, Z8, K3
+	VPORD       Z0, Z7, Z7
+	VCMPPS      $0x03, Z10, Z10, K4
+	VPORD       Z0, Z9, Z9
+	VPBLENDMD   Z3, Z4, K1, Z3
+	VPBLENDMD   Z5, Z6, K2, Z4
+	VPBLENDMD   Z7, Z8, K3, Z5
+	VPBLENDMD   Z9, Z10, K4, Z6
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000100, R9
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     (R9), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     64(R9), Z6
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     128(R9), Z8
+	VMOVUPS     192(SI), Z9
+	VMOVUPS     192(R9), Z10
+	VSUBPS      Z4, Z3, Z4
+	VMOVUPS     (DX), Z11
+	VSUBPS      Z6, Z5, Z6
+	VMOVUPS     64(DX), Z12
+	VSUBPS      Z8, Z7, Z8
+	VMOVUPS     128(DX), Z13
+	VSUBPS      Z10, Z9, Z10
+	VMOVUPS     192(DX), Z14
+	VDIVPS      Z11, Z4, Z4
+	VDIVPS      Z12, Z6, Z6
+	VDIVPS      Z13, Z8, Z8
+	VDIVPS      Z14, Z10, Z13
+	VCMPPS      $0x03, Z4, Z4, K1
+	VCMPPS      $0x03, Z6, Z6, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z13, Z13, K4
+	VPBLENDMD.Z Z1, Z1, K1, Z10
+	VPBLENDMD.Z Z1, Z1, K2, Z11
+	VPBLENDMD.Z Z1, Z1, K3, Z12
+	VPBLENDMD.Z Z1, Z1, K4, Z14
+	VPANDND     Z4, Z10, Z4
+	VPANDND     Z6, Z11, Z6
+	VPANDND     Z8, Z12, Z8
+	VPANDND     Z13, Z14, Z13
+	VRNDSCALEPS $0x00, Z4, Z10
+	VRNDSCALEPS $0x00, Z6, Z11
+	VRNDSCALEPS $0x00, Z8, Z12
+	VRNDSCALEPS $0x00, Z13, Z14
+	VPXORD      Z10, Z4, Z10
+	VPXORD      Z11, Z6, Z11
+	VPXORD      Z12, Z8, Z12
+	VPXORD      Z14, Z13, Z14
+	VPTERNLOGD  $0x78, Z2, Z10, Z4
+	VMOVUPS     (R8), Z10
+	VPTERNLOGD  $0x78, Z2, Z11, Z6
+	VMOVUPS     64(R8), Z11
+	VPTERNLOGD  $0x78, Z2, Z12, Z8
+	VMOVUPS     128(R8), Z12
+	VPTERNLOGD  $0x78, Z2, Z14, Z13
+	VMOVUPS     192(R8), Z14
+	VADDPS      Z10, Z4, Z4
+	VADDPS      Z11, Z6, Z6
+	VADDPS      Z12, Z8, Z8
+	VADDPS      Z14, Z13, Z10
+	VCMPPS      $0x03, Z4, Z4, K1
+	VPORD       Z0, Z3, Z3
+	VCMPPS      $0x03, Z6, Z6, K2
+	VPORD       Z0, Z5, Z5
+	VCMPPS      $0x03, Z8, Z8, K3
+	VPORD       Z0, Z7, Z7
+	VCMPPS      $0x03, Z10, Z10, K4
+	VPORD       Z0, Z9, Z9
+	VPBLENDMD   Z3, Z4, K1, Z3
+	VPBLENDMD   Z5, Z6, K2, Z4
+	VPBLENDMD   Z7, Z8, K3, Z5
+	VPBLENDMD   Z9, Z10, K4, Z6
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	VMOVUPS     Z5, 128(DI)
+	VMOVUPS     Z6, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000100, R9
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     (R9), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     64(R9), Z6
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     128(R9), Z8
+	VMOVUPS     192(SI), Z9
+	VMOVUPS     192(R9), Z10
+	VSUBPS      Z4, Z3, Z4
+	VMOVUPS     (DX), Z11
+	VSUBPS      Z6, Z5, Z6
+	VMOVUPS     64(DX), Z12
+	VSUBPS      Z8, Z7, Z8
+	VMOVUPS     128(DX), Z13
+	VSUBPS      Z10, Z9, Z10
+	VMOVUPS     192(DX), Z14
+	VDIVPS      Z11, Z4, Z4
+	VDIVPS      Z12, Z6, Z6
+	VDIVPS      Z13, Z8, Z8
+	VDIVPS      Z14, Z10, Z13
+	VCMPPS      $0x03, Z4, Z4, K1
+	VCMPPS      $0x03, Z6, Z6, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z13, Z13, K4
+	VPBLENDMD.Z Z1, Z1, K1, Z10
+	VPBLENDMD.Z Z1, Z1, K2, Z11
+	VPBLENDMD.Z Z1, Z1, K3, Z12
+	VPBLENDMD.Z Z1, Z1, K4, Z14
+	VPANDND     Z4, Z10, Z4
+	VPANDND     Z6, Z11, Z6
+	VPANDND     Z8, Z12, Z8
+	VPANDND     Z13, Z14, Z13
+	VRNDSCALEPS $0x00, Z4, Z10
+	VRNDSCALEPS $0x00, Z6, Z11
+	VRNDSCALEPS $0x00, Z8, Z12
+	VRNDSCALEPS $0x00, Z13, Z14
+	VPXORD      Z10, Z4, Z10
+	VPXORD      Z11, Z6, Z11
+	VPXORD      Z12, Z8, Z12
+	VPXORD      Z14, Z13, Z14
+	VPTERNLOGD  $0x78, Z2, Z10, Z4
+	VMOVUPS     (R8), Z10
+	VPTERNLOGD  $0x78, Z2, Z11, Z6
+	VMOVUPS     64(R8), Z11
+	VPTERNLOGD  $0x78, Z2, Z12, Z8
+	VMOVUPS     128(R8), Z12
+	VPTERNLOGD  $0x78, Z2, Z14, Z13
+	VMOVUPS     192(R8), Z14
+	VADDPS      Z10, Z4, Z4
+	VADDPS      Z11, Z6, Z6
+	VADDPS      Z12, Z8, Z8
+	VADDPS      Z14, Z13, Z10
+	VCMPPS      $0x03, Z4, Z4, K1
+	VPORD       Z0, Z3, Z3
+	VCMPPS      $0x03, Z6, Z6, K2
+	VPORD       Z0, Z5, Z5
+	VCMPPS      $0x03, Z8, Z8, K3
+	VPORD       Z0, Z7, Z7
+	VCMPPS      $0x03, Z10, Z10, K4
+	VPORD       Z0, Z9, Z9
+	VPBLENDMD   Z3, Z4, K1, Z3
+	VPBLENDMD   Z5, Z6, K2, Z4
+	VPBLENDMD   Z7, Z8, K3, Z5
+	VPBLENDMD   Z9, Z10, K4, Z6
+	VMOVNTPS    Z3, (DI)
+	VMOVNTPS    Z4, 64(DI)
+	VMOVNTPS    Z5, 128(DI)
+	VMOVNTPS    Z6, 192(DI)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000100, R9
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeGroupsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·quantizeGroupsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ quantizeParams_DropsNaN+0(BX), Z1
+	VPBROADCASTQ quantizeParams_Rounds+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS      (SI), Z3
+	VBROADCASTSS (R9), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS 4(R9), Z6
+	VMOVUPS      128(SI), Z7
+	VBROADCASTSS 8(R9), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 12(R9), Z10
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS (DX), Z11
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS 4(DX), Z12
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 8(DX), Z13
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 12(DX), Z14
+	VDIVPS       Z11, Z4, Z4
+	VDIVPS       Z12, Z6, Z6
+	VDIVPS       Z13, Z8, Z8
+	VDIVPS       Z14, Z10, Z13
+	VCMPPS       $0x03, Z4, Z4, K1
+	VCMPPS       $0x03, Z6, Z6, K2
+	VCMPPS       $0x03, Z8, Z8, K3
+	VCMPPS       $0x03, Z13, Z13, K4
+	VPBLENDMD.Z  Z1, Z1, K1, Z10
+	VPBLENDMD.Z  Z1, Z1, K2, Z11
+	VPBLENDMD.Z  Z1, Z1, K3, Z12
+	VPBLENDMD.Z  Z1, Z1, K4, Z14
+	VPANDND      Z4, Z10, Z4
+	VPANDND      Z6, Z11, Z6
+	VPANDND      Z8, Z12, Z8
+	VPANDND      Z13, Z14, Z13
+	VRNDSCALEPS  $0x00, Z4, Z10
+	VRNDSCALEPS  $0x00, Z6, Z11
+	VRNDSCALEPS  $0x00, Z8, Z12
+	VRNDSCALEPS  $0x00, Z13, Z14
+	VPXORD       Z10, Z4, Z10
+	VPXORD       Z11, Z6, Z11
+	VPXORD       Z12, Z8, Z12
+	VPXORD       Z14, Z13, Z14
+	VPTERNLOGD   $0x78, Z2, Z10, Z4
+	VBROADCASTSS (R8), Z10
+	VPTERNLOGD   $0x78, Z2, Z11, Z6
+	VBROADCASTSS 4(R8), Z11
+	VPTERNLOGD   $0x78, Z2, Z12, Z8
+	VBROADCASTSS 8(R8), Z12
+	VPTERNLOGD   $0x78, Z2, Z14, Z13
+	VBROADCASTSS 12(R8), Z14
+	VADDPS       Z10, Z4, Z4
+	VADDPS       Z11, Z6, Z6
+	VADDPS       Z12, Z8, Z8
+	VADDPS       Z14, Z13, Z10
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K2
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K3
+	VPORD        Z0, Z7, Z7
+	VCMPPS       $0x03, Z10, Z10, K4
+	VPORD        Z0, Z9, Z9
+	VPBLENDMD    Z3, Z4, K1, Z3
+	VPBLENDMD    Z5, Z6, K2, Z4
+	VPBLENDMD    Z7, Z8, K3, Z5
+	VPBLENDMD    Z9, Z10, K4, Z6
+	VMOVUPS      Z3, (DI)
+	VMOVUPS      Z4, 64(DI)
+	VMOVUPS      Z5, 128(DI)
+	VMOVUPS      Z6, 192(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS      (SI), Z3
+	VBROADCASTSS (R9), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS 4(R9), Z6
+	VMOVUPS      128(SI), Z7
+	VBROADCASTSS 8(R9), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 12(R9), Z10
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS (DX), Z11
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS 4(DX), Z12
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 8(DX), Z13
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 12(DX), Z14
+	VDIVPS       Z11, Z4, Z4
+	VDIVPS       Z12, Z6, Z6
+	VDIVPS       Z13, Z8, Z8
+	VDIVPS       Z14, Z10, Z13
+	VCMPPS       $0x03, Z4, Z4, K1
+	VCMPPS       $0x03, Z6, Z6, K2
+	VCMPPS       $0x03, Z8, Z8, K3
+	VCMPPS       $0x03, Z13, Z13, K4
+	VPBLENDMD.Z  Z1, Z1, K1, Z10
+	VPBLENDMD.Z  Z1, Z1, K2, Z11
+	VPBLENDMD.Z  Z1, Z1, K3, Z12
+	VPBLENDMD.Z  Z1, Z1, K4, Z14
+	VPANDND      Z4, Z10, Z4
+	VPANDND      Z6, Z11, Z6
+	VPANDND      Z8, Z12, Z8
+	VPANDND      Z13, Z14, Z13
+	VRNDSCALEPS  $0x00, Z4, Z10
+	VRNDSCALEPS  $0x00, Z6, Z11
+	VRNDSCALEPS  $0x00, Z8, Z12
+	VRNDSCALEPS  $0x00, Z13, Z14
+	VPXORD       Z10, Z4, Z10
+	VPXORD       Z11, Z6, Z11
+	VPXORD       Z12, Z8, Z12
+	VPXORD       Z14, Z13, Z14
+	VPTERNLOGD   $0x78, Z2, Z10, Z4
+	VBROADCASTSS (R8), Z10
+	VPTERNLOGD   $0x78, Z2, Z11, Z6
+	VBROADCASTSS 4(R8), Z11
+	VPTERNLOGD   $0x78, Z2, Z12, Z8
+	VBROADCASTSS 8(R8), Z12
+	VPTERNLOGD   $0x78, Z2, Z14, Z13
+	VBROADCASTSS 12(R8), Z14
+	VADDPS       Z10, Z4, Z4
+	VADDPS       Z11, Z6, Z6
+	VADDPS       Z12, Z8, Z8
+	VADDPS       Z14, Z13, Z10
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K2
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K3
+	VPORD        Z0, Z7, Z7
+	VCMPPS       $0x03, Z10, Z10, K4
+	VPORD        Z0, Z9, Z9
+	VPBLENDMD    Z3, Z4, K1, Z3
+	VPBLENDMD    Z5, Z6, K2, Z4
+	VPBLENDMD    Z7, Z8, K3, Z5
+	VPBLENDMD    Z9, Z10, K4, Z6
+	VMOVUPS      Z3, (DI)
+	VMOVUPS      Z4, 64(DI)
+	VMOVUPS      Z5, 128(DI)
+	VMOVUPS      Z6, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z3
+	VBROADCASTSS (R9), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSS 4(R9), Z6
+	VMOVUPS      128(SI), Z7
+	VBROADCASTSS 8(R9), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 12(R9), Z10
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS (DX), Z11
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS 4(DX), Z12
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 8(DX), Z13
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 12(DX), Z14
+	VDIVPS       Z11, Z4, Z4
+	VDIVPS       Z12, Z6, Z6
+	VDIVPS       Z13, Z8, Z8
+	VDIVPS       Z14, Z10, Z13
+	VCMPPS       $0x03, Z4, Z4, K1
+	VCMPPS       $0x03, Z6, Z6, K2
+	VCMPPS       $0x03, Z8, Z8, K3
+	VCMPPS       $0x03, Z13, Z13, K4
+	VPBLENDMD.Z  Z1, Z1, K1, Z10
+	VPBLENDMD.Z  Z1, Z1, K2, Z11
+	VPBLENDMD.Z  Z1, Z1, K3, Z12
+	VPBLENDMD.Z  Z1, Z1, K4, Z14
+	VPANDND      Z4, Z10, Z4
+	VPANDND      Z6, Z11, Z6
+	VPANDND      Z8, Z12, Z8
+	VPANDND      Z13, Z14, Z13
+	VRNDSCALEPS  $0x00, Z4, Z10
+	VRNDSCALEPS  $0x00, Z6, Z11
+	VRNDSCALEPS  $0x00, Z8, Z12
+	VRNDSCALEPS  $0x00, Z13, Z14
+	VPXORD       Z10, Z4, Z10
+	VPXORD       Z11, Z6, Z11
+	VPXORD       Z12, Z8, Z12
+	VPXORD       Z14, Z13, Z14
+	VPTERNLOGD   $0x78, Z2, Z10, Z4
+	VBROADCASTSS (R8), Z10
+	VPTERNLOGD   $0x78, Z2, Z11, Z6
+	VBROADCASTSS 4(R8), Z11
+	VPTERNLOGD   $0x78, Z2, Z12, Z8
+	VBROADCASTSS 8(R8), Z12
+	VPTERNLOGD   $0x78, Z2, Z14, Z13
+	VBROADCASTSS 12(R8), Z14
+	VADDPS       Z10, Z4, Z4
+	VADDPS       Z11, Z6, Z6
+	VADDPS       Z12, Z8, Z8
+	VADDPS       Z14, Z13, Z10
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPORD        Z0, Z3, Z3
+	VCMPPS       $0x03, Z6, Z6, K2
+	VPORD        Z0, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K3
+	VPORD        Z0, Z7, Z7
+	VCMPPS       $0x03, Z10, Z10, K4
+	VPORD        Z0, Z9, Z9
+	VPBLENDMD    Z3, Z4, K1, Z3
+	VPBLENDMD    Z5, Z6, K2, Z4
+	VPBLENDMD    Z7, Z8, K3, Z5
+	VPBLENDMD    Z9, Z10, K4, Z6
+	VMOVNTPS     Z3, (DI)
+	VMOVNTPS     Z4, 64(DI)
+	VMOVNTPS     Z5, 128(DI)
+	VMOVNTPS     Z6, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeHalfToByteAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeHalfToByteAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ codeParams_High+0(BX), Z0
+	VPBROADCASTQ codeParams_Low+0(BX), Z1
+	VMOVUPS      literals<>+384(SB), Z2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VCVTPH2PS    (SI), Z4
+	VCVTPH2PS    32(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS 4(R9), Z7
+	VCVTPH2PS    64(SI), Z8
+	VCVTPH2PS    96(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z10, Z8, Z6
+	VDIVPS       Z11, Z9, Z11
+	VRNDSCALEPS  $0x00, Z4, Z7
+	VBROADCASTSS (R8), Z8
+	VRNDSCALEPS  $0x00, Z5, Z9
+	VBROADCASTSS 4(R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z12
+	VBROADCASTSS 8(R8), Z13
+	VRNDSCALEPS  $0x00, Z11, Z14
+	VBROADCASTSS 12(R8), Z15
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VADDPS       Z13, Z12, Z9
+	VADDPS       Z15, Z14, Z10
+	VMINPS       Z0, Z7, Z7
+	VMINPS       Z0, Z8, Z8
+	VMINPS       Z0, Z9, Z9
+	VMINPS       Z0, Z10, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPACKSSDW    Z8, Z7, Z7
+	VPACKSSDW    Z10, Z9, Z8
+	VPSUBW       Z1, Z7, Z7
+	VPSUBW       Z1, Z8, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPADDB       Z3, Z7, Z7
+	VCMPPS       $0x03, Z5, Z4, K1
+	VCMPPS       $0x03, Z11, Z6, K2
+	VPERMD       Z7, Z2, Z4
+	KORQ         K2, K1, K1
+	VMOVUPS      Z4, (DI)
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VCVTPH2PS    (SI), Z4
+	VCVTPH2PS    32(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 4(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 4(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS (R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 4(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPACKSSDW    Z5, Z4, Z4
+	VPSUBW       Z1, Z4, Z4
+	VCVTPH2PS    64(SI), Z5
+	VCVTPH2PS    96(SI), Z6
+	VBROADCASTSS 8(R9), Z7
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 8(DX), Z7
+	VDIVPS       Z7, Z5, Z5
+	VBROADCASTSS 12(R9), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS 12(DX), Z7
+	VDIVPS       Z7, Z6, Z6
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z7
+	VPBLENDMD    Z7, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 8(R8), Z7
+	VADDPS       Z7, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 12(R8), Z7
+	VADDPS       Z7, Z6, Z6
+	VMINPS       Z0, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPACKSSDW    Z6, Z5, Z5
+	VPSUBW       Z1, Z5, Z5
+	VPACKUSWB    Z5, Z4, Z4
+	VPADDB       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVUPS      Z4, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS    (SI), Z4
+	VCVTPH2PS    32(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS 4(R9), Z7
+	VCVTPH2PS    64(SI), Z8
+	VCVTPH2PS    96(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z10, Z8, Z6
+	VDIVPS       Z11, Z9, Z11
+	VRNDSCALEPS  $0x00, Z4, Z7
+	VBROADCASTSS (R8), Z8
+	VRNDSCALEPS  $0x00, Z5, Z9
+	VBROADCASTSS 4(R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z12
+	VBROADCASTSS 8(R8), Z13
+	VRNDSCALEPS  $0x00, Z11, Z14
+	VBROADCASTSS 12(R8), Z15
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VADDPS       Z13, Z12, Z9
+	VADDPS       Z15, Z14, Z10
+	VMINPS       Z0, Z7, Z7
+	VMINPS       Z0, Z8, Z8
+	VMINPS       Z0, Z9, Z9
+	VMINPS       Z0, Z10, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPACKSSDW    Z8, Z7, Z7
+	VPACKSSDW    Z10, Z9, Z8
+	VPSUBW       Z1, Z7, Z7
+	VPSUBW       Z1, Z8, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPADDB       Z3, Z7, Z7
+	VCMPPS       $0x03, Z5, Z4, K1
+	VCMPPS       $0x03, Z11, Z6, K2
+	VPERMD       Z7, Z2, Z4
+	KORQ         K2, K1, K1
+	VMOVNTPS     Z4, (DI)
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VCVTPH2PS    (SI), Z4
+	VCVTPH2PS    32(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 4(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 4(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS (R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 4(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPACKSSDW    Z5, Z4, Z4
+	VPSUBW       Z1, Z4, Z4
+	VCVTPH2PS    64(SI), Z5
+	VCVTPH2PS    96(SI), Z6
+	VBROADCASTSS 8(R9), Z7
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 8(DX), Z7
+	VDIVPS       Z7, Z5, Z5
+	VBROADCASTSS 12(R9), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS 12(DX), Z7
+	VDIVPS       Z7, Z6, Z6
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z7
+	VPBLENDMD    Z7, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 8(R8), Z7
+	VADDPS       Z7, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 12(R8), Z7
+	VADDPS       Z7, Z6, Z6
+	VMINPS       Z0, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPACKSSDW    Z6, Z5, Z5
+	VPSUBW       Z1, Z5, Z5
+	VPACKUSWB    Z5, Z4, Z4
+	VPADDB       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVNTPS     Z4, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeHalfToShortAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeHalfToShortAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ codeParams_High+0(BX), Z0
+	VPBROADCASTQ codeParams_Low+0(BX), Z1
+	VMOVUPS      literals<>+1024(SB), Z2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VCVTPH2PS    (SI), Z4
+	VCVTPH2PS    32(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS 4(R9), Z7
+	VCVTPH2PS    64(SI), Z8
+	VCVTPH2PS    96(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z10, Z8, Z6
+	VDIVPS       Z11, Z9, Z11
+	VRNDSCALEPS  $0x00, Z4, Z7
+	VBROADCASTSS (R8), Z8
+	VRNDSCALEPS  $0x00, Z5, Z9
+	VBROADCASTSS 4(R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z12
+	VBROADCASTSS 8(R8), Z13
+	VRNDSCALEPS  $0x00, Z11, Z14
+	VBROADCASTSS 12(R8), Z15
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VADDPS       Z13, Z12, Z9
+	VADDPS       Z15, Z14, Z10
+	VMINPS       Z0, Z7, Z7
+	VMINPS       Z0, Z8, Z8
+	VMINPS       Z0, Z9, Z9
+	VMINPS       Z0, Z10, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPSUBD       Z1, Z7, Z7
+	VPSUBD       Z1, Z8, Z8
+	VPSUBD       Z1, Z9, Z9
+	VPSUBD       Z1, Z10, Z10
+	VPACKUSDW    Z8, Z7, Z7
+	VPACKUSDW    Z10, Z9, Z8
+	VCMPPS       $0x03, Z5, Z4, K1
+	VPADDW       Z3, Z7, Z4
+	VCMPPS       $0x03, Z11, Z6, K2
+	VPADDW       Z3, Z8, Z5
+	VPERMD       Z4, Z2, Z4
+	KORQ         K2, K1, K1
+	VPERMD       Z5, Z2, Z5
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      Z5, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VCVTPH2PS    (SI), Z4
+	VCVTPH2PS    32(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 4(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 4(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS (R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 4(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPSUBD       Z1, Z4, Z4
+	VPSUBD       Z1, Z5, Z5
+	VPACKUSDW    Z5, Z4, Z4
+	VPADDW       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVUPS      Z4, (DI)
+	VCVTPH2PS    64(SI), Z4
+	VCVTPH2PS    96(SI), Z5
+	VBROADCASTSS 8(R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS 8(DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 12(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 12(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS 8(R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 12(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPSUBD       Z1, Z4, Z4
+	VPSUBD       Z1, Z5, Z5
+	VPACKUSDW    Z5, Z4, Z4
+	VPADDW       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVUPS      Z4, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS    (SI), Z4
+	VCVTPH2PS    32(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS 4(R9), Z7
+	VCVTPH2PS    64(SI), Z8
+	VCVTPH2PS    96(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z10, Z8, Z6
+	VDIVPS       Z11, Z9, Z11
+	VRNDSCALEPS  $0x00, Z4, Z7
+	VBROADCASTSS (R8), Z8
+	VRNDSCALEPS  $0x00, Z5, Z9
+	VBROADCASTSS 4(R8), Z10
+	VRNDSCALEPS  $0x00, Z6, Z12
+	VBROADCASTSS 8(R8), Z13
+	VRNDSCALEPS  $0x00, Z11, Z14
+	VBROADCASTSS 12(R8), Z15
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VADDPS       Z13, Z12, Z9
+	VADDPS       Z15, Z14, Z10
+	VMINPS       Z0, Z7, Z7
+	VMINPS       Z0, Z8, Z8
+	VMINPS       Z0, Z9, Z9
+	VMINPS       Z0, Z10, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPSUBD       Z1, Z7, Z7
+	VPSUBD       Z1, Z8, Z8
+	VPSUBD       Z1, Z9, Z9
+	VPSUBD       Z1, Z10, Z10
+	VPACKUSDW    Z8, Z7, Z7
+	VPACKUSDW    Z10, Z9, Z8
+	VCMPPS       $0x03, Z5, Z4, K1
+	VPADDW       Z3, Z7, Z4
+	VCMPPS       $0x03, Z11, Z6, K2
+	VPADDW       Z3, Z8, Z5
+	VPERMD       Z4, Z2, Z4
+	KORQ         K2, K1, K1
+	VPERMD       Z5, Z2, Z5
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	VMOVNTPS     Z4, (DI)
+	VMOVNTPS     Z5, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VCVTPH2PS    (SI), Z4
+	VCVTPH2PS    32(SI), Z5
+	VBROADCASTSS (R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 4(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 4(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS (R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 4(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPSUBD       Z1, Z4, Z4
+	VPSUBD       Z1, Z5, Z5
+	VPACKUSDW    Z5, Z4, Z4
+	VPADDW       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVNTPS     Z4, (DI)
+	VCVTPH2PS    64(SI), Z4
+	VCVTPH2PS    96(SI), Z5
+	VBROADCASTSS 8(R9), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS 8(DX), Z6
+	VDIVPS       Z6, Z4, Z4
+	VBROADCASTSS 12(R9), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS 12(DX), Z6
+	VDIVPS       Z6, Z5, Z5
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z4, K1, Z4
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPBROADCASTQ literals<>+64(SB), Z6
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VBROADCASTSS 8(R8), Z6
+	VADDPS       Z6, Z4, Z4
+	VMINPS       Z0, Z4, Z4
+	VCVTTPS2DQ   Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VBROADCASTSS 12(R8), Z6
+	VADDPS       Z6, Z5, Z5
+	VMINPS       Z0, Z5, Z5
+	VCVTTPS2DQ   Z5, Z5
+	VPSUBD       Z1, Z4, Z4
+	VPSUBD       Z1, Z5, Z5
+	VPACKUSDW    Z5, Z4, Z4
+	VPADDW       Z3, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VMOVNTPS     Z4, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -17608,7 +23477,7 @@ TEXT ·reject16WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1128(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -17734,7 +23603,7 @@ TEXT ·reject32WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3488(SB), Z0
+	VPBROADCASTQ literals<>+3496(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -17874,7 +23743,7 @@ TEXT ·reject64WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3496(SB), Z0
+	VPBROADCASTQ literals<>+3504(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -18045,7 +23914,7 @@ TEXT ·reject8WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3504(SB), Z0
+	VPBROADCASTQ literals<>+3512(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -18114,8 +23983,8 @@ TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3512(SB), Z1
-	VPBROADCASTQ literals<>+3520(SB), Z2
+	VPBROADCASTQ literals<>+3520(SB), Z1
+	VPBROADCASTQ literals<>+3528(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -18332,9 +24201,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+3512(SB), Z2
-	VCMPPS       $0x1d, Z2, Z1, K1
 	VPBROADCASTQ literals<>+3520(SB), Z2
+	VCMPPS       $0x1d, Z2, Z1, K1
+	VPBROADCASTQ literals<>+3528(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -18366,10 +24235,10 @@ TEXT ·roundToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3544(SB), Z0
+	VPBROADCASTQ literals<>+3552(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+3528(SB), Z2
-	VPBROADCASTQ literals<>+3536(SB), Z3
+	VPBROADCASTQ literals<>+3536(SB), Z2
+	VPBROADCASTQ literals<>+3544(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -18503,19 +24372,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x00, Z1, Z1
-	VPBROADCASTQ literals<>+3528(SB), Z2
+	VPBROADCASTQ literals<>+3536(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+3536(SB), Z3
+	VPBROADCASTQ literals<>+3544(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+3544(SB), Z4
+	VPBROADCASTQ literals<>+3552(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+3544(SB), Z4
+	VPBROADCASTQ literals<>+3552(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3544(SB), Z3
+	VPBROADCASTQ literals<>+3552(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -18553,9 +24422,9 @@ general:
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
 	VPBROADCASTQ literals<>+448(SB), Z1
-	VMOVUPS      literals<>+960(SB), Z2
-	VMOVUPS      literals<>+1024(SB), Z3
-	VPBROADCASTQ literals<>+1088(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z2
+	VMOVUPS      literals<>+832(SB), Z3
+	VPBROADCASTQ literals<>+896(SB), Z4
 	VMOVUPS      literals<>+384(SB), Z5
 	VMOVUPS      float8Decoder_Magnitudes+0(BX), Z6
 	VMOVUPS      float8Decoder_Magnitudes+64(BX), Z7
@@ -18691,9 +24560,9 @@ TEXT ·scaleFloat8ToBFloatWithoutNaNStepAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VMOVUPS      literals<>+960(SB), Z1
-	VMOVUPS      literals<>+1024(SB), Z2
-	VPBROADCASTQ literals<>+1088(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z1
+	VMOVUPS      literals<>+832(SB), Z2
+	VPBROADCASTQ literals<>+896(SB), Z3
 	VMOVUPS      literals<>+384(SB), Z4
 	VPBROADCASTQ literals<>+448(SB), Z5
 	VMOVUPS      float8Decoder_Magnitudes+0(BX), Z6
@@ -19266,7 +25135,7 @@ TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3552(SB), Z0
+	VPBROADCASTQ literals<>+3560(SB), Z0
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z1
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -19454,7 +25323,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPSRLD       $0x1b, Z1, Z2
-	VPBROADCASTQ literals<>+3552(SB), Z3
+	VPBROADCASTQ literals<>+3560(SB), Z3
 	VPADDD       Z3, Z2, Z2
 	VPSLLD       $0x17, Z2, Z2
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z3
@@ -19654,16 +25523,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1088(SB), Z0
-	VPBROADCASTQ    literals<>+1128(SB), Z1
-	VPBROADCASTQ    literals<>+1136(SB), Z2
+	VPBROADCASTQ    literals<>+896(SB), Z0
+	VPBROADCASTQ    literals<>+1232(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z3
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPBROADCASTQ    literals<>+64(SB), Z7
 	VPBROADCASTQ    literals<>+448(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+1024(SB), Z9
 	VPBROADCASTQ    float8Encoder_Inf+0(BX), Z10
 	VPBROADCASTQ    float8Encoder_Overflow+0(BX), Z11
 	VPBROADCASTQ    float8Encoder_Unsigned+0(BX), Z12
@@ -19903,15 +25772,15 @@ TEXT ·shortToFloat8WithoutUnsignedZeroAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1088(SB), Z0
-	VPBROADCASTQ    literals<>+1128(SB), Z1
-	VPBROADCASTQ    literals<>+1136(SB), Z2
+	VPBROADCASTQ    literals<>+896(SB), Z0
+	VPBROADCASTQ    literals<>+1232(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z3
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPBROADCASTQ    literals<>+448(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+1024(SB), Z8
 	VPBROADCASTQ    float8Encoder_Inf+0(BX), Z9
 	VPBROADCASTQ    float8Encoder_Overflow+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
@@ -20160,15 +26029,15 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VPBROADCASTQ    literals<>+1128(SB), Z3
+	VPBROADCASTQ    literals<>+1232(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1128(SB), Z4
+	VPBROADCASTQ    literals<>+1232(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
-	VPBROADCASTQ    literals<>+1136(SB), Z6
+	VPBROADCASTQ    literals<>+1240(SB), Z6
 	VPMINUW         Z6, Z5, Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPERMW          Z6, Z5, Z6
@@ -20176,7 +26045,7 @@ loop:
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z7
 	VPERMW          Z7, Z5, Z5
 	VPMULHUW        Z5, Z6, Z7
-	VPBROADCASTQ    literals<>+1088(SB), Z8
+	VPBROADCASTQ    literals<>+896(SB), Z8
 	VPANDD          Z8, Z7, Z7
 	VPADDW          Z7, Z6, Z6
 	VPMULHUW        Z5, Z6, Z5
@@ -20184,7 +26053,7 @@ loop:
 	VPSRLW          X6, Z4, Z6
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
-	VPBROADCASTQ    literals<>+1136(SB), Z7
+	VPBROADCASTQ    literals<>+1240(SB), Z7
 	VPMINUW         Z7, Z6, Z6
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z7
 	VPERMW          Z7, Z6, Z7
@@ -20192,7 +26061,7 @@ loop:
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z8
 	VPERMW          Z8, Z6, Z6
 	VPMULHUW        Z6, Z7, Z8
-	VPBROADCASTQ    literals<>+1088(SB), Z9
+	VPBROADCASTQ    literals<>+896(SB), Z9
 	VPANDD          Z9, Z8, Z8
 	VPADDW          Z8, Z7, Z7
 	VPMULHUW        Z6, Z7, Z6
@@ -20216,7 +26085,7 @@ loop:
 	VPBLENDMB       Z2, Z1, K1, Z1
 	VPBROADCASTQ    literals<>+448(SB), Z2
 	VPTERNLOGD      $0xf8, Z2, Z1, Z3
-	VMOVUPS         literals<>+832(SB), Z1
+	VMOVUPS         literals<>+1024(SB), Z1
 	VPERMD          Z3, Z1, Z1
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -20703,9 +26572,9 @@ TEXT ·shuffle3to3AVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
 	VMOVUPS         literals<>+3328(SB), Z2
-	VMOVUPS         literals<>+3008(SB), Z3
-	VMOVUPS         literals<>+3072(SB), Z4
-	VMOVUPS         literals<>+3136(SB), Z5
+	VMOVUPS         literals<>+3072(SB), Z3
+	VMOVUPS         literals<>+3136(SB), Z4
+	VMOVUPS         literals<>+3200(SB), Z5
 	VMOVUPS         literals<>+3392(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -20840,17 +26709,17 @@ loop:
 	VPSHUFB         Z5, Z1, Z1
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z5
 	VPORD           Z5, Z1, Z1
-	VMOVUPS         literals<>+3008(SB), Z5
+	VMOVUPS         literals<>+3072(SB), Z5
 	VPERMI2D        Z3, Z2, Z5
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z5, K1, (DI)
-	VMOVUPS         literals<>+3072(SB), Z2
+	VMOVUPS         literals<>+3136(SB), Z2
 	VPERMI2D        Z4, Z3, Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, 64(DI)
-	VMOVUPS         literals<>+3136(SB), Z2
+	VMOVUPS         literals<>+3200(SB), Z2
 	VPERMI2D        Z1, Z4, Z2
 	VMOVUPS         literals<>+576(SB), Z1
 	VPCMPUB         $0x02, Z0, Z1, K1
@@ -21192,7 +27061,7 @@ TEXT ·shuffle4to2AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+832(SB), Z2
+	VMOVUPS         literals<>+1024(SB), Z2
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -21318,10 +27187,10 @@ loop:
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VPUNPCKLQDQ     Z3, Z2, Z2
-	VMOVUPS         literals<>+832(SB), Z3
+	VMOVUPS         literals<>+1024(SB), Z3
 	VPERMD          Z2, Z3, Z2
 	VPUNPCKLQDQ     Z1, Z4, Z1
-	VMOVUPS         literals<>+832(SB), Z3
+	VMOVUPS         literals<>+1024(SB), Z3
 	VPERMD          Z1, Z3, Z1
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
@@ -21352,9 +27221,9 @@ TEXT ·shuffle4to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3008(SB), Z2
-	VMOVUPS         literals<>+3072(SB), Z3
-	VMOVUPS         literals<>+3136(SB), Z4
+	VMOVUPS         literals<>+3072(SB), Z2
+	VMOVUPS         literals<>+3136(SB), Z3
+	VMOVUPS         literals<>+3200(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -21486,17 +27355,17 @@ loop:
 	VPSHUFB         Z5, Z1, Z1
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z5
 	VPORD           Z5, Z1, Z1
-	VMOVUPS         literals<>+3008(SB), Z5
+	VMOVUPS         literals<>+3072(SB), Z5
 	VPERMI2D        Z3, Z2, Z5
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z5, K1, (DI)
-	VMOVUPS         literals<>+3072(SB), Z2
+	VMOVUPS         literals<>+3136(SB), Z2
 	VPERMI2D        Z4, Z3, Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, 64(DI)
-	VMOVUPS         literals<>+3136(SB), Z2
+	VMOVUPS         literals<>+3200(SB), Z2
 	VPERMI2D        Z1, Z4, Z2
 	VMOVUPS         literals<>+576(SB), Z1
 	VPCMPUB         $0x02, Z0, Z1, K1
@@ -21872,8 +27741,8 @@ TEXT ·split2x16AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+832(SB), Z0
-	VBROADCASTI32X4 literals<>+3216(SB), Z1
+	VMOVUPS         literals<>+1024(SB), Z0
+	VBROADCASTI32X4 literals<>+3280(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -22000,8 +27869,8 @@ TEXT ·split2x32AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+832(SB), Z0
-	VBROADCASTI32X4 literals<>+2928(SB), Z1
+	VMOVUPS         literals<>+1024(SB), Z0
+	VBROADCASTI32X4 literals<>+3008(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -22200,7 +28069,7 @@ TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+832(SB), Z0
+	VMOVUPS         literals<>+1024(SB), Z0
 	VBROADCASTI32X4 literals<>+3712(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -22888,7 +28757,7 @@ TEXT ·split4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+2912(SB), Z1
+	VBROADCASTI32X4 literals<>+2992(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -23406,7 +29275,7 @@ TEXT ·split4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3232(SB), Z1
+	VBROADCASTI32X4 literals<>+3296(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -23509,9 +29378,9 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2496(SB), Z0
-	VPBROADCASTQ literals<>+2504(SB), Z1
-	VPBROADCASTQ literals<>+2512(SB), Z2
+	VPBROADCASTQ literals<>+2560(SB), Z0
+	VPBROADCASTQ literals<>+2568(SB), Z1
+	VPBROADCASTQ literals<>+2576(SB), Z2
 	VMOVUPS      literals<>+3776(SB), Z3
 	VMOVUPS      literals<>+3840(SB), Z4
 	VMOVUPS      literals<>+3904(SB), Z5
@@ -23679,17 +29548,17 @@ loop:
 	VMOVUPS      literals<>+4736(SB), Z3
 	VMOVAPS      Z1, Z11
 	VPERMI2D     Z3, Z2, Z11
-	VPBROADCASTQ literals<>+2496(SB), Z2
+	VPBROADCASTQ literals<>+2560(SB), Z2
 	VPTESTMD     Z2, Z1, K1
 	VPBLENDMD    Z5, Z4, K1, Z2
 	VPBLENDMD    Z7, Z6, K1, Z3
 	VPBLENDMD    Z9, Z8, K1, Z4
 	VPBLENDMD    Z11, Z10, K1, Z5
-	VPBROADCASTQ literals<>+2504(SB), Z6
+	VPBROADCASTQ literals<>+2568(SB), Z6
 	VPTESTMD     Z6, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VPBLENDMD    Z5, Z4, K1, Z3
-	VPBROADCASTQ literals<>+2512(SB), Z4
+	VPBROADCASTQ literals<>+2576(SB), Z4
 	VPTESTMD     Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -24613,8 +30482,8 @@ TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3512(SB), Z1
-	VPBROADCASTQ literals<>+3520(SB), Z2
+	VPBROADCASTQ literals<>+3520(SB), Z1
+	VPBROADCASTQ literals<>+3528(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -24831,9 +30700,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+3512(SB), Z2
-	VCMPPS       $0x1d, Z2, Z1, K1
 	VPBROADCASTQ literals<>+3520(SB), Z2
+	VCMPPS       $0x1d, Z2, Z1, K1
+	VPBROADCASTQ literals<>+3528(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -24865,10 +30734,10 @@ TEXT ·truncateToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3544(SB), Z0
+	VPBROADCASTQ literals<>+3552(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+3528(SB), Z2
-	VPBROADCASTQ literals<>+3536(SB), Z3
+	VPBROADCASTQ literals<>+3536(SB), Z2
+	VPBROADCASTQ literals<>+3544(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -25002,19 +30871,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z1
-	VPBROADCASTQ literals<>+3528(SB), Z2
+	VPBROADCASTQ literals<>+3536(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+3536(SB), Z3
+	VPBROADCASTQ literals<>+3544(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+3544(SB), Z4
+	VPBROADCASTQ literals<>+3552(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+3544(SB), Z4
+	VPBROADCASTQ literals<>+3552(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3544(SB), Z3
+	VPBROADCASTQ literals<>+3552(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -25207,8 +31076,8 @@ TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3248(SB), Z0
-	VMOVUPS      literals<>+832(SB), Z1
+	VPBROADCASTQ literals<>+3312(SB), Z0
+	VMOVUPS      literals<>+1024(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -25447,7 +31316,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+3248(SB), Z3
+	VPBROADCASTQ literals<>+3312(SB), Z3
 	VPADDUSW     Z3, Z2, Z2
 	VPSRLW       $0x08, Z2, Z3
 	VPSUBW       Z3, Z2, Z2
@@ -25456,13 +31325,13 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+3248(SB), Z3
+	VPBROADCASTQ literals<>+3312(SB), Z3
 	VPADDUSW     Z3, Z1, Z1
 	VPSRLW       $0x08, Z1, Z3
 	VPSUBW       Z3, Z1, Z1
 	VPSRLW       $0x08, Z1, Z1
 	VPACKUSWB    Z1, Z2, Z1
-	VMOVUPS      literals<>+832(SB), Z2
+	VMOVUPS      literals<>+1024(SB), Z2
 	VPERMD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -26465,332 +32334,332 @@ DATA literals<>+680(SB)/8, $0xefeeedecebeae9e8
 DATA literals<>+688(SB)/8, $0xf7f6f5f4f3f2f1f0
 DATA literals<>+696(SB)/8, $0xfffefdfcfbfaf9f8
 DATA literals<>+704(SB)/8, $0x8000800080008000
-DATA literals<>+712(SB)/8, $0x7fc000007fc00000
-DATA literals<>+720(SB)/8, $0x437f0000437f0000
-DATA literals<>+728(SB)/8, $0x000000ff000000ff
-DATA literals<>+736(SB)/8, $0x2020202020202020
+DATA literals<>+712(SB)/8, $0x0000000000000000
+DATA literals<>+720(SB)/8, $0x0000000000000000
+DATA literals<>+728(SB)/8, $0x0000000000000000
+DATA literals<>+736(SB)/8, $0x0000000000000000
 DATA literals<>+744(SB)/8, $0x0000000000000000
-DATA literals<>+752(SB)/8, $0x0504070601000302
-DATA literals<>+760(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+768(SB)/8, $0x0400040004000400
-DATA literals<>+776(SB)/8, $0x0000000000000000
-DATA literals<>+784(SB)/8, $0x0000000000000000
-DATA literals<>+792(SB)/8, $0x0000000000000000
-DATA literals<>+800(SB)/8, $0x0000000000000000
-DATA literals<>+808(SB)/8, $0x0000000000000000
-DATA literals<>+816(SB)/8, $0x0000000000000000
-DATA literals<>+824(SB)/8, $0x0000000000000000
-DATA literals<>+832(SB)/8, $0x0000000100000000
-DATA literals<>+840(SB)/8, $0x0000000500000004
-DATA literals<>+848(SB)/8, $0x0000000900000008
-DATA literals<>+856(SB)/8, $0x0000000d0000000c
-DATA literals<>+864(SB)/8, $0x0000000300000002
-DATA literals<>+872(SB)/8, $0x0000000700000006
-DATA literals<>+880(SB)/8, $0x0000000b0000000a
-DATA literals<>+888(SB)/8, $0x0000000f0000000e
-DATA literals<>+896(SB)/8, $0x0200020002000200
-DATA literals<>+904(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+912(SB)/8, $0x0000000100000001
-DATA literals<>+920(SB)/8, $0x0000000200000002
-DATA literals<>+928(SB)/8, $0x0040000000400000
-DATA literals<>+936(SB)/8, $0x0000000000000000
-DATA literals<>+944(SB)/8, $0x0000000000000000
-DATA literals<>+952(SB)/8, $0x0000000000000000
-DATA literals<>+960(SB)/8, $0x0007000500030001
-DATA literals<>+968(SB)/8, $0x000f000d000b0009
-DATA literals<>+976(SB)/8, $0x0017001500130011
-DATA literals<>+984(SB)/8, $0x001f001d001b0019
-DATA literals<>+992(SB)/8, $0x0027002500230021
-DATA literals<>+1000(SB)/8, $0x002f002d002b0029
-DATA literals<>+1008(SB)/8, $0x0037003500330031
-DATA literals<>+1016(SB)/8, $0x003f003d003b0039
-DATA literals<>+1024(SB)/8, $0x0006000400020000
-DATA literals<>+1032(SB)/8, $0x000e000c000a0008
-DATA literals<>+1040(SB)/8, $0x0016001400120010
-DATA literals<>+1048(SB)/8, $0x001e001c001a0018
-DATA literals<>+1056(SB)/8, $0x0026002400220020
-DATA literals<>+1064(SB)/8, $0x002e002c002a0028
-DATA literals<>+1072(SB)/8, $0x0036003400320030
-DATA literals<>+1080(SB)/8, $0x003e003c003a0038
-DATA literals<>+1088(SB)/8, $0x0001000100010001
-DATA literals<>+1096(SB)/8, $0xffff0000ffff0000
-DATA literals<>+1104(SB)/8, $0x3f0000003f000000
-DATA literals<>+1112(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+1120(SB)/8, $0x4b0000004b000000
-DATA literals<>+1128(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+1136(SB)/8, $0x0007000700070007
-DATA literals<>+1144(SB)/8, $0x3900000039000000
-DATA literals<>+1152(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1160(SB)/8, $0x3c0000003c000000
-DATA literals<>+1168(SB)/8, $0x0000000000000000
-DATA literals<>+1176(SB)/8, $0x0000000000000000
-DATA literals<>+1184(SB)/8, $0x0000000000000000
-DATA literals<>+1192(SB)/8, $0x0000000000000000
-DATA literals<>+1200(SB)/8, $0x0000000000000000
-DATA literals<>+1208(SB)/8, $0x0000000000000000
-DATA literals<>+1216(SB)/8, $0x4547637e454de99a
-DATA literals<>+1224(SB)/8, $0x4500c967451d334c
-DATA literals<>+1232(SB)/8, $0x44abe8df44d1d65b
-DATA literals<>+1240(SB)/8, $0x4483d15c4494480b
-DATA literals<>+1248(SB)/8, $0x4445ee94446578cb
-DATA literals<>+1256(SB)/8, $0x441f8f62442ff4a7
-DATA literals<>+1264(SB)/8, $0x43f85e1e440d924a
-DATA literals<>+1272(SB)/8, $0x43cbf34543df3402
-DATA literals<>+1280(SB)/8, $0x43a1174843b65bbc
-DATA literals<>+1288(SB)/8, $0x43855af5439173d6
-DATA literals<>+1296(SB)/8, $0x435415e6436f4f06
-DATA literals<>+1304(SB)/8, $0x43303cc5433feb23
-DATA literals<>+1312(SB)/8, $0x430c982d431e64ef
-DATA literals<>+1320(SB)/8, $0x42ea173842feb8d3
-DATA literals<>+1328(SB)/8, $0x42bb0abd42d28fbb
-DATA literals<>+1336(SB)/8, $0x429bdaae42a98682
-DATA literals<>+1344(SB)/8, $0x3e50c37e00000000
-DATA literals<>+1352(SB)/8, $0x40b0242f4035ccff
-DATA literals<>+1360(SB)/8, $0x4140b2c44107ce8a
-DATA literals<>+1368(SB)/8, $0x418c8e91416ff46c
-DATA literals<>+1376(SB)/8, $0x41c5b83941a62e02
-DATA literals<>+1384(SB)/8, $0x41f9c88a41e130a2
-DATA literals<>+1392(SB)/8, $0x4220315c420ca1b9
-DATA literals<>+1400(SB)/8, $0x424122e942317e4f
-DATA literals<>+1408(SB)/8, $0x426ea242425560f9
-DATA literals<>+1416(SB)/8, $0x428cc39942828e9c
-DATA literals<>+1424(SB)/8, $0x42aaa03f429a0970
-DATA literals<>+1432(SB)/8, $0x42c6e97f42b96fa7
-DATA literals<>+1440(SB)/8, $0x42ee72b642d879f6
-DATA literals<>+1448(SB)/8, $0x4309fdc843010bb6
-DATA literals<>+1456(SB)/8, $0x432445994315a9ff
-DATA literals<>+1464(SB)/8, $0x433d3fee43315740
-DATA literals<>+1472(SB)/8, $0x39eeb40e391f22b4
-DATA literals<>+1480(SB)/8, $0x3a8b3e5e3a46eb61
-DATA literals<>+1488(SB)/8, $0x3adacfb83ab3070b
-DATA literals<>+1496(SB)/8, $0x3b1530893b014c33
-DATA literals<>+1504(SB)/8, $0x3b3cf9363b2914df
-DATA literals<>+1512(SB)/8, $0x3b65fb9b3b50f2d1
-DATA literals<>+1520(SB)/8, $0x3b89d0603b7c3403
-DATA literals<>+1528(SB)/8, $0x3ba314bd3b962333
-DATA literals<>+1536(SB)/8, $0x3bbedcb73bb0a731
-DATA literals<>+1544(SB)/8, $0x3bdd39673bcdb76d
-DATA literals<>+1552(SB)/8, $0x3bfe3b463bed64af
-DATA literals<>+1560(SB)/8, $0x3c10f91b3c07df91
-DATA literals<>+1568(SB)/8, $0x3c2436c83c1a6b32
-DATA literals<>+1576(SB)/8, $0x3c38de1a3c2e5cc7
-DATA literals<>+1584(SB)/8, $0x3c4ef6483c43bba4
-DATA literals<>+1592(SB)/8, $0x3c6686543c5a8ee4
-DATA literals<>+1600(SB)/8, $0x3c7f950f3c72dd71
-DATA literals<>+1608(SB)/8, $0x3c8d148f3c865702
-DATA literals<>+1616(SB)/8, $0x3c9b247c3c940396
-DATA literals<>+1624(SB)/8, $0x3ca9fd783ca277a6
-DATA literals<>+1632(SB)/8, $0x3cb9a2983cb1b653
-DATA literals<>+1640(SB)/8, $0x3cca16e33cc1c2a9
-DATA literals<>+1648(SB)/8, $0x3cdb5d4b3cd29fa4
-DATA literals<>+1656(SB)/8, $0x3ced78b53ce45032
-DATA literals<>+1664(SB)/8, $0x3d0035fc3cf6d72e
-DATA literals<>+1672(SB)/8, $0x3d0a1cec3d051bb4
-DATA literals<>+1680(SB)/8, $0x3d14728a3d0f39d0
-DATA literals<>+1688(SB)/8, $0x3d1f382c3d19c745
-DATA literals<>+1696(SB)/8, $0x3d2a6f223d24c567
-DATA literals<>+1704(SB)/8, $0x3d3618b73d303584
-DATA literals<>+1712(SB)/8, $0x3d4236323d3c18e4
-DATA literals<>+1720(SB)/8, $0x3d4ec8d23d4870ca
-DATA literals<>+1728(SB)/8, $0x3d5bd1d33d553e73
-DATA literals<>+1736(SB)/8, $0x3d69526a3d628318
-DATA literals<>+1744(SB)/8, $0x3d774bca3d703fee
-DATA literals<>+1752(SB)/8, $0x3d82df903d7e7624
-DATA literals<>+1760(SB)/8, $0x3d8a56cb3d869372
-DATA literals<>+1768(SB)/8, $0x3d920c273d8e29ab
-DATA literals<>+1776(SB)/8, $0x3d9a00353d95fe4f
-DATA literals<>+1784(SB)/8, $0x3da233843d9e11ec
-DATA literals<>+1792(SB)/8, $0x3daaa6a03da66510
-DATA literals<>+1800(SB)/8, $0x3db35a153daef847
-DATA literals<>+1808(SB)/8, $0x3dbc4e6b3db7cc1b
-DATA literals<>+1816(SB)/8, $0x3dc584293dc0e114
-DATA literals<>+1824(SB)/8, $0x3dcefbd63dca37b9
-DATA literals<>+1832(SB)/8, $0x3dd8b5f53dd3d08f
-DATA literals<>+1840(SB)/8, $0x3de2b30a3dddac19
-DATA literals<>+1848(SB)/8, $0x3decf3953de7cad9
-DATA literals<>+1856(SB)/8, $0x3df778173df22d50
-DATA literals<>+1864(SB)/8, $0x3e0120873dfcd3fc
-DATA literals<>+1872(SB)/8, $0x3e06a77b3e03dfae
-DATA literals<>+1880(SB)/8, $0x3e0c51263e0977f6
-DATA literals<>+1888(SB)/8, $0x3e121dc53e0f3314
-DATA literals<>+1896(SB)/8, $0x3e180d953e151143
-DATA literals<>+1904(SB)/8, $0x3e1e20d13e1b12c2
-DATA literals<>+1912(SB)/8, $0x3e2457b63e2137cb
-DATA literals<>+1920(SB)/8, $0x3e2ab27d3e278099
-DATA literals<>+1928(SB)/8, $0x3e3131613e2ded68
-DATA literals<>+1936(SB)/8, $0x3e37d49c3e347e70
-DATA literals<>+1944(SB)/8, $0x3e3e9c673e3b33ec
-DATA literals<>+1952(SB)/8, $0x3e4588fb3e420e15
-DATA literals<>+1960(SB)/8, $0x3e4c9a903e490d22
-DATA literals<>+1968(SB)/8, $0x3e53d15d3e50314c
-DATA literals<>+1976(SB)/8, $0x3e5b2d9a3e577aca
-DATA literals<>+1984(SB)/8, $0x3e62af7e3e5ee9d4
-DATA literals<>+1992(SB)/8, $0x3e6a573e3e667e9f
-DATA literals<>+2000(SB)/8, $0x3e7225113e6e3962
-DATA literals<>+2008(SB)/8, $0x3e7a192c3e761a52
-DATA literals<>+2016(SB)/8, $0x3e8119e23e7e21a5
-DATA literals<>+2024(SB)/8, $0x3e853a863e8327c7
-DATA literals<>+2032(SB)/8, $0x3e896e9d3e875222
-DATA literals<>+2040(SB)/8, $0x3e8db6413e8b8ffc
-DATA literals<>+2048(SB)/8, $0x3e92118b3e8fe170
-DATA literals<>+2056(SB)/8, $0x3e9680953e944696
-DATA literals<>+2064(SB)/8, $0x3e9b03773e98bf89
-DATA literals<>+2072(SB)/8, $0x3e9f9a4c3e9d4c62
-DATA literals<>+2080(SB)/8, $0x3ea4452b3ea1ed38
-DATA literals<>+2088(SB)/8, $0x3ea9042e3ea6a226
-DATA literals<>+2096(SB)/8, $0x3eadd76d3eab6b44
-DATA literals<>+2104(SB)/8, $0x3eb2bf003eb048aa
-DATA literals<>+2112(SB)/8, $0x3eb7bb003eb53a71
-DATA literals<>+2120(SB)/8, $0x3ebccb853eba40b1
-DATA literals<>+2128(SB)/8, $0x3ec1f0a73ebf5b81
-DATA literals<>+2136(SB)/8, $0x3ec72a7c3ec48af9
-DATA literals<>+2144(SB)/8, $0x3ecc791e3ec9cf32
-DATA literals<>+2152(SB)/8, $0x3ed1dca23ecf2842
-DATA literals<>+2160(SB)/8, $0x3ed755213ed49641
-DATA literals<>+2168(SB)/8, $0x3edce2b23eda1946
-DATA literals<>+2176(SB)/8, $0x3ee2856a3edfb168
-DATA literals<>+2184(SB)/8, $0x3ee83d633ee55ebd
-DATA literals<>+2192(SB)/8, $0x3eee0ab13eeb215d
-DATA literals<>+2200(SB)/8, $0x3ef3ed6b3ef0f95f
-DATA literals<>+2208(SB)/8, $0x3ef9e5a83ef6e6d8
-DATA literals<>+2216(SB)/8, $0x3efff37e3efce9de
-DATA literals<>+2224(SB)/8, $0x3f030b823f018145
-DATA literals<>+2232(SB)/8, $0x3f0628273f049877
-DATA literals<>+2240(SB)/8, $0x3f094fb93f07ba92
-DATA literals<>+2248(SB)/8, $0x3f0c82443f0ae79f
-DATA literals<>+2256(SB)/8, $0x3f0fbfd23f0e1faa
-DATA literals<>+2264(SB)/8, $0x3f13086e3f1162be
-DATA literals<>+2272(SB)/8, $0x3f165c223f14b0e4
-DATA literals<>+2280(SB)/8, $0x3f19bafa3f180a29
-DATA literals<>+2288(SB)/8, $0x3f1d24ff3f1b6e96
-DATA literals<>+2296(SB)/8, $0x3f209a3c3f1ede36
-DATA literals<>+2304(SB)/8, $0x3f241abc3f225913
-DATA literals<>+2312(SB)/8, $0x3f27a6893f25df38
-DATA literals<>+2320(SB)/8, $0x3f2b3dad3f2970af
-DATA literals<>+2328(SB)/8, $0x3f2ee0323f2d0d83
-DATA literals<>+2336(SB)/8, $0x3f328e243f30b5bd
-DATA literals<>+2344(SB)/8, $0x3f36478b3f346968
-DATA literals<>+2352(SB)/8, $0x3f3a0c733f38288f
-DATA literals<>+2360(SB)/8, $0x3f3ddce53f3bf33a
-DATA literals<>+2368(SB)/8, $0x3f41b8eb3f3fc975
-DATA literals<>+2376(SB)/8, $0x3f45a08f3f43ab48
-DATA literals<>+2384(SB)/8, $0x3f4993db3f4798bf
-DATA literals<>+2392(SB)/8, $0x3f4d92d83f4b91e3
-DATA literals<>+2400(SB)/8, $0x3f519d923f4f96bd
-DATA literals<>+2408(SB)/8, $0x3f55b4113f53a758
-DATA literals<>+2416(SB)/8, $0x3f59d65f3f57c3be
-DATA literals<>+2424(SB)/8, $0x3f5e04863f5bebf7
-DATA literals<>+2432(SB)/8, $0x3f623e903f60200e
-DATA literals<>+2440(SB)/8, $0x3f6684853f64600c
-DATA literals<>+2448(SB)/8, $0x3f6ad6703f68abfb
-DATA literals<>+2456(SB)/8, $0x3f6f345a3f6d03e5
-DATA literals<>+2464(SB)/8, $0x3f739e4d3f7167d2
-DATA literals<>+2472(SB)/8, $0x3f7814513f75d7cc
-DATA literals<>+2480(SB)/8, $0x3f7c96713f7a53dd
-DATA literals<>+2488(SB)/8, $0x3f8000003f7edc0e
-DATA literals<>+2496(SB)/8, $0x0000002000000020
-DATA literals<>+2504(SB)/8, $0x0000004000000040
-DATA literals<>+2512(SB)/8, $0x0000008000000080
-DATA literals<>+2520(SB)/8, $0x477f8000477f8000
-DATA literals<>+2528(SB)/8, $0x0000400000004000
-DATA literals<>+2536(SB)/8, $0x0000006f0000006f
-DATA literals<>+2544(SB)/8, $0x0000009800000098
-DATA literals<>+2552(SB)/8, $0x4780000047800000
-DATA literals<>+2560(SB)/8, $0x3880000038800000
-DATA literals<>+2568(SB)/8, $0x7f8000007f800000
-DATA literals<>+2576(SB)/8, $0x477fff00477fff00
-DATA literals<>+2584(SB)/8, $0x0000000000000000
-DATA literals<>+2592(SB)/8, $0x0000000000000000
-DATA literals<>+2600(SB)/8, $0x0000000000000000
-DATA literals<>+2608(SB)/8, $0x0000000000000000
-DATA literals<>+2616(SB)/8, $0x0000000000000000
-DATA literals<>+2624(SB)/8, $0x001d000d00050001
-DATA literals<>+2632(SB)/8, $0x01fd0200007d003d
-DATA literals<>+2640(SB)/8, $0x1fdf0ff007f703fd
-DATA literals<>+2648(SB)/8, $0x0000feff7f7f3fc0
+DATA literals<>+752(SB)/8, $0x0000000000000000
+DATA literals<>+760(SB)/8, $0x0000000000000000
+DATA literals<>+768(SB)/8, $0x0007000500030001
+DATA literals<>+776(SB)/8, $0x000f000d000b0009
+DATA literals<>+784(SB)/8, $0x0017001500130011
+DATA literals<>+792(SB)/8, $0x001f001d001b0019
+DATA literals<>+800(SB)/8, $0x0027002500230021
+DATA literals<>+808(SB)/8, $0x002f002d002b0029
+DATA literals<>+816(SB)/8, $0x0037003500330031
+DATA literals<>+824(SB)/8, $0x003f003d003b0039
+DATA literals<>+832(SB)/8, $0x0006000400020000
+DATA literals<>+840(SB)/8, $0x000e000c000a0008
+DATA literals<>+848(SB)/8, $0x0016001400120010
+DATA literals<>+856(SB)/8, $0x001e001c001a0018
+DATA literals<>+864(SB)/8, $0x0026002400220020
+DATA literals<>+872(SB)/8, $0x002e002c002a0028
+DATA literals<>+880(SB)/8, $0x0036003400320030
+DATA literals<>+888(SB)/8, $0x003e003c003a0038
+DATA literals<>+896(SB)/8, $0x0001000100010001
+DATA literals<>+904(SB)/8, $0x7ff8000000000000
+DATA literals<>+912(SB)/8, $0x7fc000007fc00000
+DATA literals<>+920(SB)/8, $0x437f0000437f0000
+DATA literals<>+928(SB)/8, $0x000000ff000000ff
+DATA literals<>+936(SB)/8, $0x2020202020202020
+DATA literals<>+944(SB)/8, $0x0504070601000302
+DATA literals<>+952(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+960(SB)/8, $0x0400040004000400
+DATA literals<>+968(SB)/8, $0x0000000000000000
+DATA literals<>+976(SB)/8, $0x0000000000000000
+DATA literals<>+984(SB)/8, $0x0000000000000000
+DATA literals<>+992(SB)/8, $0x0000000000000000
+DATA literals<>+1000(SB)/8, $0x0000000000000000
+DATA literals<>+1008(SB)/8, $0x0000000000000000
+DATA literals<>+1016(SB)/8, $0x0000000000000000
+DATA literals<>+1024(SB)/8, $0x0000000100000000
+DATA literals<>+1032(SB)/8, $0x0000000500000004
+DATA literals<>+1040(SB)/8, $0x0000000900000008
+DATA literals<>+1048(SB)/8, $0x0000000d0000000c
+DATA literals<>+1056(SB)/8, $0x0000000300000002
+DATA literals<>+1064(SB)/8, $0x0000000700000006
+DATA literals<>+1072(SB)/8, $0x0000000b0000000a
+DATA literals<>+1080(SB)/8, $0x0000000f0000000e
+DATA literals<>+1088(SB)/8, $0x0200020002000200
+DATA literals<>+1096(SB)/8, $0x0000000000000000
+DATA literals<>+1104(SB)/8, $0x0000000000000000
+DATA literals<>+1112(SB)/8, $0x0404040404040404
+DATA literals<>+1120(SB)/8, $0x0102040810204080
+DATA literals<>+1128(SB)/8, $0x0102040810204080
+DATA literals<>+1136(SB)/8, $0x0101010101010101
+DATA literals<>+1144(SB)/8, $0x0000000000000000
+DATA literals<>+1152(SB)/8, $0x0808080808080808
+DATA literals<>+1160(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+1168(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+1176(SB)/8, $0x0000000100000001
+DATA literals<>+1184(SB)/8, $0x0000000200000002
+DATA literals<>+1192(SB)/8, $0x0040000000400000
+DATA literals<>+1200(SB)/8, $0xffff0000ffff0000
+DATA literals<>+1208(SB)/8, $0x3f0000003f000000
+DATA literals<>+1216(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+1224(SB)/8, $0x4b0000004b000000
+DATA literals<>+1232(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+1240(SB)/8, $0x0007000700070007
+DATA literals<>+1248(SB)/8, $0x3900000039000000
+DATA literals<>+1256(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1264(SB)/8, $0x3c0000003c000000
+DATA literals<>+1272(SB)/8, $0x0000000000000000
+DATA literals<>+1280(SB)/8, $0x4547637e454de99a
+DATA literals<>+1288(SB)/8, $0x4500c967451d334c
+DATA literals<>+1296(SB)/8, $0x44abe8df44d1d65b
+DATA literals<>+1304(SB)/8, $0x4483d15c4494480b
+DATA literals<>+1312(SB)/8, $0x4445ee94446578cb
+DATA literals<>+1320(SB)/8, $0x441f8f62442ff4a7
+DATA literals<>+1328(SB)/8, $0x43f85e1e440d924a
+DATA literals<>+1336(SB)/8, $0x43cbf34543df3402
+DATA literals<>+1344(SB)/8, $0x43a1174843b65bbc
+DATA literals<>+1352(SB)/8, $0x43855af5439173d6
+DATA literals<>+1360(SB)/8, $0x435415e6436f4f06
+DATA literals<>+1368(SB)/8, $0x43303cc5433feb23
+DATA literals<>+1376(SB)/8, $0x430c982d431e64ef
+DATA literals<>+1384(SB)/8, $0x42ea173842feb8d3
+DATA literals<>+1392(SB)/8, $0x42bb0abd42d28fbb
+DATA literals<>+1400(SB)/8, $0x429bdaae42a98682
+DATA literals<>+1408(SB)/8, $0x3e50c37e00000000
+DATA literals<>+1416(SB)/8, $0x40b0242f4035ccff
+DATA literals<>+1424(SB)/8, $0x4140b2c44107ce8a
+DATA literals<>+1432(SB)/8, $0x418c8e91416ff46c
+DATA literals<>+1440(SB)/8, $0x41c5b83941a62e02
+DATA literals<>+1448(SB)/8, $0x41f9c88a41e130a2
+DATA literals<>+1456(SB)/8, $0x4220315c420ca1b9
+DATA literals<>+1464(SB)/8, $0x424122e942317e4f
+DATA literals<>+1472(SB)/8, $0x426ea242425560f9
+DATA literals<>+1480(SB)/8, $0x428cc39942828e9c
+DATA literals<>+1488(SB)/8, $0x42aaa03f429a0970
+DATA literals<>+1496(SB)/8, $0x42c6e97f42b96fa7
+DATA literals<>+1504(SB)/8, $0x42ee72b642d879f6
+DATA literals<>+1512(SB)/8, $0x4309fdc843010bb6
+DATA literals<>+1520(SB)/8, $0x432445994315a9ff
+DATA literals<>+1528(SB)/8, $0x433d3fee43315740
+DATA literals<>+1536(SB)/8, $0x39eeb40e391f22b4
+DATA literals<>+1544(SB)/8, $0x3a8b3e5e3a46eb61
+DATA literals<>+1552(SB)/8, $0x3adacfb83ab3070b
+DATA literals<>+1560(SB)/8, $0x3b1530893b014c33
+DATA literals<>+1568(SB)/8, $0x3b3cf9363b2914df
+DATA literals<>+1576(SB)/8, $0x3b65fb9b3b50f2d1
+DATA literals<>+1584(SB)/8, $0x3b89d0603b7c3403
+DATA literals<>+1592(SB)/8, $0x3ba314bd3b962333
+DATA literals<>+1600(SB)/8, $0x3bbedcb73bb0a731
+DATA literals<>+1608(SB)/8, $0x3bdd39673bcdb76d
+DATA literals<>+1616(SB)/8, $0x3bfe3b463bed64af
+DATA literals<>+1624(SB)/8, $0x3c10f91b3c07df91
+DATA literals<>+1632(SB)/8, $0x3c2436c83c1a6b32
+DATA literals<>+1640(SB)/8, $0x3c38de1a3c2e5cc7
+DATA literals<>+1648(SB)/8, $0x3c4ef6483c43bba4
+DATA literals<>+1656(SB)/8, $0x3c6686543c5a8ee4
+DATA literals<>+1664(SB)/8, $0x3c7f950f3c72dd71
+DATA literals<>+1672(SB)/8, $0x3c8d148f3c865702
+DATA literals<>+1680(SB)/8, $0x3c9b247c3c940396
+DATA literals<>+1688(SB)/8, $0x3ca9fd783ca277a6
+DATA literals<>+1696(SB)/8, $0x3cb9a2983cb1b653
+DATA literals<>+1704(SB)/8, $0x3cca16e33cc1c2a9
+DATA literals<>+1712(SB)/8, $0x3cdb5d4b3cd29fa4
+DATA literals<>+1720(SB)/8, $0x3ced78b53ce45032
+DATA literals<>+1728(SB)/8, $0x3d0035fc3cf6d72e
+DATA literals<>+1736(SB)/8, $0x3d0a1cec3d051bb4
+DATA literals<>+1744(SB)/8, $0x3d14728a3d0f39d0
+DATA literals<>+1752(SB)/8, $0x3d1f382c3d19c745
+DATA literals<>+1760(SB)/8, $0x3d2a6f223d24c567
+DATA literals<>+1768(SB)/8, $0x3d3618b73d303584
+DATA literals<>+1776(SB)/8, $0x3d4236323d3c18e4
+DATA literals<>+1784(SB)/8, $0x3d4ec8d23d4870ca
+DATA literals<>+1792(SB)/8, $0x3d5bd1d33d553e73
+DATA literals<>+1800(SB)/8, $0x3d69526a3d628318
+DATA literals<>+1808(SB)/8, $0x3d774bca3d703fee
+DATA literals<>+1816(SB)/8, $0x3d82df903d7e7624
+DATA literals<>+1824(SB)/8, $0x3d8a56cb3d869372
+DATA literals<>+1832(SB)/8, $0x3d920c273d8e29ab
+DATA literals<>+1840(SB)/8, $0x3d9a00353d95fe4f
+DATA literals<>+1848(SB)/8, $0x3da233843d9e11ec
+DATA literals<>+1856(SB)/8, $0x3daaa6a03da66510
+DATA literals<>+1864(SB)/8, $0x3db35a153daef847
+DATA literals<>+1872(SB)/8, $0x3dbc4e6b3db7cc1b
+DATA literals<>+1880(SB)/8, $0x3dc584293dc0e114
+DATA literals<>+1888(SB)/8, $0x3dcefbd63dca37b9
+DATA literals<>+1896(SB)/8, $0x3dd8b5f53dd3d08f
+DATA literals<>+1904(SB)/8, $0x3de2b30a3dddac19
+DATA literals<>+1912(SB)/8, $0x3decf3953de7cad9
+DATA literals<>+1920(SB)/8, $0x3df778173df22d50
+DATA literals<>+1928(SB)/8, $0x3e0120873dfcd3fc
+DATA literals<>+1936(SB)/8, $0x3e06a77b3e03dfae
+DATA literals<>+1944(SB)/8, $0x3e0c51263e0977f6
+DATA literals<>+1952(SB)/8, $0x3e121dc53e0f3314
+DATA literals<>+1960(SB)/8, $0x3e180d953e151143
+DATA literals<>+1968(SB)/8, $0x3e1e20d13e1b12c2
+DATA literals<>+1976(SB)/8, $0x3e2457b63e2137cb
+DATA literals<>+1984(SB)/8, $0x3e2ab27d3e278099
+DATA literals<>+1992(SB)/8, $0x3e3131613e2ded68
+DATA literals<>+2000(SB)/8, $0x3e37d49c3e347e70
+DATA literals<>+2008(SB)/8, $0x3e3e9c673e3b33ec
+DATA literals<>+2016(SB)/8, $0x3e4588fb3e420e15
+DATA literals<>+2024(SB)/8, $0x3e4c9a903e490d22
+DATA literals<>+2032(SB)/8, $0x3e53d15d3e50314c
+DATA literals<>+2040(SB)/8, $0x3e5b2d9a3e577aca
+DATA literals<>+2048(SB)/8, $0x3e62af7e3e5ee9d4
+DATA literals<>+2056(SB)/8, $0x3e6a573e3e667e9f
+DATA literals<>+2064(SB)/8, $0x3e7225113e6e3962
+DATA literals<>+2072(SB)/8, $0x3e7a192c3e761a52
+DATA literals<>+2080(SB)/8, $0x3e8119e23e7e21a5
+DATA literals<>+2088(SB)/8, $0x3e853a863e8327c7
+DATA literals<>+2096(SB)/8, $0x3e896e9d3e875222
+DATA literals<>+2104(SB)/8, $0x3e8db6413e8b8ffc
+DATA literals<>+2112(SB)/8, $0x3e92118b3e8fe170
+DATA literals<>+2120(SB)/8, $0x3e9680953e944696
+DATA literals<>+2128(SB)/8, $0x3e9b03773e98bf89
+DATA literals<>+2136(SB)/8, $0x3e9f9a4c3e9d4c62
+DATA literals<>+2144(SB)/8, $0x3ea4452b3ea1ed38
+DATA literals<>+2152(SB)/8, $0x3ea9042e3ea6a226
+DATA literals<>+2160(SB)/8, $0x3eadd76d3eab6b44
+DATA literals<>+2168(SB)/8, $0x3eb2bf003eb048aa
+DATA literals<>+2176(SB)/8, $0x3eb7bb003eb53a71
+DATA literals<>+2184(SB)/8, $0x3ebccb853eba40b1
+DATA literals<>+2192(SB)/8, $0x3ec1f0a73ebf5b81
+DATA literals<>+2200(SB)/8, $0x3ec72a7c3ec48af9
+DATA literals<>+2208(SB)/8, $0x3ecc791e3ec9cf32
+DATA literals<>+2216(SB)/8, $0x3ed1dca23ecf2842
+DATA literals<>+2224(SB)/8, $0x3ed755213ed49641
+DATA literals<>+2232(SB)/8, $0x3edce2b23eda1946
+DATA literals<>+2240(SB)/8, $0x3ee2856a3edfb168
+DATA literals<>+2248(SB)/8, $0x3ee83d633ee55ebd
+DATA literals<>+2256(SB)/8, $0x3eee0ab13eeb215d
+DATA literals<>+2264(SB)/8, $0x3ef3ed6b3ef0f95f
+DATA literals<>+2272(SB)/8, $0x3ef9e5a83ef6e6d8
+DATA literals<>+2280(SB)/8, $0x3efff37e3efce9de
+DATA literals<>+2288(SB)/8, $0x3f030b823f018145
+DATA literals<>+2296(SB)/8, $0x3f0628273f049877
+DATA literals<>+2304(SB)/8, $0x3f094fb93f07ba92
+DATA literals<>+2312(SB)/8, $0x3f0c82443f0ae79f
+DATA literals<>+2320(SB)/8, $0x3f0fbfd23f0e1faa
+DATA literals<>+2328(SB)/8, $0x3f13086e3f1162be
+DATA literals<>+2336(SB)/8, $0x3f165c223f14b0e4
+DATA literals<>+2344(SB)/8, $0x3f19bafa3f180a29
+DATA literals<>+2352(SB)/8, $0x3f1d24ff3f1b6e96
+DATA literals<>+2360(SB)/8, $0x3f209a3c3f1ede36
+DATA literals<>+2368(SB)/8, $0x3f241abc3f225913
+DATA literals<>+2376(SB)/8, $0x3f27a6893f25df38
+DATA literals<>+2384(SB)/8, $0x3f2b3dad3f2970af
+DATA literals<>+2392(SB)/8, $0x3f2ee0323f2d0d83
+DATA literals<>+2400(SB)/8, $0x3f328e243f30b5bd
+DATA literals<>+2408(SB)/8, $0x3f36478b3f346968
+DATA literals<>+2416(SB)/8, $0x3f3a0c733f38288f
+DATA literals<>+2424(SB)/8, $0x3f3ddce53f3bf33a
+DATA literals<>+2432(SB)/8, $0x3f41b8eb3f3fc975
+DATA literals<>+2440(SB)/8, $0x3f45a08f3f43ab48
+DATA literals<>+2448(SB)/8, $0x3f4993db3f4798bf
+DATA literals<>+2456(SB)/8, $0x3f4d92d83f4b91e3
+DATA literals<>+2464(SB)/8, $0x3f519d923f4f96bd
+DATA literals<>+2472(SB)/8, $0x3f55b4113f53a758
+DATA literals<>+2480(SB)/8, $0x3f59d65f3f57c3be
+DATA literals<>+2488(SB)/8, $0x3f5e04863f5bebf7
+DATA literals<>+2496(SB)/8, $0x3f623e903f60200e
+DATA literals<>+2504(SB)/8, $0x3f6684853f64600c
+DATA literals<>+2512(SB)/8, $0x3f6ad6703f68abfb
+DATA literals<>+2520(SB)/8, $0x3f6f345a3f6d03e5
+DATA literals<>+2528(SB)/8, $0x3f739e4d3f7167d2
+DATA literals<>+2536(SB)/8, $0x3f7814513f75d7cc
+DATA literals<>+2544(SB)/8, $0x3f7c96713f7a53dd
+DATA literals<>+2552(SB)/8, $0x3f8000003f7edc0e
+DATA literals<>+2560(SB)/8, $0x0000002000000020
+DATA literals<>+2568(SB)/8, $0x0000004000000040
+DATA literals<>+2576(SB)/8, $0x0000008000000080
+DATA literals<>+2584(SB)/8, $0x477f8000477f8000
+DATA literals<>+2592(SB)/8, $0x0000400000004000
+DATA literals<>+2600(SB)/8, $0x0000006f0000006f
+DATA literals<>+2608(SB)/8, $0x0000009800000098
+DATA literals<>+2616(SB)/8, $0x4780000047800000
+DATA literals<>+2624(SB)/8, $0x3880000038800000
+DATA literals<>+2632(SB)/8, $0x7f8000007f800000
+DATA literals<>+2640(SB)/8, $0x477fff00477fff00
+DATA literals<>+2648(SB)/8, $0x0000000000000000
 DATA literals<>+2656(SB)/8, $0x0000000000000000
 DATA literals<>+2664(SB)/8, $0x0000000000000000
 DATA literals<>+2672(SB)/8, $0x0000000000000000
 DATA literals<>+2680(SB)/8, $0x0000000000000000
-DATA literals<>+2688(SB)/8, $0xfff20000fffe0000
-DATA literals<>+2696(SB)/8, $0x008100ffffc20000
-DATA literals<>+2704(SB)/8, $0x0085087a0082027e
-DATA literals<>+2712(SB)/8, $0xff00802000912068
-DATA literals<>+2720(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2728(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2736(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2744(SB)/8, $0x0000ff00ff00ff00
-DATA literals<>+2752(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+2760(SB)/8, $0x1f1d1b1917151311
-DATA literals<>+2768(SB)/8, $0x2f2d2b2927252321
-DATA literals<>+2776(SB)/8, $0x3f3d3b3937353331
-DATA literals<>+2784(SB)/8, $0x4f4d4b4947454341
-DATA literals<>+2792(SB)/8, $0x5f5d5b5957555351
-DATA literals<>+2800(SB)/8, $0x6f6d6b6967656361
-DATA literals<>+2808(SB)/8, $0x7f7d7b7977757371
-DATA literals<>+2816(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+2824(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+2832(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+2840(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+2848(SB)/8, $0x414eb852414eb852
-DATA literals<>+2856(SB)/8, $0x00000000ffffffff
-DATA literals<>+2864(SB)/8, $0x4330000000000000
-DATA literals<>+2872(SB)/8, $0x3e9916873e991687
-DATA literals<>+2880(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+2888(SB)/8, $0x3de978d53de978d5
-DATA literals<>+2896(SB)/8, $0x0e9726460e972646
-DATA literals<>+2904(SB)/8, $0x00004b2300004b23
-DATA literals<>+2912(SB)/8, $0x0b0a030209080100
-DATA literals<>+2920(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+2928(SB)/8, $0x0b0a090803020100
-DATA literals<>+2936(SB)/8, $0x0f0e0d0c07060504
-DATA literals<>+2944(SB)/8, $0x0302090805040100
-DATA literals<>+2952(SB)/8, $0x000000000b0a0706
-DATA literals<>+2960(SB)/8, $0x0000000000000000
-DATA literals<>+2968(SB)/8, $0x0000000000000000
-DATA literals<>+2976(SB)/8, $0x0000000000000000
+DATA literals<>+2688(SB)/8, $0x001d000d00050001
+DATA literals<>+2696(SB)/8, $0x01fd0200007d003d
+DATA literals<>+2704(SB)/8, $0x1fdf0ff007f703fd
+DATA literals<>+2712(SB)/8, $0x0000feff7f7f3fc0
+DATA literals<>+2720(SB)/8, $0x0000000000000000
+DATA literals<>+2728(SB)/8, $0x0000000000000000
+DATA literals<>+2736(SB)/8, $0x0000000000000000
+DATA literals<>+2744(SB)/8, $0x0000000000000000
+DATA literals<>+2752(SB)/8, $0xfff20000fffe0000
+DATA literals<>+2760(SB)/8, $0x008100ffffc20000
+DATA literals<>+2768(SB)/8, $0x0085087a0082027e
+DATA literals<>+2776(SB)/8, $0xff00802000912068
+DATA literals<>+2784(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2792(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2800(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2808(SB)/8, $0x0000ff00ff00ff00
+DATA literals<>+2816(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+2824(SB)/8, $0x1f1d1b1917151311
+DATA literals<>+2832(SB)/8, $0x2f2d2b2927252321
+DATA literals<>+2840(SB)/8, $0x3f3d3b3937353331
+DATA literals<>+2848(SB)/8, $0x4f4d4b4947454341
+DATA literals<>+2856(SB)/8, $0x5f5d5b5957555351
+DATA literals<>+2864(SB)/8, $0x6f6d6b6967656361
+DATA literals<>+2872(SB)/8, $0x7f7d7b7977757371
+DATA literals<>+2880(SB)/8, $0x0000000000000001
+DATA literals<>+2888(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+2896(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+2904(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+2912(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+2920(SB)/8, $0x414eb852414eb852
+DATA literals<>+2928(SB)/8, $0x00000000ffffffff
+DATA literals<>+2936(SB)/8, $0x4330000000000000
+DATA literals<>+2944(SB)/8, $0x3e9916873e991687
+DATA literals<>+2952(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+2960(SB)/8, $0x3de978d53de978d5
+DATA literals<>+2968(SB)/8, $0x0e9726460e972646
+DATA literals<>+2976(SB)/8, $0x00004b2300004b23
 DATA literals<>+2984(SB)/8, $0x0000000000000000
-DATA literals<>+2992(SB)/8, $0x0000000000000000
-DATA literals<>+3000(SB)/8, $0x0000000000000000
-DATA literals<>+3008(SB)/8, $0x0000000100000000
-DATA literals<>+3016(SB)/8, $0x0000000400000002
-DATA literals<>+3024(SB)/8, $0x0000000600000005
-DATA literals<>+3032(SB)/8, $0x0000000900000008
-DATA literals<>+3040(SB)/8, $0x0000000c0000000a
-DATA literals<>+3048(SB)/8, $0x0000000e0000000d
-DATA literals<>+3056(SB)/8, $0x0000001100000010
-DATA literals<>+3064(SB)/8, $0x0000001400000012
-DATA literals<>+3072(SB)/8, $0x0000000600000005
-DATA literals<>+3080(SB)/8, $0x0000000900000008
-DATA literals<>+3088(SB)/8, $0x0000000c0000000a
-DATA literals<>+3096(SB)/8, $0x0000000e0000000d
-DATA literals<>+3104(SB)/8, $0x0000001100000010
-DATA literals<>+3112(SB)/8, $0x0000001400000012
-DATA literals<>+3120(SB)/8, $0x0000001600000015
-DATA literals<>+3128(SB)/8, $0x0000001900000018
-DATA literals<>+3136(SB)/8, $0x0000000c0000000a
-DATA literals<>+3144(SB)/8, $0x0000000e0000000d
-DATA literals<>+3152(SB)/8, $0x0000001100000010
-DATA literals<>+3160(SB)/8, $0x0000001400000012
-DATA literals<>+3168(SB)/8, $0x0000001600000015
-DATA literals<>+3176(SB)/8, $0x0000001900000018
-DATA literals<>+3184(SB)/8, $0x0000001c0000001a
-DATA literals<>+3192(SB)/8, $0x0000001e0000001d
-DATA literals<>+3200(SB)/8, $0x0602090501080400
-DATA literals<>+3208(SB)/8, $0x000000000b07030a
-DATA literals<>+3216(SB)/8, $0x0d0c090805040100
-DATA literals<>+3224(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+3232(SB)/8, $0x0d0905010c080400
-DATA literals<>+3240(SB)/8, $0x0f0b07030e0a0602
-DATA literals<>+3248(SB)/8, $0x0080008000800080
-DATA literals<>+3256(SB)/8, $0x0101010101010101
-DATA literals<>+3264(SB)/8, $0x0000000000000001
-DATA literals<>+3272(SB)/8, $0x0000000000000000
-DATA literals<>+3280(SB)/8, $0x0000000000000000
-DATA literals<>+3288(SB)/8, $0x0000000000000000
-DATA literals<>+3296(SB)/8, $0x0000000000000000
-DATA literals<>+3304(SB)/8, $0x0000000000000000
-DATA literals<>+3312(SB)/8, $0x0000000000000000
+DATA literals<>+2992(SB)/8, $0x0b0a030209080100
+DATA literals<>+3000(SB)/8, $0x0f0e07060d0c0504
+DATA literals<>+3008(SB)/8, $0x0b0a090803020100
+DATA literals<>+3016(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+3024(SB)/8, $0x0302090805040100
+DATA literals<>+3032(SB)/8, $0x000000000b0a0706
+DATA literals<>+3040(SB)/8, $0x0000000000000000
+DATA literals<>+3048(SB)/8, $0x0000000000000000
+DATA literals<>+3056(SB)/8, $0x0000000000000000
+DATA literals<>+3064(SB)/8, $0x0000000000000000
+DATA literals<>+3072(SB)/8, $0x0000000100000000
+DATA literals<>+3080(SB)/8, $0x0000000400000002
+DATA literals<>+3088(SB)/8, $0x0000000600000005
+DATA literals<>+3096(SB)/8, $0x0000000900000008
+DATA literals<>+3104(SB)/8, $0x0000000c0000000a
+DATA literals<>+3112(SB)/8, $0x0000000e0000000d
+DATA literals<>+3120(SB)/8, $0x0000001100000010
+DATA literals<>+3128(SB)/8, $0x0000001400000012
+DATA literals<>+3136(SB)/8, $0x0000000600000005
+DATA literals<>+3144(SB)/8, $0x0000000900000008
+DATA literals<>+3152(SB)/8, $0x0000000c0000000a
+DATA literals<>+3160(SB)/8, $0x0000000e0000000d
+DATA literals<>+3168(SB)/8, $0x0000001100000010
+DATA literals<>+3176(SB)/8, $0x0000001400000012
+DATA literals<>+3184(SB)/8, $0x0000001600000015
+DATA literals<>+3192(SB)/8, $0x0000001900000018
+DATA literals<>+3200(SB)/8, $0x0000000c0000000a
+DATA literals<>+3208(SB)/8, $0x0000000e0000000d
+DATA literals<>+3216(SB)/8, $0x0000001100000010
+DATA literals<>+3224(SB)/8, $0x0000001400000012
+DATA literals<>+3232(SB)/8, $0x0000001600000015
+DATA literals<>+3240(SB)/8, $0x0000001900000018
+DATA literals<>+3248(SB)/8, $0x0000001c0000001a
+DATA literals<>+3256(SB)/8, $0x0000001e0000001d
+DATA literals<>+3264(SB)/8, $0x0602090501080400
+DATA literals<>+3272(SB)/8, $0x000000000b07030a
+DATA literals<>+3280(SB)/8, $0x0d0c090805040100
+DATA literals<>+3288(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+3296(SB)/8, $0x0d0905010c080400
+DATA literals<>+3304(SB)/8, $0x0f0b07030e0a0602
+DATA literals<>+3312(SB)/8, $0x0080008000800080
 DATA literals<>+3320(SB)/8, $0x0000000000000000
 DATA literals<>+3328(SB)/8, $0x0000000100000000
 DATA literals<>+3336(SB)/8, $0x0000000200000002
@@ -26808,20 +32677,20 @@ DATA literals<>+3424(SB)/8, $0x0000000b0000000a
 DATA literals<>+3432(SB)/8, $0x0000000c0000000c
 DATA literals<>+3440(SB)/8, $0x0000000e0000000d
 DATA literals<>+3448(SB)/8, $0x0000000f0000000f
-DATA literals<>+3456(SB)/8, $0x0707070707070707
-DATA literals<>+3464(SB)/8, $0x0808080808080808
-DATA literals<>+3472(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+3480(SB)/8, $0x0020002000200020
-DATA literals<>+3488(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+3496(SB)/8, $0x7fffffffffffffff
-DATA literals<>+3504(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+3512(SB)/8, $0x4f0000004f000000
-DATA literals<>+3520(SB)/8, $0x4f8000004f800000
-DATA literals<>+3528(SB)/8, $0x3df0000000000000
-DATA literals<>+3536(SB)/8, $0x41f0000000000000
-DATA literals<>+3544(SB)/8, $0x4338000000000000
-DATA literals<>+3552(SB)/8, $0x0000006700000067
-DATA literals<>+3560(SB)/8, $0x0000000000000000
+DATA literals<>+3456(SB)/8, $0x0102010201020102
+DATA literals<>+3464(SB)/8, $0x0104010401040104
+DATA literals<>+3472(SB)/8, $0x0110011001100110
+DATA literals<>+3480(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+3488(SB)/8, $0x0020002000200020
+DATA literals<>+3496(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+3504(SB)/8, $0x7fffffffffffffff
+DATA literals<>+3512(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+3520(SB)/8, $0x4f0000004f000000
+DATA literals<>+3528(SB)/8, $0x4f8000004f800000
+DATA literals<>+3536(SB)/8, $0x3df0000000000000
+DATA literals<>+3544(SB)/8, $0x41f0000000000000
+DATA literals<>+3552(SB)/8, $0x4338000000000000
+DATA literals<>+3560(SB)/8, $0x0000006700000067
 DATA literals<>+3568(SB)/8, $0x0000000000000000
 DATA literals<>+3576(SB)/8, $0x0000000000000000
 DATA literals<>+3584(SB)/8, $0x3736353433323130

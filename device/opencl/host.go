@@ -124,6 +124,11 @@ func (q *Queue) runPiece(s stage, w *engine.Work, piece engine.Piece) (int, erro
 	if stopped != nil {
 		piece.Width = n
 	}
+	if spare := engine.SpareBits(piece.Width, dstBits); spare != 0 && w.InPlace {
+		// The rejected element shares the last byte, and must stay.
+		last := &w.Dst[0].Bytes[w.Dst[0].Offset(piece.X+n, 0, 0, dstBits)]
+		defer func(rejected byte) { *last |= rejected }(*last & spare)
+	}
 	if err := q.moveRows(cl.EnqueueReadBufferRect, s.dst, &w.Dst[0], piece, dstBits); err != nil {
 		return 0, err
 	}

@@ -1,6 +1,12 @@
 package engine
 
-import "math"
+import (
+	"errors"
+	"math"
+)
+
+// ErrOverlap is codec.ErrOverlap, for the packages that do not import codec.
+var ErrOverlap = errors.New("the destination overlaps the source")
 
 // Memory is what checks need to know of a buffer, on the host or on a device.
 type Memory struct {
@@ -28,3 +34,10 @@ func (m Memory) Overlaps(other Memory) bool {
 	d := m.Distance(other)
 	return m.Size > 0 && other.Size > 0 && -int64(other.Size) < d && d < int64(m.Size)
 }
+
+// OverlapError wraps [ErrOverlap], in words of its own.
+type OverlapError string
+
+func (e OverlapError) Error() string { return string(e) }
+
+func (OverlapError) Unwrap() error { return ErrOverlap }

@@ -71,7 +71,7 @@ func (r *runner) settleSpareBits(block []byte, first, n int) {
 	last, spare := bytesFor(n, bits)-1, SpareBits(n, bits)
 	block[last] &^= spare
 	dst, src := r.current.from(0, first, bits), r.current.from(MaxPlanes, first, r.plan.planeBits[MaxPlanes])
-	if distance(dst, src) == 0 {
+	if Distance(dst, src) == 0 {
 		block[last] |= dst[last] & spare
 	}
 }

@@ -4,6 +4,7 @@ package grid
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/bits"
 
@@ -68,8 +69,8 @@ func (g *Grid) Resolve(s Shape) error {
 // Holds returns an error if a buffer of the given length is too short for g.
 func (g *Grid) Holds(length int) error {
 	if length < g.Span {
-		return fmt.Errorf("%d×%d×%d pixels of %s at row pitch %d need %s, but the buffer has %d",
-			g.Width, g.Height, g.Depth, words.Count(g.PixelSize, "byte"), g.RowPitch, words.Count(g.Span, "byte"), length)
+		return fmt.Errorf("%w: %d×%d×%d pixels of %s at row pitch %d need %s, but the buffer has %d",
+			io.ErrShortBuffer, g.Width, g.Height, g.Depth, words.Count(g.PixelSize, "byte"), g.RowPitch, words.Count(g.Span, "byte"), length)
 	}
 	return nil
 }

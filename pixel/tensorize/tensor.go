@@ -49,7 +49,7 @@ type encoding struct {
 
 func (t *Tensor) item(index int) (item, error) {
 	m := item{Spec: t.Spec}
-	m.channels, m.elementSize, m.bigEndian = t.Channels, t.Type.Size(), t.Type != t.Type.LittleEndian()
+	m.channels, m.elementSize, m.bigEndian = t.Channels, t.Type.Size(), t.Type.IsBigEndian()
 	switch t.Type.LittleEndian() {
 	case codec.F32:
 		m.float = kernel.Float

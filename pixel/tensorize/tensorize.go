@@ -1,7 +1,6 @@
 package tensorize
 
 import (
-	"errors"
 	"fmt"
 	"image"
 
@@ -81,7 +80,7 @@ func ToImage(dst pixel.Image, src Tensor, index int) error {
 	return err
 }
 
-var errOverlap = errors.New("the tensor overlaps the picture: they must be apart")
+const errOverlap = engine.OverlapError("the tensor overlaps the picture: they must be apart")
 
 // checkImage returns the rows of m, with no bytes to spare.
 func checkImage(m *pixel.Image) (engine.Plane, error) {

@@ -2,7 +2,6 @@ package yuv
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -113,7 +112,7 @@ func (p *pairing) check(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.O
 	}
 	for i := range p.frame.planes {
 		if relate(&p.frame.plane[i], f.Planes[i].Pix, &p.image, m.Pix) != grid.Apart {
-			return errors.New("the image overlaps the frame: they must be apart")
+			return engine.OverlapError("the image overlaps the frame: they must be apart")
 		}
 	}
 	return nil
@@ -146,7 +145,7 @@ func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
 			case relation == grid.Same && c.onlyReorders(i, j):
 				w.InPlace = true
 			case relation != grid.Apart:
-				return w, errors.New("the destination overlaps the source: they must be apart, or the same planes with their samples in another order")
+				return w, engine.OverlapError("the destination overlaps the source: they must be apart, or the same planes with their samples in another order")
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package yuv
 import (
 	"fmt"
 	"image"
+	"io"
 	"math"
 
 	"github.com/bufcast/bufcast/internal/grid"
@@ -63,8 +64,8 @@ func WrapPitched(l Layout, width, height, pitch int, pix []byte) (Frame, error) 
 		return Frame{}, err
 	}
 	if len(pix) < least {
-		return Frame{}, fmt.Errorf("%d×%d pixels of %s at pitch %d need %d bytes, but the buffer has %d",
-			width, height, l, s.plane[0].RowPitch, least, len(pix))
+		return Frame{}, fmt.Errorf("%w: %d×%d pixels of %s at pitch %d need %d bytes, but the buffer has %d",
+			io.ErrShortBuffer, width, height, l, s.plane[0].RowPitch, least, len(pix))
 	}
 	if err := l.checkNotCoded(width, height, pitch, size, len(pix)); err != nil {
 		return Frame{}, err

@@ -78,7 +78,7 @@ func (s *surface) checkWritable(f *Frame) error {
 	for i := range s.planes {
 		for j := range i {
 			if relate(&s.plane[i], f.Planes[i].Pix, &s.plane[j], f.Planes[j].Pix) != grid.Apart {
-				return fmt.Errorf("planes %d and %d overlap", j, i)
+				return engine.OverlapError(fmt.Sprintf("planes %d and %d overlap", j, i))
 			}
 		}
 	}

@@ -108,6 +108,8 @@ func (l *layout) asSafetensors(metadata map[string]string) (err error) {
 		dtype, ok := safetensors.DTypeOf(r.format)
 		if r.format == 0 {
 			dtype = safetensors.DType(r.step.Opaque)
+		} else if !ok && (r.format.Size() == 0 || r.format.Size() == 3) {
+			return fmt.Errorf("tensor %q: safetensors has no type for %v: convert to a wider integer", r.name, r.format)
 		} else if !ok {
 			return fmt.Errorf("tensor %q: safetensors has no type for %v: write .npz", r.name, r.format)
 		}

@@ -129,7 +129,7 @@ func (o *Options) check(container tensor.Kind) error {
 	case o.To == 0:
 	case !o.To.IsFloat() || o.To.Bits() < 16 && !scheme.IsFloat8(o.To):
 		return fmt.Errorf("cannot convert tensors to %v: choose f64, f32, f16, bf16 or a float8 type", o.To)
-	case o.To != o.To.LittleEndian() && container == tensor.Safetensors:
+	case o.To.IsBigEndian() && container == tensor.Safetensors:
 		return fmt.Errorf("safetensors is always little-endian: %w", advice.LittleEndian)
 	case !slices.Contains([]Scale{"", ScaleNone, ScaleTensor, ScaleChannel, ScaleBlock}, o.Scale):
 		return fmt.Errorf("unknown scale %q: choose none, tensor, channel or block", o.Scale)

@@ -55,16 +55,17 @@ var kinds = map[codec.Format]string{
 
 func descrOf(f codec.Format) (string, error) {
 	kind, typed := kinds[f.LittleEndian()]
-	bigEndian := f != f.LittleEndian()
 	switch {
-	case f.Size() == 0, !typed && bigEndian:
+	case !typed && !f.IsFloat():
+		return "", fmt.Errorf("npy has no type for %v: convert to a wider integer", f)
+	case f.Size() == 0, !typed && f.IsBigEndian():
 		return "", fmt.Errorf("npy has no type for %v: write safetensors", f)
 	case !typed:
 		// Also for e5m2: numpy cannot load the "<f1" that ml_dtypes writes.
 		return fmt.Sprintf("<V%d", f.Size()), nil
 	case f.Size() == 1:
 		return "|" + kind + "1", nil
-	case bigEndian:
+	case f.IsBigEndian():
 		return fmt.Sprintf(">%s%d", kind, f.Size()), nil
 	}
 	return fmt.Sprintf("<%s%d", kind, f.Size()), nil

@@ -24,8 +24,8 @@ var dtypes = []dtypeRow{
 	{"C64", codec.C64}, {"F64", codec.F64}, {"I64", codec.I64}, {"U64", codec.U64},
 }
 
-// DTypeOf returns the type that stores f. There is none for C128 or for a
-// big-endian format.
+// DTypeOf returns the type that stores f. There is none for C128, for Bit, for
+// integers of 4 or 24 bits, or for a big-endian format.
 func DTypeOf(f codec.Format) (DType, bool) {
 	for _, row := range dtypes {
 		if row.format == f && f != 0 {

@@ -40,7 +40,7 @@ var parts = []part{
 }
 
 // laterParts follow the sum of the parts above, so that adding one changes no line.
-var laterParts = []part{{"round", round}, {"arrays", arrays}}
+var laterParts = []part{{"round", round}, {"arrays", arrays}, {"odd-widths", oddWidths}}
 
 type checksum struct {
 	*testing.T

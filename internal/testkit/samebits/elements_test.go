@@ -15,8 +15,12 @@ const count = 1002
 
 var options = []codec.Option{0, codec.Saturate, codec.NoSaturate, codec.Strict}
 
+// firstFormats are those of the first parts. Others have a part of their own, so
+// that no sum changes.
+func firstFormats() []codec.Format { return slices.Collect(codec.Formats())[:codec.E2M1] }
+
 func inBothOrders() (all []codec.Format) {
-	for f := range codec.Formats() {
+	for _, f := range firstFormats() {
 		all = append(all, f, f.BigEndian())
 	}
 	return slices.Compact(all)
@@ -49,6 +53,27 @@ func elements(c *checksum) {
 				}
 				c.add(fmt.Sprint(from, " to ", to, " ", option), dst[:size(to, n)], err)
 			}
+		}
+	}
+}
+
+// oddWidths converts integers of 24, 4 and 1 bits to and from every format.
+func oddWidths(c *checksum) {
+	const n = count &^ 7
+	src, dst := samples(16*n), make([]byte, 16*n)
+	convert := func(to, from codec.Format) {
+		for _, option := range append(options, codec.Round) {
+			if converter, err := codec.NewConverter(to, from, option); err == nil {
+				done, err := converter.Convert(dst, src[:from.BytesFor(n)])
+				c.add(fmt.Sprint(from, " to ", to, " ", option), dst[:to.BytesFor(done)], err)
+			}
+		}
+	}
+	odd := []codec.Format{codec.I24, codec.U24, codec.I24.BigEndian(), codec.U24.BigEndian(), codec.I4, codec.U4, codec.Bit}
+	for _, f := range odd {
+		for _, other := range append(firstFormats(), odd...) {
+			convert(f, other)
+			convert(other, f)
 		}
 	}
 }
@@ -123,11 +148,11 @@ func scales(c *checksum) {
 		{Values: ordinary, Columns: columns, BlockRows: 1, BlockColumns: 32},
 		{Values: special, Columns: columns, BlockRows: 1, BlockColumns: 7},
 	}
-	for from := range codec.Formats() {
+	for _, from := range firstFormats() {
 		in := src[:size(from, columns*rows)]
 		largest, err := codec.MaxAbs(in, from)
 		c.add(fmt.Sprint("largest ", from), fmt.Append(nil, largest), err)
-		for to := range codec.Formats() {
+		for _, to := range firstFormats() {
 			converter, err := codec.NewConverter(to, from)
 			if err != nil {
 				continue

@@ -32,18 +32,7 @@ func (v Values) exact() (*Reader, error) {
 }
 
 // IsComplex reports whether each element has two components.
-func (v Values) IsComplex() bool { return component(v.Format) != v.Format }
-
-// component returns the format of a complex number's parts, and otherwise f.
-func component(f codec.Format) codec.Format {
-	switch f.LittleEndian() {
-	case codec.C64:
-		return codec.F32
-	case codec.C128:
-		return codec.F64
-	}
-	return f
-}
+func (v Values) IsComplex() bool { return v.Format.IsComplex() }
 
 // Compare returns the tasks that add up the distance of y from x in total. They
 // have the same shape and are both real or both complex.
@@ -70,7 +59,7 @@ func (r *Runner) Compare(total *Distance, x, y Values) iter.Seq[Task] {
 				if err != nil {
 					return err
 				}
-				return part.measure(first, second, component(a.to), component(b.to))
+				return part.measure(first, second, a.to.Part(), b.to.Part())
 			}
 			if !yield(Task{do, func() error { total.add(part); return nil }}) {
 				return

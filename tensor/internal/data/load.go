@@ -18,7 +18,7 @@ var spareScratch = sync.Pool{New: func() any { return new(scratch) }}
 // It is an error if the format cannot hold one, or would make zeros of them all.
 func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 	src, err := v.As(to, codec.Strict)
-	if isInteger(to) && (v.Format.IsFloat() || v.Scales != nil) {
+	if to.IsInteger() && (v.Format.IsFloat() || v.Scales != nil) {
 		src, err = v.exact()
 	}
 	if err != nil {
@@ -46,8 +46,6 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 	}
 	return nil
 }
-
-func isInteger(f codec.Format) bool { return !f.IsFloat() && f != codec.Bool && component(f) == f }
 
 // load puts one box into its place in dst. Most boxes are one run there, and are
 // converted right into it.

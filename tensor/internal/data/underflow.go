@@ -61,7 +61,7 @@ func (w *underflowWatch) look(ctx context.Context, s *scratch, src *Reader, b bo
 
 // allZero reports whether all elements are zero, of either sign.
 func allZero(elements []byte, f codec.Format) bool {
-	f = component(f)
+	f = f.Part()
 	var values [512]float64
 	for chunk := range slices.Chunk(elements, len(values)*f.Size()) {
 		if bytes.Count(chunk, []byte{0}) == len(chunk) {
