@@ -11,9 +11,18 @@ import (
 // Run converts a piece of w, as a [Routine] does. It reads only the planes and
 // Stream, so a routine can make up a Work for each of its plans.
 func (p *Plan) Run(w *Work, piece Piece) int {
-	if piece.Width > 0 && !w.Stream && p.isDirect(piece) {
-		p.runDirect(w, piece)
-		return piece.Width
+	switch n := piece.Width; {
+	case n <= 0 || piece.Height <= 0:
+		return n
+	case w.Stream || p.destinations == 0:
+	case piece.Height == 1 && n <= p.short.most:
+		dst, src := &w.Dst[0], &w.Src[0]
+		p.runShort(dst.Bytes[dst.Offset(piece.X, piece.Y, piece.Z, p.planeBits[0]):],
+			src.Bytes[src.Offset(piece.X, piece.Y, piece.Z, p.planeBits[MaxPlanes]):], n)
+		return n
+	case len(p.steps) == 1 && n&(p.block-1) == 0 && n <= p.pace.chunk && !p.isFar(piece):
+		p.runRows(w, piece)
+		return n
 	}
 	done, _ := p.runTiles(w, piece)
 	return done
@@ -50,9 +59,6 @@ func (w *window) from(plane, index, bits int) []byte {
 }
 
 func (p *Plan) runTiles(w *Work, piece Piece) (done int, largest uint32) {
-	if piece.Width <= 0 || piece.Height <= 0 {
-		return piece.Width, 0
-	}
 	var state runner
 	state.plan, state.work, state.piece, state.tile = p, w, piece, p.pace.nearTile
 	r := hide(&state)

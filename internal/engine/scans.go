@@ -17,6 +17,9 @@ func (p *Plan) LargestMagnitude(in Buffer) { p.Apply(kernel.LargestMagnitude(p.B
 // Scan runs a plan that has no destination over n elements, and returns what
 // [Plan.LargestMagnitude] found, in the top bits.
 func (p *Plan) Scan(src []byte, n int) uint32 {
+	if n == 0 {
+		return 0
+	}
 	_, largest := p.runTiles(&Work{Src: [MaxPlanes]Plane{{Bytes: src}}}, Piece{Width: n, Height: 1})
 	return largest
 }

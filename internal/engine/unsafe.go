@@ -1,6 +1,10 @@
 package engine
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
 // hide returns p in a way that escape analysis cannot follow. Without it, a
 // call of a kernel or a [Routine] would move the caller's buffers to the heap.
@@ -11,7 +15,7 @@ import "unsafe"
 //
 //go:nosplit
 //go:noinline
-func hide[T boundCall | runner | Work | frame](p *T) *T {
+func hide[T kernel.Call | runner | Work | frame](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
 	return *(**T)(unsafe.Pointer(&address))
 }
@@ -29,9 +33,8 @@ func Distance(a, b []byte) int64 {
 
 // Overlap reports whether a and b share a byte.
 func Overlap(a, b []byte) bool {
-	return len(a) > 0 && len(b) > 0 &&
-		uintptr(unsafe.Pointer(&a[0])) <= uintptr(unsafe.Pointer(&b[len(b)-1])) &&
-		uintptr(unsafe.Pointer(&b[0])) <= uintptr(unsafe.Pointer(&a[len(a)-1]))
+	d := Distance(a, b)
+	return len(a) > 0 && len(b) > 0 && -int64(len(b)) < d && d < int64(len(a))
 }
 
 // frameBytes returns the bytes of an array on the stack, hidden as by [hide].

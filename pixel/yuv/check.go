@@ -19,86 +19,49 @@ type checks struct{}
 
 func (checks) Decode(dst *pixel.Image, src *Frame, opts []pixel.Option) (w engine.Work, err error) {
 	w.Dst[0].Bytes, w.Src = dst.Pix, src.memory()
-	err = checkDecode(&w, dst, src, opts)
+	err = checkCoding(&w, src, dst, opts, false)
 	return w, err
 }
 
 func (checks) Encode(dst *Frame, src *pixel.Image, opts []pixel.Option) (w engine.Work, err error) {
 	w.Dst, w.Src[0].Bytes = dst.memory(), src.Pix
-	err = checkEncode(&w, dst, src, opts)
+	err = checkCoding(&w, dst, src, opts, true)
 	return w, err
 }
 
 // Reader is Decode without an image, for [engine.Work.Read]. The format holds
 // colours. The planes have no bytes to spare.
 func (checks) Reader(to pixelfmt.Format, src *Frame) (w engine.Work, err error) {
-	var p pairing
-	if err := p.checkFrame(&w, src, to); err != nil {
+	var frame surface
+	err = frame.resolve(src)
+	if err := cmp.Or(err, src.checkStated()); err != nil {
 		return w, err
 	}
-	for i := range p.frame.planes {
-		w.Src[i].Bytes = src.Planes[i].Pix[:p.frame.plane[i].Span]
+	for i := range frame.planes {
+		w.Src[i].Bytes = src.Planes[i].Pix[:frame.plane[i].Span]
 	}
-	p.frame.describePlanes(&w.Src)
-	w.Routine = engine.Cached(p.coding, newDecoder)
+	frame.place(&w, &w.Src, src)
+	w.Routine = engine.Cached(coding{siting: frame.siting, request: src.request(to, false)}, newCoder)
 	return w, nil
 }
 
-func checkDecode(w *engine.Work, dst *pixel.Image, src *Frame, opts []pixel.Option) error {
-	var p pairing
-	if err := p.check(w, src, dst, opts); err != nil {
-		return err
-	}
-	p.image.Describe(&w.Dst[0], p.flipped)
-	p.frame.describePlanes(&w.Src)
-	w.Routine = engine.Cached(p.coding, newDecoder)
-	return nil
+func (f *Frame) request(format pixelfmt.Format, curve bool) request {
+	return request{tier: tier, layout: f.Layout, matrix: f.Matrix, levels: f.Range, format: format.Straight(), curve: curve}
 }
 
-func checkEncode(w *engine.Work, dst *Frame, src *pixel.Image, opts []pixel.Option) error {
-	var p pairing
-	if err := p.check(w, dst, src, opts); err != nil {
-		return err
-	}
-	if err := p.frame.checkWritable(dst); err != nil {
-		return err
-	}
-	p.frame.describePlanes(&w.Dst)
-	p.image.Describe(&w.Src[0], p.flipped)
-	w.Routine = engine.Cached(p.coding, newEncoder)
-	return nil
-}
-
-// pairing is what checking a frame against an image finds.
-type pairing struct {
-	frame   surface
-	image   grid.Grid
-	flipped bool
-	coding  coding
-}
-
-func (p *pairing) checkFrame(w *engine.Work, f *Frame, format pixelfmt.Format) error {
-	if err := p.frame.resolve(f); err != nil {
-		return err
-	}
-	w.Width, w.Height, w.Unit = f.Width, f.Height, p.frame.unit()
-	p.coding = coding{p.frame.siting, request{tier: tier, layout: f.Layout, format: format.Straight(), matrix: f.Matrix, levels: f.Range}}
-	return f.checkStated()
-}
-
-func (p *pairing) check(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option) error {
+// checkCoding makes w the work between a frame and an image.
+func checkCoding(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option, encodes bool) error {
+	var frame surface
+	var image grid.Grid
 	curve, flipped, err := pixelplan.JoinOptions(opts)
-	if err != nil {
+	frameErr := frame.resolve(f)
+	if err := cmp.Or(err, frameErr, f.checkStated()); err != nil {
 		return err
 	}
-	format := pixelfmt.Format(m.Format)
-	if err := p.checkFrame(w, f, format); err != nil {
-		return err
-	}
-	p.flipped, p.coding.curve = flipped, curve == pixelplan.ApplyCurve
-	if err := pixel.Checks(engine.Internal{}).Image(m, &p.image); err != nil {
+	if err := pixel.Checks(engine.Internal{}).Image(m, &image); err != nil {
 		return fmt.Errorf("image: %w", err)
 	}
+	format, applies := pixelfmt.Format(m.Format), curve == pixelplan.ApplyCurve
 	if err := pixelplan.CheckColours(format); err != nil {
 		return err
 	}
@@ -107,14 +70,24 @@ func (p *pairing) check(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.O
 		return fmt.Errorf("the image is %d×%d and the frame is %d×%d: use Sub to crop", m.Width, m.Height, f.Width, f.Height)
 	case m.Depth > 1:
 		return fmt.Errorf("a frame has one slice, and the image has %d: choose one with Slice", m.Depth)
-	case p.coding.curve && !l.SRGB && !pixelplan.HoldsLight(l):
+	case applies && !l.SRGB && !pixelplan.HoldsLight(l):
 		return &pixelplan.NoCurveError{Formats: [2]string{l.Name, f.Layout.String()}}
 	}
-	for i := range p.frame.planes {
-		if relate(&p.frame.plane[i], f.Planes[i].Pix, &p.image, m.Pix) != grid.Apart {
+	for i := range frame.planes {
+		if relate(&frame.plane[i], f.Planes[i].Pix, &image, m.Pix) != grid.Apart {
 			return engine.OverlapError("the image overlaps the frame: they must be apart")
 		}
 	}
+	planes, pixels := &w.Src, &w.Dst[0]
+	if encodes {
+		if err := frame.checkWritable(f); err != nil {
+			return err
+		}
+		planes, pixels = &w.Dst, &w.Src[0]
+	}
+	frame.place(w, planes, f)
+	image.Describe(pixels, flipped)
+	w.Routine = engine.Cached(coding{frame.siting, f.request(format, applies), encodes}, newCoder)
 	return nil
 }
 
@@ -150,9 +123,8 @@ func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
 		}
 	}
 	w.Routine, w.Dst, w.Src = engine.Cached(c, newConverter), dst.memory(), src.memory()
-	to.describePlanes(&w.Dst)
-	from.describePlanes(&w.Src)
-	w.Width, w.Height, w.Unit = dst.Width, dst.Height, to.unit()
+	from.place(&w, &w.Src, src)
+	to.place(&w, &w.Dst, dst) // last, since its rows decide the cuts
 	return w, nil
 }
 

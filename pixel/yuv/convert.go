@@ -88,9 +88,9 @@ func (c *conversion) onlyReorders(i, j int) bool {
 func (c *converter) byPlan(w *engine.Work, plane int, columns, rows span) {
 	dst, src, x := samples{&c.dst, &w.Dst}, samples{&c.src, &w.Src}, columns.start
 	groups, count := c.groups(plane)
-	bands, stride := src.rowBands(rows), 1
+	bands, stride := src.bands(rows, 1), 1
 	if plane > 0 && dst.shiftY > 0 {
-		bands, stride = dst.bands(rows), 2
+		bands, stride = dst.bands(rows, 2), 2
 	}
 	for _, b := range bands {
 		if b.groups == 0 {

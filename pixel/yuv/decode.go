@@ -1,8 +1,6 @@
 package yuv
 
 import (
-	"cmp"
-
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -18,77 +16,11 @@ import (
 func Decode(dst pixel.Image, src Frame, opts ...pixel.Option) error {
 	w := engine.Work{Src: src.memory()}
 	w.Dst[0].Bytes = dst.Pix
-	err := checkDecode(&w, &dst, &src, opts)
+	err := checkCoding(&w, &src, &dst, opts, false)
 	if err == nil {
 		_, err = w.Run()
 	}
 	return err
-}
-
-// decoder is the [engine.Routine] of Decode. Its plans are those of a request
-// that is single, that is not, and that has twoRows. Only the first always exists.
-type decoder struct {
-	coding
-	bySingles, byRows, byTwoRows *engine.Plan
-}
-
-func newDecoder(c coding) *decoder {
-	plan := func(single, twoRows bool) *engine.Plan {
-		r := c.request
-		r.single, r.twoRows = single, twoRows
-		return r.plan((*request).planDecoding)
-	}
-	d := &decoder{coding: c, bySingles: plan(true, false)}
-	if c.shiftX > 0 {
-		d.byRows = plan(false, false)
-	}
-	if c.shiftX > 0 && c.shiftY > 0 && c.bits == 8 && c.decodesToBytes() {
-		d.byTwoRows = plan(false, true)
-	}
-	return d
-}
-
-func (d *decoder) Bits() (dst, src int) { return d.imageBits(), d.pixelBits() }
-
-func (d *decoder) Run(w *engine.Work, piece engine.Piece) int {
-	unit := 1 << d.shiftX
-	if d.shiftX == 2 {
-		unit = kernel.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
-	}
-	columns, rows := spansOf(piece)
-	before, body, after := columns.divide(d.phase.X, d.shiftX, unit)
-	// Two rows share the work on their chroma. An image that is streamed goes by
-	// single rows, which can then start anywhere.
-	if streamed := w.Stream && d.tier.Streams(); d.byTwoRows != nil && rows.count > 1 && !streamed {
-		d.decode(w, d.byTwoRows, body, rows)
-	} else {
-		d.decode(w, cmp.Or(d.byRows, d.bySingles), body, rows)
-	}
-	for _, edge := range [...]span{before, after} {
-		for x := edge.start; x < edge.end(); x++ {
-			d.decode(w, d.bySingles, span{x, 1}, rows)
-		}
-	}
-	return piece.Width
-}
-
-func (d *decoder) decode(w *engine.Work, plan *engine.Plan, columns, rows span) {
-	frame, x, single := samples{&d.siting, &w.Src}, columns.start, plan == d.bySingles
-	bands, stride := d.rowBands(rows), 1
-	if plan == d.byTwoRows {
-		bands, stride = d.bands(rows), 2
-	}
-	for _, b := range bands {
-		if b.groups == 0 || columns.count == 0 {
-			continue
-		}
-		part := engine.Work{Stream: w.Stream && columns.count > 1}
-		for i, y := range []int{b.top, b.bottom}[:stride] {
-			part.Dst[i], part.Src[i] = d.pixels(&w.Dst[0], x, y, stride), frame.operand(luma, x, y, stride, single)
-		}
-		part.Src[stride], part.Src[stride+1] = frame.operand(chromaU, x, b.top, stride, single), frame.operand(chromaV, x, b.top, stride, single)
-		plan.Run(&part, engine.Piece{Width: columns.count, Height: b.groups})
-	}
 }
 
 func (r *request) planDecoding(p *engine.Plan) {

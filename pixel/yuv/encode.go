@@ -15,55 +15,11 @@ import (
 func Encode(dst Frame, src pixel.Image, opts ...pixel.Option) error {
 	w := engine.Work{Dst: dst.memory()}
 	w.Src[0].Bytes = src.Pix
-	err := checkEncode(&w, &dst, &src, opts)
+	err := checkCoding(&w, &dst, &src, opts, true)
 	if err == nil {
 		_, err = w.Run()
 	}
 	return err
-}
-
-// encoder is the [engine.Routine] of Encode, with the plans for the columns at
-// the edges, which are single, and for those between.
-type encoder struct {
-	coding
-	edge, body *engine.Plan
-}
-
-func newEncoder(c coding) *encoder {
-	edge, body := c.request, c.request
-	edge.single, body.single = true, c.shiftX == 0
-	return &encoder{c, edge.plan((*request).planEncoding), body.plan((*request).planEncoding)}
-}
-
-func (e *encoder) Bits() (dst, src int) { return e.pixelBits(), e.imageBits() }
-
-func (e *encoder) Run(w *engine.Work, piece engine.Piece) int {
-	columns, rows := spansOf(piece)
-	before, body, after := columns.divide(e.phase.X, e.shiftX, 1<<e.shiftX)
-	e.encode(w, e.edge, before, rows)
-	e.encode(w, e.body, body, rows)
-	e.encode(w, e.edge, after, rows)
-	samples{&e.siting, &w.Dst}.repeatLastLuma(columns, rows)
-	return piece.Width
-}
-
-// encode gives a row that has its chroma to itself as both rows of the plan.
-func (e *encoder) encode(w *engine.Work, plan *engine.Plan, columns, rows span) {
-	if columns.count == 0 {
-		return
-	}
-	frame, x, stride, single := samples{&e.siting, &w.Dst}, columns.start, 1<<e.shiftY, plan == e.edge || e.shiftX == 0
-	for _, b := range e.bands(rows) {
-		if b.groups == 0 {
-			continue
-		}
-		part := engine.Work{Stream: w.Stream && plan == e.body}
-		for i, y := range []int{b.top, b.bottom}[:stride] {
-			part.Dst[i], part.Src[i] = frame.operand(luma, x, y, stride, single), e.pixels(&w.Src[0], x, y, stride)
-		}
-		part.Dst[stride], part.Dst[stride+1] = frame.operand(chromaU, x, b.top, stride, single), frame.operand(chromaV, x, b.top, stride, single)
-		plan.Run(&part, engine.Piece{Width: columns.count, Height: b.groups})
-	}
 }
 
 // encoding is a plan being built. Its outputs are a row of luma for each row

@@ -45,16 +45,3 @@ func (r request) plan(planner func(*request, *engine.Plan)) *engine.Plan {
 	planner(&r, p)
 	return p
 }
-
-// coding is everything that the routine between a frame and an image depends on.
-type coding struct {
-	siting
-	request
-}
-
-// pixels is [samples.operand] for the image.
-func (c *coding) pixels(image *engine.Plane, x, y, stride int) engine.Plane {
-	return engine.Plane{Bytes: image.Bytes, Start: image.Offset(x, y, 0, c.imageBits()), Pitch: stride * image.Pitch}
-}
-
-func (c *coding) imageBits() int { return 8 * c.format.Layout().Size }

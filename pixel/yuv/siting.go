@@ -13,9 +13,6 @@ type siting struct {
 	cut   bool // see Frame
 }
 
-// unit keeps together the rows that share chroma.
-func (s *siting) unit() engine.Unit { return engine.Unit{Rows: 1 << s.shiftY, Phase: s.phase.Y} }
-
 // pixelBits returns the size of a pixel, over all planes.
 func (s *siting) pixelBits() int { return (8 + 16>>(s.shiftX+s.shiftY)) * s.sampleSize() }
 
@@ -94,19 +91,13 @@ type band struct {
 	groups      int
 }
 
-// bands cuts rows of a destination so that all groups of a band are alike.
-func (s *siting) bands(rows span) [3]band {
-	before, body, after := rows.divide(s.phase.Y, s.shiftY, 1<<s.shiftY)
+// bands cuts rows for a plan that takes stride of them at a time, so that each
+// band starts a row of chroma or has only one row.
+func (s *siting) bands(rows span, stride int) [3]band {
+	before, body, after := rows.divide(s.phase.Y, s.shiftY, stride)
 	return [3]band{
 		{before.start, before.start, before.count},
-		{body.start, body.start + int(s.shiftY), body.count >> s.shiftY},
+		{body.start, body.start + stride - 1, body.count / stride},
 		{after.start, after.start, after.count},
 	}
-}
-
-// rowBands cuts rows of a source so that each band starts a row of chroma, or
-// has only one row.
-func (s *siting) rowBands(rows span) [3]band {
-	before, body, _ := rows.divide(s.phase.Y, s.shiftY, 1)
-	return [3]band{{before.start, before.start, before.count}, {body.start, body.start, body.count}}
 }

@@ -90,9 +90,11 @@ func (f *Frame) memory() [engine.MaxPlanes]engine.Plane {
 	return [engine.MaxPlanes]engine.Plane{{Bytes: f.Planes[0].Pix}, {Bytes: f.Planes[1].Pix}, {Bytes: f.Planes[2].Pix}}
 }
 
-// describePlanes sets the rest.
-func (s *surface) describePlanes(planes *[engine.MaxPlanes]engine.Plane) {
+// place sets the rest of those planes, and gives w the frame's size. Rows that
+// share chroma stay together.
+func (s *surface) place(w *engine.Work, planes *[engine.MaxPlanes]engine.Plane, f *Frame) {
 	for i := range s.planes {
 		s.plane[i].Describe(&planes[i], false)
 	}
+	w.Width, w.Height, w.Unit = f.Width, f.Height, engine.Unit{Rows: 1 << s.shiftY, Phase: s.phase.Y}
 }

@@ -1,0 +1,103 @@
+package yuv
+
+import (
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+// coding is everything that the routine between a frame and an image depends on.
+type coding struct {
+	siting
+	request
+	encodes bool
+}
+
+// coder is the [engine.Routine] of Decode and Encode.
+type coder struct {
+	coding
+	// edge takes one column, and body those between the edges. Decoding may also
+	// have a plan that shares the work on their chroma between two rows.
+	edge, body, twoRows pass
+}
+
+// pass is a plan, and how it takes the frame.
+type pass struct {
+	plan   *engine.Plan
+	single bool // see request
+	stride int  // rows of pixels in one of its rows
+}
+
+func newCoder(c coding) *coder {
+	newPass := func(single, twoRows bool) pass {
+		r := c.request
+		r.single, r.twoRows = single, twoRows
+		if c.encodes {
+			return pass{r.plan((*request).planEncoding), single, 1 << c.shiftY}
+		}
+		return pass{r.plan((*request).planDecoding), single, r.rows()}
+	}
+	routine := &coder{coding: c, edge: newPass(true, false), body: newPass(c.shiftX == 0, false)}
+	if !c.encodes && c.shiftX > 0 && c.shiftY > 0 && c.bits == 8 && c.decodesToBytes() {
+		routine.twoRows = newPass(false, true)
+	}
+	return routine
+}
+
+func (c *coder) imageBits() int { return 8 * c.format.Layout().Size }
+
+func (c *coder) Bits() (dst, src int) {
+	if c.encodes {
+		return c.pixelBits(), c.imageBits()
+	}
+	return c.imageBits(), c.pixelBits()
+}
+
+func (c *coder) Run(w *engine.Work, piece engine.Piece) int {
+	unit := 1 << c.shiftX
+	if c.shiftX == 2 {
+		unit = kernel.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
+	}
+	columns, rows := spansOf(piece)
+	before, body, after := columns.divide(c.phase.X, c.shiftX, unit)
+	// An image that is streamed goes by single rows, which can then start anywhere.
+	if streamed := w.Stream && c.tier.Streams(); c.twoRows.plan != nil && rows.count > 1 && !streamed {
+		c.runPass(w, &c.twoRows, body, rows)
+	} else {
+		c.runPass(w, &c.body, body, rows)
+	}
+	for _, edge := range [...]span{before, after} {
+		for x := edge.start; x < edge.end(); x++ {
+			c.runPass(w, &c.edge, span{x, 1}, rows)
+		}
+	}
+	if c.encodes {
+		samples{&c.siting, &w.Dst}.repeatLastLuma(columns, rows)
+	}
+	return piece.Width
+}
+
+// runPass gives a row that has its chroma to itself as both rows of a plan that
+// takes two.
+func (c *coder) runPass(w *engine.Work, p *pass, columns, rows span) {
+	frame, image := samples{&c.siting, &w.Src}, &w.Dst[0]
+	if c.encodes {
+		frame.plane, image = &w.Dst, &w.Src[0]
+	}
+	x, bands := columns.start, c.bands(rows, p.stride)
+	for _, b := range bands {
+		if b.groups == 0 || columns.count == 0 {
+			continue
+		}
+		part := engine.Work{Stream: w.Stream && columns.count > 1}
+		for i, y := range []int{b.top, b.bottom}[:p.stride] {
+			part.Dst[i] = engine.Plane{Bytes: image.Bytes, Start: image.Offset(x, y, 0, c.imageBits()), Pitch: p.stride * image.Pitch}
+			part.Src[i] = frame.operand(luma, x, y, p.stride, p.single)
+		}
+		part.Src[p.stride] = frame.operand(chromaU, x, b.top, p.stride, p.single)
+		part.Src[p.stride+1] = frame.operand(chromaV, x, b.top, p.stride, p.single)
+		if c.encodes {
+			part.Dst, part.Src = part.Src, part.Dst
+		}
+		p.plan.Run(&part, engine.Piece{Width: columns.count, Height: b.groups})
+	}
+}
