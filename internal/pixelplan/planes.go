@@ -69,7 +69,8 @@ func (o *output) merge(p *engine.Plan, like engine.Buffer) engine.Buffer {
 	var planes [4]engine.Buffer
 	n := wordCount(o.layout)
 	for i, w := range o.words[:n] {
-		if planes[i] = w.bits; !w.started {
+		planes[i] = w.bits
+		if !w.started {
 			planes[i] = Constant(p, like, w.fill)
 		}
 	}

@@ -49,7 +49,8 @@ func (f *filter) height(t *taps, j int) int64 {
 func (f *filter) pair(t *taps, j int) (pixels [2]int, weights [2]float32) {
 	for k := range pixels {
 		pixels[k] = min(j+k, t.last)
-		if weights[k] = float32(float64(f.height(t, pixels[k])) / t.total); j+k > t.last {
+		weights[k] = float32(float64(f.height(t, pixels[k])) / t.total)
+		if j+k > t.last {
 			weights[k] *= 0x1p-30
 		}
 	}

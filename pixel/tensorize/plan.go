@@ -184,7 +184,8 @@ func (e *encoding) planInverse(p *engine.Plan, to pixelfmt.Format) {
 }
 
 func (e *encoding) planLoad(p *engine.Plan, channel engine.Buffer) engine.Buffer {
-	switch channel = e.swapped(p, channel); e.float {
+	channel = e.swapped(p, channel)
+	switch e.float {
 	case kernel.Float:
 		return channel
 	case kernel.Half:

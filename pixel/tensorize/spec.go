@@ -136,7 +136,8 @@ func (s *Spec) checkScaling(bytes bool) (scaling, error) {
 	}
 	for i := range s.Channels.count() {
 		m := &n.moments[i]
-		if m.Mean = s.Mean[i]; s.Range == MinusOneToOne {
+		m.Mean = s.Mean[i]
+		if s.Range == MinusOneToOne {
 			m.Mean = 1
 		}
 		n.negative[i] = math.Signbit(float64(m.Mean))

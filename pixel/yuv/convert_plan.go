@@ -47,7 +47,8 @@ func (r *request) planConversion(p *engine.Plan) {
 		top[i] = source(g)
 	}
 	for i, g := range groups[:count] {
-		if bottom[i] = top[i]; r.twoRows {
+		bottom[i] = top[i]
+		if r.twoRows {
 			bottom[i] = source(g)
 		}
 		out[i] = r.resample(p, g, top[i], bottom[i])

@@ -117,7 +117,10 @@ func (r *request) planarSources(p *engine.Plan) (in [3]engine.Buffer) {
 	for c := range in {
 		if r.single || c == luma {
 			in[c] = p.Source(8 * d.sampleSize())
-		} else if in[c] = p.Source(8 >> d.shiftX); d.shiftX == 2 {
+			continue
+		}
+		in[c] = p.Source(8 >> d.shiftX)
+		if d.shiftX == 2 {
 			in[c] = p.Merge(8, in[c], in[c])
 		}
 	}
