@@ -30411,6 +30411,7 @@ TEXT ·transposeTall16AVX2(SB), NOSPLIT, $0-20
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x08, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30510,6 +30511,7 @@ TEXT ·transposeTall32AVX2(SB), NOSPLIT, $0-20
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x04, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30573,6 +30575,7 @@ TEXT ·transposeTall64AVX2(SB), NOSPLIT, $0-20
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x02, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30620,6 +30623,7 @@ TEXT ·transposeTall8AVX2(SB), NOSPLIT, $0-20
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x10, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30818,12 +30822,13 @@ across:
 	RET
 
 // func transposeWide16AVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeWide16AVX2(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x08, R10, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30840,12 +30845,14 @@ down:
 
 across:
 	MOVQ         SI, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y0
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y1
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y3
@@ -30856,12 +30863,14 @@ across:
 	VPUNPCKLDQ   Y1, Y0, Y4
 	VPUNPCKHDQ   Y1, Y0, Y0
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y1
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y5
 	VPUNPCKLWD   Y5, Y1, Y6
 	VPUNPCKHWD   Y5, Y1, Y1
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y5
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y7
@@ -30917,12 +30926,13 @@ across:
 	RET
 
 // func transposeWide32AVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeWide32AVX2(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x04, R10, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30939,12 +30949,14 @@ down:
 
 across:
 	MOVQ         SI, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y0
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y1
 	VPUNPCKLDQ   Y1, Y0, Y2
 	VPUNPCKHDQ   Y1, Y0, Y0
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y1
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y3
@@ -30980,12 +30992,13 @@ across:
 	RET
 
 // func transposeWide64AVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeWide64AVX2(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x02, R10, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -31002,6 +31015,7 @@ down:
 
 across:
 	MOVQ         SI, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y0
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y1
@@ -31027,12 +31041,13 @@ across:
 	RET
 
 // func transposeWide8AVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeWide8AVX2(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x10, R10, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -31049,12 +31064,14 @@ down:
 
 across:
 	MOVQ         SI, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y0
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y1
 	VPUNPCKLBW   Y1, Y0, Y2
 	VPUNPCKHBW   Y1, Y0, Y0
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y1
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y3
@@ -31065,12 +31082,14 @@ across:
 	VPUNPCKLWD   Y1, Y0, Y4
 	VPUNPCKHWD   Y1, Y0, Y0
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y1
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y5
 	VPUNPCKLBW   Y5, Y1, Y6
 	VPUNPCKHBW   Y5, Y1, Y1
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y5
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y7
@@ -31089,11 +31108,13 @@ across:
 	VPUNPCKLDQ   Y1, Y0, Y8
 	VPUNPCKHDQ   Y1, Y0, Y0
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y1
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y9
 	VPUNPCKLBW   Y9, Y1, Y1
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y9
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y10
@@ -31101,11 +31122,13 @@ across:
 	VPUNPCKLWD   Y9, Y1, Y10
 	VPUNPCKHWD   Y9, Y1, Y1
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y9
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y11
 	VPUNPCKLBW   Y11, Y9, Y9
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y11
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y12
@@ -31150,11 +31173,13 @@ across:
 	VEXTRACTF128 $0x01, Y1, (R8)(R12*1)
 	IMUL3Q       $0x08, R11, R9
 	ADDQ         SI, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y1
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y2
 	VPUNPCKHBW   Y2, Y1, Y1
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y2
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y3
@@ -31162,11 +31187,13 @@ across:
 	VPUNPCKLWD   Y2, Y1, Y3
 	VPUNPCKHWD   Y2, Y1, Y1
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y2
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y5
 	VPUNPCKHBW   Y5, Y2, Y2
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R15*1)
 	VMOVUPS      (R9), Y5
 	ADDQ         R11, R9
 	VMOVUPS      (R9), Y7

@@ -29581,6 +29581,7 @@ TEXT ·transposeTall16AVX512(SB), NOSPLIT, $0-20
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x08, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -29696,6 +29697,7 @@ TEXT ·transposeTall32AVX512(SB), NOSPLIT, $0-20
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x04, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -29767,6 +29769,7 @@ TEXT ·transposeTall64AVX512(SB), NOSPLIT, $0-20
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x02, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -29818,6 +29821,7 @@ TEXT ·transposeTall8AVX512(SB), NOSPLIT, $0-20
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x10, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30023,12 +30027,13 @@ across:
 	RET
 
 // func transposeWide16AVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeWide16AVX512(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x08, R10, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30045,12 +30050,14 @@ down:
 
 across:
 	MOVQ          SI, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z0
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z1
 	VPUNPCKLWD    Z1, Z0, Z2
 	VPUNPCKHWD    Z1, Z0, Z0
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z1
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z3
@@ -30061,12 +30068,14 @@ across:
 	VPUNPCKLDQ    Z1, Z0, Z4
 	VPUNPCKHDQ    Z1, Z0, Z0
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z1
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z5
 	VPUNPCKLWD    Z5, Z1, Z6
 	VPUNPCKHWD    Z5, Z1, Z1
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z5
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z7
@@ -30138,12 +30147,13 @@ across:
 	RET
 
 // func transposeWide32AVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeWide32AVX512(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x04, R10, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30160,12 +30170,14 @@ down:
 
 across:
 	MOVQ          SI, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z0
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z1
 	VPUNPCKLDQ    Z1, Z0, Z2
 	VPUNPCKHDQ    Z1, Z0, Z0
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z1
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z3
@@ -30209,12 +30221,13 @@ across:
 	RET
 
 // func transposeWide64AVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeWide64AVX512(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x02, R10, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30231,6 +30244,7 @@ down:
 
 across:
 	MOVQ          SI, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z0
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z1
@@ -30260,12 +30274,13 @@ across:
 	RET
 
 // func transposeWide8AVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeWide8AVX512(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
 	IMUL3Q $0x10, R10, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -30282,12 +30297,14 @@ down:
 
 across:
 	MOVQ          SI, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z0
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z1
 	VPUNPCKLBW    Z1, Z0, Z2
 	VPUNPCKHBW    Z1, Z0, Z0
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z1
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z3
@@ -30298,12 +30315,14 @@ across:
 	VPUNPCKLWD    Z1, Z0, Z4
 	VPUNPCKHWD    Z1, Z0, Z0
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z1
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z5
 	VPUNPCKLBW    Z5, Z1, Z6
 	VPUNPCKHBW    Z5, Z1, Z1
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z5
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z7
@@ -30322,12 +30341,14 @@ across:
 	VPUNPCKLDQ    Z1, Z0, Z8
 	VPUNPCKHDQ    Z1, Z0, Z0
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z1
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z9
 	VPUNPCKLBW    Z9, Z1, Z10
 	VPUNPCKHBW    Z9, Z1, Z1
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z9
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z11
@@ -30338,12 +30359,14 @@ across:
 	VPUNPCKLWD    Z9, Z1, Z12
 	VPUNPCKHWD    Z9, Z1, Z1
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z9
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z13
 	VPUNPCKLBW    Z13, Z9, Z14
 	VPUNPCKHBW    Z13, Z9, Z9
 	ADDQ          R11, R9
+	PREFETCHT1    (R9)(R15*1)
 	VMOVUPS       (R9), Z13
 	ADDQ          R11, R9
 	VMOVUPS       (R9), Z15

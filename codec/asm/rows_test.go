@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/testkit/guard"
 )
@@ -66,20 +67,25 @@ func TestTransposingKernels(t *testing.T) {
 	}
 }
 
-func TestStreamRows(t *testing.T) {
+func TestRowCopier(t *testing.T) {
 	random, dstRegion, srcRegion := rand.New(rand.NewPCG(7, 8)), guard.New(t, 1<<16), guard.New(t, 1<<16)
 	for _, tier := range asm.Tiers() {
 		for range 100 {
 			width, height := (1+random.IntN(4))*kernel.LongSide, 1+random.IntN(20)
 			dst, src := randomRows(random, dstRegion, width+kernel.LongSide, height), randomRows(random, srcRegion, width+kernel.LongSide, height)
 			src.start, src.pitch = 0, max(src.pitch, -src.pitch)
+			var s kernel.RowCopier
+			stream := random.IntN(2) == 0
+			s.Set(int(tier), dst.bytes, dst.pitch, src.bytes, src.pitch, stream)
 			want := bytes.Clone(dst.bytes)
 			for y := range height {
-				skip := kernel.ToLine(dst.bytes, dst.at(0, y))
+				skip := 0
+				if stream {
+					row := dst.bytes[dst.at(0, y):]
+					skip = len(row) - len(engine.Aligned(row))
+				}
 				copy(want[dst.at(skip, y):][:width], src.bytes[src.at(skip, y):])
 			}
-			var s kernel.Streamer
-			s.Set(int(tier), dst.bytes, dst.pitch, src.bytes, src.pitch)
 			s.Ahead(0, random.IntN(1000), random.IntN(100)) // which may pass the guard page
 			s.Prefetch()
 			s.Run(dst.start, src.bytes, src.pitch, width, height)

@@ -40,6 +40,7 @@ func (r Rows) touch(b []byte, count, size int, annotate func([]byte)) {
 type TransposeParams struct {
 	Dst, Src      Rows
 	Rows, Columns uint64 // of the source
+	Ahead         uint64
 }
 
 type transposeKernels struct{ wide, tall declared[TransposeParams] }
@@ -80,6 +81,10 @@ func (t *Transposer) Set(tier, size int, dst []byte, dstPitch int, src []byte, s
 	t.call.Operand[0], t.call.Operand[1] = dst, src
 	t.params.Dst.Pitch, t.params.Src.Pitch = uint64(dstPitch), uint64(srcPitch)
 }
+
+// Ahead says how many bytes from its loads a wide kernel may prefetch. It does so
+// for the even rows only, and leaves the others to a [RowCopier].
+func (t *Transposer) Ahead(distance int) { t.params.Ahead = uint64(distance + LongSide - 1) }
 
 // Run makes the columns of a matrix in the source the rows of one in the
 // destination. The source is whole blocks, wide or tall, and is not empty.

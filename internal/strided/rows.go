@@ -107,7 +107,7 @@ type interleaving struct {
 // channel that is dropped must not be converted, since the plan might reject it.
 func (r interleaving) movesSource() (before bool, laneBits int) {
 	dst, src := r.plan.Bits()
-	if src <= dst || r.used < r.ways {
+	if src <= dst || r.used < r.ways || r.merges && src <= 32 {
 		return true, src
 	}
 	return false, dst

@@ -13,7 +13,7 @@ type scratch struct {
 	gathered   [2]buffer // one is filled while the other is stored
 	converted  buffer
 	transposer kernel.Transposer
-	streamer   kernel.Streamer
+	copier     kernel.RowCopier
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -22,7 +22,7 @@ func borrowScratch() *scratch { return scratches.Get().(*scratch) }
 
 // giveBack lets go of the caller's buffers first.
 func (s *scratch) giveBack() {
-	s.transposer, s.streamer = kernel.Transposer{}, kernel.Streamer{}
+	s.transposer, s.copier = kernel.Transposer{}, kernel.RowCopier{}
 	scratches.Put(s)
 }
 

@@ -1,7 +1,6 @@
 package strided
 
 import (
-	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/race"
@@ -10,11 +9,9 @@ import (
 const (
 	// A tile has about tileBytes of the source, in runs of at least runBytes on both
 	// sides. Memory is slow to give or take single cache lines.
-	tileBytes, runBytes = 8 << 10, 2 * engine.LineBytes
+	tileBytes, runBytes = 16 << 10, 2 * engine.LineBytes
 	// boxRows keeps the pages that a box writes to within the reach of the TLB.
-	boxRows = 512
-	// turns is how often streaming goes from reading to writing within a tile.
-	turns = 4
+	boxRows = 256
 	// nearPitch is the distance between rows up to which the processor prefetches them itself.
 	nearPitch = 256
 )
@@ -24,8 +21,10 @@ type tiling struct {
 	width, height int // in cells
 	// block is the short side of a transposing kernel's block in cells, or 0 if no
 	// kernel fits.
-	block                       int
-	direct, streams, prefetches bool
+	block int
+	// What a tile does: it goes to the destination without a stop in the scratch; it
+	// is stored while the next is gathered; it prefetches the next.
+	direct, pipelined, prefetches bool
 }
 
 // useTiles chooses the general method. If the source's innermost axis is not the
@@ -44,12 +43,15 @@ func (w *Work) useTiles() {
 	if transposes && y.SrcStride == w.srcCell && kernel.Transposes(w.srcCell) {
 		t.block = kernel.ShortSide / w.srcCell
 	}
-	t.prefetches = transposes && w.flat.Plan.Tier.Streams() && w.flat.Elements() > engine.FarBytes/(w.dstSize+w.srcSize)
-	t.streams = transposes && w.flat.Plan.Tier.Streams() && w.flat.Stream && x.DstStride == w.dstCell && x.Extent*w.dstCell >= 2*runBytes
+	far := w.flat.Elements() > engine.FarBytes/(w.dstSize+w.srcSize)
 	// A kernel returns to each line of its output four times. In the destination,
 	// that is too late if the pitch makes the rows evict each other.
-	t.direct = !w.converts && !t.streams &&
-		(t.block == 0 || x.DstStride == w.dstCell && y.Extent >= t.block && y.DstStride%512 != 0)
+	t.direct = !w.converts && (t.block == 0 || x.DstStride == w.dstCell && y.Extent >= t.block && y.DstStride%512 != 0)
+	// Only the tiers that stream can prefetch.
+	if transposes && w.flat.Plan.Tier.Streams() {
+		t.prefetches = far
+		t.pipelined = x.DstStride == w.dstCell && x.Extent*w.dstCell >= 2*runBytes && (far || w.flat.Stream || !t.direct)
+	}
 	w.sizeTiles(transposes)
 
 	cells := PieceBytes / (w.dstCell + w.srcCell)
@@ -64,13 +66,13 @@ func (w *Work) useTiles() {
 // sizeTiles starts from the least size, and doubles a side until a tile is full.
 func (w *Work) sizeTiles(transposes bool) {
 	width, height, columns, rows := 1, 1, w.axes[0].Extent, w.axes[1].Extent
-	for transposes && (width*w.dstCell < runBytes || w.tiling.streams && width*w.dstCell%engine.LineBytes != 0) {
+	for transposes && (width*w.dstCell < runBytes || w.tiling.pipelined && width*w.dstCell%engine.LineBytes != 0) {
 		width *= 2
 	}
 	for transposes && height*w.srcCell < runBytes {
 		height *= 2
 	}
-	for (width < columns || height < rows) && min(width, columns)*min(height, rows)*w.srcCell < tileBytes {
+	for (width < columns || height < rows) && min(width, columns)*min(height, rows)*max(w.srcCell, w.dstCell/2) < tileBytes {
 		if width >= columns || transposes && height < rows && height*w.srcCell <= width*w.dstCell {
 			height *= 2
 		} else {
@@ -116,22 +118,21 @@ func (w *Work) dstGrid(t *tile) grid { return grid{t.dst, w.axes[0].DstStride, w
 func (w *Work) srcGrid(t *tile) grid { return grid{t.src, w.axes[0].SrcStride, w.axes[1].SrcStride} }
 
 func (w *Work) runTiles(s *scratch, b box) bool {
-	if w.tiling.streams && b.width >= w.tiling.width {
-		defer asm.Fence()
-		return w.streamTiles(s, b)
+	if w.tiling.pipelined {
+		return w.runPipeline(s, b)
 	}
 	t, next := new(tile), new(tile)
 	for w.place(t, b, 0, 0, 0); t.width > 0; t, next = next, t {
 		w.placeAfter(next, t, b, 0)
-		w.prefetch(s, w.src, w.srcGrid(next).transposed(), next.height, next.width)
+		w.prefetch(s, w.src, w.srcGrid(next).transposed(), w.srcCell, next.height, next.width)
 		if w.tiling.direct {
-			w.prefetch(s, w.dst, w.dstGrid(next), next.width, next.height)
+			w.prefetch(s, w.dst, w.dstGrid(next), w.dstCell, next.width, next.height)
 			w.rearrange(s, w.dst, w.dstGrid(t), w.srcGrid(t), t.width, t.height)
 			continue
 		}
 		gathered := w.roomFor(&s.gathered[0], t)
 		w.gather(s, gathered, t, 0, t.width)
-		w.prefetch(s, w.dst, w.dstGrid(next), next.width, next.height)
+		w.prefetch(s, w.dst, w.dstGrid(next), w.dstCell, next.width, next.height)
 		if !w.store(s, t, gathered) {
 			return false
 		}
@@ -140,13 +141,15 @@ func (w *Work) runTiles(s *scratch, b box) bool {
 }
 
 // worthPrefetching reports whether the rows of g are runs, and far apart.
-func (g grid) worthPrefetching() bool { return g.across <= runBytes && abs(g.down) >= nearPitch }
+func (g grid) worthPrefetching(cell int) bool {
+	return g.across <= max(cell, engine.LineBytes) && abs(g.down) >= nearPitch
+}
 
-func (w *Work) prefetch(s *scratch, b []byte, g grid, width, height int) {
-	if w.tiling.prefetches && g.worthPrefetching() {
-		s.streamer.Set(int(w.flat.Plan.Tier), nil, 0, b, g.down)
-		s.streamer.Ahead(g.start, width*g.across, height)
-		s.streamer.Prefetch()
+func (w *Work) prefetch(s *scratch, b []byte, g grid, cell, width, height int) {
+	if w.tiling.prefetches && g.worthPrefetching(cell) {
+		s.copier.Set(int(w.flat.Plan.Tier), nil, 0, b, g.down, false)
+		s.copier.Ahead(g.start, width*g.across, height)
+		s.copier.Prefetch()
 	}
 }
 

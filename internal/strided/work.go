@@ -12,6 +12,8 @@ const (
 	PieceBytes = 4 << 20
 	// longRun is the bytes from which a contiguous run repays the plan's set-up.
 	longRun = 512
+	// pageRun is the bytes from which runs are read quickly in any order.
+	pageRun = 4096
 )
 
 // Work is a copy between two layouts. It is cut into boxes, which are rectangles
@@ -69,7 +71,8 @@ func (w *Work) chooseMethod() {
 	w.padTo(2)
 	w.cellElements = 1
 	if inner := w.axes[0]; inner.DstStride == w.dstSize && inner.SrcStride == w.srcSize {
-		if w.axes[1].Extent == 1 || inner.Extent*max(w.dstSize, w.srcSize) >= longRun {
+		size, transposed := inner.Extent*max(w.dstSize, w.srcSize), (&layout{axes: w.axes[1:]}).srcInnermost() > 0
+		if w.axes[1].Extent == 1 || size >= pageRun || size >= longRun && !transposed {
 			w.useRows(channels{plan: w.flat.Plan, dstPlanes: 1, srcPlanes: 1})
 			return
 		}

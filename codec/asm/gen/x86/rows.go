@@ -21,6 +21,8 @@ type side struct {
 // Registers for the distance between the rows of two segments, and three times that.
 var segmentPitch, tripleSegmentPitch = reg.R12, reg.R13
 
+var prefetchDistance = reg.R15
+
 // compileTranspose repeats a block across the source, and that down the source.
 func (t Tier) compileTranspose(k vector.Kernel) (*ir.Function, error) {
 	f := t.start(k, k.Name+t.Name, "", &literals{})
@@ -33,6 +35,7 @@ func (t Tier) compileTranspose(k vector.Kernel) (*ir.Function, error) {
 	f.Load(f.Param("p"), paramsRegister)
 	f.MOVQ(param("Dst", 8), dst.pitch)
 	f.MOVQ(param("Src", 8), src.pitch)
+	f.MOVQ(param("Ahead", 0), prefetchDistance)
 	inSegments := dst
 	if rows > columns {
 		inSegments = src
@@ -79,6 +82,9 @@ func (f *function) transposeBlock(dst, src *side) {
 		switch in.Op {
 		case "LoadRow":
 			f.values[in.Results[0]] = f.emit("VMOVUPS", f.seek(src, in.N)[0])
+			if in.N%2 == 0 {
+				f.PREFETCHT1(operand.Mem{Base: src.cursor, Index: prefetchDistance, Scale: 1})
+			}
 		case "LoadSegments":
 			at := f.seek(src, in.N)
 			v := f.emit(f.pick("VBROADCASTF128", "VBROADCASTF32X4"), at[0])
