@@ -77,7 +77,7 @@ func axesOf(dst, src *Array) ([]strided.Axis, error) {
 		overlap = strided.DstOverlapsItself(axes, dst.Format.Size())
 	}
 	if overlap != strided.Apart {
-		return nil, overlapError(fmt.Sprintf("the destination %s itself: it has %v elements in the shape %v, with the strides %v in bytes",
+		return nil, engine.OverlapError(fmt.Sprintf("the destination %s itself: it has %v elements in the shape %v, with the strides %v in bytes",
 			verbFor(overlap), dst.Format, dst.Shape, Shape(dst.Strides)))
 	}
 	return axes, nil
@@ -99,7 +99,7 @@ func checkOverlap(dst, src *Array, axes []strided.Axis) (inPlace bool, err error
 		overlap = strided.DstOverlapsSrc(axes, dst.Format.Size(), src.Format.Size(), distance)
 	}
 	if overlap != strided.Apart {
-		return false, overlapError(fmt.Sprintf("the destination %s the source: they must share no byte, or be the same elements in formats of one size", verbFor(overlap)))
+		return false, engine.OverlapError(fmt.Sprintf("the destination %s the source: they must share no byte, or be the same elements in formats of one size", verbFor(overlap)))
 	}
 	return false, nil
 }
@@ -110,13 +110,6 @@ func verbFor(overlap strided.Overlap) string {
 	}
 	return "overlaps"
 }
-
-// overlapError is a [codec.ErrOverlap] in other words.
-type overlapError string
-
-func (e overlapError) Error() string { return string(e) }
-
-func (overlapError) Unwrap() error { return codec.ErrOverlap }
 
 // indexExplainer adds the index on each axis to the error for a rejected element.
 type indexExplainer struct {
