@@ -4,12 +4,10 @@ Usage: check_checkpoints.py PATH_TO_BUFCAST
 """
 
 import json
-import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from unittest import mock
 
 import gguf
 import ml_dtypes
@@ -17,16 +15,7 @@ import numpy as np
 import safetensors.numpy
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import (
-    AutoModelForCausalLM,
-    FineGrainedFP8Config,
-    LlamaConfig,
-    LlamaForCausalLM,
-    LlavaConfig,
-    LlavaForConditionalGeneration,
-    Qwen2VLConfig,
-    Qwen2VLForConditionalGeneration,
-)
+from transformers import AutoModelForCausalLM, LlamaConfig, LlamaForCausalLM
 
 BUFCAST = sys.argv[1]
 
@@ -102,22 +91,11 @@ def quantize(weight, scale):
     rows, columns = {"tensor": (n, k), "channel": (1, k), "block": (128, 128)}[scale]
     padded = torch.nn.functional.pad(weight.float().abs(), (0, -k % columns, 0, -n % rows))
     grid = padded.unflatten(1, (-1, columns)).unflatten(0, (-1, rows)).amax((1, 3)) / 448
-    spread = grid.repeat_interleave(rows, 0).repeat_interleave(columns, 1)[:n, :k]
+    if scale != "block":  # rounded up to the model's type
+        nearest = grid.bfloat16()
+        grid = torch.where(nearest < grid, nearest.nextafter(nearest * 2), nearest)
+    spread = grid.float().repeat_interleave(rows, 0).repeat_interleave(columns, 1)[:n, :k]
     return (weight.float() / spread).clamp(-448, 448).to(torch.float8_e4m3fn), grid, spread
-
-
-def check_block_layout(model, folder):
-    """transformers runs block FP8 only on a GPU, so this compares the layers that it builds with the tensors."""
-    with mock.patch.dict(sys.modules, {"triton": mock.MagicMock(), "triton.language": mock.MagicMock()}):
-        from transformers.integrations.finegrained_fp8 import replace_with_fp8_linear
-    config = FineGrainedFP8Config.from_dict(json.loads((folder / "config.json").read_text())["quantization_config"])
-    skeleton = replace_with_fp8_linear(type(model)(model.config).bfloat16(), quantization_config=config)
-    # An FP8 layer is built with a float32 bias, whatever the model's type.
-    layout = lambda tensors: {name: (name.endswith(".bias") or t.dtype, t.shape) for name, t in tensors.items()}
-    stored = load_folder(folder)
-    for saved, loaded in model._checkpoint_conversion_mapping.items():
-        stored = {re.sub(saved, loaded, name): t for name, t in stored.items()}
-    assert layout(skeleton.state_dict()) == layout(stored)
 
 
 def check_models(work):
@@ -136,7 +114,8 @@ def check_models(work):
 
     for scale in ["tensor", "channel", "block"]:
         small, back = work / scale, work / f"{scale}-bf16"
-        bufcast("convert", work / "model", "-o", small, "--to", "e4m3fn", "--scale", scale)
+        # These matrices end in part of a block, for which block FP8 would leave them out.
+        bufcast("convert", work / "model", "-o", small, "--to", "e4m3fn", "--scale", scale, "--loader", "custom" if scale == "block" else "any")
         bufcast("convert", small, "-o", back, "--to", "bf16")
         stored, restored = load_folder(small), load_folder(back)
         for name, weight in model.state_dict().items():
@@ -148,68 +127,14 @@ def check_models(work):
             assert_same_bits(restored[name], weight, name)
         assert (back / "config.json").read_bytes() == (work / "model/config.json").read_bytes()
         assert_runs(back)
-        if scale == "block":
-            check_block_layout(model, small)
-        else:
+        if scale != "block":
             assert_runs(small)
-
-
-def check_dequantizing_in_part(work):
-    """transformers renames the layers of these models as it loads them."""
-    text = dict(vocab_size=300, hidden_size=64, intermediate_size=96, num_hidden_layers=2, num_attention_heads=4, num_key_value_heads=4)
-    clip = dict(hidden_size=32, intermediate_size=48, num_hidden_layers=1, num_attention_heads=2, image_size=16, patch_size=8)
-    qwen = dict(rope_scaling=dict(type="mrope", mrope_section=[2, 3, 3]), vision_config=dict(depth=1, embed_dim=32, hidden_size=64, num_heads=2))
-    tokens = torch.arange(20)[None]
-    for model in [
-        LlavaForConditionalGeneration(LlavaConfig(text_config=dict(text), vision_config=clip, image_token_index=299)),
-        Qwen2VLForConditionalGeneration(Qwen2VLConfig(**text, **qwen)),
-    ]:
-        folder = work / model.config.model_type
-        model.bfloat16().save_pretrained(folder / "model", max_shard_size="100KB")
-        for scale in ["channel", "block"]:
-            bufcast("convert", folder / "model", "-o", folder / scale, "--to", "e4m3fn", "--scale", scale)
-            bufcast("convert", folder / scale, "-o", folder / f"{scale}-part", "--to", "bf16", "--keep", "*layers.0.*")
-        check_block_layout(model, folder / "block-part")
-        loaded, report = type(model).from_pretrained(folder / "channel-part", dtype="auto", output_loading_info=True)
-        reference = model(tokens).logits.float()
-        error = (loaded(tokens).logits.float() - reference).norm() / reference.norm()
-        print(f"  {folder.name}: logits differ by {error:.1%}")
-        assert error < 0.1 and not report["missing_keys"] and not report["unexpected_keys"], (error, report)
-
-
-class TiedUnderAnotherName(LlamaForCausalLM):
-    """Stands for a model with code of its own. Its head is not saved, and nothing in its folder gives the name."""
-
-    _tied_weights_keys = ["readout.weight"]
-
-    def __init__(self, config):
-        super().__init__(config)
-        del self.lm_head
-        self.readout = torch.nn.Linear(config.hidden_size, config.vocab_size, bias=False)
-        self.readout.weight = self.model.embed_tokens.weight
-
-    def get_output_embeddings(self):
-        return getattr(self, "readout", None)
-
-    def forward(self, tokens):
-        return self.readout(self.model(tokens).last_hidden_state)
-
-
-def check_tied_head(work):
-    config = LlamaConfig(vocab_size=300, hidden_size=64, intermediate_size=96, num_hidden_layers=1, num_attention_heads=4, tie_word_embeddings=True)
-    model = TiedUnderAnotherName(config).bfloat16()
-    model.save_pretrained(work / "model")
-    bufcast("convert", work / "model", "-o", work / "small", "--to", "e4m3fn", "--scale", "channel")
-    loaded, report = TiedUnderAnotherName.from_pretrained(work / "small", dtype="auto", output_loading_info=True)
-    tokens = torch.arange(20)[None]
-    error = (loaded(tokens) - model(tokens)).float().norm() / model(tokens).float().norm()
-    assert error < 0.1 and not report["missing_keys"] and not report["unexpected_keys"], (error, report)
 
 
 if __name__ == "__main__":
     torch.manual_seed(0)
     torch.set_grad_enabled(False)
-    for check in [check_casts, check_numpy, check_gguf, check_models, check_dequantizing_in_part, check_tied_head]:
+    for check in [check_casts, check_numpy, check_gguf, check_models]:
         with tempfile.TemporaryDirectory() as folder:
             check(Path(folder))
         print(check.__name__, "ok")

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-from functools import cache
 
 import torch
 from torch import nn
@@ -23,7 +22,6 @@ def is_replaced(name: str, module: nn.Module) -> bool:
     return isinstance(module, nn.Linear) or name.endswith(".experts")
 
 
-@cache
 def _running_code(module_class: type) -> str:
     """Returns the source of a class without the methods that only set it up."""
     methods = [method for name, method in vars(module_class).items() if inspect.isfunction(method) and not re.search("init|tie|embeddings", name)]

@@ -15,7 +15,8 @@ from transformers.quantizers.quantizer_finegrained_fp8 import FineGrainedFP8HfQu
 import tiny
 import workers
 
-type Entrance = type[PreTrainedModel] | type[AutoModel] | type[AutoModelForCausalLM]
+# A class that users call from_pretrained on.
+Entrance = type[PreTrainedModel | AutoModel | AutoModelForCausalLM]
 
 # Both folders hold the same weights, so only the order of rounding differs.
 MAX_ERROR = 0.05
@@ -50,8 +51,9 @@ def load(entrance: Entrance, folder: Path, on_gpu: bool = False) -> Loaded:
             stubs.enter_context(mock.patch.object(finegrained_fp8, "fp8_linear", _fp8_matmul))
         torch.manual_seed(0)  # for a head that the folder lacks
         model, report = entrance.from_pretrained(folder, dtype="auto", experts_implementation="eager", output_loading_info=True)
-        complaints = {f"{kind} {key}" for kind in ["missing", "unexpected", "mismatched"] for key in report[kind + "_keys"]}
-        return Loaded(entrance, model, tiny.outputs(model), complaints)
+        outputs = tiny.outputs(model)
+    complaints = {f"{kind} {key}" for kind in ["missing", "unexpected", "mismatched"] for key in report[kind + "_keys"]}
+    return Loaded(entrance, model, outputs, complaints)
 
 
 def fault(reference: Loaded, folder: Path, on_gpu: bool) -> str | None:

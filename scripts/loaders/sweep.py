@@ -25,7 +25,7 @@ from published import PUBLISHED
 from trial import MISREAD, REFUSED, RIGHT, Trial
 from versions import installed_versions
 
-type Outcomes = dict[str, tuple[str, str]]
+Outcomes = dict[str, tuple[str, str]]
 
 NOT_BUILT = "not built"
 TABLE = Path(__file__).parents[2] / "tensor/internal/loader/table.txt"

@@ -12,7 +12,7 @@ from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.models.auto import modeling_auto
 from transformers.models.auto.configuration_auto import CONFIG_MAPPING
 
-type Settings = dict[str, Any]
+Settings = dict[str, Any]
 
 VOCABULARY = 320
 MAX_PARAMETERS = 40_000_000
@@ -160,7 +160,7 @@ def configure(settings: Settings) -> PreTrainedConfig:
 
 def build(model_class: type[PreTrainedModel], settings: Settings, device: str) -> PreTrainedModel:
     config = configure(settings)
-    if model_class.config_class is type(config.get_text_config()):  # as the Auto classes do
+    if config.get_text_config().__class__ is model_class.config_class:  # as the Auto classes do
         config = config.get_text_config()
     with torch.device(device):
         model: PreTrainedModel = model_class._from_config(config, dtype=torch.bfloat16)

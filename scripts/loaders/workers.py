@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import cast
+from typing import TypeVar, cast
+
+Result = TypeVar("Result")
 
 # Processor time, so that a busy machine changes no result.
 MAX_SECONDS = 120
@@ -25,7 +27,7 @@ def one_line(error: BaseException) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split())[:200]
 
 
-def _work[Result](job: Callable[[str], Result], name: str, pipe: Connection) -> None:
+def _work(job: Callable[[str], Result], name: str, pipe: Connection) -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
     resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     try:
@@ -34,7 +36,7 @@ def _work[Result](job: Callable[[str], Result], name: str, pipe: Connection) -> 
         pipe.send(Failure(one_line(error)))
 
 
-def run_each[Result](job: Callable[[str], Result], names: Iterable[str], at_once: int) -> Iterator[tuple[str, Result | Failure]]:
+def run_each(job: Callable[[str], Result], names: Iterable[str], at_once: int) -> Iterator[tuple[str, Result | Failure]]:
     """Yields each name with job(name), as they finish."""
     gc.freeze()  # or else each child's collector copies the whole heap
     context = multiprocessing.get_context("fork")

@@ -72,7 +72,9 @@ func (d *decider) chooseForLoader(c *changes) error {
 	parts := d.loadedMatrices(c)
 	isWanted, tensors := c.config.Quantizable(), make([]loader.Tensor, len(parts))
 	for i, p := range parts {
-		tensors[i] = loader.Tensor{Name: p.Name, Shape: p.Shape, Wanted: scheme.IsScalable(p) && isWanted(p), Kept: d.keeps(p)}
+		// A stack is read as one tall matrix, so it must lie in C order.
+		isReadable := scheme.IsScalable(p) && (len(p.Shape) == 2 || p.Strides == nil)
+		tensors[i] = loader.Tensor{Name: p.Name, Shape: p.Shape, Wanted: isReadable && isWanted(p), Kept: d.keeps(p)}
 	}
 	modelType := typeOf(c.config, parts)
 	request := loader.Request{Layout: loader.Block, BlockSize: data.BlockSize, ComputesInFP8: d.Loader == LoaderFP8, IsBF16: modelType == codec.BF16}
