@@ -5,102 +5,89 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-
-	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/tensor/checkpoint"
+	"strings"
 )
 
 // Job is all that a worker needs to know. Beam sends it as JSON.
 type Job struct {
-	Input, Output       string
-	To, Scale, Overflow string
-	Keep                []string
-	// Staging is this run's own folder, which becomes Output once it is whole.
+	Input, Output               string // each a folder or the address of one in a bucket
+	To, Scale, Overflow, Scheme string
+	Keep                        []string
+	All                         bool
+	// Staging is this run's own folder, which becomes Output once it is whole. An
+	// output in a bucket has none.
 	Staging string
+	// Version is that of the input when the job was started.
+	Version string
 }
-
-var overflows = map[string]codec.Option{"error": codec.Strict, "saturate": codec.Saturate, "nosaturate": codec.NoSaturate}
 
 // prepare finds on the launching machine what would fail on every worker, and
 // returns the names of the shards.
 func (j *Job) prepare(ctx context.Context) (shards []string, err error) {
-	if j.Input == "" || j.Output == "" || j.To == "" {
-		return nil, errors.New("give --input, --output and --to")
+	if err := j.settlePlaces(); err != nil {
+		return nil, err
 	}
-	// Workers have working directories of their own.
-	for _, path := range []*string{&j.Input, &j.Output} {
-		if *path, err = filepath.Abs(*path); err != nil {
-			return nil, err
-		}
-	}
-	if info, err := os.Stat(j.Input); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("%s is a single file: name its folder, or use bufcast convert", j.Input)
-	}
-	if exists(j.Output) {
-		return nil, fmt.Errorf("%s exists: remove it, or choose another --output", j.Output)
-	}
-	j.Staging = j.Output + ".partial-" + rand.Text()[:8]
-	input, plan, err := j.plan(ctx)
+	c, err := j.open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return plan.Shards(), input.Close()
+	defer c.Close()
+	if c.output != nil {
+		if empty, err := c.output.isEmpty(); err != nil {
+			return nil, err
+		} else if !empty {
+			return nil, j.errOutputExists()
+		}
+	}
+	j.Version = c.version
+	return c.plan.Shards(), nil
 }
 
-// plan returns an input for the caller to close.
-func (j *Job) plan(ctx context.Context) (*checkpoint.Checkpoint, *checkpoint.Plan, error) {
-	to, err := codec.ParseFormat(j.To)
-	if err != nil {
-		return nil, nil, err
+func (j *Job) settlePlaces() (err error) {
+	if j.Input == "" || j.Output == "" || j.To == "" {
+		return errors.New("give --input, --output and --to")
 	}
-	overflow, ok := overflows[j.Overflow]
-	if !ok {
-		return nil, nil, fmt.Errorf("--overflow is %q: choose error, saturate or nosaturate", j.Overflow)
-	}
-	input, err := checkpoint.Open(ctx, j.Input, checkpoint.OpenOptions{})
-	if err != nil {
-		return nil, nil, err
-	}
-	// Force lets a retry replace what an earlier attempt left in Staging.
-	plan, err := input.Plan(j.Staging, checkpoint.Options{To: to, Scale: checkpoint.Scale(j.Scale), Overflow: overflow, Keep: j.Keep, Force: true})
-	if err != nil {
-		return nil, nil, errors.Join(err, input.Close())
-	}
-	return input, plan, nil
-}
-
-// commit checks the shards, adds the other files and gives the folder its name.
-func (j *Job) commit(ctx context.Context) error {
-	if exists(j.Output) && !exists(j.Staging) {
-		return nil // an earlier attempt got to the end
-	}
-	input, plan, err := j.plan(ctx)
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	if err := plan.Finish(ctx); err != nil {
-		return err
-	}
-	if err := removeStrays(j.Staging, slices.Concat(plan.Shards(), plan.OtherFiles())); err != nil {
-		return err
-	}
-	return os.Rename(j.Staging, j.Output)
-}
-
-// removeStrays removes the temporary files of workers that were killed.
-func removeStrays(folder string, wanted []string) error {
-	slices.Sort(wanted)
-	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if _, found := slices.BinarySearch(wanted, name); err != nil || found || entry.IsDir() {
+	// Workers have working directories of their own.
+	for _, path := range []*string{&j.Input, &j.Output} {
+		if isBucket(*path) {
+			continue
+		}
+		if *path, err = filepath.Abs(*path); err != nil {
 			return err
 		}
-		return os.Remove(filepath.Join(folder, name))
-	})
+	}
+	if info, err := os.Stat(j.Input); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a single file: name its folder, or use bufcast convert", j.Input)
+	}
+	switch {
+	case strings.HasPrefix(j.Output, strings.TrimSuffix(j.Input, "/")+"/"):
+		return fmt.Errorf("%s lies inside the input: choose another --output", j.Output)
+	case isBucket(j.Output):
+	case exists(j.Output):
+		return j.errOutputExists()
+	default:
+		j.Staging = j.Output + ".partial-" + rand.Text()[:8]
+	}
+	return nil
+}
+
+func (j *Job) errOutputExists() error {
+	return fmt.Errorf("%s exists: remove it, or choose another --output", j.Output)
+}
+
+// commit follows the last shard.
+func (j *Job) commit(ctx context.Context) error {
+	if !isBucket(j.Output) && exists(j.Output) && !exists(j.Staging) {
+		return nil // an earlier attempt got to the end
+	}
+	c, err := j.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return c.finish(ctx)
 }
 
 func exists(path string) bool {

@@ -14,11 +14,13 @@ import (
 
 func main() {
 	var j Job
-	flag.StringVar(&j.Input, "input", "", "the model folder, at a path that every worker sees")
+	flag.StringVar(&j.Input, "input", "", "the model folder: a path that every worker sees, or a gs:// or s3:// address")
 	flag.StringVar(&j.Output, "output", "", "the folder to make, likewise")
 	flag.StringVar(&j.To, "to", "", "the type for float tensors, such as bf16")
 	flag.StringVar(&j.Scale, "scale", "", "for float8: none, tensor, channel or block")
 	flag.StringVar(&j.Overflow, "overflow", "error", "error, saturate or nosaturate")
+	flag.StringVar(&j.Scheme, "scheme", "", "what an ambiguous model holds: plain or modelopt")
+	flag.BoolVar(&j.All, "all", false, "also cast the tensors that the model keeps wide")
 	flag.Func("keep", "copy the tensors whose whole name matches this glob; may be repeated", func(glob string) error {
 		j.Keep = append(j.Keep, glob)
 		return nil

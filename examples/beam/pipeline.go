@@ -5,8 +5,6 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
-
-	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
 func init() {
@@ -30,28 +28,26 @@ func newPipeline(j Job, shards []string) *beam.Pipeline {
 type writeShardFn struct {
 	Job Job
 
-	input *checkpoint.Checkpoint
-	plan  *checkpoint.Plan
+	conversion *conversion
 }
 
 // Setup reads the headers once for all the shards of a worker.
 func (f *writeShardFn) Setup(ctx context.Context) (err error) {
-	f.input, f.plan, err = f.Job.plan(ctx)
+	f.conversion, err = f.Job.open(ctx)
 	return err
 }
 
-// ProcessElement may run more than once for a shard, even at the same time. Each
-// attempt renames a whole file of the same bytes into place.
+// ProcessElement may run more than once for a shard, even at the same time.
 func (f *writeShardFn) ProcessElement(ctx context.Context, shard string) (string, error) {
-	return shard, f.plan.WriteShard(ctx, shard)
+	return shard, f.conversion.writeShard(ctx, shard)
 }
 
 // Teardown closes the input's files.
 func (f *writeShardFn) Teardown() error {
-	if f.input == nil {
+	if f.conversion == nil {
 		return nil
 	}
-	return f.input.Close()
+	return f.conversion.Close()
 }
 
 type commitFn struct{ Job Job }

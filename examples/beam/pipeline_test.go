@@ -92,6 +92,27 @@ func TestOutputEqualsTheCommands(t *testing.T) {
 	assert.ErrorContains(t, run(t.Context(), widen), "exists")
 }
 
+func TestFromBucketToBucket(t *testing.T) {
+	input, output := newModel(t, 0.02), t.TempDir()
+	j := Job{Input: "file://" + input, Output: "file://" + output + "?metadata=skip", To: "bf16", Overflow: "error"}
+	require.NoError(t, run(t.Context(), j))
+	assert.Equal(t, byCommand(t, input, "--to", "bf16"), contents(t, output))
+	assert.ErrorContains(t, run(t.Context(), j), "exists")
+
+	output = t.TempDir()
+	j = Job{Input: newModel(t, 1e6), Output: "file://" + output, To: "f16", Overflow: "error"}
+	assert.ErrorContains(t, run(t.Context(), j), "up_proj.weight")
+	assert.Empty(t, contents(t, output))
+}
+
+func TestWorkersReadOneVersionOfTheInput(t *testing.T) {
+	j := newJob(t, newModel(t, 0.02), "f16")
+	shards, err := j.prepare(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, os.Rename(filepath.Join(newModel(t, 0.03), shards[0]), filepath.Join(j.Input, shards[0])))
+	assert.ErrorContains(t, (&writeShardFn{Job: j}).Setup(t.Context()), "has changed")
+}
+
 func TestEveryStepCanBeRetried(t *testing.T) {
 	j := newJob(t, newModel(t, 0.02), "f16")
 	shards, err := j.prepare(t.Context())
