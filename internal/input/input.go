@@ -11,6 +11,10 @@ import (
 // ErrChanged is the error of a file that was written to while it was read.
 var ErrChanged = errors.New("the file changed while it was read: run again once it is complete")
 
+// IsFile reports whether info is of a file with a size, and not of a folder, pipe or
+// device. Object storage and OneDrive call their files irregular.
+func IsFile(info fs.FileInfo) bool { return info.Mode().Type()&^fs.ModeIrregular == 0 }
+
 // Version identifies what a file holds, without reading it.
 type Version struct{ info fs.FileInfo }
 
@@ -30,7 +34,7 @@ func VersionOf(info fs.FileInfo) Version {
 // Check takes a later description of the file, and returns [ErrChanged] if it is
 // of another version. A pipe or device has no versions.
 func (v Version) Check(now fs.FileInfo) error {
-	if v.info.Mode().IsRegular() && (now.Size() != v.info.Size() || !now.ModTime().Equal(v.info.ModTime()) || inodeChanged(v.info, now)) {
+	if IsFile(v.info) && (now.Size() != v.info.Size() || !now.ModTime().Equal(v.info.ModTime()) || inodeChanged(v.info, now)) {
 		return ErrChanged
 	}
 	return nil

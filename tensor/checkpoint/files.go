@@ -59,7 +59,7 @@ func (c *Checkpoint) statFile(name string) (*inputFile, error) {
 	if err != nil {
 		return nil, output.Blame(c.display(name), err)
 	}
-	if !info.Mode().IsRegular() {
+	if !input.IsFile(info) {
 		return nil, fmt.Errorf("%s: is not a regular file, and tensors are read out of order: save it to a file first", c.display(name))
 	}
 	if !c.isFolder {

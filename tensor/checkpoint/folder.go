@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/input"
 	"github.com/bufcast/bufcast/internal/output"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
@@ -114,7 +115,7 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 			if err := w.walk(ctx, c, name, depth+1); err != nil {
 				return err
 			}
-		case info.Mode().IsRegular():
+		case input.IsFile(info):
 			w.files = append(w.files, c.newFile(name, info))
 		default:
 			c.skipped = append(c.skipped, Skipped{name, "not a regular file"})

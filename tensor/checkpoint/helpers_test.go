@@ -190,3 +190,11 @@ func (f files) zip() string {
 func unzip(t *testing.T, archive string) files {
 	return readAll(t, must(zip.NewReader(strings.NewReader(archive), int64(len(archive)))))
 }
+
+// requireSameBytes does not print what may be megabytes.
+func requireSameBytes(t *testing.T, want, got string) {
+	t.Helper()
+	if want != got {
+		t.Fatalf("got %d bytes that are not the %d wanted", len(got), len(want))
+	}
+}

@@ -44,7 +44,7 @@ func TestPicklesGiveWhatSafetensorsWritesOfThem(t *testing.T) {
 		out, err := files{"in": testdata("torch/" + name)}.convert(t, "in", options{})
 		require.NoError(t, err, name)
 		assert.Equal(t, parse(testdata("torch/"+want+".safetensors")), parse(out["out"]), name)
-		assert.True(t, testdata("torch/"+want+".safetensors") == out["out"], name)
+		requireSameBytes(t, testdata("torch/"+want+".safetensors"), out["out"])
 	}
 	for _, name := range []string{"bare.pt", "bare.big.pt"} {
 		out := must(files{"voice.pt": testdata("torch/" + name)}.convert(t, "voice.pt", toBF16))

@@ -34,7 +34,7 @@ func save(t *testing.T, name string, in inMemory, o saveOptions) (files, error) 
 	if o.MaxShardSize == 0 {
 		var stream bytes.Buffer
 		require.NoError(t, checkpoint.SaveTo(t.Context(), &stream, tensor.Kind(filepath.Ext(name)[1:]), in, o))
-		require.True(t, saved[name] == stream.String())
+		requireSameBytes(t, saved[name], stream.String())
 	}
 	return saved, nil
 }
@@ -83,7 +83,7 @@ func TestALargeTransposeIsSavedInPieces(t *testing.T) {
 		values[i], want[i%columns*rows+i/columns] = float32(i), float64(i)
 	}
 	saved := must(save(t, "x.safetensors", inMemory{"a": tensor.Of(values, rows, columns).Permute(1, 0)}, saveOptions{To: codec.F64}))
-	assert.True(t, arrays{"a": numbers(codec.F64, shape{columns, rows}, want...)}.file() == saved["x.safetensors"])
+	requireSameBytes(t, arrays{"a": numbers(codec.F64, shape{columns, rows}, want...)}.file(), saved["x.safetensors"])
 }
 
 func TestSaveShards(t *testing.T) {

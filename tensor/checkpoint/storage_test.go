@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"strings"
 	"sync/atomic"
@@ -38,7 +39,7 @@ func TestAnotherFileSystemIsReadInLargeBlocks(t *testing.T) {
 	}}
 	var out bytes.Buffer
 	require.NoError(t, must(must(open(t, fsys, "in")).Plan("out", toBF16)).StreamShard(t.Context(), "in", &out))
-	assert.True(t, want.file() == out.String())
+	requireSameBytes(t, want.file(), out.String())
 	assert.LessOrEqual(t, requests.Load(), int64(len(file)>>22+4))
 	assert.Less(t, read.Load(), int64(len(file)+4<<10))
 }
@@ -46,7 +47,11 @@ func TestAnotherFileSystemIsReadInLargeBlocks(t *testing.T) {
 func TestAFolderConvertsWithoutADisk(t *testing.T) {
 	in, want, out := sharded(), dequantized(), files{}
 	in["tokenizer.json"], want["tokenizer.json"] = "{}", "{}"
-	plan := must(must(open(t, in.fs(), ".")).Plan("", toBF16))
+	bucket := in.fs()
+	for _, object := range bucket {
+		object.Mode = fs.ModeIrregular // as the Go CDK has them
+	}
+	plan := must(must(open(t, bucket, ".")).Plan("", toBF16))
 	for _, name := range plan.Shards() {
 		var w strings.Builder
 		require.NoError(t, plan.StreamShard(t.Context(), name, &w))

@@ -69,9 +69,10 @@ func IsMatrix(p *Part) bool {
 	return leaf == "weight" && len(p.Shape) == 2 && IsScalable(p)
 }
 
-// IsScalable reports whether p has values that a scale could be found for.
+// IsScalable reports whether p has values that a scale could be found for. A stack
+// is scaled as one tall matrix, which a PyTorch view with strides is not.
 func IsScalable(p *Part) bool {
-	return p.Shape.Elements() > 0 && (isWideFloat(p.Format) || IsFloat8(p.Format))
+	return p.Shape.Elements() > 0 && (p.Strides == nil || len(p.Shape) == 2) && (isWideFloat(p.Format) || IsFloat8(p.Format))
 }
 
 // Quantizable returns the test for the matrices that quantizers take.
