@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/internal/kernel"
@@ -25,7 +24,9 @@ func TestSourceHasEveryKernelOnEveryTier(t *testing.T) {
 		require.NoError(t, err)
 		for _, k := range kernel.All() {
 			install := fmt.Sprintf("kernel.Named(%q).Install(int(%s), %[1]s%[2]s,", k, strings.ToUpper(tier.String()))
-			assert.True(t, strings.Contains(string(source), install), "%v has no %v form: run make generate", k, tier)
+			if !strings.Contains(string(source), install) {
+				t.Errorf("%v has no %v form: run make generate", k, tier)
+			}
 		}
 	}
 }

@@ -69,7 +69,7 @@ func NewFloat8Decoder(to, from FloatLayout) Float8Decoder {
 
 // Widen converts one code.
 func (p *Float8Decoder) Widen(code byte) uint16 {
-	if code == 0x80 && p.NaNStep != 0 {
+	if code == 0x80 {
 		return uint16(p.SignOnly[0])&0xff | uint16(p.SignOnly[1])<<8
 	}
 	return uint16(p.Magnitudes[0][code&0x7f]) | uint16(p.Magnitudes[1][code&0x7f]|code&0x80)<<8
@@ -134,8 +134,9 @@ func (p *Float8Encoder) Narrow(x uint16) byte {
 func OddBFloat(x uint32) uint16 { return uint16(x>>16) | min(uint16(x), 1) }
 
 var float8ToShort = declareUnary("float8ToShort", 16, 8, func(dst, src []byte, p *Float8Decoder) {
+	shorts := chunksOf[[2]byte](dst)[:len(src)]
 	for i, code := range src {
-		put16(dst, i, p.Widen(code))
+		le.PutUint16(shorts[i][:], p.Widen(code))
 	}
 })
 
@@ -146,8 +147,8 @@ var float8ToFloat = declareUnary("float8ToFloat", 32, 8, func(dst, src []byte, p
 })
 
 var shortToFloat8 = declareUnary("shortToFloat8", 8, 16, func(dst, src []byte, p *Float8Encoder) {
-	for i := range dst {
-		dst[i] = p.Narrow(get16(src, i))
+	for i, short := range chunksOf[[2]byte](src) {
+		dst[i] = p.Narrow(le.Uint16(short[:]))
 	}
 })
 

@@ -129,8 +129,8 @@ func floatToHalfGo(dst, src []byte, _ *none) {
 }
 
 func floatToBFloatGo(dst, src []byte, _ *none) {
-	for i := range len(src) / 4 {
-		put16(dst, i, NarrowToBFloat(get32(src, i)))
+	for i, word := range chunksOf[[4]byte](src) {
+		put16(dst, i, NarrowToBFloat(le.Uint32(word[:])))
 	}
 }
 

@@ -84,8 +84,8 @@ func widenToWords(dst, src []byte, p *ShuffleParams, size int) bool {
 	const lowBytes = 0xff<<32 | 0xff
 	fill := get64(p.Fill[:], 0)
 	if size == 1 {
-		for i := range len(src) / 2 {
-			x := uint64(get16(src, i))
+		for i, pair := range chunksOf[[2]byte](src) {
+			x := uint64(le.Uint16(pair[:]))
 			put64(dst, i, (x|x<<24)&lowBytes*places[0]|fill)
 		}
 		return true
