@@ -45,8 +45,9 @@ fuzz: ## run each fuzz target for FUZZTIME
 	@set -e; for target in $$(go test ./fuzz -list '^Fuzz' | grep '^Fuzz'); do \
 		echo "$$target"; go test ./fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; done
 
-vectors: ## remake testdata/elements with PyTorch and ml_dtypes
+vectors: ## remake testdata/elements with PyTorch and ml_dtypes, and arrays.json with numpy
 	$(PYTHON) testdata/make_elements.py
+	$(PYTHON) testdata/make_arrays.py
 
 bench: ## run the Go benchmarks, in the form that benchstat reads
 	go test ./bench -run '^$$' -bench . -count 6

@@ -103,8 +103,9 @@ type interleaving struct {
 }
 
 // movesSource reports whether channels are split or merged before they are
-// converted, and the bits of their lanes then. Narrow lanes are less work, but a
-// channel that is dropped must not be converted, since the plan might reject it.
+// converted, and the bits of their lanes then. Narrow lanes are less work, and so is
+// one conversion in place of several. A channel that is dropped must not be
+// converted, since the plan might reject it.
 func (r interleaving) movesSource() (before bool, laneBits int) {
 	dst, src := r.plan.Bits()
 	if src <= dst || r.used < r.ways || r.merges && src <= 32 {
@@ -130,7 +131,8 @@ func (r interleaving) build() *engine.Plan {
 		buffers = append(buffers, p.Source(r.ways*srcBits))
 	}
 	convert := func() {
-		for i := 0; r.converts && i < len(buffers); i++ {
+		// A step that drops a channel cannot stream, so a copy follows it.
+		for i := 0; (r.converts || r.used < r.ways) && i < len(buffers); i++ {
 			buffers[i] = p.Include(r.plan, buffers[i])
 		}
 	}

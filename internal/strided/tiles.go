@@ -12,8 +12,8 @@ const (
 	tileBytes, runBytes = 16 << 10, 2 * engine.LineBytes
 	// boxRows keeps the pages that a box writes to within the reach of the TLB.
 	boxRows = 256
-	// nearPitch is the distance between rows up to which the processor prefetches them itself.
-	nearPitch = 256
+	// nearPitch is the distance below which rows share lines, and the processor prefetches them itself.
+	nearPitch = engine.LineBytes
 )
 
 // tiling is how boxes are cut into tiles, and what is done with each.
