@@ -19,6 +19,7 @@ type (
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
 	nibbleParams          kernel.NibbleParams
+	multiplierParams      kernel.MultiplierParams
 	fieldToFloatParams    kernel.FieldToFloatParams
 	float8Decoder         kernel.Float8Decoder
 	fieldWriter           kernel.FieldWriter
@@ -30,6 +31,7 @@ type (
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
+	codebookParams        kernel.CodebookParams
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
@@ -44,6 +46,7 @@ type (
 	quantizeParams        kernel.QuantizeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
+	levelParams           kernel.LevelParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
 	transposeParams       kernel.TransposeParams
@@ -121,10 +124,14 @@ func init() {
 	kernel.Named("expandBits").Install(int(AVX512), expandBitsAVX512, expandBitsMaskedAVX512)
 	kernel.Named("expandNibbles").Install(int(AVX2), expandNibblesAVX2, nil)
 	kernel.Named("expandNibbles").Install(int(AVX512), expandNibblesAVX512, expandNibblesMaskedAVX512)
+	kernel.Named("exponentScales").Install(int(AVX2), exponentScalesAVX2, nil)
+	kernel.Named("exponentScales").Install(int(AVX512), exponentScalesAVX512, exponentScalesMaskedAVX512)
 	kernel.Named("exponentToFloat").Install(int(AVX2), exponentToFloatAVX2, nil)
 	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("fieldToFloat").Install(int(AVX2), fieldToFloatAVX2, nil)
 	kernel.Named("fieldToFloat").Install(int(AVX512), fieldToFloatAVX512, fieldToFloatMaskedAVX512)
+	kernel.Named("float8Scales").Install(int(AVX2), float8ScalesAVX2, nil)
+	kernel.Named("float8Scales").Install(int(AVX512), float8ScalesAVX512, float8ScalesMaskedAVX512)
 	kernel.Named("float8ToFloat").Install(int(AVX2), float8ToFloatAVX2, nil)
 	kernel.Named("float8ToFloat").Install(int(AVX512), float8ToFloatAVX512, float8ToFloatMaskedAVX512)
 	kernel.Named("float8ToShort").Install(int(AVX2), float8ToShortAVX2, nil)
@@ -155,6 +162,8 @@ func init() {
 	kernel.Named("floatToUnorm8").Install(int(AVX512), floatToUnorm8AVX512, floatToUnorm8MaskedAVX512)
 	kernel.Named("halfFieldToFloat").Install(int(AVX2), halfFieldToFloatAVX2, nil)
 	kernel.Named("halfFieldToFloat").Install(int(AVX512), halfFieldToFloatAVX512, halfFieldToFloatMaskedAVX512)
+	kernel.Named("halfScales").Install(int(AVX2), halfScalesAVX2, nil)
+	kernel.Named("halfScales").Install(int(AVX512), halfScalesAVX512, nil)
 	kernel.Named("halfToBFloat").Install(int(AVX2), halfToBFloatAVX2, nil)
 	kernel.Named("halfToBFloat").Install(int(AVX512), halfToBFloatAVX512, halfToBFloatMaskedAVX512)
 	kernel.Named("halfToFloat").Install(int(AVX2), halfToFloatAVX2, nil)
@@ -183,6 +192,10 @@ func init() {
 	kernel.Named("linearToCurve").Install(int(AVX512), linearToCurveAVX512, linearToCurveMaskedAVX512)
 	kernel.Named("longToDouble").Install(int(AVX2), longToDoubleAVX2, nil)
 	kernel.Named("longToDouble").Install(int(AVX512), longToDoubleAVX512, longToDoubleMaskedAVX512)
+	kernel.Named("lookUpCodebook4").Install(int(AVX2), lookUpCodebook4AVX2, nil)
+	kernel.Named("lookUpCodebook4").Install(int(AVX512), lookUpCodebook4AVX512, nil)
+	kernel.Named("lookUpCodebook8").Install(int(AVX2), lookUpCodebook8AVX2, nil)
+	kernel.Named("lookUpCodebook8").Install(int(AVX512), lookUpCodebook8AVX512, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
 	kernel.Named("luma").Install(int(AVX2), lumaAVX2, nil)
@@ -243,6 +256,12 @@ func init() {
 	kernel.Named("packShort").Install(int(AVX512), packShortAVX512, packShortMaskedAVX512)
 	kernel.Named("packWord").Install(int(AVX2), packWordAVX2, nil)
 	kernel.Named("packWord").Install(int(AVX512), packWordAVX512, packWordMaskedAVX512)
+	kernel.Named("pickWords1").Install(int(AVX2), pickWords1AVX2, nil)
+	kernel.Named("pickWords1").Install(int(AVX512), pickWords1AVX512, nil)
+	kernel.Named("pickWords2").Install(int(AVX2), pickWords2AVX2, nil)
+	kernel.Named("pickWords2").Install(int(AVX512), pickWords2AVX512, nil)
+	kernel.Named("pickWords4").Install(int(AVX2), pickWords4AVX2, nil)
+	kernel.Named("pickWords4").Install(int(AVX512), pickWords4AVX512, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(AVX2), quantizeBFloatToByteAVX2, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(AVX512), quantizeBFloatToByteAVX512, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(AVX2), quantizeBFloatToShortAVX2, nil)
@@ -273,12 +292,30 @@ func init() {
 	kernel.Named("roundToInt").Install(int(AVX512), roundToIntAVX512, roundToIntMaskedAVX512)
 	kernel.Named("roundToLong").Install(int(AVX2), roundToLongAVX2, nil)
 	kernel.Named("roundToLong").Install(int(AVX512), roundToLongAVX512, roundToLongMaskedAVX512)
+	kernel.Named("scaleBytesToBFloat").Install(int(AVX2), scaleBytesToBFloatAVX2, nil)
+	kernel.Named("scaleBytesToBFloat").Install(int(AVX512), scaleBytesToBFloatAVX512, nil)
+	kernel.Named("scaleBytesToFloat").Install(int(AVX2), scaleBytesToFloatAVX2, nil)
+	kernel.Named("scaleBytesToFloat").Install(int(AVX512), scaleBytesToFloatAVX512, nil)
+	kernel.Named("scaleBytesToHalf").Install(int(AVX2), scaleBytesToHalfAVX2, nil)
+	kernel.Named("scaleBytesToHalf").Install(int(AVX512), scaleBytesToHalfAVX512, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX2), scaleFloat8ToBFloatAVX2, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX512), scaleFloat8ToBFloatAVX512, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(AVX2), scaleFloat8ToFloatAVX2, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(AVX512), scaleFloat8ToFloatAVX512, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX2), scaleFloat8ToHalfAVX2, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX512), scaleFloat8ToHalfAVX512, nil)
+	kernel.Named("scaleOneFieldToBFloat").Install(int(AVX2), scaleOneFieldToBFloatAVX2, nil)
+	kernel.Named("scaleOneFieldToBFloat").Install(int(AVX512), scaleOneFieldToBFloatAVX512, nil)
+	kernel.Named("scaleOneFieldToFloat").Install(int(AVX2), scaleOneFieldToFloatAVX2, nil)
+	kernel.Named("scaleOneFieldToFloat").Install(int(AVX512), scaleOneFieldToFloatAVX512, nil)
+	kernel.Named("scaleOneFieldToHalf").Install(int(AVX2), scaleOneFieldToHalfAVX2, nil)
+	kernel.Named("scaleOneFieldToHalf").Install(int(AVX512), scaleOneFieldToHalfAVX512, nil)
+	kernel.Named("scaleTwoFieldsToBFloat").Install(int(AVX2), scaleTwoFieldsToBFloatAVX2, nil)
+	kernel.Named("scaleTwoFieldsToBFloat").Install(int(AVX512), scaleTwoFieldsToBFloatAVX512, nil)
+	kernel.Named("scaleTwoFieldsToFloat").Install(int(AVX2), scaleTwoFieldsToFloatAVX2, nil)
+	kernel.Named("scaleTwoFieldsToFloat").Install(int(AVX512), scaleTwoFieldsToFloatAVX512, nil)
+	kernel.Named("scaleTwoFieldsToHalf").Install(int(AVX2), scaleTwoFieldsToHalfAVX2, nil)
+	kernel.Named("scaleTwoFieldsToHalf").Install(int(AVX512), scaleTwoFieldsToHalfAVX512, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(AVX2), sharedExponentToFloatAVX2, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(AVX512), sharedExponentToFloatAVX512, sharedExponentToFloatMaskedAVX512)
 	kernel.Named("shortToFloat").Install(int(AVX2), shortToFloatAVX2, nil)
@@ -351,6 +388,8 @@ func init() {
 	kernel.Named("unorm8ToHalf").Install(int(AVX512), unorm8ToHalfAVX512, unorm8ToHalfMaskedAVX512)
 	kernel.Named("unpackShort").Install(int(AVX2), unpackShortAVX2, nil)
 	kernel.Named("unpackShort").Install(int(AVX512), unpackShortAVX512, unpackShortMaskedAVX512)
+	kernel.Named("unpackTrits").Install(int(AVX2), unpackTritsAVX2, nil)
+	kernel.Named("unpackTrits").Install(int(AVX512), unpackTritsAVX512, nil)
 	kernel.Named("unpackWord").Install(int(AVX2), unpackWordAVX2, nil)
 	kernel.Named("unpackWord").Install(int(AVX512), unpackWordAVX512, unpackWordMaskedAVX512)
 }
@@ -390,8 +429,10 @@ func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func float8ScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ToShortAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -410,6 +451,7 @@ func floatToUFloatFieldAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm16AVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -424,6 +466,8 @@ func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX2(c *kernel.Call, p kernel.Params) uint32
 func linearToCurveAVX2(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsAVX2(c *kernel.Call, p kernel.Params) uint32
 func lumaAVX2(c *kernel.Call, p kernel.Params) uint32
 func lumaOfBytesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -456,6 +500,9 @@ func packShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords1AVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords2AVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords4AVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -475,12 +522,30 @@ func reject8AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject8WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func roundToIntAVX2(c *kernel.Call, p kernel.Params) uint32
 func roundToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func sharedExponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func shortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func shortToFloat8AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -519,6 +584,7 @@ func unorm8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackShortWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackTritsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackWordAVX2(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -566,10 +632,14 @@ func expandBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandBitsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func float8ScalesAVX512(c *kernel.Call, p kernel.Params) uint32
+func float8ScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -597,6 +667,7 @@ func floatToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfScalesAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -624,6 +695,8 @@ func linearToCurveAVX512(c *kernel.Call, p kernel.Params) uint32
 func linearToCurveMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsAVX512(c *kernel.Call, p kernel.Params) uint32
 func lumaAVX512(c *kernel.Call, p kernel.Params) uint32
 func lumaOfBytesAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -666,6 +739,9 @@ func packShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords1AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords2AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords4AVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -687,12 +763,30 @@ func roundToIntAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundToLongAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func sharedExponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func sharedExponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -750,5 +844,6 @@ func unorm8ToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackShortWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackTritsAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -19,6 +19,7 @@ type (
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
 	nibbleParams          kernel.NibbleParams
+	multiplierParams      kernel.MultiplierParams
 	fieldToFloatParams    kernel.FieldToFloatParams
 	float8Decoder         kernel.Float8Decoder
 	fieldWriter           kernel.FieldWriter
@@ -30,6 +31,7 @@ type (
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
+	codebookParams        kernel.CodebookParams
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
@@ -44,6 +46,7 @@ type (
 	quantizeParams        kernel.QuantizeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
+	levelParams           kernel.LevelParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
 	transposeParams       kernel.TransposeParams
@@ -86,8 +89,10 @@ func init() {
 	kernel.Named("encodeTwoRows").Install(int(NEON), encodeTwoRowsNEON, nil)
 	kernel.Named("expandBits").Install(int(NEON), expandBitsNEON, nil)
 	kernel.Named("expandNibbles").Install(int(NEON), expandNibblesNEON, nil)
+	kernel.Named("exponentScales").Install(int(NEON), exponentScalesNEON, nil)
 	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
+	kernel.Named("float8Scales").Install(int(NEON), float8ScalesNEON, nil)
 	kernel.Named("float8ToFloat").Install(int(NEON), float8ToFloatNEON, nil)
 	kernel.Named("float8ToShort").Install(int(NEON), float8ToShortNEON, nil)
 	kernel.Named("floatToBFloat").Install(int(NEON), floatToBFloatNEON, nil)
@@ -103,6 +108,7 @@ func init() {
 	kernel.Named("floatToUnorm16").Install(int(NEON), floatToUnorm16NEON, nil)
 	kernel.Named("floatToUnorm8").Install(int(NEON), floatToUnorm8NEON, nil)
 	kernel.Named("halfFieldToFloat").Install(int(NEON), halfFieldToFloatNEON, nil)
+	kernel.Named("halfScales").Install(int(NEON), halfScalesNEON, nil)
 	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
 	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
 	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
@@ -117,6 +123,8 @@ func init() {
 	kernel.Named("limit64").Install(int(NEON), limit64NEON, nil)
 	kernel.Named("linearToCurve").Install(int(NEON), linearToCurveNEON, nil)
 	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
+	kernel.Named("lookUpCodebook4").Install(int(NEON), lookUpCodebook4NEON, nil)
+	kernel.Named("lookUpCodebook8").Install(int(NEON), lookUpCodebook8NEON, nil)
 	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
 	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
 	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
@@ -147,6 +155,9 @@ func init() {
 	kernel.Named("packNibbles").Install(int(NEON), packNibblesNEON, nil)
 	kernel.Named("packShort").Install(int(NEON), packShortNEON, nil)
 	kernel.Named("packWord").Install(int(NEON), packWordNEON, nil)
+	kernel.Named("pickWords1").Install(int(NEON), pickWords1NEON, nil)
+	kernel.Named("pickWords2").Install(int(NEON), pickWords2NEON, nil)
+	kernel.Named("pickWords4").Install(int(NEON), pickWords4NEON, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(NEON), quantizeBFloatToByteNEON, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(NEON), quantizeBFloatToShortNEON, nil)
 	kernel.Named("quantizeDoubles").Install(int(NEON), quantizeDoublesNEON, nil)
@@ -162,9 +173,18 @@ func init() {
 	kernel.Named("reject8").Install(int(NEON), reject8NEON, nil)
 	kernel.Named("roundToInt").Install(int(NEON), roundToIntNEON, nil)
 	kernel.Named("roundToLong").Install(int(NEON), roundToLongNEON, nil)
+	kernel.Named("scaleBytesToBFloat").Install(int(NEON), scaleBytesToBFloatNEON, nil)
+	kernel.Named("scaleBytesToFloat").Install(int(NEON), scaleBytesToFloatNEON, nil)
+	kernel.Named("scaleBytesToHalf").Install(int(NEON), scaleBytesToHalfNEON, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(NEON), scaleFloat8ToBFloatNEON, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(NEON), scaleFloat8ToFloatNEON, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(NEON), scaleFloat8ToHalfNEON, nil)
+	kernel.Named("scaleOneFieldToBFloat").Install(int(NEON), scaleOneFieldToBFloatNEON, nil)
+	kernel.Named("scaleOneFieldToFloat").Install(int(NEON), scaleOneFieldToFloatNEON, nil)
+	kernel.Named("scaleOneFieldToHalf").Install(int(NEON), scaleOneFieldToHalfNEON, nil)
+	kernel.Named("scaleTwoFieldsToBFloat").Install(int(NEON), scaleTwoFieldsToBFloatNEON, nil)
+	kernel.Named("scaleTwoFieldsToFloat").Install(int(NEON), scaleTwoFieldsToFloatNEON, nil)
+	kernel.Named("scaleTwoFieldsToHalf").Install(int(NEON), scaleTwoFieldsToHalfNEON, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
 	kernel.Named("shortToFloat").Install(int(NEON), shortToFloatNEON, nil)
 	kernel.Named("shortToFloat8").Install(int(NEON), shortToFloat8NEON, nil)
@@ -201,6 +221,7 @@ func init() {
 	kernel.Named("unorm8ToFloat").Install(int(NEON), unorm8ToFloatNEON, nil)
 	kernel.Named("unorm8ToHalf").Install(int(NEON), unorm8ToHalfNEON, nil)
 	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
+	kernel.Named("unpackTrits").Install(int(NEON), unpackTritsNEON, nil)
 	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
 }
 
@@ -239,8 +260,10 @@ func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func expandBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesNEON(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func float8ScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
@@ -256,6 +279,7 @@ func floatToUFloatFieldNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm16NEON(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func halfScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
@@ -270,6 +294,8 @@ func limit32NEON(c *kernel.Call, p kernel.Params) uint32
 func limit64NEON(c *kernel.Call, p kernel.Params) uint32
 func linearToCurveNEON(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32
 func lumaNEON(c *kernel.Call, p kernel.Params) uint32
 func lumaOfBytesNEON(c *kernel.Call, p kernel.Params) uint32
@@ -300,6 +326,9 @@ func packBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
 func packShortNEON(c *kernel.Call, p kernel.Params) uint32
 func packWordNEON(c *kernel.Call, p kernel.Params) uint32
+func pickWords1NEON(c *kernel.Call, p kernel.Params) uint32
+func pickWords2NEON(c *kernel.Call, p kernel.Params) uint32
+func pickWords4NEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesNEON(c *kernel.Call, p kernel.Params) uint32
@@ -315,9 +344,18 @@ func reject64NEON(c *kernel.Call, p kernel.Params) uint32
 func reject8NEON(c *kernel.Call, p kernel.Params) uint32
 func roundToIntNEON(c *kernel.Call, p kernel.Params) uint32
 func roundToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func sharedExponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func shortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func shortToFloat8NEON(c *kernel.Call, p kernel.Params) uint32
@@ -354,4 +392,5 @@ func unorm16ToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackTritsNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32

@@ -7819,6 +7819,79 @@ stream:
 	VZEROUPPER
 	RET
 
+// func exponentScalesAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·exponentScalesAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+472(SB), Y0
+	VPBROADCASTQ literals<>+288(SB), Y1
+	VPBROADCASTQ literals<>+480(SB), Y2
+	VPBROADCASTQ literals<>+0(SB), Y3
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD    (SI), Y4
+	VPAND        Y1, Y4, Y4
+	VPMOVZXWD    16(SI), Y6
+	VPSUBD       Y0, Y4, Y5
+	VPADDD       Y0, Y4, Y4
+	VPAND        Y1, Y6, Y6
+	VPMOVZXWD    32(SI), Y7
+	VPSLLD       $0x17, Y5, Y5
+	VPSLLD       $0x15, Y4, Y4
+	VPSUBD       Y0, Y6, Y8
+	VPADDD       Y0, Y6, Y6
+	VPAND        Y1, Y7, Y7
+	VPMOVZXWD    48(SI), Y9
+	VPMAXSD      Y4, Y5, Y4
+	VPSLLD       $0x17, Y8, Y5
+	VPSLLD       $0x15, Y6, Y6
+	VPSUBD       Y0, Y7, Y8
+	VPADDD       Y0, Y7, Y7
+	VPAND        Y1, Y9, Y10
+	VPAND        Y2, Y4, Y9
+	VPMAXSD      Y6, Y5, Y5
+	VPSLLD       $0x17, Y8, Y6
+	VPSLLD       $0x15, Y7, Y7
+	VPSUBD       Y0, Y10, Y8
+	VPADDD       Y0, Y10, Y10
+	VPMAXUD      Y9, Y3, Y3
+	VPAND        Y2, Y5, Y9
+	VPMAXSD      Y7, Y6, Y6
+	VPSLLD       $0x17, Y8, Y7
+	VPSLLD       $0x15, Y10, Y8
+	VPMAXUD      Y9, Y3, Y3
+	VPAND        Y2, Y6, Y9
+	VPMAXSD      Y8, Y7, Y7
+	VPMAXUD      Y9, Y3, Y3
+	VPAND        Y2, Y7, Y8
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	VPMAXUD      Y8, Y3, Y3
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func exponentToFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·exponentToFloatAVX2(SB), NOSPLIT, $0-20
@@ -7832,8 +7905,8 @@ TEXT ·exponentToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+288(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
-	VPBROADCASTQ literals<>+480(SB), Y2
-	VPBROADCASTQ literals<>+488(SB), Y3
+	VPBROADCASTQ literals<>+488(SB), Y2
+	VPBROADCASTQ literals<>+496(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -8253,6 +8326,103 @@ stream:
 	VZEROUPPER
 	RET
 
+// func float8ScalesAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·float8ScalesAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+480(SB), Y0
+	VPBROADCASTQ literals<>+504(SB), Y1
+	VPBROADCASTQ literals<>+512(SB), Y2
+	VPBROADCASTQ literals<>+0(SB), Y3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Y4
+	VPAND        Y1, Y4, Y5
+	VPCMPEQW     Y1, Y4, Y4
+	VPSLLW       $0x07, Y5, Y5
+	VMOVUPS      32(SI), Y6
+	VPANDN       Y5, Y4, Y4
+	VPAND        Y1, Y6, Y7
+	VCVTPH2PS    X4, Y5
+	VEXTRACTI128 $0x01, Y4, X4
+	VPCMPEQW     Y1, Y6, Y6
+	VPSLLW       $0x07, Y7, Y7
+	VMOVUPS      64(SI), Y8
+	VCVTPH2PS    X4, Y4
+	VMULPS       Y2, Y5, Y5
+	VPANDN       Y7, Y6, Y7
+	VPAND        Y1, Y8, Y9
+	VPAND        Y0, Y5, Y6
+	VMULPS       Y2, Y4, Y4
+	VCVTPH2PS    X7, Y10
+	VEXTRACTI128 $0x01, Y7, X7
+	VPCMPEQW     Y1, Y8, Y8
+	VPSLLW       $0x07, Y9, Y9
+	VMOVUPS      96(SI), Y11
+	VPMAXUD      Y6, Y3, Y3
+	VPAND        Y0, Y4, Y6
+	VCVTPH2PS    X7, Y7
+	VMULPS       Y2, Y10, Y10
+	VPANDN       Y9, Y8, Y8
+	VPAND        Y1, Y11, Y9
+	VPMAXUD      Y6, Y3, Y3
+	VPAND        Y0, Y10, Y6
+	VMULPS       Y2, Y7, Y7
+	VCVTPH2PS    X8, Y12
+	VEXTRACTI128 $0x01, Y8, X8
+	VPCMPEQW     Y1, Y11, Y11
+	VPSLLW       $0x07, Y9, Y9
+	VPMAXUD      Y6, Y3, Y3
+	VPAND        Y0, Y7, Y6
+	VCVTPH2PS    X8, Y8
+	VMULPS       Y2, Y12, Y12
+	VPANDN       Y9, Y11, Y9
+	VPMAXUD      Y6, Y3, Y3
+	VPAND        Y0, Y12, Y6
+	VMULPS       Y2, Y8, Y8
+	VCVTPH2PS    X9, Y11
+	VEXTRACTI128 $0x01, Y9, X9
+	VPMAXUD      Y6, Y3, Y3
+	VPAND        Y0, Y8, Y6
+	VCVTPH2PS    X9, Y9
+	VMULPS       Y2, Y11, Y11
+	VPMAXUD      Y6, Y3, Y3
+	VPAND        Y0, Y11, Y6
+	VMULPS       Y2, Y9, Y9
+	VPMAXUD      Y6, Y3, Y3
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y4, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	VMOVUPS      Y12, 128(DI)
+	VMOVUPS      Y8, 160(DI)
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y9, 224(DI)
+	VPMAXUD      Y6, Y3, Y3
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000080, SI
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func float8ToFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·float8ToFloatAVX2(SB), NOSPLIT, $0-20
@@ -8285,9 +8455,9 @@ loop:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y5, Y6, Y7
-	VPBROADCASTQ   literals<>+496(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y5, Y9, Y10
-	VPBROADCASTQ   literals<>+496(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPBROADCASTQ   literals<>+456(SB), Y8
 	VPCMPEQB       Y4, Y6, Y12
@@ -8367,9 +8537,9 @@ stream:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y5, Y6, Y7
-	VPBROADCASTQ   literals<>+496(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y5, Y9, Y10
-	VPBROADCASTQ   literals<>+496(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPBROADCASTQ   literals<>+456(SB), Y8
 	VPCMPEQB       Y4, Y6, Y12
@@ -8465,9 +8635,9 @@ loop:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+496(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+496(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPAND          Y11, Y10, Y8
 	VPMINUB        Y5, Y7, Y7
@@ -8537,9 +8707,9 @@ stream:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+496(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+496(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPAND          Y11, Y10, Y8
 	VPMINUB        Y5, Y7, Y7
@@ -8630,9 +8800,9 @@ loop:
 	VPERMQ         $0xd8, Y6, Y6
 	VPERMQ         $0xd8, Y7, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+496(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+496(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPCMPEQB       Y3, Y6, Y8
 	VPBROADCASTQ   float8Decoder_NaNStep+0(BX), Y12
@@ -8696,9 +8866,9 @@ stream:
 	VPERMQ         $0xd8, Y6, Y6
 	VPERMQ         $0xd8, Y7, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+496(SB), Y8
+	VPBROADCASTQ   literals<>+520(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+496(SB), Y11
+	VPBROADCASTQ   literals<>+520(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPCMPEQB       Y3, Y6, Y8
 	VPBROADCASTQ   float8Decoder_NaNStep+0(BX), Y12
@@ -8769,7 +8939,7 @@ TEXT ·float8ToShortWithoutNaNStepAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   float8Decoder_Shift+0(BX), Y2
 	VPBROADCASTQ   literals<>+408(SB), Y3
 	VPBROADCASTQ   literals<>+456(SB), Y4
-	VPBROADCASTQ   literals<>+496(SB), Y5
+	VPBROADCASTQ   literals<>+520(SB), Y5
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -8975,15 +9145,15 @@ near_general:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -8999,15 +9169,15 @@ near_general:
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9023,15 +9193,15 @@ near_general:
 	VMOVUPS      128(SI), Y2
 	VMOVUPS      160(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9047,15 +9217,15 @@ near_general:
 	VMOVUPS      192(SI), Y2
 	VMOVUPS      224(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9163,15 +9333,15 @@ loop_general:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9187,15 +9357,15 @@ loop_general:
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9211,15 +9381,15 @@ loop_general:
 	VMOVUPS      128(SI), Y2
 	VMOVUPS      160(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9235,15 +9405,15 @@ loop_general:
 	VMOVUPS      192(SI), Y2
 	VMOVUPS      224(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9355,15 +9525,15 @@ stream_general:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9379,15 +9549,15 @@ stream_general:
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9403,15 +9573,15 @@ stream_general:
 	VMOVUPS      128(SI), Y2
 	VMOVUPS      160(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9427,15 +9597,15 @@ stream_general:
 	VMOVUPS      192(SI), Y2
 	VMOVUPS      224(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -9477,11 +9647,11 @@ TEXT ·floatToDepthFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+520(SB), Y0
-	VPBROADCASTQ literals<>+528(SB), Y1
+	VPBROADCASTQ literals<>+544(SB), Y0
+	VPBROADCASTQ literals<>+552(SB), Y1
 	VPBROADCASTQ literals<>+0(SB), Y2
 	VPBROADCASTQ literals<>+80(SB), Y3
-	VPBROADCASTQ literals<>+512(SB), Y4
+	VPBROADCASTQ literals<>+536(SB), Y4
 	VPBROADCASTQ fieldWriter_Fill+0(BX), Y5
 	VPBROADCASTQ fieldWriter_Keep+0(BX), Y6
 	VPBROADCASTQ fieldWriter_Mask+0(BX), Y7
@@ -10005,9 +10175,9 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+240(SB), Y0
 	VPBROADCASTQ   literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+536(SB), Y2
-	VPBROADCASTQ   literals<>+544(SB), Y3
-	VPBROADCASTQ   literals<>+552(SB), Y4
+	VPBROADCASTQ   literals<>+560(SB), Y2
+	VPBROADCASTQ   literals<>+568(SB), Y3
+	VPBROADCASTQ   literals<>+576(SB), Y4
 	VBROADCASTI128 float8Encoder_Factor+0(BX), Y5
 	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y6
 	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y7
@@ -10341,9 +10511,9 @@ TEXT ·floatToFloat8WithoutUnsignedZeroAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+240(SB), Y0
 	VPBROADCASTQ   literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+536(SB), Y2
-	VPBROADCASTQ   literals<>+544(SB), Y3
-	VPBROADCASTQ   literals<>+552(SB), Y4
+	VPBROADCASTQ   literals<>+560(SB), Y2
+	VPBROADCASTQ   literals<>+568(SB), Y3
+	VPBROADCASTQ   literals<>+576(SB), Y4
 	VBROADCASTI128 float8Encoder_Factor+0(BX), Y5
 	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y6
 	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y7
@@ -10938,10 +11108,10 @@ TEXT ·floatToSRGBFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+560(SB), Y0
+	VPBROADCASTQ literals<>+584(SB), Y0
 	VPBROADCASTQ literals<>+0(SB), Y1
-	VPBROADCASTQ literals<>+568(SB), Y2
-	VPBROADCASTQ literals<>+7232(SB), Y3
+	VPBROADCASTQ literals<>+592(SB), Y2
+	VPBROADCASTQ literals<>+7296(SB), Y3
 	VPBROADCASTQ fieldWriter_Fill+0(BX), Y4
 	VPBROADCASTQ fieldWriter_Keep+0(BX), Y5
 	VPBROADCASTQ fieldWriter_Mask+0(BX), Y6
@@ -10959,13 +11129,13 @@ loop:
 	VMAXPS     Y0, Y9, Y10
 	VPSRLD     $0x10, Y8, Y9
 	VMINPS     Y2, Y10, Y12
-	LEAQ       literals<>+576(SB), R11
+	LEAQ       literals<>+640(SB), R11
 	VMOVAPS    Y1, Y10
 	VPCMPEQD   Y9, Y9, Y11
 	VPSUBD     Y0, Y12, Y12
 	VPGATHERDD Y11, (R11)(Y9*4), Y10
 	VPSRLD     $0x10, Y12, Y9
-	LEAQ       literals<>+576(SB), R11
+	LEAQ       literals<>+640(SB), R11
 	VMOVAPS    Y1, Y11
 	VPCMPEQD   Y9, Y9, Y13
 	VPAND      Y3, Y8, Y8
@@ -11012,13 +11182,13 @@ stream:
 	VMAXPS     Y0, Y9, Y10
 	VPSRLD     $0x10, Y8, Y9
 	VMINPS     Y2, Y10, Y12
-	LEAQ       literals<>+576(SB), R11
+	LEAQ       literals<>+640(SB), R11
 	VMOVAPS    Y1, Y10
 	VPCMPEQD   Y9, Y9, Y11
 	VPSUBD     Y0, Y12, Y12
 	VPGATHERDD Y11, (R11)(Y9*4), Y10
 	VPSRLD     $0x10, Y12, Y9
-	LEAQ       literals<>+576(SB), R11
+	LEAQ       literals<>+640(SB), R11
 	VMOVAPS    Y1, Y11
 	VPCMPEQD   Y9, Y9, Y13
 	VPAND      Y3, Y8, Y8
@@ -11069,10 +11239,10 @@ TEXT ·floatToSharedExponentAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
 	VPBROADCASTQ literals<>+472(SB), Y1
-	VPBROADCASTQ literals<>+7240(SB), Y2
-	VPBROADCASTQ literals<>+7256(SB), Y3
-	VPBROADCASTQ literals<>+7248(SB), Y4
-	VPBROADCASTQ literals<>+7264(SB), Y5
+	VPBROADCASTQ literals<>+7304(SB), Y2
+	VPBROADCASTQ literals<>+7320(SB), Y3
+	VPBROADCASTQ literals<>+7312(SB), Y4
+	VPBROADCASTQ literals<>+7328(SB), Y5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -11269,10 +11439,10 @@ TEXT ·floatToUFloatFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7280(SB), Y0
+	VPBROADCASTQ literals<>+7344(SB), Y0
 	VPBROADCASTQ literals<>+0(SB), Y1
-	VPBROADCASTQ literals<>+7272(SB), Y2
-	VPBROADCASTQ literals<>+7288(SB), Y3
+	VPBROADCASTQ literals<>+7336(SB), Y2
+	VPBROADCASTQ literals<>+7352(SB), Y3
 	VPBROADCASTQ uFloatParams_Dropped+0(BX), Y4
 	VPBROADCASTQ uFloatParams_DroppedExponent+0(BX), Y5
 	VPBROADCASTQ uFloatParams_NaN+0(BX), Y6
@@ -11413,7 +11583,7 @@ TEXT ·floatToUnorm16AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+7296(SB), Y1
+	VPBROADCASTQ literals<>+7360(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -11972,6 +12142,85 @@ stream:
 	VZEROUPPER
 	RET
 
+// func halfScalesAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·halfScalesAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+480(SB), Y0
+	VPBROADCASTQ multiplierParams_Base+0(BX), Y1
+	VPBROADCASTQ multiplierParams_Step+0(BX), Y2
+	VPBROADCASTQ literals<>+0(SB), Y3
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD    (DX), Y4
+	VPADDW       Y1, Y4, Y4
+	VPMOVZXWD    16(DX), Y5
+	VPSLLD       $0x10, Y4, Y4
+	VPADDW       Y1, Y5, Y5
+	VPMOVZXWD    32(DX), Y6
+	VPSRAD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y5, Y5
+	VPADDW       Y1, Y6, Y6
+	VPMOVZXWD    48(DX), Y7
+	VCVTDQ2PS    Y4, Y4
+	VPSRAD       $0x10, Y5, Y5
+	VPSLLD       $0x10, Y6, Y6
+	VPADDW       Y1, Y7, Y8
+	VCVTPH2PS    (SI), Y7
+	VMULPS       Y2, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VPSRAD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y8, Y8
+	VMULPS       Y4, Y7, Y4
+	VCVTPH2PS    16(SI), Y7
+	VMULPS       Y2, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VPSRAD       $0x10, Y8, Y9
+	VPAND        Y0, Y4, Y8
+	VMULPS       Y5, Y7, Y5
+	VCVTPH2PS    32(SI), Y7
+	VMULPS       Y2, Y6, Y6
+	VCVTDQ2PS    Y9, Y9
+	VPMAXUD      Y8, Y3, Y3
+	VPAND        Y0, Y5, Y8
+	VMULPS       Y6, Y7, Y6
+	VCVTPH2PS    48(SI), Y7
+	VMULPS       Y2, Y9, Y9
+	VPMAXUD      Y8, Y3, Y3
+	VPAND        Y0, Y6, Y8
+	VMULPS       Y9, Y7, Y7
+	VPMAXUD      Y8, Y3, Y3
+	VPAND        Y0, Y7, Y8
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	VPMAXUD      Y8, Y3, Y3
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func halfToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, AVX2, MMX+
 TEXT ·halfToBFloatAVX2(SB), NOSPLIT, $0-20
@@ -12067,15 +12316,15 @@ near_general:
 	VCVTPH2PS    (SI), Y2
 	VCVTPH2PS    16(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12091,15 +12340,15 @@ near_general:
 	VCVTPH2PS    32(SI), Y2
 	VCVTPH2PS    48(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12115,15 +12364,15 @@ near_general:
 	VCVTPH2PS    64(SI), Y2
 	VCVTPH2PS    80(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12139,15 +12388,15 @@ near_general:
 	VCVTPH2PS    96(SI), Y2
 	VCVTPH2PS    112(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12253,15 +12502,15 @@ loop_general:
 	VCVTPH2PS    (SI), Y2
 	VCVTPH2PS    16(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12277,15 +12526,15 @@ loop_general:
 	VCVTPH2PS    32(SI), Y2
 	VCVTPH2PS    48(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12301,15 +12550,15 @@ loop_general:
 	VCVTPH2PS    64(SI), Y2
 	VCVTPH2PS    80(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12325,15 +12574,15 @@ loop_general:
 	VCVTPH2PS    96(SI), Y2
 	VCVTPH2PS    112(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12441,15 +12690,15 @@ stream_general:
 	VCVTPH2PS    (SI), Y2
 	VCVTPH2PS    16(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12465,15 +12714,15 @@ stream_general:
 	VCVTPH2PS    32(SI), Y2
 	VCVTPH2PS    48(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12489,15 +12738,15 @@ stream_general:
 	VCVTPH2PS    64(SI), Y2
 	VCVTPH2PS    80(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -12513,15 +12762,15 @@ stream_general:
 	VCVTPH2PS    96(SI), Y2
 	VCVTPH2PS    112(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+488(SB), Y5
+	VPBROADCASTQ literals<>+496(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+504(SB), Y6
+	VPBROADCASTQ literals<>+528(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -13098,7 +13347,7 @@ TEXT ·inRun64AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7304(SB), Y0
+	VPBROADCASTQ literals<>+7368(SB), Y0
 	VPBROADCASTQ inRunParams_Count+0(BX), Y1
 	VPBROADCASTQ inRunParams_First+0(BX), Y2
 	CMPB         call_Stream+0(AX), $0x00
@@ -13370,8 +13619,8 @@ TEXT ·intToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ signParams_Sign+0(BX), Y0
-	VPBROADCASTQ literals<>+7232(SB), Y1
-	VPBROADCASTQ literals<>+7272(SB), Y2
+	VPBROADCASTQ literals<>+7296(SB), Y1
+	VPBROADCASTQ literals<>+7336(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -14226,7 +14475,7 @@ TEXT ·linearToCurveAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+7320(SB), Y1
+	VPBROADCASTQ literals<>+7384(SB), Y1
 	VPBROADCASTQ literals<>+88(SB), Y2
 	VPBROADCASTQ literals<>+112(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
@@ -14243,9 +14492,9 @@ loop:
 	VMAXPS       Y6, Y5, Y5
 	VMAXPS       Y9, Y8, Y6
 	VMINPS       Y0, Y5, Y5
-	VPBROADCASTQ literals<>+7312(SB), Y8
+	VPBROADCASTQ literals<>+7376(SB), Y8
 	VMINPS       Y0, Y6, Y6
-	VPBROADCASTQ literals<>+7312(SB), Y9
+	VPBROADCASTQ literals<>+7376(SB), Y9
 	VMAXPS       Y8, Y5, Y8
 	VMAXPS       Y9, Y6, Y10
 	VPSUBD       Y3, Y8, Y9
@@ -14339,17 +14588,17 @@ loop:
 	VMULPS       Y9, Y11, Y9
 	VMULPS       Y13, Y12, Y11
 	VMULPS       Y9, Y8, Y8
-	VPBROADCASTQ literals<>+7328(SB), Y9
+	VPBROADCASTQ literals<>+7392(SB), Y9
 	VMULPS       Y11, Y10, Y10
-	VPBROADCASTQ literals<>+7328(SB), Y11
+	VPBROADCASTQ literals<>+7392(SB), Y11
 	VMULPS       Y9, Y8, Y8
 	VPBROADCASTQ literals<>+96(SB), Y9
-	VPBROADCASTQ literals<>+7312(SB), Y12
-	VPBROADCASTQ literals<>+7336(SB), Y13
+	VPBROADCASTQ literals<>+7376(SB), Y12
+	VPBROADCASTQ literals<>+7400(SB), Y13
 	VMULPS       Y11, Y10, Y10
 	VPBROADCASTQ literals<>+96(SB), Y11
-	VPBROADCASTQ literals<>+7312(SB), Y14
-	VPBROADCASTQ literals<>+7336(SB), Y15
+	VPBROADCASTQ literals<>+7376(SB), Y14
+	VPBROADCASTQ literals<>+7400(SB), Y15
 	VSUBPS       Y9, Y8, Y8
 	VCMPPS       $0x1e, Y12, Y5, Y9
 	VMULPS       Y13, Y5, Y12
@@ -14392,9 +14641,9 @@ stream:
 	VMAXPS       Y6, Y5, Y5
 	VMAXPS       Y9, Y8, Y6
 	VMINPS       Y0, Y5, Y5
-	VPBROADCASTQ literals<>+7312(SB), Y8
+	VPBROADCASTQ literals<>+7376(SB), Y8
 	VMINPS       Y0, Y6, Y6
-	VPBROADCASTQ literals<>+7312(SB), Y9
+	VPBROADCASTQ literals<>+7376(SB), Y9
 	VMAXPS       Y8, Y5, Y8
 	VMAXPS       Y9, Y6, Y10
 	VPSUBD       Y3, Y8, Y9
@@ -14488,17 +14737,17 @@ stream:
 	VMULPS       Y9, Y11, Y9
 	VMULPS       Y13, Y12, Y11
 	VMULPS       Y9, Y8, Y8
-	VPBROADCASTQ literals<>+7328(SB), Y9
+	VPBROADCASTQ literals<>+7392(SB), Y9
 	VMULPS       Y11, Y10, Y10
-	VPBROADCASTQ literals<>+7328(SB), Y11
+	VPBROADCASTQ literals<>+7392(SB), Y11
 	VMULPS       Y9, Y8, Y8
 	VPBROADCASTQ literals<>+96(SB), Y9
-	VPBROADCASTQ literals<>+7312(SB), Y12
-	VPBROADCASTQ literals<>+7336(SB), Y13
+	VPBROADCASTQ literals<>+7376(SB), Y12
+	VPBROADCASTQ literals<>+7400(SB), Y13
 	VMULPS       Y11, Y10, Y10
 	VPBROADCASTQ literals<>+96(SB), Y11
-	VPBROADCASTQ literals<>+7312(SB), Y14
-	VPBROADCASTQ literals<>+7336(SB), Y15
+	VPBROADCASTQ literals<>+7376(SB), Y14
+	VPBROADCASTQ literals<>+7400(SB), Y15
 	VSUBPS       Y9, Y8, Y8
 	VCMPPS       $0x1e, Y12, Y5, Y9
 	VMULPS       Y13, Y5, Y12
@@ -14543,8 +14792,8 @@ TEXT ·longToDoubleAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ longParams_OddMask+0(BX), Y0
 	VPBROADCASTQ longParams_Sign+0(BX), Y1
 	VPBROADCASTQ literals<>+0(SB), Y2
-	VPBROADCASTQ literals<>+7344(SB), Y3
-	VPBROADCASTQ literals<>+7352(SB), Y4
+	VPBROADCASTQ literals<>+7408(SB), Y3
+	VPBROADCASTQ literals<>+7416(SB), Y4
 	VPBROADCASTQ longParams_ExactOffset+0(BX), Y5
 	VPBROADCASTQ longParams_Excess+0(BX), Y6
 	VPBROADCASTQ longParams_UpperBits+0(BX), Y7
@@ -14723,6 +14972,377 @@ stream:
 	VZEROUPPER
 	RET
 
+// func lookUpCodebook4AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·lookUpCodebook4AVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+464(SB), Y0
+	VBROADCASTI128 codebookParams_Levels+0(BX), Y1
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y4
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y5
+	MOVWQZX        8(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
+	MOVWQZX        (DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        2(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        4(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        6(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y8
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y9
+	MOVWQZX        20(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y10
+	MOVWQZX        22(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y11
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y8, Y8
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y9, Y9
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y10, Y10
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y11, Y11
+	MOVWQZX        8(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y12
+	MOVWQZX        10(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y13
+	MOVWQZX        12(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y12, Y12
+	MOVWQZX        14(DX), R11
+	VPUNPCKLDQ     Y3, Y2, Y2
+	VPUNPCKLDQ     Y5, Y4, Y3
+	VPUNPCKLDQ     Y9, Y8, Y4
+	VPUNPCKLDQ     Y11, Y10, Y5
+	VINSERTF128    $0x01, (R9)(R11*1), Y13, Y8
+	VPUNPCKLQDQ    Y3, Y2, Y2
+	VPUNPCKLQDQ    Y7, Y6, Y3
+	VPUNPCKLQDQ    Y5, Y4, Y4
+	VPUNPCKLQDQ    Y8, Y12, Y5
+	VPADDB         Y3, Y2, Y2
+	VPADDB         Y5, Y4, Y3
+	VPAND          Y0, Y2, Y2
+	VPAND          Y0, Y3, Y3
+	VPSHUFB        Y2, Y1, Y2
+	VPSHUFB        Y3, Y1, Y3
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        Y3, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000010, DX
+	ADDQ           $0x00000000, R8
+	ADDQ           $0x00000000, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y4
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y5
+	MOVWQZX        8(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
+	MOVWQZX        (DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y6
+	MOVWQZX        2(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y7
+	MOVWQZX        4(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
+	MOVWQZX        6(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y8
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y9
+	MOVWQZX        20(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y10
+	MOVWQZX        22(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y11
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y8, Y8
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y9, Y9
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y10, Y10
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y11, Y11
+	MOVWQZX        8(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y12
+	MOVWQZX        10(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y13
+	MOVWQZX        12(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y12, Y12
+	MOVWQZX        14(DX), R11
+	VPUNPCKLDQ     Y3, Y2, Y2
+	VPUNPCKLDQ     Y5, Y4, Y3
+	VPUNPCKLDQ     Y9, Y8, Y4
+	VPUNPCKLDQ     Y11, Y10, Y5
+	VINSERTF128    $0x01, (R9)(R11*1), Y13, Y8
+	VPUNPCKLQDQ    Y3, Y2, Y2
+	VPUNPCKLQDQ    Y7, Y6, Y3
+	VPUNPCKLQDQ    Y5, Y4, Y4
+	VPUNPCKLQDQ    Y8, Y12, Y5
+	VPADDB         Y3, Y2, Y2
+	VPADDB         Y5, Y4, Y3
+	VPAND          Y0, Y2, Y2
+	VPAND          Y0, Y3, Y3
+	VPSHUFB        Y2, Y1, Y2
+	VPSHUFB        Y3, Y1, Y3
+	VMOVNTPS       Y2, (DI)
+	VMOVNTPS       Y3, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000010, DX
+	ADDQ           $0x00000000, R8
+	ADDQ           $0x00000000, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpCodebook8AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·lookUpCodebook8AVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+464(SB), Y0
+	VBROADCASTI128 codebookParams_Levels+0(BX), Y1
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
+	PCALIGN        $0x40
+
+near:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	MOVWQZX        (DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y4
+	MOVWQZX        2(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y5
+	MOVWQZX        4(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y4, Y4
+	MOVWQZX        6(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y5, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
+	MOVWQZX        8(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y8
+	MOVWQZX        10(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y9
+	MOVWQZX        12(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y8, Y8
+	MOVWQZX        14(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y3, Y2, Y2
+	VPUNPCKLQDQ    Y5, Y4, Y3
+	VPUNPCKLQDQ    Y7, Y6, Y4
+	VPUNPCKLQDQ    Y9, Y8, Y5
+	VPADDB         Y3, Y2, Y2
+	VPADDB         Y5, Y4, Y3
+	VPAND          Y0, Y2, Y2
+	VPAND          Y0, Y3, Y3
+	VPSHUFB        Y2, Y1, Y2
+	VPSHUFB        Y3, Y1, Y3
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        Y3, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000010, DX
+	ADDQ           $0x00000000, R8
+	ADDQ           $0x00000000, R9
+	CMPQ           DI, CX
+	JB             near
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	MOVWQZX        (DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y4
+	MOVWQZX        2(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y5
+	MOVWQZX        4(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y4, Y4
+	MOVWQZX        6(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y5, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
+	MOVWQZX        8(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y8
+	MOVWQZX        10(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y9
+	MOVWQZX        12(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y8, Y8
+	MOVWQZX        14(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y3, Y2, Y2
+	VPUNPCKLQDQ    Y5, Y4, Y3
+	VPUNPCKLQDQ    Y7, Y6, Y4
+	VPUNPCKLQDQ    Y9, Y8, Y5
+	VPADDB         Y3, Y2, Y2
+	VPADDB         Y5, Y4, Y3
+	VPAND          Y0, Y2, Y2
+	VPAND          Y0, Y3, Y3
+	VPSHUFB        Y2, Y1, Y2
+	VPSHUFB        Y3, Y1, Y3
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        Y3, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000010, DX
+	ADDQ           $0x00000000, R8
+	ADDQ           $0x00000000, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	MOVWQZX        (DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y4
+	MOVWQZX        2(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y5
+	MOVWQZX        4(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y4, Y4
+	MOVWQZX        6(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y5, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
+	MOVWQZX        8(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y8
+	MOVWQZX        10(DX), R11
+	VBROADCASTF128 (R9)(R11*1), Y9
+	MOVWQZX        12(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y8, Y8
+	MOVWQZX        14(DX), R11
+	VINSERTF128    $0x01, (R9)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y3, Y2, Y2
+	VPUNPCKLQDQ    Y5, Y4, Y3
+	VPUNPCKLQDQ    Y7, Y6, Y4
+	VPUNPCKLQDQ    Y9, Y8, Y5
+	VPADDB         Y3, Y2, Y2
+	VPADDB         Y5, Y4, Y3
+	VPAND          Y0, Y2, Y2
+	VPAND          Y0, Y3, Y3
+	VPSHUFB        Y2, Y1, Y2
+	VPSHUFB        Y3, Y1, Y3
+	VMOVNTPS       Y2, (DI)
+	VMOVNTPS       Y3, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000010, DX
+	ADDQ           $0x00000000, R8
+	ADDQ           $0x00000000, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpRunsAVX2(c *byte, p *byte) uint32
 // Requires: AVX, AVX2, MMX+
 TEXT ·lookUpRunsAVX2(SB), NOSPLIT, $0-20
@@ -14737,10 +15357,10 @@ TEXT ·lookUpRunsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
-	VPBROADCASTQ literals<>+7368(SB), Y1
+	VPBROADCASTQ literals<>+7432(SB), Y1
 	VPBROADCASTQ literals<>+448(SB), Y2
-	VPBROADCASTQ literals<>+496(SB), Y3
-	VPBROADCASTQ literals<>+7360(SB), Y4
+	VPBROADCASTQ literals<>+520(SB), Y3
+	VPBROADCASTQ literals<>+7424(SB), Y4
 	VPBROADCASTQ runParams_LastRegular+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -14873,7 +15493,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7376(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -14889,7 +15509,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7384(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -14897,7 +15517,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7392(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -14905,7 +15525,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7400(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -14913,7 +15533,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7408(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -14921,7 +15541,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7416(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+464(SB), Y10
@@ -14936,7 +15556,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7376(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -14952,7 +15572,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7384(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -14960,7 +15580,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7392(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -14968,7 +15588,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7400(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -14976,7 +15596,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7408(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -14984,7 +15604,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7416(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15008,7 +15628,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7376(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15024,7 +15644,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7384(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15032,7 +15652,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7392(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15040,7 +15660,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7400(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15048,7 +15668,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7408(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15056,7 +15676,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7416(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+464(SB), Y10
@@ -15071,7 +15691,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7376(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15087,7 +15707,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7384(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15095,7 +15715,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7392(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15103,7 +15723,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7400(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15111,7 +15731,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7408(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15119,7 +15739,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7416(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15143,7 +15763,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7376(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15159,7 +15779,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7384(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15167,7 +15787,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7392(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15175,7 +15795,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7400(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15183,7 +15803,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7408(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15191,7 +15811,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7416(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+464(SB), Y10
@@ -15206,7 +15826,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7376(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15222,7 +15842,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7384(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15230,7 +15850,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7392(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15238,7 +15858,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7400(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15246,7 +15866,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7408(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15254,7 +15874,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7416(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15278,7 +15898,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7376(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15294,7 +15914,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7384(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15302,7 +15922,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7392(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15310,7 +15930,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7400(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15318,7 +15938,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7408(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15326,7 +15946,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7416(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+464(SB), Y10
@@ -15341,7 +15961,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7376(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15357,7 +15977,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7384(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15365,7 +15985,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7392(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15373,7 +15993,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7400(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15381,7 +16001,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7408(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15389,7 +16009,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7416(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15549,7 +16169,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7376(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15565,7 +16185,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7384(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15573,7 +16193,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7392(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15581,7 +16201,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7400(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15589,7 +16209,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7408(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15597,7 +16217,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7416(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+464(SB), Y10
@@ -15612,7 +16232,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7376(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15628,7 +16248,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7384(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15636,7 +16256,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7392(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15644,7 +16264,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7400(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15652,7 +16272,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7408(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15660,7 +16280,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7416(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15684,7 +16304,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7376(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15700,7 +16320,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7384(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15708,7 +16328,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7392(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15716,7 +16336,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7400(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15724,7 +16344,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7408(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15732,7 +16352,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7416(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+464(SB), Y10
@@ -15747,7 +16367,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7376(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15763,7 +16383,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7384(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15771,7 +16391,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7392(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15779,7 +16399,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7400(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15787,7 +16407,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7408(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15795,7 +16415,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7416(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15819,7 +16439,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7376(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15835,7 +16455,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7384(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15843,7 +16463,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7392(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15851,7 +16471,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7400(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15859,7 +16479,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7408(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15867,7 +16487,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7416(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+464(SB), Y10
@@ -15882,7 +16502,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7376(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15898,7 +16518,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7384(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15906,7 +16526,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7392(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15914,7 +16534,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7400(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15922,7 +16542,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7408(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -15930,7 +16550,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7416(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15954,7 +16574,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7376(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15970,7 +16590,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7384(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15978,7 +16598,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7392(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15986,7 +16606,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7400(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -15994,7 +16614,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7408(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -16002,7 +16622,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7416(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+464(SB), Y10
@@ -16017,7 +16637,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7376(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -16033,7 +16653,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7384(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -16041,7 +16661,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7392(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -16049,7 +16669,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7400(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -16057,7 +16677,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7408(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+464(SB), Y12
@@ -16065,7 +16685,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7416(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+464(SB), Y11
@@ -16112,9 +16732,9 @@ TEXT ·lumaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
 	VPBROADCASTQ literals<>+272(SB), Y1
-	VPBROADCASTQ literals<>+7424(SB), Y2
-	VPBROADCASTQ literals<>+7432(SB), Y3
-	VPBROADCASTQ literals<>+7440(SB), Y4
+	VPBROADCASTQ literals<>+7488(SB), Y2
+	VPBROADCASTQ literals<>+7496(SB), Y3
+	VPBROADCASTQ literals<>+7504(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -16389,9 +17009,9 @@ TEXT ·lumaOfBytesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+7248(SB), Y0
-	VPBROADCASTQ   literals<>+7448(SB), Y1
-	VPBROADCASTQ   literals<>+7456(SB), Y2
+	VPBROADCASTQ   literals<>+7312(SB), Y0
+	VPBROADCASTQ   literals<>+7512(SB), Y1
+	VPBROADCASTQ   literals<>+7520(SB), Y2
 	VBROADCASTI128 lumaParams_Green+0(BX), Y3
 	VBROADCASTI128 lumaParams_RedBlue+0(BX), Y4
 	VMOVUPS        literals<>+352(SB), Y5
@@ -16731,7 +17351,7 @@ TEXT ·merge2x16AVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+7472(SB), Y0
+	VBROADCASTI128 literals<>+7536(SB), Y0
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -16918,7 +17538,7 @@ TEXT ·merge2x32AVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+7488(SB), Y0
+	VBROADCASTI128 literals<>+7552(SB), Y0
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -17360,11 +17980,11 @@ TEXT ·merge3x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+160(SB), Y0
-	VBROADCASTI128 literals<>+7504(SB), Y1
-	VMOVUPS        literals<>+7520(SB), Y2
-	VMOVUPS        literals<>+7552(SB), Y3
-	VMOVUPS        literals<>+7584(SB), Y4
-	VMOVUPS        literals<>+7616(SB), Y5
+	VBROADCASTI128 literals<>+7568(SB), Y1
+	VMOVUPS        literals<>+7584(SB), Y2
+	VMOVUPS        literals<>+7616(SB), Y3
+	VMOVUPS        literals<>+7648(SB), Y4
+	VMOVUPS        literals<>+7680(SB), Y5
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -17529,10 +18149,10 @@ TEXT ·merge3x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+160(SB), Y0
-	VMOVUPS literals<>+7520(SB), Y1
-	VMOVUPS literals<>+7552(SB), Y2
-	VMOVUPS literals<>+7584(SB), Y3
-	VMOVUPS literals<>+7616(SB), Y4
+	VMOVUPS literals<>+7584(SB), Y1
+	VMOVUPS literals<>+7616(SB), Y2
+	VMOVUPS literals<>+7648(SB), Y3
+	VMOVUPS literals<>+7680(SB), Y4
 	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -17681,11 +18301,11 @@ TEXT ·merge3x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+160(SB), Y0
-	VMOVUPS        literals<>+7520(SB), Y1
-	VMOVUPS        literals<>+7552(SB), Y2
-	VMOVUPS        literals<>+7584(SB), Y3
-	VMOVUPS        literals<>+7616(SB), Y4
-	VBROADCASTI128 literals<>+7648(SB), Y5
+	VMOVUPS        literals<>+7584(SB), Y1
+	VMOVUPS        literals<>+7616(SB), Y2
+	VMOVUPS        literals<>+7648(SB), Y3
+	VMOVUPS        literals<>+7680(SB), Y4
+	VBROADCASTI128 literals<>+7712(SB), Y5
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -18333,7 +18953,7 @@ TEXT ·merge4x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+160(SB), Y0
-	VBROADCASTI128 literals<>+7664(SB), Y1
+	VBROADCASTI128 literals<>+7728(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -19191,7 +19811,7 @@ TEXT ·multiplyAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+432(SB), Y0
-	VPBROADCASTQ   literals<>+7680(SB), Y1
+	VPBROADCASTQ   literals<>+7744(SB), Y1
 	VBROADCASTI128 multiplyAlphaParams_Alpha+0(BX), Y2
 	VBROADCASTI128 multiplyAlphaParams_Bytes+0(BX), Y3
 	VBROADCASTI128 multiplyAlphaParams_Bytes+16(BX), Y4
@@ -19840,7 +20460,7 @@ TEXT ·nonZero64AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
-	VPBROADCASTQ literals<>+7304(SB), Y1
+	VPBROADCASTQ literals<>+7368(SB), Y1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -20433,13 +21053,13 @@ TEXT ·normalizeThreeBytesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS      literals<>+7712(SB), Y10
+	VMOVUPS      literals<>+7776(SB), Y10
 	VPERMD       (R8), Y10, Y10
-	VMOVUPS      literals<>+7712(SB), Y11
+	VMOVUPS      literals<>+7776(SB), Y11
 	VPERMD       24(R8), Y11, Y11
-	VMOVUPS      literals<>+7712(SB), Y12
+	VMOVUPS      literals<>+7776(SB), Y12
 	VPERMD       48(R8), Y12, Y12
-	VMOVUPS      literals<>+7744(SB), Y13
+	VMOVUPS      literals<>+7808(SB), Y13
 	VPERMD       64(R8), Y13, Y13
 	VPSHUFB      Y2, Y10, Y14
 	VCVTDQ2PS    Y14, Y14
@@ -20550,13 +21170,13 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      literals<>+7712(SB), Y10
+	VMOVUPS      literals<>+7776(SB), Y10
 	VPERMD       (R8), Y10, Y10
-	VMOVUPS      literals<>+7712(SB), Y11
+	VMOVUPS      literals<>+7776(SB), Y11
 	VPERMD       24(R8), Y11, Y11
-	VMOVUPS      literals<>+7712(SB), Y12
+	VMOVUPS      literals<>+7776(SB), Y12
 	VPERMD       48(R8), Y12, Y12
-	VMOVUPS      literals<>+7744(SB), Y13
+	VMOVUPS      literals<>+7808(SB), Y13
 	VPERMD       64(R8), Y13, Y13
 	VPSHUFB      Y2, Y10, Y14
 	VCVTDQ2PS    Y14, Y14
@@ -20671,10 +21291,10 @@ TEXT ·packBitsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+432(SB), Y0
-	VPBROADCASTQ literals<>+7776(SB), Y1
-	VPBROADCASTQ literals<>+7784(SB), Y2
+	VPBROADCASTQ literals<>+7840(SB), Y1
+	VPBROADCASTQ literals<>+7848(SB), Y2
 	VMOVUPS      literals<>+352(SB), Y3
-	VPBROADCASTQ literals<>+7792(SB), Y4
+	VPBROADCASTQ literals<>+7856(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -20804,7 +21424,7 @@ TEXT ·packNibblesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+448(SB), Y0
 	VPBROADCASTQ literals<>+464(SB), Y1
-	VPBROADCASTQ literals<>+7800(SB), Y2
+	VPBROADCASTQ literals<>+7864(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -21205,7 +21825,7 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+7808(SB), Y0
+	VPBROADCASTQ   literals<>+7872(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Fill+0(BX), Y3
@@ -21376,7 +21996,7 @@ TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+7808(SB), Y0
+	VPBROADCASTQ   literals<>+7872(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Pairs+0(BX), Y3
@@ -21594,6 +22214,496 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords1AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords1AVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX), Y1
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	VMOVUPS        32(DX), Y3
+	VPSHUFB        Y1, Y0, Y0
+	VMOVUPS        64(DX), Y1
+	VPSHUFB        Y3, Y2, Y2
+	VMOVUPS        96(DX), Y3
+	VPAND          Y1, Y0, Y0
+	VMOVUPS        128(DX), Y1
+	VPAND          Y3, Y2, Y3
+	VMOVUPS        160(DX), Y4
+	VPMULLW        Y1, Y0, Y2
+	VPMULHUW       Y1, Y0, Y0
+	VPMULLW        Y4, Y3, Y1
+	VPMULHUW       Y4, Y3, Y3
+	VPOR           Y0, Y2, Y0
+	VPOR           Y3, Y1, Y1
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y1, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x000000c0, DX
+	ADDQ           $0x00000000, R8
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX), Y1
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	VMOVUPS        32(DX), Y3
+	VPSHUFB        Y1, Y0, Y0
+	VMOVUPS        64(DX), Y1
+	VPSHUFB        Y3, Y2, Y2
+	VMOVUPS        96(DX), Y3
+	VPAND          Y1, Y0, Y0
+	VMOVUPS        128(DX), Y1
+	VPAND          Y3, Y2, Y3
+	VMOVUPS        160(DX), Y4
+	VPMULLW        Y1, Y0, Y2
+	VPMULHUW       Y1, Y0, Y0
+	VPMULLW        Y4, Y3, Y1
+	VPMULHUW       Y4, Y3, Y3
+	VPOR           Y0, Y2, Y0
+	VPOR           Y3, Y1, Y1
+	VMOVNTPS       Y0, (DI)
+	VMOVNTPS       Y1, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x000000c0, DX
+	ADDQ           $0x00000000, R8
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords2AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords2AVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y1
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y4
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y5
+	MOVWQZX        14(SI), R11
+	VMOVUPS        (DX), Y2
+	VMOVUPS        192(DX), Y3
+	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
+	VMOVUPS        32(DX), Y6
+	VMOVUPS        224(DX), Y7
+	VPSHUFB        Y2, Y0, Y0
+	VMOVUPS        64(DX), Y2
+	VPSHUFB        Y3, Y1, Y1
+	VMOVUPS        256(DX), Y3
+	VPSHUFB        Y6, Y5, Y5
+	VMOVUPS        96(DX), Y6
+	VPSHUFB        Y7, Y4, Y4
+	VMOVUPS        288(DX), Y7
+	VPAND          Y2, Y0, Y0
+	VMOVUPS        128(DX), Y2
+	VPAND          Y3, Y1, Y1
+	VMOVUPS        320(DX), Y3
+	VPAND          Y6, Y5, Y5
+	VMOVUPS        160(DX), Y6
+	VPAND          Y7, Y4, Y7
+	VMOVUPS        352(DX), Y8
+	VPMULLW        Y2, Y0, Y4
+	VPMULHUW       Y2, Y0, Y0
+	VPMULLW        Y3, Y1, Y2
+	VPMULHUW       Y3, Y1, Y1
+	VPMULLW        Y6, Y5, Y3
+	VPMULHUW       Y6, Y5, Y5
+	VPMULLW        Y8, Y7, Y6
+	VPMULHUW       Y8, Y7, Y7
+	VPOR           Y0, Y4, Y0
+	VPOR           Y1, Y2, Y1
+	VPOR           Y5, Y3, Y2
+	VPOR           Y7, Y6, Y3
+	VPOR           Y0, Y1, Y0
+	VPOR           Y2, Y3, Y1
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y1, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000000, R8
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y1
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y4
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y5
+	MOVWQZX        14(SI), R11
+	VMOVUPS        (DX), Y2
+	VMOVUPS        192(DX), Y3
+	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
+	VMOVUPS        32(DX), Y6
+	VMOVUPS        224(DX), Y7
+	VPSHUFB        Y2, Y0, Y0
+	VMOVUPS        64(DX), Y2
+	VPSHUFB        Y3, Y1, Y1
+	VMOVUPS        256(DX), Y3
+	VPSHUFB        Y6, Y5, Y5
+	VMOVUPS        96(DX), Y6
+	VPSHUFB        Y7, Y4, Y4
+	VMOVUPS        288(DX), Y7
+	VPAND          Y2, Y0, Y0
+	VMOVUPS        128(DX), Y2
+	VPAND          Y3, Y1, Y1
+	VMOVUPS        320(DX), Y3
+	VPAND          Y6, Y5, Y5
+	VMOVUPS        160(DX), Y6
+	VPAND          Y7, Y4, Y7
+	VMOVUPS        352(DX), Y8
+	VPMULLW        Y2, Y0, Y4
+	VPMULHUW       Y2, Y0, Y0
+	VPMULLW        Y3, Y1, Y2
+	VPMULHUW       Y3, Y1, Y1
+	VPMULLW        Y6, Y5, Y3
+	VPMULHUW       Y6, Y5, Y5
+	VPMULLW        Y8, Y7, Y6
+	VPMULHUW       Y8, Y7, Y7
+	VPOR           Y0, Y4, Y0
+	VPOR           Y1, Y2, Y1
+	VPOR           Y5, Y3, Y2
+	VPOR           Y7, Y6, Y3
+	VPOR           Y0, Y1, Y0
+	VPOR           Y2, Y3, Y1
+	VMOVNTPS       Y0, (DI)
+	VMOVNTPS       Y1, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000000, R8
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords4AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords4AVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y1
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        8(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	VMOVUPS        (DX), Y4
+	VPSHUFB        Y4, Y0, Y0
+	VMOVUPS        64(DX), Y4
+	VPAND          Y4, Y0, Y0
+	VMOVUPS        128(DX), Y4
+	VPMULLW        Y4, Y0, Y5
+	VPMULHUW       Y4, Y0, Y0
+	VPOR           Y0, Y5, Y0
+	VMOVUPS        192(DX), Y4
+	VPSHUFB        Y4, Y1, Y1
+	VMOVUPS        256(DX), Y4
+	VPAND          Y4, Y1, Y1
+	VMOVUPS        320(DX), Y4
+	VPMULLW        Y4, Y1, Y5
+	VPMULHUW       Y4, Y1, Y1
+	VPOR           Y1, Y5, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        384(DX), Y1
+	VPSHUFB        Y1, Y2, Y1
+	VMOVUPS        448(DX), Y2
+	VPAND          Y2, Y1, Y1
+	VMOVUPS        512(DX), Y2
+	VPMULLW        Y2, Y1, Y4
+	VPMULHUW       Y2, Y1, Y1
+	VPOR           Y1, Y4, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        576(DX), Y1
+	VPSHUFB        Y1, Y3, Y1
+	VMOVUPS        640(DX), Y2
+	VPAND          Y2, Y1, Y1
+	VMOVUPS        704(DX), Y2
+	VPMULLW        Y2, Y1, Y3
+	VPMULHUW       Y2, Y1, Y1
+	VPOR           Y1, Y3, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        Y0, (DI)
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y0
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y1
+	MOVWQZX        20(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        22(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	VMOVUPS        32(DX), Y4
+	VPSHUFB        Y4, Y0, Y0
+	VMOVUPS        96(DX), Y4
+	VPAND          Y4, Y0, Y0
+	VMOVUPS        160(DX), Y4
+	VPMULLW        Y4, Y0, Y5
+	VPMULHUW       Y4, Y0, Y0
+	VPOR           Y0, Y5, Y0
+	VMOVUPS        224(DX), Y4
+	VPSHUFB        Y4, Y1, Y1
+	VMOVUPS        288(DX), Y4
+	VPAND          Y4, Y1, Y1
+	VMOVUPS        352(DX), Y4
+	VPMULLW        Y4, Y1, Y5
+	VPMULHUW       Y4, Y1, Y1
+	VPOR           Y1, Y5, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        416(DX), Y1
+	VPSHUFB        Y1, Y2, Y1
+	VMOVUPS        480(DX), Y2
+	VPAND          Y2, Y1, Y1
+	VMOVUPS        544(DX), Y2
+	VPMULLW        Y2, Y1, Y4
+	VPMULHUW       Y2, Y1, Y1
+	VPOR           Y1, Y4, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        608(DX), Y1
+	VPSHUFB        Y1, Y3, Y1
+	VMOVUPS        672(DX), Y2
+	VPAND          Y2, Y1, Y1
+	VMOVUPS        736(DX), Y2
+	VPMULLW        Y2, Y1, Y3
+	VPMULHUW       Y2, Y1, Y1
+	VPOR           Y1, Y3, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        Y0, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000300, DX
+	ADDQ           $0x00000000, R8
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y1
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        8(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	VMOVUPS        (DX), Y4
+	VPSHUFB        Y4, Y0, Y0
+	VMOVUPS        64(DX), Y4
+	VPAND          Y4, Y0, Y0
+	VMOVUPS        128(DX), Y4
+	VPMULLW        Y4, Y0, Y5
+	VPMULHUW       Y4, Y0, Y0
+	VPOR           Y0, Y5, Y0
+	VMOVUPS        192(DX), Y4
+	VPSHUFB        Y4, Y1, Y1
+	VMOVUPS        256(DX), Y4
+	VPAND          Y4, Y1, Y1
+	VMOVUPS        320(DX), Y4
+	VPMULLW        Y4, Y1, Y5
+	VPMULHUW       Y4, Y1, Y1
+	VPOR           Y1, Y5, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        384(DX), Y1
+	VPSHUFB        Y1, Y2, Y1
+	VMOVUPS        448(DX), Y2
+	VPAND          Y2, Y1, Y1
+	VMOVUPS        512(DX), Y2
+	VPMULLW        Y2, Y1, Y4
+	VPMULHUW       Y2, Y1, Y1
+	VPOR           Y1, Y4, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        576(DX), Y1
+	VPSHUFB        Y1, Y3, Y1
+	VMOVUPS        640(DX), Y2
+	VPAND          Y2, Y1, Y1
+	VMOVUPS        704(DX), Y2
+	VPMULLW        Y2, Y1, Y3
+	VPMULHUW       Y2, Y1, Y1
+	VPOR           Y1, Y3, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVNTPS       Y0, (DI)
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y0
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y1
+	MOVWQZX        20(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y2
+	MOVWQZX        22(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y3
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
+	VMOVUPS        32(DX), Y4
+	VPSHUFB        Y4, Y0, Y0
+	VMOVUPS        96(DX), Y4
+	VPAND          Y4, Y0, Y0
+	VMOVUPS        160(DX), Y4
+	VPMULLW        Y4, Y0, Y5
+	VPMULHUW       Y4, Y0, Y0
+	VPOR           Y0, Y5, Y0
+	VMOVUPS        224(DX), Y4
+	VPSHUFB        Y4, Y1, Y1
+	VMOVUPS        288(DX), Y4
+	VPAND          Y4, Y1, Y1
+	VMOVUPS        352(DX), Y4
+	VPMULLW        Y4, Y1, Y5
+	VPMULHUW       Y4, Y1, Y1
+	VPOR           Y1, Y5, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        416(DX), Y1
+	VPSHUFB        Y1, Y2, Y1
+	VMOVUPS        480(DX), Y2
+	VPAND          Y2, Y1, Y1
+	VMOVUPS        544(DX), Y2
+	VPMULLW        Y2, Y1, Y4
+	VPMULHUW       Y2, Y1, Y1
+	VPOR           Y1, Y4, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVUPS        608(DX), Y1
+	VPSHUFB        Y1, Y3, Y1
+	VMOVUPS        672(DX), Y2
+	VPAND          Y2, Y1, Y1
+	VMOVUPS        736(DX), Y2
+	VPMULLW        Y2, Y1, Y3
+	VPMULHUW       Y2, Y1, Y1
+	VPOR           Y1, Y3, Y1
+	VPOR           Y0, Y1, Y0
+	VMOVNTPS       Y0, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000300, DX
+	ADDQ           $0x00000000, R8
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -24515,7 +25625,7 @@ TEXT ·reject16WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+536(SB), Y0
+	VPBROADCASTQ literals<>+560(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -24665,7 +25775,7 @@ TEXT ·reject32WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7816(SB), Y0
+	VPBROADCASTQ literals<>+480(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -24837,7 +25947,7 @@ TEXT ·reject64WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7824(SB), Y0
+	VPBROADCASTQ literals<>+7880(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -24964,7 +26074,7 @@ TEXT ·reject8WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+496(SB), Y0
+	VPBROADCASTQ literals<>+520(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -25007,8 +26117,8 @@ TEXT ·roundToIntAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7832(SB), Y0
-	VPBROADCASTQ literals<>+7840(SB), Y1
+	VPBROADCASTQ literals<>+7888(SB), Y0
+	VPBROADCASTQ literals<>+7896(SB), Y1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
 	VPBROADCASTQ rangeParams_Low+0(BX), Y4
@@ -25200,9 +26310,9 @@ TEXT ·roundToLongAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7864(SB), Y0
-	VPBROADCASTQ literals<>+7848(SB), Y1
-	VPBROADCASTQ literals<>+7856(SB), Y2
+	VPBROADCASTQ literals<>+7920(SB), Y0
+	VPBROADCASTQ literals<>+7904(SB), Y1
+	VPBROADCASTQ literals<>+7912(SB), Y2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -25387,6 +26497,1048 @@ stream:
 	VZEROUPPER
 	RET
 
+// func scaleBytesToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBytesToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+240(SB), Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VPBROADCASTQ   literals<>+192(SB), Y5
+	VPXOR          Y5, Y4, Y4
+	VMOVUPS        literals<>+160(SB), Y5
+	VPERMD         Y4, Y5, Y4
+	VPUNPCKLBW     Y3, Y4, Y5
+	VPUNPCKHBW     Y3, Y4, Y4
+	VPUNPCKLWD     Y1, Y5, Y6
+	VBROADCASTSS   (R9), Y7
+	VPUNPCKHWD     Y1, Y5, Y5
+	VBROADCASTSS   (R9), Y8
+	VPUNPCKLWD     Y1, Y4, Y9
+	VBROADCASTSS   4(R9), Y10
+	VPUNPCKHWD     Y1, Y4, Y4
+	VBROADCASTSS   4(R9), Y11
+	VSUBPS         Y2, Y6, Y6
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y2, Y5, Y5
+	VBROADCASTSS   (R8), Y13
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y14
+	VSUBPS         Y2, Y4, Y4
+	VBROADCASTSS   4(R8), Y15
+	VFMADD231PS    Y12, Y6, Y7
+	VFMADD231PS    Y13, Y5, Y8
+	VFMADD231PS    Y14, Y9, Y10
+	VFMADD231PS    Y15, Y4, Y11
+	VPSHUFB        Y0, Y7, Y4
+	VPSHUFB        Y0, Y8, Y5
+	VPSHUFB        Y0, Y10, Y6
+	VPSHUFB        Y0, Y11, Y9
+	VPUNPCKHQDQ    Y5, Y4, Y7
+	VPBROADCASTQ   literals<>+256(SB), Y8
+	VPUNPCKHQDQ    Y9, Y6, Y10
+	VPBROADCASTQ   literals<>+256(SB), Y11
+	VPUNPCKLQDQ    Y5, Y4, Y4
+	VPANDN         Y8, Y7, Y5
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPANDN         Y11, Y10, Y8
+	VPSUBUSW       Y5, Y4, Y4
+	VPSUBUSW       Y8, Y6, Y5
+	VPSRLW         $0x0f, Y4, Y4
+	VPSRLW         $0x0f, Y5, Y5
+	VPADDW         Y4, Y7, Y4
+	VPADDW         Y5, Y10, Y5
+	VPERMQ         $0xd8, Y4, Y4
+	VPERMQ         $0xd8, Y5, Y5
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y5, 32(DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000008, R8
+	ADDQ           $0x00000008, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VPBROADCASTQ   literals<>+192(SB), Y5
+	VPXOR          Y5, Y4, Y4
+	VMOVUPS        literals<>+160(SB), Y5
+	VPERMD         Y4, Y5, Y4
+	VPUNPCKLBW     Y3, Y4, Y5
+	VPUNPCKHBW     Y3, Y4, Y4
+	VPUNPCKLWD     Y1, Y5, Y6
+	VBROADCASTSS   (R9), Y7
+	VPUNPCKHWD     Y1, Y5, Y5
+	VBROADCASTSS   (R9), Y8
+	VPUNPCKLWD     Y1, Y4, Y9
+	VBROADCASTSS   4(R9), Y10
+	VPUNPCKHWD     Y1, Y4, Y4
+	VBROADCASTSS   4(R9), Y11
+	VSUBPS         Y2, Y6, Y6
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y2, Y5, Y5
+	VBROADCASTSS   (R8), Y13
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y14
+	VSUBPS         Y2, Y4, Y4
+	VBROADCASTSS   4(R8), Y15
+	VFMADD231PS    Y12, Y6, Y7
+	VFMADD231PS    Y13, Y5, Y8
+	VFMADD231PS    Y14, Y9, Y10
+	VFMADD231PS    Y15, Y4, Y11
+	VPSHUFB        Y0, Y7, Y4
+	VPSHUFB        Y0, Y8, Y5
+	VPSHUFB        Y0, Y10, Y6
+	VPSHUFB        Y0, Y11, Y9
+	VPUNPCKHQDQ    Y5, Y4, Y7
+	VPBROADCASTQ   literals<>+256(SB), Y8
+	VPUNPCKHQDQ    Y9, Y6, Y10
+	VPBROADCASTQ   literals<>+256(SB), Y11
+	VPUNPCKLQDQ    Y5, Y4, Y4
+	VPANDN         Y8, Y7, Y5
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPANDN         Y11, Y10, Y8
+	VPSUBUSW       Y5, Y4, Y4
+	VPSUBUSW       Y8, Y6, Y5
+	VPSRLW         $0x0f, Y4, Y4
+	VPSRLW         $0x0f, Y5, Y5
+	VPADDW         Y4, Y7, Y4
+	VPADDW         Y5, Y10, Y5
+	VPERMQ         $0xd8, Y4, Y4
+	VPERMQ         $0xd8, Y5, Y5
+	VMOVNTPS       Y4, (DI)
+	VMOVNTPS       Y5, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000008, R8
+	ADDQ           $0x00000008, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+240(SB), Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+256(SB), Y4
+	VMOVUPS        literals<>+160(SB), Y5
+	VPBROADCASTQ   literals<>+192(SB), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPXOR          Y6, Y7, Y7
+	VPERMD         Y7, Y5, Y7
+	VPUNPCKLBW     Y3, Y7, Y8
+	VPUNPCKHBW     Y3, Y7, Y7
+	VPUNPCKLWD     Y1, Y8, Y9
+	VPUNPCKHWD     Y1, Y8, Y8
+	VPUNPCKLWD     Y1, Y7, Y10
+	VPUNPCKHWD     Y1, Y7, Y7
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   (R8), Y11
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   4(R8), Y13
+	VSUBPS         Y2, Y7, Y7
+	VBROADCASTSS   4(R8), Y14
+	VMULPS         Y11, Y9, Y9
+	VMULPS         Y12, Y8, Y8
+	VMULPS         Y13, Y10, Y10
+	VMULPS         Y14, Y7, Y7
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y7, Y11
+	VPUNPCKHQDQ    Y8, Y9, Y7
+	VPUNPCKHQDQ    Y11, Y10, Y12
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPANDN         Y4, Y7, Y9
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y9, Y8, Y8
+	VPSUBUSW       Y11, Y10, Y9
+	VPSRLW         $0x0f, Y8, Y8
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y8, Y7, Y7
+	VPADDW         Y9, Y12, Y8
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        Y7, (DI)
+	VMOVUPS        Y8, 32(DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000008, R8
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPXOR          Y6, Y7, Y7
+	VPERMD         Y7, Y5, Y7
+	VPUNPCKLBW     Y3, Y7, Y8
+	VPUNPCKHBW     Y3, Y7, Y7
+	VPUNPCKLWD     Y1, Y8, Y9
+	VPUNPCKHWD     Y1, Y8, Y8
+	VPUNPCKLWD     Y1, Y7, Y10
+	VPUNPCKHWD     Y1, Y7, Y7
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   (R8), Y11
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   4(R8), Y13
+	VSUBPS         Y2, Y7, Y7
+	VBROADCASTSS   4(R8), Y14
+	VMULPS         Y11, Y9, Y9
+	VMULPS         Y12, Y8, Y8
+	VMULPS         Y13, Y10, Y10
+	VMULPS         Y14, Y7, Y7
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y7, Y11
+	VPUNPCKHQDQ    Y8, Y9, Y7
+	VPUNPCKHQDQ    Y11, Y10, Y12
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPANDN         Y4, Y7, Y9
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y9, Y8, Y8
+	VPSUBUSW       Y11, Y10, Y9
+	VPSRLW         $0x0f, Y8, Y8
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y8, Y7, Y7
+	VPADDW         Y9, Y12, Y8
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVNTPS       Y7, (DI)
+	VMOVNTPS       Y8, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000008, R8
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBytesToFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+7928(SB), Y0
+	VPBROADCASTQ literals<>+7936(SB), Y1
+	VPBROADCASTQ literals<>+0(SB), Y2
+	VMOVUPS      literals<>+160(SB), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VPBROADCASTQ   literals<>+192(SB), Y5
+	VPXOR          Y5, Y4, Y4
+	VPERMD         Y4, Y3, Y4
+	VPUNPCKLBW     Y2, Y4, Y5
+	VPUNPCKHBW     Y2, Y4, Y4
+	VPUNPCKLWD     Y0, Y5, Y6
+	VBROADCASTSS   (R9), Y7
+	VPUNPCKHWD     Y0, Y5, Y5
+	VBROADCASTSS   (R9), Y8
+	VPUNPCKLWD     Y0, Y4, Y9
+	VBROADCASTSS   4(R9), Y10
+	VPUNPCKHWD     Y0, Y4, Y4
+	VBROADCASTSS   4(R9), Y11
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y1, Y5, Y5
+	VBROADCASTSS   (R8), Y13
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y14
+	VSUBPS         Y1, Y4, Y4
+	VBROADCASTSS   4(R8), Y15
+	VFMADD231PS    Y12, Y6, Y7
+	VFMADD231PS    Y13, Y5, Y8
+	VFMADD231PS    Y14, Y9, Y10
+	VFMADD231PS    Y15, Y4, Y11
+	VMOVUPS        Y7, (DI)
+	VMOVUPS        Y8, 32(DI)
+	VMOVUPS        Y10, 64(DI)
+	VMOVUPS        Y11, 96(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VPBROADCASTQ   literals<>+192(SB), Y5
+	VPXOR          Y5, Y4, Y4
+	VPERMD         Y4, Y3, Y4
+	VPUNPCKLBW     Y2, Y4, Y5
+	VPUNPCKHBW     Y2, Y4, Y4
+	VPUNPCKLWD     Y0, Y5, Y6
+	VBROADCASTSS   8(R9), Y7
+	VPUNPCKHWD     Y0, Y5, Y5
+	VBROADCASTSS   8(R9), Y8
+	VPUNPCKLWD     Y0, Y4, Y9
+	VBROADCASTSS   12(R9), Y10
+	VPUNPCKHWD     Y0, Y4, Y4
+	VBROADCASTSS   12(R9), Y11
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   8(R8), Y12
+	VSUBPS         Y1, Y5, Y5
+	VBROADCASTSS   8(R8), Y13
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   12(R8), Y14
+	VSUBPS         Y1, Y4, Y4
+	VBROADCASTSS   12(R8), Y15
+	VFMADD231PS    Y12, Y6, Y7
+	VFMADD231PS    Y13, Y5, Y8
+	VFMADD231PS    Y14, Y9, Y10
+	VFMADD231PS    Y15, Y4, Y11
+	VMOVUPS        Y7, 128(DI)
+	VMOVUPS        Y8, 160(DI)
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VPBROADCASTQ   literals<>+192(SB), Y5
+	VPXOR          Y5, Y4, Y4
+	VPERMD         Y4, Y3, Y4
+	VPUNPCKLBW     Y2, Y4, Y5
+	VPUNPCKHBW     Y2, Y4, Y4
+	VPUNPCKLWD     Y0, Y5, Y6
+	VBROADCASTSS   (R9), Y7
+	VPUNPCKHWD     Y0, Y5, Y5
+	VBROADCASTSS   (R9), Y8
+	VPUNPCKLWD     Y0, Y4, Y9
+	VBROADCASTSS   4(R9), Y10
+	VPUNPCKHWD     Y0, Y4, Y4
+	VBROADCASTSS   4(R9), Y11
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y1, Y5, Y5
+	VBROADCASTSS   (R8), Y13
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y14
+	VSUBPS         Y1, Y4, Y4
+	VBROADCASTSS   4(R8), Y15
+	VFMADD231PS    Y12, Y6, Y7
+	VFMADD231PS    Y13, Y5, Y8
+	VFMADD231PS    Y14, Y9, Y10
+	VFMADD231PS    Y15, Y4, Y11
+	VMOVNTPS       Y7, (DI)
+	VMOVNTPS       Y8, 32(DI)
+	VMOVNTPS       Y10, 64(DI)
+	VMOVNTPS       Y11, 96(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VPBROADCASTQ   literals<>+192(SB), Y5
+	VPXOR          Y5, Y4, Y4
+	VPERMD         Y4, Y3, Y4
+	VPUNPCKLBW     Y2, Y4, Y5
+	VPUNPCKHBW     Y2, Y4, Y4
+	VPUNPCKLWD     Y0, Y5, Y6
+	VBROADCASTSS   8(R9), Y7
+	VPUNPCKHWD     Y0, Y5, Y5
+	VBROADCASTSS   8(R9), Y8
+	VPUNPCKLWD     Y0, Y4, Y9
+	VBROADCASTSS   12(R9), Y10
+	VPUNPCKHWD     Y0, Y4, Y4
+	VBROADCASTSS   12(R9), Y11
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   8(R8), Y12
+	VSUBPS         Y1, Y5, Y5
+	VBROADCASTSS   8(R8), Y13
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   12(R8), Y14
+	VSUBPS         Y1, Y4, Y4
+	VBROADCASTSS   12(R8), Y15
+	VFMADD231PS    Y12, Y6, Y7
+	VFMADD231PS    Y13, Y5, Y8
+	VFMADD231PS    Y14, Y9, Y10
+	VFMADD231PS    Y15, Y4, Y11
+	VMOVNTPS       Y7, 128(DI)
+	VMOVNTPS       Y8, 160(DI)
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y0, Y0
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VPBROADCASTQ   literals<>+192(SB), Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
+	VPBROADCASTQ   literals<>+192(SB), Y3
+	VPXOR          Y1, Y0, Y0
+	VMOVUPS        literals<>+160(SB), Y1
+	VPXOR          Y3, Y2, Y2
+	VMOVUPS        literals<>+160(SB), Y3
+	VPERMD         Y0, Y1, Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y4
+	VPERMD         Y2, Y3, Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+0(SB), Y5
+	VPUNPCKLBW     Y1, Y0, Y1
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y4
+	VPBROADCASTQ   literals<>+7928(SB), Y6
+	VPBROADCASTQ   literals<>+7928(SB), Y7
+	VPBROADCASTQ   literals<>+7928(SB), Y8
+	VPUNPCKLBW     Y3, Y2, Y3
+	VPUNPCKHBW     Y5, Y2, Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y5
+	VPBROADCASTQ   literals<>+7928(SB), Y9
+	VPBROADCASTQ   literals<>+7928(SB), Y10
+	VPBROADCASTQ   literals<>+7928(SB), Y11
+	VPUNPCKLWD     Y4, Y1, Y4
+	VPBROADCASTQ   literals<>+7936(SB), Y12
+	VPUNPCKHWD     Y6, Y1, Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y6
+	VPUNPCKLWD     Y7, Y0, Y7
+	VPBROADCASTQ   literals<>+7936(SB), Y13
+	VPUNPCKHWD     Y8, Y0, Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y8
+	VPUNPCKLWD     Y5, Y3, Y5
+	VPBROADCASTQ   literals<>+7936(SB), Y14
+	VPUNPCKHWD     Y9, Y3, Y3
+	VPBROADCASTQ   literals<>+7936(SB), Y9
+	VPUNPCKLWD     Y10, Y2, Y10
+	VPBROADCASTQ   literals<>+7936(SB), Y15
+	VPUNPCKHWD     Y11, Y2, Y2
+	VPBROADCASTQ   literals<>+7936(SB), Y11
+	VSUBPS         Y12, Y4, Y4
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y6, Y1, Y1
+	VBROADCASTSS   (R8), Y6
+	VSUBPS         Y13, Y7, Y7
+	VBROADCASTSS   4(R8), Y13
+	VSUBPS         Y8, Y0, Y0
+	VBROADCASTSS   4(R8), Y8
+	VSUBPS         Y14, Y5, Y5
+	VBROADCASTSS   8(R8), Y14
+	VSUBPS         Y9, Y3, Y3
+	VBROADCASTSS   8(R8), Y9
+	VSUBPS         Y15, Y10, Y10
+	VBROADCASTSS   12(R8), Y15
+	VSUBPS         Y11, Y2, Y2
+	VBROADCASTSS   12(R8), Y11
+	VMULPS         Y12, Y4, Y4
+	VMULPS         Y6, Y1, Y1
+	VMULPS         Y13, Y7, Y6
+	VMULPS         Y8, Y0, Y0
+	VMULPS         Y14, Y5, Y5
+	VMULPS         Y9, Y3, Y3
+	VMULPS         Y15, Y10, Y7
+	VMULPS         Y11, Y2, Y2
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y1, 32(DI)
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        Y0, 96(DI)
+	VMOVUPS        Y5, 128(DI)
+	VMOVUPS        Y3, 160(DI)
+	VMOVUPS        Y7, 192(DI)
+	VMOVUPS        Y2, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y0, Y0
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VPBROADCASTQ   literals<>+192(SB), Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
+	VPBROADCASTQ   literals<>+192(SB), Y3
+	VPXOR          Y1, Y0, Y0
+	VMOVUPS        literals<>+160(SB), Y1
+	VPXOR          Y3, Y2, Y2
+	VMOVUPS        literals<>+160(SB), Y3
+	VPERMD         Y0, Y1, Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y4
+	VPERMD         Y2, Y3, Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+0(SB), Y5
+	VPUNPCKLBW     Y1, Y0, Y1
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y4
+	VPBROADCASTQ   literals<>+7928(SB), Y6
+	VPBROADCASTQ   literals<>+7928(SB), Y7
+	VPBROADCASTQ   literals<>+7928(SB), Y8
+	VPUNPCKLBW     Y3, Y2, Y3
+	VPUNPCKHBW     Y5, Y2, Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y5
+	VPBROADCASTQ   literals<>+7928(SB), Y9
+	VPBROADCASTQ   literals<>+7928(SB), Y10
+	VPBROADCASTQ   literals<>+7928(SB), Y11
+	VPUNPCKLWD     Y4, Y1, Y4
+	VPBROADCASTQ   literals<>+7936(SB), Y12
+	VPUNPCKHWD     Y6, Y1, Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y6
+	VPUNPCKLWD     Y7, Y0, Y7
+	VPBROADCASTQ   literals<>+7936(SB), Y13
+	VPUNPCKHWD     Y8, Y0, Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y8
+	VPUNPCKLWD     Y5, Y3, Y5
+	VPBROADCASTQ   literals<>+7936(SB), Y14
+	VPUNPCKHWD     Y9, Y3, Y3
+	VPBROADCASTQ   literals<>+7936(SB), Y9
+	VPUNPCKLWD     Y10, Y2, Y10
+	VPBROADCASTQ   literals<>+7936(SB), Y15
+	VPUNPCKHWD     Y11, Y2, Y2
+	VPBROADCASTQ   literals<>+7936(SB), Y11
+	VSUBPS         Y12, Y4, Y4
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y6, Y1, Y1
+	VBROADCASTSS   (R8), Y6
+	VSUBPS         Y13, Y7, Y7
+	VBROADCASTSS   4(R8), Y13
+	VSUBPS         Y8, Y0, Y0
+	VBROADCASTSS   4(R8), Y8
+	VSUBPS         Y14, Y5, Y5
+	VBROADCASTSS   8(R8), Y14
+	VSUBPS         Y9, Y3, Y3
+	VBROADCASTSS   8(R8), Y9
+	VSUBPS         Y15, Y10, Y10
+	VBROADCASTSS   12(R8), Y15
+	VSUBPS         Y11, Y2, Y2
+	VBROADCASTSS   12(R8), Y11
+	VMULPS         Y12, Y4, Y4
+	VMULPS         Y6, Y1, Y1
+	VMULPS         Y13, Y7, Y6
+	VMULPS         Y8, Y0, Y0
+	VMULPS         Y14, Y5, Y5
+	VMULPS         Y9, Y3, Y3
+	VMULPS         Y15, Y10, Y7
+	VMULPS         Y11, Y2, Y2
+	VMOVNTPS       Y4, (DI)
+	VMOVNTPS       Y1, 32(DI)
+	VMOVNTPS       Y6, 64(DI)
+	VMOVNTPS       Y0, 96(DI)
+	VMOVNTPS       Y5, 128(DI)
+	VMOVNTPS       Y3, 160(DI)
+	VMOVNTPS       Y7, 192(DI)
+	VMOVNTPS       Y2, 224(DI)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToHalfAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToHalfAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBytesToHalfWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+7928(SB), Y0
+	VPBROADCASTQ literals<>+7936(SB), Y1
+	VPBROADCASTQ literals<>+0(SB), Y2
+	VMOVUPS      literals<>+160(SB), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VPBROADCASTQ   literals<>+192(SB), Y5
+	VPXOR          Y5, Y4, Y4
+	VPERMD         Y4, Y3, Y4
+	VPUNPCKLBW     Y2, Y4, Y5
+	VPUNPCKHBW     Y2, Y4, Y4
+	VPUNPCKLWD     Y0, Y5, Y6
+	VBROADCASTSS   (R9), Y7
+	VPUNPCKHWD     Y0, Y5, Y5
+	VBROADCASTSS   (R9), Y8
+	VPUNPCKLWD     Y0, Y4, Y9
+	VBROADCASTSS   4(R9), Y10
+	VPUNPCKHWD     Y0, Y4, Y4
+	VBROADCASTSS   4(R9), Y11
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y1, Y5, Y5
+	VBROADCASTSS   (R8), Y13
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y14
+	VSUBPS         Y1, Y4, Y4
+	VBROADCASTSS   4(R8), Y15
+	VFMADD231PS    Y12, Y6, Y7
+	VFMADD231PS    Y13, Y5, Y8
+	VFMADD231PS    Y14, Y9, Y10
+	VFMADD231PS    Y15, Y4, Y11
+	VCVTPS2PH      $0x00, Y7, X4
+	VCVTPS2PH      $0x00, Y8, X5
+	VCVTPS2PH      $0x00, Y10, X6
+	VCVTPS2PH      $0x00, Y11, X7
+	VMOVUPS        X4, (DI)
+	VMOVUPS        X5, 16(DI)
+	VMOVUPS        X6, 32(DI)
+	VMOVUPS        X7, 48(DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000008, R8
+	ADDQ           $0x00000008, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VPBROADCASTQ   literals<>+192(SB), Y5
+	VPXOR          Y5, Y4, Y4
+	VPERMD         Y4, Y3, Y4
+	VPUNPCKLBW     Y2, Y4, Y5
+	VPUNPCKHBW     Y2, Y4, Y4
+	VPUNPCKLWD     Y0, Y5, Y6
+	VBROADCASTSS   (R9), Y7
+	VPUNPCKHWD     Y0, Y5, Y5
+	VBROADCASTSS   (R9), Y8
+	VPUNPCKLWD     Y0, Y4, Y9
+	VBROADCASTSS   4(R9), Y10
+	VPUNPCKHWD     Y0, Y4, Y4
+	VBROADCASTSS   4(R9), Y11
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y1, Y5, Y5
+	VBROADCASTSS   (R8), Y13
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y14
+	VSUBPS         Y1, Y4, Y4
+	VBROADCASTSS   4(R8), Y15
+	VFMADD231PS    Y12, Y6, Y7
+	VFMADD231PS    Y13, Y5, Y8
+	VFMADD231PS    Y14, Y9, Y10
+	VFMADD231PS    Y15, Y4, Y11
+	VCVTPS2PH      $0x00, Y7, X4
+	VCVTPS2PH      $0x00, Y8, X5
+	VCVTPS2PH      $0x00, Y10, X6
+	VCVTPS2PH      $0x00, Y11, X7
+	VMOVNTPS       X4, (DI)
+	VMOVNTPS       X5, 16(DI)
+	VMOVNTPS       X6, 32(DI)
+	VMOVNTPS       X7, 48(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000008, R8
+	ADDQ           $0x00000008, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToHalfWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y0, Y0
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VPBROADCASTQ   literals<>+192(SB), Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
+	VPBROADCASTQ   literals<>+192(SB), Y3
+	VPXOR          Y1, Y0, Y0
+	VMOVUPS        literals<>+160(SB), Y1
+	VPXOR          Y3, Y2, Y2
+	VMOVUPS        literals<>+160(SB), Y3
+	VPERMD         Y0, Y1, Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y4
+	VPERMD         Y2, Y3, Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+0(SB), Y5
+	VPUNPCKLBW     Y1, Y0, Y1
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y4
+	VPBROADCASTQ   literals<>+7928(SB), Y6
+	VPBROADCASTQ   literals<>+7928(SB), Y7
+	VPBROADCASTQ   literals<>+7928(SB), Y8
+	VPUNPCKLBW     Y3, Y2, Y3
+	VPUNPCKHBW     Y5, Y2, Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y5
+	VPBROADCASTQ   literals<>+7928(SB), Y9
+	VPBROADCASTQ   literals<>+7928(SB), Y10
+	VPBROADCASTQ   literals<>+7928(SB), Y11
+	VPUNPCKLWD     Y4, Y1, Y4
+	VPBROADCASTQ   literals<>+7936(SB), Y12
+	VPUNPCKHWD     Y6, Y1, Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y6
+	VPUNPCKLWD     Y7, Y0, Y7
+	VPBROADCASTQ   literals<>+7936(SB), Y13
+	VPUNPCKHWD     Y8, Y0, Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y8
+	VPUNPCKLWD     Y5, Y3, Y5
+	VPBROADCASTQ   literals<>+7936(SB), Y14
+	VPUNPCKHWD     Y9, Y3, Y3
+	VPBROADCASTQ   literals<>+7936(SB), Y9
+	VPUNPCKLWD     Y10, Y2, Y10
+	VPBROADCASTQ   literals<>+7936(SB), Y15
+	VPUNPCKHWD     Y11, Y2, Y2
+	VPBROADCASTQ   literals<>+7936(SB), Y11
+	VSUBPS         Y12, Y4, Y4
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y6, Y1, Y1
+	VBROADCASTSS   (R8), Y6
+	VSUBPS         Y13, Y7, Y7
+	VBROADCASTSS   4(R8), Y13
+	VSUBPS         Y8, Y0, Y0
+	VBROADCASTSS   4(R8), Y8
+	VSUBPS         Y14, Y5, Y5
+	VBROADCASTSS   8(R8), Y14
+	VSUBPS         Y9, Y3, Y3
+	VBROADCASTSS   8(R8), Y9
+	VSUBPS         Y15, Y10, Y10
+	VBROADCASTSS   12(R8), Y15
+	VSUBPS         Y11, Y2, Y2
+	VBROADCASTSS   12(R8), Y11
+	VMULPS         Y12, Y4, Y4
+	VMULPS         Y6, Y1, Y1
+	VMULPS         Y13, Y7, Y6
+	VMULPS         Y8, Y0, Y0
+	VMULPS         Y14, Y5, Y5
+	VMULPS         Y9, Y3, Y3
+	VMULPS         Y15, Y10, Y7
+	VMULPS         Y11, Y2, Y2
+	VCVTPS2PH      $0x00, Y4, X4
+	VCVTPS2PH      $0x00, Y1, X1
+	VCVTPS2PH      $0x00, Y6, X6
+	VCVTPS2PH      $0x00, Y0, X0
+	VCVTPS2PH      $0x00, Y5, X5
+	VCVTPS2PH      $0x00, Y3, X3
+	VCVTPS2PH      $0x00, Y7, X7
+	VCVTPS2PH      $0x00, Y2, X2
+	VMOVUPS        X4, (DI)
+	VMOVUPS        X1, 16(DI)
+	VMOVUPS        X6, 32(DI)
+	VMOVUPS        X0, 48(DI)
+	VMOVUPS        X5, 64(DI)
+	VMOVUPS        X3, 80(DI)
+	VMOVUPS        X7, 96(DI)
+	VMOVUPS        X2, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y0, Y0
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VPBROADCASTQ   literals<>+192(SB), Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
+	VPBROADCASTQ   literals<>+192(SB), Y3
+	VPXOR          Y1, Y0, Y0
+	VMOVUPS        literals<>+160(SB), Y1
+	VPXOR          Y3, Y2, Y2
+	VMOVUPS        literals<>+160(SB), Y3
+	VPERMD         Y0, Y1, Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y4
+	VPERMD         Y2, Y3, Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+0(SB), Y5
+	VPUNPCKLBW     Y1, Y0, Y1
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y4
+	VPBROADCASTQ   literals<>+7928(SB), Y6
+	VPBROADCASTQ   literals<>+7928(SB), Y7
+	VPBROADCASTQ   literals<>+7928(SB), Y8
+	VPUNPCKLBW     Y3, Y2, Y3
+	VPUNPCKHBW     Y5, Y2, Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y5
+	VPBROADCASTQ   literals<>+7928(SB), Y9
+	VPBROADCASTQ   literals<>+7928(SB), Y10
+	VPBROADCASTQ   literals<>+7928(SB), Y11
+	VPUNPCKLWD     Y4, Y1, Y4
+	VPBROADCASTQ   literals<>+7936(SB), Y12
+	VPUNPCKHWD     Y6, Y1, Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y6
+	VPUNPCKLWD     Y7, Y0, Y7
+	VPBROADCASTQ   literals<>+7936(SB), Y13
+	VPUNPCKHWD     Y8, Y0, Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y8
+	VPUNPCKLWD     Y5, Y3, Y5
+	VPBROADCASTQ   literals<>+7936(SB), Y14
+	VPUNPCKHWD     Y9, Y3, Y3
+	VPBROADCASTQ   literals<>+7936(SB), Y9
+	VPUNPCKLWD     Y10, Y2, Y10
+	VPBROADCASTQ   literals<>+7936(SB), Y15
+	VPUNPCKHWD     Y11, Y2, Y2
+	VPBROADCASTQ   literals<>+7936(SB), Y11
+	VSUBPS         Y12, Y4, Y4
+	VBROADCASTSS   (R8), Y12
+	VSUBPS         Y6, Y1, Y1
+	VBROADCASTSS   (R8), Y6
+	VSUBPS         Y13, Y7, Y7
+	VBROADCASTSS   4(R8), Y13
+	VSUBPS         Y8, Y0, Y0
+	VBROADCASTSS   4(R8), Y8
+	VSUBPS         Y14, Y5, Y5
+	VBROADCASTSS   8(R8), Y14
+	VSUBPS         Y9, Y3, Y3
+	VBROADCASTSS   8(R8), Y9
+	VSUBPS         Y15, Y10, Y10
+	VBROADCASTSS   12(R8), Y15
+	VSUBPS         Y11, Y2, Y2
+	VBROADCASTSS   12(R8), Y11
+	VMULPS         Y12, Y4, Y4
+	VMULPS         Y6, Y1, Y1
+	VMULPS         Y13, Y7, Y6
+	VMULPS         Y8, Y0, Y0
+	VMULPS         Y14, Y5, Y5
+	VMULPS         Y9, Y3, Y3
+	VMULPS         Y15, Y10, Y7
+	VMULPS         Y11, Y2, Y2
+	VCVTPS2PH      $0x00, Y4, X4
+	VCVTPS2PH      $0x00, Y1, X1
+	VCVTPS2PH      $0x00, Y6, X6
+	VCVTPS2PH      $0x00, Y0, X0
+	VCVTPS2PH      $0x00, Y5, X5
+	VCVTPS2PH      $0x00, Y3, X3
+	VCVTPS2PH      $0x00, Y7, X7
+	VCVTPS2PH      $0x00, Y2, X2
+	VMOVNTPS       X4, (DI)
+	VMOVNTPS       X1, 16(DI)
+	VMOVNTPS       X6, 32(DI)
+	VMOVNTPS       X0, 48(DI)
+	VMOVNTPS       X5, 64(DI)
+	VMOVNTPS       X3, 80(DI)
+	VMOVNTPS       X7, 96(DI)
+	VMOVNTPS       X2, 112(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func scaleFloat8ToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleFloat8ToBFloatAVX2(SB), NOSPLIT, $0-20
@@ -25420,7 +27572,7 @@ loop:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y7, Y8, Y9
-	VPBROADCASTQ   literals<>+496(SB), Y10
+	VPBROADCASTQ   literals<>+520(SB), Y10
 	VPAND          Y10, Y9, Y9
 	VPBROADCASTQ   literals<>+456(SB), Y10
 	VPCMPEQB       Y6, Y8, Y11
@@ -25491,7 +27643,7 @@ stream:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y7, Y8, Y9
-	VPBROADCASTQ   literals<>+496(SB), Y10
+	VPBROADCASTQ   literals<>+520(SB), Y10
 	VPAND          Y10, Y9, Y9
 	VPBROADCASTQ   literals<>+456(SB), Y10
 	VPCMPEQB       Y6, Y8, Y11
@@ -25584,7 +27736,7 @@ loop:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y6, Y8, Y9
-	VPBROADCASTQ   literals<>+496(SB), Y10
+	VPBROADCASTQ   literals<>+520(SB), Y10
 	VPAND          Y10, Y9, Y9
 	VPMINUB        Y7, Y9, Y9
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y10
@@ -25650,7 +27802,7 @@ stream:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y6, Y8, Y9
-	VPBROADCASTQ   literals<>+496(SB), Y10
+	VPBROADCASTQ   literals<>+520(SB), Y10
 	VPAND          Y10, Y9, Y9
 	VPMINUB        Y7, Y9, Y9
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y10
@@ -25734,7 +27886,7 @@ general:
 	VPBROADCASTQ literals<>+192(SB), Y4
 	VPBROADCASTQ literals<>+408(SB), Y5
 	VPBROADCASTQ literals<>+456(SB), Y6
-	VPBROADCASTQ literals<>+496(SB), Y7
+	VPBROADCASTQ literals<>+520(SB), Y7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -25862,7 +28014,7 @@ TEXT ·scaleFloat8ToFloatWithoutNaNStepAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+408(SB), Y4
 	VPBROADCASTQ   literals<>+456(SB), Y5
-	VPBROADCASTQ   literals<>+496(SB), Y6
+	VPBROADCASTQ   literals<>+520(SB), Y6
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -26057,7 +28209,7 @@ general:
 	VPBROADCASTQ literals<>+192(SB), Y4
 	VPBROADCASTQ literals<>+408(SB), Y5
 	VPBROADCASTQ literals<>+456(SB), Y6
-	VPBROADCASTQ literals<>+496(SB), Y7
+	VPBROADCASTQ literals<>+520(SB), Y7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -26192,7 +28344,7 @@ TEXT ·scaleFloat8ToHalfWithoutNaNStepAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+408(SB), Y4
 	VPBROADCASTQ   literals<>+456(SB), Y5
-	VPBROADCASTQ   literals<>+496(SB), Y6
+	VPBROADCASTQ   literals<>+520(SB), Y6
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -26300,6 +28452,3120 @@ stream:
 	VZEROUPPER
 	RET
 
+// func scaleOneFieldToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleOneFieldToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+240(SB), Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+256(SB), Y4
+	VMOVUPS        literals<>+160(SB), Y5
+	VPBROADCASTQ   literals<>+464(SB), Y6
+	VBROADCASTI128 levelParams_Levels+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y5, Y8
+	VPUNPCKLBW     Y3, Y8, Y9
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   (R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VBROADCASTSS   (R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPSHUFB        Y0, Y12, Y9
+	VPSHUFB        Y0, Y11, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        Y9, (DI)
+	VPUNPCKLWD     Y1, Y8, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VBROADCASTSS   4(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y1, Y8, Y8
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VBROADCASTSS   4(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPSHUFB        Y0, Y11, Y8
+	VPSHUFB        Y0, Y10, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPANDN         Y4, Y10, Y9
+	VPSUBUSW       Y9, Y8, Y8
+	VPSRLW         $0x0f, Y8, Y8
+	VPADDW         Y8, Y10, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        Y8, 32(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y5, Y8
+	VPUNPCKLBW     Y3, Y8, Y9
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   8(R8), Y11
+	VBROADCASTSS   8(R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPSHUFB        Y0, Y12, Y9
+	VPSHUFB        Y0, Y11, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        Y9, 64(DI)
+	VPUNPCKLWD     Y1, Y8, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   12(R8), Y10
+	VBROADCASTSS   12(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y1, Y8, Y8
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPSHUFB        Y0, Y11, Y8
+	VPSHUFB        Y0, Y10, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPANDN         Y4, Y10, Y9
+	VPSUBUSW       Y9, Y8, Y8
+	VPSRLW         $0x0f, Y8, Y8
+	VPADDW         Y8, Y10, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        Y8, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y5, Y8
+	VPUNPCKLBW     Y3, Y8, Y9
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   (R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VBROADCASTSS   (R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPSHUFB        Y0, Y12, Y9
+	VPSHUFB        Y0, Y11, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVNTPS       Y9, (DI)
+	VPUNPCKLWD     Y1, Y8, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VBROADCASTSS   4(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y1, Y8, Y8
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VBROADCASTSS   4(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPSHUFB        Y0, Y11, Y8
+	VPSHUFB        Y0, Y10, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPANDN         Y4, Y10, Y9
+	VPSUBUSW       Y9, Y8, Y8
+	VPSRLW         $0x0f, Y8, Y8
+	VPADDW         Y8, Y10, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVNTPS       Y8, 32(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y5, Y8
+	VPUNPCKLBW     Y3, Y8, Y9
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   8(R8), Y11
+	VBROADCASTSS   8(R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPSHUFB        Y0, Y12, Y9
+	VPSHUFB        Y0, Y11, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVNTPS       Y9, 64(DI)
+	VPUNPCKLWD     Y1, Y8, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   12(R8), Y10
+	VBROADCASTSS   12(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y1, Y8, Y8
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPSHUFB        Y0, Y11, Y8
+	VPSHUFB        Y0, Y10, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPANDN         Y4, Y10, Y9
+	VPSUBUSW       Y9, Y8, Y8
+	VPSRLW         $0x0f, Y8, Y8
+	VPADDW         Y8, Y10, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVNTPS       Y8, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+240(SB), Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+256(SB), Y4
+	VMOVUPS        literals<>+160(SB), Y5
+	VPBROADCASTQ   literals<>+464(SB), Y6
+	VBROADCASTI128 levelParams_Levels+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y5, Y8
+	VPUNPCKLBW     Y3, Y8, Y9
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   (R8), Y11
+	VMULPS         Y11, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        Y9, (DI)
+	VPUNPCKLWD     Y1, Y8, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y1, Y8, Y8
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   4(R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPANDN         Y4, Y10, Y9
+	VPSUBUSW       Y9, Y8, Y8
+	VPSRLW         $0x0f, Y8, Y8
+	VPADDW         Y8, Y10, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        Y8, 32(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y5, Y8
+	VPUNPCKLBW     Y3, Y8, Y9
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   8(R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   8(R8), Y11
+	VMULPS         Y11, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        Y9, 64(DI)
+	VPUNPCKLWD     Y1, Y8, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   12(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y1, Y8, Y8
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   12(R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPANDN         Y4, Y10, Y9
+	VPSUBUSW       Y9, Y8, Y8
+	VPSRLW         $0x0f, Y8, Y8
+	VPADDW         Y8, Y10, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        Y8, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y5, Y8
+	VPUNPCKLBW     Y3, Y8, Y9
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   (R8), Y11
+	VMULPS         Y11, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVNTPS       Y9, (DI)
+	VPUNPCKLWD     Y1, Y8, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y1, Y8, Y8
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   4(R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPANDN         Y4, Y10, Y9
+	VPSUBUSW       Y9, Y8, Y8
+	VPSRLW         $0x0f, Y8, Y8
+	VPADDW         Y8, Y10, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVNTPS       Y8, 32(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y5, Y8
+	VPUNPCKLBW     Y3, Y8, Y9
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   8(R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   8(R8), Y11
+	VMULPS         Y11, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVNTPS       Y9, 64(DI)
+	VPUNPCKLWD     Y1, Y8, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   12(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y1, Y8, Y8
+	VSUBPS         Y2, Y8, Y8
+	VBROADCASTSS   12(R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPANDN         Y4, Y10, Y9
+	VPSUBUSW       Y9, Y8, Y8
+	VPSRLW         $0x0f, Y8, Y8
+	VPADDW         Y8, Y10, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VMOVNTPS       Y8, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleOneFieldToFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+7928(SB), Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VMOVUPS        literals<>+160(SB), Y3
+	VPBROADCASTQ   literals<>+464(SB), Y4
+	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VMOVUPS        Y10, (DI)
+	VMOVUPS        Y9, 32(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y8
+	VFMADD231PS    Y7, Y6, Y8
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y8, 96(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        32(R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        96(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VMOVUPS        Y10, 128(DI)
+	VMOVUPS        Y9, 160(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VBROADCASTSS   12(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   12(R8), Y7
+	VBROADCASTSS   12(R9), Y8
+	VFMADD231PS    Y7, Y6, Y8
+	VMOVUPS        Y9, 192(DI)
+	VMOVUPS        Y8, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VMOVNTPS       Y10, (DI)
+	VMOVNTPS       Y9, 32(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y8
+	VFMADD231PS    Y7, Y6, Y8
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y8, 96(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        32(R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        96(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VMOVNTPS       Y10, 128(DI)
+	VMOVNTPS       Y9, 160(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VBROADCASTSS   12(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   12(R8), Y7
+	VBROADCASTSS   12(R9), Y8
+	VFMADD231PS    Y7, Y6, Y8
+	VMOVNTPS       Y9, 192(DI)
+	VMOVNTPS       Y8, 224(DI)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+7928(SB), Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VMOVUPS        literals<>+160(SB), Y3
+	VPBROADCASTQ   literals<>+464(SB), Y4
+	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y7, 32(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VMULPS         Y8, Y7, Y7
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   4(R8), Y8
+	VMULPS         Y8, Y6, Y6
+	VMOVUPS        Y7, 64(DI)
+	VMOVUPS        Y6, 96(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        32(R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        96(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VMOVUPS        Y8, 128(DI)
+	VMOVUPS        Y7, 160(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VMULPS         Y8, Y7, Y7
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   12(R8), Y8
+	VMULPS         Y8, Y6, Y6
+	VMOVUPS        Y7, 192(DI)
+	VMOVUPS        Y6, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VMOVNTPS       Y8, (DI)
+	VMOVNTPS       Y7, 32(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VMULPS         Y8, Y7, Y7
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   4(R8), Y8
+	VMULPS         Y8, Y6, Y6
+	VMOVNTPS       Y7, 64(DI)
+	VMOVNTPS       Y6, 96(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        32(R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        96(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VMOVNTPS       Y8, 128(DI)
+	VMOVNTPS       Y7, 160(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VMULPS         Y8, Y7, Y7
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   12(R8), Y8
+	VMULPS         Y8, Y6, Y6
+	VMOVNTPS       Y7, 192(DI)
+	VMOVNTPS       Y6, 224(DI)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToHalfAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToHalfAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleOneFieldToHalfWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+7928(SB), Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VMOVUPS        literals<>+160(SB), Y3
+	VPBROADCASTQ   literals<>+464(SB), Y4
+	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VCVTPS2PH      $0x00, Y10, X7
+	VMOVUPS        X7, (DI)
+	VCVTPS2PH      $0x00, Y9, X7
+	VMOVUPS        X7, 16(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y8
+	VFMADD231PS    Y7, Y6, Y8
+	VCVTPS2PH      $0x00, Y9, X6
+	VMOVUPS        X6, 32(DI)
+	VCVTPS2PH      $0x00, Y8, X6
+	VMOVUPS        X6, 48(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        32(R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        96(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VCVTPS2PH      $0x00, Y10, X7
+	VMOVUPS        X7, 64(DI)
+	VCVTPS2PH      $0x00, Y9, X7
+	VMOVUPS        X7, 80(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VBROADCASTSS   12(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   12(R8), Y7
+	VBROADCASTSS   12(R9), Y8
+	VFMADD231PS    Y7, Y6, Y8
+	VCVTPS2PH      $0x00, Y9, X6
+	VMOVUPS        X6, 96(DI)
+	VCVTPS2PH      $0x00, Y8, X6
+	VMOVUPS        X6, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VCVTPS2PH      $0x00, Y10, X7
+	VMOVNTPS       X7, (DI)
+	VCVTPS2PH      $0x00, Y9, X7
+	VMOVNTPS       X7, 16(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y8
+	VFMADD231PS    Y7, Y6, Y8
+	VCVTPS2PH      $0x00, Y9, X6
+	VMOVNTPS       X6, 32(DI)
+	VCVTPS2PH      $0x00, Y8, X6
+	VMOVNTPS       X6, 48(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        32(R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        96(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VCVTPS2PH      $0x00, Y10, X7
+	VMOVNTPS       X7, 64(DI)
+	VCVTPS2PH      $0x00, Y9, X7
+	VMOVNTPS       X7, 80(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VBROADCASTSS   12(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   12(R8), Y7
+	VBROADCASTSS   12(R9), Y8
+	VFMADD231PS    Y7, Y6, Y8
+	VCVTPS2PH      $0x00, Y9, X6
+	VMOVNTPS       X6, 96(DI)
+	VCVTPS2PH      $0x00, Y8, X6
+	VMOVNTPS       X6, 112(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToHalfWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+7928(SB), Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VMOVUPS        literals<>+160(SB), Y3
+	VPBROADCASTQ   literals<>+464(SB), Y4
+	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVUPS        X8, (DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 16(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VMULPS         Y8, Y7, Y7
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   4(R8), Y8
+	VMULPS         Y8, Y6, Y6
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 32(DI)
+	VCVTPS2PH      $0x00, Y6, X6
+	VMOVUPS        X6, 48(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        32(R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        96(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVUPS        X8, 64(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 80(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VMULPS         Y8, Y7, Y7
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   12(R8), Y8
+	VMULPS         Y8, Y6, Y6
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 96(DI)
+	VCVTPS2PH      $0x00, Y6, X6
+	VMOVUPS        X6, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVNTPS       X8, (DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 16(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VMULPS         Y8, Y7, Y7
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   4(R8), Y8
+	VMULPS         Y8, Y6, Y6
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 32(DI)
+	VCVTPS2PH      $0x00, Y6, X6
+	VMOVNTPS       X6, 48(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        32(R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        96(R10), Y7
+	VPAND          Y7, Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y6, Y7
+	VPUNPCKHBW     Y2, Y6, Y6
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVNTPS       X8, 64(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 80(DI)
+	VPUNPCKLWD     Y0, Y6, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VMULPS         Y8, Y7, Y7
+	VPUNPCKHWD     Y0, Y6, Y6
+	VSUBPS         Y1, Y6, Y6
+	VBROADCASTSS   12(R8), Y8
+	VMULPS         Y8, Y6, Y6
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 96(DI)
+	VCVTPS2PH      $0x00, Y6, X6
+	VMOVNTPS       X6, 112(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+240(SB), Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+256(SB), Y4
+	VPBROADCASTQ   literals<>+464(SB), Y5
+	VMOVUPS        literals<>+160(SB), Y6
+	VBROADCASTI128 levelParams_Levels+0(BX), Y7
+	VBROADCASTI128 levelParams_Levels+16(BX), Y8
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        (R10), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        64(R10), Y11
+	VPAND          Y11, Y9, Y9
+	VPSRLW         $0x04, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        192(R10), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y10, Y8, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y3, Y9, Y10
+	VPUNPCKHBW     Y3, Y9, Y9
+	VPUNPCKLWD     Y1, Y10, Y11
+	VSUBPS         Y2, Y11, Y11
+	VBROADCASTSS   (R8), Y12
+	VBROADCASTSS   (R9), Y13
+	VFMADD231PS    Y12, Y11, Y13
+	VPUNPCKHWD     Y1, Y10, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   (R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPSHUFB        Y0, Y13, Y10
+	VPSHUFB        Y0, Y12, Y11
+	VPUNPCKHQDQ    Y11, Y10, Y12
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y11, Y10, Y10
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y10, Y12, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VMOVUPS        Y10, (DI)
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   4(R8), Y11
+	VBROADCASTSS   4(R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VBROADCASTSS   4(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPSHUFB        Y0, Y12, Y9
+	VPSHUFB        Y0, Y11, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        Y9, 32(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        32(R10), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        96(R10), Y11
+	VPAND          Y11, Y9, Y9
+	VPSRLW         $0x04, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VMOVUPS        160(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        224(R10), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y10, Y8, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y3, Y9, Y10
+	VPUNPCKHBW     Y3, Y9, Y9
+	VPUNPCKLWD     Y1, Y10, Y11
+	VSUBPS         Y2, Y11, Y11
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   8(R9), Y13
+	VFMADD231PS    Y12, Y11, Y13
+	VPUNPCKHWD     Y1, Y10, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   8(R8), Y11
+	VBROADCASTSS   8(R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPSHUFB        Y0, Y13, Y10
+	VPSHUFB        Y0, Y12, Y11
+	VPUNPCKHQDQ    Y11, Y10, Y12
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y11, Y10, Y10
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y10, Y12, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VMOVUPS        Y10, 64(DI)
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   12(R8), Y11
+	VBROADCASTSS   12(R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   12(R8), Y10
+	VBROADCASTSS   12(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPSHUFB        Y0, Y12, Y9
+	VPSHUFB        Y0, Y11, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        Y9, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        (R10), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        64(R10), Y11
+	VPAND          Y11, Y9, Y9
+	VPSRLW         $0x04, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        192(R10), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y10, Y8, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y3, Y9, Y10
+	VPUNPCKHBW     Y3, Y9, Y9
+	VPUNPCKLWD     Y1, Y10, Y11
+	VSUBPS         Y2, Y11, Y11
+	VBROADCASTSS   (R8), Y12
+	VBROADCASTSS   (R9), Y13
+	VFMADD231PS    Y12, Y11, Y13
+	VPUNPCKHWD     Y1, Y10, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   (R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPSHUFB        Y0, Y13, Y10
+	VPSHUFB        Y0, Y12, Y11
+	VPUNPCKHQDQ    Y11, Y10, Y12
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y11, Y10, Y10
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y10, Y12, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VMOVNTPS       Y10, (DI)
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   4(R8), Y11
+	VBROADCASTSS   4(R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VBROADCASTSS   4(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPSHUFB        Y0, Y12, Y9
+	VPSHUFB        Y0, Y11, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVNTPS       Y9, 32(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        32(R10), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        96(R10), Y11
+	VPAND          Y11, Y9, Y9
+	VPSRLW         $0x04, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VMOVUPS        160(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        224(R10), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y10, Y8, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y3, Y9, Y10
+	VPUNPCKHBW     Y3, Y9, Y9
+	VPUNPCKLWD     Y1, Y10, Y11
+	VSUBPS         Y2, Y11, Y11
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   8(R9), Y13
+	VFMADD231PS    Y12, Y11, Y13
+	VPUNPCKHWD     Y1, Y10, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   8(R8), Y11
+	VBROADCASTSS   8(R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPSHUFB        Y0, Y13, Y10
+	VPSHUFB        Y0, Y12, Y11
+	VPUNPCKHQDQ    Y11, Y10, Y12
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y11, Y10, Y10
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y10, Y12, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VMOVNTPS       Y10, 64(DI)
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   12(R8), Y11
+	VBROADCASTSS   12(R9), Y12
+	VFMADD231PS    Y11, Y10, Y12
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   12(R8), Y10
+	VBROADCASTSS   12(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPSHUFB        Y0, Y12, Y9
+	VPSHUFB        Y0, Y11, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVNTPS       Y9, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+240(SB), Y0
+	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+256(SB), Y4
+	VPBROADCASTQ   literals<>+464(SB), Y5
+	VMOVUPS        literals<>+160(SB), Y6
+	VBROADCASTI128 levelParams_Levels+0(BX), Y7
+	VBROADCASTI128 levelParams_Levels+16(BX), Y8
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        (R10), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        64(R10), Y11
+	VPAND          Y11, Y9, Y9
+	VPSRLW         $0x04, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        192(R10), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y10, Y8, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y3, Y9, Y10
+	VPUNPCKHBW     Y3, Y9, Y9
+	VPUNPCKLWD     Y1, Y10, Y11
+	VSUBPS         Y2, Y11, Y11
+	VBROADCASTSS   (R8), Y12
+	VMULPS         Y12, Y11, Y11
+	VPUNPCKHWD     Y1, Y10, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   (R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPSHUFB        Y0, Y11, Y11
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y11, Y12
+	VPUNPCKLQDQ    Y10, Y11, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y11, Y10, Y10
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y10, Y12, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VMOVUPS        Y10, (DI)
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   4(R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y11
+	VMULPS         Y11, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        Y9, 32(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        32(R10), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        96(R10), Y11
+	VPAND          Y11, Y9, Y9
+	VPSRLW         $0x04, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VMOVUPS        160(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        224(R10), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y10, Y8, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y3, Y9, Y10
+	VPUNPCKHBW     Y3, Y9, Y9
+	VPUNPCKLWD     Y1, Y10, Y11
+	VSUBPS         Y2, Y11, Y11
+	VBROADCASTSS   8(R8), Y12
+	VMULPS         Y12, Y11, Y11
+	VPUNPCKHWD     Y1, Y10, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   8(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPSHUFB        Y0, Y11, Y11
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y11, Y12
+	VPUNPCKLQDQ    Y10, Y11, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y11, Y10, Y10
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y10, Y12, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VMOVUPS        Y10, 64(DI)
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   12(R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   12(R8), Y11
+	VMULPS         Y11, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        Y9, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        (R10), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        64(R10), Y11
+	VPAND          Y11, Y9, Y9
+	VPSRLW         $0x04, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        192(R10), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y10, Y8, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y3, Y9, Y10
+	VPUNPCKHBW     Y3, Y9, Y9
+	VPUNPCKLWD     Y1, Y10, Y11
+	VSUBPS         Y2, Y11, Y11
+	VBROADCASTSS   (R8), Y12
+	VMULPS         Y12, Y11, Y11
+	VPUNPCKHWD     Y1, Y10, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   (R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPSHUFB        Y0, Y11, Y11
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y11, Y12
+	VPUNPCKLQDQ    Y10, Y11, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y11, Y10, Y10
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y10, Y12, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VMOVNTPS       Y10, (DI)
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   4(R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   4(R8), Y11
+	VMULPS         Y11, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVNTPS       Y9, 32(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        32(R10), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        96(R10), Y11
+	VPAND          Y11, Y9, Y9
+	VPSRLW         $0x04, Y9, Y11
+	VPOR           Y11, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VMOVUPS        160(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        224(R10), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y10, Y8, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y3, Y9, Y10
+	VPUNPCKHBW     Y3, Y9, Y9
+	VPUNPCKLWD     Y1, Y10, Y11
+	VSUBPS         Y2, Y11, Y11
+	VBROADCASTSS   8(R8), Y12
+	VMULPS         Y12, Y11, Y11
+	VPUNPCKHWD     Y1, Y10, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   8(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPSHUFB        Y0, Y11, Y11
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y11, Y12
+	VPUNPCKLQDQ    Y10, Y11, Y10
+	VPANDN         Y4, Y12, Y11
+	VPSUBUSW       Y11, Y10, Y10
+	VPSRLW         $0x0f, Y10, Y10
+	VPADDW         Y10, Y12, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VMOVNTPS       Y10, 64(DI)
+	VPUNPCKLWD     Y1, Y9, Y10
+	VSUBPS         Y2, Y10, Y10
+	VBROADCASTSS   12(R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y1, Y9, Y9
+	VSUBPS         Y2, Y9, Y9
+	VBROADCASTSS   12(R8), Y11
+	VMULPS         Y11, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPANDN         Y4, Y11, Y10
+	VPSUBUSW       Y10, Y9, Y9
+	VPSRLW         $0x0f, Y9, Y9
+	VPADDW         Y9, Y11, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVNTPS       Y9, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTwoFieldsToFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+7928(SB), Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VPBROADCASTQ   literals<>+464(SB), Y3
+	VMOVUPS        literals<>+160(SB), Y4
+	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	VBROADCASTI128 levelParams_Levels+16(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        128(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        192(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VBROADCASTSS   (R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VMOVUPS        Y11, (DI)
+	VMOVUPS        Y10, 32(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VBROADCASTSS   4(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VMOVUPS        Y10, 64(DI)
+	VMOVUPS        Y9, 96(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        160(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        224(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VMOVUPS        Y11, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VBROADCASTSS   12(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y9, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        128(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        192(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VBROADCASTSS   (R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VMOVNTPS       Y11, (DI)
+	VMOVNTPS       Y10, 32(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VBROADCASTSS   4(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VMOVNTPS       Y10, 64(DI)
+	VMOVNTPS       Y9, 96(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        160(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        224(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VMOVNTPS       Y11, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VBROADCASTSS   12(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y9, 224(DI)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+7928(SB), Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VPBROADCASTQ   literals<>+464(SB), Y3
+	VMOVUPS        literals<>+160(SB), Y4
+	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	VBROADCASTI128 levelParams_Levels+16(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        128(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        192(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VMOVUPS        Y9, (DI)
+	VMOVUPS        Y8, 32(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VMOVUPS        Y8, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        160(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        224(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VMOVUPS        Y9, 128(DI)
+	VMOVUPS        Y8, 160(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VMOVUPS        Y8, 192(DI)
+	VMOVUPS        Y7, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        128(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        192(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VMOVNTPS       Y9, (DI)
+	VMOVNTPS       Y8, 32(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VMOVNTPS       Y8, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        160(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        224(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VMOVNTPS       Y9, 128(DI)
+	VMOVNTPS       Y8, 160(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VMOVNTPS       Y8, 192(DI)
+	VMOVNTPS       Y7, 224(DI)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToHalfAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToHalfAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTwoFieldsToHalfWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+7928(SB), Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VPBROADCASTQ   literals<>+464(SB), Y3
+	VMOVUPS        literals<>+160(SB), Y4
+	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	VBROADCASTI128 levelParams_Levels+16(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        128(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        192(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VBROADCASTSS   (R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VCVTPS2PH      $0x00, Y11, X8
+	VMOVUPS        X8, (DI)
+	VCVTPS2PH      $0x00, Y10, X8
+	VMOVUPS        X8, 16(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VBROADCASTSS   4(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VCVTPS2PH      $0x00, Y10, X7
+	VMOVUPS        X7, 32(DI)
+	VCVTPS2PH      $0x00, Y9, X7
+	VMOVUPS        X7, 48(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        160(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        224(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VCVTPS2PH      $0x00, Y11, X8
+	VMOVUPS        X8, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X8
+	VMOVUPS        X8, 80(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VBROADCASTSS   12(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VCVTPS2PH      $0x00, Y10, X7
+	VMOVUPS        X7, 96(DI)
+	VCVTPS2PH      $0x00, Y9, X7
+	VMOVUPS        X7, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        128(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        192(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VBROADCASTSS   (R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VCVTPS2PH      $0x00, Y11, X8
+	VMOVNTPS       X8, (DI)
+	VCVTPS2PH      $0x00, Y10, X8
+	VMOVNTPS       X8, 16(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VBROADCASTSS   4(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VCVTPS2PH      $0x00, Y10, X7
+	VMOVNTPS       X7, 32(DI)
+	VCVTPS2PH      $0x00, Y9, X7
+	VMOVNTPS       X7, 48(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        160(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        224(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD231PS    Y10, Y9, Y11
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VCVTPS2PH      $0x00, Y11, X8
+	VMOVNTPS       X8, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X8
+	VMOVNTPS       X8, 80(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD231PS    Y9, Y8, Y10
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y8
+	VBROADCASTSS   12(R9), Y9
+	VFMADD231PS    Y8, Y7, Y9
+	VCVTPS2PH      $0x00, Y10, X7
+	VMOVNTPS       X7, 96(DI)
+	VCVTPS2PH      $0x00, Y9, X7
+	VMOVNTPS       X7, 112(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToHalfWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+7928(SB), Y0
+	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VPBROADCASTQ   literals<>+464(SB), Y3
+	VMOVUPS        literals<>+160(SB), Y4
+	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	VBROADCASTI128 levelParams_Levels+16(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        128(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        192(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVUPS        X9, (DI)
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVUPS        X8, 16(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVUPS        X8, 32(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 48(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        160(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        224(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVUPS        X9, 64(DI)
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVUPS        X8, 80(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVUPS        X8, 96(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        64(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        128(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        192(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   (R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   (R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVNTPS       X9, (DI)
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVNTPS       X8, 16(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   4(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   4(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVNTPS       X8, 32(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 48(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPAND          Y9, Y7, Y7
+	VPSRLW         $0x04, Y7, Y9
+	VPOR           Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VMOVUPS        160(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        224(R10), Y9
+	VPAND          Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	VPUNPCKLBW     Y2, Y7, Y8
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y8, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y8, Y8
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVNTPS       X9, 64(DI)
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVNTPS       X8, 80(DI)
+	VPUNPCKLWD     Y0, Y7, Y8
+	VSUBPS         Y1, Y8, Y8
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y8, Y8
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VCVTPS2PH      $0x00, Y8, X8
+	VMOVNTPS       X8, 96(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 112(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000000, DX
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func sharedExponentToFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·sharedExponentToFloatAVX2(SB), NOSPLIT, $0-20
@@ -26311,7 +31577,7 @@ TEXT ·sharedExponentToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7872(SB), Y0
+	VPBROADCASTQ literals<>+7944(SB), Y0
 	VPBROADCASTQ fieldReader_Mask+0(BX), Y1
 	VPBROADCASTQ fieldReader_Shift+0(BX), Y2
 	CMPB         call_Stream+0(AX), $0x00
@@ -26777,9 +32043,9 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+256(SB), Y0
-	VPBROADCASTQ   literals<>+536(SB), Y1
-	VPBROADCASTQ   literals<>+544(SB), Y2
-	VPBROADCASTQ   literals<>+552(SB), Y3
+	VPBROADCASTQ   literals<>+560(SB), Y1
+	VPBROADCASTQ   literals<>+568(SB), Y2
+	VPBROADCASTQ   literals<>+576(SB), Y3
 	VBROADCASTI128 float8Encoder_Factor+0(BX), Y4
 	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y5
 	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y6
@@ -27041,9 +32307,9 @@ TEXT ·shortToFloat8WithoutUnsignedZeroAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+256(SB), Y0
-	VPBROADCASTQ   literals<>+536(SB), Y1
-	VPBROADCASTQ   literals<>+544(SB), Y2
-	VPBROADCASTQ   literals<>+552(SB), Y3
+	VPBROADCASTQ   literals<>+560(SB), Y1
+	VPBROADCASTQ   literals<>+568(SB), Y2
+	VPBROADCASTQ   literals<>+576(SB), Y3
 	VBROADCASTI128 float8Encoder_Factor+0(BX), Y4
 	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
@@ -27611,12 +32877,12 @@ TEXT ·shuffle3to3AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 shuffleParams_Fill+0(BX), Y0
 	VBROADCASTI128 shuffleParams_Units+0(BX), Y1
-	VMOVUPS        literals<>+7712(SB), Y2
-	VMOVUPS        literals<>+7520(SB), Y3
-	VMOVUPS        literals<>+7552(SB), Y4
-	VMOVUPS        literals<>+7584(SB), Y5
-	VMOVUPS        literals<>+7616(SB), Y6
-	VMOVUPS        literals<>+7744(SB), Y7
+	VMOVUPS        literals<>+7776(SB), Y2
+	VMOVUPS        literals<>+7584(SB), Y3
+	VMOVUPS        literals<>+7616(SB), Y4
+	VMOVUPS        literals<>+7648(SB), Y5
+	VMOVUPS        literals<>+7680(SB), Y6
+	VMOVUPS        literals<>+7808(SB), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -27752,8 +33018,8 @@ TEXT ·shuffle3to4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 shuffleParams_Fill+0(BX), Y0
 	VBROADCASTI128 shuffleParams_Units+0(BX), Y1
-	VMOVUPS        literals<>+7712(SB), Y2
-	VMOVUPS        literals<>+7744(SB), Y3
+	VMOVUPS        literals<>+7776(SB), Y2
+	VMOVUPS        literals<>+7808(SB), Y3
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -28102,10 +33368,10 @@ TEXT ·shuffle4to3AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 shuffleParams_Fill+0(BX), Y0
 	VBROADCASTI128 shuffleParams_Units+0(BX), Y1
-	VMOVUPS        literals<>+7520(SB), Y2
-	VMOVUPS        literals<>+7552(SB), Y3
-	VMOVUPS        literals<>+7584(SB), Y4
-	VMOVUPS        literals<>+7616(SB), Y5
+	VMOVUPS        literals<>+7584(SB), Y2
+	VMOVUPS        literals<>+7616(SB), Y3
+	VMOVUPS        literals<>+7648(SB), Y4
+	VMOVUPS        literals<>+7680(SB), Y5
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -28589,7 +33855,7 @@ TEXT ·split2x32AVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+7488(SB), Y0
+	VBROADCASTI128 literals<>+7552(SB), Y0
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -28908,7 +34174,7 @@ TEXT ·split2x8AVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+7888(SB), Y0
+	VBROADCASTI128 literals<>+7952(SB), Y0
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -29031,9 +34297,9 @@ TEXT ·split3x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+352(SB), Y0
-	VMOVUPS        literals<>+7712(SB), Y1
-	VMOVUPS        literals<>+7744(SB), Y2
-	VBROADCASTI128 literals<>+7904(SB), Y3
+	VMOVUPS        literals<>+7776(SB), Y1
+	VMOVUPS        literals<>+7808(SB), Y2
+	VBROADCASTI128 literals<>+7968(SB), Y3
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -29174,8 +34440,8 @@ TEXT ·split3x32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+352(SB), Y0
-	VMOVUPS literals<>+7712(SB), Y1
-	VMOVUPS literals<>+7744(SB), Y2
+	VMOVUPS literals<>+7776(SB), Y1
+	VMOVUPS literals<>+7808(SB), Y2
 	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -29381,9 +34647,9 @@ TEXT ·split3x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+352(SB), Y0
-	VMOVUPS        literals<>+7712(SB), Y1
-	VMOVUPS        literals<>+7744(SB), Y2
-	VBROADCASTI128 literals<>+7920(SB), Y3
+	VMOVUPS        literals<>+7776(SB), Y1
+	VMOVUPS        literals<>+7808(SB), Y2
+	VBROADCASTI128 literals<>+7984(SB), Y3
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -29525,7 +34791,7 @@ TEXT ·split4x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+352(SB), Y0
-	VBROADCASTI128 literals<>+7472(SB), Y1
+	VBROADCASTI128 literals<>+7536(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -30007,7 +35273,7 @@ TEXT ·split4x8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+352(SB), Y0
-	VBROADCASTI128 literals<>+7664(SB), Y1
+	VBROADCASTI128 literals<>+7728(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -30173,27 +35439,27 @@ near:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    32(SI), Y6
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    64(SI), Y7
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    96(SI), Y8
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -30205,27 +35471,27 @@ near:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    160(SI), Y6
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    192(SI), Y7
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    224(SI), Y8
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -30248,27 +35514,27 @@ loop:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    32(SI), Y6
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    64(SI), Y7
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    96(SI), Y8
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -30280,27 +35546,27 @@ loop:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    160(SI), Y6
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    192(SI), Y7
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    224(SI), Y8
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -30331,27 +35597,27 @@ stream:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    32(SI), Y6
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    64(SI), Y7
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    96(SI), Y8
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -30363,27 +35629,27 @@ stream:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    160(SI), Y6
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    192(SI), Y7
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    224(SI), Y8
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+7936(SB), R11
+	LEAQ       literals<>+8000(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -31260,8 +36526,8 @@ TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7832(SB), Y0
-	VPBROADCASTQ literals<>+7840(SB), Y1
+	VPBROADCASTQ literals<>+7888(SB), Y0
+	VPBROADCASTQ literals<>+7896(SB), Y1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
 	VPBROADCASTQ rangeParams_Low+0(BX), Y4
@@ -31453,9 +36719,9 @@ TEXT ·truncateToLongAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7864(SB), Y0
-	VPBROADCASTQ literals<>+7848(SB), Y1
-	VPBROADCASTQ literals<>+7856(SB), Y2
+	VPBROADCASTQ literals<>+7920(SB), Y0
+	VPBROADCASTQ literals<>+7904(SB), Y1
+	VPBROADCASTQ literals<>+7912(SB), Y2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -31651,8 +36917,8 @@ TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+8960(SB), Y0
-	VPBROADCASTQ literals<>+8968(SB), Y1
+	VPBROADCASTQ literals<>+9024(SB), Y0
+	VPBROADCASTQ literals<>+9032(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -31831,7 +37097,7 @@ TEXT ·unorm16ToUnorm8AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7680(SB), Y0
+	VPBROADCASTQ literals<>+7744(SB), Y0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -31965,8 +37231,8 @@ TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+8976(SB), Y0
-	VPBROADCASTQ literals<>+8984(SB), Y1
+	VPBROADCASTQ literals<>+9040(SB), Y0
+	VPBROADCASTQ literals<>+9048(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -32143,7 +37409,7 @@ TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+8984(SB), Y0
+	VPBROADCASTQ literals<>+9048(SB), Y0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -32323,7 +37589,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+8992(SB), Y0
+	VPBROADCASTQ literals<>+9056(SB), Y0
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Y1
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Y2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Y3
@@ -32502,7 +37768,7 @@ TEXT ·unpackShortWithoutLastBitsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+8992(SB), Y0
+	VPBROADCASTQ literals<>+9056(SB), Y0
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Y1
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Y2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Y3
@@ -32643,6 +37909,133 @@ stream:
 	VZEROUPPER
 	RET
 
+// func unpackTritsAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·unpackTritsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+432(SB), Y0
+	VPBROADCASTQ literals<>+200(SB), Y1
+	VPBROADCASTQ literals<>+7864(SB), Y2
+	VPBROADCASTQ literals<>+9064(SB), Y3
+	VPBROADCASTQ literals<>+9072(SB), Y4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX), Y6
+	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
+	VMOVUPS        32(DX), Y8
+	VPSHUFB        Y6, Y5, Y5
+	VMOVUPS        64(DX), Y6
+	VPSHUFB        Y8, Y7, Y8
+	VMOVUPS        96(DX), Y9
+	VPMULLW        Y6, Y5, Y7
+	VPAND          Y1, Y5, Y5
+	VPSRLW         $0x08, Y6, Y6
+	VPMULLW        Y9, Y8, Y10
+	VPAND          Y1, Y8, Y8
+	VPSRLW         $0x08, Y9, Y9
+	VPAND          Y2, Y7, Y7
+	VPMULLW        Y6, Y5, Y5
+	VPAND          Y2, Y10, Y6
+	VPMULLW        Y9, Y8, Y8
+	VPOR           Y5, Y7, Y5
+	VPOR           Y8, Y6, Y7
+	VPSUBUSB       Y3, Y5, Y6
+	VPSUBUSB       Y4, Y5, Y5
+	VPSUBUSB       Y3, Y7, Y8
+	VPSUBUSB       Y4, Y7, Y7
+	VPMINUB        Y0, Y6, Y6
+	VPMINUB        Y0, Y5, Y5
+	VPMINUB        Y0, Y8, Y8
+	VPMINUB        Y0, Y7, Y7
+	VPADDB         Y5, Y6, Y5
+	VPADDB         Y7, Y8, Y6
+	VPSUBB         Y0, Y5, Y5
+	VPSUBB         Y0, Y6, Y6
+	VMOVUPS        Y5, (DI)
+	VMOVUPS        Y6, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000000, R8
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (R8)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX), Y6
+	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
+	VMOVUPS        32(DX), Y8
+	VPSHUFB        Y6, Y5, Y5
+	VMOVUPS        64(DX), Y6
+	VPSHUFB        Y8, Y7, Y8
+	VMOVUPS        96(DX), Y9
+	VPMULLW        Y6, Y5, Y7
+	VPAND          Y1, Y5, Y5
+	VPSRLW         $0x08, Y6, Y6
+	VPMULLW        Y9, Y8, Y10
+	VPAND          Y1, Y8, Y8
+	VPSRLW         $0x08, Y9, Y9
+	VPAND          Y2, Y7, Y7
+	VPMULLW        Y6, Y5, Y5
+	VPAND          Y2, Y10, Y6
+	VPMULLW        Y9, Y8, Y8
+	VPOR           Y5, Y7, Y5
+	VPOR           Y8, Y6, Y7
+	VPSUBUSB       Y3, Y5, Y6
+	VPSUBUSB       Y4, Y5, Y5
+	VPSUBUSB       Y3, Y7, Y8
+	VPSUBUSB       Y4, Y7, Y7
+	VPMINUB        Y0, Y6, Y6
+	VPMINUB        Y0, Y5, Y5
+	VPMINUB        Y0, Y8, Y8
+	VPMINUB        Y0, Y7, Y7
+	VPADDB         Y5, Y6, Y5
+	VPADDB         Y7, Y8, Y6
+	VPSUBB         Y0, Y5, Y5
+	VPSUBB         Y0, Y6, Y6
+	VMOVNTPS       Y5, (DI)
+	VMOVNTPS       Y6, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000000, R8
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unpackWordAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
@@ -32654,7 +38047,7 @@ TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+8992(SB), Y0
+	VPBROADCASTQ   literals<>+9056(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Fill+0(BX), Y3
@@ -32812,21 +38205,21 @@ DATA literals<>+448(SB)/8, $0x0808080808080808
 DATA literals<>+456(SB)/8, $0x0c0c0c0c0c0c0c0c
 DATA literals<>+464(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+472(SB)/8, $0x0000000100000001
-DATA literals<>+480(SB)/8, $0x0000000200000002
-DATA literals<>+488(SB)/8, $0x0040000000400000
-DATA literals<>+496(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+504(SB)/8, $0xffff0000ffff0000
-DATA literals<>+512(SB)/8, $0x3f0000003f000000
-DATA literals<>+520(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+528(SB)/8, $0x4b0000004b000000
-DATA literals<>+536(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+544(SB)/8, $0x0202020202020202
-DATA literals<>+552(SB)/8, $0x7170717071707170
-DATA literals<>+560(SB)/8, $0x3900000039000000
-DATA literals<>+568(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+576(SB)/8, $0x0000000000000000
-DATA literals<>+584(SB)/8, $0x0000000000000000
-DATA literals<>+592(SB)/8, $0x0000000000000000
+DATA literals<>+480(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+488(SB)/8, $0x0000000200000002
+DATA literals<>+496(SB)/8, $0x0040000000400000
+DATA literals<>+504(SB)/8, $0x007f007f007f007f
+DATA literals<>+512(SB)/8, $0x4300000043000000
+DATA literals<>+520(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+528(SB)/8, $0xffff0000ffff0000
+DATA literals<>+536(SB)/8, $0x3f0000003f000000
+DATA literals<>+544(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+552(SB)/8, $0x4b0000004b000000
+DATA literals<>+560(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+568(SB)/8, $0x0202020202020202
+DATA literals<>+576(SB)/8, $0x7170717071707170
+DATA literals<>+584(SB)/8, $0x3900000039000000
+DATA literals<>+592(SB)/8, $0x3f7fffff3f7fffff
 DATA literals<>+600(SB)/8, $0x0000000000000000
 DATA literals<>+608(SB)/8, $0x0000000000000000
 DATA literals<>+616(SB)/8, $0x0000000000000000
@@ -32839,15 +38232,15 @@ DATA literals<>+664(SB)/8, $0x0000000000000000
 DATA literals<>+672(SB)/8, $0x0000000000000000
 DATA literals<>+680(SB)/8, $0x0000000000000000
 DATA literals<>+688(SB)/8, $0x0000000000000000
-DATA literals<>+696(SB)/8, $0x0000dd4c00000000
-DATA literals<>+704(SB)/8, $0x0001000000010000
-DATA literals<>+712(SB)/8, $0x0001000000010000
-DATA literals<>+720(SB)/8, $0x0001000000010000
-DATA literals<>+728(SB)/8, $0x0001000000010000
-DATA literals<>+736(SB)/8, $0x0001000000010000
-DATA literals<>+744(SB)/8, $0x0001000000010000
-DATA literals<>+752(SB)/8, $0x0001000000010000
-DATA literals<>+760(SB)/8, $0x0001000000010000
+DATA literals<>+696(SB)/8, $0x0000000000000000
+DATA literals<>+704(SB)/8, $0x0000000000000000
+DATA literals<>+712(SB)/8, $0x0000000000000000
+DATA literals<>+720(SB)/8, $0x0000000000000000
+DATA literals<>+728(SB)/8, $0x0000000000000000
+DATA literals<>+736(SB)/8, $0x0000000000000000
+DATA literals<>+744(SB)/8, $0x0000000000000000
+DATA literals<>+752(SB)/8, $0x0000000000000000
+DATA literals<>+760(SB)/8, $0x0000dd4c00000000
 DATA literals<>+768(SB)/8, $0x0001000000010000
 DATA literals<>+776(SB)/8, $0x0001000000010000
 DATA literals<>+784(SB)/8, $0x0001000000010000
@@ -32943,15 +38336,15 @@ DATA literals<>+1496(SB)/8, $0x0001000000010000
 DATA literals<>+1504(SB)/8, $0x0001000000010000
 DATA literals<>+1512(SB)/8, $0x0001000000010000
 DATA literals<>+1520(SB)/8, $0x0001000000010000
-DATA literals<>+1528(SB)/8, $0x0002000000014bf2
-DATA literals<>+1536(SB)/8, $0x0002000000020000
-DATA literals<>+1544(SB)/8, $0x0002000000020000
-DATA literals<>+1552(SB)/8, $0x0002000000020000
-DATA literals<>+1560(SB)/8, $0x0002000000020000
-DATA literals<>+1568(SB)/8, $0x0002000000020000
-DATA literals<>+1576(SB)/8, $0x0002000000020000
-DATA literals<>+1584(SB)/8, $0x0002000000020000
-DATA literals<>+1592(SB)/8, $0x0002000000020000
+DATA literals<>+1528(SB)/8, $0x0001000000010000
+DATA literals<>+1536(SB)/8, $0x0001000000010000
+DATA literals<>+1544(SB)/8, $0x0001000000010000
+DATA literals<>+1552(SB)/8, $0x0001000000010000
+DATA literals<>+1560(SB)/8, $0x0001000000010000
+DATA literals<>+1568(SB)/8, $0x0001000000010000
+DATA literals<>+1576(SB)/8, $0x0001000000010000
+DATA literals<>+1584(SB)/8, $0x0001000000010000
+DATA literals<>+1592(SB)/8, $0x0002000000014bf2
 DATA literals<>+1600(SB)/8, $0x0002000000020000
 DATA literals<>+1608(SB)/8, $0x0002000000020000
 DATA literals<>+1616(SB)/8, $0x0002000000020000
@@ -32987,15 +38380,15 @@ DATA literals<>+1848(SB)/8, $0x0002000000020000
 DATA literals<>+1856(SB)/8, $0x0002000000020000
 DATA literals<>+1864(SB)/8, $0x0002000000020000
 DATA literals<>+1872(SB)/8, $0x0002000000020000
-DATA literals<>+1880(SB)/8, $0x000300000002149f
-DATA literals<>+1888(SB)/8, $0x0003000000030000
-DATA literals<>+1896(SB)/8, $0x0003000000030000
-DATA literals<>+1904(SB)/8, $0x0003000000030000
-DATA literals<>+1912(SB)/8, $0x0003000000030000
-DATA literals<>+1920(SB)/8, $0x0003000000030000
-DATA literals<>+1928(SB)/8, $0x0003000000030000
-DATA literals<>+1936(SB)/8, $0x0003000000030000
-DATA literals<>+1944(SB)/8, $0x0003000000030000
+DATA literals<>+1880(SB)/8, $0x0002000000020000
+DATA literals<>+1888(SB)/8, $0x0002000000020000
+DATA literals<>+1896(SB)/8, $0x0002000000020000
+DATA literals<>+1904(SB)/8, $0x0002000000020000
+DATA literals<>+1912(SB)/8, $0x0002000000020000
+DATA literals<>+1920(SB)/8, $0x0002000000020000
+DATA literals<>+1928(SB)/8, $0x0002000000020000
+DATA literals<>+1936(SB)/8, $0x0002000000020000
+DATA literals<>+1944(SB)/8, $0x000300000002149f
 DATA literals<>+1952(SB)/8, $0x0003000000030000
 DATA literals<>+1960(SB)/8, $0x0003000000030000
 DATA literals<>+1968(SB)/8, $0x0003000000030000
@@ -33021,15 +38414,15 @@ DATA literals<>+2120(SB)/8, $0x0003000000030000
 DATA literals<>+2128(SB)/8, $0x0003000000030000
 DATA literals<>+2136(SB)/8, $0x0003000000030000
 DATA literals<>+2144(SB)/8, $0x0003000000030000
-DATA literals<>+2152(SB)/8, $0x0003c1a200030000
-DATA literals<>+2160(SB)/8, $0x0004000000040000
-DATA literals<>+2168(SB)/8, $0x0004000000040000
-DATA literals<>+2176(SB)/8, $0x0004000000040000
-DATA literals<>+2184(SB)/8, $0x0004000000040000
-DATA literals<>+2192(SB)/8, $0x0004000000040000
-DATA literals<>+2200(SB)/8, $0x0004000000040000
-DATA literals<>+2208(SB)/8, $0x0004000000040000
-DATA literals<>+2216(SB)/8, $0x0004000000040000
+DATA literals<>+2152(SB)/8, $0x0003000000030000
+DATA literals<>+2160(SB)/8, $0x0003000000030000
+DATA literals<>+2168(SB)/8, $0x0003000000030000
+DATA literals<>+2176(SB)/8, $0x0003000000030000
+DATA literals<>+2184(SB)/8, $0x0003000000030000
+DATA literals<>+2192(SB)/8, $0x0003000000030000
+DATA literals<>+2200(SB)/8, $0x0003000000030000
+DATA literals<>+2208(SB)/8, $0x0003000000030000
+DATA literals<>+2216(SB)/8, $0x0003c1a200030000
 DATA literals<>+2224(SB)/8, $0x0004000000040000
 DATA literals<>+2232(SB)/8, $0x0004000000040000
 DATA literals<>+2240(SB)/8, $0x0004000000040000
@@ -33041,15 +38434,15 @@ DATA literals<>+2280(SB)/8, $0x0004000000040000
 DATA literals<>+2288(SB)/8, $0x0004000000040000
 DATA literals<>+2296(SB)/8, $0x0004000000040000
 DATA literals<>+2304(SB)/8, $0x0004000000040000
-DATA literals<>+2312(SB)/8, $0x0004f8f500040000
-DATA literals<>+2320(SB)/8, $0x0005000000050000
-DATA literals<>+2328(SB)/8, $0x0005000000050000
-DATA literals<>+2336(SB)/8, $0x0005000000050000
-DATA literals<>+2344(SB)/8, $0x0005000000050000
-DATA literals<>+2352(SB)/8, $0x0005000000050000
-DATA literals<>+2360(SB)/8, $0x0005000000050000
-DATA literals<>+2368(SB)/8, $0x0005000000050000
-DATA literals<>+2376(SB)/8, $0x0005000000050000
+DATA literals<>+2312(SB)/8, $0x0004000000040000
+DATA literals<>+2320(SB)/8, $0x0004000000040000
+DATA literals<>+2328(SB)/8, $0x0004000000040000
+DATA literals<>+2336(SB)/8, $0x0004000000040000
+DATA literals<>+2344(SB)/8, $0x0004000000040000
+DATA literals<>+2352(SB)/8, $0x0004000000040000
+DATA literals<>+2360(SB)/8, $0x0004000000040000
+DATA literals<>+2368(SB)/8, $0x0004000000040000
+DATA literals<>+2376(SB)/8, $0x0004f8f500040000
 DATA literals<>+2384(SB)/8, $0x0005000000050000
 DATA literals<>+2392(SB)/8, $0x0005000000050000
 DATA literals<>+2400(SB)/8, $0x0005000000050000
@@ -33061,15 +38454,15 @@ DATA literals<>+2440(SB)/8, $0x0005000000050000
 DATA literals<>+2448(SB)/8, $0x0005000000050000
 DATA literals<>+2456(SB)/8, $0x0005000000050000
 DATA literals<>+2464(SB)/8, $0x0005000000050000
-DATA literals<>+2472(SB)/8, $0x0006000000053048
-DATA literals<>+2480(SB)/8, $0x0006000000060000
-DATA literals<>+2488(SB)/8, $0x0006000000060000
-DATA literals<>+2496(SB)/8, $0x0006000000060000
-DATA literals<>+2504(SB)/8, $0x0006000000060000
-DATA literals<>+2512(SB)/8, $0x0006000000060000
-DATA literals<>+2520(SB)/8, $0x0006000000060000
-DATA literals<>+2528(SB)/8, $0x0006000000060000
-DATA literals<>+2536(SB)/8, $0x0006000000060000
+DATA literals<>+2472(SB)/8, $0x0005000000050000
+DATA literals<>+2480(SB)/8, $0x0005000000050000
+DATA literals<>+2488(SB)/8, $0x0005000000050000
+DATA literals<>+2496(SB)/8, $0x0005000000050000
+DATA literals<>+2504(SB)/8, $0x0005000000050000
+DATA literals<>+2512(SB)/8, $0x0005000000050000
+DATA literals<>+2520(SB)/8, $0x0005000000050000
+DATA literals<>+2528(SB)/8, $0x0005000000050000
+DATA literals<>+2536(SB)/8, $0x0006000000053048
 DATA literals<>+2544(SB)/8, $0x0006000000060000
 DATA literals<>+2552(SB)/8, $0x0006000000060000
 DATA literals<>+2560(SB)/8, $0x0006000000060000
@@ -33080,801 +38473,811 @@ DATA literals<>+2592(SB)/8, $0x0006000000060000
 DATA literals<>+2600(SB)/8, $0x0006000000060000
 DATA literals<>+2608(SB)/8, $0x0006000000060000
 DATA literals<>+2616(SB)/8, $0x0006000000060000
-DATA literals<>+2624(SB)/8, $0x0006b3cd00060000
-DATA literals<>+2632(SB)/8, $0x0007000000070000
-DATA literals<>+2640(SB)/8, $0x0007000000070000
-DATA literals<>+2648(SB)/8, $0x0007000000070000
-DATA literals<>+2656(SB)/8, $0x0007000000070000
-DATA literals<>+2664(SB)/8, $0x0007000000070000
-DATA literals<>+2672(SB)/8, $0x0007000000070000
-DATA literals<>+2680(SB)/8, $0x0007000000070000
-DATA literals<>+2688(SB)/8, $0x0007000000070000
+DATA literals<>+2624(SB)/8, $0x0006000000060000
+DATA literals<>+2632(SB)/8, $0x0006000000060000
+DATA literals<>+2640(SB)/8, $0x0006000000060000
+DATA literals<>+2648(SB)/8, $0x0006000000060000
+DATA literals<>+2656(SB)/8, $0x0006000000060000
+DATA literals<>+2664(SB)/8, $0x0006000000060000
+DATA literals<>+2672(SB)/8, $0x0006000000060000
+DATA literals<>+2680(SB)/8, $0x0006000000060000
+DATA literals<>+2688(SB)/8, $0x0006b3cd00060000
 DATA literals<>+2696(SB)/8, $0x0007000000070000
-DATA literals<>+2704(SB)/8, $0x0007cf7700070000
-DATA literals<>+2712(SB)/8, $0x0008000000080000
-DATA literals<>+2720(SB)/8, $0x0008000000080000
-DATA literals<>+2728(SB)/8, $0x0008000000080000
-DATA literals<>+2736(SB)/8, $0x0008000000080000
-DATA literals<>+2744(SB)/8, $0x0008000000080000
-DATA literals<>+2752(SB)/8, $0x0008000000080000
-DATA literals<>+2760(SB)/8, $0x0008000000080000
-DATA literals<>+2768(SB)/8, $0x0008000000080000
+DATA literals<>+2704(SB)/8, $0x0007000000070000
+DATA literals<>+2712(SB)/8, $0x0007000000070000
+DATA literals<>+2720(SB)/8, $0x0007000000070000
+DATA literals<>+2728(SB)/8, $0x0007000000070000
+DATA literals<>+2736(SB)/8, $0x0007000000070000
+DATA literals<>+2744(SB)/8, $0x0007000000070000
+DATA literals<>+2752(SB)/8, $0x0007000000070000
+DATA literals<>+2760(SB)/8, $0x0007000000070000
+DATA literals<>+2768(SB)/8, $0x0007cf7700070000
 DATA literals<>+2776(SB)/8, $0x0008000000080000
-DATA literals<>+2784(SB)/8, $0x0008eb2100080000
-DATA literals<>+2792(SB)/8, $0x0009000000090000
-DATA literals<>+2800(SB)/8, $0x0009000000090000
-DATA literals<>+2808(SB)/8, $0x0009000000090000
-DATA literals<>+2816(SB)/8, $0x0009000000090000
-DATA literals<>+2824(SB)/8, $0x0009000000090000
-DATA literals<>+2832(SB)/8, $0x0009000000090000
-DATA literals<>+2840(SB)/8, $0x0009000000090000
-DATA literals<>+2848(SB)/8, $0x0009000000090000
+DATA literals<>+2784(SB)/8, $0x0008000000080000
+DATA literals<>+2792(SB)/8, $0x0008000000080000
+DATA literals<>+2800(SB)/8, $0x0008000000080000
+DATA literals<>+2808(SB)/8, $0x0008000000080000
+DATA literals<>+2816(SB)/8, $0x0008000000080000
+DATA literals<>+2824(SB)/8, $0x0008000000080000
+DATA literals<>+2832(SB)/8, $0x0008000000080000
+DATA literals<>+2840(SB)/8, $0x0008000000080000
+DATA literals<>+2848(SB)/8, $0x0008eb2100080000
 DATA literals<>+2856(SB)/8, $0x0009000000090000
-DATA literals<>+2864(SB)/8, $0x000a0000000906ca
-DATA literals<>+2872(SB)/8, $0x000a0000000a0000
-DATA literals<>+2880(SB)/8, $0x000a0000000a0000
-DATA literals<>+2888(SB)/8, $0x000a0000000a0000
-DATA literals<>+2896(SB)/8, $0x000a0000000a0000
-DATA literals<>+2904(SB)/8, $0x000a0000000a0000
-DATA literals<>+2912(SB)/8, $0x000a0000000a0000
-DATA literals<>+2920(SB)/8, $0x000a0000000a0000
-DATA literals<>+2928(SB)/8, $0x000a0000000a0000
+DATA literals<>+2864(SB)/8, $0x0009000000090000
+DATA literals<>+2872(SB)/8, $0x0009000000090000
+DATA literals<>+2880(SB)/8, $0x0009000000090000
+DATA literals<>+2888(SB)/8, $0x0009000000090000
+DATA literals<>+2896(SB)/8, $0x0009000000090000
+DATA literals<>+2904(SB)/8, $0x0009000000090000
+DATA literals<>+2912(SB)/8, $0x0009000000090000
+DATA literals<>+2920(SB)/8, $0x0009000000090000
+DATA literals<>+2928(SB)/8, $0x000a0000000906ca
 DATA literals<>+2936(SB)/8, $0x000a0000000a0000
-DATA literals<>+2944(SB)/8, $0x000b0000000a0d2f
-DATA literals<>+2952(SB)/8, $0x000b0000000b0000
-DATA literals<>+2960(SB)/8, $0x000b0000000b0000
-DATA literals<>+2968(SB)/8, $0x000b0000000b0000
-DATA literals<>+2976(SB)/8, $0x000b0000000b0000
-DATA literals<>+2984(SB)/8, $0x000b0000000b0000
-DATA literals<>+2992(SB)/8, $0x000b0000000b0000
-DATA literals<>+3000(SB)/8, $0x000b0000000b0000
-DATA literals<>+3008(SB)/8, $0x000b0000000b0000
+DATA literals<>+2944(SB)/8, $0x000a0000000a0000
+DATA literals<>+2952(SB)/8, $0x000a0000000a0000
+DATA literals<>+2960(SB)/8, $0x000a0000000a0000
+DATA literals<>+2968(SB)/8, $0x000a0000000a0000
+DATA literals<>+2976(SB)/8, $0x000a0000000a0000
+DATA literals<>+2984(SB)/8, $0x000a0000000a0000
+DATA literals<>+2992(SB)/8, $0x000a0000000a0000
+DATA literals<>+3000(SB)/8, $0x000a0000000a0000
+DATA literals<>+3008(SB)/8, $0x000b0000000a0d2f
 DATA literals<>+3016(SB)/8, $0x000b0000000b0000
-DATA literals<>+3024(SB)/8, $0x000b0465000b0000
-DATA literals<>+3032(SB)/8, $0x000c0000000c0000
-DATA literals<>+3040(SB)/8, $0x000c0000000c0000
-DATA literals<>+3048(SB)/8, $0x000c0000000c0000
-DATA literals<>+3056(SB)/8, $0x000c0000000c0000
-DATA literals<>+3064(SB)/8, $0x000c0000000c0000
-DATA literals<>+3072(SB)/8, $0x000c0000000c0000
-DATA literals<>+3080(SB)/8, $0x000c0000000c0000
-DATA literals<>+3088(SB)/8, $0x000c0000000c0000
+DATA literals<>+3024(SB)/8, $0x000b0000000b0000
+DATA literals<>+3032(SB)/8, $0x000b0000000b0000
+DATA literals<>+3040(SB)/8, $0x000b0000000b0000
+DATA literals<>+3048(SB)/8, $0x000b0000000b0000
+DATA literals<>+3056(SB)/8, $0x000b0000000b0000
+DATA literals<>+3064(SB)/8, $0x000b0000000b0000
+DATA literals<>+3072(SB)/8, $0x000b0000000b0000
+DATA literals<>+3080(SB)/8, $0x000b0000000b0000
+DATA literals<>+3088(SB)/8, $0x000b0465000b0000
 DATA literals<>+3096(SB)/8, $0x000c0000000c0000
 DATA literals<>+3104(SB)/8, $0x000c0000000c0000
 DATA literals<>+3112(SB)/8, $0x000c0000000c0000
-DATA literals<>+3120(SB)/8, $0x000d0000000ccbfd
-DATA literals<>+3128(SB)/8, $0x000d0000000d0000
-DATA literals<>+3136(SB)/8, $0x000d0000000d0000
-DATA literals<>+3144(SB)/8, $0x000d0000000d0000
-DATA literals<>+3152(SB)/8, $0x000d0000000d0000
-DATA literals<>+3160(SB)/8, $0x000d0000000d0000
-DATA literals<>+3168(SB)/8, $0x000d2fa0000d0000
-DATA literals<>+3176(SB)/8, $0x000e0000000e0000
-DATA literals<>+3184(SB)/8, $0x000e0000000e0000
-DATA literals<>+3192(SB)/8, $0x000e0000000e0000
-DATA literals<>+3200(SB)/8, $0x000e0000000e0000
-DATA literals<>+3208(SB)/8, $0x000e0000000e0000
-DATA literals<>+3216(SB)/8, $0x000e0000000e0000
-DATA literals<>+3224(SB)/8, $0x000f0000000edccd
-DATA literals<>+3232(SB)/8, $0x000f0000000f0000
-DATA literals<>+3240(SB)/8, $0x000f0000000f0000
-DATA literals<>+3248(SB)/8, $0x000f0000000f0000
-DATA literals<>+3256(SB)/8, $0x000f0000000f0000
-DATA literals<>+3264(SB)/8, $0x000f0000000f0000
-DATA literals<>+3272(SB)/8, $0x000feb43000f0000
-DATA literals<>+3280(SB)/8, $0x0010000000100000
-DATA literals<>+3288(SB)/8, $0x0010000000100000
-DATA literals<>+3296(SB)/8, $0x0010000000100000
-DATA literals<>+3304(SB)/8, $0x0010000000100000
-DATA literals<>+3312(SB)/8, $0x0010000000100000
-DATA literals<>+3320(SB)/8, $0x0010000000100000
-DATA literals<>+3328(SB)/8, $0x00110000001058cf
-DATA literals<>+3336(SB)/8, $0x0011000000110000
-DATA literals<>+3344(SB)/8, $0x0011000000110000
-DATA literals<>+3352(SB)/8, $0x0011000000110000
-DATA literals<>+3360(SB)/8, $0x0011000000110000
-DATA literals<>+3368(SB)/8, $0x0011000000110000
-DATA literals<>+3376(SB)/8, $0x0011000000110000
-DATA literals<>+3384(SB)/8, $0x0012000000112349
-DATA literals<>+3392(SB)/8, $0x0012000000120000
-DATA literals<>+3400(SB)/8, $0x0012000000120000
-DATA literals<>+3408(SB)/8, $0x0012000000120000
-DATA literals<>+3416(SB)/8, $0x0012000000120000
-DATA literals<>+3424(SB)/8, $0x0012000000120000
-DATA literals<>+3432(SB)/8, $0x0012000000120000
-DATA literals<>+3440(SB)/8, $0x0012489300120000
-DATA literals<>+3448(SB)/8, $0x0013000000130000
-DATA literals<>+3456(SB)/8, $0x0013000000130000
-DATA literals<>+3464(SB)/8, $0x0013000000130000
-DATA literals<>+3472(SB)/8, $0x0013000000130000
-DATA literals<>+3480(SB)/8, $0x0013000000130000
-DATA literals<>+3488(SB)/8, $0x0013000000130000
-DATA literals<>+3496(SB)/8, $0x0013000000130000
-DATA literals<>+3504(SB)/8, $0x0013c69900130000
-DATA literals<>+3512(SB)/8, $0x0014000000140000
-DATA literals<>+3520(SB)/8, $0x0014000000140000
-DATA literals<>+3528(SB)/8, $0x0014000000140000
-DATA literals<>+3536(SB)/8, $0x0014000000140000
-DATA literals<>+3544(SB)/8, $0x0014000000140000
-DATA literals<>+3552(SB)/8, $0x0014000000140000
-DATA literals<>+3560(SB)/8, $0x0014000000140000
-DATA literals<>+3568(SB)/8, $0x00149b5100140000
-DATA literals<>+3576(SB)/8, $0x0015000000150000
-DATA literals<>+3584(SB)/8, $0x0015000000150000
-DATA literals<>+3592(SB)/8, $0x0015000000150000
-DATA literals<>+3600(SB)/8, $0x0015000000150000
-DATA literals<>+3608(SB)/8, $0x0015000000150000
-DATA literals<>+3616(SB)/8, $0x0015000000150000
-DATA literals<>+3624(SB)/8, $0x0015000000150000
-DATA literals<>+3632(SB)/8, $0x0015000000150000
-DATA literals<>+3640(SB)/8, $0x001600000015c4ba
-DATA literals<>+3648(SB)/8, $0x0016000000160000
-DATA literals<>+3656(SB)/8, $0x0016000000160000
-DATA literals<>+3664(SB)/8, $0x0016000000160000
-DATA literals<>+3672(SB)/8, $0x0016206f00160000
-DATA literals<>+3680(SB)/8, $0x0017000000170000
-DATA literals<>+3688(SB)/8, $0x0017000000170000
-DATA literals<>+3696(SB)/8, $0x0017000000170000
-DATA literals<>+3704(SB)/8, $0x0017000000170000
-DATA literals<>+3712(SB)/8, $0x00180000001706e5
-DATA literals<>+3720(SB)/8, $0x0018000000180000
-DATA literals<>+3728(SB)/8, $0x0018000000180000
-DATA literals<>+3736(SB)/8, $0x0018000000180000
-DATA literals<>+3744(SB)/8, $0x0018000000180000
-DATA literals<>+3752(SB)/8, $0x00190000001894ce
-DATA literals<>+3760(SB)/8, $0x0019000000190000
-DATA literals<>+3768(SB)/8, $0x0019000000190000
-DATA literals<>+3776(SB)/8, $0x0019000000190000
-DATA literals<>+3784(SB)/8, $0x0019000000190000
-DATA literals<>+3792(SB)/8, $0x001a00000019c938
-DATA literals<>+3800(SB)/8, $0x001a0000001a0000
-DATA literals<>+3808(SB)/8, $0x001a0000001a0000
-DATA literals<>+3816(SB)/8, $0x001a0000001a0000
-DATA literals<>+3824(SB)/8, $0x001a0000001a0000
-DATA literals<>+3832(SB)/8, $0x001b0000001aa339
-DATA literals<>+3840(SB)/8, $0x001b0000001b0000
-DATA literals<>+3848(SB)/8, $0x001b0000001b0000
-DATA literals<>+3856(SB)/8, $0x001b0000001b0000
-DATA literals<>+3864(SB)/8, $0x001b0000001b0000
-DATA literals<>+3872(SB)/8, $0x001c0000001b21e6
-DATA literals<>+3880(SB)/8, $0x001c0000001c0000
-DATA literals<>+3888(SB)/8, $0x001c0000001c0000
-DATA literals<>+3896(SB)/8, $0x001c0000001c0000
-DATA literals<>+3904(SB)/8, $0x001c0000001c0000
-DATA literals<>+3912(SB)/8, $0x001c445c001c0000
-DATA literals<>+3920(SB)/8, $0x001d0000001d0000
-DATA literals<>+3928(SB)/8, $0x001d0000001d0000
-DATA literals<>+3936(SB)/8, $0x001d0000001d0000
-DATA literals<>+3944(SB)/8, $0x001d0000001d0000
-DATA literals<>+3952(SB)/8, $0x001d0000001d0000
-DATA literals<>+3960(SB)/8, $0x001e0000001d09b8
-DATA literals<>+3968(SB)/8, $0x001e0000001e0000
-DATA literals<>+3976(SB)/8, $0x001e0000001e0000
-DATA literals<>+3984(SB)/8, $0x001e0000001e0000
-DATA literals<>+3992(SB)/8, $0x001e0000001e0000
-DATA literals<>+4000(SB)/8, $0x001e0000001e0000
-DATA literals<>+4008(SB)/8, $0x001f0000001e711c
-DATA literals<>+4016(SB)/8, $0x001f0000001f0000
-DATA literals<>+4024(SB)/8, $0x001f0000001f0000
-DATA literals<>+4032(SB)/8, $0x001f0000001f0000
-DATA literals<>+4040(SB)/8, $0x001f0000001f0000
-DATA literals<>+4048(SB)/8, $0x001f0000001f0000
-DATA literals<>+4056(SB)/8, $0x00200000001f79ac
-DATA literals<>+4064(SB)/8, $0x0020000000200000
-DATA literals<>+4072(SB)/8, $0x0020000000200000
-DATA literals<>+4080(SB)/8, $0x0020000000200000
-DATA literals<>+4088(SB)/8, $0x0020000000200000
-DATA literals<>+4096(SB)/8, $0x0020000000200000
-DATA literals<>+4104(SB)/8, $0x002100000020228f
-DATA literals<>+4112(SB)/8, $0x0021000000210000
-DATA literals<>+4120(SB)/8, $0x0021000000210000
-DATA literals<>+4128(SB)/8, $0x0021000000210000
-DATA literals<>+4136(SB)/8, $0x0021000000210000
-DATA literals<>+4144(SB)/8, $0x0021000000210000
-DATA literals<>+4152(SB)/8, $0x00216af100210000
-DATA literals<>+4160(SB)/8, $0x0022000000220000
-DATA literals<>+4168(SB)/8, $0x0022000000220000
-DATA literals<>+4176(SB)/8, $0x0022000000220000
-DATA literals<>+4184(SB)/8, $0x002300000022a8fe
-DATA literals<>+4192(SB)/8, $0x0023000000230000
-DATA literals<>+4200(SB)/8, $0x0023000000230000
-DATA literals<>+4208(SB)/8, $0x0023eb7100230000
-DATA literals<>+4216(SB)/8, $0x0024000000240000
-DATA literals<>+4224(SB)/8, $0x0024000000240000
-DATA literals<>+4232(SB)/8, $0x0024000000240000
-DATA literals<>+4240(SB)/8, $0x002500000024fc6a
-DATA literals<>+4248(SB)/8, $0x0025000000250000
-DATA literals<>+4256(SB)/8, $0x0025000000250000
-DATA literals<>+4264(SB)/8, $0x0025db8400250000
-DATA literals<>+4272(SB)/8, $0x0026000000260000
-DATA literals<>+4280(SB)/8, $0x0026000000260000
-DATA literals<>+4288(SB)/8, $0x0026000000260000
-DATA literals<>+4296(SB)/8, $0x002700000026885a
-DATA literals<>+4304(SB)/8, $0x0027000000270000
-DATA literals<>+4312(SB)/8, $0x0027000000270000
-DATA literals<>+4320(SB)/8, $0x0027028800270000
-DATA literals<>+4328(SB)/8, $0x0028000000280000
-DATA literals<>+4336(SB)/8, $0x0028000000280000
-DATA literals<>+4344(SB)/8, $0x0028000000280000
-DATA literals<>+4352(SB)/8, $0x002849ad00280000
-DATA literals<>+4360(SB)/8, $0x0029000000290000
-DATA literals<>+4368(SB)/8, $0x0029000000290000
-DATA literals<>+4376(SB)/8, $0x0029000000290000
-DATA literals<>+4384(SB)/8, $0x00295d6800290000
-DATA literals<>+4392(SB)/8, $0x002a0000002a0000
-DATA literals<>+4400(SB)/8, $0x002a0000002a0000
-DATA literals<>+4408(SB)/8, $0x002a0000002a0000
-DATA literals<>+4416(SB)/8, $0x002a3d57002a0000
-DATA literals<>+4424(SB)/8, $0x002b0000002b0000
-DATA literals<>+4432(SB)/8, $0x002b0000002b0000
-DATA literals<>+4440(SB)/8, $0x002b0000002b0000
-DATA literals<>+4448(SB)/8, $0x002b0000002b0000
-DATA literals<>+4456(SB)/8, $0x002c0000002be91d
-DATA literals<>+4464(SB)/8, $0x002c0000002c0000
-DATA literals<>+4472(SB)/8, $0x002c0000002c0000
-DATA literals<>+4480(SB)/8, $0x002c0000002c0000
-DATA literals<>+4488(SB)/8, $0x002d0000002c605c
-DATA literals<>+4496(SB)/8, $0x002d0000002d0000
-DATA literals<>+4504(SB)/8, $0x002d0000002d0000
-DATA literals<>+4512(SB)/8, $0x002d0000002d0000
-DATA literals<>+4520(SB)/8, $0x002da2b5002d0000
-DATA literals<>+4528(SB)/8, $0x002e0000002e0000
-DATA literals<>+4536(SB)/8, $0x002e0000002e0000
-DATA literals<>+4544(SB)/8, $0x002e0000002e0000
-DATA literals<>+4552(SB)/8, $0x002e0000002e0000
-DATA literals<>+4560(SB)/8, $0x002f0000002eafce
-DATA literals<>+4568(SB)/8, $0x002f0000002f0000
-DATA literals<>+4576(SB)/8, $0x002f0000002f0000
-DATA literals<>+4584(SB)/8, $0x002f0000002f0000
-DATA literals<>+4592(SB)/8, $0x002f874b002f0000
-DATA literals<>+4600(SB)/8, $0x0030000000300000
-DATA literals<>+4608(SB)/8, $0x0030000000300000
-DATA literals<>+4616(SB)/8, $0x0030000000300000
-DATA literals<>+4624(SB)/8, $0x0030000000300000
-DATA literals<>+4632(SB)/8, $0x00310000003028d2
-DATA literals<>+4640(SB)/8, $0x0031000000310000
-DATA literals<>+4648(SB)/8, $0x0031000000310000
-DATA literals<>+4656(SB)/8, $0x0031000000310000
-DATA literals<>+4664(SB)/8, $0x0031000000310000
-DATA literals<>+4672(SB)/8, $0x003200000031ca04
-DATA literals<>+4680(SB)/8, $0x0032000000320000
-DATA literals<>+4688(SB)/8, $0x0032e44c00320000
-DATA literals<>+4696(SB)/8, $0x0033000000330000
-DATA literals<>+4704(SB)/8, $0x0033000000330000
-DATA literals<>+4712(SB)/8, $0x003400000033e314
-DATA literals<>+4720(SB)/8, $0x0034000000340000
-DATA literals<>+4728(SB)/8, $0x0034c63000340000
-DATA literals<>+4736(SB)/8, $0x0035000000350000
-DATA literals<>+4744(SB)/8, $0x0035000000350000
-DATA literals<>+4752(SB)/8, $0x0036000000358d76
-DATA literals<>+4760(SB)/8, $0x0036000000360000
-DATA literals<>+4768(SB)/8, $0x003638bb00360000
-DATA literals<>+4776(SB)/8, $0x0037000000370000
-DATA literals<>+4784(SB)/8, $0x0037000000370000
-DATA literals<>+4792(SB)/8, $0x0037c7d400370000
-DATA literals<>+4800(SB)/8, $0x0038000000380000
-DATA literals<>+4808(SB)/8, $0x0038000000380000
-DATA literals<>+4816(SB)/8, $0x0039000000383a99
-DATA literals<>+4824(SB)/8, $0x0039000000390000
-DATA literals<>+4832(SB)/8, $0x0039000000390000
-DATA literals<>+4840(SB)/8, $0x003a0000003990de
-DATA literals<>+4848(SB)/8, $0x003a0000003a0000
-DATA literals<>+4856(SB)/8, $0x003a0000003a0000
-DATA literals<>+4864(SB)/8, $0x003b0000003aca7c
-DATA literals<>+4872(SB)/8, $0x003b0000003b0000
-DATA literals<>+4880(SB)/8, $0x003b0000003b0000
-DATA literals<>+4888(SB)/8, $0x003c0000003be749
-DATA literals<>+4896(SB)/8, $0x003c0000003c0000
-DATA literals<>+4904(SB)/8, $0x003c0000003c0000
-DATA literals<>+4912(SB)/8, $0x003d0000003ce71c
-DATA literals<>+4920(SB)/8, $0x003d0000003d0000
-DATA literals<>+4928(SB)/8, $0x003d0000003d0000
-DATA literals<>+4936(SB)/8, $0x003e0000003dc9ce
-DATA literals<>+4944(SB)/8, $0x003e0000003e0000
-DATA literals<>+4952(SB)/8, $0x003e0000003e0000
-DATA literals<>+4960(SB)/8, $0x003f0000003e8f36
-DATA literals<>+4968(SB)/8, $0x003f0000003f0000
-DATA literals<>+4976(SB)/8, $0x003f0000003f0000
-DATA literals<>+4984(SB)/8, $0x00400000003f372e
-DATA literals<>+4992(SB)/8, $0x0040000000400000
-DATA literals<>+5000(SB)/8, $0x0040000000400000
-DATA literals<>+5008(SB)/8, $0x0040c18d00400000
-DATA literals<>+5016(SB)/8, $0x0041000000410000
-DATA literals<>+5024(SB)/8, $0x0041000000410000
-DATA literals<>+5032(SB)/8, $0x00412e2d00410000
-DATA literals<>+5040(SB)/8, $0x0042000000420000
-DATA literals<>+5048(SB)/8, $0x0042000000420000
-DATA literals<>+5056(SB)/8, $0x0042000000420000
-DATA literals<>+5064(SB)/8, $0x0043000000427ce8
-DATA literals<>+5072(SB)/8, $0x0043000000430000
-DATA literals<>+5080(SB)/8, $0x0043000000430000
-DATA literals<>+5088(SB)/8, $0x0043ad9600430000
-DATA literals<>+5096(SB)/8, $0x0044000000440000
-DATA literals<>+5104(SB)/8, $0x0044000000440000
-DATA literals<>+5112(SB)/8, $0x0044000000440000
-DATA literals<>+5120(SB)/8, $0x004500000044c012
-DATA literals<>+5128(SB)/8, $0x0045000000450000
-DATA literals<>+5136(SB)/8, $0x0045000000450000
-DATA literals<>+5144(SB)/8, $0x0045b43600450000
-DATA literals<>+5152(SB)/8, $0x0046000000460000
-DATA literals<>+5160(SB)/8, $0x0046000000460000
-DATA literals<>+5168(SB)/8, $0x0046000000460000
-DATA literals<>+5176(SB)/8, $0x00470000004689dc
-DATA literals<>+5184(SB)/8, $0x0047000000470000
-DATA literals<>+5192(SB)/8, $0x0048000000472070
-DATA literals<>+5200(SB)/8, $0x0048000000480000
-DATA literals<>+5208(SB)/8, $0x0049000000486c8e
-DATA literals<>+5216(SB)/8, $0x0049000000490000
-DATA literals<>+5224(SB)/8, $0x004a00000049a935
-DATA literals<>+5232(SB)/8, $0x004a0000004a0000
-DATA literals<>+5240(SB)/8, $0x004b0000004ad655
-DATA literals<>+5248(SB)/8, $0x004b0000004b0000
-DATA literals<>+5256(SB)/8, $0x004c0000004bf3d9
-DATA literals<>+5264(SB)/8, $0x004c01b1004c0000
-DATA literals<>+5272(SB)/8, $0x004d0000004d0000
-DATA literals<>+5280(SB)/8, $0x004d0000004d0000
-DATA literals<>+5288(SB)/8, $0x004e0000004dffcb
-DATA literals<>+5296(SB)/8, $0x004e0000004e0000
-DATA literals<>+5304(SB)/8, $0x004f0000004eee14
-DATA literals<>+5312(SB)/8, $0x004f0000004f0000
-DATA literals<>+5320(SB)/8, $0x00500000004fcc7c
-DATA literals<>+5328(SB)/8, $0x0050000000500000
-DATA literals<>+5336(SB)/8, $0x0051000000509af0
-DATA literals<>+5344(SB)/8, $0x0051000000510000
-DATA literals<>+5352(SB)/8, $0x0052000000515960
-DATA literals<>+5360(SB)/8, $0x0052000000520000
-DATA literals<>+5368(SB)/8, $0x00530000005207b9
-DATA literals<>+5376(SB)/8, $0x0053000000530000
-DATA literals<>+5384(SB)/8, $0x0053a5eb00530000
-DATA literals<>+5392(SB)/8, $0x0054000000540000
-DATA literals<>+5400(SB)/8, $0x005433e500540000
-DATA literals<>+5408(SB)/8, $0x0055000000550000
-DATA literals<>+5416(SB)/8, $0x0055000000550000
-DATA literals<>+5424(SB)/8, $0x005600000055b195
-DATA literals<>+5432(SB)/8, $0x0056000000560000
-DATA literals<>+5440(SB)/8, $0x0057000000561eec
-DATA literals<>+5448(SB)/8, $0x0057000000570000
-DATA literals<>+5456(SB)/8, $0x00577bd700570000
-DATA literals<>+5464(SB)/8, $0x0058000000580000
-DATA literals<>+5472(SB)/8, $0x0058000000580000
-DATA literals<>+5480(SB)/8, $0x005900000058c847
-DATA literals<>+5488(SB)/8, $0x0059000000590000
-DATA literals<>+5496(SB)/8, $0x005a00000059042a
-DATA literals<>+5504(SB)/8, $0x005a0000005a0000
-DATA literals<>+5512(SB)/8, $0x005a2f71005a0000
-DATA literals<>+5520(SB)/8, $0x005b0000005b0000
-DATA literals<>+5528(SB)/8, $0x005b0000005b0000
-DATA literals<>+5536(SB)/8, $0x005c0000005b4a0b
-DATA literals<>+5544(SB)/8, $0x005c0000005c0000
-DATA literals<>+5552(SB)/8, $0x005c53e7005c0000
-DATA literals<>+5560(SB)/8, $0x005d0000005d0000
-DATA literals<>+5568(SB)/8, $0x005d0000005d0000
-DATA literals<>+5576(SB)/8, $0x005e0000005d4cf6
-DATA literals<>+5584(SB)/8, $0x005e0000005e0000
-DATA literals<>+5592(SB)/8, $0x005e3527005e0000
-DATA literals<>+5600(SB)/8, $0x005f0000005f0000
-DATA literals<>+5608(SB)/8, $0x005f0000005f0000
-DATA literals<>+5616(SB)/8, $0x00600000005f0c6b
-DATA literals<>+5624(SB)/8, $0x0060000000600000
-DATA literals<>+5632(SB)/8, $0x0060000000600000
-DATA literals<>+5640(SB)/8, $0x006100000060d2b0
-DATA literals<>+5648(SB)/8, $0x0061000000610000
-DATA literals<>+5656(SB)/8, $0x006187e900610000
-DATA literals<>+5664(SB)/8, $0x0062000000620000
-DATA literals<>+5672(SB)/8, $0x0062000000620000
-DATA literals<>+5680(SB)/8, $0x0063000000622c04
-DATA literals<>+5688(SB)/8, $0x0063000000630000
-DATA literals<>+5696(SB)/8, $0x0063df7900630000
-DATA literals<>+5704(SB)/8, $0x0064205200640000
-DATA literals<>+5712(SB)/8, $0x0065000000650000
-DATA literals<>+5720(SB)/8, $0x0066000000655885
-DATA literals<>+5728(SB)/8, $0x0066880a00660000
-DATA literals<>+5736(SB)/8, $0x0067000000670000
-DATA literals<>+5744(SB)/8, $0x006800000067aeda
-DATA literals<>+5752(SB)/8, $0x0068ccec00680000
-DATA literals<>+5760(SB)/8, $0x0069000000690000
-DATA literals<>+5768(SB)/8, $0x006a00000069e23b
-DATA literals<>+5776(SB)/8, $0x006aeebd006a0000
-DATA literals<>+5784(SB)/8, $0x006b0000006b0000
-DATA literals<>+5792(SB)/8, $0x006c0000006bf26b
-DATA literals<>+5800(SB)/8, $0x006ced3e006c0000
-DATA literals<>+5808(SB)/8, $0x006d0000006d0000
-DATA literals<>+5816(SB)/8, $0x006e0000006ddf2f
-DATA literals<>+5824(SB)/8, $0x006ec835006e0000
-DATA literals<>+5832(SB)/8, $0x006f0000006f0000
-DATA literals<>+5840(SB)/8, $0x00700000006fa84a
-DATA literals<>+5848(SB)/8, $0x00707f6700700000
-DATA literals<>+5856(SB)/8, $0x0071000000710000
-DATA literals<>+5864(SB)/8, $0x0072000000714d83
-DATA literals<>+5872(SB)/8, $0x0072129800720000
-DATA literals<>+5880(SB)/8, $0x0073000000730000
-DATA literals<>+5888(SB)/8, $0x0073ce9f00730000
-DATA literals<>+5896(SB)/8, $0x0074000000740000
-DATA literals<>+5904(SB)/8, $0x0075000000748190
-DATA literals<>+5912(SB)/8, $0x00752b6400750000
-DATA literals<>+5920(SB)/8, $0x0076000000760000
-DATA literals<>+5928(SB)/8, $0x0076cc1400760000
-DATA literals<>+5936(SB)/8, $0x0077000000770000
-DATA literals<>+5944(SB)/8, $0x0078000000776399
-DATA literals<>+5952(SB)/8, $0x0078000000780000
-DATA literals<>+5960(SB)/8, $0x007900000078f1eb
-DATA literals<>+5968(SB)/8, $0x0079770500790000
-DATA literals<>+5976(SB)/8, $0x007a0000007a0000
-DATA literals<>+5984(SB)/8, $0x007af2de007a0000
-DATA literals<>+5992(SB)/8, $0x007b0000007b0000
-DATA literals<>+6000(SB)/8, $0x007c0000007b6570
-DATA literals<>+6008(SB)/8, $0x007c0000007c0000
-DATA literals<>+6016(SB)/8, $0x007d0000007cceb4
-DATA literals<>+6024(SB)/8, $0x007d2ea3007d0000
-DATA literals<>+6032(SB)/8, $0x007e0000007e0000
-DATA literals<>+6040(SB)/8, $0x007e8536007e0000
-DATA literals<>+6048(SB)/8, $0x007f0000007f0000
-DATA literals<>+6056(SB)/8, $0x007fd266007f0000
-DATA literals<>+6064(SB)/8, $0x0080000000800000
-DATA literals<>+6072(SB)/8, $0x008100000080162c
-DATA literals<>+6080(SB)/8, $0x0081000000810000
-DATA literals<>+6088(SB)/8, $0x0082000000815082
-DATA literals<>+6096(SB)/8, $0x0082000000820000
-DATA literals<>+6104(SB)/8, $0x0083000000828161
-DATA literals<>+6112(SB)/8, $0x0083000000830000
-DATA literals<>+6120(SB)/8, $0x008400000083a8c2
-DATA literals<>+6128(SB)/8, $0x0084000000840000
-DATA literals<>+6136(SB)/8, $0x008500000084c69e
-DATA literals<>+6144(SB)/8, $0x0085000000850000
-DATA literals<>+6152(SB)/8, $0x008600000085daef
-DATA literals<>+6160(SB)/8, $0x0086000000860000
-DATA literals<>+6168(SB)/8, $0x008700000086e5ae
-DATA literals<>+6176(SB)/8, $0x0087000000870000
-DATA literals<>+6184(SB)/8, $0x008800000087e6d4
-DATA literals<>+6192(SB)/8, $0x0088000000880000
-DATA literals<>+6200(SB)/8, $0x008900000088de5b
-DATA literals<>+6208(SB)/8, $0x0089e61e00890000
-DATA literals<>+6216(SB)/8, $0x008ad839008a0000
-DATA literals<>+6224(SB)/8, $0x008bc57a008b0000
-DATA literals<>+6232(SB)/8, $0x008cadde008c0000
-DATA literals<>+6240(SB)/8, $0x008d9163008d0000
-DATA literals<>+6248(SB)/8, $0x008e7004008e0000
-DATA literals<>+6256(SB)/8, $0x008f49bf008f0000
-DATA literals<>+6264(SB)/8, $0x00901e9000900000
-DATA literals<>+6272(SB)/8, $0x0091000000910000
-DATA literals<>+6280(SB)/8, $0x009200000091ee75
-DATA literals<>+6288(SB)/8, $0x009300000092b96a
-DATA literals<>+6296(SB)/8, $0x0094000000937f6b
-DATA literals<>+6304(SB)/8, $0x0095000000944077
-DATA literals<>+6312(SB)/8, $0x0095fc8900950000
-DATA literals<>+6320(SB)/8, $0x0096b39e00960000
-DATA literals<>+6328(SB)/8, $0x009765b400970000
-DATA literals<>+6336(SB)/8, $0x009812c800980000
-DATA literals<>+6344(SB)/8, $0x0099000000990000
-DATA literals<>+6352(SB)/8, $0x009a00000099bad5
-DATA literals<>+6360(SB)/8, $0x009b0000009a5dda
-DATA literals<>+6368(SB)/8, $0x009bfbd2009b0000
-DATA literals<>+6376(SB)/8, $0x009c94bc009c0000
-DATA literals<>+6384(SB)/8, $0x009d2893009d0000
-DATA literals<>+6392(SB)/8, $0x009e0000009e0000
-DATA literals<>+6400(SB)/8, $0x009f0000009eb756
-DATA literals<>+6408(SB)/8, $0x00a00000009f4100
-DATA literals<>+6416(SB)/8, $0x00a0c58f00a00000
-DATA literals<>+6424(SB)/8, $0x00a1450000a10000
-DATA literals<>+6432(SB)/8, $0x00a2000000a20000
-DATA literals<>+6440(SB)/8, $0x00a3000000a2bf4f
-DATA literals<>+6448(SB)/8, $0x00a4000000a3347b
-DATA literals<>+6456(SB)/8, $0x00a4a47f00a40000
-DATA literals<>+6464(SB)/8, $0x00a50f5900a50000
-DATA literals<>+6472(SB)/8, $0x00a6000000a60000
-DATA literals<>+6480(SB)/8, $0x00a7000000a67507
-DATA literals<>+6488(SB)/8, $0x00a7d58400a70000
-DATA literals<>+6496(SB)/8, $0x00a830ce00a80000
-DATA literals<>+6504(SB)/8, $0x00a9000000a90000
-DATA literals<>+6512(SB)/8, $0x00aa000000a986e2
-DATA literals<>+6520(SB)/8, $0x00aad7be00aa0000
-DATA literals<>+6528(SB)/8, $0x00ab235e00ab0000
-DATA literals<>+6536(SB)/8, $0x00ac000000ac0000
-DATA literals<>+6544(SB)/8, $0x00ad000000ac69bf
-DATA literals<>+6552(SB)/8, $0x00adaadf00ad0000
-DATA literals<>+6560(SB)/8, $0x00ae000000ae0000
-DATA literals<>+6568(SB)/8, $0x00af000000aee6ba
-DATA literals<>+6576(SB)/8, $0x00b0000000af1d4e
-DATA literals<>+6584(SB)/8, $0x00b04e9800b00000
-DATA literals<>+6592(SB)/8, $0x00b1000000b10000
-DATA literals<>+6600(SB)/8, $0x00b2000000b17a96
-DATA literals<>+6608(SB)/8, $0x00b2a14300b20000
-DATA literals<>+6616(SB)/8, $0x00b3000000b30000
-DATA literals<>+6624(SB)/8, $0x00b4000000b3c29d
-DATA literals<>+6632(SB)/8, $0x00b4dea300b40000
-DATA literals<>+6640(SB)/8, $0x00b5000000b50000
-DATA literals<>+6648(SB)/8, $0x00b6000000b5f54f
-DATA literals<>+6656(SB)/8, $0x00b7000000b606a1
-DATA literals<>+6664(SB)/8, $0x00b7129500b70000
-DATA literals<>+6672(SB)/8, $0x00b8000000b80000
-DATA literals<>+6680(SB)/8, $0x00b9000000b81928
-DATA literals<>+6688(SB)/8, $0x00b91a5800b90000
-DATA literals<>+6696(SB)/8, $0x00ba000000ba0000
-DATA literals<>+6704(SB)/8, $0x00bb000000ba1622
-DATA literals<>+6712(SB)/8, $0x00bb0c8200bb0000
-DATA literals<>+6720(SB)/8, $0x00bc7ebb00bc0000
-DATA literals<>+6728(SB)/8, $0x00bdf47e00bd0000
-DATA literals<>+6736(SB)/8, $0x00bf000000be6789
-DATA literals<>+6744(SB)/8, $0x00c0456e00bfd7d9
-DATA literals<>+6752(SB)/8, $0x00c1b04700c10000
-DATA literals<>+6760(SB)/8, $0x00c3000000c21861
-DATA literals<>+6768(SB)/8, $0x00c4000000c37dbc
-DATA literals<>+6776(SB)/8, $0x00c5402e00c4e056
-DATA literals<>+6784(SB)/8, $0x00c69d4200c60000
-DATA literals<>+6792(SB)/8, $0x00c7f79200c70000
-DATA literals<>+6800(SB)/8, $0x00c9000000c84f1c
-DATA literals<>+6808(SB)/8, $0x00ca000000c9a3de
-DATA literals<>+6816(SB)/8, $0x00cb450600caf5d7
-DATA literals<>+6824(SB)/8, $0x00cc916a00cc0000
-DATA literals<>+6832(SB)/8, $0x00cddb0100cd0000
-DATA literals<>+6840(SB)/8, $0x00cf000000ce21ca
-DATA literals<>+6848(SB)/8, $0x00d0000000cf65c4
-DATA literals<>+6856(SB)/8, $0x00d1000000d0a6ed
-DATA literals<>+6864(SB)/8, $0x00d220c800d1e544
-DATA literals<>+6872(SB)/8, $0x00d3597700d30000
-DATA literals<>+6880(SB)/8, $0x00d48f5100d40000
-DATA literals<>+6888(SB)/8, $0x00d5c25300d50000
-DATA literals<>+6896(SB)/8, $0x00d6f27d00d60000
-DATA literals<>+6904(SB)/8, $0x00d8000000d71fce
-DATA literals<>+6912(SB)/8, $0x00d9000000d84a43
-DATA literals<>+6920(SB)/8, $0x00da000000d971dc
-DATA literals<>+6928(SB)/8, $0x00db000000da9698
-DATA literals<>+6936(SB)/8, $0x00dc000000dbb875
-DATA literals<>+6944(SB)/8, $0x00dd000000dcd771
-DATA literals<>+6952(SB)/8, $0x00de0cc600ddf38d
-DATA literals<>+6960(SB)/8, $0x00df231b00df0000
-DATA literals<>+6968(SB)/8, $0x00e0368b00e00000
-DATA literals<>+6976(SB)/8, $0x00e1471500e10000
-DATA literals<>+6984(SB)/8, $0x00e254b800e20000
-DATA literals<>+6992(SB)/8, $0x00e35f7100e30000
-DATA literals<>+7000(SB)/8, $0x00e4674100e40000
-DATA literals<>+7008(SB)/8, $0x00e56c2500e50000
-DATA literals<>+7016(SB)/8, $0x00e66e1d00e60000
-DATA literals<>+7024(SB)/8, $0x00e76d2800e70000
-DATA literals<>+7032(SB)/8, $0x00e8694300e80000
-DATA literals<>+7040(SB)/8, $0x00e9626e00e90000
-DATA literals<>+7048(SB)/8, $0x00ea58a800ea0000
-DATA literals<>+7056(SB)/8, $0x00eb4bef00eb0000
-DATA literals<>+7064(SB)/8, $0x00ec3c4200ec0000
-DATA literals<>+7072(SB)/8, $0x00ed29a100ed0000
-DATA literals<>+7080(SB)/8, $0x00ee140900ee0000
-DATA literals<>+7088(SB)/8, $0x00ef000000ef0000
-DATA literals<>+7096(SB)/8, $0x00f0000000effb7a
-DATA literals<>+7104(SB)/8, $0x00f1000000f0dff2
-DATA literals<>+7112(SB)/8, $0x00f2000000f1c170
-DATA literals<>+7120(SB)/8, $0x00f3000000f29ff4
-DATA literals<>+7128(SB)/8, $0x00f4000000f37b7b
-DATA literals<>+7136(SB)/8, $0x00f5000000f45405
-DATA literals<>+7144(SB)/8, $0x00f6000000f52990
-DATA literals<>+7152(SB)/8, $0x00f6fc1b00f60000
-DATA literals<>+7160(SB)/8, $0x00f7cba600f70000
-DATA literals<>+7168(SB)/8, $0x00f8982e00f80000
-DATA literals<>+7176(SB)/8, $0x00f961b300f90000
-DATA literals<>+7184(SB)/8, $0x00fa283400fa0000
-DATA literals<>+7192(SB)/8, $0x00fb000000fb0000
-DATA literals<>+7200(SB)/8, $0x00fc000000fbebaf
-DATA literals<>+7208(SB)/8, $0x00fd000000fcac23
-DATA literals<>+7216(SB)/8, $0x00fe000000fd698f
-DATA literals<>+7224(SB)/8, $0x00ff000000fe23f2
-DATA literals<>+7232(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+7240(SB)/8, $0x477f8000477f8000
-DATA literals<>+7248(SB)/8, $0x0000400000004000
-DATA literals<>+7256(SB)/8, $0x0000006f0000006f
-DATA literals<>+7264(SB)/8, $0x0000009800000098
-DATA literals<>+7272(SB)/8, $0x4780000047800000
-DATA literals<>+7280(SB)/8, $0x3880000038800000
-DATA literals<>+7288(SB)/8, $0x7f8000007f800000
-DATA literals<>+7296(SB)/8, $0x477fff00477fff00
-DATA literals<>+7304(SB)/8, $0x0000000000000001
-DATA literals<>+7312(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+7320(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+7328(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+7336(SB)/8, $0x414eb852414eb852
-DATA literals<>+7344(SB)/8, $0x00000000ffffffff
-DATA literals<>+7352(SB)/8, $0x4330000000000000
-DATA literals<>+7360(SB)/8, $0x0707070707070707
-DATA literals<>+7368(SB)/8, $0x87ff87ff87ff87ff
-DATA literals<>+7376(SB)/8, $0x1010101010101010
-DATA literals<>+7384(SB)/8, $0x3030303030303030
-DATA literals<>+7392(SB)/8, $0x4040404040404040
-DATA literals<>+7400(SB)/8, $0x5050505050505050
-DATA literals<>+7408(SB)/8, $0x6060606060606060
-DATA literals<>+7416(SB)/8, $0x7070707070707070
-DATA literals<>+7424(SB)/8, $0x3e9916873e991687
-DATA literals<>+7432(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+7440(SB)/8, $0x3de978d53de978d5
-DATA literals<>+7448(SB)/8, $0x0e9726460e972646
-DATA literals<>+7456(SB)/8, $0x00004b2300004b23
-DATA literals<>+7464(SB)/8, $0x0000000000000000
-DATA literals<>+7472(SB)/8, $0x0b0a030209080100
-DATA literals<>+7480(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+7488(SB)/8, $0x0b0a090803020100
-DATA literals<>+7496(SB)/8, $0x0f0e0d0c07060504
-DATA literals<>+7504(SB)/8, $0x0302090805040100
-DATA literals<>+7512(SB)/8, $0x000000000b0a0706
-DATA literals<>+7520(SB)/8, $0x0000000100000000
-DATA literals<>+7528(SB)/8, $0x0000000400000002
-DATA literals<>+7536(SB)/8, $0x0000000600000005
-DATA literals<>+7544(SB)/8, $0x0000000100000000
-DATA literals<>+7552(SB)/8, $0x0000000400000002
-DATA literals<>+7560(SB)/8, $0x0000000600000005
-DATA literals<>+7568(SB)/8, $0x0000000100000000
-DATA literals<>+7576(SB)/8, $0x0000000100000000
-DATA literals<>+7584(SB)/8, $0x0000000600000005
-DATA literals<>+7592(SB)/8, $0x0000000100000000
-DATA literals<>+7600(SB)/8, $0x0000000100000000
-DATA literals<>+7608(SB)/8, $0x0000000400000002
-DATA literals<>+7616(SB)/8, $0x0000000100000000
-DATA literals<>+7624(SB)/8, $0x0000000100000000
-DATA literals<>+7632(SB)/8, $0x0000000400000002
-DATA literals<>+7640(SB)/8, $0x0000000600000005
-DATA literals<>+7648(SB)/8, $0x0602090501080400
-DATA literals<>+7656(SB)/8, $0x000000000b07030a
-DATA literals<>+7664(SB)/8, $0x0d0905010c080400
-DATA literals<>+7672(SB)/8, $0x0f0b07030e0a0602
-DATA literals<>+7680(SB)/8, $0x0080008000800080
-DATA literals<>+7688(SB)/8, $0x0000000000000000
-DATA literals<>+7696(SB)/8, $0x0000000000000000
-DATA literals<>+7704(SB)/8, $0x0000000000000000
-DATA literals<>+7712(SB)/8, $0x0000000100000000
-DATA literals<>+7720(SB)/8, $0x0000000200000002
-DATA literals<>+7728(SB)/8, $0x0000000400000003
-DATA literals<>+7736(SB)/8, $0x0000000500000005
-DATA literals<>+7744(SB)/8, $0x0000000300000002
-DATA literals<>+7752(SB)/8, $0x0000000400000004
-DATA literals<>+7760(SB)/8, $0x0000000600000005
-DATA literals<>+7768(SB)/8, $0x0000000700000007
-DATA literals<>+7776(SB)/8, $0x0102010201020102
-DATA literals<>+7784(SB)/8, $0x0104010401040104
-DATA literals<>+7792(SB)/8, $0x0110011001100110
-DATA literals<>+7800(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+7808(SB)/8, $0x0020002000200020
-DATA literals<>+7816(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+7824(SB)/8, $0x7fffffffffffffff
-DATA literals<>+7832(SB)/8, $0x4f0000004f000000
-DATA literals<>+7840(SB)/8, $0x4f8000004f800000
-DATA literals<>+7848(SB)/8, $0x3df0000000000000
-DATA literals<>+7856(SB)/8, $0x41f0000000000000
-DATA literals<>+7864(SB)/8, $0x4338000000000000
-DATA literals<>+7872(SB)/8, $0x0000006700000067
-DATA literals<>+7880(SB)/8, $0x0000000000000000
-DATA literals<>+7888(SB)/8, $0x0e0c0a0806040200
-DATA literals<>+7896(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+7904(SB)/8, $0x0908030207060100
-DATA literals<>+7912(SB)/8, $0x000000000b0a0504
-DATA literals<>+7920(SB)/8, $0x0a07040109060300
-DATA literals<>+7928(SB)/8, $0x000000000b080502
-DATA literals<>+7936(SB)/8, $0x399f22b400000000
-DATA literals<>+7944(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+7952(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+7960(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+7968(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+7976(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+7984(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+7992(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+8000(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+8008(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+8016(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+8024(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+8032(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+8040(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+8048(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+8056(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+8064(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+8072(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+8080(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+8088(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+8096(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+8104(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+8112(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+8120(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+8128(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+8136(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+8144(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+8152(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+8160(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+8168(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+8176(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+8184(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+8192(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+8200(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+8208(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+8216(SB)/8, $0x3d810b653d7add24
-DATA literals<>+8224(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+8232(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+8240(SB)/8, $0x3d97fd493d940344
-DATA literals<>+8248(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+8256(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+8264(SB)/8, $0x3db127273daccd6f
-DATA literals<>+8272(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+8280(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+8288(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+8296(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+8304(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+8312(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+8320(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+8328(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+8336(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+8344(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+8352(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+8360(SB)/8, $0x3e168e513e13966a
-DATA literals<>+8368(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+8376(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+8384(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+8392(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+8400(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+8408(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+8416(SB)/8, $0x3e43ca603e405417
-DATA literals<>+8424(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+8432(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+8440(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+8448(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+8456(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+8464(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+8472(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+8480(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+8488(SB)/8, $0x3e84308b3e822039
-DATA literals<>+8496(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+8504(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+8512(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+8520(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+8528(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+8536(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+8544(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+8552(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+8560(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+8568(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+8576(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+8584(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+8592(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+8600(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+8608(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+8616(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+8624(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+8632(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+8640(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+8648(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+8656(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+8664(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+8672(SB)/8, $0x3ef865933ef56974
-DATA literals<>+8680(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+8688(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+8696(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+8704(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+8712(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+8720(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+8728(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+8736(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+8744(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+8752(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+8760(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+8768(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+8776(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+8784(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+8792(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+8800(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+8808(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+8816(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+8824(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+8832(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+8840(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+8848(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+8856(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+8864(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+8872(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+8880(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+8888(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+8896(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+8904(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+8912(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+8920(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+8928(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+8936(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+8944(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+8952(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+8960(SB)/8, $0x2780008027800080
-DATA literals<>+8968(SB)/8, $0x3780008037800080
-DATA literals<>+8976(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+8984(SB)/8, $0x3b8080813b808081
-DATA literals<>+8992(SB)/8, $0x0100010001000100
-GLOBL literals<>(SB), RODATA|NOPTR, $9000
+DATA literals<>+3120(SB)/8, $0x000c0000000c0000
+DATA literals<>+3128(SB)/8, $0x000c0000000c0000
+DATA literals<>+3136(SB)/8, $0x000c0000000c0000
+DATA literals<>+3144(SB)/8, $0x000c0000000c0000
+DATA literals<>+3152(SB)/8, $0x000c0000000c0000
+DATA literals<>+3160(SB)/8, $0x000c0000000c0000
+DATA literals<>+3168(SB)/8, $0x000c0000000c0000
+DATA literals<>+3176(SB)/8, $0x000c0000000c0000
+DATA literals<>+3184(SB)/8, $0x000d0000000ccbfd
+DATA literals<>+3192(SB)/8, $0x000d0000000d0000
+DATA literals<>+3200(SB)/8, $0x000d0000000d0000
+DATA literals<>+3208(SB)/8, $0x000d0000000d0000
+DATA literals<>+3216(SB)/8, $0x000d0000000d0000
+DATA literals<>+3224(SB)/8, $0x000d0000000d0000
+DATA literals<>+3232(SB)/8, $0x000d2fa0000d0000
+DATA literals<>+3240(SB)/8, $0x000e0000000e0000
+DATA literals<>+3248(SB)/8, $0x000e0000000e0000
+DATA literals<>+3256(SB)/8, $0x000e0000000e0000
+DATA literals<>+3264(SB)/8, $0x000e0000000e0000
+DATA literals<>+3272(SB)/8, $0x000e0000000e0000
+DATA literals<>+3280(SB)/8, $0x000e0000000e0000
+DATA literals<>+3288(SB)/8, $0x000f0000000edccd
+DATA literals<>+3296(SB)/8, $0x000f0000000f0000
+DATA literals<>+3304(SB)/8, $0x000f0000000f0000
+DATA literals<>+3312(SB)/8, $0x000f0000000f0000
+DATA literals<>+3320(SB)/8, $0x000f0000000f0000
+DATA literals<>+3328(SB)/8, $0x000f0000000f0000
+DATA literals<>+3336(SB)/8, $0x000feb43000f0000
+DATA literals<>+3344(SB)/8, $0x0010000000100000
+DATA literals<>+3352(SB)/8, $0x0010000000100000
+DATA literals<>+3360(SB)/8, $0x0010000000100000
+DATA literals<>+3368(SB)/8, $0x0010000000100000
+DATA literals<>+3376(SB)/8, $0x0010000000100000
+DATA literals<>+3384(SB)/8, $0x0010000000100000
+DATA literals<>+3392(SB)/8, $0x00110000001058cf
+DATA literals<>+3400(SB)/8, $0x0011000000110000
+DATA literals<>+3408(SB)/8, $0x0011000000110000
+DATA literals<>+3416(SB)/8, $0x0011000000110000
+DATA literals<>+3424(SB)/8, $0x0011000000110000
+DATA literals<>+3432(SB)/8, $0x0011000000110000
+DATA literals<>+3440(SB)/8, $0x0011000000110000
+DATA literals<>+3448(SB)/8, $0x0012000000112349
+DATA literals<>+3456(SB)/8, $0x0012000000120000
+DATA literals<>+3464(SB)/8, $0x0012000000120000
+DATA literals<>+3472(SB)/8, $0x0012000000120000
+DATA literals<>+3480(SB)/8, $0x0012000000120000
+DATA literals<>+3488(SB)/8, $0x0012000000120000
+DATA literals<>+3496(SB)/8, $0x0012000000120000
+DATA literals<>+3504(SB)/8, $0x0012489300120000
+DATA literals<>+3512(SB)/8, $0x0013000000130000
+DATA literals<>+3520(SB)/8, $0x0013000000130000
+DATA literals<>+3528(SB)/8, $0x0013000000130000
+DATA literals<>+3536(SB)/8, $0x0013000000130000
+DATA literals<>+3544(SB)/8, $0x0013000000130000
+DATA literals<>+3552(SB)/8, $0x0013000000130000
+DATA literals<>+3560(SB)/8, $0x0013000000130000
+DATA literals<>+3568(SB)/8, $0x0013c69900130000
+DATA literals<>+3576(SB)/8, $0x0014000000140000
+DATA literals<>+3584(SB)/8, $0x0014000000140000
+DATA literals<>+3592(SB)/8, $0x0014000000140000
+DATA literals<>+3600(SB)/8, $0x0014000000140000
+DATA literals<>+3608(SB)/8, $0x0014000000140000
+DATA literals<>+3616(SB)/8, $0x0014000000140000
+DATA literals<>+3624(SB)/8, $0x0014000000140000
+DATA literals<>+3632(SB)/8, $0x00149b5100140000
+DATA literals<>+3640(SB)/8, $0x0015000000150000
+DATA literals<>+3648(SB)/8, $0x0015000000150000
+DATA literals<>+3656(SB)/8, $0x0015000000150000
+DATA literals<>+3664(SB)/8, $0x0015000000150000
+DATA literals<>+3672(SB)/8, $0x0015000000150000
+DATA literals<>+3680(SB)/8, $0x0015000000150000
+DATA literals<>+3688(SB)/8, $0x0015000000150000
+DATA literals<>+3696(SB)/8, $0x0015000000150000
+DATA literals<>+3704(SB)/8, $0x001600000015c4ba
+DATA literals<>+3712(SB)/8, $0x0016000000160000
+DATA literals<>+3720(SB)/8, $0x0016000000160000
+DATA literals<>+3728(SB)/8, $0x0016000000160000
+DATA literals<>+3736(SB)/8, $0x0016206f00160000
+DATA literals<>+3744(SB)/8, $0x0017000000170000
+DATA literals<>+3752(SB)/8, $0x0017000000170000
+DATA literals<>+3760(SB)/8, $0x0017000000170000
+DATA literals<>+3768(SB)/8, $0x0017000000170000
+DATA literals<>+3776(SB)/8, $0x00180000001706e5
+DATA literals<>+3784(SB)/8, $0x0018000000180000
+DATA literals<>+3792(SB)/8, $0x0018000000180000
+DATA literals<>+3800(SB)/8, $0x0018000000180000
+DATA literals<>+3808(SB)/8, $0x0018000000180000
+DATA literals<>+3816(SB)/8, $0x00190000001894ce
+DATA literals<>+3824(SB)/8, $0x0019000000190000
+DATA literals<>+3832(SB)/8, $0x0019000000190000
+DATA literals<>+3840(SB)/8, $0x0019000000190000
+DATA literals<>+3848(SB)/8, $0x0019000000190000
+DATA literals<>+3856(SB)/8, $0x001a00000019c938
+DATA literals<>+3864(SB)/8, $0x001a0000001a0000
+DATA literals<>+3872(SB)/8, $0x001a0000001a0000
+DATA literals<>+3880(SB)/8, $0x001a0000001a0000
+DATA literals<>+3888(SB)/8, $0x001a0000001a0000
+DATA literals<>+3896(SB)/8, $0x001b0000001aa339
+DATA literals<>+3904(SB)/8, $0x001b0000001b0000
+DATA literals<>+3912(SB)/8, $0x001b0000001b0000
+DATA literals<>+3920(SB)/8, $0x001b0000001b0000
+DATA literals<>+3928(SB)/8, $0x001b0000001b0000
+DATA literals<>+3936(SB)/8, $0x001c0000001b21e6
+DATA literals<>+3944(SB)/8, $0x001c0000001c0000
+DATA literals<>+3952(SB)/8, $0x001c0000001c0000
+DATA literals<>+3960(SB)/8, $0x001c0000001c0000
+DATA literals<>+3968(SB)/8, $0x001c0000001c0000
+DATA literals<>+3976(SB)/8, $0x001c445c001c0000
+DATA literals<>+3984(SB)/8, $0x001d0000001d0000
+DATA literals<>+3992(SB)/8, $0x001d0000001d0000
+DATA literals<>+4000(SB)/8, $0x001d0000001d0000
+DATA literals<>+4008(SB)/8, $0x001d0000001d0000
+DATA literals<>+4016(SB)/8, $0x001d0000001d0000
+DATA literals<>+4024(SB)/8, $0x001e0000001d09b8
+DATA literals<>+4032(SB)/8, $0x001e0000001e0000
+DATA literals<>+4040(SB)/8, $0x001e0000001e0000
+DATA literals<>+4048(SB)/8, $0x001e0000001e0000
+DATA literals<>+4056(SB)/8, $0x001e0000001e0000
+DATA literals<>+4064(SB)/8, $0x001e0000001e0000
+DATA literals<>+4072(SB)/8, $0x001f0000001e711c
+DATA literals<>+4080(SB)/8, $0x001f0000001f0000
+DATA literals<>+4088(SB)/8, $0x001f0000001f0000
+DATA literals<>+4096(SB)/8, $0x001f0000001f0000
+DATA literals<>+4104(SB)/8, $0x001f0000001f0000
+DATA literals<>+4112(SB)/8, $0x001f0000001f0000
+DATA literals<>+4120(SB)/8, $0x00200000001f79ac
+DATA literals<>+4128(SB)/8, $0x0020000000200000
+DATA literals<>+4136(SB)/8, $0x0020000000200000
+DATA literals<>+4144(SB)/8, $0x0020000000200000
+DATA literals<>+4152(SB)/8, $0x0020000000200000
+DATA literals<>+4160(SB)/8, $0x0020000000200000
+DATA literals<>+4168(SB)/8, $0x002100000020228f
+DATA literals<>+4176(SB)/8, $0x0021000000210000
+DATA literals<>+4184(SB)/8, $0x0021000000210000
+DATA literals<>+4192(SB)/8, $0x0021000000210000
+DATA literals<>+4200(SB)/8, $0x0021000000210000
+DATA literals<>+4208(SB)/8, $0x0021000000210000
+DATA literals<>+4216(SB)/8, $0x00216af100210000
+DATA literals<>+4224(SB)/8, $0x0022000000220000
+DATA literals<>+4232(SB)/8, $0x0022000000220000
+DATA literals<>+4240(SB)/8, $0x0022000000220000
+DATA literals<>+4248(SB)/8, $0x002300000022a8fe
+DATA literals<>+4256(SB)/8, $0x0023000000230000
+DATA literals<>+4264(SB)/8, $0x0023000000230000
+DATA literals<>+4272(SB)/8, $0x0023eb7100230000
+DATA literals<>+4280(SB)/8, $0x0024000000240000
+DATA literals<>+4288(SB)/8, $0x0024000000240000
+DATA literals<>+4296(SB)/8, $0x0024000000240000
+DATA literals<>+4304(SB)/8, $0x002500000024fc6a
+DATA literals<>+4312(SB)/8, $0x0025000000250000
+DATA literals<>+4320(SB)/8, $0x0025000000250000
+DATA literals<>+4328(SB)/8, $0x0025db8400250000
+DATA literals<>+4336(SB)/8, $0x0026000000260000
+DATA literals<>+4344(SB)/8, $0x0026000000260000
+DATA literals<>+4352(SB)/8, $0x0026000000260000
+DATA literals<>+4360(SB)/8, $0x002700000026885a
+DATA literals<>+4368(SB)/8, $0x0027000000270000
+DATA literals<>+4376(SB)/8, $0x0027000000270000
+DATA literals<>+4384(SB)/8, $0x0027028800270000
+DATA literals<>+4392(SB)/8, $0x0028000000280000
+DATA literals<>+4400(SB)/8, $0x0028000000280000
+DATA literals<>+4408(SB)/8, $0x0028000000280000
+DATA literals<>+4416(SB)/8, $0x002849ad00280000
+DATA literals<>+4424(SB)/8, $0x0029000000290000
+DATA literals<>+4432(SB)/8, $0x0029000000290000
+DATA literals<>+4440(SB)/8, $0x0029000000290000
+DATA literals<>+4448(SB)/8, $0x00295d6800290000
+DATA literals<>+4456(SB)/8, $0x002a0000002a0000
+DATA literals<>+4464(SB)/8, $0x002a0000002a0000
+DATA literals<>+4472(SB)/8, $0x002a0000002a0000
+DATA literals<>+4480(SB)/8, $0x002a3d57002a0000
+DATA literals<>+4488(SB)/8, $0x002b0000002b0000
+DATA literals<>+4496(SB)/8, $0x002b0000002b0000
+DATA literals<>+4504(SB)/8, $0x002b0000002b0000
+DATA literals<>+4512(SB)/8, $0x002b0000002b0000
+DATA literals<>+4520(SB)/8, $0x002c0000002be91d
+DATA literals<>+4528(SB)/8, $0x002c0000002c0000
+DATA literals<>+4536(SB)/8, $0x002c0000002c0000
+DATA literals<>+4544(SB)/8, $0x002c0000002c0000
+DATA literals<>+4552(SB)/8, $0x002d0000002c605c
+DATA literals<>+4560(SB)/8, $0x002d0000002d0000
+DATA literals<>+4568(SB)/8, $0x002d0000002d0000
+DATA literals<>+4576(SB)/8, $0x002d0000002d0000
+DATA literals<>+4584(SB)/8, $0x002da2b5002d0000
+DATA literals<>+4592(SB)/8, $0x002e0000002e0000
+DATA literals<>+4600(SB)/8, $0x002e0000002e0000
+DATA literals<>+4608(SB)/8, $0x002e0000002e0000
+DATA literals<>+4616(SB)/8, $0x002e0000002e0000
+DATA literals<>+4624(SB)/8, $0x002f0000002eafce
+DATA literals<>+4632(SB)/8, $0x002f0000002f0000
+DATA literals<>+4640(SB)/8, $0x002f0000002f0000
+DATA literals<>+4648(SB)/8, $0x002f0000002f0000
+DATA literals<>+4656(SB)/8, $0x002f874b002f0000
+DATA literals<>+4664(SB)/8, $0x0030000000300000
+DATA literals<>+4672(SB)/8, $0x0030000000300000
+DATA literals<>+4680(SB)/8, $0x0030000000300000
+DATA literals<>+4688(SB)/8, $0x0030000000300000
+DATA literals<>+4696(SB)/8, $0x00310000003028d2
+DATA literals<>+4704(SB)/8, $0x0031000000310000
+DATA literals<>+4712(SB)/8, $0x0031000000310000
+DATA literals<>+4720(SB)/8, $0x0031000000310000
+DATA literals<>+4728(SB)/8, $0x0031000000310000
+DATA literals<>+4736(SB)/8, $0x003200000031ca04
+DATA literals<>+4744(SB)/8, $0x0032000000320000
+DATA literals<>+4752(SB)/8, $0x0032e44c00320000
+DATA literals<>+4760(SB)/8, $0x0033000000330000
+DATA literals<>+4768(SB)/8, $0x0033000000330000
+DATA literals<>+4776(SB)/8, $0x003400000033e314
+DATA literals<>+4784(SB)/8, $0x0034000000340000
+DATA literals<>+4792(SB)/8, $0x0034c63000340000
+DATA literals<>+4800(SB)/8, $0x0035000000350000
+DATA literals<>+4808(SB)/8, $0x0035000000350000
+DATA literals<>+4816(SB)/8, $0x0036000000358d76
+DATA literals<>+4824(SB)/8, $0x0036000000360000
+DATA literals<>+4832(SB)/8, $0x003638bb00360000
+DATA literals<>+4840(SB)/8, $0x0037000000370000
+DATA literals<>+4848(SB)/8, $0x0037000000370000
+DATA literals<>+4856(SB)/8, $0x0037c7d400370000
+DATA literals<>+4864(SB)/8, $0x0038000000380000
+DATA literals<>+4872(SB)/8, $0x0038000000380000
+DATA literals<>+4880(SB)/8, $0x0039000000383a99
+DATA literals<>+4888(SB)/8, $0x0039000000390000
+DATA literals<>+4896(SB)/8, $0x0039000000390000
+DATA literals<>+4904(SB)/8, $0x003a0000003990de
+DATA literals<>+4912(SB)/8, $0x003a0000003a0000
+DATA literals<>+4920(SB)/8, $0x003a0000003a0000
+DATA literals<>+4928(SB)/8, $0x003b0000003aca7c
+DATA literals<>+4936(SB)/8, $0x003b0000003b0000
+DATA literals<>+4944(SB)/8, $0x003b0000003b0000
+DATA literals<>+4952(SB)/8, $0x003c0000003be749
+DATA literals<>+4960(SB)/8, $0x003c0000003c0000
+DATA literals<>+4968(SB)/8, $0x003c0000003c0000
+DATA literals<>+4976(SB)/8, $0x003d0000003ce71c
+DATA literals<>+4984(SB)/8, $0x003d0000003d0000
+DATA literals<>+4992(SB)/8, $0x003d0000003d0000
+DATA literals<>+5000(SB)/8, $0x003e0000003dc9ce
+DATA literals<>+5008(SB)/8, $0x003e0000003e0000
+DATA literals<>+5016(SB)/8, $0x003e0000003e0000
+DATA literals<>+5024(SB)/8, $0x003f0000003e8f36
+DATA literals<>+5032(SB)/8, $0x003f0000003f0000
+DATA literals<>+5040(SB)/8, $0x003f0000003f0000
+DATA literals<>+5048(SB)/8, $0x00400000003f372e
+DATA literals<>+5056(SB)/8, $0x0040000000400000
+DATA literals<>+5064(SB)/8, $0x0040000000400000
+DATA literals<>+5072(SB)/8, $0x0040c18d00400000
+DATA literals<>+5080(SB)/8, $0x0041000000410000
+DATA literals<>+5088(SB)/8, $0x0041000000410000
+DATA literals<>+5096(SB)/8, $0x00412e2d00410000
+DATA literals<>+5104(SB)/8, $0x0042000000420000
+DATA literals<>+5112(SB)/8, $0x0042000000420000
+DATA literals<>+5120(SB)/8, $0x0042000000420000
+DATA literals<>+5128(SB)/8, $0x0043000000427ce8
+DATA literals<>+5136(SB)/8, $0x0043000000430000
+DATA literals<>+5144(SB)/8, $0x0043000000430000
+DATA literals<>+5152(SB)/8, $0x0043ad9600430000
+DATA literals<>+5160(SB)/8, $0x0044000000440000
+DATA literals<>+5168(SB)/8, $0x0044000000440000
+DATA literals<>+5176(SB)/8, $0x0044000000440000
+DATA literals<>+5184(SB)/8, $0x004500000044c012
+DATA literals<>+5192(SB)/8, $0x0045000000450000
+DATA literals<>+5200(SB)/8, $0x0045000000450000
+DATA literals<>+5208(SB)/8, $0x0045b43600450000
+DATA literals<>+5216(SB)/8, $0x0046000000460000
+DATA literals<>+5224(SB)/8, $0x0046000000460000
+DATA literals<>+5232(SB)/8, $0x0046000000460000
+DATA literals<>+5240(SB)/8, $0x00470000004689dc
+DATA literals<>+5248(SB)/8, $0x0047000000470000
+DATA literals<>+5256(SB)/8, $0x0048000000472070
+DATA literals<>+5264(SB)/8, $0x0048000000480000
+DATA literals<>+5272(SB)/8, $0x0049000000486c8e
+DATA literals<>+5280(SB)/8, $0x0049000000490000
+DATA literals<>+5288(SB)/8, $0x004a00000049a935
+DATA literals<>+5296(SB)/8, $0x004a0000004a0000
+DATA literals<>+5304(SB)/8, $0x004b0000004ad655
+DATA literals<>+5312(SB)/8, $0x004b0000004b0000
+DATA literals<>+5320(SB)/8, $0x004c0000004bf3d9
+DATA literals<>+5328(SB)/8, $0x004c01b1004c0000
+DATA literals<>+5336(SB)/8, $0x004d0000004d0000
+DATA literals<>+5344(SB)/8, $0x004d0000004d0000
+DATA literals<>+5352(SB)/8, $0x004e0000004dffcb
+DATA literals<>+5360(SB)/8, $0x004e0000004e0000
+DATA literals<>+5368(SB)/8, $0x004f0000004eee14
+DATA literals<>+5376(SB)/8, $0x004f0000004f0000
+DATA literals<>+5384(SB)/8, $0x00500000004fcc7c
+DATA literals<>+5392(SB)/8, $0x0050000000500000
+DATA literals<>+5400(SB)/8, $0x0051000000509af0
+DATA literals<>+5408(SB)/8, $0x0051000000510000
+DATA literals<>+5416(SB)/8, $0x0052000000515960
+DATA literals<>+5424(SB)/8, $0x0052000000520000
+DATA literals<>+5432(SB)/8, $0x00530000005207b9
+DATA literals<>+5440(SB)/8, $0x0053000000530000
+DATA literals<>+5448(SB)/8, $0x0053a5eb00530000
+DATA literals<>+5456(SB)/8, $0x0054000000540000
+DATA literals<>+5464(SB)/8, $0x005433e500540000
+DATA literals<>+5472(SB)/8, $0x0055000000550000
+DATA literals<>+5480(SB)/8, $0x0055000000550000
+DATA literals<>+5488(SB)/8, $0x005600000055b195
+DATA literals<>+5496(SB)/8, $0x0056000000560000
+DATA literals<>+5504(SB)/8, $0x0057000000561eec
+DATA literals<>+5512(SB)/8, $0x0057000000570000
+DATA literals<>+5520(SB)/8, $0x00577bd700570000
+DATA literals<>+5528(SB)/8, $0x0058000000580000
+DATA literals<>+5536(SB)/8, $0x0058000000580000
+DATA literals<>+5544(SB)/8, $0x005900000058c847
+DATA literals<>+5552(SB)/8, $0x0059000000590000
+DATA literals<>+5560(SB)/8, $0x005a00000059042a
+DATA literals<>+5568(SB)/8, $0x005a0000005a0000
+DATA literals<>+5576(SB)/8, $0x005a2f71005a0000
+DATA literals<>+5584(SB)/8, $0x005b0000005b0000
+DATA literals<>+5592(SB)/8, $0x005b0000005b0000
+DATA literals<>+5600(SB)/8, $0x005c0000005b4a0b
+DATA literals<>+5608(SB)/8, $0x005c0000005c0000
+DATA literals<>+5616(SB)/8, $0x005c53e7005c0000
+DATA literals<>+5624(SB)/8, $0x005d0000005d0000
+DATA literals<>+5632(SB)/8, $0x005d0000005d0000
+DATA literals<>+5640(SB)/8, $0x005e0000005d4cf6
+DATA literals<>+5648(SB)/8, $0x005e0000005e0000
+DATA literals<>+5656(SB)/8, $0x005e3527005e0000
+DATA literals<>+5664(SB)/8, $0x005f0000005f0000
+DATA literals<>+5672(SB)/8, $0x005f0000005f0000
+DATA literals<>+5680(SB)/8, $0x00600000005f0c6b
+DATA literals<>+5688(SB)/8, $0x0060000000600000
+DATA literals<>+5696(SB)/8, $0x0060000000600000
+DATA literals<>+5704(SB)/8, $0x006100000060d2b0
+DATA literals<>+5712(SB)/8, $0x0061000000610000
+DATA literals<>+5720(SB)/8, $0x006187e900610000
+DATA literals<>+5728(SB)/8, $0x0062000000620000
+DATA literals<>+5736(SB)/8, $0x0062000000620000
+DATA literals<>+5744(SB)/8, $0x0063000000622c04
+DATA literals<>+5752(SB)/8, $0x0063000000630000
+DATA literals<>+5760(SB)/8, $0x0063df7900630000
+DATA literals<>+5768(SB)/8, $0x0064205200640000
+DATA literals<>+5776(SB)/8, $0x0065000000650000
+DATA literals<>+5784(SB)/8, $0x0066000000655885
+DATA literals<>+5792(SB)/8, $0x0066880a00660000
+DATA literals<>+5800(SB)/8, $0x0067000000670000
+DATA literals<>+5808(SB)/8, $0x006800000067aeda
+DATA literals<>+5816(SB)/8, $0x0068ccec00680000
+DATA literals<>+5824(SB)/8, $0x0069000000690000
+DATA literals<>+5832(SB)/8, $0x006a00000069e23b
+DATA literals<>+5840(SB)/8, $0x006aeebd006a0000
+DATA literals<>+5848(SB)/8, $0x006b0000006b0000
+DATA literals<>+5856(SB)/8, $0x006c0000006bf26b
+DATA literals<>+5864(SB)/8, $0x006ced3e006c0000
+DATA literals<>+5872(SB)/8, $0x006d0000006d0000
+DATA literals<>+5880(SB)/8, $0x006e0000006ddf2f
+DATA literals<>+5888(SB)/8, $0x006ec835006e0000
+DATA literals<>+5896(SB)/8, $0x006f0000006f0000
+DATA literals<>+5904(SB)/8, $0x00700000006fa84a
+DATA literals<>+5912(SB)/8, $0x00707f6700700000
+DATA literals<>+5920(SB)/8, $0x0071000000710000
+DATA literals<>+5928(SB)/8, $0x0072000000714d83
+DATA literals<>+5936(SB)/8, $0x0072129800720000
+DATA literals<>+5944(SB)/8, $0x0073000000730000
+DATA literals<>+5952(SB)/8, $0x0073ce9f00730000
+DATA literals<>+5960(SB)/8, $0x0074000000740000
+DATA literals<>+5968(SB)/8, $0x0075000000748190
+DATA literals<>+5976(SB)/8, $0x00752b6400750000
+DATA literals<>+5984(SB)/8, $0x0076000000760000
+DATA literals<>+5992(SB)/8, $0x0076cc1400760000
+DATA literals<>+6000(SB)/8, $0x0077000000770000
+DATA literals<>+6008(SB)/8, $0x0078000000776399
+DATA literals<>+6016(SB)/8, $0x0078000000780000
+DATA literals<>+6024(SB)/8, $0x007900000078f1eb
+DATA literals<>+6032(SB)/8, $0x0079770500790000
+DATA literals<>+6040(SB)/8, $0x007a0000007a0000
+DATA literals<>+6048(SB)/8, $0x007af2de007a0000
+DATA literals<>+6056(SB)/8, $0x007b0000007b0000
+DATA literals<>+6064(SB)/8, $0x007c0000007b6570
+DATA literals<>+6072(SB)/8, $0x007c0000007c0000
+DATA literals<>+6080(SB)/8, $0x007d0000007cceb4
+DATA literals<>+6088(SB)/8, $0x007d2ea3007d0000
+DATA literals<>+6096(SB)/8, $0x007e0000007e0000
+DATA literals<>+6104(SB)/8, $0x007e8536007e0000
+DATA literals<>+6112(SB)/8, $0x007f0000007f0000
+DATA literals<>+6120(SB)/8, $0x007fd266007f0000
+DATA literals<>+6128(SB)/8, $0x0080000000800000
+DATA literals<>+6136(SB)/8, $0x008100000080162c
+DATA literals<>+6144(SB)/8, $0x0081000000810000
+DATA literals<>+6152(SB)/8, $0x0082000000815082
+DATA literals<>+6160(SB)/8, $0x0082000000820000
+DATA literals<>+6168(SB)/8, $0x0083000000828161
+DATA literals<>+6176(SB)/8, $0x0083000000830000
+DATA literals<>+6184(SB)/8, $0x008400000083a8c2
+DATA literals<>+6192(SB)/8, $0x0084000000840000
+DATA literals<>+6200(SB)/8, $0x008500000084c69e
+DATA literals<>+6208(SB)/8, $0x0085000000850000
+DATA literals<>+6216(SB)/8, $0x008600000085daef
+DATA literals<>+6224(SB)/8, $0x0086000000860000
+DATA literals<>+6232(SB)/8, $0x008700000086e5ae
+DATA literals<>+6240(SB)/8, $0x0087000000870000
+DATA literals<>+6248(SB)/8, $0x008800000087e6d4
+DATA literals<>+6256(SB)/8, $0x0088000000880000
+DATA literals<>+6264(SB)/8, $0x008900000088de5b
+DATA literals<>+6272(SB)/8, $0x0089e61e00890000
+DATA literals<>+6280(SB)/8, $0x008ad839008a0000
+DATA literals<>+6288(SB)/8, $0x008bc57a008b0000
+DATA literals<>+6296(SB)/8, $0x008cadde008c0000
+DATA literals<>+6304(SB)/8, $0x008d9163008d0000
+DATA literals<>+6312(SB)/8, $0x008e7004008e0000
+DATA literals<>+6320(SB)/8, $0x008f49bf008f0000
+DATA literals<>+6328(SB)/8, $0x00901e9000900000
+DATA literals<>+6336(SB)/8, $0x0091000000910000
+DATA literals<>+6344(SB)/8, $0x009200000091ee75
+DATA literals<>+6352(SB)/8, $0x009300000092b96a
+DATA literals<>+6360(SB)/8, $0x0094000000937f6b
+DATA literals<>+6368(SB)/8, $0x0095000000944077
+DATA literals<>+6376(SB)/8, $0x0095fc8900950000
+DATA literals<>+6384(SB)/8, $0x0096b39e00960000
+DATA literals<>+6392(SB)/8, $0x009765b400970000
+DATA literals<>+6400(SB)/8, $0x009812c800980000
+DATA literals<>+6408(SB)/8, $0x0099000000990000
+DATA literals<>+6416(SB)/8, $0x009a00000099bad5
+DATA literals<>+6424(SB)/8, $0x009b0000009a5dda
+DATA literals<>+6432(SB)/8, $0x009bfbd2009b0000
+DATA literals<>+6440(SB)/8, $0x009c94bc009c0000
+DATA literals<>+6448(SB)/8, $0x009d2893009d0000
+DATA literals<>+6456(SB)/8, $0x009e0000009e0000
+DATA literals<>+6464(SB)/8, $0x009f0000009eb756
+DATA literals<>+6472(SB)/8, $0x00a00000009f4100
+DATA literals<>+6480(SB)/8, $0x00a0c58f00a00000
+DATA literals<>+6488(SB)/8, $0x00a1450000a10000
+DATA literals<>+6496(SB)/8, $0x00a2000000a20000
+DATA literals<>+6504(SB)/8, $0x00a3000000a2bf4f
+DATA literals<>+6512(SB)/8, $0x00a4000000a3347b
+DATA literals<>+6520(SB)/8, $0x00a4a47f00a40000
+DATA literals<>+6528(SB)/8, $0x00a50f5900a50000
+DATA literals<>+6536(SB)/8, $0x00a6000000a60000
+DATA literals<>+6544(SB)/8, $0x00a7000000a67507
+DATA literals<>+6552(SB)/8, $0x00a7d58400a70000
+DATA literals<>+6560(SB)/8, $0x00a830ce00a80000
+DATA literals<>+6568(SB)/8, $0x00a9000000a90000
+DATA literals<>+6576(SB)/8, $0x00aa000000a986e2
+DATA literals<>+6584(SB)/8, $0x00aad7be00aa0000
+DATA literals<>+6592(SB)/8, $0x00ab235e00ab0000
+DATA literals<>+6600(SB)/8, $0x00ac000000ac0000
+DATA literals<>+6608(SB)/8, $0x00ad000000ac69bf
+DATA literals<>+6616(SB)/8, $0x00adaadf00ad0000
+DATA literals<>+6624(SB)/8, $0x00ae000000ae0000
+DATA literals<>+6632(SB)/8, $0x00af000000aee6ba
+DATA literals<>+6640(SB)/8, $0x00b0000000af1d4e
+DATA literals<>+6648(SB)/8, $0x00b04e9800b00000
+DATA literals<>+6656(SB)/8, $0x00b1000000b10000
+DATA literals<>+6664(SB)/8, $0x00b2000000b17a96
+DATA literals<>+6672(SB)/8, $0x00b2a14300b20000
+DATA literals<>+6680(SB)/8, $0x00b3000000b30000
+DATA literals<>+6688(SB)/8, $0x00b4000000b3c29d
+DATA literals<>+6696(SB)/8, $0x00b4dea300b40000
+DATA literals<>+6704(SB)/8, $0x00b5000000b50000
+DATA literals<>+6712(SB)/8, $0x00b6000000b5f54f
+DATA literals<>+6720(SB)/8, $0x00b7000000b606a1
+DATA literals<>+6728(SB)/8, $0x00b7129500b70000
+DATA literals<>+6736(SB)/8, $0x00b8000000b80000
+DATA literals<>+6744(SB)/8, $0x00b9000000b81928
+DATA literals<>+6752(SB)/8, $0x00b91a5800b90000
+DATA literals<>+6760(SB)/8, $0x00ba000000ba0000
+DATA literals<>+6768(SB)/8, $0x00bb000000ba1622
+DATA literals<>+6776(SB)/8, $0x00bb0c8200bb0000
+DATA literals<>+6784(SB)/8, $0x00bc7ebb00bc0000
+DATA literals<>+6792(SB)/8, $0x00bdf47e00bd0000
+DATA literals<>+6800(SB)/8, $0x00bf000000be6789
+DATA literals<>+6808(SB)/8, $0x00c0456e00bfd7d9
+DATA literals<>+6816(SB)/8, $0x00c1b04700c10000
+DATA literals<>+6824(SB)/8, $0x00c3000000c21861
+DATA literals<>+6832(SB)/8, $0x00c4000000c37dbc
+DATA literals<>+6840(SB)/8, $0x00c5402e00c4e056
+DATA literals<>+6848(SB)/8, $0x00c69d4200c60000
+DATA literals<>+6856(SB)/8, $0x00c7f79200c70000
+DATA literals<>+6864(SB)/8, $0x00c9000000c84f1c
+DATA literals<>+6872(SB)/8, $0x00ca000000c9a3de
+DATA literals<>+6880(SB)/8, $0x00cb450600caf5d7
+DATA literals<>+6888(SB)/8, $0x00cc916a00cc0000
+DATA literals<>+6896(SB)/8, $0x00cddb0100cd0000
+DATA literals<>+6904(SB)/8, $0x00cf000000ce21ca
+DATA literals<>+6912(SB)/8, $0x00d0000000cf65c4
+DATA literals<>+6920(SB)/8, $0x00d1000000d0a6ed
+DATA literals<>+6928(SB)/8, $0x00d220c800d1e544
+DATA literals<>+6936(SB)/8, $0x00d3597700d30000
+DATA literals<>+6944(SB)/8, $0x00d48f5100d40000
+DATA literals<>+6952(SB)/8, $0x00d5c25300d50000
+DATA literals<>+6960(SB)/8, $0x00d6f27d00d60000
+DATA literals<>+6968(SB)/8, $0x00d8000000d71fce
+DATA literals<>+6976(SB)/8, $0x00d9000000d84a43
+DATA literals<>+6984(SB)/8, $0x00da000000d971dc
+DATA literals<>+6992(SB)/8, $0x00db000000da9698
+DATA literals<>+7000(SB)/8, $0x00dc000000dbb875
+DATA literals<>+7008(SB)/8, $0x00dd000000dcd771
+DATA literals<>+7016(SB)/8, $0x00de0cc600ddf38d
+DATA literals<>+7024(SB)/8, $0x00df231b00df0000
+DATA literals<>+7032(SB)/8, $0x00e0368b00e00000
+DATA literals<>+7040(SB)/8, $0x00e1471500e10000
+DATA literals<>+7048(SB)/8, $0x00e254b800e20000
+DATA literals<>+7056(SB)/8, $0x00e35f7100e30000
+DATA literals<>+7064(SB)/8, $0x00e4674100e40000
+DATA literals<>+7072(SB)/8, $0x00e56c2500e50000
+DATA literals<>+7080(SB)/8, $0x00e66e1d00e60000
+DATA literals<>+7088(SB)/8, $0x00e76d2800e70000
+DATA literals<>+7096(SB)/8, $0x00e8694300e80000
+DATA literals<>+7104(SB)/8, $0x00e9626e00e90000
+DATA literals<>+7112(SB)/8, $0x00ea58a800ea0000
+DATA literals<>+7120(SB)/8, $0x00eb4bef00eb0000
+DATA literals<>+7128(SB)/8, $0x00ec3c4200ec0000
+DATA literals<>+7136(SB)/8, $0x00ed29a100ed0000
+DATA literals<>+7144(SB)/8, $0x00ee140900ee0000
+DATA literals<>+7152(SB)/8, $0x00ef000000ef0000
+DATA literals<>+7160(SB)/8, $0x00f0000000effb7a
+DATA literals<>+7168(SB)/8, $0x00f1000000f0dff2
+DATA literals<>+7176(SB)/8, $0x00f2000000f1c170
+DATA literals<>+7184(SB)/8, $0x00f3000000f29ff4
+DATA literals<>+7192(SB)/8, $0x00f4000000f37b7b
+DATA literals<>+7200(SB)/8, $0x00f5000000f45405
+DATA literals<>+7208(SB)/8, $0x00f6000000f52990
+DATA literals<>+7216(SB)/8, $0x00f6fc1b00f60000
+DATA literals<>+7224(SB)/8, $0x00f7cba600f70000
+DATA literals<>+7232(SB)/8, $0x00f8982e00f80000
+DATA literals<>+7240(SB)/8, $0x00f961b300f90000
+DATA literals<>+7248(SB)/8, $0x00fa283400fa0000
+DATA literals<>+7256(SB)/8, $0x00fb000000fb0000
+DATA literals<>+7264(SB)/8, $0x00fc000000fbebaf
+DATA literals<>+7272(SB)/8, $0x00fd000000fcac23
+DATA literals<>+7280(SB)/8, $0x00fe000000fd698f
+DATA literals<>+7288(SB)/8, $0x00ff000000fe23f2
+DATA literals<>+7296(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+7304(SB)/8, $0x477f8000477f8000
+DATA literals<>+7312(SB)/8, $0x0000400000004000
+DATA literals<>+7320(SB)/8, $0x0000006f0000006f
+DATA literals<>+7328(SB)/8, $0x0000009800000098
+DATA literals<>+7336(SB)/8, $0x4780000047800000
+DATA literals<>+7344(SB)/8, $0x3880000038800000
+DATA literals<>+7352(SB)/8, $0x7f8000007f800000
+DATA literals<>+7360(SB)/8, $0x477fff00477fff00
+DATA literals<>+7368(SB)/8, $0x0000000000000001
+DATA literals<>+7376(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+7384(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+7392(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+7400(SB)/8, $0x414eb852414eb852
+DATA literals<>+7408(SB)/8, $0x00000000ffffffff
+DATA literals<>+7416(SB)/8, $0x4330000000000000
+DATA literals<>+7424(SB)/8, $0x0707070707070707
+DATA literals<>+7432(SB)/8, $0x87ff87ff87ff87ff
+DATA literals<>+7440(SB)/8, $0x1010101010101010
+DATA literals<>+7448(SB)/8, $0x3030303030303030
+DATA literals<>+7456(SB)/8, $0x4040404040404040
+DATA literals<>+7464(SB)/8, $0x5050505050505050
+DATA literals<>+7472(SB)/8, $0x6060606060606060
+DATA literals<>+7480(SB)/8, $0x7070707070707070
+DATA literals<>+7488(SB)/8, $0x3e9916873e991687
+DATA literals<>+7496(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+7504(SB)/8, $0x3de978d53de978d5
+DATA literals<>+7512(SB)/8, $0x0e9726460e972646
+DATA literals<>+7520(SB)/8, $0x00004b2300004b23
+DATA literals<>+7528(SB)/8, $0x0000000000000000
+DATA literals<>+7536(SB)/8, $0x0b0a030209080100
+DATA literals<>+7544(SB)/8, $0x0f0e07060d0c0504
+DATA literals<>+7552(SB)/8, $0x0b0a090803020100
+DATA literals<>+7560(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+7568(SB)/8, $0x0302090805040100
+DATA literals<>+7576(SB)/8, $0x000000000b0a0706
+DATA literals<>+7584(SB)/8, $0x0000000100000000
+DATA literals<>+7592(SB)/8, $0x0000000400000002
+DATA literals<>+7600(SB)/8, $0x0000000600000005
+DATA literals<>+7608(SB)/8, $0x0000000100000000
+DATA literals<>+7616(SB)/8, $0x0000000400000002
+DATA literals<>+7624(SB)/8, $0x0000000600000005
+DATA literals<>+7632(SB)/8, $0x0000000100000000
+DATA literals<>+7640(SB)/8, $0x0000000100000000
+DATA literals<>+7648(SB)/8, $0x0000000600000005
+DATA literals<>+7656(SB)/8, $0x0000000100000000
+DATA literals<>+7664(SB)/8, $0x0000000100000000
+DATA literals<>+7672(SB)/8, $0x0000000400000002
+DATA literals<>+7680(SB)/8, $0x0000000100000000
+DATA literals<>+7688(SB)/8, $0x0000000100000000
+DATA literals<>+7696(SB)/8, $0x0000000400000002
+DATA literals<>+7704(SB)/8, $0x0000000600000005
+DATA literals<>+7712(SB)/8, $0x0602090501080400
+DATA literals<>+7720(SB)/8, $0x000000000b07030a
+DATA literals<>+7728(SB)/8, $0x0d0905010c080400
+DATA literals<>+7736(SB)/8, $0x0f0b07030e0a0602
+DATA literals<>+7744(SB)/8, $0x0080008000800080
+DATA literals<>+7752(SB)/8, $0x0000000000000000
+DATA literals<>+7760(SB)/8, $0x0000000000000000
+DATA literals<>+7768(SB)/8, $0x0000000000000000
+DATA literals<>+7776(SB)/8, $0x0000000100000000
+DATA literals<>+7784(SB)/8, $0x0000000200000002
+DATA literals<>+7792(SB)/8, $0x0000000400000003
+DATA literals<>+7800(SB)/8, $0x0000000500000005
+DATA literals<>+7808(SB)/8, $0x0000000300000002
+DATA literals<>+7816(SB)/8, $0x0000000400000004
+DATA literals<>+7824(SB)/8, $0x0000000600000005
+DATA literals<>+7832(SB)/8, $0x0000000700000007
+DATA literals<>+7840(SB)/8, $0x0102010201020102
+DATA literals<>+7848(SB)/8, $0x0104010401040104
+DATA literals<>+7856(SB)/8, $0x0110011001100110
+DATA literals<>+7864(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+7872(SB)/8, $0x0020002000200020
+DATA literals<>+7880(SB)/8, $0x7fffffffffffffff
+DATA literals<>+7888(SB)/8, $0x4f0000004f000000
+DATA literals<>+7896(SB)/8, $0x4f8000004f800000
+DATA literals<>+7904(SB)/8, $0x3df0000000000000
+DATA literals<>+7912(SB)/8, $0x41f0000000000000
+DATA literals<>+7920(SB)/8, $0x4338000000000000
+DATA literals<>+7928(SB)/8, $0x4b004b004b004b00
+DATA literals<>+7936(SB)/8, $0x4b0000804b000080
+DATA literals<>+7944(SB)/8, $0x0000006700000067
+DATA literals<>+7952(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+7960(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+7968(SB)/8, $0x0908030207060100
+DATA literals<>+7976(SB)/8, $0x000000000b0a0504
+DATA literals<>+7984(SB)/8, $0x0a07040109060300
+DATA literals<>+7992(SB)/8, $0x000000000b080502
+DATA literals<>+8000(SB)/8, $0x399f22b400000000
+DATA literals<>+8008(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+8016(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+8024(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+8032(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+8040(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+8048(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+8056(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+8064(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+8072(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+8080(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+8088(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+8096(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+8104(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+8112(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+8120(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+8128(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+8136(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+8144(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+8152(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+8160(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+8168(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+8176(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+8184(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+8192(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+8200(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+8208(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+8216(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+8224(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+8232(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+8240(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+8248(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+8256(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+8264(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+8272(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+8280(SB)/8, $0x3d810b653d7add24
+DATA literals<>+8288(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+8296(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+8304(SB)/8, $0x3d97fd493d940344
+DATA literals<>+8312(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+8320(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+8328(SB)/8, $0x3db127273daccd6f
+DATA literals<>+8336(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+8344(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+8352(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+8360(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+8368(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+8376(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+8384(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+8392(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+8400(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+8408(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+8416(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+8424(SB)/8, $0x3e168e513e13966a
+DATA literals<>+8432(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+8440(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+8448(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+8456(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+8464(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+8472(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+8480(SB)/8, $0x3e43ca603e405417
+DATA literals<>+8488(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+8496(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+8504(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+8512(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+8520(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+8528(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+8536(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+8544(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+8552(SB)/8, $0x3e84308b3e822039
+DATA literals<>+8560(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+8568(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+8576(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+8584(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+8592(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+8600(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+8608(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+8616(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+8624(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+8632(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+8640(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+8648(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+8656(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+8664(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+8672(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+8680(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+8688(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+8696(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+8704(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+8712(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+8720(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+8728(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+8736(SB)/8, $0x3ef865933ef56974
+DATA literals<>+8744(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+8752(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+8760(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+8768(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+8776(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+8784(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+8792(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+8800(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+8808(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+8816(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+8824(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+8832(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+8840(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+8848(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+8856(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+8864(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+8872(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+8880(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+8888(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+8896(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+8904(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+8912(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+8920(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+8928(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+8936(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+8944(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+8952(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+8960(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+8968(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+8976(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+8984(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+8992(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+9000(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+9008(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+9016(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+9024(SB)/8, $0x2780008027800080
+DATA literals<>+9032(SB)/8, $0x3780008037800080
+DATA literals<>+9040(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9048(SB)/8, $0x3b8080813b808081
+DATA literals<>+9056(SB)/8, $0x0100010001000100
+DATA literals<>+9064(SB)/8, $0x5555555555555555
+DATA literals<>+9072(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $9080

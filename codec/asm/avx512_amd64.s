@@ -7567,6 +7567,131 @@ loop:
 	VZEROUPPER
 	RET
 
+// func exponentScalesAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·exponentScalesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1176(SB), Z0
+	VPBROADCASTQ literals<>+928(SB), Z1
+	VPBROADCASTQ literals<>+1184(SB), Z2
+	VPBROADCASTQ literals<>+64(SB), Z3
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD     (SI), Z4
+	VPANDD        Z1, Z4, Z4
+	VPMOVZXWD     32(SI), Z6
+	VPSUBD        Z0, Z4, Z5
+	VPADDD        Z0, Z4, Z4
+	VPANDD        Z1, Z6, Z6
+	VPMOVZXWD     64(SI), Z7
+	VPSLLD        $0x17, Z5, Z5
+	VPSLLD        $0x15, Z4, Z4
+	VPSUBD        Z0, Z6, Z8
+	VPADDD        Z0, Z6, Z6
+	VPANDD        Z1, Z7, Z7
+	VPMOVZXWD     96(SI), Z9
+	VPMAXSD       Z4, Z5, Z4
+	VPSLLD        $0x17, Z8, Z5
+	VPSLLD        $0x15, Z6, Z6
+	VPSUBD        Z0, Z7, Z8
+	VPADDD        Z0, Z7, Z7
+	VPANDD        Z1, Z9, Z10
+	VPANDD        Z2, Z4, Z9
+	VPMAXSD       Z6, Z5, Z5
+	VPSLLD        $0x17, Z8, Z6
+	VPSLLD        $0x15, Z7, Z7
+	VPSUBD        Z0, Z10, Z8
+	VPADDD        Z0, Z10, Z10
+	VPMAXUD       Z9, Z3, Z3
+	VPANDD        Z2, Z5, Z9
+	VPMAXSD       Z7, Z6, Z6
+	VPSLLD        $0x17, Z8, Z7
+	VPSLLD        $0x15, Z10, Z8
+	VPMAXUD       Z9, Z3, Z3
+	VPANDD        Z2, Z6, Z9
+	VPMAXSD       Z8, Z7, Z7
+	VPMAXUD       Z9, Z3, Z3
+	VPANDD        Z2, Z7, Z8
+	VMOVUPS       Z4, (DI)
+	VMOVUPS       Z5, 64(DI)
+	VMOVUPS       Z6, 128(DI)
+	VMOVUPS       Z7, 192(DI)
+	VPMAXUD       Z8, Z3, Z3
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000080, SI
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func exponentScalesMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·exponentScalesMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z1
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z2, Z3, K1
+	VMOVDQU8.Z   (SI), K1, Y2
+	VPMOVZXWD    Y2, Z2
+	VPBROADCASTQ literals<>+928(SB), Z3
+	VPANDD       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+1176(SB), Z3
+	VPSUBD       Z3, Z2, Z3
+	VPSLLD       $0x17, Z3, Z3
+	VPBROADCASTQ literals<>+1176(SB), Z4
+	VPADDD       Z4, Z2, Z2
+	VPSLLD       $0x15, Z2, Z2
+	VPMAXSD      Z2, Z3, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8     Z2, K1, (DI)
+	VPBROADCASTQ literals<>+1184(SB), Z1
+	VPANDD       Z1, Z2, Z1
+	VPMAXUD      Z1, Z0, Z0
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func exponentToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
@@ -7580,8 +7705,8 @@ TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+928(SB), Z0
 	VPBROADCASTQ literals<>+1176(SB), Z1
-	VPBROADCASTQ literals<>+1184(SB), Z2
-	VPBROADCASTQ literals<>+1192(SB), Z3
+	VPBROADCASTQ literals<>+1192(SB), Z2
+	VPBROADCASTQ literals<>+1200(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -7752,10 +7877,10 @@ loop:
 	VPADDD       Z2, Z1, Z2
 	VPBROADCASTQ literals<>+928(SB), Z3
 	VPANDD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1184(SB), Z3
+	VPBROADCASTQ literals<>+1192(SB), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPSLLD       $0x17, Z1, Z1
-	VPBROADCASTQ literals<>+1192(SB), Z2
+	VPBROADCASTQ literals<>+1200(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VPORD        Z2, Z1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -8009,6 +8134,135 @@ loop:
 	JGE          loop
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func float8ScalesAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·float8ScalesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1184(SB), Z0
+	VPBROADCASTQ literals<>+1208(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z2
+	VPBROADCASTQ literals<>+64(SB), Z3
+	VMOVAPS      Z3, Z4
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS       (SI), Z5
+	VPANDD        Z1, Z5, Z6
+	VPCMPEQW      Z1, Z5, K1
+	VPSLLW        $0x07, Z6, Z5
+	VMOVUPS       64(SI), Z6
+	VPBLENDMW     Z3, Z5, K1, Z5
+	VPANDD        Z1, Z6, Z8
+	VCVTPH2PS     Y5, Z7
+	VEXTRACTI64X4 $0x01, Z5, Y5
+	VPCMPEQW      Z1, Z6, K1
+	VPSLLW        $0x07, Z8, Z6
+	VCVTPH2PS     Y5, Z5
+	VMULPS        Z2, Z7, Z7
+	VPBLENDMW     Z3, Z6, K1, Z8
+	VPANDD        Z0, Z7, Z6
+	VMULPS        Z2, Z5, Z5
+	VCVTPH2PS     Y8, Z9
+	VEXTRACTI64X4 $0x01, Z8, Y8
+	VPMAXUD       Z6, Z4, Z4
+	VPANDD        Z0, Z5, Z6
+	VCVTPH2PS     Y8, Z8
+	VMULPS        Z2, Z9, Z9
+	VPMAXUD       Z6, Z4, Z4
+	VPANDD        Z0, Z9, Z6
+	VMULPS        Z2, Z8, Z8
+	VPMAXUD       Z6, Z4, Z4
+	VPANDD        Z0, Z8, Z6
+	VMOVUPS       Z7, (DI)
+	VMOVUPS       Z5, 64(DI)
+	VMOVUPS       Z9, 128(DI)
+	VMOVUPS       Z8, 192(DI)
+	VPMAXUD       Z6, Z4, Z4
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000080, SI
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VPMAXUD       Y0, Y4, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func float8ScalesMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·float8ScalesMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL          $0x000000ff, AX
+	CMPQ          R8, AX
+	CMOVQLT       R8, AX
+	VPBROADCASTB  AX, Z1
+	MOVL          $0x000000ff, AX
+	CMPQ          R9, AX
+	CMOVQLT       R9, AX
+	VPBROADCASTB  AX, Z2
+	VMOVUPS       literals<>+128(SB), Z3
+	VPCMPUB       $0x02, Z2, Z3, K1
+	VMOVDQU8.Z    (SI), K1, Z2
+	VMOVUPS       Z2, Z2
+	VPBROADCASTQ  literals<>+1208(SB), Z3
+	VPCMPEQW      Z3, Z2, K1
+	VPBROADCASTQ  literals<>+1208(SB), Z3
+	VPANDD        Z3, Z2, Z2
+	VPSLLW        $0x07, Z2, Z2
+	VPBROADCASTQ  literals<>+64(SB), Z3
+	VPBLENDMW     Z3, Z2, K1, Z2
+	VCVTPH2PS     Y2, Z3
+	VEXTRACTI64X4 $0x01, Z2, Y2
+	VCVTPH2PS     Y2, Z2
+	VPBROADCASTQ  literals<>+1216(SB), Z4
+	VMULPS        Z4, Z3, Z3
+	VMOVUPS       literals<>+128(SB), Z4
+	VPCMPUB       $0x02, Z1, Z4, K1
+	VMOVDQU8      Z3, K1, (DI)
+	VPBROADCASTQ  literals<>+1184(SB), Z4
+	VPANDD        Z4, Z3, Z3
+	VPMAXUD       Z3, Z0, Z0
+	VPBROADCASTQ  literals<>+1216(SB), Z3
+	VMULPS        Z3, Z2, Z2
+	VMOVUPS       literals<>+512(SB), Z3
+	VPCMPUB       $0x02, Z1, Z3, K1
+	VMOVDQU8      Z2, K1, 64(DI)
+	VPBROADCASTQ  literals<>+1184(SB), Z1
+	VPANDD        Z1, Z2, Z1
+	VPMAXUD       Z1, Z0, Z0
+	ADDQ          $0x00000080, DI
+	SUBQ          $0x00000080, R8
+	ADDQ          $0x00000040, SI
+	SUBQ          $0x00000040, R9
+	JGE           loop
+	XORL          AX, AX
+	MOVL          AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8846,15 +9100,15 @@ near_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -8869,15 +9123,15 @@ near_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -8953,15 +9207,15 @@ loop_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -8976,15 +9230,15 @@ loop_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9064,15 +9318,15 @@ stream_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9087,15 +9341,15 @@ stream_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9154,15 +9408,15 @@ loop:
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+1192(SB), Z3
+	VPBROADCASTQ literals<>+1200(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1200(SB), Z4
+	VPBROADCASTQ literals<>+1224(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+1192(SB), Z3
+	VPBROADCASTQ literals<>+1200(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1200(SB), Z4
+	VPBROADCASTQ literals<>+1224(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
 	VMOVUPS      literals<>+768(SB), Z3
@@ -9199,11 +9453,11 @@ TEXT ·floatToDepthFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1216(SB), Z0
-	VPBROADCASTQ literals<>+1224(SB), Z1
+	VPBROADCASTQ literals<>+1240(SB), Z0
+	VPBROADCASTQ literals<>+1248(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
-	VPBROADCASTQ literals<>+1208(SB), Z4
+	VPBROADCASTQ literals<>+1232(SB), Z4
 	VPBROADCASTQ fieldWriter_Fill+0(BX), Z5
 	VPBROADCASTQ fieldWriter_Keep+0(BX), Z6
 	VPBROADCASTQ fieldWriter_Mask+0(BX), Z7
@@ -9734,8 +9988,8 @@ general:
 	VPBROADCASTQ    literals<>+896(SB), Z0
 	VMOVUPS         literals<>+768(SB), Z1
 	VMOVUPS         literals<>+832(SB), Z2
-	VPBROADCASTQ    literals<>+1232(SB), Z3
-	VPBROADCASTQ    literals<>+1240(SB), Z4
+	VPBROADCASTQ    literals<>+1256(SB), Z3
+	VPBROADCASTQ    literals<>+1264(SB), Z4
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z7
@@ -10049,8 +10303,8 @@ TEXT ·floatToFloat8WithoutUnsignedZeroAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    literals<>+896(SB), Z0
 	VMOVUPS         literals<>+768(SB), Z1
 	VMOVUPS         literals<>+832(SB), Z2
-	VPBROADCASTQ    literals<>+1232(SB), Z3
-	VPBROADCASTQ    literals<>+1240(SB), Z4
+	VPBROADCASTQ    literals<>+1256(SB), Z3
+	VPBROADCASTQ    literals<>+1264(SB), Z4
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z7
@@ -10391,15 +10645,15 @@ loop:
 	VPBROADCASTQ    literals<>+896(SB), Z1
 	VPMINUW         Z1, Z5, Z1
 	VPORD           Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+1232(SB), Z3
+	VPBROADCASTQ    literals<>+1256(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1232(SB), Z4
+	VPBROADCASTQ    literals<>+1256(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
-	VPBROADCASTQ    literals<>+1240(SB), Z6
+	VPBROADCASTQ    literals<>+1264(SB), Z6
 	VPMINUW         Z6, Z5, Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPERMW          Z6, Z5, Z6
@@ -10415,7 +10669,7 @@ loop:
 	VPSRLW          X6, Z4, Z6
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
-	VPBROADCASTQ    literals<>+1240(SB), Z7
+	VPBROADCASTQ    literals<>+1264(SB), Z7
 	VPMINUW         Z7, Z6, Z6
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z7
 	VPERMW          Z7, Z6, Z7
@@ -10762,26 +11016,26 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1248(SB), Z0
-	VPBROADCASTQ literals<>+1256(SB), Z1
-	VPBROADCASTQ literals<>+1264(SB), Z2
-	VMOVUPS      literals<>+1280(SB), Z3
-	VMOVUPS      literals<>+1344(SB), Z4
-	VMOVUPS      literals<>+1408(SB), Z5
-	VMOVUPS      literals<>+1472(SB), Z6
-	VMOVUPS      literals<>+1536(SB), Z7
-	VMOVUPS      literals<>+1600(SB), Z8
-	VMOVUPS      literals<>+1664(SB), Z9
-	VMOVUPS      literals<>+1728(SB), Z10
-	VMOVUPS      literals<>+1792(SB), Z11
-	VMOVUPS      literals<>+1856(SB), Z12
-	VMOVUPS      literals<>+1920(SB), Z13
-	VMOVUPS      literals<>+1984(SB), Z14
-	VMOVUPS      literals<>+2048(SB), Z15
-	VMOVUPS      literals<>+2112(SB), Z16
-	VMOVUPS      literals<>+2176(SB), Z17
-	VMOVUPS      literals<>+2240(SB), Z18
-	VMOVUPS      literals<>+2304(SB), Z19
+	VPBROADCASTQ literals<>+1272(SB), Z0
+	VPBROADCASTQ literals<>+1280(SB), Z1
+	VPBROADCASTQ literals<>+1288(SB), Z2
+	VMOVUPS      literals<>+1344(SB), Z3
+	VMOVUPS      literals<>+1408(SB), Z4
+	VMOVUPS      literals<>+1472(SB), Z5
+	VMOVUPS      literals<>+1536(SB), Z6
+	VMOVUPS      literals<>+1600(SB), Z7
+	VMOVUPS      literals<>+1664(SB), Z8
+	VMOVUPS      literals<>+1728(SB), Z9
+	VMOVUPS      literals<>+1792(SB), Z10
+	VMOVUPS      literals<>+1856(SB), Z11
+	VMOVUPS      literals<>+1920(SB), Z12
+	VMOVUPS      literals<>+1984(SB), Z13
+	VMOVUPS      literals<>+2048(SB), Z14
+	VMOVUPS      literals<>+2112(SB), Z15
+	VMOVUPS      literals<>+2176(SB), Z16
+	VMOVUPS      literals<>+2240(SB), Z17
+	VMOVUPS      literals<>+2304(SB), Z18
+	VMOVUPS      literals<>+2368(SB), Z19
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -10809,24 +11063,24 @@ loop:
 	VPERMI2D     Z16, Z15, Z26
 	VMOVAPS      Z21, Z27
 	VPERMI2D     Z18, Z17, Z27
-	VMOVUPS      literals<>+2368(SB), Z28
+	VMOVUPS      literals<>+2432(SB), Z28
 	VMOVAPS      Z21, Z29
 	VPERMI2D     Z28, Z19, Z29
-	VMOVUPS      literals<>+2432(SB), Z28
-	VMOVUPS      literals<>+2496(SB), Z30
+	VMOVUPS      literals<>+2496(SB), Z28
+	VMOVUPS      literals<>+2560(SB), Z30
 	VMOVAPS      Z21, Z31
 	VPERMI2D     Z30, Z28, Z31
-	VPBROADCASTQ literals<>+2560(SB), Z28
+	VPBROADCASTQ literals<>+2624(SB), Z28
 	VPTESTMD     Z28, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
 	VPBLENDMD    Z27, Z26, K1, Z24
 	VPBLENDMD    Z31, Z29, K1, Z25
-	VPBROADCASTQ literals<>+2568(SB), Z26
+	VPBROADCASTQ literals<>+2632(SB), Z26
 	VPTESTMD     Z26, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
-	VPBROADCASTQ literals<>+2576(SB), Z24
+	VPBROADCASTQ literals<>+2640(SB), Z24
 	VPTESTMD     Z24, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VCMPPS       $0x1d, Z22, Z20, K1
@@ -10880,24 +11134,24 @@ stream:
 	VPERMI2D     Z16, Z15, Z26
 	VMOVAPS      Z21, Z27
 	VPERMI2D     Z18, Z17, Z27
-	VMOVUPS      literals<>+2368(SB), Z28
+	VMOVUPS      literals<>+2432(SB), Z28
 	VMOVAPS      Z21, Z29
 	VPERMI2D     Z28, Z19, Z29
-	VMOVUPS      literals<>+2432(SB), Z28
-	VMOVUPS      literals<>+2496(SB), Z30
+	VMOVUPS      literals<>+2496(SB), Z28
+	VMOVUPS      literals<>+2560(SB), Z30
 	VMOVAPS      Z21, Z31
 	VPERMI2D     Z30, Z28, Z31
-	VPBROADCASTQ literals<>+2560(SB), Z28
+	VPBROADCASTQ literals<>+2624(SB), Z28
 	VPTESTMD     Z28, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
 	VPBLENDMD    Z27, Z26, K1, Z24
 	VPBLENDMD    Z31, Z29, K1, Z25
-	VPBROADCASTQ literals<>+2568(SB), Z26
+	VPBROADCASTQ literals<>+2632(SB), Z26
 	VPTESTMD     Z26, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
-	VPBROADCASTQ literals<>+2576(SB), Z24
+	VPBROADCASTQ literals<>+2640(SB), Z24
 	VPTESTMD     Z24, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VCMPPS       $0x1d, Z22, Z20, K1
@@ -10941,10 +11195,10 @@ TEXT ·floatToSharedExponentAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
 	VPBROADCASTQ literals<>+1176(SB), Z1
-	VPBROADCASTQ literals<>+2584(SB), Z2
-	VPBROADCASTQ literals<>+2600(SB), Z3
-	VPBROADCASTQ literals<>+2592(SB), Z4
-	VPBROADCASTQ literals<>+2608(SB), Z5
+	VPBROADCASTQ literals<>+2648(SB), Z2
+	VPBROADCASTQ literals<>+2664(SB), Z3
+	VPBROADCASTQ literals<>+2656(SB), Z4
+	VPBROADCASTQ literals<>+2672(SB), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -11148,10 +11402,10 @@ TEXT ·floatToUFloatFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2624(SB), Z0
+	VPBROADCASTQ literals<>+2688(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+2616(SB), Z2
-	VPBROADCASTQ literals<>+2632(SB), Z3
+	VPBROADCASTQ literals<>+2680(SB), Z2
+	VPBROADCASTQ literals<>+2696(SB), Z3
 	VPBROADCASTQ uFloatParams_Dropped+0(BX), Z4
 	VPBROADCASTQ uFloatParams_DroppedExponent+0(BX), Z5
 	VPBROADCASTQ uFloatParams_NaN+0(BX), Z6
@@ -11288,7 +11542,7 @@ TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+2640(SB), Z1
+	VPBROADCASTQ literals<>+2704(SB), Z1
 	VMOVUPS      literals<>+1024(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -11432,7 +11686,7 @@ loop:
 	VMOVUPS      Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+2640(SB), Z3
+	VPBROADCASTQ literals<>+2704(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
@@ -11441,7 +11695,7 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z1, Z3, Z1
-	VPBROADCASTQ literals<>+2640(SB), Z3
+	VPBROADCASTQ literals<>+2704(SB), Z3
 	VMULPS       Z3, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKUSDW    Z1, Z2, Z1
@@ -11844,6 +12098,87 @@ loop:
 	VZEROUPPER
 	RET
 
+// func halfScalesAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·halfScalesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1184(SB), Z0
+	VPBROADCASTQ multiplierParams_Base+0(BX), Z1
+	VPBROADCASTQ multiplierParams_Step+0(BX), Z2
+	VPBROADCASTQ literals<>+64(SB), Z3
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD     (DX), Z4
+	VPADDW        Z1, Z4, Z4
+	VPMOVZXWD     32(DX), Z5
+	VPSLLD        $0x10, Z4, Z4
+	VPADDW        Z1, Z5, Z5
+	VPMOVZXWD     64(DX), Z6
+	VPSRAD        $0x10, Z4, Z4
+	VPSLLD        $0x10, Z5, Z5
+	VPADDW        Z1, Z6, Z6
+	VPMOVZXWD     96(DX), Z7
+	VCVTDQ2PS     Z4, Z4
+	VPSRAD        $0x10, Z5, Z5
+	VPSLLD        $0x10, Z6, Z6
+	VPADDW        Z1, Z7, Z8
+	VCVTPH2PS     (SI), Z7
+	VMULPS        Z2, Z4, Z4
+	VCVTDQ2PS     Z5, Z5
+	VPSRAD        $0x10, Z6, Z6
+	VPSLLD        $0x10, Z8, Z8
+	VMULPS        Z4, Z7, Z4
+	VCVTPH2PS     32(SI), Z7
+	VMULPS        Z2, Z5, Z5
+	VCVTDQ2PS     Z6, Z6
+	VPSRAD        $0x10, Z8, Z9
+	VPANDD        Z0, Z4, Z8
+	VMULPS        Z5, Z7, Z5
+	VCVTPH2PS     64(SI), Z7
+	VMULPS        Z2, Z6, Z6
+	VCVTDQ2PS     Z9, Z9
+	VPMAXUD       Z8, Z3, Z3
+	VPANDD        Z0, Z5, Z8
+	VMULPS        Z6, Z7, Z6
+	VCVTPH2PS     96(SI), Z7
+	VMULPS        Z2, Z9, Z9
+	VPMAXUD       Z8, Z3, Z3
+	VPANDD        Z0, Z6, Z8
+	VMULPS        Z9, Z7, Z7
+	VPMAXUD       Z8, Z3, Z3
+	VPANDD        Z0, Z7, Z8
+	VMOVUPS       Z4, (DI)
+	VMOVUPS       Z5, 64(DI)
+	VMOVUPS       Z6, 128(DI)
+	VMOVUPS       Z7, 192(DI)
+	VPMAXUD       Z8, Z3, Z3
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DX
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func halfToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, AVX512BW, MMX+
 TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
@@ -11909,15 +12244,15 @@ near_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -11932,15 +12267,15 @@ near_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12014,15 +12349,15 @@ loop_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12037,15 +12372,15 @@ loop_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12121,15 +12456,15 @@ stream_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12144,15 +12479,15 @@ stream_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1192(SB), Z5
+	VPBROADCASTQ literals<>+1200(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1200(SB), Z6
+	VPBROADCASTQ literals<>+1224(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12209,15 +12544,15 @@ loop:
 	VMOVDQU8.Z   32(SI), K1, Y1
 	VCVTPH2PS    Y1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+1192(SB), Z3
+	VPBROADCASTQ literals<>+1200(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1200(SB), Z4
+	VPBROADCASTQ literals<>+1224(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+1192(SB), Z3
+	VPBROADCASTQ literals<>+1200(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1200(SB), Z4
+	VPBROADCASTQ literals<>+1224(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
 	VMOVUPS      literals<>+768(SB), Z3
@@ -12375,9 +12710,9 @@ TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
 	VPBROADCASTQ literals<>+896(SB), Z1
-	VMOVUPS      literals<>+2688(SB), Z2
-	VMOVUPS      literals<>+2752(SB), Z3
-	VMOVUPS      literals<>+2816(SB), Z4
+	VMOVUPS      literals<>+2752(SB), Z2
+	VMOVUPS      literals<>+2816(SB), Z3
+	VMOVUPS      literals<>+2880(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -12479,12 +12814,12 @@ loop:
 	VPSUBW       Z3, Z2, Z2
 	VPSRLW       $0x0a, Z2, Z3
 	VPSLLW       $0x05, Z2, Z2
-	VMOVUPS      literals<>+2688(SB), Z4
+	VMOVUPS      literals<>+2752(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z2, Z2
-	VMOVUPS      literals<>+2752(SB), Z4
+	VMOVUPS      literals<>+2816(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z2, Z2
@@ -12496,16 +12831,16 @@ loop:
 	VPSUBW       Z3, Z1, Z1
 	VPSRLW       $0x0a, Z1, Z3
 	VPSLLW       $0x05, Z1, Z1
-	VMOVUPS      literals<>+2688(SB), Z4
+	VMOVUPS      literals<>+2752(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z1, Z1
-	VMOVUPS      literals<>+2752(SB), Z4
+	VMOVUPS      literals<>+2816(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z1, Z1
-	VMOVUPS      literals<>+2816(SB), Z3
+	VMOVUPS      literals<>+2880(SB), Z3
 	VPERMI2B     Z1, Z2, Z3
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -12833,7 +13168,7 @@ TEXT ·inRun64AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2880(SB), Z0
+	VPBROADCASTQ literals<>+2944(SB), Z0
 	VPBROADCASTQ inRunParams_Count+0(BX), Z1
 	VPBROADCASTQ inRunParams_First+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -13048,7 +13383,7 @@ loop:
 	VPSUBQ       Z2, Z1, Z1
 	VPBROADCASTQ inRunParams_Count+0(BX), Z2
 	VPCMPGTQ     Z1, Z2, K1
-	VPBROADCASTQ literals<>+2880(SB), Z1
+	VPBROADCASTQ literals<>+2944(SB), Z1
 	VPBLENDMQ.Z  Z1, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -13268,8 +13603,8 @@ TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ signParams_Sign+0(BX), Z0
-	VPBROADCASTQ literals<>+2616(SB), Z1
-	VPBROADCASTQ literals<>+2888(SB), Z2
+	VPBROADCASTQ literals<>+2680(SB), Z1
+	VPBROADCASTQ literals<>+2952(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -13460,10 +13795,10 @@ loop:
 	VPBROADCASTQ signParams_Sign+0(BX), Z3
 	VPSUBD       Z3, Z2, Z2
 	VCVTDQ2PS    Z2, Z2
-	VPBROADCASTQ literals<>+2888(SB), Z3
+	VPBROADCASTQ literals<>+2952(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+2616(SB), Z3
+	VPBROADCASTQ literals<>+2680(SB), Z3
 	VFMADD231PS  Z3, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -14122,14 +14457,14 @@ TEXT ·linearToCurveAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+2904(SB), Z1
+	VPBROADCASTQ literals<>+2968(SB), Z1
 	VPBROADCASTQ literals<>+328(SB), Z2
 	VPBROADCASTQ literals<>+352(SB), Z3
-	VPBROADCASTQ literals<>+2896(SB), Z4
+	VPBROADCASTQ literals<>+2960(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPBROADCASTQ literals<>+336(SB), Z6
-	VPBROADCASTQ literals<>+2912(SB), Z7
-	VPBROADCASTQ literals<>+2920(SB), Z8
+	VPBROADCASTQ literals<>+2976(SB), Z7
+	VPBROADCASTQ literals<>+2984(SB), Z8
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -14315,12 +14650,12 @@ loop:
 	VMINPS       Z3, Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VCMPPS       $0x1d, Z3, Z2, K1
-	VPBROADCASTQ literals<>+2896(SB), Z3
+	VPBROADCASTQ literals<>+2960(SB), Z3
 	VMAXPS       Z3, Z2, Z3
 	VPBROADCASTQ literals<>+352(SB), Z4
 	VPSUBD       Z4, Z3, Z4
 	VCVTDQ2PS    Z4, Z4
-	VPBROADCASTQ literals<>+2904(SB), Z5
+	VPBROADCASTQ literals<>+2968(SB), Z5
 	VMULPS       Z5, Z4, Z4
 	VCVTTPS2DQ   Z4, Z4
 	VPBROADCASTQ literals<>+352(SB), Z5
@@ -14332,7 +14667,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2904(SB), Z6
+	VPBROADCASTQ literals<>+2968(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -14343,7 +14678,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2904(SB), Z6
+	VPBROADCASTQ literals<>+2968(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -14354,7 +14689,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2904(SB), Z6
+	VPBROADCASTQ literals<>+2968(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -14365,7 +14700,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2904(SB), Z6
+	VPBROADCASTQ literals<>+2968(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -14374,13 +14709,13 @@ loop:
 	VMULPS       Z5, Z6, Z5
 	VMULPS       Z4, Z5, Z4
 	VMULPS       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+2912(SB), Z4
+	VPBROADCASTQ literals<>+2976(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VPBROADCASTQ literals<>+336(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+2896(SB), Z4
+	VPBROADCASTQ literals<>+2960(SB), Z4
 	VCMPPS       $0x1e, Z4, Z2, K2
-	VPBROADCASTQ literals<>+2920(SB), Z4
+	VPBROADCASTQ literals<>+2984(SB), Z4
 	VMULPS       Z4, Z2, Z4
 	VPBLENDMD    Z3, Z4, K2, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
@@ -14416,8 +14751,8 @@ TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ longParams_OddMask+0(BX), Z0
 	VPBROADCASTQ longParams_Sign+0(BX), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
-	VPBROADCASTQ literals<>+2928(SB), Z3
-	VPBROADCASTQ literals<>+2936(SB), Z4
+	VPBROADCASTQ literals<>+2992(SB), Z3
+	VPBROADCASTQ literals<>+3000(SB), Z4
 	VPBROADCASTQ longParams_ExactOffset+0(BX), Z5
 	VPBROADCASTQ longParams_Excess+0(BX), Z6
 	VPBROADCASTQ longParams_UpperBits+0(BX), Z7
@@ -14571,9 +14906,9 @@ loop:
 	VPXORD       Z3, Z2, Z2
 	VPBROADCASTQ longParams_Excess+0(BX), Z3
 	VSUBPD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+2928(SB), Z3
+	VPBROADCASTQ literals<>+2992(SB), Z3
 	VPANDD       Z3, Z1, Z1
-	VPBROADCASTQ literals<>+2936(SB), Z3
+	VPBROADCASTQ literals<>+3000(SB), Z3
 	VPORD        Z3, Z1, Z1
 	VADDPD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -14586,6 +14921,288 @@ loop:
 	JGE          loop
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpCodebook4AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·lookUpCodebook4AVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1168(SB), Z0
+	VBROADCASTI32X4 codebookParams_Levels+0(BX), Z1
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z2
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z3
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z4
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z5
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z4, Z4
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z5, Z5
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z4, Z4
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z5, Z5
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z4, Z4
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
+	MOVWQZX         (DX), R11
+	VBROADCASTF32X4 (R9)(R11*1), Z6
+	MOVWQZX         2(DX), R11
+	VBROADCASTF32X4 (R9)(R11*1), Z7
+	MOVWQZX         4(DX), R11
+	VINSERTF32X4    $0x01, (R9)(R11*1), Z6, Z6
+	MOVWQZX         6(DX), R11
+	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
+	MOVWQZX         8(DX), R11
+	VINSERTF32X4    $0x02, (R9)(R11*1), Z6, Z6
+	MOVWQZX         10(DX), R11
+	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
+	MOVWQZX         12(DX), R11
+	VINSERTF32X4    $0x03, (R9)(R11*1), Z6, Z6
+	MOVWQZX         14(DX), R11
+	VPUNPCKLDQ      Z3, Z2, Z2
+	VPUNPCKLDQ      Z5, Z4, Z3
+	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z4
+	VPUNPCKLQDQ     Z3, Z2, Z2
+	VPUNPCKLQDQ     Z4, Z6, Z3
+	VPADDB          Z3, Z2, Z2
+	VPANDD          Z0, Z2, Z2
+	VPSHUFB         Z2, Z1, Z2
+	VMOVUPS         Z2, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000000, R8
+	ADDQ            $0x00000000, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z2
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z3
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z4
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z5
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z4, Z4
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z5, Z5
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z4, Z4
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z5, Z5
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z4, Z4
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
+	MOVWQZX         (DX), R11
+	VBROADCASTF32X4 (R9)(R11*1), Z6
+	MOVWQZX         2(DX), R11
+	VBROADCASTF32X4 (R9)(R11*1), Z7
+	MOVWQZX         4(DX), R11
+	VINSERTF32X4    $0x01, (R9)(R11*1), Z6, Z6
+	MOVWQZX         6(DX), R11
+	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
+	MOVWQZX         8(DX), R11
+	VINSERTF32X4    $0x02, (R9)(R11*1), Z6, Z6
+	MOVWQZX         10(DX), R11
+	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
+	MOVWQZX         12(DX), R11
+	VINSERTF32X4    $0x03, (R9)(R11*1), Z6, Z6
+	MOVWQZX         14(DX), R11
+	VPUNPCKLDQ      Z3, Z2, Z2
+	VPUNPCKLDQ      Z5, Z4, Z3
+	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z4
+	VPUNPCKLQDQ     Z3, Z2, Z2
+	VPUNPCKLQDQ     Z4, Z6, Z3
+	VPADDB          Z3, Z2, Z2
+	VPANDD          Z0, Z2, Z2
+	VPSHUFB         Z2, Z1, Z2
+	VMOVNTPS        Z2, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000000, R8
+	ADDQ            $0x00000000, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpCodebook8AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·lookUpCodebook8AVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1168(SB), Z0
+	VBROADCASTI32X4 codebookParams_Levels+0(BX), Z1
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z2
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z3
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
+	MOVWQZX         (DX), R11
+	VBROADCASTF32X4 (R9)(R11*1), Z4
+	MOVWQZX         2(DX), R11
+	VBROADCASTF32X4 (R9)(R11*1), Z5
+	MOVWQZX         4(DX), R11
+	VINSERTF32X4    $0x01, (R9)(R11*1), Z4, Z4
+	MOVWQZX         6(DX), R11
+	VINSERTF32X4    $0x01, (R9)(R11*1), Z5, Z5
+	MOVWQZX         8(DX), R11
+	VINSERTF32X4    $0x02, (R9)(R11*1), Z4, Z4
+	MOVWQZX         10(DX), R11
+	VINSERTF32X4    $0x02, (R9)(R11*1), Z5, Z5
+	MOVWQZX         12(DX), R11
+	VINSERTF32X4    $0x03, (R9)(R11*1), Z4, Z4
+	MOVWQZX         14(DX), R11
+	VINSERTF32X4    $0x03, (R9)(R11*1), Z5, Z5
+	VPUNPCKLQDQ     Z3, Z2, Z2
+	VPUNPCKLQDQ     Z5, Z4, Z3
+	VPADDB          Z3, Z2, Z2
+	VPANDD          Z0, Z2, Z2
+	VPSHUFB         Z2, Z1, Z2
+	VMOVUPS         Z2, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000000, R8
+	ADDQ            $0x00000000, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z2
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z3
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
+	MOVWQZX         (DX), R11
+	VBROADCASTF32X4 (R9)(R11*1), Z4
+	MOVWQZX         2(DX), R11
+	VBROADCASTF32X4 (R9)(R11*1), Z5
+	MOVWQZX         4(DX), R11
+	VINSERTF32X4    $0x01, (R9)(R11*1), Z4, Z4
+	MOVWQZX         6(DX), R11
+	VINSERTF32X4    $0x01, (R9)(R11*1), Z5, Z5
+	MOVWQZX         8(DX), R11
+	VINSERTF32X4    $0x02, (R9)(R11*1), Z4, Z4
+	MOVWQZX         10(DX), R11
+	VINSERTF32X4    $0x02, (R9)(R11*1), Z5, Z5
+	MOVWQZX         12(DX), R11
+	VINSERTF32X4    $0x03, (R9)(R11*1), Z4, Z4
+	MOVWQZX         14(DX), R11
+	VINSERTF32X4    $0x03, (R9)(R11*1), Z5, Z5
+	VPUNPCKLQDQ     Z3, Z2, Z2
+	VPUNPCKLQDQ     Z5, Z4, Z3
+	VPADDB          Z3, Z2, Z2
+	VPANDD          Z0, Z2, Z2
+	VPSHUFB         Z2, Z1, Z2
+	VMOVNTPS        Z2, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000000, R8
+	ADDQ            $0x00000000, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -14708,9 +15325,9 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
 	VPBROADCASTQ literals<>+912(SB), Z1
-	VPBROADCASTQ literals<>+2944(SB), Z2
-	VPBROADCASTQ literals<>+2952(SB), Z3
-	VPBROADCASTQ literals<>+2960(SB), Z4
+	VPBROADCASTQ literals<>+3008(SB), Z2
+	VPBROADCASTQ literals<>+3016(SB), Z3
+	VPBROADCASTQ literals<>+3024(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -14999,9 +15616,9 @@ TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+2592(SB), Z0
-	VPBROADCASTQ    literals<>+2968(SB), Z1
-	VPBROADCASTQ    literals<>+2976(SB), Z2
+	VPBROADCASTQ    literals<>+2656(SB), Z0
+	VPBROADCASTQ    literals<>+3032(SB), Z1
+	VPBROADCASTQ    literals<>+3040(SB), Z2
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VMOVUPS         literals<>+384(SB), Z5
@@ -15140,14 +15757,14 @@ loop:
 	VMOVUPS         Z2, Z2
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+2968(SB), Z4
+	VPBROADCASTQ    literals<>+3032(SB), Z4
 	VPMADDWD        Z4, Z3, Z3
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+2976(SB), Z4
+	VPBROADCASTQ    literals<>+3040(SB), Z4
 	VPMADDWD        Z4, Z2, Z2
 	VPADDD          Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+2592(SB), Z3
+	VPBROADCASTQ    literals<>+2656(SB), Z3
 	VPADDD          Z3, Z2, Z2
 	VPSRAD          $0x0f, Z2, Z2
 	VMOVUPS         literals<>+512(SB), Z3
@@ -15156,14 +15773,14 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+2968(SB), Z5
+	VPBROADCASTQ    literals<>+3032(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+2976(SB), Z5
+	VPBROADCASTQ    literals<>+3040(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
-	VPBROADCASTQ    literals<>+2592(SB), Z4
+	VPBROADCASTQ    literals<>+2656(SB), Z4
 	VPADDD          Z4, Z3, Z3
 	VPSRAD          $0x0f, Z3, Z3
 	VPACKSSDW       Z3, Z2, Z2
@@ -15173,14 +15790,14 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+2968(SB), Z5
+	VPBROADCASTQ    literals<>+3032(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+2976(SB), Z5
+	VPBROADCASTQ    literals<>+3040(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
-	VPBROADCASTQ    literals<>+2592(SB), Z4
+	VPBROADCASTQ    literals<>+2656(SB), Z4
 	VPADDD          Z4, Z3, Z3
 	VPSRAD          $0x0f, Z3, Z3
 	VMOVUPS         literals<>+640(SB), Z4
@@ -15189,14 +15806,14 @@ loop:
 	VMOVUPS         Z1, Z1
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+2968(SB), Z5
+	VPBROADCASTQ    literals<>+3032(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+2976(SB), Z5
+	VPBROADCASTQ    literals<>+3040(SB), Z5
 	VPMADDWD        Z5, Z1, Z1
 	VPADDD          Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+2592(SB), Z4
+	VPBROADCASTQ    literals<>+2656(SB), Z4
 	VPADDD          Z4, Z1, Z1
 	VPSRAD          $0x0f, Z1, Z1
 	VPACKSSDW       Z1, Z3, Z1
@@ -15447,7 +16064,7 @@ TEXT ·merge2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+2992(SB), Z1
+	VBROADCASTI32X4 literals<>+3056(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -15575,7 +16192,7 @@ TEXT ·merge2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+3008(SB), Z1
+	VBROADCASTI32X4 literals<>+3072(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -15985,10 +16602,10 @@ TEXT ·merge3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3024(SB), Z1
-	VMOVUPS         literals<>+3072(SB), Z2
-	VMOVUPS         literals<>+3136(SB), Z3
-	VMOVUPS         literals<>+3200(SB), Z4
+	VBROADCASTI32X4 literals<>+3088(SB), Z1
+	VMOVUPS         literals<>+3136(SB), Z2
+	VMOVUPS         literals<>+3200(SB), Z3
+	VMOVUPS         literals<>+3264(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -16158,9 +16775,9 @@ TEXT ·merge3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+384(SB), Z0
-	VMOVUPS literals<>+3072(SB), Z1
-	VMOVUPS literals<>+3136(SB), Z2
-	VMOVUPS literals<>+3200(SB), Z3
+	VMOVUPS literals<>+3136(SB), Z1
+	VMOVUPS literals<>+3200(SB), Z2
+	VMOVUPS literals<>+3264(SB), Z3
 	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -16314,10 +16931,10 @@ TEXT ·merge3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3072(SB), Z1
-	VMOVUPS         literals<>+3136(SB), Z2
-	VMOVUPS         literals<>+3200(SB), Z3
-	VBROADCASTI32X4 literals<>+3264(SB), Z4
+	VMOVUPS         literals<>+3136(SB), Z1
+	VMOVUPS         literals<>+3200(SB), Z2
+	VMOVUPS         literals<>+3264(SB), Z3
+	VBROADCASTI32X4 literals<>+3328(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -16425,7 +17042,7 @@ TEXT ·merge4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3280(SB), Z1
+	VBROADCASTI32X4 literals<>+3344(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -16943,7 +17560,7 @@ TEXT ·merge4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3296(SB), Z1
+	VBROADCASTI32X4 literals<>+3360(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -17693,7 +18310,7 @@ TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1136(SB), Z0
-	VPBROADCASTQ    literals<>+3312(SB), Z1
+	VPBROADCASTQ    literals<>+3376(SB), Z1
 	VBROADCASTI32X4 multiplyAlphaParams_Alpha+0(BX), Z2
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+0(BX), Z3
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+16(BX), Z4
@@ -17826,7 +18443,7 @@ loop:
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
 	VPMULLW         Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+3312(SB), Z3
+	VPBROADCASTQ    literals<>+3376(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPBROADCASTQ    literals<>+1136(SB), Z3
 	VPMULHUW        Z3, Z2, Z2
@@ -17837,7 +18454,7 @@ loop:
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+16(BX), Z4
 	VPSHUFB         Z4, Z1, Z1
 	VPMULLW         Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+3312(SB), Z3
+	VPBROADCASTQ    literals<>+3376(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPBROADCASTQ    literals<>+1136(SB), Z3
 	VPMULHUW        Z3, Z1, Z1
@@ -18323,7 +18940,7 @@ TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+2880(SB), Z1
+	VPBROADCASTQ literals<>+2944(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -18537,7 +19154,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQQ     Z2, Z1, K1
-	VPBROADCASTQ literals<>+2880(SB), Z1
+	VPBROADCASTQ literals<>+2944(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -19136,10 +19753,10 @@ TEXT ·normalizeThreeBytesAVX512(SB), NOSPLIT, $0-20
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS      literals<>+3328(SB), Z8
-	VMOVUPS      literals<>+3328(SB), Z9
-	VMOVUPS      literals<>+3328(SB), Z10
-	VMOVUPS      literals<>+3392(SB), Z11
+	VMOVUPS      literals<>+3392(SB), Z8
+	VMOVUPS      literals<>+3392(SB), Z9
+	VMOVUPS      literals<>+3392(SB), Z10
+	VMOVUPS      literals<>+3456(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -19268,10 +19885,10 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      literals<>+3328(SB), Z8
-	VMOVUPS      literals<>+3328(SB), Z9
-	VMOVUPS      literals<>+3328(SB), Z10
-	VMOVUPS      literals<>+3392(SB), Z11
+	VMOVUPS      literals<>+3392(SB), Z8
+	VMOVUPS      literals<>+3392(SB), Z9
+	VMOVUPS      literals<>+3392(SB), Z10
+	VMOVUPS      literals<>+3456(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -19398,10 +20015,10 @@ TEXT ·packBitsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1136(SB), Z0
-	VPBROADCASTQ literals<>+3456(SB), Z1
-	VPBROADCASTQ literals<>+3464(SB), Z2
+	VPBROADCASTQ literals<>+3520(SB), Z1
+	VPBROADCASTQ literals<>+3528(SB), Z2
 	VMOVUPS      literals<>+384(SB), Z3
-	VPBROADCASTQ literals<>+3472(SB), Z4
+	VPBROADCASTQ literals<>+3536(SB), Z4
 	VMOVUPS      literals<>+1024(SB), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -19540,7 +20157,7 @@ TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1152(SB), Z0
 	VPBROADCASTQ literals<>+1168(SB), Z1
-	VPBROADCASTQ literals<>+3480(SB), Z2
+	VPBROADCASTQ literals<>+3544(SB), Z2
 	VMOVUPS      literals<>+1024(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -19643,7 +20260,7 @@ loop:
 	VPORD        Z2, Z3, Z2
 	VPSRLW       $0x04, Z2, Z3
 	VPORD        Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3480(SB), Z3
+	VPBROADCASTQ literals<>+3544(SB), Z3
 	VPANDD       Z3, Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
@@ -19657,7 +20274,7 @@ loop:
 	VPORD        Z1, Z3, Z1
 	VPSRLW       $0x04, Z1, Z3
 	VPORD        Z3, Z1, Z1
-	VPBROADCASTQ literals<>+3480(SB), Z3
+	VPBROADCASTQ literals<>+3544(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VPACKUSWB    Z1, Z2, Z1
 	VMOVUPS      literals<>+1024(SB), Z2
@@ -20060,7 +20677,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3488(SB), Z0
+	VPBROADCASTQ    literals<>+3552(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -20237,7 +20854,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3488(SB), Z0
+	VPBROADCASTQ    literals<>+3552(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -20493,7 +21110,7 @@ loop:
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+3488(SB), Z3
+	VPBROADCASTQ    literals<>+3552(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -20502,7 +21119,7 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+3488(SB), Z3
+	VPBROADCASTQ    literals<>+3552(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z3
@@ -20520,6 +21137,553 @@ loop:
 	ADDQ            $0x00000040, SI
 	SUBQ            $0x00000040, R9
 	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords1AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords1AVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+48(AX), DX
+	MOVQ call_Operand+72(AX), R8
+	MOVQ call_Operand+8(AX), CX
+	ADDQ DI, CX
+	MOVQ call_InputAhead+0(AX), R12
+	MOVQ call_OutputAhead+0(AX), R13
+	CMPB call_Stream+0(AX), $0x00
+	JNE  stream
+	MOVQ R13, R11
+	ORQ  R12, R11
+	JNE  loop
+	JMP  near_fits
+	PCALIGN $0x40
+
+near_interleaved:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z1
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z2
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (DX), Z1
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	VMOVUPS         192(DX), Z3
+	VPSHUFB         Z1, Z0, Z0
+	VMOVUPS         64(DX), Z1
+	VPSHUFB         Z3, Z2, Z2
+	VMOVUPS         256(DX), Z3
+	VPANDD          Z1, Z0, Z0
+	VMOVUPS         128(DX), Z1
+	VPANDD          Z3, Z2, Z3
+	VMOVUPS         320(DX), Z4
+	VPMULLW         Z1, Z0, Z2
+	VPMULHUW        Z1, Z0, Z0
+	VPMULLW         Z4, Z3, Z1
+	VPMULHUW        Z4, Z3, Z3
+	VPORD           Z0, Z2, Z0
+	VPORD           Z3, Z1, Z1
+	VMOVUPS         Z0, (DI)
+	VMOVUPS         Z1, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000180, DX
+	ADDQ            $0x00000000, R8
+
+near_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  near_interleaved
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VMOVUPS         (DX), Z1
+	VPSHUFB         Z1, Z0, Z0
+	VMOVUPS         64(DX), Z1
+	VPANDD          Z1, Z0, Z0
+	VMOVUPS         128(DX), Z1
+	VPMULLW         Z1, Z0, Z2
+	VPMULHUW        Z1, Z0, Z0
+	VPORD           Z0, Z2, Z0
+	VMOVUPS         Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x000000c0, DX
+	ADDQ            $0x00000000, R8
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
+	PCALIGN $0x40
+
+loop_interleaved:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z1
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z2
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (DX), Z1
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	VMOVUPS         192(DX), Z3
+	VPSHUFB         Z1, Z0, Z0
+	VMOVUPS         64(DX), Z1
+	VPSHUFB         Z3, Z2, Z2
+	VMOVUPS         256(DX), Z3
+	VPANDD          Z1, Z0, Z0
+	VMOVUPS         128(DX), Z1
+	VPANDD          Z3, Z2, Z3
+	VMOVUPS         320(DX), Z4
+	VPMULLW         Z1, Z0, Z2
+	VPMULHUW        Z1, Z0, Z0
+	VPMULLW         Z4, Z3, Z1
+	VPMULHUW        Z4, Z3, Z3
+	VPORD           Z0, Z2, Z0
+	VPORD           Z3, Z1, Z1
+	VMOVUPS         Z0, (DI)
+	VMOVUPS         Z1, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000180, DX
+	ADDQ            $0x00000000, R8
+
+loop_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VMOVUPS         (DX), Z1
+	VPSHUFB         Z1, Z0, Z0
+	VMOVUPS         64(DX), Z1
+	VPANDD          Z1, Z0, Z0
+	VMOVUPS         128(DX), Z1
+	VPMULLW         Z1, Z0, Z2
+	VPMULHUW        Z1, Z0, Z0
+	VPORD           Z0, Z2, Z0
+	VMOVUPS         Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x000000c0, DX
+	ADDQ            $0x00000000, R8
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP stream_fits
+	PCALIGN $0x40
+
+stream_interleaved:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z1
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z2
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (DX), Z1
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	VMOVUPS         192(DX), Z3
+	VPSHUFB         Z1, Z0, Z0
+	VMOVUPS         64(DX), Z1
+	VPSHUFB         Z3, Z2, Z2
+	VMOVUPS         256(DX), Z3
+	VPANDD          Z1, Z0, Z0
+	VMOVUPS         128(DX), Z1
+	VPANDD          Z3, Z2, Z3
+	VMOVUPS         320(DX), Z4
+	VPMULLW         Z1, Z0, Z2
+	VPMULHUW        Z1, Z0, Z0
+	VPMULLW         Z4, Z3, Z1
+	VPMULHUW        Z4, Z3, Z3
+	VPORD           Z0, Z2, Z0
+	VPORD           Z3, Z1, Z1
+	VMOVNTPS        Z0, (DI)
+	VMOVNTPS        Z1, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000180, DX
+	ADDQ            $0x00000000, R8
+
+stream_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  stream_interleaved
+	JMP  stream_left
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VMOVUPS         (DX), Z1
+	VPSHUFB         Z1, Z0, Z0
+	VMOVUPS         64(DX), Z1
+	VPANDD          Z1, Z0, Z0
+	VMOVUPS         128(DX), Z1
+	VPMULLW         Z1, Z0, Z2
+	VPMULHUW        Z1, Z0, Z0
+	VPORD           Z0, Z2, Z0
+	VMOVNTPS        Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x000000c0, DX
+	ADDQ            $0x00000000, R8
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords2AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords2AVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z1
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
+	VMOVUPS         (DX), Z2
+	VMOVUPS         192(DX), Z3
+	VPSHUFB         Z2, Z0, Z0
+	VMOVUPS         64(DX), Z2
+	VPSHUFB         Z3, Z1, Z1
+	VMOVUPS         256(DX), Z3
+	VPANDD          Z2, Z0, Z0
+	VMOVUPS         128(DX), Z2
+	VPANDD          Z3, Z1, Z3
+	VMOVUPS         320(DX), Z4
+	VPMULLW         Z2, Z0, Z1
+	VPMULHUW        Z2, Z0, Z0
+	VPMULLW         Z4, Z3, Z2
+	VPMULHUW        Z4, Z3, Z3
+	VPORD           Z0, Z1, Z0
+	VPORD           Z3, Z2, Z1
+	VPORD           Z0, Z1, Z0
+	VMOVUPS         Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000180, DX
+	ADDQ            $0x00000000, R8
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z1
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
+	VMOVUPS         (DX), Z2
+	VMOVUPS         192(DX), Z3
+	VPSHUFB         Z2, Z0, Z0
+	VMOVUPS         64(DX), Z2
+	VPSHUFB         Z3, Z1, Z1
+	VMOVUPS         256(DX), Z3
+	VPANDD          Z2, Z0, Z0
+	VMOVUPS         128(DX), Z2
+	VPANDD          Z3, Z1, Z3
+	VMOVUPS         320(DX), Z4
+	VPMULLW         Z2, Z0, Z1
+	VPMULHUW        Z2, Z0, Z0
+	VPMULLW         Z4, Z3, Z2
+	VPMULHUW        Z4, Z3, Z3
+	VPORD           Z0, Z1, Z0
+	VPORD           Z3, Z2, Z1
+	VPORD           Z0, Z1, Z0
+	VMOVNTPS        Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000180, DX
+	ADDQ            $0x00000000, R8
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords4AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords4AVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z1
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z2
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z3
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	VMOVUPS         (DX), Z4
+	VMOVUPS         192(DX), Z5
+	MOVWQZX         30(SI), R11
+	VPSHUFB         Z4, Z0, Z0
+	VMOVUPS         64(DX), Z4
+	VPSHUFB         Z5, Z1, Z1
+	VMOVUPS         256(DX), Z5
+	VMOVUPS         384(DX), Z6
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
+	VPANDD          Z4, Z0, Z0
+	VMOVUPS         128(DX), Z4
+	VPANDD          Z5, Z1, Z1
+	VMOVUPS         320(DX), Z5
+	VPSHUFB         Z6, Z2, Z6
+	VMOVUPS         448(DX), Z7
+	VMOVUPS         576(DX), Z8
+	VPMULLW         Z4, Z0, Z2
+	VPMULHUW        Z4, Z0, Z0
+	VPMULLW         Z5, Z1, Z4
+	VPMULHUW        Z5, Z1, Z1
+	VPANDD          Z7, Z6, Z5
+	VMOVUPS         512(DX), Z6
+	VPSHUFB         Z8, Z3, Z3
+	VMOVUPS         640(DX), Z7
+	VPORD           Z0, Z2, Z0
+	VPORD           Z1, Z4, Z1
+	VPMULLW         Z6, Z5, Z2
+	VPMULHUW        Z6, Z5, Z4
+	VPANDD          Z7, Z3, Z3
+	VMOVUPS         704(DX), Z5
+	VPORD           Z0, Z1, Z0
+	VPORD           Z4, Z2, Z1
+	VPMULLW         Z5, Z3, Z2
+	VPMULHUW        Z5, Z3, Z3
+	VPORD           Z0, Z1, Z0
+	VPORD           Z3, Z2, Z1
+	VPORD           Z0, Z1, Z0
+	VMOVUPS         Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000300, DX
+	ADDQ            $0x00000000, R8
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z1
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z2
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z3
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	VMOVUPS         (DX), Z4
+	VMOVUPS         192(DX), Z5
+	MOVWQZX         30(SI), R11
+	VPSHUFB         Z4, Z0, Z0
+	VMOVUPS         64(DX), Z4
+	VPSHUFB         Z5, Z1, Z1
+	VMOVUPS         256(DX), Z5
+	VMOVUPS         384(DX), Z6
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
+	VPANDD          Z4, Z0, Z0
+	VMOVUPS         128(DX), Z4
+	VPANDD          Z5, Z1, Z1
+	VMOVUPS         320(DX), Z5
+	VPSHUFB         Z6, Z2, Z6
+	VMOVUPS         448(DX), Z7
+	VMOVUPS         576(DX), Z8
+	VPMULLW         Z4, Z0, Z2
+	VPMULHUW        Z4, Z0, Z0
+	VPMULLW         Z5, Z1, Z4
+	VPMULHUW        Z5, Z1, Z1
+	VPANDD          Z7, Z6, Z5
+	VMOVUPS         512(DX), Z6
+	VPSHUFB         Z8, Z3, Z3
+	VMOVUPS         640(DX), Z7
+	VPORD           Z0, Z2, Z0
+	VPORD           Z1, Z4, Z1
+	VPMULLW         Z6, Z5, Z2
+	VPMULHUW        Z6, Z5, Z4
+	VPANDD          Z7, Z3, Z3
+	VMOVUPS         704(DX), Z5
+	VPORD           Z0, Z1, Z0
+	VPORD           Z4, Z2, Z1
+	VPMULLW         Z5, Z3, Z2
+	VPMULHUW        Z5, Z3, Z3
+	VPORD           Z0, Z1, Z0
+	VPORD           Z3, Z2, Z1
+	VPORD           Z0, Z1, Z0
+	VMOVNTPS        Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000300, DX
+	ADDQ            $0x00000000, R8
+	CMPQ            DI, CX
+	JB              stream
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -23477,7 +24641,7 @@ TEXT ·reject16WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1232(SB), Z0
+	VPBROADCASTQ literals<>+1256(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -23603,7 +24767,7 @@ TEXT ·reject32WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3496(SB), Z0
+	VPBROADCASTQ literals<>+1184(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -23743,7 +24907,7 @@ TEXT ·reject64WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3504(SB), Z0
+	VPBROADCASTQ literals<>+3560(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -23914,7 +25078,7 @@ TEXT ·reject8WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3512(SB), Z0
+	VPBROADCASTQ literals<>+3568(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -23983,8 +25147,8 @@ TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3520(SB), Z1
-	VPBROADCASTQ literals<>+3528(SB), Z2
+	VPBROADCASTQ literals<>+3576(SB), Z1
+	VPBROADCASTQ literals<>+3584(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -24201,9 +25365,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+3520(SB), Z2
+	VPBROADCASTQ literals<>+3576(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+3528(SB), Z2
+	VPBROADCASTQ literals<>+3584(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -24235,10 +25399,10 @@ TEXT ·roundToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3552(SB), Z0
+	VPBROADCASTQ literals<>+3608(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+3536(SB), Z2
-	VPBROADCASTQ literals<>+3544(SB), Z3
+	VPBROADCASTQ literals<>+3592(SB), Z2
+	VPBROADCASTQ literals<>+3600(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -24372,19 +25536,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x00, Z1, Z1
-	VPBROADCASTQ literals<>+3536(SB), Z2
+	VPBROADCASTQ literals<>+3592(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+3544(SB), Z3
+	VPBROADCASTQ literals<>+3600(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+3552(SB), Z4
+	VPBROADCASTQ literals<>+3608(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+3552(SB), Z4
+	VPBROADCASTQ literals<>+3608(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3552(SB), Z3
+	VPBROADCASTQ literals<>+3608(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -24400,6 +25564,838 @@ loop:
 	JGE          loop
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBytesToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1248(SB), Z0
+	VPBROADCASTQ literals<>+3712(SB), Z1
+	VMOVUPS      literals<>+768(SB), Z2
+	VMOVUPS      literals<>+832(SB), Z3
+	VPBROADCASTQ literals<>+896(SB), Z4
+	VPBROADCASTQ literals<>+448(SB), Z5
+	VMOVUPS      literals<>+3648(SB), Z6
+	VMOVUPS      literals<>+3776(SB), Z7
+	VMOVUPS      literals<>+3840(SB), Z8
+	VMOVUPS      literals<>+3904(SB), Z9
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VPXORD          Z5, Z10, Z10
+	VMOVAPS         Z6, Z11
+	VMOVAPS         Z7, Z13
+	VMOVAPS         Z8, Z15
+	VMOVAPS         Z9, Z17
+	VPERMI2B        Z0, Z10, Z11
+	VBROADCASTSS    (R9), Z12
+	VPERMI2B        Z0, Z10, Z13
+	VBROADCASTSS    4(R9), Z14
+	VPERMI2B        Z0, Z10, Z15
+	VBROADCASTSS    8(R9), Z16
+	VPERMI2B        Z0, Z10, Z17
+	VBROADCASTSS    12(R9), Z10
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    (R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    8(R8), Z20
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    12(R8), Z21
+	VFMADD231PS     Z18, Z11, Z12
+	VFMADD231PS     Z19, Z13, Z14
+	VMOVAPS         Z2, Z11
+	VFMADD231PS     Z20, Z15, Z16
+	VFMADD231PS     Z21, Z17, Z10
+	VMOVAPS         Z2, Z15
+	VPERMI2W        Z14, Z12, Z11
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z10, Z16, Z15
+	VMOVAPS         Z3, Z17
+	VPERMI2W        Z14, Z12, Z13
+	VPANDND         Z4, Z11, Z12
+	VPERMI2W        Z10, Z16, Z17
+	VPANDND         Z4, Z15, Z10
+	VPSUBUSW        Z12, Z13, Z12
+	VPSUBUSW        Z10, Z17, Z10
+	VPSRLW          $0x0f, Z12, Z12
+	VPSRLW          $0x0f, Z10, Z10
+	VPADDW          Z12, Z11, Z11
+	VPADDW          Z10, Z15, Z10
+	VMOVUPS         Z11, (DI)
+	VMOVUPS         Z10, 64(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VPXORD          Z5, Z10, Z10
+	VMOVAPS         Z6, Z11
+	VMOVAPS         Z7, Z13
+	VMOVAPS         Z8, Z15
+	VMOVAPS         Z9, Z17
+	VPERMI2B        Z0, Z10, Z11
+	VBROADCASTSS    (R9), Z12
+	VPERMI2B        Z0, Z10, Z13
+	VBROADCASTSS    4(R9), Z14
+	VPERMI2B        Z0, Z10, Z15
+	VBROADCASTSS    8(R9), Z16
+	VPERMI2B        Z0, Z10, Z17
+	VBROADCASTSS    12(R9), Z10
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    (R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    8(R8), Z20
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    12(R8), Z21
+	VFMADD231PS     Z18, Z11, Z12
+	VFMADD231PS     Z19, Z13, Z14
+	VMOVAPS         Z2, Z11
+	VFMADD231PS     Z20, Z15, Z16
+	VFMADD231PS     Z21, Z17, Z10
+	VMOVAPS         Z2, Z15
+	VPERMI2W        Z14, Z12, Z11
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z10, Z16, Z15
+	VMOVAPS         Z3, Z17
+	VPERMI2W        Z14, Z12, Z13
+	VPANDND         Z4, Z11, Z12
+	VPERMI2W        Z10, Z16, Z17
+	VPANDND         Z4, Z15, Z10
+	VPSUBUSW        Z12, Z13, Z12
+	VPSUBUSW        Z10, Z17, Z10
+	VPSRLW          $0x0f, Z12, Z12
+	VPSRLW          $0x0f, Z10, Z10
+	VPADDW          Z12, Z11, Z11
+	VPADDW          Z10, Z15, Z10
+	VMOVNTPS        Z11, (DI)
+	VMOVNTPS        Z10, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1248(SB), Z0
+	VPBROADCASTQ literals<>+3712(SB), Z1
+	VMOVUPS      literals<>+768(SB), Z2
+	VMOVUPS      literals<>+832(SB), Z3
+	VPBROADCASTQ literals<>+896(SB), Z4
+	VPBROADCASTQ literals<>+448(SB), Z5
+	VMOVUPS      literals<>+3648(SB), Z6
+	VMOVUPS      literals<>+3776(SB), Z7
+	VMOVUPS      literals<>+3840(SB), Z8
+	VMOVUPS      literals<>+3904(SB), Z9
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VPXORD          Z5, Z10, Z10
+	VMOVAPS         Z6, Z11
+	VMOVAPS         Z7, Z12
+	VMOVAPS         Z8, Z13
+	VMOVAPS         Z9, Z14
+	VPERMI2B        Z0, Z10, Z11
+	VPERMI2B        Z0, Z10, Z12
+	VPERMI2B        Z0, Z10, Z13
+	VPERMI2B        Z0, Z10, Z14
+	VSUBPS          Z1, Z11, Z10
+	VBROADCASTSS    (R8), Z11
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    4(R8), Z15
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z16
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    12(R8), Z17
+	VMULPS          Z11, Z10, Z10
+	VMULPS          Z15, Z12, Z11
+	VMOVAPS         Z2, Z12
+	VMULPS          Z16, Z13, Z13
+	VMULPS          Z17, Z14, Z15
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z11, Z10, Z12
+	VMOVAPS         Z3, Z14
+	VPERMI2W        Z15, Z13, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2W        Z11, Z10, Z14
+	VPANDND         Z4, Z12, Z10
+	VPERMI2W        Z15, Z13, Z17
+	VPANDND         Z4, Z16, Z11
+	VPSUBUSW        Z10, Z14, Z10
+	VPSUBUSW        Z11, Z17, Z11
+	VPSRLW          $0x0f, Z10, Z10
+	VPSRLW          $0x0f, Z11, Z11
+	VPADDW          Z10, Z12, Z10
+	VPADDW          Z11, Z16, Z11
+	VMOVUPS         Z10, (DI)
+	VMOVUPS         Z11, 64(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VPXORD          Z5, Z10, Z10
+	VMOVAPS         Z6, Z11
+	VMOVAPS         Z7, Z12
+	VMOVAPS         Z8, Z13
+	VMOVAPS         Z9, Z14
+	VPERMI2B        Z0, Z10, Z11
+	VPERMI2B        Z0, Z10, Z12
+	VPERMI2B        Z0, Z10, Z13
+	VPERMI2B        Z0, Z10, Z14
+	VSUBPS          Z1, Z11, Z10
+	VBROADCASTSS    (R8), Z11
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    4(R8), Z15
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z16
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    12(R8), Z17
+	VMULPS          Z11, Z10, Z10
+	VMULPS          Z15, Z12, Z11
+	VMOVAPS         Z2, Z12
+	VMULPS          Z16, Z13, Z13
+	VMULPS          Z17, Z14, Z15
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z11, Z10, Z12
+	VMOVAPS         Z3, Z14
+	VPERMI2W        Z15, Z13, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2W        Z11, Z10, Z14
+	VPANDND         Z4, Z12, Z10
+	VPERMI2W        Z15, Z13, Z17
+	VPANDND         Z4, Z16, Z11
+	VPSUBUSW        Z10, Z14, Z10
+	VPSUBUSW        Z11, Z17, Z11
+	VPSRLW          $0x0f, Z10, Z10
+	VPSRLW          $0x0f, Z11, Z11
+	VPADDW          Z10, Z12, Z10
+	VPADDW          Z11, Z16, Z11
+	VMOVNTPS        Z10, (DI)
+	VMOVNTPS        Z11, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBytesToFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1248(SB), Z0
+	VPBROADCASTQ literals<>+3712(SB), Z1
+	VPBROADCASTQ literals<>+448(SB), Z2
+	VMOVUPS      literals<>+3648(SB), Z3
+	VMOVUPS      literals<>+3776(SB), Z4
+	VMOVUPS      literals<>+3840(SB), Z5
+	VMOVUPS      literals<>+3904(SB), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z8
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z7, Z8
+	VBROADCASTSS    (R9), Z9
+	VPERMI2B        Z0, Z7, Z10
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z7, Z12
+	VBROADCASTSS    8(R9), Z13
+	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    12(R9), Z7
+	VSUBPS          Z1, Z8, Z8
+	VBROADCASTSS    (R8), Z15
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    12(R8), Z18
+	VFMADD231PS     Z15, Z8, Z9
+	VFMADD231PS     Z16, Z10, Z11
+	VFMADD231PS     Z17, Z12, Z13
+	VFMADD231PS     Z18, Z14, Z7
+	VMOVUPS         Z9, (DI)
+	VMOVUPS         Z11, 64(DI)
+	VMOVUPS         Z13, 128(DI)
+	VMOVUPS         Z7, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z8
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z7, Z8
+	VBROADCASTSS    (R9), Z9
+	VPERMI2B        Z0, Z7, Z10
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z7, Z12
+	VBROADCASTSS    8(R9), Z13
+	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    12(R9), Z7
+	VSUBPS          Z1, Z8, Z8
+	VBROADCASTSS    (R8), Z15
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    12(R8), Z18
+	VFMADD231PS     Z15, Z8, Z9
+	VFMADD231PS     Z16, Z10, Z11
+	VFMADD231PS     Z17, Z12, Z13
+	VFMADD231PS     Z18, Z14, Z7
+	VMOVNTPS        Z9, (DI)
+	VMOVNTPS        Z11, 64(DI)
+	VMOVNTPS        Z13, 128(DI)
+	VMOVNTPS        Z7, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1248(SB), Z0
+	VPBROADCASTQ literals<>+3712(SB), Z1
+	VPBROADCASTQ literals<>+448(SB), Z2
+	VMOVUPS      literals<>+3648(SB), Z3
+	VMOVUPS      literals<>+3776(SB), Z4
+	VMOVUPS      literals<>+3840(SB), Z5
+	VMOVUPS      literals<>+3904(SB), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z8
+	VMOVAPS         Z4, Z9
+	VMOVAPS         Z5, Z10
+	VMOVAPS         Z6, Z11
+	VPERMI2B        Z0, Z7, Z8
+	VPERMI2B        Z0, Z7, Z9
+	VPERMI2B        Z0, Z7, Z10
+	VPERMI2B        Z0, Z7, Z11
+	VSUBPS          Z1, Z8, Z7
+	VBROADCASTSS    (R8), Z8
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    4(R8), Z12
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    8(R8), Z13
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    12(R8), Z14
+	VMULPS          Z8, Z7, Z7
+	VMULPS          Z12, Z9, Z8
+	VMULPS          Z13, Z10, Z9
+	VMULPS          Z14, Z11, Z10
+	VMOVUPS         Z7, (DI)
+	VMOVUPS         Z8, 64(DI)
+	VMOVUPS         Z9, 128(DI)
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z8
+	VMOVAPS         Z4, Z9
+	VMOVAPS         Z5, Z10
+	VMOVAPS         Z6, Z11
+	VPERMI2B        Z0, Z7, Z8
+	VPERMI2B        Z0, Z7, Z9
+	VPERMI2B        Z0, Z7, Z10
+	VPERMI2B        Z0, Z7, Z11
+	VSUBPS          Z1, Z8, Z7
+	VBROADCASTSS    (R8), Z8
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    4(R8), Z12
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    8(R8), Z13
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    12(R8), Z14
+	VMULPS          Z8, Z7, Z7
+	VMULPS          Z12, Z9, Z8
+	VMULPS          Z13, Z10, Z9
+	VMULPS          Z14, Z11, Z10
+	VMOVNTPS        Z7, (DI)
+	VMOVNTPS        Z8, 64(DI)
+	VMOVNTPS        Z9, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBytesToHalfWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1248(SB), Z0
+	VPBROADCASTQ literals<>+3712(SB), Z1
+	VPBROADCASTQ literals<>+448(SB), Z2
+	VMOVUPS      literals<>+3648(SB), Z3
+	VMOVUPS      literals<>+3776(SB), Z4
+	VMOVUPS      literals<>+3840(SB), Z5
+	VMOVUPS      literals<>+3904(SB), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z8
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z7, Z8
+	VBROADCASTSS    (R9), Z9
+	VPERMI2B        Z0, Z7, Z10
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z7, Z12
+	VBROADCASTSS    8(R9), Z13
+	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    12(R9), Z7
+	VSUBPS          Z1, Z8, Z8
+	VBROADCASTSS    (R8), Z15
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    12(R8), Z18
+	VFMADD231PS     Z15, Z8, Z9
+	VFMADD231PS     Z16, Z10, Z11
+	VFMADD231PS     Z17, Z12, Z13
+	VFMADD231PS     Z18, Z14, Z7
+	VCVTPS2PH       $0x00, Z9, Y8
+	VCVTPS2PH       $0x00, Z11, Y9
+	VCVTPS2PH       $0x00, Z13, Y10
+	VCVTPS2PH       $0x00, Z7, Y7
+	VMOVUPS         Y8, (DI)
+	VMOVUPS         Y9, 32(DI)
+	VMOVUPS         Y10, 64(DI)
+	VMOVUPS         Y7, 96(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z8
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z7, Z8
+	VBROADCASTSS    (R9), Z9
+	VPERMI2B        Z0, Z7, Z10
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z7, Z12
+	VBROADCASTSS    8(R9), Z13
+	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    12(R9), Z7
+	VSUBPS          Z1, Z8, Z8
+	VBROADCASTSS    (R8), Z15
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    12(R8), Z18
+	VFMADD231PS     Z15, Z8, Z9
+	VFMADD231PS     Z16, Z10, Z11
+	VFMADD231PS     Z17, Z12, Z13
+	VFMADD231PS     Z18, Z14, Z7
+	VCVTPS2PH       $0x00, Z9, Y8
+	VCVTPS2PH       $0x00, Z11, Y9
+	VCVTPS2PH       $0x00, Z13, Y10
+	VCVTPS2PH       $0x00, Z7, Y7
+	VMOVNTPS        Y8, (DI)
+	VMOVNTPS        Y9, 32(DI)
+	VMOVNTPS        Y10, 64(DI)
+	VMOVNTPS        Y7, 96(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToHalfWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1248(SB), Z0
+	VPBROADCASTQ literals<>+3712(SB), Z1
+	VPBROADCASTQ literals<>+448(SB), Z2
+	VMOVUPS      literals<>+3648(SB), Z3
+	VMOVUPS      literals<>+3776(SB), Z4
+	VMOVUPS      literals<>+3840(SB), Z5
+	VMOVUPS      literals<>+3904(SB), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z8
+	VMOVAPS         Z4, Z9
+	VMOVAPS         Z5, Z10
+	VMOVAPS         Z6, Z11
+	VPERMI2B        Z0, Z7, Z8
+	VPERMI2B        Z0, Z7, Z9
+	VPERMI2B        Z0, Z7, Z10
+	VPERMI2B        Z0, Z7, Z11
+	VSUBPS          Z1, Z8, Z7
+	VBROADCASTSS    (R8), Z8
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    4(R8), Z12
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    8(R8), Z13
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    12(R8), Z14
+	VMULPS          Z8, Z7, Z7
+	VMULPS          Z12, Z9, Z8
+	VMULPS          Z13, Z10, Z9
+	VMULPS          Z14, Z11, Z10
+	VCVTPS2PH       $0x00, Z7, Y7
+	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z9, Y9
+	VCVTPS2PH       $0x00, Z10, Y10
+	VMOVUPS         Y7, (DI)
+	VMOVUPS         Y8, 32(DI)
+	VMOVUPS         Y9, 64(DI)
+	VMOVUPS         Y10, 96(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z8
+	VMOVAPS         Z4, Z9
+	VMOVAPS         Z5, Z10
+	VMOVAPS         Z6, Z11
+	VPERMI2B        Z0, Z7, Z8
+	VPERMI2B        Z0, Z7, Z9
+	VPERMI2B        Z0, Z7, Z10
+	VPERMI2B        Z0, Z7, Z11
+	VSUBPS          Z1, Z8, Z7
+	VBROADCASTSS    (R8), Z8
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    4(R8), Z12
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    8(R8), Z13
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    12(R8), Z14
+	VMULPS          Z8, Z7, Z7
+	VMULPS          Z12, Z9, Z8
+	VMULPS          Z13, Z10, Z9
+	VMULPS          Z14, Z11, Z10
+	VCVTPS2PH       $0x00, Z7, Y7
+	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z9, Y9
+	VCVTPS2PH       $0x00, Z10, Y10
+	VMOVNTPS        Y7, (DI)
+	VMOVNTPS        Y8, 32(DI)
+	VMOVNTPS        Y9, 64(DI)
+	VMOVNTPS        Y10, 96(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -25124,6 +27120,2096 @@ stream:
 	VZEROUPPER
 	RET
 
+// func scaleOneFieldToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleOneFieldToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VMOVUPS         literals<>+768(SB), Z2
+	VMOVUPS         literals<>+832(SB), Z3
+	VPBROADCASTQ    literals<>+896(SB), Z4
+	VPBROADCASTQ    literals<>+1168(SB), Z5
+	VMOVUPS         literals<>+3648(SB), Z6
+	VMOVUPS         literals<>+3776(SB), Z7
+	VMOVUPS         literals<>+3840(SB), Z8
+	VMOVUPS         literals<>+3904(SB), Z9
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         (R10), Z12
+	VPSHUFB         Z12, Z11, Z11
+	VMOVUPS         64(R10), Z12
+	VPANDD          Z12, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z5, Z11, Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVAPS         Z6, Z12
+	VMOVAPS         Z7, Z14
+	VMOVAPS         Z8, Z16
+	VMOVAPS         Z9, Z18
+	VPERMI2B        Z0, Z11, Z12
+	VBROADCASTSS    (R9), Z13
+	VPERMI2B        Z0, Z11, Z14
+	VBROADCASTSS    4(R9), Z15
+	VPERMI2B        Z0, Z11, Z16
+	VBROADCASTSS    8(R9), Z17
+	VPERMI2B        Z0, Z11, Z18
+	VBROADCASTSS    12(R9), Z11
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    (R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    4(R8), Z20
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    8(R8), Z21
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    12(R8), Z22
+	VFMADD231PS     Z19, Z12, Z13
+	VFMADD231PS     Z20, Z14, Z15
+	VMOVAPS         Z2, Z12
+	VFMADD231PS     Z21, Z16, Z17
+	VFMADD231PS     Z22, Z18, Z11
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z15, Z13, Z12
+	VMOVAPS         Z3, Z14
+	VPERMI2W        Z11, Z17, Z16
+	VMOVAPS         Z3, Z18
+	VPERMI2W        Z15, Z13, Z14
+	VPANDND         Z4, Z12, Z13
+	VPERMI2W        Z11, Z17, Z18
+	VPANDND         Z4, Z16, Z11
+	VPSUBUSW        Z13, Z14, Z13
+	VPSUBUSW        Z11, Z18, Z11
+	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z11, Z11
+	VPADDW          Z13, Z12, Z12
+	VPADDW          Z11, Z16, Z11
+	VMOVUPS         Z12, (DI)
+	VMOVUPS         Z11, 64(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         (R10), Z12
+	VPSHUFB         Z12, Z11, Z11
+	VMOVUPS         64(R10), Z12
+	VPANDD          Z12, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z5, Z11, Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVAPS         Z6, Z12
+	VMOVAPS         Z7, Z14
+	VMOVAPS         Z8, Z16
+	VMOVAPS         Z9, Z18
+	VPERMI2B        Z0, Z11, Z12
+	VBROADCASTSS    (R9), Z13
+	VPERMI2B        Z0, Z11, Z14
+	VBROADCASTSS    4(R9), Z15
+	VPERMI2B        Z0, Z11, Z16
+	VBROADCASTSS    8(R9), Z17
+	VPERMI2B        Z0, Z11, Z18
+	VBROADCASTSS    12(R9), Z11
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    (R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    4(R8), Z20
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    8(R8), Z21
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    12(R8), Z22
+	VFMADD231PS     Z19, Z12, Z13
+	VFMADD231PS     Z20, Z14, Z15
+	VMOVAPS         Z2, Z12
+	VFMADD231PS     Z21, Z16, Z17
+	VFMADD231PS     Z22, Z18, Z11
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z15, Z13, Z12
+	VMOVAPS         Z3, Z14
+	VPERMI2W        Z11, Z17, Z16
+	VMOVAPS         Z3, Z18
+	VPERMI2W        Z15, Z13, Z14
+	VPANDND         Z4, Z12, Z13
+	VPERMI2W        Z11, Z17, Z18
+	VPANDND         Z4, Z16, Z11
+	VPSUBUSW        Z13, Z14, Z13
+	VPSUBUSW        Z11, Z18, Z11
+	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z11, Z11
+	VPADDW          Z13, Z12, Z12
+	VPADDW          Z11, Z16, Z11
+	VMOVNTPS        Z12, (DI)
+	VMOVNTPS        Z11, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VMOVUPS         literals<>+768(SB), Z2
+	VMOVUPS         literals<>+832(SB), Z3
+	VPBROADCASTQ    literals<>+896(SB), Z4
+	VPBROADCASTQ    literals<>+1168(SB), Z5
+	VMOVUPS         literals<>+3648(SB), Z6
+	VMOVUPS         literals<>+3776(SB), Z7
+	VMOVUPS         literals<>+3840(SB), Z8
+	VMOVUPS         literals<>+3904(SB), Z9
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         (R10), Z12
+	VPSHUFB         Z12, Z11, Z11
+	VMOVUPS         64(R10), Z12
+	VPANDD          Z12, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z5, Z11, Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVAPS         Z6, Z12
+	VMOVAPS         Z7, Z13
+	VMOVAPS         Z8, Z14
+	VMOVAPS         Z9, Z15
+	VPERMI2B        Z0, Z11, Z12
+	VPERMI2B        Z0, Z11, Z13
+	VPERMI2B        Z0, Z11, Z14
+	VPERMI2B        Z0, Z11, Z15
+	VSUBPS          Z1, Z12, Z11
+	VBROADCASTSS    (R8), Z12
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z18
+	VMULPS          Z12, Z11, Z11
+	VMULPS          Z16, Z13, Z12
+	VMOVAPS         Z2, Z13
+	VMULPS          Z17, Z14, Z14
+	VMULPS          Z18, Z15, Z16
+	VMOVAPS         Z2, Z17
+	VPERMI2W        Z12, Z11, Z13
+	VMOVAPS         Z3, Z15
+	VPERMI2W        Z16, Z14, Z17
+	VMOVAPS         Z3, Z18
+	VPERMI2W        Z12, Z11, Z15
+	VPANDND         Z4, Z13, Z11
+	VPERMI2W        Z16, Z14, Z18
+	VPANDND         Z4, Z17, Z12
+	VPSUBUSW        Z11, Z15, Z11
+	VPSUBUSW        Z12, Z18, Z12
+	VPSRLW          $0x0f, Z11, Z11
+	VPSRLW          $0x0f, Z12, Z12
+	VPADDW          Z11, Z13, Z11
+	VPADDW          Z12, Z17, Z12
+	VMOVUPS         Z11, (DI)
+	VMOVUPS         Z12, 64(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         (R10), Z12
+	VPSHUFB         Z12, Z11, Z11
+	VMOVUPS         64(R10), Z12
+	VPANDD          Z12, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z5, Z11, Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVAPS         Z6, Z12
+	VMOVAPS         Z7, Z13
+	VMOVAPS         Z8, Z14
+	VMOVAPS         Z9, Z15
+	VPERMI2B        Z0, Z11, Z12
+	VPERMI2B        Z0, Z11, Z13
+	VPERMI2B        Z0, Z11, Z14
+	VPERMI2B        Z0, Z11, Z15
+	VSUBPS          Z1, Z12, Z11
+	VBROADCASTSS    (R8), Z12
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z18
+	VMULPS          Z12, Z11, Z11
+	VMULPS          Z16, Z13, Z12
+	VMOVAPS         Z2, Z13
+	VMULPS          Z17, Z14, Z14
+	VMULPS          Z18, Z15, Z16
+	VMOVAPS         Z2, Z17
+	VPERMI2W        Z12, Z11, Z13
+	VMOVAPS         Z3, Z15
+	VPERMI2W        Z16, Z14, Z17
+	VMOVAPS         Z3, Z18
+	VPERMI2W        Z12, Z11, Z15
+	VPANDND         Z4, Z13, Z11
+	VPERMI2W        Z16, Z14, Z18
+	VPANDND         Z4, Z17, Z12
+	VPSUBUSW        Z11, Z15, Z11
+	VPSUBUSW        Z12, Z18, Z12
+	VPSRLW          $0x0f, Z11, Z11
+	VPSRLW          $0x0f, Z12, Z12
+	VPADDW          Z11, Z13, Z11
+	VPADDW          Z12, Z17, Z12
+	VMOVNTPS        Z11, (DI)
+	VMOVNTPS        Z12, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleOneFieldToFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VMOVUPS         (R10), Z9
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPANDD          Z9, Z8, Z8
+	VPSRLW          $0x04, Z8, Z9
+	VPORD           Z9, Z8, Z8
+	VPANDD          Z2, Z8, Z8
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z12
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    8(R9), Z14
+	VPERMI2B        Z0, Z8, Z15
+	VBROADCASTSS    12(R9), Z8
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z16
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z17
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z19
+	VFMADD231PS     Z16, Z9, Z10
+	VFMADD231PS     Z17, Z11, Z12
+	VFMADD231PS     Z18, Z13, Z14
+	VFMADD231PS     Z19, Z15, Z8
+	VMOVUPS         Z10, (DI)
+	VMOVUPS         Z12, 64(DI)
+	VMOVUPS         Z14, 128(DI)
+	VMOVUPS         Z8, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VMOVUPS         (R10), Z9
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPANDD          Z9, Z8, Z8
+	VPSRLW          $0x04, Z8, Z9
+	VPORD           Z9, Z8, Z8
+	VPANDD          Z2, Z8, Z8
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z12
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    8(R9), Z14
+	VPERMI2B        Z0, Z8, Z15
+	VBROADCASTSS    12(R9), Z8
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z16
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z17
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z19
+	VFMADD231PS     Z16, Z9, Z10
+	VFMADD231PS     Z17, Z11, Z12
+	VFMADD231PS     Z18, Z13, Z14
+	VFMADD231PS     Z19, Z15, Z8
+	VMOVNTPS        Z10, (DI)
+	VMOVNTPS        Z12, 64(DI)
+	VMOVNTPS        Z14, 128(DI)
+	VMOVNTPS        Z8, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VMOVUPS         (R10), Z9
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPANDD          Z9, Z8, Z8
+	VPSRLW          $0x04, Z8, Z9
+	VPORD           Z9, Z8, Z8
+	VPANDD          Z2, Z8, Z8
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPERMI2B        Z0, Z8, Z9
+	VPERMI2B        Z0, Z8, Z10
+	VPERMI2B        Z0, Z8, Z11
+	VPERMI2B        Z0, Z8, Z12
+	VSUBPS          Z1, Z9, Z8
+	VBROADCASTSS    (R8), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z14
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z15
+	VMULPS          Z9, Z8, Z8
+	VMULPS          Z13, Z10, Z9
+	VMULPS          Z14, Z11, Z10
+	VMULPS          Z15, Z12, Z11
+	VMOVUPS         Z8, (DI)
+	VMOVUPS         Z9, 64(DI)
+	VMOVUPS         Z10, 128(DI)
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VMOVUPS         (R10), Z9
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPANDD          Z9, Z8, Z8
+	VPSRLW          $0x04, Z8, Z9
+	VPORD           Z9, Z8, Z8
+	VPANDD          Z2, Z8, Z8
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPERMI2B        Z0, Z8, Z9
+	VPERMI2B        Z0, Z8, Z10
+	VPERMI2B        Z0, Z8, Z11
+	VPERMI2B        Z0, Z8, Z12
+	VSUBPS          Z1, Z9, Z8
+	VBROADCASTSS    (R8), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z14
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z15
+	VMULPS          Z9, Z8, Z8
+	VMULPS          Z13, Z10, Z9
+	VMULPS          Z14, Z11, Z10
+	VMULPS          Z15, Z12, Z11
+	VMOVNTPS        Z8, (DI)
+	VMOVNTPS        Z9, 64(DI)
+	VMOVNTPS        Z10, 128(DI)
+	VMOVNTPS        Z11, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleOneFieldToHalfWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VMOVUPS         (R10), Z9
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPANDD          Z9, Z8, Z8
+	VPSRLW          $0x04, Z8, Z9
+	VPORD           Z9, Z8, Z8
+	VPANDD          Z2, Z8, Z8
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z12
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    8(R9), Z14
+	VPERMI2B        Z0, Z8, Z15
+	VBROADCASTSS    12(R9), Z8
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z16
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z17
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z19
+	VFMADD231PS     Z16, Z9, Z10
+	VFMADD231PS     Z17, Z11, Z12
+	VFMADD231PS     Z18, Z13, Z14
+	VFMADD231PS     Z19, Z15, Z8
+	VCVTPS2PH       $0x00, Z10, Y9
+	VCVTPS2PH       $0x00, Z12, Y10
+	VCVTPS2PH       $0x00, Z14, Y11
+	VCVTPS2PH       $0x00, Z8, Y8
+	VMOVUPS         Y9, (DI)
+	VMOVUPS         Y10, 32(DI)
+	VMOVUPS         Y11, 64(DI)
+	VMOVUPS         Y8, 96(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VMOVUPS         (R10), Z9
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPANDD          Z9, Z8, Z8
+	VPSRLW          $0x04, Z8, Z9
+	VPORD           Z9, Z8, Z8
+	VPANDD          Z2, Z8, Z8
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z12
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    8(R9), Z14
+	VPERMI2B        Z0, Z8, Z15
+	VBROADCASTSS    12(R9), Z8
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z16
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z17
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z19
+	VFMADD231PS     Z16, Z9, Z10
+	VFMADD231PS     Z17, Z11, Z12
+	VFMADD231PS     Z18, Z13, Z14
+	VFMADD231PS     Z19, Z15, Z8
+	VCVTPS2PH       $0x00, Z10, Y9
+	VCVTPS2PH       $0x00, Z12, Y10
+	VCVTPS2PH       $0x00, Z14, Y11
+	VCVTPS2PH       $0x00, Z8, Y8
+	VMOVNTPS        Y9, (DI)
+	VMOVNTPS        Y10, 32(DI)
+	VMOVNTPS        Y11, 64(DI)
+	VMOVNTPS        Y8, 96(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToHalfWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VMOVUPS         (R10), Z9
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPANDD          Z9, Z8, Z8
+	VPSRLW          $0x04, Z8, Z9
+	VPORD           Z9, Z8, Z8
+	VPANDD          Z2, Z8, Z8
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPERMI2B        Z0, Z8, Z9
+	VPERMI2B        Z0, Z8, Z10
+	VPERMI2B        Z0, Z8, Z11
+	VPERMI2B        Z0, Z8, Z12
+	VSUBPS          Z1, Z9, Z8
+	VBROADCASTSS    (R8), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z14
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z15
+	VMULPS          Z9, Z8, Z8
+	VMULPS          Z13, Z10, Z9
+	VMULPS          Z14, Z11, Z10
+	VMULPS          Z15, Z12, Z11
+	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z9, Y9
+	VCVTPS2PH       $0x00, Z10, Y10
+	VCVTPS2PH       $0x00, Z11, Y11
+	VMOVUPS         Y8, (DI)
+	VMOVUPS         Y9, 32(DI)
+	VMOVUPS         Y10, 64(DI)
+	VMOVUPS         Y11, 96(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VMOVUPS         (R10), Z9
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPANDD          Z9, Z8, Z8
+	VPSRLW          $0x04, Z8, Z9
+	VPORD           Z9, Z8, Z8
+	VPANDD          Z2, Z8, Z8
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPERMI2B        Z0, Z8, Z9
+	VPERMI2B        Z0, Z8, Z10
+	VPERMI2B        Z0, Z8, Z11
+	VPERMI2B        Z0, Z8, Z12
+	VSUBPS          Z1, Z9, Z8
+	VBROADCASTSS    (R8), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z14
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z15
+	VMULPS          Z9, Z8, Z8
+	VMULPS          Z13, Z10, Z9
+	VMULPS          Z14, Z11, Z10
+	VMULPS          Z15, Z12, Z11
+	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z9, Y9
+	VCVTPS2PH       $0x00, Z10, Y10
+	VCVTPS2PH       $0x00, Z11, Y11
+	VMOVNTPS        Y8, (DI)
+	VMOVNTPS        Y9, 32(DI)
+	VMOVNTPS        Y10, 64(DI)
+	VMOVNTPS        Y11, 96(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000080, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VMOVUPS         literals<>+768(SB), Z2
+	VMOVUPS         literals<>+832(SB), Z3
+	VPBROADCASTQ    literals<>+896(SB), Z4
+	VPBROADCASTQ    literals<>+1168(SB), Z5
+	VMOVUPS         literals<>+3648(SB), Z6
+	VMOVUPS         literals<>+3776(SB), Z7
+	VMOVUPS         literals<>+3840(SB), Z8
+	VMOVUPS         literals<>+3904(SB), Z9
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z11
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         (R10), Z14
+	VMOVUPS         128(R10), Z15
+	VPSHUFB         Z14, Z12, Z12
+	VMOVUPS         64(R10), Z14
+	VPSHUFB         Z15, Z13, Z13
+	VMOVUPS         192(R10), Z15
+	VPANDD          Z14, Z12, Z12
+	VPANDD          Z15, Z13, Z14
+	VPSRLW          $0x04, Z12, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z13, Z12, Z12
+	VPORD           Z15, Z14, Z13
+	VPANDD          Z5, Z12, Z12
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z12, Z10, Z12
+	VPSHUFB         Z13, Z11, Z13
+	VPADDB          Z12, Z13, Z12
+	VMOVAPS         Z6, Z13
+	VMOVAPS         Z7, Z15
+	VMOVAPS         Z8, Z17
+	VMOVAPS         Z9, Z19
+	VPERMI2B        Z0, Z12, Z13
+	VBROADCASTSS    (R9), Z14
+	VPERMI2B        Z0, Z12, Z15
+	VBROADCASTSS    4(R9), Z16
+	VPERMI2B        Z0, Z12, Z17
+	VBROADCASTSS    8(R9), Z18
+	VPERMI2B        Z0, Z12, Z19
+	VBROADCASTSS    12(R9), Z12
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    (R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    4(R8), Z21
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z22
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    12(R8), Z23
+	VFMADD231PS     Z20, Z13, Z14
+	VFMADD231PS     Z21, Z15, Z16
+	VMOVAPS         Z2, Z13
+	VFMADD231PS     Z22, Z17, Z18
+	VFMADD231PS     Z23, Z19, Z12
+	VMOVAPS         Z2, Z17
+	VPERMI2W        Z16, Z14, Z13
+	VMOVAPS         Z3, Z15
+	VPERMI2W        Z12, Z18, Z17
+	VMOVAPS         Z3, Z19
+	VPERMI2W        Z16, Z14, Z15
+	VPANDND         Z4, Z13, Z14
+	VPERMI2W        Z12, Z18, Z19
+	VPANDND         Z4, Z17, Z12
+	VPSUBUSW        Z14, Z15, Z14
+	VPSUBUSW        Z12, Z19, Z12
+	VPSRLW          $0x0f, Z14, Z14
+	VPSRLW          $0x0f, Z12, Z12
+	VPADDW          Z14, Z13, Z13
+	VPADDW          Z12, Z17, Z12
+	VMOVUPS         Z13, (DI)
+	VMOVUPS         Z12, 64(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         (R10), Z14
+	VMOVUPS         128(R10), Z15
+	VPSHUFB         Z14, Z12, Z12
+	VMOVUPS         64(R10), Z14
+	VPSHUFB         Z15, Z13, Z13
+	VMOVUPS         192(R10), Z15
+	VPANDD          Z14, Z12, Z12
+	VPANDD          Z15, Z13, Z14
+	VPSRLW          $0x04, Z12, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z13, Z12, Z12
+	VPORD           Z15, Z14, Z13
+	VPANDD          Z5, Z12, Z12
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z12, Z10, Z12
+	VPSHUFB         Z13, Z11, Z13
+	VPADDB          Z12, Z13, Z12
+	VMOVAPS         Z6, Z13
+	VMOVAPS         Z7, Z15
+	VMOVAPS         Z8, Z17
+	VMOVAPS         Z9, Z19
+	VPERMI2B        Z0, Z12, Z13
+	VBROADCASTSS    (R9), Z14
+	VPERMI2B        Z0, Z12, Z15
+	VBROADCASTSS    4(R9), Z16
+	VPERMI2B        Z0, Z12, Z17
+	VBROADCASTSS    8(R9), Z18
+	VPERMI2B        Z0, Z12, Z19
+	VBROADCASTSS    12(R9), Z12
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    (R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    4(R8), Z21
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z22
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    12(R8), Z23
+	VFMADD231PS     Z20, Z13, Z14
+	VFMADD231PS     Z21, Z15, Z16
+	VMOVAPS         Z2, Z13
+	VFMADD231PS     Z22, Z17, Z18
+	VFMADD231PS     Z23, Z19, Z12
+	VMOVAPS         Z2, Z17
+	VPERMI2W        Z16, Z14, Z13
+	VMOVAPS         Z3, Z15
+	VPERMI2W        Z12, Z18, Z17
+	VMOVAPS         Z3, Z19
+	VPERMI2W        Z16, Z14, Z15
+	VPANDND         Z4, Z13, Z14
+	VPERMI2W        Z12, Z18, Z19
+	VPANDND         Z4, Z17, Z12
+	VPSUBUSW        Z14, Z15, Z14
+	VPSUBUSW        Z12, Z19, Z12
+	VPSRLW          $0x0f, Z14, Z14
+	VPSRLW          $0x0f, Z12, Z12
+	VPADDW          Z14, Z13, Z13
+	VPADDW          Z12, Z17, Z12
+	VMOVNTPS        Z13, (DI)
+	VMOVNTPS        Z12, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VMOVUPS         literals<>+768(SB), Z2
+	VMOVUPS         literals<>+832(SB), Z3
+	VPBROADCASTQ    literals<>+896(SB), Z4
+	VPBROADCASTQ    literals<>+1168(SB), Z5
+	VMOVUPS         literals<>+3648(SB), Z6
+	VMOVUPS         literals<>+3776(SB), Z7
+	VMOVUPS         literals<>+3840(SB), Z8
+	VMOVUPS         literals<>+3904(SB), Z9
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z11
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         (R10), Z14
+	VMOVUPS         128(R10), Z15
+	VPSHUFB         Z14, Z12, Z12
+	VMOVUPS         64(R10), Z14
+	VPSHUFB         Z15, Z13, Z13
+	VMOVUPS         192(R10), Z15
+	VPANDD          Z14, Z12, Z12
+	VPANDD          Z15, Z13, Z14
+	VPSRLW          $0x04, Z12, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z13, Z12, Z12
+	VPORD           Z15, Z14, Z13
+	VPANDD          Z5, Z12, Z12
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z12, Z10, Z12
+	VPSHUFB         Z13, Z11, Z13
+	VPADDB          Z12, Z13, Z12
+	VMOVAPS         Z6, Z13
+	VMOVAPS         Z7, Z14
+	VMOVAPS         Z8, Z15
+	VMOVAPS         Z9, Z16
+	VPERMI2B        Z0, Z12, Z13
+	VPERMI2B        Z0, Z12, Z14
+	VPERMI2B        Z0, Z12, Z15
+	VPERMI2B        Z0, Z12, Z16
+	VSUBPS          Z1, Z13, Z12
+	VBROADCASTSS    (R8), Z13
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    4(R8), Z17
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    12(R8), Z19
+	VMULPS          Z13, Z12, Z12
+	VMULPS          Z17, Z14, Z13
+	VMOVAPS         Z2, Z14
+	VMULPS          Z18, Z15, Z15
+	VMULPS          Z19, Z16, Z17
+	VMOVAPS         Z2, Z18
+	VPERMI2W        Z13, Z12, Z14
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z17, Z15, Z18
+	VMOVAPS         Z3, Z19
+	VPERMI2W        Z13, Z12, Z16
+	VPANDND         Z4, Z14, Z12
+	VPERMI2W        Z17, Z15, Z19
+	VPANDND         Z4, Z18, Z13
+	VPSUBUSW        Z12, Z16, Z12
+	VPSUBUSW        Z13, Z19, Z13
+	VPSRLW          $0x0f, Z12, Z12
+	VPSRLW          $0x0f, Z13, Z13
+	VPADDW          Z12, Z14, Z12
+	VPADDW          Z13, Z18, Z13
+	VMOVUPS         Z12, (DI)
+	VMOVUPS         Z13, 64(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         (R10), Z14
+	VMOVUPS         128(R10), Z15
+	VPSHUFB         Z14, Z12, Z12
+	VMOVUPS         64(R10), Z14
+	VPSHUFB         Z15, Z13, Z13
+	VMOVUPS         192(R10), Z15
+	VPANDD          Z14, Z12, Z12
+	VPANDD          Z15, Z13, Z14
+	VPSRLW          $0x04, Z12, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z13, Z12, Z12
+	VPORD           Z15, Z14, Z13
+	VPANDD          Z5, Z12, Z12
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z12, Z10, Z12
+	VPSHUFB         Z13, Z11, Z13
+	VPADDB          Z12, Z13, Z12
+	VMOVAPS         Z6, Z13
+	VMOVAPS         Z7, Z14
+	VMOVAPS         Z8, Z15
+	VMOVAPS         Z9, Z16
+	VPERMI2B        Z0, Z12, Z13
+	VPERMI2B        Z0, Z12, Z14
+	VPERMI2B        Z0, Z12, Z15
+	VPERMI2B        Z0, Z12, Z16
+	VSUBPS          Z1, Z13, Z12
+	VBROADCASTSS    (R8), Z13
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    4(R8), Z17
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    12(R8), Z19
+	VMULPS          Z13, Z12, Z12
+	VMULPS          Z17, Z14, Z13
+	VMOVAPS         Z2, Z14
+	VMULPS          Z18, Z15, Z15
+	VMULPS          Z19, Z16, Z17
+	VMOVAPS         Z2, Z18
+	VPERMI2W        Z13, Z12, Z14
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z17, Z15, Z18
+	VMOVAPS         Z3, Z19
+	VPERMI2W        Z13, Z12, Z16
+	VPANDND         Z4, Z14, Z12
+	VPERMI2W        Z17, Z15, Z19
+	VPANDND         Z4, Z18, Z13
+	VPSUBUSW        Z12, Z16, Z12
+	VPSUBUSW        Z13, Z19, Z13
+	VPSRLW          $0x0f, Z12, Z12
+	VPSRLW          $0x0f, Z13, Z13
+	VPADDW          Z12, Z14, Z12
+	VPADDW          Z13, Z18, Z13
+	VMOVNTPS        Z12, (DI)
+	VMOVNTPS        Z13, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTwoFieldsToFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z11
+	VPSRLW          $0x04, Z9, Z10
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z10, Z9, Z9
+	VPORD           Z12, Z11, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPADDB          Z9, Z10, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z12
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z9, Z10
+	VBROADCASTSS    (R9), Z11
+	VPERMI2B        Z0, Z9, Z12
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z9, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z9, Z16
+	VBROADCASTSS    12(R9), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    4(R8), Z18
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    12(R8), Z20
+	VFMADD231PS     Z17, Z10, Z11
+	VFMADD231PS     Z18, Z12, Z13
+	VFMADD231PS     Z19, Z14, Z15
+	VFMADD231PS     Z20, Z16, Z9
+	VMOVUPS         Z11, (DI)
+	VMOVUPS         Z13, 64(DI)
+	VMOVUPS         Z15, 128(DI)
+	VMOVUPS         Z9, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z11
+	VPSRLW          $0x04, Z9, Z10
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z10, Z9, Z9
+	VPORD           Z12, Z11, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPADDB          Z9, Z10, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z12
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z9, Z10
+	VBROADCASTSS    (R9), Z11
+	VPERMI2B        Z0, Z9, Z12
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z9, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z9, Z16
+	VBROADCASTSS    12(R9), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    4(R8), Z18
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    12(R8), Z20
+	VFMADD231PS     Z17, Z10, Z11
+	VFMADD231PS     Z18, Z12, Z13
+	VFMADD231PS     Z19, Z14, Z15
+	VFMADD231PS     Z20, Z16, Z9
+	VMOVNTPS        Z11, (DI)
+	VMOVNTPS        Z13, 64(DI)
+	VMOVNTPS        Z15, 128(DI)
+	VMOVNTPS        Z9, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z11
+	VPSRLW          $0x04, Z9, Z10
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z10, Z9, Z9
+	VPORD           Z12, Z11, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPADDB          Z9, Z10, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z9, Z10
+	VPERMI2B        Z0, Z9, Z11
+	VPERMI2B        Z0, Z9, Z12
+	VPERMI2B        Z0, Z9, Z13
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    (R8), Z10
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z14
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z15
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z16
+	VMULPS          Z10, Z9, Z9
+	VMULPS          Z14, Z11, Z10
+	VMULPS          Z15, Z12, Z11
+	VMULPS          Z16, Z13, Z12
+	VMOVUPS         Z9, (DI)
+	VMOVUPS         Z10, 64(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z12, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z11
+	VPSRLW          $0x04, Z9, Z10
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z10, Z9, Z9
+	VPORD           Z12, Z11, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPADDB          Z9, Z10, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z9, Z10
+	VPERMI2B        Z0, Z9, Z11
+	VPERMI2B        Z0, Z9, Z12
+	VPERMI2B        Z0, Z9, Z13
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    (R8), Z10
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z14
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z15
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z16
+	VMULPS          Z10, Z9, Z9
+	VMULPS          Z14, Z11, Z10
+	VMULPS          Z15, Z12, Z11
+	VMULPS          Z16, Z13, Z12
+	VMOVNTPS        Z9, (DI)
+	VMOVNTPS        Z10, 64(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z12, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTwoFieldsToHalfWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z11
+	VPSRLW          $0x04, Z9, Z10
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z10, Z9, Z9
+	VPORD           Z12, Z11, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPADDB          Z9, Z10, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z12
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z9, Z10
+	VBROADCASTSS    (R9), Z11
+	VPERMI2B        Z0, Z9, Z12
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z9, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z9, Z16
+	VBROADCASTSS    12(R9), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    4(R8), Z18
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    12(R8), Z20
+	VFMADD231PS     Z17, Z10, Z11
+	VFMADD231PS     Z18, Z12, Z13
+	VFMADD231PS     Z19, Z14, Z15
+	VFMADD231PS     Z20, Z16, Z9
+	VCVTPS2PH       $0x00, Z11, Y10
+	VCVTPS2PH       $0x00, Z13, Y11
+	VCVTPS2PH       $0x00, Z15, Y12
+	VCVTPS2PH       $0x00, Z9, Y9
+	VMOVUPS         Y10, (DI)
+	VMOVUPS         Y11, 32(DI)
+	VMOVUPS         Y12, 64(DI)
+	VMOVUPS         Y9, 96(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z11
+	VPSRLW          $0x04, Z9, Z10
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z10, Z9, Z9
+	VPORD           Z12, Z11, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPADDB          Z9, Z10, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z12
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z9, Z10
+	VBROADCASTSS    (R9), Z11
+	VPERMI2B        Z0, Z9, Z12
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z9, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z9, Z16
+	VBROADCASTSS    12(R9), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    4(R8), Z18
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    12(R8), Z20
+	VFMADD231PS     Z17, Z10, Z11
+	VFMADD231PS     Z18, Z12, Z13
+	VFMADD231PS     Z19, Z14, Z15
+	VFMADD231PS     Z20, Z16, Z9
+	VCVTPS2PH       $0x00, Z11, Y10
+	VCVTPS2PH       $0x00, Z13, Y11
+	VCVTPS2PH       $0x00, Z15, Y12
+	VCVTPS2PH       $0x00, Z9, Y9
+	VMOVNTPS        Y10, (DI)
+	VMOVNTPS        Y11, 32(DI)
+	VMOVNTPS        Y12, 64(DI)
+	VMOVNTPS        Y9, 96(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToHalfWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+1248(SB), Z0
+	VPBROADCASTQ    literals<>+3712(SB), Z1
+	VPBROADCASTQ    literals<>+1168(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z11
+	VPSRLW          $0x04, Z9, Z10
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z10, Z9, Z9
+	VPORD           Z12, Z11, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPADDB          Z9, Z10, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z9, Z10
+	VPERMI2B        Z0, Z9, Z11
+	VPERMI2B        Z0, Z9, Z12
+	VPERMI2B        Z0, Z9, Z13
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    (R8), Z10
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z14
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z15
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z16
+	VMULPS          Z10, Z9, Z9
+	VMULPS          Z14, Z11, Z10
+	VMULPS          Z15, Z12, Z11
+	VMULPS          Z16, Z13, Z12
+	VCVTPS2PH       $0x00, Z9, Y9
+	VCVTPS2PH       $0x00, Z10, Y10
+	VCVTPS2PH       $0x00, Z11, Y11
+	VCVTPS2PH       $0x00, Z12, Y12
+	VMOVUPS         Y9, (DI)
+	VMOVUPS         Y10, 32(DI)
+	VMOVUPS         Y11, 64(DI)
+	VMOVUPS         Y12, 96(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z11
+	VPSRLW          $0x04, Z9, Z10
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z10, Z9, Z9
+	VPORD           Z12, Z11, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPADDB          Z9, Z10, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z9, Z10
+	VPERMI2B        Z0, Z9, Z11
+	VPERMI2B        Z0, Z9, Z12
+	VPERMI2B        Z0, Z9, Z13
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    (R8), Z10
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z14
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z15
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z16
+	VMULPS          Z10, Z9, Z9
+	VMULPS          Z14, Z11, Z10
+	VMULPS          Z15, Z12, Z11
+	VMULPS          Z16, Z13, Z12
+	VCVTPS2PH       $0x00, Z9, Y9
+	VCVTPS2PH       $0x00, Z10, Y10
+	VCVTPS2PH       $0x00, Z11, Y11
+	VCVTPS2PH       $0x00, Z12, Y12
+	VMOVNTPS        Y9, (DI)
+	VMOVNTPS        Y10, 32(DI)
+	VMOVNTPS        Y11, 64(DI)
+	VMOVNTPS        Y12, 96(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000000, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func sharedExponentToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
@@ -25135,7 +29221,7 @@ TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3560(SB), Z0
+	VPBROADCASTQ literals<>+3968(SB), Z0
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z1
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -25323,7 +29409,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPSRLD       $0x1b, Z1, Z2
-	VPBROADCASTQ literals<>+3560(SB), Z3
+	VPBROADCASTQ literals<>+3968(SB), Z3
 	VPADDD       Z3, Z2, Z2
 	VPSLLD       $0x17, Z2, Z2
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z3
@@ -25524,8 +29610,8 @@ general:
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+896(SB), Z0
-	VPBROADCASTQ    literals<>+1232(SB), Z1
-	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VPBROADCASTQ    literals<>+1256(SB), Z1
+	VPBROADCASTQ    literals<>+1264(SB), Z2
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z3
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
@@ -25773,8 +29859,8 @@ TEXT ·shortToFloat8WithoutUnsignedZeroAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+896(SB), Z0
-	VPBROADCASTQ    literals<>+1232(SB), Z1
-	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VPBROADCASTQ    literals<>+1256(SB), Z1
+	VPBROADCASTQ    literals<>+1264(SB), Z2
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z3
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
@@ -26029,15 +30115,15 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VPBROADCASTQ    literals<>+1232(SB), Z3
+	VPBROADCASTQ    literals<>+1256(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1232(SB), Z4
+	VPBROADCASTQ    literals<>+1256(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
-	VPBROADCASTQ    literals<>+1240(SB), Z6
+	VPBROADCASTQ    literals<>+1264(SB), Z6
 	VPMINUW         Z6, Z5, Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPERMW          Z6, Z5, Z6
@@ -26053,7 +30139,7 @@ loop:
 	VPSRLW          X6, Z4, Z6
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
-	VPBROADCASTQ    literals<>+1240(SB), Z7
+	VPBROADCASTQ    literals<>+1264(SB), Z7
 	VPMINUW         Z7, Z6, Z6
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z7
 	VPERMW          Z7, Z6, Z7
@@ -26571,11 +30657,11 @@ TEXT ·shuffle3to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3328(SB), Z2
-	VMOVUPS         literals<>+3072(SB), Z3
-	VMOVUPS         literals<>+3136(SB), Z4
-	VMOVUPS         literals<>+3200(SB), Z5
-	VMOVUPS         literals<>+3392(SB), Z6
+	VMOVUPS         literals<>+3392(SB), Z2
+	VMOVUPS         literals<>+3136(SB), Z3
+	VMOVUPS         literals<>+3200(SB), Z4
+	VMOVUPS         literals<>+3264(SB), Z5
+	VMOVUPS         literals<>+3456(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -26673,22 +30759,22 @@ loop:
 	CMPQ            R9, AX
 	CMOVQLT         R9, AX
 	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+3328(SB), Z2
+	VMOVUPS         literals<>+3392(SB), Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      (SI), K1, Z3
 	VPERMD          Z3, Z2, Z2
-	VMOVUPS         literals<>+3328(SB), Z3
-	VMOVUPS         literals<>+3584(SB), Z4
+	VMOVUPS         literals<>+3392(SB), Z3
+	VMOVUPS         literals<>+4032(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      48(SI), K1, Z4
 	VPERMD          Z4, Z3, Z3
-	VMOVUPS         literals<>+3328(SB), Z4
-	VMOVUPS         literals<>+3648(SB), Z5
+	VMOVUPS         literals<>+3392(SB), Z4
+	VMOVUPS         literals<>+4096(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      96(SI), K1, Z5
 	VPERMD          Z5, Z4, Z4
-	VMOVUPS         literals<>+3392(SB), Z5
+	VMOVUPS         literals<>+3456(SB), Z5
 	VMOVUPS         literals<>+576(SB), Z6
 	VPCMPUB         $0x02, Z1, Z6, K1
 	VMOVDQU8.Z      128(SI), K1, Z1
@@ -26709,17 +30795,17 @@ loop:
 	VPSHUFB         Z5, Z1, Z1
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z5
 	VPORD           Z5, Z1, Z1
-	VMOVUPS         literals<>+3072(SB), Z5
+	VMOVUPS         literals<>+3136(SB), Z5
 	VPERMI2D        Z3, Z2, Z5
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z5, K1, (DI)
-	VMOVUPS         literals<>+3136(SB), Z2
+	VMOVUPS         literals<>+3200(SB), Z2
 	VPERMI2D        Z4, Z3, Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, 64(DI)
-	VMOVUPS         literals<>+3200(SB), Z2
+	VMOVUPS         literals<>+3264(SB), Z2
 	VPERMI2D        Z1, Z4, Z2
 	VMOVUPS         literals<>+576(SB), Z1
 	VPCMPUB         $0x02, Z0, Z1, K1
@@ -26747,8 +30833,8 @@ TEXT ·shuffle3to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3328(SB), Z2
-	VMOVUPS         literals<>+3392(SB), Z3
+	VMOVUPS         literals<>+3392(SB), Z2
+	VMOVUPS         literals<>+3456(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -26837,22 +30923,22 @@ loop:
 	CMPQ            R9, AX
 	CMOVQLT         R9, AX
 	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+3328(SB), Z2
+	VMOVUPS         literals<>+3392(SB), Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      (SI), K1, Z3
 	VPERMD          Z3, Z2, Z2
-	VMOVUPS         literals<>+3328(SB), Z3
-	VMOVUPS         literals<>+3584(SB), Z4
+	VMOVUPS         literals<>+3392(SB), Z3
+	VMOVUPS         literals<>+4032(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      48(SI), K1, Z4
 	VPERMD          Z4, Z3, Z3
-	VMOVUPS         literals<>+3328(SB), Z4
-	VMOVUPS         literals<>+3648(SB), Z5
+	VMOVUPS         literals<>+3392(SB), Z4
+	VMOVUPS         literals<>+4096(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      96(SI), K1, Z5
 	VPERMD          Z5, Z4, Z4
-	VMOVUPS         literals<>+3392(SB), Z5
+	VMOVUPS         literals<>+3456(SB), Z5
 	VMOVUPS         literals<>+576(SB), Z6
 	VPCMPUB         $0x02, Z1, Z6, K1
 	VMOVDQU8.Z      128(SI), K1, Z1
@@ -27221,9 +31307,9 @@ TEXT ·shuffle4to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3072(SB), Z2
-	VMOVUPS         literals<>+3136(SB), Z3
-	VMOVUPS         literals<>+3200(SB), Z4
+	VMOVUPS         literals<>+3136(SB), Z2
+	VMOVUPS         literals<>+3200(SB), Z3
+	VMOVUPS         literals<>+3264(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -27355,17 +31441,17 @@ loop:
 	VPSHUFB         Z5, Z1, Z1
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z5
 	VPORD           Z5, Z1, Z1
-	VMOVUPS         literals<>+3072(SB), Z5
+	VMOVUPS         literals<>+3136(SB), Z5
 	VPERMI2D        Z3, Z2, Z5
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z5, K1, (DI)
-	VMOVUPS         literals<>+3136(SB), Z2
+	VMOVUPS         literals<>+3200(SB), Z2
 	VPERMI2D        Z4, Z3, Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, 64(DI)
-	VMOVUPS         literals<>+3200(SB), Z2
+	VMOVUPS         literals<>+3264(SB), Z2
 	VPERMI2D        Z1, Z4, Z2
 	VMOVUPS         literals<>+576(SB), Z1
 	VPCMPUB         $0x02, Z0, Z1, K1
@@ -27742,7 +31828,7 @@ TEXT ·split2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+1024(SB), Z0
-	VBROADCASTI32X4 literals<>+3280(SB), Z1
+	VBROADCASTI32X4 literals<>+3344(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -27870,7 +31956,7 @@ TEXT ·split2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+1024(SB), Z0
-	VBROADCASTI32X4 literals<>+3008(SB), Z1
+	VBROADCASTI32X4 literals<>+3072(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -28070,7 +32156,7 @@ TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+1024(SB), Z0
-	VBROADCASTI32X4 literals<>+3712(SB), Z1
+	VBROADCASTI32X4 literals<>+4160(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -28280,9 +32366,9 @@ TEXT ·split3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3328(SB), Z1
-	VMOVUPS         literals<>+3392(SB), Z2
-	VBROADCASTI32X4 literals<>+3728(SB), Z3
+	VMOVUPS         literals<>+3392(SB), Z1
+	VMOVUPS         literals<>+3456(SB), Z2
+	VBROADCASTI32X4 literals<>+4176(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -28432,8 +32518,8 @@ TEXT ·split3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+384(SB), Z0
-	VMOVUPS literals<>+3328(SB), Z1
-	VMOVUPS literals<>+3392(SB), Z2
+	VMOVUPS literals<>+3392(SB), Z1
+	VMOVUPS literals<>+3456(SB), Z2
 	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -28657,9 +32743,9 @@ TEXT ·split3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3328(SB), Z1
-	VMOVUPS         literals<>+3392(SB), Z2
-	VBROADCASTI32X4 literals<>+3744(SB), Z3
+	VMOVUPS         literals<>+3392(SB), Z1
+	VMOVUPS         literals<>+3456(SB), Z2
+	VBROADCASTI32X4 literals<>+4192(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -28757,7 +32843,7 @@ TEXT ·split4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+2992(SB), Z1
+	VBROADCASTI32X4 literals<>+3056(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -29275,7 +33361,7 @@ TEXT ·split4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3296(SB), Z1
+	VBROADCASTI32X4 literals<>+3360(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -29378,25 +33464,25 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2560(SB), Z0
-	VPBROADCASTQ literals<>+2568(SB), Z1
-	VPBROADCASTQ literals<>+2576(SB), Z2
-	VMOVUPS      literals<>+3776(SB), Z3
-	VMOVUPS      literals<>+3840(SB), Z4
-	VMOVUPS      literals<>+3904(SB), Z5
-	VMOVUPS      literals<>+3968(SB), Z6
-	VMOVUPS      literals<>+4032(SB), Z7
-	VMOVUPS      literals<>+4096(SB), Z8
-	VMOVUPS      literals<>+4160(SB), Z9
-	VMOVUPS      literals<>+4224(SB), Z10
-	VMOVUPS      literals<>+4288(SB), Z11
-	VMOVUPS      literals<>+4352(SB), Z12
-	VMOVUPS      literals<>+4416(SB), Z13
-	VMOVUPS      literals<>+4480(SB), Z14
-	VMOVUPS      literals<>+4544(SB), Z15
-	VMOVUPS      literals<>+4608(SB), Z16
-	VMOVUPS      literals<>+4672(SB), Z17
-	VMOVUPS      literals<>+4736(SB), Z18
+	VPBROADCASTQ literals<>+2624(SB), Z0
+	VPBROADCASTQ literals<>+2632(SB), Z1
+	VPBROADCASTQ literals<>+2640(SB), Z2
+	VMOVUPS      literals<>+4224(SB), Z3
+	VMOVUPS      literals<>+4288(SB), Z4
+	VMOVUPS      literals<>+4352(SB), Z5
+	VMOVUPS      literals<>+4416(SB), Z6
+	VMOVUPS      literals<>+4480(SB), Z7
+	VMOVUPS      literals<>+4544(SB), Z8
+	VMOVUPS      literals<>+4608(SB), Z9
+	VMOVUPS      literals<>+4672(SB), Z10
+	VMOVUPS      literals<>+4736(SB), Z11
+	VMOVUPS      literals<>+4800(SB), Z12
+	VMOVUPS      literals<>+4864(SB), Z13
+	VMOVUPS      literals<>+4928(SB), Z14
+	VMOVUPS      literals<>+4992(SB), Z15
+	VMOVUPS      literals<>+5056(SB), Z16
+	VMOVUPS      literals<>+5120(SB), Z17
+	VMOVUPS      literals<>+5184(SB), Z18
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z19
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z20
 	CMPB         call_Stream+0(AX), $0x00
@@ -29516,49 +33602,49 @@ loop:
 	VPSRLD       X2, Z1, Z1
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VMOVUPS      literals<>+3776(SB), Z2
-	VMOVUPS      literals<>+3840(SB), Z3
+	VMOVUPS      literals<>+4224(SB), Z2
+	VMOVUPS      literals<>+4288(SB), Z3
 	VMOVAPS      Z1, Z4
 	VPERMI2D     Z3, Z2, Z4
-	VMOVUPS      literals<>+3904(SB), Z2
-	VMOVUPS      literals<>+3968(SB), Z3
+	VMOVUPS      literals<>+4352(SB), Z2
+	VMOVUPS      literals<>+4416(SB), Z3
 	VMOVAPS      Z1, Z5
 	VPERMI2D     Z3, Z2, Z5
-	VMOVUPS      literals<>+4032(SB), Z2
-	VMOVUPS      literals<>+4096(SB), Z3
+	VMOVUPS      literals<>+4480(SB), Z2
+	VMOVUPS      literals<>+4544(SB), Z3
 	VMOVAPS      Z1, Z6
 	VPERMI2D     Z3, Z2, Z6
-	VMOVUPS      literals<>+4160(SB), Z2
-	VMOVUPS      literals<>+4224(SB), Z3
+	VMOVUPS      literals<>+4608(SB), Z2
+	VMOVUPS      literals<>+4672(SB), Z3
 	VMOVAPS      Z1, Z7
 	VPERMI2D     Z3, Z2, Z7
-	VMOVUPS      literals<>+4288(SB), Z2
-	VMOVUPS      literals<>+4352(SB), Z3
+	VMOVUPS      literals<>+4736(SB), Z2
+	VMOVUPS      literals<>+4800(SB), Z3
 	VMOVAPS      Z1, Z8
 	VPERMI2D     Z3, Z2, Z8
-	VMOVUPS      literals<>+4416(SB), Z2
-	VMOVUPS      literals<>+4480(SB), Z3
+	VMOVUPS      literals<>+4864(SB), Z2
+	VMOVUPS      literals<>+4928(SB), Z3
 	VMOVAPS      Z1, Z9
 	VPERMI2D     Z3, Z2, Z9
-	VMOVUPS      literals<>+4544(SB), Z2
-	VMOVUPS      literals<>+4608(SB), Z3
+	VMOVUPS      literals<>+4992(SB), Z2
+	VMOVUPS      literals<>+5056(SB), Z3
 	VMOVAPS      Z1, Z10
 	VPERMI2D     Z3, Z2, Z10
-	VMOVUPS      literals<>+4672(SB), Z2
-	VMOVUPS      literals<>+4736(SB), Z3
+	VMOVUPS      literals<>+5120(SB), Z2
+	VMOVUPS      literals<>+5184(SB), Z3
 	VMOVAPS      Z1, Z11
 	VPERMI2D     Z3, Z2, Z11
-	VPBROADCASTQ literals<>+2560(SB), Z2
+	VPBROADCASTQ literals<>+2624(SB), Z2
 	VPTESTMD     Z2, Z1, K1
 	VPBLENDMD    Z5, Z4, K1, Z2
 	VPBLENDMD    Z7, Z6, K1, Z3
 	VPBLENDMD    Z9, Z8, K1, Z4
 	VPBLENDMD    Z11, Z10, K1, Z5
-	VPBROADCASTQ literals<>+2568(SB), Z6
+	VPBROADCASTQ literals<>+2632(SB), Z6
 	VPTESTMD     Z6, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VPBLENDMD    Z5, Z4, K1, Z3
-	VPBROADCASTQ literals<>+2576(SB), Z4
+	VPBROADCASTQ literals<>+2640(SB), Z4
 	VPTESTMD     Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -30505,8 +34591,8 @@ TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3520(SB), Z1
-	VPBROADCASTQ literals<>+3528(SB), Z2
+	VPBROADCASTQ literals<>+3576(SB), Z1
+	VPBROADCASTQ literals<>+3584(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -30723,9 +34809,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+3520(SB), Z2
+	VPBROADCASTQ literals<>+3576(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+3528(SB), Z2
+	VPBROADCASTQ literals<>+3584(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -30757,10 +34843,10 @@ TEXT ·truncateToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3552(SB), Z0
+	VPBROADCASTQ literals<>+3608(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+3536(SB), Z2
-	VPBROADCASTQ literals<>+3544(SB), Z3
+	VPBROADCASTQ literals<>+3592(SB), Z2
+	VPBROADCASTQ literals<>+3600(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -30894,19 +34980,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z1
-	VPBROADCASTQ literals<>+3536(SB), Z2
+	VPBROADCASTQ literals<>+3592(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+3544(SB), Z3
+	VPBROADCASTQ literals<>+3600(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+3552(SB), Z4
+	VPBROADCASTQ literals<>+3608(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+3552(SB), Z4
+	VPBROADCASTQ literals<>+3608(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3552(SB), Z3
+	VPBROADCASTQ literals<>+3608(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -30936,8 +35022,8 @@ TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+4800(SB), Z0
-	VPBROADCASTQ literals<>+4808(SB), Z1
+	VPBROADCASTQ literals<>+5248(SB), Z0
+	VPBROADCASTQ literals<>+5256(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -31071,9 +35157,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Y1
 	VPMOVZXWD    Y1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+4800(SB), Z2
+	VPBROADCASTQ literals<>+5248(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+4808(SB), Z3
+	VPBROADCASTQ literals<>+5256(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -31099,7 +35185,7 @@ TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3312(SB), Z0
+	VPBROADCASTQ literals<>+3376(SB), Z0
 	VMOVUPS      literals<>+1024(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -31339,7 +35425,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+3312(SB), Z3
+	VPBROADCASTQ literals<>+3376(SB), Z3
 	VPADDUSW     Z3, Z2, Z2
 	VPSRLW       $0x08, Z2, Z3
 	VPSUBW       Z3, Z2, Z2
@@ -31348,7 +35434,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+3312(SB), Z3
+	VPBROADCASTQ literals<>+3376(SB), Z3
 	VPADDUSW     Z3, Z1, Z1
 	VPSRLW       $0x08, Z1, Z3
 	VPSUBW       Z3, Z1, Z1
@@ -31380,8 +35466,8 @@ TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+4816(SB), Z0
-	VPBROADCASTQ literals<>+4824(SB), Z1
+	VPBROADCASTQ literals<>+5264(SB), Z0
+	VPBROADCASTQ literals<>+5272(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -31513,9 +35599,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+4816(SB), Z2
+	VPBROADCASTQ literals<>+5264(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+4824(SB), Z3
+	VPBROADCASTQ literals<>+5272(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -31541,7 +35627,7 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+4824(SB), Z0
+	VPBROADCASTQ literals<>+5272(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -31671,7 +35757,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+4824(SB), Z2
+	VPBROADCASTQ literals<>+5272(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VCVTPS2PH    $0x00, Z1, Y1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -31703,7 +35789,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+4832(SB), Z0
+	VPBROADCASTQ literals<>+5280(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
@@ -31875,7 +35961,7 @@ TEXT ·unpackShortWithoutLastBitsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+4832(SB), Z0
+	VPBROADCASTQ literals<>+5280(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
@@ -32042,7 +36128,7 @@ loop:
 	VPANDD       Z3, Z2, Z2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z3
 	VPMULHUW     Z3, Z2, Z2
-	VPBROADCASTQ literals<>+4832(SB), Z3
+	VPBROADCASTQ literals<>+5280(SB), Z3
 	VPMULHRSW    Z3, Z2, Z2
 	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z3
 	VPMULLW      Z3, Z1, Z3
@@ -32050,7 +36136,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+4832(SB), Z4
+	VPBROADCASTQ literals<>+5280(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPSLLW       $0x08, Z3, Z3
 	VPORD        Z3, Z2, Z2
@@ -32060,7 +36146,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+4832(SB), Z4
+	VPBROADCASTQ literals<>+5280(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+72(BX), Z4
 	VPMULLW      Z4, Z1, Z1
@@ -32068,7 +36154,7 @@ loop:
 	VPANDD       Z4, Z1, Z1
 	VPBROADCASTQ unpackShortParams_Fields+88(BX), Z4
 	VPMULHUW     Z4, Z1, Z1
-	VPBROADCASTQ literals<>+4832(SB), Z4
+	VPBROADCASTQ literals<>+5280(SB), Z4
 	VPMULHRSW    Z4, Z1, Z1
 	VPSLLW       $0x08, Z1, Z1
 	VPORD        Z1, Z3, Z1
@@ -32094,6 +36180,101 @@ loop:
 	VZEROUPPER
 	RET
 
+// func unpackTritsAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·unpackTritsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1136(SB), Z0
+	VPBROADCASTQ literals<>+456(SB), Z1
+	VPBROADCASTQ literals<>+3544(SB), Z2
+	VPBROADCASTQ literals<>+5288(SB), Z3
+	VPBROADCASTQ literals<>+5296(SB), Z4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z5
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z5, Z5
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z5, Z5
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
+	VMOVUPS         (DX), Z6
+	VPSHUFB         Z6, Z5, Z5
+	VMOVUPS         64(DX), Z6
+	VPMULLW         Z6, Z5, Z7
+	VPANDD          Z1, Z5, Z5
+	VPSRLW          $0x08, Z6, Z6
+	VPANDD          Z2, Z7, Z7
+	VPMULLW         Z6, Z5, Z5
+	VPORD           Z5, Z7, Z5
+	VPSUBUSB        Z3, Z5, Z6
+	VPSUBUSB        Z4, Z5, Z5
+	VPMINUB         Z0, Z6, Z6
+	VPMINUB         Z0, Z5, Z5
+	VPADDB          Z5, Z6, Z5
+	VPSUBB          Z0, Z5, Z5
+	VMOVUPS         Z5, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000080, DX
+	ADDQ            $0x00000000, R8
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z5
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z5, Z5
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z5, Z5
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
+	VMOVUPS         (DX), Z6
+	VPSHUFB         Z6, Z5, Z5
+	VMOVUPS         64(DX), Z6
+	VPMULLW         Z6, Z5, Z7
+	VPANDD          Z1, Z5, Z5
+	VPSRLW          $0x08, Z6, Z6
+	VPANDD          Z2, Z7, Z7
+	VPMULLW         Z6, Z5, Z5
+	VPORD           Z5, Z7, Z5
+	VPSUBUSB        Z3, Z5, Z6
+	VPSUBUSB        Z4, Z5, Z5
+	VPMINUB         Z0, Z6, Z6
+	VPMINUB         Z0, Z5, Z5
+	VPADDB          Z5, Z6, Z5
+	VPSUBB          Z0, Z5, Z5
+	VMOVNTPS        Z5, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000080, DX
+	ADDQ            $0x00000000, R8
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unpackWordAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
@@ -32105,7 +36286,7 @@ TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+4832(SB), Z0
+	VPBROADCASTQ    literals<>+5280(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -32239,7 +36420,7 @@ loop:
 	VPANDD          Z3, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+4832(SB), Z3
+	VPBROADCASTQ    literals<>+5280(SB), Z3
 	VPMULHRSW       Z3, Z2, Z2
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z3
 	VPSHUFB         Z3, Z1, Z1
@@ -32249,7 +36430,7 @@ loop:
 	VPANDD          Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+4832(SB), Z3
+	VPBROADCASTQ    literals<>+5280(SB), Z3
 	VPMULHRSW       Z3, Z1, Z1
 	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
@@ -32416,461 +36597,519 @@ DATA literals<>+1152(SB)/8, $0x0808080808080808
 DATA literals<>+1160(SB)/8, $0x0c0c0c0c0c0c0c0c
 DATA literals<>+1168(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+1176(SB)/8, $0x0000000100000001
-DATA literals<>+1184(SB)/8, $0x0000000200000002
-DATA literals<>+1192(SB)/8, $0x0040000000400000
-DATA literals<>+1200(SB)/8, $0xffff0000ffff0000
-DATA literals<>+1208(SB)/8, $0x3f0000003f000000
-DATA literals<>+1216(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+1224(SB)/8, $0x4b0000004b000000
-DATA literals<>+1232(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+1240(SB)/8, $0x0007000700070007
-DATA literals<>+1248(SB)/8, $0x3900000039000000
-DATA literals<>+1256(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1264(SB)/8, $0x3c0000003c000000
-DATA literals<>+1272(SB)/8, $0x0000000000000000
-DATA literals<>+1280(SB)/8, $0x4547637e454de99a
-DATA literals<>+1288(SB)/8, $0x4500c967451d334c
-DATA literals<>+1296(SB)/8, $0x44abe8df44d1d65b
-DATA literals<>+1304(SB)/8, $0x4483d15c4494480b
-DATA literals<>+1312(SB)/8, $0x4445ee94446578cb
-DATA literals<>+1320(SB)/8, $0x441f8f62442ff4a7
-DATA literals<>+1328(SB)/8, $0x43f85e1e440d924a
-DATA literals<>+1336(SB)/8, $0x43cbf34543df3402
-DATA literals<>+1344(SB)/8, $0x43a1174843b65bbc
-DATA literals<>+1352(SB)/8, $0x43855af5439173d6
-DATA literals<>+1360(SB)/8, $0x435415e6436f4f06
-DATA literals<>+1368(SB)/8, $0x43303cc5433feb23
-DATA literals<>+1376(SB)/8, $0x430c982d431e64ef
-DATA literals<>+1384(SB)/8, $0x42ea173842feb8d3
-DATA literals<>+1392(SB)/8, $0x42bb0abd42d28fbb
-DATA literals<>+1400(SB)/8, $0x429bdaae42a98682
-DATA literals<>+1408(SB)/8, $0x3e50c37e00000000
-DATA literals<>+1416(SB)/8, $0x40b0242f4035ccff
-DATA literals<>+1424(SB)/8, $0x4140b2c44107ce8a
-DATA literals<>+1432(SB)/8, $0x418c8e91416ff46c
-DATA literals<>+1440(SB)/8, $0x41c5b83941a62e02
-DATA literals<>+1448(SB)/8, $0x41f9c88a41e130a2
-DATA literals<>+1456(SB)/8, $0x4220315c420ca1b9
-DATA literals<>+1464(SB)/8, $0x424122e942317e4f
-DATA literals<>+1472(SB)/8, $0x426ea242425560f9
-DATA literals<>+1480(SB)/8, $0x428cc39942828e9c
-DATA literals<>+1488(SB)/8, $0x42aaa03f429a0970
-DATA literals<>+1496(SB)/8, $0x42c6e97f42b96fa7
-DATA literals<>+1504(SB)/8, $0x42ee72b642d879f6
-DATA literals<>+1512(SB)/8, $0x4309fdc843010bb6
-DATA literals<>+1520(SB)/8, $0x432445994315a9ff
-DATA literals<>+1528(SB)/8, $0x433d3fee43315740
-DATA literals<>+1536(SB)/8, $0x39eeb40e391f22b4
-DATA literals<>+1544(SB)/8, $0x3a8b3e5e3a46eb61
-DATA literals<>+1552(SB)/8, $0x3adacfb83ab3070b
-DATA literals<>+1560(SB)/8, $0x3b1530893b014c33
-DATA literals<>+1568(SB)/8, $0x3b3cf9363b2914df
-DATA literals<>+1576(SB)/8, $0x3b65fb9b3b50f2d1
-DATA literals<>+1584(SB)/8, $0x3b89d0603b7c3403
-DATA literals<>+1592(SB)/8, $0x3ba314bd3b962333
-DATA literals<>+1600(SB)/8, $0x3bbedcb73bb0a731
-DATA literals<>+1608(SB)/8, $0x3bdd39673bcdb76d
-DATA literals<>+1616(SB)/8, $0x3bfe3b463bed64af
-DATA literals<>+1624(SB)/8, $0x3c10f91b3c07df91
-DATA literals<>+1632(SB)/8, $0x3c2436c83c1a6b32
-DATA literals<>+1640(SB)/8, $0x3c38de1a3c2e5cc7
-DATA literals<>+1648(SB)/8, $0x3c4ef6483c43bba4
-DATA literals<>+1656(SB)/8, $0x3c6686543c5a8ee4
-DATA literals<>+1664(SB)/8, $0x3c7f950f3c72dd71
-DATA literals<>+1672(SB)/8, $0x3c8d148f3c865702
-DATA literals<>+1680(SB)/8, $0x3c9b247c3c940396
-DATA literals<>+1688(SB)/8, $0x3ca9fd783ca277a6
-DATA literals<>+1696(SB)/8, $0x3cb9a2983cb1b653
-DATA literals<>+1704(SB)/8, $0x3cca16e33cc1c2a9
-DATA literals<>+1712(SB)/8, $0x3cdb5d4b3cd29fa4
-DATA literals<>+1720(SB)/8, $0x3ced78b53ce45032
-DATA literals<>+1728(SB)/8, $0x3d0035fc3cf6d72e
-DATA literals<>+1736(SB)/8, $0x3d0a1cec3d051bb4
-DATA literals<>+1744(SB)/8, $0x3d14728a3d0f39d0
-DATA literals<>+1752(SB)/8, $0x3d1f382c3d19c745
-DATA literals<>+1760(SB)/8, $0x3d2a6f223d24c567
-DATA literals<>+1768(SB)/8, $0x3d3618b73d303584
-DATA literals<>+1776(SB)/8, $0x3d4236323d3c18e4
-DATA literals<>+1784(SB)/8, $0x3d4ec8d23d4870ca
-DATA literals<>+1792(SB)/8, $0x3d5bd1d33d553e73
-DATA literals<>+1800(SB)/8, $0x3d69526a3d628318
-DATA literals<>+1808(SB)/8, $0x3d774bca3d703fee
-DATA literals<>+1816(SB)/8, $0x3d82df903d7e7624
-DATA literals<>+1824(SB)/8, $0x3d8a56cb3d869372
-DATA literals<>+1832(SB)/8, $0x3d920c273d8e29ab
-DATA literals<>+1840(SB)/8, $0x3d9a00353d95fe4f
-DATA literals<>+1848(SB)/8, $0x3da233843d9e11ec
-DATA literals<>+1856(SB)/8, $0x3daaa6a03da66510
-DATA literals<>+1864(SB)/8, $0x3db35a153daef847
-DATA literals<>+1872(SB)/8, $0x3dbc4e6b3db7cc1b
-DATA literals<>+1880(SB)/8, $0x3dc584293dc0e114
-DATA literals<>+1888(SB)/8, $0x3dcefbd63dca37b9
-DATA literals<>+1896(SB)/8, $0x3dd8b5f53dd3d08f
-DATA literals<>+1904(SB)/8, $0x3de2b30a3dddac19
-DATA literals<>+1912(SB)/8, $0x3decf3953de7cad9
-DATA literals<>+1920(SB)/8, $0x3df778173df22d50
-DATA literals<>+1928(SB)/8, $0x3e0120873dfcd3fc
-DATA literals<>+1936(SB)/8, $0x3e06a77b3e03dfae
-DATA literals<>+1944(SB)/8, $0x3e0c51263e0977f6
-DATA literals<>+1952(SB)/8, $0x3e121dc53e0f3314
-DATA literals<>+1960(SB)/8, $0x3e180d953e151143
-DATA literals<>+1968(SB)/8, $0x3e1e20d13e1b12c2
-DATA literals<>+1976(SB)/8, $0x3e2457b63e2137cb
-DATA literals<>+1984(SB)/8, $0x3e2ab27d3e278099
-DATA literals<>+1992(SB)/8, $0x3e3131613e2ded68
-DATA literals<>+2000(SB)/8, $0x3e37d49c3e347e70
-DATA literals<>+2008(SB)/8, $0x3e3e9c673e3b33ec
-DATA literals<>+2016(SB)/8, $0x3e4588fb3e420e15
-DATA literals<>+2024(SB)/8, $0x3e4c9a903e490d22
-DATA literals<>+2032(SB)/8, $0x3e53d15d3e50314c
-DATA literals<>+2040(SB)/8, $0x3e5b2d9a3e577aca
-DATA literals<>+2048(SB)/8, $0x3e62af7e3e5ee9d4
-DATA literals<>+2056(SB)/8, $0x3e6a573e3e667e9f
-DATA literals<>+2064(SB)/8, $0x3e7225113e6e3962
-DATA literals<>+2072(SB)/8, $0x3e7a192c3e761a52
-DATA literals<>+2080(SB)/8, $0x3e8119e23e7e21a5
-DATA literals<>+2088(SB)/8, $0x3e853a863e8327c7
-DATA literals<>+2096(SB)/8, $0x3e896e9d3e875222
-DATA literals<>+2104(SB)/8, $0x3e8db6413e8b8ffc
-DATA literals<>+2112(SB)/8, $0x3e92118b3e8fe170
-DATA literals<>+2120(SB)/8, $0x3e9680953e944696
-DATA literals<>+2128(SB)/8, $0x3e9b03773e98bf89
-DATA literals<>+2136(SB)/8, $0x3e9f9a4c3e9d4c62
-DATA literals<>+2144(SB)/8, $0x3ea4452b3ea1ed38
-DATA literals<>+2152(SB)/8, $0x3ea9042e3ea6a226
-DATA literals<>+2160(SB)/8, $0x3eadd76d3eab6b44
-DATA literals<>+2168(SB)/8, $0x3eb2bf003eb048aa
-DATA literals<>+2176(SB)/8, $0x3eb7bb003eb53a71
-DATA literals<>+2184(SB)/8, $0x3ebccb853eba40b1
-DATA literals<>+2192(SB)/8, $0x3ec1f0a73ebf5b81
-DATA literals<>+2200(SB)/8, $0x3ec72a7c3ec48af9
-DATA literals<>+2208(SB)/8, $0x3ecc791e3ec9cf32
-DATA literals<>+2216(SB)/8, $0x3ed1dca23ecf2842
-DATA literals<>+2224(SB)/8, $0x3ed755213ed49641
-DATA literals<>+2232(SB)/8, $0x3edce2b23eda1946
-DATA literals<>+2240(SB)/8, $0x3ee2856a3edfb168
-DATA literals<>+2248(SB)/8, $0x3ee83d633ee55ebd
-DATA literals<>+2256(SB)/8, $0x3eee0ab13eeb215d
-DATA literals<>+2264(SB)/8, $0x3ef3ed6b3ef0f95f
-DATA literals<>+2272(SB)/8, $0x3ef9e5a83ef6e6d8
-DATA literals<>+2280(SB)/8, $0x3efff37e3efce9de
-DATA literals<>+2288(SB)/8, $0x3f030b823f018145
-DATA literals<>+2296(SB)/8, $0x3f0628273f049877
-DATA literals<>+2304(SB)/8, $0x3f094fb93f07ba92
-DATA literals<>+2312(SB)/8, $0x3f0c82443f0ae79f
-DATA literals<>+2320(SB)/8, $0x3f0fbfd23f0e1faa
-DATA literals<>+2328(SB)/8, $0x3f13086e3f1162be
-DATA literals<>+2336(SB)/8, $0x3f165c223f14b0e4
-DATA literals<>+2344(SB)/8, $0x3f19bafa3f180a29
-DATA literals<>+2352(SB)/8, $0x3f1d24ff3f1b6e96
-DATA literals<>+2360(SB)/8, $0x3f209a3c3f1ede36
-DATA literals<>+2368(SB)/8, $0x3f241abc3f225913
-DATA literals<>+2376(SB)/8, $0x3f27a6893f25df38
-DATA literals<>+2384(SB)/8, $0x3f2b3dad3f2970af
-DATA literals<>+2392(SB)/8, $0x3f2ee0323f2d0d83
-DATA literals<>+2400(SB)/8, $0x3f328e243f30b5bd
-DATA literals<>+2408(SB)/8, $0x3f36478b3f346968
-DATA literals<>+2416(SB)/8, $0x3f3a0c733f38288f
-DATA literals<>+2424(SB)/8, $0x3f3ddce53f3bf33a
-DATA literals<>+2432(SB)/8, $0x3f41b8eb3f3fc975
-DATA literals<>+2440(SB)/8, $0x3f45a08f3f43ab48
-DATA literals<>+2448(SB)/8, $0x3f4993db3f4798bf
-DATA literals<>+2456(SB)/8, $0x3f4d92d83f4b91e3
-DATA literals<>+2464(SB)/8, $0x3f519d923f4f96bd
-DATA literals<>+2472(SB)/8, $0x3f55b4113f53a758
-DATA literals<>+2480(SB)/8, $0x3f59d65f3f57c3be
-DATA literals<>+2488(SB)/8, $0x3f5e04863f5bebf7
-DATA literals<>+2496(SB)/8, $0x3f623e903f60200e
-DATA literals<>+2504(SB)/8, $0x3f6684853f64600c
-DATA literals<>+2512(SB)/8, $0x3f6ad6703f68abfb
-DATA literals<>+2520(SB)/8, $0x3f6f345a3f6d03e5
-DATA literals<>+2528(SB)/8, $0x3f739e4d3f7167d2
-DATA literals<>+2536(SB)/8, $0x3f7814513f75d7cc
-DATA literals<>+2544(SB)/8, $0x3f7c96713f7a53dd
-DATA literals<>+2552(SB)/8, $0x3f8000003f7edc0e
-DATA literals<>+2560(SB)/8, $0x0000002000000020
-DATA literals<>+2568(SB)/8, $0x0000004000000040
-DATA literals<>+2576(SB)/8, $0x0000008000000080
-DATA literals<>+2584(SB)/8, $0x477f8000477f8000
-DATA literals<>+2592(SB)/8, $0x0000400000004000
-DATA literals<>+2600(SB)/8, $0x0000006f0000006f
-DATA literals<>+2608(SB)/8, $0x0000009800000098
-DATA literals<>+2616(SB)/8, $0x4780000047800000
-DATA literals<>+2624(SB)/8, $0x3880000038800000
-DATA literals<>+2632(SB)/8, $0x7f8000007f800000
-DATA literals<>+2640(SB)/8, $0x477fff00477fff00
-DATA literals<>+2648(SB)/8, $0x0000000000000000
-DATA literals<>+2656(SB)/8, $0x0000000000000000
-DATA literals<>+2664(SB)/8, $0x0000000000000000
-DATA literals<>+2672(SB)/8, $0x0000000000000000
-DATA literals<>+2680(SB)/8, $0x0000000000000000
-DATA literals<>+2688(SB)/8, $0x001d000d00050001
-DATA literals<>+2696(SB)/8, $0x01fd0200007d003d
-DATA literals<>+2704(SB)/8, $0x1fdf0ff007f703fd
-DATA literals<>+2712(SB)/8, $0x0000feff7f7f3fc0
+DATA literals<>+1184(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+1192(SB)/8, $0x0000000200000002
+DATA literals<>+1200(SB)/8, $0x0040000000400000
+DATA literals<>+1208(SB)/8, $0x007f007f007f007f
+DATA literals<>+1216(SB)/8, $0x4300000043000000
+DATA literals<>+1224(SB)/8, $0xffff0000ffff0000
+DATA literals<>+1232(SB)/8, $0x3f0000003f000000
+DATA literals<>+1240(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+1248(SB)/8, $0x4b0000004b000000
+DATA literals<>+1256(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+1264(SB)/8, $0x0007000700070007
+DATA literals<>+1272(SB)/8, $0x3900000039000000
+DATA literals<>+1280(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1288(SB)/8, $0x3c0000003c000000
+DATA literals<>+1296(SB)/8, $0x0000000000000000
+DATA literals<>+1304(SB)/8, $0x0000000000000000
+DATA literals<>+1312(SB)/8, $0x0000000000000000
+DATA literals<>+1320(SB)/8, $0x0000000000000000
+DATA literals<>+1328(SB)/8, $0x0000000000000000
+DATA literals<>+1336(SB)/8, $0x0000000000000000
+DATA literals<>+1344(SB)/8, $0x4547637e454de99a
+DATA literals<>+1352(SB)/8, $0x4500c967451d334c
+DATA literals<>+1360(SB)/8, $0x44abe8df44d1d65b
+DATA literals<>+1368(SB)/8, $0x4483d15c4494480b
+DATA literals<>+1376(SB)/8, $0x4445ee94446578cb
+DATA literals<>+1384(SB)/8, $0x441f8f62442ff4a7
+DATA literals<>+1392(SB)/8, $0x43f85e1e440d924a
+DATA literals<>+1400(SB)/8, $0x43cbf34543df3402
+DATA literals<>+1408(SB)/8, $0x43a1174843b65bbc
+DATA literals<>+1416(SB)/8, $0x43855af5439173d6
+DATA literals<>+1424(SB)/8, $0x435415e6436f4f06
+DATA literals<>+1432(SB)/8, $0x43303cc5433feb23
+DATA literals<>+1440(SB)/8, $0x430c982d431e64ef
+DATA literals<>+1448(SB)/8, $0x42ea173842feb8d3
+DATA literals<>+1456(SB)/8, $0x42bb0abd42d28fbb
+DATA literals<>+1464(SB)/8, $0x429bdaae42a98682
+DATA literals<>+1472(SB)/8, $0x3e50c37e00000000
+DATA literals<>+1480(SB)/8, $0x40b0242f4035ccff
+DATA literals<>+1488(SB)/8, $0x4140b2c44107ce8a
+DATA literals<>+1496(SB)/8, $0x418c8e91416ff46c
+DATA literals<>+1504(SB)/8, $0x41c5b83941a62e02
+DATA literals<>+1512(SB)/8, $0x41f9c88a41e130a2
+DATA literals<>+1520(SB)/8, $0x4220315c420ca1b9
+DATA literals<>+1528(SB)/8, $0x424122e942317e4f
+DATA literals<>+1536(SB)/8, $0x426ea242425560f9
+DATA literals<>+1544(SB)/8, $0x428cc39942828e9c
+DATA literals<>+1552(SB)/8, $0x42aaa03f429a0970
+DATA literals<>+1560(SB)/8, $0x42c6e97f42b96fa7
+DATA literals<>+1568(SB)/8, $0x42ee72b642d879f6
+DATA literals<>+1576(SB)/8, $0x4309fdc843010bb6
+DATA literals<>+1584(SB)/8, $0x432445994315a9ff
+DATA literals<>+1592(SB)/8, $0x433d3fee43315740
+DATA literals<>+1600(SB)/8, $0x39eeb40e391f22b4
+DATA literals<>+1608(SB)/8, $0x3a8b3e5e3a46eb61
+DATA literals<>+1616(SB)/8, $0x3adacfb83ab3070b
+DATA literals<>+1624(SB)/8, $0x3b1530893b014c33
+DATA literals<>+1632(SB)/8, $0x3b3cf9363b2914df
+DATA literals<>+1640(SB)/8, $0x3b65fb9b3b50f2d1
+DATA literals<>+1648(SB)/8, $0x3b89d0603b7c3403
+DATA literals<>+1656(SB)/8, $0x3ba314bd3b962333
+DATA literals<>+1664(SB)/8, $0x3bbedcb73bb0a731
+DATA literals<>+1672(SB)/8, $0x3bdd39673bcdb76d
+DATA literals<>+1680(SB)/8, $0x3bfe3b463bed64af
+DATA literals<>+1688(SB)/8, $0x3c10f91b3c07df91
+DATA literals<>+1696(SB)/8, $0x3c2436c83c1a6b32
+DATA literals<>+1704(SB)/8, $0x3c38de1a3c2e5cc7
+DATA literals<>+1712(SB)/8, $0x3c4ef6483c43bba4
+DATA literals<>+1720(SB)/8, $0x3c6686543c5a8ee4
+DATA literals<>+1728(SB)/8, $0x3c7f950f3c72dd71
+DATA literals<>+1736(SB)/8, $0x3c8d148f3c865702
+DATA literals<>+1744(SB)/8, $0x3c9b247c3c940396
+DATA literals<>+1752(SB)/8, $0x3ca9fd783ca277a6
+DATA literals<>+1760(SB)/8, $0x3cb9a2983cb1b653
+DATA literals<>+1768(SB)/8, $0x3cca16e33cc1c2a9
+DATA literals<>+1776(SB)/8, $0x3cdb5d4b3cd29fa4
+DATA literals<>+1784(SB)/8, $0x3ced78b53ce45032
+DATA literals<>+1792(SB)/8, $0x3d0035fc3cf6d72e
+DATA literals<>+1800(SB)/8, $0x3d0a1cec3d051bb4
+DATA literals<>+1808(SB)/8, $0x3d14728a3d0f39d0
+DATA literals<>+1816(SB)/8, $0x3d1f382c3d19c745
+DATA literals<>+1824(SB)/8, $0x3d2a6f223d24c567
+DATA literals<>+1832(SB)/8, $0x3d3618b73d303584
+DATA literals<>+1840(SB)/8, $0x3d4236323d3c18e4
+DATA literals<>+1848(SB)/8, $0x3d4ec8d23d4870ca
+DATA literals<>+1856(SB)/8, $0x3d5bd1d33d553e73
+DATA literals<>+1864(SB)/8, $0x3d69526a3d628318
+DATA literals<>+1872(SB)/8, $0x3d774bca3d703fee
+DATA literals<>+1880(SB)/8, $0x3d82df903d7e7624
+DATA literals<>+1888(SB)/8, $0x3d8a56cb3d869372
+DATA literals<>+1896(SB)/8, $0x3d920c273d8e29ab
+DATA literals<>+1904(SB)/8, $0x3d9a00353d95fe4f
+DATA literals<>+1912(SB)/8, $0x3da233843d9e11ec
+DATA literals<>+1920(SB)/8, $0x3daaa6a03da66510
+DATA literals<>+1928(SB)/8, $0x3db35a153daef847
+DATA literals<>+1936(SB)/8, $0x3dbc4e6b3db7cc1b
+DATA literals<>+1944(SB)/8, $0x3dc584293dc0e114
+DATA literals<>+1952(SB)/8, $0x3dcefbd63dca37b9
+DATA literals<>+1960(SB)/8, $0x3dd8b5f53dd3d08f
+DATA literals<>+1968(SB)/8, $0x3de2b30a3dddac19
+DATA literals<>+1976(SB)/8, $0x3decf3953de7cad9
+DATA literals<>+1984(SB)/8, $0x3df778173df22d50
+DATA literals<>+1992(SB)/8, $0x3e0120873dfcd3fc
+DATA literals<>+2000(SB)/8, $0x3e06a77b3e03dfae
+DATA literals<>+2008(SB)/8, $0x3e0c51263e0977f6
+DATA literals<>+2016(SB)/8, $0x3e121dc53e0f3314
+DATA literals<>+2024(SB)/8, $0x3e180d953e151143
+DATA literals<>+2032(SB)/8, $0x3e1e20d13e1b12c2
+DATA literals<>+2040(SB)/8, $0x3e2457b63e2137cb
+DATA literals<>+2048(SB)/8, $0x3e2ab27d3e278099
+DATA literals<>+2056(SB)/8, $0x3e3131613e2ded68
+DATA literals<>+2064(SB)/8, $0x3e37d49c3e347e70
+DATA literals<>+2072(SB)/8, $0x3e3e9c673e3b33ec
+DATA literals<>+2080(SB)/8, $0x3e4588fb3e420e15
+DATA literals<>+2088(SB)/8, $0x3e4c9a903e490d22
+DATA literals<>+2096(SB)/8, $0x3e53d15d3e50314c
+DATA literals<>+2104(SB)/8, $0x3e5b2d9a3e577aca
+DATA literals<>+2112(SB)/8, $0x3e62af7e3e5ee9d4
+DATA literals<>+2120(SB)/8, $0x3e6a573e3e667e9f
+DATA literals<>+2128(SB)/8, $0x3e7225113e6e3962
+DATA literals<>+2136(SB)/8, $0x3e7a192c3e761a52
+DATA literals<>+2144(SB)/8, $0x3e8119e23e7e21a5
+DATA literals<>+2152(SB)/8, $0x3e853a863e8327c7
+DATA literals<>+2160(SB)/8, $0x3e896e9d3e875222
+DATA literals<>+2168(SB)/8, $0x3e8db6413e8b8ffc
+DATA literals<>+2176(SB)/8, $0x3e92118b3e8fe170
+DATA literals<>+2184(SB)/8, $0x3e9680953e944696
+DATA literals<>+2192(SB)/8, $0x3e9b03773e98bf89
+DATA literals<>+2200(SB)/8, $0x3e9f9a4c3e9d4c62
+DATA literals<>+2208(SB)/8, $0x3ea4452b3ea1ed38
+DATA literals<>+2216(SB)/8, $0x3ea9042e3ea6a226
+DATA literals<>+2224(SB)/8, $0x3eadd76d3eab6b44
+DATA literals<>+2232(SB)/8, $0x3eb2bf003eb048aa
+DATA literals<>+2240(SB)/8, $0x3eb7bb003eb53a71
+DATA literals<>+2248(SB)/8, $0x3ebccb853eba40b1
+DATA literals<>+2256(SB)/8, $0x3ec1f0a73ebf5b81
+DATA literals<>+2264(SB)/8, $0x3ec72a7c3ec48af9
+DATA literals<>+2272(SB)/8, $0x3ecc791e3ec9cf32
+DATA literals<>+2280(SB)/8, $0x3ed1dca23ecf2842
+DATA literals<>+2288(SB)/8, $0x3ed755213ed49641
+DATA literals<>+2296(SB)/8, $0x3edce2b23eda1946
+DATA literals<>+2304(SB)/8, $0x3ee2856a3edfb168
+DATA literals<>+2312(SB)/8, $0x3ee83d633ee55ebd
+DATA literals<>+2320(SB)/8, $0x3eee0ab13eeb215d
+DATA literals<>+2328(SB)/8, $0x3ef3ed6b3ef0f95f
+DATA literals<>+2336(SB)/8, $0x3ef9e5a83ef6e6d8
+DATA literals<>+2344(SB)/8, $0x3efff37e3efce9de
+DATA literals<>+2352(SB)/8, $0x3f030b823f018145
+DATA literals<>+2360(SB)/8, $0x3f0628273f049877
+DATA literals<>+2368(SB)/8, $0x3f094fb93f07ba92
+DATA literals<>+2376(SB)/8, $0x3f0c82443f0ae79f
+DATA literals<>+2384(SB)/8, $0x3f0fbfd23f0e1faa
+DATA literals<>+2392(SB)/8, $0x3f13086e3f1162be
+DATA literals<>+2400(SB)/8, $0x3f165c223f14b0e4
+DATA literals<>+2408(SB)/8, $0x3f19bafa3f180a29
+DATA literals<>+2416(SB)/8, $0x3f1d24ff3f1b6e96
+DATA literals<>+2424(SB)/8, $0x3f209a3c3f1ede36
+DATA literals<>+2432(SB)/8, $0x3f241abc3f225913
+DATA literals<>+2440(SB)/8, $0x3f27a6893f25df38
+DATA literals<>+2448(SB)/8, $0x3f2b3dad3f2970af
+DATA literals<>+2456(SB)/8, $0x3f2ee0323f2d0d83
+DATA literals<>+2464(SB)/8, $0x3f328e243f30b5bd
+DATA literals<>+2472(SB)/8, $0x3f36478b3f346968
+DATA literals<>+2480(SB)/8, $0x3f3a0c733f38288f
+DATA literals<>+2488(SB)/8, $0x3f3ddce53f3bf33a
+DATA literals<>+2496(SB)/8, $0x3f41b8eb3f3fc975
+DATA literals<>+2504(SB)/8, $0x3f45a08f3f43ab48
+DATA literals<>+2512(SB)/8, $0x3f4993db3f4798bf
+DATA literals<>+2520(SB)/8, $0x3f4d92d83f4b91e3
+DATA literals<>+2528(SB)/8, $0x3f519d923f4f96bd
+DATA literals<>+2536(SB)/8, $0x3f55b4113f53a758
+DATA literals<>+2544(SB)/8, $0x3f59d65f3f57c3be
+DATA literals<>+2552(SB)/8, $0x3f5e04863f5bebf7
+DATA literals<>+2560(SB)/8, $0x3f623e903f60200e
+DATA literals<>+2568(SB)/8, $0x3f6684853f64600c
+DATA literals<>+2576(SB)/8, $0x3f6ad6703f68abfb
+DATA literals<>+2584(SB)/8, $0x3f6f345a3f6d03e5
+DATA literals<>+2592(SB)/8, $0x3f739e4d3f7167d2
+DATA literals<>+2600(SB)/8, $0x3f7814513f75d7cc
+DATA literals<>+2608(SB)/8, $0x3f7c96713f7a53dd
+DATA literals<>+2616(SB)/8, $0x3f8000003f7edc0e
+DATA literals<>+2624(SB)/8, $0x0000002000000020
+DATA literals<>+2632(SB)/8, $0x0000004000000040
+DATA literals<>+2640(SB)/8, $0x0000008000000080
+DATA literals<>+2648(SB)/8, $0x477f8000477f8000
+DATA literals<>+2656(SB)/8, $0x0000400000004000
+DATA literals<>+2664(SB)/8, $0x0000006f0000006f
+DATA literals<>+2672(SB)/8, $0x0000009800000098
+DATA literals<>+2680(SB)/8, $0x4780000047800000
+DATA literals<>+2688(SB)/8, $0x3880000038800000
+DATA literals<>+2696(SB)/8, $0x7f8000007f800000
+DATA literals<>+2704(SB)/8, $0x477fff00477fff00
+DATA literals<>+2712(SB)/8, $0x0000000000000000
 DATA literals<>+2720(SB)/8, $0x0000000000000000
 DATA literals<>+2728(SB)/8, $0x0000000000000000
 DATA literals<>+2736(SB)/8, $0x0000000000000000
 DATA literals<>+2744(SB)/8, $0x0000000000000000
-DATA literals<>+2752(SB)/8, $0xfff20000fffe0000
-DATA literals<>+2760(SB)/8, $0x008100ffffc20000
-DATA literals<>+2768(SB)/8, $0x0085087a0082027e
-DATA literals<>+2776(SB)/8, $0xff00802000912068
-DATA literals<>+2784(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2792(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2800(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2808(SB)/8, $0x0000ff00ff00ff00
-DATA literals<>+2816(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+2824(SB)/8, $0x1f1d1b1917151311
-DATA literals<>+2832(SB)/8, $0x2f2d2b2927252321
-DATA literals<>+2840(SB)/8, $0x3f3d3b3937353331
-DATA literals<>+2848(SB)/8, $0x4f4d4b4947454341
-DATA literals<>+2856(SB)/8, $0x5f5d5b5957555351
-DATA literals<>+2864(SB)/8, $0x6f6d6b6967656361
-DATA literals<>+2872(SB)/8, $0x7f7d7b7977757371
-DATA literals<>+2880(SB)/8, $0x0000000000000001
-DATA literals<>+2888(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+2896(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+2904(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+2912(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+2920(SB)/8, $0x414eb852414eb852
-DATA literals<>+2928(SB)/8, $0x00000000ffffffff
-DATA literals<>+2936(SB)/8, $0x4330000000000000
-DATA literals<>+2944(SB)/8, $0x3e9916873e991687
-DATA literals<>+2952(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+2960(SB)/8, $0x3de978d53de978d5
-DATA literals<>+2968(SB)/8, $0x0e9726460e972646
-DATA literals<>+2976(SB)/8, $0x00004b2300004b23
-DATA literals<>+2984(SB)/8, $0x0000000000000000
-DATA literals<>+2992(SB)/8, $0x0b0a030209080100
-DATA literals<>+3000(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+3008(SB)/8, $0x0b0a090803020100
-DATA literals<>+3016(SB)/8, $0x0f0e0d0c07060504
-DATA literals<>+3024(SB)/8, $0x0302090805040100
-DATA literals<>+3032(SB)/8, $0x000000000b0a0706
-DATA literals<>+3040(SB)/8, $0x0000000000000000
+DATA literals<>+2752(SB)/8, $0x001d000d00050001
+DATA literals<>+2760(SB)/8, $0x01fd0200007d003d
+DATA literals<>+2768(SB)/8, $0x1fdf0ff007f703fd
+DATA literals<>+2776(SB)/8, $0x0000feff7f7f3fc0
+DATA literals<>+2784(SB)/8, $0x0000000000000000
+DATA literals<>+2792(SB)/8, $0x0000000000000000
+DATA literals<>+2800(SB)/8, $0x0000000000000000
+DATA literals<>+2808(SB)/8, $0x0000000000000000
+DATA literals<>+2816(SB)/8, $0xfff20000fffe0000
+DATA literals<>+2824(SB)/8, $0x008100ffffc20000
+DATA literals<>+2832(SB)/8, $0x0085087a0082027e
+DATA literals<>+2840(SB)/8, $0xff00802000912068
+DATA literals<>+2848(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2856(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2864(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+2872(SB)/8, $0x0000ff00ff00ff00
+DATA literals<>+2880(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+2888(SB)/8, $0x1f1d1b1917151311
+DATA literals<>+2896(SB)/8, $0x2f2d2b2927252321
+DATA literals<>+2904(SB)/8, $0x3f3d3b3937353331
+DATA literals<>+2912(SB)/8, $0x4f4d4b4947454341
+DATA literals<>+2920(SB)/8, $0x5f5d5b5957555351
+DATA literals<>+2928(SB)/8, $0x6f6d6b6967656361
+DATA literals<>+2936(SB)/8, $0x7f7d7b7977757371
+DATA literals<>+2944(SB)/8, $0x0000000000000001
+DATA literals<>+2952(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+2960(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+2968(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+2976(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+2984(SB)/8, $0x414eb852414eb852
+DATA literals<>+2992(SB)/8, $0x00000000ffffffff
+DATA literals<>+3000(SB)/8, $0x4330000000000000
+DATA literals<>+3008(SB)/8, $0x3e9916873e991687
+DATA literals<>+3016(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+3024(SB)/8, $0x3de978d53de978d5
+DATA literals<>+3032(SB)/8, $0x0e9726460e972646
+DATA literals<>+3040(SB)/8, $0x00004b2300004b23
 DATA literals<>+3048(SB)/8, $0x0000000000000000
-DATA literals<>+3056(SB)/8, $0x0000000000000000
-DATA literals<>+3064(SB)/8, $0x0000000000000000
-DATA literals<>+3072(SB)/8, $0x0000000100000000
-DATA literals<>+3080(SB)/8, $0x0000000400000002
-DATA literals<>+3088(SB)/8, $0x0000000600000005
-DATA literals<>+3096(SB)/8, $0x0000000900000008
-DATA literals<>+3104(SB)/8, $0x0000000c0000000a
-DATA literals<>+3112(SB)/8, $0x0000000e0000000d
-DATA literals<>+3120(SB)/8, $0x0000001100000010
-DATA literals<>+3128(SB)/8, $0x0000001400000012
-DATA literals<>+3136(SB)/8, $0x0000000600000005
-DATA literals<>+3144(SB)/8, $0x0000000900000008
-DATA literals<>+3152(SB)/8, $0x0000000c0000000a
-DATA literals<>+3160(SB)/8, $0x0000000e0000000d
-DATA literals<>+3168(SB)/8, $0x0000001100000010
-DATA literals<>+3176(SB)/8, $0x0000001400000012
-DATA literals<>+3184(SB)/8, $0x0000001600000015
-DATA literals<>+3192(SB)/8, $0x0000001900000018
-DATA literals<>+3200(SB)/8, $0x0000000c0000000a
-DATA literals<>+3208(SB)/8, $0x0000000e0000000d
-DATA literals<>+3216(SB)/8, $0x0000001100000010
-DATA literals<>+3224(SB)/8, $0x0000001400000012
-DATA literals<>+3232(SB)/8, $0x0000001600000015
-DATA literals<>+3240(SB)/8, $0x0000001900000018
-DATA literals<>+3248(SB)/8, $0x0000001c0000001a
-DATA literals<>+3256(SB)/8, $0x0000001e0000001d
-DATA literals<>+3264(SB)/8, $0x0602090501080400
-DATA literals<>+3272(SB)/8, $0x000000000b07030a
-DATA literals<>+3280(SB)/8, $0x0d0c090805040100
-DATA literals<>+3288(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+3296(SB)/8, $0x0d0905010c080400
-DATA literals<>+3304(SB)/8, $0x0f0b07030e0a0602
-DATA literals<>+3312(SB)/8, $0x0080008000800080
-DATA literals<>+3320(SB)/8, $0x0000000000000000
-DATA literals<>+3328(SB)/8, $0x0000000100000000
-DATA literals<>+3336(SB)/8, $0x0000000200000002
-DATA literals<>+3344(SB)/8, $0x0000000400000003
-DATA literals<>+3352(SB)/8, $0x0000000500000005
-DATA literals<>+3360(SB)/8, $0x0000000700000006
-DATA literals<>+3368(SB)/8, $0x0000000800000008
-DATA literals<>+3376(SB)/8, $0x0000000a00000009
-DATA literals<>+3384(SB)/8, $0x0000000b0000000b
-DATA literals<>+3392(SB)/8, $0x0000000500000004
-DATA literals<>+3400(SB)/8, $0x0000000600000006
-DATA literals<>+3408(SB)/8, $0x0000000800000007
-DATA literals<>+3416(SB)/8, $0x0000000900000009
-DATA literals<>+3424(SB)/8, $0x0000000b0000000a
-DATA literals<>+3432(SB)/8, $0x0000000c0000000c
-DATA literals<>+3440(SB)/8, $0x0000000e0000000d
-DATA literals<>+3448(SB)/8, $0x0000000f0000000f
-DATA literals<>+3456(SB)/8, $0x0102010201020102
-DATA literals<>+3464(SB)/8, $0x0104010401040104
-DATA literals<>+3472(SB)/8, $0x0110011001100110
-DATA literals<>+3480(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+3488(SB)/8, $0x0020002000200020
-DATA literals<>+3496(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+3504(SB)/8, $0x7fffffffffffffff
-DATA literals<>+3512(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+3520(SB)/8, $0x4f0000004f000000
-DATA literals<>+3528(SB)/8, $0x4f8000004f800000
-DATA literals<>+3536(SB)/8, $0x3df0000000000000
-DATA literals<>+3544(SB)/8, $0x41f0000000000000
-DATA literals<>+3552(SB)/8, $0x4338000000000000
-DATA literals<>+3560(SB)/8, $0x0000006700000067
-DATA literals<>+3568(SB)/8, $0x0000000000000000
-DATA literals<>+3576(SB)/8, $0x0000000000000000
-DATA literals<>+3584(SB)/8, $0x3736353433323130
-DATA literals<>+3592(SB)/8, $0x3f3e3d3c3b3a3938
-DATA literals<>+3600(SB)/8, $0x4746454443424140
-DATA literals<>+3608(SB)/8, $0x4f4e4d4c4b4a4948
-DATA literals<>+3616(SB)/8, $0x5756555453525150
-DATA literals<>+3624(SB)/8, $0x5f5e5d5c5b5a5958
-DATA literals<>+3632(SB)/8, $0x6766656463626160
-DATA literals<>+3640(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+3648(SB)/8, $0x6766656463626160
-DATA literals<>+3656(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+3664(SB)/8, $0x7776757473727170
-DATA literals<>+3672(SB)/8, $0x7f7e7d7c7b7a7978
-DATA literals<>+3680(SB)/8, $0x8786858483828180
-DATA literals<>+3688(SB)/8, $0x8f8e8d8c8b8a8988
-DATA literals<>+3696(SB)/8, $0x9796959493929190
-DATA literals<>+3704(SB)/8, $0x9f9e9d9c9b9a9998
-DATA literals<>+3712(SB)/8, $0x0e0c0a0806040200
-DATA literals<>+3720(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+3728(SB)/8, $0x0908030207060100
-DATA literals<>+3736(SB)/8, $0x000000000b0a0504
-DATA literals<>+3744(SB)/8, $0x0a07040109060300
-DATA literals<>+3752(SB)/8, $0x000000000b080502
+DATA literals<>+3056(SB)/8, $0x0b0a030209080100
+DATA literals<>+3064(SB)/8, $0x0f0e07060d0c0504
+DATA literals<>+3072(SB)/8, $0x0b0a090803020100
+DATA literals<>+3080(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+3088(SB)/8, $0x0302090805040100
+DATA literals<>+3096(SB)/8, $0x000000000b0a0706
+DATA literals<>+3104(SB)/8, $0x0000000000000000
+DATA literals<>+3112(SB)/8, $0x0000000000000000
+DATA literals<>+3120(SB)/8, $0x0000000000000000
+DATA literals<>+3128(SB)/8, $0x0000000000000000
+DATA literals<>+3136(SB)/8, $0x0000000100000000
+DATA literals<>+3144(SB)/8, $0x0000000400000002
+DATA literals<>+3152(SB)/8, $0x0000000600000005
+DATA literals<>+3160(SB)/8, $0x0000000900000008
+DATA literals<>+3168(SB)/8, $0x0000000c0000000a
+DATA literals<>+3176(SB)/8, $0x0000000e0000000d
+DATA literals<>+3184(SB)/8, $0x0000001100000010
+DATA literals<>+3192(SB)/8, $0x0000001400000012
+DATA literals<>+3200(SB)/8, $0x0000000600000005
+DATA literals<>+3208(SB)/8, $0x0000000900000008
+DATA literals<>+3216(SB)/8, $0x0000000c0000000a
+DATA literals<>+3224(SB)/8, $0x0000000e0000000d
+DATA literals<>+3232(SB)/8, $0x0000001100000010
+DATA literals<>+3240(SB)/8, $0x0000001400000012
+DATA literals<>+3248(SB)/8, $0x0000001600000015
+DATA literals<>+3256(SB)/8, $0x0000001900000018
+DATA literals<>+3264(SB)/8, $0x0000000c0000000a
+DATA literals<>+3272(SB)/8, $0x0000000e0000000d
+DATA literals<>+3280(SB)/8, $0x0000001100000010
+DATA literals<>+3288(SB)/8, $0x0000001400000012
+DATA literals<>+3296(SB)/8, $0x0000001600000015
+DATA literals<>+3304(SB)/8, $0x0000001900000018
+DATA literals<>+3312(SB)/8, $0x0000001c0000001a
+DATA literals<>+3320(SB)/8, $0x0000001e0000001d
+DATA literals<>+3328(SB)/8, $0x0602090501080400
+DATA literals<>+3336(SB)/8, $0x000000000b07030a
+DATA literals<>+3344(SB)/8, $0x0d0c090805040100
+DATA literals<>+3352(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+3360(SB)/8, $0x0d0905010c080400
+DATA literals<>+3368(SB)/8, $0x0f0b07030e0a0602
+DATA literals<>+3376(SB)/8, $0x0080008000800080
+DATA literals<>+3384(SB)/8, $0x0000000000000000
+DATA literals<>+3392(SB)/8, $0x0000000100000000
+DATA literals<>+3400(SB)/8, $0x0000000200000002
+DATA literals<>+3408(SB)/8, $0x0000000400000003
+DATA literals<>+3416(SB)/8, $0x0000000500000005
+DATA literals<>+3424(SB)/8, $0x0000000700000006
+DATA literals<>+3432(SB)/8, $0x0000000800000008
+DATA literals<>+3440(SB)/8, $0x0000000a00000009
+DATA literals<>+3448(SB)/8, $0x0000000b0000000b
+DATA literals<>+3456(SB)/8, $0x0000000500000004
+DATA literals<>+3464(SB)/8, $0x0000000600000006
+DATA literals<>+3472(SB)/8, $0x0000000800000007
+DATA literals<>+3480(SB)/8, $0x0000000900000009
+DATA literals<>+3488(SB)/8, $0x0000000b0000000a
+DATA literals<>+3496(SB)/8, $0x0000000c0000000c
+DATA literals<>+3504(SB)/8, $0x0000000e0000000d
+DATA literals<>+3512(SB)/8, $0x0000000f0000000f
+DATA literals<>+3520(SB)/8, $0x0102010201020102
+DATA literals<>+3528(SB)/8, $0x0104010401040104
+DATA literals<>+3536(SB)/8, $0x0110011001100110
+DATA literals<>+3544(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+3552(SB)/8, $0x0020002000200020
+DATA literals<>+3560(SB)/8, $0x7fffffffffffffff
+DATA literals<>+3568(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+3576(SB)/8, $0x4f0000004f000000
+DATA literals<>+3584(SB)/8, $0x4f8000004f800000
+DATA literals<>+3592(SB)/8, $0x3df0000000000000
+DATA literals<>+3600(SB)/8, $0x41f0000000000000
+DATA literals<>+3608(SB)/8, $0x4338000000000000
+DATA literals<>+3616(SB)/8, $0x0000000000000000
+DATA literals<>+3624(SB)/8, $0x0000000000000000
+DATA literals<>+3632(SB)/8, $0x0000000000000000
+DATA literals<>+3640(SB)/8, $0x0000000000000000
+DATA literals<>+3648(SB)/8, $0x4342410143424100
+DATA literals<>+3656(SB)/8, $0x4342410343424102
+DATA literals<>+3664(SB)/8, $0x4342410543424104
+DATA literals<>+3672(SB)/8, $0x4342410743424106
+DATA literals<>+3680(SB)/8, $0x4342410943424108
+DATA literals<>+3688(SB)/8, $0x4342410b4342410a
+DATA literals<>+3696(SB)/8, $0x4342410d4342410c
+DATA literals<>+3704(SB)/8, $0x4342410f4342410e
+DATA literals<>+3712(SB)/8, $0x4b0000804b000080
+DATA literals<>+3720(SB)/8, $0x0000000000000000
+DATA literals<>+3728(SB)/8, $0x0000000000000000
+DATA literals<>+3736(SB)/8, $0x0000000000000000
+DATA literals<>+3744(SB)/8, $0x0000000000000000
+DATA literals<>+3752(SB)/8, $0x0000000000000000
 DATA literals<>+3760(SB)/8, $0x0000000000000000
 DATA literals<>+3768(SB)/8, $0x0000000000000000
-DATA literals<>+3776(SB)/8, $0x399f22b400000000
-DATA literals<>+3784(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+3792(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+3800(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+3808(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+3816(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+3824(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+3832(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+3840(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+3848(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+3856(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+3864(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+3872(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+3880(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+3888(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+3896(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+3904(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+3912(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+3920(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+3928(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+3936(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+3944(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+3952(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+3960(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+3968(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+3976(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+3984(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+3992(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+4000(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+4008(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+4016(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+4024(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+4032(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+4040(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+4048(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+4056(SB)/8, $0x3d810b653d7add24
-DATA literals<>+4064(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+4072(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+4080(SB)/8, $0x3d97fd493d940344
-DATA literals<>+4088(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+4096(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+4104(SB)/8, $0x3db127273daccd6f
-DATA literals<>+4112(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+4120(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+4128(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+4136(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+4144(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+4152(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+4160(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+4168(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+4176(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+4184(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+4192(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+4200(SB)/8, $0x3e168e513e13966a
-DATA literals<>+4208(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+4216(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+4224(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+4232(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+4240(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+4248(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+4256(SB)/8, $0x3e43ca603e405417
-DATA literals<>+4264(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+4272(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+4280(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+4288(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+4296(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+4304(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+4312(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+4320(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+4328(SB)/8, $0x3e84308b3e822039
-DATA literals<>+4336(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+4344(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+4352(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+4360(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+4368(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+4376(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+4384(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+4392(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+4400(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+4408(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+4416(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+4424(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+4432(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+4440(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+4448(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+4456(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+4464(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+4472(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+4480(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+4488(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+4496(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+4504(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+4512(SB)/8, $0x3ef865933ef56974
-DATA literals<>+4520(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+4528(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+4536(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+4544(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+4552(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+4560(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+4568(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+4576(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+4584(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+4592(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+4600(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+4608(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+4616(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+4624(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+4632(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+4640(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+4648(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+4656(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+4664(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+4672(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+4680(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+4688(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+4696(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+4704(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+4712(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+4720(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+4728(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+4736(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+4744(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+4752(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+4760(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+4768(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+4776(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+4784(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+4792(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+4800(SB)/8, $0x2780008027800080
-DATA literals<>+4808(SB)/8, $0x3780008037800080
-DATA literals<>+4816(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+4824(SB)/8, $0x3b8080813b808081
-DATA literals<>+4832(SB)/8, $0x0100010001000100
-GLOBL literals<>(SB), RODATA|NOPTR, $4840
+DATA literals<>+3776(SB)/8, $0x4342411143424110
+DATA literals<>+3784(SB)/8, $0x4342411343424112
+DATA literals<>+3792(SB)/8, $0x4342411543424114
+DATA literals<>+3800(SB)/8, $0x4342411743424116
+DATA literals<>+3808(SB)/8, $0x4342411943424118
+DATA literals<>+3816(SB)/8, $0x4342411b4342411a
+DATA literals<>+3824(SB)/8, $0x4342411d4342411c
+DATA literals<>+3832(SB)/8, $0x4342411f4342411e
+DATA literals<>+3840(SB)/8, $0x4342412143424120
+DATA literals<>+3848(SB)/8, $0x4342412343424122
+DATA literals<>+3856(SB)/8, $0x4342412543424124
+DATA literals<>+3864(SB)/8, $0x4342412743424126
+DATA literals<>+3872(SB)/8, $0x4342412943424128
+DATA literals<>+3880(SB)/8, $0x4342412b4342412a
+DATA literals<>+3888(SB)/8, $0x4342412d4342412c
+DATA literals<>+3896(SB)/8, $0x4342412f4342412e
+DATA literals<>+3904(SB)/8, $0x4342413143424130
+DATA literals<>+3912(SB)/8, $0x4342413343424132
+DATA literals<>+3920(SB)/8, $0x4342413543424134
+DATA literals<>+3928(SB)/8, $0x4342413743424136
+DATA literals<>+3936(SB)/8, $0x4342413943424138
+DATA literals<>+3944(SB)/8, $0x4342413b4342413a
+DATA literals<>+3952(SB)/8, $0x4342413d4342413c
+DATA literals<>+3960(SB)/8, $0x4342413f4342413e
+DATA literals<>+3968(SB)/8, $0x0000006700000067
+DATA literals<>+3976(SB)/8, $0x0000000000000000
+DATA literals<>+3984(SB)/8, $0x0000000000000000
+DATA literals<>+3992(SB)/8, $0x0000000000000000
+DATA literals<>+4000(SB)/8, $0x0000000000000000
+DATA literals<>+4008(SB)/8, $0x0000000000000000
+DATA literals<>+4016(SB)/8, $0x0000000000000000
+DATA literals<>+4024(SB)/8, $0x0000000000000000
+DATA literals<>+4032(SB)/8, $0x3736353433323130
+DATA literals<>+4040(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+4048(SB)/8, $0x4746454443424140
+DATA literals<>+4056(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+4064(SB)/8, $0x5756555453525150
+DATA literals<>+4072(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+4080(SB)/8, $0x6766656463626160
+DATA literals<>+4088(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+4096(SB)/8, $0x6766656463626160
+DATA literals<>+4104(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+4112(SB)/8, $0x7776757473727170
+DATA literals<>+4120(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+4128(SB)/8, $0x8786858483828180
+DATA literals<>+4136(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+4144(SB)/8, $0x9796959493929190
+DATA literals<>+4152(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+4160(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+4168(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+4176(SB)/8, $0x0908030207060100
+DATA literals<>+4184(SB)/8, $0x000000000b0a0504
+DATA literals<>+4192(SB)/8, $0x0a07040109060300
+DATA literals<>+4200(SB)/8, $0x000000000b080502
+DATA literals<>+4208(SB)/8, $0x0000000000000000
+DATA literals<>+4216(SB)/8, $0x0000000000000000
+DATA literals<>+4224(SB)/8, $0x399f22b400000000
+DATA literals<>+4232(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+4240(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+4248(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+4256(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+4264(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+4272(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+4280(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+4288(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+4296(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+4304(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+4312(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+4320(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+4328(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+4336(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+4344(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+4352(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+4360(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+4368(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+4376(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+4384(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+4392(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+4400(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+4408(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+4416(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+4424(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+4432(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+4440(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+4448(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+4456(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+4464(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+4472(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+4480(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+4488(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+4496(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+4504(SB)/8, $0x3d810b653d7add24
+DATA literals<>+4512(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+4520(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+4528(SB)/8, $0x3d97fd493d940344
+DATA literals<>+4536(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+4544(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+4552(SB)/8, $0x3db127273daccd6f
+DATA literals<>+4560(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+4568(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+4576(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+4584(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+4592(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+4600(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+4608(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+4616(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+4624(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+4632(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+4640(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+4648(SB)/8, $0x3e168e513e13966a
+DATA literals<>+4656(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+4664(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+4672(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+4680(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+4688(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+4696(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+4704(SB)/8, $0x3e43ca603e405417
+DATA literals<>+4712(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+4720(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+4728(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+4736(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+4744(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+4752(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+4760(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+4768(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+4776(SB)/8, $0x3e84308b3e822039
+DATA literals<>+4784(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+4792(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+4800(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+4808(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+4816(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+4824(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+4832(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+4840(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+4848(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+4856(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+4864(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+4872(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+4880(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+4888(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+4896(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+4904(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+4912(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+4920(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+4928(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+4936(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+4944(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+4952(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+4960(SB)/8, $0x3ef865933ef56974
+DATA literals<>+4968(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+4976(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+4984(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+4992(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+5000(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+5008(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+5016(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+5024(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+5032(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+5040(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+5048(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+5056(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+5064(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+5072(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+5080(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+5088(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+5096(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+5104(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+5112(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+5120(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+5128(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+5136(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+5144(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+5152(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+5160(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+5168(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+5176(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+5184(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+5192(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+5200(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+5208(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+5216(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+5224(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+5232(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+5240(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+5248(SB)/8, $0x2780008027800080
+DATA literals<>+5256(SB)/8, $0x3780008037800080
+DATA literals<>+5264(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+5272(SB)/8, $0x3b8080813b808081
+DATA literals<>+5280(SB)/8, $0x0100010001000100
+DATA literals<>+5288(SB)/8, $0x5555555555555555
+DATA literals<>+5296(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $5304

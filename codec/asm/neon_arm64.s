@@ -3648,6 +3648,109 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·exponentScalesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 0(R8), F0
+	FMOVQ 432(R8), F1
+	FMOVQ 592(R8), F2
+	FMOVQ 608(R8), F3
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	ZIP1_8H(8, 4, 0)
+	ZIP2_8H(4, 4, 0)
+	ZIP1_8H(9, 5, 0)
+	ZIP2_8H(5, 5, 0)
+	ZIP1_8H(10, 6, 0)
+	ZIP2_8H(6, 6, 0)
+	AND_16B(8, 8, 1)
+	AND_16B(4, 4, 1)
+	AND_16B(9, 9, 1)
+	AND_16B(5, 5, 1)
+	AND_16B(10, 10, 1)
+	AND_16B(6, 6, 1)
+	SUB_4S(11, 8, 2)
+	ADD_4S(8, 8, 2)
+	SUB_4S(12, 4, 2)
+	ADD_4S(4, 4, 2)
+	SUB_4S(13, 9, 2)
+	ADD_4S(9, 9, 2)
+	SHL_4S(11, 11, 23)
+	SHL_4S(8, 8, 21)
+	SHL_4S(12, 12, 23)
+	SHL_4S(4, 4, 21)
+	SHL_4S(13, 13, 23)
+	SHL_4S(9, 9, 21)
+	SUB_4S(14, 5, 2)
+	SMAX_4S(8, 11, 8)
+	ADD_4S(5, 5, 2)
+	SMAX_4S(4, 12, 4)
+	SUB_4S(11, 10, 2)
+	SMAX_4S(9, 13, 9)
+	SHL_4S(12, 14, 23)
+	AND_16B(13, 8, 3)
+	SHL_4S(5, 5, 21)
+	FSTPQ (F8, F4), 0(R0)
+	AND_16B(4, 4, 3)
+	AND_16B(8, 9, 3)
+	SHL_4S(11, 11, 23)
+	ADD_4S(10, 10, 2)
+	SMAX_4S(5, 12, 5)
+	SUB_4S(12, 6, 2)
+	UMAX_4S(4, 13, 4)
+	ADD_4S(6, 6, 2)
+	ZIP1_8H(13, 7, 0)
+	SHL_4S(10, 10, 21)
+	FSTPQ (F9, F5), 32(R0)
+	AND_16B(5, 5, 3)
+	UMAX_4S(4, 4, 8)
+	SHL_4S(8, 12, 23)
+	SHL_4S(6, 6, 21)
+	SMAX_4S(9, 11, 10)
+	AND_16B(10, 13, 1)
+	ZIP2_8H(7, 7, 0)
+	UMAX_4S(4, 4, 5)
+	SMAX_4S(5, 8, 6)
+	AND_16B(6, 9, 3)
+	SUB_4S(8, 10, 2)
+	ADD_4S(10, 10, 2)
+	AND_16B(7, 7, 1)
+	FSTPQ (F9, F5), 64(R0)
+	UMAX_4S(4, 4, 6)
+	AND_16B(5, 5, 3)
+	SHL_4S(6, 8, 23)
+	SHL_4S(8, 10, 21)
+	SUB_4S(9, 7, 2)
+	ADD_4S(7, 7, 2)
+	UMAX_4S(4, 4, 5)
+	SMAX_4S(5, 6, 8)
+	SHL_4S(6, 9, 23)
+	SHL_4S(7, 7, 21)
+	AND_16B(8, 5, 3)
+	SMAX_4S(6, 6, 7)
+	UMAX_4S(4, 4, 8)
+	FSTPQ (F5, F6), 96(R0)
+	AND_16B(5, 6, 3)
+	UMAX_4S(4, 4, 5)
+	UMAX_4S(31, 31, 4)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 160 bytes.
 TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -3660,8 +3763,8 @@ TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
 	FMOVQ 16(R8), F0
 	FMOVQ 592(R8), F1
 	FMOVQ 432(R8), F2
-	FMOVQ 608(R8), F3
-	FMOVQ 624(R8), F4
+	FMOVQ 624(R8), F3
+	FMOVQ 640(R8), F4
 	FMOVQ 32(R8), F5
 	FMOVQ 48(R8), F6
 	FMOVQ 64(R8), F7
@@ -3846,6 +3949,84 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·float8ScalesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 656(R8), F0
+	FMOVQ 672(R8), F1
+	FMOVQ 608(R8), F2
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	CMEQ_8H(7, 3, 0)
+	AND_16B(3, 3, 0)
+	CMEQ_8H(8, 4, 0)
+	AND_16B(4, 4, 0)
+	CMEQ_8H(9, 5, 0)
+	AND_16B(5, 5, 0)
+	CMEQ_8H(10, 6, 0)
+	SHL_8H(3, 3, 7)
+	AND_16B(6, 6, 0)
+	SHL_8H(4, 4, 7)
+	SHL_8H(5, 5, 7)
+	BIC_16B(3, 3, 7)
+	SHL_8H(6, 6, 7)
+	BIC_16B(4, 4, 8)
+	BIC_16B(5, 5, 9)
+	FCVTL_8H(7, 3)
+	FCVTL2_8H(3, 3)
+	FCVTL_8H(8, 4)
+	FCVTL2_8H(4, 4)
+	FCVTL_8H(9, 5)
+	FCVTL2_8H(5, 5)
+	BIC_16B(6, 6, 10)
+	FMUL_4S(7, 7, 1)
+	FMUL_4S(3, 3, 1)
+	FMUL_4S(8, 8, 1)
+	FMUL_4S(4, 4, 1)
+	FMUL_4S(9, 9, 1)
+	FMUL_4S(5, 5, 1)
+	FCVTL_8H(10, 6)
+	FCVTL2_8H(6, 6)
+	AND_16B(11, 7, 2)
+	FSTPQ (F7, F3), 0(R0)
+	AND_16B(3, 3, 2)
+	AND_16B(7, 8, 2)
+	FSTPQ (F8, F4), 32(R0)
+	AND_16B(4, 4, 2)
+	AND_16B(8, 9, 2)
+	FSTPQ (F9, F5), 64(R0)
+	UMAX_4S(3, 11, 3)
+	AND_16B(5, 5, 2)
+	FMUL_4S(9, 10, 1)
+	FMUL_4S(6, 6, 1)
+	UMAX_4S(3, 3, 7)
+	AND_16B(7, 9, 2)
+	FSTPQ (F9, F6), 96(R0)
+	UMAX_4S(3, 3, 4)
+	AND_16B(4, 6, 2)
+	UMAX_4S(3, 3, 8)
+	UMAX_4S(3, 3, 5)
+	UMAX_4S(3, 3, 7)
+	UMAX_4S(3, 3, 4)
+	UMAX_4S(31, 31, 3)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 320 bytes.
 TEXT float8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -3855,9 +4036,9 @@ TEXT float8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -3975,9 +4156,9 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -4105,9 +4286,9 @@ TEXT float8ToShortWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -4205,9 +4386,9 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -4316,7 +4497,7 @@ TEXT ·floatToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 368(R8), F0
-	FMOVQ 704(R8), F1
+	FMOVQ 752(R8), F1
 	FMOVQ 336(R8), F2
 	PCALIGN $16
 loop:
@@ -4431,9 +4612,9 @@ TEXT ·floatToDepthFieldNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ 0(R8), F0
 	FMOVQ 144(R8), F1
-	FMOVQ 720(R8), F2
-	FMOVQ 736(R8), F3
-	FMOVQ 752(R8), F4
+	FMOVQ 768(R8), F2
+	FMOVQ 784(R8), F3
+	FMOVQ 800(R8), F4
 	ADD $(fieldWriter_Keep+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	ADD $(fieldWriter_Fill+0), R7, R10
@@ -4694,15 +4875,15 @@ TEXT floatToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 368(R8), F0
-	FMOVQ 768(R8), F1
+	FMOVQ 816(R8), F1
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 784(R8), F4
-	FMOVQ 800(R8), F5
-	FMOVQ 816(R8), F6
+	FMOVQ 832(R8), F4
+	FMOVQ 848(R8), F5
+	FMOVQ 864(R8), F6
 	FMOVQ float8Encoder_Base+0(R7), F7
 	FMOVQ float8Encoder_Factor+0(R7), F8
 	CLZ_8H(8, 8)
@@ -4835,15 +5016,15 @@ general:
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 368(R8), F0
-	FMOVQ 768(R8), F1
+	FMOVQ 816(R8), F1
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 784(R8), F4
-	FMOVQ 800(R8), F5
-	FMOVQ 816(R8), F6
+	FMOVQ 832(R8), F4
+	FMOVQ 848(R8), F5
+	FMOVQ 864(R8), F6
 	FMOVQ float8Encoder_Base+0(R7), F7
 	FMOVQ float8Encoder_Factor+0(R7), F8
 	CLZ_8H(8, 8)
@@ -5070,10 +5251,10 @@ TEXT ·floatToSRGBFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	MOVD $literals<>+880(SB), R14
-	FMOVQ 832(R8), F0
-	FMOVQ 848(R8), F1
-	FMOVQ 864(R8), F2
+	MOVD $literals<>+928(SB), R14
+	FMOVQ 880(R8), F0
+	FMOVQ 896(R8), F1
+	FMOVQ 912(R8), F2
 	ADD $(fieldWriter_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(fieldWriter_Fill+0), R7, R10
@@ -5157,10 +5338,10 @@ TEXT ·floatToSharedExponentNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ 7536(R8), F1
-	FMOVQ 7552(R8), F2
-	FMOVQ 7568(R8), F3
-	FMOVQ 7584(R8), F4
+	FMOVQ 7584(R8), F1
+	FMOVQ 7600(R8), F2
+	FMOVQ 7616(R8), F3
+	FMOVQ 7632(R8), F4
 	FMOVQ 592(R8), F5
 	PCALIGN $16
 loop:
@@ -5262,9 +5443,9 @@ TEXT ·floatToUFloatFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ 7600(R8), F1
-	FMOVQ 7616(R8), F2
-	FMOVQ 7632(R8), F3
+	FMOVQ 7648(R8), F1
+	FMOVQ 7664(R8), F2
+	FMOVQ 7680(R8), F3
 	ADD $(uFloatParams_DroppedExponent+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(uFloatParams_Dropped+0), R7, R10
@@ -5378,7 +5559,7 @@ TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 144(R8), F0
-	FMOVQ 7648(R8), F1
+	FMOVQ 7696(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -5687,6 +5868,123 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 256 bytes.
+TEXT ·halfScalesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 0(R8), F0
+	ADD $(multiplierParams_Base+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(multiplierParams_Step+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 608(R8), F3
+	PCALIGN $16
+loop:
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	ZIP1_8H(12, 4, 0)
+	FCVTL_8H(13, 6)
+	ZIP2_8H(4, 4, 0)
+	FCVTL2_8H(6, 6)
+	ZIP1_8H(14, 5, 0)
+	FCVTL_8H(15, 7)
+	ADD_8H(12, 12, 1)
+	ZIP2_8H(5, 5, 0)
+	ADD_8H(4, 4, 1)
+	FCVTL2_8H(7, 7)
+	ADD_8H(14, 14, 1)
+	ZIP1_8H(16, 8, 0)
+	SHL_4S(12, 12, 16)
+	ADD_8H(5, 5, 1)
+	SHL_4S(4, 4, 16)
+	FCVTL_8H(17, 10)
+	SHL_4S(14, 14, 16)
+	ADD_8H(16, 16, 1)
+	SSHR_4S(12, 12, 16)
+	SHL_4S(5, 5, 16)
+	SSHR_4S(4, 4, 16)
+	ZIP2_8H(8, 8, 0)
+	SSHR_4S(14, 14, 16)
+	SHL_4S(16, 16, 16)
+	SCVTF_4S(12, 12)
+	SSHR_4S(5, 5, 16)
+	SCVTF_4S(4, 4)
+	ADD_8H(8, 8, 1)
+	SCVTF_4S(14, 14)
+	SSHR_4S(16, 16, 16)
+	FCVTL2_8H(10, 10)
+	SCVTF_4S(5, 5)
+	FMUL_4S(12, 12, 2)
+	SHL_4S(8, 8, 16)
+	FMUL_4S(4, 4, 2)
+	SCVTF_4S(16, 16)
+	FMUL_4S(14, 14, 2)
+	ZIP1_8H(18, 9, 0)
+	FCVTL_8H(19, 11)
+	FMUL_4S(5, 5, 2)
+	FMUL_4S(12, 13, 12)
+	SSHR_4S(8, 8, 16)
+	FMUL_4S(4, 6, 4)
+	FMUL_4S(6, 16, 2)
+	FMUL_4S(13, 15, 14)
+	ADD_8H(14, 18, 1)
+	FMUL_4S(5, 7, 5)
+	AND_16B(7, 12, 3)
+	SCVTF_4S(8, 8)
+	FSTPQ (F12, F4), 0(R0)
+	AND_16B(4, 4, 3)
+	AND_16B(12, 13, 3)
+	FMUL_4S(6, 17, 6)
+	SHL_4S(14, 14, 16)
+	FSTPQ (F13, F5), 32(R0)
+	AND_16B(5, 5, 3)
+	UMAX_4S(4, 7, 4)
+	FMUL_4S(7, 8, 2)
+	ZIP2_8H(8, 9, 0)
+	SSHR_4S(9, 14, 16)
+	AND_16B(13, 6, 3)
+	FCVTL2_8H(11, 11)
+	UMAX_4S(4, 4, 12)
+	ADD_8H(8, 8, 1)
+	FMUL_4S(7, 10, 7)
+	SCVTF_4S(9, 9)
+	UMAX_4S(4, 4, 5)
+	SHL_4S(5, 8, 16)
+	FSTPQ (F6, F7), 64(R0)
+	UMAX_4S(4, 4, 13)
+	AND_16B(6, 7, 3)
+	FMUL_4S(7, 9, 2)
+	SSHR_4S(5, 5, 16)
+	UMAX_4S(4, 4, 6)
+	SCVTF_4S(5, 5)
+	FMUL_4S(6, 19, 7)
+	FMUL_4S(5, 5, 2)
+	AND_16B(7, 6, 3)
+	UMAX_4S(4, 4, 7)
+	FMUL_4S(5, 11, 5)
+	FSTPQ (F6, F5), 96(R0)
+	AND_16B(5, 5, 3)
+	UMAX_4S(4, 4, 5)
+	UMAX_4S(31, 31, 4)
+	ADD $128, R0
+	ADD $64, R1
+	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 256 bytes.
 TEXT ·halfToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -5697,7 +5995,7 @@ TEXT ·halfToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 368(R8), F0
-	FMOVQ 704(R8), F1
+	FMOVQ 752(R8), F1
 	FMOVQ 336(R8), F2
 	PCALIGN $16
 loop:
@@ -6111,7 +6409,7 @@ TEXT ·inRun64NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(inRunParams_Count+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 7664(R8), F2
+	FMOVQ 7712(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -6235,8 +6533,8 @@ TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(signParams_Sign+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 864(R8), F1
-	FMOVQ 7600(R8), F2
+	FMOVQ 912(R8), F1
+	FMOVQ 7648(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -6637,12 +6935,12 @@ TEXT ·linearToCurveNEON(SB), NOSPLIT, $0-20
 	FMOVQ 160(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 144(R8), F2
-	FMOVQ 7680(R8), F3
+	FMOVQ 7728(R8), F3
 	FMOVQ 208(R8), F4
-	FMOVQ 7696(R8), F5
-	FMOVQ 7712(R8), F6
+	FMOVQ 7744(R8), F5
+	FMOVQ 7760(R8), F6
 	FMOVQ 176(R8), F7
-	FMOVQ 7728(R8), F8
+	FMOVQ 7776(R8), F8
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F9
@@ -6736,8 +7034,8 @@ TEXT ·longToDoubleNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V4.D2]
 	ADD $(longParams_Excess+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 7744(R8), F6
-	FMOVQ 7760(R8), F7
+	FMOVQ 7792(R8), F6
+	FMOVQ 7808(R8), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -6815,6 +7113,175 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 56 bytes.
+TEXT ·lookUpCodebook4NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ codebookParams_Levels+0(R7), F1
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F2
+	MOVHU 2(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F3
+	MOVHU 4(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F4
+	MOVHU 6(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F5
+	MOVHU 0(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F6
+	MOVHU 2(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F7
+	MOVHU 8(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F8
+	MOVHU 10(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F9
+	MOVHU 12(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F10
+	MOVHU 14(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F11
+	MOVHU 4(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F12
+	ZIP1_4S(2, 2, 3)
+	MOVHU 6(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F3
+	ZIP1_4S(4, 4, 5)
+	ZIP1_2D(5, 6, 7)
+	ZIP1_4S(6, 8, 9)
+	ZIP1_2D(2, 2, 4)
+	ZIP1_4S(4, 10, 11)
+	ZIP1_2D(3, 12, 3)
+	ADD_16B(2, 2, 5)
+	ZIP1_2D(4, 6, 4)
+	AND_16B(2, 2, 0)
+	ADD_16B(3, 4, 3)
+	TBL_16B(2, 1, 2)
+	AND_16B(3, 3, 0)
+	TBL_16B(3, 1, 3)
+	FSTPQ (F2, F3), 0(R0)
+	ADD $32, R0
+	ADD $16, R1
+	ADD $8, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 96 bytes.
+TEXT ·lookUpCodebook8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ codebookParams_Levels+0(R7), F1
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F2
+	MOVHU 2(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F3
+	MOVHU 0(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F4
+	MOVHU 2(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F5
+	MOVHU 4(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F6
+	MOVHU 6(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F7
+	MOVHU 4(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F8
+	MOVHU 6(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F9
+	MOVHU 8(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F10
+	MOVHU 10(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F11
+	MOVHU 8(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F12
+	ZIP1_2D(2, 2, 3)
+	MOVHU 10(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F3
+	ZIP1_2D(4, 4, 5)
+	MOVHU 12(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F5
+	ZIP1_2D(6, 6, 7)
+	MOVHU 14(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F7
+	ZIP1_2D(8, 8, 9)
+	MOVHU 12(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F9
+	ADD_16B(2, 2, 4)
+	ZIP1_2D(4, 10, 11)
+	MOVHU 14(R2), R10
+	ADD R4, R10
+	FMOVQ (R10), F10
+	ZIP1_2D(3, 12, 3)
+	ADD_16B(6, 6, 8)
+	AND_16B(2, 2, 0)
+	ZIP1_2D(5, 5, 7)
+	ADD_16B(3, 4, 3)
+	AND_16B(4, 6, 0)
+	TBL_16B(2, 1, 2)
+	ZIP1_2D(6, 9, 10)
+	AND_16B(3, 3, 0)
+	TBL_16B(4, 1, 4)
+	ADD_16B(5, 5, 6)
+	TBL_16B(3, 1, 3)
+	FSTPQ (F2, F4), 0(R0)
+	AND_16B(2, 5, 0)
+	TBL_16B(2, 1, 2)
+	FSTPQ (F3, F2), 32(R0)
+	ADD $64, R0
+	ADD $16, R1
+	ADD $16, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 640 bytes.
 TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -6826,16 +7293,16 @@ TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 656(R8), F0
+	FMOVQ 704(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 576(R8), F2
-	FMOVQ 7776(R8), F3
+	FMOVQ 7824(R8), F3
 	FMOVQ 448(R8), F4
-	FMOVQ 7792(R8), F5
-	FMOVQ 7808(R8), F6
-	FMOVQ 7824(R8), F7
-	FMOVQ 7840(R8), F8
-	FMOVQ 7856(R8), F9
+	FMOVQ 7840(R8), F5
+	FMOVQ 7856(R8), F6
+	FMOVQ 7872(R8), F7
+	FMOVQ 7888(R8), F8
+	FMOVQ 7904(R8), F9
 	FMOVQ 272(R8), F10
 	PCALIGN $16
 loop:
@@ -7471,9 +7938,9 @@ TEXT ·lumaNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 7872(R8), F0
-	FMOVQ 7888(R8), F1
-	FMOVQ 7904(R8), F2
+	FMOVQ 7920(R8), F0
+	FMOVQ 7936(R8), F1
+	FMOVQ 7952(R8), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 400(R8), F4
 	PCALIGN $16
@@ -7557,10 +8024,10 @@ TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ lumaParams_RedBlue+0(R7), F0
-	FMOVQ 7920(R8), F1
+	FMOVQ 7968(R8), F1
 	FMOVQ lumaParams_Green+0(R7), F2
-	FMOVQ 7936(R8), F3
-	FMOVQ 7552(R8), F4
+	FMOVQ 7984(R8), F3
+	FMOVQ 7600(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -8574,7 +9041,7 @@ TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
 	ADD $(multiplyAlphaParams_Opaque+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ multiplyAlphaParams_Bytes+0(R7), F2
-	FMOVQ 7952(R8), F3
+	FMOVQ 8000(R8), F3
 	FMOVQ 544(R8), F4
 	ADD $(multiplyAlphaParams_Opaque+8), R7, R10
 	VLD1R (R10), [V5.D2]
@@ -8889,7 +9356,7 @@ TEXT ·nonZero64NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 7664(R8), F1
+	FMOVQ 7712(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -9366,9 +9833,9 @@ TEXT ·packBitsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 544(R8), F0
-	FMOVQ 7968(R8), F1
-	FMOVQ 7984(R8), F2
-	FMOVQ 8000(R8), F3
+	FMOVQ 8016(R8), F1
+	FMOVQ 8032(R8), F2
+	FMOVQ 8048(R8), F3
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F4, F5)
@@ -9457,8 +9924,8 @@ TEXT ·packNibblesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 576(R8), F0
-	FMOVQ 8016(R8), F1
-	FMOVQ 8032(R8), F2
+	FMOVQ 8064(R8), F1
+	FMOVQ 8080(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -9727,7 +10194,7 @@ TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ pairParams_Bytes+0(R7), F0
 	ADD $(pairParams_Pairs+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 8048(R8), F2
+	FMOVQ 8096(R8), F2
 	ADD $(pairParams_Pairs+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ pairParams_Bytes+16(R7), F4
@@ -9847,7 +10314,7 @@ general:
 	FMOVQ pairParams_Bytes+0(R7), F0
 	ADD $(pairParams_Pairs+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 8048(R8), F2
+	FMOVQ 8096(R8), F2
 	ADD $(pairParams_Pairs+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ pairParams_Bytes+16(R7), F4
@@ -9951,6 +10418,455 @@ loop:
 	FSTPQ (F9, F10), 32(R0)
 	ADD $64, R0
 	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 264 bytes.
+TEXT ·pickWords1NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F0
+	FMOVQ 0(R2), F1
+	FMOVQ 64(R2), F2
+	FMOVQ 128(R2), F3
+	MOVHU 2(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 80(R2), F6
+	FMOVQ 144(R2), F7
+	MOVHU 4(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 96(R2), F10
+	TBL_16B(0, 0, 1)
+	FMOVQ 160(R2), F1
+	MOVHU 6(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F11
+	FMOVQ 48(R2), F12
+	TBL_16B(4, 4, 5)
+	FMOVQ 112(R2), F5
+	AND_16B(0, 0, 2)
+	FMOVQ 176(R2), F2
+	TBL_16B(8, 8, 9)
+	AND_16B(4, 4, 6)
+	MUL_8H(6, 0, 3)
+	UMULL_8H(9, 0, 3)
+	UMULL2_8H(0, 0, 3)
+	AND_16B(3, 8, 10)
+	MUL_8H(8, 4, 7)
+	UMULL_8H(10, 4, 7)
+	UMULL2_8H(4, 4, 7)
+	TBL_16B(7, 11, 12)
+	MUL_8H(11, 3, 1)
+	UZP2_8H(0, 9, 0)
+	UMULL_8H(9, 3, 1)
+	UMULL2_8H(1, 3, 1)
+	AND_16B(3, 7, 5)
+	UZP2_8H(4, 10, 4)
+	ORR_16B(0, 6, 0)
+	MUL_8H(5, 3, 2)
+	ORR_16B(4, 8, 4)
+	UZP2_8H(1, 9, 1)
+	UMULL_8H(6, 3, 2)
+	UMULL2_8H(2, 3, 2)
+	FSTPQ (F0, F4), 0(R0)
+	ORR_16B(0, 11, 1)
+	UZP2_8H(1, 6, 2)
+	ORR_16B(1, 5, 1)
+	FSTPQ (F0, F1), 32(R0)
+	ADD $64, R0
+	ADD $8, R1
+	ADD $192, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 464 bytes.
+TEXT ·pickWords2NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F0
+	MOVHU 2(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F1
+	FMOVQ 0(R2), F2
+	FMOVQ 64(R2), F3
+	FMOVQ 128(R2), F4
+	FMOVQ 192(R2), F5
+	FMOVQ 256(R2), F6
+	FMOVQ 320(R2), F7
+	MOVHU 4(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F8
+	MOVHU 6(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F9
+	FMOVQ 16(R2), F10
+	FMOVQ 80(R2), F11
+	TBL_16B(0, 0, 2)
+	FMOVQ 144(R2), F2
+	FMOVQ 208(R2), F12
+	TBL_16B(1, 1, 5)
+	FMOVQ 272(R2), F5
+	FMOVQ 336(R2), F13
+	AND_16B(0, 0, 3)
+	MOVHU 8(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F3
+	TBL_16B(8, 8, 10)
+	AND_16B(1, 1, 6)
+	MOVHU 10(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F6
+	FMOVQ 32(R2), F10
+	MUL_8H(14, 0, 4)
+	UMULL_8H(15, 0, 4)
+	UMULL2_8H(0, 0, 4)
+	MUL_8H(4, 1, 7)
+	UMULL_8H(16, 1, 7)
+	UMULL2_8H(1, 1, 7)
+	AND_16B(7, 8, 11)
+	TBL_16B(8, 9, 12)
+	FMOVQ 96(R2), F9
+	TBL_16B(3, 3, 10)
+	UZP2_8H(0, 15, 0)
+	FMOVQ 160(R2), F10
+	MUL_8H(11, 7, 2)
+	UZP2_8H(1, 16, 1)
+	UMULL_8H(12, 7, 2)
+	UMULL2_8H(2, 7, 2)
+	ORR_16B(0, 14, 0)
+	AND_16B(5, 8, 5)
+	AND_16B(3, 3, 9)
+	ORR_16B(1, 4, 1)
+	FMOVQ 224(R2), F4
+	FMOVQ 288(R2), F7
+	FMOVQ 352(R2), F8
+	UZP2_8H(2, 12, 2)
+	MUL_8H(9, 5, 13)
+	ORR_16B(0, 1, 0)
+	UMULL_8H(1, 5, 13)
+	UMULL2_8H(5, 5, 13)
+	MUL_8H(12, 3, 10)
+	ORR_16B(2, 11, 2)
+	UMULL_8H(11, 3, 10)
+	UMULL2_8H(3, 3, 10)
+	TBL_16B(4, 6, 4)
+	MOVHU 12(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F6
+	MOVHU 14(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F10
+	UZP2_8H(1, 1, 5)
+	FMOVQ 48(R2), F5
+	FMOVQ 112(R2), F13
+	AND_16B(4, 4, 7)
+	UZP2_8H(3, 11, 3)
+	FMOVQ 176(R2), F7
+	ORR_16B(1, 9, 1)
+	FMOVQ 240(R2), F9
+	FMOVQ 304(R2), F11
+	MUL_8H(14, 4, 8)
+	ORR_16B(3, 12, 3)
+	UMULL_8H(12, 4, 8)
+	ORR_16B(1, 1, 2)
+	UMULL2_8H(2, 4, 8)
+	TBL_16B(4, 6, 5)
+	FMOVQ 368(R2), F5
+	TBL_16B(6, 10, 9)
+	FSTPQ (F0, F1), 0(R0)
+	AND_16B(0, 4, 13)
+	UZP2_8H(1, 12, 2)
+	AND_16B(2, 6, 11)
+	MUL_8H(4, 0, 7)
+	ORR_16B(1, 14, 1)
+	UMULL_8H(6, 0, 7)
+	UMULL2_8H(0, 0, 7)
+	MUL_8H(7, 2, 5)
+	UMULL_8H(8, 2, 5)
+	UMULL2_8H(2, 2, 5)
+	ORR_16B(1, 1, 3)
+	UZP2_8H(0, 6, 0)
+	UZP2_8H(2, 8, 2)
+	ORR_16B(0, 4, 0)
+	ORR_16B(2, 7, 2)
+	ORR_16B(0, 2, 0)
+	FSTPQ (F1, F0), 32(R0)
+	ADD $64, R0
+	ADD $16, R1
+	ADD $384, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 864 bytes.
+TEXT ·pickWords4NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F0
+	MOVHU 2(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F1
+	MOVHU 4(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F2
+	MOVHU 6(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 64(R2), F5
+	FMOVQ 128(R2), F6
+	FMOVQ 192(R2), F7
+	FMOVQ 256(R2), F8
+	FMOVQ 320(R2), F9
+	FMOVQ 384(R2), F10
+	FMOVQ 448(R2), F11
+	FMOVQ 512(R2), F12
+	FMOVQ 576(R2), F13
+	TBL_16B(0, 0, 4)
+	FMOVQ 640(R2), F4
+	FMOVQ 704(R2), F14
+	TBL_16B(1, 1, 7)
+	MOVHU 8(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F7
+	MOVHU 10(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F15
+	AND_16B(0, 0, 5)
+	TBL_16B(2, 2, 10)
+	MOVHU 12(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F5
+	AND_16B(1, 1, 8)
+	TBL_16B(3, 3, 13)
+	MOVHU 14(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F8
+	MUL_8H(10, 0, 6)
+	UMULL_8H(13, 0, 6)
+	UMULL2_8H(0, 0, 6)
+	MUL_8H(6, 1, 9)
+	UMULL_8H(16, 1, 9)
+	UMULL2_8H(1, 1, 9)
+	AND_16B(2, 2, 11)
+	AND_16B(3, 3, 4)
+	FMOVQ 16(R2), F4
+	FMOVQ 80(R2), F9
+	UZP2_8H(0, 13, 0)
+	FMOVQ 144(R2), F11
+	MUL_8H(13, 2, 12)
+	UZP2_8H(1, 16, 1)
+	UMULL_8H(16, 2, 12)
+	UMULL2_8H(2, 2, 12)
+	ORR_16B(0, 10, 0)
+	MUL_8H(10, 3, 14)
+	UMULL_8H(12, 3, 14)
+	ORR_16B(1, 6, 1)
+	UMULL2_8H(3, 3, 14)
+	TBL_16B(4, 7, 4)
+	FMOVQ 208(R2), F6
+	UZP2_8H(2, 16, 2)
+	FMOVQ 272(R2), F7
+	ORR_16B(0, 1, 0)
+	FMOVQ 336(R2), F1
+	AND_16B(4, 4, 9)
+	UZP2_8H(3, 12, 3)
+	ORR_16B(2, 13, 2)
+	FMOVQ 400(R2), F9
+	FMOVQ 464(R2), F12
+	TBL_16B(6, 15, 6)
+	MUL_8H(13, 4, 11)
+	ORR_16B(3, 10, 3)
+	ORR_16B(0, 2, 0)
+	UMULL_8H(2, 4, 11)
+	UMULL2_8H(4, 4, 11)
+	AND_16B(6, 6, 7)
+	FMOVQ 528(R2), F7
+	TBL_16B(5, 5, 9)
+	ORR_16B(0, 3, 0)
+	FMOVQ 592(R2), F3
+	FMOVQ 656(R2), F9
+	MUL_8H(10, 6, 1)
+	UZP2_8H(2, 2, 4)
+	UMULL_8H(4, 6, 1)
+	UMULL2_8H(1, 6, 1)
+	AND_16B(5, 5, 12)
+	FMOVQ 720(R2), F6
+	MOVHU 16(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F11
+	ORR_16B(2, 13, 2)
+	TBL_16B(3, 8, 3)
+	MOVHU 18(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F8
+	MUL_8H(12, 5, 7)
+	UZP2_8H(1, 4, 1)
+	UMULL_8H(4, 5, 7)
+	UMULL2_8H(5, 5, 7)
+	AND_16B(3, 3, 9)
+	MOVHU 20(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F7
+	MOVHU 22(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F9
+	ORR_16B(1, 10, 1)
+	FMOVQ 32(R2), F10
+	FMOVQ 96(R2), F13
+	MUL_8H(14, 3, 6)
+	UZP2_8H(4, 4, 5)
+	UMULL_8H(5, 3, 6)
+	ORR_16B(1, 1, 2)
+	UMULL2_8H(2, 3, 6)
+	FMOVQ 160(R2), F3
+	FMOVQ 224(R2), F6
+	ORR_16B(4, 12, 4)
+	TBL_16B(10, 11, 10)
+	FMOVQ 288(R2), F11
+	FMOVQ 352(R2), F12
+	FMOVQ 416(R2), F15
+	UZP2_8H(2, 5, 2)
+	ORR_16B(1, 4, 1)
+	AND_16B(4, 10, 13)
+	FMOVQ 480(R2), F5
+	TBL_16B(6, 8, 6)
+	FMOVQ 544(R2), F8
+	ORR_16B(2, 14, 2)
+	FMOVQ 608(R2), F10
+	MUL_8H(13, 4, 3)
+	UMULL_8H(14, 4, 3)
+	UMULL2_8H(3, 4, 3)
+	AND_16B(4, 6, 11)
+	ORR_16B(1, 2, 1)
+	TBL_16B(2, 7, 15)
+	FMOVQ 672(R2), F6
+	FMOVQ 736(R2), F7
+	MOVHU 24(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F11
+	MUL_8H(15, 4, 12)
+	FSTPQ (F0, F1), 0(R0)
+	UZP2_8H(0, 14, 3)
+	UMULL_8H(1, 4, 12)
+	UMULL2_8H(3, 4, 12)
+	AND_16B(2, 2, 5)
+	TBL_16B(4, 9, 10)
+	MOVHU 26(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F5
+	ORR_16B(0, 13, 0)
+	MOVHU 28(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F9
+	MOVHU 30(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F10
+	MUL_8H(12, 2, 8)
+	UZP2_8H(1, 1, 3)
+	UMULL_8H(3, 2, 8)
+	UMULL2_8H(2, 2, 8)
+	AND_16B(4, 4, 6)
+	FMOVQ 48(R2), F6
+	FMOVQ 112(R2), F8
+	ORR_16B(1, 15, 1)
+	FMOVQ 176(R2), F13
+	FMOVQ 240(R2), F14
+	MUL_8H(15, 4, 7)
+	UZP2_8H(2, 3, 2)
+	UMULL_8H(3, 4, 7)
+	ORR_16B(0, 1, 0)
+	UMULL2_8H(1, 4, 7)
+	TBL_16B(4, 11, 6)
+	FMOVQ 304(R2), F6
+	ORR_16B(2, 12, 2)
+	FMOVQ 368(R2), F7
+	TBL_16B(5, 5, 14)
+	FMOVQ 432(R2), F11
+	AND_16B(4, 4, 8)
+	UZP2_8H(1, 3, 1)
+	ORR_16B(0, 2, 0)
+	FMOVQ 496(R2), F2
+	FMOVQ 560(R2), F3
+	AND_16B(5, 5, 6)
+	MUL_8H(6, 4, 13)
+	ORR_16B(1, 15, 1)
+	UMULL_8H(8, 4, 13)
+	UMULL2_8H(4, 4, 13)
+	TBL_16B(9, 9, 11)
+	MUL_8H(11, 5, 7)
+	UMULL_8H(12, 5, 7)
+	ORR_16B(0, 1, 0)
+	UMULL2_8H(1, 5, 7)
+	FMOVQ 624(R2), F5
+	AND_16B(2, 9, 2)
+	UZP2_8H(4, 8, 4)
+	FMOVQ 688(R2), F7
+	FMOVQ 752(R2), F8
+	UZP2_8H(1, 12, 1)
+	ORR_16B(4, 6, 4)
+	MUL_8H(6, 2, 3)
+	UMULL_8H(9, 2, 3)
+	UMULL2_8H(2, 2, 3)
+	TBL_16B(3, 10, 5)
+	ORR_16B(1, 11, 1)
+	AND_16B(3, 3, 7)
+	ORR_16B(1, 1, 4)
+	UZP2_8H(2, 9, 2)
+	MUL_8H(4, 3, 8)
+	UMULL_8H(5, 3, 8)
+	ORR_16B(2, 6, 2)
+	UMULL2_8H(3, 3, 8)
+	ORR_16B(1, 2, 1)
+	UZP2_8H(2, 5, 3)
+	ORR_16B(2, 4, 2)
+	ORR_16B(1, 2, 1)
+	FSTPQ (F0, F1), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	ADD $768, R2
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -10717,7 +11633,7 @@ TEXT reject16WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 768(R8), F0
+	FMOVQ 816(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -10861,7 +11777,7 @@ TEXT reject32WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 8064(R8), F0
+	FMOVQ 608(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -11041,7 +11957,7 @@ TEXT reject64WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 8080(R8), F0
+	FMOVQ 8112(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -11221,7 +12137,7 @@ TEXT reject8WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 656(R8), F0
+	FMOVQ 704(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -11323,8 +12239,8 @@ TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8096(R8), F1
-	FMOVQ 8112(R8), F2
+	FMOVQ 8128(R8), F1
+	FMOVQ 8144(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -11437,9 +12353,9 @@ TEXT ·roundToLongNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8128(R8), F1
-	FMOVQ 8144(R8), F2
-	FMOVQ 8160(R8), F3
+	FMOVQ 8160(R8), F1
+	FMOVQ 8176(R8), F2
+	FMOVQ 8192(R8), F3
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -11521,6 +12437,700 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 76 bytes.
+TEXT scaleBytesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 272(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 8208(R8), F2
+	FMOVQ 8224(R8), F3
+	FMOVQ 368(R8), F4
+	FMOVQ 336(R8), F5
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	VLD1R.P 4(R3), [V7.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	VLD1R.P 4(R3), [V9.S4]
+	EOR_16B(6, 6, 0)
+	EOR_16B(8, 8, 0)
+	ZIP1_16B(10, 6, 1)
+	ZIP2_16B(6, 6, 1)
+	ZIP1_16B(11, 8, 1)
+	ZIP2_16B(8, 8, 1)
+	ZIP1_8H(12, 10, 2)
+	ZIP2_8H(10, 10, 2)
+	ZIP1_8H(13, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	ZIP1_8H(14, 11, 2)
+	ZIP2_8H(11, 11, 2)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(10, 10, 3)
+	FSUB_4S(13, 13, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(14, 14, 3)
+	FSUB_4S(11, 11, 3)
+	ZIP1_8H(15, 8, 2)
+	ZIP2_8H(8, 8, 2)
+	FMUL_4S(12, 12, 7)
+	FMUL_4S(10, 10, 7)
+	FMUL_4S(13, 13, 7)
+	FMUL_4S(6, 6, 7)
+	FMUL_4S(7, 14, 9)
+	FMUL_4S(11, 11, 9)
+	FSUB_4S(14, 15, 3)
+	FSUB_4S(8, 8, 3)
+	UZP2_8H(15, 12, 10)
+	UZP1_8H(10, 12, 10)
+	UZP2_8H(12, 13, 6)
+	UZP1_8H(6, 13, 6)
+	UZP2_8H(13, 7, 11)
+	UZP1_8H(7, 7, 11)
+	AND_16B(11, 15, 4)
+	FMUL_4S(14, 14, 9)
+	AND_16B(16, 12, 4)
+	FMUL_4S(8, 8, 9)
+	AND_16B(9, 13, 4)
+	ORR_16B(10, 10, 11)
+	ORR_16B(6, 6, 16)
+	ORR_16B(7, 7, 9)
+	UZP2_8H(9, 14, 8)
+	CMHI_8H(10, 10, 5)
+	UZP1_8H(8, 14, 8)
+	CMHI_8H(6, 6, 5)
+	CMHI_8H(7, 7, 5)
+	AND_16B(11, 9, 4)
+	SUB_8H(10, 15, 10)
+	SUB_8H(6, 12, 6)
+	SUB_8H(7, 13, 7)
+	ORR_16B(8, 8, 11)
+	FSTPQ (F10, F6), 0(R0)
+	CMHI_8H(6, 8, 5)
+	SUB_8H(6, 9, 6)
+	FSTPQ (F7, F6), 32(R0)
+	ADD $64, R0
+	ADD $4, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 84 bytes.
+TEXT ·scaleBytesToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleBytesToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 272(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 8208(R8), F2
+	FMOVQ 8224(R8), F3
+	FMOVQ 368(R8), F4
+	FMOVQ 336(R8), F5
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	VLD1R.P 4(R3), [V7.S4]
+	VLD1R.P 4(R4), [V8.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	VLD1R.P 4(R3), [V10.S4]
+	VLD1R.P 4(R4), [V11.S4]
+	EOR_16B(6, 6, 0)
+	EOR_16B(9, 9, 0)
+	ZIP1_16B(12, 6, 1)
+	ZIP2_16B(6, 6, 1)
+	ZIP1_16B(13, 9, 1)
+	ZIP2_16B(9, 9, 1)
+	ZIP1_8H(14, 12, 2)
+	ZIP2_8H(12, 12, 2)
+	ZIP1_8H(15, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	ZIP1_8H(16, 13, 2)
+	ZIP2_8H(13, 13, 2)
+	FSUB_4S(14, 14, 3)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(15, 15, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(16, 16, 3)
+	FSUB_4S(13, 13, 3)
+	ZIP1_8H(17, 9, 2)
+	ZIP2_8H(9, 9, 2)
+	VMOV V8.B16, V18.B16
+	FMLA_4S(18, 14, 7)
+	VMOV V8.B16, V14.B16
+	FMLA_4S(14, 12, 7)
+	VMOV V8.B16, V12.B16
+	FMLA_4S(12, 15, 7)
+	FMLA_4S(8, 6, 7)
+	VMOV V11.B16, V6.B16
+	FMLA_4S(6, 16, 10)
+	VMOV V11.B16, V7.B16
+	FMLA_4S(7, 13, 10)
+	FSUB_4S(13, 17, 3)
+	FSUB_4S(9, 9, 3)
+	UZP2_8H(15, 18, 14)
+	UZP1_8H(14, 18, 14)
+	UZP2_8H(16, 12, 8)
+	UZP1_8H(8, 12, 8)
+	UZP2_8H(12, 6, 7)
+	UZP1_8H(6, 6, 7)
+	AND_16B(7, 15, 4)
+	VMOV V11.B16, V17.B16
+	FMLA_4S(17, 13, 10)
+	AND_16B(13, 16, 4)
+	FMLA_4S(11, 9, 10)
+	AND_16B(9, 12, 4)
+	ORR_16B(7, 14, 7)
+	ORR_16B(8, 8, 13)
+	ORR_16B(6, 6, 9)
+	UZP2_8H(9, 17, 11)
+	CMHI_8H(7, 7, 5)
+	UZP1_8H(10, 17, 11)
+	CMHI_8H(8, 8, 5)
+	CMHI_8H(6, 6, 5)
+	AND_16B(11, 9, 4)
+	SUB_8H(7, 15, 7)
+	SUB_8H(8, 16, 8)
+	SUB_8H(6, 12, 6)
+	ORR_16B(10, 10, 11)
+	FSTPQ (F7, F8), 0(R0)
+	CMHI_8H(7, 10, 5)
+	SUB_8H(7, 9, 7)
+	FSTPQ (F6, F7), 32(R0)
+	ADD $64, R0
+	ADD $4, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 280 bytes.
+TEXT scaleBytesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 272(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 8208(R8), F2
+	FMOVQ 8224(R8), F3
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	VLD1R.P 4(R3), [V5.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	VLD1R.P 4(R3), [V7.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	VLD1R.P 4(R3), [V9.S4]
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	VLD1R.P 4(R3), [V11.S4]
+	EOR_16B(4, 4, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(8, 8, 0)
+	ZIP1_16B(12, 4, 1)
+	ZIP2_16B(4, 4, 1)
+	ZIP1_16B(13, 6, 1)
+	ZIP2_16B(6, 6, 1)
+	ZIP1_16B(14, 8, 1)
+	ZIP2_16B(8, 8, 1)
+	ZIP1_8H(15, 12, 2)
+	ZIP2_8H(12, 12, 2)
+	ZIP1_8H(16, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	ZIP1_8H(17, 13, 2)
+	ZIP2_8H(13, 13, 2)
+	FSUB_4S(15, 15, 3)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(16, 16, 3)
+	FSUB_4S(4, 4, 3)
+	FSUB_4S(17, 17, 3)
+	FSUB_4S(13, 13, 3)
+	ZIP1_8H(18, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	FMUL_4S(15, 15, 5)
+	FMUL_4S(12, 12, 5)
+	FMUL_4S(16, 16, 5)
+	FMUL_4S(4, 4, 5)
+	FMUL_4S(5, 17, 7)
+	FMUL_4S(13, 13, 7)
+	FSUB_4S(17, 18, 3)
+	FSUB_4S(6, 6, 3)
+	ZIP1_8H(18, 14, 2)
+	FSTPQ (F15, F12), 0(R0)
+	ZIP2_8H(12, 14, 2)
+	FSTPQ (F16, F4), 32(R0)
+	ZIP1_8H(4, 8, 2)
+	FSTPQ (F5, F13), 64(R0)
+	FMUL_4S(5, 17, 7)
+	FMUL_4S(6, 6, 7)
+	FSUB_4S(7, 18, 3)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(4, 4, 3)
+	ZIP2_8H(8, 8, 2)
+	EOR_16B(10, 10, 0)
+	FSTPQ (F5, F6), 96(R0)
+	FMUL_4S(5, 7, 9)
+	FMUL_4S(6, 12, 9)
+	FMUL_4S(4, 4, 9)
+	FSUB_4S(7, 8, 3)
+	ZIP1_16B(8, 10, 1)
+	ZIP2_16B(10, 10, 1)
+	FSTPQ (F5, F6), 128(R0)
+	ZIP1_8H(5, 8, 2)
+	FMUL_4S(6, 7, 9)
+	ZIP2_8H(7, 8, 2)
+	ZIP1_8H(8, 10, 2)
+	ZIP2_8H(9, 10, 2)
+	FSUB_4S(5, 5, 3)
+	FSUB_4S(7, 7, 3)
+	FSTPQ (F4, F6), 160(R0)
+	FSUB_4S(4, 8, 3)
+	FSUB_4S(6, 9, 3)
+	FMUL_4S(5, 5, 11)
+	FMUL_4S(7, 7, 11)
+	FMUL_4S(4, 4, 11)
+	FMUL_4S(6, 6, 11)
+	FSTPQ (F5, F7), 192(R0)
+	FSTPQ (F4, F6), 224(R0)
+	ADD $256, R0
+	ADD $8, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 296 bytes.
+TEXT ·scaleBytesToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleBytesToFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 272(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 8208(R8), F2
+	FMOVQ 8224(R8), F3
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	VLD1R.P 4(R3), [V5.S4]
+	VLD1R.P 4(R4), [V6.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	VLD1R.P 4(R3), [V8.S4]
+	VLD1R.P 4(R4), [V9.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	VLD1R.P 4(R3), [V11.S4]
+	VLD1R.P 4(R4), [V12.S4]
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	EOR_16B(4, 4, 0)
+	EOR_16B(7, 7, 0)
+	ZIP1_16B(14, 4, 1)
+	ZIP2_16B(4, 4, 1)
+	EOR_16B(10, 10, 0)
+	ZIP1_16B(15, 7, 1)
+	ZIP2_16B(7, 7, 1)
+	EOR_16B(13, 13, 0)
+	ZIP1_8H(16, 14, 2)
+	ZIP2_8H(14, 14, 2)
+	ZIP1_8H(17, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	ZIP1_8H(18, 15, 2)
+	ZIP2_8H(15, 15, 2)
+	FSUB_4S(16, 16, 3)
+	FSUB_4S(14, 14, 3)
+	FSUB_4S(17, 17, 3)
+	FSUB_4S(4, 4, 3)
+	FSUB_4S(18, 18, 3)
+	FSUB_4S(15, 15, 3)
+	ZIP1_8H(19, 7, 2)
+	ZIP2_8H(7, 7, 2)
+	VMOV V6.B16, V20.B16
+	FMLA_4S(20, 16, 5)
+	VMOV V6.B16, V16.B16
+	FMLA_4S(16, 14, 5)
+	VMOV V6.B16, V14.B16
+	FMLA_4S(14, 17, 5)
+	FMLA_4S(6, 4, 5)
+	VMOV V9.B16, V4.B16
+	FMLA_4S(4, 18, 8)
+	VMOV V9.B16, V5.B16
+	FMLA_4S(5, 15, 8)
+	FSUB_4S(15, 19, 3)
+	FSUB_4S(7, 7, 3)
+	ZIP1_16B(17, 10, 1)
+	FSTPQ (F20, F16), 0(R0)
+	ZIP2_16B(10, 10, 1)
+	FSTPQ (F14, F6), 32(R0)
+	ZIP1_16B(6, 13, 1)
+	FSTPQ (F4, F5), 64(R0)
+	VMOV V9.B16, V4.B16
+	FMLA_4S(4, 15, 8)
+	FMLA_4S(9, 7, 8)
+	ZIP1_8H(5, 17, 2)
+	ZIP2_8H(7, 17, 2)
+	ZIP1_8H(8, 10, 2)
+	ZIP2_8H(10, 10, 2)
+	ZIP2_16B(13, 13, 1)
+	ZIP1_8H(14, 6, 2)
+	FSUB_4S(5, 5, 3)
+	FSTPQ (F4, F9), 96(R0)
+	FSUB_4S(4, 7, 3)
+	FSUB_4S(7, 8, 3)
+	FSUB_4S(8, 10, 3)
+	FSUB_4S(9, 14, 3)
+	VLD1R.P 4(R3), [V10.S4]
+	VLD1R.P 4(R4), [V14.S4]
+	VMOV V12.B16, V15.B16
+	FMLA_4S(15, 5, 11)
+	ZIP2_8H(5, 6, 2)
+	VMOV V12.B16, V6.B16
+	FMLA_4S(6, 4, 11)
+	VMOV V12.B16, V4.B16
+	FMLA_4S(4, 7, 11)
+	FMLA_4S(12, 8, 11)
+	ZIP1_8H(7, 13, 2)
+	ZIP2_8H(8, 13, 2)
+	FSUB_4S(5, 5, 3)
+	VMOV V14.B16, V11.B16
+	FMLA_4S(11, 9, 10)
+	FSTPQ (F15, F6), 128(R0)
+	FSUB_4S(6, 7, 3)
+	FSTPQ (F4, F12), 160(R0)
+	FSUB_4S(4, 8, 3)
+	VMOV V14.B16, V7.B16
+	FMLA_4S(7, 5, 10)
+	VMOV V14.B16, V5.B16
+	FMLA_4S(5, 6, 10)
+	FMLA_4S(14, 4, 10)
+	FSTPQ (F11, F7), 192(R0)
+	FSTPQ (F5, F14), 224(R0)
+	ADD $256, R0
+	ADD $8, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 152 bytes.
+TEXT scaleBytesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 272(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 8208(R8), F2
+	FMOVQ 8224(R8), F3
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	VLD1R.P 4(R3), [V5.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	VLD1R.P 4(R3), [V7.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	VLD1R.P 4(R3), [V9.S4]
+	EOR_16B(4, 4, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(8, 8, 0)
+	ZIP1_16B(10, 4, 1)
+	ZIP2_16B(4, 4, 1)
+	ZIP1_16B(11, 6, 1)
+	ZIP2_16B(6, 6, 1)
+	ZIP1_16B(12, 8, 1)
+	ZIP2_16B(8, 8, 1)
+	ZIP1_8H(13, 10, 2)
+	ZIP2_8H(10, 10, 2)
+	ZIP1_8H(14, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	ZIP1_8H(15, 11, 2)
+	ZIP2_8H(11, 11, 2)
+	FSUB_4S(13, 13, 3)
+	FSUB_4S(10, 10, 3)
+	FSUB_4S(14, 14, 3)
+	FSUB_4S(4, 4, 3)
+	FSUB_4S(15, 15, 3)
+	FSUB_4S(11, 11, 3)
+	ZIP1_8H(16, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	FMUL_4S(13, 13, 5)
+	FMUL_4S(10, 10, 5)
+	FMUL_4S(14, 14, 5)
+	FMUL_4S(4, 4, 5)
+	FMUL_4S(5, 15, 7)
+	FMUL_4S(11, 11, 7)
+	FSUB_4S(15, 16, 3)
+	FSUB_4S(6, 6, 3)
+	FCVTN_4S(13, 13)
+	ZIP1_8H(16, 12, 2)
+	FCVTN_4S(14, 14)
+	ZIP2_8H(12, 12, 2)
+	FCVTN_4S(5, 5)
+	ZIP1_8H(17, 8, 2)
+	FMUL_4S(15, 15, 7)
+	FMUL_4S(6, 6, 7)
+	FCVTN2_4S(13, 10)
+	FSUB_4S(7, 16, 3)
+	FCVTN2_4S(14, 4)
+	FSUB_4S(4, 12, 3)
+	FCVTN2_4S(5, 11)
+	FSUB_4S(10, 17, 3)
+	FCVTN_4S(11, 15)
+	ZIP2_8H(8, 8, 2)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F12
+	FMUL_4S(7, 7, 9)
+	FSTPQ (F13, F14), 0(R0)
+	FMUL_4S(4, 4, 9)
+	VLD1R.P 4(R3), [V13.S4]
+	FMUL_4S(10, 10, 9)
+	FCVTN2_4S(11, 6)
+	FSUB_4S(6, 8, 3)
+	FCVTN_4S(7, 7)
+	EOR_16B(8, 12, 0)
+	FCVTN_4S(10, 10)
+	FSTPQ (F5, F11), 32(R0)
+	FMUL_4S(5, 6, 9)
+	ZIP1_16B(6, 8, 1)
+	FCVTN2_4S(7, 4)
+	ZIP2_16B(4, 8, 1)
+	ZIP1_8H(8, 6, 2)
+	FCVTN2_4S(10, 5)
+	ZIP2_8H(5, 6, 2)
+	ZIP1_8H(6, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	FSUB_4S(8, 8, 3)
+	FSUB_4S(5, 5, 3)
+	FSTPQ (F7, F10), 64(R0)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(4, 4, 3)
+	FMUL_4S(7, 8, 13)
+	FMUL_4S(5, 5, 13)
+	FMUL_4S(6, 6, 13)
+	FMUL_4S(4, 4, 13)
+	FCVTN_4S(7, 7)
+	FCVTN_4S(6, 6)
+	FCVTN2_4S(7, 5)
+	FCVTN2_4S(6, 4)
+	FSTPQ (F7, F6), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 168 bytes.
+TEXT ·scaleBytesToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleBytesToHalfWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 272(R8), F0
+	FMOVQ 0(R8), F1
+	FMOVQ 8208(R8), F2
+	FMOVQ 8224(R8), F3
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	VLD1R.P 4(R3), [V5.S4]
+	VLD1R.P 4(R4), [V6.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	VLD1R.P 4(R3), [V8.S4]
+	VLD1R.P 4(R4), [V9.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	VLD1R.P 4(R3), [V11.S4]
+	VLD1R.P 4(R4), [V12.S4]
+	EOR_16B(4, 4, 0)
+	EOR_16B(7, 7, 0)
+	ZIP1_16B(13, 4, 1)
+	ZIP2_16B(4, 4, 1)
+	EOR_16B(10, 10, 0)
+	ZIP1_16B(14, 7, 1)
+	ZIP2_16B(7, 7, 1)
+	ZIP1_8H(15, 13, 2)
+	ZIP2_8H(13, 13, 2)
+	ZIP1_8H(16, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	ZIP1_8H(17, 14, 2)
+	ZIP2_8H(14, 14, 2)
+	FSUB_4S(15, 15, 3)
+	FSUB_4S(13, 13, 3)
+	FSUB_4S(16, 16, 3)
+	FSUB_4S(4, 4, 3)
+	FSUB_4S(17, 17, 3)
+	FSUB_4S(14, 14, 3)
+	ZIP1_8H(18, 7, 2)
+	ZIP2_8H(7, 7, 2)
+	VMOV V6.B16, V19.B16
+	FMLA_4S(19, 15, 5)
+	VMOV V6.B16, V15.B16
+	FMLA_4S(15, 13, 5)
+	VMOV V6.B16, V13.B16
+	FMLA_4S(13, 16, 5)
+	FMLA_4S(6, 4, 5)
+	VMOV V9.B16, V4.B16
+	FMLA_4S(4, 17, 8)
+	VMOV V9.B16, V5.B16
+	FMLA_4S(5, 14, 8)
+	FSUB_4S(14, 18, 3)
+	FSUB_4S(7, 7, 3)
+	FCVTN_4S(16, 19)
+	ZIP1_16B(17, 10, 1)
+	FCVTN_4S(13, 13)
+	ZIP2_16B(10, 10, 1)
+	FCVTN_4S(4, 4)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F18
+	VMOV V9.B16, V19.B16
+	FMLA_4S(19, 14, 8)
+	FMLA_4S(9, 7, 8)
+	FCVTN2_4S(16, 15)
+	ZIP1_8H(7, 17, 2)
+	FCVTN2_4S(13, 6)
+	ZIP2_8H(6, 17, 2)
+	FCVTN2_4S(4, 5)
+	ZIP1_8H(5, 10, 2)
+	FCVTN_4S(8, 19)
+	FSUB_4S(7, 7, 3)
+	ZIP2_8H(10, 10, 2)
+	FSUB_4S(6, 6, 3)
+	FSTPQ (F16, F13), 0(R0)
+	FSUB_4S(5, 5, 3)
+	EOR_16B(13, 18, 0)
+	VLD1R.P 4(R3), [V14.S4]
+	FCVTN2_4S(8, 9)
+	VMOV V12.B16, V9.B16
+	FMLA_4S(9, 7, 11)
+	FSUB_4S(7, 10, 3)
+	VMOV V12.B16, V10.B16
+	FMLA_4S(10, 6, 11)
+	ZIP1_16B(6, 13, 1)
+	VMOV V12.B16, V15.B16
+	FMLA_4S(15, 5, 11)
+	ZIP2_16B(5, 13, 1)
+	VLD1R.P 4(R4), [V13.S4]
+	FSTPQ (F4, F8), 32(R0)
+	FCVTN_4S(4, 9)
+	FMLA_4S(12, 7, 11)
+	ZIP1_8H(7, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	FCVTN_4S(8, 15)
+	ZIP1_8H(9, 5, 2)
+	ZIP2_8H(5, 5, 2)
+	FCVTN2_4S(4, 10)
+	FSUB_4S(7, 7, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(9, 9, 3)
+	FCVTN2_4S(8, 12)
+	FSUB_4S(5, 5, 3)
+	VMOV V13.B16, V10.B16
+	FMLA_4S(10, 7, 14)
+	VMOV V13.B16, V7.B16
+	FMLA_4S(7, 6, 14)
+	VMOV V13.B16, V6.B16
+	FMLA_4S(6, 9, 14)
+	FSTPQ (F4, F8), 64(R0)
+	FMLA_4S(13, 5, 14)
+	FCVTN_4S(4, 10)
+	FCVTN_4S(5, 6)
+	FCVTN2_4S(4, 7)
+	FCVTN2_4S(5, 13)
+	FSTPQ (F4, F5), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 104 bytes.
 TEXT scaleFloat8ToBFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -11531,9 +13141,9 @@ TEXT scaleFloat8ToBFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -11643,9 +13253,9 @@ general:
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -11759,9 +13369,9 @@ TEXT scaleFloat8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -11847,9 +13457,9 @@ general:
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -11939,9 +13549,9 @@ TEXT scaleFloat8ToHalfWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -12033,9 +13643,9 @@ general:
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 640(R8), F0
-	FMOVQ 656(R8), F1
-	FMOVQ 672(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 720(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -12121,6 +13731,2332 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 280 bytes.
+TEXT scaleOneFieldToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ 8208(R8), F3
+	FMOVQ 8224(R8), F4
+	FMOVQ 368(R8), F5
+	FMOVQ 336(R8), F6
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	VLD1R.P 4(R3), [V10.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	FMOVQ 16(R5), F12
+	FMOVQ 80(R5), F13
+	VLD1R.P 4(R3), [V14.S4]
+	TBL_16B(7, 7, 8)
+	TBL_16B(8, 11, 12)
+	AND_16B(7, 7, 9)
+	AND_16B(8, 8, 13)
+	USHR_8H(9, 7, 4)
+	USHR_8H(11, 8, 4)
+	ORR_16B(7, 7, 9)
+	ORR_16B(8, 8, 11)
+	AND_16B(7, 7, 0)
+	AND_16B(8, 8, 0)
+	TBL_16B(7, 1, 7)
+	TBL_16B(8, 1, 8)
+	ZIP1_16B(9, 7, 2)
+	ZIP2_16B(7, 7, 2)
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	ZIP1_16B(12, 8, 2)
+	ZIP2_16B(8, 8, 2)
+	ZIP1_8H(13, 9, 3)
+	ZIP2_8H(9, 9, 3)
+	ZIP1_8H(15, 7, 3)
+	ZIP2_8H(7, 7, 3)
+	ZIP1_8H(16, 12, 3)
+	ZIP2_8H(12, 12, 3)
+	FSUB_4S(13, 13, 4)
+	FSUB_4S(9, 9, 4)
+	FSUB_4S(15, 15, 4)
+	FSUB_4S(7, 7, 4)
+	FSUB_4S(16, 16, 4)
+	FSUB_4S(12, 12, 4)
+	ZIP1_8H(17, 8, 3)
+	ZIP2_8H(8, 8, 3)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(9, 9, 10)
+	FMUL_4S(15, 15, 10)
+	FMUL_4S(7, 7, 10)
+	FMUL_4S(10, 16, 14)
+	FMUL_4S(12, 12, 14)
+	FSUB_4S(16, 17, 4)
+	FSUB_4S(8, 8, 4)
+	FMOVQ 32(R5), F17
+	UZP2_8H(18, 13, 9)
+	UZP1_8H(9, 13, 9)
+	UZP2_8H(13, 15, 7)
+	UZP1_8H(7, 15, 7)
+	UZP2_8H(15, 10, 12)
+	UZP1_8H(10, 10, 12)
+	AND_16B(12, 18, 5)
+	FMUL_4S(16, 16, 14)
+	AND_16B(19, 13, 5)
+	FMUL_4S(8, 8, 14)
+	AND_16B(14, 15, 5)
+	TBL_16B(11, 11, 17)
+	ORR_16B(9, 9, 12)
+	FMOVQ 96(R5), F12
+	ORR_16B(7, 7, 19)
+	ORR_16B(10, 10, 14)
+	UZP2_8H(14, 16, 8)
+	CMHI_8H(9, 9, 6)
+	UZP1_8H(8, 16, 8)
+	CMHI_8H(7, 7, 6)
+	CMHI_8H(10, 10, 6)
+	AND_16B(16, 14, 5)
+	SUB_8H(9, 18, 9)
+	AND_16B(11, 11, 12)
+	SUB_8H(7, 13, 7)
+	VLD1R.P 4(R3), [V12.S4]
+	SUB_8H(10, 15, 10)
+	ORR_16B(8, 8, 16)
+	USHR_8H(13, 11, 4)
+	FSTPQ (F9, F7), 0(R0)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 48(R5), F9
+	CMHI_8H(8, 8, 6)
+	FMOVQ 112(R5), F15
+	ORR_16B(11, 11, 13)
+	VLD1R.P 4(R3), [V13.S4]
+	SUB_8H(8, 14, 8)
+	AND_16B(11, 11, 0)
+	TBL_16B(7, 7, 9)
+	FSTPQ (F10, F8), 32(R0)
+	TBL_16B(8, 1, 11)
+	AND_16B(7, 7, 15)
+	ZIP1_16B(9, 8, 2)
+	ZIP2_16B(8, 8, 2)
+	USHR_8H(10, 7, 4)
+	ZIP1_8H(11, 9, 3)
+	ZIP2_8H(9, 9, 3)
+	ZIP1_8H(14, 8, 3)
+	ZIP2_8H(8, 8, 3)
+	ORR_16B(7, 7, 10)
+	FSUB_4S(10, 11, 4)
+	FSUB_4S(9, 9, 4)
+	FSUB_4S(11, 14, 4)
+	FSUB_4S(8, 8, 4)
+	AND_16B(7, 7, 0)
+	FMUL_4S(10, 10, 12)
+	FMUL_4S(9, 9, 12)
+	FMUL_4S(11, 11, 12)
+	FMUL_4S(8, 8, 12)
+	TBL_16B(7, 1, 7)
+	UZP2_8H(12, 10, 9)
+	UZP1_8H(9, 10, 9)
+	UZP2_8H(10, 11, 8)
+	UZP1_8H(8, 11, 8)
+	ZIP1_16B(11, 7, 2)
+	ZIP2_16B(7, 7, 2)
+	AND_16B(14, 12, 5)
+	AND_16B(15, 10, 5)
+	ZIP1_8H(16, 11, 3)
+	ZIP2_8H(11, 11, 3)
+	ORR_16B(9, 9, 14)
+	ZIP1_8H(14, 7, 3)
+	ORR_16B(8, 8, 15)
+	ZIP2_8H(7, 7, 3)
+	FSUB_4S(15, 16, 4)
+	FSUB_4S(11, 11, 4)
+	CMHI_8H(9, 9, 6)
+	FSUB_4S(14, 14, 4)
+	CMHI_8H(8, 8, 6)
+	FSUB_4S(7, 7, 4)
+	SUB_8H(9, 12, 9)
+	FMUL_4S(12, 15, 13)
+	SUB_8H(8, 10, 8)
+	FMUL_4S(10, 11, 13)
+	FMUL_4S(11, 14, 13)
+	FMUL_4S(7, 7, 13)
+	FSTPQ (F9, F8), 64(R0)
+	UZP2_8H(8, 12, 10)
+	UZP1_8H(9, 12, 10)
+	UZP2_8H(10, 11, 7)
+	UZP1_8H(7, 11, 7)
+	AND_16B(11, 8, 5)
+	AND_16B(12, 10, 5)
+	ORR_16B(9, 9, 11)
+	ORR_16B(7, 7, 12)
+	CMHI_8H(9, 9, 6)
+	CMHI_8H(7, 7, 6)
+	SUB_8H(8, 8, 9)
+	SUB_8H(7, 10, 7)
+	FSTPQ (F8, F7), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 296 bytes.
+TEXT ·scaleOneFieldToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleOneFieldToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ 8208(R8), F3
+	FMOVQ 8224(R8), F4
+	FMOVQ 368(R8), F5
+	FMOVQ 336(R8), F6
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	VLD1R.P 4(R3), [V10.S4]
+	VLD1R.P 4(R4), [V11.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F12
+	FMOVQ 16(R5), F13
+	FMOVQ 80(R5), F14
+	VLD1R.P 4(R3), [V15.S4]
+	VLD1R.P 4(R4), [V16.S4]
+	TBL_16B(7, 7, 8)
+	TBL_16B(8, 12, 13)
+	AND_16B(7, 7, 9)
+	AND_16B(8, 8, 14)
+	USHR_8H(9, 7, 4)
+	USHR_8H(12, 8, 4)
+	ORR_16B(7, 7, 9)
+	ORR_16B(8, 8, 12)
+	AND_16B(7, 7, 0)
+	AND_16B(8, 8, 0)
+	TBL_16B(7, 1, 7)
+	TBL_16B(8, 1, 8)
+	ZIP1_16B(9, 7, 2)
+	ZIP2_16B(7, 7, 2)
+	ZIP1_16B(12, 8, 2)
+	ZIP1_8H(13, 9, 3)
+	ZIP2_8H(9, 9, 3)
+	ZIP1_8H(14, 7, 3)
+	ZIP2_8H(7, 7, 3)
+	ZIP2_16B(8, 8, 2)
+	ZIP1_8H(17, 12, 3)
+	FSUB_4S(13, 13, 4)
+	FSUB_4S(9, 9, 4)
+	FSUB_4S(14, 14, 4)
+	FSUB_4S(7, 7, 4)
+	ZIP2_8H(12, 12, 3)
+	FSUB_4S(17, 17, 4)
+	ZIP1_8H(18, 8, 3)
+	ZIP2_8H(8, 8, 3)
+	VMOV V11.B16, V19.B16
+	FMLA_4S(19, 13, 10)
+	VMOV V11.B16, V13.B16
+	FMLA_4S(13, 9, 10)
+	VMOV V11.B16, V9.B16
+	FMLA_4S(9, 14, 10)
+	FMLA_4S(11, 7, 10)
+	FSUB_4S(7, 12, 4)
+	VMOV V16.B16, V10.B16
+	FMLA_4S(10, 17, 15)
+	FSUB_4S(12, 18, 4)
+	FSUB_4S(8, 8, 4)
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	UZP2_8H(17, 19, 13)
+	UZP1_8H(13, 19, 13)
+	UZP2_8H(18, 9, 11)
+	UZP1_8H(9, 9, 11)
+	VMOV V16.B16, V11.B16
+	FMLA_4S(11, 7, 15)
+	VMOV V16.B16, V7.B16
+	FMLA_4S(7, 12, 15)
+	AND_16B(12, 17, 5)
+	FMLA_4S(16, 8, 15)
+	AND_16B(8, 18, 5)
+	FMOVQ 32(R5), F15
+	FMOVQ 96(R5), F19
+	ORR_16B(12, 13, 12)
+	UZP2_8H(13, 10, 11)
+	ORR_16B(8, 9, 8)
+	UZP1_8H(9, 10, 11)
+	UZP2_8H(10, 7, 16)
+	UZP1_8H(7, 7, 16)
+	CMHI_8H(11, 12, 6)
+	AND_16B(12, 13, 5)
+	CMHI_8H(8, 8, 6)
+	TBL_16B(14, 14, 15)
+	AND_16B(15, 10, 5)
+	SUB_8H(11, 17, 11)
+	ORR_16B(9, 9, 12)
+	SUB_8H(8, 18, 8)
+	AND_16B(12, 14, 19)
+	ORR_16B(7, 7, 15)
+	VLD1R.P 4(R3), [V14.S4]
+	VLD1R.P 4(R4), [V15.S4]
+	CMHI_8H(9, 9, 6)
+	FSTPQ (F11, F8), 0(R0)
+	USHR_8H(8, 12, 4)
+	CMHI_8H(7, 7, 6)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	FMOVQ 48(R5), F16
+	SUB_8H(9, 13, 9)
+	FMOVQ 112(R5), F13
+	ORR_16B(8, 12, 8)
+	SUB_8H(7, 10, 7)
+	VLD1R.P 4(R3), [V10.S4]
+	VLD1R.P 4(R4), [V12.S4]
+	AND_16B(8, 8, 0)
+	FSTPQ (F9, F7), 32(R0)
+	TBL_16B(7, 11, 16)
+	TBL_16B(8, 1, 8)
+	AND_16B(7, 7, 13)
+	ZIP1_16B(9, 8, 2)
+	ZIP2_16B(8, 8, 2)
+	USHR_8H(11, 7, 4)
+	ZIP1_8H(13, 9, 3)
+	ZIP2_8H(9, 9, 3)
+	ZIP1_8H(16, 8, 3)
+	ZIP2_8H(8, 8, 3)
+	ORR_16B(7, 7, 11)
+	FSUB_4S(11, 13, 4)
+	FSUB_4S(9, 9, 4)
+	FSUB_4S(13, 16, 4)
+	FSUB_4S(8, 8, 4)
+	AND_16B(7, 7, 0)
+	VMOV V15.B16, V16.B16
+	FMLA_4S(16, 11, 14)
+	VMOV V15.B16, V11.B16
+	FMLA_4S(11, 9, 14)
+	VMOV V15.B16, V9.B16
+	FMLA_4S(9, 13, 14)
+	FMLA_4S(15, 8, 14)
+	TBL_16B(7, 1, 7)
+	UZP2_8H(8, 16, 11)
+	UZP1_8H(11, 16, 11)
+	UZP2_8H(13, 9, 15)
+	UZP1_8H(9, 9, 15)
+	ZIP1_16B(14, 7, 2)
+	ZIP2_16B(7, 7, 2)
+	AND_16B(15, 8, 5)
+	AND_16B(16, 13, 5)
+	ZIP1_8H(17, 14, 3)
+	ZIP2_8H(14, 14, 3)
+	ORR_16B(11, 11, 15)
+	ZIP1_8H(15, 7, 3)
+	ORR_16B(9, 9, 16)
+	ZIP2_8H(7, 7, 3)
+	FSUB_4S(16, 17, 4)
+	FSUB_4S(14, 14, 4)
+	CMHI_8H(11, 11, 6)
+	FSUB_4S(15, 15, 4)
+	CMHI_8H(9, 9, 6)
+	FSUB_4S(7, 7, 4)
+	SUB_8H(8, 8, 11)
+	VMOV V12.B16, V11.B16
+	FMLA_4S(11, 16, 10)
+	SUB_8H(9, 13, 9)
+	VMOV V12.B16, V13.B16
+	FMLA_4S(13, 14, 10)
+	VMOV V12.B16, V14.B16
+	FMLA_4S(14, 15, 10)
+	FMLA_4S(12, 7, 10)
+	FSTPQ (F8, F9), 64(R0)
+	UZP2_8H(7, 11, 13)
+	UZP1_8H(8, 11, 13)
+	UZP2_8H(9, 14, 12)
+	UZP1_8H(10, 14, 12)
+	AND_16B(11, 7, 5)
+	AND_16B(12, 9, 5)
+	ORR_16B(8, 8, 11)
+	ORR_16B(10, 10, 12)
+	CMHI_8H(8, 8, 6)
+	CMHI_8H(10, 10, 6)
+	SUB_8H(7, 7, 8)
+	SUB_8H(8, 9, 10)
+	FSTPQ (F7, F8), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 408 bytes.
+TEXT scaleOneFieldToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ 8208(R8), F3
+	FMOVQ 8224(R8), F4
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	FMOVQ 0(R5), F6
+	FMOVQ 64(R5), F7
+	VLD1R.P 4(R3), [V8.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	FMOVQ 16(R5), F10
+	FMOVQ 80(R5), F11
+	VLD1R.P 4(R3), [V12.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F15
+	TBL_16B(5, 5, 6)
+	VLD1R.P 4(R3), [V6.S4]
+	TBL_16B(9, 9, 10)
+	AND_16B(5, 5, 7)
+	TBL_16B(7, 13, 14)
+	AND_16B(9, 9, 11)
+	USHR_8H(10, 5, 4)
+	AND_16B(7, 7, 15)
+	USHR_8H(11, 9, 4)
+	ORR_16B(5, 5, 10)
+	USHR_8H(10, 7, 4)
+	ORR_16B(9, 9, 11)
+	AND_16B(5, 5, 0)
+	ORR_16B(7, 7, 10)
+	AND_16B(9, 9, 0)
+	TBL_16B(5, 1, 5)
+	AND_16B(7, 7, 0)
+	TBL_16B(9, 1, 9)
+	ZIP1_16B(10, 5, 2)
+	ZIP2_16B(5, 5, 2)
+	TBL_16B(7, 1, 7)
+	ZIP1_16B(11, 9, 2)
+	ZIP2_16B(9, 9, 2)
+	ZIP1_8H(13, 10, 3)
+	ZIP2_8H(10, 10, 3)
+	ZIP1_8H(14, 5, 3)
+	ZIP2_8H(5, 5, 3)
+	ZIP1_8H(15, 11, 3)
+	ZIP2_8H(11, 11, 3)
+	FSUB_4S(13, 13, 4)
+	FSUB_4S(10, 10, 4)
+	FSUB_4S(14, 14, 4)
+	FSUB_4S(5, 5, 4)
+	FSUB_4S(15, 15, 4)
+	FSUB_4S(11, 11, 4)
+	ZIP1_8H(16, 9, 3)
+	ZIP2_8H(9, 9, 3)
+	FMUL_4S(13, 13, 8)
+	FMUL_4S(10, 10, 8)
+	FMUL_4S(14, 14, 8)
+	FMUL_4S(5, 5, 8)
+	FMUL_4S(8, 15, 12)
+	FMUL_4S(11, 11, 12)
+	FSUB_4S(15, 16, 4)
+	FSUB_4S(9, 9, 4)
+	ZIP1_16B(16, 7, 2)
+	FSTPQ (F13, F10), 0(R0)
+	ZIP2_16B(7, 7, 2)
+	FSTPQ (F14, F5), 32(R0)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	FSTPQ (F8, F11), 64(R0)
+	FMUL_4S(8, 15, 12)
+	FMUL_4S(9, 9, 12)
+	ZIP1_8H(10, 16, 3)
+	ZIP2_8H(11, 16, 3)
+	ZIP1_8H(12, 7, 3)
+	ZIP2_8H(7, 7, 3)
+	FMOVQ 48(R5), F13
+	FMOVQ 112(R5), F14
+	FSUB_4S(10, 10, 4)
+	FSTPQ (F8, F9), 96(R0)
+	FSUB_4S(8, 11, 4)
+	FSUB_4S(9, 12, 4)
+	FSUB_4S(7, 7, 4)
+	VLD1R.P 4(R3), [V11.S4]
+	FMUL_4S(10, 10, 6)
+	TBL_16B(5, 5, 13)
+	FMUL_4S(8, 8, 6)
+	FMUL_4S(9, 9, 6)
+	FMUL_4S(6, 7, 6)
+	AND_16B(5, 5, 14)
+	FSTPQ (F10, F8), 128(R0)
+	FSTPQ (F9, F6), 160(R0)
+	USHR_8H(6, 5, 4)
+	ORR_16B(5, 5, 6)
+	AND_16B(5, 5, 0)
+	TBL_16B(5, 1, 5)
+	ZIP1_16B(6, 5, 2)
+	ZIP2_16B(5, 5, 2)
+	ZIP1_8H(7, 6, 3)
+	ZIP2_8H(6, 6, 3)
+	ZIP1_8H(8, 5, 3)
+	ZIP2_8H(5, 5, 3)
+	FSUB_4S(7, 7, 4)
+	FSUB_4S(6, 6, 4)
+	FSUB_4S(8, 8, 4)
+	FSUB_4S(5, 5, 4)
+	FMUL_4S(7, 7, 11)
+	FMUL_4S(6, 6, 11)
+	FMUL_4S(8, 8, 11)
+	FMUL_4S(5, 5, 11)
+	FSTPQ (F7, F6), 192(R0)
+	FSTPQ (F8, F5), 224(R0)
+	ADD $256, R0
+	ADD $8, R1
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 424 bytes.
+TEXT ·scaleOneFieldToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleOneFieldToFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ 8208(R8), F3
+	FMOVQ 8224(R8), F4
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	FMOVQ 0(R5), F6
+	FMOVQ 64(R5), F7
+	VLD1R.P 4(R3), [V8.S4]
+	VLD1R.P 4(R4), [V9.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	FMOVQ 16(R5), F11
+	FMOVQ 80(R5), F12
+	VLD1R.P 4(R3), [V13.S4]
+	VLD1R.P 4(R4), [V14.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	TBL_16B(5, 5, 6)
+	FMOVQ 32(R5), F6
+	FMOVQ 96(R5), F16
+	VLD1R.P 4(R3), [V17.S4]
+	TBL_16B(10, 10, 11)
+	AND_16B(5, 5, 7)
+	VLD1R.P 4(R4), [V7.S4]
+	AND_16B(10, 10, 12)
+	USHR_8H(11, 5, 4)
+	TBL_16B(6, 15, 6)
+	USHR_8H(12, 10, 4)
+	ORR_16B(5, 5, 11)
+	AND_16B(6, 6, 16)
+	ORR_16B(10, 10, 12)
+	AND_16B(5, 5, 0)
+	USHR_8H(11, 6, 4)
+	AND_16B(10, 10, 0)
+	TBL_16B(5, 1, 5)
+	ORR_16B(6, 6, 11)
+	TBL_16B(10, 1, 10)
+	ZIP1_16B(11, 5, 2)
+	ZIP2_16B(5, 5, 2)
+	AND_16B(6, 6, 0)
+	ZIP1_16B(12, 10, 2)
+	ZIP1_8H(15, 11, 3)
+	ZIP2_8H(11, 11, 3)
+	ZIP1_8H(16, 5, 3)
+	ZIP2_8H(5, 5, 3)
+	ZIP2_16B(10, 10, 2)
+	ZIP1_8H(18, 12, 3)
+	FSUB_4S(15, 15, 4)
+	FSUB_4S(11, 11, 4)
+	FSUB_4S(16, 16, 4)
+	FSUB_4S(5, 5, 4)
+	ZIP2_8H(12, 12, 3)
+	FSUB_4S(18, 18, 4)
+	ZIP1_8H(19, 10, 3)
+	ZIP2_8H(10, 10, 3)
+	VMOV V9.B16, V20.B16
+	FMLA_4S(20, 15, 8)
+	VMOV V9.B16, V15.B16
+	FMLA_4S(15, 11, 8)
+	VMOV V9.B16, V11.B16
+	FMLA_4S(11, 16, 8)
+	FMLA_4S(9, 5, 8)
+	FSUB_4S(5, 12, 4)
+	VMOV V14.B16, V8.B16
+	FMLA_4S(8, 18, 13)
+	FSUB_4S(12, 19, 4)
+	FSUB_4S(10, 10, 4)
+	TBL_16B(6, 1, 6)
+	FSTPQ (F20, F15), 0(R0)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	FSTPQ (F11, F9), 32(R0)
+	VMOV V14.B16, V9.B16
+	FMLA_4S(9, 5, 13)
+	FMOVQ 48(R5), F5
+	VMOV V14.B16, V11.B16
+	FMLA_4S(11, 12, 13)
+	FMLA_4S(14, 10, 13)
+	ZIP1_16B(10, 6, 2)
+	ZIP2_16B(6, 6, 2)
+	FMOVQ 112(R5), F12
+	VLD1R.P 4(R3), [V13.S4]
+	FSTPQ (F8, F9), 64(R0)
+	VLD1R.P 4(R4), [V8.S4]
+	ZIP1_8H(9, 10, 3)
+	FSTPQ (F11, F14), 96(R0)
+	ZIP2_8H(10, 10, 3)
+	ZIP1_8H(11, 6, 3)
+	ZIP2_8H(6, 6, 3)
+	TBL_16B(5, 15, 5)
+	FSUB_4S(9, 9, 4)
+	FSUB_4S(10, 10, 4)
+	FSUB_4S(11, 11, 4)
+	FSUB_4S(6, 6, 4)
+	AND_16B(5, 5, 12)
+	VMOV V7.B16, V12.B16
+	FMLA_4S(12, 9, 17)
+	VMOV V7.B16, V9.B16
+	FMLA_4S(9, 10, 17)
+	VMOV V7.B16, V10.B16
+	FMLA_4S(10, 11, 17)
+	FMLA_4S(7, 6, 17)
+	USHR_8H(6, 5, 4)
+	FSTPQ (F12, F9), 128(R0)
+	ORR_16B(5, 5, 6)
+	FSTPQ (F10, F7), 160(R0)
+	AND_16B(5, 5, 0)
+	TBL_16B(5, 1, 5)
+	ZIP1_16B(6, 5, 2)
+	ZIP2_16B(5, 5, 2)
+	ZIP1_8H(7, 6, 3)
+	ZIP2_8H(6, 6, 3)
+	ZIP1_8H(9, 5, 3)
+	ZIP2_8H(5, 5, 3)
+	FSUB_4S(7, 7, 4)
+	FSUB_4S(6, 6, 4)
+	FSUB_4S(9, 9, 4)
+	FSUB_4S(5, 5, 4)
+	VMOV V8.B16, V10.B16
+	FMLA_4S(10, 7, 13)
+	VMOV V8.B16, V7.B16
+	FMLA_4S(7, 6, 13)
+	VMOV V8.B16, V6.B16
+	FMLA_4S(6, 9, 13)
+	FMLA_4S(8, 5, 13)
+	FSTPQ (F10, F7), 192(R0)
+	FSTPQ (F6, F8), 224(R0)
+	ADD $256, R0
+	ADD $8, R1
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 280 bytes.
+TEXT scaleOneFieldToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ 8208(R8), F3
+	FMOVQ 8224(R8), F4
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	FMOVQ 0(R5), F6
+	FMOVQ 64(R5), F7
+	VLD1R.P 4(R3), [V8.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	FMOVQ 16(R5), F10
+	FMOVQ 80(R5), F11
+	VLD1R.P 4(R3), [V12.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F15
+	TBL_16B(5, 5, 6)
+	TBL_16B(6, 9, 10)
+	AND_16B(5, 5, 7)
+	TBL_16B(7, 13, 14)
+	AND_16B(6, 6, 11)
+	USHR_8H(9, 5, 4)
+	AND_16B(7, 7, 15)
+	USHR_8H(10, 6, 4)
+	ORR_16B(5, 5, 9)
+	USHR_8H(9, 7, 4)
+	ORR_16B(6, 6, 10)
+	AND_16B(5, 5, 0)
+	VLD1R.P 4(R3), [V10.S4]
+	ORR_16B(7, 7, 9)
+	AND_16B(6, 6, 0)
+	TBL_16B(5, 1, 5)
+	AND_16B(7, 7, 0)
+	TBL_16B(6, 1, 6)
+	ZIP1_16B(9, 5, 2)
+	ZIP2_16B(5, 5, 2)
+	TBL_16B(7, 1, 7)
+	ZIP1_16B(11, 6, 2)
+	ZIP2_16B(6, 6, 2)
+	ZIP1_8H(13, 9, 3)
+	ZIP2_8H(9, 9, 3)
+	ZIP1_8H(14, 5, 3)
+	ZIP2_8H(5, 5, 3)
+	ZIP1_8H(15, 11, 3)
+	ZIP2_8H(11, 11, 3)
+	FSUB_4S(13, 13, 4)
+	FSUB_4S(9, 9, 4)
+	FSUB_4S(14, 14, 4)
+	FSUB_4S(5, 5, 4)
+	FSUB_4S(15, 15, 4)
+	FSUB_4S(11, 11, 4)
+	ZIP1_8H(16, 6, 3)
+	ZIP2_8H(6, 6, 3)
+	FMUL_4S(13, 13, 8)
+	FMUL_4S(9, 9, 8)
+	FMUL_4S(14, 14, 8)
+	FMUL_4S(5, 5, 8)
+	FMUL_4S(8, 15, 12)
+	FMUL_4S(11, 11, 12)
+	FSUB_4S(15, 16, 4)
+	FSUB_4S(6, 6, 4)
+	FCVTN_4S(13, 13)
+	ZIP1_16B(16, 7, 2)
+	FCVTN_4S(14, 14)
+	ZIP2_16B(7, 7, 2)
+	FCVTN_4S(8, 8)
+	FMUL_4S(15, 15, 12)
+	FMUL_4S(6, 6, 12)
+	FCVTN2_4S(13, 9)
+	ZIP1_8H(9, 16, 3)
+	FCVTN2_4S(14, 5)
+	ZIP2_8H(5, 16, 3)
+	FCVTN2_4S(8, 11)
+	ZIP1_8H(11, 7, 3)
+	FCVTN_4S(12, 15)
+	FSUB_4S(9, 9, 4)
+	ZIP2_8H(7, 7, 3)
+	FSUB_4S(5, 5, 4)
+	FSTPQ (F13, F14), 0(R0)
+	FSUB_4S(11, 11, 4)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 48(R5), F14
+	FCVTN2_4S(12, 6)
+	FMUL_4S(6, 9, 10)
+	FSUB_4S(7, 7, 4)
+	FMUL_4S(5, 5, 10)
+	FMOVQ 112(R5), F9
+	FMUL_4S(11, 11, 10)
+	VLD1R.P 4(R3), [V15.S4]
+	FSTPQ (F8, F12), 32(R0)
+	FCVTN_4S(6, 6)
+	FMUL_4S(7, 7, 10)
+	TBL_16B(8, 13, 14)
+	FCVTN_4S(10, 11)
+	FCVTN2_4S(6, 5)
+	AND_16B(5, 8, 9)
+	FCVTN2_4S(10, 7)
+	USHR_8H(7, 5, 4)
+	FSTPQ (F6, F10), 64(R0)
+	ORR_16B(5, 5, 7)
+	AND_16B(5, 5, 0)
+	TBL_16B(5, 1, 5)
+	ZIP1_16B(6, 5, 2)
+	ZIP2_16B(5, 5, 2)
+	ZIP1_8H(7, 6, 3)
+	ZIP2_8H(6, 6, 3)
+	ZIP1_8H(8, 5, 3)
+	ZIP2_8H(5, 5, 3)
+	FSUB_4S(7, 7, 4)
+	FSUB_4S(6, 6, 4)
+	FSUB_4S(8, 8, 4)
+	FSUB_4S(5, 5, 4)
+	FMUL_4S(7, 7, 15)
+	FMUL_4S(6, 6, 15)
+	FMUL_4S(8, 8, 15)
+	FMUL_4S(5, 5, 15)
+	FCVTN_4S(7, 7)
+	FCVTN_4S(8, 8)
+	FCVTN2_4S(7, 6)
+	FCVTN2_4S(8, 5)
+	FSTPQ (F7, F8), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 296 bytes.
+TEXT ·scaleOneFieldToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleOneFieldToHalfWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ 8208(R8), F3
+	FMOVQ 8224(R8), F4
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	FMOVQ 0(R5), F6
+	FMOVQ 64(R5), F7
+	VLD1R.P 4(R3), [V8.S4]
+	VLD1R.P 4(R4), [V9.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	FMOVQ 16(R5), F11
+	FMOVQ 80(R5), F12
+	VLD1R.P 4(R3), [V13.S4]
+	VLD1R.P 4(R4), [V14.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	TBL_16B(5, 5, 6)
+	FMOVQ 32(R5), F6
+	FMOVQ 96(R5), F16
+	TBL_16B(10, 10, 11)
+	AND_16B(5, 5, 7)
+	AND_16B(7, 10, 12)
+	USHR_8H(10, 5, 4)
+	TBL_16B(6, 15, 6)
+	USHR_8H(11, 7, 4)
+	ORR_16B(5, 5, 10)
+	AND_16B(6, 6, 16)
+	ORR_16B(7, 7, 11)
+	AND_16B(5, 5, 0)
+	USHR_8H(10, 6, 4)
+	AND_16B(7, 7, 0)
+	TBL_16B(5, 1, 5)
+	ORR_16B(6, 6, 10)
+	TBL_16B(7, 1, 7)
+	ZIP1_16B(10, 5, 2)
+	ZIP2_16B(5, 5, 2)
+	AND_16B(6, 6, 0)
+	VLD1R.P 4(R3), [V11.S4]
+	VLD1R.P 4(R4), [V12.S4]
+	ZIP1_16B(15, 7, 2)
+	ZIP1_8H(16, 10, 3)
+	ZIP2_8H(10, 10, 3)
+	ZIP1_8H(17, 5, 3)
+	ZIP2_8H(5, 5, 3)
+	ZIP2_16B(7, 7, 2)
+	ZIP1_8H(18, 15, 3)
+	FSUB_4S(16, 16, 4)
+	FSUB_4S(10, 10, 4)
+	FSUB_4S(17, 17, 4)
+	FSUB_4S(5, 5, 4)
+	ZIP2_8H(15, 15, 3)
+	FSUB_4S(18, 18, 4)
+	ZIP1_8H(19, 7, 3)
+	ZIP2_8H(7, 7, 3)
+	VMOV V9.B16, V20.B16
+	FMLA_4S(20, 16, 8)
+	VMOV V9.B16, V16.B16
+	FMLA_4S(16, 10, 8)
+	VMOV V9.B16, V10.B16
+	FMLA_4S(10, 17, 8)
+	FMLA_4S(9, 5, 8)
+	FSUB_4S(5, 15, 4)
+	VMOV V14.B16, V8.B16
+	FMLA_4S(8, 18, 13)
+	FSUB_4S(15, 19, 4)
+	FSUB_4S(7, 7, 4)
+	FCVTN_4S(17, 20)
+	TBL_16B(6, 1, 6)
+	FCVTN_4S(10, 10)
+	VMOV V14.B16, V18.B16
+	FMLA_4S(18, 5, 13)
+	FCVTN_4S(5, 8)
+	VMOV V14.B16, V8.B16
+	FMLA_4S(8, 15, 13)
+	FMLA_4S(14, 7, 13)
+	FCVTN2_4S(17, 16)
+	ZIP1_16B(7, 6, 2)
+	FCVTN2_4S(10, 9)
+	ZIP2_16B(6, 6, 2)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	FCVTN2_4S(5, 18)
+	FCVTN_4S(8, 8)
+	ZIP1_8H(13, 7, 3)
+	ZIP2_8H(7, 7, 3)
+	ZIP1_8H(15, 6, 3)
+	FSTPQ (F17, F10), 0(R0)
+	ZIP2_8H(6, 6, 3)
+	FMOVQ 48(R5), F10
+	FSUB_4S(13, 13, 4)
+	FCVTN2_4S(8, 14)
+	FSUB_4S(7, 7, 4)
+	FSUB_4S(14, 15, 4)
+	FSUB_4S(6, 6, 4)
+	FMOVQ 112(R5), F15
+	VLD1R.P 4(R3), [V16.S4]
+	VLD1R.P 4(R4), [V17.S4]
+	VMOV V12.B16, V18.B16
+	FMLA_4S(18, 13, 11)
+	FSTPQ (F5, F8), 32(R0)
+	VMOV V12.B16, V5.B16
+	FMLA_4S(5, 7, 11)
+	VMOV V12.B16, V7.B16
+	FMLA_4S(7, 14, 11)
+	FMLA_4S(12, 6, 11)
+	TBL_16B(6, 9, 10)
+	FCVTN_4S(8, 18)
+	FCVTN_4S(7, 7)
+	AND_16B(6, 6, 15)
+	FCVTN2_4S(8, 5)
+	USHR_8H(5, 6, 4)
+	FCVTN2_4S(7, 12)
+	ORR_16B(5, 6, 5)
+	FSTPQ (F8, F7), 64(R0)
+	AND_16B(5, 5, 0)
+	TBL_16B(5, 1, 5)
+	ZIP1_16B(6, 5, 2)
+	ZIP2_16B(5, 5, 2)
+	ZIP1_8H(7, 6, 3)
+	ZIP2_8H(6, 6, 3)
+	ZIP1_8H(8, 5, 3)
+	ZIP2_8H(5, 5, 3)
+	FSUB_4S(7, 7, 4)
+	FSUB_4S(6, 6, 4)
+	FSUB_4S(8, 8, 4)
+	FSUB_4S(5, 5, 4)
+	VMOV V17.B16, V9.B16
+	FMLA_4S(9, 7, 16)
+	VMOV V17.B16, V7.B16
+	FMLA_4S(7, 6, 16)
+	VMOV V17.B16, V6.B16
+	FMLA_4S(6, 8, 16)
+	FMLA_4S(17, 5, 16)
+	FCVTN_4S(5, 9)
+	FCVTN_4S(6, 6)
+	FCVTN2_4S(5, 7)
+	FCVTN2_4S(6, 17)
+	FSTPQ (F5, F6), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 416 bytes.
+TEXT scaleTwoFieldsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ levelParams_Levels+16(R7), F2
+	FMOVQ 0(R8), F3
+	FMOVQ 8208(R8), F4
+	FMOVQ 8224(R8), F5
+	FMOVQ 368(R8), F6
+	FMOVQ 336(R8), F7
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	FMOVQ 0(R5), F10
+	FMOVQ 64(R5), F11
+	FMOVQ 128(R5), F12
+	FMOVQ 192(R5), F13
+	VLD1R.P 4(R3), [V14.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	FMOVQ 16(R5), F17
+	FMOVQ 80(R5), F18
+	FMOVQ 144(R5), F19
+	TBL_16B(8, 8, 10)
+	FMOVQ 208(R5), F10
+	TBL_16B(9, 9, 12)
+	AND_16B(8, 8, 11)
+	TBL_16B(11, 15, 17)
+	AND_16B(9, 9, 13)
+	TBL_16B(12, 16, 19)
+	USHR_8H(13, 8, 4)
+	AND_16B(11, 11, 18)
+	USHR_8H(15, 9, 4)
+	AND_16B(10, 12, 10)
+	VLD1R.P 4(R3), [V12.S4]
+	ORR_16B(8, 8, 13)
+	USHR_8H(13, 11, 4)
+	ORR_16B(9, 9, 15)
+	USHR_8H(15, 10, 4)
+	AND_16B(8, 8, 0)
+	ORR_16B(11, 11, 13)
+	AND_16B(9, 9, 0)
+	ORR_16B(10, 10, 15)
+	TBL_16B(8, 1, 8)
+	AND_16B(11, 11, 0)
+	TBL_16B(9, 2, 9)
+	AND_16B(10, 10, 0)
+	TBL_16B(11, 1, 11)
+	ADD_16B(8, 9, 8)
+	TBL_16B(9, 2, 10)
+	ZIP1_16B(10, 8, 3)
+	ZIP2_16B(8, 8, 3)
+	ADD_16B(9, 9, 11)
+	ZIP1_8H(11, 10, 4)
+	ZIP2_8H(10, 10, 4)
+	ZIP1_8H(13, 8, 4)
+	ZIP2_8H(8, 8, 4)
+	ZIP1_16B(15, 9, 3)
+	ZIP2_16B(9, 9, 3)
+	FSUB_4S(11, 11, 5)
+	FSUB_4S(10, 10, 5)
+	FSUB_4S(13, 13, 5)
+	FSUB_4S(8, 8, 5)
+	ZIP1_8H(16, 15, 4)
+	ZIP2_8H(15, 15, 4)
+	ZIP1_8H(17, 9, 4)
+	ZIP2_8H(9, 9, 4)
+	FMUL_4S(11, 11, 14)
+	FMUL_4S(10, 10, 14)
+	FMUL_4S(13, 13, 14)
+	FMUL_4S(8, 8, 14)
+	FSUB_4S(14, 16, 5)
+	FSUB_4S(15, 15, 5)
+	FSUB_4S(16, 17, 5)
+	FSUB_4S(9, 9, 5)
+	UZP2_8H(17, 11, 10)
+	UZP1_8H(10, 11, 10)
+	UZP2_8H(11, 13, 8)
+	UZP1_8H(8, 13, 8)
+	FMUL_4S(13, 14, 12)
+	FMUL_4S(14, 15, 12)
+	AND_16B(15, 17, 6)
+	FMUL_4S(16, 16, 12)
+	AND_16B(18, 11, 6)
+	FMUL_4S(9, 9, 12)
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F12
+	ORR_16B(10, 10, 15)
+	UZP2_8H(15, 13, 14)
+	ORR_16B(8, 8, 18)
+	UZP1_8H(13, 13, 14)
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	UZP2_8H(18, 16, 9)
+	CMHI_8H(10, 10, 7)
+	AND_16B(19, 15, 6)
+	CMHI_8H(8, 8, 7)
+	UZP1_8H(9, 16, 9)
+	FMOVQ 32(R5), F16
+	AND_16B(20, 18, 6)
+	SUB_8H(10, 17, 10)
+	ORR_16B(13, 13, 19)
+	SUB_8H(8, 11, 8)
+	FMOVQ 96(R5), F11
+	FMOVQ 160(R5), F17
+	ORR_16B(9, 9, 20)
+	FMOVQ 224(R5), F19
+	CMHI_8H(13, 13, 7)
+	FSTPQ (F10, F8), 0(R0)
+	TBL_16B(8, 12, 16)
+	VLD1R.P 4(R3), [V10.S4]
+	CMHI_8H(9, 9, 7)
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F12
+	SUB_8H(13, 15, 13)
+	TBL_16B(14, 14, 17)
+	AND_16B(8, 8, 11)
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	SUB_8H(9, 18, 9)
+	FMOVQ 48(R5), F15
+	FMOVQ 112(R5), F16
+	AND_16B(14, 14, 19)
+	USHR_8H(17, 8, 4)
+	FMOVQ 176(R5), F18
+	FSTPQ (F13, F9), 32(R0)
+	FMOVQ 240(R5), F9
+	VLD1R.P 4(R3), [V13.S4]
+	USHR_8H(19, 14, 4)
+	ORR_16B(8, 8, 17)
+	TBL_16B(12, 12, 15)
+	ORR_16B(14, 14, 19)
+	AND_16B(8, 8, 0)
+	AND_16B(12, 12, 16)
+	TBL_16B(11, 11, 18)
+	AND_16B(14, 14, 0)
+	TBL_16B(8, 1, 8)
+	USHR_8H(15, 12, 4)
+	AND_16B(9, 11, 9)
+	TBL_16B(11, 2, 14)
+	ORR_16B(12, 12, 15)
+	USHR_8H(14, 9, 4)
+	ADD_16B(8, 11, 8)
+	AND_16B(11, 12, 0)
+	ORR_16B(9, 9, 14)
+	ZIP1_16B(12, 8, 3)
+	ZIP2_16B(8, 8, 3)
+	TBL_16B(11, 1, 11)
+	AND_16B(9, 9, 0)
+	ZIP1_8H(14, 12, 4)
+	ZIP2_8H(12, 12, 4)
+	ZIP1_8H(15, 8, 4)
+	ZIP2_8H(8, 8, 4)
+	TBL_16B(9, 2, 9)
+	FSUB_4S(14, 14, 5)
+	FSUB_4S(12, 12, 5)
+	FSUB_4S(15, 15, 5)
+	FSUB_4S(8, 8, 5)
+	ADD_16B(9, 9, 11)
+	FMUL_4S(11, 14, 10)
+	FMUL_4S(12, 12, 10)
+	FMUL_4S(14, 15, 10)
+	FMUL_4S(8, 8, 10)
+	ZIP1_16B(10, 9, 3)
+	ZIP2_16B(9, 9, 3)
+	UZP2_8H(15, 11, 12)
+	UZP1_8H(11, 11, 12)
+	UZP2_8H(12, 14, 8)
+	UZP1_8H(8, 14, 8)
+	ZIP1_8H(14, 10, 4)
+	ZIP2_8H(10, 10, 4)
+	AND_16B(16, 15, 6)
+	ZIP1_8H(17, 9, 4)
+	AND_16B(18, 12, 6)
+	ZIP2_8H(9, 9, 4)
+	FSUB_4S(14, 14, 5)
+	FSUB_4S(10, 10, 5)
+	ORR_16B(11, 11, 16)
+	FSUB_4S(16, 17, 5)
+	ORR_16B(8, 8, 18)
+	FSUB_4S(9, 9, 5)
+	CMHI_8H(11, 11, 7)
+	FMUL_4S(14, 14, 13)
+	CMHI_8H(8, 8, 7)
+	FMUL_4S(10, 10, 13)
+	FMUL_4S(16, 16, 13)
+	FMUL_4S(9, 9, 13)
+	SUB_8H(11, 15, 11)
+	SUB_8H(8, 12, 8)
+	UZP2_8H(12, 14, 10)
+	UZP1_8H(10, 14, 10)
+	UZP2_8H(13, 16, 9)
+	FSTPQ (F11, F8), 64(R0)
+	UZP1_8H(8, 16, 9)
+	AND_16B(9, 12, 6)
+	AND_16B(11, 13, 6)
+	ORR_16B(9, 10, 9)
+	ORR_16B(8, 8, 11)
+	CMHI_8H(9, 9, 7)
+	CMHI_8H(8, 8, 7)
+	SUB_8H(9, 12, 9)
+	SUB_8H(8, 13, 8)
+	FSTPQ (F9, F8), 96(R0)
+	ADD $128, R0
+	ADD $16, R1
+	ADD $256, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 432 bytes.
+TEXT ·scaleTwoFieldsToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleTwoFieldsToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ levelParams_Levels+16(R7), F2
+	FMOVQ 0(R8), F3
+	FMOVQ 8208(R8), F4
+	FMOVQ 8224(R8), F5
+	FMOVQ 368(R8), F6
+	FMOVQ 336(R8), F7
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	FMOVQ 0(R5), F10
+	FMOVQ 64(R5), F11
+	FMOVQ 128(R5), F12
+	FMOVQ 192(R5), F13
+	VLD1R.P 4(R3), [V14.S4]
+	VLD1R.P 4(R4), [V15.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F17
+	FMOVQ 16(R5), F18
+	FMOVQ 80(R5), F19
+	TBL_16B(8, 8, 10)
+	FMOVQ 144(R5), F10
+	TBL_16B(9, 9, 12)
+	FMOVQ 208(R5), F12
+	AND_16B(8, 8, 11)
+	AND_16B(9, 9, 13)
+	TBL_16B(11, 16, 18)
+	TBL_16B(10, 17, 10)
+	USHR_8H(13, 8, 4)
+	USHR_8H(16, 9, 4)
+	AND_16B(11, 11, 19)
+	AND_16B(10, 10, 12)
+	ORR_16B(8, 8, 13)
+	VLD1R.P 4(R3), [V12.S4]
+	ORR_16B(9, 9, 16)
+	USHR_8H(13, 11, 4)
+	USHR_8H(16, 10, 4)
+	AND_16B(8, 8, 0)
+	VLD1R.P 4(R4), [V17.S4]
+	AND_16B(9, 9, 0)
+	ORR_16B(11, 11, 13)
+	ORR_16B(10, 10, 16)
+	TBL_16B(8, 1, 8)
+	TBL_16B(9, 2, 9)
+	AND_16B(11, 11, 0)
+	AND_16B(10, 10, 0)
+	ADD_16B(8, 9, 8)
+	TBL_16B(9, 1, 11)
+	TBL_16B(10, 2, 10)
+	ZIP1_16B(11, 8, 3)
+	ZIP2_16B(8, 8, 3)
+	ADD_16B(9, 10, 9)
+	ZIP1_8H(10, 11, 4)
+	ZIP2_8H(11, 11, 4)
+	ZIP1_8H(13, 8, 4)
+	ZIP2_8H(8, 8, 4)
+	ZIP1_16B(16, 9, 3)
+	ZIP2_16B(9, 9, 3)
+	FSUB_4S(10, 10, 5)
+	FSUB_4S(11, 11, 5)
+	FSUB_4S(13, 13, 5)
+	FSUB_4S(8, 8, 5)
+	ZIP1_8H(18, 16, 4)
+	ZIP2_8H(16, 16, 4)
+	ZIP1_8H(19, 9, 4)
+	ZIP2_8H(9, 9, 4)
+	VMOV V15.B16, V20.B16
+	FMLA_4S(20, 10, 14)
+	VMOV V15.B16, V10.B16
+	FMLA_4S(10, 11, 14)
+	VMOV V15.B16, V11.B16
+	FMLA_4S(11, 13, 14)
+	FMLA_4S(15, 8, 14)
+	FSUB_4S(8, 18, 5)
+	FSUB_4S(13, 16, 5)
+	FSUB_4S(14, 19, 5)
+	FSUB_4S(9, 9, 5)
+	UZP2_8H(16, 20, 10)
+	UZP1_8H(10, 20, 10)
+	UZP2_8H(18, 11, 15)
+	UZP1_8H(11, 11, 15)
+	VMOV V17.B16, V15.B16
+	FMLA_4S(15, 8, 12)
+	VMOV V17.B16, V8.B16
+	FMLA_4S(8, 13, 12)
+	AND_16B(13, 16, 6)
+	VMOV V17.B16, V19.B16
+	FMLA_4S(19, 14, 12)
+	AND_16B(14, 18, 6)
+	FMLA_4S(17, 9, 12)
+	ORR_16B(9, 10, 13)
+	UZP2_8H(10, 15, 8)
+	ORR_16B(11, 11, 14)
+	UZP1_8H(8, 15, 8)
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F12
+	UZP2_8H(13, 19, 17)
+	CMHI_8H(9, 9, 7)
+	AND_16B(14, 10, 6)
+	CMHI_8H(11, 11, 7)
+	UZP1_8H(15, 19, 17)
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F17
+	AND_16B(19, 13, 6)
+	SUB_8H(9, 16, 9)
+	ORR_16B(8, 8, 14)
+	SUB_8H(11, 18, 11)
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F16
+	ORR_16B(15, 15, 19)
+	FMOVQ 160(R5), F18
+	CMHI_8H(8, 8, 7)
+	FSTPQ (F9, F11), 0(R0)
+	FMOVQ 224(R5), F9
+	VLD1R.P 4(R3), [V11.S4]
+	CMHI_8H(15, 15, 7)
+	VLD1R.P 4(R4), [V19.S4]
+	SUB_8H(8, 10, 8)
+	TBL_16B(10, 12, 14)
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F12
+	TBL_16B(14, 17, 18)
+	SUB_8H(13, 13, 15)
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	FMOVQ 48(R5), F17
+	AND_16B(10, 10, 16)
+	FMOVQ 112(R5), F16
+	AND_16B(9, 14, 9)
+	FSTPQ (F8, F13), 32(R0)
+	FMOVQ 176(R5), F8
+	FMOVQ 240(R5), F13
+	USHR_8H(14, 10, 4)
+	USHR_8H(18, 9, 4)
+	TBL_16B(12, 12, 17)
+	ORR_16B(10, 10, 14)
+	VLD1R.P 4(R3), [V14.S4]
+	ORR_16B(9, 9, 18)
+	AND_16B(12, 12, 16)
+	TBL_16B(8, 15, 8)
+	AND_16B(10, 10, 0)
+	VLD1R.P 4(R4), [V15.S4]
+	AND_16B(9, 9, 0)
+	USHR_8H(16, 12, 4)
+	AND_16B(8, 8, 13)
+	TBL_16B(10, 1, 10)
+	TBL_16B(9, 2, 9)
+	ORR_16B(12, 12, 16)
+	USHR_8H(13, 8, 4)
+	ADD_16B(9, 9, 10)
+	AND_16B(10, 12, 0)
+	ORR_16B(8, 8, 13)
+	ZIP1_16B(12, 9, 3)
+	ZIP2_16B(9, 9, 3)
+	TBL_16B(10, 1, 10)
+	AND_16B(8, 8, 0)
+	ZIP1_8H(13, 12, 4)
+	ZIP2_8H(12, 12, 4)
+	ZIP1_8H(16, 9, 4)
+	ZIP2_8H(9, 9, 4)
+	TBL_16B(8, 2, 8)
+	FSUB_4S(13, 13, 5)
+	FSUB_4S(12, 12, 5)
+	FSUB_4S(16, 16, 5)
+	FSUB_4S(9, 9, 5)
+	ADD_16B(8, 8, 10)
+	VMOV V19.B16, V10.B16
+	FMLA_4S(10, 13, 11)
+	VMOV V19.B16, V13.B16
+	FMLA_4S(13, 12, 11)
+	VMOV V19.B16, V12.B16
+	FMLA_4S(12, 16, 11)
+	FMLA_4S(19, 9, 11)
+	ZIP1_16B(9, 8, 3)
+	ZIP2_16B(8, 8, 3)
+	UZP2_8H(11, 10, 13)
+	UZP1_8H(10, 10, 13)
+	UZP2_8H(13, 12, 19)
+	UZP1_8H(12, 12, 19)
+	ZIP1_8H(16, 9, 4)
+	ZIP2_8H(9, 9, 4)
+	AND_16B(17, 11, 6)
+	ZIP1_8H(18, 8, 4)
+	AND_16B(19, 13, 6)
+	ZIP2_8H(8, 8, 4)
+	FSUB_4S(16, 16, 5)
+	FSUB_4S(9, 9, 5)
+	ORR_16B(10, 10, 17)
+	FSUB_4S(17, 18, 5)
+	ORR_16B(12, 12, 19)
+	FSUB_4S(8, 8, 5)
+	CMHI_8H(10, 10, 7)
+	VMOV V15.B16, V18.B16
+	FMLA_4S(18, 16, 14)
+	CMHI_8H(12, 12, 7)
+	VMOV V15.B16, V16.B16
+	FMLA_4S(16, 9, 14)
+	VMOV V15.B16, V9.B16
+	FMLA_4S(9, 17, 14)
+	FMLA_4S(15, 8, 14)
+	SUB_8H(8, 11, 10)
+	SUB_8H(10, 13, 12)
+	UZP2_8H(11, 18, 16)
+	UZP1_8H(12, 18, 16)
+	UZP2_8H(13, 9, 15)
+	FSTPQ (F8, F10), 64(R0)
+	UZP1_8H(8, 9, 15)
+	AND_16B(9, 11, 6)
+	AND_16B(10, 13, 6)
+	ORR_16B(9, 12, 9)
+	ORR_16B(8, 8, 10)
+	CMHI_8H(9, 9, 7)
+	CMHI_8H(8, 8, 7)
+	SUB_8H(9, 11, 9)
+	SUB_8H(8, 13, 8)
+	FSTPQ (F9, F8), 96(R0)
+	ADD $128, R0
+	ADD $16, R1
+	ADD $256, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 544 bytes.
+TEXT scaleTwoFieldsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ levelParams_Levels+16(R7), F2
+	FMOVQ 0(R8), F3
+	FMOVQ 8208(R8), F4
+	FMOVQ 8224(R8), F5
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	FMOVQ 128(R5), F10
+	FMOVQ 192(R5), F11
+	VLD1R.P 4(R3), [V12.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	FMOVQ 16(R5), F15
+	FMOVQ 80(R5), F16
+	FMOVQ 144(R5), F17
+	TBL_16B(6, 6, 8)
+	FMOVQ 208(R5), F8
+	TBL_16B(7, 7, 10)
+	VLD1R.P 4(R3), [V10.S4]
+	AND_16B(6, 6, 9)
+	TBL_16B(9, 13, 15)
+	AND_16B(7, 7, 11)
+	TBL_16B(11, 14, 17)
+	USHR_8H(13, 6, 4)
+	AND_16B(9, 9, 16)
+	USHR_8H(14, 7, 4)
+	AND_16B(8, 11, 8)
+	ORR_16B(6, 6, 13)
+	USHR_8H(11, 9, 4)
+	ORR_16B(7, 7, 14)
+	USHR_8H(13, 8, 4)
+	AND_16B(6, 6, 0)
+	ORR_16B(9, 9, 11)
+	AND_16B(7, 7, 0)
+	ORR_16B(8, 8, 13)
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	TBL_16B(6, 1, 6)
+	AND_16B(9, 9, 0)
+	TBL_16B(7, 2, 7)
+	AND_16B(8, 8, 0)
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F15
+	TBL_16B(9, 1, 9)
+	ADD_16B(6, 7, 6)
+	TBL_16B(7, 2, 8)
+	FMOVQ 160(R5), F8
+	ZIP1_16B(16, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	ADD_16B(7, 7, 9)
+	TBL_16B(9, 11, 14)
+	FMOVQ 224(R5), F11
+	ZIP1_8H(14, 16, 4)
+	ZIP2_8H(16, 16, 4)
+	ZIP1_8H(17, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	ZIP1_16B(18, 7, 3)
+	ZIP2_16B(7, 7, 3)
+	FSUB_4S(14, 14, 5)
+	FSUB_4S(16, 16, 5)
+	FSUB_4S(17, 17, 5)
+	FSUB_4S(6, 6, 5)
+	ZIP1_8H(19, 18, 4)
+	ZIP2_8H(18, 18, 4)
+	ZIP1_8H(20, 7, 4)
+	ZIP2_8H(7, 7, 4)
+	FMUL_4S(14, 14, 12)
+	FMUL_4S(16, 16, 12)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(6, 6, 12)
+	FSUB_4S(12, 19, 5)
+	FSUB_4S(18, 18, 5)
+	FSUB_4S(19, 20, 5)
+	FSUB_4S(7, 7, 5)
+	AND_16B(9, 9, 15)
+	FSTPQ (F14, F16), 0(R0)
+	TBL_16B(8, 13, 8)
+	FSTPQ (F17, F6), 32(R0)
+	FMUL_4S(6, 12, 10)
+	FMUL_4S(12, 18, 10)
+	FMUL_4S(13, 19, 10)
+	FMUL_4S(7, 7, 10)
+	USHR_8H(10, 9, 4)
+	AND_16B(8, 8, 11)
+	VLD1R.P 4(R3), [V11.S4]
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	FSTPQ (F6, F12), 64(R0)
+	ORR_16B(6, 9, 10)
+	FSTPQ (F13, F7), 96(R0)
+	USHR_8H(7, 8, 4)
+	FMOVQ 48(R5), F9
+	FMOVQ 112(R5), F10
+	FMOVQ 176(R5), F12
+	AND_16B(6, 6, 0)
+	FMOVQ 240(R5), F13
+	ORR_16B(7, 8, 7)
+	VLD1R.P 4(R3), [V8.S4]
+	TBL_16B(6, 1, 6)
+	TBL_16B(9, 14, 9)
+	AND_16B(7, 7, 0)
+	TBL_16B(12, 15, 12)
+	AND_16B(9, 9, 10)
+	TBL_16B(7, 2, 7)
+	AND_16B(10, 12, 13)
+	USHR_8H(12, 9, 4)
+	ADD_16B(6, 7, 6)
+	USHR_8H(7, 10, 4)
+	ORR_16B(9, 9, 12)
+	ZIP1_16B(12, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	ORR_16B(7, 10, 7)
+	AND_16B(9, 9, 0)
+	ZIP1_8H(10, 12, 4)
+	ZIP2_8H(12, 12, 4)
+	ZIP1_8H(13, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	AND_16B(7, 7, 0)
+	TBL_16B(9, 1, 9)
+	FSUB_4S(10, 10, 5)
+	FSUB_4S(12, 12, 5)
+	FSUB_4S(13, 13, 5)
+	FSUB_4S(6, 6, 5)
+	TBL_16B(7, 2, 7)
+	FMUL_4S(10, 10, 11)
+	FMUL_4S(12, 12, 11)
+	FMUL_4S(13, 13, 11)
+	FMUL_4S(6, 6, 11)
+	ADD_16B(7, 7, 9)
+	FSTPQ (F10, F12), 128(R0)
+	ZIP1_16B(9, 7, 3)
+	FSTPQ (F13, F6), 160(R0)
+	ZIP2_16B(6, 7, 3)
+	ZIP1_8H(7, 9, 4)
+	ZIP2_8H(9, 9, 4)
+	ZIP1_8H(10, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	FSUB_4S(7, 7, 5)
+	FSUB_4S(9, 9, 5)
+	FSUB_4S(10, 10, 5)
+	FSUB_4S(6, 6, 5)
+	FMUL_4S(7, 7, 8)
+	FMUL_4S(9, 9, 8)
+	FMUL_4S(10, 10, 8)
+	FMUL_4S(6, 6, 8)
+	FSTPQ (F7, F9), 192(R0)
+	FSTPQ (F10, F6), 224(R0)
+	ADD $256, R0
+	ADD $16, R1
+	ADD $256, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 560 bytes.
+TEXT ·scaleTwoFieldsToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleTwoFieldsToFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ levelParams_Levels+16(R7), F2
+	FMOVQ 0(R8), F3
+	FMOVQ 8208(R8), F4
+	FMOVQ 8224(R8), F5
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	FMOVQ 128(R5), F10
+	FMOVQ 192(R5), F11
+	VLD1R.P 4(R3), [V12.S4]
+	VLD1R.P 4(R4), [V13.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	FMOVQ 16(R5), F16
+	FMOVQ 80(R5), F17
+	TBL_16B(6, 6, 8)
+	FMOVQ 144(R5), F8
+	TBL_16B(7, 7, 10)
+	FMOVQ 208(R5), F10
+	VLD1R.P 4(R3), [V18.S4]
+	VLD1R.P 4(R4), [V19.S4]
+	AND_16B(6, 6, 9)
+	AND_16B(7, 7, 11)
+	TBL_16B(9, 14, 16)
+	TBL_16B(8, 15, 8)
+	USHR_8H(11, 6, 4)
+	USHR_8H(14, 7, 4)
+	AND_16B(9, 9, 17)
+	AND_16B(8, 8, 10)
+	ORR_16B(6, 6, 11)
+	ORR_16B(7, 7, 14)
+	USHR_8H(10, 9, 4)
+	USHR_8H(11, 8, 4)
+	AND_16B(6, 6, 0)
+	AND_16B(7, 7, 0)
+	ORR_16B(9, 9, 10)
+	ORR_16B(8, 8, 11)
+	TBL_16B(6, 1, 6)
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	TBL_16B(7, 2, 7)
+	AND_16B(9, 9, 0)
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	AND_16B(8, 8, 0)
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F15
+	ADD_16B(6, 7, 6)
+	TBL_16B(7, 1, 9)
+	TBL_16B(8, 2, 8)
+	ZIP1_16B(9, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	TBL_16B(10, 10, 14)
+	ADD_16B(7, 8, 7)
+	FMOVQ 160(R5), F8
+	ZIP1_8H(14, 9, 4)
+	ZIP2_8H(9, 9, 4)
+	ZIP1_8H(16, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	ZIP1_16B(17, 7, 3)
+	ZIP2_16B(7, 7, 3)
+	FSUB_4S(14, 14, 5)
+	FSUB_4S(9, 9, 5)
+	FSUB_4S(16, 16, 5)
+	FSUB_4S(6, 6, 5)
+	ZIP1_8H(20, 17, 4)
+	ZIP2_8H(17, 17, 4)
+	ZIP1_8H(21, 7, 4)
+	ZIP2_8H(7, 7, 4)
+	VMOV V13.B16, V22.B16
+	FMLA_4S(22, 14, 12)
+	VMOV V13.B16, V14.B16
+	FMLA_4S(14, 9, 12)
+	VMOV V13.B16, V9.B16
+	FMLA_4S(9, 16, 12)
+	FMLA_4S(13, 6, 12)
+	FSUB_4S(6, 20, 5)
+	FSUB_4S(12, 17, 5)
+	FSUB_4S(16, 21, 5)
+	FSUB_4S(7, 7, 5)
+	AND_16B(10, 10, 15)
+	FSTPQ (F22, F14), 0(R0)
+	TBL_16B(8, 11, 8)
+	FSTPQ (F9, F13), 32(R0)
+	VMOV V19.B16, V9.B16
+	FMLA_4S(9, 6, 18)
+	VMOV V19.B16, V6.B16
+	FMLA_4S(6, 12, 18)
+	VMOV V19.B16, V11.B16
+	FMLA_4S(11, 16, 18)
+	FMLA_4S(19, 7, 18)
+	USHR_8H(7, 10, 4)
+	FMOVQ 224(R5), F12
+	VLD1R.P 4(R3), [V13.S4]
+	VLD1R.P 4(R4), [V14.S4]
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	FSTPQ (F9, F6), 64(R0)
+	ORR_16B(6, 10, 7)
+	FSTPQ (F11, F19), 96(R0)
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 48(R5), F9
+	FMOVQ 112(R5), F10
+	AND_16B(8, 8, 12)
+	AND_16B(6, 6, 0)
+	FMOVQ 176(R5), F11
+	FMOVQ 240(R5), F12
+	VLD1R.P 4(R3), [V16.S4]
+	VLD1R.P 4(R4), [V17.S4]
+	USHR_8H(18, 8, 4)
+	TBL_16B(6, 1, 6)
+	TBL_16B(9, 15, 9)
+	ORR_16B(8, 8, 18)
+	TBL_16B(7, 7, 11)
+	AND_16B(9, 9, 10)
+	AND_16B(8, 8, 0)
+	AND_16B(7, 7, 12)
+	USHR_8H(10, 9, 4)
+	TBL_16B(8, 2, 8)
+	USHR_8H(11, 7, 4)
+	ORR_16B(9, 9, 10)
+	ADD_16B(6, 8, 6)
+	ORR_16B(7, 7, 11)
+	AND_16B(8, 9, 0)
+	ZIP1_16B(9, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	TBL_16B(8, 1, 8)
+	AND_16B(7, 7, 0)
+	ZIP1_8H(10, 9, 4)
+	ZIP2_8H(9, 9, 4)
+	ZIP1_8H(11, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	TBL_16B(7, 2, 7)
+	FSUB_4S(10, 10, 5)
+	FSUB_4S(9, 9, 5)
+	FSUB_4S(11, 11, 5)
+	FSUB_4S(6, 6, 5)
+	ADD_16B(7, 7, 8)
+	VMOV V14.B16, V8.B16
+	FMLA_4S(8, 10, 13)
+	VMOV V14.B16, V10.B16
+	FMLA_4S(10, 9, 13)
+	VMOV V14.B16, V9.B16
+	FMLA_4S(9, 11, 13)
+	FMLA_4S(14, 6, 13)
+	ZIP1_16B(6, 7, 3)
+	ZIP2_16B(7, 7, 3)
+	FSTPQ (F8, F10), 128(R0)
+	ZIP1_8H(8, 6, 4)
+	FSTPQ (F9, F14), 160(R0)
+	ZIP2_8H(6, 6, 4)
+	ZIP1_8H(9, 7, 4)
+	ZIP2_8H(7, 7, 4)
+	FSUB_4S(8, 8, 5)
+	FSUB_4S(6, 6, 5)
+	FSUB_4S(9, 9, 5)
+	FSUB_4S(7, 7, 5)
+	VMOV V17.B16, V10.B16
+	FMLA_4S(10, 8, 16)
+	VMOV V17.B16, V8.B16
+	FMLA_4S(8, 6, 16)
+	VMOV V17.B16, V6.B16
+	FMLA_4S(6, 9, 16)
+	FMLA_4S(17, 7, 16)
+	FSTPQ (F10, F8), 192(R0)
+	FSTPQ (F6, F17), 224(R0)
+	ADD $256, R0
+	ADD $16, R1
+	ADD $256, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 416 bytes.
+TEXT scaleTwoFieldsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ levelParams_Levels+16(R7), F2
+	FMOVQ 0(R8), F3
+	FMOVQ 8208(R8), F4
+	FMOVQ 8224(R8), F5
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	FMOVQ 128(R5), F10
+	FMOVQ 192(R5), F11
+	VLD1R.P 4(R3), [V12.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	FMOVQ 16(R5), F15
+	FMOVQ 80(R5), F16
+	FMOVQ 144(R5), F17
+	TBL_16B(6, 6, 8)
+	FMOVQ 208(R5), F8
+	TBL_16B(7, 7, 10)
+	VLD1R.P 4(R3), [V10.S4]
+	AND_16B(6, 6, 9)
+	TBL_16B(9, 13, 15)
+	AND_16B(7, 7, 11)
+	TBL_16B(11, 14, 17)
+	USHR_8H(13, 6, 4)
+	AND_16B(9, 9, 16)
+	USHR_8H(14, 7, 4)
+	AND_16B(8, 11, 8)
+	ORR_16B(6, 6, 13)
+	USHR_8H(11, 9, 4)
+	ORR_16B(7, 7, 14)
+	USHR_8H(13, 8, 4)
+	AND_16B(6, 6, 0)
+	ORR_16B(9, 9, 11)
+	AND_16B(7, 7, 0)
+	ORR_16B(8, 8, 13)
+	TBL_16B(6, 1, 6)
+	AND_16B(9, 9, 0)
+	TBL_16B(7, 2, 7)
+	AND_16B(8, 8, 0)
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 32(R5), F14
+	TBL_16B(9, 1, 9)
+	ADD_16B(6, 7, 6)
+	TBL_16B(7, 2, 8)
+	FMOVQ 96(R5), F8
+	ZIP1_16B(15, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	ADD_16B(7, 7, 9)
+	TBL_16B(9, 11, 14)
+	ZIP1_8H(11, 15, 4)
+	ZIP2_8H(14, 15, 4)
+	ZIP1_8H(15, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	ZIP1_16B(16, 7, 3)
+	ZIP2_16B(7, 7, 3)
+	FSUB_4S(11, 11, 5)
+	FSUB_4S(14, 14, 5)
+	FSUB_4S(15, 15, 5)
+	FSUB_4S(6, 6, 5)
+	ZIP1_8H(17, 16, 4)
+	ZIP2_8H(16, 16, 4)
+	ZIP1_8H(18, 7, 4)
+	ZIP2_8H(7, 7, 4)
+	FMUL_4S(11, 11, 12)
+	FMUL_4S(14, 14, 12)
+	FMUL_4S(15, 15, 12)
+	FMUL_4S(6, 6, 12)
+	FSUB_4S(12, 17, 5)
+	FSUB_4S(16, 16, 5)
+	FSUB_4S(17, 18, 5)
+	FSUB_4S(7, 7, 5)
+	FCVTN_4S(11, 11)
+	AND_16B(8, 9, 8)
+	FCVTN_4S(9, 15)
+	FMOVQ 160(R5), F15
+	FMUL_4S(12, 12, 10)
+	FMUL_4S(16, 16, 10)
+	FMUL_4S(17, 17, 10)
+	FMUL_4S(7, 7, 10)
+	FCVTN2_4S(11, 14)
+	USHR_8H(10, 8, 4)
+	FCVTN2_4S(9, 6)
+	FMOVQ 224(R5), F6
+	FCVTN_4S(12, 12)
+	TBL_16B(13, 13, 15)
+	FCVTN_4S(14, 17)
+	ORR_16B(8, 8, 10)
+	VLD1R.P 4(R3), [V10.S4]
+	FSTPQ (F11, F9), 0(R0)
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	FCVTN2_4S(12, 16)
+	AND_16B(8, 8, 0)
+	FCVTN2_4S(14, 7)
+	AND_16B(6, 13, 6)
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 48(R5), F11
+	FMOVQ 112(R5), F13
+	TBL_16B(8, 1, 8)
+	FMOVQ 176(R5), F15
+	USHR_8H(16, 6, 4)
+	FSTPQ (F12, F14), 32(R0)
+	FMOVQ 240(R5), F12
+	VLD1R.P 4(R3), [V14.S4]
+	ORR_16B(6, 6, 16)
+	TBL_16B(9, 9, 11)
+	TBL_16B(7, 7, 15)
+	AND_16B(6, 6, 0)
+	AND_16B(9, 9, 13)
+	AND_16B(7, 7, 12)
+	TBL_16B(6, 2, 6)
+	USHR_8H(11, 9, 4)
+	USHR_8H(12, 7, 4)
+	ADD_16B(6, 6, 8)
+	ORR_16B(8, 9, 11)
+	ORR_16B(7, 7, 12)
+	ZIP1_16B(9, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	AND_16B(8, 8, 0)
+	AND_16B(7, 7, 0)
+	ZIP1_8H(11, 9, 4)
+	ZIP2_8H(9, 9, 4)
+	ZIP1_8H(12, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	TBL_16B(8, 1, 8)
+	TBL_16B(7, 2, 7)
+	FSUB_4S(11, 11, 5)
+	FSUB_4S(9, 9, 5)
+	FSUB_4S(12, 12, 5)
+	FSUB_4S(6, 6, 5)
+	ADD_16B(7, 7, 8)
+	FMUL_4S(8, 11, 10)
+	FMUL_4S(9, 9, 10)
+	FMUL_4S(11, 12, 10)
+	FMUL_4S(6, 6, 10)
+	ZIP1_16B(10, 7, 3)
+	ZIP2_16B(7, 7, 3)
+	FCVTN_4S(8, 8)
+	FCVTN_4S(11, 11)
+	ZIP1_8H(12, 10, 4)
+	ZIP2_8H(10, 10, 4)
+	ZIP1_8H(13, 7, 4)
+	ZIP2_8H(7, 7, 4)
+	FCVTN2_4S(8, 9)
+	FSUB_4S(9, 12, 5)
+	FCVTN2_4S(11, 6)
+	FSUB_4S(6, 10, 5)
+	FSUB_4S(10, 13, 5)
+	FSUB_4S(7, 7, 5)
+	FMUL_4S(9, 9, 14)
+	FSTPQ (F8, F11), 64(R0)
+	FMUL_4S(6, 6, 14)
+	FMUL_4S(8, 10, 14)
+	FMUL_4S(7, 7, 14)
+	FCVTN_4S(9, 9)
+	FCVTN_4S(8, 8)
+	FCVTN2_4S(9, 6)
+	FCVTN2_4S(8, 7)
+	FSTPQ (F9, F8), 96(R0)
+	ADD $128, R0
+	ADD $16, R1
+	ADD $256, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 432 bytes.
+TEXT ·scaleTwoFieldsToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleTwoFieldsToHalfWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 576(R8), F0
+	FMOVQ levelParams_Levels+0(R7), F1
+	FMOVQ levelParams_Levels+16(R7), F2
+	FMOVQ 0(R8), F3
+	FMOVQ 8208(R8), F4
+	FMOVQ 8224(R8), F5
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	FMOVQ 128(R5), F10
+	FMOVQ 192(R5), F11
+	VLD1R.P 4(R3), [V12.S4]
+	VLD1R.P 4(R4), [V13.S4]
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	FMOVQ 16(R5), F16
+	FMOVQ 80(R5), F17
+	TBL_16B(6, 6, 8)
+	FMOVQ 144(R5), F8
+	TBL_16B(7, 7, 10)
+	FMOVQ 208(R5), F10
+	VLD1R.P 4(R3), [V18.S4]
+	VLD1R.P 4(R4), [V19.S4]
+	AND_16B(6, 6, 9)
+	AND_16B(7, 7, 11)
+	TBL_16B(9, 14, 16)
+	TBL_16B(8, 15, 8)
+	USHR_8H(11, 6, 4)
+	USHR_8H(14, 7, 4)
+	AND_16B(9, 9, 17)
+	AND_16B(8, 8, 10)
+	ORR_16B(6, 6, 11)
+	ORR_16B(7, 7, 14)
+	USHR_8H(10, 9, 4)
+	USHR_8H(11, 8, 4)
+	AND_16B(6, 6, 0)
+	AND_16B(7, 7, 0)
+	ORR_16B(9, 9, 10)
+	ORR_16B(8, 8, 11)
+	TBL_16B(6, 1, 6)
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	TBL_16B(7, 2, 7)
+	AND_16B(9, 9, 0)
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	AND_16B(8, 8, 0)
+	ADD_16B(6, 7, 6)
+	TBL_16B(7, 1, 9)
+	FMOVQ 32(R5), F9
+	TBL_16B(8, 2, 8)
+	ZIP1_16B(14, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	FMOVQ 96(R5), F15
+	ADD_16B(7, 8, 7)
+	ZIP1_8H(8, 14, 4)
+	ZIP2_8H(14, 14, 4)
+	ZIP1_8H(16, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	ZIP1_16B(17, 7, 3)
+	ZIP2_16B(7, 7, 3)
+	FSUB_4S(8, 8, 5)
+	FSUB_4S(14, 14, 5)
+	FSUB_4S(16, 16, 5)
+	FSUB_4S(6, 6, 5)
+	ZIP1_8H(20, 17, 4)
+	ZIP2_8H(17, 17, 4)
+	ZIP1_8H(21, 7, 4)
+	ZIP2_8H(7, 7, 4)
+	VMOV V13.B16, V22.B16
+	FMLA_4S(22, 8, 12)
+	VMOV V13.B16, V8.B16
+	FMLA_4S(8, 14, 12)
+	VMOV V13.B16, V14.B16
+	FMLA_4S(14, 16, 12)
+	FMLA_4S(13, 6, 12)
+	FSUB_4S(6, 20, 5)
+	FSUB_4S(12, 17, 5)
+	FSUB_4S(16, 21, 5)
+	FSUB_4S(7, 7, 5)
+	FCVTN_4S(17, 22)
+	TBL_16B(9, 10, 9)
+	FCVTN_4S(10, 14)
+	FMOVQ 160(R5), F14
+	VMOV V19.B16, V20.B16
+	FMLA_4S(20, 6, 18)
+	VMOV V19.B16, V6.B16
+	FMLA_4S(6, 12, 18)
+	VMOV V19.B16, V12.B16
+	FMLA_4S(12, 16, 18)
+	FMLA_4S(19, 7, 18)
+	FCVTN2_4S(17, 8)
+	AND_16B(7, 9, 15)
+	FCVTN2_4S(10, 13)
+	FMOVQ 224(R5), F8
+	FCVTN_4S(9, 20)
+	TBL_16B(11, 11, 14)
+	FCVTN_4S(12, 12)
+	USHR_8H(13, 7, 4)
+	FSTPQ (F17, F10), 0(R0)
+	VLD1R.P 4(R3), [V10.S4]
+	FCVTN2_4S(9, 6)
+	ORR_16B(6, 7, 13)
+	FCVTN2_4S(12, 19)
+	AND_16B(7, 11, 8)
+	VLD1R.P 4(R4), [V8.S4]
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	AND_16B(6, 6, 0)
+	FMOVQ 48(R5), F14
+	USHR_8H(15, 7, 4)
+	FSTPQ (F9, F12), 32(R0)
+	FMOVQ 112(R5), F9
+	FMOVQ 176(R5), F12
+	TBL_16B(6, 1, 6)
+	FMOVQ 240(R5), F16
+	ORR_16B(7, 7, 15)
+	VLD1R.P 4(R3), [V15.S4]
+	VLD1R.P 4(R4), [V17.S4]
+	TBL_16B(11, 11, 14)
+	AND_16B(7, 7, 0)
+	TBL_16B(12, 13, 12)
+	AND_16B(9, 11, 9)
+	TBL_16B(7, 2, 7)
+	AND_16B(11, 12, 16)
+	USHR_8H(12, 9, 4)
+	ADD_16B(6, 7, 6)
+	USHR_8H(7, 11, 4)
+	ORR_16B(9, 9, 12)
+	ZIP1_16B(12, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	ORR_16B(7, 11, 7)
+	AND_16B(9, 9, 0)
+	ZIP1_8H(11, 12, 4)
+	ZIP2_8H(12, 12, 4)
+	ZIP1_8H(13, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	TBL_16B(9, 1, 9)
+	AND_16B(7, 7, 0)
+	FSUB_4S(11, 11, 5)
+	FSUB_4S(12, 12, 5)
+	FSUB_4S(13, 13, 5)
+	FSUB_4S(6, 6, 5)
+	TBL_16B(7, 2, 7)
+	VMOV V8.B16, V14.B16
+	FMLA_4S(14, 11, 10)
+	VMOV V8.B16, V11.B16
+	FMLA_4S(11, 12, 10)
+	VMOV V8.B16, V12.B16
+	FMLA_4S(12, 13, 10)
+	FMLA_4S(8, 6, 10)
+	ADD_16B(6, 7, 9)
+	FCVTN_4S(7, 14)
+	FCVTN_4S(9, 12)
+	ZIP1_16B(10, 6, 3)
+	ZIP2_16B(6, 6, 3)
+	FCVTN2_4S(7, 11)
+	ZIP1_8H(11, 10, 4)
+	FCVTN2_4S(9, 8)
+	ZIP2_8H(8, 10, 4)
+	ZIP1_8H(10, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	FSUB_4S(11, 11, 5)
+	FSUB_4S(8, 8, 5)
+	FSTPQ (F7, F9), 64(R0)
+	FSUB_4S(7, 10, 5)
+	FSUB_4S(6, 6, 5)
+	VMOV V17.B16, V9.B16
+	FMLA_4S(9, 11, 15)
+	VMOV V17.B16, V10.B16
+	FMLA_4S(10, 8, 15)
+	VMOV V17.B16, V8.B16
+	FMLA_4S(8, 7, 15)
+	FMLA_4S(17, 6, 15)
+	FCVTN_4S(6, 9)
+	FCVTN_4S(7, 8)
+	FCVTN2_4S(6, 10)
+	FCVTN2_4S(7, 17)
+	FSTPQ (F6, F7), 96(R0)
+	ADD $128, R0
+	ADD $16, R1
+	ADD $256, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 256 bytes.
 TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -12130,7 +16066,7 @@ TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 8176(R8), F0
+	FMOVQ 8240(R8), F0
 	ADD $(fieldReader_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
@@ -12315,15 +16251,15 @@ TEXT shortToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 768(R8), F0
+	FMOVQ 816(R8), F0
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 784(R8), F3
-	FMOVQ 800(R8), F4
-	FMOVQ 816(R8), F5
+	FMOVQ 832(R8), F3
+	FMOVQ 848(R8), F4
+	FMOVQ 864(R8), F5
 	FMOVQ float8Encoder_Base+0(R7), F6
 	FMOVQ float8Encoder_Factor+0(R7), F7
 	FMOVQ 368(R8), F8
@@ -12438,15 +16374,15 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 768(R8), F0
+	FMOVQ 816(R8), F0
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 784(R8), F3
-	FMOVQ 800(R8), F4
-	FMOVQ 816(R8), F5
+	FMOVQ 832(R8), F3
+	FMOVQ 848(R8), F4
+	FMOVQ 864(R8), F5
 	FMOVQ float8Encoder_Base+0(R7), F6
 	FMOVQ float8Encoder_Factor+0(R7), F7
 	FMOVQ 368(R8), F8
@@ -12694,18 +16630,18 @@ TEXT ·shuffle3to3NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8192(R8), F2
-	FMOVQ 8208(R8), F3
+	FMOVQ 8256(R8), F2
+	FMOVQ 8272(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(16, 4, 3)
 	TBL_16B(17, 1, 2)
-	FMOVQ 8224(R8), F2
-	FMOVQ 8240(R8), F3
+	FMOVQ 8288(R8), F2
+	FMOVQ 8304(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(18, 4, 3)
 	TBL_16B(19, 1, 2)
-	FMOVQ 8256(R8), F2
-	FMOVQ 8272(R8), F3
+	FMOVQ 8320(R8), F2
+	FMOVQ 8336(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(20, 0, 3)
 	TBL_16B(21, 1, 2)
@@ -12853,8 +16789,8 @@ TEXT ·shuffle4to1NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8288(R8), F2
-	FMOVQ 8304(R8), F3
+	FMOVQ 8352(R8), F2
+	FMOVQ 8368(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(16, 0, 3)
 	TBL_16B(17, 1, 2)
@@ -12908,8 +16844,8 @@ TEXT ·shuffle4to2NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8320(R8), F2
-	FMOVQ 8240(R8), F3
+	FMOVQ 8384(R8), F2
+	FMOVQ 8304(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(16, 0, 3)
 	TBL_16B(17, 1, 2)
@@ -12961,18 +16897,18 @@ TEXT ·shuffle4to3NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8192(R8), F2
-	FMOVQ 8208(R8), F3
+	FMOVQ 8256(R8), F2
+	FMOVQ 8272(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(16, 4, 3)
 	TBL_16B(17, 1, 2)
-	FMOVQ 8224(R8), F2
-	FMOVQ 8240(R8), F3
+	FMOVQ 8288(R8), F2
+	FMOVQ 8304(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(18, 4, 3)
 	TBL_16B(19, 1, 2)
-	FMOVQ 8256(R8), F2
-	FMOVQ 8272(R8), F3
+	FMOVQ 8320(R8), F2
+	FMOVQ 8336(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(20, 0, 3)
 	TBL_16B(21, 1, 2)
@@ -13499,7 +17435,7 @@ TEXT ·srgbFieldToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	MOVD $literals<>+8336(SB), R14
+	MOVD $literals<>+8400(SB), R14
 	ADD $(fieldReader_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
@@ -14141,8 +18077,8 @@ TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8096(R8), F1
-	FMOVQ 8112(R8), F2
+	FMOVQ 8128(R8), F1
+	FMOVQ 8144(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -14255,9 +18191,9 @@ TEXT ·truncateToLongNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8128(R8), F1
-	FMOVQ 8144(R8), F2
-	FMOVQ 8160(R8), F3
+	FMOVQ 8160(R8), F1
+	FMOVQ 8176(R8), F2
+	FMOVQ 8192(R8), F3
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -14349,8 +18285,8 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ 9360(R8), F1
-	FMOVQ 9376(R8), F2
+	FMOVQ 9424(R8), F1
+	FMOVQ 9440(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -14445,7 +18381,7 @@ TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 7952(R8), F0
+	FMOVQ 8000(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -14499,8 +18435,8 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 9392(R8), F1
-	FMOVQ 9408(R8), F2
+	FMOVQ 9456(R8), F1
+	FMOVQ 9472(R8), F2
 	FMOVQ 32(R8), F3
 	FMOVQ 48(R8), F4
 	FMOVQ 64(R8), F5
@@ -14597,7 +18533,7 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 9408(R8), F1
+	FMOVQ 9472(R8), F1
 	FMOVQ 32(R8), F2
 	FMOVQ 48(R8), F3
 	FMOVQ 64(R8), F4
@@ -14889,6 +18825,106 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 200 bytes.
+TEXT ·unpackTritsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 8080(R8), F0
+	FMOVQ 288(R8), F1
+	FMOVQ 9488(R8), F2
+	FMOVQ 544(R8), F3
+	FMOVQ 9504(R8), F4
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 64(R2), F7
+	MOVHU 2(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 80(R2), F10
+	MOVHU 4(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F11
+	FMOVQ 32(R2), F12
+	FMOVQ 96(R2), F13
+	MOVHU 6(R1), R10
+	ADD R3, R10
+	FMOVQ (R10), F14
+	FMOVQ 48(R2), F15
+	TBL_16B(5, 5, 6)
+	USHR_8H(6, 7, 8)
+	FMOVQ 112(R2), F16
+	TBL_16B(8, 8, 9)
+	USHR_8H(9, 10, 8)
+	MUL_8H(7, 5, 7)
+	AND_16B(5, 5, 1)
+	TBL_16B(11, 11, 12)
+	MUL_8H(10, 8, 10)
+	AND_16B(8, 8, 1)
+	USHR_8H(12, 13, 8)
+	TBL_16B(14, 14, 15)
+	MUL_8H(5, 5, 6)
+	AND_16B(6, 7, 0)
+	MUL_8H(7, 11, 13)
+	MUL_8H(8, 8, 9)
+	AND_16B(9, 10, 0)
+	AND_16B(10, 11, 1)
+	MUL_8H(11, 14, 16)
+	AND_16B(13, 14, 1)
+	ORR_16B(5, 6, 5)
+	USHR_8H(6, 16, 8)
+	AND_16B(7, 7, 0)
+	ORR_16B(8, 9, 8)
+	MUL_8H(9, 10, 12)
+	UQSUB_16B(10, 5, 2)
+	UQSUB_16B(5, 5, 4)
+	AND_16B(11, 11, 0)
+	UQSUB_16B(12, 8, 2)
+	UQSUB_16B(8, 8, 4)
+	MUL_8H(6, 13, 6)
+	UMIN_16B(10, 10, 3)
+	UMIN_16B(5, 5, 3)
+	ORR_16B(7, 7, 9)
+	UMIN_16B(9, 12, 3)
+	UMIN_16B(8, 8, 3)
+	ADD_16B(5, 10, 5)
+	UQSUB_16B(10, 7, 2)
+	UQSUB_16B(7, 7, 4)
+	ADD_16B(8, 9, 8)
+	ORR_16B(6, 11, 6)
+	SUB_16B(5, 5, 3)
+	UMIN_16B(9, 10, 3)
+	UMIN_16B(7, 7, 3)
+	SUB_16B(8, 8, 3)
+	UQSUB_16B(10, 6, 2)
+	UQSUB_16B(6, 6, 4)
+	ADD_16B(7, 9, 7)
+	FSTPQ (F5, F8), 0(R0)
+	UMIN_16B(5, 10, 3)
+	UMIN_16B(6, 6, 3)
+	SUB_16B(7, 7, 3)
+	ADD_16B(5, 5, 6)
+	SUB_16B(5, 5, 3)
+	FSTPQ (F7, F5), 32(R0)
+	ADD $64, R0
+	ADD $8, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 128 bytes.
 TEXT ·unpackWordNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -15071,46 +19107,46 @@ DATA literals<>+576(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+584(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+592(SB)/8, $0x0000000100000001
 DATA literals<>+600(SB)/8, $0x0000000100000001
-DATA literals<>+608(SB)/8, $0x0000000200000002
-DATA literals<>+616(SB)/8, $0x0000000200000002
-DATA literals<>+624(SB)/8, $0x0040000000400000
-DATA literals<>+632(SB)/8, $0x0040000000400000
-DATA literals<>+640(SB)/8, $0x0404040404040404
-DATA literals<>+648(SB)/8, $0x0404040404040404
-DATA literals<>+656(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+664(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+672(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+680(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+688(SB)/8, $0xffff0000ffff0000
-DATA literals<>+696(SB)/8, $0xffff0000ffff0000
-DATA literals<>+704(SB)/8, $0xff800000ff800000
-DATA literals<>+712(SB)/8, $0xff800000ff800000
-DATA literals<>+720(SB)/8, $0x3f0000003f000000
-DATA literals<>+728(SB)/8, $0x3f0000003f000000
-DATA literals<>+736(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+744(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+752(SB)/8, $0x4b0000004b000000
-DATA literals<>+760(SB)/8, $0x4b0000004b000000
-DATA literals<>+768(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+776(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+784(SB)/8, $0x0007000700070007
-DATA literals<>+792(SB)/8, $0x0007000700070007
-DATA literals<>+800(SB)/8, $0x0202020202020202
-DATA literals<>+808(SB)/8, $0x0202020202020202
-DATA literals<>+816(SB)/8, $0x0100010001000100
-DATA literals<>+824(SB)/8, $0x0100010001000100
-DATA literals<>+832(SB)/8, $0x3900000039000000
-DATA literals<>+840(SB)/8, $0x3900000039000000
-DATA literals<>+848(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+856(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+864(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+872(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+880(SB)/8, $0x0000000000000000
-DATA literals<>+888(SB)/8, $0x0000000000000000
-DATA literals<>+896(SB)/8, $0x0000000000000000
-DATA literals<>+904(SB)/8, $0x0000000000000000
-DATA literals<>+912(SB)/8, $0x0000000000000000
-DATA literals<>+920(SB)/8, $0x0000000000000000
+DATA literals<>+608(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+616(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+624(SB)/8, $0x0000000200000002
+DATA literals<>+632(SB)/8, $0x0000000200000002
+DATA literals<>+640(SB)/8, $0x0040000000400000
+DATA literals<>+648(SB)/8, $0x0040000000400000
+DATA literals<>+656(SB)/8, $0x007f007f007f007f
+DATA literals<>+664(SB)/8, $0x007f007f007f007f
+DATA literals<>+672(SB)/8, $0x4300000043000000
+DATA literals<>+680(SB)/8, $0x4300000043000000
+DATA literals<>+688(SB)/8, $0x0404040404040404
+DATA literals<>+696(SB)/8, $0x0404040404040404
+DATA literals<>+704(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+712(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+720(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+728(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+736(SB)/8, $0xffff0000ffff0000
+DATA literals<>+744(SB)/8, $0xffff0000ffff0000
+DATA literals<>+752(SB)/8, $0xff800000ff800000
+DATA literals<>+760(SB)/8, $0xff800000ff800000
+DATA literals<>+768(SB)/8, $0x3f0000003f000000
+DATA literals<>+776(SB)/8, $0x3f0000003f000000
+DATA literals<>+784(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+792(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+800(SB)/8, $0x4b0000004b000000
+DATA literals<>+808(SB)/8, $0x4b0000004b000000
+DATA literals<>+816(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+824(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+832(SB)/8, $0x0007000700070007
+DATA literals<>+840(SB)/8, $0x0007000700070007
+DATA literals<>+848(SB)/8, $0x0202020202020202
+DATA literals<>+856(SB)/8, $0x0202020202020202
+DATA literals<>+864(SB)/8, $0x0100010001000100
+DATA literals<>+872(SB)/8, $0x0100010001000100
+DATA literals<>+880(SB)/8, $0x3900000039000000
+DATA literals<>+888(SB)/8, $0x3900000039000000
+DATA literals<>+896(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+904(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+912(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+920(SB)/8, $0x0000ffff0000ffff
 DATA literals<>+928(SB)/8, $0x0000000000000000
 DATA literals<>+936(SB)/8, $0x0000000000000000
 DATA literals<>+944(SB)/8, $0x0000000000000000
@@ -15120,13 +19156,13 @@ DATA literals<>+968(SB)/8, $0x0000000000000000
 DATA literals<>+976(SB)/8, $0x0000000000000000
 DATA literals<>+984(SB)/8, $0x0000000000000000
 DATA literals<>+992(SB)/8, $0x0000000000000000
-DATA literals<>+1000(SB)/8, $0x0000dd4c00000000
-DATA literals<>+1008(SB)/8, $0x0001000000010000
-DATA literals<>+1016(SB)/8, $0x0001000000010000
-DATA literals<>+1024(SB)/8, $0x0001000000010000
-DATA literals<>+1032(SB)/8, $0x0001000000010000
-DATA literals<>+1040(SB)/8, $0x0001000000010000
-DATA literals<>+1048(SB)/8, $0x0001000000010000
+DATA literals<>+1000(SB)/8, $0x0000000000000000
+DATA literals<>+1008(SB)/8, $0x0000000000000000
+DATA literals<>+1016(SB)/8, $0x0000000000000000
+DATA literals<>+1024(SB)/8, $0x0000000000000000
+DATA literals<>+1032(SB)/8, $0x0000000000000000
+DATA literals<>+1040(SB)/8, $0x0000000000000000
+DATA literals<>+1048(SB)/8, $0x0000dd4c00000000
 DATA literals<>+1056(SB)/8, $0x0001000000010000
 DATA literals<>+1064(SB)/8, $0x0001000000010000
 DATA literals<>+1072(SB)/8, $0x0001000000010000
@@ -15224,13 +19260,13 @@ DATA literals<>+1800(SB)/8, $0x0001000000010000
 DATA literals<>+1808(SB)/8, $0x0001000000010000
 DATA literals<>+1816(SB)/8, $0x0001000000010000
 DATA literals<>+1824(SB)/8, $0x0001000000010000
-DATA literals<>+1832(SB)/8, $0x0002000000014bf2
-DATA literals<>+1840(SB)/8, $0x0002000000020000
-DATA literals<>+1848(SB)/8, $0x0002000000020000
-DATA literals<>+1856(SB)/8, $0x0002000000020000
-DATA literals<>+1864(SB)/8, $0x0002000000020000
-DATA literals<>+1872(SB)/8, $0x0002000000020000
-DATA literals<>+1880(SB)/8, $0x0002000000020000
+DATA literals<>+1832(SB)/8, $0x0001000000010000
+DATA literals<>+1840(SB)/8, $0x0001000000010000
+DATA literals<>+1848(SB)/8, $0x0001000000010000
+DATA literals<>+1856(SB)/8, $0x0001000000010000
+DATA literals<>+1864(SB)/8, $0x0001000000010000
+DATA literals<>+1872(SB)/8, $0x0001000000010000
+DATA literals<>+1880(SB)/8, $0x0002000000014bf2
 DATA literals<>+1888(SB)/8, $0x0002000000020000
 DATA literals<>+1896(SB)/8, $0x0002000000020000
 DATA literals<>+1904(SB)/8, $0x0002000000020000
@@ -15268,13 +19304,13 @@ DATA literals<>+2152(SB)/8, $0x0002000000020000
 DATA literals<>+2160(SB)/8, $0x0002000000020000
 DATA literals<>+2168(SB)/8, $0x0002000000020000
 DATA literals<>+2176(SB)/8, $0x0002000000020000
-DATA literals<>+2184(SB)/8, $0x000300000002149f
-DATA literals<>+2192(SB)/8, $0x0003000000030000
-DATA literals<>+2200(SB)/8, $0x0003000000030000
-DATA literals<>+2208(SB)/8, $0x0003000000030000
-DATA literals<>+2216(SB)/8, $0x0003000000030000
-DATA literals<>+2224(SB)/8, $0x0003000000030000
-DATA literals<>+2232(SB)/8, $0x0003000000030000
+DATA literals<>+2184(SB)/8, $0x0002000000020000
+DATA literals<>+2192(SB)/8, $0x0002000000020000
+DATA literals<>+2200(SB)/8, $0x0002000000020000
+DATA literals<>+2208(SB)/8, $0x0002000000020000
+DATA literals<>+2216(SB)/8, $0x0002000000020000
+DATA literals<>+2224(SB)/8, $0x0002000000020000
+DATA literals<>+2232(SB)/8, $0x000300000002149f
 DATA literals<>+2240(SB)/8, $0x0003000000030000
 DATA literals<>+2248(SB)/8, $0x0003000000030000
 DATA literals<>+2256(SB)/8, $0x0003000000030000
@@ -15302,13 +19338,13 @@ DATA literals<>+2424(SB)/8, $0x0003000000030000
 DATA literals<>+2432(SB)/8, $0x0003000000030000
 DATA literals<>+2440(SB)/8, $0x0003000000030000
 DATA literals<>+2448(SB)/8, $0x0003000000030000
-DATA literals<>+2456(SB)/8, $0x0003c1a200030000
-DATA literals<>+2464(SB)/8, $0x0004000000040000
-DATA literals<>+2472(SB)/8, $0x0004000000040000
-DATA literals<>+2480(SB)/8, $0x0004000000040000
-DATA literals<>+2488(SB)/8, $0x0004000000040000
-DATA literals<>+2496(SB)/8, $0x0004000000040000
-DATA literals<>+2504(SB)/8, $0x0004000000040000
+DATA literals<>+2456(SB)/8, $0x0003000000030000
+DATA literals<>+2464(SB)/8, $0x0003000000030000
+DATA literals<>+2472(SB)/8, $0x0003000000030000
+DATA literals<>+2480(SB)/8, $0x0003000000030000
+DATA literals<>+2488(SB)/8, $0x0003000000030000
+DATA literals<>+2496(SB)/8, $0x0003000000030000
+DATA literals<>+2504(SB)/8, $0x0003c1a200030000
 DATA literals<>+2512(SB)/8, $0x0004000000040000
 DATA literals<>+2520(SB)/8, $0x0004000000040000
 DATA literals<>+2528(SB)/8, $0x0004000000040000
@@ -15322,13 +19358,13 @@ DATA literals<>+2584(SB)/8, $0x0004000000040000
 DATA literals<>+2592(SB)/8, $0x0004000000040000
 DATA literals<>+2600(SB)/8, $0x0004000000040000
 DATA literals<>+2608(SB)/8, $0x0004000000040000
-DATA literals<>+2616(SB)/8, $0x0004f8f500040000
-DATA literals<>+2624(SB)/8, $0x0005000000050000
-DATA literals<>+2632(SB)/8, $0x0005000000050000
-DATA literals<>+2640(SB)/8, $0x0005000000050000
-DATA literals<>+2648(SB)/8, $0x0005000000050000
-DATA literals<>+2656(SB)/8, $0x0005000000050000
-DATA literals<>+2664(SB)/8, $0x0005000000050000
+DATA literals<>+2616(SB)/8, $0x0004000000040000
+DATA literals<>+2624(SB)/8, $0x0004000000040000
+DATA literals<>+2632(SB)/8, $0x0004000000040000
+DATA literals<>+2640(SB)/8, $0x0004000000040000
+DATA literals<>+2648(SB)/8, $0x0004000000040000
+DATA literals<>+2656(SB)/8, $0x0004000000040000
+DATA literals<>+2664(SB)/8, $0x0004f8f500040000
 DATA literals<>+2672(SB)/8, $0x0005000000050000
 DATA literals<>+2680(SB)/8, $0x0005000000050000
 DATA literals<>+2688(SB)/8, $0x0005000000050000
@@ -15342,13 +19378,13 @@ DATA literals<>+2744(SB)/8, $0x0005000000050000
 DATA literals<>+2752(SB)/8, $0x0005000000050000
 DATA literals<>+2760(SB)/8, $0x0005000000050000
 DATA literals<>+2768(SB)/8, $0x0005000000050000
-DATA literals<>+2776(SB)/8, $0x0006000000053048
-DATA literals<>+2784(SB)/8, $0x0006000000060000
-DATA literals<>+2792(SB)/8, $0x0006000000060000
-DATA literals<>+2800(SB)/8, $0x0006000000060000
-DATA literals<>+2808(SB)/8, $0x0006000000060000
-DATA literals<>+2816(SB)/8, $0x0006000000060000
-DATA literals<>+2824(SB)/8, $0x0006000000060000
+DATA literals<>+2776(SB)/8, $0x0005000000050000
+DATA literals<>+2784(SB)/8, $0x0005000000050000
+DATA literals<>+2792(SB)/8, $0x0005000000050000
+DATA literals<>+2800(SB)/8, $0x0005000000050000
+DATA literals<>+2808(SB)/8, $0x0005000000050000
+DATA literals<>+2816(SB)/8, $0x0005000000050000
+DATA literals<>+2824(SB)/8, $0x0006000000053048
 DATA literals<>+2832(SB)/8, $0x0006000000060000
 DATA literals<>+2840(SB)/8, $0x0006000000060000
 DATA literals<>+2848(SB)/8, $0x0006000000060000
@@ -15361,816 +19397,828 @@ DATA literals<>+2896(SB)/8, $0x0006000000060000
 DATA literals<>+2904(SB)/8, $0x0006000000060000
 DATA literals<>+2912(SB)/8, $0x0006000000060000
 DATA literals<>+2920(SB)/8, $0x0006000000060000
-DATA literals<>+2928(SB)/8, $0x0006b3cd00060000
-DATA literals<>+2936(SB)/8, $0x0007000000070000
-DATA literals<>+2944(SB)/8, $0x0007000000070000
-DATA literals<>+2952(SB)/8, $0x0007000000070000
-DATA literals<>+2960(SB)/8, $0x0007000000070000
-DATA literals<>+2968(SB)/8, $0x0007000000070000
-DATA literals<>+2976(SB)/8, $0x0007000000070000
+DATA literals<>+2928(SB)/8, $0x0006000000060000
+DATA literals<>+2936(SB)/8, $0x0006000000060000
+DATA literals<>+2944(SB)/8, $0x0006000000060000
+DATA literals<>+2952(SB)/8, $0x0006000000060000
+DATA literals<>+2960(SB)/8, $0x0006000000060000
+DATA literals<>+2968(SB)/8, $0x0006000000060000
+DATA literals<>+2976(SB)/8, $0x0006b3cd00060000
 DATA literals<>+2984(SB)/8, $0x0007000000070000
 DATA literals<>+2992(SB)/8, $0x0007000000070000
 DATA literals<>+3000(SB)/8, $0x0007000000070000
-DATA literals<>+3008(SB)/8, $0x0007cf7700070000
-DATA literals<>+3016(SB)/8, $0x0008000000080000
-DATA literals<>+3024(SB)/8, $0x0008000000080000
-DATA literals<>+3032(SB)/8, $0x0008000000080000
-DATA literals<>+3040(SB)/8, $0x0008000000080000
-DATA literals<>+3048(SB)/8, $0x0008000000080000
-DATA literals<>+3056(SB)/8, $0x0008000000080000
+DATA literals<>+3008(SB)/8, $0x0007000000070000
+DATA literals<>+3016(SB)/8, $0x0007000000070000
+DATA literals<>+3024(SB)/8, $0x0007000000070000
+DATA literals<>+3032(SB)/8, $0x0007000000070000
+DATA literals<>+3040(SB)/8, $0x0007000000070000
+DATA literals<>+3048(SB)/8, $0x0007000000070000
+DATA literals<>+3056(SB)/8, $0x0007cf7700070000
 DATA literals<>+3064(SB)/8, $0x0008000000080000
 DATA literals<>+3072(SB)/8, $0x0008000000080000
 DATA literals<>+3080(SB)/8, $0x0008000000080000
-DATA literals<>+3088(SB)/8, $0x0008eb2100080000
-DATA literals<>+3096(SB)/8, $0x0009000000090000
-DATA literals<>+3104(SB)/8, $0x0009000000090000
-DATA literals<>+3112(SB)/8, $0x0009000000090000
-DATA literals<>+3120(SB)/8, $0x0009000000090000
-DATA literals<>+3128(SB)/8, $0x0009000000090000
-DATA literals<>+3136(SB)/8, $0x0009000000090000
+DATA literals<>+3088(SB)/8, $0x0008000000080000
+DATA literals<>+3096(SB)/8, $0x0008000000080000
+DATA literals<>+3104(SB)/8, $0x0008000000080000
+DATA literals<>+3112(SB)/8, $0x0008000000080000
+DATA literals<>+3120(SB)/8, $0x0008000000080000
+DATA literals<>+3128(SB)/8, $0x0008000000080000
+DATA literals<>+3136(SB)/8, $0x0008eb2100080000
 DATA literals<>+3144(SB)/8, $0x0009000000090000
 DATA literals<>+3152(SB)/8, $0x0009000000090000
 DATA literals<>+3160(SB)/8, $0x0009000000090000
-DATA literals<>+3168(SB)/8, $0x000a0000000906ca
-DATA literals<>+3176(SB)/8, $0x000a0000000a0000
-DATA literals<>+3184(SB)/8, $0x000a0000000a0000
-DATA literals<>+3192(SB)/8, $0x000a0000000a0000
-DATA literals<>+3200(SB)/8, $0x000a0000000a0000
-DATA literals<>+3208(SB)/8, $0x000a0000000a0000
-DATA literals<>+3216(SB)/8, $0x000a0000000a0000
+DATA literals<>+3168(SB)/8, $0x0009000000090000
+DATA literals<>+3176(SB)/8, $0x0009000000090000
+DATA literals<>+3184(SB)/8, $0x0009000000090000
+DATA literals<>+3192(SB)/8, $0x0009000000090000
+DATA literals<>+3200(SB)/8, $0x0009000000090000
+DATA literals<>+3208(SB)/8, $0x0009000000090000
+DATA literals<>+3216(SB)/8, $0x000a0000000906ca
 DATA literals<>+3224(SB)/8, $0x000a0000000a0000
 DATA literals<>+3232(SB)/8, $0x000a0000000a0000
 DATA literals<>+3240(SB)/8, $0x000a0000000a0000
-DATA literals<>+3248(SB)/8, $0x000b0000000a0d2f
-DATA literals<>+3256(SB)/8, $0x000b0000000b0000
-DATA literals<>+3264(SB)/8, $0x000b0000000b0000
-DATA literals<>+3272(SB)/8, $0x000b0000000b0000
-DATA literals<>+3280(SB)/8, $0x000b0000000b0000
-DATA literals<>+3288(SB)/8, $0x000b0000000b0000
-DATA literals<>+3296(SB)/8, $0x000b0000000b0000
+DATA literals<>+3248(SB)/8, $0x000a0000000a0000
+DATA literals<>+3256(SB)/8, $0x000a0000000a0000
+DATA literals<>+3264(SB)/8, $0x000a0000000a0000
+DATA literals<>+3272(SB)/8, $0x000a0000000a0000
+DATA literals<>+3280(SB)/8, $0x000a0000000a0000
+DATA literals<>+3288(SB)/8, $0x000a0000000a0000
+DATA literals<>+3296(SB)/8, $0x000b0000000a0d2f
 DATA literals<>+3304(SB)/8, $0x000b0000000b0000
 DATA literals<>+3312(SB)/8, $0x000b0000000b0000
 DATA literals<>+3320(SB)/8, $0x000b0000000b0000
-DATA literals<>+3328(SB)/8, $0x000b0465000b0000
-DATA literals<>+3336(SB)/8, $0x000c0000000c0000
-DATA literals<>+3344(SB)/8, $0x000c0000000c0000
-DATA literals<>+3352(SB)/8, $0x000c0000000c0000
-DATA literals<>+3360(SB)/8, $0x000c0000000c0000
-DATA literals<>+3368(SB)/8, $0x000c0000000c0000
-DATA literals<>+3376(SB)/8, $0x000c0000000c0000
+DATA literals<>+3328(SB)/8, $0x000b0000000b0000
+DATA literals<>+3336(SB)/8, $0x000b0000000b0000
+DATA literals<>+3344(SB)/8, $0x000b0000000b0000
+DATA literals<>+3352(SB)/8, $0x000b0000000b0000
+DATA literals<>+3360(SB)/8, $0x000b0000000b0000
+DATA literals<>+3368(SB)/8, $0x000b0000000b0000
+DATA literals<>+3376(SB)/8, $0x000b0465000b0000
 DATA literals<>+3384(SB)/8, $0x000c0000000c0000
 DATA literals<>+3392(SB)/8, $0x000c0000000c0000
 DATA literals<>+3400(SB)/8, $0x000c0000000c0000
 DATA literals<>+3408(SB)/8, $0x000c0000000c0000
 DATA literals<>+3416(SB)/8, $0x000c0000000c0000
-DATA literals<>+3424(SB)/8, $0x000d0000000ccbfd
-DATA literals<>+3432(SB)/8, $0x000d0000000d0000
-DATA literals<>+3440(SB)/8, $0x000d0000000d0000
-DATA literals<>+3448(SB)/8, $0x000d0000000d0000
-DATA literals<>+3456(SB)/8, $0x000d0000000d0000
-DATA literals<>+3464(SB)/8, $0x000d0000000d0000
-DATA literals<>+3472(SB)/8, $0x000d2fa0000d0000
-DATA literals<>+3480(SB)/8, $0x000e0000000e0000
-DATA literals<>+3488(SB)/8, $0x000e0000000e0000
-DATA literals<>+3496(SB)/8, $0x000e0000000e0000
-DATA literals<>+3504(SB)/8, $0x000e0000000e0000
-DATA literals<>+3512(SB)/8, $0x000e0000000e0000
-DATA literals<>+3520(SB)/8, $0x000e0000000e0000
-DATA literals<>+3528(SB)/8, $0x000f0000000edccd
-DATA literals<>+3536(SB)/8, $0x000f0000000f0000
-DATA literals<>+3544(SB)/8, $0x000f0000000f0000
-DATA literals<>+3552(SB)/8, $0x000f0000000f0000
-DATA literals<>+3560(SB)/8, $0x000f0000000f0000
-DATA literals<>+3568(SB)/8, $0x000f0000000f0000
-DATA literals<>+3576(SB)/8, $0x000feb43000f0000
-DATA literals<>+3584(SB)/8, $0x0010000000100000
-DATA literals<>+3592(SB)/8, $0x0010000000100000
-DATA literals<>+3600(SB)/8, $0x0010000000100000
-DATA literals<>+3608(SB)/8, $0x0010000000100000
-DATA literals<>+3616(SB)/8, $0x0010000000100000
-DATA literals<>+3624(SB)/8, $0x0010000000100000
-DATA literals<>+3632(SB)/8, $0x00110000001058cf
-DATA literals<>+3640(SB)/8, $0x0011000000110000
-DATA literals<>+3648(SB)/8, $0x0011000000110000
-DATA literals<>+3656(SB)/8, $0x0011000000110000
-DATA literals<>+3664(SB)/8, $0x0011000000110000
-DATA literals<>+3672(SB)/8, $0x0011000000110000
-DATA literals<>+3680(SB)/8, $0x0011000000110000
-DATA literals<>+3688(SB)/8, $0x0012000000112349
-DATA literals<>+3696(SB)/8, $0x0012000000120000
-DATA literals<>+3704(SB)/8, $0x0012000000120000
-DATA literals<>+3712(SB)/8, $0x0012000000120000
-DATA literals<>+3720(SB)/8, $0x0012000000120000
-DATA literals<>+3728(SB)/8, $0x0012000000120000
-DATA literals<>+3736(SB)/8, $0x0012000000120000
-DATA literals<>+3744(SB)/8, $0x0012489300120000
-DATA literals<>+3752(SB)/8, $0x0013000000130000
-DATA literals<>+3760(SB)/8, $0x0013000000130000
-DATA literals<>+3768(SB)/8, $0x0013000000130000
-DATA literals<>+3776(SB)/8, $0x0013000000130000
-DATA literals<>+3784(SB)/8, $0x0013000000130000
-DATA literals<>+3792(SB)/8, $0x0013000000130000
+DATA literals<>+3424(SB)/8, $0x000c0000000c0000
+DATA literals<>+3432(SB)/8, $0x000c0000000c0000
+DATA literals<>+3440(SB)/8, $0x000c0000000c0000
+DATA literals<>+3448(SB)/8, $0x000c0000000c0000
+DATA literals<>+3456(SB)/8, $0x000c0000000c0000
+DATA literals<>+3464(SB)/8, $0x000c0000000c0000
+DATA literals<>+3472(SB)/8, $0x000d0000000ccbfd
+DATA literals<>+3480(SB)/8, $0x000d0000000d0000
+DATA literals<>+3488(SB)/8, $0x000d0000000d0000
+DATA literals<>+3496(SB)/8, $0x000d0000000d0000
+DATA literals<>+3504(SB)/8, $0x000d0000000d0000
+DATA literals<>+3512(SB)/8, $0x000d0000000d0000
+DATA literals<>+3520(SB)/8, $0x000d2fa0000d0000
+DATA literals<>+3528(SB)/8, $0x000e0000000e0000
+DATA literals<>+3536(SB)/8, $0x000e0000000e0000
+DATA literals<>+3544(SB)/8, $0x000e0000000e0000
+DATA literals<>+3552(SB)/8, $0x000e0000000e0000
+DATA literals<>+3560(SB)/8, $0x000e0000000e0000
+DATA literals<>+3568(SB)/8, $0x000e0000000e0000
+DATA literals<>+3576(SB)/8, $0x000f0000000edccd
+DATA literals<>+3584(SB)/8, $0x000f0000000f0000
+DATA literals<>+3592(SB)/8, $0x000f0000000f0000
+DATA literals<>+3600(SB)/8, $0x000f0000000f0000
+DATA literals<>+3608(SB)/8, $0x000f0000000f0000
+DATA literals<>+3616(SB)/8, $0x000f0000000f0000
+DATA literals<>+3624(SB)/8, $0x000feb43000f0000
+DATA literals<>+3632(SB)/8, $0x0010000000100000
+DATA literals<>+3640(SB)/8, $0x0010000000100000
+DATA literals<>+3648(SB)/8, $0x0010000000100000
+DATA literals<>+3656(SB)/8, $0x0010000000100000
+DATA literals<>+3664(SB)/8, $0x0010000000100000
+DATA literals<>+3672(SB)/8, $0x0010000000100000
+DATA literals<>+3680(SB)/8, $0x00110000001058cf
+DATA literals<>+3688(SB)/8, $0x0011000000110000
+DATA literals<>+3696(SB)/8, $0x0011000000110000
+DATA literals<>+3704(SB)/8, $0x0011000000110000
+DATA literals<>+3712(SB)/8, $0x0011000000110000
+DATA literals<>+3720(SB)/8, $0x0011000000110000
+DATA literals<>+3728(SB)/8, $0x0011000000110000
+DATA literals<>+3736(SB)/8, $0x0012000000112349
+DATA literals<>+3744(SB)/8, $0x0012000000120000
+DATA literals<>+3752(SB)/8, $0x0012000000120000
+DATA literals<>+3760(SB)/8, $0x0012000000120000
+DATA literals<>+3768(SB)/8, $0x0012000000120000
+DATA literals<>+3776(SB)/8, $0x0012000000120000
+DATA literals<>+3784(SB)/8, $0x0012000000120000
+DATA literals<>+3792(SB)/8, $0x0012489300120000
 DATA literals<>+3800(SB)/8, $0x0013000000130000
-DATA literals<>+3808(SB)/8, $0x0013c69900130000
-DATA literals<>+3816(SB)/8, $0x0014000000140000
-DATA literals<>+3824(SB)/8, $0x0014000000140000
-DATA literals<>+3832(SB)/8, $0x0014000000140000
-DATA literals<>+3840(SB)/8, $0x0014000000140000
-DATA literals<>+3848(SB)/8, $0x0014000000140000
-DATA literals<>+3856(SB)/8, $0x0014000000140000
+DATA literals<>+3808(SB)/8, $0x0013000000130000
+DATA literals<>+3816(SB)/8, $0x0013000000130000
+DATA literals<>+3824(SB)/8, $0x0013000000130000
+DATA literals<>+3832(SB)/8, $0x0013000000130000
+DATA literals<>+3840(SB)/8, $0x0013000000130000
+DATA literals<>+3848(SB)/8, $0x0013000000130000
+DATA literals<>+3856(SB)/8, $0x0013c69900130000
 DATA literals<>+3864(SB)/8, $0x0014000000140000
-DATA literals<>+3872(SB)/8, $0x00149b5100140000
-DATA literals<>+3880(SB)/8, $0x0015000000150000
-DATA literals<>+3888(SB)/8, $0x0015000000150000
-DATA literals<>+3896(SB)/8, $0x0015000000150000
-DATA literals<>+3904(SB)/8, $0x0015000000150000
-DATA literals<>+3912(SB)/8, $0x0015000000150000
-DATA literals<>+3920(SB)/8, $0x0015000000150000
+DATA literals<>+3872(SB)/8, $0x0014000000140000
+DATA literals<>+3880(SB)/8, $0x0014000000140000
+DATA literals<>+3888(SB)/8, $0x0014000000140000
+DATA literals<>+3896(SB)/8, $0x0014000000140000
+DATA literals<>+3904(SB)/8, $0x0014000000140000
+DATA literals<>+3912(SB)/8, $0x0014000000140000
+DATA literals<>+3920(SB)/8, $0x00149b5100140000
 DATA literals<>+3928(SB)/8, $0x0015000000150000
 DATA literals<>+3936(SB)/8, $0x0015000000150000
-DATA literals<>+3944(SB)/8, $0x001600000015c4ba
-DATA literals<>+3952(SB)/8, $0x0016000000160000
-DATA literals<>+3960(SB)/8, $0x0016000000160000
-DATA literals<>+3968(SB)/8, $0x0016000000160000
-DATA literals<>+3976(SB)/8, $0x0016206f00160000
-DATA literals<>+3984(SB)/8, $0x0017000000170000
-DATA literals<>+3992(SB)/8, $0x0017000000170000
-DATA literals<>+4000(SB)/8, $0x0017000000170000
-DATA literals<>+4008(SB)/8, $0x0017000000170000
-DATA literals<>+4016(SB)/8, $0x00180000001706e5
-DATA literals<>+4024(SB)/8, $0x0018000000180000
-DATA literals<>+4032(SB)/8, $0x0018000000180000
-DATA literals<>+4040(SB)/8, $0x0018000000180000
-DATA literals<>+4048(SB)/8, $0x0018000000180000
-DATA literals<>+4056(SB)/8, $0x00190000001894ce
-DATA literals<>+4064(SB)/8, $0x0019000000190000
-DATA literals<>+4072(SB)/8, $0x0019000000190000
-DATA literals<>+4080(SB)/8, $0x0019000000190000
-DATA literals<>+4088(SB)/8, $0x0019000000190000
-DATA literals<>+4096(SB)/8, $0x001a00000019c938
-DATA literals<>+4104(SB)/8, $0x001a0000001a0000
-DATA literals<>+4112(SB)/8, $0x001a0000001a0000
-DATA literals<>+4120(SB)/8, $0x001a0000001a0000
-DATA literals<>+4128(SB)/8, $0x001a0000001a0000
-DATA literals<>+4136(SB)/8, $0x001b0000001aa339
-DATA literals<>+4144(SB)/8, $0x001b0000001b0000
-DATA literals<>+4152(SB)/8, $0x001b0000001b0000
-DATA literals<>+4160(SB)/8, $0x001b0000001b0000
-DATA literals<>+4168(SB)/8, $0x001b0000001b0000
-DATA literals<>+4176(SB)/8, $0x001c0000001b21e6
-DATA literals<>+4184(SB)/8, $0x001c0000001c0000
-DATA literals<>+4192(SB)/8, $0x001c0000001c0000
-DATA literals<>+4200(SB)/8, $0x001c0000001c0000
-DATA literals<>+4208(SB)/8, $0x001c0000001c0000
-DATA literals<>+4216(SB)/8, $0x001c445c001c0000
-DATA literals<>+4224(SB)/8, $0x001d0000001d0000
-DATA literals<>+4232(SB)/8, $0x001d0000001d0000
-DATA literals<>+4240(SB)/8, $0x001d0000001d0000
-DATA literals<>+4248(SB)/8, $0x001d0000001d0000
-DATA literals<>+4256(SB)/8, $0x001d0000001d0000
-DATA literals<>+4264(SB)/8, $0x001e0000001d09b8
-DATA literals<>+4272(SB)/8, $0x001e0000001e0000
-DATA literals<>+4280(SB)/8, $0x001e0000001e0000
-DATA literals<>+4288(SB)/8, $0x001e0000001e0000
-DATA literals<>+4296(SB)/8, $0x001e0000001e0000
-DATA literals<>+4304(SB)/8, $0x001e0000001e0000
-DATA literals<>+4312(SB)/8, $0x001f0000001e711c
-DATA literals<>+4320(SB)/8, $0x001f0000001f0000
-DATA literals<>+4328(SB)/8, $0x001f0000001f0000
-DATA literals<>+4336(SB)/8, $0x001f0000001f0000
-DATA literals<>+4344(SB)/8, $0x001f0000001f0000
-DATA literals<>+4352(SB)/8, $0x001f0000001f0000
-DATA literals<>+4360(SB)/8, $0x00200000001f79ac
-DATA literals<>+4368(SB)/8, $0x0020000000200000
-DATA literals<>+4376(SB)/8, $0x0020000000200000
-DATA literals<>+4384(SB)/8, $0x0020000000200000
-DATA literals<>+4392(SB)/8, $0x0020000000200000
-DATA literals<>+4400(SB)/8, $0x0020000000200000
-DATA literals<>+4408(SB)/8, $0x002100000020228f
-DATA literals<>+4416(SB)/8, $0x0021000000210000
-DATA literals<>+4424(SB)/8, $0x0021000000210000
-DATA literals<>+4432(SB)/8, $0x0021000000210000
-DATA literals<>+4440(SB)/8, $0x0021000000210000
-DATA literals<>+4448(SB)/8, $0x0021000000210000
-DATA literals<>+4456(SB)/8, $0x00216af100210000
-DATA literals<>+4464(SB)/8, $0x0022000000220000
-DATA literals<>+4472(SB)/8, $0x0022000000220000
-DATA literals<>+4480(SB)/8, $0x0022000000220000
-DATA literals<>+4488(SB)/8, $0x002300000022a8fe
-DATA literals<>+4496(SB)/8, $0x0023000000230000
-DATA literals<>+4504(SB)/8, $0x0023000000230000
-DATA literals<>+4512(SB)/8, $0x0023eb7100230000
-DATA literals<>+4520(SB)/8, $0x0024000000240000
-DATA literals<>+4528(SB)/8, $0x0024000000240000
-DATA literals<>+4536(SB)/8, $0x0024000000240000
-DATA literals<>+4544(SB)/8, $0x002500000024fc6a
-DATA literals<>+4552(SB)/8, $0x0025000000250000
-DATA literals<>+4560(SB)/8, $0x0025000000250000
-DATA literals<>+4568(SB)/8, $0x0025db8400250000
-DATA literals<>+4576(SB)/8, $0x0026000000260000
-DATA literals<>+4584(SB)/8, $0x0026000000260000
-DATA literals<>+4592(SB)/8, $0x0026000000260000
-DATA literals<>+4600(SB)/8, $0x002700000026885a
-DATA literals<>+4608(SB)/8, $0x0027000000270000
-DATA literals<>+4616(SB)/8, $0x0027000000270000
-DATA literals<>+4624(SB)/8, $0x0027028800270000
-DATA literals<>+4632(SB)/8, $0x0028000000280000
-DATA literals<>+4640(SB)/8, $0x0028000000280000
-DATA literals<>+4648(SB)/8, $0x0028000000280000
-DATA literals<>+4656(SB)/8, $0x002849ad00280000
-DATA literals<>+4664(SB)/8, $0x0029000000290000
-DATA literals<>+4672(SB)/8, $0x0029000000290000
-DATA literals<>+4680(SB)/8, $0x0029000000290000
-DATA literals<>+4688(SB)/8, $0x00295d6800290000
-DATA literals<>+4696(SB)/8, $0x002a0000002a0000
-DATA literals<>+4704(SB)/8, $0x002a0000002a0000
-DATA literals<>+4712(SB)/8, $0x002a0000002a0000
-DATA literals<>+4720(SB)/8, $0x002a3d57002a0000
-DATA literals<>+4728(SB)/8, $0x002b0000002b0000
-DATA literals<>+4736(SB)/8, $0x002b0000002b0000
-DATA literals<>+4744(SB)/8, $0x002b0000002b0000
-DATA literals<>+4752(SB)/8, $0x002b0000002b0000
-DATA literals<>+4760(SB)/8, $0x002c0000002be91d
-DATA literals<>+4768(SB)/8, $0x002c0000002c0000
-DATA literals<>+4776(SB)/8, $0x002c0000002c0000
-DATA literals<>+4784(SB)/8, $0x002c0000002c0000
-DATA literals<>+4792(SB)/8, $0x002d0000002c605c
-DATA literals<>+4800(SB)/8, $0x002d0000002d0000
-DATA literals<>+4808(SB)/8, $0x002d0000002d0000
-DATA literals<>+4816(SB)/8, $0x002d0000002d0000
-DATA literals<>+4824(SB)/8, $0x002da2b5002d0000
-DATA literals<>+4832(SB)/8, $0x002e0000002e0000
-DATA literals<>+4840(SB)/8, $0x002e0000002e0000
-DATA literals<>+4848(SB)/8, $0x002e0000002e0000
-DATA literals<>+4856(SB)/8, $0x002e0000002e0000
-DATA literals<>+4864(SB)/8, $0x002f0000002eafce
-DATA literals<>+4872(SB)/8, $0x002f0000002f0000
-DATA literals<>+4880(SB)/8, $0x002f0000002f0000
-DATA literals<>+4888(SB)/8, $0x002f0000002f0000
-DATA literals<>+4896(SB)/8, $0x002f874b002f0000
-DATA literals<>+4904(SB)/8, $0x0030000000300000
-DATA literals<>+4912(SB)/8, $0x0030000000300000
-DATA literals<>+4920(SB)/8, $0x0030000000300000
-DATA literals<>+4928(SB)/8, $0x0030000000300000
-DATA literals<>+4936(SB)/8, $0x00310000003028d2
-DATA literals<>+4944(SB)/8, $0x0031000000310000
-DATA literals<>+4952(SB)/8, $0x0031000000310000
-DATA literals<>+4960(SB)/8, $0x0031000000310000
-DATA literals<>+4968(SB)/8, $0x0031000000310000
-DATA literals<>+4976(SB)/8, $0x003200000031ca04
-DATA literals<>+4984(SB)/8, $0x0032000000320000
-DATA literals<>+4992(SB)/8, $0x0032e44c00320000
-DATA literals<>+5000(SB)/8, $0x0033000000330000
-DATA literals<>+5008(SB)/8, $0x0033000000330000
-DATA literals<>+5016(SB)/8, $0x003400000033e314
-DATA literals<>+5024(SB)/8, $0x0034000000340000
-DATA literals<>+5032(SB)/8, $0x0034c63000340000
-DATA literals<>+5040(SB)/8, $0x0035000000350000
-DATA literals<>+5048(SB)/8, $0x0035000000350000
-DATA literals<>+5056(SB)/8, $0x0036000000358d76
-DATA literals<>+5064(SB)/8, $0x0036000000360000
-DATA literals<>+5072(SB)/8, $0x003638bb00360000
-DATA literals<>+5080(SB)/8, $0x0037000000370000
-DATA literals<>+5088(SB)/8, $0x0037000000370000
-DATA literals<>+5096(SB)/8, $0x0037c7d400370000
-DATA literals<>+5104(SB)/8, $0x0038000000380000
-DATA literals<>+5112(SB)/8, $0x0038000000380000
-DATA literals<>+5120(SB)/8, $0x0039000000383a99
-DATA literals<>+5128(SB)/8, $0x0039000000390000
-DATA literals<>+5136(SB)/8, $0x0039000000390000
-DATA literals<>+5144(SB)/8, $0x003a0000003990de
-DATA literals<>+5152(SB)/8, $0x003a0000003a0000
-DATA literals<>+5160(SB)/8, $0x003a0000003a0000
-DATA literals<>+5168(SB)/8, $0x003b0000003aca7c
-DATA literals<>+5176(SB)/8, $0x003b0000003b0000
-DATA literals<>+5184(SB)/8, $0x003b0000003b0000
-DATA literals<>+5192(SB)/8, $0x003c0000003be749
-DATA literals<>+5200(SB)/8, $0x003c0000003c0000
-DATA literals<>+5208(SB)/8, $0x003c0000003c0000
-DATA literals<>+5216(SB)/8, $0x003d0000003ce71c
-DATA literals<>+5224(SB)/8, $0x003d0000003d0000
-DATA literals<>+5232(SB)/8, $0x003d0000003d0000
-DATA literals<>+5240(SB)/8, $0x003e0000003dc9ce
-DATA literals<>+5248(SB)/8, $0x003e0000003e0000
-DATA literals<>+5256(SB)/8, $0x003e0000003e0000
-DATA literals<>+5264(SB)/8, $0x003f0000003e8f36
-DATA literals<>+5272(SB)/8, $0x003f0000003f0000
-DATA literals<>+5280(SB)/8, $0x003f0000003f0000
-DATA literals<>+5288(SB)/8, $0x00400000003f372e
-DATA literals<>+5296(SB)/8, $0x0040000000400000
-DATA literals<>+5304(SB)/8, $0x0040000000400000
-DATA literals<>+5312(SB)/8, $0x0040c18d00400000
-DATA literals<>+5320(SB)/8, $0x0041000000410000
-DATA literals<>+5328(SB)/8, $0x0041000000410000
-DATA literals<>+5336(SB)/8, $0x00412e2d00410000
-DATA literals<>+5344(SB)/8, $0x0042000000420000
-DATA literals<>+5352(SB)/8, $0x0042000000420000
-DATA literals<>+5360(SB)/8, $0x0042000000420000
-DATA literals<>+5368(SB)/8, $0x0043000000427ce8
-DATA literals<>+5376(SB)/8, $0x0043000000430000
-DATA literals<>+5384(SB)/8, $0x0043000000430000
-DATA literals<>+5392(SB)/8, $0x0043ad9600430000
-DATA literals<>+5400(SB)/8, $0x0044000000440000
-DATA literals<>+5408(SB)/8, $0x0044000000440000
-DATA literals<>+5416(SB)/8, $0x0044000000440000
-DATA literals<>+5424(SB)/8, $0x004500000044c012
-DATA literals<>+5432(SB)/8, $0x0045000000450000
-DATA literals<>+5440(SB)/8, $0x0045000000450000
-DATA literals<>+5448(SB)/8, $0x0045b43600450000
-DATA literals<>+5456(SB)/8, $0x0046000000460000
-DATA literals<>+5464(SB)/8, $0x0046000000460000
-DATA literals<>+5472(SB)/8, $0x0046000000460000
-DATA literals<>+5480(SB)/8, $0x00470000004689dc
-DATA literals<>+5488(SB)/8, $0x0047000000470000
-DATA literals<>+5496(SB)/8, $0x0048000000472070
-DATA literals<>+5504(SB)/8, $0x0048000000480000
-DATA literals<>+5512(SB)/8, $0x0049000000486c8e
-DATA literals<>+5520(SB)/8, $0x0049000000490000
-DATA literals<>+5528(SB)/8, $0x004a00000049a935
-DATA literals<>+5536(SB)/8, $0x004a0000004a0000
-DATA literals<>+5544(SB)/8, $0x004b0000004ad655
-DATA literals<>+5552(SB)/8, $0x004b0000004b0000
-DATA literals<>+5560(SB)/8, $0x004c0000004bf3d9
-DATA literals<>+5568(SB)/8, $0x004c01b1004c0000
-DATA literals<>+5576(SB)/8, $0x004d0000004d0000
-DATA literals<>+5584(SB)/8, $0x004d0000004d0000
-DATA literals<>+5592(SB)/8, $0x004e0000004dffcb
-DATA literals<>+5600(SB)/8, $0x004e0000004e0000
-DATA literals<>+5608(SB)/8, $0x004f0000004eee14
-DATA literals<>+5616(SB)/8, $0x004f0000004f0000
-DATA literals<>+5624(SB)/8, $0x00500000004fcc7c
-DATA literals<>+5632(SB)/8, $0x0050000000500000
-DATA literals<>+5640(SB)/8, $0x0051000000509af0
-DATA literals<>+5648(SB)/8, $0x0051000000510000
-DATA literals<>+5656(SB)/8, $0x0052000000515960
-DATA literals<>+5664(SB)/8, $0x0052000000520000
-DATA literals<>+5672(SB)/8, $0x00530000005207b9
-DATA literals<>+5680(SB)/8, $0x0053000000530000
-DATA literals<>+5688(SB)/8, $0x0053a5eb00530000
-DATA literals<>+5696(SB)/8, $0x0054000000540000
-DATA literals<>+5704(SB)/8, $0x005433e500540000
-DATA literals<>+5712(SB)/8, $0x0055000000550000
-DATA literals<>+5720(SB)/8, $0x0055000000550000
-DATA literals<>+5728(SB)/8, $0x005600000055b195
-DATA literals<>+5736(SB)/8, $0x0056000000560000
-DATA literals<>+5744(SB)/8, $0x0057000000561eec
-DATA literals<>+5752(SB)/8, $0x0057000000570000
-DATA literals<>+5760(SB)/8, $0x00577bd700570000
-DATA literals<>+5768(SB)/8, $0x0058000000580000
-DATA literals<>+5776(SB)/8, $0x0058000000580000
-DATA literals<>+5784(SB)/8, $0x005900000058c847
-DATA literals<>+5792(SB)/8, $0x0059000000590000
-DATA literals<>+5800(SB)/8, $0x005a00000059042a
-DATA literals<>+5808(SB)/8, $0x005a0000005a0000
-DATA literals<>+5816(SB)/8, $0x005a2f71005a0000
-DATA literals<>+5824(SB)/8, $0x005b0000005b0000
-DATA literals<>+5832(SB)/8, $0x005b0000005b0000
-DATA literals<>+5840(SB)/8, $0x005c0000005b4a0b
-DATA literals<>+5848(SB)/8, $0x005c0000005c0000
-DATA literals<>+5856(SB)/8, $0x005c53e7005c0000
-DATA literals<>+5864(SB)/8, $0x005d0000005d0000
-DATA literals<>+5872(SB)/8, $0x005d0000005d0000
-DATA literals<>+5880(SB)/8, $0x005e0000005d4cf6
-DATA literals<>+5888(SB)/8, $0x005e0000005e0000
-DATA literals<>+5896(SB)/8, $0x005e3527005e0000
-DATA literals<>+5904(SB)/8, $0x005f0000005f0000
-DATA literals<>+5912(SB)/8, $0x005f0000005f0000
-DATA literals<>+5920(SB)/8, $0x00600000005f0c6b
-DATA literals<>+5928(SB)/8, $0x0060000000600000
-DATA literals<>+5936(SB)/8, $0x0060000000600000
-DATA literals<>+5944(SB)/8, $0x006100000060d2b0
-DATA literals<>+5952(SB)/8, $0x0061000000610000
-DATA literals<>+5960(SB)/8, $0x006187e900610000
-DATA literals<>+5968(SB)/8, $0x0062000000620000
-DATA literals<>+5976(SB)/8, $0x0062000000620000
-DATA literals<>+5984(SB)/8, $0x0063000000622c04
-DATA literals<>+5992(SB)/8, $0x0063000000630000
-DATA literals<>+6000(SB)/8, $0x0063df7900630000
-DATA literals<>+6008(SB)/8, $0x0064205200640000
-DATA literals<>+6016(SB)/8, $0x0065000000650000
-DATA literals<>+6024(SB)/8, $0x0066000000655885
-DATA literals<>+6032(SB)/8, $0x0066880a00660000
-DATA literals<>+6040(SB)/8, $0x0067000000670000
-DATA literals<>+6048(SB)/8, $0x006800000067aeda
-DATA literals<>+6056(SB)/8, $0x0068ccec00680000
-DATA literals<>+6064(SB)/8, $0x0069000000690000
-DATA literals<>+6072(SB)/8, $0x006a00000069e23b
-DATA literals<>+6080(SB)/8, $0x006aeebd006a0000
-DATA literals<>+6088(SB)/8, $0x006b0000006b0000
-DATA literals<>+6096(SB)/8, $0x006c0000006bf26b
-DATA literals<>+6104(SB)/8, $0x006ced3e006c0000
-DATA literals<>+6112(SB)/8, $0x006d0000006d0000
-DATA literals<>+6120(SB)/8, $0x006e0000006ddf2f
-DATA literals<>+6128(SB)/8, $0x006ec835006e0000
-DATA literals<>+6136(SB)/8, $0x006f0000006f0000
-DATA literals<>+6144(SB)/8, $0x00700000006fa84a
-DATA literals<>+6152(SB)/8, $0x00707f6700700000
-DATA literals<>+6160(SB)/8, $0x0071000000710000
-DATA literals<>+6168(SB)/8, $0x0072000000714d83
-DATA literals<>+6176(SB)/8, $0x0072129800720000
-DATA literals<>+6184(SB)/8, $0x0073000000730000
-DATA literals<>+6192(SB)/8, $0x0073ce9f00730000
-DATA literals<>+6200(SB)/8, $0x0074000000740000
-DATA literals<>+6208(SB)/8, $0x0075000000748190
-DATA literals<>+6216(SB)/8, $0x00752b6400750000
-DATA literals<>+6224(SB)/8, $0x0076000000760000
-DATA literals<>+6232(SB)/8, $0x0076cc1400760000
-DATA literals<>+6240(SB)/8, $0x0077000000770000
-DATA literals<>+6248(SB)/8, $0x0078000000776399
-DATA literals<>+6256(SB)/8, $0x0078000000780000
-DATA literals<>+6264(SB)/8, $0x007900000078f1eb
-DATA literals<>+6272(SB)/8, $0x0079770500790000
-DATA literals<>+6280(SB)/8, $0x007a0000007a0000
-DATA literals<>+6288(SB)/8, $0x007af2de007a0000
-DATA literals<>+6296(SB)/8, $0x007b0000007b0000
-DATA literals<>+6304(SB)/8, $0x007c0000007b6570
-DATA literals<>+6312(SB)/8, $0x007c0000007c0000
-DATA literals<>+6320(SB)/8, $0x007d0000007cceb4
-DATA literals<>+6328(SB)/8, $0x007d2ea3007d0000
-DATA literals<>+6336(SB)/8, $0x007e0000007e0000
-DATA literals<>+6344(SB)/8, $0x007e8536007e0000
-DATA literals<>+6352(SB)/8, $0x007f0000007f0000
-DATA literals<>+6360(SB)/8, $0x007fd266007f0000
-DATA literals<>+6368(SB)/8, $0x0080000000800000
-DATA literals<>+6376(SB)/8, $0x008100000080162c
-DATA literals<>+6384(SB)/8, $0x0081000000810000
-DATA literals<>+6392(SB)/8, $0x0082000000815082
-DATA literals<>+6400(SB)/8, $0x0082000000820000
-DATA literals<>+6408(SB)/8, $0x0083000000828161
-DATA literals<>+6416(SB)/8, $0x0083000000830000
-DATA literals<>+6424(SB)/8, $0x008400000083a8c2
-DATA literals<>+6432(SB)/8, $0x0084000000840000
-DATA literals<>+6440(SB)/8, $0x008500000084c69e
-DATA literals<>+6448(SB)/8, $0x0085000000850000
-DATA literals<>+6456(SB)/8, $0x008600000085daef
-DATA literals<>+6464(SB)/8, $0x0086000000860000
-DATA literals<>+6472(SB)/8, $0x008700000086e5ae
-DATA literals<>+6480(SB)/8, $0x0087000000870000
-DATA literals<>+6488(SB)/8, $0x008800000087e6d4
-DATA literals<>+6496(SB)/8, $0x0088000000880000
-DATA literals<>+6504(SB)/8, $0x008900000088de5b
-DATA literals<>+6512(SB)/8, $0x0089e61e00890000
-DATA literals<>+6520(SB)/8, $0x008ad839008a0000
-DATA literals<>+6528(SB)/8, $0x008bc57a008b0000
-DATA literals<>+6536(SB)/8, $0x008cadde008c0000
-DATA literals<>+6544(SB)/8, $0x008d9163008d0000
-DATA literals<>+6552(SB)/8, $0x008e7004008e0000
-DATA literals<>+6560(SB)/8, $0x008f49bf008f0000
-DATA literals<>+6568(SB)/8, $0x00901e9000900000
-DATA literals<>+6576(SB)/8, $0x0091000000910000
-DATA literals<>+6584(SB)/8, $0x009200000091ee75
-DATA literals<>+6592(SB)/8, $0x009300000092b96a
-DATA literals<>+6600(SB)/8, $0x0094000000937f6b
-DATA literals<>+6608(SB)/8, $0x0095000000944077
-DATA literals<>+6616(SB)/8, $0x0095fc8900950000
-DATA literals<>+6624(SB)/8, $0x0096b39e00960000
-DATA literals<>+6632(SB)/8, $0x009765b400970000
-DATA literals<>+6640(SB)/8, $0x009812c800980000
-DATA literals<>+6648(SB)/8, $0x0099000000990000
-DATA literals<>+6656(SB)/8, $0x009a00000099bad5
-DATA literals<>+6664(SB)/8, $0x009b0000009a5dda
-DATA literals<>+6672(SB)/8, $0x009bfbd2009b0000
-DATA literals<>+6680(SB)/8, $0x009c94bc009c0000
-DATA literals<>+6688(SB)/8, $0x009d2893009d0000
-DATA literals<>+6696(SB)/8, $0x009e0000009e0000
-DATA literals<>+6704(SB)/8, $0x009f0000009eb756
-DATA literals<>+6712(SB)/8, $0x00a00000009f4100
-DATA literals<>+6720(SB)/8, $0x00a0c58f00a00000
-DATA literals<>+6728(SB)/8, $0x00a1450000a10000
-DATA literals<>+6736(SB)/8, $0x00a2000000a20000
-DATA literals<>+6744(SB)/8, $0x00a3000000a2bf4f
-DATA literals<>+6752(SB)/8, $0x00a4000000a3347b
-DATA literals<>+6760(SB)/8, $0x00a4a47f00a40000
-DATA literals<>+6768(SB)/8, $0x00a50f5900a50000
-DATA literals<>+6776(SB)/8, $0x00a6000000a60000
-DATA literals<>+6784(SB)/8, $0x00a7000000a67507
-DATA literals<>+6792(SB)/8, $0x00a7d58400a70000
-DATA literals<>+6800(SB)/8, $0x00a830ce00a80000
-DATA literals<>+6808(SB)/8, $0x00a9000000a90000
-DATA literals<>+6816(SB)/8, $0x00aa000000a986e2
-DATA literals<>+6824(SB)/8, $0x00aad7be00aa0000
-DATA literals<>+6832(SB)/8, $0x00ab235e00ab0000
-DATA literals<>+6840(SB)/8, $0x00ac000000ac0000
-DATA literals<>+6848(SB)/8, $0x00ad000000ac69bf
-DATA literals<>+6856(SB)/8, $0x00adaadf00ad0000
-DATA literals<>+6864(SB)/8, $0x00ae000000ae0000
-DATA literals<>+6872(SB)/8, $0x00af000000aee6ba
-DATA literals<>+6880(SB)/8, $0x00b0000000af1d4e
-DATA literals<>+6888(SB)/8, $0x00b04e9800b00000
-DATA literals<>+6896(SB)/8, $0x00b1000000b10000
-DATA literals<>+6904(SB)/8, $0x00b2000000b17a96
-DATA literals<>+6912(SB)/8, $0x00b2a14300b20000
-DATA literals<>+6920(SB)/8, $0x00b3000000b30000
-DATA literals<>+6928(SB)/8, $0x00b4000000b3c29d
-DATA literals<>+6936(SB)/8, $0x00b4dea300b40000
-DATA literals<>+6944(SB)/8, $0x00b5000000b50000
-DATA literals<>+6952(SB)/8, $0x00b6000000b5f54f
-DATA literals<>+6960(SB)/8, $0x00b7000000b606a1
-DATA literals<>+6968(SB)/8, $0x00b7129500b70000
-DATA literals<>+6976(SB)/8, $0x00b8000000b80000
-DATA literals<>+6984(SB)/8, $0x00b9000000b81928
-DATA literals<>+6992(SB)/8, $0x00b91a5800b90000
-DATA literals<>+7000(SB)/8, $0x00ba000000ba0000
-DATA literals<>+7008(SB)/8, $0x00bb000000ba1622
-DATA literals<>+7016(SB)/8, $0x00bb0c8200bb0000
-DATA literals<>+7024(SB)/8, $0x00bc7ebb00bc0000
-DATA literals<>+7032(SB)/8, $0x00bdf47e00bd0000
-DATA literals<>+7040(SB)/8, $0x00bf000000be6789
-DATA literals<>+7048(SB)/8, $0x00c0456e00bfd7d9
-DATA literals<>+7056(SB)/8, $0x00c1b04700c10000
-DATA literals<>+7064(SB)/8, $0x00c3000000c21861
-DATA literals<>+7072(SB)/8, $0x00c4000000c37dbc
-DATA literals<>+7080(SB)/8, $0x00c5402e00c4e056
-DATA literals<>+7088(SB)/8, $0x00c69d4200c60000
-DATA literals<>+7096(SB)/8, $0x00c7f79200c70000
-DATA literals<>+7104(SB)/8, $0x00c9000000c84f1c
-DATA literals<>+7112(SB)/8, $0x00ca000000c9a3de
-DATA literals<>+7120(SB)/8, $0x00cb450600caf5d7
-DATA literals<>+7128(SB)/8, $0x00cc916a00cc0000
-DATA literals<>+7136(SB)/8, $0x00cddb0100cd0000
-DATA literals<>+7144(SB)/8, $0x00cf000000ce21ca
-DATA literals<>+7152(SB)/8, $0x00d0000000cf65c4
-DATA literals<>+7160(SB)/8, $0x00d1000000d0a6ed
-DATA literals<>+7168(SB)/8, $0x00d220c800d1e544
-DATA literals<>+7176(SB)/8, $0x00d3597700d30000
-DATA literals<>+7184(SB)/8, $0x00d48f5100d40000
-DATA literals<>+7192(SB)/8, $0x00d5c25300d50000
-DATA literals<>+7200(SB)/8, $0x00d6f27d00d60000
-DATA literals<>+7208(SB)/8, $0x00d8000000d71fce
-DATA literals<>+7216(SB)/8, $0x00d9000000d84a43
-DATA literals<>+7224(SB)/8, $0x00da000000d971dc
-DATA literals<>+7232(SB)/8, $0x00db000000da9698
-DATA literals<>+7240(SB)/8, $0x00dc000000dbb875
-DATA literals<>+7248(SB)/8, $0x00dd000000dcd771
-DATA literals<>+7256(SB)/8, $0x00de0cc600ddf38d
-DATA literals<>+7264(SB)/8, $0x00df231b00df0000
-DATA literals<>+7272(SB)/8, $0x00e0368b00e00000
-DATA literals<>+7280(SB)/8, $0x00e1471500e10000
-DATA literals<>+7288(SB)/8, $0x00e254b800e20000
-DATA literals<>+7296(SB)/8, $0x00e35f7100e30000
-DATA literals<>+7304(SB)/8, $0x00e4674100e40000
-DATA literals<>+7312(SB)/8, $0x00e56c2500e50000
-DATA literals<>+7320(SB)/8, $0x00e66e1d00e60000
-DATA literals<>+7328(SB)/8, $0x00e76d2800e70000
-DATA literals<>+7336(SB)/8, $0x00e8694300e80000
-DATA literals<>+7344(SB)/8, $0x00e9626e00e90000
-DATA literals<>+7352(SB)/8, $0x00ea58a800ea0000
-DATA literals<>+7360(SB)/8, $0x00eb4bef00eb0000
-DATA literals<>+7368(SB)/8, $0x00ec3c4200ec0000
-DATA literals<>+7376(SB)/8, $0x00ed29a100ed0000
-DATA literals<>+7384(SB)/8, $0x00ee140900ee0000
-DATA literals<>+7392(SB)/8, $0x00ef000000ef0000
-DATA literals<>+7400(SB)/8, $0x00f0000000effb7a
-DATA literals<>+7408(SB)/8, $0x00f1000000f0dff2
-DATA literals<>+7416(SB)/8, $0x00f2000000f1c170
-DATA literals<>+7424(SB)/8, $0x00f3000000f29ff4
-DATA literals<>+7432(SB)/8, $0x00f4000000f37b7b
-DATA literals<>+7440(SB)/8, $0x00f5000000f45405
-DATA literals<>+7448(SB)/8, $0x00f6000000f52990
-DATA literals<>+7456(SB)/8, $0x00f6fc1b00f60000
-DATA literals<>+7464(SB)/8, $0x00f7cba600f70000
-DATA literals<>+7472(SB)/8, $0x00f8982e00f80000
-DATA literals<>+7480(SB)/8, $0x00f961b300f90000
-DATA literals<>+7488(SB)/8, $0x00fa283400fa0000
-DATA literals<>+7496(SB)/8, $0x00fb000000fb0000
-DATA literals<>+7504(SB)/8, $0x00fc000000fbebaf
-DATA literals<>+7512(SB)/8, $0x00fd000000fcac23
-DATA literals<>+7520(SB)/8, $0x00fe000000fd698f
-DATA literals<>+7528(SB)/8, $0x00ff000000fe23f2
-DATA literals<>+7536(SB)/8, $0x477f8000477f8000
-DATA literals<>+7544(SB)/8, $0x477f8000477f8000
-DATA literals<>+7552(SB)/8, $0x0000400000004000
-DATA literals<>+7560(SB)/8, $0x0000400000004000
-DATA literals<>+7568(SB)/8, $0x0000006f0000006f
-DATA literals<>+7576(SB)/8, $0x0000006f0000006f
-DATA literals<>+7584(SB)/8, $0x0000009800000098
-DATA literals<>+7592(SB)/8, $0x0000009800000098
-DATA literals<>+7600(SB)/8, $0x4780000047800000
-DATA literals<>+7608(SB)/8, $0x4780000047800000
-DATA literals<>+7616(SB)/8, $0x3880000038800000
-DATA literals<>+7624(SB)/8, $0x3880000038800000
-DATA literals<>+7632(SB)/8, $0x7f8000007f800000
-DATA literals<>+7640(SB)/8, $0x7f8000007f800000
-DATA literals<>+7648(SB)/8, $0x477fff00477fff00
-DATA literals<>+7656(SB)/8, $0x477fff00477fff00
-DATA literals<>+7664(SB)/8, $0x0000000000000001
-DATA literals<>+7672(SB)/8, $0x0000000000000001
-DATA literals<>+7680(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+7688(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+7696(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+7704(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+7712(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+7720(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+7728(SB)/8, $0x414eb852414eb852
-DATA literals<>+7736(SB)/8, $0x414eb852414eb852
-DATA literals<>+7744(SB)/8, $0x00000000ffffffff
-DATA literals<>+7752(SB)/8, $0x00000000ffffffff
-DATA literals<>+7760(SB)/8, $0x4330000000000000
-DATA literals<>+7768(SB)/8, $0x4330000000000000
-DATA literals<>+7776(SB)/8, $0x1010101010101010
-DATA literals<>+7784(SB)/8, $0x1010101010101010
-DATA literals<>+7792(SB)/8, $0x3030303030303030
-DATA literals<>+7800(SB)/8, $0x3030303030303030
-DATA literals<>+7808(SB)/8, $0x4040404040404040
-DATA literals<>+7816(SB)/8, $0x4040404040404040
-DATA literals<>+7824(SB)/8, $0x5050505050505050
-DATA literals<>+7832(SB)/8, $0x5050505050505050
-DATA literals<>+7840(SB)/8, $0x6060606060606060
-DATA literals<>+7848(SB)/8, $0x6060606060606060
-DATA literals<>+7856(SB)/8, $0x7070707070707070
-DATA literals<>+7864(SB)/8, $0x7070707070707070
-DATA literals<>+7872(SB)/8, $0x3e9916873e991687
-DATA literals<>+7880(SB)/8, $0x3e9916873e991687
-DATA literals<>+7888(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+7896(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+7904(SB)/8, $0x3de978d53de978d5
-DATA literals<>+7912(SB)/8, $0x3de978d53de978d5
-DATA literals<>+7920(SB)/8, $0x0e9726460e972646
-DATA literals<>+7928(SB)/8, $0x0e9726460e972646
-DATA literals<>+7936(SB)/8, $0x00004b2300004b23
-DATA literals<>+7944(SB)/8, $0x00004b2300004b23
-DATA literals<>+7952(SB)/8, $0x0080008000800080
-DATA literals<>+7960(SB)/8, $0x0080008000800080
-DATA literals<>+7968(SB)/8, $0x0102010201020102
-DATA literals<>+7976(SB)/8, $0x0102010201020102
-DATA literals<>+7984(SB)/8, $0x0104010401040104
-DATA literals<>+7992(SB)/8, $0x0104010401040104
-DATA literals<>+8000(SB)/8, $0x0110011001100110
-DATA literals<>+8008(SB)/8, $0x0110011001100110
-DATA literals<>+8016(SB)/8, $0x0808080808080808
-DATA literals<>+8024(SB)/8, $0x0808080808080808
-DATA literals<>+8032(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+8040(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+8048(SB)/8, $0x0020002000200020
-DATA literals<>+8056(SB)/8, $0x0020002000200020
-DATA literals<>+8064(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+8072(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+8080(SB)/8, $0x7fffffffffffffff
-DATA literals<>+8088(SB)/8, $0x7fffffffffffffff
-DATA literals<>+8096(SB)/8, $0x4f0000004f000000
-DATA literals<>+8104(SB)/8, $0x4f0000004f000000
-DATA literals<>+8112(SB)/8, $0x4f8000004f800000
-DATA literals<>+8120(SB)/8, $0x4f8000004f800000
-DATA literals<>+8128(SB)/8, $0x3df0000000000000
-DATA literals<>+8136(SB)/8, $0x3df0000000000000
-DATA literals<>+8144(SB)/8, $0x41f0000000000000
-DATA literals<>+8152(SB)/8, $0x41f0000000000000
-DATA literals<>+8160(SB)/8, $0x4338000000000000
-DATA literals<>+8168(SB)/8, $0x4338000000000000
-DATA literals<>+8176(SB)/8, $0x0000006700000067
-DATA literals<>+8184(SB)/8, $0x0000006700000067
-DATA literals<>+8192(SB)/8, $0x0706050403020100
-DATA literals<>+8200(SB)/8, $0x030201000b0a0908
-DATA literals<>+8208(SB)/8, $0x0000000000000000
-DATA literals<>+8216(SB)/8, $0x1010101000000000
-DATA literals<>+8224(SB)/8, $0x0b0a090807060504
-DATA literals<>+8232(SB)/8, $0x0706050403020100
-DATA literals<>+8240(SB)/8, $0x0000000000000000
-DATA literals<>+8248(SB)/8, $0x1010101010101010
-DATA literals<>+8256(SB)/8, $0x030201000b0a0908
-DATA literals<>+8264(SB)/8, $0x0b0a090807060504
-DATA literals<>+8272(SB)/8, $0x1010101000000000
-DATA literals<>+8280(SB)/8, $0x1010101010101010
-DATA literals<>+8288(SB)/8, $0x0302010003020100
-DATA literals<>+8296(SB)/8, $0x0706050407060504
-DATA literals<>+8304(SB)/8, $0x1010101000000000
-DATA literals<>+8312(SB)/8, $0x1010101000000000
-DATA literals<>+8320(SB)/8, $0x0706050403020100
-DATA literals<>+8328(SB)/8, $0x0706050403020100
-DATA literals<>+8336(SB)/8, $0x399f22b400000000
-DATA literals<>+8344(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+8352(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+8360(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+8368(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+8376(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+8384(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+8392(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+8400(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+8408(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+8416(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+8424(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+8432(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+8440(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+8448(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+8456(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+8464(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+8472(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+8480(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+8488(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+8496(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+8504(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+8512(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+8520(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+8528(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+8536(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+8544(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+8552(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+8560(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+8568(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+8576(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+8584(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+8592(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+8600(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+8608(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+8616(SB)/8, $0x3d810b653d7add24
-DATA literals<>+8624(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+8632(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+8640(SB)/8, $0x3d97fd493d940344
-DATA literals<>+8648(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+8656(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+8664(SB)/8, $0x3db127273daccd6f
-DATA literals<>+8672(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+8680(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+8688(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+8696(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+8704(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+8712(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+8720(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+8728(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+8736(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+8744(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+8752(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+8760(SB)/8, $0x3e168e513e13966a
-DATA literals<>+8768(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+8776(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+8784(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+8792(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+8800(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+8808(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+8816(SB)/8, $0x3e43ca603e405417
-DATA literals<>+8824(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+8832(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+8840(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+8848(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+8856(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+8864(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+8872(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+8880(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+8888(SB)/8, $0x3e84308b3e822039
-DATA literals<>+8896(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+8904(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+8912(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+8920(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+8928(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+8936(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+8944(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+8952(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+8960(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+8968(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+8976(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+8984(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+8992(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+9000(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+9008(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+9016(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+9024(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+9032(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+9040(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+9048(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+9056(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+9064(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+9072(SB)/8, $0x3ef865933ef56974
-DATA literals<>+9080(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+9088(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+9096(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+9104(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+9112(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+9120(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+9128(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+9136(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+9144(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+9152(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+9160(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+9168(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+9176(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+9184(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+9192(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+9200(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+9208(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+9216(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+9224(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+9232(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+9240(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+9248(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+9256(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+9264(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+9272(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+9280(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+9288(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+9296(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+9304(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+9312(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+9320(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+9328(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+9336(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+9344(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+9352(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+9360(SB)/8, $0x2780008027800080
-DATA literals<>+9368(SB)/8, $0x2780008027800080
-DATA literals<>+9376(SB)/8, $0x3780008037800080
-DATA literals<>+9384(SB)/8, $0x3780008037800080
-DATA literals<>+9392(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9400(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9408(SB)/8, $0x3b8080813b808081
-DATA literals<>+9416(SB)/8, $0x3b8080813b808081
-GLOBL literals<>(SB), RODATA|NOPTR, $9424
+DATA literals<>+3944(SB)/8, $0x0015000000150000
+DATA literals<>+3952(SB)/8, $0x0015000000150000
+DATA literals<>+3960(SB)/8, $0x0015000000150000
+DATA literals<>+3968(SB)/8, $0x0015000000150000
+DATA literals<>+3976(SB)/8, $0x0015000000150000
+DATA literals<>+3984(SB)/8, $0x0015000000150000
+DATA literals<>+3992(SB)/8, $0x001600000015c4ba
+DATA literals<>+4000(SB)/8, $0x0016000000160000
+DATA literals<>+4008(SB)/8, $0x0016000000160000
+DATA literals<>+4016(SB)/8, $0x0016000000160000
+DATA literals<>+4024(SB)/8, $0x0016206f00160000
+DATA literals<>+4032(SB)/8, $0x0017000000170000
+DATA literals<>+4040(SB)/8, $0x0017000000170000
+DATA literals<>+4048(SB)/8, $0x0017000000170000
+DATA literals<>+4056(SB)/8, $0x0017000000170000
+DATA literals<>+4064(SB)/8, $0x00180000001706e5
+DATA literals<>+4072(SB)/8, $0x0018000000180000
+DATA literals<>+4080(SB)/8, $0x0018000000180000
+DATA literals<>+4088(SB)/8, $0x0018000000180000
+DATA literals<>+4096(SB)/8, $0x0018000000180000
+DATA literals<>+4104(SB)/8, $0x00190000001894ce
+DATA literals<>+4112(SB)/8, $0x0019000000190000
+DATA literals<>+4120(SB)/8, $0x0019000000190000
+DATA literals<>+4128(SB)/8, $0x0019000000190000
+DATA literals<>+4136(SB)/8, $0x0019000000190000
+DATA literals<>+4144(SB)/8, $0x001a00000019c938
+DATA literals<>+4152(SB)/8, $0x001a0000001a0000
+DATA literals<>+4160(SB)/8, $0x001a0000001a0000
+DATA literals<>+4168(SB)/8, $0x001a0000001a0000
+DATA literals<>+4176(SB)/8, $0x001a0000001a0000
+DATA literals<>+4184(SB)/8, $0x001b0000001aa339
+DATA literals<>+4192(SB)/8, $0x001b0000001b0000
+DATA literals<>+4200(SB)/8, $0x001b0000001b0000
+DATA literals<>+4208(SB)/8, $0x001b0000001b0000
+DATA literals<>+4216(SB)/8, $0x001b0000001b0000
+DATA literals<>+4224(SB)/8, $0x001c0000001b21e6
+DATA literals<>+4232(SB)/8, $0x001c0000001c0000
+DATA literals<>+4240(SB)/8, $0x001c0000001c0000
+DATA literals<>+4248(SB)/8, $0x001c0000001c0000
+DATA literals<>+4256(SB)/8, $0x001c0000001c0000
+DATA literals<>+4264(SB)/8, $0x001c445c001c0000
+DATA literals<>+4272(SB)/8, $0x001d0000001d0000
+DATA literals<>+4280(SB)/8, $0x001d0000001d0000
+DATA literals<>+4288(SB)/8, $0x001d0000001d0000
+DATA literals<>+4296(SB)/8, $0x001d0000001d0000
+DATA literals<>+4304(SB)/8, $0x001d0000001d0000
+DATA literals<>+4312(SB)/8, $0x001e0000001d09b8
+DATA literals<>+4320(SB)/8, $0x001e0000001e0000
+DATA literals<>+4328(SB)/8, $0x001e0000001e0000
+DATA literals<>+4336(SB)/8, $0x001e0000001e0000
+DATA literals<>+4344(SB)/8, $0x001e0000001e0000
+DATA literals<>+4352(SB)/8, $0x001e0000001e0000
+DATA literals<>+4360(SB)/8, $0x001f0000001e711c
+DATA literals<>+4368(SB)/8, $0x001f0000001f0000
+DATA literals<>+4376(SB)/8, $0x001f0000001f0000
+DATA literals<>+4384(SB)/8, $0x001f0000001f0000
+DATA literals<>+4392(SB)/8, $0x001f0000001f0000
+DATA literals<>+4400(SB)/8, $0x001f0000001f0000
+DATA literals<>+4408(SB)/8, $0x00200000001f79ac
+DATA literals<>+4416(SB)/8, $0x0020000000200000
+DATA literals<>+4424(SB)/8, $0x0020000000200000
+DATA literals<>+4432(SB)/8, $0x0020000000200000
+DATA literals<>+4440(SB)/8, $0x0020000000200000
+DATA literals<>+4448(SB)/8, $0x0020000000200000
+DATA literals<>+4456(SB)/8, $0x002100000020228f
+DATA literals<>+4464(SB)/8, $0x0021000000210000
+DATA literals<>+4472(SB)/8, $0x0021000000210000
+DATA literals<>+4480(SB)/8, $0x0021000000210000
+DATA literals<>+4488(SB)/8, $0x0021000000210000
+DATA literals<>+4496(SB)/8, $0x0021000000210000
+DATA literals<>+4504(SB)/8, $0x00216af100210000
+DATA literals<>+4512(SB)/8, $0x0022000000220000
+DATA literals<>+4520(SB)/8, $0x0022000000220000
+DATA literals<>+4528(SB)/8, $0x0022000000220000
+DATA literals<>+4536(SB)/8, $0x002300000022a8fe
+DATA literals<>+4544(SB)/8, $0x0023000000230000
+DATA literals<>+4552(SB)/8, $0x0023000000230000
+DATA literals<>+4560(SB)/8, $0x0023eb7100230000
+DATA literals<>+4568(SB)/8, $0x0024000000240000
+DATA literals<>+4576(SB)/8, $0x0024000000240000
+DATA literals<>+4584(SB)/8, $0x0024000000240000
+DATA literals<>+4592(SB)/8, $0x002500000024fc6a
+DATA literals<>+4600(SB)/8, $0x0025000000250000
+DATA literals<>+4608(SB)/8, $0x0025000000250000
+DATA literals<>+4616(SB)/8, $0x0025db8400250000
+DATA literals<>+4624(SB)/8, $0x0026000000260000
+DATA literals<>+4632(SB)/8, $0x0026000000260000
+DATA literals<>+4640(SB)/8, $0x0026000000260000
+DATA literals<>+4648(SB)/8, $0x002700000026885a
+DATA literals<>+4656(SB)/8, $0x0027000000270000
+DATA literals<>+4664(SB)/8, $0x0027000000270000
+DATA literals<>+4672(SB)/8, $0x0027028800270000
+DATA literals<>+4680(SB)/8, $0x0028000000280000
+DATA literals<>+4688(SB)/8, $0x0028000000280000
+DATA literals<>+4696(SB)/8, $0x0028000000280000
+DATA literals<>+4704(SB)/8, $0x002849ad00280000
+DATA literals<>+4712(SB)/8, $0x0029000000290000
+DATA literals<>+4720(SB)/8, $0x0029000000290000
+DATA literals<>+4728(SB)/8, $0x0029000000290000
+DATA literals<>+4736(SB)/8, $0x00295d6800290000
+DATA literals<>+4744(SB)/8, $0x002a0000002a0000
+DATA literals<>+4752(SB)/8, $0x002a0000002a0000
+DATA literals<>+4760(SB)/8, $0x002a0000002a0000
+DATA literals<>+4768(SB)/8, $0x002a3d57002a0000
+DATA literals<>+4776(SB)/8, $0x002b0000002b0000
+DATA literals<>+4784(SB)/8, $0x002b0000002b0000
+DATA literals<>+4792(SB)/8, $0x002b0000002b0000
+DATA literals<>+4800(SB)/8, $0x002b0000002b0000
+DATA literals<>+4808(SB)/8, $0x002c0000002be91d
+DATA literals<>+4816(SB)/8, $0x002c0000002c0000
+DATA literals<>+4824(SB)/8, $0x002c0000002c0000
+DATA literals<>+4832(SB)/8, $0x002c0000002c0000
+DATA literals<>+4840(SB)/8, $0x002d0000002c605c
+DATA literals<>+4848(SB)/8, $0x002d0000002d0000
+DATA literals<>+4856(SB)/8, $0x002d0000002d0000
+DATA literals<>+4864(SB)/8, $0x002d0000002d0000
+DATA literals<>+4872(SB)/8, $0x002da2b5002d0000
+DATA literals<>+4880(SB)/8, $0x002e0000002e0000
+DATA literals<>+4888(SB)/8, $0x002e0000002e0000
+DATA literals<>+4896(SB)/8, $0x002e0000002e0000
+DATA literals<>+4904(SB)/8, $0x002e0000002e0000
+DATA literals<>+4912(SB)/8, $0x002f0000002eafce
+DATA literals<>+4920(SB)/8, $0x002f0000002f0000
+DATA literals<>+4928(SB)/8, $0x002f0000002f0000
+DATA literals<>+4936(SB)/8, $0x002f0000002f0000
+DATA literals<>+4944(SB)/8, $0x002f874b002f0000
+DATA literals<>+4952(SB)/8, $0x0030000000300000
+DATA literals<>+4960(SB)/8, $0x0030000000300000
+DATA literals<>+4968(SB)/8, $0x0030000000300000
+DATA literals<>+4976(SB)/8, $0x0030000000300000
+DATA literals<>+4984(SB)/8, $0x00310000003028d2
+DATA literals<>+4992(SB)/8, $0x0031000000310000
+DATA literals<>+5000(SB)/8, $0x0031000000310000
+DATA literals<>+5008(SB)/8, $0x0031000000310000
+DATA literals<>+5016(SB)/8, $0x0031000000310000
+DATA literals<>+5024(SB)/8, $0x003200000031ca04
+DATA literals<>+5032(SB)/8, $0x0032000000320000
+DATA literals<>+5040(SB)/8, $0x0032e44c00320000
+DATA literals<>+5048(SB)/8, $0x0033000000330000
+DATA literals<>+5056(SB)/8, $0x0033000000330000
+DATA literals<>+5064(SB)/8, $0x003400000033e314
+DATA literals<>+5072(SB)/8, $0x0034000000340000
+DATA literals<>+5080(SB)/8, $0x0034c63000340000
+DATA literals<>+5088(SB)/8, $0x0035000000350000
+DATA literals<>+5096(SB)/8, $0x0035000000350000
+DATA literals<>+5104(SB)/8, $0x0036000000358d76
+DATA literals<>+5112(SB)/8, $0x0036000000360000
+DATA literals<>+5120(SB)/8, $0x003638bb00360000
+DATA literals<>+5128(SB)/8, $0x0037000000370000
+DATA literals<>+5136(SB)/8, $0x0037000000370000
+DATA literals<>+5144(SB)/8, $0x0037c7d400370000
+DATA literals<>+5152(SB)/8, $0x0038000000380000
+DATA literals<>+5160(SB)/8, $0x0038000000380000
+DATA literals<>+5168(SB)/8, $0x0039000000383a99
+DATA literals<>+5176(SB)/8, $0x0039000000390000
+DATA literals<>+5184(SB)/8, $0x0039000000390000
+DATA literals<>+5192(SB)/8, $0x003a0000003990de
+DATA literals<>+5200(SB)/8, $0x003a0000003a0000
+DATA literals<>+5208(SB)/8, $0x003a0000003a0000
+DATA literals<>+5216(SB)/8, $0x003b0000003aca7c
+DATA literals<>+5224(SB)/8, $0x003b0000003b0000
+DATA literals<>+5232(SB)/8, $0x003b0000003b0000
+DATA literals<>+5240(SB)/8, $0x003c0000003be749
+DATA literals<>+5248(SB)/8, $0x003c0000003c0000
+DATA literals<>+5256(SB)/8, $0x003c0000003c0000
+DATA literals<>+5264(SB)/8, $0x003d0000003ce71c
+DATA literals<>+5272(SB)/8, $0x003d0000003d0000
+DATA literals<>+5280(SB)/8, $0x003d0000003d0000
+DATA literals<>+5288(SB)/8, $0x003e0000003dc9ce
+DATA literals<>+5296(SB)/8, $0x003e0000003e0000
+DATA literals<>+5304(SB)/8, $0x003e0000003e0000
+DATA literals<>+5312(SB)/8, $0x003f0000003e8f36
+DATA literals<>+5320(SB)/8, $0x003f0000003f0000
+DATA literals<>+5328(SB)/8, $0x003f0000003f0000
+DATA literals<>+5336(SB)/8, $0x00400000003f372e
+DATA literals<>+5344(SB)/8, $0x0040000000400000
+DATA literals<>+5352(SB)/8, $0x0040000000400000
+DATA literals<>+5360(SB)/8, $0x0040c18d00400000
+DATA literals<>+5368(SB)/8, $0x0041000000410000
+DATA literals<>+5376(SB)/8, $0x0041000000410000
+DATA literals<>+5384(SB)/8, $0x00412e2d00410000
+DATA literals<>+5392(SB)/8, $0x0042000000420000
+DATA literals<>+5400(SB)/8, $0x0042000000420000
+DATA literals<>+5408(SB)/8, $0x0042000000420000
+DATA literals<>+5416(SB)/8, $0x0043000000427ce8
+DATA literals<>+5424(SB)/8, $0x0043000000430000
+DATA literals<>+5432(SB)/8, $0x0043000000430000
+DATA literals<>+5440(SB)/8, $0x0043ad9600430000
+DATA literals<>+5448(SB)/8, $0x0044000000440000
+DATA literals<>+5456(SB)/8, $0x0044000000440000
+DATA literals<>+5464(SB)/8, $0x0044000000440000
+DATA literals<>+5472(SB)/8, $0x004500000044c012
+DATA literals<>+5480(SB)/8, $0x0045000000450000
+DATA literals<>+5488(SB)/8, $0x0045000000450000
+DATA literals<>+5496(SB)/8, $0x0045b43600450000
+DATA literals<>+5504(SB)/8, $0x0046000000460000
+DATA literals<>+5512(SB)/8, $0x0046000000460000
+DATA literals<>+5520(SB)/8, $0x0046000000460000
+DATA literals<>+5528(SB)/8, $0x00470000004689dc
+DATA literals<>+5536(SB)/8, $0x0047000000470000
+DATA literals<>+5544(SB)/8, $0x0048000000472070
+DATA literals<>+5552(SB)/8, $0x0048000000480000
+DATA literals<>+5560(SB)/8, $0x0049000000486c8e
+DATA literals<>+5568(SB)/8, $0x0049000000490000
+DATA literals<>+5576(SB)/8, $0x004a00000049a935
+DATA literals<>+5584(SB)/8, $0x004a0000004a0000
+DATA literals<>+5592(SB)/8, $0x004b0000004ad655
+DATA literals<>+5600(SB)/8, $0x004b0000004b0000
+DATA literals<>+5608(SB)/8, $0x004c0000004bf3d9
+DATA literals<>+5616(SB)/8, $0x004c01b1004c0000
+DATA literals<>+5624(SB)/8, $0x004d0000004d0000
+DATA literals<>+5632(SB)/8, $0x004d0000004d0000
+DATA literals<>+5640(SB)/8, $0x004e0000004dffcb
+DATA literals<>+5648(SB)/8, $0x004e0000004e0000
+DATA literals<>+5656(SB)/8, $0x004f0000004eee14
+DATA literals<>+5664(SB)/8, $0x004f0000004f0000
+DATA literals<>+5672(SB)/8, $0x00500000004fcc7c
+DATA literals<>+5680(SB)/8, $0x0050000000500000
+DATA literals<>+5688(SB)/8, $0x0051000000509af0
+DATA literals<>+5696(SB)/8, $0x0051000000510000
+DATA literals<>+5704(SB)/8, $0x0052000000515960
+DATA literals<>+5712(SB)/8, $0x0052000000520000
+DATA literals<>+5720(SB)/8, $0x00530000005207b9
+DATA literals<>+5728(SB)/8, $0x0053000000530000
+DATA literals<>+5736(SB)/8, $0x0053a5eb00530000
+DATA literals<>+5744(SB)/8, $0x0054000000540000
+DATA literals<>+5752(SB)/8, $0x005433e500540000
+DATA literals<>+5760(SB)/8, $0x0055000000550000
+DATA literals<>+5768(SB)/8, $0x0055000000550000
+DATA literals<>+5776(SB)/8, $0x005600000055b195
+DATA literals<>+5784(SB)/8, $0x0056000000560000
+DATA literals<>+5792(SB)/8, $0x0057000000561eec
+DATA literals<>+5800(SB)/8, $0x0057000000570000
+DATA literals<>+5808(SB)/8, $0x00577bd700570000
+DATA literals<>+5816(SB)/8, $0x0058000000580000
+DATA literals<>+5824(SB)/8, $0x0058000000580000
+DATA literals<>+5832(SB)/8, $0x005900000058c847
+DATA literals<>+5840(SB)/8, $0x0059000000590000
+DATA literals<>+5848(SB)/8, $0x005a00000059042a
+DATA literals<>+5856(SB)/8, $0x005a0000005a0000
+DATA literals<>+5864(SB)/8, $0x005a2f71005a0000
+DATA literals<>+5872(SB)/8, $0x005b0000005b0000
+DATA literals<>+5880(SB)/8, $0x005b0000005b0000
+DATA literals<>+5888(SB)/8, $0x005c0000005b4a0b
+DATA literals<>+5896(SB)/8, $0x005c0000005c0000
+DATA literals<>+5904(SB)/8, $0x005c53e7005c0000
+DATA literals<>+5912(SB)/8, $0x005d0000005d0000
+DATA literals<>+5920(SB)/8, $0x005d0000005d0000
+DATA literals<>+5928(SB)/8, $0x005e0000005d4cf6
+DATA literals<>+5936(SB)/8, $0x005e0000005e0000
+DATA literals<>+5944(SB)/8, $0x005e3527005e0000
+DATA literals<>+5952(SB)/8, $0x005f0000005f0000
+DATA literals<>+5960(SB)/8, $0x005f0000005f0000
+DATA literals<>+5968(SB)/8, $0x00600000005f0c6b
+DATA literals<>+5976(SB)/8, $0x0060000000600000
+DATA literals<>+5984(SB)/8, $0x0060000000600000
+DATA literals<>+5992(SB)/8, $0x006100000060d2b0
+DATA literals<>+6000(SB)/8, $0x0061000000610000
+DATA literals<>+6008(SB)/8, $0x006187e900610000
+DATA literals<>+6016(SB)/8, $0x0062000000620000
+DATA literals<>+6024(SB)/8, $0x0062000000620000
+DATA literals<>+6032(SB)/8, $0x0063000000622c04
+DATA literals<>+6040(SB)/8, $0x0063000000630000
+DATA literals<>+6048(SB)/8, $0x0063df7900630000
+DATA literals<>+6056(SB)/8, $0x0064205200640000
+DATA literals<>+6064(SB)/8, $0x0065000000650000
+DATA literals<>+6072(SB)/8, $0x0066000000655885
+DATA literals<>+6080(SB)/8, $0x0066880a00660000
+DATA literals<>+6088(SB)/8, $0x0067000000670000
+DATA literals<>+6096(SB)/8, $0x006800000067aeda
+DATA literals<>+6104(SB)/8, $0x0068ccec00680000
+DATA literals<>+6112(SB)/8, $0x0069000000690000
+DATA literals<>+6120(SB)/8, $0x006a00000069e23b
+DATA literals<>+6128(SB)/8, $0x006aeebd006a0000
+DATA literals<>+6136(SB)/8, $0x006b0000006b0000
+DATA literals<>+6144(SB)/8, $0x006c0000006bf26b
+DATA literals<>+6152(SB)/8, $0x006ced3e006c0000
+DATA literals<>+6160(SB)/8, $0x006d0000006d0000
+DATA literals<>+6168(SB)/8, $0x006e0000006ddf2f
+DATA literals<>+6176(SB)/8, $0x006ec835006e0000
+DATA literals<>+6184(SB)/8, $0x006f0000006f0000
+DATA literals<>+6192(SB)/8, $0x00700000006fa84a
+DATA literals<>+6200(SB)/8, $0x00707f6700700000
+DATA literals<>+6208(SB)/8, $0x0071000000710000
+DATA literals<>+6216(SB)/8, $0x0072000000714d83
+DATA literals<>+6224(SB)/8, $0x0072129800720000
+DATA literals<>+6232(SB)/8, $0x0073000000730000
+DATA literals<>+6240(SB)/8, $0x0073ce9f00730000
+DATA literals<>+6248(SB)/8, $0x0074000000740000
+DATA literals<>+6256(SB)/8, $0x0075000000748190
+DATA literals<>+6264(SB)/8, $0x00752b6400750000
+DATA literals<>+6272(SB)/8, $0x0076000000760000
+DATA literals<>+6280(SB)/8, $0x0076cc1400760000
+DATA literals<>+6288(SB)/8, $0x0077000000770000
+DATA literals<>+6296(SB)/8, $0x0078000000776399
+DATA literals<>+6304(SB)/8, $0x0078000000780000
+DATA literals<>+6312(SB)/8, $0x007900000078f1eb
+DATA literals<>+6320(SB)/8, $0x0079770500790000
+DATA literals<>+6328(SB)/8, $0x007a0000007a0000
+DATA literals<>+6336(SB)/8, $0x007af2de007a0000
+DATA literals<>+6344(SB)/8, $0x007b0000007b0000
+DATA literals<>+6352(SB)/8, $0x007c0000007b6570
+DATA literals<>+6360(SB)/8, $0x007c0000007c0000
+DATA literals<>+6368(SB)/8, $0x007d0000007cceb4
+DATA literals<>+6376(SB)/8, $0x007d2ea3007d0000
+DATA literals<>+6384(SB)/8, $0x007e0000007e0000
+DATA literals<>+6392(SB)/8, $0x007e8536007e0000
+DATA literals<>+6400(SB)/8, $0x007f0000007f0000
+DATA literals<>+6408(SB)/8, $0x007fd266007f0000
+DATA literals<>+6416(SB)/8, $0x0080000000800000
+DATA literals<>+6424(SB)/8, $0x008100000080162c
+DATA literals<>+6432(SB)/8, $0x0081000000810000
+DATA literals<>+6440(SB)/8, $0x0082000000815082
+DATA literals<>+6448(SB)/8, $0x0082000000820000
+DATA literals<>+6456(SB)/8, $0x0083000000828161
+DATA literals<>+6464(SB)/8, $0x0083000000830000
+DATA literals<>+6472(SB)/8, $0x008400000083a8c2
+DATA literals<>+6480(SB)/8, $0x0084000000840000
+DATA literals<>+6488(SB)/8, $0x008500000084c69e
+DATA literals<>+6496(SB)/8, $0x0085000000850000
+DATA literals<>+6504(SB)/8, $0x008600000085daef
+DATA literals<>+6512(SB)/8, $0x0086000000860000
+DATA literals<>+6520(SB)/8, $0x008700000086e5ae
+DATA literals<>+6528(SB)/8, $0x0087000000870000
+DATA literals<>+6536(SB)/8, $0x008800000087e6d4
+DATA literals<>+6544(SB)/8, $0x0088000000880000
+DATA literals<>+6552(SB)/8, $0x008900000088de5b
+DATA literals<>+6560(SB)/8, $0x0089e61e00890000
+DATA literals<>+6568(SB)/8, $0x008ad839008a0000
+DATA literals<>+6576(SB)/8, $0x008bc57a008b0000
+DATA literals<>+6584(SB)/8, $0x008cadde008c0000
+DATA literals<>+6592(SB)/8, $0x008d9163008d0000
+DATA literals<>+6600(SB)/8, $0x008e7004008e0000
+DATA literals<>+6608(SB)/8, $0x008f49bf008f0000
+DATA literals<>+6616(SB)/8, $0x00901e9000900000
+DATA literals<>+6624(SB)/8, $0x0091000000910000
+DATA literals<>+6632(SB)/8, $0x009200000091ee75
+DATA literals<>+6640(SB)/8, $0x009300000092b96a
+DATA literals<>+6648(SB)/8, $0x0094000000937f6b
+DATA literals<>+6656(SB)/8, $0x0095000000944077
+DATA literals<>+6664(SB)/8, $0x0095fc8900950000
+DATA literals<>+6672(SB)/8, $0x0096b39e00960000
+DATA literals<>+6680(SB)/8, $0x009765b400970000
+DATA literals<>+6688(SB)/8, $0x009812c800980000
+DATA literals<>+6696(SB)/8, $0x0099000000990000
+DATA literals<>+6704(SB)/8, $0x009a00000099bad5
+DATA literals<>+6712(SB)/8, $0x009b0000009a5dda
+DATA literals<>+6720(SB)/8, $0x009bfbd2009b0000
+DATA literals<>+6728(SB)/8, $0x009c94bc009c0000
+DATA literals<>+6736(SB)/8, $0x009d2893009d0000
+DATA literals<>+6744(SB)/8, $0x009e0000009e0000
+DATA literals<>+6752(SB)/8, $0x009f0000009eb756
+DATA literals<>+6760(SB)/8, $0x00a00000009f4100
+DATA literals<>+6768(SB)/8, $0x00a0c58f00a00000
+DATA literals<>+6776(SB)/8, $0x00a1450000a10000
+DATA literals<>+6784(SB)/8, $0x00a2000000a20000
+DATA literals<>+6792(SB)/8, $0x00a3000000a2bf4f
+DATA literals<>+6800(SB)/8, $0x00a4000000a3347b
+DATA literals<>+6808(SB)/8, $0x00a4a47f00a40000
+DATA literals<>+6816(SB)/8, $0x00a50f5900a50000
+DATA literals<>+6824(SB)/8, $0x00a6000000a60000
+DATA literals<>+6832(SB)/8, $0x00a7000000a67507
+DATA literals<>+6840(SB)/8, $0x00a7d58400a70000
+DATA literals<>+6848(SB)/8, $0x00a830ce00a80000
+DATA literals<>+6856(SB)/8, $0x00a9000000a90000
+DATA literals<>+6864(SB)/8, $0x00aa000000a986e2
+DATA literals<>+6872(SB)/8, $0x00aad7be00aa0000
+DATA literals<>+6880(SB)/8, $0x00ab235e00ab0000
+DATA literals<>+6888(SB)/8, $0x00ac000000ac0000
+DATA literals<>+6896(SB)/8, $0x00ad000000ac69bf
+DATA literals<>+6904(SB)/8, $0x00adaadf00ad0000
+DATA literals<>+6912(SB)/8, $0x00ae000000ae0000
+DATA literals<>+6920(SB)/8, $0x00af000000aee6ba
+DATA literals<>+6928(SB)/8, $0x00b0000000af1d4e
+DATA literals<>+6936(SB)/8, $0x00b04e9800b00000
+DATA literals<>+6944(SB)/8, $0x00b1000000b10000
+DATA literals<>+6952(SB)/8, $0x00b2000000b17a96
+DATA literals<>+6960(SB)/8, $0x00b2a14300b20000
+DATA literals<>+6968(SB)/8, $0x00b3000000b30000
+DATA literals<>+6976(SB)/8, $0x00b4000000b3c29d
+DATA literals<>+6984(SB)/8, $0x00b4dea300b40000
+DATA literals<>+6992(SB)/8, $0x00b5000000b50000
+DATA literals<>+7000(SB)/8, $0x00b6000000b5f54f
+DATA literals<>+7008(SB)/8, $0x00b7000000b606a1
+DATA literals<>+7016(SB)/8, $0x00b7129500b70000
+DATA literals<>+7024(SB)/8, $0x00b8000000b80000
+DATA literals<>+7032(SB)/8, $0x00b9000000b81928
+DATA literals<>+7040(SB)/8, $0x00b91a5800b90000
+DATA literals<>+7048(SB)/8, $0x00ba000000ba0000
+DATA literals<>+7056(SB)/8, $0x00bb000000ba1622
+DATA literals<>+7064(SB)/8, $0x00bb0c8200bb0000
+DATA literals<>+7072(SB)/8, $0x00bc7ebb00bc0000
+DATA literals<>+7080(SB)/8, $0x00bdf47e00bd0000
+DATA literals<>+7088(SB)/8, $0x00bf000000be6789
+DATA literals<>+7096(SB)/8, $0x00c0456e00bfd7d9
+DATA literals<>+7104(SB)/8, $0x00c1b04700c10000
+DATA literals<>+7112(SB)/8, $0x00c3000000c21861
+DATA literals<>+7120(SB)/8, $0x00c4000000c37dbc
+DATA literals<>+7128(SB)/8, $0x00c5402e00c4e056
+DATA literals<>+7136(SB)/8, $0x00c69d4200c60000
+DATA literals<>+7144(SB)/8, $0x00c7f79200c70000
+DATA literals<>+7152(SB)/8, $0x00c9000000c84f1c
+DATA literals<>+7160(SB)/8, $0x00ca000000c9a3de
+DATA literals<>+7168(SB)/8, $0x00cb450600caf5d7
+DATA literals<>+7176(SB)/8, $0x00cc916a00cc0000
+DATA literals<>+7184(SB)/8, $0x00cddb0100cd0000
+DATA literals<>+7192(SB)/8, $0x00cf000000ce21ca
+DATA literals<>+7200(SB)/8, $0x00d0000000cf65c4
+DATA literals<>+7208(SB)/8, $0x00d1000000d0a6ed
+DATA literals<>+7216(SB)/8, $0x00d220c800d1e544
+DATA literals<>+7224(SB)/8, $0x00d3597700d30000
+DATA literals<>+7232(SB)/8, $0x00d48f5100d40000
+DATA literals<>+7240(SB)/8, $0x00d5c25300d50000
+DATA literals<>+7248(SB)/8, $0x00d6f27d00d60000
+DATA literals<>+7256(SB)/8, $0x00d8000000d71fce
+DATA literals<>+7264(SB)/8, $0x00d9000000d84a43
+DATA literals<>+7272(SB)/8, $0x00da000000d971dc
+DATA literals<>+7280(SB)/8, $0x00db000000da9698
+DATA literals<>+7288(SB)/8, $0x00dc000000dbb875
+DATA literals<>+7296(SB)/8, $0x00dd000000dcd771
+DATA literals<>+7304(SB)/8, $0x00de0cc600ddf38d
+DATA literals<>+7312(SB)/8, $0x00df231b00df0000
+DATA literals<>+7320(SB)/8, $0x00e0368b00e00000
+DATA literals<>+7328(SB)/8, $0x00e1471500e10000
+DATA literals<>+7336(SB)/8, $0x00e254b800e20000
+DATA literals<>+7344(SB)/8, $0x00e35f7100e30000
+DATA literals<>+7352(SB)/8, $0x00e4674100e40000
+DATA literals<>+7360(SB)/8, $0x00e56c2500e50000
+DATA literals<>+7368(SB)/8, $0x00e66e1d00e60000
+DATA literals<>+7376(SB)/8, $0x00e76d2800e70000
+DATA literals<>+7384(SB)/8, $0x00e8694300e80000
+DATA literals<>+7392(SB)/8, $0x00e9626e00e90000
+DATA literals<>+7400(SB)/8, $0x00ea58a800ea0000
+DATA literals<>+7408(SB)/8, $0x00eb4bef00eb0000
+DATA literals<>+7416(SB)/8, $0x00ec3c4200ec0000
+DATA literals<>+7424(SB)/8, $0x00ed29a100ed0000
+DATA literals<>+7432(SB)/8, $0x00ee140900ee0000
+DATA literals<>+7440(SB)/8, $0x00ef000000ef0000
+DATA literals<>+7448(SB)/8, $0x00f0000000effb7a
+DATA literals<>+7456(SB)/8, $0x00f1000000f0dff2
+DATA literals<>+7464(SB)/8, $0x00f2000000f1c170
+DATA literals<>+7472(SB)/8, $0x00f3000000f29ff4
+DATA literals<>+7480(SB)/8, $0x00f4000000f37b7b
+DATA literals<>+7488(SB)/8, $0x00f5000000f45405
+DATA literals<>+7496(SB)/8, $0x00f6000000f52990
+DATA literals<>+7504(SB)/8, $0x00f6fc1b00f60000
+DATA literals<>+7512(SB)/8, $0x00f7cba600f70000
+DATA literals<>+7520(SB)/8, $0x00f8982e00f80000
+DATA literals<>+7528(SB)/8, $0x00f961b300f90000
+DATA literals<>+7536(SB)/8, $0x00fa283400fa0000
+DATA literals<>+7544(SB)/8, $0x00fb000000fb0000
+DATA literals<>+7552(SB)/8, $0x00fc000000fbebaf
+DATA literals<>+7560(SB)/8, $0x00fd000000fcac23
+DATA literals<>+7568(SB)/8, $0x00fe000000fd698f
+DATA literals<>+7576(SB)/8, $0x00ff000000fe23f2
+DATA literals<>+7584(SB)/8, $0x477f8000477f8000
+DATA literals<>+7592(SB)/8, $0x477f8000477f8000
+DATA literals<>+7600(SB)/8, $0x0000400000004000
+DATA literals<>+7608(SB)/8, $0x0000400000004000
+DATA literals<>+7616(SB)/8, $0x0000006f0000006f
+DATA literals<>+7624(SB)/8, $0x0000006f0000006f
+DATA literals<>+7632(SB)/8, $0x0000009800000098
+DATA literals<>+7640(SB)/8, $0x0000009800000098
+DATA literals<>+7648(SB)/8, $0x4780000047800000
+DATA literals<>+7656(SB)/8, $0x4780000047800000
+DATA literals<>+7664(SB)/8, $0x3880000038800000
+DATA literals<>+7672(SB)/8, $0x3880000038800000
+DATA literals<>+7680(SB)/8, $0x7f8000007f800000
+DATA literals<>+7688(SB)/8, $0x7f8000007f800000
+DATA literals<>+7696(SB)/8, $0x477fff00477fff00
+DATA literals<>+7704(SB)/8, $0x477fff00477fff00
+DATA literals<>+7712(SB)/8, $0x0000000000000001
+DATA literals<>+7720(SB)/8, $0x0000000000000001
+DATA literals<>+7728(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+7736(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+7744(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+7752(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+7760(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+7768(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+7776(SB)/8, $0x414eb852414eb852
+DATA literals<>+7784(SB)/8, $0x414eb852414eb852
+DATA literals<>+7792(SB)/8, $0x00000000ffffffff
+DATA literals<>+7800(SB)/8, $0x00000000ffffffff
+DATA literals<>+7808(SB)/8, $0x4330000000000000
+DATA literals<>+7816(SB)/8, $0x4330000000000000
+DATA literals<>+7824(SB)/8, $0x1010101010101010
+DATA literals<>+7832(SB)/8, $0x1010101010101010
+DATA literals<>+7840(SB)/8, $0x3030303030303030
+DATA literals<>+7848(SB)/8, $0x3030303030303030
+DATA literals<>+7856(SB)/8, $0x4040404040404040
+DATA literals<>+7864(SB)/8, $0x4040404040404040
+DATA literals<>+7872(SB)/8, $0x5050505050505050
+DATA literals<>+7880(SB)/8, $0x5050505050505050
+DATA literals<>+7888(SB)/8, $0x6060606060606060
+DATA literals<>+7896(SB)/8, $0x6060606060606060
+DATA literals<>+7904(SB)/8, $0x7070707070707070
+DATA literals<>+7912(SB)/8, $0x7070707070707070
+DATA literals<>+7920(SB)/8, $0x3e9916873e991687
+DATA literals<>+7928(SB)/8, $0x3e9916873e991687
+DATA literals<>+7936(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+7944(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+7952(SB)/8, $0x3de978d53de978d5
+DATA literals<>+7960(SB)/8, $0x3de978d53de978d5
+DATA literals<>+7968(SB)/8, $0x0e9726460e972646
+DATA literals<>+7976(SB)/8, $0x0e9726460e972646
+DATA literals<>+7984(SB)/8, $0x00004b2300004b23
+DATA literals<>+7992(SB)/8, $0x00004b2300004b23
+DATA literals<>+8000(SB)/8, $0x0080008000800080
+DATA literals<>+8008(SB)/8, $0x0080008000800080
+DATA literals<>+8016(SB)/8, $0x0102010201020102
+DATA literals<>+8024(SB)/8, $0x0102010201020102
+DATA literals<>+8032(SB)/8, $0x0104010401040104
+DATA literals<>+8040(SB)/8, $0x0104010401040104
+DATA literals<>+8048(SB)/8, $0x0110011001100110
+DATA literals<>+8056(SB)/8, $0x0110011001100110
+DATA literals<>+8064(SB)/8, $0x0808080808080808
+DATA literals<>+8072(SB)/8, $0x0808080808080808
+DATA literals<>+8080(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+8088(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+8096(SB)/8, $0x0020002000200020
+DATA literals<>+8104(SB)/8, $0x0020002000200020
+DATA literals<>+8112(SB)/8, $0x7fffffffffffffff
+DATA literals<>+8120(SB)/8, $0x7fffffffffffffff
+DATA literals<>+8128(SB)/8, $0x4f0000004f000000
+DATA literals<>+8136(SB)/8, $0x4f0000004f000000
+DATA literals<>+8144(SB)/8, $0x4f8000004f800000
+DATA literals<>+8152(SB)/8, $0x4f8000004f800000
+DATA literals<>+8160(SB)/8, $0x3df0000000000000
+DATA literals<>+8168(SB)/8, $0x3df0000000000000
+DATA literals<>+8176(SB)/8, $0x41f0000000000000
+DATA literals<>+8184(SB)/8, $0x41f0000000000000
+DATA literals<>+8192(SB)/8, $0x4338000000000000
+DATA literals<>+8200(SB)/8, $0x4338000000000000
+DATA literals<>+8208(SB)/8, $0x4b004b004b004b00
+DATA literals<>+8216(SB)/8, $0x4b004b004b004b00
+DATA literals<>+8224(SB)/8, $0x4b0000804b000080
+DATA literals<>+8232(SB)/8, $0x4b0000804b000080
+DATA literals<>+8240(SB)/8, $0x0000006700000067
+DATA literals<>+8248(SB)/8, $0x0000006700000067
+DATA literals<>+8256(SB)/8, $0x0706050403020100
+DATA literals<>+8264(SB)/8, $0x030201000b0a0908
+DATA literals<>+8272(SB)/8, $0x0000000000000000
+DATA literals<>+8280(SB)/8, $0x1010101000000000
+DATA literals<>+8288(SB)/8, $0x0b0a090807060504
+DATA literals<>+8296(SB)/8, $0x0706050403020100
+DATA literals<>+8304(SB)/8, $0x0000000000000000
+DATA literals<>+8312(SB)/8, $0x1010101010101010
+DATA literals<>+8320(SB)/8, $0x030201000b0a0908
+DATA literals<>+8328(SB)/8, $0x0b0a090807060504
+DATA literals<>+8336(SB)/8, $0x1010101000000000
+DATA literals<>+8344(SB)/8, $0x1010101010101010
+DATA literals<>+8352(SB)/8, $0x0302010003020100
+DATA literals<>+8360(SB)/8, $0x0706050407060504
+DATA literals<>+8368(SB)/8, $0x1010101000000000
+DATA literals<>+8376(SB)/8, $0x1010101000000000
+DATA literals<>+8384(SB)/8, $0x0706050403020100
+DATA literals<>+8392(SB)/8, $0x0706050403020100
+DATA literals<>+8400(SB)/8, $0x399f22b400000000
+DATA literals<>+8408(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+8416(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+8424(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+8432(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+8440(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+8448(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+8456(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+8464(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+8472(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+8480(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+8488(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+8496(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+8504(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+8512(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+8520(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+8528(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+8536(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+8544(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+8552(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+8560(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+8568(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+8576(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+8584(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+8592(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+8600(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+8608(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+8616(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+8624(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+8632(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+8640(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+8648(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+8656(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+8664(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+8672(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+8680(SB)/8, $0x3d810b653d7add24
+DATA literals<>+8688(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+8696(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+8704(SB)/8, $0x3d97fd493d940344
+DATA literals<>+8712(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+8720(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+8728(SB)/8, $0x3db127273daccd6f
+DATA literals<>+8736(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+8744(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+8752(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+8760(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+8768(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+8776(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+8784(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+8792(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+8800(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+8808(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+8816(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+8824(SB)/8, $0x3e168e513e13966a
+DATA literals<>+8832(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+8840(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+8848(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+8856(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+8864(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+8872(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+8880(SB)/8, $0x3e43ca603e405417
+DATA literals<>+8888(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+8896(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+8904(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+8912(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+8920(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+8928(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+8936(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+8944(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+8952(SB)/8, $0x3e84308b3e822039
+DATA literals<>+8960(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+8968(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+8976(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+8984(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+8992(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+9000(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+9008(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+9016(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+9024(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+9032(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+9040(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+9048(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+9056(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+9064(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+9072(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+9080(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+9088(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+9096(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+9104(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+9112(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+9120(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+9128(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+9136(SB)/8, $0x3ef865933ef56974
+DATA literals<>+9144(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+9152(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+9160(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+9168(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+9176(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+9184(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+9192(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+9200(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+9208(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+9216(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+9224(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+9232(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+9240(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+9248(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+9256(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+9264(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+9272(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+9280(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+9288(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+9296(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+9304(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+9312(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+9320(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+9328(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+9336(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+9344(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+9352(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+9360(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+9368(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+9376(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+9384(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+9392(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+9400(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+9408(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+9416(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+9424(SB)/8, $0x2780008027800080
+DATA literals<>+9432(SB)/8, $0x2780008027800080
+DATA literals<>+9440(SB)/8, $0x3780008037800080
+DATA literals<>+9448(SB)/8, $0x3780008037800080
+DATA literals<>+9456(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9464(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9472(SB)/8, $0x3b8080813b808081
+DATA literals<>+9480(SB)/8, $0x3b8080813b808081
+DATA literals<>+9488(SB)/8, $0x5555555555555555
+DATA literals<>+9496(SB)/8, $0x5555555555555555
+DATA literals<>+9504(SB)/8, $0xaaaaaaaaaaaaaaaa
+DATA literals<>+9512(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $9520

@@ -30,7 +30,7 @@ func addressOf(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceDat
 //
 //go:nosplit
 //go:noinline
-func hide[T Call | BlendParams](p *T) *T {
+func hide[T Call | BlendParams | [GroupSize]float32](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
 	return *(**T)(unsafe.Pointer(&address))
 }

@@ -115,7 +115,7 @@ func (f *function) structure(operand, size int) *access {
 
 func (f *function) load(in vector.Instruction) []*value {
 	switch in.Op {
-	case "LoadAt":
+	case "LoadAt", "LoadVectorAt":
 		at := access{operand: in.Operand, offset: f.next(in.Operand, 0) + in.N, size: vectorBytes}
 		return f.append(&instruction{text: "FMOVQ @, F{0}", access: &at, latency: loadLatency}, 1)
 	case "LoadNothing":

@@ -38,6 +38,11 @@ func (p *Program) LoadGroup(operand int) Vec { return p.load("LoadGroup", operan
 // operand stands, and leaves it there.
 func (p *Program) LoadAt(operand, offset int) Vec { return p.load("LoadAt", operand, U8, offset, 1)[0] }
 
+// LoadVectorAt is LoadAt for a whole vector.
+func (p *Program) LoadVectorAt(operand, offset int, lane Lane) Vec {
+	return p.load("LoadVectorAt", operand, lane, offset, 1)[0]
+}
+
 // InCache says that operands are not worth prefetching.
 func (p *Program) InCache(operands ...int) { p.Cached = append(p.Cached, operands...) }
 

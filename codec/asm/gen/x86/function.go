@@ -78,7 +78,7 @@ func (f *function) function(s shape, trial *function) {
 	}
 	reports := slices.ContainsFunc(f.program.Instructions, func(in vector.Instruction) bool { return in.Op == "Report" })
 	if reports {
-		f.largest = f.constant(f.data.add(make([]byte, 8)))
+		f.largest = f.clone(f.constant(f.data.add(make([]byte, 8)))) // the loop may use that zero too
 		f.loop("loop", s, trial)
 		f.finish(f.reduce())
 		return

@@ -36,6 +36,8 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 		return one("VBROADCASTSS", 4)
 	case "LoadAt":
 		return []reg.Register{f.emit(f.pick("VBROADCASTI128", "VBROADCASTI32X4"), f.next(in.Operand, 0).Offset(in.N))}
+	case "LoadVectorAt":
+		return []reg.Register{f.emit("VMOVUPS", f.next(in.Operand, 0).Offset(in.N))}
 	case "LoadNothing":
 		f.next(in.Operand, in.N)
 		return nil

@@ -1,0 +1,162 @@
+package block
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+// This file turns a layout's fields into the tables by which kernels find them. Package
+// kernel explains windows and patterns.
+
+// piece is the part of a number that one field holds.
+type piece struct{ lane, bit, width, to int }
+
+func (p piece) firstByte() int { return p.bit / 8 }
+func (p piece) lastByte() int  { return (p.bit + p.width - 1) / 8 }
+
+// pieces returns what a tile's lanes are made of, if a block has the given number of
+// lanes. Where it has fewer numbers than that, each fills several lanes.
+func (l *layout) pieces(all fields, lanes int) (pieces []piece) {
+	repeats := lanes / all.count()
+	for block := range tileElements / l.elements {
+		for _, f := range all {
+			for index, bit := range f.places() {
+				for i := range repeats {
+					pieces = append(pieces, piece{block*lanes + index*repeats + i, 8*block*l.size + bit, f.width, f.to})
+				}
+			}
+		}
+	}
+	return pieces
+}
+
+// window is 16 bytes of a tile's blocks, and the pieces that are taken from them.
+type window struct {
+	offset int
+	pieces []piece
+}
+
+func (w window) takes(p piece) bool {
+	return p.lastByte() < w.offset+kernel.WindowBytes && !slices.ContainsFunc(w.pieces, func(q piece) bool { return q.lane == p.lane })
+}
+
+// windows returns, for each 16 bytes of lanes, as few windows as hold their pieces.
+// None passes the end of the block in which it starts.
+func (l *layout) windows(pieces []piece, laneBytes int) [][]window {
+	var segments [][]window
+	for _, p := range slices.SortedStableFunc(slices.Values(pieces), func(a, b piece) int { return cmp.Compare(a.bit, b.bit) }) {
+		segment := p.lane * laneBytes / kernel.WindowBytes
+		for len(segments) <= segment {
+			segments = append(segments, nil)
+		}
+		found := slices.IndexFunc(segments[segment], func(w window) bool { return w.takes(p) })
+		if found < 0 {
+			blockEnd := (p.firstByte()/l.size + 1) * l.size
+			found = len(segments[segment])
+			segments[segment] = append(segments[segment], window{offset: min(p.firstByte(), blockEnd-kernel.WindowBytes)})
+		}
+		segments[segment][found].pieces = append(segments[segment][found].pieces, p)
+	}
+	return segments
+}
+
+// tables are the offsets and the patterns for one tile.
+type tables struct{ offsets, patterns []byte }
+
+// tabulate gives every segment the same number of windows, and has describe fill in
+// the rows for each piece.
+func tabulate(segments [][]window, windows, rows, laneBytes int, describe func(p piece, row func(int) []byte)) tables {
+	t := tables{make([]byte, 2*len(segments)*windows), lineAligned(len(segments) * windows * rows * kernel.WindowBytes)}
+	for i, segment := range segments {
+		for w, from := range segment {
+			binary.LittleEndian.PutUint16(t.offsets[2*(i*windows+w):], uint16(from.offset))
+			for _, p := range from.pieces {
+				row := func(row int) []byte {
+					return t.patterns[kernel.PatternAt(p.lane*laneBytes, w, windows, row, rows):][:laneBytes]
+				}
+				row(kernel.IndexRow)[0], row(kernel.IndexRow)[laneBytes-1] = byte(p.firstByte()-from.offset), byte(p.lastByte()-from.offset)
+				describe(p, row)
+			}
+		}
+	}
+	return t
+}
+
+// wordPicker reads a series of numbers from blocks, as 16-bit words.
+type wordPicker struct {
+	op kernel.Op
+	tables
+	unitBytes int // of words, for unitElements values
+}
+
+// newWordPicker has a word for every so many values, shifted up by the given bits.
+// Without fields it returns nil.
+func (l *layout) newWordPicker(all fields, values, shift int) *wordPicker {
+	if len(all) == 0 {
+		return nil
+	}
+	segments := l.windows(l.pieces(all, l.elements/values), 2)
+	windows := len(slices.MaxFunc(segments, func(a, b []window) int { return len(a) - len(b) }))
+	windows += windows / 3 * (windows % 2) // there is no kernel for three
+	t := tabulate(segments, windows, kernel.FactorRow+1, 2, func(p piece, row func(int) []byte) {
+		binary.LittleEndian.PutUint16(row(kernel.MaskRow), uint16((1<<p.width-1)<<(p.bit%8)))
+		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+shift-p.bit%8))
+	})
+	return &wordPicker{kernel.PickWords(windows), t, 2 * unitElements / values}
+}
+
+// pick returns the words of the given units of blocks, in dst.
+func (w *wordPicker) pick(tier int, dst, blocks []byte, units int) []byte {
+	dst = dst[:units*w.unitBytes]
+	w.op.RunAlone(tier, kernel.Call{Operand: operands{dst, w.offsets, w.patterns, blocks}})
+	return dst
+}
+
+type operands = [kernel.MaxOperands][]byte
+
+// codeTables has a window for each field of the codes.
+func (l *layout) codeTables() tables {
+	segments := make([][]window, tileElements/kernel.WindowBytes)
+	for _, f := range l.codes {
+		for i, windows := range l.windows(l.pieces(fields{f}, l.elements), 1) {
+			segments[i] = append(segments[i], windows...)
+		}
+	}
+	return tabulate(segments, len(l.codes), kernel.MaskRow+1, 1, func(p piece, row func(int) []byte) {
+		row(kernel.MaskRow)[0] = byte((1<<p.width - 1) << (p.bit % 8))
+	})
+}
+
+func (l *layout) tritTables() tables {
+	return tabulate(l.windows(l.pieces(l.codes, l.elements), 1), 1, 2, 1, func(p piece, row func(int) []byte) {
+		row(1)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
+	})
+}
+
+// nibbleLevels returns, for each field of the codes, what it adds to the level wherever
+// in a nibble it lies. Whole bytes have none.
+func (l *layout) nibbleLevels() (all [][16]int8) {
+	for i, f := range l.codes {
+		if f.width == 8 {
+			return nil
+		}
+		var table [16]int8
+		for shift := 0; shift < 4; shift += f.width {
+			for code := range 1 << f.width {
+				level := int8(code << f.to)
+				switch {
+				case l.levels != nil:
+					level = l.levels[code]
+				case i == 0:
+					level -= int8(l.zero)
+				}
+				table[code<<shift] = level
+			}
+		}
+		all = append(all, table)
+	}
+	return all
+}
