@@ -3,7 +3,7 @@ package engine
 const (
 	// LineBytes is the size of a cache line.
 	LineBytes = 64
-	// FarBytes, read and written, is past the second-level cache. For a piece of
+	// FarBytes of reading and writing pass the second-level cache. For a piece of
 	// that size, kernels prefetch and tiles are small, so that memory is never left
 	// idle for long.
 	FarBytes          = 1 << 20
