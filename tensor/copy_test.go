@@ -55,7 +55,7 @@ func TestEverydayLayouts(t *testing.T) {
 	}
 	pairs := [][2]codec.Format{
 		{codec.U8, codec.U8}, {codec.F16, codec.F16}, {codec.F32, codec.F32}, {codec.F64, codec.F64},
-		{codec.F32, codec.U8}, {codec.BF16, codec.F32}, {codec.I16, codec.F64},
+		{codec.F32, codec.U8}, {codec.BF16, codec.F32}, {codec.I16, codec.F64}, {codec.I24, codec.F32}, {codec.F32, codec.I24},
 	}
 	h, random := arrayref.NewHarness(t, 1<<15), rand.New(rand.NewPCG(2, 2))
 	inBytes := func(strides []int64, f codec.Format) (scaled []int64) {
