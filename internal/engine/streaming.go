@@ -12,12 +12,19 @@ const StreamBytes = 15 << 20
 // its pages must exist: the system clears a new page through the cache, and
 // streaming would then have to push it out again. In place, the output is in the
 // cache already.
-func (w *Work) worthStreaming() bool {
+func (w *Work) worthStreaming() bool { return w.streamsFrom(StreamBytes) }
+
+// PrepareScattered is [Work.Prepare] for an output that is written in short runs far
+// apart. Plain stores wait for each run to be read first, even from the last-level
+// cache, so streaming pays as soon as the output is past the second level.
+func (w *Work) PrepareScattered() { w.Stream = w.Stream || w.streamsFrom(2*FarBytes) }
+
+func (w *Work) streamsFrom(bytes int64) bool {
 	const largestElement = 16 * MaxPlanes // bytes
-	if w.InPlace || w.Elements() < StreamBytes/largestElement {
+	if w.InPlace || int64(w.Elements()) < bytes/largestElement {
 		return false
 	}
-	if bits, _ := w.Bits(); int64(w.Elements())*int64(bits) < 8*StreamBytes {
+	if bits, _ := w.Bits(); int64(w.Elements())*int64(bits) < 8*bytes {
 		return false
 	}
 	// An allocator may have touched the ends of the output, so ask in the middle.

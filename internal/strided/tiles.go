@@ -52,6 +52,9 @@ func (w *Work) useTiles() {
 		t.prefetches = far
 		t.pipelined = x.DstStride == w.dstCell && x.Extent*w.dstCell >= 2*runBytes && (far || w.flat.Stream || !t.direct)
 	}
+	if t.pipelined {
+		w.flat.PrepareScattered()
+	}
 	w.sizeTiles(transposes)
 
 	cells := PieceBytes / (w.dstCell + w.srcCell)

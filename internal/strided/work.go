@@ -71,7 +71,8 @@ func (w *Work) chooseMethod() {
 	w.padTo(2)
 	w.cellElements = 1
 	if inner := w.axes[0]; inner.DstStride == w.dstSize && inner.SrcStride == w.srcSize {
-		size, transposed := inner.Extent*max(w.dstSize, w.srcSize), (&layout{axes: w.axes[1:]}).srcInnermost() > 0
+		outer := layout{axes: w.axes[1:]}
+		size, transposed := inner.Extent*max(w.dstSize, w.srcSize), outer.srcInnermost() > 0
 		if w.axes[1].Extent == 1 || size >= pageRun || size >= longRun && !transposed {
 			w.useRows(channels{plan: w.flat.Plan, dstPlanes: 1, srcPlanes: 1})
 			return
