@@ -46,7 +46,9 @@ def training_state() -> dict[str, object]:
             "scalar": base[3, 5], "empty": base[4:], "expanded": base[0].expand(3, 6), "windows": base[2].unfold(0, 3, 1),
             "channels_last": torch.randn(2, 3, 2, 2).to(memory_format=torch.channels_last),
         },
-        "signs": {"plain": waves, "conjugate": waves.conj(), "both": torch._neg_view(waves.conj()).T, "negative": torch.randn(3, dtype=torch.complex64).conj().imag},
+        "signs": {
+            "plain": waves, "conjugate": waves.conj(), "both": torch._neg_view(waves.conj()).T, "negative": torch.randn(3, dtype=torch.complex64).conj().imag,
+        },
         "types": {name: (torch.rand(5) * 100).to(getattr(torch, name)) for name in types},
         "optimizer": {"state": collections.defaultdict(dict, {0: {"step": torch.tensor(7.0)}}), "groups": [{"lr": 0.1}]},
         "list": [torch.randn(1), (marked, None)],

@@ -32,9 +32,10 @@ var flagAdvice = map[*advice.Advice]string{
 
 	advice.OnlyBoth:    "let --only match the weight, which takes its scales along",
 	advice.CorrectOnly: "correct this --only, or leave it out",
+	advice.OnlyOthers:  "pick the other tensors with --only",
 	advice.PickModel:   "name one of them as the input, pick its tensors with --only, or write a folder",
 
-	advice.OneShard:      "write a folder, with a --max-shard-size that holds the whole model",
+	advice.OneShard:      "convert the folder to a folder, in which a large --max-shard-size gives one file of tensors",
 	advice.DropShardSize: "leave out --max-shard-size",
 
 	advice.AllowLoss: "choose a wider type, leave the tensor out with --keep, or pass --overflow saturate",

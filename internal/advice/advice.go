@@ -40,9 +40,10 @@ var (
 
 	OnlyBoth    = &Advice{"Only", "let Only match the weight, which takes its scales along"}
 	CorrectOnly = &Advice{"Only", "correct it, or take it out of Only"}
+	OnlyOthers  = &Advice{"Only", "pick the other tensors with Only"}
 	PickModel   = &Advice{"Only", "open one of them, pick its tensors with Only, or write a folder"}
 
-	OneShard      = &Advice{"MaxShardSize", "write a folder, with a MaxShardSize that holds the whole model"}
+	OneShard      = &Advice{"MaxShardSize", "convert the folder to a folder, in which a large MaxShardSize gives one file of tensors"}
 	DropShardSize = &Advice{"MaxShardSize", "leave MaxShardSize zero"}
 
 	AllowLoss = &Advice{"Overflow", "choose a wider type, leave the tensor out with Keep, or set Overflow to codec.Saturate"}

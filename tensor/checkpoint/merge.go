@@ -83,7 +83,7 @@ func checkReadsAlone(sh *shard) error {
 		if s.action == Drop || s.action == Dequantize {
 			continue
 		}
-		if parts = append(parts, &scheme.Part{Stored: s.Stored}); s.Role == scheme.Quantized {
+		if parts = append(parts, &scheme.Part{Stored: s.Stored}); s.Role == scheme.Quantized && s.Refusal == nil {
 			quantized = append(quantized, s.Part)
 		}
 	}
@@ -97,7 +97,7 @@ func checkReadsAlone(sh *shard) error {
 	for _, p := range quantized {
 		// Both readings point to equal tensors in the same files, if they agree.
 		if again := alone.Find(p.Name); again.Refusal != nil || !reflect.DeepEqual(again.Weight, p.Weight) {
-			return p.Errorf("this %s weight cannot be read without the folder's config, for which one file has no place: dequantize it, or %w",
+			return p.Errorf("this %s weight cannot be read without the folder's config, which the output would lack: dequantize it, or %w",
 				p.Weight.Scheme, advice.OneShard)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
@@ -39,7 +40,7 @@ func (c *Checkpoint) readPickle(s *source, r io.ReaderAt) error {
 			continue
 		}
 		p := &scheme.Part{Stored: data.Stored{Name: other.Name, Opaque: other.Type, File: s.file}}
-		p.Refusal = p.Errorf("%w", other.Refusal)
+		p.Refusal = p.Errorf("%w; or %w", other.Refusal, advice.OnlyOthers)
 		s.parts = append(s.parts, p)
 	}
 	return nil

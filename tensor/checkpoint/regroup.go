@@ -16,14 +16,20 @@ import (
 // arrange turns the shards, of which there is one for each input file so far, into the
 // files of the output, and gives them their names, metadata and indexes.
 func (p *Plan) arrange(d *decider) error {
-	switch {
-	case p.merges():
+	if p.merges() {
 		return p.merge(d)
-	case !p.isFolder:
-		return p.reviseShard(p.shards[0], d)
 	}
-	if m := p.input.models[0]; !p.input.isFolder && (len(m.sources) > 1 || m.Missing != "") {
+	if m := p.input.models[0]; p.isFolder && !p.input.isFolder && (len(m.sources) > 1 || m.Missing != "") {
 		return fmt.Errorf("%s: is one shard of a model, and an index of it would look whole: name the model's folder", p.input.name())
+	}
+	// What is extracted from one file, or cut into a new folder, leaves the config behind too.
+	if !p.input.isFolder && (p.isFolder || len(p.options.Only) > 0) {
+		if err := checkReadsAlone(p.shards[0]); err != nil {
+			return err
+		}
+	}
+	if !p.isFolder {
+		return p.reviseShard(p.shards[0], d)
 	}
 	indexes := map[string]*index{}
 	for _, x := range p.input.indexes {

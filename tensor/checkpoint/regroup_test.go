@@ -77,6 +77,22 @@ func TestOnlyTakesScalesAlong(t *testing.T) {
 	}
 }
 
+func TestEachSchemeSurvivesSelection(t *testing.T) {
+	in := files{"in": testdata("checkpoints/schemes.safetensors")}
+	for name, want := range parse(testdata("checkpoints/schemes.bf16.safetensors")) {
+		declared := checkpoint.SchemeModelOpt
+		part := must(in.convertAs(t, declared, "in", options{Only: []string{name}}))
+		if name != "modelopt.weight" {
+			declared = ""
+		}
+		out, err := part.convertAs(t, declared, "out", options{To: codec.BF16, All: true})
+		require.NoError(t, err, name)
+		if want.dtype == "BF16" {
+			assert.Equal(t, arrays{name: want}, parse(out["out"]), name)
+		}
+	}
+}
+
 func TestReshard(t *testing.T) {
 	out := must(scaledApart.convert(t, ".", options{MaxShardSize: 200}))
 	assert.Equal(t, scaledA.with("b.weight", twos).fileWith(formatPT), out[shard1])
@@ -138,6 +154,10 @@ func TestMergeLosesAndMixesNothing(t *testing.T) {
 	for want, in := range map[string]files{"holds 2 models": parts, "without the folder's config": blocks, "differ in the metadata": withMetadata("config")} {
 		_, err := in.merge(t, options{})
 		assert.ErrorContains(t, err, want)
+	}
+	for _, o := range []options{{Only: []string{"a.weight"}}, {MaxShardSize: 1}} {
+		_, err := blocks.convert(t, "model.safetensors", o)
+		assert.ErrorContains(t, err, "without the folder's config")
 	}
 	_, err := files{"model.safetensors": one.file(), "config.json": "{}"}.merge(t, options{To: codec.E4M3FN, Scale: checkpoint.ScaleChannel, Loader: checkpoint.LoaderCustom})
 	assert.ErrorContains(t, err, "loaders learn of the new scales")

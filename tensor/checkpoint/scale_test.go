@@ -45,3 +45,18 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkPlanReshard is BenchmarkPlan for selecting all tensors and cutting them into ten times the shards.
+func BenchmarkPlanReshard(b *testing.B) {
+	for _, tensors := range []int{20_000, 200_000} {
+		b.Run(fmt.Sprint("tensors=", tensors), func(b *testing.B) {
+			folder := onDisk(b, manyTensors(tensors, tensors/1000))
+			for b.Loop() {
+				c := must(checkpoint.Open(b.Context(), folder, checkpoint.OpenOptions{}))
+				assert.Len(b, must(c.Plan("out", options{Only: []string{"*"}, MaxShardSize: 200})).Shards(), tensors/100)
+				require.NoError(b, c.Close())
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*tensors), "ns/tensor")
+		})
+	}
+}

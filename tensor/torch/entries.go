@@ -22,15 +22,15 @@ const (
 // walker names the entries of a pickle.
 type walker struct {
 	*file
-	header        Header
-	names         map[string]bool // of tensors
-	namesSize     int
-	visits        int
-	withoutTensor map[pickle.Value]bool
+	header    Header
+	names     map[string]bool // of tensors
+	namesSize int
+	visits    int
+	searches  int32 // by holdsTensor
 }
 
 func (f *file) entries() (*Header, error) {
-	w := walker{file: f, names: map[string]bool{}, withoutTensor: map[pickle.Value]bool{}}
+	w := walker{file: f, names: map[string]bool{}}
 	w.header.Callables = foreignCallables(f.Pickle)
 	if err := w.visit("", f.Root, 0); err != nil {
 		return nil, err
@@ -172,24 +172,23 @@ func (w *walker) claim(name string) error {
 // holdsTensor searches everything that v leads to, in a loop and not by recursion,
 // since that may be deep or lead back to v.
 func (w *walker) holdsTensor(v pickle.Value) bool {
-	seen := map[pickle.Value]bool{}
+	const hasNone = -1 // any other mark is the number of the last search that came by
+	w.searches++
+	var seen []pickle.Container
 	for pending := []pickle.Value{v}; len(pending) > 0; {
 		v, pending = pending[len(pending)-1], pending[:len(pending)-1]
 		// Past the limit, yes is the quick answer, and visit then gives up.
 		if w.visits++; w.visits > maxVisits || w.isTensor(v) {
 			return true
 		}
-		contents := pickle.Contents(v)
-		if contents == nil || seen[v] || w.withoutTensor[v] {
-			continue
-		}
-		seen[v] = true
-		for _, group := range contents {
-			w.visits, pending = w.visits+len(group), append(pending, group...)
+		if c, ok := v.(pickle.Container); ok && *c.Mark() != w.searches && *c.Mark() != hasNone {
+			before := len(pending)
+			*c.Mark(), seen, pending = w.searches, append(seen, c), c.AppendContents(pending)
+			w.visits += len(pending) - before
 		}
 	}
-	for v := range seen {
-		w.withoutTensor[v] = true
+	for _, c := range seen {
+		*c.Mark() = hasNone
 	}
 	return false
 }

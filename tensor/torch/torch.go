@@ -24,6 +24,7 @@ import (
 const (
 	MaxPickleSize = pickle.MaxSize    // 256 MiB, without the tensors' data
 	MaxOpcodes    = pickle.MaxOpcodes // 2^23 in the pickle; a tensor takes about 30
+	MaxObjects    = pickle.MaxObjects // 2^21 tuples, lists, dictionaries and others; a tensor takes 8
 	MaxDepth      = 64                // dictionaries and lists around a tensor
 	MaxEntries    = 1 << 18           // tensors and others
 	MaxNameSize   = 4096              // bytes in an entry's name

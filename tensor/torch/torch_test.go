@@ -147,6 +147,7 @@ func TestFaults(t *testing.T) {
 		{pickled(t, aTensor+strings.Repeat("\x85", 65)), "limit of 64 levels", errors.ErrUnsupported},
 		{pickled(t, aTensor+strings.Repeat("2\x86", 40)), "repeats its parts", errors.ErrUnsupported},
 		{pickled(t, view("K\x00", "J\x00\x00\x00\x40", "K\x00")), "128 times", errors.ErrUnsupported},
+		{pickled(t, strings.Repeat("NQ0", torch.MaxObjects+1)), "2097152 objects", errors.ErrUnsupported},
 		{pickled(t, "\x8e\xff\xff\xff\xff\xff\xff\xff\xff"), "limit of 256 MiB", errors.ErrUnsupported},
 
 		{pickled(t, view("K\x01", "K\x04", "K\x01")), "past the end", tensor.ErrDamaged},

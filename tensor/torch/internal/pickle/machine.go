@@ -13,7 +13,8 @@ import (
 const (
 	MaxSize    = 256 << 20 // bytes
 	MaxOpcodes = 1 << 23
-	MaxText    = 4096 // bytes in a string that is kept, or in a line
+	MaxObjects = 1 << 21 // containers and references
+	MaxText    = 4096    // bytes in a string that is kept, or in a line
 )
 
 // Errors of a pickle. Those of the reader are passed on, and a pickle that ends early
@@ -37,6 +38,7 @@ type machine struct {
 	Pickle
 	in      *bufio.Reader
 	opcodes int
+	objects int
 	joined  int // bytes in the names of globals
 	stack   []Value
 	marks   []int // heights of the stack

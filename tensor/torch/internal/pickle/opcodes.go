@@ -54,7 +54,16 @@ func (m *machine) run(opcode byte) {
 		m.build(m.pop())
 
 	default:
-		m.push(m.value(opcode))
+		m.pushNew(m.value(opcode))
+	}
+}
+
+func (m *machine) pushNew(v Value) {
+	switch m.push(v); v.(type) {
+	case Container, *Reference:
+		if m.objects++; m.objects > MaxObjects {
+			m.fail(fmt.Errorf("%w of %d objects", ErrLimit, MaxObjects))
+		}
 	}
 }
 
@@ -100,15 +109,15 @@ func (m *machine) value(opcode byte) Value {
 	case ')': // EMPTY_TUPLE
 		return &Sequence{Kind: Tuple}
 	case 0x85, 0x86, 0x87: // TUPLE1 to TUPLE3
-		return &Sequence{Tuple, m.popSome(int(opcode - 0x84))}
+		return &Sequence{Kind: Tuple, Items: m.popSome(int(opcode - 0x84))}
 	case 't': // TUPLE
-		return &Sequence{Tuple, m.popToMark()}
+		return &Sequence{Kind: Tuple, Items: m.popToMark()}
 	case ']': // EMPTY_LIST
 		return &Sequence{Kind: List}
 	case 0x8f: // EMPTY_SET
 		return &Sequence{Kind: Set}
 	case 0x91: // FROZENSET
-		return &Sequence{Set, m.popToMark()}
+		return &Sequence{Kind: Set, Items: m.popToMark()}
 	case '}': // EMPTY_DICT
 		return &Dict{}
 

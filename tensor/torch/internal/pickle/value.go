@@ -32,6 +32,7 @@ type (
 
 // Sequence is a tuple, list or set.
 type Sequence struct {
+	marked
 	Kind  SequenceKind
 	Items []Value
 }
@@ -48,11 +49,13 @@ const (
 
 // Dict is a dictionary.
 type Dict struct {
+	marked
 	Pairs []Value // keys and values in turn
 }
 
 // Call is the object that Python would get by calling a class or a function.
 type Call struct {
+	marked
 	Callable  Value
 	Arguments []Value
 	// What the pickle goes on to put into the object:
@@ -102,15 +105,30 @@ func (c *Call) Type() string {
 	return "object"
 }
 
-// Contents returns the values that v holds directly, in a few groups.
-func Contents(v Value) [][]Value {
-	switch v := v.(type) {
-	case *Sequence:
-		return [][]Value{v.Items}
-	case *Dict:
-		return [][]Value{v.Pairs}
-	case *Call:
-		return [][]Value{{v.Callable}, v.Arguments, v.Items, v.Pairs, v.State}
+// Container is a Sequence, a Dict or a Call.
+type Container interface {
+	Value
+	// AppendContents appends the values that it holds directly.
+	AppendContents([]Value) []Value
+	// Mark returns a place for a search to note its visit, which costs less than a map.
+	Mark() *int32
+}
+
+type marked struct{ mark int32 }
+
+// Mark implements [Container].
+func (m *marked) Mark() *int32 { return &m.mark }
+
+// AppendContents implements [Container].
+func (s *Sequence) AppendContents(to []Value) []Value { return append(to, s.Items...) }
+
+// AppendContents implements [Container].
+func (d *Dict) AppendContents(to []Value) []Value { return append(to, d.Pairs...) }
+
+// AppendContents implements [Container].
+func (c *Call) AppendContents(to []Value) []Value {
+	for _, group := range [][]Value{{c.Callable}, c.Arguments, c.Items, c.Pairs, c.State} {
+		to = append(to, group...)
 	}
-	return nil
+	return to
 }
