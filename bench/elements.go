@@ -76,6 +76,40 @@ func scaled(to, from codec.Format) Row {
 	}}
 }
 
+// Quantized returns the row that quantizes to an integer, or dequantizes from one,
+// with a zero point. Runs of the given length have their own, or all share one.
+func Quantized(to, from codec.Format, run int, biased bool) Row {
+	plain, c := Elements(to, from, 0), must(codec.NewConverter(to, from))
+	name, convert := plain.Name+",zero", c.Dequantize
+	if to.IsInteger() {
+		convert = c.Quantize
+	}
+	if biased {
+		name += ",bias"
+	}
+	if run > 0 {
+		name += fmt.Sprint(",per", run)
+	}
+	return Row{Name: name, Prepare: func(a *Arena, traffic int) Work {
+		w, s := plain.Prepare(a, traffic), codec.Scales{BlockColumns: run}
+		blocks := 1
+		if run > 0 {
+			blocks += len(w.Src) / from.Bits() * 8 / run
+		}
+		for i := range blocks {
+			s.Values, s.Zeros = append(s.Values, float32(2+i%7)/3000), append(s.Zeros, float32(3+i%5))
+		}
+		if biased {
+			s.Biases = slices.Clone(s.Values)
+		}
+		w.Run = func() error {
+			_, err := convert(w.Dst, w.Src, s)
+			return err
+		}
+		return w
+	}}
+}
+
 func (r Row) aiming(cache, memory float64) Row {
 	r.Cache, r.Memory = cache, memory
 	return r
@@ -108,6 +142,11 @@ func elementRows() (rows []Row) {
 		add(codec.E4M3FN, f, 0.25, 0.45)
 	}
 	add(codec.E5M2, codec.F32, 0.25, 0.45)
+	for _, float := range []codec.Format{codec.F32, codec.BF16} {
+		for _, integer := range []codec.Format{codec.I8, codec.I16} {
+			rows = append(rows, Quantized(integer, float, 0, false).aiming(0.35, 0.8), Quantized(float, integer, 0, false).aiming(0.35, 0.8))
+		}
+	}
 	// These may cost 30% of the plain row's target from memory.
 	add(codec.F32, codec.F16.BigEndian(), 0, 0.7*0.85)
 	add(codec.BF16.BigEndian(), codec.F32, 0, 0.7*0.65)

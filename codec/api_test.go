@@ -183,6 +183,8 @@ func TestAppendKeepsWhatCameBeforeARangeError(t *testing.T) {
 func TestCallsDoNotAllocate(t *testing.T) {
 	c, err := codec.NewConverter(codec.BF16, codec.E4M3FN, codec.Strict)
 	require.NoError(t, err)
+	toCodes, err := codec.NewConverter(codec.I8, codec.F32)
+	require.NoError(t, err)
 	calls := func() {
 		// These stay on the stack only if no call lets them escape.
 		var floats [300]float32
@@ -203,6 +205,8 @@ func TestCallsDoNotAllocate(t *testing.T) {
 		check(c.Dequantize(out[:], in[:300], scales))
 		check(c.Dequantize(matrix[1<<14:], matrix[:1<<14], scales))
 		check(c.Quantize(out[:], in[:300], scales))
+		check(toCodes.Quantize(out[:], in[:], codec.Scales{Values: scales.Values, Zeros: scales.Values}))
+		check(toCodes.Quantize(out[:], in[:], codec.Scales{Values: floats[:], Biases: floats[:], BlockColumns: 1}))
 		_, err := codec.Append(out[:0], floats[:], codec.E5M2)
 		check(0, err)
 		_, err = codec.MaxAbs(in[:], codec.F16)

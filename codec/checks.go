@@ -29,7 +29,7 @@ func (checks) Quantize(c *Converter, dst, src engine.Memory, s Scales) (engine.W
 }
 
 func (c *Converter) scaledWork(v variant, dst, src *engine.Memory, s *Scales) (w engine.Work, err error) {
-	w.Dst[0].Bytes, w.Src[0].Bytes, w.Scales.Values = dst.Bytes, src.Bytes, s.Values
+	w.Dst[0].Bytes, w.Src[0].Bytes, w.Scales.Grids = dst.Bytes, src.Bytes, s.grids()
 	err = c.checkScaled(&w, v, dst, src, s)
 	return w, err
 }

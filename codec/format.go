@@ -143,7 +143,7 @@ func (f Format) BytesFor(n int) int {
 func (f Format) bytesFor(n int) uint64 { return (uint64(n)*uint64(f.Bits()) + 7) / 8 }
 
 // perByte returns the fewest elements that make whole bytes.
-func (f Format) perByte() int { return max(8/f.Bits(), 1) }
+func (f Format) perByte() int { return 8 >> min(bits.Len(uint(f.Bits()/2)), 3) }
 
 // IsBigEndian reports whether f has its most significant byte first.
 func (f Format) IsBigEndian() bool { return f&bigEndian != 0 }

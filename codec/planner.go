@@ -12,8 +12,8 @@ type variant uint8
 
 const (
 	plain         variant = iota
-	multiply              // by any scales
-	multiplyFused         // float8 by moderate scales, in one kernel: see fusedLimit
+	multiply              // by any scales; scale_plans.go has the plans with other terms
+	multiplyFused         // float8 by moderate scales, in one kernel: see float8Limit
 	fillTables            // is multiplyFused with the low and the high bytes of the result apart
 	lookUp                // reads those tables
 	lookUpRegular         // is lookUp for regular tables: see kernel.LookUpRuns
@@ -32,11 +32,24 @@ type planner struct {
 	rejectInf bool
 }
 
-func (c conversion) build(v variant) *engine.Plan {
+// begin returns a plan that has read the source, in either byte order.
+func (c conversion) begin() (*engine.Plan, *planner) {
 	p := &engine.Plan{Tier: c.tier, Packs: c.to.Bits() < 8}
-	b := planner{x: p.Source(c.from.Bits()), format: c.from.Part().LittleEndian()}
-	to := c.to.Part().LittleEndian()
+	b := &planner{x: p.Source(c.from.Bits()), format: c.from.Part().LittleEndian()}
 	b.swap(p, c.from)
+	return p, b
+}
+
+// finish writes the latest result in the target's byte order.
+func (c conversion) finish(p *engine.Plan, b *planner) *engine.Plan {
+	b.swap(p, c.to)
+	p.Finish(b.x)
+	return p
+}
+
+func (c conversion) build(v variant) *engine.Plan {
+	p, b := c.begin()
+	to := c.to.Part().LittleEndian()
 	switch v {
 	case plain:
 		b.option, b.round = c.option&overflowOptions, c.option&Round != 0
@@ -67,9 +80,7 @@ func (c conversion) build(v variant) *engine.Plan {
 		p.Finish()
 		return p
 	}
-	b.swap(p, c.to)
-	p.Finish(b.x)
-	return p
+	return c.finish(p, b)
 }
 
 func (b *planner) apply(p *engine.Plan, op kernel.Op, result Format) {

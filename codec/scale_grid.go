@@ -2,82 +2,56 @@ package codec
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
-	"github.com/bufcast/bufcast/internal/words"
 )
 
-// maxOffset leaves room in an int64 for the whole rows around a piece.
-const maxOffset = 1 << 60
-
-// mostBlocks returns how many scales a matrix of any length can use. More than
-// that mean a forgotten size, which would give elements the wrong scales.
-func (s *Scales) mostBlocks() int {
-	switch {
-	case s.BlockColumns == 0 && (s.Columns == 0 || s.BlockRows == 0):
-		return 1
-	case s.Columns > 0 && s.BlockRows == 0:
-		return (s.Columns-1)/s.BlockColumns + 1
-	}
-	return math.MaxInt
-}
-
-// checkScales sets the sizes in g from s, for n elements.
-func (c conversion) checkScales(g *engine.Scales, s *Scales, n int) error {
-	switch {
-	case c.from.Bits() > 32 || !c.to.IsFloat() || c.to == E8M0:
-		return fmt.Errorf("cannot scale %v to %v: the source must have at most 32 bits, and the target be a float", c.from, c.to)
-	case min(s.Columns, s.BlockRows, s.BlockColumns, s.Offset) < 0 || int64(s.Offset) > maxOffset:
-		return errors.New("the sizes and the offset of the scales must not be negative, nor the offset above 2^60")
-	case min(c.from.Bits(), c.to.Bits()) < 8 && (s.Columns|s.BlockColumns|s.Offset)&1 != 0:
-		return errors.New("the columns and the offset of the scales must be even, since a byte holds two e2m1")
-	case s.Columns == 0 && s.BlockRows > 1:
-		return fmt.Errorf("the scales' blocks have %d rows, but a row has no length: set Columns", s.BlockRows)
-	case len(s.Values) > s.mostBlocks():
-		return fmt.Errorf("the grid has %d scales, but these blocks can use only %d: set Columns, and BlockRows or BlockColumns", len(s.Values), s.mostBlocks())
-	case n == 0:
-		return nil
-	}
-	end := int64(s.Offset) + int64(n)
-	orAll := func(size int, all int64) int64 {
-		if size == 0 {
-			return all
-		}
-		return min(int64(size), all)
-	}
-	g.Columns, g.Offset = orAll(s.Columns, end), int64(s.Offset)
-	rows := (end-1)/g.Columns + 1
-	g.BlockRows, g.BlockColumns = orAll(s.BlockRows, rows), orAll(s.BlockColumns, g.Columns)
-	g.Across = (g.Columns-1)/g.BlockColumns + 1
-	if need := ((rows-1)/g.BlockRows + 1) * g.Across; need > int64(len(s.Values)) {
-		return fmt.Errorf("the grid has %s, but needs %d for %s in these blocks", words.Count(len(s.Values), "scale"), need, words.Count(end, "element"))
-	}
-	if g.Across == 1 {
-		// Rows that share their one scale are as good as one longer row.
-		g.Columns, g.BlockColumns, g.BlockRows = g.Columns*g.BlockRows, g.Columns*g.BlockRows, 1
-	}
-	return nil
-}
-
-// groupBuffer holds a scale for each group of a stretch of elements.
-type groupBuffer [4*stretchGroups + groupSlack]byte
-
+// Kernels read the terms of a stretch of elements from a buffer for each term. It
+// has a cell for each group of elements, or for each element.
 const (
-	stretchGroups = 2048
-	groupSlack    = 32 // so that a scale can be written eight times, wanted or not
+	stretchBytes = 8 << 10
+	// shortStretchBytes is for short pieces, which would spend their time on
+	// clearing larger buffers.
+	shortStretchBytes = 512
+	fillBytes         = 32 // are written at once, wanted or not, so a buffer has that many to spare
 )
 
-// period returns a length after which the scales repeat, within the n elements
+// stretch holds the terms of some elements.
+type stretch struct {
+	grid    *engine.Scales
+	kind    kernel.Terms
+	buffers [engine.Terms][]byte
+	// constant counts the bytes of each buffer that hold its term's constant already.
+	constant [engine.Terms]int
+	// largest is the bits of each term's largest magnitude, with NaN on top.
+	// smallestScale is those of the smallest.
+	largest       [engine.Terms]uint32
+	smallestScale uint32
+}
+
+// capacity returns how many elements the buffers serve.
+func (s *stretch) capacity() int { return 8 * (len(s.buffers[0]) - fillBytes) / s.kind.Bits() }
+
+// sharesGroups reports whether runs of one scale are long or regular enough for a
+// cell to serve a group, given how many elements make a byte.
+func sharesGroups(g *engine.Scales, end int, perByte int64) bool {
+	const long = 256 // makes up for a call of a kernel
+	suits := func(run int64) bool { return run%kernel.GroupSize == 0 || run >= long && run%perByte == 0 }
+	return (g.Across == 1 || suits(g.BlockColumns)) && (g.Columns >= g.Offset+int64(end) || suits(g.Columns))
+}
+
+// period returns a length after which the terms repeat, within the n elements
 // from the given index on, and how many times that length fits.
-func period(g *engine.Scales, index, n int) (length, times int) {
-	const shortest = 4096 // that is worth a call of a kernel
+func (s *stretch) period(index, n int) (length, times int) {
+	g, shortest := s.grid, int64(min(4096, s.capacity())) // that is worth a call of a kernel
+	if int64(n) < 2*shortest {
+		return n, 1
+	}
 	row, column := g.Locate(index)
-	if run := min(g.BlockColumns-column%g.BlockColumns, g.Columns-column, int64(n)); run >= 2*shortest {
-		return shortest, int(run / shortest)
+	if run := min(g.BlockColumns-column%g.BlockColumns, g.Columns-column, int64(n)); run >= 4*shortest {
+		return int(shortest), int(run / shortest)
 	}
 	rows := max(shortest/g.Columns, 1) * g.Columns
 	switch band := min((g.BlockRows-row%g.BlockRows)*g.Columns-column, int64(n)); {
@@ -90,38 +64,110 @@ func period(g *engine.Scales, index, n int) (length, times int) {
 	}
 }
 
-// spread fills b for up to n elements from the given index on, and returns how
-// many it covers. It stops after a run that ends inside a group. It also returns
-// the largest of the scales' magnitudes minus one, as bits, so that zero is on top.
-func (b *groupBuffer) spread(g *engine.Scales, index, n int) (covered int, widest uint32) {
-	n = min(n, stretchGroups*kernel.GroupSize)
+// spread fills the buffers of the first count terms for up to n elements from the
+// given index on, and returns how many it covers. It stops after a run that ends
+// inside a group.
+func (s *stretch) spread(count, index, n int) (covered int) {
+	g := s.grid
+	n, s.largest, s.smallestScale = min(n, s.capacity()), [engine.Terms]uint32{}, math.MaxUint32
 	row, column := g.Locate(index)
-	for ; ; row, column = row+1, 0 {
-		first, past := column/g.BlockColumns, column%g.BlockColumns
+	for ragged := false; covered < n && !ragged; row, column = row+1, 0 {
 		// Sizes are cut to n, so that they fit an int.
-		left, block := int(min(g.Columns-column, int64(n-covered))), int(min(g.BlockColumns, int64(n)))
-		skip := block - int(min(g.BlockColumns-past, int64(block)))
-		for _, scale := range g.Values[row/g.BlockRows*g.Across:][first:g.Across] {
-			run := min(left, block-skip)
-			bits := math.Float32bits(scale)
-			widest = max(widest, bits&math.MaxInt32-1)
-			b.fill(covered, covered+run, bits)
-			covered, left, skip = covered+run, left-run, 0
-			if covered == n || run%kernel.GroupSize != 0 {
-				return covered, widest
+		r := runs{
+			start: covered, end: covered + int(min(g.Columns-column, int64(n-covered))),
+			first: int(min(g.BlockColumns-column%g.BlockColumns, int64(n))), later: int(min(g.BlockColumns, int64(n))),
+		}
+		if ragged = s.kind == kernel.FloatForGroup && r.cutRagged(); len(g.Grids[engine.Scale]) == 0 {
+			covered = r.end
+			continue
+		}
+		block := row/g.BlockRows*g.Across + column/g.BlockColumns
+		for term, grid := range g.Grids[:count] {
+			if len(grid) > 0 {
+				s.fillRuns(term, grid[block:], r)
 			}
 		}
+		covered = r.end
+	}
+	for term, grid := range g.Grids[:count] {
+		if len(grid) == 0 {
+			s.fillConstant(term, covered)
+		}
+	}
+	return covered
+}
+
+// runs divides the elements from start to end among blocks, of which the first has
+// a length of its own.
+type runs struct{ start, end, first, later int }
+
+// cutRagged ends r after the first run that ends inside a group, if any does.
+func (r *runs) cutRagged() bool {
+	switch {
+	case r.first%kernel.GroupSize != 0:
+		r.end = min(r.end, r.start+r.first)
+	case r.later%kernel.GroupSize != 0:
+		r.end = min(r.end, r.start+r.first+r.later)
+	}
+	return r.end%kernel.GroupSize != 0
+}
+
+// size returns the bytes of the cells of n elements.
+func (s *stretch) size(n int) int {
+	return int((uint(n*s.kind.Bits())+31)/32) * 4
+}
+
+// cells returns eight bytes of cells that hold x.
+func (s *stretch) cells(x float64) uint64 {
+	if s.kind == kernel.DoubleForEach {
+		return math.Float64bits(x)
+	}
+	return uint64(math.Float32bits(float32(x))) * (1<<32 + 1)
+}
+
+func (s *stretch) fillRuns(term int, values []float32, r runs) {
+	at, end, later := s.size(r.start), s.size(r.end), s.size(r.later)
+	b, next := s.buffers[term], at+s.size(r.first)
+	largest, smallest := s.largest[term], uint32(math.MaxUint32)
+	if r.later == 1 && s.kind != kernel.FloatForGroup {
+		// A block for each column is a plain conversion. No plan for such cells needs the extremes.
+		to := [...]Format{kernel.FloatForEach: F32, kernel.DoubleForEach: F64}[s.kind]
+		_, _ = Encode(b[at:end], values[:r.end-r.start], to) // the sizes agree
+		return
+	}
+	for i, doubles := 0, s.kind == kernel.DoubleForEach; at < end; i++ {
+		bits := math.Float32bits(values[i])
+		largest, smallest = max(largest, bits&math.MaxInt32), min(smallest, bits&math.MaxInt32)
+		cells := uint64(bits) * (1<<32 + 1)
+		if doubles {
+			cells = math.Float64bits(float64(values[i]))
+		}
+		fill(b, at, min(next, end), cells)
+		at, next = next, next+later
+	}
+	if s.largest[term] = largest; term == engine.Scale {
+		s.smallestScale = min(s.smallestScale, smallest)
 	}
 }
 
-// fill gives the elements from first to end a scale, and perhaps some after them.
-func (b *groupBuffer) fill(first, end int, scale uint32) {
-	twice := uint64(scale) * (1<<32 + 1)
-	for at := uint(first) / 4; at < uint(end+3)/4; at += groupSlack {
-		eight := (*[groupSlack]byte)(b[at : at+groupSlack])
-		binary.LittleEndian.PutUint64(eight[0:], twice)
-		binary.LittleEndian.PutUint64(eight[8:], twice)
-		binary.LittleEndian.PutUint64(eight[16:], twice)
-		binary.LittleEndian.PutUint64(eight[24:], twice)
+func (s *stretch) fillConstant(term, n int) {
+	x := s.grid.Constants[term]
+	if end := s.size(n); end > s.constant[term] {
+		fill(s.buffers[term], s.constant[term], end, s.cells(x))
+		s.constant[term] = end
+	}
+	if s.largest[term] = math.Float32bits(float32(math.Abs(x))); term == engine.Scale {
+		s.smallestScale = s.largest[term]
+	}
+}
+
+// fill repeats cells from at to end, which is after it, and perhaps further.
+func fill(b []byte, at, end int, cells uint64) {
+	for ; at < end; at += fillBytes {
+		to := (*[fillBytes]byte)(b[at : at+fillBytes])
+		binary.LittleEndian.PutUint64(to[0:], cells)
+		binary.LittleEndian.PutUint64(to[8:], cells)
+		binary.LittleEndian.PutUint64(to[16:], cells)
+		binary.LittleEndian.PutUint64(to[24:], cells)
 	}
 }

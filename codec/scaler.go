@@ -4,102 +4,161 @@ import (
 	"math"
 
 	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// scaling is a conversion that multiplies or divides.
-type scaling struct {
-	conversion
-	variant variant
-}
-
 // scaler is the [engine.Routine] of a scaling. It goes through the elements in
-// stretches, spreads out the scales of each, and takes the fastest plan that
-// gives the general one's bits for those scales.
+// stretches, spreads out the terms of each, and takes the fastest plan that gives
+// the general one's bits for those terms.
 type scaler struct {
 	scaling
-	general *engine.Plan
-	// fused takes scales below fusedLimit, which is 0 if there is no such plan.
-	fused      *engine.Plan
-	fusedLimit uint32
-	tables     *tablePlans // nil unless the formats allow tables
+	general *engine.Plan // for other devices: forEach, or forGroup if that has only scales
+
+	forEach    *engine.Plan
+	eachKind   kernel.Terms
+	forGroup   *engine.Plan // nil for steps in float64
+	groupTerms int          // that any plan for groups reads
+
+	// These are for groups too, and nil unless the formats allow them.
+	smallInt, float8 *engine.Plan
+	tables           *tablePlans
+	largestForFloat8 uint32 // the bits of a scale
 }
 
 func newScaler(c scaling) *scaler {
-	s := &scaler{scaling: c, general: c.build(c.variant), fusedLimit: c.fusedLimit()}
-	if s.fusedLimit > 0 {
-		s.fused, s.tables = c.build(multiplyFused), c.buildTablePlans()
+	s := &scaler{scaling: c, eachKind: kernel.FloatForEach, groupTerms: engine.Terms}
+	if c.inFloat64() {
+		s.eachKind = kernel.DoubleForEach
+	}
+	s.forEach = c.buildGeneral(s.eachKind)
+	s.general = s.forEach
+	switch {
+	case c.onlyScales():
+		s.forGroup, s.smallInt = c.build(c.variant), c.buildSmallInt()
+		if s.general = s.forGroup; s.smallInt == nil {
+			s.groupTerms = 1
+		}
+	case !c.inFloat64():
+		s.forGroup, s.smallInt = c.buildGeneral(kernel.FloatForGroup), c.buildSmallInt()
+	}
+	if s.largestForFloat8 = c.float8Limit(); s.largestForFloat8 > 0 {
+		s.float8, s.tables = c.build(multiplyFused), c.buildTablePlans()
 	}
 	return s
 }
 
-// fusedLimit returns the bits of the largest scale that the fused kernel may
-// take, or 0 if there is no such kernel. Under Strict nothing may overflow.
-func (c scaling) fusedLimit() uint32 {
-	to, from := c.to.layout(), c.from.layout()
-	switch {
-	case c.variant != multiply || !c.from.IsFloat() || c.from.Bits() > 8 || c.from == E8M0 || to.Bits() <= 8 || to.Bits() > 32:
-		return 0
-	case c.option == Strict:
-		return math.Float32bits(float32(to.Value(to.Largest())/from.Value(from.Largest()))) - 1
-	}
-	return math.Float32bits(math.MaxFloat32)
-}
-
-func (s *scaler) Bits() (dst, src int) { return s.general.Bits() }
+func (s *scaler) Bits() (dst, src int) { return s.to.Bits(), s.from.Bits() }
 
 func (s *scaler) Run(w *engine.Work, piece engine.Piece) int {
-	var groups groupBuffer
-	stretch := engine.Work{Stream: w.Stream}
-	stretch.Src[1].Bytes = groups[:]
+	kind := s.eachKind
+	if s.forGroup != nil && sharesGroups(&w.Scales, piece.X+piece.Width, int64(s.perByte())) {
+		kind = kernel.FloatForGroup
+	}
+	if piece.Width > 8*shortStretchBytes/kind.Bits() {
+		return s.runLong(w, piece, kind)
+	}
+	var room [engine.Terms * (shortStretchBytes + engine.LineBytes)]byte
+	return s.run(w, piece, kind, room[:])
+}
+
+// runLong is apart so that only it pays for clearing its buffers.
+//
+//go:noinline
+func (s *scaler) runLong(w *engine.Work, piece engine.Piece, kind kernel.Terms) int {
+	var room [engine.Terms*(stretchBytes+engine.LineBytes) + engine.LineBytes]byte
+	return s.run(w, piece, kind, engine.Aligned(room[:])[:len(room)-engine.LineBytes])
+}
+
+func (s *scaler) run(w *engine.Work, piece engine.Piece, kind kernel.Terms, room []byte) int {
+	terms, count := stretch{grid: &w.Scales, kind: kind}, engine.Terms
+	if kind == kernel.FloatForGroup {
+		count = s.groupTerms
+	}
+	rows, share := engine.Work{Stream: w.Stream}, len(room)/engine.Terms
+	for i := range terms.buffers {
+		terms.buffers[i] = room[i*share:][:share-engine.LineBytes+fillBytes]
+		rows.Src[1+i].Bytes = terms.buffers[i]
+	}
 	for at, end := piece.X, piece.X+piece.Width; at < end; {
-		// A stretch whose scales repeat becomes rows that share them.
-		length, rows := period(&w.Scales, at, end-at)
-		width, widest := groups.spread(&w.Scales, at, length)
-		fused := widest < s.fusedLimit
-		if width < length || s.option == Strict && !fused { // a plan that stops does not say in which row
-			rows = 1
+		// A stretch whose terms repeat becomes rows that share them.
+		length, height := terms.period(at, end-at)
+		if length&(s.perByte()-1) != 0 {
+			length, height = end-at, 1
 		}
-		stretch.Dst[0] = engine.Plane{Bytes: w.Dst[0].Bytes[s.to.bytesFor(at):], Pitch: int(s.to.bytesFor(width))}
-		stretch.Src[0] = engine.Plane{Bytes: w.Src[0].Bytes[s.from.bytesFor(at):], Pitch: int(s.from.bytesFor(width))}
-		done := s.runStretch(&stretch, engine.Piece{Width: width, Height: rows}, fused)
-		at += done * rows
-		if s.to.Bits() == 4 && at%2 == 1 {
-			// The spare half of the last byte is zero, not zero times a scale.
-			w.Dst[0].Bytes[at/2] &= 0x0f
+		size := engine.Piece{Width: terms.spread(count, at, length), Height: height}
+		if size.Width < length {
+			size.Height = 1
 		}
-		if done == width {
+		rows.Dst[0] = engine.Plane{Bytes: w.Dst[0].Bytes[s.to.bytesFor(at):], Pitch: int(s.to.bytesFor(size.Width))}
+		rows.Src[0] = engine.Plane{Bytes: w.Src[0].Bytes[s.from.bytesFor(at):], Pitch: int(s.from.bytesFor(size.Width))}
+		done := s.runRows(&rows, size, &terms)
+		if at += done; done == size.Width*size.Height {
 			continue
 		}
-		// The plan cannot tell an overflow of float32 from an Inf in the source.
-		value := s.from.valueOf(at, w.Src[0].Bytes[w.Src[0].Offset(at, 0, 0, s.from.Bits()):])
-		if !math.IsInf(value, 0) || !w.Scales.KeepsInf {
+		if !s.passInf(w, at) {
 			return at - piece.X
 		}
-		infinite := [1]float32{float32(s.apply(value, w.Scales.At(at)))}
-		conversion{to: s.to, from: FormatOf[float32]()}.planned().plan.RunRow(w.Dst[0].Bytes[s.to.bytesFor(at):], bytesOf(infinite[:]), 1)
 		at++
 	}
 	return piece.Width
 }
 
-func (s *scaler) runStretch(stretch *engine.Work, size engine.Piece, fused bool) int {
-	if !fused {
-		return s.general.Run(stretch, size)
+// runRows returns how many elements it has converted, in all rows.
+func (s *scaler) runRows(rows *engine.Work, size engine.Piece, terms *stretch) int {
+	plan := s.forGroup
+	switch {
+	case terms.kind != kernel.FloatForGroup:
+		plan = s.forEach
+	case s.smallInt != nil && s.smallIntSuits(&terms.largest):
+		return s.smallInt.Run(rows, size) * size.Height
+	case s.float8 != nil && terms.smallestScale > 0 && terms.largest[engine.Scale] <= s.largestForFloat8:
+		if lookUp := s.tables.choose(rows, size); lookUp != nil {
+			return s.tables.run(lookUp, rows, size) * size.Height
+		}
+		return s.float8.Run(rows, size) * size.Height
 	}
-	if plan := s.tables.choose(stretch, size); plan != nil {
-		return s.tables.run(plan, stretch, size)
+	if !s.isStrict() {
+		return plan.Run(rows, size) * size.Height
 	}
-	return s.fused.Run(stretch, size)
+	// A plan that stops does not say in which row.
+	for y := range size.Height {
+		if done := plan.Run(rows, engine.Piece{Y: y, Width: size.Width, Height: 1}); done < size.Width {
+			return y*size.Width + done
+		}
+	}
+	return size.Width * size.Height
 }
 
-func (c scaling) apply(value float64, scale float32) float64 {
-	if c.variant == divide {
-		return value / float64(scale)
+// passInf converts a rejected element if it is an Inf that the target can hold. A
+// plan cannot tell that from an overflow of its steps.
+func (s *scaler) passInf(w *engine.Work, index int) bool {
+	value := s.from.valueOf(index, w.Src[0].Bytes[w.Src[0].Offset(index, 0, 0, s.from.Bits()):])
+	if !math.IsInf(value, 0) || !w.Scales.KeepsInf {
+		return false
 	}
-	return value * float64(scale)
+	infinite := [1]float32{float32(s.apply(value, &w.Scales, index))}
+	conversion{to: s.to, from: FormatOf[float32]()}.planned().plan.RunRow(w.Dst[0].Bytes[s.to.bytesFor(index):], bytesOf(infinite[:]), 1)
+	return true
+}
+
+// apply is the formula in float64, where an overflow of float32 still shows its size.
+func (c scaling) apply(value float64, g *engine.Scales, index int) float64 {
+	scale, zero, bias := g.At(index)
+	switch {
+	case c.variant == multiply:
+		return float64((value-zero)*scale) + bias
+	case !c.roundsQuotient():
+		return (value-bias)/scale + zero
+	}
+	// The quotient is that of the steps, since another might round to a code that fits.
+	quotient := (value - bias) / scale
+	if narrow := float64((float32(value) - float32(bias)) / float32(scale)); !c.inFloat64() && isFinite(narrow) {
+		quotient = narrow
+	}
+	return math.RoundToEven(quotient) + zero
 }
 
 // Explain implements [engine.Explainer].
 func (s *scaler) Explain(w *engine.Work, index int, source []byte) error {
-	return &RangeError{index, s.apply(s.from.valueOf(index, source), w.Scales.At(index)), s.to}
+	return &RangeError{index, s.apply(s.from.valueOf(index, source), &w.Scales, index), s.to}
 }

@@ -131,14 +131,19 @@ func TestBadScales(t *testing.T) {
 		"2 scales, but these blocks can use only 1": {Values: make([]float32, 2), Columns: 8},
 		"3 scales, but these blocks can use only 1": {Values: make([]float32, 3), BlockRows: 1},
 		"4 scales, but these blocks can use only 2": {Values: make([]float32, 4), Columns: 8, BlockColumns: 4},
+		"as long as Values":                         {Values: []float32{1}, Zeros: []float32{1, 2}},
+		"leave out Values":                          {Values: []float32{1}, One: codec.Scale{Value: 2}},
+		"a scale of 0,":                             {One: codec.Scale{Bias: 2}},
+		"a scale of 1e-60, which is 0":              {One: codec.Scale{Value: 1e-60}},
+		"a bias of 1e+60, which is +Inf":            {One: codec.Scale{Value: 1, Bias: 1e60}},
 		"a row has no length":                       {Values: make([]float32, 4), BlockRows: 2, BlockColumns: 4},
 	} {
 		_, err := c.Dequantize(make([]byte, 64), make([]byte, 8), s)
 		assert.ErrorContains(t, err, message)
 	}
-	c, err = codec.NewConverter(codec.I8, codec.F32)
+	c, err = codec.NewConverter(codec.C64, codec.C64)
 	require.NoError(t, err)
-	_, err = c.Quantize(make([]byte, 1), make([]byte, 4), codec.Scales{Values: []float32{1}})
+	_, err = c.Quantize(make([]byte, 8), make([]byte, 8), codec.Scales{Values: []float32{1}})
 	assert.ErrorContains(t, err, "cannot scale")
 }
 

@@ -16,6 +16,8 @@ const streamBytes = 256 << 10
 // their element, and the position.
 type stream struct {
 	converter *Converter
+	variant   variant // plain, or how it applies the scales
+	scales    Scales
 	in, out   []byte // in holds the waiting bytes; both have room for a round
 	unit      int    // the fewest source bytes that give whole bytes
 	elements  int64  // converted so far
@@ -39,12 +41,26 @@ var errNoStream = errors.New("the stream is not set up: make it with NewReader o
 
 // convert returns the bytes that src gives, in dst. An error ends the stream.
 func (s *stream) convert(dst, src []byte) []byte {
-	n, err := s.converter.Convert(dst, src)
+	n, err := s.step(dst, src)
 	if rangeErr, ok := errors.AsType[*RangeError](err); ok {
 		rangeErr.Index = int(min(s.elements+int64(n), math.MaxInt))
 	}
 	s.elements, s.err = s.elements+int64(n), err
 	return dst[:s.converter.To().bytesFor(n)]
+}
+
+func (s *stream) step(dst, src []byte) (int, error) {
+	if s.variant == plain {
+		return s.converter.Convert(dst, src)
+	}
+	scales := s.scales
+	if scales.mostBlocks() > 1 && len(src) > 0 {
+		if s.elements > int64(math.MaxInt-max(scales.Offset, 0)) {
+			return 0, errors.New("the stream has more elements than the offset of its scales can count")
+		}
+		scales.Offset += int(s.elements)
+	}
+	return s.converter.scale(s.variant, dst, src, scales)
 }
 
 // drain converts the whole units that are waiting.
@@ -78,6 +94,23 @@ type Reader struct {
 // an element, the error wraps [io.ErrUnexpectedEOF]. The Index of a
 // [*RangeError] counts from the start of the stream.
 func NewReader(r io.Reader, c *Converter) *Reader { return &Reader{stream: newStream(c), source: r} }
+
+// NewDequantizingReader is [NewReader] for [Converter.Dequantize]. The stream is
+// the matrix from s.Offset on. The reader keeps the grids of s.
+func NewDequantizingReader(r io.Reader, c *Converter, s Scales) *Reader {
+	return newScalingReader(r, c, multiply, s)
+}
+
+// NewQuantizingReader is [NewDequantizingReader] for [Converter.Quantize].
+func NewQuantizingReader(r io.Reader, c *Converter, s Scales) *Reader {
+	return newScalingReader(r, c, divide, s)
+}
+
+func newScalingReader(r io.Reader, c *Converter, v variant, s Scales) *Reader {
+	reader := NewReader(r, c)
+	reader.variant, reader.scales = v, s
+	return reader
+}
 
 // Read fills p, which may have any length, with converted bytes.
 func (r *Reader) Read(p []byte) (int, error) {

@@ -67,20 +67,32 @@ func FuzzElements(f *testing.F) {
 	})
 }
 
+// FuzzScales has scales of any bits, but where integers need proper ones. Bits of
+// mode add zero points and biases.
 func FuzzScales(f *testing.F) {
-	for i := range uint8(8) {
-		f.Add(i, 7-i, i, 8*i, i, 16*i, i, uint32(0x3b000000)+uint32(i)<<26, bytes.Repeat(elementSeed, 20))
+	for i := range uint8(len(elementFormats)) {
+		f.Add(i, 7-i, 5*i, 8*i, i%8, 16*i, i, uint32(0x3b000000)+uint32(i)<<24, bytes.Repeat(elementSeed, 20))
 	}
 	f.Fuzz(func(t *testing.T, toChoice, fromChoice, mode, columns, blockRows, blockColumns, offset uint8, scale uint32, data []byte) {
-		to, from := elementFormat(toChoice), elementFormat(fromChoice)
-		if !to.IsFloat() || to == codec.E8M0 || from.Bits() > 32 {
+		to, from, divide := elementFormat(toChoice), elementFormat(fromChoice), mode&4 != 0
+		if to.IsComplex() || from.IsComplex() || to == codec.E8M0 {
 			return
 		}
-		s := codec.Scales{Columns: 2 * int(columns), BlockRows: int(blockRows), BlockColumns: 2 * int(blockColumns), Offset: 2 * int(offset)}
-		for i := range uint32(2000) {
-			s.Values = append(s.Values, math.Float32frombits(scale+i*0x12345))
+		s := codec.Scales{Columns: int(columns), BlockRows: int(blockRows), BlockColumns: int(blockColumns), Offset: 8 * int(offset%64)}
+		for i := range uint32(9000) {
+			bits := scale + i*0x12345
+			if divide && to.IsInteger() && bits>>23&0xff == 0xff {
+				bits ^= 1 << 30
+			}
+			s.Values = append(s.Values, math.Float32frombits(bits))
+			if mode&8 != 0 {
+				s.Zeros = append(s.Zeros, float32(int8(bits)>>(mode>>5)))
+			}
+			if mode&16 != 0 {
+				s.Biases = append(s.Biases, math.Float32frombits(bits^0x80001234))
+			}
 		}
-		elementref.CheckScaled(t, to, from, elementref.Options[mode%4], wholeElements(data), s, mode&4 != 0)
+		elementref.CheckScaled(t, to, from, elementref.Options[mode%4], wholeElements(data), s, divide)
 	})
 }
 

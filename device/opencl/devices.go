@@ -41,6 +41,8 @@ type Info struct {
 	// Luma and premultiplying need Subnormals, except between most 8-bit formats.
 	// Undoing premultiplication needs ExactDivision as well. Nothing else needs either.
 	Subnormals, ExactDivision bool
+	// Doubles are needed to scale f64, and integers of more than 24 bits.
+	Doubles bool
 
 	id       cl.Device
 	platform cl.Platform
@@ -117,7 +119,8 @@ func describe(id cl.Device) (Info, error) {
 		ComputeUnits: int(info.Number(cl.DeviceMaxComputeUnits)),
 		Memory:       int64(info.Number(cl.DeviceGlobalMemSize)), MaxBuffer: int64(info.Number(cl.DeviceMaxMemAllocSize)),
 		Subnormals: floats&cl.FPDenorm != 0, ExactDivision: floats&cl.FPCorrectlyRoundedDivide != 0,
-		id: id, platform: cl.Platform(info.Number(cl.DevicePlatform)),
+		Doubles: slices.Contains(strings.Fields(info.Text(cl.DeviceExtensions)), "cl_khr_fp64"),
+		id:      id, platform: cl.Platform(info.Number(cl.DevicePlatform)),
 	}
 	switch types := info.Number(cl.DeviceType); {
 	case types&cl.TypeGPU != 0 && info.Number(cl.DeviceHostUnifiedMemory) != 0:

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
-	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/device/opencl/internal/clgen"
 )
 
 // Event is a conversion in a queue. It need not be waited for: later work in
@@ -18,15 +18,16 @@ type Event struct {
 }
 
 // A report holds the lowest group with a rejected element, that element's place
-// in the group, its scale, and then the group's source bytes.
-const reportHeader = 12
+// in the group, and then the group's source bytes.
+const reportHeader = 8
 
 // pending is what the driver uses until a conversion ends.
 type pending struct {
-	done         cl.Event
-	count, group int // elements in all, and for a work item
-	report       []byte
-	pinner       runtime.Pinner
+	done   cl.Event
+	count  int // elements
+	shape  clgen.Shape
+	report []byte
+	pinner runtime.Pinner
 
 	once   sync.Once
 	status cl.Status
@@ -73,12 +74,14 @@ func (e *Event) Wait() (int, error) {
 	if done == p.count {
 		return done, nil
 	}
-	// The caller may have changed its scales by now, so the reported one stands for all.
 	w := *e.launch.Work
-	scale := math.Float32frombits(binary.LittleEndian.Uint32(p.report[8:]))
-	w.Scales = engine.Scales{Values: []float32{scale}, Columns: math.MaxInt64, BlockRows: 1, BlockColumns: math.MaxInt64}
+	if p.shape.Terms > 0 {
+		// The caller may have changed its scales by now, so they are read from the upload.
+		block, _ := w.Scales.Blocks(e.launch.first+done, 1)
+		unpackTerms(&w.Scales, e.launch.terms, block-e.launch.firstBlock, p.shape)
+	}
 	_, bits := w.Bits()
-	return done, w.Explainer.Explain(&w, e.launch.first+done, p.report[reportHeader+done%p.group*bits/8:])
+	return done, w.Explainer.Explain(&w, e.launch.first+done, p.report[reportHeader+done%p.shape.Group*bits/8:])
 }
 
 // written counts the elements before a rejected one, once the work has ended.
@@ -86,5 +89,5 @@ func (p *pending) written() int {
 	if p.report == nil || binary.LittleEndian.Uint32(p.report) == math.MaxUint32 {
 		return p.count
 	}
-	return p.group*int(binary.LittleEndian.Uint32(p.report)) + int(binary.LittleEndian.Uint32(p.report[4:]))
+	return p.shape.Group*int(binary.LittleEndian.Uint32(p.report)) + int(binary.LittleEndian.Uint32(p.report[4:]))
 }

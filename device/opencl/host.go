@@ -27,10 +27,7 @@ func (q *Queue) newStage(plan *engine.Plan, elements int) (s stage, err error) {
 			return err
 		}
 		dstBits, srcBits := s.kernel.DstBits, s.kernel.SrcBits
-		widest := max(dstBits, srcBits)
-		if s.kernel.Scaled {
-			widest = max(widest, 32) // each element may have a scale of its own
-		}
+		widest := max(dstBits, srcBits, s.kernel.Terms*s.kernel.TermBits) // each element may have terms of its own
 		s.size = (min(8*q.pieceBytes/widest, max(elements, 1)) + 7) &^ 7
 		if s.dst, err = q.allocate(s.size/8*dstBits, nil); err != nil {
 			return err

@@ -47,7 +47,7 @@ func (d Info) buildOptions(program clgen.Program) (string, error) {
 	for _, f := range []struct {
 		feature clgen.Feature
 		present bool
-	}{{clgen.Subnormals, d.Subnormals}, {clgen.ExactDivision, d.ExactDivision}} {
+	}{{clgen.Subnormals, d.Subnormals}, {clgen.ExactDivision, d.ExactDivision}, {clgen.Doubles, d.Doubles}} {
 		if step, needed := program.Needs[f.feature]; needed && !f.present {
 			return "", fmt.Errorf("%w: %v lacks %s, which step %v needs; use device.CPU for this conversion", ErrInexact, d, f.feature, step)
 		}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
 	"github.com/bufcast/bufcast/internal/engine"
 )
@@ -18,7 +17,9 @@ type launch struct {
 	dst, src Buffer
 	// first is the index of its first element, if it is a piece of a longer row.
 	first int
-	// grid holds the scales that its elements need, from firstBlock on.
+	// terms, and grid on the device, hold what its elements need of the scales, from
+	// firstBlock on.
+	terms      []byte
 	grid       cl.Mem
 	firstBlock int64
 }
@@ -31,11 +32,11 @@ func (q *Queue) run(k *compiled, l launch) (*Event, error) {
 	case l.src.flags&cl.WriteOnly != 0:
 		return nil, errors.New("opencl: the source was made CL_MEM_WRITE_ONLY")
 	}
-	work := &pending{group: k.Group, count: l.Elements()}
-	if k.Scaled && work.count > 0 {
+	work := &pending{shape: k.Shape, count: l.Elements()}
+	if k.Terms > 0 && work.count > 0 {
 		first, end := l.Scales.Blocks(l.first, work.count)
-		values := l.Scales.Values[first:end]
-		grid, err := q.allocate(4*len(values), codec.Bytes(values))
+		l.terms = packTerms(&l.Scales, first, end, k.Shape)
+		grid, err := q.allocate(len(l.terms), l.terms)
 		if err != nil {
 			return nil, err
 		}

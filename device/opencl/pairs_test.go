@@ -111,7 +111,7 @@ func TestElementPairsMatchTheCPU(t *testing.T) {
 		varied := devicetest.Converter(t, orders(to)[random.IntN(2)], orders(from)[random.IntN(2)], options[random.IntN(len(options))])
 		return []*codec.Converter{devicetest.Converter(t, to, from), varied}
 	})
-	src := devicetest.Bytes(1<<19 + 48)
+	src := devicetest.Bytes(1<<19 + 64)
 	for _, c := range sample(all, 3) {
 		t.Run(fmt.Sprint(c.From(), " to ", c.To()), func(t *testing.T) {
 			// Under Strict, go on from behind each rejected element.
@@ -119,7 +119,7 @@ func TestElementPairsMatchTheCPU(t *testing.T) {
 			for rest, round := src, 0; len(rest) > 0 && round < 12; round++ {
 				done := devicetest.CompareElements(t, q, c, rest) * c.From().Bits() / 8
 				rest = rest[min(done+unit, len(rest)):]
-				rest = rest[:min(len(rest), 1<<14)]
+				rest = rest[:min(len(rest), 3<<12)]
 			}
 		})
 	}

@@ -54,8 +54,9 @@ func (k scaling) compare(t *testing.T, q *Queue, c *codec.Converter, src []byte,
 			func(dst, src []byte) (int, error) {
 				return onDevice{t, q}.run(dst, src, func(dst, src Buffer) (*Event, error) {
 					mine := s
-					mine.Values = slices.Clone(s.Values)
+					mine.Values, mine.Zeros = slices.Clone(s.Values), slices.Clone(s.Zeros)
 					defer clear(mine.Values) // the call is done with them
+					defer clear(mine.Zeros)
 					return k.enqueue(q, c, dst, src, mine)
 				})
 			},
@@ -147,6 +148,8 @@ func TestScalingNeedsNoOptionalArithmetic(t *testing.T) {
 			defer func() { cl.BuildProgram = build }()
 			for _, k := range scalings {
 				k.compare(t, q, devicetest.Converter(t, codec.F32, codec.F32), codec.Bytes(values), codec.Scales{Values: scales, BlockColumns: 1})
+				shifted := codec.Scales{Values: slices.Repeat([]float32{1, 0.75, -1}, n)[:n], Zeros: scales, Biases: slices.Concat(values[7:], scales[:7]), BlockColumns: 1}
+				k.compare(t, q, devicetest.Converter(t, codec.F32, codec.F32), codec.Bytes(values), shifted)
 			}
 		}()
 	}
@@ -177,13 +180,17 @@ func TestBadScalesAreRefused(t *testing.T) {
 // from behind each rejected element.
 func compareScaled(t *testing.T, q *Queue, k scaling, c *codec.Converter) {
 	t.Run(fmt.Sprint(k.name, " ", c.From(), " to ", c.To()), func(t *testing.T) {
-		src := devicetest.Bytes(1 << 18)
-		_, hard := hardPairs(1 << 14)
-		s := codec.Scales{Values: slices.Concat(someScales(1<<12), hard, someScales(1<<16)), BlockColumns: 10}
+		src := devicetest.Bytes(c.From().BytesFor(1 << 16))
+		_, hard := hardPairs(1 << 12)
+		s := codec.Scales{Values: slices.Concat(someScales(1<<10), hard, someScales(1<<11)), BlockColumns: 10}
+		if c.To().IsInteger() || c.From().IsInteger() {
+			s.Values, s.Biases = someScales(1<<13), someScales(1<<13 + 1)[1:]
+			s.Zeros = slices.Repeat([]float32{0, 3, -1, 8}, 1<<11)
+		}
 		for round := 0; len(src) > 0 && round < 12; round++ {
-			skip := k.compare(t, q, c, src, s)&^1 + 2
+			skip := k.compare(t, q, c, src, s)&^7 + 8
 			src, s.Offset = src[min(skip*c.From().Bits()/8, len(src)):], s.Offset+skip
-			src = src[:min(len(src), 1<<14)]
+			src = src[:min(len(src), c.From().BytesFor(1<<12))]
 		}
 	})
 }
@@ -196,6 +203,28 @@ func TestFloat8IsScaledAsOnTheCPU(t *testing.T) {
 			compareScaled(t, q, quantizing, devicetest.Converter(t, pair[1], pair[0], option))
 		}
 	}
+}
+
+func TestIntegersAreScaledAsOnTheCPU(t *testing.T) {
+	q := open(t)
+	pairs := [][2]codec.Format{{codec.BF16, codec.I4}, {codec.F32, codec.U8}, {codec.F64, codec.I32}, {codec.F16, codec.Bit}, {codec.F32, codec.I24}}
+	for i, pair := range sample(pairs, 3) {
+		if q.info.Doubles || pair[0] != codec.F64 {
+			compareScaled(t, q, dequantizing, devicetest.Converter(t, pair[0], pair[1], elementref.Options[i%2*3]))
+			compareScaled(t, q, quantizing, devicetest.Converter(t, pair[1], pair[0], elementref.Options[3-i%2*3]))
+		}
+	}
+	// In place, the rejected element shares its byte with one that is written.
+	c := devicetest.Converter(t, codec.I4, codec.U4, codec.Strict)
+	assert.Equal(t, 3, quantizing.compare(t, q, c, []byte{0x21, 0xf3, 0x54}, codec.Scales{One: codec.Scale{Value: 1, Zero: 1}}))
+}
+
+func TestStepsInFloat64NeedDoubles(t *testing.T) {
+	q := open(t)
+	q.info.Doubles = false
+	_, err := q.Dequantize(t.Context(), devicetest.Converter(t, codec.F32, codec.I32), make([]byte, 4), make([]byte, 4), codec.Scales{Values: []float32{2}})
+	require.ErrorIs(t, err, ErrInexact)
+	assert.ErrorContains(t, err, "lacks float64")
 }
 
 // Each pair runs one way, with a seeded option and byte orders.

@@ -26,6 +26,7 @@ type Kernel struct {
 	outputs       int
 	laneBits      []int
 	params        reflect.Type
+	takesTerms    bool
 }
 
 // Form is a kernel's code for one tier. Only scans return anything but zero.

@@ -79,8 +79,13 @@ var quantize = [...]declared[QuantizeParams]{
 }
 
 func declareTerms[P any](name string, dstBits, srcBits int, t Terms, portable func(*Call, *P)) declared[P] {
-	return declare(name, []int{dstBits}, []int{srcBits, t.Bits(), t.Bits(), t.Bits()}, portable)
+	k := declare(name, []int{dstBits}, []int{srcBits, t.Bits(), t.Bits(), t.Bits()}, portable)
+	k.takesTerms = true
+	return k
 }
+
+// TakesTerms reports whether the kernel's last three inputs are terms.
+func (k *Kernel) TakesTerms() bool { return k.takesTerms }
 
 type terms[T float32 | float64] struct{ scale, zero, bias T }
 

@@ -81,17 +81,21 @@ func Check(tb testing.TB, to, from codec.Format, option codec.Option, src []byte
 			continue
 		}
 		portable = got
-		if spare := stop * to.Bits() % 8 / to.Bits(); spare > 0 {
-			for i := stop; i < stop-spare+8/to.Bits(); i++ {
-				require.Zero(tb, Code(to, got, i), "%v, %v: the rest of the last byte", c, option)
-			}
-		}
+		checkSpareBits(tb, to, got, stop)
 		moved := to.LittleEndian() == from.LittleEndian()
 		for i, code := range want[:stop*parts] {
 			if result := Code(to, got, i); result != code && (moved || !Same(to, result, code)) {
 				tb.Fatalf("%v, %v: %#x gives %#x, want %#x", c, option, Code(from, src, i), result, code)
 			}
 		}
+	}
+}
+
+// checkSpareBits requires zeros after n elements, in a byte that they fill in part.
+func checkSpareBits(tb testing.TB, f codec.Format, b []byte, n int) {
+	tb.Helper()
+	for i := n; i*f.Bits()%8 != 0; i++ {
+		require.Zero(tb, Code(f, b, i), "the rest of the last byte of %v", f)
 	}
 }
 

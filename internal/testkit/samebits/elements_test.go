@@ -2,6 +2,7 @@ package samebits
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -153,15 +154,69 @@ func scales(c *checksum) {
 		largest, err := codec.MaxAbs(in, from)
 		c.add(fmt.Sprint("largest ", from), fmt.Append(nil, largest), err)
 		for _, to := range firstFormats() {
-			converter, err := codec.NewConverter(to, from)
-			if err != nil {
+			if _, err := codec.NewConverter(to, from); err != nil {
 				continue
 			}
 			for i, grid := range grids {
-				n, err := converter.Dequantize(dst, in, grid)
+				n, err := scaleInFloat32((*codec.Converter).Dequantize, dst, to, in, from, grid)
 				c.add(fmt.Sprint(from, " times grid ", i, " to ", to), dst[:size(to, n)], err)
-				n, err = converter.Quantize(dst, in, grid)
+				n, err = scaleInFloat32((*codec.Converter).Quantize, dst, to, in, from, grid)
 				c.add(fmt.Sprint(from, " over grid ", i, " to ", to), dst[:size(to, n)], err)
+			}
+		}
+	}
+}
+
+type scaleFunc func(c *codec.Converter, dst, src []byte, s codec.Scales) (int, error)
+
+// scaleInFloat32 keeps the part "scales" to steps in float32 that give floats, by
+// taking wider formats through f32. It leaves all else to the part "terms".
+func scaleInFloat32(scale scaleFunc, dst []byte, to codec.Format, src []byte, from codec.Format, s codec.Scales) (int, error) {
+	if from.Bits() > 32 || !to.IsFloat() || min(to.Bits(), from.Bits()) < 8 && s.BlockColumns%2 != 0 {
+		return 0, errors.ErrUnsupported
+	}
+	floats := make([]float32, 8*len(src)/from.Bits())
+	if from.IsInteger() && from.Bits() == 32 {
+		if _, err := codec.Decode(floats, src, from); err != nil {
+			return 0, err
+		}
+		src, from = codec.Bytes(floats), codec.FormatOf[float32]()
+	}
+	if to == codec.F64 {
+		if _, err := scaleInFloat32(scale, codec.Bytes(floats), codec.FormatOf[float32](), src, from, s); err != nil {
+			return 0, err
+		}
+		return codec.Encode(dst, floats, to)
+	}
+	converter, err := codec.NewConverter(to, from)
+	if err != nil {
+		return 0, err
+	}
+	return scale(converter, dst, src, s)
+}
+
+// terms scales every pair with zero points and biases: by groups, by columns, and with one scale.
+func terms(c *checksum) {
+	const columns, rows = 96, 3
+	src, dst := samples(16*columns*rows), make([]byte, 16*columns*rows)
+	values, zeros, biases := make([]float32, columns), make([]float32, columns), make([]float32, columns)
+	for i := range values {
+		values[i], zeros[i], biases[i] = 3/float32(1+i*i), float32(i%7), float32(i%3)/8
+	}
+	grids := []codec.Scales{
+		{Values: values, Zeros: zeros, Biases: biases, BlockColumns: 32},
+		{Values: values, Zeros: zeros, Columns: columns, BlockColumns: 1},
+		{One: codec.Scale{Value: 0.001, Bias: 0.1}},
+	}
+	for from := range codec.Formats() {
+		for to := range codec.Formats() {
+			for i, grid := range grids {
+				if converter, err := codec.NewConverter(to, from, options[(int(to)+i)%len(options)]); err == nil {
+					for way, scale := range []scaleFunc{(*codec.Converter).Dequantize, (*codec.Converter).Quantize} {
+						n, err := scale(converter, dst, src[:size(from, columns*rows)], grid)
+						c.add(fmt.Sprint(from, " to ", to, " grid ", i, " way ", way), dst[:to.BytesFor(n)], err)
+					}
+				}
 			}
 		}
 	}

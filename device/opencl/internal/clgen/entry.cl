@@ -5,12 +5,13 @@
 // A work item converts GROUP elements of one row. A plan that can reject an
 // element is launched twice: first to find the lowest group that holds one, then
 // to write what lies before it and to fill in the rest of the report. The
-// arguments from grid on are those of engine.Scales.
+// grid has TERMS numbers for each block, and the arguments after it are those of
+// engine.Scales.
 __kernel void convert_group(
 	__global uchar *dst, long dstStart, long dstRowPitch, long dstSlicePitch,
 	__global const uchar *src, long srcStart, long srcRowPitch, long srcSlicePitch,
 	long width, __global uint *report, long searching,
-	__global const uint *grid, long firstBlock, long offset, long columns, long blockRows, long blockColumns, long across, long keepsInf
+	__global const TERM *grid, long firstBlock, long offset, long columns, long blockRows, long blockColumns, long across, long keepsInf
 ) {
 	long group = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
 	if (group * GROUP >= width) return;
@@ -27,23 +28,23 @@ __kernel void convert_group(
 		for (int i = 0; i < SRC_WORDS; i++) in[i] = loadWord(src + 4 * i, (count * SRC_BITS + 7) / 8 - 4 * i);
 	}
 
-	uint scales[GROUP] = {0};
+	TERM terms[GROUP * TERMS] = {0};
 #ifdef SCALED
 	// The divisions are made once for each run of elements that share a scale.
-	long run = 0;
-	uint scale = 0;
+	long run = 0, block = 0;
 #pragma unroll
 	for (int i = 0; i < GROUP; i++, run--) {
 		if (run == 0 && i < count) {
 			long index = offset + group * GROUP + i, row = index / columns, column = index % columns;
-			scale = grid[row / blockRows * across + column / blockColumns - firstBlock];
+			block = row / blockRows * across + column / blockColumns - firstBlock;
 			run = min(blockColumns - column % blockColumns, columns - column);
 		}
-		scales[i] = scale;
+#pragma unroll
+		for (int k = 0; k < TERMS; k++) terms[i * TERMS + k] = grid[block * TERMS + k];
 	}
 #endif
 
-	int accepted = steps(out, in, scales, keepsInf);
+	int accepted = steps(out, in, terms, keepsInf);
 
 #ifdef REJECTS
 	if (searching) {
@@ -54,9 +55,7 @@ __kernel void convert_group(
 	if (accepted < count) {
 		count = report[1] = accepted;
 #pragma unroll
-		for (int i = 0; i < SRC_WORDS; i++) report[3 + i] = in[i];
-#pragma unroll
-		for (int i = 0; i < GROUP; i++) if (i == accepted) report[2] = scales[i];
+		for (int i = 0; i < SRC_WORDS; i++) report[2 + i] = in[i];
 	}
 #endif
 

@@ -44,7 +44,7 @@ type Shape struct {
 	DstBits, SrcBits int  // of an element
 	Group            int  // elements for a work item, which make whole words
 	Rejects          bool // whether it may stop at an element
-	Scaled           bool // whether it reads a scale for each element
+	Terms, TermBits  int  // that it reads for each element: none, a scale, or all of engine.Scales
 }
 
 // Feature is arithmetic that OpenCL leaves optional.
@@ -54,12 +54,16 @@ type Feature string
 const (
 	Subnormals    Feature = "subnormal floats"
 	ExactDivision Feature = "correctly rounded division"
+	Doubles       Feature = "float64"
 )
 
 var needs = map[string][]Feature{
 	"luma":          {Subnormals},
 	"multiplyAlpha": {Subnormals},
 	"divideAlpha":   {Subnormals, ExactDivision},
+
+	"dequantizeDoubles": {Doubles},
+	"quantizeDoubles":   {Doubles},
 }
 
 // Generate returns the program for a plan of one source, perhaps with scales, and one destination.
@@ -84,9 +88,15 @@ func Generate(plan *engine.Plan) (Program, error) {
 	if p.Rejects {
 		source.WriteString("#define REJECTS\n")
 	}
-	if p.Scaled {
+	if p.Terms > 0 {
 		source.WriteString("#define SCALED\n")
 	}
+	term := "uint"
+	if p.TermBits == 64 {
+		term = "ulong"
+		source.WriteString("#define DOUBLES\n")
+	}
+	fmt.Fprintf(&source, "#define TERM %s\n#define TERMS %d\n", term, max(p.Terms, 1))
 	if slices.ContainsFunc(plan.Steps(), usesSRGB) {
 		toLinear, fromLinear := kernel.SRGBTables()
 		fmt.Fprintf(&source, "#define SRGB_TABLES\n__constant uint srgbToLinear[] = %s;\n__constant uint linearToSRGB[] = %s;\n",
@@ -104,8 +114,8 @@ func shapeOf(plan *engine.Plan) (Shape, error) {
 		s.Rejects = s.Rejects || !operands[0].Output
 		for _, o := range operands {
 			switch {
-			case isScales(o):
-				s.Scaled = true
+			case isTerm(step.Kernel, o):
+				s.Terms, s.TermBits = max(s.Terms, o.Plane), max(o.Bits, 32)
 				continue
 			case o.Plane > 0:
 				return Shape{}, fmt.Errorf("step %v works on several planes, which have no OpenCL form", step.Kernel)
@@ -125,7 +135,7 @@ func shapeOf(plan *engine.Plan) (Shape, error) {
 const stepsFrame = `%s
 %s
 // steps returns how many elements lie before the first one that is rejected.
-__attribute__((always_inline)) FORM int steps(uint *out, const uint *in, const uint *scales, bool keepsInf) {
+__attribute__((always_inline)) FORM int steps(uint *out, const uint *in, const TERM *terms, bool keepsInf) {
 	int accepted = GROUP;
 %s	return accepted;
 }

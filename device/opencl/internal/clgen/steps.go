@@ -45,9 +45,9 @@ func (w *stepWriter) step(index int, op kernel.Op, operands []engine.Operand) bo
 		}
 	case strings.Contains(formsSource, " "+form+"(PARAMS("):
 		fmt.Fprintf(&w.constants, "__constant %s params%d = %s;\n", op.Kernel.ParamsType().Name(), index, initializer(op.Params()))
-		w.lanewise(fmt.Sprintf("%s(&params%d, ", form, index), operands)
+		w.lanewise(op.Kernel, fmt.Sprintf("%s(&params%d, ", form, index), operands)
 	case strings.Contains(formsSource, " "+form+"(u"):
-		w.lanewise(form+"(", operands)
+		w.lanewise(op.Kernel, form+"(", operands)
 	default:
 		return false
 	}
@@ -67,13 +67,13 @@ func (w *stepWriter) shuffle(out, in engine.Operand, p kernel.ShuffleParams) {
 }
 
 // lanewise finishes the call once for each lane. A step without an output rejects.
-func (w *stepWriter) lanewise(call string, operands []engine.Operand) {
+func (w *stepWriter) lanewise(k *kernel.Kernel, call string, operands []engine.Operand) {
 	first := operands[0]
 	for i := range w.lanes(first) {
 		var inputs []string
 		for _, o := range operands {
-			if isScales(o) {
-				inputs = append(inputs, fmt.Sprintf("scales[%d]", i))
+			if isTerm(k, o) {
+				inputs = append(inputs, fmt.Sprintf("terms[%d * TERMS + %d]", i, o.Plane-1))
 			} else if !o.Output {
 				inputs = append(inputs, get(o, o.LaneBits, i))
 			}
@@ -84,11 +84,11 @@ func (w *stepWriter) lanewise(call string, operands []engine.Operand) {
 			continue
 		}
 		if w.unscaled != nil { // an Inf that was in the source is no overflow
-			value += fmt.Sprintf(" && !(keepsInf && isinf(as_float(%s)))", get(*w.unscaled, 32, i))
+			value += fmt.Sprintf(" && !(keepsInf && isInf%d(%s))", w.unscaled.Bits, get(*w.unscaled, w.unscaled.Bits, i))
 		}
 		w.line("if (%s) accepted = min(accepted, %d);", value, i*first.LaneBits/first.Bits)
 	}
-	if isScales(operands[len(operands)-1]) {
+	if isTerm(k, operands[len(operands)-1]) {
 		w.unscaled = &operands[1]
 	}
 }
@@ -117,6 +117,8 @@ func name(o engine.Operand) string {
 	return "in"
 }
 
-// isScales finds the source that has one float for each group of elements on the
-// CPU. Here, entry.cl looks up one for each element.
-func isScales(o engine.Operand) bool { return o.Plane == 1 && !o.Output && o.Bits == kernel.GroupBits }
+// isTerm finds the sources that the CPU fills with scales, zero points or biases.
+// Here, entry.cl looks them up for each element.
+func isTerm(k *kernel.Kernel, o engine.Operand) bool {
+	return o.Plane > 0 && !o.Output && (o.Bits == kernel.GroupBits || k.TakesTerms())
+}

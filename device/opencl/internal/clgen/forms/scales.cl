@@ -37,3 +37,52 @@ FORM uint multiplyGroups(uint x, uint scale) {
 }
 
 FORM uint divideGroups(uint x, uint scale) { return scaleInIntegers(x, scale, true); }
+
+FORM bool isInf32(uint x) { return (x & ~FLOAT_SIGN) == FLOAT_INF; }
+FORM bool isInf64(ulong x) { return (x & ~DOUBLE_SIGN) == DOUBLE_INF; }
+
+// countSmall returns a float below 2^-96 as a multiple of the smallest subnormal.
+FORM long countSmall(uint x) {
+	uint magnitude = x & ~FLOAT_SIGN, up = max(magnitude >> 23, 1u) - 1;
+	long count = (long)(magnitude - (up << 23)) << up;
+	return x & FLOAT_SIGN ? -count : count;
+}
+
+// Every device adds exactly if either number is too large to notice a subnormal.
+// Smaller ones are added as integers.
+FORM uint add(uint x, uint y) {
+	if (max(x & ~FLOAT_SIGN, y & ~FLOAT_SIGN) >= (127 - 96) << 23) return as_uint(as_float(x) + as_float(y));
+	long sum = countSmall(x) + countSmall(y);
+	if (sum == 0) return x & y & FLOAT_SIGN;
+	return (sum < 0 ? FLOAT_SIGN : 0) | (abs(sum) < 1 << 24 ? (uint)abs(sum) : pack(abs(sum), -149));
+}
+
+FORM uint settleNaN(uint result, uint x) { return isNaN(result) ? x | FLOAT_INF | FLOAT_QUIET : result; }
+
+FORM uint dequantizeFloats(uint x, uint scale, uint zero, uint bias) {
+	return settleNaN(add(multiplyGroups(add(x, zero ^ FLOAT_SIGN), scale), bias), x);
+}
+
+FORM uint quantizeFloats(PARAMS(QuantizeParams), uint x, uint scale, uint zero, uint bias) {
+	uint quotient = divideGroups(add(x, bias ^ FLOAT_SIGN), scale);
+	if (p->DropsNaN && isNaN(quotient)) quotient = 0;
+	if (p->Rounds) quotient = as_uint(rint(as_float(quotient))) | (quotient & FLOAT_SIGN);
+	return settleNaN(add(quotient, zero), x);
+}
+
+// A device that has doubles rounds them correctly, and keeps their subnormals.
+#ifdef DOUBLES
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+FORM ulong settleDoubleNaN(double result, ulong x) { return isnan(result) ? x | 0x7ff8ul << 48 : as_ulong(result); }
+
+FORM ulong dequantizeDoubles(ulong x, ulong scale, ulong zero, ulong bias) {
+	return settleDoubleNaN((as_double(x) - as_double(zero)) * as_double(scale) + as_double(bias), x);
+}
+
+FORM ulong quantizeDoubles(PARAMS(QuantizeParams), ulong x, ulong scale, ulong zero, ulong bias) {
+	double quotient = (as_double(x) - as_double(bias)) / as_double(scale);
+	if (p->DropsNaN && isnan(quotient)) quotient = 0;
+	return settleDoubleNaN((p->Rounds ? rint(quotient) : quotient) + as_double(zero), x);
+}
+#endif
