@@ -121,22 +121,30 @@ func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 // checkGrids refuses terms that would give integers which look like any others,
 // but mean nothing.
 func (c scaling) checkGrids(g *engine.Scales, first, end int) error {
-	const exponent = 0x7f800000
-	for term, grid := range g.Grids {
-		if len(grid) == 0 {
+	for term, grid := range &g.Grids {
+		if len(grid) == 0 || quicklyProper(grid[first:end], term == engine.Zero) {
 			continue
 		}
 		for i, x := range grid[first:end] {
-			if math.Float32bits(x)&exponent == exponent {
+			if !isFinite(float64(x)) {
 				return fmt.Errorf("cannot quantize to %v: %s %d is %v", c.to, termNames[term], first+i, x)
 			}
-			// The first test is quick, and settles all but huge numbers.
-			if term == engine.Zero && float32(int32(x)) != x && float64(x) != math.Trunc(float64(x)) {
+			if term == engine.Zero && float64(x) != math.Trunc(float64(x)) {
 				return c.errFraction(float64(x))
 			}
 		}
 	}
 	return nil
+}
+
+// quicklyProper vouches for a long grid, if it can.
+func quicklyProper(grid []float32, whole bool) bool {
+	const long = 64
+	if len(grid) < long {
+		return false
+	}
+	largest, err := MaxAbs(bytesOf(grid), FormatOf[float32]())
+	return err == nil && isFinite(float64(largest)) && (!whole || largest <= 1<<22 && allWhole(grid))
 }
 
 func (c scaling) errFraction(zero float64) error {

@@ -25,10 +25,44 @@ type stretch struct {
 	buffers [engine.Terms][]byte
 	// constant counts the bytes of each buffer that hold its term's constant already.
 	constant [engine.Terms]int
-	// largest is the bits of each term's largest magnitude, with NaN on top.
-	// smallestScale is those of the smallest.
-	largest       [engine.Terms]uint32
-	smallestScale uint32
+	ranges   [engine.Terms]termRange
+	// splitsBlocks says that the terms may change inside a block of the kernels.
+	splitsBlocks bool
+}
+
+// termRange sums up the values of a term, so that a plan can be chosen for them.
+type termRange struct {
+	low, high uint32 // the bits of the smallest and the largest magnitude, with NaN on top
+	signs     uint32 // has its top bit set if any value has
+	fractions bool   // says whether any value has one, if the magnitudes suit allWhole
+}
+
+func (r *termRange) smallest() float64 { return float64(math.Float32frombits(r.low)) }
+
+func (r *termRange) largest() float64 { return float64(math.Float32frombits(r.high)) }
+
+func (r *termRange) hasSign() bool { return r.signs>>31 != 0 }
+
+func (r *termRange) include(values []float32, findFractions bool) {
+	low, high, signs := r.low, r.high, r.signs
+	for _, x := range values {
+		bits := math.Float32bits(x)
+		low, high, signs = min(low, bits&math.MaxInt32), max(high, bits&math.MaxInt32), signs|bits
+	}
+	if r.low, r.high, r.signs = low, high, signs; findFractions && !allWhole(values) {
+		r.fractions = true
+	}
+}
+
+// allWhole is for magnitudes of up to 2^22, which a sum with 1.5·2^23 rounds to
+// whole numbers.
+func allWhole(values []float32) bool {
+	for _, x := range values {
+		if float32(x+0x3p22)-0x3p22 != x {
+			return false
+		}
+	}
+	return true
 }
 
 // capacity returns how many elements the buffers serve.
@@ -69,7 +103,10 @@ func (s *stretch) period(index, n int) (length, times int) {
 // inside a group.
 func (s *stretch) spread(count, index, n int) (covered int) {
 	g := s.grid
-	n, s.largest, s.smallestScale = min(n, s.capacity()), [engine.Terms]uint32{}, math.MaxUint32
+	n, s.splitsBlocks = min(n, s.capacity()), false
+	for term := range s.ranges {
+		s.ranges[term] = termRange{low: math.MaxInt32}
+	}
 	row, column := g.Locate(index)
 	for ragged := false; covered < n && !ragged; row, column = row+1, 0 {
 		// Sizes are cut to n, so that they fit an int.
@@ -81,6 +118,9 @@ func (s *stretch) spread(count, index, n int) (covered int) {
 			covered = r.end
 			continue
 		}
+		// A run that ends the stretch may end anywhere.
+		s.splitsBlocks = s.splitsBlocks || r.start%kernel.BlockLanes != 0 ||
+			r.first < r.end-r.start && r.first%kernel.BlockLanes != 0 || r.first+r.later < r.end-r.start && r.later%kernel.BlockLanes != 0
 		block := row/g.BlockRows*g.Across + column/g.BlockColumns
 		for term, grid := range g.Grids[:count] {
 			if len(grid) > 0 {
@@ -126,27 +166,36 @@ func (s *stretch) cells(x float64) uint64 {
 }
 
 func (s *stretch) fillRuns(term int, values []float32, r runs) {
-	at, end, later := s.size(r.start), s.size(r.end), s.size(r.later)
-	b, next := s.buffers[term], at+s.size(r.first)
-	largest, smallest := s.largest[term], uint32(math.MaxUint32)
-	if r.later == 1 && s.kind != kernel.FloatForGroup {
-		// A block for each column is a plain conversion. No plan for such cells needs the extremes.
-		to := [...]Format{kernel.FloatForEach: F32, kernel.DoubleForEach: F64}[s.kind]
-		_, _ = Encode(b[at:end], values[:r.end-r.start], to) // the sizes agree
+	b, at, end, later := s.buffers[term], s.size(r.start), s.size(r.end), s.size(r.later)
+	values = values[:1+(max(r.end-r.start-r.first, 0)+r.later-1)/r.later]
+	if s.kind == kernel.FloatForGroup {
+		s.ranges[term].include(values, term == engine.Zero && !s.splitsBlocks)
+	} else if r.later == 1 {
+		// A block for each column is a plain conversion.
+		_, _ = Encode(b[at:end], values, [...]Format{kernel.FloatForEach: F32, kernel.DoubleForEach: F64}[s.kind]) // the sizes agree
 		return
 	}
-	for i, doubles := 0, s.kind == kernel.DoubleForEach; at < end; i++ {
-		bits := math.Float32bits(values[i])
-		largest, smallest = max(largest, bits&math.MaxInt32), min(smallest, bits&math.MaxInt32)
-		cells := uint64(bits) * (1<<32 + 1)
-		if doubles {
-			cells = math.Float64bits(float64(values[i]))
-		}
-		fill(b, at, min(next, end), cells)
+	next := at + s.size(r.first)
+	if s.kind != kernel.DoubleForEach && later <= fillBytes && len(values) > 1 {
+		fill(b, at, next, s.cells(float64(values[0])))
+		fillShortRuns(b[next:], values[1:], later)
+		return
+	}
+	for _, x := range values {
+		fill(b, at, min(next, end), s.cells(float64(x)))
 		at, next = next, next+later
 	}
-	if s.largest[term] = largest; term == engine.Scale {
-		s.smallestScale = min(s.smallestScale, smallest)
+}
+
+// fillShortRuns gives each value size bytes of float cells, at most fillBytes.
+func fillShortRuns(b []byte, values []float32, size int) {
+	for i, x := range values {
+		cells, to := uint64(math.Float32bits(x))*(1<<32+1), (*[fillBytes]byte)(b[i*size:i*size+fillBytes])
+		if binary.LittleEndian.PutUint64(to[0:], cells); size > 8 {
+			binary.LittleEndian.PutUint64(to[8:], cells)
+			binary.LittleEndian.PutUint64(to[16:], cells)
+			binary.LittleEndian.PutUint64(to[24:], cells)
+		}
 	}
 }
 
@@ -156,14 +205,19 @@ func (s *stretch) fillConstant(term, n int) {
 		fill(s.buffers[term], s.constant[term], end, s.cells(x))
 		s.constant[term] = end
 	}
-	if s.largest[term] = math.Float32bits(float32(math.Abs(x))); term == engine.Scale {
-		s.smallestScale = s.largest[term]
-	}
+	s.ranges[term].include([]float32{float32(x)}, true)
 }
 
-// fill repeats cells from at to end, which is after it, and perhaps further.
+// fill repeats cells from at to end, and perhaps further.
 func fill(b []byte, at, end int, cells uint64) {
-	for ; at < end; at += fillBytes {
+	const long = 8 * fillBytes // from which copying is quicker
+	for first := at; at < end; at += fillBytes {
+		if at == first+long {
+			for at < end {
+				at += copy(b[at:end], b[first:at])
+			}
+			return
+		}
 		to := (*[fillBytes]byte)(b[at : at+fillBytes])
 		binary.LittleEndian.PutUint64(to[0:], cells)
 		binary.LittleEndian.PutUint64(to[8:], cells)

@@ -58,16 +58,18 @@ func (b *planner) applyTerms(p *engine.Plan, op kernel.Op, kind kernel.Terms, re
 
 // buildSmallInt returns the plan that has one kernel between a small integer and
 // a float, or nil. That kernel rejects nothing.
-func (c scaling) buildSmallInt() *engine.Plan {
+func (c scaling) buildSmallInt(plainTerms bool) *engine.Plan {
 	to, from := c.to.LittleEndian(), c.from.LittleEndian()
 	isCommon := func(f Format) bool { return f == F32 || f == F16 || f == BF16 }
 	p, b := c.begin()
 	switch {
 	case c.variant == multiply && isCommon(to) && (from.IsInteger() || from == Bit) && from.Bits() <= 16:
-		b.unpack(p)
-		b.applyTerms(p, kernel.DequantizeSmallInt(to.layout(), b.format.integer()), kernel.FloatForGroup, to)
+		if from == Bit {
+			b.unpack(p)
+		}
+		b.applyTerms(p, kernel.DequantizeSmallInt(to.layout(), b.format.integer(), plainTerms), kernel.FloatForGroup, to)
 	case c.roundsQuotient() && isCommon(from) && to.Bits() <= 16 && !c.isStrict():
-		b.applyTerms(p, kernel.QuantizeToSmallInt(to.integer(), from.layout()), kernel.FloatForGroup, to)
+		b.applyTerms(p, kernel.QuantizeToSmallInt(to.integer(), from.layout(), plainTerms), kernel.FloatForGroup, to)
 		b.pack(p, to)
 	default:
 		return nil
@@ -77,11 +79,11 @@ func (c scaling) buildSmallInt() *engine.Plan {
 
 // smallIntSuits reports whether that plan gives the general one's bits for terms
 // of at most the given magnitudes.
-func (c scaling) smallIntSuits(largest *[engine.Terms]uint32) bool {
+func (c scaling) smallIntSuits(terms *stretch) bool {
 	if c.variant == divide {
 		return true
 	}
-	term := func(i int) float64 { return float64(math.Float32frombits(largest[i])) }
+	term := func(i int) float64 { return terms.ranges[i].largest() }
 	bound := (float64(uint(1)<<c.from.Bits())+term(engine.Zero))*term(engine.Scale) + term(engine.Bias)
 	if c.option&(Strict|Saturate) == 0 {
 		return isFinite(bound)
@@ -91,6 +93,18 @@ func (c scaling) smallIntSuits(largest *[engine.Terms]uint32) bool {
 		return bound < 65000
 	}
 	return bound < 3e38
+}
+
+// hasPlainTerms reports whether the terms of a stretch are what package kernel calls plain.
+func (c scaling) hasPlainTerms(s *stretch) bool {
+	codes, g := c.from.integer(), s.grid
+	if c.variant == divide {
+		codes = c.to.integer()
+	}
+	scales, zeros := &s.ranges[engine.Scale], &s.ranges[engine.Zero]
+	return !s.splitsBlocks && len(g.Grids[engine.Bias]) == 0 && g.Constants[engine.Bias] == 0 &&
+		scales.smallest() >= 1/kernel.PlainScale && scales.largest() <= kernel.PlainScale &&
+		!zeros.fractions && zeros.largest() <= codes.Beyond() && (codes.Signed || !zeros.hasSign() || zeros.largest() == 0)
 }
 
 // float8Limit returns the bits of the largest scale that the kernel which scales

@@ -20,9 +20,9 @@ type scaler struct {
 	groupTerms int          // that any plan for groups reads
 
 	// These are for groups too, and nil unless the formats allow them.
-	smallInt, float8 *engine.Plan
-	tables           *tablePlans
-	largestForFloat8 uint32 // the bits of a scale
+	smallInt, plainSmallInt, float8 *engine.Plan
+	tables                          *tablePlans
+	largestForFloat8                uint32 // the bits of a scale
 }
 
 func newScaler(c scaling) *scaler {
@@ -34,12 +34,15 @@ func newScaler(c scaling) *scaler {
 	s.general = s.forEach
 	switch {
 	case c.onlyScales():
-		s.forGroup, s.smallInt = c.build(c.variant), c.buildSmallInt()
+		s.forGroup, s.smallInt = c.build(c.variant), c.buildSmallInt(false)
 		if s.general = s.forGroup; s.smallInt == nil {
 			s.groupTerms = 1
 		}
 	case !c.inFloat64():
-		s.forGroup, s.smallInt = c.buildGeneral(kernel.FloatForGroup), c.buildSmallInt()
+		s.forGroup, s.smallInt = c.buildGeneral(kernel.FloatForGroup), c.buildSmallInt(false)
+	}
+	if s.smallInt != nil {
+		s.plainSmallInt = c.buildSmallInt(true)
 	}
 	if s.largestForFloat8 = c.float8Limit(); s.largestForFloat8 > 0 {
 		s.float8, s.tables = c.build(multiplyFused), c.buildTablePlans()
@@ -109,9 +112,12 @@ func (s *scaler) runRows(rows *engine.Work, size engine.Piece, terms *stretch) i
 	switch {
 	case terms.kind != kernel.FloatForGroup:
 		plan = s.forEach
-	case s.smallInt != nil && s.smallIntSuits(&terms.largest):
+	case s.smallInt != nil && s.smallIntSuits(terms):
+		if s.hasPlainTerms(terms) {
+			return s.plainSmallInt.Run(rows, size) * size.Height
+		}
 		return s.smallInt.Run(rows, size) * size.Height
-	case s.float8 != nil && terms.smallestScale > 0 && terms.largest[engine.Scale] <= s.largestForFloat8:
+	case s.float8 != nil && terms.ranges[engine.Scale].low > 0 && terms.ranges[engine.Scale].high <= s.largestForFloat8:
 		if lookUp := s.tables.choose(rows, size); lookUp != nil {
 			return s.tables.run(lookUp, rows, size) * size.Height
 		}

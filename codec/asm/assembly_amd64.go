@@ -98,6 +98,12 @@ func init() {
 	kernel.Named("dequantizeFloats").Install(int(AVX512), dequantizeFloatsAVX512, nil)
 	kernel.Named("dequantizeGroups").Install(int(AVX2), dequantizeGroupsAVX2, nil)
 	kernel.Named("dequantizeGroups").Install(int(AVX512), dequantizeGroupsAVX512, nil)
+	kernel.Named("dequantizeNibbleToBFloat").Install(int(AVX2), dequantizeNibbleToBFloatAVX2, nil)
+	kernel.Named("dequantizeNibbleToBFloat").Install(int(AVX512), dequantizeNibbleToBFloatAVX512, nil)
+	kernel.Named("dequantizeNibbleToFloat").Install(int(AVX2), dequantizeNibbleToFloatAVX2, nil)
+	kernel.Named("dequantizeNibbleToFloat").Install(int(AVX512), dequantizeNibbleToFloatAVX512, nil)
+	kernel.Named("dequantizeNibbleToHalf").Install(int(AVX2), dequantizeNibbleToHalfAVX2, nil)
+	kernel.Named("dequantizeNibbleToHalf").Install(int(AVX512), dequantizeNibbleToHalfAVX512, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(AVX2), dequantizeShortToBFloatAVX2, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(AVX512), dequantizeShortToBFloatAVX512, nil)
 	kernel.Named("dequantizeShortToFloat").Install(int(AVX2), dequantizeShortToFloatAVX2, nil)
@@ -411,14 +417,26 @@ func decodeSemiPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToBFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToHalfWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToBFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToHalfWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToBFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToHalfWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -504,14 +522,20 @@ func pickWords1AVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords2AVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords4AVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -609,14 +633,26 @@ func decodeSemiPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToBFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeByteToHalfWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToBFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToHalfWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToBFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeShortToHalfWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -743,14 +779,20 @@ func pickWords1AVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords2AVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords4AVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX512(c *kernel.Call, p kernel.Params) uint32

@@ -76,6 +76,9 @@ func init() {
 	kernel.Named("dequantizeDoubles").Install(int(NEON), dequantizeDoublesNEON, nil)
 	kernel.Named("dequantizeFloats").Install(int(NEON), dequantizeFloatsNEON, nil)
 	kernel.Named("dequantizeGroups").Install(int(NEON), dequantizeGroupsNEON, nil)
+	kernel.Named("dequantizeNibbleToBFloat").Install(int(NEON), dequantizeNibbleToBFloatNEON, nil)
+	kernel.Named("dequantizeNibbleToFloat").Install(int(NEON), dequantizeNibbleToFloatNEON, nil)
+	kernel.Named("dequantizeNibbleToHalf").Install(int(NEON), dequantizeNibbleToHalfNEON, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(NEON), dequantizeShortToBFloatNEON, nil)
 	kernel.Named("dequantizeShortToFloat").Install(int(NEON), dequantizeShortToFloatNEON, nil)
 	kernel.Named("dequantizeShortToHalf").Install(int(NEON), dequantizeShortToHalfNEON, nil)
@@ -247,6 +250,9 @@ func dequantizeByteToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeDoublesNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibbleToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfNEON(c *kernel.Call, p kernel.Params) uint32

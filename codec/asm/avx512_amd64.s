@@ -3208,8 +3208,13 @@ stream:
 // func dequantizeByteToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeByteToBFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeByteToBFloatWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -3219,69 +3224,77 @@ TEXT ·dequantizeByteToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ magicParams_Magic+0(BX), Z0
-	VMOVUPS      literals<>+768(SB), Z1
-	VMOVUPS      literals<>+832(SB), Z2
-	VPBROADCASTQ literals<>+896(SB), Z3
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z5
+	VMOVUPS      literals<>+896(SB), Z6
+	VMOVUPS      literals<>+960(SB), Z7
+	VMOVUPS      literals<>+1024(SB), Z8
+	VPBROADCASTQ magicParams_Sign+0(BX), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VPMOVZXBD    (SI), Z4
-	VPMOVZXBD    16(SI), Z5
-	VPMOVZXBD    32(SI), Z6
-	VPMOVZXBD    48(SI), Z7
-	VPXORD       Z0, Z4, Z4
-	VPXORD       Z0, Z5, Z5
-	VPXORD       Z0, Z6, Z6
-	VPXORD       Z0, Z7, Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS (R8), Z8
-	VSUBPS       Z0, Z5, Z5
-	VBROADCASTSS 4(R8), Z9
-	VSUBPS       Z0, Z6, Z6
-	VBROADCASTSS 8(R8), Z10
-	VSUBPS       Z0, Z7, Z7
-	VBROADCASTSS 12(R8), Z11
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS (DX), Z8
-	VSUBPS       Z9, Z5, Z5
-	VBROADCASTSS 4(DX), Z9
-	VSUBPS       Z10, Z6, Z6
-	VBROADCASTSS 8(DX), Z10
-	VSUBPS       Z11, Z7, Z7
-	VBROADCASTSS 12(DX), Z11
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS (R9), Z8
-	VMULPS       Z9, Z5, Z5
-	VBROADCASTSS 4(R9), Z9
-	VMULPS       Z10, Z6, Z6
-	VBROADCASTSS 8(R9), Z10
-	VMULPS       Z11, Z7, Z7
-	VBROADCASTSS 12(R9), Z11
-	VADDPS       Z8, Z4, Z4
-	VADDPS       Z9, Z5, Z5
-	VMOVAPS      Z1, Z8
-	VADDPS       Z10, Z6, Z6
-	VADDPS       Z11, Z7, Z9
-	VMOVAPS      Z1, Z10
-	VPERMI2W     Z5, Z4, Z8
-	VMOVAPS      Z2, Z7
-	VPERMI2W     Z9, Z6, Z10
-	VMOVAPS      Z2, Z11
-	VPERMI2W     Z5, Z4, Z7
-	VPANDND      Z3, Z8, Z4
-	VPERMI2W     Z9, Z6, Z11
-	VPANDND      Z3, Z10, Z5
-	VPSUBUSW     Z4, Z7, Z4
-	VPSUBUSW     Z5, Z11, Z5
-	VPSRLW       $0x0f, Z4, Z4
-	VPSRLW       $0x0f, Z5, Z5
-	VPADDW       Z4, Z8, Z4
-	VPADDW       Z5, Z10, Z5
-	VMOVUPS      Z4, (DI)
-	VMOVUPS      Z5, 64(DI)
+	VMOVUPS      (SI), Z10
+	VPXORD       Z9, Z10, Z10
+	VMOVAPS      Z5, Z11
+	VMOVAPS      Z6, Z12
+	VMOVAPS      Z7, Z13
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z10, Z11
+	VPERMI2B     Z0, Z10, Z12
+	VPERMI2B     Z0, Z10, Z13
+	VPERMI2B     Z0, Z10, Z14
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS (R8), Z11
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z15
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 8(R8), Z16
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 12(R8), Z17
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS (DX), Z11
+	VSUBPS       Z15, Z12, Z12
+	VBROADCASTSS 4(DX), Z15
+	VSUBPS       Z16, Z13, Z13
+	VBROADCASTSS 8(DX), Z16
+	VSUBPS       Z17, Z14, Z14
+	VBROADCASTSS 12(DX), Z17
+	VMULPS       Z11, Z10, Z10
+	VBROADCASTSS (R9), Z11
+	VMULPS       Z15, Z12, Z12
+	VBROADCASTSS 4(R9), Z15
+	VMULPS       Z16, Z13, Z13
+	VBROADCASTSS 8(R9), Z16
+	VMULPS       Z17, Z14, Z14
+	VBROADCASTSS 12(R9), Z17
+	VADDPS       Z11, Z10, Z10
+	VADDPS       Z15, Z12, Z11
+	VMOVAPS      Z2, Z12
+	VADDPS       Z16, Z13, Z13
+	VADDPS       Z17, Z14, Z15
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z11, Z10, Z12
+	VMOVAPS      Z3, Z14
+	VPERMI2W     Z15, Z13, Z16
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z11, Z10, Z14
+	VPANDND      Z4, Z12, Z10
+	VPERMI2W     Z15, Z13, Z17
+	VPANDND      Z4, Z16, Z11
+	VPSUBUSW     Z10, Z14, Z10
+	VPSUBUSW     Z11, Z17, Z11
+	VPSRLW       $0x0f, Z10, Z10
+	VPSRLW       $0x0f, Z11, Z11
+	VPADDW       Z10, Z12, Z10
+	VPADDW       Z11, Z16, Z11
+	VMOVUPS      Z10, (DI)
+	VMOVUPS      Z11, 64(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -3299,60 +3312,62 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VPMOVZXBD    (SI), Z4
-	VPMOVZXBD    16(SI), Z5
-	VPMOVZXBD    32(SI), Z6
-	VPMOVZXBD    48(SI), Z7
-	VPXORD       Z0, Z4, Z4
-	VPXORD       Z0, Z5, Z5
-	VPXORD       Z0, Z6, Z6
-	VPXORD       Z0, Z7, Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS (R8), Z8
-	VSUBPS       Z0, Z5, Z5
-	VBROADCASTSS 4(R8), Z9
-	VSUBPS       Z0, Z6, Z6
-	VBROADCASTSS 8(R8), Z10
-	VSUBPS       Z0, Z7, Z7
-	VBROADCASTSS 12(R8), Z11
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS (DX), Z8
-	VSUBPS       Z9, Z5, Z5
-	VBROADCASTSS 4(DX), Z9
-	VSUBPS       Z10, Z6, Z6
-	VBROADCASTSS 8(DX), Z10
-	VSUBPS       Z11, Z7, Z7
-	VBROADCASTSS 12(DX), Z11
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS (R9), Z8
-	VMULPS       Z9, Z5, Z5
-	VBROADCASTSS 4(R9), Z9
-	VMULPS       Z10, Z6, Z6
-	VBROADCASTSS 8(R9), Z10
-	VMULPS       Z11, Z7, Z7
-	VBROADCASTSS 12(R9), Z11
-	VADDPS       Z8, Z4, Z4
-	VADDPS       Z9, Z5, Z5
-	VMOVAPS      Z1, Z8
-	VADDPS       Z10, Z6, Z6
-	VADDPS       Z11, Z7, Z9
-	VMOVAPS      Z1, Z10
-	VPERMI2W     Z5, Z4, Z8
-	VMOVAPS      Z2, Z7
-	VPERMI2W     Z9, Z6, Z10
-	VMOVAPS      Z2, Z11
-	VPERMI2W     Z5, Z4, Z7
-	VPANDND      Z3, Z8, Z4
-	VPERMI2W     Z9, Z6, Z11
-	VPANDND      Z3, Z10, Z5
-	VPSUBUSW     Z4, Z7, Z4
-	VPSUBUSW     Z5, Z11, Z5
-	VPSRLW       $0x0f, Z4, Z4
-	VPSRLW       $0x0f, Z5, Z5
-	VPADDW       Z4, Z8, Z4
-	VPADDW       Z5, Z10, Z5
-	VMOVNTPS     Z4, (DI)
-	VMOVNTPS     Z5, 64(DI)
+	VMOVUPS      (SI), Z10
+	VPXORD       Z9, Z10, Z10
+	VMOVAPS      Z5, Z11
+	VMOVAPS      Z6, Z12
+	VMOVAPS      Z7, Z13
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z10, Z11
+	VPERMI2B     Z0, Z10, Z12
+	VPERMI2B     Z0, Z10, Z13
+	VPERMI2B     Z0, Z10, Z14
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS (R8), Z11
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z15
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 8(R8), Z16
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 12(R8), Z17
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS (DX), Z11
+	VSUBPS       Z15, Z12, Z12
+	VBROADCASTSS 4(DX), Z15
+	VSUBPS       Z16, Z13, Z13
+	VBROADCASTSS 8(DX), Z16
+	VSUBPS       Z17, Z14, Z14
+	VBROADCASTSS 12(DX), Z17
+	VMULPS       Z11, Z10, Z10
+	VBROADCASTSS (R9), Z11
+	VMULPS       Z15, Z12, Z12
+	VBROADCASTSS 4(R9), Z15
+	VMULPS       Z16, Z13, Z13
+	VBROADCASTSS 8(R9), Z16
+	VMULPS       Z17, Z14, Z14
+	VBROADCASTSS 12(R9), Z17
+	VADDPS       Z11, Z10, Z10
+	VADDPS       Z15, Z12, Z11
+	VMOVAPS      Z2, Z12
+	VADDPS       Z16, Z13, Z13
+	VADDPS       Z17, Z14, Z15
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z11, Z10, Z12
+	VMOVAPS      Z3, Z14
+	VPERMI2W     Z15, Z13, Z16
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z11, Z10, Z14
+	VPANDND      Z4, Z12, Z10
+	VPERMI2W     Z15, Z13, Z17
+	VPANDND      Z4, Z16, Z11
+	VPSUBUSW     Z10, Z14, Z10
+	VPSUBUSW     Z11, Z17, Z11
+	VPSRLW       $0x0f, Z10, Z10
+	VPSRLW       $0x0f, Z11, Z11
+	VPADDW       Z10, Z12, Z10
+	VPADDW       Z11, Z16, Z11
+	VMOVNTPS     Z10, (DI)
+	VMOVNTPS     Z11, 64(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -3366,11 +3381,150 @@ stream:
 	VZEROUPPER
 	RET
 
+// func dequantizeByteToBFloatWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeByteToBFloatWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+1088(SB), Z1
+	VMOVUPS      literals<>+1152(SB), Z2
+	VPBROADCASTQ literals<>+1216(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VMOVUPS      literals<>+896(SB), Z5
+	VMOVUPS      literals<>+960(SB), Z6
+	VMOVUPS      literals<>+1024(SB), Z7
+	VPBROADCASTQ magicParams_Magic+0(BX), Z8
+	VPBROADCASTQ magicParams_Sign+0(BX), Z9
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z11
+	VBROADCASTSS (R8), Z10
+	VPXORD       Z9, Z11, Z11
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z13
+	VMOVAPS      Z6, Z14
+	VMOVAPS      Z7, Z15
+	VADDPS       Z8, Z10, Z10
+	VPERMI2B     Z0, Z11, Z12
+	VPERMI2B     Z0, Z11, Z13
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VBROADCASTSS (DX), Z11
+	VSUBPS       Z10, Z12, Z12
+	VSUBPS       Z10, Z13, Z13
+	VSUBPS       Z10, Z14, Z14
+	VSUBPS       Z10, Z15, Z10
+	VMULPS       Z11, Z12, Z12
+	VMULPS       Z11, Z13, Z13
+	VMOVAPS      Z1, Z15
+	VMULPS       Z11, Z14, Z14
+	VMULPS       Z11, Z10, Z11
+	VMOVAPS      Z1, Z16
+	VPERMI2W     Z13, Z12, Z15
+	VMOVAPS      Z2, Z10
+	VPERMI2W     Z11, Z14, Z16
+	VMOVAPS      Z2, Z17
+	VPERMI2W     Z13, Z12, Z10
+	VPANDND      Z3, Z15, Z12
+	VPERMI2W     Z11, Z14, Z17
+	VPANDND      Z3, Z16, Z11
+	VPSUBUSW     Z12, Z10, Z10
+	VPSUBUSW     Z11, Z17, Z11
+	VPSRLW       $0x0f, Z10, Z10
+	VPSRLW       $0x0f, Z11, Z11
+	VPADDW       Z10, Z15, Z10
+	VPADDW       Z11, Z16, Z11
+	VMOVUPS      Z10, (DI)
+	VMOVUPS      Z11, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z11
+	VBROADCASTSS (R8), Z10
+	VPXORD       Z9, Z11, Z11
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z13
+	VMOVAPS      Z6, Z14
+	VMOVAPS      Z7, Z15
+	VADDPS       Z8, Z10, Z10
+	VPERMI2B     Z0, Z11, Z12
+	VPERMI2B     Z0, Z11, Z13
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VBROADCASTSS (DX), Z11
+	VSUBPS       Z10, Z12, Z12
+	VSUBPS       Z10, Z13, Z13
+	VSUBPS       Z10, Z14, Z14
+	VSUBPS       Z10, Z15, Z10
+	VMULPS       Z11, Z12, Z12
+	VMULPS       Z11, Z13, Z13
+	VMOVAPS      Z1, Z15
+	VMULPS       Z11, Z14, Z14
+	VMULPS       Z11, Z10, Z11
+	VMOVAPS      Z1, Z16
+	VPERMI2W     Z13, Z12, Z15
+	VMOVAPS      Z2, Z10
+	VPERMI2W     Z11, Z14, Z16
+	VMOVAPS      Z2, Z17
+	VPERMI2W     Z13, Z12, Z10
+	VPANDND      Z3, Z15, Z12
+	VPERMI2W     Z11, Z14, Z17
+	VPANDND      Z3, Z16, Z11
+	VPSUBUSW     Z12, Z10, Z10
+	VPSUBUSW     Z11, Z17, Z11
+	VPSRLW       $0x0f, Z10, Z10
+	VPSRLW       $0x0f, Z11, Z11
+	VPADDW       Z10, Z15, Z10
+	VPADDW       Z11, Z16, Z11
+	VMOVNTPS     Z10, (DI)
+	VMOVNTPS     Z11, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func dequantizeByteToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeByteToFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeByteToFloatWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -3380,109 +3534,60 @@ TEXT ·dequantizeByteToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+768(SB), Z2
+	VMOVUPS      literals<>+896(SB), Z3
+	VMOVUPS      literals<>+960(SB), Z4
+	VMOVUPS      literals<>+1024(SB), Z5
+	VPBROADCASTQ magicParams_Sign+0(BX), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
 	PCALIGN      $0x40
 
-near:
-	VPMOVZXBD    (SI), Z1
-	VPMOVZXBD    16(SI), Z2
-	VPMOVZXBD    32(SI), Z3
-	VPMOVZXBD    48(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VMOVUPS      Z1, (DI)
-	VMOVUPS      Z2, 64(DI)
-	VMOVUPS      Z3, 128(DI)
-	VMOVUPS      Z4, 192(DI)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           near
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
 loop:
-	VPMOVZXBD    (SI), Z1
-	VPMOVZXBD    16(SI), Z2
-	VPMOVZXBD    32(SI), Z3
-	VPMOVZXBD    48(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VMOVUPS      Z1, (DI)
-	VMOVUPS      Z2, 64(DI)
-	VMOVUPS      Z3, 128(DI)
-	VMOVUPS      Z4, 192(DI)
+	VMOVUPS      (SI), Z7
+	VPXORD       Z6, Z7, Z7
+	VMOVAPS      Z2, Z8
+	VMOVAPS      Z3, Z9
+	VMOVAPS      Z4, Z10
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z7, Z8
+	VPERMI2B     Z0, Z7, Z9
+	VPERMI2B     Z0, Z7, Z10
+	VPERMI2B     Z0, Z7, Z11
+	VSUBPS       Z1, Z8, Z7
+	VBROADCASTSS (R8), Z8
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 4(R8), Z12
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 8(R8), Z13
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 12(R8), Z14
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z12, Z9, Z9
+	VBROADCASTSS 4(DX), Z12
+	VSUBPS       Z13, Z10, Z10
+	VBROADCASTSS 8(DX), Z13
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 12(DX), Z14
+	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS (R9), Z8
+	VMULPS       Z12, Z9, Z9
+	VBROADCASTSS 4(R9), Z12
+	VMULPS       Z13, Z10, Z10
+	VBROADCASTSS 8(R9), Z13
+	VMULPS       Z14, Z11, Z11
+	VBROADCASTSS 12(R9), Z14
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z12, Z9, Z8
+	VADDPS       Z13, Z10, Z9
+	VADDPS       Z14, Z11, Z10
+	VMOVUPS      Z7, (DI)
+	VMOVUPS      Z8, 64(DI)
+	VMOVUPS      Z9, 128(DI)
+	VMOVUPS      Z10, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -3502,46 +3607,48 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VPMOVZXBD    (SI), Z1
-	VPMOVZXBD    16(SI), Z2
-	VPMOVZXBD    32(SI), Z3
-	VPMOVZXBD    48(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VMOVNTPS     Z1, (DI)
-	VMOVNTPS     Z2, 64(DI)
-	VMOVNTPS     Z3, 128(DI)
-	VMOVNTPS     Z4, 192(DI)
+	VMOVUPS      (SI), Z7
+	VPXORD       Z6, Z7, Z7
+	VMOVAPS      Z2, Z8
+	VMOVAPS      Z3, Z9
+	VMOVAPS      Z4, Z10
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z7, Z8
+	VPERMI2B     Z0, Z7, Z9
+	VPERMI2B     Z0, Z7, Z10
+	VPERMI2B     Z0, Z7, Z11
+	VSUBPS       Z1, Z8, Z7
+	VBROADCASTSS (R8), Z8
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 4(R8), Z12
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 8(R8), Z13
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 12(R8), Z14
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z12, Z9, Z9
+	VBROADCASTSS 4(DX), Z12
+	VSUBPS       Z13, Z10, Z10
+	VBROADCASTSS 8(DX), Z13
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 12(DX), Z14
+	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS (R9), Z8
+	VMULPS       Z12, Z9, Z9
+	VBROADCASTSS 4(R9), Z12
+	VMULPS       Z13, Z10, Z10
+	VBROADCASTSS 8(R9), Z13
+	VMULPS       Z14, Z11, Z11
+	VBROADCASTSS 12(R9), Z14
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z12, Z9, Z8
+	VADDPS       Z13, Z10, Z9
+	VADDPS       Z14, Z11, Z10
+	VMOVNTPS     Z7, (DI)
+	VMOVNTPS     Z8, 64(DI)
+	VMOVNTPS     Z9, 128(DI)
+	VMOVNTPS     Z10, 192(DI)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -3555,11 +3662,121 @@ stream:
 	VZEROUPPER
 	RET
 
+// func dequantizeByteToFloatWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeByteToFloatWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+768(SB), Z1
+	VMOVUPS      literals<>+896(SB), Z2
+	VMOVUPS      literals<>+960(SB), Z3
+	VMOVUPS      literals<>+1024(SB), Z4
+	VPBROADCASTQ magicParams_Magic+0(BX), Z5
+	VPBROADCASTQ magicParams_Sign+0(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z8
+	VBROADCASTSS (R8), Z7
+	VPXORD       Z6, Z8, Z8
+	VMOVAPS      Z1, Z9
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z11
+	VMOVAPS      Z4, Z12
+	VADDPS       Z5, Z7, Z7
+	VPERMI2B     Z0, Z8, Z9
+	VPERMI2B     Z0, Z8, Z10
+	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z7, Z9, Z9
+	VSUBPS       Z7, Z10, Z10
+	VSUBPS       Z7, Z11, Z11
+	VSUBPS       Z7, Z12, Z7
+	VMULPS       Z8, Z9, Z9
+	VMULPS       Z8, Z10, Z10
+	VMULPS       Z8, Z11, Z11
+	VMULPS       Z8, Z7, Z7
+	VMOVUPS      Z9, (DI)
+	VMOVUPS      Z10, 64(DI)
+	VMOVUPS      Z11, 128(DI)
+	VMOVUPS      Z7, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z8
+	VBROADCASTSS (R8), Z7
+	VPXORD       Z6, Z8, Z8
+	VMOVAPS      Z1, Z9
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z11
+	VMOVAPS      Z4, Z12
+	VADDPS       Z5, Z7, Z7
+	VPERMI2B     Z0, Z8, Z9
+	VPERMI2B     Z0, Z8, Z10
+	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z7, Z9, Z9
+	VSUBPS       Z7, Z10, Z10
+	VSUBPS       Z7, Z11, Z11
+	VSUBPS       Z7, Z12, Z7
+	VMULPS       Z8, Z9, Z9
+	VMULPS       Z8, Z10, Z10
+	VMULPS       Z8, Z11, Z11
+	VMULPS       Z8, Z7, Z7
+	VMOVNTPS     Z9, (DI)
+	VMOVNTPS     Z10, 64(DI)
+	VMOVNTPS     Z11, 128(DI)
+	VMOVNTPS     Z7, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func dequantizeByteToHalfAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeByteToHalfAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeByteToHalfWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -3569,117 +3786,64 @@ TEXT ·dequantizeByteToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+768(SB), Z2
+	VMOVUPS      literals<>+896(SB), Z3
+	VMOVUPS      literals<>+960(SB), Z4
+	VMOVUPS      literals<>+1024(SB), Z5
+	VPBROADCASTQ magicParams_Sign+0(BX), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
 	PCALIGN      $0x40
 
-near:
-	VPMOVZXBD    (SI), Z1
-	VPMOVZXBD    16(SI), Z2
-	VPMOVZXBD    32(SI), Z3
-	VPMOVZXBD    48(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VCVTPS2PH    $0x00, Z1, Y1
-	VCVTPS2PH    $0x00, Z2, Y2
-	VCVTPS2PH    $0x00, Z3, Y3
-	VCVTPS2PH    $0x00, Z4, Y4
-	VMOVUPS      Y1, (DI)
-	VMOVUPS      Y2, 32(DI)
-	VMOVUPS      Y3, 64(DI)
-	VMOVUPS      Y4, 96(DI)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           near
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
 loop:
-	VPMOVZXBD    (SI), Z1
-	VPMOVZXBD    16(SI), Z2
-	VPMOVZXBD    32(SI), Z3
-	VPMOVZXBD    48(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VCVTPS2PH    $0x00, Z1, Y1
-	VCVTPS2PH    $0x00, Z2, Y2
-	VCVTPS2PH    $0x00, Z3, Y3
-	VCVTPS2PH    $0x00, Z4, Y4
-	VMOVUPS      Y1, (DI)
-	VMOVUPS      Y2, 32(DI)
-	VMOVUPS      Y3, 64(DI)
-	VMOVUPS      Y4, 96(DI)
+	VMOVUPS      (SI), Z7
+	VPXORD       Z6, Z7, Z7
+	VMOVAPS      Z2, Z8
+	VMOVAPS      Z3, Z9
+	VMOVAPS      Z4, Z10
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z7, Z8
+	VPERMI2B     Z0, Z7, Z9
+	VPERMI2B     Z0, Z7, Z10
+	VPERMI2B     Z0, Z7, Z11
+	VSUBPS       Z1, Z8, Z7
+	VBROADCASTSS (R8), Z8
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 4(R8), Z12
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 8(R8), Z13
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 12(R8), Z14
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z12, Z9, Z9
+	VBROADCASTSS 4(DX), Z12
+	VSUBPS       Z13, Z10, Z10
+	VBROADCASTSS 8(DX), Z13
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 12(DX), Z14
+	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS (R9), Z8
+	VMULPS       Z12, Z9, Z9
+	VBROADCASTSS 4(R9), Z12
+	VMULPS       Z13, Z10, Z10
+	VBROADCASTSS 8(R9), Z13
+	VMULPS       Z14, Z11, Z11
+	VBROADCASTSS 12(R9), Z14
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z12, Z9, Z8
+	VADDPS       Z13, Z10, Z9
+	VADDPS       Z14, Z11, Z10
+	VCVTPS2PH    $0x00, Z7, Y7
+	VCVTPS2PH    $0x00, Z8, Y8
+	VCVTPS2PH    $0x00, Z9, Y9
+	VCVTPS2PH    $0x00, Z10, Y10
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y8, 32(DI)
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y10, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -3697,56 +3861,169 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VPMOVZXBD    (SI), Z1
-	VPMOVZXBD    16(SI), Z2
-	VPMOVZXBD    32(SI), Z3
-	VPMOVZXBD    48(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VCVTPS2PH    $0x00, Z1, Y1
-	VCVTPS2PH    $0x00, Z2, Y2
-	VCVTPS2PH    $0x00, Z3, Y3
-	VCVTPS2PH    $0x00, Z4, Y4
-	VMOVNTPS     Y1, (DI)
-	VMOVNTPS     Y2, 32(DI)
-	VMOVNTPS     Y3, 64(DI)
-	VMOVNTPS     Y4, 96(DI)
+	VMOVUPS      (SI), Z7
+	VPXORD       Z6, Z7, Z7
+	VMOVAPS      Z2, Z8
+	VMOVAPS      Z3, Z9
+	VMOVAPS      Z4, Z10
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z7, Z8
+	VPERMI2B     Z0, Z7, Z9
+	VPERMI2B     Z0, Z7, Z10
+	VPERMI2B     Z0, Z7, Z11
+	VSUBPS       Z1, Z8, Z7
+	VBROADCASTSS (R8), Z8
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 4(R8), Z12
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 8(R8), Z13
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 12(R8), Z14
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z12, Z9, Z9
+	VBROADCASTSS 4(DX), Z12
+	VSUBPS       Z13, Z10, Z10
+	VBROADCASTSS 8(DX), Z13
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 12(DX), Z14
+	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS (R9), Z8
+	VMULPS       Z12, Z9, Z9
+	VBROADCASTSS 4(R9), Z12
+	VMULPS       Z13, Z10, Z10
+	VBROADCASTSS 8(R9), Z13
+	VMULPS       Z14, Z11, Z11
+	VBROADCASTSS 12(R9), Z14
+	VADDPS       Z8, Z7, Z7
+	VADDPS       Z12, Z9, Z8
+	VADDPS       Z13, Z10, Z9
+	VADDPS       Z14, Z11, Z10
+	VCVTPS2PH    $0x00, Z7, Y7
+	VCVTPS2PH    $0x00, Z8, Y8
+	VCVTPS2PH    $0x00, Z9, Y9
+	VCVTPS2PH    $0x00, Z10, Y10
+	VMOVNTPS     Y7, (DI)
+	VMOVNTPS     Y8, 32(DI)
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000010, DX
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeByteToHalfWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeByteToHalfWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+768(SB), Z1
+	VMOVUPS      literals<>+896(SB), Z2
+	VMOVUPS      literals<>+960(SB), Z3
+	VMOVUPS      literals<>+1024(SB), Z4
+	VPBROADCASTQ magicParams_Magic+0(BX), Z5
+	VPBROADCASTQ magicParams_Sign+0(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z8
+	VBROADCASTSS (R8), Z7
+	VPXORD       Z6, Z8, Z8
+	VMOVAPS      Z1, Z9
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z11
+	VMOVAPS      Z4, Z12
+	VADDPS       Z5, Z7, Z7
+	VPERMI2B     Z0, Z8, Z9
+	VPERMI2B     Z0, Z8, Z10
+	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z7, Z9, Z9
+	VSUBPS       Z7, Z10, Z10
+	VSUBPS       Z7, Z11, Z11
+	VSUBPS       Z7, Z12, Z7
+	VMULPS       Z8, Z9, Z9
+	VMULPS       Z8, Z10, Z10
+	VMULPS       Z8, Z11, Z11
+	VMULPS       Z8, Z7, Z7
+	VCVTPS2PH    $0x00, Z9, Y8
+	VCVTPS2PH    $0x00, Z10, Y9
+	VCVTPS2PH    $0x00, Z11, Y10
+	VCVTPS2PH    $0x00, Z7, Y7
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z8
+	VBROADCASTSS (R8), Z7
+	VPXORD       Z6, Z8, Z8
+	VMOVAPS      Z1, Z9
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z11
+	VMOVAPS      Z4, Z12
+	VADDPS       Z5, Z7, Z7
+	VPERMI2B     Z0, Z8, Z9
+	VPERMI2B     Z0, Z8, Z10
+	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z7, Z9, Z9
+	VSUBPS       Z7, Z10, Z10
+	VSUBPS       Z7, Z11, Z11
+	VSUBPS       Z7, Z12, Z7
+	VMULPS       Z8, Z9, Z9
+	VMULPS       Z8, Z10, Z10
+	VMULPS       Z8, Z11, Z11
+	VMULPS       Z8, Z7, Z7
+	VCVTPS2PH    $0x00, Z9, Y8
+	VCVTPS2PH    $0x00, Z10, Y9
+	VCVTPS2PH    $0x00, Z11, Y10
+	VCVTPS2PH    $0x00, Z7, Y7
+	VMOVNTPS     Y8, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
 	JB           stream
 	XORL         AX, AX
@@ -3768,7 +4045,7 @@ TEXT ·dequantizeDoublesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+904(SB), Z0
+	VPBROADCASTQ literals<>+1224(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -4119,7 +4396,7 @@ TEXT ·dequantizeFloatsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -4326,7 +4603,7 @@ TEXT ·dequantizeGroupsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -4512,6 +4789,874 @@ stream:
 	ADDQ         $0x00000010, DX
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibbleToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibbleToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeNibbleToBFloatWithoutAnyTermsAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z5
+	VMOVUPS      literals<>+896(SB), Z6
+	VMOVUPS      literals<>+960(SB), Z7
+	VMOVUPS      literals<>+1024(SB), Z8
+	VPBROADCASTQ literals<>+1240(SB), Z9
+	VPBROADCASTQ magicParams_Sign+0(BX), Z10
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (SI), Z11
+	VPSLLW       $0x04, Z11, Z12
+	VPORD        Z12, Z11, Z11
+	VPANDD       Z9, Z11, Z11
+	VPXORD       Z10, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VMOVAPS      Z6, Z13
+	VMOVAPS      Z7, Z14
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z11, Z12
+	VPERMI2B     Z0, Z11, Z13
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VSUBPS       Z1, Z12, Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 4(R8), Z16
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z17
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 12(R8), Z18
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS (DX), Z12
+	VSUBPS       Z16, Z13, Z13
+	VBROADCASTSS 4(DX), Z16
+	VSUBPS       Z17, Z14, Z14
+	VBROADCASTSS 8(DX), Z17
+	VSUBPS       Z18, Z15, Z15
+	VBROADCASTSS 12(DX), Z18
+	VMULPS       Z12, Z11, Z11
+	VBROADCASTSS (R9), Z12
+	VMULPS       Z16, Z13, Z13
+	VBROADCASTSS 4(R9), Z16
+	VMULPS       Z17, Z14, Z14
+	VBROADCASTSS 8(R9), Z17
+	VMULPS       Z18, Z15, Z15
+	VBROADCASTSS 12(R9), Z18
+	VADDPS       Z12, Z11, Z11
+	VADDPS       Z16, Z13, Z12
+	VMOVAPS      Z2, Z13
+	VADDPS       Z17, Z14, Z14
+	VADDPS       Z18, Z15, Z16
+	VMOVAPS      Z2, Z17
+	VPERMI2W     Z12, Z11, Z13
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z16, Z14, Z17
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z12, Z11, Z15
+	VPANDND      Z4, Z13, Z11
+	VPERMI2W     Z16, Z14, Z18
+	VPANDND      Z4, Z17, Z12
+	VPSUBUSW     Z11, Z15, Z11
+	VPSUBUSW     Z12, Z18, Z12
+	VPSRLW       $0x0f, Z11, Z11
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z11, Z13, Z11
+	VPADDW       Z12, Z17, Z12
+	VMOVUPS      Z11, (DI)
+	VMOVUPS      Z12, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (SI), Z11
+	VPSLLW       $0x04, Z11, Z12
+	VPORD        Z12, Z11, Z11
+	VPANDD       Z9, Z11, Z11
+	VPXORD       Z10, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VMOVAPS      Z6, Z13
+	VMOVAPS      Z7, Z14
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z11, Z12
+	VPERMI2B     Z0, Z11, Z13
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VSUBPS       Z1, Z12, Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 4(R8), Z16
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z17
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 12(R8), Z18
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS (DX), Z12
+	VSUBPS       Z16, Z13, Z13
+	VBROADCASTSS 4(DX), Z16
+	VSUBPS       Z17, Z14, Z14
+	VBROADCASTSS 8(DX), Z17
+	VSUBPS       Z18, Z15, Z15
+	VBROADCASTSS 12(DX), Z18
+	VMULPS       Z12, Z11, Z11
+	VBROADCASTSS (R9), Z12
+	VMULPS       Z16, Z13, Z13
+	VBROADCASTSS 4(R9), Z16
+	VMULPS       Z17, Z14, Z14
+	VBROADCASTSS 8(R9), Z17
+	VMULPS       Z18, Z15, Z15
+	VBROADCASTSS 12(R9), Z18
+	VADDPS       Z12, Z11, Z11
+	VADDPS       Z16, Z13, Z12
+	VMOVAPS      Z2, Z13
+	VADDPS       Z17, Z14, Z14
+	VADDPS       Z18, Z15, Z16
+	VMOVAPS      Z2, Z17
+	VPERMI2W     Z12, Z11, Z13
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z16, Z14, Z17
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z12, Z11, Z15
+	VPANDND      Z4, Z13, Z11
+	VPERMI2W     Z16, Z14, Z18
+	VPANDND      Z4, Z17, Z12
+	VPSUBUSW     Z11, Z15, Z11
+	VPSUBUSW     Z12, Z18, Z12
+	VPSRLW       $0x0f, Z11, Z11
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z11, Z13, Z11
+	VPADDW       Z12, Z17, Z12
+	VMOVNTPS     Z11, (DI)
+	VMOVNTPS     Z12, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibbleToBFloatWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibbleToBFloatWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+1088(SB), Z1
+	VMOVUPS      literals<>+1152(SB), Z2
+	VPBROADCASTQ literals<>+1216(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VMOVUPS      literals<>+896(SB), Z5
+	VMOVUPS      literals<>+960(SB), Z6
+	VMOVUPS      literals<>+1024(SB), Z7
+	VPBROADCASTQ literals<>+1240(SB), Z8
+	VPBROADCASTQ magicParams_Magic+0(BX), Z9
+	VPBROADCASTQ magicParams_Sign+0(BX), Z10
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (SI), Z11
+	VPSLLW       $0x04, Z11, Z12
+	VPORD        Z12, Z11, Z11
+	VPANDD       Z8, Z11, Z12
+	VBROADCASTSS (R8), Z11
+	VPXORD       Z10, Z12, Z12
+	VMOVAPS      Z4, Z13
+	VMOVAPS      Z5, Z14
+	VMOVAPS      Z6, Z15
+	VMOVAPS      Z7, Z16
+	VADDPS       Z9, Z11, Z11
+	VPERMI2B     Z0, Z12, Z13
+	VPERMI2B     Z0, Z12, Z14
+	VPERMI2B     Z0, Z12, Z15
+	VPERMI2B     Z0, Z12, Z16
+	VBROADCASTSS (DX), Z12
+	VSUBPS       Z11, Z13, Z13
+	VSUBPS       Z11, Z14, Z14
+	VSUBPS       Z11, Z15, Z15
+	VSUBPS       Z11, Z16, Z11
+	VMULPS       Z12, Z13, Z13
+	VMULPS       Z12, Z14, Z14
+	VMOVAPS      Z1, Z16
+	VMULPS       Z12, Z15, Z15
+	VMULPS       Z12, Z11, Z12
+	VMOVAPS      Z1, Z17
+	VPERMI2W     Z14, Z13, Z16
+	VMOVAPS      Z2, Z11
+	VPERMI2W     Z12, Z15, Z17
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z14, Z13, Z11
+	VPANDND      Z3, Z16, Z13
+	VPERMI2W     Z12, Z15, Z18
+	VPANDND      Z3, Z17, Z12
+	VPSUBUSW     Z13, Z11, Z11
+	VPSUBUSW     Z12, Z18, Z12
+	VPSRLW       $0x0f, Z11, Z11
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z11, Z16, Z11
+	VPADDW       Z12, Z17, Z12
+	VMOVUPS      Z11, (DI)
+	VMOVUPS      Z12, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (SI), Z11
+	VPSLLW       $0x04, Z11, Z12
+	VPORD        Z12, Z11, Z11
+	VPANDD       Z8, Z11, Z12
+	VBROADCASTSS (R8), Z11
+	VPXORD       Z10, Z12, Z12
+	VMOVAPS      Z4, Z13
+	VMOVAPS      Z5, Z14
+	VMOVAPS      Z6, Z15
+	VMOVAPS      Z7, Z16
+	VADDPS       Z9, Z11, Z11
+	VPERMI2B     Z0, Z12, Z13
+	VPERMI2B     Z0, Z12, Z14
+	VPERMI2B     Z0, Z12, Z15
+	VPERMI2B     Z0, Z12, Z16
+	VBROADCASTSS (DX), Z12
+	VSUBPS       Z11, Z13, Z13
+	VSUBPS       Z11, Z14, Z14
+	VSUBPS       Z11, Z15, Z15
+	VSUBPS       Z11, Z16, Z11
+	VMULPS       Z12, Z13, Z13
+	VMULPS       Z12, Z14, Z14
+	VMOVAPS      Z1, Z16
+	VMULPS       Z12, Z15, Z15
+	VMULPS       Z12, Z11, Z12
+	VMOVAPS      Z1, Z17
+	VPERMI2W     Z14, Z13, Z16
+	VMOVAPS      Z2, Z11
+	VPERMI2W     Z12, Z15, Z17
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z14, Z13, Z11
+	VPANDND      Z3, Z16, Z13
+	VPERMI2W     Z12, Z15, Z18
+	VPANDND      Z3, Z17, Z12
+	VPSUBUSW     Z13, Z11, Z11
+	VPSUBUSW     Z12, Z18, Z12
+	VPSRLW       $0x0f, Z11, Z11
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z11, Z16, Z11
+	VPADDW       Z12, Z17, Z12
+	VMOVNTPS     Z11, (DI)
+	VMOVNTPS     Z12, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibbleToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibbleToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeNibbleToFloatWithoutAnyTermsAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+768(SB), Z2
+	VMOVUPS      literals<>+896(SB), Z3
+	VMOVUPS      literals<>+960(SB), Z4
+	VMOVUPS      literals<>+1024(SB), Z5
+	VPBROADCASTQ literals<>+1240(SB), Z6
+	VPBROADCASTQ magicParams_Sign+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x04, Z8, Z9
+	VPORD        Z9, Z8, Z8
+	VPANDD       Z6, Z8, Z8
+	VPXORD       Z7, Z8, Z8
+	VMOVAPS      Z2, Z9
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z8, Z9
+	VPERMI2B     Z0, Z8, Z10
+	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z8, Z12
+	VSUBPS       Z1, Z9, Z8
+	VBROADCASTSS (R8), Z9
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 4(R8), Z13
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z14
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 12(R8), Z15
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z13, Z10, Z10
+	VBROADCASTSS 4(DX), Z13
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 8(DX), Z14
+	VSUBPS       Z15, Z12, Z12
+	VBROADCASTSS 12(DX), Z15
+	VMULPS       Z9, Z8, Z8
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z13, Z10, Z10
+	VBROADCASTSS 4(R9), Z13
+	VMULPS       Z14, Z11, Z11
+	VBROADCASTSS 8(R9), Z14
+	VMULPS       Z15, Z12, Z12
+	VBROADCASTSS 12(R9), Z15
+	VADDPS       Z9, Z8, Z8
+	VADDPS       Z13, Z10, Z9
+	VADDPS       Z14, Z11, Z10
+	VADDPS       Z15, Z12, Z11
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z9, 64(DI)
+	VMOVUPS      Z10, 128(DI)
+	VMOVUPS      Z11, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x04, Z8, Z9
+	VPORD        Z9, Z8, Z8
+	VPANDD       Z6, Z8, Z8
+	VPXORD       Z7, Z8, Z8
+	VMOVAPS      Z2, Z9
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z8, Z9
+	VPERMI2B     Z0, Z8, Z10
+	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z8, Z12
+	VSUBPS       Z1, Z9, Z8
+	VBROADCASTSS (R8), Z9
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 4(R8), Z13
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z14
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 12(R8), Z15
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z13, Z10, Z10
+	VBROADCASTSS 4(DX), Z13
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 8(DX), Z14
+	VSUBPS       Z15, Z12, Z12
+	VBROADCASTSS 12(DX), Z15
+	VMULPS       Z9, Z8, Z8
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z13, Z10, Z10
+	VBROADCASTSS 4(R9), Z13
+	VMULPS       Z14, Z11, Z11
+	VBROADCASTSS 8(R9), Z14
+	VMULPS       Z15, Z12, Z12
+	VBROADCASTSS 12(R9), Z15
+	VADDPS       Z9, Z8, Z8
+	VADDPS       Z13, Z10, Z9
+	VADDPS       Z14, Z11, Z10
+	VADDPS       Z15, Z12, Z11
+	VMOVNTPS     Z8, (DI)
+	VMOVNTPS     Z9, 64(DI)
+	VMOVNTPS     Z10, 128(DI)
+	VMOVNTPS     Z11, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibbleToFloatWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibbleToFloatWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+768(SB), Z1
+	VMOVUPS      literals<>+896(SB), Z2
+	VMOVUPS      literals<>+960(SB), Z3
+	VMOVUPS      literals<>+1024(SB), Z4
+	VPBROADCASTQ literals<>+1240(SB), Z5
+	VPBROADCASTQ magicParams_Magic+0(BX), Z6
+	VPBROADCASTQ magicParams_Sign+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x04, Z8, Z9
+	VPORD        Z9, Z8, Z8
+	VPANDD       Z5, Z8, Z9
+	VBROADCASTSS (R8), Z8
+	VPXORD       Z7, Z9, Z9
+	VMOVAPS      Z1, Z10
+	VMOVAPS      Z2, Z11
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z13
+	VADDPS       Z6, Z8, Z8
+	VPERMI2B     Z0, Z9, Z10
+	VPERMI2B     Z0, Z9, Z11
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z8, Z10, Z10
+	VSUBPS       Z8, Z11, Z11
+	VSUBPS       Z8, Z12, Z12
+	VSUBPS       Z8, Z13, Z8
+	VMULPS       Z9, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VMULPS       Z9, Z12, Z12
+	VMULPS       Z9, Z8, Z8
+	VMOVUPS      Z10, (DI)
+	VMOVUPS      Z11, 64(DI)
+	VMOVUPS      Z12, 128(DI)
+	VMOVUPS      Z8, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x04, Z8, Z9
+	VPORD        Z9, Z8, Z8
+	VPANDD       Z5, Z8, Z9
+	VBROADCASTSS (R8), Z8
+	VPXORD       Z7, Z9, Z9
+	VMOVAPS      Z1, Z10
+	VMOVAPS      Z2, Z11
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z13
+	VADDPS       Z6, Z8, Z8
+	VPERMI2B     Z0, Z9, Z10
+	VPERMI2B     Z0, Z9, Z11
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z8, Z10, Z10
+	VSUBPS       Z8, Z11, Z11
+	VSUBPS       Z8, Z12, Z12
+	VSUBPS       Z8, Z13, Z8
+	VMULPS       Z9, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VMULPS       Z9, Z12, Z12
+	VMULPS       Z9, Z8, Z8
+	VMOVNTPS     Z10, (DI)
+	VMOVNTPS     Z11, 64(DI)
+	VMOVNTPS     Z12, 128(DI)
+	VMOVNTPS     Z8, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibbleToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibbleToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeNibbleToHalfWithoutAnyTermsAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+768(SB), Z2
+	VMOVUPS      literals<>+896(SB), Z3
+	VMOVUPS      literals<>+960(SB), Z4
+	VMOVUPS      literals<>+1024(SB), Z5
+	VPBROADCASTQ literals<>+1240(SB), Z6
+	VPBROADCASTQ magicParams_Sign+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x04, Z8, Z9
+	VPORD        Z9, Z8, Z8
+	VPANDD       Z6, Z8, Z8
+	VPXORD       Z7, Z8, Z8
+	VMOVAPS      Z2, Z9
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z8, Z9
+	VPERMI2B     Z0, Z8, Z10
+	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z8, Z12
+	VSUBPS       Z1, Z9, Z8
+	VBROADCASTSS (R8), Z9
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 4(R8), Z13
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z14
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 12(R8), Z15
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z13, Z10, Z10
+	VBROADCASTSS 4(DX), Z13
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 8(DX), Z14
+	VSUBPS       Z15, Z12, Z12
+	VBROADCASTSS 12(DX), Z15
+	VMULPS       Z9, Z8, Z8
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z13, Z10, Z10
+	VBROADCASTSS 4(R9), Z13
+	VMULPS       Z14, Z11, Z11
+	VBROADCASTSS 8(R9), Z14
+	VMULPS       Z15, Z12, Z12
+	VBROADCASTSS 12(R9), Z15
+	VADDPS       Z9, Z8, Z8
+	VADDPS       Z13, Z10, Z9
+	VADDPS       Z14, Z11, Z10
+	VADDPS       Z15, Z12, Z11
+	VCVTPS2PH    $0x00, Z8, Y8
+	VCVTPS2PH    $0x00, Z9, Y9
+	VCVTPS2PH    $0x00, Z10, Y10
+	VCVTPS2PH    $0x00, Z11, Y11
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x04, Z8, Z9
+	VPORD        Z9, Z8, Z8
+	VPANDD       Z6, Z8, Z8
+	VPXORD       Z7, Z8, Z8
+	VMOVAPS      Z2, Z9
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z8, Z9
+	VPERMI2B     Z0, Z8, Z10
+	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z8, Z12
+	VSUBPS       Z1, Z9, Z8
+	VBROADCASTSS (R8), Z9
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 4(R8), Z13
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z14
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 12(R8), Z15
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z13, Z10, Z10
+	VBROADCASTSS 4(DX), Z13
+	VSUBPS       Z14, Z11, Z11
+	VBROADCASTSS 8(DX), Z14
+	VSUBPS       Z15, Z12, Z12
+	VBROADCASTSS 12(DX), Z15
+	VMULPS       Z9, Z8, Z8
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z13, Z10, Z10
+	VBROADCASTSS 4(R9), Z13
+	VMULPS       Z14, Z11, Z11
+	VBROADCASTSS 8(R9), Z14
+	VMULPS       Z15, Z12, Z12
+	VBROADCASTSS 12(R9), Z15
+	VADDPS       Z9, Z8, Z8
+	VADDPS       Z13, Z10, Z9
+	VADDPS       Z14, Z11, Z10
+	VADDPS       Z15, Z12, Z11
+	VCVTPS2PH    $0x00, Z8, Y8
+	VCVTPS2PH    $0x00, Z9, Y9
+	VCVTPS2PH    $0x00, Z10, Y10
+	VCVTPS2PH    $0x00, Z11, Y11
+	VMOVNTPS     Y8, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibbleToHalfWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibbleToHalfWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+768(SB), Z1
+	VMOVUPS      literals<>+896(SB), Z2
+	VMOVUPS      literals<>+960(SB), Z3
+	VMOVUPS      literals<>+1024(SB), Z4
+	VPBROADCASTQ literals<>+1240(SB), Z5
+	VPBROADCASTQ magicParams_Magic+0(BX), Z6
+	VPBROADCASTQ magicParams_Sign+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x04, Z8, Z9
+	VPORD        Z9, Z8, Z8
+	VPANDD       Z5, Z8, Z9
+	VBROADCASTSS (R8), Z8
+	VPXORD       Z7, Z9, Z9
+	VMOVAPS      Z1, Z10
+	VMOVAPS      Z2, Z11
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z13
+	VADDPS       Z6, Z8, Z8
+	VPERMI2B     Z0, Z9, Z10
+	VPERMI2B     Z0, Z9, Z11
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z8, Z10, Z10
+	VSUBPS       Z8, Z11, Z11
+	VSUBPS       Z8, Z12, Z12
+	VSUBPS       Z8, Z13, Z8
+	VMULPS       Z9, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VMULPS       Z9, Z12, Z12
+	VMULPS       Z9, Z8, Z8
+	VCVTPS2PH    $0x00, Z10, Y9
+	VCVTPS2PH    $0x00, Z11, Y10
+	VCVTPS2PH    $0x00, Z12, Y11
+	VCVTPS2PH    $0x00, Z8, Y8
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y8, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x04, Z8, Z9
+	VPORD        Z9, Z8, Z8
+	VPANDD       Z5, Z8, Z9
+	VBROADCASTSS (R8), Z8
+	VPXORD       Z7, Z9, Z9
+	VMOVAPS      Z1, Z10
+	VMOVAPS      Z2, Z11
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z13
+	VADDPS       Z6, Z8, Z8
+	VPERMI2B     Z0, Z9, Z10
+	VPERMI2B     Z0, Z9, Z11
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z8, Z10, Z10
+	VSUBPS       Z8, Z11, Z11
+	VSUBPS       Z8, Z12, Z12
+	VSUBPS       Z8, Z13, Z8
+	VMULPS       Z9, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VMULPS       Z9, Z12, Z12
+	VMULPS       Z9, Z8, Z8
+	VCVTPS2PH    $0x00, Z10, Y9
+	VCVTPS2PH    $0x00, Z11, Y10
+	VCVTPS2PH    $0x00, Z12, Y11
+	VCVTPS2PH    $0x00, Z8, Y8
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
 	JB           stream
 	XORL         AX, AX
@@ -4522,8 +5667,13 @@ stream:
 // func dequantizeShortToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeShortToBFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeShortToBFloatWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -4533,69 +5683,77 @@ TEXT ·dequantizeShortToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ magicParams_Magic+0(BX), Z0
-	VMOVUPS      literals<>+768(SB), Z1
-	VMOVUPS      literals<>+832(SB), Z2
-	VPBROADCASTQ literals<>+896(SB), Z3
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z4
+	VMOVUPS      literals<>+1280(SB), Z5
+	VMOVUPS      literals<>+1344(SB), Z6
+	VPBROADCASTQ magicParams_Sign+0(BX), Z7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VPMOVZXWD    (SI), Z4
-	VPMOVZXWD    32(SI), Z5
-	VPMOVZXWD    64(SI), Z6
-	VPMOVZXWD    96(SI), Z7
-	VPXORD       Z0, Z4, Z4
-	VPXORD       Z0, Z5, Z5
-	VPXORD       Z0, Z6, Z6
-	VPXORD       Z0, Z7, Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS (R8), Z8
-	VSUBPS       Z0, Z5, Z5
-	VBROADCASTSS 4(R8), Z9
-	VSUBPS       Z0, Z6, Z6
-	VBROADCASTSS 8(R8), Z10
-	VSUBPS       Z0, Z7, Z7
-	VBROADCASTSS 12(R8), Z11
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS (DX), Z8
-	VSUBPS       Z9, Z5, Z5
-	VBROADCASTSS 4(DX), Z9
-	VSUBPS       Z10, Z6, Z6
-	VBROADCASTSS 8(DX), Z10
-	VSUBPS       Z11, Z7, Z7
-	VBROADCASTSS 12(DX), Z11
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS (R9), Z8
-	VMULPS       Z9, Z5, Z5
-	VBROADCASTSS 4(R9), Z9
-	VMULPS       Z10, Z6, Z6
-	VBROADCASTSS 8(R9), Z10
-	VMULPS       Z11, Z7, Z7
-	VBROADCASTSS 12(R9), Z11
-	VADDPS       Z8, Z4, Z4
-	VADDPS       Z9, Z5, Z5
-	VMOVAPS      Z1, Z8
-	VADDPS       Z10, Z6, Z6
-	VADDPS       Z11, Z7, Z9
-	VMOVAPS      Z1, Z10
-	VPERMI2W     Z5, Z4, Z8
-	VMOVAPS      Z2, Z7
-	VPERMI2W     Z9, Z6, Z10
-	VMOVAPS      Z2, Z11
-	VPERMI2W     Z5, Z4, Z7
-	VPANDND      Z3, Z8, Z4
-	VPERMI2W     Z9, Z6, Z11
-	VPANDND      Z3, Z10, Z5
-	VPSUBUSW     Z4, Z7, Z4
-	VPSUBUSW     Z5, Z11, Z5
-	VPSRLW       $0x0f, Z4, Z4
-	VPSRLW       $0x0f, Z5, Z5
-	VPADDW       Z4, Z8, Z4
-	VPADDW       Z5, Z10, Z5
-	VMOVUPS      Z4, (DI)
-	VMOVUPS      Z5, 64(DI)
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VPXORD       Z7, Z8, Z8
+	VMOVAPS      Z5, Z10
+	VMOVAPS      Z6, Z11
+	VPXORD       Z7, Z9, Z9
+	VMOVAPS      Z5, Z12
+	VMOVAPS      Z6, Z13
+	VPERMI2W     Z0, Z8, Z10
+	VPERMI2W     Z0, Z8, Z11
+	VPERMI2W     Z0, Z9, Z12
+	VPERMI2W     Z0, Z9, Z13
+	VSUBPS       Z1, Z10, Z8
+	VBROADCASTSS (R8), Z9
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS 4(R8), Z11
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 8(R8), Z14
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 12(R8), Z15
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS 4(DX), Z11
+	VSUBPS       Z14, Z12, Z12
+	VBROADCASTSS 8(DX), Z14
+	VSUBPS       Z15, Z13, Z13
+	VBROADCASTSS 12(DX), Z15
+	VMULPS       Z9, Z8, Z8
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z11, Z10, Z10
+	VBROADCASTSS 4(R9), Z11
+	VMULPS       Z14, Z12, Z12
+	VBROADCASTSS 8(R9), Z14
+	VMULPS       Z15, Z13, Z13
+	VBROADCASTSS 12(R9), Z15
+	VADDPS       Z9, Z8, Z8
+	VADDPS       Z11, Z10, Z9
+	VMOVAPS      Z2, Z10
+	VADDPS       Z14, Z12, Z11
+	VADDPS       Z15, Z13, Z13
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z9, Z8, Z10
+	VMOVAPS      Z3, Z12
+	VPERMI2W     Z13, Z11, Z14
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z9, Z8, Z12
+	VPANDND      Z4, Z10, Z8
+	VPERMI2W     Z13, Z11, Z15
+	VPANDND      Z4, Z14, Z9
+	VPSUBUSW     Z8, Z12, Z8
+	VPSUBUSW     Z9, Z15, Z9
+	VPSRLW       $0x0f, Z8, Z8
+	VPSRLW       $0x0f, Z9, Z9
+	VPADDW       Z8, Z10, Z8
+	VPADDW       Z9, Z14, Z9
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z9, 64(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -4614,60 +5772,64 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VPMOVZXWD    (SI), Z4
-	VPMOVZXWD    32(SI), Z5
-	VPMOVZXWD    64(SI), Z6
-	VPMOVZXWD    96(SI), Z7
-	VPXORD       Z0, Z4, Z4
-	VPXORD       Z0, Z5, Z5
-	VPXORD       Z0, Z6, Z6
-	VPXORD       Z0, Z7, Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS (R8), Z8
-	VSUBPS       Z0, Z5, Z5
-	VBROADCASTSS 4(R8), Z9
-	VSUBPS       Z0, Z6, Z6
-	VBROADCASTSS 8(R8), Z10
-	VSUBPS       Z0, Z7, Z7
-	VBROADCASTSS 12(R8), Z11
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS (DX), Z8
-	VSUBPS       Z9, Z5, Z5
-	VBROADCASTSS 4(DX), Z9
-	VSUBPS       Z10, Z6, Z6
-	VBROADCASTSS 8(DX), Z10
-	VSUBPS       Z11, Z7, Z7
-	VBROADCASTSS 12(DX), Z11
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS (R9), Z8
-	VMULPS       Z9, Z5, Z5
-	VBROADCASTSS 4(R9), Z9
-	VMULPS       Z10, Z6, Z6
-	VBROADCASTSS 8(R9), Z10
-	VMULPS       Z11, Z7, Z7
-	VBROADCASTSS 12(R9), Z11
-	VADDPS       Z8, Z4, Z4
-	VADDPS       Z9, Z5, Z5
-	VMOVAPS      Z1, Z8
-	VADDPS       Z10, Z6, Z6
-	VADDPS       Z11, Z7, Z9
-	VMOVAPS      Z1, Z10
-	VPERMI2W     Z5, Z4, Z8
-	VMOVAPS      Z2, Z7
-	VPERMI2W     Z9, Z6, Z10
-	VMOVAPS      Z2, Z11
-	VPERMI2W     Z5, Z4, Z7
-	VPANDND      Z3, Z8, Z4
-	VPERMI2W     Z9, Z6, Z11
-	VPANDND      Z3, Z10, Z5
-	VPSUBUSW     Z4, Z7, Z4
-	VPSUBUSW     Z5, Z11, Z5
-	VPSRLW       $0x0f, Z4, Z4
-	VPSRLW       $0x0f, Z5, Z5
-	VPADDW       Z4, Z8, Z4
-	VPADDW       Z5, Z10, Z5
-	VMOVNTPS     Z4, (DI)
-	VMOVNTPS     Z5, 64(DI)
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VPXORD       Z7, Z8, Z8
+	VMOVAPS      Z5, Z10
+	VMOVAPS      Z6, Z11
+	VPXORD       Z7, Z9, Z9
+	VMOVAPS      Z5, Z12
+	VMOVAPS      Z6, Z13
+	VPERMI2W     Z0, Z8, Z10
+	VPERMI2W     Z0, Z8, Z11
+	VPERMI2W     Z0, Z9, Z12
+	VPERMI2W     Z0, Z9, Z13
+	VSUBPS       Z1, Z10, Z8
+	VBROADCASTSS (R8), Z9
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS 4(R8), Z11
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 8(R8), Z14
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 12(R8), Z15
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS 4(DX), Z11
+	VSUBPS       Z14, Z12, Z12
+	VBROADCASTSS 8(DX), Z14
+	VSUBPS       Z15, Z13, Z13
+	VBROADCASTSS 12(DX), Z15
+	VMULPS       Z9, Z8, Z8
+	VBROADCASTSS (R9), Z9
+	VMULPS       Z11, Z10, Z10
+	VBROADCASTSS 4(R9), Z11
+	VMULPS       Z14, Z12, Z12
+	VBROADCASTSS 8(R9), Z14
+	VMULPS       Z15, Z13, Z13
+	VBROADCASTSS 12(R9), Z15
+	VADDPS       Z9, Z8, Z8
+	VADDPS       Z11, Z10, Z9
+	VMOVAPS      Z2, Z10
+	VADDPS       Z14, Z12, Z11
+	VADDPS       Z15, Z13, Z13
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z9, Z8, Z10
+	VMOVAPS      Z3, Z12
+	VPERMI2W     Z13, Z11, Z14
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z9, Z8, Z12
+	VPANDND      Z4, Z10, Z8
+	VPERMI2W     Z13, Z11, Z15
+	VPANDND      Z4, Z14, Z9
+	VPSUBUSW     Z8, Z12, Z8
+	VPSUBUSW     Z9, Z15, Z9
+	VPSRLW       $0x0f, Z8, Z8
+	VPSRLW       $0x0f, Z9, Z9
+	VPADDW       Z8, Z10, Z8
+	VPADDW       Z9, Z14, Z9
+	VMOVNTPS     Z8, (DI)
+	VMOVNTPS     Z9, 64(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4682,11 +5844,154 @@ stream:
 	VZEROUPPER
 	RET
 
+// func dequantizeShortToBFloatWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeShortToBFloatWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+1088(SB), Z1
+	VMOVUPS      literals<>+1152(SB), Z2
+	VPBROADCASTQ literals<>+1216(SB), Z3
+	VMOVUPS      literals<>+1280(SB), Z4
+	VMOVUPS      literals<>+1344(SB), Z5
+	VPBROADCASTQ magicParams_Sign+0(BX), Z6
+	VPBROADCASTQ magicParams_Magic+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VBROADCASTSS (R8), Z8
+	VPXORD       Z6, Z9, Z9
+	VMOVAPS      Z4, Z11
+	VMOVAPS      Z5, Z12
+	VPXORD       Z6, Z10, Z10
+	VMOVAPS      Z4, Z13
+	VMOVAPS      Z5, Z14
+	VADDPS       Z7, Z8, Z8
+	VPERMI2W     Z0, Z9, Z11
+	VPERMI2W     Z0, Z9, Z12
+	VPERMI2W     Z0, Z10, Z13
+	VPERMI2W     Z0, Z10, Z14
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z8, Z11, Z10
+	VSUBPS       Z8, Z12, Z11
+	VSUBPS       Z8, Z13, Z12
+	VSUBPS       Z8, Z14, Z8
+	VMULPS       Z9, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VMOVAPS      Z1, Z13
+	VMULPS       Z9, Z12, Z12
+	VMULPS       Z9, Z8, Z9
+	VMOVAPS      Z1, Z14
+	VPERMI2W     Z11, Z10, Z13
+	VMOVAPS      Z2, Z8
+	VPERMI2W     Z9, Z12, Z14
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z11, Z10, Z8
+	VPANDND      Z3, Z13, Z10
+	VPERMI2W     Z9, Z12, Z15
+	VPANDND      Z3, Z14, Z9
+	VPSUBUSW     Z10, Z8, Z8
+	VPSUBUSW     Z9, Z15, Z9
+	VPSRLW       $0x0f, Z8, Z8
+	VPSRLW       $0x0f, Z9, Z9
+	VPADDW       Z8, Z13, Z8
+	VPADDW       Z9, Z14, Z9
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z9, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VBROADCASTSS (R8), Z8
+	VPXORD       Z6, Z9, Z9
+	VMOVAPS      Z4, Z11
+	VMOVAPS      Z5, Z12
+	VPXORD       Z6, Z10, Z10
+	VMOVAPS      Z4, Z13
+	VMOVAPS      Z5, Z14
+	VADDPS       Z7, Z8, Z8
+	VPERMI2W     Z0, Z9, Z11
+	VPERMI2W     Z0, Z9, Z12
+	VPERMI2W     Z0, Z10, Z13
+	VPERMI2W     Z0, Z10, Z14
+	VBROADCASTSS (DX), Z9
+	VSUBPS       Z8, Z11, Z10
+	VSUBPS       Z8, Z12, Z11
+	VSUBPS       Z8, Z13, Z12
+	VSUBPS       Z8, Z14, Z8
+	VMULPS       Z9, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VMOVAPS      Z1, Z13
+	VMULPS       Z9, Z12, Z12
+	VMULPS       Z9, Z8, Z9
+	VMOVAPS      Z1, Z14
+	VPERMI2W     Z11, Z10, Z13
+	VMOVAPS      Z2, Z8
+	VPERMI2W     Z9, Z12, Z14
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z11, Z10, Z8
+	VPANDND      Z3, Z13, Z10
+	VPERMI2W     Z9, Z12, Z15
+	VPANDND      Z3, Z14, Z9
+	VPSUBUSW     Z10, Z8, Z8
+	VPSUBUSW     Z9, Z15, Z9
+	VPSRLW       $0x0f, Z8, Z8
+	VPSRLW       $0x0f, Z9, Z9
+	VPADDW       Z8, Z13, Z8
+	VPADDW       Z9, Z14, Z9
+	VMOVNTPS     Z8, (DI)
+	VMOVNTPS     Z9, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func dequantizeShortToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeShortToFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeShortToFloatWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -4696,109 +6001,60 @@ TEXT ·dequantizeShortToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+1280(SB), Z2
+	VMOVUPS      literals<>+1344(SB), Z3
+	VPBROADCASTQ magicParams_Sign+0(BX), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
 	PCALIGN      $0x40
 
-near:
-	VPMOVZXWD    (SI), Z1
-	VPMOVZXWD    32(SI), Z2
-	VPMOVZXWD    64(SI), Z3
-	VPMOVZXWD    96(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VMOVUPS      Z1, (DI)
-	VMOVUPS      Z2, 64(DI)
-	VMOVUPS      Z3, 128(DI)
-	VMOVUPS      Z4, 192(DI)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000080, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           near
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
 loop:
-	VPMOVZXWD    (SI), Z1
-	VPMOVZXWD    32(SI), Z2
-	VPMOVZXWD    64(SI), Z3
-	VPMOVZXWD    96(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VMOVUPS      Z1, (DI)
-	VMOVUPS      Z2, 64(DI)
-	VMOVUPS      Z3, 128(DI)
-	VMOVUPS      Z4, 192(DI)
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VPXORD       Z4, Z5, Z5
+	VMOVAPS      Z2, Z7
+	VMOVAPS      Z3, Z8
+	VPXORD       Z4, Z6, Z6
+	VMOVAPS      Z2, Z9
+	VMOVAPS      Z3, Z10
+	VPERMI2W     Z0, Z5, Z7
+	VPERMI2W     Z0, Z5, Z8
+	VPERMI2W     Z0, Z6, Z9
+	VPERMI2W     Z0, Z6, Z10
+	VSUBPS       Z1, Z7, Z5
+	VBROADCASTSS (R8), Z6
+	VSUBPS       Z1, Z8, Z7
+	VBROADCASTSS 4(R8), Z8
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 8(R8), Z11
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 12(R8), Z12
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 8(DX), Z11
+	VSUBPS       Z12, Z10, Z10
+	VBROADCASTSS 12(DX), Z12
+	VMULPS       Z6, Z5, Z5
+	VBROADCASTSS (R9), Z6
+	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VMULPS       Z11, Z9, Z9
+	VBROADCASTSS 8(R9), Z11
+	VMULPS       Z12, Z10, Z10
+	VBROADCASTSS 12(R9), Z12
+	VADDPS       Z6, Z5, Z5
+	VADDPS       Z8, Z7, Z6
+	VADDPS       Z11, Z9, Z7
+	VADDPS       Z12, Z10, Z8
+	VMOVUPS      Z5, (DI)
+	VMOVUPS      Z6, 64(DI)
+	VMOVUPS      Z7, 128(DI)
+	VMOVUPS      Z8, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -4819,46 +6075,50 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VPMOVZXWD    (SI), Z1
-	VPMOVZXWD    32(SI), Z2
-	VPMOVZXWD    64(SI), Z3
-	VPMOVZXWD    96(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VMOVNTPS     Z1, (DI)
-	VMOVNTPS     Z2, 64(DI)
-	VMOVNTPS     Z3, 128(DI)
-	VMOVNTPS     Z4, 192(DI)
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VPXORD       Z4, Z5, Z5
+	VMOVAPS      Z2, Z7
+	VMOVAPS      Z3, Z8
+	VPXORD       Z4, Z6, Z6
+	VMOVAPS      Z2, Z9
+	VMOVAPS      Z3, Z10
+	VPERMI2W     Z0, Z5, Z7
+	VPERMI2W     Z0, Z5, Z8
+	VPERMI2W     Z0, Z6, Z9
+	VPERMI2W     Z0, Z6, Z10
+	VSUBPS       Z1, Z7, Z5
+	VBROADCASTSS (R8), Z6
+	VSUBPS       Z1, Z8, Z7
+	VBROADCASTSS 4(R8), Z8
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 8(R8), Z11
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 12(R8), Z12
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 8(DX), Z11
+	VSUBPS       Z12, Z10, Z10
+	VBROADCASTSS 12(DX), Z12
+	VMULPS       Z6, Z5, Z5
+	VBROADCASTSS (R9), Z6
+	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VMULPS       Z11, Z9, Z9
+	VBROADCASTSS 8(R9), Z11
+	VMULPS       Z12, Z10, Z10
+	VBROADCASTSS 12(R9), Z12
+	VADDPS       Z6, Z5, Z5
+	VADDPS       Z8, Z7, Z6
+	VADDPS       Z11, Z9, Z7
+	VADDPS       Z12, Z10, Z8
+	VMOVNTPS     Z5, (DI)
+	VMOVNTPS     Z6, 64(DI)
+	VMOVNTPS     Z7, 128(DI)
+	VMOVNTPS     Z8, 192(DI)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4873,11 +6133,125 @@ stream:
 	VZEROUPPER
 	RET
 
+// func dequantizeShortToFloatWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeShortToFloatWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+1280(SB), Z1
+	VMOVUPS      literals<>+1344(SB), Z2
+	VPBROADCASTQ magicParams_Sign+0(BX), Z3
+	VPBROADCASTQ magicParams_Magic+0(BX), Z4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VBROADCASTSS (R8), Z5
+	VPXORD       Z3, Z6, Z6
+	VMOVAPS      Z1, Z8
+	VMOVAPS      Z2, Z9
+	VPXORD       Z3, Z7, Z7
+	VMOVAPS      Z1, Z10
+	VMOVAPS      Z2, Z11
+	VADDPS       Z4, Z5, Z5
+	VPERMI2W     Z0, Z6, Z8
+	VPERMI2W     Z0, Z6, Z9
+	VPERMI2W     Z0, Z7, Z10
+	VPERMI2W     Z0, Z7, Z11
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z5, Z8, Z7
+	VSUBPS       Z5, Z9, Z8
+	VSUBPS       Z5, Z10, Z9
+	VSUBPS       Z5, Z11, Z5
+	VMULPS       Z6, Z7, Z7
+	VMULPS       Z6, Z8, Z8
+	VMULPS       Z6, Z9, Z9
+	VMULPS       Z6, Z5, Z5
+	VMOVUPS      Z7, (DI)
+	VMOVUPS      Z8, 64(DI)
+	VMOVUPS      Z9, 128(DI)
+	VMOVUPS      Z5, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VBROADCASTSS (R8), Z5
+	VPXORD       Z3, Z6, Z6
+	VMOVAPS      Z1, Z8
+	VMOVAPS      Z2, Z9
+	VPXORD       Z3, Z7, Z7
+	VMOVAPS      Z1, Z10
+	VMOVAPS      Z2, Z11
+	VADDPS       Z4, Z5, Z5
+	VPERMI2W     Z0, Z6, Z8
+	VPERMI2W     Z0, Z6, Z9
+	VPERMI2W     Z0, Z7, Z10
+	VPERMI2W     Z0, Z7, Z11
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z5, Z8, Z7
+	VSUBPS       Z5, Z9, Z8
+	VSUBPS       Z5, Z10, Z9
+	VSUBPS       Z5, Z11, Z5
+	VMULPS       Z6, Z7, Z7
+	VMULPS       Z6, Z8, Z8
+	VMULPS       Z6, Z9, Z9
+	VMULPS       Z6, Z5, Z5
+	VMOVNTPS     Z7, (DI)
+	VMOVNTPS     Z8, 64(DI)
+	VMOVNTPS     Z9, 128(DI)
+	VMOVNTPS     Z5, 192(DI)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func dequantizeShortToHalfAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeShortToHalfAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ magicParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeShortToHalfWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -4887,117 +6261,64 @@ TEXT ·dequantizeShortToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ magicParams_Magic+0(BX), Z0
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ magicParams_Magic+0(BX), Z1
+	VMOVUPS      literals<>+1280(SB), Z2
+	VMOVUPS      literals<>+1344(SB), Z3
+	VPBROADCASTQ magicParams_Sign+0(BX), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
 	PCALIGN      $0x40
 
-near:
-	VPMOVZXWD    (SI), Z1
-	VPMOVZXWD    32(SI), Z2
-	VPMOVZXWD    64(SI), Z3
-	VPMOVZXWD    96(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VCVTPS2PH    $0x00, Z1, Y1
-	VCVTPS2PH    $0x00, Z2, Y2
-	VCVTPS2PH    $0x00, Z3, Y3
-	VCVTPS2PH    $0x00, Z4, Y4
-	VMOVUPS      Y1, (DI)
-	VMOVUPS      Y2, 32(DI)
-	VMOVUPS      Y3, 64(DI)
-	VMOVUPS      Y4, 96(DI)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000080, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           near
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
 loop:
-	VPMOVZXWD    (SI), Z1
-	VPMOVZXWD    32(SI), Z2
-	VPMOVZXWD    64(SI), Z3
-	VPMOVZXWD    96(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VCVTPS2PH    $0x00, Z1, Y1
-	VCVTPS2PH    $0x00, Z2, Y2
-	VCVTPS2PH    $0x00, Z3, Y3
-	VCVTPS2PH    $0x00, Z4, Y4
-	VMOVUPS      Y1, (DI)
-	VMOVUPS      Y2, 32(DI)
-	VMOVUPS      Y3, 64(DI)
-	VMOVUPS      Y4, 96(DI)
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VPXORD       Z4, Z5, Z5
+	VMOVAPS      Z2, Z7
+	VMOVAPS      Z3, Z8
+	VPXORD       Z4, Z6, Z6
+	VMOVAPS      Z2, Z9
+	VMOVAPS      Z3, Z10
+	VPERMI2W     Z0, Z5, Z7
+	VPERMI2W     Z0, Z5, Z8
+	VPERMI2W     Z0, Z6, Z9
+	VPERMI2W     Z0, Z6, Z10
+	VSUBPS       Z1, Z7, Z5
+	VBROADCASTSS (R8), Z6
+	VSUBPS       Z1, Z8, Z7
+	VBROADCASTSS 4(R8), Z8
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 8(R8), Z11
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 12(R8), Z12
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 8(DX), Z11
+	VSUBPS       Z12, Z10, Z10
+	VBROADCASTSS 12(DX), Z12
+	VMULPS       Z6, Z5, Z5
+	VBROADCASTSS (R9), Z6
+	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VMULPS       Z11, Z9, Z9
+	VBROADCASTSS 8(R9), Z11
+	VMULPS       Z12, Z10, Z10
+	VBROADCASTSS 12(R9), Z12
+	VADDPS       Z6, Z5, Z5
+	VADDPS       Z8, Z7, Z6
+	VADDPS       Z11, Z9, Z7
+	VADDPS       Z12, Z10, Z8
+	VCVTPS2PH    $0x00, Z5, Y5
+	VCVTPS2PH    $0x00, Z6, Y6
+	VCVTPS2PH    $0x00, Z7, Y7
+	VCVTPS2PH    $0x00, Z8, Y8
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      Y7, 64(DI)
+	VMOVUPS      Y8, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -5016,50 +6337,54 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VPMOVZXWD    (SI), Z1
-	VPMOVZXWD    32(SI), Z2
-	VPMOVZXWD    64(SI), Z3
-	VPMOVZXWD    96(SI), Z4
-	VPXORD       Z0, Z1, Z1
-	VPXORD       Z0, Z2, Z2
-	VPXORD       Z0, Z3, Z3
-	VPXORD       Z0, Z4, Z4
-	VSUBPS       Z0, Z1, Z1
-	VBROADCASTSS (R8), Z5
-	VSUBPS       Z0, Z2, Z2
-	VBROADCASTSS 4(R8), Z6
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS 8(R8), Z7
-	VSUBPS       Z0, Z4, Z4
-	VBROADCASTSS 12(R8), Z8
-	VSUBPS       Z5, Z1, Z1
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z6, Z2, Z2
-	VBROADCASTSS 4(DX), Z6
-	VSUBPS       Z7, Z3, Z3
-	VBROADCASTSS 8(DX), Z7
-	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 12(DX), Z8
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS (R9), Z5
-	VMULPS       Z6, Z2, Z2
-	VBROADCASTSS 4(R9), Z6
-	VMULPS       Z7, Z3, Z3
-	VBROADCASTSS 8(R9), Z7
-	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS 12(R9), Z8
-	VADDPS       Z5, Z1, Z1
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z7, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VCVTPS2PH    $0x00, Z1, Y1
-	VCVTPS2PH    $0x00, Z2, Y2
-	VCVTPS2PH    $0x00, Z3, Y3
-	VCVTPS2PH    $0x00, Z4, Y4
-	VMOVNTPS     Y1, (DI)
-	VMOVNTPS     Y2, 32(DI)
-	VMOVNTPS     Y3, 64(DI)
-	VMOVNTPS     Y4, 96(DI)
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VPXORD       Z4, Z5, Z5
+	VMOVAPS      Z2, Z7
+	VMOVAPS      Z3, Z8
+	VPXORD       Z4, Z6, Z6
+	VMOVAPS      Z2, Z9
+	VMOVAPS      Z3, Z10
+	VPERMI2W     Z0, Z5, Z7
+	VPERMI2W     Z0, Z5, Z8
+	VPERMI2W     Z0, Z6, Z9
+	VPERMI2W     Z0, Z6, Z10
+	VSUBPS       Z1, Z7, Z5
+	VBROADCASTSS (R8), Z6
+	VSUBPS       Z1, Z8, Z7
+	VBROADCASTSS 4(R8), Z8
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 8(R8), Z11
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS 12(R8), Z12
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 8(DX), Z11
+	VSUBPS       Z12, Z10, Z10
+	VBROADCASTSS 12(DX), Z12
+	VMULPS       Z6, Z5, Z5
+	VBROADCASTSS (R9), Z6
+	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VMULPS       Z11, Z9, Z9
+	VBROADCASTSS 8(R9), Z11
+	VMULPS       Z12, Z10, Z10
+	VBROADCASTSS 12(R9), Z12
+	VADDPS       Z6, Z5, Z5
+	VADDPS       Z8, Z7, Z6
+	VADDPS       Z11, Z9, Z7
+	VADDPS       Z12, Z10, Z8
+	VCVTPS2PH    $0x00, Z5, Y5
+	VCVTPS2PH    $0x00, Z6, Y6
+	VCVTPS2PH    $0x00, Z7, Y7
+	VCVTPS2PH    $0x00, Z8, Y8
+	VMOVNTPS     Y5, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VMOVNTPS     Y7, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5067,6 +6392,121 @@ stream:
 	ADDQ         $0x00000010, DX
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeShortToHalfWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeShortToHalfWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VMOVUPS      literals<>+1280(SB), Z1
+	VMOVUPS      literals<>+1344(SB), Z2
+	VPBROADCASTQ magicParams_Sign+0(BX), Z3
+	VPBROADCASTQ magicParams_Magic+0(BX), Z4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VBROADCASTSS (R8), Z5
+	VPXORD       Z3, Z6, Z6
+	VMOVAPS      Z1, Z8
+	VMOVAPS      Z2, Z9
+	VPXORD       Z3, Z7, Z7
+	VMOVAPS      Z1, Z10
+	VMOVAPS      Z2, Z11
+	VADDPS       Z4, Z5, Z5
+	VPERMI2W     Z0, Z6, Z8
+	VPERMI2W     Z0, Z6, Z9
+	VPERMI2W     Z0, Z7, Z10
+	VPERMI2W     Z0, Z7, Z11
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z5, Z8, Z7
+	VSUBPS       Z5, Z9, Z8
+	VSUBPS       Z5, Z10, Z9
+	VSUBPS       Z5, Z11, Z5
+	VMULPS       Z6, Z7, Z7
+	VMULPS       Z6, Z8, Z8
+	VMULPS       Z6, Z9, Z9
+	VMULPS       Z6, Z5, Z5
+	VCVTPS2PH    $0x00, Z7, Y6
+	VCVTPS2PH    $0x00, Z8, Y7
+	VCVTPS2PH    $0x00, Z9, Y8
+	VCVTPS2PH    $0x00, Z5, Y5
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y7, 32(DI)
+	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y5, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VBROADCASTSS (R8), Z5
+	VPXORD       Z3, Z6, Z6
+	VMOVAPS      Z1, Z8
+	VMOVAPS      Z2, Z9
+	VPXORD       Z3, Z7, Z7
+	VMOVAPS      Z1, Z10
+	VMOVAPS      Z2, Z11
+	VADDPS       Z4, Z5, Z5
+	VPERMI2W     Z0, Z6, Z8
+	VPERMI2W     Z0, Z6, Z9
+	VPERMI2W     Z0, Z7, Z10
+	VPERMI2W     Z0, Z7, Z11
+	VBROADCASTSS (DX), Z6
+	VSUBPS       Z5, Z8, Z7
+	VSUBPS       Z5, Z9, Z8
+	VSUBPS       Z5, Z10, Z9
+	VSUBPS       Z5, Z11, Z5
+	VMULPS       Z6, Z7, Z7
+	VMULPS       Z6, Z8, Z8
+	VMULPS       Z6, Z9, Z9
+	VMULPS       Z6, Z5, Z5
+	VCVTPS2PH    $0x00, Z7, Y6
+	VCVTPS2PH    $0x00, Z8, Y7
+	VCVTPS2PH    $0x00, Z9, Y8
+	VCVTPS2PH    $0x00, Z5, Y5
+	VMOVNTPS     Y6, (DI)
+	VMOVNTPS     Y7, 32(DI)
+	VMOVNTPS     Y8, 64(DI)
+	VMOVNTPS     Y5, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
 	JB           stream
 	XORL         AX, AX
@@ -5087,7 +6527,7 @@ TEXT ·divideAlphaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+912(SB), Z1
+	VPBROADCASTQ literals<>+1232(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -5269,9 +6709,9 @@ TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+928(SB), Z0
+	VPBROADCASTQ    literals<>+1416(SB), Z0
 	VPBROADCASTQ    literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+920(SB), Z2
+	VPBROADCASTQ    literals<>+1408(SB), Z2
 	VBROADCASTI32X4 divideAlphaParams_Alpha+0(BX), Z3
 	VBROADCASTI32X4 divideAlphaParams_Colours+0(BX), Z4
 	VBROADCASTI32X4 divideAlphaParams_Colours+16(BX), Z5
@@ -5454,7 +6894,7 @@ loop:
 	VPBROADCASTQ    literals<>+64(SB), Z3
 	VPCMPEQD        Z3, Z2, K1
 	VCVTDQ2PS       Z2, Z3
-	VPBROADCASTQ    literals<>+920(SB), Z4
+	VPBROADCASTQ    literals<>+1408(SB), Z4
 	VDIVPS          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+64(SB), Z4
 	VPBLENDMD       Z4, Z3, K1, Z3
@@ -5463,14 +6903,14 @@ loop:
 	VCVTDQ2PS       Z4, Z4
 	VMULPS          Z3, Z4, Z4
 	VCVTPS2DQ       Z4, Z4
-	VPBROADCASTQ    literals<>+928(SB), Z5
+	VPBROADCASTQ    literals<>+1416(SB), Z5
 	VPMINSD         Z5, Z4, Z4
 	VBROADCASTI32X4 divideAlphaParams_Colours+16(BX), Z5
 	VPSHUFB         Z5, Z1, Z5
 	VCVTDQ2PS       Z5, Z5
 	VMULPS          Z3, Z5, Z5
 	VCVTPS2DQ       Z5, Z5
-	VPBROADCASTQ    literals<>+928(SB), Z6
+	VPBROADCASTQ    literals<>+1416(SB), Z6
 	VPMINSD         Z6, Z5, Z5
 	VPSLLD          $0x08, Z5, Z5
 	VPORD           Z5, Z4, Z4
@@ -5479,7 +6919,7 @@ loop:
 	VCVTDQ2PS       Z1, Z1
 	VMULPS          Z3, Z1, Z1
 	VCVTPS2DQ       Z1, Z1
-	VPBROADCASTQ    literals<>+928(SB), Z3
+	VPBROADCASTQ    literals<>+1416(SB), Z3
 	VPMINSD         Z3, Z1, Z1
 	VPSLLD          $0x10, Z1, Z1
 	VPORD           Z1, Z4, Z1
@@ -5512,7 +6952,7 @@ TEXT ·divideGroupsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -5952,9 +7392,9 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
 	VMOVUPS         literals<>+384(SB), Z3
-	VPBROADCASTQ    literals<>+936(SB), Z4
-	VBROADCASTI32X4 literals<>+944(SB), Z5
-	VPBROADCASTQ    literals<>+960(SB), Z6
+	VPBROADCASTQ    literals<>+1424(SB), Z4
+	VBROADCASTI32X4 literals<>+1440(SB), Z5
+	VPBROADCASTQ    literals<>+1456(SB), Z6
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z9
@@ -6104,10 +7544,10 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+936(SB), Z3
-	VBROADCASTI32X4 literals<>+944(SB), Z4
-	VPBROADCASTQ    literals<>+960(SB), Z5
-	VMOVUPS         literals<>+1024(SB), Z6
+	VPBROADCASTQ    literals<>+1424(SB), Z3
+	VBROADCASTI32X4 literals<>+1440(SB), Z4
+	VPBROADCASTQ    literals<>+1456(SB), Z5
+	VMOVUPS         literals<>+1472(SB), Z6
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z9
@@ -6295,19 +7735,19 @@ loop:
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+936(SB), Z3
+	VPBROADCASTQ    literals<>+1424(SB), Z3
 	VPMADDUBSW      Z3, Z2, Z2
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z3
 	VPADDW          Z3, Z4, Z3
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VPMULHUW        Z5, Z3, Z3
 	VPSUBW          Z4, Z2, Z2
-	VBROADCASTI32X4 literals<>+944(SB), Z5
+	VBROADCASTI32X4 literals<>+1440(SB), Z5
 	VPSHUFB         Z5, Z4, Z4
 	VPSUBW          Z4, Z2, Z2
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z4
 	VPMULHW         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+960(SB), Z4
+	VPBROADCASTQ    literals<>+1456(SB), Z4
 	VPMULHRSW       Z4, Z2, Z2
 	VMOVUPS         literals<>+576(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
@@ -6333,19 +7773,19 @@ loop:
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z6
 	VPSHUFB         Z6, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+936(SB), Z4
+	VPBROADCASTQ    literals<>+1424(SB), Z4
 	VPMADDUBSW      Z4, Z1, Z1
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPADDW          Z4, Z5, Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z6
 	VPMULHUW        Z6, Z4, Z4
 	VPSUBW          Z5, Z1, Z1
-	VBROADCASTI32X4 literals<>+944(SB), Z6
+	VBROADCASTI32X4 literals<>+1440(SB), Z6
 	VPSHUFB         Z6, Z5, Z5
 	VPSUBW          Z5, Z1, Z1
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z5
 	VPMULHW         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+960(SB), Z5
+	VPBROADCASTQ    literals<>+1456(SB), Z5
 	VPMULHRSW       Z5, Z1, Z1
 	VPACKUSWB       Z4, Z3, Z3
 	VPACKSSWB       Z1, Z2, Z1
@@ -6355,14 +7795,14 @@ loop:
 	VPUNPCKHBW      Z1, Z3, Z1
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         literals<>+1024(SB), Z3
+	VMOVUPS         literals<>+1472(SB), Z3
 	VPERMD          Z2, Z3, Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, (DI)
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z2
 	VPSHUFB         Z2, Z1, Z1
-	VMOVUPS         literals<>+1024(SB), Z2
+	VMOVUPS         literals<>+1472(SB), Z2
 	VPERMD          Z1, Z2, Z1
 	VMOVUPS         literals<>+512(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -6395,15 +7835,15 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+936(SB), Z3
+	VPBROADCASTQ    literals<>+1424(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+384(SB), Z6
-	VBROADCASTI32X4 literals<>+944(SB), Z7
-	VPBROADCASTQ    literals<>+1088(SB), Z8
+	VBROADCASTI32X4 literals<>+1440(SB), Z7
+	VPBROADCASTQ    literals<>+1536(SB), Z8
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z9
 	VPBROADCASTQ    literals<>+448(SB), Z10
-	VMOVUPS         literals<>+1024(SB), Z11
+	VMOVUPS         literals<>+1472(SB), Z11
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -6841,12 +8281,12 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+936(SB), Z3
+	VPBROADCASTQ    literals<>+1424(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+384(SB), Z6
-	VBROADCASTI32X4 literals<>+944(SB), Z7
-	VPBROADCASTQ    literals<>+1088(SB), Z8
+	VBROADCASTI32X4 literals<>+1440(SB), Z7
+	VPBROADCASTQ    literals<>+1536(SB), Z8
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z9
 	VPBROADCASTQ    literals<>+448(SB), Z10
 	CMPB            call_Stream+0(AX), $0x00
@@ -7078,11 +8518,11 @@ TEXT ·expandBitsAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VBROADCASTI32X4 literals<>+1120(SB), Z0
-	VPBROADCASTQ    literals<>+1136(SB), Z1
+	VBROADCASTI32X4 literals<>+1568(SB), Z0
+	VPBROADCASTQ    literals<>+1584(SB), Z1
 	VMOVUPS         literals<>+0(SB), Z2
-	VBROADCASTI32X4 literals<>+1104(SB), Z3
-	VBROADCASTI32X4 literals<>+1152(SB), Z4
+	VBROADCASTI32X4 literals<>+1552(SB), Z3
+	VBROADCASTI32X4 literals<>+1600(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -7279,20 +8719,20 @@ loop:
 	VPMOVZXBD       X1, Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	VPERMD          Z1, Z2, Z1
-	VBROADCASTI32X4 literals<>+1104(SB), Z2
+	VBROADCASTI32X4 literals<>+1552(SB), Z2
 	VPSHUFB         Z2, Z1, Z2
-	VBROADCASTI32X4 literals<>+1120(SB), Z3
+	VBROADCASTI32X4 literals<>+1568(SB), Z3
 	VPANDD          Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+1136(SB), Z3
+	VPBROADCASTQ    literals<>+1584(SB), Z3
 	VPMINUB         Z3, Z2, Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, (DI)
-	VBROADCASTI32X4 literals<>+1152(SB), Z2
+	VBROADCASTI32X4 literals<>+1600(SB), Z2
 	VPSHUFB         Z2, Z1, Z1
-	VBROADCASTI32X4 literals<>+1120(SB), Z2
+	VBROADCASTI32X4 literals<>+1568(SB), Z2
 	VPANDD          Z2, Z1, Z1
-	VPBROADCASTQ    literals<>+1136(SB), Z2
+	VPBROADCASTQ    literals<>+1584(SB), Z2
 	VPMINUB         Z2, Z1, Z1
 	VMOVUPS         literals<>+512(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -7318,7 +8758,7 @@ TEXT ·expandNibblesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1168(SB), Z0
+	VPBROADCASTQ    literals<>+1240(SB), Z0
 	VBROADCASTI32X4 nibbleParams_Codes+0(BX), Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	CMPB            call_Stream+0(AX), $0x00
@@ -7541,11 +8981,11 @@ loop:
 	VMOVUPS         literals<>+0(SB), Z2
 	VPERMD          Z1, Z2, Z1
 	VPSRLW          $0x04, Z1, Z2
-	VPBROADCASTQ    literals<>+1168(SB), Z3
+	VPBROADCASTQ    literals<>+1240(SB), Z3
 	VPANDD          Z3, Z1, Z1
 	VBROADCASTI32X4 nibbleParams_Codes+0(BX), Z3
 	VPSHUFB         Z1, Z3, Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z3
+	VPBROADCASTQ    literals<>+1240(SB), Z3
 	VPANDD          Z3, Z2, Z2
 	VBROADCASTI32X4 nibbleParams_Codes+0(BX), Z3
 	VPSHUFB         Z2, Z3, Z2
@@ -7578,9 +9018,9 @@ TEXT ·exponentScalesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1176(SB), Z0
-	VPBROADCASTQ literals<>+928(SB), Z1
-	VPBROADCASTQ literals<>+1184(SB), Z2
+	VPBROADCASTQ literals<>+1616(SB), Z0
+	VPBROADCASTQ literals<>+1416(SB), Z1
+	VPBROADCASTQ literals<>+1624(SB), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
 	PCALIGN      $0x40
 
@@ -7667,19 +9107,19 @@ loop:
 	VPCMPUB      $0x02, Z2, Z3, K1
 	VMOVDQU8.Z   (SI), K1, Y2
 	VPMOVZXWD    Y2, Z2
-	VPBROADCASTQ literals<>+928(SB), Z3
+	VPBROADCASTQ literals<>+1416(SB), Z3
 	VPANDD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1176(SB), Z3
+	VPBROADCASTQ literals<>+1616(SB), Z3
 	VPSUBD       Z3, Z2, Z3
 	VPSLLD       $0x17, Z3, Z3
-	VPBROADCASTQ literals<>+1176(SB), Z4
+	VPBROADCASTQ literals<>+1616(SB), Z4
 	VPADDD       Z4, Z2, Z2
 	VPSLLD       $0x15, Z2, Z2
 	VPMAXSD      Z2, Z3, Z2
 	VMOVUPS      literals<>+128(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8     Z2, K1, (DI)
-	VPBROADCASTQ literals<>+1184(SB), Z1
+	VPBROADCASTQ literals<>+1624(SB), Z1
 	VPANDD       Z1, Z2, Z1
 	VPMAXUD      Z1, Z0, Z0
 	ADDQ         $0x00000040, DI
@@ -7703,10 +9143,10 @@ TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+928(SB), Z0
-	VPBROADCASTQ literals<>+1176(SB), Z1
-	VPBROADCASTQ literals<>+1192(SB), Z2
-	VPBROADCASTQ literals<>+1200(SB), Z3
+	VPBROADCASTQ literals<>+1416(SB), Z0
+	VPBROADCASTQ literals<>+1616(SB), Z1
+	VPBROADCASTQ literals<>+1632(SB), Z2
+	VPBROADCASTQ literals<>+1640(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -7873,14 +9313,14 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
-	VPBROADCASTQ literals<>+1176(SB), Z2
+	VPBROADCASTQ literals<>+1616(SB), Z2
 	VPADDD       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+928(SB), Z3
+	VPBROADCASTQ literals<>+1416(SB), Z3
 	VPANDD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1192(SB), Z3
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPSLLD       $0x17, Z1, Z1
-	VPBROADCASTQ literals<>+1200(SB), Z2
+	VPBROADCASTQ literals<>+1640(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VPORD        Z2, Z1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -8148,9 +9588,9 @@ TEXT ·float8ScalesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1184(SB), Z0
-	VPBROADCASTQ literals<>+1208(SB), Z1
-	VPBROADCASTQ literals<>+1216(SB), Z2
+	VPBROADCASTQ literals<>+1624(SB), Z0
+	VPBROADCASTQ literals<>+1648(SB), Z1
+	VPBROADCASTQ literals<>+1656(SB), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
 	VMOVAPS      Z3, Z4
 	PCALIGN      $0x40
@@ -8230,9 +9670,9 @@ loop:
 	VPCMPUB       $0x02, Z2, Z3, K1
 	VMOVDQU8.Z    (SI), K1, Z2
 	VMOVUPS       Z2, Z2
-	VPBROADCASTQ  literals<>+1208(SB), Z3
+	VPBROADCASTQ  literals<>+1648(SB), Z3
 	VPCMPEQW      Z3, Z2, K1
-	VPBROADCASTQ  literals<>+1208(SB), Z3
+	VPBROADCASTQ  literals<>+1648(SB), Z3
 	VPANDD        Z3, Z2, Z2
 	VPSLLW        $0x07, Z2, Z2
 	VPBROADCASTQ  literals<>+64(SB), Z3
@@ -8240,20 +9680,20 @@ loop:
 	VCVTPH2PS     Y2, Z3
 	VEXTRACTI64X4 $0x01, Z2, Y2
 	VCVTPH2PS     Y2, Z2
-	VPBROADCASTQ  literals<>+1216(SB), Z4
+	VPBROADCASTQ  literals<>+1656(SB), Z4
 	VMULPS        Z4, Z3, Z3
 	VMOVUPS       literals<>+128(SB), Z4
 	VPCMPUB       $0x02, Z1, Z4, K1
 	VMOVDQU8      Z3, K1, (DI)
-	VPBROADCASTQ  literals<>+1184(SB), Z4
+	VPBROADCASTQ  literals<>+1624(SB), Z4
 	VPANDD        Z4, Z3, Z3
 	VPMAXUD       Z3, Z0, Z0
-	VPBROADCASTQ  literals<>+1216(SB), Z3
+	VPBROADCASTQ  literals<>+1656(SB), Z3
 	VMULPS        Z3, Z2, Z2
 	VMOVUPS       literals<>+512(SB), Z3
 	VPCMPUB       $0x02, Z1, Z3, K1
 	VMOVDQU8      Z2, K1, 64(DI)
-	VPBROADCASTQ  literals<>+1184(SB), Z1
+	VPBROADCASTQ  literals<>+1624(SB), Z1
 	VPANDD        Z1, Z2, Z1
 	VPMAXUD       Z1, Z0, Z0
 	ADDQ          $0x00000080, DI
@@ -9046,9 +10486,9 @@ TEXT ·floatToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+768(SB), Z0
-	VMOVUPS      literals<>+832(SB), Z1
-	VPBROADCASTQ literals<>+896(SB), Z2
+	VMOVUPS      literals<>+1088(SB), Z0
+	VMOVUPS      literals<>+1152(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -9100,15 +10540,15 @@ near_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9123,15 +10563,15 @@ near_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9207,15 +10647,15 @@ loop_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9230,15 +10670,15 @@ loop_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9318,15 +10758,15 @@ stream_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9341,15 +10781,15 @@ stream_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -9408,22 +10848,22 @@ loop:
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+1200(SB), Z3
+	VPBROADCASTQ literals<>+1640(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1224(SB), Z4
+	VPBROADCASTQ literals<>+1664(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+1200(SB), Z3
+	VPBROADCASTQ literals<>+1640(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1224(SB), Z4
+	VPBROADCASTQ literals<>+1664(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
-	VMOVUPS      literals<>+768(SB), Z3
+	VMOVUPS      literals<>+1088(SB), Z3
 	VPERMI2W     Z1, Z2, Z3
-	VMOVUPS      literals<>+832(SB), Z4
+	VMOVUPS      literals<>+1152(SB), Z4
 	VPERMI2W     Z1, Z2, Z4
-	VPBROADCASTQ literals<>+896(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z1
 	VPANDND      Z1, Z3, Z1
 	VPSUBUSW     Z1, Z4, Z1
 	VPSRLW       $0x0f, Z1, Z1
@@ -9453,11 +10893,11 @@ TEXT ·floatToDepthFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1240(SB), Z0
-	VPBROADCASTQ literals<>+1248(SB), Z1
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+1680(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
-	VPBROADCASTQ literals<>+1232(SB), Z4
+	VPBROADCASTQ literals<>+1672(SB), Z4
 	VPBROADCASTQ fieldWriter_Fill+0(BX), Z5
 	VPBROADCASTQ fieldWriter_Keep+0(BX), Z6
 	VPBROADCASTQ fieldWriter_Mask+0(BX), Z7
@@ -9472,19 +10912,19 @@ loop:
 	VMAXPS      Z2, Z9, Z9
 	VMAXPS      Z2, Z10, Z10
 	VMINPS      Z3, Z9, Z9
-	VMOVAPS     Z1, Z11
+	VMOVAPS     Z0, Z11
 	VMINPS      Z3, Z10, Z12
-	VMOVAPS     Z1, Z14
-	VMULPS      Z0, Z9, Z10
-	VFMADD231PS Z0, Z9, Z11
-	VMULPS      Z0, Z12, Z13
-	VFMADD231PS Z0, Z12, Z14
+	VMOVAPS     Z0, Z14
+	VMULPS      Z1, Z9, Z10
+	VFMADD231PS Z1, Z9, Z11
+	VMULPS      Z1, Z12, Z13
+	VFMADD231PS Z1, Z12, Z14
 	VCMPPS      $0x1e, Z4, Z9, K1
 	VCVTPS2DQ   Z10, Z9
-	VPSUBD      Z1, Z11, Z10
+	VPSUBD      Z0, Z11, Z10
 	VCMPPS      $0x1e, Z4, Z12, K2
 	VCVTPS2DQ   Z13, Z11
-	VPSUBD      Z1, Z14, Z12
+	VPSUBD      Z0, Z14, Z12
 	VPBLENDMD   Z9, Z10, K1, Z9
 	VMOVUPS     (DX), Z10
 	VPBLENDMD   Z11, Z12, K2, Z11
@@ -9524,19 +10964,19 @@ stream:
 	VMAXPS      Z2, Z9, Z9
 	VMAXPS      Z2, Z10, Z10
 	VMINPS      Z3, Z9, Z9
-	VMOVAPS     Z1, Z11
+	VMOVAPS     Z0, Z11
 	VMINPS      Z3, Z10, Z12
-	VMOVAPS     Z1, Z14
-	VMULPS      Z0, Z9, Z10
-	VFMADD231PS Z0, Z9, Z11
-	VMULPS      Z0, Z12, Z13
-	VFMADD231PS Z0, Z12, Z14
+	VMOVAPS     Z0, Z14
+	VMULPS      Z1, Z9, Z10
+	VFMADD231PS Z1, Z9, Z11
+	VMULPS      Z1, Z12, Z13
+	VFMADD231PS Z1, Z12, Z14
 	VCMPPS      $0x1e, Z4, Z9, K1
 	VCVTPS2DQ   Z10, Z9
-	VPSUBD      Z1, Z11, Z10
+	VPSUBD      Z0, Z11, Z10
 	VCMPPS      $0x1e, Z4, Z12, K2
 	VCVTPS2DQ   Z13, Z11
-	VPSUBD      Z1, Z14, Z12
+	VPSUBD      Z0, Z14, Z12
 	VPBLENDMD   Z9, Z10, K1, Z9
 	VMOVUPS     (DX), Z10
 	VPBLENDMD   Z11, Z12, K2, Z11
@@ -9985,18 +11425,18 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+896(SB), Z0
-	VMOVUPS         literals<>+768(SB), Z1
-	VMOVUPS         literals<>+832(SB), Z2
-	VPBROADCASTQ    literals<>+1256(SB), Z3
-	VPBROADCASTQ    literals<>+1264(SB), Z4
+	VPBROADCASTQ    literals<>+1216(SB), Z0
+	VMOVUPS         literals<>+1088(SB), Z1
+	VMOVUPS         literals<>+1152(SB), Z2
+	VPBROADCASTQ    literals<>+1688(SB), Z3
+	VPBROADCASTQ    literals<>+1696(SB), Z4
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z7
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z8
 	VPBROADCASTQ    literals<>+64(SB), Z9
 	VPBROADCASTQ    literals<>+448(SB), Z10
-	VMOVUPS         literals<>+1024(SB), Z11
+	VMOVUPS         literals<>+1472(SB), Z11
 	VPBROADCASTQ    float8Encoder_Inf+0(BX), Z12
 	VPBROADCASTQ    float8Encoder_Overflow+0(BX), Z13
 	VPBROADCASTQ    float8Encoder_Unsigned+0(BX), Z14
@@ -10300,17 +11740,17 @@ TEXT ·floatToFloat8WithoutUnsignedZeroAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+896(SB), Z0
-	VMOVUPS         literals<>+768(SB), Z1
-	VMOVUPS         literals<>+832(SB), Z2
-	VPBROADCASTQ    literals<>+1256(SB), Z3
-	VPBROADCASTQ    literals<>+1264(SB), Z4
+	VPBROADCASTQ    literals<>+1216(SB), Z0
+	VMOVUPS         literals<>+1088(SB), Z1
+	VMOVUPS         literals<>+1152(SB), Z2
+	VPBROADCASTQ    literals<>+1688(SB), Z3
+	VPBROADCASTQ    literals<>+1696(SB), Z4
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z7
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z8
 	VPBROADCASTQ    literals<>+448(SB), Z9
-	VMOVUPS         literals<>+1024(SB), Z10
+	VMOVUPS         literals<>+1472(SB), Z10
 	VPBROADCASTQ    float8Encoder_Inf+0(BX), Z11
 	VPBROADCASTQ    float8Encoder_Overflow+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
@@ -10623,11 +12063,11 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
-	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+1088(SB), Z4
 	VPERMI2W        Z3, Z2, Z4
-	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+1152(SB), Z5
 	VPERMI2W        Z3, Z2, Z5
-	VPBROADCASTQ    literals<>+896(SB), Z2
+	VPBROADCASTQ    literals<>+1216(SB), Z2
 	VPMINUW         Z2, Z5, Z2
 	VPORD           Z2, Z4, Z2
 	VMOVUPS         literals<>+576(SB), Z3
@@ -10638,22 +12078,22 @@ loop:
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+1088(SB), Z4
 	VPERMI2W        Z1, Z3, Z4
-	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+1152(SB), Z5
 	VPERMI2W        Z1, Z3, Z5
-	VPBROADCASTQ    literals<>+896(SB), Z1
+	VPBROADCASTQ    literals<>+1216(SB), Z1
 	VPMINUW         Z1, Z5, Z1
 	VPORD           Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+1256(SB), Z3
+	VPBROADCASTQ    literals<>+1688(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1256(SB), Z4
+	VPBROADCASTQ    literals<>+1688(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
-	VPBROADCASTQ    literals<>+1264(SB), Z6
+	VPBROADCASTQ    literals<>+1696(SB), Z6
 	VPMINUW         Z6, Z5, Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPERMW          Z6, Z5, Z6
@@ -10661,7 +12101,7 @@ loop:
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z7
 	VPERMW          Z7, Z5, Z5
 	VPMULHUW        Z5, Z6, Z7
-	VPBROADCASTQ    literals<>+896(SB), Z8
+	VPBROADCASTQ    literals<>+1216(SB), Z8
 	VPANDD          Z8, Z7, Z7
 	VPADDW          Z7, Z6, Z6
 	VPMULHUW        Z5, Z6, Z5
@@ -10669,7 +12109,7 @@ loop:
 	VPSRLW          X6, Z4, Z6
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
-	VPBROADCASTQ    literals<>+1264(SB), Z7
+	VPBROADCASTQ    literals<>+1696(SB), Z7
 	VPMINUW         Z7, Z6, Z6
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z7
 	VPERMW          Z7, Z6, Z7
@@ -10677,7 +12117,7 @@ loop:
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z8
 	VPERMW          Z8, Z6, Z6
 	VPMULHUW        Z6, Z7, Z8
-	VPBROADCASTQ    literals<>+896(SB), Z9
+	VPBROADCASTQ    literals<>+1216(SB), Z9
 	VPANDD          Z9, Z8, Z8
 	VPADDW          Z8, Z7, Z7
 	VPMULHUW        Z6, Z7, Z6
@@ -10701,7 +12141,7 @@ loop:
 	VPBLENDMB       Z2, Z1, K1, Z1
 	VPBROADCASTQ    literals<>+448(SB), Z2
 	VPTERNLOGD      $0xf8, Z2, Z1, Z3
-	VMOVUPS         literals<>+1024(SB), Z1
+	VMOVUPS         literals<>+1472(SB), Z1
 	VPERMD          Z3, Z1, Z1
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -11016,26 +12456,26 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1272(SB), Z0
-	VPBROADCASTQ literals<>+1280(SB), Z1
-	VPBROADCASTQ literals<>+1288(SB), Z2
-	VMOVUPS      literals<>+1344(SB), Z3
-	VMOVUPS      literals<>+1408(SB), Z4
-	VMOVUPS      literals<>+1472(SB), Z5
-	VMOVUPS      literals<>+1536(SB), Z6
-	VMOVUPS      literals<>+1600(SB), Z7
-	VMOVUPS      literals<>+1664(SB), Z8
-	VMOVUPS      literals<>+1728(SB), Z9
-	VMOVUPS      literals<>+1792(SB), Z10
-	VMOVUPS      literals<>+1856(SB), Z11
-	VMOVUPS      literals<>+1920(SB), Z12
-	VMOVUPS      literals<>+1984(SB), Z13
-	VMOVUPS      literals<>+2048(SB), Z14
-	VMOVUPS      literals<>+2112(SB), Z15
-	VMOVUPS      literals<>+2176(SB), Z16
-	VMOVUPS      literals<>+2240(SB), Z17
-	VMOVUPS      literals<>+2304(SB), Z18
-	VMOVUPS      literals<>+2368(SB), Z19
+	VPBROADCASTQ literals<>+1704(SB), Z0
+	VPBROADCASTQ literals<>+1712(SB), Z1
+	VPBROADCASTQ literals<>+1720(SB), Z2
+	VMOVUPS      literals<>+1728(SB), Z3
+	VMOVUPS      literals<>+1792(SB), Z4
+	VMOVUPS      literals<>+1856(SB), Z5
+	VMOVUPS      literals<>+1920(SB), Z6
+	VMOVUPS      literals<>+1984(SB), Z7
+	VMOVUPS      literals<>+2048(SB), Z8
+	VMOVUPS      literals<>+2112(SB), Z9
+	VMOVUPS      literals<>+2176(SB), Z10
+	VMOVUPS      literals<>+2240(SB), Z11
+	VMOVUPS      literals<>+2304(SB), Z12
+	VMOVUPS      literals<>+2368(SB), Z13
+	VMOVUPS      literals<>+2432(SB), Z14
+	VMOVUPS      literals<>+2496(SB), Z15
+	VMOVUPS      literals<>+2560(SB), Z16
+	VMOVUPS      literals<>+2624(SB), Z17
+	VMOVUPS      literals<>+2688(SB), Z18
+	VMOVUPS      literals<>+2752(SB), Z19
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -11063,24 +12503,24 @@ loop:
 	VPERMI2D     Z16, Z15, Z26
 	VMOVAPS      Z21, Z27
 	VPERMI2D     Z18, Z17, Z27
-	VMOVUPS      literals<>+2432(SB), Z28
+	VMOVUPS      literals<>+2816(SB), Z28
 	VMOVAPS      Z21, Z29
 	VPERMI2D     Z28, Z19, Z29
-	VMOVUPS      literals<>+2496(SB), Z28
-	VMOVUPS      literals<>+2560(SB), Z30
+	VMOVUPS      literals<>+2880(SB), Z28
+	VMOVUPS      literals<>+2944(SB), Z30
 	VMOVAPS      Z21, Z31
 	VPERMI2D     Z30, Z28, Z31
-	VPBROADCASTQ literals<>+2624(SB), Z28
+	VPBROADCASTQ literals<>+3008(SB), Z28
 	VPTESTMD     Z28, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
 	VPBLENDMD    Z27, Z26, K1, Z24
 	VPBLENDMD    Z31, Z29, K1, Z25
-	VPBROADCASTQ literals<>+2632(SB), Z26
+	VPBROADCASTQ literals<>+3016(SB), Z26
 	VPTESTMD     Z26, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
-	VPBROADCASTQ literals<>+2640(SB), Z24
+	VPBROADCASTQ literals<>+3024(SB), Z24
 	VPTESTMD     Z24, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VCMPPS       $0x1d, Z22, Z20, K1
@@ -11134,24 +12574,24 @@ stream:
 	VPERMI2D     Z16, Z15, Z26
 	VMOVAPS      Z21, Z27
 	VPERMI2D     Z18, Z17, Z27
-	VMOVUPS      literals<>+2432(SB), Z28
+	VMOVUPS      literals<>+2816(SB), Z28
 	VMOVAPS      Z21, Z29
 	VPERMI2D     Z28, Z19, Z29
-	VMOVUPS      literals<>+2496(SB), Z28
-	VMOVUPS      literals<>+2560(SB), Z30
+	VMOVUPS      literals<>+2880(SB), Z28
+	VMOVUPS      literals<>+2944(SB), Z30
 	VMOVAPS      Z21, Z31
 	VPERMI2D     Z30, Z28, Z31
-	VPBROADCASTQ literals<>+2624(SB), Z28
+	VPBROADCASTQ literals<>+3008(SB), Z28
 	VPTESTMD     Z28, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
 	VPBLENDMD    Z27, Z26, K1, Z24
 	VPBLENDMD    Z31, Z29, K1, Z25
-	VPBROADCASTQ literals<>+2632(SB), Z26
+	VPBROADCASTQ literals<>+3016(SB), Z26
 	VPTESTMD     Z26, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VPBLENDMD    Z25, Z24, K1, Z23
-	VPBROADCASTQ literals<>+2640(SB), Z24
+	VPBROADCASTQ literals<>+3024(SB), Z24
 	VPTESTMD     Z24, Z21, K1
 	VPBLENDMD    Z23, Z22, K1, Z22
 	VCMPPS       $0x1d, Z22, Z20, K1
@@ -11194,11 +12634,11 @@ TEXT ·floatToSharedExponentAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+1176(SB), Z1
-	VPBROADCASTQ literals<>+2648(SB), Z2
-	VPBROADCASTQ literals<>+2664(SB), Z3
-	VPBROADCASTQ literals<>+2656(SB), Z4
-	VPBROADCASTQ literals<>+2672(SB), Z5
+	VPBROADCASTQ literals<>+1616(SB), Z1
+	VPBROADCASTQ literals<>+3032(SB), Z2
+	VPBROADCASTQ literals<>+3048(SB), Z3
+	VPBROADCASTQ literals<>+3040(SB), Z4
+	VPBROADCASTQ literals<>+3056(SB), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -11402,10 +12842,10 @@ TEXT ·floatToUFloatFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2688(SB), Z0
+	VPBROADCASTQ literals<>+3072(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+2680(SB), Z2
-	VPBROADCASTQ literals<>+2696(SB), Z3
+	VPBROADCASTQ literals<>+3064(SB), Z2
+	VPBROADCASTQ literals<>+3080(SB), Z3
 	VPBROADCASTQ uFloatParams_Dropped+0(BX), Z4
 	VPBROADCASTQ uFloatParams_DroppedExponent+0(BX), Z5
 	VPBROADCASTQ uFloatParams_NaN+0(BX), Z6
@@ -11542,8 +12982,8 @@ TEXT ·floatToUnorm16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+2704(SB), Z1
-	VMOVUPS      literals<>+1024(SB), Z2
+	VPBROADCASTQ literals<>+3088(SB), Z1
+	VMOVUPS      literals<>+1472(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -11686,7 +13126,7 @@ loop:
 	VMOVUPS      Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+2704(SB), Z3
+	VPBROADCASTQ literals<>+3088(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
@@ -11695,11 +13135,11 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z1, Z3, Z1
-	VPBROADCASTQ literals<>+2704(SB), Z3
+	VPBROADCASTQ literals<>+3088(SB), Z3
 	VMULPS       Z3, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKUSDW    Z1, Z2, Z1
-	VMOVUPS      literals<>+1024(SB), Z2
+	VMOVUPS      literals<>+1472(SB), Z2
 	VPERMD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -11726,7 +13166,7 @@ TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+920(SB), Z1
+	VPBROADCASTQ literals<>+1408(SB), Z1
 	VMOVUPS      literals<>+384(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -11831,7 +13271,7 @@ loop:
 	VMOVUPS      Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+920(SB), Z3
+	VPBROADCASTQ literals<>+1408(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
@@ -11840,7 +13280,7 @@ loop:
 	VMOVUPS      Z3, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+920(SB), Z4
+	VPBROADCASTQ literals<>+1408(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VPACKSSDW    Z3, Z2, Z2
@@ -11850,7 +13290,7 @@ loop:
 	VMOVUPS      Z3, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+920(SB), Z4
+	VPBROADCASTQ literals<>+1408(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VMOVUPS      literals<>+640(SB), Z4
@@ -11859,7 +13299,7 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z1, Z4, Z1
-	VPBROADCASTQ literals<>+920(SB), Z4
+	VPBROADCASTQ literals<>+1408(SB), Z4
 	VMULPS       Z4, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKSSDW    Z1, Z3, Z1
@@ -11893,7 +13333,7 @@ TEXT ·halfFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ halfFieldParams_From+0(BX), Z0
 	VPBROADCASTQ halfFieldParams_From+8(BX), Z1
 	VPBROADCASTQ halfFieldParams_ToHalf+0(BX), Z2
-	VMOVUPS      literals<>+1024(SB), Z3
+	VMOVUPS      literals<>+1472(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -12077,7 +13517,7 @@ loop:
 	VPBROADCASTQ  halfFieldParams_ToHalf+0(BX), Z3
 	VPSLLD        X3, Z1, Z1
 	VPACKUSDW     Z1, Z2, Z1
-	VMOVUPS       literals<>+1024(SB), Z2
+	VMOVUPS       literals<>+1472(SB), Z2
 	VPERMD        Z1, Z2, Z1
 	VCVTPH2PS     Y1, Z2
 	VEXTRACTI64X4 $0x01, Z1, Y1
@@ -12110,7 +13550,7 @@ TEXT ·halfScalesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1184(SB), Z0
+	VPBROADCASTQ literals<>+1624(SB), Z0
 	VPBROADCASTQ multiplierParams_Base+0(BX), Z1
 	VPBROADCASTQ multiplierParams_Step+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -12190,9 +13630,9 @@ TEXT ·halfToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+768(SB), Z0
-	VMOVUPS      literals<>+832(SB), Z1
-	VPBROADCASTQ literals<>+896(SB), Z2
+	VMOVUPS      literals<>+1088(SB), Z0
+	VMOVUPS      literals<>+1152(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -12244,15 +13684,15 @@ near_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12267,15 +13707,15 @@ near_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12349,15 +13789,15 @@ loop_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12372,15 +13812,15 @@ loop_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12456,15 +13896,15 @@ stream_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12479,15 +13919,15 @@ stream_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1200(SB), Z5
+	VPBROADCASTQ literals<>+1640(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1224(SB), Z6
+	VPBROADCASTQ literals<>+1664(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -12544,22 +13984,22 @@ loop:
 	VMOVDQU8.Z   32(SI), K1, Y1
 	VCVTPH2PS    Y1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+1200(SB), Z3
+	VPBROADCASTQ literals<>+1640(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1224(SB), Z4
+	VPBROADCASTQ literals<>+1664(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+1200(SB), Z3
+	VPBROADCASTQ literals<>+1640(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1224(SB), Z4
+	VPBROADCASTQ literals<>+1664(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
-	VMOVUPS      literals<>+768(SB), Z3
+	VMOVUPS      literals<>+1088(SB), Z3
 	VPERMI2W     Z1, Z2, Z3
-	VMOVUPS      literals<>+832(SB), Z4
+	VMOVUPS      literals<>+1152(SB), Z4
 	VPERMI2W     Z1, Z2, Z4
-	VPBROADCASTQ literals<>+896(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z1
 	VPANDND      Z1, Z3, Z1
 	VPSUBUSW     Z1, Z4, Z1
 	VPSRLW       $0x0f, Z1, Z1
@@ -12709,10 +14149,10 @@ TEXT ·halfToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+896(SB), Z1
-	VMOVUPS      literals<>+2752(SB), Z2
-	VMOVUPS      literals<>+2816(SB), Z3
-	VMOVUPS      literals<>+2880(SB), Z4
+	VPBROADCASTQ literals<>+1216(SB), Z1
+	VMOVUPS      literals<>+3136(SB), Z2
+	VMOVUPS      literals<>+3200(SB), Z3
+	VMOVUPS      literals<>+3264(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -12810,16 +14250,16 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+896(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z3
 	VPSUBW       Z3, Z2, Z2
 	VPSRLW       $0x0a, Z2, Z3
 	VPSLLW       $0x05, Z2, Z2
-	VMOVUPS      literals<>+2752(SB), Z4
+	VMOVUPS      literals<>+3136(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z2, Z2
-	VMOVUPS      literals<>+2816(SB), Z4
+	VMOVUPS      literals<>+3200(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z2, Z2
@@ -12827,20 +14267,20 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+896(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z3
 	VPSUBW       Z3, Z1, Z1
 	VPSRLW       $0x0a, Z1, Z3
 	VPSLLW       $0x05, Z1, Z1
-	VMOVUPS      literals<>+2752(SB), Z4
+	VMOVUPS      literals<>+3136(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VMOVAPS      Z3, Z6
 	VPERMI2W     Z5, Z4, Z6
 	VPMULHUW     Z6, Z1, Z1
-	VMOVUPS      literals<>+2816(SB), Z4
+	VMOVUPS      literals<>+3200(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPERMI2W     Z5, Z4, Z3
 	VPADDW       Z3, Z1, Z1
-	VMOVUPS      literals<>+2880(SB), Z3
+	VMOVUPS      literals<>+3264(SB), Z3
 	VPERMI2B     Z1, Z2, Z3
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -12866,7 +14306,7 @@ TEXT ·inRun16AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+896(SB), Z0
+	VPBROADCASTQ literals<>+1216(SB), Z0
 	VPBROADCASTQ inRunParams_Count+0(BX), Z1
 	VPBROADCASTQ inRunParams_First+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -12973,7 +14413,7 @@ loop:
 	VPSUBW       Z2, Z1, Z1
 	VPBROADCASTQ inRunParams_Count+0(BX), Z2
 	VPCMPGTW     Z1, Z2, K1
-	VPBROADCASTQ literals<>+896(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z1
 	VPBLENDMW.Z  Z1, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -12999,7 +14439,7 @@ TEXT ·inRun32AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1176(SB), Z0
+	VPBROADCASTQ literals<>+1616(SB), Z0
 	VPBROADCASTQ inRunParams_Count+0(BX), Z1
 	VPBROADCASTQ inRunParams_First+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -13142,7 +14582,7 @@ loop:
 	VPSUBD       Z2, Z1, Z1
 	VPBROADCASTQ inRunParams_Count+0(BX), Z2
 	VPCMPGTD     Z1, Z2, K1
-	VPBROADCASTQ literals<>+1176(SB), Z1
+	VPBROADCASTQ literals<>+1616(SB), Z1
 	VPBLENDMD.Z  Z1, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -13168,7 +14608,7 @@ TEXT ·inRun64AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2944(SB), Z0
+	VPBROADCASTQ literals<>+3328(SB), Z0
 	VPBROADCASTQ inRunParams_Count+0(BX), Z1
 	VPBROADCASTQ inRunParams_First+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -13383,7 +14823,7 @@ loop:
 	VPSUBQ       Z2, Z1, Z1
 	VPBROADCASTQ inRunParams_Count+0(BX), Z2
 	VPCMPGTQ     Z1, Z2, K1
-	VPBROADCASTQ literals<>+2944(SB), Z1
+	VPBROADCASTQ literals<>+3328(SB), Z1
 	VPBLENDMQ.Z  Z1, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -13409,7 +14849,7 @@ TEXT ·inRun8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1136(SB), Z0
+	VPBROADCASTQ literals<>+1584(SB), Z0
 	VPBROADCASTQ inRunParams_Count+0(BX), Z1
 	VPBROADCASTQ inRunParams_First+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -13576,7 +15016,7 @@ loop:
 	VPSUBB       Z2, Z1, Z1
 	VPBROADCASTQ inRunParams_Count+0(BX), Z2
 	VPCMPGTB     Z1, Z2, K1
-	VPBROADCASTQ literals<>+1136(SB), Z1
+	VPBROADCASTQ literals<>+1584(SB), Z1
 	VPBLENDMB.Z  Z1, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -13603,8 +15043,8 @@ TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ signParams_Sign+0(BX), Z0
-	VPBROADCASTQ literals<>+2680(SB), Z1
-	VPBROADCASTQ literals<>+2952(SB), Z2
+	VPBROADCASTQ literals<>+3064(SB), Z1
+	VPBROADCASTQ literals<>+3336(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -13795,10 +15235,10 @@ loop:
 	VPBROADCASTQ signParams_Sign+0(BX), Z3
 	VPSUBD       Z3, Z2, Z2
 	VCVTDQ2PS    Z2, Z2
-	VPBROADCASTQ literals<>+2952(SB), Z3
+	VPBROADCASTQ literals<>+3336(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+2680(SB), Z3
+	VPBROADCASTQ literals<>+3064(SB), Z3
 	VFMADD231PS  Z3, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -14457,14 +15897,14 @@ TEXT ·linearToCurveAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+2968(SB), Z1
+	VPBROADCASTQ literals<>+3352(SB), Z1
 	VPBROADCASTQ literals<>+328(SB), Z2
 	VPBROADCASTQ literals<>+352(SB), Z3
-	VPBROADCASTQ literals<>+2960(SB), Z4
+	VPBROADCASTQ literals<>+3344(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPBROADCASTQ literals<>+336(SB), Z6
-	VPBROADCASTQ literals<>+2976(SB), Z7
-	VPBROADCASTQ literals<>+2984(SB), Z8
+	VPBROADCASTQ literals<>+3360(SB), Z7
+	VPBROADCASTQ literals<>+3368(SB), Z8
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -14650,12 +16090,12 @@ loop:
 	VMINPS       Z3, Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VCMPPS       $0x1d, Z3, Z2, K1
-	VPBROADCASTQ literals<>+2960(SB), Z3
+	VPBROADCASTQ literals<>+3344(SB), Z3
 	VMAXPS       Z3, Z2, Z3
 	VPBROADCASTQ literals<>+352(SB), Z4
 	VPSUBD       Z4, Z3, Z4
 	VCVTDQ2PS    Z4, Z4
-	VPBROADCASTQ literals<>+2968(SB), Z5
+	VPBROADCASTQ literals<>+3352(SB), Z5
 	VMULPS       Z5, Z4, Z4
 	VCVTTPS2DQ   Z4, Z4
 	VPBROADCASTQ literals<>+352(SB), Z5
@@ -14667,7 +16107,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2968(SB), Z6
+	VPBROADCASTQ literals<>+3352(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -14678,7 +16118,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2968(SB), Z6
+	VPBROADCASTQ literals<>+3352(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -14689,7 +16129,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2968(SB), Z6
+	VPBROADCASTQ literals<>+3352(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -14700,7 +16140,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+2968(SB), Z6
+	VPBROADCASTQ literals<>+3352(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -14709,13 +16149,13 @@ loop:
 	VMULPS       Z5, Z6, Z5
 	VMULPS       Z4, Z5, Z4
 	VMULPS       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+2976(SB), Z4
+	VPBROADCASTQ literals<>+3360(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VPBROADCASTQ literals<>+336(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+2960(SB), Z4
+	VPBROADCASTQ literals<>+3344(SB), Z4
 	VCMPPS       $0x1e, Z4, Z2, K2
-	VPBROADCASTQ literals<>+2984(SB), Z4
+	VPBROADCASTQ literals<>+3368(SB), Z4
 	VMULPS       Z4, Z2, Z4
 	VPBLENDMD    Z3, Z4, K2, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
@@ -14751,8 +16191,8 @@ TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ longParams_OddMask+0(BX), Z0
 	VPBROADCASTQ longParams_Sign+0(BX), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
-	VPBROADCASTQ literals<>+2992(SB), Z3
-	VPBROADCASTQ literals<>+3000(SB), Z4
+	VPBROADCASTQ literals<>+3376(SB), Z3
+	VPBROADCASTQ literals<>+3384(SB), Z4
 	VPBROADCASTQ longParams_ExactOffset+0(BX), Z5
 	VPBROADCASTQ longParams_Excess+0(BX), Z6
 	VPBROADCASTQ longParams_UpperBits+0(BX), Z7
@@ -14906,9 +16346,9 @@ loop:
 	VPXORD       Z3, Z2, Z2
 	VPBROADCASTQ longParams_Excess+0(BX), Z3
 	VSUBPD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+2992(SB), Z3
+	VPBROADCASTQ literals<>+3376(SB), Z3
 	VPANDD       Z3, Z1, Z1
-	VPBROADCASTQ literals<>+3000(SB), Z3
+	VPBROADCASTQ literals<>+3384(SB), Z3
 	VPORD        Z3, Z1, Z1
 	VADDPD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -14938,7 +16378,7 @@ TEXT ·lookUpCodebook4AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1168(SB), Z0
+	VPBROADCASTQ    literals<>+1240(SB), Z0
 	VBROADCASTI32X4 codebookParams_Levels+0(BX), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -15097,7 +16537,7 @@ TEXT ·lookUpCodebook8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1168(SB), Z0
+	VPBROADCASTQ    literals<>+1240(SB), Z0
 	VBROADCASTI32X4 codebookParams_Levels+0(BX), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -15324,10 +16764,10 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+912(SB), Z1
-	VPBROADCASTQ literals<>+3008(SB), Z2
-	VPBROADCASTQ literals<>+3016(SB), Z3
-	VPBROADCASTQ literals<>+3024(SB), Z4
+	VPBROADCASTQ literals<>+1232(SB), Z1
+	VPBROADCASTQ literals<>+3392(SB), Z2
+	VPBROADCASTQ literals<>+3400(SB), Z3
+	VPBROADCASTQ literals<>+3408(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -15616,9 +17056,9 @@ TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+2656(SB), Z0
-	VPBROADCASTQ    literals<>+3032(SB), Z1
-	VPBROADCASTQ    literals<>+3040(SB), Z2
+	VPBROADCASTQ    literals<>+3040(SB), Z0
+	VPBROADCASTQ    literals<>+3416(SB), Z1
+	VPBROADCASTQ    literals<>+3424(SB), Z2
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VMOVUPS         literals<>+384(SB), Z5
@@ -15757,14 +17197,14 @@ loop:
 	VMOVUPS         Z2, Z2
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+3032(SB), Z4
+	VPBROADCASTQ    literals<>+3416(SB), Z4
 	VPMADDWD        Z4, Z3, Z3
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+3040(SB), Z4
+	VPBROADCASTQ    literals<>+3424(SB), Z4
 	VPMADDWD        Z4, Z2, Z2
 	VPADDD          Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+2656(SB), Z3
+	VPBROADCASTQ    literals<>+3040(SB), Z3
 	VPADDD          Z3, Z2, Z2
 	VPSRAD          $0x0f, Z2, Z2
 	VMOVUPS         literals<>+512(SB), Z3
@@ -15773,14 +17213,14 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+3032(SB), Z5
+	VPBROADCASTQ    literals<>+3416(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+3040(SB), Z5
+	VPBROADCASTQ    literals<>+3424(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
-	VPBROADCASTQ    literals<>+2656(SB), Z4
+	VPBROADCASTQ    literals<>+3040(SB), Z4
 	VPADDD          Z4, Z3, Z3
 	VPSRAD          $0x0f, Z3, Z3
 	VPACKSSDW       Z3, Z2, Z2
@@ -15790,14 +17230,14 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+3032(SB), Z5
+	VPBROADCASTQ    literals<>+3416(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+3040(SB), Z5
+	VPBROADCASTQ    literals<>+3424(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
-	VPBROADCASTQ    literals<>+2656(SB), Z4
+	VPBROADCASTQ    literals<>+3040(SB), Z4
 	VPADDD          Z4, Z3, Z3
 	VPSRAD          $0x0f, Z3, Z3
 	VMOVUPS         literals<>+640(SB), Z4
@@ -15806,14 +17246,14 @@ loop:
 	VMOVUPS         Z1, Z1
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+3032(SB), Z5
+	VPBROADCASTQ    literals<>+3416(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+3040(SB), Z5
+	VPBROADCASTQ    literals<>+3424(SB), Z5
 	VPMADDWD        Z5, Z1, Z1
 	VPADDD          Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+2656(SB), Z4
+	VPBROADCASTQ    literals<>+3040(SB), Z4
 	VPADDD          Z4, Z1, Z1
 	VPSRAD          $0x0f, Z1, Z1
 	VPACKSSDW       Z1, Z3, Z1
@@ -15848,7 +17288,7 @@ TEXT ·meanOfFourAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ meanParams_FromShift+0(BX), Z0
 	VPBROADCASTQ meanParams_Offset+0(BX), Z1
 	VPBROADCASTQ meanParams_Scale+0(BX), Z2
-	VMOVUPS      literals<>+1024(SB), Z3
+	VMOVUPS      literals<>+1472(SB), Z3
 	VPBROADCASTQ meanParams_Largest+0(BX), Z4
 	VPBROADCASTQ meanParams_ToShift+0(BX), Z5
 	CMPB         call_Stream+0(AX), $0x00
@@ -16064,7 +17504,7 @@ TEXT ·merge2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+3056(SB), Z1
+	VBROADCASTI32X4 literals<>+3440(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -16192,7 +17632,7 @@ TEXT ·merge2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+3072(SB), Z1
+	VBROADCASTI32X4 literals<>+3456(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -16602,10 +18042,10 @@ TEXT ·merge3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3088(SB), Z1
-	VMOVUPS         literals<>+3136(SB), Z2
-	VMOVUPS         literals<>+3200(SB), Z3
-	VMOVUPS         literals<>+3264(SB), Z4
+	VBROADCASTI32X4 literals<>+3472(SB), Z1
+	VMOVUPS         literals<>+3520(SB), Z2
+	VMOVUPS         literals<>+3584(SB), Z3
+	VMOVUPS         literals<>+3648(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -16775,9 +18215,9 @@ TEXT ·merge3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+384(SB), Z0
-	VMOVUPS literals<>+3136(SB), Z1
-	VMOVUPS literals<>+3200(SB), Z2
-	VMOVUPS literals<>+3264(SB), Z3
+	VMOVUPS literals<>+3520(SB), Z1
+	VMOVUPS literals<>+3584(SB), Z2
+	VMOVUPS literals<>+3648(SB), Z3
 	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -16931,10 +18371,10 @@ TEXT ·merge3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3136(SB), Z1
-	VMOVUPS         literals<>+3200(SB), Z2
-	VMOVUPS         literals<>+3264(SB), Z3
-	VBROADCASTI32X4 literals<>+3328(SB), Z4
+	VMOVUPS         literals<>+3520(SB), Z1
+	VMOVUPS         literals<>+3584(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z3
+	VBROADCASTI32X4 literals<>+3712(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -17042,7 +18482,7 @@ TEXT ·merge4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3344(SB), Z1
+	VBROADCASTI32X4 literals<>+3728(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -17560,7 +19000,7 @@ TEXT ·merge4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3360(SB), Z1
+	VBROADCASTI32X4 literals<>+3744(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -18151,7 +19591,7 @@ TEXT ·multiplyAlphaAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -18309,8 +19749,8 @@ TEXT ·multiplyAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1136(SB), Z0
-	VPBROADCASTQ    literals<>+3376(SB), Z1
+	VPBROADCASTQ    literals<>+1584(SB), Z0
+	VPBROADCASTQ    literals<>+3760(SB), Z1
 	VBROADCASTI32X4 multiplyAlphaParams_Alpha+0(BX), Z2
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+0(BX), Z3
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+16(BX), Z4
@@ -18443,9 +19883,9 @@ loop:
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
 	VPMULLW         Z2, Z3, Z2
-	VPBROADCASTQ    literals<>+3376(SB), Z3
+	VPBROADCASTQ    literals<>+3760(SB), Z3
 	VPADDW          Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+1136(SB), Z3
+	VPBROADCASTQ    literals<>+1584(SB), Z3
 	VPMULHUW        Z3, Z2, Z2
 	VBROADCASTI32X4 multiplyAlphaParams_Alpha+0(BX), Z3
 	VPSHUFB         Z3, Z1, Z3
@@ -18454,9 +19894,9 @@ loop:
 	VBROADCASTI32X4 multiplyAlphaParams_Bytes+16(BX), Z4
 	VPSHUFB         Z4, Z1, Z1
 	VPMULLW         Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+3376(SB), Z3
+	VPBROADCASTQ    literals<>+3760(SB), Z3
 	VPADDW          Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+1136(SB), Z3
+	VPBROADCASTQ    literals<>+1584(SB), Z3
 	VPMULHUW        Z3, Z1, Z1
 	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
@@ -18485,7 +19925,7 @@ TEXT ·multiplyGroupsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -18636,7 +20076,7 @@ TEXT ·nonZero16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+896(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -18742,7 +20182,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQW     Z2, Z1, K1
-	VPBROADCASTQ literals<>+896(SB), Z1
+	VPBROADCASTQ literals<>+1216(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMW    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -18770,7 +20210,7 @@ TEXT ·nonZero32AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+1176(SB), Z1
+	VPBROADCASTQ literals<>+1616(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -18912,7 +20352,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQD     Z2, Z1, K1
-	VPBROADCASTQ literals<>+1176(SB), Z1
+	VPBROADCASTQ literals<>+1616(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -18940,7 +20380,7 @@ TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+2944(SB), Z1
+	VPBROADCASTQ literals<>+3328(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -19154,7 +20594,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQQ     Z2, Z1, K1
-	VPBROADCASTQ literals<>+2944(SB), Z1
+	VPBROADCASTQ literals<>+3328(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -19182,7 +20622,7 @@ TEXT ·nonZero8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+1136(SB), Z1
+	VPBROADCASTQ literals<>+1584(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -19348,7 +20788,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPCMPEQB     Z2, Z1, K1
-	VPBROADCASTQ literals<>+1136(SB), Z1
+	VPBROADCASTQ literals<>+1584(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBLENDMB    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -19375,7 +20815,7 @@ TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	VPBROADCASTQ normalizeFloatsParams_Divisor+0(BX), Z1
 	VPBROADCASTQ normalizeFloatsParams_Moments+0(BX), Z2
 	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z3
@@ -19561,7 +21001,7 @@ loop:
 	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z2
 	VDIVPS       Z2, Z1, Z1
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+912(SB), Z2
+	VPBROADCASTQ literals<>+1232(SB), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -19753,10 +21193,10 @@ TEXT ·normalizeThreeBytesAVX512(SB), NOSPLIT, $0-20
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS      literals<>+3392(SB), Z8
-	VMOVUPS      literals<>+3392(SB), Z9
-	VMOVUPS      literals<>+3392(SB), Z10
-	VMOVUPS      literals<>+3456(SB), Z11
+	VMOVUPS      literals<>+3776(SB), Z8
+	VMOVUPS      literals<>+3776(SB), Z9
+	VMOVUPS      literals<>+3776(SB), Z10
+	VMOVUPS      literals<>+3840(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -19885,10 +21325,10 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      literals<>+3392(SB), Z8
-	VMOVUPS      literals<>+3392(SB), Z9
-	VMOVUPS      literals<>+3392(SB), Z10
-	VMOVUPS      literals<>+3456(SB), Z11
+	VMOVUPS      literals<>+3776(SB), Z8
+	VMOVUPS      literals<>+3776(SB), Z9
+	VMOVUPS      literals<>+3776(SB), Z10
+	VMOVUPS      literals<>+3840(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -20014,12 +21454,12 @@ TEXT ·packBitsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1136(SB), Z0
-	VPBROADCASTQ literals<>+3520(SB), Z1
-	VPBROADCASTQ literals<>+3528(SB), Z2
+	VPBROADCASTQ literals<>+1584(SB), Z0
+	VPBROADCASTQ literals<>+3904(SB), Z1
+	VPBROADCASTQ literals<>+3912(SB), Z2
 	VMOVUPS      literals<>+384(SB), Z3
-	VPBROADCASTQ literals<>+3536(SB), Z4
-	VMOVUPS      literals<>+1024(SB), Z5
+	VPBROADCASTQ literals<>+3920(SB), Z4
+	VMOVUPS      literals<>+1472(SB), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -20155,10 +21595,10 @@ TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1152(SB), Z0
-	VPBROADCASTQ literals<>+1168(SB), Z1
-	VPBROADCASTQ literals<>+3544(SB), Z2
-	VMOVUPS      literals<>+1024(SB), Z3
+	VPBROADCASTQ literals<>+1240(SB), Z0
+	VPBROADCASTQ literals<>+1600(SB), Z1
+	VPBROADCASTQ literals<>+3928(SB), Z2
+	VMOVUPS      literals<>+1472(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -20168,10 +21608,10 @@ loop:
 	VMOVUPS    64(SI), Z6
 	VPSRLW     $0x04, Z4, Z5
 	VPSRLW     $0x04, Z6, Z7
-	VPANDD     Z1, Z4, Z4
-	VPANDD     Z0, Z5, Z5
-	VPANDD     Z1, Z6, Z6
-	VPANDD     Z0, Z7, Z7
+	VPANDD     Z0, Z4, Z4
+	VPANDD     Z1, Z5, Z5
+	VPANDD     Z0, Z6, Z6
+	VPANDD     Z1, Z7, Z7
 	VPORD      Z5, Z4, Z4
 	VPORD      Z7, Z6, Z6
 	VPSRLW     $0x04, Z4, Z5
@@ -20201,10 +21641,10 @@ stream:
 	VMOVUPS    64(SI), Z6
 	VPSRLW     $0x04, Z4, Z5
 	VPSRLW     $0x04, Z6, Z7
-	VPANDD     Z1, Z4, Z4
-	VPANDD     Z0, Z5, Z5
-	VPANDD     Z1, Z6, Z6
-	VPANDD     Z0, Z7, Z7
+	VPANDD     Z0, Z4, Z4
+	VPANDD     Z1, Z5, Z5
+	VPANDD     Z0, Z6, Z6
+	VPANDD     Z1, Z7, Z7
 	VPORD      Z5, Z4, Z4
 	VPORD      Z7, Z6, Z6
 	VPSRLW     $0x04, Z4, Z5
@@ -20252,32 +21692,32 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+1168(SB), Z3
+	VPBROADCASTQ literals<>+1240(SB), Z3
 	VPANDD       Z3, Z2, Z3
 	VPSRLW       $0x04, Z2, Z2
-	VPBROADCASTQ literals<>+1152(SB), Z4
+	VPBROADCASTQ literals<>+1600(SB), Z4
 	VPANDD       Z4, Z2, Z2
 	VPORD        Z2, Z3, Z2
 	VPSRLW       $0x04, Z2, Z3
 	VPORD        Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3544(SB), Z3
+	VPBROADCASTQ literals<>+3928(SB), Z3
 	VPANDD       Z3, Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+1168(SB), Z3
+	VPBROADCASTQ literals<>+1240(SB), Z3
 	VPANDD       Z3, Z1, Z3
 	VPSRLW       $0x04, Z1, Z1
-	VPBROADCASTQ literals<>+1152(SB), Z4
+	VPBROADCASTQ literals<>+1600(SB), Z4
 	VPANDD       Z4, Z1, Z1
 	VPORD        Z1, Z3, Z1
 	VPSRLW       $0x04, Z1, Z3
 	VPORD        Z3, Z1, Z1
-	VPBROADCASTQ literals<>+3544(SB), Z3
+	VPBROADCASTQ literals<>+3928(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VPACKUSWB    Z1, Z2, Z1
-	VMOVUPS      literals<>+1024(SB), Z2
+	VMOVUPS      literals<>+1472(SB), Z2
 	VPERMD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -20316,7 +21756,7 @@ general:
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z5
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z6
 	VPBROADCASTQ    pairParams_SecondShift+0(BX), Z7
-	VMOVUPS         literals<>+1024(SB), Z8
+	VMOVUPS         literals<>+1472(SB), Z8
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -20462,7 +21902,7 @@ TEXT ·packShortWithoutFillAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z4
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z5
 	VPBROADCASTQ    pairParams_SecondShift+0(BX), Z6
-	VMOVUPS         literals<>+1024(SB), Z7
+	VMOVUPS         literals<>+1472(SB), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -20646,7 +22086,7 @@ loop:
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
 	VPORD           Z3, Z1, Z1
 	VPACKUSDW       Z1, Z2, Z1
-	VMOVUPS         literals<>+1024(SB), Z2
+	VMOVUPS         literals<>+1472(SB), Z2
 	VPERMD          Z1, Z2, Z1
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -20677,7 +22117,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3552(SB), Z0
+	VPBROADCASTQ    literals<>+3936(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -20854,7 +22294,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3552(SB), Z0
+	VPBROADCASTQ    literals<>+3936(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -21110,7 +22550,7 @@ loop:
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+3552(SB), Z3
+	VPBROADCASTQ    literals<>+3936(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -21119,7 +22559,7 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+3552(SB), Z3
+	VPBROADCASTQ    literals<>+3936(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z3
@@ -21692,8 +23132,13 @@ stream:
 // func quantizeBFloatToByteAVX512(c *byte, p *byte) uint32
 // Requires: AVX, AVX512BW, MMX+
 TEXT ·quantizeBFloatToByteAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ codeParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·quantizeBFloatToByteWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -22024,11 +23469,337 @@ stream_done:
 	VZEROUPPER
 	RET
 
+// func quantizeBFloatToByteWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeBFloatToByteWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+64(SB), Z0
+	VPBROADCASTQ literals<>+320(SB), Z1
+	VPBROADCASTQ literals<>+328(SB), Z2
+	VPBROADCASTQ literals<>+704(SB), Z3
+	VMOVUPS      literals<>+1472(SB), Z4
+	VPBROADCASTQ codeParams_Low+0(BX), Z5
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z6
+	VPBROADCASTQ codeParams_Steps+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z16
+	VDIVPS       Z8, Z1, Z10
+	VPUNPCKLWD   Z9, Z0, Z13
+	VPUNPCKHWD   Z9, Z0, Z15
+	VPUNPCKLWD   Z16, Z0, Z9
+	VPXORD       Z2, Z8, Z11
+	VMULPS       Z10, Z13, Z12
+	VMULPS       Z10, Z15, Z14
+	VMULPS       Z10, Z9, Z17
+	VMOVAPS      Z9, Z18
+	VBROADCASTSS (R8), Z9
+	VFMADD231PS  Z11, Z12, Z13
+	VFMADD231PS  Z11, Z14, Z15
+	VPUNPCKHWD   Z16, Z0, Z16
+	VFMADD231PS  Z11, Z17, Z18
+	VMOVAPS      Z17, Z11
+	VCVTTPS2DQ   Z9, Z9
+	VFMADD231PS  Z10, Z13, Z12
+	VFMADD231PS  Z10, Z15, Z14
+	VFMADD231PS  Z10, Z18, Z11
+	VDIVPS       Z8, Z16, Z8
+	VPACKSSDW    Z9, Z9, Z9
+	VCVTPS2DQ    Z12, Z10
+	VCVTPS2DQ    Z14, Z12
+	VCVTPS2DQ    Z11, Z11
+	VCVTPS2DQ    Z8, Z8
+	VPSUBW       Z5, Z9, Z9
+	VPACKSSDW    Z12, Z10, Z10
+	VPACKSSDW    Z8, Z11, Z11
+	VPADDSW      Z9, Z10, Z8
+	VPADDSW      Z9, Z11, Z9
+	VPACKUSWB    Z9, Z8, Z8
+	VPMINUB      Z7, Z8, Z8
+	VPADDB       Z6, Z8, Z8
+	VPERMD       Z8, Z4, Z8
+	VPMINSW      Z11, Z10, Z9
+	VMOVUPS      Z8, (DI)
+	VPCMPEQW     Z3, Z9, K1
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z8
+	VMOVUPS      literals<>+0(SB), Z9
+	VPERMD       Z8, Z9, Z8
+	VPUNPCKLWD   Z8, Z0, Z9
+	VPUNPCKHWD   Z8, Z0, Z8
+	VBROADCASTSS (R9), Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS (DX), Z10
+	VDIVPS       Z10, Z9, Z9
+	VBROADCASTSS 4(R9), Z10
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 4(DX), Z10
+	VDIVPS       Z10, Z8, Z8
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPBLENDMD    Z0, Z9, K1, Z9
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBLENDMD    Z0, Z8, K1, Z8
+	VRNDSCALEPS  $0x00, Z9, Z9
+	VBROADCASTSS (R8), Z10
+	VADDPS       Z10, Z9, Z9
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z9, Z9
+	VCVTTPS2DQ   Z9, Z9
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 4(R8), Z10
+	VADDPS       Z10, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VPACKSSDW    Z8, Z9, Z8
+	VPSUBW       Z5, Z8, Z8
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      literals<>+0(SB), Z10
+	VPERMD       Z9, Z10, Z9
+	VPUNPCKLWD   Z9, Z0, Z10
+	VPUNPCKHWD   Z9, Z0, Z9
+	VBROADCASTSS 8(R9), Z11
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS 8(DX), Z11
+	VDIVPS       Z11, Z10, Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z11, Z9, Z9
+	VCMPPS       $0x03, Z10, Z10, K1
+	VPBLENDMD    Z0, Z10, K1, Z10
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPBLENDMD    Z0, Z9, K1, Z9
+	VRNDSCALEPS  $0x00, Z10, Z10
+	VBROADCASTSS 8(R8), Z11
+	VADDPS       Z11, Z10, Z10
+	VPBROADCASTQ codeParams_High+0(BX), Z11
+	VMINPS       Z11, Z10, Z10
+	VCVTTPS2DQ   Z10, Z10
+	VRNDSCALEPS  $0x00, Z9, Z9
+	VBROADCASTSS 12(R8), Z11
+	VADDPS       Z11, Z9, Z9
+	VPBROADCASTQ codeParams_High+0(BX), Z11
+	VMINPS       Z11, Z9, Z9
+	VCVTTPS2DQ   Z9, Z9
+	VPACKSSDW    Z9, Z10, Z9
+	VPSUBW       Z5, Z9, Z9
+	VPACKUSWB    Z9, Z8, Z8
+	VPADDB       Z6, Z8, Z8
+	VMOVUPS      literals<>+384(SB), Z9
+	VPERMD       Z8, Z9, Z8
+	VMOVUPS      Z8, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z16
+	VDIVPS       Z8, Z1, Z10
+	VPUNPCKLWD   Z9, Z0, Z13
+	VPUNPCKHWD   Z9, Z0, Z15
+	VPUNPCKLWD   Z16, Z0, Z9
+	VPXORD       Z2, Z8, Z11
+	VMULPS       Z10, Z13, Z12
+	VMULPS       Z10, Z15, Z14
+	VMULPS       Z10, Z9, Z17
+	VMOVAPS      Z9, Z18
+	VBROADCASTSS (R8), Z9
+	VFMADD231PS  Z11, Z12, Z13
+	VFMADD231PS  Z11, Z14, Z15
+	VPUNPCKHWD   Z16, Z0, Z16
+	VFMADD231PS  Z11, Z17, Z18
+	VMOVAPS      Z17, Z11
+	VCVTTPS2DQ   Z9, Z9
+	VFMADD231PS  Z10, Z13, Z12
+	VFMADD231PS  Z10, Z15, Z14
+	VFMADD231PS  Z10, Z18, Z11
+	VDIVPS       Z8, Z16, Z8
+	VPACKSSDW    Z9, Z9, Z9
+	VCVTPS2DQ    Z12, Z10
+	VCVTPS2DQ    Z14, Z12
+	VCVTPS2DQ    Z11, Z11
+	VCVTPS2DQ    Z8, Z8
+	VPSUBW       Z5, Z9, Z9
+	VPACKSSDW    Z12, Z10, Z10
+	VPACKSSDW    Z8, Z11, Z11
+	VPADDSW      Z9, Z10, Z8
+	VPADDSW      Z9, Z11, Z9
+	VPACKUSWB    Z9, Z8, Z8
+	VPMINUB      Z7, Z8, Z8
+	VPADDB       Z6, Z8, Z8
+	VPERMD       Z8, Z4, Z8
+	VPMINSW      Z11, Z10, Z9
+	VMOVNTPS     Z8, (DI)
+	VPCMPEQW     Z3, Z9, K1
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z8
+	VMOVUPS      literals<>+0(SB), Z9
+	VPERMD       Z8, Z9, Z8
+	VPUNPCKLWD   Z8, Z0, Z9
+	VPUNPCKHWD   Z8, Z0, Z8
+	VBROADCASTSS (R9), Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS (DX), Z10
+	VDIVPS       Z10, Z9, Z9
+	VBROADCASTSS 4(R9), Z10
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 4(DX), Z10
+	VDIVPS       Z10, Z8, Z8
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPBLENDMD    Z0, Z9, K1, Z9
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBLENDMD    Z0, Z8, K1, Z8
+	VRNDSCALEPS  $0x00, Z9, Z9
+	VBROADCASTSS (R8), Z10
+	VADDPS       Z10, Z9, Z9
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z9, Z9
+	VCVTTPS2DQ   Z9, Z9
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 4(R8), Z10
+	VADDPS       Z10, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VPACKSSDW    Z8, Z9, Z8
+	VPSUBW       Z5, Z8, Z8
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      literals<>+0(SB), Z10
+	VPERMD       Z9, Z10, Z9
+	VPUNPCKLWD   Z9, Z0, Z10
+	VPUNPCKHWD   Z9, Z0, Z9
+	VBROADCASTSS 8(R9), Z11
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS 8(DX), Z11
+	VDIVPS       Z11, Z10, Z10
+	VBROADCASTSS 12(R9), Z11
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z11, Z9, Z9
+	VCMPPS       $0x03, Z10, Z10, K1
+	VPBLENDMD    Z0, Z10, K1, Z10
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPBLENDMD    Z0, Z9, K1, Z9
+	VRNDSCALEPS  $0x00, Z10, Z10
+	VBROADCASTSS 8(R8), Z11
+	VADDPS       Z11, Z10, Z10
+	VPBROADCASTQ codeParams_High+0(BX), Z11
+	VMINPS       Z11, Z10, Z10
+	VCVTTPS2DQ   Z10, Z10
+	VRNDSCALEPS  $0x00, Z9, Z9
+	VBROADCASTSS 12(R8), Z11
+	VADDPS       Z11, Z9, Z9
+	VPBROADCASTQ codeParams_High+0(BX), Z11
+	VMINPS       Z11, Z9, Z9
+	VCVTTPS2DQ   Z9, Z9
+	VPACKSSDW    Z9, Z10, Z9
+	VPSUBW       Z5, Z9, Z9
+	VPACKUSWB    Z9, Z8, Z8
+	VPADDB       Z6, Z8, Z8
+	VMOVUPS      literals<>+384(SB), Z9
+	VPERMD       Z8, Z9, Z8
+	VMOVNTPS     Z8, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func quantizeBFloatToShortAVX512(c *byte, p *byte) uint32
 // Requires: AVX, AVX512BW, MMX+
 TEXT ·quantizeBFloatToShortAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ codeParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·quantizeBFloatToShortWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -22042,7 +23813,7 @@ TEXT ·quantizeBFloatToShortAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ codeParams_High+0(BX), Z1
 	VPBROADCASTQ codeParams_Low+0(BX), Z2
 	VMOVUPS      literals<>+0(SB), Z3
-	VMOVUPS      literals<>+1024(SB), Z4
+	VMOVUPS      literals<>+1472(SB), Z4
 	VPBROADCASTQ codeParams_LowCode+0(BX), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -22377,6 +24148,341 @@ stream_done:
 	VZEROUPPER
 	RET
 
+// func quantizeBFloatToShortWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeBFloatToShortWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+64(SB), Z0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z1
+	VPBROADCASTQ literals<>+320(SB), Z2
+	VPBROADCASTQ literals<>+328(SB), Z3
+	VPBROADCASTQ literals<>+3944(SB), Z4
+	VPBROADCASTQ codeParams_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS (DX), Z6
+	VMOVUPS      (SI), Z7
+	VMOVUPS      64(SI), Z14
+	VDIVPS       Z6, Z2, Z8
+	VPUNPCKLWD   Z7, Z0, Z11
+	VPUNPCKHWD   Z7, Z0, Z13
+	VPUNPCKLWD   Z14, Z0, Z7
+	VPXORD       Z3, Z6, Z9
+	VMULPS       Z8, Z11, Z10
+	VMULPS       Z8, Z13, Z12
+	VMULPS       Z8, Z7, Z15
+	VMOVAPS      Z7, Z16
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z9, Z10, Z11
+	VFMADD231PS  Z9, Z12, Z13
+	VPUNPCKHWD   Z14, Z0, Z14
+	VFMADD231PS  Z9, Z15, Z16
+	VMOVAPS      Z15, Z9
+	VCVTTPS2DQ   Z7, Z7
+	VFMADD231PS  Z8, Z11, Z10
+	VFMADD231PS  Z8, Z13, Z12
+	VFMADD231PS  Z8, Z16, Z9
+	VDIVPS       Z6, Z14, Z6
+	VPSUBD       Z5, Z7, Z7
+	VCVTPS2DQ    Z10, Z8
+	VCVTPS2DQ    Z12, Z10
+	VCVTPS2DQ    Z9, Z9
+	VCVTPS2DQ    Z6, Z6
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z10, Z10
+	VPADDD       Z7, Z9, Z9
+	VPADDD       Z7, Z6, Z7
+	VPMINSD      Z10, Z8, Z6
+	VPMINSD      Z7, Z9, Z11
+	VPACKUSDW    Z10, Z8, Z8
+	VPACKUSDW    Z7, Z9, Z7
+	VPMINSD      Z11, Z6, Z6
+	VPADDW       Z1, Z8, Z8
+	VPADDW       Z1, Z7, Z7
+	VPCMPGTD     Z6, Z4, K1
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z7, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      literals<>+0(SB), Z7
+	VPERMD       Z6, Z7, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPACKUSDW    Z6, Z7, Z6
+	VPADDW       Z1, Z6, Z6
+	VMOVUPS      literals<>+1472(SB), Z7
+	VPERMD       Z6, Z7, Z6
+	VMOVUPS      Z6, (DI)
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      literals<>+0(SB), Z7
+	VPERMD       Z6, Z7, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS 8(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 8(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 12(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 8(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 12(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPACKUSDW    Z6, Z7, Z6
+	VPADDW       Z1, Z6, Z6
+	VMOVUPS      literals<>+1472(SB), Z7
+	VPERMD       Z6, Z7, Z6
+	VMOVUPS      Z6, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (DX), Z6
+	VMOVUPS      (SI), Z7
+	VMOVUPS      64(SI), Z14
+	VDIVPS       Z6, Z2, Z8
+	VPUNPCKLWD   Z7, Z0, Z11
+	VPUNPCKHWD   Z7, Z0, Z13
+	VPUNPCKLWD   Z14, Z0, Z7
+	VPXORD       Z3, Z6, Z9
+	VMULPS       Z8, Z11, Z10
+	VMULPS       Z8, Z13, Z12
+	VMULPS       Z8, Z7, Z15
+	VMOVAPS      Z7, Z16
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z9, Z10, Z11
+	VFMADD231PS  Z9, Z12, Z13
+	VPUNPCKHWD   Z14, Z0, Z14
+	VFMADD231PS  Z9, Z15, Z16
+	VMOVAPS      Z15, Z9
+	VCVTTPS2DQ   Z7, Z7
+	VFMADD231PS  Z8, Z11, Z10
+	VFMADD231PS  Z8, Z13, Z12
+	VFMADD231PS  Z8, Z16, Z9
+	VDIVPS       Z6, Z14, Z6
+	VPSUBD       Z5, Z7, Z7
+	VCVTPS2DQ    Z10, Z8
+	VCVTPS2DQ    Z12, Z10
+	VCVTPS2DQ    Z9, Z9
+	VCVTPS2DQ    Z6, Z6
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z10, Z10
+	VPADDD       Z7, Z9, Z9
+	VPADDD       Z7, Z6, Z7
+	VPMINSD      Z10, Z8, Z6
+	VPMINSD      Z7, Z9, Z11
+	VPACKUSDW    Z10, Z8, Z8
+	VPACKUSDW    Z7, Z9, Z7
+	VPMINSD      Z11, Z6, Z6
+	VPADDW       Z1, Z8, Z8
+	VPADDW       Z1, Z7, Z7
+	VPCMPGTD     Z6, Z4, K1
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	VMOVNTPS     Z8, (DI)
+	VMOVNTPS     Z7, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      literals<>+0(SB), Z7
+	VPERMD       Z6, Z7, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPACKUSDW    Z6, Z7, Z6
+	VPADDW       Z1, Z6, Z6
+	VMOVUPS      literals<>+1472(SB), Z7
+	VPERMD       Z6, Z7, Z6
+	VMOVNTPS     Z6, (DI)
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      literals<>+0(SB), Z7
+	VPERMD       Z6, Z7, Z6
+	VPUNPCKLWD   Z6, Z0, Z7
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS 8(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 8(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS 12(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBLENDMD    Z0, Z7, K1, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBLENDMD    Z0, Z6, K1, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 8(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 12(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPACKUSDW    Z6, Z7, Z6
+	VPADDW       Z1, Z6, Z6
+	VMOVUPS      literals<>+1472(SB), Z7
+	VPERMD       Z6, Z7, Z6
+	VMOVNTPS     Z6, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func quantizeDoublesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·quantizeDoublesAVX512(SB), NOSPLIT, $0-20
@@ -22391,7 +24497,7 @@ TEXT ·quantizeDoublesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+904(SB), Z0
+	VPBROADCASTQ literals<>+1224(SB), Z0
 	VPBROADCASTQ quantizeParams_DropsNaN+0(BX), Z1
 	VPBROADCASTQ quantizeParams_Rounds+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -22661,8 +24767,13 @@ stream:
 // func quantizeFloatToByteAVX512(c *byte, p *byte) uint32
 // Requires: AVX, AVX512BW, MMX+
 TEXT ·quantizeFloatToByteAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ codeParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·quantizeFloatToByteWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -22991,9 +25102,9 @@ stream_done:
 	VZEROUPPER
 	RET
 
-// func quantizeFloatToShortAVX512(c *byte, p *byte) uint32
+// func quantizeFloatToByteWithoutAnyTermsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, AVX512BW, MMX+
-TEXT ·quantizeFloatToShortAVX512(SB), NOSPLIT, $0-20
+TEXT ·quantizeFloatToByteWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -23005,9 +25116,332 @@ TEXT ·quantizeFloatToShortAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+320(SB), Z0
+	VPBROADCASTQ literals<>+328(SB), Z1
+	VMOVUPS      literals<>+384(SB), Z2
+	VPBROADCASTQ literals<>+704(SB), Z3
+	VPBROADCASTQ codeParams_Low+0(BX), Z4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z5
+	VPBROADCASTQ codeParams_Steps+0(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS (DX), Z7
+	VDIVPS       Z7, Z0, Z9
+	VMOVUPS      (SI), Z12
+	VMOVUPS      64(SI), Z14
+	VMOVUPS      128(SI), Z8
+	VPXORD       Z1, Z7, Z10
+	VMULPS       Z9, Z12, Z11
+	VMULPS       Z9, Z14, Z13
+	VMULPS       Z9, Z8, Z15
+	VMOVAPS      Z8, Z16
+	VBROADCASTSS (R8), Z8
+	VFMADD231PS  Z10, Z11, Z12
+	VFMADD231PS  Z10, Z13, Z14
+	VMOVUPS      192(SI), Z17
+	VFMADD231PS  Z10, Z15, Z16
+	VMOVAPS      Z15, Z10
+	VCVTTPS2DQ   Z8, Z8
+	VFMADD231PS  Z9, Z12, Z11
+	VFMADD231PS  Z9, Z14, Z13
+	VFMADD231PS  Z9, Z16, Z10
+	VDIVPS       Z7, Z17, Z7
+	VPACKSSDW    Z8, Z8, Z8
+	VCVTPS2DQ    Z11, Z9
+	VCVTPS2DQ    Z13, Z11
+	VCVTPS2DQ    Z10, Z10
+	VCVTPS2DQ    Z7, Z7
+	VPSUBW       Z4, Z8, Z8
+	VPACKSSDW    Z11, Z9, Z9
+	VPACKSSDW    Z7, Z10, Z10
+	VPADDSW      Z8, Z9, Z7
+	VPADDSW      Z8, Z10, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPMINUB      Z6, Z7, Z7
+	VPADDB       Z5, Z7, Z7
+	VPERMD       Z7, Z2, Z7
+	VPMINSW      Z10, Z9, Z8
+	VMOVUPS      Z7, (DI)
+	VPCMPEQW     Z3, Z8, K1
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z7
+	VMOVUPS      64(SI), Z8
+	VBROADCASTSS (R9), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS (DX), Z9
+	VDIVPS       Z9, Z7, Z7
+	VBROADCASTSS 4(R9), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS 4(DX), Z9
+	VDIVPS       Z9, Z8, Z8
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z9
+	VPBLENDMD    Z9, Z7, K1, Z7
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBROADCASTQ literals<>+64(SB), Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z9
+	VADDPS       Z9, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z9
+	VMINPS       Z9, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 4(R8), Z9
+	VADDPS       Z9, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z9
+	VMINPS       Z9, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VPACKSSDW    Z8, Z7, Z7
+	VPSUBW       Z4, Z7, Z7
+	VMOVUPS      128(SI), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VDIVPS       Z10, Z8, Z8
+	VBROADCASTSS 12(R9), Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS 12(DX), Z10
+	VDIVPS       Z10, Z9, Z9
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBROADCASTQ literals<>+64(SB), Z10
+	VPBLENDMD    Z10, Z8, K1, Z8
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPBROADCASTQ literals<>+64(SB), Z10
+	VPBLENDMD    Z10, Z9, K1, Z9
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 8(R8), Z10
+	VADDPS       Z10, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VRNDSCALEPS  $0x00, Z9, Z9
+	VBROADCASTSS 12(R8), Z10
+	VADDPS       Z10, Z9, Z9
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z9, Z9
+	VCVTTPS2DQ   Z9, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VPSUBW       Z4, Z8, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPADDB       Z5, Z7, Z7
+	VPERMD       Z7, Z2, Z7
+	VMOVUPS      Z7, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (DX), Z7
+	VDIVPS       Z7, Z0, Z9
+	VMOVUPS      (SI), Z12
+	VMOVUPS      64(SI), Z14
+	VMOVUPS      128(SI), Z8
+	VPXORD       Z1, Z7, Z10
+	VMULPS       Z9, Z12, Z11
+	VMULPS       Z9, Z14, Z13
+	VMULPS       Z9, Z8, Z15
+	VMOVAPS      Z8, Z16
+	VBROADCASTSS (R8), Z8
+	VFMADD231PS  Z10, Z11, Z12
+	VFMADD231PS  Z10, Z13, Z14
+	VMOVUPS      192(SI), Z17
+	VFMADD231PS  Z10, Z15, Z16
+	VMOVAPS      Z15, Z10
+	VCVTTPS2DQ   Z8, Z8
+	VFMADD231PS  Z9, Z12, Z11
+	VFMADD231PS  Z9, Z14, Z13
+	VFMADD231PS  Z9, Z16, Z10
+	VDIVPS       Z7, Z17, Z7
+	VPACKSSDW    Z8, Z8, Z8
+	VCVTPS2DQ    Z11, Z9
+	VCVTPS2DQ    Z13, Z11
+	VCVTPS2DQ    Z10, Z10
+	VCVTPS2DQ    Z7, Z7
+	VPSUBW       Z4, Z8, Z8
+	VPACKSSDW    Z11, Z9, Z9
+	VPACKSSDW    Z7, Z10, Z10
+	VPADDSW      Z8, Z9, Z7
+	VPADDSW      Z8, Z10, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPMINUB      Z6, Z7, Z7
+	VPADDB       Z5, Z7, Z7
+	VPERMD       Z7, Z2, Z7
+	VPMINSW      Z10, Z9, Z8
+	VMOVNTPS     Z7, (DI)
+	VPCMPEQW     Z3, Z8, K1
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z7
+	VMOVUPS      64(SI), Z8
+	VBROADCASTSS (R9), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS (DX), Z9
+	VDIVPS       Z9, Z7, Z7
+	VBROADCASTSS 4(R9), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS 4(DX), Z9
+	VDIVPS       Z9, Z8, Z8
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z9
+	VPBLENDMD    Z9, Z7, K1, Z7
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBROADCASTQ literals<>+64(SB), Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z9
+	VADDPS       Z9, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z9
+	VMINPS       Z9, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 4(R8), Z9
+	VADDPS       Z9, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z9
+	VMINPS       Z9, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VPACKSSDW    Z8, Z7, Z7
+	VPSUBW       Z4, Z7, Z7
+	VMOVUPS      128(SI), Z8
+	VMOVUPS      192(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VDIVPS       Z10, Z8, Z8
+	VBROADCASTSS 12(R9), Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS 12(DX), Z10
+	VDIVPS       Z10, Z9, Z9
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBROADCASTQ literals<>+64(SB), Z10
+	VPBLENDMD    Z10, Z8, K1, Z8
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPBROADCASTQ literals<>+64(SB), Z10
+	VPBLENDMD    Z10, Z9, K1, Z9
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 8(R8), Z10
+	VADDPS       Z10, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VRNDSCALEPS  $0x00, Z9, Z9
+	VBROADCASTSS 12(R8), Z10
+	VADDPS       Z10, Z9, Z9
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z9, Z9
+	VCVTTPS2DQ   Z9, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VPSUBW       Z4, Z8, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPADDB       Z5, Z7, Z7
+	VPERMD       Z7, Z2, Z7
+	VMOVNTPS     Z7, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeFloatToShortAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeFloatToShortAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ codeParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·quantizeFloatToShortWithoutAnyTermsAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ codeParams_High+0(BX), Z0
 	VPBROADCASTQ codeParams_Low+0(BX), Z1
-	VMOVUPS      literals<>+1024(SB), Z2
+	VMOVUPS      literals<>+1472(SB), Z2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -23342,6 +25776,341 @@ stream_done:
 	VZEROUPPER
 	RET
 
+// func quantizeFloatToShortWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeFloatToShortWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+1472(SB), Z0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z1
+	VPBROADCASTQ literals<>+320(SB), Z2
+	VPBROADCASTQ literals<>+328(SB), Z3
+	VPBROADCASTQ literals<>+3944(SB), Z4
+	VPBROADCASTQ codeParams_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z2, Z8
+	VMOVUPS      (SI), Z11
+	VMOVUPS      64(SI), Z13
+	VMOVUPS      128(SI), Z7
+	VPXORD       Z3, Z6, Z9
+	VMULPS       Z8, Z11, Z10
+	VMULPS       Z8, Z13, Z12
+	VMULPS       Z8, Z7, Z14
+	VMOVAPS      Z7, Z15
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z9, Z10, Z11
+	VFMADD231PS  Z9, Z12, Z13
+	VMOVUPS      192(SI), Z16
+	VFMADD231PS  Z9, Z14, Z15
+	VMOVAPS      Z14, Z9
+	VCVTTPS2DQ   Z7, Z7
+	VFMADD231PS  Z8, Z11, Z10
+	VFMADD231PS  Z8, Z13, Z12
+	VFMADD231PS  Z8, Z15, Z9
+	VDIVPS       Z6, Z16, Z6
+	VPSUBD       Z5, Z7, Z7
+	VCVTPS2DQ    Z10, Z8
+	VCVTPS2DQ    Z12, Z10
+	VCVTPS2DQ    Z9, Z9
+	VCVTPS2DQ    Z6, Z6
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z10, Z10
+	VPADDD       Z7, Z9, Z9
+	VPADDD       Z7, Z6, Z7
+	VPACKUSDW    Z10, Z8, Z6
+	VPACKUSDW    Z7, Z9, Z11
+	VPMINSD      Z10, Z8, Z8
+	VPADDW       Z1, Z6, Z6
+	VPMINSD      Z7, Z9, Z7
+	VPADDW       Z1, Z11, Z9
+	VPERMD       Z6, Z0, Z6
+	VPERMD       Z9, Z0, Z9
+	VPMINSD      Z7, Z8, Z7
+	VMOVUPS      Z6, (DI)
+	VMOVUPS      Z9, 64(DI)
+	VPCMPGTD     Z7, Z4, K1
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPACKUSDW    Z7, Z6, Z6
+	VPADDW       Z1, Z6, Z6
+	VPERMD       Z6, Z0, Z6
+	VMOVUPS      Z6, (DI)
+	VMOVUPS      128(SI), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 8(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 8(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VBROADCASTSS 12(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 8(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 12(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPACKUSDW    Z7, Z6, Z6
+	VPADDW       Z1, Z6, Z6
+	VPERMD       Z6, Z0, Z6
+	VMOVUPS      Z6, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z2, Z8
+	VMOVUPS      (SI), Z11
+	VMOVUPS      64(SI), Z13
+	VMOVUPS      128(SI), Z7
+	VPXORD       Z3, Z6, Z9
+	VMULPS       Z8, Z11, Z10
+	VMULPS       Z8, Z13, Z12
+	VMULPS       Z8, Z7, Z14
+	VMOVAPS      Z7, Z15
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z9, Z10, Z11
+	VFMADD231PS  Z9, Z12, Z13
+	VMOVUPS      192(SI), Z16
+	VFMADD231PS  Z9, Z14, Z15
+	VMOVAPS      Z14, Z9
+	VCVTTPS2DQ   Z7, Z7
+	VFMADD231PS  Z8, Z11, Z10
+	VFMADD231PS  Z8, Z13, Z12
+	VFMADD231PS  Z8, Z15, Z9
+	VDIVPS       Z6, Z16, Z6
+	VPSUBD       Z5, Z7, Z7
+	VCVTPS2DQ    Z10, Z8
+	VCVTPS2DQ    Z12, Z10
+	VCVTPS2DQ    Z9, Z9
+	VCVTPS2DQ    Z6, Z6
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z10, Z10
+	VPADDD       Z7, Z9, Z9
+	VPADDD       Z7, Z6, Z7
+	VPACKUSDW    Z10, Z8, Z6
+	VPACKUSDW    Z7, Z9, Z11
+	VPMINSD      Z10, Z8, Z8
+	VPADDW       Z1, Z6, Z6
+	VPMINSD      Z7, Z9, Z7
+	VPADDW       Z1, Z11, Z9
+	VPERMD       Z6, Z0, Z6
+	VPERMD       Z9, Z0, Z9
+	VPMINSD      Z7, Z8, Z7
+	VMOVNTPS     Z6, (DI)
+	VMOVNTPS     Z9, 64(DI)
+	VPCMPGTD     Z7, Z4, K1
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPACKUSDW    Z7, Z6, Z6
+	VPADDW       Z1, Z6, Z6
+	VPERMD       Z6, Z0, Z6
+	VMOVNTPS     Z6, (DI)
+	VMOVUPS      128(SI), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 8(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 8(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VBROADCASTSS 12(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 8(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 12(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPACKUSDW    Z7, Z6, Z6
+	VPADDW       Z1, Z6, Z6
+	VPERMD       Z6, Z0, Z6
+	VMOVNTPS     Z6, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func quantizeFloatsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·quantizeFloatsAVX512(SB), NOSPLIT, $0-20
@@ -23356,7 +26125,7 @@ TEXT ·quantizeFloatsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	VPBROADCASTQ quantizeParams_DropsNaN+0(BX), Z1
 	VPBROADCASTQ quantizeParams_Rounds+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -23637,7 +26406,7 @@ TEXT ·quantizeGroupsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+1232(SB), Z0
 	VPBROADCASTQ quantizeParams_DropsNaN+0(BX), Z1
 	VPBROADCASTQ quantizeParams_Rounds+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -23907,8 +26676,13 @@ stream:
 // func quantizeHalfToByteAVX512(c *byte, p *byte) uint32
 // Requires: AVX, AVX512BW, MMX+
 TEXT ·quantizeHalfToByteAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ codeParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·quantizeHalfToByteWithoutAnyTermsAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -24229,9 +27003,9 @@ stream_done:
 	VZEROUPPER
 	RET
 
-// func quantizeHalfToShortAVX512(c *byte, p *byte) uint32
+// func quantizeHalfToByteWithoutAnyTermsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, AVX512BW, MMX+
-TEXT ·quantizeHalfToShortAVX512(SB), NOSPLIT, $0-20
+TEXT ·quantizeHalfToByteWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -24243,9 +27017,324 @@ TEXT ·quantizeHalfToShortAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+320(SB), Z0
+	VPBROADCASTQ literals<>+328(SB), Z1
+	VMOVUPS      literals<>+384(SB), Z2
+	VPBROADCASTQ literals<>+704(SB), Z3
+	VPBROADCASTQ codeParams_Low+0(BX), Z4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z5
+	VPBROADCASTQ codeParams_Steps+0(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS (DX), Z7
+	VDIVPS       Z7, Z0, Z9
+	VCVTPH2PS    (SI), Z12
+	VCVTPH2PS    32(SI), Z14
+	VCVTPH2PS    64(SI), Z8
+	VPXORD       Z1, Z7, Z10
+	VMULPS       Z9, Z12, Z11
+	VMULPS       Z9, Z14, Z13
+	VMULPS       Z9, Z8, Z15
+	VMOVAPS      Z8, Z16
+	VBROADCASTSS (R8), Z8
+	VFMADD231PS  Z10, Z11, Z12
+	VFMADD231PS  Z10, Z13, Z14
+	VCVTPH2PS    96(SI), Z17
+	VFMADD231PS  Z10, Z15, Z16
+	VMOVAPS      Z15, Z10
+	VCVTTPS2DQ   Z8, Z8
+	VFMADD231PS  Z9, Z12, Z11
+	VFMADD231PS  Z9, Z14, Z13
+	VFMADD231PS  Z9, Z16, Z10
+	VDIVPS       Z7, Z17, Z7
+	VPACKSSDW    Z8, Z8, Z8
+	VCVTPS2DQ    Z11, Z9
+	VCVTPS2DQ    Z13, Z11
+	VCVTPS2DQ    Z10, Z10
+	VCVTPS2DQ    Z7, Z7
+	VPSUBW       Z4, Z8, Z8
+	VPACKSSDW    Z11, Z9, Z9
+	VPACKSSDW    Z7, Z10, Z10
+	VPADDSW      Z8, Z9, Z7
+	VPADDSW      Z8, Z10, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPMINUB      Z6, Z7, Z7
+	VPADDB       Z5, Z7, Z7
+	VPERMD       Z7, Z2, Z7
+	VPMINSW      Z10, Z9, Z8
+	VMOVUPS      Z7, (DI)
+	VPCMPEQW     Z3, Z8, K1
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VCVTPH2PS    (SI), Z7
+	VCVTPH2PS    32(SI), Z8
+	VBROADCASTSS (R9), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS (DX), Z9
+	VDIVPS       Z9, Z7, Z7
+	VBROADCASTSS 4(R9), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS 4(DX), Z9
+	VDIVPS       Z9, Z8, Z8
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z9
+	VPBLENDMD    Z9, Z7, K1, Z7
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBROADCASTQ literals<>+64(SB), Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z9
+	VADDPS       Z9, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z9
+	VMINPS       Z9, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 4(R8), Z9
+	VADDPS       Z9, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z9
+	VMINPS       Z9, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VPACKSSDW    Z8, Z7, Z7
+	VPSUBW       Z4, Z7, Z7
+	VCVTPH2PS    64(SI), Z8
+	VCVTPH2PS    96(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VDIVPS       Z10, Z8, Z8
+	VBROADCASTSS 12(R9), Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS 12(DX), Z10
+	VDIVPS       Z10, Z9, Z9
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBROADCASTQ literals<>+64(SB), Z10
+	VPBLENDMD    Z10, Z8, K1, Z8
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPBROADCASTQ literals<>+64(SB), Z10
+	VPBLENDMD    Z10, Z9, K1, Z9
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 8(R8), Z10
+	VADDPS       Z10, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VRNDSCALEPS  $0x00, Z9, Z9
+	VBROADCASTSS 12(R8), Z10
+	VADDPS       Z10, Z9, Z9
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z9, Z9
+	VCVTTPS2DQ   Z9, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VPSUBW       Z4, Z8, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPADDB       Z5, Z7, Z7
+	VPERMD       Z7, Z2, Z7
+	VMOVUPS      Z7, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (DX), Z7
+	VDIVPS       Z7, Z0, Z9
+	VCVTPH2PS    (SI), Z12
+	VCVTPH2PS    32(SI), Z14
+	VCVTPH2PS    64(SI), Z8
+	VPXORD       Z1, Z7, Z10
+	VMULPS       Z9, Z12, Z11
+	VMULPS       Z9, Z14, Z13
+	VMULPS       Z9, Z8, Z15
+	VMOVAPS      Z8, Z16
+	VBROADCASTSS (R8), Z8
+	VFMADD231PS  Z10, Z11, Z12
+	VFMADD231PS  Z10, Z13, Z14
+	VCVTPH2PS    96(SI), Z17
+	VFMADD231PS  Z10, Z15, Z16
+	VMOVAPS      Z15, Z10
+	VCVTTPS2DQ   Z8, Z8
+	VFMADD231PS  Z9, Z12, Z11
+	VFMADD231PS  Z9, Z14, Z13
+	VFMADD231PS  Z9, Z16, Z10
+	VDIVPS       Z7, Z17, Z7
+	VPACKSSDW    Z8, Z8, Z8
+	VCVTPS2DQ    Z11, Z9
+	VCVTPS2DQ    Z13, Z11
+	VCVTPS2DQ    Z10, Z10
+	VCVTPS2DQ    Z7, Z7
+	VPSUBW       Z4, Z8, Z8
+	VPACKSSDW    Z11, Z9, Z9
+	VPACKSSDW    Z7, Z10, Z10
+	VPADDSW      Z8, Z9, Z7
+	VPADDSW      Z8, Z10, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPMINUB      Z6, Z7, Z7
+	VPADDB       Z5, Z7, Z7
+	VPERMD       Z7, Z2, Z7
+	VPMINSW      Z10, Z9, Z8
+	VMOVNTPS     Z7, (DI)
+	VPCMPEQW     Z3, Z8, K1
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VCVTPH2PS    (SI), Z7
+	VCVTPH2PS    32(SI), Z8
+	VBROADCASTSS (R9), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS (DX), Z9
+	VDIVPS       Z9, Z7, Z7
+	VBROADCASTSS 4(R9), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS 4(DX), Z9
+	VDIVPS       Z9, Z8, Z8
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z9
+	VPBLENDMD    Z9, Z7, K1, Z7
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBROADCASTQ literals<>+64(SB), Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS (R8), Z9
+	VADDPS       Z9, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z9
+	VMINPS       Z9, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 4(R8), Z9
+	VADDPS       Z9, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z9
+	VMINPS       Z9, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VPACKSSDW    Z8, Z7, Z7
+	VPSUBW       Z4, Z7, Z7
+	VCVTPH2PS    64(SI), Z8
+	VCVTPH2PS    96(SI), Z9
+	VBROADCASTSS 8(R9), Z10
+	VSUBPS       Z10, Z8, Z8
+	VBROADCASTSS 8(DX), Z10
+	VDIVPS       Z10, Z8, Z8
+	VBROADCASTSS 12(R9), Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS 12(DX), Z10
+	VDIVPS       Z10, Z9, Z9
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPBROADCASTQ literals<>+64(SB), Z10
+	VPBLENDMD    Z10, Z8, K1, Z8
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPBROADCASTQ literals<>+64(SB), Z10
+	VPBLENDMD    Z10, Z9, K1, Z9
+	VRNDSCALEPS  $0x00, Z8, Z8
+	VBROADCASTSS 8(R8), Z10
+	VADDPS       Z10, Z8, Z8
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z8, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VRNDSCALEPS  $0x00, Z9, Z9
+	VBROADCASTSS 12(R8), Z10
+	VADDPS       Z10, Z9, Z9
+	VPBROADCASTQ codeParams_High+0(BX), Z10
+	VMINPS       Z10, Z9, Z9
+	VCVTTPS2DQ   Z9, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VPSUBW       Z4, Z8, Z8
+	VPACKUSWB    Z8, Z7, Z7
+	VPADDB       Z5, Z7, Z7
+	VPERMD       Z7, Z2, Z7
+	VMOVNTPS     Z7, (DI)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeHalfToShortAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeHalfToShortAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ codeParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·quantizeHalfToShortWithoutAnyTermsAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ codeParams_High+0(BX), Z0
 	VPBROADCASTQ codeParams_Low+0(BX), Z1
-	VMOVUPS      literals<>+1024(SB), Z2
+	VMOVUPS      literals<>+1472(SB), Z2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -24572,6 +27661,333 @@ stream_done:
 	VZEROUPPER
 	RET
 
+// func quantizeHalfToShortWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, AVX512BW, MMX+
+TEXT ·quantizeHalfToShortWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+1472(SB), Z0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Z1
+	VPBROADCASTQ literals<>+320(SB), Z2
+	VPBROADCASTQ literals<>+328(SB), Z3
+	VPBROADCASTQ literals<>+3944(SB), Z4
+	VPBROADCASTQ codeParams_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z2, Z8
+	VCVTPH2PS    (SI), Z11
+	VCVTPH2PS    32(SI), Z13
+	VCVTPH2PS    64(SI), Z7
+	VPXORD       Z3, Z6, Z9
+	VMULPS       Z8, Z11, Z10
+	VMULPS       Z8, Z13, Z12
+	VMULPS       Z8, Z7, Z14
+	VMOVAPS      Z7, Z15
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z9, Z10, Z11
+	VFMADD231PS  Z9, Z12, Z13
+	VCVTPH2PS    96(SI), Z16
+	VFMADD231PS  Z9, Z14, Z15
+	VMOVAPS      Z14, Z9
+	VCVTTPS2DQ   Z7, Z7
+	VFMADD231PS  Z8, Z11, Z10
+	VFMADD231PS  Z8, Z13, Z12
+	VFMADD231PS  Z8, Z15, Z9
+	VDIVPS       Z6, Z16, Z6
+	VPSUBD       Z5, Z7, Z7
+	VCVTPS2DQ    Z10, Z8
+	VCVTPS2DQ    Z12, Z10
+	VCVTPS2DQ    Z9, Z9
+	VCVTPS2DQ    Z6, Z6
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z10, Z10
+	VPADDD       Z7, Z9, Z9
+	VPADDD       Z7, Z6, Z7
+	VPMINSD      Z10, Z8, Z6
+	VPACKUSDW    Z10, Z8, Z8
+	VPMINSD      Z7, Z9, Z10
+	VPACKUSDW    Z7, Z9, Z7
+	VPADDW       Z1, Z8, Z8
+	VPADDW       Z1, Z7, Z7
+	VPMINSD      Z10, Z6, Z6
+	VPERMD       Z8, Z0, Z8
+	VPERMD       Z7, Z0, Z7
+	VPCMPGTD     Z6, Z4, K1
+	KORTESTQ     K1, K1
+	JNE          loop_rare
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z7, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VCVTPH2PS    (SI), Z6
+	VCVTPH2PS    32(SI), Z7
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPACKUSDW    Z7, Z6, Z6
+	VPADDW       Z1, Z6, Z6
+	VPERMD       Z6, Z0, Z6
+	VMOVUPS      Z6, (DI)
+	VCVTPH2PS    64(SI), Z6
+	VCVTPH2PS    96(SI), Z7
+	VBROADCASTSS 8(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 8(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VBROADCASTSS 12(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 8(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 12(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPACKUSDW    Z7, Z6, Z6
+	VPADDW       Z1, Z6, Z6
+	VPERMD       Z6, Z0, Z6
+	VMOVUPS      Z6, 64(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           loop_left
+	CMPQ         DI, CX
+	JB           loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (DX), Z6
+	VDIVPS       Z6, Z2, Z8
+	VCVTPH2PS    (SI), Z11
+	VCVTPH2PS    32(SI), Z13
+	VCVTPH2PS    64(SI), Z7
+	VPXORD       Z3, Z6, Z9
+	VMULPS       Z8, Z11, Z10
+	VMULPS       Z8, Z13, Z12
+	VMULPS       Z8, Z7, Z14
+	VMOVAPS      Z7, Z15
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z9, Z10, Z11
+	VFMADD231PS  Z9, Z12, Z13
+	VCVTPH2PS    96(SI), Z16
+	VFMADD231PS  Z9, Z14, Z15
+	VMOVAPS      Z14, Z9
+	VCVTTPS2DQ   Z7, Z7
+	VFMADD231PS  Z8, Z11, Z10
+	VFMADD231PS  Z8, Z13, Z12
+	VFMADD231PS  Z8, Z15, Z9
+	VDIVPS       Z6, Z16, Z6
+	VPSUBD       Z5, Z7, Z7
+	VCVTPS2DQ    Z10, Z8
+	VCVTPS2DQ    Z12, Z10
+	VCVTPS2DQ    Z9, Z9
+	VCVTPS2DQ    Z6, Z6
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z10, Z10
+	VPADDD       Z7, Z9, Z9
+	VPADDD       Z7, Z6, Z7
+	VPMINSD      Z10, Z8, Z6
+	VPACKUSDW    Z10, Z8, Z8
+	VPMINSD      Z7, Z9, Z10
+	VPACKUSDW    Z7, Z9, Z7
+	VPADDW       Z1, Z8, Z8
+	VPADDW       Z1, Z7, Z7
+	VPMINSD      Z10, Z6, Z6
+	VPERMD       Z8, Z0, Z8
+	VPERMD       Z7, Z0, Z7
+	VPCMPGTD     Z6, Z4, K1
+	KORTESTQ     K1, K1
+	JNE          stream_rare
+	VMOVNTPS     Z8, (DI)
+	VMOVNTPS     Z7, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VCVTPH2PS    (SI), Z6
+	VCVTPH2PS    32(SI), Z7
+	VBROADCASTSS (R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS (DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VBROADCASTSS 4(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS (R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 4(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPACKUSDW    Z7, Z6, Z6
+	VPADDW       Z1, Z6, Z6
+	VPERMD       Z6, Z0, Z6
+	VMOVNTPS     Z6, (DI)
+	VCVTPH2PS    64(SI), Z6
+	VCVTPH2PS    96(SI), Z7
+	VBROADCASTSS 8(R9), Z8
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 8(DX), Z8
+	VDIVPS       Z8, Z6, Z6
+	VBROADCASTSS 12(R9), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS 12(DX), Z8
+	VDIVPS       Z8, Z7, Z7
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPBROADCASTQ literals<>+64(SB), Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VBROADCASTSS 8(R8), Z8
+	VADDPS       Z8, Z6, Z6
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z6, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VBROADCASTSS 12(R8), Z8
+	VADDPS       Z8, Z7, Z7
+	VPBROADCASTQ codeParams_High+0(BX), Z8
+	VMINPS       Z8, Z7, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPSUBD       Z5, Z6, Z6
+	VPSUBD       Z5, Z7, Z7
+	VPACKUSDW    Z7, Z6, Z6
+	VPADDW       Z1, Z6, Z6
+	VPERMD       Z6, Z0, Z6
+	VMOVNTPS     Z6, 64(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	DECL         AX
+	JE           stream_left
+	CMPQ         DI, CX
+	JB           stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject16AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject16AVX512(SB), NOSPLIT, $0-20
@@ -24641,7 +28057,7 @@ TEXT ·reject16WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1256(SB), Z0
+	VPBROADCASTQ literals<>+1688(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -24767,7 +28183,7 @@ TEXT ·reject32WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1184(SB), Z0
+	VPBROADCASTQ literals<>+1624(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -24907,7 +28323,7 @@ TEXT ·reject64WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3560(SB), Z0
+	VPBROADCASTQ literals<>+3952(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -25078,7 +28494,7 @@ TEXT ·reject8WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3568(SB), Z0
+	VPBROADCASTQ literals<>+3960(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -25147,8 +28563,8 @@ TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3576(SB), Z1
-	VPBROADCASTQ literals<>+3584(SB), Z2
+	VPBROADCASTQ literals<>+3968(SB), Z1
+	VPBROADCASTQ literals<>+3976(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -25365,9 +28781,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+3576(SB), Z2
+	VPBROADCASTQ literals<>+3968(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+3584(SB), Z2
+	VPBROADCASTQ literals<>+3976(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -25399,10 +28815,10 @@ TEXT ·roundToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3608(SB), Z0
+	VPBROADCASTQ literals<>+4000(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+3592(SB), Z2
-	VPBROADCASTQ literals<>+3600(SB), Z3
+	VPBROADCASTQ literals<>+3984(SB), Z2
+	VPBROADCASTQ literals<>+3992(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -25536,19 +28952,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x00, Z1, Z1
-	VPBROADCASTQ literals<>+3592(SB), Z2
+	VPBROADCASTQ literals<>+3984(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+3600(SB), Z3
+	VPBROADCASTQ literals<>+3992(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+3608(SB), Z4
+	VPBROADCASTQ literals<>+4000(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+3608(SB), Z4
+	VPBROADCASTQ literals<>+4000(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3608(SB), Z3
+	VPBROADCASTQ literals<>+4000(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -25586,16 +29002,16 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1248(SB), Z0
-	VPBROADCASTQ literals<>+3712(SB), Z1
-	VMOVUPS      literals<>+768(SB), Z2
-	VMOVUPS      literals<>+832(SB), Z3
-	VPBROADCASTQ literals<>+896(SB), Z4
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+4096(SB), Z1
+	VMOVUPS      literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z4
 	VPBROADCASTQ literals<>+448(SB), Z5
-	VMOVUPS      literals<>+3648(SB), Z6
-	VMOVUPS      literals<>+3776(SB), Z7
-	VMOVUPS      literals<>+3840(SB), Z8
-	VMOVUPS      literals<>+3904(SB), Z9
+	VMOVUPS      literals<>+4032(SB), Z6
+	VMOVUPS      literals<>+4160(SB), Z7
+	VMOVUPS      literals<>+4224(SB), Z8
+	VMOVUPS      literals<>+4288(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -25744,16 +29160,16 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1248(SB), Z0
-	VPBROADCASTQ literals<>+3712(SB), Z1
-	VMOVUPS      literals<>+768(SB), Z2
-	VMOVUPS      literals<>+832(SB), Z3
-	VPBROADCASTQ literals<>+896(SB), Z4
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+4096(SB), Z1
+	VMOVUPS      literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z4
 	VPBROADCASTQ literals<>+448(SB), Z5
-	VMOVUPS      literals<>+3648(SB), Z6
-	VMOVUPS      literals<>+3776(SB), Z7
-	VMOVUPS      literals<>+3840(SB), Z8
-	VMOVUPS      literals<>+3904(SB), Z9
+	VMOVUPS      literals<>+4032(SB), Z6
+	VMOVUPS      literals<>+4160(SB), Z7
+	VMOVUPS      literals<>+4224(SB), Z8
+	VMOVUPS      literals<>+4288(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -25898,13 +29314,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1248(SB), Z0
-	VPBROADCASTQ literals<>+3712(SB), Z1
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+4096(SB), Z1
 	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+3648(SB), Z3
-	VMOVUPS      literals<>+3776(SB), Z4
-	VMOVUPS      literals<>+3840(SB), Z5
-	VMOVUPS      literals<>+3904(SB), Z6
+	VMOVUPS      literals<>+4032(SB), Z3
+	VMOVUPS      literals<>+4160(SB), Z4
+	VMOVUPS      literals<>+4224(SB), Z5
+	VMOVUPS      literals<>+4288(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -26027,13 +29443,13 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1248(SB), Z0
-	VPBROADCASTQ literals<>+3712(SB), Z1
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+4096(SB), Z1
 	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+3648(SB), Z3
-	VMOVUPS      literals<>+3776(SB), Z4
-	VMOVUPS      literals<>+3840(SB), Z5
-	VMOVUPS      literals<>+3904(SB), Z6
+	VMOVUPS      literals<>+4032(SB), Z3
+	VMOVUPS      literals<>+4160(SB), Z4
+	VMOVUPS      literals<>+4224(SB), Z5
+	VMOVUPS      literals<>+4288(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -26152,13 +29568,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1248(SB), Z0
-	VPBROADCASTQ literals<>+3712(SB), Z1
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+4096(SB), Z1
 	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+3648(SB), Z3
-	VMOVUPS      literals<>+3776(SB), Z4
-	VMOVUPS      literals<>+3840(SB), Z5
-	VMOVUPS      literals<>+3904(SB), Z6
+	VMOVUPS      literals<>+4032(SB), Z3
+	VMOVUPS      literals<>+4160(SB), Z4
+	VMOVUPS      literals<>+4224(SB), Z5
+	VMOVUPS      literals<>+4288(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -26287,13 +29703,13 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1248(SB), Z0
-	VPBROADCASTQ literals<>+3712(SB), Z1
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+4096(SB), Z1
 	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+3648(SB), Z3
-	VMOVUPS      literals<>+3776(SB), Z4
-	VMOVUPS      literals<>+3840(SB), Z5
-	VMOVUPS      literals<>+3904(SB), Z6
+	VMOVUPS      literals<>+4032(SB), Z3
+	VMOVUPS      literals<>+4160(SB), Z4
+	VMOVUPS      literals<>+4224(SB), Z5
+	VMOVUPS      literals<>+4288(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -26418,9 +29834,9 @@ general:
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
 	VPBROADCASTQ literals<>+448(SB), Z1
-	VMOVUPS      literals<>+768(SB), Z2
-	VMOVUPS      literals<>+832(SB), Z3
-	VPBROADCASTQ literals<>+896(SB), Z4
+	VMOVUPS      literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z4
 	VMOVUPS      literals<>+384(SB), Z5
 	VMOVUPS      float8Decoder_Magnitudes+0(BX), Z6
 	VMOVUPS      float8Decoder_Magnitudes+64(BX), Z7
@@ -26556,9 +29972,9 @@ TEXT ·scaleFloat8ToBFloatWithoutNaNStepAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VMOVUPS      literals<>+768(SB), Z1
-	VMOVUPS      literals<>+832(SB), Z2
-	VPBROADCASTQ literals<>+896(SB), Z3
+	VMOVUPS      literals<>+1088(SB), Z1
+	VMOVUPS      literals<>+1152(SB), Z2
+	VPBROADCASTQ literals<>+1216(SB), Z3
 	VMOVUPS      literals<>+384(SB), Z4
 	VPBROADCASTQ literals<>+448(SB), Z5
 	VMOVUPS      float8Decoder_Magnitudes+0(BX), Z6
@@ -27140,16 +30556,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VMOVUPS         literals<>+768(SB), Z2
-	VMOVUPS         literals<>+832(SB), Z3
-	VPBROADCASTQ    literals<>+896(SB), Z4
-	VPBROADCASTQ    literals<>+1168(SB), Z5
-	VMOVUPS         literals<>+3648(SB), Z6
-	VMOVUPS         literals<>+3776(SB), Z7
-	VMOVUPS         literals<>+3840(SB), Z8
-	VMOVUPS         literals<>+3904(SB), Z9
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VMOVUPS         literals<>+1088(SB), Z2
+	VMOVUPS         literals<>+1152(SB), Z3
+	VPBROADCASTQ    literals<>+1216(SB), Z4
+	VPBROADCASTQ    literals<>+1240(SB), Z5
+	VMOVUPS         literals<>+4032(SB), Z6
+	VMOVUPS         literals<>+4160(SB), Z7
+	VMOVUPS         literals<>+4224(SB), Z8
+	VMOVUPS         literals<>+4288(SB), Z9
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -27316,16 +30732,16 @@ TEXT ·scaleOneFieldToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VMOVUPS         literals<>+768(SB), Z2
-	VMOVUPS         literals<>+832(SB), Z3
-	VPBROADCASTQ    literals<>+896(SB), Z4
-	VPBROADCASTQ    literals<>+1168(SB), Z5
-	VMOVUPS         literals<>+3648(SB), Z6
-	VMOVUPS         literals<>+3776(SB), Z7
-	VMOVUPS         literals<>+3840(SB), Z8
-	VMOVUPS         literals<>+3904(SB), Z9
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VMOVUPS         literals<>+1088(SB), Z2
+	VMOVUPS         literals<>+1152(SB), Z3
+	VPBROADCASTQ    literals<>+1216(SB), Z4
+	VPBROADCASTQ    literals<>+1240(SB), Z5
+	VMOVUPS         literals<>+4032(SB), Z6
+	VMOVUPS         literals<>+4160(SB), Z7
+	VMOVUPS         literals<>+4224(SB), Z8
+	VMOVUPS         literals<>+4288(SB), Z9
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -27488,13 +30904,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z2
-	VMOVUPS         literals<>+3648(SB), Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+3840(SB), Z5
-	VMOVUPS         literals<>+3904(SB), Z6
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VMOVUPS         literals<>+4032(SB), Z3
+	VMOVUPS         literals<>+4160(SB), Z4
+	VMOVUPS         literals<>+4224(SB), Z5
+	VMOVUPS         literals<>+4288(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -27635,13 +31051,13 @@ TEXT ·scaleOneFieldToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z2
-	VMOVUPS         literals<>+3648(SB), Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+3840(SB), Z5
-	VMOVUPS         literals<>+3904(SB), Z6
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VMOVUPS         literals<>+4032(SB), Z3
+	VMOVUPS         literals<>+4160(SB), Z4
+	VMOVUPS         literals<>+4224(SB), Z5
+	VMOVUPS         literals<>+4288(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -27778,13 +31194,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z2
-	VMOVUPS         literals<>+3648(SB), Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+3840(SB), Z5
-	VMOVUPS         literals<>+3904(SB), Z6
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VMOVUPS         literals<>+4032(SB), Z3
+	VMOVUPS         literals<>+4160(SB), Z4
+	VMOVUPS         literals<>+4224(SB), Z5
+	VMOVUPS         literals<>+4288(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -27931,13 +31347,13 @@ TEXT ·scaleOneFieldToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z2
-	VMOVUPS         literals<>+3648(SB), Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+3840(SB), Z5
-	VMOVUPS         literals<>+3904(SB), Z6
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VMOVUPS         literals<>+4032(SB), Z3
+	VMOVUPS         literals<>+4160(SB), Z4
+	VMOVUPS         literals<>+4224(SB), Z5
+	VMOVUPS         literals<>+4288(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -28080,16 +31496,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VMOVUPS         literals<>+768(SB), Z2
-	VMOVUPS         literals<>+832(SB), Z3
-	VPBROADCASTQ    literals<>+896(SB), Z4
-	VPBROADCASTQ    literals<>+1168(SB), Z5
-	VMOVUPS         literals<>+3648(SB), Z6
-	VMOVUPS         literals<>+3776(SB), Z7
-	VMOVUPS         literals<>+3840(SB), Z8
-	VMOVUPS         literals<>+3904(SB), Z9
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VMOVUPS         literals<>+1088(SB), Z2
+	VMOVUPS         literals<>+1152(SB), Z3
+	VPBROADCASTQ    literals<>+1216(SB), Z4
+	VPBROADCASTQ    literals<>+1240(SB), Z5
+	VMOVUPS         literals<>+4032(SB), Z6
+	VMOVUPS         literals<>+4160(SB), Z7
+	VMOVUPS         literals<>+4224(SB), Z8
+	VMOVUPS         literals<>+4288(SB), Z9
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -28291,16 +31707,16 @@ TEXT ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VMOVUPS         literals<>+768(SB), Z2
-	VMOVUPS         literals<>+832(SB), Z3
-	VPBROADCASTQ    literals<>+896(SB), Z4
-	VPBROADCASTQ    literals<>+1168(SB), Z5
-	VMOVUPS         literals<>+3648(SB), Z6
-	VMOVUPS         literals<>+3776(SB), Z7
-	VMOVUPS         literals<>+3840(SB), Z8
-	VMOVUPS         literals<>+3904(SB), Z9
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VMOVUPS         literals<>+1088(SB), Z2
+	VMOVUPS         literals<>+1152(SB), Z3
+	VPBROADCASTQ    literals<>+1216(SB), Z4
+	VPBROADCASTQ    literals<>+1240(SB), Z5
+	VMOVUPS         literals<>+4032(SB), Z6
+	VMOVUPS         literals<>+4160(SB), Z7
+	VMOVUPS         literals<>+4224(SB), Z8
+	VMOVUPS         literals<>+4288(SB), Z9
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -28498,13 +31914,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z2
-	VMOVUPS         literals<>+3648(SB), Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+3840(SB), Z5
-	VMOVUPS         literals<>+3904(SB), Z6
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VMOVUPS         literals<>+4032(SB), Z3
+	VMOVUPS         literals<>+4160(SB), Z4
+	VMOVUPS         literals<>+4224(SB), Z5
+	VMOVUPS         literals<>+4288(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -28680,13 +32096,13 @@ TEXT ·scaleTwoFieldsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z2
-	VMOVUPS         literals<>+3648(SB), Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+3840(SB), Z5
-	VMOVUPS         literals<>+3904(SB), Z6
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VMOVUPS         literals<>+4032(SB), Z3
+	VMOVUPS         literals<>+4160(SB), Z4
+	VMOVUPS         literals<>+4224(SB), Z5
+	VMOVUPS         literals<>+4288(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -28858,13 +32274,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z2
-	VMOVUPS         literals<>+3648(SB), Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+3840(SB), Z5
-	VMOVUPS         literals<>+3904(SB), Z6
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VMOVUPS         literals<>+4032(SB), Z3
+	VMOVUPS         literals<>+4160(SB), Z4
+	VMOVUPS         literals<>+4224(SB), Z5
+	VMOVUPS         literals<>+4288(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -29046,13 +32462,13 @@ TEXT ·scaleTwoFieldsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1248(SB), Z0
-	VPBROADCASTQ    literals<>+3712(SB), Z1
-	VPBROADCASTQ    literals<>+1168(SB), Z2
-	VMOVUPS         literals<>+3648(SB), Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+3840(SB), Z5
-	VMOVUPS         literals<>+3904(SB), Z6
+	VPBROADCASTQ    literals<>+832(SB), Z0
+	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+1240(SB), Z2
+	VMOVUPS         literals<>+4032(SB), Z3
+	VMOVUPS         literals<>+4160(SB), Z4
+	VMOVUPS         literals<>+4224(SB), Z5
+	VMOVUPS         literals<>+4288(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -29221,7 +32637,7 @@ TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3968(SB), Z0
+	VPBROADCASTQ literals<>+4352(SB), Z0
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z1
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -29409,7 +32825,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPSRLD       $0x1b, Z1, Z2
-	VPBROADCASTQ literals<>+3968(SB), Z3
+	VPBROADCASTQ literals<>+4352(SB), Z3
 	VPADDD       Z3, Z2, Z2
 	VPSLLD       $0x17, Z2, Z2
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z3
@@ -29609,16 +33025,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+896(SB), Z0
-	VPBROADCASTQ    literals<>+1256(SB), Z1
-	VPBROADCASTQ    literals<>+1264(SB), Z2
+	VPBROADCASTQ    literals<>+1216(SB), Z0
+	VPBROADCASTQ    literals<>+1688(SB), Z1
+	VPBROADCASTQ    literals<>+1696(SB), Z2
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z3
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPBROADCASTQ    literals<>+64(SB), Z7
 	VPBROADCASTQ    literals<>+448(SB), Z8
-	VMOVUPS         literals<>+1024(SB), Z9
+	VMOVUPS         literals<>+1472(SB), Z9
 	VPBROADCASTQ    float8Encoder_Inf+0(BX), Z10
 	VPBROADCASTQ    float8Encoder_Overflow+0(BX), Z11
 	VPBROADCASTQ    float8Encoder_Unsigned+0(BX), Z12
@@ -29858,15 +33274,15 @@ TEXT ·shortToFloat8WithoutUnsignedZeroAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+896(SB), Z0
-	VPBROADCASTQ    literals<>+1256(SB), Z1
-	VPBROADCASTQ    literals<>+1264(SB), Z2
+	VPBROADCASTQ    literals<>+1216(SB), Z0
+	VPBROADCASTQ    literals<>+1688(SB), Z1
+	VPBROADCASTQ    literals<>+1696(SB), Z2
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z3
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPBROADCASTQ    literals<>+448(SB), Z7
-	VMOVUPS         literals<>+1024(SB), Z8
+	VMOVUPS         literals<>+1472(SB), Z8
 	VPBROADCASTQ    float8Encoder_Inf+0(BX), Z9
 	VPBROADCASTQ    float8Encoder_Overflow+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
@@ -30115,15 +33531,15 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VPBROADCASTQ    literals<>+1256(SB), Z3
+	VPBROADCASTQ    literals<>+1688(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1256(SB), Z4
+	VPBROADCASTQ    literals<>+1688(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
-	VPBROADCASTQ    literals<>+1264(SB), Z6
+	VPBROADCASTQ    literals<>+1696(SB), Z6
 	VPMINUW         Z6, Z5, Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPERMW          Z6, Z5, Z6
@@ -30131,7 +33547,7 @@ loop:
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z7
 	VPERMW          Z7, Z5, Z5
 	VPMULHUW        Z5, Z6, Z7
-	VPBROADCASTQ    literals<>+896(SB), Z8
+	VPBROADCASTQ    literals<>+1216(SB), Z8
 	VPANDD          Z8, Z7, Z7
 	VPADDW          Z7, Z6, Z6
 	VPMULHUW        Z5, Z6, Z5
@@ -30139,7 +33555,7 @@ loop:
 	VPSRLW          X6, Z4, Z6
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
-	VPBROADCASTQ    literals<>+1264(SB), Z7
+	VPBROADCASTQ    literals<>+1696(SB), Z7
 	VPMINUW         Z7, Z6, Z6
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z7
 	VPERMW          Z7, Z6, Z7
@@ -30147,7 +33563,7 @@ loop:
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z8
 	VPERMW          Z8, Z6, Z6
 	VPMULHUW        Z6, Z7, Z8
-	VPBROADCASTQ    literals<>+896(SB), Z9
+	VPBROADCASTQ    literals<>+1216(SB), Z9
 	VPANDD          Z9, Z8, Z8
 	VPADDW          Z8, Z7, Z7
 	VPMULHUW        Z6, Z7, Z6
@@ -30171,7 +33587,7 @@ loop:
 	VPBLENDMB       Z2, Z1, K1, Z1
 	VPBROADCASTQ    literals<>+448(SB), Z2
 	VPTERNLOGD      $0xf8, Z2, Z1, Z3
-	VMOVUPS         literals<>+1024(SB), Z1
+	VMOVUPS         literals<>+1472(SB), Z1
 	VPERMD          Z3, Z1, Z1
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
@@ -30657,11 +34073,11 @@ TEXT ·shuffle3to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3392(SB), Z2
-	VMOVUPS         literals<>+3136(SB), Z3
-	VMOVUPS         literals<>+3200(SB), Z4
-	VMOVUPS         literals<>+3264(SB), Z5
-	VMOVUPS         literals<>+3456(SB), Z6
+	VMOVUPS         literals<>+3776(SB), Z2
+	VMOVUPS         literals<>+3520(SB), Z3
+	VMOVUPS         literals<>+3584(SB), Z4
+	VMOVUPS         literals<>+3648(SB), Z5
+	VMOVUPS         literals<>+3840(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -30759,22 +34175,22 @@ loop:
 	CMPQ            R9, AX
 	CMOVQLT         R9, AX
 	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+3392(SB), Z2
+	VMOVUPS         literals<>+3776(SB), Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      (SI), K1, Z3
 	VPERMD          Z3, Z2, Z2
-	VMOVUPS         literals<>+3392(SB), Z3
-	VMOVUPS         literals<>+4032(SB), Z4
+	VMOVUPS         literals<>+3776(SB), Z3
+	VMOVUPS         literals<>+4416(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      48(SI), K1, Z4
 	VPERMD          Z4, Z3, Z3
-	VMOVUPS         literals<>+3392(SB), Z4
-	VMOVUPS         literals<>+4096(SB), Z5
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+4480(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      96(SI), K1, Z5
 	VPERMD          Z5, Z4, Z4
-	VMOVUPS         literals<>+3456(SB), Z5
+	VMOVUPS         literals<>+3840(SB), Z5
 	VMOVUPS         literals<>+576(SB), Z6
 	VPCMPUB         $0x02, Z1, Z6, K1
 	VMOVDQU8.Z      128(SI), K1, Z1
@@ -30795,17 +34211,17 @@ loop:
 	VPSHUFB         Z5, Z1, Z1
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z5
 	VPORD           Z5, Z1, Z1
-	VMOVUPS         literals<>+3136(SB), Z5
+	VMOVUPS         literals<>+3520(SB), Z5
 	VPERMI2D        Z3, Z2, Z5
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z5, K1, (DI)
-	VMOVUPS         literals<>+3200(SB), Z2
+	VMOVUPS         literals<>+3584(SB), Z2
 	VPERMI2D        Z4, Z3, Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, 64(DI)
-	VMOVUPS         literals<>+3264(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z2
 	VPERMI2D        Z1, Z4, Z2
 	VMOVUPS         literals<>+576(SB), Z1
 	VPCMPUB         $0x02, Z0, Z1, K1
@@ -30833,8 +34249,8 @@ TEXT ·shuffle3to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3392(SB), Z2
-	VMOVUPS         literals<>+3456(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z2
+	VMOVUPS         literals<>+3840(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -30923,22 +34339,22 @@ loop:
 	CMPQ            R9, AX
 	CMOVQLT         R9, AX
 	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+3392(SB), Z2
+	VMOVUPS         literals<>+3776(SB), Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      (SI), K1, Z3
 	VPERMD          Z3, Z2, Z2
-	VMOVUPS         literals<>+3392(SB), Z3
-	VMOVUPS         literals<>+4032(SB), Z4
+	VMOVUPS         literals<>+3776(SB), Z3
+	VMOVUPS         literals<>+4416(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      48(SI), K1, Z4
 	VPERMD          Z4, Z3, Z3
-	VMOVUPS         literals<>+3392(SB), Z4
-	VMOVUPS         literals<>+4096(SB), Z5
+	VMOVUPS         literals<>+3776(SB), Z4
+	VMOVUPS         literals<>+4480(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      96(SI), K1, Z5
 	VPERMD          Z5, Z4, Z4
-	VMOVUPS         literals<>+3456(SB), Z5
+	VMOVUPS         literals<>+3840(SB), Z5
 	VMOVUPS         literals<>+576(SB), Z6
 	VPCMPUB         $0x02, Z1, Z6, K1
 	VMOVDQU8.Z      128(SI), K1, Z1
@@ -31147,7 +34563,7 @@ TEXT ·shuffle4to2AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+1024(SB), Z2
+	VMOVUPS         literals<>+1472(SB), Z2
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -31273,10 +34689,10 @@ loop:
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z5
 	VPORD           Z5, Z1, Z1
 	VPUNPCKLQDQ     Z3, Z2, Z2
-	VMOVUPS         literals<>+1024(SB), Z3
+	VMOVUPS         literals<>+1472(SB), Z3
 	VPERMD          Z2, Z3, Z2
 	VPUNPCKLQDQ     Z1, Z4, Z1
-	VMOVUPS         literals<>+1024(SB), Z3
+	VMOVUPS         literals<>+1472(SB), Z3
 	VPERMD          Z1, Z3, Z1
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
@@ -31307,9 +34723,9 @@ TEXT ·shuffle4to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3136(SB), Z2
-	VMOVUPS         literals<>+3200(SB), Z3
-	VMOVUPS         literals<>+3264(SB), Z4
+	VMOVUPS         literals<>+3520(SB), Z2
+	VMOVUPS         literals<>+3584(SB), Z3
+	VMOVUPS         literals<>+3648(SB), Z4
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -31441,17 +34857,17 @@ loop:
 	VPSHUFB         Z5, Z1, Z1
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z5
 	VPORD           Z5, Z1, Z1
-	VMOVUPS         literals<>+3136(SB), Z5
+	VMOVUPS         literals<>+3520(SB), Z5
 	VPERMI2D        Z3, Z2, Z5
 	VMOVUPS         literals<>+128(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z5, K1, (DI)
-	VMOVUPS         literals<>+3200(SB), Z2
+	VMOVUPS         literals<>+3584(SB), Z2
 	VPERMI2D        Z4, Z3, Z2
 	VMOVUPS         literals<>+512(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, 64(DI)
-	VMOVUPS         literals<>+3264(SB), Z2
+	VMOVUPS         literals<>+3648(SB), Z2
 	VPERMI2D        Z1, Z4, Z2
 	VMOVUPS         literals<>+576(SB), Z1
 	VPCMPUB         $0x02, Z0, Z1, K1
@@ -31827,8 +35243,8 @@ TEXT ·split2x16AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+1024(SB), Z0
-	VBROADCASTI32X4 literals<>+3344(SB), Z1
+	VMOVUPS         literals<>+1472(SB), Z0
+	VBROADCASTI32X4 literals<>+3728(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -31955,8 +35371,8 @@ TEXT ·split2x32AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+1024(SB), Z0
-	VBROADCASTI32X4 literals<>+3072(SB), Z1
+	VMOVUPS         literals<>+1472(SB), Z0
+	VBROADCASTI32X4 literals<>+3456(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -32155,8 +35571,8 @@ TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+1024(SB), Z0
-	VBROADCASTI32X4 literals<>+4160(SB), Z1
+	VMOVUPS         literals<>+1472(SB), Z0
+	VBROADCASTI32X4 literals<>+4544(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -32366,9 +35782,9 @@ TEXT ·split3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3392(SB), Z1
-	VMOVUPS         literals<>+3456(SB), Z2
-	VBROADCASTI32X4 literals<>+4176(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z1
+	VMOVUPS         literals<>+3840(SB), Z2
+	VBROADCASTI32X4 literals<>+4560(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -32518,8 +35934,8 @@ TEXT ·split3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+384(SB), Z0
-	VMOVUPS literals<>+3392(SB), Z1
-	VMOVUPS literals<>+3456(SB), Z2
+	VMOVUPS literals<>+3776(SB), Z1
+	VMOVUPS literals<>+3840(SB), Z2
 	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -32743,9 +36159,9 @@ TEXT ·split3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3392(SB), Z1
-	VMOVUPS         literals<>+3456(SB), Z2
-	VBROADCASTI32X4 literals<>+4192(SB), Z3
+	VMOVUPS         literals<>+3776(SB), Z1
+	VMOVUPS         literals<>+3840(SB), Z2
+	VBROADCASTI32X4 literals<>+4576(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -32843,7 +36259,7 @@ TEXT ·split4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3056(SB), Z1
+	VBROADCASTI32X4 literals<>+3440(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -33361,7 +36777,7 @@ TEXT ·split4x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3360(SB), Z1
+	VBROADCASTI32X4 literals<>+3744(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -33464,25 +36880,25 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+2624(SB), Z0
-	VPBROADCASTQ literals<>+2632(SB), Z1
-	VPBROADCASTQ literals<>+2640(SB), Z2
-	VMOVUPS      literals<>+4224(SB), Z3
-	VMOVUPS      literals<>+4288(SB), Z4
-	VMOVUPS      literals<>+4352(SB), Z5
-	VMOVUPS      literals<>+4416(SB), Z6
-	VMOVUPS      literals<>+4480(SB), Z7
-	VMOVUPS      literals<>+4544(SB), Z8
-	VMOVUPS      literals<>+4608(SB), Z9
-	VMOVUPS      literals<>+4672(SB), Z10
-	VMOVUPS      literals<>+4736(SB), Z11
-	VMOVUPS      literals<>+4800(SB), Z12
-	VMOVUPS      literals<>+4864(SB), Z13
-	VMOVUPS      literals<>+4928(SB), Z14
-	VMOVUPS      literals<>+4992(SB), Z15
-	VMOVUPS      literals<>+5056(SB), Z16
-	VMOVUPS      literals<>+5120(SB), Z17
-	VMOVUPS      literals<>+5184(SB), Z18
+	VPBROADCASTQ literals<>+3008(SB), Z0
+	VPBROADCASTQ literals<>+3016(SB), Z1
+	VPBROADCASTQ literals<>+3024(SB), Z2
+	VMOVUPS      literals<>+4608(SB), Z3
+	VMOVUPS      literals<>+4672(SB), Z4
+	VMOVUPS      literals<>+4736(SB), Z5
+	VMOVUPS      literals<>+4800(SB), Z6
+	VMOVUPS      literals<>+4864(SB), Z7
+	VMOVUPS      literals<>+4928(SB), Z8
+	VMOVUPS      literals<>+4992(SB), Z9
+	VMOVUPS      literals<>+5056(SB), Z10
+	VMOVUPS      literals<>+5120(SB), Z11
+	VMOVUPS      literals<>+5184(SB), Z12
+	VMOVUPS      literals<>+5248(SB), Z13
+	VMOVUPS      literals<>+5312(SB), Z14
+	VMOVUPS      literals<>+5376(SB), Z15
+	VMOVUPS      literals<>+5440(SB), Z16
+	VMOVUPS      literals<>+5504(SB), Z17
+	VMOVUPS      literals<>+5568(SB), Z18
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z19
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z20
 	CMPB         call_Stream+0(AX), $0x00
@@ -33602,49 +37018,49 @@ loop:
 	VPSRLD       X2, Z1, Z1
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VMOVUPS      literals<>+4224(SB), Z2
-	VMOVUPS      literals<>+4288(SB), Z3
-	VMOVAPS      Z1, Z4
-	VPERMI2D     Z3, Z2, Z4
-	VMOVUPS      literals<>+4352(SB), Z2
-	VMOVUPS      literals<>+4416(SB), Z3
-	VMOVAPS      Z1, Z5
-	VPERMI2D     Z3, Z2, Z5
-	VMOVUPS      literals<>+4480(SB), Z2
-	VMOVUPS      literals<>+4544(SB), Z3
-	VMOVAPS      Z1, Z6
-	VPERMI2D     Z3, Z2, Z6
 	VMOVUPS      literals<>+4608(SB), Z2
 	VMOVUPS      literals<>+4672(SB), Z3
-	VMOVAPS      Z1, Z7
-	VPERMI2D     Z3, Z2, Z7
+	VMOVAPS      Z1, Z4
+	VPERMI2D     Z3, Z2, Z4
 	VMOVUPS      literals<>+4736(SB), Z2
 	VMOVUPS      literals<>+4800(SB), Z3
-	VMOVAPS      Z1, Z8
-	VPERMI2D     Z3, Z2, Z8
+	VMOVAPS      Z1, Z5
+	VPERMI2D     Z3, Z2, Z5
 	VMOVUPS      literals<>+4864(SB), Z2
 	VMOVUPS      literals<>+4928(SB), Z3
-	VMOVAPS      Z1, Z9
-	VPERMI2D     Z3, Z2, Z9
+	VMOVAPS      Z1, Z6
+	VPERMI2D     Z3, Z2, Z6
 	VMOVUPS      literals<>+4992(SB), Z2
 	VMOVUPS      literals<>+5056(SB), Z3
-	VMOVAPS      Z1, Z10
-	VPERMI2D     Z3, Z2, Z10
+	VMOVAPS      Z1, Z7
+	VPERMI2D     Z3, Z2, Z7
 	VMOVUPS      literals<>+5120(SB), Z2
 	VMOVUPS      literals<>+5184(SB), Z3
+	VMOVAPS      Z1, Z8
+	VPERMI2D     Z3, Z2, Z8
+	VMOVUPS      literals<>+5248(SB), Z2
+	VMOVUPS      literals<>+5312(SB), Z3
+	VMOVAPS      Z1, Z9
+	VPERMI2D     Z3, Z2, Z9
+	VMOVUPS      literals<>+5376(SB), Z2
+	VMOVUPS      literals<>+5440(SB), Z3
+	VMOVAPS      Z1, Z10
+	VPERMI2D     Z3, Z2, Z10
+	VMOVUPS      literals<>+5504(SB), Z2
+	VMOVUPS      literals<>+5568(SB), Z3
 	VMOVAPS      Z1, Z11
 	VPERMI2D     Z3, Z2, Z11
-	VPBROADCASTQ literals<>+2624(SB), Z2
+	VPBROADCASTQ literals<>+3008(SB), Z2
 	VPTESTMD     Z2, Z1, K1
 	VPBLENDMD    Z5, Z4, K1, Z2
 	VPBLENDMD    Z7, Z6, K1, Z3
 	VPBLENDMD    Z9, Z8, K1, Z4
 	VPBLENDMD    Z11, Z10, K1, Z5
-	VPBROADCASTQ literals<>+2632(SB), Z6
+	VPBROADCASTQ literals<>+3016(SB), Z6
 	VPTESTMD     Z6, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VPBLENDMD    Z5, Z4, K1, Z3
-	VPBROADCASTQ literals<>+2640(SB), Z4
+	VPBROADCASTQ literals<>+3024(SB), Z4
 	VPTESTMD     Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -34591,8 +38007,8 @@ TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3576(SB), Z1
-	VPBROADCASTQ literals<>+3584(SB), Z2
+	VPBROADCASTQ literals<>+3968(SB), Z1
+	VPBROADCASTQ literals<>+3976(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -34809,9 +38225,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+3576(SB), Z2
+	VPBROADCASTQ literals<>+3968(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+3584(SB), Z2
+	VPBROADCASTQ literals<>+3976(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -34843,10 +38259,10 @@ TEXT ·truncateToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3608(SB), Z0
+	VPBROADCASTQ literals<>+4000(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+3592(SB), Z2
-	VPBROADCASTQ literals<>+3600(SB), Z3
+	VPBROADCASTQ literals<>+3984(SB), Z2
+	VPBROADCASTQ literals<>+3992(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -34980,19 +38396,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z1
-	VPBROADCASTQ literals<>+3592(SB), Z2
+	VPBROADCASTQ literals<>+3984(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+3600(SB), Z3
+	VPBROADCASTQ literals<>+3992(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+3608(SB), Z4
+	VPBROADCASTQ literals<>+4000(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+3608(SB), Z4
+	VPBROADCASTQ literals<>+4000(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3608(SB), Z3
+	VPBROADCASTQ literals<>+4000(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -35022,8 +38438,8 @@ TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5248(SB), Z0
-	VPBROADCASTQ literals<>+5256(SB), Z1
+	VPBROADCASTQ literals<>+5632(SB), Z0
+	VPBROADCASTQ literals<>+5640(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -35157,9 +38573,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Y1
 	VPMOVZXWD    Y1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+5248(SB), Z2
+	VPBROADCASTQ literals<>+5632(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+5256(SB), Z3
+	VPBROADCASTQ literals<>+5640(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -35185,8 +38601,8 @@ TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3376(SB), Z0
-	VMOVUPS      literals<>+1024(SB), Z1
+	VPBROADCASTQ literals<>+3760(SB), Z0
+	VMOVUPS      literals<>+1472(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -35425,7 +38841,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+3376(SB), Z3
+	VPBROADCASTQ literals<>+3760(SB), Z3
 	VPADDUSW     Z3, Z2, Z2
 	VPSRLW       $0x08, Z2, Z3
 	VPSUBW       Z3, Z2, Z2
@@ -35434,13 +38850,13 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+3376(SB), Z3
+	VPBROADCASTQ literals<>+3760(SB), Z3
 	VPADDUSW     Z3, Z1, Z1
 	VPSRLW       $0x08, Z1, Z3
 	VPSUBW       Z3, Z1, Z1
 	VPSRLW       $0x08, Z1, Z1
 	VPACKUSWB    Z1, Z2, Z1
-	VMOVUPS      literals<>+1024(SB), Z2
+	VMOVUPS      literals<>+1472(SB), Z2
 	VPERMD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -35466,8 +38882,8 @@ TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5264(SB), Z0
-	VPBROADCASTQ literals<>+5272(SB), Z1
+	VPBROADCASTQ literals<>+5648(SB), Z0
+	VPBROADCASTQ literals<>+5656(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -35599,9 +39015,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+5264(SB), Z2
+	VPBROADCASTQ literals<>+5648(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+5272(SB), Z3
+	VPBROADCASTQ literals<>+5656(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -35627,7 +39043,7 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5272(SB), Z0
+	VPBROADCASTQ literals<>+5656(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -35757,7 +39173,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+5272(SB), Z2
+	VPBROADCASTQ literals<>+5656(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VCVTPS2PH    $0x00, Z1, Y1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -35789,7 +39205,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5280(SB), Z0
+	VPBROADCASTQ literals<>+5664(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
@@ -35961,7 +39377,7 @@ TEXT ·unpackShortWithoutLastBitsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5280(SB), Z0
+	VPBROADCASTQ literals<>+5664(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
@@ -36128,7 +39544,7 @@ loop:
 	VPANDD       Z3, Z2, Z2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z3
 	VPMULHUW     Z3, Z2, Z2
-	VPBROADCASTQ literals<>+5280(SB), Z3
+	VPBROADCASTQ literals<>+5664(SB), Z3
 	VPMULHRSW    Z3, Z2, Z2
 	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z3
 	VPMULLW      Z3, Z1, Z3
@@ -36136,7 +39552,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+5280(SB), Z4
+	VPBROADCASTQ literals<>+5664(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPSLLW       $0x08, Z3, Z3
 	VPORD        Z3, Z2, Z2
@@ -36146,7 +39562,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+5280(SB), Z4
+	VPBROADCASTQ literals<>+5664(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+72(BX), Z4
 	VPMULLW      Z4, Z1, Z1
@@ -36154,7 +39570,7 @@ loop:
 	VPANDD       Z4, Z1, Z1
 	VPBROADCASTQ unpackShortParams_Fields+88(BX), Z4
 	VPMULHUW     Z4, Z1, Z1
-	VPBROADCASTQ literals<>+5280(SB), Z4
+	VPBROADCASTQ literals<>+5664(SB), Z4
 	VPMULHRSW    Z4, Z1, Z1
 	VPSLLW       $0x08, Z1, Z1
 	VPORD        Z1, Z3, Z1
@@ -36193,11 +39609,11 @@ TEXT ·unpackTritsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1136(SB), Z0
+	VPBROADCASTQ literals<>+1584(SB), Z0
 	VPBROADCASTQ literals<>+456(SB), Z1
-	VPBROADCASTQ literals<>+3544(SB), Z2
-	VPBROADCASTQ literals<>+5288(SB), Z3
-	VPBROADCASTQ literals<>+5296(SB), Z4
+	VPBROADCASTQ literals<>+3928(SB), Z2
+	VPBROADCASTQ literals<>+5672(SB), Z3
+	VPBROADCASTQ literals<>+5680(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -36286,7 +39702,7 @@ TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+5280(SB), Z0
+	VPBROADCASTQ    literals<>+5664(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -36420,7 +39836,7 @@ loop:
 	VPANDD          Z3, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+5280(SB), Z3
+	VPBROADCASTQ    literals<>+5664(SB), Z3
 	VPMULHRSW       Z3, Z2, Z2
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z3
 	VPSHUFB         Z3, Z1, Z1
@@ -36430,7 +39846,7 @@ loop:
 	VPANDD          Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+5280(SB), Z3
+	VPBROADCASTQ    literals<>+5664(SB), Z3
 	VPMULHRSW       Z3, Z1, Z1
 	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
@@ -36545,571 +39961,619 @@ DATA literals<>+736(SB)/8, $0x0000000000000000
 DATA literals<>+744(SB)/8, $0x0000000000000000
 DATA literals<>+752(SB)/8, $0x0000000000000000
 DATA literals<>+760(SB)/8, $0x0000000000000000
-DATA literals<>+768(SB)/8, $0x0007000500030001
-DATA literals<>+776(SB)/8, $0x000f000d000b0009
-DATA literals<>+784(SB)/8, $0x0017001500130011
-DATA literals<>+792(SB)/8, $0x001f001d001b0019
-DATA literals<>+800(SB)/8, $0x0027002500230021
-DATA literals<>+808(SB)/8, $0x002f002d002b0029
-DATA literals<>+816(SB)/8, $0x0037003500330031
-DATA literals<>+824(SB)/8, $0x003f003d003b0039
-DATA literals<>+832(SB)/8, $0x0006000400020000
-DATA literals<>+840(SB)/8, $0x000e000c000a0008
-DATA literals<>+848(SB)/8, $0x0016001400120010
-DATA literals<>+856(SB)/8, $0x001e001c001a0018
-DATA literals<>+864(SB)/8, $0x0026002400220020
-DATA literals<>+872(SB)/8, $0x002e002c002a0028
-DATA literals<>+880(SB)/8, $0x0036003400320030
-DATA literals<>+888(SB)/8, $0x003e003c003a0038
-DATA literals<>+896(SB)/8, $0x0001000100010001
-DATA literals<>+904(SB)/8, $0x7ff8000000000000
-DATA literals<>+912(SB)/8, $0x7fc000007fc00000
-DATA literals<>+920(SB)/8, $0x437f0000437f0000
-DATA literals<>+928(SB)/8, $0x000000ff000000ff
-DATA literals<>+936(SB)/8, $0x2020202020202020
-DATA literals<>+944(SB)/8, $0x0504070601000302
-DATA literals<>+952(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+960(SB)/8, $0x0400040004000400
-DATA literals<>+968(SB)/8, $0x0000000000000000
-DATA literals<>+976(SB)/8, $0x0000000000000000
-DATA literals<>+984(SB)/8, $0x0000000000000000
-DATA literals<>+992(SB)/8, $0x0000000000000000
-DATA literals<>+1000(SB)/8, $0x0000000000000000
-DATA literals<>+1008(SB)/8, $0x0000000000000000
-DATA literals<>+1016(SB)/8, $0x0000000000000000
-DATA literals<>+1024(SB)/8, $0x0000000100000000
-DATA literals<>+1032(SB)/8, $0x0000000500000004
-DATA literals<>+1040(SB)/8, $0x0000000900000008
-DATA literals<>+1048(SB)/8, $0x0000000d0000000c
-DATA literals<>+1056(SB)/8, $0x0000000300000002
-DATA literals<>+1064(SB)/8, $0x0000000700000006
-DATA literals<>+1072(SB)/8, $0x0000000b0000000a
-DATA literals<>+1080(SB)/8, $0x0000000f0000000e
-DATA literals<>+1088(SB)/8, $0x0200020002000200
-DATA literals<>+1096(SB)/8, $0x0000000000000000
-DATA literals<>+1104(SB)/8, $0x0000000000000000
-DATA literals<>+1112(SB)/8, $0x0404040404040404
-DATA literals<>+1120(SB)/8, $0x0102040810204080
-DATA literals<>+1128(SB)/8, $0x0102040810204080
-DATA literals<>+1136(SB)/8, $0x0101010101010101
-DATA literals<>+1144(SB)/8, $0x0000000000000000
-DATA literals<>+1152(SB)/8, $0x0808080808080808
-DATA literals<>+1160(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+1168(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+1176(SB)/8, $0x0000000100000001
-DATA literals<>+1184(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+1192(SB)/8, $0x0000000200000002
-DATA literals<>+1200(SB)/8, $0x0040000000400000
-DATA literals<>+1208(SB)/8, $0x007f007f007f007f
-DATA literals<>+1216(SB)/8, $0x4300000043000000
-DATA literals<>+1224(SB)/8, $0xffff0000ffff0000
-DATA literals<>+1232(SB)/8, $0x3f0000003f000000
-DATA literals<>+1240(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+1248(SB)/8, $0x4b0000004b000000
-DATA literals<>+1256(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+1264(SB)/8, $0x0007000700070007
-DATA literals<>+1272(SB)/8, $0x3900000039000000
-DATA literals<>+1280(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1288(SB)/8, $0x3c0000003c000000
-DATA literals<>+1296(SB)/8, $0x0000000000000000
-DATA literals<>+1304(SB)/8, $0x0000000000000000
-DATA literals<>+1312(SB)/8, $0x0000000000000000
-DATA literals<>+1320(SB)/8, $0x0000000000000000
-DATA literals<>+1328(SB)/8, $0x0000000000000000
-DATA literals<>+1336(SB)/8, $0x0000000000000000
-DATA literals<>+1344(SB)/8, $0x4547637e454de99a
-DATA literals<>+1352(SB)/8, $0x4500c967451d334c
-DATA literals<>+1360(SB)/8, $0x44abe8df44d1d65b
-DATA literals<>+1368(SB)/8, $0x4483d15c4494480b
-DATA literals<>+1376(SB)/8, $0x4445ee94446578cb
-DATA literals<>+1384(SB)/8, $0x441f8f62442ff4a7
-DATA literals<>+1392(SB)/8, $0x43f85e1e440d924a
-DATA literals<>+1400(SB)/8, $0x43cbf34543df3402
-DATA literals<>+1408(SB)/8, $0x43a1174843b65bbc
-DATA literals<>+1416(SB)/8, $0x43855af5439173d6
-DATA literals<>+1424(SB)/8, $0x435415e6436f4f06
-DATA literals<>+1432(SB)/8, $0x43303cc5433feb23
-DATA literals<>+1440(SB)/8, $0x430c982d431e64ef
-DATA literals<>+1448(SB)/8, $0x42ea173842feb8d3
-DATA literals<>+1456(SB)/8, $0x42bb0abd42d28fbb
-DATA literals<>+1464(SB)/8, $0x429bdaae42a98682
-DATA literals<>+1472(SB)/8, $0x3e50c37e00000000
-DATA literals<>+1480(SB)/8, $0x40b0242f4035ccff
-DATA literals<>+1488(SB)/8, $0x4140b2c44107ce8a
-DATA literals<>+1496(SB)/8, $0x418c8e91416ff46c
-DATA literals<>+1504(SB)/8, $0x41c5b83941a62e02
-DATA literals<>+1512(SB)/8, $0x41f9c88a41e130a2
-DATA literals<>+1520(SB)/8, $0x4220315c420ca1b9
-DATA literals<>+1528(SB)/8, $0x424122e942317e4f
-DATA literals<>+1536(SB)/8, $0x426ea242425560f9
-DATA literals<>+1544(SB)/8, $0x428cc39942828e9c
-DATA literals<>+1552(SB)/8, $0x42aaa03f429a0970
-DATA literals<>+1560(SB)/8, $0x42c6e97f42b96fa7
-DATA literals<>+1568(SB)/8, $0x42ee72b642d879f6
-DATA literals<>+1576(SB)/8, $0x4309fdc843010bb6
-DATA literals<>+1584(SB)/8, $0x432445994315a9ff
-DATA literals<>+1592(SB)/8, $0x433d3fee43315740
-DATA literals<>+1600(SB)/8, $0x39eeb40e391f22b4
-DATA literals<>+1608(SB)/8, $0x3a8b3e5e3a46eb61
-DATA literals<>+1616(SB)/8, $0x3adacfb83ab3070b
-DATA literals<>+1624(SB)/8, $0x3b1530893b014c33
-DATA literals<>+1632(SB)/8, $0x3b3cf9363b2914df
-DATA literals<>+1640(SB)/8, $0x3b65fb9b3b50f2d1
-DATA literals<>+1648(SB)/8, $0x3b89d0603b7c3403
-DATA literals<>+1656(SB)/8, $0x3ba314bd3b962333
-DATA literals<>+1664(SB)/8, $0x3bbedcb73bb0a731
-DATA literals<>+1672(SB)/8, $0x3bdd39673bcdb76d
-DATA literals<>+1680(SB)/8, $0x3bfe3b463bed64af
-DATA literals<>+1688(SB)/8, $0x3c10f91b3c07df91
-DATA literals<>+1696(SB)/8, $0x3c2436c83c1a6b32
-DATA literals<>+1704(SB)/8, $0x3c38de1a3c2e5cc7
-DATA literals<>+1712(SB)/8, $0x3c4ef6483c43bba4
-DATA literals<>+1720(SB)/8, $0x3c6686543c5a8ee4
-DATA literals<>+1728(SB)/8, $0x3c7f950f3c72dd71
-DATA literals<>+1736(SB)/8, $0x3c8d148f3c865702
-DATA literals<>+1744(SB)/8, $0x3c9b247c3c940396
-DATA literals<>+1752(SB)/8, $0x3ca9fd783ca277a6
-DATA literals<>+1760(SB)/8, $0x3cb9a2983cb1b653
-DATA literals<>+1768(SB)/8, $0x3cca16e33cc1c2a9
-DATA literals<>+1776(SB)/8, $0x3cdb5d4b3cd29fa4
-DATA literals<>+1784(SB)/8, $0x3ced78b53ce45032
-DATA literals<>+1792(SB)/8, $0x3d0035fc3cf6d72e
-DATA literals<>+1800(SB)/8, $0x3d0a1cec3d051bb4
-DATA literals<>+1808(SB)/8, $0x3d14728a3d0f39d0
-DATA literals<>+1816(SB)/8, $0x3d1f382c3d19c745
-DATA literals<>+1824(SB)/8, $0x3d2a6f223d24c567
-DATA literals<>+1832(SB)/8, $0x3d3618b73d303584
-DATA literals<>+1840(SB)/8, $0x3d4236323d3c18e4
-DATA literals<>+1848(SB)/8, $0x3d4ec8d23d4870ca
-DATA literals<>+1856(SB)/8, $0x3d5bd1d33d553e73
-DATA literals<>+1864(SB)/8, $0x3d69526a3d628318
-DATA literals<>+1872(SB)/8, $0x3d774bca3d703fee
-DATA literals<>+1880(SB)/8, $0x3d82df903d7e7624
-DATA literals<>+1888(SB)/8, $0x3d8a56cb3d869372
-DATA literals<>+1896(SB)/8, $0x3d920c273d8e29ab
-DATA literals<>+1904(SB)/8, $0x3d9a00353d95fe4f
-DATA literals<>+1912(SB)/8, $0x3da233843d9e11ec
-DATA literals<>+1920(SB)/8, $0x3daaa6a03da66510
-DATA literals<>+1928(SB)/8, $0x3db35a153daef847
-DATA literals<>+1936(SB)/8, $0x3dbc4e6b3db7cc1b
-DATA literals<>+1944(SB)/8, $0x3dc584293dc0e114
-DATA literals<>+1952(SB)/8, $0x3dcefbd63dca37b9
-DATA literals<>+1960(SB)/8, $0x3dd8b5f53dd3d08f
-DATA literals<>+1968(SB)/8, $0x3de2b30a3dddac19
-DATA literals<>+1976(SB)/8, $0x3decf3953de7cad9
-DATA literals<>+1984(SB)/8, $0x3df778173df22d50
-DATA literals<>+1992(SB)/8, $0x3e0120873dfcd3fc
-DATA literals<>+2000(SB)/8, $0x3e06a77b3e03dfae
-DATA literals<>+2008(SB)/8, $0x3e0c51263e0977f6
-DATA literals<>+2016(SB)/8, $0x3e121dc53e0f3314
-DATA literals<>+2024(SB)/8, $0x3e180d953e151143
-DATA literals<>+2032(SB)/8, $0x3e1e20d13e1b12c2
-DATA literals<>+2040(SB)/8, $0x3e2457b63e2137cb
-DATA literals<>+2048(SB)/8, $0x3e2ab27d3e278099
-DATA literals<>+2056(SB)/8, $0x3e3131613e2ded68
-DATA literals<>+2064(SB)/8, $0x3e37d49c3e347e70
-DATA literals<>+2072(SB)/8, $0x3e3e9c673e3b33ec
-DATA literals<>+2080(SB)/8, $0x3e4588fb3e420e15
-DATA literals<>+2088(SB)/8, $0x3e4c9a903e490d22
-DATA literals<>+2096(SB)/8, $0x3e53d15d3e50314c
-DATA literals<>+2104(SB)/8, $0x3e5b2d9a3e577aca
-DATA literals<>+2112(SB)/8, $0x3e62af7e3e5ee9d4
-DATA literals<>+2120(SB)/8, $0x3e6a573e3e667e9f
-DATA literals<>+2128(SB)/8, $0x3e7225113e6e3962
-DATA literals<>+2136(SB)/8, $0x3e7a192c3e761a52
-DATA literals<>+2144(SB)/8, $0x3e8119e23e7e21a5
-DATA literals<>+2152(SB)/8, $0x3e853a863e8327c7
-DATA literals<>+2160(SB)/8, $0x3e896e9d3e875222
-DATA literals<>+2168(SB)/8, $0x3e8db6413e8b8ffc
-DATA literals<>+2176(SB)/8, $0x3e92118b3e8fe170
-DATA literals<>+2184(SB)/8, $0x3e9680953e944696
-DATA literals<>+2192(SB)/8, $0x3e9b03773e98bf89
-DATA literals<>+2200(SB)/8, $0x3e9f9a4c3e9d4c62
-DATA literals<>+2208(SB)/8, $0x3ea4452b3ea1ed38
-DATA literals<>+2216(SB)/8, $0x3ea9042e3ea6a226
-DATA literals<>+2224(SB)/8, $0x3eadd76d3eab6b44
-DATA literals<>+2232(SB)/8, $0x3eb2bf003eb048aa
-DATA literals<>+2240(SB)/8, $0x3eb7bb003eb53a71
-DATA literals<>+2248(SB)/8, $0x3ebccb853eba40b1
-DATA literals<>+2256(SB)/8, $0x3ec1f0a73ebf5b81
-DATA literals<>+2264(SB)/8, $0x3ec72a7c3ec48af9
-DATA literals<>+2272(SB)/8, $0x3ecc791e3ec9cf32
-DATA literals<>+2280(SB)/8, $0x3ed1dca23ecf2842
-DATA literals<>+2288(SB)/8, $0x3ed755213ed49641
-DATA literals<>+2296(SB)/8, $0x3edce2b23eda1946
-DATA literals<>+2304(SB)/8, $0x3ee2856a3edfb168
-DATA literals<>+2312(SB)/8, $0x3ee83d633ee55ebd
-DATA literals<>+2320(SB)/8, $0x3eee0ab13eeb215d
-DATA literals<>+2328(SB)/8, $0x3ef3ed6b3ef0f95f
-DATA literals<>+2336(SB)/8, $0x3ef9e5a83ef6e6d8
-DATA literals<>+2344(SB)/8, $0x3efff37e3efce9de
-DATA literals<>+2352(SB)/8, $0x3f030b823f018145
-DATA literals<>+2360(SB)/8, $0x3f0628273f049877
-DATA literals<>+2368(SB)/8, $0x3f094fb93f07ba92
-DATA literals<>+2376(SB)/8, $0x3f0c82443f0ae79f
-DATA literals<>+2384(SB)/8, $0x3f0fbfd23f0e1faa
-DATA literals<>+2392(SB)/8, $0x3f13086e3f1162be
-DATA literals<>+2400(SB)/8, $0x3f165c223f14b0e4
-DATA literals<>+2408(SB)/8, $0x3f19bafa3f180a29
-DATA literals<>+2416(SB)/8, $0x3f1d24ff3f1b6e96
-DATA literals<>+2424(SB)/8, $0x3f209a3c3f1ede36
-DATA literals<>+2432(SB)/8, $0x3f241abc3f225913
-DATA literals<>+2440(SB)/8, $0x3f27a6893f25df38
-DATA literals<>+2448(SB)/8, $0x3f2b3dad3f2970af
-DATA literals<>+2456(SB)/8, $0x3f2ee0323f2d0d83
-DATA literals<>+2464(SB)/8, $0x3f328e243f30b5bd
-DATA literals<>+2472(SB)/8, $0x3f36478b3f346968
-DATA literals<>+2480(SB)/8, $0x3f3a0c733f38288f
-DATA literals<>+2488(SB)/8, $0x3f3ddce53f3bf33a
-DATA literals<>+2496(SB)/8, $0x3f41b8eb3f3fc975
-DATA literals<>+2504(SB)/8, $0x3f45a08f3f43ab48
-DATA literals<>+2512(SB)/8, $0x3f4993db3f4798bf
-DATA literals<>+2520(SB)/8, $0x3f4d92d83f4b91e3
-DATA literals<>+2528(SB)/8, $0x3f519d923f4f96bd
-DATA literals<>+2536(SB)/8, $0x3f55b4113f53a758
-DATA literals<>+2544(SB)/8, $0x3f59d65f3f57c3be
-DATA literals<>+2552(SB)/8, $0x3f5e04863f5bebf7
-DATA literals<>+2560(SB)/8, $0x3f623e903f60200e
-DATA literals<>+2568(SB)/8, $0x3f6684853f64600c
-DATA literals<>+2576(SB)/8, $0x3f6ad6703f68abfb
-DATA literals<>+2584(SB)/8, $0x3f6f345a3f6d03e5
-DATA literals<>+2592(SB)/8, $0x3f739e4d3f7167d2
-DATA literals<>+2600(SB)/8, $0x3f7814513f75d7cc
-DATA literals<>+2608(SB)/8, $0x3f7c96713f7a53dd
-DATA literals<>+2616(SB)/8, $0x3f8000003f7edc0e
-DATA literals<>+2624(SB)/8, $0x0000002000000020
-DATA literals<>+2632(SB)/8, $0x0000004000000040
-DATA literals<>+2640(SB)/8, $0x0000008000000080
-DATA literals<>+2648(SB)/8, $0x477f8000477f8000
-DATA literals<>+2656(SB)/8, $0x0000400000004000
-DATA literals<>+2664(SB)/8, $0x0000006f0000006f
-DATA literals<>+2672(SB)/8, $0x0000009800000098
-DATA literals<>+2680(SB)/8, $0x4780000047800000
-DATA literals<>+2688(SB)/8, $0x3880000038800000
-DATA literals<>+2696(SB)/8, $0x7f8000007f800000
-DATA literals<>+2704(SB)/8, $0x477fff00477fff00
-DATA literals<>+2712(SB)/8, $0x0000000000000000
-DATA literals<>+2720(SB)/8, $0x0000000000000000
-DATA literals<>+2728(SB)/8, $0x0000000000000000
-DATA literals<>+2736(SB)/8, $0x0000000000000000
-DATA literals<>+2744(SB)/8, $0x0000000000000000
-DATA literals<>+2752(SB)/8, $0x001d000d00050001
-DATA literals<>+2760(SB)/8, $0x01fd0200007d003d
-DATA literals<>+2768(SB)/8, $0x1fdf0ff007f703fd
-DATA literals<>+2776(SB)/8, $0x0000feff7f7f3fc0
-DATA literals<>+2784(SB)/8, $0x0000000000000000
-DATA literals<>+2792(SB)/8, $0x0000000000000000
-DATA literals<>+2800(SB)/8, $0x0000000000000000
-DATA literals<>+2808(SB)/8, $0x0000000000000000
-DATA literals<>+2816(SB)/8, $0xfff20000fffe0000
-DATA literals<>+2824(SB)/8, $0x008100ffffc20000
-DATA literals<>+2832(SB)/8, $0x0085087a0082027e
-DATA literals<>+2840(SB)/8, $0xff00802000912068
-DATA literals<>+2848(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2856(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2864(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+2872(SB)/8, $0x0000ff00ff00ff00
-DATA literals<>+2880(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+2888(SB)/8, $0x1f1d1b1917151311
-DATA literals<>+2896(SB)/8, $0x2f2d2b2927252321
-DATA literals<>+2904(SB)/8, $0x3f3d3b3937353331
-DATA literals<>+2912(SB)/8, $0x4f4d4b4947454341
-DATA literals<>+2920(SB)/8, $0x5f5d5b5957555351
-DATA literals<>+2928(SB)/8, $0x6f6d6b6967656361
-DATA literals<>+2936(SB)/8, $0x7f7d7b7977757371
-DATA literals<>+2944(SB)/8, $0x0000000000000001
-DATA literals<>+2952(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+2960(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+2968(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+2976(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+2984(SB)/8, $0x414eb852414eb852
-DATA literals<>+2992(SB)/8, $0x00000000ffffffff
-DATA literals<>+3000(SB)/8, $0x4330000000000000
-DATA literals<>+3008(SB)/8, $0x3e9916873e991687
-DATA literals<>+3016(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+3024(SB)/8, $0x3de978d53de978d5
-DATA literals<>+3032(SB)/8, $0x0e9726460e972646
-DATA literals<>+3040(SB)/8, $0x00004b2300004b23
-DATA literals<>+3048(SB)/8, $0x0000000000000000
-DATA literals<>+3056(SB)/8, $0x0b0a030209080100
-DATA literals<>+3064(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+3072(SB)/8, $0x0b0a090803020100
-DATA literals<>+3080(SB)/8, $0x0f0e0d0c07060504
-DATA literals<>+3088(SB)/8, $0x0302090805040100
-DATA literals<>+3096(SB)/8, $0x000000000b0a0706
+DATA literals<>+768(SB)/8, $0x4746450143424100
+DATA literals<>+776(SB)/8, $0x4f4e4d034b4a4902
+DATA literals<>+784(SB)/8, $0x5756550553525104
+DATA literals<>+792(SB)/8, $0x5f5e5d075b5a5906
+DATA literals<>+800(SB)/8, $0x6766650963626108
+DATA literals<>+808(SB)/8, $0x6f6e6d0b6b6a690a
+DATA literals<>+816(SB)/8, $0x7776750d7372710c
+DATA literals<>+824(SB)/8, $0x7f7e7d0f7b7a790e
+DATA literals<>+832(SB)/8, $0x4b0000004b000000
+DATA literals<>+840(SB)/8, $0x0000000000000000
+DATA literals<>+848(SB)/8, $0x0000000000000000
+DATA literals<>+856(SB)/8, $0x0000000000000000
+DATA literals<>+864(SB)/8, $0x0000000000000000
+DATA literals<>+872(SB)/8, $0x0000000000000000
+DATA literals<>+880(SB)/8, $0x0000000000000000
+DATA literals<>+888(SB)/8, $0x0000000000000000
+DATA literals<>+896(SB)/8, $0x4746451143424110
+DATA literals<>+904(SB)/8, $0x4f4e4d134b4a4912
+DATA literals<>+912(SB)/8, $0x5756551553525114
+DATA literals<>+920(SB)/8, $0x5f5e5d175b5a5916
+DATA literals<>+928(SB)/8, $0x6766651963626118
+DATA literals<>+936(SB)/8, $0x6f6e6d1b6b6a691a
+DATA literals<>+944(SB)/8, $0x7776751d7372711c
+DATA literals<>+952(SB)/8, $0x7f7e7d1f7b7a791e
+DATA literals<>+960(SB)/8, $0x4746452143424120
+DATA literals<>+968(SB)/8, $0x4f4e4d234b4a4922
+DATA literals<>+976(SB)/8, $0x5756552553525124
+DATA literals<>+984(SB)/8, $0x5f5e5d275b5a5926
+DATA literals<>+992(SB)/8, $0x6766652963626128
+DATA literals<>+1000(SB)/8, $0x6f6e6d2b6b6a692a
+DATA literals<>+1008(SB)/8, $0x7776752d7372712c
+DATA literals<>+1016(SB)/8, $0x7f7e7d2f7b7a792e
+DATA literals<>+1024(SB)/8, $0x4746453143424130
+DATA literals<>+1032(SB)/8, $0x4f4e4d334b4a4932
+DATA literals<>+1040(SB)/8, $0x5756553553525134
+DATA literals<>+1048(SB)/8, $0x5f5e5d375b5a5936
+DATA literals<>+1056(SB)/8, $0x6766653963626138
+DATA literals<>+1064(SB)/8, $0x6f6e6d3b6b6a693a
+DATA literals<>+1072(SB)/8, $0x7776753d7372713c
+DATA literals<>+1080(SB)/8, $0x7f7e7d3f7b7a793e
+DATA literals<>+1088(SB)/8, $0x0007000500030001
+DATA literals<>+1096(SB)/8, $0x000f000d000b0009
+DATA literals<>+1104(SB)/8, $0x0017001500130011
+DATA literals<>+1112(SB)/8, $0x001f001d001b0019
+DATA literals<>+1120(SB)/8, $0x0027002500230021
+DATA literals<>+1128(SB)/8, $0x002f002d002b0029
+DATA literals<>+1136(SB)/8, $0x0037003500330031
+DATA literals<>+1144(SB)/8, $0x003f003d003b0039
+DATA literals<>+1152(SB)/8, $0x0006000400020000
+DATA literals<>+1160(SB)/8, $0x000e000c000a0008
+DATA literals<>+1168(SB)/8, $0x0016001400120010
+DATA literals<>+1176(SB)/8, $0x001e001c001a0018
+DATA literals<>+1184(SB)/8, $0x0026002400220020
+DATA literals<>+1192(SB)/8, $0x002e002c002a0028
+DATA literals<>+1200(SB)/8, $0x0036003400320030
+DATA literals<>+1208(SB)/8, $0x003e003c003a0038
+DATA literals<>+1216(SB)/8, $0x0001000100010001
+DATA literals<>+1224(SB)/8, $0x7ff8000000000000
+DATA literals<>+1232(SB)/8, $0x7fc000007fc00000
+DATA literals<>+1240(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+1248(SB)/8, $0x0000000000000000
+DATA literals<>+1256(SB)/8, $0x0000000000000000
+DATA literals<>+1264(SB)/8, $0x0000000000000000
+DATA literals<>+1272(SB)/8, $0x0000000000000000
+DATA literals<>+1280(SB)/8, $0x0023000100210000
+DATA literals<>+1288(SB)/8, $0x0027000300250002
+DATA literals<>+1296(SB)/8, $0x002b000500290004
+DATA literals<>+1304(SB)/8, $0x002f0007002d0006
+DATA literals<>+1312(SB)/8, $0x0033000900310008
+DATA literals<>+1320(SB)/8, $0x0037000b0035000a
+DATA literals<>+1328(SB)/8, $0x003b000d0039000c
+DATA literals<>+1336(SB)/8, $0x003f000f003d000e
+DATA literals<>+1344(SB)/8, $0x0023001100210010
+DATA literals<>+1352(SB)/8, $0x0027001300250012
+DATA literals<>+1360(SB)/8, $0x002b001500290014
+DATA literals<>+1368(SB)/8, $0x002f0017002d0016
+DATA literals<>+1376(SB)/8, $0x0033001900310018
+DATA literals<>+1384(SB)/8, $0x0037001b0035001a
+DATA literals<>+1392(SB)/8, $0x003b001d0039001c
+DATA literals<>+1400(SB)/8, $0x003f001f003d001e
+DATA literals<>+1408(SB)/8, $0x437f0000437f0000
+DATA literals<>+1416(SB)/8, $0x000000ff000000ff
+DATA literals<>+1424(SB)/8, $0x2020202020202020
+DATA literals<>+1432(SB)/8, $0x0000000000000000
+DATA literals<>+1440(SB)/8, $0x0504070601000302
+DATA literals<>+1448(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+1456(SB)/8, $0x0400040004000400
+DATA literals<>+1464(SB)/8, $0x0000000000000000
+DATA literals<>+1472(SB)/8, $0x0000000100000000
+DATA literals<>+1480(SB)/8, $0x0000000500000004
+DATA literals<>+1488(SB)/8, $0x0000000900000008
+DATA literals<>+1496(SB)/8, $0x0000000d0000000c
+DATA literals<>+1504(SB)/8, $0x0000000300000002
+DATA literals<>+1512(SB)/8, $0x0000000700000006
+DATA literals<>+1520(SB)/8, $0x0000000b0000000a
+DATA literals<>+1528(SB)/8, $0x0000000f0000000e
+DATA literals<>+1536(SB)/8, $0x0200020002000200
+DATA literals<>+1544(SB)/8, $0x0000000000000000
+DATA literals<>+1552(SB)/8, $0x0000000000000000
+DATA literals<>+1560(SB)/8, $0x0404040404040404
+DATA literals<>+1568(SB)/8, $0x0102040810204080
+DATA literals<>+1576(SB)/8, $0x0102040810204080
+DATA literals<>+1584(SB)/8, $0x0101010101010101
+DATA literals<>+1592(SB)/8, $0x0000000000000000
+DATA literals<>+1600(SB)/8, $0x0808080808080808
+DATA literals<>+1608(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+1616(SB)/8, $0x0000000100000001
+DATA literals<>+1624(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+1632(SB)/8, $0x0000000200000002
+DATA literals<>+1640(SB)/8, $0x0040000000400000
+DATA literals<>+1648(SB)/8, $0x007f007f007f007f
+DATA literals<>+1656(SB)/8, $0x4300000043000000
+DATA literals<>+1664(SB)/8, $0xffff0000ffff0000
+DATA literals<>+1672(SB)/8, $0x3f0000003f000000
+DATA literals<>+1680(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+1688(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+1696(SB)/8, $0x0007000700070007
+DATA literals<>+1704(SB)/8, $0x3900000039000000
+DATA literals<>+1712(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1720(SB)/8, $0x3c0000003c000000
+DATA literals<>+1728(SB)/8, $0x4547637e454de99a
+DATA literals<>+1736(SB)/8, $0x4500c967451d334c
+DATA literals<>+1744(SB)/8, $0x44abe8df44d1d65b
+DATA literals<>+1752(SB)/8, $0x4483d15c4494480b
+DATA literals<>+1760(SB)/8, $0x4445ee94446578cb
+DATA literals<>+1768(SB)/8, $0x441f8f62442ff4a7
+DATA literals<>+1776(SB)/8, $0x43f85e1e440d924a
+DATA literals<>+1784(SB)/8, $0x43cbf34543df3402
+DATA literals<>+1792(SB)/8, $0x43a1174843b65bbc
+DATA literals<>+1800(SB)/8, $0x43855af5439173d6
+DATA literals<>+1808(SB)/8, $0x435415e6436f4f06
+DATA literals<>+1816(SB)/8, $0x43303cc5433feb23
+DATA literals<>+1824(SB)/8, $0x430c982d431e64ef
+DATA literals<>+1832(SB)/8, $0x42ea173842feb8d3
+DATA literals<>+1840(SB)/8, $0x42bb0abd42d28fbb
+DATA literals<>+1848(SB)/8, $0x429bdaae42a98682
+DATA literals<>+1856(SB)/8, $0x3e50c37e00000000
+DATA literals<>+1864(SB)/8, $0x40b0242f4035ccff
+DATA literals<>+1872(SB)/8, $0x4140b2c44107ce8a
+DATA literals<>+1880(SB)/8, $0x418c8e91416ff46c
+DATA literals<>+1888(SB)/8, $0x41c5b83941a62e02
+DATA literals<>+1896(SB)/8, $0x41f9c88a41e130a2
+DATA literals<>+1904(SB)/8, $0x4220315c420ca1b9
+DATA literals<>+1912(SB)/8, $0x424122e942317e4f
+DATA literals<>+1920(SB)/8, $0x426ea242425560f9
+DATA literals<>+1928(SB)/8, $0x428cc39942828e9c
+DATA literals<>+1936(SB)/8, $0x42aaa03f429a0970
+DATA literals<>+1944(SB)/8, $0x42c6e97f42b96fa7
+DATA literals<>+1952(SB)/8, $0x42ee72b642d879f6
+DATA literals<>+1960(SB)/8, $0x4309fdc843010bb6
+DATA literals<>+1968(SB)/8, $0x432445994315a9ff
+DATA literals<>+1976(SB)/8, $0x433d3fee43315740
+DATA literals<>+1984(SB)/8, $0x39eeb40e391f22b4
+DATA literals<>+1992(SB)/8, $0x3a8b3e5e3a46eb61
+DATA literals<>+2000(SB)/8, $0x3adacfb83ab3070b
+DATA literals<>+2008(SB)/8, $0x3b1530893b014c33
+DATA literals<>+2016(SB)/8, $0x3b3cf9363b2914df
+DATA literals<>+2024(SB)/8, $0x3b65fb9b3b50f2d1
+DATA literals<>+2032(SB)/8, $0x3b89d0603b7c3403
+DATA literals<>+2040(SB)/8, $0x3ba314bd3b962333
+DATA literals<>+2048(SB)/8, $0x3bbedcb73bb0a731
+DATA literals<>+2056(SB)/8, $0x3bdd39673bcdb76d
+DATA literals<>+2064(SB)/8, $0x3bfe3b463bed64af
+DATA literals<>+2072(SB)/8, $0x3c10f91b3c07df91
+DATA literals<>+2080(SB)/8, $0x3c2436c83c1a6b32
+DATA literals<>+2088(SB)/8, $0x3c38de1a3c2e5cc7
+DATA literals<>+2096(SB)/8, $0x3c4ef6483c43bba4
+DATA literals<>+2104(SB)/8, $0x3c6686543c5a8ee4
+DATA literals<>+2112(SB)/8, $0x3c7f950f3c72dd71
+DATA literals<>+2120(SB)/8, $0x3c8d148f3c865702
+DATA literals<>+2128(SB)/8, $0x3c9b247c3c940396
+DATA literals<>+2136(SB)/8, $0x3ca9fd783ca277a6
+DATA literals<>+2144(SB)/8, $0x3cb9a2983cb1b653
+DATA literals<>+2152(SB)/8, $0x3cca16e33cc1c2a9
+DATA literals<>+2160(SB)/8, $0x3cdb5d4b3cd29fa4
+DATA literals<>+2168(SB)/8, $0x3ced78b53ce45032
+DATA literals<>+2176(SB)/8, $0x3d0035fc3cf6d72e
+DATA literals<>+2184(SB)/8, $0x3d0a1cec3d051bb4
+DATA literals<>+2192(SB)/8, $0x3d14728a3d0f39d0
+DATA literals<>+2200(SB)/8, $0x3d1f382c3d19c745
+DATA literals<>+2208(SB)/8, $0x3d2a6f223d24c567
+DATA literals<>+2216(SB)/8, $0x3d3618b73d303584
+DATA literals<>+2224(SB)/8, $0x3d4236323d3c18e4
+DATA literals<>+2232(SB)/8, $0x3d4ec8d23d4870ca
+DATA literals<>+2240(SB)/8, $0x3d5bd1d33d553e73
+DATA literals<>+2248(SB)/8, $0x3d69526a3d628318
+DATA literals<>+2256(SB)/8, $0x3d774bca3d703fee
+DATA literals<>+2264(SB)/8, $0x3d82df903d7e7624
+DATA literals<>+2272(SB)/8, $0x3d8a56cb3d869372
+DATA literals<>+2280(SB)/8, $0x3d920c273d8e29ab
+DATA literals<>+2288(SB)/8, $0x3d9a00353d95fe4f
+DATA literals<>+2296(SB)/8, $0x3da233843d9e11ec
+DATA literals<>+2304(SB)/8, $0x3daaa6a03da66510
+DATA literals<>+2312(SB)/8, $0x3db35a153daef847
+DATA literals<>+2320(SB)/8, $0x3dbc4e6b3db7cc1b
+DATA literals<>+2328(SB)/8, $0x3dc584293dc0e114
+DATA literals<>+2336(SB)/8, $0x3dcefbd63dca37b9
+DATA literals<>+2344(SB)/8, $0x3dd8b5f53dd3d08f
+DATA literals<>+2352(SB)/8, $0x3de2b30a3dddac19
+DATA literals<>+2360(SB)/8, $0x3decf3953de7cad9
+DATA literals<>+2368(SB)/8, $0x3df778173df22d50
+DATA literals<>+2376(SB)/8, $0x3e0120873dfcd3fc
+DATA literals<>+2384(SB)/8, $0x3e06a77b3e03dfae
+DATA literals<>+2392(SB)/8, $0x3e0c51263e0977f6
+DATA literals<>+2400(SB)/8, $0x3e121dc53e0f3314
+DATA literals<>+2408(SB)/8, $0x3e180d953e151143
+DATA literals<>+2416(SB)/8, $0x3e1e20d13e1b12c2
+DATA literals<>+2424(SB)/8, $0x3e2457b63e2137cb
+DATA literals<>+2432(SB)/8, $0x3e2ab27d3e278099
+DATA literals<>+2440(SB)/8, $0x3e3131613e2ded68
+DATA literals<>+2448(SB)/8, $0x3e37d49c3e347e70
+DATA literals<>+2456(SB)/8, $0x3e3e9c673e3b33ec
+DATA literals<>+2464(SB)/8, $0x3e4588fb3e420e15
+DATA literals<>+2472(SB)/8, $0x3e4c9a903e490d22
+DATA literals<>+2480(SB)/8, $0x3e53d15d3e50314c
+DATA literals<>+2488(SB)/8, $0x3e5b2d9a3e577aca
+DATA literals<>+2496(SB)/8, $0x3e62af7e3e5ee9d4
+DATA literals<>+2504(SB)/8, $0x3e6a573e3e667e9f
+DATA literals<>+2512(SB)/8, $0x3e7225113e6e3962
+DATA literals<>+2520(SB)/8, $0x3e7a192c3e761a52
+DATA literals<>+2528(SB)/8, $0x3e8119e23e7e21a5
+DATA literals<>+2536(SB)/8, $0x3e853a863e8327c7
+DATA literals<>+2544(SB)/8, $0x3e896e9d3e875222
+DATA literals<>+2552(SB)/8, $0x3e8db6413e8b8ffc
+DATA literals<>+2560(SB)/8, $0x3e92118b3e8fe170
+DATA literals<>+2568(SB)/8, $0x3e9680953e944696
+DATA literals<>+2576(SB)/8, $0x3e9b03773e98bf89
+DATA literals<>+2584(SB)/8, $0x3e9f9a4c3e9d4c62
+DATA literals<>+2592(SB)/8, $0x3ea4452b3ea1ed38
+DATA literals<>+2600(SB)/8, $0x3ea9042e3ea6a226
+DATA literals<>+2608(SB)/8, $0x3eadd76d3eab6b44
+DATA literals<>+2616(SB)/8, $0x3eb2bf003eb048aa
+DATA literals<>+2624(SB)/8, $0x3eb7bb003eb53a71
+DATA literals<>+2632(SB)/8, $0x3ebccb853eba40b1
+DATA literals<>+2640(SB)/8, $0x3ec1f0a73ebf5b81
+DATA literals<>+2648(SB)/8, $0x3ec72a7c3ec48af9
+DATA literals<>+2656(SB)/8, $0x3ecc791e3ec9cf32
+DATA literals<>+2664(SB)/8, $0x3ed1dca23ecf2842
+DATA literals<>+2672(SB)/8, $0x3ed755213ed49641
+DATA literals<>+2680(SB)/8, $0x3edce2b23eda1946
+DATA literals<>+2688(SB)/8, $0x3ee2856a3edfb168
+DATA literals<>+2696(SB)/8, $0x3ee83d633ee55ebd
+DATA literals<>+2704(SB)/8, $0x3eee0ab13eeb215d
+DATA literals<>+2712(SB)/8, $0x3ef3ed6b3ef0f95f
+DATA literals<>+2720(SB)/8, $0x3ef9e5a83ef6e6d8
+DATA literals<>+2728(SB)/8, $0x3efff37e3efce9de
+DATA literals<>+2736(SB)/8, $0x3f030b823f018145
+DATA literals<>+2744(SB)/8, $0x3f0628273f049877
+DATA literals<>+2752(SB)/8, $0x3f094fb93f07ba92
+DATA literals<>+2760(SB)/8, $0x3f0c82443f0ae79f
+DATA literals<>+2768(SB)/8, $0x3f0fbfd23f0e1faa
+DATA literals<>+2776(SB)/8, $0x3f13086e3f1162be
+DATA literals<>+2784(SB)/8, $0x3f165c223f14b0e4
+DATA literals<>+2792(SB)/8, $0x3f19bafa3f180a29
+DATA literals<>+2800(SB)/8, $0x3f1d24ff3f1b6e96
+DATA literals<>+2808(SB)/8, $0x3f209a3c3f1ede36
+DATA literals<>+2816(SB)/8, $0x3f241abc3f225913
+DATA literals<>+2824(SB)/8, $0x3f27a6893f25df38
+DATA literals<>+2832(SB)/8, $0x3f2b3dad3f2970af
+DATA literals<>+2840(SB)/8, $0x3f2ee0323f2d0d83
+DATA literals<>+2848(SB)/8, $0x3f328e243f30b5bd
+DATA literals<>+2856(SB)/8, $0x3f36478b3f346968
+DATA literals<>+2864(SB)/8, $0x3f3a0c733f38288f
+DATA literals<>+2872(SB)/8, $0x3f3ddce53f3bf33a
+DATA literals<>+2880(SB)/8, $0x3f41b8eb3f3fc975
+DATA literals<>+2888(SB)/8, $0x3f45a08f3f43ab48
+DATA literals<>+2896(SB)/8, $0x3f4993db3f4798bf
+DATA literals<>+2904(SB)/8, $0x3f4d92d83f4b91e3
+DATA literals<>+2912(SB)/8, $0x3f519d923f4f96bd
+DATA literals<>+2920(SB)/8, $0x3f55b4113f53a758
+DATA literals<>+2928(SB)/8, $0x3f59d65f3f57c3be
+DATA literals<>+2936(SB)/8, $0x3f5e04863f5bebf7
+DATA literals<>+2944(SB)/8, $0x3f623e903f60200e
+DATA literals<>+2952(SB)/8, $0x3f6684853f64600c
+DATA literals<>+2960(SB)/8, $0x3f6ad6703f68abfb
+DATA literals<>+2968(SB)/8, $0x3f6f345a3f6d03e5
+DATA literals<>+2976(SB)/8, $0x3f739e4d3f7167d2
+DATA literals<>+2984(SB)/8, $0x3f7814513f75d7cc
+DATA literals<>+2992(SB)/8, $0x3f7c96713f7a53dd
+DATA literals<>+3000(SB)/8, $0x3f8000003f7edc0e
+DATA literals<>+3008(SB)/8, $0x0000002000000020
+DATA literals<>+3016(SB)/8, $0x0000004000000040
+DATA literals<>+3024(SB)/8, $0x0000008000000080
+DATA literals<>+3032(SB)/8, $0x477f8000477f8000
+DATA literals<>+3040(SB)/8, $0x0000400000004000
+DATA literals<>+3048(SB)/8, $0x0000006f0000006f
+DATA literals<>+3056(SB)/8, $0x0000009800000098
+DATA literals<>+3064(SB)/8, $0x4780000047800000
+DATA literals<>+3072(SB)/8, $0x3880000038800000
+DATA literals<>+3080(SB)/8, $0x7f8000007f800000
+DATA literals<>+3088(SB)/8, $0x477fff00477fff00
+DATA literals<>+3096(SB)/8, $0x0000000000000000
 DATA literals<>+3104(SB)/8, $0x0000000000000000
 DATA literals<>+3112(SB)/8, $0x0000000000000000
 DATA literals<>+3120(SB)/8, $0x0000000000000000
 DATA literals<>+3128(SB)/8, $0x0000000000000000
-DATA literals<>+3136(SB)/8, $0x0000000100000000
-DATA literals<>+3144(SB)/8, $0x0000000400000002
-DATA literals<>+3152(SB)/8, $0x0000000600000005
-DATA literals<>+3160(SB)/8, $0x0000000900000008
-DATA literals<>+3168(SB)/8, $0x0000000c0000000a
-DATA literals<>+3176(SB)/8, $0x0000000e0000000d
-DATA literals<>+3184(SB)/8, $0x0000001100000010
-DATA literals<>+3192(SB)/8, $0x0000001400000012
-DATA literals<>+3200(SB)/8, $0x0000000600000005
-DATA literals<>+3208(SB)/8, $0x0000000900000008
-DATA literals<>+3216(SB)/8, $0x0000000c0000000a
-DATA literals<>+3224(SB)/8, $0x0000000e0000000d
-DATA literals<>+3232(SB)/8, $0x0000001100000010
-DATA literals<>+3240(SB)/8, $0x0000001400000012
-DATA literals<>+3248(SB)/8, $0x0000001600000015
-DATA literals<>+3256(SB)/8, $0x0000001900000018
-DATA literals<>+3264(SB)/8, $0x0000000c0000000a
-DATA literals<>+3272(SB)/8, $0x0000000e0000000d
-DATA literals<>+3280(SB)/8, $0x0000001100000010
-DATA literals<>+3288(SB)/8, $0x0000001400000012
-DATA literals<>+3296(SB)/8, $0x0000001600000015
-DATA literals<>+3304(SB)/8, $0x0000001900000018
-DATA literals<>+3312(SB)/8, $0x0000001c0000001a
-DATA literals<>+3320(SB)/8, $0x0000001e0000001d
-DATA literals<>+3328(SB)/8, $0x0602090501080400
-DATA literals<>+3336(SB)/8, $0x000000000b07030a
-DATA literals<>+3344(SB)/8, $0x0d0c090805040100
-DATA literals<>+3352(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+3360(SB)/8, $0x0d0905010c080400
-DATA literals<>+3368(SB)/8, $0x0f0b07030e0a0602
-DATA literals<>+3376(SB)/8, $0x0080008000800080
-DATA literals<>+3384(SB)/8, $0x0000000000000000
-DATA literals<>+3392(SB)/8, $0x0000000100000000
-DATA literals<>+3400(SB)/8, $0x0000000200000002
-DATA literals<>+3408(SB)/8, $0x0000000400000003
-DATA literals<>+3416(SB)/8, $0x0000000500000005
-DATA literals<>+3424(SB)/8, $0x0000000700000006
-DATA literals<>+3432(SB)/8, $0x0000000800000008
-DATA literals<>+3440(SB)/8, $0x0000000a00000009
-DATA literals<>+3448(SB)/8, $0x0000000b0000000b
-DATA literals<>+3456(SB)/8, $0x0000000500000004
-DATA literals<>+3464(SB)/8, $0x0000000600000006
-DATA literals<>+3472(SB)/8, $0x0000000800000007
-DATA literals<>+3480(SB)/8, $0x0000000900000009
-DATA literals<>+3488(SB)/8, $0x0000000b0000000a
-DATA literals<>+3496(SB)/8, $0x0000000c0000000c
-DATA literals<>+3504(SB)/8, $0x0000000e0000000d
-DATA literals<>+3512(SB)/8, $0x0000000f0000000f
-DATA literals<>+3520(SB)/8, $0x0102010201020102
-DATA literals<>+3528(SB)/8, $0x0104010401040104
-DATA literals<>+3536(SB)/8, $0x0110011001100110
-DATA literals<>+3544(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+3552(SB)/8, $0x0020002000200020
-DATA literals<>+3560(SB)/8, $0x7fffffffffffffff
-DATA literals<>+3568(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+3576(SB)/8, $0x4f0000004f000000
-DATA literals<>+3584(SB)/8, $0x4f8000004f800000
-DATA literals<>+3592(SB)/8, $0x3df0000000000000
-DATA literals<>+3600(SB)/8, $0x41f0000000000000
-DATA literals<>+3608(SB)/8, $0x4338000000000000
-DATA literals<>+3616(SB)/8, $0x0000000000000000
-DATA literals<>+3624(SB)/8, $0x0000000000000000
-DATA literals<>+3632(SB)/8, $0x0000000000000000
-DATA literals<>+3640(SB)/8, $0x0000000000000000
-DATA literals<>+3648(SB)/8, $0x4342410143424100
-DATA literals<>+3656(SB)/8, $0x4342410343424102
-DATA literals<>+3664(SB)/8, $0x4342410543424104
-DATA literals<>+3672(SB)/8, $0x4342410743424106
-DATA literals<>+3680(SB)/8, $0x4342410943424108
-DATA literals<>+3688(SB)/8, $0x4342410b4342410a
-DATA literals<>+3696(SB)/8, $0x4342410d4342410c
-DATA literals<>+3704(SB)/8, $0x4342410f4342410e
-DATA literals<>+3712(SB)/8, $0x4b0000804b000080
-DATA literals<>+3720(SB)/8, $0x0000000000000000
-DATA literals<>+3728(SB)/8, $0x0000000000000000
-DATA literals<>+3736(SB)/8, $0x0000000000000000
-DATA literals<>+3744(SB)/8, $0x0000000000000000
-DATA literals<>+3752(SB)/8, $0x0000000000000000
-DATA literals<>+3760(SB)/8, $0x0000000000000000
+DATA literals<>+3136(SB)/8, $0x001d000d00050001
+DATA literals<>+3144(SB)/8, $0x01fd0200007d003d
+DATA literals<>+3152(SB)/8, $0x1fdf0ff007f703fd
+DATA literals<>+3160(SB)/8, $0x0000feff7f7f3fc0
+DATA literals<>+3168(SB)/8, $0x0000000000000000
+DATA literals<>+3176(SB)/8, $0x0000000000000000
+DATA literals<>+3184(SB)/8, $0x0000000000000000
+DATA literals<>+3192(SB)/8, $0x0000000000000000
+DATA literals<>+3200(SB)/8, $0xfff20000fffe0000
+DATA literals<>+3208(SB)/8, $0x008100ffffc20000
+DATA literals<>+3216(SB)/8, $0x0085087a0082027e
+DATA literals<>+3224(SB)/8, $0xff00802000912068
+DATA literals<>+3232(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+3240(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+3248(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+3256(SB)/8, $0x0000ff00ff00ff00
+DATA literals<>+3264(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+3272(SB)/8, $0x1f1d1b1917151311
+DATA literals<>+3280(SB)/8, $0x2f2d2b2927252321
+DATA literals<>+3288(SB)/8, $0x3f3d3b3937353331
+DATA literals<>+3296(SB)/8, $0x4f4d4b4947454341
+DATA literals<>+3304(SB)/8, $0x5f5d5b5957555351
+DATA literals<>+3312(SB)/8, $0x6f6d6b6967656361
+DATA literals<>+3320(SB)/8, $0x7f7d7b7977757371
+DATA literals<>+3328(SB)/8, $0x0000000000000001
+DATA literals<>+3336(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+3344(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+3352(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+3360(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+3368(SB)/8, $0x414eb852414eb852
+DATA literals<>+3376(SB)/8, $0x00000000ffffffff
+DATA literals<>+3384(SB)/8, $0x4330000000000000
+DATA literals<>+3392(SB)/8, $0x3e9916873e991687
+DATA literals<>+3400(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+3408(SB)/8, $0x3de978d53de978d5
+DATA literals<>+3416(SB)/8, $0x0e9726460e972646
+DATA literals<>+3424(SB)/8, $0x00004b2300004b23
+DATA literals<>+3432(SB)/8, $0x0000000000000000
+DATA literals<>+3440(SB)/8, $0x0b0a030209080100
+DATA literals<>+3448(SB)/8, $0x0f0e07060d0c0504
+DATA literals<>+3456(SB)/8, $0x0b0a090803020100
+DATA literals<>+3464(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+3472(SB)/8, $0x0302090805040100
+DATA literals<>+3480(SB)/8, $0x000000000b0a0706
+DATA literals<>+3488(SB)/8, $0x0000000000000000
+DATA literals<>+3496(SB)/8, $0x0000000000000000
+DATA literals<>+3504(SB)/8, $0x0000000000000000
+DATA literals<>+3512(SB)/8, $0x0000000000000000
+DATA literals<>+3520(SB)/8, $0x0000000100000000
+DATA literals<>+3528(SB)/8, $0x0000000400000002
+DATA literals<>+3536(SB)/8, $0x0000000600000005
+DATA literals<>+3544(SB)/8, $0x0000000900000008
+DATA literals<>+3552(SB)/8, $0x0000000c0000000a
+DATA literals<>+3560(SB)/8, $0x0000000e0000000d
+DATA literals<>+3568(SB)/8, $0x0000001100000010
+DATA literals<>+3576(SB)/8, $0x0000001400000012
+DATA literals<>+3584(SB)/8, $0x0000000600000005
+DATA literals<>+3592(SB)/8, $0x0000000900000008
+DATA literals<>+3600(SB)/8, $0x0000000c0000000a
+DATA literals<>+3608(SB)/8, $0x0000000e0000000d
+DATA literals<>+3616(SB)/8, $0x0000001100000010
+DATA literals<>+3624(SB)/8, $0x0000001400000012
+DATA literals<>+3632(SB)/8, $0x0000001600000015
+DATA literals<>+3640(SB)/8, $0x0000001900000018
+DATA literals<>+3648(SB)/8, $0x0000000c0000000a
+DATA literals<>+3656(SB)/8, $0x0000000e0000000d
+DATA literals<>+3664(SB)/8, $0x0000001100000010
+DATA literals<>+3672(SB)/8, $0x0000001400000012
+DATA literals<>+3680(SB)/8, $0x0000001600000015
+DATA literals<>+3688(SB)/8, $0x0000001900000018
+DATA literals<>+3696(SB)/8, $0x0000001c0000001a
+DATA literals<>+3704(SB)/8, $0x0000001e0000001d
+DATA literals<>+3712(SB)/8, $0x0602090501080400
+DATA literals<>+3720(SB)/8, $0x000000000b07030a
+DATA literals<>+3728(SB)/8, $0x0d0c090805040100
+DATA literals<>+3736(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+3744(SB)/8, $0x0d0905010c080400
+DATA literals<>+3752(SB)/8, $0x0f0b07030e0a0602
+DATA literals<>+3760(SB)/8, $0x0080008000800080
 DATA literals<>+3768(SB)/8, $0x0000000000000000
-DATA literals<>+3776(SB)/8, $0x4342411143424110
-DATA literals<>+3784(SB)/8, $0x4342411343424112
-DATA literals<>+3792(SB)/8, $0x4342411543424114
-DATA literals<>+3800(SB)/8, $0x4342411743424116
-DATA literals<>+3808(SB)/8, $0x4342411943424118
-DATA literals<>+3816(SB)/8, $0x4342411b4342411a
-DATA literals<>+3824(SB)/8, $0x4342411d4342411c
-DATA literals<>+3832(SB)/8, $0x4342411f4342411e
-DATA literals<>+3840(SB)/8, $0x4342412143424120
-DATA literals<>+3848(SB)/8, $0x4342412343424122
-DATA literals<>+3856(SB)/8, $0x4342412543424124
-DATA literals<>+3864(SB)/8, $0x4342412743424126
-DATA literals<>+3872(SB)/8, $0x4342412943424128
-DATA literals<>+3880(SB)/8, $0x4342412b4342412a
-DATA literals<>+3888(SB)/8, $0x4342412d4342412c
-DATA literals<>+3896(SB)/8, $0x4342412f4342412e
-DATA literals<>+3904(SB)/8, $0x4342413143424130
-DATA literals<>+3912(SB)/8, $0x4342413343424132
-DATA literals<>+3920(SB)/8, $0x4342413543424134
-DATA literals<>+3928(SB)/8, $0x4342413743424136
-DATA literals<>+3936(SB)/8, $0x4342413943424138
-DATA literals<>+3944(SB)/8, $0x4342413b4342413a
-DATA literals<>+3952(SB)/8, $0x4342413d4342413c
-DATA literals<>+3960(SB)/8, $0x4342413f4342413e
-DATA literals<>+3968(SB)/8, $0x0000006700000067
-DATA literals<>+3976(SB)/8, $0x0000000000000000
-DATA literals<>+3984(SB)/8, $0x0000000000000000
-DATA literals<>+3992(SB)/8, $0x0000000000000000
-DATA literals<>+4000(SB)/8, $0x0000000000000000
+DATA literals<>+3776(SB)/8, $0x0000000100000000
+DATA literals<>+3784(SB)/8, $0x0000000200000002
+DATA literals<>+3792(SB)/8, $0x0000000400000003
+DATA literals<>+3800(SB)/8, $0x0000000500000005
+DATA literals<>+3808(SB)/8, $0x0000000700000006
+DATA literals<>+3816(SB)/8, $0x0000000800000008
+DATA literals<>+3824(SB)/8, $0x0000000a00000009
+DATA literals<>+3832(SB)/8, $0x0000000b0000000b
+DATA literals<>+3840(SB)/8, $0x0000000500000004
+DATA literals<>+3848(SB)/8, $0x0000000600000006
+DATA literals<>+3856(SB)/8, $0x0000000800000007
+DATA literals<>+3864(SB)/8, $0x0000000900000009
+DATA literals<>+3872(SB)/8, $0x0000000b0000000a
+DATA literals<>+3880(SB)/8, $0x0000000c0000000c
+DATA literals<>+3888(SB)/8, $0x0000000e0000000d
+DATA literals<>+3896(SB)/8, $0x0000000f0000000f
+DATA literals<>+3904(SB)/8, $0x0102010201020102
+DATA literals<>+3912(SB)/8, $0x0104010401040104
+DATA literals<>+3920(SB)/8, $0x0110011001100110
+DATA literals<>+3928(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+3936(SB)/8, $0x0020002000200020
+DATA literals<>+3944(SB)/8, $0xc0000000c0000000
+DATA literals<>+3952(SB)/8, $0x7fffffffffffffff
+DATA literals<>+3960(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+3968(SB)/8, $0x4f0000004f000000
+DATA literals<>+3976(SB)/8, $0x4f8000004f800000
+DATA literals<>+3984(SB)/8, $0x3df0000000000000
+DATA literals<>+3992(SB)/8, $0x41f0000000000000
+DATA literals<>+4000(SB)/8, $0x4338000000000000
 DATA literals<>+4008(SB)/8, $0x0000000000000000
 DATA literals<>+4016(SB)/8, $0x0000000000000000
 DATA literals<>+4024(SB)/8, $0x0000000000000000
-DATA literals<>+4032(SB)/8, $0x3736353433323130
-DATA literals<>+4040(SB)/8, $0x3f3e3d3c3b3a3938
-DATA literals<>+4048(SB)/8, $0x4746454443424140
-DATA literals<>+4056(SB)/8, $0x4f4e4d4c4b4a4948
-DATA literals<>+4064(SB)/8, $0x5756555453525150
-DATA literals<>+4072(SB)/8, $0x5f5e5d5c5b5a5958
-DATA literals<>+4080(SB)/8, $0x6766656463626160
-DATA literals<>+4088(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+4096(SB)/8, $0x6766656463626160
-DATA literals<>+4104(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+4112(SB)/8, $0x7776757473727170
-DATA literals<>+4120(SB)/8, $0x7f7e7d7c7b7a7978
-DATA literals<>+4128(SB)/8, $0x8786858483828180
-DATA literals<>+4136(SB)/8, $0x8f8e8d8c8b8a8988
-DATA literals<>+4144(SB)/8, $0x9796959493929190
-DATA literals<>+4152(SB)/8, $0x9f9e9d9c9b9a9998
-DATA literals<>+4160(SB)/8, $0x0e0c0a0806040200
-DATA literals<>+4168(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+4176(SB)/8, $0x0908030207060100
-DATA literals<>+4184(SB)/8, $0x000000000b0a0504
-DATA literals<>+4192(SB)/8, $0x0a07040109060300
-DATA literals<>+4200(SB)/8, $0x000000000b080502
-DATA literals<>+4208(SB)/8, $0x0000000000000000
-DATA literals<>+4216(SB)/8, $0x0000000000000000
-DATA literals<>+4224(SB)/8, $0x399f22b400000000
-DATA literals<>+4232(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+4240(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+4248(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+4256(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+4264(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+4272(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+4280(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+4288(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+4296(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+4304(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+4312(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+4320(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+4328(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+4336(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+4344(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+4352(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+4360(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+4368(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+4376(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+4384(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+4392(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+4400(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+4408(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+4416(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+4424(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+4432(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+4440(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+4448(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+4456(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+4464(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+4472(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+4480(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+4488(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+4496(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+4504(SB)/8, $0x3d810b653d7add24
-DATA literals<>+4512(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+4520(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+4528(SB)/8, $0x3d97fd493d940344
-DATA literals<>+4536(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+4544(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+4552(SB)/8, $0x3db127273daccd6f
-DATA literals<>+4560(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+4568(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+4576(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+4584(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+4592(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+4600(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+4608(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+4616(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+4624(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+4632(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+4640(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+4648(SB)/8, $0x3e168e513e13966a
-DATA literals<>+4656(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+4664(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+4672(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+4680(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+4688(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+4696(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+4704(SB)/8, $0x3e43ca603e405417
-DATA literals<>+4712(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+4720(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+4728(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+4736(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+4744(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+4752(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+4760(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+4768(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+4776(SB)/8, $0x3e84308b3e822039
-DATA literals<>+4784(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+4792(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+4800(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+4808(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+4816(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+4824(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+4832(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+4840(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+4848(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+4856(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+4864(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+4872(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+4880(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+4888(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+4896(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+4904(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+4912(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+4920(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+4928(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+4936(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+4944(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+4952(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+4960(SB)/8, $0x3ef865933ef56974
-DATA literals<>+4968(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+4976(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+4984(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+4992(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+5000(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+5008(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+5016(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+5024(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+5032(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+5040(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+5048(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+5056(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+5064(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+5072(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+5080(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+5088(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+5096(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+5104(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+5112(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+5120(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+5128(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+5136(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+5144(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+5152(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+5160(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+5168(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+5176(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+5184(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+5192(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+5200(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+5208(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+5216(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+5224(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+5232(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+5240(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+5248(SB)/8, $0x2780008027800080
-DATA literals<>+5256(SB)/8, $0x3780008037800080
-DATA literals<>+5264(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+5272(SB)/8, $0x3b8080813b808081
-DATA literals<>+5280(SB)/8, $0x0100010001000100
-DATA literals<>+5288(SB)/8, $0x5555555555555555
-DATA literals<>+5296(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $5304
+DATA literals<>+4032(SB)/8, $0x4342410143424100
+DATA literals<>+4040(SB)/8, $0x4342410343424102
+DATA literals<>+4048(SB)/8, $0x4342410543424104
+DATA literals<>+4056(SB)/8, $0x4342410743424106
+DATA literals<>+4064(SB)/8, $0x4342410943424108
+DATA literals<>+4072(SB)/8, $0x4342410b4342410a
+DATA literals<>+4080(SB)/8, $0x4342410d4342410c
+DATA literals<>+4088(SB)/8, $0x4342410f4342410e
+DATA literals<>+4096(SB)/8, $0x4b0000804b000080
+DATA literals<>+4104(SB)/8, $0x0000000000000000
+DATA literals<>+4112(SB)/8, $0x0000000000000000
+DATA literals<>+4120(SB)/8, $0x0000000000000000
+DATA literals<>+4128(SB)/8, $0x0000000000000000
+DATA literals<>+4136(SB)/8, $0x0000000000000000
+DATA literals<>+4144(SB)/8, $0x0000000000000000
+DATA literals<>+4152(SB)/8, $0x0000000000000000
+DATA literals<>+4160(SB)/8, $0x4342411143424110
+DATA literals<>+4168(SB)/8, $0x4342411343424112
+DATA literals<>+4176(SB)/8, $0x4342411543424114
+DATA literals<>+4184(SB)/8, $0x4342411743424116
+DATA literals<>+4192(SB)/8, $0x4342411943424118
+DATA literals<>+4200(SB)/8, $0x4342411b4342411a
+DATA literals<>+4208(SB)/8, $0x4342411d4342411c
+DATA literals<>+4216(SB)/8, $0x4342411f4342411e
+DATA literals<>+4224(SB)/8, $0x4342412143424120
+DATA literals<>+4232(SB)/8, $0x4342412343424122
+DATA literals<>+4240(SB)/8, $0x4342412543424124
+DATA literals<>+4248(SB)/8, $0x4342412743424126
+DATA literals<>+4256(SB)/8, $0x4342412943424128
+DATA literals<>+4264(SB)/8, $0x4342412b4342412a
+DATA literals<>+4272(SB)/8, $0x4342412d4342412c
+DATA literals<>+4280(SB)/8, $0x4342412f4342412e
+DATA literals<>+4288(SB)/8, $0x4342413143424130
+DATA literals<>+4296(SB)/8, $0x4342413343424132
+DATA literals<>+4304(SB)/8, $0x4342413543424134
+DATA literals<>+4312(SB)/8, $0x4342413743424136
+DATA literals<>+4320(SB)/8, $0x4342413943424138
+DATA literals<>+4328(SB)/8, $0x4342413b4342413a
+DATA literals<>+4336(SB)/8, $0x4342413d4342413c
+DATA literals<>+4344(SB)/8, $0x4342413f4342413e
+DATA literals<>+4352(SB)/8, $0x0000006700000067
+DATA literals<>+4360(SB)/8, $0x0000000000000000
+DATA literals<>+4368(SB)/8, $0x0000000000000000
+DATA literals<>+4376(SB)/8, $0x0000000000000000
+DATA literals<>+4384(SB)/8, $0x0000000000000000
+DATA literals<>+4392(SB)/8, $0x0000000000000000
+DATA literals<>+4400(SB)/8, $0x0000000000000000
+DATA literals<>+4408(SB)/8, $0x0000000000000000
+DATA literals<>+4416(SB)/8, $0x3736353433323130
+DATA literals<>+4424(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+4432(SB)/8, $0x4746454443424140
+DATA literals<>+4440(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+4448(SB)/8, $0x5756555453525150
+DATA literals<>+4456(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+4464(SB)/8, $0x6766656463626160
+DATA literals<>+4472(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+4480(SB)/8, $0x6766656463626160
+DATA literals<>+4488(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+4496(SB)/8, $0x7776757473727170
+DATA literals<>+4504(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+4512(SB)/8, $0x8786858483828180
+DATA literals<>+4520(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+4528(SB)/8, $0x9796959493929190
+DATA literals<>+4536(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+4544(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+4552(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+4560(SB)/8, $0x0908030207060100
+DATA literals<>+4568(SB)/8, $0x000000000b0a0504
+DATA literals<>+4576(SB)/8, $0x0a07040109060300
+DATA literals<>+4584(SB)/8, $0x000000000b080502
+DATA literals<>+4592(SB)/8, $0x0000000000000000
+DATA literals<>+4600(SB)/8, $0x0000000000000000
+DATA literals<>+4608(SB)/8, $0x399f22b400000000
+DATA literals<>+4616(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+4624(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+4632(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+4640(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+4648(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+4656(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+4664(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+4672(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+4680(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+4688(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+4696(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+4704(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+4712(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+4720(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+4728(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+4736(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+4744(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+4752(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+4760(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+4768(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+4776(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+4784(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+4792(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+4800(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+4808(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+4816(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+4824(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+4832(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+4840(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+4848(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+4856(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+4864(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+4872(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+4880(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+4888(SB)/8, $0x3d810b653d7add24
+DATA literals<>+4896(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+4904(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+4912(SB)/8, $0x3d97fd493d940344
+DATA literals<>+4920(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+4928(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+4936(SB)/8, $0x3db127273daccd6f
+DATA literals<>+4944(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+4952(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+4960(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+4968(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+4976(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+4984(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+4992(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+5000(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+5008(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+5016(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+5024(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+5032(SB)/8, $0x3e168e513e13966a
+DATA literals<>+5040(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+5048(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+5056(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+5064(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+5072(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+5080(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+5088(SB)/8, $0x3e43ca603e405417
+DATA literals<>+5096(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+5104(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+5112(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+5120(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+5128(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+5136(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+5144(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+5152(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+5160(SB)/8, $0x3e84308b3e822039
+DATA literals<>+5168(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+5176(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+5184(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+5192(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+5200(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+5208(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+5216(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+5224(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+5232(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+5240(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+5248(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+5256(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+5264(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+5272(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+5280(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+5288(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+5296(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+5304(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+5312(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+5320(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+5328(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+5336(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+5344(SB)/8, $0x3ef865933ef56974
+DATA literals<>+5352(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+5360(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+5368(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+5376(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+5384(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+5392(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+5400(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+5408(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+5416(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+5424(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+5432(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+5440(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+5448(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+5456(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+5464(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+5472(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+5480(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+5488(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+5496(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+5504(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+5512(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+5520(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+5528(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+5536(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+5544(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+5552(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+5560(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+5568(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+5576(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+5584(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+5592(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+5600(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+5608(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+5616(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+5624(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+5632(SB)/8, $0x2780008027800080
+DATA literals<>+5640(SB)/8, $0x3780008037800080
+DATA literals<>+5648(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+5656(SB)/8, $0x3b8080813b808081
+DATA literals<>+5664(SB)/8, $0x0100010001000100
+DATA literals<>+5672(SB)/8, $0x5555555555555555
+DATA literals<>+5680(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $5688

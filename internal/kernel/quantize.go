@@ -22,18 +22,6 @@ func (t Terms) Bits() int { return [...]int{GroupBits, 32, 64}[t] }
 // QuantizeParams are for [Quantize]. Each is all ones or zero.
 type QuantizeParams struct{ Rounds, DropsNaN Splat }
 
-// CodeParams are for [QuantizeToSmallInt].
-type CodeParams struct {
-	High FloatSplat
-	// Low is the smallest code in lanes of twice the size of a code, and LowCode
-	// in lanes of that size.
-	Low, LowCode Splat
-}
-
-// MagicParams are for [DequantizeSmallInt]. A code whose sign bit is flipped, put
-// under the exponent of 2^23, is the float Magic plus the code.
-type MagicParams struct{ Magic FloatSplat }
-
 // Dequantize gives (x − zero)·scale + bias.
 func Dequantize(t Terms) Op { return dequantize[t].with(none{}) }
 
@@ -41,19 +29,6 @@ func Dequantize(t Terms) Op { return dequantize[t].with(none{}) }
 // number, ties to even, and may take 0 for one that is NaN.
 func Quantize(t Terms, rounds, dropsNaN bool) Op {
 	return quantize[t].with(QuantizeParams{-Splat(bit(rounds)), -Splat(bit(dropsNaN))})
-}
-
-// DequantizeSmallInt is [SmallIntToFloat], [Dequantize] for groups and
-// [ConvertFloat] in one kernel. Its terms must be finite.
-func DequantizeSmallInt(to FloatLayout, from Integer) Op {
-	return dequantizeSmallInt[smallPair{to, from.Bits}].with(MagicParams{splatFloat(float32(1<<23 + from.sign()))})
-}
-
-// QuantizeToSmallInt widens to floats, does [Quantize] for groups with both of its
-// options, and saturates to integers of up to 16 bits, in whole bytes.
-func QuantizeToSmallInt(to Integer, from FloatLayout) Op {
-	bits, low := max(to.Bits, 8), uint64(to.Min())
-	return quantizeToSmallInt[smallPair{from, bits}].with(CodeParams{splatFloat(float32(to.Max())), splat(2*bits, low), splat(bits, low)})
 }
 
 var dequantize = [...]declared[none]{
@@ -137,74 +112,4 @@ func quantizeFloatsGo(c *Call, p *QuantizeParams, shared int) {
 			put32(c.Operand[0], i, settleNaN(t.quantize(math.Float32frombits(x), p), x))
 		}
 	}
-}
-
-// smallPair is a float, and the bits of an integer.
-type smallPair struct {
-	float FloatLayout
-	bits  int
-}
-
-var dequantizeSmallInt = map[smallPair]declared[MagicParams]{
-	{Float, 8}:   declareDequantize[uint8]("dequantizeByteToFloat", Float, 8),
-	{Half, 8}:    declareDequantize[uint8]("dequantizeByteToHalf", Half, 8),
-	{BFloat, 8}:  declareDequantize[uint8]("dequantizeByteToBFloat", BFloat, 8),
-	{Float, 16}:  declareDequantize[uint16]("dequantizeShortToFloat", Float, 16),
-	{Half, 16}:   declareDequantize[uint16]("dequantizeShortToHalf", Half, 16),
-	{BFloat, 16}: declareDequantize[uint16]("dequantizeShortToBFloat", BFloat, 16),
-}
-
-func declareDequantize[T uint8 | uint16](name string, to FloatLayout, bits int) declared[MagicParams] {
-	isFloat, isHalf := to == Float, to == Half
-	return declareTerms(name, to.Bits(), bits, FloatForGroup, func(c *Call, p *MagicParams) {
-		dst, src, sign := c.Operand[0], c.Operand[1], int32(uint16(p.Magic))
-		for group := range lanesIn[T](src) / GroupSize {
-			t := floatTerms(c, group)
-			for i := group * GroupSize; i < (group+1)*GroupSize; i++ {
-				switch x := math.Float32bits(t.dequantize(float32(int32(get[T](src, i)) ^ sign - sign))); {
-				case isFloat:
-					put32(dst, i, x)
-				case isHalf:
-					put16(dst, i, NarrowToHalf(x))
-				default:
-					put16(dst, i, NarrowToBFloat(x))
-				}
-			}
-		}
-	})
-}
-
-var quantizeToSmallInt = map[smallPair]declared[CodeParams]{
-	{Float, 8}:   declareQuantize[uint8]("quantizeFloatToByte", 8, Float),
-	{Half, 8}:    declareQuantize[uint8]("quantizeHalfToByte", 8, Half),
-	{BFloat, 8}:  declareQuantize[uint8]("quantizeBFloatToByte", 8, BFloat),
-	{Float, 16}:  declareQuantize[uint16]("quantizeFloatToShort", 16, Float),
-	{Half, 16}:   declareQuantize[uint16]("quantizeHalfToShort", 16, Half),
-	{BFloat, 16}: declareQuantize[uint16]("quantizeBFloatToShort", 16, BFloat),
-}
-
-func declareQuantize[T uint8 | uint16](name string, bits int, from FloatLayout) declared[CodeParams] {
-	isFloat, isHalf := from == Float, from == Half
-	return declareTerms(name, bits, from.Bits(), FloatForGroup, func(c *Call, p *CodeParams) {
-		dst, src, low, high := c.Operand[0], c.Operand[1], float32(int16(p.Low)), p.High.float()
-		for group := range lanesIn[T](dst) / GroupSize {
-			t := floatTerms(c, group)
-			for i := group * GroupSize; i < (group+1)*GroupSize; i++ {
-				var x uint32
-				switch {
-				case isFloat:
-					x = get32(src, i)
-				case isHalf:
-					x = WidenHalf(get16(src, i))
-				default:
-					x = uint32(get16(src, i)) << 16
-				}
-				code := high // also for NaN, which only a zero point that is not finite can give
-				if y := t.quantize(math.Float32frombits(x), &QuantizeParams{1, 1}); y < high {
-					code = max(y, low)
-				}
-				put(dst, i, T(int32(code)))
-			}
-		}
-	})
 }

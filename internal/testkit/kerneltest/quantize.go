@@ -1,6 +1,11 @@
 package kerneltest
 
-import "github.com/bufcast/bufcast/internal/kernel"
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
 func quantizers(all *cases) {
 	for _, kind := range []kernel.Terms{kernel.FloatForGroup, kernel.FloatForEach, kernel.DoubleForEach} {
@@ -11,12 +16,30 @@ func quantizers(all *cases) {
 	}
 	const group = kernel.GroupBits
 	for i, float := range []kernel.FloatLayout{kernel.Float, kernel.Half, kernel.BFloat} {
-		for _, integer := range []kernel.Integer{{Bits: 8, Signed: i != 1}, {Bits: 16, Signed: i == 1}} {
-			all.op(kernel.DequantizeSmallInt(float, integer), integer.Bits, group, group, group).Repair = makeTermsFinite
-			all.op(kernel.QuantizeToSmallInt(integer, float), float.Bits(), group, group, group)
+		for _, integer := range []kernel.Integer{{Bits: 4, Signed: i == 0}, {Bits: 8, Signed: i != 1}, {Bits: 16, Signed: i == 1}} {
+			all.op(kernel.DequantizeSmallInt(float, integer, false), integer.Bits, group, group, group).Repair = makeTermsFinite
+			all.op(kernel.DequantizeSmallInt(float, integer, true), integer.Bits, group, group, group).Repair = makeTermsPlain(integer, 1<<31)
+			all.op(kernel.QuantizeToSmallInt(integer, float, false), float.Bits(), group, group, group)
+			all.op(kernel.QuantizeToSmallInt(integer, float, true), float.Bits(), group, group, group).Repair = makeTermsPlain(integer, 0)
 		}
 	}
-	all.op(kernel.QuantizeToSmallInt(kernel.Integer{Bits: 4, Signed: true}, kernel.Float), 32, group, group, group)
+}
+
+// makeTermsPlain takes the bits of the bias that changes nothing. Scales are near 1.
+func makeTermsPlain(integer kernel.Integer, bias uint32) func([][]byte) {
+	const blockBytes = kernel.BlockLanes * kernel.GroupBits / 8
+	return func(sources [][]byte) {
+		var scale, zero uint32
+		for at := 0; at < len(sources[1]); at += 4 {
+			if at%blockBytes == 0 {
+				scale = binary.LittleEndian.Uint32(sources[1][at:])&0x87ffffff | 0x38000000
+				zero = math.Float32bits(float32(integer.Min() + int64(binary.LittleEndian.Uint32(sources[2][at:])%(1<<integer.Bits+1))))
+			}
+			for i, term := range []uint32{scale, zero, bias} {
+				binary.LittleEndian.PutUint32(sources[1+i][at:], term)
+			}
+		}
+	}
 }
 
 func makeTermsFinite(sources [][]byte) {

@@ -57,17 +57,17 @@ FORM uint add(uint x, uint y) {
 	return (sum < 0 ? FLOAT_SIGN : 0) | (abs(sum) < 1 << 24 ? (uint)abs(sum) : pack(abs(sum), -149));
 }
 
-FORM uint settleNaN(uint result, uint x) { return isNaN(result) ? x | FLOAT_INF | FLOAT_QUIET : result; }
+FORM uint settleFloatNaN(uint result, uint x) { return isNaN(result) ? x | FLOAT_INF | FLOAT_QUIET : result; }
 
 FORM uint dequantizeFloats(uint x, uint scale, uint zero, uint bias) {
-	return settleNaN(add(multiplyGroups(add(x, zero ^ FLOAT_SIGN), scale), bias), x);
+	return settleFloatNaN(add(multiplyGroups(add(x, zero ^ FLOAT_SIGN), scale), bias), x);
 }
 
 FORM uint quantizeFloats(PARAMS(QuantizeParams), uint x, uint scale, uint zero, uint bias) {
 	uint quotient = divideGroups(add(x, bias ^ FLOAT_SIGN), scale);
 	if (p->DropsNaN && isNaN(quotient)) quotient = 0;
 	if (p->Rounds) quotient = as_uint(rint(as_float(quotient))) | (quotient & FLOAT_SIGN);
-	return settleNaN(add(quotient, zero), x);
+	return settleFloatNaN(add(quotient, zero), x);
 }
 
 // A device that has doubles rounds them correctly, and keeps their subnormals.

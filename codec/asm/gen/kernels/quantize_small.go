@@ -1,0 +1,197 @@
+package kernels
+
+import (
+	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+func init() {
+	for floatName, float := range map[string]kernel.FloatLayout{"Float": kernel.Float, "Half": kernel.Half, "BFloat": kernel.BFloat} {
+		for intName, bits := range map[string]int{"Nibble": 4, "Byte": 8, "Short": 16} {
+			define("dequantize"+intName+"To"+floatName, func(p *v.Program, k *kernel.MagicParams) { dequantizeSmallInt(p, k, float, bits) })
+			if bits >= 8 {
+				define("quantize"+floatName+"To"+intName, func(p *v.Program, k *kernel.CodeParams) { quantizeToSmallInt(p, k, bits, float) })
+			}
+		}
+	}
+}
+
+// hasPlainTerms asks for a second loop only where vectors are wide. With narrow
+// ones, a group's terms serve several already.
+func hasPlainTerms(p *v.Program, anyTerms *uint64) bool {
+	return p.Target.Segments > 1 && !p.Uses(v.Param(anyTerms))
+}
+
+// blockTerm loads a term for a whole block.
+func blockTerm(p *v.Program, operand int) (term v.Vec) {
+	for range 4 * kernel.GroupSize / p.Target.Bytes() {
+		term = p.LoadGroup(operand)
+	}
+	p.LoadNothing(operand, 4*(kernel.BlockLanes/kernel.GroupSize-1))
+	return term
+}
+
+// dequantizeSmallInt needs no conversion: a subtraction from a magic float leaves
+// the code. A whole zero point goes into the same subtraction. Finite terms can
+// give no NaN.
+func dequantizeSmallInt(p *v.Program, k *kernel.MagicParams, to kernel.FloatLayout, bits int) {
+	value := func(x v.Vec) v.Vec { return dequantize(x.Sub(v.Param(&k.Magic)), kernel.FloatForGroup) }
+	lanes := kernel.GroupSize
+	if hasPlainTerms(p, &k.AnyTerms) {
+		zero, scale := blockTerm(p, zeros).Add(v.Param(&k.Magic)), blockTerm(p, scales)
+		value, lanes = func(x v.Vec) v.Vec { return x.Sub(zero).Mul(scale) }, kernel.BlockLanes
+	}
+	for lanes > 0 {
+		for x := loadMagicFloats(p, k, bits); len(x) > 0; x, lanes = x[2:], lanes-p.Target.Bytes()/2 {
+			switch a, b := value(x[0].As(v.F32)), value(x[1].As(v.F32)); to {
+			case kernel.Float:
+				p.Store(dst, a, b)
+			case kernel.Half:
+				p.StoreHalves(dst, a)
+				p.StoreHalves(dst, b)
+			default:
+				p.Store(dst, inOrder(roundToUpperHalves(a, b)))
+			}
+		}
+	}
+}
+
+// loadMagicFloats flips the sign bits of a vector of codes, and puts each under the
+// exponent of 2^23.
+func loadMagicFloats(p *v.Program, k *kernel.MagicParams, bits int) (floats []v.Vec) {
+	const exponent = 0x4b00
+	var x v.Vec
+	if bits == 4 {
+		pairs := p.LoadWide(src, 8, v.U16)
+		x, bits = pairs.Or(pairs.Shl(4)).And(v.Lit(0x0f0f)).As(v.U8), 8
+	} else {
+		x = p.Load(src, unsigned(bits))
+	}
+	x, ways := x.Xor(v.Param(&k.Sign)), 32/bits
+	if p.Target.Permutes {
+		for way := range ways {
+			index := v.Lanes(x.Lane(), func(i int) int {
+				if i%ways == 0 {
+					return 16*way + i/ways
+				}
+				return 16*ways + i
+			})
+			floats = append(floats, x.Like(index).Pick(x, p.Vec(v.U32, v.Lit(exponent<<16))))
+		}
+		return floats
+	}
+	shorts := []v.Vec{x.Deal(ways)}
+	if bits == 8 {
+		shorts = shorts[0].Zip(v.Lit(0))
+	}
+	for _, short := range shorts {
+		floats = append(floats, short.Zip(v.Lit(exponent))...)
+	}
+	return floats
+}
+
+// quantizeToSmallInt limits codes from above while they are floats. From below, it
+// moves the smallest code to zero, and lets the unsigned pack saturate.
+func quantizeToSmallInt(p *v.Program, k *kernel.CodeParams, bits int, from kernel.FloatLayout) {
+	rounds := 1
+	if hasPlainTerms(p, &k.AnyTerms) {
+		if rounds = kernel.BlockLanes * bits / 8 / p.Target.Bytes(); p.Target.Speculates {
+			quantizePlain(p, k, bits, from, rounds)
+			return
+		}
+	}
+	two := func() (a, b v.Vec) {
+		x := loadTwoFloats(p, from)
+		a, b = quotient(x[0], kernel.FloatForGroup), quotient(x[1], kernel.FloatForGroup)
+		if p.Target.Speculates {
+			a.EitherIsNaN(b).IsRare()
+		} else {
+			a, b = a.IsNaN().Drop(a), b.IsNaN().Drop(b)
+		}
+		code := func(q v.Vec) v.Vec { return q.Round().Add(p.LoadGroup(zeros)).Min(v.Param(&k.High)).TruncateToInt() }
+		return code(a), code(b)
+	}
+	shorts := func() v.Vec {
+		a, b := two()
+		return a.PackSigned(b).Sub(v.Param(&k.Low))
+	}
+	for range rounds {
+		if bits == 8 {
+			p.Store(dst, shorts().PackUnsigned(shorts()).Add(v.Param(&k.LowCode)).Collect(4))
+			continue
+		}
+		a, b := two()
+		p.Store(dst, a.Sub(v.Param(&k.Low)).PackUnsigned(b.Sub(v.Param(&k.Low))).Add(v.Param(&k.LowCode)).Collect(2))
+	}
+}
+
+// quantizePlain spares the divider most of its work. A product with the reciprocal,
+// corrected once by its remainder, is the correctly rounded quotient (Brisebarre,
+// Muller and Raina, "Accelerating correctly rounded floating-point division when the
+// divisor is known in advance", 2004). NaN and huge quotients convert to the lowest
+// integer, and are left to the general loop.
+func quantizePlain(p *v.Program, k *kernel.CodeParams, bits int, from kernel.FloatLayout, rounds int) {
+	scale, zero := blockTerm(p, scales), blockTerm(p, zeros).TruncateToInt()
+	p.LoadNothing(biases, 4*kernel.BlockLanes/kernel.GroupSize)
+	reciprocal, negated := scale.Like(v.Float(1)).Div(scale), scale.Xor(v.Lit(1<<31))
+	vectors := 0
+	round := func(x v.Vec) v.Vec {
+		if vectors++; vectors%4 == 0 { // the divider works beside the multipliers
+			return x.Div(scale).RoundToInt()
+		}
+		estimate := x.Mul(reciprocal)
+		return estimate.MulAdd(negated, x).MulAdd(reciprocal, estimate).RoundToInt()
+	}
+	// Packing undoes the order in which a zip leaves bfloat16.
+	two := func() (a, b v.Vec) {
+		if from == kernel.BFloat {
+			x := fromBFloat(p.Load(src, v.U16))
+			return round(x[0]), round(x[1])
+		}
+		x := loadTwoFloats(p, from)
+		return round(x[0]), round(x[1])
+	}
+	var lowest []v.Vec
+	if bits == 8 {
+		offset, ways := zero.PackSigned(zero).Sub(v.Param(&k.Low)), map[bool]int{false: 4, true: 2}[from == kernel.BFloat]
+		shorts := func() v.Vec {
+			a, b := two()
+			lowest = append(lowest, a.PackSigned(b))
+			return lowest[len(lowest)-1].AddSat(offset)
+		}
+		for range rounds {
+			p.Store(dst, shorts().PackUnsigned(shorts()).Min(v.Param(&k.Steps)).Add(v.Param(&k.LowCode)).Collect(ways))
+		}
+		smallest(lowest).Equal(v.Lit(0x8000)).IsRare()
+		return
+	}
+	offset := zero.Sub(v.Param(&k.Low))
+	for range rounds {
+		a, b := two()
+		a, b = a.Add(offset), b.Add(offset) // a sum that wraps is very low too
+		lowest = append(lowest, a.Min(b))
+		codes := a.PackUnsigned(b).Add(v.Param(&k.LowCode))
+		if from != kernel.BFloat {
+			codes = codes.Collect(2)
+		}
+		p.Store(dst, codes)
+	}
+	offset.Like(v.Lit(0xc0000000)).Greater(smallest(lowest)).IsRare()
+}
+
+func smallest(all []v.Vec) v.Vec {
+	if len(all) == 1 {
+		return all[0]
+	}
+	return all[0].Min(smallest(all[1:]))
+}
+
+func loadTwoFloats(p *v.Program, from kernel.FloatLayout) []v.Vec {
+	switch from {
+	case kernel.Float:
+		return []v.Vec{p.Load(src, v.F32), p.Load(src, v.F32)}
+	case kernel.Half:
+		return []v.Vec{p.LoadHalves(src), p.LoadHalves(src)}
+	}
+	return fromBFloat(p.Load(src, v.U16).Deal(2))
+}
