@@ -57,7 +57,7 @@ func (w *Work) useTiles() {
 	}
 	w.sizeTiles(transposes)
 
-	cells := PieceBytes / (w.dstCell + w.srcCell)
+	cells := pieceBytes / (w.dstCell + w.srcCell)
 	w.runBox, w.boxHeight = (*Work).runTiles, t.height
 	if transposes {
 		w.boxHeight = roundUp(boxRows, t.height)

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// PieceBytes, read and written, is the usual size of a piece.
-	PieceBytes = 4 << 20
+	// pieceBytes, read and written, is the usual size of a piece.
+	pieceBytes = 4 << 20
 	// longRun is the bytes from which a contiguous run repays the plan's set-up.
 	longRun = 512
 	// pageRun is the bytes from which runs are read quickly in any order.
@@ -61,7 +61,7 @@ func New(flat *engine.Work, axes []Axis) *Work {
 
 	w.across, w.down = ceilDiv(w.axes[0].Extent, w.boxWidth), ceilDiv(w.axes[1].Extent, w.boxHeight)
 	w.boxes = w.across * w.down * w.outerCount(2)
-	w.boxesInPiece = max(PieceBytes/(w.dstSize+w.srcSize)/ceilDiv(flat.Elements(), w.boxes), 1)
+	w.boxesInPiece = max(pieceBytes/(w.dstSize+w.srcSize)/ceilDiv(flat.Elements(), w.boxes), 1)
 	return w
 }
 
