@@ -100,7 +100,7 @@ func FuzzGGUF(f *testing.F) {
 
 // Whatever converts has the planned size, and keeps its names and shapes.
 func FuzzCheckpoint(f *testing.F) {
-	seedFiles(f, "schemes.safetensors", "fortran.npy", "stored.npz")
+	seedFiles(f, "schemes.safetensors", "fortran.npy", "stored.npz", "little.gguf", "big.gguf")
 	f.Fuzz(func(t *testing.T, file []byte) {
 		fsys := fstest.MapFS{"in": {Data: file}}
 		var declared checkpoint.OpenOptions

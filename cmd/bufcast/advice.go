@@ -12,6 +12,7 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.Force: "pass --force to replace it",
 
 	advice.ChooseType:   "name the type for the float tensors with --to",
+	advice.DecodeBlocks: "pass --to f32, f16 or bf16, and let --keep match no such tensor",
 	advice.LittleEndian: "give --to the little-endian type, or write npy",
 	advice.ToE4M3FN:     "use --to e4m3fn, or convert the shards one by one",
 

@@ -11,7 +11,7 @@ import (
 )
 
 type convertCommand struct {
-	In           string       `arg:"" help:"A safetensors, PyTorch, npy or npz file, or a model folder."`
+	In           string       `arg:"" help:"A safetensors, PyTorch, npy, npz or GGUF file, or a model folder."`
 	Output       string       `short:"o" placeholder:"OUT" help:"File or folder to write. A name that ends in .safetensors, .npy or .npz is such a file, into which a folder is merged."`
 	To           codec.Format `placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz. Without it, all types stay."`
 	openFlags    `embed:""`

@@ -12,7 +12,7 @@ import (
 )
 
 type diffCommand struct {
-	A         string `arg:"" help:"The reference: a safetensors, PyTorch, npy or npz file, or a model folder."`
+	A         string `arg:"" help:"The reference: a safetensors, PyTorch, npy, npz or GGUF file, or a model folder."`
 	B         string `arg:"" help:"What to compare with it."`
 	openFlags `embed:""`
 	Tolerance *float64 `placeholder:"X" help:"Exit with 1 if a tensor is missing, has another shape or a NaN against a number, or if its relative RMS error is above X."`

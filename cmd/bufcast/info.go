@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,14 +29,7 @@ Examples:
 	bufcast info Qwen3-8B-FP8 --json`
 }
 
-type fileInfo struct {
-	checkpoint.File
-	Version   int    `json:"version,omitempty"`    // of GGUF
-	ByteOrder string `json:"byte_order,omitempty"` // of GGUF
-}
-
-// unknownSize stands for the size of a GGUF tensor whose type is not known.
-const unknownSize = -1
+type fileInfo struct{ checkpoint.File }
 
 // MarshalJSON writes an unknown size as null.
 func (f fileInfo) MarshalJSON() ([]byte, error) {
@@ -49,7 +39,7 @@ func (f fileInfo) MarshalJSON() ([]byte, error) {
 	}
 	rows := make([]row, len(f.Tensors))
 	for i, entry := range f.Tensors {
-		if rows[i].Tensor = entry; entry.Size != unknownSize {
+		if rows[i].Tensor = entry; entry.Size != checkpoint.UnknownSize {
 			rows[i].Size = &f.Tensors[i].Size
 		}
 	}
@@ -101,8 +91,11 @@ func printFile(t table, file fileInfo) {
 	}
 	for _, entry := range file.Tensors {
 		size := "unknown size"
-		if entry.Size != unknownSize {
+		if entry.Size != checkpoint.UnknownSize {
 			size = byteCount(entry.Size)
+		}
+		if entry.Scheme == entry.Type { // as in GGUF
+			entry.Scheme = ""
 		}
 		t.row("  "+entry.Name, entry.Type, entry.Shape.String(), size, cmp.Or(entry.Refusal, entry.Scheme))
 	}
@@ -124,9 +117,6 @@ func shorten(text string) string {
 
 func (i *infoCommand) describe(ctx context.Context) ([]fileInfo, error) {
 	input, err := openFlags{schemeFlag: i.schemeFlag}.open(ctx, i.File)
-	if info, _ := os.Stat(i.File); errors.Is(err, checkpoint.ErrGGUF) && info != nil && !info.IsDir() {
-		return describeGGUF(i.File)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -141,27 +131,4 @@ func (i *infoCommand) describe(ctx context.Context) ([]fileInfo, error) {
 		files = append(files, fileInfo{File: file})
 	}
 	return files, nil
-}
-
-func describeGGUF(name string) ([]fileInfo, error) {
-	in, err := openGGUF(name)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	file := checkpoint.File{
-		Name: filepath.Base(name), Kind: tensor.GGUF, Size: in.size, Metadata: map[string]string{}, Tensors: []checkpoint.Tensor{},
-	}
-	for _, pair := range in.header.Metadata {
-		if file.Metadata[pair.Key] = pair.Value; strings.HasPrefix(pair.Type, "[") {
-			file.Metadata[pair.Key] = pair.Type
-		}
-	}
-	for _, t := range in.header.Tensors {
-		if !t.Type.Known() {
-			t.Size = unknownSize
-		}
-		file.Tensors = append(file.Tensors, checkpoint.Tensor{Name: t.Name, Type: t.Type.String(), Shape: t.Shape, Size: t.Size})
-	}
-	return []fileInfo{{file, in.header.Version, in.header.Order.String()}}, nil
 }

@@ -20,6 +20,7 @@ var (
 	Force = &Advice{"Force", "set Force to replace it"}
 
 	ChooseType   = &Advice{"To", "set To to the type for the float tensors"}
+	DecodeBlocks = &Advice{"To", "set To to f32, f16 or bf16, and let Keep match no such tensor"}
 	LittleEndian = &Advice{"To", "set To to the little-endian type, or write npy"}
 	ToE4M3FN     = &Advice{"To", "set To to e4m3fn, or convert the shards one by one"}
 

@@ -64,6 +64,8 @@ type Checkpoint struct {
 	others  []*inputFile // without tensors of ours
 	twins   []*inputFile // the weights once more, in another format
 	skipped []Skipped
+	// incomplete is set for a GGUF model that lacks some of its files.
+	incomplete error
 	// By the name of one of others:
 	configs   map[string]*scheme.Config
 	checksums map[string][]string
@@ -147,6 +149,10 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 					c.fileOf[p.File] = s.inputFile
 				}
 			}
+		}
+		if c.GGUF() != nil {
+			m.recogniseGGUF()
+			continue
 		}
 		c.attachConfigs(m)
 		m.Declared = scheme.Declaration(o.Scheme)

@@ -21,6 +21,9 @@ type File struct {
 	// functions that Python would import for them. None of those is run.
 	NonTensors []torch.Other `json:"non_tensors,omitempty"`
 	Callables  []string      `json:"callables,omitempty"`
+	// Version and ByteOrder are those of a GGUF file.
+	Version   int    `json:"version,omitempty"`
+	ByteOrder string `json:"byte_order,omitempty"`
 }
 
 // Tensor describes a tensor as it is stored.
@@ -28,7 +31,7 @@ type Tensor struct {
 	Name  string       `json:"name"`
 	Type  string       `json:"type"`
 	Shape tensor.Shape `json:"shape"`
-	Size  int64        `json:"bytes"`
+	Size  int64        `json:"bytes"` // or [UnknownSize]
 	// Scheme names the quantization of a weight that has scales.
 	Scheme string `json:"scheme,omitempty"`
 	// Refusal says why the tensor cannot be converted.
@@ -45,7 +48,10 @@ func (c *Checkpoint) Files() []File {
 		for j, p := range s.parts {
 			tensors[j] = describe(p)
 		}
-		files[i] = File{s.name, s.kind, s.size, maps.Clone(s.metadata), tensors, slices.Clone(s.nonTensors), slices.Clone(s.callables)}
+		files[i] = File{s.name, s.kind, s.size, maps.Clone(s.metadata), tensors, slices.Clone(s.nonTensors), slices.Clone(s.callables), 0, ""}
+		if s.gguf != nil {
+			files[i].Version, files[i].ByteOrder = s.gguf.Version, s.gguf.Order.String()
+		}
 	}
 	return files
 }

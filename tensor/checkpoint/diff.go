@@ -89,7 +89,7 @@ func (d *Difference) fill(distance data.Distance, p *scheme.Part) {
 	d.NonFinite = distance.NonFiniteMismatch
 	switch {
 	case distance.Largest == 0:
-	case p.Format == 0:
+	case isOpaque(p):
 		d.Problem = "its " + p.Opaque + " bytes differ"
 	case math.IsInf(distance.Error, 0):
 		d.MaxError, d.RelativeRMS = distance.Largest, distance.Error
@@ -122,11 +122,14 @@ func (c *Checkpoint) values() map[string]*scheme.Part {
 	return parts
 }
 
+// isOpaque reports whether only the bytes of p are known, and not its values.
+func isOpaque(p *scheme.Part) bool { return p.Format == 0 && p.Role != scheme.Quantized }
+
 func valuesOf(p *scheme.Part) data.Values {
 	switch {
 	case p.Role == scheme.Quantized:
 		return p.Weight.Values
-	case p.Format == 0:
+	case isOpaque(p):
 		return p.Bytes()
 	}
 	return p.Values()
@@ -142,7 +145,7 @@ func mismatch(a, b *scheme.Part) string {
 	}
 	x, y := valuesOf(a), valuesOf(b)
 	switch {
-	case (a.Format == 0 || b.Format == 0) && a.Type() != b.Type(), x.IsComplex() != y.IsComplex():
+	case (isOpaque(a) || isOpaque(b)) && a.Type() != b.Type(), x.IsComplex() != y.IsComplex():
 		return fmt.Sprintf("the types %s and %s cannot be compared", a.Type(), b.Type())
 	case !x.Shape.Equal(y.Shape):
 		return fmt.Sprintf("the shapes differ: %v and %v", x.Shape, y.Shape)

@@ -32,6 +32,11 @@ func (c *Checkpoint) openFolder(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if name := c.loneGGUF(); len(shards) == 0 && len(c.indexes) == 0 && name != "" {
+		// Nothing beside a GGUF model describes it, so it opens as if it had been named.
+		c.isFolder, c.files, c.others, c.skipped, c.read = false, nil, nil, nil, nil
+		return c.openFile(ctx, name)
+	}
 	return c.openShards(ctx, shards)
 }
 

@@ -82,6 +82,9 @@ func (p *Plan) layOut(sh *shard) (*layout, error) {
 			if s.action == Quantize && r.name != s.Name && sh.model.Find(r.name) != nil {
 				return nil, fmt.Errorf("tensor %q: quantizing it needs the name of the tensor %q: %w", s.Name, r.name, advice.KeepTensor)
 			}
+			if s.action == Copy && s.Role == scheme.Quantized && s.Weight.Values.Blocks.Format != 0 {
+				return nil, fmt.Errorf("tensor %q: %s has no type for %s, so it cannot be kept as it is: %w", s.Name, p.container, s.Type(), advice.DecodeBlocks)
+			}
 			if other := sh.uncast[s.Part]; other != nil && p.container != tensor.NPZ {
 				return nil, fmt.Errorf("array %q: %w, or write .npz, which copies it", s.Name, other.Reason)
 			}

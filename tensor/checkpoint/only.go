@@ -94,7 +94,7 @@ func (p *Plan) leaveOutUnselected(selected selection, d *decider) error {
 // takeScalesFromFellows is for one shard of a model, whose weights may have their scales in another.
 func (p *Plan) takeScalesFromFellows(selected selection, d *decider) error {
 	sh := p.shards[0]
-	for _, fellow := range sh.model.sources[1:] {
+	for _, fellow := range sh.model.sources[len(p.input.sources):] {
 		for _, part := range fellow.parts {
 			if !selected[part] {
 				continue

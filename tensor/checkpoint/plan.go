@@ -102,7 +102,7 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 	if err := p.leaveOutUnselected(selected, d); err != nil {
 		return nil, err
 	}
-	p.notes = slices.Concat(p.notes, p.notesOnLeftOut(), p.notesOnPickles())
+	p.notes = slices.Concat(p.notes, p.notesOnLeftOut(), p.notesOnPickles(), p.notesOnGGUF())
 	if err := p.arrange(d); err != nil {
 		return nil, err
 	}
@@ -137,6 +137,9 @@ func (p *Plan) needsMeaning(selected selection) func(*source, *scheme.Part) bool
 }
 
 func (c *Checkpoint) refusalAmong(matters func(*source, *scheme.Part) bool) error {
+	if c.incomplete != nil {
+		return c.incomplete
+	}
 	for _, s := range c.sources {
 		if c.isFolder && s.model.Config.Unreadable != nil {
 			return s.model.Config.Unreadable
@@ -157,6 +160,9 @@ func (p *Plan) addShard(s *source, d *decider) (err error) {
 	sh := &shard{source: s, name: s.name, steps: make([]step, len(s.parts)), metadata: s.metadata}
 	if s.kind == tensor.PyTorch && p.container == tensor.Safetensors {
 		sh.metadata = map[string]string{"format": "pt"} // loaders ask for it
+	}
+	if s.gguf != nil {
+		sh.metadata = s.portableMetadata()
 	}
 	for i, part := range s.parts {
 		if sh.steps[i], err = d.decide(s, part); err != nil {

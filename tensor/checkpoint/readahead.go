@@ -18,10 +18,10 @@ const (
 type blockCache struct {
 	mutex  sync.Mutex
 	users  int
-	blocks []*block // the least recently used first
+	blocks []*cachedBlock // the least recently used first
 }
 
-type block struct {
+type cachedBlock struct {
 	file  *inputFile
 	index int64
 	// The cache's mutex guards these two.
@@ -43,7 +43,7 @@ func (c *blockCache) start() (stop func()) {
 
 // stop waits for what was read ahead in vain, so that no read outlives its call.
 func (c *blockCache) stop() {
-	var dropped []*block
+	var dropped []*cachedBlock
 	c.mutex.Lock()
 	if c.users--; c.users == 0 {
 		dropped, c.blocks = c.blocks, nil
@@ -77,14 +77,14 @@ func (c *blockCache) readAt(f *inputFile, p []byte, offset int64) (n int, err er
 
 // acquire returns a block that is or will be fetched, or nil if the cache is off or
 // all of its blocks are in use.
-func (c *blockCache) acquire(f *inputFile, index int64) *block {
+func (c *blockCache) acquire(f *inputFile, index int64) *cachedBlock {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.users == 0 {
 		return nil
 	}
 	inSequence := index == 0 || c.find(f, index-1) >= 0
-	var b *block
+	var b *cachedBlock
 	if i := c.find(f, index); i >= 0 {
 		b = c.blocks[i]
 		c.blocks = append(slices.Delete(c.blocks, i, i+1), b)
@@ -105,21 +105,21 @@ func (c *blockCache) acquire(f *inputFile, index int64) *block {
 }
 
 func (c *blockCache) find(f *inputFile, index int64) int {
-	return slices.IndexFunc(c.blocks, func(b *block) bool { return b.file == f && b.index == index })
+	return slices.IndexFunc(c.blocks, func(b *cachedBlock) bool { return b.file == f && b.index == index })
 }
 
 // fetch starts to read a block, into the memory of the oldest if the cache is full.
-func (c *blockCache) fetch(f *inputFile, index int64) *block {
+func (c *blockCache) fetch(f *inputFile, index int64) *cachedBlock {
 	var memory []byte
 	if len(c.blocks) == keptBlocks {
-		oldest := slices.IndexFunc(c.blocks, func(b *block) bool { return b.readers == 0 })
+		oldest := slices.IndexFunc(c.blocks, func(b *cachedBlock) bool { return b.readers == 0 })
 		if oldest < 0 {
 			return nil
 		}
 		memory, c.blocks = c.blocks[oldest].bytes[:0], slices.Delete(c.blocks, oldest, oldest+1)
 	}
 	size := int(min(blockBytes, f.size-index*blockBytes))
-	b := &block{file: f, index: index, readers: 1, ready: make(chan struct{}), bytes: slices.Grow(memory, size)[:size]}
+	b := &cachedBlock{file: f, index: index, readers: 1, ready: make(chan struct{}), bytes: slices.Grow(memory, size)[:size]}
 	c.blocks = append(c.blocks, b)
 	go func() {
 		defer c.release(b)
@@ -130,10 +130,10 @@ func (c *blockCache) fetch(f *inputFile, index int64) *block {
 }
 
 // release forgets a block that failed, so that a later read asks again.
-func (c *blockCache) release(b *block) {
+func (c *blockCache) release(b *cachedBlock) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if b.readers--; b.err != nil {
-		c.blocks = slices.DeleteFunc(c.blocks, func(other *block) bool { return other == b })
+		c.blocks = slices.DeleteFunc(c.blocks, func(other *cachedBlock) bool { return other == b })
 	}
 }

@@ -19,17 +19,23 @@ func (p *Plan) arrange(d *decider) error {
 	if p.merges() {
 		return p.merge(d)
 	}
-	if m := p.input.models[0]; p.isFolder && !p.input.isFolder && (len(m.sources) > 1 || m.Missing != "") {
+	if m := p.input.models[0]; p.isFolder && !p.input.isFolder && (len(m.sources) > len(p.input.sources) || m.Missing != "") {
 		return fmt.Errorf("%s: is one shard of a model, and an index of it would look whole: name the model's folder", p.input.name())
 	}
 	// What is extracted from one file, or cut into a new folder, leaves the config behind too.
-	if !p.input.isFolder && (p.isFolder || len(p.options.Only) > 0) {
+	if !p.input.isFolder && p.input.GGUF() == nil && (p.isFolder || len(p.options.Only) > 0) {
 		if err := checkReadsAlone(p.shards[0]); err != nil {
 			return err
 		}
 	}
 	if !p.isFolder {
-		return p.reviseShard(p.shards[0], d)
+		// Only a split GGUF model has several.
+		whole, err := p.join(p.shards)
+		if err != nil {
+			return err
+		}
+		whole.name, p.shards = p.shards[0].name, []*shard{whole}
+		return p.reviseShard(whole, d)
 	}
 	indexes := map[string]*index{}
 	for _, x := range p.input.indexes {

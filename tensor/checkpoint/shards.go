@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
 )
@@ -149,6 +150,9 @@ func (c *Checkpoint) openFile(ctx context.Context, name string) error {
 	s, err := c.openNamed(name)
 	if err != nil {
 		return err
+	}
+	if s.kind == tensor.GGUF {
+		return c.openSplits(ctx, s)
 	}
 	m := &model{folder: "."}
 	m.add(s)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bufcast/bufcast/internal/output"
 	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/gguf"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
@@ -18,9 +19,6 @@ import (
 	"github.com/bufcast/bufcast/tensor/safetensors"
 	"github.com/bufcast/bufcast/tensor/torch"
 )
-
-// ErrGGUF is returned for a GGUF file, which package gguf reads.
-var ErrGGUF = fault.Unsupported("this is a GGUF file, which bufcast can only describe (info) and swap: start from the model's safetensors files")
 
 // source is one file of tensors.
 type source struct {
@@ -35,6 +33,8 @@ type source struct {
 	nonTensors []torch.Other
 	callables  []string
 	isNameless bool // its one tensor has only the file's name
+
+	gguf *gguf.Header // nil for another format
 
 	mapping sync.Mutex
 	mapped  []byte // by Weight.Map
@@ -81,7 +81,10 @@ func (c *Checkpoint) readHeaders(s *source) error {
 		}
 		return c.readPickle(s, r) // its pickle is not the first record
 	}
-	return ErrGGUF
+	if c.isFolder {
+		return ErrGGUF
+	}
+	return s.readGGUF(r)
 }
 
 // isModel tells the formats of models from those of loose arrays.

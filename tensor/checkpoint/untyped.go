@@ -25,7 +25,6 @@ func checkDistinctSizes(from []codec.Format) error {
 
 // giveType reads an array of untyped bytes as the type in From that has their size.
 func (c *Checkpoint) giveType(p *scheme.Part, h *npy.Header) {
-	p.Opaque = h.Descr
 	nameIt := map[int]error{1: advice.NameByteType, 2: advice.NameShortType}[h.ItemSize]
 	switch i := slices.IndexFunc(c.options.From, func(f codec.Format) bool { return f.Size() == h.ItemSize }); {
 	case len(c.options.From) == 0:
@@ -36,6 +35,9 @@ func (c *Checkpoint) giveType(p *scheme.Part, h *npy.Header) {
 		p.Format = c.options.From[i].BigEndian()
 	default:
 		p.Format = c.options.From[i]
+	}
+	if p.Format == 0 {
+		p.Opaque = h.Descr
 	}
 }
 

@@ -104,6 +104,9 @@ func (e *noWeightError) Error() string { return e.message }
 func (e *noWeightError) Unwrap() error { return fs.ErrNotExist }
 
 func (c *Checkpoint) errNoWeight(name string) error {
+	if c.incomplete != nil {
+		return c.incomplete
+	}
 	hint := ""
 	for _, m := range c.models {
 		switch p := m.Find(name); {
@@ -149,7 +152,7 @@ func (w Weight) Stored() Tensor {
 // its codes. It is zero if package codec has none.
 func (w Weight) Format() codec.Format {
 	switch {
-	case w.part == nil:
+	case w.part == nil, valuesOf(w.part).Blocks.Format != 0:
 		return 0
 	case w.part.Role == scheme.Quantized:
 		return w.part.Weight.Values.Format
@@ -180,10 +183,13 @@ func (w Weight) check() error {
 	case w.err != nil:
 		return w.err
 	}
+	if w.input.incomplete != nil { // its scale or its true shape may be in a missing file
+		return w.input.incomplete
+	}
 	if doubtful := w.source.model.Doubt(w.part); doubtful != nil {
 		return refusalOf(doubtful)
 	}
-	if w.part.Role != scheme.Quantized && w.part.Format == 0 {
+	if isOpaque(w.part) {
 		return w.part.Errorf("%w", fault.Unsupported("its type %s holds no numbers that bufcast reads", w.part.Type()))
 	}
 	return nil

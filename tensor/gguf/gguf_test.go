@@ -80,7 +80,8 @@ func TestBlocksSwapOnlyTheirNumbers(t *testing.T) {
 		2: {32, []int{h, 16}}, 3: {32, []int{h, h, 16}}, 6: {32, []int{h, w, 16}}, 7: {32, []int{h, h, w, 16}},
 		8: {32, []int{h, 32}}, 10: {256, []int{16, 64, h, h}}, 11: {256, []int{32, 64, 12, h}},
 		12: {256, []int{h, h, 12, 128}}, 13: {256, []int{h, h, 12, 32, 128}}, 14: {256, []int{128, 64, 16, h}},
-		30: {1, []int{h}}, 39: {32, []int{1, 16}},
+		30: {1, []int{h}}, 39: {32, []int{1, 16}}, 9: {32, []int{h, h, 32}}, 20: {32, []int{h, 16}}, 23: {256, []int{h, h, 4, 128}},
+		15: {256, append([]int{w, 256}, slices.Repeat([]int{h}, 16)...)}, 35: {256, []int{64, h}}, 41: {128, []int{h, 16}},
 	} {
 		var little, big []byte
 		blocks := uint64(0)
@@ -106,7 +107,6 @@ func TestRefusals(t *testing.T) {
 	nested := encode(t, le, []byte("GGUF"), uint32(3), uint64(0), uint64(1), uint64(0), uint32(9))
 	nested = append(nested, bytes.Repeat(encode(t, le, uint32(9), uint64(1)), 100)...)
 	for want, file := range map[string][]byte{
-		"IQ2_XXS":     oneTensor(t, le, 16, 256, make([]byte, 66)),
 		"type 99":     oneTensor(t, le, 99, 1, nil),
 		"do not fill": oneTensor(t, le, 8, 33, make([]byte, 68)),
 		"version 1":   encode(t, le, []byte("GGUF"), uint32(1), make([]byte, 16)),

@@ -1,4 +1,5 @@
-// Package gguf reads the headers of GGUF files and changes their byte order.
+// Package gguf reads the headers of GGUF files, with their typed metadata, and changes
+// their byte order. Package checkpoint loads their tensors.
 package gguf
 
 import (
@@ -16,10 +17,11 @@ import (
 
 // Limits on a header.
 const (
-	MaxEntries    = 1 << 20  // tensors, and pairs of metadata
-	MaxNameSize   = 65535    // bytes in a key or a tensor's name
-	MaxStringSize = 64 << 20 // bytes in a string value
-	MaxNesting    = 16       // arrays inside arrays
+	MaxEntries      = 1 << 20   // tensors, and pairs of metadata
+	MaxNameSize     = 65535     // bytes in a key or a tensor's name
+	MaxStringSize   = 64 << 20  // bytes in a string value
+	MaxNesting      = 16        // arrays inside arrays
+	MaxMetadataSize = 512 << 20 // bytes in all values together
 )
 
 const (
@@ -34,9 +36,11 @@ type Header struct {
 	Alignment int64
 	Metadata  []Pair
 	Tensors   []Tensor // in the order of their data
+
+	values map[string]encoded // by key
 }
 
-// Pair is one piece of metadata.
+// Pair is one piece of metadata, for people to read. [Get] and [GetArray] give its value.
 type Pair struct {
 	Key   string
 	Type  string // such as "u32", "string" or "[32000]string"
@@ -87,12 +91,18 @@ func (s *scanner) header() *Header {
 	if version != 2 && version != 3 {
 		s.fail(fault.Unsupported("GGUF version %d is not supported, only 2 and 3", version))
 	}
-	h := &Header{Version: int(version), Order: ByteOrder(s.bigEndian), Alignment: defaultAlignment}
+	h := &Header{Version: int(version), Order: ByteOrder(s.bigEndian), Alignment: defaultAlignment, values: map[string]encoded{}}
 	tensors := s.count("tensors", 24, MaxEntries)
 	pairs := s.count("pairs of metadata", 13, MaxEntries)
 	for ; pairs > 0 && s.err == nil; pairs-- {
 		pair := Pair{Key: s.string(MaxNameSize)}
-		pair.Type, pair.Value = s.value(s.valueType())
+		kind := s.valueType()
+		s.kept = []byte{}
+		pair.Type, pair.Value = s.value(kind)
+		if earlier, ok := h.values[pair.Key]; ok && (earlier.kind != kind || !slices.Equal(earlier.bytes, s.kept)) {
+			s.fail(fmt.Errorf("the metadata %q is repeated with another value: the file is damaged", pair.Key))
+		}
+		h.values[pair.Key], s.kept = encoded{kind, s.kept}, nil
 		if pair.Key == alignmentKey {
 			h.Alignment, _ = strconv.ParseInt(pair.Value, 10, 64)
 			if pair.Type != valueTypes[uint32Value].name || h.Alignment == 0 {
@@ -126,7 +136,7 @@ func (s *scanner) value(t int) (typeName, text string) {
 		return fmt.Sprintf("[%d]%s", n, valueTypes[itemType].name), ""
 	}
 	bits := s.number(size)
-	switch unused := 64 - 8*size; {
+	switch {
 	case name == "f32":
 		return name, fmt.Sprint(math.Float32frombits(uint32(bits)))
 	case name == "f64":
@@ -134,19 +144,18 @@ func (s *scanner) value(t int) (typeName, text string) {
 	case name == "bool":
 		return name, fmt.Sprint(bits != 0)
 	case name[0] == 'i':
-		return name, fmt.Sprint(int64(bits<<unused) >> unused)
+		return name, fmt.Sprint(signExtended(bits, size))
 	}
 	return name, fmt.Sprint(bits)
 }
 
-// array walks an array without keeping it: a vocabulary is megabytes long.
 func (s *scanner) array(depth int) (itemType int, length int64) {
 	if depth > MaxNesting {
 		s.fail(fault.Unsupported("arrays are nested past the limit of %d levels", MaxNesting))
 	}
 	itemType = s.valueType()
 	size := valueTypes[itemType].size
-	length = s.count("items", size, math.MaxInt64)
+	length = s.count("items", size, MaxMetadataSize/size)
 	for i := int64(0); i < length && s.err == nil; i++ {
 		switch itemType {
 		case stringValue:
@@ -171,7 +180,7 @@ func (s *scanner) tensor() Tensor {
 	if err := t.Shape.Validate(); err != nil {
 		s.fail(fmt.Errorf("tensor %q: %w", t.Name, err))
 	}
-	if l, known := layouts[t.Type]; known {
+	if l := t.Type.layout(); t.Type.Known() {
 		if row := t.Shape[max(len(t.Shape)-1, 0):].Elements(); row%l.elements != 0 {
 			s.fail(fmt.Errorf("tensor %q: rows of %d do not fill %v blocks of %d", t.Name, row, t.Type, l.elements))
 		}

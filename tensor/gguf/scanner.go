@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -29,11 +28,17 @@ type scanner struct {
 	echo      *bufio.Writer
 	left      int64 // bytes up to the end of the file
 	bigEndian bool
-	err       error
+	// kept gathers a value of the metadata in little-endian order, unless it is nil.
+	kept     []byte
+	keptSize int64 // of all values so far
+	err      error
 }
 
+// readBytes takes a vocabulary in a few reads.
+const readBytes = 1 << 20
+
 func newScanner(r io.ReaderAt, size int64, echo io.Writer) *scanner {
-	return &scanner{r: bufio.NewReader(io.NewSectionReader(r, 0, size)), echo: bufio.NewWriter(echo), left: size}
+	return &scanner{r: bufio.NewReaderSize(io.NewSectionReader(r, 0, size), int(min(max(size, 4096), readBytes))), echo: bufio.NewWriter(echo), left: size}
 }
 
 func (s *scanner) fail(err error) {
@@ -66,7 +71,19 @@ func (s *scanner) number(size int64) uint64 {
 	if s.bigEndian {
 		copy(little[:], b)
 	}
+	s.keep(little[:len(b)])
 	return binary.LittleEndian.Uint64(little[:])
+}
+
+func (s *scanner) keep(b []byte) {
+	if s.kept == nil {
+		return
+	}
+	if s.keptSize += int64(len(b)); s.keptSize > MaxMetadataSize {
+		s.fail(fault.Unsupported("the metadata is past the limit of %d MiB", MaxMetadataSize>>20))
+		return
+	}
+	s.kept = append(s.kept, b...)
 }
 
 // count reads a number of items and checks that the file can hold them.
@@ -75,7 +92,7 @@ func (s *scanner) count(what string, itemSize, limit int64) int64 {
 	if n > uint64(s.left/itemSize) {
 		s.fail(errTruncated)
 	} else if n > uint64(limit) {
-		s.fail(fmt.Errorf("%d %s are past the limit of %d", n, what, limit))
+		s.fail(fault.Unsupported("%d %s are past the limit of %d", n, what, limit))
 	}
 	if s.err != nil {
 		return 0
@@ -83,12 +100,13 @@ func (s *scanner) count(what string, itemSize, limit int64) int64 {
 	return int64(n)
 }
 
-// bytes passes n bytes on to keep as well as to the echo.
-func (s *scanner) bytes(n int64, keep io.Writer) {
+// bytes passes n bytes on to text as well as to the echo.
+func (s *scanner) bytes(n int64, text io.Writer) {
 	for ; n > 0 && s.err == nil; n -= 4096 {
 		b := s.take(min(n, 4096))
 		_, _ = s.echo.Write(b)
-		_, _ = keep.Write(b)
+		_, _ = text.Write(b)
+		s.keep(b)
 	}
 }
 

@@ -5,9 +5,7 @@ import (
 	"context"
 	"io"
 	"reflect"
-	"slices"
 
-	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/input"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
@@ -33,7 +31,7 @@ const pieceSize = 1 << 20
 
 // Swap writes the file in r to w in the byte order to: its counts, metadata and
 // tensors. The size and every offset stay the same, and a file that already has
-// that order is copied. A tensor type that cannot be swapped is refused before
+// that order is copied. A tensor of an unknown type is refused before
 // anything is written. If r holds fewer than size bytes, the error wraps
 // [io.ErrUnexpectedEOF].
 func Swap(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, to ByteOrder) error {
@@ -42,13 +40,13 @@ func Swap(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, to ByteOr
 		return err
 	}
 	c := copier{w: w, r: r, buffer: make([]byte, pieceSize)}
-	padding := layout{bytes: 1}
+	padding := layout{bytes: 1, swap: func([]byte) error { return nil }}
 	if h.Order == to {
 		return c.copyTo(ctx, size, padding)
 	}
 	for _, t := range h.Tensors {
-		if layouts[t.Type].fields == nil {
-			return fault.Unsupported("tensor %q is %v, which cannot be swapped: use a Q4_K, Q8_0 or F16 build of the model", t.Name, t.Type)
+		if !t.Type.Known() {
+			return fault.Unsupported("tensor %q is %v, which bufcast does not know, so it cannot be swapped: use a Q4_K, Q8_0 or F16 build of the model", t.Name, t.Type)
 		}
 	}
 	s := newScanner(r, size, w)
@@ -64,7 +62,7 @@ func Swap(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, to ByteOr
 		if err := c.copyTo(ctx, t.Offset, padding); err != nil {
 			return err
 		}
-		if err := c.copyTo(ctx, t.Offset+t.Size, layouts[t.Type]); err != nil {
+		if err := c.copyTo(ctx, t.Offset+t.Size, t.Type.layout()); err != nil {
 			return err
 		}
 	}
@@ -95,21 +93,6 @@ func (c *copier) copyTo(ctx context.Context, end int64, l layout) error {
 			return err
 		}
 		c.done += int64(len(piece))
-	}
-	return nil
-}
-
-var bulkSwaps = map[int64]func(dst, src []byte) (int, error){2: codec.Swap16, 4: codec.Swap32, 8: codec.Swap64}
-
-func (l layout) swap(blocks []byte) error {
-	if swap, ok := bulkSwaps[l.bytes]; ok && l.elements == 1 {
-		_, err := swap(blocks, blocks)
-		return err
-	}
-	for _, f := range l.fields {
-		for at := f.offset; at < len(blocks); at += int(l.bytes) {
-			slices.Reverse(blocks[at : at+f.size])
-		}
 	}
 	return nil
 }

@@ -5,12 +5,18 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bufcast/bufcast/codec/block"
 	"github.com/bufcast/bufcast/internal/enum"
 )
 
 // ParseType returns the type that prints as name, in any case.
 func ParseType(name string) (Type, error) {
-	return enum.ParseOpen("GGUF type", name, slices.Sorted(maps.Keys(layouts))...)
+	known := slices.Concat(slices.Collect(maps.Keys(plainTypes)), slices.Collect(maps.Keys(workingTypes)))
+	for _, f := range block.Formats() {
+		known = append(known, Type(f.Type()))
+	}
+	slices.Sort(known)
+	return enum.ParseOpen("GGUF type", name, known...)
 }
 
 // MarshalText returns the name of t.

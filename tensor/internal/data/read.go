@@ -18,6 +18,7 @@ type Reader struct {
 	order     []int   // see storedOrder
 	to        codec.Format
 	converter *codec.Converter // nil if the stored bytes are the result
+	blocks    blockReader
 	// stream says that the result goes right into a buffer that no cache holds.
 	stream bool
 }
@@ -25,10 +26,15 @@ type Reader struct {
 // As returns a reader of v in the format to.
 func (v Values) As(to codec.Format, overflow codec.Option) (*Reader, error) {
 	r := &Reader{Values: v, steps: v.strides(), order: v.storedOrder(), to: to}
+	var err error
+	if v.Blocks.Format != 0 {
+		if r.blocks, err = newBlockReader(v.Blocks.Format, to, overflow); err != nil {
+			return nil, v.Data.Errorf("%w", err)
+		}
+	}
 	if to == v.Format && v.Scales == nil {
 		return r, nil
 	}
-	var err error
 	if r.converter, err = codec.NewConverter(to, v.Format, overflow); err != nil {
 		return nil, v.Data.Errorf("%w", err)
 	}
@@ -101,6 +107,9 @@ func (r *Reader) gather(ctx context.Context, s *scratch, dst []byte, first int64
 // readRun reads count elements in their stored order. Those before the index
 // useful are soon needed too.
 func (r *Reader) readRun(ctx context.Context, s *scratch, dst []byte, first, count, useful int64) error {
+	if r.Blocks.Format != 0 {
+		return r.readBlocks(ctx, s, dst, first, count, useful)
+	}
 	bits, size := int64(r.Format.Bits()), int64(r.to.Size())
 	if r.converter == nil && first+count == useful && s.raw.of != r.Data {
 		return r.Data.Read(ctx, dst, first*size)
@@ -116,6 +125,12 @@ func (r *Reader) readRun(ctx context.Context, s *scratch, dst []byte, first, cou
 	if err != nil {
 		return err
 	}
+	return r.convertRun(ctx, s, dst, src, first, count)
+}
+
+// convertRun takes the stored elements of a run.
+func (r *Reader) convertRun(ctx context.Context, s *scratch, dst, src []byte, first, count int64) error {
+	bits, size := int64(r.Format.Bits()), int64(r.to.Size())
 	if r.converter == nil {
 		copy(dst, src)
 		return nil

@@ -93,6 +93,7 @@ func (r *Runner) runBatch(ctx context.Context, batch []Task) error {
 type scratch struct {
 	raw                      window
 	sides                    sideWindows
+	swapped                  buffer[byte]
 	widened, tile, rawScales buffer[byte]
 	first, second            buffer[byte]
 	scales, maxima           buffer[float32]

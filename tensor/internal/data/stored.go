@@ -35,14 +35,14 @@ type Stored struct {
 	Shape        tensor.Shape
 	Format       codec.Format // zero if codec has none
 	Strides      []int64      // in elements, as in Values
-	Opaque       string       // the file's name for a type without a Format
+	Opaque       string       // the file's name for the type, if it has no Format or is shown under that name
 	File         *File
 	Offset, Size int64
 }
 
 // Type names the element type.
 func (t *Stored) Type() string {
-	if t.Format == 0 {
+	if t.Opaque != "" {
 		return t.Opaque
 	}
 	return t.Format.String()

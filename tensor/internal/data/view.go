@@ -19,6 +19,7 @@ type Values struct {
 	Strides []int64
 	First   int64   // the index of the first element among those stored
 	Scales  *Scales // nil if there are none
+	Blocks  BlockCoding
 }
 
 // RowMajorStrides returns the strides of a shape in C order.
