@@ -37,7 +37,7 @@ func checkTorchFile(t *testing.T, file []byte) {
 }
 
 func FuzzTorchFile(f *testing.F) {
-	names, err := filepath.Glob("../testdata/torch/*.pt")
+	names, err := filepath.Glob("../testdata/pytorch/*.pt")
 	require.NoError(f, err)
 	for _, name := range names {
 		file, err := os.ReadFile(name)
@@ -49,7 +49,7 @@ func FuzzTorchFile(f *testing.F) {
 
 // The pickle is packed anew, since a checksum would turn away nearly every change to it.
 func FuzzTorchPickle(f *testing.F) {
-	archive, err := zip.OpenReader("../testdata/torch/mixed.pt")
+	archive, err := zip.OpenReader("../testdata/pytorch/mixed.pt")
 	require.NoError(f, err)
 	defer archive.Close()
 	seed, err := fs.ReadFile(archive, "mixed/data.pkl")

@@ -3,7 +3,7 @@ SCRATCH ?= .
 
 .PHONY: checkpoint-vectors loader-table check-checkpoints bench-files
 
-checkpoint-vectors: ## remake testdata/tiny.safetensors, testdata/checkpoints and testdata/torch
+checkpoint-vectors: ## remake testdata/tiny.safetensors, testdata/checkpoints and testdata/pytorch
 	$(PYTHON) testdata/make_checkpoints.py
 	$(PYTHON) testdata/make_torch.py
 

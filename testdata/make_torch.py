@@ -1,4 +1,4 @@
-"""Writes torch/ beside this script: PyTorch files, and their tensors as safetensors writes them."""
+"""Writes pytorch/ beside this script: PyTorch files, and their tensors as safetensors writes them."""
 
 import argparse
 import collections
@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from safetensors.torch import save_file
 
-OUT = Path(__file__).parent / "torch"
+OUT = Path(__file__).parent / "pytorch"
 
 
 class Command:

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const pickles = "../../testdata/torch/"
+const pickles = "../../testdata/pytorch/"
 
 func TestReshardMergeAndSelect(t *testing.T) {
 	shards, merged := filepath.Join(t.TempDir(), "shards"), filepath.Join(t.TempDir(), "merged.safetensors")

@@ -41,19 +41,19 @@ func (a arrays) pickle() string {
 
 func TestPicklesGiveWhatSafetensorsWritesOfThem(t *testing.T) {
 	for name, want := range map[string]string{"state.pt": "state", "state.legacy.pt": "state", "state.protocol5.pt": "state", "types.pt": "types"} {
-		out, err := files{"in": testdata("torch/" + name)}.convert(t, "in", options{})
+		out, err := files{"in": testdata("pytorch/" + name)}.convert(t, "in", options{})
 		require.NoError(t, err, name)
-		assert.Equal(t, parse(testdata("torch/"+want+".safetensors")), parse(out["out"]), name)
-		requireSameBytes(t, testdata("torch/"+want+".safetensors"), out["out"])
+		assert.Equal(t, parse(testdata("pytorch/"+want+".safetensors")), parse(out["out"]), name)
+		requireSameBytes(t, testdata("pytorch/"+want+".safetensors"), out["out"])
 	}
 	for _, name := range []string{"bare.pt", "bare.big.pt"} {
-		out := must(files{"voice.pt": testdata("torch/" + name)}.convert(t, "voice.pt", toBF16))
+		out := must(files{"voice.pt": testdata("pytorch/" + name)}.convert(t, "voice.pt", toBF16))
 		assert.Equal(t, arrays{"voice": numbers(codec.BF16, shape{3, 2}, 0, 3, 1, 4, 2, 5)}, parse(out["out"]), name)
 	}
 }
 
 func TestPicklesLoadAndCompare(t *testing.T) {
-	fsys := os.DirFS("../../testdata/torch")
+	fsys := os.DirFS("../../testdata/pytorch")
 	pickled, plain := must(open(t, fsys, "state.pt")), must(open(t, fsys, "state.safetensors"))
 	for _, d := range must(checkpoint.Diff(t.Context(), pickled, plain, device.CPU{})) {
 		assert.True(t, d.Same(), d.Name)
@@ -78,13 +78,13 @@ func TestSamplePickles(t *testing.T) {
 }
 
 func TestADamagedStorageIsNotConverted(t *testing.T) {
-	file := strings.Replace(testdata("torch/bare.pt"), "\x00\x00\xa0\x40", "\x00\x00\xa1\x40", 1) // its 5
+	file := strings.Replace(testdata("pytorch/bare.pt"), "\x00\x00\xa0\x40", "\x00\x00\xa1\x40", 1) // its 5
 	_, err := files{"in": file}.convert(t, "in", toBF16)
 	assert.ErrorIs(t, err, checkpoint.ErrDamaged)
 }
 
 func TestARefusedEntryStopsOnlyWhatNeedsIt(t *testing.T) {
-	in := files{"in": testdata("torch/mixed.pt")}
+	in := files{"in": testdata("pytorch/mixed.pt")}
 	_, err := in.convert(t, "in", options{})
 	assert.ErrorContains(t, err, `"half_complex"`)
 	_, err = in.convert(t, "in", options{Only: []string{"object"}})
@@ -95,7 +95,7 @@ func TestARefusedEntryStopsOnlyWhatNeedsIt(t *testing.T) {
 
 func TestAFolderOfPicklesTakesTheNamesOfSafetensors(t *testing.T) {
 	first, second := arrays{"a.weight": twos, "a.bias": numbers(codec.F32, shape{2}, 7.01)}, arrays{"b.weight": twos}
-	side := files{"training_args.bin": testdata("torch/no_tensor.pt"), "optimizer.pt": testdata("torch/state.pt"), "voices/af.pt": testdata("torch/bare.pt")}
+	side := files{"training_args.bin": testdata("pytorch/no_tensor.pt"), "optimizer.pt": testdata("pytorch/state.pt"), "voices/af.pt": testdata("pytorch/bare.pt")}
 	in := files{
 		"pytorch_model-00001-of-00002.bin": first.pickle(), "pytorch_model-00002-of-00002.bin": second.pickle(),
 		"pytorch_model.bin.index.json":          `{"weight_map":{"a.weight":"pytorch_model-00001-of-00002.bin","b.weight":"pytorch_model-00002-of-00002.bin"}}`,
@@ -122,7 +122,7 @@ func TestAFolderOfPicklesTakesTheNamesOfSafetensors(t *testing.T) {
 
 func TestWhichPicklesAreWeights(t *testing.T) {
 	weights := arrays{"a": twos}
-	pickled, converted, module := weights.pickle(), weights.fileWith(formatPT), testdata("torch/module.pt")
+	pickled, converted, module := weights.pickle(), weights.fileWith(formatPT), testdata("pytorch/module.pt")
 	const staleIndex = `{"weight_map":{"a":"pytorch_model-00001-of-00001.bin"}}`
 	for _, c := range []struct{ in, want files }{
 		{files{"kokoro.pth": pickled, "optimizer.pt": pickled}, files{"kokoro.safetensors": converted, "optimizer.pt": pickled}},
@@ -167,14 +167,14 @@ func TestRenamedWeightsStayPrivate(t *testing.T) {
 }
 
 func TestMapAPickle(t *testing.T) {
-	c := must(checkpoint.Open(t.Context(), "../../testdata/torch/state.pt", checkpoint.OpenOptions{}))
+	c := must(checkpoint.Open(t.Context(), "../../testdata/pytorch/state.pt", checkpoint.OpenOptions{}))
 	defer c.Close()
 	rows, err := must(c.Weight("views.rows")).Map()
 	if errors.Is(err, errors.ErrUnsupported) && runtime.GOARCH == "wasm" {
 		t.Skip(err)
 	}
 	require.NoError(t, err)
-	assert.True(t, bytes.Equal([]byte(parse(testdata("torch/state.safetensors"))["views.rows"].data), rows.Data))
+	assert.True(t, bytes.Equal([]byte(parse(testdata("pytorch/state.safetensors"))["views.rows"].data), rows.Data))
 	_, err = must(c.Weight("signs.negative")).Map()
 	assert.Error(t, err, "its stored bytes are not its values")
 }

@@ -18,7 +18,7 @@ import (
 
 // Part of a PyTorch training checkpoint becomes a folder of safetensors shards.
 func ExampleCheckpoint_Plan_reshard() {
-	model, err := checkpoint.Open(context.Background(), "../../testdata/torch/state.pt", checkpoint.OpenOptions{})
+	model, err := checkpoint.Open(context.Background(), "../../testdata/pytorch/state.pt", checkpoint.OpenOptions{})
 	if err != nil {
 		log.Print(err)
 		return

@@ -20,7 +20,7 @@ import (
 )
 
 func ExampleReadHeader() {
-	file, _ := os.ReadFile("../../testdata/torch/state.pt")
+	file, _ := os.ReadFile("../../testdata/pytorch/state.pt")
 	h, err := torch.ReadHeader(bytes.NewReader(file), int64(len(file)))
 	if err != nil {
 		fmt.Println(err)
@@ -41,7 +41,7 @@ func ExampleReadHeader() {
 }
 
 func fixture(t *testing.T, name string) string {
-	file, err := os.ReadFile("../../testdata/torch/" + name)
+	file, err := os.ReadFile("../../testdata/pytorch/" + name)
 	require.NoError(t, err)
 	return string(file)
 }
