@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
 type convertCommand struct {
-	In           string       `arg:"" help:"A safetensors, PyTorch, npy, npz or GGUF file, or a model folder."`
-	Output       string       `short:"o" placeholder:"OUT" help:"File or folder to write. A name that ends in .safetensors, .npy or .npz is such a file, into which a folder is merged."`
-	To           codec.Format `placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz. Without it, all types stay."`
+	In           string `arg:"" help:"A safetensors, PyTorch, npy, npz or GGUF file, or a model folder."`
+	Output       string `short:"o" placeholder:"OUT" help:"File or folder to write. A name that ends in .safetensors, .npy or .npz is such a file, into which a folder is merged."`
+	To           target `placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz. Without it, all types stay."`
 	openFlags    `embed:""`
 	Scale        checkpoint.Scale  `placeholder:"none|tensor|channel|block" help:"Which weights share a scale in float8."`
 	Loader       checkpoint.Loader `placeholder:"any|fp8|custom" help:"What will load a quantized folder: transformers anywhere or vLLM (the default), only those that compute in FP8, or your own."`
@@ -69,7 +68,7 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	bar := c.progress()
 	plan, err := unlessInterrupted(ctx, func() (*checkpoint.Plan, error) {
 		return input.Plan(v.Output, checkpoint.Options{
-			To: v.To, Scale: v.Scale, Loader: v.Loader, Overflow: v.option(), Keep: v.Keep,
+			To: v.To.format, Quantization: v.To.quantization, Scale: v.Scale, Loader: v.Loader, Overflow: v.option(), Keep: v.Keep,
 			Only: v.Only, MaxShardSize: int64(v.MaxShardSize),
 			All: v.All, CopyTwins: v.CopyTwins, Force: v.Force, Progress: bar.show,
 		})

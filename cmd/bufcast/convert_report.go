@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
@@ -22,7 +21,7 @@ func shownAction(step checkpoint.Step) checkpoint.Action {
 }
 
 // tally returns the likes of "15 tensors: 14 cast to bf16, 1 copied".
-func tally(plan *checkpoint.Plan, to codec.Format) string {
+func tally(plan *checkpoint.Plan, to target) string {
 	counts, total := map[checkpoint.Action]int{}, 0
 	for step := range plan.Steps() {
 		counts[shownAction(step)]++
@@ -53,7 +52,7 @@ func percent(part, whole int64) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
 }
 
-func printPlan(ctx context.Context, c *console, plan *checkpoint.Plan, to codec.Format) error {
+func printPlan(ctx context.Context, c *console, plan *checkpoint.Plan, to target) error {
 	t, file := c.table(), ""
 	for step := range plan.Steps() {
 		if err := ctx.Err(); err != nil {

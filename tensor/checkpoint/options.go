@@ -88,6 +88,8 @@ type Options struct {
 	// To is the type that float tensors take. Zero keeps all types, where there is other
 	// work to do: to select, reshard or merge, or to change the file format.
 	To codec.Format
+	// Quantization is set in place of To.
+	Quantization Quantization
 	// Scale must be set if To is a float8 format, except from scaled e4m3fn to e4m3fnuz.
 	Scale Scale
 	// Loader is for a folder with a config.json that is quantized, or dequantized in part.
