@@ -29,7 +29,9 @@ func (t Tier) compileTranspose(k vector.Kernel) (*ir.Function, error) {
 	rows, columns, size := f.program.Block()
 	dst, src := &side{reg.RDI, reg.R8, reg.R10, -1}, &side{reg.RSI, reg.R9, reg.R11, -1}
 	column, row := reg.RCX, reg.RDX
-	param := func(name string, offset int) operand.Mem { return field("transposeParams_"+name, offset, paramsRegister) }
+	param := func(name string, offset int) operand.Mem {
+		return field("transposeParams_"+name, offset, paramsRegister)
+	}
 
 	f.Load(f.Param("c"), callRegister)
 	f.Load(f.Param("p"), paramsRegister)
