@@ -10,8 +10,9 @@ const (
 	// A tile has about tileBytes of the source, in runs of at least runBytes on both
 	// sides. Memory is slow to give or take single cache lines.
 	tileBytes, runBytes = 16 << 10, 2 * engine.LineBytes
-	// boxRows keeps the pages that a box writes to within the reach of the TLB.
-	boxRows = 256
+	// boxRows keeps the pages that a box writes to within the reach of the TLB. With
+	// fewer, its runs in the source are too short for elements of one byte.
+	boxRows = 512
 	// nearPitch is the distance below which rows share lines, and the processor prefetches them itself.
 	nearPitch = engine.LineBytes
 )
