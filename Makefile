@@ -45,9 +45,10 @@ fuzz: ## run each fuzz target for FUZZTIME
 	@set -e; for target in $$(go test ./fuzz -list '^Fuzz' | grep '^Fuzz'); do \
 		echo "$$target"; go test ./fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; done
 
-vectors: ## remake testdata/elements with PyTorch and ml_dtypes, and arrays.json with numpy
+vectors: ## remake testdata/elements with PyTorch and ml_dtypes, arrays.json with numpy, and quantized_*.json with ONNX and PyTorch
 	$(PYTHON) testdata/make_elements.py
 	$(PYTHON) testdata/make_arrays.py
+	for library in onnx torch; do $(PYTHON) testdata/make_quantized.py $$library; done
 
 bench: ## run the Go benchmarks, in the form that benchstat reads
 	go test ./bench -run '^$$' -bench . -count 6

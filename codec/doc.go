@@ -1,6 +1,7 @@
 // Package codec converts buffers of numbers between element types and byte
-// orders: integers, float64, float32, half, bfloat16, float8, float4 and
-// complex, with the same bits on every processor.
+// orders: integers of 4 to 64 bits, single bits, float64, float32, half, bfloat16,
+// float8, float4 and complex, with the same bits on every processor. With [Scales],
+// it quantizes and dequantizes on the way.
 //
 // The destination comes first, as in copy, and may be longer than needed.
 // Counts are elements. A call checks lengths and overlap before it writes. The

@@ -2,6 +2,7 @@ package codec_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -75,6 +76,57 @@ func ExampleConverter_Quantize() {
 	_, err = c.Quantize(codes, weights, codec.Scales{Values: []float32{scale}})
 	fmt.Printf("% x %v %v\n", codes, scale, err)
 	// Output: fe 58 76 0.015625 <nil>
+}
+
+// Each embedding gets a scale of its own, and its signs make a binary one.
+func ExampleConverter_Quantize_embeddings() {
+	const dimensions = 4
+	embeddings, f32 := []float32{0.5, -0.25, 0.1, 0, -2, 1, 0.3, 4}, codec.FormatOf[float32]()
+	scales := codec.Scales{Columns: dimensions, BlockRows: 1}
+	for vector := range slices.Chunk(embeddings, dimensions) {
+		largest, err := codec.MaxAbs(codec.Bytes(vector), f32)
+		if err != nil {
+			log.Fatal(err)
+		}
+		scales.Values = append(scales.Values, largest/127)
+	}
+	c, err := codec.NewConverter(codec.I8, f32)
+	if err != nil {
+		log.Fatal(err)
+	}
+	codes := make([]int8, len(embeddings))
+	_, err = c.Quantize(codec.Bytes(codes), codec.Bytes(embeddings), scales)
+	fmt.Println(codes, err)
+
+	signs, err := codec.Append(nil, embeddings, codec.Bit)
+	fmt.Printf("%08b %v\n", signs, err)
+	// Output:
+	// [127 -64 25 0 -64 32 10 127] <nil>
+	// [10100111] <nil>
+}
+
+// A radio gives two bytes for each sample, in which 127.5 means zero.
+func ExampleConverter_Dequantize_radio() {
+	c, err := codec.NewConverter(codec.FormatOf[complex64]().Part(), codec.U8)
+	if err != nil {
+		log.Fatal(err)
+	}
+	samples := make([]complex64, 2)
+	_, err = c.Dequantize(codec.Bytes(samples), []byte{255, 0, 0, 255}, codec.Scales{One: codec.Scale{Value: 1 / 127.5, Zero: 127.5}})
+	fmt.Println(samples, err)
+	// Output: [(1-1i) (-1+1i)] <nil>
+}
+
+func ExampleNewDequantizingReader() {
+	c, err := codec.NewConverter(codec.F32, codec.I24)
+	if err != nil {
+		log.Fatal(err)
+	}
+	pcm := bytes.NewReader([]byte{0, 0, 0x40, 0, 0, 0x80})
+	samples := make([]float32, 2)
+	err = binary.Read(codec.NewDequantizingReader(pcm, c, codec.Scales{One: codec.Scale{Value: 0x1p-23}}), binary.LittleEndian, samples)
+	fmt.Println(samples, err)
+	// Output: [0.5 -1] <nil>
 }
 
 func ExampleCompare() {

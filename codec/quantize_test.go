@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/testkit/elementref"
 	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
@@ -84,15 +85,44 @@ func TestTermsOfLongRuns(t *testing.T) {
 	shapes := []codec.Scales{
 		{}, {Columns: 1000, BlockRows: 1, Offset: 504}, {BlockColumns: 32}, {BlockColumns: 48, Offset: 8}, {Columns: 3, BlockColumns: 1},
 		{Columns: 768, BlockRows: 16, BlockColumns: 1, Offset: 80}, {Columns: 1032, BlockRows: 20, BlockColumns: 264}, {Columns: 17001, BlockRows: 1},
+		{BlockColumns: 128, Offset: 64}, {Columns: 192, BlockRows: 3, BlockColumns: 64}, {BlockColumns: 16}, {BlockColumns: 2},
 	}
 	codes := []codec.Format{codec.I8, codec.U8, codec.I16, codec.U16, codec.I4, codec.U4, codec.Bit, codec.I24, codec.I32}
-	for i := range 2 * len(shapes) {
+	for i := range len(shapes) + len(codes) {
 		if testing.Short() && random.IntN(8) > 0 {
 			continue
 		}
 		code, float := codes[i%len(codes)], wideFloats[random.IntN(len(wideFloats))]
 		checkTerms(t, code, float, shapes[i%len(shapes)], 36_001, true, random)
 		checkTerms(t, float, code, shapes[i%len(shapes)], 36_001, false, random)
+	}
+}
+
+// Plain terms have no division for most elements. These quotients are ties, or a few
+// steps of float32 from one, and they are all that a slightly wrong one would show in.
+func TestQuotientsBesideTies(t *testing.T) {
+	random, rounds := rand.New(rand.NewPCG(21, 22)), 400
+	if testing.Short() {
+		rounds = 4
+	}
+	const run = 64
+	values, got, s := make([]float32, 64*run), make([]int16, 64*run), codec.Scales{Values: make([]float32, 64), Zeros: make([]float32, 64), BlockColumns: run}
+	for range rounds {
+		for i := range s.Values {
+			significand := []uint32{random.Uint32(), 0x7fffff - random.Uint32N(4), random.Uint32N(4)}[random.IntN(3)] & 0x807fffff
+			s.Values[i], s.Zeros[i] = math.Float32frombits(significand|(68+random.Uint32N(118))<<23), float32(random.IntN(255)-127)
+		}
+		want := make([]int16, len(values))
+		for i := range values {
+			tie := (float32(random.IntN(1<<random.IntN(15))) + 0.5) * s.Values[i/run]
+			values[i] = math.Float32frombits(math.Float32bits(tie) + random.Uint32N(5) - 2 ^ random.Uint32()&(1<<31))
+			want[i] = int16(math.RoundToEven(float64(values[i]/s.Values[i/run]))) + int16(s.Zeros[i/run])
+		}
+		for _, tier := range asm.Tiers() {
+			_, err := elementref.OnTier(converter(t, codec.FormatOf[int16](), codec.FormatOf[float32]()), tier).Quantize(codec.Bytes(got), codec.Bytes(values), s)
+			require.NoError(t, err)
+			require.True(t, slices.Equal(want, got), tier)
+		}
 	}
 }
 

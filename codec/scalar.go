@@ -8,24 +8,22 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// float8Params lets the scalar types share the portable kernels' arithmetic.
-var float8Params = func() (all [E5M2FNUZ + 1]struct {
-	widen  kernel.Float8Decoder
-	narrow kernel.Float8Encoder
-}) {
+// The scalar float8 types share the portable kernels' arithmetic.
+var float8Values, float8Encoders = func() (values [E5M2FNUZ + 1][256]float32, encoders [E5M2FNUZ + 1]kernel.Float8Encoder) {
 	for f := E4M3FN; f <= E5M2FNUZ; f++ {
-		all[f].widen = kernel.NewFloat8Decoder(kernel.BFloat, f.layout())
-		all[f].narrow = kernel.NewFloat8Encoder(f.layout(), kernel.BFloat, !f.layout().HasInf())
+		decoder := kernel.NewFloat8Decoder(kernel.BFloat, f.layout())
+		for code := range values[f] {
+			values[f][code] = BFloat16(decoder.Widen(byte(code))).Float32()
+		}
+		encoders[f] = kernel.NewFloat8Encoder(f.layout(), kernel.BFloat, !f.layout().HasInf())
 	}
-	return all
+	return values, encoders
 }()
 
-func widenFloat8(f Format, code uint8) float32 {
-	return BFloat16(float8Params[f].widen.Widen(code)).Float32()
-}
+func widenFloat8(f Format, code uint8) float32 { return float8Values[f][code] }
 
 func narrowToFloat8(f Format, v float32) uint8 {
-	return float8Params[f].narrow.Narrow(kernel.OddBFloat(math.Float32bits(v)))
+	return float8Encoders[f].Narrow(kernel.OddBFloat(math.Float32bits(v)))
 }
 
 func isSubnormal(f Format, code uint16) bool {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/words"
@@ -139,12 +140,11 @@ func (c scaling) checkGrids(g *engine.Scales, first, end int) error {
 
 // quicklyProper vouches for a long grid, if it can.
 func quicklyProper(grid []float32, whole bool) bool {
-	const long = 64
-	if len(grid) < long {
+	if len(grid) < manyTerms {
 		return false
 	}
 	largest, err := MaxAbs(bytesOf(grid), FormatOf[float32]())
-	return err == nil && isFinite(float64(largest)) && (!whole || largest <= 1<<22 && allWhole(grid))
+	return err == nil && isFinite(float64(largest)) && (!whole || largest <= 1<<22 && !slices.ContainsFunc(grid, func(x float32) bool { return !isWhole(x) }))
 }
 
 func (c scaling) errFraction(zero float64) error {

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -26,43 +25,9 @@ type stretch struct {
 	// constant counts the bytes of each buffer that hold its term's constant already.
 	constant [engine.Terms]int
 	ranges   [engine.Terms]termRange
-	// splitsBlocks says that the terms may change inside a block of the kernels.
-	splitsBlocks bool
-}
-
-// termRange sums up the values of a term, so that a plan can be chosen for them.
-type termRange struct {
-	low, high uint32 // the bits of the smallest and the largest magnitude, with NaN on top
-	signs     uint32 // has its top bit set if any value has
-	fractions bool   // says whether any value has one, if the magnitudes suit allWhole
-}
-
-func (r *termRange) smallest() float64 { return float64(math.Float32frombits(r.low)) }
-
-func (r *termRange) largest() float64 { return float64(math.Float32frombits(r.high)) }
-
-func (r *termRange) hasSign() bool { return r.signs>>31 != 0 }
-
-func (r *termRange) include(values []float32, findFractions bool) {
-	low, high, signs := r.low, r.high, r.signs
-	for _, x := range values {
-		bits := math.Float32bits(x)
-		low, high, signs = min(low, bits&math.MaxInt32), max(high, bits&math.MaxInt32), signs|bits
-	}
-	if r.low, r.high, r.signs = low, high, signs; findFractions && !allWhole(values) {
-		r.fractions = true
-	}
-}
-
-// allWhole is for magnitudes of up to 2^22, which a sum with 1.5·2^23 rounds to
-// whole numbers.
-func allWhole(values []float32) bool {
-	for _, x := range values {
-		if float32(x+0x3p22)-0x3p22 != x {
-			return false
-		}
-	}
-	return true
+	// mayBePlain says that there are no biases, and that the terms change only
+	// between the kernels' blocks.
+	mayBePlain bool
 }
 
 // capacity returns how many elements the buffers serve.
@@ -103,7 +68,7 @@ func (s *stretch) period(index, n int) (length, times int) {
 // inside a group.
 func (s *stretch) spread(count, index, n int) (covered int) {
 	g := s.grid
-	n, s.splitsBlocks = min(n, s.capacity()), false
+	n, s.mayBePlain = min(n, s.capacity()), len(g.Grids[engine.Bias]) == 0 && g.Constants[engine.Bias] == 0
 	for term := range s.ranges {
 		s.ranges[term] = termRange{low: math.MaxInt32}
 	}
@@ -118,28 +83,57 @@ func (s *stretch) spread(count, index, n int) (covered int) {
 			covered = r.end
 			continue
 		}
-		// A run that ends the stretch may end anywhere.
-		s.splitsBlocks = s.splitsBlocks || r.start%kernel.BlockLanes != 0 ||
-			r.first < r.end-r.start && r.first%kernel.BlockLanes != 0 || r.first+r.later < r.end-r.start && r.later%kernel.BlockLanes != 0
+		s.mayBePlain = s.mayBePlain && r.keepsBlocks()
 		block := row/g.BlockRows*g.Across + column/g.BlockColumns
 		for term, grid := range g.Grids[:count] {
-			if len(grid) > 0 {
-				s.fillRuns(term, grid[block:], r)
+			if len(grid) == 0 {
+				continue
 			}
+			values := grid[block:][:r.count()]
+			s.fillRuns(term, values, r)
+			s.include(term, values, count == 1)
 		}
 		covered = r.end
 	}
 	for term, grid := range g.Grids[:count] {
 		if len(grid) == 0 {
 			s.fillConstant(term, covered)
+			s.include(term, []float32{float32(g.Constants[term])}, count == 1)
 		}
 	}
 	return covered
 }
 
+// include finds as much of the range of some terms as the choice of a plan needs.
+func (s *stretch) include(term int, values []float32, onlyScales bool) {
+	switch r := &s.ranges[term]; {
+	case s.kind != kernel.FloatForGroup: // which has one plan
+	case term == engine.Scale && (s.mayBePlain || onlyScales):
+		r.includeScales(values)
+	case term == engine.Zero && s.mayBePlain:
+		r.includeZeros(values)
+	default:
+		r.includeLargest(values)
+	}
+}
+
 // runs divides the elements from start to end among blocks, of which the first has
 // a length of its own.
 type runs struct{ start, end, first, later int }
+
+func (r *runs) count() int { return 1 + (max(r.end-r.start-r.first, 0)+r.later-1)/r.later }
+
+// keepsBlocks reports whether every run starts on a block of the kernels.
+func (r *runs) keepsBlocks() bool {
+	starts := r.start
+	if r.start+r.first < r.end {
+		starts |= r.first
+	}
+	if r.start+r.first+r.later < r.end {
+		starts |= r.later
+	}
+	return starts%kernel.BlockLanes == 0
+}
 
 // cutRagged ends r after the first run that ends inside a group, if any does.
 func (r *runs) cutRagged() bool {
@@ -150,78 +144,4 @@ func (r *runs) cutRagged() bool {
 		r.end = min(r.end, r.start+r.first+r.later)
 	}
 	return r.end%kernel.GroupSize != 0
-}
-
-// size returns the bytes of the cells of n elements.
-func (s *stretch) size(n int) int {
-	return int((uint(n*s.kind.Bits())+31)/32) * 4
-}
-
-// cells returns eight bytes of cells that hold x.
-func (s *stretch) cells(x float64) uint64 {
-	if s.kind == kernel.DoubleForEach {
-		return math.Float64bits(x)
-	}
-	return uint64(math.Float32bits(float32(x))) * (1<<32 + 1)
-}
-
-func (s *stretch) fillRuns(term int, values []float32, r runs) {
-	b, at, end, later := s.buffers[term], s.size(r.start), s.size(r.end), s.size(r.later)
-	values = values[:1+(max(r.end-r.start-r.first, 0)+r.later-1)/r.later]
-	if s.kind == kernel.FloatForGroup {
-		s.ranges[term].include(values, term == engine.Zero && !s.splitsBlocks)
-	} else if r.later == 1 {
-		// A block for each column is a plain conversion.
-		_, _ = Encode(b[at:end], values, [...]Format{kernel.FloatForEach: F32, kernel.DoubleForEach: F64}[s.kind]) // the sizes agree
-		return
-	}
-	next := at + s.size(r.first)
-	if s.kind != kernel.DoubleForEach && later <= fillBytes && len(values) > 1 {
-		fill(b, at, next, s.cells(float64(values[0])))
-		fillShortRuns(b[next:], values[1:], later)
-		return
-	}
-	for _, x := range values {
-		fill(b, at, min(next, end), s.cells(float64(x)))
-		at, next = next, next+later
-	}
-}
-
-// fillShortRuns gives each value size bytes of float cells, at most fillBytes.
-func fillShortRuns(b []byte, values []float32, size int) {
-	for i, x := range values {
-		cells, to := uint64(math.Float32bits(x))*(1<<32+1), (*[fillBytes]byte)(b[i*size:i*size+fillBytes])
-		if binary.LittleEndian.PutUint64(to[0:], cells); size > 8 {
-			binary.LittleEndian.PutUint64(to[8:], cells)
-			binary.LittleEndian.PutUint64(to[16:], cells)
-			binary.LittleEndian.PutUint64(to[24:], cells)
-		}
-	}
-}
-
-func (s *stretch) fillConstant(term, n int) {
-	x := s.grid.Constants[term]
-	if end := s.size(n); end > s.constant[term] {
-		fill(s.buffers[term], s.constant[term], end, s.cells(x))
-		s.constant[term] = end
-	}
-	s.ranges[term].include([]float32{float32(x)}, true)
-}
-
-// fill repeats cells from at to end, and perhaps further.
-func fill(b []byte, at, end int, cells uint64) {
-	const long = 8 * fillBytes // from which copying is quicker
-	for first := at; at < end; at += fillBytes {
-		if at == first+long {
-			for at < end {
-				at += copy(b[at:end], b[first:at])
-			}
-			return
-		}
-		to := (*[fillBytes]byte)(b[at : at+fillBytes])
-		binary.LittleEndian.PutUint64(to[0:], cells)
-		binary.LittleEndian.PutUint64(to[8:], cells)
-		binary.LittleEndian.PutUint64(to[16:], cells)
-		binary.LittleEndian.PutUint64(to[24:], cells)
-	}
 }

@@ -97,14 +97,13 @@ func (c scaling) smallIntSuits(terms *stretch) bool {
 
 // hasPlainTerms reports whether the terms of a stretch are what package kernel calls plain.
 func (c scaling) hasPlainTerms(s *stretch) bool {
-	codes, g := c.from.integer(), s.grid
+	codes := c.from.integer()
 	if c.variant == divide {
 		codes = c.to.integer()
 	}
 	scales, zeros := &s.ranges[engine.Scale], &s.ranges[engine.Zero]
-	return !s.splitsBlocks && len(g.Grids[engine.Bias]) == 0 && g.Constants[engine.Bias] == 0 &&
-		scales.smallest() >= 1/kernel.PlainScale && scales.largest() <= kernel.PlainScale &&
-		!zeros.fractions && zeros.largest() <= codes.Beyond() && (codes.Signed || !zeros.hasSign() || zeros.largest() == 0)
+	return s.mayBePlain && scales.smallest() >= 1/kernel.PlainScale && scales.largest() <= kernel.PlainScale &&
+		!zeros.fractions && zeros.largest() <= codes.Beyond() && (codes.Signed || !zeros.negatives || zeros.largest() == 0)
 }
 
 // float8Limit returns the bits of the largest scale that the kernel which scales

@@ -53,32 +53,38 @@ func newScaler(c scaling) *scaler {
 func (s *scaler) Bits() (dst, src int) { return s.to.Bits(), s.from.Bits() }
 
 func (s *scaler) Run(w *engine.Work, piece engine.Piece) int {
-	kind := s.eachKind
+	kind, count := s.eachKind, engine.Terms
 	if s.forGroup != nil && sharesGroups(&w.Scales, piece.X+piece.Width, int64(s.perByte())) {
-		kind = kernel.FloatForGroup
+		kind, count = kernel.FloatForGroup, s.groupTerms
 	}
-	if piece.Width > 8*shortStretchBytes/kind.Bits() {
-		return s.runLong(w, piece, kind)
+	switch {
+	case piece.Width <= 8*shortStretchBytes/kind.Bits():
+		var room [engine.Terms * (shortStretchBytes + engine.LineBytes)]byte
+		return s.run(w, piece, kind, count, room[:])
+	case count == 1:
+		return s.runOneTerm(w, piece, kind)
 	}
-	var room [engine.Terms * (shortStretchBytes + engine.LineBytes)]byte
-	return s.run(w, piece, kind, room[:])
+	return s.runAllTerms(w, piece, kind)
 }
 
-// runLong is apart so that only it pays for clearing its buffers.
+// runOneTerm and runAllTerms are apart so that each pays only for clearing its own buffers.
 //
 //go:noinline
-func (s *scaler) runLong(w *engine.Work, piece engine.Piece, kind kernel.Terms) int {
-	var room [engine.Terms*(stretchBytes+engine.LineBytes) + engine.LineBytes]byte
-	return s.run(w, piece, kind, engine.Aligned(room[:])[:len(room)-engine.LineBytes])
+func (s *scaler) runOneTerm(w *engine.Work, piece engine.Piece, kind kernel.Terms) int {
+	var room [stretchBytes + engine.LineBytes]byte
+	return s.run(w, piece, kind, 1, room[:])
 }
 
-func (s *scaler) run(w *engine.Work, piece engine.Piece, kind kernel.Terms, room []byte) int {
-	terms, count := stretch{grid: &w.Scales, kind: kind}, engine.Terms
-	if kind == kernel.FloatForGroup {
-		count = s.groupTerms
-	}
-	rows, share := engine.Work{Stream: w.Stream}, len(room)/engine.Terms
-	for i := range terms.buffers {
+//go:noinline
+func (s *scaler) runAllTerms(w *engine.Work, piece engine.Piece, kind kernel.Terms) int {
+	var room [engine.Terms*(stretchBytes+engine.LineBytes) + engine.LineBytes]byte
+	return s.run(w, piece, kind, engine.Terms, engine.Aligned(room[:])[:len(room)-engine.LineBytes])
+}
+
+// run divides room among the first count terms.
+func (s *scaler) run(w *engine.Work, piece engine.Piece, kind kernel.Terms, count int, room []byte) int {
+	terms, rows, share := stretch{grid: &w.Scales, kind: kind}, engine.Work{Stream: w.Stream}, len(room)/count
+	for i := range count {
 		terms.buffers[i] = room[i*share:][:share-engine.LineBytes+fillBytes]
 		rows.Src[1+i].Bytes = terms.buffers[i]
 	}

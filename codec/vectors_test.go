@@ -1,8 +1,13 @@
 package codec_test
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/binary"
+	"encoding/json"
+	"errors"
 	"flag"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"testing"
@@ -45,6 +50,43 @@ func TestVectorsOfPyTorchAndMLDtypes(t *testing.T) {
 	}
 	for _, f := range []codec.Format{codec.E4M3FN, codec.E4M3FNUZ, codec.E5M2, codec.E5M2FNUZ, codec.E8M0} {
 		assertConverts(t, codec.F32, f, codes, vector(t, f.String()+".f32"))
+	}
+}
+
+// make_quantized.py describes the cases.
+func TestVectorsOfONNXAndPyTorchQuantizers(t *testing.T) {
+	const rows, columns = 50, 200
+	matrix := make([]float32, rows*columns)
+	for i := range matrix {
+		matrix[i] = float32(i*7919%2003-1001) / 64
+	}
+	src, err := codec.Append(nil, matrix, codec.F32)
+	require.NoError(t, err)
+	hash := func(b []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(b)) }
+	for _, library := range []string{"onnx", "torch"} {
+		var cases []struct {
+			Type          codec.Format
+			Block         [2]int
+			Divisor, Zero int
+			Codes, Values string
+		}
+		require.NoError(t, json.Unmarshal(vector(t, "../quantized_"+library+".json"), &cases))
+		require.NotEmpty(t, cases)
+		for _, c := range cases {
+			s := codec.Scales{Columns: columns, BlockRows: c.Block[0], BlockColumns: c.Block[1]}
+			for j := range ((rows-1)/cmp.Or(s.BlockRows, rows) + 1) * ((columns-1)/cmp.Or(s.BlockColumns, columns) + 1) {
+				s.Values, s.Zeros = append(s.Values, float32(int(1)<<(j%5))/float32(c.Divisor)), append(s.Zeros, float32(c.Zero+2*(j%4)))
+			}
+			for _, tier := range asm.Tiers() {
+				codes, plain, values := make([]byte, c.Type.BytesFor(len(matrix))), make([]byte, len(src)), make([]byte, len(src))
+				back := elementref.OnTier(converter(t, codec.F32, c.Type), tier)
+				_, errQuantize := elementref.OnTier(converter(t, c.Type, codec.F32), tier).Quantize(codes, src, s)
+				_, errConvert := back.Convert(plain, codes)
+				_, errDequantize := back.Dequantize(values, codes, s)
+				require.NoError(t, errors.Join(errQuantize, errConvert, errDequantize))
+				assert.Equal(t, []string{c.Codes, c.Values}, []string{hash(plain), hash(values)}, "%s on %v: %+v", library, tier, c)
+			}
+		}
 	}
 }
 

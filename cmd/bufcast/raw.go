@@ -45,8 +45,6 @@ func (r *rawCommand) Validate() error {
 		return fmt.Errorf("raw writes no header, which a %s file needs: give the output another name", filepath.Ext(r.Streams.Output))
 	case r.Round != "" && !r.cutsFractions() && (!r.scales() || !r.To.IsInteger()):
 		return fmt.Errorf("--round is for a float going to an integer, not %v to %v: leave it out", r.From, r.To)
-	case r.option() != codec.Strict && !r.overflowMatters():
-		return fmt.Errorf("--overflow %s changes nothing from %v to %v: leave it out", r.Overflow, r.From, r.To)
 	case r.option() == codec.NoSaturate && (r.To.IsInteger() || r.To == codec.E2M1):
 		return fmt.Errorf("--overflow nosaturate writes Inf or NaN, and %v has neither: use --overflow saturate", r.To)
 	}
@@ -54,14 +52,6 @@ func (r *rawCommand) Validate() error {
 		return cmp.Or(r.validateScale(), r.Streams.validate())
 	}
 	return r.Streams.validate()
-}
-
-// overflowMatters allows for scales, which can make numbers of any size.
-func (r *rawCommand) overflowMatters() bool {
-	if r.scales() {
-		return r.To.IsFloat() || r.To.IsInteger()
-	}
-	return overflowMatters(r.To, r.From, r.option())
 }
 
 func (r *rawCommand) cutsFractions() bool { return r.From.IsFloat() && r.To.IsInteger() }

@@ -28,17 +28,16 @@ func TestRawScales(t *testing.T) {
 
 func TestRawRefusesScalesThatCannotBeRight(t *testing.T) {
 	for flags, message := range map[string]string{
-		"--from f32 --to i16 --scale 1/32768":               "element 0 is 32768, which i16 cannot hold",
-		"--from f32 --to i8 --scale 0":                      "would lose every value",
-		"--from f32 --to i8 --scale 1/0":                    "not a finite number",
-		"--from f32 --to i8 --bias nan":                     "not a finite number",
-		"--from f32 --to i8 --zero":                         "expected a number",
-		"--from f32 --to i8 --scale 1e-60":                  "which is 0 in the steps",
-		"--from f32 --to u8 --zero 127.5":                   "the rest with --bias",
-		"--from f32 --to i8 --scale 2 --round zero":         "round to nearest",
-		"--from f32 --to f16 --scale 2 --round nearest":     "--round is for",
-		"--from f32 --to bit --scale 2 --overflow saturate": "changes nothing",
-		"--from c64 --to c128 --scale 2":                    "must be real",
+		"--from f32 --to i16 --scale 1/32768":           "element 0 is 32768, which i16 cannot hold",
+		"--from f32 --to i8 --scale 0":                  "would lose every value",
+		"--from f32 --to i8 --scale 1/0":                "not a finite number",
+		"--from f32 --to i8 --bias nan":                 "not a finite number",
+		"--from f32 --to i8 --zero":                     "expected a number",
+		"--from f32 --to i8 --scale 1e-60":              "which is 0 in the steps",
+		"--from f32 --to u8 --zero 127.5":               "the rest with --bias",
+		"--from f32 --to i8 --scale 2 --round zero":     "round to nearest",
+		"--from f32 --to f16 --scale 2 --round nearest": "--round is for",
+		"--from c64 --to c128 --scale 2":                "must be real",
 	} {
 		got := runRaw(t, elements(t, codec.F32, 1), flags)
 		assert.NotZero(t, got.status, flags)

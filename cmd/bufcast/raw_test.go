@@ -81,10 +81,6 @@ func TestRawRefusesFlagsThatDoNothing(t *testing.T) {
 		"--from f32 --to f16 --round zero":           "--round is for a float going to an integer",
 		"--from i32 --to i8 --round nearest":         "--round is for",
 		"--from f32 --to bool --round nearest":       "--round is for",
-		"--from i16be --to f32 --overflow saturate":  "changes nothing",
-		"--from f32be --to f32 --overflow saturate":  "changes nothing",
-		"--from f32 --to bool --overflow saturate":   "changes nothing",
-		"--from f16 --to f32 --overflow nosaturate":  "changes nothing",
 		"--from f32 --to i16 --overflow nosaturate":  "i16 has neither",
 		"--from f32 --to e2m1 --overflow nosaturate": "e2m1 has neither",
 		"--from f32 --to f16 --force":                "--force is for a file",
@@ -98,6 +94,7 @@ func TestRawRefusesFlagsThatDoNothing(t *testing.T) {
 	for _, flags := range []string{
 		"--from f16 --to f32 --overflow saturate", "--from u16 --to f16 --overflow nosaturate", "--from i8 --to u64 --overflow saturate",
 		"--from c128be --to c64 --overflow nosaturate", "--from e8m0 --to f16 --overflow saturate", "--from u8 --to f32 --overflow error",
+		"--from i16be --to f32 --overflow saturate", "--from f16 --to f32 --overflow nosaturate", "--from f32 --to bool --overflow saturate",
 	} {
 		assert.Equal(t, result{}, runRaw(t, "", flags), flags)
 	}

@@ -3391,11 +3391,9 @@ loop:
 	VMOVUPS      32(SI), Y4
 	VPBROADCASTQ magicParams_Sign+0(BX), Y6
 	VPXOR        Y7, Y5, Y5
-	VMOVUPS      literals<>+160(SB), Y7
 	VPXOR        Y6, Y4, Y4
-	VMOVUPS      literals<>+160(SB), Y6
-	VPERMD       Y5, Y7, Y5
-	VPERMD       Y4, Y6, Y4
+	VPERMQ       $0xd8, Y5, Y5
+	VPERMQ       $0xd8, Y4, Y4
 	VBROADCASTSS (R8), Y8
 	VPBROADCASTQ magicParams_Magic+0(BX), Y9
 	VPUNPCKLBW   Y2, Y5, Y7
@@ -3459,11 +3457,7 @@ loop:
 	VPADDW       Y11, Y5, Y5
 	VPADDW       Y10, Y6, Y6
 	VPADDW       Y9, Y7, Y7
-	VPADDW       Y8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y6, Y6
-	VPERMQ       $0xd8, Y7, Y7
-	VPERMQ       $0xd8, Y4, Y8
+	VPADDW       Y8, Y4, Y8
 	VBROADCASTSS (R8), Y4
 	VBROADCASTSS (DX), Y4
 	VMOVUPS      Y5, (DI)
@@ -3491,11 +3485,9 @@ stream:
 	VMOVUPS      32(SI), Y4
 	VPBROADCASTQ magicParams_Sign+0(BX), Y6
 	VPXOR        Y7, Y5, Y5
-	VMOVUPS      literals<>+160(SB), Y7
 	VPXOR        Y6, Y4, Y4
-	VMOVUPS      literals<>+160(SB), Y6
-	VPERMD       Y5, Y7, Y5
-	VPERMD       Y4, Y6, Y4
+	VPERMQ       $0xd8, Y5, Y5
+	VPERMQ       $0xd8, Y4, Y4
 	VBROADCASTSS (R8), Y8
 	VPBROADCASTQ magicParams_Magic+0(BX), Y9
 	VPUNPCKLBW   Y2, Y5, Y7
@@ -3559,11 +3551,7 @@ stream:
 	VPADDW       Y11, Y5, Y5
 	VPADDW       Y10, Y6, Y6
 	VPADDW       Y9, Y7, Y7
-	VPADDW       Y8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y6, Y6
-	VPERMQ       $0xd8, Y7, Y7
-	VPERMQ       $0xd8, Y4, Y8
+	VPADDW       Y8, Y4, Y8
 	VBROADCASTSS (R8), Y4
 	VBROADCASTSS (DX), Y4
 	VMOVNTPS     Y5, (DI)
@@ -5410,11 +5398,9 @@ loop:
 	VPAND        Y6, Y4, Y4
 	VPBROADCASTQ magicParams_Sign+0(BX), Y6
 	VPXOR        Y7, Y5, Y5
-	VMOVUPS      literals<>+160(SB), Y7
 	VPXOR        Y6, Y4, Y4
-	VMOVUPS      literals<>+160(SB), Y6
-	VPERMD       Y5, Y7, Y5
-	VPERMD       Y4, Y6, Y4
+	VPERMQ       $0xd8, Y5, Y5
+	VPERMQ       $0xd8, Y4, Y4
 	VBROADCASTSS (R8), Y8
 	VPBROADCASTQ magicParams_Magic+0(BX), Y9
 	VPUNPCKLBW   Y2, Y5, Y7
@@ -5478,11 +5464,7 @@ loop:
 	VPADDW       Y11, Y5, Y5
 	VPADDW       Y10, Y6, Y6
 	VPADDW       Y9, Y7, Y7
-	VPADDW       Y8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y6, Y6
-	VPERMQ       $0xd8, Y7, Y7
-	VPERMQ       $0xd8, Y4, Y8
+	VPADDW       Y8, Y4, Y8
 	VBROADCASTSS (R8), Y4
 	VBROADCASTSS (DX), Y4
 	VMOVUPS      Y5, (DI)
@@ -5518,11 +5500,9 @@ stream:
 	VPAND        Y6, Y4, Y4
 	VPBROADCASTQ magicParams_Sign+0(BX), Y6
 	VPXOR        Y7, Y5, Y5
-	VMOVUPS      literals<>+160(SB), Y7
 	VPXOR        Y6, Y4, Y4
-	VMOVUPS      literals<>+160(SB), Y6
-	VPERMD       Y5, Y7, Y5
-	VPERMD       Y4, Y6, Y4
+	VPERMQ       $0xd8, Y5, Y5
+	VPERMQ       $0xd8, Y4, Y4
 	VBROADCASTSS (R8), Y8
 	VPBROADCASTQ magicParams_Magic+0(BX), Y9
 	VPUNPCKLBW   Y2, Y5, Y7
@@ -5586,11 +5566,7 @@ stream:
 	VPADDW       Y11, Y5, Y5
 	VPADDW       Y10, Y6, Y6
 	VPADDW       Y9, Y7, Y7
-	VPADDW       Y8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y6, Y6
-	VPERMQ       $0xd8, Y7, Y7
-	VPERMQ       $0xd8, Y4, Y8
+	VPADDW       Y8, Y4, Y8
 	VBROADCASTSS (R8), Y4
 	VBROADCASTSS (DX), Y4
 	VMOVNTPS     Y5, (DI)
@@ -6442,16 +6418,12 @@ loop:
 	VMOVUPS      32(SI), Y6
 	VMOVUPS      64(SI), Y5
 	VMOVUPS      96(SI), Y4
+	VBROADCASTSS (R8), Y8
+	VPBROADCASTQ magicParams_Magic+0(BX), Y9
 	VPXOR        Y3, Y7, Y7
 	VPXOR        Y3, Y6, Y6
 	VPXOR        Y3, Y5, Y5
 	VPXOR        Y3, Y4, Y4
-	VBROADCASTSS (R8), Y8
-	VPBROADCASTQ magicParams_Magic+0(BX), Y9
-	VPERMQ       $0xd8, Y7, Y7
-	VPERMQ       $0xd8, Y6, Y6
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y4, Y4
 	VADDPS       Y9, Y8, Y12
 	VPUNPCKLWD   Y0, Y7, Y11
 	VPUNPCKHWD   Y0, Y7, Y10
@@ -6509,11 +6481,7 @@ loop:
 	VPADDW       Y11, Y5, Y5
 	VPADDW       Y10, Y6, Y6
 	VPADDW       Y9, Y7, Y7
-	VPADDW       Y8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y6, Y6
-	VPERMQ       $0xd8, Y7, Y7
-	VPERMQ       $0xd8, Y4, Y8
+	VPADDW       Y8, Y4, Y8
 	VBROADCASTSS (R8), Y4
 	VBROADCASTSS (DX), Y4
 	VMOVUPS      Y5, (DI)
@@ -6541,16 +6509,12 @@ stream:
 	VMOVUPS      32(SI), Y6
 	VMOVUPS      64(SI), Y5
 	VMOVUPS      96(SI), Y4
+	VBROADCASTSS (R8), Y8
+	VPBROADCASTQ magicParams_Magic+0(BX), Y9
 	VPXOR        Y3, Y7, Y7
 	VPXOR        Y3, Y6, Y6
 	VPXOR        Y3, Y5, Y5
 	VPXOR        Y3, Y4, Y4
-	VBROADCASTSS (R8), Y8
-	VPBROADCASTQ magicParams_Magic+0(BX), Y9
-	VPERMQ       $0xd8, Y7, Y7
-	VPERMQ       $0xd8, Y6, Y6
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y4, Y4
 	VADDPS       Y9, Y8, Y12
 	VPUNPCKLWD   Y0, Y7, Y11
 	VPUNPCKHWD   Y0, Y7, Y10
@@ -6608,11 +6572,7 @@ stream:
 	VPADDW       Y11, Y5, Y5
 	VPADDW       Y10, Y6, Y6
 	VPADDW       Y9, Y7, Y7
-	VPADDW       Y8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y6, Y6
-	VPERMQ       $0xd8, Y7, Y7
-	VPERMQ       $0xd8, Y4, Y8
+	VPADDW       Y8, Y4, Y8
 	VBROADCASTSS (R8), Y4
 	VBROADCASTSS (DX), Y4
 	VMOVNTPS     Y5, (DI)

@@ -64,16 +64,14 @@ func isNaN(float uint32) bool { return float&^floatSign > floatInf }
 
 // WidenHalf returns the bits of the float that equals a half.
 func WidenHalf(h uint16) uint32 {
-	sign, shifted := uint32(h&0x8000)<<16, uint32(h&0x7fff)<<13
-	switch {
-	case shifted > 0x7c00<<13:
-		return sign | floatInf | floatQuiet | shifted
-	case shifted == 0x7c00<<13:
-		return sign | floatInf
-	case shifted < 0x0400<<13:
-		return sign | math.Float32bits(float32(h&0x3ff)*0x1p-24)
+	x := uint32(int16(h)) << 13 & (floatSign | 0x7fff<<13)
+	if (h+0x0400)&0x7800 != 0 { // the exponent is at neither end
+		return x + (127-15)<<23
 	}
-	return sign | (shifted + (127-15)<<23)
+	if h&0x7c00 == 0 {
+		return x&floatSign | math.Float32bits(float32(h&0x3ff)*0x1p-24)
+	}
+	return x | floatInf | min(x<<9, 1)*floatQuiet
 }
 
 // NarrowToHalf rounds the bits of a float to a half.

@@ -36,13 +36,15 @@ func blockTerm(p *v.Program, operand int) (term v.Vec) {
 // give no NaN.
 func dequantizeSmallInt(p *v.Program, k *kernel.MagicParams, to kernel.FloatLayout, bits int) {
 	value := func(x v.Vec) v.Vec { return dequantize(x.Sub(v.Param(&k.Magic)), kernel.FloatForGroup) }
-	lanes := kernel.GroupSize
-	if hasPlainTerms(p, &k.AnyTerms) {
+	lanes, plain := kernel.GroupSize, hasPlainTerms(p, &k.AnyTerms)
+	// Where all lanes have the same terms, packing can undo the order that zips leave.
+	zipped := plain && to == kernel.BFloat && !p.Target.Permutes
+	if plain {
 		zero, scale := blockTerm(p, zeros).Add(v.Param(&k.Magic)), blockTerm(p, scales)
 		value, lanes = func(x v.Vec) v.Vec { return x.Sub(zero).Mul(scale) }, kernel.BlockLanes
 	}
 	for lanes > 0 {
-		for x := loadMagicFloats(p, k, bits); len(x) > 0; x, lanes = x[2:], lanes-p.Target.Bytes()/2 {
+		for x := loadMagicFloats(p, k, bits, zipped); len(x) > 0; x, lanes = x[2:], lanes-p.Target.Bytes()/2 {
 			switch a, b := value(x[0].As(v.F32)), value(x[1].As(v.F32)); to {
 			case kernel.Float:
 				p.Store(dst, a, b)
@@ -50,15 +52,19 @@ func dequantizeSmallInt(p *v.Program, k *kernel.MagicParams, to kernel.FloatLayo
 				p.StoreHalves(dst, a)
 				p.StoreHalves(dst, b)
 			default:
-				p.Store(dst, inOrder(roundToUpperHalves(a, b)))
+				halves := roundToUpperHalves(a, b)
+				if !zipped {
+					halves = inOrder(halves)
+				}
+				p.Store(dst, halves)
 			}
 		}
 	}
 }
 
 // loadMagicFloats flips the sign bits of a vector of codes, and puts each under the
-// exponent of 2^23.
-func loadMagicFloats(p *v.Program, k *kernel.MagicParams, bits int) (floats []v.Vec) {
+// exponent of 2^23. If zipped, each two results are in the order of a zip of shorts.
+func loadMagicFloats(p *v.Program, k *kernel.MagicParams, bits int, zipped bool) (floats []v.Vec) {
 	const exponent = 0x4b00
 	var x v.Vec
 	if bits == 4 {
@@ -80,7 +86,13 @@ func loadMagicFloats(p *v.Program, k *kernel.MagicParams, bits int) (floats []v.
 		}
 		return floats
 	}
-	shorts := []v.Vec{x.Deal(ways)}
+	if zipped {
+		ways /= 2
+	}
+	if ways > 1 {
+		x = x.Deal(ways)
+	}
+	shorts := []v.Vec{x}
 	if bits == 8 {
 		shorts = shorts[0].Zip(v.Lit(0))
 	}
