@@ -181,3 +181,12 @@ func TestRoundMatchesTheCPU(t *testing.T) {
 		}
 	}
 }
+
+// The counts end inside a work item's group, and inside a byte.
+func TestOddWidthsMatchTheCPU(t *testing.T) {
+	q := open(t)
+	pairs := [][2]codec.Format{{codec.Bit, codec.F32}, {codec.I24.BigEndian(), codec.Bit}, {codec.U4, codec.I24}, {codec.Bit, codec.I4}}
+	for _, pair := range sample(pairs, len(pairs)) {
+		devicetest.CompareElements(t, q, devicetest.Converter(t, pair[0], pair[1]), devicetest.Bytes(pair[1].BytesFor(1005)))
+	}
+}

@@ -73,7 +73,9 @@ func doubleTerms(c *Call, i int) terms[float64] {
 	return terms[float64]{at(2), at(3), at(4)}
 }
 
-func (t terms[T]) dequantize(x T) T { return T((x-t.zero)*t.scale) + t.bias }
+func (t terms[T]) dequantize(x T) T {
+	return T((x-t.zero)*t.scale) + t.bias //nolint:unconvert // it keeps Go from fusing the product and the sum
+}
 
 func (t terms[T]) quantize(x T, p *QuantizeParams) T {
 	quotient := (x - t.bias) / t.scale

@@ -139,7 +139,7 @@ func (l *layout) asArrays(uncast map[*scheme.Part]*npy.Other, archive bool) (err
 		switch {
 		case uncast[r.step.Part] != nil:
 			l.header = nil // it is copied with the data
-		case r.format.Size() == 0:
+		case r.format.Size() == 0 && (r.format == 0 || r.format.IsFloat()): // package npy refuses packed integers
 			return fmt.Errorf("tensor %q: npy has no type for %s: write .safetensors", r.name, r.typeName())
 		default:
 			if l.header, err = npy.AppendHeader(nil, r.format, r.shape); err != nil {
