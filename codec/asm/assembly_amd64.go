@@ -15,6 +15,7 @@ type (
 	clampParams           kernel.ClampParams
 	decodeParams          kernel.DecodeParams
 	magicParams           kernel.MagicParams
+	nibbleLevelParams     kernel.NibbleLevelParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
@@ -51,6 +52,7 @@ type (
 	shuffleParams         kernel.ShuffleParams
 	transposeParams       kernel.TransposeParams
 	unpackShortParams     kernel.UnpackShortParams
+	zipParams             kernel.ZipParams
 )
 
 func init() {
@@ -104,6 +106,12 @@ func init() {
 	kernel.Named("dequantizeNibbleToFloat").Install(int(AVX512), dequantizeNibbleToFloatAVX512, nil)
 	kernel.Named("dequantizeNibbleToHalf").Install(int(AVX2), dequantizeNibbleToHalfAVX2, nil)
 	kernel.Named("dequantizeNibbleToHalf").Install(int(AVX512), dequantizeNibbleToHalfAVX512, nil)
+	kernel.Named("dequantizeNibblesToBFloat").Install(int(AVX2), dequantizeNibblesToBFloatAVX2, nil)
+	kernel.Named("dequantizeNibblesToBFloat").Install(int(AVX512), dequantizeNibblesToBFloatAVX512, nil)
+	kernel.Named("dequantizeNibblesToFloat").Install(int(AVX2), dequantizeNibblesToFloatAVX2, nil)
+	kernel.Named("dequantizeNibblesToFloat").Install(int(AVX512), dequantizeNibblesToFloatAVX512, nil)
+	kernel.Named("dequantizeNibblesToHalf").Install(int(AVX2), dequantizeNibblesToHalfAVX2, nil)
+	kernel.Named("dequantizeNibblesToHalf").Install(int(AVX512), dequantizeNibblesToHalfAVX512, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(AVX2), dequantizeShortToBFloatAVX2, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(AVX512), dequantizeShortToBFloatAVX512, nil)
 	kernel.Named("dequantizeShortToFloat").Install(int(AVX2), dequantizeShortToFloatAVX2, nil)
@@ -398,6 +406,8 @@ func init() {
 	kernel.Named("unpackTrits").Install(int(AVX512), unpackTritsAVX512, nil)
 	kernel.Named("unpackWord").Install(int(AVX2), unpackWordAVX2, nil)
 	kernel.Named("unpackWord").Install(int(AVX512), unpackWordAVX512, unpackWordMaskedAVX512)
+	kernel.Named("zipNibbles").Install(int(AVX2), zipNibblesAVX2, nil)
+	kernel.Named("zipNibbles").Install(int(AVX512), zipNibblesAVX512, nil)
 }
 
 func bfloatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -431,6 +441,9 @@ func dequantizeNibbleToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToHalfWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -610,6 +623,7 @@ func unpackShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackShortWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackWordAVX2(c *kernel.Call, p kernel.Params) uint32
+func zipNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func blendByteRowsAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -647,6 +661,9 @@ func dequantizeNibbleToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToHalfWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -889,3 +906,4 @@ func unpackShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func zipNibblesAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -15,6 +15,7 @@ type (
 	clampParams           kernel.ClampParams
 	decodeParams          kernel.DecodeParams
 	magicParams           kernel.MagicParams
+	nibbleLevelParams     kernel.NibbleLevelParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
@@ -51,6 +52,7 @@ type (
 	shuffleParams         kernel.ShuffleParams
 	transposeParams       kernel.TransposeParams
 	unpackShortParams     kernel.UnpackShortParams
+	zipParams             kernel.ZipParams
 )
 
 func init() {
@@ -79,6 +81,9 @@ func init() {
 	kernel.Named("dequantizeNibbleToBFloat").Install(int(NEON), dequantizeNibbleToBFloatNEON, nil)
 	kernel.Named("dequantizeNibbleToFloat").Install(int(NEON), dequantizeNibbleToFloatNEON, nil)
 	kernel.Named("dequantizeNibbleToHalf").Install(int(NEON), dequantizeNibbleToHalfNEON, nil)
+	kernel.Named("dequantizeNibblesToBFloat").Install(int(NEON), dequantizeNibblesToBFloatNEON, nil)
+	kernel.Named("dequantizeNibblesToFloat").Install(int(NEON), dequantizeNibblesToFloatNEON, nil)
+	kernel.Named("dequantizeNibblesToHalf").Install(int(NEON), dequantizeNibblesToHalfNEON, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(NEON), dequantizeShortToBFloatNEON, nil)
 	kernel.Named("dequantizeShortToFloat").Install(int(NEON), dequantizeShortToFloatNEON, nil)
 	kernel.Named("dequantizeShortToHalf").Install(int(NEON), dequantizeShortToHalfNEON, nil)
@@ -226,6 +231,7 @@ func init() {
 	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
 	kernel.Named("unpackTrits").Install(int(NEON), unpackTritsNEON, nil)
 	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
+	kernel.Named("zipNibbles").Install(int(NEON), zipNibblesNEON, nil)
 }
 
 func bfloatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
@@ -253,6 +259,9 @@ func dequantizeGroupsNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibbleToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfNEON(c *kernel.Call, p kernel.Params) uint32
@@ -400,3 +409,4 @@ func unorm8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32
+func zipNibblesNEON(c *kernel.Call, p kernel.Params) uint32

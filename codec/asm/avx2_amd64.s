@@ -6218,6 +6218,624 @@ stream:
 	VZEROUPPER
 	RET
 
+// func dequantizeNibblesToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibblesToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VMOVUPS        literals<>+160(SB), Y0
+	VBROADCASTI128 literals<>+256(SB), Y1
+	VPBROADCASTQ   literals<>+272(SB), Y2
+	VPBROADCASTQ   literals<>+296(SB), Y3
+	VPBROADCASTQ   literals<>+304(SB), Y4
+	VMOVUPS        nibbleLevelParams_Levels+0(BX), Y5
+	VMOVUPS        nibbleLevelParams_Levels+32(BX), Y6
+	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS (R8), Y9
+	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS 4(R8), Y11
+	VSUBPS       Y8, Y5, Y8
+	VBROADCASTSS (DX), Y12
+	VSUBPS       Y9, Y6, Y9
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y10, Y5, Y10
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y11, Y6, Y11
+	VBROADCASTSS 4(DX), Y15
+	VMULPS       Y12, Y8, Y8
+	VBROADCASTSS (R9), Y12
+	VMULPS       Y13, Y9, Y9
+	VBROADCASTSS (R9), Y13
+	VMULPS       Y14, Y10, Y10
+	VBROADCASTSS 4(R9), Y14
+	VMULPS       Y15, Y11, Y11
+	VBROADCASTSS 4(R9), Y15
+	VADDPS       Y12, Y8, Y8
+	VADDPS       Y13, Y9, Y9
+	VADDPS       Y14, Y10, Y10
+	VADDPS       Y15, Y11, Y11
+	VPSHUFB      Y1, Y8, Y8
+	VPSHUFB      Y1, Y9, Y9
+	VPSHUFB      Y1, Y10, Y10
+	VPSHUFB      Y1, Y11, Y12
+	VPUNPCKHQDQ  Y9, Y8, Y11
+	VPUNPCKHQDQ  Y12, Y10, Y13
+	VPUNPCKLQDQ  Y9, Y8, Y8
+	VPANDN       Y2, Y11, Y9
+	VPUNPCKLQDQ  Y12, Y10, Y10
+	VPANDN       Y2, Y13, Y12
+	VPSUBUSW     Y9, Y8, Y8
+	VPSUBUSW     Y12, Y10, Y9
+	VPSRLW       $0x0f, Y8, Y8
+	VPSRLW       $0x0f, Y9, Y9
+	VPADDW       Y8, Y11, Y8
+	VPADDW       Y9, Y13, Y9
+	VPERMQ       $0xd8, Y8, Y8
+	VPERMQ       $0xd8, Y9, Y9
+	VPAND        Y4, Y8, Y10
+	VPAND        Y4, Y9, Y11
+	VPSRLW       $0x08, Y8, Y8
+	VPSRLW       $0x08, Y9, Y9
+	VMOVUPS      (SI), Y12
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y13
+	VPACKUSWB    Y11, Y10, Y10
+	VPACKUSWB    Y9, Y8, Y8
+	VPSRLW       X7, Y12, Y9
+	VPSRLW       X13, Y12, Y11
+	VPERMQ       $0xd8, Y10, Y10
+	VPERMQ       $0xd8, Y8, Y8
+	VPAND        Y3, Y9, Y9
+	VPAND        Y3, Y11, Y11
+	VPSHUFB      Y9, Y10, Y12
+	VPSHUFB      Y9, Y8, Y9
+	VPSHUFB      Y11, Y10, Y10
+	VPSHUFB      Y11, Y8, Y8
+	VPERMD       Y12, Y0, Y11
+	VPERMD       Y9, Y0, Y9
+	VPERMD       Y10, Y0, Y10
+	VPERMD       Y8, Y0, Y8
+	VPUNPCKLBW   Y9, Y11, Y12
+	VPUNPCKHBW   Y9, Y11, Y9
+	VPUNPCKLBW   Y8, Y10, Y11
+	VPUNPCKHBW   Y8, Y10, Y8
+	VPUNPCKLWD   Y11, Y12, Y10
+	VPUNPCKHWD   Y11, Y12, Y11
+	VPUNPCKLWD   Y8, Y9, Y12
+	VPUNPCKHWD   Y8, Y9, Y8
+	VMOVUPS      Y10, (DI)
+	VMOVUPS      Y11, 32(DI)
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y8, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS (R8), Y9
+	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS 4(R8), Y11
+	VSUBPS       Y8, Y5, Y8
+	VBROADCASTSS (DX), Y12
+	VSUBPS       Y9, Y6, Y9
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y10, Y5, Y10
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y11, Y6, Y11
+	VBROADCASTSS 4(DX), Y15
+	VMULPS       Y12, Y8, Y8
+	VBROADCASTSS (R9), Y12
+	VMULPS       Y13, Y9, Y9
+	VBROADCASTSS (R9), Y13
+	VMULPS       Y14, Y10, Y10
+	VBROADCASTSS 4(R9), Y14
+	VMULPS       Y15, Y11, Y11
+	VBROADCASTSS 4(R9), Y15
+	VADDPS       Y12, Y8, Y8
+	VADDPS       Y13, Y9, Y9
+	VADDPS       Y14, Y10, Y10
+	VADDPS       Y15, Y11, Y11
+	VPSHUFB      Y1, Y8, Y8
+	VPSHUFB      Y1, Y9, Y9
+	VPSHUFB      Y1, Y10, Y10
+	VPSHUFB      Y1, Y11, Y12
+	VPUNPCKHQDQ  Y9, Y8, Y11
+	VPUNPCKHQDQ  Y12, Y10, Y13
+	VPUNPCKLQDQ  Y9, Y8, Y8
+	VPANDN       Y2, Y11, Y9
+	VPUNPCKLQDQ  Y12, Y10, Y10
+	VPANDN       Y2, Y13, Y12
+	VPSUBUSW     Y9, Y8, Y8
+	VPSUBUSW     Y12, Y10, Y9
+	VPSRLW       $0x0f, Y8, Y8
+	VPSRLW       $0x0f, Y9, Y9
+	VPADDW       Y8, Y11, Y8
+	VPADDW       Y9, Y13, Y9
+	VPERMQ       $0xd8, Y8, Y8
+	VPERMQ       $0xd8, Y9, Y9
+	VPAND        Y4, Y8, Y10
+	VPAND        Y4, Y9, Y11
+	VPSRLW       $0x08, Y8, Y8
+	VPSRLW       $0x08, Y9, Y9
+	VMOVUPS      (SI), Y12
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y13
+	VPACKUSWB    Y11, Y10, Y10
+	VPACKUSWB    Y9, Y8, Y8
+	VPSRLW       X7, Y12, Y9
+	VPSRLW       X13, Y12, Y11
+	VPERMQ       $0xd8, Y10, Y10
+	VPERMQ       $0xd8, Y8, Y8
+	VPAND        Y3, Y9, Y9
+	VPAND        Y3, Y11, Y11
+	VPSHUFB      Y9, Y10, Y12
+	VPSHUFB      Y9, Y8, Y9
+	VPSHUFB      Y11, Y10, Y10
+	VPSHUFB      Y11, Y8, Y8
+	VPERMD       Y12, Y0, Y11
+	VPERMD       Y9, Y0, Y9
+	VPERMD       Y10, Y0, Y10
+	VPERMD       Y8, Y0, Y8
+	VPUNPCKLBW   Y9, Y11, Y12
+	VPUNPCKHBW   Y9, Y11, Y9
+	VPUNPCKLBW   Y8, Y10, Y11
+	VPUNPCKHBW   Y8, Y10, Y8
+	VPUNPCKLWD   Y11, Y12, Y10
+	VPUNPCKHWD   Y11, Y12, Y11
+	VPUNPCKLWD   Y8, Y9, Y12
+	VPUNPCKHWD   Y8, Y9, Y8
+	VMOVNTPS     Y10, (DI)
+	VMOVNTPS     Y11, 32(DI)
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibblesToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibblesToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VMOVUPS        literals<>+160(SB), Y0
+	VPBROADCASTQ   literals<>+296(SB), Y1
+	VBROADCASTI128 nibbleLevelParams_Planes+0(BX), Y2
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y3
+	VPERMQ         $0xd8, Y3, Y3
+	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y4
+	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y5
+	VPSRLW         X4, Y3, Y4
+	VPSRLW         X5, Y3, Y3
+	VPAND          Y1, Y4, Y4
+	VPAND          Y1, Y3, Y3
+	VPUNPCKLBW     Y3, Y4, Y5
+	VPUNPCKHBW     Y3, Y4, Y3
+	VPERMD         Y5, Y0, Y4
+	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y5
+	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y6
+	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y7
+	VPERMD         Y3, Y0, Y8
+	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y9
+	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y10
+	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y11
+	VPSHUFB        Y4, Y2, Y3
+	VPSHUFB        Y4, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPSHUFB        Y4, Y7, Y4
+	VPSHUFB        Y8, Y2, Y7
+	VPSHUFB        Y8, Y9, Y9
+	VPSHUFB        Y8, Y10, Y10
+	VPSHUFB        Y8, Y11, Y11
+	VPUNPCKLBW     Y5, Y3, Y8
+	VPUNPCKHBW     Y5, Y3, Y3
+	VPUNPCKLBW     Y4, Y6, Y5
+	VPUNPCKHBW     Y4, Y6, Y4
+	VPUNPCKLBW     Y9, Y7, Y6
+	VPUNPCKHBW     Y9, Y7, Y7
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y11
+	VPUNPCKLWD     Y5, Y8, Y10
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y4, Y3, Y8
+	VPUNPCKHWD     Y4, Y3, Y3
+	VBROADCASTSS   (R8), Y4
+	VBROADCASTSS   (R8), Y12
+	VPUNPCKLWD     Y9, Y6, Y13
+	VPUNPCKHWD     Y9, Y6, Y6
+	VPUNPCKLWD     Y11, Y7, Y9
+	VPUNPCKHWD     Y11, Y7, Y11
+	VBROADCASTSS   4(R8), Y14
+	VBROADCASTSS   4(R8), Y15
+	VBROADCASTSS   (DX), Y7
+	VSUBPS         Y4, Y10, Y10
+	VSUBPS         Y4, Y5, Y4
+	VBROADCASTSS   (DX), Y5
+	VSUBPS         Y12, Y8, Y8
+	VSUBPS         Y12, Y3, Y3
+	VBROADCASTSS   4(DX), Y12
+	VSUBPS         Y14, Y13, Y13
+	VSUBPS         Y14, Y6, Y6
+	VBROADCASTSS   4(DX), Y14
+	VSUBPS         Y15, Y9, Y9
+	VSUBPS         Y15, Y11, Y15
+	VBROADCASTSS   (R9), Y11
+	VMULPS         Y7, Y10, Y10
+	VMULPS         Y7, Y4, Y4
+	VBROADCASTSS   (R9), Y7
+	VMULPS         Y5, Y8, Y8
+	VMULPS         Y5, Y3, Y3
+	VBROADCASTSS   4(R9), Y5
+	VMULPS         Y12, Y13, Y13
+	VMULPS         Y12, Y6, Y6
+	VBROADCASTSS   4(R9), Y12
+	VMULPS         Y14, Y9, Y9
+	VMULPS         Y14, Y15, Y14
+	VADDPS         Y11, Y10, Y10
+	VADDPS         Y11, Y4, Y4
+	VADDPS         Y7, Y8, Y8
+	VADDPS         Y7, Y3, Y3
+	VADDPS         Y5, Y13, Y7
+	VADDPS         Y5, Y6, Y5
+	VADDPS         Y12, Y9, Y6
+	VADDPS         Y12, Y14, Y9
+	VMOVUPS        Y10, (DI)
+	VMOVUPS        Y4, 32(DI)
+	VMOVUPS        Y8, 64(DI)
+	VMOVUPS        Y3, 96(DI)
+	VMOVUPS        Y7, 128(DI)
+	VMOVUPS        Y5, 160(DI)
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        Y9, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000008, DX
+	ADDQ           $0x00000008, R8
+	ADDQ           $0x00000008, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y3
+	VPERMQ         $0xd8, Y3, Y3
+	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y4
+	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y5
+	VPSRLW         X4, Y3, Y4
+	VPSRLW         X5, Y3, Y3
+	VPAND          Y1, Y4, Y4
+	VPAND          Y1, Y3, Y3
+	VPUNPCKLBW     Y3, Y4, Y5
+	VPUNPCKHBW     Y3, Y4, Y3
+	VPERMD         Y5, Y0, Y4
+	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y5
+	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y6
+	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y7
+	VPERMD         Y3, Y0, Y8
+	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y9
+	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y10
+	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y11
+	VPSHUFB        Y4, Y2, Y3
+	VPSHUFB        Y4, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPSHUFB        Y4, Y7, Y4
+	VPSHUFB        Y8, Y2, Y7
+	VPSHUFB        Y8, Y9, Y9
+	VPSHUFB        Y8, Y10, Y10
+	VPSHUFB        Y8, Y11, Y11
+	VPUNPCKLBW     Y5, Y3, Y8
+	VPUNPCKHBW     Y5, Y3, Y3
+	VPUNPCKLBW     Y4, Y6, Y5
+	VPUNPCKHBW     Y4, Y6, Y4
+	VPUNPCKLBW     Y9, Y7, Y6
+	VPUNPCKHBW     Y9, Y7, Y7
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y11
+	VPUNPCKLWD     Y5, Y8, Y10
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y4, Y3, Y8
+	VPUNPCKHWD     Y4, Y3, Y3
+	VBROADCASTSS   (R8), Y4
+	VBROADCASTSS   (R8), Y12
+	VPUNPCKLWD     Y9, Y6, Y13
+	VPUNPCKHWD     Y9, Y6, Y6
+	VPUNPCKLWD     Y11, Y7, Y9
+	VPUNPCKHWD     Y11, Y7, Y11
+	VBROADCASTSS   4(R8), Y14
+	VBROADCASTSS   4(R8), Y15
+	VBROADCASTSS   (DX), Y7
+	VSUBPS         Y4, Y10, Y10
+	VSUBPS         Y4, Y5, Y4
+	VBROADCASTSS   (DX), Y5
+	VSUBPS         Y12, Y8, Y8
+	VSUBPS         Y12, Y3, Y3
+	VBROADCASTSS   4(DX), Y12
+	VSUBPS         Y14, Y13, Y13
+	VSUBPS         Y14, Y6, Y6
+	VBROADCASTSS   4(DX), Y14
+	VSUBPS         Y15, Y9, Y9
+	VSUBPS         Y15, Y11, Y15
+	VBROADCASTSS   (R9), Y11
+	VMULPS         Y7, Y10, Y10
+	VMULPS         Y7, Y4, Y4
+	VBROADCASTSS   (R9), Y7
+	VMULPS         Y5, Y8, Y8
+	VMULPS         Y5, Y3, Y3
+	VBROADCASTSS   4(R9), Y5
+	VMULPS         Y12, Y13, Y13
+	VMULPS         Y12, Y6, Y6
+	VBROADCASTSS   4(R9), Y12
+	VMULPS         Y14, Y9, Y9
+	VMULPS         Y14, Y15, Y14
+	VADDPS         Y11, Y10, Y10
+	VADDPS         Y11, Y4, Y4
+	VADDPS         Y7, Y8, Y8
+	VADDPS         Y7, Y3, Y3
+	VADDPS         Y5, Y13, Y7
+	VADDPS         Y5, Y6, Y5
+	VADDPS         Y12, Y9, Y6
+	VADDPS         Y12, Y14, Y9
+	VMOVNTPS       Y10, (DI)
+	VMOVNTPS       Y4, 32(DI)
+	VMOVNTPS       Y8, 64(DI)
+	VMOVNTPS       Y3, 96(DI)
+	VMOVNTPS       Y7, 128(DI)
+	VMOVNTPS       Y5, 160(DI)
+	VMOVNTPS       Y6, 192(DI)
+	VMOVNTPS       Y9, 224(DI)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000008, DX
+	ADDQ           $0x00000008, R8
+	ADDQ           $0x00000008, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibblesToHalfAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibblesToHalfAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+160(SB), Y0
+	VPBROADCASTQ literals<>+296(SB), Y1
+	VPBROADCASTQ literals<>+304(SB), Y2
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y3
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y4
+	VPBROADCASTQ nibbleLevelParams_First+0(BX), Y5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS (R8), Y6
+	VBROADCASTSS (R8), Y7
+	VBROADCASTSS 4(R8), Y9
+	VBROADCASTSS 4(R8), Y10
+	VSUBPS       Y6, Y3, Y6
+	VBROADCASTSS (DX), Y12
+	VSUBPS       Y7, Y4, Y7
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y9, Y3, Y9
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y10, Y4, Y10
+	VBROADCASTSS 4(DX), Y15
+	VMULPS       Y12, Y6, Y6
+	VBROADCASTSS (R9), Y12
+	VMULPS       Y13, Y7, Y7
+	VBROADCASTSS (R9), Y13
+	VMULPS       Y14, Y9, Y9
+	VBROADCASTSS 4(R9), Y14
+	VMULPS       Y15, Y10, Y10
+	VBROADCASTSS 4(R9), Y15
+	VADDPS       Y12, Y6, Y6
+	VADDPS       Y13, Y7, Y7
+	VADDPS       Y14, Y9, Y9
+	VADDPS       Y15, Y10, Y10
+	VCVTPS2PH    $0x00, Y6, X8
+	VCVTPS2PH    $0x00, Y7, X6
+	VCVTPS2PH    $0x00, Y9, X11
+	VCVTPS2PH    $0x00, Y10, X7
+	VINSERTI128  $0x01, X6, Y8, Y6
+	VINSERTI128  $0x01, X7, Y11, Y7
+	VPAND        Y2, Y6, Y9
+	VPAND        Y2, Y7, Y10
+	VPSRLW       $0x08, Y6, Y6
+	VPSRLW       $0x08, Y7, Y7
+	VMOVUPS      (SI), Y12
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y13
+	VPACKUSWB    Y10, Y9, Y9
+	VPACKUSWB    Y7, Y6, Y6
+	VPSRLW       X5, Y12, Y7
+	VPSRLW       X13, Y12, Y10
+	VPERMQ       $0xd8, Y9, Y9
+	VPERMQ       $0xd8, Y6, Y6
+	VPAND        Y1, Y7, Y7
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y7, Y9, Y12
+	VPSHUFB      Y7, Y6, Y7
+	VPSHUFB      Y10, Y9, Y9
+	VPSHUFB      Y10, Y6, Y6
+	VPERMD       Y12, Y0, Y10
+	VPERMD       Y7, Y0, Y7
+	VPERMD       Y9, Y0, Y9
+	VPERMD       Y6, Y0, Y6
+	VPUNPCKLBW   Y7, Y10, Y12
+	VPUNPCKHBW   Y7, Y10, Y7
+	VPUNPCKLBW   Y6, Y9, Y10
+	VPUNPCKHBW   Y6, Y9, Y6
+	VPUNPCKLWD   Y10, Y12, Y9
+	VPUNPCKHWD   Y10, Y12, Y10
+	VPUNPCKLWD   Y6, Y7, Y12
+	VPUNPCKHWD   Y6, Y7, Y6
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y6, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (R8), Y6
+	VBROADCASTSS (R8), Y7
+	VBROADCASTSS 4(R8), Y9
+	VBROADCASTSS 4(R8), Y10
+	VSUBPS       Y6, Y3, Y6
+	VBROADCASTSS (DX), Y12
+	VSUBPS       Y7, Y4, Y7
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y9, Y3, Y9
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y10, Y4, Y10
+	VBROADCASTSS 4(DX), Y15
+	VMULPS       Y12, Y6, Y6
+	VBROADCASTSS (R9), Y12
+	VMULPS       Y13, Y7, Y7
+	VBROADCASTSS (R9), Y13
+	VMULPS       Y14, Y9, Y9
+	VBROADCASTSS 4(R9), Y14
+	VMULPS       Y15, Y10, Y10
+	VBROADCASTSS 4(R9), Y15
+	VADDPS       Y12, Y6, Y6
+	VADDPS       Y13, Y7, Y7
+	VADDPS       Y14, Y9, Y9
+	VADDPS       Y15, Y10, Y10
+	VCVTPS2PH    $0x00, Y6, X8
+	VCVTPS2PH    $0x00, Y7, X6
+	VCVTPS2PH    $0x00, Y9, X11
+	VCVTPS2PH    $0x00, Y10, X7
+	VINSERTI128  $0x01, X6, Y8, Y6
+	VINSERTI128  $0x01, X7, Y11, Y7
+	VPAND        Y2, Y6, Y9
+	VPAND        Y2, Y7, Y10
+	VPSRLW       $0x08, Y6, Y6
+	VPSRLW       $0x08, Y7, Y7
+	VMOVUPS      (SI), Y12
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y13
+	VPACKUSWB    Y10, Y9, Y9
+	VPACKUSWB    Y7, Y6, Y6
+	VPSRLW       X5, Y12, Y7
+	VPSRLW       X13, Y12, Y10
+	VPERMQ       $0xd8, Y9, Y9
+	VPERMQ       $0xd8, Y6, Y6
+	VPAND        Y1, Y7, Y7
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y7, Y9, Y12
+	VPSHUFB      Y7, Y6, Y7
+	VPSHUFB      Y10, Y9, Y9
+	VPSHUFB      Y10, Y6, Y6
+	VPERMD       Y12, Y0, Y10
+	VPERMD       Y7, Y0, Y7
+	VPERMD       Y9, Y0, Y9
+	VPERMD       Y6, Y0, Y6
+	VPUNPCKLBW   Y7, Y10, Y12
+	VPUNPCKHBW   Y7, Y10, Y7
+	VPUNPCKLBW   Y6, Y9, Y10
+	VPUNPCKHBW   Y6, Y9, Y6
+	VPUNPCKLWD   Y10, Y12, Y9
+	VPUNPCKHWD   Y10, Y12, Y10
+	VPUNPCKLWD   Y6, Y7, Y12
+	VPUNPCKHWD   Y6, Y7, Y6
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y6, 96(DI)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func dequantizeShortToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeShortToBFloatAVX2(SB), NOSPLIT, $0-20
@@ -7500,9 +8118,9 @@ TEXT ·divideAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+312(SB), Y0
+	VPBROADCASTQ   literals<>+320(SB), Y0
 	VPBROADCASTQ   literals<>+0(SB), Y1
-	VPBROADCASTQ   literals<>+304(SB), Y2
+	VPBROADCASTQ   literals<>+312(SB), Y2
 	VBROADCASTI128 divideAlphaParams_Alpha+0(BX), Y3
 	VBROADCASTI128 divideAlphaParams_Colours+0(BX), Y4
 	VBROADCASTI128 divideAlphaParams_Colours+16(BX), Y5
@@ -8131,7 +8749,7 @@ TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 encodeParams_Colours+0(BX), Y0
 	VPBROADCASTQ   encodeParams_Ratio+0(BX), Y1
 	VPBROADCASTQ   encodeParams_Share+0(BX), Y2
-	VPBROADCASTQ   literals<>+320(SB), Y3
+	VPBROADCASTQ   literals<>+328(SB), Y3
 	VBROADCASTI128 literals<>+336(SB), Y4
 	VPBROADCASTQ   literals<>+352(SB), Y5
 	VMOVUPS        literals<>+384(SB), Y6
@@ -8287,7 +8905,7 @@ TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 encodeParams_Colours+0(BX), Y0
 	VPBROADCASTQ   encodeParams_Ratio+0(BX), Y1
 	VPBROADCASTQ   encodeParams_Share+0(BX), Y2
-	VPBROADCASTQ   literals<>+320(SB), Y3
+	VPBROADCASTQ   literals<>+328(SB), Y3
 	VBROADCASTI128 literals<>+336(SB), Y4
 	VPBROADCASTQ   literals<>+352(SB), Y5
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y6
@@ -8452,7 +9070,7 @@ TEXT ·encodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 encodeParams_Colours+0(BX), Y0
 	VPBROADCASTQ   encodeParams_Ratio+0(BX), Y1
 	VPBROADCASTQ   encodeParams_Share+0(BX), Y2
-	VPBROADCASTQ   literals<>+320(SB), Y3
+	VPBROADCASTQ   literals<>+328(SB), Y3
 	VPBROADCASTQ   encodeParams_Offset+0(BX), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -8932,7 +9550,7 @@ TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 encodeParams_Colours+0(BX), Y0
 	VPBROADCASTQ   encodeParams_Ratio+0(BX), Y1
 	VPBROADCASTQ   encodeParams_Share+0(BX), Y2
-	VPBROADCASTQ   literals<>+320(SB), Y3
+	VPBROADCASTQ   literals<>+328(SB), Y3
 	VPBROADCASTQ   encodeParams_Offset+0(BX), Y4
 	VPBROADCASTQ   encodeParams_Scale+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
@@ -9479,7 +10097,7 @@ TEXT ·exponentScalesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+312(SB), Y1
+	VPBROADCASTQ literals<>+320(SB), Y1
 	VPBROADCASTQ literals<>+504(SB), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
 	PCALIGN      $0x40
@@ -9551,7 +10169,7 @@ TEXT ·exponentToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ literals<>+320(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
 	VPBROADCASTQ literals<>+512(SB), Y2
 	VPBROADCASTQ literals<>+520(SB), Y3
@@ -13425,7 +14043,7 @@ TEXT ·floatToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+304(SB), Y1
+	VPBROADCASTQ literals<>+312(SB), Y1
 	VMOVUPS      literals<>+384(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -14564,7 +15182,7 @@ TEXT ·halfToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+304(SB), Y1
+	VPBROADCASTQ literals<>+312(SB), Y1
 	VMOVUPS      literals<>+384(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -17149,7 +17767,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+320(SB), Y9
+	VPBROADCASTQ   literals<>+328(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -17212,7 +17830,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+320(SB), Y10
+	VPBROADCASTQ   literals<>+328(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -17284,7 +17902,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+320(SB), Y9
+	VPBROADCASTQ   literals<>+328(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -17347,7 +17965,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+320(SB), Y10
+	VPBROADCASTQ   literals<>+328(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -17419,7 +18037,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+320(SB), Y9
+	VPBROADCASTQ   literals<>+328(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -17482,7 +18100,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+320(SB), Y10
+	VPBROADCASTQ   literals<>+328(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -17554,7 +18172,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+320(SB), Y9
+	VPBROADCASTQ   literals<>+328(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -17617,7 +18235,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+320(SB), Y10
+	VPBROADCASTQ   literals<>+328(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -17825,7 +18443,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+320(SB), Y9
+	VPBROADCASTQ   literals<>+328(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -17888,7 +18506,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+320(SB), Y10
+	VPBROADCASTQ   literals<>+328(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -17960,7 +18578,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+320(SB), Y9
+	VPBROADCASTQ   literals<>+328(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18023,7 +18641,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+320(SB), Y10
+	VPBROADCASTQ   literals<>+328(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18095,7 +18713,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+320(SB), Y9
+	VPBROADCASTQ   literals<>+328(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18158,7 +18776,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+320(SB), Y10
+	VPBROADCASTQ   literals<>+328(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18230,7 +18848,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+320(SB), Y9
+	VPBROADCASTQ   literals<>+328(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18293,7 +18911,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+320(SB), Y10
+	VPBROADCASTQ   literals<>+328(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -23071,8 +23689,8 @@ TEXT ·packNibblesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+296(SB), Y0
-	VPBROADCASTQ literals<>+480(SB), Y1
-	VPBROADCASTQ literals<>+7864(SB), Y2
+	VPBROADCASTQ literals<>+304(SB), Y1
+	VPBROADCASTQ literals<>+480(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -23087,13 +23705,13 @@ loop:
 	VPSRLW     $0x04, Y7, Y8
 	VPSRLW     $0x04, Y9, Y10
 	VPAND      Y0, Y3, Y3
-	VPAND      Y1, Y4, Y4
+	VPAND      Y2, Y4, Y4
 	VPAND      Y0, Y5, Y5
-	VPAND      Y1, Y6, Y6
+	VPAND      Y2, Y6, Y6
 	VPAND      Y0, Y7, Y7
-	VPAND      Y1, Y8, Y8
+	VPAND      Y2, Y8, Y8
 	VPAND      Y0, Y9, Y9
-	VPAND      Y1, Y10, Y10
+	VPAND      Y2, Y10, Y10
 	VPOR       Y4, Y3, Y3
 	VPOR       Y6, Y5, Y4
 	VPOR       Y8, Y7, Y5
@@ -23106,10 +23724,10 @@ loop:
 	VPOR       Y7, Y4, Y4
 	VPOR       Y8, Y5, Y5
 	VPOR       Y10, Y9, Y6
-	VPAND      Y2, Y3, Y3
-	VPAND      Y2, Y4, Y4
-	VPAND      Y2, Y5, Y5
-	VPAND      Y2, Y6, Y6
+	VPAND      Y1, Y3, Y3
+	VPAND      Y1, Y4, Y4
+	VPAND      Y1, Y5, Y5
+	VPAND      Y1, Y6, Y6
 	VPACKUSWB  Y4, Y3, Y3
 	VPACKUSWB  Y6, Y5, Y4
 	VPERMQ     $0xd8, Y3, Y3
@@ -23139,13 +23757,13 @@ stream:
 	VPSRLW     $0x04, Y7, Y8
 	VPSRLW     $0x04, Y9, Y10
 	VPAND      Y0, Y3, Y3
-	VPAND      Y1, Y4, Y4
+	VPAND      Y2, Y4, Y4
 	VPAND      Y0, Y5, Y5
-	VPAND      Y1, Y6, Y6
+	VPAND      Y2, Y6, Y6
 	VPAND      Y0, Y7, Y7
-	VPAND      Y1, Y8, Y8
+	VPAND      Y2, Y8, Y8
 	VPAND      Y0, Y9, Y9
-	VPAND      Y1, Y10, Y10
+	VPAND      Y2, Y10, Y10
 	VPOR       Y4, Y3, Y3
 	VPOR       Y6, Y5, Y4
 	VPOR       Y8, Y7, Y5
@@ -23158,10 +23776,10 @@ stream:
 	VPOR       Y7, Y4, Y4
 	VPOR       Y8, Y5, Y5
 	VPOR       Y10, Y9, Y6
-	VPAND      Y2, Y3, Y3
-	VPAND      Y2, Y4, Y4
-	VPAND      Y2, Y5, Y5
-	VPAND      Y2, Y6, Y6
+	VPAND      Y1, Y3, Y3
+	VPAND      Y1, Y4, Y4
+	VPAND      Y1, Y5, Y5
+	VPAND      Y1, Y6, Y6
 	VPACKUSWB  Y4, Y3, Y3
 	VPACKUSWB  Y6, Y5, Y4
 	VPERMQ     $0xd8, Y3, Y3
@@ -23473,7 +24091,7 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+7872(SB), Y0
+	VPBROADCASTQ   literals<>+7864(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Fill+0(BX), Y3
@@ -23644,7 +24262,7 @@ TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+7872(SB), Y0
+	VPBROADCASTQ   literals<>+7864(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Pairs+0(BX), Y3
@@ -25665,7 +26283,7 @@ loop:
 	VPMINSD      Y4, Y13, Y4
 	VPMINSD      Y4, Y11, Y4
 	VPMINSD      Y4, Y9, Y4
-	VPBROADCASTQ literals<>+7880(SB), Y5
+	VPBROADCASTQ literals<>+7872(SB), Y5
 	VPCMPGTD     Y4, Y5, Y4
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
@@ -25934,7 +26552,7 @@ stream:
 	VPMINSD      Y4, Y13, Y4
 	VPMINSD      Y4, Y11, Y4
 	VPMINSD      Y4, Y9, Y4
-	VPBROADCASTQ literals<>+7880(SB), Y5
+	VPBROADCASTQ literals<>+7872(SB), Y5
 	VPCMPGTD     Y4, Y5, Y4
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
@@ -27592,7 +28210,7 @@ TEXT ·quantizeFloatToShortWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y0
 	VPBROADCASTQ literals<>+80(SB), Y1
 	VPBROADCASTQ literals<>+88(SB), Y2
-	VPBROADCASTQ literals<>+7880(SB), Y3
+	VPBROADCASTQ literals<>+7872(SB), Y3
 	VPBROADCASTQ codeParams_Low+0(BX), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -29919,7 +30537,7 @@ loop:
 	VPMINSD      Y4, Y13, Y4
 	VPMINSD      Y4, Y11, Y4
 	VPMINSD      Y4, Y9, Y4
-	VPBROADCASTQ literals<>+7880(SB), Y5
+	VPBROADCASTQ literals<>+7872(SB), Y5
 	VPCMPGTD     Y4, Y5, Y4
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
@@ -30179,7 +30797,7 @@ stream:
 	VPMINSD      Y4, Y13, Y4
 	VPMINSD      Y4, Y11, Y4
 	VPMINSD      Y4, Y9, Y4
-	VPBROADCASTQ literals<>+7880(SB), Y5
+	VPBROADCASTQ literals<>+7872(SB), Y5
 	VPCMPGTD     Y4, Y5, Y4
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
@@ -30759,7 +31377,7 @@ TEXT ·reject64WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7888(SB), Y0
+	VPBROADCASTQ literals<>+7880(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -30929,8 +31547,8 @@ TEXT ·roundToIntAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7896(SB), Y0
-	VPBROADCASTQ literals<>+7904(SB), Y1
+	VPBROADCASTQ literals<>+7888(SB), Y0
+	VPBROADCASTQ literals<>+7896(SB), Y1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
 	VPBROADCASTQ rangeParams_Low+0(BX), Y4
@@ -31122,9 +31740,9 @@ TEXT ·roundToLongAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7928(SB), Y0
-	VPBROADCASTQ literals<>+7912(SB), Y1
-	VPBROADCASTQ literals<>+7920(SB), Y2
+	VPBROADCASTQ literals<>+7920(SB), Y0
+	VPBROADCASTQ literals<>+7904(SB), Y1
+	VPBROADCASTQ literals<>+7912(SB), Y2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -31330,7 +31948,7 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -31483,7 +32101,7 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VMOVUPS        literals<>+160(SB), Y5
@@ -31626,7 +32244,7 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+240(SB), Y0
-	VPBROADCASTQ literals<>+7936(SB), Y1
+	VPBROADCASTQ literals<>+7928(SB), Y1
 	VPBROADCASTQ literals<>+0(SB), Y2
 	VMOVUPS      literals<>+160(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
@@ -31847,21 +32465,21 @@ loop:
 	VPBROADCASTQ   literals<>+240(SB), Y10
 	VPBROADCASTQ   literals<>+240(SB), Y11
 	VPUNPCKLWD     Y4, Y1, Y4
-	VPBROADCASTQ   literals<>+7936(SB), Y12
+	VPBROADCASTQ   literals<>+7928(SB), Y12
 	VPUNPCKHWD     Y6, Y1, Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y6
+	VPBROADCASTQ   literals<>+7928(SB), Y6
 	VPUNPCKLWD     Y7, Y0, Y7
-	VPBROADCASTQ   literals<>+7936(SB), Y13
+	VPBROADCASTQ   literals<>+7928(SB), Y13
 	VPUNPCKHWD     Y8, Y0, Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y8
+	VPBROADCASTQ   literals<>+7928(SB), Y8
 	VPUNPCKLWD     Y5, Y3, Y5
-	VPBROADCASTQ   literals<>+7936(SB), Y14
+	VPBROADCASTQ   literals<>+7928(SB), Y14
 	VPUNPCKHWD     Y9, Y3, Y3
-	VPBROADCASTQ   literals<>+7936(SB), Y9
+	VPBROADCASTQ   literals<>+7928(SB), Y9
 	VPUNPCKLWD     Y10, Y2, Y10
-	VPBROADCASTQ   literals<>+7936(SB), Y15
+	VPBROADCASTQ   literals<>+7928(SB), Y15
 	VPUNPCKHWD     Y11, Y2, Y2
-	VPBROADCASTQ   literals<>+7936(SB), Y11
+	VPBROADCASTQ   literals<>+7928(SB), Y11
 	VSUBPS         Y12, Y4, Y4
 	VBROADCASTSS   (R8), Y12
 	VSUBPS         Y6, Y1, Y1
@@ -31944,21 +32562,21 @@ stream:
 	VPBROADCASTQ   literals<>+240(SB), Y10
 	VPBROADCASTQ   literals<>+240(SB), Y11
 	VPUNPCKLWD     Y4, Y1, Y4
-	VPBROADCASTQ   literals<>+7936(SB), Y12
+	VPBROADCASTQ   literals<>+7928(SB), Y12
 	VPUNPCKHWD     Y6, Y1, Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y6
+	VPBROADCASTQ   literals<>+7928(SB), Y6
 	VPUNPCKLWD     Y7, Y0, Y7
-	VPBROADCASTQ   literals<>+7936(SB), Y13
+	VPBROADCASTQ   literals<>+7928(SB), Y13
 	VPUNPCKHWD     Y8, Y0, Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y8
+	VPBROADCASTQ   literals<>+7928(SB), Y8
 	VPUNPCKLWD     Y5, Y3, Y5
-	VPBROADCASTQ   literals<>+7936(SB), Y14
+	VPBROADCASTQ   literals<>+7928(SB), Y14
 	VPUNPCKHWD     Y9, Y3, Y3
-	VPBROADCASTQ   literals<>+7936(SB), Y9
+	VPBROADCASTQ   literals<>+7928(SB), Y9
 	VPUNPCKLWD     Y10, Y2, Y10
-	VPBROADCASTQ   literals<>+7936(SB), Y15
+	VPBROADCASTQ   literals<>+7928(SB), Y15
 	VPUNPCKHWD     Y11, Y2, Y2
-	VPBROADCASTQ   literals<>+7936(SB), Y11
+	VPBROADCASTQ   literals<>+7928(SB), Y11
 	VSUBPS         Y12, Y4, Y4
 	VBROADCASTSS   (R8), Y12
 	VSUBPS         Y6, Y1, Y1
@@ -32022,7 +32640,7 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+240(SB), Y0
-	VPBROADCASTQ literals<>+7936(SB), Y1
+	VPBROADCASTQ literals<>+7928(SB), Y1
 	VPBROADCASTQ literals<>+0(SB), Y2
 	VMOVUPS      literals<>+160(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
@@ -32182,21 +32800,21 @@ loop:
 	VPBROADCASTQ   literals<>+240(SB), Y10
 	VPBROADCASTQ   literals<>+240(SB), Y11
 	VPUNPCKLWD     Y4, Y1, Y4
-	VPBROADCASTQ   literals<>+7936(SB), Y12
+	VPBROADCASTQ   literals<>+7928(SB), Y12
 	VPUNPCKHWD     Y6, Y1, Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y6
+	VPBROADCASTQ   literals<>+7928(SB), Y6
 	VPUNPCKLWD     Y7, Y0, Y7
-	VPBROADCASTQ   literals<>+7936(SB), Y13
+	VPBROADCASTQ   literals<>+7928(SB), Y13
 	VPUNPCKHWD     Y8, Y0, Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y8
+	VPBROADCASTQ   literals<>+7928(SB), Y8
 	VPUNPCKLWD     Y5, Y3, Y5
-	VPBROADCASTQ   literals<>+7936(SB), Y14
+	VPBROADCASTQ   literals<>+7928(SB), Y14
 	VPUNPCKHWD     Y9, Y3, Y3
-	VPBROADCASTQ   literals<>+7936(SB), Y9
+	VPBROADCASTQ   literals<>+7928(SB), Y9
 	VPUNPCKLWD     Y10, Y2, Y10
-	VPBROADCASTQ   literals<>+7936(SB), Y15
+	VPBROADCASTQ   literals<>+7928(SB), Y15
 	VPUNPCKHWD     Y11, Y2, Y2
-	VPBROADCASTQ   literals<>+7936(SB), Y11
+	VPBROADCASTQ   literals<>+7928(SB), Y11
 	VSUBPS         Y12, Y4, Y4
 	VBROADCASTSS   (R8), Y12
 	VSUBPS         Y6, Y1, Y1
@@ -32285,21 +32903,21 @@ stream:
 	VPBROADCASTQ   literals<>+240(SB), Y10
 	VPBROADCASTQ   literals<>+240(SB), Y11
 	VPUNPCKLWD     Y4, Y1, Y4
-	VPBROADCASTQ   literals<>+7936(SB), Y12
+	VPBROADCASTQ   literals<>+7928(SB), Y12
 	VPUNPCKHWD     Y6, Y1, Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y6
+	VPBROADCASTQ   literals<>+7928(SB), Y6
 	VPUNPCKLWD     Y7, Y0, Y7
-	VPBROADCASTQ   literals<>+7936(SB), Y13
+	VPBROADCASTQ   literals<>+7928(SB), Y13
 	VPUNPCKHWD     Y8, Y0, Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y8
+	VPBROADCASTQ   literals<>+7928(SB), Y8
 	VPUNPCKLWD     Y5, Y3, Y5
-	VPBROADCASTQ   literals<>+7936(SB), Y14
+	VPBROADCASTQ   literals<>+7928(SB), Y14
 	VPUNPCKHWD     Y9, Y3, Y3
-	VPBROADCASTQ   literals<>+7936(SB), Y9
+	VPBROADCASTQ   literals<>+7928(SB), Y9
 	VPUNPCKLWD     Y10, Y2, Y10
-	VPBROADCASTQ   literals<>+7936(SB), Y15
+	VPBROADCASTQ   literals<>+7928(SB), Y15
 	VPUNPCKHWD     Y11, Y2, Y2
-	VPBROADCASTQ   literals<>+7936(SB), Y11
+	VPBROADCASTQ   literals<>+7928(SB), Y11
 	VSUBPS         Y12, Y4, Y4
 	VBROADCASTSS   (R8), Y12
 	VSUBPS         Y6, Y1, Y1
@@ -33286,7 +33904,7 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VMOVUPS        literals<>+160(SB), Y5
@@ -33563,7 +34181,7 @@ TEXT ·scaleOneFieldToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VMOVUPS        literals<>+160(SB), Y5
@@ -33827,7 +34445,7 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+7928(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+296(SB), Y4
@@ -34040,7 +34658,7 @@ TEXT ·scaleOneFieldToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+7928(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+296(SB), Y4
@@ -34241,7 +34859,7 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+7928(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+296(SB), Y4
@@ -34468,7 +35086,7 @@ TEXT ·scaleOneFieldToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+7928(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+296(SB), Y4
@@ -34684,7 +35302,7 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VPBROADCASTQ   literals<>+296(SB), Y5
@@ -35014,7 +35632,7 @@ TEXT ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7936(SB), Y2
+	VPBROADCASTQ   literals<>+7928(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VPBROADCASTQ   literals<>+296(SB), Y5
@@ -35331,7 +35949,7 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+7928(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VPBROADCASTQ   literals<>+296(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
@@ -35597,7 +36215,7 @@ TEXT ·scaleTwoFieldsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+7928(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VPBROADCASTQ   literals<>+296(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
@@ -35851,7 +36469,7 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+7928(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VPBROADCASTQ   literals<>+296(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
@@ -36131,7 +36749,7 @@ TEXT ·scaleTwoFieldsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7936(SB), Y1
+	VPBROADCASTQ   literals<>+7928(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VPBROADCASTQ   literals<>+296(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
@@ -36389,7 +37007,7 @@ TEXT ·sharedExponentToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7944(SB), Y0
+	VPBROADCASTQ literals<>+7936(SB), Y0
 	VPBROADCASTQ fieldReader_Mask+0(BX), Y1
 	VPBROADCASTQ fieldReader_Shift+0(BX), Y2
 	CMPB         call_Stream+0(AX), $0x00
@@ -41338,8 +41956,8 @@ TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7896(SB), Y0
-	VPBROADCASTQ literals<>+7904(SB), Y1
+	VPBROADCASTQ literals<>+7888(SB), Y0
+	VPBROADCASTQ literals<>+7896(SB), Y1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
 	VPBROADCASTQ rangeParams_Low+0(BX), Y4
@@ -41531,9 +42149,9 @@ TEXT ·truncateToLongAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7928(SB), Y0
-	VPBROADCASTQ literals<>+7912(SB), Y1
-	VPBROADCASTQ literals<>+7920(SB), Y2
+	VPBROADCASTQ literals<>+7920(SB), Y0
+	VPBROADCASTQ literals<>+7904(SB), Y1
+	VPBROADCASTQ literals<>+7912(SB), Y2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -42736,7 +43354,7 @@ TEXT ·unpackTritsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+200(SB), Y1
-	VPBROADCASTQ literals<>+7864(SB), Y2
+	VPBROADCASTQ literals<>+304(SB), Y2
 	VPBROADCASTQ literals<>+9064(SB), Y3
 	VPBROADCASTQ literals<>+9072(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
@@ -42957,6 +43575,300 @@ stream:
 	VZEROUPPER
 	RET
 
+// func zipNibblesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·zipNibblesAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS        (SI), Y0
+	VMOVUPS        32(SI), Y1
+	VMOVUPS        64(SI), Y2
+	VMOVUPS        96(SI), Y3
+	VPERMQ         $0xd8, Y0, Y0
+	VMOVUPS        (DX), Y4
+	VPERMQ         $0xd8, Y1, Y1
+	VMOVUPS        32(DX), Y5
+	VPERMQ         $0xd8, Y2, Y2
+	VMOVUPS        64(DX), Y6
+	VPERMQ         $0xd8, Y3, Y3
+	VMOVUPS        96(DX), Y7
+	VPERMQ         $0xd8, Y4, Y4
+	VPSRLW         $0x04, Y0, Y8
+	VPERMQ         $0xd8, Y5, Y5
+	VPSRLW         $0x04, Y1, Y9
+	VPERMQ         $0xd8, Y6, Y6
+	VPSRLW         $0x04, Y2, Y10
+	VPERMQ         $0xd8, Y7, Y7
+	VPSRLW         $0x04, Y3, Y11
+	VPXOR          Y4, Y8, Y8
+	VPBROADCASTQ   literals<>+296(SB), Y12
+	VPXOR          Y5, Y9, Y9
+	VPBROADCASTQ   literals<>+296(SB), Y13
+	VPXOR          Y6, Y10, Y10
+	VPBROADCASTQ   literals<>+296(SB), Y14
+	VPXOR          Y7, Y11, Y11
+	VPBROADCASTQ   literals<>+296(SB), Y15
+	VPAND          Y12, Y8, Y8
+	VPAND          Y13, Y9, Y9
+	VPAND          Y14, Y10, Y10
+	VPAND          Y15, Y11, Y14
+	VPSLLW         $0x04, Y8, Y11
+	VPSLLW         $0x04, Y9, Y12
+	VPSLLW         $0x04, Y10, Y13
+	VPSLLW         $0x04, Y14, Y15
+	VPXOR          Y11, Y0, Y0
+	VPXOR          Y8, Y4, Y4
+	VPXOR          Y12, Y1, Y1
+	VPXOR          Y9, Y5, Y5
+	VPXOR          Y13, Y2, Y2
+	VPXOR          Y10, Y6, Y6
+	VPXOR          Y15, Y3, Y3
+	VPXOR          Y14, Y7, Y8
+	VPUNPCKLBW     Y4, Y0, Y7
+	VPUNPCKHBW     Y4, Y0, Y0
+	VBROADCASTI128 zipParams_Order+0(BX), Y4
+	VBROADCASTI128 zipParams_Order+0(BX), Y9
+	VPUNPCKLBW     Y5, Y1, Y10
+	VPUNPCKHBW     Y5, Y1, Y1
+	VBROADCASTI128 zipParams_Order+0(BX), Y5
+	VBROADCASTI128 zipParams_Order+0(BX), Y11
+	VPUNPCKLBW     Y6, Y2, Y12
+	VPUNPCKHBW     Y6, Y2, Y2
+	VBROADCASTI128 zipParams_Order+0(BX), Y6
+	VBROADCASTI128 zipParams_Order+0(BX), Y13
+	VPUNPCKLBW     Y8, Y3, Y14
+	VPUNPCKHBW     Y8, Y3, Y3
+	VBROADCASTI128 zipParams_Order+0(BX), Y8
+	VBROADCASTI128 zipParams_Order+0(BX), Y15
+	VPSHUFB        Y4, Y7, Y4
+	VPSHUFB        Y9, Y0, Y0
+	VPSHUFB        Y5, Y10, Y5
+	VPSHUFB        Y11, Y1, Y1
+	VPSHUFB        Y6, Y12, Y6
+	VPSHUFB        Y13, Y2, Y2
+	VPSHUFB        Y8, Y14, Y7
+	VPSHUFB        Y15, Y3, Y3
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y0, 32(DI)
+	VMOVUPS        Y5, 64(DI)
+	VMOVUPS        Y1, 96(DI)
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        Y2, 160(DI)
+	VMOVUPS        Y7, 192(DI)
+	VMOVUPS        Y3, 224(DI)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000080, DX
+	CMPQ           DI, CX
+	JB             near
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS        (SI), Y0
+	VMOVUPS        32(SI), Y1
+	VMOVUPS        64(SI), Y2
+	VMOVUPS        96(SI), Y3
+	VPERMQ         $0xd8, Y0, Y0
+	VMOVUPS        (DX), Y4
+	VPERMQ         $0xd8, Y1, Y1
+	VMOVUPS        32(DX), Y5
+	VPERMQ         $0xd8, Y2, Y2
+	VMOVUPS        64(DX), Y6
+	VPERMQ         $0xd8, Y3, Y3
+	VMOVUPS        96(DX), Y7
+	VPERMQ         $0xd8, Y4, Y4
+	VPSRLW         $0x04, Y0, Y8
+	VPERMQ         $0xd8, Y5, Y5
+	VPSRLW         $0x04, Y1, Y9
+	VPERMQ         $0xd8, Y6, Y6
+	VPSRLW         $0x04, Y2, Y10
+	VPERMQ         $0xd8, Y7, Y7
+	VPSRLW         $0x04, Y3, Y11
+	VPXOR          Y4, Y8, Y8
+	VPBROADCASTQ   literals<>+296(SB), Y12
+	VPXOR          Y5, Y9, Y9
+	VPBROADCASTQ   literals<>+296(SB), Y13
+	VPXOR          Y6, Y10, Y10
+	VPBROADCASTQ   literals<>+296(SB), Y14
+	VPXOR          Y7, Y11, Y11
+	VPBROADCASTQ   literals<>+296(SB), Y15
+	VPAND          Y12, Y8, Y8
+	VPAND          Y13, Y9, Y9
+	VPAND          Y14, Y10, Y10
+	VPAND          Y15, Y11, Y14
+	VPSLLW         $0x04, Y8, Y11
+	VPSLLW         $0x04, Y9, Y12
+	VPSLLW         $0x04, Y10, Y13
+	VPSLLW         $0x04, Y14, Y15
+	VPXOR          Y11, Y0, Y0
+	VPXOR          Y8, Y4, Y4
+	VPXOR          Y12, Y1, Y1
+	VPXOR          Y9, Y5, Y5
+	VPXOR          Y13, Y2, Y2
+	VPXOR          Y10, Y6, Y6
+	VPXOR          Y15, Y3, Y3
+	VPXOR          Y14, Y7, Y8
+	VPUNPCKLBW     Y4, Y0, Y7
+	VPUNPCKHBW     Y4, Y0, Y0
+	VBROADCASTI128 zipParams_Order+0(BX), Y4
+	VBROADCASTI128 zipParams_Order+0(BX), Y9
+	VPUNPCKLBW     Y5, Y1, Y10
+	VPUNPCKHBW     Y5, Y1, Y1
+	VBROADCASTI128 zipParams_Order+0(BX), Y5
+	VBROADCASTI128 zipParams_Order+0(BX), Y11
+	VPUNPCKLBW     Y6, Y2, Y12
+	VPUNPCKHBW     Y6, Y2, Y2
+	VBROADCASTI128 zipParams_Order+0(BX), Y6
+	VBROADCASTI128 zipParams_Order+0(BX), Y13
+	VPUNPCKLBW     Y8, Y3, Y14
+	VPUNPCKHBW     Y8, Y3, Y3
+	VBROADCASTI128 zipParams_Order+0(BX), Y8
+	VBROADCASTI128 zipParams_Order+0(BX), Y15
+	VPSHUFB        Y4, Y7, Y4
+	VPSHUFB        Y9, Y0, Y0
+	VPSHUFB        Y5, Y10, Y5
+	VPSHUFB        Y11, Y1, Y1
+	VPSHUFB        Y6, Y12, Y6
+	VPSHUFB        Y13, Y2, Y2
+	VPSHUFB        Y8, Y14, Y7
+	VPSHUFB        Y15, Y3, Y3
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y0, 32(DI)
+	VMOVUPS        Y5, 64(DI)
+	VMOVUPS        Y1, 96(DI)
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        Y2, 160(DI)
+	VMOVUPS        Y7, 192(DI)
+	VMOVUPS        Y3, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	PREFETCHT0     (DX)(R12*1)
+	PREFETCHT0     64(DX)(R12*1)
+	ADDQ           $0x00000080, DX
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y0
+	VMOVUPS        32(SI), Y1
+	VMOVUPS        64(SI), Y2
+	VMOVUPS        96(SI), Y3
+	VPERMQ         $0xd8, Y0, Y0
+	VMOVUPS        (DX), Y4
+	VPERMQ         $0xd8, Y1, Y1
+	VMOVUPS        32(DX), Y5
+	VPERMQ         $0xd8, Y2, Y2
+	VMOVUPS        64(DX), Y6
+	VPERMQ         $0xd8, Y3, Y3
+	VMOVUPS        96(DX), Y7
+	VPERMQ         $0xd8, Y4, Y4
+	VPSRLW         $0x04, Y0, Y8
+	VPERMQ         $0xd8, Y5, Y5
+	VPSRLW         $0x04, Y1, Y9
+	VPERMQ         $0xd8, Y6, Y6
+	VPSRLW         $0x04, Y2, Y10
+	VPERMQ         $0xd8, Y7, Y7
+	VPSRLW         $0x04, Y3, Y11
+	VPXOR          Y4, Y8, Y8
+	VPBROADCASTQ   literals<>+296(SB), Y12
+	VPXOR          Y5, Y9, Y9
+	VPBROADCASTQ   literals<>+296(SB), Y13
+	VPXOR          Y6, Y10, Y10
+	VPBROADCASTQ   literals<>+296(SB), Y14
+	VPXOR          Y7, Y11, Y11
+	VPBROADCASTQ   literals<>+296(SB), Y15
+	VPAND          Y12, Y8, Y8
+	VPAND          Y13, Y9, Y9
+	VPAND          Y14, Y10, Y10
+	VPAND          Y15, Y11, Y14
+	VPSLLW         $0x04, Y8, Y11
+	VPSLLW         $0x04, Y9, Y12
+	VPSLLW         $0x04, Y10, Y13
+	VPSLLW         $0x04, Y14, Y15
+	VPXOR          Y11, Y0, Y0
+	VPXOR          Y8, Y4, Y4
+	VPXOR          Y12, Y1, Y1
+	VPXOR          Y9, Y5, Y5
+	VPXOR          Y13, Y2, Y2
+	VPXOR          Y10, Y6, Y6
+	VPXOR          Y15, Y3, Y3
+	VPXOR          Y14, Y7, Y8
+	VPUNPCKLBW     Y4, Y0, Y7
+	VPUNPCKHBW     Y4, Y0, Y0
+	VBROADCASTI128 zipParams_Order+0(BX), Y4
+	VBROADCASTI128 zipParams_Order+0(BX), Y9
+	VPUNPCKLBW     Y5, Y1, Y10
+	VPUNPCKHBW     Y5, Y1, Y1
+	VBROADCASTI128 zipParams_Order+0(BX), Y5
+	VBROADCASTI128 zipParams_Order+0(BX), Y11
+	VPUNPCKLBW     Y6, Y2, Y12
+	VPUNPCKHBW     Y6, Y2, Y2
+	VBROADCASTI128 zipParams_Order+0(BX), Y6
+	VBROADCASTI128 zipParams_Order+0(BX), Y13
+	VPUNPCKLBW     Y8, Y3, Y14
+	VPUNPCKHBW     Y8, Y3, Y3
+	VBROADCASTI128 zipParams_Order+0(BX), Y8
+	VBROADCASTI128 zipParams_Order+0(BX), Y15
+	VPSHUFB        Y4, Y7, Y4
+	VPSHUFB        Y9, Y0, Y0
+	VPSHUFB        Y5, Y10, Y5
+	VPSHUFB        Y11, Y1, Y1
+	VPSHUFB        Y6, Y12, Y6
+	VPSHUFB        Y13, Y2, Y2
+	VPSHUFB        Y8, Y14, Y7
+	VPSHUFB        Y15, Y3, Y3
+	VMOVNTPS       Y4, (DI)
+	VMOVNTPS       Y0, 32(DI)
+	VMOVNTPS       Y5, 64(DI)
+	VMOVNTPS       Y1, 96(DI)
+	VMOVNTPS       Y6, 128(DI)
+	VMOVNTPS       Y2, 160(DI)
+	VMOVNTPS       Y7, 192(DI)
+	VMOVNTPS       Y3, 224(DI)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	PREFETCHT0     (DX)(R12*1)
+	PREFETCHT0     64(DX)(R12*1)
+	ADDQ           $0x00000080, DX
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 DATA literals<>+0(SB)/8, $0x0000000000000000
 DATA literals<>+8(SB)/8, $0x0000000000000000
 DATA literals<>+16(SB)/8, $0x0302010003020100
@@ -42995,10 +43907,10 @@ DATA literals<>+272(SB)/8, $0x0001000100010001
 DATA literals<>+280(SB)/8, $0x7ff8000000000000
 DATA literals<>+288(SB)/8, $0x7fc000007fc00000
 DATA literals<>+296(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+304(SB)/8, $0x437f0000437f0000
-DATA literals<>+312(SB)/8, $0x000000ff000000ff
-DATA literals<>+320(SB)/8, $0x2020202020202020
-DATA literals<>+328(SB)/8, $0x0000000000000000
+DATA literals<>+304(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+312(SB)/8, $0x437f0000437f0000
+DATA literals<>+320(SB)/8, $0x000000ff000000ff
+DATA literals<>+328(SB)/8, $0x2020202020202020
 DATA literals<>+336(SB)/8, $0x0504070601000302
 DATA literals<>+344(SB)/8, $0x0d0c0f0e09080b0a
 DATA literals<>+352(SB)/8, $0x0400040004000400
@@ -43940,17 +44852,17 @@ DATA literals<>+7832(SB)/8, $0x0000000700000007
 DATA literals<>+7840(SB)/8, $0x0102010201020102
 DATA literals<>+7848(SB)/8, $0x0104010401040104
 DATA literals<>+7856(SB)/8, $0x0110011001100110
-DATA literals<>+7864(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+7872(SB)/8, $0x0020002000200020
-DATA literals<>+7880(SB)/8, $0xc0000000c0000000
-DATA literals<>+7888(SB)/8, $0x7fffffffffffffff
-DATA literals<>+7896(SB)/8, $0x4f0000004f000000
-DATA literals<>+7904(SB)/8, $0x4f8000004f800000
-DATA literals<>+7912(SB)/8, $0x3df0000000000000
-DATA literals<>+7920(SB)/8, $0x41f0000000000000
-DATA literals<>+7928(SB)/8, $0x4338000000000000
-DATA literals<>+7936(SB)/8, $0x4b0000804b000080
-DATA literals<>+7944(SB)/8, $0x0000006700000067
+DATA literals<>+7864(SB)/8, $0x0020002000200020
+DATA literals<>+7872(SB)/8, $0xc0000000c0000000
+DATA literals<>+7880(SB)/8, $0x7fffffffffffffff
+DATA literals<>+7888(SB)/8, $0x4f0000004f000000
+DATA literals<>+7896(SB)/8, $0x4f8000004f800000
+DATA literals<>+7904(SB)/8, $0x3df0000000000000
+DATA literals<>+7912(SB)/8, $0x41f0000000000000
+DATA literals<>+7920(SB)/8, $0x4338000000000000
+DATA literals<>+7928(SB)/8, $0x4b0000804b000080
+DATA literals<>+7936(SB)/8, $0x0000006700000067
+DATA literals<>+7944(SB)/8, $0x0000000000000000
 DATA literals<>+7952(SB)/8, $0x0e0c0a0806040200
 DATA literals<>+7960(SB)/8, $0x0f0d0b0907050301
 DATA literals<>+7968(SB)/8, $0x0908030207060100

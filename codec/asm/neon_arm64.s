@@ -2483,6 +2483,350 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 184 bytes.
+TEXT ·dequantizeNibblesToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ nibbleLevelParams_Levels+0(R7), F0
+	FMOVQ nibbleLevelParams_Levels+16(R7), F1
+	FMOVQ 384(R8), F2
+	FMOVQ 336(R8), F3
+	FMOVQ nibbleLevelParams_Levels+32(R7), F4
+	FMOVQ nibbleLevelParams_Levels+48(R7), F5
+	FMOVQ 448(R8), F6
+	ADD $(nibbleLevelParams_First+0), R7, R10
+	VLD1R (R10), [V7.B16]
+	NEG_16B(7, 7)
+	FMOVQ 432(R8), F8
+	ADD $(nibbleLevelParams_Second+0), R7, R10
+	VLD1R (R10), [V9.B16]
+	NEG_16B(9, 9)
+	PCALIGN $16
+loop:
+	VLD1R.P 4(R3), [V10.S4]
+	VLD1R.P 4(R2), [V11.S4]
+	VLD1R.P 4(R4), [V12.S4]
+	FLDPQ 0(R1), (F13, F14)
+	VLD1R.P 4(R3), [V15.S4]
+	VLD1R.P 4(R2), [V16.S4]
+	VLD1R.P 4(R4), [V17.S4]
+	FSUB_4S(18, 0, 10)
+	FSUB_4S(19, 1, 10)
+	FSUB_4S(20, 4, 10)
+	FSUB_4S(10, 5, 10)
+	USHL_8H(21, 13, 7)
+	USHL_8H(13, 13, 9)
+	FSUB_4S(22, 0, 15)
+	FSUB_4S(23, 1, 15)
+	FMUL_4S(18, 18, 11)
+	FMUL_4S(19, 19, 11)
+	FMUL_4S(20, 20, 11)
+	FMUL_4S(10, 10, 11)
+	AND_16B(11, 21, 8)
+	AND_16B(13, 13, 8)
+	FMUL_4S(21, 22, 16)
+	FMUL_4S(22, 23, 16)
+	FADD_4S(18, 18, 12)
+	FADD_4S(19, 19, 12)
+	FADD_4S(20, 20, 12)
+	FADD_4S(10, 10, 12)
+	FSUB_4S(12, 4, 15)
+	FSUB_4S(15, 5, 15)
+	FADD_4S(21, 21, 17)
+	FADD_4S(22, 22, 17)
+	UZP2_8H(23, 18, 19)
+	UZP1_8H(18, 18, 19)
+	UZP2_8H(19, 20, 10)
+	UZP1_8H(10, 20, 10)
+	FMUL_4S(12, 12, 16)
+	FMUL_4S(15, 15, 16)
+	AND_16B(16, 23, 2)
+	UZP2_8H(20, 21, 22)
+	AND_16B(24, 19, 2)
+	UZP1_8H(21, 21, 22)
+	ORR_16B(16, 18, 16)
+	AND_16B(18, 20, 2)
+	ORR_16B(10, 10, 24)
+	FADD_4S(12, 12, 17)
+	FADD_4S(15, 15, 17)
+	CMHI_8H(16, 16, 3)
+	ORR_16B(17, 21, 18)
+	CMHI_8H(10, 10, 3)
+	SUB_8H(16, 23, 16)
+	CMHI_8H(17, 17, 3)
+	SUB_8H(10, 19, 10)
+	UZP2_8H(18, 12, 15)
+	UZP1_8H(12, 12, 15)
+	USHL_8H(15, 14, 7)
+	AND_16B(19, 16, 6)
+	SUB_8H(17, 20, 17)
+	AND_16B(20, 10, 6)
+	UZP2_16B(10, 16, 10)
+	AND_16B(16, 18, 2)
+	AND_16B(15, 15, 8)
+	USHL_8H(14, 14, 9)
+	AND_16B(21, 17, 6)
+	UZP1_16B(19, 19, 20)
+	TBL_16B(20, 10, 11)
+	TBL_16B(10, 10, 13)
+	ORR_16B(12, 12, 16)
+	AND_16B(14, 14, 8)
+	TBL_16B(11, 19, 11)
+	TBL_16B(13, 19, 13)
+	CMHI_8H(12, 12, 3)
+	ZIP1_16B(16, 11, 20)
+	ZIP2_16B(11, 11, 20)
+	ZIP1_16B(19, 13, 10)
+	ZIP2_16B(10, 13, 10)
+	SUB_8H(12, 18, 12)
+	ZIP1_8H(13, 16, 19)
+	ZIP2_8H(16, 16, 19)
+	ZIP1_8H(18, 11, 10)
+	ZIP2_8H(10, 11, 10)
+	AND_16B(11, 12, 6)
+	UZP2_16B(12, 17, 12)
+	FSTPQ (F13, F16), 0(R0)
+	FSTPQ (F18, F10), 32(R0)
+	UZP1_16B(10, 21, 11)
+	TBL_16B(11, 12, 15)
+	TBL_16B(12, 12, 14)
+	TBL_16B(13, 10, 15)
+	TBL_16B(10, 10, 14)
+	ZIP1_16B(14, 13, 11)
+	ZIP2_16B(11, 13, 11)
+	ZIP1_16B(13, 10, 12)
+	ZIP2_16B(10, 10, 12)
+	ZIP1_8H(12, 14, 13)
+	ZIP2_8H(13, 14, 13)
+	ZIP1_8H(14, 11, 10)
+	ZIP2_8H(10, 11, 10)
+	FSTPQ (F12, F13), 64(R0)
+	FSTPQ (F14, F10), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 156 bytes.
+TEXT ·dequantizeNibblesToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(nibbleLevelParams_First+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	NEG_16B(0, 0)
+	FMOVQ 432(R8), F1
+	ADD $(nibbleLevelParams_Second+0), R7, R10
+	VLD1R (R10), [V2.B16]
+	NEG_16B(2, 2)
+	FMOVQ nibbleLevelParams_Planes+0(R7), F3
+	FMOVQ nibbleLevelParams_Planes+16(R7), F4
+	FMOVQ nibbleLevelParams_Planes+32(R7), F5
+	FMOVQ nibbleLevelParams_Planes+48(R7), F6
+	PCALIGN $16
+loop:
+	FMOVQ 0(R1), F7
+	VLD1R.P 4(R2), [V8.S4]
+	VLD1R.P 4(R3), [V9.S4]
+	VLD1R.P 4(R4), [V10.S4]
+	USHL_8H(11, 7, 0)
+	USHL_8H(7, 7, 2)
+	AND_16B(11, 11, 1)
+	AND_16B(7, 7, 1)
+	ZIP1_16B(12, 11, 7)
+	ZIP2_16B(7, 11, 7)
+	TBL_16B(11, 3, 12)
+	TBL_16B(13, 4, 12)
+	TBL_16B(14, 5, 12)
+	TBL_16B(12, 6, 12)
+	TBL_16B(15, 3, 7)
+	TBL_16B(16, 4, 7)
+	TBL_16B(17, 5, 7)
+	ZIP1_16B(18, 11, 13)
+	ZIP2_16B(11, 11, 13)
+	ZIP1_16B(13, 14, 12)
+	ZIP2_16B(12, 14, 12)
+	TBL_16B(7, 6, 7)
+	ZIP1_16B(14, 15, 16)
+	ZIP2_16B(15, 15, 16)
+	ZIP1_8H(16, 18, 13)
+	ZIP2_8H(13, 18, 13)
+	ZIP1_8H(18, 11, 12)
+	ZIP2_8H(11, 11, 12)
+	ZIP1_16B(12, 17, 7)
+	ZIP2_16B(7, 17, 7)
+	FSUB_4S(16, 16, 9)
+	FSUB_4S(13, 13, 9)
+	FSUB_4S(17, 18, 9)
+	FSUB_4S(11, 11, 9)
+	ZIP1_8H(18, 14, 12)
+	ZIP2_8H(12, 14, 12)
+	ZIP1_8H(14, 15, 7)
+	ZIP2_8H(7, 15, 7)
+	FMUL_4S(15, 16, 8)
+	FMUL_4S(13, 13, 8)
+	FMUL_4S(16, 17, 8)
+	FMUL_4S(11, 11, 8)
+	FSUB_4S(17, 18, 9)
+	FSUB_4S(12, 12, 9)
+	FSUB_4S(14, 14, 9)
+	FSUB_4S(7, 7, 9)
+	FADD_4S(9, 15, 10)
+	FADD_4S(13, 13, 10)
+	FADD_4S(15, 16, 10)
+	FADD_4S(11, 11, 10)
+	FMUL_4S(16, 17, 8)
+	FMUL_4S(12, 12, 8)
+	FMUL_4S(14, 14, 8)
+	FMUL_4S(7, 7, 8)
+	FSTPQ (F9, F13), 0(R0)
+	FSTPQ (F15, F11), 32(R0)
+	FADD_4S(8, 16, 10)
+	FADD_4S(9, 12, 10)
+	FADD_4S(11, 14, 10)
+	FADD_4S(7, 7, 10)
+	FSTPQ (F8, F9), 64(R0)
+	FSTPQ (F11, F7), 96(R0)
+	ADD $128, R0
+	ADD $16, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 184 bytes.
+TEXT ·dequantizeNibblesToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ nibbleLevelParams_Levels+0(R7), F0
+	FMOVQ nibbleLevelParams_Levels+16(R7), F1
+	FMOVQ nibbleLevelParams_Levels+32(R7), F2
+	FMOVQ nibbleLevelParams_Levels+48(R7), F3
+	FMOVQ 448(R8), F4
+	ADD $(nibbleLevelParams_First+0), R7, R10
+	VLD1R (R10), [V5.B16]
+	NEG_16B(5, 5)
+	FMOVQ 432(R8), F6
+	ADD $(nibbleLevelParams_Second+0), R7, R10
+	VLD1R (R10), [V7.B16]
+	NEG_16B(7, 7)
+	PCALIGN $16
+loop:
+	VLD1R.P 4(R3), [V8.S4]
+	VLD1R.P 4(R2), [V9.S4]
+	VLD1R.P 4(R4), [V10.S4]
+	FLDPQ 0(R1), (F11, F12)
+	VLD1R.P 4(R3), [V13.S4]
+	VLD1R.P 4(R2), [V14.S4]
+	VLD1R.P 4(R4), [V15.S4]
+	FSUB_4S(16, 0, 8)
+	FSUB_4S(17, 1, 8)
+	FSUB_4S(18, 2, 8)
+	FSUB_4S(8, 3, 8)
+	USHL_8H(19, 11, 5)
+	USHL_8H(11, 11, 7)
+	FSUB_4S(20, 0, 13)
+	FSUB_4S(21, 1, 13)
+	FMUL_4S(16, 16, 9)
+	FMUL_4S(17, 17, 9)
+	FMUL_4S(18, 18, 9)
+	FMUL_4S(8, 8, 9)
+	AND_16B(9, 19, 6)
+	AND_16B(11, 11, 6)
+	FMUL_4S(19, 20, 14)
+	FMUL_4S(20, 21, 14)
+	FADD_4S(16, 16, 10)
+	FADD_4S(17, 17, 10)
+	FADD_4S(18, 18, 10)
+	FADD_4S(8, 8, 10)
+	FSUB_4S(10, 2, 13)
+	FSUB_4S(13, 3, 13)
+	FADD_4S(19, 19, 15)
+	FADD_4S(20, 20, 15)
+	FCVTN_4S(16, 16)
+	USHL_8H(21, 12, 5)
+	FCVTN_4S(18, 18)
+	USHL_8H(12, 12, 7)
+	FMUL_4S(10, 10, 14)
+	FMUL_4S(13, 13, 14)
+	FCVTN_4S(14, 19)
+	AND_16B(19, 21, 6)
+	FCVTN2_4S(16, 17)
+	AND_16B(12, 12, 6)
+	FCVTN2_4S(18, 8)
+	FADD_4S(8, 10, 15)
+	FADD_4S(10, 13, 15)
+	FCVTN2_4S(14, 20)
+	AND_16B(13, 16, 4)
+	AND_16B(15, 18, 4)
+	UZP2_16B(16, 16, 18)
+	FCVTN_4S(8, 8)
+	AND_16B(17, 14, 4)
+	UZP1_16B(13, 13, 15)
+	TBL_16B(15, 16, 9)
+	TBL_16B(16, 16, 11)
+	FCVTN2_4S(8, 10)
+	TBL_16B(9, 13, 9)
+	TBL_16B(10, 13, 11)
+	ZIP1_16B(11, 9, 15)
+	ZIP2_16B(9, 9, 15)
+	ZIP1_16B(13, 10, 16)
+	ZIP2_16B(10, 10, 16)
+	AND_16B(15, 8, 4)
+	UZP2_16B(8, 14, 8)
+	ZIP1_8H(14, 11, 13)
+	ZIP2_8H(11, 11, 13)
+	ZIP1_8H(13, 9, 10)
+	ZIP2_8H(9, 9, 10)
+	UZP1_16B(10, 17, 15)
+	TBL_16B(15, 8, 19)
+	TBL_16B(8, 8, 12)
+	FSTPQ (F14, F11), 0(R0)
+	FSTPQ (F13, F9), 32(R0)
+	TBL_16B(9, 10, 19)
+	TBL_16B(10, 10, 12)
+	ZIP1_16B(11, 9, 15)
+	ZIP2_16B(9, 9, 15)
+	ZIP1_16B(12, 10, 8)
+	ZIP2_16B(8, 10, 8)
+	ZIP1_8H(10, 11, 12)
+	ZIP2_8H(11, 11, 12)
+	ZIP1_8H(12, 9, 8)
+	ZIP2_8H(8, 9, 8)
+	FSTPQ (F10, F11), 64(R0)
+	FSTPQ (F12, F8), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 152 bytes.
 TEXT ·dequantizeShortToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -2852,9 +3196,9 @@ TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ divideAlphaParams_Alpha+0(R7), F0
 	FMOVQ 0(R8), F1
-	FMOVQ 448(R8), F2
+	FMOVQ 464(R8), F2
 	FMOVQ divideAlphaParams_Colours+0(R7), F3
-	FMOVQ 464(R8), F4
+	FMOVQ 480(R8), F4
 	FMOVQ divideAlphaParams_Colours+16(R7), F5
 	FMOVQ divideAlphaParams_Colours+32(R7), F6
 	FMOVQ divideAlphaParams_Order+0(R7), F7
@@ -3154,12 +3498,12 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	ADD $(encodeParams_Share+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 496(R8), F3
 	ADD $(encodeParams_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(encodeParams_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 496(R8), F6
+	FMOVQ 512(R8), F6
 	ADD $(encodeParams_Chroma+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 272(R8), F8
@@ -3256,12 +3600,12 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	ADD $(encodeParams_Share+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 496(R8), F3
 	ADD $(encodeParams_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(encodeParams_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 496(R8), F6
+	FMOVQ 512(R8), F6
 	ADD $(encodeParams_Chroma+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 272(R8), F8
@@ -3365,12 +3709,12 @@ TEXT ·encodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	ADD $(encodeParams_Share+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 496(R8), F3
 	ADD $(encodeParams_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(encodeParams_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 496(R8), F6
+	FMOVQ 512(R8), F6
 	ADD $(encodeParams_Chroma+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 272(R8), F8
@@ -3655,12 +3999,12 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	ADD $(encodeParams_Share+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 480(R8), F3
+	FMOVQ 496(R8), F3
 	ADD $(encodeParams_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(encodeParams_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 496(R8), F6
+	FMOVQ 512(R8), F6
 	ADD $(encodeParams_Chroma+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 272(R8), F8
@@ -3810,10 +4154,10 @@ TEXT ·expandBitsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 544(R8), F1
-	FMOVQ 560(R8), F2
-	FMOVQ 576(R8), F3
-	FMOVQ 592(R8), F4
+	FMOVQ 560(R8), F1
+	FMOVQ 576(R8), F2
+	FMOVQ 592(R8), F3
+	FMOVQ 608(R8), F4
 	FMOVQ 32(R8), F5
 	FMOVQ 48(R8), F6
 	FMOVQ 64(R8), F7
@@ -3956,9 +4300,9 @@ TEXT ·exponentScalesNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
 	FMOVQ 0(R8), F0
-	FMOVQ 464(R8), F1
-	FMOVQ 608(R8), F2
-	FMOVQ 624(R8), F3
+	FMOVQ 480(R8), F1
+	FMOVQ 624(R8), F2
+	FMOVQ 640(R8), F3
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F4, F5)
@@ -4058,10 +4402,10 @@ TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 608(R8), F1
-	FMOVQ 464(R8), F2
-	FMOVQ 640(R8), F3
-	FMOVQ 656(R8), F4
+	FMOVQ 624(R8), F1
+	FMOVQ 480(R8), F2
+	FMOVQ 656(R8), F3
+	FMOVQ 672(R8), F4
 	FMOVQ 32(R8), F5
 	FMOVQ 48(R8), F6
 	FMOVQ 64(R8), F7
@@ -4256,9 +4600,9 @@ TEXT ·float8ScalesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 672(R8), F0
-	FMOVQ 688(R8), F1
-	FMOVQ 624(R8), F2
+	FMOVQ 688(R8), F0
+	FMOVQ 704(R8), F1
+	FMOVQ 640(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -4333,9 +4677,9 @@ TEXT float8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -4453,9 +4797,9 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -4583,9 +4927,9 @@ TEXT float8ToShortWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -4683,9 +5027,9 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -4794,7 +5138,7 @@ TEXT ·floatToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 384(R8), F0
-	FMOVQ 768(R8), F1
+	FMOVQ 784(R8), F1
 	FMOVQ 336(R8), F2
 	PCALIGN $16
 loop:
@@ -4909,9 +5253,9 @@ TEXT ·floatToDepthFieldNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ 0(R8), F0
 	FMOVQ 144(R8), F1
-	FMOVQ 784(R8), F2
-	FMOVQ 800(R8), F3
-	FMOVQ 816(R8), F4
+	FMOVQ 800(R8), F2
+	FMOVQ 816(R8), F3
+	FMOVQ 832(R8), F4
 	ADD $(fieldWriter_Keep+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	ADD $(fieldWriter_Fill+0), R7, R10
@@ -5172,15 +5516,15 @@ TEXT floatToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 384(R8), F0
-	FMOVQ 832(R8), F1
+	FMOVQ 848(R8), F1
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 848(R8), F4
-	FMOVQ 864(R8), F5
-	FMOVQ 880(R8), F6
+	FMOVQ 864(R8), F4
+	FMOVQ 880(R8), F5
+	FMOVQ 896(R8), F6
 	FMOVQ float8Encoder_Base+0(R7), F7
 	FMOVQ float8Encoder_Factor+0(R7), F8
 	CLZ_8H(8, 8)
@@ -5313,15 +5657,15 @@ general:
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 384(R8), F0
-	FMOVQ 832(R8), F1
+	FMOVQ 848(R8), F1
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V2.B16]
 	NEG_16B(2, 2)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 848(R8), F4
-	FMOVQ 864(R8), F5
-	FMOVQ 880(R8), F6
+	FMOVQ 864(R8), F4
+	FMOVQ 880(R8), F5
+	FMOVQ 896(R8), F6
 	FMOVQ float8Encoder_Base+0(R7), F7
 	FMOVQ float8Encoder_Factor+0(R7), F8
 	CLZ_8H(8, 8)
@@ -5548,10 +5892,10 @@ TEXT ·floatToSRGBFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	MOVD $literals<>+944(SB), R14
-	FMOVQ 896(R8), F0
-	FMOVQ 912(R8), F1
-	FMOVQ 928(R8), F2
+	MOVD $literals<>+960(SB), R14
+	FMOVQ 912(R8), F0
+	FMOVQ 928(R8), F1
+	FMOVQ 944(R8), F2
 	ADD $(fieldWriter_Keep+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(fieldWriter_Fill+0), R7, R10
@@ -5635,11 +5979,11 @@ TEXT ·floatToSharedExponentNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ 7600(R8), F1
-	FMOVQ 7616(R8), F2
-	FMOVQ 7632(R8), F3
-	FMOVQ 7648(R8), F4
-	FMOVQ 608(R8), F5
+	FMOVQ 7616(R8), F1
+	FMOVQ 7632(R8), F2
+	FMOVQ 7648(R8), F3
+	FMOVQ 7664(R8), F4
+	FMOVQ 624(R8), F5
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F6, F7)
@@ -5740,9 +6084,9 @@ TEXT ·floatToUFloatFieldNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ 7664(R8), F1
-	FMOVQ 7680(R8), F2
-	FMOVQ 7696(R8), F3
+	FMOVQ 7680(R8), F1
+	FMOVQ 7696(R8), F2
+	FMOVQ 7712(R8), F3
 	ADD $(uFloatParams_DroppedExponent+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(uFloatParams_Dropped+0), R7, R10
@@ -5856,7 +6200,7 @@ TEXT ·floatToUnorm16NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 144(R8), F0
-	FMOVQ 7712(R8), F1
+	FMOVQ 7728(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -5952,7 +6296,7 @@ TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 144(R8), F0
-	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -6181,7 +6525,7 @@ TEXT ·halfScalesNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	ADD $(multiplierParams_Step+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 624(R8), F3
+	FMOVQ 640(R8), F3
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F4, F5)
@@ -6292,7 +6636,7 @@ TEXT ·halfToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 384(R8), F0
-	FMOVQ 768(R8), F1
+	FMOVQ 784(R8), F1
 	FMOVQ 336(R8), F2
 	PCALIGN $16
 loop:
@@ -6447,7 +6791,7 @@ TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 144(R8), F0
-	FMOVQ 448(R8), F1
+	FMOVQ 464(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -6619,7 +6963,7 @@ TEXT ·inRun32NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(inRunParams_Count+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 608(R8), F2
+	FMOVQ 624(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -6706,7 +7050,7 @@ TEXT ·inRun64NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(inRunParams_Count+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 7728(R8), F2
+	FMOVQ 7744(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -6793,7 +7137,7 @@ TEXT ·inRun8NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(inRunParams_Count+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 576(R8), F2
+	FMOVQ 592(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -6830,8 +7174,8 @@ TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(signParams_Sign+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 928(R8), F1
-	FMOVQ 7664(R8), F2
+	FMOVQ 944(R8), F1
+	FMOVQ 7680(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -7232,12 +7576,12 @@ TEXT ·linearToCurveNEON(SB), NOSPLIT, $0-20
 	FMOVQ 160(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 144(R8), F2
-	FMOVQ 7744(R8), F3
+	FMOVQ 7760(R8), F3
 	FMOVQ 208(R8), F4
-	FMOVQ 7760(R8), F5
-	FMOVQ 7776(R8), F6
+	FMOVQ 7776(R8), F5
+	FMOVQ 7792(R8), F6
 	FMOVQ 176(R8), F7
-	FMOVQ 7792(R8), F8
+	FMOVQ 7808(R8), F8
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F9
@@ -7331,8 +7675,8 @@ TEXT ·longToDoubleNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V4.D2]
 	ADD $(longParams_Excess+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 7808(R8), F6
-	FMOVQ 7824(R8), F7
+	FMOVQ 7824(R8), F6
+	FMOVQ 7840(R8), F7
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F8, F9)
@@ -7590,16 +7934,16 @@ TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 432(R8), F2
-	FMOVQ 7840(R8), F3
-	FMOVQ 480(R8), F4
-	FMOVQ 7856(R8), F5
-	FMOVQ 7872(R8), F6
-	FMOVQ 7888(R8), F7
-	FMOVQ 7904(R8), F8
-	FMOVQ 7920(R8), F9
+	FMOVQ 7856(R8), F3
+	FMOVQ 496(R8), F4
+	FMOVQ 7872(R8), F5
+	FMOVQ 7888(R8), F6
+	FMOVQ 7904(R8), F7
+	FMOVQ 7920(R8), F8
+	FMOVQ 7936(R8), F9
 	FMOVQ 272(R8), F10
 	PCALIGN $16
 loop:
@@ -8235,9 +8579,9 @@ TEXT ·lumaNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 7936(R8), F0
-	FMOVQ 7952(R8), F1
-	FMOVQ 7968(R8), F2
+	FMOVQ 7952(R8), F0
+	FMOVQ 7968(R8), F1
+	FMOVQ 7984(R8), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 416(R8), F4
 	PCALIGN $16
@@ -8321,10 +8665,10 @@ TEXT ·lumaOfBytesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ lumaParams_RedBlue+0(R7), F0
-	FMOVQ 7984(R8), F1
+	FMOVQ 8000(R8), F1
 	FMOVQ lumaParams_Green+0(R7), F2
-	FMOVQ 8000(R8), F3
-	FMOVQ 7616(R8), F4
+	FMOVQ 8016(R8), F3
+	FMOVQ 7632(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -9338,8 +9682,8 @@ TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
 	ADD $(multiplyAlphaParams_Opaque+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ multiplyAlphaParams_Bytes+0(R7), F2
-	FMOVQ 8016(R8), F3
-	FMOVQ 576(R8), F4
+	FMOVQ 8032(R8), F3
+	FMOVQ 592(R8), F4
 	ADD $(multiplyAlphaParams_Opaque+8), R7, R10
 	VLD1R (R10), [V5.D2]
 	FMOVQ multiplyAlphaParams_Bytes+16(R7), F6
@@ -9584,7 +9928,7 @@ TEXT ·nonZero32NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 608(R8), F1
+	FMOVQ 624(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -9653,7 +9997,7 @@ TEXT ·nonZero64NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 7728(R8), F1
+	FMOVQ 7744(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -9770,7 +10114,7 @@ TEXT ·nonZero8NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 576(R8), F1
+	FMOVQ 592(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -10129,10 +10473,10 @@ TEXT ·packBitsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 576(R8), F0
-	FMOVQ 8032(R8), F1
-	FMOVQ 8048(R8), F2
-	FMOVQ 8064(R8), F3
+	FMOVQ 592(R8), F0
+	FMOVQ 8048(R8), F1
+	FMOVQ 8064(R8), F2
+	FMOVQ 8080(R8), F3
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F4, F5)
@@ -10221,8 +10565,8 @@ TEXT ·packNibblesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
-	FMOVQ 8080(R8), F1
-	FMOVQ 8096(R8), F2
+	FMOVQ 8096(R8), F1
+	FMOVQ 448(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -11930,7 +12274,7 @@ TEXT reject16WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 832(R8), F0
+	FMOVQ 848(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -12074,7 +12418,7 @@ TEXT reject32WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 624(R8), F0
+	FMOVQ 640(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -12434,7 +12778,7 @@ TEXT reject8WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -13438,9 +13782,9 @@ TEXT scaleFloat8ToBFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -13550,9 +13894,9 @@ general:
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -13666,9 +14010,9 @@ TEXT scaleFloat8ToFloatWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -13754,9 +14098,9 @@ general:
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -13846,9 +14190,9 @@ TEXT scaleFloat8ToHalfWithoutNaNStepNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ float8Decoder_Corrections+0(R7), F3
 	FMOVQ float8Decoder_Corrections+16(R7), F4
 	FMOVQ 0(R8), F5
@@ -13940,9 +14284,9 @@ general:
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 704(R8), F0
-	FMOVQ 720(R8), F1
-	FMOVQ 736(R8), F2
+	FMOVQ 720(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 752(R8), F2
 	FMOVQ 272(R8), F3
 	ADD $(float8Decoder_NaNStep+0), R7, R10
 	VLD1R (R10), [V4.D2]
@@ -16548,15 +16892,15 @@ TEXT shortToFloat8WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 832(R8), F0
+	FMOVQ 848(R8), F0
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 848(R8), F3
-	FMOVQ 864(R8), F4
-	FMOVQ 880(R8), F5
+	FMOVQ 864(R8), F3
+	FMOVQ 880(R8), F4
+	FMOVQ 896(R8), F5
 	FMOVQ float8Encoder_Base+0(R7), F6
 	FMOVQ float8Encoder_Factor+0(R7), F7
 	FMOVQ 384(R8), F8
@@ -16671,15 +17015,15 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 832(R8), F0
+	FMOVQ 848(R8), F0
 	ADD $(float8Encoder_MantissaBits+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
 	ADD $(float8Encoder_LowestNormal+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 848(R8), F3
-	FMOVQ 864(R8), F4
-	FMOVQ 880(R8), F5
+	FMOVQ 864(R8), F3
+	FMOVQ 880(R8), F4
+	FMOVQ 896(R8), F5
 	FMOVQ float8Encoder_Base+0(R7), F6
 	FMOVQ float8Encoder_Factor+0(R7), F7
 	FMOVQ 384(R8), F8
@@ -18678,7 +19022,7 @@ TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 8016(R8), F0
+	FMOVQ 8032(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -19133,10 +19477,10 @@ TEXT ·unpackTritsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 8096(R8), F0
+	FMOVQ 448(R8), F0
 	FMOVQ 288(R8), F1
 	FMOVQ 9488(R8), F2
-	FMOVQ 576(R8), F3
+	FMOVQ 592(R8), F3
 	FMOVQ 9504(R8), F4
 	PCALIGN $16
 loop:
@@ -19328,6 +19672,124 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 512 bytes.
+TEXT ·zipNibblesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 432(R8), F0
+	FMOVQ zipParams_Order+0(R7), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	FLDPQ 64(R1), (F10, F11)
+	FLDPQ 64(R2), (F12, F13)
+	USHR_8H(14, 2, 4)
+	USHR_8H(15, 3, 4)
+	USHR_8H(16, 6, 4)
+	USHR_8H(17, 7, 4)
+	USHR_8H(18, 10, 4)
+	USHR_8H(19, 11, 4)
+	EOR_16B(14, 14, 4)
+	EOR_16B(15, 15, 5)
+	EOR_16B(16, 16, 8)
+	EOR_16B(17, 17, 9)
+	EOR_16B(18, 18, 12)
+	EOR_16B(19, 19, 13)
+	AND_16B(14, 14, 0)
+	AND_16B(15, 15, 0)
+	AND_16B(16, 16, 0)
+	AND_16B(17, 17, 0)
+	AND_16B(18, 18, 0)
+	AND_16B(19, 19, 0)
+	SHL_8H(20, 14, 4)
+	EOR_16B(4, 4, 14)
+	SHL_8H(14, 15, 4)
+	EOR_16B(5, 5, 15)
+	SHL_8H(15, 16, 4)
+	EOR_16B(8, 8, 16)
+	EOR_16B(2, 2, 20)
+	SHL_8H(16, 17, 4)
+	EOR_16B(3, 3, 14)
+	EOR_16B(9, 9, 17)
+	EOR_16B(6, 6, 15)
+	SHL_8H(14, 18, 4)
+	ZIP1_16B(15, 2, 4)
+	ZIP2_16B(2, 2, 4)
+	ZIP1_16B(4, 3, 5)
+	ZIP2_16B(3, 3, 5)
+	ZIP1_16B(5, 6, 8)
+	ZIP2_16B(6, 6, 8)
+	TBL_16B(8, 15, 1)
+	TBL_16B(2, 2, 1)
+	TBL_16B(4, 4, 1)
+	TBL_16B(3, 3, 1)
+	TBL_16B(5, 5, 1)
+	TBL_16B(6, 6, 1)
+	EOR_16B(7, 7, 16)
+	FSTPQ (F8, F2), 0(R0)
+	EOR_16B(2, 10, 14)
+	FSTPQ (F4, F3), 32(R0)
+	EOR_16B(3, 12, 18)
+	FSTPQ (F5, F6), 64(R0)
+	ZIP1_16B(4, 7, 9)
+	ZIP2_16B(5, 7, 9)
+	SHL_8H(6, 19, 4)
+	EOR_16B(7, 13, 19)
+	ZIP1_16B(8, 2, 3)
+	ZIP2_16B(2, 2, 3)
+	TBL_16B(3, 4, 1)
+	TBL_16B(4, 5, 1)
+	EOR_16B(5, 11, 6)
+	FLDPQ 96(R1), (F6, F9)
+	TBL_16B(8, 8, 1)
+	TBL_16B(2, 2, 1)
+	FLDPQ 96(R2), (F10, F11)
+	FSTPQ (F3, F4), 96(R0)
+	ZIP1_16B(3, 5, 7)
+	ZIP2_16B(4, 5, 7)
+	FSTPQ (F8, F2), 128(R0)
+	USHR_8H(2, 6, 4)
+	TBL_16B(3, 3, 1)
+	TBL_16B(4, 4, 1)
+	USHR_8H(5, 9, 4)
+	EOR_16B(2, 2, 10)
+	FSTPQ (F3, F4), 160(R0)
+	EOR_16B(3, 5, 11)
+	AND_16B(2, 2, 0)
+	AND_16B(3, 3, 0)
+	SHL_8H(4, 2, 4)
+	EOR_16B(2, 10, 2)
+	SHL_8H(5, 3, 4)
+	EOR_16B(3, 11, 3)
+	EOR_16B(4, 6, 4)
+	EOR_16B(5, 9, 5)
+	ZIP1_16B(6, 4, 2)
+	ZIP2_16B(2, 4, 2)
+	ZIP1_16B(4, 5, 3)
+	ZIP2_16B(3, 5, 3)
+	TBL_16B(5, 6, 1)
+	TBL_16B(2, 2, 1)
+	TBL_16B(4, 4, 1)
+	TBL_16B(3, 3, 1)
+	FSTPQ (F5, F2), 192(R0)
+	FSTPQ (F4, F3), 224(R0)
+	ADD $256, R0
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 DATA literals<>+0(SB)/8, $0x0000000000000000
 DATA literals<>+8(SB)/8, $0x0000000000000000
 DATA literals<>+16(SB)/8, $0x8181810180808000
@@ -19384,70 +19846,70 @@ DATA literals<>+416(SB)/8, $0x7fc000007fc00000
 DATA literals<>+424(SB)/8, $0x7fc000007fc00000
 DATA literals<>+432(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+440(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+448(SB)/8, $0x437f0000437f0000
-DATA literals<>+456(SB)/8, $0x437f0000437f0000
-DATA literals<>+464(SB)/8, $0x000000ff000000ff
-DATA literals<>+472(SB)/8, $0x000000ff000000ff
-DATA literals<>+480(SB)/8, $0x2020202020202020
-DATA literals<>+488(SB)/8, $0x2020202020202020
-DATA literals<>+496(SB)/8, $0x0504070601000302
-DATA literals<>+504(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+512(SB)/8, $0x0400040004000400
-DATA literals<>+520(SB)/8, $0x0400040004000400
-DATA literals<>+528(SB)/8, $0x0200020002000200
-DATA literals<>+536(SB)/8, $0x0200020002000200
-DATA literals<>+544(SB)/8, $0x0000000000000000
-DATA literals<>+552(SB)/8, $0x0404040404040404
-DATA literals<>+560(SB)/8, $0x0102040810204080
-DATA literals<>+568(SB)/8, $0x0102040810204080
-DATA literals<>+576(SB)/8, $0x0101010101010101
-DATA literals<>+584(SB)/8, $0x0101010101010101
-DATA literals<>+592(SB)/8, $0x0808080808080808
-DATA literals<>+600(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+608(SB)/8, $0x0000000100000001
-DATA literals<>+616(SB)/8, $0x0000000100000001
-DATA literals<>+624(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+632(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+640(SB)/8, $0x0000000200000002
-DATA literals<>+648(SB)/8, $0x0000000200000002
-DATA literals<>+656(SB)/8, $0x0040000000400000
-DATA literals<>+664(SB)/8, $0x0040000000400000
-DATA literals<>+672(SB)/8, $0x007f007f007f007f
-DATA literals<>+680(SB)/8, $0x007f007f007f007f
-DATA literals<>+688(SB)/8, $0x4300000043000000
-DATA literals<>+696(SB)/8, $0x4300000043000000
-DATA literals<>+704(SB)/8, $0x0404040404040404
-DATA literals<>+712(SB)/8, $0x0404040404040404
-DATA literals<>+720(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+728(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+736(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+744(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+752(SB)/8, $0xffff0000ffff0000
-DATA literals<>+760(SB)/8, $0xffff0000ffff0000
-DATA literals<>+768(SB)/8, $0xff800000ff800000
-DATA literals<>+776(SB)/8, $0xff800000ff800000
-DATA literals<>+784(SB)/8, $0x3f0000003f000000
-DATA literals<>+792(SB)/8, $0x3f0000003f000000
-DATA literals<>+800(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+808(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+816(SB)/8, $0x4b0000004b000000
-DATA literals<>+824(SB)/8, $0x4b0000004b000000
-DATA literals<>+832(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+840(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+848(SB)/8, $0x0007000700070007
-DATA literals<>+856(SB)/8, $0x0007000700070007
-DATA literals<>+864(SB)/8, $0x0202020202020202
-DATA literals<>+872(SB)/8, $0x0202020202020202
-DATA literals<>+880(SB)/8, $0x0100010001000100
-DATA literals<>+888(SB)/8, $0x0100010001000100
-DATA literals<>+896(SB)/8, $0x3900000039000000
-DATA literals<>+904(SB)/8, $0x3900000039000000
-DATA literals<>+912(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+920(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+928(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+936(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+944(SB)/8, $0x0000000000000000
-DATA literals<>+952(SB)/8, $0x0000000000000000
+DATA literals<>+448(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+456(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+464(SB)/8, $0x437f0000437f0000
+DATA literals<>+472(SB)/8, $0x437f0000437f0000
+DATA literals<>+480(SB)/8, $0x000000ff000000ff
+DATA literals<>+488(SB)/8, $0x000000ff000000ff
+DATA literals<>+496(SB)/8, $0x2020202020202020
+DATA literals<>+504(SB)/8, $0x2020202020202020
+DATA literals<>+512(SB)/8, $0x0504070601000302
+DATA literals<>+520(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+528(SB)/8, $0x0400040004000400
+DATA literals<>+536(SB)/8, $0x0400040004000400
+DATA literals<>+544(SB)/8, $0x0200020002000200
+DATA literals<>+552(SB)/8, $0x0200020002000200
+DATA literals<>+560(SB)/8, $0x0000000000000000
+DATA literals<>+568(SB)/8, $0x0404040404040404
+DATA literals<>+576(SB)/8, $0x0102040810204080
+DATA literals<>+584(SB)/8, $0x0102040810204080
+DATA literals<>+592(SB)/8, $0x0101010101010101
+DATA literals<>+600(SB)/8, $0x0101010101010101
+DATA literals<>+608(SB)/8, $0x0808080808080808
+DATA literals<>+616(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+624(SB)/8, $0x0000000100000001
+DATA literals<>+632(SB)/8, $0x0000000100000001
+DATA literals<>+640(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+648(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+656(SB)/8, $0x0000000200000002
+DATA literals<>+664(SB)/8, $0x0000000200000002
+DATA literals<>+672(SB)/8, $0x0040000000400000
+DATA literals<>+680(SB)/8, $0x0040000000400000
+DATA literals<>+688(SB)/8, $0x007f007f007f007f
+DATA literals<>+696(SB)/8, $0x007f007f007f007f
+DATA literals<>+704(SB)/8, $0x4300000043000000
+DATA literals<>+712(SB)/8, $0x4300000043000000
+DATA literals<>+720(SB)/8, $0x0404040404040404
+DATA literals<>+728(SB)/8, $0x0404040404040404
+DATA literals<>+736(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+744(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+752(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+760(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+768(SB)/8, $0xffff0000ffff0000
+DATA literals<>+776(SB)/8, $0xffff0000ffff0000
+DATA literals<>+784(SB)/8, $0xff800000ff800000
+DATA literals<>+792(SB)/8, $0xff800000ff800000
+DATA literals<>+800(SB)/8, $0x3f0000003f000000
+DATA literals<>+808(SB)/8, $0x3f0000003f000000
+DATA literals<>+816(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+824(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+832(SB)/8, $0x4b0000004b000000
+DATA literals<>+840(SB)/8, $0x4b0000004b000000
+DATA literals<>+848(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+856(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+864(SB)/8, $0x0007000700070007
+DATA literals<>+872(SB)/8, $0x0007000700070007
+DATA literals<>+880(SB)/8, $0x0202020202020202
+DATA literals<>+888(SB)/8, $0x0202020202020202
+DATA literals<>+896(SB)/8, $0x0100010001000100
+DATA literals<>+904(SB)/8, $0x0100010001000100
+DATA literals<>+912(SB)/8, $0x3900000039000000
+DATA literals<>+920(SB)/8, $0x3900000039000000
+DATA literals<>+928(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+936(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+944(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+952(SB)/8, $0x0000ffff0000ffff
 DATA literals<>+960(SB)/8, $0x0000000000000000
 DATA literals<>+968(SB)/8, $0x0000000000000000
 DATA literals<>+976(SB)/8, $0x0000000000000000
@@ -19461,9 +19923,9 @@ DATA literals<>+1032(SB)/8, $0x0000000000000000
 DATA literals<>+1040(SB)/8, $0x0000000000000000
 DATA literals<>+1048(SB)/8, $0x0000000000000000
 DATA literals<>+1056(SB)/8, $0x0000000000000000
-DATA literals<>+1064(SB)/8, $0x0000dd4c00000000
-DATA literals<>+1072(SB)/8, $0x0001000000010000
-DATA literals<>+1080(SB)/8, $0x0001000000010000
+DATA literals<>+1064(SB)/8, $0x0000000000000000
+DATA literals<>+1072(SB)/8, $0x0000000000000000
+DATA literals<>+1080(SB)/8, $0x0000dd4c00000000
 DATA literals<>+1088(SB)/8, $0x0001000000010000
 DATA literals<>+1096(SB)/8, $0x0001000000010000
 DATA literals<>+1104(SB)/8, $0x0001000000010000
@@ -19565,9 +20027,9 @@ DATA literals<>+1864(SB)/8, $0x0001000000010000
 DATA literals<>+1872(SB)/8, $0x0001000000010000
 DATA literals<>+1880(SB)/8, $0x0001000000010000
 DATA literals<>+1888(SB)/8, $0x0001000000010000
-DATA literals<>+1896(SB)/8, $0x0002000000014bf2
-DATA literals<>+1904(SB)/8, $0x0002000000020000
-DATA literals<>+1912(SB)/8, $0x0002000000020000
+DATA literals<>+1896(SB)/8, $0x0001000000010000
+DATA literals<>+1904(SB)/8, $0x0001000000010000
+DATA literals<>+1912(SB)/8, $0x0002000000014bf2
 DATA literals<>+1920(SB)/8, $0x0002000000020000
 DATA literals<>+1928(SB)/8, $0x0002000000020000
 DATA literals<>+1936(SB)/8, $0x0002000000020000
@@ -19609,9 +20071,9 @@ DATA literals<>+2216(SB)/8, $0x0002000000020000
 DATA literals<>+2224(SB)/8, $0x0002000000020000
 DATA literals<>+2232(SB)/8, $0x0002000000020000
 DATA literals<>+2240(SB)/8, $0x0002000000020000
-DATA literals<>+2248(SB)/8, $0x000300000002149f
-DATA literals<>+2256(SB)/8, $0x0003000000030000
-DATA literals<>+2264(SB)/8, $0x0003000000030000
+DATA literals<>+2248(SB)/8, $0x0002000000020000
+DATA literals<>+2256(SB)/8, $0x0002000000020000
+DATA literals<>+2264(SB)/8, $0x000300000002149f
 DATA literals<>+2272(SB)/8, $0x0003000000030000
 DATA literals<>+2280(SB)/8, $0x0003000000030000
 DATA literals<>+2288(SB)/8, $0x0003000000030000
@@ -19643,9 +20105,9 @@ DATA literals<>+2488(SB)/8, $0x0003000000030000
 DATA literals<>+2496(SB)/8, $0x0003000000030000
 DATA literals<>+2504(SB)/8, $0x0003000000030000
 DATA literals<>+2512(SB)/8, $0x0003000000030000
-DATA literals<>+2520(SB)/8, $0x0003c1a200030000
-DATA literals<>+2528(SB)/8, $0x0004000000040000
-DATA literals<>+2536(SB)/8, $0x0004000000040000
+DATA literals<>+2520(SB)/8, $0x0003000000030000
+DATA literals<>+2528(SB)/8, $0x0003000000030000
+DATA literals<>+2536(SB)/8, $0x0003c1a200030000
 DATA literals<>+2544(SB)/8, $0x0004000000040000
 DATA literals<>+2552(SB)/8, $0x0004000000040000
 DATA literals<>+2560(SB)/8, $0x0004000000040000
@@ -19663,9 +20125,9 @@ DATA literals<>+2648(SB)/8, $0x0004000000040000
 DATA literals<>+2656(SB)/8, $0x0004000000040000
 DATA literals<>+2664(SB)/8, $0x0004000000040000
 DATA literals<>+2672(SB)/8, $0x0004000000040000
-DATA literals<>+2680(SB)/8, $0x0004f8f500040000
-DATA literals<>+2688(SB)/8, $0x0005000000050000
-DATA literals<>+2696(SB)/8, $0x0005000000050000
+DATA literals<>+2680(SB)/8, $0x0004000000040000
+DATA literals<>+2688(SB)/8, $0x0004000000040000
+DATA literals<>+2696(SB)/8, $0x0004f8f500040000
 DATA literals<>+2704(SB)/8, $0x0005000000050000
 DATA literals<>+2712(SB)/8, $0x0005000000050000
 DATA literals<>+2720(SB)/8, $0x0005000000050000
@@ -19683,9 +20145,9 @@ DATA literals<>+2808(SB)/8, $0x0005000000050000
 DATA literals<>+2816(SB)/8, $0x0005000000050000
 DATA literals<>+2824(SB)/8, $0x0005000000050000
 DATA literals<>+2832(SB)/8, $0x0005000000050000
-DATA literals<>+2840(SB)/8, $0x0006000000053048
-DATA literals<>+2848(SB)/8, $0x0006000000060000
-DATA literals<>+2856(SB)/8, $0x0006000000060000
+DATA literals<>+2840(SB)/8, $0x0005000000050000
+DATA literals<>+2848(SB)/8, $0x0005000000050000
+DATA literals<>+2856(SB)/8, $0x0006000000053048
 DATA literals<>+2864(SB)/8, $0x0006000000060000
 DATA literals<>+2872(SB)/8, $0x0006000000060000
 DATA literals<>+2880(SB)/8, $0x0006000000060000
@@ -19702,9 +20164,9 @@ DATA literals<>+2960(SB)/8, $0x0006000000060000
 DATA literals<>+2968(SB)/8, $0x0006000000060000
 DATA literals<>+2976(SB)/8, $0x0006000000060000
 DATA literals<>+2984(SB)/8, $0x0006000000060000
-DATA literals<>+2992(SB)/8, $0x0006b3cd00060000
-DATA literals<>+3000(SB)/8, $0x0007000000070000
-DATA literals<>+3008(SB)/8, $0x0007000000070000
+DATA literals<>+2992(SB)/8, $0x0006000000060000
+DATA literals<>+3000(SB)/8, $0x0006000000060000
+DATA literals<>+3008(SB)/8, $0x0006b3cd00060000
 DATA literals<>+3016(SB)/8, $0x0007000000070000
 DATA literals<>+3024(SB)/8, $0x0007000000070000
 DATA literals<>+3032(SB)/8, $0x0007000000070000
@@ -19712,9 +20174,9 @@ DATA literals<>+3040(SB)/8, $0x0007000000070000
 DATA literals<>+3048(SB)/8, $0x0007000000070000
 DATA literals<>+3056(SB)/8, $0x0007000000070000
 DATA literals<>+3064(SB)/8, $0x0007000000070000
-DATA literals<>+3072(SB)/8, $0x0007cf7700070000
-DATA literals<>+3080(SB)/8, $0x0008000000080000
-DATA literals<>+3088(SB)/8, $0x0008000000080000
+DATA literals<>+3072(SB)/8, $0x0007000000070000
+DATA literals<>+3080(SB)/8, $0x0007000000070000
+DATA literals<>+3088(SB)/8, $0x0007cf7700070000
 DATA literals<>+3096(SB)/8, $0x0008000000080000
 DATA literals<>+3104(SB)/8, $0x0008000000080000
 DATA literals<>+3112(SB)/8, $0x0008000000080000
@@ -19722,9 +20184,9 @@ DATA literals<>+3120(SB)/8, $0x0008000000080000
 DATA literals<>+3128(SB)/8, $0x0008000000080000
 DATA literals<>+3136(SB)/8, $0x0008000000080000
 DATA literals<>+3144(SB)/8, $0x0008000000080000
-DATA literals<>+3152(SB)/8, $0x0008eb2100080000
-DATA literals<>+3160(SB)/8, $0x0009000000090000
-DATA literals<>+3168(SB)/8, $0x0009000000090000
+DATA literals<>+3152(SB)/8, $0x0008000000080000
+DATA literals<>+3160(SB)/8, $0x0008000000080000
+DATA literals<>+3168(SB)/8, $0x0008eb2100080000
 DATA literals<>+3176(SB)/8, $0x0009000000090000
 DATA literals<>+3184(SB)/8, $0x0009000000090000
 DATA literals<>+3192(SB)/8, $0x0009000000090000
@@ -19732,9 +20194,9 @@ DATA literals<>+3200(SB)/8, $0x0009000000090000
 DATA literals<>+3208(SB)/8, $0x0009000000090000
 DATA literals<>+3216(SB)/8, $0x0009000000090000
 DATA literals<>+3224(SB)/8, $0x0009000000090000
-DATA literals<>+3232(SB)/8, $0x000a0000000906ca
-DATA literals<>+3240(SB)/8, $0x000a0000000a0000
-DATA literals<>+3248(SB)/8, $0x000a0000000a0000
+DATA literals<>+3232(SB)/8, $0x0009000000090000
+DATA literals<>+3240(SB)/8, $0x0009000000090000
+DATA literals<>+3248(SB)/8, $0x000a0000000906ca
 DATA literals<>+3256(SB)/8, $0x000a0000000a0000
 DATA literals<>+3264(SB)/8, $0x000a0000000a0000
 DATA literals<>+3272(SB)/8, $0x000a0000000a0000
@@ -19742,9 +20204,9 @@ DATA literals<>+3280(SB)/8, $0x000a0000000a0000
 DATA literals<>+3288(SB)/8, $0x000a0000000a0000
 DATA literals<>+3296(SB)/8, $0x000a0000000a0000
 DATA literals<>+3304(SB)/8, $0x000a0000000a0000
-DATA literals<>+3312(SB)/8, $0x000b0000000a0d2f
-DATA literals<>+3320(SB)/8, $0x000b0000000b0000
-DATA literals<>+3328(SB)/8, $0x000b0000000b0000
+DATA literals<>+3312(SB)/8, $0x000a0000000a0000
+DATA literals<>+3320(SB)/8, $0x000a0000000a0000
+DATA literals<>+3328(SB)/8, $0x000b0000000a0d2f
 DATA literals<>+3336(SB)/8, $0x000b0000000b0000
 DATA literals<>+3344(SB)/8, $0x000b0000000b0000
 DATA literals<>+3352(SB)/8, $0x000b0000000b0000
@@ -19752,9 +20214,9 @@ DATA literals<>+3360(SB)/8, $0x000b0000000b0000
 DATA literals<>+3368(SB)/8, $0x000b0000000b0000
 DATA literals<>+3376(SB)/8, $0x000b0000000b0000
 DATA literals<>+3384(SB)/8, $0x000b0000000b0000
-DATA literals<>+3392(SB)/8, $0x000b0465000b0000
-DATA literals<>+3400(SB)/8, $0x000c0000000c0000
-DATA literals<>+3408(SB)/8, $0x000c0000000c0000
+DATA literals<>+3392(SB)/8, $0x000b0000000b0000
+DATA literals<>+3400(SB)/8, $0x000b0000000b0000
+DATA literals<>+3408(SB)/8, $0x000b0465000b0000
 DATA literals<>+3416(SB)/8, $0x000c0000000c0000
 DATA literals<>+3424(SB)/8, $0x000c0000000c0000
 DATA literals<>+3432(SB)/8, $0x000c0000000c0000
@@ -19764,584 +20226,584 @@ DATA literals<>+3456(SB)/8, $0x000c0000000c0000
 DATA literals<>+3464(SB)/8, $0x000c0000000c0000
 DATA literals<>+3472(SB)/8, $0x000c0000000c0000
 DATA literals<>+3480(SB)/8, $0x000c0000000c0000
-DATA literals<>+3488(SB)/8, $0x000d0000000ccbfd
-DATA literals<>+3496(SB)/8, $0x000d0000000d0000
-DATA literals<>+3504(SB)/8, $0x000d0000000d0000
+DATA literals<>+3488(SB)/8, $0x000c0000000c0000
+DATA literals<>+3496(SB)/8, $0x000c0000000c0000
+DATA literals<>+3504(SB)/8, $0x000d0000000ccbfd
 DATA literals<>+3512(SB)/8, $0x000d0000000d0000
 DATA literals<>+3520(SB)/8, $0x000d0000000d0000
 DATA literals<>+3528(SB)/8, $0x000d0000000d0000
-DATA literals<>+3536(SB)/8, $0x000d2fa0000d0000
-DATA literals<>+3544(SB)/8, $0x000e0000000e0000
-DATA literals<>+3552(SB)/8, $0x000e0000000e0000
+DATA literals<>+3536(SB)/8, $0x000d0000000d0000
+DATA literals<>+3544(SB)/8, $0x000d0000000d0000
+DATA literals<>+3552(SB)/8, $0x000d2fa0000d0000
 DATA literals<>+3560(SB)/8, $0x000e0000000e0000
 DATA literals<>+3568(SB)/8, $0x000e0000000e0000
 DATA literals<>+3576(SB)/8, $0x000e0000000e0000
 DATA literals<>+3584(SB)/8, $0x000e0000000e0000
-DATA literals<>+3592(SB)/8, $0x000f0000000edccd
-DATA literals<>+3600(SB)/8, $0x000f0000000f0000
-DATA literals<>+3608(SB)/8, $0x000f0000000f0000
+DATA literals<>+3592(SB)/8, $0x000e0000000e0000
+DATA literals<>+3600(SB)/8, $0x000e0000000e0000
+DATA literals<>+3608(SB)/8, $0x000f0000000edccd
 DATA literals<>+3616(SB)/8, $0x000f0000000f0000
 DATA literals<>+3624(SB)/8, $0x000f0000000f0000
 DATA literals<>+3632(SB)/8, $0x000f0000000f0000
-DATA literals<>+3640(SB)/8, $0x000feb43000f0000
-DATA literals<>+3648(SB)/8, $0x0010000000100000
-DATA literals<>+3656(SB)/8, $0x0010000000100000
+DATA literals<>+3640(SB)/8, $0x000f0000000f0000
+DATA literals<>+3648(SB)/8, $0x000f0000000f0000
+DATA literals<>+3656(SB)/8, $0x000feb43000f0000
 DATA literals<>+3664(SB)/8, $0x0010000000100000
 DATA literals<>+3672(SB)/8, $0x0010000000100000
 DATA literals<>+3680(SB)/8, $0x0010000000100000
 DATA literals<>+3688(SB)/8, $0x0010000000100000
-DATA literals<>+3696(SB)/8, $0x00110000001058cf
-DATA literals<>+3704(SB)/8, $0x0011000000110000
-DATA literals<>+3712(SB)/8, $0x0011000000110000
+DATA literals<>+3696(SB)/8, $0x0010000000100000
+DATA literals<>+3704(SB)/8, $0x0010000000100000
+DATA literals<>+3712(SB)/8, $0x00110000001058cf
 DATA literals<>+3720(SB)/8, $0x0011000000110000
 DATA literals<>+3728(SB)/8, $0x0011000000110000
 DATA literals<>+3736(SB)/8, $0x0011000000110000
 DATA literals<>+3744(SB)/8, $0x0011000000110000
-DATA literals<>+3752(SB)/8, $0x0012000000112349
-DATA literals<>+3760(SB)/8, $0x0012000000120000
-DATA literals<>+3768(SB)/8, $0x0012000000120000
+DATA literals<>+3752(SB)/8, $0x0011000000110000
+DATA literals<>+3760(SB)/8, $0x0011000000110000
+DATA literals<>+3768(SB)/8, $0x0012000000112349
 DATA literals<>+3776(SB)/8, $0x0012000000120000
 DATA literals<>+3784(SB)/8, $0x0012000000120000
 DATA literals<>+3792(SB)/8, $0x0012000000120000
 DATA literals<>+3800(SB)/8, $0x0012000000120000
-DATA literals<>+3808(SB)/8, $0x0012489300120000
-DATA literals<>+3816(SB)/8, $0x0013000000130000
-DATA literals<>+3824(SB)/8, $0x0013000000130000
+DATA literals<>+3808(SB)/8, $0x0012000000120000
+DATA literals<>+3816(SB)/8, $0x0012000000120000
+DATA literals<>+3824(SB)/8, $0x0012489300120000
 DATA literals<>+3832(SB)/8, $0x0013000000130000
 DATA literals<>+3840(SB)/8, $0x0013000000130000
 DATA literals<>+3848(SB)/8, $0x0013000000130000
 DATA literals<>+3856(SB)/8, $0x0013000000130000
 DATA literals<>+3864(SB)/8, $0x0013000000130000
-DATA literals<>+3872(SB)/8, $0x0013c69900130000
-DATA literals<>+3880(SB)/8, $0x0014000000140000
-DATA literals<>+3888(SB)/8, $0x0014000000140000
+DATA literals<>+3872(SB)/8, $0x0013000000130000
+DATA literals<>+3880(SB)/8, $0x0013000000130000
+DATA literals<>+3888(SB)/8, $0x0013c69900130000
 DATA literals<>+3896(SB)/8, $0x0014000000140000
 DATA literals<>+3904(SB)/8, $0x0014000000140000
 DATA literals<>+3912(SB)/8, $0x0014000000140000
 DATA literals<>+3920(SB)/8, $0x0014000000140000
 DATA literals<>+3928(SB)/8, $0x0014000000140000
-DATA literals<>+3936(SB)/8, $0x00149b5100140000
-DATA literals<>+3944(SB)/8, $0x0015000000150000
-DATA literals<>+3952(SB)/8, $0x0015000000150000
+DATA literals<>+3936(SB)/8, $0x0014000000140000
+DATA literals<>+3944(SB)/8, $0x0014000000140000
+DATA literals<>+3952(SB)/8, $0x00149b5100140000
 DATA literals<>+3960(SB)/8, $0x0015000000150000
 DATA literals<>+3968(SB)/8, $0x0015000000150000
 DATA literals<>+3976(SB)/8, $0x0015000000150000
 DATA literals<>+3984(SB)/8, $0x0015000000150000
 DATA literals<>+3992(SB)/8, $0x0015000000150000
 DATA literals<>+4000(SB)/8, $0x0015000000150000
-DATA literals<>+4008(SB)/8, $0x001600000015c4ba
-DATA literals<>+4016(SB)/8, $0x0016000000160000
-DATA literals<>+4024(SB)/8, $0x0016000000160000
+DATA literals<>+4008(SB)/8, $0x0015000000150000
+DATA literals<>+4016(SB)/8, $0x0015000000150000
+DATA literals<>+4024(SB)/8, $0x001600000015c4ba
 DATA literals<>+4032(SB)/8, $0x0016000000160000
-DATA literals<>+4040(SB)/8, $0x0016206f00160000
-DATA literals<>+4048(SB)/8, $0x0017000000170000
-DATA literals<>+4056(SB)/8, $0x0017000000170000
+DATA literals<>+4040(SB)/8, $0x0016000000160000
+DATA literals<>+4048(SB)/8, $0x0016000000160000
+DATA literals<>+4056(SB)/8, $0x0016206f00160000
 DATA literals<>+4064(SB)/8, $0x0017000000170000
 DATA literals<>+4072(SB)/8, $0x0017000000170000
-DATA literals<>+4080(SB)/8, $0x00180000001706e5
-DATA literals<>+4088(SB)/8, $0x0018000000180000
-DATA literals<>+4096(SB)/8, $0x0018000000180000
+DATA literals<>+4080(SB)/8, $0x0017000000170000
+DATA literals<>+4088(SB)/8, $0x0017000000170000
+DATA literals<>+4096(SB)/8, $0x00180000001706e5
 DATA literals<>+4104(SB)/8, $0x0018000000180000
 DATA literals<>+4112(SB)/8, $0x0018000000180000
-DATA literals<>+4120(SB)/8, $0x00190000001894ce
-DATA literals<>+4128(SB)/8, $0x0019000000190000
-DATA literals<>+4136(SB)/8, $0x0019000000190000
+DATA literals<>+4120(SB)/8, $0x0018000000180000
+DATA literals<>+4128(SB)/8, $0x0018000000180000
+DATA literals<>+4136(SB)/8, $0x00190000001894ce
 DATA literals<>+4144(SB)/8, $0x0019000000190000
 DATA literals<>+4152(SB)/8, $0x0019000000190000
-DATA literals<>+4160(SB)/8, $0x001a00000019c938
-DATA literals<>+4168(SB)/8, $0x001a0000001a0000
-DATA literals<>+4176(SB)/8, $0x001a0000001a0000
+DATA literals<>+4160(SB)/8, $0x0019000000190000
+DATA literals<>+4168(SB)/8, $0x0019000000190000
+DATA literals<>+4176(SB)/8, $0x001a00000019c938
 DATA literals<>+4184(SB)/8, $0x001a0000001a0000
 DATA literals<>+4192(SB)/8, $0x001a0000001a0000
-DATA literals<>+4200(SB)/8, $0x001b0000001aa339
-DATA literals<>+4208(SB)/8, $0x001b0000001b0000
-DATA literals<>+4216(SB)/8, $0x001b0000001b0000
+DATA literals<>+4200(SB)/8, $0x001a0000001a0000
+DATA literals<>+4208(SB)/8, $0x001a0000001a0000
+DATA literals<>+4216(SB)/8, $0x001b0000001aa339
 DATA literals<>+4224(SB)/8, $0x001b0000001b0000
 DATA literals<>+4232(SB)/8, $0x001b0000001b0000
-DATA literals<>+4240(SB)/8, $0x001c0000001b21e6
-DATA literals<>+4248(SB)/8, $0x001c0000001c0000
-DATA literals<>+4256(SB)/8, $0x001c0000001c0000
+DATA literals<>+4240(SB)/8, $0x001b0000001b0000
+DATA literals<>+4248(SB)/8, $0x001b0000001b0000
+DATA literals<>+4256(SB)/8, $0x001c0000001b21e6
 DATA literals<>+4264(SB)/8, $0x001c0000001c0000
 DATA literals<>+4272(SB)/8, $0x001c0000001c0000
-DATA literals<>+4280(SB)/8, $0x001c445c001c0000
-DATA literals<>+4288(SB)/8, $0x001d0000001d0000
-DATA literals<>+4296(SB)/8, $0x001d0000001d0000
+DATA literals<>+4280(SB)/8, $0x001c0000001c0000
+DATA literals<>+4288(SB)/8, $0x001c0000001c0000
+DATA literals<>+4296(SB)/8, $0x001c445c001c0000
 DATA literals<>+4304(SB)/8, $0x001d0000001d0000
 DATA literals<>+4312(SB)/8, $0x001d0000001d0000
 DATA literals<>+4320(SB)/8, $0x001d0000001d0000
-DATA literals<>+4328(SB)/8, $0x001e0000001d09b8
-DATA literals<>+4336(SB)/8, $0x001e0000001e0000
-DATA literals<>+4344(SB)/8, $0x001e0000001e0000
+DATA literals<>+4328(SB)/8, $0x001d0000001d0000
+DATA literals<>+4336(SB)/8, $0x001d0000001d0000
+DATA literals<>+4344(SB)/8, $0x001e0000001d09b8
 DATA literals<>+4352(SB)/8, $0x001e0000001e0000
 DATA literals<>+4360(SB)/8, $0x001e0000001e0000
 DATA literals<>+4368(SB)/8, $0x001e0000001e0000
-DATA literals<>+4376(SB)/8, $0x001f0000001e711c
-DATA literals<>+4384(SB)/8, $0x001f0000001f0000
-DATA literals<>+4392(SB)/8, $0x001f0000001f0000
+DATA literals<>+4376(SB)/8, $0x001e0000001e0000
+DATA literals<>+4384(SB)/8, $0x001e0000001e0000
+DATA literals<>+4392(SB)/8, $0x001f0000001e711c
 DATA literals<>+4400(SB)/8, $0x001f0000001f0000
 DATA literals<>+4408(SB)/8, $0x001f0000001f0000
 DATA literals<>+4416(SB)/8, $0x001f0000001f0000
-DATA literals<>+4424(SB)/8, $0x00200000001f79ac
-DATA literals<>+4432(SB)/8, $0x0020000000200000
-DATA literals<>+4440(SB)/8, $0x0020000000200000
+DATA literals<>+4424(SB)/8, $0x001f0000001f0000
+DATA literals<>+4432(SB)/8, $0x001f0000001f0000
+DATA literals<>+4440(SB)/8, $0x00200000001f79ac
 DATA literals<>+4448(SB)/8, $0x0020000000200000
 DATA literals<>+4456(SB)/8, $0x0020000000200000
 DATA literals<>+4464(SB)/8, $0x0020000000200000
-DATA literals<>+4472(SB)/8, $0x002100000020228f
-DATA literals<>+4480(SB)/8, $0x0021000000210000
-DATA literals<>+4488(SB)/8, $0x0021000000210000
+DATA literals<>+4472(SB)/8, $0x0020000000200000
+DATA literals<>+4480(SB)/8, $0x0020000000200000
+DATA literals<>+4488(SB)/8, $0x002100000020228f
 DATA literals<>+4496(SB)/8, $0x0021000000210000
 DATA literals<>+4504(SB)/8, $0x0021000000210000
 DATA literals<>+4512(SB)/8, $0x0021000000210000
-DATA literals<>+4520(SB)/8, $0x00216af100210000
-DATA literals<>+4528(SB)/8, $0x0022000000220000
-DATA literals<>+4536(SB)/8, $0x0022000000220000
+DATA literals<>+4520(SB)/8, $0x0021000000210000
+DATA literals<>+4528(SB)/8, $0x0021000000210000
+DATA literals<>+4536(SB)/8, $0x00216af100210000
 DATA literals<>+4544(SB)/8, $0x0022000000220000
-DATA literals<>+4552(SB)/8, $0x002300000022a8fe
-DATA literals<>+4560(SB)/8, $0x0023000000230000
-DATA literals<>+4568(SB)/8, $0x0023000000230000
-DATA literals<>+4576(SB)/8, $0x0023eb7100230000
-DATA literals<>+4584(SB)/8, $0x0024000000240000
-DATA literals<>+4592(SB)/8, $0x0024000000240000
+DATA literals<>+4552(SB)/8, $0x0022000000220000
+DATA literals<>+4560(SB)/8, $0x0022000000220000
+DATA literals<>+4568(SB)/8, $0x002300000022a8fe
+DATA literals<>+4576(SB)/8, $0x0023000000230000
+DATA literals<>+4584(SB)/8, $0x0023000000230000
+DATA literals<>+4592(SB)/8, $0x0023eb7100230000
 DATA literals<>+4600(SB)/8, $0x0024000000240000
-DATA literals<>+4608(SB)/8, $0x002500000024fc6a
-DATA literals<>+4616(SB)/8, $0x0025000000250000
-DATA literals<>+4624(SB)/8, $0x0025000000250000
-DATA literals<>+4632(SB)/8, $0x0025db8400250000
-DATA literals<>+4640(SB)/8, $0x0026000000260000
-DATA literals<>+4648(SB)/8, $0x0026000000260000
+DATA literals<>+4608(SB)/8, $0x0024000000240000
+DATA literals<>+4616(SB)/8, $0x0024000000240000
+DATA literals<>+4624(SB)/8, $0x002500000024fc6a
+DATA literals<>+4632(SB)/8, $0x0025000000250000
+DATA literals<>+4640(SB)/8, $0x0025000000250000
+DATA literals<>+4648(SB)/8, $0x0025db8400250000
 DATA literals<>+4656(SB)/8, $0x0026000000260000
-DATA literals<>+4664(SB)/8, $0x002700000026885a
-DATA literals<>+4672(SB)/8, $0x0027000000270000
-DATA literals<>+4680(SB)/8, $0x0027000000270000
-DATA literals<>+4688(SB)/8, $0x0027028800270000
-DATA literals<>+4696(SB)/8, $0x0028000000280000
-DATA literals<>+4704(SB)/8, $0x0028000000280000
+DATA literals<>+4664(SB)/8, $0x0026000000260000
+DATA literals<>+4672(SB)/8, $0x0026000000260000
+DATA literals<>+4680(SB)/8, $0x002700000026885a
+DATA literals<>+4688(SB)/8, $0x0027000000270000
+DATA literals<>+4696(SB)/8, $0x0027000000270000
+DATA literals<>+4704(SB)/8, $0x0027028800270000
 DATA literals<>+4712(SB)/8, $0x0028000000280000
-DATA literals<>+4720(SB)/8, $0x002849ad00280000
-DATA literals<>+4728(SB)/8, $0x0029000000290000
-DATA literals<>+4736(SB)/8, $0x0029000000290000
+DATA literals<>+4720(SB)/8, $0x0028000000280000
+DATA literals<>+4728(SB)/8, $0x0028000000280000
+DATA literals<>+4736(SB)/8, $0x002849ad00280000
 DATA literals<>+4744(SB)/8, $0x0029000000290000
-DATA literals<>+4752(SB)/8, $0x00295d6800290000
-DATA literals<>+4760(SB)/8, $0x002a0000002a0000
-DATA literals<>+4768(SB)/8, $0x002a0000002a0000
+DATA literals<>+4752(SB)/8, $0x0029000000290000
+DATA literals<>+4760(SB)/8, $0x0029000000290000
+DATA literals<>+4768(SB)/8, $0x00295d6800290000
 DATA literals<>+4776(SB)/8, $0x002a0000002a0000
-DATA literals<>+4784(SB)/8, $0x002a3d57002a0000
-DATA literals<>+4792(SB)/8, $0x002b0000002b0000
-DATA literals<>+4800(SB)/8, $0x002b0000002b0000
+DATA literals<>+4784(SB)/8, $0x002a0000002a0000
+DATA literals<>+4792(SB)/8, $0x002a0000002a0000
+DATA literals<>+4800(SB)/8, $0x002a3d57002a0000
 DATA literals<>+4808(SB)/8, $0x002b0000002b0000
 DATA literals<>+4816(SB)/8, $0x002b0000002b0000
-DATA literals<>+4824(SB)/8, $0x002c0000002be91d
-DATA literals<>+4832(SB)/8, $0x002c0000002c0000
-DATA literals<>+4840(SB)/8, $0x002c0000002c0000
+DATA literals<>+4824(SB)/8, $0x002b0000002b0000
+DATA literals<>+4832(SB)/8, $0x002b0000002b0000
+DATA literals<>+4840(SB)/8, $0x002c0000002be91d
 DATA literals<>+4848(SB)/8, $0x002c0000002c0000
-DATA literals<>+4856(SB)/8, $0x002d0000002c605c
-DATA literals<>+4864(SB)/8, $0x002d0000002d0000
-DATA literals<>+4872(SB)/8, $0x002d0000002d0000
+DATA literals<>+4856(SB)/8, $0x002c0000002c0000
+DATA literals<>+4864(SB)/8, $0x002c0000002c0000
+DATA literals<>+4872(SB)/8, $0x002d0000002c605c
 DATA literals<>+4880(SB)/8, $0x002d0000002d0000
-DATA literals<>+4888(SB)/8, $0x002da2b5002d0000
-DATA literals<>+4896(SB)/8, $0x002e0000002e0000
-DATA literals<>+4904(SB)/8, $0x002e0000002e0000
+DATA literals<>+4888(SB)/8, $0x002d0000002d0000
+DATA literals<>+4896(SB)/8, $0x002d0000002d0000
+DATA literals<>+4904(SB)/8, $0x002da2b5002d0000
 DATA literals<>+4912(SB)/8, $0x002e0000002e0000
 DATA literals<>+4920(SB)/8, $0x002e0000002e0000
-DATA literals<>+4928(SB)/8, $0x002f0000002eafce
-DATA literals<>+4936(SB)/8, $0x002f0000002f0000
-DATA literals<>+4944(SB)/8, $0x002f0000002f0000
+DATA literals<>+4928(SB)/8, $0x002e0000002e0000
+DATA literals<>+4936(SB)/8, $0x002e0000002e0000
+DATA literals<>+4944(SB)/8, $0x002f0000002eafce
 DATA literals<>+4952(SB)/8, $0x002f0000002f0000
-DATA literals<>+4960(SB)/8, $0x002f874b002f0000
-DATA literals<>+4968(SB)/8, $0x0030000000300000
-DATA literals<>+4976(SB)/8, $0x0030000000300000
+DATA literals<>+4960(SB)/8, $0x002f0000002f0000
+DATA literals<>+4968(SB)/8, $0x002f0000002f0000
+DATA literals<>+4976(SB)/8, $0x002f874b002f0000
 DATA literals<>+4984(SB)/8, $0x0030000000300000
 DATA literals<>+4992(SB)/8, $0x0030000000300000
-DATA literals<>+5000(SB)/8, $0x00310000003028d2
-DATA literals<>+5008(SB)/8, $0x0031000000310000
-DATA literals<>+5016(SB)/8, $0x0031000000310000
+DATA literals<>+5000(SB)/8, $0x0030000000300000
+DATA literals<>+5008(SB)/8, $0x0030000000300000
+DATA literals<>+5016(SB)/8, $0x00310000003028d2
 DATA literals<>+5024(SB)/8, $0x0031000000310000
 DATA literals<>+5032(SB)/8, $0x0031000000310000
-DATA literals<>+5040(SB)/8, $0x003200000031ca04
-DATA literals<>+5048(SB)/8, $0x0032000000320000
-DATA literals<>+5056(SB)/8, $0x0032e44c00320000
-DATA literals<>+5064(SB)/8, $0x0033000000330000
-DATA literals<>+5072(SB)/8, $0x0033000000330000
-DATA literals<>+5080(SB)/8, $0x003400000033e314
-DATA literals<>+5088(SB)/8, $0x0034000000340000
-DATA literals<>+5096(SB)/8, $0x0034c63000340000
-DATA literals<>+5104(SB)/8, $0x0035000000350000
-DATA literals<>+5112(SB)/8, $0x0035000000350000
-DATA literals<>+5120(SB)/8, $0x0036000000358d76
-DATA literals<>+5128(SB)/8, $0x0036000000360000
-DATA literals<>+5136(SB)/8, $0x003638bb00360000
-DATA literals<>+5144(SB)/8, $0x0037000000370000
-DATA literals<>+5152(SB)/8, $0x0037000000370000
-DATA literals<>+5160(SB)/8, $0x0037c7d400370000
-DATA literals<>+5168(SB)/8, $0x0038000000380000
-DATA literals<>+5176(SB)/8, $0x0038000000380000
-DATA literals<>+5184(SB)/8, $0x0039000000383a99
-DATA literals<>+5192(SB)/8, $0x0039000000390000
-DATA literals<>+5200(SB)/8, $0x0039000000390000
-DATA literals<>+5208(SB)/8, $0x003a0000003990de
-DATA literals<>+5216(SB)/8, $0x003a0000003a0000
-DATA literals<>+5224(SB)/8, $0x003a0000003a0000
-DATA literals<>+5232(SB)/8, $0x003b0000003aca7c
-DATA literals<>+5240(SB)/8, $0x003b0000003b0000
-DATA literals<>+5248(SB)/8, $0x003b0000003b0000
-DATA literals<>+5256(SB)/8, $0x003c0000003be749
-DATA literals<>+5264(SB)/8, $0x003c0000003c0000
-DATA literals<>+5272(SB)/8, $0x003c0000003c0000
-DATA literals<>+5280(SB)/8, $0x003d0000003ce71c
-DATA literals<>+5288(SB)/8, $0x003d0000003d0000
-DATA literals<>+5296(SB)/8, $0x003d0000003d0000
-DATA literals<>+5304(SB)/8, $0x003e0000003dc9ce
-DATA literals<>+5312(SB)/8, $0x003e0000003e0000
-DATA literals<>+5320(SB)/8, $0x003e0000003e0000
-DATA literals<>+5328(SB)/8, $0x003f0000003e8f36
-DATA literals<>+5336(SB)/8, $0x003f0000003f0000
-DATA literals<>+5344(SB)/8, $0x003f0000003f0000
-DATA literals<>+5352(SB)/8, $0x00400000003f372e
-DATA literals<>+5360(SB)/8, $0x0040000000400000
-DATA literals<>+5368(SB)/8, $0x0040000000400000
-DATA literals<>+5376(SB)/8, $0x0040c18d00400000
-DATA literals<>+5384(SB)/8, $0x0041000000410000
-DATA literals<>+5392(SB)/8, $0x0041000000410000
-DATA literals<>+5400(SB)/8, $0x00412e2d00410000
-DATA literals<>+5408(SB)/8, $0x0042000000420000
-DATA literals<>+5416(SB)/8, $0x0042000000420000
+DATA literals<>+5040(SB)/8, $0x0031000000310000
+DATA literals<>+5048(SB)/8, $0x0031000000310000
+DATA literals<>+5056(SB)/8, $0x003200000031ca04
+DATA literals<>+5064(SB)/8, $0x0032000000320000
+DATA literals<>+5072(SB)/8, $0x0032e44c00320000
+DATA literals<>+5080(SB)/8, $0x0033000000330000
+DATA literals<>+5088(SB)/8, $0x0033000000330000
+DATA literals<>+5096(SB)/8, $0x003400000033e314
+DATA literals<>+5104(SB)/8, $0x0034000000340000
+DATA literals<>+5112(SB)/8, $0x0034c63000340000
+DATA literals<>+5120(SB)/8, $0x0035000000350000
+DATA literals<>+5128(SB)/8, $0x0035000000350000
+DATA literals<>+5136(SB)/8, $0x0036000000358d76
+DATA literals<>+5144(SB)/8, $0x0036000000360000
+DATA literals<>+5152(SB)/8, $0x003638bb00360000
+DATA literals<>+5160(SB)/8, $0x0037000000370000
+DATA literals<>+5168(SB)/8, $0x0037000000370000
+DATA literals<>+5176(SB)/8, $0x0037c7d400370000
+DATA literals<>+5184(SB)/8, $0x0038000000380000
+DATA literals<>+5192(SB)/8, $0x0038000000380000
+DATA literals<>+5200(SB)/8, $0x0039000000383a99
+DATA literals<>+5208(SB)/8, $0x0039000000390000
+DATA literals<>+5216(SB)/8, $0x0039000000390000
+DATA literals<>+5224(SB)/8, $0x003a0000003990de
+DATA literals<>+5232(SB)/8, $0x003a0000003a0000
+DATA literals<>+5240(SB)/8, $0x003a0000003a0000
+DATA literals<>+5248(SB)/8, $0x003b0000003aca7c
+DATA literals<>+5256(SB)/8, $0x003b0000003b0000
+DATA literals<>+5264(SB)/8, $0x003b0000003b0000
+DATA literals<>+5272(SB)/8, $0x003c0000003be749
+DATA literals<>+5280(SB)/8, $0x003c0000003c0000
+DATA literals<>+5288(SB)/8, $0x003c0000003c0000
+DATA literals<>+5296(SB)/8, $0x003d0000003ce71c
+DATA literals<>+5304(SB)/8, $0x003d0000003d0000
+DATA literals<>+5312(SB)/8, $0x003d0000003d0000
+DATA literals<>+5320(SB)/8, $0x003e0000003dc9ce
+DATA literals<>+5328(SB)/8, $0x003e0000003e0000
+DATA literals<>+5336(SB)/8, $0x003e0000003e0000
+DATA literals<>+5344(SB)/8, $0x003f0000003e8f36
+DATA literals<>+5352(SB)/8, $0x003f0000003f0000
+DATA literals<>+5360(SB)/8, $0x003f0000003f0000
+DATA literals<>+5368(SB)/8, $0x00400000003f372e
+DATA literals<>+5376(SB)/8, $0x0040000000400000
+DATA literals<>+5384(SB)/8, $0x0040000000400000
+DATA literals<>+5392(SB)/8, $0x0040c18d00400000
+DATA literals<>+5400(SB)/8, $0x0041000000410000
+DATA literals<>+5408(SB)/8, $0x0041000000410000
+DATA literals<>+5416(SB)/8, $0x00412e2d00410000
 DATA literals<>+5424(SB)/8, $0x0042000000420000
-DATA literals<>+5432(SB)/8, $0x0043000000427ce8
-DATA literals<>+5440(SB)/8, $0x0043000000430000
-DATA literals<>+5448(SB)/8, $0x0043000000430000
-DATA literals<>+5456(SB)/8, $0x0043ad9600430000
-DATA literals<>+5464(SB)/8, $0x0044000000440000
-DATA literals<>+5472(SB)/8, $0x0044000000440000
+DATA literals<>+5432(SB)/8, $0x0042000000420000
+DATA literals<>+5440(SB)/8, $0x0042000000420000
+DATA literals<>+5448(SB)/8, $0x0043000000427ce8
+DATA literals<>+5456(SB)/8, $0x0043000000430000
+DATA literals<>+5464(SB)/8, $0x0043000000430000
+DATA literals<>+5472(SB)/8, $0x0043ad9600430000
 DATA literals<>+5480(SB)/8, $0x0044000000440000
-DATA literals<>+5488(SB)/8, $0x004500000044c012
-DATA literals<>+5496(SB)/8, $0x0045000000450000
-DATA literals<>+5504(SB)/8, $0x0045000000450000
-DATA literals<>+5512(SB)/8, $0x0045b43600450000
-DATA literals<>+5520(SB)/8, $0x0046000000460000
-DATA literals<>+5528(SB)/8, $0x0046000000460000
+DATA literals<>+5488(SB)/8, $0x0044000000440000
+DATA literals<>+5496(SB)/8, $0x0044000000440000
+DATA literals<>+5504(SB)/8, $0x004500000044c012
+DATA literals<>+5512(SB)/8, $0x0045000000450000
+DATA literals<>+5520(SB)/8, $0x0045000000450000
+DATA literals<>+5528(SB)/8, $0x0045b43600450000
 DATA literals<>+5536(SB)/8, $0x0046000000460000
-DATA literals<>+5544(SB)/8, $0x00470000004689dc
-DATA literals<>+5552(SB)/8, $0x0047000000470000
-DATA literals<>+5560(SB)/8, $0x0048000000472070
-DATA literals<>+5568(SB)/8, $0x0048000000480000
-DATA literals<>+5576(SB)/8, $0x0049000000486c8e
-DATA literals<>+5584(SB)/8, $0x0049000000490000
-DATA literals<>+5592(SB)/8, $0x004a00000049a935
-DATA literals<>+5600(SB)/8, $0x004a0000004a0000
-DATA literals<>+5608(SB)/8, $0x004b0000004ad655
-DATA literals<>+5616(SB)/8, $0x004b0000004b0000
-DATA literals<>+5624(SB)/8, $0x004c0000004bf3d9
-DATA literals<>+5632(SB)/8, $0x004c01b1004c0000
-DATA literals<>+5640(SB)/8, $0x004d0000004d0000
-DATA literals<>+5648(SB)/8, $0x004d0000004d0000
-DATA literals<>+5656(SB)/8, $0x004e0000004dffcb
-DATA literals<>+5664(SB)/8, $0x004e0000004e0000
-DATA literals<>+5672(SB)/8, $0x004f0000004eee14
-DATA literals<>+5680(SB)/8, $0x004f0000004f0000
-DATA literals<>+5688(SB)/8, $0x00500000004fcc7c
-DATA literals<>+5696(SB)/8, $0x0050000000500000
-DATA literals<>+5704(SB)/8, $0x0051000000509af0
-DATA literals<>+5712(SB)/8, $0x0051000000510000
-DATA literals<>+5720(SB)/8, $0x0052000000515960
-DATA literals<>+5728(SB)/8, $0x0052000000520000
-DATA literals<>+5736(SB)/8, $0x00530000005207b9
-DATA literals<>+5744(SB)/8, $0x0053000000530000
-DATA literals<>+5752(SB)/8, $0x0053a5eb00530000
-DATA literals<>+5760(SB)/8, $0x0054000000540000
-DATA literals<>+5768(SB)/8, $0x005433e500540000
-DATA literals<>+5776(SB)/8, $0x0055000000550000
-DATA literals<>+5784(SB)/8, $0x0055000000550000
-DATA literals<>+5792(SB)/8, $0x005600000055b195
-DATA literals<>+5800(SB)/8, $0x0056000000560000
-DATA literals<>+5808(SB)/8, $0x0057000000561eec
-DATA literals<>+5816(SB)/8, $0x0057000000570000
-DATA literals<>+5824(SB)/8, $0x00577bd700570000
-DATA literals<>+5832(SB)/8, $0x0058000000580000
-DATA literals<>+5840(SB)/8, $0x0058000000580000
-DATA literals<>+5848(SB)/8, $0x005900000058c847
-DATA literals<>+5856(SB)/8, $0x0059000000590000
-DATA literals<>+5864(SB)/8, $0x005a00000059042a
-DATA literals<>+5872(SB)/8, $0x005a0000005a0000
-DATA literals<>+5880(SB)/8, $0x005a2f71005a0000
-DATA literals<>+5888(SB)/8, $0x005b0000005b0000
-DATA literals<>+5896(SB)/8, $0x005b0000005b0000
-DATA literals<>+5904(SB)/8, $0x005c0000005b4a0b
-DATA literals<>+5912(SB)/8, $0x005c0000005c0000
-DATA literals<>+5920(SB)/8, $0x005c53e7005c0000
-DATA literals<>+5928(SB)/8, $0x005d0000005d0000
-DATA literals<>+5936(SB)/8, $0x005d0000005d0000
-DATA literals<>+5944(SB)/8, $0x005e0000005d4cf6
-DATA literals<>+5952(SB)/8, $0x005e0000005e0000
-DATA literals<>+5960(SB)/8, $0x005e3527005e0000
-DATA literals<>+5968(SB)/8, $0x005f0000005f0000
-DATA literals<>+5976(SB)/8, $0x005f0000005f0000
-DATA literals<>+5984(SB)/8, $0x00600000005f0c6b
-DATA literals<>+5992(SB)/8, $0x0060000000600000
-DATA literals<>+6000(SB)/8, $0x0060000000600000
-DATA literals<>+6008(SB)/8, $0x006100000060d2b0
-DATA literals<>+6016(SB)/8, $0x0061000000610000
-DATA literals<>+6024(SB)/8, $0x006187e900610000
-DATA literals<>+6032(SB)/8, $0x0062000000620000
-DATA literals<>+6040(SB)/8, $0x0062000000620000
-DATA literals<>+6048(SB)/8, $0x0063000000622c04
-DATA literals<>+6056(SB)/8, $0x0063000000630000
-DATA literals<>+6064(SB)/8, $0x0063df7900630000
-DATA literals<>+6072(SB)/8, $0x0064205200640000
-DATA literals<>+6080(SB)/8, $0x0065000000650000
-DATA literals<>+6088(SB)/8, $0x0066000000655885
-DATA literals<>+6096(SB)/8, $0x0066880a00660000
-DATA literals<>+6104(SB)/8, $0x0067000000670000
-DATA literals<>+6112(SB)/8, $0x006800000067aeda
-DATA literals<>+6120(SB)/8, $0x0068ccec00680000
-DATA literals<>+6128(SB)/8, $0x0069000000690000
-DATA literals<>+6136(SB)/8, $0x006a00000069e23b
-DATA literals<>+6144(SB)/8, $0x006aeebd006a0000
-DATA literals<>+6152(SB)/8, $0x006b0000006b0000
-DATA literals<>+6160(SB)/8, $0x006c0000006bf26b
-DATA literals<>+6168(SB)/8, $0x006ced3e006c0000
-DATA literals<>+6176(SB)/8, $0x006d0000006d0000
-DATA literals<>+6184(SB)/8, $0x006e0000006ddf2f
-DATA literals<>+6192(SB)/8, $0x006ec835006e0000
-DATA literals<>+6200(SB)/8, $0x006f0000006f0000
-DATA literals<>+6208(SB)/8, $0x00700000006fa84a
-DATA literals<>+6216(SB)/8, $0x00707f6700700000
-DATA literals<>+6224(SB)/8, $0x0071000000710000
-DATA literals<>+6232(SB)/8, $0x0072000000714d83
-DATA literals<>+6240(SB)/8, $0x0072129800720000
-DATA literals<>+6248(SB)/8, $0x0073000000730000
-DATA literals<>+6256(SB)/8, $0x0073ce9f00730000
-DATA literals<>+6264(SB)/8, $0x0074000000740000
-DATA literals<>+6272(SB)/8, $0x0075000000748190
-DATA literals<>+6280(SB)/8, $0x00752b6400750000
-DATA literals<>+6288(SB)/8, $0x0076000000760000
-DATA literals<>+6296(SB)/8, $0x0076cc1400760000
-DATA literals<>+6304(SB)/8, $0x0077000000770000
-DATA literals<>+6312(SB)/8, $0x0078000000776399
-DATA literals<>+6320(SB)/8, $0x0078000000780000
-DATA literals<>+6328(SB)/8, $0x007900000078f1eb
-DATA literals<>+6336(SB)/8, $0x0079770500790000
-DATA literals<>+6344(SB)/8, $0x007a0000007a0000
-DATA literals<>+6352(SB)/8, $0x007af2de007a0000
-DATA literals<>+6360(SB)/8, $0x007b0000007b0000
-DATA literals<>+6368(SB)/8, $0x007c0000007b6570
-DATA literals<>+6376(SB)/8, $0x007c0000007c0000
-DATA literals<>+6384(SB)/8, $0x007d0000007cceb4
-DATA literals<>+6392(SB)/8, $0x007d2ea3007d0000
-DATA literals<>+6400(SB)/8, $0x007e0000007e0000
-DATA literals<>+6408(SB)/8, $0x007e8536007e0000
-DATA literals<>+6416(SB)/8, $0x007f0000007f0000
-DATA literals<>+6424(SB)/8, $0x007fd266007f0000
-DATA literals<>+6432(SB)/8, $0x0080000000800000
-DATA literals<>+6440(SB)/8, $0x008100000080162c
-DATA literals<>+6448(SB)/8, $0x0081000000810000
-DATA literals<>+6456(SB)/8, $0x0082000000815082
-DATA literals<>+6464(SB)/8, $0x0082000000820000
-DATA literals<>+6472(SB)/8, $0x0083000000828161
-DATA literals<>+6480(SB)/8, $0x0083000000830000
-DATA literals<>+6488(SB)/8, $0x008400000083a8c2
-DATA literals<>+6496(SB)/8, $0x0084000000840000
-DATA literals<>+6504(SB)/8, $0x008500000084c69e
-DATA literals<>+6512(SB)/8, $0x0085000000850000
-DATA literals<>+6520(SB)/8, $0x008600000085daef
-DATA literals<>+6528(SB)/8, $0x0086000000860000
-DATA literals<>+6536(SB)/8, $0x008700000086e5ae
-DATA literals<>+6544(SB)/8, $0x0087000000870000
-DATA literals<>+6552(SB)/8, $0x008800000087e6d4
-DATA literals<>+6560(SB)/8, $0x0088000000880000
-DATA literals<>+6568(SB)/8, $0x008900000088de5b
-DATA literals<>+6576(SB)/8, $0x0089e61e00890000
-DATA literals<>+6584(SB)/8, $0x008ad839008a0000
-DATA literals<>+6592(SB)/8, $0x008bc57a008b0000
-DATA literals<>+6600(SB)/8, $0x008cadde008c0000
-DATA literals<>+6608(SB)/8, $0x008d9163008d0000
-DATA literals<>+6616(SB)/8, $0x008e7004008e0000
-DATA literals<>+6624(SB)/8, $0x008f49bf008f0000
-DATA literals<>+6632(SB)/8, $0x00901e9000900000
-DATA literals<>+6640(SB)/8, $0x0091000000910000
-DATA literals<>+6648(SB)/8, $0x009200000091ee75
-DATA literals<>+6656(SB)/8, $0x009300000092b96a
-DATA literals<>+6664(SB)/8, $0x0094000000937f6b
-DATA literals<>+6672(SB)/8, $0x0095000000944077
-DATA literals<>+6680(SB)/8, $0x0095fc8900950000
-DATA literals<>+6688(SB)/8, $0x0096b39e00960000
-DATA literals<>+6696(SB)/8, $0x009765b400970000
-DATA literals<>+6704(SB)/8, $0x009812c800980000
-DATA literals<>+6712(SB)/8, $0x0099000000990000
-DATA literals<>+6720(SB)/8, $0x009a00000099bad5
-DATA literals<>+6728(SB)/8, $0x009b0000009a5dda
-DATA literals<>+6736(SB)/8, $0x009bfbd2009b0000
-DATA literals<>+6744(SB)/8, $0x009c94bc009c0000
-DATA literals<>+6752(SB)/8, $0x009d2893009d0000
-DATA literals<>+6760(SB)/8, $0x009e0000009e0000
-DATA literals<>+6768(SB)/8, $0x009f0000009eb756
-DATA literals<>+6776(SB)/8, $0x00a00000009f4100
-DATA literals<>+6784(SB)/8, $0x00a0c58f00a00000
-DATA literals<>+6792(SB)/8, $0x00a1450000a10000
-DATA literals<>+6800(SB)/8, $0x00a2000000a20000
-DATA literals<>+6808(SB)/8, $0x00a3000000a2bf4f
-DATA literals<>+6816(SB)/8, $0x00a4000000a3347b
-DATA literals<>+6824(SB)/8, $0x00a4a47f00a40000
-DATA literals<>+6832(SB)/8, $0x00a50f5900a50000
-DATA literals<>+6840(SB)/8, $0x00a6000000a60000
-DATA literals<>+6848(SB)/8, $0x00a7000000a67507
-DATA literals<>+6856(SB)/8, $0x00a7d58400a70000
-DATA literals<>+6864(SB)/8, $0x00a830ce00a80000
-DATA literals<>+6872(SB)/8, $0x00a9000000a90000
-DATA literals<>+6880(SB)/8, $0x00aa000000a986e2
-DATA literals<>+6888(SB)/8, $0x00aad7be00aa0000
-DATA literals<>+6896(SB)/8, $0x00ab235e00ab0000
-DATA literals<>+6904(SB)/8, $0x00ac000000ac0000
-DATA literals<>+6912(SB)/8, $0x00ad000000ac69bf
-DATA literals<>+6920(SB)/8, $0x00adaadf00ad0000
-DATA literals<>+6928(SB)/8, $0x00ae000000ae0000
-DATA literals<>+6936(SB)/8, $0x00af000000aee6ba
-DATA literals<>+6944(SB)/8, $0x00b0000000af1d4e
-DATA literals<>+6952(SB)/8, $0x00b04e9800b00000
-DATA literals<>+6960(SB)/8, $0x00b1000000b10000
-DATA literals<>+6968(SB)/8, $0x00b2000000b17a96
-DATA literals<>+6976(SB)/8, $0x00b2a14300b20000
-DATA literals<>+6984(SB)/8, $0x00b3000000b30000
-DATA literals<>+6992(SB)/8, $0x00b4000000b3c29d
-DATA literals<>+7000(SB)/8, $0x00b4dea300b40000
-DATA literals<>+7008(SB)/8, $0x00b5000000b50000
-DATA literals<>+7016(SB)/8, $0x00b6000000b5f54f
-DATA literals<>+7024(SB)/8, $0x00b7000000b606a1
-DATA literals<>+7032(SB)/8, $0x00b7129500b70000
-DATA literals<>+7040(SB)/8, $0x00b8000000b80000
-DATA literals<>+7048(SB)/8, $0x00b9000000b81928
-DATA literals<>+7056(SB)/8, $0x00b91a5800b90000
-DATA literals<>+7064(SB)/8, $0x00ba000000ba0000
-DATA literals<>+7072(SB)/8, $0x00bb000000ba1622
-DATA literals<>+7080(SB)/8, $0x00bb0c8200bb0000
-DATA literals<>+7088(SB)/8, $0x00bc7ebb00bc0000
-DATA literals<>+7096(SB)/8, $0x00bdf47e00bd0000
-DATA literals<>+7104(SB)/8, $0x00bf000000be6789
-DATA literals<>+7112(SB)/8, $0x00c0456e00bfd7d9
-DATA literals<>+7120(SB)/8, $0x00c1b04700c10000
-DATA literals<>+7128(SB)/8, $0x00c3000000c21861
-DATA literals<>+7136(SB)/8, $0x00c4000000c37dbc
-DATA literals<>+7144(SB)/8, $0x00c5402e00c4e056
-DATA literals<>+7152(SB)/8, $0x00c69d4200c60000
-DATA literals<>+7160(SB)/8, $0x00c7f79200c70000
-DATA literals<>+7168(SB)/8, $0x00c9000000c84f1c
-DATA literals<>+7176(SB)/8, $0x00ca000000c9a3de
-DATA literals<>+7184(SB)/8, $0x00cb450600caf5d7
-DATA literals<>+7192(SB)/8, $0x00cc916a00cc0000
-DATA literals<>+7200(SB)/8, $0x00cddb0100cd0000
-DATA literals<>+7208(SB)/8, $0x00cf000000ce21ca
-DATA literals<>+7216(SB)/8, $0x00d0000000cf65c4
-DATA literals<>+7224(SB)/8, $0x00d1000000d0a6ed
-DATA literals<>+7232(SB)/8, $0x00d220c800d1e544
-DATA literals<>+7240(SB)/8, $0x00d3597700d30000
-DATA literals<>+7248(SB)/8, $0x00d48f5100d40000
-DATA literals<>+7256(SB)/8, $0x00d5c25300d50000
-DATA literals<>+7264(SB)/8, $0x00d6f27d00d60000
-DATA literals<>+7272(SB)/8, $0x00d8000000d71fce
-DATA literals<>+7280(SB)/8, $0x00d9000000d84a43
-DATA literals<>+7288(SB)/8, $0x00da000000d971dc
-DATA literals<>+7296(SB)/8, $0x00db000000da9698
-DATA literals<>+7304(SB)/8, $0x00dc000000dbb875
-DATA literals<>+7312(SB)/8, $0x00dd000000dcd771
-DATA literals<>+7320(SB)/8, $0x00de0cc600ddf38d
-DATA literals<>+7328(SB)/8, $0x00df231b00df0000
-DATA literals<>+7336(SB)/8, $0x00e0368b00e00000
-DATA literals<>+7344(SB)/8, $0x00e1471500e10000
-DATA literals<>+7352(SB)/8, $0x00e254b800e20000
-DATA literals<>+7360(SB)/8, $0x00e35f7100e30000
-DATA literals<>+7368(SB)/8, $0x00e4674100e40000
-DATA literals<>+7376(SB)/8, $0x00e56c2500e50000
-DATA literals<>+7384(SB)/8, $0x00e66e1d00e60000
-DATA literals<>+7392(SB)/8, $0x00e76d2800e70000
-DATA literals<>+7400(SB)/8, $0x00e8694300e80000
-DATA literals<>+7408(SB)/8, $0x00e9626e00e90000
-DATA literals<>+7416(SB)/8, $0x00ea58a800ea0000
-DATA literals<>+7424(SB)/8, $0x00eb4bef00eb0000
-DATA literals<>+7432(SB)/8, $0x00ec3c4200ec0000
-DATA literals<>+7440(SB)/8, $0x00ed29a100ed0000
-DATA literals<>+7448(SB)/8, $0x00ee140900ee0000
-DATA literals<>+7456(SB)/8, $0x00ef000000ef0000
-DATA literals<>+7464(SB)/8, $0x00f0000000effb7a
-DATA literals<>+7472(SB)/8, $0x00f1000000f0dff2
-DATA literals<>+7480(SB)/8, $0x00f2000000f1c170
-DATA literals<>+7488(SB)/8, $0x00f3000000f29ff4
-DATA literals<>+7496(SB)/8, $0x00f4000000f37b7b
-DATA literals<>+7504(SB)/8, $0x00f5000000f45405
-DATA literals<>+7512(SB)/8, $0x00f6000000f52990
-DATA literals<>+7520(SB)/8, $0x00f6fc1b00f60000
-DATA literals<>+7528(SB)/8, $0x00f7cba600f70000
-DATA literals<>+7536(SB)/8, $0x00f8982e00f80000
-DATA literals<>+7544(SB)/8, $0x00f961b300f90000
-DATA literals<>+7552(SB)/8, $0x00fa283400fa0000
-DATA literals<>+7560(SB)/8, $0x00fb000000fb0000
-DATA literals<>+7568(SB)/8, $0x00fc000000fbebaf
-DATA literals<>+7576(SB)/8, $0x00fd000000fcac23
-DATA literals<>+7584(SB)/8, $0x00fe000000fd698f
-DATA literals<>+7592(SB)/8, $0x00ff000000fe23f2
-DATA literals<>+7600(SB)/8, $0x477f8000477f8000
-DATA literals<>+7608(SB)/8, $0x477f8000477f8000
-DATA literals<>+7616(SB)/8, $0x0000400000004000
-DATA literals<>+7624(SB)/8, $0x0000400000004000
-DATA literals<>+7632(SB)/8, $0x0000006f0000006f
-DATA literals<>+7640(SB)/8, $0x0000006f0000006f
-DATA literals<>+7648(SB)/8, $0x0000009800000098
-DATA literals<>+7656(SB)/8, $0x0000009800000098
-DATA literals<>+7664(SB)/8, $0x4780000047800000
-DATA literals<>+7672(SB)/8, $0x4780000047800000
-DATA literals<>+7680(SB)/8, $0x3880000038800000
-DATA literals<>+7688(SB)/8, $0x3880000038800000
-DATA literals<>+7696(SB)/8, $0x7f8000007f800000
-DATA literals<>+7704(SB)/8, $0x7f8000007f800000
-DATA literals<>+7712(SB)/8, $0x477fff00477fff00
-DATA literals<>+7720(SB)/8, $0x477fff00477fff00
-DATA literals<>+7728(SB)/8, $0x0000000000000001
-DATA literals<>+7736(SB)/8, $0x0000000000000001
-DATA literals<>+7744(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+7752(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+7760(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+7768(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+7776(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+7784(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+7792(SB)/8, $0x414eb852414eb852
-DATA literals<>+7800(SB)/8, $0x414eb852414eb852
-DATA literals<>+7808(SB)/8, $0x00000000ffffffff
-DATA literals<>+7816(SB)/8, $0x00000000ffffffff
-DATA literals<>+7824(SB)/8, $0x4330000000000000
-DATA literals<>+7832(SB)/8, $0x4330000000000000
-DATA literals<>+7840(SB)/8, $0x1010101010101010
-DATA literals<>+7848(SB)/8, $0x1010101010101010
-DATA literals<>+7856(SB)/8, $0x3030303030303030
-DATA literals<>+7864(SB)/8, $0x3030303030303030
-DATA literals<>+7872(SB)/8, $0x4040404040404040
-DATA literals<>+7880(SB)/8, $0x4040404040404040
-DATA literals<>+7888(SB)/8, $0x5050505050505050
-DATA literals<>+7896(SB)/8, $0x5050505050505050
-DATA literals<>+7904(SB)/8, $0x6060606060606060
-DATA literals<>+7912(SB)/8, $0x6060606060606060
-DATA literals<>+7920(SB)/8, $0x7070707070707070
-DATA literals<>+7928(SB)/8, $0x7070707070707070
-DATA literals<>+7936(SB)/8, $0x3e9916873e991687
-DATA literals<>+7944(SB)/8, $0x3e9916873e991687
-DATA literals<>+7952(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+7960(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+7968(SB)/8, $0x3de978d53de978d5
-DATA literals<>+7976(SB)/8, $0x3de978d53de978d5
-DATA literals<>+7984(SB)/8, $0x0e9726460e972646
-DATA literals<>+7992(SB)/8, $0x0e9726460e972646
-DATA literals<>+8000(SB)/8, $0x00004b2300004b23
-DATA literals<>+8008(SB)/8, $0x00004b2300004b23
-DATA literals<>+8016(SB)/8, $0x0080008000800080
-DATA literals<>+8024(SB)/8, $0x0080008000800080
-DATA literals<>+8032(SB)/8, $0x0102010201020102
-DATA literals<>+8040(SB)/8, $0x0102010201020102
-DATA literals<>+8048(SB)/8, $0x0104010401040104
-DATA literals<>+8056(SB)/8, $0x0104010401040104
-DATA literals<>+8064(SB)/8, $0x0110011001100110
-DATA literals<>+8072(SB)/8, $0x0110011001100110
-DATA literals<>+8080(SB)/8, $0x0808080808080808
-DATA literals<>+8088(SB)/8, $0x0808080808080808
-DATA literals<>+8096(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+8104(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+5544(SB)/8, $0x0046000000460000
+DATA literals<>+5552(SB)/8, $0x0046000000460000
+DATA literals<>+5560(SB)/8, $0x00470000004689dc
+DATA literals<>+5568(SB)/8, $0x0047000000470000
+DATA literals<>+5576(SB)/8, $0x0048000000472070
+DATA literals<>+5584(SB)/8, $0x0048000000480000
+DATA literals<>+5592(SB)/8, $0x0049000000486c8e
+DATA literals<>+5600(SB)/8, $0x0049000000490000
+DATA literals<>+5608(SB)/8, $0x004a00000049a935
+DATA literals<>+5616(SB)/8, $0x004a0000004a0000
+DATA literals<>+5624(SB)/8, $0x004b0000004ad655
+DATA literals<>+5632(SB)/8, $0x004b0000004b0000
+DATA literals<>+5640(SB)/8, $0x004c0000004bf3d9
+DATA literals<>+5648(SB)/8, $0x004c01b1004c0000
+DATA literals<>+5656(SB)/8, $0x004d0000004d0000
+DATA literals<>+5664(SB)/8, $0x004d0000004d0000
+DATA literals<>+5672(SB)/8, $0x004e0000004dffcb
+DATA literals<>+5680(SB)/8, $0x004e0000004e0000
+DATA literals<>+5688(SB)/8, $0x004f0000004eee14
+DATA literals<>+5696(SB)/8, $0x004f0000004f0000
+DATA literals<>+5704(SB)/8, $0x00500000004fcc7c
+DATA literals<>+5712(SB)/8, $0x0050000000500000
+DATA literals<>+5720(SB)/8, $0x0051000000509af0
+DATA literals<>+5728(SB)/8, $0x0051000000510000
+DATA literals<>+5736(SB)/8, $0x0052000000515960
+DATA literals<>+5744(SB)/8, $0x0052000000520000
+DATA literals<>+5752(SB)/8, $0x00530000005207b9
+DATA literals<>+5760(SB)/8, $0x0053000000530000
+DATA literals<>+5768(SB)/8, $0x0053a5eb00530000
+DATA literals<>+5776(SB)/8, $0x0054000000540000
+DATA literals<>+5784(SB)/8, $0x005433e500540000
+DATA literals<>+5792(SB)/8, $0x0055000000550000
+DATA literals<>+5800(SB)/8, $0x0055000000550000
+DATA literals<>+5808(SB)/8, $0x005600000055b195
+DATA literals<>+5816(SB)/8, $0x0056000000560000
+DATA literals<>+5824(SB)/8, $0x0057000000561eec
+DATA literals<>+5832(SB)/8, $0x0057000000570000
+DATA literals<>+5840(SB)/8, $0x00577bd700570000
+DATA literals<>+5848(SB)/8, $0x0058000000580000
+DATA literals<>+5856(SB)/8, $0x0058000000580000
+DATA literals<>+5864(SB)/8, $0x005900000058c847
+DATA literals<>+5872(SB)/8, $0x0059000000590000
+DATA literals<>+5880(SB)/8, $0x005a00000059042a
+DATA literals<>+5888(SB)/8, $0x005a0000005a0000
+DATA literals<>+5896(SB)/8, $0x005a2f71005a0000
+DATA literals<>+5904(SB)/8, $0x005b0000005b0000
+DATA literals<>+5912(SB)/8, $0x005b0000005b0000
+DATA literals<>+5920(SB)/8, $0x005c0000005b4a0b
+DATA literals<>+5928(SB)/8, $0x005c0000005c0000
+DATA literals<>+5936(SB)/8, $0x005c53e7005c0000
+DATA literals<>+5944(SB)/8, $0x005d0000005d0000
+DATA literals<>+5952(SB)/8, $0x005d0000005d0000
+DATA literals<>+5960(SB)/8, $0x005e0000005d4cf6
+DATA literals<>+5968(SB)/8, $0x005e0000005e0000
+DATA literals<>+5976(SB)/8, $0x005e3527005e0000
+DATA literals<>+5984(SB)/8, $0x005f0000005f0000
+DATA literals<>+5992(SB)/8, $0x005f0000005f0000
+DATA literals<>+6000(SB)/8, $0x00600000005f0c6b
+DATA literals<>+6008(SB)/8, $0x0060000000600000
+DATA literals<>+6016(SB)/8, $0x0060000000600000
+DATA literals<>+6024(SB)/8, $0x006100000060d2b0
+DATA literals<>+6032(SB)/8, $0x0061000000610000
+DATA literals<>+6040(SB)/8, $0x006187e900610000
+DATA literals<>+6048(SB)/8, $0x0062000000620000
+DATA literals<>+6056(SB)/8, $0x0062000000620000
+DATA literals<>+6064(SB)/8, $0x0063000000622c04
+DATA literals<>+6072(SB)/8, $0x0063000000630000
+DATA literals<>+6080(SB)/8, $0x0063df7900630000
+DATA literals<>+6088(SB)/8, $0x0064205200640000
+DATA literals<>+6096(SB)/8, $0x0065000000650000
+DATA literals<>+6104(SB)/8, $0x0066000000655885
+DATA literals<>+6112(SB)/8, $0x0066880a00660000
+DATA literals<>+6120(SB)/8, $0x0067000000670000
+DATA literals<>+6128(SB)/8, $0x006800000067aeda
+DATA literals<>+6136(SB)/8, $0x0068ccec00680000
+DATA literals<>+6144(SB)/8, $0x0069000000690000
+DATA literals<>+6152(SB)/8, $0x006a00000069e23b
+DATA literals<>+6160(SB)/8, $0x006aeebd006a0000
+DATA literals<>+6168(SB)/8, $0x006b0000006b0000
+DATA literals<>+6176(SB)/8, $0x006c0000006bf26b
+DATA literals<>+6184(SB)/8, $0x006ced3e006c0000
+DATA literals<>+6192(SB)/8, $0x006d0000006d0000
+DATA literals<>+6200(SB)/8, $0x006e0000006ddf2f
+DATA literals<>+6208(SB)/8, $0x006ec835006e0000
+DATA literals<>+6216(SB)/8, $0x006f0000006f0000
+DATA literals<>+6224(SB)/8, $0x00700000006fa84a
+DATA literals<>+6232(SB)/8, $0x00707f6700700000
+DATA literals<>+6240(SB)/8, $0x0071000000710000
+DATA literals<>+6248(SB)/8, $0x0072000000714d83
+DATA literals<>+6256(SB)/8, $0x0072129800720000
+DATA literals<>+6264(SB)/8, $0x0073000000730000
+DATA literals<>+6272(SB)/8, $0x0073ce9f00730000
+DATA literals<>+6280(SB)/8, $0x0074000000740000
+DATA literals<>+6288(SB)/8, $0x0075000000748190
+DATA literals<>+6296(SB)/8, $0x00752b6400750000
+DATA literals<>+6304(SB)/8, $0x0076000000760000
+DATA literals<>+6312(SB)/8, $0x0076cc1400760000
+DATA literals<>+6320(SB)/8, $0x0077000000770000
+DATA literals<>+6328(SB)/8, $0x0078000000776399
+DATA literals<>+6336(SB)/8, $0x0078000000780000
+DATA literals<>+6344(SB)/8, $0x007900000078f1eb
+DATA literals<>+6352(SB)/8, $0x0079770500790000
+DATA literals<>+6360(SB)/8, $0x007a0000007a0000
+DATA literals<>+6368(SB)/8, $0x007af2de007a0000
+DATA literals<>+6376(SB)/8, $0x007b0000007b0000
+DATA literals<>+6384(SB)/8, $0x007c0000007b6570
+DATA literals<>+6392(SB)/8, $0x007c0000007c0000
+DATA literals<>+6400(SB)/8, $0x007d0000007cceb4
+DATA literals<>+6408(SB)/8, $0x007d2ea3007d0000
+DATA literals<>+6416(SB)/8, $0x007e0000007e0000
+DATA literals<>+6424(SB)/8, $0x007e8536007e0000
+DATA literals<>+6432(SB)/8, $0x007f0000007f0000
+DATA literals<>+6440(SB)/8, $0x007fd266007f0000
+DATA literals<>+6448(SB)/8, $0x0080000000800000
+DATA literals<>+6456(SB)/8, $0x008100000080162c
+DATA literals<>+6464(SB)/8, $0x0081000000810000
+DATA literals<>+6472(SB)/8, $0x0082000000815082
+DATA literals<>+6480(SB)/8, $0x0082000000820000
+DATA literals<>+6488(SB)/8, $0x0083000000828161
+DATA literals<>+6496(SB)/8, $0x0083000000830000
+DATA literals<>+6504(SB)/8, $0x008400000083a8c2
+DATA literals<>+6512(SB)/8, $0x0084000000840000
+DATA literals<>+6520(SB)/8, $0x008500000084c69e
+DATA literals<>+6528(SB)/8, $0x0085000000850000
+DATA literals<>+6536(SB)/8, $0x008600000085daef
+DATA literals<>+6544(SB)/8, $0x0086000000860000
+DATA literals<>+6552(SB)/8, $0x008700000086e5ae
+DATA literals<>+6560(SB)/8, $0x0087000000870000
+DATA literals<>+6568(SB)/8, $0x008800000087e6d4
+DATA literals<>+6576(SB)/8, $0x0088000000880000
+DATA literals<>+6584(SB)/8, $0x008900000088de5b
+DATA literals<>+6592(SB)/8, $0x0089e61e00890000
+DATA literals<>+6600(SB)/8, $0x008ad839008a0000
+DATA literals<>+6608(SB)/8, $0x008bc57a008b0000
+DATA literals<>+6616(SB)/8, $0x008cadde008c0000
+DATA literals<>+6624(SB)/8, $0x008d9163008d0000
+DATA literals<>+6632(SB)/8, $0x008e7004008e0000
+DATA literals<>+6640(SB)/8, $0x008f49bf008f0000
+DATA literals<>+6648(SB)/8, $0x00901e9000900000
+DATA literals<>+6656(SB)/8, $0x0091000000910000
+DATA literals<>+6664(SB)/8, $0x009200000091ee75
+DATA literals<>+6672(SB)/8, $0x009300000092b96a
+DATA literals<>+6680(SB)/8, $0x0094000000937f6b
+DATA literals<>+6688(SB)/8, $0x0095000000944077
+DATA literals<>+6696(SB)/8, $0x0095fc8900950000
+DATA literals<>+6704(SB)/8, $0x0096b39e00960000
+DATA literals<>+6712(SB)/8, $0x009765b400970000
+DATA literals<>+6720(SB)/8, $0x009812c800980000
+DATA literals<>+6728(SB)/8, $0x0099000000990000
+DATA literals<>+6736(SB)/8, $0x009a00000099bad5
+DATA literals<>+6744(SB)/8, $0x009b0000009a5dda
+DATA literals<>+6752(SB)/8, $0x009bfbd2009b0000
+DATA literals<>+6760(SB)/8, $0x009c94bc009c0000
+DATA literals<>+6768(SB)/8, $0x009d2893009d0000
+DATA literals<>+6776(SB)/8, $0x009e0000009e0000
+DATA literals<>+6784(SB)/8, $0x009f0000009eb756
+DATA literals<>+6792(SB)/8, $0x00a00000009f4100
+DATA literals<>+6800(SB)/8, $0x00a0c58f00a00000
+DATA literals<>+6808(SB)/8, $0x00a1450000a10000
+DATA literals<>+6816(SB)/8, $0x00a2000000a20000
+DATA literals<>+6824(SB)/8, $0x00a3000000a2bf4f
+DATA literals<>+6832(SB)/8, $0x00a4000000a3347b
+DATA literals<>+6840(SB)/8, $0x00a4a47f00a40000
+DATA literals<>+6848(SB)/8, $0x00a50f5900a50000
+DATA literals<>+6856(SB)/8, $0x00a6000000a60000
+DATA literals<>+6864(SB)/8, $0x00a7000000a67507
+DATA literals<>+6872(SB)/8, $0x00a7d58400a70000
+DATA literals<>+6880(SB)/8, $0x00a830ce00a80000
+DATA literals<>+6888(SB)/8, $0x00a9000000a90000
+DATA literals<>+6896(SB)/8, $0x00aa000000a986e2
+DATA literals<>+6904(SB)/8, $0x00aad7be00aa0000
+DATA literals<>+6912(SB)/8, $0x00ab235e00ab0000
+DATA literals<>+6920(SB)/8, $0x00ac000000ac0000
+DATA literals<>+6928(SB)/8, $0x00ad000000ac69bf
+DATA literals<>+6936(SB)/8, $0x00adaadf00ad0000
+DATA literals<>+6944(SB)/8, $0x00ae000000ae0000
+DATA literals<>+6952(SB)/8, $0x00af000000aee6ba
+DATA literals<>+6960(SB)/8, $0x00b0000000af1d4e
+DATA literals<>+6968(SB)/8, $0x00b04e9800b00000
+DATA literals<>+6976(SB)/8, $0x00b1000000b10000
+DATA literals<>+6984(SB)/8, $0x00b2000000b17a96
+DATA literals<>+6992(SB)/8, $0x00b2a14300b20000
+DATA literals<>+7000(SB)/8, $0x00b3000000b30000
+DATA literals<>+7008(SB)/8, $0x00b4000000b3c29d
+DATA literals<>+7016(SB)/8, $0x00b4dea300b40000
+DATA literals<>+7024(SB)/8, $0x00b5000000b50000
+DATA literals<>+7032(SB)/8, $0x00b6000000b5f54f
+DATA literals<>+7040(SB)/8, $0x00b7000000b606a1
+DATA literals<>+7048(SB)/8, $0x00b7129500b70000
+DATA literals<>+7056(SB)/8, $0x00b8000000b80000
+DATA literals<>+7064(SB)/8, $0x00b9000000b81928
+DATA literals<>+7072(SB)/8, $0x00b91a5800b90000
+DATA literals<>+7080(SB)/8, $0x00ba000000ba0000
+DATA literals<>+7088(SB)/8, $0x00bb000000ba1622
+DATA literals<>+7096(SB)/8, $0x00bb0c8200bb0000
+DATA literals<>+7104(SB)/8, $0x00bc7ebb00bc0000
+DATA literals<>+7112(SB)/8, $0x00bdf47e00bd0000
+DATA literals<>+7120(SB)/8, $0x00bf000000be6789
+DATA literals<>+7128(SB)/8, $0x00c0456e00bfd7d9
+DATA literals<>+7136(SB)/8, $0x00c1b04700c10000
+DATA literals<>+7144(SB)/8, $0x00c3000000c21861
+DATA literals<>+7152(SB)/8, $0x00c4000000c37dbc
+DATA literals<>+7160(SB)/8, $0x00c5402e00c4e056
+DATA literals<>+7168(SB)/8, $0x00c69d4200c60000
+DATA literals<>+7176(SB)/8, $0x00c7f79200c70000
+DATA literals<>+7184(SB)/8, $0x00c9000000c84f1c
+DATA literals<>+7192(SB)/8, $0x00ca000000c9a3de
+DATA literals<>+7200(SB)/8, $0x00cb450600caf5d7
+DATA literals<>+7208(SB)/8, $0x00cc916a00cc0000
+DATA literals<>+7216(SB)/8, $0x00cddb0100cd0000
+DATA literals<>+7224(SB)/8, $0x00cf000000ce21ca
+DATA literals<>+7232(SB)/8, $0x00d0000000cf65c4
+DATA literals<>+7240(SB)/8, $0x00d1000000d0a6ed
+DATA literals<>+7248(SB)/8, $0x00d220c800d1e544
+DATA literals<>+7256(SB)/8, $0x00d3597700d30000
+DATA literals<>+7264(SB)/8, $0x00d48f5100d40000
+DATA literals<>+7272(SB)/8, $0x00d5c25300d50000
+DATA literals<>+7280(SB)/8, $0x00d6f27d00d60000
+DATA literals<>+7288(SB)/8, $0x00d8000000d71fce
+DATA literals<>+7296(SB)/8, $0x00d9000000d84a43
+DATA literals<>+7304(SB)/8, $0x00da000000d971dc
+DATA literals<>+7312(SB)/8, $0x00db000000da9698
+DATA literals<>+7320(SB)/8, $0x00dc000000dbb875
+DATA literals<>+7328(SB)/8, $0x00dd000000dcd771
+DATA literals<>+7336(SB)/8, $0x00de0cc600ddf38d
+DATA literals<>+7344(SB)/8, $0x00df231b00df0000
+DATA literals<>+7352(SB)/8, $0x00e0368b00e00000
+DATA literals<>+7360(SB)/8, $0x00e1471500e10000
+DATA literals<>+7368(SB)/8, $0x00e254b800e20000
+DATA literals<>+7376(SB)/8, $0x00e35f7100e30000
+DATA literals<>+7384(SB)/8, $0x00e4674100e40000
+DATA literals<>+7392(SB)/8, $0x00e56c2500e50000
+DATA literals<>+7400(SB)/8, $0x00e66e1d00e60000
+DATA literals<>+7408(SB)/8, $0x00e76d2800e70000
+DATA literals<>+7416(SB)/8, $0x00e8694300e80000
+DATA literals<>+7424(SB)/8, $0x00e9626e00e90000
+DATA literals<>+7432(SB)/8, $0x00ea58a800ea0000
+DATA literals<>+7440(SB)/8, $0x00eb4bef00eb0000
+DATA literals<>+7448(SB)/8, $0x00ec3c4200ec0000
+DATA literals<>+7456(SB)/8, $0x00ed29a100ed0000
+DATA literals<>+7464(SB)/8, $0x00ee140900ee0000
+DATA literals<>+7472(SB)/8, $0x00ef000000ef0000
+DATA literals<>+7480(SB)/8, $0x00f0000000effb7a
+DATA literals<>+7488(SB)/8, $0x00f1000000f0dff2
+DATA literals<>+7496(SB)/8, $0x00f2000000f1c170
+DATA literals<>+7504(SB)/8, $0x00f3000000f29ff4
+DATA literals<>+7512(SB)/8, $0x00f4000000f37b7b
+DATA literals<>+7520(SB)/8, $0x00f5000000f45405
+DATA literals<>+7528(SB)/8, $0x00f6000000f52990
+DATA literals<>+7536(SB)/8, $0x00f6fc1b00f60000
+DATA literals<>+7544(SB)/8, $0x00f7cba600f70000
+DATA literals<>+7552(SB)/8, $0x00f8982e00f80000
+DATA literals<>+7560(SB)/8, $0x00f961b300f90000
+DATA literals<>+7568(SB)/8, $0x00fa283400fa0000
+DATA literals<>+7576(SB)/8, $0x00fb000000fb0000
+DATA literals<>+7584(SB)/8, $0x00fc000000fbebaf
+DATA literals<>+7592(SB)/8, $0x00fd000000fcac23
+DATA literals<>+7600(SB)/8, $0x00fe000000fd698f
+DATA literals<>+7608(SB)/8, $0x00ff000000fe23f2
+DATA literals<>+7616(SB)/8, $0x477f8000477f8000
+DATA literals<>+7624(SB)/8, $0x477f8000477f8000
+DATA literals<>+7632(SB)/8, $0x0000400000004000
+DATA literals<>+7640(SB)/8, $0x0000400000004000
+DATA literals<>+7648(SB)/8, $0x0000006f0000006f
+DATA literals<>+7656(SB)/8, $0x0000006f0000006f
+DATA literals<>+7664(SB)/8, $0x0000009800000098
+DATA literals<>+7672(SB)/8, $0x0000009800000098
+DATA literals<>+7680(SB)/8, $0x4780000047800000
+DATA literals<>+7688(SB)/8, $0x4780000047800000
+DATA literals<>+7696(SB)/8, $0x3880000038800000
+DATA literals<>+7704(SB)/8, $0x3880000038800000
+DATA literals<>+7712(SB)/8, $0x7f8000007f800000
+DATA literals<>+7720(SB)/8, $0x7f8000007f800000
+DATA literals<>+7728(SB)/8, $0x477fff00477fff00
+DATA literals<>+7736(SB)/8, $0x477fff00477fff00
+DATA literals<>+7744(SB)/8, $0x0000000000000001
+DATA literals<>+7752(SB)/8, $0x0000000000000001
+DATA literals<>+7760(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+7768(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+7776(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+7784(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+7792(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+7800(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+7808(SB)/8, $0x414eb852414eb852
+DATA literals<>+7816(SB)/8, $0x414eb852414eb852
+DATA literals<>+7824(SB)/8, $0x00000000ffffffff
+DATA literals<>+7832(SB)/8, $0x00000000ffffffff
+DATA literals<>+7840(SB)/8, $0x4330000000000000
+DATA literals<>+7848(SB)/8, $0x4330000000000000
+DATA literals<>+7856(SB)/8, $0x1010101010101010
+DATA literals<>+7864(SB)/8, $0x1010101010101010
+DATA literals<>+7872(SB)/8, $0x3030303030303030
+DATA literals<>+7880(SB)/8, $0x3030303030303030
+DATA literals<>+7888(SB)/8, $0x4040404040404040
+DATA literals<>+7896(SB)/8, $0x4040404040404040
+DATA literals<>+7904(SB)/8, $0x5050505050505050
+DATA literals<>+7912(SB)/8, $0x5050505050505050
+DATA literals<>+7920(SB)/8, $0x6060606060606060
+DATA literals<>+7928(SB)/8, $0x6060606060606060
+DATA literals<>+7936(SB)/8, $0x7070707070707070
+DATA literals<>+7944(SB)/8, $0x7070707070707070
+DATA literals<>+7952(SB)/8, $0x3e9916873e991687
+DATA literals<>+7960(SB)/8, $0x3e9916873e991687
+DATA literals<>+7968(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+7976(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+7984(SB)/8, $0x3de978d53de978d5
+DATA literals<>+7992(SB)/8, $0x3de978d53de978d5
+DATA literals<>+8000(SB)/8, $0x0e9726460e972646
+DATA literals<>+8008(SB)/8, $0x0e9726460e972646
+DATA literals<>+8016(SB)/8, $0x00004b2300004b23
+DATA literals<>+8024(SB)/8, $0x00004b2300004b23
+DATA literals<>+8032(SB)/8, $0x0080008000800080
+DATA literals<>+8040(SB)/8, $0x0080008000800080
+DATA literals<>+8048(SB)/8, $0x0102010201020102
+DATA literals<>+8056(SB)/8, $0x0102010201020102
+DATA literals<>+8064(SB)/8, $0x0104010401040104
+DATA literals<>+8072(SB)/8, $0x0104010401040104
+DATA literals<>+8080(SB)/8, $0x0110011001100110
+DATA literals<>+8088(SB)/8, $0x0110011001100110
+DATA literals<>+8096(SB)/8, $0x0808080808080808
+DATA literals<>+8104(SB)/8, $0x0808080808080808
 DATA literals<>+8112(SB)/8, $0x0020002000200020
 DATA literals<>+8120(SB)/8, $0x0020002000200020
 DATA literals<>+8128(SB)/8, $0x7fffffffffffffff

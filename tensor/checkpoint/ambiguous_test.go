@@ -110,7 +110,7 @@ func TestModelOptsNamesNeedProof(t *testing.T) {
 		_, err := in.convert(t, "m.safetensors", toBF16)
 		assertAsksForScheme(t, err, "ambiguous")
 		_, err = in.convertAs(t, "comfy", "m.safetensors", toBF16)
-		assert.ErrorContains(t, err, `ComfyUI's format "nvfp4" is not supported`)
+		assert.ErrorContains(t, err, "named like NVFP4 (ComfyUI)", "its scales are not tiled")
 		assert.Equal(t, want, parse(must(in.convertAs(t, "modelopt", "m.safetensors", toBF16))["out"]))
 	}
 	for _, proof := range []files{beside, {"hf_quant_config.json": `{"producer":{"name":"modelopt"},"quantization":{"quant_algo":"NVFP4"}}`}} {
@@ -126,8 +126,8 @@ func TestASchemeMustApply(t *testing.T) {
 	}
 	_, err := in.convertAs(t, "ltx", "in", toBF16)
 	assert.ErrorContains(t, err, "unknown scheme")
-	_, err = files{"in": arrays{"a.weight": ones, "a.scale": {"F8_E8M0", shape{1, 1}, "\x7f"}}.file()}.convertAs(t, "plain", "in", toBF16)
-	assert.ErrorContains(t, err, "DeepSeek")
+	_, err = files{"in": arrays{"a.weight": ones, "a.power": {"F8_E8M0", shape{1, 1}, "\x7f"}}.file()}.convertAs(t, "plain", "in", toBF16)
+	assert.ErrorContains(t, err, "a.power")
 }
 
 func TestABlankMarkerIsNone(t *testing.T) {

@@ -66,16 +66,18 @@ func (p *Plan) addCompanions(d *decider) error {
 func (p *Plan) addConfig(file *inputFile, config *scheme.Config, d *decider, describesTwin bool) error {
 	c := d.changes[path.Dir(file.name)]
 	base, inPart := path.Base(file.name), len(c.dequantized) > 0 && len(c.keptQuantized) > 0
+	ofQuantizer := slices.Contains(quantizerConfigs, base)
+	goes := base == modelOptConfig || ofQuantizer && config.IsQuantized()
 	switch {
-	case base == modelOptConfig && inPart:
+	case goes && inPart:
 		return fmt.Errorf("%s: %w", file.display, scheme.ErrPartlyQuantized)
-	case base == modelOptConfig && len(c.dequantized) > 0:
+	case goes && len(c.dequantized) > 0:
 		p.skipped = append(p.skipped, Skipped{file.name, "the weights are no longer quantized"})
 		return nil
 	case describesTwin && inPart && config.IsQuantized():
 		p.skipped = append(p.skipped, Skipped{file.name, "it describes weights that are left out"})
 		return nil
-	case base == modelOptConfig, base == mistralConfig && !config.IsQuantized():
+	case ofQuantizer, base == mistralConfig && !config.IsQuantized():
 		p.files = append(p.files, copied(file))
 		return nil
 	}

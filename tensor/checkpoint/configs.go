@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
@@ -17,9 +18,12 @@ const (
 	modelOptConfig = "hf_quant_config.json"
 )
 
+// quantizerConfigs say nothing but how the weights are quantized: for ModelOpt, GPTQ, AWQ and others.
+var quantizerConfigs = []string{modelOptConfig, "quantize_config.json", "quant_config.json", "quantization_config.json"}
+
 func (c *Checkpoint) attachConfigs(m *model) {
 	m.Config = c.config(path.Join(m.folder, configName))
-	for _, base := range []string{mistralConfig, modelOptConfig} {
+	for _, base := range append([]string{mistralConfig}, quantizerConfigs...) {
 		m.SideConfigs = append(m.SideConfigs, c.config(path.Join(m.folder, base)))
 	}
 }
@@ -42,7 +46,11 @@ func (c *Checkpoint) readConfig(name string) *scheme.Config {
 	}
 	// Other programs have files of these names, which need not even be JSON.
 	matters := path.Base(name) == configName || bytes.Contains(text, []byte("quant"))
-	config := scheme.ParseConfig(c.display(name), text)
+	parse := scheme.ParseConfig
+	if base := path.Base(name); base != modelOptConfig && slices.Contains(quantizerConfigs, base) {
+		parse, matters = scheme.ParseDescription, matters || bytes.Contains(text, []byte("bit"))
+	}
+	config := parse(c.display(name), text)
 	if config.Unreadable != nil && !matters {
 		return &scheme.Config{Name: config.Name}
 	}

@@ -189,10 +189,10 @@ func (d *decider) cast(m *model, p *scheme.Part) Action {
 
 func relabel(m *model, p *scheme.Part) (Action, error) {
 	switch {
-	case p.Role == scheme.Quantized && p.Weight.Values.Format == codec.E4M3FNUZ:
+	case p.Weight != nil && p.Weight.Values.Format == codec.E4M3FNUZ:
 		return "", p.Errorf("it is e4m3fnuz already: use the model as it is, or convert it to f32, f16 or bf16")
-	case p.Role == scheme.Quantized && (p.Weight.Values.Format != codec.E4M3FN || m.HasComfyLayers()):
-		return "", p.Errorf("%s weights of %v have no lossless form in e4m3fnuz: convert to bf16 first", p.Weight.Scheme, p.Weight.Values.Format)
+	case p.Role == scheme.Quantized && m.HasComfyLayers(), p.Weight != nil && p.Weight.Values.Data.Format != codec.E4M3FN:
+		return "", p.Errorf("%s weights of %s have no lossless form in e4m3fnuz: convert to bf16 first", p.Weight.Scheme, p.Weight.Values.Data.Type())
 	case p.Role == scheme.Quantized, p.Role == scheme.Marker && p.Format == codec.E4M3FN:
 		return Relabel, nil
 	case p.Role == scheme.WeightScale, p.Role == scheme.ActivationScale && p.Format.Size() > 0:
@@ -211,6 +211,11 @@ func (d *decider) conclude() (notes []string, err error) {
 		default:
 			return nil, fmt.Errorf("%s: the glob %q matches no tensor's whole name: %w", d.input.name(), d.Keep[i], advice.CorrectKeep)
 		}
+	}
+	if slices.ContainsFunc(d.input.models, func(m *model) bool {
+		return slices.ContainsFunc(d.changes[m.folder].dequantized, (*scheme.Weight).IsMLX)
+	}) {
+		notes = append(notes, "the tensors keep MLX's names and order of axes, which for fused experts and convolutions are not those of transformers")
 	}
 	if d.goal != Quantize {
 		return notes, nil

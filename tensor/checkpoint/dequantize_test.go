@@ -32,8 +32,8 @@ func TestSamples(t *testing.T) {
 		out := must(write(t, must(open(t, os.DirFS(samples), name+".fp8.safetensors")), "out", toBF16))
 		assert.Equal(t, string(must(os.ReadFile(filepath.Join(samples, name+".expected_bf16.safetensors")))), out["out"])
 	}
-	_, err := write(t, must(open(t, os.DirFS(samples), "safetensors/anamnesis_awq.safetensors")), "out", toBF16)
-	assert.ErrorContains(t, err, "AWQ")
+	out := must(write(t, must(open(t, os.DirFS(samples), "safetensors/anamnesis_awq.safetensors")), "out", toBF16))
+	assert.NotContains(t, out["out"], "qweight", "AWQ needs no config")
 }
 
 func nvfp4(codes, global string) arrays {
@@ -118,15 +118,14 @@ func TestAScaleIsNeverIgnored(t *testing.T) {
 	}{
 		{"AWQ or GPTQ", arrays{"a.qweight": packed, "a.scales": twos}},
 		{"bitsandbytes", arrays{"a.weight": octets("a", 1, 1), "a.weight.absmax": two, "a.weight.quant_state.bitsandbytes__nf4": marker("{}")}},
-		{"bitsandbytes", arrays{"a.weight": numbers(codec.I8, shape{1, 1}, 1), "a.SCB": two}},
+		{"bitsandbytes", arrays{"a.weight": numbers(codec.I8, shape{2, 1}, 1), "a.SCB": two}},
 		{"pack-quantized", arrays{"a.weight_packed": packed, "a.weight_scale": two}},
 		{"a.scales", arrays{"a.weight": numbers(codec.U32, shape{1, 1}, 1), "a.scales": two, "a.biases": two}},
 		{"a.weight_scale", with(scaled, "a.weight", numbers(codec.I8, shape{1, 1}, 1))},
 		{"a.weight_scale", with(scaled, "a.weight", octets("a", 1, 1))},
 		{"w_scale", arrays{"w": octets("a", 1), "w_scale": two}},
-		{"DeepSeek", arrays{"a.weight": ones, "a.scale": power}},
+		{"a.power", arrays{"a.weight": ones, "a.power": power}},
 		{"a.scale", arrays{"a.weight": ones, "a.scale": two}},
-		{"a.qscale_weight", arrays{"a.weight": ones, "a.qscale_weight": two}},
 		{"a.input_scale", with(arrays{"b.weight": ones, "b.weight_scale": two, "a.weight": ones}, "a.input_scale", two)},
 		{"fused experts", arrays{"e.up_proj": numbers(codec.E4M3FN, shape{1, 2, 2}, 1), "e.up_proj_scale_inv": two}},
 		{"a.weight_zero_point", with(scaled, "a.weight_zero_point", two)},
@@ -134,10 +133,10 @@ func TestAScaleIsNeverIgnored(t *testing.T) {
 		{"a.weight_scale_2", with(scaled, "a.weight_scale_2", two)},
 		{"pre_quant_scale", with(nvfp4("weight_packed", "weight_global_scale"), "a.pre_quant_scale", two)},
 		{"does not go with", with(nvfp4("weight", "weight_scale_2"), "a.weight_scale", ones)},
-		{"no known scheme", with(scaled, "a.weight_scale", octets("a", 1))},
+		{"no known scheme", with(scaled, "a.weight_scale", numbers(codec.I16, shape{1}, 1))},
 		{"e_scales\" is missing", arrays{"e_blocks": octets(strings.Repeat("a", 16), 1, 1, 1, 16)}},
 		{"weight that is not there", arrays{"a.weight_scale_inv": two}},
-		{`ComfyUI's format "nvfp4"`, with(nvfp4("weight", "weight_scale_2"), "a.comfy_quant", marker(`{"format":"nvfp4"}`))},
+		{"NVFP4 (ComfyUI)", with(nvfp4("weight", "weight_scale_2"), "a.comfy_quant", marker(`{"format":"nvfp4"}`))},
 		{`ComfyUI's format "mxfp8"`, arrays{"a.weight": ones, "a.weight_scale": octets("aa", 2, 1), "b.comfy_quant": marker(`{}`)}},
 		{`ComfyUI's format "new"`, with(scaled, "a.comfy_quant", marker(`{"format":"new"}`))},
 		{"convrot", with(scaled, "a.comfy_quant", marker(`{"format":"float8_e4m3fn","convrot":true}`))},

@@ -62,12 +62,6 @@ func TestQuantizedStacksAreDescribedAndCompared(t *testing.T) {
 	}
 }
 
-func TestStacksThatEndInPartOfABlockAreNotRead(t *testing.T) {
-	in := arrays{"experts.down_proj": numbers(codec.E4M3FN, shape{2, 192, 4}, 1), "experts.down_proj_scale_inv": numbers(codec.F32, shape{2, 2, 1}, 2)}
-	_, err := in.convert(t, toBF16)
-	assert.ErrorContains(t, err, "part of a block")
-}
-
 func TestStacksAreSplitWhereLoadersTakeSingleExperts(t *testing.T) {
 	in := folderOf("qwen3_5_moe", fusedLayer())
 	for _, o := range []options{toBlockFP8, toChannelFP8} {

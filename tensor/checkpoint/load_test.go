@@ -132,7 +132,7 @@ func TestLoadRefusesWhatItCannotKnow(t *testing.T) {
 		"a.weight": twos, "a.weight.absmax": two, "b.weight": ones, "b.weight_scale": two, "b.input_scale": two, "norm.weight": twos,
 	}.file()}.fs(), "in"))
 	_, err := c.Weight("a.weight")
-	assert.ErrorIs(t, err, errors.ErrUnsupported)
+	assert.ErrorIs(t, err, checkpoint.ErrIncomplete)
 	assert.ErrorContains(t, err, "bitsandbytes")
 	_, err = c.Weight("b.weight_scale")
 	assert.ErrorIs(t, err, fs.ErrNotExist)

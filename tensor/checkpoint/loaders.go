@@ -166,7 +166,7 @@ func (d *decider) exempt(config *scheme.Config, c *changes) (_ *loader.Exception
 		}
 	}
 	for _, w := range c.keptQuantized {
-		if stated := config.Type(); w.Scheme == scheme.CompressedFP8 && stated != 0 && stated != d.To && known.Moves(w.Name) {
+		if stated := config.Type(); w.IsCompressedTensors() && stated != 0 && stated != d.To && known.Moves(w.Name) {
 			return nil, fmt.Errorf("%s: transformers cannot run %q with its scale in a model of %v: convert to %v, or %w",
 				config.Name, w.Name, d.To, stated, advice.KeepAllOrNone)
 		}

@@ -30,7 +30,7 @@ type Scheme string
 const (
 	SchemePlain    Scheme = "plain"    // weights that mean what they hold, although they look scaled
 	SchemeModelOpt Scheme = "modelopt" // NVFP4 as ModelOpt stores it by default
-	SchemeComfy    Scheme = "comfy"    // NVFP4 as ComfyUI and LTX store it, which is refused
+	SchemeComfy    Scheme = "comfy"    // NVFP4 as ComfyUI and LTX store it
 )
 
 func (o *OpenOptions) check() error {

@@ -45,10 +45,9 @@ func (r *Reader) readBlocks(ctx context.Context, s *scratch, dst []byte, first, 
 		_, err := r.blocks.direct.DecodePiece(engine.Internal{}, dst, src, r.stream && count >= minStreamedElements)
 		return r.explain(err, first)
 	}
-	const floatSize = 4
-	floats := s.widened.sized((end - start) * elements * floatSize)
+	floats := s.widened.sized((end - start) * elements * floatBytes)
 	if _, err := r.blocks.toFloats.Decode(floats, src); err != nil {
 		return r.explain(err, first)
 	}
-	return r.convertRun(ctx, s, dst, floats[(first-start*elements)*floatSize:][:count*floatSize], first, count)
+	return r.convertRun(ctx, s, dst, floats[(first-start*elements)*floatBytes:][:count*floatBytes], first, count)
 }

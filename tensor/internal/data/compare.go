@@ -25,7 +25,7 @@ func (d *Distance) add(other Distance) {
 
 // exact returns a reader that loses nothing of v.
 func (v Values) exact() (*Reader, error) {
-	if v.Scales != nil || v.Format.Bits() < 8 {
+	if v.isScaled() || v.Format.Bits() < 8 {
 		return v.As(codec.F32, codec.NoSaturate)
 	}
 	return v.As(v.Format.LittleEndian(), codec.NoSaturate)
@@ -45,6 +45,9 @@ func (r *Runner) Compare(total *Distance, x, y Values) iter.Seq[Task] {
 	order := a.order
 	if order == nil {
 		order = b.order
+	}
+	if order == nil && (a.Packing.isTransposed() || b.Packing.isTransposed()) {
+		order = []int{1, 0}
 	}
 	extent := tile(a.Shape, order, min(a.budget(r.bytesFor(order)), b.budget(r.bytesFor(order))))
 	return func(yield func(Task) bool) {

@@ -36,8 +36,14 @@ func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, ze
 		order = nil
 	}
 	extent := tile(src.Shape, order, src.budget(r.bytesFor(src.order)))
+	band := extent // what one task takes
+	if src.Packing.isTransposed() {
+		extent = tile(src.Shape, nil, src.budget(r.pieceBytes))
+		band = tile(src.Shape, nil, 2*int64(r.pieceBytes)*8/src.Packing.Bits)
+		band[0] = min(band[0], int64(r.pieceBytes)/codeRun) // a short row is padded to a run
+	}
 	var watch underflowWatch
-	tasks := tasksFor(whole(src.Shape).split(extent), func(ctx context.Context, s *scratch, b box) error {
+	write := func(ctx context.Context, s *scratch, b box) error {
 		piece, err := src.readBox(ctx, s, &s.first, b)
 		if err != nil {
 			return err
@@ -55,6 +61,17 @@ func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, ze
 			rest = rest[count*size:]
 		}
 		return watch.look(ctx, s, src, b, piece)
+	}
+	tasks := tasksFor(whole(src.Shape).split(band), func(ctx context.Context, s *scratch, b box) error {
+		if err := src.holdCodes(ctx, s, b); err != nil {
+			return err
+		}
+		for piece := range b.split(extent) {
+			if err := write(ctx, s, piece); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if src.converter == nil {
 		return tasks

@@ -18,7 +18,7 @@ var spareScratch = sync.Pool{New: func() any { return new(scratch) }}
 // It is an error if the format cannot hold one, or would make zeros of them all.
 func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 	src, err := v.As(to, codec.Strict)
-	if to.IsInteger() && (v.Format.IsFloat() || v.Scales != nil) {
+	if to.IsInteger() && (v.Format.IsFloat() || v.isScaled()) {
 		src, err = v.exact()
 	}
 	if err != nil {
@@ -30,7 +30,11 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 	if src.order != nil || src.to != to {
 		pieceBytes = min(transposedPieceBytes, bufferBytes/buffersPerWorker/cpu.Limit)
 	}
-	pieces := slices.Collect(whole(v.Shape).split(tile(v.Shape, src.order, src.budget(pieceBytes))))
+	extent := tile(v.Shape, src.order, src.budget(pieceBytes))
+	if v.Packing.isTransposed() && src.to == to {
+		extent = src.bandOfColumns(int64(min(transposedPieceBytes, bufferBytes/buffersPerWorker/cpu.Limit)))
+	}
+	pieces := slices.Collect(whole(v.Shape).split(extent))
 	src.stream = src.order == nil && src.to == to && engine.WorthStreaming(dst)
 	var watch underflowWatch
 	if err := cpu.Run(ctx, len(pieces), func(ctx context.Context, _, i int) error {
@@ -51,6 +55,9 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 // converted right into it.
 func (r *Reader) load(ctx context.Context, s *scratch, dst []byte, to codec.Format, b box, watch *underflowWatch) error {
 	size := int64(to.Size())
+	if r.Packing.isTransposed() && r.to == to {
+		return r.loadBand(ctx, s, dst, b, watch)
+	}
 	if r.order == nil && r.to == to {
 		place := dst[dot(b.start, RowMajorStrides(r.Shape))*size:][:b.extent.Elements()*size]
 		if err := r.readInto(ctx, s, place, b); err != nil {

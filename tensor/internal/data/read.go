@@ -32,10 +32,14 @@ func (v Values) As(to codec.Format, overflow codec.Option) (*Reader, error) {
 			return nil, v.Data.Errorf("%w", err)
 		}
 	}
-	if to == v.Format && v.Scales == nil {
+	from := v.Format
+	switch {
+	case v.Packing != nil:
+		from = codec.F32
+	case to == from && v.Scales == nil:
 		return r, nil
 	}
-	if r.converter, err = codec.NewConverter(to, v.Format, overflow); err != nil {
+	if r.converter, err = codec.NewConverter(to, from, overflow); err != nil {
 		return nil, v.Data.Errorf("%w", err)
 	}
 	return r, nil
@@ -89,6 +93,9 @@ func (r *Reader) readInto(ctx context.Context, s *scratch, dst []byte, b box) er
 // gather fills dst with the elements that the dimensions reach from first on. Runs
 // with small gaps between them form a cluster, which is read as a whole.
 func (r *Reader) gather(ctx context.Context, s *scratch, dst []byte, first int64, dimensions []dimension) error {
+	if r.Packing != nil {
+		return r.gatherPacked(ctx, s, dst, first, dimensions)
+	}
 	ofRuns, count := innermost(dimensions, 0, 0)
 	ofClusters, span := innermost(dimensions, math.MinInt64, r.Data.File.Pace.Gap*8/int64(r.Format.Bits()))
 	size := count * int64(r.to.Size())
@@ -185,7 +192,11 @@ func (r *Reader) explain(err error, first int64) error {
 func (g *Scales) read(ctx context.Context, s *scratch, first, count int64) (scales codec.Scales, n int64, err error) {
 	row, column := first/g.Columns, first%g.Columns
 	width := Blocks(g.Columns, g.BlockColumns)
-	blocks := int64(1)
+	blocks, above := int64(1), int64(0) // above counts the rows of the grids of earlier matrices
+	if g.Rows != 0 {
+		above, row = row/g.Rows*Blocks(g.Rows, g.BlockRows), row%g.Rows
+		count = min(count, (g.Rows-row)*g.Columns-column)
+	}
 	switch partOfRow := column != 0 || count < g.Columns; {
 	case column%g.BlockColumns != 0:
 		n = min(count, g.Columns-column, g.BlockColumns-column%g.BlockColumns)
@@ -203,7 +214,7 @@ func (g *Scales) read(ctx context.Context, s *scratch, first, count int64) (scal
 	}
 	scales.Columns = int(min(g.Columns, n))
 	scales.Values = s.scales.sized(blocks)
-	if err := readFloats(ctx, s, scales.Values, g.Grid, g.Format, row/g.BlockRows*width+column/g.BlockColumns); err != nil {
+	if err := readFloats(ctx, s, scales.Values, g.Grid, g.Format, (above+row/g.BlockRows)*width+column/g.BlockColumns); err != nil {
 		return scales, 0, err
 	}
 	return scales, n, g.applyGlobal(ctx, s, scales.Values)

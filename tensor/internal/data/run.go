@@ -93,6 +93,7 @@ func (r *Runner) runBatch(ctx context.Context, batch []Task) error {
 type scratch struct {
 	raw                      window
 	sides                    sideWindows
+	packed                   packedScratch
 	swapped                  buffer[byte]
 	widened, tile, rawScales buffer[byte]
 	first, second            buffer[byte]
@@ -101,13 +102,13 @@ type scratch struct {
 
 // forget empties the windows, whose file may have changed since.
 func (s *scratch) forget() {
-	s.raw.of = nil
+	s.raw.of, s.packed.of = nil, nil
 	for i := range s.sides.windows {
 		s.sides.windows[i].of = nil
 	}
 }
 
-type buffer[T byte | float32] []T
+type buffer[T byte | int32 | float32] []T
 
 func (b *buffer[T]) sized(n int64) []T {
 	if int64(cap(*b)) < n {

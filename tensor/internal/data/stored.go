@@ -82,6 +82,7 @@ func (t *Stored) Bytes() Values {
 type Scales struct {
 	Grid                    *Stored // row-major, one scale for each block
 	Columns                 int64   // of the matrix
+	Rows                    int64   // of each matrix of a stack that has a grid for each, or 0
 	BlockRows, BlockColumns int64
 	Global                  *Stored // one more factor, or nil
 	Format                  codec.Format

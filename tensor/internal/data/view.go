@@ -20,6 +20,9 @@ type Values struct {
 	First   int64   // the index of the first element among those stored
 	Scales  *Scales // nil if there are none
 	Blocks  BlockCoding
+	// Packing, if set, says all about the codes and their scales. Format then only
+	// names the codes, and is zero if codec has no such format.
+	Packing *Packing
 }
 
 // RowMajorStrides returns the strides of a shape in C order.
@@ -47,9 +50,13 @@ func (v Values) strides() []int64 {
 	return v.Strides
 }
 
+func (v Values) isScaled() bool { return v.Scales != nil || v.Packing != nil }
+
 // Sides returns the tensors besides Data that the values are made from.
 func (v Values) Sides() []*Stored {
 	switch s := v.Scales; {
+	case v.Packing != nil:
+		return v.Packing.sides()
 	case s == nil:
 		return nil
 	case s.Global == nil:

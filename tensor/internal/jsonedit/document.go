@@ -62,6 +62,9 @@ func Parse(raw []byte) (Document, error) {
 	return d, nil
 }
 
+// HasNonFinite reports whether a number is NaN or Infinity, which Get gives as nines.
+func (d *Document) HasNonFinite() bool { return d.plain != d.text }
+
 // Bytes returns the document as it is now.
 func (d *Document) Bytes() []byte { return []byte(d.mark + d.text) }
 

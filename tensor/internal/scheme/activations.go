@@ -8,7 +8,7 @@ import (
 
 // Models also learn parameters under these names, so a name alone proves nothing.
 var (
-	layerScales     = []string{"input_scale", "scale_input", "activation_scale", "input_global_scale", "output_scale"}
+	layerScales     = []string{"input_scale", "scale_input", "activation_scale", "input_global_scale", "output_scale", "qscale_act"}
 	attentionScales = []string{"q_scale", "k_scale", "v_scale", "kv_scale"}
 )
 
@@ -29,6 +29,19 @@ func (m *Model) claimActivationScales() {
 	}
 	for _, p := range m.Parts {
 		module, leaf := split(p.Name)
+		if stack, ok := strings.CutSuffix(p.Name, "_activation_scale"); ok && p.Role == Plain { // of fused experts
+			if owner := m.Find(stack); owner != nil && owner.Role == Quantized {
+				p.Role, p.Weight = ActivationScale, owner.Weight
+			}
+		}
+		// Quark and Mistral keep some in a module of their own.
+		parent, quantizer := split(strings.TrimSuffix(module, "."))
+		switch {
+		case leaf == "scale" && (quantizer == "input_quantizer" || quantizer == "output_quantizer") && m.described.names("quark"):
+			module, leaf = parent, "input_scale"
+		case leaf == "qscale_act" && strings.HasSuffix(quantizer, "_fake_quantizer"):
+			module, leaf = parent, "kv_scale"
+		}
 		ofLayer, ofAttention := slices.Contains(layerScales, leaf), slices.Contains(attentionScales, leaf)
 		if p.Role != Plain || !ofLayer && !ofAttention {
 			continue

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
 )
@@ -20,7 +21,6 @@ const (
 	comfyMetadata = "_quantization_metadata"
 	comfyTensor   = "comfy_quant"
 	comfyOlder    = "scaled_fp8"
-	maxMarkerSize = 1 << 20
 )
 
 // comfyMarkers is what ComfyUI notes of each layer, as JSON in the metadata or
@@ -36,9 +36,12 @@ type comfyMarkers struct {
 type comfyLayer struct {
 	format  string
 	rotated bool
+	shape   tensor.Shape // before padding, or nil
 }
 
-var comfyFormats = map[string]codec.Format{"float8_e4m3fn": codec.E4M3FN, "float8_e5m2": codec.E5M2}
+var comfyFormats = map[string]codec.Format{
+	"float8_e4m3fn": codec.E4M3FN, "float8_e5m2": codec.E5M2, "float8_e4m3fn_rowwise": codec.E4M3FN, "float8_e4m3fn_block3d": codec.E4M3FN,
+}
 
 func (m *Model) readComfyMarkers(ctx context.Context) error {
 	c := &m.comfy
@@ -58,7 +61,7 @@ func (m *Model) readComfyMarkers(ctx context.Context) error {
 		case strings.HasSuffix(leaf, comfyOlder):
 			p.Role, c.older = Marker, true
 		case leaf == comfyTensor:
-			text := make([]byte, min(p.Size, maxMarkerSize))
+			text := make([]byte, min(p.Size, maxSmallBytes))
 			if err := p.Read(ctx, text, 0); err != nil {
 				return err
 			}
@@ -85,9 +88,13 @@ func (c *comfyMarkers) parse(name string, text []byte) jsonedit.Document {
 func (c *comfyMarkers) add(weight string, layer gjson.Result) {
 	if layer.Type == gjson.String {
 		c.layers[weight] = comfyLayer{format: layer.Str}
-	} else {
-		c.layers[weight] = comfyLayer{layer.Get("format").String(), layer.Get("convrot").Bool() || layer.Get("params.convrot").Bool()}
+		return
 	}
+	marked := comfyLayer{format: layer.Get("format").String(), rotated: layer.Get("convrot").Bool() || layer.Get("params.convrot").Bool()}
+	for _, extent := range layer.Get("orig_shape").Array() {
+		marked.shape = append(marked.shape, extent.Int())
+	}
+	c.layers[weight] = marked
 }
 
 // layerOf allows for metadata that leaves out a prefix such as "model.diffusion_model.".
@@ -106,9 +113,8 @@ func (c *comfyMarkers) float8Of(weight string) codec.Format {
 	return comfyFormats[c.layers[name].format]
 }
 
-// comfyOwnLayout refuses whatever ComfyUI marks as other than plain float8. Its
-// NVFP4 has ModelOpt's names, but the high nibble first and tiled scales.
-func comfyOwnLayout(m *Model, p *Part) (*Weight, error) {
+// comfyOwnLayout takes whatever ComfyUI marks as other than plain float8.
+func comfyOwnLayout(_ context.Context, m *Model, p *Part) (*Weight, error) {
 	name, marked := m.comfy.layerOf(p.Name)
 	switch layer := m.comfy.layers[name]; {
 	case m.comfy.damaged != nil && isCodes(p):
@@ -117,6 +123,8 @@ func comfyOwnLayout(m *Model, p *Part) (*Weight, error) {
 		return nil, nil
 	case layer.rotated:
 		return nil, errors.New("ComfyUI's convrot rotates the weights, which is not supported: start from the unquantized model")
+	case layer.format == "nvfp4":
+		return comfyNVFP4(m, p, layer.shape)
 	case comfyFormats[layer.format] == 0:
 		return nil, errComfyLayout(layer.format)
 	}

@@ -39,6 +39,16 @@ func ParseConfig(name string, text []byte) *Config {
 	return c
 }
 
+// ParseDescription reads a file that is all one quantization_config, such as
+// quantize_config.json. Other programs' files of those names say nothing.
+func ParseDescription(name string, text []byte) *Config {
+	c := ParseConfig(name, text)
+	if root := c.document.Get(); methodOf(root) != "" {
+		c.read(name, root)
+	}
+	return c
+}
+
 func (c *Config) parse(text []byte) (err error) {
 	if c.document, err = jsonedit.Parse(text); err != nil {
 		return err
@@ -114,6 +124,12 @@ func (e *Edit) SetType(f codec.Format, someStayWide bool) {
 func (e *Edit) RemoveQuantization() {
 	for _, place := range e.places {
 		e.Delete(place[len(place)-1], place[:len(place)-1]...)
+	}
+	if len(e.places) > 0 { // DeepSeek V4 and MLX say more outside their descriptions
+		e.Delete("quantize_activations")
+		if stated := e.Get("expert_dtype").Str; stated == "fp4" || stated == "fp8" {
+			e.Delete("expert_dtype")
+		}
 	}
 }
 

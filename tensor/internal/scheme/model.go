@@ -20,7 +20,7 @@ type Role uint8
 const (
 	Plain           Role = iota // it means what it holds
 	Quantized                   // the codes of a Weight
-	WeightScale                 // a scale of a Weight
+	WeightScale                 // a scale of a Weight, or another tensor that its values depend on
 	ActivationScale             // a scale that only inference uses
 	Marker                      // it says that weights are quantized
 )
@@ -62,6 +62,7 @@ type Model struct {
 	quantized       bool         // some weight is
 	describedWithin bool         // by a config in the metadata
 	comfy           comfyMarkers
+	small           smallReader
 	refusedIn       map[string]*Part // a refused tensor of each module that has one
 }
 
@@ -89,10 +90,6 @@ func (m *Model) isDeclared(d Declaration) bool {
 	return m.Declared == d
 }
 
-// schemes are tried in turn on each tensor. One returns nil for a tensor that
-// is not its own, and an error for one that is but cannot be read.
-var schemes = []func(*Model, *Part) (*Weight, error){comfyOwnLayout, mxfp4, nvfp4, stackedFP8, scaledFP8}
-
 // Recognise sorts the parts by name and sets the meaning of each.
 func (m *Model) Recognise(ctx context.Context) error {
 	slices.SortFunc(m.Parts, func(a, b *Part) int { return cmp.Compare(a.Name, b.Name) })
@@ -102,8 +99,11 @@ func (m *Model) Recognise(ctx context.Context) error {
 	}
 	for _, p := range m.Parts {
 		if p.Role == Plain && p.Refusal == nil {
-			p.Refusal = m.tryScheme(p)
+			p.Refusal = m.tryRecognisers(ctx, p)
 			m.quantized = m.quantized || p.Role == Quantized
+		}
+		if m.small.failure != nil {
+			return m.small.failure
 		}
 	}
 	if m.quantized {
@@ -153,9 +153,9 @@ func (m *Model) readDescriptions() {
 	}
 }
 
-func (m *Model) tryScheme(p *Part) error {
-	for _, recognise := range schemes {
-		w, err := recognise(m, p)
+func (m *Model) tryRecognisers(ctx context.Context, p *Part) error {
+	for _, recognise := range recognisers {
+		w, err := recognise(ctx, m, p)
 		if err != nil {
 			return p.Errorf("%w", err)
 		}
@@ -169,14 +169,10 @@ func (m *Model) tryScheme(p *Part) error {
 func (m *Model) claim(p *Part, w *Weight) (refusal error) {
 	p.Role, p.Weight = Quantized, w
 	transposed := p.Strides != nil
-	if s := w.Values.Scales; s != nil {
-		for _, stored := range []*data.Stored{s.Grid, s.Global} {
-			if stored != nil {
-				scale := m.Find(stored.Name)
-				scale.Role, scale.Weight = WeightScale, w
-				transposed = transposed || scale.Strides != nil
-			}
-		}
+	for _, stored := range w.Values.Sides() {
+		side := m.Find(stored.Name)
+		side.Role, side.Weight = WeightScale, w
+		transposed = transposed || side.Strides != nil
 	}
 	if marker := m.Find(stem(p.Name) + comfyTensor); marker != nil {
 		marker.Weight = w

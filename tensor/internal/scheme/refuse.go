@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
@@ -16,13 +17,20 @@ var errUseProducer = errors.New("start from the unquantized model, or dequantize
 
 // foreignLeaves are the names that give away schemes we do not read.
 var foreignLeaves = map[string]string{
-	"qweight": "AWQ or GPTQ", "qzeros": "AWQ or GPTQ", "g_idx": "GPTQ",
-	"absmax": "bitsandbytes", "quant_map": "bitsandbytes", "quant_state": "bitsandbytes", "SCB": "bitsandbytes",
-	"bitsandbytes__nf4": "bitsandbytes", "bitsandbytes__fp4": "bitsandbytes",
-	"weight_packed": "compressed-tensors pack-quantized", "bitmask": "compressed-tensors sparse",
+	"bitmask": "compressed-tensors sparse", "scale_packed": "compressed-tensors marlin-24",
 	"q_weight": "EXL2", "trellis": "EXL3", "W_q": "HQQ", "_data": "quanto", "_weight_qdata": "torchao",
 	"pre_quant_scale": "ModelOpt AWQ (pre_quant_scale)",
 }
+
+// claimedLeaves are the names that give away schemes we do read, and so must be claimed.
+var claimedLeaves = map[string]string{
+	"qzeros": "AWQ or GPTQ", "g_idx": "GPTQ",
+	"absmax": bitsAndBytes, "quant_map": bitsAndBytes, "nested_absmax": bitsAndBytes, "nested_quant_map": bitsAndBytes, "SCB": bitsAndBytes,
+	"quant_state": bitsAndBytes, "bitsandbytes__nf4": bitsAndBytes, "bitsandbytes__fp4": bitsAndBytes, "weight_format": bitsAndBytes,
+	"weight_packed": compressedTensors, "weight_g_idx": compressedTensors,
+}
+
+func givesAway(leaf string) bool { return foreignLeaves[leaf] != "" || claimedLeaves[leaf] != "" }
 
 var (
 	scaleLike = regexp.MustCompile(`(?i)(scale|scaling|zero_?p|absmax|amax|codebook|g_idx)[^.]*$|[._](zeros?|zp|offset)$`)
@@ -47,6 +55,9 @@ func (m *Model) refuseTheUnknown() {
 		if p.Role != Plain && p.Role != Quantized {
 			continue
 		}
+		if _, leaf := split(p.Name); p.Role == Plain && claimedLeaves[leaf] != "" {
+			p.Refusal = m.refusalOfLeftover(p, claimedLeaves[leaf])
+		}
 		if err := m.objection(p, strays); err != nil && p.Refusal == nil {
 			p.Refusal = p.Errorf("%w", err)
 		}
@@ -70,7 +81,7 @@ func (m *Model) isScaleLike(p *Part) bool {
 	if leaf == "weight" || leaf == "bias" {
 		return false
 	}
-	return foreignLeaves[leaf] != "" || scaleLike.MatchString(p.Name[max(len(module)-1, 0):]) && !ordinaryScale.MatchString(leaf) ||
+	return givesAway(leaf) || scaleLike.MatchString(p.Name[max(len(module)-1, 0):]) && !ordinaryScale.MatchString(leaf) ||
 		p.Format == codec.E8M0 && m.Find(module+"weight") != nil
 }
 
@@ -91,6 +102,9 @@ func (m *Model) objection(p *Part, strays map[string]*Part) error {
 	}
 	if m.described.refusal != nil && (p.Role == Quantized || m.described.source != "") {
 		return m.described.refusal
+	}
+	if p.Role == Quantized && p.Weight.Values.Packing == nil && !p.Weight.IsMLX() && m.described.namesOnlyIntegers() {
+		return m.errOtherMethod(p.Weight.Scheme)
 	}
 	mayBePlain := p.Role == Plain && IsFloat8(p.Format) && m.Missing == ""
 	if stray := cmp.Or(strays[p.Name+"."], strays[p.Name+"_quantizer."], strays[module]); stray != nil && (p.Role == Quantized || !m.isScaleLike(p)) {
@@ -113,14 +127,30 @@ func (m *Model) objection(p *Part, strays map[string]*Part) error {
 	return nil
 }
 
+// refusalOfLeftover is for a tensor of a known scheme that no weight has claimed. The
+// refusal of its weight says most.
+func (m *Model) refusalOfLeftover(p *Part, scheme string) error {
+	module, _ := split(p.Name)
+	owner := cmp.Or(m.Find(module+"qweight"), m.Find(module+"weight_packed"), m.Find(module+"weight"),
+		m.Find(strings.TrimSuffix(strings.TrimSuffix(module, "."), ".quant_state")))
+	if owner == nil {
+		return p.Errorf("%w", fault.Incomplete("it belongs to a weight of %s that is not there: %s", scheme, m.wayToComplete()))
+	}
+	return cmp.Or(p.Refusal, owner.Refusal, p.Errorf("it is named like %s, but is of a layout that is not supported: %w", scheme, errUseProducer))
+}
+
+func (q *quantization) namesOnlyIntegers() bool {
+	return len(q.methods) > 0 && !slices.ContainsFunc(q.methods, func(method string) bool { return !slices.Contains(integerMethods, method) })
+}
+
 func isWeightScaleName(leaf string) bool {
-	return leaf == "scale_weight" || strings.HasPrefix(leaf, "weight_scale") || leaf == "weight_global_scale"
+	return leaf == "scale_weight" || leaf == "qscale_weight" || strings.HasPrefix(leaf, "weight_scale") || leaf == "weight_global_scale"
 }
 
 // isSurelyAScale holds for the names and the type that no model learns.
 func isSurelyAScale(p *Part) bool {
 	_, leaf := split(p.Name)
-	return isWeightScaleName(leaf) || strings.HasSuffix(leaf, "_scale_inv") || foreignLeaves[leaf] != "" || p.Format == codec.E8M0
+	return isWeightScaleName(leaf) || strings.HasSuffix(leaf, "_scale_inv") || givesAway(leaf) || p.Format == codec.E8M0
 }
 
 // scaleOfWideWeight returns the scale of a tensor that is too wide to be codes, in
@@ -146,10 +176,10 @@ func (m *Model) isScaledInteger(p *Part) bool {
 }
 
 func (m *Model) isOrphan(p *Part, module, leaf string) bool {
-	if p.Role != Plain || !isWeightScaleName(leaf) && (m.Missing == "" || !strings.HasSuffix(leaf, "_scales")) {
+	if p.Role != Plain || !isWeightScaleName(leaf) && (m.Missing == "" || !strings.HasSuffix(leaf, "scales") && leaf != "biases" && leaf != "weight_zero_point") {
 		return false
 	}
-	for _, owner := range []string{"weight", "weight_packed", "qweight", "compressed", strings.TrimSuffix(leaf, "_scales") + "_blocks"} {
+	for _, owner := range []string{"weight", "weight_packed", "qweight", "compressed", strings.TrimSuffix(leaf, "scales") + "blocks"} {
 		if m.Find(module+owner) != nil {
 			return false
 		}
@@ -167,16 +197,12 @@ func errStray(p, stray *Part) error {
 	switch {
 	case foreignLeaves[leaf] != "":
 		return fmt.Errorf("%s weights are not supported", foreignLeaves[leaf])
-	case leaf == "scale" && stray.Format == codec.E8M0:
-		layout = "in DeepSeek's own layout, which is not supported"
+	case leaf == "weight_scale" && p.Format == codec.I8:
+		layout = "of integers, which are read only beside a config.json that names " + compressedTensors
 	case len(p.Shape) == 3:
 		layout = "in a layout of fused experts that is not supported"
 	}
 	return fmt.Errorf("it is %s beside %q, which looks like a scale or zero point %s", p.Type(), stray.Name, layout)
-}
-
-func (m *Model) errScaleMissing(scheme, name string) error {
-	return fault.Incomplete("it is %s, but its scale %q is missing: %s", scheme, name, m.wayToComplete())
 }
 
 func (m *Model) wayToComplete() string {

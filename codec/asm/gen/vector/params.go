@@ -23,6 +23,11 @@ func WideParam(field *[128]byte) (low, high Arg) {
 	return param{address, 64}, param{address + 64, 64}
 }
 
+// VectorParam is one vector of a table of the parameters, from the given byte on.
+func (p *Program) VectorParam(field *[64]byte, at int) Arg {
+	return param{reflect.ValueOf(field).Pointer() + uintptr(at), p.Target.Bytes()}
+}
+
 func (a param) resolve(p *Program, lane Lane) Value {
 	for field, value := range p.params.Fields() {
 		if offset := a.address - value.UnsafeAddr(); offset < field.Type.Size() {

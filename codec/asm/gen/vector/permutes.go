@@ -2,7 +2,7 @@ package vector
 
 // The operations here are for a target with Permutes.
 
-// Permute reads table at the index in each 16-bit lane of v, which is below 8.
+// Permute reads table at the index in each 16-bit lane of v, which is below 32.
 func (v Vec) Permute(table Arg) Vec { return v.with("Permute", table) }
 
 // Pick takes, for each lane of v, that lane of low and high, which lie end to end.

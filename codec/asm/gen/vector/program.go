@@ -67,7 +67,7 @@ type Constant struct {
 	Field   string
 	Offset  int
 	Literal []byte
-	Size    int // 8, 16 or 64 bytes, repeated to fill the vector
+	Size    int // 8 to 64 bytes, repeated to fill the vector
 }
 
 // Program is the body of a kernel's loop.

@@ -1,0 +1,73 @@
+package kernel
+
+import "math"
+
+// A lane of [DequantizeNibbles] is a byte, so its terms are for twice [GroupSize] codes.
+const NibbleGroupSize = 2 * GroupSize
+
+// NibbleLevelParams are for [DequantizeNibbles].
+type NibbleLevelParams struct {
+	Levels        [64]byte // sixteen floats
+	Planes        [4]Table // the same, as their lowest bytes and so on
+	First, Second uint64   // how far to shift a byte for each of its codes
+}
+
+// ZipParams are for [ZipNibbles].
+type ZipParams struct{ Order Table }
+
+// DequantizeNibbles looks both halves of each byte up in levels, does [Dequantize]
+// and rounds to a float of 16 or 32 bits. Levels and terms must be finite, and so
+// must the difference of a level and a zero point.
+func DequantizeNibbles(to FloatLayout, levels [16]float32, highFirst bool) Op {
+	p := NibbleLevelParams{First: 4 * uint64(bit(highFirst)), Second: 4 * uint64(bit(!highFirst))}
+	for code, level := range levels {
+		putFloat(p.Levels[:], code, level)
+		for plane := range p.Planes {
+			p.Planes[plane][code] = p.Levels[4*code+plane]
+		}
+	}
+	return dequantizeNibbles[to].with(p)
+}
+
+var dequantizeNibbles = map[FloatLayout]declared[NibbleLevelParams]{
+	Float:  declareNibbles("dequantizeNibblesToFloat", Float, func(x uint32) uint32 { return x }),
+	Half:   declareNibbles("dequantizeNibblesToHalf", Half, NarrowToHalf),
+	BFloat: declareNibbles("dequantizeNibblesToBFloat", BFloat, NarrowToBFloat),
+}
+
+func declareNibbles[T uint16 | uint32](name string, to FloatLayout, narrow func(uint32) T) declared[NibbleLevelParams] {
+	return declareTerms(name, 2*to.Bits(), 8, FloatForGroup, func(c *Call, p *NibbleLevelParams) {
+		dst, src := c.Operand[0], c.Operand[1]
+		for group := range len(src) / GroupSize {
+			var results [16]T
+			t := floatTerms(c, group)
+			for code := range results {
+				results[code] = narrow(math.Float32bits(t.dequantize(getFloat(p.Levels[:], code))))
+			}
+			for i := group * GroupSize; i < (group+1)*GroupSize; i++ {
+				put(dst, 2*i, results[src[i]>>(p.First&7)&15])
+				put(dst, 2*i+1, results[src[i]>>(p.Second&7)&15])
+			}
+		}
+	})
+}
+
+// ZipNibbles makes eight bytes of a word of each input. Byte i holds nibble order[i]
+// of the first word in its low half, and that of the second in its high half.
+func ZipNibbles(order [8]byte) Op {
+	var p ZipParams
+	for i := range p.Order {
+		p.Order[i] = order[i%8] + byte(i&8)
+	}
+	return zipNibbles.with(p)
+}
+
+var zipNibbles = declareBinary("zipNibbles", 64, 32, 32, func(dst, low, high []byte, p *ZipParams) {
+	for i := range len(low) / 4 {
+		a, b, zipped := get32(low, i), get32(high, i), (*[8]byte)(dst[8*i:])
+		for j := range zipped {
+			shift := p.Order[j] & 7 * 4
+			zipped[j] = byte(a>>shift&15 | b>>shift<<4)
+		}
+	}
+})

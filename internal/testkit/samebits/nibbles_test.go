@@ -1,0 +1,30 @@
+package samebits
+
+import (
+	"math/rand/v2"
+	"strings"
+
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
+)
+
+// nibbles runs the kernels of packed weights, which no call reaches without a file.
+func nibbles(c *checksum) {
+	const n = 10_001
+	random := rand.New(rand.NewPCG(7, 7))
+	for _, k := range kerneltest.Cases() {
+		name, _, _ := strings.Cut(k.Name, "#")
+		if name != "zipNibbles" && !strings.HasPrefix(name, "dequantizeNibbles") {
+			continue
+		}
+		var work engine.Work
+		for i, source := range k.Sources(n, func(b []byte) { kerneltest.Fill(b, random) }) {
+			work.Src[i].Bytes = source
+		}
+		dstBits, _ := kerneltest.PlaneBits(k.Plan)
+		work.Dst[0].Bytes, k.Plan.Tier = make([]byte, kerneltest.PlaneSize(n, dstBits[0])), asm.Best()
+		k.Plan.Run(&work, engine.Piece{Width: n, Height: 1})
+		c.must(name, work.Dst[0].Bytes, nil)
+	}
+}
