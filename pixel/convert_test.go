@@ -60,7 +60,7 @@ func TestErrorsComeBeforeWriting(t *testing.T) {
 		want string
 	}{
 		{at(128, pixel.BGRAUnorm8, 3, 2, 0), 0, "source is 4×2×1, and destination is 3×2×1"},
-		{at(230, pixel.BGRAUnorm8, 4, 2, 0), 0, "destination: 4×2×1 pixels"},
+		{at(230, pixel.BGRAUnorm8, 4, 2, 0), 0, "destination: short buffer: 4×2×1 pixels"},
 		{at(128, 0, 4, 2, 0), 0, "no pixel format"},
 		{at(128, pixel.RGBAUint8, 4, 2, 0), 0, "relabel"},
 		{at(128, pixel.RGBAUint8.Premultiplied(), 4, 2, 0), 0, "cannot be premultiplied"},
