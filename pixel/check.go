@@ -22,8 +22,19 @@ func (checks) Convert(c *Converter, dst, src Image, onDevice ...engine.Memory) (
 	return w, err
 }
 
-// Image is [Image.Validate], and sets g.
-func (checks) Image(m *Image, g *grid.Grid) error { return m.resolve(g) }
+// Picture checks an image that stands for one picture in colours, and sets g.
+func (checks) Picture(m *Image, g *grid.Grid) error {
+	if err := m.resolve(g); err != nil {
+		return fmt.Errorf("image: %w", err)
+	}
+	switch {
+	case m.Depth > 1:
+		return fmt.Errorf("a picture has one slice, and the image has %d slices: choose one with Slice", m.Depth)
+	case m.Format.layout().IsInteger():
+		return fmt.Errorf("%s holds integers, which have no scale of colour: relabel the image with the normalized format meant", m.Format)
+	}
+	return nil
+}
 
 // perform checks, plans and runs a task. The first images are its destinations,
 // and the rest its sources.
@@ -48,10 +59,10 @@ func perform(task pixelplan.Task, s Swizzle, images []Image, destinations int, o
 		request.From[0], request.From[1] = request.To[0], request.From[0]
 		w.Src[0], w.Src[1], w.InPlace = w.Dst[0], w.Src[0], true
 	}
-	if w.Plan, err = request.Plan(); err != nil {
-		return err
+	w.Plan, err = request.Plan()
+	if err == nil {
+		_, err = w.Run()
 	}
-	_, err = w.Run()
 	return err
 }
 

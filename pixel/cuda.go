@@ -3,6 +3,8 @@ package pixel
 import (
 	"fmt"
 	"strings"
+
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // CUDADesc has the layout and the values of cudaChannelFormatDesc: the bits of
@@ -54,10 +56,7 @@ var cudaKindNames = [...]string{
 
 // String returns the name in CUDA's header, such as "cudaChannelFormatKindFloat".
 func (k CUDAKind) String() string {
-	if k < 0 || int(k) >= len(cudaKindNames) {
-		return fmt.Sprintf("cudaChannelFormatKind(%d)", int32(k))
-	}
-	return "cudaChannelFormatKind" + cudaKindNames[k]
+	return "cudaChannelFormatKind" + words.Enum(k, "", cudaKindNames[:]...)
 }
 
 // String returns the kind and the bits, as in "cudaChannelFormatKindFloat 16/16/0/0".

@@ -1,11 +1,10 @@
 package pixel
 
 import (
-	"cmp"
-	"fmt"
 	"iter"
 
 	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/words"
 )
 
 // Format is the layout of one pixel, and whether its alpha is premultiplied.
@@ -15,15 +14,7 @@ type Format uint16
 const alpha16 = Format(pixelfmt.Alpha16)
 
 // Formats yields every format once, with straight alpha.
-func Formats() iter.Seq[Format] {
-	return func(yield func(Format) bool) {
-		for f := range pixelfmt.All() {
-			if !yield(Format(f)) {
-				return
-			}
-		}
-	}
-}
+func Formats() iter.Seq[Format] { return pixelfmt.All[Format]() }
 
 func (f Format) layout() *pixelfmt.Layout { return pixelfmt.Format(f).Layout() }
 
@@ -94,9 +85,7 @@ const (
 	Mantissa = Kind(pixelfmt.Mantissa) // scaled by the pixel's shared exponent
 )
 
-var kindNames = map[Kind]string{
-	Unorm: "unorm", Snorm: "snorm", Uint: "uint", Sint: "sint", Float: "float", Ufloat: "ufloat", Mantissa: "mantissa",
-}
-
 // String returns the name of k, such as "unorm".
-func (k Kind) String() string { return cmp.Or(kindNames[k], fmt.Sprintf("Kind(%d)", uint8(k))) }
+func (k Kind) String() string {
+	return words.Enum(k, "Kind", "Kind(0)", "unorm", "snorm", "uint", "sint", "float", "ufloat", "mantissa")
+}

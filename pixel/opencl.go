@@ -1,6 +1,7 @@
 package pixel
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -136,16 +137,10 @@ func (c CLFormat) String() string { return c.Order.String() + "/" + c.Type.Strin
 
 // String returns the name in OpenCL's header, such as "CL_RGBA".
 func (o CLOrder) String() string {
-	if names, ok := clOrders[o]; ok {
-		return names.name
-	}
-	return fmt.Sprintf("cl_channel_order(%#x)", uint32(o))
+	return cmp.Or(clOrders[o].name, fmt.Sprintf("cl_channel_order(%#x)", uint32(o)))
 }
 
 // String returns the name in OpenCL's header, such as "CL_UNORM_INT8".
 func (t CLType) String() string {
-	if names, ok := clTypes[t]; ok {
-		return names.name
-	}
-	return fmt.Sprintf("cl_channel_type(%#x)", uint32(t))
+	return cmp.Or(clTypes[t].name, fmt.Sprintf("cl_channel_type(%#x)", uint32(t)))
 }

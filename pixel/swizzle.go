@@ -21,28 +21,34 @@ const (
 	One  = Source(pixelfmt.One) // the value 1, which is 255 in unorm8
 )
 
-const sourceLetters = "XYZW01"
+// sourceLetters has a letter for each source, after one for the zero value.
+const sourceLetters = "_XYZW01"
 
 // String returns one of X, Y, Z, W, 0 and 1, or "_" for anything else.
 func (s Source) String() string {
-	if s < X || s > One {
+	if s > One {
 		return "_"
 	}
-	return sourceLetters[s-X : s-X+1]
+	return sourceLetters[s : s+1]
 }
 
 // Swizzle names the source of each of up to four channels.
 type Swizzle [4]Source
 
 // ParseSwizzle reads one to four of X, Y, Z, W, 0 and 1, in any case.
-func ParseSwizzle(text string) (Swizzle, error) {
+func ParseSwizzle(text string) (Swizzle, error) { return parseSwizzle(text, sourceLetters[X:]) }
+
+// parseAnySwizzle is [ParseSwizzle], and reads "_" as a source that is not stated.
+func parseAnySwizzle(text string) (Swizzle, error) { return parseSwizzle(text, sourceLetters) }
+
+func parseSwizzle(text, allowed string) (Swizzle, error) {
 	var s Swizzle
 	letters := strings.ToUpper(text)
-	if letters == "" || len(letters) > len(s) || strings.Trim(letters, sourceLetters) != "" {
+	if letters == "" || len(letters) > len(s) || strings.Trim(letters, allowed) != "" {
 		return s, fmt.Errorf("%q is not a swizzle: give one to four of X, Y, Z, W, 0 and 1, such as ZYX1", text)
 	}
 	for i, letter := range letters {
-		s[i] = X + Source(strings.IndexRune(sourceLetters, letter))
+		s[i] = Source(strings.IndexRune(sourceLetters, letter))
 	}
 	return s, nil
 }

@@ -68,20 +68,6 @@ func (s *Source) UnmarshalText(text []byte) error { return enum.UnmarshalInteger
 // UnmarshalJSON reads a name or a number.
 func (s *Source) UnmarshalJSON(data []byte) error { return enum.UnmarshalJSON(s, data, parseSource) }
 
-// parseAnySwizzle is [ParseSwizzle], and reads "_" as a source that is not stated.
-func parseAnySwizzle(text string) (Swizzle, error) {
-	s, err := ParseSwizzle(strings.ReplaceAll(text, "_", "0"))
-	if err != nil {
-		return s, err
-	}
-	for i, letter := range text {
-		if letter == '_' {
-			s[i] = 0
-		}
-	}
-	return s, nil
-}
-
 // MarshalText returns the letters of s. The zero value is the empty text.
 func (s Swizzle) MarshalText() ([]byte, error) { return enum.Marshal(s, parseAnySwizzle) }
 

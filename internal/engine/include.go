@@ -12,10 +12,10 @@ func (p *Plan) Include(other *Plan, in Buffer) (out Buffer) {
 			}
 			inputs = append(inputs, renamed[input.buffer])
 		}
-		first := p.Apply(step.Op, inputs...)
-		for i, output := range step.places[:step.outputs] {
-			if renamed[output.buffer] = first + Buffer(i); output.plane == 0 {
-				out = renamed[output.buffer]
+		for i, b := range p.ApplyAll(step.Op, inputs...) {
+			renamed[step.places[i].buffer] = b
+			if step.places[i].plane == 0 {
+				out = b
 			}
 		}
 	}

@@ -23,33 +23,40 @@ func (p *Plan) Shuffle(in Buffer, m kernel.ByteMap) Buffer {
 }
 
 // Resize cuts each element of in to its first size bytes, or pads it with zeros.
-func (p *Plan) Resize(in Buffer, size int) Buffer {
+func (p *Plan) Resize(in Buffer, size int) Buffer { return p.ResizeLanes(in, size, p.BitsOf(in)/8) }
+
+// ResizeLanes is Resize for each lane of an element, between two sizes in bytes.
+func (p *Plan) ResizeLanes(in Buffer, to, from int) Buffer {
 	var m kernel.ByteMap
-	m.Take(0, min(size, p.BitsOf(in)/8))
-	m.Fill(0, size-m.Size())
+	for at := 0; at < p.BitsOf(in)/8; at += from {
+		m.Take(at, min(to, from))
+		m.Fill(0, max(to-from, 0))
+	}
 	return p.Shuffle(in, m)
 }
 
 // Swap reverses every run of size bytes in the elements of in.
 func (p *Plan) Swap(in Buffer, size int) Buffer {
 	var m kernel.ByteMap
-	for at := 0; at < p.BitsOf(in)/8; at += size {
-		m.TakeReversed(at, size)
+	for at := range p.BitsOf(in) / 8 {
+		start := at / size * size
+		m.Take(start+size-1-at%size, 1)
 	}
 	return p.Shuffle(in, m)
 }
 
-// Split deals the lanes of in, which have 8, 16 or 32 bits, to 2 to 4 planes.
-func (p *Plan) Split(in Buffer, ways, laneBits int) [4]Buffer {
-	first := p.Apply(kernel.Split(ways, laneBits), in)
-	var planes [4]Buffer
-	for i := range ways {
-		planes[i] = first + Buffer(i)
+// Split deals the lanes of in, which have 8, 16 or 32 bits, to up to 4 planes.
+func (p *Plan) Split(in Buffer, ways, laneBits int) []Buffer {
+	if ways == 1 {
+		return []Buffer{in}
 	}
-	return planes
+	return p.ApplyAll(kernel.Split(ways, laneBits), in)
 }
 
-// Merge interleaves the lanes, of 8, 16 or 32 bits, of 2 to 4 planes.
+// Merge interleaves the lanes, of 8, 16 or 32 bits, of up to 4 planes.
 func (p *Plan) Merge(laneBits int, planes ...Buffer) Buffer {
+	if len(planes) == 1 {
+		return planes[0]
+	}
 	return p.Apply(kernel.Merge(len(planes), laneBits), planes...)
 }

@@ -86,27 +86,29 @@ func (p *Plan) Source(bits int) Buffer {
 	return p.newBuffer(bits, uint8(plane))
 }
 
-// Apply adds a step and returns its output. Further outputs are the buffers
-// that follow it in number.
-func (p *Plan) Apply(op kernel.Op, in ...Buffer) Buffer {
+// Apply adds a step that has one output, and returns that.
+func (p *Plan) Apply(op kernel.Op, in ...Buffer) Buffer { return p.ApplyAll(op, in...)[0] }
+
+// ApplyAll adds a step and returns its outputs.
+func (p *Plan) ApplyAll(op kernel.Op, in ...Buffer) (out []Buffer) {
 	outputs, lanes := op.Kernel.Outputs(), op.Kernel.LaneBits()
 	if len(in) != len(lanes)-outputs {
 		panic("engine: wrong number of inputs for " + op.Kernel.String())
 	}
 	s := Step{operands: len(lanes), outputs: outputs, Op: op}
 	for i, laneBits := range lanes {
-		bits := p.BitsOf(in[0]) * laneBits / lanes[outputs]
-		if i < outputs {
-			s.places[i].buffer = p.newBuffer(bits, inScratch)
-			continue
-		}
-		s.places[i].buffer = in[i-outputs]
-		if p.BitsOf(in[i-outputs]) != bits {
+		switch bits := p.BitsOf(in[0]) * laneBits / lanes[outputs]; {
+		case i < outputs:
+			out = append(out, p.newBuffer(bits, inScratch))
+		case p.BitsOf(in[i-outputs]) != bits:
 			panic("engine: inputs of different lengths for " + op.Kernel.String())
 		}
 	}
+	for i, b := range slices.Concat(out, in) {
+		s.places[i].buffer = b
+	}
 	p.steps = append(p.steps, s)
-	return s.places[0].buffer
+	return out
 }
 
 // Finish names the destinations, drops the steps that they do not need, and
@@ -163,13 +165,9 @@ func (p *Plan) place(step int) {
 func wholeBytes(bits int) int { return (bits + 7) &^ 7 }
 
 func (p *Plan) dropUnused(destinations []Buffer) {
-	for i := len(p.steps) - 1; i >= 0; i-- {
-		s := &p.steps[i]
-		needed := s.outputs == 0
-		for _, out := range s.places[:s.outputs] {
-			needed = needed || slices.Contains(destinations, out.buffer) || p.lastRead(out.buffer) >= 0
-		}
-		if !needed {
+	needed := func(out place) bool { return slices.Contains(destinations, out.buffer) || p.lastRead(out.buffer) >= 0 }
+	for i, s := range slices.Backward(p.steps) {
+		if s.outputs > 0 && !slices.ContainsFunc(s.places[:s.outputs], needed) {
 			p.steps = slices.Delete(p.steps, i, i+1)
 		}
 	}
@@ -177,12 +175,9 @@ func (p *Plan) dropUnused(destinations []Buffer) {
 
 // lastRead returns the index of the last step that reads b, or −1.
 func (p *Plan) lastRead(b Buffer) int {
-	for i := len(p.steps) - 1; i >= 0; i-- {
-		s := &p.steps[i]
-		for _, in := range s.places[s.outputs:s.operands] {
-			if in.buffer == b {
-				return i
-			}
+	for i, s := range slices.Backward(p.steps) {
+		if slices.ContainsFunc(s.places[s.outputs:s.operands], func(in place) bool { return in.buffer == b }) {
+			return i
 		}
 	}
 	return -1

@@ -5,7 +5,6 @@ import (
 
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/kernel"
-	"github.com/bufcast/bufcast/internal/race"
 )
 
 // Run converts a piece of w, as a [Routine] does. It reads only the planes and
@@ -61,7 +60,7 @@ func (w *window) from(plane, index, bits int) []byte {
 func (p *Plan) runTiles(w *Work, piece Piece) (done int, largest uint32) {
 	var state runner
 	state.plan, state.work, state.piece, state.tile = p, w, piece, p.pace.nearTile
-	r := hide(&state)
+	r := kernel.Hide(&state)
 	for _, i := range p.planes {
 		plane := r.work.plane(i)
 		r.current.bytes[i] = slices.Clip(plane.Bytes)
@@ -170,27 +169,15 @@ func (r *runner) steps(w *window, first, count int, stream bool) int {
 		if s.writesOnlyPlanes {
 			r.call.OutputAhead = r.outputAhead
 		}
-		s.annotate(&r.call)
 		switch result := s.Run(int(r.plan.Tier), &r.call); {
 		case result == 0:
 		case !s.Kernel.Rejects():
 			r.largest = max(r.largest, result)
 		default:
-			return s.rejectedElement(r.call.Operand[0])
+			return s.FirstRejected(r.call.Operand[0]) * s.Kernel.LaneBits()[0] / int(s.places[0].bits)
 		}
 	}
 	return count
-}
-
-// annotate tells the race detector what the kernel is about to touch.
-func (s *Step) annotate(c *kernel.Call) {
-	for i := 0; race.Enabled && i < s.operands; i++ {
-		if i < s.outputs {
-			race.Write(c.Operand[i])
-		} else {
-			race.Read(c.Operand[i])
-		}
-	}
 }
 
 // bind points c at the operands of s. It counts elements in eights, so that

@@ -6,13 +6,13 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // to 64 bits, in either run. Nothing is written for that element or after it.
 func (p *Plan) Reject(in Buffer, bits int, a, b kernel.Codes) {
 	if a.Count != 0 || b.Count != 0 {
-		p.Apply(kernel.Reject(bits, a, b), in)
+		p.ApplyAll(kernel.Reject(bits, a, b), in)
 	}
 }
 
 // LargestMagnitude makes the plan find the largest of the floats in in, which
 // have 16 or 32 bits and their sign on top, for [Plan.Scan].
-func (p *Plan) LargestMagnitude(in Buffer) { p.Apply(kernel.LargestMagnitude(p.BitsOf(in)), in) }
+func (p *Plan) LargestMagnitude(in Buffer) { p.ApplyAll(kernel.LargestMagnitude(p.BitsOf(in)), in) }
 
 // Scan runs a plan that has no destination over n elements, and returns what
 // [Plan.LargestMagnitude] found, in the top bits.
@@ -22,9 +22,4 @@ func (p *Plan) Scan(src []byte, n int) uint32 {
 	}
 	_, largest := p.runTiles(&Work{Src: [MaxPlanes]Plane{{Bytes: src}}}, Piece{Width: n, Height: 1})
 	return largest
-}
-
-// rejectedElement finds what made the step stop in b.
-func (s *Step) rejectedElement(b []byte) int {
-	return s.FirstRejected(b) * s.Kernel.LaneBits()[0] / int(s.places[0].bits)
 }

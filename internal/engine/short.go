@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/bufcast/bufcast/internal/kernel"
-	"github.com/bufcast/bufcast/internal/race"
 )
 
 // shortPad holds a block of the source and of the destination of a short run.
@@ -41,22 +40,18 @@ func (p *Plan) runShort(dst, src []byte, n int) {
 	s := &p.steps[0]
 	whole := n &^ (p.block - 1)
 	dstWhole, srcWhole := whole*p.short.dstSize, whole*p.short.srcSize
-	if race.Enabled {
-		race.Write(dst[:n*p.short.dstSize])
-		race.Read(src[:n*p.short.srcSize])
-	}
 	if whole > 0 {
 		state.Operand[0], state.Operand[1] = dst[:dstWhole], src[:srcWhole]
-		s.Run(int(p.Tier), hide(&state))
+		s.Run(int(p.Tier), kernel.Hide(&state))
 	}
 	if whole == n {
 		return
 	}
 	state.Operand[0], state.Operand[1] = dst[dstWhole:n*p.short.dstSize], src[srcWhole:n*p.short.srcSize]
 	if s.Kernel.HasMasked(int(p.Tier)) {
-		s.RunMasked(int(p.Tier), hide(&state))
+		s.RunMasked(int(p.Tier), kernel.Hide(&state))
 	} else {
-		p.runPadded(hide(&state))
+		p.runPadded(kernel.Hide(&state))
 	}
 }
 
@@ -79,7 +74,7 @@ func (p *Plan) runRows(w *Work, piece Piece) {
 	var state kernel.Call
 	var planes [kernel.MaxOperands]*Plane
 	var starts [kernel.MaxOperands]int
-	s, c := &p.steps[0], hide(&state)
+	s, c := &p.steps[0], kernel.Hide(&state)
 	for i, at := range s.places[:s.operands] {
 		planes[i] = w.plane(at.plane)
 		starts[i] = planes[i].Offset(piece.X, 0, piece.Z, int(at.bits))
@@ -89,7 +84,6 @@ func (p *Plan) runRows(w *Work, piece Piece) {
 			start := starts[i] + y>>(plane.Shift&7)*plane.Pitch
 			state.Operand[i] = plane.Bytes[start : start+piece.Width>>3*int(s.places[i].bits) : len(plane.Bytes)]
 		}
-		s.annotate(c)
 		s.Run(int(p.Tier), c)
 	}
 }

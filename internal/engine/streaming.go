@@ -1,25 +1,20 @@
 package engine
 
-import (
-	"github.com/bufcast/bufcast/internal/kernel"
-	"github.com/bufcast/bufcast/internal/race"
-)
+import "github.com/bufcast/bufcast/internal/kernel"
 
 // StreamBytes is the output size from which stores pass the cache by.
 const StreamBytes = 15 << 20
 
-// worthStreaming is the one decision to stream. The output must be large, and
-// its pages must exist: the system clears a new page through the cache, and
-// streaming would then have to push it out again. In place, the output is in the
-// cache already.
-func (w *Work) worthStreaming() bool { return w.streamsFrom(StreamBytes) }
-
 // PrepareScattered is [Work.Prepare] for an output that is written in short runs far
 // apart. Plain stores wait for each run to be read first, even from the last-level
 // cache, so streaming pays as soon as the output is past the second level.
-func (w *Work) PrepareScattered() { w.Stream = w.Stream || w.streamsFrom(2*FarBytes) }
+func (w *Work) PrepareScattered() { w.Stream = w.Stream || w.worthStreaming(2*FarBytes) }
 
-func (w *Work) streamsFrom(bytes int64) bool {
+// worthStreaming is the one decision to stream. The output must have the given bytes,
+// and its pages must exist: the system clears a new page through the cache, and
+// streaming would then have to push it out again. In place, the output is in the
+// cache already.
+func (w *Work) worthStreaming(bytes int64) bool {
 	const largestElement = 16 * MaxPlanes // bytes
 	if w.InPlace || int64(w.Elements()) < bytes/largestElement {
 		return false
@@ -87,7 +82,6 @@ func (r *runner) streamUnaligned(n int) (done int) {
 		if len(from) > 0 {
 			r.call.Operand[0], r.call.Operand[1] = dst[to:to+len(from)], from
 			r.call.Stream, r.call.InputAhead = true, 0
-			race.Write(r.call.Operand[0])
 			copyOp.Run(int(p.Tier), &r.call)
 		}
 		*(*[LineBytes]byte)(r.edge) = [LineBytes]byte(r.edge[size:])

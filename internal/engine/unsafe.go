@@ -6,20 +6,6 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// hide returns p in a way that escape analysis cannot follow. Without it, a
-// call of a kernel or a [Routine] would move the caller's buffers to the heap.
-// It is sound because none of them keeps a pointer after it returns.
-//
-// The stack must not move while the address is a number, so hide never grows it.
-// Inlined, the number could stand in for the pointer for longer.
-//
-//go:nosplit
-//go:noinline
-func hide[T kernel.Call | runner | Work | frame](p *T) *T {
-	address := uintptr(unsafe.Pointer(p))
-	return *(**T)(unsafe.Pointer(&address))
-}
-
 // pastLine returns how far b starts into its cache line.
 func pastLine(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b))) % LineBytes) }
 
@@ -37,7 +23,7 @@ func Overlap(a, b []byte) bool {
 	return len(a) > 0 && len(b) > 0 && -int64(len(b)) < d && d < int64(len(a))
 }
 
-// frameBytes returns the bytes of an array on the stack, hidden as by [hide].
+// frameBytes returns the bytes of an array on the stack, hidden as by [kernel.Hide].
 func frameBytes[Frame frame](f *Frame) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(hide(f))), unsafe.Sizeof(*f))
+	return unsafe.Slice((*byte)(unsafe.Pointer(kernel.Hide(f))), unsafe.Sizeof(*f))
 }

@@ -1,5 +1,7 @@
 package engine
 
+import "github.com/bufcast/bufcast/internal/kernel"
+
 // Work is a conversion that has been checked: what to do, where its elements
 // lie, how many there are, and where it may be cut.
 //
@@ -55,7 +57,7 @@ type Explainer interface {
 	Explain(w *Work, index int, source []byte) error
 }
 
-// routine may be given only a hidden work: see [hide].
+// routine may be given only a hidden work: see [kernel.Hide].
 func (w *Work) routine() Routine {
 	if w.Routine != nil {
 		return w.Routine
@@ -67,7 +69,7 @@ func (w *Work) routine() Routine {
 func (w *Work) Elements() int { return w.Width * w.Height * max(w.Depth, 1) }
 
 // Bits returns the size of an element, over all destinations and all sources.
-func (w *Work) Bits() (dst, src int) { return hide(w).routine().Bits() }
+func (w *Work) Bits() (dst, src int) { return kernel.Hide(w).routine().Bits() }
 
 // Run does all of w on the calling goroutine. It returns the number of elements,
 // or of those before a rejected one.
@@ -93,13 +95,13 @@ func (w *Work) Run() (int, error) {
 // Prepare settles what holds for all pieces of w. It comes before [Work.Cut].
 func (w *Work) Prepare() {
 	w.JoinRows()
-	w.Stream = w.worthStreaming()
+	w.Stream = w.worthStreaming(StreamBytes)
 }
 
 // RunPiece does a piece of w. It returns the piece's width, or how many of its
 // elements precede a rejected one.
 func (w *Work) RunPiece(piece Piece) (int, error) {
-	hidden := hide(w)
+	hidden := kernel.Hide(w)
 	done := hidden.routine().Run(hidden, piece)
 	if done == piece.Width {
 		return done, nil
@@ -112,7 +114,7 @@ func (w *Work) RunPiece(piece Piece) (int, error) {
 // Read does a piece of a work that rejects nothing, into tightly packed rows of
 // dst in place of its own destination.
 func (w Work) Read(dst []byte, piece Piece) Plane {
-	hidden := hide(&w)
+	hidden := kernel.Hide(&w)
 	routine := hidden.routine()
 	bits, _ := routine.Bits()
 	rows := Plane{Bytes: dst, Pitch: piece.Width * bits / 8}

@@ -35,16 +35,6 @@ func ExpandIntegerNibbles(signed bool) Op {
 	return expandNibbles.with(p)
 }
 
-// PackNibbles joins the low halves of pairs of bytes. The top bit of a byte, where
-// [EncodeFloat8] leaves the sign, is added to the top of its nibble.
-func PackNibbles() Op { return packNibbles.with(none{}) }
-
-// ExpandBits gives each bit a byte, which is 0 or 1.
-func ExpandBits() Op { return expandBits.with(none{}) }
-
-// PackBits joins the lowest bits of eight bytes.
-func PackBits() Op { return packBits.with(none{}) }
-
 // InRun gives 1 in the lanes, of 8 to 64 bits, that are among the codes, else 0.
 func InRun(bits int, run Codes) Op {
 	top := uint64(1) << (bits - 1)
@@ -57,29 +47,33 @@ var expandNibbles = declareUnary("expandNibbles", 16, 8, func(dst, src []byte, p
 	}
 })
 
-var packNibbles = declareUnary("packNibbles", 8, 16, func(dst, src []byte, _ *none) {
+// PackNibbles joins the low halves of pairs of bytes. The top bit of a byte, where
+// [EncodeFloat8] leaves the sign, is added to the top of its nibble.
+var PackNibbles = withoutParams(declareUnary("packNibbles", 8, 16, func(dst, src []byte, _ *none) {
 	nibble := func(x byte) byte { return x&15 | x>>7<<3 }
 	for i := range dst {
 		dst[i] = nibble(src[2*i]) | nibble(src[2*i+1])<<4
 	}
-})
+}))
 
 // A product with everyNinthBit lays copies of a number side by side, each one bit
 // further into its byte. That takes bit 7−i to the top of byte i, and the lowest
 // bit of byte i to bit 7−i of the top byte.
 const everyNinthBit, everyEighthBit = 0x8040201008040201, 0x0101010101010101
 
-var expandBits = declareUnary("expandBits", 64, 8, func(dst, src []byte, _ *none) {
+// ExpandBits gives each bit a byte, which is 0 or 1.
+var ExpandBits = withoutParams(declareUnary("expandBits", 64, 8, func(dst, src []byte, _ *none) {
 	for i, eight := range src {
 		put64(dst, i, uint64(eight)*everyNinthBit>>7&everyEighthBit)
 	}
-})
+}))
 
-var packBits = declareUnary("packBits", 8, 64, func(dst, src []byte, _ *none) {
+// PackBits joins the lowest bits of eight bytes.
+var PackBits = withoutParams(declareUnary("packBits", 8, 64, func(dst, src []byte, _ *none) {
 	for i := range dst {
 		dst[i] = byte(get64(src, i) & everyEighthBit * everyNinthBit >> 56)
 	}
-})
+}))
 
 func inRunGo[T lane](dst, src []byte, p *InRunParams) {
 	top := ^(^T(0) >> 1)

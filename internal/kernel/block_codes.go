@@ -46,7 +46,7 @@ var scaleCodes = func() map[codeShape]declared[LevelParams] {
 			all[codeShape{to, fields}] = declare(fmt.Sprint("scale", source, "To", name), []int{bits}, inputs, func(c *Call, p *LevelParams) {
 				for group := range len(c.Operand[0]) / (GroupSize * bits / 8) {
 					values := scaleGroup(c, p, group, fields)
-					put(c.Operand[0][group*GroupSize*bits/8:], hide(&values))
+					put(c.Operand[0][group*GroupSize*bits/8:], Hide(&values))
 				}
 			})
 		}

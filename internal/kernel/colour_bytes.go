@@ -73,7 +73,8 @@ var multiplyAlphaBytes = declareUnary("multiplyAlphaBytes", 32, 32, func(dst, sr
 		wide := uint64(word | 0xff<<shift)
 		wide = (wide|wide<<24)&lows*uint64(word>>shift&0xff) + halves
 		wide = (wide + wide>>8&lows) >> 8 & lows
-		if word = uint32(wide | wide>>24); !inOrder {
+		word = uint32(wide | wide>>24)
+		if !inOrder {
 			word = byteOf(word, b0) | byteOf(word, b1)<<8 | byteOf(word, b2)<<16 | byteOf(word, b3)<<24
 		}
 		put32(dst, i, word)

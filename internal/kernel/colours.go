@@ -1,15 +1,7 @@
 package kernel
 
 // Luma weights three float planes, R, G and B, as BT.601 does. A gray keeps its bits.
-func Luma() Op { return luma.with(none{}) }
-
-// MultiplyAlpha multiplies a float plane by a second.
-func MultiplyAlpha() Op { return multiplyAlpha.with(none{}) }
-
-// DivideAlpha divides a float plane by a second, and gives 0 where that is 0.
-func DivideAlpha() Op { return divideAlpha.with(none{}) }
-
-var luma = declare("luma", []int{32}, []int{32, 32, 32}, func(c *Call, _ *none) {
+var Luma = withoutParams(declare("luma", []int{32}, []int{32, 32, 32}, func(c *Call, _ *none) {
 	dst, r, g, b := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
 	for i := range len(c.Operand[0]) / 4 {
 		y := get32(g, i)
@@ -18,15 +10,17 @@ var luma = declare("luma", []int{32}, []int{32, 32, 32}, func(c *Call, _ *none) 
 		}
 		put32(dst, i, y)
 	}
-})
+}))
 
-var multiplyAlpha = declareBinary("multiplyAlpha", 32, 32, 32, func(dst, src, alphas []byte, _ *none) {
+// MultiplyAlpha multiplies a float plane by a second.
+var MultiplyAlpha = withoutParams(declareBinary("multiplyAlpha", 32, 32, 32, func(dst, src, alphas []byte, _ *none) {
 	for i := range len(dst) / 4 {
 		put32(dst, i, multiply(get32(src, i), getFloat(alphas, i)))
 	}
-})
+}))
 
-var divideAlpha = declareBinary("divideAlpha", 32, 32, 32, func(dst, src, alphas []byte, _ *none) {
+// DivideAlpha divides a float plane by a second, and gives 0 where that is 0.
+var DivideAlpha = withoutParams(declareBinary("divideAlpha", 32, 32, 32, func(dst, src, alphas []byte, _ *none) {
 	for i := range len(dst) / 4 {
 		var x uint32
 		if alpha := getFloat(alphas, i); alpha != 0 {
@@ -34,4 +28,4 @@ var divideAlpha = declareBinary("divideAlpha", 32, 32, 32, func(dst, src, alphas
 		}
 		put32(dst, i, x)
 	}
-})
+}))

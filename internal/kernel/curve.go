@@ -7,12 +7,7 @@ import "math"
 // negative numbers and give zero for NaN. Their relative error is below 2^−19.
 
 // CurveToLinear turns a float plane of sRGB's encoding into linear light.
-func CurveToLinear() Op { return curveToLinear.with(none{}) }
-
-// LinearToCurve is the inverse of [CurveToLinear].
-func LinearToCurve() Op { return linearToCurve.with(none{}) }
-
-var curveToLinear = declareUnary("curveToLinear", 32, 32, func(dst, src []byte, _ *none) {
+var CurveToLinear = withoutParams(declareUnary("curveToLinear", 32, 32, func(dst, src []byte, _ *none) {
 	mapMagnitudes(dst, src, func(x float32) float32 {
 		if x <= 0.04045 {
 			return x * (1 / 12.92)
@@ -21,16 +16,17 @@ var curveToLinear = declareUnary("curveToLinear", 32, 32, func(dst, src []byte, 
 		fourFifths := base * inverseRoot(base, 5, 3)
 		return fourFifths * fourFifths * fourFifths
 	})
-})
+}))
 
-var linearToCurve = declareUnary("linearToCurve", 32, 32, func(dst, src []byte, _ *none) {
+// LinearToCurve is the inverse of [CurveToLinear].
+var LinearToCurve = withoutParams(declareUnary("linearToCurve", 32, 32, func(dst, src []byte, _ *none) {
 	mapMagnitudes(dst, src, func(x float32) float32 {
 		if x <= 0.0031308 {
 			return x * 12.92
 		}
 		return float32(x*power(inverseRoot(x, 12, 4), 7)*1.055) - 0.055
 	})
-})
+}))
 
 // mapMagnitudes applies f to magnitudes below 1, and keeps the signs.
 func mapMagnitudes(dst, src []byte, f func(float32) float32) {

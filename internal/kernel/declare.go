@@ -10,6 +10,9 @@ type none struct{}
 
 func (k declared[P]) with(p P) Op { return Op{k.Kernel, Params(&p)} }
 
+// withoutParams returns the constructor of a kernel that takes no parameters.
+func withoutParams(k declared[none]) func() Op { return func() Op { return k.with(none{}) } }
+
 // declare adds a kernel to [All], given the bits of a lane in each operand.
 func declare[P any](name string, outputs, inputs []int, portable func(*Call, *P)) declared[P] {
 	return register[P](name, outputs, inputs, func(c *Call, p Params) uint32 {

@@ -74,9 +74,7 @@ var sharedExponentToFloat = declareUnary("sharedExponentToFloat", 32, 32, func(d
 })
 
 // FloatToSharedExponent makes such words from three planes, by Vulkan's rules.
-func FloatToSharedExponent() Op { return floatToSharedExponent.with(none{}) }
-
-var floatToSharedExponent = declare("floatToSharedExponent", []int{32}, []int{32, 32, 32}, func(c *Call, _ *none) {
+var FloatToSharedExponent = withoutParams(declare("floatToSharedExponent", []int{32}, []int{32, 32, 32}, func(c *Call, _ *none) {
 	for i := range len(c.Operand[0]) / 4 {
 		var channels [3]float32
 		var largest uint32
@@ -91,4 +89,4 @@ var floatToSharedExponent = declare("floatToSharedExponent", []int{32}, []int{32
 		}
 		put32(c.Operand[0], i, word)
 	}
-})
+}))

@@ -33,9 +33,6 @@ func ConvertFloat(to, from FloatLayout) Op {
 	return convertFloat[[2]FloatLayout{to, from}].with(none{})
 }
 
-// FloatToDouble widens exactly.
-func FloatToDouble() Op { return floatToDouble.with(none{}) }
-
 // DoubleToFloat narrows. With forNarrower it rounds to odd at 13 bits, so that
 // rounding the result to 11 bits or fewer is as good as rounding once.
 func DoubleToFloat(forNarrower bool) Op {
@@ -44,9 +41,6 @@ func DoubleToFloat(forNarrower bool) Op {
 	}
 	return doubleToFloat.with(NarrowParams{})
 }
-
-// ExponentToFloat reads each byte as 2^(byte−127), and 0xff as NaN.
-func ExponentToFloat() Op { return exponentToFloat.with(none{}) }
 
 // Limit turns ±Inf into the largest finite number, in floats of 16, 32 or 64
 // bits whose +Inf has the given code.
@@ -146,7 +140,8 @@ func bfloatToHalfGo(dst, src []byte, _ *none) {
 
 // The two conversions below spell NaNs out, because some processors drop payloads.
 
-var floatToDouble = declareUnary("floatToDouble", 64, 32, func(dst, src []byte, _ *none) {
+// FloatToDouble widens exactly.
+var FloatToDouble = withoutParams(declareUnary("floatToDouble", 64, 32, func(dst, src []byte, _ *none) {
 	for i := range len(src) / 4 {
 		if x := get32(src, i); isNaN(x) {
 			put64(dst, i, uint64(x&floatSign)<<32|0x7ff8<<48|uint64(x<<9)<<20)
@@ -154,7 +149,7 @@ var floatToDouble = declareUnary("floatToDouble", 64, 32, func(dst, src []byte, 
 			put64(dst, i, math.Float64bits(float64(math.Float32frombits(x))))
 		}
 	}
-})
+}))
 
 var doubleToFloat = declareUnary("doubleToFloat", 32, 64, func(dst, src []byte, p *NarrowParams) {
 	for i := range len(src) / 8 {
@@ -166,7 +161,8 @@ var doubleToFloat = declareUnary("doubleToFloat", 32, 64, func(dst, src []byte, 
 	}
 })
 
-var exponentToFloat = declareUnary("exponentToFloat", 32, 8, func(dst, src []byte, _ *none) {
+// ExponentToFloat reads each byte as 2^(byte−127), and 0xff as NaN.
+var ExponentToFloat = withoutParams(declareUnary("exponentToFloat", 32, 8, func(dst, src []byte, _ *none) {
 	for i, code := range src {
 		x := uint32(code) << 23
 		if code == 0 || code == 0xff {
@@ -174,7 +170,7 @@ var exponentToFloat = declareUnary("exponentToFloat", 32, 8, func(dst, src []byt
 		}
 		put32(dst, i, x)
 	}
-})
+}))
 
 func limitGo[T lane](dst, src []byte, p *LimitParams) {
 	for i := range lanesIn[T](src) {

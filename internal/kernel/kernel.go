@@ -9,6 +9,8 @@ package kernel
 import (
 	"reflect"
 	"slices"
+
+	"github.com/bufcast/bufcast/internal/race"
 )
 
 const (
@@ -49,10 +51,35 @@ type Op struct {
 }
 
 // Run calls the kernel on a tier, which is an asm.Tier.
-func (op *Op) Run(tier int, c *Call) uint32 { return op.Kernel.forms[tier](c, op.params) }
+func (op *Op) Run(tier int, c *Call) uint32 {
+	if race.Enabled {
+		op.Kernel.annotate(c)
+	}
+	return op.Kernel.forms[tier](c, op.params)
+}
+
+// RunAlone is Run outside a plan. The operands may stay on the caller's stack.
+// Assembly reads only the length of the first, so the caller must see to the others.
+func (op *Op) RunAlone(tier int, c Call) uint32 { return op.Run(tier, Hide(&c)) }
 
 // RunMasked is Run for operands of any length, if [Kernel.HasMasked].
-func (op *Op) RunMasked(tier int, c *Call) { op.Kernel.masked[tier](c, op.params) }
+func (op *Op) RunMasked(tier int, c *Call) {
+	if race.Enabled {
+		op.Kernel.annotate(c)
+	}
+	op.Kernel.masked[tier](c, op.params)
+}
+
+// annotate tells the race detector what the kernel is about to touch.
+func (k *Kernel) annotate(c *Call) {
+	for i, operand := range c.Operand[:len(k.laneBits)] {
+		if i < k.outputs {
+			race.Write(operand)
+		} else {
+			race.Read(operand)
+		}
+	}
+}
 
 // HasMasked reports whether the kernel has a form for any length on a tier.
 func (k *Kernel) HasMasked(tier int) bool { return k.masked[tier] != nil }

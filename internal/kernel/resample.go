@@ -6,7 +6,7 @@ import "math"
 // calls them again, so they run alone and in place, without a plan's set-up.
 // The bits of a NaN that they give depend on the processor.
 
-// ColumnBlock divides the number of pixels in a call of [RunBlendColumns].
+// ColumnBlock divides the number of pixels in a call of [BlendColumns].
 const ColumnBlock = BlockLanes / 4
 
 // TableBits is the size of a lane of an input that is read at offsets, not in
@@ -48,12 +48,12 @@ func BlendColumns(add bool) Op { return blendColumns.with(newBlend([2]float32{},
 //go:noinline
 func RunBlendRows(tier int, sums, a, b []byte, laneBits int, weights [2]float32, add bool, ahead int) {
 	p, block := newBlend(weights, add), BlockLanes*laneBits/8
-	op, whole := Op{blendRows(laneBits).Kernel, Params(hide(&p))}, len(a)/block*block
+	op, whole := Op{blendRows(laneBits).Kernel, Params(Hide(&p))}, len(a)/block*block
 	c := Call{InputAhead: ahead}
 	if whole > 0 {
 		head := sums[:whole*32/laneBits]
 		c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3] = head, head, a[:whole], b[:whole]
-		op.Run(tier, hide(&c))
+		op.Run(tier, Hide(&c))
 	}
 	if whole < len(a) {
 		var pad [2][4 * BlockLanes]byte
@@ -61,17 +61,8 @@ func RunBlendRows(tier int, sums, a, b []byte, laneBits int, weights [2]float32,
 		copy(pad[1][:], b[whole:len(a)])
 		tail := sums[whole*32/laneBits:][:4*BlockLanes]
 		c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3] = tail, tail, pad[0][:block], pad[1][:block]
-		op.Run(tier, hide(&c))
+		op.Run(tier, Hide(&c))
 	}
-}
-
-// RunBlendColumns runs [BlendColumns] over all of sums, which is not empty.
-//
-//go:noinline
-func RunBlendColumns(tier int, sums, weights, offsets, row []byte, add bool) {
-	p, pixels := newBlend([2]float32{}, add), len(sums)/16
-	c := Call{Operand: [MaxOperands][]byte{sums, sums, weights[:8*pixels], offsets[:4*pixels], row}}
-	blendColumns.forms[tier](hide(&c), Params(hide(&p)))
 }
 
 func blend(a, b, aWeight, bWeight float32, sum uint32) float32 {

@@ -20,12 +20,6 @@ var scaleFloat8 = map[FloatLayout]declared[Float8Decoder]{
 	BFloat: declareBinary("scaleFloat8ToBFloat", 16, 8, GroupBits, scaleFloat8ToBFloatGo),
 }
 
-// MultiplyGroups multiplies floats by the scales in its second input.
-func MultiplyGroups() Op { return multiplyGroups.with(none{}) }
-
-// DivideGroups divides floats by the scales in its second input.
-func DivideGroups() Op { return divideGroups.with(none{}) }
-
 // ScaleFloat8 is [DecodeFloat8], [MultiplyGroups] and [ConvertFloat] in one
 // kernel. Its scales must be finite and not zero.
 func ScaleFloat8(to, from FloatLayout) Op {
@@ -58,17 +52,19 @@ func multiply(x uint32, by float32) uint32 { return settleNaN(math.Float32frombi
 
 func divide(x uint32, by float32) uint32 { return settleNaN(math.Float32frombits(x)/by, x) }
 
-var multiplyGroups = declareBinary("multiplyGroups", 32, 32, GroupBits, func(dst, src, scales []byte, _ *none) {
+// MultiplyGroups multiplies floats by the scales in its second input.
+var MultiplyGroups = withoutParams(declareBinary("multiplyGroups", 32, 32, GroupBits, func(dst, src, scales []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put32(dst, i, multiply(get32(src, i), getFloat(scales, i/GroupSize)))
 	}
-})
+}))
 
-var divideGroups = declareBinary("divideGroups", 32, 32, GroupBits, func(dst, src, scales []byte, _ *none) {
+// DivideGroups divides floats by the scales in its second input.
+var DivideGroups = withoutParams(declareBinary("divideGroups", 32, 32, GroupBits, func(dst, src, scales []byte, _ *none) {
 	for i := range len(src) / 4 {
 		put32(dst, i, divide(get32(src, i), getFloat(scales, i/GroupSize)))
 	}
-})
+}))
 
 func scaleFloat8ToFloatGo(dst, src, scales []byte, p *Float8Decoder) {
 	for i, code := range src {

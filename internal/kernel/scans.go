@@ -42,7 +42,7 @@ func (k *Kernel) Rejects() bool { return k.params == reflect.TypeFor[RejectParam
 // FirstRejected returns the index of the lane of b that an Op of [Reject] found.
 func (op *Op) FirstRejected(b []byte) int {
 	const portableTier = 0
-	return int(op.Run(portableTier, hide(&Call{Operand: [MaxOperands][]byte{b}}))) - 1
+	return int(op.Run(portableTier, Hide(&Call{Operand: [MaxOperands][]byte{b}}))) - 1
 }
 
 // rejectGo returns the index of the first such lane, plus one.

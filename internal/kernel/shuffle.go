@@ -20,13 +20,6 @@ func (m *ByteMap) Take(offset, count int) {
 	}
 }
 
-// TakeReversed is Take with the last byte first.
-func (m *ByteMap) TakeReversed(offset, count int) {
-	for i := count - 1; i >= 0; i-- {
-		m.Take(offset+i, 1)
-	}
-}
-
 // Fill appends the low count bytes of value, least significant first.
 func (m *ByteMap) Fill(value uint64, count int) {
 	for i := range count {
@@ -61,13 +54,13 @@ type ShuffleParams struct {
 	Fill  Table
 }
 
-var (
-	copyBytes = declareUnary("copyBytes", 8, 8, func(dst, src []byte, _ *none) { copy(dst, src) })
-	shuffles  = []declared[ShuffleParams]{
-		declareShuffle(4, 4), declareShuffle(1, 4), declareShuffle(2, 4), declareShuffle(3, 4),
-		declareShuffle(4, 1), declareShuffle(4, 2), declareShuffle(4, 3), declareShuffle(3, 3),
-	}
-)
+// Copy copies bytes.
+var Copy = withoutParams(declareUnary("copyBytes", 8, 8, func(dst, src []byte, _ *none) { copy(dst, src) }))
+
+var shuffles = []declared[ShuffleParams]{
+	declareShuffle(4, 4), declareShuffle(1, 4), declareShuffle(2, 4), declareShuffle(3, 4),
+	declareShuffle(4, 1), declareShuffle(4, 2), declareShuffle(4, 3), declareShuffle(3, 3),
+}
 
 // declareShuffle takes the bytes of a lane on each side.
 func declareShuffle(from, to int) declared[ShuffleParams] {
@@ -147,6 +140,3 @@ func shuffleOp(size int, m ByteMap) Op {
 
 // IsShuffle reports whether the kernel only rearranges bytes.
 func (k *Kernel) IsShuffle() bool { return k.params == reflect.TypeFor[ShuffleParams]() }
-
-// Copy copies bytes.
-func Copy() Op { return copyBytes.with(none{}) }

@@ -32,9 +32,6 @@ func FloatToUnorm(bits int, from FloatLayout) Op {
 	return floatToUnorm[bits].with(none{})
 }
 
-// NarrowUnorm converts unorm16 to unorm8.
-func NarrowUnorm() Op { return unorm16ToUnorm8.with(none{}) }
-
 func toUnorm(x, largest float32) uint32 { return roundSmall(float32(clamp(x, 0, 1) * largest)) }
 
 func unormToFloatGo[T uint8 | uint16](dst, src []byte, _ *none) {
@@ -61,8 +58,9 @@ var halfToUnorm8 = declareUnary("halfToUnorm8", 8, 16, func(dst, src []byte, _ *
 	}
 })
 
-var unorm16ToUnorm8 = declareUnary("unorm16ToUnorm8", 8, 16, func(dst, src []byte, _ *none) {
+// NarrowUnorm converts unorm16 to unorm8.
+var NarrowUnorm = withoutParams(declareUnary("unorm16ToUnorm8", 8, 16, func(dst, src []byte, _ *none) {
 	for i := range dst {
 		dst[i] = byte((uint32(get16(src, i)) + 128) / 257)
 	}
-})
+}))

@@ -21,16 +21,16 @@ func chunksOf[Chunk [1]byte | [2]byte | [4]byte | [8]byte | [16]byte | [32]byte]
 // addressOf returns where b starts, to tell its alignment.
 func addressOf(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
 
-// hide returns p in a way that escape analysis cannot follow. Without it, a
-// call through a [Form] would move the caller's buffers to the heap.
-// It is sound because no kernel keeps a pointer after it returns.
+// Hide returns p in a way that escape analysis cannot follow. Without it, a call
+// of a [Form] or of an engine's routine would move the caller's buffers to the heap.
+// It is sound because none of them keeps a pointer after it returns.
 //
-// The stack must not move while the address is a number, so hide never grows it.
+// The stack must not move while the address is a number, so Hide never grows it.
 // Inlined, the number could stand in for the pointer for longer.
 //
 //go:nosplit
 //go:noinline
-func hide[T Call | BlendParams | [GroupSize]float32](p *T) *T {
+func Hide[T any](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
 	return *(**T)(unsafe.Pointer(&address))
 }

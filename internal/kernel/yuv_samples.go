@@ -15,15 +15,13 @@ type MeanParams struct {
 }
 
 // ClampColours limits three float planes to between 0 and 1, with NaN as 0.
-func ClampColours() Op { return clampColours.with(none{}) }
-
-var clampColours = declare("clampColours", []int{32, 32, 32}, []int{32, 32, 32}, func(c *Call, _ *none) {
+var ClampColours = withoutParams(declare("clampColours", []int{32, 32, 32}, []int{32, 32, 32}, func(c *Call, _ *none) {
 	for plane, dst := range c.Operand[:3] {
 		for i := range len(c.Operand[0]) / 4 {
 			putFloat(dst, i, clamp(getFloat(c.Operand[3+plane], i), 0, 1))
 		}
 	}
-})
+}))
 
 // MixColours adds three weighted float planes to an offset, and clamps the sum
 // as [ClampColours] does.
@@ -45,14 +43,12 @@ var mixColours = declare("mixColours", []int{32}, []int{32, 32, 32}, func(c *Cal
 })
 
 // MeanOfTwo averages the bytes of two inputs. Halves round up.
-func MeanOfTwo() Op { return meanOfTwo.with(none{}) }
-
-var meanOfTwo = declareBinary("meanOfTwo", 8, 8, 8, func(dst, top, bottom []byte, _ *none) {
+var MeanOfTwo = withoutParams(declareBinary("meanOfTwo", 8, 8, 8, func(dst, top, bottom []byte, _ *none) {
 	for i := range len(dst) / 8 {
 		a, b := get64(top, i), get64(bottom, i)
 		put64(dst, i, (a|b)-(a^b)>>1&0x7f7f7f7f7f7f7f7f)
 	}
-})
+}))
 
 // Rescale maps the mean of four samples to another depth, in fixed point.
 type Rescale struct{ scale, offset, largest int32 }

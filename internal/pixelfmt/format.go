@@ -21,10 +21,10 @@ var noLayout Layout
 // not listed among the formats.
 const Alpha16 = Format(len(table))
 
-// All yields every listed format, straight.
-func All() iter.Seq[Format] {
-	return func(yield func(Format) bool) {
-		for f := Format(1); f < Alpha16; f++ {
+// All yields every listed format, straight, as a Format or a pixel.Format.
+func All[F ~uint16]() iter.Seq[F] {
+	return func(yield func(F) bool) {
+		for f := F(1); Format(f) < Alpha16; f++ {
 			if !yield(f) {
 				return
 			}

@@ -53,6 +53,9 @@ func (f Field) IsNormalized() bool { return f.Kind == Unorm || f.Kind == Snorm }
 // HasValue reports whether f means something by itself.
 func (f Field) HasValue() bool { return f.Role != Padding && f.Role != Exponent }
 
+// Size returns the bytes of a channel of an array.
+func (f Field) Size() int { return int(f.Bits) / 8 }
+
 // Mask returns the code with every bit set.
 func (f Field) Mask() uint32 { return 1<<f.Bits - 1 }
 
@@ -133,6 +136,9 @@ func array(name, order string, kind Kind, bits uint8) Layout {
 	return l
 }
 
+// Floats describes the first channels of R, G, B and A in float32.
+func Floats(channels int) Layout { return array("floats", "RGBA"[:channels], Float, 32) }
+
 // packed describes the fields of a word from the lowest bit up.
 func packed(name, order string, kind Kind, bits ...uint8) Layout {
 	l := Layout{Name: name, Kind: kind, Packed: true, count: len(order), Swizzle: [4]Source{Zero, Zero, Zero, One}}
@@ -172,5 +178,5 @@ func (l Layout) bigEndian() Layout {
 func (l *Layout) Only(i int) Layout {
 	f := l.fields[i]
 	f.Offset = 0
-	return Layout{Name: l.Name, Size: int(f.Bits) / 8, Kind: l.Kind, SRGB: l.SRGB, fields: [4]Field{f}, count: 1}
+	return Layout{Name: l.Name, Size: f.Size(), Kind: l.Kind, SRGB: l.SRGB, fields: [4]Field{f}, count: 1}
 }

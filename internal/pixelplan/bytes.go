@@ -91,7 +91,7 @@ func appendByte(m *kernel.ByteMap, bits []uint8) bool {
 // the only arrays that have any.
 func (r *route) arrange(p *engine.Plan, in engine.Buffer, lane pixelfmt.Field) engine.Buffer {
 	var m kernel.ByteMap
-	size := int(lane.Bits) / 8
+	size := lane.Size()
 	for i, f := range r.to.Fields() {
 		switch k := r.picks[i]; {
 		case !k.isConstant():

@@ -1,6 +1,7 @@
 package pixelplan
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -53,23 +54,19 @@ func (q *Request) swizzle(p *engine.Plan, in engine.Buffer) (engine.Buffer, erro
 func hasColourAndAlpha(l *pixelfmt.Layout) bool { return l.Has(pixelfmt.Red) && l.Has(pixelfmt.Alpha) }
 
 // planeFields returns the position in whole of the field that each plane holds.
-func planeFields(whole *pixelfmt.Layout, planes [engine.MaxPlanes]pixelfmt.Format) (fields [4]int, err error) {
-	n := 0
+func planeFields(whole *pixelfmt.Layout, planes []pixelfmt.Format) (fields []int, err error) {
 	for i, f := range whole.Fields() {
 		if f.HasValue() {
-			fields[n] = i
-			n++
+			fields = append(fields, i)
 		}
 	}
-	if n != count(planes) {
-		return fields, fmt.Errorf("%s needs %s, one for each channel, and got %d", whole.Name, words.Count(n, "plane"), count(planes))
+	if len(fields) != len(planes) {
+		return nil, fmt.Errorf("%s needs %s, one for each channel, and got %d", whole.Name, words.Count(len(fields), "plane"), len(planes))
 	}
-	for _, plane := range planes[:n] {
-		if err := CheckPlane(plane); err != nil {
-			return fields, err
-		}
+	for _, plane := range planes {
+		err = cmp.Or(err, CheckPlane(plane))
 	}
-	return fields, nil
+	return fields, err
 }
 
 // CheckPlane returns an error unless f has one channel.
@@ -85,23 +82,21 @@ func isInterleaved(l *pixelfmt.Layout) bool { return !l.Packed && len(l.Fields()
 
 func (q *Request) split(p *engine.Plan, in engine.Buffer) (out [engine.MaxPlanes]engine.Buffer, err error) {
 	from := q.From[0].Layout()
-	fields, err := planeFields(from, q.To)
+	fields, err := planeFields(from, inUse(q.To))
 	if err != nil {
 		return out, err
 	}
-	var lanes [4]engine.Buffer
+	var lanes []engine.Buffer
 	if isInterleaved(from) {
 		lanes = p.Split(swapped(p, in, from), len(from.Fields()), int(from.Fields()[0].Bits))
 	}
-	for n, i := range fields[:count(q.To)] {
+	for n, i := range fields {
 		r, source := newRoute(q.To[n].Layout(), from, in), pixelfmt.X+pixelfmt.Source(i)
 		if isInterleaved(from) {
 			r.inputs[0], source = input{layout: from.Only(i), pixels: lanes[i]}, pixelfmt.X
 		}
-		if r.inputs[0].layout.SRGB, err = labelPlane(&r.to, *from, i, q.Curve); err != nil {
-			return out, err
-		}
-		if err := r.take(0, pick{source: source}, q.Curve); err != nil {
+		r.inputs[0].layout.SRGB, err = labelPlane(&r.to, *from, i, q.Curve)
+		if err := cmp.Or(err, r.take(0, pick{source: source}, q.Curve)); err != nil {
 			return out, err
 		}
 		out[n] = r.build(p)
@@ -111,19 +106,16 @@ func (q *Request) split(p *engine.Plan, in engine.Buffer) (out [engine.MaxPlanes
 
 func (q *Request) merge(p *engine.Plan, in [engine.MaxPlanes]engine.Buffer) (engine.Buffer, error) {
 	to := q.To[0].Layout()
-	fields, err := planeFields(to, q.From)
+	fields, err := planeFields(to, inUse(q.From))
 	if err != nil {
 		return 0, err
 	}
 	whole := newRoute(to, q.From[0].Layout(), in[0])
-	for n, i := range fields[:count(q.From)] {
+	for n, i := range fields {
 		whole.inputs[n] = input{layout: *q.From[n].Layout(), pixels: in[n]}
 		isSRGB, err := labelPlane(&whole.inputs[n].layout, *to, i, q.Curve)
-		if err != nil {
-			return 0, err
-		}
 		whole.to.SRGB = whole.to.SRGB || isSRGB
-		if err := whole.take(i, pick{uint8(n), pixelfmt.X}, q.Curve); err != nil {
+		if err := cmp.Or(err, whole.take(i, pick{uint8(n), pixelfmt.X}, q.Curve)); err != nil {
 			return 0, err
 		}
 	}

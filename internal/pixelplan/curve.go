@@ -66,25 +66,15 @@ func isCurved(l *pixelfmt.Layout, f pixelfmt.Field, curve bool) bool {
 // hasCurveTable reports whether the codes of f go through the curve by table.
 func hasCurveTable(f pixelfmt.Field) bool { return f.SameType(unorm8) }
 
-// throughCurve passes planes of R, G and B through a kernel of the curve. A gray
+// ThroughCurve passes planes of R, G and B through a kernel of the curve. A gray
 // stays one buffer.
-func throughCurve(p *engine.Plan, op kernel.Op, rgb [3]engine.Buffer) (out [3]engine.Buffer) {
+func ThroughCurve(p *engine.Plan, op kernel.Op, rgb []engine.Buffer) (out []engine.Buffer) {
 	for i, plane := range rgb {
 		if i > 0 && plane == rgb[i-1] {
-			out[i] = out[i-1]
+			out = append(out, out[i-1])
 		} else {
-			out[i] = p.Apply(op, plane)
+			out = append(out, p.Apply(op, plane))
 		}
 	}
 	return out
-}
-
-// ToLinear turns planes of R, G and B from sRGB's encoding into linear light.
-func ToLinear(p *engine.Plan, rgb [3]engine.Buffer) [3]engine.Buffer {
-	return throughCurve(p, kernel.CurveToLinear(), rgb)
-}
-
-// FromLinear is the inverse of [ToLinear].
-func FromLinear(p *engine.Plan, rgb [3]engine.Buffer) [3]engine.Buffer {
-	return throughCurve(p, kernel.LinearToCurve(), rgb)
 }

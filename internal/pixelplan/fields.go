@@ -81,9 +81,3 @@ func (w *word) move(p *engine.Plan, words engine.Buffer, to, from pixelfmt.Field
 	}
 	w.add(p, kernel.MoveField(w.place(fieldOf(to)), fieldOf(from)), words)
 }
-
-// Constant adds a plane that holds the same 32 bits for each element of like.
-func Constant(p *engine.Plan, like engine.Buffer, bits uint32) engine.Buffer {
-	like = p.Resize(like, 4)
-	return p.Apply(kernel.MoveField(kernel.Place{Fill: bits}, kernel.Field{}), like, like)
-}

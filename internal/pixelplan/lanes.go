@@ -45,8 +45,8 @@ func convertEach(p *engine.Plan, in engine.Buffer, to, from pixelfmt.Field) engi
 	case to == half && from == unorm8:
 		return p.Apply(kernel.UnormToFloat(kernel.Half, 8), in)
 	case to.IsInteger() && from.IsInteger():
-		words := resizeLanes(p, in, 32, from.Bits)
-		return resizeLanes(p, p.Apply(kernel.MoveField(kernel.Place{Field: fieldOf(to)}, fieldOf(from)), words, words), to.Bits, 32)
+		words := p.ResizeLanes(in, 4, from.Size())
+		return p.ResizeLanes(p.Apply(kernel.MoveField(kernel.Place{Field: fieldOf(to)}, fieldOf(from)), words, words), to.Size(), 4)
 	}
 	return floatsToLanes(p, lanesToFloats(p, in, from), to)
 }
@@ -58,7 +58,7 @@ func lanesToFloats(p *engine.Plan, in engine.Buffer, from pixelfmt.Field) engine
 	case half:
 		return p.Apply(kernel.ConvertFloat(kernel.Float, kernel.Half), in)
 	}
-	return decodeField(p, resizeLanes(p, in, 32, from.Bits), from, false)
+	return decodeField(p, p.ResizeLanes(in, 4, from.Size()), from, false)
 }
 
 func floatsToLanes(p *engine.Plan, floats engine.Buffer, to pixelfmt.Field) engine.Buffer {
@@ -70,16 +70,5 @@ func floatsToLanes(p *engine.Plan, floats engine.Buffer, to pixelfmt.Field) engi
 	}
 	var w word
 	w.encode(p, floats, to, false)
-	return resizeLanes(p, w.bits, to.Bits, 32)
-}
-
-// resizeLanes cuts each lane short, or pads it with zeros.
-func resizeLanes(p *engine.Plan, in engine.Buffer, toBits, fromBits uint8) engine.Buffer {
-	var m kernel.ByteMap
-	to, from := int(toBits)/8, int(fromBits)/8
-	for at := 0; at < p.BitsOf(in)/8; at += from {
-		m.Take(at, min(to, from))
-		m.Fill(0, max(to-from, 0))
-	}
-	return p.Shuffle(in, m)
+	return p.ResizeLanes(w.bits, to.Size(), 4)
 }

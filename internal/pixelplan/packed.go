@@ -19,15 +19,12 @@ func (r *route) unpack(p *engine.Plan) (engine.Buffer, bool) {
 		return 0, false
 	}
 	var fields [4]kernel.Field
-	var fill uint32
-	for i, f := range r.to.Fields() {
-		if k := r.picks[i]; k.isConstant() {
-			fill |= constantCode(f, k.source) << f.Offset
-		} else {
+	for i, k := range r.picks[:len(r.to.Fields())] {
+		if !k.isConstant() {
 			fields[i] = fieldOf(r.field(k))
 		}
 	}
-	op, ok := kernel.UnpackUnorm(8*in.layout.Size, fields, fill)
+	op, ok := kernel.UnpackUnorm(8*in.layout.Size, fields, r.constants()[0])
 	if !ok {
 		return 0, false
 	}
@@ -40,17 +37,13 @@ func (r *route) pack(p *engine.Plan) (engine.Buffer, bool) {
 	if !isUnormBytes(&in.layout) || !isUnormWord(&r.to) {
 		return 0, false
 	}
-	var all [4]kernel.PackedField
-	var fill uint32
-	fields := all[:0]
+	var fields []kernel.PackedField
 	for i, f := range r.to.Fields() {
-		if k := r.picks[i]; k.isConstant() {
-			fill |= constantCode(f, k.source) << f.Offset
-		} else {
+		if k := r.picks[i]; !k.isConstant() {
 			fields = append(fields, kernel.PackedField{Field: fieldOf(f), Byte: int(k.source - pixelfmt.X)})
 		}
 	}
-	op, ok := kernel.PackUnorm(8*r.to.Size, fields, fill)
+	op, ok := kernel.PackUnorm(8*r.to.Size, fields, r.constants()[0])
 	if !ok {
 		return 0, false
 	}
@@ -70,9 +63,9 @@ func (r *route) combineBytes(p *engine.Plan) (engine.Buffer, bool) {
 	switch {
 	case r.luma:
 		return p.Apply(kernel.LumaOfBytes(rgba[0], rgba[1], rgba[2]), p.Resize(in.pixels, 4)), true
-	case r.alpha == keepColour || in.layout.Size != 4 || r.to.Size != 4:
+	case !r.usesAlpha || in.layout.Size != 4 || r.to.Size != 4:
 		return 0, false
-	case r.alpha == multiplyColour:
+	case r.premultiplies:
 		return p.Apply(kernel.MultiplyAlphaBytes(from, rgba[3]), in.pixels), true
 	}
 	return p.Apply(kernel.DivideAlphaBytes(from, rgba[3]), in.pixels), true

@@ -16,8 +16,7 @@ type input struct {
 	layout pixelfmt.Layout
 	pixels engine.Buffer
 
-	isSplit   bool
-	words     [4]engine.Buffer
+	words     []engine.Buffer // nil until the pixels are split
 	isDecoded [pixelfmt.One + 1]bool
 	floats    [pixelfmt.One + 1]engine.Buffer
 }
@@ -26,14 +25,16 @@ func wordCount(l *pixelfmt.Layout) int { return (l.Size + 3) / 4 }
 
 // word returns the plane of words that holds the given bit.
 func (in *input) word(p *engine.Plan, bit uint8) engine.Buffer {
-	if !in.isSplit {
+	if in.words == nil {
 		n := wordCount(&in.layout)
-		in.words[0], in.isSplit = p.Resize(swapped(p, in.pixels, &in.layout), 4*n), true
-		if n > 1 {
-			in.words = p.Split(in.words[0], n, 32)
-		}
+		in.words = p.Split(p.Resize(swapped(p, in.pixels, &in.layout), 4*n), n, 32)
 	}
 	return in.words[bit/32]
+}
+
+// constant returns a plane that holds the same 32 bits for each pixel.
+func (in *input) constant(p *engine.Plan, bits uint32) engine.Buffer {
+	return p.Apply(kernel.MoveField(kernel.Place{Fill: bits}, kernel.Field{}), in.word(p, 0), in.word(p, 0))
 }
 
 // decode returns the floats of a field or a constant.
@@ -41,7 +42,7 @@ func (in *input) decode(p *engine.Plan, source pixelfmt.Source, curve bool) engi
 	switch {
 	case in.isDecoded[source]:
 	case source > pixelfmt.W:
-		in.floats[source] = Constant(p, in.word(p, 0), math.Float32bits(float32(source-pixelfmt.Zero)))
+		in.floats[source] = in.constant(p, math.Float32bits(float32(source-pixelfmt.Zero)))
 	case len(in.layout.Fields()) == 1 && !isCurved(&in.layout, in.layout.Fields()[0], curve):
 		in.floats[source] = lanesToFloats(p, swapped(p, in.pixels, &in.layout), laneOf(&in.layout))
 	default:
@@ -52,62 +53,34 @@ func (in *input) decode(p *engine.Plan, source pixelfmt.Source, curve bool) engi
 	return in.floats[source]
 }
 
-// output is the words of a destination.
-type output struct {
-	layout *pixelfmt.Layout
-	words  [4]word
-}
-
-func (o *output) word(f pixelfmt.Field) *word { return &o.words[f.Offset/32] }
-
-func (o *output) fill(f pixelfmt.Field, source pixelfmt.Source) {
-	o.word(f).fill |= constantCode(f, source) << (f.Offset % 32)
-}
-
-// merge returns the pixels. It takes the number of them from like.
-func (o *output) merge(p *engine.Plan, like engine.Buffer) engine.Buffer {
-	var planes [4]engine.Buffer
-	n := wordCount(o.layout)
-	for i, w := range o.words[:n] {
-		planes[i] = w.bits
-		if !w.started {
-			planes[i] = Constant(p, like, w.fill)
-		}
-	}
-	if n > 1 {
-		planes[0] = p.Merge(32, planes[:n]...)
-	}
-	return swapped(p, p.Resize(planes[0], o.layout.Size), o.layout)
-}
-
 func (r *route) throughPlanes(p *engine.Plan) engine.Buffer {
 	if r.to.Kind == pixelfmt.Mantissa {
 		return p.Apply(kernel.FloatToSharedExponent(), r.floats(p, 0), r.floats(p, 1), r.floats(p, 2))
 	}
 	if r.luma && !isCurved(&r.to, r.to.Fields()[0], r.curve) {
-		return floatsToPlane(p, r.floats(p, 0), &r.to)
+		return swapped(p, floatsToLanes(p, r.floats(p, 0), laneOf(&r.to)), &r.to)
 	}
-	out := output{layout: &r.to}
-	for i, f := range r.to.Fields() {
-		if r.picks[i].isConstant() {
-			out.fill(f, r.picks[i].source)
-		}
+	var words [4]word
+	for i, bits := range r.constants() {
+		words[i].fill = bits
 	}
 	for i, f := range r.to.Fields() {
-		switch k := r.picks[i]; {
+		switch k, w := r.picks[i], &words[f.Offset/32]; {
 		case k.isConstant():
 		case r.movesCode(i):
-			out.word(f).move(p, r.inputs[k.input].word(p, r.field(k).Offset), f, r.field(k))
+			w.move(p, r.inputs[k.input].word(p, r.field(k).Offset), f, r.field(k))
 		default:
-			out.word(f).encode(p, r.floats(p, i), f, isCurved(&r.to, f, r.curve))
+			w.encode(p, r.floats(p, i), f, isCurved(&r.to, f, r.curve))
 		}
 	}
-	return out.merge(p, r.inputs[0].word(p, 0))
-}
-
-// floatsToPlane encodes floats as a format of one channel.
-func floatsToPlane(p *engine.Plan, floats engine.Buffer, to *pixelfmt.Layout) engine.Buffer {
-	return swapped(p, floatsToLanes(p, floats, laneOf(to)), to)
+	var planes []engine.Buffer
+	for _, w := range words[:wordCount(&r.to)] {
+		if !w.started {
+			w.set(r.inputs[0].constant(p, w.fill))
+		}
+		planes = append(planes, w.bits)
+	}
+	return swapped(p, p.Resize(p.Merge(32, planes...), r.to.Size), &r.to)
 }
 
 // movesCode reports whether field i is made without a float between.
@@ -120,38 +93,35 @@ func (r *route) movesCode(i int) bool {
 }
 
 func (r *route) scales(i int) bool {
-	return r.alpha != keepColour && r.to.Fields()[i].Role != pixelfmt.Alpha
+	return r.usesAlpha && r.to.Fields()[i].Role != pixelfmt.Alpha
 }
 
 // floats returns the values of field i.
 func (r *route) floats(p *engine.Plan, i int) engine.Buffer {
 	in := &r.inputs[r.picks[i].input]
-	rgba := in.layout.Swizzle
-	if r.luma {
-		return p.Apply(kernel.Luma(), in.decode(p, rgba[0], r.curve), in.decode(p, rgba[1], r.curve), in.decode(p, rgba[2], r.curve))
+	channel := func(c int) engine.Buffer { return in.decode(p, in.layout.Swizzle[c], r.curve) }
+	switch source := r.picks[i].source; {
+	case r.luma && channel(0) == channel(1) && channel(1) == channel(2):
+		return channel(0)
+	case r.luma:
+		return p.Apply(kernel.Luma(), channel(0), channel(1), channel(2))
+	case !r.scales(i):
+		return in.decode(p, source, r.curve)
+	case r.premultiplies:
+		return p.Apply(kernel.MultiplyAlpha(), in.decode(p, source, r.curve), channel(3))
+	default:
+		return p.Apply(kernel.DivideAlpha(), in.decode(p, source, r.curve), channel(3))
 	}
-	values := in.decode(p, r.picks[i].source, r.curve)
-	if r.scales(i) {
-		return r.alpha.apply(p, values, in.decode(p, rgba[3], r.curve))
-	}
-	return values
-}
-
-func (s alphaStep) apply(p *engine.Plan, colour, alpha engine.Buffer) engine.Buffer {
-	if s == multiplyColour {
-		return p.Apply(kernel.MultiplyAlpha(), colour, alpha)
-	}
-	return p.Apply(kernel.DivideAlpha(), colour, alpha)
 }
 
 // Decode adds the steps that read the pixels in as planes of float32: R, G, B
 // and A. With curve, an sRGB format gives linear light. Colour is as stored,
 // premultiplied or not, and integers are read by value. Steps whose planes go
 // unused cost nothing, since [engine.Plan.Finish] drops them.
-func Decode(p *engine.Plan, in engine.Buffer, from pixelfmt.Format, curve bool) (rgba [4]engine.Buffer) {
+func Decode(p *engine.Plan, in engine.Buffer, from pixelfmt.Format, curve bool) (rgba []engine.Buffer) {
 	pixels := input{layout: *from.Layout(), pixels: in}
-	for c, source := range pixels.layout.Swizzle {
-		rgba[c] = pixels.decode(p, source, curve)
+	for _, source := range pixels.layout.Swizzle {
+		rgba = append(rgba, pixels.decode(p, source, curve))
 	}
 	return rgba
 }
@@ -161,29 +131,9 @@ func Decode(p *engine.Plan, in engine.Buffer, from pixelfmt.Format, curve bool) 
 // Luminance and intensity get luma, unless R, G and B are one buffer. With
 // curve, an sRGB format takes linear light. Colour is stored as it is given.
 func Encode(p *engine.Plan, to pixelfmt.Format, curve bool, planes ...engine.Buffer) engine.Buffer {
-	l := to.Layout()
-	switch gray := planes[0] == planes[1] && planes[1] == planes[2]; {
-	case l.Kind == pixelfmt.Mantissa:
-		return p.Apply(kernel.FloatToSharedExponent(), planes[:3]...)
-	case takesLuma(l) && gray:
-		return floatsToPlane(p, planes[0], l)
-	case takesLuma(l):
-		return floatsToPlane(p, p.Apply(kernel.Luma(), planes[:3]...), l)
-	}
-	out := output{layout: l}
-	var constant [4]bool
-	for i, f := range l.Fields() {
-		if f.Role == pixelfmt.Stencil {
-			constant[i] = true
-		} else if !f.HasValue() || channelOf(f.Role) >= len(planes) {
-			constant[i] = true
-			out.fill(f, pixelfmt.One)
-		}
-	}
-	for i, f := range l.Fields() {
-		if !constant[i] {
-			out.word(f).encode(p, planes[channelOf(f.Role)], f, isCurved(l, f, curve))
-		}
-	}
-	return out.merge(p, planes[0])
+	floats := pixelfmt.Floats(len(planes))
+	r := newRoute(to.Layout(), &floats, planes[0])
+	r.inputs[0].words, r.curve = planes, curve
+	r.pickByRole()
+	return r.throughPlanes(p)
 }

@@ -26,7 +26,7 @@ func check(t *testing.T, to, from string, curve bool, build func(p *engine.Plan,
 }
 
 func TestDecodeAndEncodeEveryFormat(t *testing.T) {
-	for f := range pixelfmt.All() {
+	for f := range pixelfmt.All[pixelfmt.Format]() {
 		for _, curve := range []bool{false, f.Layout().SRGB} {
 			check(t, "rgba_float32", f.String(), curve, func(p *engine.Plan, in engine.Buffer) engine.Buffer {
 				rgba := pixelplan.Decode(p, in, f, curve)

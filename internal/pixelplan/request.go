@@ -5,6 +5,8 @@
 package pixelplan
 
 import (
+	"slices"
+
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -56,15 +58,12 @@ func (q Request) Plan() (*engine.Plan, error) {
 
 func (q *Request) build(p *engine.Plan) (err error) {
 	var in, out [engine.MaxPlanes]engine.Buffer
-	for _, f := range q.To[:max(count(q.To), 1)] {
+	for _, f := range slices.Concat(inUse(q.To), inUse(q.From)) {
 		if err := f.Check(); err != nil {
 			return err
 		}
 	}
-	for i, f := range q.From[:max(count(q.From), 1)] {
-		if err := f.Check(); err != nil {
-			return err
-		}
+	for i, f := range inUse(q.From) {
 		in[i] = p.Source(8 * f.Layout().Size)
 	}
 	switch q.Task {
@@ -83,13 +82,11 @@ func (q *Request) build(p *engine.Plan) (err error) {
 		return err
 	}
 	p.Tier = asm.Best()
-	p.Finish(out[:count(q.To)]...)
+	p.Finish(out[:len(inUse(q.To))]...)
 	return nil
 }
 
-func count(formats [engine.MaxPlanes]pixelfmt.Format) (n int) {
-	for n < len(formats) && formats[n] != 0 {
-		n++
-	}
-	return n
+// inUse returns the formats before the zeros. The first counts even if it is not set.
+func inUse(formats [engine.MaxPlanes]pixelfmt.Format) []pixelfmt.Format {
+	return formats[:max(slices.Index(append(formats[:], 0), 0), 1)]
 }

@@ -3,6 +3,7 @@ package pixelplan
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -16,9 +17,9 @@ type route struct {
 	picks  [4]pick
 	// curve says that sRGB's fields, on either side, hold linear light.
 	curve bool
-	// The work across channels, which is on the first input.
-	luma  bool
-	alpha alphaStep
+	// luma and usesAlpha are the work across channels, which is on the first input.
+	// Colour is multiplied by alpha if premultiplies is set, and else divided.
+	luma, usesAlpha, premultiplies bool
 }
 
 // pick is a field of an input, or a constant.
@@ -28,14 +29,6 @@ type pick struct {
 }
 
 func (k pick) isConstant() bool { return k.source > pixelfmt.W }
-
-type alphaStep uint8
-
-const (
-	keepColour alphaStep = iota
-	multiplyColour
-	divideColour
-)
 
 // newRoute starts a route with every field zero.
 func newRoute(to, from *pixelfmt.Layout, in engine.Buffer) route {
@@ -55,48 +48,31 @@ func Convert(p *engine.Plan, in engine.Buffer, to, from pixelfmt.Format, curve C
 	if err := cmp.Or(checkCurveIsStated(dst, src, curve), labelSRGB(dst, src, curve)); err != nil {
 		return 0, err
 	}
-	for i, f := range dst.Fields() {
-		if f.Role == pixelfmt.Stencil {
-			r.picks[i].source = src.Find(pixelfmt.Stencil)
-		} else if f.HasValue() {
-			r.picks[i].source = src.Swizzle[channelOf(f.Role)]
-		}
-	}
-	r.luma = takesLuma(dst) && src.Has(pixelfmt.Blue)
+	r.pickByRole()
 	storesColour := dst.Has(pixelfmt.Red) && src.Swizzle[0] != pixelfmt.Zero
-	if storesColour && dst.Has(pixelfmt.Alpha) && src.Swizzle[3] != pixelfmt.One {
-		r.alpha = alphaStepFor(to.IsPremultiplied(), from.IsPremultiplied())
-	}
-	r.curve = curve != KeepEncoding && (dst.SRGB != src.SRGB || dst.SRGB && r.alpha != keepColour)
+	keepsAlpha := dst.Has(pixelfmt.Alpha) && src.Swizzle[3] != pixelfmt.One
+	r.premultiplies = to.IsPremultiplied()
+	r.usesAlpha = storesColour && keepsAlpha && r.premultiplies != from.IsPremultiplied()
+	r.curve = curve != KeepEncoding && (dst.SRGB != src.SRGB || dst.SRGB && r.usesAlpha)
 	return r.build(p), nil
 }
 
-// channelOf returns which of R, G, B and A a field is written from.
-func channelOf(role pixelfmt.Role) int {
-	switch role {
-	case pixelfmt.Green:
-		return 1
-	case pixelfmt.Blue:
-		return 2
-	case pixelfmt.Alpha:
-		return 3
-	default:
-		return 0
+// pickByRole gives each field what the first input holds for it. Gray and depth
+// are written from red, unless there are colours to weight into luma.
+func (r *route) pickByRole() {
+	src := &r.inputs[0].layout
+	for i, f := range r.to.Fields() {
+		if f.Role == pixelfmt.Stencil {
+			r.picks[i].source = src.Find(pixelfmt.Stencil)
+		} else if f.HasValue() {
+			r.picks[i].source = src.Swizzle[max(strings.IndexByte("RGBA", byte(f.Role)), 0)]
+		}
 	}
+	r.luma = takesLuma(&r.to) && src.Has(pixelfmt.Blue)
 }
 
 func takesLuma(l *pixelfmt.Layout) bool {
 	return l.Has(pixelfmt.Luminance) || l.Has(pixelfmt.Intensity)
-}
-
-func alphaStepFor(toPremultiplied, fromPremultiplied bool) alphaStep {
-	switch {
-	case toPremultiplied == fromPremultiplied:
-		return keepColour
-	case toPremultiplied:
-		return multiplyColour
-	}
-	return divideColour
 }
 
 func checkKinds(dst, src *pixelfmt.Layout, to, from pixelfmt.Field) error {
@@ -109,22 +85,14 @@ func checkKinds(dst, src *pixelfmt.Layout, to, from pixelfmt.Field) error {
 
 // build adds the steps of the first path that can take r.
 func (r *route) build(p *engine.Plan) engine.Buffer {
+	shortcuts := []func(*engine.Plan) (engine.Buffer, bool){r.combineBytes}
 	if r.isPerChannel() {
-		if out, ok := r.moveBytes(p); ok {
-			return out
-		}
-		if out, ok := r.convertLanes(p); ok {
-			return out
-		}
-		if out, ok := r.unpack(p); ok {
-			return out
-		}
-		if out, ok := r.pack(p); ok {
-			return out
-		}
+		shortcuts = append(shortcuts, r.moveBytes, r.convertLanes, r.unpack, r.pack)
 	}
-	if out, ok := r.combineBytes(p); ok {
-		return out
+	for _, shortcut := range shortcuts {
+		if out, ok := shortcut(p); ok {
+			return out
+		}
 	}
 	return r.throughPlanes(p)
 }
@@ -132,12 +100,22 @@ func (r *route) build(p *engine.Plan) engine.Buffer {
 // isPerChannel reports whether each field depends on one field of one input,
 // and all by the same formula.
 func (r *route) isPerChannel() bool {
-	return !r.luma && r.alpha == keepColour && !r.curve && r.inputs[1].layout.Size == 0
+	return !r.luma && !r.usesAlpha && !r.curve && r.inputs[1].layout.Size == 0
 }
 
 // field returns the field that k names.
 func (r *route) field(k pick) pixelfmt.Field {
 	return r.inputs[k.input].layout.Fields()[k.source-pixelfmt.X]
+}
+
+// constants returns the bits that constants set in each word of the destination.
+func (r *route) constants() (words [4]uint32) {
+	for i, f := range r.to.Fields() {
+		if k := r.picks[i]; k.isConstant() {
+			words[f.Offset/32] |= constantCode(f, k.source) << (f.Offset % 32)
+		}
+	}
+	return words
 }
 
 // constantCode returns the bits of a field that takes a constant.

@@ -13,7 +13,7 @@ func Count[N int | int64](n N, noun string) string {
 }
 
 // Enum returns the name at index value, or else the likes of "Layout(7)".
-func Enum[E ~uint8 | ~int](value E, typeName string, names ...string) string {
+func Enum[E ~uint8 | ~int32 | ~int](value E, typeName string, names ...string) string {
 	if i := int(value); i >= 0 && i < len(names) {
 		return names[i]
 	}

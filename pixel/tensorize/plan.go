@@ -77,8 +77,7 @@ func positions(f pixelfmt.Format) (rgb [3]int) {
 func (e *encoding) planPixels(p *engine.Plan, from pixelfmt.Format) {
 	in, working := p.Source(8*from.Layout().Size), workingFormat(from)
 	if working == rgbaFloat {
-		rgba := pixelplan.Decode(p, in, from, false)
-		e.planFloats(p, [3]engine.Buffer(rgba[:]), from, false)
+		e.planFloats(p, pixelplan.Decode(p, in, from, false)[:3], from, false)
 		return
 	}
 	if working.Layout().Size < 3 || working != from {
@@ -86,25 +85,19 @@ func (e *encoding) planPixels(p *engine.Plan, from pixelfmt.Format) {
 	}
 	size, rgb := working.Layout().Size, positions(working)
 	if e.channels == Gray && (from.Layout().Has(pixelfmt.Blue) || !e.holdsBytes()) {
-		codes := p.Apply(kernel.NormalizeBytes(size, rgb, 1, unitMoments), in)
-		e.planFloats(p, [3]engine.Buffer{codes, codes + 1, codes + 2}, from, true)
+		e.planFloats(p, p.ApplyAll(kernel.NormalizeBytes(size, rgb, 1, unitMoments), in), from, true)
 		return
 	}
 	var order [3]int
 	var picked kernel.ByteMap
-	for i := range e.channels.count() {
-		order[i] = rgb[e.channels.colour(i)]
+	for i, colour := range colours[e.channels] {
+		order[i] = rgb[colour]
 		picked.Take(order[i], 1)
 	}
-	switch {
-	case !e.holdsBytes():
-		first := p.Apply(kernel.NormalizeBytes(size, order, e.divisor, e.moments), in)
-		e.planStores(p, [3]engine.Buffer{first, first + 1, first + 2})
-	case e.planes == 1:
-		p.Finish(p.Shuffle(in, picked))
-	default:
-		planes := p.Split(p.Shuffle(in, picked), 3, 8)
-		p.Finish(planes[:3]...)
+	if e.holdsBytes() {
+		p.Finish(p.Split(p.Shuffle(in, picked), e.planes, 8)...)
+	} else {
+		e.planStores(p, p.ApplyAll(kernel.NormalizeBytes(size, order, e.divisor, e.moments), in)[:len(colours[e.channels])])
 	}
 }
 
@@ -113,29 +106,28 @@ func (e *encoding) planPixels(p *engine.Plan, from pixelfmt.Format) {
 func (e *encoding) planResampled(p *engine.Plan, from pixelfmt.Format) {
 	working := workingFormat(from)
 	planes, at := p.Split(p.Source(128), 4, 32), positions(working)
-	e.planFloats(p, [3]engine.Buffer{planes[at[0]], planes[at[1]], planes[at[2]]}, from, working != rgbaFloat)
+	e.planFloats(p, []engine.Buffer{planes[at[0]], planes[at[1]], planes[at[2]]}, from, working != rgbaFloat)
 }
 
 // planFloats takes R, G and B from 0 to 255 if they are codes, and else to 1.
-func (e *encoding) planFloats(p *engine.Plan, rgb [3]engine.Buffer, from pixelfmt.Format, codes bool) {
+func (e *encoding) planFloats(p *engine.Plan, rgb []engine.Buffer, from pixelfmt.Format, codes bool) {
 	if e.channels == Gray && from.Layout().Has(pixelfmt.Blue) {
-		rgb[0] = p.Apply(kernel.Luma(), rgb[:]...)
+		rgb[0] = p.Apply(kernel.Luma(), rgb...)
 	}
 	scale, divisor := 255/e.divisor, float32(1)
 	if codes {
 		scale, divisor = 1, e.divisor
 	}
-	var channels [3]engine.Buffer
-	for i := range e.channels.count() {
-		channels[i] = p.Apply(kernel.NormalizeFloats(scale, divisor, e.moments[i]), rgb[e.channels.colour(i)])
+	var channels []engine.Buffer
+	for i, colour := range colours[e.channels] {
+		channels = append(channels, p.Apply(kernel.NormalizeFloats(scale, divisor, e.moments[i]), rgb[colour]))
 	}
 	e.planStores(p, channels)
 }
 
 // planStores gives normalized floats the tensor's type and layout.
-func (e *encoding) planStores(p *engine.Plan, channels [3]engine.Buffer) {
-	count := e.channels.count()
-	for i, c := range channels[:count] {
+func (e *encoding) planStores(p *engine.Plan, channels []engine.Buffer) {
+	for i, c := range channels {
 		if e.holdsBytes() {
 			c = p.Apply(kernel.FloatToUnorm(8, kernel.Float), c)
 		} else if e.float != kernel.Float {
@@ -143,8 +135,8 @@ func (e *encoding) planStores(p *engine.Plan, channels [3]engine.Buffer) {
 		}
 		channels[i] = e.swapped(p, c)
 	}
-	if e.planes < count {
-		channels[0] = p.Merge(8*e.elementSize, channels[:]...)
+	if e.planes == 1 {
+		channels[0] = p.Merge(8*e.elementSize, channels...)
 	}
 	p.Finish(channels[:e.planes]...)
 }
@@ -158,29 +150,20 @@ func (e *encoding) swapped(p *engine.Plan, channel engine.Buffer) engine.Buffer 
 
 // planInverse writes the tensor as pixels.
 func (e *encoding) planInverse(p *engine.Plan, to pixelfmt.Format) {
-	var channels [4]engine.Buffer
-	for i := range e.planes {
-		channels[i] = p.Source(8 * e.pixelSize)
+	var channels []engine.Buffer
+	for range e.planes {
+		channels = append(channels, p.Split(p.Source(8*e.pixelSize), e.pixelSize/e.elementSize, 8*e.elementSize)...)
 	}
-	count := e.channels.count()
-	if e.planes < count {
-		channels = p.Split(channels[0], count, 8*e.elementSize)
-	}
-	var rgb [3]engine.Buffer
-	for i, c := range channels[:count] {
+	count := len(channels) // 1 for a gray, which stands for all of R, G and B
+	rgb := make([]engine.Buffer, count)
+	for i, c := range channels {
 		undo := kernel.NormalizeFloats(e.moments[i].Deviation, 1, kernel.Moments{Mean: -e.moments[i].Mean, Deviation: 255 / e.divisor})
-		rgb[e.channels.colour(i)] = p.Apply(undo, e.planLoad(p, c))
-	}
-	if count == 1 {
-		rgb[1], rgb[2] = rgb[0], rgb[0]
+		rgb[colours[e.channels][i]] = p.Apply(undo, e.planLoad(p, c))
 	}
 	if l := to.Layout(); l.Kind != pixelfmt.Unorm || !l.Has(pixelfmt.Red) { // else writing clamps
-		first := p.Apply(kernel.ClampColours(), rgb[:]...)
-		for i := range rgb {
-			rgb[i] = first + engine.Buffer(i%count)
-		}
+		rgb = p.ApplyAll(kernel.ClampColours(), rgb[0], rgb[1%count], rgb[2%count])
 	}
-	p.Finish(pixelplan.Encode(p, to, false, rgb[:]...))
+	p.Finish(pixelplan.Encode(p, to, false, rgb[0], rgb[1%count], rgb[2%count]))
 }
 
 func (e *encoding) planLoad(p *engine.Plan, channel engine.Buffer) engine.Buffer {

@@ -9,7 +9,6 @@ import (
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
-	"github.com/bufcast/bufcast/internal/race"
 )
 
 // Resampling goes down the tensor in strips of columns. For each row it blends
@@ -57,9 +56,9 @@ type strip struct {
 	offsets [4 * maxEntries]byte
 }
 
-func (s *strip) paddedColumns() int { return padColumns(s.columns) }
-
-func padColumns(n int) int { return (n + kernel.ColumnBlock - 1) &^ (kernel.ColumnBlock - 1) }
+func (s *strip) paddedColumns() int {
+	return (s.columns + kernel.ColumnBlock - 1) &^ (kernel.ColumnBlock - 1)
+}
 
 // resample writes the part that the tensor shows of src, scaled to whole.
 func (m *item) resample(src *source, whole image.Rectangle) {
@@ -153,16 +152,12 @@ func (r *resampler) blendRows(src *source, y int) {
 	}
 	if t.last-t.first < maxWindow {
 		r.blendWindowOfRows(src, &t, t.first, ahead)
-	} else {
-		r.blendManyRows(src, &t, ahead)
+		return
 	}
-}
-
-func (r *resampler) blendManyRows(src *source, t *taps, ahead int) {
 	totals, blended := r.totals[:(r.right+1-r.left)*r.working.Layout().Size*8/r.laneBits], engine.Aligned(r.blended[:])
 	clear(totals)
 	for first := t.first; first <= t.last; first += maxWindow {
-		r.blendWindowOfRows(src, t, first, ahead)
+		r.blendWindowOfRows(src, &t, first, ahead)
 		addFloats(totals, blended)
 	}
 	putFloats(blended, totals)
@@ -175,10 +170,14 @@ func (r *resampler) blendWindowOfRows(src *source, t *taps, first, ahead int) {
 	}
 }
 
+var setColumns, addColumns = kernel.BlendColumns(false), kernel.BlendColumns(true)
+
 func (r *resampler) blendColumns(scaled []byte) {
-	n := r.paddedColumns()
+	n, op := r.paddedColumns(), &setColumns
+	sums, row := scaled[:n*floatPixel], engine.Aligned(r.blended[:])
 	for pair := range r.pairs {
-		kernel.RunBlendColumns(int(tier), scaled[:n*floatPixel], r.weights[8*pair*n:], r.offsets[4*pair*n:], engine.Aligned(r.blended[:]), pair > 0)
+		op.RunAlone(int(tier), kernel.Call{Operand: [kernel.MaxOperands][]byte{sums, sums, r.weights[8*pair*n:][:8*n], r.offsets[4*pair*n:][:4*n], row}})
+		op = &addColumns
 	}
 }
 
@@ -188,9 +187,7 @@ func (r *resampler) row(src *source, y int) []byte {
 	part := image.Rect(r.left, y, r.right+1, y+1)
 	size := part.Dx() * r.working.Layout().Size
 	if src.isDirect() {
-		pixels := src.read(nil, part).Bytes[:size]
-		race.Read(pixels)
-		return pixels
+		return src.read(nil, part).Bytes[:size]
 	}
 	made := engine.Aligned(r.rows[y%2][:])[:size]
 	if r.held[y%2] != y {

@@ -20,15 +20,6 @@ func (s *source) size() image.Point { return image.Pt(s.Width, s.Height) }
 // isDirect reports whether read gives the source's own pixels.
 func (s *source) isDirect() bool { return s.Plan == nil && s.Routine == nil }
 
-func (s *source) overlaps(b []byte) bool {
-	for i := range s.Src {
-		if engine.Overlap(b, s.Src[i].Bytes) {
-			return true
-		}
-	}
-	return false
-}
-
 // read returns the pixels inside r, in scratch unless the source is direct.
 func (s *source) read(scratch []byte, r image.Rectangle) engine.Plane {
 	if s.isDirect() {

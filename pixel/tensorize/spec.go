@@ -76,20 +76,8 @@ func (r Range) String() string {
 // maxSide keeps the arithmetic of resampling within 64 bits.
 const maxSide = 1 << 30
 
-func (c Channels) count() int {
-	if c == Gray {
-		return 1
-	}
-	return 3
-}
-
-// colour returns which of R, G and B a channel holds.
-func (c Channels) colour(channel int) int {
-	if c == BGR {
-		return 2 - channel
-	}
-	return channel
-}
+// colours says which of R, G and B each channel holds.
+var colours = [...][]int{RGB: {0, 1, 2}, BGR: {2, 1, 0}, Gray: {0}}
 
 func (s *Spec) check() error {
 	switch {
@@ -134,7 +122,7 @@ func (s *Spec) checkScaling(bytes bool) (scaling, error) {
 	case s.Channels == Gray && (!isOneValue(s.Mean) || !isOneValue(s.Std)):
 		return n, errors.New("a Gray tensor has one channel, but Mean or Std has different values: give one of each")
 	}
-	for i := range s.Channels.count() {
+	for i := range colours[s.Channels] {
 		m := &n.moments[i]
 		m.Mean = s.Mean[i]
 		if s.Range == MinusOneToOne {

@@ -26,7 +26,7 @@ type Element interface {
 // Wrap returns the tensor that shares data. A batch of n pictures takes
 // n × Width × Height elements for each channel.
 func Wrap[T Element](data []T, spec Spec) Tensor {
-	return Tensor{bytesOf(data), codec.FormatOf[T](), spec}
+	return Tensor{codec.Bytes(data), codec.FormatOf[T](), spec}
 }
 
 // item is one picture of a tensor that has been checked.
@@ -47,20 +47,15 @@ type encoding struct {
 	planes, pixelSize int // of a plane
 }
 
+var elementTypes = map[codec.Format]kernel.FloatLayout{codec.F32: kernel.Float, codec.F16: kernel.Half, codec.BF16: kernel.BFloat, codec.U8: {}}
+
 func (t *Tensor) item(index int) (item, error) {
-	m := item{Spec: t.Spec}
-	m.channels, m.elementSize, m.bigEndian = t.Channels, t.Type.Size(), t.Type.IsBigEndian()
-	switch t.Type.LittleEndian() {
-	case codec.F32:
-		m.float = kernel.Float
-	case codec.F16:
-		m.float = kernel.Half
-	case codec.BF16:
-		m.float = kernel.BFloat
-	case codec.U8:
-	default:
+	float, ok := elementTypes[t.Type.LittleEndian()]
+	if !ok {
 		return item{}, fmt.Errorf("the tensor's type is %s: set F32, F16, BF16 or U8", t.Type)
 	}
+	m := item{Spec: t.Spec}
+	m.channels, m.float, m.elementSize, m.bigEndian = t.Channels, float, t.Type.Size(), t.Type.IsBigEndian()
 	err := t.check()
 	if err == nil {
 		m.scaling, err = t.checkScaling(m.holdsBytes())
@@ -68,7 +63,7 @@ func (t *Tensor) item(index int) (item, error) {
 	if err != nil {
 		return item{}, err
 	}
-	channels := t.Channels.count()
+	channels := len(colours[t.Channels])
 	m.planes, m.pixelSize = channels, m.elementSize
 	if t.Layout == NHWC {
 		m.planes, m.pixelSize = 1, channels*m.elementSize

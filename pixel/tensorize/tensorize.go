@@ -3,11 +3,11 @@ package tensorize
 import (
 	"fmt"
 	"image"
+	"slices"
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
-	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -85,13 +85,10 @@ const errOverlap = engine.OverlapError("the tensor overlaps the picture: they mu
 // checkImage returns the rows of m, with no bytes to spare.
 func checkImage(m *pixel.Image) (engine.Plane, error) {
 	var g grid.Grid
-	if err := pixel.Checks(engine.Internal{}).Image(m, &g); err != nil {
-		return engine.Plane{}, fmt.Errorf("image: %w", err)
+	if err := pixel.Checks(engine.Internal{}).Picture(m, &g); err != nil {
+		return engine.Plane{}, err
 	}
-	if m.Depth > 1 {
-		return engine.Plane{}, fmt.Errorf("the image has %d slices: choose one with Slice", m.Depth)
-	}
-	return engine.Plane{Bytes: m.Pix[:g.Span], Pitch: g.RowPitch}, pixelplan.CheckColours(pixelfmt.Format(m.Format))
+	return engine.Plane{Bytes: m.Pix[:g.Span], Pitch: g.RowPitch}, nil
 }
 
 func write(dst *Tensor, index int, src *source) (Placement, error) {
@@ -103,7 +100,7 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 	if err != nil {
 		return Placement{}, err
 	}
-	if src.overlaps(m.data) {
+	if slices.ContainsFunc(src.Src[:], func(p engine.Plane) bool { return engine.Overlap(m.data, p.Bytes) }) {
 		return Placement{}, errOverlap
 	}
 	inside := placed.Rect.Intersect(m.bounds())

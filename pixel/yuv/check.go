@@ -33,8 +33,7 @@ func (checks) Encode(dst *Frame, src *pixel.Image, opts []pixel.Option) (w engin
 // colours. The planes have no bytes to spare.
 func (checks) Reader(to pixelfmt.Format, src *Frame) (w engine.Work, err error) {
 	var frame surface
-	err = frame.resolve(src)
-	if err := cmp.Or(err, src.checkStated()); err != nil {
+	if err := cmp.Or(frame.resolve(src), src.checkStated()); err != nil {
 		return w, err
 	}
 	for i := range frame.planes {
@@ -54,22 +53,13 @@ func checkCoding(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option, 
 	var frame surface
 	var image grid.Grid
 	curve, flipped, err := pixelplan.JoinOptions(opts)
-	frameErr := frame.resolve(f)
-	if err := cmp.Or(err, frameErr, f.checkStated()); err != nil {
+	if err := cmp.Or(err, frame.resolve(f), f.checkStated(), pixel.Checks(engine.Internal{}).Picture(m, &image)); err != nil {
 		return err
-	}
-	if err := pixel.Checks(engine.Internal{}).Image(m, &image); err != nil {
-		return fmt.Errorf("image: %w", err)
 	}
 	format, applies := pixelfmt.Format(m.Format), curve == pixelplan.ApplyCurve
-	if err := pixelplan.CheckColours(format); err != nil {
-		return err
-	}
 	switch l := format.Layout(); {
 	case m.Width != f.Width || m.Height != f.Height:
 		return fmt.Errorf("the image is %d×%d and the frame is %d×%d: use Sub to crop", m.Width, m.Height, f.Width, f.Height)
-	case m.Depth > 1:
-		return fmt.Errorf("a frame has one slice, and the image has %d: choose one with Slice", m.Depth)
 	case applies && !l.SRGB && !pixelplan.HoldsLight(l):
 		return &pixelplan.NoCurveError{Formats: [2]string{l.Name, f.Layout.String()}}
 	}

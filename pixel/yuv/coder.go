@@ -28,17 +28,18 @@ type pass struct {
 }
 
 func newCoder(c coding) *coder {
-	newPass := func(single, twoRows bool) pass {
-		r := c.request
-		r.single, r.twoRows = single, twoRows
-		if c.encodes {
-			return pass{r.plan((*request).planEncoding), single, 1 << c.shiftY}
-		}
-		return pass{r.plan((*request).planDecoding), single, r.rows()}
+	planner, rows := (*request).planDecoding, 1
+	if c.encodes {
+		planner, rows = (*request).planEncoding, 1<<c.shiftY
 	}
-	routine := &coder{coding: c, edge: newPass(true, false), body: newPass(c.shiftX == 0, false)}
+	newPass := func(single bool, rows int) pass {
+		r := c.request
+		r.single, r.rows = single, rows
+		return pass{r.plan(planner), single, rows}
+	}
+	routine := &coder{coding: c, edge: newPass(true, rows), body: newPass(c.shiftX == 0, rows)}
 	if !c.encodes && c.shiftX > 0 && c.shiftY > 0 && c.bits == 8 && c.decodesToBytes() {
-		routine.twoRows = newPass(false, true)
+		routine.twoRows = newPass(false, 2)
 	}
 	return routine
 }
@@ -57,7 +58,7 @@ func (c *coder) Run(w *engine.Work, piece engine.Piece) int {
 	if c.shiftX == 2 {
 		unit = kernel.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
 	}
-	columns, rows := spansOf(piece)
+	columns, rows := span{piece.X, piece.Width}, span{piece.Y, piece.Height}
 	before, body, after := columns.divide(c.phase.X, c.shiftX, unit)
 	// An image that is streamed goes by single rows, which can then start anywhere.
 	if streamed := w.Stream && c.tier.Streams(); c.twoRows.plan != nil && rows.count > 1 && !streamed {

@@ -2,7 +2,6 @@ package yuv
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/bufcast/bufcast/internal/words"
 )
@@ -18,20 +17,12 @@ const (
 	BT2020                   // ultra-high definition, with non-constant luminance
 )
 
-var matrices = [...]struct {
-	name      string
-	red, blue float64
-}{{name: unstated}, {"bt601", 0.299, 0.114}, {"bt709", 0.2126, 0.0722}, {"bt2020", 0.2627, 0.0593}}
+var matrices = [...]struct{ red, blue float64 }{BT601: {0.299, 0.114}, BT709: {0.2126, 0.0722}, BT2020: {0.2627, 0.0593}}
 
 const unstated = "not stated"
 
 // String returns a name such as "bt709".
-func (m Matrix) String() string {
-	if m > BT2020 {
-		return fmt.Sprintf("Matrix(%d)", uint8(m))
-	}
-	return matrices[m].name
-}
+func (m Matrix) String() string { return words.Enum(m, "Matrix", unstated, "bt601", "bt709", "bt2020") }
 
 // Range says which codes stand for black and white. The zero value is "not
 // stated".
@@ -57,33 +48,23 @@ func (f *Frame) checkStated() error {
 }
 
 // levels place luma from 0 to 1, and chroma from −½ to ½, among the codes.
-type levels struct{ black, lumaSpan, neutral, chromaSpan, largest float64 }
+type levels struct {
+	zero, span [3]float64 // for each component, the code of 0 and the codes in 1
+	largest    float64
+}
 
 // levels takes a range that is not stated as Limited.
 func (r Range) levels(bits int) levels {
 	unit := float64(int(1) << (bits - 8))
 	largest := 256*unit - 1
 	if r == Full {
-		return levels{0, largest, 128 * unit, largest, largest}
+		return levels{[3]float64{0, 128 * unit, 128 * unit}, [3]float64{largest, largest, largest}, largest}
 	}
-	return levels{16 * unit, 219 * unit, 128 * unit, 224 * unit, largest}
+	return levels{[3]float64{16 * unit, 128 * unit, 128 * unit}, [3]float64{219 * unit, 224 * unit, 224 * unit}, largest}
 }
 
-// of returns the code of zero and the codes in one, for a component.
-func (l levels) of(component int) (zero, span float64) {
-	if component == luma {
-		return l.black, l.lumaSpan
-	}
-	return l.neutral, l.chromaSpan
-}
-
-// colourOf returns which of R, G and B a chroma measures against luma.
-func colourOf(chroma int) int {
-	if chroma == chromaU {
-		return 2
-	}
-	return 0
-}
+// colourOf says which of R, G and B a chroma measures against luma.
+var colourOf = [...]int{chromaU: 2, chromaV: 0}
 
 // toYUV returns the weights of R, G and B in each of Y, U and V.
 func (m Matrix) toYUV() [3][3]float64 {

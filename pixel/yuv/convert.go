@@ -45,10 +45,10 @@ func newConverter(what conversion) *converter {
 	c := &converter{conversion: what}
 	for plane := 0; plane < c.dst.planes && c.pairsAgree(); plane++ {
 		r := c.request
-		r.plane = uint8(plane)
+		r.plane, r.rows = uint8(plane), 1
 		c.fromOneRow[plane] = r.plan((*request).planConversion)
 		if plane > 0 && c.dst.shiftY > 0 {
-			r.twoRows = true
+			r.rows = 2
 			c.fromTwoRows[plane] = r.plan((*request).planConversion)
 		}
 	}
@@ -59,7 +59,7 @@ func (c *converter) Bits() (dst, src int) { return c.dst.pixelBits(), c.src.pixe
 
 func (c *converter) Run(w *engine.Work, piece engine.Piece) int {
 	dst, src := samples{&c.dst, &w.Dst}, samples{&c.src, &w.Src}
-	columns, rows := spansOf(piece)
+	columns, rows := span{piece.X, piece.Width}, span{piece.Y, piece.Height}
 	before, body, after := columns, span{}, span{}
 	if c.pairsAgree() {
 		before, body, after = columns.divide(max(dst.phase.X, src.phase.X), 1, 2)

@@ -48,7 +48,7 @@ func (r *request) planConversion(p *engine.Plan) {
 	}
 	for i, g := range groups[:count] {
 		bottom[i] = top[i]
-		if r.twoRows {
+		if r.rows == 2 {
 			bottom[i] = source(g)
 		}
 		out[i] = r.resample(p, g, top[i], bottom[i])
@@ -109,7 +109,6 @@ func (r *request) resample(p *engine.Plan, g group, top, bottom engine.Buffer) e
 
 // rescale returns the map of a component between two depths.
 func (r Range) rescale(component, toBits, fromBits int) kernel.Rescale {
-	toZero, toSpan := r.levels(toBits).of(component)
-	fromZero, fromSpan := r.levels(fromBits).of(component)
-	return kernel.NewRescale(toSpan/fromSpan, int(toZero), int(fromZero), toBits)
+	to, from := r.levels(toBits), r.levels(fromBits)
+	return kernel.NewRescale(to.span[component]/from.span[component], int(to.zero[component]), int(from.zero[component]), toBits)
 }

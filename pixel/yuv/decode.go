@@ -29,20 +29,19 @@ func (r *request) planDecoding(p *engine.Plan) {
 		return
 	}
 	in, levels := r.decodeFloats(p), r.levels.levels(descriptions[r.layout].bits)
-	var rgb [3]engine.Buffer
+	rgb := make([]engine.Buffer, 3)
 	for i, weights := range r.matrix.toRGB() {
 		var offset float64
 		for c := range weights {
-			zero, span := levels.of(c)
-			offset -= weights[c] * zero / span
-			weights[c] *= levels.largest / span
+			offset -= weights[c] * levels.zero[c] / levels.span[c]
+			weights[c] *= levels.largest / levels.span[c]
 		}
 		rgb[i] = p.Apply(kernel.MixColours(weights, offset), in[:]...)
 	}
 	if r.frameIsSRGB() {
-		rgb = pixelplan.ToLinear(p, rgb)
+		rgb = pixelplan.ThroughCurve(p, kernel.CurveToLinear(), rgb)
 	}
-	p.Finish(pixelplan.Encode(p, r.format, r.curve, rgb[:]...))
+	p.Finish(pixelplan.Encode(p, r.format, r.curve, rgb...))
 }
 
 // decodesToBytes reports whether colours rounded to 8 bits are exact enough.
@@ -62,8 +61,7 @@ func (r *request) planBytes(p *engine.Plan) {
 	if to.Swizzle[2] < to.Swizzle[0] || descriptions[r.layout].bits > 8 {
 		from, a, b = pixelfmt.Format(pixel.BGRAUnorm8), chromaU, chromaV
 	}
-	first := r.decodeBytes(p, a, b)
-	out := []engine.Buffer{first, first + 1}[:r.rows()]
+	out := r.decodeBytes(p, a, b)
 	for i := range out {
 		out[i] = p.Resize(out[i], 4)
 		if to.Size != 4 || [3]pixelfmt.Source(to.Swizzle[:]) != [3]pixelfmt.Source(from.Layout().Swizzle[:]) {
@@ -73,40 +71,38 @@ func (r *request) planBytes(p *engine.Plan) {
 	p.Finish(out...)
 }
 
-// decodeBytes returns pixels that start with the colour of chroma a.
-func (r *request) decodeBytes(p *engine.Plan, a, b int) engine.Buffer {
+// decodeBytes returns rows of pixels that start with the colour of chroma a.
+func (r *request) decodeBytes(p *engine.Plan, a, b int) []engine.Buffer {
 	d := &descriptions[r.layout]
 	weights, levels, unit := r.matrix.toRGB(), r.levels.levels(d.bits), float64(int(1)<<(d.bits-8))
-	scale := 255 * unit / levels.chromaSpan
+	scale := 255 * unit / levels.span[a]
 	m := kernel.ColourMatrix{
-		Luma: 255 * unit / levels.lumaSpan, Black: levels.black / unit,
-		First: scale * weights[colourOf(a)][a], MiddleA: scale * weights[1][a], MiddleB: scale * weights[1][b], Last: scale * weights[colourOf(b)][b],
+		Luma: 255 * unit / levels.span[luma], Black: levels.zero[luma] / unit,
+		First: scale * weights[colourOf[a]][a], MiddleA: scale * weights[1][a], MiddleB: scale * weights[1][b], Last: scale * weights[colourOf[b]][b],
 	}
 	op := func(s kernel.Sampling) kernel.Op {
-		return kernel.DecodeYUV(s+kernel.Sampling(r.rows()-1), m, d.chromaOrder()[0] != a, d.chromaFirst())
+		return kernel.DecodeYUV(s+kernel.Sampling(r.rows-1), m, d.chromaOrder()[0] != a, d.chromaFirst())
 	}
-	var in [4]engine.Buffer
-	if r.twoRows {
-		in[0] = p.Source(8)
+	var upper []engine.Buffer // the luma of the first of two rows
+	if r.rows == 2 {
+		upper = append(upper, p.Source(8))
 	}
-	switch top := 2 - r.rows(); {
+	switch {
 	case r.single && d.bits > 8: // a pixel is decoded twice
 		planes := r.planarSources(p)
-		return p.Apply(op(kernel.Words), p.Merge(16, planes[luma], planes[luma]), p.Merge(16, planes[chromaU], planes[chromaV]))
+		return p.ApplyAll(op(kernel.Words), p.Merge(16, planes[luma], planes[luma]), p.Merge(16, planes[chromaU], planes[chromaV]))
 	case d.bits > 8:
-		return p.Apply(op(kernel.Words), p.Source(16), p.Source(16))
+		return p.ApplyAll(op(kernel.Words), p.Source(16), p.Source(16))
 	case r.single || d.planes == 3:
 		planes, sampling := r.planarSources(p), kernel.Planar
 		if r.single {
 			sampling = kernel.FullChroma
 		}
-		in[1], in[2], in[3] = planes[luma], planes[a], planes[b]
-		return p.Apply(op(sampling), in[top:]...)
+		return p.ApplyAll(op(sampling), append(upper, planes[luma], planes[a], planes[b])...)
 	case d.isPacked():
-		return p.Apply(op(kernel.Packed), p.Source(16))
+		return p.ApplyAll(op(kernel.Packed), p.Source(16))
 	default:
-		in[1], in[2] = p.Source(8), p.Source(8)
-		return p.Apply(op(kernel.SemiPlanar), in[top:3]...)
+		return p.ApplyAll(op(kernel.SemiPlanar), append(upper, p.Source(8), p.Source(8))...)
 	}
 }
 

@@ -27,48 +27,42 @@ func Encode(dst Frame, src pixel.Image, opts ...pixel.Option) error {
 type encoding struct {
 	*request
 	*description
-	rows     int
-	planar   bool   // U and V are outputs of their own
 	order    [2]int // of the chroma in pairs
-	in, luma [2]engine.Buffer
+	in, luma []engine.Buffer
 	pairs    engine.Buffer
 }
 
 func (r *request) planEncoding(p *engine.Plan) {
 	d, from := &descriptions[r.layout], r.format.Layout()
-	e := encoding{request: r, description: d, rows: 1 << d.shiftY, planar: r.single || d.planes == 3, order: d.chromaOrder()}
-	if e.planar {
+	e := encoding{request: r, description: d, order: d.chromaOrder()}
+	planar := r.single || d.planes == 3 // U and V are outputs of their own
+	if planar {
 		e.order = [2]int{chromaU, chromaV}
 	}
-	for i := range e.rows {
-		e.in[i] = p.Source(8 * from.Size)
+	for range e.rows {
+		e.in = append(e.in, p.Source(8*from.Size))
 	}
 	switch fixedPoint := d.bits == 8 && !r.curve && pixelplan.HoldsBytes(r.format); {
 	case fixedPoint && d.isPacked() && !r.single:
 		m := e.widen(p)
-		p.Finish(p.Apply(kernel.EncodePackedYUV(m, d.chromaFirst()), e.in[0]))
+		p.Finish(p.Apply(kernel.EncodePackedYUV(m, d.chromaFirst()), e.in...))
 		return
 	case fixedPoint && d.planes == 3 && e.rows == 2 && !r.single:
 		m := e.widen(p)
-		first := p.Apply(kernel.EncodePlanarYUV(m), e.in[:]...)
-		p.Finish(first, first+1, first+2, first+3)
+		p.Finish(p.ApplyAll(kernel.EncodePlanarYUV(m), e.in...)...)
 		return
 	case fixedPoint:
 		e.fromBytes(p)
 	default:
 		e.fromFloats(p)
 	}
-	out := [engine.MaxPlanes]engine.Buffer{e.luma[0], e.luma[1]}
 	switch {
-	case e.planar:
-		chroma := p.Split(e.pairs, 2, 8*d.sampleSize())
-		out[e.rows], out[e.rows+1] = chroma[0], chroma[1]
-		p.Finish(out[:e.rows+2]...)
+	case planar:
+		p.Finish(append(e.luma, p.Split(e.pairs, 2, 8*d.sampleSize())...)...)
 	case d.isPacked():
 		p.Finish(d.pack(p, e.luma[0], e.pairs))
 	default:
-		out[e.rows] = e.pairs
-		p.Finish(out[:e.rows+1]...)
+		p.Finish(append(e.luma, e.pairs)...)
 	}
 }
 
@@ -94,10 +88,10 @@ func (e *encoding) widen(p *engine.Plan) (m kernel.SampleMatrix) {
 		m.Gray[swizzle[colour]-pixelfmt.X] = weight
 	}
 	for i, c := range e.order {
-		colour := colourOf(c)
-		m.Bytes[i], m.Chroma[i] = int(swizzle[colour]-pixelfmt.X), levels.chromaSpan/255/(2*(1-gray[colour]))
+		colour := colourOf[c]
+		m.Bytes[i], m.Chroma[i] = int(swizzle[colour]-pixelfmt.X), levels.span[c]/255/(2*(1-gray[colour]))
 	}
-	m.Black, m.Luma = levels.black, levels.lumaSpan/255
+	m.Black, m.Luma = levels.zero[luma], levels.span[luma]/255
 	return m
 }
 
@@ -107,11 +101,11 @@ func (e *encoding) fromBytes(p *engine.Plan) {
 	for i := 0; i < e.rows && e.single; i++ {
 		e.in[i] = p.Merge(32, e.in[i], e.in[i])
 	}
-	first := p.Apply(kernel.EncodeYUV(e.rows, m), e.in[:e.rows]...)
-	for i := range e.rows {
-		e.luma[i] = p.Resize(first+engine.Buffer(i), 1)
+	out := p.ApplyAll(kernel.EncodeYUV(e.rows, m), e.in...)
+	for _, row := range out[:e.rows] {
+		e.luma = append(e.luma, p.Resize(row, 1))
 	}
-	e.pairs = first + engine.Buffer(e.rows)
+	e.pairs = out[e.rows]
 }
 
 // fromFloats keeps the chroma of each pixel in 14 bits until it is averaged.
@@ -124,24 +118,22 @@ func (e *encoding) fromFloats(p *engine.Plan) {
 	)
 	var chroma [2][2]engine.Buffer
 	for row := range e.rows {
-		rgba := pixelplan.Decode(p, e.in[row], e.format, e.curve)
+		rgb := pixelplan.Decode(p, e.in[row], e.format, e.curve)[:3]
 		if e.frameIsSRGB() {
-			rgb := pixelplan.FromLinear(p, [3]engine.Buffer(rgba[:]))
-			copy(rgba[:], rgb[:])
+			rgb = pixelplan.ThroughCurve(p, kernel.LinearToCurve(), rgb)
 		}
 		if e.format.Layout().Kind != pixelfmt.Unorm {
-			first := p.Apply(kernel.ClampColours(), rgba[:3]...)
-			rgba = [4]engine.Buffer{first, first + 1, first + 2}
+			rgb = p.ApplyAll(kernel.ClampColours(), rgb...)
 		}
-		y := e.mix(p, luma, rgba, int(1)<<e.bits-1, 1, 0)
+		y := e.mix(p, luma, rgb, int(1)<<e.bits-1, 1, 0)
 		if e.bits == 8 {
-			e.luma[row] = p.Apply(kernel.FloatToUnorm(8, kernel.Float), y)
+			e.luma = append(e.luma, p.Apply(kernel.FloatToUnorm(8, kernel.Float), y))
 		} else {
 			place := kernel.Place{Field: kernel.Field{Shift: e.spareBits(), Integer: kernel.Integer{Bits: e.bits}}}
-			e.luma[row] = p.Resize(p.Apply(kernel.FloatToField(place, true), y, y), 2)
+			e.luma = append(e.luma, p.Resize(p.Apply(kernel.FloatToField(place, true), y, y), 2))
 		}
 		for i, c := range e.order {
-			words := p.Apply(kernel.FloatToUnorm(16, kernel.Float), e.mix(p, c, rgba, 65535, 1<<(16-e.bits), rounding))
+			words := p.Apply(kernel.FloatToUnorm(16, kernel.Float), e.mix(p, c, rgb, 65535, 1<<(16-e.bits), rounding))
 			if e.single {
 				words = p.Merge(16, words, words)
 			}
@@ -156,11 +148,10 @@ func (e *encoding) fromFloats(p *engine.Plan) {
 }
 
 // mix returns the codes of a component, times factor over divisor, plus bias.
-func (e *encoding) mix(p *engine.Plan, component int, rgba [4]engine.Buffer, divisor, factor int, bias float64) engine.Buffer {
-	zero, span := e.levels.levels(e.bits).of(component)
-	weights := e.matrix.toYUV()[component]
+func (e *encoding) mix(p *engine.Plan, component int, rgb []engine.Buffer, divisor, factor int, bias float64) engine.Buffer {
+	levels, weights := e.levels.levels(e.bits), e.matrix.toYUV()[component]
 	for i := range weights {
-		weights[i] *= span * float64(factor) / float64(divisor)
+		weights[i] *= levels.span[component] * float64(factor) / float64(divisor)
 	}
-	return p.Apply(kernel.MixColours(weights, zero*float64(factor)/float64(divisor)+bias), rgba[:3]...)
+	return p.Apply(kernel.MixColours(weights, levels.zero[component]*float64(factor)/float64(divisor)+bias), rgb...)
 }

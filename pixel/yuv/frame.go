@@ -87,25 +87,21 @@ func (l Layout) FrameSize(width, height, pitch int) (size, least int, err error)
 
 // arrange measures planes that follow each other.
 func (s *surface) arrange(l Layout, width, height, pitch int) (size, least int, err error) {
-	d, err := l.describe()
-	if err != nil {
-		return 0, 0, err
-	}
 	f := Frame{Layout: l, Width: width, Height: height}
 	if err := s.measure(&f); err != nil {
 		return 0, 0, err
 	}
 	if pitch != 0 {
 		chromaPitch := max(pitch, s.plane[1].RowBytes)
-		if d.planes == 3 {
-			chromaPitch = chromaCount(pitch, 0, d.shiftX)
+		if s.planes == 3 {
+			chromaPitch = chromaCount(pitch, 0, s.shiftX)
 		}
 		f.Planes = [3]Plane{{Pitch: pitch}, {Pitch: chromaPitch}, {Pitch: chromaPitch}}
 		if err := s.measure(&f); err != nil {
 			return 0, 0, err
 		}
 	}
-	for i := 0; i < d.planes && width > 0 && height > 0; i++ {
+	for i := 0; i < s.planes && width > 0 && height > 0; i++ {
 		p := &s.plane[i]
 		if p.RowPitch > (math.MaxInt-size)/p.Height {
 			return 0, 0, fmt.Errorf("%d×%d pixels of %s are too large to address", width, height, l)

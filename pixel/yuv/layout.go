@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 )
 
 // Layout says which planes a frame has and how they hold its samples. The zero
@@ -66,13 +67,7 @@ var (
 
 // Layouts yields every named layout.
 func Layouts() iter.Seq[Layout] {
-	return func(yield func(Layout) bool) {
-		for l := NV12; l <= P010; l++ {
-			if !yield(l) {
-				return
-			}
-		}
-	}
+	return slices.Values([]Layout{NV12, NV21, I420, YV12, I422, I444, YUYV, UYVY, P010})
 }
 
 // String returns the name that [ParseLayout] reads, such as "nv12".

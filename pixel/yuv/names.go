@@ -11,19 +11,17 @@ import (
 
 // foreignNames lists a layout's names in each system, the usual one first.
 // DRM's and V4L2's start with fourccs, which take four characters.
-var foreignNames = [P010 + 1]struct{ drm, v4l2, ffmpeg, libyuv []string }{
-	NV12: {list("NV12"), list("NV12 NM12 NV12M"), list("nv12"), list("NV12")},
-	NV21: {list("NV21"), list("NV21 NM21 NV21M"), list("nv21"), list("NV21")},
-	I420: {list("YU12 YUV420"), list("YU12 YM12 YUV420 YUV420M"), list("yuv420p"), list("I420")},
-	YV12: {list("YV12 YVU420"), list("YV12 YM21 YVU420 YVU420M"), nil, list("YV12")},
-	I422: {list("YU16 YUV422"), list("422P YM16 YUV422P YUV422M"), list("yuv422p"), list("I422")},
-	I444: {list("YU24 YUV444"), list("YM24 YUV444M"), list("yuv444p"), list("I444")},
-	YUYV: {list("YUYV"), list("YUYV"), list("yuyv422"), list("YUY2")},
-	UYVY: {list("UYVY"), list("UYVY"), list("uyvy422"), list("UYVY")},
-	P010: {list("P010"), list("P010"), list("p010le"), list("P010")},
+var foreignNames = map[Layout][]string{
+	NV12: {"drm:NV12", "v4l2:NV12", "v4l2:NM12", "v4l2:NV12M", "ffmpeg:nv12", "libyuv:NV12"},
+	NV21: {"drm:NV21", "v4l2:NV21", "v4l2:NM21", "v4l2:NV21M", "ffmpeg:nv21", "libyuv:NV21"},
+	I420: {"drm:YU12", "drm:YUV420", "v4l2:YU12", "v4l2:YM12", "v4l2:YUV420", "v4l2:YUV420M", "ffmpeg:yuv420p", "libyuv:I420"},
+	YV12: {"drm:YV12", "drm:YVU420", "v4l2:YV12", "v4l2:YM21", "v4l2:YVU420", "v4l2:YVU420M", "libyuv:YV12"},
+	I422: {"drm:YU16", "drm:YUV422", "v4l2:422P", "v4l2:YM16", "v4l2:YUV422P", "v4l2:YUV422M", "ffmpeg:yuv422p", "libyuv:I422"},
+	I444: {"drm:YU24", "drm:YUV444", "v4l2:YM24", "v4l2:YUV444M", "ffmpeg:yuv444p", "libyuv:I444"},
+	YUYV: {"drm:YUYV", "v4l2:YUYV", "ffmpeg:yuyv422", "libyuv:YUY2"},
+	UYVY: {"drm:UYVY", "v4l2:UYVY", "ffmpeg:uyvy422", "libyuv:UYVY"},
+	P010: {"drm:P010", "v4l2:P010", "ffmpeg:p010le", "libyuv:P010"},
 }
-
-func list(names string) []string { return strings.Fields(names) }
 
 // ParseLayout returns the layout with the given name, in any case: what
 // [Layout.String] gives, or another system's name after drm:, v4l2:, ffmpeg: or
@@ -43,30 +41,18 @@ func ParseLayout(name string) (Layout, error) {
 var headerPrefixes = strings.NewReplacer("drm:drm_format_", "drm:", "v4l2:v4l2_pix_fmt_", "v4l2:")
 
 // OtherNames returns l's names in other systems, as [ParseLayout] reads them.
-func (l Layout) OtherNames() (names []string) {
-	n := foreignNames[l.named()]
-	for i, system := range [...][]string{n.drm, n.v4l2, n.ffmpeg, n.libyuv} {
-		for _, name := range system {
-			names = append(names, [...]string{"drm:", "v4l2:", "ffmpeg:", "libyuv:"}[i]+name)
-		}
-	}
-	return names
-}
+func (l Layout) OtherNames() []string { return slices.Clone(foreignNames[l]) }
 
 // FromDRM returns the layout of a Linux DRM fourcc, with the linear modifier.
-func FromDRM(c pixel.FourCC) (Layout, error) {
-	return findFourCC("DRM", c, func(l Layout) []string { return foreignNames[l].drm })
-}
+func FromDRM(c pixel.FourCC) (Layout, error) { return findFourCC("DRM", c) }
 
 // FromV4L2 returns the layout of a Video4Linux pixel format. Those whose planes
 // lie in separate buffers, such as NV12M, have the same layouts as the others.
-func FromV4L2(c pixel.FourCC) (Layout, error) {
-	return findFourCC("V4L2", c, func(l Layout) []string { return foreignNames[l].v4l2 })
-}
+func FromV4L2(c pixel.FourCC) (Layout, error) { return findFourCC("V4L2", c) }
 
-func findFourCC(system string, c pixel.FourCC, names func(Layout) []string) (Layout, error) {
+func findFourCC(system string, c pixel.FourCC) (Layout, error) {
 	for l := range Layouts() {
-		if slices.Contains(names(l), c.String()) {
+		if slices.Contains(foreignNames[l], strings.ToLower(system)+":"+c.String()) {
 			return l, nil
 		}
 	}
@@ -74,24 +60,18 @@ func findFourCC(system string, c pixel.FourCC, names func(Layout) []string) (Lay
 }
 
 // DRM returns the Linux DRM fourcc of l, if it has one.
-func (l Layout) DRM() (pixel.FourCC, bool) { return firstFourCC(foreignNames[l.named()].drm) }
+func (l Layout) DRM() (pixel.FourCC, bool) { return l.fourCC("drm:") }
 
 // V4L2 returns the Video4Linux pixel format of l, if it has one.
-func (l Layout) V4L2() (pixel.FourCC, bool) { return firstFourCC(foreignNames[l.named()].v4l2) }
+func (l Layout) V4L2() (pixel.FourCC, bool) { return l.fourCC("v4l2:") }
 
-// named returns l if it is one of [Layouts], and zero otherwise.
-func (l Layout) named() Layout {
-	if l > P010 {
-		return 0
+func (l Layout) fourCC(prefix string) (pixel.FourCC, bool) {
+	for _, name := range foreignNames[l] {
+		if code, ok := strings.CutPrefix(name, prefix); ok {
+			return pixel.FourCC(binary.LittleEndian.Uint32([]byte(code))), true
+		}
 	}
-	return l
-}
-
-func firstFourCC(names []string) (pixel.FourCC, bool) {
-	if len(names) == 0 {
-		return 0, false
-	}
-	return pixel.FourCC(binary.LittleEndian.Uint32([]byte(names[0]))), true
+	return 0, false
 }
 
 var cudaNV12 = pixel.CUDADesc{X: 8, Y: 8, Z: 8, Kind: pixel.CUDANV12}

@@ -21,8 +21,9 @@ type request struct {
 	// output by itself. It serves 4:4:4, and one column at the edge of any layout.
 	single bool
 
-	// twoRows of pixels are decoded at once, or two of a source's chroma make one.
-	twoRows bool
+	// rows is 2 if two rows of pixels are coded at once, or two of a source's chroma
+	// make one, and else 1.
+	rows int
 
 	from  Layout // of a conversion, which makes one plane of layout
 	plane uint8
@@ -31,13 +32,6 @@ type request struct {
 var tier = asm.Best() // only tests change it
 
 func (r *request) frameIsSRGB() bool { return r.curve && !r.format.Layout().SRGB }
-
-func (r *request) rows() int {
-	if r.twoRows {
-		return 2
-	}
-	return 1
-}
 
 // plan returns what a planner makes of r.
 func (r request) plan(planner func(*request, *engine.Plan)) *engine.Plan {

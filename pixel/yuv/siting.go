@@ -71,10 +71,6 @@ func (s samples) repeatLastLuma(columns, rows span) {
 // span is columns or rows.
 type span struct{ start, count int }
 
-func spansOf(piece engine.Piece) (columns, rows span) {
-	return span{piece.X, piece.Width}, span{piece.Y, piece.Height}
-}
-
 func (s span) end() int { return s.start + s.count }
 
 // divide cuts s into the pixels before the first whole group that shares chroma,

@@ -36,10 +36,10 @@ func (d *description) planeShape(plane int, f *Frame) grid.Shape {
 
 // measure checks everything about f but the lengths of its planes.
 func (s *surface) measure(f *Frame) (err error) {
-	if s.description, err = f.Layout.describe(); err != nil {
-		return err
-	}
+	s.description, err = f.Layout.describe()
 	switch {
+	case err != nil:
+		return err
 	case f.Matrix > BT2020:
 		return fmt.Errorf("%s is not a matrix: set BT601, BT709 or BT2020", f.Matrix)
 	case f.Range > Full:
@@ -72,7 +72,7 @@ func (s *surface) resolve(f *Frame) error {
 
 // checkWritable is for a destination.
 func (s *surface) checkWritable(f *Frame) error {
-	if f.Layout.named() == 0 {
+	if f.Layout > P010 {
 		return fmt.Errorf("%s is read but not written: use a 4:2:0, 4:2:2 or 4:4:4 frame", f.Layout)
 	}
 	for i := range s.planes {

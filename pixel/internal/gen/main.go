@@ -34,7 +34,7 @@ package pixel
 // host unless the name ends in BE. Store a format by its name, not its number.
 const (
 `)
-	for f := range pixelfmt.All() {
+	for f := range pixelfmt.All[pixelfmt.Format]() {
 		first := ""
 		if f == 1 {
 			first = " Format = iota + 1"
