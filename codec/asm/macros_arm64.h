@@ -70,8 +70,6 @@
 #define FRINTZ_4S(d, n) WORD $(0x4ea19800 | (d) | (n)<<5) // frintz v{d}.4s, v{n}.4s
 #define FSUB_2D(d, n, m) WORD $(0x4ee0d400 | (d) | (n)<<5 | (m)<<16) // fsub v{d}.2d, v{n}.2d, v{m}.2d
 #define FSUB_4S(d, n, m) WORD $(0x4ea0d400 | (d) | (n)<<5 | (m)<<16) // fsub v{d}.4s, v{n}.4s, v{m}.4s
-#define MLA_4S(d, n, m) WORD $(0x4ea09400 | (d) | (n)<<5 | (m)<<16) // mla v{d}.4s, v{n}.4s, v{m}.4s
-#define MLA_8H(d, n, m) WORD $(0x4e609400 | (d) | (n)<<5 | (m)<<16) // mla v{d}.8h, v{n}.8h, v{m}.8h
 #define MUL_4S(d, n, m) WORD $(0x4ea09c00 | (d) | (n)<<5 | (m)<<16) // mul v{d}.4s, v{n}.4s, v{m}.4s
 #define MUL_8H(d, n, m) WORD $(0x4e609c00 | (d) | (n)<<5 | (m)<<16) // mul v{d}.8h, v{n}.8h, v{m}.8h
 #define MVN_16B(d, n) WORD $(0x6e205800 | (d) | (n)<<5) // mvn v{d}.16b, v{n}.16b
@@ -126,9 +124,6 @@
 #define SSHR_2D(d, n, i) WORD $(0x4f000400 | (d) | (n)<<5 | (128-(i))<<16) // sshr v{d}.2d, v{n}.2d, #{i}
 #define SSHR_4S(d, n, i) WORD $(0x4f000400 | (d) | (n)<<5 | (64-(i))<<16) // sshr v{d}.4s, v{n}.4s, #{i}
 #define SSHR_8H(d, n, i) WORD $(0x4f000400 | (d) | (n)<<5 | (32-(i))<<16) // sshr v{d}.8h, v{n}.8h, #{i}
-#define SSRA_2D(d, n, i) WORD $(0x4f001400 | (d) | (n)<<5 | (128-(i))<<16) // ssra v{d}.2d, v{n}.2d, #{i}
-#define SSRA_4S(d, n, i) WORD $(0x4f001400 | (d) | (n)<<5 | (64-(i))<<16) // ssra v{d}.4s, v{n}.4s, #{i}
-#define SSRA_8H(d, n, i) WORD $(0x4f001400 | (d) | (n)<<5 | (32-(i))<<16) // ssra v{d}.8h, v{n}.8h, #{i}
 #define SUB_16B(d, n, m) WORD $(0x6e208400 | (d) | (n)<<5 | (m)<<16) // sub v{d}.16b, v{n}.16b, v{m}.16b
 #define SUB_2D(d, n, m) WORD $(0x6ee08400 | (d) | (n)<<5 | (m)<<16) // sub v{d}.2d, v{n}.2d, v{m}.2d
 #define SUB_4S(d, n, m) WORD $(0x6ea08400 | (d) | (n)<<5 | (m)<<16) // sub v{d}.4s, v{n}.4s, v{m}.4s
@@ -149,10 +144,6 @@
 #define UMULL_8H(d, n, m) WORD $(0x2e60c000 | (d) | (n)<<5 | (m)<<16) // umull v{d}.4s, v{n}.4h, v{m}.4h
 #define UQADD_16B(d, n, m) WORD $(0x6e200c00 | (d) | (n)<<5 | (m)<<16) // uqadd v{d}.16b, v{n}.16b, v{m}.16b
 #define UQADD_8H(d, n, m) WORD $(0x6e600c00 | (d) | (n)<<5 | (m)<<16) // uqadd v{d}.8h, v{n}.8h, v{m}.8h
-#define UQSHRN2_4S(d, n, i) WORD $(0x6f009400 | (d) | (n)<<5 | (32-(i))<<16) // uqshrn2 v{d}.8h, v{n}.4s, #{i}
-#define UQSHRN2_8H(d, n, i) WORD $(0x6f009400 | (d) | (n)<<5 | (16-(i))<<16) // uqshrn2 v{d}.16b, v{n}.8h, #{i}
-#define UQSHRN_4S(d, n, i) WORD $(0x2f009400 | (d) | (n)<<5 | (32-(i))<<16) // uqshrn v{d}.4h, v{n}.4s, #{i}
-#define UQSHRN_8H(d, n, i) WORD $(0x2f009400 | (d) | (n)<<5 | (16-(i))<<16) // uqshrn v{d}.8b, v{n}.8h, #{i}
 #define UQSUB_16B(d, n, m) WORD $(0x6e202c00 | (d) | (n)<<5 | (m)<<16) // uqsub v{d}.16b, v{n}.16b, v{m}.16b
 #define UQSUB_8H(d, n, m) WORD $(0x6e602c00 | (d) | (n)<<5 | (m)<<16) // uqsub v{d}.8h, v{n}.8h, v{m}.8h
 #define URHADD_16B(d, n, m) WORD $(0x6e201400 | (d) | (n)<<5 | (m)<<16) // urhadd v{d}.16b, v{n}.16b, v{m}.16b
@@ -165,9 +156,6 @@
 #define USHR_2D(d, n, i) WORD $(0x6f000400 | (d) | (n)<<5 | (128-(i))<<16) // ushr v{d}.2d, v{n}.2d, #{i}
 #define USHR_4S(d, n, i) WORD $(0x6f000400 | (d) | (n)<<5 | (64-(i))<<16) // ushr v{d}.4s, v{n}.4s, #{i}
 #define USHR_8H(d, n, i) WORD $(0x6f000400 | (d) | (n)<<5 | (32-(i))<<16) // ushr v{d}.8h, v{n}.8h, #{i}
-#define USRA_2D(d, n, i) WORD $(0x6f001400 | (d) | (n)<<5 | (128-(i))<<16) // usra v{d}.2d, v{n}.2d, #{i}
-#define USRA_4S(d, n, i) WORD $(0x6f001400 | (d) | (n)<<5 | (64-(i))<<16) // usra v{d}.4s, v{n}.4s, #{i}
-#define USRA_8H(d, n, i) WORD $(0x6f001400 | (d) | (n)<<5 | (32-(i))<<16) // usra v{d}.8h, v{n}.8h, #{i}
 #define UZP1_16B(d, n, m) WORD $(0x4e001800 | (d) | (n)<<5 | (m)<<16) // uzp1 v{d}.16b, v{n}.16b, v{m}.16b
 #define UZP1_2D(d, n, m) WORD $(0x4ec01800 | (d) | (n)<<5 | (m)<<16) // uzp1 v{d}.2d, v{n}.2d, v{m}.2d
 #define UZP1_4S(d, n, m) WORD $(0x4e801800 | (d) | (n)<<5 | (m)<<16) // uzp1 v{d}.4s, v{n}.4s, v{m}.4s

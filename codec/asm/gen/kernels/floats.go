@@ -55,7 +55,7 @@ func roundToUpperHalves(a, b v.Vec) v.Vec {
 // splitHalves returns the halves of the 32-bit lanes of a and b, for inOrder.
 func splitHalves(a, b v.Vec) (upper, lower v.Vec) {
 	if a.Program().Target.Permutes {
-		return a.Unzip(b, true), a.Unzip(b, false)
+		return a.Unzip(b)
 	}
 	lowerFirst := v.Bytes{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
 	x, y := a.As(v.U64).Shuffle(lowerFirst), b.As(v.U64).Shuffle(lowerFirst)

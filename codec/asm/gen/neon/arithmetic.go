@@ -30,14 +30,6 @@ var direct = map[vector.Op][3]string{
 // bytewise holds the operations that ignore lanes.
 var bytewise = map[vector.Op]string{"And": "and", "AndNot": "bic", "Or": "orr", "Xor": "eor", "Shuffle": "tbl"}
 
-// signedness returns the letter that starts an instruction on integer lanes.
-func signedness(lane vector.Lane) string {
-	if lane.Kind == vector.Signed {
-		return "s"
-	}
-	return "u"
-}
-
 func (f *function) directly(op vector.Op, lane vector.Lane, args ...*value) *value {
 	return f.op(direct[op][lane.Kind], lane.Bits, args...)
 }
@@ -47,7 +39,8 @@ func (f *function) arithmetic(in vector.Instruction) *value {
 	if v := f.shortcut(in); v != nil {
 		return v
 	}
-	a, width, sign := f.all(in.Args), in.Lane.Bits, signedness(in.Lane)
+	a, width := f.all(in.Args), in.Lane.Bits
+	sign := map[vector.Kind]string{vector.Unsigned: "u", vector.Signed: "s"}[in.Lane.Kind] // starts a mnemonic
 	switch in.Op {
 	case "Min", "Max":
 		if in.Lane.Kind == vector.Floating || width == 64 {
@@ -61,8 +54,10 @@ func (f *function) arithmetic(in vector.Instruction) *value {
 		return f.op("addp", 16, f.op("umull", 8, a...), f.op("umull2", 8, a...))
 	case "MulAddPairs":
 		return f.op("addp", 32, f.op("smull", 16, a...), f.op("smull2", 16, a...))
-	case "Shl", "Shr":
-		return f.shift(in, a[0])
+	case "Shl":
+		return f.shift("shl", in, a)
+	case "Shr":
+		return f.shift(sign+"shr", in, a)
 	case "ShlBy":
 		return f.op("ushl", width, a[0], f.shiftCount(in.Args[1]))
 	case "ShrBy":
@@ -101,16 +96,11 @@ func (f *function) extreme(op vector.Op, lane vector.Lane, v, a *value) *value {
 	return f.choose(f.directly("Greater", lane, v, a), v, a)
 }
 
-func (f *function) shift(in vector.Instruction, v *value) *value {
-	switch {
-	case in.N == 0:
-		return v
-	case in.Op == "Shl" && in.N == 1:
-		return f.op("add", in.Lane.Bits, v, v) // more pipes add than shift
-	case in.Op == "Shl":
-		return f.opWith("shl", in.Lane.Bits, []*value{v}, in.N)
+func (f *function) shift(mnemonic string, in vector.Instruction, a []*value) *value {
+	if in.N == 0 {
+		return a[0]
 	}
-	return f.opWith(signedness(in.Lane)+"shr", in.Lane.Bits, []*value{v}, in.N)
+	return f.opWith(mnemonic, in.Lane.Bits, a, in.N)
 }
 
 // shiftCount repeats a count in every byte, of which a shift reads each lane's lowest.

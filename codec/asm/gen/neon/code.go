@@ -181,7 +181,8 @@ func needed(all []*instruction, roots ...*value) []*instruction {
 		live[v.from] = true
 	}
 	for _, in := range slices.Backward(all) {
-		if live[in] = live[in] || len(in.results) == 0; live[in] {
+		if live[in] || len(in.results) == 0 {
+			live[in] = true
 			for _, a := range in.args {
 				live[a.from] = true
 			}

@@ -23,7 +23,6 @@ type function struct {
 	tables   []string              // of Gather
 
 	streams    map[int]*stream
-	unstored   map[int]bool
 	roundBytes map[int]int // of each operand
 }
 
@@ -37,7 +36,7 @@ func translate(program *vector.Program, repeats int, data *literals) *function {
 			code: code{known: map[string]*value{}}, program: program, literals: pool, roundBytes: roundBytes,
 			made: map[vector.Value]vector.Instruction{}, users: map[vector.Value][]vector.Instruction{},
 			values: map[vector.Value]*value{}, inverted: map[vector.Value]bool{},
-			streams: map[int]*stream{}, unstored: map[int]bool{},
+			streams: map[int]*stream{},
 		}
 		f.index()
 		for range repeats {

@@ -86,10 +86,9 @@ func (t macroTable) addUniform() {
 	t.uniform(3, []int{8, 16}, sizeField, opcodes{
 		"sqadd": 0x0e200c00, "uqadd": 0x2e200c00, "sqsub": 0x0e202c00, "uqsub": 0x2e202c00, "urhadd": 0x2e201400,
 	})
-	t.uniform(3, []int{16, 32}, sizeField, opcodes{"mul": 0x0e209c00, "mla": 0x0e209400})
 	t.uniform(3, []int{16}, sizeField, opcodes{"sqrdmulh": 0x2e20b400, "urshl": 0x2e205400})
 	t.uniform(2, []int{16}, sizeField, opcodes{"clz": 0x2e204800})
-	t.uniform(3, []int{16, 32}, sizeField, opcodes{"addp": 0x0e20bc00, "umaxp": 0x2e20a400})
+	t.uniform(3, []int{16, 32}, sizeField, opcodes{"mul": 0x0e209c00, "addp": 0x0e20bc00, "umaxp": 0x2e20a400})
 	t.uniform(3, []int{32, 64}, floatSize, opcodes{
 		"fadd": 0x0e20d400, "fsub": 0x0ea0d400, "fmul": 0x2e20dc00, "fdiv": 0x2e20fc00, "fmla": 0x0e20cc00,
 		"fmax": 0x0e20f400, "fmin": 0x0ea0f400, "fmaxnm": 0x0e20c400,
@@ -106,7 +105,7 @@ func (t macroTable) addShifts() {
 	for _, w := range []int{16, 32, 64} {
 		operands := fmt.Sprintf("v{d}.%s, v{n}.%[1]s, #{i}", arrangements[w])
 		t.add("shl", w, 0x4f005400, operands, fmt.Sprintf("(%d+(i))<<16", w))
-		for mnemonic, word := range (opcodes{"sshr": 0x4f000400, "ushr": 0x6f000400, "srshr": 0x4f002400, "ssra": 0x4f001400, "usra": 0x6f001400}) {
+		for mnemonic, word := range (opcodes{"sshr": 0x4f000400, "ushr": 0x6f000400, "srshr": 0x4f002400}) {
 			t.add(mnemonic, w, word, operands, rightShiftField(w))
 		}
 	}
@@ -117,7 +116,7 @@ func (t macroTable) addResizing() {
 		halves(opcodes{"sqxtn": 0x0e214800, "sqxtun": 0x2e212800}, w, func(mnemonic string, word uint32, narrow, wide string) {
 			t.add(mnemonic, 2*w, word|sizeField(w), "v{d}."+narrow+", v{n}."+wide)
 		})
-		halves(opcodes{"sqshrn": 0x0f009400, "sqshrun": 0x2f008400, "uqshrn": 0x2f009400}, w, func(mnemonic string, word uint32, narrow, wide string) {
+		halves(opcodes{"sqshrn": 0x0f009400, "sqshrun": 0x2f008400}, w, func(mnemonic string, word uint32, narrow, wide string) {
 			t.add(mnemonic, 2*w, word, "v{d}."+narrow+", v{n}."+wide+", #{i}", rightShiftField(w))
 		})
 		halves(opcodes{"smull": 0x0e20c000, "smlal": 0x0e208000, "umull": 0x2e20c000}, w, func(mnemonic string, word uint32, narrow, wide string) {

@@ -28,12 +28,12 @@ type access struct {
 // stream is how far the loop's body has come through an operand.
 type stream struct {
 	offset int
-	// held is a vector that was loaded from heldAt and is used piece by piece,
-	// or, for an output, the lower half of one that is not yet stored.
-	held       *value
-	heldAt     int
-	groupLanes int
-	open       *instruction // a load or store that the next can pair with
+	// held is a vector that was loaded from heldAt and is used piece by piece, and
+	// unstored the lower half of one that will be stored there.
+	held, unstored *value
+	heldAt         int
+	groupLanes     int
+	open           *instruction // a load or store that the next can pair with
 }
 
 func (f *function) stream(operand int) *stream {
@@ -118,6 +118,8 @@ func (f *function) load(in vector.Instruction) []*value {
 	case "LoadAt", "LoadVectorAt":
 		at := access{operand: in.Operand, offset: f.next(in.Operand, 0) + in.N, size: vectorBytes}
 		return f.append(&instruction{text: "FMOVQ @, F{0}", access: &at, latency: loadLatency}, 1)
+	case "LoadRow", "LoadSegments":
+		return f.append(f.nextRow(in, "VLD1.P (R5)(R3), [V{0}.B16]"), 1)
 	case "LoadNothing":
 		f.next(in.Operand, in.N)
 		return nil
@@ -183,13 +185,12 @@ func (f *function) store(in vector.Instruction, a []*value) {
 	s := f.stream(in.Operand)
 	if in.Op == "StoreHalves" || in.Op == "StoreFloats" {
 		offset := f.next(in.Operand, vectorBytes/2)
-		if s.held == nil {
-			s.held, s.heldAt = f.op("fcvtn", in.Lane.Bits, a[0]), offset
-			f.unstored[in.Operand] = true
+		if s.unstored == nil {
+			s.unstored, s.heldAt = f.op("fcvtn", in.Lane.Bits, a[0]), offset
 			return
 		}
-		f.write(access{operand: in.Operand, offset: s.heldAt, size: vectorBytes}, f.into("fcvtn2", in.Lane.Bits, []*value{s.held, a[0]}))
-		s.held, f.unstored[in.Operand] = nil, false
+		f.write(access{operand: in.Operand, offset: s.heldAt, size: vectorBytes}, f.into("fcvtn2", in.Lane.Bits, []*value{s.unstored, a[0]}))
+		s.unstored = nil
 		return
 	}
 	f.flush(in.Operand)
@@ -199,6 +200,8 @@ func (f *function) store(in vector.Instruction, a []*value) {
 	switch in.Op {
 	case "Store":
 		whole(a[0])
+	case "StoreRow", "StoreSegments":
+		f.append(f.nextRow(in, "VST1.P [V{0}.B16], (R4)(R2)"), 0)
 	case "StoreTwelves":
 		for _, v := range f.joinTwelves(in.Args) {
 			whole(v)
@@ -213,9 +216,9 @@ func (f *function) store(in vector.Instruction, a []*value) {
 
 // flush stores half a vector that has found no other half.
 func (f *function) flush(operand int) {
-	if s := f.stream(operand); f.unstored[operand] {
-		f.write(access{operand: operand, offset: s.heldAt, size: vectorBytes / 2}, s.held)
-		s.held, f.unstored[operand] = nil, false
+	if s := f.stream(operand); s.unstored != nil {
+		f.write(access{operand: operand, offset: s.heldAt, size: vectorBytes / 2}, s.unstored)
+		s.unstored = nil
 	}
 }
 

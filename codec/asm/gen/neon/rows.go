@@ -42,30 +42,19 @@ MOVW ZR, ret+16(FP)
 RET
 `
 
-// compileTranspose relies on a body that loads its rows in order, and stores them
-// in order, so that each access can step to the next row.
+// nextRow returns a load or store that steps to the row after its own, so a body
+// must take its rows in order.
+func (f *function) nextRow(in vector.Instruction, text string) *instruction {
+	if f.next(in.Operand, 1) != in.N {
+		panic("neon: a row is out of order")
+	}
+	return &instruction{text: text, args: f.all(in.Args)}
+}
+
 func compileTranspose(out *bytes.Buffer, k vector.Kernel) error {
 	program := k.Record(vector.Target{})
 	side, _, _ := program.Block()
-	c, values := code{known: map[string]*value{}}, map[vector.Value]*value{}
-	loaded, stored := 0, 0
-	for _, in := range program.Instructions {
-		switch op := string(in.Op); {
-		case strings.HasPrefix(op, "Load") && in.N == loaded:
-			values[in.Results[0]] = c.append(&instruction{text: "VLD1.P (R5)(R3), [V{0}.B16]"}, 1)[0]
-			loaded++
-		case strings.HasPrefix(op, "Store") && in.N == stored:
-			c.append(&instruction{text: "VST1.P [V{0}.B16], (R4)(R2)", args: []*value{values[in.Args[0]]}}, 0)
-			stored++
-		case op == "ZipLow":
-			values[in.Results[0]] = c.op("zip1", in.Lane.Bits, values[in.Args[0]], values[in.Args[1]])
-		case op == "ZipHigh":
-			values[in.Results[0]] = c.op("zip2", in.Lane.Bits, values[in.Args[0]], values[in.Args[1]])
-		default:
-			return fmt.Errorf("it cannot %s here", op)
-		}
-	}
-	a := allocate(c.instructions, nil, nil, vectorRegisters)
+	a := allocate(translate(program, 1, &literals{}).instructions, nil, nil, vectorRegisters)
 	if a == nil {
 		return errors.New("it needs more registers than there are")
 	}

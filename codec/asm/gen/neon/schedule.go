@@ -11,9 +11,10 @@ func invariants(all []*instruction) []*value {
 	for _, in := range all {
 		for _, a := range in.args {
 			if a.invariant && !in.invariant() {
-				if uses[a]++; uses[a] == 1 {
+				if uses[a] == 0 {
 					found = append(found, a)
 				}
+				uses[a]++
 			}
 		}
 	}

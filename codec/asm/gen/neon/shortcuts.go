@@ -20,10 +20,10 @@ func (f *function) shortcut(in vector.Instruction) *value {
 		return f.zipLookups(in)
 	case in.Op == "PackUnsigned" || in.Op == "PackSigned":
 		return f.quickPack(in)
-	case (in.Op == "Min" || in.Op == "Max") && isFloat && f.plainExtreme(in):
+	case (in.Op == "Min" || in.Op == "Max") && in.Lane == vector.F32 && f.plainExtreme(in):
 		return f.directly(in.Op, in.Lane, f.all(in.Args)...)
-	case in.Op == "Add" && !isFloat:
-		return f.accumulate(in)
+	case in.Op == "Add" && in.Lane.Bits == 32 && !isFloat:
+		return f.addProducts(f.made[in.Args[0]], f.made[in.Args[1]])
 	case in.Op == "Equal" && !isFloat:
 		zero, ok := f.literal(in.Args[1], 64)
 		if and := f.made[in.Args[0]]; ok && zero == 0 && and.Op == "And" {
@@ -49,59 +49,41 @@ func (f *function) literal(v vector.Value, laneBits int) (x uint64, ok bool) {
 	return x, ok && c.Field == ""
 }
 
-// accumulate adds a shift or a product that has no other use as it is made.
-func (f *function) accumulate(in vector.Instruction) *value {
-	if a, b := f.made[in.Args[0]], f.made[in.Args[1]]; a.Op == "MulAddPairs" && b.Op == a.Op && in.Lane.Bits == 32 {
-		half := func(suffix string) *value {
-			first := f.op("smull"+suffix, 16, f.all(a.Args)...)
-			return f.into("smlal"+suffix, 16, append([]*value{first}, f.all(b.Args)...))
-		}
-		return f.op("addp", 32, half(""), half("2"))
+// addProducts joins two MulAddPairs that are added, so that they add neighbours once.
+func (f *function) addProducts(a, b vector.Instruction) *value {
+	if a.Op != "MulAddPairs" || b.Op != a.Op {
+		return nil
 	}
-	for i, term := range in.Args {
-		made, sum := f.made[term], f.get(in.Args[1-i])
-		if made.Lane.Bits != in.Lane.Bits || made.Lane.Kind == vector.Floating || len(f.users[term]) > 1 ||
-			sum.invariant || len(f.users[in.Args[1-i]]) > 1 {
-			continue
-		}
-		args := append([]*value{sum}, f.all(made.Args)...)
-		switch {
-		case made.Op == "Shr" && made.N > 0:
-			return f.into(signedness(made.Lane)+"sra", in.Lane.Bits, args, made.N)
-		case made.Op == "Mul":
-			return f.into("mla", in.Lane.Bits, args)
-		}
+	half := func(suffix string) *value {
+		first := f.op("smull"+suffix, 16, f.all(a.Args)...)
+		return f.into("smlal"+suffix, 16, append([]*value{first}, f.all(b.Args)...))
 	}
-	return nil
+	return f.op("addp", 32, half(""), half("2"))
 }
 
-// floatLiteral is literal for floats. It gives NaN if v is not one.
-func (f *function) floatLiteral(v vector.Value, laneBits int) float64 {
-	switch x, ok := f.literal(v, laneBits); {
-	case !ok:
-		return math.NaN()
-	case laneBits == 32:
+// floatLiteral is literal for F32. It gives NaN if v is not one.
+func (f *function) floatLiteral(v vector.Value) float64 {
+	if x, ok := f.literal(v, 32); ok {
 		return float64(math.Float32frombits(uint32(x)))
-	default:
-		return math.Float64frombits(x)
 	}
+	return math.NaN()
 }
 
-func (f *function) neverNaN(v vector.Value, lane vector.Lane) bool {
+func (f *function) neverNaN(v vector.Value) bool {
 	made := f.made[v]
-	if (made.Op == "Min" || made.Op == "Max") && made.Lane == lane {
-		return f.neverNaN(made.Args[1], lane)
+	if (made.Op == "Min" || made.Op == "Max") && made.Lane == vector.F32 {
+		return f.neverNaN(made.Args[1])
 	}
-	return made.Op == "ToFloat" && lane == vector.F32 || !math.IsNaN(f.floatLiteral(v, lane.Bits))
+	return made.Op == "ToFloat" || !math.IsNaN(f.floatLiteral(v))
 }
 
 // plainExtreme reports whether FMIN or FMAX will do. They differ on two zeros,
 // on a NaN that comes first, and in making quiet a NaN that comes second.
 func (f *function) plainExtreme(in vector.Instruction) bool {
-	notZero := func(v vector.Value) bool { return math.Abs(f.floatLiteral(v, in.Lane.Bits)) > 0 }
+	notZero := func(v vector.Value) bool { return math.Abs(f.floatLiteral(v)) > 0 }
 	seesSignal := func(user vector.Instruction) bool { return user.Op != "Mul" || user.Lane != in.Lane }
-	return slices.ContainsFunc(in.Args, notZero) && f.neverNaN(in.Args[0], in.Lane) &&
-		(f.neverNaN(in.Args[1], in.Lane) || !slices.ContainsFunc(f.users[in.Results[0]], seesSignal))
+	return slices.ContainsFunc(in.Args, notZero) && f.neverNaN(in.Args[0]) &&
+		(f.neverNaN(in.Args[1]) || !slices.ContainsFunc(f.users[in.Results[0]], seesSignal))
 }
 
 // quickPack joins a shift to the pack after it, and takes alternate lanes
@@ -119,8 +101,6 @@ func (f *function) quickPack(in vector.Instruction) *value {
 			return f.narrow("sqshrn", width, low, high, a.N)
 		case fromSigned:
 			return f.narrow("sqshrun", width, low, high, a.N)
-		case !signed:
-			return f.narrow("uqshrn", width, low, high, a.N)
 		}
 	}
 	fits := func(v vector.Value) bool {
@@ -147,8 +127,6 @@ func (f *function) significantBits(v vector.Value, laneBits int) int {
 		return min(of(0), of(1))
 	case made.Op == "Or", made.Op == "Xor":
 		return max(of(0), of(1))
-	case made.Op == "AndNot":
-		return of(0)
 	case made.Op == "Shr" && unsigned && made.Lane.Bits == laneBits:
 		return max(of(0)-made.N, 0)
 	}

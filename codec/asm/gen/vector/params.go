@@ -37,6 +37,9 @@ func (a param) resolve(p *Program, lane Lane) Value {
 	panic("vector: not a field of the kernel's parameters")
 }
 
+// Constant returns where a parameter lies.
+func (p *Program) Constant(field Arg) Constant { return p.Constants[field.resolve(p, U64)] }
+
 // LocalName returns what package asm calls its copy of a type of parameters.
 func LocalName(params reflect.Type) string {
 	return strings.ToLower(params.Name()[:1]) + params.Name()[1:]
@@ -46,7 +49,7 @@ func LocalName(params reflect.Type) string {
 // end compiles a second loop for when it is zero. A kernel asks about one field, and its
 // general loop must still be right for zero, since masked forms have only that.
 func (p *Program) Uses(field Arg) bool {
-	p.Optional = p.Constants[field.resolve(p, U64)].Field
+	p.Optional = p.Constant(field).Field
 	return p.Target.Zero != p.Optional
 }
 

@@ -21,13 +21,10 @@ func Lanes(lane Lane, at func(i int) int) Constant {
 	return literal(lane.Bits, lanes)
 }
 
-// Unzip returns the lower or the upper halves of the 32-bit lanes of v and next,
+// Unzip returns the upper and the lower halves of the 32-bit lanes of v and next,
 // in order.
-func (v Vec) Unzip(next Vec, upper bool) Vec {
-	if upper {
-		return v.apply("Unzip", U16, 1, next)
-	}
-	return v.apply("Unzip", U16, 0, next)
+func (v Vec) Unzip(next Vec) (upper, lower Vec) {
+	return v.apply("Unzip", U16, 1, next), v.apply("Unzip", U16, 0, next)
 }
 
 // HasBits tests whether v & a is not zero.

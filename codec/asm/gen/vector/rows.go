@@ -10,6 +10,8 @@ import (
 // stores here, and no others. Its body transposes one block, whose rows count
 // from 0 on both sides, and a back end repeats it across and down the source.
 
+const transposeDst, transposeSrc = 0, 1 // the operands
+
 // Transposes reports whether k is such a kernel.
 func (k Kernel) Transposes() bool {
 	return k.Params.IsValid() && k.Params.Type() == reflect.TypeFor[kernel.TransposeParams]()
@@ -20,23 +22,23 @@ func (l Lane) PerSegment() int { return 128 / l.Bits }
 
 // LoadRow reads a vector from a row of the source.
 func (p *Program) LoadRow(lane Lane, row int) Vec {
-	return p.record(Instruction{Op: "LoadRow", Lane: lane, N: row}, lane, 1)[0]
+	return p.load("LoadRow", transposeSrc, lane, row, 1)[0]
 }
 
 // LoadSegments reads each segment from its own row of the source. The rows start
 // at first, and are [Lane.PerSegment] apart.
 func (p *Program) LoadSegments(lane Lane, first int) Vec {
-	return p.record(Instruction{Op: "LoadSegments", Lane: lane, N: first}, lane, 1)[0]
+	return p.load("LoadSegments", transposeSrc, lane, first, 1)[0]
 }
 
 // StoreRow is [Program.LoadRow] for the destination.
 func (p *Program) StoreRow(row int, v Vec) {
-	p.record(Instruction{Op: "StoreRow", Lane: v.lane, N: row}, Lane{}, 0, v)
+	p.record(Instruction{Op: "StoreRow", Operand: transposeDst, Lane: v.lane, N: row}, Lane{}, 0, v)
 }
 
 // StoreSegments is [Program.LoadSegments] for the destination.
 func (p *Program) StoreSegments(first int, v Vec) {
-	p.record(Instruction{Op: "StoreSegments", Lane: v.lane, N: first}, Lane{}, 0, v)
+	p.record(Instruction{Op: "StoreSegments", Operand: transposeDst, Lane: v.lane, N: first}, Lane{}, 0, v)
 }
 
 // Block returns the rows and columns of the source that the body takes, and the

@@ -42,6 +42,11 @@ func (p *Program) Prune() *Program {
 	return p
 }
 
+// Has reports whether the program uses an operation.
+func (p *Program) Has(op Op) bool {
+	return slices.ContainsFunc(p.Instructions, func(in Instruction) bool { return in.Op == op })
+}
+
 // Program returns the program that v belongs to.
 func (v Vec) Program() *Program { return v.program }
 

@@ -57,9 +57,9 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 	file, data := ir.NewFile(), &literals{}
 	for _, k := range kernels {
 		if k.Transposes() {
-			fn, err := t.compileTranspose(k)
-			if err != nil {
-				return nil, fmt.Errorf("%s for %s: %w", k.Name, t.Name, err)
+			fn := t.compileTranspose(k)
+			if fn == nil {
+				return nil, fmt.Errorf("%s for %s: it needs more than %d registers", k.Name, t.Name, t.registers)
 			}
 			file.AddSection(fn)
 			continue
@@ -96,7 +96,7 @@ type shape struct {
 func (t Tier) compile(k vector.Kernel, zero string, data *literals) (*ir.Function, error) {
 	symbol := k.Variant(zero) + t.Name
 	trial := t.start(k, symbol, zero, data)
-	trial.speculate()
+	trial.program = cmp.Or(trial.speculative, trial.general)
 	trial.body()
 	lanes := trial.offset[0] * 8 / k.LaneBits
 	if lanes == 0 || kernel.BlockLanes%lanes != 0 {

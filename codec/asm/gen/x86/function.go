@@ -32,6 +32,8 @@ type function struct {
 	near    bool // the loop does not prefetch
 	// last holds, in a masked loop, the index of each operand's last byte.
 	last []reg.Register
+	// sides are the destination and the source of a transposing kernel.
+	sides [2]side
 
 	offset     map[int]int // bytes of each operand used so far
 	groupLanes map[int]int // that each operand of groups has served
@@ -53,12 +55,12 @@ func (t Tier) start(k vector.Kernel, symbol, zero string, data *literals) *funct
 	f.Function(symbol)
 	f.Attributes(attr.NOSPLIT)
 	f.SignatureExpr("func(c, p *byte) uint32")
+	f.Load(f.Param("c"), callRegister)
+	f.Load(f.Param("p"), paramsRegister)
 	return f
 }
 
 func (f *function) function(s shape, trial *function) {
-	f.Load(f.Param("c"), callRegister)
-	f.Load(f.Param("p"), paramsRegister)
 	if optional := f.program.Optional; optional != f.program.Target.Zero {
 		f.CMPQ(field(optional, 0, paramsRegister), operand.U8(0))
 		f.JNE(operand.LabelRef("general"))
@@ -76,8 +78,7 @@ func (f *function) function(s shape, trial *function) {
 	for _, c := range s.constants {
 		f.hoisted[c] = f.constant(c)
 	}
-	reports := slices.ContainsFunc(f.program.Instructions, func(in vector.Instruction) bool { return in.Op == "Report" })
-	if reports {
+	if f.program.Has("Report") {
 		f.largest = f.clone(f.constant(f.data.add(make([]byte, 8)))) // the loop may use that zero too
 		f.loop("loop", s, trial)
 		f.finish(f.reduce())

@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"slices"
-
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -23,14 +21,11 @@ var leftRegisters = []reg.Register{reg.R8, reg.R9}
 func (t Tier) canMask(k vector.Kernel) bool {
 	trial := t.start(k, "", "", &literals{})
 	trial.body()
-	return t.masks && len(trial.offset) == 2 && max(trial.offset[0], trial.offset[1]) <= maskedSpan &&
-		!slices.ContainsFunc(trial.program.Instructions, func(in vector.Instruction) bool { return in.Op == "LoadInterleaved" })
+	return t.masks && len(trial.offset) == 2 && max(trial.offset[0], trial.offset[1]) <= maskedSpan && !trial.program.Has("LoadInterleaved")
 }
 
 func (t Tier) compileMasked(k vector.Kernel, data *literals) *ir.Function {
 	f := t.start(k, k.Name+"Masked"+t.Name, "", data)
-	f.Load(f.Param("c"), callRegister)
-	f.Load(f.Param("p"), paramsRegister)
 	for i, left := range leftRegisters {
 		f.MOVQ(field("call_Operand", sliceSize*i, callRegister), pointerRegisters[i])
 		f.MOVQ(field("call_Operand", sliceSize*i+8, callRegister), left)

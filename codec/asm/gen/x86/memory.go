@@ -38,6 +38,10 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 		return []reg.Register{f.emit(f.pick("VBROADCASTI128", "VBROADCASTI32X4"), f.next(in.Operand, 0).Offset(in.N))}
 	case "LoadVectorAt":
 		return []reg.Register{f.emit("VMOVUPS", f.next(in.Operand, 0).Offset(in.N))}
+	case "LoadRow":
+		return []reg.Register{f.loadRow(in)}
+	case "LoadSegments":
+		return []reg.Register{f.loadSegments(in)}
 	case "LoadNothing":
 		f.next(in.Operand, in.N)
 		return nil
@@ -60,6 +64,10 @@ func (f *function) store(in vector.Instruction, a []reg.Register) {
 		f.write(in.Operand, f.toHalves(a[0]))
 	case "StoreFloats":
 		f.write(in.Operand, f.emitSized(f.width/2, f.pick("VCVTPD2PSY", "VCVTPD2PS"), a[0]))
+	case "StoreRow":
+		f.emitTo(f.seek(in)[0], "VMOVUPS", a[0])
+	case "StoreSegments":
+		f.storeSegments(in, a[0])
 	case "StoreTwelves":
 		f.storeTwelves(in.Operand, a)
 	case "StoreInterleaved":
@@ -95,14 +103,18 @@ func (f *function) loadSegmentsAt(table, offsets, ways int) []reg.Register {
 	for segment := range f.width / 16 {
 		for way, v := range vs {
 			f.emitTo(tableRegister, "MOVWQZX", f.next(offsets, 2))
-			if segment == 0 {
-				vs[way] = f.emit(f.pick("VBROADCASTF128", "VBROADCASTF32X4"), from)
-			} else {
-				vs[way] = f.emit(f.pick("VINSERTF128", "VINSERTF32X4"), operand.U8(segment), from, v)
-			}
+			vs[way] = f.loadSegment(v, segment, from)
 		}
 	}
 	return vs
+}
+
+// loadSegment returns v with one more segment, or a new vector for the first.
+func (f *function) loadSegment(v reg.Register, segment int, from operand.Mem) reg.Register {
+	if segment == 0 {
+		return f.emit(f.pick("VBROADCASTF128", "VBROADCASTF32X4"), from)
+	}
+	return f.emit(f.pick("VINSERTF128", "VINSERTF32X4"), operand.U8(segment), from, v)
 }
 
 // loadTwelves spreads each of four overlapping loads over the segments. The
@@ -143,9 +155,12 @@ func (f *function) storeTwelves(index int, vs []reg.Register) {
 	}
 }
 
-// byChannel returns the shuffle that sorts a segment's bytes by channel, or its
-// inverse. Three channels are sorted as if there were four.
-func (f *function) byChannel(size, ways int, inverse bool) reg.Register {
+// sortChannels sorts the bytes of each segment by channel, or does the inverse.
+// Three channels are sorted as if there were four.
+func (f *function) sortChannels(vs []reg.Register, size, ways int, inverse bool) {
+	if size == 4 && ways > 2 {
+		return
+	}
 	table, share := make([]byte, 16), 16/(ways+ways%2)
 	for sorted := range share * ways {
 		mixed := (sorted%share/size*ways+sorted/share)*size + sorted%size
@@ -155,16 +170,9 @@ func (f *function) byChannel(size, ways int, inverse bool) reg.Register {
 			table[sorted] = byte(mixed)
 		}
 	}
-	return f.constant(f.data.add(table))
-}
-
-func (f *function) sortChannels(vs []reg.Register, size, ways int, inverse bool) {
-	if size == 4 && ways > 2 {
-		return
-	}
-	table := f.byChannel(size, ways, inverse)
+	order := f.constant(f.data.add(table))
 	for i, v := range vs {
-		vs[i] = f.emit("VPSHUFB", table, v)
+		vs[i] = f.emit("VPSHUFB", order, v)
 	}
 }
 

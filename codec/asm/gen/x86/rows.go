@@ -1,13 +1,12 @@
 package x86
 
 import (
-	"fmt"
-
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // side is the source or the destination of a transposing kernel.
@@ -23,21 +22,23 @@ var segmentPitch, tripleSegmentPitch = reg.R12, reg.R13
 
 var prefetchDistance = reg.R15
 
-// compileTranspose repeats a block across the source, and that down the source.
-func (t Tier) compileTranspose(k vector.Kernel) (*ir.Function, error) {
+// compileTranspose repeats a block across the source, and that down the source. It
+// returns nil if there are too few registers.
+func (t Tier) compileTranspose(k vector.Kernel) *ir.Function {
 	f := t.start(k, k.Name+t.Name, "", &literals{})
 	rows, columns, size := f.program.Block()
-	dst, src := &side{reg.RDI, reg.R8, reg.R10, -1}, &side{reg.RSI, reg.R9, reg.R11, -1}
+	dst, src := side{reg.RDI, reg.R8, reg.R10, -1}, side{reg.RSI, reg.R9, reg.R11, -1}
+	f.sides = [2]side{dst, src}
 	column, row := reg.RCX, reg.RDX
-	param := func(name string, offset int) operand.Mem {
-		return field("transposeParams_"+name, offset, paramsRegister)
+	p := k.Params.Addr().Interface().(*kernel.TransposeParams)
+	param := func(x *uint64) operand.Mem {
+		c := f.program.Constant(vector.Param(x))
+		return field(c.Field, c.Offset, paramsRegister)
 	}
 
-	f.Load(f.Param("c"), callRegister)
-	f.Load(f.Param("p"), paramsRegister)
-	f.MOVQ(param("Dst", 8), dst.pitch)
-	f.MOVQ(param("Src", 8), src.pitch)
-	f.MOVQ(param("Ahead", 0), prefetchDistance)
+	f.MOVQ(param(&p.Dst.Pitch), dst.pitch)
+	f.MOVQ(param(&p.Src.Pitch), src.pitch)
+	f.MOVQ(param(&p.Ahead), prefetchDistance)
 	inSegments := dst
 	if rows > columns {
 		inSegments = src
@@ -49,15 +50,16 @@ func (t Tier) compileTranspose(k vector.Kernel) (*ir.Function, error) {
 	f.Label("down")
 	f.IMUL3Q(operand.U8(size), row, dst.block)
 	f.ADDQ(field("call_Operand", 0, callRegister), dst.block)
-	f.ADDQ(param("Dst", 0), dst.block)
+	f.ADDQ(param(&p.Dst.Start), dst.block)
 	f.MOVQ(row, src.block)
 	f.IMULQ(src.pitch, src.block)
 	f.ADDQ(field("call_Operand", sliceSize, callRegister), src.block)
-	f.ADDQ(param("Src", 0), src.block)
-	f.MOVQ(param("Columns", 0), column)
+	f.ADDQ(param(&p.Src.Start), src.block)
+	f.MOVQ(param(&p.Columns), column)
 
 	f.Label("across")
-	f.transposeBlock(dst, src)
+	f.body()
+	f.flush()
 	f.ADDQ(operand.U8(columns*size), src.block)
 	f.IMUL3Q(operand.U8(columns), dst.pitch, dst.cursor)
 	f.ADDQ(dst.cursor, dst.block)
@@ -65,53 +67,42 @@ func (t Tier) compileTranspose(k vector.Kernel) (*ir.Function, error) {
 	f.JG(operand.LabelRef("across"))
 
 	f.ADDQ(operand.U8(rows), row)
-	f.CMPQ(row, param("Rows", 0))
+	f.CMPQ(row, param(&p.Rows))
 	f.JB(operand.LabelRef("down"))
 	f.XORL(reg.EAX, reg.EAX)
 	f.finish(reg.EAX)
-	if fn := f.assemble(); fn != nil {
-		return fn, nil
-	}
-	return nil, fmt.Errorf("it needs more than %d registers", t.registers)
+	return f.assemble()
 }
 
-func (f *function) transposeBlock(dst, src *side) {
-	for _, in := range f.program.Instructions {
-		var args []reg.Register
-		for _, a := range in.Args {
-			args = append(args, f.values[a])
-		}
-		switch in.Op {
-		case "LoadRow":
-			f.values[in.Results[0]] = f.emit("VMOVUPS", f.seek(src, in.N)[0])
-			if in.N%2 == 0 {
-				f.PREFETCHT1(operand.Mem{Base: src.cursor, Index: prefetchDistance, Scale: 1})
-			}
-		case "LoadSegments":
-			at := f.seek(src, in.N)
-			v := f.emit(f.pick("VBROADCASTF128", "VBROADCASTF32X4"), at[0])
-			for segment := 1; segment < len(at); segment++ {
-				v = f.emit(f.pick("VINSERTF128", "VINSERTF32X4"), operand.U8(segment), at[segment], v)
-			}
-			f.values[in.Results[0]] = v
-		case "StoreRow":
-			f.emitTo(f.seek(dst, in.N)[0], "VMOVUPS", args[0])
-		case "StoreSegments":
-			at := f.seek(dst, in.N)
-			f.emitTo(at[0], "VMOVUPS", resize(args[0], 16))
-			for segment := 1; segment < len(at); segment++ {
-				f.emitTo(at[segment], f.pick("VEXTRACTF128", "VEXTRACTF32X4"), operand.U8(segment), args[0])
-			}
-		default:
-			f.values[in.Results[0]] = f.compute(in, args)[0]
-		}
-		f.flush()
+func (f *function) loadRow(in vector.Instruction) reg.Register {
+	at := f.seek(in)[0]
+	v := f.emit("VMOVUPS", at)
+	if in.N%2 == 0 {
+		f.PREFETCHT1(operand.Mem{Base: at.Base, Index: prefetchDistance, Scale: 1})
+	}
+	return v
+}
+
+func (f *function) loadSegments(in vector.Instruction) (v reg.Register) {
+	for segment, at := range f.seek(in) {
+		v = f.loadSegment(v, segment, at)
+	}
+	return v
+}
+
+func (f *function) storeSegments(in vector.Instruction, v reg.Register) {
+	at := f.seek(in)
+	f.emitTo(at[0], "VMOVUPS", resize(v, 16))
+	for segment := 1; segment < len(at); segment++ {
+		f.emitTo(at[segment], f.pick("VEXTRACTF128", "VEXTRACTF32X4"), operand.U8(segment), v)
 	}
 }
 
-// seek moves a side's cursor to a row, and returns the address of each segment
-// that starts there.
-func (f *function) seek(s *side, row int) []operand.Mem {
+// seek moves a side's cursor to the row of a load or store, and returns the address
+// of each segment that starts there.
+func (f *function) seek(in vector.Instruction) []operand.Mem {
+	f.flush() // what came before still needs the cursor
+	s, row := &f.sides[in.Operand], in.N
 	switch row {
 	case 0:
 		f.MOVQ(s.block, s.cursor)

@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"slices"
-
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -24,22 +22,14 @@ type pending struct {
 // recordSpeculative returns nil for a kernel that does not speculate.
 func recordSpeculative(k vector.Kernel, target vector.Target) *vector.Program {
 	target.Speculates = true
-	p := k.Record(target).Prune()
-	if !slices.ContainsFunc(p.Instructions, func(in vector.Instruction) bool { return in.Op == "IsRare" }) {
-		return nil
+	if p := k.Record(target).Prune(); p.Has("IsRare") {
+		return p
 	}
-	return p
-}
-
-// speculate makes the speculative body the current one, if there is one.
-func (f *function) speculate() {
-	if f.speculative != nil {
-		f.program = f.speculative
-	}
+	return nil
 }
 
 func (f *function) speculativeLoop(label string, s shape, trial *function) {
-	f.speculate()
+	f.program = f.speculative
 	// In place, a store would destroy what the general body has to read.
 	f.pending.holdsStores = trial.offset[0] == trial.offset[1]
 	f.rounds(label, s.unroll, s.interleaved, trial)
