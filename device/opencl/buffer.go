@@ -27,21 +27,13 @@ type memory struct {
 }
 
 // NewBuffer allocates size bytes, whose contents are unspecified.
-func (q *Queue) NewBuffer(size int) (b Buffer, err error) {
-	err = q.locked(func() error {
-		b, err = q.allocate(size, nil)
-		return err
-	})
-	return b, err
+func (q *Queue) NewBuffer(size int) (Buffer, error) {
+	return locked(q, func() (Buffer, error) { return q.allocate(size, nil) })
 }
 
 // Upload returns a new buffer that holds a copy of data.
-func (q *Queue) Upload(data []byte) (b Buffer, err error) {
-	err = q.locked(func() error {
-		b, err = q.allocate(len(data), data)
-		return err
-	})
-	return b, err
+func (q *Queue) Upload(data []byte) (Buffer, error) {
+	return locked(q, func() (Buffer, error) { return q.allocate(len(data), data) })
 }
 
 func (q *Queue) allocate(size int, contents []byte) (Buffer, error) {
@@ -53,7 +45,7 @@ func (q *Queue) allocate(size int, contents []byte) (Buffer, error) {
 		flags, contents = cl.ReadWrite, nil
 	}
 	var status cl.Status
-	handle := cl.CreateBuffer(q.context, flags, uintptr(max(size, 1)), contents, &status) // OpenCL has no empty buffers
+	handle := cl.API.CreateBuffer(q.context, flags, uintptr(max(size, 1)), contents, &status) // OpenCL has no empty buffers
 	if status != cl.Success {
 		return Buffer{}, status.Err("allocating " + words.Count(size, "byte"))
 	}
@@ -63,28 +55,26 @@ func (q *Queue) allocate(size int, contents []byte) (Buffer, error) {
 // AdoptBuffer views the caller's own cl_mem, which must be a buffer in the
 // queue's context. It stays the caller's: Close gives up only the reference
 // that AdoptBuffer takes.
-func (q *Queue) AdoptBuffer(mem uintptr) (b Buffer, err error) {
-	err = q.locked(func() error {
-		info := cl.Info[cl.Mem]{Get: cl.GetMemObjectInfo, Of: cl.Mem(mem)}
+func (q *Queue) AdoptBuffer(mem uintptr) (Buffer, error) {
+	return locked(q, func() (Buffer, error) {
+		info := cl.Info[cl.Mem]{Get: cl.API.GetMemObjectInfo, Of: cl.Mem(mem)}
 		m := &memory{queue: q, handle: info.Of, flags: info.Number(cl.MemFlags), extent: engine.Memory{
 			Handle: cmp.Or(uintptr(info.Number(cl.MemParent)), mem), Offset: int(info.Number(cl.MemOffset)), Size: int(info.Number(cl.MemSize)),
 		}}
 		kind, context := info.Number(cl.MemType), info.Number(cl.MemContext)
 		switch {
 		case info.Status != cl.Success:
-			return info.Status.Err("adopting a buffer")
+			return Buffer{}, info.Status.Err("adopting a buffer")
 		case kind != cl.MemObjectBuffer:
-			return errors.New("opencl: the cl_mem is not a buffer: copy an image to one with clEnqueueCopyImageToBuffer")
+			return Buffer{}, errors.New("opencl: the cl_mem is not a buffer: copy an image to one with clEnqueueCopyImageToBuffer")
 		case cl.Context(context) != q.context:
-			return errors.New("opencl: the cl_mem belongs to another context: adopt a queue of that context")
+			return Buffer{}, errors.New("opencl: the cl_mem belongs to another context: adopt a queue of that context")
 		}
-		if err := cl.RetainMemObject(m.handle).Err("adopting a buffer"); err != nil {
-			return err
+		if err := cl.API.RetainMemObject(m.handle).Err("adopting a buffer"); err != nil {
+			return Buffer{}, err
 		}
-		b = Buffer{memory: m, size: m.extent.Size}
-		return nil
+		return Buffer{memory: m, size: m.extent.Size}, nil
 	})
-	return b, err
 }
 
 // Size returns the length in bytes.
@@ -109,21 +99,22 @@ func (b Buffer) Handle() (mem uintptr, offset int) {
 }
 
 // CopyTo fills dst from the start of b, once the work in the queue is done.
-func (b Buffer) CopyTo(dst []byte) error { return b.transfer(cl.EnqueueReadBuffer, dst) }
+func (b Buffer) CopyTo(dst []byte) error { return b.transfer(cl.API.EnqueueReadBuffer, dst) }
 
 // CopyFrom writes src at the start of b, once the work in the queue is done.
-func (b Buffer) CopyFrom(src []byte) error { return b.transfer(cl.EnqueueWriteBuffer, src) }
+func (b Buffer) CopyFrom(src []byte) error { return b.transfer(cl.API.EnqueueWriteBuffer, src) }
 
 func (b Buffer) transfer(move cl.TransferFunc, host []byte) error {
 	if _, err := b.Section(0, len(host)); err != nil || len(host) == 0 {
 		return err
 	}
 	q := b.queue
-	return q.locked(func() error {
-		return q.inOrder("copying between the host and a buffer", func() cl.Status {
+	_, err := locked(q, func() (int, error) {
+		return len(host), q.inOrder("copying between the host and a buffer", func() cl.Status {
 			return move(q.handle, b.handle, cl.Blocking, uintptr(b.offset), uintptr(len(host)), host, 0, nil, nil)
 		})
 	}, b)
+	return err
 }
 
 // Close releases the memory, once the work in the queue no longer needs it.
@@ -136,7 +127,7 @@ func (b Buffer) Close() error {
 	if b.handle == 0 {
 		return nil
 	}
-	status := cl.ReleaseMemObject(b.handle)
+	status := cl.API.ReleaseMemObject(b.handle)
 	b.handle = 0
 	return status.Err("closing a buffer")
 }

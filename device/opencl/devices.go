@@ -72,7 +72,7 @@ func load() error {
 }
 
 func listDevices() ([]Info, error) {
-	platforms, status := list(cl.GetPlatformIDs)
+	platforms, status := list(cl.API.GetPlatformIDs)
 	if status == cl.PlatformNotFound || status == cl.Success && len(platforms) == 0 {
 		return nil, fmt.Errorf("%w: the OpenCL library found none; install the GPU's OpenCL driver, or use device.CPU", ErrNoDriver)
 	}
@@ -80,14 +80,15 @@ func listDevices() ([]Info, error) {
 	failure := status.Err("listing drivers")
 	for _, platform := range platforms {
 		ids, status := list(func(room uint32, ids []cl.Device, count *uint32) cl.Status {
-			return cl.GetDeviceIDs(platform, cl.TypeAll, room, ids, count)
+			return cl.API.GetDeviceIDs(platform, cl.TypeAll, room, ids, count)
 		})
 		if status != cl.DeviceNotFound {
 			failure = errors.Join(failure, status.Err("listing devices"))
 		}
 		for _, id := range ids {
 			d, err := describe(id)
-			if failure = errors.Join(failure, err); err == nil {
+			failure = errors.Join(failure, err)
+			if err == nil {
 				all = append(all, d)
 			}
 		}
@@ -112,7 +113,7 @@ func list[Handle ~uintptr](get func(room uint32, handles []Handle, count *uint32
 }
 
 func describe(id cl.Device) (Info, error) {
-	info := cl.Info[cl.Device]{Get: cl.GetDeviceInfo, Of: id}
+	info := cl.Info[cl.Device]{Get: cl.API.GetDeviceInfo, Of: id}
 	floats := info.Number(cl.DeviceSingleFPConfig)
 	d := Info{
 		Name: info.Text(cl.DeviceName), Vendor: info.Text(cl.DeviceVendor), Version: info.Text(cl.DeviceVersion),
@@ -146,7 +147,7 @@ func describe(id cl.Device) (Info, error) {
 	if info.Status != cl.Success {
 		return Info{}, info.Status.Err("describing a device")
 	}
-	platform := cl.Info[cl.Platform]{Get: cl.GetPlatformInfo, Of: d.platform}
+	platform := cl.Info[cl.Platform]{Get: cl.API.GetPlatformInfo, Of: d.platform}
 	d.Platform = platform.Text(cl.PlatformName)
 	return d, platform.Status.Err("describing a driver")
 }

@@ -51,40 +51,30 @@ func (q *Queue) EnqueueImage(c *pixel.Converter, dst, src Image) (*Event, error)
 }
 
 // enqueue starts the work that check makes, once the buffers are known to be open.
-func (q *Queue) enqueue(dst, src Buffer, check func() (engine.Work, error)) (e *Event, err error) {
-	err = q.locked(func() error {
+func (q *Queue) enqueue(dst, src Buffer, check func() (engine.Work, error)) (*Event, error) {
+	return locked(q, func() (*Event, error) {
 		w, err := check()
 		if err != nil {
-			return err
+			return nil, err
 		}
 		k, err := q.compile(w.Plan)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if w.FlipsInPlace() {
-			if src, err = q.copyOf(src, w.Src[0].Offset(w.Width, 0, w.Depth-1, k.SrcBits)); err != nil {
-				return err
+		l := launch{Work: &w, dst: dst, src: src}
+		if w.FlipsInPlace() { // the kernel then reads a copy
+			l.src, err = q.allocate(w.Src[0].Offset(w.Width, 0, w.Depth-1, k.SrcBits), nil)
+			if err != nil {
+				return nil, err
 			}
-			defer cl.ReleaseMemObject(src.handle)
+			defer cl.API.ReleaseMemObject(l.src.handle)
+			if err := q.inOrder("copying an image to flip it", func() cl.Status {
+				return cl.API.EnqueueCopyBuffer(q.handle, src.handle, l.src.handle, uintptr(src.offset), 0, uintptr(l.src.size), 0, nil, nil)
+			}); err != nil {
+				return nil, err
+			}
 		}
 		w.JoinRows()
-		e, err = q.run(k, launch{Work: &w, dst: dst, src: src})
-		return err
+		return q.run(k, l)
 	}, dst, src)
-	return e, err
-}
-
-// copyOf returns a new buffer with the first size bytes of b.
-func (q *Queue) copyOf(b Buffer, size int) (Buffer, error) {
-	spare, err := q.allocate(size, nil)
-	if err != nil {
-		return spare, err
-	}
-	err = q.inOrder("copying an image to flip it", func() cl.Status {
-		return cl.EnqueueCopyBuffer(q.handle, b.handle, spare.handle, uintptr(b.offset), 0, uintptr(size), 0, nil, nil)
-	})
-	if err != nil {
-		cl.ReleaseMemObject(spare.handle)
-	}
-	return spare, err
 }

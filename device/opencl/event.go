@@ -42,8 +42,8 @@ func newEvent(work *pending, l launch) *Event {
 func (p *pending) finish() {
 	p.once.Do(func() {
 		if done := p.done; done != 0 {
-			p.status = cl.WaitForEvents(1, &done)
-			cl.ReleaseEvent(done)
+			p.status = cl.API.WaitForEvents(1, &done)
+			cl.API.ReleaseEvent(done)
 		}
 		p.pinner.Unpin()
 	})
@@ -52,7 +52,7 @@ func (p *pending) finish() {
 // release waits only if the driver has yet to write into Go's memory.
 func (p *pending) release() {
 	if p.report == nil {
-		p.once.Do(func() { cl.ReleaseEvent(p.done) })
+		p.once.Do(func() { cl.API.ReleaseEvent(p.done) })
 	}
 	p.finish()
 }

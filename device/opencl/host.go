@@ -13,36 +13,6 @@ import (
 
 var _ device.Device = (*Queue)(nil)
 
-// stage is a compiled plan, with device memory for a piece of each side.
-type stage struct {
-	kernel   *compiled
-	dst, src Buffer
-	size     int // elements in a piece
-}
-
-// newStage comes before any write, so that a refusal leaves the host's bytes alone.
-func (q *Queue) newStage(plan *engine.Plan, elements int) (s stage, err error) {
-	err = q.locked(func() error {
-		if s.kernel, err = q.compile(plan); err != nil {
-			return err
-		}
-		dstBits, srcBits := s.kernel.DstBits, s.kernel.SrcBits
-		widest := max(dstBits, srcBits, s.kernel.Terms*s.kernel.TermBits) // each element may have terms of its own
-		s.size = (min(8*q.pieceBytes/widest, max(elements, 1)) + 7) &^ 7
-		if s.dst, err = q.allocate(s.size/8*dstBits, nil); err != nil {
-			return err
-		}
-		s.src, err = q.allocate(s.size/8*srcBits, nil)
-		return err
-	})
-	if err != nil {
-		s.close()
-	}
-	return s, err
-}
-
-func (s stage) close() { _, _ = s.dst.Close(), s.src.Close() }
-
 // Convert implements [device.Device]. It takes host memory to the device and
 // back, in pieces that fit an allocation, which is slower than [device.CPU].
 func (q *Queue) Convert(ctx context.Context, c *codec.Converter, dst, src []byte) (int, error) {
@@ -74,11 +44,20 @@ func (q *Queue) runWork(ctx context.Context, w *engine.Work, refusal error) (don
 	if err := cmp.Or(ctx.Err(), refusal); err != nil {
 		return 0, err
 	}
-	s, err := q.newStage(w.Plan, w.Elements())
+	// All that can be refused comes before any write to the host's bytes.
+	k, err := locked(q, func() (*compiled, error) { return q.compile(w.Plan) })
 	if err != nil {
 		return 0, err
 	}
-	defer s.close()
+	widest := max(k.DstBits, k.SrcBits, k.Terms*k.TermBits) // each element may have terms of its own
+	size := (min(8*q.pieceBytes/widest, max(w.Elements(), 1)) + 7) &^ 7
+	dst, dstErr := q.NewBuffer(size / 8 * k.DstBits)
+	defer dst.Close()
+	src, srcErr := q.NewBuffer(size / 8 * k.SrcBits)
+	defer src.Close()
+	if err := cmp.Or(dstErr, srcErr); err != nil {
+		return 0, err
+	}
 	if w.FlipsInPlace() {
 		swaps := w.TakeSwaps()
 		if _, err := swaps.Run(); err != nil {
@@ -86,34 +65,34 @@ func (q *Queue) runWork(ctx context.Context, w *engine.Work, refusal error) (don
 		}
 	}
 	w.JoinRows()
-	pieces := w.Cut(s.size)
-	for i := 0; i < pieces.Len() && err == nil; i++ {
+	pieces := w.Cut(size)
+	for i := range pieces.Len() {
 		if err := ctx.Err(); err != nil {
 			return done, err
 		}
-		err = q.locked(func() error {
-			n, err := q.runPiece(s, w, pieces.At(i))
-			done += n
-			return err
-		})
+		n, err := locked(q, func() (int, error) { return q.runPiece(k, dst, src, w, pieces.At(i)) })
+		done += n
+		if err != nil {
+			return done, err
+		}
 	}
-	return done, err
+	return done, nil
 }
 
-// runPiece packs the rows on the device, so that padding is never touched. It
+// runPiece packs the rows in dst and src, so that padding is never touched. It
 // returns how many elements it wrote.
-func (q *Queue) runPiece(s stage, w *engine.Work, piece engine.Piece) (int, error) {
-	dstBits, srcBits := s.kernel.DstBits, s.kernel.SrcBits
+func (q *Queue) runPiece(k *compiled, dst, src Buffer, w *engine.Work, piece engine.Piece) (int, error) {
+	dstBits, srcBits := k.DstBits, k.SrcBits
 	packed := *w
 	packed.Width, packed.Height, packed.Depth = piece.Width, piece.Height, 1
 	packed.Dst[0], packed.Src[0] = engine.Plane{Pitch: piece.Width * dstBits / 8}, engine.Plane{Pitch: piece.Width * srcBits / 8}
-	if src := &packed.Src[0]; w.Src[0].Pitch < 0 { // rows travel in the order of memory, and the kernel flips them
-		src.Start, src.Pitch = (piece.Height-1)*src.Pitch, -src.Pitch
+	if rows := &packed.Src[0]; w.Src[0].Pitch < 0 { // rows travel in the order of memory, and the kernel flips them
+		rows.Start, rows.Pitch = (piece.Height-1)*rows.Pitch, -rows.Pitch
 	}
-	if err := q.moveRows(cl.EnqueueWriteBufferRect, s.src, &w.Src[0], piece, srcBits); err != nil {
+	if err := q.moveRows(cl.API.EnqueueWriteBufferRect, src, &w.Src[0], piece, srcBits); err != nil {
 		return 0, err
 	}
-	event, err := q.run(s.kernel, launch{Work: &packed, dst: s.dst, src: s.src, first: piece.X})
+	event, err := q.run(k, launch{Work: &packed, dst: dst, src: src, first: piece.X})
 	if err != nil {
 		return 0, err
 	}
@@ -126,7 +105,7 @@ func (q *Queue) runPiece(s stage, w *engine.Work, piece engine.Piece) (int, erro
 		last := &w.Dst[0].Bytes[w.Dst[0].Offset(piece.X+n, 0, 0, dstBits)]
 		defer func(rejected byte) { *last |= rejected }(*last & spare)
 	}
-	if err := q.moveRows(cl.EnqueueReadBufferRect, s.dst, &w.Dst[0], piece, dstBits); err != nil {
+	if err := q.moveRows(cl.API.EnqueueReadBufferRect, dst, &w.Dst[0], piece, dstBits); err != nil {
 		return 0, err
 	}
 	return n, stopped

@@ -35,7 +35,7 @@ func (q *Queue) compile(plan *engine.Plan) (*compiled, error) {
 		return nil, err
 	}
 	limits := cl.Info[cl.Kernel]{Of: k.handle, Get: func(k cl.Kernel, name uint32, room uintptr, value []byte, size *uintptr) cl.Status {
-		return cl.GetKernelWorkGroupInfo(k, q.info.id, name, room, value, size)
+		return cl.API.GetKernelWorkGroupInfo(k, q.info.id, name, room, value, size)
 	}}
 	const preferredWorkGroup = 128
 	k.workGroup = int(min(max(limits.Number(cl.KernelWorkGroupSize), 1), preferredWorkGroup))
@@ -63,18 +63,18 @@ func (d Info) buildOptions(program clgen.Program) (string, error) {
 func (q *Queue) build(source, options string) (cl.Kernel, error) {
 	var status cl.Status
 	text, length := &[]byte(source)[0], uintptr(len(source))
-	program := cl.CreateProgramWithSource(q.context, 1, &text, &length, &status)
+	program := cl.API.CreateProgramWithSource(q.context, 1, &text, &length, &status)
 	if status != cl.Success {
 		return 0, status.Err("loading a kernel's source")
 	}
-	defer cl.ReleaseProgram(program) // the kernel keeps it
+	defer cl.API.ReleaseProgram(program) // the kernel keeps it
 	id := q.info.id
-	if err := cl.BuildProgram(program, 1, &id, options, 0, 0).Err("compiling for " + q.info.String()); err != nil {
+	if err := cl.API.BuildProgram(program, 1, &id, options, 0, 0).Err("compiling for " + q.info.String()); err != nil {
 		log := cl.Info[cl.Program]{Of: program, Get: func(p cl.Program, name uint32, room uintptr, value []byte, size *uintptr) cl.Status {
-			return cl.GetProgramBuildInfo(p, id, name, room, value, size)
+			return cl.API.GetProgramBuildInfo(p, id, name, room, value, size)
 		}}
 		return 0, fmt.Errorf("%w\n%s", err, log.Text(cl.ProgramBuildLog))
 	}
-	handle := cl.CreateKernel(program, clgen.Entry, &status)
+	handle := cl.API.CreateKernel(program, clgen.Entry, &status)
 	return handle, status.Err("making a kernel")
 }

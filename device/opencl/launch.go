@@ -40,13 +40,13 @@ func (q *Queue) run(k *compiled, l launch) (*Event, error) {
 		if err != nil {
 			return nil, err
 		}
-		defer cl.ReleaseMemObject(grid.handle) // the queue keeps it
+		defer cl.API.ReleaseMemObject(grid.handle) // the queue keeps it
 		l.grid, l.firstBlock = grid.handle, first
 	}
 	var err error
 	switch {
 	case work.count == 0:
-		err = cl.EnqueueBarrierWithWaitList(q.handle, 0, nil, &work.done).Err("marking the queue")
+		err = cl.API.EnqueueBarrierWithWaitList(q.handle, 0, nil, &work.done).Err("marking the queue")
 	case k.Rejects:
 		err = q.runRejecting(k, l, work)
 	default:
@@ -54,10 +54,10 @@ func (q *Queue) run(k *compiled, l launch) (*Event, error) {
 	}
 	if err == nil && q.outOfOrder {
 		// The caller's next command then sees the result, as in any other queue.
-		err = cl.EnqueueBarrierWithWaitList(q.handle, 0, nil, nil).Err("marking the queue")
+		err = cl.API.EnqueueBarrierWithWaitList(q.handle, 0, nil, nil).Err("marking the queue")
 	}
 	if err == nil {
-		err = cl.Flush(q.handle).Err("starting the queue")
+		err = cl.API.Flush(q.handle).Err("starting the queue")
 	}
 	if err != nil {
 		work.finish()
@@ -75,7 +75,7 @@ func (q *Queue) runRejecting(k *compiled, l launch, work *pending) error {
 	if err != nil {
 		return err
 	}
-	defer cl.ReleaseMemObject(report.handle)
+	defer cl.API.ReleaseMemObject(report.handle)
 	for _, searching := range []int64{1, 0} {
 		if err := q.pass(k, l, report.handle, searching, nil); err != nil {
 			return err
@@ -83,7 +83,7 @@ func (q *Queue) runRejecting(k *compiled, l launch, work *pending) error {
 	}
 	work.pinner.Pin(&work.report[0])
 	return q.inOrder("reading where a conversion stopped", func() cl.Status {
-		return cl.EnqueueReadBuffer(q.handle, report.handle, 0, 0, uintptr(len(work.report)), work.report, 0, nil, &work.done)
+		return cl.API.EnqueueReadBuffer(q.handle, report.handle, 0, 0, uintptr(len(work.report)), work.report, 0, nil, &work.done)
 	})
 }
 
@@ -110,13 +110,13 @@ func (q *Queue) pass(k *compiled, l launch, report cl.Mem, searching int64, done
 		int64(l.grid), l.firstBlock, s.Offset + int64(l.first), s.Columns, s.BlockRows, s.BlockColumns, s.Across, keepsInf,
 	})
 	for i := range args {
-		if err := cl.SetKernelArg(k.handle, uint32(i), 8, &args[i]).Err("passing a buffer to a kernel"); err != nil {
+		if err := cl.API.SetKernelArg(k.handle, uint32(i), 8, &args[i]).Err("passing a buffer to a kernel"); err != nil {
 			return err
 		}
 	}
 	workGroups := (l.Width-1)/(k.Group*k.workGroup) + 1
 	global := cl.Size3{uintptr(workGroups * k.workGroup), uintptr(l.Height), uintptr(max(l.Depth, 1))}
 	return q.inOrder("enqueueing a kernel", func() cl.Status {
-		return cl.EnqueueNDRangeKernel(q.handle, k.handle, 3, nil, &global, &cl.Size3{uintptr(k.workGroup), 1, 1}, 0, nil, done)
+		return cl.API.EnqueueNDRangeKernel(q.handle, k.handle, 3, nil, &global, &cl.Size3{uintptr(k.workGroup), 1, 1}, 0, nil, done)
 	})
 }

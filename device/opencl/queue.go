@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
@@ -34,12 +35,13 @@ func Open(d Info) (*Queue, error) {
 	q := newQueue(d)
 	var status cl.Status
 	cl.KeepSignals(func() {
-		q.context = cl.CreateContext([]uintptr{cl.ContextPlatform, uintptr(d.platform), 0}, 1, &d.id, 0, 0, &status)
+		q.context = cl.API.CreateContext([]uintptr{cl.ContextPlatform, uintptr(d.platform), 0}, 1, &d.id, 0, 0, &status)
 		if status != cl.Success {
 			return
 		}
-		if q.handle = cl.CreateCommandQueue(q.context, d.id, 0, &status); status != cl.Success {
-			cl.ReleaseContext(q.context)
+		q.handle = cl.API.CreateCommandQueue(q.context, d.id, 0, &status)
+		if status != cl.Success {
+			cl.API.ReleaseContext(q.context)
 		}
 	})
 	if status != cl.Success {
@@ -56,19 +58,16 @@ func Adopt(queue uintptr) (*Queue, error) {
 	if err := load(); err != nil {
 		return nil, err
 	}
-	info := cl.Info[cl.Queue]{Get: cl.GetCommandQueueInfo, Of: cl.Queue(queue)}
+	info := cl.Info[cl.Queue]{Get: cl.API.GetCommandQueueInfo, Of: cl.Queue(queue)}
 	id, context, properties := info.Number(cl.QueueDevice), info.Number(cl.QueueContext), info.Number(cl.QueueProperties)
 	if info.Status != cl.Success {
 		return nil, info.Status.Err("adopting a queue")
 	}
 	d, err := describe(cl.Device(id))
-	if err != nil {
+	if err := cmp.Or(err, d.usable()); err != nil {
 		return nil, err
 	}
-	if err := d.usable(); err != nil {
-		return nil, err
-	}
-	if err := cl.RetainCommandQueue(info.Of).Err("adopting a queue"); err != nil {
+	if err := cl.API.RetainCommandQueue(info.Of).Err("adopting a queue"); err != nil {
 		return nil, err
 	}
 	q := newQueue(d)
@@ -100,31 +99,31 @@ func (q *Queue) Close() error {
 		return nil
 	}
 	for _, k := range q.kernels {
-		cl.ReleaseKernel(k.handle)
+		cl.API.ReleaseKernel(k.handle)
 	}
-	status := cl.ReleaseCommandQueue(q.handle)
+	status := cl.API.ReleaseCommandQueue(q.handle)
 	if q.ownsContext {
-		cl.ReleaseContext(q.context)
+		cl.API.ReleaseContext(q.context)
 	}
 	q.handle, q.kernels = 0, nil
 	return status.Err("closing a queue")
 }
 
 // locked runs do while the queue and the buffers are open and stay so.
-func (q *Queue) locked(do func() error, buffers ...Buffer) error {
+func locked[Result any](q *Queue, do func() (Result, error), buffers ...Buffer) (none Result, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.handle == 0 {
-		return ErrClosed
+		return none, ErrClosed
 	}
 	for _, b := range buffers {
 		switch {
 		case b.memory == nil:
-			return errors.New("opencl: the Buffer is the zero value: get one from NewBuffer, Upload or AdoptBuffer")
+			return none, errors.New("opencl: the Buffer is the zero value: get one from NewBuffer, Upload or AdoptBuffer")
 		case b.queue != q:
-			return errors.New("opencl: the buffer belongs to another Queue: pass its Handle to this one's AdoptBuffer")
+			return none, errors.New("opencl: the buffer belongs to another Queue: pass its Handle to this one's AdoptBuffer")
 		case b.handle == 0:
-			return ErrClosed
+			return none, ErrClosed
 		}
 	}
 	return do()
@@ -133,7 +132,7 @@ func (q *Queue) locked(do func() error, buffers ...Buffer) error {
 // inOrder enqueues a command behind all earlier ones, on any kind of queue.
 func (q *Queue) inOrder(doing string, enqueue func() cl.Status) error {
 	if q.outOfOrder {
-		if err := cl.EnqueueBarrierWithWaitList(q.handle, 0, nil, nil).Err(doing); err != nil {
+		if err := cl.API.EnqueueBarrierWithWaitList(q.handle, 0, nil, nil).Err(doing); err != nil {
 			return err
 		}
 	}

@@ -83,12 +83,12 @@ func TestDeviceBuffers(t *testing.T) { checkBuffers(t, open(t)) }
 func TestAdoptedObjectsStayTheCallers(t *testing.T) {
 	owner := open(t)
 	var status cl.Status
-	handle := cl.CreateCommandQueue(owner.context, owner.info.id, cl.OutOfOrder, &status)
+	handle := cl.API.CreateCommandQueue(owner.context, owner.info.id, cl.OutOfOrder, &status)
 	if status != cl.Success { // the device runs only in order
-		handle = cl.CreateCommandQueue(owner.context, owner.info.id, 0, &status)
+		handle = cl.API.CreateCommandQueue(owner.context, owner.info.id, 0, &status)
 	}
 	require.Equal(t, cl.Success, status)
-	defer cl.ReleaseCommandQueue(handle)
+	defer cl.API.ReleaseCommandQueue(handle)
 	theirs := upload(t, owner, []byte{1, 2, 3})
 	mem, _ := theirs.Handle()
 
@@ -123,8 +123,8 @@ func TestMisuseOfBuffersIsAnError(t *testing.T) {
 		return s
 	}
 	var status cl.Status
-	mem := cl.CreateBuffer(q.context, cl.ReadOnly, 64, nil, &status)
-	defer cl.ReleaseMemObject(mem)
+	mem := cl.API.CreateBuffer(q.context, cl.ReadOnly, 64, nil, &status)
+	defer cl.API.ReleaseMemObject(mem)
 	readOnly, err := q.AdoptBuffer(uintptr(mem))
 	require.NoError(t, err)
 	defer readOnly.Close()

@@ -140,12 +140,12 @@ func TestScalingNeedsNoOptionalArithmetic(t *testing.T) {
 	for _, extra := range sample([]string{"", " -cl-denorms-are-zero"}, 2) {
 		q := open(t)
 		q.info.Subnormals, q.info.ExactDivision = false, false
-		build := cl.BuildProgram
-		cl.BuildProgram = func(p cl.Program, count uint32, d *cl.Device, options string, notify, data uintptr) cl.Status {
+		build := cl.API.BuildProgram
+		cl.API.BuildProgram = func(p cl.Program, count uint32, d *cl.Device, options string, notify, data uintptr) cl.Status {
 			return build(p, count, d, options+extra, notify, data)
 		}
 		func() {
-			defer func() { cl.BuildProgram = build }()
+			defer func() { cl.API.BuildProgram = build }()
 			for _, k := range scalings {
 				k.compare(t, q, devicetest.Converter(t, codec.F32, codec.F32), codec.Bytes(values), codec.Scales{Values: scales, BlockColumns: 1})
 				shifted := codec.Scales{Values: slices.Repeat([]float32{1, 0.75, -1}, n)[:n], Zeros: scales, Biases: slices.Concat(values[7:], scales[:7]), BlockColumns: 1}

@@ -16,9 +16,9 @@ import (
 func subBuffer(t *testing.T, parent Buffer, offset, size int) Buffer {
 	const region = 0x1220 // CL_BUFFER_CREATE_TYPE_REGION
 	var status cl.Status
-	mem := cl.CreateSubBuffer(parent.handle, cl.ReadWrite, region, &[2]uintptr{uintptr(offset), uintptr(size)}, &status)
+	mem := cl.API.CreateSubBuffer(parent.handle, cl.ReadWrite, region, &[2]uintptr{uintptr(offset), uintptr(size)}, &status)
 	require.Equal(t, cl.Success, status)
-	defer cl.ReleaseMemObject(mem)
+	defer cl.API.ReleaseMemObject(mem)
 	b, err := parent.queue.AdoptBuffer(uintptr(mem))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, b.Close()) })
@@ -34,9 +34,9 @@ func TestKernelNeverGetsBuffersThatOverlap(t *testing.T) {
 	whole := upload(t, q, before)
 	low, middle, top := subBuffer(t, whole, 0, 2*part), subBuffer(t, whole, part, 2*part), subBuffer(t, whole, 3*part, part)
 
-	arguments, set := map[uint32]cl.Mem{}, cl.SetKernelArg
-	defer func() { cl.SetKernelArg = set }()
-	cl.SetKernelArg = func(k cl.Kernel, index uint32, size uintptr, value *int64) cl.Status {
+	arguments, set := map[uint32]cl.Mem{}, cl.API.SetKernelArg
+	defer func() { cl.API.SetKernelArg = set }()
+	cl.API.SetKernelArg = func(k cl.Kernel, index uint32, size uintptr, value *int64) cl.Status {
 		arguments[index] = cl.Mem(*value)
 		return set(k, index, size, value)
 	}

@@ -27,7 +27,8 @@ func packTerms(s *engine.Scales, first, end int64, shape clgen.Shape) []byte {
 func unpackTerms(s *engine.Scales, packed []byte, block int64, shape clgen.Shape) {
 	for term := range shape.Terms {
 		bits := packed[(int(block)*shape.Terms+term)*shape.TermBits/8:]
-		if s.Grids[term] = nil; shape.TermBits == 64 {
+		s.Grids[term] = nil
+		if shape.TermBits == 64 {
 			s.Constants[term] = math.Float64frombits(binary.LittleEndian.Uint64(bits))
 		} else {
 			s.Constants[term] = float64(math.Float32frombits(binary.LittleEndian.Uint32(bits)))

@@ -30,9 +30,9 @@ type (
 // Size3 is three size_t.
 type Size3 [3]uintptr
 
-// The library's functions, under their C names without "cl". They are nil until
-// [Load] succeeds.
-var (
+// API holds the library's functions, under their C names without "cl". They are
+// nil until [Load] succeeds.
+var API struct {
 	GetPlatformIDs  func(room uint32, platforms []Platform, count *uint32) Status
 	GetPlatformInfo InfoFunc[Platform]
 	GetDeviceIDs    func(p Platform, types uint64, room uint32, devices []Device, count *uint32) Status
@@ -73,7 +73,7 @@ var (
 
 	WaitForEvents func(count uint32, events *Event) Status
 	ReleaseEvent  func(Event) Status
-)
+}
 
 // TransferFunc moves bytes between a buffer and the host.
 type TransferFunc func(q Queue, m Mem, blocking uint32, offset, size uintptr, host []byte, waits uint32, after, done *Event) Status
@@ -81,25 +81,6 @@ type TransferFunc func(q Queue, m Mem, blocking uint32, offset, size uintptr, ho
 // RectFunc moves pitched rows between a buffer and the host.
 type RectFunc func(q Queue, m Mem, blocking uint32, origin, hostOrigin, region *Size3,
 	rowPitch, slicePitch, hostRowPitch, hostSlicePitch uintptr, host []byte, waits uint32, after, done *Event) Status
-
-var functions = map[string]any{
-	"clGetPlatformIDs": &GetPlatformIDs, "clGetPlatformInfo": &GetPlatformInfo,
-	"clGetDeviceIDs": &GetDeviceIDs, "clGetDeviceInfo": &GetDeviceInfo,
-	"clCreateContext": &CreateContext, "clReleaseContext": &ReleaseContext,
-	"clCreateCommandQueue": &CreateCommandQueue, "clGetCommandQueueInfo": &GetCommandQueueInfo,
-	"clRetainCommandQueue": &RetainCommandQueue, "clReleaseCommandQueue": &ReleaseCommandQueue, "clFlush": &Flush,
-	"clCreateBuffer": &CreateBuffer, "clCreateSubBuffer": &CreateSubBuffer, "clGetMemObjectInfo": &GetMemObjectInfo,
-	"clRetainMemObject": &RetainMemObject, "clReleaseMemObject": &ReleaseMemObject,
-	"clCreateProgramWithSource": &CreateProgramWithSource, "clBuildProgram": &BuildProgram,
-	"clGetProgramBuildInfo": &GetProgramBuildInfo, "clReleaseProgram": &ReleaseProgram,
-	"clCreateKernel": &CreateKernel, "clGetKernelWorkGroupInfo": &GetKernelWorkGroupInfo,
-	"clSetKernelArg": &SetKernelArg, "clReleaseKernel": &ReleaseKernel,
-	"clEnqueueNDRangeKernel": &EnqueueNDRangeKernel, "clEnqueueCopyBuffer": &EnqueueCopyBuffer,
-	"clEnqueueReadBuffer": &EnqueueReadBuffer, "clEnqueueWriteBuffer": &EnqueueWriteBuffer,
-	"clEnqueueReadBufferRect": &EnqueueReadBufferRect, "clEnqueueWriteBufferRect": &EnqueueWriteBufferRect,
-	"clEnqueueBarrierWithWaitList": &EnqueueBarrierWithWaitList,
-	"clWaitForEvents":              &WaitForEvents, "clReleaseEvent": &ReleaseEvent,
-}
 
 // Load opens the library and binds its functions, once.
 var Load = sync.OnceValue(load)

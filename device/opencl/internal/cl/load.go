@@ -4,6 +4,7 @@ package cl
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/ebitengine/purego"
 )
@@ -13,12 +14,12 @@ func load() error {
 	if err != nil {
 		return err
 	}
-	for name, function := range functions {
-		address, err := find(name)
+	for field, function := range reflect.ValueOf(&API).Elem().Fields() {
+		address, err := find("cl" + field.Name)
 		if err != nil {
 			return fmt.Errorf("the library is older than OpenCL 1.2: %w", err)
 		}
-		purego.RegisterFunc(function, address)
+		purego.RegisterFunc(function.Addr().Interface(), address)
 	}
 	return nil
 }

@@ -48,19 +48,17 @@ FORM uint nonZero32(PARAMS(NonZeroParams), uint x) { return nonZero8(p, x); }
 FORM ulong nonZero64(PARAMS(NonZeroParams), ulong x) { return (x & p->Mask) != 0; }
 
 // IN_RUN compares as signed lanes, which is how the parameters are stored.
-#define IN_RUN(type, x, i) (as_##type((u##type)(x - p->First[i])) < as_##type((u##type)p->Count[i]))
+#define IN_RUN(type, x, first, count) (as_##type((u##type)(x - first)) < as_##type((u##type)count))
 
-FORM bool reject8(PARAMS(RejectParams), uint x) { return IN_RUN(char, x, 0) || IN_RUN(char, x, 1); }
-FORM bool reject16(PARAMS(RejectParams), uint x) { return IN_RUN(short, x, 0) || IN_RUN(short, x, 1); }
-FORM bool reject32(PARAMS(RejectParams), uint x) { return IN_RUN(int, x, 0) || IN_RUN(int, x, 1); }
-FORM bool reject64(PARAMS(RejectParams), ulong x) { return IN_RUN(long, x, 0) || IN_RUN(long, x, 1); }
+FORM bool reject8(PARAMS(RejectParams), uint x) { return IN_RUN(char, x, p->First[0], p->Count[0]) || IN_RUN(char, x, p->First[1], p->Count[1]); }
+FORM bool reject16(PARAMS(RejectParams), uint x) { return IN_RUN(short, x, p->First[0], p->Count[0]) || IN_RUN(short, x, p->First[1], p->Count[1]); }
+FORM bool reject32(PARAMS(RejectParams), uint x) { return IN_RUN(int, x, p->First[0], p->Count[0]) || IN_RUN(int, x, p->First[1], p->Count[1]); }
+FORM bool reject64(PARAMS(RejectParams), ulong x) { return IN_RUN(long, x, p->First[0], p->Count[0]) || IN_RUN(long, x, p->First[1], p->Count[1]); }
 
-#define IN_ONE_RUN(type, x) (as_##type((u##type)(x - p->First)) < as_##type((u##type)p->Count))
-
-FORM uint inRun8(PARAMS(InRunParams), uint x) { return IN_ONE_RUN(char, x); }
-FORM uint inRun16(PARAMS(InRunParams), uint x) { return IN_ONE_RUN(short, x); }
-FORM uint inRun32(PARAMS(InRunParams), uint x) { return IN_ONE_RUN(int, x); }
-FORM ulong inRun64(PARAMS(InRunParams), ulong x) { return IN_ONE_RUN(long, x); }
+FORM uint inRun8(PARAMS(InRunParams), uint x) { return IN_RUN(char, x, p->First, p->Count); }
+FORM uint inRun16(PARAMS(InRunParams), uint x) { return IN_RUN(short, x, p->First, p->Count); }
+FORM uint inRun32(PARAMS(InRunParams), uint x) { return IN_RUN(int, x, p->First, p->Count); }
+FORM ulong inRun64(PARAMS(InRunParams), ulong x) { return IN_RUN(long, x, p->First, p->Count); }
 
 FORM uint expandNibbles(PARAMS(NibbleParams), uint pair) { return tableByte(p->Codes, pair & 15) | tableByte(p->Codes, pair >> 4) << 8; }
 FORM uint packNibbles(uint x) { return (x & 0x0f) | (x >> 4 & 0xf8) | (x >> 8 & 0x80); }
