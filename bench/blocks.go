@@ -51,9 +51,26 @@ func Decoding(to codec.Format, from block.Format) Row {
 	return row
 }
 
+// Encoding returns the row that quantizes to blocks. Its targets are beside ggml.
+func Encoding(to block.Format, from codec.Format) Row {
+	return Row{Name: strings.ToLower(fmt.Sprintf("%v>%v", from, to)), Prepare: func(a *Arena, traffic int) Work {
+		e := must(block.NewEncoder(to, from))
+		srcSize, dstSize := blockBuffers(traffic, from, to)
+		dst, src := a.Buffers(dstSize, srcSize)
+		Weights(src, from)
+		return Work{dst, src, func() error {
+			_, err := e.Encode(dst, src)
+			return err
+		}}
+	}}
+}
+
 func blockRows() (rows []Row) {
 	for _, f := range block.Formats() {
 		rows = append(rows, Decoding(codec.F32, f), Decoding(codec.BF16, f))
+	}
+	for _, f := range []block.Format{block.Q8_0, block.Q4_K, block.Q5_K, block.Q6_K} {
+		rows = append(rows, Encoding(f, codec.F32))
 	}
 	return rows
 }

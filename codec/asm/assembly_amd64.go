@@ -16,6 +16,7 @@ type (
 	decodeParams          kernel.DecodeParams
 	magicParams           kernel.MagicParams
 	nibbleLevelParams     kernel.NibbleLevelParams
+	searchParams          kernel.SearchParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
@@ -33,6 +34,7 @@ type (
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
 	codebookParams        kernel.CodebookParams
+	levelParams           kernel.LevelParams
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
@@ -43,11 +45,11 @@ type (
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
 	pairParams            kernel.PairParams
+	pickParams            kernel.PickParams
 	codeParams            kernel.CodeParams
 	quantizeParams        kernel.QuantizeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
-	levelParams           kernel.LevelParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
 	transposeParams       kernel.TransposeParams
@@ -118,6 +120,10 @@ func init() {
 	kernel.Named("dequantizeShortToFloat").Install(int(AVX512), dequantizeShortToFloatAVX512, nil)
 	kernel.Named("dequantizeShortToHalf").Install(int(AVX2), dequantizeShortToHalfAVX2, nil)
 	kernel.Named("dequantizeShortToHalf").Install(int(AVX512), dequantizeShortToHalfAVX512, nil)
+	kernel.Named("describeGroups16").Install(int(AVX2), describeGroups16AVX2, nil)
+	kernel.Named("describeGroups16").Install(int(AVX512), describeGroups16AVX512, nil)
+	kernel.Named("describeGroups32").Install(int(AVX2), describeGroups32AVX2, nil)
+	kernel.Named("describeGroups32").Install(int(AVX512), describeGroups32AVX512, nil)
 	kernel.Named("divideAlpha").Install(int(AVX2), divideAlphaAVX2, nil)
 	kernel.Named("divideAlpha").Install(int(AVX512), divideAlphaAVX512, nil)
 	kernel.Named("divideAlphaBytes").Install(int(AVX2), divideAlphaBytesAVX2, nil)
@@ -138,8 +144,8 @@ func init() {
 	kernel.Named("expandBits").Install(int(AVX512), expandBitsAVX512, expandBitsMaskedAVX512)
 	kernel.Named("expandNibbles").Install(int(AVX2), expandNibblesAVX2, nil)
 	kernel.Named("expandNibbles").Install(int(AVX512), expandNibblesAVX512, expandNibblesMaskedAVX512)
-	kernel.Named("exponentScales").Install(int(AVX2), exponentScalesAVX2, nil)
-	kernel.Named("exponentScales").Install(int(AVX512), exponentScalesAVX512, exponentScalesMaskedAVX512)
+	kernel.Named("exponentScalesTwice").Install(int(AVX2), exponentScalesTwiceAVX2, nil)
+	kernel.Named("exponentScalesTwice").Install(int(AVX512), exponentScalesTwiceAVX512, exponentScalesTwiceMaskedAVX512)
 	kernel.Named("exponentToFloat").Install(int(AVX2), exponentToFloatAVX2, nil)
 	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("fieldToFloat").Install(int(AVX2), fieldToFloatAVX2, nil)
@@ -178,6 +184,8 @@ func init() {
 	kernel.Named("halfFieldToFloat").Install(int(AVX512), halfFieldToFloatAVX512, halfFieldToFloatMaskedAVX512)
 	kernel.Named("halfScales").Install(int(AVX2), halfScalesAVX2, nil)
 	kernel.Named("halfScales").Install(int(AVX512), halfScalesAVX512, nil)
+	kernel.Named("halfScalesTwice").Install(int(AVX2), halfScalesTwiceAVX2, nil)
+	kernel.Named("halfScalesTwice").Install(int(AVX512), halfScalesTwiceAVX512, nil)
 	kernel.Named("halfToBFloat").Install(int(AVX2), halfToBFloatAVX2, nil)
 	kernel.Named("halfToBFloat").Install(int(AVX512), halfToBFloatAVX512, halfToBFloatMaskedAVX512)
 	kernel.Named("halfToFloat").Install(int(AVX2), halfToFloatAVX2, nil)
@@ -210,6 +218,8 @@ func init() {
 	kernel.Named("lookUpCodebook4").Install(int(AVX512), lookUpCodebook4AVX512, nil)
 	kernel.Named("lookUpCodebook8").Install(int(AVX2), lookUpCodebook8AVX2, nil)
 	kernel.Named("lookUpCodebook8").Install(int(AVX512), lookUpCodebook8AVX512, nil)
+	kernel.Named("lookUpOneFieldToBFloat").Install(int(AVX2), lookUpOneFieldToBFloatAVX2, nil)
+	kernel.Named("lookUpOneFieldToBFloat").Install(int(AVX512), lookUpOneFieldToBFloatAVX512, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
 	kernel.Named("luma").Install(int(AVX2), lumaAVX2, nil)
@@ -248,6 +258,8 @@ func init() {
 	kernel.Named("multiplyAlphaBytes").Install(int(AVX512), multiplyAlphaBytesAVX512, multiplyAlphaBytesMaskedAVX512)
 	kernel.Named("multiplyGroups").Install(int(AVX2), multiplyGroupsAVX2, nil)
 	kernel.Named("multiplyGroups").Install(int(AVX512), multiplyGroupsAVX512, nil)
+	kernel.Named("nearestCodes").Install(int(AVX2), nearestCodesAVX2, nil)
+	kernel.Named("nearestCodes").Install(int(AVX512), nearestCodesAVX512, nil)
 	kernel.Named("nonZero16").Install(int(AVX2), nonZero16AVX2, nil)
 	kernel.Named("nonZero16").Install(int(AVX512), nonZero16AVX512, nonZero16MaskedAVX512)
 	kernel.Named("nonZero32").Install(int(AVX2), nonZero32AVX2, nil)
@@ -276,6 +288,8 @@ func init() {
 	kernel.Named("pickWords2").Install(int(AVX512), pickWords2AVX512, nil)
 	kernel.Named("pickWords4").Install(int(AVX2), pickWords4AVX2, nil)
 	kernel.Named("pickWords4").Install(int(AVX512), pickWords4AVX512, nil)
+	kernel.Named("pickWords8").Install(int(AVX2), pickWords8AVX2, nil)
+	kernel.Named("pickWords8").Install(int(AVX512), pickWords8AVX512, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(AVX2), quantizeBFloatToByteAVX2, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(AVX512), quantizeBFloatToByteAVX512, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(AVX2), quantizeBFloatToShortAVX2, nil)
@@ -392,6 +406,14 @@ func init() {
 	kernel.Named("truncateToInt").Install(int(AVX512), truncateToIntAVX512, truncateToIntMaskedAVX512)
 	kernel.Named("truncateToLong").Install(int(AVX2), truncateToLongAVX2, nil)
 	kernel.Named("truncateToLong").Install(int(AVX512), truncateToLongAVX512, truncateToLongMaskedAVX512)
+	kernel.Named("tryFit16").Install(int(AVX2), tryFit16AVX2, nil)
+	kernel.Named("tryFit16").Install(int(AVX512), tryFit16AVX512, nil)
+	kernel.Named("tryFit32").Install(int(AVX2), tryFit32AVX2, nil)
+	kernel.Named("tryFit32").Install(int(AVX512), tryFit32AVX512, nil)
+	kernel.Named("tryMultiples16").Install(int(AVX2), tryMultiples16AVX2, nil)
+	kernel.Named("tryMultiples16").Install(int(AVX512), tryMultiples16AVX512, nil)
+	kernel.Named("tryMultiples32").Install(int(AVX2), tryMultiples32AVX2, nil)
+	kernel.Named("tryMultiples32").Install(int(AVX512), tryMultiples32AVX512, nil)
 	kernel.Named("unorm16ToFloat").Install(int(AVX2), unorm16ToFloatAVX2, nil)
 	kernel.Named("unorm16ToFloat").Install(int(AVX512), unorm16ToFloatAVX512, unorm16ToFloatMaskedAVX512)
 	kernel.Named("unorm16ToUnorm8").Install(int(AVX2), unorm16ToUnorm8AVX2, nil)
@@ -450,6 +472,8 @@ func dequantizeShortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func describeGroups16AVX2(c *kernel.Call, p kernel.Params) uint32
+func describeGroups32AVX2(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -460,7 +484,7 @@ func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
-func exponentScalesAVX2(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -483,6 +507,7 @@ func floatToUnorm16AVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -499,6 +524,8 @@ func linearToCurveAVX2(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneFieldToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneFieldToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsAVX2(c *kernel.Call, p kernel.Params) uint32
 func lumaAVX2(c *kernel.Call, p kernel.Params) uint32
 func lumaOfBytesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -518,6 +545,8 @@ func moveFieldAVX2(c *kernel.Call, p kernel.Params) uint32
 func multiplyAlphaAVX2(c *kernel.Call, p kernel.Params) uint32
 func multiplyAlphaBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func multiplyGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
+func nearestCodesAVX2(c *kernel.Call, p kernel.Params) uint32
+func nearestCodesWithoutFloat4AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero16AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero32AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero64AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -532,8 +561,13 @@ func packShortWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords1AVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords1WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords2AVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords2WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords4AVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords4WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords8AVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords8WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -615,6 +649,11 @@ func transposeWide64AVX2(c *kernel.Call, p kernel.Params) uint32
 func transposeWide8AVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntAVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func tryFit16AVX2(c *kernel.Call, p kernel.Params) uint32
+func tryFit32AVX2(c *kernel.Call, p kernel.Params) uint32
+func tryMultiples16AVX2(c *kernel.Call, p kernel.Params) uint32
+func tryMultiples32AVX2(c *kernel.Call, p kernel.Params) uint32
+func tryMultiples32WithoutFloat4AVX2(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -670,6 +709,8 @@ func dequantizeShortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func describeGroups16AVX512(c *kernel.Call, p kernel.Params) uint32
+func describeGroups32AVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -685,8 +726,8 @@ func expandBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandBitsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func exponentScalesAVX512(c *kernel.Call, p kernel.Params) uint32
-func exponentScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesTwiceMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -721,6 +762,7 @@ func floatToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -750,6 +792,8 @@ func longToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneFieldToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneFieldToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsAVX512(c *kernel.Call, p kernel.Params) uint32
 func lumaAVX512(c *kernel.Call, p kernel.Params) uint32
 func lumaOfBytesAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -771,6 +815,8 @@ func multiplyAlphaAVX512(c *kernel.Call, p kernel.Params) uint32
 func multiplyAlphaBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func multiplyAlphaBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func multiplyGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
+func nearestCodesAVX512(c *kernel.Call, p kernel.Params) uint32
+func nearestCodesWithoutFloat4AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero16AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero32AVX512(c *kernel.Call, p kernel.Params) uint32
@@ -793,8 +839,13 @@ func packWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordWithoutFillAVX512(c *kernel.Call, p kernel.Params) uint32
 func packWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords1AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords1WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords2AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords2WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords4AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords4WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords8AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords8WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -892,6 +943,11 @@ func truncateToIntAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateToLongAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func tryFit16AVX512(c *kernel.Call, p kernel.Params) uint32
+func tryFit32AVX512(c *kernel.Call, p kernel.Params) uint32
+func tryMultiples16AVX512(c *kernel.Call, p kernel.Params) uint32
+func tryMultiples32AVX512(c *kernel.Call, p kernel.Params) uint32
+func tryMultiples32WithoutFloat4AVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32

@@ -16,6 +16,7 @@ type (
 	decodeParams          kernel.DecodeParams
 	magicParams           kernel.MagicParams
 	nibbleLevelParams     kernel.NibbleLevelParams
+	searchParams          kernel.SearchParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
@@ -33,6 +34,7 @@ type (
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
 	codebookParams        kernel.CodebookParams
+	levelParams           kernel.LevelParams
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
@@ -43,11 +45,11 @@ type (
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
 	pairParams            kernel.PairParams
+	pickParams            kernel.PickParams
 	codeParams            kernel.CodeParams
 	quantizeParams        kernel.QuantizeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
-	levelParams           kernel.LevelParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
 	transposeParams       kernel.TransposeParams
@@ -87,6 +89,8 @@ func init() {
 	kernel.Named("dequantizeShortToBFloat").Install(int(NEON), dequantizeShortToBFloatNEON, nil)
 	kernel.Named("dequantizeShortToFloat").Install(int(NEON), dequantizeShortToFloatNEON, nil)
 	kernel.Named("dequantizeShortToHalf").Install(int(NEON), dequantizeShortToHalfNEON, nil)
+	kernel.Named("describeGroups16").Install(int(NEON), describeGroups16NEON, nil)
+	kernel.Named("describeGroups32").Install(int(NEON), describeGroups32NEON, nil)
 	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
 	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
 	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
@@ -97,7 +101,7 @@ func init() {
 	kernel.Named("encodeTwoRows").Install(int(NEON), encodeTwoRowsNEON, nil)
 	kernel.Named("expandBits").Install(int(NEON), expandBitsNEON, nil)
 	kernel.Named("expandNibbles").Install(int(NEON), expandNibblesNEON, nil)
-	kernel.Named("exponentScales").Install(int(NEON), exponentScalesNEON, nil)
+	kernel.Named("exponentScalesTwice").Install(int(NEON), exponentScalesTwiceNEON, nil)
 	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
 	kernel.Named("float8Scales").Install(int(NEON), float8ScalesNEON, nil)
@@ -117,6 +121,7 @@ func init() {
 	kernel.Named("floatToUnorm8").Install(int(NEON), floatToUnorm8NEON, nil)
 	kernel.Named("halfFieldToFloat").Install(int(NEON), halfFieldToFloatNEON, nil)
 	kernel.Named("halfScales").Install(int(NEON), halfScalesNEON, nil)
+	kernel.Named("halfScalesTwice").Install(int(NEON), halfScalesTwiceNEON, nil)
 	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
 	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
 	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
@@ -133,6 +138,7 @@ func init() {
 	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
 	kernel.Named("lookUpCodebook4").Install(int(NEON), lookUpCodebook4NEON, nil)
 	kernel.Named("lookUpCodebook8").Install(int(NEON), lookUpCodebook8NEON, nil)
+	kernel.Named("lookUpOneFieldToBFloat").Install(int(NEON), lookUpOneFieldToBFloatNEON, nil)
 	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
 	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
 	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
@@ -152,6 +158,7 @@ func init() {
 	kernel.Named("multiplyAlpha").Install(int(NEON), multiplyAlphaNEON, nil)
 	kernel.Named("multiplyAlphaBytes").Install(int(NEON), multiplyAlphaBytesNEON, nil)
 	kernel.Named("multiplyGroups").Install(int(NEON), multiplyGroupsNEON, nil)
+	kernel.Named("nearestCodes").Install(int(NEON), nearestCodesNEON, nil)
 	kernel.Named("nonZero16").Install(int(NEON), nonZero16NEON, nil)
 	kernel.Named("nonZero32").Install(int(NEON), nonZero32NEON, nil)
 	kernel.Named("nonZero64").Install(int(NEON), nonZero64NEON, nil)
@@ -166,6 +173,7 @@ func init() {
 	kernel.Named("pickWords1").Install(int(NEON), pickWords1NEON, nil)
 	kernel.Named("pickWords2").Install(int(NEON), pickWords2NEON, nil)
 	kernel.Named("pickWords4").Install(int(NEON), pickWords4NEON, nil)
+	kernel.Named("pickWords8").Install(int(NEON), pickWords8NEON, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(NEON), quantizeBFloatToByteNEON, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(NEON), quantizeBFloatToShortNEON, nil)
 	kernel.Named("quantizeDoubles").Install(int(NEON), quantizeDoublesNEON, nil)
@@ -224,6 +232,10 @@ func init() {
 	kernel.Named("transposeWide8").Install(int(NEON), transposeWide8NEON, nil)
 	kernel.Named("truncateToInt").Install(int(NEON), truncateToIntNEON, nil)
 	kernel.Named("truncateToLong").Install(int(NEON), truncateToLongNEON, nil)
+	kernel.Named("tryFit16").Install(int(NEON), tryFit16NEON, nil)
+	kernel.Named("tryFit32").Install(int(NEON), tryFit32NEON, nil)
+	kernel.Named("tryMultiples16").Install(int(NEON), tryMultiples16NEON, nil)
+	kernel.Named("tryMultiples32").Install(int(NEON), tryMultiples32NEON, nil)
 	kernel.Named("unorm16ToFloat").Install(int(NEON), unorm16ToFloatNEON, nil)
 	kernel.Named("unorm16ToUnorm8").Install(int(NEON), unorm16ToUnorm8NEON, nil)
 	kernel.Named("unorm8ToFloat").Install(int(NEON), unorm8ToFloatNEON, nil)
@@ -265,6 +277,8 @@ func dequantizeNibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeShortToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func describeGroups16NEON(c *kernel.Call, p kernel.Params) uint32
+func describeGroups32NEON(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaNEON(c *kernel.Call, p kernel.Params) uint32
 func divideAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
@@ -275,7 +289,7 @@ func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func expandBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesNEON(c *kernel.Call, p kernel.Params) uint32
-func exponentScalesNEON(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func fieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesNEON(c *kernel.Call, p kernel.Params) uint32
@@ -295,6 +309,7 @@ func floatToUnorm16NEON(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
 func halfFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesNEON(c *kernel.Call, p kernel.Params) uint32
+func halfScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
@@ -311,6 +326,7 @@ func linearToCurveNEON(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneFieldToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32
 func lumaNEON(c *kernel.Call, p kernel.Params) uint32
 func lumaOfBytesNEON(c *kernel.Call, p kernel.Params) uint32
@@ -330,6 +346,7 @@ func moveFieldNEON(c *kernel.Call, p kernel.Params) uint32
 func multiplyAlphaNEON(c *kernel.Call, p kernel.Params) uint32
 func multiplyAlphaBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func multiplyGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func nearestCodesNEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero16NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero32NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero64NEON(c *kernel.Call, p kernel.Params) uint32
@@ -344,6 +361,7 @@ func packWordNEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords1NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords2NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords4NEON(c *kernel.Call, p kernel.Params) uint32
+func pickWords8NEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesNEON(c *kernel.Call, p kernel.Params) uint32
@@ -402,6 +420,10 @@ func transposeWide64NEON(c *kernel.Call, p kernel.Params) uint32
 func transposeWide8NEON(c *kernel.Call, p kernel.Params) uint32
 func truncateToIntNEON(c *kernel.Call, p kernel.Params) uint32
 func truncateToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func tryFit16NEON(c *kernel.Call, p kernel.Params) uint32
+func tryFit32NEON(c *kernel.Call, p kernel.Params) uint32
+func tryMultiples16NEON(c *kernel.Call, p kernel.Params) uint32
+func tryMultiples32NEON(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32

@@ -467,7 +467,6 @@ loop:
 	ADDQ           $0x00000040, DX
 	PREFETCHT0     (R8)(R12*1)
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000000, R9
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX
@@ -557,7 +556,6 @@ stream:
 	ADDQ           $0x00000040, DX
 	PREFETCHT0     (R8)(R12*1)
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000000, R9
 	CMPQ           DI, CX
 	JB             stream
 	XORL           AX, AX
@@ -7815,6 +7813,658 @@ stream:
 	VZEROUPPER
 	RET
 
+// func describeGroups16AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·describeGroups16AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ searchParams_LeastWeightOfSum+0(BX), Y1
+	VPBROADCASTQ literals<>+0(SB), Y2
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Y3
+	VMOVUPS      256(R8), Y5
+	VPAND        Y0, Y3, Y4
+	VPAND        Y0, Y5, Y6
+	VMOVUPS      512(R8), Y9
+	VADDPS       Y6, Y4, Y8
+	VPAND        Y0, Y9, Y10
+	VMOVUPS      768(R8), Y11
+	VMINPS       Y3, Y5, Y7
+	VMAXPS       Y3, Y5, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y10, Y8, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      1024(R8), Y8
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y10, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y8, Y9
+	VMOVUPS      1280(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      1536(R8), Y11
+	VMINPS       Y7, Y8, Y7
+	VMAXPS       Y3, Y8, Y3
+	VPMAXUD      Y9, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      1792(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      2048(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      2304(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      2560(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      2816(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      3072(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      3328(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      3584(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      3840(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VPMAXUD      Y4, Y2, Y2
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y5, (DX)
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      288(R8), Y5
+	VPAND        Y0, Y3, Y4
+	VPAND        Y0, Y5, Y6
+	VMOVUPS      544(R8), Y9
+	VADDPS       Y6, Y4, Y8
+	VPAND        Y0, Y9, Y10
+	VMOVUPS      800(R8), Y11
+	VMINPS       Y3, Y5, Y7
+	VMAXPS       Y3, Y5, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y10, Y8, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      1056(R8), Y8
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y10, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y8, Y9
+	VMOVUPS      1312(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      1568(R8), Y11
+	VMINPS       Y7, Y8, Y7
+	VMAXPS       Y3, Y8, Y3
+	VPMAXUD      Y9, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      1824(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      2080(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      2336(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      2592(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      2848(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      3104(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      3360(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      3616(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      3872(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VPMAXUD      Y4, Y2, Y2
+	VMOVUPS      Y7, 32(DI)
+	VMOVUPS      Y3, 32(SI)
+	VMOVUPS      Y5, 32(DX)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, R8
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y2, X0
+	VPMAXUD      X0, X2, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func describeGroups32AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·describeGroups32AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ searchParams_LeastWeightOfSum+0(BX), Y1
+	VPBROADCASTQ literals<>+0(SB), Y2
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Y3
+	VMOVUPS      256(R8), Y5
+	VPAND        Y0, Y3, Y4
+	VPAND        Y0, Y5, Y6
+	VMOVUPS      512(R8), Y9
+	VADDPS       Y6, Y4, Y8
+	VPAND        Y0, Y9, Y10
+	VMOVUPS      768(R8), Y11
+	VMINPS       Y3, Y5, Y7
+	VMAXPS       Y3, Y5, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y10, Y8, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      1024(R8), Y8
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y10, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y8, Y9
+	VMOVUPS      1280(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      1536(R8), Y11
+	VMINPS       Y7, Y8, Y7
+	VMAXPS       Y3, Y8, Y3
+	VPMAXUD      Y9, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      1792(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      2048(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      2304(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      2560(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      2816(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      3072(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      3328(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      3584(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      3840(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      4096(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      4352(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      4608(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      4864(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      5120(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      5376(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      5632(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      5888(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      6144(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      6400(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      6656(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      6912(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      7168(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      7424(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      7680(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      7936(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VPMAXUD      Y4, Y2, Y2
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y5, (DX)
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      288(R8), Y5
+	VPAND        Y0, Y3, Y4
+	VPAND        Y0, Y5, Y6
+	VMOVUPS      544(R8), Y9
+	VADDPS       Y6, Y4, Y8
+	VPAND        Y0, Y9, Y10
+	VMOVUPS      800(R8), Y11
+	VMINPS       Y3, Y5, Y7
+	VMAXPS       Y3, Y5, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y10, Y8, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      1056(R8), Y8
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y10, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y8, Y9
+	VMOVUPS      1312(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      1568(R8), Y11
+	VMINPS       Y7, Y8, Y7
+	VMAXPS       Y3, Y8, Y3
+	VPMAXUD      Y9, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      1824(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      2080(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      2336(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      2592(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      2848(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      3104(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      3360(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      3616(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      3872(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      4128(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      4384(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      4640(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      4896(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      5152(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      5408(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      5664(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      5920(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      6176(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      6432(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMOVUPS      6688(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y10, Y8
+	VMOVUPS      6944(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y11, Y6
+	VMOVUPS      7200(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y9, Y8
+	VMOVUPS      7456(R8), Y10
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y10, Y6
+	VMOVUPS      7712(R8), Y11
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VPAND        Y0, Y11, Y8
+	VMOVUPS      7968(R8), Y9
+	VMINPS       Y7, Y10, Y7
+	VMAXPS       Y3, Y10, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VPAND        Y0, Y9, Y6
+	VMINPS       Y7, Y11, Y7
+	VMAXPS       Y3, Y11, Y3
+	VPMAXUD      Y8, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y3, Y9, Y3
+	VPMAXUD      Y6, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VPMAXUD      Y4, Y2, Y2
+	VMOVUPS      Y7, 32(DI)
+	VMOVUPS      Y3, 32(SI)
+	VMOVUPS      Y5, 32(DX)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, R8
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y2, X0
+	VPMAXUD      X0, X2, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func divideAlphaAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·divideAlphaAVX2(SB), NOSPLIT, $0-20
@@ -8118,9 +8768,9 @@ TEXT ·divideAlphaBytesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+320(SB), Y0
+	VPBROADCASTQ   literals<>+328(SB), Y0
 	VPBROADCASTQ   literals<>+0(SB), Y1
-	VPBROADCASTQ   literals<>+312(SB), Y2
+	VPBROADCASTQ   literals<>+320(SB), Y2
 	VBROADCASTI128 divideAlphaParams_Alpha+0(BX), Y3
 	VBROADCASTI128 divideAlphaParams_Colours+0(BX), Y4
 	VBROADCASTI128 divideAlphaParams_Colours+16(BX), Y5
@@ -8749,9 +9399,9 @@ TEXT ·encodeOneRowAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 encodeParams_Colours+0(BX), Y0
 	VPBROADCASTQ   encodeParams_Ratio+0(BX), Y1
 	VPBROADCASTQ   encodeParams_Share+0(BX), Y2
-	VPBROADCASTQ   literals<>+328(SB), Y3
-	VBROADCASTI128 literals<>+336(SB), Y4
-	VPBROADCASTQ   literals<>+352(SB), Y5
+	VPBROADCASTQ   literals<>+336(SB), Y3
+	VBROADCASTI128 literals<>+352(SB), Y4
+	VPBROADCASTQ   literals<>+368(SB), Y5
 	VMOVUPS        literals<>+384(SB), Y6
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
@@ -8905,9 +9555,9 @@ TEXT ·encodePackedAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 encodeParams_Colours+0(BX), Y0
 	VPBROADCASTQ   encodeParams_Ratio+0(BX), Y1
 	VPBROADCASTQ   encodeParams_Share+0(BX), Y2
-	VPBROADCASTQ   literals<>+328(SB), Y3
-	VBROADCASTI128 literals<>+336(SB), Y4
-	VPBROADCASTQ   literals<>+352(SB), Y5
+	VPBROADCASTQ   literals<>+336(SB), Y3
+	VBROADCASTI128 literals<>+352(SB), Y4
+	VPBROADCASTQ   literals<>+368(SB), Y5
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y6
 	VPBROADCASTQ   encodeParams_Offset+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
@@ -9070,7 +9720,7 @@ TEXT ·encodePlanarRowsAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 encodeParams_Colours+0(BX), Y0
 	VPBROADCASTQ   encodeParams_Ratio+0(BX), Y1
 	VPBROADCASTQ   encodeParams_Share+0(BX), Y2
-	VPBROADCASTQ   literals<>+328(SB), Y3
+	VPBROADCASTQ   literals<>+336(SB), Y3
 	VPBROADCASTQ   encodeParams_Offset+0(BX), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -9112,7 +9762,7 @@ loop:
 	VPADDW         Y7, Y10, Y7
 	VPADDW         Y5, Y8, Y5
 	VPSUBW         Y7, Y5, Y5
-	VBROADCASTI128 literals<>+336(SB), Y8
+	VBROADCASTI128 literals<>+352(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPSUBW         Y7, Y5, Y5
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y7
@@ -9154,7 +9804,7 @@ loop:
 	VPADDW         Y10, Y13, Y10
 	VPADDW         Y7, Y11, Y7
 	VPSUBW         Y10, Y7, Y7
-	VBROADCASTI128 literals<>+336(SB), Y11
+	VBROADCASTI128 literals<>+352(SB), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VPSUBW         Y10, Y7, Y7
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y10
@@ -9211,7 +9861,7 @@ loop:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+336(SB), Y9
+	VBROADCASTI128 literals<>+352(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y8
@@ -9253,7 +9903,7 @@ loop:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+336(SB), Y12
+	VBROADCASTI128 literals<>+352(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y11
@@ -9343,7 +9993,7 @@ stream:
 	VPADDW         Y7, Y10, Y7
 	VPADDW         Y5, Y8, Y5
 	VPSUBW         Y7, Y5, Y5
-	VBROADCASTI128 literals<>+336(SB), Y8
+	VBROADCASTI128 literals<>+352(SB), Y8
 	VPSHUFB        Y8, Y7, Y7
 	VPSUBW         Y7, Y5, Y5
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y7
@@ -9385,7 +10035,7 @@ stream:
 	VPADDW         Y10, Y13, Y10
 	VPADDW         Y7, Y11, Y7
 	VPSUBW         Y10, Y7, Y7
-	VBROADCASTI128 literals<>+336(SB), Y11
+	VBROADCASTI128 literals<>+352(SB), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VPSUBW         Y10, Y7, Y7
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y10
@@ -9442,7 +10092,7 @@ stream:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+336(SB), Y9
+	VBROADCASTI128 literals<>+352(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y8
@@ -9484,7 +10134,7 @@ stream:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+336(SB), Y12
+	VBROADCASTI128 literals<>+352(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y11
@@ -9550,7 +10200,7 @@ TEXT ·encodeTwoRowsAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTI128 encodeParams_Colours+0(BX), Y0
 	VPBROADCASTQ   encodeParams_Ratio+0(BX), Y1
 	VPBROADCASTQ   encodeParams_Share+0(BX), Y2
-	VPBROADCASTQ   literals<>+328(SB), Y3
+	VPBROADCASTQ   literals<>+336(SB), Y3
 	VPBROADCASTQ   encodeParams_Offset+0(BX), Y4
 	VPBROADCASTQ   encodeParams_Scale+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
@@ -9591,7 +10241,7 @@ loop:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+336(SB), Y9
+	VBROADCASTI128 literals<>+352(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y8
@@ -9631,7 +10281,7 @@ loop:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+336(SB), Y12
+	VBROADCASTI128 literals<>+352(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y11
@@ -9706,7 +10356,7 @@ stream:
 	VPADDW         Y8, Y11, Y8
 	VPADDW         Y6, Y9, Y6
 	VPSUBW         Y8, Y6, Y6
-	VBROADCASTI128 literals<>+336(SB), Y9
+	VBROADCASTI128 literals<>+352(SB), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VPSUBW         Y8, Y6, Y6
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y8
@@ -9746,7 +10396,7 @@ stream:
 	VPADDW         Y11, Y14, Y11
 	VPADDW         Y8, Y12, Y8
 	VPSUBW         Y11, Y8, Y8
-	VBROADCASTI128 literals<>+336(SB), Y12
+	VBROADCASTI128 literals<>+352(SB), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VPSUBW         Y11, Y8, Y8
 	VPBROADCASTQ   encodeParams_Chroma+0(BX), Y11
@@ -10085,9 +10735,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func exponentScalesAVX2(c *byte, p *byte) uint32
+// func exponentScalesTwiceAVX2(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·exponentScalesAVX2(SB), NOSPLIT, $0-20
+TEXT ·exponentScalesTwiceAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -10097,53 +10747,69 @@ TEXT ·exponentScalesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+496(SB), Y0
-	VPBROADCASTQ literals<>+320(SB), Y1
-	VPBROADCASTQ literals<>+504(SB), Y2
+	VPBROADCASTQ literals<>+312(SB), Y1
+	VPBROADCASTQ literals<>+328(SB), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
 	PCALIGN      $0x40
 
 loop:
 	VPMOVZXWD    (SI), Y4
-	VPAND        Y1, Y4, Y4
+	VPAND        Y2, Y4, Y4
 	VPMOVZXWD    16(SI), Y6
 	VPSUBD       Y0, Y4, Y5
 	VPADDD       Y0, Y4, Y4
-	VPAND        Y1, Y6, Y6
+	VPAND        Y2, Y6, Y6
 	VPMOVZXWD    32(SI), Y7
+	VPMOVZXWD    48(SI), Y8
 	VPSLLD       $0x17, Y5, Y5
 	VPSLLD       $0x15, Y4, Y4
-	VPSUBD       Y0, Y6, Y8
+	VPSUBD       Y0, Y6, Y9
 	VPADDD       Y0, Y6, Y6
-	VPAND        Y1, Y7, Y7
-	VPMOVZXWD    48(SI), Y9
+	VPAND        Y2, Y7, Y7
+	VPAND        Y2, Y8, Y8
 	VPMAXSD      Y4, Y5, Y4
-	VPSLLD       $0x17, Y8, Y5
+	VPSLLD       $0x17, Y9, Y5
 	VPSLLD       $0x15, Y6, Y6
-	VPSUBD       Y0, Y7, Y8
+	VPSUBD       Y0, Y7, Y9
 	VPADDD       Y0, Y7, Y7
-	VPAND        Y1, Y9, Y10
-	VPAND        Y2, Y4, Y9
+	VPSUBD       Y0, Y8, Y10
+	VPADDD       Y0, Y8, Y11
+	VPAND        Y1, Y4, Y8
 	VPMAXSD      Y6, Y5, Y5
-	VPSLLD       $0x17, Y8, Y6
+	VPSLLD       $0x17, Y9, Y6
 	VPSLLD       $0x15, Y7, Y7
-	VPSUBD       Y0, Y10, Y8
-	VPADDD       Y0, Y10, Y10
-	VPMAXUD      Y9, Y3, Y3
-	VPAND        Y2, Y5, Y9
-	VPMAXSD      Y7, Y6, Y6
-	VPSLLD       $0x17, Y8, Y7
-	VPSLLD       $0x15, Y10, Y8
-	VPMAXUD      Y9, Y3, Y3
-	VPAND        Y2, Y6, Y9
-	VPMAXSD      Y8, Y7, Y7
-	VPMAXUD      Y9, Y3, Y3
-	VPAND        Y2, Y7, Y8
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, 32(DI)
-	VMOVUPS      Y6, 64(DI)
-	VMOVUPS      Y7, 96(DI)
+	VPSLLD       $0x17, Y10, Y9
+	VPSLLD       $0x15, Y11, Y10
 	VPMAXUD      Y8, Y3, Y3
-	ADDQ         $0x00000080, DI
+	VPAND        Y1, Y5, Y8
+	VPMAXSD      Y7, Y6, Y6
+	VPMAXSD      Y10, Y9, Y7
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXUD      Y8, Y3, Y3
+	VPERMQ       $0xd8, Y5, Y5
+	VPAND        Y1, Y6, Y8
+	VPERMQ       $0xd8, Y6, Y9
+	VPERMQ       $0xd8, Y7, Y10
+	VPUNPCKLDQ   Y4, Y4, Y6
+	VPUNPCKHDQ   Y4, Y4, Y4
+	VPUNPCKLDQ   Y5, Y5, Y11
+	VPUNPCKHDQ   Y5, Y5, Y5
+	VPMAXUD      Y8, Y3, Y3
+	VPUNPCKLDQ   Y9, Y9, Y8
+	VPUNPCKHDQ   Y9, Y9, Y9
+	VPAND        Y1, Y7, Y7
+	VPUNPCKLDQ   Y10, Y10, Y12
+	VPUNPCKHDQ   Y10, Y10, Y10
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y4, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y5, 96(DI)
+	VMOVUPS      Y8, 128(DI)
+	VMOVUPS      Y9, 160(DI)
+	VPMAXUD      Y7, Y3, Y3
+	VMOVUPS      Y12, 192(DI)
+	VMOVUPS      Y10, 224(DI)
+	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000040, SI
 	CMPQ         DI, CX
 	JB           loop
@@ -10169,10 +10835,10 @@ TEXT ·exponentToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+320(SB), Y0
+	VPBROADCASTQ literals<>+328(SB), Y0
 	VPBROADCASTQ literals<>+496(SB), Y1
-	VPBROADCASTQ literals<>+512(SB), Y2
-	VPBROADCASTQ literals<>+520(SB), Y3
+	VPBROADCASTQ literals<>+504(SB), Y2
+	VPBROADCASTQ literals<>+512(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -10603,9 +11269,9 @@ TEXT ·float8ScalesAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+504(SB), Y0
-	VPBROADCASTQ literals<>+528(SB), Y1
-	VPBROADCASTQ literals<>+536(SB), Y2
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ literals<>+520(SB), Y1
+	VPBROADCASTQ literals<>+528(SB), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
 	PCALIGN      $0x40
 
@@ -10621,61 +11287,29 @@ loop:
 	VEXTRACTI128 $0x01, Y4, X4
 	VPCMPEQW     Y1, Y6, Y6
 	VPSLLW       $0x07, Y7, Y7
-	VMOVUPS      64(SI), Y8
 	VCVTPH2PS    X4, Y4
 	VMULPS       Y2, Y5, Y5
 	VPANDN       Y7, Y6, Y7
-	VPAND        Y1, Y8, Y9
 	VPAND        Y0, Y5, Y6
 	VMULPS       Y2, Y4, Y4
-	VCVTPH2PS    X7, Y10
+	VCVTPH2PS    X7, Y8
 	VEXTRACTI128 $0x01, Y7, X7
-	VPCMPEQW     Y1, Y8, Y8
-	VPSLLW       $0x07, Y9, Y9
-	VMOVUPS      96(SI), Y11
 	VPMAXUD      Y6, Y3, Y3
 	VPAND        Y0, Y4, Y6
 	VCVTPH2PS    X7, Y7
-	VMULPS       Y2, Y10, Y10
-	VPANDN       Y9, Y8, Y8
-	VPAND        Y1, Y11, Y9
-	VPMAXUD      Y6, Y3, Y3
-	VPAND        Y0, Y10, Y6
-	VMULPS       Y2, Y7, Y7
-	VCVTPH2PS    X8, Y12
-	VEXTRACTI128 $0x01, Y8, X8
-	VPCMPEQW     Y1, Y11, Y11
-	VPSLLW       $0x07, Y9, Y9
-	VPMAXUD      Y6, Y3, Y3
-	VPAND        Y0, Y7, Y6
-	VCVTPH2PS    X8, Y8
-	VMULPS       Y2, Y12, Y12
-	VPANDN       Y9, Y11, Y9
-	VPMAXUD      Y6, Y3, Y3
-	VPAND        Y0, Y12, Y6
 	VMULPS       Y2, Y8, Y8
-	VCVTPH2PS    X9, Y11
-	VEXTRACTI128 $0x01, Y9, X9
 	VPMAXUD      Y6, Y3, Y3
 	VPAND        Y0, Y8, Y6
-	VCVTPH2PS    X9, Y9
-	VMULPS       Y2, Y11, Y11
+	VMULPS       Y2, Y7, Y7
 	VPMAXUD      Y6, Y3, Y3
-	VPAND        Y0, Y11, Y6
-	VMULPS       Y2, Y9, Y9
-	VPMAXUD      Y6, Y3, Y3
-	VPAND        Y0, Y9, Y6
+	VPAND        Y0, Y7, Y6
 	VMOVUPS      Y5, (DI)
 	VMOVUPS      Y4, 32(DI)
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y7, 96(DI)
-	VMOVUPS      Y12, 128(DI)
-	VMOVUPS      Y8, 160(DI)
-	VMOVUPS      Y11, 192(DI)
-	VMOVUPS      Y9, 224(DI)
+	VMOVUPS      Y8, 64(DI)
 	VPMAXUD      Y6, Y3, Y3
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000080, SI
+	VMOVUPS      Y7, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
 	CMPQ         DI, CX
 	JB           loop
 	VEXTRACTI128 $0x01, Y3, X0
@@ -10721,9 +11355,9 @@ loop:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y5, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+536(SB), Y8
 	VPADDB         Y5, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+536(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPBROADCASTQ   literals<>+488(SB), Y8
 	VPCMPEQB       Y4, Y6, Y12
@@ -10803,9 +11437,9 @@ stream:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y5, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+536(SB), Y8
 	VPADDB         Y5, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+536(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPBROADCASTQ   literals<>+488(SB), Y8
 	VPCMPEQB       Y4, Y6, Y12
@@ -10901,9 +11535,9 @@ loop:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+536(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+536(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPAND          Y11, Y10, Y8
 	VPMINUB        Y5, Y7, Y7
@@ -10973,9 +11607,9 @@ stream:
 	VPERMD         Y6, Y3, Y6
 	VPERMD         Y7, Y3, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+536(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+536(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPAND          Y11, Y10, Y8
 	VPMINUB        Y5, Y7, Y7
@@ -11066,9 +11700,9 @@ loop:
 	VPERMQ         $0xd8, Y6, Y6
 	VPERMQ         $0xd8, Y7, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+536(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+536(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPCMPEQB       Y3, Y6, Y8
 	VPBROADCASTQ   float8Decoder_NaNStep+0(BX), Y12
@@ -11132,9 +11766,9 @@ stream:
 	VPERMQ         $0xd8, Y6, Y6
 	VPERMQ         $0xd8, Y7, Y9
 	VPADDB         Y4, Y6, Y7
-	VPBROADCASTQ   literals<>+544(SB), Y8
+	VPBROADCASTQ   literals<>+536(SB), Y8
 	VPADDB         Y4, Y9, Y10
-	VPBROADCASTQ   literals<>+544(SB), Y11
+	VPBROADCASTQ   literals<>+536(SB), Y11
 	VPAND          Y8, Y7, Y7
 	VPCMPEQB       Y3, Y6, Y8
 	VPBROADCASTQ   float8Decoder_NaNStep+0(BX), Y12
@@ -11205,7 +11839,7 @@ TEXT ·float8ToShortWithoutNaNStepAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   float8Decoder_Shift+0(BX), Y2
 	VPBROADCASTQ   literals<>+440(SB), Y3
 	VPBROADCASTQ   literals<>+488(SB), Y4
-	VPBROADCASTQ   literals<>+544(SB), Y5
+	VPBROADCASTQ   literals<>+536(SB), Y5
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -11411,15 +12045,15 @@ near_general:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11435,15 +12069,15 @@ near_general:
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11459,15 +12093,15 @@ near_general:
 	VMOVUPS      128(SI), Y2
 	VMOVUPS      160(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11483,15 +12117,15 @@ near_general:
 	VMOVUPS      192(SI), Y2
 	VMOVUPS      224(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11599,15 +12233,15 @@ loop_general:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11623,15 +12257,15 @@ loop_general:
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11647,15 +12281,15 @@ loop_general:
 	VMOVUPS      128(SI), Y2
 	VMOVUPS      160(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11671,15 +12305,15 @@ loop_general:
 	VMOVUPS      192(SI), Y2
 	VMOVUPS      224(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11791,15 +12425,15 @@ stream_general:
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11815,15 +12449,15 @@ stream_general:
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11839,15 +12473,15 @@ stream_general:
 	VMOVUPS      128(SI), Y2
 	VMOVUPS      160(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11863,15 +12497,15 @@ stream_general:
 	VMOVUPS      192(SI), Y2
 	VMOVUPS      224(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -11913,11 +12547,11 @@ TEXT ·floatToDepthFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+568(SB), Y0
-	VPBROADCASTQ literals<>+576(SB), Y1
+	VPBROADCASTQ literals<>+560(SB), Y0
+	VPBROADCASTQ literals<>+568(SB), Y1
 	VPBROADCASTQ literals<>+0(SB), Y2
 	VPBROADCASTQ literals<>+80(SB), Y3
-	VPBROADCASTQ literals<>+560(SB), Y4
+	VPBROADCASTQ literals<>+552(SB), Y4
 	VPBROADCASTQ fieldWriter_Fill+0(BX), Y5
 	VPBROADCASTQ fieldWriter_Keep+0(BX), Y6
 	VPBROADCASTQ fieldWriter_Mask+0(BX), Y7
@@ -12441,9 +13075,9 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+256(SB), Y0
 	VPBROADCASTQ   literals<>+272(SB), Y1
-	VPBROADCASTQ   literals<>+584(SB), Y2
-	VPBROADCASTQ   literals<>+592(SB), Y3
-	VPBROADCASTQ   literals<>+600(SB), Y4
+	VPBROADCASTQ   literals<>+576(SB), Y2
+	VPBROADCASTQ   literals<>+584(SB), Y3
+	VPBROADCASTQ   literals<>+592(SB), Y4
 	VBROADCASTI128 float8Encoder_Factor+0(BX), Y5
 	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y6
 	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y7
@@ -12777,9 +13411,9 @@ TEXT ·floatToFloat8WithoutUnsignedZeroAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VBROADCASTI128 literals<>+256(SB), Y0
 	VPBROADCASTQ   literals<>+272(SB), Y1
-	VPBROADCASTQ   literals<>+584(SB), Y2
-	VPBROADCASTQ   literals<>+592(SB), Y3
-	VPBROADCASTQ   literals<>+600(SB), Y4
+	VPBROADCASTQ   literals<>+576(SB), Y2
+	VPBROADCASTQ   literals<>+584(SB), Y3
+	VPBROADCASTQ   literals<>+592(SB), Y4
 	VBROADCASTI128 float8Encoder_Factor+0(BX), Y5
 	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y6
 	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y7
@@ -13374,9 +14008,9 @@ TEXT ·floatToSRGBFieldAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+608(SB), Y0
+	VPBROADCASTQ literals<>+600(SB), Y0
 	VPBROADCASTQ literals<>+0(SB), Y1
-	VPBROADCASTQ literals<>+616(SB), Y2
+	VPBROADCASTQ literals<>+608(SB), Y2
 	VPBROADCASTQ literals<>+7296(SB), Y3
 	VPBROADCASTQ fieldWriter_Fill+0(BX), Y4
 	VPBROADCASTQ fieldWriter_Keep+0(BX), Y5
@@ -14043,7 +14677,7 @@ TEXT ·floatToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+312(SB), Y1
+	VPBROADCASTQ literals<>+320(SB), Y1
 	VMOVUPS      literals<>+384(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -14420,7 +15054,7 @@ TEXT ·halfScalesAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+504(SB), Y0
+	VPBROADCASTQ literals<>+312(SB), Y0
 	VPBROADCASTQ multiplierParams_Base+0(BX), Y1
 	VPBROADCASTQ multiplierParams_Step+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -14428,29 +15062,29 @@ TEXT ·halfScalesAVX2(SB), NOSPLIT, $0-20
 
 loop:
 	VPMOVZXWD    (DX), Y4
-	VPADDW       Y1, Y4, Y4
-	VPMOVZXWD    16(DX), Y5
 	VPSLLD       $0x10, Y4, Y4
-	VPADDW       Y1, Y5, Y5
-	VPMOVZXWD    32(DX), Y6
+	VPMOVZXWD    16(DX), Y5
 	VPSRAD       $0x10, Y4, Y4
 	VPSLLD       $0x10, Y5, Y5
-	VPADDW       Y1, Y6, Y6
-	VPMOVZXWD    48(DX), Y7
-	VCVTDQ2PS    Y4, Y4
+	VPMOVZXWD    32(DX), Y6
+	VPADDD       Y1, Y4, Y4
 	VPSRAD       $0x10, Y5, Y5
 	VPSLLD       $0x10, Y6, Y6
-	VPADDW       Y1, Y7, Y8
+	VPMOVZXWD    48(DX), Y7
+	VCVTDQ2PS    Y4, Y4
+	VPADDD       Y1, Y5, Y5
+	VPSRAD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y8
 	VCVTPH2PS    (SI), Y7
 	VMULPS       Y2, Y4, Y4
 	VCVTDQ2PS    Y5, Y5
-	VPSRAD       $0x10, Y6, Y6
-	VPSLLD       $0x10, Y8, Y8
+	VPADDD       Y1, Y6, Y6
+	VPSRAD       $0x10, Y8, Y8
 	VMULPS       Y4, Y7, Y4
 	VCVTPH2PS    16(SI), Y7
 	VMULPS       Y2, Y5, Y5
 	VCVTDQ2PS    Y6, Y6
-	VPSRAD       $0x10, Y8, Y9
+	VPADDD       Y1, Y8, Y9
 	VPAND        Y0, Y4, Y8
 	VMULPS       Y5, Y7, Y5
 	VCVTPH2PS    32(SI), Y7
@@ -14469,9 +15103,104 @@ loop:
 	VMOVUPS      Y4, (DI)
 	VMOVUPS      Y5, 32(DI)
 	VMOVUPS      Y6, 64(DI)
-	VMOVUPS      Y7, 96(DI)
 	VPMAXUD      Y8, Y3, Y3
+	VMOVUPS      Y7, 96(DI)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func halfScalesTwiceAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·halfScalesTwiceAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ multiplierParams_Base+0(BX), Y1
+	VPBROADCASTQ multiplierParams_Step+0(BX), Y2
+	VPBROADCASTQ literals<>+0(SB), Y3
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD    (DX), Y4
+	VPSLLD       $0x10, Y4, Y4
+	VPMOVZXWD    16(DX), Y5
+	VPSRAD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y5, Y5
+	VPMOVZXWD    32(DX), Y6
+	VPMOVZXWD    48(DX), Y7
+	VPADDD       Y1, Y4, Y4
+	VPSRAD       $0x10, Y5, Y5
+	VPSLLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y7
+	VCVTDQ2PS    Y4, Y4
+	VPADDD       Y1, Y5, Y5
+	VPSRAD       $0x10, Y6, Y6
+	VPSRAD       $0x10, Y7, Y8
+	VCVTPH2PS    (SI), Y7
+	VMULPS       Y2, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VPADDD       Y1, Y6, Y6
+	VPADDD       Y1, Y8, Y8
+	VMULPS       Y4, Y7, Y4
+	VCVTPH2PS    16(SI), Y7
+	VMULPS       Y2, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y8, Y9
+	VPAND        Y0, Y4, Y8
+	VMULPS       Y5, Y7, Y5
+	VCVTPH2PS    32(SI), Y7
+	VMULPS       Y2, Y6, Y6
+	VCVTPH2PS    48(SI), Y10
+	VMULPS       Y2, Y9, Y9
+	VPMAXUD      Y8, Y3, Y3
+	VPAND        Y0, Y5, Y8
+	VMULPS       Y6, Y7, Y6
+	VMULPS       Y9, Y10, Y7
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXUD      Y8, Y3, Y3
+	VPERMQ       $0xd8, Y5, Y5
+	VPAND        Y0, Y6, Y8
+	VPERMQ       $0xd8, Y6, Y9
+	VPERMQ       $0xd8, Y7, Y10
+	VPUNPCKLDQ   Y4, Y4, Y6
+	VPUNPCKHDQ   Y4, Y4, Y4
+	VPUNPCKLDQ   Y5, Y5, Y11
+	VPUNPCKHDQ   Y5, Y5, Y5
+	VPMAXUD      Y8, Y3, Y3
+	VPUNPCKLDQ   Y9, Y9, Y8
+	VPUNPCKHDQ   Y9, Y9, Y9
+	VPAND        Y0, Y7, Y7
+	VPUNPCKLDQ   Y10, Y10, Y12
+	VPUNPCKHDQ   Y10, Y10, Y10
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y4, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y5, 96(DI)
+	VMOVUPS      Y8, 128(DI)
+	VMOVUPS      Y9, 160(DI)
+	VPMAXUD      Y7, Y3, Y3
+	VMOVUPS      Y12, 192(DI)
+	VMOVUPS      Y10, 224(DI)
+	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DX
 	CMPQ         DI, CX
@@ -14582,15 +15311,15 @@ near_general:
 	VCVTPH2PS    (SI), Y2
 	VCVTPH2PS    16(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14606,15 +15335,15 @@ near_general:
 	VCVTPH2PS    32(SI), Y2
 	VCVTPH2PS    48(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14630,15 +15359,15 @@ near_general:
 	VCVTPH2PS    64(SI), Y2
 	VCVTPH2PS    80(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14654,15 +15383,15 @@ near_general:
 	VCVTPH2PS    96(SI), Y2
 	VCVTPH2PS    112(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14768,15 +15497,15 @@ loop_general:
 	VCVTPH2PS    (SI), Y2
 	VCVTPH2PS    16(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14792,15 +15521,15 @@ loop_general:
 	VCVTPH2PS    32(SI), Y2
 	VCVTPH2PS    48(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14816,15 +15545,15 @@ loop_general:
 	VCVTPH2PS    64(SI), Y2
 	VCVTPH2PS    80(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14840,15 +15569,15 @@ loop_general:
 	VCVTPH2PS    96(SI), Y2
 	VCVTPH2PS    112(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14956,15 +15685,15 @@ stream_general:
 	VCVTPH2PS    (SI), Y2
 	VCVTPH2PS    16(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -14980,15 +15709,15 @@ stream_general:
 	VCVTPH2PS    32(SI), Y2
 	VCVTPH2PS    48(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -15004,15 +15733,15 @@ stream_general:
 	VCVTPH2PS    64(SI), Y2
 	VCVTPH2PS    80(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -15028,15 +15757,15 @@ stream_general:
 	VCVTPH2PS    96(SI), Y2
 	VCVTPH2PS    112(SI), Y3
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y2, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VPBROADCASTQ literals<>+520(SB), Y5
+	VPBROADCASTQ literals<>+512(SB), Y5
 	VPOR         Y5, Y3, Y5
-	VPBROADCASTQ literals<>+552(SB), Y6
+	VPBROADCASTQ literals<>+544(SB), Y6
 	VPAND        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -15182,7 +15911,7 @@ TEXT ·halfToUnorm8AVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+312(SB), Y1
+	VPBROADCASTQ literals<>+320(SB), Y1
 	VMOVUPS      literals<>+384(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -17254,8 +17983,6 @@ TEXT ·lookUpCodebook4AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+296(SB), Y0
 	VBROADCASTI128 codebookParams_Levels+0(BX), Y1
-	CMPB           call_Stream+0(AX), $0x00
-	JNE            stream
 	PCALIGN        $0x40
 
 loop:
@@ -17326,88 +18053,8 @@ loop:
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000020, SI
 	ADDQ           $0x00000010, DX
-	ADDQ           $0x00000000, R8
-	ADDQ           $0x00000000, R9
 	CMPQ           DI, CX
 	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y4
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y5
-	MOVWQZX        8(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
-	MOVWQZX        10(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
-	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
-	MOVWQZX        (DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        2(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        4(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        6(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	MOVWQZX        16(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y8
-	MOVWQZX        18(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y9
-	MOVWQZX        20(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y10
-	MOVWQZX        22(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y11
-	MOVWQZX        24(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y8, Y8
-	MOVWQZX        26(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y9, Y9
-	MOVWQZX        28(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y10, Y10
-	MOVWQZX        30(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y11, Y11
-	MOVWQZX        8(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y12
-	MOVWQZX        10(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y13
-	MOVWQZX        12(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y12, Y12
-	MOVWQZX        14(DX), R11
-	VPUNPCKLDQ     Y3, Y2, Y2
-	VPUNPCKLDQ     Y5, Y4, Y3
-	VPUNPCKLDQ     Y9, Y8, Y4
-	VPUNPCKLDQ     Y11, Y10, Y5
-	VINSERTF128    $0x01, (R9)(R11*1), Y13, Y8
-	VPUNPCKLQDQ    Y3, Y2, Y2
-	VPUNPCKLQDQ    Y7, Y6, Y3
-	VPUNPCKLQDQ    Y5, Y4, Y4
-	VPUNPCKLQDQ    Y8, Y12, Y5
-	VPADDB         Y3, Y2, Y2
-	VPADDB         Y5, Y4, Y3
-	VPAND          Y0, Y2, Y2
-	VPAND          Y0, Y3, Y3
-	VPSHUFB        Y2, Y1, Y2
-	VPSHUFB        Y3, Y1, Y3
-	VMOVNTPS       Y2, (DI)
-	VMOVNTPS       Y3, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000020, SI
-	ADDQ           $0x00000010, DX
-	ADDQ           $0x00000000, R8
-	ADDQ           $0x00000000, R9
-	CMPQ           DI, CX
-	JB             stream
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
 	VZEROUPPER
@@ -17429,70 +18076,7 @@ TEXT ·lookUpCodebook8AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+296(SB), Y0
 	VBROADCASTI128 codebookParams_Levels+0(BX), Y1
-	CMPB           call_Stream+0(AX), $0x00
-	JNE            stream
-	MOVQ           R13, R11
-	ORQ            R12, R11
-	JNE            loop
 	PCALIGN        $0x40
-
-near:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
-	MOVWQZX        4(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
-	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	MOVWQZX        (DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y4
-	MOVWQZX        2(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y5
-	MOVWQZX        4(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y4, Y4
-	MOVWQZX        6(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y5, Y5
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y6
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y7
-	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y6, Y6
-	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
-	MOVWQZX        8(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y8
-	MOVWQZX        10(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y9
-	MOVWQZX        12(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y8, Y8
-	MOVWQZX        14(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y9, Y9
-	VPUNPCKLQDQ    Y3, Y2, Y2
-	VPUNPCKLQDQ    Y5, Y4, Y3
-	VPUNPCKLQDQ    Y7, Y6, Y4
-	VPUNPCKLQDQ    Y9, Y8, Y5
-	VPADDB         Y3, Y2, Y2
-	VPADDB         Y5, Y4, Y3
-	VPAND          Y0, Y2, Y2
-	VPAND          Y0, Y3, Y3
-	VPSHUFB        Y2, Y1, Y2
-	VPSHUFB        Y3, Y1, Y3
-	VMOVUPS        Y2, (DI)
-	VMOVUPS        Y3, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000010, DX
-	ADDQ           $0x00000000, R8
-	ADDQ           $0x00000000, R9
-	CMPQ           DI, CX
-	JB             near
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
 
 loop:
 	MOVWQZX        (SI), R11
@@ -17542,8 +18126,129 @@ loop:
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000010, DX
-	ADDQ           $0x00000000, R8
-	ADDQ           $0x00000000, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpOneFieldToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpOneFieldToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpOneFieldToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+256(SB), Y0
+	VPBROADCASTQ   literals<>+272(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
+	VPBROADCASTQ   literals<>+304(SB), Y3
+	VMOVUPS        levelParams_Floats+0(BX), Y4
+	VMOVUPS        levelParams_Floats+32(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTSS   (R9), Y8
+	VBROADCASTSS   (R9), Y9
+	VBROADCASTSS   8(R9), Y10
+	VBROADCASTSS   8(R9), Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R8), Y7
+	VBROADCASTSS   (R8), Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R8), Y14
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VFMADD231PS    Y7, Y4, Y8
+	VFMADD231PS    Y12, Y5, Y9
+	VFMADD231PS    Y13, Y4, Y10
+	VFMADD231PS    Y14, Y5, Y11
+	VPSHUFB        Y0, Y8, Y7
+	VPSHUFB        Y0, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VPSHUFB        Y0, Y10, Y9
+	VPSHUFB        Y0, Y11, Y12
+	VPUNPCKHQDQ    Y8, Y7, Y10
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPUNPCKHQDQ    Y12, Y9, Y13
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPANDN         Y1, Y10, Y8
+	MOVWQZX        6(SI), R11
+	VPUNPCKLQDQ    Y12, Y9, Y12
+	VPANDN         Y1, Y13, Y14
+	VMOVUPS        (R10), Y9
+	VPSUBUSW       Y8, Y7, Y7
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y8
+	VMOVUPS        32(R10), Y11
+	VPSUBUSW       Y14, Y12, Y12
+	VPSHUFB        Y9, Y6, Y6
+	VMOVUPS        64(R10), Y9
+	VPSRLW         $0x0f, Y7, Y7
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        96(R10), Y11
+	VPSRLW         $0x0f, Y12, Y12
+	VPAND          Y9, Y6, Y6
+	VPADDW         Y7, Y10, Y7
+	VPAND          Y11, Y8, Y8
+	VPADDW         Y12, Y13, Y10
+	VPSRLW         $0x04, Y6, Y9
+	VPERMQ         $0xd8, Y7, Y7
+	VPSRLW         $0x04, Y8, Y11
+	VPERMQ         $0xd8, Y10, Y10
+	VPOR           Y9, Y6, Y6
+	VPAND          Y3, Y7, Y9
+	VPSRLW         $0x08, Y7, Y7
+	VPOR           Y11, Y8, Y8
+	VPAND          Y3, Y10, Y11
+	VPSRLW         $0x08, Y10, Y10
+	VPAND          Y2, Y6, Y6
+	VPACKUSWB      Y9, Y9, Y9
+	VPACKUSWB      Y7, Y7, Y7
+	VPAND          Y2, Y8, Y8
+	VPACKUSWB      Y11, Y11, Y11
+	VPACKUSWB      Y10, Y10, Y10
+	VPERMQ         $0xd8, Y6, Y6
+	VPERMQ         $0xd8, Y9, Y9
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y8, Y8
+	VPERMQ         $0xd8, Y11, Y11
+	VPERMQ         $0xd8, Y10, Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSHUFB        Y6, Y7, Y6
+	VPSHUFB        Y8, Y11, Y7
+	VPSHUFB        Y8, Y10, Y10
+	VPUNPCKLBW     Y6, Y9, Y8
+	VPUNPCKHBW     Y6, Y9, Y6
+	VPUNPCKLBW     Y10, Y7, Y9
+	VPUNPCKHBW     Y10, Y7, Y7
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000080, R10
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX
@@ -17554,54 +18259,290 @@ loop:
 
 stream:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTSS   (R9), Y8
+	VBROADCASTSS   (R9), Y9
+	VBROADCASTSS   8(R9), Y10
+	VBROADCASTSS   8(R9), Y11
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
+	VBROADCASTSS   (R8), Y7
+	VBROADCASTSS   (R8), Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R8), Y14
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VFMADD231PS    Y7, Y4, Y8
+	VFMADD231PS    Y12, Y5, Y9
+	VFMADD231PS    Y13, Y4, Y10
+	VFMADD231PS    Y14, Y5, Y11
+	VPSHUFB        Y0, Y8, Y7
+	VPSHUFB        Y0, Y9, Y8
 	MOVWQZX        4(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	VPSHUFB        Y0, Y10, Y9
+	VPSHUFB        Y0, Y11, Y12
+	VPUNPCKHQDQ    Y8, Y7, Y10
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPUNPCKHQDQ    Y12, Y9, Y13
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPANDN         Y1, Y10, Y8
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	MOVWQZX        (DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y4
-	MOVWQZX        2(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y5
-	MOVWQZX        4(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y4, Y4
-	MOVWQZX        6(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y5, Y5
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y6
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y7
-	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y6, Y6
-	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
-	MOVWQZX        8(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y8
-	MOVWQZX        10(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y9
-	MOVWQZX        12(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y8, Y8
-	MOVWQZX        14(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y9, Y9
-	VPUNPCKLQDQ    Y3, Y2, Y2
-	VPUNPCKLQDQ    Y5, Y4, Y3
-	VPUNPCKLQDQ    Y7, Y6, Y4
-	VPUNPCKLQDQ    Y9, Y8, Y5
-	VPADDB         Y3, Y2, Y2
-	VPADDB         Y5, Y4, Y3
-	VPAND          Y0, Y2, Y2
-	VPAND          Y0, Y3, Y3
-	VPSHUFB        Y2, Y1, Y2
-	VPSHUFB        Y3, Y1, Y3
-	VMOVNTPS       Y2, (DI)
-	VMOVNTPS       Y3, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000010, DX
-	ADDQ           $0x00000000, R8
-	ADDQ           $0x00000000, R9
+	VPUNPCKLQDQ    Y12, Y9, Y12
+	VPANDN         Y1, Y13, Y14
+	VMOVUPS        (R10), Y9
+	VPSUBUSW       Y8, Y7, Y7
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y8
+	VMOVUPS        32(R10), Y11
+	VPSUBUSW       Y14, Y12, Y12
+	VPSHUFB        Y9, Y6, Y6
+	VMOVUPS        64(R10), Y9
+	VPSRLW         $0x0f, Y7, Y7
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        96(R10), Y11
+	VPSRLW         $0x0f, Y12, Y12
+	VPAND          Y9, Y6, Y6
+	VPADDW         Y7, Y10, Y7
+	VPAND          Y11, Y8, Y8
+	VPADDW         Y12, Y13, Y10
+	VPSRLW         $0x04, Y6, Y9
+	VPERMQ         $0xd8, Y7, Y7
+	VPSRLW         $0x04, Y8, Y11
+	VPERMQ         $0xd8, Y10, Y10
+	VPOR           Y9, Y6, Y6
+	VPAND          Y3, Y7, Y9
+	VPSRLW         $0x08, Y7, Y7
+	VPOR           Y11, Y8, Y8
+	VPAND          Y3, Y10, Y11
+	VPSRLW         $0x08, Y10, Y10
+	VPAND          Y2, Y6, Y6
+	VPACKUSWB      Y9, Y9, Y9
+	VPACKUSWB      Y7, Y7, Y7
+	VPAND          Y2, Y8, Y8
+	VPACKUSWB      Y11, Y11, Y11
+	VPACKUSWB      Y10, Y10, Y10
+	VPERMQ         $0xd8, Y6, Y6
+	VPERMQ         $0xd8, Y9, Y9
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y8, Y8
+	VPERMQ         $0xd8, Y11, Y11
+	VPERMQ         $0xd8, Y10, Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSHUFB        Y6, Y7, Y6
+	VPSHUFB        Y8, Y11, Y7
+	VPSHUFB        Y8, Y10, Y10
+	VPUNPCKLBW     Y6, Y9, Y8
+	VPUNPCKHBW     Y6, Y9, Y6
+	VPUNPCKLBW     Y10, Y7, Y9
+	VPUNPCKHBW     Y10, Y7, Y7
+	VMOVNTPS       Y8, (DI)
+	VMOVNTPS       Y6, 32(DI)
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpOneFieldToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpOneFieldToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+256(SB), Y0
+	VPBROADCASTQ   literals<>+272(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
+	VPBROADCASTQ   literals<>+304(SB), Y3
+	VMOVUPS        levelParams_Floats+0(BX), Y4
+	VMOVUPS        levelParams_Floats+32(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R8), Y7
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R8), Y10
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMULPS         Y7, Y4, Y7
+	VMULPS         Y8, Y5, Y8
+	VMULPS         Y9, Y4, Y9
+	VMULPS         Y10, Y5, Y10
+	VPSHUFB        Y0, Y7, Y7
+	VPSHUFB        Y0, Y8, Y8
+	MOVWQZX        4(SI), R11
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y12
+	VPUNPCKHQDQ    Y8, Y7, Y10
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPUNPCKHQDQ    Y12, Y9, Y13
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPANDN         Y1, Y10, Y8
+	MOVWQZX        6(SI), R11
+	VPUNPCKLQDQ    Y12, Y9, Y12
+	VPANDN         Y1, Y13, Y14
+	VMOVUPS        (R10), Y9
+	VPSUBUSW       Y8, Y7, Y7
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y8
+	VMOVUPS        32(R10), Y11
+	VPSUBUSW       Y14, Y12, Y12
+	VPSHUFB        Y9, Y6, Y6
+	VMOVUPS        64(R10), Y9
+	VPSRLW         $0x0f, Y7, Y7
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        96(R10), Y11
+	VPSRLW         $0x0f, Y12, Y12
+	VPAND          Y9, Y6, Y6
+	VPADDW         Y7, Y10, Y7
+	VPAND          Y11, Y8, Y8
+	VPADDW         Y12, Y13, Y10
+	VPSRLW         $0x04, Y6, Y9
+	VPERMQ         $0xd8, Y7, Y7
+	VPSRLW         $0x04, Y8, Y11
+	VPERMQ         $0xd8, Y10, Y10
+	VPOR           Y9, Y6, Y6
+	VPAND          Y3, Y7, Y9
+	VPSRLW         $0x08, Y7, Y7
+	VPOR           Y11, Y8, Y8
+	VPAND          Y3, Y10, Y11
+	VPSRLW         $0x08, Y10, Y10
+	VPAND          Y2, Y6, Y6
+	VPACKUSWB      Y9, Y9, Y9
+	VPACKUSWB      Y7, Y7, Y7
+	VPAND          Y2, Y8, Y8
+	VPACKUSWB      Y11, Y11, Y11
+	VPACKUSWB      Y10, Y10, Y10
+	VPERMQ         $0xd8, Y6, Y6
+	VPERMQ         $0xd8, Y9, Y9
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y8, Y8
+	VPERMQ         $0xd8, Y11, Y11
+	VPERMQ         $0xd8, Y10, Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSHUFB        Y6, Y7, Y6
+	VPSHUFB        Y8, Y11, Y7
+	VPSHUFB        Y8, Y10, Y10
+	VPUNPCKLBW     Y6, Y9, Y8
+	VPUNPCKHBW     Y6, Y9, Y6
+	VPUNPCKLBW     Y10, Y7, Y9
+	VPUNPCKHBW     Y10, Y7, Y7
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000008, R9
+	ADDQ           $0x00000080, R10
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R8), Y7
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R8), Y10
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMULPS         Y7, Y4, Y7
+	VMULPS         Y8, Y5, Y8
+	VMULPS         Y9, Y4, Y9
+	VMULPS         Y10, Y5, Y10
+	VPSHUFB        Y0, Y7, Y7
+	VPSHUFB        Y0, Y8, Y8
+	MOVWQZX        4(SI), R11
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y12
+	VPUNPCKHQDQ    Y8, Y7, Y10
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPUNPCKHQDQ    Y12, Y9, Y13
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPANDN         Y1, Y10, Y8
+	MOVWQZX        6(SI), R11
+	VPUNPCKLQDQ    Y12, Y9, Y12
+	VPANDN         Y1, Y13, Y14
+	VMOVUPS        (R10), Y9
+	VPSUBUSW       Y8, Y7, Y7
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y8
+	VMOVUPS        32(R10), Y11
+	VPSUBUSW       Y14, Y12, Y12
+	VPSHUFB        Y9, Y6, Y6
+	VMOVUPS        64(R10), Y9
+	VPSRLW         $0x0f, Y7, Y7
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        96(R10), Y11
+	VPSRLW         $0x0f, Y12, Y12
+	VPAND          Y9, Y6, Y6
+	VPADDW         Y7, Y10, Y7
+	VPAND          Y11, Y8, Y8
+	VPADDW         Y12, Y13, Y10
+	VPSRLW         $0x04, Y6, Y9
+	VPERMQ         $0xd8, Y7, Y7
+	VPSRLW         $0x04, Y8, Y11
+	VPERMQ         $0xd8, Y10, Y10
+	VPOR           Y9, Y6, Y6
+	VPAND          Y3, Y7, Y9
+	VPSRLW         $0x08, Y7, Y7
+	VPOR           Y11, Y8, Y8
+	VPAND          Y3, Y10, Y11
+	VPSRLW         $0x08, Y10, Y10
+	VPAND          Y2, Y6, Y6
+	VPACKUSWB      Y9, Y9, Y9
+	VPACKUSWB      Y7, Y7, Y7
+	VPAND          Y2, Y8, Y8
+	VPACKUSWB      Y11, Y11, Y11
+	VPACKUSWB      Y10, Y10, Y10
+	VPERMQ         $0xd8, Y6, Y6
+	VPERMQ         $0xd8, Y9, Y9
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y8, Y8
+	VPERMQ         $0xd8, Y11, Y11
+	VPERMQ         $0xd8, Y10, Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSHUFB        Y6, Y7, Y6
+	VPSHUFB        Y8, Y11, Y7
+	VPSHUFB        Y8, Y10, Y10
+	VPUNPCKLBW     Y6, Y9, Y8
+	VPUNPCKHBW     Y6, Y9, Y6
+	VPUNPCKLBW     Y10, Y7, Y9
+	VPUNPCKHBW     Y10, Y7, Y7
+	VMOVNTPS       Y8, (DI)
+	VMOVNTPS       Y6, 32(DI)
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000008, R9
+	ADDQ           $0x00000080, R10
 	CMPQ           DI, CX
 	JB             stream
 	XORL           AX, AX
@@ -17625,7 +18566,7 @@ TEXT ·lookUpRunsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+0(SB), Y0
 	VPBROADCASTQ literals<>+7432(SB), Y1
 	VPBROADCASTQ literals<>+480(SB), Y2
-	VPBROADCASTQ literals<>+544(SB), Y3
+	VPBROADCASTQ literals<>+536(SB), Y3
 	VPBROADCASTQ literals<>+7424(SB), Y4
 	VPBROADCASTQ runParams_LastRegular+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
@@ -17767,7 +18708,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+328(SB), Y9
+	VPBROADCASTQ   literals<>+336(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -17830,7 +18771,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+328(SB), Y10
+	VPBROADCASTQ   literals<>+336(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -17902,7 +18843,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+328(SB), Y9
+	VPBROADCASTQ   literals<>+336(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -17965,7 +18906,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+328(SB), Y10
+	VPBROADCASTQ   literals<>+336(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18037,7 +18978,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+328(SB), Y9
+	VPBROADCASTQ   literals<>+336(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18100,7 +19041,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+328(SB), Y10
+	VPBROADCASTQ   literals<>+336(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18172,7 +19113,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+328(SB), Y9
+	VPBROADCASTQ   literals<>+336(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18235,7 +19176,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+328(SB), Y10
+	VPBROADCASTQ   literals<>+336(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18443,7 +19384,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+328(SB), Y9
+	VPBROADCASTQ   literals<>+336(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18506,7 +19447,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+328(SB), Y10
+	VPBROADCASTQ   literals<>+336(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18578,7 +19519,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+328(SB), Y9
+	VPBROADCASTQ   literals<>+336(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18641,7 +19582,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+328(SB), Y10
+	VPBROADCASTQ   literals<>+336(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18713,7 +19654,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+328(SB), Y9
+	VPBROADCASTQ   literals<>+336(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18776,7 +19717,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+328(SB), Y10
+	VPBROADCASTQ   literals<>+336(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18848,7 +19789,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+328(SB), Y9
+	VPBROADCASTQ   literals<>+336(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 32(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18911,7 +19852,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+328(SB), Y10
+	VPBROADCASTQ   literals<>+336(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 32(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -22410,6 +23351,176 @@ stream:
 	VZEROUPPER
 	RET
 
+// func nearestCodesAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·nearestCodesAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ searchParams_Float4+0(BX), $0x00
+	JNE  general
+	JMP  ·nearestCodesWithoutFloat4AVX2+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+7352(SB), Y0
+	VPBROADCASTQ literals<>+7752(SB), Y1
+	VPBROADCASTQ literals<>+7760(SB), Y2
+	VPBROADCASTQ searchParams_Levels+0(BX), Y3
+	VPBROADCASTQ searchParams_Levels+8(BX), Y4
+	VMOVUPS      literals<>+384(SB), Y5
+	VPBROADCASTQ searchParams_Zero+0(BX), Y6
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Y7
+	VBROADCASTSS (R8), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (R8), Y10
+	VMOVUPS      64(SI), Y11
+	VBROADCASTSS 4(R8), Y12
+	VMOVUPS      96(SI), Y13
+	VBROADCASTSS 4(R8), Y14
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS (DX), Y8
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS (DX), Y10
+	VSUBPS       Y12, Y11, Y11
+	VBROADCASTSS 4(DX), Y12
+	VSUBPS       Y14, Y13, Y13
+	VBROADCASTSS 4(DX), Y14
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y10, Y9, Y8
+	VMULPS       Y12, Y11, Y9
+	VMULPS       Y14, Y13, Y10
+	VMAXPS       Y3, Y7, Y7
+	VMAXPS       Y3, Y8, Y8
+	VMAXPS       Y3, Y9, Y9
+	VMAXPS       Y3, Y10, Y10
+	VMINPS       Y4, Y7, Y7
+	VMINPS       Y4, Y8, Y8
+	VMINPS       Y4, Y9, Y9
+	VMINPS       Y4, Y10, Y13
+	VPAND        Y0, Y7, Y10
+	VPAND        Y0, Y8, Y11
+	VPAND        Y0, Y9, Y12
+	VPAND        Y0, Y13, Y14
+	VMAXPS       Y1, Y10, Y10
+	VMAXPS       Y1, Y11, Y11
+	VMAXPS       Y1, Y12, Y12
+	VMAXPS       Y1, Y14, Y14
+	VMULPS       Y2, Y10, Y10
+	VMULPS       Y2, Y11, Y11
+	VMULPS       Y2, Y12, Y12
+	VMULPS       Y2, Y14, Y14
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y12, Y9, Y9
+	VADDPS       Y14, Y13, Y13
+	VSUBPS       Y10, Y7, Y7
+	VSUBPS       Y11, Y8, Y8
+	VSUBPS       Y12, Y9, Y9
+	VSUBPS       Y14, Y13, Y10
+	VCVTTPS2DQ   Y7, Y7
+	VCVTTPS2DQ   Y8, Y8
+	VCVTTPS2DQ   Y9, Y9
+	VCVTTPS2DQ   Y10, Y10
+	VPACKSSDW    Y8, Y7, Y7
+	VPACKSSDW    Y10, Y9, Y8
+	VPACKSSWB    Y8, Y7, Y7
+	VPERMD       Y7, Y5, Y7
+	VPADDB       Y6, Y7, Y7
+	VMOVUPS      Y7, (DI)
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func nearestCodesWithoutFloat4AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·nearestCodesWithoutFloat4AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ searchParams_Levels+0(BX), Y0
+	VPBROADCASTQ searchParams_Levels+8(BX), Y1
+	VMOVUPS      literals<>+384(SB), Y2
+	VPBROADCASTQ searchParams_Zero+0(BX), Y3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Y4
+	VBROADCASTSS (R8), Y5
+	VMOVUPS      32(SI), Y6
+	VBROADCASTSS (R8), Y7
+	VMOVUPS      64(SI), Y8
+	VBROADCASTSS 4(R8), Y9
+	VMOVUPS      96(SI), Y10
+	VBROADCASTSS 4(R8), Y11
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (DX), Y5
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS (DX), Y7
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS 4(DX), Y9
+	VSUBPS       Y11, Y10, Y10
+	VBROADCASTSS 4(DX), Y11
+	VMULPS       Y5, Y4, Y4
+	VMULPS       Y7, Y6, Y5
+	VMULPS       Y9, Y8, Y6
+	VMULPS       Y11, Y10, Y7
+	VMAXPS       Y0, Y4, Y4
+	VMAXPS       Y0, Y5, Y5
+	VMAXPS       Y0, Y6, Y6
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y4, Y4
+	VMINPS       Y1, Y5, Y5
+	VMINPS       Y1, Y6, Y6
+	VMINPS       Y1, Y7, Y7
+	VROUNDPS     $0x00, Y4, Y4
+	VROUNDPS     $0x00, Y5, Y5
+	VROUNDPS     $0x00, Y6, Y6
+	VROUNDPS     $0x00, Y7, Y7
+	VCVTTPS2DQ   Y4, Y4
+	VCVTTPS2DQ   Y5, Y5
+	VCVTTPS2DQ   Y6, Y6
+	VCVTTPS2DQ   Y7, Y7
+	VPACKSSDW    Y5, Y4, Y4
+	VPACKSSDW    Y7, Y6, Y5
+	VPACKSSWB    Y5, Y4, Y4
+	VPERMD       Y4, Y2, Y4
+	VPADDB       Y3, Y4, Y4
+	VMOVUPS      Y4, (DI)
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func nonZero16AVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·nonZero16AVX2(SB), NOSPLIT, $0-20
@@ -24486,238 +25597,278 @@ stream:
 // func pickWords1AVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·pickWords1AVX2(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ pickParams_Rotates+0(BX), $0x00
+	JNE  general
+	JMP  ·pickWords1WithoutRotatesAVX2+0(SB)
+
+general:
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+72(AX), R8
 	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
-	CMPB    call_Stream+0(AX), $0x00
-	JNE     stream
+	VMOVUPS pickParams_Patterns+128(BX), Y0
+	VMOVUPS pickParams_Patterns+160(BX), Y1
+	VMOVUPS pickParams_Patterns+0(BX), Y2
+	VMOVUPS pickParams_Patterns+32(BX), Y3
+	VMOVUPS pickParams_Patterns+64(BX), Y4
+	VMOVUPS pickParams_Patterns+96(BX), Y5
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
+	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        6(SI), R11
-	VMOVUPS        (DX), Y1
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
-	VMOVUPS        32(DX), Y3
-	VPSHUFB        Y1, Y0, Y0
-	VMOVUPS        64(DX), Y1
-	VPSHUFB        Y3, Y2, Y2
-	VMOVUPS        96(DX), Y3
-	VPAND          Y1, Y0, Y0
-	VMOVUPS        128(DX), Y1
-	VPAND          Y3, Y2, Y3
-	VMOVUPS        160(DX), Y4
-	VPMULLW        Y1, Y0, Y2
-	VPMULHUW       Y1, Y0, Y0
-	VPMULLW        Y4, Y3, Y1
-	VPMULHUW       Y4, Y3, Y3
-	VPOR           Y0, Y2, Y0
-	VPOR           Y3, Y1, Y1
-	VMOVUPS        Y0, (DI)
-	VMOVUPS        Y1, 32(DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPSHUFB        Y2, Y6, Y6
+	VPSHUFB        Y3, Y7, Y7
+	VPAND          Y4, Y6, Y6
+	VPAND          Y5, Y7, Y8
+	VPMULLW        Y0, Y6, Y7
+	VPMULHUW       Y0, Y6, Y6
+	VPMULLW        Y1, Y8, Y9
+	VPMULHUW       Y1, Y8, Y8
+	VPOR           Y6, Y7, Y6
+	VPOR           Y8, Y9, Y7
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        Y7, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x000000c0, DX
-	ADDQ           $0x00000000, R8
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
+
+// func pickWords1WithoutRotatesAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords1WithoutRotatesAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+0(BX), Y0
+	VMOVUPS pickParams_Patterns+32(BX), Y1
+	VMOVUPS pickParams_Patterns+64(BX), Y2
+	VMOVUPS pickParams_Patterns+96(BX), Y3
+	JMP     loop_fits
 	PCALIGN $0x40
 
-stream:
+loop_interleaved:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
+	VBROADCASTF128 (DX)(R11*1), Y4
 	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        6(SI), R11
-	VMOVUPS        (DX), Y1
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
-	VMOVUPS        32(DX), Y3
-	VPSHUFB        Y1, Y0, Y0
-	VMOVUPS        64(DX), Y1
-	VPSHUFB        Y3, Y2, Y2
-	VMOVUPS        96(DX), Y3
-	VPAND          Y1, Y0, Y0
-	VMOVUPS        128(DX), Y1
-	VPAND          Y3, Y2, Y3
-	VMOVUPS        160(DX), Y4
-	VPMULLW        Y1, Y0, Y2
-	VPMULHUW       Y1, Y0, Y0
-	VPMULLW        Y4, Y3, Y1
-	VPMULHUW       Y4, Y3, Y3
-	VPOR           Y0, Y2, Y0
-	VPOR           Y3, Y1, Y1
-	VMOVNTPS       Y0, (DI)
-	VMOVNTPS       Y1, 32(DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPSHUFB        Y0, Y4, Y4
+	VPSHUFB        Y1, Y5, Y5
+	VPSHUFB        Y0, Y6, Y6
+	VPSHUFB        Y1, Y7, Y7
+	VPAND          Y2, Y4, Y4
+	VPAND          Y3, Y5, Y5
+	VPAND          Y2, Y6, Y6
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y5, 32(DI)
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000010, SI
+
+loop_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	VPSHUFB        Y0, Y4, Y4
+	VPSHUFB        Y1, Y5, Y5
+	VPAND          Y2, Y4, Y4
+	VPAND          Y3, Y5, Y5
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y5, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x000000c0, DX
-	ADDQ           $0x00000000, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func pickWords2AVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·pickWords2AVX2(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ pickParams_Rotates+0(BX), $0x00
+	JNE  general
+	JMP  ·pickWords2WithoutRotatesAVX2+0(SB)
+
+general:
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+72(AX), R8
 	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
-	CMPB    call_Stream+0(AX), $0x00
-	JNE     stream
+	VMOVUPS pickParams_Patterns+128(BX), Y0
+	VMOVUPS pickParams_Patterns+160(BX), Y1
+	VMOVUPS pickParams_Patterns+320(BX), Y2
+	VMOVUPS pickParams_Patterns+352(BX), Y3
+	VMOVUPS pickParams_Patterns+0(BX), Y4
+	VMOVUPS pickParams_Patterns+32(BX), Y5
+	VMOVUPS pickParams_Patterns+64(BX), Y6
+	VMOVUPS pickParams_Patterns+96(BX), Y7
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y1
+	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        4(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
 	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y4
+	VBROADCASTF128 (DX)(R11*1), Y11
 	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y12
 	MOVWQZX        14(SI), R11
-	VMOVUPS        (DX), Y2
-	VMOVUPS        192(DX), Y3
-	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
-	VMOVUPS        32(DX), Y6
-	VMOVUPS        224(DX), Y7
-	VPSHUFB        Y2, Y0, Y0
-	VMOVUPS        64(DX), Y2
-	VPSHUFB        Y3, Y1, Y1
-	VMOVUPS        256(DX), Y3
-	VPSHUFB        Y6, Y5, Y5
-	VMOVUPS        96(DX), Y6
-	VPSHUFB        Y7, Y4, Y4
-	VMOVUPS        288(DX), Y7
-	VPAND          Y2, Y0, Y0
-	VMOVUPS        128(DX), Y2
-	VPAND          Y3, Y1, Y1
-	VMOVUPS        320(DX), Y3
-	VPAND          Y6, Y5, Y5
-	VMOVUPS        160(DX), Y6
-	VPAND          Y7, Y4, Y7
-	VMOVUPS        352(DX), Y8
-	VPMULLW        Y2, Y0, Y4
-	VPMULHUW       Y2, Y0, Y0
-	VPMULLW        Y3, Y1, Y2
-	VPMULHUW       Y3, Y1, Y1
-	VPMULLW        Y6, Y5, Y3
-	VPMULHUW       Y6, Y5, Y5
-	VPMULLW        Y8, Y7, Y6
-	VPMULHUW       Y8, Y7, Y7
-	VPOR           Y0, Y4, Y0
-	VPOR           Y1, Y2, Y1
-	VPOR           Y5, Y3, Y2
-	VPOR           Y7, Y6, Y3
-	VPOR           Y0, Y1, Y0
-	VPOR           Y2, Y3, Y1
-	VMOVUPS        Y0, (DI)
-	VMOVUPS        Y1, 32(DI)
+	VMOVUPS        pickParams_Patterns+192(BX), Y10
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        pickParams_Patterns+224(BX), Y13
+	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        pickParams_Patterns+256(BX), Y10
+	VPSHUFB        Y5, Y12, Y12
+	VPSHUFB        Y13, Y11, Y11
+	VMOVUPS        pickParams_Patterns+288(BX), Y13
+	VPAND          Y6, Y8, Y8
+	VPAND          Y10, Y9, Y9
+	VPAND          Y7, Y12, Y10
+	VPAND          Y13, Y11, Y12
+	VPMULLW        Y0, Y8, Y11
+	VPMULHUW       Y0, Y8, Y8
+	VPMULLW        Y2, Y9, Y13
+	VPMULHUW       Y2, Y9, Y9
+	VPMULLW        Y1, Y10, Y14
+	VPMULHUW       Y1, Y10, Y10
+	VPMULLW        Y3, Y12, Y15
+	VPMULHUW       Y3, Y12, Y12
+	VPOR           Y8, Y11, Y8
+	VPOR           Y9, Y13, Y9
+	VPOR           Y10, Y14, Y10
+	VPOR           Y12, Y15, Y11
+	VPOR           Y8, Y9, Y8
+	VPOR           Y10, Y11, Y9
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y9, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000180, DX
-	ADDQ           $0x00000000, R8
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
+
+// func pickWords2WithoutRotatesAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords2WithoutRotatesAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+0(BX), Y0
+	VMOVUPS pickParams_Patterns+32(BX), Y1
+	VMOVUPS pickParams_Patterns+64(BX), Y2
+	VMOVUPS pickParams_Patterns+96(BX), Y3
+	VMOVUPS pickParams_Patterns+192(BX), Y4
+	VMOVUPS pickParams_Patterns+224(BX), Y5
+	VMOVUPS pickParams_Patterns+256(BX), Y6
+	VMOVUPS pickParams_Patterns+288(BX), Y7
 	PCALIGN $0x40
 
-stream:
+loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y1
+	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        4(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
 	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y4
+	VBROADCASTF128 (DX)(R11*1), Y11
 	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
 	MOVWQZX        14(SI), R11
-	VMOVUPS        (DX), Y2
-	VMOVUPS        192(DX), Y3
-	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
-	VMOVUPS        32(DX), Y6
-	VMOVUPS        224(DX), Y7
-	VPSHUFB        Y2, Y0, Y0
-	VMOVUPS        64(DX), Y2
-	VPSHUFB        Y3, Y1, Y1
-	VMOVUPS        256(DX), Y3
-	VPSHUFB        Y6, Y5, Y5
-	VMOVUPS        96(DX), Y6
-	VPSHUFB        Y7, Y4, Y4
-	VMOVUPS        288(DX), Y7
-	VPAND          Y2, Y0, Y0
-	VMOVUPS        128(DX), Y2
-	VPAND          Y3, Y1, Y1
-	VMOVUPS        320(DX), Y3
-	VPAND          Y6, Y5, Y5
-	VMOVUPS        160(DX), Y6
-	VPAND          Y7, Y4, Y7
-	VMOVUPS        352(DX), Y8
-	VPMULLW        Y2, Y0, Y4
-	VPMULHUW       Y2, Y0, Y0
-	VPMULLW        Y3, Y1, Y2
-	VPMULHUW       Y3, Y1, Y1
-	VPMULLW        Y6, Y5, Y3
-	VPMULHUW       Y6, Y5, Y5
-	VPMULLW        Y8, Y7, Y6
-	VPMULHUW       Y8, Y7, Y7
-	VPOR           Y0, Y4, Y0
-	VPOR           Y1, Y2, Y1
-	VPOR           Y5, Y3, Y2
-	VPOR           Y7, Y6, Y3
-	VPOR           Y0, Y1, Y0
-	VPOR           Y2, Y3, Y1
-	VMOVNTPS       Y0, (DI)
-	VMOVNTPS       Y1, 32(DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y4, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y5, Y11, Y11
+	VPAND          Y2, Y8, Y8
+	VPAND          Y6, Y9, Y9
+	VPAND          Y3, Y10, Y10
+	VPAND          Y7, Y11, Y11
+	VPOR           Y8, Y9, Y8
+	VPOR           Y10, Y11, Y9
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y9, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000180, DX
-	ADDQ           $0x00000000, R8
 	CMPQ           DI, CX
-	JB             stream
+	JB             loop
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
 	VZEROUPPER
@@ -24726,248 +25877,641 @@ stream:
 // func pickWords4AVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·pickWords4AVX2(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ pickParams_Rotates+0(BX), $0x00
+	JNE  general
+	JMP  ·pickWords4WithoutRotatesAVX2+0(SB)
+
+general:
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+72(AX), R8
 	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
-	CMPB    call_Stream+0(AX), $0x00
-	JNE     stream
+	VMOVUPS pickParams_Patterns+128(BX), Y0
+	VMOVUPS pickParams_Patterns+160(BX), Y1
+	VMOVUPS pickParams_Patterns+320(BX), Y2
+	VMOVUPS pickParams_Patterns+352(BX), Y3
+	VMOVUPS pickParams_Patterns+512(BX), Y4
+	VMOVUPS pickParams_Patterns+544(BX), Y5
+	VMOVUPS pickParams_Patterns+704(BX), Y6
+	VMOVUPS pickParams_Patterns+736(BX), Y7
+	VMOVUPS pickParams_Patterns+0(BX), Y8
+	VMOVUPS pickParams_Patterns+32(BX), Y9
+	VMOVUPS pickParams_Patterns+64(BX), Y10
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
+	VBROADCASTF128 (DX)(R11*1), Y11
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y1
+	VBROADCASTF128 (DX)(R11*1), Y12
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y13
 	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
+	VBROADCASTF128 (DX)(R11*1), Y14
 	MOVWQZX        8(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
 	MOVWQZX        10(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
 	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
 	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	VMOVUPS        (DX), Y4
-	VPSHUFB        Y4, Y0, Y0
-	VMOVUPS        64(DX), Y4
-	VPAND          Y4, Y0, Y0
-	VMOVUPS        128(DX), Y4
-	VPMULLW        Y4, Y0, Y5
-	VPMULHUW       Y4, Y0, Y0
-	VPOR           Y0, Y5, Y0
-	VMOVUPS        192(DX), Y4
-	VPSHUFB        Y4, Y1, Y1
-	VMOVUPS        256(DX), Y4
-	VPAND          Y4, Y1, Y1
-	VMOVUPS        320(DX), Y4
-	VPMULLW        Y4, Y1, Y5
-	VPMULHUW       Y4, Y1, Y1
-	VPOR           Y1, Y5, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        384(DX), Y1
-	VPSHUFB        Y1, Y2, Y1
-	VMOVUPS        448(DX), Y2
-	VPAND          Y2, Y1, Y1
-	VMOVUPS        512(DX), Y2
-	VPMULLW        Y2, Y1, Y4
-	VPMULHUW       Y2, Y1, Y1
-	VPOR           Y1, Y4, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        576(DX), Y1
-	VPSHUFB        Y1, Y3, Y1
-	VMOVUPS        640(DX), Y2
-	VPAND          Y2, Y1, Y1
-	VMOVUPS        704(DX), Y2
-	VPMULLW        Y2, Y1, Y3
-	VPMULHUW       Y2, Y1, Y1
-	VPOR           Y1, Y3, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        Y0, (DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	VPSHUFB        Y8, Y11, Y11
+	VPAND          Y10, Y11, Y11
+	VPMULLW        Y0, Y11, Y15
+	VPMULHUW       Y0, Y11, Y11
+	VPOR           Y11, Y15, Y11
+	VMOVUPS        pickParams_Patterns+192(BX), Y15
+	VPSHUFB        Y15, Y12, Y12
+	VMOVUPS        pickParams_Patterns+256(BX), Y15
+	VPAND          Y15, Y12, Y12
+	VPMULLW        Y2, Y12, Y15
+	VPMULHUW       Y2, Y12, Y12
+	VPOR           Y12, Y15, Y12
+	VPOR           Y11, Y12, Y11
+	VMOVUPS        pickParams_Patterns+384(BX), Y12
+	VPSHUFB        Y12, Y13, Y12
+	VMOVUPS        pickParams_Patterns+448(BX), Y13
+	VPAND          Y13, Y12, Y12
+	VPMULLW        Y4, Y12, Y13
+	VPMULHUW       Y4, Y12, Y12
+	VPOR           Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VMOVUPS        pickParams_Patterns+576(BX), Y12
+	VPSHUFB        Y12, Y14, Y12
+	VMOVUPS        pickParams_Patterns+640(BX), Y13
+	VPAND          Y13, Y12, Y12
+	VPMULLW        Y6, Y12, Y13
+	VPMULHUW       Y6, Y12, Y12
+	VPOR           Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VMOVUPS        Y11, (DI)
 	MOVWQZX        16(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
+	VBROADCASTF128 (DX)(R11*1), Y11
 	MOVWQZX        18(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y1
+	VBROADCASTF128 (DX)(R11*1), Y12
 	MOVWQZX        20(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y13
 	MOVWQZX        22(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
+	VBROADCASTF128 (DX)(R11*1), Y14
 	MOVWQZX        24(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
 	MOVWQZX        26(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
 	MOVWQZX        28(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
 	MOVWQZX        30(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	VMOVUPS        32(DX), Y4
-	VPSHUFB        Y4, Y0, Y0
-	VMOVUPS        96(DX), Y4
-	VPAND          Y4, Y0, Y0
-	VMOVUPS        160(DX), Y4
-	VPMULLW        Y4, Y0, Y5
-	VPMULHUW       Y4, Y0, Y0
-	VPOR           Y0, Y5, Y0
-	VMOVUPS        224(DX), Y4
-	VPSHUFB        Y4, Y1, Y1
-	VMOVUPS        288(DX), Y4
-	VPAND          Y4, Y1, Y1
-	VMOVUPS        352(DX), Y4
-	VPMULLW        Y4, Y1, Y5
-	VPMULHUW       Y4, Y1, Y1
-	VPOR           Y1, Y5, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        416(DX), Y1
-	VPSHUFB        Y1, Y2, Y1
-	VMOVUPS        480(DX), Y2
-	VPAND          Y2, Y1, Y1
-	VMOVUPS        544(DX), Y2
-	VPMULLW        Y2, Y1, Y4
-	VPMULHUW       Y2, Y1, Y1
-	VPOR           Y1, Y4, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        608(DX), Y1
-	VPSHUFB        Y1, Y3, Y1
-	VMOVUPS        672(DX), Y2
-	VPAND          Y2, Y1, Y1
-	VMOVUPS        736(DX), Y2
-	VPMULLW        Y2, Y1, Y3
-	VPMULHUW       Y2, Y1, Y1
-	VPOR           Y1, Y3, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        Y0, 32(DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	VPSHUFB        Y9, Y11, Y11
+	VMOVUPS        pickParams_Patterns+96(BX), Y15
+	VPAND          Y15, Y11, Y11
+	VPMULLW        Y1, Y11, Y15
+	VPMULHUW       Y1, Y11, Y11
+	VPOR           Y11, Y15, Y11
+	VMOVUPS        pickParams_Patterns+224(BX), Y15
+	VPSHUFB        Y15, Y12, Y12
+	VMOVUPS        pickParams_Patterns+288(BX), Y15
+	VPAND          Y15, Y12, Y12
+	VPMULLW        Y3, Y12, Y15
+	VPMULHUW       Y3, Y12, Y12
+	VPOR           Y12, Y15, Y12
+	VPOR           Y11, Y12, Y11
+	VMOVUPS        pickParams_Patterns+416(BX), Y12
+	VPSHUFB        Y12, Y13, Y12
+	VMOVUPS        pickParams_Patterns+480(BX), Y13
+	VPAND          Y13, Y12, Y12
+	VPMULLW        Y5, Y12, Y13
+	VPMULHUW       Y5, Y12, Y12
+	VPOR           Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VMOVUPS        pickParams_Patterns+608(BX), Y12
+	VPSHUFB        Y12, Y14, Y12
+	VMOVUPS        pickParams_Patterns+672(BX), Y13
+	VPAND          Y13, Y12, Y12
+	VPMULLW        Y7, Y12, Y13
+	VPMULHUW       Y7, Y12, Y12
+	VPOR           Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VMOVUPS        Y11, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000020, SI
-	ADDQ           $0x00000300, DX
-	ADDQ           $0x00000000, R8
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
+
+// func pickWords4WithoutRotatesAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords4WithoutRotatesAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+0(BX), Y0
+	VMOVUPS pickParams_Patterns+32(BX), Y1
+	VMOVUPS pickParams_Patterns+64(BX), Y2
+	VMOVUPS pickParams_Patterns+96(BX), Y3
+	VMOVUPS pickParams_Patterns+192(BX), Y4
+	VMOVUPS pickParams_Patterns+224(BX), Y5
+	VMOVUPS pickParams_Patterns+256(BX), Y6
+	VMOVUPS pickParams_Patterns+288(BX), Y7
+	VMOVUPS pickParams_Patterns+384(BX), Y8
+	VMOVUPS pickParams_Patterns+416(BX), Y9
+	VMOVUPS pickParams_Patterns+448(BX), Y10
+	VMOVUPS pickParams_Patterns+480(BX), Y11
 	PCALIGN $0x40
 
-stream:
+loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
+	VBROADCASTF128 (DX)(R11*1), Y12
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y1
+	VBROADCASTF128 (DX)(R11*1), Y13
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y14
 	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
+	VBROADCASTF128 (DX)(R11*1), Y15
 	MOVWQZX        8(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
 	MOVWQZX        10(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
 	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
 	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	VMOVUPS        (DX), Y4
-	VPSHUFB        Y4, Y0, Y0
-	VMOVUPS        64(DX), Y4
-	VPAND          Y4, Y0, Y0
-	VMOVUPS        128(DX), Y4
-	VPMULLW        Y4, Y0, Y5
-	VPMULHUW       Y4, Y0, Y0
-	VPOR           Y0, Y5, Y0
-	VMOVUPS        192(DX), Y4
-	VPSHUFB        Y4, Y1, Y1
-	VMOVUPS        256(DX), Y4
-	VPAND          Y4, Y1, Y1
-	VMOVUPS        320(DX), Y4
-	VPMULLW        Y4, Y1, Y5
-	VPMULHUW       Y4, Y1, Y1
-	VPOR           Y1, Y5, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        384(DX), Y1
-	VPSHUFB        Y1, Y2, Y1
-	VMOVUPS        448(DX), Y2
-	VPAND          Y2, Y1, Y1
-	VMOVUPS        512(DX), Y2
-	VPMULLW        Y2, Y1, Y4
-	VPMULHUW       Y2, Y1, Y1
-	VPOR           Y1, Y4, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        576(DX), Y1
-	VPSHUFB        Y1, Y3, Y1
-	VMOVUPS        640(DX), Y2
-	VPAND          Y2, Y1, Y1
-	VMOVUPS        704(DX), Y2
-	VPMULLW        Y2, Y1, Y3
-	VPMULHUW       Y2, Y1, Y1
-	VPOR           Y1, Y3, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVNTPS       Y0, (DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
+	VPSHUFB        Y0, Y12, Y12
+	VPAND          Y2, Y12, Y12
+	VPSHUFB        Y4, Y13, Y13
+	VPAND          Y6, Y13, Y13
+	VPOR           Y12, Y13, Y12
+	VPSHUFB        Y8, Y14, Y13
+	VPAND          Y10, Y13, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        pickParams_Patterns+576(BX), Y13
+	VPSHUFB        Y13, Y15, Y13
+	VMOVUPS        pickParams_Patterns+640(BX), Y14
+	VPAND          Y14, Y13, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, (DI)
 	MOVWQZX        16(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
+	VBROADCASTF128 (DX)(R11*1), Y12
 	MOVWQZX        18(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y1
+	VBROADCASTF128 (DX)(R11*1), Y13
 	MOVWQZX        20(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (DX)(R11*1), Y14
 	MOVWQZX        22(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
+	VBROADCASTF128 (DX)(R11*1), Y15
 	MOVWQZX        24(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
 	MOVWQZX        26(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
 	MOVWQZX        28(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
 	MOVWQZX        30(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	VMOVUPS        32(DX), Y4
-	VPSHUFB        Y4, Y0, Y0
-	VMOVUPS        96(DX), Y4
-	VPAND          Y4, Y0, Y0
-	VMOVUPS        160(DX), Y4
-	VPMULLW        Y4, Y0, Y5
-	VPMULHUW       Y4, Y0, Y0
-	VPOR           Y0, Y5, Y0
-	VMOVUPS        224(DX), Y4
-	VPSHUFB        Y4, Y1, Y1
-	VMOVUPS        288(DX), Y4
-	VPAND          Y4, Y1, Y1
-	VMOVUPS        352(DX), Y4
-	VPMULLW        Y4, Y1, Y5
-	VPMULHUW       Y4, Y1, Y1
-	VPOR           Y1, Y5, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        416(DX), Y1
-	VPSHUFB        Y1, Y2, Y1
-	VMOVUPS        480(DX), Y2
-	VPAND          Y2, Y1, Y1
-	VMOVUPS        544(DX), Y2
-	VPMULLW        Y2, Y1, Y4
-	VPMULHUW       Y2, Y1, Y1
-	VPOR           Y1, Y4, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVUPS        608(DX), Y1
-	VPSHUFB        Y1, Y3, Y1
-	VMOVUPS        672(DX), Y2
-	VPAND          Y2, Y1, Y1
-	VMOVUPS        736(DX), Y2
-	VPMULLW        Y2, Y1, Y3
-	VPMULHUW       Y2, Y1, Y1
-	VPOR           Y1, Y3, Y1
-	VPOR           Y0, Y1, Y0
-	VMOVNTPS       Y0, 32(DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
+	VPSHUFB        Y1, Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VPSHUFB        Y5, Y13, Y13
+	VPAND          Y7, Y13, Y13
+	VPOR           Y12, Y13, Y12
+	VPSHUFB        Y9, Y14, Y13
+	VPAND          Y11, Y13, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        pickParams_Patterns+608(BX), Y13
+	VPSHUFB        Y13, Y15, Y13
+	VMOVUPS        pickParams_Patterns+672(BX), Y14
+	VPAND          Y14, Y13, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000020, SI
-	ADDQ           $0x00000300, DX
-	ADDQ           $0x00000000, R8
 	CMPQ           DI, CX
-	JB             stream
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords8AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords8AVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ pickParams_Rotates+0(BX), $0x00
+	JNE  general
+	JMP  ·pickWords8WithoutRotatesAVX2+0(SB)
+
+general:
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+128(BX), Y0
+	VMOVUPS pickParams_Patterns+160(BX), Y1
+	VMOVUPS pickParams_Patterns+320(BX), Y2
+	VMOVUPS pickParams_Patterns+352(BX), Y3
+	VMOVUPS pickParams_Patterns+512(BX), Y4
+	VMOVUPS pickParams_Patterns+544(BX), Y5
+	VMOVUPS pickParams_Patterns+704(BX), Y6
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y13
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y14
+	MOVWQZX        16(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        18(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	VMOVUPS        pickParams_Patterns+0(BX), Y15
+	VPSHUFB        Y15, Y7, Y7
+	VMOVUPS        pickParams_Patterns+64(BX), Y15
+	VPAND          Y15, Y7, Y7
+	VPMULLW        Y0, Y7, Y15
+	VPMULHUW       Y0, Y7, Y7
+	VPOR           Y7, Y15, Y7
+	VMOVUPS        pickParams_Patterns+192(BX), Y15
+	VPSHUFB        Y15, Y8, Y8
+	VMOVUPS        pickParams_Patterns+256(BX), Y15
+	VPAND          Y15, Y8, Y8
+	VPMULLW        Y2, Y8, Y15
+	VPMULHUW       Y2, Y8, Y8
+	VPOR           Y8, Y15, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+384(BX), Y8
+	VPSHUFB        Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+448(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VPMULLW        Y4, Y8, Y9
+	VPMULHUW       Y4, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+576(BX), Y8
+	VPSHUFB        Y8, Y10, Y8
+	VMOVUPS        pickParams_Patterns+640(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VPMULLW        Y6, Y8, Y9
+	VPMULHUW       Y6, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+768(BX), Y8
+	VPSHUFB        Y8, Y11, Y8
+	VMOVUPS        pickParams_Patterns+832(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+896(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+896(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+960(BX), Y8
+	VPSHUFB        Y8, Y12, Y8
+	VMOVUPS        pickParams_Patterns+1024(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+1088(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+1088(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+1152(BX), Y8
+	VPSHUFB        Y8, Y13, Y8
+	VMOVUPS        pickParams_Patterns+1216(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+1280(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+1280(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+1344(BX), Y8
+	VPSHUFB        Y8, Y14, Y8
+	VMOVUPS        pickParams_Patterns+1408(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+1472(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+1472(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        Y7, (DI)
+	MOVWQZX        32(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        34(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        36(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        38(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        40(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        42(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	MOVWQZX        44(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y13
+	MOVWQZX        46(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y14
+	MOVWQZX        48(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        50(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        52(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        54(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        56(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	MOVWQZX        58(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
+	MOVWQZX        60(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
+	MOVWQZX        62(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	VMOVUPS        pickParams_Patterns+32(BX), Y15
+	VPSHUFB        Y15, Y7, Y7
+	VMOVUPS        pickParams_Patterns+96(BX), Y15
+	VPAND          Y15, Y7, Y7
+	VPMULLW        Y1, Y7, Y15
+	VPMULHUW       Y1, Y7, Y7
+	VPOR           Y7, Y15, Y7
+	VMOVUPS        pickParams_Patterns+224(BX), Y15
+	VPSHUFB        Y15, Y8, Y8
+	VMOVUPS        pickParams_Patterns+288(BX), Y15
+	VPAND          Y15, Y8, Y8
+	VPMULLW        Y3, Y8, Y15
+	VPMULHUW       Y3, Y8, Y8
+	VPOR           Y8, Y15, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+416(BX), Y8
+	VPSHUFB        Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+480(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VPMULLW        Y5, Y8, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+608(BX), Y8
+	VPSHUFB        Y8, Y10, Y8
+	VMOVUPS        pickParams_Patterns+672(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+736(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+736(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+800(BX), Y8
+	VPSHUFB        Y8, Y11, Y8
+	VMOVUPS        pickParams_Patterns+864(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+928(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+928(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+992(BX), Y8
+	VPSHUFB        Y8, Y12, Y8
+	VMOVUPS        pickParams_Patterns+1056(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+1120(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+1120(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+1184(BX), Y8
+	VPSHUFB        Y8, Y13, Y8
+	VMOVUPS        pickParams_Patterns+1248(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+1312(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+1312(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        pickParams_Patterns+1376(BX), Y8
+	VPSHUFB        Y8, Y14, Y8
+	VMOVUPS        pickParams_Patterns+1440(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        pickParams_Patterns+1504(BX), Y9
+	VPMULLW        Y9, Y8, Y9
+	VMOVUPS        pickParams_Patterns+1504(BX), Y10
+	VPMULHUW       Y10, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VPOR           Y7, Y8, Y7
+	VMOVUPS        Y7, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000040, SI
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords8WithoutRotatesAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords8WithoutRotatesAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+0(BX), Y0
+	VMOVUPS pickParams_Patterns+32(BX), Y1
+	VMOVUPS pickParams_Patterns+64(BX), Y2
+	VMOVUPS pickParams_Patterns+96(BX), Y3
+	VMOVUPS pickParams_Patterns+192(BX), Y4
+	VMOVUPS pickParams_Patterns+224(BX), Y5
+	VMOVUPS pickParams_Patterns+256(BX), Y6
+	VMOVUPS pickParams_Patterns+288(BX), Y7
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y13
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y14
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y15
+	MOVWQZX        16(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        18(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
+	VPSHUFB        Y0, Y8, Y8
+	VPAND          Y2, Y8, Y8
+	VPSHUFB        Y4, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+384(BX), Y9
+	VPSHUFB        Y9, Y10, Y9
+	VMOVUPS        pickParams_Patterns+448(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+576(BX), Y9
+	VPSHUFB        Y9, Y11, Y9
+	VMOVUPS        pickParams_Patterns+640(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+768(BX), Y9
+	VPSHUFB        Y9, Y12, Y9
+	VMOVUPS        pickParams_Patterns+832(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+960(BX), Y9
+	VPSHUFB        Y9, Y13, Y9
+	VMOVUPS        pickParams_Patterns+1024(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+1152(BX), Y9
+	VPSHUFB        Y9, Y14, Y9
+	VMOVUPS        pickParams_Patterns+1216(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+1344(BX), Y9
+	VPSHUFB        Y9, Y15, Y9
+	VMOVUPS        pickParams_Patterns+1408(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	MOVWQZX        32(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        34(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        36(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        38(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        40(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	MOVWQZX        42(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y13
+	MOVWQZX        44(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y14
+	MOVWQZX        46(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y15
+	MOVWQZX        48(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        50(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        52(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        54(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	MOVWQZX        56(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
+	MOVWQZX        58(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
+	MOVWQZX        60(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	MOVWQZX        62(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
+	VPSHUFB        Y1, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y7, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+416(BX), Y9
+	VPSHUFB        Y9, Y10, Y9
+	VMOVUPS        pickParams_Patterns+480(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+608(BX), Y9
+	VPSHUFB        Y9, Y11, Y9
+	VMOVUPS        pickParams_Patterns+672(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+800(BX), Y9
+	VPSHUFB        Y9, Y12, Y9
+	VMOVUPS        pickParams_Patterns+864(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+992(BX), Y9
+	VPSHUFB        Y9, Y13, Y9
+	VMOVUPS        pickParams_Patterns+1056(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+1184(BX), Y9
+	VPSHUFB        Y9, Y14, Y9
+	VMOVUPS        pickParams_Patterns+1248(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        pickParams_Patterns+1376(BX), Y9
+	VPSHUFB        Y9, Y15, Y9
+	VMOVUPS        pickParams_Patterns+1440(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPOR           Y8, Y9, Y8
+	VMOVUPS        Y8, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000040, SI
+	CMPQ           DI, CX
+	JB             loop
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
 	VZEROUPPER
@@ -31055,7 +32599,7 @@ TEXT ·reject16WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+584(SB), Y0
+	VPBROADCASTQ literals<>+576(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -31205,7 +32749,7 @@ TEXT ·reject32WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+504(SB), Y0
+	VPBROADCASTQ literals<>+312(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -31504,7 +33048,7 @@ TEXT ·reject8WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+544(SB), Y0
+	VPBROADCASTQ literals<>+536(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -32010,7 +33554,6 @@ loop:
 	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000008, R8
 	ADDQ           $0x00000008, R9
 	CMPQ           DI, CX
@@ -32076,7 +33619,6 @@ stream:
 	VMOVNTPS       Y5, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000008, R8
 	ADDQ           $0x00000008, R9
 	CMPQ           DI, CX
@@ -32158,7 +33700,6 @@ loop:
 	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000008, R8
 	CMPQ           DI, CX
 	JB             loop
@@ -32215,7 +33756,6 @@ stream:
 	VMOVNTPS       Y8, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000008, R8
 	CMPQ           DI, CX
 	JB             stream
@@ -32324,7 +33864,6 @@ loop:
 	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	CMPQ           DI, CX
@@ -32404,7 +33943,6 @@ stream:
 	VMOVNTPS       Y11, 224(DI)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	CMPQ           DI, CX
@@ -32518,7 +34056,6 @@ loop:
 	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	CMPQ           DI, CX
 	JB             loop
@@ -32611,7 +34148,6 @@ stream:
 	VMOVNTPS       Y2, 224(DI)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	CMPQ           DI, CX
 	JB             stream
@@ -32688,7 +34224,6 @@ loop:
 	PREFETCHT0     (DI)(R13*1)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000008, R8
 	ADDQ           $0x00000008, R9
 	CMPQ           DI, CX
@@ -32739,7 +34274,6 @@ stream:
 	VMOVNTPS       X7, 48(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000008, R8
 	ADDQ           $0x00000008, R9
 	CMPQ           DI, CX
@@ -32859,7 +34393,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	CMPQ           DI, CX
 	JB             loop
@@ -32960,7 +34493,6 @@ stream:
 	VMOVNTPS       X2, 112(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	CMPQ           DI, CX
 	JB             stream
@@ -33002,7 +34534,7 @@ loop:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y7, Y8, Y9
-	VPBROADCASTQ   literals<>+544(SB), Y10
+	VPBROADCASTQ   literals<>+536(SB), Y10
 	VPAND          Y10, Y9, Y9
 	VPBROADCASTQ   literals<>+488(SB), Y10
 	VPCMPEQB       Y6, Y8, Y11
@@ -33073,7 +34605,7 @@ stream:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y7, Y8, Y9
-	VPBROADCASTQ   literals<>+544(SB), Y10
+	VPBROADCASTQ   literals<>+536(SB), Y10
 	VPAND          Y10, Y9, Y9
 	VPBROADCASTQ   literals<>+488(SB), Y10
 	VPCMPEQB       Y6, Y8, Y11
@@ -33166,7 +34698,7 @@ loop:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y6, Y8, Y9
-	VPBROADCASTQ   literals<>+544(SB), Y10
+	VPBROADCASTQ   literals<>+536(SB), Y10
 	VPAND          Y10, Y9, Y9
 	VPMINUB        Y7, Y9, Y9
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y10
@@ -33232,7 +34764,7 @@ stream:
 	VMOVUPS        (SI), Y8
 	VPERMD         Y8, Y5, Y8
 	VPADDB         Y6, Y8, Y9
-	VPBROADCASTQ   literals<>+544(SB), Y10
+	VPBROADCASTQ   literals<>+536(SB), Y10
 	VPAND          Y10, Y9, Y9
 	VPMINUB        Y7, Y9, Y9
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y10
@@ -33316,7 +34848,7 @@ general:
 	VPBROADCASTQ literals<>+192(SB), Y4
 	VPBROADCASTQ literals<>+440(SB), Y5
 	VPBROADCASTQ literals<>+488(SB), Y6
-	VPBROADCASTQ literals<>+544(SB), Y7
+	VPBROADCASTQ literals<>+536(SB), Y7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -33444,7 +34976,7 @@ TEXT ·scaleFloat8ToFloatWithoutNaNStepAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+440(SB), Y4
 	VPBROADCASTQ   literals<>+488(SB), Y5
-	VPBROADCASTQ   literals<>+544(SB), Y6
+	VPBROADCASTQ   literals<>+536(SB), Y6
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -33639,7 +35171,7 @@ general:
 	VPBROADCASTQ literals<>+192(SB), Y4
 	VPBROADCASTQ literals<>+440(SB), Y5
 	VPBROADCASTQ literals<>+488(SB), Y6
-	VPBROADCASTQ literals<>+544(SB), Y7
+	VPBROADCASTQ literals<>+536(SB), Y7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -33774,7 +35306,7 @@ TEXT ·scaleFloat8ToHalfWithoutNaNStepAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+440(SB), Y4
 	VPBROADCASTQ   literals<>+488(SB), Y5
-	VPBROADCASTQ   literals<>+544(SB), Y6
+	VPBROADCASTQ   literals<>+536(SB), Y6
 	VBROADCASTI128 float8Decoder_Corrections+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -34029,7 +35561,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
@@ -34154,7 +35685,6 @@ stream:
 	VMOVNTPS       Y8, 96(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
@@ -34298,7 +35828,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
 	CMPQ           DI, CX
@@ -34414,7 +35943,6 @@ stream:
 	VMOVNTPS       Y8, 96(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
 	CMPQ           DI, CX
@@ -34539,7 +36067,6 @@ loop:
 	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
@@ -34632,7 +36159,6 @@ stream:
 	VMOVNTPS       Y8, 224(DI)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
@@ -34744,7 +36270,6 @@ loop:
 	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
 	CMPQ           DI, CX
@@ -34828,7 +36353,6 @@ stream:
 	VMOVNTPS       Y6, 224(DI)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
 	CMPQ           DI, CX
@@ -34959,7 +36483,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
@@ -35060,7 +36583,6 @@ stream:
 	VMOVNTPS       X6, 112(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
@@ -35178,7 +36700,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
 	CMPQ           DI, CX
@@ -35270,7 +36791,6 @@ stream:
 	VMOVNTPS       X6, 112(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
 	CMPQ           DI, CX
@@ -35329,7 +36849,6 @@ loop:
 	VPSRLW         $0x04, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPAND          Y5, Y9, Y9
-	VPSHUFB        Y9, Y7, Y9
 	VMOVUPS        128(R10), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        192(R10), Y11
@@ -35337,8 +36856,9 @@ loop:
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y9, Y7, Y9
 	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
+	VPADDB         Y10, Y9, Y9
 	VPERMD         Y9, Y6, Y9
 	VPUNPCKLBW     Y3, Y9, Y10
 	VPUNPCKHBW     Y3, Y9, Y9
@@ -35397,7 +36917,6 @@ loop:
 	VPSRLW         $0x04, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPAND          Y5, Y9, Y9
-	VPSHUFB        Y9, Y7, Y9
 	VMOVUPS        160(R10), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        224(R10), Y11
@@ -35405,8 +36924,9 @@ loop:
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y9, Y7, Y9
 	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
+	VPADDB         Y10, Y9, Y9
 	VPERMD         Y9, Y6, Y9
 	VPUNPCKLBW     Y3, Y9, Y10
 	VPUNPCKHBW     Y3, Y9, Y9
@@ -35454,7 +36974,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000100, R10
@@ -35482,7 +37001,6 @@ stream:
 	VPSRLW         $0x04, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPAND          Y5, Y9, Y9
-	VPSHUFB        Y9, Y7, Y9
 	VMOVUPS        128(R10), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        192(R10), Y11
@@ -35490,8 +37008,9 @@ stream:
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y9, Y7, Y9
 	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
+	VPADDB         Y10, Y9, Y9
 	VPERMD         Y9, Y6, Y9
 	VPUNPCKLBW     Y3, Y9, Y10
 	VPUNPCKHBW     Y3, Y9, Y9
@@ -35550,7 +37069,6 @@ stream:
 	VPSRLW         $0x04, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPAND          Y5, Y9, Y9
-	VPSHUFB        Y9, Y7, Y9
 	VMOVUPS        160(R10), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        224(R10), Y11
@@ -35558,8 +37076,9 @@ stream:
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y9, Y7, Y9
 	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
+	VPADDB         Y10, Y9, Y9
 	VPERMD         Y9, Y6, Y9
 	VPUNPCKLBW     Y3, Y9, Y10
 	VPUNPCKHBW     Y3, Y9, Y9
@@ -35605,7 +37124,6 @@ stream:
 	VMOVNTPS       Y9, 96(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000100, R10
@@ -35659,7 +37177,6 @@ loop:
 	VPSRLW         $0x04, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPAND          Y5, Y9, Y9
-	VPSHUFB        Y9, Y7, Y9
 	VMOVUPS        128(R10), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        192(R10), Y11
@@ -35667,8 +37184,9 @@ loop:
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y9, Y7, Y9
 	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
+	VPADDB         Y10, Y9, Y9
 	VPERMD         Y9, Y6, Y9
 	VPUNPCKLBW     Y3, Y9, Y10
 	VPUNPCKHBW     Y3, Y9, Y9
@@ -35723,7 +37241,6 @@ loop:
 	VPSRLW         $0x04, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPAND          Y5, Y9, Y9
-	VPSHUFB        Y9, Y7, Y9
 	VMOVUPS        160(R10), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        224(R10), Y11
@@ -35731,8 +37248,9 @@ loop:
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y9, Y7, Y9
 	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
+	VPADDB         Y10, Y9, Y9
 	VPERMD         Y9, Y6, Y9
 	VPUNPCKLBW     Y3, Y9, Y10
 	VPUNPCKHBW     Y3, Y9, Y9
@@ -35776,7 +37294,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000100, R10
 	CMPQ           DI, CX
@@ -35803,7 +37320,6 @@ stream:
 	VPSRLW         $0x04, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPAND          Y5, Y9, Y9
-	VPSHUFB        Y9, Y7, Y9
 	VMOVUPS        128(R10), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        192(R10), Y11
@@ -35811,8 +37327,9 @@ stream:
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y9, Y7, Y9
 	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
+	VPADDB         Y10, Y9, Y9
 	VPERMD         Y9, Y6, Y9
 	VPUNPCKLBW     Y3, Y9, Y10
 	VPUNPCKHBW     Y3, Y9, Y9
@@ -35867,7 +37384,6 @@ stream:
 	VPSRLW         $0x04, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPAND          Y5, Y9, Y9
-	VPSHUFB        Y9, Y7, Y9
 	VMOVUPS        160(R10), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        224(R10), Y11
@@ -35875,8 +37391,9 @@ stream:
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y5, Y10, Y10
+	VPSHUFB        Y9, Y7, Y9
 	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
+	VPADDB         Y10, Y9, Y9
 	VPERMD         Y9, Y6, Y9
 	VPUNPCKLBW     Y3, Y9, Y10
 	VPUNPCKHBW     Y3, Y9, Y9
@@ -35918,7 +37435,6 @@ stream:
 	VMOVNTPS       Y9, 96(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000100, R10
 	CMPQ           DI, CX
@@ -35975,7 +37491,6 @@ loop:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        128(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        192(R10), Y9
@@ -35983,8 +37498,9 @@ loop:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36027,7 +37543,6 @@ loop:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        160(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        224(R10), Y9
@@ -36035,8 +37550,9 @@ loop:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36070,7 +37586,6 @@ loop:
 	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000100, R10
@@ -36098,7 +37613,6 @@ stream:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        128(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        192(R10), Y9
@@ -36106,8 +37620,9 @@ stream:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36150,7 +37665,6 @@ stream:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        160(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        224(R10), Y9
@@ -36158,8 +37672,9 @@ stream:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36189,7 +37704,6 @@ stream:
 	VMOVNTPS       Y9, 224(DI)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000100, R10
@@ -36241,7 +37755,6 @@ loop:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        128(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        192(R10), Y9
@@ -36249,8 +37762,9 @@ loop:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36289,7 +37803,6 @@ loop:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        160(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        224(R10), Y9
@@ -36297,8 +37810,9 @@ loop:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36328,7 +37842,6 @@ loop:
 	PREFETCHT0     192(DI)(R13*1)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000100, R10
 	CMPQ           DI, CX
@@ -36355,7 +37868,6 @@ stream:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        128(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        192(R10), Y9
@@ -36363,8 +37875,9 @@ stream:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36403,7 +37916,6 @@ stream:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        160(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        224(R10), Y9
@@ -36411,8 +37923,9 @@ stream:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36438,7 +37951,6 @@ stream:
 	VMOVNTPS       Y7, 224(DI)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000100, R10
 	CMPQ           DI, CX
@@ -36495,7 +38007,6 @@ loop:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        128(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        192(R10), Y9
@@ -36503,8 +38014,9 @@ loop:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36551,7 +38063,6 @@ loop:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        160(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        224(R10), Y9
@@ -36559,8 +38070,9 @@ loop:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36596,7 +38108,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000100, R10
@@ -36624,7 +38135,6 @@ stream:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        128(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        192(R10), Y9
@@ -36632,8 +38142,9 @@ stream:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36680,7 +38191,6 @@ stream:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        160(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        224(R10), Y9
@@ -36688,8 +38198,9 @@ stream:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36723,7 +38234,6 @@ stream:
 	VMOVNTPS       X7, 112(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000100, R10
@@ -36775,7 +38285,6 @@ loop:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        128(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        192(R10), Y9
@@ -36783,8 +38292,9 @@ loop:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36827,7 +38337,6 @@ loop:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        160(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        224(R10), Y9
@@ -36835,8 +38344,9 @@ loop:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36868,7 +38378,6 @@ loop:
 	PREFETCHT0     64(DI)(R13*1)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000100, R10
 	CMPQ           DI, CX
@@ -36895,7 +38404,6 @@ stream:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        128(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        192(R10), Y9
@@ -36903,8 +38411,9 @@ stream:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36947,7 +38456,6 @@ stream:
 	VPSRLW         $0x04, Y7, Y9
 	VPOR           Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
-	VPSHUFB        Y7, Y5, Y7
 	VMOVUPS        160(R10), Y9
 	VPSHUFB        Y9, Y8, Y8
 	VMOVUPS        224(R10), Y9
@@ -36955,8 +38463,9 @@ stream:
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y7, Y5, Y7
 	VPSHUFB        Y8, Y6, Y8
-	VPADDB         Y7, Y8, Y7
+	VPADDB         Y8, Y7, Y7
 	VPERMD         Y7, Y4, Y7
 	VPUNPCKLBW     Y2, Y7, Y8
 	VPUNPCKHBW     Y2, Y7, Y7
@@ -36986,7 +38495,6 @@ stream:
 	VMOVNTPS       X7, 112(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000000, DX
 	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000100, R10
 	CMPQ           DI, CX
@@ -37473,9 +38981,9 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+272(SB), Y0
-	VPBROADCASTQ   literals<>+584(SB), Y1
-	VPBROADCASTQ   literals<>+592(SB), Y2
-	VPBROADCASTQ   literals<>+600(SB), Y3
+	VPBROADCASTQ   literals<>+576(SB), Y1
+	VPBROADCASTQ   literals<>+584(SB), Y2
+	VPBROADCASTQ   literals<>+592(SB), Y3
 	VBROADCASTI128 float8Encoder_Factor+0(BX), Y4
 	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y5
 	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y6
@@ -37737,9 +39245,9 @@ TEXT ·shortToFloat8WithoutUnsignedZeroAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+272(SB), Y0
-	VPBROADCASTQ   literals<>+584(SB), Y1
-	VPBROADCASTQ   literals<>+592(SB), Y2
-	VPBROADCASTQ   literals<>+600(SB), Y3
+	VPBROADCASTQ   literals<>+576(SB), Y1
+	VPBROADCASTQ   literals<>+584(SB), Y2
+	VPBROADCASTQ   literals<>+592(SB), Y3
 	VBROADCASTI128 float8Encoder_Factor+0(BX), Y4
 	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
@@ -42336,6 +43844,4865 @@ stream:
 	VZEROUPPER
 	RET
 
+// func tryFit16AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryFit16AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ searchParams_Levels+0(BX), Y1
+	VPBROADCASTQ searchParams_Levels+8(BX), Y2
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R9), Y3
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y4
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      256(R9), Y5
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Y6
+	VMULPS       Y6, Y3, Y3
+	VADDPS       Y3, Y5, Y3
+	VPBROADCASTQ searchParams_Biases+0(BX), Y5
+	VMAXPS       Y5, Y3, Y3
+	VPBROADCASTQ searchParams_Biases+8(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VPBROADCASTQ literals<>+80(SB), Y5
+	VDIVPS       Y4, Y5, Y5
+	VMOVUPS      768(R10), Y6
+	VMOVUPS      (R8), Y7
+	VSUBPS       Y3, Y7, Y8
+	VMULPS       Y5, Y8, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y2, Y9, Y9
+	VROUNDPS     $0x00, Y9, Y9
+	VMULPS       Y4, Y9, Y10
+	VSUBPS       Y10, Y8, Y8
+	VPAND        Y0, Y7, Y7
+	VADDPS       Y6, Y7, Y7
+	VMULPS       Y9, Y7, Y10
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y9, Y10, Y11
+	VMULPS       Y9, Y7, Y9
+	VMULPS       Y8, Y7, Y8
+	VMOVUPS      256(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      512(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      768(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1024(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1280(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1536(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1792(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2048(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2304(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2560(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2816(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3072(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3328(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3584(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3840(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y5
+	VMAXPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
+	VROUNDPS     $0x00, Y5, Y5
+	VMULPS       Y4, Y5, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y6
+	VMULPS       Y5, Y6, Y12
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y12, Y10, Y10
+	VADDPS       Y6, Y7, Y7
+	VMULPS       Y5, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMULPS       Y5, Y6, Y5
+	VADDPS       Y5, Y9, Y5
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      768(R10), Y8
+	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Y9
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y11, Y8, Y9
+	VPBROADCASTQ literals<>+9024(SB), Y12
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y10, Y10, Y12
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y7, Y11, Y12
+	VMULPS       Y5, Y10, Y13
+	VSUBPS       Y13, Y12, Y12
+	VDIVPS       Y9, Y12, Y9
+	VPBROADCASTQ literals<>+88(SB), Y12
+	VPXOR        Y12, Y4, Y12
+	VMAXPS       Y12, Y9, Y9
+	VMINPS       Y4, Y9, Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTQ searchParams_Biases+0(BX), Y12
+	VMAXPS       Y12, Y9, Y9
+	VPBROADCASTQ searchParams_Biases+8(BX), Y12
+	VMINPS       Y12, Y9, Y9
+	VSUBPS       Y3, Y9, Y3
+	VMULPS       Y10, Y3, Y10
+	VSUBPS       Y10, Y5, Y5
+	VDIVPS       Y11, Y5, Y10
+	VADDPS       Y10, Y4, Y4
+	VMULPS       Y5, Y10, Y5
+	VSUBPS       Y5, Y6, Y5
+	VADDPS       Y7, Y7, Y6
+	VMULPS       Y8, Y3, Y7
+	VSUBPS       Y7, Y6, Y6
+	VMULPS       Y6, Y3, Y3
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      512(R10), Y5
+	VCMPPS       $0x1e, Y3, Y5, Y6
+	VMOVUPS      (R10), Y7
+	VPBLENDVB    Y6, Y4, Y7, Y4
+	VMOVUPS      256(R10), Y7
+	VPBLENDVB    Y6, Y9, Y7, Y7
+	VPBLENDVB    Y6, Y3, Y5, Y3
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y3, (DX)
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y4
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      288(R9), Y5
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Y6
+	VMULPS       Y6, Y3, Y3
+	VADDPS       Y3, Y5, Y3
+	VPBROADCASTQ searchParams_Biases+0(BX), Y5
+	VMAXPS       Y5, Y3, Y3
+	VPBROADCASTQ searchParams_Biases+8(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VPBROADCASTQ literals<>+80(SB), Y5
+	VDIVPS       Y4, Y5, Y5
+	VMOVUPS      800(R10), Y6
+	VMOVUPS      32(R8), Y7
+	VSUBPS       Y3, Y7, Y8
+	VMULPS       Y5, Y8, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y2, Y9, Y9
+	VROUNDPS     $0x00, Y9, Y9
+	VMULPS       Y4, Y9, Y10
+	VSUBPS       Y10, Y8, Y8
+	VPAND        Y0, Y7, Y7
+	VADDPS       Y6, Y7, Y7
+	VMULPS       Y9, Y7, Y10
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y9, Y10, Y11
+	VMULPS       Y9, Y7, Y9
+	VMULPS       Y8, Y7, Y8
+	VMOVUPS      288(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      544(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      800(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1056(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1312(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1568(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1824(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2080(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2336(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2592(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2848(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3104(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3360(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3616(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3872(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y5
+	VMAXPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
+	VROUNDPS     $0x00, Y5, Y5
+	VMULPS       Y4, Y5, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y6
+	VMULPS       Y5, Y6, Y12
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y12, Y10, Y10
+	VADDPS       Y6, Y7, Y7
+	VMULPS       Y5, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMULPS       Y5, Y6, Y5
+	VADDPS       Y5, Y9, Y5
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      800(R10), Y8
+	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Y9
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y11, Y8, Y9
+	VPBROADCASTQ literals<>+9024(SB), Y12
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y10, Y10, Y12
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y7, Y11, Y12
+	VMULPS       Y5, Y10, Y13
+	VSUBPS       Y13, Y12, Y12
+	VDIVPS       Y9, Y12, Y9
+	VPBROADCASTQ literals<>+88(SB), Y12
+	VPXOR        Y12, Y4, Y12
+	VMAXPS       Y12, Y9, Y9
+	VMINPS       Y4, Y9, Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTQ searchParams_Biases+0(BX), Y12
+	VMAXPS       Y12, Y9, Y9
+	VPBROADCASTQ searchParams_Biases+8(BX), Y12
+	VMINPS       Y12, Y9, Y9
+	VSUBPS       Y3, Y9, Y3
+	VMULPS       Y10, Y3, Y10
+	VSUBPS       Y10, Y5, Y5
+	VDIVPS       Y11, Y5, Y10
+	VADDPS       Y10, Y4, Y4
+	VMULPS       Y5, Y10, Y5
+	VSUBPS       Y5, Y6, Y5
+	VADDPS       Y7, Y7, Y6
+	VMULPS       Y8, Y3, Y7
+	VSUBPS       Y7, Y6, Y6
+	VMULPS       Y6, Y3, Y3
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      544(R10), Y5
+	VCMPPS       $0x1e, Y3, Y5, Y6
+	VMOVUPS      32(R10), Y7
+	VPBLENDVB    Y6, Y4, Y7, Y4
+	VMOVUPS      288(R10), Y7
+	VPBLENDVB    Y6, Y9, Y7, Y7
+	VPBLENDVB    Y6, Y3, Y5, Y3
+	VMOVUPS      Y4, 32(DI)
+	VMOVUPS      Y7, 32(SI)
+	VMOVUPS      Y3, 32(DX)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func tryFit32AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryFit32AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ searchParams_Levels+0(BX), Y1
+	VPBROADCASTQ searchParams_Levels+8(BX), Y2
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R9), Y3
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y4
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      256(R9), Y5
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Y6
+	VMULPS       Y6, Y3, Y3
+	VADDPS       Y3, Y5, Y3
+	VPBROADCASTQ searchParams_Biases+0(BX), Y5
+	VMAXPS       Y5, Y3, Y3
+	VPBROADCASTQ searchParams_Biases+8(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VPBROADCASTQ literals<>+80(SB), Y5
+	VDIVPS       Y4, Y5, Y5
+	VMOVUPS      768(R10), Y6
+	VMOVUPS      (R8), Y7
+	VSUBPS       Y3, Y7, Y8
+	VMULPS       Y5, Y8, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y2, Y9, Y9
+	VROUNDPS     $0x00, Y9, Y9
+	VMULPS       Y4, Y9, Y10
+	VSUBPS       Y10, Y8, Y8
+	VPAND        Y0, Y7, Y7
+	VADDPS       Y6, Y7, Y7
+	VMULPS       Y9, Y7, Y10
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y9, Y10, Y11
+	VMULPS       Y9, Y7, Y9
+	VMULPS       Y8, Y7, Y8
+	VMOVUPS      256(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      512(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      768(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1024(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1280(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1536(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1792(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2048(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2304(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2560(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2816(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3072(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3328(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3584(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3840(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      4096(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      4352(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      4608(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      4864(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      5120(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      5376(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      5632(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      5888(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      6144(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      6400(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      6656(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      6912(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      7168(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      7424(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      7680(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      7936(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y5
+	VMAXPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
+	VROUNDPS     $0x00, Y5, Y5
+	VMULPS       Y4, Y5, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y6
+	VMULPS       Y5, Y6, Y12
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y12, Y10, Y10
+	VADDPS       Y6, Y7, Y7
+	VMULPS       Y5, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMULPS       Y5, Y6, Y5
+	VADDPS       Y5, Y9, Y5
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      768(R10), Y8
+	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Y9
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y11, Y8, Y9
+	VPBROADCASTQ literals<>+9024(SB), Y12
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y10, Y10, Y12
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y7, Y11, Y12
+	VMULPS       Y5, Y10, Y13
+	VSUBPS       Y13, Y12, Y12
+	VDIVPS       Y9, Y12, Y9
+	VPBROADCASTQ literals<>+88(SB), Y12
+	VPXOR        Y12, Y4, Y12
+	VMAXPS       Y12, Y9, Y9
+	VMINPS       Y4, Y9, Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTQ searchParams_Biases+0(BX), Y12
+	VMAXPS       Y12, Y9, Y9
+	VPBROADCASTQ searchParams_Biases+8(BX), Y12
+	VMINPS       Y12, Y9, Y9
+	VSUBPS       Y3, Y9, Y3
+	VMULPS       Y10, Y3, Y10
+	VSUBPS       Y10, Y5, Y5
+	VDIVPS       Y11, Y5, Y10
+	VADDPS       Y10, Y4, Y4
+	VMULPS       Y5, Y10, Y5
+	VSUBPS       Y5, Y6, Y5
+	VADDPS       Y7, Y7, Y6
+	VMULPS       Y8, Y3, Y7
+	VSUBPS       Y7, Y6, Y6
+	VMULPS       Y6, Y3, Y3
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      512(R10), Y5
+	VCMPPS       $0x1e, Y3, Y5, Y6
+	VMOVUPS      (R10), Y7
+	VPBLENDVB    Y6, Y4, Y7, Y4
+	VMOVUPS      256(R10), Y7
+	VPBLENDVB    Y6, Y9, Y7, Y7
+	VPBLENDVB    Y6, Y3, Y5, Y3
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y3, (DX)
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y4
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      288(R9), Y5
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Y6
+	VMULPS       Y6, Y3, Y3
+	VADDPS       Y3, Y5, Y3
+	VPBROADCASTQ searchParams_Biases+0(BX), Y5
+	VMAXPS       Y5, Y3, Y3
+	VPBROADCASTQ searchParams_Biases+8(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VPBROADCASTQ literals<>+80(SB), Y5
+	VDIVPS       Y4, Y5, Y5
+	VMOVUPS      800(R10), Y6
+	VMOVUPS      32(R8), Y7
+	VSUBPS       Y3, Y7, Y8
+	VMULPS       Y5, Y8, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y2, Y9, Y9
+	VROUNDPS     $0x00, Y9, Y9
+	VMULPS       Y4, Y9, Y10
+	VSUBPS       Y10, Y8, Y8
+	VPAND        Y0, Y7, Y7
+	VADDPS       Y6, Y7, Y7
+	VMULPS       Y9, Y7, Y10
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y9, Y10, Y11
+	VMULPS       Y9, Y7, Y9
+	VMULPS       Y8, Y7, Y8
+	VMOVUPS      288(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      544(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      800(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1056(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1312(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1568(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      1824(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2080(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2336(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2592(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      2848(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3104(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3360(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3616(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      3872(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      4128(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      4384(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      4640(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      4896(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      5152(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      5408(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      5664(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      5920(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      6176(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      6432(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      6688(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      6944(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      7200(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      7456(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      7712(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y4, Y14, Y15
+	VSUBPS       Y15, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y12
+	VMULPS       Y14, Y12, Y15
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y12, Y7, Y7
+	VMULPS       Y14, Y15, Y15
+	VADDPS       Y15, Y11, Y11
+	VMULPS       Y14, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      7968(R8), Y12
+	VSUBPS       Y3, Y12, Y13
+	VMULPS       Y5, Y13, Y5
+	VMAXPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
+	VROUNDPS     $0x00, Y5, Y5
+	VMULPS       Y4, Y5, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y6, Y12, Y6
+	VMULPS       Y5, Y6, Y12
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y12, Y10, Y10
+	VADDPS       Y6, Y7, Y7
+	VMULPS       Y5, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMULPS       Y5, Y6, Y5
+	VADDPS       Y5, Y9, Y5
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      800(R10), Y8
+	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Y9
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y11, Y8, Y9
+	VPBROADCASTQ literals<>+9024(SB), Y12
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y10, Y10, Y12
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y7, Y11, Y12
+	VMULPS       Y5, Y10, Y13
+	VSUBPS       Y13, Y12, Y12
+	VDIVPS       Y9, Y12, Y9
+	VPBROADCASTQ literals<>+88(SB), Y12
+	VPXOR        Y12, Y4, Y12
+	VMAXPS       Y12, Y9, Y9
+	VMINPS       Y4, Y9, Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTQ searchParams_Biases+0(BX), Y12
+	VMAXPS       Y12, Y9, Y9
+	VPBROADCASTQ searchParams_Biases+8(BX), Y12
+	VMINPS       Y12, Y9, Y9
+	VSUBPS       Y3, Y9, Y3
+	VMULPS       Y10, Y3, Y10
+	VSUBPS       Y10, Y5, Y5
+	VDIVPS       Y11, Y5, Y10
+	VADDPS       Y10, Y4, Y4
+	VMULPS       Y5, Y10, Y5
+	VSUBPS       Y5, Y6, Y5
+	VADDPS       Y7, Y7, Y6
+	VMULPS       Y8, Y3, Y7
+	VSUBPS       Y7, Y6, Y6
+	VMULPS       Y6, Y3, Y3
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      544(R10), Y5
+	VCMPPS       $0x1e, Y3, Y5, Y6
+	VMOVUPS      32(R10), Y7
+	VPBLENDVB    Y6, Y4, Y7, Y4
+	VMOVUPS      288(R10), Y7
+	VPBLENDVB    Y6, Y9, Y7, Y7
+	VPBLENDVB    Y6, Y3, Y5, Y3
+	VMOVUPS      Y4, 32(DI)
+	VMOVUPS      Y7, 32(SI)
+	VMOVUPS      Y3, 32(DX)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func tryMultiples16AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryMultiples16AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ searchParams_Levels+0(BX), Y1
+	VPBROADCASTQ searchParams_Levels+8(BX), Y2
+	VPBROADCASTQ literals<>+80(SB), Y3
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Y4
+	VPBROADCASTQ searchParams_BiasMultiples+0(BX), Y5
+	VPBROADCASTQ searchParams_BiasMultiples+8(BX), Y6
+	VPBROADCASTQ searchParams_MiddleLevel+0(BX), Y7
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      1024(R10), Y9
+	VDIVPS       Y9, Y8, Y10
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y11
+	VADDPS       Y11, Y10, Y10
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Y11
+	VMAXPS       Y11, Y10, Y10
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Y11
+	VMINPS       Y11, Y10, Y10
+	VROUNDPS     $0x00, Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VMOVUPS      256(R9), Y10
+	VSUBPS       Y9, Y8, Y8
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y8, Y10, Y8
+	VMOVUPS      1280(R10), Y10
+	VDIVPS       Y10, Y8, Y8
+	VADDPS       Y4, Y8, Y8
+	VMAXPS       Y5, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VROUNDPS     $0x00, Y8, Y8
+	VMULPS       Y10, Y8, Y8
+	VDIVPS       Y9, Y3, Y10
+	VMOVUPS      768(R10), Y11
+	VMOVUPS      (R8), Y12
+	VSUBPS       Y8, Y12, Y13
+	VMULPS       Y10, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y9, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMOVUPS      256(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      512(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      768(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1024(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1280(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1536(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1792(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2048(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2304(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2560(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2816(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3072(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3328(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3584(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3840(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y10
+	VMAXPS       Y1, Y10, Y10
+	VMINPS       Y2, Y10, Y10
+	VROUNDPS     $0x00, Y10, Y10
+	VMULPS       Y9, Y10, Y10
+	VSUBPS       Y10, Y14, Y10
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y11
+	VMULPS       Y10, Y11, Y11
+	VMULPS       Y10, Y11, Y10
+	VADDPS       Y10, Y12, Y10
+	VMOVUPS      512(R10), Y11
+	VCMPPS       $0x1e, Y10, Y11, Y12
+	VMOVUPS      (R10), Y13
+	VPBLENDVB    Y12, Y9, Y13, Y9
+	VMOVUPS      256(R10), Y13
+	VPBLENDVB    Y12, Y8, Y13, Y8
+	VPBLENDVB    Y12, Y10, Y11, Y10
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y10, (DX)
+	VMOVUPS      32(R9), Y8
+	VMOVUPS      1056(R10), Y9
+	VDIVPS       Y9, Y8, Y10
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y11
+	VADDPS       Y11, Y10, Y10
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Y11
+	VMAXPS       Y11, Y10, Y10
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Y11
+	VMINPS       Y11, Y10, Y10
+	VROUNDPS     $0x00, Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VMOVUPS      288(R9), Y10
+	VSUBPS       Y9, Y8, Y8
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y8, Y10, Y8
+	VMOVUPS      1312(R10), Y10
+	VDIVPS       Y10, Y8, Y8
+	VADDPS       Y4, Y8, Y8
+	VMAXPS       Y5, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VROUNDPS     $0x00, Y8, Y8
+	VMULPS       Y10, Y8, Y8
+	VDIVPS       Y9, Y3, Y10
+	VMOVUPS      800(R10), Y11
+	VMOVUPS      32(R8), Y12
+	VSUBPS       Y8, Y12, Y13
+	VMULPS       Y10, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y9, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMOVUPS      288(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      544(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      800(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1056(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1312(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1568(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1824(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2080(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2336(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2592(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2848(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3104(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3360(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3616(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3872(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y10
+	VMAXPS       Y1, Y10, Y10
+	VMINPS       Y2, Y10, Y10
+	VROUNDPS     $0x00, Y10, Y10
+	VMULPS       Y9, Y10, Y10
+	VSUBPS       Y10, Y14, Y10
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y11
+	VMULPS       Y10, Y11, Y11
+	VMULPS       Y10, Y11, Y10
+	VADDPS       Y10, Y12, Y10
+	VMOVUPS      544(R10), Y11
+	VCMPPS       $0x1e, Y10, Y11, Y12
+	VMOVUPS      32(R10), Y13
+	VPBLENDVB    Y12, Y9, Y13, Y9
+	VMOVUPS      288(R10), Y13
+	VPBLENDVB    Y12, Y8, Y13, Y8
+	VPBLENDVB    Y12, Y10, Y11, Y10
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y8, 32(SI)
+	VMOVUPS      Y10, 32(DX)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func tryMultiples32AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryMultiples32AVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ searchParams_Float4+0(BX), $0x00
+	JNE  general
+	JMP  ·tryMultiples32WithoutFloat4AVX2+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ literals<>+7352(SB), Y1
+	VPBROADCASTQ literals<>+7752(SB), Y2
+	VPBROADCASTQ literals<>+7760(SB), Y3
+	VPBROADCASTQ searchParams_Levels+0(BX), Y4
+	VPBROADCASTQ searchParams_Levels+8(BX), Y5
+	VPBROADCASTQ literals<>+80(SB), Y6
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R9), Y7
+	VMOVUPS      1024(R10), Y8
+	VDIVPS       Y8, Y7, Y9
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y10
+	VADDPS       Y10, Y9, Y9
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Y10
+	VMAXPS       Y10, Y9, Y9
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Y10
+	VMINPS       Y10, Y9, Y9
+	VROUNDPS     $0x00, Y9, Y9
+	VMULPS       Y8, Y9, Y8
+	VMOVUPS      256(R9), Y9
+	VSUBPS       Y8, Y7, Y7
+	VPBROADCASTQ searchParams_MiddleLevel+0(BX), Y10
+	VMULPS       Y10, Y7, Y7
+	VADDPS       Y7, Y9, Y7
+	VMOVUPS      1280(R10), Y9
+	VDIVPS       Y9, Y7, Y7
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Y10
+	VADDPS       Y10, Y7, Y7
+	VPBROADCASTQ searchParams_BiasMultiples+0(BX), Y10
+	VMAXPS       Y10, Y7, Y7
+	VPBROADCASTQ searchParams_BiasMultiples+8(BX), Y10
+	VMINPS       Y10, Y7, Y7
+	VROUNDPS     $0x00, Y7, Y7
+	VMULPS       Y9, Y7, Y7
+	VDIVPS       Y8, Y6, Y9
+	VMOVUPS      768(R10), Y10
+	VMOVUPS      (R8), Y11
+	VSUBPS       Y7, Y11, Y12
+	VMULPS       Y9, Y12, Y13
+	VMAXPS       Y4, Y13, Y13
+	VMINPS       Y5, Y13, Y13
+	VPAND        Y1, Y13, Y14
+	VMAXPS       Y2, Y14, Y14
+	VMULPS       Y3, Y14, Y14
+	VADDPS       Y14, Y13, Y13
+	VSUBPS       Y14, Y13, Y13
+	VMULPS       Y8, Y13, Y13
+	VSUBPS       Y13, Y12, Y12
+	VPAND        Y0, Y11, Y11
+	VADDPS       Y10, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVUPS      256(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      512(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      768(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      1024(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      1280(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      1536(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      1792(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      2048(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      2304(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      2560(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      2816(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      3072(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      3328(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      3584(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      3840(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      4096(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      4352(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      4608(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      4864(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      5120(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      5376(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      5632(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      5888(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      6144(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      6400(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      6656(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      6912(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      7168(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      7424(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      7680(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      7936(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y9
+	VMAXPS       Y4, Y9, Y9
+	VMINPS       Y5, Y9, Y9
+	VPAND        Y1, Y9, Y14
+	VMAXPS       Y2, Y14, Y14
+	VMULPS       Y3, Y14, Y14
+	VADDPS       Y14, Y9, Y9
+	VSUBPS       Y14, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VSUBPS       Y9, Y13, Y9
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y10
+	VMULPS       Y9, Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VADDPS       Y9, Y11, Y9
+	VMOVUPS      512(R10), Y10
+	VCMPPS       $0x1e, Y9, Y10, Y11
+	VMOVUPS      (R10), Y12
+	VPBLENDVB    Y11, Y8, Y12, Y8
+	VMOVUPS      256(R10), Y12
+	VPBLENDVB    Y11, Y7, Y12, Y7
+	VPBLENDVB    Y11, Y9, Y10, Y9
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      32(R9), Y7
+	VMOVUPS      1056(R10), Y8
+	VDIVPS       Y8, Y7, Y9
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y10
+	VADDPS       Y10, Y9, Y9
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Y10
+	VMAXPS       Y10, Y9, Y9
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Y10
+	VMINPS       Y10, Y9, Y9
+	VROUNDPS     $0x00, Y9, Y9
+	VMULPS       Y8, Y9, Y8
+	VMOVUPS      288(R9), Y9
+	VSUBPS       Y8, Y7, Y7
+	VPBROADCASTQ searchParams_MiddleLevel+0(BX), Y10
+	VMULPS       Y10, Y7, Y7
+	VADDPS       Y7, Y9, Y7
+	VMOVUPS      1312(R10), Y9
+	VDIVPS       Y9, Y7, Y7
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Y10
+	VADDPS       Y10, Y7, Y7
+	VPBROADCASTQ searchParams_BiasMultiples+0(BX), Y10
+	VMAXPS       Y10, Y7, Y7
+	VPBROADCASTQ searchParams_BiasMultiples+8(BX), Y10
+	VMINPS       Y10, Y7, Y7
+	VROUNDPS     $0x00, Y7, Y7
+	VMULPS       Y9, Y7, Y7
+	VDIVPS       Y8, Y6, Y9
+	VMOVUPS      800(R10), Y10
+	VMOVUPS      32(R8), Y11
+	VSUBPS       Y7, Y11, Y12
+	VMULPS       Y9, Y12, Y13
+	VMAXPS       Y4, Y13, Y13
+	VMINPS       Y5, Y13, Y13
+	VPAND        Y1, Y13, Y14
+	VMAXPS       Y2, Y14, Y14
+	VMULPS       Y3, Y14, Y14
+	VADDPS       Y14, Y13, Y13
+	VSUBPS       Y14, Y13, Y13
+	VMULPS       Y8, Y13, Y13
+	VSUBPS       Y13, Y12, Y12
+	VPAND        Y0, Y11, Y11
+	VADDPS       Y10, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVUPS      288(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      544(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      800(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      1056(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      1312(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      1568(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      1824(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      2080(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      2336(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      2592(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      2848(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      3104(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      3360(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      3616(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      3872(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      4128(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      4384(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      4640(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      4896(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      5152(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      5408(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      5664(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      5920(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      6176(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      6432(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      6688(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      6944(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      7200(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      7456(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      7712(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y14
+	VMAXPS       Y4, Y14, Y14
+	VMINPS       Y5, Y14, Y14
+	VPAND        Y1, Y14, Y15
+	VMAXPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	VADDPS       Y15, Y14, Y14
+	VSUBPS       Y15, Y14, Y14
+	VMULPS       Y8, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      7968(R8), Y12
+	VSUBPS       Y7, Y12, Y13
+	VMULPS       Y9, Y13, Y9
+	VMAXPS       Y4, Y9, Y9
+	VMINPS       Y5, Y9, Y9
+	VPAND        Y1, Y9, Y14
+	VMAXPS       Y2, Y14, Y14
+	VMULPS       Y3, Y14, Y14
+	VADDPS       Y14, Y9, Y9
+	VSUBPS       Y14, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VSUBPS       Y9, Y13, Y9
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y10, Y12, Y10
+	VMULPS       Y9, Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VADDPS       Y9, Y11, Y9
+	VMOVUPS      544(R10), Y10
+	VCMPPS       $0x1e, Y9, Y10, Y11
+	VMOVUPS      32(R10), Y12
+	VPBLENDVB    Y11, Y8, Y12, Y8
+	VMOVUPS      288(R10), Y12
+	VPBLENDVB    Y11, Y7, Y12, Y7
+	VPBLENDVB    Y11, Y9, Y10, Y9
+	VMOVUPS      Y8, 32(DI)
+	VMOVUPS      Y7, 32(SI)
+	VMOVUPS      Y9, 32(DX)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func tryMultiples32WithoutFloat4AVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryMultiples32WithoutFloat4AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+312(SB), Y0
+	VPBROADCASTQ searchParams_Levels+0(BX), Y1
+	VPBROADCASTQ searchParams_Levels+8(BX), Y2
+	VPBROADCASTQ literals<>+80(SB), Y3
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Y4
+	VPBROADCASTQ searchParams_BiasMultiples+0(BX), Y5
+	VPBROADCASTQ searchParams_BiasMultiples+8(BX), Y6
+	VPBROADCASTQ searchParams_MiddleLevel+0(BX), Y7
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      1024(R10), Y9
+	VDIVPS       Y9, Y8, Y10
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y11
+	VADDPS       Y11, Y10, Y10
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Y11
+	VMAXPS       Y11, Y10, Y10
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Y11
+	VMINPS       Y11, Y10, Y10
+	VROUNDPS     $0x00, Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VMOVUPS      256(R9), Y10
+	VSUBPS       Y9, Y8, Y8
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y8, Y10, Y8
+	VMOVUPS      1280(R10), Y10
+	VDIVPS       Y10, Y8, Y8
+	VADDPS       Y4, Y8, Y8
+	VMAXPS       Y5, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VROUNDPS     $0x00, Y8, Y8
+	VMULPS       Y10, Y8, Y8
+	VDIVPS       Y9, Y3, Y10
+	VMOVUPS      768(R10), Y11
+	VMOVUPS      (R8), Y12
+	VSUBPS       Y8, Y12, Y13
+	VMULPS       Y10, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y9, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMOVUPS      256(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      512(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      768(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1024(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1280(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1536(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1792(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2048(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2304(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2560(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2816(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3072(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3328(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3584(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3840(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      4096(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      4352(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      4608(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      4864(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      5120(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      5376(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      5632(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      5888(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      6144(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      6400(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      6656(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      6912(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      7168(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      7424(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      7680(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      7936(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y10
+	VMAXPS       Y1, Y10, Y10
+	VMINPS       Y2, Y10, Y10
+	VROUNDPS     $0x00, Y10, Y10
+	VMULPS       Y9, Y10, Y10
+	VSUBPS       Y10, Y14, Y10
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y11
+	VMULPS       Y10, Y11, Y11
+	VMULPS       Y10, Y11, Y10
+	VADDPS       Y10, Y12, Y10
+	VMOVUPS      512(R10), Y11
+	VCMPPS       $0x1e, Y10, Y11, Y12
+	VMOVUPS      (R10), Y13
+	VPBLENDVB    Y12, Y9, Y13, Y9
+	VMOVUPS      256(R10), Y13
+	VPBLENDVB    Y12, Y8, Y13, Y8
+	VPBLENDVB    Y12, Y10, Y11, Y10
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y10, (DX)
+	VMOVUPS      32(R9), Y8
+	VMOVUPS      1056(R10), Y9
+	VDIVPS       Y9, Y8, Y10
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Y11
+	VADDPS       Y11, Y10, Y10
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Y11
+	VMAXPS       Y11, Y10, Y10
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Y11
+	VMINPS       Y11, Y10, Y10
+	VROUNDPS     $0x00, Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VMOVUPS      288(R9), Y10
+	VSUBPS       Y9, Y8, Y8
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y8, Y10, Y8
+	VMOVUPS      1312(R10), Y10
+	VDIVPS       Y10, Y8, Y8
+	VADDPS       Y4, Y8, Y8
+	VMAXPS       Y5, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VROUNDPS     $0x00, Y8, Y8
+	VMULPS       Y10, Y8, Y8
+	VDIVPS       Y9, Y3, Y10
+	VMOVUPS      800(R10), Y11
+	VMOVUPS      32(R8), Y12
+	VSUBPS       Y8, Y12, Y13
+	VMULPS       Y10, Y13, Y14
+	VMAXPS       Y1, Y14, Y14
+	VMINPS       Y2, Y14, Y14
+	VROUNDPS     $0x00, Y14, Y14
+	VMULPS       Y9, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VPAND        Y0, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMOVUPS      288(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      544(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      800(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1056(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1312(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1568(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      1824(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2080(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2336(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2592(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      2848(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3104(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3360(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3616(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      3872(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      4128(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      4384(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      4640(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      4896(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      5152(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      5408(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      5664(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      5920(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      6176(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      6432(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      6688(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      6944(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      7200(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      7456(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      7712(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y15
+	VMAXPS       Y1, Y15, Y15
+	VMINPS       Y2, Y15, Y15
+	VROUNDPS     $0x00, Y15, Y15
+	VMULPS       Y9, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VMULPS       Y14, Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      7968(R8), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y10, Y14, Y10
+	VMAXPS       Y1, Y10, Y10
+	VMINPS       Y2, Y10, Y10
+	VROUNDPS     $0x00, Y10, Y10
+	VMULPS       Y9, Y10, Y10
+	VSUBPS       Y10, Y14, Y10
+	VPAND        Y0, Y13, Y13
+	VADDPS       Y11, Y13, Y11
+	VMULPS       Y10, Y11, Y11
+	VMULPS       Y10, Y11, Y10
+	VADDPS       Y10, Y12, Y10
+	VMOVUPS      544(R10), Y11
+	VCMPPS       $0x1e, Y10, Y11, Y12
+	VMOVUPS      32(R10), Y13
+	VPBLENDVB    Y12, Y9, Y13, Y9
+	VMOVUPS      288(R10), Y13
+	VPBLENDVB    Y12, Y8, Y13, Y8
+	VPBLENDVB    Y12, Y10, Y11, Y10
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y8, 32(SI)
+	VMOVUPS      Y10, 32(DX)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unorm16ToFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
@@ -42347,8 +48714,8 @@ TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9024(SB), Y0
-	VPBROADCASTQ literals<>+9032(SB), Y1
+	VPBROADCASTQ literals<>+9032(SB), Y0
+	VPBROADCASTQ literals<>+9040(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -42661,8 +49028,8 @@ TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9040(SB), Y0
-	VPBROADCASTQ literals<>+9048(SB), Y1
+	VPBROADCASTQ literals<>+9048(SB), Y0
+	VPBROADCASTQ literals<>+9056(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -42839,7 +49206,7 @@ TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9048(SB), Y0
+	VPBROADCASTQ literals<>+9056(SB), Y0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -43019,7 +49386,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9056(SB), Y0
+	VPBROADCASTQ literals<>+9064(SB), Y0
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Y1
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Y2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Y3
@@ -43198,7 +49565,7 @@ TEXT ·unpackShortWithoutLastBitsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9056(SB), Y0
+	VPBROADCASTQ literals<>+9064(SB), Y0
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Y1
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Y2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Y3
@@ -43355,10 +49722,8 @@ TEXT ·unpackTritsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+200(SB), Y1
 	VPBROADCASTQ literals<>+304(SB), Y2
-	VPBROADCASTQ literals<>+9064(SB), Y3
-	VPBROADCASTQ literals<>+9072(SB), Y4
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
+	VPBROADCASTQ literals<>+9072(SB), Y3
+	VPBROADCASTQ literals<>+9080(SB), Y4
 	PCALIGN      $0x40
 
 loop:
@@ -43405,62 +49770,8 @@ loop:
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000080, DX
-	ADDQ           $0x00000000, R8
 	CMPQ           DI, CX
 	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y5
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y7
-	MOVWQZX        6(SI), R11
-	VMOVUPS        (DX), Y6
-	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
-	VMOVUPS        32(DX), Y8
-	VPSHUFB        Y6, Y5, Y5
-	VMOVUPS        64(DX), Y6
-	VPSHUFB        Y8, Y7, Y8
-	VMOVUPS        96(DX), Y9
-	VPMULLW        Y6, Y5, Y7
-	VPAND          Y1, Y5, Y5
-	VPSRLW         $0x08, Y6, Y6
-	VPMULLW        Y9, Y8, Y10
-	VPAND          Y1, Y8, Y8
-	VPSRLW         $0x08, Y9, Y9
-	VPAND          Y2, Y7, Y7
-	VPMULLW        Y6, Y5, Y5
-	VPAND          Y2, Y10, Y6
-	VPMULLW        Y9, Y8, Y8
-	VPOR           Y5, Y7, Y5
-	VPOR           Y8, Y6, Y7
-	VPSUBUSB       Y3, Y5, Y6
-	VPSUBUSB       Y4, Y5, Y5
-	VPSUBUSB       Y3, Y7, Y8
-	VPSUBUSB       Y4, Y7, Y7
-	VPMINUB        Y0, Y6, Y6
-	VPMINUB        Y0, Y5, Y5
-	VPMINUB        Y0, Y8, Y8
-	VPMINUB        Y0, Y7, Y7
-	VPADDB         Y5, Y6, Y5
-	VPADDB         Y7, Y8, Y6
-	VPSUBB         Y0, Y5, Y5
-	VPSUBB         Y0, Y6, Y6
-	VMOVNTPS       Y5, (DI)
-	VMOVNTPS       Y6, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, DX
-	ADDQ           $0x00000000, R8
-	CMPQ           DI, CX
-	JB             stream
 	XORL           AX, AX
 	MOVL           AX, ret+16(FP)
 	VZEROUPPER
@@ -43477,7 +49788,7 @@ TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+9056(SB), Y0
+	VPBROADCASTQ   literals<>+9064(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Fill+0(BX), Y3
@@ -43908,14 +50219,14 @@ DATA literals<>+280(SB)/8, $0x7ff8000000000000
 DATA literals<>+288(SB)/8, $0x7fc000007fc00000
 DATA literals<>+296(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+304(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+312(SB)/8, $0x437f0000437f0000
-DATA literals<>+320(SB)/8, $0x000000ff000000ff
-DATA literals<>+328(SB)/8, $0x2020202020202020
-DATA literals<>+336(SB)/8, $0x0504070601000302
-DATA literals<>+344(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+352(SB)/8, $0x0400040004000400
-DATA literals<>+360(SB)/8, $0x0000000000000000
-DATA literals<>+368(SB)/8, $0x0000000000000000
+DATA literals<>+312(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+320(SB)/8, $0x437f0000437f0000
+DATA literals<>+328(SB)/8, $0x000000ff000000ff
+DATA literals<>+336(SB)/8, $0x2020202020202020
+DATA literals<>+344(SB)/8, $0x0000000000000000
+DATA literals<>+352(SB)/8, $0x0504070601000302
+DATA literals<>+360(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+368(SB)/8, $0x0400040004000400
 DATA literals<>+376(SB)/8, $0x0000000000000000
 DATA literals<>+384(SB)/8, $0x0000000400000000
 DATA literals<>+392(SB)/8, $0x0000000500000001
@@ -43932,21 +50243,21 @@ DATA literals<>+472(SB)/8, $0x0000000000000000
 DATA literals<>+480(SB)/8, $0x0808080808080808
 DATA literals<>+488(SB)/8, $0x0c0c0c0c0c0c0c0c
 DATA literals<>+496(SB)/8, $0x0000000100000001
-DATA literals<>+504(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+512(SB)/8, $0x0000000200000002
-DATA literals<>+520(SB)/8, $0x0040000000400000
-DATA literals<>+528(SB)/8, $0x007f007f007f007f
-DATA literals<>+536(SB)/8, $0x4300000043000000
-DATA literals<>+544(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+552(SB)/8, $0xffff0000ffff0000
-DATA literals<>+560(SB)/8, $0x3f0000003f000000
-DATA literals<>+568(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+576(SB)/8, $0x4b0000004b000000
-DATA literals<>+584(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+592(SB)/8, $0x0202020202020202
-DATA literals<>+600(SB)/8, $0x7170717071707170
-DATA literals<>+608(SB)/8, $0x3900000039000000
-DATA literals<>+616(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+504(SB)/8, $0x0000000200000002
+DATA literals<>+512(SB)/8, $0x0040000000400000
+DATA literals<>+520(SB)/8, $0x007f007f007f007f
+DATA literals<>+528(SB)/8, $0x4300000043000000
+DATA literals<>+536(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+544(SB)/8, $0xffff0000ffff0000
+DATA literals<>+552(SB)/8, $0x3f0000003f000000
+DATA literals<>+560(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+568(SB)/8, $0x4b0000004b000000
+DATA literals<>+576(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+584(SB)/8, $0x0202020202020202
+DATA literals<>+592(SB)/8, $0x7170717071707170
+DATA literals<>+600(SB)/8, $0x3900000039000000
+DATA literals<>+608(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+616(SB)/8, $0x0000000000000000
 DATA literals<>+624(SB)/8, $0x0000000000000000
 DATA literals<>+632(SB)/8, $0x0000000000000000
 DATA literals<>+640(SB)/8, $0x0000000000000000
@@ -44838,8 +51149,8 @@ DATA literals<>+7720(SB)/8, $0x000000000b07030a
 DATA literals<>+7728(SB)/8, $0x0d0905010c080400
 DATA literals<>+7736(SB)/8, $0x0f0b07030e0a0602
 DATA literals<>+7744(SB)/8, $0x0080008000800080
-DATA literals<>+7752(SB)/8, $0x0000000000000000
-DATA literals<>+7760(SB)/8, $0x0000000000000000
+DATA literals<>+7752(SB)/8, $0x4000000040000000
+DATA literals<>+7760(SB)/8, $0x4ac000004ac00000
 DATA literals<>+7768(SB)/8, $0x0000000000000000
 DATA literals<>+7776(SB)/8, $0x0000000100000000
 DATA literals<>+7784(SB)/8, $0x0000000200000002
@@ -44997,11 +51308,12 @@ DATA literals<>+8992(SB)/8, $0x3f7282ae3f704db5
 DATA literals<>+9000(SB)/8, $0x3f76f5ae3f74baab
 DATA literals<>+9008(SB)/8, $0x3f7b74c63f7933b6
 DATA literals<>+9016(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+9024(SB)/8, $0x2780008027800080
-DATA literals<>+9032(SB)/8, $0x3780008037800080
-DATA literals<>+9040(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9048(SB)/8, $0x3b8080813b808081
-DATA literals<>+9056(SB)/8, $0x0100010001000100
-DATA literals<>+9064(SB)/8, $0x5555555555555555
-DATA literals<>+9072(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $9080
+DATA literals<>+9024(SB)/8, $0x3f8008003f800800
+DATA literals<>+9032(SB)/8, $0x2780008027800080
+DATA literals<>+9040(SB)/8, $0x3780008037800080
+DATA literals<>+9048(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9056(SB)/8, $0x3b8080813b808081
+DATA literals<>+9064(SB)/8, $0x0100010001000100
+DATA literals<>+9072(SB)/8, $0x5555555555555555
+DATA literals<>+9080(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $9088

@@ -456,7 +456,6 @@ loop:
 	ADDQ            $0x00000040, DX
 	PREFETCHT0      (R8)(R12*1)
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000000, R9
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -526,7 +525,6 @@ stream:
 	ADDQ            $0x00000040, DX
 	PREFETCHT0      (R8)(R12*1)
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000000, R9
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -7057,6 +7055,372 @@ stream:
 	VZEROUPPER
 	RET
 
+// func describeGroups16AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·describeGroups16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1408(SB), Z0
+	VPBROADCASTQ searchParams_LeastWeightOfSum+0(BX), Z1
+	VPBROADCASTQ literals<>+64(SB), Z2
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS       (R8), Z3
+	VMOVUPS       256(R8), Z5
+	VPANDD        Z0, Z3, Z4
+	VPANDD        Z0, Z5, Z6
+	VMOVUPS       512(R8), Z9
+	VADDPS        Z6, Z4, Z8
+	VPANDD        Z0, Z9, Z10
+	VMOVUPS       768(R8), Z11
+	VMINPS        Z3, Z5, Z7
+	VMAXPS        Z3, Z5, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z10, Z8, Z5
+	VPANDD        Z0, Z11, Z6
+	VMOVUPS       1024(R8), Z8
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z10, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z8, Z9
+	VMOVUPS       1280(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z9, Z5, Z5
+	VPANDD        Z0, Z10, Z6
+	VMOVUPS       1536(R8), Z11
+	VMINPS        Z7, Z8, Z7
+	VMAXPS        Z3, Z8, Z3
+	VPMAXUD       Z9, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z11, Z8
+	VMOVUPS       1792(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z9, Z6
+	VMOVUPS       2048(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z10, Z8
+	VMOVUPS       2304(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z11, Z6
+	VMOVUPS       2560(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z9, Z8
+	VMOVUPS       2816(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z10, Z6
+	VMOVUPS       3072(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z11, Z8
+	VMOVUPS       3328(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z9, Z6
+	VMOVUPS       3584(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z10, Z8
+	VMOVUPS       3840(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z11, Z6
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VMULPS        Z1, Z5, Z5
+	VPMAXUD       Z4, Z2, Z2
+	VMOVUPS       Z7, (DI)
+	VMOVUPS       Z3, (SI)
+	VMOVUPS       Z5, (DX)
+	ADDQ          $0x00000040, DI
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DX
+	ADDQ          $0x00000040, R8
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VPMAXUD       Y0, Y2, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func describeGroups32AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·describeGroups32AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1408(SB), Z0
+	VPBROADCASTQ searchParams_LeastWeightOfSum+0(BX), Z1
+	VPBROADCASTQ literals<>+64(SB), Z2
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS       (R8), Z3
+	VMOVUPS       256(R8), Z5
+	VPANDD        Z0, Z3, Z4
+	VPANDD        Z0, Z5, Z6
+	VMOVUPS       512(R8), Z9
+	VADDPS        Z6, Z4, Z8
+	VPANDD        Z0, Z9, Z10
+	VMOVUPS       768(R8), Z11
+	VMINPS        Z3, Z5, Z7
+	VMAXPS        Z3, Z5, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z10, Z8, Z5
+	VPANDD        Z0, Z11, Z6
+	VMOVUPS       1024(R8), Z8
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z10, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z8, Z9
+	VMOVUPS       1280(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z9, Z5, Z5
+	VPANDD        Z0, Z10, Z6
+	VMOVUPS       1536(R8), Z11
+	VMINPS        Z7, Z8, Z7
+	VMAXPS        Z3, Z8, Z3
+	VPMAXUD       Z9, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z11, Z8
+	VMOVUPS       1792(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z9, Z6
+	VMOVUPS       2048(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z10, Z8
+	VMOVUPS       2304(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z11, Z6
+	VMOVUPS       2560(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z9, Z8
+	VMOVUPS       2816(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z10, Z6
+	VMOVUPS       3072(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z11, Z8
+	VMOVUPS       3328(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z9, Z6
+	VMOVUPS       3584(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z10, Z8
+	VMOVUPS       3840(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z11, Z6
+	VMOVUPS       4096(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z9, Z8
+	VMOVUPS       4352(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z10, Z6
+	VMOVUPS       4608(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z11, Z8
+	VMOVUPS       4864(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z9, Z6
+	VMOVUPS       5120(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z10, Z8
+	VMOVUPS       5376(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z11, Z6
+	VMOVUPS       5632(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z9, Z8
+	VMOVUPS       5888(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z10, Z6
+	VMOVUPS       6144(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z11, Z8
+	VMOVUPS       6400(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z9, Z6
+	VMOVUPS       6656(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z10, Z8
+	VMOVUPS       6912(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z11, Z6
+	VMOVUPS       7168(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z9, Z8
+	VMOVUPS       7424(R8), Z10
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z10, Z6
+	VMOVUPS       7680(R8), Z11
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VPANDD        Z0, Z11, Z8
+	VMOVUPS       7936(R8), Z9
+	VMINPS        Z7, Z10, Z7
+	VMAXPS        Z3, Z10, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VADDPS        Z8, Z5, Z5
+	VPANDD        Z0, Z9, Z6
+	VMINPS        Z7, Z11, Z7
+	VMAXPS        Z3, Z11, Z3
+	VPMAXUD       Z8, Z4, Z4
+	VADDPS        Z6, Z5, Z5
+	VMINPS        Z7, Z9, Z7
+	VMAXPS        Z3, Z9, Z3
+	VPMAXUD       Z6, Z4, Z4
+	VMULPS        Z1, Z5, Z5
+	VPMAXUD       Z4, Z2, Z2
+	VMOVUPS       Z7, (DI)
+	VMOVUPS       Z3, (SI)
+	VMOVUPS       Z5, (DX)
+	ADDQ          $0x00000040, DI
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DX
+	ADDQ          $0x00000040, R8
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VPMAXUD       Y0, Y2, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func divideAlphaAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·divideAlphaAVX512(SB), NOSPLIT, $0-20
@@ -7252,9 +7616,9 @@ TEXT ·divideAlphaBytesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+1416(SB), Z0
+	VPBROADCASTQ    literals<>+1424(SB), Z0
 	VPBROADCASTQ    literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+1408(SB), Z2
+	VPBROADCASTQ    literals<>+1416(SB), Z2
 	VBROADCASTI32X4 divideAlphaParams_Alpha+0(BX), Z3
 	VBROADCASTI32X4 divideAlphaParams_Colours+0(BX), Z4
 	VBROADCASTI32X4 divideAlphaParams_Colours+16(BX), Z5
@@ -7437,7 +7801,7 @@ loop:
 	VPBROADCASTQ    literals<>+64(SB), Z3
 	VPCMPEQD        Z3, Z2, K1
 	VCVTDQ2PS       Z2, Z3
-	VPBROADCASTQ    literals<>+1408(SB), Z4
+	VPBROADCASTQ    literals<>+1416(SB), Z4
 	VDIVPS          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+64(SB), Z4
 	VPBLENDMD       Z4, Z3, K1, Z3
@@ -7446,14 +7810,14 @@ loop:
 	VCVTDQ2PS       Z4, Z4
 	VMULPS          Z3, Z4, Z4
 	VCVTPS2DQ       Z4, Z4
-	VPBROADCASTQ    literals<>+1416(SB), Z5
+	VPBROADCASTQ    literals<>+1424(SB), Z5
 	VPMINSD         Z5, Z4, Z4
 	VBROADCASTI32X4 divideAlphaParams_Colours+16(BX), Z5
 	VPSHUFB         Z5, Z1, Z5
 	VCVTDQ2PS       Z5, Z5
 	VMULPS          Z3, Z5, Z5
 	VCVTPS2DQ       Z5, Z5
-	VPBROADCASTQ    literals<>+1416(SB), Z6
+	VPBROADCASTQ    literals<>+1424(SB), Z6
 	VPMINSD         Z6, Z5, Z5
 	VPSLLD          $0x08, Z5, Z5
 	VPORD           Z5, Z4, Z4
@@ -7462,7 +7826,7 @@ loop:
 	VCVTDQ2PS       Z1, Z1
 	VMULPS          Z3, Z1, Z1
 	VCVTPS2DQ       Z1, Z1
-	VPBROADCASTQ    literals<>+1416(SB), Z3
+	VPBROADCASTQ    literals<>+1424(SB), Z3
 	VPMINSD         Z3, Z1, Z1
 	VPSLLD          $0x10, Z1, Z1
 	VPORD           Z1, Z4, Z1
@@ -7935,7 +8299,7 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
 	VMOVUPS         literals<>+384(SB), Z3
-	VPBROADCASTQ    literals<>+1424(SB), Z4
+	VPBROADCASTQ    literals<>+1432(SB), Z4
 	VBROADCASTI32X4 literals<>+1440(SB), Z5
 	VPBROADCASTQ    literals<>+1456(SB), Z6
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
@@ -8087,7 +8451,7 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+1424(SB), Z3
+	VPBROADCASTQ    literals<>+1432(SB), Z3
 	VBROADCASTI32X4 literals<>+1440(SB), Z4
 	VPBROADCASTQ    literals<>+1456(SB), Z5
 	VMOVUPS         literals<>+1472(SB), Z6
@@ -8278,7 +8642,7 @@ loop:
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+1424(SB), Z3
+	VPBROADCASTQ    literals<>+1432(SB), Z3
 	VPMADDUBSW      Z3, Z2, Z2
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z3
 	VPADDW          Z3, Z4, Z3
@@ -8316,7 +8680,7 @@ loop:
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z6
 	VPSHUFB         Z6, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+1424(SB), Z4
+	VPBROADCASTQ    literals<>+1432(SB), Z4
 	VPMADDUBSW      Z4, Z1, Z1
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPADDW          Z4, Z5, Z4
@@ -8378,7 +8742,7 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+1424(SB), Z3
+	VPBROADCASTQ    literals<>+1432(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+384(SB), Z6
@@ -8824,7 +9188,7 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+1424(SB), Z3
+	VPBROADCASTQ    literals<>+1432(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+384(SB), Z6
@@ -9550,9 +9914,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func exponentScalesAVX512(c *byte, p *byte) uint32
+// func exponentScalesTwiceAVX512(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·exponentScalesAVX512(SB), NOSPLIT, $0-20
+TEXT ·exponentScalesTwiceAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -9562,58 +9926,47 @@ TEXT ·exponentScalesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1616(SB), Z0
-	VPBROADCASTQ literals<>+1416(SB), Z1
-	VPBROADCASTQ literals<>+1624(SB), Z2
-	VPBROADCASTQ literals<>+64(SB), Z3
+	VMOVUPS      literals<>+0(SB), Z1
+	VPBROADCASTQ literals<>+1408(SB), Z2
+	VPBROADCASTQ literals<>+1424(SB), Z3
+	VPBROADCASTQ literals<>+64(SB), Z4
 	PCALIGN      $0x40
 
 loop:
-	VPMOVZXWD     (SI), Z4
-	VPANDD        Z1, Z4, Z4
+	VPMOVZXWD     (SI), Z5
 	VPMOVZXWD     32(SI), Z6
-	VPSUBD        Z0, Z4, Z5
-	VPADDD        Z0, Z4, Z4
-	VPANDD        Z1, Z6, Z6
-	VPMOVZXWD     64(SI), Z7
-	VPSLLD        $0x17, Z5, Z5
-	VPSLLD        $0x15, Z4, Z4
-	VPSUBD        Z0, Z6, Z8
-	VPADDD        Z0, Z6, Z6
-	VPANDD        Z1, Z7, Z7
-	VPMOVZXWD     96(SI), Z9
-	VPMAXSD       Z4, Z5, Z4
-	VPSLLD        $0x17, Z8, Z5
-	VPSLLD        $0x15, Z6, Z6
+	VPANDD        Z3, Z5, Z5
+	VPANDD        Z3, Z6, Z7
+	VPSUBD        Z0, Z5, Z6
+	VPADDD        Z0, Z5, Z5
 	VPSUBD        Z0, Z7, Z8
 	VPADDD        Z0, Z7, Z7
-	VPANDD        Z1, Z9, Z10
-	VPANDD        Z2, Z4, Z9
-	VPMAXSD       Z6, Z5, Z5
-	VPSLLD        $0x17, Z8, Z6
+	VPSLLD        $0x17, Z6, Z6
+	VPSLLD        $0x15, Z5, Z5
+	VPSLLD        $0x17, Z8, Z8
 	VPSLLD        $0x15, Z7, Z7
-	VPSUBD        Z0, Z10, Z8
-	VPADDD        Z0, Z10, Z10
-	VPMAXUD       Z9, Z3, Z3
-	VPANDD        Z2, Z5, Z9
-	VPMAXSD       Z7, Z6, Z6
-	VPSLLD        $0x17, Z8, Z7
-	VPSLLD        $0x15, Z10, Z8
-	VPMAXUD       Z9, Z3, Z3
-	VPANDD        Z2, Z6, Z9
-	VPMAXSD       Z8, Z7, Z7
-	VPMAXUD       Z9, Z3, Z3
-	VPANDD        Z2, Z7, Z8
-	VMOVUPS       Z4, (DI)
+	VPMAXSD       Z5, Z6, Z5
+	VPMAXSD       Z7, Z8, Z7
+	VPANDD        Z2, Z5, Z6
+	VPERMD        Z5, Z1, Z5
+	VPERMD        Z7, Z1, Z8
+	VPMAXUD       Z6, Z4, Z4
+	VPUNPCKLDQ    Z5, Z5, Z6
+	VPUNPCKHDQ    Z5, Z5, Z5
+	VPANDD        Z2, Z7, Z7
+	VPUNPCKLDQ    Z8, Z8, Z9
+	VPUNPCKHDQ    Z8, Z8, Z8
+	VMOVUPS       Z6, (DI)
 	VMOVUPS       Z5, 64(DI)
-	VMOVUPS       Z6, 128(DI)
-	VMOVUPS       Z7, 192(DI)
-	VPMAXUD       Z8, Z3, Z3
+	VPMAXUD       Z7, Z4, Z4
+	VMOVUPS       Z9, 128(DI)
+	VMOVUPS       Z8, 192(DI)
 	ADDQ          $0x00000100, DI
-	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000040, SI
 	CMPQ          DI, CX
 	JB            loop
-	VEXTRACTI64X4 $0x01, Z3, Y0
-	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VPMAXUD       Y0, Y4, Y0
 	VEXTRACTI32X4 $0x01, Y0, X1
 	VPMAXUD       X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
@@ -9625,9 +9978,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func exponentScalesMaskedAVX512(c *byte, p *byte) uint32
+// func exponentScalesTwiceMaskedAVX512(c *byte, p *byte) uint32
 // Requires: AVX, CMOV
-TEXT ·exponentScalesMaskedAVX512(SB), NOSPLIT, $0-20
+TEXT ·exponentScalesTwiceMaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
 	MOVQ call_Operand+0(AX), DI
@@ -9650,7 +10003,7 @@ loop:
 	VPCMPUB      $0x02, Z2, Z3, K1
 	VMOVDQU8.Z   (SI), K1, Y2
 	VPMOVZXWD    Y2, Z2
-	VPBROADCASTQ literals<>+1416(SB), Z3
+	VPBROADCASTQ literals<>+1424(SB), Z3
 	VPANDD       Z3, Z2, Z2
 	VPBROADCASTQ literals<>+1616(SB), Z3
 	VPSUBD       Z3, Z2, Z3
@@ -9659,14 +10012,21 @@ loop:
 	VPADDD       Z4, Z2, Z2
 	VPSLLD       $0x15, Z2, Z2
 	VPMAXSD      Z2, Z3, Z2
-	VMOVUPS      literals<>+128(SB), Z3
+	VPBROADCASTQ literals<>+1408(SB), Z3
+	VPANDD       Z3, Z2, Z3
+	VPMAXUD      Z3, Z0, Z0
+	VMOVUPS      literals<>+0(SB), Z3
+	VPERMD       Z2, Z3, Z2
+	VPUNPCKLDQ   Z2, Z2, Z3
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VMOVUPS      literals<>+128(SB), Z4
+	VPCMPUB      $0x02, Z1, Z4, K1
+	VMOVDQU8     Z3, K1, (DI)
+	VMOVUPS      literals<>+512(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
-	VMOVDQU8     Z2, K1, (DI)
-	VPBROADCASTQ literals<>+1624(SB), Z1
-	VPANDD       Z1, Z2, Z1
-	VPMAXUD      Z1, Z0, Z0
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
+	VMOVDQU8     Z2, K1, 64(DI)
+	ADDQ         $0x00000080, DI
+	SUBQ         $0x00000080, R8
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x00000020, R9
 	JGE          loop
@@ -9686,10 +10046,10 @@ TEXT ·exponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1416(SB), Z0
+	VPBROADCASTQ literals<>+1424(SB), Z0
 	VPBROADCASTQ literals<>+1616(SB), Z1
-	VPBROADCASTQ literals<>+1632(SB), Z2
-	VPBROADCASTQ literals<>+1640(SB), Z3
+	VPBROADCASTQ literals<>+1624(SB), Z2
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -9858,12 +10218,12 @@ loop:
 	VPMOVZXBD    X1, Z1
 	VPBROADCASTQ literals<>+1616(SB), Z2
 	VPADDD       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+1416(SB), Z3
+	VPBROADCASTQ literals<>+1424(SB), Z3
 	VPANDD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+1632(SB), Z3
+	VPBROADCASTQ literals<>+1624(SB), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPSLLD       $0x17, Z1, Z1
-	VPBROADCASTQ literals<>+1640(SB), Z2
+	VPBROADCASTQ literals<>+1632(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VPORD        Z2, Z1, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -10131,14 +10491,15 @@ TEXT ·float8ScalesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1624(SB), Z0
-	VPBROADCASTQ literals<>+1648(SB), Z1
-	VPBROADCASTQ literals<>+1656(SB), Z2
+	VPBROADCASTQ literals<>+1408(SB), Z0
+	VPBROADCASTQ literals<>+1640(SB), Z1
+	VPBROADCASTQ literals<>+1648(SB), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
 	VMOVAPS      Z3, Z4
-	PCALIGN      $0x40
+	JMP          loop_fits
+	PCALIGN $0x40
 
-loop:
+loop_interleaved:
 	VMOVUPS       (SI), Z5
 	VPANDD        Z1, Z5, Z6
 	VPCMPEQW      Z1, Z5, K1
@@ -10169,10 +10530,39 @@ loop:
 	VMOVUPS       Z7, (DI)
 	VMOVUPS       Z5, 64(DI)
 	VMOVUPS       Z9, 128(DI)
-	VMOVUPS       Z8, 192(DI)
 	VPMAXUD       Z6, Z4, Z4
+	VMOVUPS       Z8, 192(DI)
 	ADDQ          $0x00000100, DI
 	ADDQ          $0x00000080, SI
+
+loop_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS       (SI), Z5
+	VPANDD        Z1, Z5, Z6
+	VPCMPEQW      Z1, Z5, K1
+	VPSLLW        $0x07, Z6, Z5
+	VPBLENDMW     Z3, Z5, K1, Z5
+	VCVTPH2PS     Y5, Z6
+	VEXTRACTI64X4 $0x01, Z5, Y5
+	VCVTPH2PS     Y5, Z5
+	VMULPS        Z2, Z6, Z6
+	VPANDD        Z0, Z6, Z7
+	VMULPS        Z2, Z5, Z5
+	VPMAXUD       Z7, Z4, Z4
+	VPANDD        Z0, Z5, Z7
+	VMOVUPS       Z6, (DI)
+	VPMAXUD       Z7, Z4, Z4
+	VMOVUPS       Z5, 64(DI)
+	ADDQ          $0x00000080, DI
+	ADDQ          $0x00000040, SI
+
+loop_left:
 	CMPQ          DI, CX
 	JB            loop
 	VEXTRACTI64X4 $0x01, Z4, Y0
@@ -10213,9 +10603,9 @@ loop:
 	VPCMPUB       $0x02, Z2, Z3, K1
 	VMOVDQU8.Z    (SI), K1, Z2
 	VMOVUPS       Z2, Z2
-	VPBROADCASTQ  literals<>+1648(SB), Z3
+	VPBROADCASTQ  literals<>+1640(SB), Z3
 	VPCMPEQW      Z3, Z2, K1
-	VPBROADCASTQ  literals<>+1648(SB), Z3
+	VPBROADCASTQ  literals<>+1640(SB), Z3
 	VPANDD        Z3, Z2, Z2
 	VPSLLW        $0x07, Z2, Z2
 	VPBROADCASTQ  literals<>+64(SB), Z3
@@ -10223,22 +10613,22 @@ loop:
 	VCVTPH2PS     Y2, Z3
 	VEXTRACTI64X4 $0x01, Z2, Y2
 	VCVTPH2PS     Y2, Z2
-	VPBROADCASTQ  literals<>+1656(SB), Z4
+	VPBROADCASTQ  literals<>+1648(SB), Z4
 	VMULPS        Z4, Z3, Z3
+	VPBROADCASTQ  literals<>+1408(SB), Z4
+	VPANDD        Z4, Z3, Z4
+	VPMAXUD       Z4, Z0, Z0
 	VMOVUPS       literals<>+128(SB), Z4
 	VPCMPUB       $0x02, Z1, Z4, K1
 	VMOVDQU8      Z3, K1, (DI)
-	VPBROADCASTQ  literals<>+1624(SB), Z4
-	VPANDD        Z4, Z3, Z3
-	VPMAXUD       Z3, Z0, Z0
-	VPBROADCASTQ  literals<>+1656(SB), Z3
+	VPBROADCASTQ  literals<>+1648(SB), Z3
 	VMULPS        Z3, Z2, Z2
+	VPBROADCASTQ  literals<>+1408(SB), Z3
+	VPANDD        Z3, Z2, Z3
+	VPMAXUD       Z3, Z0, Z0
 	VMOVUPS       literals<>+512(SB), Z3
 	VPCMPUB       $0x02, Z1, Z3, K1
 	VMOVDQU8      Z2, K1, 64(DI)
-	VPBROADCASTQ  literals<>+1624(SB), Z1
-	VPANDD        Z1, Z2, Z1
-	VPMAXUD       Z1, Z0, Z0
 	ADDQ          $0x00000080, DI
 	SUBQ          $0x00000080, R8
 	ADDQ          $0x00000040, SI
@@ -11083,15 +11473,15 @@ near_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -11106,15 +11496,15 @@ near_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -11190,15 +11580,15 @@ loop_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -11213,15 +11603,15 @@ loop_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -11301,15 +11691,15 @@ stream_general:
 	VMOVUPS      (SI), Z3
 	VMOVUPS      64(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -11324,15 +11714,15 @@ stream_general:
 	VMOVUPS      128(SI), Z3
 	VMOVUPS      192(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -11391,15 +11781,15 @@ loop:
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+1640(SB), Z3
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1664(SB), Z4
+	VPBROADCASTQ literals<>+1656(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+1640(SB), Z3
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1664(SB), Z4
+	VPBROADCASTQ literals<>+1656(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
 	VMOVUPS      literals<>+1088(SB), Z3
@@ -11437,10 +11827,10 @@ TEXT ·floatToDepthFieldAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Z0
-	VPBROADCASTQ literals<>+1680(SB), Z1
+	VPBROADCASTQ literals<>+1672(SB), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
-	VPBROADCASTQ literals<>+1672(SB), Z4
+	VPBROADCASTQ literals<>+1664(SB), Z4
 	VPBROADCASTQ fieldWriter_Fill+0(BX), Z5
 	VPBROADCASTQ fieldWriter_Keep+0(BX), Z6
 	VPBROADCASTQ fieldWriter_Mask+0(BX), Z7
@@ -11971,8 +12361,8 @@ general:
 	VPBROADCASTQ    literals<>+1216(SB), Z0
 	VMOVUPS         literals<>+1088(SB), Z1
 	VMOVUPS         literals<>+1152(SB), Z2
-	VPBROADCASTQ    literals<>+1688(SB), Z3
-	VPBROADCASTQ    literals<>+1696(SB), Z4
+	VPBROADCASTQ    literals<>+1680(SB), Z3
+	VPBROADCASTQ    literals<>+1688(SB), Z4
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z7
@@ -12286,8 +12676,8 @@ TEXT ·floatToFloat8WithoutUnsignedZeroAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    literals<>+1216(SB), Z0
 	VMOVUPS         literals<>+1088(SB), Z1
 	VMOVUPS         literals<>+1152(SB), Z2
-	VPBROADCASTQ    literals<>+1688(SB), Z3
-	VPBROADCASTQ    literals<>+1696(SB), Z4
+	VPBROADCASTQ    literals<>+1680(SB), Z3
+	VPBROADCASTQ    literals<>+1688(SB), Z4
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z7
@@ -12628,15 +13018,15 @@ loop:
 	VPBROADCASTQ    literals<>+1216(SB), Z1
 	VPMINUW         Z1, Z5, Z1
 	VPORD           Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+1688(SB), Z3
+	VPBROADCASTQ    literals<>+1680(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1688(SB), Z4
+	VPBROADCASTQ    literals<>+1680(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
-	VPBROADCASTQ    literals<>+1696(SB), Z6
+	VPBROADCASTQ    literals<>+1688(SB), Z6
 	VPMINUW         Z6, Z5, Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPERMW          Z6, Z5, Z6
@@ -12652,7 +13042,7 @@ loop:
 	VPSRLW          X6, Z4, Z6
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
-	VPBROADCASTQ    literals<>+1696(SB), Z7
+	VPBROADCASTQ    literals<>+1688(SB), Z7
 	VPMINUW         Z7, Z6, Z6
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z7
 	VPERMW          Z7, Z6, Z7
@@ -12999,9 +13389,9 @@ TEXT ·floatToSRGBFieldAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1704(SB), Z0
-	VPBROADCASTQ literals<>+1712(SB), Z1
-	VPBROADCASTQ literals<>+1720(SB), Z2
+	VPBROADCASTQ literals<>+1696(SB), Z0
+	VPBROADCASTQ literals<>+1704(SB), Z1
+	VPBROADCASTQ literals<>+1712(SB), Z2
 	VMOVUPS      literals<>+1728(SB), Z3
 	VMOVUPS      literals<>+1792(SB), Z4
 	VMOVUPS      literals<>+1856(SB), Z5
@@ -13709,7 +14099,7 @@ TEXT ·floatToUnorm8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+1408(SB), Z1
+	VPBROADCASTQ literals<>+1416(SB), Z1
 	VMOVUPS      literals<>+384(SB), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -13814,7 +14204,7 @@ loop:
 	VMOVUPS      Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VPBROADCASTQ literals<>+1408(SB), Z3
+	VPBROADCASTQ literals<>+1416(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VCVTPS2DQ    Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
@@ -13823,7 +14213,7 @@ loop:
 	VMOVUPS      Z3, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+1408(SB), Z4
+	VPBROADCASTQ literals<>+1416(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VPACKSSDW    Z3, Z2, Z2
@@ -13833,7 +14223,7 @@ loop:
 	VMOVUPS      Z3, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z3, Z4, Z3
-	VPBROADCASTQ literals<>+1408(SB), Z4
+	VPBROADCASTQ literals<>+1416(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTPS2DQ    Z3, Z3
 	VMOVUPS      literals<>+640(SB), Z4
@@ -13842,7 +14232,7 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ literals<>+320(SB), Z4
 	VMINPS       Z1, Z4, Z1
-	VPBROADCASTQ literals<>+1408(SB), Z4
+	VPBROADCASTQ literals<>+1416(SB), Z4
 	VMULPS       Z4, Z1, Z1
 	VCVTPS2DQ    Z1, Z1
 	VPACKSSDW    Z1, Z3, Z1
@@ -14093,7 +14483,7 @@ TEXT ·halfScalesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1624(SB), Z0
+	VPBROADCASTQ literals<>+1408(SB), Z0
 	VPBROADCASTQ multiplierParams_Base+0(BX), Z1
 	VPBROADCASTQ multiplierParams_Step+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -14101,56 +14491,102 @@ TEXT ·halfScalesAVX512(SB), NOSPLIT, $0-20
 
 loop:
 	VPMOVZXWD     (DX), Z4
-	VPADDW        Z1, Z4, Z4
-	VPMOVZXWD     32(DX), Z5
 	VPSLLD        $0x10, Z4, Z4
-	VPADDW        Z1, Z5, Z5
-	VPMOVZXWD     64(DX), Z6
+	VPMOVZXWD     32(DX), Z5
 	VPSRAD        $0x10, Z4, Z4
 	VPSLLD        $0x10, Z5, Z5
-	VPADDW        Z1, Z6, Z6
-	VPMOVZXWD     96(DX), Z7
-	VCVTDQ2PS     Z4, Z4
+	VPADDD        Z1, Z4, Z4
 	VPSRAD        $0x10, Z5, Z5
-	VPSLLD        $0x10, Z6, Z6
-	VPADDW        Z1, Z7, Z8
-	VCVTPH2PS     (SI), Z7
+	VCVTDQ2PS     Z4, Z4
+	VPADDD        Z1, Z5, Z6
+	VCVTPH2PS     (SI), Z5
 	VMULPS        Z2, Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VPSRAD        $0x10, Z6, Z6
-	VPSLLD        $0x10, Z8, Z8
-	VMULPS        Z4, Z7, Z4
-	VCVTPH2PS     32(SI), Z7
-	VMULPS        Z2, Z5, Z5
 	VCVTDQ2PS     Z6, Z6
-	VPSRAD        $0x10, Z8, Z9
-	VPANDD        Z0, Z4, Z8
-	VMULPS        Z5, Z7, Z5
-	VCVTPH2PS     64(SI), Z7
-	VMULPS        Z2, Z6, Z6
-	VCVTDQ2PS     Z9, Z9
-	VPMAXUD       Z8, Z3, Z3
-	VPANDD        Z0, Z5, Z8
-	VMULPS        Z6, Z7, Z6
-	VCVTPH2PS     96(SI), Z7
-	VMULPS        Z2, Z9, Z9
-	VPMAXUD       Z8, Z3, Z3
-	VPANDD        Z0, Z6, Z8
-	VMULPS        Z9, Z7, Z7
-	VPMAXUD       Z8, Z3, Z3
-	VPANDD        Z0, Z7, Z8
+	VMULPS        Z4, Z5, Z4
+	VCVTPH2PS     32(SI), Z5
+	VMULPS        Z2, Z6, Z7
+	VPANDD        Z0, Z4, Z6
+	VMULPS        Z7, Z5, Z5
+	VPMAXUD       Z6, Z3, Z3
+	VPANDD        Z0, Z5, Z6
 	VMOVUPS       Z4, (DI)
+	VPMAXUD       Z6, Z3, Z3
 	VMOVUPS       Z5, 64(DI)
-	VMOVUPS       Z6, 128(DI)
-	VMOVUPS       Z7, 192(DI)
-	VPMAXUD       Z8, Z3, Z3
-	ADDQ          $0x00000100, DI
-	ADDQ          $0x00000080, SI
-	ADDQ          $0x00000080, DX
+	ADDQ          $0x00000080, DI
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DX
 	CMPQ          DI, CX
 	JB            loop
 	VEXTRACTI64X4 $0x01, Z3, Y0
 	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func halfScalesTwiceAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·halfScalesTwiceAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+0(SB), Z0
+	VPBROADCASTQ literals<>+1408(SB), Z1
+	VPBROADCASTQ multiplierParams_Base+0(BX), Z2
+	VPBROADCASTQ multiplierParams_Step+0(BX), Z3
+	VPBROADCASTQ literals<>+64(SB), Z4
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWD     (DX), Z5
+	VPMOVZXWD     32(DX), Z6
+	VPSLLD        $0x10, Z5, Z5
+	VPSLLD        $0x10, Z6, Z6
+	VPSRAD        $0x10, Z5, Z5
+	VPSRAD        $0x10, Z6, Z6
+	VPADDD        Z2, Z5, Z5
+	VPADDD        Z2, Z6, Z6
+	VCVTDQ2PS     Z5, Z5
+	VCVTDQ2PS     Z6, Z7
+	VCVTPH2PS     (SI), Z6
+	VMULPS        Z3, Z5, Z5
+	VCVTPH2PS     32(SI), Z8
+	VMULPS        Z3, Z7, Z7
+	VMULPS        Z5, Z6, Z5
+	VMULPS        Z7, Z8, Z7
+	VPANDD        Z1, Z5, Z6
+	VPERMD        Z5, Z0, Z5
+	VPERMD        Z7, Z0, Z8
+	VPMAXUD       Z6, Z4, Z4
+	VPUNPCKLDQ    Z5, Z5, Z6
+	VPUNPCKHDQ    Z5, Z5, Z5
+	VPANDD        Z1, Z7, Z7
+	VPUNPCKLDQ    Z8, Z8, Z9
+	VPUNPCKHDQ    Z8, Z8, Z8
+	VMOVUPS       Z6, (DI)
+	VMOVUPS       Z5, 64(DI)
+	VPMAXUD       Z7, Z4, Z4
+	VMOVUPS       Z9, 128(DI)
+	VMOVUPS       Z8, 192(DI)
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DX
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VPMAXUD       Y0, Y4, Y0
 	VEXTRACTI32X4 $0x01, Y0, X1
 	VPMAXUD       X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
@@ -14227,15 +14663,15 @@ near_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -14250,15 +14686,15 @@ near_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -14332,15 +14768,15 @@ loop_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -14355,15 +14791,15 @@ loop_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -14439,15 +14875,15 @@ stream_general:
 	VCVTPH2PS    (SI), Z3
 	VCVTPH2PS    32(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -14462,15 +14898,15 @@ stream_general:
 	VCVTPH2PS    64(SI), Z3
 	VCVTPH2PS    96(SI), Z4
 	VCMPPS       $0x03, Z3, Z3, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z3, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z3, K1, Z3
 	VCMPPS       $0x03, Z4, Z4, K1
-	VPBROADCASTQ literals<>+1640(SB), Z5
+	VPBROADCASTQ literals<>+1632(SB), Z5
 	VPORD        Z5, Z4, Z5
-	VPBROADCASTQ literals<>+1664(SB), Z6
+	VPBROADCASTQ literals<>+1656(SB), Z6
 	VPANDD       Z6, Z5, Z5
 	VPBLENDMD    Z5, Z4, K1, Z4
 	VMOVAPS      Z0, Z5
@@ -14527,15 +14963,15 @@ loop:
 	VMOVDQU8.Z   32(SI), K1, Y1
 	VCVTPH2PS    Y1, Z1
 	VCMPPS       $0x03, Z2, Z2, K1
-	VPBROADCASTQ literals<>+1640(SB), Z3
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	VPORD        Z3, Z2, Z3
-	VPBROADCASTQ literals<>+1664(SB), Z4
+	VPBROADCASTQ literals<>+1656(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+1640(SB), Z3
+	VPBROADCASTQ literals<>+1632(SB), Z3
 	VPORD        Z3, Z1, Z3
-	VPBROADCASTQ literals<>+1664(SB), Z4
+	VPBROADCASTQ literals<>+1656(SB), Z4
 	VPANDD       Z4, Z3, Z3
 	VPBLENDMD    Z3, Z1, K1, Z1
 	VMOVUPS      literals<>+1088(SB), Z3
@@ -16923,8 +17359,6 @@ TEXT ·lookUpCodebook4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1240(SB), Z0
 	VBROADCASTI32X4 codebookParams_Levels+0(BX), Z1
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
 	PCALIGN         $0x40
 
 loop:
@@ -16987,80 +17421,8 @@ loop:
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000010, DX
-	ADDQ            $0x00000000, R8
-	ADDQ            $0x00000000, R9
 	CMPQ            DI, CX
 	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z3
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z4
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z5
-	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
-	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
-	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z4, Z4
-	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z5, Z5
-	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
-	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
-	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z4, Z4
-	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z5, Z5
-	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
-	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z4, Z4
-	MOVWQZX         30(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
-	MOVWQZX         (DX), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z6
-	MOVWQZX         2(DX), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z7
-	MOVWQZX         4(DX), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z6, Z6
-	MOVWQZX         6(DX), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
-	MOVWQZX         8(DX), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z6, Z6
-	MOVWQZX         10(DX), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
-	MOVWQZX         12(DX), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z6, Z6
-	MOVWQZX         14(DX), R11
-	VPUNPCKLDQ      Z3, Z2, Z2
-	VPUNPCKLDQ      Z5, Z4, Z3
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z4
-	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPUNPCKLQDQ     Z4, Z6, Z3
-	VPADDB          Z3, Z2, Z2
-	VPANDD          Z0, Z2, Z2
-	VPSHUFB         Z2, Z1, Z2
-	VMOVNTPS        Z2, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000020, SI
-	ADDQ            $0x00000010, DX
-	ADDQ            $0x00000000, R8
-	ADDQ            $0x00000000, R9
-	CMPQ            DI, CX
-	JB              stream
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -17082,8 +17444,6 @@ TEXT ·lookUpCodebook8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1240(SB), Z0
 	VBROADCASTI32X4 codebookParams_Levels+0(BX), Z1
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
 	PCALIGN         $0x40
 
 loop:
@@ -17128,8 +17488,130 @@ loop:
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000010, DX
-	ADDQ            $0x00000000, R8
-	ADDQ            $0x00000000, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpOneFieldToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpOneFieldToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpOneFieldToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+64(SB), Z0
+	VMOVUPS      levelParams_Floats+0(BX), Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VMOVUPS      literals<>+1088(SB), Z3
+	VMOVUPS      literals<>+1152(SB), Z4
+	VPBROADCASTQ literals<>+1216(SB), Z5
+	VPBROADCASTQ literals<>+1240(SB), Z6
+	VPBROADCASTQ literals<>+1256(SB), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VBROADCASTSS    (R9), Z12
+	VBROADCASTSS    8(R9), Z13
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VBROADCASTSS    16(R9), Z14
+	VBROADCASTSS    24(R9), Z15
+	VPANDD          Z9, Z8, Z8
+	VBROADCASTSS    (R8), Z9
+	VBROADCASTSS    8(R8), Z16
+	VPANDD          Z11, Z10, Z10
+	VBROADCASTSS    16(R8), Z11
+	VBROADCASTSS    24(R8), Z17
+	VMOVAPS         Z15, Z18
+	VPSRLW          $0x04, Z8, Z15
+	VFMADD231PS     Z9, Z1, Z12
+	VFMADD231PS     Z16, Z1, Z13
+	VMOVAPS         Z3, Z9
+	VPSRLW          $0x04, Z10, Z16
+	VFMADD231PS     Z11, Z1, Z14
+	VFMADD231PS     Z17, Z1, Z18
+	VMOVAPS         Z3, Z11
+	VPORD           Z15, Z8, Z8
+	VPERMI2W        Z13, Z12, Z9
+	VMOVAPS         Z4, Z15
+	VPORD           Z16, Z10, Z10
+	VPERMI2W        Z18, Z14, Z11
+	VMOVAPS         Z4, Z16
+	VPANDD          Z6, Z8, Z8
+	VPERMI2W        Z13, Z12, Z15
+	VPANDND         Z5, Z9, Z12
+	VPANDD          Z6, Z10, Z10
+	VPERMI2W        Z18, Z14, Z16
+	VPANDND         Z5, Z11, Z13
+	VPERMD          Z8, Z2, Z8
+	VPSUBUSW        Z12, Z15, Z12
+	VPERMD          Z10, Z2, Z10
+	VPSUBUSW        Z13, Z16, Z13
+	VPSRLW          $0x0f, Z12, Z12
+	VPUNPCKHBW      Z0, Z8, Z14
+	VPSRLW          $0x0f, Z13, Z13
+	VPUNPCKHBW      Z0, Z10, Z15
+	VPADDW          Z12, Z9, Z9
+	VPUNPCKLBW      Z0, Z8, Z8
+	VPORD           Z7, Z14, Z12
+	VPADDW          Z13, Z11, Z11
+	VPUNPCKLBW      Z0, Z10, Z10
+	VPORD           Z7, Z15, Z13
+	VPERMW          Z9, Z8, Z8
+	VPERMW          Z9, Z12, Z9
+	VPERMW          Z11, Z10, Z10
+	VPERMW          Z11, Z13, Z11
+	VMOVUPS         Z8, (DI)
+	VMOVUPS         Z9, 64(DI)
+	VMOVUPS         Z10, 128(DI)
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -17140,48 +17622,283 @@ loop:
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z3
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
-	MOVWQZX         (DX), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z4
-	MOVWQZX         2(DX), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z5
-	MOVWQZX         4(DX), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z4, Z4
-	MOVWQZX         6(DX), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z5, Z5
-	MOVWQZX         8(DX), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z4, Z4
-	MOVWQZX         10(DX), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z5, Z5
-	MOVWQZX         12(DX), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z4, Z4
-	MOVWQZX         14(DX), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z5, Z5
-	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPUNPCKLQDQ     Z5, Z4, Z3
-	VPADDB          Z3, Z2, Z2
-	VPANDD          Z0, Z2, Z2
-	VPSHUFB         Z2, Z1, Z2
-	VMOVNTPS        Z2, (DI)
-	ADDQ            $0x00000040, DI
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VBROADCASTSS    (R9), Z12
+	VBROADCASTSS    8(R9), Z13
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VBROADCASTSS    16(R9), Z14
+	VBROADCASTSS    24(R9), Z15
+	VPANDD          Z9, Z8, Z8
+	VBROADCASTSS    (R8), Z9
+	VBROADCASTSS    8(R8), Z16
+	VPANDD          Z11, Z10, Z10
+	VBROADCASTSS    16(R8), Z11
+	VBROADCASTSS    24(R8), Z17
+	VMOVAPS         Z15, Z18
+	VPSRLW          $0x04, Z8, Z15
+	VFMADD231PS     Z9, Z1, Z12
+	VFMADD231PS     Z16, Z1, Z13
+	VMOVAPS         Z3, Z9
+	VPSRLW          $0x04, Z10, Z16
+	VFMADD231PS     Z11, Z1, Z14
+	VFMADD231PS     Z17, Z1, Z18
+	VMOVAPS         Z3, Z11
+	VPORD           Z15, Z8, Z8
+	VPERMI2W        Z13, Z12, Z9
+	VMOVAPS         Z4, Z15
+	VPORD           Z16, Z10, Z10
+	VPERMI2W        Z18, Z14, Z11
+	VMOVAPS         Z4, Z16
+	VPANDD          Z6, Z8, Z8
+	VPERMI2W        Z13, Z12, Z15
+	VPANDND         Z5, Z9, Z12
+	VPANDD          Z6, Z10, Z10
+	VPERMI2W        Z18, Z14, Z16
+	VPANDND         Z5, Z11, Z13
+	VPERMD          Z8, Z2, Z8
+	VPSUBUSW        Z12, Z15, Z12
+	VPERMD          Z10, Z2, Z10
+	VPSUBUSW        Z13, Z16, Z13
+	VPSRLW          $0x0f, Z12, Z12
+	VPUNPCKHBW      Z0, Z8, Z14
+	VPSRLW          $0x0f, Z13, Z13
+	VPUNPCKHBW      Z0, Z10, Z15
+	VPADDW          Z12, Z9, Z9
+	VPUNPCKLBW      Z0, Z8, Z8
+	VPORD           Z7, Z14, Z12
+	VPADDW          Z13, Z11, Z11
+	VPUNPCKLBW      Z0, Z10, Z10
+	VPORD           Z7, Z15, Z13
+	VPERMW          Z9, Z8, Z8
+	VPERMW          Z9, Z12, Z9
+	VPERMW          Z11, Z10, Z10
+	VPERMW          Z11, Z13, Z11
+	VMOVNTPS        Z8, (DI)
+	VMOVNTPS        Z9, 64(DI)
+	VMOVNTPS        Z10, 128(DI)
+	VMOVNTPS        Z11, 192(DI)
+	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000010, DX
-	ADDQ            $0x00000000, R8
-	ADDQ            $0x00000000, R9
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpOneFieldToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpOneFieldToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+64(SB), Z0
+	VMOVUPS      levelParams_Floats+0(BX), Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VMOVUPS      literals<>+1088(SB), Z3
+	VMOVUPS      literals<>+1152(SB), Z4
+	VPBROADCASTQ literals<>+1216(SB), Z5
+	VPBROADCASTQ literals<>+1240(SB), Z6
+	VPBROADCASTQ literals<>+1256(SB), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VPANDD          Z9, Z8, Z8
+	VBROADCASTSS    (R8), Z9
+	VBROADCASTSS    8(R8), Z12
+	VPANDD          Z11, Z10, Z11
+	VBROADCASTSS    16(R8), Z13
+	VBROADCASTSS    24(R8), Z14
+	VPSRLW          $0x04, Z8, Z10
+	VMULPS          Z9, Z1, Z9
+	VMULPS          Z12, Z1, Z12
+	VMOVAPS         Z3, Z15
+	VPSRLW          $0x04, Z11, Z16
+	VMULPS          Z13, Z1, Z13
+	VMULPS          Z14, Z1, Z14
+	VMOVAPS         Z3, Z17
+	VPORD           Z10, Z8, Z8
+	VPERMI2W        Z12, Z9, Z15
+	VMOVAPS         Z4, Z10
+	VPORD           Z16, Z11, Z11
+	VPERMI2W        Z14, Z13, Z17
+	VMOVAPS         Z4, Z16
+	VPANDD          Z6, Z8, Z8
+	VPERMI2W        Z12, Z9, Z10
+	VPANDND         Z5, Z15, Z9
+	VPANDD          Z6, Z11, Z11
+	VPERMI2W        Z14, Z13, Z16
+	VPANDND         Z5, Z17, Z12
+	VPERMD          Z8, Z2, Z8
+	VPSUBUSW        Z9, Z10, Z9
+	VPERMD          Z11, Z2, Z10
+	VPSUBUSW        Z12, Z16, Z11
+	VPSRLW          $0x0f, Z9, Z9
+	VPUNPCKHBW      Z0, Z8, Z12
+	VPSRLW          $0x0f, Z11, Z11
+	VPUNPCKHBW      Z0, Z10, Z13
+	VPADDW          Z9, Z15, Z9
+	VPUNPCKLBW      Z0, Z8, Z8
+	VPORD           Z7, Z12, Z12
+	VPADDW          Z11, Z17, Z11
+	VPUNPCKLBW      Z0, Z10, Z10
+	VPORD           Z7, Z13, Z13
+	VPERMW          Z9, Z8, Z8
+	VPERMW          Z9, Z12, Z9
+	VPERMW          Z11, Z10, Z10
+	VPERMW          Z11, Z13, Z11
+	VMOVUPS         Z8, (DI)
+	VMOVUPS         Z9, 64(DI)
+	VMOVUPS         Z10, 128(DI)
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VPANDD          Z9, Z8, Z8
+	VBROADCASTSS    (R8), Z9
+	VBROADCASTSS    8(R8), Z12
+	VPANDD          Z11, Z10, Z11
+	VBROADCASTSS    16(R8), Z13
+	VBROADCASTSS    24(R8), Z14
+	VPSRLW          $0x04, Z8, Z10
+	VMULPS          Z9, Z1, Z9
+	VMULPS          Z12, Z1, Z12
+	VMOVAPS         Z3, Z15
+	VPSRLW          $0x04, Z11, Z16
+	VMULPS          Z13, Z1, Z13
+	VMULPS          Z14, Z1, Z14
+	VMOVAPS         Z3, Z17
+	VPORD           Z10, Z8, Z8
+	VPERMI2W        Z12, Z9, Z15
+	VMOVAPS         Z4, Z10
+	VPORD           Z16, Z11, Z11
+	VPERMI2W        Z14, Z13, Z17
+	VMOVAPS         Z4, Z16
+	VPANDD          Z6, Z8, Z8
+	VPERMI2W        Z12, Z9, Z10
+	VPANDND         Z5, Z15, Z9
+	VPANDD          Z6, Z11, Z11
+	VPERMI2W        Z14, Z13, Z16
+	VPANDND         Z5, Z17, Z12
+	VPERMD          Z8, Z2, Z8
+	VPSUBUSW        Z9, Z10, Z9
+	VPERMD          Z11, Z2, Z10
+	VPSUBUSW        Z12, Z16, Z11
+	VPSRLW          $0x0f, Z9, Z9
+	VPUNPCKHBW      Z0, Z8, Z12
+	VPSRLW          $0x0f, Z11, Z11
+	VPUNPCKHBW      Z0, Z10, Z13
+	VPADDW          Z9, Z15, Z9
+	VPUNPCKLBW      Z0, Z8, Z8
+	VPORD           Z7, Z12, Z12
+	VPADDW          Z11, Z17, Z11
+	VPUNPCKLBW      Z0, Z10, Z10
+	VPORD           Z7, Z13, Z13
+	VPERMW          Z9, Z8, Z8
+	VPERMW          Z9, Z12, Z9
+	VPERMW          Z11, Z10, Z10
+	VPERMW          Z11, Z13, Z11
+	VMOVNTPS        Z8, (DI)
+	VMOVNTPS        Z9, 64(DI)
+	VMOVNTPS        Z10, 128(DI)
+	VMOVNTPS        Z11, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -20607,6 +21324,176 @@ stream:
 	VZEROUPPER
 	RET
 
+// func nearestCodesAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·nearestCodesAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ searchParams_Float4+0(BX), $0x00
+	JNE  general
+	JMP  ·nearestCodesWithoutFloat4AVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+3080(SB), Z0
+	VPBROADCASTQ literals<>+3768(SB), Z1
+	VPBROADCASTQ literals<>+3776(SB), Z2
+	VPBROADCASTQ searchParams_Levels+0(BX), Z3
+	VPBROADCASTQ searchParams_Levels+8(BX), Z4
+	VMOVUPS      literals<>+384(SB), Z5
+	VPBROADCASTQ searchParams_Zero+0(BX), Z6
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z7
+	VBROADCASTSS (R8), Z8
+	VMOVUPS      64(SI), Z9
+	VBROADCASTSS 4(R8), Z10
+	VMOVUPS      128(SI), Z11
+	VBROADCASTSS 8(R8), Z12
+	VMOVUPS      192(SI), Z13
+	VBROADCASTSS 12(R8), Z14
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (DX), Z8
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS 8(DX), Z12
+	VSUBPS       Z14, Z13, Z13
+	VBROADCASTSS 12(DX), Z14
+	VMULPS       Z8, Z7, Z7
+	VMULPS       Z10, Z9, Z8
+	VMULPS       Z12, Z11, Z9
+	VMULPS       Z14, Z13, Z10
+	VMAXPS       Z3, Z7, Z7
+	VMAXPS       Z3, Z8, Z8
+	VMAXPS       Z3, Z9, Z9
+	VMAXPS       Z3, Z10, Z10
+	VMINPS       Z4, Z7, Z7
+	VMINPS       Z4, Z8, Z8
+	VMINPS       Z4, Z9, Z9
+	VMINPS       Z4, Z10, Z13
+	VPANDD       Z0, Z7, Z10
+	VPANDD       Z0, Z8, Z11
+	VPANDD       Z0, Z9, Z12
+	VPANDD       Z0, Z13, Z14
+	VMAXPS       Z1, Z10, Z10
+	VMAXPS       Z1, Z11, Z11
+	VMAXPS       Z1, Z12, Z12
+	VMAXPS       Z1, Z14, Z14
+	VMULPS       Z2, Z10, Z10
+	VMULPS       Z2, Z11, Z11
+	VMULPS       Z2, Z12, Z12
+	VMULPS       Z2, Z14, Z14
+	VADDPS       Z10, Z7, Z7
+	VADDPS       Z11, Z8, Z8
+	VADDPS       Z12, Z9, Z9
+	VADDPS       Z14, Z13, Z13
+	VSUBPS       Z10, Z7, Z7
+	VSUBPS       Z11, Z8, Z8
+	VSUBPS       Z12, Z9, Z9
+	VSUBPS       Z14, Z13, Z10
+	VCVTTPS2DQ   Z7, Z7
+	VCVTTPS2DQ   Z8, Z8
+	VCVTTPS2DQ   Z9, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VPACKSSDW    Z8, Z7, Z7
+	VPACKSSDW    Z10, Z9, Z8
+	VPACKSSWB    Z8, Z7, Z7
+	VPERMD       Z7, Z5, Z7
+	VPADDB       Z6, Z7, Z7
+	VMOVUPS      Z7, (DI)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func nearestCodesWithoutFloat4AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·nearestCodesWithoutFloat4AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ searchParams_Levels+0(BX), Z0
+	VPBROADCASTQ searchParams_Levels+8(BX), Z1
+	VMOVUPS      literals<>+384(SB), Z2
+	VPBROADCASTQ searchParams_Zero+0(BX), Z3
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z4
+	VBROADCASTSS (R8), Z5
+	VMOVUPS      64(SI), Z6
+	VBROADCASTSS 4(R8), Z7
+	VMOVUPS      128(SI), Z8
+	VBROADCASTSS 8(R8), Z9
+	VMOVUPS      192(SI), Z10
+	VBROADCASTSS 12(R8), Z11
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS 4(DX), Z7
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS 8(DX), Z9
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS 12(DX), Z11
+	VMULPS       Z5, Z4, Z4
+	VMULPS       Z7, Z6, Z5
+	VMULPS       Z9, Z8, Z6
+	VMULPS       Z11, Z10, Z7
+	VMAXPS       Z0, Z4, Z4
+	VMAXPS       Z0, Z5, Z5
+	VMAXPS       Z0, Z6, Z6
+	VMAXPS       Z0, Z7, Z7
+	VMINPS       Z1, Z4, Z4
+	VMINPS       Z1, Z5, Z5
+	VMINPS       Z1, Z6, Z6
+	VMINPS       Z1, Z7, Z7
+	VRNDSCALEPS  $0x00, Z4, Z4
+	VRNDSCALEPS  $0x00, Z5, Z5
+	VRNDSCALEPS  $0x00, Z6, Z6
+	VRNDSCALEPS  $0x00, Z7, Z7
+	VCVTTPS2DQ   Z4, Z4
+	VCVTTPS2DQ   Z5, Z5
+	VCVTTPS2DQ   Z6, Z6
+	VCVTTPS2DQ   Z7, Z7
+	VPACKSSDW    Z5, Z4, Z4
+	VPACKSSDW    Z7, Z6, Z5
+	VPACKSSWB    Z5, Z4, Z4
+	VPERMD       Z4, Z2, Z4
+	VPADDB       Z3, Z4, Z4
+	VMOVUPS      Z4, (DI)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func nonZero16AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·nonZero16AVX512(SB), NOSPLIT, $0-20
@@ -21736,10 +22623,10 @@ TEXT ·normalizeThreeBytesAVX512(SB), NOSPLIT, $0-20
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS      literals<>+3776(SB), Z8
-	VMOVUPS      literals<>+3776(SB), Z9
-	VMOVUPS      literals<>+3776(SB), Z10
-	VMOVUPS      literals<>+3840(SB), Z11
+	VMOVUPS      literals<>+3840(SB), Z8
+	VMOVUPS      literals<>+3840(SB), Z9
+	VMOVUPS      literals<>+3840(SB), Z10
+	VMOVUPS      literals<>+3904(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -21868,10 +22755,10 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      literals<>+3776(SB), Z8
-	VMOVUPS      literals<>+3776(SB), Z9
-	VMOVUPS      literals<>+3776(SB), Z10
-	VMOVUPS      literals<>+3840(SB), Z11
+	VMOVUPS      literals<>+3840(SB), Z8
+	VMOVUPS      literals<>+3840(SB), Z9
+	VMOVUPS      literals<>+3840(SB), Z10
+	VMOVUPS      literals<>+3904(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -21998,10 +22885,10 @@ TEXT ·packBitsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1584(SB), Z0
-	VPBROADCASTQ literals<>+3904(SB), Z1
-	VPBROADCASTQ literals<>+3912(SB), Z2
+	VPBROADCASTQ literals<>+3968(SB), Z1
+	VPBROADCASTQ literals<>+3976(SB), Z2
 	VMOVUPS      literals<>+384(SB), Z3
-	VPBROADCASTQ literals<>+3920(SB), Z4
+	VPBROADCASTQ literals<>+3984(SB), Z4
 	VMOVUPS      literals<>+1472(SB), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -22140,7 +23027,7 @@ TEXT ·packNibblesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1240(SB), Z0
 	VPBROADCASTQ literals<>+1600(SB), Z1
-	VPBROADCASTQ literals<>+3928(SB), Z2
+	VPBROADCASTQ literals<>+3992(SB), Z2
 	VMOVUPS      literals<>+1472(SB), Z3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -22243,7 +23130,7 @@ loop:
 	VPORD        Z2, Z3, Z2
 	VPSRLW       $0x04, Z2, Z3
 	VPORD        Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3928(SB), Z3
+	VPBROADCASTQ literals<>+3992(SB), Z3
 	VPANDD       Z3, Z2, Z2
 	VMOVUPS      literals<>+512(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
@@ -22257,7 +23144,7 @@ loop:
 	VPORD        Z1, Z3, Z1
 	VPSRLW       $0x04, Z1, Z3
 	VPORD        Z3, Z1, Z1
-	VPBROADCASTQ literals<>+3928(SB), Z3
+	VPBROADCASTQ literals<>+3992(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VPACKUSWB    Z1, Z2, Z1
 	VMOVUPS      literals<>+1472(SB), Z2
@@ -22660,7 +23547,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3936(SB), Z0
+	VPBROADCASTQ    literals<>+4000(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -22837,7 +23724,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+3936(SB), Z0
+	VPBROADCASTQ    literals<>+4000(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -23093,7 +23980,7 @@ loop:
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+3936(SB), Z3
+	VPBROADCASTQ    literals<>+4000(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -23102,7 +23989,7 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+3936(SB), Z3
+	VPBROADCASTQ    literals<>+4000(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z3
@@ -23130,141 +24017,55 @@ loop:
 TEXT ·pickWords1AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+48(AX), DX
-	MOVQ call_Operand+72(AX), R8
-	MOVQ call_Operand+8(AX), CX
-	ADDQ DI, CX
-	MOVQ call_InputAhead+0(AX), R12
-	MOVQ call_OutputAhead+0(AX), R13
-	CMPB call_Stream+0(AX), $0x00
-	JNE  stream
-	MOVQ R13, R11
-	ORQ  R12, R11
-	JNE  loop
-	JMP  near_fits
-	PCALIGN $0x40
+	CMPQ pickParams_Rotates+0(BX), $0x00
+	JNE  general
+	JMP  ·pickWords1WithoutRotatesAVX512+0(SB)
 
-near_interleaved:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
-	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
-	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
-	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
-	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
-	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z2
-	MOVWQZX         14(SI), R11
-	VMOVUPS         (DX), Z1
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	VMOVUPS         192(DX), Z3
-	VPSHUFB         Z1, Z0, Z0
-	VMOVUPS         64(DX), Z1
-	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         256(DX), Z3
-	VPANDD          Z1, Z0, Z0
-	VMOVUPS         128(DX), Z1
-	VPANDD          Z3, Z2, Z3
-	VMOVUPS         320(DX), Z4
-	VPMULLW         Z1, Z0, Z2
-	VPMULHUW        Z1, Z0, Z0
-	VPMULLW         Z4, Z3, Z1
-	VPMULHUW        Z4, Z3, Z3
-	VPORD           Z0, Z2, Z0
-	VPORD           Z3, Z1, Z1
-	VMOVUPS         Z0, (DI)
-	VMOVUPS         Z1, 64(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000180, DX
-	ADDQ            $0x00000000, R8
-
-near_fits:
-	LEAQ 128(DI), R11
-	CMPQ R11, CX
-	JBE  near_interleaved
-	JMP  near_left
-	PCALIGN $0x40
-
-near:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
-	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
-	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
-	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
-	VMOVUPS         (DX), Z1
-	VPSHUFB         Z1, Z0, Z0
-	VMOVUPS         64(DX), Z1
-	VPANDD          Z1, Z0, Z0
-	VMOVUPS         128(DX), Z1
-	VPMULLW         Z1, Z0, Z2
-	VPMULHUW        Z1, Z0, Z0
-	VPORD           Z0, Z2, Z0
-	VMOVUPS         Z0, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x000000c0, DX
-	ADDQ            $0x00000000, R8
-
-near_left:
-	CMPQ DI, CX
-	JB   near
-	XORL AX, AX
-	MOVL AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	JMP loop_fits
+general:
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+128(BX), Z0
+	VMOVUPS pickParams_Patterns+0(BX), Z1
+	VMOVUPS pickParams_Patterns+64(BX), Z2
+	JMP     loop_fits
 	PCALIGN $0x40
 
 loop_interleaved:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
+	VBROADCASTF32X4 (DX)(R11*1), Z3
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
+	VBROADCASTF32X4 (DX)(R11*1), Z4
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z4, Z4
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z2
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z4, Z4
 	MOVWQZX         14(SI), R11
-	VMOVUPS         (DX), Z1
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	VMOVUPS         192(DX), Z3
-	VPSHUFB         Z1, Z0, Z0
-	VMOVUPS         64(DX), Z1
-	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         256(DX), Z3
-	VPANDD          Z1, Z0, Z0
-	VMOVUPS         128(DX), Z1
-	VPANDD          Z3, Z2, Z3
-	VMOVUPS         320(DX), Z4
-	VPMULLW         Z1, Z0, Z2
-	VPMULHUW        Z1, Z0, Z0
-	VPMULLW         Z4, Z3, Z1
-	VPMULHUW        Z4, Z3, Z3
-	VPORD           Z0, Z2, Z0
-	VPORD           Z3, Z1, Z1
-	VMOVUPS         Z0, (DI)
-	VMOVUPS         Z1, 64(DI)
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z4, Z4
+	VPSHUFB         Z1, Z3, Z3
+	VPSHUFB         Z1, Z4, Z4
+	VPANDD          Z2, Z3, Z3
+	VPANDD          Z2, Z4, Z5
+	VPMULLW         Z0, Z3, Z4
+	VPMULHUW        Z0, Z3, Z3
+	VPMULLW         Z0, Z5, Z6
+	VPMULHUW        Z0, Z5, Z5
+	VPORD           Z3, Z4, Z3
+	VPORD           Z5, Z6, Z4
+	VMOVUPS         Z3, (DI)
+	VMOVUPS         Z4, 64(DI)
 	ADDQ            $0x00000080, DI
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000180, DX
-	ADDQ            $0x00000000, R8
 
 loop_fits:
 	LEAQ 128(DI), R11
@@ -23275,26 +24076,21 @@ loop_fits:
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
+	VBROADCASTF32X4 (DX)(R11*1), Z3
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
-	VMOVUPS         (DX), Z1
-	VPSHUFB         Z1, Z0, Z0
-	VMOVUPS         64(DX), Z1
-	VPANDD          Z1, Z0, Z0
-	VMOVUPS         128(DX), Z1
-	VPMULLW         Z1, Z0, Z2
-	VPMULHUW        Z1, Z0, Z0
-	VPORD           Z0, Z2, Z0
-	VMOVUPS         Z0, (DI)
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
+	VPSHUFB         Z1, Z3, Z3
+	VPANDD          Z2, Z3, Z3
+	VPMULLW         Z0, Z3, Z4
+	VPMULHUW        Z0, Z3, Z3
+	VPORD           Z3, Z4, Z3
+	VMOVUPS         Z3, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x000000c0, DX
-	ADDQ            $0x00000000, R8
 
 loop_left:
 	CMPQ DI, CX
@@ -23303,82 +24099,75 @@ loop_left:
 	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	JMP stream_fits
+
+// func pickWords1WithoutRotatesAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords1WithoutRotatesAVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+0(BX), Z0
+	VMOVUPS pickParams_Patterns+64(BX), Z1
+	JMP     loop_fits
 	PCALIGN $0x40
 
-stream_interleaved:
+loop_interleaved:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
+	VBROADCASTF32X4 (DX)(R11*1), Z2
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
+	VBROADCASTF32X4 (DX)(R11*1), Z3
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z2
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
 	MOVWQZX         14(SI), R11
-	VMOVUPS         (DX), Z1
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	VMOVUPS         192(DX), Z3
-	VPSHUFB         Z1, Z0, Z0
-	VMOVUPS         64(DX), Z1
-	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         256(DX), Z3
-	VPANDD          Z1, Z0, Z0
-	VMOVUPS         128(DX), Z1
-	VPANDD          Z3, Z2, Z3
-	VMOVUPS         320(DX), Z4
-	VPMULLW         Z1, Z0, Z2
-	VPMULHUW        Z1, Z0, Z0
-	VPMULLW         Z4, Z3, Z1
-	VPMULHUW        Z4, Z3, Z3
-	VPORD           Z0, Z2, Z0
-	VPORD           Z3, Z1, Z1
-	VMOVNTPS        Z0, (DI)
-	VMOVNTPS        Z1, 64(DI)
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
+	VPSHUFB         Z0, Z2, Z2
+	VPSHUFB         Z0, Z3, Z3
+	VPANDD          Z1, Z2, Z2
+	VPANDD          Z1, Z3, Z3
+	VMOVUPS         Z2, (DI)
+	VMOVUPS         Z3, 64(DI)
 	ADDQ            $0x00000080, DI
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000180, DX
-	ADDQ            $0x00000000, R8
 
-stream_fits:
+loop_fits:
 	LEAQ 128(DI), R11
 	CMPQ R11, CX
-	JBE  stream_interleaved
-	JMP  stream_left
+	JBE  loop_interleaved
+	JMP  loop_left
 	PCALIGN $0x40
 
-stream:
+loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
+	VBROADCASTF32X4 (DX)(R11*1), Z2
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
-	VMOVUPS         (DX), Z1
-	VPSHUFB         Z1, Z0, Z0
-	VMOVUPS         64(DX), Z1
-	VPANDD          Z1, Z0, Z0
-	VMOVUPS         128(DX), Z1
-	VPMULLW         Z1, Z0, Z2
-	VPMULHUW        Z1, Z0, Z0
-	VPORD           Z0, Z2, Z0
-	VMOVNTPS        Z0, (DI)
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
+	VPSHUFB         Z0, Z2, Z2
+	VPANDD          Z1, Z2, Z2
+	VMOVUPS         Z2, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x000000c0, DX
-	ADDQ            $0x00000000, R8
 
-stream_left:
+loop_left:
 	CMPQ DI, CX
-	JB   stream
+	JB   loop
 	XORL AX, AX
 	MOVL AX, ret+16(FP)
 	VZEROUPPER
@@ -23387,108 +24176,111 @@ stream_left:
 // func pickWords2AVX512(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·pickWords2AVX512(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ pickParams_Rotates+0(BX), $0x00
+	JNE  general
+	JMP  ·pickWords2WithoutRotatesAVX512+0(SB)
+
+general:
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+72(AX), R8
 	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
-	CMPB    call_Stream+0(AX), $0x00
-	JNE     stream
+	VMOVUPS pickParams_Patterns+128(BX), Z0
+	VMOVUPS pickParams_Patterns+320(BX), Z1
+	VMOVUPS pickParams_Patterns+0(BX), Z2
+	VMOVUPS pickParams_Patterns+64(BX), Z3
+	VMOVUPS pickParams_Patterns+192(BX), Z4
+	VMOVUPS pickParams_Patterns+256(BX), Z5
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
+	VBROADCASTF32X4 (DX)(R11*1), Z6
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
+	VBROADCASTF32X4 (DX)(R11*1), Z7
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z6, Z6
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z6, Z6
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z6, Z6
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
-	VMOVUPS         (DX), Z2
-	VMOVUPS         192(DX), Z3
-	VPSHUFB         Z2, Z0, Z0
-	VMOVUPS         64(DX), Z2
-	VPSHUFB         Z3, Z1, Z1
-	VMOVUPS         256(DX), Z3
-	VPANDD          Z2, Z0, Z0
-	VMOVUPS         128(DX), Z2
-	VPANDD          Z3, Z1, Z3
-	VMOVUPS         320(DX), Z4
-	VPMULLW         Z2, Z0, Z1
-	VPMULHUW        Z2, Z0, Z0
-	VPMULLW         Z4, Z3, Z2
-	VPMULHUW        Z4, Z3, Z3
-	VPORD           Z0, Z1, Z0
-	VPORD           Z3, Z2, Z1
-	VPORD           Z0, Z1, Z0
-	VMOVUPS         Z0, (DI)
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPSHUFB         Z2, Z6, Z6
+	VPSHUFB         Z4, Z7, Z7
+	VPANDD          Z3, Z6, Z6
+	VPANDD          Z5, Z7, Z8
+	VPMULLW         Z0, Z6, Z7
+	VPMULHUW        Z0, Z6, Z6
+	VPMULLW         Z1, Z8, Z9
+	VPMULHUW        Z1, Z8, Z8
+	VPORD           Z6, Z7, Z6
+	VPORD           Z8, Z9, Z7
+	VPORD           Z6, Z7, Z6
+	VMOVUPS         Z6, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000180, DX
-	ADDQ            $0x00000000, R8
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
+
+// func pickWords2WithoutRotatesAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords2WithoutRotatesAVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+0(BX), Z0
+	VMOVUPS pickParams_Patterns+64(BX), Z1
+	VMOVUPS pickParams_Patterns+192(BX), Z2
+	VMOVUPS pickParams_Patterns+256(BX), Z3
 	PCALIGN $0x40
 
-stream:
+loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
+	VBROADCASTF32X4 (DX)(R11*1), Z4
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
+	VBROADCASTF32X4 (DX)(R11*1), Z5
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z4, Z4
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z4, Z4
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z5, Z5
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z4, Z4
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
-	VMOVUPS         (DX), Z2
-	VMOVUPS         192(DX), Z3
-	VPSHUFB         Z2, Z0, Z0
-	VMOVUPS         64(DX), Z2
-	VPSHUFB         Z3, Z1, Z1
-	VMOVUPS         256(DX), Z3
-	VPANDD          Z2, Z0, Z0
-	VMOVUPS         128(DX), Z2
-	VPANDD          Z3, Z1, Z3
-	VMOVUPS         320(DX), Z4
-	VPMULLW         Z2, Z0, Z1
-	VPMULHUW        Z2, Z0, Z0
-	VPMULLW         Z4, Z3, Z2
-	VPMULHUW        Z4, Z3, Z3
-	VPORD           Z0, Z1, Z0
-	VPORD           Z3, Z2, Z1
-	VPORD           Z0, Z1, Z0
-	VMOVNTPS        Z0, (DI)
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z5, Z5
+	VPSHUFB         Z0, Z4, Z4
+	VPSHUFB         Z2, Z5, Z5
+	VPANDD          Z1, Z4, Z4
+	VPANDD          Z3, Z5, Z5
+	VPORD           Z4, Z5, Z4
+	VMOVUPS         Z4, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000180, DX
-	ADDQ            $0x00000000, R8
 	CMPQ            DI, CX
-	JB              stream
+	JB              loop
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -23497,176 +24289,464 @@ stream:
 // func pickWords4AVX512(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·pickWords4AVX512(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ pickParams_Rotates+0(BX), $0x00
+	JNE  general
+	JMP  ·pickWords4WithoutRotatesAVX512+0(SB)
+
+general:
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+72(AX), R8
 	MOVQ    call_Operand+8(AX), CX
 	ADDQ    DI, CX
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
-	CMPB    call_Stream+0(AX), $0x00
-	JNE     stream
+	VMOVUPS pickParams_Patterns+128(BX), Z0
+	VMOVUPS pickParams_Patterns+320(BX), Z1
+	VMOVUPS pickParams_Patterns+512(BX), Z2
+	VMOVUPS pickParams_Patterns+704(BX), Z3
+	VMOVUPS pickParams_Patterns+0(BX), Z4
+	VMOVUPS pickParams_Patterns+64(BX), Z5
+	VMOVUPS pickParams_Patterns+192(BX), Z6
+	VMOVUPS pickParams_Patterns+256(BX), Z7
+	VMOVUPS pickParams_Patterns+384(BX), Z8
+	VMOVUPS pickParams_Patterns+448(BX), Z9
+	VMOVUPS pickParams_Patterns+576(BX), Z10
+	VMOVUPS pickParams_Patterns+640(BX), Z11
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
+	VBROADCASTF32X4 (DX)(R11*1), Z12
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
+	VBROADCASTF32X4 (DX)(R11*1), Z13
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
+	VBROADCASTF32X4 (DX)(R11*1), Z14
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z3
+	VBROADCASTF32X4 (DX)(R11*1), Z15
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z15, Z15
 	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
 	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
 	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
 	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z15, Z15
 	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
 	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
 	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	VMOVUPS         (DX), Z4
-	VMOVUPS         192(DX), Z5
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z14
 	MOVWQZX         30(SI), R11
-	VPSHUFB         Z4, Z0, Z0
-	VMOVUPS         64(DX), Z4
-	VPSHUFB         Z5, Z1, Z1
-	VMOVUPS         256(DX), Z5
-	VMOVUPS         384(DX), Z6
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
-	VPANDD          Z4, Z0, Z0
-	VMOVUPS         128(DX), Z4
-	VPANDD          Z5, Z1, Z1
-	VMOVUPS         320(DX), Z5
-	VPSHUFB         Z6, Z2, Z6
-	VMOVUPS         448(DX), Z7
-	VMOVUPS         576(DX), Z8
-	VPMULLW         Z4, Z0, Z2
-	VPMULHUW        Z4, Z0, Z0
-	VPMULLW         Z5, Z1, Z4
-	VPMULHUW        Z5, Z1, Z1
-	VPANDD          Z7, Z6, Z5
-	VMOVUPS         512(DX), Z6
-	VPSHUFB         Z8, Z3, Z3
-	VMOVUPS         640(DX), Z7
-	VPORD           Z0, Z2, Z0
-	VPORD           Z1, Z4, Z1
-	VPMULLW         Z6, Z5, Z2
-	VPMULHUW        Z6, Z5, Z4
-	VPANDD          Z7, Z3, Z3
-	VMOVUPS         704(DX), Z5
-	VPORD           Z0, Z1, Z0
-	VPORD           Z4, Z2, Z1
-	VPMULLW         Z5, Z3, Z2
-	VPMULHUW        Z5, Z3, Z3
-	VPORD           Z0, Z1, Z0
-	VPORD           Z3, Z2, Z1
-	VPORD           Z0, Z1, Z0
-	VMOVUPS         Z0, (DI)
+	VPSHUFB         Z4, Z12, Z12
+	VPSHUFB         Z6, Z13, Z13
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z15, Z15
+	VPANDD          Z5, Z12, Z12
+	VPANDD          Z7, Z13, Z13
+	VPSHUFB         Z8, Z14, Z16
+	VPMULLW         Z0, Z12, Z14
+	VPMULHUW        Z0, Z12, Z12
+	VPMULLW         Z1, Z13, Z17
+	VPMULHUW        Z1, Z13, Z13
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z10, Z15, Z15
+	VPORD           Z12, Z14, Z12
+	VPORD           Z13, Z17, Z13
+	VPMULLW         Z2, Z16, Z14
+	VPMULHUW        Z2, Z16, Z16
+	VPANDD          Z11, Z15, Z15
+	VPORD           Z12, Z13, Z12
+	VPORD           Z16, Z14, Z13
+	VPMULLW         Z3, Z15, Z14
+	VPMULHUW        Z3, Z15, Z15
+	VPORD           Z12, Z13, Z12
+	VPORD           Z15, Z14, Z13
+	VPORD           Z12, Z13, Z12
+	VMOVUPS         Z12, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000020, SI
-	ADDQ            $0x00000300, DX
-	ADDQ            $0x00000000, R8
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
+
+// func pickWords4WithoutRotatesAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords4WithoutRotatesAVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+0(BX), Z0
+	VMOVUPS pickParams_Patterns+64(BX), Z1
+	VMOVUPS pickParams_Patterns+192(BX), Z2
+	VMOVUPS pickParams_Patterns+256(BX), Z3
+	VMOVUPS pickParams_Patterns+384(BX), Z4
+	VMOVUPS pickParams_Patterns+448(BX), Z5
+	VMOVUPS pickParams_Patterns+576(BX), Z6
+	VMOVUPS pickParams_Patterns+640(BX), Z7
 	PCALIGN $0x40
 
-stream:
+loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
+	VBROADCASTF32X4 (DX)(R11*1), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z3
+	VBROADCASTF32X4 (DX)(R11*1), Z11
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
 	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
 	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
 	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
 	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	VMOVUPS         (DX), Z4
-	VMOVUPS         192(DX), Z5
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
 	MOVWQZX         30(SI), R11
-	VPSHUFB         Z4, Z0, Z0
-	VMOVUPS         64(DX), Z4
-	VPSHUFB         Z5, Z1, Z1
-	VMOVUPS         256(DX), Z5
-	VMOVUPS         384(DX), Z6
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
-	VPANDD          Z4, Z0, Z0
-	VMOVUPS         128(DX), Z4
-	VPANDD          Z5, Z1, Z1
-	VMOVUPS         320(DX), Z5
-	VPSHUFB         Z6, Z2, Z6
-	VMOVUPS         448(DX), Z7
-	VMOVUPS         576(DX), Z8
-	VPMULLW         Z4, Z0, Z2
-	VPMULHUW        Z4, Z0, Z0
-	VPMULLW         Z5, Z1, Z4
-	VPMULHUW        Z5, Z1, Z1
-	VPANDD          Z7, Z6, Z5
-	VMOVUPS         512(DX), Z6
-	VPSHUFB         Z8, Z3, Z3
-	VMOVUPS         640(DX), Z7
-	VPORD           Z0, Z2, Z0
-	VPORD           Z1, Z4, Z1
-	VPMULLW         Z6, Z5, Z2
-	VPMULHUW        Z6, Z5, Z4
-	VPANDD          Z7, Z3, Z3
-	VMOVUPS         704(DX), Z5
-	VPORD           Z0, Z1, Z0
-	VPORD           Z4, Z2, Z1
-	VPMULLW         Z5, Z3, Z2
-	VPMULHUW        Z5, Z3, Z3
-	VPORD           Z0, Z1, Z0
-	VPORD           Z3, Z2, Z1
-	VPORD           Z0, Z1, Z0
-	VMOVNTPS        Z0, (DI)
+	VPSHUFB         Z0, Z8, Z8
+	VPSHUFB         Z2, Z9, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPANDD          Z1, Z8, Z8
+	VPANDD          Z3, Z9, Z9
+	VPSHUFB         Z4, Z10, Z10
+	VPORD           Z8, Z9, Z8
+	VPANDD          Z5, Z10, Z9
+	VPSHUFB         Z6, Z11, Z10
+	VPORD           Z8, Z9, Z8
+	VPANDD          Z7, Z10, Z9
+	VPORD           Z8, Z9, Z8
+	VMOVUPS         Z8, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000020, SI
-	ADDQ            $0x00000300, DX
-	ADDQ            $0x00000000, R8
 	CMPQ            DI, CX
-	JB              stream
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords8AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords8AVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ pickParams_Rotates+0(BX), $0x00
+	JNE  general
+	JMP  ·pickWords8WithoutRotatesAVX512+0(SB)
+
+general:
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+128(BX), Z0
+	VMOVUPS pickParams_Patterns+320(BX), Z1
+	VMOVUPS pickParams_Patterns+512(BX), Z2
+	VMOVUPS pickParams_Patterns+704(BX), Z3
+	VMOVUPS pickParams_Patterns+896(BX), Z4
+	VMOVUPS pickParams_Patterns+1088(BX), Z5
+	VMOVUPS pickParams_Patterns+1280(BX), Z6
+	VMOVUPS pickParams_Patterns+1472(BX), Z7
+	VMOVUPS pickParams_Patterns+0(BX), Z8
+	VMOVUPS pickParams_Patterns+64(BX), Z9
+	VMOVUPS pickParams_Patterns+192(BX), Z10
+	VMOVUPS pickParams_Patterns+256(BX), Z11
+	VMOVUPS pickParams_Patterns+384(BX), Z12
+	VMOVUPS pickParams_Patterns+448(BX), Z13
+	VMOVUPS pickParams_Patterns+576(BX), Z14
+	VMOVUPS pickParams_Patterns+640(BX), Z15
+	VMOVUPS pickParams_Patterns+768(BX), Z16
+	VMOVUPS pickParams_Patterns+832(BX), Z17
+	VMOVUPS pickParams_Patterns+960(BX), Z18
+	VMOVUPS pickParams_Patterns+1024(BX), Z19
+	VMOVUPS pickParams_Patterns+1152(BX), Z20
+	VMOVUPS pickParams_Patterns+1216(BX), Z21
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z22
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z23
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z24
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z25
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z26
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z27
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z28
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z29
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z22, Z22
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z23, Z23
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z24, Z24
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z25, Z25
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z26, Z26
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z27, Z27
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z28, Z28
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z29, Z29
+	MOVWQZX         32(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z22, Z22
+	MOVWQZX         34(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z23, Z23
+	MOVWQZX         36(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z24, Z24
+	MOVWQZX         38(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z25, Z25
+	MOVWQZX         40(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z26, Z26
+	MOVWQZX         42(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z27, Z27
+	MOVWQZX         44(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z28, Z28
+	MOVWQZX         46(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z29, Z29
+	MOVWQZX         48(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z22, Z22
+	MOVWQZX         50(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z23, Z23
+	MOVWQZX         52(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z24, Z24
+	MOVWQZX         54(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z25, Z25
+	MOVWQZX         56(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z26, Z26
+	MOVWQZX         58(SI), R11
+	VPSHUFB         Z8, Z22, Z22
+	VPSHUFB         Z10, Z23, Z23
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z27, Z27
+	VPANDD          Z9, Z22, Z22
+	VPANDD          Z11, Z23, Z23
+	VPSHUFB         Z12, Z24, Z30
+	MOVWQZX         60(SI), R11
+	VPMULLW         Z0, Z22, Z24
+	VPMULHUW        Z0, Z22, Z22
+	VPMULLW         Z1, Z23, Z31
+	VPMULHUW        Z1, Z23, Z23
+	VPANDD          Z13, Z30, Z30
+	VPSHUFB         Z14, Z25, Z25
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z28, Z28
+	VPORD           Z22, Z24, Z22
+	VPORD           Z23, Z31, Z23
+	VPMULLW         Z2, Z30, Z24
+	VPMULHUW        Z2, Z30, Z30
+	VPANDD          Z15, Z25, Z25
+	VPSHUFB         Z16, Z26, Z26
+	MOVWQZX         62(SI), R11
+	VPORD           Z22, Z23, Z22
+	VPORD           Z30, Z24, Z23
+	VPMULLW         Z3, Z25, Z24
+	VPMULHUW        Z3, Z25, Z25
+	VPANDD          Z17, Z26, Z26
+	VPSHUFB         Z18, Z27, Z27
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z29, Z29
+	VPORD           Z22, Z23, Z22
+	VPORD           Z25, Z24, Z23
+	VPMULLW         Z4, Z26, Z24
+	VPMULHUW        Z4, Z26, Z25
+	VPANDD          Z19, Z27, Z26
+	VPSHUFB         Z20, Z28, Z27
+	VMOVUPS         pickParams_Patterns+1344(BX), Z28
+	VPORD           Z22, Z23, Z22
+	VPORD           Z25, Z24, Z23
+	VPMULLW         Z5, Z26, Z24
+	VPMULHUW        Z5, Z26, Z25
+	VPANDD          Z21, Z27, Z26
+	VPSHUFB         Z28, Z29, Z27
+	VMOVUPS         pickParams_Patterns+1408(BX), Z28
+	VPORD           Z22, Z23, Z22
+	VPORD           Z25, Z24, Z23
+	VPMULLW         Z6, Z26, Z24
+	VPMULHUW        Z6, Z26, Z25
+	VPANDD          Z28, Z27, Z26
+	VPORD           Z22, Z23, Z22
+	VPORD           Z25, Z24, Z23
+	VPMULLW         Z7, Z26, Z24
+	VPMULHUW        Z7, Z26, Z25
+	VPORD           Z22, Z23, Z22
+	VPORD           Z25, Z24, Z23
+	VPORD           Z22, Z23, Z22
+	VMOVUPS         Z22, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000040, SI
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func pickWords8WithoutRotatesAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·pickWords8WithoutRotatesAVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS pickParams_Patterns+0(BX), Z0
+	VMOVUPS pickParams_Patterns+64(BX), Z1
+	VMOVUPS pickParams_Patterns+192(BX), Z2
+	VMOVUPS pickParams_Patterns+256(BX), Z3
+	VMOVUPS pickParams_Patterns+384(BX), Z4
+	VMOVUPS pickParams_Patterns+448(BX), Z5
+	VMOVUPS pickParams_Patterns+576(BX), Z6
+	VMOVUPS pickParams_Patterns+640(BX), Z7
+	VMOVUPS pickParams_Patterns+768(BX), Z8
+	VMOVUPS pickParams_Patterns+832(BX), Z9
+	VMOVUPS pickParams_Patterns+960(BX), Z10
+	VMOVUPS pickParams_Patterns+1024(BX), Z11
+	VMOVUPS pickParams_Patterns+1152(BX), Z12
+	VMOVUPS pickParams_Patterns+1216(BX), Z13
+	VMOVUPS pickParams_Patterns+1344(BX), Z14
+	VMOVUPS pickParams_Patterns+1408(BX), Z15
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z16
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z17
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z18
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z19
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z20
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z21
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z22
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z23
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z16, Z16
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z17, Z17
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z18, Z18
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z19, Z19
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z20, Z20
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z21, Z21
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z22, Z22
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z23, Z23
+	MOVWQZX         32(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z16, Z16
+	MOVWQZX         34(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z17, Z17
+	MOVWQZX         36(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z18, Z18
+	MOVWQZX         38(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z19, Z19
+	MOVWQZX         40(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z20, Z20
+	MOVWQZX         42(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z21, Z21
+	MOVWQZX         44(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z22, Z22
+	MOVWQZX         46(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z23, Z23
+	MOVWQZX         48(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z16, Z16
+	MOVWQZX         50(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z17, Z17
+	MOVWQZX         52(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z18, Z18
+	MOVWQZX         54(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z19, Z19
+	MOVWQZX         56(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z20, Z20
+	MOVWQZX         58(SI), R11
+	VPSHUFB         Z0, Z16, Z16
+	VPSHUFB         Z2, Z17, Z17
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z21, Z21
+	VPANDD          Z1, Z16, Z16
+	VPANDD          Z3, Z17, Z17
+	VPSHUFB         Z4, Z18, Z18
+	MOVWQZX         60(SI), R11
+	VPORD           Z16, Z17, Z16
+	VPANDD          Z5, Z18, Z17
+	VPSHUFB         Z6, Z19, Z18
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z22, Z19
+	VPORD           Z16, Z17, Z16
+	VPANDD          Z7, Z18, Z17
+	VPSHUFB         Z8, Z20, Z18
+	MOVWQZX         62(SI), R11
+	VPORD           Z16, Z17, Z16
+	VPANDD          Z9, Z18, Z17
+	VPSHUFB         Z10, Z21, Z18
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z23, Z20
+	VPORD           Z16, Z17, Z16
+	VPANDD          Z11, Z18, Z17
+	VPSHUFB         Z12, Z19, Z18
+	VPORD           Z16, Z17, Z16
+	VPANDD          Z13, Z18, Z17
+	VPSHUFB         Z14, Z20, Z18
+	VPORD           Z16, Z17, Z16
+	VPANDD          Z15, Z18, Z17
+	VPORD           Z16, Z17, Z16
+	VMOVUPS         Z16, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000040, SI
+	CMPQ            DI, CX
+	JB              loop
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -24709,7 +25789,7 @@ TEXT ·quantizeBFloatToShortWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ codeParams_LowCode+0(BX), Z1
 	VPBROADCASTQ literals<>+320(SB), Z2
 	VPBROADCASTQ literals<>+328(SB), Z3
-	VPBROADCASTQ literals<>+3944(SB), Z4
+	VPBROADCASTQ literals<>+4008(SB), Z4
 	VPBROADCASTQ codeParams_Low+0(BX), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -26337,7 +27417,7 @@ TEXT ·quantizeFloatToShortWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ codeParams_LowCode+0(BX), Z1
 	VPBROADCASTQ literals<>+320(SB), Z2
 	VPBROADCASTQ literals<>+328(SB), Z3
-	VPBROADCASTQ literals<>+3944(SB), Z4
+	VPBROADCASTQ literals<>+4008(SB), Z4
 	VPBROADCASTQ codeParams_Low+0(BX), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -28222,7 +29302,7 @@ TEXT ·quantizeHalfToShortWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ codeParams_LowCode+0(BX), Z1
 	VPBROADCASTQ literals<>+320(SB), Z2
 	VPBROADCASTQ literals<>+328(SB), Z3
-	VPBROADCASTQ literals<>+3944(SB), Z4
+	VPBROADCASTQ literals<>+4008(SB), Z4
 	VPBROADCASTQ codeParams_Low+0(BX), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -28600,7 +29680,7 @@ TEXT ·reject16WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1688(SB), Z0
+	VPBROADCASTQ literals<>+1680(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -28726,7 +29806,7 @@ TEXT ·reject32WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+1624(SB), Z0
+	VPBROADCASTQ literals<>+1408(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -28866,7 +29946,7 @@ TEXT ·reject64WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3952(SB), Z0
+	VPBROADCASTQ literals<>+4016(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -29037,7 +30117,7 @@ TEXT ·reject8WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+3960(SB), Z0
+	VPBROADCASTQ literals<>+4024(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+64(SB), Z3
@@ -29106,8 +30186,8 @@ TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3968(SB), Z1
-	VPBROADCASTQ literals<>+3976(SB), Z2
+	VPBROADCASTQ literals<>+4032(SB), Z1
+	VPBROADCASTQ literals<>+4040(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -29324,9 +30404,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+3968(SB), Z2
+	VPBROADCASTQ literals<>+4032(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+3976(SB), Z2
+	VPBROADCASTQ literals<>+4040(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -29358,10 +30438,10 @@ TEXT ·roundToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+4000(SB), Z0
+	VPBROADCASTQ literals<>+4064(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+3984(SB), Z2
-	VPBROADCASTQ literals<>+3992(SB), Z3
+	VPBROADCASTQ literals<>+4048(SB), Z2
+	VPBROADCASTQ literals<>+4056(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -29495,19 +30575,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x00, Z1, Z1
-	VPBROADCASTQ literals<>+3984(SB), Z2
+	VPBROADCASTQ literals<>+4048(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+3992(SB), Z3
+	VPBROADCASTQ literals<>+4056(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+4000(SB), Z4
+	VPBROADCASTQ literals<>+4064(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+4000(SB), Z4
+	VPBROADCASTQ literals<>+4064(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+4000(SB), Z3
+	VPBROADCASTQ literals<>+4064(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -29546,78 +30626,129 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Z0
-	VPBROADCASTQ literals<>+4096(SB), Z1
+	VPBROADCASTQ literals<>+4160(SB), Z1
 	VMOVUPS      literals<>+1088(SB), Z2
 	VMOVUPS      literals<>+1152(SB), Z3
 	VPBROADCASTQ literals<>+1216(SB), Z4
 	VPBROADCASTQ literals<>+448(SB), Z5
-	VMOVUPS      literals<>+4032(SB), Z6
-	VMOVUPS      literals<>+4160(SB), Z7
-	VMOVUPS      literals<>+4224(SB), Z8
-	VMOVUPS      literals<>+4288(SB), Z9
+	VMOVUPS      literals<>+4096(SB), Z6
+	VMOVUPS      literals<>+4224(SB), Z7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z10
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
-	VPXORD          Z5, Z10, Z10
-	VMOVAPS         Z6, Z11
-	VMOVAPS         Z7, Z13
-	VMOVAPS         Z8, Z15
-	VMOVAPS         Z9, Z17
-	VPERMI2B        Z0, Z10, Z11
-	VBROADCASTSS    (R9), Z12
-	VPERMI2B        Z0, Z10, Z13
-	VBROADCASTSS    4(R9), Z14
-	VPERMI2B        Z0, Z10, Z15
-	VBROADCASTSS    8(R9), Z16
-	VPERMI2B        Z0, Z10, Z17
-	VBROADCASTSS    12(R9), Z10
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    (R8), Z18
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    4(R8), Z19
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z11
+	MOVWQZX         14(SI), R11
+	VMOVUPS         literals<>+4288(SB), Z9
+	VMOVUPS         literals<>+4352(SB), Z10
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         literals<>+4288(SB), Z12
+	VMOVUPS         literals<>+4352(SB), Z13
+	VPXORD          Z5, Z8, Z8
+	VMOVAPS         Z6, Z14
+	VMOVAPS         Z7, Z15
+	VPXORD          Z5, Z11, Z11
+	VMOVAPS         Z6, Z16
+	VMOVAPS         Z7, Z17
+	VMOVAPS         Z13, Z20
+	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    (R9), Z13
+	VPERMI2B        Z0, Z8, Z15
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z11, Z16
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z11, Z17
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z11, Z12
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z11, Z20
+	VBROADCASTSS    28(R9), Z11
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z20
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    12(R8), Z21
-	VFMADD231PS     Z18, Z11, Z12
-	VFMADD231PS     Z19, Z13, Z14
-	VMOVAPS         Z2, Z11
-	VFMADD231PS     Z20, Z15, Z16
-	VFMADD231PS     Z21, Z17, Z10
-	VMOVAPS         Z2, Z15
-	VPERMI2W        Z14, Z12, Z11
-	VMOVAPS         Z3, Z13
-	VPERMI2W        Z10, Z16, Z15
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z14, Z12, Z13
-	VPANDND         Z4, Z11, Z12
-	VPERMI2W        Z10, Z16, Z17
-	VPANDND         Z4, Z15, Z10
-	VPSUBUSW        Z12, Z13, Z12
-	VPSUBUSW        Z10, Z17, Z10
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z14, Z13
+	VFMADD231PS     Z25, Z15, Z18
+	VMOVAPS         Z2, Z14
+	VFMADD231PS     Z26, Z9, Z19
+	VFMADD231PS     Z27, Z10, Z8
+	VMOVAPS         Z2, Z9
+	VFMADD231PS     Z28, Z16, Z21
+	VFMADD231PS     Z29, Z17, Z22
+	VMOVAPS         Z2, Z10
+	VFMADD231PS     Z30, Z12, Z23
+	VFMADD231PS     Z31, Z20, Z11
+	VMOVAPS         Z2, Z17
+	VPERMI2W        Z18, Z13, Z14
+	VMOVAPS         Z3, Z12
+	VPERMI2W        Z8, Z19, Z9
+	VMOVAPS         Z3, Z15
+	VPERMI2W        Z22, Z21, Z10
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z11, Z23, Z17
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z18, Z13, Z12
+	VPANDND         Z4, Z14, Z13
+	VPERMI2W        Z8, Z19, Z15
+	VPANDND         Z4, Z9, Z8
+	VPERMI2W        Z22, Z21, Z16
+	VPANDND         Z4, Z10, Z18
+	VPERMI2W        Z11, Z23, Z20
+	VPANDND         Z4, Z17, Z11
+	VPSUBUSW        Z13, Z12, Z12
+	VPSUBUSW        Z8, Z15, Z8
+	VPSUBUSW        Z18, Z16, Z13
+	VPSUBUSW        Z11, Z20, Z11
 	VPSRLW          $0x0f, Z12, Z12
-	VPSRLW          $0x0f, Z10, Z10
-	VPADDW          Z12, Z11, Z11
-	VPADDW          Z10, Z15, Z10
-	VMOVUPS         Z11, (DI)
-	VMOVUPS         Z10, 64(DI)
+	VPSRLW          $0x0f, Z8, Z8
+	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z11, Z11
+	VPADDW          Z12, Z14, Z12
+	VPADDW          Z8, Z9, Z8
+	VPADDW          Z13, Z10, Z9
+	VPADDW          Z11, Z17, Z10
+	VMOVUPS         Z12, (DI)
+	VMOVUPS         Z8, 64(DI)
+	VMOVUPS         Z9, 128(DI)
+	VMOVUPS         Z10, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -29628,61 +30759,112 @@ loop:
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z10
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
-	VPXORD          Z5, Z10, Z10
-	VMOVAPS         Z6, Z11
-	VMOVAPS         Z7, Z13
-	VMOVAPS         Z8, Z15
-	VMOVAPS         Z9, Z17
-	VPERMI2B        Z0, Z10, Z11
-	VBROADCASTSS    (R9), Z12
-	VPERMI2B        Z0, Z10, Z13
-	VBROADCASTSS    4(R9), Z14
-	VPERMI2B        Z0, Z10, Z15
-	VBROADCASTSS    8(R9), Z16
-	VPERMI2B        Z0, Z10, Z17
-	VBROADCASTSS    12(R9), Z10
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    (R8), Z18
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    4(R8), Z19
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z11
+	MOVWQZX         14(SI), R11
+	VMOVUPS         literals<>+4288(SB), Z9
+	VMOVUPS         literals<>+4352(SB), Z10
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         literals<>+4288(SB), Z12
+	VMOVUPS         literals<>+4352(SB), Z13
+	VPXORD          Z5, Z8, Z8
+	VMOVAPS         Z6, Z14
+	VMOVAPS         Z7, Z15
+	VPXORD          Z5, Z11, Z11
+	VMOVAPS         Z6, Z16
+	VMOVAPS         Z7, Z17
+	VMOVAPS         Z13, Z20
+	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    (R9), Z13
+	VPERMI2B        Z0, Z8, Z15
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z11, Z16
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z11, Z17
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z11, Z12
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z11, Z20
+	VBROADCASTSS    28(R9), Z11
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z20
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    12(R8), Z21
-	VFMADD231PS     Z18, Z11, Z12
-	VFMADD231PS     Z19, Z13, Z14
-	VMOVAPS         Z2, Z11
-	VFMADD231PS     Z20, Z15, Z16
-	VFMADD231PS     Z21, Z17, Z10
-	VMOVAPS         Z2, Z15
-	VPERMI2W        Z14, Z12, Z11
-	VMOVAPS         Z3, Z13
-	VPERMI2W        Z10, Z16, Z15
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z14, Z12, Z13
-	VPANDND         Z4, Z11, Z12
-	VPERMI2W        Z10, Z16, Z17
-	VPANDND         Z4, Z15, Z10
-	VPSUBUSW        Z12, Z13, Z12
-	VPSUBUSW        Z10, Z17, Z10
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z14, Z13
+	VFMADD231PS     Z25, Z15, Z18
+	VMOVAPS         Z2, Z14
+	VFMADD231PS     Z26, Z9, Z19
+	VFMADD231PS     Z27, Z10, Z8
+	VMOVAPS         Z2, Z9
+	VFMADD231PS     Z28, Z16, Z21
+	VFMADD231PS     Z29, Z17, Z22
+	VMOVAPS         Z2, Z10
+	VFMADD231PS     Z30, Z12, Z23
+	VFMADD231PS     Z31, Z20, Z11
+	VMOVAPS         Z2, Z17
+	VPERMI2W        Z18, Z13, Z14
+	VMOVAPS         Z3, Z12
+	VPERMI2W        Z8, Z19, Z9
+	VMOVAPS         Z3, Z15
+	VPERMI2W        Z22, Z21, Z10
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z11, Z23, Z17
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z18, Z13, Z12
+	VPANDND         Z4, Z14, Z13
+	VPERMI2W        Z8, Z19, Z15
+	VPANDND         Z4, Z9, Z8
+	VPERMI2W        Z22, Z21, Z16
+	VPANDND         Z4, Z10, Z18
+	VPERMI2W        Z11, Z23, Z20
+	VPANDND         Z4, Z17, Z11
+	VPSUBUSW        Z13, Z12, Z12
+	VPSUBUSW        Z8, Z15, Z8
+	VPSUBUSW        Z18, Z16, Z13
+	VPSUBUSW        Z11, Z20, Z11
 	VPSRLW          $0x0f, Z12, Z12
-	VPSRLW          $0x0f, Z10, Z10
-	VPADDW          Z12, Z11, Z11
-	VPADDW          Z10, Z15, Z10
-	VMOVNTPS        Z11, (DI)
-	VMOVNTPS        Z10, 64(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
+	VPSRLW          $0x0f, Z8, Z8
+	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z11, Z11
+	VPADDW          Z12, Z14, Z12
+	VPADDW          Z8, Z9, Z8
+	VPADDW          Z13, Z10, Z9
+	VPADDW          Z11, Z17, Z10
+	VMOVNTPS        Z12, (DI)
+	VMOVNTPS        Z8, 64(DI)
+	VMOVNTPS        Z9, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -29704,15 +30886,15 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Z0
-	VPBROADCASTQ literals<>+4096(SB), Z1
+	VPBROADCASTQ literals<>+4160(SB), Z1
 	VMOVUPS      literals<>+1088(SB), Z2
 	VMOVUPS      literals<>+1152(SB), Z3
 	VPBROADCASTQ literals<>+1216(SB), Z4
 	VPBROADCASTQ literals<>+448(SB), Z5
-	VMOVUPS      literals<>+4032(SB), Z6
-	VMOVUPS      literals<>+4160(SB), Z7
-	VMOVUPS      literals<>+4224(SB), Z8
-	VMOVUPS      literals<>+4288(SB), Z9
+	VMOVUPS      literals<>+4096(SB), Z6
+	VMOVUPS      literals<>+4224(SB), Z7
+	VMOVUPS      literals<>+4288(SB), Z8
+	VMOVUPS      literals<>+4352(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -29726,51 +30908,99 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
 	VPXORD          Z5, Z10, Z10
-	VMOVAPS         Z6, Z11
-	VMOVAPS         Z7, Z12
-	VMOVAPS         Z8, Z13
-	VMOVAPS         Z9, Z14
-	VPERMI2B        Z0, Z10, Z11
+	VMOVAPS         Z6, Z12
+	VMOVAPS         Z7, Z13
+	VMOVAPS         Z8, Z14
+	VMOVAPS         Z9, Z15
+	VPXORD          Z5, Z11, Z11
+	VMOVAPS         Z6, Z16
+	VMOVAPS         Z7, Z17
+	VMOVAPS         Z8, Z18
+	VMOVAPS         Z9, Z19
 	VPERMI2B        Z0, Z10, Z12
 	VPERMI2B        Z0, Z10, Z13
 	VPERMI2B        Z0, Z10, Z14
-	VSUBPS          Z1, Z11, Z10
+	VPERMI2B        Z0, Z10, Z15
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z11, Z17
+	VPERMI2B        Z0, Z11, Z18
+	VPERMI2B        Z0, Z11, Z19
+	VSUBPS          Z1, Z12, Z10
 	VBROADCASTSS    (R8), Z11
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z15
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z16
+	VSUBPS          Z1, Z13, Z12
+	VBROADCASTSS    4(R8), Z13
 	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    12(R8), Z17
+	VBROADCASTSS    8(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    24(R8), Z24
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    28(R8), Z25
 	VMULPS          Z11, Z10, Z10
-	VMULPS          Z15, Z12, Z11
+	VMULPS          Z13, Z12, Z11
 	VMOVAPS         Z2, Z12
-	VMULPS          Z16, Z13, Z13
-	VMULPS          Z17, Z14, Z15
-	VMOVAPS         Z2, Z16
+	VMULPS          Z20, Z14, Z13
+	VMULPS          Z21, Z15, Z14
+	VMOVAPS         Z2, Z15
+	VMULPS          Z22, Z16, Z16
+	VMULPS          Z23, Z17, Z17
+	VMOVAPS         Z2, Z20
+	VMULPS          Z24, Z18, Z18
+	VMULPS          Z25, Z19, Z23
+	VMOVAPS         Z2, Z24
 	VPERMI2W        Z11, Z10, Z12
-	VMOVAPS         Z3, Z14
-	VPERMI2W        Z15, Z13, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z11, Z10, Z14
+	VMOVAPS         Z3, Z19
+	VPERMI2W        Z14, Z13, Z15
+	VMOVAPS         Z3, Z21
+	VPERMI2W        Z17, Z16, Z20
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z23, Z18, Z24
+	VMOVAPS         Z3, Z25
+	VPERMI2W        Z11, Z10, Z19
 	VPANDND         Z4, Z12, Z10
-	VPERMI2W        Z15, Z13, Z17
-	VPANDND         Z4, Z16, Z11
-	VPSUBUSW        Z10, Z14, Z10
-	VPSUBUSW        Z11, Z17, Z11
+	VPERMI2W        Z14, Z13, Z21
+	VPANDND         Z4, Z15, Z11
+	VPERMI2W        Z17, Z16, Z22
+	VPANDND         Z4, Z20, Z13
+	VPERMI2W        Z23, Z18, Z25
+	VPANDND         Z4, Z24, Z14
+	VPSUBUSW        Z10, Z19, Z10
+	VPSUBUSW        Z11, Z21, Z11
+	VPSUBUSW        Z13, Z22, Z13
+	VPSUBUSW        Z14, Z25, Z14
 	VPSRLW          $0x0f, Z10, Z10
 	VPSRLW          $0x0f, Z11, Z11
+	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z14, Z14
 	VPADDW          Z10, Z12, Z10
-	VPADDW          Z11, Z16, Z11
+	VPADDW          Z11, Z15, Z11
+	VPADDW          Z13, Z20, Z12
+	VPADDW          Z14, Z24, Z13
 	VMOVUPS         Z10, (DI)
 	VMOVUPS         Z11, 64(DI)
+	VMOVUPS         Z12, 128(DI)
+	VMOVUPS         Z13, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -29788,49 +31018,95 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
 	VPXORD          Z5, Z10, Z10
-	VMOVAPS         Z6, Z11
-	VMOVAPS         Z7, Z12
-	VMOVAPS         Z8, Z13
-	VMOVAPS         Z9, Z14
-	VPERMI2B        Z0, Z10, Z11
+	VMOVAPS         Z6, Z12
+	VMOVAPS         Z7, Z13
+	VMOVAPS         Z8, Z14
+	VMOVAPS         Z9, Z15
+	VPXORD          Z5, Z11, Z11
+	VMOVAPS         Z6, Z16
+	VMOVAPS         Z7, Z17
+	VMOVAPS         Z8, Z18
+	VMOVAPS         Z9, Z19
 	VPERMI2B        Z0, Z10, Z12
 	VPERMI2B        Z0, Z10, Z13
 	VPERMI2B        Z0, Z10, Z14
-	VSUBPS          Z1, Z11, Z10
+	VPERMI2B        Z0, Z10, Z15
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z11, Z17
+	VPERMI2B        Z0, Z11, Z18
+	VPERMI2B        Z0, Z11, Z19
+	VSUBPS          Z1, Z12, Z10
 	VBROADCASTSS    (R8), Z11
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z15
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z16
+	VSUBPS          Z1, Z13, Z12
+	VBROADCASTSS    4(R8), Z13
 	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    12(R8), Z17
+	VBROADCASTSS    8(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    24(R8), Z24
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    28(R8), Z25
 	VMULPS          Z11, Z10, Z10
-	VMULPS          Z15, Z12, Z11
+	VMULPS          Z13, Z12, Z11
 	VMOVAPS         Z2, Z12
-	VMULPS          Z16, Z13, Z13
-	VMULPS          Z17, Z14, Z15
-	VMOVAPS         Z2, Z16
+	VMULPS          Z20, Z14, Z13
+	VMULPS          Z21, Z15, Z14
+	VMOVAPS         Z2, Z15
+	VMULPS          Z22, Z16, Z16
+	VMULPS          Z23, Z17, Z17
+	VMOVAPS         Z2, Z20
+	VMULPS          Z24, Z18, Z18
+	VMULPS          Z25, Z19, Z23
+	VMOVAPS         Z2, Z24
 	VPERMI2W        Z11, Z10, Z12
-	VMOVAPS         Z3, Z14
-	VPERMI2W        Z15, Z13, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z11, Z10, Z14
+	VMOVAPS         Z3, Z19
+	VPERMI2W        Z14, Z13, Z15
+	VMOVAPS         Z3, Z21
+	VPERMI2W        Z17, Z16, Z20
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z23, Z18, Z24
+	VMOVAPS         Z3, Z25
+	VPERMI2W        Z11, Z10, Z19
 	VPANDND         Z4, Z12, Z10
-	VPERMI2W        Z15, Z13, Z17
-	VPANDND         Z4, Z16, Z11
-	VPSUBUSW        Z10, Z14, Z10
-	VPSUBUSW        Z11, Z17, Z11
+	VPERMI2W        Z14, Z13, Z21
+	VPANDND         Z4, Z15, Z11
+	VPERMI2W        Z17, Z16, Z22
+	VPANDND         Z4, Z20, Z13
+	VPERMI2W        Z23, Z18, Z25
+	VPANDND         Z4, Z24, Z14
+	VPSUBUSW        Z10, Z19, Z10
+	VPSUBUSW        Z11, Z21, Z11
+	VPSUBUSW        Z13, Z22, Z13
+	VPSUBUSW        Z14, Z25, Z14
 	VPSRLW          $0x0f, Z10, Z10
 	VPSRLW          $0x0f, Z11, Z11
+	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z14, Z14
 	VPADDW          Z10, Z12, Z10
-	VPADDW          Z11, Z16, Z11
+	VPADDW          Z11, Z15, Z11
+	VPADDW          Z13, Z20, Z12
+	VPADDW          Z14, Z24, Z13
 	VMOVNTPS        Z10, (DI)
 	VMOVNTPS        Z11, 64(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
+	VMOVNTPS        Z12, 128(DI)
+	VMOVNTPS        Z13, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -29858,12 +31134,12 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Z0
-	VPBROADCASTQ literals<>+4096(SB), Z1
+	VPBROADCASTQ literals<>+4160(SB), Z1
 	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+4032(SB), Z3
-	VMOVUPS      literals<>+4160(SB), Z4
-	VMOVUPS      literals<>+4224(SB), Z5
-	VMOVUPS      literals<>+4288(SB), Z6
+	VMOVUPS      literals<>+4096(SB), Z3
+	VMOVUPS      literals<>+4224(SB), Z4
+	VMOVUPS      literals<>+4288(SB), Z5
+	VMOVUPS      literals<>+4352(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -29877,44 +31153,84 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	VPXORD          Z2, Z7, Z7
-	VMOVAPS         Z3, Z8
+	VMOVAPS         Z3, Z9
 	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z12
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z7, Z8
-	VBROADCASTSS    (R9), Z9
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z15
+	VMOVAPS         Z3, Z16
+	VMOVAPS         Z4, Z17
+	VMOVAPS         Z5, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2B        Z0, Z7, Z9
+	VBROADCASTSS    (R9), Z8
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    4(R9), Z11
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z7, Z11
+	VBROADCASTSS    8(R9), Z14
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    8(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
 	VBROADCASTSS    12(R9), Z7
-	VSUBPS          Z1, Z8, Z8
-	VBROADCASTSS    (R8), Z15
+	VPERMI2B        Z0, Z15, Z16
+	VBROADCASTSS    16(R9), Z20
+	VPERMI2B        Z0, Z15, Z17
+	VBROADCASTSS    20(R9), Z21
+	VPERMI2B        Z0, Z15, Z18
+	VBROADCASTSS    24(R9), Z22
+	VPERMI2B        Z0, Z15, Z19
+	VBROADCASTSS    28(R9), Z15
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z23
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    4(R8), Z16
+	VBROADCASTSS    4(R8), Z24
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z25
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z17
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    12(R8), Z18
-	VFMADD231PS     Z15, Z8, Z9
-	VFMADD231PS     Z16, Z10, Z11
-	VFMADD231PS     Z17, Z12, Z13
-	VFMADD231PS     Z18, Z14, Z7
-	VMOVUPS         Z9, (DI)
-	VMOVUPS         Z11, 64(DI)
-	VMOVUPS         Z13, 128(DI)
+	VBROADCASTSS    12(R8), Z26
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    24(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    28(R8), Z30
+	VFMADD231PS     Z23, Z9, Z8
+	VFMADD231PS     Z24, Z10, Z13
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z7
+	VFMADD231PS     Z27, Z16, Z20
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z15
+	VMOVUPS         Z8, (DI)
+	VMOVUPS         Z13, 64(DI)
+	VMOVUPS         Z14, 128(DI)
 	VMOVUPS         Z7, 192(DI)
+	VMOVUPS         Z20, 256(DI)
+	VMOVUPS         Z21, 320(DI)
+	VMOVUPS         Z22, 384(DI)
+	VMOVUPS         Z15, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
+	PREFETCHT0      256(DI)(R13*1)
+	PREFETCHT0      320(DI)(R13*1)
+	PREFETCHT0      384(DI)(R13*1)
+	PREFETCHT0      448(DI)(R13*1)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -29932,40 +31248,76 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	VPXORD          Z2, Z7, Z7
-	VMOVAPS         Z3, Z8
+	VMOVAPS         Z3, Z9
 	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z12
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z7, Z8
-	VBROADCASTSS    (R9), Z9
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z15
+	VMOVAPS         Z3, Z16
+	VMOVAPS         Z4, Z17
+	VMOVAPS         Z5, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2B        Z0, Z7, Z9
+	VBROADCASTSS    (R9), Z8
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    4(R9), Z11
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z7, Z11
+	VBROADCASTSS    8(R9), Z14
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    8(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
 	VBROADCASTSS    12(R9), Z7
-	VSUBPS          Z1, Z8, Z8
-	VBROADCASTSS    (R8), Z15
+	VPERMI2B        Z0, Z15, Z16
+	VBROADCASTSS    16(R9), Z20
+	VPERMI2B        Z0, Z15, Z17
+	VBROADCASTSS    20(R9), Z21
+	VPERMI2B        Z0, Z15, Z18
+	VBROADCASTSS    24(R9), Z22
+	VPERMI2B        Z0, Z15, Z19
+	VBROADCASTSS    28(R9), Z15
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z23
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    4(R8), Z16
+	VBROADCASTSS    4(R8), Z24
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z25
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z17
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    12(R8), Z18
-	VFMADD231PS     Z15, Z8, Z9
-	VFMADD231PS     Z16, Z10, Z11
-	VFMADD231PS     Z17, Z12, Z13
-	VFMADD231PS     Z18, Z14, Z7
-	VMOVNTPS        Z9, (DI)
-	VMOVNTPS        Z11, 64(DI)
-	VMOVNTPS        Z13, 128(DI)
+	VBROADCASTSS    12(R8), Z26
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    24(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    28(R8), Z30
+	VFMADD231PS     Z23, Z9, Z8
+	VFMADD231PS     Z24, Z10, Z13
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z7
+	VFMADD231PS     Z27, Z16, Z20
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z15
+	VMOVNTPS        Z8, (DI)
+	VMOVNTPS        Z13, 64(DI)
+	VMOVNTPS        Z14, 128(DI)
 	VMOVNTPS        Z7, 192(DI)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
+	VMOVNTPS        Z20, 256(DI)
+	VMOVNTPS        Z21, 320(DI)
+	VMOVNTPS        Z22, 384(DI)
+	VMOVNTPS        Z15, 448(DI)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -29987,12 +31339,12 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Z0
-	VPBROADCASTQ literals<>+4096(SB), Z1
+	VPBROADCASTQ literals<>+4160(SB), Z1
 	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+4032(SB), Z3
-	VMOVUPS      literals<>+4160(SB), Z4
-	VMOVUPS      literals<>+4224(SB), Z5
-	VMOVUPS      literals<>+4288(SB), Z6
+	VMOVUPS      literals<>+4096(SB), Z3
+	VMOVUPS      literals<>+4224(SB), Z4
+	VMOVUPS      literals<>+4288(SB), Z5
+	VMOVUPS      literals<>+4352(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -30006,39 +31358,75 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	VPXORD          Z2, Z7, Z7
-	VMOVAPS         Z3, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z10
-	VMOVAPS         Z6, Z11
-	VPERMI2B        Z0, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z8
+	VMOVAPS         Z3, Z13
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z15
+	VMOVAPS         Z6, Z16
 	VPERMI2B        Z0, Z7, Z9
 	VPERMI2B        Z0, Z7, Z10
 	VPERMI2B        Z0, Z7, Z11
-	VSUBPS          Z1, Z8, Z7
+	VPERMI2B        Z0, Z7, Z12
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z8, Z14
+	VPERMI2B        Z0, Z8, Z15
+	VPERMI2B        Z0, Z8, Z16
+	VSUBPS          Z1, Z9, Z7
 	VBROADCASTSS    (R8), Z8
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    4(R8), Z12
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z13
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    4(R8), Z10
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z14
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    20(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    24(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    28(R8), Z22
 	VMULPS          Z8, Z7, Z7
-	VMULPS          Z12, Z9, Z8
-	VMULPS          Z13, Z10, Z9
-	VMULPS          Z14, Z11, Z10
+	VMULPS          Z10, Z9, Z8
+	VMULPS          Z17, Z11, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
 	VMOVUPS         Z7, (DI)
 	VMOVUPS         Z8, 64(DI)
 	VMOVUPS         Z9, 128(DI)
 	VMOVUPS         Z10, 192(DI)
+	VMOVUPS         Z11, 256(DI)
+	VMOVUPS         Z12, 320(DI)
+	VMOVUPS         Z13, 384(DI)
+	VMOVUPS         Z14, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
+	PREFETCHT0      256(DI)(R13*1)
+	PREFETCHT0      320(DI)(R13*1)
+	PREFETCHT0      384(DI)(R13*1)
+	PREFETCHT0      448(DI)(R13*1)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -30056,35 +31444,67 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	VPXORD          Z2, Z7, Z7
-	VMOVAPS         Z3, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z10
-	VMOVAPS         Z6, Z11
-	VPERMI2B        Z0, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z8
+	VMOVAPS         Z3, Z13
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z15
+	VMOVAPS         Z6, Z16
 	VPERMI2B        Z0, Z7, Z9
 	VPERMI2B        Z0, Z7, Z10
 	VPERMI2B        Z0, Z7, Z11
-	VSUBPS          Z1, Z8, Z7
+	VPERMI2B        Z0, Z7, Z12
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z8, Z14
+	VPERMI2B        Z0, Z8, Z15
+	VPERMI2B        Z0, Z8, Z16
+	VSUBPS          Z1, Z9, Z7
 	VBROADCASTSS    (R8), Z8
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    4(R8), Z12
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z13
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    4(R8), Z10
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z14
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    20(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    24(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    28(R8), Z22
 	VMULPS          Z8, Z7, Z7
-	VMULPS          Z12, Z9, Z8
-	VMULPS          Z13, Z10, Z9
-	VMULPS          Z14, Z11, Z10
+	VMULPS          Z10, Z9, Z8
+	VMULPS          Z17, Z11, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
 	VMOVNTPS        Z7, (DI)
 	VMOVNTPS        Z8, 64(DI)
 	VMOVNTPS        Z9, 128(DI)
 	VMOVNTPS        Z10, 192(DI)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
+	VMOVNTPS        Z11, 256(DI)
+	VMOVNTPS        Z12, 320(DI)
+	VMOVNTPS        Z13, 384(DI)
+	VMOVNTPS        Z14, 448(DI)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -30112,12 +31532,12 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Z0
-	VPBROADCASTQ literals<>+4096(SB), Z1
+	VPBROADCASTQ literals<>+4160(SB), Z1
 	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+4032(SB), Z3
-	VMOVUPS      literals<>+4160(SB), Z4
-	VMOVUPS      literals<>+4224(SB), Z5
-	VMOVUPS      literals<>+4288(SB), Z6
+	VMOVUPS      literals<>+4096(SB), Z3
+	VMOVUPS      literals<>+4224(SB), Z4
+	VMOVUPS      literals<>+4288(SB), Z5
+	VMOVUPS      literals<>+4352(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -30131,46 +31551,88 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	VPXORD          Z2, Z7, Z7
-	VMOVAPS         Z3, Z8
+	VMOVAPS         Z3, Z9
 	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z12
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z7, Z8
-	VBROADCASTSS    (R9), Z9
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z15
+	VMOVAPS         Z3, Z16
+	VMOVAPS         Z4, Z17
+	VMOVAPS         Z5, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2B        Z0, Z7, Z9
+	VBROADCASTSS    (R9), Z8
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    4(R9), Z11
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z7, Z11
+	VBROADCASTSS    8(R9), Z14
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    8(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
 	VBROADCASTSS    12(R9), Z7
-	VSUBPS          Z1, Z8, Z8
-	VBROADCASTSS    (R8), Z15
+	VPERMI2B        Z0, Z15, Z16
+	VBROADCASTSS    16(R9), Z20
+	VPERMI2B        Z0, Z15, Z17
+	VBROADCASTSS    20(R9), Z21
+	VPERMI2B        Z0, Z15, Z18
+	VBROADCASTSS    24(R9), Z22
+	VPERMI2B        Z0, Z15, Z19
+	VBROADCASTSS    28(R9), Z15
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z23
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    4(R8), Z16
+	VBROADCASTSS    4(R8), Z24
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z25
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z17
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    12(R8), Z18
-	VFMADD231PS     Z15, Z8, Z9
-	VFMADD231PS     Z16, Z10, Z11
-	VFMADD231PS     Z17, Z12, Z13
-	VFMADD231PS     Z18, Z14, Z7
-	VCVTPS2PH       $0x00, Z9, Y8
-	VCVTPS2PH       $0x00, Z11, Y9
-	VCVTPS2PH       $0x00, Z13, Y10
+	VBROADCASTSS    12(R8), Z26
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    24(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    28(R8), Z30
+	VFMADD231PS     Z23, Z9, Z8
+	VFMADD231PS     Z24, Z10, Z13
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z7
+	VFMADD231PS     Z27, Z16, Z20
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z15
+	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z13, Y9
+	VCVTPS2PH       $0x00, Z14, Y10
 	VCVTPS2PH       $0x00, Z7, Y7
+	VCVTPS2PH       $0x00, Z20, Y11
+	VCVTPS2PH       $0x00, Z21, Y12
+	VCVTPS2PH       $0x00, Z22, Y13
+	VCVTPS2PH       $0x00, Z15, Y14
 	VMOVUPS         Y8, (DI)
 	VMOVUPS         Y9, 32(DI)
 	VMOVUPS         Y10, 64(DI)
 	VMOVUPS         Y7, 96(DI)
+	VMOVUPS         Y11, 128(DI)
+	VMOVUPS         Y12, 160(DI)
+	VMOVUPS         Y13, 192(DI)
+	VMOVUPS         Y14, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -30188,44 +31650,84 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	VPXORD          Z2, Z7, Z7
-	VMOVAPS         Z3, Z8
+	VMOVAPS         Z3, Z9
 	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z12
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z7, Z8
-	VBROADCASTSS    (R9), Z9
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z15
+	VMOVAPS         Z3, Z16
+	VMOVAPS         Z4, Z17
+	VMOVAPS         Z5, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2B        Z0, Z7, Z9
+	VBROADCASTSS    (R9), Z8
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    4(R9), Z11
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z7, Z11
+	VBROADCASTSS    8(R9), Z14
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    8(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
 	VBROADCASTSS    12(R9), Z7
-	VSUBPS          Z1, Z8, Z8
-	VBROADCASTSS    (R8), Z15
+	VPERMI2B        Z0, Z15, Z16
+	VBROADCASTSS    16(R9), Z20
+	VPERMI2B        Z0, Z15, Z17
+	VBROADCASTSS    20(R9), Z21
+	VPERMI2B        Z0, Z15, Z18
+	VBROADCASTSS    24(R9), Z22
+	VPERMI2B        Z0, Z15, Z19
+	VBROADCASTSS    28(R9), Z15
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z23
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    4(R8), Z16
+	VBROADCASTSS    4(R8), Z24
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z25
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z17
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    12(R8), Z18
-	VFMADD231PS     Z15, Z8, Z9
-	VFMADD231PS     Z16, Z10, Z11
-	VFMADD231PS     Z17, Z12, Z13
-	VFMADD231PS     Z18, Z14, Z7
-	VCVTPS2PH       $0x00, Z9, Y8
-	VCVTPS2PH       $0x00, Z11, Y9
-	VCVTPS2PH       $0x00, Z13, Y10
+	VBROADCASTSS    12(R8), Z26
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    24(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    28(R8), Z30
+	VFMADD231PS     Z23, Z9, Z8
+	VFMADD231PS     Z24, Z10, Z13
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z7
+	VFMADD231PS     Z27, Z16, Z20
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z15
+	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z13, Y9
+	VCVTPS2PH       $0x00, Z14, Y10
 	VCVTPS2PH       $0x00, Z7, Y7
+	VCVTPS2PH       $0x00, Z20, Y11
+	VCVTPS2PH       $0x00, Z21, Y12
+	VCVTPS2PH       $0x00, Z22, Y13
+	VCVTPS2PH       $0x00, Z15, Y14
 	VMOVNTPS        Y8, (DI)
 	VMOVNTPS        Y9, 32(DI)
 	VMOVNTPS        Y10, 64(DI)
 	VMOVNTPS        Y7, 96(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
+	VMOVNTPS        Y11, 128(DI)
+	VMOVNTPS        Y12, 160(DI)
+	VMOVNTPS        Y13, 192(DI)
+	VMOVNTPS        Y14, 224(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -30247,12 +31749,12 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+832(SB), Z0
-	VPBROADCASTQ literals<>+4096(SB), Z1
+	VPBROADCASTQ literals<>+4160(SB), Z1
 	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+4032(SB), Z3
-	VMOVUPS      literals<>+4160(SB), Z4
-	VMOVUPS      literals<>+4224(SB), Z5
-	VMOVUPS      literals<>+4288(SB), Z6
+	VMOVUPS      literals<>+4096(SB), Z3
+	VMOVUPS      literals<>+4224(SB), Z4
+	VMOVUPS      literals<>+4288(SB), Z5
+	VMOVUPS      literals<>+4352(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -30266,41 +31768,79 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	VPXORD          Z2, Z7, Z7
-	VMOVAPS         Z3, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z10
-	VMOVAPS         Z6, Z11
-	VPERMI2B        Z0, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z8
+	VMOVAPS         Z3, Z13
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z15
+	VMOVAPS         Z6, Z16
 	VPERMI2B        Z0, Z7, Z9
 	VPERMI2B        Z0, Z7, Z10
 	VPERMI2B        Z0, Z7, Z11
-	VSUBPS          Z1, Z8, Z7
+	VPERMI2B        Z0, Z7, Z12
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z8, Z14
+	VPERMI2B        Z0, Z8, Z15
+	VPERMI2B        Z0, Z8, Z16
+	VSUBPS          Z1, Z9, Z7
 	VBROADCASTSS    (R8), Z8
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    4(R8), Z12
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z13
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    4(R8), Z10
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z14
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    20(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    24(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    28(R8), Z22
 	VMULPS          Z8, Z7, Z7
-	VMULPS          Z12, Z9, Z8
-	VMULPS          Z13, Z10, Z9
-	VMULPS          Z14, Z11, Z10
+	VMULPS          Z10, Z9, Z8
+	VMULPS          Z17, Z11, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
 	VCVTPS2PH       $0x00, Z7, Y7
 	VCVTPS2PH       $0x00, Z8, Y8
 	VCVTPS2PH       $0x00, Z9, Y9
 	VCVTPS2PH       $0x00, Z10, Y10
+	VCVTPS2PH       $0x00, Z11, Y11
+	VCVTPS2PH       $0x00, Z12, Y12
+	VCVTPS2PH       $0x00, Z13, Y13
+	VCVTPS2PH       $0x00, Z14, Y14
 	VMOVUPS         Y7, (DI)
 	VMOVUPS         Y8, 32(DI)
 	VMOVUPS         Y9, 64(DI)
 	VMOVUPS         Y10, 96(DI)
+	VMOVUPS         Y11, 128(DI)
+	VMOVUPS         Y12, 160(DI)
+	VMOVUPS         Y13, 192(DI)
+	VMOVUPS         Y14, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -30318,39 +31858,75 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	VPXORD          Z2, Z7, Z7
-	VMOVAPS         Z3, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z10
-	VMOVAPS         Z6, Z11
-	VPERMI2B        Z0, Z7, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z8
+	VMOVAPS         Z3, Z13
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z15
+	VMOVAPS         Z6, Z16
 	VPERMI2B        Z0, Z7, Z9
 	VPERMI2B        Z0, Z7, Z10
 	VPERMI2B        Z0, Z7, Z11
-	VSUBPS          Z1, Z8, Z7
+	VPERMI2B        Z0, Z7, Z12
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z8, Z14
+	VPERMI2B        Z0, Z8, Z15
+	VPERMI2B        Z0, Z8, Z16
+	VSUBPS          Z1, Z9, Z7
 	VBROADCASTSS    (R8), Z8
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    4(R8), Z12
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z13
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    4(R8), Z10
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z14
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    20(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    24(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    28(R8), Z22
 	VMULPS          Z8, Z7, Z7
-	VMULPS          Z12, Z9, Z8
-	VMULPS          Z13, Z10, Z9
-	VMULPS          Z14, Z11, Z10
+	VMULPS          Z10, Z9, Z8
+	VMULPS          Z17, Z11, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
 	VCVTPS2PH       $0x00, Z7, Y7
 	VCVTPS2PH       $0x00, Z8, Y8
 	VCVTPS2PH       $0x00, Z9, Y9
 	VCVTPS2PH       $0x00, Z10, Y10
+	VCVTPS2PH       $0x00, Z11, Y11
+	VCVTPS2PH       $0x00, Z12, Y12
+	VCVTPS2PH       $0x00, Z13, Y13
+	VCVTPS2PH       $0x00, Z14, Y14
 	VMOVNTPS        Y7, (DI)
 	VMOVNTPS        Y8, 32(DI)
 	VMOVNTPS        Y9, 64(DI)
 	VMOVNTPS        Y10, 96(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
+	VMOVNTPS        Y11, 128(DI)
+	VMOVNTPS        Y12, 160(DI)
+	VMOVNTPS        Y13, 192(DI)
+	VMOVNTPS        Y14, 224(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -31089,98 +32665,157 @@ TEXT ·scaleOneFieldToBFloatAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleOneFieldToBFloatWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+120(AX), R10
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
-	VMOVUPS         literals<>+1088(SB), Z2
-	VMOVUPS         literals<>+1152(SB), Z3
-	VPBROADCASTQ    literals<>+1216(SB), Z4
-	VPBROADCASTQ    literals<>+1240(SB), Z5
-	VMOVUPS         literals<>+4032(SB), Z6
-	VMOVUPS         literals<>+4160(SB), Z7
-	VMOVUPS         literals<>+4224(SB), Z8
-	VMOVUPS         literals<>+4288(SB), Z9
-	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+4160(SB), Z1
+	VMOVUPS      literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z4
+	VPBROADCASTQ literals<>+1240(SB), Z5
+	VMOVUPS      literals<>+4096(SB), Z6
+	VMOVUPS      literals<>+4224(SB), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
-	VMOVUPS         (R10), Z12
-	VPSHUFB         Z12, Z11, Z11
-	VMOVUPS         64(R10), Z12
-	VPANDD          Z12, Z11, Z11
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z12, Z11, Z11
-	VPANDD          Z5, Z11, Z11
-	VPSHUFB         Z11, Z10, Z11
-	VMOVAPS         Z6, Z12
-	VMOVAPS         Z7, Z14
-	VMOVAPS         Z8, Z16
-	VMOVAPS         Z9, Z18
-	VPERMI2B        Z0, Z11, Z12
-	VBROADCASTSS    (R9), Z13
-	VPERMI2B        Z0, Z11, Z14
-	VBROADCASTSS    4(R9), Z15
-	VPERMI2B        Z0, Z11, Z16
-	VBROADCASTSS    8(R9), Z17
-	VPERMI2B        Z0, Z11, Z18
-	VBROADCASTSS    12(R9), Z11
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    (R8), Z19
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    4(R8), Z20
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
+	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
+	VPANDD          Z5, Z8, Z8
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
+	VMOVUPS         literals<>+4288(SB), Z11
+	VMOVUPS         literals<>+4352(SB), Z12
+	VPANDD          Z5, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z13
+	VMOVUPS         literals<>+4288(SB), Z14
+	VMOVUPS         literals<>+4352(SB), Z15
+	VPSHUFB         Z8, Z10, Z8
+	VMOVAPS         Z6, Z10
+	VMOVAPS         Z7, Z16
+	VPSHUFB         Z9, Z13, Z9
+	VMOVAPS         Z6, Z13
+	VMOVAPS         Z7, Z17
+	VMOVAPS         Z15, Z20
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z15
+	VPERMI2B        Z0, Z8, Z16
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z9, Z13
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z9, Z17
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z9, Z14
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z21
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z22
-	VFMADD231PS     Z19, Z12, Z13
-	VFMADD231PS     Z20, Z14, Z15
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z10, Z15
+	VFMADD231PS     Z25, Z16, Z18
+	VMOVAPS         Z2, Z10
+	VFMADD231PS     Z26, Z11, Z19
+	VFMADD231PS     Z27, Z12, Z8
+	VMOVAPS         Z2, Z11
+	VFMADD231PS     Z28, Z13, Z21
+	VFMADD231PS     Z29, Z17, Z22
 	VMOVAPS         Z2, Z12
-	VFMADD231PS     Z21, Z16, Z17
-	VFMADD231PS     Z22, Z18, Z11
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z15, Z13, Z12
+	VFMADD231PS     Z30, Z14, Z23
+	VFMADD231PS     Z31, Z20, Z9
+	VMOVAPS         Z2, Z17
+	VPERMI2W        Z18, Z15, Z10
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z8, Z19, Z11
 	VMOVAPS         Z3, Z14
-	VPERMI2W        Z11, Z17, Z16
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z15, Z13, Z14
-	VPANDND         Z4, Z12, Z13
-	VPERMI2W        Z11, Z17, Z18
-	VPANDND         Z4, Z16, Z11
-	VPSUBUSW        Z13, Z14, Z13
-	VPSUBUSW        Z11, Z18, Z11
+	VPERMI2W        Z22, Z21, Z12
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z9, Z23, Z17
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z18, Z15, Z13
+	VPANDND         Z4, Z10, Z15
+	VPERMI2W        Z8, Z19, Z14
+	VPANDND         Z4, Z11, Z8
+	VPERMI2W        Z22, Z21, Z16
+	VPANDND         Z4, Z12, Z18
+	VPERMI2W        Z9, Z23, Z20
+	VPANDND         Z4, Z17, Z9
+	VPSUBUSW        Z15, Z13, Z13
+	VPSUBUSW        Z8, Z14, Z8
+	VPSUBUSW        Z18, Z16, Z14
+	VPSUBUSW        Z9, Z20, Z9
 	VPSRLW          $0x0f, Z13, Z13
-	VPSRLW          $0x0f, Z11, Z11
-	VPADDW          Z13, Z12, Z12
-	VPADDW          Z11, Z16, Z11
-	VMOVUPS         Z12, (DI)
-	VMOVUPS         Z11, 64(DI)
+	VPSRLW          $0x0f, Z8, Z8
+	VPSRLW          $0x0f, Z14, Z14
+	VPSRLW          $0x0f, Z9, Z9
+	VPADDW          Z13, Z10, Z10
+	VPADDW          Z8, Z11, Z8
+	VPADDW          Z14, Z12, Z11
+	VPADDW          Z9, Z17, Z9
+	VMOVUPS         Z10, (DI)
+	VMOVUPS         Z8, 64(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z9, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000080, R10
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -31191,69 +32826,129 @@ loop:
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
-	VMOVUPS         (R10), Z12
-	VPSHUFB         Z12, Z11, Z11
-	VMOVUPS         64(R10), Z12
-	VPANDD          Z12, Z11, Z11
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z12, Z11, Z11
-	VPANDD          Z5, Z11, Z11
-	VPSHUFB         Z11, Z10, Z11
-	VMOVAPS         Z6, Z12
-	VMOVAPS         Z7, Z14
-	VMOVAPS         Z8, Z16
-	VMOVAPS         Z9, Z18
-	VPERMI2B        Z0, Z11, Z12
-	VBROADCASTSS    (R9), Z13
-	VPERMI2B        Z0, Z11, Z14
-	VBROADCASTSS    4(R9), Z15
-	VPERMI2B        Z0, Z11, Z16
-	VBROADCASTSS    8(R9), Z17
-	VPERMI2B        Z0, Z11, Z18
-	VBROADCASTSS    12(R9), Z11
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    (R8), Z19
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    4(R8), Z20
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
+	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
+	VPANDD          Z5, Z8, Z8
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
+	VMOVUPS         literals<>+4288(SB), Z11
+	VMOVUPS         literals<>+4352(SB), Z12
+	VPANDD          Z5, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z13
+	VMOVUPS         literals<>+4288(SB), Z14
+	VMOVUPS         literals<>+4352(SB), Z15
+	VPSHUFB         Z8, Z10, Z8
+	VMOVAPS         Z6, Z10
+	VMOVAPS         Z7, Z16
+	VPSHUFB         Z9, Z13, Z9
+	VMOVAPS         Z6, Z13
+	VMOVAPS         Z7, Z17
+	VMOVAPS         Z15, Z20
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z15
+	VPERMI2B        Z0, Z8, Z16
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z9, Z13
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z9, Z17
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z9, Z14
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z21
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z22
-	VFMADD231PS     Z19, Z12, Z13
-	VFMADD231PS     Z20, Z14, Z15
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z10, Z15
+	VFMADD231PS     Z25, Z16, Z18
+	VMOVAPS         Z2, Z10
+	VFMADD231PS     Z26, Z11, Z19
+	VFMADD231PS     Z27, Z12, Z8
+	VMOVAPS         Z2, Z11
+	VFMADD231PS     Z28, Z13, Z21
+	VFMADD231PS     Z29, Z17, Z22
 	VMOVAPS         Z2, Z12
-	VFMADD231PS     Z21, Z16, Z17
-	VFMADD231PS     Z22, Z18, Z11
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z15, Z13, Z12
+	VFMADD231PS     Z30, Z14, Z23
+	VFMADD231PS     Z31, Z20, Z9
+	VMOVAPS         Z2, Z17
+	VPERMI2W        Z18, Z15, Z10
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z8, Z19, Z11
 	VMOVAPS         Z3, Z14
-	VPERMI2W        Z11, Z17, Z16
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z15, Z13, Z14
-	VPANDND         Z4, Z12, Z13
-	VPERMI2W        Z11, Z17, Z18
-	VPANDND         Z4, Z16, Z11
-	VPSUBUSW        Z13, Z14, Z13
-	VPSUBUSW        Z11, Z18, Z11
+	VPERMI2W        Z22, Z21, Z12
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z9, Z23, Z17
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z18, Z15, Z13
+	VPANDND         Z4, Z10, Z15
+	VPERMI2W        Z8, Z19, Z14
+	VPANDND         Z4, Z11, Z8
+	VPERMI2W        Z22, Z21, Z16
+	VPANDND         Z4, Z12, Z18
+	VPERMI2W        Z9, Z23, Z20
+	VPANDND         Z4, Z17, Z9
+	VPSUBUSW        Z15, Z13, Z13
+	VPSUBUSW        Z8, Z14, Z8
+	VPSUBUSW        Z18, Z16, Z14
+	VPSUBUSW        Z9, Z20, Z9
 	VPSRLW          $0x0f, Z13, Z13
-	VPSRLW          $0x0f, Z11, Z11
-	VPADDW          Z13, Z12, Z12
-	VPADDW          Z11, Z16, Z11
-	VMOVNTPS        Z12, (DI)
-	VMOVNTPS        Z11, 64(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000080, R10
+	VPSRLW          $0x0f, Z8, Z8
+	VPSRLW          $0x0f, Z14, Z14
+	VPSRLW          $0x0f, Z9, Z9
+	VPADDW          Z13, Z10, Z10
+	VPADDW          Z8, Z11, Z8
+	VPADDW          Z14, Z12, Z11
+	VPADDW          Z9, Z17, Z9
+	VMOVNTPS        Z10, (DI)
+	VMOVNTPS        Z8, 64(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z9, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -31276,15 +32971,15 @@ TEXT ·scaleOneFieldToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VMOVUPS         literals<>+1088(SB), Z2
 	VMOVUPS         literals<>+1152(SB), Z3
 	VPBROADCASTQ    literals<>+1216(SB), Z4
 	VPBROADCASTQ    literals<>+1240(SB), Z5
-	VMOVUPS         literals<>+4032(SB), Z6
-	VMOVUPS         literals<>+4160(SB), Z7
-	VMOVUPS         literals<>+4224(SB), Z8
-	VMOVUPS         literals<>+4288(SB), Z9
+	VMOVUPS         literals<>+4096(SB), Z6
+	VMOVUPS         literals<>+4224(SB), Z7
+	VMOVUPS         literals<>+4288(SB), Z8
+	VMOVUPS         literals<>+4352(SB), Z9
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -31299,59 +32994,114 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z13
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z14
 	VPSHUFB         Z12, Z11, Z11
 	VMOVUPS         64(R10), Z12
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         192(R10), Z14
 	VPANDD          Z12, Z11, Z11
+	VPANDD          Z14, Z13, Z13
 	VPSRLW          $0x04, Z11, Z12
+	VPSRLW          $0x04, Z13, Z14
 	VPORD           Z12, Z11, Z11
+	VPORD           Z14, Z13, Z12
 	VPANDD          Z5, Z11, Z11
+	VPANDD          Z5, Z12, Z12
 	VPSHUFB         Z11, Z10, Z11
-	VMOVAPS         Z6, Z12
-	VMOVAPS         Z7, Z13
-	VMOVAPS         Z8, Z14
-	VMOVAPS         Z9, Z15
-	VPERMI2B        Z0, Z11, Z12
+	VMOVAPS         Z6, Z13
+	VMOVAPS         Z7, Z14
+	VMOVAPS         Z8, Z15
+	VMOVAPS         Z9, Z16
+	VPSHUFB         Z12, Z10, Z12
+	VMOVAPS         Z6, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z8, Z19
+	VMOVAPS         Z9, Z20
 	VPERMI2B        Z0, Z11, Z13
 	VPERMI2B        Z0, Z11, Z14
 	VPERMI2B        Z0, Z11, Z15
-	VSUBPS          Z1, Z12, Z11
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z12, Z18
+	VPERMI2B        Z0, Z12, Z19
+	VPERMI2B        Z0, Z12, Z20
+	VSUBPS          Z1, Z13, Z11
 	VBROADCASTSS    (R8), Z12
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z14, Z13
+	VBROADCASTSS    4(R8), Z14
 	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z18
+	VBROADCASTSS    8(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    12(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z24
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z25
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z26
 	VMULPS          Z12, Z11, Z11
-	VMULPS          Z16, Z13, Z12
+	VMULPS          Z14, Z13, Z12
 	VMOVAPS         Z2, Z13
-	VMULPS          Z17, Z14, Z14
-	VMULPS          Z18, Z15, Z16
-	VMOVAPS         Z2, Z17
+	VMULPS          Z21, Z15, Z14
+	VMULPS          Z22, Z16, Z15
+	VMOVAPS         Z2, Z16
+	VMULPS          Z23, Z17, Z17
+	VMULPS          Z24, Z18, Z18
+	VMOVAPS         Z2, Z21
+	VMULPS          Z25, Z19, Z19
+	VMULPS          Z26, Z20, Z24
+	VMOVAPS         Z2, Z25
 	VPERMI2W        Z12, Z11, Z13
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z16, Z14, Z17
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z12, Z11, Z15
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z15, Z14, Z16
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z18, Z17, Z21
+	VMOVAPS         Z3, Z23
+	VPERMI2W        Z24, Z19, Z25
+	VMOVAPS         Z3, Z26
+	VPERMI2W        Z12, Z11, Z20
 	VPANDND         Z4, Z13, Z11
-	VPERMI2W        Z16, Z14, Z18
-	VPANDND         Z4, Z17, Z12
-	VPSUBUSW        Z11, Z15, Z11
-	VPSUBUSW        Z12, Z18, Z12
+	VPERMI2W        Z15, Z14, Z22
+	VPANDND         Z4, Z16, Z12
+	VPERMI2W        Z18, Z17, Z23
+	VPANDND         Z4, Z21, Z14
+	VPERMI2W        Z24, Z19, Z26
+	VPANDND         Z4, Z25, Z15
+	VPSUBUSW        Z11, Z20, Z11
+	VPSUBUSW        Z12, Z22, Z12
+	VPSUBUSW        Z14, Z23, Z14
+	VPSUBUSW        Z15, Z26, Z15
 	VPSRLW          $0x0f, Z11, Z11
 	VPSRLW          $0x0f, Z12, Z12
+	VPSRLW          $0x0f, Z14, Z14
+	VPSRLW          $0x0f, Z15, Z15
 	VPADDW          Z11, Z13, Z11
-	VPADDW          Z12, Z17, Z12
+	VPADDW          Z12, Z16, Z12
+	VPADDW          Z14, Z21, Z13
+	VPADDW          Z15, Z25, Z14
 	VMOVUPS         Z11, (DI)
 	VMOVUPS         Z12, 64(DI)
+	VMOVUPS         Z13, 128(DI)
+	VMOVUPS         Z14, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000080, R10
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -31369,57 +33119,110 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z13
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z14
 	VPSHUFB         Z12, Z11, Z11
 	VMOVUPS         64(R10), Z12
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         192(R10), Z14
 	VPANDD          Z12, Z11, Z11
+	VPANDD          Z14, Z13, Z13
 	VPSRLW          $0x04, Z11, Z12
+	VPSRLW          $0x04, Z13, Z14
 	VPORD           Z12, Z11, Z11
+	VPORD           Z14, Z13, Z12
 	VPANDD          Z5, Z11, Z11
+	VPANDD          Z5, Z12, Z12
 	VPSHUFB         Z11, Z10, Z11
-	VMOVAPS         Z6, Z12
-	VMOVAPS         Z7, Z13
-	VMOVAPS         Z8, Z14
-	VMOVAPS         Z9, Z15
-	VPERMI2B        Z0, Z11, Z12
+	VMOVAPS         Z6, Z13
+	VMOVAPS         Z7, Z14
+	VMOVAPS         Z8, Z15
+	VMOVAPS         Z9, Z16
+	VPSHUFB         Z12, Z10, Z12
+	VMOVAPS         Z6, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z8, Z19
+	VMOVAPS         Z9, Z20
 	VPERMI2B        Z0, Z11, Z13
 	VPERMI2B        Z0, Z11, Z14
 	VPERMI2B        Z0, Z11, Z15
-	VSUBPS          Z1, Z12, Z11
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z12, Z18
+	VPERMI2B        Z0, Z12, Z19
+	VPERMI2B        Z0, Z12, Z20
+	VSUBPS          Z1, Z13, Z11
 	VBROADCASTSS    (R8), Z12
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z14, Z13
+	VBROADCASTSS    4(R8), Z14
 	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z18
+	VBROADCASTSS    8(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    12(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z24
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z25
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z26
 	VMULPS          Z12, Z11, Z11
-	VMULPS          Z16, Z13, Z12
+	VMULPS          Z14, Z13, Z12
 	VMOVAPS         Z2, Z13
-	VMULPS          Z17, Z14, Z14
-	VMULPS          Z18, Z15, Z16
-	VMOVAPS         Z2, Z17
+	VMULPS          Z21, Z15, Z14
+	VMULPS          Z22, Z16, Z15
+	VMOVAPS         Z2, Z16
+	VMULPS          Z23, Z17, Z17
+	VMULPS          Z24, Z18, Z18
+	VMOVAPS         Z2, Z21
+	VMULPS          Z25, Z19, Z19
+	VMULPS          Z26, Z20, Z24
+	VMOVAPS         Z2, Z25
 	VPERMI2W        Z12, Z11, Z13
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z16, Z14, Z17
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z12, Z11, Z15
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z15, Z14, Z16
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z18, Z17, Z21
+	VMOVAPS         Z3, Z23
+	VPERMI2W        Z24, Z19, Z25
+	VMOVAPS         Z3, Z26
+	VPERMI2W        Z12, Z11, Z20
 	VPANDND         Z4, Z13, Z11
-	VPERMI2W        Z16, Z14, Z18
-	VPANDND         Z4, Z17, Z12
-	VPSUBUSW        Z11, Z15, Z11
-	VPSUBUSW        Z12, Z18, Z12
+	VPERMI2W        Z15, Z14, Z22
+	VPANDND         Z4, Z16, Z12
+	VPERMI2W        Z18, Z17, Z23
+	VPANDND         Z4, Z21, Z14
+	VPERMI2W        Z24, Z19, Z26
+	VPANDND         Z4, Z25, Z15
+	VPSUBUSW        Z11, Z20, Z11
+	VPSUBUSW        Z12, Z22, Z12
+	VPSUBUSW        Z14, Z23, Z14
+	VPSUBUSW        Z15, Z26, Z15
 	VPSRLW          $0x0f, Z11, Z11
 	VPSRLW          $0x0f, Z12, Z12
+	VPSRLW          $0x0f, Z14, Z14
+	VPSRLW          $0x0f, Z15, Z15
 	VPADDW          Z11, Z13, Z11
-	VPADDW          Z12, Z17, Z12
+	VPADDW          Z12, Z16, Z12
+	VPADDW          Z14, Z21, Z13
+	VPADDW          Z15, Z25, Z14
 	VMOVNTPS        Z11, (DI)
 	VMOVNTPS        Z12, 64(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000080, R10
+	VMOVNTPS        Z13, 128(DI)
+	VMOVNTPS        Z14, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -31448,12 +33251,12 @@ general:
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VPBROADCASTQ    literals<>+1240(SB), Z2
-	VMOVUPS         literals<>+4032(SB), Z3
-	VMOVUPS         literals<>+4160(SB), Z4
-	VMOVUPS         literals<>+4224(SB), Z5
-	VMOVUPS         literals<>+4288(SB), Z6
+	VMOVUPS         literals<>+4096(SB), Z3
+	VMOVUPS         literals<>+4224(SB), Z4
+	VMOVUPS         literals<>+4288(SB), Z5
+	VMOVUPS         literals<>+4352(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -31468,52 +33271,99 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
 	VPSHUFB         Z9, Z8, Z8
 	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
 	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
 	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
 	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
 	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
 	VPSHUFB         Z8, Z7, Z8
-	VMOVAPS         Z3, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z11
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z9
 	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z12
+	VBROADCASTSS    4(R9), Z14
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z15
 	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z14
-	VPERMI2B        Z0, Z8, Z15
 	VBROADCASTSS    12(R9), Z8
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z16
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z18
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z19
-	VFMADD231PS     Z16, Z9, Z10
-	VFMADD231PS     Z17, Z11, Z12
-	VFMADD231PS     Z18, Z13, Z14
-	VFMADD231PS     Z19, Z15, Z8
-	VMOVUPS         Z10, (DI)
-	VMOVUPS         Z12, 64(DI)
-	VMOVUPS         Z14, 128(DI)
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z10, Z9
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z15
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	VMOVUPS         Z9, (DI)
+	VMOVUPS         Z14, 64(DI)
+	VMOVUPS         Z15, 128(DI)
 	VMOVUPS         Z8, 192(DI)
+	VMOVUPS         Z21, 256(DI)
+	VMOVUPS         Z22, 320(DI)
+	VMOVUPS         Z23, 384(DI)
+	VMOVUPS         Z16, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000080, R10
+	PREFETCHT0      256(DI)(R13*1)
+	PREFETCHT0      320(DI)(R13*1)
+	PREFETCHT0      384(DI)(R13*1)
+	PREFETCHT0      448(DI)(R13*1)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -31531,48 +33381,91 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
 	VPSHUFB         Z9, Z8, Z8
 	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
 	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
 	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
 	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
 	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
 	VPSHUFB         Z8, Z7, Z8
-	VMOVAPS         Z3, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z11
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z9
 	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z12
+	VBROADCASTSS    4(R9), Z14
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z15
 	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z14
-	VPERMI2B        Z0, Z8, Z15
 	VBROADCASTSS    12(R9), Z8
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z16
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z18
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z19
-	VFMADD231PS     Z16, Z9, Z10
-	VFMADD231PS     Z17, Z11, Z12
-	VFMADD231PS     Z18, Z13, Z14
-	VFMADD231PS     Z19, Z15, Z8
-	VMOVNTPS        Z10, (DI)
-	VMOVNTPS        Z12, 64(DI)
-	VMOVNTPS        Z14, 128(DI)
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z10, Z9
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z15
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	VMOVNTPS        Z9, (DI)
+	VMOVNTPS        Z14, 64(DI)
+	VMOVNTPS        Z15, 128(DI)
 	VMOVNTPS        Z8, 192(DI)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000080, R10
+	VMOVNTPS        Z21, 256(DI)
+	VMOVNTPS        Z22, 320(DI)
+	VMOVNTPS        Z23, 384(DI)
+	VMOVNTPS        Z16, 448(DI)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -31595,12 +33488,12 @@ TEXT ·scaleOneFieldToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VPBROADCASTQ    literals<>+1240(SB), Z2
-	VMOVUPS         literals<>+4032(SB), Z3
-	VMOVUPS         literals<>+4160(SB), Z4
-	VMOVUPS         literals<>+4224(SB), Z5
-	VMOVUPS         literals<>+4288(SB), Z6
+	VMOVUPS         literals<>+4096(SB), Z3
+	VMOVUPS         literals<>+4224(SB), Z4
+	VMOVUPS         literals<>+4288(SB), Z5
+	VMOVUPS         literals<>+4352(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -31615,47 +33508,90 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
 	VPSHUFB         Z9, Z8, Z8
 	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
 	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
 	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
 	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
 	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
 	VPSHUFB         Z8, Z7, Z8
-	VMOVAPS         Z3, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z6, Z12
-	VPERMI2B        Z0, Z8, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z9
+	VMOVAPS         Z3, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
 	VPERMI2B        Z0, Z8, Z10
 	VPERMI2B        Z0, Z8, Z11
 	VPERMI2B        Z0, Z8, Z12
-	VSUBPS          Z1, Z9, Z8
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z9, Z16
+	VPERMI2B        Z0, Z9, Z17
+	VSUBPS          Z1, Z10, Z8
 	VBROADCASTSS    (R8), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    8(R8), Z14
+	VSUBPS          Z1, Z11, Z10
+	VBROADCASTSS    4(R8), Z11
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    12(R8), Z15
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    16(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    20(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    28(R8), Z23
 	VMULPS          Z9, Z8, Z8
-	VMULPS          Z13, Z10, Z9
-	VMULPS          Z14, Z11, Z10
-	VMULPS          Z15, Z12, Z11
+	VMULPS          Z11, Z10, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
 	VMOVUPS         Z8, (DI)
 	VMOVUPS         Z9, 64(DI)
 	VMOVUPS         Z10, 128(DI)
 	VMOVUPS         Z11, 192(DI)
+	VMOVUPS         Z12, 256(DI)
+	VMOVUPS         Z13, 320(DI)
+	VMOVUPS         Z14, 384(DI)
+	VMOVUPS         Z15, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000080, R10
+	PREFETCHT0      256(DI)(R13*1)
+	PREFETCHT0      320(DI)(R13*1)
+	PREFETCHT0      384(DI)(R13*1)
+	PREFETCHT0      448(DI)(R13*1)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -31673,43 +33609,82 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
 	VPSHUFB         Z9, Z8, Z8
 	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
 	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
 	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
 	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
 	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
 	VPSHUFB         Z8, Z7, Z8
-	VMOVAPS         Z3, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z6, Z12
-	VPERMI2B        Z0, Z8, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z9
+	VMOVAPS         Z3, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
 	VPERMI2B        Z0, Z8, Z10
 	VPERMI2B        Z0, Z8, Z11
 	VPERMI2B        Z0, Z8, Z12
-	VSUBPS          Z1, Z9, Z8
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z9, Z16
+	VPERMI2B        Z0, Z9, Z17
+	VSUBPS          Z1, Z10, Z8
 	VBROADCASTSS    (R8), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    8(R8), Z14
+	VSUBPS          Z1, Z11, Z10
+	VBROADCASTSS    4(R8), Z11
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    12(R8), Z15
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    16(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    20(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    28(R8), Z23
 	VMULPS          Z9, Z8, Z8
-	VMULPS          Z13, Z10, Z9
-	VMULPS          Z14, Z11, Z10
-	VMULPS          Z15, Z12, Z11
+	VMULPS          Z11, Z10, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
 	VMOVNTPS        Z8, (DI)
 	VMOVNTPS        Z9, 64(DI)
 	VMOVNTPS        Z10, 128(DI)
 	VMOVNTPS        Z11, 192(DI)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000080, R10
+	VMOVNTPS        Z12, 256(DI)
+	VMOVNTPS        Z13, 320(DI)
+	VMOVNTPS        Z14, 384(DI)
+	VMOVNTPS        Z15, 448(DI)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -31738,12 +33713,12 @@ general:
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VPBROADCASTQ    literals<>+1240(SB), Z2
-	VMOVUPS         literals<>+4032(SB), Z3
-	VMOVUPS         literals<>+4160(SB), Z4
-	VMOVUPS         literals<>+4224(SB), Z5
-	VMOVUPS         literals<>+4288(SB), Z6
+	VMOVUPS         literals<>+4096(SB), Z3
+	VMOVUPS         literals<>+4224(SB), Z4
+	VMOVUPS         literals<>+4288(SB), Z5
+	VMOVUPS         literals<>+4352(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -31758,54 +33733,103 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
 	VPSHUFB         Z9, Z8, Z8
 	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
 	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
 	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
 	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
 	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
 	VPSHUFB         Z8, Z7, Z8
-	VMOVAPS         Z3, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z11
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z9
 	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z12
+	VBROADCASTSS    4(R9), Z14
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z15
 	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z14
-	VPERMI2B        Z0, Z8, Z15
 	VBROADCASTSS    12(R9), Z8
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z16
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z18
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z19
-	VFMADD231PS     Z16, Z9, Z10
-	VFMADD231PS     Z17, Z11, Z12
-	VFMADD231PS     Z18, Z13, Z14
-	VFMADD231PS     Z19, Z15, Z8
-	VCVTPS2PH       $0x00, Z10, Y9
-	VCVTPS2PH       $0x00, Z12, Y10
-	VCVTPS2PH       $0x00, Z14, Y11
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z10, Z9
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z15
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	VCVTPS2PH       $0x00, Z9, Y9
+	VCVTPS2PH       $0x00, Z14, Y10
+	VCVTPS2PH       $0x00, Z15, Y11
 	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z21, Y12
+	VCVTPS2PH       $0x00, Z22, Y13
+	VCVTPS2PH       $0x00, Z23, Y14
+	VCVTPS2PH       $0x00, Z16, Y15
 	VMOVUPS         Y9, (DI)
 	VMOVUPS         Y10, 32(DI)
 	VMOVUPS         Y11, 64(DI)
 	VMOVUPS         Y8, 96(DI)
+	VMOVUPS         Y12, 128(DI)
+	VMOVUPS         Y13, 160(DI)
+	VMOVUPS         Y14, 192(DI)
+	VMOVUPS         Y15, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000080, R10
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -31823,52 +33847,99 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
 	VPSHUFB         Z9, Z8, Z8
 	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
 	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
 	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
 	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
 	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
 	VPSHUFB         Z8, Z7, Z8
-	VMOVAPS         Z3, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z11
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z9
 	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z12
+	VBROADCASTSS    4(R9), Z14
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z15
 	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z14
-	VPERMI2B        Z0, Z8, Z15
 	VBROADCASTSS    12(R9), Z8
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z16
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z18
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z19
-	VFMADD231PS     Z16, Z9, Z10
-	VFMADD231PS     Z17, Z11, Z12
-	VFMADD231PS     Z18, Z13, Z14
-	VFMADD231PS     Z19, Z15, Z8
-	VCVTPS2PH       $0x00, Z10, Y9
-	VCVTPS2PH       $0x00, Z12, Y10
-	VCVTPS2PH       $0x00, Z14, Y11
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z10, Z9
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z15
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	VCVTPS2PH       $0x00, Z9, Y9
+	VCVTPS2PH       $0x00, Z14, Y10
+	VCVTPS2PH       $0x00, Z15, Y11
 	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z21, Y12
+	VCVTPS2PH       $0x00, Z22, Y13
+	VCVTPS2PH       $0x00, Z23, Y14
+	VCVTPS2PH       $0x00, Z16, Y15
 	VMOVNTPS        Y9, (DI)
 	VMOVNTPS        Y10, 32(DI)
 	VMOVNTPS        Y11, 64(DI)
 	VMOVNTPS        Y8, 96(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000080, R10
+	VMOVNTPS        Y12, 128(DI)
+	VMOVNTPS        Y13, 160(DI)
+	VMOVNTPS        Y14, 192(DI)
+	VMOVNTPS        Y15, 224(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -31891,12 +33962,12 @@ TEXT ·scaleOneFieldToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VPBROADCASTQ    literals<>+1240(SB), Z2
-	VMOVUPS         literals<>+4032(SB), Z3
-	VMOVUPS         literals<>+4160(SB), Z4
-	VMOVUPS         literals<>+4224(SB), Z5
-	VMOVUPS         literals<>+4288(SB), Z6
+	VMOVUPS         literals<>+4096(SB), Z3
+	VMOVUPS         literals<>+4224(SB), Z4
+	VMOVUPS         literals<>+4288(SB), Z5
+	VMOVUPS         literals<>+4352(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -31911,49 +33982,94 @@ loop:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
 	VPSHUFB         Z9, Z8, Z8
 	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
 	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
 	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
 	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
 	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
 	VPSHUFB         Z8, Z7, Z8
-	VMOVAPS         Z3, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z6, Z12
-	VPERMI2B        Z0, Z8, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z9
+	VMOVAPS         Z3, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
 	VPERMI2B        Z0, Z8, Z10
 	VPERMI2B        Z0, Z8, Z11
 	VPERMI2B        Z0, Z8, Z12
-	VSUBPS          Z1, Z9, Z8
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z9, Z16
+	VPERMI2B        Z0, Z9, Z17
+	VSUBPS          Z1, Z10, Z8
 	VBROADCASTSS    (R8), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    8(R8), Z14
+	VSUBPS          Z1, Z11, Z10
+	VBROADCASTSS    4(R8), Z11
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    12(R8), Z15
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    16(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    20(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    28(R8), Z23
 	VMULPS          Z9, Z8, Z8
-	VMULPS          Z13, Z10, Z9
-	VMULPS          Z14, Z11, Z10
-	VMULPS          Z15, Z12, Z11
+	VMULPS          Z11, Z10, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
 	VCVTPS2PH       $0x00, Z8, Y8
 	VCVTPS2PH       $0x00, Z9, Y9
 	VCVTPS2PH       $0x00, Z10, Y10
 	VCVTPS2PH       $0x00, Z11, Y11
+	VCVTPS2PH       $0x00, Z12, Y12
+	VCVTPS2PH       $0x00, Z13, Y13
+	VCVTPS2PH       $0x00, Z14, Y14
+	VCVTPS2PH       $0x00, Z15, Y15
 	VMOVUPS         Y8, (DI)
 	VMOVUPS         Y9, 32(DI)
 	VMOVUPS         Y10, 64(DI)
 	VMOVUPS         Y11, 96(DI)
+	VMOVUPS         Y12, 128(DI)
+	VMOVUPS         Y13, 160(DI)
+	VMOVUPS         Y14, 192(DI)
+	VMOVUPS         Y15, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000080, R10
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -31971,47 +34087,90 @@ stream:
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
 	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
 	VPSHUFB         Z9, Z8, Z8
 	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
 	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
 	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
 	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
 	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
 	VPSHUFB         Z8, Z7, Z8
-	VMOVAPS         Z3, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z6, Z12
-	VPERMI2B        Z0, Z8, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z9
+	VMOVAPS         Z3, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
 	VPERMI2B        Z0, Z8, Z10
 	VPERMI2B        Z0, Z8, Z11
 	VPERMI2B        Z0, Z8, Z12
-	VSUBPS          Z1, Z9, Z8
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z9, Z16
+	VPERMI2B        Z0, Z9, Z17
+	VSUBPS          Z1, Z10, Z8
 	VBROADCASTSS    (R8), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    8(R8), Z14
+	VSUBPS          Z1, Z11, Z10
+	VBROADCASTSS    4(R8), Z11
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    12(R8), Z15
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    16(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    20(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    28(R8), Z23
 	VMULPS          Z9, Z8, Z8
-	VMULPS          Z13, Z10, Z9
-	VMULPS          Z14, Z11, Z10
-	VMULPS          Z15, Z12, Z11
+	VMULPS          Z11, Z10, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
 	VCVTPS2PH       $0x00, Z8, Y8
 	VCVTPS2PH       $0x00, Z9, Y9
 	VCVTPS2PH       $0x00, Z10, Y10
 	VCVTPS2PH       $0x00, Z11, Y11
+	VCVTPS2PH       $0x00, Z12, Y12
+	VCVTPS2PH       $0x00, Z13, Y13
+	VCVTPS2PH       $0x00, Z14, Y14
+	VCVTPS2PH       $0x00, Z15, Y15
 	VMOVNTPS        Y8, (DI)
 	VMOVNTPS        Y9, 32(DI)
 	VMOVNTPS        Y10, 64(DI)
 	VMOVNTPS        Y11, 96(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000080, R10
+	VMOVNTPS        Y12, 128(DI)
+	VMOVNTPS        Y13, 160(DI)
+	VMOVNTPS        Y14, 192(DI)
+	VMOVNTPS        Y15, 224(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000100, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -32029,116 +34188,193 @@ TEXT ·scaleTwoFieldsToBFloatAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+120(AX), R10
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
-	VMOVUPS         literals<>+1088(SB), Z2
-	VMOVUPS         literals<>+1152(SB), Z3
-	VPBROADCASTQ    literals<>+1216(SB), Z4
-	VPBROADCASTQ    literals<>+1240(SB), Z5
-	VMOVUPS         literals<>+4032(SB), Z6
-	VMOVUPS         literals<>+4160(SB), Z7
-	VMOVUPS         literals<>+4224(SB), Z8
-	VMOVUPS         literals<>+4288(SB), Z9
-	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
-	VBROADCASTI32X4 levelParams_Levels+16(BX), Z11
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+832(SB), Z0
+	VPBROADCASTQ literals<>+4160(SB), Z1
+	VMOVUPS      literals<>+1088(SB), Z2
+	VMOVUPS      literals<>+1152(SB), Z3
+	VPBROADCASTQ literals<>+1216(SB), Z4
+	VPBROADCASTQ literals<>+1240(SB), Z5
+	VMOVUPS      literals<>+4096(SB), Z6
+	VMOVUPS      literals<>+4224(SB), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z12
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z13
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
-	VMOVUPS         (R10), Z14
-	VMOVUPS         128(R10), Z15
-	VPSHUFB         Z14, Z12, Z12
-	VMOVUPS         64(R10), Z14
-	VPSHUFB         Z15, Z13, Z13
-	VMOVUPS         192(R10), Z15
-	VPANDD          Z14, Z12, Z12
-	VPANDD          Z15, Z13, Z14
-	VPSRLW          $0x04, Z12, Z13
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z13
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z10
+	VMOVUPS         128(R10), Z11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         256(R10), Z14
+	VMOVUPS         384(R10), Z15
+	VPSHUFB         Z10, Z8, Z8
+	VMOVUPS         64(R10), Z10
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         192(R10), Z11
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         320(R10), Z14
+	VPSHUFB         Z15, Z12, Z12
+	VMOVUPS         448(R10), Z15
+	VPANDD          Z10, Z8, Z8
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z14, Z13, Z10
+	VPANDD          Z15, Z12, Z14
+	VPSRLW          $0x04, Z8, Z11
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
 	VPSRLW          $0x04, Z14, Z15
-	VPORD           Z13, Z12, Z12
-	VPORD           Z15, Z14, Z13
-	VPANDD          Z5, Z12, Z12
-	VPANDD          Z5, Z13, Z13
-	VPSHUFB         Z12, Z10, Z12
-	VPSHUFB         Z13, Z11, Z13
-	VPADDB          Z12, Z13, Z12
-	VMOVAPS         Z6, Z13
-	VMOVAPS         Z7, Z15
-	VMOVAPS         Z8, Z17
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z12, Z13
-	VBROADCASTSS    (R9), Z14
-	VPERMI2B        Z0, Z12, Z15
-	VBROADCASTSS    4(R9), Z16
-	VPERMI2B        Z0, Z12, Z17
-	VBROADCASTSS    8(R9), Z18
-	VPERMI2B        Z0, Z12, Z19
-	VBROADCASTSS    12(R9), Z12
+	VPORD           Z11, Z8, Z8
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z15, Z14, Z11
+	VPANDD          Z5, Z8, Z8
+	VPANDD          Z5, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z12
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z13
+	VPANDD          Z5, Z10, Z10
+	VPANDD          Z5, Z11, Z11
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z14
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z15
+	VPSHUFB         Z8, Z12, Z8
+	VPSHUFB         Z9, Z13, Z9
+	VMOVUPS         literals<>+4288(SB), Z12
+	VMOVUPS         literals<>+4352(SB), Z13
+	VPSHUFB         Z10, Z14, Z10
+	VPSHUFB         Z11, Z15, Z11
+	VMOVUPS         literals<>+4288(SB), Z14
+	VMOVUPS         literals<>+4352(SB), Z15
+	VPADDB          Z9, Z8, Z8
+	VMOVAPS         Z6, Z9
+	VMOVAPS         Z7, Z16
+	VPADDB          Z11, Z10, Z10
+	VMOVAPS         Z6, Z11
+	VMOVAPS         Z7, Z17
+	VMOVAPS         Z15, Z20
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z15
+	VPERMI2B        Z0, Z8, Z16
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z10, Z11
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z10, Z17
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z10, Z14
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z10, Z20
+	VBROADCASTSS    28(R9), Z10
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z24
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    (R8), Z20
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    4(R8), Z21
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z22
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    12(R8), Z23
-	VFMADD231PS     Z20, Z13, Z14
-	VFMADD231PS     Z21, Z15, Z16
-	VMOVAPS         Z2, Z13
-	VFMADD231PS     Z22, Z17, Z18
-	VFMADD231PS     Z23, Z19, Z12
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z9, Z15
+	VFMADD231PS     Z25, Z16, Z18
+	VMOVAPS         Z2, Z9
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
+	VMOVAPS         Z2, Z12
+	VFMADD231PS     Z28, Z11, Z21
+	VFMADD231PS     Z29, Z17, Z22
+	VMOVAPS         Z2, Z11
+	VFMADD231PS     Z30, Z14, Z23
+	VFMADD231PS     Z31, Z20, Z10
 	VMOVAPS         Z2, Z17
-	VPERMI2W        Z16, Z14, Z13
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z12, Z18, Z17
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z16, Z14, Z15
-	VPANDND         Z4, Z13, Z14
-	VPERMI2W        Z12, Z18, Z19
-	VPANDND         Z4, Z17, Z12
-	VPSUBUSW        Z14, Z15, Z14
-	VPSUBUSW        Z12, Z19, Z12
+	VPERMI2W        Z18, Z15, Z9
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z8, Z19, Z12
+	VMOVAPS         Z3, Z14
+	VPERMI2W        Z22, Z21, Z11
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z10, Z23, Z17
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z18, Z15, Z13
+	VPANDND         Z4, Z9, Z15
+	VPERMI2W        Z8, Z19, Z14
+	VPANDND         Z4, Z12, Z8
+	VPERMI2W        Z22, Z21, Z16
+	VPANDND         Z4, Z11, Z18
+	VPERMI2W        Z10, Z23, Z20
+	VPANDND         Z4, Z17, Z10
+	VPSUBUSW        Z15, Z13, Z13
+	VPSUBUSW        Z8, Z14, Z8
+	VPSUBUSW        Z18, Z16, Z14
+	VPSUBUSW        Z10, Z20, Z10
+	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z8, Z8
 	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z12, Z12
-	VPADDW          Z14, Z13, Z13
-	VPADDW          Z12, Z17, Z12
-	VMOVUPS         Z13, (DI)
-	VMOVUPS         Z12, 64(DI)
+	VPSRLW          $0x0f, Z10, Z10
+	VPADDW          Z13, Z9, Z9
+	VPADDW          Z8, Z12, Z8
+	VPADDW          Z14, Z11, Z11
+	VPADDW          Z10, Z17, Z10
+	VMOVUPS         Z9, (DI)
+	VMOVUPS         Z8, 64(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z10, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000100, R10
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -32149,86 +34385,165 @@ loop:
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z12
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z13
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
-	VMOVUPS         (R10), Z14
-	VMOVUPS         128(R10), Z15
-	VPSHUFB         Z14, Z12, Z12
-	VMOVUPS         64(R10), Z14
-	VPSHUFB         Z15, Z13, Z13
-	VMOVUPS         192(R10), Z15
-	VPANDD          Z14, Z12, Z12
-	VPANDD          Z15, Z13, Z14
-	VPSRLW          $0x04, Z12, Z13
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z13
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z10
+	VMOVUPS         128(R10), Z11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         256(R10), Z14
+	VMOVUPS         384(R10), Z15
+	VPSHUFB         Z10, Z8, Z8
+	VMOVUPS         64(R10), Z10
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         192(R10), Z11
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         320(R10), Z14
+	VPSHUFB         Z15, Z12, Z12
+	VMOVUPS         448(R10), Z15
+	VPANDD          Z10, Z8, Z8
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z14, Z13, Z10
+	VPANDD          Z15, Z12, Z14
+	VPSRLW          $0x04, Z8, Z11
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
 	VPSRLW          $0x04, Z14, Z15
-	VPORD           Z13, Z12, Z12
-	VPORD           Z15, Z14, Z13
-	VPANDD          Z5, Z12, Z12
-	VPANDD          Z5, Z13, Z13
-	VPSHUFB         Z12, Z10, Z12
-	VPSHUFB         Z13, Z11, Z13
-	VPADDB          Z12, Z13, Z12
-	VMOVAPS         Z6, Z13
-	VMOVAPS         Z7, Z15
-	VMOVAPS         Z8, Z17
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z12, Z13
-	VBROADCASTSS    (R9), Z14
-	VPERMI2B        Z0, Z12, Z15
-	VBROADCASTSS    4(R9), Z16
-	VPERMI2B        Z0, Z12, Z17
-	VBROADCASTSS    8(R9), Z18
-	VPERMI2B        Z0, Z12, Z19
-	VBROADCASTSS    12(R9), Z12
+	VPORD           Z11, Z8, Z8
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z15, Z14, Z11
+	VPANDD          Z5, Z8, Z8
+	VPANDD          Z5, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z12
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z13
+	VPANDD          Z5, Z10, Z10
+	VPANDD          Z5, Z11, Z11
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z14
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z15
+	VPSHUFB         Z8, Z12, Z8
+	VPSHUFB         Z9, Z13, Z9
+	VMOVUPS         literals<>+4288(SB), Z12
+	VMOVUPS         literals<>+4352(SB), Z13
+	VPSHUFB         Z10, Z14, Z10
+	VPSHUFB         Z11, Z15, Z11
+	VMOVUPS         literals<>+4288(SB), Z14
+	VMOVUPS         literals<>+4352(SB), Z15
+	VPADDB          Z9, Z8, Z8
+	VMOVAPS         Z6, Z9
+	VMOVAPS         Z7, Z16
+	VPADDB          Z11, Z10, Z10
+	VMOVAPS         Z6, Z11
+	VMOVAPS         Z7, Z17
+	VMOVAPS         Z15, Z20
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z15
+	VPERMI2B        Z0, Z8, Z16
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z10, Z11
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z10, Z17
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z10, Z14
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z10, Z20
+	VBROADCASTSS    28(R9), Z10
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z24
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    (R8), Z20
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    4(R8), Z21
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z22
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    12(R8), Z23
-	VFMADD231PS     Z20, Z13, Z14
-	VFMADD231PS     Z21, Z15, Z16
-	VMOVAPS         Z2, Z13
-	VFMADD231PS     Z22, Z17, Z18
-	VFMADD231PS     Z23, Z19, Z12
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z9, Z15
+	VFMADD231PS     Z25, Z16, Z18
+	VMOVAPS         Z2, Z9
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
+	VMOVAPS         Z2, Z12
+	VFMADD231PS     Z28, Z11, Z21
+	VFMADD231PS     Z29, Z17, Z22
+	VMOVAPS         Z2, Z11
+	VFMADD231PS     Z30, Z14, Z23
+	VFMADD231PS     Z31, Z20, Z10
 	VMOVAPS         Z2, Z17
-	VPERMI2W        Z16, Z14, Z13
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z12, Z18, Z17
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z16, Z14, Z15
-	VPANDND         Z4, Z13, Z14
-	VPERMI2W        Z12, Z18, Z19
-	VPANDND         Z4, Z17, Z12
-	VPSUBUSW        Z14, Z15, Z14
-	VPSUBUSW        Z12, Z19, Z12
+	VPERMI2W        Z18, Z15, Z9
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z8, Z19, Z12
+	VMOVAPS         Z3, Z14
+	VPERMI2W        Z22, Z21, Z11
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z10, Z23, Z17
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z18, Z15, Z13
+	VPANDND         Z4, Z9, Z15
+	VPERMI2W        Z8, Z19, Z14
+	VPANDND         Z4, Z12, Z8
+	VPERMI2W        Z22, Z21, Z16
+	VPANDND         Z4, Z11, Z18
+	VPERMI2W        Z10, Z23, Z20
+	VPANDND         Z4, Z17, Z10
+	VPSUBUSW        Z15, Z13, Z13
+	VPSUBUSW        Z8, Z14, Z8
+	VPSUBUSW        Z18, Z16, Z14
+	VPSUBUSW        Z10, Z20, Z10
+	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z8, Z8
 	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z12, Z12
-	VPADDW          Z14, Z13, Z13
-	VPADDW          Z12, Z17, Z12
-	VMOVNTPS        Z13, (DI)
-	VMOVNTPS        Z12, 64(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000100, R10
+	VPSRLW          $0x0f, Z10, Z10
+	VPADDW          Z13, Z9, Z9
+	VPADDW          Z8, Z12, Z8
+	VPADDW          Z14, Z11, Z11
+	VPADDW          Z10, Z17, Z10
+	VMOVNTPS        Z9, (DI)
+	VMOVNTPS        Z8, 64(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -32251,15 +34566,15 @@ TEXT ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VMOVUPS         literals<>+1088(SB), Z2
 	VMOVUPS         literals<>+1152(SB), Z3
 	VPBROADCASTQ    literals<>+1216(SB), Z4
 	VPBROADCASTQ    literals<>+1240(SB), Z5
-	VMOVUPS         literals<>+4032(SB), Z6
-	VMOVUPS         literals<>+4160(SB), Z7
-	VMOVUPS         literals<>+4224(SB), Z8
-	VMOVUPS         literals<>+4288(SB), Z9
+	VMOVUPS         literals<>+4096(SB), Z6
+	VMOVUPS         literals<>+4224(SB), Z7
+	VMOVUPS         literals<>+4288(SB), Z8
+	VMOVUPS         literals<>+4352(SB), Z9
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z10
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -32283,68 +34598,140 @@ loop:
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z14
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z15
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z15, Z15
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z15, Z16
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z17
+	MOVWQZX         30(SI), R11
 	VMOVUPS         (R10), Z14
 	VMOVUPS         128(R10), Z15
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z16, Z16
+	VMOVUPS         256(R10), Z18
+	VMOVUPS         384(R10), Z19
 	VPSHUFB         Z14, Z12, Z12
 	VMOVUPS         64(R10), Z14
 	VPSHUFB         Z15, Z13, Z13
 	VMOVUPS         192(R10), Z15
+	VPSHUFB         Z18, Z17, Z17
+	VMOVUPS         320(R10), Z18
+	VPSHUFB         Z19, Z16, Z16
+	VMOVUPS         448(R10), Z19
 	VPANDD          Z14, Z12, Z12
-	VPANDD          Z15, Z13, Z14
-	VPSRLW          $0x04, Z12, Z13
-	VPSRLW          $0x04, Z14, Z15
-	VPORD           Z13, Z12, Z12
-	VPORD           Z15, Z14, Z13
+	VPANDD          Z15, Z13, Z13
+	VPANDD          Z18, Z17, Z14
+	VPANDD          Z19, Z16, Z18
+	VPSRLW          $0x04, Z12, Z15
+	VPSRLW          $0x04, Z13, Z16
+	VPSRLW          $0x04, Z14, Z17
+	VPSRLW          $0x04, Z18, Z19
+	VPORD           Z15, Z12, Z12
+	VPORD           Z16, Z13, Z13
+	VPORD           Z17, Z14, Z14
+	VPORD           Z19, Z18, Z15
 	VPANDD          Z5, Z12, Z12
 	VPANDD          Z5, Z13, Z13
+	VPANDD          Z5, Z14, Z14
+	VPANDD          Z5, Z15, Z15
 	VPSHUFB         Z12, Z10, Z12
 	VPSHUFB         Z13, Z11, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z14, Z10, Z14
+	VPSHUFB         Z15, Z11, Z15
+	VPADDB          Z13, Z12, Z12
 	VMOVAPS         Z6, Z13
-	VMOVAPS         Z7, Z14
-	VMOVAPS         Z8, Z15
-	VMOVAPS         Z9, Z16
+	VMOVAPS         Z7, Z16
+	VMOVAPS         Z8, Z17
+	VMOVAPS         Z9, Z18
+	VPADDB          Z15, Z14, Z14
+	VMOVAPS         Z6, Z15
+	VMOVAPS         Z7, Z19
+	VMOVAPS         Z8, Z20
+	VMOVAPS         Z9, Z21
 	VPERMI2B        Z0, Z12, Z13
-	VPERMI2B        Z0, Z12, Z14
-	VPERMI2B        Z0, Z12, Z15
 	VPERMI2B        Z0, Z12, Z16
+	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z12, Z18
+	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z19
+	VPERMI2B        Z0, Z14, Z20
+	VPERMI2B        Z0, Z14, Z21
 	VSUBPS          Z1, Z13, Z12
 	VBROADCASTSS    (R8), Z13
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    4(R8), Z17
+	VSUBPS          Z1, Z16, Z14
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z22
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    12(R8), Z23
 	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z18
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z19
+	VBROADCASTSS    16(R8), Z24
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    20(R8), Z25
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    24(R8), Z26
+	VSUBPS          Z1, Z21, Z21
+	VBROADCASTSS    28(R8), Z27
 	VMULPS          Z13, Z12, Z12
-	VMULPS          Z17, Z14, Z13
+	VMULPS          Z16, Z14, Z13
 	VMOVAPS         Z2, Z14
-	VMULPS          Z18, Z15, Z15
-	VMULPS          Z19, Z16, Z17
+	VMULPS          Z22, Z17, Z16
+	VMULPS          Z23, Z18, Z17
 	VMOVAPS         Z2, Z18
+	VMULPS          Z24, Z15, Z15
+	VMULPS          Z25, Z19, Z19
+	VMOVAPS         Z2, Z22
+	VMULPS          Z26, Z20, Z20
+	VMULPS          Z27, Z21, Z25
+	VMOVAPS         Z2, Z26
 	VPERMI2W        Z13, Z12, Z14
-	VMOVAPS         Z3, Z16
-	VPERMI2W        Z17, Z15, Z18
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z13, Z12, Z16
+	VMOVAPS         Z3, Z21
+	VPERMI2W        Z17, Z16, Z18
+	VMOVAPS         Z3, Z23
+	VPERMI2W        Z19, Z15, Z22
+	VMOVAPS         Z3, Z24
+	VPERMI2W        Z25, Z20, Z26
+	VMOVAPS         Z3, Z27
+	VPERMI2W        Z13, Z12, Z21
 	VPANDND         Z4, Z14, Z12
-	VPERMI2W        Z17, Z15, Z19
+	VPERMI2W        Z17, Z16, Z23
 	VPANDND         Z4, Z18, Z13
-	VPSUBUSW        Z12, Z16, Z12
-	VPSUBUSW        Z13, Z19, Z13
+	VPERMI2W        Z19, Z15, Z24
+	VPANDND         Z4, Z22, Z15
+	VPERMI2W        Z25, Z20, Z27
+	VPANDND         Z4, Z26, Z16
+	VPSUBUSW        Z12, Z21, Z12
+	VPSUBUSW        Z13, Z23, Z13
+	VPSUBUSW        Z15, Z24, Z15
+	VPSUBUSW        Z16, Z27, Z16
 	VPSRLW          $0x0f, Z12, Z12
 	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z15, Z15
+	VPSRLW          $0x0f, Z16, Z16
 	VPADDW          Z12, Z14, Z12
 	VPADDW          Z13, Z18, Z13
+	VPADDW          Z15, Z22, Z14
+	VPADDW          Z16, Z26, Z15
 	VMOVUPS         Z12, (DI)
 	VMOVUPS         Z13, 64(DI)
+	VMOVUPS         Z14, 128(DI)
+	VMOVUPS         Z15, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000100, R10
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -32370,66 +34757,136 @@ stream:
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z14
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z15
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z15, Z15
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z15, Z16
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z17
+	MOVWQZX         30(SI), R11
 	VMOVUPS         (R10), Z14
 	VMOVUPS         128(R10), Z15
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z16, Z16
+	VMOVUPS         256(R10), Z18
+	VMOVUPS         384(R10), Z19
 	VPSHUFB         Z14, Z12, Z12
 	VMOVUPS         64(R10), Z14
 	VPSHUFB         Z15, Z13, Z13
 	VMOVUPS         192(R10), Z15
+	VPSHUFB         Z18, Z17, Z17
+	VMOVUPS         320(R10), Z18
+	VPSHUFB         Z19, Z16, Z16
+	VMOVUPS         448(R10), Z19
 	VPANDD          Z14, Z12, Z12
-	VPANDD          Z15, Z13, Z14
-	VPSRLW          $0x04, Z12, Z13
-	VPSRLW          $0x04, Z14, Z15
-	VPORD           Z13, Z12, Z12
-	VPORD           Z15, Z14, Z13
+	VPANDD          Z15, Z13, Z13
+	VPANDD          Z18, Z17, Z14
+	VPANDD          Z19, Z16, Z18
+	VPSRLW          $0x04, Z12, Z15
+	VPSRLW          $0x04, Z13, Z16
+	VPSRLW          $0x04, Z14, Z17
+	VPSRLW          $0x04, Z18, Z19
+	VPORD           Z15, Z12, Z12
+	VPORD           Z16, Z13, Z13
+	VPORD           Z17, Z14, Z14
+	VPORD           Z19, Z18, Z15
 	VPANDD          Z5, Z12, Z12
 	VPANDD          Z5, Z13, Z13
+	VPANDD          Z5, Z14, Z14
+	VPANDD          Z5, Z15, Z15
 	VPSHUFB         Z12, Z10, Z12
 	VPSHUFB         Z13, Z11, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z14, Z10, Z14
+	VPSHUFB         Z15, Z11, Z15
+	VPADDB          Z13, Z12, Z12
 	VMOVAPS         Z6, Z13
-	VMOVAPS         Z7, Z14
-	VMOVAPS         Z8, Z15
-	VMOVAPS         Z9, Z16
+	VMOVAPS         Z7, Z16
+	VMOVAPS         Z8, Z17
+	VMOVAPS         Z9, Z18
+	VPADDB          Z15, Z14, Z14
+	VMOVAPS         Z6, Z15
+	VMOVAPS         Z7, Z19
+	VMOVAPS         Z8, Z20
+	VMOVAPS         Z9, Z21
 	VPERMI2B        Z0, Z12, Z13
-	VPERMI2B        Z0, Z12, Z14
-	VPERMI2B        Z0, Z12, Z15
 	VPERMI2B        Z0, Z12, Z16
+	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z12, Z18
+	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z19
+	VPERMI2B        Z0, Z14, Z20
+	VPERMI2B        Z0, Z14, Z21
 	VSUBPS          Z1, Z13, Z12
 	VBROADCASTSS    (R8), Z13
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    4(R8), Z17
+	VSUBPS          Z1, Z16, Z14
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z22
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    12(R8), Z23
 	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z18
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z19
+	VBROADCASTSS    16(R8), Z24
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    20(R8), Z25
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    24(R8), Z26
+	VSUBPS          Z1, Z21, Z21
+	VBROADCASTSS    28(R8), Z27
 	VMULPS          Z13, Z12, Z12
-	VMULPS          Z17, Z14, Z13
+	VMULPS          Z16, Z14, Z13
 	VMOVAPS         Z2, Z14
-	VMULPS          Z18, Z15, Z15
-	VMULPS          Z19, Z16, Z17
+	VMULPS          Z22, Z17, Z16
+	VMULPS          Z23, Z18, Z17
 	VMOVAPS         Z2, Z18
+	VMULPS          Z24, Z15, Z15
+	VMULPS          Z25, Z19, Z19
+	VMOVAPS         Z2, Z22
+	VMULPS          Z26, Z20, Z20
+	VMULPS          Z27, Z21, Z25
+	VMOVAPS         Z2, Z26
 	VPERMI2W        Z13, Z12, Z14
-	VMOVAPS         Z3, Z16
-	VPERMI2W        Z17, Z15, Z18
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z13, Z12, Z16
+	VMOVAPS         Z3, Z21
+	VPERMI2W        Z17, Z16, Z18
+	VMOVAPS         Z3, Z23
+	VPERMI2W        Z19, Z15, Z22
+	VMOVAPS         Z3, Z24
+	VPERMI2W        Z25, Z20, Z26
+	VMOVAPS         Z3, Z27
+	VPERMI2W        Z13, Z12, Z21
 	VPANDND         Z4, Z14, Z12
-	VPERMI2W        Z17, Z15, Z19
+	VPERMI2W        Z17, Z16, Z23
 	VPANDND         Z4, Z18, Z13
-	VPSUBUSW        Z12, Z16, Z12
-	VPSUBUSW        Z13, Z19, Z13
+	VPERMI2W        Z19, Z15, Z24
+	VPANDND         Z4, Z22, Z15
+	VPERMI2W        Z25, Z20, Z27
+	VPANDND         Z4, Z26, Z16
+	VPSUBUSW        Z12, Z21, Z12
+	VPSUBUSW        Z13, Z23, Z13
+	VPSUBUSW        Z15, Z24, Z15
+	VPSUBUSW        Z16, Z27, Z16
 	VPSRLW          $0x0f, Z12, Z12
 	VPSRLW          $0x0f, Z13, Z13
+	VPSRLW          $0x0f, Z15, Z15
+	VPSRLW          $0x0f, Z16, Z16
 	VPADDW          Z12, Z14, Z12
 	VPADDW          Z13, Z18, Z13
+	VPADDW          Z15, Z22, Z14
+	VPADDW          Z16, Z26, Z15
 	VMOVNTPS        Z12, (DI)
 	VMOVNTPS        Z13, 64(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000100, R10
+	VMOVNTPS        Z14, 128(DI)
+	VMOVNTPS        Z15, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -32458,90 +34915,155 @@ general:
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VPBROADCASTQ    literals<>+1240(SB), Z2
-	VMOVUPS         literals<>+4032(SB), Z3
-	VMOVUPS         literals<>+4160(SB), Z4
-	VMOVUPS         literals<>+4224(SB), Z5
-	VMOVUPS         literals<>+4288(SB), Z6
+	VMOVUPS         literals<>+4096(SB), Z3
+	VMOVUPS         literals<>+4224(SB), Z4
+	VMOVUPS         literals<>+4288(SB), Z5
+	VMOVUPS         literals<>+4352(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
-	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z9
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z10
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
-	VMOVUPS         (R10), Z11
-	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z13
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z10
+	VMOVUPS         128(R10), Z11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         256(R10), Z14
+	VMOVUPS         384(R10), Z15
+	VPSHUFB         Z10, Z8, Z8
+	VMOVUPS         64(R10), Z10
 	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         64(R10), Z11
-	VPSHUFB         Z12, Z10, Z10
-	VMOVUPS         192(R10), Z12
+	VMOVUPS         192(R10), Z11
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         320(R10), Z14
+	VPSHUFB         Z15, Z12, Z12
+	VMOVUPS         448(R10), Z15
+	VPANDD          Z10, Z8, Z8
 	VPANDD          Z11, Z9, Z9
-	VPANDD          Z12, Z10, Z11
-	VPSRLW          $0x04, Z9, Z10
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z10, Z9, Z9
-	VPORD           Z12, Z11, Z10
+	VPANDD          Z14, Z13, Z10
+	VPANDD          Z15, Z12, Z14
+	VPSRLW          $0x04, Z8, Z11
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z11, Z8, Z8
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z15, Z14, Z11
+	VPANDD          Z2, Z8, Z8
 	VPANDD          Z2, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z12
 	VPANDD          Z2, Z10, Z10
-	VPSHUFB         Z9, Z7, Z9
-	VPSHUFB         Z10, Z8, Z10
-	VPADDB          Z9, Z10, Z9
-	VMOVAPS         Z3, Z10
+	VPANDD          Z2, Z11, Z11
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z13
+	VPSHUFB         Z8, Z7, Z8
+	VPSHUFB         Z9, Z12, Z9
+	VPSHUFB         Z10, Z7, Z10
+	VPSHUFB         Z11, Z13, Z11
+	VPADDB          Z9, Z8, Z8
+	VMOVAPS         Z3, Z9
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z9, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z9, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z9, Z14
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z14
+	VPADDB          Z11, Z10, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    12(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z17
+	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z19
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z20
-	VFMADD231PS     Z17, Z10, Z11
-	VFMADD231PS     Z18, Z12, Z13
-	VFMADD231PS     Z19, Z14, Z15
-	VFMADD231PS     Z20, Z16, Z9
-	VMOVUPS         Z11, (DI)
-	VMOVUPS         Z13, 64(DI)
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z9, Z10
+	VFMADD231PS     Z25, Z12, Z11
+	VFMADD231PS     Z26, Z13, Z15
+	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	VMOVUPS         Z10, (DI)
+	VMOVUPS         Z11, 64(DI)
 	VMOVUPS         Z15, 128(DI)
-	VMOVUPS         Z9, 192(DI)
+	VMOVUPS         Z8, 192(DI)
+	VMOVUPS         Z21, 256(DI)
+	VMOVUPS         Z22, 320(DI)
+	VMOVUPS         Z23, 384(DI)
+	VMOVUPS         Z16, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000100, R10
+	PREFETCHT0      256(DI)(R13*1)
+	PREFETCHT0      320(DI)(R13*1)
+	PREFETCHT0      384(DI)(R13*1)
+	PREFETCHT0      448(DI)(R13*1)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -32552,72 +35074,134 @@ loop:
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z9
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z10
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
-	VMOVUPS         (R10), Z11
-	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z13
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z10
+	VMOVUPS         128(R10), Z11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         256(R10), Z14
+	VMOVUPS         384(R10), Z15
+	VPSHUFB         Z10, Z8, Z8
+	VMOVUPS         64(R10), Z10
 	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         64(R10), Z11
-	VPSHUFB         Z12, Z10, Z10
-	VMOVUPS         192(R10), Z12
+	VMOVUPS         192(R10), Z11
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         320(R10), Z14
+	VPSHUFB         Z15, Z12, Z12
+	VMOVUPS         448(R10), Z15
+	VPANDD          Z10, Z8, Z8
 	VPANDD          Z11, Z9, Z9
-	VPANDD          Z12, Z10, Z11
-	VPSRLW          $0x04, Z9, Z10
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z10, Z9, Z9
-	VPORD           Z12, Z11, Z10
+	VPANDD          Z14, Z13, Z10
+	VPANDD          Z15, Z12, Z14
+	VPSRLW          $0x04, Z8, Z11
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z11, Z8, Z8
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z15, Z14, Z11
+	VPANDD          Z2, Z8, Z8
 	VPANDD          Z2, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z12
 	VPANDD          Z2, Z10, Z10
-	VPSHUFB         Z9, Z7, Z9
-	VPSHUFB         Z10, Z8, Z10
-	VPADDB          Z9, Z10, Z9
-	VMOVAPS         Z3, Z10
+	VPANDD          Z2, Z11, Z11
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z13
+	VPSHUFB         Z8, Z7, Z8
+	VPSHUFB         Z9, Z12, Z9
+	VPSHUFB         Z10, Z7, Z10
+	VPSHUFB         Z11, Z13, Z11
+	VPADDB          Z9, Z8, Z8
+	VMOVAPS         Z3, Z9
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z9, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z9, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z9, Z14
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z14
+	VPADDB          Z11, Z10, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    12(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z17
+	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z19
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z20
-	VFMADD231PS     Z17, Z10, Z11
-	VFMADD231PS     Z18, Z12, Z13
-	VFMADD231PS     Z19, Z14, Z15
-	VFMADD231PS     Z20, Z16, Z9
-	VMOVNTPS        Z11, (DI)
-	VMOVNTPS        Z13, 64(DI)
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z9, Z10
+	VFMADD231PS     Z25, Z12, Z11
+	VFMADD231PS     Z26, Z13, Z15
+	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	VMOVNTPS        Z10, (DI)
+	VMOVNTPS        Z11, 64(DI)
 	VMOVNTPS        Z15, 128(DI)
-	VMOVNTPS        Z9, 192(DI)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000100, R10
+	VMOVNTPS        Z8, 192(DI)
+	VMOVNTPS        Z21, 256(DI)
+	VMOVNTPS        Z22, 320(DI)
+	VMOVNTPS        Z23, 384(DI)
+	VMOVNTPS        Z16, 448(DI)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -32640,12 +35224,12 @@ TEXT ·scaleTwoFieldsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VPBROADCASTQ    literals<>+1240(SB), Z2
-	VMOVUPS         literals<>+4032(SB), Z3
-	VMOVUPS         literals<>+4160(SB), Z4
-	VMOVUPS         literals<>+4224(SB), Z5
-	VMOVUPS         literals<>+4288(SB), Z6
+	VMOVUPS         literals<>+4096(SB), Z3
+	VMOVUPS         literals<>+4224(SB), Z4
+	VMOVUPS         literals<>+4288(SB), Z5
+	VMOVUPS         literals<>+4352(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -32669,56 +35253,116 @@ loop:
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z13
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z14
+	MOVWQZX         30(SI), R11
 	VMOVUPS         (R10), Z11
 	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         256(R10), Z15
+	VMOVUPS         384(R10), Z16
 	VPSHUFB         Z11, Z9, Z9
 	VMOVUPS         64(R10), Z11
 	VPSHUFB         Z12, Z10, Z10
 	VMOVUPS         192(R10), Z12
+	VPSHUFB         Z15, Z14, Z14
+	VMOVUPS         320(R10), Z15
+	VPSHUFB         Z16, Z13, Z13
+	VMOVUPS         448(R10), Z16
 	VPANDD          Z11, Z9, Z9
-	VPANDD          Z12, Z10, Z11
-	VPSRLW          $0x04, Z9, Z10
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z10, Z9, Z9
-	VPORD           Z12, Z11, Z10
+	VPANDD          Z12, Z10, Z10
+	VPANDD          Z15, Z14, Z11
+	VPANDD          Z16, Z13, Z15
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z14
+	VPSRLW          $0x04, Z15, Z16
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z14, Z11, Z11
+	VPORD           Z16, Z15, Z12
 	VPANDD          Z2, Z9, Z9
 	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPANDD          Z2, Z12, Z12
 	VPSHUFB         Z9, Z7, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPADDB          Z9, Z10, Z9
+	VPSHUFB         Z11, Z7, Z11
+	VPSHUFB         Z12, Z8, Z12
+	VPADDB          Z10, Z9, Z9
 	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z11
-	VMOVAPS         Z5, Z12
-	VMOVAPS         Z6, Z13
+	VMOVAPS         Z4, Z13
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z15
+	VPADDB          Z12, Z11, Z11
+	VMOVAPS         Z3, Z12
+	VMOVAPS         Z4, Z16
+	VMOVAPS         Z5, Z17
+	VMOVAPS         Z6, Z18
 	VPERMI2B        Z0, Z9, Z10
-	VPERMI2B        Z0, Z9, Z11
-	VPERMI2B        Z0, Z9, Z12
 	VPERMI2B        Z0, Z9, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z11, Z12
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z11, Z17
+	VPERMI2B        Z0, Z11, Z18
 	VSUBPS          Z1, Z10, Z9
 	VBROADCASTSS    (R8), Z10
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z14
+	VSUBPS          Z1, Z13, Z11
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z20
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z15
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    16(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    20(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    24(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    28(R8), Z24
 	VMULPS          Z10, Z9, Z9
-	VMULPS          Z14, Z11, Z10
-	VMULPS          Z15, Z12, Z11
-	VMULPS          Z16, Z13, Z12
+	VMULPS          Z13, Z11, Z10
+	VMULPS          Z19, Z14, Z11
+	VMULPS          Z20, Z15, Z13
+	VMULPS          Z21, Z12, Z12
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
 	VMOVUPS         Z9, (DI)
 	VMOVUPS         Z10, 64(DI)
 	VMOVUPS         Z11, 128(DI)
-	VMOVUPS         Z12, 192(DI)
+	VMOVUPS         Z13, 192(DI)
+	VMOVUPS         Z12, 256(DI)
+	VMOVUPS         Z14, 320(DI)
+	VMOVUPS         Z15, 384(DI)
+	VMOVUPS         Z16, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000100, R10
+	PREFETCHT0      256(DI)(R13*1)
+	PREFETCHT0      320(DI)(R13*1)
+	PREFETCHT0      384(DI)(R13*1)
+	PREFETCHT0      448(DI)(R13*1)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -32744,52 +35388,108 @@ stream:
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z13
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z14
+	MOVWQZX         30(SI), R11
 	VMOVUPS         (R10), Z11
 	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         256(R10), Z15
+	VMOVUPS         384(R10), Z16
 	VPSHUFB         Z11, Z9, Z9
 	VMOVUPS         64(R10), Z11
 	VPSHUFB         Z12, Z10, Z10
 	VMOVUPS         192(R10), Z12
+	VPSHUFB         Z15, Z14, Z14
+	VMOVUPS         320(R10), Z15
+	VPSHUFB         Z16, Z13, Z13
+	VMOVUPS         448(R10), Z16
 	VPANDD          Z11, Z9, Z9
-	VPANDD          Z12, Z10, Z11
-	VPSRLW          $0x04, Z9, Z10
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z10, Z9, Z9
-	VPORD           Z12, Z11, Z10
+	VPANDD          Z12, Z10, Z10
+	VPANDD          Z15, Z14, Z11
+	VPANDD          Z16, Z13, Z15
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z14
+	VPSRLW          $0x04, Z15, Z16
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z14, Z11, Z11
+	VPORD           Z16, Z15, Z12
 	VPANDD          Z2, Z9, Z9
 	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPANDD          Z2, Z12, Z12
 	VPSHUFB         Z9, Z7, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPADDB          Z9, Z10, Z9
+	VPSHUFB         Z11, Z7, Z11
+	VPSHUFB         Z12, Z8, Z12
+	VPADDB          Z10, Z9, Z9
 	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z11
-	VMOVAPS         Z5, Z12
-	VMOVAPS         Z6, Z13
+	VMOVAPS         Z4, Z13
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z15
+	VPADDB          Z12, Z11, Z11
+	VMOVAPS         Z3, Z12
+	VMOVAPS         Z4, Z16
+	VMOVAPS         Z5, Z17
+	VMOVAPS         Z6, Z18
 	VPERMI2B        Z0, Z9, Z10
-	VPERMI2B        Z0, Z9, Z11
-	VPERMI2B        Z0, Z9, Z12
 	VPERMI2B        Z0, Z9, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z11, Z12
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z11, Z17
+	VPERMI2B        Z0, Z11, Z18
 	VSUBPS          Z1, Z10, Z9
 	VBROADCASTSS    (R8), Z10
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z14
+	VSUBPS          Z1, Z13, Z11
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z20
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z15
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    16(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    20(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    24(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    28(R8), Z24
 	VMULPS          Z10, Z9, Z9
-	VMULPS          Z14, Z11, Z10
-	VMULPS          Z15, Z12, Z11
-	VMULPS          Z16, Z13, Z12
+	VMULPS          Z13, Z11, Z10
+	VMULPS          Z19, Z14, Z11
+	VMULPS          Z20, Z15, Z13
+	VMULPS          Z21, Z12, Z12
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
 	VMOVNTPS        Z9, (DI)
 	VMOVNTPS        Z10, 64(DI)
 	VMOVNTPS        Z11, 128(DI)
-	VMOVNTPS        Z12, 192(DI)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000100, R10
+	VMOVNTPS        Z13, 192(DI)
+	VMOVNTPS        Z12, 256(DI)
+	VMOVNTPS        Z14, 320(DI)
+	VMOVNTPS        Z15, 384(DI)
+	VMOVNTPS        Z16, 448(DI)
+	ADDQ            $0x00000200, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -32818,92 +35518,159 @@ general:
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VPBROADCASTQ    literals<>+1240(SB), Z2
-	VMOVUPS         literals<>+4032(SB), Z3
-	VMOVUPS         literals<>+4160(SB), Z4
-	VMOVUPS         literals<>+4224(SB), Z5
-	VMOVUPS         literals<>+4288(SB), Z6
+	VMOVUPS         literals<>+4096(SB), Z3
+	VMOVUPS         literals<>+4224(SB), Z4
+	VMOVUPS         literals<>+4288(SB), Z5
+	VMOVUPS         literals<>+4352(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
-	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z9
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z10
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
-	VMOVUPS         (R10), Z11
-	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z13
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z10
+	VMOVUPS         128(R10), Z11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         256(R10), Z14
+	VMOVUPS         384(R10), Z15
+	VPSHUFB         Z10, Z8, Z8
+	VMOVUPS         64(R10), Z10
 	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         64(R10), Z11
-	VPSHUFB         Z12, Z10, Z10
-	VMOVUPS         192(R10), Z12
+	VMOVUPS         192(R10), Z11
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         320(R10), Z14
+	VPSHUFB         Z15, Z12, Z12
+	VMOVUPS         448(R10), Z15
+	VPANDD          Z10, Z8, Z8
 	VPANDD          Z11, Z9, Z9
-	VPANDD          Z12, Z10, Z11
-	VPSRLW          $0x04, Z9, Z10
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z10, Z9, Z9
-	VPORD           Z12, Z11, Z10
+	VPANDD          Z14, Z13, Z10
+	VPANDD          Z15, Z12, Z14
+	VPSRLW          $0x04, Z8, Z11
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z11, Z8, Z8
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z15, Z14, Z11
+	VPANDD          Z2, Z8, Z8
 	VPANDD          Z2, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z12
 	VPANDD          Z2, Z10, Z10
-	VPSHUFB         Z9, Z7, Z9
-	VPSHUFB         Z10, Z8, Z10
-	VPADDB          Z9, Z10, Z9
-	VMOVAPS         Z3, Z10
+	VPANDD          Z2, Z11, Z11
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z13
+	VPSHUFB         Z8, Z7, Z8
+	VPSHUFB         Z9, Z12, Z9
+	VPSHUFB         Z10, Z7, Z10
+	VPSHUFB         Z11, Z13, Z11
+	VPADDB          Z9, Z8, Z8
+	VMOVAPS         Z3, Z9
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z9, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z9, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z9, Z14
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z14
+	VPADDB          Z11, Z10, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    12(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z17
+	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z19
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z20
-	VFMADD231PS     Z17, Z10, Z11
-	VFMADD231PS     Z18, Z12, Z13
-	VFMADD231PS     Z19, Z14, Z15
-	VFMADD231PS     Z20, Z16, Z9
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z9, Z10
+	VFMADD231PS     Z25, Z12, Z11
+	VFMADD231PS     Z26, Z13, Z15
+	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	VCVTPS2PH       $0x00, Z10, Y9
 	VCVTPS2PH       $0x00, Z11, Y10
-	VCVTPS2PH       $0x00, Z13, Y11
-	VCVTPS2PH       $0x00, Z15, Y12
-	VCVTPS2PH       $0x00, Z9, Y9
-	VMOVUPS         Y10, (DI)
-	VMOVUPS         Y11, 32(DI)
-	VMOVUPS         Y12, 64(DI)
-	VMOVUPS         Y9, 96(DI)
+	VCVTPS2PH       $0x00, Z15, Y11
+	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z21, Y12
+	VCVTPS2PH       $0x00, Z22, Y13
+	VCVTPS2PH       $0x00, Z23, Y14
+	VCVTPS2PH       $0x00, Z16, Y15
+	VMOVUPS         Y9, (DI)
+	VMOVUPS         Y10, 32(DI)
+	VMOVUPS         Y11, 64(DI)
+	VMOVUPS         Y8, 96(DI)
+	VMOVUPS         Y12, 128(DI)
+	VMOVUPS         Y13, 160(DI)
+	VMOVUPS         Y14, 192(DI)
+	VMOVUPS         Y15, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000100, R10
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -32914,76 +35681,142 @@ loop:
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z9
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z10
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
-	VMOVUPS         (R10), Z11
-	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z13
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z10
+	VMOVUPS         128(R10), Z11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         256(R10), Z14
+	VMOVUPS         384(R10), Z15
+	VPSHUFB         Z10, Z8, Z8
+	VMOVUPS         64(R10), Z10
 	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         64(R10), Z11
-	VPSHUFB         Z12, Z10, Z10
-	VMOVUPS         192(R10), Z12
+	VMOVUPS         192(R10), Z11
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         320(R10), Z14
+	VPSHUFB         Z15, Z12, Z12
+	VMOVUPS         448(R10), Z15
+	VPANDD          Z10, Z8, Z8
 	VPANDD          Z11, Z9, Z9
-	VPANDD          Z12, Z10, Z11
-	VPSRLW          $0x04, Z9, Z10
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z10, Z9, Z9
-	VPORD           Z12, Z11, Z10
+	VPANDD          Z14, Z13, Z10
+	VPANDD          Z15, Z12, Z14
+	VPSRLW          $0x04, Z8, Z11
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z11, Z8, Z8
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z15, Z14, Z11
+	VPANDD          Z2, Z8, Z8
 	VPANDD          Z2, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z12
 	VPANDD          Z2, Z10, Z10
-	VPSHUFB         Z9, Z7, Z9
-	VPSHUFB         Z10, Z8, Z10
-	VPADDB          Z9, Z10, Z9
-	VMOVAPS         Z3, Z10
+	VPANDD          Z2, Z11, Z11
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z13
+	VPSHUFB         Z8, Z7, Z8
+	VPSHUFB         Z9, Z12, Z9
+	VPSHUFB         Z10, Z7, Z10
+	VPSHUFB         Z11, Z13, Z11
+	VPADDB          Z9, Z8, Z8
+	VMOVAPS         Z3, Z9
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z9, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z9, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z9, Z14
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z14
+	VPADDB          Z11, Z10, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    12(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z17
+	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z19
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z20
-	VFMADD231PS     Z17, Z10, Z11
-	VFMADD231PS     Z18, Z12, Z13
-	VFMADD231PS     Z19, Z14, Z15
-	VFMADD231PS     Z20, Z16, Z9
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z9, Z10
+	VFMADD231PS     Z25, Z12, Z11
+	VFMADD231PS     Z26, Z13, Z15
+	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	VCVTPS2PH       $0x00, Z10, Y9
 	VCVTPS2PH       $0x00, Z11, Y10
-	VCVTPS2PH       $0x00, Z13, Y11
-	VCVTPS2PH       $0x00, Z15, Y12
-	VCVTPS2PH       $0x00, Z9, Y9
-	VMOVNTPS        Y10, (DI)
-	VMOVNTPS        Y11, 32(DI)
-	VMOVNTPS        Y12, 64(DI)
-	VMOVNTPS        Y9, 96(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	ADDQ            $0x00000100, R10
+	VCVTPS2PH       $0x00, Z15, Y11
+	VCVTPS2PH       $0x00, Z8, Y8
+	VCVTPS2PH       $0x00, Z21, Y12
+	VCVTPS2PH       $0x00, Z22, Y13
+	VCVTPS2PH       $0x00, Z23, Y14
+	VCVTPS2PH       $0x00, Z16, Y15
+	VMOVNTPS        Y9, (DI)
+	VMOVNTPS        Y10, 32(DI)
+	VMOVNTPS        Y11, 64(DI)
+	VMOVNTPS        Y8, 96(DI)
+	VMOVNTPS        Y12, 128(DI)
+	VMOVNTPS        Y13, 160(DI)
+	VMOVNTPS        Y14, 192(DI)
+	VMOVNTPS        Y15, 224(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -33006,12 +35839,12 @@ TEXT ·scaleTwoFieldsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+832(SB), Z0
-	VPBROADCASTQ    literals<>+4096(SB), Z1
+	VPBROADCASTQ    literals<>+4160(SB), Z1
 	VPBROADCASTQ    literals<>+1240(SB), Z2
-	VMOVUPS         literals<>+4032(SB), Z3
-	VMOVUPS         literals<>+4160(SB), Z4
-	VMOVUPS         literals<>+4224(SB), Z5
-	VMOVUPS         literals<>+4288(SB), Z6
+	VMOVUPS         literals<>+4096(SB), Z3
+	VMOVUPS         literals<>+4224(SB), Z4
+	VMOVUPS         literals<>+4288(SB), Z5
+	VMOVUPS         literals<>+4352(SB), Z6
 	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
 	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -33035,58 +35868,120 @@ loop:
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z13
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z14
+	MOVWQZX         30(SI), R11
 	VMOVUPS         (R10), Z11
 	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         256(R10), Z15
+	VMOVUPS         384(R10), Z16
 	VPSHUFB         Z11, Z9, Z9
 	VMOVUPS         64(R10), Z11
 	VPSHUFB         Z12, Z10, Z10
 	VMOVUPS         192(R10), Z12
+	VPSHUFB         Z15, Z14, Z14
+	VMOVUPS         320(R10), Z15
+	VPSHUFB         Z16, Z13, Z13
+	VMOVUPS         448(R10), Z16
 	VPANDD          Z11, Z9, Z9
-	VPANDD          Z12, Z10, Z11
-	VPSRLW          $0x04, Z9, Z10
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z10, Z9, Z9
-	VPORD           Z12, Z11, Z10
+	VPANDD          Z12, Z10, Z10
+	VPANDD          Z15, Z14, Z11
+	VPANDD          Z16, Z13, Z15
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z14
+	VPSRLW          $0x04, Z15, Z16
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z14, Z11, Z11
+	VPORD           Z16, Z15, Z12
 	VPANDD          Z2, Z9, Z9
 	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPANDD          Z2, Z12, Z12
 	VPSHUFB         Z9, Z7, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPADDB          Z9, Z10, Z9
+	VPSHUFB         Z11, Z7, Z11
+	VPSHUFB         Z12, Z8, Z12
+	VPADDB          Z10, Z9, Z9
 	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z11
-	VMOVAPS         Z5, Z12
-	VMOVAPS         Z6, Z13
+	VMOVAPS         Z4, Z13
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z15
+	VPADDB          Z12, Z11, Z11
+	VMOVAPS         Z3, Z12
+	VMOVAPS         Z4, Z16
+	VMOVAPS         Z5, Z17
+	VMOVAPS         Z6, Z18
 	VPERMI2B        Z0, Z9, Z10
-	VPERMI2B        Z0, Z9, Z11
-	VPERMI2B        Z0, Z9, Z12
 	VPERMI2B        Z0, Z9, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z11, Z12
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z11, Z17
+	VPERMI2B        Z0, Z11, Z18
 	VSUBPS          Z1, Z10, Z9
 	VBROADCASTSS    (R8), Z10
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z14
+	VSUBPS          Z1, Z13, Z11
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z20
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z15
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    16(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    20(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    24(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    28(R8), Z24
 	VMULPS          Z10, Z9, Z9
-	VMULPS          Z14, Z11, Z10
-	VMULPS          Z15, Z12, Z11
-	VMULPS          Z16, Z13, Z12
+	VMULPS          Z13, Z11, Z10
+	VMULPS          Z19, Z14, Z11
+	VMULPS          Z20, Z15, Z13
+	VMULPS          Z21, Z12, Z12
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
 	VCVTPS2PH       $0x00, Z9, Y9
 	VCVTPS2PH       $0x00, Z10, Y10
 	VCVTPS2PH       $0x00, Z11, Y11
+	VCVTPS2PH       $0x00, Z13, Y13
 	VCVTPS2PH       $0x00, Z12, Y12
+	VCVTPS2PH       $0x00, Z14, Y14
+	VCVTPS2PH       $0x00, Z15, Y15
+	VCVTPS2PH       $0x00, Z16, Y16
 	VMOVUPS         Y9, (DI)
 	VMOVUPS         Y10, 32(DI)
 	VMOVUPS         Y11, 64(DI)
-	VMOVUPS         Y12, 96(DI)
+	VMOVUPS         Y13, 96(DI)
+	VMOVUPS         Y12, 128(DI)
+	VMOVUPS         Y14, 160(DI)
+	VMOVUPS         Y15, 192(DI)
+	VMOVUPS         Y16, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000100, R10
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -33112,56 +36007,116 @@ stream:
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z13
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z14
+	MOVWQZX         30(SI), R11
 	VMOVUPS         (R10), Z11
 	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         256(R10), Z15
+	VMOVUPS         384(R10), Z16
 	VPSHUFB         Z11, Z9, Z9
 	VMOVUPS         64(R10), Z11
 	VPSHUFB         Z12, Z10, Z10
 	VMOVUPS         192(R10), Z12
+	VPSHUFB         Z15, Z14, Z14
+	VMOVUPS         320(R10), Z15
+	VPSHUFB         Z16, Z13, Z13
+	VMOVUPS         448(R10), Z16
 	VPANDD          Z11, Z9, Z9
-	VPANDD          Z12, Z10, Z11
-	VPSRLW          $0x04, Z9, Z10
-	VPSRLW          $0x04, Z11, Z12
-	VPORD           Z10, Z9, Z9
-	VPORD           Z12, Z11, Z10
+	VPANDD          Z12, Z10, Z10
+	VPANDD          Z15, Z14, Z11
+	VPANDD          Z16, Z13, Z15
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z14
+	VPSRLW          $0x04, Z15, Z16
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z14, Z11, Z11
+	VPORD           Z16, Z15, Z12
 	VPANDD          Z2, Z9, Z9
 	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPANDD          Z2, Z12, Z12
 	VPSHUFB         Z9, Z7, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPADDB          Z9, Z10, Z9
+	VPSHUFB         Z11, Z7, Z11
+	VPSHUFB         Z12, Z8, Z12
+	VPADDB          Z10, Z9, Z9
 	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z11
-	VMOVAPS         Z5, Z12
-	VMOVAPS         Z6, Z13
+	VMOVAPS         Z4, Z13
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z15
+	VPADDB          Z12, Z11, Z11
+	VMOVAPS         Z3, Z12
+	VMOVAPS         Z4, Z16
+	VMOVAPS         Z5, Z17
+	VMOVAPS         Z6, Z18
 	VPERMI2B        Z0, Z9, Z10
-	VPERMI2B        Z0, Z9, Z11
-	VPERMI2B        Z0, Z9, Z12
 	VPERMI2B        Z0, Z9, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z11, Z12
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z11, Z17
+	VPERMI2B        Z0, Z11, Z18
 	VSUBPS          Z1, Z10, Z9
 	VBROADCASTSS    (R8), Z10
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z14
+	VSUBPS          Z1, Z13, Z11
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z20
 	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z15
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    16(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    20(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    24(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    28(R8), Z24
 	VMULPS          Z10, Z9, Z9
-	VMULPS          Z14, Z11, Z10
-	VMULPS          Z15, Z12, Z11
-	VMULPS          Z16, Z13, Z12
+	VMULPS          Z13, Z11, Z10
+	VMULPS          Z19, Z14, Z11
+	VMULPS          Z20, Z15, Z13
+	VMULPS          Z21, Z12, Z12
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
 	VCVTPS2PH       $0x00, Z9, Y9
 	VCVTPS2PH       $0x00, Z10, Y10
 	VCVTPS2PH       $0x00, Z11, Y11
+	VCVTPS2PH       $0x00, Z13, Y13
 	VCVTPS2PH       $0x00, Z12, Y12
+	VCVTPS2PH       $0x00, Z14, Y14
+	VCVTPS2PH       $0x00, Z15, Y15
+	VCVTPS2PH       $0x00, Z16, Y16
 	VMOVNTPS        Y9, (DI)
 	VMOVNTPS        Y10, 32(DI)
 	VMOVNTPS        Y11, 64(DI)
-	VMOVNTPS        Y12, 96(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000000, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000100, R10
+	VMOVNTPS        Y13, 96(DI)
+	VMOVNTPS        Y12, 128(DI)
+	VMOVNTPS        Y14, 160(DI)
+	VMOVNTPS        Y15, 192(DI)
+	VMOVNTPS        Y16, 224(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000200, R10
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX
@@ -33180,7 +36135,7 @@ TEXT ·sharedExponentToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+4352(SB), Z0
+	VPBROADCASTQ literals<>+4416(SB), Z0
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z1
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
@@ -33368,7 +36323,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
 	VPSRLD       $0x1b, Z1, Z2
-	VPBROADCASTQ literals<>+4352(SB), Z3
+	VPBROADCASTQ literals<>+4416(SB), Z3
 	VPADDD       Z3, Z2, Z2
 	VPSLLD       $0x17, Z2, Z2
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z3
@@ -33569,8 +36524,8 @@ general:
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1216(SB), Z0
-	VPBROADCASTQ    literals<>+1688(SB), Z1
-	VPBROADCASTQ    literals<>+1696(SB), Z2
+	VPBROADCASTQ    literals<>+1680(SB), Z1
+	VPBROADCASTQ    literals<>+1688(SB), Z2
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z3
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
@@ -33818,8 +36773,8 @@ TEXT ·shortToFloat8WithoutUnsignedZeroAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+1216(SB), Z0
-	VPBROADCASTQ    literals<>+1688(SB), Z1
-	VPBROADCASTQ    literals<>+1696(SB), Z2
+	VPBROADCASTQ    literals<>+1680(SB), Z1
+	VPBROADCASTQ    literals<>+1688(SB), Z2
 	VBROADCASTI32X4 float8Encoder_Factor+0(BX), Z3
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
@@ -34074,15 +37029,15 @@ loop:
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z1
 	VMOVUPS         Z1, Z1
-	VPBROADCASTQ    literals<>+1688(SB), Z3
+	VPBROADCASTQ    literals<>+1680(SB), Z3
 	VPANDD          Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+1688(SB), Z4
+	VPBROADCASTQ    literals<>+1680(SB), Z4
 	VPANDD          Z4, Z1, Z4
 	VPBROADCASTQ    float8Encoder_MantissaBits+0(BX), Z5
 	VPSRLW          X5, Z3, Z5
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z6
 	VPSUBUSW        Z5, Z6, Z5
-	VPBROADCASTQ    literals<>+1696(SB), Z6
+	VPBROADCASTQ    literals<>+1688(SB), Z6
 	VPMINUW         Z6, Z5, Z5
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z6
 	VPERMW          Z6, Z5, Z6
@@ -34098,7 +37053,7 @@ loop:
 	VPSRLW          X6, Z4, Z6
 	VPBROADCASTQ    float8Encoder_LowestNormal+0(BX), Z7
 	VPSUBUSW        Z6, Z7, Z6
-	VPBROADCASTQ    literals<>+1696(SB), Z7
+	VPBROADCASTQ    literals<>+1688(SB), Z7
 	VPMINUW         Z7, Z6, Z6
 	VBROADCASTI32X4 float8Encoder_RoundingBase+0(BX), Z7
 	VPERMW          Z7, Z6, Z7
@@ -34616,11 +37571,11 @@ TEXT ·shuffle3to3AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3776(SB), Z2
+	VMOVUPS         literals<>+3840(SB), Z2
 	VMOVUPS         literals<>+3520(SB), Z3
 	VMOVUPS         literals<>+3584(SB), Z4
 	VMOVUPS         literals<>+3648(SB), Z5
-	VMOVUPS         literals<>+3840(SB), Z6
+	VMOVUPS         literals<>+3904(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -34718,22 +37673,22 @@ loop:
 	CMPQ            R9, AX
 	CMOVQLT         R9, AX
 	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+3776(SB), Z2
+	VMOVUPS         literals<>+3840(SB), Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      (SI), K1, Z3
 	VPERMD          Z3, Z2, Z2
-	VMOVUPS         literals<>+3776(SB), Z3
-	VMOVUPS         literals<>+4416(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z3
+	VMOVUPS         literals<>+4480(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      48(SI), K1, Z4
 	VPERMD          Z4, Z3, Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+4480(SB), Z5
+	VMOVUPS         literals<>+3840(SB), Z4
+	VMOVUPS         literals<>+4544(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      96(SI), K1, Z5
 	VPERMD          Z5, Z4, Z4
-	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z5
 	VMOVUPS         literals<>+576(SB), Z6
 	VPCMPUB         $0x02, Z1, Z6, K1
 	VMOVDQU8.Z      128(SI), K1, Z1
@@ -34792,8 +37747,8 @@ TEXT ·shuffle3to4AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VBROADCASTI32X4 shuffleParams_Fill+0(BX), Z0
 	VBROADCASTI32X4 shuffleParams_Units+0(BX), Z1
-	VMOVUPS         literals<>+3776(SB), Z2
-	VMOVUPS         literals<>+3840(SB), Z3
+	VMOVUPS         literals<>+3840(SB), Z2
+	VMOVUPS         literals<>+3904(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -34882,22 +37837,22 @@ loop:
 	CMPQ            R9, AX
 	CMOVQLT         R9, AX
 	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+3776(SB), Z2
+	VMOVUPS         literals<>+3840(SB), Z2
 	VMOVUPS         literals<>+128(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      (SI), K1, Z3
 	VPERMD          Z3, Z2, Z2
-	VMOVUPS         literals<>+3776(SB), Z3
-	VMOVUPS         literals<>+4416(SB), Z4
+	VMOVUPS         literals<>+3840(SB), Z3
+	VMOVUPS         literals<>+4480(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      48(SI), K1, Z4
 	VPERMD          Z4, Z3, Z3
-	VMOVUPS         literals<>+3776(SB), Z4
-	VMOVUPS         literals<>+4480(SB), Z5
+	VMOVUPS         literals<>+3840(SB), Z4
+	VMOVUPS         literals<>+4544(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      96(SI), K1, Z5
 	VPERMD          Z5, Z4, Z4
-	VMOVUPS         literals<>+3840(SB), Z5
+	VMOVUPS         literals<>+3904(SB), Z5
 	VMOVUPS         literals<>+576(SB), Z6
 	VPCMPUB         $0x02, Z1, Z6, K1
 	VMOVDQU8.Z      128(SI), K1, Z1
@@ -36115,7 +39070,7 @@ TEXT ·split2x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+1472(SB), Z0
-	VBROADCASTI32X4 literals<>+4544(SB), Z1
+	VBROADCASTI32X4 literals<>+4608(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -36325,9 +39280,9 @@ TEXT ·split3x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3776(SB), Z1
-	VMOVUPS         literals<>+3840(SB), Z2
-	VBROADCASTI32X4 literals<>+4560(SB), Z3
+	VMOVUPS         literals<>+3840(SB), Z1
+	VMOVUPS         literals<>+3904(SB), Z2
+	VBROADCASTI32X4 literals<>+4624(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -36477,8 +39432,8 @@ TEXT ·split3x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS literals<>+384(SB), Z0
-	VMOVUPS literals<>+3776(SB), Z1
-	VMOVUPS literals<>+3840(SB), Z2
+	VMOVUPS literals<>+3840(SB), Z1
+	VMOVUPS literals<>+3904(SB), Z2
 	CMPB    call_Stream+0(AX), $0x00
 	JNE     stream
 	PCALIGN $0x40
@@ -36702,9 +39657,9 @@ TEXT ·split3x8AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VMOVUPS         literals<>+3776(SB), Z1
-	VMOVUPS         literals<>+3840(SB), Z2
-	VBROADCASTI32X4 literals<>+4576(SB), Z3
+	VMOVUPS         literals<>+3840(SB), Z1
+	VMOVUPS         literals<>+3904(SB), Z2
+	VBROADCASTI32X4 literals<>+4640(SB), Z3
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -37426,22 +40381,22 @@ TEXT ·srgbFieldToFloatAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+3008(SB), Z0
 	VPBROADCASTQ literals<>+3016(SB), Z1
 	VPBROADCASTQ literals<>+3024(SB), Z2
-	VMOVUPS      literals<>+4608(SB), Z3
-	VMOVUPS      literals<>+4672(SB), Z4
-	VMOVUPS      literals<>+4736(SB), Z5
-	VMOVUPS      literals<>+4800(SB), Z6
-	VMOVUPS      literals<>+4864(SB), Z7
-	VMOVUPS      literals<>+4928(SB), Z8
-	VMOVUPS      literals<>+4992(SB), Z9
-	VMOVUPS      literals<>+5056(SB), Z10
-	VMOVUPS      literals<>+5120(SB), Z11
-	VMOVUPS      literals<>+5184(SB), Z12
-	VMOVUPS      literals<>+5248(SB), Z13
-	VMOVUPS      literals<>+5312(SB), Z14
-	VMOVUPS      literals<>+5376(SB), Z15
-	VMOVUPS      literals<>+5440(SB), Z16
-	VMOVUPS      literals<>+5504(SB), Z17
-	VMOVUPS      literals<>+5568(SB), Z18
+	VMOVUPS      literals<>+4672(SB), Z3
+	VMOVUPS      literals<>+4736(SB), Z4
+	VMOVUPS      literals<>+4800(SB), Z5
+	VMOVUPS      literals<>+4864(SB), Z6
+	VMOVUPS      literals<>+4928(SB), Z7
+	VMOVUPS      literals<>+4992(SB), Z8
+	VMOVUPS      literals<>+5056(SB), Z9
+	VMOVUPS      literals<>+5120(SB), Z10
+	VMOVUPS      literals<>+5184(SB), Z11
+	VMOVUPS      literals<>+5248(SB), Z12
+	VMOVUPS      literals<>+5312(SB), Z13
+	VMOVUPS      literals<>+5376(SB), Z14
+	VMOVUPS      literals<>+5440(SB), Z15
+	VMOVUPS      literals<>+5504(SB), Z16
+	VMOVUPS      literals<>+5568(SB), Z17
+	VMOVUPS      literals<>+5632(SB), Z18
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z19
 	VPBROADCASTQ fieldReader_Shift+0(BX), Z20
 	CMPB         call_Stream+0(AX), $0x00
@@ -37561,36 +40516,36 @@ loop:
 	VPSRLD       X2, Z1, Z1
 	VPBROADCASTQ fieldReader_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VMOVUPS      literals<>+4608(SB), Z2
-	VMOVUPS      literals<>+4672(SB), Z3
+	VMOVUPS      literals<>+4672(SB), Z2
+	VMOVUPS      literals<>+4736(SB), Z3
 	VMOVAPS      Z1, Z4
 	VPERMI2D     Z3, Z2, Z4
-	VMOVUPS      literals<>+4736(SB), Z2
-	VMOVUPS      literals<>+4800(SB), Z3
+	VMOVUPS      literals<>+4800(SB), Z2
+	VMOVUPS      literals<>+4864(SB), Z3
 	VMOVAPS      Z1, Z5
 	VPERMI2D     Z3, Z2, Z5
-	VMOVUPS      literals<>+4864(SB), Z2
-	VMOVUPS      literals<>+4928(SB), Z3
+	VMOVUPS      literals<>+4928(SB), Z2
+	VMOVUPS      literals<>+4992(SB), Z3
 	VMOVAPS      Z1, Z6
 	VPERMI2D     Z3, Z2, Z6
-	VMOVUPS      literals<>+4992(SB), Z2
-	VMOVUPS      literals<>+5056(SB), Z3
+	VMOVUPS      literals<>+5056(SB), Z2
+	VMOVUPS      literals<>+5120(SB), Z3
 	VMOVAPS      Z1, Z7
 	VPERMI2D     Z3, Z2, Z7
-	VMOVUPS      literals<>+5120(SB), Z2
-	VMOVUPS      literals<>+5184(SB), Z3
+	VMOVUPS      literals<>+5184(SB), Z2
+	VMOVUPS      literals<>+5248(SB), Z3
 	VMOVAPS      Z1, Z8
 	VPERMI2D     Z3, Z2, Z8
-	VMOVUPS      literals<>+5248(SB), Z2
-	VMOVUPS      literals<>+5312(SB), Z3
+	VMOVUPS      literals<>+5312(SB), Z2
+	VMOVUPS      literals<>+5376(SB), Z3
 	VMOVAPS      Z1, Z9
 	VPERMI2D     Z3, Z2, Z9
-	VMOVUPS      literals<>+5376(SB), Z2
-	VMOVUPS      literals<>+5440(SB), Z3
+	VMOVUPS      literals<>+5440(SB), Z2
+	VMOVUPS      literals<>+5504(SB), Z3
 	VMOVAPS      Z1, Z10
 	VPERMI2D     Z3, Z2, Z10
-	VMOVUPS      literals<>+5504(SB), Z2
-	VMOVUPS      literals<>+5568(SB), Z3
+	VMOVUPS      literals<>+5568(SB), Z2
+	VMOVUPS      literals<>+5632(SB), Z3
 	VMOVAPS      Z1, Z11
 	VPERMI2D     Z3, Z2, Z11
 	VPBROADCASTQ literals<>+3008(SB), Z2
@@ -38550,8 +41505,8 @@ TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
-	VPBROADCASTQ literals<>+3968(SB), Z1
-	VPBROADCASTQ literals<>+3976(SB), Z2
+	VPBROADCASTQ literals<>+4032(SB), Z1
+	VPBROADCASTQ literals<>+4040(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -38768,9 +41723,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+3968(SB), Z2
+	VPBROADCASTQ literals<>+4032(SB), Z2
 	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+3976(SB), Z2
+	VPBROADCASTQ literals<>+4040(SB), Z2
 	VPBLENDMD.Z  Z2, Z2, K1, Z2
 	VSUBPS       Z2, Z1, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -38802,10 +41757,10 @@ TEXT ·truncateToLongAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+4000(SB), Z0
+	VPBROADCASTQ literals<>+4064(SB), Z0
 	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+3984(SB), Z2
-	VPBROADCASTQ literals<>+3992(SB), Z3
+	VPBROADCASTQ literals<>+4048(SB), Z2
+	VPBROADCASTQ literals<>+4056(SB), Z3
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
 	VPBROADCASTQ rangeParams_Low+0(BX), Z6
@@ -38939,19 +41894,19 @@ loop:
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z1
-	VPBROADCASTQ literals<>+3984(SB), Z2
+	VPBROADCASTQ literals<>+4048(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+3992(SB), Z3
+	VPBROADCASTQ literals<>+4056(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+4000(SB), Z4
+	VPBROADCASTQ literals<>+4064(SB), Z4
 	VADDPD       Z4, Z2, Z2
 	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+4000(SB), Z4
+	VPBROADCASTQ literals<>+4064(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+4000(SB), Z3
+	VPBROADCASTQ literals<>+4064(SB), Z3
 	VPSUBQ       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
@@ -38970,6 +41925,2526 @@ loop:
 	VZEROUPPER
 	RET
 
+// func tryFit16AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryFit16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1408(SB), Z0
+	VPBROADCASTQ searchParams_Levels+0(BX), Z1
+	VPBROADCASTQ searchParams_Levels+8(BX), Z2
+	VPBROADCASTQ searchParams_Biases+0(BX), Z3
+	VPBROADCASTQ searchParams_Biases+8(BX), Z4
+	VPBROADCASTQ literals<>+320(SB), Z5
+	VPBROADCASTQ literals<>+328(SB), Z6
+	VPBROADCASTQ literals<>+5696(SB), Z7
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Z8
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Z9
+	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Z10
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (R9), Z11
+	VMULPS      Z9, Z11, Z12
+	VMOVUPS     256(R9), Z13
+	VMULPS      Z8, Z11, Z11
+	VADDPS      Z11, Z13, Z11
+	VMAXPS      Z3, Z11, Z11
+	VMINPS      Z4, Z11, Z11
+	VDIVPS      Z12, Z5, Z13
+	VMOVUPS     768(R10), Z14
+	VMOVUPS     (R8), Z15
+	VSUBPS      Z11, Z15, Z16
+	VMULPS      Z13, Z16, Z17
+	VMAXPS      Z1, Z17, Z17
+	VMINPS      Z2, Z17, Z17
+	VRNDSCALEPS $0x00, Z17, Z17
+	VMULPS      Z12, Z17, Z18
+	VSUBPS      Z18, Z16, Z16
+	VPANDD      Z0, Z15, Z15
+	VADDPS      Z14, Z15, Z15
+	VMULPS      Z17, Z15, Z18
+	VMULPS      Z16, Z15, Z15
+	VMULPS      Z17, Z18, Z19
+	VMULPS      Z17, Z15, Z17
+	VMULPS      Z16, Z15, Z16
+	VMOVUPS     256(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     512(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     768(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     1024(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     1280(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     1536(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     1792(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     2048(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     2304(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     2560(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     2816(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     3072(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     3328(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     3584(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     3840(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z13
+	VMAXPS      Z1, Z13, Z13
+	VMINPS      Z2, Z13, Z13
+	VRNDSCALEPS $0x00, Z13, Z13
+	VMULPS      Z12, Z13, Z22
+	VSUBPS      Z22, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z14
+	VMULPS      Z13, Z14, Z20
+	VMULPS      Z21, Z14, Z14
+	VADDPS      Z20, Z18, Z18
+	VADDPS      Z14, Z15, Z15
+	VMULPS      Z13, Z20, Z20
+	VADDPS      Z20, Z19, Z19
+	VMULPS      Z13, Z14, Z13
+	VADDPS      Z13, Z17, Z13
+	VMULPS      Z21, Z14, Z14
+	VADDPS      Z14, Z16, Z14
+	VMOVUPS     768(R10), Z16
+	VMULPS      Z10, Z16, Z16
+	VMULPS      Z19, Z16, Z17
+	VMULPS      Z7, Z17, Z17
+	VMULPS      Z18, Z18, Z20
+	VSUBPS      Z20, Z17, Z17
+	VMULPS      Z15, Z19, Z20
+	VMULPS      Z13, Z18, Z21
+	VSUBPS      Z21, Z20, Z20
+	VDIVPS      Z17, Z20, Z17
+	VPXORD      Z6, Z12, Z20
+	VMAXPS      Z20, Z17, Z17
+	VMINPS      Z12, Z17, Z17
+	VADDPS      Z17, Z11, Z17
+	VMAXPS      Z3, Z17, Z17
+	VMINPS      Z4, Z17, Z17
+	VSUBPS      Z11, Z17, Z11
+	VMULPS      Z18, Z11, Z18
+	VSUBPS      Z18, Z13, Z13
+	VDIVPS      Z19, Z13, Z18
+	VADDPS      Z18, Z12, Z12
+	VMULPS      Z13, Z18, Z13
+	VSUBPS      Z13, Z14, Z13
+	VADDPS      Z15, Z15, Z14
+	VMULPS      Z16, Z11, Z15
+	VSUBPS      Z15, Z14, Z14
+	VMULPS      Z14, Z11, Z11
+	VSUBPS      Z11, Z13, Z11
+	VMOVUPS     512(R10), Z13
+	VCMPPS      $0x1e, Z11, Z13, K1
+	VMOVUPS     (R10), Z14
+	VPBLENDMD   Z12, Z14, K1, Z12
+	VMOVUPS     256(R10), Z14
+	VPBLENDMD   Z17, Z14, K1, Z14
+	VPBLENDMD   Z11, Z13, K1, Z11
+	VMOVUPS     Z12, (DI)
+	VMOVUPS     Z14, (SI)
+	VMOVUPS     Z11, (DX)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func tryFit32AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryFit32AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1408(SB), Z0
+	VPBROADCASTQ searchParams_Levels+0(BX), Z1
+	VPBROADCASTQ searchParams_Levels+8(BX), Z2
+	VPBROADCASTQ searchParams_Biases+0(BX), Z3
+	VPBROADCASTQ searchParams_Biases+8(BX), Z4
+	VPBROADCASTQ literals<>+320(SB), Z5
+	VPBROADCASTQ literals<>+328(SB), Z6
+	VPBROADCASTQ literals<>+5696(SB), Z7
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Z8
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Z9
+	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Z10
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (R9), Z11
+	VMULPS      Z9, Z11, Z12
+	VMOVUPS     256(R9), Z13
+	VMULPS      Z8, Z11, Z11
+	VADDPS      Z11, Z13, Z11
+	VMAXPS      Z3, Z11, Z11
+	VMINPS      Z4, Z11, Z11
+	VDIVPS      Z12, Z5, Z13
+	VMOVUPS     768(R10), Z14
+	VMOVUPS     (R8), Z15
+	VSUBPS      Z11, Z15, Z16
+	VMULPS      Z13, Z16, Z17
+	VMAXPS      Z1, Z17, Z17
+	VMINPS      Z2, Z17, Z17
+	VRNDSCALEPS $0x00, Z17, Z17
+	VMULPS      Z12, Z17, Z18
+	VSUBPS      Z18, Z16, Z16
+	VPANDD      Z0, Z15, Z15
+	VADDPS      Z14, Z15, Z15
+	VMULPS      Z17, Z15, Z18
+	VMULPS      Z16, Z15, Z15
+	VMULPS      Z17, Z18, Z19
+	VMULPS      Z17, Z15, Z17
+	VMULPS      Z16, Z15, Z16
+	VMOVUPS     256(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     512(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     768(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     1024(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     1280(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     1536(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     1792(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     2048(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     2304(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     2560(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     2816(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     3072(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     3328(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     3584(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     3840(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     4096(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     4352(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     4608(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     4864(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     5120(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     5376(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     5632(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     5888(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     6144(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     6400(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     6656(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     6912(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     7168(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     7424(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     7680(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z22
+	VMAXPS      Z1, Z22, Z22
+	VMINPS      Z2, Z22, Z22
+	VRNDSCALEPS $0x00, Z22, Z22
+	VMULPS      Z12, Z22, Z23
+	VSUBPS      Z23, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z20
+	VMULPS      Z22, Z20, Z23
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z23, Z18, Z18
+	VADDPS      Z20, Z15, Z15
+	VMULPS      Z22, Z23, Z23
+	VADDPS      Z23, Z19, Z19
+	VMULPS      Z22, Z20, Z22
+	VADDPS      Z22, Z17, Z17
+	VMULPS      Z21, Z20, Z20
+	VADDPS      Z20, Z16, Z16
+	VMOVUPS     7936(R8), Z20
+	VSUBPS      Z11, Z20, Z21
+	VMULPS      Z13, Z21, Z13
+	VMAXPS      Z1, Z13, Z13
+	VMINPS      Z2, Z13, Z13
+	VRNDSCALEPS $0x00, Z13, Z13
+	VMULPS      Z12, Z13, Z22
+	VSUBPS      Z22, Z21, Z21
+	VPANDD      Z0, Z20, Z20
+	VADDPS      Z14, Z20, Z14
+	VMULPS      Z13, Z14, Z20
+	VMULPS      Z21, Z14, Z14
+	VADDPS      Z20, Z18, Z18
+	VADDPS      Z14, Z15, Z15
+	VMULPS      Z13, Z20, Z20
+	VADDPS      Z20, Z19, Z19
+	VMULPS      Z13, Z14, Z13
+	VADDPS      Z13, Z17, Z13
+	VMULPS      Z21, Z14, Z14
+	VADDPS      Z14, Z16, Z14
+	VMOVUPS     768(R10), Z16
+	VMULPS      Z10, Z16, Z16
+	VMULPS      Z19, Z16, Z17
+	VMULPS      Z7, Z17, Z17
+	VMULPS      Z18, Z18, Z20
+	VSUBPS      Z20, Z17, Z17
+	VMULPS      Z15, Z19, Z20
+	VMULPS      Z13, Z18, Z21
+	VSUBPS      Z21, Z20, Z20
+	VDIVPS      Z17, Z20, Z17
+	VPXORD      Z6, Z12, Z20
+	VMAXPS      Z20, Z17, Z17
+	VMINPS      Z12, Z17, Z17
+	VADDPS      Z17, Z11, Z17
+	VMAXPS      Z3, Z17, Z17
+	VMINPS      Z4, Z17, Z17
+	VSUBPS      Z11, Z17, Z11
+	VMULPS      Z18, Z11, Z18
+	VSUBPS      Z18, Z13, Z13
+	VDIVPS      Z19, Z13, Z18
+	VADDPS      Z18, Z12, Z12
+	VMULPS      Z13, Z18, Z13
+	VSUBPS      Z13, Z14, Z13
+	VADDPS      Z15, Z15, Z14
+	VMULPS      Z16, Z11, Z15
+	VSUBPS      Z15, Z14, Z14
+	VMULPS      Z14, Z11, Z11
+	VSUBPS      Z11, Z13, Z11
+	VMOVUPS     512(R10), Z13
+	VCMPPS      $0x1e, Z11, Z13, K1
+	VMOVUPS     (R10), Z14
+	VPBLENDMD   Z12, Z14, K1, Z12
+	VMOVUPS     256(R10), Z14
+	VPBLENDMD   Z17, Z14, K1, Z14
+	VPBLENDMD   Z11, Z13, K1, Z11
+	VMOVUPS     Z12, (DI)
+	VMOVUPS     Z14, (SI)
+	VMOVUPS     Z11, (DX)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func tryMultiples16AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryMultiples16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1408(SB), Z0
+	VPBROADCASTQ searchParams_Levels+0(BX), Z1
+	VPBROADCASTQ searchParams_Levels+8(BX), Z2
+	VPBROADCASTQ literals<>+320(SB), Z3
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Z4
+	VPBROADCASTQ searchParams_BiasMultiples+0(BX), Z5
+	VPBROADCASTQ searchParams_BiasMultiples+8(BX), Z6
+	VPBROADCASTQ searchParams_MiddleLevel+0(BX), Z7
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Z8
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Z9
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Z10
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (R9), Z11
+	VMOVUPS     1024(R10), Z12
+	VDIVPS      Z12, Z11, Z13
+	VADDPS      Z8, Z13, Z13
+	VMAXPS      Z9, Z13, Z13
+	VMINPS      Z10, Z13, Z13
+	VRNDSCALEPS $0x00, Z13, Z13
+	VMULPS      Z12, Z13, Z12
+	VMOVUPS     256(R9), Z13
+	VSUBPS      Z12, Z11, Z11
+	VMULPS      Z7, Z11, Z11
+	VADDPS      Z11, Z13, Z11
+	VMOVUPS     1280(R10), Z13
+	VDIVPS      Z13, Z11, Z11
+	VADDPS      Z4, Z11, Z11
+	VMAXPS      Z5, Z11, Z11
+	VMINPS      Z6, Z11, Z11
+	VRNDSCALEPS $0x00, Z11, Z11
+	VMULPS      Z13, Z11, Z11
+	VDIVPS      Z12, Z3, Z13
+	VMOVUPS     768(R10), Z14
+	VMOVUPS     (R8), Z15
+	VSUBPS      Z11, Z15, Z16
+	VMULPS      Z13, Z16, Z17
+	VMAXPS      Z1, Z17, Z17
+	VMINPS      Z2, Z17, Z17
+	VRNDSCALEPS $0x00, Z17, Z17
+	VMULPS      Z12, Z17, Z17
+	VSUBPS      Z17, Z16, Z16
+	VPANDD      Z0, Z15, Z15
+	VADDPS      Z14, Z15, Z15
+	VMULPS      Z16, Z15, Z15
+	VMULPS      Z16, Z15, Z15
+	VMOVUPS     256(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     512(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     768(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     1024(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     1280(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     1536(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     1792(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     2048(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     2304(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     2560(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     2816(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     3072(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     3328(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     3584(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     3840(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z13
+	VMAXPS      Z1, Z13, Z13
+	VMINPS      Z2, Z13, Z13
+	VRNDSCALEPS $0x00, Z13, Z13
+	VMULPS      Z12, Z13, Z13
+	VSUBPS      Z13, Z17, Z13
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z14
+	VMULPS      Z13, Z14, Z14
+	VMULPS      Z13, Z14, Z13
+	VADDPS      Z13, Z15, Z13
+	VMOVUPS     512(R10), Z14
+	VCMPPS      $0x1e, Z13, Z14, K1
+	VMOVUPS     (R10), Z15
+	VPBLENDMD   Z12, Z15, K1, Z12
+	VMOVUPS     256(R10), Z15
+	VPBLENDMD   Z11, Z15, K1, Z11
+	VPBLENDMD   Z13, Z14, K1, Z13
+	VMOVUPS     Z12, (DI)
+	VMOVUPS     Z11, (SI)
+	VMOVUPS     Z13, (DX)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func tryMultiples32AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryMultiples32AVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ searchParams_Float4+0(BX), $0x00
+	JNE  general
+	JMP  ·tryMultiples32WithoutFloat4AVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1408(SB), Z0
+	VPBROADCASTQ literals<>+3080(SB), Z1
+	VPBROADCASTQ literals<>+3768(SB), Z2
+	VPBROADCASTQ literals<>+3776(SB), Z3
+	VPBROADCASTQ searchParams_Levels+0(BX), Z4
+	VPBROADCASTQ searchParams_Levels+8(BX), Z5
+	VPBROADCASTQ literals<>+320(SB), Z6
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Z7
+	VPBROADCASTQ searchParams_BiasMultiples+0(BX), Z8
+	VPBROADCASTQ searchParams_BiasMultiples+8(BX), Z9
+	VPBROADCASTQ searchParams_MiddleLevel+0(BX), Z10
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Z11
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Z12
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Z13
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (R9), Z14
+	VMOVUPS     1024(R10), Z15
+	VDIVPS      Z15, Z14, Z16
+	VADDPS      Z11, Z16, Z16
+	VMAXPS      Z12, Z16, Z16
+	VMINPS      Z13, Z16, Z16
+	VRNDSCALEPS $0x00, Z16, Z16
+	VMULPS      Z15, Z16, Z15
+	VMOVUPS     256(R9), Z16
+	VSUBPS      Z15, Z14, Z14
+	VMULPS      Z10, Z14, Z14
+	VADDPS      Z14, Z16, Z14
+	VMOVUPS     1280(R10), Z16
+	VDIVPS      Z16, Z14, Z14
+	VADDPS      Z7, Z14, Z14
+	VMAXPS      Z8, Z14, Z14
+	VMINPS      Z9, Z14, Z14
+	VRNDSCALEPS $0x00, Z14, Z14
+	VMULPS      Z16, Z14, Z14
+	VDIVPS      Z15, Z6, Z16
+	VMOVUPS     768(R10), Z17
+	VMOVUPS     (R8), Z18
+	VSUBPS      Z14, Z18, Z19
+	VMULPS      Z16, Z19, Z20
+	VMAXPS      Z4, Z20, Z20
+	VMINPS      Z5, Z20, Z20
+	VPANDD      Z1, Z20, Z21
+	VMAXPS      Z2, Z21, Z21
+	VMULPS      Z3, Z21, Z21
+	VADDPS      Z21, Z20, Z20
+	VSUBPS      Z21, Z20, Z20
+	VMULPS      Z15, Z20, Z20
+	VSUBPS      Z20, Z19, Z19
+	VPANDD      Z0, Z18, Z18
+	VADDPS      Z17, Z18, Z18
+	VMULPS      Z19, Z18, Z18
+	VMULPS      Z19, Z18, Z18
+	VMOVUPS     256(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     512(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     768(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     1024(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     1280(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     1536(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     1792(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     2048(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     2304(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     2560(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     2816(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     3072(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     3328(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     3584(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     3840(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     4096(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     4352(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     4608(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     4864(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     5120(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     5376(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     5632(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     5888(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     6144(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     6400(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     6656(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     6912(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     7168(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     7424(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     7680(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z21
+	VMAXPS      Z4, Z21, Z21
+	VMINPS      Z5, Z21, Z21
+	VPANDD      Z1, Z21, Z22
+	VMAXPS      Z2, Z22, Z22
+	VMULPS      Z3, Z22, Z22
+	VADDPS      Z22, Z21, Z21
+	VSUBPS      Z22, Z21, Z21
+	VMULPS      Z15, Z21, Z21
+	VSUBPS      Z21, Z20, Z20
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VMULPS      Z20, Z19, Z19
+	VADDPS      Z19, Z18, Z18
+	VMOVUPS     7936(R8), Z19
+	VSUBPS      Z14, Z19, Z20
+	VMULPS      Z16, Z20, Z16
+	VMAXPS      Z4, Z16, Z16
+	VMINPS      Z5, Z16, Z16
+	VPANDD      Z1, Z16, Z21
+	VMAXPS      Z2, Z21, Z21
+	VMULPS      Z3, Z21, Z21
+	VADDPS      Z21, Z16, Z16
+	VSUBPS      Z21, Z16, Z16
+	VMULPS      Z15, Z16, Z16
+	VSUBPS      Z16, Z20, Z16
+	VPANDD      Z0, Z19, Z19
+	VADDPS      Z17, Z19, Z17
+	VMULPS      Z16, Z17, Z17
+	VMULPS      Z16, Z17, Z16
+	VADDPS      Z16, Z18, Z16
+	VMOVUPS     512(R10), Z17
+	VCMPPS      $0x1e, Z16, Z17, K1
+	VMOVUPS     (R10), Z18
+	VPBLENDMD   Z15, Z18, K1, Z15
+	VMOVUPS     256(R10), Z18
+	VPBLENDMD   Z14, Z18, K1, Z14
+	VPBLENDMD   Z16, Z17, K1, Z16
+	VMOVUPS     Z15, (DI)
+	VMOVUPS     Z14, (SI)
+	VMOVUPS     Z16, (DX)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func tryMultiples32WithoutFloat4AVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·tryMultiples32WithoutFloat4AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+1408(SB), Z0
+	VPBROADCASTQ searchParams_Levels+0(BX), Z1
+	VPBROADCASTQ searchParams_Levels+8(BX), Z2
+	VPBROADCASTQ literals<>+320(SB), Z3
+	VPBROADCASTQ searchParams_BiasMove+0(BX), Z4
+	VPBROADCASTQ searchParams_BiasMultiples+0(BX), Z5
+	VPBROADCASTQ searchParams_BiasMultiples+8(BX), Z6
+	VPBROADCASTQ searchParams_MiddleLevel+0(BX), Z7
+	VPBROADCASTQ searchParams_ScaleMove+0(BX), Z8
+	VPBROADCASTQ searchParams_ScaleMultiples+0(BX), Z9
+	VPBROADCASTQ searchParams_ScaleMultiples+8(BX), Z10
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (R9), Z11
+	VMOVUPS     1024(R10), Z12
+	VDIVPS      Z12, Z11, Z13
+	VADDPS      Z8, Z13, Z13
+	VMAXPS      Z9, Z13, Z13
+	VMINPS      Z10, Z13, Z13
+	VRNDSCALEPS $0x00, Z13, Z13
+	VMULPS      Z12, Z13, Z12
+	VMOVUPS     256(R9), Z13
+	VSUBPS      Z12, Z11, Z11
+	VMULPS      Z7, Z11, Z11
+	VADDPS      Z11, Z13, Z11
+	VMOVUPS     1280(R10), Z13
+	VDIVPS      Z13, Z11, Z11
+	VADDPS      Z4, Z11, Z11
+	VMAXPS      Z5, Z11, Z11
+	VMINPS      Z6, Z11, Z11
+	VRNDSCALEPS $0x00, Z11, Z11
+	VMULPS      Z13, Z11, Z11
+	VDIVPS      Z12, Z3, Z13
+	VMOVUPS     768(R10), Z14
+	VMOVUPS     (R8), Z15
+	VSUBPS      Z11, Z15, Z16
+	VMULPS      Z13, Z16, Z17
+	VMAXPS      Z1, Z17, Z17
+	VMINPS      Z2, Z17, Z17
+	VRNDSCALEPS $0x00, Z17, Z17
+	VMULPS      Z12, Z17, Z17
+	VSUBPS      Z17, Z16, Z16
+	VPANDD      Z0, Z15, Z15
+	VADDPS      Z14, Z15, Z15
+	VMULPS      Z16, Z15, Z15
+	VMULPS      Z16, Z15, Z15
+	VMOVUPS     256(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     512(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     768(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     1024(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     1280(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     1536(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     1792(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     2048(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     2304(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     2560(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     2816(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     3072(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     3328(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     3584(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     3840(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     4096(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     4352(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     4608(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     4864(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     5120(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     5376(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     5632(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     5888(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     6144(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     6400(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     6656(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     6912(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     7168(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     7424(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     7680(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z18
+	VMAXPS      Z1, Z18, Z18
+	VMINPS      Z2, Z18, Z18
+	VRNDSCALEPS $0x00, Z18, Z18
+	VMULPS      Z12, Z18, Z18
+	VSUBPS      Z18, Z17, Z17
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VMULPS      Z17, Z16, Z16
+	VADDPS      Z16, Z15, Z15
+	VMOVUPS     7936(R8), Z16
+	VSUBPS      Z11, Z16, Z17
+	VMULPS      Z13, Z17, Z13
+	VMAXPS      Z1, Z13, Z13
+	VMINPS      Z2, Z13, Z13
+	VRNDSCALEPS $0x00, Z13, Z13
+	VMULPS      Z12, Z13, Z13
+	VSUBPS      Z13, Z17, Z13
+	VPANDD      Z0, Z16, Z16
+	VADDPS      Z14, Z16, Z14
+	VMULPS      Z13, Z14, Z14
+	VMULPS      Z13, Z14, Z13
+	VADDPS      Z13, Z15, Z13
+	VMOVUPS     512(R10), Z14
+	VCMPPS      $0x1e, Z13, Z14, K1
+	VMOVUPS     (R10), Z15
+	VPBLENDMD   Z12, Z15, K1, Z12
+	VMOVUPS     256(R10), Z15
+	VPBLENDMD   Z11, Z15, K1, Z11
+	VPBLENDMD   Z13, Z14, K1, Z13
+	VMOVUPS     Z12, (DI)
+	VMOVUPS     Z11, (SI)
+	VMOVUPS     Z13, (DX)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func unorm16ToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
@@ -38981,8 +44456,8 @@ TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5632(SB), Z0
-	VPBROADCASTQ literals<>+5640(SB), Z1
+	VPBROADCASTQ literals<>+5704(SB), Z0
+	VPBROADCASTQ literals<>+5712(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -39116,9 +44591,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Y1
 	VPMOVZXWD    Y1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+5632(SB), Z2
+	VPBROADCASTQ literals<>+5704(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+5640(SB), Z3
+	VPBROADCASTQ literals<>+5712(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -39425,8 +44900,8 @@ TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5648(SB), Z0
-	VPBROADCASTQ literals<>+5656(SB), Z1
+	VPBROADCASTQ literals<>+5720(SB), Z0
+	VPBROADCASTQ literals<>+5728(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -39558,9 +45033,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+5648(SB), Z2
+	VPBROADCASTQ literals<>+5720(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+5656(SB), Z3
+	VPBROADCASTQ literals<>+5728(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -39586,7 +45061,7 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5656(SB), Z0
+	VPBROADCASTQ literals<>+5728(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -39716,7 +45191,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+5656(SB), Z2
+	VPBROADCASTQ literals<>+5728(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VCVTPS2PH    $0x00, Z1, Y1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -39748,7 +45223,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5664(SB), Z0
+	VPBROADCASTQ literals<>+5736(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
@@ -39920,7 +45395,7 @@ TEXT ·unpackShortWithoutLastBitsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+5664(SB), Z0
+	VPBROADCASTQ literals<>+5736(SB), Z0
 	VMOVUPS      literals<>+0(SB), Z1
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Z2
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Z3
@@ -40087,7 +45562,7 @@ loop:
 	VPANDD       Z3, Z2, Z2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Z3
 	VPMULHUW     Z3, Z2, Z2
-	VPBROADCASTQ literals<>+5664(SB), Z3
+	VPBROADCASTQ literals<>+5736(SB), Z3
 	VPMULHRSW    Z3, Z2, Z2
 	VPBROADCASTQ unpackShortParams_Fields+24(BX), Z3
 	VPMULLW      Z3, Z1, Z3
@@ -40095,7 +45570,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+40(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+5664(SB), Z4
+	VPBROADCASTQ literals<>+5736(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPSLLW       $0x08, Z3, Z3
 	VPORD        Z3, Z2, Z2
@@ -40105,7 +45580,7 @@ loop:
 	VPANDD       Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+64(BX), Z4
 	VPMULHUW     Z4, Z3, Z3
-	VPBROADCASTQ literals<>+5664(SB), Z4
+	VPBROADCASTQ literals<>+5736(SB), Z4
 	VPMULHRSW    Z4, Z3, Z3
 	VPBROADCASTQ unpackShortParams_Fields+72(BX), Z4
 	VPMULLW      Z4, Z1, Z1
@@ -40113,7 +45588,7 @@ loop:
 	VPANDD       Z4, Z1, Z1
 	VPBROADCASTQ unpackShortParams_Fields+88(BX), Z4
 	VPMULHUW     Z4, Z1, Z1
-	VPBROADCASTQ literals<>+5664(SB), Z4
+	VPBROADCASTQ literals<>+5736(SB), Z4
 	VPMULHRSW    Z4, Z1, Z1
 	VPSLLW       $0x08, Z1, Z1
 	VPORD        Z1, Z3, Z1
@@ -40154,11 +45629,9 @@ TEXT ·unpackTritsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+1584(SB), Z0
 	VPBROADCASTQ literals<>+456(SB), Z1
-	VPBROADCASTQ literals<>+3928(SB), Z2
-	VPBROADCASTQ literals<>+5672(SB), Z3
-	VPBROADCASTQ literals<>+5680(SB), Z4
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
+	VPBROADCASTQ literals<>+3992(SB), Z2
+	VPBROADCASTQ literals<>+5744(SB), Z3
+	VPBROADCASTQ literals<>+5752(SB), Z4
 	PCALIGN      $0x40
 
 loop:
@@ -40189,46 +45662,8 @@ loop:
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000080, DX
-	ADDQ            $0x00000000, R8
 	CMPQ            DI, CX
 	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z5
-	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z5, Z5
-	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z5, Z5
-	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
-	VMOVUPS         (DX), Z6
-	VPSHUFB         Z6, Z5, Z5
-	VMOVUPS         64(DX), Z6
-	VPMULLW         Z6, Z5, Z7
-	VPANDD          Z1, Z5, Z5
-	VPSRLW          $0x08, Z6, Z6
-	VPANDD          Z2, Z7, Z7
-	VPMULLW         Z6, Z5, Z5
-	VPORD           Z5, Z7, Z5
-	VPSUBUSB        Z3, Z5, Z6
-	VPSUBUSB        Z4, Z5, Z5
-	VPMINUB         Z0, Z6, Z6
-	VPMINUB         Z0, Z5, Z5
-	VPADDB          Z5, Z6, Z5
-	VPSUBB          Z0, Z5, Z5
-	VMOVNTPS        Z5, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000080, DX
-	ADDQ            $0x00000000, R8
-	CMPQ            DI, CX
-	JB              stream
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -40245,7 +45680,7 @@ TEXT ·unpackWordAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+5664(SB), Z0
+	VPBROADCASTQ    literals<>+5736(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -40379,7 +45814,7 @@ loop:
 	VPANDD          Z3, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+5664(SB), Z3
+	VPBROADCASTQ    literals<>+5736(SB), Z3
 	VPMULHRSW       Z3, Z2, Z2
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z3
 	VPSHUFB         Z3, Z1, Z1
@@ -40389,7 +45824,7 @@ loop:
 	VPANDD          Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+5664(SB), Z3
+	VPBROADCASTQ    literals<>+5736(SB), Z3
 	VPMULHRSW       Z3, Z1, Z1
 	VPSLLW          $0x08, Z1, Z1
 	VPORD           Z1, Z2, Z1
@@ -40857,10 +46292,10 @@ DATA literals<>+1376(SB)/8, $0x0033001900310018
 DATA literals<>+1384(SB)/8, $0x0037001b0035001a
 DATA literals<>+1392(SB)/8, $0x003b001d0039001c
 DATA literals<>+1400(SB)/8, $0x003f001f003d001e
-DATA literals<>+1408(SB)/8, $0x437f0000437f0000
-DATA literals<>+1416(SB)/8, $0x000000ff000000ff
-DATA literals<>+1424(SB)/8, $0x2020202020202020
-DATA literals<>+1432(SB)/8, $0x0000000000000000
+DATA literals<>+1408(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+1416(SB)/8, $0x437f0000437f0000
+DATA literals<>+1424(SB)/8, $0x000000ff000000ff
+DATA literals<>+1432(SB)/8, $0x2020202020202020
 DATA literals<>+1440(SB)/8, $0x0504070601000302
 DATA literals<>+1448(SB)/8, $0x0d0c0f0e09080b0a
 DATA literals<>+1456(SB)/8, $0x0400040004000400
@@ -40884,19 +46319,19 @@ DATA literals<>+1592(SB)/8, $0x0000000000000000
 DATA literals<>+1600(SB)/8, $0x0808080808080808
 DATA literals<>+1608(SB)/8, $0x0c0c0c0c0c0c0c0c
 DATA literals<>+1616(SB)/8, $0x0000000100000001
-DATA literals<>+1624(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+1632(SB)/8, $0x0000000200000002
-DATA literals<>+1640(SB)/8, $0x0040000000400000
-DATA literals<>+1648(SB)/8, $0x007f007f007f007f
-DATA literals<>+1656(SB)/8, $0x4300000043000000
-DATA literals<>+1664(SB)/8, $0xffff0000ffff0000
-DATA literals<>+1672(SB)/8, $0x3f0000003f000000
-DATA literals<>+1680(SB)/8, $0x4b7fffff4b7fffff
-DATA literals<>+1688(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+1696(SB)/8, $0x0007000700070007
-DATA literals<>+1704(SB)/8, $0x3900000039000000
-DATA literals<>+1712(SB)/8, $0x3f7fffff3f7fffff
-DATA literals<>+1720(SB)/8, $0x3c0000003c000000
+DATA literals<>+1624(SB)/8, $0x0000000200000002
+DATA literals<>+1632(SB)/8, $0x0040000000400000
+DATA literals<>+1640(SB)/8, $0x007f007f007f007f
+DATA literals<>+1648(SB)/8, $0x4300000043000000
+DATA literals<>+1656(SB)/8, $0xffff0000ffff0000
+DATA literals<>+1664(SB)/8, $0x3f0000003f000000
+DATA literals<>+1672(SB)/8, $0x4b7fffff4b7fffff
+DATA literals<>+1680(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+1688(SB)/8, $0x0007000700070007
+DATA literals<>+1696(SB)/8, $0x3900000039000000
+DATA literals<>+1704(SB)/8, $0x3f7fffff3f7fffff
+DATA literals<>+1712(SB)/8, $0x3c0000003c000000
+DATA literals<>+1720(SB)/8, $0x0000000000000000
 DATA literals<>+1728(SB)/8, $0x4547637e454de99a
 DATA literals<>+1736(SB)/8, $0x4500c967451d334c
 DATA literals<>+1744(SB)/8, $0x44abe8df44d1d65b
@@ -41152,244 +46587,253 @@ DATA literals<>+3736(SB)/8, $0x0f0e0b0a07060302
 DATA literals<>+3744(SB)/8, $0x0d0905010c080400
 DATA literals<>+3752(SB)/8, $0x0f0b07030e0a0602
 DATA literals<>+3760(SB)/8, $0x0080008000800080
-DATA literals<>+3768(SB)/8, $0x0000000000000000
-DATA literals<>+3776(SB)/8, $0x0000000100000000
-DATA literals<>+3784(SB)/8, $0x0000000200000002
-DATA literals<>+3792(SB)/8, $0x0000000400000003
-DATA literals<>+3800(SB)/8, $0x0000000500000005
-DATA literals<>+3808(SB)/8, $0x0000000700000006
-DATA literals<>+3816(SB)/8, $0x0000000800000008
-DATA literals<>+3824(SB)/8, $0x0000000a00000009
-DATA literals<>+3832(SB)/8, $0x0000000b0000000b
-DATA literals<>+3840(SB)/8, $0x0000000500000004
-DATA literals<>+3848(SB)/8, $0x0000000600000006
-DATA literals<>+3856(SB)/8, $0x0000000800000007
-DATA literals<>+3864(SB)/8, $0x0000000900000009
-DATA literals<>+3872(SB)/8, $0x0000000b0000000a
-DATA literals<>+3880(SB)/8, $0x0000000c0000000c
-DATA literals<>+3888(SB)/8, $0x0000000e0000000d
-DATA literals<>+3896(SB)/8, $0x0000000f0000000f
-DATA literals<>+3904(SB)/8, $0x0102010201020102
-DATA literals<>+3912(SB)/8, $0x0104010401040104
-DATA literals<>+3920(SB)/8, $0x0110011001100110
-DATA literals<>+3928(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+3936(SB)/8, $0x0020002000200020
-DATA literals<>+3944(SB)/8, $0xc0000000c0000000
-DATA literals<>+3952(SB)/8, $0x7fffffffffffffff
-DATA literals<>+3960(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA literals<>+3968(SB)/8, $0x4f0000004f000000
-DATA literals<>+3976(SB)/8, $0x4f8000004f800000
-DATA literals<>+3984(SB)/8, $0x3df0000000000000
-DATA literals<>+3992(SB)/8, $0x41f0000000000000
-DATA literals<>+4000(SB)/8, $0x4338000000000000
-DATA literals<>+4008(SB)/8, $0x0000000000000000
-DATA literals<>+4016(SB)/8, $0x0000000000000000
-DATA literals<>+4024(SB)/8, $0x0000000000000000
-DATA literals<>+4032(SB)/8, $0x4342410143424100
-DATA literals<>+4040(SB)/8, $0x4342410343424102
-DATA literals<>+4048(SB)/8, $0x4342410543424104
-DATA literals<>+4056(SB)/8, $0x4342410743424106
-DATA literals<>+4064(SB)/8, $0x4342410943424108
-DATA literals<>+4072(SB)/8, $0x4342410b4342410a
-DATA literals<>+4080(SB)/8, $0x4342410d4342410c
-DATA literals<>+4088(SB)/8, $0x4342410f4342410e
-DATA literals<>+4096(SB)/8, $0x4b0000804b000080
-DATA literals<>+4104(SB)/8, $0x0000000000000000
-DATA literals<>+4112(SB)/8, $0x0000000000000000
-DATA literals<>+4120(SB)/8, $0x0000000000000000
-DATA literals<>+4128(SB)/8, $0x0000000000000000
-DATA literals<>+4136(SB)/8, $0x0000000000000000
-DATA literals<>+4144(SB)/8, $0x0000000000000000
-DATA literals<>+4152(SB)/8, $0x0000000000000000
-DATA literals<>+4160(SB)/8, $0x4342411143424110
-DATA literals<>+4168(SB)/8, $0x4342411343424112
-DATA literals<>+4176(SB)/8, $0x4342411543424114
-DATA literals<>+4184(SB)/8, $0x4342411743424116
-DATA literals<>+4192(SB)/8, $0x4342411943424118
-DATA literals<>+4200(SB)/8, $0x4342411b4342411a
-DATA literals<>+4208(SB)/8, $0x4342411d4342411c
-DATA literals<>+4216(SB)/8, $0x4342411f4342411e
-DATA literals<>+4224(SB)/8, $0x4342412143424120
-DATA literals<>+4232(SB)/8, $0x4342412343424122
-DATA literals<>+4240(SB)/8, $0x4342412543424124
-DATA literals<>+4248(SB)/8, $0x4342412743424126
-DATA literals<>+4256(SB)/8, $0x4342412943424128
-DATA literals<>+4264(SB)/8, $0x4342412b4342412a
-DATA literals<>+4272(SB)/8, $0x4342412d4342412c
-DATA literals<>+4280(SB)/8, $0x4342412f4342412e
-DATA literals<>+4288(SB)/8, $0x4342413143424130
-DATA literals<>+4296(SB)/8, $0x4342413343424132
-DATA literals<>+4304(SB)/8, $0x4342413543424134
-DATA literals<>+4312(SB)/8, $0x4342413743424136
-DATA literals<>+4320(SB)/8, $0x4342413943424138
-DATA literals<>+4328(SB)/8, $0x4342413b4342413a
-DATA literals<>+4336(SB)/8, $0x4342413d4342413c
-DATA literals<>+4344(SB)/8, $0x4342413f4342413e
-DATA literals<>+4352(SB)/8, $0x0000006700000067
-DATA literals<>+4360(SB)/8, $0x0000000000000000
-DATA literals<>+4368(SB)/8, $0x0000000000000000
-DATA literals<>+4376(SB)/8, $0x0000000000000000
-DATA literals<>+4384(SB)/8, $0x0000000000000000
-DATA literals<>+4392(SB)/8, $0x0000000000000000
-DATA literals<>+4400(SB)/8, $0x0000000000000000
-DATA literals<>+4408(SB)/8, $0x0000000000000000
-DATA literals<>+4416(SB)/8, $0x3736353433323130
-DATA literals<>+4424(SB)/8, $0x3f3e3d3c3b3a3938
-DATA literals<>+4432(SB)/8, $0x4746454443424140
-DATA literals<>+4440(SB)/8, $0x4f4e4d4c4b4a4948
-DATA literals<>+4448(SB)/8, $0x5756555453525150
-DATA literals<>+4456(SB)/8, $0x5f5e5d5c5b5a5958
-DATA literals<>+4464(SB)/8, $0x6766656463626160
-DATA literals<>+4472(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+4480(SB)/8, $0x6766656463626160
-DATA literals<>+4488(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+4496(SB)/8, $0x7776757473727170
-DATA literals<>+4504(SB)/8, $0x7f7e7d7c7b7a7978
-DATA literals<>+4512(SB)/8, $0x8786858483828180
-DATA literals<>+4520(SB)/8, $0x8f8e8d8c8b8a8988
-DATA literals<>+4528(SB)/8, $0x9796959493929190
-DATA literals<>+4536(SB)/8, $0x9f9e9d9c9b9a9998
-DATA literals<>+4544(SB)/8, $0x0e0c0a0806040200
-DATA literals<>+4552(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+4560(SB)/8, $0x0908030207060100
-DATA literals<>+4568(SB)/8, $0x000000000b0a0504
-DATA literals<>+4576(SB)/8, $0x0a07040109060300
-DATA literals<>+4584(SB)/8, $0x000000000b080502
-DATA literals<>+4592(SB)/8, $0x0000000000000000
-DATA literals<>+4600(SB)/8, $0x0000000000000000
-DATA literals<>+4608(SB)/8, $0x399f22b400000000
-DATA literals<>+4616(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+4624(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+4632(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+4640(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+4648(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+4656(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+4664(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+4672(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+4680(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+4688(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+4696(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+4704(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+4712(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+4720(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+4728(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+4736(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+4744(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+4752(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+4760(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+4768(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+4776(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+4784(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+4792(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+4800(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+4808(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+4816(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+4824(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+4832(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+4840(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+4848(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+4856(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+4864(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+4872(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+4880(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+4888(SB)/8, $0x3d810b653d7add24
-DATA literals<>+4896(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+4904(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+4912(SB)/8, $0x3d97fd493d940344
-DATA literals<>+4920(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+4928(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+4936(SB)/8, $0x3db127273daccd6f
-DATA literals<>+4944(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+4952(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+4960(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+4968(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+4976(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+4984(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+4992(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+5000(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+5008(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+5016(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+5024(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+5032(SB)/8, $0x3e168e513e13966a
-DATA literals<>+5040(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+5048(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+5056(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+5064(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+5072(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+5080(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+5088(SB)/8, $0x3e43ca603e405417
-DATA literals<>+5096(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+5104(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+5112(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+5120(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+5128(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+5136(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+5144(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+5152(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+5160(SB)/8, $0x3e84308b3e822039
-DATA literals<>+5168(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+5176(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+5184(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+5192(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+5200(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+5208(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+5216(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+5224(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+5232(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+5240(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+5248(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+5256(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+5264(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+5272(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+5280(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+5288(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+5296(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+5304(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+5312(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+5320(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+5328(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+5336(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+5344(SB)/8, $0x3ef865933ef56974
-DATA literals<>+5352(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+5360(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+5368(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+5376(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+5384(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+5392(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+5400(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+5408(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+5416(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+5424(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+5432(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+5440(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+5448(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+5456(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+5464(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+5472(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+5480(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+5488(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+5496(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+5504(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+5512(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+5520(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+5528(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+5536(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+5544(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+5552(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+5560(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+5568(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+5576(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+5584(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+5592(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+5600(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+5608(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+5616(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+5624(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+5632(SB)/8, $0x2780008027800080
-DATA literals<>+5640(SB)/8, $0x3780008037800080
-DATA literals<>+5648(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+5656(SB)/8, $0x3b8080813b808081
-DATA literals<>+5664(SB)/8, $0x0100010001000100
-DATA literals<>+5672(SB)/8, $0x5555555555555555
-DATA literals<>+5680(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $5688
+DATA literals<>+3768(SB)/8, $0x4000000040000000
+DATA literals<>+3776(SB)/8, $0x4ac000004ac00000
+DATA literals<>+3784(SB)/8, $0x0000000000000000
+DATA literals<>+3792(SB)/8, $0x0000000000000000
+DATA literals<>+3800(SB)/8, $0x0000000000000000
+DATA literals<>+3808(SB)/8, $0x0000000000000000
+DATA literals<>+3816(SB)/8, $0x0000000000000000
+DATA literals<>+3824(SB)/8, $0x0000000000000000
+DATA literals<>+3832(SB)/8, $0x0000000000000000
+DATA literals<>+3840(SB)/8, $0x0000000100000000
+DATA literals<>+3848(SB)/8, $0x0000000200000002
+DATA literals<>+3856(SB)/8, $0x0000000400000003
+DATA literals<>+3864(SB)/8, $0x0000000500000005
+DATA literals<>+3872(SB)/8, $0x0000000700000006
+DATA literals<>+3880(SB)/8, $0x0000000800000008
+DATA literals<>+3888(SB)/8, $0x0000000a00000009
+DATA literals<>+3896(SB)/8, $0x0000000b0000000b
+DATA literals<>+3904(SB)/8, $0x0000000500000004
+DATA literals<>+3912(SB)/8, $0x0000000600000006
+DATA literals<>+3920(SB)/8, $0x0000000800000007
+DATA literals<>+3928(SB)/8, $0x0000000900000009
+DATA literals<>+3936(SB)/8, $0x0000000b0000000a
+DATA literals<>+3944(SB)/8, $0x0000000c0000000c
+DATA literals<>+3952(SB)/8, $0x0000000e0000000d
+DATA literals<>+3960(SB)/8, $0x0000000f0000000f
+DATA literals<>+3968(SB)/8, $0x0102010201020102
+DATA literals<>+3976(SB)/8, $0x0104010401040104
+DATA literals<>+3984(SB)/8, $0x0110011001100110
+DATA literals<>+3992(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+4000(SB)/8, $0x0020002000200020
+DATA literals<>+4008(SB)/8, $0xc0000000c0000000
+DATA literals<>+4016(SB)/8, $0x7fffffffffffffff
+DATA literals<>+4024(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA literals<>+4032(SB)/8, $0x4f0000004f000000
+DATA literals<>+4040(SB)/8, $0x4f8000004f800000
+DATA literals<>+4048(SB)/8, $0x3df0000000000000
+DATA literals<>+4056(SB)/8, $0x41f0000000000000
+DATA literals<>+4064(SB)/8, $0x4338000000000000
+DATA literals<>+4072(SB)/8, $0x0000000000000000
+DATA literals<>+4080(SB)/8, $0x0000000000000000
+DATA literals<>+4088(SB)/8, $0x0000000000000000
+DATA literals<>+4096(SB)/8, $0x4342410143424100
+DATA literals<>+4104(SB)/8, $0x4342410343424102
+DATA literals<>+4112(SB)/8, $0x4342410543424104
+DATA literals<>+4120(SB)/8, $0x4342410743424106
+DATA literals<>+4128(SB)/8, $0x4342410943424108
+DATA literals<>+4136(SB)/8, $0x4342410b4342410a
+DATA literals<>+4144(SB)/8, $0x4342410d4342410c
+DATA literals<>+4152(SB)/8, $0x4342410f4342410e
+DATA literals<>+4160(SB)/8, $0x4b0000804b000080
+DATA literals<>+4168(SB)/8, $0x0000000000000000
+DATA literals<>+4176(SB)/8, $0x0000000000000000
+DATA literals<>+4184(SB)/8, $0x0000000000000000
+DATA literals<>+4192(SB)/8, $0x0000000000000000
+DATA literals<>+4200(SB)/8, $0x0000000000000000
+DATA literals<>+4208(SB)/8, $0x0000000000000000
+DATA literals<>+4216(SB)/8, $0x0000000000000000
+DATA literals<>+4224(SB)/8, $0x4342411143424110
+DATA literals<>+4232(SB)/8, $0x4342411343424112
+DATA literals<>+4240(SB)/8, $0x4342411543424114
+DATA literals<>+4248(SB)/8, $0x4342411743424116
+DATA literals<>+4256(SB)/8, $0x4342411943424118
+DATA literals<>+4264(SB)/8, $0x4342411b4342411a
+DATA literals<>+4272(SB)/8, $0x4342411d4342411c
+DATA literals<>+4280(SB)/8, $0x4342411f4342411e
+DATA literals<>+4288(SB)/8, $0x4342412143424120
+DATA literals<>+4296(SB)/8, $0x4342412343424122
+DATA literals<>+4304(SB)/8, $0x4342412543424124
+DATA literals<>+4312(SB)/8, $0x4342412743424126
+DATA literals<>+4320(SB)/8, $0x4342412943424128
+DATA literals<>+4328(SB)/8, $0x4342412b4342412a
+DATA literals<>+4336(SB)/8, $0x4342412d4342412c
+DATA literals<>+4344(SB)/8, $0x4342412f4342412e
+DATA literals<>+4352(SB)/8, $0x4342413143424130
+DATA literals<>+4360(SB)/8, $0x4342413343424132
+DATA literals<>+4368(SB)/8, $0x4342413543424134
+DATA literals<>+4376(SB)/8, $0x4342413743424136
+DATA literals<>+4384(SB)/8, $0x4342413943424138
+DATA literals<>+4392(SB)/8, $0x4342413b4342413a
+DATA literals<>+4400(SB)/8, $0x4342413d4342413c
+DATA literals<>+4408(SB)/8, $0x4342413f4342413e
+DATA literals<>+4416(SB)/8, $0x0000006700000067
+DATA literals<>+4424(SB)/8, $0x0000000000000000
+DATA literals<>+4432(SB)/8, $0x0000000000000000
+DATA literals<>+4440(SB)/8, $0x0000000000000000
+DATA literals<>+4448(SB)/8, $0x0000000000000000
+DATA literals<>+4456(SB)/8, $0x0000000000000000
+DATA literals<>+4464(SB)/8, $0x0000000000000000
+DATA literals<>+4472(SB)/8, $0x0000000000000000
+DATA literals<>+4480(SB)/8, $0x3736353433323130
+DATA literals<>+4488(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+4496(SB)/8, $0x4746454443424140
+DATA literals<>+4504(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+4512(SB)/8, $0x5756555453525150
+DATA literals<>+4520(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+4528(SB)/8, $0x6766656463626160
+DATA literals<>+4536(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+4544(SB)/8, $0x6766656463626160
+DATA literals<>+4552(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+4560(SB)/8, $0x7776757473727170
+DATA literals<>+4568(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+4576(SB)/8, $0x8786858483828180
+DATA literals<>+4584(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+4592(SB)/8, $0x9796959493929190
+DATA literals<>+4600(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+4608(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+4616(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+4624(SB)/8, $0x0908030207060100
+DATA literals<>+4632(SB)/8, $0x000000000b0a0504
+DATA literals<>+4640(SB)/8, $0x0a07040109060300
+DATA literals<>+4648(SB)/8, $0x000000000b080502
+DATA literals<>+4656(SB)/8, $0x0000000000000000
+DATA literals<>+4664(SB)/8, $0x0000000000000000
+DATA literals<>+4672(SB)/8, $0x399f22b400000000
+DATA literals<>+4680(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+4688(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+4696(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+4704(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+4712(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+4720(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+4728(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+4736(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+4744(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+4752(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+4760(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+4768(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+4776(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+4784(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+4792(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+4800(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+4808(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+4816(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+4824(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+4832(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+4840(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+4848(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+4856(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+4864(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+4872(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+4880(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+4888(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+4896(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+4904(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+4912(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+4920(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+4928(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+4936(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+4944(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+4952(SB)/8, $0x3d810b653d7add24
+DATA literals<>+4960(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+4968(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+4976(SB)/8, $0x3d97fd493d940344
+DATA literals<>+4984(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+4992(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+5000(SB)/8, $0x3db127273daccd6f
+DATA literals<>+5008(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+5016(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+5024(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+5032(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+5040(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+5048(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+5056(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+5064(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+5072(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+5080(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+5088(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+5096(SB)/8, $0x3e168e513e13966a
+DATA literals<>+5104(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+5112(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+5120(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+5128(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+5136(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+5144(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+5152(SB)/8, $0x3e43ca603e405417
+DATA literals<>+5160(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+5168(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+5176(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+5184(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+5192(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+5200(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+5208(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+5216(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+5224(SB)/8, $0x3e84308b3e822039
+DATA literals<>+5232(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+5240(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+5248(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+5256(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+5264(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+5272(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+5280(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+5288(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+5296(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+5304(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+5312(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+5320(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+5328(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+5336(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+5344(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+5352(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+5360(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+5368(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+5376(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+5384(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+5392(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+5400(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+5408(SB)/8, $0x3ef865933ef56974
+DATA literals<>+5416(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+5424(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+5432(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+5440(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+5448(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+5456(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+5464(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+5472(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+5480(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+5488(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+5496(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+5504(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+5512(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+5520(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+5528(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+5536(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+5544(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+5552(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+5560(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+5568(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+5576(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+5584(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+5592(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+5600(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+5608(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+5616(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+5624(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+5632(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+5640(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+5648(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+5656(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+5664(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+5672(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+5680(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+5688(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+5696(SB)/8, $0x3f8008003f800800
+DATA literals<>+5704(SB)/8, $0x2780008027800080
+DATA literals<>+5712(SB)/8, $0x3780008037800080
+DATA literals<>+5720(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+5728(SB)/8, $0x3b8080813b808081
+DATA literals<>+5736(SB)/8, $0x0100010001000100
+DATA literals<>+5744(SB)/8, $0x5555555555555555
+DATA literals<>+5752(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $5760

@@ -22,6 +22,11 @@ func TestEveryKernelHasACase(t *testing.T) {
 			used[step.Kernel] = true
 		}
 	}
+	for _, grid := range kerneltest.SearchGrids { // see search_test.go
+		for _, op := range kerneltest.SearchOps(grid) {
+			used[op.Kernel] = true
+		}
+	}
 	for _, k := range kernel.All() {
 		transposes := k.ParamsType() == reflect.TypeFor[kernel.TransposeParams]() // see rows_test.go
 		assert.True(t, used[k] || transposes, "no case uses %v", k)

@@ -3103,6 +3103,444 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 4 lanes and moves 64 bytes.
+TEXT ·describeGroups16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 464(R8), F0
+	ADD $(searchParams_LeastWeightOfSum+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	PCALIGN $16
+loop:
+	FMOVQ 0(R3), F2
+	FMOVQ 256(R3), F3
+	FMOVQ 512(R3), F4
+	FMOVQ 768(R3), F5
+	FMOVQ 1024(R3), F6
+	FMOVQ 1280(R3), F7
+	FMOVQ 1536(R3), F8
+	FMOVQ 1792(R3), F9
+	FMOVQ 2048(R3), F10
+	AND_16B(11, 2, 0)
+	AND_16B(12, 3, 0)
+	FCMGT_4S(13, 2, 3)
+	FCMGT_4S(14, 3, 2)
+	AND_16B(15, 4, 0)
+	AND_16B(16, 5, 0)
+	AND_16B(17, 6, 0)
+	FADD_4S(18, 11, 12)
+	UMAX_4S(11, 11, 12)
+	AND_16B(12, 7, 0)
+	BSL_16B(13, 3, 2)
+	BSL_16B(14, 3, 2)
+	AND_16B(2, 8, 0)
+	AND_16B(3, 9, 0)
+	UMAX_4S(11, 11, 15)
+	FADD_4S(15, 18, 15)
+	FCMGT_4S(18, 13, 4)
+	FCMGT_4S(19, 4, 14)
+	AND_16B(20, 10, 0)
+	FMOVQ 2304(R3), F21
+	UMAX_4S(11, 11, 16)
+	FMOVQ 2560(R3), F22
+	FADD_4S(15, 15, 16)
+	BSL_16B(18, 4, 13)
+	BSL_16B(19, 4, 14)
+	UMAX_4S(4, 11, 17)
+	FMOVQ 2816(R3), F11
+	AND_16B(13, 21, 0)
+	FCMGT_4S(14, 18, 5)
+	FCMGT_4S(16, 5, 19)
+	FADD_4S(15, 15, 17)
+	UMAX_4S(4, 4, 12)
+	AND_16B(17, 22, 0)
+	AND_16B(23, 11, 0)
+	BSL_16B(14, 5, 18)
+	BSL_16B(16, 5, 19)
+	FADD_4S(5, 15, 12)
+	UMAX_4S(4, 4, 2)
+	FMOVQ 3072(R3), F12
+	FCMGT_4S(15, 14, 6)
+	FCMGT_4S(18, 6, 16)
+	UMAX_4S(4, 4, 3)
+	FADD_4S(2, 5, 2)
+	BSL_16B(15, 6, 14)
+	BSL_16B(18, 6, 16)
+	UMAX_4S(4, 4, 20)
+	AND_16B(5, 12, 0)
+	FADD_4S(2, 2, 3)
+	FMOVQ 3328(R3), F3
+	FCMGT_4S(6, 15, 7)
+	FCMGT_4S(14, 7, 18)
+	UMAX_4S(4, 4, 13)
+	FADD_4S(2, 2, 20)
+	BSL_16B(6, 7, 15)
+	BSL_16B(14, 7, 18)
+	UMAX_4S(4, 4, 17)
+	AND_16B(7, 3, 0)
+	FMOVQ 3584(R3), F15
+	FCMGT_4S(16, 6, 8)
+	FCMGT_4S(18, 8, 14)
+	FADD_4S(2, 2, 13)
+	UMAX_4S(4, 4, 23)
+	BSL_16B(16, 8, 6)
+	BSL_16B(18, 8, 14)
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 5)
+	AND_16B(6, 15, 0)
+	FMOVQ 3840(R3), F8
+	FCMGT_4S(13, 16, 9)
+	FCMGT_4S(14, 9, 18)
+	UMAX_4S(4, 4, 7)
+	FADD_4S(2, 2, 23)
+	BSL_16B(13, 9, 16)
+	BSL_16B(14, 9, 18)
+	UMAX_4S(4, 4, 6)
+	AND_16B(9, 8, 0)
+	FADD_4S(2, 2, 5)
+	FCMGT_4S(5, 13, 10)
+	FCMGT_4S(16, 10, 14)
+	UMAX_4S(4, 4, 9)
+	FADD_4S(2, 2, 7)
+	BSL_16B(5, 10, 13)
+	BSL_16B(16, 10, 14)
+	UMAX_4S(31, 31, 4)
+	FCMGT_4S(4, 5, 21)
+	FCMGT_4S(7, 21, 16)
+	FADD_4S(2, 2, 6)
+	BSL_16B(4, 21, 5)
+	BSL_16B(7, 21, 16)
+	FADD_4S(2, 2, 9)
+	FCMGT_4S(5, 4, 22)
+	FCMGT_4S(6, 22, 7)
+	FMUL_4S(2, 2, 1)
+	BSL_16B(5, 22, 4)
+	BSL_16B(6, 22, 7)
+	FCMGT_4S(4, 5, 11)
+	FCMGT_4S(7, 11, 6)
+	BSL_16B(4, 11, 5)
+	BSL_16B(7, 11, 6)
+	FCMGT_4S(5, 4, 12)
+	FCMGT_4S(6, 12, 7)
+	BSL_16B(5, 12, 4)
+	BSL_16B(6, 12, 7)
+	FCMGT_4S(4, 5, 3)
+	FCMGT_4S(7, 3, 6)
+	BSL_16B(4, 3, 5)
+	BSL_16B(7, 3, 6)
+	FCMGT_4S(3, 4, 15)
+	FCMGT_4S(5, 15, 7)
+	BSL_16B(3, 15, 4)
+	BSL_16B(5, 15, 7)
+	FCMGT_4S(4, 3, 8)
+	FCMGT_4S(6, 8, 5)
+	BSL_16B(4, 8, 3)
+	BSL_16B(6, 8, 5)
+	FMOVQ F4, 0(R0)
+	FMOVQ F6, 0(R1)
+	FMOVQ F2, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 64 bytes.
+TEXT ·describeGroups32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 464(R8), F0
+	ADD $(searchParams_LeastWeightOfSum+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	PCALIGN $16
+loop:
+	FMOVQ 0(R3), F2
+	FMOVQ 256(R3), F3
+	FMOVQ 512(R3), F4
+	FMOVQ 768(R3), F5
+	FMOVQ 1024(R3), F6
+	FMOVQ 1280(R3), F7
+	FMOVQ 1536(R3), F8
+	FMOVQ 1792(R3), F9
+	FMOVQ 2048(R3), F10
+	AND_16B(11, 2, 0)
+	AND_16B(12, 3, 0)
+	FCMGT_4S(13, 2, 3)
+	FCMGT_4S(14, 3, 2)
+	AND_16B(15, 4, 0)
+	AND_16B(16, 5, 0)
+	AND_16B(17, 6, 0)
+	FADD_4S(18, 11, 12)
+	UMAX_4S(11, 11, 12)
+	AND_16B(12, 7, 0)
+	BSL_16B(13, 3, 2)
+	BSL_16B(14, 3, 2)
+	AND_16B(2, 8, 0)
+	AND_16B(3, 9, 0)
+	UMAX_4S(11, 11, 15)
+	FADD_4S(15, 18, 15)
+	FCMGT_4S(18, 13, 4)
+	FCMGT_4S(19, 4, 14)
+	AND_16B(20, 10, 0)
+	FMOVQ 2304(R3), F21
+	UMAX_4S(11, 11, 16)
+	FMOVQ 2560(R3), F22
+	FADD_4S(15, 15, 16)
+	BSL_16B(18, 4, 13)
+	BSL_16B(19, 4, 14)
+	UMAX_4S(4, 11, 17)
+	FMOVQ 2816(R3), F11
+	AND_16B(13, 21, 0)
+	FCMGT_4S(14, 18, 5)
+	FCMGT_4S(16, 5, 19)
+	FADD_4S(15, 15, 17)
+	UMAX_4S(4, 4, 12)
+	AND_16B(17, 22, 0)
+	AND_16B(23, 11, 0)
+	BSL_16B(14, 5, 18)
+	BSL_16B(16, 5, 19)
+	FADD_4S(5, 15, 12)
+	UMAX_4S(4, 4, 2)
+	FMOVQ 3072(R3), F12
+	FCMGT_4S(15, 14, 6)
+	FCMGT_4S(18, 6, 16)
+	UMAX_4S(4, 4, 3)
+	FADD_4S(2, 5, 2)
+	BSL_16B(15, 6, 14)
+	BSL_16B(18, 6, 16)
+	UMAX_4S(4, 4, 20)
+	AND_16B(5, 12, 0)
+	FADD_4S(2, 2, 3)
+	FMOVQ 3328(R3), F3
+	FCMGT_4S(6, 15, 7)
+	FCMGT_4S(14, 7, 18)
+	UMAX_4S(4, 4, 13)
+	FADD_4S(2, 2, 20)
+	BSL_16B(6, 7, 15)
+	BSL_16B(14, 7, 18)
+	UMAX_4S(4, 4, 17)
+	AND_16B(7, 3, 0)
+	FMOVQ 3584(R3), F15
+	FCMGT_4S(16, 6, 8)
+	FCMGT_4S(18, 8, 14)
+	FADD_4S(2, 2, 13)
+	UMAX_4S(4, 4, 23)
+	BSL_16B(16, 8, 6)
+	BSL_16B(18, 8, 14)
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 5)
+	AND_16B(6, 15, 0)
+	FMOVQ 3840(R3), F8
+	FCMGT_4S(13, 16, 9)
+	FCMGT_4S(14, 9, 18)
+	UMAX_4S(4, 4, 7)
+	FADD_4S(2, 2, 23)
+	BSL_16B(13, 9, 16)
+	BSL_16B(14, 9, 18)
+	UMAX_4S(4, 4, 6)
+	AND_16B(9, 8, 0)
+	FADD_4S(2, 2, 5)
+	FMOVQ 4096(R3), F5
+	FCMGT_4S(16, 13, 10)
+	FCMGT_4S(17, 10, 14)
+	UMAX_4S(4, 4, 9)
+	FADD_4S(2, 2, 7)
+	BSL_16B(16, 10, 13)
+	BSL_16B(17, 10, 14)
+	AND_16B(7, 5, 0)
+	FMOVQ 4352(R3), F10
+	FCMGT_4S(13, 16, 21)
+	FCMGT_4S(14, 21, 17)
+	FADD_4S(2, 2, 6)
+	UMAX_4S(4, 4, 7)
+	AND_16B(6, 10, 0)
+	BSL_16B(13, 21, 16)
+	BSL_16B(14, 21, 17)
+	FADD_4S(2, 2, 9)
+	FMOVQ 4608(R3), F9
+	UMAX_4S(4, 4, 6)
+	FCMGT_4S(16, 13, 22)
+	FCMGT_4S(17, 22, 14)
+	FADD_4S(2, 2, 7)
+	AND_16B(7, 9, 0)
+	BSL_16B(16, 22, 13)
+	BSL_16B(17, 22, 14)
+	FMOVQ 4864(R3), F13
+	FADD_4S(2, 2, 6)
+	UMAX_4S(4, 4, 7)
+	FCMGT_4S(6, 16, 11)
+	FCMGT_4S(14, 11, 17)
+	FADD_4S(2, 2, 7)
+	AND_16B(7, 13, 0)
+	BSL_16B(6, 11, 16)
+	BSL_16B(14, 11, 17)
+	FMOVQ 5120(R3), F11
+	UMAX_4S(4, 4, 7)
+	FCMGT_4S(16, 6, 12)
+	FCMGT_4S(17, 12, 14)
+	FADD_4S(2, 2, 7)
+	AND_16B(7, 11, 0)
+	BSL_16B(16, 12, 6)
+	BSL_16B(17, 12, 14)
+	FMOVQ 5376(R3), F6
+	FADD_4S(2, 2, 7)
+	UMAX_4S(4, 4, 7)
+	FCMGT_4S(7, 16, 3)
+	FCMGT_4S(12, 3, 17)
+	AND_16B(14, 6, 0)
+	BSL_16B(7, 3, 16)
+	BSL_16B(12, 3, 17)
+	FMOVQ 5632(R3), F3
+	FADD_4S(2, 2, 14)
+	UMAX_4S(4, 4, 14)
+	FCMGT_4S(14, 7, 15)
+	FCMGT_4S(16, 15, 12)
+	AND_16B(17, 3, 0)
+	BSL_16B(14, 15, 7)
+	BSL_16B(16, 15, 12)
+	FMOVQ 5888(R3), F7
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(12, 14, 8)
+	FCMGT_4S(15, 8, 16)
+	AND_16B(17, 7, 0)
+	BSL_16B(12, 8, 14)
+	BSL_16B(15, 8, 16)
+	FMOVQ 6144(R3), F8
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(14, 12, 5)
+	FCMGT_4S(16, 5, 15)
+	AND_16B(17, 8, 0)
+	BSL_16B(14, 5, 12)
+	BSL_16B(16, 5, 15)
+	FMOVQ 6400(R3), F5
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(12, 14, 10)
+	FCMGT_4S(15, 10, 16)
+	AND_16B(17, 5, 0)
+	BSL_16B(12, 10, 14)
+	BSL_16B(15, 10, 16)
+	FMOVQ 6656(R3), F10
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(14, 12, 9)
+	FCMGT_4S(16, 9, 15)
+	AND_16B(17, 10, 0)
+	BSL_16B(14, 9, 12)
+	BSL_16B(16, 9, 15)
+	FMOVQ 6912(R3), F9
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(12, 14, 13)
+	FCMGT_4S(15, 13, 16)
+	AND_16B(17, 9, 0)
+	BSL_16B(12, 13, 14)
+	BSL_16B(15, 13, 16)
+	FMOVQ 7168(R3), F13
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(14, 12, 11)
+	FCMGT_4S(16, 11, 15)
+	AND_16B(17, 13, 0)
+	BSL_16B(14, 11, 12)
+	BSL_16B(16, 11, 15)
+	FMOVQ 7424(R3), F11
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(12, 14, 6)
+	FCMGT_4S(15, 6, 16)
+	AND_16B(17, 11, 0)
+	BSL_16B(12, 6, 14)
+	BSL_16B(15, 6, 16)
+	FMOVQ 7680(R3), F6
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(14, 12, 3)
+	FCMGT_4S(16, 3, 15)
+	AND_16B(17, 6, 0)
+	BSL_16B(14, 3, 12)
+	BSL_16B(16, 3, 15)
+	FMOVQ 7936(R3), F3
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(12, 14, 7)
+	FCMGT_4S(15, 7, 16)
+	AND_16B(17, 3, 0)
+	BSL_16B(12, 7, 14)
+	BSL_16B(15, 7, 16)
+	FADD_4S(2, 2, 17)
+	UMAX_4S(4, 4, 17)
+	FCMGT_4S(7, 12, 8)
+	FCMGT_4S(14, 8, 15)
+	FMUL_4S(2, 2, 1)
+	BSL_16B(7, 8, 12)
+	BSL_16B(14, 8, 15)
+	UMAX_4S(31, 31, 4)
+	FCMGT_4S(4, 7, 5)
+	FCMGT_4S(8, 5, 14)
+	BSL_16B(4, 5, 7)
+	BSL_16B(8, 5, 14)
+	FCMGT_4S(5, 4, 10)
+	FCMGT_4S(7, 10, 8)
+	BSL_16B(5, 10, 4)
+	BSL_16B(7, 10, 8)
+	FCMGT_4S(4, 5, 9)
+	FCMGT_4S(8, 9, 7)
+	BSL_16B(4, 9, 5)
+	BSL_16B(8, 9, 7)
+	FCMGT_4S(5, 4, 13)
+	FCMGT_4S(7, 13, 8)
+	BSL_16B(5, 13, 4)
+	BSL_16B(7, 13, 8)
+	FCMGT_4S(4, 5, 11)
+	FCMGT_4S(8, 11, 7)
+	BSL_16B(4, 11, 5)
+	BSL_16B(8, 11, 7)
+	FCMGT_4S(5, 4, 6)
+	FCMGT_4S(7, 6, 8)
+	BSL_16B(5, 6, 4)
+	BSL_16B(7, 6, 8)
+	FCMGT_4S(4, 5, 3)
+	FCMGT_4S(6, 3, 7)
+	BSL_16B(4, 3, 5)
+	BSL_16B(6, 3, 7)
+	FMOVQ F4, 0(R0)
+	FMOVQ F6, 0(R1)
+	FMOVQ F2, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 384 bytes.
 TEXT ·divideAlphaNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -3196,9 +3634,9 @@ TEXT ·divideAlphaBytesNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ divideAlphaParams_Alpha+0(R7), F0
 	FMOVQ 0(R8), F1
-	FMOVQ 464(R8), F2
+	FMOVQ 480(R8), F2
 	FMOVQ divideAlphaParams_Colours+0(R7), F3
-	FMOVQ 480(R8), F4
+	FMOVQ 496(R8), F4
 	FMOVQ divideAlphaParams_Colours+16(R7), F5
 	FMOVQ divideAlphaParams_Colours+32(R7), F6
 	FMOVQ divideAlphaParams_Order+0(R7), F7
@@ -3498,12 +3936,12 @@ TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	ADD $(encodeParams_Share+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 496(R8), F3
+	FMOVQ 512(R8), F3
 	ADD $(encodeParams_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(encodeParams_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 512(R8), F6
+	FMOVQ 528(R8), F6
 	ADD $(encodeParams_Chroma+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 272(R8), F8
@@ -3600,12 +4038,12 @@ TEXT ·encodePackedNEON(SB), NOSPLIT, $0-20
 	ADD $(encodeParams_Share+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 496(R8), F3
+	FMOVQ 512(R8), F3
 	ADD $(encodeParams_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(encodeParams_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 512(R8), F6
+	FMOVQ 528(R8), F6
 	ADD $(encodeParams_Chroma+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 272(R8), F8
@@ -3709,12 +4147,12 @@ TEXT ·encodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	ADD $(encodeParams_Share+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 496(R8), F3
+	FMOVQ 512(R8), F3
 	ADD $(encodeParams_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(encodeParams_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 512(R8), F6
+	FMOVQ 528(R8), F6
 	ADD $(encodeParams_Chroma+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 272(R8), F8
@@ -3999,12 +4437,12 @@ TEXT ·encodeTwoRowsNEON(SB), NOSPLIT, $0-20
 	ADD $(encodeParams_Share+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ encodeParams_Colours+0(R7), F2
-	FMOVQ 496(R8), F3
+	FMOVQ 512(R8), F3
 	ADD $(encodeParams_Offset+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(encodeParams_Scale+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 512(R8), F6
+	FMOVQ 528(R8), F6
 	ADD $(encodeParams_Chroma+0), R7, R10
 	VLD1R (R10), [V7.D2]
 	FMOVQ 272(R8), F8
@@ -4154,10 +4592,10 @@ TEXT ·expandBitsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 560(R8), F1
-	FMOVQ 576(R8), F2
-	FMOVQ 592(R8), F3
-	FMOVQ 608(R8), F4
+	FMOVQ 576(R8), F1
+	FMOVQ 592(R8), F2
+	FMOVQ 608(R8), F3
+	FMOVQ 624(R8), F4
 	FMOVQ 32(R8), F5
 	FMOVQ 48(R8), F6
 	FMOVQ 64(R8), F7
@@ -4289,8 +4727,8 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 192 bytes.
-TEXT ·exponentScalesNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 320 bytes.
+TEXT ·exponentScalesTwiceNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -4300,9 +4738,9 @@ TEXT ·exponentScalesNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
 	FMOVQ 0(R8), F0
-	FMOVQ 480(R8), F1
-	FMOVQ 624(R8), F2
-	FMOVQ 640(R8), F3
+	FMOVQ 496(R8), F1
+	FMOVQ 640(R8), F2
+	FMOVQ 464(R8), F3
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F4, F5)
@@ -4339,51 +4777,71 @@ loop:
 	SMAX_4S(9, 13, 9)
 	SHL_4S(12, 14, 23)
 	AND_16B(13, 8, 3)
-	SHL_4S(5, 5, 21)
-	FSTPQ (F8, F4), 0(R0)
-	AND_16B(4, 4, 3)
-	AND_16B(8, 9, 3)
-	SHL_4S(11, 11, 23)
+	ZIP1_4S(14, 8, 8)
+	ZIP2_4S(8, 8, 8)
+	AND_16B(15, 4, 3)
+	ZIP1_4S(16, 4, 4)
+	ZIP2_4S(4, 4, 4)
+	AND_16B(17, 9, 3)
+	ZIP1_4S(18, 9, 9)
+	FSTPQ (F14, F8), 0(R0)
+	UMAX_4S(8, 13, 15)
+	ZIP2_4S(9, 9, 9)
+	FSTPQ (F16, F4), 32(R0)
+	SHL_4S(4, 5, 21)
+	SHL_4S(5, 11, 23)
 	ADD_4S(10, 10, 2)
-	SMAX_4S(5, 12, 5)
-	SUB_4S(12, 6, 2)
-	UMAX_4S(4, 13, 4)
+	UMAX_4S(8, 8, 17)
+	FSTPQ (F18, F9), 64(R0)
+	SUB_4S(9, 6, 2)
+	SMAX_4S(4, 12, 4)
 	ADD_4S(6, 6, 2)
-	ZIP1_8H(13, 7, 0)
 	SHL_4S(10, 10, 21)
-	FSTPQ (F9, F5), 32(R0)
-	AND_16B(5, 5, 3)
-	UMAX_4S(4, 4, 8)
-	SHL_4S(8, 12, 23)
-	SHL_4S(6, 6, 21)
-	SMAX_4S(9, 11, 10)
-	AND_16B(10, 13, 1)
+	ZIP1_8H(11, 7, 0)
 	ZIP2_8H(7, 7, 0)
-	UMAX_4S(4, 4, 5)
-	SMAX_4S(5, 8, 6)
-	AND_16B(6, 9, 3)
-	SUB_4S(8, 10, 2)
-	ADD_4S(10, 10, 2)
+	SHL_4S(9, 9, 23)
+	AND_16B(12, 4, 3)
+	ZIP1_4S(13, 4, 4)
+	ZIP2_4S(4, 4, 4)
+	SMAX_4S(5, 5, 10)
+	SHL_4S(6, 6, 21)
+	AND_16B(10, 11, 1)
+	UMAX_4S(8, 8, 12)
 	AND_16B(7, 7, 1)
-	FSTPQ (F9, F5), 64(R0)
-	UMAX_4S(4, 4, 6)
-	AND_16B(5, 5, 3)
-	SHL_4S(6, 8, 23)
-	SHL_4S(8, 10, 21)
-	SUB_4S(9, 7, 2)
-	ADD_4S(7, 7, 2)
-	UMAX_4S(4, 4, 5)
-	SMAX_4S(5, 6, 8)
-	SHL_4S(6, 9, 23)
-	SHL_4S(7, 7, 21)
-	AND_16B(8, 5, 3)
-	SMAX_4S(6, 6, 7)
-	UMAX_4S(4, 4, 8)
-	FSTPQ (F5, F6), 96(R0)
+	FSTPQ (F13, F4), 96(R0)
+	AND_16B(4, 5, 3)
+	ZIP1_4S(11, 5, 5)
+	ZIP2_4S(5, 5, 5)
+	SMAX_4S(6, 9, 6)
+	SUB_4S(9, 10, 2)
+	ADD_4S(10, 10, 2)
+	UMAX_4S(4, 8, 4)
+	SUB_4S(8, 7, 2)
+	FSTPQ (F11, F5), 128(R0)
 	AND_16B(5, 6, 3)
+	ZIP1_4S(11, 6, 6)
+	ZIP2_4S(6, 6, 6)
+	SHL_4S(9, 9, 23)
+	SHL_4S(10, 10, 21)
+	SHL_4S(8, 8, 23)
 	UMAX_4S(4, 4, 5)
+	ADD_4S(5, 7, 2)
+	FSTPQ (F11, F6), 160(R0)
+	SMAX_4S(6, 9, 10)
+	SHL_4S(5, 5, 21)
+	AND_16B(7, 6, 3)
+	ZIP1_4S(9, 6, 6)
+	ZIP2_4S(6, 6, 6)
+	SMAX_4S(5, 8, 5)
+	UMAX_4S(4, 4, 7)
+	FSTPQ (F9, F6), 192(R0)
+	AND_16B(6, 5, 3)
+	ZIP1_4S(7, 5, 5)
+	ZIP2_4S(5, 5, 5)
+	UMAX_4S(4, 4, 6)
+	FSTPQ (F7, F5), 224(R0)
 	UMAX_4S(31, 31, 4)
-	ADD $128, R0
+	ADD $256, R0
 	ADD $64, R1
 	CMP R9, R0
 	BLO loop
@@ -4402,8 +4860,8 @@ TEXT ·exponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 624(R8), F1
-	FMOVQ 480(R8), F2
+	FMOVQ 640(R8), F1
+	FMOVQ 496(R8), F2
 	FMOVQ 656(R8), F3
 	FMOVQ 672(R8), F4
 	FMOVQ 32(R8), F5
@@ -4590,7 +5048,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 192 bytes.
+// A round takes 64 lanes and moves 192 bytes.
 TEXT ·float8ScalesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -4602,7 +5060,7 @@ TEXT ·float8ScalesNEON(SB), NOSPLIT, $0-20
 	EOR_16B(31, 31, 31)
 	FMOVQ 688(R8), F0
 	FMOVQ 704(R8), F1
-	FMOVQ 640(R8), F2
+	FMOVQ 464(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -4638,26 +5096,26 @@ loop:
 	FCVTL_8H(10, 6)
 	FCVTL2_8H(6, 6)
 	AND_16B(11, 7, 2)
+	AND_16B(12, 3, 2)
 	FSTPQ (F7, F3), 0(R0)
-	AND_16B(3, 3, 2)
-	AND_16B(7, 8, 2)
+	AND_16B(3, 8, 2)
+	AND_16B(7, 4, 2)
 	FSTPQ (F8, F4), 32(R0)
-	AND_16B(4, 4, 2)
-	AND_16B(8, 9, 2)
+	AND_16B(4, 9, 2)
+	UMAX_4S(8, 11, 12)
+	AND_16B(11, 5, 2)
 	FSTPQ (F9, F5), 64(R0)
-	UMAX_4S(3, 11, 3)
-	AND_16B(5, 5, 2)
-	FMUL_4S(9, 10, 1)
+	FMUL_4S(5, 10, 1)
 	FMUL_4S(6, 6, 1)
+	UMAX_4S(3, 8, 3)
+	AND_16B(8, 5, 2)
 	UMAX_4S(3, 3, 7)
-	AND_16B(7, 9, 2)
-	FSTPQ (F9, F6), 96(R0)
+	AND_16B(7, 6, 2)
+	FSTPQ (F5, F6), 96(R0)
 	UMAX_4S(3, 3, 4)
-	AND_16B(4, 6, 2)
+	UMAX_4S(3, 3, 11)
 	UMAX_4S(3, 3, 8)
-	UMAX_4S(3, 3, 5)
 	UMAX_4S(3, 3, 7)
-	UMAX_4S(3, 3, 4)
 	UMAX_4S(31, 31, 3)
 	ADD $128, R0
 	ADD $64, R1
@@ -5983,7 +6441,7 @@ TEXT ·floatToSharedExponentNEON(SB), NOSPLIT, $0-20
 	FMOVQ 7632(R8), F2
 	FMOVQ 7648(R8), F3
 	FMOVQ 7664(R8), F4
-	FMOVQ 624(R8), F5
+	FMOVQ 640(R8), F5
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F6, F7)
@@ -6296,7 +6754,7 @@ TEXT ·floatToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 144(R8), F0
-	FMOVQ 464(R8), F1
+	FMOVQ 480(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -6509,7 +6967,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 256 bytes.
+// A round takes 64 lanes and moves 256 bytes.
 TEXT ·halfScalesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -6525,7 +6983,7 @@ TEXT ·halfScalesNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	ADD $(multiplierParams_Step+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	FMOVQ 640(R8), F3
+	FMOVQ 464(R8), F3
 	PCALIGN $16
 loop:
 	FLDPQ 0(R2), (F4, F5)
@@ -6538,34 +6996,34 @@ loop:
 	FCVTL2_8H(6, 6)
 	ZIP1_8H(14, 5, 0)
 	FCVTL_8H(15, 7)
-	ADD_8H(12, 12, 1)
-	ZIP2_8H(5, 5, 0)
-	ADD_8H(4, 4, 1)
-	FCVTL2_8H(7, 7)
-	ADD_8H(14, 14, 1)
-	ZIP1_8H(16, 8, 0)
 	SHL_4S(12, 12, 16)
-	ADD_8H(5, 5, 1)
+	ZIP2_8H(5, 5, 0)
 	SHL_4S(4, 4, 16)
-	FCVTL_8H(17, 10)
+	FCVTL2_8H(7, 7)
 	SHL_4S(14, 14, 16)
-	ADD_8H(16, 16, 1)
+	ZIP1_8H(16, 8, 0)
 	SSHR_4S(12, 12, 16)
 	SHL_4S(5, 5, 16)
 	SSHR_4S(4, 4, 16)
-	ZIP2_8H(8, 8, 0)
+	FCVTL_8H(17, 10)
 	SSHR_4S(14, 14, 16)
 	SHL_4S(16, 16, 16)
-	SCVTF_4S(12, 12)
+	ADD_4S(12, 12, 1)
 	SSHR_4S(5, 5, 16)
-	SCVTF_4S(4, 4)
-	ADD_8H(8, 8, 1)
-	SCVTF_4S(14, 14)
+	ADD_4S(4, 4, 1)
+	ZIP2_8H(8, 8, 0)
+	ADD_4S(14, 14, 1)
 	SSHR_4S(16, 16, 16)
+	SCVTF_4S(12, 12)
+	ADD_4S(5, 5, 1)
+	SCVTF_4S(4, 4)
+	SHL_4S(8, 8, 16)
+	SCVTF_4S(14, 14)
+	ADD_4S(16, 16, 1)
 	FCVTL2_8H(10, 10)
 	SCVTF_4S(5, 5)
 	FMUL_4S(12, 12, 2)
-	SHL_4S(8, 8, 16)
+	SSHR_4S(8, 8, 16)
 	FMUL_4S(4, 4, 2)
 	SCVTF_4S(16, 16)
 	FMUL_4S(14, 14, 2)
@@ -6573,52 +7031,135 @@ loop:
 	FCVTL_8H(19, 11)
 	FMUL_4S(5, 5, 2)
 	FMUL_4S(12, 13, 12)
-	SSHR_4S(8, 8, 16)
+	ADD_4S(8, 8, 1)
 	FMUL_4S(4, 6, 4)
 	FMUL_4S(6, 16, 2)
 	FMUL_4S(13, 15, 14)
-	ADD_8H(14, 18, 1)
+	SHL_4S(14, 18, 16)
 	FMUL_4S(5, 7, 5)
 	AND_16B(7, 12, 3)
 	SCVTF_4S(8, 8)
+	AND_16B(15, 4, 3)
 	FSTPQ (F12, F4), 0(R0)
-	AND_16B(4, 4, 3)
-	AND_16B(12, 13, 3)
+	AND_16B(4, 13, 3)
 	FMUL_4S(6, 17, 6)
-	SHL_4S(14, 14, 16)
+	SSHR_4S(12, 14, 16)
+	AND_16B(14, 5, 3)
+	UMAX_4S(7, 7, 15)
 	FSTPQ (F13, F5), 32(R0)
-	AND_16B(5, 5, 3)
-	UMAX_4S(4, 7, 4)
-	FMUL_4S(7, 8, 2)
+	FMUL_4S(5, 8, 2)
 	ZIP2_8H(8, 9, 0)
-	SSHR_4S(9, 14, 16)
-	AND_16B(13, 6, 3)
-	FCVTL2_8H(11, 11)
-	UMAX_4S(4, 4, 12)
-	ADD_8H(8, 8, 1)
-	FMUL_4S(7, 10, 7)
+	ADD_4S(9, 12, 1)
+	AND_16B(12, 6, 3)
+	UMAX_4S(4, 7, 4)
+	FCVTL2_8H(7, 11)
+	SHL_4S(8, 8, 16)
+	FMUL_4S(5, 10, 5)
 	SCVTF_4S(9, 9)
-	UMAX_4S(4, 4, 5)
-	SHL_4S(5, 8, 16)
-	FSTPQ (F6, F7), 64(R0)
-	UMAX_4S(4, 4, 13)
-	AND_16B(6, 7, 3)
-	FMUL_4S(7, 9, 2)
-	SSHR_4S(5, 5, 16)
-	UMAX_4S(4, 4, 6)
-	SCVTF_4S(5, 5)
-	FMUL_4S(6, 19, 7)
-	FMUL_4S(5, 5, 2)
+	UMAX_4S(4, 4, 14)
+	SSHR_4S(8, 8, 16)
+	UMAX_4S(4, 4, 12)
+	AND_16B(10, 5, 3)
+	FSTPQ (F6, F5), 64(R0)
+	FMUL_4S(5, 9, 2)
+	ADD_4S(6, 8, 1)
+	UMAX_4S(4, 4, 10)
+	SCVTF_4S(6, 6)
+	FMUL_4S(5, 19, 5)
+	FMUL_4S(6, 6, 2)
+	AND_16B(8, 5, 3)
+	UMAX_4S(4, 4, 8)
+	FMUL_4S(6, 7, 6)
 	AND_16B(7, 6, 3)
+	FSTPQ (F5, F6), 96(R0)
 	UMAX_4S(4, 4, 7)
-	FMUL_4S(5, 11, 5)
-	FSTPQ (F6, F5), 96(R0)
-	AND_16B(5, 5, 3)
-	UMAX_4S(4, 4, 5)
 	UMAX_4S(31, 31, 4)
 	ADD $128, R0
 	ADD $64, R1
 	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·halfScalesTwiceNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 0(R8), F0
+	ADD $(multiplierParams_Base+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(multiplierParams_Step+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 464(R8), F3
+	PCALIGN $16
+loop:
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	ZIP1_8H(8, 4, 0)
+	FCVTL_8H(9, 6)
+	ZIP2_8H(4, 4, 0)
+	FCVTL2_8H(6, 6)
+	ZIP1_8H(10, 5, 0)
+	FCVTL_8H(11, 7)
+	SHL_4S(8, 8, 16)
+	ZIP2_8H(5, 5, 0)
+	SHL_4S(4, 4, 16)
+	FCVTL2_8H(7, 7)
+	SHL_4S(10, 10, 16)
+	SSHR_4S(8, 8, 16)
+	SHL_4S(5, 5, 16)
+	SSHR_4S(4, 4, 16)
+	SSHR_4S(10, 10, 16)
+	ADD_4S(8, 8, 1)
+	SSHR_4S(5, 5, 16)
+	ADD_4S(4, 4, 1)
+	ADD_4S(10, 10, 1)
+	SCVTF_4S(8, 8)
+	ADD_4S(5, 5, 1)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(5, 5)
+	FMUL_4S(8, 8, 2)
+	FMUL_4S(4, 4, 2)
+	FMUL_4S(10, 10, 2)
+	FMUL_4S(5, 5, 2)
+	FMUL_4S(8, 9, 8)
+	FMUL_4S(4, 6, 4)
+	FMUL_4S(6, 11, 10)
+	FMUL_4S(5, 7, 5)
+	AND_16B(7, 8, 3)
+	ZIP1_4S(9, 8, 8)
+	ZIP2_4S(8, 8, 8)
+	AND_16B(10, 4, 3)
+	ZIP1_4S(11, 4, 4)
+	ZIP2_4S(4, 4, 4)
+	AND_16B(12, 6, 3)
+	ZIP1_4S(13, 6, 6)
+	FSTPQ (F9, F8), 0(R0)
+	UMAX_4S(7, 7, 10)
+	ZIP2_4S(6, 6, 6)
+	FSTPQ (F11, F4), 32(R0)
+	AND_16B(4, 5, 3)
+	ZIP1_4S(8, 5, 5)
+	ZIP2_4S(5, 5, 5)
+	UMAX_4S(7, 7, 12)
+	FSTPQ (F13, F6), 64(R0)
+	FSTPQ (F8, F5), 96(R0)
+	UMAX_4S(4, 7, 4)
+	UMAX_4S(31, 31, 4)
+	ADD $128, R0
+	ADD $32, R1
+	ADD $32, R2
 	CMP R9, R0
 	BLO loop
 	UMAXP_4S(0, 31, 31)
@@ -6791,7 +7332,7 @@ TEXT ·halfToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 144(R8), F0
-	FMOVQ 464(R8), F1
+	FMOVQ 480(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -6963,7 +7504,7 @@ TEXT ·inRun32NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(inRunParams_Count+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 624(R8), F2
+	FMOVQ 640(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -7137,7 +7678,7 @@ TEXT ·inRun8NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(inRunParams_Count+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 592(R8), F2
+	FMOVQ 608(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -7923,6 +8464,292 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 288 bytes.
+TEXT lookUpOneFieldToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 432(R8), F0
+	FMOVQ levelParams_Floats+0(R7), F1
+	FMOVQ levelParams_Floats+16(R7), F2
+	FMOVQ levelParams_Floats+32(R7), F3
+	FMOVQ levelParams_Floats+48(R7), F4
+	FMOVQ 384(R8), F5
+	FMOVQ 336(R8), F6
+	FMOVQ 448(R8), F7
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	FMOVQ 0(R5), F9
+	FMOVQ 64(R5), F10
+	VLD1R.P 4(R3), [V11.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F12
+	FMOVQ 16(R5), F13
+	FMOVQ 80(R5), F14
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	FMOVQ 32(R5), F16
+	FMOVQ 96(R5), F17
+	ADD $4, R3
+	VLD1R.P 4(R3), [V18.S4]
+	TBL_16B(8, 8, 9)
+	FMUL_4S(9, 1, 11)
+	FMUL_4S(19, 2, 11)
+	FMUL_4S(20, 3, 11)
+	FMUL_4S(11, 4, 11)
+	AND_16B(8, 8, 10)
+	TBL_16B(10, 12, 13)
+	TBL_16B(12, 15, 16)
+	FMUL_4S(13, 1, 18)
+	FMUL_4S(15, 2, 18)
+	UZP2_8H(16, 9, 19)
+	USHR_8H(21, 8, 4)
+	UZP1_8H(9, 9, 19)
+	UZP2_8H(19, 20, 11)
+	UZP1_8H(11, 20, 11)
+	AND_16B(10, 10, 14)
+	AND_16B(14, 16, 5)
+	ORR_16B(8, 8, 21)
+	AND_16B(12, 12, 17)
+	AND_16B(17, 19, 5)
+	FMUL_4S(20, 3, 18)
+	USHR_8H(21, 10, 4)
+	ORR_16B(9, 9, 14)
+	AND_16B(8, 8, 0)
+	USHR_8H(14, 12, 4)
+	ORR_16B(11, 11, 17)
+	FMUL_4S(17, 4, 18)
+	ORR_16B(10, 10, 21)
+	CMHI_8H(9, 9, 6)
+	UZP2_8H(18, 13, 15)
+	ORR_16B(12, 12, 14)
+	CMHI_8H(11, 11, 6)
+	UZP1_8H(13, 13, 15)
+	AND_16B(10, 10, 0)
+	SUB_8H(9, 16, 9)
+	AND_16B(14, 18, 5)
+	AND_16B(12, 12, 0)
+	SUB_8H(11, 19, 11)
+	UZP2_8H(15, 20, 17)
+	UZP1_8H(16, 20, 17)
+	AND_16B(17, 9, 7)
+	ORR_16B(13, 13, 14)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	AND_16B(19, 11, 7)
+	UZP2_16B(9, 9, 11)
+	AND_16B(11, 15, 5)
+	FMOVQ 48(R5), F20
+	CMHI_8H(13, 13, 6)
+	FMOVQ 112(R5), F21
+	UZP1_16B(17, 17, 19)
+	TBL_16B(19, 9, 8)
+	TBL_16B(9, 9, 10)
+	ORR_16B(11, 16, 11)
+	SUB_8H(13, 18, 13)
+	TBL_16B(8, 17, 8)
+	TBL_16B(10, 17, 10)
+	TBL_16B(14, 14, 20)
+	CMHI_8H(11, 11, 6)
+	AND_16B(16, 13, 7)
+	ZIP1_16B(17, 8, 19)
+	ZIP2_16B(8, 8, 19)
+	ZIP1_16B(18, 10, 9)
+	ZIP2_16B(9, 10, 9)
+	SUB_8H(10, 15, 11)
+	AND_16B(11, 14, 21)
+	FSTPQ (F17, F8), 0(R0)
+	FSTPQ (F18, F9), 32(R0)
+	AND_16B(8, 10, 7)
+	UZP2_16B(9, 13, 10)
+	USHR_8H(10, 11, 4)
+	UZP1_16B(8, 16, 8)
+	TBL_16B(13, 9, 12)
+	ORR_16B(10, 11, 10)
+	TBL_16B(11, 8, 12)
+	AND_16B(10, 10, 0)
+	ZIP1_16B(12, 11, 13)
+	ZIP2_16B(11, 11, 13)
+	TBL_16B(8, 8, 10)
+	TBL_16B(9, 9, 10)
+	FSTPQ (F12, F11), 64(R0)
+	ZIP1_16B(10, 8, 9)
+	ZIP2_16B(8, 8, 9)
+	FSTPQ (F10, F8), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $4, R3
+	ADD $8, R4
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 296 bytes.
+TEXT ·lookUpOneFieldToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP lookUpOneFieldToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 432(R8), F0
+	FMOVQ levelParams_Floats+0(R7), F1
+	FMOVQ levelParams_Floats+16(R7), F2
+	FMOVQ levelParams_Floats+32(R7), F3
+	FMOVQ levelParams_Floats+48(R7), F4
+	FMOVQ 384(R8), F5
+	FMOVQ 336(R8), F6
+	FMOVQ 448(R8), F7
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	FMOVQ 0(R5), F9
+	FMOVQ 64(R5), F10
+	VLD1R.P 4(R3), [V11.S4]
+	VLD1R.P 4(R4), [V12.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 16(R5), F14
+	FMOVQ 80(R5), F15
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	FMOVQ 32(R5), F17
+	FMOVQ 96(R5), F18
+	TBL_16B(8, 8, 9)
+	ADD $4, R3
+	VLD1R.P 4(R3), [V9.S4]
+	ADD $4, R4
+	VLD1R.P 4(R4), [V19.S4]
+	VMOV V12.B16, V20.B16
+	FMLA_4S(20, 1, 11)
+	VMOV V12.B16, V21.B16
+	FMLA_4S(21, 2, 11)
+	VMOV V12.B16, V22.B16
+	FMLA_4S(22, 3, 11)
+	AND_16B(8, 8, 10)
+	FMLA_4S(12, 4, 11)
+	TBL_16B(10, 13, 14)
+	TBL_16B(11, 16, 17)
+	USHR_8H(13, 8, 4)
+	UZP2_8H(14, 20, 21)
+	UZP1_8H(16, 20, 21)
+	UZP2_8H(17, 22, 12)
+	UZP1_8H(12, 22, 12)
+	AND_16B(10, 10, 15)
+	ORR_16B(8, 8, 13)
+	AND_16B(13, 14, 5)
+	AND_16B(11, 11, 18)
+	AND_16B(15, 17, 5)
+	VMOV V19.B16, V18.B16
+	FMLA_4S(18, 1, 9)
+	USHR_8H(20, 10, 4)
+	AND_16B(8, 8, 0)
+	ORR_16B(13, 16, 13)
+	USHR_8H(16, 11, 4)
+	ORR_16B(12, 12, 15)
+	VMOV V19.B16, V15.B16
+	FMLA_4S(15, 2, 9)
+	ORR_16B(10, 10, 20)
+	VMOV V19.B16, V20.B16
+	FMLA_4S(20, 3, 9)
+	CMHI_8H(13, 13, 6)
+	ORR_16B(11, 11, 16)
+	CMHI_8H(12, 12, 6)
+	FMLA_4S(19, 4, 9)
+	AND_16B(9, 10, 0)
+	UZP2_8H(10, 18, 15)
+	SUB_8H(13, 14, 13)
+	AND_16B(11, 11, 0)
+	SUB_8H(12, 17, 12)
+	UZP1_8H(14, 18, 15)
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F15
+	AND_16B(16, 10, 5)
+	AND_16B(17, 13, 7)
+	UZP2_8H(18, 20, 19)
+	AND_16B(21, 12, 7)
+	UZP2_16B(12, 13, 12)
+	UZP1_8H(13, 20, 19)
+	ORR_16B(14, 14, 16)
+	FMOVQ 48(R5), F16
+	AND_16B(19, 18, 5)
+	UZP1_16B(17, 17, 21)
+	TBL_16B(20, 12, 8)
+	TBL_16B(12, 12, 9)
+	CMHI_8H(14, 14, 6)
+	FMOVQ 112(R5), F21
+	ORR_16B(13, 13, 19)
+	TBL_16B(8, 17, 8)
+	TBL_16B(9, 17, 9)
+	TBL_16B(15, 15, 16)
+	SUB_8H(10, 10, 14)
+	CMHI_8H(13, 13, 6)
+	ZIP1_16B(14, 8, 20)
+	ZIP2_16B(8, 8, 20)
+	ZIP1_16B(16, 9, 12)
+	ZIP2_16B(9, 9, 12)
+	AND_16B(12, 10, 7)
+	SUB_8H(13, 18, 13)
+	AND_16B(15, 15, 21)
+	FSTPQ (F14, F8), 0(R0)
+	FSTPQ (F16, F9), 32(R0)
+	AND_16B(8, 13, 7)
+	UZP2_16B(9, 10, 13)
+	USHR_8H(10, 15, 4)
+	UZP1_16B(8, 12, 8)
+	TBL_16B(12, 9, 11)
+	ORR_16B(10, 15, 10)
+	TBL_16B(11, 8, 11)
+	AND_16B(10, 10, 0)
+	ZIP1_16B(13, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	TBL_16B(8, 8, 10)
+	TBL_16B(9, 9, 10)
+	FSTPQ (F13, F11), 64(R0)
+	ZIP1_16B(10, 8, 9)
+	ZIP2_16B(8, 8, 9)
+	FSTPQ (F10, F8), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $4, R3
+	ADD $4, R4
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 640 bytes.
 TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -7938,7 +8765,7 @@ TEXT ·lookUpRunsNEON(SB), NOSPLIT, $0-20
 	FMOVQ 0(R8), F1
 	FMOVQ 432(R8), F2
 	FMOVQ 7856(R8), F3
-	FMOVQ 496(R8), F4
+	FMOVQ 512(R8), F4
 	FMOVQ 7872(R8), F5
 	FMOVQ 7888(R8), F6
 	FMOVQ 7904(R8), F7
@@ -9683,7 +10510,7 @@ TEXT ·multiplyAlphaBytesNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	FMOVQ multiplyAlphaParams_Bytes+0(R7), F2
 	FMOVQ 8032(R8), F3
-	FMOVQ 592(R8), F4
+	FMOVQ 608(R8), F4
 	ADD $(multiplyAlphaParams_Opaque+8), R7, R10
 	VLD1R (R10), [V5.D2]
 	FMOVQ multiplyAlphaParams_Bytes+16(R7), F6
@@ -9872,6 +10699,217 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 176 bytes.
+TEXT nearestCodesWithoutFloat4NEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(searchParams_Levels+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(searchParams_Levels+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(searchParams_Zero+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	VLD1R.P 4(R3), [V5.S4]
+	VLD1R.P 4(R2), [V6.S4]
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	VLD1R.P 4(R3), [V11.S4]
+	VLD1R.P 4(R2), [V12.S4]
+	FLDPQ 96(R1), (F13, F14)
+	FSUB_4S(3, 3, 5)
+	FSUB_4S(4, 4, 5)
+	FSUB_4S(7, 7, 5)
+	FSUB_4S(5, 8, 5)
+	FSUB_4S(8, 9, 11)
+	FSUB_4S(9, 10, 11)
+	FSUB_4S(10, 13, 11)
+	FMUL_4S(3, 3, 6)
+	FMUL_4S(4, 4, 6)
+	FMUL_4S(7, 7, 6)
+	FMUL_4S(5, 5, 6)
+	FMUL_4S(6, 8, 12)
+	FMUL_4S(8, 9, 12)
+	FMUL_4S(9, 10, 12)
+	FCMGT_4S(10, 3, 0)
+	FCMGT_4S(13, 4, 0)
+	FCMGT_4S(15, 7, 0)
+	FCMGT_4S(16, 5, 0)
+	FCMGT_4S(17, 6, 0)
+	FCMGT_4S(18, 8, 0)
+	FCMGT_4S(19, 9, 0)
+	BSL_16B(10, 3, 0)
+	BSL_16B(13, 4, 0)
+	BSL_16B(15, 7, 0)
+	BSL_16B(16, 5, 0)
+	BSL_16B(17, 6, 0)
+	BSL_16B(18, 8, 0)
+	FCMGT_4S(3, 1, 10)
+	FCMGT_4S(4, 1, 13)
+	FCMGT_4S(5, 1, 15)
+	FCMGT_4S(6, 1, 16)
+	FCMGT_4S(7, 1, 17)
+	FCMGT_4S(8, 1, 18)
+	BSL_16B(19, 9, 0)
+	BSL_16B(3, 10, 1)
+	BSL_16B(4, 13, 1)
+	BSL_16B(5, 15, 1)
+	BSL_16B(6, 16, 1)
+	BSL_16B(7, 17, 1)
+	BSL_16B(8, 18, 1)
+	FRINTN_4S(3, 3)
+	FRINTN_4S(4, 4)
+	FRINTN_4S(5, 5)
+	FRINTN_4S(6, 6)
+	FRINTN_4S(7, 7)
+	FRINTN_4S(8, 8)
+	FCMGT_4S(9, 1, 19)
+	FSUB_4S(10, 14, 11)
+	FCVTZS_4S(3, 3)
+	FCVTZS_4S(4, 4)
+	FCVTZS_4S(5, 5)
+	FCVTZS_4S(6, 6)
+	FCVTZS_4S(7, 7)
+	FCVTZS_4S(8, 8)
+	BSL_16B(9, 19, 1)
+	FMUL_4S(10, 10, 12)
+	SQXTN_4S(3, 3)
+	SQXTN_4S(5, 5)
+	SQXTN_4S(7, 7)
+	FRINTN_4S(9, 9)
+	SQXTN2_4S(3, 4)
+	FCMGT_4S(4, 10, 0)
+	SQXTN2_4S(5, 6)
+	SQXTN2_4S(7, 8)
+	SQXTN_8H(3, 3)
+	FCVTZS_4S(6, 9)
+	BSL_16B(4, 10, 0)
+	SQXTN_8H(7, 7)
+	SQXTN2_8H(3, 5)
+	FCMGT_4S(5, 1, 4)
+	SQXTN_4S(6, 6)
+	ADD_16B(3, 3, 2)
+	BSL_16B(5, 4, 1)
+	FRINTN_4S(4, 5)
+	FCVTZS_4S(4, 4)
+	SQXTN2_4S(6, 4)
+	SQXTN2_8H(7, 6)
+	ADD_16B(4, 7, 2)
+	FSTPQ (F3, F4), 0(R0)
+	ADD $32, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 88 bytes.
+TEXT ·nearestCodesNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD searchParams_Float4(R10), R10
+	CBNZ R10, general
+	JMP nearestCodesWithoutFloat4NEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(searchParams_Levels+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(searchParams_Levels+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 7712(R8), F2
+	FMOVQ 8048(R8), F3
+	FMOVQ 8064(R8), F4
+	ADD $(searchParams_Zero+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	VLD1R.P 4(R3), [V8.S4]
+	VLD1R.P 4(R2), [V9.S4]
+	FLDPQ 32(R1), (F10, F11)
+	FSUB_4S(6, 6, 8)
+	FSUB_4S(7, 7, 8)
+	FSUB_4S(10, 10, 8)
+	FSUB_4S(8, 11, 8)
+	FMUL_4S(6, 6, 9)
+	FMUL_4S(7, 7, 9)
+	FMUL_4S(10, 10, 9)
+	FMUL_4S(8, 8, 9)
+	FCMGT_4S(9, 6, 0)
+	FCMGT_4S(11, 7, 0)
+	FCMGT_4S(12, 10, 0)
+	FCMGT_4S(13, 8, 0)
+	BSL_16B(9, 6, 0)
+	BSL_16B(11, 7, 0)
+	BSL_16B(12, 10, 0)
+	BSL_16B(13, 8, 0)
+	FCMGT_4S(6, 1, 9)
+	FCMGT_4S(7, 1, 11)
+	FCMGT_4S(8, 1, 12)
+	FCMGT_4S(10, 1, 13)
+	BSL_16B(6, 9, 1)
+	BSL_16B(7, 11, 1)
+	BSL_16B(8, 12, 1)
+	BSL_16B(10, 13, 1)
+	AND_16B(9, 6, 2)
+	AND_16B(11, 7, 2)
+	AND_16B(12, 8, 2)
+	AND_16B(13, 10, 2)
+	FCMGT_4S(14, 9, 3)
+	FCMGT_4S(15, 11, 3)
+	FCMGT_4S(16, 12, 3)
+	FCMGT_4S(17, 13, 3)
+	BSL_16B(14, 9, 3)
+	BSL_16B(15, 11, 3)
+	BSL_16B(16, 12, 3)
+	BSL_16B(17, 13, 3)
+	FMUL_4S(9, 14, 4)
+	FMUL_4S(11, 15, 4)
+	FMUL_4S(12, 16, 4)
+	FMUL_4S(13, 17, 4)
+	FADD_4S(6, 6, 9)
+	FADD_4S(7, 7, 11)
+	FADD_4S(8, 8, 12)
+	FADD_4S(10, 10, 13)
+	FSUB_4S(6, 6, 9)
+	FSUB_4S(7, 7, 11)
+	FSUB_4S(8, 8, 12)
+	FSUB_4S(9, 10, 13)
+	FCVTZS_4S(6, 6)
+	FCVTZS_4S(7, 7)
+	FCVTZS_4S(8, 8)
+	FCVTZS_4S(9, 9)
+	SQXTN_4S(6, 6)
+	SQXTN_4S(8, 8)
+	SQXTN2_4S(6, 7)
+	SQXTN2_4S(8, 9)
+	SQXTN_8H(6, 6)
+	SQXTN2_8H(6, 8)
+	ADD_16B(6, 6, 5)
+	FMOVQ F6, 0(R0)
+	ADD $16, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 256 bytes.
 TEXT ·nonZero16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -9928,7 +10966,7 @@ TEXT ·nonZero32NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 624(R8), F1
+	FMOVQ 640(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -10114,7 +11152,7 @@ TEXT ·nonZero8NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 592(R8), F1
+	FMOVQ 608(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -10473,10 +11511,10 @@ TEXT ·packBitsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 592(R8), F0
-	FMOVQ 8048(R8), F1
-	FMOVQ 8064(R8), F2
-	FMOVQ 8080(R8), F3
+	FMOVQ 608(R8), F0
+	FMOVQ 8080(R8), F1
+	FMOVQ 8096(R8), F2
+	FMOVQ 8112(R8), F3
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F4, F5)
@@ -10565,7 +11603,7 @@ TEXT ·packNibblesNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 432(R8), F0
-	FMOVQ 8096(R8), F1
+	FMOVQ 8128(R8), F1
 	FMOVQ 448(R8), F2
 	PCALIGN $16
 loop:
@@ -10835,7 +11873,7 @@ TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ pairParams_Bytes+0(R7), F0
 	ADD $(pairParams_Pairs+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 8112(R8), F2
+	FMOVQ 8144(R8), F2
 	ADD $(pairParams_Pairs+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ pairParams_Bytes+16(R7), F4
@@ -10955,7 +11993,7 @@ general:
 	FMOVQ pairParams_Bytes+0(R7), F0
 	ADD $(pairParams_Pairs+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 8112(R8), F2
+	FMOVQ 8144(R8), F2
 	ADD $(pairParams_Pairs+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ pairParams_Bytes+16(R7), F4
@@ -11064,450 +12102,1501 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 264 bytes.
-TEXT ·pickWords1NEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 72 bytes.
+TEXT pickWords1WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
+	FMOVQ pickParams_Patterns+0(R7), F0
+	FMOVQ pickParams_Patterns+64(R7), F1
+	FMOVQ pickParams_Patterns+16(R7), F2
+	FMOVQ pickParams_Patterns+80(R7), F3
+	FMOVQ pickParams_Patterns+32(R7), F4
+	FMOVQ pickParams_Patterns+96(R7), F5
+	FMOVQ pickParams_Patterns+48(R7), F6
+	FMOVQ pickParams_Patterns+112(R7), F7
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F0
-	FMOVQ 0(R2), F1
-	FMOVQ 64(R2), F2
-	FMOVQ 128(R2), F3
-	MOVHU 2(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 80(R2), F6
-	FMOVQ 144(R2), F7
-	MOVHU 4(R1), R10
-	ADD R3, R10
+	ADD R2, R10
 	FMOVQ (R10), F8
-	FMOVQ 32(R2), F9
-	FMOVQ 96(R2), F10
-	TBL_16B(0, 0, 1)
-	FMOVQ 160(R2), F1
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
 	MOVHU 6(R1), R10
-	ADD R3, R10
+	ADD R2, R10
 	FMOVQ (R10), F11
-	FMOVQ 48(R2), F12
-	TBL_16B(4, 4, 5)
-	FMOVQ 112(R2), F5
-	AND_16B(0, 0, 2)
-	FMOVQ 176(R2), F2
-	TBL_16B(8, 8, 9)
-	AND_16B(4, 4, 6)
-	MUL_8H(6, 0, 3)
-	UMULL_8H(9, 0, 3)
-	UMULL2_8H(0, 0, 3)
-	AND_16B(3, 8, 10)
-	MUL_8H(8, 4, 7)
-	UMULL_8H(10, 4, 7)
-	UMULL2_8H(4, 4, 7)
-	TBL_16B(7, 11, 12)
-	MUL_8H(11, 3, 1)
-	UZP2_8H(0, 9, 0)
-	UMULL_8H(9, 3, 1)
-	UMULL2_8H(1, 3, 1)
-	AND_16B(3, 7, 5)
-	UZP2_8H(4, 10, 4)
-	ORR_16B(0, 6, 0)
-	MUL_8H(5, 3, 2)
-	ORR_16B(4, 8, 4)
-	UZP2_8H(1, 9, 1)
-	UMULL_8H(6, 3, 2)
-	UMULL2_8H(2, 3, 2)
-	FSTPQ (F0, F4), 0(R0)
-	ORR_16B(0, 11, 1)
-	UZP2_8H(1, 6, 2)
-	ORR_16B(1, 5, 1)
-	FSTPQ (F0, F1), 32(R0)
+	TBL_16B(8, 8, 0)
+	TBL_16B(9, 9, 2)
+	TBL_16B(10, 10, 4)
+	TBL_16B(11, 11, 6)
+	AND_16B(8, 8, 1)
+	AND_16B(9, 9, 3)
+	AND_16B(10, 10, 5)
+	AND_16B(11, 11, 7)
+	FSTPQ (F8, F9), 0(R0)
+	FSTPQ (F10, F11), 32(R0)
 	ADD $64, R0
 	ADD $8, R1
-	ADD $192, R2
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 464 bytes.
-TEXT ·pickWords2NEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 72 bytes.
+TEXT ·pickWords1NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD pickParams_Rotates(R10), R10
+	CBNZ R10, general
+	JMP pickWords1WithoutRotatesNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
+	FMOVQ pickParams_Patterns+0(R7), F0
+	FMOVQ pickParams_Patterns+64(R7), F1
+	FMOVQ pickParams_Patterns+128(R7), F2
+	FMOVQ pickParams_Patterns+16(R7), F3
+	FMOVQ pickParams_Patterns+80(R7), F4
+	FMOVQ pickParams_Patterns+144(R7), F5
+	FMOVQ pickParams_Patterns+32(R7), F6
+	FMOVQ pickParams_Patterns+96(R7), F7
+	FMOVQ pickParams_Patterns+160(R7), F8
+	FMOVQ pickParams_Patterns+48(R7), F9
+	FMOVQ pickParams_Patterns+112(R7), F10
+	FMOVQ pickParams_Patterns+176(R7), F11
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F0
+	ADD R2, R10
+	FMOVQ (R10), F12
 	MOVHU 2(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F1
-	FMOVQ 0(R2), F2
-	FMOVQ 64(R2), F3
-	FMOVQ 128(R2), F4
-	FMOVQ 192(R2), F5
-	FMOVQ 256(R2), F6
-	FMOVQ 320(R2), F7
+	ADD R2, R10
+	FMOVQ (R10), F13
 	MOVHU 4(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F8
+	ADD R2, R10
+	FMOVQ (R10), F14
 	MOVHU 6(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F9
-	FMOVQ 16(R2), F10
-	FMOVQ 80(R2), F11
-	TBL_16B(0, 0, 2)
-	FMOVQ 144(R2), F2
-	FMOVQ 208(R2), F12
-	TBL_16B(1, 1, 5)
-	FMOVQ 272(R2), F5
-	FMOVQ 336(R2), F13
-	AND_16B(0, 0, 3)
+	ADD R2, R10
+	FMOVQ (R10), F15
+	TBL_16B(12, 12, 0)
+	TBL_16B(13, 13, 3)
+	TBL_16B(14, 14, 6)
+	TBL_16B(15, 15, 9)
+	AND_16B(12, 12, 1)
+	AND_16B(13, 13, 4)
+	AND_16B(14, 14, 7)
+	AND_16B(15, 15, 10)
+	MUL_8H(16, 12, 2)
+	UMULL_8H(17, 12, 2)
+	UMULL2_8H(12, 12, 2)
+	MUL_8H(18, 13, 5)
+	UMULL_8H(19, 13, 5)
+	UMULL2_8H(13, 13, 5)
+	MUL_8H(20, 14, 8)
+	UMULL_8H(21, 14, 8)
+	UMULL2_8H(14, 14, 8)
+	MUL_8H(22, 15, 11)
+	UZP2_8H(12, 17, 12)
+	UMULL_8H(17, 15, 11)
+	UMULL2_8H(15, 15, 11)
+	UZP2_8H(13, 19, 13)
+	ORR_16B(12, 16, 12)
+	UZP2_8H(14, 21, 14)
+	ORR_16B(13, 18, 13)
+	UZP2_8H(15, 17, 15)
+	ORR_16B(14, 20, 14)
+	FSTPQ (F12, F13), 0(R0)
+	ORR_16B(12, 22, 15)
+	FSTPQ (F14, F12), 32(R0)
+	ADD $64, R0
+	ADD $8, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 80 bytes.
+TEXT pickWords2WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ pickParams_Patterns+0(R7), F0
+	FMOVQ pickParams_Patterns+64(R7), F1
+	FMOVQ pickParams_Patterns+192(R7), F2
+	FMOVQ pickParams_Patterns+256(R7), F3
+	FMOVQ pickParams_Patterns+16(R7), F4
+	FMOVQ pickParams_Patterns+80(R7), F5
+	FMOVQ pickParams_Patterns+208(R7), F6
+	FMOVQ pickParams_Patterns+272(R7), F7
+	FMOVQ pickParams_Patterns+32(R7), F8
+	FMOVQ pickParams_Patterns+96(R7), F9
+	FMOVQ pickParams_Patterns+224(R7), F10
+	FMOVQ pickParams_Patterns+288(R7), F11
+	FMOVQ pickParams_Patterns+48(R7), F12
+	FMOVQ pickParams_Patterns+112(R7), F13
+	FMOVQ pickParams_Patterns+240(R7), F14
+	FMOVQ pickParams_Patterns+304(R7), F15
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F17
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F18
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F19
 	MOVHU 8(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F3
-	TBL_16B(8, 8, 10)
-	AND_16B(1, 1, 6)
+	ADD R2, R10
+	FMOVQ (R10), F20
 	MOVHU 10(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F6
-	FMOVQ 32(R2), F10
-	MUL_8H(14, 0, 4)
-	UMULL_8H(15, 0, 4)
-	UMULL2_8H(0, 0, 4)
-	MUL_8H(4, 1, 7)
-	UMULL_8H(16, 1, 7)
-	UMULL2_8H(1, 1, 7)
-	AND_16B(7, 8, 11)
-	TBL_16B(8, 9, 12)
-	FMOVQ 96(R2), F9
-	TBL_16B(3, 3, 10)
-	UZP2_8H(0, 15, 0)
-	FMOVQ 160(R2), F10
-	MUL_8H(11, 7, 2)
-	UZP2_8H(1, 16, 1)
-	UMULL_8H(12, 7, 2)
-	UMULL2_8H(2, 7, 2)
-	ORR_16B(0, 14, 0)
-	AND_16B(5, 8, 5)
-	AND_16B(3, 3, 9)
-	ORR_16B(1, 4, 1)
-	FMOVQ 224(R2), F4
-	FMOVQ 288(R2), F7
-	FMOVQ 352(R2), F8
-	UZP2_8H(2, 12, 2)
-	MUL_8H(9, 5, 13)
-	ORR_16B(0, 1, 0)
-	UMULL_8H(1, 5, 13)
-	UMULL2_8H(5, 5, 13)
-	MUL_8H(12, 3, 10)
-	ORR_16B(2, 11, 2)
-	UMULL_8H(11, 3, 10)
-	UMULL2_8H(3, 3, 10)
-	TBL_16B(4, 6, 4)
+	ADD R2, R10
+	FMOVQ (R10), F21
 	MOVHU 12(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F6
+	ADD R2, R10
+	FMOVQ (R10), F22
 	MOVHU 14(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F10
-	UZP2_8H(1, 1, 5)
-	FMOVQ 48(R2), F5
-	FMOVQ 112(R2), F13
-	AND_16B(4, 4, 7)
-	UZP2_8H(3, 11, 3)
-	FMOVQ 176(R2), F7
-	ORR_16B(1, 9, 1)
-	FMOVQ 240(R2), F9
-	FMOVQ 304(R2), F11
-	MUL_8H(14, 4, 8)
-	ORR_16B(3, 12, 3)
-	UMULL_8H(12, 4, 8)
-	ORR_16B(1, 1, 2)
-	UMULL2_8H(2, 4, 8)
-	TBL_16B(4, 6, 5)
-	FMOVQ 368(R2), F5
-	TBL_16B(6, 10, 9)
-	FSTPQ (F0, F1), 0(R0)
-	AND_16B(0, 4, 13)
-	UZP2_8H(1, 12, 2)
-	AND_16B(2, 6, 11)
-	MUL_8H(4, 0, 7)
-	ORR_16B(1, 14, 1)
-	UMULL_8H(6, 0, 7)
-	UMULL2_8H(0, 0, 7)
-	MUL_8H(7, 2, 5)
-	UMULL_8H(8, 2, 5)
-	UMULL2_8H(2, 2, 5)
-	ORR_16B(1, 1, 3)
-	UZP2_8H(0, 6, 0)
-	UZP2_8H(2, 8, 2)
-	ORR_16B(0, 4, 0)
-	ORR_16B(2, 7, 2)
-	ORR_16B(0, 2, 0)
-	FSTPQ (F1, F0), 32(R0)
+	ADD R2, R10
+	FMOVQ (R10), F23
+	TBL_16B(16, 16, 0)
+	TBL_16B(17, 17, 2)
+	TBL_16B(18, 18, 4)
+	TBL_16B(19, 19, 6)
+	TBL_16B(20, 20, 8)
+	TBL_16B(21, 21, 10)
+	AND_16B(16, 16, 1)
+	AND_16B(17, 17, 3)
+	AND_16B(18, 18, 5)
+	AND_16B(19, 19, 7)
+	AND_16B(20, 20, 9)
+	AND_16B(21, 21, 11)
+	TBL_16B(22, 22, 12)
+	ORR_16B(16, 17, 16)
+	TBL_16B(17, 23, 14)
+	ORR_16B(18, 19, 18)
+	ORR_16B(19, 21, 20)
+	AND_16B(20, 22, 13)
+	AND_16B(17, 17, 15)
+	FSTPQ (F16, F18), 0(R0)
+	ORR_16B(16, 17, 20)
+	FSTPQ (F19, F16), 32(R0)
 	ADD $64, R0
 	ADD $16, R1
-	ADD $384, R2
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 864 bytes.
-TEXT ·pickWords4NEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 80 bytes.
+TEXT ·pickWords2NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD pickParams_Rotates(R10), R10
+	CBNZ R10, general
+	JMP pickWords2WithoutRotatesNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
 	MOVD call_Operand+0(R6), R0
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
+	FMOVQ pickParams_Patterns+0(R7), F0
+	FMOVQ pickParams_Patterns+64(R7), F1
+	FMOVQ pickParams_Patterns+128(R7), F2
+	FMOVQ pickParams_Patterns+192(R7), F3
+	FMOVQ pickParams_Patterns+256(R7), F4
+	FMOVQ pickParams_Patterns+320(R7), F5
+	FMOVQ pickParams_Patterns+16(R7), F6
+	FMOVQ pickParams_Patterns+80(R7), F7
+	FMOVQ pickParams_Patterns+144(R7), F8
+	FMOVQ pickParams_Patterns+208(R7), F9
+	FMOVQ pickParams_Patterns+272(R7), F10
+	FMOVQ pickParams_Patterns+336(R7), F11
+	FMOVQ pickParams_Patterns+32(R7), F12
+	FMOVQ pickParams_Patterns+96(R7), F13
+	FMOVQ pickParams_Patterns+160(R7), F14
+	FMOVQ pickParams_Patterns+224(R7), F15
+	FMOVQ pickParams_Patterns+288(R7), F16
+	FMOVQ pickParams_Patterns+352(R7), F17
+	FMOVQ pickParams_Patterns+48(R7), F18
+	FMOVQ pickParams_Patterns+112(R7), F19
+	FMOVQ pickParams_Patterns+176(R7), F20
+	FMOVQ pickParams_Patterns+240(R7), F21
+	FMOVQ pickParams_Patterns+304(R7), F22
+	FMOVQ pickParams_Patterns+368(R7), F23
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F0
+	ADD R2, R10
+	FMOVQ (R10), F24
 	MOVHU 2(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F1
+	ADD R2, R10
+	FMOVQ (R10), F25
 	MOVHU 4(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F2
+	ADD R2, R10
+	FMOVQ (R10), F26
+	TBL_16B(24, 24, 0)
+	TBL_16B(25, 25, 3)
 	MOVHU 6(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 64(R2), F5
-	FMOVQ 128(R2), F6
-	FMOVQ 192(R2), F7
-	FMOVQ 256(R2), F8
-	FMOVQ 320(R2), F9
-	FMOVQ 384(R2), F10
-	FMOVQ 448(R2), F11
-	FMOVQ 512(R2), F12
-	FMOVQ 576(R2), F13
-	TBL_16B(0, 0, 4)
-	FMOVQ 640(R2), F4
-	FMOVQ 704(R2), F14
-	TBL_16B(1, 1, 7)
+	ADD R2, R10
+	FMOVQ (R10), F27
+	AND_16B(24, 24, 1)
+	AND_16B(25, 25, 4)
+	TBL_16B(26, 26, 6)
+	MUL_8H(28, 24, 2)
+	UMULL_8H(29, 24, 2)
+	UMULL2_8H(24, 24, 2)
+	MUL_8H(30, 25, 5)
+	UMULL_8H(31, 25, 5)
+	UMULL2_8H(25, 25, 5)
+	AND_16B(26, 26, 7)
+	UZP2_8H(24, 29, 24)
+	MUL_8H(29, 26, 8)
+	UZP2_8H(25, 31, 25)
+	UMULL_8H(31, 26, 8)
+	UMULL2_8H(26, 26, 8)
+	ORR_16B(24, 28, 24)
+	TBL_16B(27, 27, 9)
+	ORR_16B(25, 30, 25)
+	UZP2_8H(26, 31, 26)
+	AND_16B(27, 27, 10)
+	ORR_16B(24, 25, 24)
 	MOVHU 8(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F7
+	ADD R2, R10
+	FMOVQ (R10), F25
 	MOVHU 10(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F15
-	AND_16B(0, 0, 5)
-	TBL_16B(2, 2, 10)
+	ADD R2, R10
+	FMOVQ (R10), F28
+	ORR_16B(26, 29, 26)
+	MUL_8H(29, 27, 11)
+	UMULL_8H(30, 27, 11)
+	UMULL2_8H(27, 27, 11)
+	TBL_16B(25, 25, 12)
+	TBL_16B(28, 28, 15)
+	UZP2_8H(27, 30, 27)
+	AND_16B(25, 25, 13)
+	AND_16B(28, 28, 16)
+	ORR_16B(27, 29, 27)
+	MUL_8H(29, 25, 14)
+	UMULL_8H(30, 25, 14)
+	UMULL2_8H(25, 25, 14)
+	MUL_8H(31, 28, 17)
+	ORR_16B(26, 27, 26)
+	UMULL_8H(27, 28, 17)
+	UMULL2_8H(28, 28, 17)
+	FSTPQ (F24, F26), 0(R0)
+	UZP2_8H(24, 30, 25)
 	MOVHU 12(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F5
-	AND_16B(1, 1, 8)
-	TBL_16B(3, 3, 13)
+	ADD R2, R10
+	FMOVQ (R10), F25
 	MOVHU 14(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F8
-	MUL_8H(10, 0, 6)
-	UMULL_8H(13, 0, 6)
-	UMULL2_8H(0, 0, 6)
-	MUL_8H(6, 1, 9)
-	UMULL_8H(16, 1, 9)
-	UMULL2_8H(1, 1, 9)
-	AND_16B(2, 2, 11)
-	AND_16B(3, 3, 4)
-	FMOVQ 16(R2), F4
-	FMOVQ 80(R2), F9
-	UZP2_8H(0, 13, 0)
-	FMOVQ 144(R2), F11
-	MUL_8H(13, 2, 12)
-	UZP2_8H(1, 16, 1)
-	UMULL_8H(16, 2, 12)
-	UMULL2_8H(2, 2, 12)
-	ORR_16B(0, 10, 0)
-	MUL_8H(10, 3, 14)
-	UMULL_8H(12, 3, 14)
-	ORR_16B(1, 6, 1)
-	UMULL2_8H(3, 3, 14)
-	TBL_16B(4, 7, 4)
-	FMOVQ 208(R2), F6
-	UZP2_8H(2, 16, 2)
-	FMOVQ 272(R2), F7
-	ORR_16B(0, 1, 0)
-	FMOVQ 336(R2), F1
-	AND_16B(4, 4, 9)
-	UZP2_8H(3, 12, 3)
-	ORR_16B(2, 13, 2)
-	FMOVQ 400(R2), F9
-	FMOVQ 464(R2), F12
-	TBL_16B(6, 15, 6)
-	MUL_8H(13, 4, 11)
-	ORR_16B(3, 10, 3)
-	ORR_16B(0, 2, 0)
-	UMULL_8H(2, 4, 11)
-	UMULL2_8H(4, 4, 11)
-	AND_16B(6, 6, 7)
-	FMOVQ 528(R2), F7
-	TBL_16B(5, 5, 9)
-	ORR_16B(0, 3, 0)
-	FMOVQ 592(R2), F3
-	FMOVQ 656(R2), F9
-	MUL_8H(10, 6, 1)
-	UZP2_8H(2, 2, 4)
-	UMULL_8H(4, 6, 1)
-	UMULL2_8H(1, 6, 1)
-	AND_16B(5, 5, 12)
-	FMOVQ 720(R2), F6
+	ADD R2, R10
+	FMOVQ (R10), F26
+	UZP2_8H(27, 27, 28)
+	ORR_16B(24, 29, 24)
+	ORR_16B(27, 31, 27)
+	TBL_16B(25, 25, 18)
+	TBL_16B(26, 26, 21)
+	ORR_16B(24, 27, 24)
+	AND_16B(25, 25, 19)
+	AND_16B(26, 26, 22)
+	MUL_8H(27, 25, 20)
+	UMULL_8H(28, 25, 20)
+	UMULL2_8H(25, 25, 20)
+	MUL_8H(29, 26, 23)
+	UMULL_8H(30, 26, 23)
+	UMULL2_8H(26, 26, 23)
+	UZP2_8H(25, 28, 25)
+	UZP2_8H(26, 30, 26)
+	ORR_16B(25, 27, 25)
+	ORR_16B(26, 29, 26)
+	ORR_16B(25, 26, 25)
+	FSTPQ (F24, F25), 32(R0)
+	ADD $64, R0
+	ADD $16, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 96 bytes.
+TEXT pickWords4WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ pickParams_Patterns+0(R7), F0
+	FMOVQ pickParams_Patterns+64(R7), F1
+	FMOVQ pickParams_Patterns+192(R7), F2
+	FMOVQ pickParams_Patterns+256(R7), F3
+	FMOVQ pickParams_Patterns+384(R7), F4
+	FMOVQ pickParams_Patterns+448(R7), F5
+	FMOVQ pickParams_Patterns+576(R7), F6
+	FMOVQ pickParams_Patterns+640(R7), F7
+	FMOVQ pickParams_Patterns+16(R7), F8
+	FMOVQ pickParams_Patterns+80(R7), F9
+	FMOVQ pickParams_Patterns+208(R7), F10
+	FMOVQ pickParams_Patterns+272(R7), F11
+	FMOVQ pickParams_Patterns+400(R7), F12
+	FMOVQ pickParams_Patterns+464(R7), F13
+	FMOVQ pickParams_Patterns+592(R7), F14
+	FMOVQ pickParams_Patterns+656(R7), F15
+	FMOVQ pickParams_Patterns+32(R7), F16
+	FMOVQ pickParams_Patterns+96(R7), F17
+	FMOVQ pickParams_Patterns+224(R7), F18
+	FMOVQ pickParams_Patterns+288(R7), F19
+	FMOVQ pickParams_Patterns+416(R7), F20
+	FMOVQ pickParams_Patterns+480(R7), F21
+	FMOVQ pickParams_Patterns+608(R7), F22
+	FMOVQ pickParams_Patterns+672(R7), F23
+	FMOVQ pickParams_Patterns+48(R7), F24
+	FMOVQ pickParams_Patterns+112(R7), F25
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F29
+	TBL_16B(26, 26, 0)
+	AND_16B(26, 26, 1)
+	TBL_16B(27, 27, 2)
+	AND_16B(27, 27, 3)
+	ORR_16B(26, 27, 26)
+	TBL_16B(27, 28, 4)
+	AND_16B(27, 27, 5)
+	ORR_16B(26, 27, 26)
+	TBL_16B(27, 29, 6)
+	AND_16B(27, 27, 7)
+	ORR_16B(26, 27, 26)
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F29
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F30
+	TBL_16B(27, 27, 8)
+	AND_16B(27, 27, 9)
+	TBL_16B(28, 28, 10)
+	AND_16B(28, 28, 11)
+	ORR_16B(27, 28, 27)
+	TBL_16B(28, 29, 12)
+	AND_16B(28, 28, 13)
+	ORR_16B(27, 28, 27)
+	TBL_16B(28, 30, 14)
+	AND_16B(28, 28, 15)
+	ORR_16B(27, 28, 27)
+	FSTPQ (F26, F27), 0(R0)
 	MOVHU 16(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F11
-	ORR_16B(2, 13, 2)
-	TBL_16B(3, 8, 3)
+	ADD R2, R10
+	FMOVQ (R10), F26
 	MOVHU 18(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F8
-	MUL_8H(12, 5, 7)
-	UZP2_8H(1, 4, 1)
-	UMULL_8H(4, 5, 7)
-	UMULL2_8H(5, 5, 7)
-	AND_16B(3, 3, 9)
+	ADD R2, R10
+	FMOVQ (R10), F27
 	MOVHU 20(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F7
+	ADD R2, R10
+	FMOVQ (R10), F28
 	MOVHU 22(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F9
-	ORR_16B(1, 10, 1)
-	FMOVQ 32(R2), F10
-	FMOVQ 96(R2), F13
-	MUL_8H(14, 3, 6)
-	UZP2_8H(4, 4, 5)
-	UMULL_8H(5, 3, 6)
-	ORR_16B(1, 1, 2)
-	UMULL2_8H(2, 3, 6)
-	FMOVQ 160(R2), F3
-	FMOVQ 224(R2), F6
-	ORR_16B(4, 12, 4)
-	TBL_16B(10, 11, 10)
-	FMOVQ 288(R2), F11
-	FMOVQ 352(R2), F12
-	FMOVQ 416(R2), F15
-	UZP2_8H(2, 5, 2)
-	ORR_16B(1, 4, 1)
-	AND_16B(4, 10, 13)
-	FMOVQ 480(R2), F5
-	TBL_16B(6, 8, 6)
-	FMOVQ 544(R2), F8
-	ORR_16B(2, 14, 2)
-	FMOVQ 608(R2), F10
-	MUL_8H(13, 4, 3)
-	UMULL_8H(14, 4, 3)
-	UMULL2_8H(3, 4, 3)
-	AND_16B(4, 6, 11)
-	ORR_16B(1, 2, 1)
-	TBL_16B(2, 7, 15)
-	FMOVQ 672(R2), F6
-	FMOVQ 736(R2), F7
+	ADD R2, R10
+	FMOVQ (R10), F29
+	TBL_16B(26, 26, 16)
+	AND_16B(26, 26, 17)
+	TBL_16B(27, 27, 18)
+	AND_16B(27, 27, 19)
+	ORR_16B(26, 27, 26)
+	TBL_16B(27, 28, 20)
+	AND_16B(27, 27, 21)
+	ORR_16B(26, 27, 26)
+	TBL_16B(27, 29, 22)
+	AND_16B(27, 27, 23)
+	ORR_16B(26, 27, 26)
 	MOVHU 24(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F11
-	MUL_8H(15, 4, 12)
-	FSTPQ (F0, F1), 0(R0)
-	UZP2_8H(0, 14, 3)
-	UMULL_8H(1, 4, 12)
-	UMULL2_8H(3, 4, 12)
-	AND_16B(2, 2, 5)
-	TBL_16B(4, 9, 10)
+	ADD R2, R10
+	FMOVQ (R10), F27
 	MOVHU 26(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F5
-	ORR_16B(0, 13, 0)
+	ADD R2, R10
+	FMOVQ (R10), F28
 	MOVHU 28(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F9
+	ADD R2, R10
+	FMOVQ (R10), F29
 	MOVHU 30(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F10
-	MUL_8H(12, 2, 8)
-	UZP2_8H(1, 1, 3)
-	UMULL_8H(3, 2, 8)
-	UMULL2_8H(2, 2, 8)
-	AND_16B(4, 4, 6)
-	FMOVQ 48(R2), F6
-	FMOVQ 112(R2), F8
-	ORR_16B(1, 15, 1)
-	FMOVQ 176(R2), F13
-	FMOVQ 240(R2), F14
-	MUL_8H(15, 4, 7)
-	UZP2_8H(2, 3, 2)
-	UMULL_8H(3, 4, 7)
-	ORR_16B(0, 1, 0)
-	UMULL2_8H(1, 4, 7)
-	TBL_16B(4, 11, 6)
-	FMOVQ 304(R2), F6
-	ORR_16B(2, 12, 2)
-	FMOVQ 368(R2), F7
-	TBL_16B(5, 5, 14)
-	FMOVQ 432(R2), F11
-	AND_16B(4, 4, 8)
-	UZP2_8H(1, 3, 1)
-	ORR_16B(0, 2, 0)
-	FMOVQ 496(R2), F2
-	FMOVQ 560(R2), F3
-	AND_16B(5, 5, 6)
-	MUL_8H(6, 4, 13)
-	ORR_16B(1, 15, 1)
-	UMULL_8H(8, 4, 13)
-	UMULL2_8H(4, 4, 13)
-	TBL_16B(9, 9, 11)
-	MUL_8H(11, 5, 7)
-	UMULL_8H(12, 5, 7)
-	ORR_16B(0, 1, 0)
-	UMULL2_8H(1, 5, 7)
-	FMOVQ 624(R2), F5
-	AND_16B(2, 9, 2)
-	UZP2_8H(4, 8, 4)
-	FMOVQ 688(R2), F7
-	FMOVQ 752(R2), F8
-	UZP2_8H(1, 12, 1)
-	ORR_16B(4, 6, 4)
-	MUL_8H(6, 2, 3)
-	UMULL_8H(9, 2, 3)
-	UMULL2_8H(2, 2, 3)
-	TBL_16B(3, 10, 5)
-	ORR_16B(1, 11, 1)
-	AND_16B(3, 3, 7)
-	ORR_16B(1, 1, 4)
-	UZP2_8H(2, 9, 2)
-	MUL_8H(4, 3, 8)
-	UMULL_8H(5, 3, 8)
-	ORR_16B(2, 6, 2)
-	UMULL2_8H(3, 3, 8)
-	ORR_16B(1, 2, 1)
-	UZP2_8H(2, 5, 3)
-	ORR_16B(2, 4, 2)
-	ORR_16B(1, 2, 1)
-	FSTPQ (F0, F1), 32(R0)
+	ADD R2, R10
+	FMOVQ (R10), F30
+	TBL_16B(27, 27, 24)
+	AND_16B(27, 27, 25)
+	FMOVQ pickParams_Patterns+240(R7), F31
+	TBL_16B(28, 28, 31)
+	FMOVQ pickParams_Patterns+304(R7), F31
+	AND_16B(28, 28, 31)
+	ORR_16B(27, 28, 27)
+	FMOVQ pickParams_Patterns+432(R7), F28
+	TBL_16B(28, 29, 28)
+	FMOVQ pickParams_Patterns+496(R7), F29
+	AND_16B(28, 28, 29)
+	ORR_16B(27, 28, 27)
+	FMOVQ pickParams_Patterns+624(R7), F28
+	TBL_16B(28, 30, 28)
+	FMOVQ pickParams_Patterns+688(R7), F29
+	AND_16B(28, 28, 29)
+	ORR_16B(27, 28, 27)
+	FSTPQ (F26, F27), 32(R0)
 	ADD $64, R0
 	ADD $32, R1
-	ADD $768, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 96 bytes.
+TEXT ·pickWords4NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD pickParams_Rotates(R10), R10
+	CBNZ R10, general
+	JMP pickWords4WithoutRotatesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ pickParams_Patterns+0(R7), F0
+	FMOVQ pickParams_Patterns+64(R7), F1
+	FMOVQ pickParams_Patterns+128(R7), F2
+	FMOVQ pickParams_Patterns+192(R7), F3
+	FMOVQ pickParams_Patterns+256(R7), F4
+	FMOVQ pickParams_Patterns+320(R7), F5
+	FMOVQ pickParams_Patterns+384(R7), F6
+	FMOVQ pickParams_Patterns+448(R7), F7
+	FMOVQ pickParams_Patterns+512(R7), F8
+	FMOVQ pickParams_Patterns+576(R7), F9
+	FMOVQ pickParams_Patterns+640(R7), F10
+	FMOVQ pickParams_Patterns+704(R7), F11
+	FMOVQ pickParams_Patterns+16(R7), F12
+	FMOVQ pickParams_Patterns+144(R7), F13
+	FMOVQ pickParams_Patterns+336(R7), F14
+	FMOVQ pickParams_Patterns+528(R7), F15
+	FMOVQ pickParams_Patterns+720(R7), F16
+	FMOVQ pickParams_Patterns+160(R7), F17
+	FMOVQ pickParams_Patterns+352(R7), F18
+	FMOVQ pickParams_Patterns+544(R7), F19
+	FMOVQ pickParams_Patterns+736(R7), F20
+	FMOVQ pickParams_Patterns+176(R7), F21
+	FMOVQ pickParams_Patterns+368(R7), F22
+	FMOVQ pickParams_Patterns+560(R7), F23
+	FMOVQ pickParams_Patterns+752(R7), F24
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	TBL_16B(25, 25, 0)
+	AND_16B(25, 25, 1)
+	MUL_8H(29, 25, 2)
+	UMULL_8H(30, 25, 2)
+	UMULL2_8H(25, 25, 2)
+	UZP2_8H(25, 30, 25)
+	ORR_16B(25, 29, 25)
+	TBL_16B(26, 26, 3)
+	AND_16B(26, 26, 4)
+	MUL_8H(29, 26, 5)
+	UMULL_8H(30, 26, 5)
+	UMULL2_8H(26, 26, 5)
+	UZP2_8H(26, 30, 26)
+	ORR_16B(26, 29, 26)
+	ORR_16B(25, 26, 25)
+	TBL_16B(26, 27, 6)
+	AND_16B(26, 26, 7)
+	MUL_8H(27, 26, 8)
+	UMULL_8H(29, 26, 8)
+	UMULL2_8H(26, 26, 8)
+	UZP2_8H(26, 29, 26)
+	ORR_16B(26, 27, 26)
+	ORR_16B(25, 26, 25)
+	TBL_16B(26, 28, 9)
+	AND_16B(26, 26, 10)
+	MUL_8H(27, 26, 11)
+	UMULL_8H(28, 26, 11)
+	UMULL2_8H(26, 26, 11)
+	UZP2_8H(26, 28, 26)
+	ORR_16B(26, 27, 26)
+	ORR_16B(25, 26, 25)
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F29
+	TBL_16B(26, 26, 12)
+	FMOVQ pickParams_Patterns+80(R7), F30
+	AND_16B(26, 26, 30)
+	MUL_8H(30, 26, 13)
+	UMULL_8H(31, 26, 13)
+	UMULL2_8H(26, 26, 13)
+	UZP2_8H(26, 31, 26)
+	ORR_16B(26, 30, 26)
+	FMOVQ pickParams_Patterns+208(R7), F30
+	TBL_16B(27, 27, 30)
+	FMOVQ pickParams_Patterns+272(R7), F30
+	AND_16B(27, 27, 30)
+	MUL_8H(30, 27, 14)
+	UMULL_8H(31, 27, 14)
+	UMULL2_8H(27, 27, 14)
+	UZP2_8H(27, 31, 27)
+	ORR_16B(27, 30, 27)
+	ORR_16B(26, 27, 26)
+	FMOVQ pickParams_Patterns+400(R7), F27
+	TBL_16B(27, 28, 27)
+	FMOVQ pickParams_Patterns+464(R7), F28
+	AND_16B(27, 27, 28)
+	MUL_8H(28, 27, 15)
+	UMULL_8H(30, 27, 15)
+	UMULL2_8H(27, 27, 15)
+	UZP2_8H(27, 30, 27)
+	ORR_16B(27, 28, 27)
+	ORR_16B(26, 27, 26)
+	FMOVQ pickParams_Patterns+592(R7), F27
+	TBL_16B(27, 29, 27)
+	FMOVQ pickParams_Patterns+656(R7), F28
+	AND_16B(27, 27, 28)
+	MUL_8H(28, 27, 16)
+	UMULL_8H(29, 27, 16)
+	UMULL2_8H(27, 27, 16)
+	UZP2_8H(27, 29, 27)
+	ORR_16B(27, 28, 27)
+	ORR_16B(26, 27, 26)
+	FSTPQ (F25, F26), 0(R0)
+	MOVHU 16(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 18(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 20(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 22(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	FMOVQ pickParams_Patterns+32(R7), F29
+	TBL_16B(25, 25, 29)
+	FMOVQ pickParams_Patterns+96(R7), F29
+	AND_16B(25, 25, 29)
+	MUL_8H(29, 25, 17)
+	UMULL_8H(30, 25, 17)
+	UMULL2_8H(25, 25, 17)
+	UZP2_8H(25, 30, 25)
+	ORR_16B(25, 29, 25)
+	FMOVQ pickParams_Patterns+224(R7), F29
+	TBL_16B(26, 26, 29)
+	FMOVQ pickParams_Patterns+288(R7), F29
+	AND_16B(26, 26, 29)
+	MUL_8H(29, 26, 18)
+	UMULL_8H(30, 26, 18)
+	UMULL2_8H(26, 26, 18)
+	UZP2_8H(26, 30, 26)
+	ORR_16B(26, 29, 26)
+	ORR_16B(25, 26, 25)
+	FMOVQ pickParams_Patterns+416(R7), F26
+	TBL_16B(26, 27, 26)
+	FMOVQ pickParams_Patterns+480(R7), F27
+	AND_16B(26, 26, 27)
+	MUL_8H(27, 26, 19)
+	UMULL_8H(29, 26, 19)
+	UMULL2_8H(26, 26, 19)
+	UZP2_8H(26, 29, 26)
+	ORR_16B(26, 27, 26)
+	ORR_16B(25, 26, 25)
+	FMOVQ pickParams_Patterns+608(R7), F26
+	TBL_16B(26, 28, 26)
+	FMOVQ pickParams_Patterns+672(R7), F27
+	AND_16B(26, 26, 27)
+	MUL_8H(27, 26, 20)
+	UMULL_8H(28, 26, 20)
+	UMULL2_8H(26, 26, 20)
+	UZP2_8H(26, 28, 26)
+	ORR_16B(26, 27, 26)
+	ORR_16B(25, 26, 25)
+	MOVHU 24(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 26(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 28(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	MOVHU 30(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F29
+	FMOVQ pickParams_Patterns+48(R7), F30
+	TBL_16B(26, 26, 30)
+	FMOVQ pickParams_Patterns+112(R7), F30
+	AND_16B(26, 26, 30)
+	MUL_8H(30, 26, 21)
+	UMULL_8H(31, 26, 21)
+	UMULL2_8H(26, 26, 21)
+	UZP2_8H(26, 31, 26)
+	ORR_16B(26, 30, 26)
+	FMOVQ pickParams_Patterns+240(R7), F30
+	TBL_16B(27, 27, 30)
+	FMOVQ pickParams_Patterns+304(R7), F30
+	AND_16B(27, 27, 30)
+	MUL_8H(30, 27, 22)
+	UMULL_8H(31, 27, 22)
+	UMULL2_8H(27, 27, 22)
+	UZP2_8H(27, 31, 27)
+	ORR_16B(27, 30, 27)
+	ORR_16B(26, 27, 26)
+	FMOVQ pickParams_Patterns+432(R7), F27
+	TBL_16B(27, 28, 27)
+	FMOVQ pickParams_Patterns+496(R7), F28
+	AND_16B(27, 27, 28)
+	MUL_8H(28, 27, 23)
+	UMULL_8H(30, 27, 23)
+	UMULL2_8H(27, 27, 23)
+	UZP2_8H(27, 30, 27)
+	ORR_16B(27, 28, 27)
+	ORR_16B(26, 27, 26)
+	FMOVQ pickParams_Patterns+624(R7), F27
+	TBL_16B(27, 29, 27)
+	FMOVQ pickParams_Patterns+688(R7), F28
+	AND_16B(27, 27, 28)
+	MUL_8H(28, 27, 24)
+	UMULL_8H(29, 27, 24)
+	UMULL2_8H(27, 27, 24)
+	UZP2_8H(27, 29, 27)
+	ORR_16B(27, 28, 27)
+	ORR_16B(26, 27, 26)
+	FSTPQ (F25, F26), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 128 bytes.
+TEXT pickWords8WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ pickParams_Patterns+0(R7), F0
+	FMOVQ pickParams_Patterns+64(R7), F1
+	FMOVQ pickParams_Patterns+192(R7), F2
+	FMOVQ pickParams_Patterns+256(R7), F3
+	FMOVQ pickParams_Patterns+384(R7), F4
+	FMOVQ pickParams_Patterns+448(R7), F5
+	FMOVQ pickParams_Patterns+576(R7), F6
+	FMOVQ pickParams_Patterns+640(R7), F7
+	FMOVQ pickParams_Patterns+768(R7), F8
+	FMOVQ pickParams_Patterns+832(R7), F9
+	FMOVQ pickParams_Patterns+960(R7), F10
+	FMOVQ pickParams_Patterns+1024(R7), F11
+	FMOVQ pickParams_Patterns+1152(R7), F12
+	FMOVQ pickParams_Patterns+1216(R7), F13
+	FMOVQ pickParams_Patterns+1344(R7), F14
+	FMOVQ pickParams_Patterns+1408(R7), F15
+	FMOVQ pickParams_Patterns+16(R7), F16
+	FMOVQ pickParams_Patterns+80(R7), F17
+	FMOVQ pickParams_Patterns+208(R7), F18
+	FMOVQ pickParams_Patterns+272(R7), F19
+	FMOVQ pickParams_Patterns+400(R7), F20
+	FMOVQ pickParams_Patterns+464(R7), F21
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F22
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F23
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F24
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F29
+	TBL_16B(22, 22, 0)
+	AND_16B(22, 22, 1)
+	TBL_16B(23, 23, 2)
+	AND_16B(23, 23, 3)
+	ORR_16B(22, 23, 22)
+	TBL_16B(23, 24, 4)
+	AND_16B(23, 23, 5)
+	ORR_16B(22, 23, 22)
+	TBL_16B(23, 25, 6)
+	AND_16B(23, 23, 7)
+	ORR_16B(22, 23, 22)
+	TBL_16B(23, 26, 8)
+	AND_16B(23, 23, 9)
+	ORR_16B(22, 23, 22)
+	TBL_16B(23, 27, 10)
+	AND_16B(23, 23, 11)
+	ORR_16B(22, 23, 22)
+	TBL_16B(23, 28, 12)
+	AND_16B(23, 23, 13)
+	ORR_16B(22, 23, 22)
+	TBL_16B(23, 29, 14)
+	AND_16B(23, 23, 15)
+	ORR_16B(22, 23, 22)
+	MOVHU 16(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F23
+	MOVHU 18(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F24
+	MOVHU 20(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 22(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 24(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 26(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	MOVHU 28(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F29
+	MOVHU 30(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F30
+	TBL_16B(23, 23, 16)
+	AND_16B(23, 23, 17)
+	TBL_16B(24, 24, 18)
+	AND_16B(24, 24, 19)
+	ORR_16B(23, 24, 23)
+	TBL_16B(24, 25, 20)
+	AND_16B(24, 24, 21)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+592(R7), F24
+	TBL_16B(24, 26, 24)
+	FMOVQ pickParams_Patterns+656(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+784(R7), F24
+	TBL_16B(24, 27, 24)
+	FMOVQ pickParams_Patterns+848(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+976(R7), F24
+	TBL_16B(24, 28, 24)
+	FMOVQ pickParams_Patterns+1040(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+1168(R7), F24
+	TBL_16B(24, 29, 24)
+	FMOVQ pickParams_Patterns+1232(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+1360(R7), F24
+	TBL_16B(24, 30, 24)
+	FMOVQ pickParams_Patterns+1424(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FSTPQ (F22, F23), 0(R0)
+	MOVHU 32(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F22
+	MOVHU 34(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F23
+	MOVHU 36(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F24
+	MOVHU 38(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 40(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 42(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 44(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	MOVHU 46(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F29
+	FMOVQ pickParams_Patterns+32(R7), F30
+	TBL_16B(22, 22, 30)
+	FMOVQ pickParams_Patterns+96(R7), F30
+	AND_16B(22, 22, 30)
+	FMOVQ pickParams_Patterns+224(R7), F30
+	TBL_16B(23, 23, 30)
+	FMOVQ pickParams_Patterns+288(R7), F30
+	AND_16B(23, 23, 30)
+	ORR_16B(22, 23, 22)
+	FMOVQ pickParams_Patterns+416(R7), F23
+	TBL_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+480(R7), F24
+	AND_16B(23, 23, 24)
+	ORR_16B(22, 23, 22)
+	FMOVQ pickParams_Patterns+608(R7), F23
+	TBL_16B(23, 25, 23)
+	FMOVQ pickParams_Patterns+672(R7), F24
+	AND_16B(23, 23, 24)
+	ORR_16B(22, 23, 22)
+	FMOVQ pickParams_Patterns+800(R7), F23
+	TBL_16B(23, 26, 23)
+	FMOVQ pickParams_Patterns+864(R7), F24
+	AND_16B(23, 23, 24)
+	ORR_16B(22, 23, 22)
+	FMOVQ pickParams_Patterns+992(R7), F23
+	TBL_16B(23, 27, 23)
+	FMOVQ pickParams_Patterns+1056(R7), F24
+	AND_16B(23, 23, 24)
+	ORR_16B(22, 23, 22)
+	FMOVQ pickParams_Patterns+1184(R7), F23
+	TBL_16B(23, 28, 23)
+	FMOVQ pickParams_Patterns+1248(R7), F24
+	AND_16B(23, 23, 24)
+	ORR_16B(22, 23, 22)
+	FMOVQ pickParams_Patterns+1376(R7), F23
+	TBL_16B(23, 29, 23)
+	FMOVQ pickParams_Patterns+1440(R7), F24
+	AND_16B(23, 23, 24)
+	ORR_16B(22, 23, 22)
+	MOVHU 48(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F23
+	MOVHU 50(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F24
+	MOVHU 52(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 54(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 56(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 58(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	MOVHU 60(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F29
+	MOVHU 62(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F30
+	FMOVQ pickParams_Patterns+48(R7), F31
+	TBL_16B(23, 23, 31)
+	FMOVQ pickParams_Patterns+112(R7), F31
+	AND_16B(23, 23, 31)
+	FMOVQ pickParams_Patterns+240(R7), F31
+	TBL_16B(24, 24, 31)
+	FMOVQ pickParams_Patterns+304(R7), F31
+	AND_16B(24, 24, 31)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+432(R7), F24
+	TBL_16B(24, 25, 24)
+	FMOVQ pickParams_Patterns+496(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+624(R7), F24
+	TBL_16B(24, 26, 24)
+	FMOVQ pickParams_Patterns+688(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+816(R7), F24
+	TBL_16B(24, 27, 24)
+	FMOVQ pickParams_Patterns+880(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+1008(R7), F24
+	TBL_16B(24, 28, 24)
+	FMOVQ pickParams_Patterns+1072(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+1200(R7), F24
+	TBL_16B(24, 29, 24)
+	FMOVQ pickParams_Patterns+1264(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FMOVQ pickParams_Patterns+1392(R7), F24
+	TBL_16B(24, 30, 24)
+	FMOVQ pickParams_Patterns+1456(R7), F25
+	AND_16B(24, 24, 25)
+	ORR_16B(23, 24, 23)
+	FSTPQ (F22, F23), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 128 bytes.
+TEXT ·pickWords8NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD pickParams_Rotates(R10), R10
+	CBNZ R10, general
+	JMP pickWords8WithoutRotatesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ pickParams_Patterns+128(R7), F0
+	FMOVQ pickParams_Patterns+320(R7), F1
+	FMOVQ pickParams_Patterns+512(R7), F2
+	FMOVQ pickParams_Patterns+704(R7), F3
+	FMOVQ pickParams_Patterns+896(R7), F4
+	FMOVQ pickParams_Patterns+1088(R7), F5
+	FMOVQ pickParams_Patterns+1280(R7), F6
+	FMOVQ pickParams_Patterns+1472(R7), F7
+	FMOVQ pickParams_Patterns+144(R7), F8
+	FMOVQ pickParams_Patterns+336(R7), F9
+	FMOVQ pickParams_Patterns+528(R7), F10
+	FMOVQ pickParams_Patterns+720(R7), F11
+	FMOVQ pickParams_Patterns+912(R7), F12
+	FMOVQ pickParams_Patterns+1104(R7), F13
+	FMOVQ pickParams_Patterns+1296(R7), F14
+	FMOVQ pickParams_Patterns+1488(R7), F15
+	FMOVQ pickParams_Patterns+160(R7), F16
+	FMOVQ pickParams_Patterns+352(R7), F17
+	FMOVQ pickParams_Patterns+544(R7), F18
+	FMOVQ pickParams_Patterns+736(R7), F19
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F20
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F21
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F22
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F23
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F24
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	FMOVQ pickParams_Patterns+0(R7), F28
+	TBL_16B(20, 20, 28)
+	FMOVQ pickParams_Patterns+64(R7), F28
+	AND_16B(20, 20, 28)
+	MUL_8H(28, 20, 0)
+	UMULL_8H(29, 20, 0)
+	UMULL2_8H(20, 20, 0)
+	UZP2_8H(20, 29, 20)
+	ORR_16B(20, 28, 20)
+	FMOVQ pickParams_Patterns+192(R7), F28
+	TBL_16B(21, 21, 28)
+	FMOVQ pickParams_Patterns+256(R7), F28
+	AND_16B(21, 21, 28)
+	MUL_8H(28, 21, 1)
+	UMULL_8H(29, 21, 1)
+	UMULL2_8H(21, 21, 1)
+	UZP2_8H(21, 29, 21)
+	ORR_16B(21, 28, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+384(R7), F21
+	TBL_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+448(R7), F22
+	AND_16B(21, 21, 22)
+	MUL_8H(22, 21, 2)
+	UMULL_8H(28, 21, 2)
+	UMULL2_8H(21, 21, 2)
+	UZP2_8H(21, 28, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+576(R7), F21
+	TBL_16B(21, 23, 21)
+	FMOVQ pickParams_Patterns+640(R7), F22
+	AND_16B(21, 21, 22)
+	MUL_8H(22, 21, 3)
+	UMULL_8H(23, 21, 3)
+	UMULL2_8H(21, 21, 3)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+768(R7), F21
+	TBL_16B(21, 24, 21)
+	FMOVQ pickParams_Patterns+832(R7), F22
+	AND_16B(21, 21, 22)
+	MUL_8H(22, 21, 4)
+	UMULL_8H(23, 21, 4)
+	UMULL2_8H(21, 21, 4)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+960(R7), F21
+	TBL_16B(21, 25, 21)
+	FMOVQ pickParams_Patterns+1024(R7), F22
+	AND_16B(21, 21, 22)
+	MUL_8H(22, 21, 5)
+	UMULL_8H(23, 21, 5)
+	UMULL2_8H(21, 21, 5)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+1152(R7), F21
+	TBL_16B(21, 26, 21)
+	FMOVQ pickParams_Patterns+1216(R7), F22
+	AND_16B(21, 21, 22)
+	MUL_8H(22, 21, 6)
+	UMULL_8H(23, 21, 6)
+	UMULL2_8H(21, 21, 6)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+1344(R7), F21
+	TBL_16B(21, 27, 21)
+	FMOVQ pickParams_Patterns+1408(R7), F22
+	AND_16B(21, 21, 22)
+	MUL_8H(22, 21, 7)
+	UMULL_8H(23, 21, 7)
+	UMULL2_8H(21, 21, 7)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	MOVHU 16(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F21
+	MOVHU 18(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F22
+	MOVHU 20(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F23
+	MOVHU 22(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F24
+	MOVHU 24(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 26(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 28(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 30(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	FMOVQ pickParams_Patterns+16(R7), F29
+	TBL_16B(21, 21, 29)
+	FMOVQ pickParams_Patterns+80(R7), F29
+	AND_16B(21, 21, 29)
+	MUL_8H(29, 21, 8)
+	UMULL_8H(30, 21, 8)
+	UMULL2_8H(21, 21, 8)
+	UZP2_8H(21, 30, 21)
+	ORR_16B(21, 29, 21)
+	FMOVQ pickParams_Patterns+208(R7), F29
+	TBL_16B(22, 22, 29)
+	FMOVQ pickParams_Patterns+272(R7), F29
+	AND_16B(22, 22, 29)
+	MUL_8H(29, 22, 9)
+	UMULL_8H(30, 22, 9)
+	UMULL2_8H(22, 22, 9)
+	UZP2_8H(22, 30, 22)
+	ORR_16B(22, 29, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+400(R7), F22
+	TBL_16B(22, 23, 22)
+	FMOVQ pickParams_Patterns+464(R7), F23
+	AND_16B(22, 22, 23)
+	MUL_8H(23, 22, 10)
+	UMULL_8H(29, 22, 10)
+	UMULL2_8H(22, 22, 10)
+	UZP2_8H(22, 29, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+592(R7), F22
+	TBL_16B(22, 24, 22)
+	FMOVQ pickParams_Patterns+656(R7), F23
+	AND_16B(22, 22, 23)
+	MUL_8H(23, 22, 11)
+	UMULL_8H(24, 22, 11)
+	UMULL2_8H(22, 22, 11)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+784(R7), F22
+	TBL_16B(22, 25, 22)
+	FMOVQ pickParams_Patterns+848(R7), F23
+	AND_16B(22, 22, 23)
+	MUL_8H(23, 22, 12)
+	UMULL_8H(24, 22, 12)
+	UMULL2_8H(22, 22, 12)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+976(R7), F22
+	TBL_16B(22, 26, 22)
+	FMOVQ pickParams_Patterns+1040(R7), F23
+	AND_16B(22, 22, 23)
+	MUL_8H(23, 22, 13)
+	UMULL_8H(24, 22, 13)
+	UMULL2_8H(22, 22, 13)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+1168(R7), F22
+	TBL_16B(22, 27, 22)
+	FMOVQ pickParams_Patterns+1232(R7), F23
+	AND_16B(22, 22, 23)
+	MUL_8H(23, 22, 14)
+	UMULL_8H(24, 22, 14)
+	UMULL2_8H(22, 22, 14)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+1360(R7), F22
+	TBL_16B(22, 28, 22)
+	FMOVQ pickParams_Patterns+1424(R7), F23
+	AND_16B(22, 22, 23)
+	MUL_8H(23, 22, 15)
+	UMULL_8H(24, 22, 15)
+	UMULL2_8H(22, 22, 15)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FSTPQ (F20, F21), 0(R0)
+	MOVHU 32(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F20
+	MOVHU 34(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F21
+	MOVHU 36(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F22
+	MOVHU 38(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F23
+	MOVHU 40(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F24
+	MOVHU 42(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 44(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 46(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	FMOVQ pickParams_Patterns+32(R7), F28
+	TBL_16B(20, 20, 28)
+	FMOVQ pickParams_Patterns+96(R7), F28
+	AND_16B(20, 20, 28)
+	MUL_8H(28, 20, 16)
+	UMULL_8H(29, 20, 16)
+	UMULL2_8H(20, 20, 16)
+	UZP2_8H(20, 29, 20)
+	ORR_16B(20, 28, 20)
+	FMOVQ pickParams_Patterns+224(R7), F28
+	TBL_16B(21, 21, 28)
+	FMOVQ pickParams_Patterns+288(R7), F28
+	AND_16B(21, 21, 28)
+	MUL_8H(28, 21, 17)
+	UMULL_8H(29, 21, 17)
+	UMULL2_8H(21, 21, 17)
+	UZP2_8H(21, 29, 21)
+	ORR_16B(21, 28, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+416(R7), F21
+	TBL_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+480(R7), F22
+	AND_16B(21, 21, 22)
+	MUL_8H(22, 21, 18)
+	UMULL_8H(28, 21, 18)
+	UMULL2_8H(21, 21, 18)
+	UZP2_8H(21, 28, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+608(R7), F21
+	TBL_16B(21, 23, 21)
+	FMOVQ pickParams_Patterns+672(R7), F22
+	AND_16B(21, 21, 22)
+	MUL_8H(22, 21, 19)
+	UMULL_8H(23, 21, 19)
+	UMULL2_8H(21, 21, 19)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+800(R7), F21
+	TBL_16B(21, 24, 21)
+	FMOVQ pickParams_Patterns+864(R7), F22
+	AND_16B(21, 21, 22)
+	FMOVQ pickParams_Patterns+928(R7), F22
+	MUL_8H(22, 21, 22)
+	FMOVQ pickParams_Patterns+928(R7), F23
+	UMULL_8H(23, 21, 23)
+	FMOVQ pickParams_Patterns+928(R7), F24
+	UMULL2_8H(21, 21, 24)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+992(R7), F21
+	TBL_16B(21, 25, 21)
+	FMOVQ pickParams_Patterns+1056(R7), F22
+	AND_16B(21, 21, 22)
+	FMOVQ pickParams_Patterns+1120(R7), F22
+	MUL_8H(22, 21, 22)
+	FMOVQ pickParams_Patterns+1120(R7), F23
+	UMULL_8H(23, 21, 23)
+	FMOVQ pickParams_Patterns+1120(R7), F24
+	UMULL2_8H(21, 21, 24)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+1184(R7), F21
+	TBL_16B(21, 26, 21)
+	FMOVQ pickParams_Patterns+1248(R7), F22
+	AND_16B(21, 21, 22)
+	FMOVQ pickParams_Patterns+1312(R7), F22
+	MUL_8H(22, 21, 22)
+	FMOVQ pickParams_Patterns+1312(R7), F23
+	UMULL_8H(23, 21, 23)
+	FMOVQ pickParams_Patterns+1312(R7), F24
+	UMULL2_8H(21, 21, 24)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	FMOVQ pickParams_Patterns+1376(R7), F21
+	TBL_16B(21, 27, 21)
+	FMOVQ pickParams_Patterns+1440(R7), F22
+	AND_16B(21, 21, 22)
+	FMOVQ pickParams_Patterns+1504(R7), F22
+	MUL_8H(22, 21, 22)
+	FMOVQ pickParams_Patterns+1504(R7), F23
+	UMULL_8H(23, 21, 23)
+	FMOVQ pickParams_Patterns+1504(R7), F24
+	UMULL2_8H(21, 21, 24)
+	UZP2_8H(21, 23, 21)
+	ORR_16B(21, 22, 21)
+	ORR_16B(20, 21, 20)
+	MOVHU 48(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F21
+	MOVHU 50(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F22
+	MOVHU 52(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F23
+	MOVHU 54(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F24
+	MOVHU 56(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F25
+	MOVHU 58(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F26
+	MOVHU 60(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F27
+	MOVHU 62(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F28
+	FMOVQ pickParams_Patterns+48(R7), F29
+	TBL_16B(21, 21, 29)
+	FMOVQ pickParams_Patterns+112(R7), F29
+	AND_16B(21, 21, 29)
+	FMOVQ pickParams_Patterns+176(R7), F29
+	MUL_8H(29, 21, 29)
+	FMOVQ pickParams_Patterns+176(R7), F30
+	UMULL_8H(30, 21, 30)
+	FMOVQ pickParams_Patterns+176(R7), F31
+	UMULL2_8H(21, 21, 31)
+	UZP2_8H(21, 30, 21)
+	ORR_16B(21, 29, 21)
+	FMOVQ pickParams_Patterns+240(R7), F29
+	TBL_16B(22, 22, 29)
+	FMOVQ pickParams_Patterns+304(R7), F29
+	AND_16B(22, 22, 29)
+	FMOVQ pickParams_Patterns+368(R7), F29
+	MUL_8H(29, 22, 29)
+	FMOVQ pickParams_Patterns+368(R7), F30
+	UMULL_8H(30, 22, 30)
+	FMOVQ pickParams_Patterns+368(R7), F31
+	UMULL2_8H(22, 22, 31)
+	UZP2_8H(22, 30, 22)
+	ORR_16B(22, 29, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+432(R7), F22
+	TBL_16B(22, 23, 22)
+	FMOVQ pickParams_Patterns+496(R7), F23
+	AND_16B(22, 22, 23)
+	FMOVQ pickParams_Patterns+560(R7), F23
+	MUL_8H(23, 22, 23)
+	FMOVQ pickParams_Patterns+560(R7), F29
+	UMULL_8H(29, 22, 29)
+	FMOVQ pickParams_Patterns+560(R7), F30
+	UMULL2_8H(22, 22, 30)
+	UZP2_8H(22, 29, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+624(R7), F22
+	TBL_16B(22, 24, 22)
+	FMOVQ pickParams_Patterns+688(R7), F23
+	AND_16B(22, 22, 23)
+	FMOVQ pickParams_Patterns+752(R7), F23
+	MUL_8H(23, 22, 23)
+	FMOVQ pickParams_Patterns+752(R7), F24
+	UMULL_8H(24, 22, 24)
+	FMOVQ pickParams_Patterns+752(R7), F29
+	UMULL2_8H(22, 22, 29)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+816(R7), F22
+	TBL_16B(22, 25, 22)
+	FMOVQ pickParams_Patterns+880(R7), F23
+	AND_16B(22, 22, 23)
+	FMOVQ pickParams_Patterns+944(R7), F23
+	MUL_8H(23, 22, 23)
+	FMOVQ pickParams_Patterns+944(R7), F24
+	UMULL_8H(24, 22, 24)
+	FMOVQ pickParams_Patterns+944(R7), F25
+	UMULL2_8H(22, 22, 25)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+1008(R7), F22
+	TBL_16B(22, 26, 22)
+	FMOVQ pickParams_Patterns+1072(R7), F23
+	AND_16B(22, 22, 23)
+	FMOVQ pickParams_Patterns+1136(R7), F23
+	MUL_8H(23, 22, 23)
+	FMOVQ pickParams_Patterns+1136(R7), F24
+	UMULL_8H(24, 22, 24)
+	FMOVQ pickParams_Patterns+1136(R7), F25
+	UMULL2_8H(22, 22, 25)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+1200(R7), F22
+	TBL_16B(22, 27, 22)
+	FMOVQ pickParams_Patterns+1264(R7), F23
+	AND_16B(22, 22, 23)
+	FMOVQ pickParams_Patterns+1328(R7), F23
+	MUL_8H(23, 22, 23)
+	FMOVQ pickParams_Patterns+1328(R7), F24
+	UMULL_8H(24, 22, 24)
+	FMOVQ pickParams_Patterns+1328(R7), F25
+	UMULL2_8H(22, 22, 25)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FMOVQ pickParams_Patterns+1392(R7), F22
+	TBL_16B(22, 28, 22)
+	FMOVQ pickParams_Patterns+1456(R7), F23
+	AND_16B(22, 22, 23)
+	FMOVQ pickParams_Patterns+1520(R7), F23
+	MUL_8H(23, 22, 23)
+	FMOVQ pickParams_Patterns+1520(R7), F24
+	UMULL_8H(24, 22, 24)
+	FMOVQ pickParams_Patterns+1520(R7), F25
+	UMULL2_8H(22, 22, 25)
+	UZP2_8H(22, 24, 22)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FSTPQ (F20, F21), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -12418,7 +14507,7 @@ TEXT reject32WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 640(R8), F0
+	FMOVQ 464(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -12598,7 +14687,7 @@ TEXT reject64WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 8128(R8), F0
+	FMOVQ 8160(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -12880,8 +14969,8 @@ TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8144(R8), F1
-	FMOVQ 8160(R8), F2
+	FMOVQ 8176(R8), F1
+	FMOVQ 8192(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -12994,9 +15083,9 @@ TEXT ·roundToLongNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8176(R8), F1
-	FMOVQ 8192(R8), F2
-	FMOVQ 8208(R8), F3
+	FMOVQ 8208(R8), F1
+	FMOVQ 8224(R8), F2
+	FMOVQ 8240(R8), F3
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -13078,7 +15167,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 76 bytes.
+// A round takes 16 lanes and moves 76 bytes.
 TEXT scaleBytesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -13092,7 +15181,7 @@ TEXT scaleBytesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8224(R8), F3
+	FMOVQ 8256(R8), F3
 	FMOVQ 384(R8), F4
 	FMOVQ 336(R8), F5
 	PCALIGN $16
@@ -13168,7 +15257,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 84 bytes.
+// A round takes 16 lanes and moves 84 bytes.
 TEXT ·scaleBytesToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -13188,7 +15277,7 @@ general:
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8224(R8), F3
+	FMOVQ 8256(R8), F3
 	FMOVQ 384(R8), F4
 	FMOVQ 336(R8), F5
 	PCALIGN $16
@@ -13272,7 +15361,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 280 bytes.
+// A round takes 32 lanes and moves 280 bytes.
 TEXT scaleBytesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -13286,7 +15375,7 @@ TEXT scaleBytesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8224(R8), F3
+	FMOVQ 8256(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -13380,7 +15469,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 296 bytes.
+// A round takes 32 lanes and moves 296 bytes.
 TEXT ·scaleBytesToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -13400,7 +15489,7 @@ general:
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8224(R8), F3
+	FMOVQ 8256(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -13510,7 +15599,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 152 bytes.
+// A round takes 32 lanes and moves 152 bytes.
 TEXT scaleBytesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -13524,7 +15613,7 @@ TEXT scaleBytesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8224(R8), F3
+	FMOVQ 8256(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -13630,7 +15719,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 168 bytes.
+// A round takes 32 lanes and moves 168 bytes.
 TEXT ·scaleBytesToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -13650,7 +15739,7 @@ general:
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8224(R8), F3
+	FMOVQ 8256(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -14372,7 +16461,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 280 bytes.
+// A round takes 32 lanes and moves 280 bytes.
 TEXT scaleOneFieldToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -14388,7 +16477,7 @@ TEXT scaleOneFieldToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8224(R8), F4
+	FMOVQ 8256(R8), F4
 	FMOVQ 384(R8), F5
 	FMOVQ 336(R8), F6
 	PCALIGN $16
@@ -14557,7 +16646,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 296 bytes.
+// A round takes 32 lanes and moves 296 bytes.
 TEXT ·scaleOneFieldToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -14579,7 +16668,7 @@ general:
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8224(R8), F4
+	FMOVQ 8256(R8), F4
 	FMOVQ 384(R8), F5
 	FMOVQ 336(R8), F6
 	PCALIGN $16
@@ -14764,7 +16853,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 408 bytes.
+// A round takes 32 lanes and moves 408 bytes.
 TEXT scaleOneFieldToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -14780,7 +16869,7 @@ TEXT scaleOneFieldToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8224(R8), F4
+	FMOVQ 8256(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -14903,7 +16992,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 424 bytes.
+// A round takes 32 lanes and moves 424 bytes.
 TEXT ·scaleOneFieldToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -14925,7 +17014,7 @@ general:
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8224(R8), F4
+	FMOVQ 8256(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -15064,7 +17153,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 280 bytes.
+// A round takes 32 lanes and moves 280 bytes.
 TEXT scaleOneFieldToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -15080,7 +17169,7 @@ TEXT scaleOneFieldToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8224(R8), F4
+	FMOVQ 8256(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -15215,7 +17304,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 296 bytes.
+// A round takes 32 lanes and moves 296 bytes.
 TEXT ·scaleOneFieldToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -15237,7 +17326,7 @@ general:
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8224(R8), F4
+	FMOVQ 8256(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -15388,7 +17477,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 416 bytes.
+// A round takes 32 lanes and moves 416 bytes.
 TEXT scaleTwoFieldsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -15405,7 +17494,7 @@ TEXT scaleTwoFieldsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8224(R8), F5
+	FMOVQ 8256(R8), F5
 	FMOVQ 384(R8), F6
 	FMOVQ 336(R8), F7
 	PCALIGN $16
@@ -15455,11 +17544,11 @@ loop:
 	TBL_16B(9, 2, 9)
 	AND_16B(10, 10, 0)
 	TBL_16B(11, 1, 11)
-	ADD_16B(8, 9, 8)
+	ADD_16B(8, 8, 9)
 	TBL_16B(9, 2, 10)
 	ZIP1_16B(10, 8, 3)
 	ZIP2_16B(8, 8, 3)
-	ADD_16B(9, 9, 11)
+	ADD_16B(9, 11, 9)
 	ZIP1_8H(11, 10, 4)
 	ZIP2_8H(10, 10, 4)
 	ZIP1_8H(13, 8, 4)
@@ -15553,7 +17642,7 @@ loop:
 	TBL_16B(11, 2, 14)
 	ORR_16B(12, 12, 15)
 	USHR_8H(14, 9, 4)
-	ADD_16B(8, 11, 8)
+	ADD_16B(8, 8, 11)
 	AND_16B(11, 12, 0)
 	ORR_16B(9, 9, 14)
 	ZIP1_16B(12, 8, 3)
@@ -15569,7 +17658,7 @@ loop:
 	FSUB_4S(12, 12, 5)
 	FSUB_4S(15, 15, 5)
 	FSUB_4S(8, 8, 5)
-	ADD_16B(9, 9, 11)
+	ADD_16B(9, 11, 9)
 	FMUL_4S(11, 14, 10)
 	FMUL_4S(12, 12, 10)
 	FMUL_4S(14, 15, 10)
@@ -15622,7 +17711,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 432 bytes.
+// A round takes 32 lanes and moves 432 bytes.
 TEXT ·scaleTwoFieldsToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -15645,7 +17734,7 @@ general:
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8224(R8), F5
+	FMOVQ 8256(R8), F5
 	FMOVQ 384(R8), F6
 	FMOVQ 336(R8), F7
 	PCALIGN $16
@@ -15696,12 +17785,12 @@ loop:
 	TBL_16B(9, 2, 9)
 	AND_16B(11, 11, 0)
 	AND_16B(10, 10, 0)
-	ADD_16B(8, 9, 8)
+	ADD_16B(8, 8, 9)
 	TBL_16B(9, 1, 11)
 	TBL_16B(10, 2, 10)
 	ZIP1_16B(11, 8, 3)
 	ZIP2_16B(8, 8, 3)
-	ADD_16B(9, 10, 9)
+	ADD_16B(9, 9, 10)
 	ZIP1_8H(10, 11, 4)
 	ZIP2_8H(11, 11, 4)
 	ZIP1_8H(13, 8, 4)
@@ -15803,13 +17892,13 @@ loop:
 	TBL_16B(9, 2, 9)
 	ORR_16B(12, 12, 16)
 	USHR_8H(13, 8, 4)
-	ADD_16B(9, 9, 10)
+	ADD_16B(9, 10, 9)
 	AND_16B(10, 12, 0)
 	ORR_16B(8, 8, 13)
 	ZIP1_16B(12, 9, 3)
 	ZIP2_16B(9, 9, 3)
-	TBL_16B(10, 1, 10)
 	AND_16B(8, 8, 0)
+	TBL_16B(10, 1, 10)
 	ZIP1_8H(13, 12, 4)
 	ZIP2_8H(12, 12, 4)
 	ZIP1_8H(16, 9, 4)
@@ -15819,7 +17908,7 @@ loop:
 	FSUB_4S(12, 12, 5)
 	FSUB_4S(16, 16, 5)
 	FSUB_4S(9, 9, 5)
-	ADD_16B(8, 8, 10)
+	ADD_16B(8, 10, 8)
 	VMOV V19.B16, V10.B16
 	FMLA_4S(10, 13, 11)
 	VMOV V19.B16, V13.B16
@@ -15878,7 +17967,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 544 bytes.
+// A round takes 32 lanes and moves 544 bytes.
 TEXT scaleTwoFieldsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -15895,7 +17984,7 @@ TEXT scaleTwoFieldsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8224(R8), F5
+	FMOVQ 8256(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -15941,123 +18030,123 @@ loop:
 	MOVHU 8(R1), R10
 	ADD R2, R10
 	FMOVQ (R10), F11
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
 	TBL_16B(6, 1, 6)
 	AND_16B(9, 9, 0)
 	TBL_16B(7, 2, 7)
 	AND_16B(8, 8, 0)
-	MOVHU 10(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F13
 	FMOVQ 32(R5), F14
 	FMOVQ 96(R5), F15
+	FMOVQ 160(R5), F16
 	TBL_16B(9, 1, 9)
-	ADD_16B(6, 7, 6)
+	ADD_16B(6, 6, 7)
 	TBL_16B(7, 2, 8)
-	FMOVQ 160(R5), F8
-	ZIP1_16B(16, 6, 3)
+	ZIP1_16B(8, 6, 3)
 	ZIP2_16B(6, 6, 3)
-	ADD_16B(7, 7, 9)
+	ADD_16B(7, 9, 7)
 	TBL_16B(9, 11, 14)
-	FMOVQ 224(R5), F11
-	ZIP1_8H(14, 16, 4)
-	ZIP2_8H(16, 16, 4)
-	ZIP1_8H(17, 6, 4)
+	TBL_16B(11, 13, 16)
+	FMOVQ 224(R5), F13
+	ZIP1_8H(14, 8, 4)
+	ZIP2_8H(8, 8, 4)
+	ZIP1_8H(16, 6, 4)
 	ZIP2_8H(6, 6, 4)
-	ZIP1_16B(18, 7, 3)
+	ZIP1_16B(17, 7, 3)
 	ZIP2_16B(7, 7, 3)
 	FSUB_4S(14, 14, 5)
+	FSUB_4S(8, 8, 5)
 	FSUB_4S(16, 16, 5)
-	FSUB_4S(17, 17, 5)
 	FSUB_4S(6, 6, 5)
-	ZIP1_8H(19, 18, 4)
-	ZIP2_8H(18, 18, 4)
-	ZIP1_8H(20, 7, 4)
+	ZIP1_8H(18, 17, 4)
+	ZIP2_8H(17, 17, 4)
+	ZIP1_8H(19, 7, 4)
 	ZIP2_8H(7, 7, 4)
 	FMUL_4S(14, 14, 12)
+	FMUL_4S(8, 8, 12)
 	FMUL_4S(16, 16, 12)
-	FMUL_4S(17, 17, 12)
 	FMUL_4S(6, 6, 12)
-	FSUB_4S(12, 19, 5)
-	FSUB_4S(18, 18, 5)
-	FSUB_4S(19, 20, 5)
+	FSUB_4S(12, 18, 5)
+	FSUB_4S(17, 17, 5)
+	FSUB_4S(18, 19, 5)
 	FSUB_4S(7, 7, 5)
 	AND_16B(9, 9, 15)
-	FSTPQ (F14, F16), 0(R0)
-	TBL_16B(8, 13, 8)
-	FSTPQ (F17, F6), 32(R0)
+	FSTPQ (F14, F8), 0(R0)
+	AND_16B(8, 11, 13)
+	FSTPQ (F16, F6), 32(R0)
 	FMUL_4S(6, 12, 10)
+	FMUL_4S(11, 17, 10)
 	FMUL_4S(12, 18, 10)
-	FMUL_4S(13, 19, 10)
 	FMUL_4S(7, 7, 10)
 	USHR_8H(10, 9, 4)
-	AND_16B(8, 8, 11)
-	VLD1R.P 4(R3), [V11.S4]
+	USHR_8H(13, 8, 4)
+	VLD1R.P 4(R3), [V14.S4]
 	MOVHU 12(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F14
+	FMOVQ (R10), F15
 	MOVHU 14(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F15
-	FSTPQ (F6, F12), 64(R0)
+	FMOVQ (R10), F16
+	FSTPQ (F6, F11), 64(R0)
 	ORR_16B(6, 9, 10)
-	FSTPQ (F13, F7), 96(R0)
-	USHR_8H(7, 8, 4)
-	FMOVQ 48(R5), F9
-	FMOVQ 112(R5), F10
-	FMOVQ 176(R5), F12
+	FSTPQ (F12, F7), 96(R0)
+	ORR_16B(7, 8, 13)
+	FMOVQ 48(R5), F8
+	FMOVQ 112(R5), F9
+	FMOVQ 176(R5), F10
 	AND_16B(6, 6, 0)
-	FMOVQ 240(R5), F13
-	ORR_16B(7, 8, 7)
-	VLD1R.P 4(R3), [V8.S4]
-	TBL_16B(6, 1, 6)
-	TBL_16B(9, 14, 9)
+	FMOVQ 240(R5), F11
 	AND_16B(7, 7, 0)
-	TBL_16B(12, 15, 12)
-	AND_16B(9, 9, 10)
+	VLD1R.P 4(R3), [V12.S4]
+	TBL_16B(6, 1, 6)
+	TBL_16B(8, 15, 8)
 	TBL_16B(7, 2, 7)
-	AND_16B(10, 12, 13)
-	USHR_8H(12, 9, 4)
-	ADD_16B(6, 7, 6)
-	USHR_8H(7, 10, 4)
-	ORR_16B(9, 9, 12)
-	ZIP1_16B(12, 6, 3)
+	TBL_16B(10, 16, 10)
+	AND_16B(8, 8, 9)
+	ADD_16B(6, 6, 7)
+	AND_16B(7, 10, 11)
+	USHR_8H(9, 8, 4)
+	ZIP1_16B(10, 6, 3)
 	ZIP2_16B(6, 6, 3)
-	ORR_16B(7, 10, 7)
-	AND_16B(9, 9, 0)
-	ZIP1_8H(10, 12, 4)
-	ZIP2_8H(12, 12, 4)
+	USHR_8H(11, 7, 4)
+	ORR_16B(8, 8, 9)
+	ZIP1_8H(9, 10, 4)
+	ZIP2_8H(10, 10, 4)
 	ZIP1_8H(13, 6, 4)
 	ZIP2_8H(6, 6, 4)
-	AND_16B(7, 7, 0)
-	TBL_16B(9, 1, 9)
-	FSUB_4S(10, 10, 5)
-	FSUB_4S(12, 12, 5)
-	FSUB_4S(13, 13, 5)
-	FSUB_4S(6, 6, 5)
-	TBL_16B(7, 2, 7)
-	FMUL_4S(10, 10, 11)
-	FMUL_4S(12, 12, 11)
-	FMUL_4S(13, 13, 11)
-	FMUL_4S(6, 6, 11)
-	ADD_16B(7, 7, 9)
-	FSTPQ (F10, F12), 128(R0)
-	ZIP1_16B(9, 7, 3)
-	FSTPQ (F13, F6), 160(R0)
-	ZIP2_16B(6, 7, 3)
-	ZIP1_8H(7, 9, 4)
-	ZIP2_8H(9, 9, 4)
-	ZIP1_8H(10, 6, 4)
-	ZIP2_8H(6, 6, 4)
-	FSUB_4S(7, 7, 5)
+	ORR_16B(7, 7, 11)
+	AND_16B(8, 8, 0)
 	FSUB_4S(9, 9, 5)
 	FSUB_4S(10, 10, 5)
+	FSUB_4S(11, 13, 5)
 	FSUB_4S(6, 6, 5)
-	FMUL_4S(7, 7, 8)
-	FMUL_4S(9, 9, 8)
-	FMUL_4S(10, 10, 8)
-	FMUL_4S(6, 6, 8)
-	FSTPQ (F7, F9), 192(R0)
-	FSTPQ (F10, F6), 224(R0)
+	AND_16B(7, 7, 0)
+	TBL_16B(8, 1, 8)
+	FMUL_4S(9, 9, 14)
+	FMUL_4S(10, 10, 14)
+	FMUL_4S(11, 11, 14)
+	FMUL_4S(6, 6, 14)
+	TBL_16B(7, 2, 7)
+	FSTPQ (F9, F10), 128(R0)
+	ADD_16B(7, 8, 7)
+	FSTPQ (F11, F6), 160(R0)
+	ZIP1_16B(6, 7, 3)
+	ZIP2_16B(7, 7, 3)
+	ZIP1_8H(8, 6, 4)
+	ZIP2_8H(6, 6, 4)
+	ZIP1_8H(9, 7, 4)
+	ZIP2_8H(7, 7, 4)
+	FSUB_4S(8, 8, 5)
+	FSUB_4S(6, 6, 5)
+	FSUB_4S(9, 9, 5)
+	FSUB_4S(7, 7, 5)
+	FMUL_4S(8, 8, 12)
+	FMUL_4S(6, 6, 12)
+	FMUL_4S(9, 9, 12)
+	FMUL_4S(7, 7, 12)
+	FSTPQ (F8, F6), 192(R0)
+	FSTPQ (F9, F7), 224(R0)
 	ADD $256, R0
 	ADD $16, R1
 	ADD $256, R5
@@ -16066,7 +18155,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 560 bytes.
+// A round takes 32 lanes and moves 560 bytes.
 TEXT ·scaleTwoFieldsToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -16089,7 +18178,7 @@ general:
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8224(R8), F5
+	FMOVQ 8256(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -16131,105 +18220,105 @@ loop:
 	USHR_8H(10, 9, 4)
 	USHR_8H(11, 8, 4)
 	AND_16B(6, 6, 0)
-	AND_16B(7, 7, 0)
-	ORR_16B(9, 9, 10)
-	ORR_16B(8, 8, 11)
-	TBL_16B(6, 1, 6)
 	MOVHU 8(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F10
-	TBL_16B(7, 2, 7)
-	AND_16B(9, 9, 0)
+	FMOVQ (R10), F14
+	AND_16B(7, 7, 0)
+	ORR_16B(9, 9, 10)
 	MOVHU 10(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F11
-	AND_16B(8, 8, 0)
-	FMOVQ 32(R5), F14
+	FMOVQ (R10), F10
+	ORR_16B(8, 8, 11)
+	TBL_16B(6, 1, 6)
+	FMOVQ 32(R5), F11
+	TBL_16B(7, 2, 7)
+	AND_16B(9, 9, 0)
 	FMOVQ 96(R5), F15
-	ADD_16B(6, 7, 6)
+	AND_16B(8, 8, 0)
+	ADD_16B(6, 6, 7)
 	TBL_16B(7, 1, 9)
 	TBL_16B(8, 2, 8)
-	ZIP1_16B(9, 6, 3)
+	TBL_16B(9, 14, 11)
+	ZIP1_16B(11, 6, 3)
 	ZIP2_16B(6, 6, 3)
-	TBL_16B(10, 10, 14)
-	ADD_16B(7, 8, 7)
-	FMOVQ 160(R5), F8
-	ZIP1_8H(14, 9, 4)
-	ZIP2_8H(9, 9, 4)
-	ZIP1_8H(16, 6, 4)
+	FMOVQ 160(R5), F14
+	ADD_16B(7, 7, 8)
+	AND_16B(8, 9, 15)
+	ZIP1_8H(9, 11, 4)
+	ZIP2_8H(11, 11, 4)
+	ZIP1_8H(15, 6, 4)
 	ZIP2_8H(6, 6, 4)
-	ZIP1_16B(17, 7, 3)
+	ZIP1_16B(16, 7, 3)
 	ZIP2_16B(7, 7, 3)
-	FSUB_4S(14, 14, 5)
 	FSUB_4S(9, 9, 5)
-	FSUB_4S(16, 16, 5)
+	FSUB_4S(11, 11, 5)
+	FSUB_4S(15, 15, 5)
 	FSUB_4S(6, 6, 5)
-	ZIP1_8H(20, 17, 4)
-	ZIP2_8H(17, 17, 4)
-	ZIP1_8H(21, 7, 4)
+	ZIP1_8H(17, 16, 4)
+	ZIP2_8H(16, 16, 4)
+	ZIP1_8H(20, 7, 4)
 	ZIP2_8H(7, 7, 4)
-	VMOV V13.B16, V22.B16
-	FMLA_4S(22, 14, 12)
-	VMOV V13.B16, V14.B16
-	FMLA_4S(14, 9, 12)
+	VMOV V13.B16, V21.B16
+	FMLA_4S(21, 9, 12)
 	VMOV V13.B16, V9.B16
-	FMLA_4S(9, 16, 12)
+	FMLA_4S(9, 11, 12)
+	VMOV V13.B16, V11.B16
+	FMLA_4S(11, 15, 12)
 	FMLA_4S(13, 6, 12)
-	FSUB_4S(6, 20, 5)
-	FSUB_4S(12, 17, 5)
-	FSUB_4S(16, 21, 5)
+	FSUB_4S(6, 17, 5)
+	FSUB_4S(12, 16, 5)
+	FSUB_4S(15, 20, 5)
 	FSUB_4S(7, 7, 5)
-	AND_16B(10, 10, 15)
-	FSTPQ (F22, F14), 0(R0)
-	TBL_16B(8, 11, 8)
-	FSTPQ (F9, F13), 32(R0)
-	VMOV V19.B16, V9.B16
-	FMLA_4S(9, 6, 18)
+	USHR_8H(16, 8, 4)
+	FSTPQ (F21, F9), 0(R0)
+	TBL_16B(9, 10, 14)
+	FSTPQ (F11, F13), 32(R0)
+	VMOV V19.B16, V10.B16
+	FMLA_4S(10, 6, 18)
 	VMOV V19.B16, V6.B16
 	FMLA_4S(6, 12, 18)
 	VMOV V19.B16, V11.B16
-	FMLA_4S(11, 16, 18)
+	FMLA_4S(11, 15, 18)
 	FMLA_4S(19, 7, 18)
-	USHR_8H(7, 10, 4)
-	FMOVQ 224(R5), F12
-	VLD1R.P 4(R3), [V13.S4]
-	VLD1R.P 4(R4), [V14.S4]
+	ORR_16B(7, 8, 16)
+	FMOVQ 224(R5), F8
+	VLD1R.P 4(R3), [V12.S4]
+	VLD1R.P 4(R4), [V13.S4]
 	MOVHU 12(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F15
-	FSTPQ (F9, F6), 64(R0)
-	ORR_16B(6, 10, 7)
+	FMOVQ (R10), F14
+	FSTPQ (F10, F6), 64(R0)
+	AND_16B(6, 7, 0)
 	FSTPQ (F11, F19), 96(R0)
 	MOVHU 14(R1), R10
 	ADD R2, R10
 	FMOVQ (R10), F7
-	FMOVQ 48(R5), F9
-	FMOVQ 112(R5), F10
-	AND_16B(8, 8, 12)
-	AND_16B(6, 6, 0)
-	FMOVQ 176(R5), F11
-	FMOVQ 240(R5), F12
+	FMOVQ 48(R5), F10
+	FMOVQ 112(R5), F11
+	AND_16B(8, 9, 8)
+	TBL_16B(6, 1, 6)
+	FMOVQ 176(R5), F9
+	FMOVQ 240(R5), F15
 	VLD1R.P 4(R3), [V16.S4]
 	VLD1R.P 4(R4), [V17.S4]
 	USHR_8H(18, 8, 4)
-	TBL_16B(6, 1, 6)
-	TBL_16B(9, 15, 9)
+	TBL_16B(10, 14, 10)
 	ORR_16B(8, 8, 18)
-	TBL_16B(7, 7, 11)
-	AND_16B(9, 9, 10)
+	TBL_16B(7, 7, 9)
+	AND_16B(9, 10, 11)
 	AND_16B(8, 8, 0)
-	AND_16B(7, 7, 12)
+	AND_16B(7, 7, 15)
 	USHR_8H(10, 9, 4)
 	TBL_16B(8, 2, 8)
 	USHR_8H(11, 7, 4)
 	ORR_16B(9, 9, 10)
-	ADD_16B(6, 8, 6)
+	ADD_16B(6, 6, 8)
 	ORR_16B(7, 7, 11)
 	AND_16B(8, 9, 0)
 	ZIP1_16B(9, 6, 3)
 	ZIP2_16B(6, 6, 3)
-	TBL_16B(8, 1, 8)
 	AND_16B(7, 7, 0)
+	TBL_16B(8, 1, 8)
 	ZIP1_8H(10, 9, 4)
 	ZIP2_8H(9, 9, 4)
 	ZIP1_8H(11, 6, 4)
@@ -16239,19 +18328,19 @@ loop:
 	FSUB_4S(9, 9, 5)
 	FSUB_4S(11, 11, 5)
 	FSUB_4S(6, 6, 5)
-	ADD_16B(7, 7, 8)
-	VMOV V14.B16, V8.B16
-	FMLA_4S(8, 10, 13)
-	VMOV V14.B16, V10.B16
-	FMLA_4S(10, 9, 13)
-	VMOV V14.B16, V9.B16
-	FMLA_4S(9, 11, 13)
-	FMLA_4S(14, 6, 13)
+	ADD_16B(7, 8, 7)
+	VMOV V13.B16, V8.B16
+	FMLA_4S(8, 10, 12)
+	VMOV V13.B16, V10.B16
+	FMLA_4S(10, 9, 12)
+	VMOV V13.B16, V9.B16
+	FMLA_4S(9, 11, 12)
+	FMLA_4S(13, 6, 12)
 	ZIP1_16B(6, 7, 3)
 	ZIP2_16B(7, 7, 3)
 	FSTPQ (F8, F10), 128(R0)
 	ZIP1_8H(8, 6, 4)
-	FSTPQ (F9, F14), 160(R0)
+	FSTPQ (F9, F13), 160(R0)
 	ZIP2_8H(6, 6, 4)
 	ZIP1_8H(9, 7, 4)
 	ZIP2_8H(7, 7, 4)
@@ -16276,7 +18365,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 416 bytes.
+// A round takes 32 lanes and moves 416 bytes.
 TEXT scaleTwoFieldsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -16293,7 +18382,7 @@ TEXT scaleTwoFieldsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8224(R8), F5
+	FMOVQ 8256(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -16336,24 +18425,24 @@ loop:
 	ORR_16B(9, 9, 11)
 	AND_16B(7, 7, 0)
 	ORR_16B(8, 8, 13)
-	TBL_16B(6, 1, 6)
-	AND_16B(9, 9, 0)
-	TBL_16B(7, 2, 7)
-	AND_16B(8, 8, 0)
 	MOVHU 8(R1), R10
 	ADD R2, R10
 	FMOVQ (R10), F11
 	MOVHU 10(R1), R10
 	ADD R2, R10
 	FMOVQ (R10), F13
+	TBL_16B(6, 1, 6)
+	AND_16B(9, 9, 0)
+	TBL_16B(7, 2, 7)
+	AND_16B(8, 8, 0)
 	FMOVQ 32(R5), F14
 	TBL_16B(9, 1, 9)
-	ADD_16B(6, 7, 6)
+	ADD_16B(6, 6, 7)
 	TBL_16B(7, 2, 8)
 	FMOVQ 96(R5), F8
 	ZIP1_16B(15, 6, 3)
 	ZIP2_16B(6, 6, 3)
-	ADD_16B(7, 7, 9)
+	ADD_16B(7, 9, 7)
 	TBL_16B(9, 11, 14)
 	ZIP1_8H(11, 15, 4)
 	ZIP2_8H(14, 15, 4)
@@ -16422,7 +18511,7 @@ loop:
 	TBL_16B(6, 2, 6)
 	USHR_8H(11, 9, 4)
 	USHR_8H(12, 7, 4)
-	ADD_16B(6, 6, 8)
+	ADD_16B(6, 8, 6)
 	ORR_16B(8, 9, 11)
 	ORR_16B(7, 7, 12)
 	ZIP1_16B(9, 6, 3)
@@ -16439,7 +18528,7 @@ loop:
 	FSUB_4S(9, 9, 5)
 	FSUB_4S(12, 12, 5)
 	FSUB_4S(6, 6, 5)
-	ADD_16B(7, 7, 8)
+	ADD_16B(7, 8, 7)
 	FMUL_4S(8, 11, 10)
 	FMUL_4S(9, 9, 10)
 	FMUL_4S(11, 12, 10)
@@ -16476,7 +18565,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 432 bytes.
+// A round takes 32 lanes and moves 432 bytes.
 TEXT ·scaleTwoFieldsToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -16499,7 +18588,7 @@ general:
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8224(R8), F5
+	FMOVQ 8256(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -16554,14 +18643,14 @@ loop:
 	ADD R2, R10
 	FMOVQ (R10), F11
 	AND_16B(8, 8, 0)
-	ADD_16B(6, 7, 6)
+	ADD_16B(6, 6, 7)
 	TBL_16B(7, 1, 9)
 	FMOVQ 32(R5), F9
 	TBL_16B(8, 2, 8)
 	ZIP1_16B(14, 6, 3)
 	ZIP2_16B(6, 6, 3)
 	FMOVQ 96(R5), F15
-	ADD_16B(7, 8, 7)
+	ADD_16B(7, 7, 8)
 	ZIP1_8H(8, 14, 4)
 	ZIP2_8H(14, 14, 4)
 	ZIP1_8H(16, 6, 4)
@@ -16637,7 +18726,7 @@ loop:
 	TBL_16B(7, 2, 7)
 	AND_16B(11, 12, 16)
 	USHR_8H(12, 9, 4)
-	ADD_16B(6, 7, 6)
+	ADD_16B(6, 6, 7)
 	USHR_8H(7, 11, 4)
 	ORR_16B(9, 9, 12)
 	ZIP1_16B(12, 6, 3)
@@ -16648,8 +18737,8 @@ loop:
 	ZIP2_8H(12, 12, 4)
 	ZIP1_8H(13, 6, 4)
 	ZIP2_8H(6, 6, 4)
-	TBL_16B(9, 1, 9)
 	AND_16B(7, 7, 0)
+	TBL_16B(9, 1, 9)
 	FSUB_4S(11, 11, 5)
 	FSUB_4S(12, 12, 5)
 	FSUB_4S(13, 13, 5)
@@ -16662,7 +18751,7 @@ loop:
 	VMOV V8.B16, V12.B16
 	FMLA_4S(12, 13, 10)
 	FMLA_4S(8, 6, 10)
-	ADD_16B(6, 7, 9)
+	ADD_16B(6, 9, 7)
 	FCVTN_4S(7, 14)
 	FCVTN_4S(9, 12)
 	ZIP1_16B(10, 6, 3)
@@ -16707,7 +18796,7 @@ TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 8240(R8), F0
+	FMOVQ 8272(R8), F0
 	ADD $(fieldReader_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
@@ -17271,18 +19360,18 @@ TEXT ·shuffle3to3NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8256(R8), F2
-	FMOVQ 8272(R8), F3
-	TBL_16B(4, 0, 2)
-	UQADD_16B(16, 4, 3)
-	TBL_16B(17, 1, 2)
 	FMOVQ 8288(R8), F2
 	FMOVQ 8304(R8), F3
 	TBL_16B(4, 0, 2)
-	UQADD_16B(18, 4, 3)
-	TBL_16B(19, 1, 2)
+	UQADD_16B(16, 4, 3)
+	TBL_16B(17, 1, 2)
 	FMOVQ 8320(R8), F2
 	FMOVQ 8336(R8), F3
+	TBL_16B(4, 0, 2)
+	UQADD_16B(18, 4, 3)
+	TBL_16B(19, 1, 2)
+	FMOVQ 8352(R8), F2
+	FMOVQ 8368(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(20, 0, 3)
 	TBL_16B(21, 1, 2)
@@ -17430,8 +19519,8 @@ TEXT ·shuffle4to1NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8352(R8), F2
-	FMOVQ 8368(R8), F3
+	FMOVQ 8384(R8), F2
+	FMOVQ 8400(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(16, 0, 3)
 	TBL_16B(17, 1, 2)
@@ -17485,8 +19574,8 @@ TEXT ·shuffle4to2NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8384(R8), F2
-	FMOVQ 8304(R8), F3
+	FMOVQ 8416(R8), F2
+	FMOVQ 8336(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(16, 0, 3)
 	TBL_16B(17, 1, 2)
@@ -17538,18 +19627,18 @@ TEXT ·shuffle4to3NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8256(R8), F2
-	FMOVQ 8272(R8), F3
-	TBL_16B(4, 0, 2)
-	UQADD_16B(16, 4, 3)
-	TBL_16B(17, 1, 2)
 	FMOVQ 8288(R8), F2
 	FMOVQ 8304(R8), F3
 	TBL_16B(4, 0, 2)
-	UQADD_16B(18, 4, 3)
-	TBL_16B(19, 1, 2)
+	UQADD_16B(16, 4, 3)
+	TBL_16B(17, 1, 2)
 	FMOVQ 8320(R8), F2
 	FMOVQ 8336(R8), F3
+	TBL_16B(4, 0, 2)
+	UQADD_16B(18, 4, 3)
+	TBL_16B(19, 1, 2)
+	FMOVQ 8352(R8), F2
+	FMOVQ 8368(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(20, 0, 3)
 	TBL_16B(21, 1, 2)
@@ -18076,7 +20165,7 @@ TEXT ·srgbFieldToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	MOVD $literals<>+8400(SB), R14
+	MOVD $literals<>+8432(SB), R14
 	ADD $(fieldReader_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
@@ -18718,8 +20807,8 @@ TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8144(R8), F1
-	FMOVQ 8160(R8), F2
+	FMOVQ 8176(R8), F1
+	FMOVQ 8192(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -18832,9 +20921,9 @@ TEXT ·truncateToLongNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8176(R8), F1
-	FMOVQ 8192(R8), F2
-	FMOVQ 8208(R8), F3
+	FMOVQ 8208(R8), F1
+	FMOVQ 8224(R8), F2
+	FMOVQ 8240(R8), F3
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -18916,6 +21005,2854 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 4 lanes and moves 96 bytes.
+TEXT ·tryFit16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(searchParams_ScaleMove+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(searchParams_BiasMove+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(searchParams_Biases+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(searchParams_Biases+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 144(R8), F4
+	ADD $(searchParams_Levels+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(searchParams_Levels+8), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 464(R8), F7
+	ADD $(searchParams_WeightsOfLeast+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	FMOVQ 9456(R8), F9
+	FMOVQ 160(R8), F10
+	PCALIGN $16
+loop:
+	FMOVQ 0(R4), F11
+	FMOVQ 256(R4), F12
+	FMOVQ 768(R5), F13
+	FMOVQ 0(R3), F14
+	FMOVQ 256(R3), F15
+	FMUL_4S(16, 11, 0)
+	FMUL_4S(11, 11, 1)
+	AND_16B(17, 14, 7)
+	FDIV_4S(18, 4, 16)
+	FADD_4S(11, 12, 11)
+	FADD_4S(12, 17, 13)
+	FCMGT_4S(17, 11, 2)
+	BSL_16B(17, 11, 2)
+	AND_16B(11, 15, 7)
+	FCMGT_4S(19, 3, 17)
+	FADD_4S(11, 11, 13)
+	BSL_16B(19, 17, 3)
+	FSUB_4S(14, 14, 19)
+	FSUB_4S(15, 15, 19)
+	FMUL_4S(17, 14, 18)
+	FMUL_4S(20, 15, 18)
+	FCMGT_4S(21, 17, 5)
+	FCMGT_4S(22, 20, 5)
+	BSL_16B(21, 17, 5)
+	BSL_16B(22, 20, 5)
+	FCMGT_4S(17, 6, 21)
+	FCMGT_4S(20, 6, 22)
+	BSL_16B(17, 21, 6)
+	BSL_16B(20, 22, 6)
+	FRINTN_4S(17, 17)
+	FRINTN_4S(20, 20)
+	FMOVQ 512(R3), F21
+	FMUL_4S(22, 17, 16)
+	FMUL_4S(23, 12, 17)
+	FMUL_4S(24, 20, 16)
+	FMUL_4S(25, 11, 20)
+	FSUB_4S(26, 21, 19)
+	FSUB_4S(14, 14, 22)
+	FMUL_4S(22, 23, 17)
+	FSUB_4S(15, 15, 24)
+	FADD_4S(23, 23, 25)
+	FMUL_4S(24, 25, 20)
+	FMUL_4S(25, 26, 18)
+	FMUL_4S(12, 12, 14)
+	FMUL_4S(11, 11, 15)
+	FADD_4S(22, 22, 24)
+	FCMGT_4S(24, 25, 5)
+	FMUL_4S(17, 12, 17)
+	FMUL_4S(14, 12, 14)
+	FADD_4S(12, 12, 11)
+	FMUL_4S(20, 11, 20)
+	FMUL_4S(11, 11, 15)
+	BSL_16B(24, 25, 5)
+	AND_16B(15, 21, 7)
+	FMOVQ 768(R3), F21
+	FADD_4S(17, 17, 20)
+	FADD_4S(11, 14, 11)
+	FCMGT_4S(14, 6, 24)
+	FADD_4S(15, 15, 13)
+	FSUB_4S(20, 21, 19)
+	AND_16B(21, 21, 7)
+	BSL_16B(14, 24, 6)
+	FADD_4S(21, 21, 13)
+	FMUL_4S(24, 20, 18)
+	FRINTN_4S(14, 14)
+	FCMGT_4S(25, 24, 5)
+	FMUL_4S(27, 14, 16)
+	FMUL_4S(28, 15, 14)
+	BSL_16B(25, 24, 5)
+	FSUB_4S(24, 26, 27)
+	FADD_4S(23, 23, 28)
+	FMUL_4S(26, 28, 14)
+	FMOVQ 1024(R3), F27
+	FCMGT_4S(28, 6, 25)
+	FMUL_4S(15, 15, 24)
+	FADD_4S(22, 22, 26)
+	BSL_16B(28, 25, 6)
+	FSUB_4S(25, 27, 19)
+	FADD_4S(12, 12, 15)
+	FMUL_4S(14, 15, 14)
+	FMUL_4S(15, 15, 24)
+	FRINTN_4S(24, 28)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 17, 14)
+	FADD_4S(11, 11, 15)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(17, 21, 24)
+	FCMGT_4S(28, 26, 5)
+	AND_16B(27, 27, 7)
+	FSUB_4S(15, 20, 15)
+	FADD_4S(20, 23, 17)
+	FMUL_4S(17, 17, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(23, 27, 13)
+	FMOVQ 1280(R3), F26
+	FMUL_4S(21, 21, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 22, 17)
+	FSUB_4S(22, 26, 19)
+	FADD_4S(12, 12, 21)
+	FMUL_4S(24, 21, 24)
+	FMUL_4S(15, 21, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(21, 22, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 21, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 23, 15)
+	BSL_16B(26, 21, 5)
+	FSUB_4S(21, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 1536(R3), F28
+	FMUL_4S(23, 23, 21)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(15, 23, 15)
+	FMUL_4S(21, 23, 21)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 21)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(21, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 22, 15)
+	FADD_4S(20, 20, 21)
+	FMUL_4S(21, 21, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 1792(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(24, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(26, 24, 5)
+	FADD_4S(23, 23, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 24, 5)
+	FSUB_4S(24, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 2048(R3), F28
+	FMUL_4S(22, 22, 24)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 24)
+	FRINTN_4S(24, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(22, 23, 24)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 2304(R3), F26
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(24, 23, 24)
+	FMUL_4S(15, 23, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(23, 21, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 23, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 23, 5)
+	FSUB_4S(23, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 2560(R3), F28
+	FMUL_4S(22, 22, 23)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 23)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(22, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 2816(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(24, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(26, 24, 5)
+	FADD_4S(23, 23, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 24, 5)
+	FSUB_4S(24, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 3072(R3), F28
+	FMUL_4S(22, 22, 24)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 24)
+	FRINTN_4S(24, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(22, 23, 24)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 3328(R3), F26
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(24, 23, 24)
+	FMUL_4S(15, 23, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(23, 21, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 23, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 23, 5)
+	FSUB_4S(23, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 3584(R3), F28
+	FMUL_4S(22, 22, 23)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 23)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(22, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 3840(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(18, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(24, 18, 5)
+	FADD_4S(13, 23, 13)
+	FMUL_4S(23, 15, 16)
+	FMUL_4S(26, 22, 15)
+	BSL_16B(24, 18, 5)
+	FSUB_4S(18, 25, 23)
+	FADD_4S(20, 20, 26)
+	FMUL_4S(23, 26, 15)
+	FCMGT_4S(25, 6, 24)
+	FMOVQ 768(R5), F26
+	FMUL_4S(22, 22, 18)
+	FADD_4S(17, 17, 23)
+	BSL_16B(25, 24, 6)
+	FMUL_4S(23, 26, 8)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(18, 22, 18)
+	FRINTN_4S(22, 25)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 18)
+	FMUL_4S(15, 22, 16)
+	FMUL_4S(18, 13, 22)
+	EOR_16B(24, 16, 10)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 18)
+	FMUL_4S(18, 18, 22)
+	FMUL_4S(13, 13, 15)
+	FMUL_4S(21, 20, 20)
+	FADD_4S(17, 17, 18)
+	FADD_4S(12, 12, 13)
+	FMUL_4S(18, 13, 22)
+	FMUL_4S(13, 13, 15)
+	FMUL_4S(15, 23, 17)
+	FMUL_4S(22, 17, 12)
+	FADD_4S(14, 14, 18)
+	FADD_4S(11, 11, 13)
+	FMUL_4S(13, 15, 9)
+	FADD_4S(12, 12, 12)
+	FMOVQ 512(R5), F15
+	FMOVQ 0(R5), F18
+	FMOVQ 256(R5), F25
+	FMUL_4S(26, 20, 14)
+	FSUB_4S(13, 13, 21)
+	FSUB_4S(21, 22, 26)
+	FDIV_4S(13, 21, 13)
+	FCMGT_4S(21, 13, 24)
+	BSL_16B(21, 13, 24)
+	FCMGT_4S(13, 16, 21)
+	BSL_16B(13, 21, 16)
+	FADD_4S(13, 19, 13)
+	FCMGT_4S(21, 13, 2)
+	BSL_16B(21, 13, 2)
+	FCMGT_4S(13, 3, 21)
+	BSL_16B(13, 21, 3)
+	FSUB_4S(19, 13, 19)
+	FMUL_4S(20, 19, 20)
+	FMUL_4S(21, 19, 23)
+	FSUB_4S(14, 14, 20)
+	FSUB_4S(12, 12, 21)
+	FDIV_4S(17, 14, 17)
+	FMUL_4S(12, 19, 12)
+	FADD_4S(16, 16, 17)
+	FMUL_4S(14, 17, 14)
+	FSUB_4S(11, 11, 14)
+	FSUB_4S(11, 11, 12)
+	FCMGT_4S(12, 15, 11)
+	BIF_16B(16, 18, 12)
+	BIF_16B(13, 25, 12)
+	BSL_16B(12, 11, 15)
+	FMOVQ F16, 0(R0)
+	FMOVQ F13, 0(R1)
+	FMOVQ F12, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 96 bytes.
+TEXT ·tryFit32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(searchParams_ScaleMove+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(searchParams_BiasMove+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(searchParams_Biases+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(searchParams_Biases+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 144(R8), F4
+	ADD $(searchParams_Levels+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(searchParams_Levels+8), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 464(R8), F7
+	ADD $(searchParams_WeightsOfLeast+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	FMOVQ 9456(R8), F9
+	FMOVQ 160(R8), F10
+	PCALIGN $16
+loop:
+	FMOVQ 0(R4), F11
+	FMOVQ 256(R4), F12
+	FMOVQ 768(R5), F13
+	FMOVQ 0(R3), F14
+	FMOVQ 256(R3), F15
+	FMUL_4S(16, 11, 0)
+	FMUL_4S(11, 11, 1)
+	AND_16B(17, 14, 7)
+	FDIV_4S(18, 4, 16)
+	FADD_4S(11, 12, 11)
+	FADD_4S(12, 17, 13)
+	FCMGT_4S(17, 11, 2)
+	BSL_16B(17, 11, 2)
+	AND_16B(11, 15, 7)
+	FCMGT_4S(19, 3, 17)
+	FADD_4S(11, 11, 13)
+	BSL_16B(19, 17, 3)
+	FSUB_4S(14, 14, 19)
+	FSUB_4S(15, 15, 19)
+	FMUL_4S(17, 14, 18)
+	FMUL_4S(20, 15, 18)
+	FCMGT_4S(21, 17, 5)
+	FCMGT_4S(22, 20, 5)
+	BSL_16B(21, 17, 5)
+	BSL_16B(22, 20, 5)
+	FCMGT_4S(17, 6, 21)
+	FCMGT_4S(20, 6, 22)
+	BSL_16B(17, 21, 6)
+	BSL_16B(20, 22, 6)
+	FRINTN_4S(17, 17)
+	FRINTN_4S(20, 20)
+	FMOVQ 512(R3), F21
+	FMUL_4S(22, 17, 16)
+	FMUL_4S(23, 12, 17)
+	FMUL_4S(24, 20, 16)
+	FMUL_4S(25, 11, 20)
+	FSUB_4S(26, 21, 19)
+	FSUB_4S(14, 14, 22)
+	FMUL_4S(22, 23, 17)
+	FSUB_4S(15, 15, 24)
+	FADD_4S(23, 23, 25)
+	FMUL_4S(24, 25, 20)
+	FMUL_4S(25, 26, 18)
+	FMUL_4S(12, 12, 14)
+	FMUL_4S(11, 11, 15)
+	FADD_4S(22, 22, 24)
+	FCMGT_4S(24, 25, 5)
+	FMUL_4S(17, 12, 17)
+	FMUL_4S(14, 12, 14)
+	FADD_4S(12, 12, 11)
+	FMUL_4S(20, 11, 20)
+	FMUL_4S(11, 11, 15)
+	BSL_16B(24, 25, 5)
+	AND_16B(15, 21, 7)
+	FMOVQ 768(R3), F21
+	FADD_4S(17, 17, 20)
+	FADD_4S(11, 14, 11)
+	FCMGT_4S(14, 6, 24)
+	FADD_4S(15, 15, 13)
+	FSUB_4S(20, 21, 19)
+	AND_16B(21, 21, 7)
+	BSL_16B(14, 24, 6)
+	FADD_4S(21, 21, 13)
+	FMUL_4S(24, 20, 18)
+	FRINTN_4S(14, 14)
+	FCMGT_4S(25, 24, 5)
+	FMUL_4S(27, 14, 16)
+	FMUL_4S(28, 15, 14)
+	BSL_16B(25, 24, 5)
+	FSUB_4S(24, 26, 27)
+	FADD_4S(23, 23, 28)
+	FMUL_4S(26, 28, 14)
+	FMOVQ 1024(R3), F27
+	FCMGT_4S(28, 6, 25)
+	FMUL_4S(15, 15, 24)
+	FADD_4S(22, 22, 26)
+	BSL_16B(28, 25, 6)
+	FSUB_4S(25, 27, 19)
+	FADD_4S(12, 12, 15)
+	FMUL_4S(14, 15, 14)
+	FMUL_4S(15, 15, 24)
+	FRINTN_4S(24, 28)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 17, 14)
+	FADD_4S(11, 11, 15)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(17, 21, 24)
+	FCMGT_4S(28, 26, 5)
+	AND_16B(27, 27, 7)
+	FSUB_4S(15, 20, 15)
+	FADD_4S(20, 23, 17)
+	FMUL_4S(17, 17, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(23, 27, 13)
+	FMOVQ 1280(R3), F26
+	FMUL_4S(21, 21, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 22, 17)
+	FSUB_4S(22, 26, 19)
+	FADD_4S(12, 12, 21)
+	FMUL_4S(24, 21, 24)
+	FMUL_4S(15, 21, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(21, 22, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 21, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 23, 15)
+	BSL_16B(26, 21, 5)
+	FSUB_4S(21, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 1536(R3), F28
+	FMUL_4S(23, 23, 21)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(15, 23, 15)
+	FMUL_4S(21, 23, 21)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 21)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(21, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 22, 15)
+	FADD_4S(20, 20, 21)
+	FMUL_4S(21, 21, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 1792(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(24, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(26, 24, 5)
+	FADD_4S(23, 23, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 24, 5)
+	FSUB_4S(24, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 2048(R3), F28
+	FMUL_4S(22, 22, 24)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 24)
+	FRINTN_4S(24, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(22, 23, 24)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 2304(R3), F26
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(24, 23, 24)
+	FMUL_4S(15, 23, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(23, 21, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 23, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 23, 5)
+	FSUB_4S(23, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 2560(R3), F28
+	FMUL_4S(22, 22, 23)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 23)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(22, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 2816(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(24, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(26, 24, 5)
+	FADD_4S(23, 23, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 24, 5)
+	FSUB_4S(24, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 3072(R3), F28
+	FMUL_4S(22, 22, 24)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 24)
+	FRINTN_4S(24, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(22, 23, 24)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 3328(R3), F26
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(24, 23, 24)
+	FMUL_4S(15, 23, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(23, 21, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 23, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 23, 5)
+	FSUB_4S(23, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 3584(R3), F28
+	FMUL_4S(22, 22, 23)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 23)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(22, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 3840(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(24, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(26, 24, 5)
+	FADD_4S(23, 23, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 24, 5)
+	FSUB_4S(24, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 4096(R3), F28
+	FMUL_4S(22, 22, 24)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 24)
+	FRINTN_4S(24, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(22, 23, 24)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 4352(R3), F26
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(24, 23, 24)
+	FMUL_4S(15, 23, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(23, 21, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 23, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 23, 5)
+	FSUB_4S(23, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 4608(R3), F28
+	FMUL_4S(22, 22, 23)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 23)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(22, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 4864(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(24, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(26, 24, 5)
+	FADD_4S(23, 23, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 24, 5)
+	FSUB_4S(24, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 5120(R3), F28
+	FMUL_4S(22, 22, 24)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 24)
+	FRINTN_4S(24, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(22, 23, 24)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 5376(R3), F26
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(24, 23, 24)
+	FMUL_4S(15, 23, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(23, 21, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 23, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 23, 5)
+	FSUB_4S(23, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 5632(R3), F28
+	FMUL_4S(22, 22, 23)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 23)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(22, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 5888(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(24, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(26, 24, 5)
+	FADD_4S(23, 23, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 24, 5)
+	FSUB_4S(24, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 6144(R3), F28
+	FMUL_4S(22, 22, 24)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 24)
+	FRINTN_4S(24, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(22, 23, 24)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 6400(R3), F26
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(24, 23, 24)
+	FMUL_4S(15, 23, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(23, 21, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 23, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 23, 5)
+	FSUB_4S(23, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 6656(R3), F28
+	FMUL_4S(22, 22, 23)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 23)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(22, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 6912(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(24, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(26, 24, 5)
+	FADD_4S(23, 23, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 24, 5)
+	FSUB_4S(24, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 7168(R3), F28
+	FMUL_4S(22, 22, 24)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 24)
+	FRINTN_4S(24, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 24, 16)
+	FMUL_4S(22, 23, 24)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 24)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 7424(R3), F26
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 23)
+	FMUL_4S(24, 23, 24)
+	FMUL_4S(15, 23, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(23, 21, 18)
+	FADD_4S(14, 14, 24)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(24, 26, 7)
+	FCMGT_4S(26, 23, 5)
+	FADD_4S(24, 24, 13)
+	FMUL_4S(27, 15, 16)
+	FMUL_4S(28, 22, 15)
+	BSL_16B(26, 23, 5)
+	FSUB_4S(23, 25, 27)
+	FADD_4S(20, 20, 28)
+	FMUL_4S(25, 28, 15)
+	FCMGT_4S(27, 6, 26)
+	FMOVQ 7680(R3), F28
+	FMUL_4S(22, 22, 23)
+	FADD_4S(17, 17, 25)
+	BSL_16B(27, 26, 6)
+	FSUB_4S(25, 28, 19)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(22, 22, 23)
+	FRINTN_4S(23, 27)
+	FMUL_4S(26, 25, 18)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 22)
+	FMUL_4S(15, 23, 16)
+	FMUL_4S(22, 24, 23)
+	AND_16B(27, 28, 7)
+	FCMGT_4S(28, 26, 5)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 22)
+	FMUL_4S(21, 22, 23)
+	BSL_16B(28, 26, 5)
+	FADD_4S(22, 27, 13)
+	FMOVQ 7936(R3), F26
+	FMUL_4S(24, 24, 15)
+	FCMGT_4S(27, 6, 28)
+	FADD_4S(17, 17, 21)
+	FSUB_4S(21, 26, 19)
+	FADD_4S(12, 12, 24)
+	FMUL_4S(23, 24, 23)
+	FMUL_4S(15, 24, 15)
+	BSL_16B(27, 28, 6)
+	FMUL_4S(18, 21, 18)
+	FADD_4S(14, 14, 23)
+	FADD_4S(11, 11, 15)
+	FRINTN_4S(15, 27)
+	AND_16B(23, 26, 7)
+	FCMGT_4S(24, 18, 5)
+	FADD_4S(13, 23, 13)
+	FMUL_4S(23, 15, 16)
+	FMUL_4S(26, 22, 15)
+	BSL_16B(24, 18, 5)
+	FSUB_4S(18, 25, 23)
+	FADD_4S(20, 20, 26)
+	FMUL_4S(23, 26, 15)
+	FCMGT_4S(25, 6, 24)
+	FMOVQ 768(R5), F26
+	FMUL_4S(22, 22, 18)
+	FADD_4S(17, 17, 23)
+	BSL_16B(25, 24, 6)
+	FMUL_4S(23, 26, 8)
+	FADD_4S(12, 12, 22)
+	FMUL_4S(15, 22, 15)
+	FMUL_4S(18, 22, 18)
+	FRINTN_4S(22, 25)
+	FADD_4S(14, 14, 15)
+	FADD_4S(11, 11, 18)
+	FMUL_4S(15, 22, 16)
+	FMUL_4S(18, 13, 22)
+	EOR_16B(24, 16, 10)
+	FSUB_4S(15, 21, 15)
+	FADD_4S(20, 20, 18)
+	FMUL_4S(18, 18, 22)
+	FMUL_4S(13, 13, 15)
+	FMUL_4S(21, 20, 20)
+	FADD_4S(17, 17, 18)
+	FADD_4S(12, 12, 13)
+	FMUL_4S(18, 13, 22)
+	FMUL_4S(13, 13, 15)
+	FMUL_4S(15, 23, 17)
+	FMUL_4S(22, 17, 12)
+	FADD_4S(14, 14, 18)
+	FADD_4S(11, 11, 13)
+	FMUL_4S(13, 15, 9)
+	FADD_4S(12, 12, 12)
+	FMOVQ 512(R5), F15
+	FMOVQ 0(R5), F18
+	FMOVQ 256(R5), F25
+	FMUL_4S(26, 20, 14)
+	FSUB_4S(13, 13, 21)
+	FSUB_4S(21, 22, 26)
+	FDIV_4S(13, 21, 13)
+	FCMGT_4S(21, 13, 24)
+	BSL_16B(21, 13, 24)
+	FCMGT_4S(13, 16, 21)
+	BSL_16B(13, 21, 16)
+	FADD_4S(13, 19, 13)
+	FCMGT_4S(21, 13, 2)
+	BSL_16B(21, 13, 2)
+	FCMGT_4S(13, 3, 21)
+	BSL_16B(13, 21, 3)
+	FSUB_4S(19, 13, 19)
+	FMUL_4S(20, 19, 20)
+	FMUL_4S(21, 19, 23)
+	FSUB_4S(14, 14, 20)
+	FSUB_4S(12, 12, 21)
+	FDIV_4S(17, 14, 17)
+	FMUL_4S(12, 19, 12)
+	FADD_4S(16, 16, 17)
+	FMUL_4S(14, 17, 14)
+	FSUB_4S(11, 11, 14)
+	FSUB_4S(11, 11, 12)
+	FCMGT_4S(12, 15, 11)
+	BIF_16B(16, 18, 12)
+	BIF_16B(13, 25, 12)
+	BSL_16B(12, 11, 15)
+	FMOVQ F16, 0(R0)
+	FMOVQ F13, 0(R1)
+	FMOVQ F12, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 96 bytes.
+TEXT ·tryMultiples16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(searchParams_ScaleMove+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(searchParams_ScaleMultiples+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(searchParams_ScaleMultiples+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(searchParams_MiddleLevel+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(searchParams_BiasMove+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(searchParams_BiasMultiples+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(searchParams_BiasMultiples+8), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 144(R8), F7
+	ADD $(searchParams_Levels+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(searchParams_Levels+8), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 464(R8), F10
+	PCALIGN $16
+loop:
+	FMOVQ 0(R4), F11
+	FMOVQ 1024(R5), F12
+	FMOVQ 256(R4), F13
+	FMOVQ 1280(R5), F14
+	FMOVQ 768(R5), F15
+	FMOVQ 0(R3), F16
+	FMOVQ 256(R3), F17
+	FDIV_4S(18, 11, 12)
+	AND_16B(19, 16, 10)
+	AND_16B(20, 17, 10)
+	FADD_4S(18, 18, 0)
+	FADD_4S(19, 19, 15)
+	FADD_4S(20, 20, 15)
+	FCMGT_4S(21, 18, 1)
+	BSL_16B(21, 18, 1)
+	FCMGT_4S(18, 2, 21)
+	FMOVQ 512(R3), F22
+	BSL_16B(18, 21, 2)
+	FRINTN_4S(18, 18)
+	FMUL_4S(12, 18, 12)
+	FSUB_4S(11, 11, 12)
+	FDIV_4S(18, 7, 12)
+	FMUL_4S(11, 11, 3)
+	FADD_4S(11, 13, 11)
+	FDIV_4S(11, 11, 14)
+	FADD_4S(11, 11, 4)
+	AND_16B(13, 22, 10)
+	FCMGT_4S(21, 11, 5)
+	FADD_4S(13, 13, 15)
+	BSL_16B(21, 11, 5)
+	FCMGT_4S(11, 6, 21)
+	BSL_16B(11, 21, 6)
+	FRINTN_4S(11, 11)
+	FMOVQ 768(R3), F21
+	FMUL_4S(11, 11, 14)
+	FSUB_4S(14, 16, 11)
+	FSUB_4S(16, 17, 11)
+	FSUB_4S(17, 22, 11)
+	FSUB_4S(22, 21, 11)
+	FMUL_4S(23, 14, 18)
+	FMUL_4S(24, 16, 18)
+	FMUL_4S(25, 17, 18)
+	FMUL_4S(26, 22, 18)
+	FCMGT_4S(27, 23, 8)
+	FCMGT_4S(28, 24, 8)
+	FCMGT_4S(29, 25, 8)
+	FCMGT_4S(30, 26, 8)
+	BSL_16B(27, 23, 8)
+	BSL_16B(28, 24, 8)
+	BSL_16B(29, 25, 8)
+	BSL_16B(30, 26, 8)
+	FCMGT_4S(23, 9, 27)
+	FCMGT_4S(24, 9, 28)
+	FCMGT_4S(25, 9, 29)
+	FCMGT_4S(26, 9, 30)
+	BSL_16B(23, 27, 9)
+	BSL_16B(24, 28, 9)
+	BSL_16B(25, 29, 9)
+	BSL_16B(26, 30, 9)
+	AND_16B(21, 21, 10)
+	FRINTN_4S(23, 23)
+	FRINTN_4S(24, 24)
+	FRINTN_4S(25, 25)
+	FRINTN_4S(26, 26)
+	FADD_4S(21, 21, 15)
+	FMUL_4S(23, 23, 12)
+	FMUL_4S(24, 24, 12)
+	FMUL_4S(25, 25, 12)
+	FMUL_4S(26, 26, 12)
+	FSUB_4S(14, 14, 23)
+	FSUB_4S(16, 16, 24)
+	FSUB_4S(17, 17, 25)
+	FSUB_4S(22, 22, 26)
+	FMOVQ 1024(R3), F23
+	FMUL_4S(19, 19, 14)
+	FMUL_4S(20, 20, 16)
+	FMUL_4S(13, 13, 17)
+	FMUL_4S(21, 21, 22)
+	FSUB_4S(24, 23, 11)
+	FMUL_4S(14, 19, 14)
+	FMUL_4S(16, 20, 16)
+	FMUL_4S(13, 13, 17)
+	FMUL_4S(17, 21, 22)
+	AND_16B(19, 23, 10)
+	FMOVQ 1280(R3), F20
+	FMUL_4S(21, 24, 18)
+	FADD_4S(14, 14, 16)
+	FADD_4S(16, 19, 15)
+	FMOVQ 1536(R3), F19
+	FCMGT_4S(22, 21, 8)
+	FSUB_4S(23, 20, 11)
+	AND_16B(20, 20, 10)
+	FADD_4S(13, 14, 13)
+	FMOVQ 1792(R3), F14
+	FSUB_4S(25, 19, 11)
+	BSL_16B(22, 21, 8)
+	FMUL_4S(21, 23, 18)
+	FADD_4S(20, 20, 15)
+	FADD_4S(13, 13, 17)
+	AND_16B(17, 19, 10)
+	FCMGT_4S(19, 9, 22)
+	FMUL_4S(26, 25, 18)
+	FSUB_4S(27, 14, 11)
+	FCMGT_4S(28, 21, 8)
+	FADD_4S(17, 17, 15)
+	BSL_16B(19, 22, 9)
+	FCMGT_4S(22, 26, 8)
+	FMUL_4S(29, 27, 18)
+	BSL_16B(28, 21, 8)
+	FRINTN_4S(19, 19)
+	AND_16B(14, 14, 10)
+	FCMGT_4S(21, 9, 28)
+	BSL_16B(22, 26, 8)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(14, 14, 15)
+	FCMGT_4S(30, 9, 22)
+	BSL_16B(21, 28, 9)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FRINTN_4S(21, 21)
+	BSL_16B(30, 22, 9)
+	FCMGT_4S(22, 9, 26)
+	FMUL_4S(16, 16, 19)
+	FMUL_4S(21, 21, 12)
+	FRINTN_4S(24, 30)
+	BSL_16B(22, 26, 9)
+	FMOVQ 2048(R3), F26
+	FMUL_4S(16, 16, 19)
+	FSUB_4S(19, 23, 21)
+	FMUL_4S(21, 24, 12)
+	FRINTN_4S(22, 22)
+	FSUB_4S(23, 26, 11)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(16, 20, 19)
+	FSUB_4S(20, 25, 21)
+	FMUL_4S(21, 22, 12)
+	AND_16B(22, 26, 10)
+	FMOVQ 2304(R3), F24
+	FMUL_4S(25, 23, 18)
+	FMUL_4S(16, 16, 19)
+	FMUL_4S(17, 17, 20)
+	FSUB_4S(19, 27, 21)
+	FADD_4S(21, 22, 15)
+	FCMGT_4S(22, 25, 8)
+	FSUB_4S(26, 24, 11)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(16, 17, 20)
+	FMUL_4S(14, 14, 19)
+	AND_16B(17, 24, 10)
+	FMOVQ 2560(R3), F20
+	BSL_16B(22, 25, 8)
+	FMUL_4S(24, 26, 18)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(14, 14, 19)
+	FCMGT_4S(16, 9, 22)
+	FADD_4S(17, 17, 15)
+	FMOVQ 2816(R3), F19
+	FCMGT_4S(25, 24, 8)
+	FSUB_4S(27, 20, 11)
+	AND_16B(20, 20, 10)
+	FADD_4S(13, 13, 14)
+	BSL_16B(16, 22, 9)
+	BSL_16B(25, 24, 8)
+	FMUL_4S(14, 27, 18)
+	FADD_4S(20, 20, 15)
+	FRINTN_4S(16, 16)
+	FSUB_4S(22, 19, 11)
+	AND_16B(19, 19, 10)
+	FCMGT_4S(24, 9, 25)
+	FCMGT_4S(28, 14, 8)
+	FMUL_4S(16, 16, 12)
+	FMUL_4S(29, 22, 18)
+	FADD_4S(19, 19, 15)
+	BSL_16B(24, 25, 9)
+	BSL_16B(28, 14, 8)
+	FSUB_4S(14, 23, 16)
+	FRINTN_4S(16, 24)
+	FCMGT_4S(23, 29, 8)
+	FCMGT_4S(24, 9, 28)
+	FMUL_4S(21, 21, 14)
+	FMUL_4S(16, 16, 12)
+	BSL_16B(23, 29, 8)
+	FMOVQ 3072(R3), F25
+	BSL_16B(24, 28, 9)
+	FMUL_4S(14, 21, 14)
+	FSUB_4S(16, 26, 16)
+	FRINTN_4S(21, 24)
+	FCMGT_4S(24, 9, 23)
+	FSUB_4S(26, 25, 11)
+	FADD_4S(13, 13, 14)
+	FMUL_4S(14, 17, 16)
+	FMUL_4S(17, 21, 12)
+	BSL_16B(24, 23, 9)
+	AND_16B(21, 25, 10)
+	FMUL_4S(23, 26, 18)
+	FMOVQ 3328(R3), F25
+	FMUL_4S(14, 14, 16)
+	FSUB_4S(16, 27, 17)
+	FRINTN_4S(17, 24)
+	FADD_4S(21, 21, 15)
+	FCMGT_4S(24, 23, 8)
+	FSUB_4S(27, 25, 11)
+	FADD_4S(13, 13, 14)
+	FMUL_4S(14, 20, 16)
+	FMUL_4S(17, 17, 12)
+	AND_16B(20, 25, 10)
+	BSL_16B(24, 23, 8)
+	FMOVQ 3584(R3), F23
+	FMUL_4S(25, 27, 18)
+	FMUL_4S(14, 14, 16)
+	FSUB_4S(16, 22, 17)
+	FCMGT_4S(17, 9, 24)
+	FADD_4S(20, 20, 15)
+	FCMGT_4S(22, 25, 8)
+	FSUB_4S(28, 23, 11)
+	FADD_4S(13, 13, 14)
+	FMUL_4S(14, 19, 16)
+	BSL_16B(17, 24, 9)
+	AND_16B(19, 23, 10)
+	FMOVQ 3840(R3), F23
+	BSL_16B(22, 25, 8)
+	FMUL_4S(24, 28, 18)
+	FRINTN_4S(17, 17)
+	FMUL_4S(14, 14, 16)
+	FADD_4S(16, 19, 15)
+	FCMGT_4S(19, 9, 22)
+	FSUB_4S(25, 23, 11)
+	FCMGT_4S(29, 24, 8)
+	FMUL_4S(17, 17, 12)
+	FADD_4S(13, 13, 14)
+	AND_16B(14, 23, 10)
+	BSL_16B(19, 22, 9)
+	FMUL_4S(18, 25, 18)
+	BSL_16B(29, 24, 8)
+	FSUB_4S(17, 26, 17)
+	FADD_4S(14, 14, 15)
+	FRINTN_4S(15, 19)
+	FCMGT_4S(19, 9, 29)
+	FCMGT_4S(22, 18, 8)
+	FMUL_4S(21, 21, 17)
+	FMOVQ 512(R5), F23
+	FMUL_4S(15, 15, 12)
+	BSL_16B(19, 29, 9)
+	BSL_16B(22, 18, 8)
+	FMUL_4S(17, 21, 17)
+	FSUB_4S(15, 27, 15)
+	FRINTN_4S(18, 19)
+	FCMGT_4S(19, 9, 22)
+	FADD_4S(13, 13, 17)
+	FMOVQ 0(R5), F17
+	FMUL_4S(20, 20, 15)
+	FMUL_4S(18, 18, 12)
+	BSL_16B(19, 22, 9)
+	FMOVQ 256(R5), F21
+	FMUL_4S(15, 20, 15)
+	FSUB_4S(18, 28, 18)
+	FRINTN_4S(19, 19)
+	FADD_4S(13, 13, 15)
+	FMUL_4S(15, 16, 18)
+	FMUL_4S(16, 19, 12)
+	FMUL_4S(15, 15, 18)
+	FSUB_4S(16, 25, 16)
+	FADD_4S(13, 13, 15)
+	FMUL_4S(14, 14, 16)
+	FMUL_4S(14, 14, 16)
+	FADD_4S(13, 13, 14)
+	FCMGT_4S(14, 23, 13)
+	BIF_16B(12, 17, 14)
+	BIF_16B(11, 21, 14)
+	BSL_16B(14, 13, 23)
+	FMOVQ F12, 0(R0)
+	FMOVQ F11, 0(R1)
+	FMOVQ F14, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 96 bytes.
+TEXT tryMultiples32WithoutFloat4NEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(searchParams_ScaleMove+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(searchParams_ScaleMultiples+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(searchParams_ScaleMultiples+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(searchParams_MiddleLevel+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(searchParams_BiasMove+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(searchParams_BiasMultiples+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(searchParams_BiasMultiples+8), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 144(R8), F7
+	ADD $(searchParams_Levels+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(searchParams_Levels+8), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 464(R8), F10
+	PCALIGN $16
+loop:
+	FMOVQ 0(R4), F11
+	FMOVQ 1024(R5), F12
+	FMOVQ 256(R4), F13
+	FMOVQ 1280(R5), F14
+	FMOVQ 768(R5), F15
+	FMOVQ 0(R3), F16
+	FMOVQ 256(R3), F17
+	FDIV_4S(18, 11, 12)
+	AND_16B(19, 16, 10)
+	AND_16B(20, 17, 10)
+	FADD_4S(18, 18, 0)
+	FADD_4S(19, 19, 15)
+	FADD_4S(20, 20, 15)
+	FCMGT_4S(21, 18, 1)
+	BSL_16B(21, 18, 1)
+	FCMGT_4S(18, 2, 21)
+	FMOVQ 512(R3), F22
+	BSL_16B(18, 21, 2)
+	FRINTN_4S(18, 18)
+	FMUL_4S(12, 18, 12)
+	FSUB_4S(11, 11, 12)
+	FDIV_4S(18, 7, 12)
+	FMUL_4S(11, 11, 3)
+	FADD_4S(11, 13, 11)
+	FDIV_4S(11, 11, 14)
+	FADD_4S(11, 11, 4)
+	AND_16B(13, 22, 10)
+	FCMGT_4S(21, 11, 5)
+	FADD_4S(13, 13, 15)
+	BSL_16B(21, 11, 5)
+	FCMGT_4S(11, 6, 21)
+	BSL_16B(11, 21, 6)
+	FRINTN_4S(11, 11)
+	FMOVQ 768(R3), F21
+	FMUL_4S(11, 11, 14)
+	FSUB_4S(14, 16, 11)
+	FSUB_4S(16, 17, 11)
+	FSUB_4S(17, 22, 11)
+	FSUB_4S(22, 21, 11)
+	FMUL_4S(23, 14, 18)
+	FMUL_4S(24, 16, 18)
+	FMUL_4S(25, 17, 18)
+	FMUL_4S(26, 22, 18)
+	FCMGT_4S(27, 23, 8)
+	FCMGT_4S(28, 24, 8)
+	FCMGT_4S(29, 25, 8)
+	FCMGT_4S(30, 26, 8)
+	BSL_16B(27, 23, 8)
+	BSL_16B(28, 24, 8)
+	BSL_16B(29, 25, 8)
+	BSL_16B(30, 26, 8)
+	FCMGT_4S(23, 9, 27)
+	FCMGT_4S(24, 9, 28)
+	FCMGT_4S(25, 9, 29)
+	FCMGT_4S(26, 9, 30)
+	BSL_16B(23, 27, 9)
+	BSL_16B(24, 28, 9)
+	BSL_16B(25, 29, 9)
+	BSL_16B(26, 30, 9)
+	AND_16B(21, 21, 10)
+	FRINTN_4S(23, 23)
+	FRINTN_4S(24, 24)
+	FRINTN_4S(25, 25)
+	FRINTN_4S(26, 26)
+	FADD_4S(21, 21, 15)
+	FMUL_4S(23, 23, 12)
+	FMUL_4S(24, 24, 12)
+	FMUL_4S(25, 25, 12)
+	FMUL_4S(26, 26, 12)
+	FSUB_4S(14, 14, 23)
+	FSUB_4S(16, 16, 24)
+	FSUB_4S(17, 17, 25)
+	FSUB_4S(22, 22, 26)
+	FMOVQ 1024(R3), F23
+	FMUL_4S(19, 19, 14)
+	FMUL_4S(20, 20, 16)
+	FMUL_4S(13, 13, 17)
+	FMUL_4S(21, 21, 22)
+	FSUB_4S(24, 23, 11)
+	FMUL_4S(14, 19, 14)
+	FMUL_4S(16, 20, 16)
+	FMUL_4S(13, 13, 17)
+	FMUL_4S(17, 21, 22)
+	AND_16B(19, 23, 10)
+	FMOVQ 1280(R3), F20
+	FMUL_4S(21, 24, 18)
+	FADD_4S(14, 14, 16)
+	FADD_4S(16, 19, 15)
+	FMOVQ 1536(R3), F19
+	FCMGT_4S(22, 21, 8)
+	FSUB_4S(23, 20, 11)
+	AND_16B(20, 20, 10)
+	FADD_4S(13, 14, 13)
+	FMOVQ 1792(R3), F14
+	FSUB_4S(25, 19, 11)
+	BSL_16B(22, 21, 8)
+	FMUL_4S(21, 23, 18)
+	FADD_4S(20, 20, 15)
+	FADD_4S(13, 13, 17)
+	AND_16B(17, 19, 10)
+	FCMGT_4S(19, 9, 22)
+	FMUL_4S(26, 25, 18)
+	FSUB_4S(27, 14, 11)
+	FCMGT_4S(28, 21, 8)
+	FADD_4S(17, 17, 15)
+	BSL_16B(19, 22, 9)
+	FCMGT_4S(22, 26, 8)
+	FMUL_4S(29, 27, 18)
+	BSL_16B(28, 21, 8)
+	FRINTN_4S(19, 19)
+	AND_16B(14, 14, 10)
+	FCMGT_4S(21, 9, 28)
+	BSL_16B(22, 26, 8)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(14, 14, 15)
+	FCMGT_4S(30, 9, 22)
+	BSL_16B(21, 28, 9)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FRINTN_4S(21, 21)
+	BSL_16B(30, 22, 9)
+	FCMGT_4S(22, 9, 26)
+	FMUL_4S(16, 16, 19)
+	FMUL_4S(21, 21, 12)
+	FRINTN_4S(24, 30)
+	BSL_16B(22, 26, 9)
+	FMOVQ 2048(R3), F26
+	FMUL_4S(16, 16, 19)
+	FSUB_4S(19, 23, 21)
+	FMUL_4S(21, 24, 12)
+	FRINTN_4S(22, 22)
+	FSUB_4S(23, 26, 11)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(16, 20, 19)
+	FSUB_4S(20, 25, 21)
+	FMUL_4S(21, 22, 12)
+	AND_16B(22, 26, 10)
+	FMOVQ 2304(R3), F24
+	FMUL_4S(25, 23, 18)
+	FMUL_4S(16, 16, 19)
+	FMUL_4S(17, 17, 20)
+	FSUB_4S(19, 27, 21)
+	FADD_4S(21, 22, 15)
+	FCMGT_4S(22, 25, 8)
+	FSUB_4S(26, 24, 11)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(16, 17, 20)
+	FMUL_4S(14, 14, 19)
+	AND_16B(17, 24, 10)
+	FMOVQ 2560(R3), F20
+	BSL_16B(22, 25, 8)
+	FMUL_4S(24, 26, 18)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(14, 14, 19)
+	FCMGT_4S(16, 9, 22)
+	FADD_4S(17, 17, 15)
+	FMOVQ 2816(R3), F19
+	FCMGT_4S(25, 24, 8)
+	FSUB_4S(27, 20, 11)
+	AND_16B(20, 20, 10)
+	FADD_4S(13, 13, 14)
+	BSL_16B(16, 22, 9)
+	BSL_16B(25, 24, 8)
+	FMUL_4S(14, 27, 18)
+	FADD_4S(20, 20, 15)
+	FRINTN_4S(16, 16)
+	FSUB_4S(22, 19, 11)
+	AND_16B(19, 19, 10)
+	FCMGT_4S(24, 9, 25)
+	FCMGT_4S(28, 14, 8)
+	FMUL_4S(16, 16, 12)
+	FMUL_4S(29, 22, 18)
+	FADD_4S(19, 19, 15)
+	BSL_16B(24, 25, 9)
+	BSL_16B(28, 14, 8)
+	FSUB_4S(14, 23, 16)
+	FRINTN_4S(16, 24)
+	FCMGT_4S(23, 29, 8)
+	FCMGT_4S(24, 9, 28)
+	FMUL_4S(21, 21, 14)
+	FMUL_4S(16, 16, 12)
+	BSL_16B(23, 29, 8)
+	FMOVQ 3072(R3), F25
+	BSL_16B(24, 28, 9)
+	FMUL_4S(14, 21, 14)
+	FSUB_4S(16, 26, 16)
+	FRINTN_4S(21, 24)
+	FCMGT_4S(24, 9, 23)
+	FSUB_4S(26, 25, 11)
+	FADD_4S(13, 13, 14)
+	FMUL_4S(14, 17, 16)
+	FMUL_4S(17, 21, 12)
+	BSL_16B(24, 23, 9)
+	AND_16B(21, 25, 10)
+	FMUL_4S(23, 26, 18)
+	FMOVQ 3328(R3), F25
+	FMUL_4S(14, 14, 16)
+	FSUB_4S(16, 27, 17)
+	FRINTN_4S(17, 24)
+	FADD_4S(21, 21, 15)
+	FCMGT_4S(24, 23, 8)
+	FSUB_4S(27, 25, 11)
+	FADD_4S(13, 13, 14)
+	FMUL_4S(14, 20, 16)
+	FMUL_4S(17, 17, 12)
+	AND_16B(20, 25, 10)
+	BSL_16B(24, 23, 8)
+	FMOVQ 3584(R3), F23
+	FMUL_4S(25, 27, 18)
+	FMUL_4S(14, 14, 16)
+	FSUB_4S(16, 22, 17)
+	FCMGT_4S(17, 9, 24)
+	FADD_4S(20, 20, 15)
+	FCMGT_4S(22, 25, 8)
+	FSUB_4S(28, 23, 11)
+	FADD_4S(13, 13, 14)
+	FMUL_4S(14, 19, 16)
+	BSL_16B(17, 24, 9)
+	AND_16B(19, 23, 10)
+	FMOVQ 3840(R3), F23
+	BSL_16B(22, 25, 8)
+	FMUL_4S(24, 28, 18)
+	FRINTN_4S(17, 17)
+	FMUL_4S(14, 14, 16)
+	FADD_4S(16, 19, 15)
+	FCMGT_4S(19, 9, 22)
+	FSUB_4S(25, 23, 11)
+	FCMGT_4S(29, 24, 8)
+	FMUL_4S(17, 17, 12)
+	FADD_4S(13, 13, 14)
+	AND_16B(14, 23, 10)
+	BSL_16B(19, 22, 9)
+	FMUL_4S(22, 25, 18)
+	BSL_16B(29, 24, 8)
+	FSUB_4S(17, 26, 17)
+	FADD_4S(14, 14, 15)
+	FRINTN_4S(19, 19)
+	FCMGT_4S(23, 9, 29)
+	FCMGT_4S(24, 22, 8)
+	FMUL_4S(21, 21, 17)
+	FMOVQ 4096(R3), F26
+	FMUL_4S(19, 19, 12)
+	BSL_16B(23, 29, 9)
+	BSL_16B(24, 22, 8)
+	FMUL_4S(17, 21, 17)
+	FSUB_4S(19, 27, 19)
+	FRINTN_4S(21, 23)
+	FCMGT_4S(22, 9, 24)
+	FSUB_4S(23, 26, 11)
+	FADD_4S(13, 13, 17)
+	AND_16B(17, 26, 10)
+	FMUL_4S(20, 20, 19)
+	FMUL_4S(21, 21, 12)
+	BSL_16B(22, 24, 9)
+	FMUL_4S(24, 23, 18)
+	FMOVQ 4352(R3), F26
+	FADD_4S(17, 17, 15)
+	FMUL_4S(19, 20, 19)
+	FSUB_4S(20, 28, 21)
+	FRINTN_4S(21, 22)
+	FCMGT_4S(22, 24, 8)
+	FSUB_4S(27, 26, 11)
+	FADD_4S(13, 13, 19)
+	FMUL_4S(16, 16, 20)
+	FMUL_4S(19, 21, 12)
+	BSL_16B(22, 24, 8)
+	AND_16B(21, 26, 10)
+	FMOVQ 4608(R3), F24
+	FMUL_4S(26, 27, 18)
+	FMUL_4S(16, 16, 20)
+	FSUB_4S(19, 25, 19)
+	FCMGT_4S(20, 9, 22)
+	FADD_4S(21, 21, 15)
+	FCMGT_4S(25, 26, 8)
+	FSUB_4S(28, 24, 11)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(14, 14, 19)
+	BSL_16B(20, 22, 9)
+	AND_16B(16, 24, 10)
+	FMOVQ 4864(R3), F22
+	BSL_16B(25, 26, 8)
+	FMUL_4S(24, 28, 18)
+	FRINTN_4S(20, 20)
+	FMUL_4S(14, 14, 19)
+	FADD_4S(16, 16, 15)
+	FCMGT_4S(19, 9, 25)
+	FCMGT_4S(26, 24, 8)
+	FSUB_4S(29, 22, 11)
+	FMUL_4S(20, 20, 12)
+	FADD_4S(13, 13, 14)
+	AND_16B(14, 22, 10)
+	BSL_16B(19, 25, 9)
+	BSL_16B(26, 24, 8)
+	FMUL_4S(22, 29, 18)
+	FSUB_4S(20, 23, 20)
+	FRINTN_4S(19, 19)
+	FADD_4S(14, 14, 15)
+	FCMGT_4S(23, 9, 26)
+	FCMGT_4S(24, 22, 8)
+	FMUL_4S(17, 17, 20)
+	FMUL_4S(19, 19, 12)
+	FMOVQ 5120(R3), F25
+	BSL_16B(23, 26, 9)
+	BSL_16B(24, 22, 8)
+	FMUL_4S(17, 17, 20)
+	FSUB_4S(19, 27, 19)
+	FRINTN_4S(20, 23)
+	FSUB_4S(22, 25, 11)
+	FCMGT_4S(23, 9, 24)
+	FADD_4S(13, 13, 17)
+	FMUL_4S(17, 21, 19)
+	FMUL_4S(20, 20, 12)
+	AND_16B(21, 25, 10)
+	FMUL_4S(25, 22, 18)
+	BSL_16B(23, 24, 9)
+	FMOVQ 5376(R3), F24
+	FMUL_4S(17, 17, 19)
+	FSUB_4S(19, 28, 20)
+	FRINTN_4S(20, 23)
+	FCMGT_4S(23, 25, 8)
+	FADD_4S(21, 21, 15)
+	FSUB_4S(26, 24, 11)
+	FADD_4S(13, 13, 17)
+	FMUL_4S(16, 16, 19)
+	FMUL_4S(17, 20, 12)
+	BSL_16B(23, 25, 8)
+	AND_16B(20, 24, 10)
+	FMOVQ 5632(R3), F24
+	FMUL_4S(25, 26, 18)
+	FMUL_4S(16, 16, 19)
+	FSUB_4S(17, 29, 17)
+	FCMGT_4S(19, 9, 23)
+	FADD_4S(20, 20, 15)
+	FCMGT_4S(27, 25, 8)
+	FSUB_4S(28, 24, 11)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(14, 14, 17)
+	BSL_16B(19, 23, 9)
+	AND_16B(16, 24, 10)
+	FMOVQ 5888(R3), F23
+	BSL_16B(27, 25, 8)
+	FMUL_4S(24, 28, 18)
+	FRINTN_4S(19, 19)
+	FMUL_4S(14, 14, 17)
+	FADD_4S(16, 16, 15)
+	FCMGT_4S(17, 9, 27)
+	FSUB_4S(25, 23, 11)
+	FCMGT_4S(29, 24, 8)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(13, 13, 14)
+	AND_16B(14, 23, 10)
+	BSL_16B(17, 27, 9)
+	FMUL_4S(23, 25, 18)
+	BSL_16B(29, 24, 8)
+	FSUB_4S(19, 22, 19)
+	FADD_4S(14, 14, 15)
+	FRINTN_4S(17, 17)
+	FCMGT_4S(22, 9, 29)
+	FCMGT_4S(24, 23, 8)
+	FMUL_4S(21, 21, 19)
+	FMOVQ 6144(R3), F27
+	FMUL_4S(17, 17, 12)
+	BSL_16B(22, 29, 9)
+	BSL_16B(24, 23, 8)
+	FMUL_4S(19, 21, 19)
+	FSUB_4S(17, 26, 17)
+	FRINTN_4S(21, 22)
+	FCMGT_4S(22, 9, 24)
+	FSUB_4S(23, 27, 11)
+	FADD_4S(13, 13, 19)
+	AND_16B(19, 27, 10)
+	FMUL_4S(20, 20, 17)
+	FMUL_4S(21, 21, 12)
+	BSL_16B(22, 24, 9)
+	FMUL_4S(24, 23, 18)
+	FMOVQ 6400(R3), F26
+	FADD_4S(19, 19, 15)
+	FMUL_4S(17, 20, 17)
+	FSUB_4S(20, 28, 21)
+	FRINTN_4S(21, 22)
+	FCMGT_4S(22, 24, 8)
+	FSUB_4S(27, 26, 11)
+	FADD_4S(13, 13, 17)
+	FMUL_4S(16, 16, 20)
+	FMUL_4S(17, 21, 12)
+	BSL_16B(22, 24, 8)
+	AND_16B(21, 26, 10)
+	FMOVQ 6656(R3), F24
+	FMUL_4S(26, 27, 18)
+	FMUL_4S(16, 16, 20)
+	FSUB_4S(17, 25, 17)
+	FCMGT_4S(20, 9, 22)
+	FADD_4S(21, 21, 15)
+	FCMGT_4S(25, 26, 8)
+	FSUB_4S(28, 24, 11)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(14, 14, 17)
+	BSL_16B(20, 22, 9)
+	AND_16B(16, 24, 10)
+	FMOVQ 6912(R3), F22
+	BSL_16B(25, 26, 8)
+	FMUL_4S(24, 28, 18)
+	FRINTN_4S(20, 20)
+	FMUL_4S(14, 14, 17)
+	FADD_4S(16, 16, 15)
+	FCMGT_4S(17, 9, 25)
+	FCMGT_4S(26, 24, 8)
+	FSUB_4S(29, 22, 11)
+	FMUL_4S(20, 20, 12)
+	FADD_4S(13, 13, 14)
+	AND_16B(14, 22, 10)
+	BSL_16B(17, 25, 9)
+	BSL_16B(26, 24, 8)
+	FMUL_4S(22, 29, 18)
+	FSUB_4S(20, 23, 20)
+	FRINTN_4S(17, 17)
+	FADD_4S(14, 14, 15)
+	FCMGT_4S(23, 9, 26)
+	FCMGT_4S(24, 22, 8)
+	FMUL_4S(19, 19, 20)
+	FMUL_4S(17, 17, 12)
+	FMOVQ 7168(R3), F25
+	BSL_16B(23, 26, 9)
+	BSL_16B(24, 22, 8)
+	FMUL_4S(19, 19, 20)
+	FSUB_4S(17, 27, 17)
+	FRINTN_4S(20, 23)
+	FSUB_4S(22, 25, 11)
+	FCMGT_4S(23, 9, 24)
+	FADD_4S(13, 13, 19)
+	FMUL_4S(19, 21, 17)
+	FMUL_4S(20, 20, 12)
+	AND_16B(21, 25, 10)
+	FMUL_4S(25, 22, 18)
+	BSL_16B(23, 24, 9)
+	FMOVQ 7424(R3), F24
+	FMUL_4S(17, 19, 17)
+	FSUB_4S(19, 28, 20)
+	FRINTN_4S(20, 23)
+	FCMGT_4S(23, 25, 8)
+	FADD_4S(21, 21, 15)
+	FSUB_4S(26, 24, 11)
+	FADD_4S(13, 13, 17)
+	FMUL_4S(16, 16, 19)
+	FMUL_4S(17, 20, 12)
+	BSL_16B(23, 25, 8)
+	AND_16B(20, 24, 10)
+	FMOVQ 7680(R3), F24
+	FMUL_4S(25, 26, 18)
+	FMUL_4S(16, 16, 19)
+	FSUB_4S(17, 29, 17)
+	FCMGT_4S(19, 9, 23)
+	FADD_4S(20, 20, 15)
+	FCMGT_4S(27, 25, 8)
+	FSUB_4S(28, 24, 11)
+	FADD_4S(13, 13, 16)
+	FMUL_4S(14, 14, 17)
+	BSL_16B(19, 23, 9)
+	AND_16B(16, 24, 10)
+	FMOVQ 7936(R3), F23
+	BSL_16B(27, 25, 8)
+	FMUL_4S(24, 28, 18)
+	FRINTN_4S(19, 19)
+	FMUL_4S(14, 14, 17)
+	FADD_4S(16, 16, 15)
+	FCMGT_4S(17, 9, 27)
+	FSUB_4S(25, 23, 11)
+	FCMGT_4S(29, 24, 8)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(13, 13, 14)
+	AND_16B(14, 23, 10)
+	BSL_16B(17, 27, 9)
+	FMUL_4S(18, 25, 18)
+	BSL_16B(29, 24, 8)
+	FSUB_4S(19, 22, 19)
+	FADD_4S(14, 14, 15)
+	FRINTN_4S(15, 17)
+	FCMGT_4S(17, 9, 29)
+	FCMGT_4S(22, 18, 8)
+	FMUL_4S(21, 21, 19)
+	FMOVQ 512(R5), F23
+	FMUL_4S(15, 15, 12)
+	BSL_16B(17, 29, 9)
+	BSL_16B(22, 18, 8)
+	FMUL_4S(18, 21, 19)
+	FSUB_4S(15, 26, 15)
+	FRINTN_4S(17, 17)
+	FCMGT_4S(19, 9, 22)
+	FADD_4S(13, 13, 18)
+	FMOVQ 0(R5), F18
+	FMUL_4S(20, 20, 15)
+	FMUL_4S(17, 17, 12)
+	BSL_16B(19, 22, 9)
+	FMOVQ 256(R5), F21
+	FMUL_4S(15, 20, 15)
+	FSUB_4S(17, 28, 17)
+	FRINTN_4S(19, 19)
+	FADD_4S(13, 13, 15)
+	FMUL_4S(15, 16, 17)
+	FMUL_4S(16, 19, 12)
+	FMUL_4S(15, 15, 17)
+	FSUB_4S(16, 25, 16)
+	FADD_4S(13, 13, 15)
+	FMUL_4S(14, 14, 16)
+	FMUL_4S(14, 14, 16)
+	FADD_4S(13, 13, 14)
+	FCMGT_4S(14, 23, 13)
+	BIF_16B(12, 18, 14)
+	BIF_16B(11, 21, 14)
+	BSL_16B(14, 13, 23)
+	FMOVQ F12, 0(R0)
+	FMOVQ F11, 0(R1)
+	FMOVQ F14, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 4 lanes and moves 96 bytes.
+TEXT ·tryMultiples32NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD searchParams_Float4(R10), R10
+	CBNZ R10, general
+	JMP tryMultiples32WithoutFloat4NEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(searchParams_ScaleMove+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(searchParams_ScaleMultiples+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(searchParams_ScaleMultiples+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(searchParams_MiddleLevel+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(searchParams_BiasMove+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(searchParams_BiasMultiples+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(searchParams_BiasMultiples+8), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 144(R8), F7
+	ADD $(searchParams_Levels+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(searchParams_Levels+8), R7, R10
+	VLD1R (R10), [V9.D2]
+	FMOVQ 7712(R8), F10
+	FMOVQ 8048(R8), F11
+	FMOVQ 8064(R8), F12
+	FMOVQ 464(R8), F13
+	PCALIGN $16
+loop:
+	FMOVQ 0(R4), F14
+	FMOVQ 1024(R5), F15
+	FMOVQ 256(R4), F16
+	FMOVQ 1280(R5), F17
+	FMOVQ 768(R5), F18
+	FMOVQ 0(R3), F19
+	FDIV_4S(20, 14, 15)
+	FADD_4S(20, 20, 0)
+	FCMGT_4S(21, 20, 1)
+	BSL_16B(21, 20, 1)
+	FCMGT_4S(20, 2, 21)
+	BSL_16B(20, 21, 2)
+	FRINTN_4S(20, 20)
+	AND_16B(21, 19, 13)
+	FMUL_4S(15, 20, 15)
+	FADD_4S(20, 21, 18)
+	FSUB_4S(14, 14, 15)
+	FDIV_4S(21, 7, 15)
+	FMUL_4S(14, 14, 3)
+	FMOVQ 256(R3), F22
+	FADD_4S(14, 16, 14)
+	FDIV_4S(14, 14, 17)
+	FADD_4S(14, 14, 4)
+	FCMGT_4S(16, 14, 5)
+	BSL_16B(16, 14, 5)
+	FCMGT_4S(14, 6, 16)
+	BSL_16B(14, 16, 6)
+	FRINTN_4S(14, 14)
+	FMUL_4S(14, 14, 17)
+	FSUB_4S(16, 19, 14)
+	FSUB_4S(17, 22, 14)
+	FMUL_4S(19, 16, 21)
+	FMUL_4S(23, 17, 21)
+	AND_16B(22, 22, 13)
+	FCMGT_4S(24, 19, 8)
+	FCMGT_4S(25, 23, 8)
+	FADD_4S(22, 22, 18)
+	BSL_16B(24, 19, 8)
+	BSL_16B(25, 23, 8)
+	FCMGT_4S(19, 9, 24)
+	FCMGT_4S(23, 9, 25)
+	BSL_16B(19, 24, 9)
+	BSL_16B(23, 25, 9)
+	AND_16B(24, 19, 10)
+	AND_16B(25, 23, 10)
+	FMOVQ 512(R3), F26
+	FCMGT_4S(27, 24, 11)
+	FCMGT_4S(28, 25, 11)
+	FSUB_4S(29, 26, 14)
+	BSL_16B(27, 24, 11)
+	BSL_16B(28, 25, 11)
+	FMUL_4S(24, 27, 12)
+	FMUL_4S(25, 28, 12)
+	FMUL_4S(27, 29, 21)
+	FADD_4S(19, 19, 24)
+	FADD_4S(23, 23, 25)
+	FCMGT_4S(28, 27, 8)
+	FSUB_4S(19, 19, 24)
+	FSUB_4S(23, 23, 25)
+	BSL_16B(28, 27, 8)
+	FMUL_4S(19, 19, 15)
+	FMUL_4S(23, 23, 15)
+	FCMGT_4S(24, 9, 28)
+	FSUB_4S(16, 16, 19)
+	FSUB_4S(17, 17, 23)
+	BSL_16B(24, 28, 9)
+	FMUL_4S(19, 20, 16)
+	FMUL_4S(20, 22, 17)
+	AND_16B(22, 24, 10)
+	FMUL_4S(16, 19, 16)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 22, 11)
+	AND_16B(20, 26, 13)
+	FMOVQ 768(R3), F23
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 22, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 1024(R3), F20
+	FSUB_4S(22, 23, 14)
+	AND_16B(23, 23, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(23, 23, 18)
+	FMUL_4S(25, 22, 21)
+	FSUB_4S(26, 20, 14)
+	FADD_4S(24, 24, 19)
+	FCMGT_4S(27, 25, 8)
+	FMUL_4S(28, 26, 21)
+	FSUB_4S(19, 24, 19)
+	BSL_16B(27, 25, 8)
+	FCMGT_4S(24, 28, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(25, 9, 27)
+	BSL_16B(24, 28, 8)
+	FSUB_4S(19, 29, 19)
+	BSL_16B(25, 27, 9)
+	FCMGT_4S(27, 9, 24)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 25, 10)
+	BSL_16B(27, 24, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(24, 27, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 24, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 1280(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 24, 11)
+	FSUB_4S(24, 28, 14)
+	FADD_4S(25, 25, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 24, 21)
+	FSUB_4S(19, 25, 19)
+	FADD_4S(25, 27, 17)
+	FCMGT_4S(27, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 25, 17)
+	BSL_16B(27, 29, 8)
+	FSUB_4S(19, 22, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(22, 9, 27)
+	FMUL_4S(23, 23, 19)
+	FSUB_4S(17, 26, 17)
+	BSL_16B(22, 27, 9)
+	FMUL_4S(19, 23, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(23, 22, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 23, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 1536(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 23, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 1792(R3), F20
+	FSUB_4S(23, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 23, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(22, 22, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(29, 27, 21)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(22, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(22, 29, 8)
+	FSUB_4S(19, 24, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(24, 9, 22)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 26, 10)
+	BSL_16B(24, 22, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(22, 24, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 22, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 2048(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 22, 11)
+	FSUB_4S(22, 28, 14)
+	FADD_4S(26, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 22, 21)
+	FSUB_4S(19, 26, 19)
+	FADD_4S(24, 24, 17)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 24, 17)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 23, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(23, 9, 26)
+	FMUL_4S(24, 25, 19)
+	FSUB_4S(17, 27, 17)
+	BSL_16B(23, 26, 9)
+	FMUL_4S(19, 24, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(24, 23, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 24, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 2304(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 24, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 2560(R3), F20
+	FSUB_4S(24, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 24, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(23, 23, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(29, 27, 21)
+	FSUB_4S(19, 23, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(23, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(23, 29, 8)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(22, 9, 23)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 26, 10)
+	BSL_16B(22, 23, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(23, 22, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 23, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 2816(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 23, 11)
+	FSUB_4S(23, 28, 14)
+	FADD_4S(26, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 23, 21)
+	FSUB_4S(19, 26, 19)
+	FADD_4S(22, 22, 17)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 22, 17)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(22, 9, 26)
+	FMUL_4S(24, 25, 19)
+	FSUB_4S(17, 27, 17)
+	BSL_16B(22, 26, 9)
+	FMUL_4S(19, 24, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(24, 22, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 24, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 3072(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 24, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 3328(R3), F20
+	FSUB_4S(24, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 24, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(22, 22, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(29, 27, 21)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(22, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(22, 29, 8)
+	FSUB_4S(19, 23, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(23, 9, 22)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 26, 10)
+	BSL_16B(23, 22, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(22, 23, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 22, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 3584(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 22, 11)
+	FSUB_4S(22, 28, 14)
+	FADD_4S(26, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 22, 21)
+	FSUB_4S(19, 26, 19)
+	FADD_4S(23, 23, 17)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 23, 17)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(23, 9, 26)
+	FMUL_4S(24, 25, 19)
+	FSUB_4S(17, 27, 17)
+	BSL_16B(23, 26, 9)
+	FMUL_4S(19, 24, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(24, 23, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 24, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 3840(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 24, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 4096(R3), F20
+	FSUB_4S(24, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 24, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(23, 23, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(29, 27, 21)
+	FSUB_4S(19, 23, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(23, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(23, 29, 8)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(22, 9, 23)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 26, 10)
+	BSL_16B(22, 23, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(23, 22, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 23, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 4352(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 23, 11)
+	FSUB_4S(23, 28, 14)
+	FADD_4S(26, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 23, 21)
+	FSUB_4S(19, 26, 19)
+	FADD_4S(22, 22, 17)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 22, 17)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(22, 9, 26)
+	FMUL_4S(24, 25, 19)
+	FSUB_4S(17, 27, 17)
+	BSL_16B(22, 26, 9)
+	FMUL_4S(19, 24, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(24, 22, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 24, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 4608(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 24, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 4864(R3), F20
+	FSUB_4S(24, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 24, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(22, 22, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(29, 27, 21)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(22, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(22, 29, 8)
+	FSUB_4S(19, 23, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(23, 9, 22)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 26, 10)
+	BSL_16B(23, 22, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(22, 23, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 22, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 5120(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 22, 11)
+	FSUB_4S(22, 28, 14)
+	FADD_4S(26, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 22, 21)
+	FSUB_4S(19, 26, 19)
+	FADD_4S(23, 23, 17)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 23, 17)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(23, 9, 26)
+	FMUL_4S(24, 25, 19)
+	FSUB_4S(17, 27, 17)
+	BSL_16B(23, 26, 9)
+	FMUL_4S(19, 24, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(24, 23, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 24, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 5376(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 24, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 5632(R3), F20
+	FSUB_4S(24, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 24, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(23, 23, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(29, 27, 21)
+	FSUB_4S(19, 23, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(23, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(23, 29, 8)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(22, 9, 23)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 26, 10)
+	BSL_16B(22, 23, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(23, 22, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 23, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 5888(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 23, 11)
+	FSUB_4S(23, 28, 14)
+	FADD_4S(26, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 23, 21)
+	FSUB_4S(19, 26, 19)
+	FADD_4S(22, 22, 17)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 22, 17)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(22, 9, 26)
+	FMUL_4S(24, 25, 19)
+	FSUB_4S(17, 27, 17)
+	BSL_16B(22, 26, 9)
+	FMUL_4S(19, 24, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(24, 22, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 24, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 6144(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 24, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 6400(R3), F20
+	FSUB_4S(24, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 24, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(22, 22, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(29, 27, 21)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(22, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(22, 29, 8)
+	FSUB_4S(19, 23, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(23, 9, 22)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 26, 10)
+	BSL_16B(23, 22, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(22, 23, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 22, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 6656(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 22, 11)
+	FSUB_4S(22, 28, 14)
+	FADD_4S(26, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 22, 21)
+	FSUB_4S(19, 26, 19)
+	FADD_4S(23, 23, 17)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 23, 17)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(23, 9, 26)
+	FMUL_4S(24, 25, 19)
+	FSUB_4S(17, 27, 17)
+	BSL_16B(23, 26, 9)
+	FMUL_4S(19, 24, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(24, 23, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 24, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 6912(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 24, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 7168(R3), F20
+	FSUB_4S(24, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 24, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(23, 23, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(29, 27, 21)
+	FSUB_4S(19, 23, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(23, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(23, 29, 8)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(22, 9, 23)
+	FMUL_4S(17, 17, 19)
+	AND_16B(28, 26, 10)
+	BSL_16B(22, 23, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 28, 11)
+	AND_16B(23, 22, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 28, 11)
+	FCMGT_4S(17, 23, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 7424(R3), F28
+	FMUL_4S(19, 19, 12)
+	FADD_4S(20, 20, 18)
+	BSL_16B(17, 23, 11)
+	FSUB_4S(23, 28, 14)
+	FADD_4S(26, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(29, 23, 21)
+	FSUB_4S(19, 26, 19)
+	FADD_4S(22, 22, 17)
+	FCMGT_4S(26, 29, 8)
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 22, 17)
+	BSL_16B(26, 29, 8)
+	FSUB_4S(19, 24, 19)
+	FMUL_4S(17, 17, 15)
+	FCMGT_4S(22, 9, 26)
+	FMUL_4S(24, 25, 19)
+	FSUB_4S(17, 27, 17)
+	BSL_16B(22, 26, 9)
+	FMUL_4S(19, 24, 19)
+	FMUL_4S(20, 20, 17)
+	AND_16B(24, 22, 10)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 20, 17)
+	FCMGT_4S(19, 24, 11)
+	AND_16B(20, 28, 13)
+	FMOVQ 7680(R3), F25
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 24, 11)
+	FADD_4S(17, 20, 18)
+	FMOVQ 7936(R3), F20
+	FSUB_4S(24, 25, 14)
+	AND_16B(25, 25, 13)
+	FMUL_4S(19, 19, 12)
+	FADD_4S(25, 25, 18)
+	FMUL_4S(26, 24, 21)
+	FSUB_4S(27, 20, 14)
+	FADD_4S(22, 22, 19)
+	FCMGT_4S(28, 26, 8)
+	FMUL_4S(21, 27, 21)
+	FSUB_4S(19, 22, 19)
+	BSL_16B(28, 26, 8)
+	FCMGT_4S(22, 21, 8)
+	FMUL_4S(19, 19, 15)
+	FCMGT_4S(26, 9, 28)
+	BSL_16B(22, 21, 8)
+	FSUB_4S(19, 23, 19)
+	BSL_16B(26, 28, 9)
+	FCMGT_4S(21, 9, 22)
+	FMUL_4S(17, 17, 19)
+	AND_16B(23, 26, 10)
+	BSL_16B(21, 22, 9)
+	FMUL_4S(17, 17, 19)
+	FCMGT_4S(19, 23, 11)
+	AND_16B(22, 21, 10)
+	FADD_4S(16, 16, 17)
+	BSL_16B(19, 23, 11)
+	FCMGT_4S(17, 22, 11)
+	AND_16B(20, 20, 13)
+	FMOVQ 512(R5), F23
+	FMUL_4S(19, 19, 12)
+	FMOVQ 0(R5), F28
+	FADD_4S(18, 20, 18)
+	BSL_16B(17, 22, 11)
+	FADD_4S(20, 26, 19)
+	FMUL_4S(17, 17, 12)
+	FSUB_4S(19, 20, 19)
+	FADD_4S(20, 21, 17)
+	FMOVQ 256(R5), F21
+	FMUL_4S(19, 19, 15)
+	FSUB_4S(17, 20, 17)
+	FSUB_4S(19, 24, 19)
+	FMUL_4S(17, 17, 15)
+	FMUL_4S(20, 25, 19)
+	FSUB_4S(17, 27, 17)
+	FMUL_4S(19, 20, 19)
+	FMUL_4S(18, 18, 17)
+	FADD_4S(16, 16, 19)
+	FMUL_4S(17, 18, 17)
+	FADD_4S(16, 16, 17)
+	FCMGT_4S(17, 23, 16)
+	BIF_16B(15, 28, 17)
+	BIF_16B(14, 21, 17)
+	BSL_16B(17, 16, 23)
+	FMOVQ F15, 0(R0)
+	FMOVQ F14, 0(R1)
+	FMOVQ F17, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 384 bytes.
 TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -18926,8 +23863,8 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ 9424(R8), F1
-	FMOVQ 9440(R8), F2
+	FMOVQ 9472(R8), F1
+	FMOVQ 9488(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -19076,8 +24013,8 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 9456(R8), F1
-	FMOVQ 9472(R8), F2
+	FMOVQ 9504(R8), F1
+	FMOVQ 9520(R8), F2
 	FMOVQ 32(R8), F3
 	FMOVQ 48(R8), F4
 	FMOVQ 64(R8), F5
@@ -19174,7 +24111,7 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 9472(R8), F1
+	FMOVQ 9520(R8), F1
 	FMOVQ 32(R8), F2
 	FMOVQ 48(R8), F3
 	FMOVQ 64(R8), F4
@@ -19479,9 +24416,9 @@ TEXT ·unpackTritsNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ 448(R8), F0
 	FMOVQ 288(R8), F1
-	FMOVQ 9488(R8), F2
-	FMOVQ 592(R8), F3
-	FMOVQ 9504(R8), F4
+	FMOVQ 9536(R8), F2
+	FMOVQ 608(R8), F3
+	FMOVQ 9552(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -19848,30 +24785,30 @@ DATA literals<>+432(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+440(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+448(SB)/8, $0x00ff00ff00ff00ff
 DATA literals<>+456(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+464(SB)/8, $0x437f0000437f0000
-DATA literals<>+472(SB)/8, $0x437f0000437f0000
-DATA literals<>+480(SB)/8, $0x000000ff000000ff
-DATA literals<>+488(SB)/8, $0x000000ff000000ff
-DATA literals<>+496(SB)/8, $0x2020202020202020
-DATA literals<>+504(SB)/8, $0x2020202020202020
-DATA literals<>+512(SB)/8, $0x0504070601000302
-DATA literals<>+520(SB)/8, $0x0d0c0f0e09080b0a
-DATA literals<>+528(SB)/8, $0x0400040004000400
-DATA literals<>+536(SB)/8, $0x0400040004000400
-DATA literals<>+544(SB)/8, $0x0200020002000200
-DATA literals<>+552(SB)/8, $0x0200020002000200
-DATA literals<>+560(SB)/8, $0x0000000000000000
-DATA literals<>+568(SB)/8, $0x0404040404040404
-DATA literals<>+576(SB)/8, $0x0102040810204080
-DATA literals<>+584(SB)/8, $0x0102040810204080
-DATA literals<>+592(SB)/8, $0x0101010101010101
-DATA literals<>+600(SB)/8, $0x0101010101010101
-DATA literals<>+608(SB)/8, $0x0808080808080808
-DATA literals<>+616(SB)/8, $0x0c0c0c0c0c0c0c0c
-DATA literals<>+624(SB)/8, $0x0000000100000001
-DATA literals<>+632(SB)/8, $0x0000000100000001
-DATA literals<>+640(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+648(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+464(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+472(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+480(SB)/8, $0x437f0000437f0000
+DATA literals<>+488(SB)/8, $0x437f0000437f0000
+DATA literals<>+496(SB)/8, $0x000000ff000000ff
+DATA literals<>+504(SB)/8, $0x000000ff000000ff
+DATA literals<>+512(SB)/8, $0x2020202020202020
+DATA literals<>+520(SB)/8, $0x2020202020202020
+DATA literals<>+528(SB)/8, $0x0504070601000302
+DATA literals<>+536(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+544(SB)/8, $0x0400040004000400
+DATA literals<>+552(SB)/8, $0x0400040004000400
+DATA literals<>+560(SB)/8, $0x0200020002000200
+DATA literals<>+568(SB)/8, $0x0200020002000200
+DATA literals<>+576(SB)/8, $0x0000000000000000
+DATA literals<>+584(SB)/8, $0x0404040404040404
+DATA literals<>+592(SB)/8, $0x0102040810204080
+DATA literals<>+600(SB)/8, $0x0102040810204080
+DATA literals<>+608(SB)/8, $0x0101010101010101
+DATA literals<>+616(SB)/8, $0x0101010101010101
+DATA literals<>+624(SB)/8, $0x0808080808080808
+DATA literals<>+632(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA literals<>+640(SB)/8, $0x0000000100000001
+DATA literals<>+648(SB)/8, $0x0000000100000001
 DATA literals<>+656(SB)/8, $0x0000000200000002
 DATA literals<>+664(SB)/8, $0x0000000200000002
 DATA literals<>+672(SB)/8, $0x0040000000400000
@@ -20796,188 +25733,194 @@ DATA literals<>+8016(SB)/8, $0x00004b2300004b23
 DATA literals<>+8024(SB)/8, $0x00004b2300004b23
 DATA literals<>+8032(SB)/8, $0x0080008000800080
 DATA literals<>+8040(SB)/8, $0x0080008000800080
-DATA literals<>+8048(SB)/8, $0x0102010201020102
-DATA literals<>+8056(SB)/8, $0x0102010201020102
-DATA literals<>+8064(SB)/8, $0x0104010401040104
-DATA literals<>+8072(SB)/8, $0x0104010401040104
-DATA literals<>+8080(SB)/8, $0x0110011001100110
-DATA literals<>+8088(SB)/8, $0x0110011001100110
-DATA literals<>+8096(SB)/8, $0x0808080808080808
-DATA literals<>+8104(SB)/8, $0x0808080808080808
-DATA literals<>+8112(SB)/8, $0x0020002000200020
-DATA literals<>+8120(SB)/8, $0x0020002000200020
-DATA literals<>+8128(SB)/8, $0x7fffffffffffffff
-DATA literals<>+8136(SB)/8, $0x7fffffffffffffff
-DATA literals<>+8144(SB)/8, $0x4f0000004f000000
-DATA literals<>+8152(SB)/8, $0x4f0000004f000000
-DATA literals<>+8160(SB)/8, $0x4f8000004f800000
-DATA literals<>+8168(SB)/8, $0x4f8000004f800000
-DATA literals<>+8176(SB)/8, $0x3df0000000000000
-DATA literals<>+8184(SB)/8, $0x3df0000000000000
-DATA literals<>+8192(SB)/8, $0x41f0000000000000
-DATA literals<>+8200(SB)/8, $0x41f0000000000000
-DATA literals<>+8208(SB)/8, $0x4338000000000000
-DATA literals<>+8216(SB)/8, $0x4338000000000000
-DATA literals<>+8224(SB)/8, $0x4b0000804b000080
-DATA literals<>+8232(SB)/8, $0x4b0000804b000080
-DATA literals<>+8240(SB)/8, $0x0000006700000067
-DATA literals<>+8248(SB)/8, $0x0000006700000067
-DATA literals<>+8256(SB)/8, $0x0706050403020100
-DATA literals<>+8264(SB)/8, $0x030201000b0a0908
-DATA literals<>+8272(SB)/8, $0x0000000000000000
-DATA literals<>+8280(SB)/8, $0x1010101000000000
-DATA literals<>+8288(SB)/8, $0x0b0a090807060504
-DATA literals<>+8296(SB)/8, $0x0706050403020100
+DATA literals<>+8048(SB)/8, $0x4000000040000000
+DATA literals<>+8056(SB)/8, $0x4000000040000000
+DATA literals<>+8064(SB)/8, $0x4ac000004ac00000
+DATA literals<>+8072(SB)/8, $0x4ac000004ac00000
+DATA literals<>+8080(SB)/8, $0x0102010201020102
+DATA literals<>+8088(SB)/8, $0x0102010201020102
+DATA literals<>+8096(SB)/8, $0x0104010401040104
+DATA literals<>+8104(SB)/8, $0x0104010401040104
+DATA literals<>+8112(SB)/8, $0x0110011001100110
+DATA literals<>+8120(SB)/8, $0x0110011001100110
+DATA literals<>+8128(SB)/8, $0x0808080808080808
+DATA literals<>+8136(SB)/8, $0x0808080808080808
+DATA literals<>+8144(SB)/8, $0x0020002000200020
+DATA literals<>+8152(SB)/8, $0x0020002000200020
+DATA literals<>+8160(SB)/8, $0x7fffffffffffffff
+DATA literals<>+8168(SB)/8, $0x7fffffffffffffff
+DATA literals<>+8176(SB)/8, $0x4f0000004f000000
+DATA literals<>+8184(SB)/8, $0x4f0000004f000000
+DATA literals<>+8192(SB)/8, $0x4f8000004f800000
+DATA literals<>+8200(SB)/8, $0x4f8000004f800000
+DATA literals<>+8208(SB)/8, $0x3df0000000000000
+DATA literals<>+8216(SB)/8, $0x3df0000000000000
+DATA literals<>+8224(SB)/8, $0x41f0000000000000
+DATA literals<>+8232(SB)/8, $0x41f0000000000000
+DATA literals<>+8240(SB)/8, $0x4338000000000000
+DATA literals<>+8248(SB)/8, $0x4338000000000000
+DATA literals<>+8256(SB)/8, $0x4b0000804b000080
+DATA literals<>+8264(SB)/8, $0x4b0000804b000080
+DATA literals<>+8272(SB)/8, $0x0000006700000067
+DATA literals<>+8280(SB)/8, $0x0000006700000067
+DATA literals<>+8288(SB)/8, $0x0706050403020100
+DATA literals<>+8296(SB)/8, $0x030201000b0a0908
 DATA literals<>+8304(SB)/8, $0x0000000000000000
-DATA literals<>+8312(SB)/8, $0x1010101010101010
-DATA literals<>+8320(SB)/8, $0x030201000b0a0908
-DATA literals<>+8328(SB)/8, $0x0b0a090807060504
-DATA literals<>+8336(SB)/8, $0x1010101000000000
+DATA literals<>+8312(SB)/8, $0x1010101000000000
+DATA literals<>+8320(SB)/8, $0x0b0a090807060504
+DATA literals<>+8328(SB)/8, $0x0706050403020100
+DATA literals<>+8336(SB)/8, $0x0000000000000000
 DATA literals<>+8344(SB)/8, $0x1010101010101010
-DATA literals<>+8352(SB)/8, $0x0302010003020100
-DATA literals<>+8360(SB)/8, $0x0706050407060504
+DATA literals<>+8352(SB)/8, $0x030201000b0a0908
+DATA literals<>+8360(SB)/8, $0x0b0a090807060504
 DATA literals<>+8368(SB)/8, $0x1010101000000000
-DATA literals<>+8376(SB)/8, $0x1010101000000000
-DATA literals<>+8384(SB)/8, $0x0706050403020100
-DATA literals<>+8392(SB)/8, $0x0706050403020100
-DATA literals<>+8400(SB)/8, $0x399f22b400000000
-DATA literals<>+8408(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+8416(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+8424(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+8432(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+8440(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+8448(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+8456(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+8464(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+8472(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+8480(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+8488(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+8496(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+8504(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+8512(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+8520(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+8528(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+8536(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+8544(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+8552(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+8560(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+8568(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+8576(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+8584(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+8592(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+8600(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+8608(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+8616(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+8624(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+8632(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+8640(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+8648(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+8656(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+8664(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+8672(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+8680(SB)/8, $0x3d810b653d7add24
-DATA literals<>+8688(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+8696(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+8704(SB)/8, $0x3d97fd493d940344
-DATA literals<>+8712(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+8720(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+8728(SB)/8, $0x3db127273daccd6f
-DATA literals<>+8736(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+8744(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+8752(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+8760(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+8768(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+8776(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+8784(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+8792(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+8800(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+8808(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+8816(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+8824(SB)/8, $0x3e168e513e13966a
-DATA literals<>+8832(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+8840(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+8848(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+8856(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+8864(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+8872(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+8880(SB)/8, $0x3e43ca603e405417
-DATA literals<>+8888(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+8896(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+8904(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+8912(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+8920(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+8928(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+8936(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+8944(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+8952(SB)/8, $0x3e84308b3e822039
-DATA literals<>+8960(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+8968(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+8976(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+8984(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+8992(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+9000(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+9008(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+9016(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+9024(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+9032(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+9040(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+9048(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+9056(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+9064(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+9072(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+9080(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+9088(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+9096(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+9104(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+9112(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+9120(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+9128(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+9136(SB)/8, $0x3ef865933ef56974
-DATA literals<>+9144(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+9152(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+9160(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+9168(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+9176(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+9184(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+9192(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+9200(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+9208(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+9216(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+9224(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+9232(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+9240(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+9248(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+9256(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+9264(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+9272(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+9280(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+9288(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+9296(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+9304(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+9312(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+9320(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+9328(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+9336(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+9344(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+9352(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+9360(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+9368(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+9376(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+9384(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+9392(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+9400(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+9408(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+9416(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+9424(SB)/8, $0x2780008027800080
-DATA literals<>+9432(SB)/8, $0x2780008027800080
-DATA literals<>+9440(SB)/8, $0x3780008037800080
-DATA literals<>+9448(SB)/8, $0x3780008037800080
-DATA literals<>+9456(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9464(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9472(SB)/8, $0x3b8080813b808081
-DATA literals<>+9480(SB)/8, $0x3b8080813b808081
-DATA literals<>+9488(SB)/8, $0x5555555555555555
-DATA literals<>+9496(SB)/8, $0x5555555555555555
-DATA literals<>+9504(SB)/8, $0xaaaaaaaaaaaaaaaa
-DATA literals<>+9512(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $9520
+DATA literals<>+8376(SB)/8, $0x1010101010101010
+DATA literals<>+8384(SB)/8, $0x0302010003020100
+DATA literals<>+8392(SB)/8, $0x0706050407060504
+DATA literals<>+8400(SB)/8, $0x1010101000000000
+DATA literals<>+8408(SB)/8, $0x1010101000000000
+DATA literals<>+8416(SB)/8, $0x0706050403020100
+DATA literals<>+8424(SB)/8, $0x0706050403020100
+DATA literals<>+8432(SB)/8, $0x399f22b400000000
+DATA literals<>+8440(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+8448(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+8456(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+8464(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+8472(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+8480(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+8488(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+8496(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+8504(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+8512(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+8520(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+8528(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+8536(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+8544(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+8552(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+8560(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+8568(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+8576(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+8584(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+8592(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+8600(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+8608(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+8616(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+8624(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+8632(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+8640(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+8648(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+8656(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+8664(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+8672(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+8680(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+8688(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+8696(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+8704(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+8712(SB)/8, $0x3d810b653d7add24
+DATA literals<>+8720(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+8728(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+8736(SB)/8, $0x3d97fd493d940344
+DATA literals<>+8744(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+8752(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+8760(SB)/8, $0x3db127273daccd6f
+DATA literals<>+8768(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+8776(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+8784(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+8792(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+8800(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+8808(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+8816(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+8824(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+8832(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+8840(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+8848(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+8856(SB)/8, $0x3e168e513e13966a
+DATA literals<>+8864(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+8872(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+8880(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+8888(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+8896(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+8904(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+8912(SB)/8, $0x3e43ca603e405417
+DATA literals<>+8920(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+8928(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+8936(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+8944(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+8952(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+8960(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+8968(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+8976(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+8984(SB)/8, $0x3e84308b3e822039
+DATA literals<>+8992(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+9000(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+9008(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+9016(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+9024(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+9032(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+9040(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+9048(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+9056(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+9064(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+9072(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+9080(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+9088(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+9096(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+9104(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+9112(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+9120(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+9128(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+9136(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+9144(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+9152(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+9160(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+9168(SB)/8, $0x3ef865933ef56974
+DATA literals<>+9176(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+9184(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+9192(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+9200(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+9208(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+9216(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+9224(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+9232(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+9240(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+9248(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+9256(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+9264(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+9272(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+9280(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+9288(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+9296(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+9304(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+9312(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+9320(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+9328(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+9336(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+9344(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+9352(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+9360(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+9368(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+9376(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+9384(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+9392(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+9400(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+9408(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+9416(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+9424(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+9432(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+9440(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+9448(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+9456(SB)/8, $0x3f8008003f800800
+DATA literals<>+9464(SB)/8, $0x3f8008003f800800
+DATA literals<>+9472(SB)/8, $0x2780008027800080
+DATA literals<>+9480(SB)/8, $0x2780008027800080
+DATA literals<>+9488(SB)/8, $0x3780008037800080
+DATA literals<>+9496(SB)/8, $0x3780008037800080
+DATA literals<>+9504(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9512(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9520(SB)/8, $0x3b8080813b808081
+DATA literals<>+9528(SB)/8, $0x3b8080813b808081
+DATA literals<>+9536(SB)/8, $0x5555555555555555
+DATA literals<>+9544(SB)/8, $0x5555555555555555
+DATA literals<>+9552(SB)/8, $0xaaaaaaaaaaaaaaaa
+DATA literals<>+9560(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $9568

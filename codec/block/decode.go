@@ -41,11 +41,11 @@ type Decoder struct {
 	tier     asm.Tier
 	unpacker *unpacker
 	// Values go straight to the destination if the bits of all scales and biases of a
-	// tile are below directBelow. Otherwise they pass through float32 and the converter.
+	// span are below directBelow. Otherwise they pass through float32 and the converter.
 	direct, toFloats kernel.Op
 	directBelow      uint32
 	converter        *codec.Converter
-	unitBytes        int // in the destination
+	bits             int // of an element in the destination
 }
 
 // directTargets are the formats that kernels write, each with a bound on scales and
@@ -71,11 +71,11 @@ func NewDecoder(to codec.Format, from Format, opts ...codec.Option) (*Decoder, e
 	}
 	u := unpackerOf(from)
 	d := &Decoder{
-		from: from, tier: asm.Best(), unpacker: u, converter: converter, unitBytes: unitElements / 8 * to.Bits(),
-		toFloats: kernel.ScaleCodes(kernel.Float, u.bias != nil, u.levels...),
+		from: from, tier: asm.Best(), unpacker: u, converter: converter, bits: to.Bits(),
+		toFloats: u.scaleCodes(kernel.Float),
 	}
 	if target, ok := directTargets[to]; ok {
-		d.direct, d.directBelow = kernel.ScaleCodes(target.layout, u.bias != nil, u.levels...), math.Float32bits(target.bound)
+		d.direct, d.directBelow = u.scaleCodes(target.layout), math.Float32bits(target.bound)
 	}
 	return d, nil
 }
@@ -131,57 +131,76 @@ func shortError(size int, need, n int64, to fmt.Stringer) error {
 	return fmt.Errorf("%w: the destination has %s, but needs %d for %d values of %v", io.ErrShortBuffer, words.Count(size, "byte"), need, n, to)
 }
 
-// aheadBytes is how far ahead of their use blocks and results are prefetched.
-const aheadBytes = 4 << 10
+// outputAhead is how many bytes ahead a large output is prefetched, if it is not streamed.
+const outputAhead = 4 << 10
+
+// decoding is the state of one call.
+type decoding struct {
+	*Decoder
+	*scratch
+	stream, far bool
+}
 
 func (d *Decoder) run(dst, src []byte, n int, stream bool) (int, error) {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
+	// Only whole cache lines can be streamed.
 	stream = stream && d.tier.Streams() && len(dst) > engine.LineBytes && len(engine.Aligned(dst)) == len(dst)
 	if stream {
 		defer asm.Fence()
 	}
-	u, tier, ahead := d.unpacker, int(d.tier), 0
-	if stream || len(dst) >= engine.FarBytes {
-		ahead = aheadBytes
-	}
-	for done := 0; done < n; {
-		units := min((n-done)/unitElements, tileUnits)
-		count, blocks := units*unitElements, src[:units*u.unitBytes]
-		if units == 0 {
-			units, count, blocks = 1, n-done, s.padded[:u.unitBytes]
-			clear(blocks[copy(blocks, src):])
+	state := decoding{d, s, stream, stream || len(dst) >= engine.FarBytes}
+	for done, count := 0, 0; done < n; done += count {
+		blocks := src[done/unitElements*d.unpacker.unitBytes:]
+		if count = min(n-done, spanElements) &^ (unitElements - 1); count == 0 {
+			clear(s.padded[copy(s.padded[:], blocks):d.unpacker.unitBytes])
+			count, blocks = n-done, s.padded[:]
 		}
-		if ahead > 0 && ahead+len(blocks) <= len(src) {
-			asm.Prefetch(src[ahead:][:len(blocks)])
-		}
-		codes, largest := u.unpack(tier, s, blocks, units)
-		if largest < d.directBelow && count >= unitElements {
-			d.direct.RunAlone(tier, kernel.Call{Operand: u.operands(dst[:units*d.unitBytes], codes, s), Stream: stream, OutputAhead: ahead})
-		} else if err := d.throughFloats(dst, codes, s, count, largest); err != nil {
-			return locate(err, done)
-		}
-		if done += count; done < n {
-			dst, src = dst[units*d.unitBytes:], src[len(blocks):]
+		if good, err := state.span(dst[done/8*d.bits:], blocks, count); err != nil {
+			return locate(err, done+good)
 		}
 	}
 	return n, nil
 }
 
-// operands returns those of [kernel.ScaleCodes].
-func (u *unpacker) operands(dst, codes []byte, s *scratch) operands {
-	return operands{dst, u.codes.offsets, codes, s.scales[:], s.biases[:], u.codes.patterns}
+// span decodes n values from whole units of blocks, which may go on past the span.
+// After an error it returns where the tile that had it starts.
+func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
+	u, tier := d.unpacker, int(d.tier)
+	unitsFor := func(n int) int { return (n + unitElements - 1) / unitElements }
+	spanBytes := unitsFor(n) * u.unitBytes
+	largest := u.readScales(tier, d.scratch, blocks[:spanBytes], unitsFor(n))
+	for done := 0; done < n; done += tileElements {
+		first, count := done/unitElements, min(n-done, tileElements)
+		start, end := first*u.unitBytes, unitsFor(done+count)*u.unitBytes
+		if d.far && spanBytes+end <= len(blocks) {
+			asm.Prefetch(blocks[spanBytes+start : spanBytes+end])
+		}
+		var c kernel.Call
+		c.Operand[0], c.Operand[1] = dst[done/8*d.bits:][:count/8*d.bits], u.codes.offsets
+		c.Operand[2] = u.findCodes(tier, d.scratch, blocks[start:end], unitsFor(count))
+		c.Operand[3], c.Operand[4], c.Operand[5] = d.scales[first*groupBytes:], d.biases[first*groupBytes:], u.codes.patterns
+		if largest < d.directBelow && count%kernel.CodeBlock == 0 {
+			if c.Stream = d.stream; d.far {
+				c.OutputAhead = outputAhead
+			}
+			d.direct.RunAlone(tier, &c)
+		} else if err := d.throughFloats(c, count, largest); err != nil {
+			return done, err
+		}
+	}
+	return n, nil
 }
 
-// throughFloats finishes the first count values of a tile in two steps.
-func (d *Decoder) throughFloats(dst, codes []byte, s *scratch, count int, largest uint32) error {
-	tier := d.tier
+// throughFloats does a call of [kernel.ScaleCodes] for count values in two steps.
+func (d *decoding) throughFloats(c kernel.Call, count int, largest uint32) error {
+	dst, tier := c.Operand[0], d.tier
 	if largest > math.Float32bits(math.MaxFloat32) {
 		tier = asm.Portable // processors disagree on the NaNs that arise
 	}
-	lanes := (count + kernel.BlockLanes - 1) &^ (kernel.BlockLanes - 1)
-	d.toFloats.RunAlone(int(tier), kernel.Call{Operand: d.unpacker.operands(s.floats[:4*lanes], codes, s)})
-	_, err := d.converter.Convert(dst, s.floats[:4*count])
+	c.Operand[0] = d.floats[:4*((count+kernel.CodeBlock-1)&^(kernel.CodeBlock-1))]
+	d.toFloats.RunAlone(int(tier), &c)
+	_, err := d.converter.Convert(dst, d.floats[:4*count])
 	return err
 }
 

@@ -116,11 +116,11 @@ func TestDecodeGivesTheBitsOfGGML(t *testing.T) {
 }
 
 func TestDecodeOnEveryTierBesideGuardPages(t *testing.T) {
-	const most = 9 << 10 // values
+	const most = 19 << 10 // values
 	dstMemory, srcMemory := guard.New(t, 8*most), guard.New(t, 2*most)
 	targets, lengths := []codec.Format{codec.F32, codec.BF16, codec.F16, codec.F64.BigEndian(), codec.E4M3FN}, []int{1, 96, 512, 768, 2048 + 32, most}
 	if testing.Short() {
-		targets, lengths = targets[:3], []int{1, 4096 + 768}
+		targets, lengths = targets[:3], []int{1, 2048 + 768}
 	}
 	forFormats(t, func(t *testing.T, f block.Format) {
 		for i, length := range slices.Concat(lengths, []int{most}) {

@@ -36,6 +36,11 @@ type factor struct {
 	step        float32
 }
 
+// groupSize returns how many values, 16 or 32, are sure to share a factor.
+func (l *layout) groupSize(f factor) int {
+	return min(l.elements/max(f.float.count(), f.multipliers.count()), 32)
+}
+
 // numbers is a series of integers or floats of the given size, in bytes.
 type numbers struct{ offset, size, count, stride int }
 

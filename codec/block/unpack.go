@@ -9,22 +9,23 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
+// Scales are read for a span at a time, because their kernels have little to do for
+// each value. Codes go a tile at a time, so that their tables stay in the first-level
+// cache. Both are whole units.
 const (
-	// unitElements is the fewest values that the kernels take: 64 bytes of words,
-	// with one for each group. It is whole blocks of every format.
-	unitElements = kernel.BlockLanes / 2 * kernel.GroupSize
-	// A tile's tables and scratch stay in the first-level cache.
-	tileUnits    = 4
-	tileElements = tileUnits * unitElements
-	tileGroups   = tileElements / kernel.GroupSize
+	// unitElements is whole blocks of every format, and gives a kernel 64 bytes of words.
+	unitElements = kernel.BlockLanes / 2 * 32
+	tileElements = 2 * unitElements
+	spanElements = 8 * tileElements
+	groupBytes   = 4 * unitElements / kernel.GroupSize // of the scales of a unit
 )
 
-// scratch holds a tile between kernels. Its size is one that Go aligns to cache lines.
+// scratch holds values between kernels. Its size is one that Go aligns to cache lines.
 type scratch struct {
 	floats         [4 * tileElements]byte
 	levels         [tileElements]byte
-	words          [2][tileElements / 2]byte
-	scales, biases [4 * tileGroups]byte
+	words          [2][2 * spanElements / kernel.GroupSize]byte
+	scales, biases [spanElements / unitElements * groupBytes]byte
 	padded         [2 * unitElements]byte // the blocks of a last, short unit
 }
 
@@ -32,11 +33,12 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func lineAligned(size int) []byte { return engine.Aligned(make([]byte, size+engine.LineBytes))[:size] }
 
-// unpacker is a layout made ready for the kernels. It takes a tile as far as scales,
+// unpacker is a layout made ready for the kernels. It takes blocks as far as scales,
 // biases and windows of codes, which [kernel.ScaleCodes] finishes.
 type unpacker struct {
 	unitBytes   int
 	scale, bias *factorReader
+	paired      bool // 32 values share their scale and bias
 	codes       tables
 	levels      [][16]int8
 
@@ -52,6 +54,7 @@ func unpackerOf(f Format) *unpacker { return engine.Cached(f, newUnpacker) }
 func newUnpacker(f Format) *unpacker {
 	l := f.layout()
 	u := &unpacker{unitBytes: unitElements / l.elements * l.size, scale: l.newFactorReader(l.scale), bias: l.newFactorReader(l.bias)}
+	u.paired = l.groupSize(l.scale) == 32
 	switch {
 	case l.trits:
 		u.expand, u.trits = kernel.UnpackTrits(), l.tritTables()
@@ -89,24 +92,33 @@ func (u *unpacker) setCodebook(l *layout) {
 	}
 }
 
-// unpack fills the scratch from whole units of blocks. It returns where the windows of
-// codes lie, and the bits of the largest magnitude among the scales and biases.
-func (u *unpacker) unpack(tier int, s *scratch, blocks []byte, units int) (codes []byte, largest uint32) {
-	largest = u.scale.read(tier, s, s.scales[:], blocks, units)
+// readScales fills the scratch from a span of blocks. It returns the bits of the largest
+// magnitude among the scales and biases.
+func (u *unpacker) readScales(tier int, s *scratch, blocks []byte, units int) uint32 {
+	largest := u.scale.read(tier, s, s.scales[:units*groupBytes], blocks)
 	if u.bias != nil {
-		largest = max(largest, u.bias.read(tier, s, s.biases[:], blocks, units))
+		largest = max(largest, u.bias.read(tier, s, s.biases[:units*groupBytes], blocks))
 	}
+	return largest
+}
+
+// findCodes returns where the windows of a tile's codes lie.
+func (u *unpacker) findCodes(tier int, s *scratch, blocks []byte, units int) []byte {
 	levels := s.levels[:units*unitElements]
 	switch {
 	case u.expand.Kernel == nil:
-		return blocks, largest
+		return blocks
 	case u.book == nil:
-		u.expand.RunAlone(tier, kernel.Call{Operand: operands{levels, u.trits.offsets, u.trits.patterns, blocks}})
+		u.expand.RunAlone(tier, &kernel.Call{Operand: operands{levels, u.trits.offsets, u.trits.patterns, blocks}})
 	default:
 		entries, signs := u.entries.pick(tier, s.words[0][:], blocks, units), u.signs.pick(tier, s.words[1][:], blocks, units)
-		u.expand.RunAlone(tier, kernel.Call{Operand: operands{levels, entries, signs, u.book, u.signBytes}})
+		u.expand.RunAlone(tier, &kernel.Call{Operand: operands{levels, entries, signs, u.book, u.signBytes}})
 	}
-	return levels, largest
+	return levels
+}
+
+func (u *unpacker) scaleCodes(to kernel.FloatLayout) kernel.Op {
+	return kernel.ScaleCodes(to, u.bias != nil, u.paired, u.levels...)
 }
 
 // factorReader gives the scale or the bias of each group.
@@ -120,19 +132,20 @@ func (l *layout) newFactorReader(f factor) *factorReader {
 	if f.float == nil {
 		return nil
 	}
+	values := l.groupSize(f)
 	return &factorReader{
-		l.newWordPicker(f.float, kernel.GroupSize, 0), l.newWordPicker(f.multipliers, kernel.GroupSize, 0),
-		kernel.BlockScales(f.kind, f.base, f.step),
+		l.newWordPicker(f.float, values, 0), l.newWordPicker(f.multipliers, values, 0), kernel.BlockScales(f.kind, values, f.base, f.step),
 	}
 }
 
-var noMultipliers [2 * tileGroups]byte
+var noMultipliers [2 * spanElements / kernel.GroupSize]byte
 
-// read returns the bits of the largest magnitude.
-func (r *factorReader) read(tier int, s *scratch, dst, blocks []byte, units int) uint32 {
+// read fills dst, and returns the bits of the largest magnitude.
+func (r *factorReader) read(tier int, s *scratch, dst, blocks []byte) uint32 {
+	units := len(dst) / groupBytes
 	floats, multipliers := r.floats.pick(tier, s.words[0][:], blocks, units), noMultipliers[:]
 	if r.multipliers != nil {
 		multipliers = r.multipliers.pick(tier, s.words[1][:], blocks, units)
 	}
-	return r.op.RunAlone(tier, kernel.Call{Operand: operands{dst[:2*len(floats)], floats, multipliers}})
+	return r.op.RunAlone(tier, &kernel.Call{Operand: operands{dst, floats, multipliers}})
 }

@@ -3,6 +3,7 @@ package block
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/bufcast/bufcast/internal/kernel"
@@ -17,11 +18,11 @@ type piece struct{ lane, bit, width, to int }
 func (p piece) firstByte() int { return p.bit / 8 }
 func (p piece) lastByte() int  { return (p.bit + p.width - 1) / 8 }
 
-// pieces returns what a tile's lanes are made of, if a block has the given number of
-// lanes. Where it has fewer numbers than that, each fills several lanes.
-func (l *layout) pieces(all fields, lanes int) (pieces []piece) {
+// pieces returns what the lanes of so many values are made of, if a block has the given
+// number of lanes. Where it has fewer numbers than that, each fills several lanes.
+func (l *layout) pieces(all fields, lanes, values int) (pieces []piece) {
 	repeats := lanes / all.count()
-	for block := range tileElements / l.elements {
+	for block := range values / l.elements {
 		for _, f := range all {
 			for index, bit := range f.places() {
 				for i := range repeats {
@@ -33,7 +34,7 @@ func (l *layout) pieces(all fields, lanes int) (pieces []piece) {
 	return pieces
 }
 
-// window is 16 bytes of a tile's blocks, and the pieces that are taken from them.
+// window is 16 bytes of blocks, and the pieces that are taken from them.
 type window struct {
 	offset int
 	pieces []piece
@@ -63,7 +64,7 @@ func (l *layout) windows(pieces []piece, laneBytes int) [][]window {
 	return segments
 }
 
-// tables are the offsets and the patterns for one tile.
+// tables are the offsets and the patterns for a tile or a span.
 type tables struct{ offsets, patterns []byte }
 
 // tabulate gives every segment the same number of windows, and has describe fill in
@@ -87,8 +88,8 @@ func tabulate(segments [][]window, windows, rows, laneBytes int, describe func(p
 
 // wordPicker reads a series of numbers from blocks, as 16-bit words.
 type wordPicker struct {
-	op kernel.Op
-	tables
+	op        kernel.Op
+	offsets   []byte
 	unitBytes int // of words, for unitElements values
 }
 
@@ -98,20 +99,20 @@ func (l *layout) newWordPicker(all fields, values, shift int) *wordPicker {
 	if len(all) == 0 {
 		return nil
 	}
-	segments := l.windows(l.pieces(all, l.elements/values), 2)
+	segments := l.windows(l.pieces(all, l.elements/values, spanElements), 2)
 	windows := len(slices.MaxFunc(segments, func(a, b []window) int { return len(a) - len(b) }))
-	windows += windows / 3 * (windows % 2) // there is no kernel for three
+	windows = 1 << bits.Len(uint(windows-1)) // the kernels are for powers of two
 	t := tabulate(segments, windows, kernel.FactorRow+1, 2, func(p piece, row func(int) []byte) {
 		binary.LittleEndian.PutUint16(row(kernel.MaskRow), uint16((1<<p.width-1)<<(p.bit%8)))
 		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+shift-p.bit%8))
 	})
-	return &wordPicker{kernel.PickWords(windows), t, 2 * unitElements / values}
+	return &wordPicker{kernel.PickWords(windows, t.patterns), t.offsets, 2 * unitElements / values}
 }
 
 // pick returns the words of the given units of blocks, in dst.
 func (w *wordPicker) pick(tier int, dst, blocks []byte, units int) []byte {
 	dst = dst[:units*w.unitBytes]
-	w.op.RunAlone(tier, kernel.Call{Operand: operands{dst, w.offsets, w.patterns, blocks}})
+	w.op.RunAlone(tier, &kernel.Call{Operand: operands{dst, w.offsets, blocks}})
 	return dst
 }
 
@@ -121,7 +122,7 @@ type operands = [kernel.MaxOperands][]byte
 func (l *layout) codeTables() tables {
 	segments := make([][]window, tileElements/kernel.WindowBytes)
 	for _, f := range l.codes {
-		for i, windows := range l.windows(l.pieces(fields{f}, l.elements), 1) {
+		for i, windows := range l.windows(l.pieces(fields{f}, l.elements, tileElements), 1) {
 			segments[i] = append(segments[i], windows...)
 		}
 	}
@@ -131,7 +132,7 @@ func (l *layout) codeTables() tables {
 }
 
 func (l *layout) tritTables() tables {
-	return tabulate(l.windows(l.pieces(l.codes, l.elements), 1), 1, 2, 1, func(p piece, row func(int) []byte) {
+	return tabulate(l.windows(l.pieces(l.codes, l.elements, tileElements), 1), 1, 2, 1, func(p piece, row func(int) []byte) {
 		row(1)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
 	})
 }

@@ -3,18 +3,24 @@ package kernel
 import (
 	"fmt"
 	"math"
+	"slices"
 )
+
+// CodeBlock divides the number of codes in a call of [ScaleCodes].
+const CodeBlock = 2 * BlockLanes
 
 // LevelParams are for [ScaleCodes].
 type LevelParams struct {
-	Levels    [2]Table // for each window; the first has 128 added
+	Levels    [2]Table       // for each window; the first has 128 added
+	Floats    [RowBytes]byte // the levels of the first window
 	HasBiases uint64
 }
 
 // codeShape picks a kernel of [ScaleCodes].
 type codeShape struct {
-	to     FloatLayout
-	fields int
+	to      FloatLayout
+	fields  int
+	byTable bool
 }
 
 // ScaleCodes gives level·scale + bias for each code of quantized blocks. Its inputs
@@ -27,47 +33,50 @@ type codeShape struct {
 // levels, and the results are added.
 //
 // Products must be exact. Only the portable form takes scales and biases that are
-// not finite, and it gives one NaN for all.
-func ScaleCodes(to FloatLayout, hasBiases bool, levels ...[16]int8) Op {
+// not finite, and it gives one NaN for all. If paired, each two groups have the same.
+func ScaleCodes(to FloatLayout, hasBiases, paired bool, levels ...[16]int8) Op {
 	p := LevelParams{HasBiases: uint64(bit(hasBiases))}
-	for field, table := range levels {
+	for field, table := range slices.Backward(levels) {
 		for i, level := range table {
 			p.Levels[field][i] = byte(level) + bit(field == 0)<<7
+			putFloat(p.Floats[:], i, float32(level))
 		}
 	}
-	return scaleCodes[codeShape{to, len(levels)}].with(p)
+	return scaleCodes[codeShape{to, len(levels), paired && len(levels) == 1 && to == BFloat}].with(p)
 }
 
 var scaleCodes = func() map[codeShape]declared[LevelParams] {
-	all := map[codeShape]declared[LevelParams]{}
+	all := map[codeShape]declared[LevelParams]{{BFloat, 1, true}: declareScaleCodes("lookUpOneFieldToBFloat", BFloat, 1)}
 	for fields, source := range []string{"Bytes", "OneField", "TwoFields"} {
-		inputs := []int{max(fields, 1), TableBits, GroupBits, GroupBits, 16 * fields}[:4+min(fields, 1)]
-		add := func(to FloatLayout, name string, bits int, put func(dst []byte, values *[GroupSize]float32)) {
-			all[codeShape{to, fields}] = declare(fmt.Sprint("scale", source, "To", name), []int{bits}, inputs, func(c *Call, p *LevelParams) {
-				for group := range len(c.Operand[0]) / (GroupSize * bits / 8) {
-					values := scaleGroup(c, p, group, fields)
-					put(c.Operand[0][group*GroupSize*bits/8:], Hide(&values))
-				}
-			})
+		for i, to := range []FloatLayout{Float, Half, BFloat} {
+			name := "scale" + source + "To" + [...]string{"Float", "Half", "BFloat"}[i]
+			all[codeShape{to, fields, false}] = declareScaleCodes(name, to, fields)
 		}
-		add(Float, "Float", 32, func(dst []byte, values *[GroupSize]float32) {
-			for i, x := range values {
-				putFloat(dst, i, x)
-			}
-		})
-		add(Half, "Half", 16, func(dst []byte, values *[GroupSize]float32) {
-			for i, x := range values {
-				put16(dst, i, NarrowToHalf(math.Float32bits(x)))
-			}
-		})
-		add(BFloat, "BFloat", 16, func(dst []byte, values *[GroupSize]float32) {
-			for i, x := range values {
-				put16(dst, i, NarrowToBFloat(math.Float32bits(x)))
-			}
-		})
 	}
 	return all
 }()
+
+// declareScaleCodes has two codes to a lane.
+func declareScaleCodes(name string, to FloatLayout, fields int) declared[LevelParams] {
+	size := (1 + to.ExponentBits + to.MantissaBits) / 8
+	inputs := []int{2 * max(fields, 1), TableBits, 2 * GroupBits, 2 * GroupBits, 32 * fields}[:4+min(fields, 1)]
+	isHalf := to == Half
+	return declare(name, []int{16 * size}, inputs, func(c *Call, p *LevelParams) {
+		for group := range len(c.Operand[0]) / (GroupSize * size) {
+			dst := c.Operand[0][group*GroupSize*size:]
+			for i, value := range scaleGroup(c, p, group, fields) {
+				switch x := math.Float32bits(value); {
+				case size == 4:
+					put32(dst, i, x)
+				case isHalf:
+					put16(dst, i, NarrowToHalf(x))
+				default:
+					put16(dst, i, NarrowToBFloat(x))
+				}
+			}
+		}
+	})
+}
 
 func scaleGroup(c *Call, p *LevelParams, group, fields int) (values [GroupSize]float32) {
 	const rows = MaskRow + 1

@@ -48,29 +48,45 @@ func take(window *[WindowBytes]byte, index byte) byte {
 	return window[index%WindowBytes]
 }
 
-// PickWords assembles 16-bit words from bit fields in 1, 2 or 4 windows. Its inputs
-// are the offsets, the patterns of three rows, and the blocks.
-func PickWords(windows int) Op { return pickWords[windows].with(none{}) }
+// PickParams are for [PickWords].
+type PickParams struct {
+	Patterns [8][FactorRow + 1][RowBytes]byte
+	Rotates  uint64
+}
 
-var pickWords = map[int]declared[none]{1: declarePickWords(1), 2: declarePickWords(2), 4: declarePickWords(4)}
+// PickWords assembles 16-bit words from bit fields in 1, 2, 4 or 8 windows. Its inputs
+// are the offsets and the blocks. The patterns have three rows, and hold for every 64
+// bytes of words. A mask that is not zero needs a factor.
+func PickWords(windows int, patterns []byte) Op {
+	var p PickParams
+	for w := range windows {
+		for row := range p.Patterns[w] {
+			patterns = patterns[copy(p.Patterns[w][row][:], patterns):]
+		}
+		for i := range RowBytes / 2 {
+			p.Rotates |= uint64(bit(get16(p.Patterns[w][FactorRow][:], i) > 1))
+		}
+	}
+	return pickWords[windows].with(p)
+}
 
-func declarePickWords(windows int) declared[none] {
-	const rows = FactorRow + 1
-	return declare(fmt.Sprint("pickWords", windows), []int{8}, []int{windows, 8 * rows * windows, TableBits}, func(c *Call, _ *none) {
-		dst, offsets, patterns, blocks := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
-		for at := 0; at < len(dst); at += WindowBytes {
+var pickWords = map[int]declared[PickParams]{1: declarePickWords(1), 2: declarePickWords(2), 4: declarePickWords(4), 8: declarePickWords(8)}
+
+func declarePickWords(windows int) declared[PickParams] {
+	return declareBinary(fmt.Sprint("pickWords", windows), 8, windows, TableBits, func(dst, offsets, blocks []byte, p *PickParams) {
+		for segment := range len(dst) / WindowBytes {
 			var words [WindowBytes / 2]uint16
 			for w := range windows {
-				from, index := window(blocks, offsets, at/WindowBytes*windows+w), patternRow(patterns, at, w, windows, IndexRow, rows)
-				mask, factor := patternRow(patterns, at, w, windows, MaskRow, rows), patternRow(patterns, at, w, windows, FactorRow, rows)
+				from, rows := window(blocks, offsets, segment*windows+w), &p.Patterns[w]
 				for i := range words {
-					word := (uint16(take(from, index[2*i])) | uint16(take(from, index[2*i+1]))<<8) & get16(mask[:], i)
-					product := uint32(word) * uint32(get16(factor[:], i))
+					at := (segment*len(words) + i) % (RowBytes / 2)
+					word := uint16(take(from, rows[IndexRow][2*at])) | uint16(take(from, rows[IndexRow][2*at+1]))<<8
+					product := uint32(word&get16(rows[MaskRow][:], at)) * uint32(get16(rows[FactorRow][:], at))
 					words[i] |= uint16(product) | uint16(product>>16)
 				}
 			}
 			for i, word := range words {
-				put16(dst[at:], i, word)
+				put16(dst, segment*len(words)+i, word)
 			}
 		}
 	})
@@ -96,38 +112,55 @@ type MultiplierParams struct {
 	Step FloatSplat
 }
 
-// BlockScales makes a float of each word of its first input. A [HalfScale] is
-// multiplied by (m + base)·step, where m is an int16 of the second input; the other
-// kinds ignore that. The kernel returns the bits of the largest magnitude. The
-// bits of a NaN that it gives depend on the processor.
-func BlockScales(kind ScaleKind, base int, step float32) Op {
-	return blockScales[kind].with(MultiplierParams{splat(16, uint64(base)), splatFloat(step)})
+// BlockScales makes a float of each word of its first input, and writes it for each
+// [GroupSize] of the 16 or 32 values that share it. An [ExponentScale] is for 32, and a
+// [Float8Scale] for 16. A [HalfScale] is multiplied by (m + base)·step, where m is an
+// int16 of the second input; the other kinds ignore that.
+//
+// The kernel returns the bits of the largest magnitude. The bits of a NaN that it
+// gives depend on the processor.
+func BlockScales(kind ScaleKind, values, base int, step float32) Op {
+	return blockScales[scaleShape{kind, values}].with(MultiplierParams{splat(32, uint64(base)), splatFloat(step)})
 }
 
-var blockScales = [...]declared[MultiplierParams]{
-	HalfScale: declareScales("halfScales", func(word, multiplier uint16, p *MultiplierParams) float32 {
-		return math.Float32frombits(WidenHalf(word)) * (float32(int16(multiplier+uint16(p.Base))) * p.Step.float())
-	}),
-	ExponentScale: declareScales("exponentScales", func(word, _ uint16, _ *MultiplierParams) float32 {
-		e := uint32(word & 0xff)
-		if e < 2 {
-			return math.Float32frombits(1 << (21 + e))
-		}
-		return math.Float32frombits((e - 1) << 23)
-	}),
-	Float8Scale: declareScales("float8Scales", func(word, _ uint16, _ *MultiplierParams) float32 {
-		if word == 0x7f {
-			return 0
-		}
-		return math.Float32frombits(WidenHalf(word&0x7f<<7)) * 128
-	}),
+type scaleShape struct {
+	kind   ScaleKind
+	values int
 }
 
-func declareScales(name string, scale func(word, multiplier uint16, p *MultiplierParams) float32) declared[MultiplierParams] {
-	return register[MultiplierParams](name, []int{32}, []int{16, 16}, func(c *Call, p Params) (largest uint32) {
-		for i := range len(c.Operand[0]) / 4 {
+var blockScales = map[scaleShape]declared[MultiplierParams]{
+	{HalfScale, 16}:     declareScales("halfScales", 1, halfScale),
+	{HalfScale, 32}:     declareScales("halfScalesTwice", 2, halfScale),
+	{ExponentScale, 32}: declareScales("exponentScalesTwice", 2, exponentScale),
+	{Float8Scale, 16}:   declareScales("float8Scales", 1, float8Scale),
+}
+
+func halfScale(word, multiplier uint16, p *MultiplierParams) float32 {
+	return math.Float32frombits(WidenHalf(word)) * (float32(int32(int16(multiplier))+int32(p.Base)) * p.Step.float())
+}
+
+func exponentScale(word, _ uint16, _ *MultiplierParams) float32 {
+	e := uint32(word & 0xff)
+	if e < 2 {
+		return math.Float32frombits(1 << (21 + e))
+	}
+	return math.Float32frombits((e - 1) << 23)
+}
+
+func float8Scale(word, _ uint16, _ *MultiplierParams) float32 {
+	if word == 0x7f {
+		return 0
+	}
+	return math.Float32frombits(WidenHalf(word&0x7f<<7)) * 128
+}
+
+func declareScales(name string, repeats int, scale func(word, multiplier uint16, p *MultiplierParams) float32) declared[MultiplierParams] {
+	return register[MultiplierParams](name, []int{16 * repeats}, []int{8, 8}, func(c *Call, p Params) (largest uint32) {
+		for i := range len(c.Operand[0]) / 4 / repeats {
 			x := math.Float32bits(scale(get16(c.Operand[1], i), get16(c.Operand[2], i), (*MultiplierParams)(p)))
-			put32(c.Operand[0], i, x)
+			for j := range repeats {
+				put32(c.Operand[0], repeats*i+j, x)
+			}
 			largest = max(largest, x&^floatSign)
 		}
 		return largest

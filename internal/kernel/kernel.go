@@ -60,7 +60,7 @@ func (op *Op) Run(tier int, c *Call) uint32 {
 
 // RunAlone is Run outside a plan. The operands may stay on the caller's stack.
 // Assembly reads only the length of the first, so the caller must see to the others.
-func (op *Op) RunAlone(tier int, c Call) uint32 { return op.Run(tier, Hide(&c)) }
+func (op *Op) RunAlone(tier int, c *Call) uint32 { return op.Run(tier, Hide(c)) }
 
 // RunMasked is Run for operands of any length, if [Kernel.HasMasked].
 func (op *Op) RunMasked(tier int, c *Call) {

@@ -176,7 +176,7 @@ func (r *resampler) blendColumns(scaled []byte) {
 	n, op := r.paddedColumns(), &setColumns
 	sums, row := scaled[:n*floatPixel], engine.Aligned(r.blended[:])
 	for pair := range r.pairs {
-		op.RunAlone(int(tier), kernel.Call{Operand: [kernel.MaxOperands][]byte{sums, sums, r.weights[8*pair*n:][:8*n], r.offsets[4*pair*n:][:4*n], row}})
+		op.RunAlone(int(tier), &kernel.Call{Operand: [kernel.MaxOperands][]byte{sums, sums, r.weights[8*pair*n:][:8*n], r.offsets[4*pair*n:][:4*n], row}})
 		op = &addColumns
 	}
 }

@@ -43,7 +43,8 @@ func (p *Program) LoadVectorAt(operand, offset int, lane Lane) Vec {
 	return p.load("LoadVectorAt", operand, lane, offset, 1)[0]
 }
 
-// InCache says that operands are not worth prefetching.
+// InCache says that operands are not worth prefetching. If the first is one of
+// them, the kernel never streams.
 func (p *Program) InCache(operands ...int) { p.Cached = append(p.Cached, operands...) }
 
 // LoadNothing moves past bytes of an operand.

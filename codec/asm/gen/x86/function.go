@@ -85,6 +85,12 @@ func (f *function) function(s shape, trial *function) {
 		return
 	}
 	f.flush()
+	if slices.Contains(f.program.Cached, 0) {
+		f.loop("loop", s, trial)
+		f.XORL(reg.EAX, reg.EAX)
+		f.finish(reg.EAX)
+		return
+	}
 	f.CMPB(field("call_Stream", 0, callRegister), operand.U8(0))
 	f.JNE(operand.LabelRef("stream"))
 	loops := []string{"loop", "stream"}
@@ -148,7 +154,9 @@ func (f *function) rounds(label string, count, interleaved int, trial *function)
 		for at := 0; wanted && at < f.offset[i]; at += cacheLine {
 			f.PREFETCHT0(operand.Mem{Base: pointerRegisters[i], Index: ahead, Scale: 1, Disp: at})
 		}
-		f.ADDQ(operand.U32(f.offset[i]), pointerRegisters[i])
+		if f.offset[i] > 0 {
+			f.ADDQ(operand.U32(f.offset[i]), pointerRegisters[i])
+		}
 	}
 }
 
