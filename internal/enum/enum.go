@@ -22,7 +22,8 @@ type Integer interface {
 func Parse[E any](noun, name string, all ...E) (E, error) {
 	names := make([]string, len(all))
 	for i, value := range all {
-		if names[i] = fmt.Sprint(value); strings.EqualFold(names[i], name) {
+		names[i] = fmt.Sprint(value)
+		if strings.EqualFold(names[i], name) {
 			return value, nil
 		}
 	}

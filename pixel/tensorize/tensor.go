@@ -47,15 +47,20 @@ type encoding struct {
 	planes, pixelSize int // of a plane
 }
 
-var elementTypes = map[codec.Format]kernel.FloatLayout{codec.F32: kernel.Float, codec.F16: kernel.Half, codec.BF16: kernel.BFloat, codec.U8: {}}
-
 func (t *Tensor) item(index int) (item, error) {
-	float, ok := elementTypes[t.Type.LittleEndian()]
-	if !ok {
+	m := item{Spec: t.Spec}
+	m.channels, m.elementSize, m.bigEndian = t.Channels, t.Type.Size(), t.Type.IsBigEndian()
+	switch t.Type.LittleEndian() {
+	case codec.F32:
+		m.float = kernel.Float
+	case codec.F16:
+		m.float = kernel.Half
+	case codec.BF16:
+		m.float = kernel.BFloat
+	case codec.U8:
+	default:
 		return item{}, fmt.Errorf("the tensor's type is %s: set F32, F16, BF16 or U8", t.Type)
 	}
-	m := item{Spec: t.Spec}
-	m.channels, m.float, m.elementSize, m.bigEndian = t.Channels, float, t.Type.Size(), t.Type.IsBigEndian()
 	err := t.check()
 	if err == nil {
 		m.scaling, err = t.checkScaling(m.holdsBytes())

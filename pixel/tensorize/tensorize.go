@@ -82,7 +82,7 @@ func ToImage(dst pixel.Image, src Tensor, index int) error {
 
 const errOverlap = engine.OverlapError("the tensor overlaps the picture: they must be apart")
 
-// checkImage returns the rows of m, with no bytes to spare.
+// checkImage returns the rows of m. They end at its last pixel, for tests of overlap.
 func checkImage(m *pixel.Image) (engine.Plane, error) {
 	var g grid.Grid
 	if err := pixel.Checks(engine.Internal{}).Picture(m, &g); err != nil {

@@ -29,8 +29,8 @@ func (checks) Encode(dst *Frame, src *pixel.Image, opts []pixel.Option) (w engin
 	return w, err
 }
 
-// Reader is Decode without an image, for [engine.Work.Read]. The format holds
-// colours. The planes have no bytes to spare.
+// Reader makes the work of Decode without an image, for [engine.Work.Read]. The format
+// must be normalized or float. Each plane ends at its last sample, for tests of overlap.
 func (checks) Reader(to pixelfmt.Format, src *Frame) (w engine.Work, err error) {
 	var frame surface
 	if err := cmp.Or(frame.resolve(src), src.checkStated()); err != nil {

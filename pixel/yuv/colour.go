@@ -53,7 +53,7 @@ type levels struct {
 	largest    float64
 }
 
-// levels takes a range that is not stated as Limited.
+// levels returns the levels at a depth. A range that is not stated counts as Limited.
 func (r Range) levels(bits int) levels {
 	unit := float64(int(1) << (bits - 8))
 	largest := 256*unit - 1

@@ -70,7 +70,7 @@ func (s *surface) resolve(f *Frame) error {
 	return nil
 }
 
-// checkWritable is for a destination.
+// checkWritable refuses a layout that is only read, and planes that overlap.
 func (s *surface) checkWritable(f *Frame) error {
 	if f.Layout > P010 {
 		return fmt.Errorf("%s is read but not written: use a 4:2:0, 4:2:2 or 4:4:4 frame", f.Layout)
