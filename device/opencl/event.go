@@ -33,12 +33,6 @@ type pending struct {
 	status cl.Status
 }
 
-func newEvent(work *pending, l launch) *Event {
-	e := &Event{work, l}
-	runtime.AddCleanup(e, func(work *pending) { go work.release() }, work)
-	return e
-}
-
 func (p *pending) finish() {
 	p.once.Do(func() {
 		if done := p.done; done != 0 {

@@ -51,13 +51,16 @@ func (q *Queue) runWork(ctx context.Context, w *engine.Work, refusal error) (don
 	}
 	widest := max(k.DstBits, k.SrcBits, k.Terms*k.TermBits) // each element may have terms of its own
 	size := (min(8*q.pieceBytes/widest, max(w.Elements(), 1)) + 7) &^ 7
-	dst, dstErr := q.NewBuffer(size / 8 * k.DstBits)
-	defer dst.Close()
-	src, srcErr := q.NewBuffer(size / 8 * k.SrcBits)
-	defer src.Close()
-	if err := cmp.Or(dstErr, srcErr); err != nil {
+	dst, err := q.NewBuffer(size / 8 * k.DstBits)
+	if err != nil {
 		return 0, err
 	}
+	defer dst.Close()
+	src, err := q.NewBuffer(size / 8 * k.SrcBits)
+	if err != nil {
+		return 0, err
+	}
+	defer src.Close()
 	if w.FlipsInPlace() {
 		swaps := w.TakeSwaps()
 		if _, err := swaps.Run(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
@@ -63,7 +64,9 @@ func (q *Queue) run(k *compiled, l launch) (*Event, error) {
 		work.finish()
 		return nil, err
 	}
-	return newEvent(work, l), nil
+	e := &Event{work, l}
+	runtime.AddCleanup(e, func(p *pending) { go p.release() }, work)
+	return e, nil
 }
 
 func (q *Queue) runRejecting(k *compiled, l launch, work *pending) error {

@@ -30,7 +30,7 @@ func TestDecodeAndEncodeEveryFormat(t *testing.T) {
 		for _, curve := range []bool{false, f.Layout().SRGB} {
 			check(t, "rgba_float32", f.String(), curve, func(p *engine.Plan, in engine.Buffer) engine.Buffer {
 				rgba := pixelplan.Decode(p, in, f, curve)
-				return p.Merge(32, rgba[:]...)
+				return p.Merge(32, rgba...)
 			})
 			for channels, from := range map[int]string{3: "rgb_float32", 4: "rgba_float32"} {
 				check(t, f.String(), from, curve, func(p *engine.Plan, in engine.Buffer) engine.Buffer {
