@@ -1,7 +1,8 @@
 SIZE ?= 1GiB
 SCRATCH ?= .
+LLAMA ?= /usr/local
 
-.PHONY: checkpoint-vectors loader-table check-checkpoints bench-files
+.PHONY: checkpoint-vectors loader-table check-checkpoints check-gguf bench-gguf bench-files
 
 checkpoint-vectors: ## remake testdata/tiny.safetensors, testdata/checkpoints and testdata/pytorch
 	$(PYTHON) testdata/make_checkpoints.py
@@ -15,6 +16,14 @@ check-checkpoints: ## load our files with numpy, gguf, PyTorch and transformers;
 	$(PYTHON) testdata/check_checkpoints.py ./bufcast
 	$(PYTHON) testdata/check_torch.py ./bufcast
 	$(PYTHON) scripts/loaders/sweep.py ./bufcast $(ARGS)
+
+check-gguf: ## compare our GGUF files with llama.cpp's, whose bin and lib lie in LLAMA
+	go build -o bufcast ./cmd/bufcast
+	$(PYTHON) testdata/check_gguf.py ./bufcast $(LLAMA)
+
+bench-gguf: ## time quantizing a GGUF beside the llama-quantize in LLAMA, and reading it back
+	go build -o bufcast ./cmd/bufcast
+	go run ./bench/wholefiles --bufcast ./bufcast --scratch $(SCRATCH) --llama-quantize $(LLAMA)/bin/llama-quantize
 
 bench-files: ## time two conversions of SIZE beside cp and sync, in the folder SCRATCH
 	go build -o bufcast ./cmd/bufcast

@@ -34,7 +34,9 @@ type settings struct {
 	Rounds  int    `default:"3" help:"Times to run each job."`
 	Scratch string `default:"." help:"Folder on the disk to measure, with room for three times the size."`
 	Python  string `help:"A Python with PyTorch and safetensors, to time the same jobs there."`
-	JSON    bool   `help:"Print the results as JSON."`
+	JSON    bool   `help:"Print the results as JSON." xor:"report"`
+
+	LlamaQuantize string `help:"Time a GGUF of 207 million weights instead, beside this llama-quantize." xor:"report"`
 }
 
 //go:embed convert.py
@@ -50,7 +52,11 @@ type result struct {
 func main() {
 	var s settings
 	command := kong.Parse(&s)
-	command.FatalIfErrorf(s.run())
+	run := s.run
+	if s.LlamaQuantize != "" {
+		run = s.runGGUF
+	}
+	command.FatalIfErrorf(run())
 }
 
 func (s *settings) run() error {

@@ -41,6 +41,11 @@ var flagAdvice = map[*advice.Advice]string{
 
 	advice.AllowLoss: "choose a wider type, leave the tensor out with --keep, or pass --overflow saturate",
 
+	advice.DropTypes:       "leave out --type",
+	advice.CorrectTypes:    "correct this --type, or leave it out",
+	advice.OnlyGGUFOptions: "pass only --to, --type, --keep and --overflow",
+	advice.StartFromFloats: "start from the F16 or BF16 model, convert with --to f16 first, or leave the tensor as it is with --keep",
+
 	advice.DropAll:   "leave out --all",
 	advice.DropTwins: "leave out --copy-twins",
 

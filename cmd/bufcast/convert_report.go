@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,17 +24,24 @@ func shownAction(step checkpoint.Step) checkpoint.Action {
 // tally returns the likes of "15 tensors: 14 cast to bf16, 1 copied".
 func tally(plan *checkpoint.Plan, to target) string {
 	counts, total := map[checkpoint.Action]int{}, 0
+	types := map[checkpoint.Action][]string{} // that each action gives: a GGUF mix has several
 	for step := range plan.Steps() {
 		counts[shownAction(step)]++
+		if len(step.Output) == 1 && !slices.Contains(types[step.Action], strings.ToLower(step.Output[0].Type)) {
+			types[step.Action] = append(types[step.Action], strings.ToLower(step.Output[0].Type))
+		}
 		total++
+	}
+	result := func(action checkpoint.Action) string {
+		return cmp.Or(strings.Join(slices.Sorted(slices.Values(types[action])), " or "), to.String())
 	}
 	var parts []string
 	for _, kind := range []struct {
 		action checkpoint.Action
 		phrase string
 	}{
-		{checkpoint.Dequantize, "dequantized to " + to.String()}, {checkpoint.Quantize, "quantized to " + to.String()},
-		{checkpoint.Relabel, "relabelled as " + to.String()}, {checkpoint.Cast, "cast to " + to.String()},
+		{checkpoint.Dequantize, "dequantized to " + result(checkpoint.Dequantize)}, {checkpoint.Quantize, "quantized to " + result(checkpoint.Quantize)},
+		{checkpoint.Relabel, "relabelled as " + to.String()}, {checkpoint.Cast, "cast to " + result(checkpoint.Cast)},
 		{checkpoint.Double, "doubled"}, {checkpoint.Copy, "copied"}, {keepWide, "kept wide, which --all would cast"},
 		{checkpoint.Drop, "dropped, which --dry-run lists"},
 	} {

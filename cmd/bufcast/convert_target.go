@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
+	"github.com/bufcast/bufcast/tensor/gguf"
 )
 
 // target is what convert's --to names: a type of element or a quantization.
@@ -33,4 +35,24 @@ func (t target) String() string {
 		return string(t.quantization)
 	}
 	return t.format.String()
+}
+
+// typeOverride is one --type.
+type typeOverride checkpoint.TypeOverride
+
+func (o *typeOverride) UnmarshalText(text []byte) (err error) {
+	at := bytes.LastIndexByte(text, '=')
+	if at < 0 {
+		return fmt.Errorf("%q is not GLOB=TYPE, such as 'token_embd.*=q8_0'", text)
+	}
+	o.Glob = string(text[:at])
+	o.Type, err = gguf.ParseType(string(text[at+1:]))
+	return err
+}
+
+func (v *convertCommand) typeOverrides() (overrides []checkpoint.TypeOverride) {
+	for _, o := range v.Type {
+		overrides = append(overrides, checkpoint.TypeOverride(o))
+	}
+	return overrides
 }

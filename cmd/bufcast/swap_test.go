@@ -9,6 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"github.com/bufcast/bufcast/tensor"
+	"github.com/bufcast/bufcast/tensor/gguf"
 )
 
 // writeGGUF writes a file of one tensor of zeros, and returns its name.
@@ -37,4 +40,16 @@ func TestInfoGivesTheSizeOfAGGUFTensorOrNone(t *testing.T) {
 		assert.Regexp(t, want[0], bufcast(t, "", "info", name).out)
 		assert.Equal(t, want[1], gjson.Get(bufcast(t, "", "info", name, "--json").out, "files.0.tensors.0.bytes").Raw)
 	}
+}
+
+func TestConvertToGGUF(t *testing.T) {
+	h := &gguf.Header{Tensors: []gguf.Tensor{{Name: "a.weight", Shape: tensor.Shape{2, 32}}, {Name: "b.weight", Shape: tensor.Shape{2, 32}}}}
+	file, err := h.Layout()
+	require.NoError(t, err)
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("in.gguf", append(file, make([]byte, 512)...), 0o600))
+	r := bufcast(t, "", "convert", "in.gguf", "-o", "out.gguf", "--to", "Q4_0", "--type", "b.*=q8_0")
+	assert.Contains(t, r.messages, "2 quantized to q4_0 or q8_0")
+	assert.Contains(t, bufcast(t, "", "convert", "out.gguf", "--to", "q5_0", "--dry-run").messages, "convert with --to f16 first")
+	assert.Equal(t, exitUsage, bufcast(t, "", "convert", "in.gguf", "-o", "x.gguf", "--type", "q8_0").status)
 }

@@ -49,6 +49,11 @@ var (
 
 	AllowLoss = &Advice{"Overflow", "choose a wider type, leave the tensor out with Keep, or set Overflow to codec.Saturate"}
 
+	DropTypes       = &Advice{"Types", "leave Types empty"}
+	CorrectTypes    = &Advice{"Types", "correct it, or take it out of Types"}
+	OnlyGGUFOptions = &Advice{"To", "set only To or Quantization, Types, Keep and Overflow"}
+	StartFromFloats = &Advice{"Keep", "start from the F16 or BF16 model, convert to f16 first, or leave the tensor as it is with Keep"}
+
 	DropAll   = &Advice{"All", "leave All unset"}
 	DropTwins = &Advice{"CopyTwins", "leave CopyTwins unset"}
 

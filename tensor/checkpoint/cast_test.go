@@ -114,7 +114,7 @@ func TestNumpyOutput(t *testing.T) {
 	archive := must(input(two, "x.npz", options{To: codec.F16.BigEndian()}))
 	assert.Equal(t, two, parse(must(archive.convert(t, "x.npz", options{To: codec.F32}))["out"]))
 
-	for out, want := range map[string]string{"x.npy": "one array, not 2", "x.gguf": "cannot write"} {
+	for out, want := range map[string]string{"x.npy": "one array, not 2", "x.gguf": "cannot write GGUF from another format", "x.onnx": "cannot write"} {
 		_, err := input(two, out, toBF16)
 		require.ErrorContains(t, err, want)
 	}

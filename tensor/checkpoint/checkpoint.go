@@ -1,5 +1,5 @@
-// Package checkpoint loads, saves, converts and compares tensors and whole models: safetensors, npy and
-// npz files, and folders of shards with their index and config.json.
+// Package checkpoint loads, saves, converts and compares tensors and whole models: safetensors, PyTorch,
+// GGUF, npy and npz files, and folders of shards with their index and config.json.
 //
 // [Open] reads the headers and recognises quantized weights. [Load] gives the values
 // of a [Weight], and [Save] writes arrays. For a conversion, [Checkpoint.Plan]
@@ -10,6 +10,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -121,17 +122,21 @@ func OpenFS(ctx context.Context, fsys fs.FS, name string, o OpenOptions) (*Check
 	return c.open(ctx, base, o)
 }
 
-func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *Checkpoint, err error) {
-	defer func() {
-		if err != nil {
-			_ = c.Close()
-		}
-	}()
+func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (*Checkpoint, error) {
+	err := c.readAllHeaders(ctx, name, o)
+	if err = cmp.Or(c.pool.failure, err); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Checkpoint) readAllHeaders(ctx context.Context, name string, o OpenOptions) (err error) {
 	o.From = slices.Clone(o.From)
 	c.options, c.isFolder, c.closers = o, name == ".", []io.Closer{&c.pool}
 	c.fileOf, c.configs, c.checksums = map[*data.File]*inputFile{}, map[string]*scheme.Config{}, map[string][]string{}
 	if err := o.check(); err != nil {
-		return nil, err
+		return err
 	}
 	if c.isFolder {
 		err = c.openFolder(ctx)
@@ -139,7 +144,7 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 		err = c.openFile(ctx, name)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, m := range c.models {
 		for _, s := range m.sources {
@@ -151,16 +156,16 @@ func (c *Checkpoint) open(ctx context.Context, name string, o OpenOptions) (_ *C
 			}
 		}
 		if c.GGUF() != nil {
-			m.recogniseGGUF()
+			m.recogniseGGUF(c.incomplete)
 			continue
 		}
 		c.attachConfigs(m)
 		m.Declared = scheme.Declaration(o.Scheme)
 		if err := m.Recognise(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return c, nil
+	return nil
 }
 
 // closeLater is safe for concurrent use.

@@ -72,5 +72,5 @@ func (c *Checkpoint) readJSON(name string) (*inputFile, []byte, error) {
 func (f *inputFile) readAll() ([]byte, error) {
 	text := bytes.NewBuffer(make([]byte, 0, f.size+bytes.MinRead))
 	err := f.copyTo(text)
-	return text.Bytes(), err
+	return text.Bytes(), f.pool.note(f.display, err)
 }

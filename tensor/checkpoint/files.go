@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,20 @@ type filePool struct {
 	mutex  sync.Mutex
 	idle   []*inputFile // open and not in use, the oldest first
 	closed bool
+	// failure is the first time that the storage did not answer.
+	failure error
+}
+
+// note remembers a failure that may pass, and returns it. Opening tries files that need
+// not be there or be sound, and must not take such a failure for an answer.
+func (p *filePool) note(display string, err error) error {
+	if err == nil || errors.Is(err, io.EOF) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.failure = cmp.Or(p.failure, output.Blame(display, err))
+	return err
 }
 
 // inputFile is a file of the checkpoint as it was when it was first seen.
@@ -56,7 +71,7 @@ func (c *Checkpoint) newFile(name string, info fs.FileInfo) *inputFile {
 // statFile comes before opening a file, because opening a pipe would wait.
 func (c *Checkpoint) statFile(name string) (*inputFile, error) {
 	info, err := fs.Stat(c.pool.fsys, name)
-	if err != nil {
+	if c.pool.note(c.display(name), err) != nil {
 		return nil, output.Blame(c.display(name), err)
 	}
 	if !input.IsFile(info) {
@@ -86,7 +101,7 @@ func (f *inputFile) acquire() (fs.File, error) {
 		return handle, err
 	}
 	handle, err := f.pool.fsys.Open(f.name)
-	if err != nil {
+	if f.pool.note(f.display, err) != nil {
 		return nil, err
 	}
 	f.pool.mutex.Lock()
@@ -161,7 +176,7 @@ func (f *inputFile) readDirectly(p []byte, offset int64) (n int, err error) {
 			return errors.New("the file system cannot read at an offset")
 		}
 		n, err = r.ReadAt(p, offset)
-		return err
+		return f.pool.note(f.display, err)
 	})
 	return n, err
 }

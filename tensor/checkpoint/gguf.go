@@ -118,7 +118,7 @@ func (c *Checkpoint) addSplits(ctx context.Context, named *source, count int) er
 	}
 	slices.SortFunc(c.sources, func(a, b *source) int { return cmp.Compare(a.name, b.name) })
 	if len(c.sources) < count {
-		c.incomplete = fault.Incomplete("%s: the model is split over %d files, of which %d are here: put them all in its folder, under their names",
+		c.incomplete = fault.Incomplete("%s is one of %d files, of which %d are here: put them all in its folder, under their names",
 			named.display, count, len(c.sources))
 		return nil
 	}
@@ -147,10 +147,13 @@ func (c *Checkpoint) loneGGUF() (name string) {
 }
 
 // recogniseGGUF stands in for the schemes, since a GGUF tensor's type says what it is.
-func (m *model) recogniseGGUF() {
+func (m *model) recogniseGGUF(incomplete error) {
 	m.Config = &scheme.Config{}
 	slices.SortFunc(m.Parts, func(a, b *scheme.Part) int { return cmp.Compare(a.Name, b.Name) })
 	for _, p := range m.Parts {
+		if incomplete != nil { // its scale or its true shape may be in a missing file
+			p.Refusal = p.Errorf("%w", incomplete)
+		}
 		if p.Refusal == nil {
 			p.Refusal = restoreShape(m.sources[0].gguf, p)
 		}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -176,4 +178,15 @@ func TestNVFP4InGGUFHasASecondScale(t *testing.T) {
 	model.tensors["up.scale"] = ggufTensor{0, shape{3}, numbers(codec.F32, shape{3}, 2).data}
 	_, err := files{"in": model.file()}.convert(t, "in", toBF16)
 	assert.ErrorContains(t, err, "fits neither")
+}
+
+func TestAPrivateSplitKeepsTheOutputPrivate(t *testing.T) {
+	if runtime.GOOS == "windows" || runtime.GOOS == "js" {
+		t.Skip("this system has no such modes")
+	}
+	in, _ := splitModel()
+	folder, out := onDisk(t, in), filepath.Join(t.TempDir(), "out")
+	require.NoError(t, os.Chmod(filepath.Join(folder, "m-00002-of-00002.gguf"), 0o600))
+	require.NoError(t, must(openOnDisk(t, folder).Plan(out, toBF16)).Write(t.Context()))
+	assert.EqualValues(t, 0o600, must(os.Stat(out)).Mode())
 }

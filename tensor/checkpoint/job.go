@@ -31,6 +31,9 @@ func (p *Plan) newJob(total int64) *job {
 
 // scatter writes a shard's pieces wherever they belong, as the cores finish them.
 func (j *job) scatter(ctx context.Context, file io.WriterAt, sh *shard) error {
+	if j.gguf != nil {
+		return j.writeGGUF(ctx, j.counting(file), j.runner)
+	}
 	l, err := j.layOut(sh)
 	if err != nil {
 		return err
@@ -61,6 +64,9 @@ func (j *job) scatter(ctx context.Context, file io.WriterAt, sh *shard) error {
 
 // stream writes a shard from front to back.
 func (j *job) stream(ctx context.Context, w io.Writer, sh *shard) error {
+	if j.gguf != nil {
+		return j.writeGGUF(ctx, j.counting(inOrder(w)), data.NewRunner(j.options.CPU, true))
+	}
 	l, err := j.layOut(sh)
 	if err != nil {
 		return err
@@ -158,17 +164,17 @@ func (j *job) tasks(runner *data.Runner, r result, values, scales io.WriterAt) i
 	if err != nil {
 		return data.Fail(err)
 	}
-	return runner.Convert(values, reader, edit, func() error { return j.zeroed(r) })
+	return runner.Convert(values, reader, edit, func() error { return j.zeroed(s.Part, r.format) })
 }
 
 // zeroed deals with a tensor all of whose values were rounded to zero.
-func (j *job) zeroed(r result) error {
+func (j *job) zeroed(p *scheme.Part, to fmt.Stringer) error {
 	if j.options.Overflow == codec.Strict && j.options.Scale != ScaleNone {
-		return r.step.Errorf("%w: %w", data.ErrAllZeros(r.format), advice.AllowLoss)
+		return p.Errorf("%w: %w", data.ErrAllZeros(to), advice.AllowLoss)
 	}
 	j.losses.Lock()
 	defer j.losses.Unlock()
-	j.losses.tensors[r.step.Part] = true
+	j.losses.tensors[p] = true
 	return nil
 }
 

@@ -90,6 +90,9 @@ type Options struct {
 	To codec.Format
 	// Quantization is set in place of To.
 	Quantization Quantization
+	// Types overrides the target for some matrices of a GGUF output. The first that matches
+	// counts, and each must match some matrix.
+	Types []TypeOverride
 	// Scale must be set if To is a float8 format, except from scaled e4m3fn to e4m3fnuz.
 	Scale Scale
 	// Loader is for a folder with a config.json that is quantized, or dequantized in part.

@@ -43,6 +43,7 @@ type Plan struct {
 	files     []companion
 	skipped   []Skipped
 	notes     []string
+	gguf      *ggufOutput // nil for another output
 
 	shardNamed map[string]*shard
 	// losses holds the tensors that writing has rounded to zeros.
@@ -71,13 +72,17 @@ type step struct {
 }
 
 // Plan decides how to convert c to the path out, and writes nothing. If out ends in
+// .gguf, it is a GGUF file, which only a GGUF model becomes. If it ends in
 // .safetensors, .npy or .npz, it is such a file, into which a folder is merged. Under
 // any other name, a folder becomes a folder, and a file becomes safetensors, or a
 // folder of shards if Options.MaxShardSize is set.
 func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 	o.Overflow = cmp.Or(o.Overflow, codec.Strict)
+	if c.writesGGUF(out, &o) {
+		return c.planGGUF(out, o)
+	}
 	container, err := containerFor(out)
-	if err != nil {
+	if err := cmp.Or(err, o.checkNotForGGUF()); err != nil {
 		return nil, err
 	}
 	p := &Plan{input: c, out: out, options: o, container: container, skipped: slices.Clone(c.skipped), shardNamed: map[string]*shard{}}
@@ -213,16 +218,23 @@ func (p *Plan) Steps() iter.Seq[Step] {
 	return func(yield func(Step) bool) {
 		for _, sh := range p.shards {
 			for _, s := range sh.steps {
-				described := Step{sh.name, s.action, describe(s.Part), []Tensor{}, s.keptWide, s.choice.reason()}
-				for _, r := range p.results(s) {
-					described.Output = append(described.Output, Tensor{Name: r.name, Type: r.typeName(), Shape: slices.Clone(r.shape), Size: r.size()})
-				}
-				if !yield(described) {
+				if !yield(Step{sh.name, s.action, describe(s.Part), p.outputOf(s), s.keptWide, s.choice.reason()}) {
 					return
 				}
 			}
 		}
 	}
+}
+
+func (p *Plan) outputOf(s step) []Tensor {
+	if p.gguf != nil {
+		return p.gguf.outputOf(s)
+	}
+	output := []Tensor{}
+	for _, r := range p.results(s) {
+		output = append(output, Tensor{Name: r.name, Type: r.typeName(), Shape: slices.Clone(r.shape), Size: r.size()})
+	}
+	return output
 }
 
 // Shards returns the names of the files of tensors, for [Plan.WriteShard]. They

@@ -183,3 +183,11 @@ func TestLayoutOptionsThatDoNothingAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, c.want)
 	}
 }
+
+func TestBlocksLargerThanTheMatrixMerge(t *testing.T) {
+	in := files{
+		"m.safetensors": arrays{"a.weight": numbers(codec.E4M3FN, shape{256, 64}, 1), "a.weight_scale_inv": numbers(codec.F32, shape{2, 1}, 2)}.file(),
+		"config.json":   `{"quantization_config":{"quant_method":"fp8","weight_block_size":[128,128]}}`,
+	}
+	assert.Equal(t, in["m.safetensors"], must(write(t, must(open(t, in.fs(), ".")), "out.safetensors", options{}))["out.safetensors"])
+}

@@ -21,7 +21,8 @@ type SaveOptions struct {
 	// MaxShardSize, if set, makes a folder of safetensors shards with their index.
 	// It is the most bytes of tensors in a shard; a larger tensor has one to itself.
 	MaxShardSize int64
-	// Force allows an existing output to be replaced.
+	// Force allows an existing output to be replaced. A folder may hold nothing but shards
+	// and their index, since all else in it would be lost.
 	Force bool
 }
 

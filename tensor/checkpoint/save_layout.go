@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/bufcast/bufcast/codec"
@@ -96,6 +97,8 @@ func layOutSaved(kind tensor.Kind, specs map[string]Spec, o *SaveOptions) ([]*sa
 	}
 	return files, nil
 }
+
+var savedShardName = regexp.MustCompile(`^model-\d+-of-\d+\.safetensors$`)
 
 const savedIndexName = "model.safetensors.index.json"
 

@@ -97,6 +97,16 @@ func TestSaveShards(t *testing.T) {
 	}, saved)
 }
 
+func TestSaveReplacesOnlyShards(t *testing.T) {
+	folder, in := filepath.Join(t.TempDir(), "m"), asArrays(arrays{"a": two, "b": two})
+	require.NoError(t, checkpoint.Save(t.Context(), folder, in, saveOptions{MaxShardSize: 4}))
+	assert.ErrorIs(t, checkpoint.Save(t.Context(), folder, in, saveOptions{MaxShardSize: 8}), fs.ErrExist)
+	require.NoError(t, checkpoint.Save(t.Context(), folder, in, saveOptions{MaxShardSize: 8, Force: true}))
+	assert.Len(t, readFolder(t, folder), 2)
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "config.json"), nil, 0o600))
+	assert.ErrorContains(t, checkpoint.Save(t.Context(), folder, in, saveOptions{MaxShardSize: 8, Force: true}), "holds config.json")
+}
+
 func TestSaveRefuses(t *testing.T) {
 	one := tensor.Of([]float32{1})
 	for _, c := range []struct {
@@ -114,6 +124,7 @@ func TestSaveRefuses(t *testing.T) {
 		{"makes a folder", "x.safetensors", inMemory{"a": one}, saveOptions{MaxShardSize: 1}},
 		{"cannot write", "x.pt", inMemory{"a": one}, saveOptions{}},
 		{"choose f64", "x", inMemory{"a": one}, saveOptions{To: codec.I8}},
+		{"wider integer", "x.npy", inMemory{"a": {Data: []byte{1}, Format: codec.I4, Shape: shape{2}}}, saveOptions{}},
 		{"no element format", "x", inMemory{"a": {}}, saveOptions{}},
 	} {
 		_, err := save(t, c.name, c.in, c.o)

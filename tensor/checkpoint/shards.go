@@ -36,7 +36,7 @@ func (c *Checkpoint) readIndex(name string) (x *index, err error) {
 		return x, err
 	}
 	if x.document, err = jsonedit.Parse(text); err != nil {
-		return x, fault.Damaged("%s: %w: correct the file or download it again", c.display(name), err)
+		return x, fault.Default(fault.ErrDamaged, fmt.Errorf("%s: %w: correct the file or download it again", c.display(name), err))
 	}
 	weights := x.document.Get(weightMapKey)
 	if !weights.IsObject() {
@@ -203,7 +203,10 @@ func (c *Checkpoint) openNamed(name string) (*source, error) {
 // fellowShards goes by an index that names the file, or else by the file's name.
 func (c *Checkpoint) fellowShards(name string) (shards []string, missing string, err error) {
 	pattern, count := series(name)
-	entries, _ := fs.ReadDir(c.pool.fsys, ".") // without a listing, the others count as missing
+	entries, err := fs.ReadDir(c.pool.fsys, ".")
+	if count > 1 {
+		_ = c.pool.note(c.display("."), err) // without a listing, the others count as missing
+	}
 	for _, entry := range entries {
 		if other, _ := series(entry.Name()); other == pattern {
 			shards = append(shards, entry.Name())

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -84,6 +85,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		},
 		checkpoint.ErrIncomplete: {
 			{second: shard[:len(shard)-1]}, {second: shard[:20]}, {second: ""}, {second: "version https://git-lfs.github.com"},
+			{"config.json": ""}, {"config.json": sharded()["config.json"][:50]}, {indexName: sharded()[indexName][:50]},
 			{indexName: strings.ReplaceAll(sharded()[indexName], second, "other.safetensors")},
 		},
 		errors.ErrUnsupported: {
@@ -101,6 +103,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 	for content, class := range map[string]error{
 		archive[:len(archive)-30]: checkpoint.ErrIncomplete, testdata("checkpoints/fortran.npy")[:200]: checkpoint.ErrIncomplete,
 		strings.Replace(archive, "\x00\x16\x00\x17", "\x00\x16\x00\x18", 1): checkpoint.ErrDamaged,
+		files{"a.txt": "hi"}.zip(): errors.ErrUnsupported,
 	} {
 		_, err := files{"in": content}.convert(t, "in", toBF16)
 		assertClass(class, err)
@@ -128,6 +131,65 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 			}
 			assert.ErrorIs(t, err, errInjected)
 			assertClass(errInjected, err)
+		}
+	}
+}
+
+// flakyFS fails one call of Open, Read or ReadAt.
+type flakyFS struct {
+	files fs.FS
+	left  *atomic.Int32
+}
+
+type flakyFile struct {
+	fs.File
+	flakyFS
+}
+
+func (f flakyFS) Open(name string) (fs.File, error) {
+	if f.left.Add(-1) == 0 {
+		return nil, errInjected
+	}
+	file, err := f.files.Open(name)
+	if _, isFile := file.(io.ReaderAt); !isFile {
+		return file, err
+	}
+	return flakyFile{file, f}, nil
+}
+
+func (f flakyFile) Read(p []byte) (int, error) {
+	if f.left.Add(-1) == 0 {
+		return 0, errInjected
+	}
+	return f.File.Read(p)
+}
+
+func (f flakyFile) ReadAt(p []byte, offset int64) (int, error) {
+	if f.left.Add(-1) == 0 {
+		return 0, errInjected
+	}
+	return f.File.(io.ReaderAt).ReadAt(p, offset)
+}
+
+func TestOpeningTakesNoFailureForAnAnswer(t *testing.T) {
+	split, _ := splitModel()
+	pickles := must(fs.Glob(os.DirFS("../../testdata"), "pytorch/*legacy*.pt"))
+	require.NotEmpty(t, pickles)
+	for _, c := range []struct {
+		in   files
+		name string
+	}{{sharded(), "."}, {sharded(), first}, {split, "."}, {files{"net.pt": testdata(pickles[0])}, "."}} {
+		for failing := int32(1); ; failing++ {
+			fsys := flakyFS{c.in.fs(), new(atomic.Int32)}
+			fsys.left.Store(failing)
+			_, err := open(t, fsys, c.name)
+			if fsys.left.Load() > 0 {
+				require.NoError(t, err)
+				break
+			}
+			require.ErrorIs(t, err, errInjected, "%s, call %d", c.name, failing)
+			require.NotErrorIs(t, err, errors.ErrUnsupported)
+			require.NotErrorIs(t, err, checkpoint.ErrIncomplete)
 		}
 	}
 }

@@ -183,9 +183,6 @@ func (w Weight) check() error {
 	case w.err != nil:
 		return w.err
 	}
-	if w.input.incomplete != nil { // its scale or its true shape may be in a missing file
-		return w.input.incomplete
-	}
 	if doubtful := w.source.model.Doubt(w.part); doubtful != nil {
 		return refusalOf(doubtful)
 	}

@@ -147,7 +147,9 @@ func (p *Plan) madeFrom(name string) (paths []string) {
 	var files []*inputFile
 	switch sh := p.shardNamed[name]; {
 	case !p.input.isFolder:
-		return []string{p.input.name()}
+		for _, s := range p.input.sources { // several, if it is a split GGUF model
+			files = append(files, s.inputFile)
+		}
 	case !p.isFolder:
 		files = p.inputsOf(p.shards[0])
 	case sh != nil:

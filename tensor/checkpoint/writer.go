@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
@@ -59,6 +60,13 @@ func Create(ctx context.Context, name string, tensors map[string]Spec, o SaveOpt
 		names := []string{savedIndexName}
 		for _, f := range w.files {
 			names = append(names, f.name)
+		}
+		// An earlier save may have had another number of shards.
+		earlier, _ := os.ReadDir(name) // CreateFolder reports what is wrong with the place
+		for _, entry := range earlier {
+			if savedShardName.MatchString(entry.Name()) {
+				names = append(names, entry.Name())
+			}
 		}
 		w.folder, err = output.CreateFolder(name, names, output.Options{Force: o.Force})
 	} else if w.files[0].output, err = output.Create(ctx, name, output.Options{Force: o.Force}); err == nil {

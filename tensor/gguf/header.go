@@ -1,5 +1,5 @@
-// Package gguf reads the headers of GGUF files, with their typed metadata, and changes
-// their byte order. Package checkpoint loads their tensors.
+// Package gguf reads the headers of GGUF files, with their typed metadata, writes
+// such files and changes their byte order. Package checkpoint loads and quantizes their tensors.
 package gguf
 
 import (
@@ -74,7 +74,7 @@ func (s *scanner) placedHeader(size int64) (*Header, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	dataStart := (size - s.left + h.Alignment - 1) / h.Alignment * h.Alignment
+	dataStart := h.padded(size - s.left)
 	if err := h.place(dataStart, size); err != nil {
 		return nil, err
 	}
@@ -180,13 +180,23 @@ func (s *scanner) tensor() Tensor {
 	if err := t.Shape.Validate(); err != nil {
 		s.fail(fmt.Errorf("tensor %q: %w", t.Name, err))
 	}
-	if l := t.Type.layout(); t.Type.Known() {
-		if row := t.Shape[max(len(t.Shape)-1, 0):].Elements(); row%l.elements != 0 {
-			s.fail(fmt.Errorf("tensor %q: rows of %d do not fill %v blocks of %d", t.Name, row, t.Type, l.elements))
-		}
-		t.Size = t.Shape.Elements() / l.elements * l.bytes
+	if err := t.setSize(); err != nil {
+		s.fail(fmt.Errorf("tensor %q: %w", t.Name, err))
 	}
 	return t
+}
+
+// setSize leaves the size of an unknown type at zero.
+func (t *Tensor) setSize() error {
+	if !t.Type.Known() {
+		return nil
+	}
+	l := t.Type.layout()
+	if row := t.Shape[max(len(t.Shape)-1, 0):].Elements(); row%l.elements != 0 {
+		return fmt.Errorf("rows of %d do not fill %v blocks of %d", row, t.Type, l.elements)
+	}
+	t.Size = t.Shape.Elements() / l.elements * l.bytes
+	return nil
 }
 
 // place counts the tensors' offsets from the start of the file and checks them.

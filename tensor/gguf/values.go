@@ -43,6 +43,9 @@ type encoded struct {
 }
 
 func (h *Header) decode(key string, dst reflect.Value) error {
+	if h == nil {
+		return fmt.Errorf("%q: there is no GGUF header, so %w", key, ErrNoKey)
+	}
 	value, ok := h.values[key]
 	if !ok {
 		return fmt.Errorf("%q: %w", key, ErrNoKey)

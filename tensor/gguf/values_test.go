@@ -44,5 +44,7 @@ func TestMetadataKeepsItsTypes(t *testing.T) {
 		assert.Nil(t, flat)
 		_, err = gguf.Get[string](h, "missing")
 		assert.ErrorIs(t, err, gguf.ErrNoKey)
+		_, err = gguf.Get[string](nil, "k")
+		assert.ErrorIs(t, err, gguf.ErrNoKey)
 	}
 }

@@ -68,6 +68,9 @@ func ReadMixedArchive(r io.ReaderAt, size int64) (arrays []Array, others []Other
 			others = append(others, Other{name, other.descr, other.shape, int64(file.UncompressedSize64), other.error, file})
 			continue
 		}
+		if err != nil && name == file.Name && !fault.IsOfStorage(err) {
+			return nil, nil, fault.Unsupported("the archive holds %q, which is not an npy file", name)
+		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("array %q: %w", name, err)
 		}

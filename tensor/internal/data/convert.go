@@ -76,24 +76,7 @@ func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, ze
 	if src.converter == nil {
 		return tasks
 	}
-	return andThen(tasks, func() error {
-		if watch.lostAll() {
-			return zeroed()
-		}
-		return nil
-	})
-}
-
-// andThen has last run once all the tasks have.
-func andThen(tasks iter.Seq[Task], last func() error) iter.Seq[Task] {
-	return func(yield func(Task) bool) {
-		for task := range tasks {
-			if !yield(task) {
-				return
-			}
-		}
-		yield(Task{func(context.Context, *scratch) error { return nil }, last})
-	}
+	return watch.after(zeroed, tasks)
 }
 
 func tasksFor(boxes iter.Seq[box], do func(context.Context, *scratch, box) error) iter.Seq[Task] {

@@ -59,7 +59,7 @@ func (t *Stored) Read(ctx context.Context, p []byte, offset int64) error {
 	if err == nil {
 		_, err = io.ReadFull(io.NewSectionReader(r, t.Offset+offset, int64(len(p))), p)
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if !fault.IsOfStorage(err) && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
 		err = fault.Incomplete("the file became shorter while it was read (%w): run again once it is complete", io.ErrUnexpectedEOF)
 	}
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"sync/atomic"
 
@@ -17,8 +18,25 @@ type underflowWatch struct{ survived, vanished atomic.Bool }
 func (w *underflowWatch) lostAll() bool { return w.vanished.Load() && !w.survived.Load() }
 
 // ErrAllZeros returns the error of such a tensor.
-func ErrAllZeros(to codec.Format) error {
+func ErrAllZeros(to fmt.Stringer) error {
 	return fmt.Errorf("all its values are too small for %v, and would become zeros", to)
+}
+
+// after returns the tasks, and then one that ends with the result of zeroed if all is lost.
+func (w *underflowWatch) after(zeroed func() error, tasks iter.Seq[Task]) iter.Seq[Task] {
+	return func(yield func(Task) bool) {
+		for task := range tasks {
+			if !yield(task) {
+				return
+			}
+		}
+		yield(Task{func(context.Context, *scratch) error { return nil }, func() error {
+			if w.lostAll() {
+				return zeroed()
+			}
+			return nil
+		}})
+	}
 }
 
 // note takes a converted piece. Only if that is all zeros does it ask whether its

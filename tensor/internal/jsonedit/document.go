@@ -15,6 +15,8 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
 const byteOrderMark = "\ufeff"
@@ -55,7 +57,11 @@ func Parse(raw []byte) (Document, error) {
 	raw = append(raw[:0], d.plain...)
 	if err := json.Unmarshal(raw, &struct{}{}); err != nil || !d.Get().IsObject() {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return Document{}, fmt.Errorf("line %d is not valid JSON (%w)", 1+bytes.Count(raw[:syntax.Offset], []byte("\n")), err)
+			err = fmt.Errorf("line %d is not valid JSON (%w)", 1+bytes.Count(raw[:syntax.Offset], []byte("\n")), err)
+			if cut := json.NewDecoder(bytes.NewReader(raw)).Decode(&struct{}{}); errors.Is(cut, io.EOF) || errors.Is(cut, io.ErrUnexpectedEOF) {
+				err = fault.Default(fault.ErrIncomplete, err)
+			}
+			return Document{}, err
 		}
 		return Document{}, errors.New("it is not a JSON object")
 	}

@@ -31,7 +31,7 @@ const maxDescriptions = 256
 func ParseConfig(name string, text []byte) *Config {
 	c := &Config{Name: name}
 	if err := c.parse(text); err != nil {
-		return &Config{Name: name, Unreadable: fault.Damaged("%s: %w: correct the file or download it again", name, err)}
+		return &Config{Name: name, Unreadable: fault.Default(fault.ErrDamaged, fmt.Errorf("%s: %w: correct the file or download it again", name, err))}
 	}
 	for _, place := range c.places {
 		c.read(name, c.document.Get(place...))

@@ -169,7 +169,7 @@ func fits(weight, grid tensor.Shape, b block) bool {
 func (m *Model) blockFor(weight, grid tensor.Shape) (block, error) {
 	if len(m.described.blocks) == 0 {
 		if fits(weight, grid, usualBlock) {
-			return usualBlock, nil
+			return usualBlock.within(weight), nil
 		}
 		return block{}, cmp.Or(m.described.refusal,
 			errors.New("blocks of 128×128 do not fit, so put the model's config.json, which gives the block size, beside the file"))

@@ -56,9 +56,9 @@ var (
 	// What quantizers leave out, by the name of the module.
 	leftOut = regexp.MustCompile(`(?i)(^|\.)(` +
 		`[^.]*lm_head[^.]*|decoder\.output_projection|\w*classifier|score|pooler|` + // heads
-		`\w*embed\w*|\w*_emb|emb|wte|wpe|relative_attention_bias|queries_features|` + // embeddings
+		`\w*embed\w*|\w*_embd?|emb|wte|wpe|relative_attention_bias|queries_features|` + // embeddings
 		`\w*norm\w*|ln(_\w+)?|` +
-		`router|gate|shared_expert_gate|` + // but not gate_proj
+		`router|gate|shared_expert_gate|ffn_gate_inp|` + // but not gate_proj
 		`DenseReluDense\.wo|dt_proj|` + // T5 and Mamba use these weights outside their layers
 		`lora_\w+)\.|(^|\.)(head|shared|\w+_tokens?|codebook)\.weight$|^output\.weight$`)
 )
