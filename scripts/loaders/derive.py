@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from transformers import AutoConfig, PreTrainedModel
-from transformers.quantizers.base import MODULES_TO_PATCH_FOR_QUANTIZATION
+from transformers.quantizers.quantizers_utils import should_convert_module
 
 import layers
 import tiny
 from naming import Naming
 from tiny import pattern
+
+GARBLED = "the loader garbles the config's list of layers"
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def _read_rows(facts: Facts, model: PreTrainedModel, unfit: set[str]) -> None:
     tied = {pattern(name) for pair in model.all_tied_weights_keys.items() for name in pair}
     matrices = {name: tensor for form in naming.saved_forms(naming.state) for name, tensor in form.items() if tensor.ndim in (2, 3)}
     for saved, tensor in sorted(matrices.items()):
-        parameter, _ = naming.load(saved)
+        parameter, converter = naming.load(saved)
         if parameter not in naming.state or not tensor.is_floating_point():
             continue
         prefix = _longest_prefix(saved, prefixes)
@@ -104,6 +106,9 @@ def _read_rows(facts: Facts, model: PreTrainedModel, unfit: set[str]) -> None:
             facts.inner_plain.add(pattern(name))
             if not parameter.endswith("bias"):
                 unfit.add(pattern(module))
+            if converter:  # the parameter is only the first that it fills
+                first, *others = converter.target_patterns
+                unfit |= {pattern(parameter.removeprefix(root).replace(first, other).rpartition(".")[0]) for other in others}
             continue
         row = Row(*found, pattern(module))
         earlier = facts.rows.setdefault(pattern(name), row)
@@ -113,16 +118,19 @@ def _read_rows(facts: Facts, model: PreTrainedModel, unfit: set[str]) -> None:
         facts.saved_prefixes.add(prefix)
         if row.kind == "expert" and (position := naming.position_in_stack(saved)) is not None:
             facts.splits.setdefault(pattern(parameter.removeprefix(root)), {})[position] = pattern(name)
-        if not naming.survives_listing(root + module):
-            facts.refusals[layers.BLOCK] = "the loader garbles the config's list of layers"
+        if naming.listed(root + module) != root + module:
+            facts.refusals[layers.BLOCK] = GARBLED
 
 
-def _read_class(facts: Facts, model: PreTrainedModel, root: str | None) -> None:
+def _read_class(facts: Facts, model: PreTrainedModel, root_class: type, is_main: bool) -> None:
     """Adds how a class names the rows, and the other layers that it would quantize."""
     naming, modules = Naming(model), {row.module for row in facts.rows.values()}
     replaced = {pattern(name) for name, module in model.named_modules() if layers.is_replaced(name, module)}
-    if root is None:
-        root = max(_submodels(model), key=lambda prefix: sum(prefix + module in replaced for module in modules))
+    submodels = _submodels(model)
+    # Another part of the model may have layers of the same names.
+    root = max(submodels, key=lambda prefix: (submodels[prefix].__class__ is root_class, sum(prefix + module in replaced for module in modules)))
+    if is_main:
+        root = _root(model)
     if not any(root + module in replaced for module in modules):
         facts.outer_listed |= replaced
         return
@@ -136,8 +144,7 @@ def _read_class(facts: Facts, model: PreTrainedModel, root: str | None) -> None:
     facts.outer_plain |= {pattern(name) for name, tensor in naming.state.items() if tensor.ndim in (2, 3) and not name.startswith(root)}
     facts.renames |= naming.triggers(root, facts.saved_prefixes)
     facts.drops |= set(model._keys_to_ignore_on_load_unexpected or [])
-    if any(type(module).__name__ in MODULES_TO_PATCH_FOR_QUANTIZATION for module in model.modules()):
-        facts.refusals[layers.COMPRESSED] = "the loader swaps its experts for layers of other names"
+    facts.refusals |= layers.refusals(naming)
 
 
 def _collapse(names: set[str], spared: set[str]) -> set[str]:
@@ -160,13 +167,26 @@ def _tidy(facts: Facts) -> None:
     saved_rows = {prefix + name for prefix in facts.saved_prefixes for name in facts.rows}
     if clash := facts.outer_plain & saved_rows:
         raise ValueError(f"{min(clash)} has two meanings")
-    facts.splits = {stack: parts for stack, parts in facts.splits.items() if {stack, *parts.values()} <= set(facts.rows)}
+    # The pieces of a stack get its prefix, so they must name their layer as it does.
+    facts.splits = {
+        stack: parts for stack, parts in facts.splits.items()
+        if {stack, *parts.values()} <= set(facts.rows) and all(name.partition("#")[0] == stack.partition("#")[0] for name in parts.values())
+    }
     facts.inner_listed = _collapse(facts.inner_listed, modules)
     facts.outer_listed = _collapse(facts.outer_listed, {prefix + module for prefix in facts.loaded_prefixes for module in modules})
     facts.outer_plain = _collapse(_unlisted(facts.outer_plain, facts.outer_listed), saved_rows)
     facts.inner_plain = _unlisted(facts.inner_plain, facts.inner_listed) - set(facts.rows)
     if not facts.renames:
         facts.drops.clear()
+
+
+def _list_is_garbled(facts: Facts, model: PreTrainedModel) -> bool:
+    """Tells whether renaming the list leaves a layer outside the root unlisted."""
+    naming = Naming(model)
+    entries = [name.removesuffix(".*") for name in facts.outer_listed]
+    renamed = [naming.listed(entry) for entry in entries]
+    replaced = [name for name, module in model.named_modules() if layers.is_replaced(name, module)]
+    return any(should_convert_module(name, renamed) and not should_convert_module(name, entries) for name in replaced)
 
 
 def derive(model_type: str) -> Facts:
@@ -180,17 +200,20 @@ def derive(model_type: str) -> Facts:
     facts.rows = {name: row for name, row in facts.rows.items() if row.module not in unfit}
     if not any(row.layouts for row in facts.rows.values()):
         raise ValueError("it has no layer that a loader quantizes")
+    root = _submodels(main)[_root(main)]
     for model in models:
-        _read_class(facts, model, _root(model))
+        _read_class(facts, model, type(root), is_main=True)
     for other in tiny.classes(model_type)[1:]:
         try:
             model = tiny.build(other, settings, "meta")
         except Exception:  # so it cannot load such a folder either
             continue
-        _read_class(facts, model, None)
+        _read_class(facts, model, type(root), is_main=False)
+        models.append(model)
     if main.config.sub_configs.get("text_config") is AutoConfig and main.config.text_config is not None:
         facts.text_type = main.config.text_config.model_type
-        root = main.get_submodule(_root(main).removesuffix("."))
         facts.text_is_base = root is not main and type(root) in tiny.classes(facts.text_type) and root.base_model is root
     _tidy(facts)
+    if any(_list_is_garbled(facts, model) for model in models):
+        facts.refusals[layers.BLOCK] = GARBLED
     return facts

@@ -8,6 +8,7 @@ from torch import nn
 from transformers import PreTrainedModel
 from transformers.core_model_loading import Concatenate, MergeModulelist, Transpose, WeightConverter
 from transformers.integrations.finegrained_fp8 import FP8Experts
+from transformers.quantizers.base import MODULES_TO_PATCH_FOR_QUANTIZATION
 from transformers.quantizers.quantizers_utils import should_convert_module
 
 from naming import Naming
@@ -56,6 +57,19 @@ def _stays_wide(model: PreTrainedModel, parameter: str) -> bool:
     return any(re.search(glob.replace("*", ".*"), parameter) for glob in patterns) or not should_convert_module(parameter.rpartition(".")[0], patterns)
 
 
+def refusals(naming: Naming) -> dict[str, str]:
+    """Says why a model does not load in a layout, whichever of its layers are quantized."""
+    reasons = {}
+    if any(type(module).__name__ in MODULES_TO_PATCH_FOR_QUANTIZATION for module in naming.model.modules()):
+        reasons[COMPRESSED] = "the loader swaps its experts for layers of other names"
+    for rule in naming.converters:
+        if len(rule.target_patterns) > 1 and any(source.endswith(".weight") for source in rule.source_patterns):
+            reasons[BLOCK] = "without an FP8 GPU the loader cannot split its weights"
+            if all("experts" in source for source in rule.source_patterns):
+                reasons[COMPRESSED] = "the loader cannot regroup its experts"
+    return reasons
+
+
 def _only(converter: WeightConverter, *operations: type) -> bool:
     return len(converter.target_patterns) == 1 and all(isinstance(operation, operations) for operation in converter.operations)
 
@@ -67,9 +81,11 @@ def classify(naming: Naming, saved: str, rank: int) -> tuple[str, frozenset[str]
     name = parameter.rpartition(".")[0]
     module = model.get_submodule(name)
     if isinstance(module, nn.Linear) and converter is None:
-        kind, layouts = "linear", {COMPRESSED}
-        if type(module) is nn.Linear and not _weight_is_used_outside(model, name):
-            layouts.add(BLOCK)
+        kind, layouts = "linear", {COMPRESSED, BLOCK}
+        if type(module) is not nn.Linear:  # no loader applies a subclass's scale
+            layouts.clear()
+        elif _weight_is_used_outside(model, name):
+            layouts.remove(BLOCK)
     elif not name.endswith(".experts") or naming.state[parameter].ndim != 3:
         return None
     elif rank == 3:
@@ -85,6 +101,8 @@ def classify(naming: Naming, saved: str, rank: int) -> tuple[str, frozenset[str]
             layouts.add(BLOCK)
     else:
         return None
+    if _stays_wide(model, parameter + "_scale"):  # compressed-tensors gives a weight its scale's type
+        layouts.discard(COMPRESSED)
     if _stays_wide(model, parameter) or naming.load(saved, "_scale_inv")[0] != parameter + "_scale_inv":
         layouts.clear()
     return kind, frozenset(layouts)

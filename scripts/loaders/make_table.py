@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+import layers
 import tiny
 import workers
 from derive import Facts, derive
@@ -17,6 +18,7 @@ from versions import installed_versions
 
 # Faults that show only when a folder is loaded. The sweep found each.
 FAULTS: dict[str, dict[str, str]] = {
+    "rwkv": {layers.BLOCK: "the model rescales its weights in place"},
 }
 
 

@@ -51,12 +51,11 @@ class Naming:
         """Returns what the names of a module's tensors may start with in a file."""
         return {name.removesuffix(PROBE) for form in self.saved_forms({prefix + PROBE: torch.empty(1)}) for name in form if name.endswith(PROBE)}
 
-    def survives_listing(self, module: str) -> bool:
-        """Tells whether a module's name still names it once the block FP8 loader has renamed the config's list."""
-        listed = module
+    def listed(self, entry: str) -> str:
+        """Returns what the block FP8 loader makes of an entry in the config's list of exceptions."""
         for rule in self.rules:
-            listed, _ = rule.rename_source_key(listed)
-        return listed == module
+            entry, _ = rule.rename_source_key(entry)
+        return entry
 
     def triggers(self, root: str, saved_prefixes: set[str]) -> set[str]:
         """Returns regular expressions, in Go's syntax, that find at least every name that a rule changes.

@@ -83,7 +83,6 @@ PUBLISHED = {
     "llava+qwen2": Published("llava", text_type="qwen2"),
     "llava+phi3": Published("llava", text_type="phi3"),
     "llava+mixtral": Published("llava", text_type="mixtral"),
-    "llava+falcon": Published("llava", text_type="falcon"),
     "llava_next+mistral": Published("llava_next", text_type="mistral"),
     "internvl+qwen3_moe": Published("internvl", text_type="qwen3_moe"),
     "paligemma+gemma2": Published("paligemma", text_type="gemma2"),

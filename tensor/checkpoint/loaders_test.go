@@ -106,7 +106,7 @@ func assertAdvises(t *testing.T, err error, option, text string) {
 
 func TestUnknownTypesAreRefusedForFolders(t *testing.T) {
 	layers := llamaLayers("model.language_model.", 1, 2, 4)
-	for _, modelType := range []string{"", "mine", "gpt2", "ibert", "llava+mine", "llava+gpt2", "llava+llava"} {
+	for _, modelType := range []string{"", "mine", "gpt2", "falcon", "ibert", "llava+mine", "llava+gpt2", "llava+llava"} {
 		in := folderOf(modelType, layers)
 		_, err := in.convert(t, ".", toChannelFP8)
 		assertAdvises(t, err, "Loader", "it is not known which layers")
@@ -123,10 +123,10 @@ func TestWhatLoadersMisreadIsRefusedByLayout(t *testing.T) {
 	assertAdvises(t, err, "Scale", "swaps its experts")
 	assert.Len(t, must(llama4.convert(t, ".", toBlockFP8)).inFloat8(), 1)
 
-	falcon := folderOf("falcon", arrays{"transformer.h.0.mlp.dense_h_to_4h.weight": twos})
-	_, err = falcon.convert(t, ".", toBlockFP8)
+	mamba := folderOf("mamba2", arrays{"backbone.layers.0.mixer.out_proj.weight": twos})
+	_, err = mamba.convert(t, ".", toBlockFP8)
 	assertAdvises(t, err, "Scale", "nothing to quantize")
-	assert.Len(t, must(falcon.convert(t, ".", toChannelFP8)).inFloat8(), 1)
+	assert.Len(t, must(mamba.convert(t, ".", toChannelFP8)).inFloat8(), 1)
 }
 
 func TestALoaderThatChangesNothingIsRefused(t *testing.T) {
