@@ -131,16 +131,6 @@ func shortError(size int, need, n int64, to fmt.Stringer) error {
 	return fmt.Errorf("%w: the destination has %s, but needs %d for %d values of %v", io.ErrShortBuffer, words.Count(size, "byte"), need, n, to)
 }
 
-// outputAhead is how many bytes ahead a large output is prefetched, if it is not streamed.
-const outputAhead = 4 << 10
-
-// decoding is the state of one call.
-type decoding struct {
-	*Decoder
-	*scratch
-	stream, far bool
-}
-
 func (d *Decoder) run(dst, src []byte, n int, stream bool) (int, error) {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
@@ -149,66 +139,7 @@ func (d *Decoder) run(dst, src []byte, n int, stream bool) (int, error) {
 	if stream {
 		defer asm.Fence()
 	}
-	state := decoding{d, s, stream, stream || len(dst) >= engine.FarBytes}
-	for done, count := 0, 0; done < n; done += count {
-		blocks := src[done/unitElements*d.unpacker.unitBytes:]
-		if count = min(n-done, spanElements) &^ (unitElements - 1); count == 0 {
-			clear(s.padded[copy(s.padded[:], blocks):d.unpacker.unitBytes])
-			count, blocks = n-done, s.padded[:]
-		}
-		if good, err := state.span(dst[done/8*d.bits:], blocks, count); err != nil {
-			return locate(err, done+good)
-		}
-	}
-	return n, nil
-}
-
-// span decodes n values from whole units of blocks, which may go on past the span.
-// After an error it returns where the tile that had it starts.
-func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
-	u, tier := d.unpacker, int(d.tier)
-	unitsFor := func(n int) int { return (n + unitElements - 1) / unitElements }
-	spanBytes := unitsFor(n) * u.unitBytes
-	largest := u.readScales(tier, d.scratch, blocks[:spanBytes], unitsFor(n))
-	for done := 0; done < n; done += tileElements {
-		first, count := done/unitElements, min(n-done, tileElements)
-		start, end := first*u.unitBytes, unitsFor(done+count)*u.unitBytes
-		if d.far && spanBytes+end <= len(blocks) {
-			asm.Prefetch(blocks[spanBytes+start : spanBytes+end])
-		}
-		var c kernel.Call
-		c.Operand[0], c.Operand[1] = dst[done/8*d.bits:][:count/8*d.bits], u.codes.offsets
-		c.Operand[2] = u.findCodes(tier, d.scratch, blocks[start:end], unitsFor(count))
-		c.Operand[3], c.Operand[4], c.Operand[5] = d.scales[first*groupBytes:], d.biases[first*groupBytes:], u.codes.patterns
-		if largest < d.directBelow && count%kernel.CodeBlock == 0 {
-			if c.Stream = d.stream; d.far {
-				c.OutputAhead = outputAhead
-			}
-			d.direct.RunAlone(tier, &c)
-		} else if err := d.throughFloats(c, count, largest); err != nil {
-			return done, err
-		}
-	}
-	return n, nil
-}
-
-// throughFloats does a call of [kernel.ScaleCodes] for count values in two steps.
-func (d *decoding) throughFloats(c kernel.Call, count int, largest uint32) error {
-	dst, tier := c.Operand[0], d.tier
-	if largest > math.Float32bits(math.MaxFloat32) {
-		tier = asm.Portable // processors disagree on the NaNs that arise
-	}
-	c.Operand[0] = d.floats[:4*((count+kernel.CodeBlock-1)&^(kernel.CodeBlock-1))]
-	d.toFloats.RunAlone(int(tier), &c)
-	_, err := d.converter.Convert(dst, d.floats[:4*count])
-	return err
-}
-
-// locate counts a tile's range error from the start of the source.
-func locate(err error, first int) (int, error) {
-	if overflow, ok := errors.AsType[*codec.RangeError](err); ok {
-		overflow.Index += first
-		return overflow.Index, err
-	}
-	return first, err
+	state := decoding{Decoder: *d, scratch: s, dst: dst, src: src, far: stream || len(dst) >= engine.FarBytes}
+	state.finish.Stream = stream
+	return kernel.Hide(&state).all(n)
 }

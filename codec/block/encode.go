@@ -142,5 +142,5 @@ func (e *Encoder) encodeBatch(b *batch, values []byte) (blocks []byte, unreachab
 		}
 	}
 	s.run(tier, b)
-	return e.packer.pack(b, n/e.to.Elements()), -1
+	return e.packer.pack(tier, b, n/e.to.Elements()), -1
 }

@@ -16,7 +16,7 @@ const (
 	laneRowBytes = len(kernel.LaneRow{})
 )
 
-// batch holds what is known of its groups. Its size is one that Go aligns to cache lines.
+// batch holds what is known of its groups. Having no pointers, it starts on a cache line.
 type batch struct {
 	floats, columns  [4 * mostInBatch]byte // the values in order, and a row for each place in a group
 	codes            [mostInBatch]byte
@@ -25,10 +25,9 @@ type batch struct {
 	line             [2 * laneRowBytes]byte
 	low, high        lanes
 	inverses, biases [4 * mostInBatch / kernel.GroupSize]byte
-	transposer       *kernel.Transposer
 }
 
-var batches = sync.Pool{New: func() any { return &batch{transposer: new(kernel.Transposer)} }}
+var batches = sync.Pool{New: func() any { return new(batch) }}
 
 // lanes is a little-endian float for each group.
 type lanes kernel.LaneRow
@@ -74,8 +73,9 @@ func newSearcher(s search, l *layout) searcher {
 
 // look gives each group of the floats a lane, and returns the bits of the largest magnitude.
 func (s *searcher) look(tier int, b *batch) uint32 {
-	b.transposer.Set(tier, 4, b.columns[:], laneRowBytes, b.floats[:], 4*s.grid.Group)
-	b.transposer.Run(0, 0, batchGroups, s.grid.Group)
+	transposer := kernel.Hide(new(kernel.Transposer))
+	transposer.Set(tier, 4, b.columns[:], laneRowBytes, b.floats[:], 4*s.grid.Group)
+	transposer.Run(0, 0, batchGroups, s.grid.Group)
 	return s.describe.RunAlone(tier, &kernel.Call{Operand: operands{b.low[:], b.high[:], b.row(kernel.LeastWeightRow)[:], b.columns[:]}})
 }
 

@@ -16,15 +16,15 @@ const (
 	// unitElements is whole blocks of every format, and gives a kernel 64 bytes of words.
 	unitElements = kernel.BlockLanes / 2 * 32
 	tileElements = 2 * unitElements
-	spanElements = 8 * tileElements
+	spanElements = 4 * tileElements
 	groupBytes   = 4 * unitElements / kernel.GroupSize // of the scales of a unit
 )
 
-// scratch holds values between kernels. Its size is one that Go aligns to cache lines.
+// scratch holds values between kernels. Having no pointers, it starts on a cache line.
 type scratch struct {
 	floats         [4 * tileElements]byte
 	levels         [tileElements]byte
-	words          [2][2 * spanElements / kernel.GroupSize]byte
+	words          [2][2 * max(spanElements/kernel.GroupSize, tileElements/4)]byte // for scales, or codebook entries
 	scales, biases [spanElements / unitElements * groupBytes]byte
 	padded         [2 * unitElements]byte // the blocks of a last, short unit
 }
@@ -92,29 +92,39 @@ func (u *unpacker) setCodebook(l *layout) {
 	}
 }
 
-// readScales fills the scratch from a span of blocks. It returns the bits of the largest
-// magnitude among the scales and biases.
-func (u *unpacker) readScales(tier int, s *scratch, blocks []byte, units int) uint32 {
-	largest := u.scale.read(tier, s, s.scales[:units*groupBytes], blocks)
-	if u.bias != nil {
-		largest = max(largest, u.bias.read(tier, s, s.biases[:units*groupBytes], blocks))
+// step is a call of a kernel that is set up once for all tiles or spans. Other stores
+// wait behind streaming ones, so there must be few of them.
+type step struct {
+	op        *kernel.Op
+	call      kernel.Call
+	unitBytes int // of the output
+	blocks    int // the operand that takes them, if any
+}
+
+// runSteps returns the largest of the kernels' results.
+func runSteps(tier int, steps []step, blocks []byte, units int) (largest uint32) {
+	for i := range steps {
+		s := &steps[i]
+		if s.call.Operand[0] = s.call.Operand[0][:units*s.unitBytes]; s.blocks > 0 {
+			s.call.Operand[s.blocks] = blocks
+		}
+		largest = max(largest, s.op.Run(tier, &s.call))
 	}
 	return largest
 }
 
-// findCodes returns where the windows of a tile's codes lie.
-func (u *unpacker) findCodes(tier int, s *scratch, blocks []byte, units int) []byte {
-	levels := s.levels[:units*unitElements]
+// appendCodeSteps adds what expands a tile's codes to the scratch's levels, if anything.
+func (u *unpacker) appendCodeSteps(steps []step, s *scratch) []step {
+	expand := step{op: &u.expand, unitBytes: unitElements}
 	switch {
-	case u.expand.Kernel == nil:
-		return blocks
-	case u.book == nil:
-		u.expand.RunAlone(tier, &kernel.Call{Operand: operands{levels, u.trits.offsets, u.trits.patterns, blocks}})
-	default:
-		entries, signs := u.entries.pick(tier, s.words[0][:], blocks, units), u.signs.pick(tier, s.words[1][:], blocks, units)
-		u.expand.RunAlone(tier, &kernel.Call{Operand: operands{levels, entries, signs, u.book, u.signBytes}})
+	case u.book != nil:
+		expand.call.Operand = operands{s.levels[:], s.words[0][:], s.words[1][:], u.book, u.signBytes}
+		return append(steps, u.entries.step(s.words[0][:]), u.signs.step(s.words[1][:]), expand)
+	case u.trits.offsets != nil:
+		expand.call.Operand, expand.blocks = operands{s.levels[:], u.trits.offsets, u.trits.patterns}, 3
+		return append(steps, expand)
 	}
-	return levels
+	return steps
 }
 
 func (u *unpacker) scaleCodes(to kernel.FloatLayout) kernel.Op {
@@ -140,12 +150,15 @@ func (l *layout) newFactorReader(f factor) *factorReader {
 
 var noMultipliers [2 * spanElements / kernel.GroupSize]byte
 
-// read fills dst, and returns the bits of the largest magnitude.
-func (r *factorReader) read(tier int, s *scratch, dst, blocks []byte) uint32 {
-	units := len(dst) / groupBytes
-	floats, multipliers := r.floats.pick(tier, s.words[0][:], blocks, units), noMultipliers[:]
-	if r.multipliers != nil {
-		multipliers = r.multipliers.pick(tier, s.words[1][:], blocks, units)
+// appendSteps adds what fills dst from a span, and gives the bits of the largest magnitude.
+func (r *factorReader) appendSteps(steps []step, s *scratch, dst []byte) []step {
+	if r == nil {
+		return steps
 	}
-	return r.op.RunAlone(tier, &kernel.Call{Operand: operands{dst, floats, multipliers}})
+	floats, multipliers := s.words[0][:], noMultipliers[:]
+	if steps = append(steps, r.floats.step(floats)); r.multipliers != nil {
+		multipliers = s.words[1][:]
+		steps = append(steps, r.multipliers.step(multipliers))
+	}
+	return append(steps, step{op: &r.op, call: kernel.Call{Operand: operands{dst, floats, multipliers}}, unitBytes: groupBytes})
 }

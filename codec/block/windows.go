@@ -109,11 +109,8 @@ func (l *layout) newWordPicker(all fields, values, shift int) *wordPicker {
 	return &wordPicker{kernel.PickWords(windows, t.patterns), t.offsets, 2 * unitElements / values}
 }
 
-// pick returns the words of the given units of blocks, in dst.
-func (w *wordPicker) pick(tier int, dst, blocks []byte, units int) []byte {
-	dst = dst[:units*w.unitBytes]
-	w.op.RunAlone(tier, &kernel.Call{Operand: operands{dst, w.offsets, blocks}})
-	return dst
+func (w *wordPicker) step(dst []byte) step {
+	return step{op: &w.op, call: kernel.Call{Operand: operands{dst, w.offsets}}, unitBytes: w.unitBytes, blocks: 2}
 }
 
 type operands = [kernel.MaxOperands][]byte

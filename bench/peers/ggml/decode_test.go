@@ -102,9 +102,9 @@ func TestDecodingSpeed(t *testing.T) {
 			row := fmt.Sprint("| ", f)
 			for _, traffic := range []int{bench.CacheTraffic, bench.MemoryTraffic} {
 				plain, short, ours := arena.Copy(traffic), bench.Decoding(codec.BF16, f).Prepare(&arena, traffic), bench.Decoding(codec.F32, f).Prepare(&arena, traffic)
-				rounds := 4
+				rounds := 7
 				if traffic == bench.CacheTraffic {
-					rounds = 20
+					rounds = 50
 				}
 				times, err := bench.Race(rounds, ours, peer(ours, f, ggml.Decode), short, plain)
 				require.NoError(t, err)

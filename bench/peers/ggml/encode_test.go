@@ -81,7 +81,7 @@ func TestEncodingSpeed(t *testing.T) {
 	for _, f := range encodable() {
 		t.Run(f.String(), func(t *testing.T) {
 			ours := bench.Encoding(f, codec.F32).Prepare(&arena, 5<<20)
-			times, err := bench.Race(5, ours, peer(ours, f, ggml.Encode))
+			times, err := bench.Race(7, ours, peer(ours, f, ggml.Encode))
 			require.NoError(t, err)
 			millions := float64(len(ours.Src)) / 4e6
 			fmt.Printf("| %v | %.0f | %.0f | %.1f× |\n", f, millions/times[0], millions/times[1], times[1]/times[0])
