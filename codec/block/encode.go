@@ -3,6 +3,7 @@ package block
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -68,8 +69,11 @@ func NewEncoder(to Format, from codec.Format) (*Encoder, error) {
 		return nil, err
 	}
 	if !to.CanEncode() {
-		names := fmt.Sprint(slices.DeleteFunc(Formats(), func(f Format) bool { return !f.CanEncode() }))
-		return nil, fmt.Errorf("%w: %v is only decoded: encode to one of %s", errors.ErrUnsupported, to, strings.ReplaceAll(strings.Trim(names, "[]"), " ", ", "))
+		var names []string
+		for _, f := range slices.Sorted(maps.Keys(searches)) {
+			names = append(names, f.String())
+		}
+		return nil, fmt.Errorf("%w: %v is only decoded: encode to one of %s", errors.ErrUnsupported, to, strings.Join(names, ", "))
 	}
 	converter, err := codec.NewConverter(codec.F32, from)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -129,6 +130,43 @@ func TestTinyBlocks(t *testing.T) {
 			for i, x := range roundTrip(t, values, f) {
 				require.InDelta(t, values[i], x, max(size/2, 0x1p-24), "size %v", size)
 			}
+		}
+	})
+}
+
+// Each block has a size of its own, and groups that are far smaller or off centre.
+func TestEverySizeOfValue(t *testing.T) {
+	random, blocks := rand.New(rand.NewPCG(2, 2)), 600
+	if testing.Short() {
+		blocks = 40
+	}
+	var values []float32
+	for range blocks {
+		exponent := 15 - random.IntN(165)
+		for range 8 {
+			size, centre, spread := math.Ldexp(1, exponent-random.IntN(4)*random.IntN(8)), float64(random.IntN(3)-1), math.Ldexp(1, -random.IntN(3)*8)
+			for range 32 {
+				values = append(values, float32(size*(centre+spread*(random.Float64()-0.5))))
+			}
+		}
+	}
+	source, err := codec.Append(nil, values, codec.F32)
+	require.NoError(t, err)
+	forEncodable(t, func(t *testing.T, f block.Format) {
+		for i, x := range roundTrip(t, values, f) {
+			around := values[i-i%f.Elements():][:f.Elements()]
+			if miss := math.Abs(float64(x - values[i])); miss > 0x1p-24 && miss > 0.26*float64(max(slices.Max(around), -slices.Min(around))) {
+				t.Fatalf("value %d is %v, want %v", i, x, values[i])
+			}
+		}
+		e, err := block.NewEncoder(f, codec.F32)
+		require.NoError(t, err)
+		want := encode(t, values, f)
+		for _, tier := range asm.Tiers() {
+			got := make([]byte, len(want))
+			_, err := e.OnTier(tier).Encode(got, source)
+			require.NoError(t, err)
+			require.True(t, bytes.Equal(want, got), "on %v", tier)
 		}
 	})
 }

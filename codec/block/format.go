@@ -14,7 +14,7 @@ type Format uint8
 
 // The formats, with the bits that each takes for a value.
 //
-//nolint:revive,staticcheck // these are ggml's names
+//nolint:revive // these are ggml's names
 const (
 	Q4_0    Format = 2  // 4.5
 	Q4_1    Format = 3  // 5
