@@ -101,6 +101,29 @@ func TestLargePackedWeightsComeInPieces(t *testing.T) {
 	}
 }
 
+// Transposed codes are read in bands of some 12 million. Slices of a few rows take one band
+// each, as the weights that the reference checks do.
+func TestBandsAgreeWithSlices(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the weights are large")
+	}
+	const rows, columns, step = 2112, 8320, 264
+	for _, name := range []string{"awq", "gptq", "gptq_order"} {
+		c := packedLayers(rows, columns)[name]().open(t)
+		w, want := must(c.Weight("a.weight")), make([]codec.BFloat16, rows*columns)
+		for row := int64(0); row < rows; row += step {
+			require.NoError(t, checkpoint.Read(t.Context(), want[row*columns:], w.Slice(0, row, row+step)))
+		}
+		got := slices.Repeat([]codec.BFloat16{1}, len(want)) // touched, and so streamed
+		require.NoError(t, checkpoint.Read(t.Context(), got, w))
+		assert.True(t, slices.Equal(want, got), name)
+
+		var file strings.Builder
+		require.NoError(t, must(c.Plan("out", toBF16)).StreamShard(t.Context(), "model.safetensors", &file))
+		assert.True(t, strings.HasSuffix(file.String(), string(must(codec.Append(nil, want, codec.BF16)))), name)
+	}
+}
+
 func TestQuantizedSamples(t *testing.T) {
 	samples := os.Getenv("BUFCAST_SAMPLES")
 	if samples == "" {
@@ -245,6 +268,15 @@ func (s sample) renamed(before, after string) sample {
 	}
 	s.tensors = renamed
 	return s
+}
+
+func TestShuffledGroupsOfFourBits(t *testing.T) {
+	s := firstDrawn("GPTQ", 1, func(s sample) bool {
+		return has()(s) && strings.Contains(s.config, `"bits":4,"group_size":128,"desc_act":true`)
+	})
+	for _, to := range wideFloats {
+		s.check(t, "GPTQ", to)
+	}
 }
 
 func TestLayoutsThatNeedNoConfig(t *testing.T) {

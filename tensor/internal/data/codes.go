@@ -38,15 +38,22 @@ type byteRows struct {
 // byteRange is the same stretch of several rows of a tensor.
 type byteRange struct{ offset, pitch, rows, size int64 }
 
+// bytesOfARead take as long to copy from the page cache as a read takes to start.
+const bytesOfARead = 8 << 10
+
 // readRange copies a range of t to dst.
 func (s *scratch) readRange(ctx context.Context, dst byteRows, t *Stored, from byteRange) error {
 	if from.rows == 1 || from.size == from.pitch && from.size == dst.pitch {
 		return t.Read(ctx, dst.bytes[:from.rows*from.size], from.offset)
 	}
+	gap := t.File.Pace.Gap
+	if s.packed.readsThrough {
+		gap = max(gap, bytesOfARead)
+	}
 	end := from.offset + (from.rows-1)*from.pitch + from.size
 	for i := range from.rows {
 		row, offset := dst.bytes[i*dst.pitch:][:from.size], from.offset+i*from.pitch
-		if from.pitch-from.size > t.File.Pace.Gap {
+		if from.pitch-from.size > gap {
 			if err := t.Read(ctx, row, offset); err != nil {
 				return err
 			}
@@ -186,7 +193,7 @@ func addOne(words []byte, bits int64) {
 	}
 }
 
-// unpack gives each code a byte, less the offset. It takes eight codes at a time,
+// unpack gives each code of whole runs a byte, less the offset. It takes eight codes at a time,
 // and moves their upper half apart three times over. It reads up to seven bytes past them.
 func unpack(dst, src []byte, bits int64, offset byte) {
 	const eachByte, eachShort, eachWord = 0x0101010101010101, 0x0001000100010001, 0x0000000100000001
@@ -195,7 +202,13 @@ func unpack(dst, src []byte, bits int64, offset byte) {
 	// Below 128, a code plus 128 less the offset carries into no other byte.
 	added, flipped := uint64(128-offset)*eachByte, uint64(128*eachByte)
 	if bits == 8 {
-		added, flipped = 0, uint64(offset)*eachByte
+		flipped = uint64(offset) * eachByte
+	}
+	for ; bits == 8 && len(dst) >= 32; dst, src = dst[32:], src[32:] {
+		to, from := (*[32]byte)(dst), (*[32]byte)(src)
+		for i := 0; i < 32; i += 8 {
+			binary.LittleEndian.PutUint64(to[i:], binary.LittleEndian.Uint64(from[i:])^flipped)
+		}
 	}
 	for ; len(dst) >= 8; dst, src = dst[8:], src[n:] {
 		x := binary.LittleEndian.Uint64(src)

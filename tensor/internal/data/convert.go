@@ -38,9 +38,7 @@ func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, ze
 	extent := tile(src.Shape, order, src.budget(r.bytesFor(src.order)))
 	band := extent // what one task takes
 	if src.Packing.isTransposed() {
-		extent = tile(src.Shape, nil, src.budget(r.pieceBytes))
-		band = tile(src.Shape, nil, 2*int64(r.pieceBytes)*8/src.Packing.Bits)
-		band[0] = min(band[0], int64(r.pieceBytes)/codeRun) // a short row is padded to a run
+		extent, band = tile(src.Shape, nil, src.budget(bandPieceBytes)), src.bandOfRows()
 	}
 	var watch underflowWatch
 	write := func(ctx context.Context, s *scratch, b box) error {
@@ -63,6 +61,10 @@ func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, ze
 		return watch.look(ctx, s, src, b, piece)
 	}
 	tasks := tasksFor(whole(src.Shape).split(band), func(ctx context.Context, s *scratch, b box) error {
+		if src.Packing.isTransposed() {
+			s = <-r.bandScratch
+			defer func() { r.bandScratch <- s }()
+		}
 		if err := src.holdCodes(ctx, s, b); err != nil {
 			return err
 		}

@@ -1,10 +1,7 @@
 package data
 
 import (
-	"encoding/binary"
 	"math"
-	"slices"
-	"sync"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
@@ -24,27 +21,35 @@ type strip struct {
 }
 
 // A tile of a strip is whole rows, whose terms stay in the cache once they are spread.
-const nibbleTile, floatTile = 128 << 10, 8 << 10 // elements
+const nibbleTile, byteTile, floatTile = 64 << 10, 32 << 10, 8 << 10 // elements
 
+// dequantize takes the fastest way that gives the bits of dequantizeThroughFloats.
 func (t *strip) dequantize() error {
-	if to, ok := nibbleTargets[t.to]; ok && t.fitsNibbleKernel(to) {
+	p, shared := t.Packing, t.groups.shared
+	switch to, ok := kernelTargets[t.to]; {
+	case !ok || p.Factor != 0 || t.column%codeRun != 0 || t.width%2 != 0 || !t.staysWithin(to):
+		return t.dequantizeThroughFloats()
+	case p.Bits == 4 && shared == kernel.NibbleGroupSize:
 		t.dequantizeNibbles(to)
-		return nil
+	case p.Bits == 4 && t.groups.listed != nil && !p.HighNibbleFirst && p.BlockRows == 1 && t.groups.count*codeRun <= t.width && t.width%8 == 0:
+		t.lookUpByGroup(to)
+	case p.Coding != LookedUp && shared >= kernel.GroupSize:
+		t.dequantizeBytes(to)
+	default:
+		return t.dequantizeThroughFloats()
 	}
-	return t.dequantizeThroughFloats()
+	return nil
 }
 
-var nibbleTargets = map[codec.Format]kernel.FloatLayout{codec.F32: kernel.Float, codec.F16: kernel.Half, codec.BF16: kernel.BFloat}
+var kernelTargets = map[codec.Format]kernel.FloatLayout{codec.F32: kernel.Float, codec.F16: kernel.Half, codec.BF16: kernel.BFloat}
 
-// fitsNibbleKernel holds for most published weights. The kernel looks for no NaN or
-// overflow, so the terms must rule those out.
-func (t *strip) fitsNibbleKernel(to kernel.FloatLayout) bool {
-	p := t.Packing
-	if p.Bits != 4 || p.Factor != 0 || t.groups.shared != kernel.NibbleGroupSize || t.column%codeRun != 0 || t.width%2 != 0 {
-		return false
+// staysWithin reports whether the terms rule out NaN and overflow, for which the fused kernels do not look.
+func (t *strip) staysWithin(to kernel.FloatLayout) bool {
+	level := float64(int(1) << t.Packing.Bits)
+	if t.Packing.Coding == LookedUp {
+		level = largest(t.Packing.Levels[:])
 	}
-	levels := p.levels()
-	difference := largest(levels[:]) + largest(t.terms.zeros)
+	difference := level + largest(t.terms.zeros)
 	return max(difference, difference*largest(t.terms.scales)+largest(t.terms.biases)) < to.Value(to.Largest())/2
 }
 
@@ -57,18 +62,48 @@ func largest(values []float32) float64 {
 func (t *strip) dequantizeNibbles(to kernel.FloatLayout) {
 	plan, runs := t.nibblePlan(to), t.inWholeRuns().width
 	isOneRow := t.width == runs && t.dst.pitch == t.width*int64(t.to.Size()) && t.codes.pitch == t.width/2
-	index, step := t.groupIndex(kernel.NibbleGroupSize), max(nibbleTile/runs, 1)
+	by, step := t.spreadingFor(kernel.NibbleGroupSize), max(nibbleTile/runs, 1)
 	for y := int64(0); y < t.height; y += step {
 		height := min(step, t.height-y)
 		piece := engine.Piece{Width: int(t.width / 2), Height: int(height)}
 		if isOneRow {
 			piece.Width, piece.Height = piece.Width*piece.Height, 1
 		}
+		// Rows far apart each lie in another page. Asking for all at once overlaps the walks of the page table.
+		for row := int64(0); t.stream && !isOneRow && row < height; row++ {
+			asm.Prefetch(t.dst.from(y + row).bytes[:1])
+		}
 		work := engine.Work{Stream: t.stream && piece.Width >= minStreamedRow}
 		work.Dst[0], work.Src[0] = t.dst.from(y).plane(), t.codes.from(y).plane()
-		t.spreadTerms(&work, y, height, index)
+		t.spreadTerms(&work, y, height, by)
 		plan.Run(&work, piece)
 	}
+}
+
+// dequantizeBytes gives each code a byte first.
+func (t *strip) dequantizeBytes(to kernel.FloatLayout) {
+	plan, runs := engine.Cached(byteRequest{to, t.Packing.Coding != Unsigned, asm.Best()}, byteRequest.plan), t.inWholeRuns().width
+	by, step := t.spreadingFor(kernel.GroupSize), max(byteTile/runs, 1)
+	for y := int64(0); y < t.height; y += step {
+		height := min(step, t.height-y)
+		work := engine.Work{Stream: t.stream && t.width >= 2*minStreamedRow}
+		work.Dst[0], work.Src[0] = t.dst.from(y).plane(), t.inBytes(y, height, runs).plane()
+		t.spreadTerms(&work, y, height, by)
+		plan.Run(&work, engine.Piece{Width: int(t.width), Height: int(height)})
+	}
+}
+
+// inBytes returns rows of whole runs in the Packing's byteFormat.
+func (t *strip) inBytes(y, height, width int64) byteRows {
+	p, codes := t.Packing, t.codes.from(y)
+	if p.Bits == 8 && p.Coding != Offset {
+		return codes
+	}
+	bytes := t.memory.bytes.sized(height * width)
+	for row := range height {
+		unpack(bytes[row*width:][:width], codes.from(row).bytes, p.Bits, p.offset())
+	}
+	return byteRows{bytes, width}
 }
 
 // minStreamedRow is the bytes of codes whose values fill a few cache lines.
@@ -84,17 +119,17 @@ func (t *strip) dequantizeThroughFloats() error {
 		kind, shared = kernel.FloatForEach, 1
 	}
 	plan := engine.Cached(floatRequest{kind, t.Packing.Factor != 0, asm.Best()}, floatRequest.plan)
-	index, step, size := t.groupIndex(shared), max(floatTile/runs.width, 1), int64(t.to.Size())
+	by, step, size := t.spreadingFor(shared), max(floatTile/runs.width, 1), int64(t.to.Size())
 	for y := int64(0); y < t.height; y += step {
 		height := min(step, t.height-y)
-		floats, err := t.levelsOf(t.codes.from(y), height, runs.width)
+		floats, err := t.levelsOf(y, height, runs.width)
 		if err != nil {
 			return err
 		}
 		piece := engine.Piece{Width: int(height * runs.width), Height: 1}
 		var work engine.Work
 		work.Dst[0].Bytes, work.Src[0].Bytes = floats, floats
-		t.spreadTerms(&work, y, height, index)
+		t.spreadTerms(&work, y, height, by)
 		plan.terms.Run(&work, piece)
 		if plan.factor != nil {
 			work.Src[1].Bytes = repeated(&t.memory.spread[0], t.Packing.Factor, height*runs.width/kernel.GroupSize)
@@ -112,125 +147,23 @@ func (t *strip) dequantizeThroughFloats() error {
 }
 
 // levelsOf returns rows of codes as F32.
-func (t *strip) levelsOf(codes byteRows, height, width int64) ([]byte, error) {
+func (t *strip) levelsOf(y, height, width int64) ([]byte, error) {
 	p, floats := t.Packing, t.memory.floats.sized(height*width*floatBytes)
 	if p.Bits == 4 {
 		var work engine.Work
-		work.Dst[0], work.Src[0] = byteRows{floats, width * floatBytes}.plane(), codes.plane()
+		work.Dst[0], work.Src[0] = byteRows{floats, width * floatBytes}.plane(), t.codes.from(y).plane()
 		for i, neutral := range neutralTerms() {
 			work.Src[1+i].Bytes = neutral
 		}
 		t.nibblePlan(kernel.Float).Run(&work, engine.Piece{Width: int(width / 2), Height: int(height)})
 		return floats, nil
 	}
-	bytes := t.memory.bytes.sized(height * width)
-	for y := range height {
-		if row := bytes[y*width:][:width]; p.Bits == 8 && p.Coding != Offset {
-			copy(row, codes.from(y).bytes)
-		} else {
-			unpack(row, codes.from(y).bytes, p.Bits, p.offset())
-		}
-	}
 	converter, err := codec.NewConverter(codec.F32, p.byteFormat())
-	if err == nil {
-		_, err = converter.Convert(floats, bytes)
+	bytes := t.inBytes(y, height, width)
+	for row := int64(0); err == nil && row < height; row++ {
+		_, err = converter.Convert(floats[row*width*floatBytes:], bytes.from(row).bytes[:width])
 	}
 	return floats, err
-}
-
-// groupIndex returns, for each so many columns of the whole runs, which of a row's terms they take.
-func (t *strip) groupIndex(shared int64) []int32 {
-	runs, g, p := t.inWholeRuns(), t.groups, t.Packing
-	index := t.memory.index.sized(runs.width / shared)
-	if g.listed != nil {
-		for i := range index {
-			index[i] = g.listed[min(int64(i)*shared, int64(len(g.listed)-1))] - int32(g.first)
-		}
-		return index
-	}
-	group, left := int64(0), p.BlockColumns-runs.column%p.BlockColumns
-	for i := range index {
-		index[i] = int32(min(group, g.count-1))
-		if left -= shared; left <= 0 {
-			group, left = group+1, p.BlockColumns
-		}
-	}
-	return index
-}
-
-// spreadTerms gives a work its three planes of terms, with one for each entry of the index.
-func (t *strip) spreadTerms(work *engine.Work, y, height int64, index []int32) {
-	width, pitch := int64(len(index)), t.terms.pitch
-	// Where each term just repeats a few times, a kernel does it.
-	copies := int64(0)
-	if t.groups.listed == nil && pitch > 0 && width%pitch == 0 && t.inWholeRuns().width == pitch*t.Packing.BlockColumns {
-		copies = width / pitch
-	}
-	for i, grid := range [...][]float32{t.terms.scales, t.terms.zeros, t.terms.biases} {
-		plane := byteRows{neutralTerms()[i], width * floatBytes}
-		if grid != nil {
-			spread := t.memory.spread[i].sized(height * width)
-			plane.bytes = codec.Bytes(spread)
-			switch grid = grid[y*pitch:]; copies {
-			case 1, 2, 4:
-				engine.Cached(repeating{int(copies), asm.Best()}, repeating.plan).RunRow(plane.bytes, codec.Bytes(grid), int(height*pitch))
-			default:
-				for row := range height {
-					pick(spread[row*width:][:width], grid[row*pitch:], index)
-				}
-			}
-			toLittleEndian(spread)
-		}
-		work.Src[1+i] = plane.plane()
-	}
-}
-
-func pick(dst, from []float32, index []int32) {
-	for i, at := range index[:len(dst)] {
-		dst[i] = from[at]
-	}
-}
-
-// toLittleEndian readies floats for a kernel.
-func toLittleEndian(floats []float32) {
-	if codec.FormatOf[float32]().IsBigEndian() {
-		for i, bytes := 0, codec.Bytes(floats); i < len(floats); i++ {
-			binary.LittleEndian.PutUint32(bytes[i*floatBytes:], math.Float32bits(floats[i]))
-		}
-	}
-}
-
-func repeated(memory *buffer[float32], value float32, n int64) []byte {
-	floats := memory.sized(n)
-	for i := range floats {
-		floats[i] = value
-	}
-	toLittleEndian(floats)
-	return codec.Bytes(floats)
-}
-
-// neutralTerms are a scale, a zero point and a bias that change nothing, for the widest tile.
-var neutralTerms = sync.OnceValue(func() (planes [3][]byte) {
-	for i, value := range []float32{1, 0, float32(math.Copysign(0, -1))} {
-		planes[i] = repeated(new(buffer[float32]), value, stripTerms+2*codeRun)
-	}
-	return planes
-})
-
-// repeating makes a few of each float.
-type repeating struct {
-	copies int
-	tier   asm.Tier
-}
-
-func (r repeating) plan() *engine.Plan {
-	p := &engine.Plan{Tier: r.tier}
-	floats := p.Source(32)
-	if r.copies > 1 {
-		floats = p.Merge(32, slices.Repeat([]engine.Buffer{floats}, r.copies)...)
-	}
-	p.Finish(floats)
-	return p
 }
 
 // nibbleRequest has the levels as bits, which tell −0 from 0.
@@ -260,6 +193,16 @@ func planWithTerms(op kernel.Op, bits int, kind kernel.Terms, tier asm.Tier) *en
 	p := &engine.Plan{Tier: tier}
 	p.Finish(p.Apply(op, p.Source(bits), p.Source(kind.Bits()), p.Source(kind.Bits()), p.Source(kind.Bits())))
 	return p
+}
+
+type byteRequest struct {
+	to     kernel.FloatLayout
+	signed bool
+	tier   asm.Tier
+}
+
+func (r byteRequest) plan() *engine.Plan {
+	return planWithTerms(kernel.DequantizeSmallInt(r.to, kernel.Integer{Bits: 8, Signed: r.signed}, false), 8, kernel.FloatForGroup, r.tier)
 }
 
 type floatRequest struct {

@@ -32,7 +32,7 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 	}
 	extent := tile(v.Shape, src.order, src.budget(pieceBytes))
 	if v.Packing.isTransposed() && src.to == to {
-		extent = src.bandOfColumns(int64(min(transposedPieceBytes, bufferBytes/buffersPerWorker/cpu.Limit)))
+		extent, cpu.Limit = src.bandOfColumns(), min(cpu.Limit, bandsAtOnce)
 	}
 	pieces := slices.Collect(whole(v.Shape).split(extent))
 	src.stream = src.order == nil && src.to == to && engine.WorthStreaming(dst)

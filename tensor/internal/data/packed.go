@@ -8,7 +8,7 @@ import (
 
 // A packed tensor is read as rectangles of its matrix. Their codes are brought into one
 // layout (codes.go) and their terms into floats (terms.go), whatever the scheme.
-// Then one of two ways gives the values (dequantize.go).
+// Kernels then give the values (dequantize.go).
 
 // packedScratch is a worker's memory for that.
 type packedScratch struct {
@@ -16,10 +16,13 @@ type packedScratch struct {
 	of    *Stored
 	held  rect
 	codes byteRows
+	// readsThrough allows reading through gaps that the file's pace would ask around.
+	readsThrough bool
 
 	stored, bytes, zeros, floats buffer[byte]
 	band                         buffer[byte] // behind codes
 	grids, spread                [3]buffer[float32]
+	starts                       buffer[uint16]
 	groups, index                buffer[int32]
 }
 
@@ -121,16 +124,33 @@ func (r *Reader) holdCodes(ctx context.Context, s *scratch, b box) error {
 	if !r.Packing.isTransposed() {
 		return nil
 	}
+	s.packed.readsThrough = r.Strides == nil // a slice reads only what it needs
 	_, err := r.readCodes(ctx, s, r.rectOf(b).inWholeRuns())
+	s.packed.readsThrough = false
 	return err
+}
+
+// A band of transposed codes takes a read for each of its columns, however few rows it has.
+// So more cores get no smaller bands, but wait for their turn.
+const bandsAtOnce, bandBytes, bandPieceBytes = 4, 6 << 20, 2 << 20
+
+// bandOfRows returns the extent in which transposed codes are best written to a file.
+func (r *Reader) bandOfRows() tensor.Shape {
+	band := tile(r.Shape, nil, bandBytes*8/r.Packing.Bits)
+	band[0] = min(band[0], bandBytes/codeRun) // a short row is padded to a run
+	return band
 }
 
 // bandOfColumns returns the extent in which transposed codes are best loaded into
 // memory: all rows, which is one read, and enough columns for long stores.
-func (r *Reader) bandOfColumns(codeBytes int64) tensor.Shape {
-	const leastColumns, unit = 512, 128
-	elements := codeBytes * 8 / r.Packing.Bits
+func (r *Reader) bandOfColumns() tensor.Shape {
+	const leastColumns, unit = 1024, 128
+	elements := bandBytes * 8 / r.Packing.Bits
 	columns := max(elements/max(r.Shape[0], 1)/unit*unit, leastColumns)
+	if r.Packing.ColumnGroups != nil { // a band may need the terms of all groups, which should be a small part of its work
+		columns = max(columns, roundedUp(2*codeRun*r.Packing.GridColumns, unit))
+	}
+	columns = min(columns, roundedUp(max(r.Shape[1], 1), unit))
 	return tensor.Shape{roundedUp(max(elements/columns, 1), unit), columns}
 }
 

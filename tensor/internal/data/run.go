@@ -36,6 +36,8 @@ type Runner struct {
 	inOrder    bool
 	pieceBytes int
 	scratch    []scratch // for each worker
+	// bandScratch is lent to the tasks that take a band of transposed codes.
+	bandScratch chan *scratch
 }
 
 // NewRunner returns a runner on cpu. With inOrder, its tasks run one by one and
@@ -46,7 +48,11 @@ func NewRunner(cpu device.CPU, inOrder bool) *Runner {
 		workers = 1
 	}
 	pieceBytes := min(transposedPieceBytes, bufferBytes/buffersPerWorker/workers)
-	return &Runner{cpu, inOrder, pieceBytes, make([]scratch, workers)}
+	bandScratch := make(chan *scratch, bandsAtOnce)
+	for range min(workers, bandsAtOnce) {
+		bandScratch <- new(scratch)
+	}
+	return &Runner{cpu, inOrder, pieceBytes, make([]scratch, workers), bandScratch}
 }
 
 func (r *Runner) bytesFor(storedOrder []int) int {
@@ -108,7 +114,7 @@ func (s *scratch) forget() {
 	}
 }
 
-type buffer[T byte | int32 | float32] []T
+type buffer[T byte | uint16 | int32 | float32] []T
 
 func (b *buffer[T]) sized(n int64) []T {
 	if int64(cap(*b)) < n {
