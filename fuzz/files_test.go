@@ -101,10 +101,11 @@ func FuzzGGUF(f *testing.F) {
 // Whatever converts has the planned size, and keeps its names and shapes.
 func FuzzCheckpoint(f *testing.F) {
 	seedFiles(f, "schemes.safetensors", "fortran.npy", "stored.npz", "little.gguf", "big.gguf")
+	seedPacked(f)
 	f.Fuzz(func(t *testing.T, file []byte) {
 		fsys := fstest.MapFS{"in": {Data: file}}
 		var declared checkpoint.OpenOptions
-		if bytes.Contains(file, []byte("weight_scale_2")) {
+		if bytes.Contains(file, []byte("weight_scale_2")) && !bytes.Contains(file, []byte("comfy_quant")) {
 			declared.Scheme = checkpoint.SchemeModelOpt
 		}
 		in, err := checkpoint.OpenFS(t.Context(), fsys, "in", declared)

@@ -1,6 +1,8 @@
 SIZE ?= 1GiB
 SCRATCH ?= .
 LLAMA ?= /usr/local
+# MLX may need an environment of its own.
+MLX_PYTHON ?= $(PYTHON)
 
 .PHONY: checkpoint-vectors loader-table check-checkpoints check-gguf bench-gguf bench-files
 
@@ -11,10 +13,11 @@ checkpoint-vectors: ## remake testdata/tiny.safetensors, testdata/checkpoints an
 loader-table: ## derive from transformers which layers of each type of model may be quantized
 	$(PYTHON) scripts/loaders/make_table.py tensor/internal/loader/table.txt
 
-check-checkpoints: ## load our files with numpy, gguf, PyTorch and transformers; ARGS="'qwen*'" picks model types
+check-checkpoints: ## load our files with numpy, gguf, PyTorch, MLX and transformers; ARGS="'qwen*'" picks model types
 	go build -o bufcast ./cmd/bufcast
 	$(PYTHON) testdata/check_checkpoints.py ./bufcast
 	$(PYTHON) testdata/check_torch.py ./bufcast
+	$(PYTHON) testdata/check_quantized.py ./bufcast $(MLX_PYTHON)
 	$(PYTHON) scripts/loaders/sweep.py ./bufcast $(ARGS)
 
 check-gguf: ## compare our GGUF files with llama.cpp's, whose bin and lib lie in LLAMA
