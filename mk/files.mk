@@ -18,6 +18,7 @@ check-checkpoints: ## load our files with numpy, gguf, PyTorch, MLX and transfor
 	$(PYTHON) testdata/check_checkpoints.py ./bufcast
 	$(PYTHON) testdata/check_torch.py ./bufcast
 	$(PYTHON) testdata/check_quantized.py ./bufcast $(MLX_PYTHON)
+	$(PYTHON) scripts/quantizer_errors.py ./bufcast
 	$(PYTHON) scripts/loaders/sweep.py ./bufcast $(ARGS)
 
 check-gguf: ## compare our GGUF files with llama.cpp's, whose bin and lib lie in LLAMA
@@ -28,6 +29,6 @@ bench-gguf: ## time quantizing a GGUF beside the llama-quantize in LLAMA, and re
 	go build -o bufcast ./cmd/bufcast
 	go run ./bench/wholefiles --bufcast ./bufcast --scratch $(SCRATCH) --llama-quantize $(LLAMA)/bin/llama-quantize
 
-bench-files: ## time two conversions of SIZE beside cp and sync, in the folder SCRATCH
+bench-files: ## time two conversions of SIZE beside cp and sync, in the folder SCRATCH; ARGS=--quantize times quantizing
 	go build -o bufcast ./cmd/bufcast
-	go run ./bench/wholefiles --bufcast ./bufcast --size $(SIZE) --scratch $(SCRATCH)
+	go run ./bench/wholefiles --bufcast ./bufcast --size $(SIZE) --scratch $(SCRATCH) $(ARGS)

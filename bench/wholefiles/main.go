@@ -33,10 +33,11 @@ type settings struct {
 	Tensors int64  `default:"4" help:"Number of weights in it."`
 	Rounds  int    `default:"3" help:"Times to run each job."`
 	Scratch string `default:"." help:"Folder on the disk to measure, with room for three times the size."`
-	Python  string `help:"A Python with PyTorch and safetensors, to time the same jobs there."`
+	Python  string `help:"A Python with PyTorch and safetensors, to time the same jobs there." xor:"jobs"`
 	JSON    bool   `help:"Print the results as JSON." xor:"report"`
 
 	LlamaQuantize string `help:"Time a GGUF of 207 million weights instead, beside this llama-quantize." xor:"report"`
+	Quantize      bool   `help:"Time quantizing safetensors instead, from bf16 and from block FP8." xor:"jobs"`
 }
 
 //go:embed convert.py
@@ -47,6 +48,24 @@ type result struct {
 	Job                    string
 	Bufcast, Copy, PyTorch []float64
 	Peak, PyTorchPeak      int64
+}
+
+// job takes a file of one format to a target of --to. The output is the larger only from float8 to bf16.
+type job struct {
+	from codec.Format
+	to   string
+}
+
+func (s *settings) jobs() (jobs []job) {
+	if !s.Quantize {
+		return []job{{codec.BF16, "f16"}, {codec.E4M3FN, "bf16"}}
+	}
+	for _, from := range []codec.Format{codec.BF16, codec.E4M3FN} {
+		for _, to := range []string{"nvfp4", "mxfp4", "mxfp8", "int8"} {
+			jobs = append(jobs, job{from, to})
+		}
+	}
+	return jobs
 }
 
 func main() {
@@ -70,9 +89,12 @@ func (s *settings) run() error {
 	}
 	defer os.RemoveAll(folder)
 	const columns = 8192
-	shape := tensor.Shape{int64(size) / 2 / columns / max(s.Tensors, 1), columns}
 	var results []result
-	for _, job := range []struct{ from, to codec.Format }{{codec.BF16, codec.F16}, {codec.E4M3FN, codec.BF16}} {
+	for _, job := range s.jobs() {
+		shape := tensor.Shape{int64(size) / 2 / columns / max(s.Tensors, 1), columns}
+		if s.Quantize && job.from == codec.E4M3FN {
+			shape[0] *= 2
+		}
 		if err := writeModel(filepath.Join(folder, "in"), job.from, shape, s.Tensors); err != nil {
 			return err
 		}
@@ -96,14 +118,14 @@ func (s *settings) run() error {
 }
 
 // measure takes turns between the programs.
-func (s *settings) measure(r *result, folder string, from, to codec.Format) error {
+func (s *settings) measure(r *result, folder string, from codec.Format, to string) error {
 	in, out, other := filepath.Join(folder, "in"), filepath.Join(folder, "out"), filepath.Join(folder, "other")
 	larger := in
-	if to.Size() > from.Size() {
+	if from == codec.E4M3FN && to == "bf16" {
 		larger = out
 	}
 	for round := range max(s.Rounds, 1) {
-		seconds, memory, err := timed(in, s.Bufcast, "convert", in, "-o", out, "--to", to.String())
+		seconds, memory, err := timed(in, s.Bufcast, "convert", in, "-o", out, "--to", to)
 		if err != nil {
 			return err
 		}
@@ -132,11 +154,11 @@ func (s *settings) measure(r *result, folder string, from, to codec.Format) erro
 	return nil
 }
 
-func (s *settings) measurePyTorch(r *result, in, out string, to codec.Format) error {
+func (s *settings) measurePyTorch(r *result, in, out, to string) error {
 	if err := os.Remove(out); err != nil {
 		return err
 	}
-	seconds, memory, err := timed(in, s.Python, "-c", pyTorchScript, in, out, to.String())
+	seconds, memory, err := timed(in, s.Python, "-c", pyTorchScript, in, out, to)
 	r.PyTorch, r.PyTorchPeak = append(r.PyTorch, seconds), max(r.PyTorchPeak, memory)
 	return err
 }

@@ -16,12 +16,15 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.LittleEndian: "give --to the little-endian type, or write npy",
 	advice.ToE4M3FN:     "use --to e4m3fn, or convert the shards one by one",
 
+	advice.TryFloat8:  "try --to e4m3fn with a --scale",
+	advice.ForExperts: "use --to mxfp4 or int8, or pass --loader custom if only vLLM will load it",
+
 	advice.ChooseScale: "pass --scale block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
 		"or none (a plain cast, which flushes small weights to zero)",
 	advice.OtherScale:      "try --scale channel for block, or block for the others",
 	advice.DropScale:       "leave out --scale",
 	advice.PlainCast:       "use --scale none for a plain cast",
-	advice.DequantizeFirst: "convert them to f32, f16 or bf16 first, or to e4m3fnuz without --scale",
+	advice.DequantizeFirst: "convert them to f32, f16 or bf16, to a float8 type with --scale block, channel or tensor, or to e4m3fnuz without --scale",
 
 	advice.OwnLoader:  "pass --loader custom if your loader takes each layer under its saved name, and check the plan with --dry-run",
 	advice.DropLoader: "leave out --loader",
@@ -39,7 +42,8 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.OneShard:      "convert the folder to a folder, in which a large --max-shard-size gives one file of tensors",
 	advice.DropShardSize: "leave out --max-shard-size",
 
-	advice.AllowLoss: "choose a wider type, leave the tensor out with --keep, or pass --overflow saturate",
+	advice.AllowLoss:    "choose a wider type, leave the tensor out with --keep, or pass --overflow saturate",
+	advice.DropOverflow: "leave out --overflow",
 
 	advice.DropTypes:       "leave out --type",
 	advice.CorrectTypes:    "correct this --type, or leave it out",

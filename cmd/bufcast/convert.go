@@ -12,7 +12,7 @@ import (
 type convertCommand struct {
 	In           string `arg:"" help:"A safetensors, PyTorch, npy, npz or GGUF file, or a model folder."`
 	Output       string `short:"o" placeholder:"OUT" help:"File or folder to write. A name that ends in .safetensors, .npy, .npz or .gguf is such a file, into which a folder is merged."`
-	To           target `placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz. For a GGUF output also q4_k_m, q5_k_m or a block type such as q8_0. Without it, all types stay."`
+	To           target `placeholder:"TYPE" help:"Type for the float tensors: f64, f32, f16, bf16, e4m3fn, e4m3fnuz, e5m2 or e5m2fnuz. Or nvfp4, mxfp4, mxfp8 or int8, to quantize the linear layers. For a GGUF output also q4_k_m, q5_k_m or a block type such as q8_0. Without it, all types stay."`
 	openFlags    `embed:""`
 	Scale        checkpoint.Scale  `placeholder:"none|tensor|channel|block" help:"Which weights share a scale in float8."`
 	Loader       checkpoint.Loader `placeholder:"any|fp8|custom" help:"What will load a quantized folder: transformers anywhere or vLLM (the default), only those that compute in FP8, or your own."`
@@ -36,6 +36,7 @@ Examples:
 	bufcast convert model.safetensors -o half.safetensors --to f16 --keep '*norm*'
 	bufcast convert Qwen3-8B-FP8 -o Qwen3-8B-bf16 --to bf16
 	bufcast convert Qwen3-8B -o Qwen3-8B-FP8 --to e4m3fn --scale block --dry-run
+	bufcast convert Qwen3-8B-FP8 -o Qwen3-8B-NVFP4 --to nvfp4
 	bufcast convert model-F16.gguf -o model-Q4_K_M.gguf --to q4_k_m --type 'token_embd.*=q8_0'
 	bufcast convert pytorch_model.bin -o model.safetensors
 	bufcast convert Qwen3-8B -o Qwen3-8B-resharded --max-shard-size 2GB

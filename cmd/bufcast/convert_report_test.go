@@ -36,3 +36,19 @@ func TestQuantizingSaysHowMuchAndWhatWouldDoMore(t *testing.T) {
 	assert.Contains(t, quantize("mine").messages, "--loader custom")
 	assert.Zero(t, quantize("mine", "--loader", "custom").status)
 }
+
+func TestOneQuantizationBecomesAnother(t *testing.T) {
+	header := safetensors.Header{Tensors: []safetensors.Tensor{
+		{Name: "a.weight", DType: "BF16", Shape: tensor.Shape{1, 64}}, {Name: "b.weight", DType: "BF16", Shape: tensor.Shape{1, 16}},
+	}}
+	file, err := header.Layout()
+	require.NoError(t, err)
+	path := func(name string) string { return filepath.Join(t.TempDir(), name+".safetensors") }
+	in, integers := path("in"), path("int8")
+	require.NoError(t, os.WriteFile(in, append(file, make([]byte, 2*80)...), 0o600))
+
+	assert.Contains(t, bufcast(t, "", "convert", in, "-o", integers, "--to", "int8").messages, "2 quantized to int8")
+	r := bufcast(t, "", "convert", integers, "-o", path("mxfp4"), "--to", "MXFP4")
+	assert.Regexp(t, `(?s)quantized already.*1 dequantized to bf16, 1 quantized to mxfp4, 2 dropped.*80.0% of the parameters`, r.messages)
+	assert.Contains(t, r.messages, `"b.weight" is not quantized, since its rows do not divide`)
+}

@@ -30,6 +30,7 @@ type (
 	uFloatParams          kernel.UFloatParams
 	halfFieldParams       kernel.HalfFieldParams
 	inRunParams           kernel.InRunParams
+	largerParams          kernel.LargerParams
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
@@ -202,6 +203,8 @@ func init() {
 	kernel.Named("inRun8").Install(int(AVX512), inRun8AVX512, inRun8MaskedAVX512)
 	kernel.Named("intToFloat").Install(int(AVX2), intToFloatAVX2, nil)
 	kernel.Named("intToFloat").Install(int(AVX512), intToFloatAVX512, intToFloatMaskedAVX512)
+	kernel.Named("largerOfPairs").Install(int(AVX2), largerOfPairsAVX2, nil)
+	kernel.Named("largerOfPairs").Install(int(AVX512), largerOfPairsAVX512, nil)
 	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
 	kernel.Named("largestMagnitude").Install(int(AVX512), largestMagnitudeAVX512, nil)
 	kernel.Named("limit16").Install(int(AVX2), limit16AVX2, nil)
@@ -516,6 +519,7 @@ func inRun32AVX2(c *kernel.Call, p kernel.Params) uint32
 func inRun64AVX2(c *kernel.Call, p kernel.Params) uint32
 func inRun8AVX2(c *kernel.Call, p kernel.Params) uint32
 func intToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func largerOfPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeAVX2(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -779,6 +783,7 @@ func inRun8AVX512(c *kernel.Call, p kernel.Params) uint32
 func inRun8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func intToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func intToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func largerOfPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32

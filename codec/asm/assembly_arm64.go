@@ -30,6 +30,7 @@ type (
 	uFloatParams          kernel.UFloatParams
 	halfFieldParams       kernel.HalfFieldParams
 	inRunParams           kernel.InRunParams
+	largerParams          kernel.LargerParams
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
@@ -130,6 +131,7 @@ func init() {
 	kernel.Named("inRun64").Install(int(NEON), inRun64NEON, nil)
 	kernel.Named("inRun8").Install(int(NEON), inRun8NEON, nil)
 	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
+	kernel.Named("largerOfPairs").Install(int(NEON), largerOfPairsNEON, nil)
 	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
 	kernel.Named("limit16").Install(int(NEON), limit16NEON, nil)
 	kernel.Named("limit32").Install(int(NEON), limit32NEON, nil)
@@ -318,6 +320,7 @@ func inRun32NEON(c *kernel.Call, p kernel.Params) uint32
 func inRun64NEON(c *kernel.Call, p kernel.Params) uint32
 func inRun8NEON(c *kernel.Call, p kernel.Params) uint32
 func intToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func largerOfPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeNEON(c *kernel.Call, p kernel.Params) uint32
 func limit16NEON(c *kernel.Call, p kernel.Params) uint32
 func limit32NEON(c *kernel.Call, p kernel.Params) uint32

@@ -16769,6 +16769,342 @@ stream:
 	VZEROUPPER
 	RET
 
+// func largerOfPairsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·largerOfPairsAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS        (SI), Y0
+	VMOVUPS        32(SI), Y1
+	VBROADCASTI128 literals<>+7376(SB), Y2
+	VMOVUPS        64(SI), Y3
+	VMOVUPS        96(SI), Y4
+	VBROADCASTI128 literals<>+7376(SB), Y5
+	VMOVUPS        128(SI), Y6
+	VMOVUPS        160(SI), Y7
+	VBROADCASTI128 literals<>+7376(SB), Y8
+	VMOVUPS        192(SI), Y9
+	VMOVUPS        224(SI), Y10
+	VBROADCASTI128 literals<>+7376(SB), Y11
+	VPSHUFB        Y2, Y0, Y0
+	VPSHUFB        Y2, Y1, Y1
+	VPSHUFB        Y5, Y3, Y2
+	VPSHUFB        Y5, Y4, Y3
+	VPSHUFB        Y8, Y6, Y4
+	VPSHUFB        Y8, Y7, Y5
+	VPSHUFB        Y11, Y9, Y6
+	VPSHUFB        Y11, Y10, Y8
+	VPUNPCKLQDQ    Y1, Y0, Y7
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VPUNPCKLQDQ    Y3, Y2, Y1
+	VPUNPCKHQDQ    Y3, Y2, Y2
+	VPUNPCKLQDQ    Y5, Y4, Y3
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPUNPCKLQDQ    Y8, Y6, Y5
+	VPUNPCKHQDQ    Y8, Y6, Y6
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y0, Y0
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y8
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y9
+	VPERMQ         $0xd8, Y1, Y1
+	VPERMQ         $0xd8, Y2, Y2
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y10
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y11
+	VPERMQ         $0xd8, Y3, Y3
+	VPERMQ         $0xd8, Y4, Y4
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y12
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y13
+	VPERMQ         $0xd8, Y5, Y5
+	VPERMQ         $0xd8, Y6, Y6
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y14
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y15
+	VPAND          Y8, Y7, Y7
+	VPAND          Y9, Y0, Y0
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y8
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y9
+	VPAND          Y10, Y1, Y1
+	VPAND          Y11, Y2, Y2
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y10
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y11
+	VPAND          Y12, Y3, Y3
+	VPAND          Y13, Y4, Y4
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y12
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y13
+	VPAND          Y14, Y5, Y5
+	VPAND          Y15, Y6, Y6
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y14
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y15
+	VPSLLD         X8, Y7, Y8
+	VPSLLD         X9, Y0, Y9
+	VPSLLD         X10, Y1, Y10
+	VPSLLD         X11, Y2, Y11
+	VPSLLD         X12, Y3, Y12
+	VPSLLD         X13, Y4, Y13
+	VPSLLD         X14, Y5, Y14
+	VPSLLD         X15, Y6, Y15
+	VPMAXUD        Y0, Y7, Y0
+	VPMAXUD        Y9, Y8, Y7
+	VPMAXUD        Y2, Y1, Y1
+	VPMAXUD        Y11, Y10, Y2
+	VPMAXUD        Y4, Y3, Y3
+	VPMAXUD        Y13, Y12, Y4
+	VPMAXUD        Y6, Y5, Y5
+	VPMAXUD        Y15, Y14, Y6
+	VPMAXUD        Y7, Y0, Y0
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y7
+	VPMAXUD        Y2, Y1, Y1
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y2
+	VPMAXUD        Y4, Y3, Y3
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y4
+	VPMAXUD        Y6, Y5, Y5
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y6
+	VPAND          Y7, Y0, Y0
+	VPAND          Y2, Y1, Y1
+	VPAND          Y4, Y3, Y2
+	VPAND          Y6, Y5, Y3
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y1, 32(DI)
+	VMOVUPS        Y2, 64(DI)
+	VMOVUPS        Y3, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000100, SI
+	CMPQ           DI, CX
+	JB             near
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS        (SI), Y0
+	VMOVUPS        32(SI), Y1
+	VBROADCASTI128 literals<>+7376(SB), Y2
+	VMOVUPS        64(SI), Y3
+	VMOVUPS        96(SI), Y4
+	VBROADCASTI128 literals<>+7376(SB), Y5
+	VMOVUPS        128(SI), Y6
+	VMOVUPS        160(SI), Y7
+	VBROADCASTI128 literals<>+7376(SB), Y8
+	VMOVUPS        192(SI), Y9
+	VMOVUPS        224(SI), Y10
+	VBROADCASTI128 literals<>+7376(SB), Y11
+	VPSHUFB        Y2, Y0, Y0
+	VPSHUFB        Y2, Y1, Y1
+	VPSHUFB        Y5, Y3, Y2
+	VPSHUFB        Y5, Y4, Y3
+	VPSHUFB        Y8, Y6, Y4
+	VPSHUFB        Y8, Y7, Y5
+	VPSHUFB        Y11, Y9, Y6
+	VPSHUFB        Y11, Y10, Y8
+	VPUNPCKLQDQ    Y1, Y0, Y7
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VPUNPCKLQDQ    Y3, Y2, Y1
+	VPUNPCKHQDQ    Y3, Y2, Y2
+	VPUNPCKLQDQ    Y5, Y4, Y3
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPUNPCKLQDQ    Y8, Y6, Y5
+	VPUNPCKHQDQ    Y8, Y6, Y6
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y0, Y0
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y8
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y9
+	VPERMQ         $0xd8, Y1, Y1
+	VPERMQ         $0xd8, Y2, Y2
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y10
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y11
+	VPERMQ         $0xd8, Y3, Y3
+	VPERMQ         $0xd8, Y4, Y4
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y12
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y13
+	VPERMQ         $0xd8, Y5, Y5
+	VPERMQ         $0xd8, Y6, Y6
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y14
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y15
+	VPAND          Y8, Y7, Y7
+	VPAND          Y9, Y0, Y0
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y8
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y9
+	VPAND          Y10, Y1, Y1
+	VPAND          Y11, Y2, Y2
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y10
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y11
+	VPAND          Y12, Y3, Y3
+	VPAND          Y13, Y4, Y4
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y12
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y13
+	VPAND          Y14, Y5, Y5
+	VPAND          Y15, Y6, Y6
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y14
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y15
+	VPSLLD         X8, Y7, Y8
+	VPSLLD         X9, Y0, Y9
+	VPSLLD         X10, Y1, Y10
+	VPSLLD         X11, Y2, Y11
+	VPSLLD         X12, Y3, Y12
+	VPSLLD         X13, Y4, Y13
+	VPSLLD         X14, Y5, Y14
+	VPSLLD         X15, Y6, Y15
+	VPMAXUD        Y0, Y7, Y0
+	VPMAXUD        Y9, Y8, Y7
+	VPMAXUD        Y2, Y1, Y1
+	VPMAXUD        Y11, Y10, Y2
+	VPMAXUD        Y4, Y3, Y3
+	VPMAXUD        Y13, Y12, Y4
+	VPMAXUD        Y6, Y5, Y5
+	VPMAXUD        Y15, Y14, Y6
+	VPMAXUD        Y7, Y0, Y0
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y7
+	VPMAXUD        Y2, Y1, Y1
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y2
+	VPMAXUD        Y4, Y3, Y3
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y4
+	VPMAXUD        Y6, Y5, Y5
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y6
+	VPAND          Y7, Y0, Y0
+	VPAND          Y2, Y1, Y1
+	VPAND          Y4, Y3, Y2
+	VPAND          Y6, Y5, Y3
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y1, 32(DI)
+	VMOVUPS        Y2, 64(DI)
+	VMOVUPS        Y3, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	PREFETCHT0     128(SI)(R12*1)
+	PREFETCHT0     192(SI)(R12*1)
+	ADDQ           $0x00000100, SI
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y0
+	VMOVUPS        32(SI), Y1
+	VBROADCASTI128 literals<>+7376(SB), Y2
+	VMOVUPS        64(SI), Y3
+	VMOVUPS        96(SI), Y4
+	VBROADCASTI128 literals<>+7376(SB), Y5
+	VMOVUPS        128(SI), Y6
+	VMOVUPS        160(SI), Y7
+	VBROADCASTI128 literals<>+7376(SB), Y8
+	VMOVUPS        192(SI), Y9
+	VMOVUPS        224(SI), Y10
+	VBROADCASTI128 literals<>+7376(SB), Y11
+	VPSHUFB        Y2, Y0, Y0
+	VPSHUFB        Y2, Y1, Y1
+	VPSHUFB        Y5, Y3, Y2
+	VPSHUFB        Y5, Y4, Y3
+	VPSHUFB        Y8, Y6, Y4
+	VPSHUFB        Y8, Y7, Y5
+	VPSHUFB        Y11, Y9, Y6
+	VPSHUFB        Y11, Y10, Y8
+	VPUNPCKLQDQ    Y1, Y0, Y7
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VPUNPCKLQDQ    Y3, Y2, Y1
+	VPUNPCKHQDQ    Y3, Y2, Y2
+	VPUNPCKLQDQ    Y5, Y4, Y3
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPUNPCKLQDQ    Y8, Y6, Y5
+	VPUNPCKHQDQ    Y8, Y6, Y6
+	VPERMQ         $0xd8, Y7, Y7
+	VPERMQ         $0xd8, Y0, Y0
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y8
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y9
+	VPERMQ         $0xd8, Y1, Y1
+	VPERMQ         $0xd8, Y2, Y2
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y10
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y11
+	VPERMQ         $0xd8, Y3, Y3
+	VPERMQ         $0xd8, Y4, Y4
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y12
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y13
+	VPERMQ         $0xd8, Y5, Y5
+	VPERMQ         $0xd8, Y6, Y6
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y14
+	VPBROADCASTQ   largerParams_Mask+0(BX), Y15
+	VPAND          Y8, Y7, Y7
+	VPAND          Y9, Y0, Y0
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y8
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y9
+	VPAND          Y10, Y1, Y1
+	VPAND          Y11, Y2, Y2
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y10
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y11
+	VPAND          Y12, Y3, Y3
+	VPAND          Y13, Y4, Y4
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y12
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y13
+	VPAND          Y14, Y5, Y5
+	VPAND          Y15, Y6, Y6
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y14
+	VPBROADCASTQ   largerParams_Shift+0(BX), Y15
+	VPSLLD         X8, Y7, Y8
+	VPSLLD         X9, Y0, Y9
+	VPSLLD         X10, Y1, Y10
+	VPSLLD         X11, Y2, Y11
+	VPSLLD         X12, Y3, Y12
+	VPSLLD         X13, Y4, Y13
+	VPSLLD         X14, Y5, Y14
+	VPSLLD         X15, Y6, Y15
+	VPMAXUD        Y0, Y7, Y0
+	VPMAXUD        Y9, Y8, Y7
+	VPMAXUD        Y2, Y1, Y1
+	VPMAXUD        Y11, Y10, Y2
+	VPMAXUD        Y4, Y3, Y3
+	VPMAXUD        Y13, Y12, Y4
+	VPMAXUD        Y6, Y5, Y5
+	VPMAXUD        Y15, Y14, Y6
+	VPMAXUD        Y7, Y0, Y0
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y7
+	VPMAXUD        Y2, Y1, Y1
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y2
+	VPMAXUD        Y4, Y3, Y3
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y4
+	VPMAXUD        Y6, Y5, Y5
+	VPBROADCASTQ   largerParams_Keep+0(BX), Y6
+	VPAND          Y7, Y0, Y0
+	VPAND          Y2, Y1, Y1
+	VPAND          Y4, Y3, Y2
+	VPAND          Y6, Y5, Y3
+	VMOVNTPS       Y0, (DI)
+	VMOVNTPS       Y1, 32(DI)
+	VMOVNTPS       Y2, 64(DI)
+	VMOVNTPS       Y3, 96(DI)
+	ADDQ           $0x00000080, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	PREFETCHT0     128(SI)(R12*1)
+	PREFETCHT0     192(SI)(R12*1)
+	ADDQ           $0x00000100, SI
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func largestMagnitudeAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·largestMagnitudeAVX2(SB), NOSPLIT, $0-20
@@ -17470,7 +17806,7 @@ TEXT ·linearToCurveAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+7384(SB), Y1
+	VPBROADCASTQ literals<>+7400(SB), Y1
 	VPBROADCASTQ literals<>+88(SB), Y2
 	VPBROADCASTQ literals<>+112(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
@@ -17487,9 +17823,9 @@ loop:
 	VMAXPS       Y6, Y5, Y5
 	VMAXPS       Y9, Y8, Y6
 	VMINPS       Y0, Y5, Y5
-	VPBROADCASTQ literals<>+7376(SB), Y8
+	VPBROADCASTQ literals<>+7392(SB), Y8
 	VMINPS       Y0, Y6, Y6
-	VPBROADCASTQ literals<>+7376(SB), Y9
+	VPBROADCASTQ literals<>+7392(SB), Y9
 	VMAXPS       Y8, Y5, Y8
 	VMAXPS       Y9, Y6, Y10
 	VPSUBD       Y3, Y8, Y9
@@ -17583,17 +17919,17 @@ loop:
 	VMULPS       Y9, Y11, Y9
 	VMULPS       Y13, Y12, Y11
 	VMULPS       Y9, Y8, Y8
-	VPBROADCASTQ literals<>+7392(SB), Y9
+	VPBROADCASTQ literals<>+7408(SB), Y9
 	VMULPS       Y11, Y10, Y10
-	VPBROADCASTQ literals<>+7392(SB), Y11
+	VPBROADCASTQ literals<>+7408(SB), Y11
 	VMULPS       Y9, Y8, Y8
 	VPBROADCASTQ literals<>+96(SB), Y9
-	VPBROADCASTQ literals<>+7376(SB), Y12
-	VPBROADCASTQ literals<>+7400(SB), Y13
+	VPBROADCASTQ literals<>+7392(SB), Y12
+	VPBROADCASTQ literals<>+7416(SB), Y13
 	VMULPS       Y11, Y10, Y10
 	VPBROADCASTQ literals<>+96(SB), Y11
-	VPBROADCASTQ literals<>+7376(SB), Y14
-	VPBROADCASTQ literals<>+7400(SB), Y15
+	VPBROADCASTQ literals<>+7392(SB), Y14
+	VPBROADCASTQ literals<>+7416(SB), Y15
 	VSUBPS       Y9, Y8, Y8
 	VCMPPS       $0x1e, Y12, Y5, Y9
 	VMULPS       Y13, Y5, Y12
@@ -17636,9 +17972,9 @@ stream:
 	VMAXPS       Y6, Y5, Y5
 	VMAXPS       Y9, Y8, Y6
 	VMINPS       Y0, Y5, Y5
-	VPBROADCASTQ literals<>+7376(SB), Y8
+	VPBROADCASTQ literals<>+7392(SB), Y8
 	VMINPS       Y0, Y6, Y6
-	VPBROADCASTQ literals<>+7376(SB), Y9
+	VPBROADCASTQ literals<>+7392(SB), Y9
 	VMAXPS       Y8, Y5, Y8
 	VMAXPS       Y9, Y6, Y10
 	VPSUBD       Y3, Y8, Y9
@@ -17732,17 +18068,17 @@ stream:
 	VMULPS       Y9, Y11, Y9
 	VMULPS       Y13, Y12, Y11
 	VMULPS       Y9, Y8, Y8
-	VPBROADCASTQ literals<>+7392(SB), Y9
+	VPBROADCASTQ literals<>+7408(SB), Y9
 	VMULPS       Y11, Y10, Y10
-	VPBROADCASTQ literals<>+7392(SB), Y11
+	VPBROADCASTQ literals<>+7408(SB), Y11
 	VMULPS       Y9, Y8, Y8
 	VPBROADCASTQ literals<>+96(SB), Y9
-	VPBROADCASTQ literals<>+7376(SB), Y12
-	VPBROADCASTQ literals<>+7400(SB), Y13
+	VPBROADCASTQ literals<>+7392(SB), Y12
+	VPBROADCASTQ literals<>+7416(SB), Y13
 	VMULPS       Y11, Y10, Y10
 	VPBROADCASTQ literals<>+96(SB), Y11
-	VPBROADCASTQ literals<>+7376(SB), Y14
-	VPBROADCASTQ literals<>+7400(SB), Y15
+	VPBROADCASTQ literals<>+7392(SB), Y14
+	VPBROADCASTQ literals<>+7416(SB), Y15
 	VSUBPS       Y9, Y8, Y8
 	VCMPPS       $0x1e, Y12, Y5, Y9
 	VMULPS       Y13, Y5, Y12
@@ -17787,8 +18123,8 @@ TEXT ·longToDoubleAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ longParams_OddMask+0(BX), Y0
 	VPBROADCASTQ longParams_Sign+0(BX), Y1
 	VPBROADCASTQ literals<>+0(SB), Y2
-	VPBROADCASTQ literals<>+7408(SB), Y3
-	VPBROADCASTQ literals<>+7416(SB), Y4
+	VPBROADCASTQ literals<>+7424(SB), Y3
+	VPBROADCASTQ literals<>+7432(SB), Y4
 	VPBROADCASTQ longParams_ExactOffset+0(BX), Y5
 	VPBROADCASTQ longParams_Excess+0(BX), Y6
 	VPBROADCASTQ longParams_UpperBits+0(BX), Y7
@@ -18564,10 +18900,10 @@ TEXT ·lookUpRunsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
-	VPBROADCASTQ literals<>+7432(SB), Y1
+	VPBROADCASTQ literals<>+7448(SB), Y1
 	VPBROADCASTQ literals<>+480(SB), Y2
 	VPBROADCASTQ literals<>+536(SB), Y3
-	VPBROADCASTQ literals<>+7424(SB), Y4
+	VPBROADCASTQ literals<>+7440(SB), Y4
 	VPBROADCASTQ runParams_LastRegular+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -18700,7 +19036,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7440(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18716,7 +19052,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7448(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18724,7 +19060,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18732,7 +19068,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18740,7 +19076,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7488(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18748,7 +19084,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7496(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -18763,7 +19099,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7440(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18779,7 +19115,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7448(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18787,7 +19123,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18795,7 +19131,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18803,7 +19139,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7488(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18811,7 +19147,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7496(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18835,7 +19171,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7440(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18851,7 +19187,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7448(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18859,7 +19195,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18867,7 +19203,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18875,7 +19211,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7488(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18883,7 +19219,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7496(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -18898,7 +19234,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7440(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18914,7 +19250,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7448(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18922,7 +19258,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18930,7 +19266,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18938,7 +19274,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7488(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -18946,7 +19282,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7496(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18970,7 +19306,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7440(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18986,7 +19322,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7448(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -18994,7 +19330,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19002,7 +19338,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19010,7 +19346,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7488(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19018,7 +19354,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7496(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19033,7 +19369,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7440(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19049,7 +19385,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7448(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19057,7 +19393,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19065,7 +19401,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19073,7 +19409,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7488(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19081,7 +19417,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7496(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19105,7 +19441,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7440(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19121,7 +19457,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7448(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19129,7 +19465,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19137,7 +19473,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19145,7 +19481,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7488(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19153,7 +19489,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7496(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19168,7 +19504,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7440(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19184,7 +19520,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7448(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19192,7 +19528,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19200,7 +19536,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19208,7 +19544,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7488(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19216,7 +19552,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7496(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19376,7 +19712,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7440(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19392,7 +19728,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7448(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19400,7 +19736,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19408,7 +19744,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19416,7 +19752,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7488(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19424,7 +19760,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7496(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19439,7 +19775,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7440(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19455,7 +19791,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7448(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19463,7 +19799,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19471,7 +19807,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19479,7 +19815,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7488(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19487,7 +19823,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7496(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19511,7 +19847,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7440(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19527,7 +19863,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7448(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19535,7 +19871,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19543,7 +19879,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19551,7 +19887,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7488(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19559,7 +19895,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7496(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19574,7 +19910,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7440(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19590,7 +19926,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7448(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19598,7 +19934,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19606,7 +19942,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19614,7 +19950,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7488(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19622,7 +19958,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7496(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19646,7 +19982,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7440(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19662,7 +19998,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7448(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19670,7 +20006,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19678,7 +20014,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19686,7 +20022,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7488(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19694,7 +20030,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7496(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19709,7 +20045,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7440(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19725,7 +20061,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7448(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19733,7 +20069,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19741,7 +20077,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19749,7 +20085,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7488(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19757,7 +20093,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7496(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19781,7 +20117,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7440(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19797,7 +20133,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7448(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19805,7 +20141,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19813,7 +20149,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19821,7 +20157,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7488(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19829,7 +20165,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7496(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19844,7 +20180,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7440(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19860,7 +20196,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7448(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19868,7 +20204,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19876,7 +20212,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19884,7 +20220,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7488(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19892,7 +20228,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7496(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19939,9 +20275,9 @@ TEXT ·lumaAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
 	VPBROADCASTQ literals<>+288(SB), Y1
-	VPBROADCASTQ literals<>+7488(SB), Y2
-	VPBROADCASTQ literals<>+7496(SB), Y3
-	VPBROADCASTQ literals<>+7504(SB), Y4
+	VPBROADCASTQ literals<>+7504(SB), Y2
+	VPBROADCASTQ literals<>+7512(SB), Y3
+	VPBROADCASTQ literals<>+7520(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -20217,8 +20553,8 @@ TEXT ·lumaOfBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+7312(SB), Y0
-	VPBROADCASTQ   literals<>+7512(SB), Y1
-	VPBROADCASTQ   literals<>+7520(SB), Y2
+	VPBROADCASTQ   literals<>+7528(SB), Y1
+	VPBROADCASTQ   literals<>+7536(SB), Y2
 	VBROADCASTI128 lumaParams_Green+0(BX), Y3
 	VBROADCASTI128 lumaParams_RedBlue+0(BX), Y4
 	VMOVUPS        literals<>+384(SB), Y5
@@ -20558,7 +20894,7 @@ TEXT ·merge2x16AVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+7536(SB), Y0
+	VBROADCASTI128 literals<>+7552(SB), Y0
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -20745,7 +21081,7 @@ TEXT ·merge2x32AVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+7552(SB), Y0
+	VBROADCASTI128 literals<>+7376(SB), Y0
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -40793,7 +41129,7 @@ TEXT ·split2x32AVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+7552(SB), Y0
+	VBROADCASTI128 literals<>+7376(SB), Y0
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -41729,7 +42065,7 @@ TEXT ·split4x16AVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VMOVUPS        literals<>+384(SB), Y0
-	VBROADCASTI128 literals<>+7536(SB), Y1
+	VBROADCASTI128 literals<>+7552(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -51102,30 +51438,30 @@ DATA literals<>+7344(SB)/8, $0x3880000038800000
 DATA literals<>+7352(SB)/8, $0x7f8000007f800000
 DATA literals<>+7360(SB)/8, $0x477fff00477fff00
 DATA literals<>+7368(SB)/8, $0x0000000000000001
-DATA literals<>+7376(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+7384(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+7392(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+7400(SB)/8, $0x414eb852414eb852
-DATA literals<>+7408(SB)/8, $0x00000000ffffffff
-DATA literals<>+7416(SB)/8, $0x4330000000000000
-DATA literals<>+7424(SB)/8, $0x0707070707070707
-DATA literals<>+7432(SB)/8, $0x87ff87ff87ff87ff
-DATA literals<>+7440(SB)/8, $0x1010101010101010
-DATA literals<>+7448(SB)/8, $0x3030303030303030
-DATA literals<>+7456(SB)/8, $0x4040404040404040
-DATA literals<>+7464(SB)/8, $0x5050505050505050
-DATA literals<>+7472(SB)/8, $0x6060606060606060
-DATA literals<>+7480(SB)/8, $0x7070707070707070
-DATA literals<>+7488(SB)/8, $0x3e9916873e991687
-DATA literals<>+7496(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+7504(SB)/8, $0x3de978d53de978d5
-DATA literals<>+7512(SB)/8, $0x0e9726460e972646
-DATA literals<>+7520(SB)/8, $0x00004b2300004b23
-DATA literals<>+7528(SB)/8, $0x0000000000000000
-DATA literals<>+7536(SB)/8, $0x0b0a030209080100
-DATA literals<>+7544(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+7552(SB)/8, $0x0b0a090803020100
-DATA literals<>+7560(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+7376(SB)/8, $0x0b0a090803020100
+DATA literals<>+7384(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+7392(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+7400(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+7408(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+7416(SB)/8, $0x414eb852414eb852
+DATA literals<>+7424(SB)/8, $0x00000000ffffffff
+DATA literals<>+7432(SB)/8, $0x4330000000000000
+DATA literals<>+7440(SB)/8, $0x0707070707070707
+DATA literals<>+7448(SB)/8, $0x87ff87ff87ff87ff
+DATA literals<>+7456(SB)/8, $0x1010101010101010
+DATA literals<>+7464(SB)/8, $0x3030303030303030
+DATA literals<>+7472(SB)/8, $0x4040404040404040
+DATA literals<>+7480(SB)/8, $0x5050505050505050
+DATA literals<>+7488(SB)/8, $0x6060606060606060
+DATA literals<>+7496(SB)/8, $0x7070707070707070
+DATA literals<>+7504(SB)/8, $0x3e9916873e991687
+DATA literals<>+7512(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+7520(SB)/8, $0x3de978d53de978d5
+DATA literals<>+7528(SB)/8, $0x0e9726460e972646
+DATA literals<>+7536(SB)/8, $0x00004b2300004b23
+DATA literals<>+7544(SB)/8, $0x0000000000000000
+DATA literals<>+7552(SB)/8, $0x0b0a030209080100
+DATA literals<>+7560(SB)/8, $0x0f0e07060d0c0504
 DATA literals<>+7568(SB)/8, $0x0302090805040100
 DATA literals<>+7576(SB)/8, $0x000000000b0a0706
 DATA literals<>+7584(SB)/8, $0x0000000100000000

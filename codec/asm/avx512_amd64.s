@@ -16232,6 +16232,203 @@ loop:
 	VZEROUPPER
 	RET
 
+// func largerOfPairsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·largerOfPairsAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VMOVUPS         literals<>+1472(SB), Z0
+	VPBROADCASTQ    largerParams_Mask+0(BX), Z1
+	VPBROADCASTQ    largerParams_Shift+0(BX), Z2
+	VBROADCASTI32X4 literals<>+3344(SB), Z3
+	VPBROADCASTQ    largerParams_Keep+0(BX), Z4
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS     (SI), Z5
+	VMOVUPS     64(SI), Z6
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     192(SI), Z8
+	VMOVUPS     256(SI), Z9
+	VMOVUPS     320(SI), Z10
+	VMOVUPS     384(SI), Z11
+	VMOVUPS     448(SI), Z12
+	VPSHUFB     Z3, Z5, Z5
+	VPSHUFB     Z3, Z6, Z6
+	VPSHUFB     Z3, Z7, Z7
+	VPSHUFB     Z3, Z8, Z8
+	VPSHUFB     Z3, Z9, Z9
+	VPSHUFB     Z3, Z10, Z10
+	VPSHUFB     Z3, Z11, Z11
+	VPSHUFB     Z3, Z12, Z13
+	VPUNPCKLQDQ Z6, Z5, Z12
+	VPUNPCKHQDQ Z6, Z5, Z5
+	VPUNPCKLQDQ Z8, Z7, Z6
+	VPUNPCKHQDQ Z8, Z7, Z7
+	VPUNPCKLQDQ Z10, Z9, Z8
+	VPUNPCKHQDQ Z10, Z9, Z9
+	VPUNPCKLQDQ Z13, Z11, Z10
+	VPUNPCKHQDQ Z13, Z11, Z11
+	VPERMD      Z12, Z0, Z12
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z6, Z0, Z6
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z8, Z0, Z8
+	VPERMD      Z9, Z0, Z9
+	VPERMD      Z10, Z0, Z10
+	VPERMD      Z11, Z0, Z11
+	VPANDD      Z1, Z12, Z12
+	VPANDD      Z1, Z5, Z5
+	VPANDD      Z1, Z6, Z6
+	VPANDD      Z1, Z7, Z7
+	VPANDD      Z1, Z8, Z8
+	VPANDD      Z1, Z9, Z9
+	VPANDD      Z1, Z10, Z10
+	VPANDD      Z1, Z11, Z18
+	VPSLLD      X2, Z12, Z11
+	VPSLLD      X2, Z5, Z13
+	VPSLLD      X2, Z6, Z14
+	VPSLLD      X2, Z7, Z15
+	VPSLLD      X2, Z8, Z16
+	VPSLLD      X2, Z9, Z17
+	VPSLLD      X2, Z10, Z19
+	VPSLLD      X2, Z18, Z20
+	VPMAXUD     Z5, Z12, Z5
+	VPMAXUD     Z13, Z11, Z11
+	VPMAXUD     Z7, Z6, Z6
+	VPMAXUD     Z15, Z14, Z7
+	VPMAXUD     Z9, Z8, Z8
+	VPMAXUD     Z17, Z16, Z9
+	VPMAXUD     Z18, Z10, Z10
+	VPMAXUD     Z20, Z19, Z12
+	VPMAXUD     Z11, Z5, Z5
+	VPMAXUD     Z7, Z6, Z6
+	VPMAXUD     Z9, Z8, Z7
+	VPMAXUD     Z12, Z10, Z8
+	VPANDD      Z4, Z5, Z5
+	VPANDD      Z4, Z6, Z6
+	VPANDD      Z4, Z7, Z7
+	VPANDD      Z4, Z8, Z8
+	VMOVUPS     Z5, (DI)
+	VMOVUPS     Z6, 64(DI)
+	VMOVUPS     Z7, 128(DI)
+	VMOVUPS     Z8, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	PREFETCHT0  256(SI)(R12*1)
+	PREFETCHT0  320(SI)(R12*1)
+	PREFETCHT0  384(SI)(R12*1)
+	PREFETCHT0  448(SI)(R12*1)
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z5
+	VMOVUPS     64(SI), Z6
+	VMOVUPS     128(SI), Z7
+	VMOVUPS     192(SI), Z8
+	VMOVUPS     256(SI), Z9
+	VMOVUPS     320(SI), Z10
+	VMOVUPS     384(SI), Z11
+	VMOVUPS     448(SI), Z12
+	VPSHUFB     Z3, Z5, Z5
+	VPSHUFB     Z3, Z6, Z6
+	VPSHUFB     Z3, Z7, Z7
+	VPSHUFB     Z3, Z8, Z8
+	VPSHUFB     Z3, Z9, Z9
+	VPSHUFB     Z3, Z10, Z10
+	VPSHUFB     Z3, Z11, Z11
+	VPSHUFB     Z3, Z12, Z13
+	VPUNPCKLQDQ Z6, Z5, Z12
+	VPUNPCKHQDQ Z6, Z5, Z5
+	VPUNPCKLQDQ Z8, Z7, Z6
+	VPUNPCKHQDQ Z8, Z7, Z7
+	VPUNPCKLQDQ Z10, Z9, Z8
+	VPUNPCKHQDQ Z10, Z9, Z9
+	VPUNPCKLQDQ Z13, Z11, Z10
+	VPUNPCKHQDQ Z13, Z11, Z11
+	VPERMD      Z12, Z0, Z12
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z6, Z0, Z6
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z8, Z0, Z8
+	VPERMD      Z9, Z0, Z9
+	VPERMD      Z10, Z0, Z10
+	VPERMD      Z11, Z0, Z11
+	VPANDD      Z1, Z12, Z12
+	VPANDD      Z1, Z5, Z5
+	VPANDD      Z1, Z6, Z6
+	VPANDD      Z1, Z7, Z7
+	VPANDD      Z1, Z8, Z8
+	VPANDD      Z1, Z9, Z9
+	VPANDD      Z1, Z10, Z10
+	VPANDD      Z1, Z11, Z18
+	VPSLLD      X2, Z12, Z11
+	VPSLLD      X2, Z5, Z13
+	VPSLLD      X2, Z6, Z14
+	VPSLLD      X2, Z7, Z15
+	VPSLLD      X2, Z8, Z16
+	VPSLLD      X2, Z9, Z17
+	VPSLLD      X2, Z10, Z19
+	VPSLLD      X2, Z18, Z20
+	VPMAXUD     Z5, Z12, Z5
+	VPMAXUD     Z13, Z11, Z11
+	VPMAXUD     Z7, Z6, Z6
+	VPMAXUD     Z15, Z14, Z7
+	VPMAXUD     Z9, Z8, Z8
+	VPMAXUD     Z17, Z16, Z9
+	VPMAXUD     Z18, Z10, Z10
+	VPMAXUD     Z20, Z19, Z12
+	VPMAXUD     Z11, Z5, Z5
+	VPMAXUD     Z7, Z6, Z6
+	VPMAXUD     Z9, Z8, Z7
+	VPMAXUD     Z12, Z10, Z8
+	VPANDD      Z4, Z5, Z5
+	VPANDD      Z4, Z6, Z6
+	VPANDD      Z4, Z7, Z7
+	VPANDD      Z4, Z8, Z8
+	VMOVNTPS    Z5, (DI)
+	VMOVNTPS    Z6, 64(DI)
+	VMOVNTPS    Z7, 128(DI)
+	VMOVNTPS    Z8, 192(DI)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	PREFETCHT0  256(SI)(R12*1)
+	PREFETCHT0  320(SI)(R12*1)
+	PREFETCHT0  384(SI)(R12*1)
+	PREFETCHT0  448(SI)(R12*1)
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func largestMagnitudeAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·largestMagnitudeAVX512(SB), NOSPLIT, $0-20
@@ -16876,14 +17073,14 @@ TEXT ·linearToCurveAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+320(SB), Z0
-	VPBROADCASTQ literals<>+3352(SB), Z1
+	VPBROADCASTQ literals<>+3368(SB), Z1
 	VPBROADCASTQ literals<>+328(SB), Z2
 	VPBROADCASTQ literals<>+352(SB), Z3
-	VPBROADCASTQ literals<>+3344(SB), Z4
+	VPBROADCASTQ literals<>+3360(SB), Z4
 	VPBROADCASTQ literals<>+64(SB), Z5
 	VPBROADCASTQ literals<>+336(SB), Z6
-	VPBROADCASTQ literals<>+3360(SB), Z7
-	VPBROADCASTQ literals<>+3368(SB), Z8
+	VPBROADCASTQ literals<>+3376(SB), Z7
+	VPBROADCASTQ literals<>+3384(SB), Z8
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -17069,12 +17266,12 @@ loop:
 	VMINPS       Z3, Z2, Z2
 	VPBROADCASTQ literals<>+320(SB), Z3
 	VCMPPS       $0x1d, Z3, Z2, K1
-	VPBROADCASTQ literals<>+3344(SB), Z3
+	VPBROADCASTQ literals<>+3360(SB), Z3
 	VMAXPS       Z3, Z2, Z3
 	VPBROADCASTQ literals<>+352(SB), Z4
 	VPSUBD       Z4, Z3, Z4
 	VCVTDQ2PS    Z4, Z4
-	VPBROADCASTQ literals<>+3352(SB), Z5
+	VPBROADCASTQ literals<>+3368(SB), Z5
 	VMULPS       Z5, Z4, Z4
 	VCVTTPS2DQ   Z4, Z4
 	VPBROADCASTQ literals<>+352(SB), Z5
@@ -17086,7 +17283,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+3352(SB), Z6
+	VPBROADCASTQ literals<>+3368(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -17097,7 +17294,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+3352(SB), Z6
+	VPBROADCASTQ literals<>+3368(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -17108,7 +17305,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+3352(SB), Z6
+	VPBROADCASTQ literals<>+3368(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -17119,7 +17316,7 @@ loop:
 	VMULPS       Z5, Z3, Z5
 	VPBROADCASTQ literals<>+320(SB), Z6
 	VSUBPS       Z5, Z6, Z5
-	VPBROADCASTQ literals<>+3352(SB), Z6
+	VPBROADCASTQ literals<>+3368(SB), Z6
 	VMULPS       Z6, Z4, Z6
 	VMULPS       Z5, Z6, Z5
 	VADDPS       Z5, Z4, Z4
@@ -17128,13 +17325,13 @@ loop:
 	VMULPS       Z5, Z6, Z5
 	VMULPS       Z4, Z5, Z4
 	VMULPS       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+3360(SB), Z4
+	VPBROADCASTQ literals<>+3376(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VPBROADCASTQ literals<>+336(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+3344(SB), Z4
+	VPBROADCASTQ literals<>+3360(SB), Z4
 	VCMPPS       $0x1e, Z4, Z2, K2
-	VPBROADCASTQ literals<>+3368(SB), Z4
+	VPBROADCASTQ literals<>+3384(SB), Z4
 	VMULPS       Z4, Z2, Z4
 	VPBLENDMD    Z3, Z4, K2, Z3
 	VPBROADCASTQ literals<>+320(SB), Z4
@@ -17170,8 +17367,8 @@ TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ longParams_OddMask+0(BX), Z0
 	VPBROADCASTQ longParams_Sign+0(BX), Z1
 	VPBROADCASTQ literals<>+64(SB), Z2
-	VPBROADCASTQ literals<>+3376(SB), Z3
-	VPBROADCASTQ literals<>+3384(SB), Z4
+	VPBROADCASTQ literals<>+3392(SB), Z3
+	VPBROADCASTQ literals<>+3400(SB), Z4
 	VPBROADCASTQ longParams_ExactOffset+0(BX), Z5
 	VPBROADCASTQ longParams_Excess+0(BX), Z6
 	VPBROADCASTQ longParams_UpperBits+0(BX), Z7
@@ -17325,9 +17522,9 @@ loop:
 	VPXORD       Z3, Z2, Z2
 	VPBROADCASTQ longParams_Excess+0(BX), Z3
 	VSUBPD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+3376(SB), Z3
+	VPBROADCASTQ literals<>+3392(SB), Z3
 	VPANDD       Z3, Z1, Z1
-	VPBROADCASTQ literals<>+3384(SB), Z3
+	VPBROADCASTQ literals<>+3400(SB), Z3
 	VPORD        Z3, Z1, Z1
 	VADDPD       Z1, Z2, Z1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -18025,9 +18222,9 @@ TEXT ·lumaAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+64(SB), Z0
 	VPBROADCASTQ literals<>+1232(SB), Z1
-	VPBROADCASTQ literals<>+3392(SB), Z2
-	VPBROADCASTQ literals<>+3400(SB), Z3
-	VPBROADCASTQ literals<>+3408(SB), Z4
+	VPBROADCASTQ literals<>+3408(SB), Z2
+	VPBROADCASTQ literals<>+3416(SB), Z3
+	VPBROADCASTQ literals<>+3424(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -18317,8 +18514,8 @@ TEXT ·lumaOfBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+3040(SB), Z0
-	VPBROADCASTQ    literals<>+3416(SB), Z1
-	VPBROADCASTQ    literals<>+3424(SB), Z2
+	VPBROADCASTQ    literals<>+3432(SB), Z1
+	VPBROADCASTQ    literals<>+3440(SB), Z2
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VMOVUPS         literals<>+384(SB), Z5
@@ -18457,11 +18654,11 @@ loop:
 	VMOVUPS         Z2, Z2
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z3
-	VPBROADCASTQ    literals<>+3416(SB), Z4
+	VPBROADCASTQ    literals<>+3432(SB), Z4
 	VPMADDWD        Z4, Z3, Z3
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z4
 	VPSHUFB         Z4, Z2, Z2
-	VPBROADCASTQ    literals<>+3424(SB), Z4
+	VPBROADCASTQ    literals<>+3440(SB), Z4
 	VPMADDWD        Z4, Z2, Z2
 	VPADDD          Z2, Z3, Z2
 	VPBROADCASTQ    literals<>+3040(SB), Z3
@@ -18473,11 +18670,11 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+3416(SB), Z5
+	VPBROADCASTQ    literals<>+3432(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+3424(SB), Z5
+	VPBROADCASTQ    literals<>+3440(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+3040(SB), Z4
@@ -18490,11 +18687,11 @@ loop:
 	VMOVUPS         Z3, Z3
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z3, Z4
-	VPBROADCASTQ    literals<>+3416(SB), Z5
+	VPBROADCASTQ    literals<>+3432(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
-	VPBROADCASTQ    literals<>+3424(SB), Z5
+	VPBROADCASTQ    literals<>+3440(SB), Z5
 	VPMADDWD        Z5, Z3, Z3
 	VPADDD          Z3, Z4, Z3
 	VPBROADCASTQ    literals<>+3040(SB), Z4
@@ -18506,11 +18703,11 @@ loop:
 	VMOVUPS         Z1, Z1
 	VBROADCASTI32X4 lumaParams_RedBlue+0(BX), Z4
 	VPSHUFB         Z4, Z1, Z4
-	VPBROADCASTQ    literals<>+3416(SB), Z5
+	VPBROADCASTQ    literals<>+3432(SB), Z5
 	VPMADDWD        Z5, Z4, Z4
 	VBROADCASTI32X4 lumaParams_Green+0(BX), Z5
 	VPSHUFB         Z5, Z1, Z1
-	VPBROADCASTQ    literals<>+3424(SB), Z5
+	VPBROADCASTQ    literals<>+3440(SB), Z5
 	VPMADDWD        Z5, Z1, Z1
 	VPADDD          Z1, Z4, Z1
 	VPBROADCASTQ    literals<>+3040(SB), Z4
@@ -18764,7 +18961,7 @@ TEXT ·merge2x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+3440(SB), Z1
+	VBROADCASTI32X4 literals<>+3456(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -18892,7 +19089,7 @@ TEXT ·merge2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+0(SB), Z0
-	VBROADCASTI32X4 literals<>+3456(SB), Z1
+	VBROADCASTI32X4 literals<>+3344(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -38870,7 +39067,7 @@ TEXT ·split2x32AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+1472(SB), Z0
-	VBROADCASTI32X4 literals<>+3456(SB), Z1
+	VBROADCASTI32X4 literals<>+3344(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -39757,7 +39954,7 @@ TEXT ·split4x16AVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VMOVUPS         literals<>+384(SB), Z0
-	VBROADCASTI32X4 literals<>+3440(SB), Z1
+	VBROADCASTI32X4 literals<>+3456(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	PCALIGN         $0x40
@@ -46534,22 +46731,22 @@ DATA literals<>+3312(SB)/8, $0x6f6d6b6967656361
 DATA literals<>+3320(SB)/8, $0x7f7d7b7977757371
 DATA literals<>+3328(SB)/8, $0x0000000000000001
 DATA literals<>+3336(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+3344(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA literals<>+3352(SB)/8, $0x3daaaaab3daaaaab
-DATA literals<>+3360(SB)/8, $0x3f870a3d3f870a3d
-DATA literals<>+3368(SB)/8, $0x414eb852414eb852
-DATA literals<>+3376(SB)/8, $0x00000000ffffffff
-DATA literals<>+3384(SB)/8, $0x4330000000000000
-DATA literals<>+3392(SB)/8, $0x3e9916873e991687
-DATA literals<>+3400(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+3408(SB)/8, $0x3de978d53de978d5
-DATA literals<>+3416(SB)/8, $0x0e9726460e972646
-DATA literals<>+3424(SB)/8, $0x00004b2300004b23
-DATA literals<>+3432(SB)/8, $0x0000000000000000
-DATA literals<>+3440(SB)/8, $0x0b0a030209080100
-DATA literals<>+3448(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+3456(SB)/8, $0x0b0a090803020100
-DATA literals<>+3464(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+3344(SB)/8, $0x0b0a090803020100
+DATA literals<>+3352(SB)/8, $0x0f0e0d0c07060504
+DATA literals<>+3360(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA literals<>+3368(SB)/8, $0x3daaaaab3daaaaab
+DATA literals<>+3376(SB)/8, $0x3f870a3d3f870a3d
+DATA literals<>+3384(SB)/8, $0x414eb852414eb852
+DATA literals<>+3392(SB)/8, $0x00000000ffffffff
+DATA literals<>+3400(SB)/8, $0x4330000000000000
+DATA literals<>+3408(SB)/8, $0x3e9916873e991687
+DATA literals<>+3416(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+3424(SB)/8, $0x3de978d53de978d5
+DATA literals<>+3432(SB)/8, $0x0e9726460e972646
+DATA literals<>+3440(SB)/8, $0x00004b2300004b23
+DATA literals<>+3448(SB)/8, $0x0000000000000000
+DATA literals<>+3456(SB)/8, $0x0b0a030209080100
+DATA literals<>+3464(SB)/8, $0x0f0e07060d0c0504
 DATA literals<>+3472(SB)/8, $0x0302090805040100
 DATA literals<>+3480(SB)/8, $0x000000000b0a0706
 DATA literals<>+3488(SB)/8, $0x0000000000000000

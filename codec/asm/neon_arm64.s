@@ -7790,6 +7790,105 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 384 bytes.
+TEXT ·largerOfPairsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(largerParams_Mask+0), R7, R10
+	VLD1R (R10), [V14.D2]
+	ADD $(largerParams_Shift+0), R7, R10
+	VLD1R (R10), [V15.B16]
+	ADD $(largerParams_Keep+0), R7, R10
+	VLD1R (R10), [V16.D2]
+	PCALIGN $16
+loop:
+	VLD2.P 32(R1), [V0.S4, V1.S4]
+	VLD2.P 32(R1), [V2.S4, V3.S4]
+	VLD2.P 32(R1), [V4.S4, V5.S4]
+	VLD2.P 32(R1), [V6.S4, V7.S4]
+	VLD2.P 32(R1), [V8.S4, V9.S4]
+	VLD2.P 32(R1), [V10.S4, V11.S4]
+	VLD2.P 32(R1), [V12.S4, V13.S4]
+	AND_16B(0, 0, 14)
+	AND_16B(1, 1, 14)
+	AND_16B(2, 2, 14)
+	AND_16B(3, 3, 14)
+	AND_16B(4, 4, 14)
+	AND_16B(5, 5, 14)
+	USHL_4S(17, 0, 15)
+	UMAX_4S(0, 0, 1)
+	USHL_4S(1, 1, 15)
+	UMAX_4S(18, 2, 3)
+	USHL_4S(2, 2, 15)
+	USHL_4S(3, 3, 15)
+	UMAX_4S(19, 4, 5)
+	USHL_4S(4, 4, 15)
+	UMAX_4S(1, 17, 1)
+	USHL_4S(5, 5, 15)
+	AND_16B(6, 6, 14)
+	UMAX_4S(2, 2, 3)
+	AND_16B(3, 7, 14)
+	AND_16B(7, 8, 14)
+	UMAX_4S(0, 0, 1)
+	UMAX_4S(1, 4, 5)
+	USHL_4S(4, 6, 15)
+	UMAX_4S(2, 18, 2)
+	UMAX_4S(5, 6, 3)
+	USHL_4S(3, 3, 15)
+	AND_16B(0, 0, 16)
+	UMAX_4S(1, 19, 1)
+	AND_16B(6, 9, 14)
+	AND_16B(2, 2, 16)
+	USHL_4S(8, 7, 15)
+	UMAX_4S(3, 4, 3)
+	AND_16B(4, 10, 14)
+	AND_16B(1, 1, 16)
+	UMAX_4S(7, 7, 6)
+	FSTPQ (F0, F2), 0(R0)
+	USHL_4S(0, 6, 15)
+	UMAX_4S(2, 5, 3)
+	AND_16B(3, 11, 14)
+	USHL_4S(5, 4, 15)
+	AND_16B(6, 12, 14)
+	AND_16B(9, 13, 14)
+	UMAX_4S(0, 8, 0)
+	AND_16B(2, 2, 16)
+	UMAX_4S(4, 4, 3)
+	USHL_4S(3, 3, 15)
+	USHL_4S(8, 6, 15)
+	UMAX_4S(6, 6, 9)
+	UMAX_4S(7, 7, 0)
+	FSTPQ (F1, F2), 32(R0)
+	USHL_4S(2, 9, 15)
+	UMAX_4S(3, 5, 3)
+	VLD2.P 32(R1), [V0.S4, V1.S4]
+	AND_16B(5, 7, 16)
+	UMAX_4S(2, 8, 2)
+	UMAX_4S(3, 4, 3)
+	UMAX_4S(2, 6, 2)
+	AND_16B(3, 3, 16)
+	AND_16B(0, 0, 14)
+	AND_16B(1, 1, 14)
+	AND_16B(2, 2, 16)
+	FSTPQ (F5, F3), 64(R0)
+	USHL_4S(3, 0, 15)
+	UMAX_4S(0, 0, 1)
+	USHL_4S(1, 1, 15)
+	UMAX_4S(1, 3, 1)
+	UMAX_4S(0, 0, 1)
+	AND_16B(0, 0, 16)
+	FSTPQ (F2, F0), 96(R0)
+	ADD $128, R0
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 256 bytes.
 TEXT ·largestMagnitudeNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6

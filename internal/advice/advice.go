@@ -24,12 +24,15 @@ var (
 	LittleEndian = &Advice{"To", "set To to the little-endian type, or write npy"}
 	ToE4M3FN     = &Advice{"To", "set To to e4m3fn, or convert the shards one by one"}
 
+	TryFloat8  = &Advice{"Quantization", "set To to e4m3fn, with a Scale, in place of Quantization"}
+	ForExperts = &Advice{"Quantization", "set Quantization to mxfp4 or int8, or Loader to custom if only vLLM will load it"}
+
 	ChooseScale = &Advice{"Scale", "set Scale to block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
 		"or none (a plain cast, which flushes small weights to zero)"}
 	OtherScale      = &Advice{"Scale", "try channel for block, or block for the others, as Scale"}
 	DropScale       = &Advice{"Scale", "leave Scale empty"}
 	PlainCast       = &Advice{"Scale", "set Scale to none for a plain cast"}
-	DequantizeFirst = &Advice{"Scale", "convert them to f32, f16 or bf16 first, or to e4m3fnuz without a Scale"}
+	DequantizeFirst = &Advice{"Scale", "convert them to f32, f16 or bf16, to a float8 type with a Scale other than none, or to e4m3fnuz without one"}
 
 	OwnLoader  = &Advice{"Loader", "set Loader to custom if your loader takes each layer under its saved name, and check the plan"}
 	DropLoader = &Advice{"Loader", "leave Loader empty"}
@@ -47,7 +50,8 @@ var (
 	OneShard      = &Advice{"MaxShardSize", "convert the folder to a folder, in which a large MaxShardSize gives one file of tensors"}
 	DropShardSize = &Advice{"MaxShardSize", "leave MaxShardSize zero"}
 
-	AllowLoss = &Advice{"Overflow", "choose a wider type, leave the tensor out with Keep, or set Overflow to codec.Saturate"}
+	AllowLoss    = &Advice{"Overflow", "choose a wider type, leave the tensor out with Keep, or set Overflow to codec.Saturate"}
+	DropOverflow = &Advice{"Overflow", "leave Overflow zero"}
 
 	DropTypes       = &Advice{"Types", "leave Types empty"}
 	CorrectTypes    = &Advice{"Types", "correct it, or take it out of Types"}

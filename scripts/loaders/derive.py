@@ -8,6 +8,7 @@ from transformers import AutoConfig, PreTrainedModel
 from transformers.quantizers.quantizers_utils import should_convert_module
 
 import layers
+import packing
 import tiny
 from naming import Naming
 from tiny import pattern
@@ -216,4 +217,7 @@ def derive(model_type: str) -> Facts:
     _tidy(facts)
     if any(_list_is_garbled(facts, model) for model in models):
         facts.refusals[layers.BLOCK] = GARBLED
+    quantized = {prefix + row.module for prefix in facts.loaded_prefixes for row in facts.rows.values()}
+    if any(packing.needs_weights(model, quantized) for model in models):
+        facts.refusals[packing.PACKED] = packing.NEEDS_WEIGHTS
     return facts

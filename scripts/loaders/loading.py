@@ -1,6 +1,7 @@
 """Loads a quantized folder in each way that transformers does, and compares it with the same folder dequantized."""
 
 import io
+import re
 from contextlib import ExitStack, redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,19 +63,19 @@ def fault(reference: Loaded, folder: Path, on_gpu: bool) -> str | None:
         loaded = load(reference.entrance, folder, on_gpu)
     except Exception as error:
         return workers.one_line(error)
-    # The scales of a layer that the class does not have are as harmless as its weight.
+    # The codes and scales of a layer that the class does not have are as harmless as its weight.
     for complaint in sorted(loaded.complaints - reference.complaints):
-        if not complaint.startswith("unexpected") or complaint.split("_scale")[0] not in reference.complaints:
+        if not complaint.startswith("unexpected") or re.sub(r"_(packed|shape|global_scale|scale|scale_inv)$", "", complaint) not in reference.complaints:
             return complaint
     errors = (loaded.outputs - reference.outputs).norm(dim=1) / reference.outputs.norm(dim=1).clamp(min=1e-9)
     # The median, since rounding may send a token to another expert.
     return None if errors.isfinite().all() and errors.median() < MAX_ERROR else f"the outputs differ by {errors.median():.2f}"
 
 
-def changed_weight(original: Loaded, dequantized: Loaded) -> str | None:
-    """Names a parameter that is further from the original than rounding to float8 explains."""
+def changed_weight(original: Loaded, dequantized: Loaded, tolerance: float) -> str | None:
+    """Names a parameter that is further from the original than rounding explains."""
     after = dequantized.model.state_dict()
     for name, before in original.model.named_parameters():
-        if (after[name].float() - before.float()).norm() > 0.05 * before.float().norm():
+        if (after[name].float() - before.float()).norm() > tolerance * before.float().norm():
             return f"dequantizing does not restore {name}"
     return next(iter(sorted(dequantized.complaints - original.complaints)), None)

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -22,7 +23,7 @@ import loading
 import tiny
 import workers
 from published import PUBLISHED
-from trial import MISREAD, REFUSED, RIGHT, Trial
+from trial import FLOAT8_SCALES, LAYOUTS, MISREAD, REFUSED, RIGHT, Trial
 from versions import installed_versions
 
 Outcomes = dict[str, tuple[str, str]]
@@ -31,6 +32,15 @@ NOT_BUILT = "not built"
 TABLE = Path(__file__).parents[2] / "tensor/internal/loader/table.txt"
 # Refusing is safe, but not for these.
 MUST_WORK = "llama qwen3 qwen3_moe qwen3_vl_moe mixtral deepseek_v3 glm4_moe gemma3 gemma3_text mistral3".split()
+
+
+@dataclass
+class Scope:
+    """What is tried on each type."""
+
+    bufcast: Path
+    layouts: list[str]
+    is_quick: bool
 
 
 class NotBuilt(Exception):
@@ -51,10 +61,10 @@ def _other_entrances(model_type: str, trial: Trial) -> list[loading.Entrance]:
     return found
 
 
-def _start(bufcast: Path, model: PreTrainedModel, folder: Path, as_published: bool = True) -> Trial:
+def _start(scope: Scope, model: PreTrainedModel, folder: Path, as_published: bool = True) -> Trial:
     try:
         model.save_pretrained(folder, save_original_format=as_published)
-        trial = Trial(bufcast, folder, type(model))
+        trial = Trial(scope.bufcast, folder, type(model), scope.layouts)
     except Exception as error:
         raise NotBuilt(workers.one_line(error)) from error
     if missing := [text for text in trial.original.complaints if text.startswith("missing")]:
@@ -62,12 +72,15 @@ def _start(bufcast: Path, model: PreTrainedModel, folder: Path, as_published: bo
     return trial
 
 
-def _try_type(bufcast: Path, model_type: str, work: Path) -> Outcomes:
+def _try_type(scope: Scope, model_type: str, work: Path) -> Outcomes:
     try:
         settings, model = tiny.working_model(model_type)
     except Exception as error:
         raise NotBuilt(workers.one_line(error)) from error
-    trial = _start(bufcast, model, work / "model")
+    trial = _start(scope, model, work / "model")
+    if scope.is_quick and model_type not in MUST_WORK:
+        trial.try_briefly("default", keeping=False)
+        return trial.outcomes
     if tiny.generates_text(model_type):
         trial.try_everything(_other_entrances(model_type, trial))
     else:
@@ -76,7 +89,7 @@ def _try_type(bufcast: Path, model_type: str, work: Path) -> Outcomes:
     others = [("as loaded", model, False)] + [(f"variant {n}", variant, True) for n, (_, variant) in enumerate(tiny.variants(settings, model))]
     for name, other, as_published in others:
         try:
-            trial = _start(bufcast, other, work / name, as_published)
+            trial = _start(scope, other, work / name, as_published)
         except NotBuilt:
             continue
         if (trial.folder / "model.safetensors").read_bytes() != (work / "model/model.safetensors").read_bytes():
@@ -85,15 +98,15 @@ def _try_type(bufcast: Path, model_type: str, work: Path) -> Outcomes:
     return outcomes
 
 
-def try_model(bufcast: Path, name: str) -> Outcomes:
+def try_model(scope: Scope, name: str) -> Outcomes:
     with tempfile.TemporaryDirectory() as work:
         if name in PUBLISHED:
             folder = Path(work, "model")
-            trial = Trial(bufcast, folder, PUBLISHED[name].save(folder))
-            trial.try_briefly("published")
+            trial = Trial(scope.bufcast, folder, PUBLISHED[name].save(folder), scope.layouts)
+            trial.try_briefly("published", keeping=not scope.is_quick)
             return trial.outcomes
         try:
-            return _try_type(bufcast, name, Path(work))
+            return _try_type(scope, name, Path(work))
         except NotBuilt as error:
             return {"": (NOT_BUILT, str(error))}
 
@@ -109,7 +122,7 @@ def _describe(name: str, outcomes: Outcomes) -> str:
     return f"{worst:9} {name}: " + ("".join(f"\n    {detail}" for detail in details) if worst == MISREAD else details[0].removeprefix(": "))
 
 
-def _conclude(results: dict[str, Outcomes]) -> bool:
+def _conclude(results: dict[str, Outcomes], layouts: list[str]) -> bool:
     groups = {
         "causal and image-text types": [name for name in results if name not in PUBLISHED and tiny.generates_text(name)],
         "other types": [name for name in results if name not in PUBLISHED and not tiny.generates_text(name)],
@@ -119,7 +132,8 @@ def _conclude(results: dict[str, Outcomes]) -> bool:
     counts["conversions"] = Counter(outcome for outcomes in results.values() for outcome, _ in outcomes.values() if outcome != NOT_BUILT)
     for title, count in counts.items():
         print(f"{title}: " + ", ".join(f"{count[outcome]} {outcome}" for outcome in [RIGHT, REFUSED, NOT_BUILT, MISREAD]))
-    cases = [scale + keep for scale in ["tensor", "channel", "block"] for keep in ["", " keeping a layer"]]
+    # transformers cannot load experts in NVFP4, nor any that are kept beside packed ones.
+    cases = [layout for layout in layouts if layout != "nvfp4"] + [layout + " keeping a layer" for layout in layouts if layout in FLOAT8_SCALES]
     broken = [name for name in MUST_WORK if name in results and any(results[name].get(case, [""])[0] != RIGHT for case in cases)]
     if broken:
         print("must work, but do not:", *broken)
@@ -132,6 +146,8 @@ def main() -> None:
     parser.add_argument("types", nargs="*", default=["*"], help="globs of the model types to try")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--resume", type=Path, help="a file of results: only the types that it lacks or that were misread are tried")
+    parser.add_argument("--layout", action="append", choices=LAYOUTS, help="try only this layout; may be repeated")
+    parser.add_argument("--quick", action="store_true", help="convert each type once for each layout, apart from those that must work")
     arguments = parser.parse_args()
     needed = TABLE.read_text().split("\nversions ")[1].partition("\n")[0]
     if needed != installed_versions():
@@ -140,7 +156,8 @@ def main() -> None:
     if not names:
         sys.exit("no model type matches")
     results: dict[str, Outcomes] = json.loads(arguments.resume.read_text()) if arguments.resume and arguments.resume.exists() else {}
-    start, job = time.monotonic(), partial(try_model, arguments.bufcast.resolve())
+    scope = Scope(arguments.bufcast.resolve(), arguments.layout or LAYOUTS, arguments.quick)
+    start, job = time.monotonic(), partial(try_model, scope)
     os.environ["HF_DEACTIVATE_ASYNC_LOAD"] = "1"  # threads do not survive a fork
     tiny.quieten()
     job("llama+tied")  # imports what every process needs
@@ -150,7 +167,7 @@ def main() -> None:
         if arguments.resume:
             arguments.resume.write_text(json.dumps(results))
     print(f"{installed_versions()}, torch {version('torch')}: {time.monotonic() - start:.0f} s")
-    sys.exit(0 if _conclude({name: results[name] for name in names}) else 1)
+    sys.exit(0 if _conclude({name: results[name] for name in names}, scope.layouts) else 1)
 
 
 if __name__ == "__main__":

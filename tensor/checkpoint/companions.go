@@ -97,7 +97,7 @@ func (p *Plan) reviseMetadata(sh *shard, d *decider) (removed []string, err erro
 		return nil, nil
 	}
 	c := d.changes[sh.model.folder]
-	if d.goal == Dequantize {
+	if d.goal == Dequantize || d.goal == Quantize && !c.loaderReadsNoScales {
 		sh.metadata = sh.model.Unmark(sh.metadata, d.kept[sh.model])
 	}
 	changed := slices.ContainsFunc(sh.steps, func(s step) bool { return s.action != Copy })
@@ -105,8 +105,8 @@ func (p *Plan) reviseMetadata(sh *shard, d *decider) (removed []string, err erro
 		return nil, nil
 	}
 	sh.metadata, removed, err = scheme.Revise(sh.metadata, func(config *scheme.Config) (*scheme.Edit, error) { return d.editConfig(config, c) })
-	if err == nil && changed && (d.goal == Cast || d.goal == Dequantize) {
-		scheme.Retype(sh.metadata, p.options.To)
+	if err == nil && changed && (d.goal == Cast || d.goal == Dequantize || c.retyped && d.goal == Quantize) {
+		scheme.Retype(sh.metadata, cmp.Or(c.modelType, p.options.To))
 	}
 	return removed, err
 }
@@ -115,11 +115,14 @@ func (p *Plan) reviseMetadata(sh *shard, d *decider) (removed []string, err erro
 func (d *decider) editConfig(config *scheme.Config, c *changes) (*scheme.Edit, error) {
 	edit := config.Edit()
 	if c.retyped {
-		edit.SetType(d.To, c.someStayWide)
+		edit.SetType(cmp.Or(c.modelType, d.To), c.someStayWide)
 	}
 	switch {
 	case c.quantized && config == c.config:
-		edit.SetQuantization(scheme.Layout(d.Scale), c.exceptions)
+		if d.Quantization != "" || len(c.dequantized) > 0 {
+			edit.StateType(c.modelType)
+		}
+		edit.SetQuantization(c.target, c.exceptions)
 	case len(c.dequantized) == 0:
 	case len(c.keptQuantized) == 0:
 		edit.RemoveQuantization()
@@ -142,10 +145,15 @@ func (p *Plan) writeIndex(w io.Writer, x *index) (int64, error) {
 	recount := len(p.options.Only) > 0
 	for name, spelling := range x.shards {
 		for _, s := range p.shardNamed[name].steps {
-			recount = recount || s.action == Dequantize
+			recount = recount || s.action == Dequantize || s.action == Quantize && s.Role == scheme.Quantized
+			if s.action == Quantize {
+				parameters += valuesOf(s.Part).Shape.Elements()
+			}
 			for _, r := range p.results(s) {
 				weights = append(weights, [2]string{r.name, spelling})
-				size, parameters = size+r.size(), parameters+r.shape.Elements()
+				if size += r.size(); s.action != Quantize {
+					parameters += r.shape.Elements()
+				}
 			}
 		}
 	}

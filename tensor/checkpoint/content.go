@@ -78,8 +78,11 @@ func (p *Plan) inputsOf(sh *shard) []*inputFile {
 		if file := p.input.fileOf[s.File]; file != files[len(files)-1] && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
-		if s.action == Dequantize {
+		if s.action == Dequantize || s.action == Quantize && s.Role == scheme.Quantized {
 			files = p.input.appendScaleFiles(files, s.Part)
+		}
+		if s.action == Quantize && s.choice.joint != nil {
+			files = p.input.appendJointFiles(files, s.choice.joint)
 		}
 	}
 	return files

@@ -8,7 +8,7 @@ import (
 )
 
 // Coverage says how much of a model a plan quantizes. It counts the elements of
-// float tensors.
+// float tensors and of quantized weights.
 type Coverage struct {
 	Parameters int64 `json:"parameters"`
 	Quantized  int64 `json:"quantized"`
@@ -20,10 +20,10 @@ type Coverage struct {
 func (p *Plan) Coverage() (c Coverage) {
 	for _, sh := range p.shards {
 		for _, s := range sh.steps {
-			if !s.Format.IsFloat() {
+			if plain := asPlain(s.Part); plain == nil || !plain.Format.IsFloat() {
 				continue
 			}
-			elements := s.Shape.Elements()
+			elements := valuesOf(s.Part).Shape.Elements()
 			c.Parameters += elements
 			if s.action == Quantize {
 				c.Quantized += elements
@@ -40,6 +40,7 @@ var reasons = map[loader.Verdict]string{
 	loader.Unread:   "loaders read no such scales for its layer",
 	loader.Unknown:  "it is not known to be a layer of this type of model",
 	loader.Misfit:   "loaders would cut its layer into other blocks",
+	loader.Ragged:   "its rows do not divide into whole groups",
 	loader.NeedsFP8: "transformers misreads its layer without an FP8 GPU",
 }
 

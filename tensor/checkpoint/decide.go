@@ -28,6 +28,7 @@ type decider struct {
 	narrow     map[string]bool          // by network
 
 	loaderApplies bool // some config is written for a loader
+	rounds        bool // some tensor is cast or dequantized beside those that are quantized
 }
 
 // changes is what the files beside a model must be told.
@@ -37,7 +38,11 @@ type changes struct {
 	retyped, someStayWide          bool
 	quantized, loaderReadsNoScales bool
 	dequantized, keptQuantized     []*scheme.Weight
-	exceptions                     *loader.Exceptions // to what is quantized
+
+	// These are set for quantizing.
+	target     *scheme.Target
+	exceptions *loader.Exceptions // to what is quantized
+	modelType  codec.Format       // that a loader computes in
 }
 
 func newDecider(c *Checkpoint, o *Options) (*decider, error) {
@@ -66,7 +71,7 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 			if p.Role == scheme.Quantized || p.Role == scheme.Marker && quantized == nil {
 				quantized = p
 			}
-			if p.Role == scheme.Quantized && d.keeps(p) {
+			if p.Role == scheme.Quantized && d.keeps(p) && !o.quantizes() {
 				changed := d.changes[m.folder]
 				d.kept[m], changed.keptQuantized = append(d.kept[m], p.Name), append(changed.keptQuantized, p.Weight)
 			}
@@ -84,17 +89,17 @@ func newDecider(c *Checkpoint, o *Options) (*decider, error) {
 // chooseGoal takes one of the input's quantized tensors, or nil.
 func (d *decider) chooseGoal(quantized *scheme.Part) error {
 	switch to := d.To.LittleEndian(); {
+	case d.quantizes():
+		d.goal = Quantize
 	case to == 0:
 		d.goal = Copy
-	case quantized == nil && d.scales():
-		d.goal = Quantize
 	case quantized == nil && scheme.IsFloat8(to) && d.Scale == "":
 		return fmt.Errorf("a float8 target needs a way to scale: %w", advice.ChooseScale)
 	case quantized == nil:
 		d.goal = Cast
 	case to == codec.F32, to == codec.F16, to == codec.BF16:
 		d.goal = Dequantize
-	case to == codec.E4M3FNUZ && !d.scales():
+	case to == codec.E4M3FNUZ:
 		d.goal = Relabel
 	default:
 		name := "ComfyUI FP8"
@@ -137,22 +142,18 @@ func (d *decider) keeps(p *scheme.Part) bool {
 func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	m, named, kept := s.model, d.matches(p.Name), d.keeps(p)
 	var action Action
-	var chosen *choice
 	keptWide := false
 	switch {
 	case d.bystanders[s], d.goal == Copy:
 		return step{Part: p, action: Copy}, nil
 	case named && !kept && p.Role == scheme.WeightScale:
 		return step{}, p.Errorf("this scale would be kept, but not its weight %q: %w", p.Weight.Name, advice.KeepBoth)
+	case d.goal == Quantize:
+		return d.decideToQuantize(s, p), nil
 	case named || kept:
 		action = Copy
 	case d.goal == Relabel:
 		action, err = relabel(m, p)
-	case d.goal == Quantize:
-		action, chosen = Copy, d.choices[p]
-		if chosen.quantizes() {
-			action = Quantize
-		}
 	default:
 		if action = d.cast(m, p); action == Cast && d.staysWide(s, p) {
 			action, keptWide = Copy, true
@@ -163,13 +164,10 @@ func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	switch {
 	case action == Dequantize:
 		c.retyped, c.dequantized = true, append(c.dequantized, p.Weight)
-	case action == Quantize:
-		c.quantized = true
-	case d.goal == Quantize:
 	case action == Cast, p.Format == d.To:
 		c.retyped = true
 	}
-	return step{p, action, keptWide, chosen}, err
+	return step{Part: p, action: action, keptWide: keptWide}, err
 }
 
 func (d *decider) cast(m *model, p *scheme.Part) Action {
@@ -242,7 +240,8 @@ func (d *decider) conclude() (notes []string, err error) {
 	if !useful && !slices.Contains(d.used, true) {
 		return nil, fmt.Errorf("%s: nothing to quantize, since %w", d.input.name(), d.whyNothing())
 	}
-	return slices.Compact(notes), nil
+	more, err := d.concludeQuantizing()
+	return slices.Compact(append(notes, more...)), err
 }
 
 func (d *decider) whyNothing() error {
@@ -253,7 +252,7 @@ func (d *decider) whyNothing() error {
 			case chosen.verdict == loader.Unknown:
 				return fmt.Errorf("each matrix is left out, %q because %s: %w", p.Name, chosen.reason(), advice.OwnLoader)
 			default:
-				return fmt.Errorf("each matrix is left out, %q because %s: %w", p.Name, chosen.reason(), advice.OtherScale)
+				return fmt.Errorf("each matrix is left out, %q because %s: %w", p.Name, chosen.reason(), d.otherTarget())
 			}
 		}
 	}

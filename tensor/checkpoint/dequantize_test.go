@@ -147,8 +147,7 @@ func TestAScaleIsNeverIgnored(t *testing.T) {
 	}
 	for want, o := range map[string]options{
 		"already quantized (compressed-tensors FP8)": {To: codec.E5M2, Scale: "none"},
-		"already quantized":                          {To: codec.E4M3FN, Scale: "block"},
-		"both or neither":                            {To: codec.BF16, Keep: []string{"*scale"}},
+		"both or neither": {To: codec.BF16, Keep: []string{"*scale"}},
 	} {
 		_, err := scaled.convert(t, o)
 		assert.ErrorContains(t, err, want)

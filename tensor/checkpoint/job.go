@@ -21,12 +21,14 @@ type job struct {
 	*Plan
 	runner *data.Runner // for files, whose pieces go in any order
 
+	globalScales map[*joint]float32
+
 	mutex       sync.Mutex
 	done, total int64
 }
 
 func (p *Plan) newJob(total int64) *job {
-	return &job{Plan: p, runner: data.NewRunner(p.options.CPU, false), total: total}
+	return &job{Plan: p, runner: data.NewRunner(p.options.CPU, false), globalScales: map[*joint]float32{}, total: total}
 }
 
 // scatter writes a shard's pieces wherever they belong, as the cores finish them.
@@ -44,16 +46,16 @@ func (j *job) scatter(ctx context.Context, file io.WriterAt, sh *shard) error {
 	}
 	scales := map[*scheme.Part]io.WriterAt{} // each is written with its weight
 	for _, r := range l.results {
-		if r.isScale {
+		if r.isScale() {
 			scales[r.step.Part] = io.NewOffsetWriter(w, r.position)
 		}
 	}
 	return advise(j.runner.Run(ctx, func(yield func(data.Task) bool) {
 		for _, r := range l.results {
-			if r.isScale {
+			if r.isScale() {
 				continue
 			}
-			for task := range j.tasks(j.runner, r, io.NewOffsetWriter(w, r.position), scales[r.step.Part]) {
+			for task := range j.tasks(ctx, j.runner, r, io.NewOffsetWriter(w, r.position), scales[r.step.Part]) {
 				if !yield(task) {
 					return
 				}
@@ -89,13 +91,13 @@ func (j *job) stream(ctx context.Context, w io.Writer, sh *shard) error {
 			return err
 		}
 		var values, scales io.WriterAt = inOrder(w), nil
-		if r.isScale {
+		if r.isScale() {
 			values, scales = nil, values
 		}
 		if s := r.step; s.Values().IsTransposed() && s.Size > spoolPastBytes && s.action != Quantize {
 			err = j.throughSpool(ctx, w, r)
 		} else {
-			err = runner.Run(ctx, j.tasks(runner, r, values, scales))
+			err = runner.Run(ctx, j.tasks(ctx, runner, r, values, scales))
 		}
 		if err != nil {
 			return advise(err)
@@ -128,7 +130,7 @@ func (j *job) throughSpool(ctx context.Context, w io.Writer, r result) error {
 		}
 		return n, err
 	})
-	if err := j.runner.Run(ctx, j.tasks(j.runner, r, values, nil)); err != nil {
+	if err := j.runner.Run(ctx, j.tasks(ctx, j.runner, r, values, nil)); err != nil {
 		return err
 	}
 	_, err = io.Copy(w, contextReader{ctx, io.NewSectionReader(file, 0, r.size())})
@@ -136,19 +138,17 @@ func (j *job) throughSpool(ctx context.Context, w io.Writer, r result) error {
 }
 
 // tasks returns the work of one step. Only Quantize writes scales.
-func (j *job) tasks(runner *data.Runner, r result, values, scales io.WriterAt) iter.Seq[data.Task] {
+func (j *job) tasks(ctx context.Context, runner *data.Runner, r result, values, scales io.WriterAt) iter.Seq[data.Task] {
 	s := r.step
 	source, format := s.Values(), r.format
 	var edit func([]byte) error
 	switch {
 	case s.action == Quantize:
-		source.Shape = scheme.AsMatrix(s.Shape)
-		rows, columns := scheme.Layout(j.options.Scale).Block(source.Shape)
-		q, err := data.NewQuantizer(source, j.options.To, s.choice.scale, rows, columns)
+		tasks, err := j.quantizing(ctx, runner, r, values, scales)
 		if err != nil {
 			return data.Fail(err)
 		}
-		return runner.Quantize(values, scales, q)
+		return tasks
 	case s.action == Dequantize:
 		source = s.Weight.Values
 	case s.action == Relabel:

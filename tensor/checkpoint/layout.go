@@ -19,9 +19,11 @@ type result struct {
 	name     string
 	format   codec.Format // zero for a type that is only copied
 	shape    tensor.Shape
-	isScale  bool // made by Quantize
+	content  scheme.Content // of what Quantize makes
 	position int64
 }
+
+func (r *result) isScale() bool { return r.content == scheme.WrittenScales }
 
 func (r *result) typeName() string {
 	if r.format == 0 {
@@ -38,7 +40,7 @@ func (r *result) size() int64 {
 }
 
 func (p *Plan) results(s step) []result {
-	r := result{step: s, name: s.Name, format: p.options.To, shape: s.Shape}
+	r := result{step: s, name: s.Name, format: cmp.Or(s.to, p.options.To), shape: s.Shape}
 	switch s.action {
 	case Drop:
 		return nil
@@ -47,24 +49,29 @@ func (p *Plan) results(s step) []result {
 	case Dequantize:
 		r.name, r.shape = s.Weight.Name, s.Weight.Values.Shape
 	case Quantize:
-		return p.quantizedResults(s)
+		return quantizedResults(s)
 	}
 	return []result{r}
 }
 
 // quantizedResults returns codes and scales: the tensor's, or those of each piece.
-func (p *Plan) quantizedResults(s step) (results []result) {
+func quantizedResults(s step) (results []result) {
 	pieces := s.choice.pieces
 	if pieces == nil {
 		pieces = []*scheme.Part{s.Part}
 	}
 	for _, s.Part = range pieces {
-		name, shape := scheme.Layout(p.options.Scale).Scale(s.Name, s.Shape)
-		results = append(results,
-			result{step: s, name: s.Name, format: p.options.To, shape: s.Shape},
-			result{step: s, name: name, format: s.choice.scale, shape: shape, isScale: true})
+		for _, t := range s.choice.target.Tensors(meantName(s.Part), valuesOf(s.Part).Shape, s.choice.scale) {
+			results = append(results, result{step: s, name: t.Name, format: t.Format, shape: t.Shape, content: t.Content})
+		}
 	}
 	return results
+}
+
+// keepsName reports whether a tensor has this name, and still has once all scales are replaced.
+func (m *model) keepsName(name string) bool {
+	p := m.Find(name)
+	return p != nil && p.Role == scheme.Plain
 }
 
 // layout is where everything lies in an output file. It is worked out again
@@ -79,7 +86,7 @@ func (p *Plan) layOut(sh *shard) (*layout, error) {
 	l := &layout{results: make([]result, 0, len(sh.steps))}
 	for _, s := range sh.steps {
 		for _, r := range p.results(s) {
-			if s.action == Quantize && r.name != s.Name && sh.model.Find(r.name) != nil {
+			if s.action == Quantize && r.name != s.Name && sh.model.keepsName(r.name) {
 				return nil, fmt.Errorf("tensor %q: quantizing it needs the name of the tensor %q: %w", s.Name, r.name, advice.KeepTensor)
 			}
 			if s.action == Copy && s.Role == scheme.Quantized && s.Weight.Values.Blocks.Format != 0 {

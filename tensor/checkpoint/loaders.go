@@ -16,7 +16,9 @@ import (
 // choice is how a matrix is quantized, or why it is not.
 type choice struct {
 	verdict loader.Verdict
-	scale   codec.Format   // the type of its scales
+	target  *scheme.Target
+	scale   codec.Format   // the type of its scales, unless the target says
+	joint   *joint         // nil unless it has a global scale
 	pieces  []*scheme.Part // the views that take the place of a stack which is split
 }
 
@@ -42,6 +44,9 @@ func (d *decider) chooseMatrices() error {
 		default:
 			err = d.chooseForLoader(c)
 		}
+		if err == nil {
+			err = d.shareGlobalScales(m)
+		}
 		if err != nil {
 			return err
 		}
@@ -51,18 +56,33 @@ func (d *decider) chooseMatrices() error {
 
 // chooseByName is for weights that get no config, and so no loader to go by.
 func (d *decider) chooseByName(c *changes) {
-	isWanted, quantized := c.config.Quantizable(), &choice{verdict: loader.Quantize, scale: codec.F32}
+	c.target = d.target()
+	isWanted, ragged := c.config.Quantizable(), &choice{verdict: loader.Ragged}
+	var all []*scheme.Part
 	for _, m := range c.models {
-		for _, p := range m.Parts {
-			if scheme.IsMatrix(p) && isWanted(p) {
-				d.choices[p] = quantized
-			}
+		all = append(all, m.Parts...)
+	}
+	c.modelType = typeOf(c.config, all)
+	quantized := &choice{verdict: loader.Quantize, target: c.target, scale: codec.F32}
+	for _, p := range all {
+		switch plain := asPlain(p); {
+		case plain == nil || !scheme.IsMatrix(plain) || !isWanted(plain):
+		case plain.Shape[1]%c.target.ColumnStep() != 0:
+			d.choices[p] = ragged
+		case c.target.Codes.IsInteger() && p.Role == scheme.Plain && p.Format.Bits() == 16:
+			// compressed-tensors gives a scale the type of its weight.
+			d.choices[p] = &choice{verdict: loader.Quantize, target: c.target, scale: p.Format.LittleEndian()}
+		default:
+			d.choices[p] = quantized
 		}
 	}
 }
 
 func (d *decider) chooseForLoader(c *changes) error {
-	if err := c.config.CheckQuantize(d.To); err != nil {
+	if c.target = d.target(); c.target.InFolder != "" {
+		c.target = scheme.TargetNamed(c.target.InFolder, 0)
+	}
+	if err := c.config.CheckQuantize(c.target.Codes); err != nil {
 		return err
 	}
 	known, err := d.loaderOf(c.config)
@@ -72,31 +92,42 @@ func (d *decider) chooseForLoader(c *changes) error {
 	parts := d.loadedMatrices(c)
 	isWanted, tensors := c.config.Quantizable(), make([]loader.Tensor, len(parts))
 	for i, p := range parts {
-		// A stack is read as one tall matrix, so it must lie in C order.
-		isReadable := scheme.IsScalable(p) && (len(p.Shape) == 2 || p.Strides == nil)
-		tensors[i] = loader.Tensor{Name: p.Name, Shape: p.Shape, Wanted: isReadable && isWanted(p), Kept: d.keeps(p)}
+		plain := asPlain(p)
+		tensors[i] = loader.Tensor{Name: plain.Name, Shape: plain.Shape, Wanted: scheme.IsScalable(plain) && isWanted(plain), Kept: d.keeps(p)}
 	}
-	modelType := typeOf(c.config, parts)
-	request := loader.Request{Layout: loader.Block, BlockSize: data.BlockSize, ComputesInFP8: d.Loader == LoaderFP8, IsBF16: modelType == codec.BF16}
-	scale := codec.F32
-	if d.Scale != ScaleBlock {
-		// compressed-tensors keeps scales in the model's type.
-		request.Layout, scale = loader.Compressed, modelType
+	if c.modelType = typeOf(c.config, parts); c.target.NeedsBF16 && c.modelType != codec.BF16 && !known.IsCustom() {
+		c.modelType, c.retyped = codec.BF16, true
 	}
-	if c.exceptions, err = known.Choose(tensors, request); err != nil {
+	if c.exceptions, err = known.Choose(tensors, d.request(c)); err != nil {
 		return fmt.Errorf("%s: %w", c.config.Name, err)
+	}
+	scale := codec.F32
+	if c.target.IsCompressed() {
+		scale = c.modelType // compressed-tensors keeps scales in that
 	}
 	shared := map[loader.Verdict]*choice{}
 	for i, t := range tensors {
 		if shared[t.Verdict] == nil {
-			shared[t.Verdict] = &choice{verdict: t.Verdict, scale: scale}
+			shared[t.Verdict] = &choice{verdict: t.Verdict, target: c.target, scale: scale}
 		}
 		d.choices[parts[i]] = shared[t.Verdict]
 		if t.Verdict == loader.Split {
-			d.choices[parts[i]] = &choice{t.Verdict, scale, views(parts[i], known.Pieces(t))}
+			d.choices[parts[i]] = &choice{verdict: t.Verdict, target: c.target, scale: scale, pieces: views(parts[i], known.Pieces(t))}
 		}
 	}
 	return nil
+}
+
+func (d *decider) request(c *changes) loader.Request {
+	if !c.target.IsCompressed() {
+		return loader.Request{Layout: loader.Block, BlockSize: data.BlockSize, ComputesInFP8: d.Loader == LoaderFP8, Otherwise: d.otherTarget()}
+	}
+	isPacked := c.target.Word != 0
+	return loader.Request{
+		Layout: loader.Compressed, ColumnStep: c.target.ColumnStep(), IsPacked: isPacked, Otherwise: d.otherTarget(),
+		// transformers makes bfloat16 of experts in float8, whatever the model's type.
+		ReadsExperts: !c.target.LosesExperts && (isPacked || c.modelType == codec.BF16),
+	}
 }
 
 // loaderOf returns what is known of the loaders that read a folder's config.json.
@@ -121,7 +152,7 @@ func (d *decider) loadedMatrices(c *changes) (parts []*scheme.Part) {
 		}
 		for _, s := range m.sources {
 			for _, p := range s.parts {
-				if rank := len(p.Shape); !d.bystanders[s] && p.Format.IsFloat() && (rank == 2 || rank == 3) {
+				if plain := asPlain(p); !d.bystanders[s] && plain != nil && plain.Format.IsFloat() && (len(plain.Shape) == 2 || len(plain.Shape) == 3) {
 					parts = append(parts, p)
 				}
 			}
@@ -131,28 +162,37 @@ func (d *decider) loadedMatrices(c *changes) (parts []*scheme.Part) {
 }
 
 // typeOf returns the type that a loader computes in: the config's, or else that
-// of the weights.
-func typeOf(config *scheme.Config, matrices []*scheme.Part) codec.Format {
+// of the first matrix that is not quantized.
+func typeOf(config *scheme.Config, parts []*scheme.Part) codec.Format {
 	stated := config.Type()
-	if len(matrices) > 0 {
-		stated = cmp.Or(stated, matrices[0].Format)
+	for _, p := range parts {
+		if stated == 0 && p.Role == scheme.Plain && p.Format.IsFloat() && len(p.Shape) >= 2 {
+			stated = p.Format.LittleEndian()
+		}
 	}
+	stated = cmp.Or(stated, dequantizedFormat)
 	if stated == codec.BF16 || stated == codec.F16 {
 		return stated
 	}
 	return codec.F32
 }
 
-// views cuts a stack's data into matrices of equal size.
+// views cuts a stack into matrices of equal size.
 func views(stack *scheme.Part, names []string) []*scheme.Part {
-	count, columns := int64(len(names)), stack.Shape[2]
-	shape := tensor.Shape{stack.Shape.Elements() / count / columns, columns}
+	whole := valuesOf(stack)
+	count, columns := int64(len(names)), whole.Shape[2]
+	shape := tensor.Shape{whole.Shape.Elements() / count / columns, columns}
 	pieces := make([]*scheme.Part, count)
 	for i, name := range names {
-		view := stack.Stored
-		view.Name, view.Shape, view.Size = name, shape, stack.Size/count
-		view.Offset += int64(i) * view.Size
-		pieces[i] = &scheme.Part{Stored: view}
+		view := &scheme.Part{Stored: stack.Stored, Role: stack.Role}
+		if stack.Role == scheme.Quantized {
+			view.Weight = &scheme.Weight{Name: name, Scheme: stack.Weight.Scheme, Values: whole}
+			view.Weight.Values.Shape, view.Weight.Values.First = shape, whole.First+int64(i)*shape.Elements()
+		} else {
+			view.Name, view.Shape, view.Size = name, shape, stack.Size/count
+			view.Offset += int64(i) * view.Size
+		}
+		pieces[i] = view
 	}
 	return pieces
 }
@@ -171,7 +211,8 @@ func (d *decider) exempt(config *scheme.Config, c *changes) (_ *loader.Exception
 				config.Name, w.Name, d.To, stated, advice.KeepAllOrNone)
 		}
 	}
-	exceptions, err := known.Exempt(asTensors(c.dequantized), asTensors(c.keptQuantized))
+	isPacked := slices.ContainsFunc(c.keptQuantized, func(w *scheme.Weight) bool { return w.Values.Data.Name == w.Name+"_packed" })
+	exceptions, err := known.Exempt(asTensors(c.dequantized), asTensors(c.keptQuantized), isPacked)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", config.Name, err)
 	}

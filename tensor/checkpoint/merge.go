@@ -80,7 +80,7 @@ func (p *Plan) join(shards []*shard) (*shard, error) {
 func checkReadsAlone(sh *shard) error {
 	var quantized, parts []*scheme.Part
 	for _, s := range sh.steps {
-		if s.action == Drop || s.action == Dequantize {
+		if s.action == Drop || s.action == Dequantize || s.action == Quantize {
 			continue
 		}
 		if parts = append(parts, &scheme.Part{Stored: s.Stored}); s.Role == scheme.Quantized && s.Refusal == nil {

@@ -101,7 +101,8 @@ type Options struct {
 	// which it is an error too if all values of a tensor would be rounded to zero.
 	Overflow codec.Option
 	// Keep holds globs of the whole names of tensors to copy as they are.
-	// Each must match some tensor.
+	// Each must match some tensor. From one quantization to another, a weight that is
+	// kept is dequantized.
 	Keep []string
 	// Only holds globs of the whole names of the tensors to write, each of which must match
 	// some tensor. A quantized weight takes its scales along. Empty means all.
@@ -129,10 +130,10 @@ func (o *Options) scales() bool { return o.Scale != "" && o.Scale != ScaleNone }
 
 func (o *Options) check(container tensor.Kind) error {
 	switch {
-	case o.To == 0 && (o.Scale != "" || o.All || len(o.Keep) > 0 || o.Overflow != codec.Strict):
+	case o.keepsTypes() && (o.Scale != "" || o.All || len(o.Keep) > 0 || o.Overflow != codec.Strict):
 		return fmt.Errorf("without a target type no value changes, so there is nothing to scale, keep, narrow or saturate: %w", advice.ChooseType)
-	case o.To == 0:
-	case !o.To.IsFloat() || o.To.Bits() < 16 && !scheme.IsFloat8(o.To):
+	case o.keepsTypes():
+	case o.Quantization == "" && (!o.To.IsFloat() || o.To.Bits() < 16 && !scheme.IsFloat8(o.To)):
 		return fmt.Errorf("cannot convert tensors to %v: choose f64, f32, f16, bf16 or a float8 type", o.To)
 	case o.To.IsBigEndian() && container == tensor.Safetensors:
 		return fmt.Errorf("safetensors is always little-endian: %w", advice.LittleEndian)
@@ -159,10 +160,10 @@ func (p *Plan) checkOptions() error {
 		return fmt.Errorf("%s: names a file, but shards lie in a folder: name one, or %w", p.out, advice.DropShardSize)
 	case o.CopyTwins && p.merges():
 		return fmt.Errorf("%s: a single file has no place for twins of the weights: %w", p.out, advice.DropTwins)
-	case o.To == 0 && len(o.Only) == 0 && o.MaxShardSize == 0 && !p.merges() && !changesFormat:
+	case o.keepsTypes() && len(o.Only) == 0 && o.MaxShardSize == 0 && !p.merges() && !changesFormat:
 		return fmt.Errorf("%s: the output would only be a copy: %w", p.input.name(), advice.ChooseType)
 	}
-	return o.check(p.container)
+	return cmp.Or(o.checkQuantization(), o.check(p.container))
 }
 
 var (

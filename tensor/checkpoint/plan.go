@@ -23,7 +23,7 @@ const (
 	Copy       Action = "copy"       // its values stay
 	Cast       Action = "cast"       // its elements are rounded to another type
 	Dequantize Action = "dequantize" // its scales are applied
-	Quantize   Action = "quantize"   // it becomes float8 and gains a scale
+	Quantize   Action = "quantize"   // it becomes codes and their scales
 	Relabel    Action = "relabel"    // e4m3fn becomes e4m3fnuz, of half the value
 	Double     Action = "double"     // a scale makes up for Relabel
 	Drop       Action = "drop"       // a scale or marker is no longer needed
@@ -68,7 +68,8 @@ type step struct {
 	*scheme.Part
 	action   Action
 	keptWide bool
-	choice   *choice // nil unless the tensor might have been quantized
+	to       codec.Format // of a Cast or Dequantize, if not Options.To
+	choice   *choice      // nil unless the tensor might have been quantized
 }
 
 // Plan decides how to convert c to the path out, and writes nothing. If out ends in
@@ -134,7 +135,7 @@ func (c *Checkpoint) refusal() error {
 // needsMeaning returns the test for the tensors that the plan must understand. A model
 // that is copied whole, with its config, keeps its meaning whatever that is.
 func (p *Plan) needsMeaning(selected selection) func(*source, *scheme.Part) bool {
-	copiesAll := p.options.To == 0 && selected == nil && !p.merges()
+	copiesAll := p.options.keepsTypes() && selected == nil && !p.merges()
 	return func(s *source, part *scheme.Part) bool {
 		hasType := part.Format != 0 || s.kind == tensor.Safetensors
 		return selected.has(part) && (!copiesAll || !hasType)
@@ -182,8 +183,11 @@ func (p *Plan) addShard(s *source, d *decider) (err error) {
 // whole model.
 func (p *Plan) reviseShard(sh *shard, d *decider) error {
 	keys, err := p.reviseMetadata(sh, d)
+	if c := d.changes[sh.model.folder]; c.quantized {
+		sh.metadata = c.target.Describe(sh.metadata)
+	}
 	for _, key := range keys {
-		if note := fmt.Sprintf("the metadata %q is left out, since it would no longer be true", key); !slices.Contains(p.notes, note) {
+		if note := fmt.Sprintf("the metadata %q is left out, since it would no longer be true", key); sh.metadata[key] == "" && !slices.Contains(p.notes, note) {
 			p.notes = append(p.notes, note)
 		}
 	}

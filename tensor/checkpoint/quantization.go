@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -10,7 +11,10 @@ import (
 type Quantization string
 
 // quantizations returns every target, for GGUF and for safetensors.
-func quantizations() []Quantization { return ggufQuantizations() }
+func quantizations() []Quantization {
+	forGGUF := slices.DeleteFunc(ggufQuantizations(), func(q Quantization) bool { return slices.Contains(compressedQuantizations, q) })
+	return slices.Concat(compressedQuantizations, forGGUF)
+}
 
 // ParseQuantization reads the name of a target in any case, such as "q4_k_m".
 func ParseQuantization(name string) (Quantization, error) {

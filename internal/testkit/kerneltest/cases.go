@@ -93,6 +93,8 @@ func floats(all *cases) {
 	all.op(kernel.DoubleToFloat(false), 64)
 	all.op(kernel.DoubleToFloat(true), 64)
 	all.op(kernel.ExponentToFloat(), 8)
+	all.op(kernel.LargerOfPairs(16), 64)
+	all.op(kernel.LargerOfPairs(32), 64)
 	all.op(kernel.MultiplyGroups(), 32, kernel.GroupBits)
 	all.op(kernel.DivideGroups(), 32, kernel.GroupBits)
 	for _, l := range []kernel.FloatLayout{kernel.Half, kernel.Float, kernel.Double} {

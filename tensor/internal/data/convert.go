@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/tensor"
 )
 
 // OverflowError is a range error with its place in a whole tensor.
@@ -60,7 +61,16 @@ func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, ze
 		}
 		return watch.look(ctx, s, src, b, piece)
 	}
-	tasks := tasksFor(whole(src.Shape).split(band), func(ctx context.Context, s *scratch, b box) error {
+	tasks := r.tasksInBands(src, band, extent, write)
+	if src.converter == nil {
+		return tasks
+	}
+	return watch.after(zeroed, tasks)
+}
+
+// tasksInBands returns a task for each band, which goes through its boxes of the given extent.
+func (r *Runner) tasksInBands(src *Reader, band, extent tensor.Shape, do func(context.Context, *scratch, box) error) iter.Seq[Task] {
+	return tasksFor(whole(src.Shape).split(band), func(ctx context.Context, s *scratch, b box) error {
 		if src.Packing.isTransposed() {
 			s = <-r.bandScratch
 			defer func() { r.bandScratch <- s }()
@@ -69,16 +79,24 @@ func (r *Runner) Convert(w io.WriterAt, src *Reader, edit func([]byte) error, ze
 			return err
 		}
 		for piece := range b.split(extent) {
-			if err := write(ctx, s, piece); err != nil {
+			if err := do(ctx, s, piece); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	if src.converter == nil {
-		return tasks
+}
+
+// tasksReading is tasksFor the boxes of an extent that cover a matrix. Where they are
+// whole rows of transposed codes, a task takes as many as one reading serves.
+func (r *Runner) tasksReading(src *Reader, extent tensor.Shape, do func(context.Context, *scratch, box) error) iter.Seq[Task] {
+	if src.Packing.isTransposed() && extent[1] == src.Shape[1] {
+		if band := src.bandOfRows(); band[1] == extent[1] && band[0] >= min(extent[0], src.Shape[0]) {
+			band[0] = max(band[0]/extent[0], 1) * extent[0]
+			return r.tasksInBands(src, band, extent, do)
+		}
 	}
-	return watch.after(zeroed, tasks)
+	return tasksFor(whole(src.Shape).split(extent), do)
 }
 
 func tasksFor(boxes iter.Seq[box], do func(context.Context, *scratch, box) error) iter.Seq[Task] {

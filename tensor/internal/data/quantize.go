@@ -5,6 +5,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/advice"
@@ -14,10 +15,12 @@ import (
 // BlockSize is the side of a block in the block FP8 layout.
 const BlockSize = 128
 
-// Quantizer scales a matrix, which is not empty, into a float8 format.
+// Quantizer scales a matrix, which is not empty, into a float8 format, or row by row
+// into I8 or U8. The codes of U8 are 128 more than those of I8.
 type Quantizer struct {
 	src                     *Reader
 	converter               *codec.Converter
+	to                      codec.Format
 	largest                 float32
 	scale                   codec.Format // F32, BF16 or F16
 	blockRows, blockColumns int64        // blockColumns is BlockSize or the whole row
@@ -26,24 +29,36 @@ type Quantizer struct {
 // NewQuantizer returns a quantizer with one scale for each block, stored in the
 // format scale: F32, BF16 or F16.
 func NewQuantizer(v Values, to, scale codec.Format, blockRows, blockColumns int64) (*Quantizer, error) {
-	working := v.Format.LittleEndian()
-	if working != codec.F16 && working != codec.BF16 {
-		working = codec.F32
+	src, converter, err := v.forQuantizing(to, v.workingFormat())
+	if err != nil {
+		return nil, err
 	}
+	q := &Quantizer{src: src, converter: converter, to: to, scale: scale, blockRows: blockRows, blockColumns: blockColumns}
+	if to.IsFloat() {
+		q.largest, err = largestValue(to)
+	}
+	return q, err
+}
+
+// workingFormat is what values are read as, to be quantized.
+func (v Values) workingFormat() codec.Format {
+	if f := v.Format.LittleEndian(); (f == codec.F16 || f == codec.BF16) && len(v.Sides()) == 0 {
+		return f
+	}
+	return codec.F32
+}
+
+func (v Values) forQuantizing(to, working codec.Format) (*Reader, *codec.Converter, error) {
 	src, err := v.As(working, codec.Strict)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	converter, err := codec.NewConverter(to, working, codec.Saturate)
-	if err != nil {
-		return nil, err
-	}
-	largest, err := largestValue(to)
-	return &Quantizer{src, converter, largest, scale, blockRows, blockColumns}, err
+	return src, converter, err
 }
 
 func largestValue(f codec.Format) (float32, error) {
-	value := []float32{math.MaxFloat32}
+	value := []float32{math.MaxFloat32, 0} // two, which fill a byte of e2m1
 	code, err := codec.Append(nil, value, f, codec.Saturate)
 	if err == nil {
 		_, err = codec.Decode(value, code, f)
@@ -55,9 +70,12 @@ func largestValue(f codec.Format) (float32, error) {
 // Either writer may be nil. A task takes whole bands of blocks.
 func (r *Runner) Quantize(weights, scales io.WriterAt, q *Quantizer) iter.Seq[Task] {
 	shape, budget := q.src.Shape, q.src.budget(r.bytesFor(q.src.order))
+	if q.src.Packing.isTransposed() && q.blockRows > BlockSize {
+		budget = q.src.budget(r.pieceBytes) // each piece then takes a read for each column
+	}
 	// A band of narrow rows counts as a block wide, which bounds its scales.
 	rows := max(budget/max(shape[1], BlockSize)/q.blockRows, 1) * q.blockRows
-	return tasksFor(whole(shape).split(tensor.Shape{rows, shape[1]}), func(ctx context.Context, s *scratch, b box) error {
+	return r.tasksReading(q.src, tensor.Shape{rows, shape[1]}, func(ctx context.Context, s *scratch, b box) error {
 		t := bands{Quantizer: q, scratch: s, box: b, width: Blocks(shape[1], q.blockColumns)}
 		t.pieces = b.split(tile(b.extent, nil, budget))
 		if err := t.findScales(ctx); err != nil {
@@ -108,6 +126,7 @@ func (t *bands) gridAt(row, column int64) []float32 {
 func (t *bands) findScales(ctx context.Context) error {
 	t.grid = t.maxima.sized(Blocks(t.extent[0], t.blockRows) * t.width)
 	clear(t.grid)
+	var rows constantRows
 	for piece := range t.pieces {
 		values, err := t.read(ctx, piece)
 		if err != nil {
@@ -116,13 +135,20 @@ func (t *bands) findScales(ctx context.Context) error {
 		if err := t.raiseMaxima(values, piece); err != nil {
 			return err
 		}
+		if t.to.IsInteger() {
+			rows.see(values, piece, t.src.to.Size())
+		}
 	}
 	for i, magnitude := range t.grid {
-		t.grid[i] = 1
-		if magnitude != 0 {
-			t.grid[i] = max(magnitude/t.largest, math.SmallestNonzeroFloat32)
+		switch {
+		case magnitude == 0:
+			t.grid[i] = 1
+		case t.to.IsInteger():
+			t.grid[i] = integerScale(magnitude, rows.isConstant[i], t.scale)
+		default:
+			t.grid[i] = roundUp(max(magnitude/t.largest, math.SmallestNonzeroFloat32), t.scale)
 		}
-		if t.grid[i] = roundUp(t.grid[i], t.scale); math.IsInf(float64(t.grid[i]), 0) {
+		if math.IsInf(float64(t.grid[i]), 0) {
 			return t.src.Data.Errorf("the value %g needs a scale that the model's type %v cannot hold: %w", magnitude, t.scale, advice.KeepTensor)
 		}
 	}
@@ -161,7 +187,7 @@ func (t *bands) raiseMaxima(values []byte, piece box) error {
 				return err
 			}
 			if !(magnitude <= math.MaxFloat32) {
-				return t.src.Data.Errorf("row %d holds NaN or Inf, which no scale fits: %w", piece.start[0]+row, advice.KeepTensor)
+				return t.src.errNotFiniteIn(piece.start[0] + row)
 			}
 			maxima[i] = max(maxima[i], magnitude)
 			values, left = values[n*size:], left-n
@@ -188,11 +214,15 @@ func (t *bands) writeWeights(ctx context.Context, w io.WriterAt) error {
 		}
 		rows, columns := piece.extent[0], piece.extent[1]
 		codes := t.second.sized(rows * columns)
-		if _, err := t.converter.Quantize(codes, values, codec.Scales{
+		scales := codec.Scales{
 			Values:    t.gridAt(piece.start[0], piece.start[1])[:Blocks(rows, t.blockRows)*Blocks(columns, t.blockColumns)],
 			Columns:   int(columns),
 			BlockRows: int(min(rows, t.blockRows)), BlockColumns: int(min(columns, t.blockColumns)),
-		}); err != nil {
+		}
+		if t.to == codec.U8 {
+			scales.Zeros = slices.Repeat([]float32{unsignedZero}, len(scales.Values))
+		}
+		if _, err := t.converter.Quantize(codes, values, scales); err != nil {
 			return err
 		}
 		if _, err := w.WriteAt(codes, piece.start[0]*t.src.Shape[1]+piece.start[1]); err != nil {

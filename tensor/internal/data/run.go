@@ -2,6 +2,7 @@ package data
 
 import (
 	"context"
+	"io"
 	"iter"
 	"slices"
 
@@ -28,6 +29,14 @@ type Task struct {
 // Fail returns one task, which fails with err.
 func Fail(err error) iter.Seq[Task] {
 	return slices.Values([]Task{{do: func(context.Context, *scratch) error { return err }}})
+}
+
+// Write returns one task, which writes a few bytes.
+func Write(w io.WriterAt, content []byte) iter.Seq[Task] {
+	return slices.Values([]Task{{do: func(context.Context, *scratch) error {
+		_, err := w.WriteAt(content, 0)
+		return err
+	}}})
 }
 
 // Runner makes and runs tasks in bounded memory. It is for one goroutine.

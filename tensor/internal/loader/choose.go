@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,8 +18,17 @@ type Request struct {
 	BlockSize int64
 	// ComputesInFP8 promises that the loader will not dequantize as it loads.
 	ComputesInFP8 bool
-	// IsBF16 says that loaders will compute in bfloat16.
-	IsBF16 bool
+
+	// The rest is for the Compressed layouts.
+
+	// ColumnStep is what the length of a row must be a multiple of.
+	ColumnStep int64
+	// IsPacked says that the codes are not saved under the weight's name.
+	IsPacked bool
+	// ReadsExperts says that transformers dequantizes experts right.
+	ReadsExperts bool
+	// Otherwise is the advice if the layout is refused.
+	Otherwise error
 }
 
 // Tensor is a saved matrix, or a stack of them.
@@ -44,6 +54,7 @@ const (
 	Unknown  // the table does not know it
 	Misfit   // loaders would cut it into other blocks
 	NeedsFP8 // only a loader that computes in FP8 would read it right
+	Ragged   // its rows would end in part of a group
 )
 
 func (v Verdict) quantizes() bool { return v == Quantize || v == Split }
@@ -51,8 +62,12 @@ func (v Verdict) quantizes() bool { return v == Quantize || v == Split }
 // Choose gives each of a model's matrices its verdict, and returns what the config
 // must list.
 func (m *Model) Choose(tensors []Tensor, r Request) (*Exceptions, error) {
-	if why := m.refusals[r.Layout]; why != "" {
-		return nil, fmt.Errorf("transformers misreads this layout for a model of type %s, since %s: %w", m.modelType, why, advice.OtherScale)
+	why := m.refusals[r.Layout]
+	if r.IsPacked {
+		why = cmp.Or(why, m.refusals[packed])
+	}
+	if why != "" {
+		return nil, fmt.Errorf("transformers misreads this layout for a model of type %s, since %s: %w", m.modelType, why, r.Otherwise)
 	}
 	if err := m.judgeAll(tensors, r); err != nil {
 		return nil, err
@@ -68,11 +83,35 @@ func (m *Model) Choose(tensors []Tensor, r Request) (*Exceptions, error) {
 		if t.Verdict.quantizes() {
 			continue
 		}
+		if r.IsPacked && m.isJoinedIntoExperts(t.Name) {
+			return nil, errPlainExpert(t, r)
+		}
 		if err := list.addException(t.Name, len(t.Shape)); err != nil {
 			return nil, err
 		}
 	}
 	return list.exceptions()
+}
+
+// isJoinedIntoExperts reports whether transformers may stack a saved matrix with others.
+// In a model with packed weights, it looks for these only under their packed names.
+func (m *Model) isJoinedIntoExperts(name string) bool {
+	if l, known := m.layerOf(name); known {
+		return l.kind == expert
+	}
+	return expertsOf(name) != "" && leaf(name) == "weight" && m.mayBeRenamed(name)
+}
+
+const onlyPackedExperts = "in a model with packed weights, transformers finds no expert that is not quantized"
+
+func errPlainExpert(t Tensor, r Request) error {
+	switch {
+	case !r.ReadsExperts:
+		return fmt.Errorf("transformers ignores the global scale of experts such as %q, and %s: %w", t.Name, onlyPackedExperts, advice.ForExperts)
+	case t.Kept:
+		return fmt.Errorf("%q cannot be kept: %s: %w", t.Name, onlyPackedExperts, advice.CorrectKeep)
+	}
+	return fmt.Errorf("%q cannot be quantized so, and %s: %w", t.Name, onlyPackedExperts, r.Otherwise)
 }
 
 // judgeAll gives the tensors that loaders fuse the same verdict.
@@ -116,6 +155,10 @@ func (m *Model) judge(t *Tensor, r Request) (Verdict, fusion) {
 		return Unwanted, fusion{}
 	case !m.IsCustom():
 		return Unknown, fusion{}
+	case !isStack && r.isRagged(t.Shape):
+		return Ragged, fusion{module: expertsOf(t.Name)}
+	case !isStack && r.ColumnStep > 1: // a ragged expert takes the others out
+		return Quantize, fusion{module: expertsOf(t.Name)}
 	case !isStack:
 		return Quantize, fusion{}
 	case r.Layout != Block || !strings.HasSuffix(t.Name, "_proj"):
@@ -163,8 +206,10 @@ func (r Request) judgeMatrix(row *row, matrix tensor.Shape, isFollowed bool) Ver
 	switch {
 	case !slices.Contains(row.layouts, r.Layout):
 		return Unread
-	case r.Layout == Compressed && row.kind == expert && !r.IsBF16:
-		return Unread // transformers dequantizes these to bfloat16, whatever the model's type
+	case r.Layout == Compressed && row.kind == expert && !r.ReadsExperts:
+		return Unread
+	case r.isRagged(matrix):
+		return Ragged
 	case r.Layout == Compressed:
 		return Quantize
 	case row.kind == expert && !r.divides(matrix...), isFollowed && !r.divides(matrix[0]):
@@ -173,6 +218,10 @@ func (r Request) judgeMatrix(row *row, matrix tensor.Shape, isFollowed bool) Ver
 		return NeedsFP8 // to dequantize, transformers divides a side by its number of scales
 	}
 	return Quantize
+}
+
+func (r Request) isRagged(matrix tensor.Shape) bool {
+	return r.ColumnStep > 1 && matrix[1]%r.ColumnStep != 0
 }
 
 // divides reports whether each side is a whole number of blocks.
@@ -193,8 +242,8 @@ func (m *Model) Pieces(t Tensor) (names []string) {
 }
 
 // Exempt returns what a config must also list once some of its model's quantized
-// weights are dequantized, while the others are kept.
-func (m *Model) Exempt(dequantized, kept []Tensor) (*Exceptions, error) {
+// weights are dequantized, while the others are kept. isPacked is as in a [Request].
+func (m *Model) Exempt(dequantized, kept []Tensor, isPacked bool) (*Exceptions, error) {
 	list := newListing(m)
 	fused := map[fusion]string{}
 	usualFit := true
@@ -216,6 +265,9 @@ func (m *Model) Exempt(dequantized, kept []Tensor) (*Exceptions, error) {
 		list.addHeads()
 	}
 	for _, t := range dequantized {
+		if isPacked && m.isJoinedIntoExperts(t.Name) {
+			return nil, fmt.Errorf("%q cannot be dequantized alone: %s: %w", t.Name, onlyPackedExperts, advice.KeepAllOrNone)
+		}
 		if l, known := m.layerOf(t.Name); known {
 			if f, _ := fusionOf(t.Name, l); f != (fusion{}) && fused[f] != "" {
 				return nil, errSplit(fused[f], t.Name)

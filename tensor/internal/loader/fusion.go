@@ -41,6 +41,15 @@ func fusionOf(saved string, l layer) (f fusion, isFollowed bool) {
 	return fusion{}, false
 }
 
+// JointOf returns one name for the saved matrices that vLLM joins, be they layers or
+// parts of an expert. Any other keeps its own.
+func JointOf(saved string) string {
+	if f, _ := fusionOf(saved, layer{row: &row{kind: linear}}); f != (fusion{}) {
+		return f.module + "." + f.joint + ".weight"
+	}
+	return saved
+}
+
 func errSplit(kept, changed string) error {
 	return fmt.Errorf("loaders join %q and %q into one layer, which cannot be quantized in part: %w", kept, changed, advice.KeepBoth)
 }

@@ -17,6 +17,8 @@ type Layout string
 const (
 	Block      Layout = "block"      // block FP8
 	Compressed Layout = "compressed" // compressed-tensors
+	// packed is compressed-tensors where a layer has weight_packed in place of its weight.
+	packed Layout = "packed"
 	// blockOnGPU is block FP8 where the loader computes in FP8. Elsewhere
 	// transformers dequantizes as it loads, and finds fewer scales.
 	blockOnGPU Layout = "block-on-gpu"

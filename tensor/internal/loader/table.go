@@ -18,7 +18,7 @@
 //	plain TENSOR...     other matrices that we never quantize
 //	renames REGEXP...   finds every name that the loader changes, but for moving the root
 //	drops REGEXP...     finds the names that it ignores
-//	refuse LAYOUT WHY   a layout that it misreads
+//	refuse LAYOUT WHY   a layout that it misreads; "packed" is "compressed" with weight_packed
 //
 // A section "layers NAME" names things from the root on. It has "list", "plain" and:
 //

@@ -36,7 +36,7 @@ func TestEveryTypeQuantizesItsLayers(t *testing.T) {
 			tensors = append(tensors, Tensor{Name: name, Shape: shape, Wanted: true})
 		}
 		for _, layout := range []Layout{Block, Compressed} {
-			_, err := m.Choose(tensors, Request{Layout: layout, BlockSize: 128, ComputesInFP8: true, IsBF16: true})
+			_, err := m.Choose(tensors, Request{Layout: layout, BlockSize: 128, ComputesInFP8: true, ReadsExperts: true})
 			assert.Equal(t, m.refusals[layout] != "", err != nil, "%s, %s: %v", modelType, layout, err)
 			for _, judged := range tensors {
 				assert.NotEqual(t, Unknown, judged.Verdict, "%s: %s", modelType, judged.Name)

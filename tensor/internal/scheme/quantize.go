@@ -4,51 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/advice"
-	"github.com/bufcast/bufcast/tensor"
-	"github.com/bufcast/bufcast/tensor/internal/data"
-	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
-	"github.com/bufcast/bufcast/tensor/internal/loader"
 )
-
-// Layout is a way to write scaled float8: "tensor", "channel" or "block".
-type Layout string
-
-// Block returns how many rows and columns of a matrix share a scale.
-func (l Layout) Block(matrix tensor.Shape) (rows, columns int64) {
-	switch l {
-	case "tensor":
-		return matrix[0], matrix[1]
-	case "channel":
-		return 1, matrix[1]
-	}
-	return data.BlockSize, data.BlockSize
-}
-
-// AsMatrix lays the matrices of a stack one below the other. If each is a whole
-// number of blocks high, their grids of scales then lie the same way.
-func AsMatrix(shape tensor.Shape) tensor.Shape {
-	last := len(shape) - 1
-	return tensor.Shape{shape[:last].Elements(), shape[last]}
-}
-
-// Scale returns the name and shape of a weight's scale. A stack has a grid for each matrix.
-func (l Layout) Scale(weight string, shape tensor.Shape) (string, tensor.Shape) {
-	stack, matrix := shape[:len(shape)-2], shape[len(shape)-2:]
-	rows, columns := l.Block(matrix)
-	grid := append(slices.Clone(stack), data.Blocks(matrix[0], rows), data.Blocks(matrix[1], columns))
-	switch l {
-	case "tensor":
-		return weight + "_scale", grid[:1]
-	case "channel":
-		return weight + "_scale", grid
-	}
-	return weight + "_scale_inv", grid
-}
 
 var (
 	towers = regexp.MustCompile(`(^|\.)(visual|vision(_\w+)?|(image|video)_tower|vqmodel|audio_(tower|encoder|model)|` +
@@ -105,35 +65,8 @@ func (c *Config) CheckQuantize(to codec.Format) error {
 	switch {
 	case c.refusal != nil:
 		return c.refusal
-	case to != codec.E4M3FN && to != codec.E4M3FNUZ:
+	case IsFloat8(to) && to != codec.E4M3FN && to != codec.E4M3FNUZ:
 		return fmt.Errorf("%s: cannot describe scaled %v, which loaders would read as e4m3fn: %w", c.Name, to, advice.ToE4M3FN)
 	}
 	return nil
 }
-
-const blockConfig = `{"quant_method":"fp8","fmt":"e4m3","activation_scheme":"dynamic","weight_block_size":[%[1]d,%[1]d],` +
-	`"modules_to_not_convert":%[2]s,"ignored_layers":%[3]s}`
-
-const compressedTensorsConfig = `{"quant_method":"compressed-tensors","format":"float-quantized","quantization_status":"compressed",` +
-	`"config_groups":{"group_0":{"targets":["Linear"],` +
-	`"weights":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":false},` +
-	`"input_activations":{"num_bits":8,"type":"float","strategy":%q,"symmetric":true,"dynamic":true}}},"ignore":%s}`
-
-// SetQuantization describes a model whose weights are quantized in the layout l,
-// with exceptions. Activations are scaled at run time, since we have no data to
-// calibrate with.
-func (e *Edit) SetQuantization(l Layout, x *loader.Exceptions) {
-	e.RemoveQuantization()
-	if l == "block" {
-		e.Set(quantizationKey, fmt.Appendf(nil, blockConfig, data.BlockSize, asJSON(x.NotToConvert), asJSON(x.IgnoredLayers)))
-		return
-	}
-	activations := "token"
-	if l == "tensor" {
-		activations = "tensor"
-	}
-	e.Set(quantizationKey, fmt.Appendf(nil, compressedTensorsConfig, l, activations, asJSON(x.Ignore)))
-}
-
-// asJSON writes no null, for which a loader would use a list of its own.
-func asJSON(list []string) []byte { return jsonedit.Marshal(append([]string{}, list...)) }

@@ -9,6 +9,7 @@ import (
 
 func init() {
 	define("largestMagnitude", largestMagnitude)
+	define("largerOfPairs", largerOfPairs)
 	for bits := 8; bits <= 64; bits *= 2 {
 		define(fmt.Sprint("reject", bits), func(p *v.Program, k *kernel.RejectParams) { reject(p, k, bits) })
 	}
@@ -19,6 +20,13 @@ func init() {
 func largestMagnitude(p *v.Program, k *kernel.MagnitudeParams) {
 	x := p.Load(0, v.U32).And(v.Param(&k.Mask))
 	x.Max(x.ShlBy(&k.Shift)).Report()
+}
+
+// largerOfPairs compares in the same way, with the even and the odd words in a vector each.
+func largerOfPairs(p *v.Program, k *kernel.LargerParams) {
+	words := p.LoadInterleaved(src, v.U32, 2)
+	a, b := words[0].And(v.Param(&k.Mask)), words[1].And(v.Param(&k.Mask))
+	p.Store(dst, a.Max(b).Max(a.ShlBy(&k.Shift).Max(b.ShlBy(&k.Shift))).And(v.Param(&k.Keep)))
 }
 
 // reject tests for two ranges, each with a subtraction that moves the range to
