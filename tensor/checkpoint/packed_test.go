@@ -2,6 +2,7 @@ package checkpoint_test
 
 import (
 	"errors"
+	"io/fs"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -248,6 +249,9 @@ func TestDoubtfulLayoutsAreRefused(t *testing.T) {
 		}
 	}
 
+	// A weight that is stored under another name is refused, not absent.
+	_, refusal := gptq.saying("", "").open(t).Weight("a.weight")
+	assert.ErrorContains(t, refusal, "zero points in two ways")
 	// With a shard missing and no config, zero points may be in that shard.
 	_, err := files{first: packed.without("a.weight_zero_point").tensors.file()}.convert(t, first, toBF16)
 	assert.ErrorIs(t, err, checkpoint.ErrIncomplete)
@@ -373,5 +377,46 @@ func TestASliceOfAPackedWeightReadsLittle(t *testing.T) {
 			}
 		}
 		assert.Less(t, max(least[0], least[1]), int64(side*side/2/8)+int64(len(scales.data))+1024)
+	}
+}
+
+// A fuzzer seldom changes a shape and its data together, so this does.
+func TestAMisshapenPartIsReadOrRefusedWithAClass(t *testing.T) {
+	random, rounds := packer{Rand: rand.New(rand.NewPCG(3, 3))}, 150
+	if testing.Short() {
+		rounds = 10
+	}
+	for _, scheme := range slices.Sorted(maps.Keys(packers)) {
+		var s sample
+		for round := range rounds {
+			if round%15 == 0 {
+				s = drawn(scheme, uint64(round), 1)
+			}
+			names := slices.Sorted(maps.Keys(s.tensors))
+			name := oneOf(random, names...)
+			a := s.tensors[name]
+			format, sides := oneOf(random, codec.U8, codec.I8, codec.I32, codec.U32, codec.F16, codec.E4M3FN), slices.Clone(a.shape)
+			switch change := random.IntN(4); {
+			case change == 0 || len(sides) == 0:
+				sides = oneOf(random, shape{}, shape{1}, shape{0}, append(shape{1}, sides...), append(sides, 1))
+			case change > 1:
+				side := &sides[random.IntN(len(sides))]
+				*side = oneOf(random, 0, 1, *side+1, *side/2, *side*2)
+			}
+			changed := numbers(format, sides, 1)
+			if random.IntN(4) > 0 { // the type stays
+				changed = array{a.dtype, sides, strings.Repeat("\x01", len(a.data)/int(a.shape.Elements())*int(sides.Elements()))}
+			}
+			w, err := s.with(name, changed).open(t).Weight("a.weight")
+			if err == nil {
+				_, err = checkpoint.Load[float32](t.Context(), w)
+			}
+			classes := []error{nil, fs.ErrNotExist, errors.ErrUnsupported, checkpoint.ErrDamaged, checkpoint.ErrIncomplete}
+			_, overflows := errors.AsType[*codec.RangeError](err)
+			assert.True(t, overflows || slices.ContainsFunc(classes, func(class error) bool { return errors.Is(err, class) }), "%s, %s %v: %v", scheme, name, sides, err)
+			if err != nil {
+				assert.NotContains(t, err.Error(), "became shorter", "a read left its tensor")
+			}
+		}
 	}
 }

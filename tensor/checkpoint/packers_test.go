@@ -127,7 +127,7 @@ type packer struct {
 	large int64
 }
 
-func oneOf[T int | int64 | string | codec.Format](p packer, choices ...T) T {
+func oneOf[T int | int64 | string | codec.Format | shape](p packer, choices ...T) T {
 	return choices[p.IntN(len(choices))]
 }
 

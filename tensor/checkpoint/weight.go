@@ -109,6 +109,9 @@ func (c *Checkpoint) errNoWeight(name string) error {
 	}
 	hint := ""
 	for _, m := range c.models {
+		if refused := m.RefusedAs(strings.TrimPrefix(name, m.folder+"/")); refused != nil {
+			return refusalOf(refused)
+		}
 		switch p := m.Find(name); {
 		case p != nil && p.Weight != nil && p.Weight.Name != name:
 			hint = fmt.Sprintf(": it is a part of the weight %q", p.Weight.Name)

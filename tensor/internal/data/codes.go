@@ -43,7 +43,7 @@ const bytesOfARead = 8 << 10
 
 // readRange copies a range of t to dst.
 func (s *scratch) readRange(ctx context.Context, dst byteRows, t *Stored, from byteRange) error {
-	if from.rows == 1 || from.size == from.pitch && from.size == dst.pitch {
+	if from.rows == 1 || max(from.pitch, dst.pitch) == from.size {
 		return t.Read(ctx, dst.bytes[:from.rows*from.size], from.offset)
 	}
 	gap := t.File.Pace.Gap

@@ -93,7 +93,10 @@ const (
 
 // A [Tiled] grid is padded to whole tiles, which follow each other row by row. A line of
 // a tile holds rows r, r+32, r+64 and r+96.
-const TileRows, TileColumns = 128, 4
+const (
+	TileRows    = 128
+	TileColumns = 4
+)
 
 // PackedZeros are zero points that are coded like the weights, for blocks of one row.
 // Their matrix has a row for each column of the grid, padded to whole words.

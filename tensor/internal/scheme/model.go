@@ -138,6 +138,18 @@ func (m *Model) Doubt(p *Part) *Part {
 	return m.refusedIn[p.Name+"."]
 }
 
+// RefusedAs returns the refused tensor that would have the given name once dequantized, or nil.
+func (m *Model) RefusedAs(name string) *Part {
+	codes := cmp.Or(m.Find(name+"_blocks"), m.Find(name+".blocks"), m.Find(name+"_packed"))
+	if module, leaf := split(name); leaf == "weight" {
+		codes = cmp.Or(codes, m.Find(module+"qweight"))
+	}
+	if codes == nil || codes.Refusal == nil {
+		return nil
+	}
+	return codes
+}
+
 func (m *Model) readDescriptions() {
 	m.described.join(m.Config)
 	for _, c := range m.SideConfigs {
