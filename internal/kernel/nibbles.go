@@ -2,7 +2,7 @@ package kernel
 
 import "math"
 
-// A lane of [DequantizeNibbles] is a byte, so its terms are for twice [GroupSize] codes.
+// NibbleGroupSize is how many codes share their terms in [DequantizeNibbles], whose lane is a byte.
 const NibbleGroupSize = 2 * GroupSize
 
 // NibbleLevelParams are for [DequantizeNibbles].
