@@ -72,22 +72,43 @@ func fillShortRuns(b []byte, values []float32, size int) {
 	}
 }
 
-func (s *stretch) fillConstant(term, n int) {
-	x := s.grid.Constants[term]
-	if end := s.size(n); end > s.constant[term] {
-		fill(s.buffers[term], s.constant[term], end, s.cells(x))
-		s.constant[term] = end
+// fillConstants fills the buffers of those of the first count terms that have no grid, for n elements.
+func (s *stretch) fillConstants(count, n int) {
+	end := s.size(n)
+	for term, grid := range s.grid.Grids[:count] {
+		if len(grid) == 0 && end > s.constant[term] {
+			fill(s.buffers[term], s.constant[term], end, s.cells(s.grid.Constants[term]))
+			s.constant[term] = end
+		}
 	}
+}
+
+// fillHints puts the hints for n elements in place of the biases.
+func (s *stretch) fillHints(hints *kernel.Op, tier asm.Tier, n int) {
+	if n <= s.hinted {
+		return
+	}
+	const blockBytes = 4 * kernel.BlockLanes // which divides the size of a buffer
+	end := (s.size(n) + blockBytes - 1) / blockBytes * blockBytes
+	hints.RunAlone(int(tier), &kernel.Call{Operand: [kernel.MaxOperands][]byte{
+		s.buffers[engine.Bias][:end], s.buffers[engine.Scale][:end], s.buffers[engine.Zero][:end],
+	}})
+	s.constant[engine.Bias], s.hinted = 0, n
 }
 
 // fill repeats cells from at to end, and perhaps further.
 func fill(b []byte, at, end int, cells uint64) {
-	for ; at+4*fillBytes <= end; at += 4 * fillBytes {
-		to := (*[4 * fillBytes]byte)(b[at : at+4*fillBytes])
-		fillOnce(to[0:], cells)
-		fillOnce(to[fillBytes:], cells)
-		fillOnce(to[2*fillBytes:], cells)
-		fillOnce(to[3*fillBytes:], cells)
+	const chunk = 4 * fillBytes
+	if at+chunk <= end {
+		first := (*[chunk]byte)(b[at : at+chunk])
+		fillOnce(first[0:], cells)
+		fillOnce(first[fillBytes:], cells)
+		fillOnce(first[2*fillBytes:], cells)
+		fillOnce(first[3*fillBytes:], cells)
+		// Copying takes wider stores than Go gives to integers.
+		for at += chunk; at+chunk <= end; at += chunk {
+			*(*[chunk]byte)(b[at : at+chunk]) = *first
+		}
 	}
 	for ; at < end; at += fillBytes {
 		fillOnce(b[at:at+fillBytes], cells)

@@ -14,7 +14,8 @@ const (
 	// shortStretchBytes is for short pieces, which would spend their time on
 	// clearing larger buffers.
 	shortStretchBytes = 512
-	fillBytes         = 32 // are written at once, wanted or not, so a buffer has that many to spare
+	periodElements    = 4096 // are worth a call of a kernel
+	fillBytes         = 32   // are written at once, wanted or not, so a buffer has that many to spare
 )
 
 // stretch holds the terms of some elements.
@@ -28,6 +29,9 @@ type stretch struct {
 	// mayBePlain says that there are no biases, and that the terms change only
 	// between the kernels' blocks.
 	mayBePlain bool
+	blocks     int // how many sets of terms it holds
+	// covered and hinted count the elements that have their terms, and their hints.
+	covered, hinted int
 }
 
 // capacity returns how many elements the buffers serve.
@@ -44,7 +48,7 @@ func sharesGroups(g *engine.Scales, end int, perByte int64) bool {
 // period returns a length after which the terms repeat, within the n elements
 // from the given index on, and how many times that length fits.
 func (s *stretch) period(index, n int) (length, times int) {
-	g, shortest := s.grid, int64(min(4096, s.capacity())) // that is worth a call of a kernel
+	g, shortest := s.grid, int64(min(periodElements, s.capacity()))
 	if int64(n) < 2*shortest {
 		return n, 1
 	}
@@ -63,15 +67,19 @@ func (s *stretch) period(index, n int) (length, times int) {
 	}
 }
 
-// spread fills the buffers of the first count terms for up to n elements from the
-// given index on, and returns how many it covers. It stops after a run that ends
-// inside a group.
+// spread fills the buffers of those of the first count terms that have a grid, for up
+// to n elements from the given index on, and returns how many it covers. It stops after
+// a run that ends inside a group.
 func (s *stretch) spread(count, index, n int) (covered int) {
 	g := s.grid
+	if n <= s.covered && len(g.Grids[engine.Scale]) <= 1 {
+		return n // there are no other terms
+	}
 	n, s.mayBePlain = min(n, s.capacity()), len(g.Grids[engine.Bias]) == 0 && g.Constants[engine.Bias] == 0
 	for term := range s.ranges {
 		s.ranges[term] = termRange{low: math.MaxInt32}
 	}
+	s.blocks, s.hinted = 0, 0
 	row, column := g.Locate(index)
 	for ragged := false; covered < n && !ragged; row, column = row+1, 0 {
 		// Sizes are cut to n, so that they fit an int.
@@ -83,7 +91,7 @@ func (s *stretch) spread(count, index, n int) (covered int) {
 			covered = r.end
 			continue
 		}
-		s.mayBePlain = s.mayBePlain && r.keepsBlocks()
+		s.mayBePlain, s.blocks = s.mayBePlain && r.keepsBlocks(), s.blocks+r.count()
 		block := row/g.BlockRows*g.Across + column/g.BlockColumns
 		for term, grid := range g.Grids[:count] {
 			if len(grid) == 0 {
@@ -97,10 +105,10 @@ func (s *stretch) spread(count, index, n int) (covered int) {
 	}
 	for term, grid := range g.Grids[:count] {
 		if len(grid) == 0 {
-			s.fillConstant(term, covered)
 			s.include(term, []float32{float32(g.Constants[term])}, count == 1)
 		}
 	}
+	s.covered = covered
 	return covered
 }
 

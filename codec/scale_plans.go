@@ -69,12 +69,21 @@ func (c scaling) buildSmallInt(plainTerms bool) *engine.Plan {
 		}
 		b.applyTerms(p, kernel.DequantizeSmallInt(to.layout(), b.format.integer(), plainTerms), kernel.FloatForGroup, to)
 	case c.roundsQuotient() && isCommon(from) && to.Bits() <= 16 && !c.isStrict():
-		b.applyTerms(p, kernel.QuantizeToSmallInt(to.integer(), from.layout(), plainTerms), kernel.FloatForGroup, to)
-		b.pack(p, to)
+		b.applyTerms(p, kernel.QuantizeToSmallInt(c.wholeCodes().integer(), from.layout(), plainTerms), kernel.FloatForGroup, c.wholeCodes())
+		b.option = Saturate
+		b.convert(p, to)
 	default:
 		return nil
 	}
 	return c.finish(p, b)
+}
+
+// wholeCodes returns the integer of whole bytes that quantizing goes through.
+func (c scaling) wholeCodes() Format {
+	if c.to.Bits() < 8 {
+		return I8
+	}
+	return c.to.LittleEndian()
 }
 
 // smallIntSuits reports whether that plan gives the general one's bits for terms
@@ -97,13 +106,13 @@ func (c scaling) smallIntSuits(terms *stretch) bool {
 
 // hasPlainTerms reports whether the terms of a stretch are what package kernel calls plain.
 func (c scaling) hasPlainTerms(s *stretch) bool {
-	codes := c.from.integer()
+	integer := c.from.integer()
 	if c.variant == divide {
-		codes = c.to.integer()
+		integer = c.to.integer()
 	}
 	scales, zeros := &s.ranges[engine.Scale], &s.ranges[engine.Zero]
 	return s.mayBePlain && scales.smallest() >= 1/kernel.PlainScale && scales.largest() <= kernel.PlainScale &&
-		!zeros.fractions && zeros.largest() <= codes.Beyond() && (codes.Signed || !zeros.negatives || zeros.largest() == 0)
+		!zeros.fractions && zeros.largest() <= integer.Beyond() && (integer.Signed || !zeros.negatives || zeros.largest() == 0)
 }
 
 // float8Limit returns the bits of the largest scale that the kernel which scales

@@ -21,7 +21,9 @@ type scaler struct {
 
 	// These are for groups too, and nil unless the formats allow them.
 	smallInt, plainSmallInt, float8 *engine.Plan
+	hints                           kernel.Op // for plainSmallInt, if that quantizes
 	tables                          *tablePlans
+	codeTable                       *codeTablePlans
 	largestForFloat8                uint32 // the bits of a scale
 }
 
@@ -42,7 +44,10 @@ func newScaler(c scaling) *scaler {
 		s.forGroup, s.smallInt = c.buildGeneral(kernel.FloatForGroup), c.buildSmallInt(false)
 	}
 	if s.smallInt != nil {
-		s.plainSmallInt = c.buildSmallInt(true)
+		s.plainSmallInt, s.codeTable = c.buildSmallInt(true), c.buildCodeTablePlans()
+		if c.variant == divide {
+			s.hints = kernel.QuantizeHints(c.wholeCodes().integer(), c.from.layout())
+		}
 	}
 	if s.largestForFloat8 = c.float8Limit(); s.largestForFloat8 > 0 {
 		s.float8, s.tables = c.build(multiplyFused), c.buildTablePlans()
@@ -61,14 +66,23 @@ func (s *scaler) Run(w *engine.Work, piece engine.Piece) int {
 	case piece.Width <= 8*shortStretchBytes/kind.Bits():
 		var room [engine.Terms * (shortStretchBytes + engine.LineBytes)]byte
 		return s.run(w, piece, kind, count, room[:])
+	case kind == kernel.FloatForGroup && len(w.Scales.Grids[engine.Scale]) <= 1:
+		return s.runOneBlock(w, piece, count)
 	case count == 1:
 		return s.runOneTerm(w, piece, kind)
 	}
 	return s.runAllTerms(w, piece, kind)
 }
 
-// runOneTerm and runAllTerms are apart so that each pays only for clearing its own buffers.
+// runOneBlock, runOneTerm and runAllTerms are apart so that each pays only for clearing its own buffers.
 //
+//go:noinline
+func (s *scaler) runOneBlock(w *engine.Work, piece engine.Piece, count int) int {
+	const share = periodElements*kernel.GroupBits/8 + engine.LineBytes
+	var room [engine.Terms*share + engine.LineBytes]byte
+	return s.run(w, piece, kernel.FloatForGroup, count, engine.Aligned(room[:])[:count*share])
+}
+
 //go:noinline
 func (s *scaler) runOneTerm(w *engine.Work, piece engine.Piece, kind kernel.Terms) int {
 	var room [stretchBytes + engine.LineBytes]byte
@@ -100,7 +114,7 @@ func (s *scaler) run(w *engine.Work, piece engine.Piece, kind kernel.Terms, coun
 		}
 		rows.Dst[0] = engine.Plane{Bytes: w.Dst[0].Bytes[s.to.bytesFor(at):], Pitch: int(s.to.bytesFor(size.Width))}
 		rows.Src[0] = engine.Plane{Bytes: w.Src[0].Bytes[s.from.bytesFor(at):], Pitch: int(s.from.bytesFor(size.Width))}
-		done := s.runRows(&rows, size, &terms)
+		done := s.runRows(&rows, size, &terms, count)
 		if at += done; done == size.Width*size.Height {
 			continue
 		}
@@ -113,16 +127,15 @@ func (s *scaler) run(w *engine.Work, piece engine.Piece, kind kernel.Terms, coun
 }
 
 // runRows returns how many elements it has converted, in all rows.
-func (s *scaler) runRows(rows *engine.Work, size engine.Piece, terms *stretch) int {
+func (s *scaler) runRows(rows *engine.Work, size engine.Piece, terms *stretch, count int) int {
+	if terms.kind == kernel.FloatForGroup && s.smallInt != nil && s.smallIntSuits(terms) {
+		return s.runSmallInt(rows, size, terms) * size.Height
+	}
+	terms.fillConstants(count, size.Width)
 	plan := s.forGroup
 	switch {
 	case terms.kind != kernel.FloatForGroup:
 		plan = s.forEach
-	case s.smallInt != nil && s.smallIntSuits(terms):
-		if s.hasPlainTerms(terms) {
-			return s.plainSmallInt.Run(rows, size) * size.Height
-		}
-		return s.smallInt.Run(rows, size) * size.Height
 	case s.float8 != nil && terms.ranges[engine.Scale].low > 0 && terms.ranges[engine.Scale].high <= s.largestForFloat8:
 		if lookUp := s.tables.choose(rows, size); lookUp != nil {
 			return s.tables.run(lookUp, rows, size) * size.Height
@@ -139,6 +152,24 @@ func (s *scaler) runRows(rows *engine.Work, size engine.Piece, terms *stretch) i
 		}
 	}
 	return size.Width * size.Height
+}
+
+// runSmallInt takes the quickest of the plans for small integers.
+func (s *scaler) runSmallInt(rows *engine.Work, size engine.Piece, terms *stretch) int {
+	isPlain := s.hasPlainTerms(terms)
+	if isPlain && s.variant == divide {
+		terms.fillConstants(engine.Bias, size.Width)
+		terms.fillHints(&s.hints, s.tier, size.Width)
+		return s.plainSmallInt.Run(rows, size)
+	}
+	terms.fillConstants(engine.Terms, size.Width)
+	switch {
+	case s.codeTable != nil && terms.blocks <= 1 && size.Width >= codes && size.Width*size.Height >= codeTableElements:
+		return s.codeTable.run(rows, size)
+	case isPlain:
+		return s.plainSmallInt.Run(rows, size)
+	}
+	return s.smallInt.Run(rows, size)
 }
 
 // passInf converts a rejected element if it is an Inf that the target can hold. A

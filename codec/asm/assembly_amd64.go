@@ -49,6 +49,7 @@ type (
 	pickParams            kernel.PickParams
 	codeParams            kernel.CodeParams
 	quantizeParams        kernel.QuantizeParams
+	hintParams            kernel.HintParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
@@ -217,6 +218,8 @@ func init() {
 	kernel.Named("linearToCurve").Install(int(AVX512), linearToCurveAVX512, linearToCurveMaskedAVX512)
 	kernel.Named("longToDouble").Install(int(AVX2), longToDoubleAVX2, nil)
 	kernel.Named("longToDouble").Install(int(AVX512), longToDoubleAVX512, longToDoubleMaskedAVX512)
+	kernel.Named("lookUpBytes").Install(int(AVX2), lookUpBytesAVX2, nil)
+	kernel.Named("lookUpBytes").Install(int(AVX512), lookUpBytesAVX512, nil)
 	kernel.Named("lookUpCodebook4").Install(int(AVX2), lookUpCodebook4AVX2, nil)
 	kernel.Named("lookUpCodebook4").Install(int(AVX512), lookUpCodebook4AVX512, nil)
 	kernel.Named("lookUpCodebook8").Install(int(AVX2), lookUpCodebook8AVX2, nil)
@@ -311,6 +314,8 @@ func init() {
 	kernel.Named("quantizeHalfToByte").Install(int(AVX512), quantizeHalfToByteAVX512, nil)
 	kernel.Named("quantizeHalfToShort").Install(int(AVX2), quantizeHalfToShortAVX2, nil)
 	kernel.Named("quantizeHalfToShort").Install(int(AVX512), quantizeHalfToShortAVX512, nil)
+	kernel.Named("quantizeHints").Install(int(AVX2), quantizeHintsAVX2, nil)
+	kernel.Named("quantizeHints").Install(int(AVX512), quantizeHintsAVX512, nil)
 	kernel.Named("reject16").Install(int(AVX2), reject16AVX2, nil)
 	kernel.Named("reject16").Install(int(AVX512), reject16AVX512, nil)
 	kernel.Named("reject32").Install(int(AVX2), reject32AVX2, nil)
@@ -526,6 +531,7 @@ func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX2(c *kernel.Call, p kernel.Params) uint32
 func linearToCurveAVX2(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneFieldToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -587,6 +593,7 @@ func quantizeHalfToByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeHintsAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -795,6 +802,7 @@ func linearToCurveAVX512(c *kernel.Call, p kernel.Params) uint32
 func linearToCurveMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneFieldToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -866,6 +874,7 @@ func quantizeHalfToByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeHintsAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX512(c *kernel.Call, p kernel.Params) uint32

@@ -49,6 +49,7 @@ type (
 	pickParams            kernel.PickParams
 	codeParams            kernel.CodeParams
 	quantizeParams        kernel.QuantizeParams
+	hintParams            kernel.HintParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
@@ -138,6 +139,7 @@ func init() {
 	kernel.Named("limit64").Install(int(NEON), limit64NEON, nil)
 	kernel.Named("linearToCurve").Install(int(NEON), linearToCurveNEON, nil)
 	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
+	kernel.Named("lookUpBytes").Install(int(NEON), lookUpBytesNEON, nil)
 	kernel.Named("lookUpCodebook4").Install(int(NEON), lookUpCodebook4NEON, nil)
 	kernel.Named("lookUpCodebook8").Install(int(NEON), lookUpCodebook8NEON, nil)
 	kernel.Named("lookUpOneFieldToBFloat").Install(int(NEON), lookUpOneFieldToBFloatNEON, nil)
@@ -185,6 +187,7 @@ func init() {
 	kernel.Named("quantizeGroups").Install(int(NEON), quantizeGroupsNEON, nil)
 	kernel.Named("quantizeHalfToByte").Install(int(NEON), quantizeHalfToByteNEON, nil)
 	kernel.Named("quantizeHalfToShort").Install(int(NEON), quantizeHalfToShortNEON, nil)
+	kernel.Named("quantizeHints").Install(int(NEON), quantizeHintsNEON, nil)
 	kernel.Named("reject16").Install(int(NEON), reject16NEON, nil)
 	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
 	kernel.Named("reject64").Install(int(NEON), reject64NEON, nil)
@@ -327,6 +330,7 @@ func limit32NEON(c *kernel.Call, p kernel.Params) uint32
 func limit64NEON(c *kernel.Call, p kernel.Params) uint32
 func linearToCurveNEON(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneFieldToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
@@ -374,6 +378,7 @@ func quantizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeHintsNEON(c *kernel.Call, p kernel.Params) uint32
 func reject16NEON(c *kernel.Call, p kernel.Params) uint32
 func reject32NEON(c *kernel.Call, p kernel.Params) uint32
 func reject64NEON(c *kernel.Call, p kernel.Params) uint32

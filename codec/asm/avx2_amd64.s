@@ -18303,6 +18303,472 @@ stream:
 	VZEROUPPER
 	RET
 
+// func lookUpBytesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpBytesAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+296(SB), Y0
+	VPBROADCASTQ literals<>+0(SB), Y1
+	VPBROADCASTQ literals<>+336(SB), Y2
+	VPBROADCASTQ literals<>+536(SB), Y3
+	VPBROADCASTQ literals<>+7440(SB), Y4
+	VPBROADCASTQ literals<>+7448(SB), Y5
+	VPBROADCASTQ literals<>+7456(SB), Y6
+	VPBROADCASTQ literals<>+7464(SB), Y7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPCMPGTB       Y8, Y1, Y9
+	VPAND          Y3, Y8, Y10
+	VPXOR          Y1, Y10, Y11
+	VBROADCASTI128 128(DX), Y12
+	VPCMPGTB       Y0, Y11, Y13
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y11, Y12, Y11
+	VPXOR          Y4, Y10, Y12
+	VBROADCASTI128 144(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPXOR          Y2, Y10, Y12
+	VBROADCASTI128 160(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPXOR          Y5, Y10, Y12
+	VBROADCASTI128 176(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPXOR          Y6, Y10, Y12
+	VBROADCASTI128 192(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPXOR          Y7, Y10, Y12
+	VBROADCASTI128 208(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPBROADCASTQ   literals<>+7472(SB), Y12
+	VPXOR          Y12, Y10, Y12
+	VBROADCASTI128 224(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPBROADCASTQ   literals<>+7480(SB), Y12
+	VPXOR          Y12, Y10, Y10
+	VBROADCASTI128 240(DX), Y12
+	VPCMPGTB       Y0, Y10, Y13
+	VPOR           Y13, Y10, Y10
+	VPSHUFB        Y10, Y12, Y10
+	VPOR           Y11, Y10, Y10
+	VPAND          Y3, Y8, Y11
+	VPXOR          Y1, Y11, Y12
+	VBROADCASTI128 (DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPXOR          Y4, Y11, Y13
+	VBROADCASTI128 16(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y2, Y11, Y13
+	VBROADCASTI128 32(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y5, Y11, Y13
+	VBROADCASTI128 48(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y6, Y11, Y13
+	VBROADCASTI128 64(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y7, Y11, Y13
+	VBROADCASTI128 80(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7472(SB), Y13
+	VPXOR          Y13, Y11, Y13
+	VBROADCASTI128 96(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7480(SB), Y13
+	VPXOR          Y13, Y11, Y11
+	VBROADCASTI128 112(DX), Y13
+	VPCMPGTB       Y0, Y11, Y14
+	VPOR           Y14, Y11, Y11
+	VPSHUFB        Y11, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VPBLENDVB      Y9, Y10, Y11, Y10
+	VPAND          Y3, Y8, Y11
+	VPXOR          Y1, Y11, Y12
+	VBROADCASTI128 384(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPXOR          Y4, Y11, Y13
+	VBROADCASTI128 400(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y2, Y11, Y13
+	VBROADCASTI128 416(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y5, Y11, Y13
+	VBROADCASTI128 432(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y6, Y11, Y13
+	VBROADCASTI128 448(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y7, Y11, Y13
+	VBROADCASTI128 464(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7472(SB), Y13
+	VPXOR          Y13, Y11, Y13
+	VBROADCASTI128 480(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7480(SB), Y13
+	VPXOR          Y13, Y11, Y11
+	VBROADCASTI128 496(DX), Y13
+	VPCMPGTB       Y0, Y11, Y14
+	VPOR           Y14, Y11, Y11
+	VPSHUFB        Y11, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VPAND          Y3, Y8, Y8
+	VPXOR          Y1, Y8, Y12
+	VBROADCASTI128 256(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPXOR          Y4, Y8, Y13
+	VBROADCASTI128 272(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y2, Y8, Y13
+	VBROADCASTI128 288(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y5, Y8, Y13
+	VBROADCASTI128 304(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y6, Y8, Y13
+	VBROADCASTI128 320(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y7, Y8, Y13
+	VBROADCASTI128 336(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7472(SB), Y13
+	VPXOR          Y13, Y8, Y13
+	VBROADCASTI128 352(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7480(SB), Y13
+	VPXOR          Y13, Y8, Y8
+	VBROADCASTI128 368(DX), Y13
+	VPCMPGTB       Y0, Y8, Y14
+	VPOR           Y14, Y8, Y8
+	VPSHUFB        Y8, Y13, Y8
+	VPOR           Y12, Y8, Y8
+	VPBLENDVB      Y9, Y11, Y8, Y8
+	VPUNPCKLBW     Y8, Y10, Y9
+	VPUNPCKHBW     Y8, Y10, Y8
+	VMOVUPS        Y9, (DI)
+	VMOVUPS        Y8, 32(DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000040, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000020, SI
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPCMPGTB       Y8, Y1, Y9
+	VPAND          Y3, Y8, Y10
+	VPXOR          Y1, Y10, Y11
+	VBROADCASTI128 128(DX), Y12
+	VPCMPGTB       Y0, Y11, Y13
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y11, Y12, Y11
+	VPXOR          Y4, Y10, Y12
+	VBROADCASTI128 144(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPXOR          Y2, Y10, Y12
+	VBROADCASTI128 160(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPXOR          Y5, Y10, Y12
+	VBROADCASTI128 176(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPXOR          Y6, Y10, Y12
+	VBROADCASTI128 192(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPXOR          Y7, Y10, Y12
+	VBROADCASTI128 208(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPBROADCASTQ   literals<>+7472(SB), Y12
+	VPXOR          Y12, Y10, Y12
+	VBROADCASTI128 224(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPOR           Y11, Y12, Y11
+	VPBROADCASTQ   literals<>+7480(SB), Y12
+	VPXOR          Y12, Y10, Y10
+	VBROADCASTI128 240(DX), Y12
+	VPCMPGTB       Y0, Y10, Y13
+	VPOR           Y13, Y10, Y10
+	VPSHUFB        Y10, Y12, Y10
+	VPOR           Y11, Y10, Y10
+	VPAND          Y3, Y8, Y11
+	VPXOR          Y1, Y11, Y12
+	VBROADCASTI128 (DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPXOR          Y4, Y11, Y13
+	VBROADCASTI128 16(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y2, Y11, Y13
+	VBROADCASTI128 32(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y5, Y11, Y13
+	VBROADCASTI128 48(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y6, Y11, Y13
+	VBROADCASTI128 64(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y7, Y11, Y13
+	VBROADCASTI128 80(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7472(SB), Y13
+	VPXOR          Y13, Y11, Y13
+	VBROADCASTI128 96(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7480(SB), Y13
+	VPXOR          Y13, Y11, Y11
+	VBROADCASTI128 112(DX), Y13
+	VPCMPGTB       Y0, Y11, Y14
+	VPOR           Y14, Y11, Y11
+	VPSHUFB        Y11, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VPBLENDVB      Y9, Y10, Y11, Y10
+	VPAND          Y3, Y8, Y11
+	VPXOR          Y1, Y11, Y12
+	VBROADCASTI128 384(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPXOR          Y4, Y11, Y13
+	VBROADCASTI128 400(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y2, Y11, Y13
+	VBROADCASTI128 416(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y5, Y11, Y13
+	VBROADCASTI128 432(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y6, Y11, Y13
+	VBROADCASTI128 448(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y7, Y11, Y13
+	VBROADCASTI128 464(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7472(SB), Y13
+	VPXOR          Y13, Y11, Y13
+	VBROADCASTI128 480(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7480(SB), Y13
+	VPXOR          Y13, Y11, Y11
+	VBROADCASTI128 496(DX), Y13
+	VPCMPGTB       Y0, Y11, Y14
+	VPOR           Y14, Y11, Y11
+	VPSHUFB        Y11, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VPAND          Y3, Y8, Y8
+	VPXOR          Y1, Y8, Y12
+	VBROADCASTI128 256(DX), Y13
+	VPCMPGTB       Y0, Y12, Y14
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y12, Y13, Y12
+	VPXOR          Y4, Y8, Y13
+	VBROADCASTI128 272(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y2, Y8, Y13
+	VBROADCASTI128 288(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y5, Y8, Y13
+	VBROADCASTI128 304(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y6, Y8, Y13
+	VBROADCASTI128 320(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPXOR          Y7, Y8, Y13
+	VBROADCASTI128 336(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7472(SB), Y13
+	VPXOR          Y13, Y8, Y13
+	VBROADCASTI128 352(DX), Y14
+	VPCMPGTB       Y0, Y13, Y15
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VPBROADCASTQ   literals<>+7480(SB), Y13
+	VPXOR          Y13, Y8, Y8
+	VBROADCASTI128 368(DX), Y13
+	VPCMPGTB       Y0, Y8, Y14
+	VPOR           Y14, Y8, Y8
+	VPSHUFB        Y8, Y13, Y8
+	VPOR           Y12, Y8, Y8
+	VPBLENDVB      Y9, Y11, Y8, Y8
+	VPUNPCKLBW     Y8, Y10, Y9
+	VPUNPCKHBW     Y8, Y10, Y8
+	VMOVNTPS       Y9, (DI)
+	VMOVNTPS       Y8, 32(DI)
+	ADDQ           $0x00000040, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000020, SI
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpCodebook4AVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·lookUpCodebook4AVX2(SB), NOSPLIT, $0-20
@@ -18900,10 +19366,10 @@ TEXT ·lookUpRunsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
-	VPBROADCASTQ literals<>+7448(SB), Y1
+	VPBROADCASTQ literals<>+7496(SB), Y1
 	VPBROADCASTQ literals<>+480(SB), Y2
 	VPBROADCASTQ literals<>+536(SB), Y3
-	VPBROADCASTQ literals<>+7440(SB), Y4
+	VPBROADCASTQ literals<>+7488(SB), Y4
 	VPBROADCASTQ runParams_LastRegular+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -19036,7 +19502,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19052,7 +19518,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19060,7 +19526,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19068,7 +19534,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19076,7 +19542,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7488(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19084,7 +19550,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7496(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19099,7 +19565,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19115,7 +19581,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19123,7 +19589,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19131,7 +19597,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19139,7 +19605,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7488(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19147,7 +19613,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7496(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19171,7 +19637,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19187,7 +19653,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19195,7 +19661,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19203,7 +19669,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19211,7 +19677,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7488(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19219,7 +19685,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7496(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19234,7 +19700,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19250,7 +19716,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19258,7 +19724,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19266,7 +19732,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19274,7 +19740,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7488(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19282,7 +19748,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7496(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19306,7 +19772,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19322,7 +19788,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19330,7 +19796,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19338,7 +19804,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19346,7 +19812,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7488(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19354,7 +19820,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7496(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19369,7 +19835,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19385,7 +19851,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19393,7 +19859,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19401,7 +19867,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19409,7 +19875,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7488(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19417,7 +19883,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7496(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19441,7 +19907,7 @@ loop_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19457,7 +19923,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19465,7 +19931,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19473,7 +19939,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19481,7 +19947,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7488(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19489,7 +19955,7 @@ loop_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7496(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19504,7 +19970,7 @@ loop_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19520,7 +19986,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19528,7 +19994,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19536,7 +20002,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19544,7 +20010,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7488(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19552,7 +20018,7 @@ loop_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7496(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19712,7 +20178,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19728,7 +20194,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19736,7 +20202,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19744,7 +20210,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19752,7 +20218,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7488(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19760,7 +20226,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7496(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19775,7 +20241,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19791,7 +20257,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19799,7 +20265,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19807,7 +20273,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19815,7 +20281,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7488(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19823,7 +20289,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7496(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19847,7 +20313,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19863,7 +20329,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19871,7 +20337,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19879,7 +20345,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19887,7 +20353,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7488(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19895,7 +20361,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7496(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -19910,7 +20376,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19926,7 +20392,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19934,7 +20400,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19942,7 +20408,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19950,7 +20416,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7488(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -19958,7 +20424,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7496(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19982,7 +20448,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -19998,7 +20464,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20006,7 +20472,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20014,7 +20480,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20022,7 +20488,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7488(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20030,7 +20496,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7496(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -20045,7 +20511,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20061,7 +20527,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20069,7 +20535,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20077,7 +20543,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20085,7 +20551,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7488(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20093,7 +20559,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7496(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20117,7 +20583,7 @@ stream_general:
 	VPCMPGTB       Y10, Y8, Y10
 	VPOR           Y10, Y8, Y8
 	VPSHUFB        Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7456(SB), Y9
+	VPBROADCASTQ   literals<>+7440(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 16(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20133,7 +20599,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7464(SB), Y9
+	VPBROADCASTQ   literals<>+7448(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 48(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20141,7 +20607,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7472(SB), Y9
+	VPBROADCASTQ   literals<>+7456(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 64(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20149,7 +20615,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7480(SB), Y9
+	VPBROADCASTQ   literals<>+7464(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 80(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20157,7 +20623,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7488(SB), Y9
+	VPBROADCASTQ   literals<>+7472(SB), Y9
 	VPXOR          Y9, Y7, Y9
 	VBROADCASTI128 96(DX), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -20165,7 +20631,7 @@ stream_general:
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VPBROADCASTQ   literals<>+7496(SB), Y9
+	VPBROADCASTQ   literals<>+7480(SB), Y9
 	VPXOR          Y9, Y7, Y7
 	VBROADCASTI128 112(DX), Y9
 	VPBROADCASTQ   literals<>+296(SB), Y10
@@ -20180,7 +20646,7 @@ stream_general:
 	VPCMPGTB       Y11, Y9, Y11
 	VPOR           Y11, Y9, Y9
 	VPSHUFB        Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7456(SB), Y10
+	VPBROADCASTQ   literals<>+7440(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 16(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20196,7 +20662,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7464(SB), Y10
+	VPBROADCASTQ   literals<>+7448(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 48(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20204,7 +20670,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7472(SB), Y10
+	VPBROADCASTQ   literals<>+7456(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 64(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20212,7 +20678,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7480(SB), Y10
+	VPBROADCASTQ   literals<>+7464(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 80(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20220,7 +20686,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7488(SB), Y10
+	VPBROADCASTQ   literals<>+7472(SB), Y10
 	VPXOR          Y10, Y8, Y10
 	VBROADCASTI128 96(R8), Y11
 	VPBROADCASTQ   literals<>+296(SB), Y12
@@ -20228,7 +20694,7 @@ stream_general:
 	VPOR           Y12, Y10, Y10
 	VPSHUFB        Y10, Y11, Y10
 	VPOR           Y9, Y10, Y9
-	VPBROADCASTQ   literals<>+7496(SB), Y10
+	VPBROADCASTQ   literals<>+7480(SB), Y10
 	VPXOR          Y10, Y8, Y8
 	VBROADCASTI128 112(R8), Y10
 	VPBROADCASTQ   literals<>+296(SB), Y11
@@ -26873,9 +27339,9 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
-	VPBROADCASTQ codeParams_High+0(BX), Y1
-	VPBROADCASTQ codeParams_Low+0(BX), Y2
-	VMOVUPS      literals<>+384(SB), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -26884,57 +27350,62 @@ loop:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VPERMQ       $0xd8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y6
+	VBROADCASTSS (R9), Y6
+	VBROADCASTSS (R9), Y7
+	VPERMQ       $0xd8, Y5, Y8
+	VBROADCASTSS 4(R9), Y9
+	VBROADCASTSS 4(R9), Y10
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
-	VBROADCASTSS (R9), Y7
-	VBROADCASTSS (R9), Y8
-	VPUNPCKLWD   Y6, Y0, Y9
-	VPUNPCKHWD   Y6, Y0, Y6
-	VBROADCASTSS 4(R9), Y10
-	VBROADCASTSS 4(R9), Y11
-	VSUBPS       Y7, Y5, Y5
+	VPAND        Y1, Y6, Y6
+	VPAND        Y1, Y7, Y7
+	VPUNPCKLWD   Y8, Y0, Y11
+	VPUNPCKHWD   Y8, Y0, Y8
+	VPAND        Y1, Y9, Y9
+	VPAND        Y1, Y10, Y10
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y7, Y4, Y4
 	VBROADCASTSS (DX), Y7
-	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS (DX), Y8
-	VSUBPS       Y10, Y9, Y9
-	VBROADCASTSS 4(DX), Y10
-	VSUBPS       Y11, Y6, Y6
+	VSUBPS       Y9, Y11, Y9
 	VBROADCASTSS 4(DX), Y11
-	VDIVPS       Y7, Y5, Y5
-	VDIVPS       Y8, Y4, Y4
-	VDIVPS       Y10, Y9, Y7
-	VDIVPS       Y11, Y6, Y11
-	VROUNDPS     $0x00, Y5, Y6
+	VSUBPS       Y10, Y8, Y8
+	VBROADCASTSS 4(DX), Y10
+	VDIVPS       Y6, Y5, Y5
+	VDIVPS       Y7, Y4, Y4
+	VDIVPS       Y11, Y9, Y6
+	VDIVPS       Y10, Y8, Y11
+	VROUNDPS     $0x00, Y5, Y7
 	VBROADCASTSS (R8), Y8
 	VROUNDPS     $0x00, Y4, Y9
 	VBROADCASTSS (R8), Y10
-	VROUNDPS     $0x00, Y7, Y12
+	VROUNDPS     $0x00, Y6, Y12
 	VBROADCASTSS 4(R8), Y13
 	VROUNDPS     $0x00, Y11, Y14
 	VBROADCASTSS 4(R8), Y15
-	VADDPS       Y8, Y6, Y6
+	VADDPS       Y8, Y7, Y7
 	VADDPS       Y10, Y9, Y8
 	VADDPS       Y13, Y12, Y9
 	VADDPS       Y15, Y14, Y10
-	VMINPS       Y1, Y6, Y6
-	VMINPS       Y1, Y8, Y8
-	VMINPS       Y1, Y9, Y9
-	VMINPS       Y1, Y10, Y10
-	VCVTTPS2DQ   Y6, Y6
+	VMINPS       Y2, Y7, Y7
+	VMINPS       Y2, Y8, Y8
+	VMINPS       Y2, Y9, Y9
+	VMINPS       Y2, Y10, Y10
+	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
 	VCVTTPS2DQ   Y10, Y10
-	VPACKSSDW    Y8, Y6, Y6
+	VPACKSSDW    Y8, Y7, Y7
 	VPACKSSDW    Y10, Y9, Y8
-	VPSUBW       Y2, Y6, Y6
-	VPSUBW       Y2, Y8, Y8
-	VPACKUSWB    Y8, Y6, Y6
+	VPSUBW       Y3, Y7, Y7
+	VPSUBW       Y3, Y8, Y8
+	VPACKUSWB    Y8, Y7, Y7
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
-	VPADDB       Y8, Y6, Y6
+	VPADDB       Y8, Y7, Y7
+	VMOVUPS      literals<>+384(SB), Y8
 	VCMPPS       $0x03, Y4, Y5, Y4
-	VCMPPS       $0x03, Y11, Y7, Y5
-	VPERMD       Y6, Y3, Y6
+	VCMPPS       $0x03, Y11, Y6, Y5
+	VPERMD       Y7, Y8, Y6
 	VPOR         Y5, Y4, Y4
 	VMOVUPS      Y6, (DI)
 	VPMOVMSKB    Y4, AX
@@ -26963,10 +27434,12 @@ loop_general:
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
 	VBROADCASTSS (R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y5, Y5
 	VBROADCASTSS (R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y4, Y4
@@ -26977,24 +27450,26 @@ loop_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
 	VPACKSSDW    Y4, Y5, Y4
-	VPSUBW       Y2, Y4, Y4
+	VPSUBW       Y3, Y4, Y4
 	VMOVUPS      32(SI), Y5
 	VPERMQ       $0xd8, Y5, Y5
 	VPUNPCKLWD   Y5, Y0, Y6
 	VPUNPCKHWD   Y5, Y0, Y5
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y1, Y7, Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y6, Y6
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y1, Y7, Y7
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y5, Y5
@@ -27005,19 +27480,20 @@ loop_general:
 	VROUNDPS     $0x00, Y6, Y6
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y6, Y6
-	VMINPS       Y1, Y6, Y6
+	VMINPS       Y2, Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y5, Y5
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VPACKSSDW    Y5, Y6, Y5
-	VPSUBW       Y2, Y5, Y5
+	VPSUBW       Y3, Y5, Y5
 	VPACKUSWB    Y5, Y4, Y4
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
 	VPADDB       Y5, Y4, Y4
-	VPERMD       Y4, Y3, Y4
+	VMOVUPS      literals<>+384(SB), Y5
+	VPERMD       Y4, Y5, Y4
 	VMOVUPS      Y4, (DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000020, DI
@@ -27042,57 +27518,62 @@ stream:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VPERMQ       $0xd8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y6
+	VBROADCASTSS (R9), Y6
+	VBROADCASTSS (R9), Y7
+	VPERMQ       $0xd8, Y5, Y8
+	VBROADCASTSS 4(R9), Y9
+	VBROADCASTSS 4(R9), Y10
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
-	VBROADCASTSS (R9), Y7
-	VBROADCASTSS (R9), Y8
-	VPUNPCKLWD   Y6, Y0, Y9
-	VPUNPCKHWD   Y6, Y0, Y6
-	VBROADCASTSS 4(R9), Y10
-	VBROADCASTSS 4(R9), Y11
-	VSUBPS       Y7, Y5, Y5
+	VPAND        Y1, Y6, Y6
+	VPAND        Y1, Y7, Y7
+	VPUNPCKLWD   Y8, Y0, Y11
+	VPUNPCKHWD   Y8, Y0, Y8
+	VPAND        Y1, Y9, Y9
+	VPAND        Y1, Y10, Y10
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y7, Y4, Y4
 	VBROADCASTSS (DX), Y7
-	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS (DX), Y8
-	VSUBPS       Y10, Y9, Y9
-	VBROADCASTSS 4(DX), Y10
-	VSUBPS       Y11, Y6, Y6
+	VSUBPS       Y9, Y11, Y9
 	VBROADCASTSS 4(DX), Y11
-	VDIVPS       Y7, Y5, Y5
-	VDIVPS       Y8, Y4, Y4
-	VDIVPS       Y10, Y9, Y7
-	VDIVPS       Y11, Y6, Y11
-	VROUNDPS     $0x00, Y5, Y6
+	VSUBPS       Y10, Y8, Y8
+	VBROADCASTSS 4(DX), Y10
+	VDIVPS       Y6, Y5, Y5
+	VDIVPS       Y7, Y4, Y4
+	VDIVPS       Y11, Y9, Y6
+	VDIVPS       Y10, Y8, Y11
+	VROUNDPS     $0x00, Y5, Y7
 	VBROADCASTSS (R8), Y8
 	VROUNDPS     $0x00, Y4, Y9
 	VBROADCASTSS (R8), Y10
-	VROUNDPS     $0x00, Y7, Y12
+	VROUNDPS     $0x00, Y6, Y12
 	VBROADCASTSS 4(R8), Y13
 	VROUNDPS     $0x00, Y11, Y14
 	VBROADCASTSS 4(R8), Y15
-	VADDPS       Y8, Y6, Y6
+	VADDPS       Y8, Y7, Y7
 	VADDPS       Y10, Y9, Y8
 	VADDPS       Y13, Y12, Y9
 	VADDPS       Y15, Y14, Y10
-	VMINPS       Y1, Y6, Y6
-	VMINPS       Y1, Y8, Y8
-	VMINPS       Y1, Y9, Y9
-	VMINPS       Y1, Y10, Y10
-	VCVTTPS2DQ   Y6, Y6
+	VMINPS       Y2, Y7, Y7
+	VMINPS       Y2, Y8, Y8
+	VMINPS       Y2, Y9, Y9
+	VMINPS       Y2, Y10, Y10
+	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
 	VCVTTPS2DQ   Y10, Y10
-	VPACKSSDW    Y8, Y6, Y6
+	VPACKSSDW    Y8, Y7, Y7
 	VPACKSSDW    Y10, Y9, Y8
-	VPSUBW       Y2, Y6, Y6
-	VPSUBW       Y2, Y8, Y8
-	VPACKUSWB    Y8, Y6, Y6
+	VPSUBW       Y3, Y7, Y7
+	VPSUBW       Y3, Y8, Y8
+	VPACKUSWB    Y8, Y7, Y7
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
-	VPADDB       Y8, Y6, Y6
+	VPADDB       Y8, Y7, Y7
+	VMOVUPS      literals<>+384(SB), Y8
 	VCMPPS       $0x03, Y4, Y5, Y4
-	VCMPPS       $0x03, Y11, Y7, Y5
-	VPERMD       Y6, Y3, Y6
+	VCMPPS       $0x03, Y11, Y6, Y5
+	VPERMD       Y7, Y8, Y6
 	VPOR         Y5, Y4, Y4
 	VMOVNTPS     Y6, (DI)
 	VPMOVMSKB    Y4, AX
@@ -27120,10 +27601,12 @@ stream_general:
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
 	VBROADCASTSS (R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y5, Y5
 	VBROADCASTSS (R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y4, Y4
@@ -27134,24 +27617,26 @@ stream_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
 	VPACKSSDW    Y4, Y5, Y4
-	VPSUBW       Y2, Y4, Y4
+	VPSUBW       Y3, Y4, Y4
 	VMOVUPS      32(SI), Y5
 	VPERMQ       $0xd8, Y5, Y5
 	VPUNPCKLWD   Y5, Y0, Y6
 	VPUNPCKHWD   Y5, Y0, Y5
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y1, Y7, Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y6, Y6
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y1, Y7, Y7
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y5, Y5
@@ -27162,19 +27647,20 @@ stream_general:
 	VROUNDPS     $0x00, Y6, Y6
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y6, Y6
-	VMINPS       Y1, Y6, Y6
+	VMINPS       Y2, Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y5, Y5
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VPACKSSDW    Y5, Y6, Y5
-	VPSUBW       Y2, Y5, Y5
+	VPSUBW       Y3, Y5, Y5
 	VPACKUSWB    Y5, Y4, Y4
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
 	VPADDB       Y5, Y4, Y4
-	VPERMD       Y4, Y3, Y4
+	VMOVUPS      literals<>+384(SB), Y5
+	VPERMD       Y4, Y5, Y4
 	VMOVNTPS     Y4, (DI)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -27209,89 +27695,75 @@ TEXT ·quantizeBFloatToByteWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
-	VPBROADCASTQ codeParams_Steps+0(BX), Y2
-	VPBROADCASTQ literals<>+80(SB), Y3
-	VPBROADCASTQ literals<>+88(SB), Y4
+	VPBROADCASTQ literals<>+232(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y6
-	VCVTTPS2DQ   Y6, Y6
-	VDIVPS       Y5, Y3, Y7
-	VPXOR        Y4, Y5, Y8
-	VPACKSSDW    Y6, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y9
-	VPSUBW       Y9, Y6, Y6
-	VMOVUPS      (SI), Y9
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 12(R9), Y6
+	VBROADCASTSS 12(R9), Y6
+	VMOVUPS      (SI), Y7
+	VPUNPCKLWD   Y7, Y0, Y8
+	VPUNPCKHWD   Y7, Y0, Y7
+	VMULPS       Y4, Y8, Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VCVTPS2DQ    Y9, Y8
+	VMULPS       Y4, Y7, Y9
+	VFMADD231PS  Y3, Y7, Y9
+	VCVTPS2DQ    Y9, Y7
+	VPACKSSDW    Y7, Y8, Y7
+	VPADDSW      Y5, Y7, Y8
+	VMOVUPS      32(SI), Y9
 	VPUNPCKLWD   Y9, Y0, Y10
 	VPUNPCKHWD   Y9, Y0, Y9
-	VMULPS       Y7, Y10, Y11
-	VFMADD231PS  Y8, Y11, Y10
-	VFMADD231PS  Y7, Y10, Y11
+	VMULPS       Y4, Y10, Y11
+	VFMADD231PS  Y3, Y10, Y11
 	VCVTPS2DQ    Y11, Y10
-	VMULPS       Y7, Y9, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VFMADD231PS  Y7, Y9, Y11
-	VCVTPS2DQ    Y11, Y9
+	VDIVPS       Y6, Y9, Y9
+	VCVTPS2DQ    Y9, Y9
 	VPACKSSDW    Y9, Y10, Y9
-	VPADDSW      Y6, Y9, Y10
-	VMOVUPS      32(SI), Y11
+	VPADDSW      Y5, Y9, Y10
+	VPACKUSWB    Y10, Y8, Y8
+	VPADDB       Y1, Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      64(SI), Y8
+	VPUNPCKLWD   Y8, Y0, Y10
+	VPUNPCKHWD   Y8, Y0, Y8
+	VMULPS       Y4, Y10, Y11
+	VFMADD231PS  Y3, Y10, Y11
+	VCVTPS2DQ    Y11, Y10
+	VMULPS       Y4, Y8, Y11
+	VFMADD231PS  Y3, Y8, Y11
+	VCVTPS2DQ    Y11, Y8
+	VPACKSSDW    Y8, Y10, Y8
+	VPADDSW      Y5, Y8, Y10
+	VMOVUPS      96(SI), Y11
 	VPUNPCKLWD   Y11, Y0, Y12
 	VPUNPCKHWD   Y11, Y0, Y11
-	VMULPS       Y7, Y12, Y13
-	VFMADD231PS  Y8, Y13, Y12
-	VFMADD231PS  Y7, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VDIVPS       Y5, Y11, Y11
-	VCVTPS2DQ    Y11, Y11
-	VPACKSSDW    Y11, Y12, Y11
-	VPADDSW      Y6, Y11, Y12
-	VPACKUSWB    Y12, Y10, Y10
-	VPMINUB      Y2, Y10, Y10
-	VPADDB       Y1, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      64(SI), Y10
-	VPUNPCKLWD   Y10, Y0, Y12
-	VPUNPCKHWD   Y10, Y0, Y10
-	VMULPS       Y7, Y12, Y13
-	VFMADD231PS  Y8, Y13, Y12
-	VFMADD231PS  Y7, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VMULPS       Y7, Y10, Y13
-	VFMADD231PS  Y8, Y13, Y10
-	VFMADD231PS  Y7, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VPACKSSDW    Y10, Y12, Y10
-	VPADDSW      Y6, Y10, Y12
-	VMOVUPS      96(SI), Y13
-	VPUNPCKLWD   Y13, Y0, Y14
-	VPUNPCKHWD   Y13, Y0, Y13
-	VMULPS       Y7, Y14, Y15
-	VFMADD231PS  Y8, Y15, Y14
-	VMOVAPS      Y15, Y8
-	VFMADD231PS  Y7, Y14, Y8
-	VCVTPS2DQ    Y8, Y7
-	VDIVPS       Y5, Y13, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPACKSSDW    Y5, Y7, Y5
-	VPADDSW      Y6, Y5, Y6
-	VPACKUSWB    Y6, Y12, Y6
-	VPMINUB      Y2, Y6, Y6
-	VPADDB       Y1, Y6, Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VMOVUPS      Y6, 32(DI)
-	VPMINSW      Y5, Y10, Y5
-	VPMINSW      Y5, Y11, Y5
-	VPMINSW      Y5, Y9, Y5
-	VPBROADCASTQ literals<>+232(SB), Y6
-	VPCMPEQW     Y6, Y5, Y5
-	VPMOVMSKB    Y5, AX
+	VMULPS       Y4, Y12, Y4
+	VFMADD231PS  Y3, Y12, Y4
+	VCVTPS2DQ    Y4, Y3
+	VDIVPS       Y6, Y11, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPADDSW      Y5, Y3, Y4
+	VPACKUSWB    Y4, Y10, Y4
+	VPADDB       Y1, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVUPS      Y4, 32(DI)
+	VPMINSW      Y3, Y8, Y3
+	VPMINSW      Y3, Y9, Y3
+	VPMINSW      Y3, Y7, Y3
+	VPCMPEQW     Y2, Y3, Y3
+	VPMOVMSKB    Y3, AX
 	TESTL        AX, AX
 	JNE          loop_rare
 	PREFETCHT0   (DI)(R13*1)
@@ -27313,140 +27785,156 @@ loop_rare:
 	PCALIGN $0x40
 
 loop_general:
-	VMOVUPS      (SI), Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VPUNPCKLWD   Y5, Y0, Y6
-	VPUNPCKHWD   Y5, Y0, Y5
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
+	VMOVUPS      (SI), Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPUNPCKLWD   Y3, Y0, Y4
+	VPUNPCKHWD   Y3, Y0, Y3
+	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (DX), Y5
+	VDIVPS       Y5, Y4, Y4
+	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS (DX), Y5
+	VDIVPS       Y5, Y3, Y3
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VPANDN       Y4, Y5, Y4
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VPANDN       Y3, Y5, Y3
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS (R8), Y5
+	VADDPS       Y5, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS (R8), Y5
+	VADDPS       Y5, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBW       Y4, Y3, Y3
+	VMOVUPS      32(SI), Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPUNPCKLWD   Y4, Y0, Y5
+	VPUNPCKHWD   Y4, Y0, Y4
+	VBROADCASTSS 4(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VBROADCASTSS 4(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
 	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VMOVUPS      32(SI), Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VPUNPCKLWD   Y6, Y0, Y7
-	VPUNPCKHWD   Y6, Y0, Y6
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y7, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VMOVUPS      literals<>+384(SB), Y6
-	VPERMD       Y5, Y6, Y5
-	VMOVUPS      Y5, (DI)
-	VMOVUPS      64(SI), Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VPUNPCKLWD   Y5, Y0, Y6
-	VPUNPCKHWD   Y5, Y0, Y5
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPACKSSDW    Y4, Y5, Y4
+	VPBROADCASTQ codeParams_Low+0(BX), Y5
+	VPSUBW       Y5, Y4, Y4
+	VPACKUSWB    Y4, Y3, Y3
+	VPADDB       Y1, Y3, Y3
+	VMOVUPS      literals<>+384(SB), Y4
+	VPERMD       Y3, Y4, Y3
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      64(SI), Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPUNPCKLWD   Y3, Y0, Y4
+	VPUNPCKHWD   Y3, Y0, Y3
+	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS 8(DX), Y5
+	VDIVPS       Y5, Y4, Y4
+	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS 8(DX), Y5
+	VDIVPS       Y5, Y3, Y3
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VPANDN       Y4, Y5, Y4
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VPANDN       Y3, Y5, Y3
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 8(R8), Y5
+	VADDPS       Y5, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 8(R8), Y5
+	VADDPS       Y5, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBW       Y4, Y3, Y3
+	VMOVUPS      96(SI), Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPUNPCKLWD   Y4, Y0, Y5
+	VPUNPCKHWD   Y4, Y0, Y4
+	VBROADCASTSS 12(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 12(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VBROADCASTSS 12(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 12(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
 	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS 12(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VMOVUPS      96(SI), Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VPUNPCKLWD   Y6, Y0, Y7
-	VPUNPCKHWD   Y6, Y0, Y6
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y7, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VMOVUPS      literals<>+384(SB), Y6
-	VPERMD       Y5, Y6, Y5
-	VMOVUPS      Y5, 32(DI)
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 12(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPACKSSDW    Y4, Y5, Y4
+	VPBROADCASTQ codeParams_Low+0(BX), Y5
+	VPSUBW       Y5, Y4, Y4
+	VPACKUSWB    Y4, Y3, Y3
+	VPADDB       Y1, Y3, Y3
+	VMOVUPS      literals<>+384(SB), Y4
+	VPERMD       Y3, Y4, Y3
+	VMOVUPS      Y3, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -27468,81 +27956,69 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y6
-	VCVTTPS2DQ   Y6, Y6
-	VDIVPS       Y5, Y3, Y7
-	VPXOR        Y4, Y5, Y8
-	VPACKSSDW    Y6, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y9
-	VPSUBW       Y9, Y6, Y6
-	VMOVUPS      (SI), Y9
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 12(R9), Y6
+	VBROADCASTSS 12(R9), Y6
+	VMOVUPS      (SI), Y7
+	VPUNPCKLWD   Y7, Y0, Y8
+	VPUNPCKHWD   Y7, Y0, Y7
+	VMULPS       Y4, Y8, Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VCVTPS2DQ    Y9, Y8
+	VMULPS       Y4, Y7, Y9
+	VFMADD231PS  Y3, Y7, Y9
+	VCVTPS2DQ    Y9, Y7
+	VPACKSSDW    Y7, Y8, Y7
+	VPADDSW      Y5, Y7, Y8
+	VMOVUPS      32(SI), Y9
 	VPUNPCKLWD   Y9, Y0, Y10
 	VPUNPCKHWD   Y9, Y0, Y9
-	VMULPS       Y7, Y10, Y11
-	VFMADD231PS  Y8, Y11, Y10
-	VFMADD231PS  Y7, Y10, Y11
+	VMULPS       Y4, Y10, Y11
+	VFMADD231PS  Y3, Y10, Y11
 	VCVTPS2DQ    Y11, Y10
-	VMULPS       Y7, Y9, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VFMADD231PS  Y7, Y9, Y11
-	VCVTPS2DQ    Y11, Y9
+	VDIVPS       Y6, Y9, Y9
+	VCVTPS2DQ    Y9, Y9
 	VPACKSSDW    Y9, Y10, Y9
-	VPADDSW      Y6, Y9, Y10
-	VMOVUPS      32(SI), Y11
+	VPADDSW      Y5, Y9, Y10
+	VPACKUSWB    Y10, Y8, Y8
+	VPADDB       Y1, Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VMOVNTPS     Y8, (DI)
+	VMOVUPS      64(SI), Y8
+	VPUNPCKLWD   Y8, Y0, Y10
+	VPUNPCKHWD   Y8, Y0, Y8
+	VMULPS       Y4, Y10, Y11
+	VFMADD231PS  Y3, Y10, Y11
+	VCVTPS2DQ    Y11, Y10
+	VMULPS       Y4, Y8, Y11
+	VFMADD231PS  Y3, Y8, Y11
+	VCVTPS2DQ    Y11, Y8
+	VPACKSSDW    Y8, Y10, Y8
+	VPADDSW      Y5, Y8, Y10
+	VMOVUPS      96(SI), Y11
 	VPUNPCKLWD   Y11, Y0, Y12
 	VPUNPCKHWD   Y11, Y0, Y11
-	VMULPS       Y7, Y12, Y13
-	VFMADD231PS  Y8, Y13, Y12
-	VFMADD231PS  Y7, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VDIVPS       Y5, Y11, Y11
-	VCVTPS2DQ    Y11, Y11
-	VPACKSSDW    Y11, Y12, Y11
-	VPADDSW      Y6, Y11, Y12
-	VPACKUSWB    Y12, Y10, Y10
-	VPMINUB      Y2, Y10, Y10
-	VPADDB       Y1, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	VMOVNTPS     Y10, (DI)
-	VMOVUPS      64(SI), Y10
-	VPUNPCKLWD   Y10, Y0, Y12
-	VPUNPCKHWD   Y10, Y0, Y10
-	VMULPS       Y7, Y12, Y13
-	VFMADD231PS  Y8, Y13, Y12
-	VFMADD231PS  Y7, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VMULPS       Y7, Y10, Y13
-	VFMADD231PS  Y8, Y13, Y10
-	VFMADD231PS  Y7, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VPACKSSDW    Y10, Y12, Y10
-	VPADDSW      Y6, Y10, Y12
-	VMOVUPS      96(SI), Y13
-	VPUNPCKLWD   Y13, Y0, Y14
-	VPUNPCKHWD   Y13, Y0, Y13
-	VMULPS       Y7, Y14, Y15
-	VFMADD231PS  Y8, Y15, Y14
-	VMOVAPS      Y15, Y8
-	VFMADD231PS  Y7, Y14, Y8
-	VCVTPS2DQ    Y8, Y7
-	VDIVPS       Y5, Y13, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPACKSSDW    Y5, Y7, Y5
-	VPADDSW      Y6, Y5, Y6
-	VPACKUSWB    Y6, Y12, Y6
-	VPMINUB      Y2, Y6, Y6
-	VPADDB       Y1, Y6, Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VMOVNTPS     Y6, 32(DI)
-	VPMINSW      Y5, Y10, Y5
-	VPMINSW      Y5, Y11, Y5
-	VPMINSW      Y5, Y9, Y5
-	VPBROADCASTQ literals<>+232(SB), Y6
-	VPCMPEQW     Y6, Y5, Y5
-	VPMOVMSKB    Y5, AX
+	VMULPS       Y4, Y12, Y4
+	VFMADD231PS  Y3, Y12, Y4
+	VCVTPS2DQ    Y4, Y3
+	VDIVPS       Y6, Y11, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPADDSW      Y5, Y3, Y4
+	VPACKUSWB    Y4, Y10, Y4
+	VPADDB       Y1, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVNTPS     Y4, 32(DI)
+	VPMINSW      Y3, Y8, Y3
+	VPMINSW      Y3, Y9, Y3
+	VPMINSW      Y3, Y7, Y3
+	VPCMPEQW     Y2, Y3, Y3
+	VPMOVMSKB    Y3, AX
 	TESTL        AX, AX
 	JNE          stream_rare
 	ADDQ         $0x00000040, DI
@@ -27563,140 +28039,156 @@ stream_rare:
 	PCALIGN $0x40
 
 stream_general:
-	VMOVUPS      (SI), Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VPUNPCKLWD   Y5, Y0, Y6
-	VPUNPCKHWD   Y5, Y0, Y5
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
+	VMOVUPS      (SI), Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPUNPCKLWD   Y3, Y0, Y4
+	VPUNPCKHWD   Y3, Y0, Y3
+	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (DX), Y5
+	VDIVPS       Y5, Y4, Y4
+	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS (DX), Y5
+	VDIVPS       Y5, Y3, Y3
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VPANDN       Y4, Y5, Y4
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VPANDN       Y3, Y5, Y3
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS (R8), Y5
+	VADDPS       Y5, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS (R8), Y5
+	VADDPS       Y5, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBW       Y4, Y3, Y3
+	VMOVUPS      32(SI), Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPUNPCKLWD   Y4, Y0, Y5
+	VPUNPCKHWD   Y4, Y0, Y4
+	VBROADCASTSS 4(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VBROADCASTSS 4(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
 	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VMOVUPS      32(SI), Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VPUNPCKLWD   Y6, Y0, Y7
-	VPUNPCKHWD   Y6, Y0, Y6
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y7, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VMOVUPS      literals<>+384(SB), Y6
-	VPERMD       Y5, Y6, Y5
-	VMOVNTPS     Y5, (DI)
-	VMOVUPS      64(SI), Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VPUNPCKLWD   Y5, Y0, Y6
-	VPUNPCKHWD   Y5, Y0, Y5
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPACKSSDW    Y4, Y5, Y4
+	VPBROADCASTQ codeParams_Low+0(BX), Y5
+	VPSUBW       Y5, Y4, Y4
+	VPACKUSWB    Y4, Y3, Y3
+	VPADDB       Y1, Y3, Y3
+	VMOVUPS      literals<>+384(SB), Y4
+	VPERMD       Y3, Y4, Y3
+	VMOVNTPS     Y3, (DI)
+	VMOVUPS      64(SI), Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPUNPCKLWD   Y3, Y0, Y4
+	VPUNPCKHWD   Y3, Y0, Y3
+	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS 8(DX), Y5
+	VDIVPS       Y5, Y4, Y4
+	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS 8(DX), Y5
+	VDIVPS       Y5, Y3, Y3
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VPANDN       Y4, Y5, Y4
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VPANDN       Y3, Y5, Y3
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 8(R8), Y5
+	VADDPS       Y5, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 8(R8), Y5
+	VADDPS       Y5, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBW       Y4, Y3, Y3
+	VMOVUPS      96(SI), Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPUNPCKLWD   Y4, Y0, Y5
+	VPUNPCKHWD   Y4, Y0, Y4
+	VBROADCASTSS 12(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 12(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VBROADCASTSS 12(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 12(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
 	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS 12(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VMOVUPS      96(SI), Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VPUNPCKLWD   Y6, Y0, Y7
-	VPUNPCKHWD   Y6, Y0, Y6
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y7, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VMOVUPS      literals<>+384(SB), Y6
-	VPERMD       Y5, Y6, Y5
-	VMOVNTPS     Y5, 32(DI)
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 12(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPACKSSDW    Y4, Y5, Y4
+	VPBROADCASTQ codeParams_Low+0(BX), Y5
+	VPSUBW       Y5, Y4, Y4
+	VPACKUSWB    Y4, Y3, Y3
+	VPADDB       Y1, Y3, Y3
+	VMOVUPS      literals<>+384(SB), Y4
+	VPERMD       Y3, Y4, Y3
+	VMOVNTPS     Y3, 32(DI)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -27735,9 +28227,9 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
-	VPBROADCASTQ codeParams_High+0(BX), Y1
-	VPBROADCASTQ codeParams_Low+0(BX), Y2
-	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -27746,57 +28238,63 @@ loop:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VPERMQ       $0xd8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y6
+	VBROADCASTSS (R9), Y6
+	VBROADCASTSS (R9), Y7
+	VPERMQ       $0xd8, Y5, Y8
+	VBROADCASTSS 4(R9), Y9
+	VBROADCASTSS 4(R9), Y10
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
-	VBROADCASTSS (R9), Y7
-	VBROADCASTSS (R9), Y8
-	VPUNPCKLWD   Y6, Y0, Y9
-	VPUNPCKHWD   Y6, Y0, Y6
-	VBROADCASTSS 4(R9), Y10
-	VBROADCASTSS 4(R9), Y11
-	VSUBPS       Y7, Y5, Y5
+	VPAND        Y1, Y6, Y6
+	VPAND        Y1, Y7, Y7
+	VPUNPCKLWD   Y8, Y0, Y11
+	VPUNPCKHWD   Y8, Y0, Y8
+	VPAND        Y1, Y9, Y9
+	VPAND        Y1, Y10, Y10
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y7, Y4, Y4
 	VBROADCASTSS (DX), Y7
-	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS (DX), Y8
-	VSUBPS       Y10, Y9, Y9
-	VBROADCASTSS 4(DX), Y10
-	VSUBPS       Y11, Y6, Y6
+	VSUBPS       Y9, Y11, Y9
 	VBROADCASTSS 4(DX), Y11
-	VDIVPS       Y7, Y5, Y5
-	VDIVPS       Y8, Y4, Y4
-	VDIVPS       Y10, Y9, Y7
-	VDIVPS       Y11, Y6, Y11
-	VROUNDPS     $0x00, Y5, Y6
+	VSUBPS       Y10, Y8, Y8
+	VBROADCASTSS 4(DX), Y10
+	VDIVPS       Y6, Y5, Y5
+	VDIVPS       Y7, Y4, Y4
+	VDIVPS       Y11, Y9, Y6
+	VDIVPS       Y10, Y8, Y11
+	VROUNDPS     $0x00, Y5, Y7
 	VBROADCASTSS (R8), Y8
 	VROUNDPS     $0x00, Y4, Y9
 	VBROADCASTSS (R8), Y10
-	VROUNDPS     $0x00, Y7, Y12
+	VROUNDPS     $0x00, Y6, Y12
 	VBROADCASTSS 4(R8), Y13
 	VROUNDPS     $0x00, Y11, Y14
 	VBROADCASTSS 4(R8), Y15
-	VADDPS       Y8, Y6, Y6
+	VADDPS       Y8, Y7, Y7
 	VADDPS       Y10, Y9, Y8
 	VADDPS       Y13, Y12, Y9
 	VADDPS       Y15, Y14, Y10
-	VMINPS       Y1, Y6, Y6
-	VMINPS       Y1, Y8, Y8
-	VMINPS       Y1, Y9, Y9
-	VMINPS       Y1, Y10, Y10
-	VCVTTPS2DQ   Y6, Y6
+	VMINPS       Y2, Y7, Y7
+	VMINPS       Y2, Y8, Y8
+	VMINPS       Y2, Y9, Y9
+	VMINPS       Y2, Y10, Y10
+	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
 	VCVTTPS2DQ   Y10, Y10
-	VPSUBD       Y2, Y6, Y6
-	VPSUBD       Y2, Y8, Y8
-	VPSUBD       Y2, Y9, Y9
-	VPSUBD       Y2, Y10, Y10
-	VPACKUSDW    Y8, Y6, Y6
-	VPACKUSDW    Y10, Y9, Y8
+	VPSUBD       Y3, Y7, Y7
+	VPSUBD       Y3, Y8, Y8
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       Y3, Y10, Y10
+	VPACKUSDW    Y8, Y7, Y7
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
+	VPACKUSDW    Y10, Y9, Y9
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y10
 	VCMPPS       $0x03, Y4, Y5, Y4
-	VPADDW       Y3, Y6, Y5
-	VCMPPS       $0x03, Y11, Y7, Y6
-	VPADDW       Y3, Y8, Y7
+	VPADDW       Y8, Y7, Y5
+	VCMPPS       $0x03, Y11, Y6, Y6
+	VPADDW       Y10, Y9, Y7
 	VPERMQ       $0xd8, Y5, Y5
 	VPOR         Y6, Y4, Y4
 	VPERMQ       $0xd8, Y7, Y6
@@ -27828,10 +28326,12 @@ loop_general:
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
 	VBROADCASTSS (R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y5, Y5
 	VBROADCASTSS (R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y4, Y4
@@ -27842,17 +28342,18 @@ loop_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y2, Y5, Y5
-	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y3, Y5, Y5
+	VPSUBD       Y3, Y4, Y4
 	VPACKUSDW    Y4, Y5, Y4
-	VPADDW       Y3, Y4, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPADDW       Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VMOVUPS      Y4, (DI)
 	VMOVUPS      32(SI), Y4
@@ -27860,10 +28361,12 @@ loop_general:
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
 	VBROADCASTSS 4(R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS 4(DX), Y6
 	VDIVPS       Y6, Y5, Y5
 	VBROADCASTSS 4(R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS 4(DX), Y6
 	VDIVPS       Y6, Y4, Y4
@@ -27874,17 +28377,18 @@ loop_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS 4(R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS 4(R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y2, Y5, Y5
-	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y3, Y5, Y5
+	VPSUBD       Y3, Y4, Y4
 	VPACKUSDW    Y4, Y5, Y4
-	VPADDW       Y3, Y4, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPADDW       Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VMOVUPS      Y4, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -27910,57 +28414,63 @@ stream:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VPERMQ       $0xd8, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y6
+	VBROADCASTSS (R9), Y6
+	VBROADCASTSS (R9), Y7
+	VPERMQ       $0xd8, Y5, Y8
+	VBROADCASTSS 4(R9), Y9
+	VBROADCASTSS 4(R9), Y10
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
-	VBROADCASTSS (R9), Y7
-	VBROADCASTSS (R9), Y8
-	VPUNPCKLWD   Y6, Y0, Y9
-	VPUNPCKHWD   Y6, Y0, Y6
-	VBROADCASTSS 4(R9), Y10
-	VBROADCASTSS 4(R9), Y11
-	VSUBPS       Y7, Y5, Y5
+	VPAND        Y1, Y6, Y6
+	VPAND        Y1, Y7, Y7
+	VPUNPCKLWD   Y8, Y0, Y11
+	VPUNPCKHWD   Y8, Y0, Y8
+	VPAND        Y1, Y9, Y9
+	VPAND        Y1, Y10, Y10
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y7, Y4, Y4
 	VBROADCASTSS (DX), Y7
-	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS (DX), Y8
-	VSUBPS       Y10, Y9, Y9
-	VBROADCASTSS 4(DX), Y10
-	VSUBPS       Y11, Y6, Y6
+	VSUBPS       Y9, Y11, Y9
 	VBROADCASTSS 4(DX), Y11
-	VDIVPS       Y7, Y5, Y5
-	VDIVPS       Y8, Y4, Y4
-	VDIVPS       Y10, Y9, Y7
-	VDIVPS       Y11, Y6, Y11
-	VROUNDPS     $0x00, Y5, Y6
+	VSUBPS       Y10, Y8, Y8
+	VBROADCASTSS 4(DX), Y10
+	VDIVPS       Y6, Y5, Y5
+	VDIVPS       Y7, Y4, Y4
+	VDIVPS       Y11, Y9, Y6
+	VDIVPS       Y10, Y8, Y11
+	VROUNDPS     $0x00, Y5, Y7
 	VBROADCASTSS (R8), Y8
 	VROUNDPS     $0x00, Y4, Y9
 	VBROADCASTSS (R8), Y10
-	VROUNDPS     $0x00, Y7, Y12
+	VROUNDPS     $0x00, Y6, Y12
 	VBROADCASTSS 4(R8), Y13
 	VROUNDPS     $0x00, Y11, Y14
 	VBROADCASTSS 4(R8), Y15
-	VADDPS       Y8, Y6, Y6
+	VADDPS       Y8, Y7, Y7
 	VADDPS       Y10, Y9, Y8
 	VADDPS       Y13, Y12, Y9
 	VADDPS       Y15, Y14, Y10
-	VMINPS       Y1, Y6, Y6
-	VMINPS       Y1, Y8, Y8
-	VMINPS       Y1, Y9, Y9
-	VMINPS       Y1, Y10, Y10
-	VCVTTPS2DQ   Y6, Y6
+	VMINPS       Y2, Y7, Y7
+	VMINPS       Y2, Y8, Y8
+	VMINPS       Y2, Y9, Y9
+	VMINPS       Y2, Y10, Y10
+	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
 	VCVTTPS2DQ   Y10, Y10
-	VPSUBD       Y2, Y6, Y6
-	VPSUBD       Y2, Y8, Y8
-	VPSUBD       Y2, Y9, Y9
-	VPSUBD       Y2, Y10, Y10
-	VPACKUSDW    Y8, Y6, Y6
-	VPACKUSDW    Y10, Y9, Y8
+	VPSUBD       Y3, Y7, Y7
+	VPSUBD       Y3, Y8, Y8
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       Y3, Y10, Y10
+	VPACKUSDW    Y8, Y7, Y7
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
+	VPACKUSDW    Y10, Y9, Y9
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y10
 	VCMPPS       $0x03, Y4, Y5, Y4
-	VPADDW       Y3, Y6, Y5
-	VCMPPS       $0x03, Y11, Y7, Y6
-	VPADDW       Y3, Y8, Y7
+	VPADDW       Y8, Y7, Y5
+	VCMPPS       $0x03, Y11, Y6, Y6
+	VPADDW       Y10, Y9, Y7
 	VPERMQ       $0xd8, Y5, Y5
 	VPOR         Y6, Y4, Y4
 	VPERMQ       $0xd8, Y7, Y6
@@ -27991,10 +28501,12 @@ stream_general:
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
 	VBROADCASTSS (R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y5, Y5
 	VBROADCASTSS (R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y4, Y4
@@ -28005,17 +28517,18 @@ stream_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y2, Y5, Y5
-	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y3, Y5, Y5
+	VPSUBD       Y3, Y4, Y4
 	VPACKUSDW    Y4, Y5, Y4
-	VPADDW       Y3, Y4, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPADDW       Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VMOVNTPS     Y4, (DI)
 	VMOVUPS      32(SI), Y4
@@ -28023,10 +28536,12 @@ stream_general:
 	VPUNPCKLWD   Y4, Y0, Y5
 	VPUNPCKHWD   Y4, Y0, Y4
 	VBROADCASTSS 4(R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS 4(DX), Y6
 	VDIVPS       Y6, Y5, Y5
 	VBROADCASTSS 4(R9), Y6
+	VPAND        Y1, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS 4(DX), Y6
 	VDIVPS       Y6, Y4, Y4
@@ -28037,17 +28552,18 @@ stream_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS 4(R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y2, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS 4(R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y2, Y5, Y5
-	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y3, Y5, Y5
+	VPSUBD       Y3, Y4, Y4
 	VPACKUSDW    Y4, Y5, Y4
-	VPADDW       Y3, Y4, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPADDW       Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VMOVNTPS     Y4, 32(DI)
 	ADDQ         $0x00000040, DI
@@ -28083,88 +28599,78 @@ TEXT ·quantizeBFloatToShortWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
-	VPBROADCASTQ literals<>+80(SB), Y2
+	VPBROADCASTQ literals<>+7872(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS (R8), Y4
-	VBROADCASTSS (R8), Y4
-	VCVTTPS2DQ   Y4, Y4
-	VDIVPS       Y3, Y2, Y5
-	VPBROADCASTQ literals<>+88(SB), Y6
-	VPXOR        Y6, Y3, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBD       Y7, Y4, Y4
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 12(R9), Y6
+	VBROADCASTSS 12(R9), Y6
 	VMOVUPS      (SI), Y7
 	VPUNPCKLWD   Y7, Y0, Y8
 	VPUNPCKHWD   Y7, Y0, Y7
-	VMULPS       Y5, Y8, Y9
-	VFMADD231PS  Y6, Y9, Y8
-	VFMADD231PS  Y5, Y8, Y9
+	VMULPS       Y4, Y8, Y9
+	VFMADD231PS  Y3, Y8, Y9
 	VCVTPS2DQ    Y9, Y8
-	VMULPS       Y5, Y7, Y9
-	VFMADD231PS  Y6, Y9, Y7
-	VFMADD231PS  Y5, Y7, Y9
+	VMULPS       Y4, Y7, Y9
+	VFMADD231PS  Y3, Y7, Y9
 	VCVTPS2DQ    Y9, Y7
-	VPADDD       Y4, Y8, Y8
-	VPADDD       Y4, Y7, Y7
+	VPADDD       Y5, Y8, Y8
+	VPADDD       Y5, Y7, Y7
 	VPMINSD      Y7, Y8, Y9
 	VPACKUSDW    Y7, Y8, Y7
 	VPADDW       Y1, Y7, Y7
 	VMOVUPS      32(SI), Y8
 	VPUNPCKLWD   Y8, Y0, Y10
 	VPUNPCKHWD   Y8, Y0, Y8
-	VMULPS       Y5, Y10, Y11
-	VFMADD231PS  Y6, Y11, Y10
-	VFMADD231PS  Y5, Y10, Y11
+	VMULPS       Y4, Y10, Y11
+	VFMADD231PS  Y3, Y10, Y11
 	VCVTPS2DQ    Y11, Y10
-	VDIVPS       Y3, Y8, Y8
+	VDIVPS       Y6, Y8, Y8
 	VCVTPS2DQ    Y8, Y8
-	VPADDD       Y4, Y10, Y10
-	VPADDD       Y4, Y8, Y8
+	VPADDD       Y5, Y10, Y10
+	VPADDD       Y5, Y8, Y8
 	VPMINSD      Y8, Y10, Y11
 	VPACKUSDW    Y8, Y10, Y8
 	VPADDW       Y1, Y8, Y8
 	VMOVUPS      64(SI), Y10
 	VPUNPCKLWD   Y10, Y0, Y12
 	VPUNPCKHWD   Y10, Y0, Y10
-	VMULPS       Y5, Y12, Y13
-	VFMADD231PS  Y6, Y13, Y12
-	VFMADD231PS  Y5, Y12, Y13
+	VMULPS       Y4, Y12, Y13
+	VFMADD231PS  Y3, Y12, Y13
 	VCVTPS2DQ    Y13, Y12
-	VMULPS       Y5, Y10, Y13
-	VFMADD231PS  Y6, Y13, Y10
-	VFMADD231PS  Y5, Y10, Y13
+	VMULPS       Y4, Y10, Y13
+	VFMADD231PS  Y3, Y10, Y13
 	VCVTPS2DQ    Y13, Y10
-	VPADDD       Y4, Y12, Y12
-	VPADDD       Y4, Y10, Y10
+	VPADDD       Y5, Y12, Y12
+	VPADDD       Y5, Y10, Y10
 	VPMINSD      Y10, Y12, Y13
 	VPACKUSDW    Y10, Y12, Y10
 	VPADDW       Y1, Y10, Y10
 	VMOVUPS      96(SI), Y12
 	VPUNPCKLWD   Y12, Y0, Y14
 	VPUNPCKHWD   Y12, Y0, Y12
-	VMULPS       Y5, Y14, Y15
-	VFMADD231PS  Y6, Y15, Y14
-	VMOVAPS      Y15, Y6
-	VFMADD231PS  Y5, Y14, Y6
-	VCVTPS2DQ    Y6, Y5
-	VDIVPS       Y3, Y12, Y3
-	VCVTPS2DQ    Y3, Y3
-	VPADDD       Y4, Y5, Y5
-	VPADDD       Y4, Y3, Y3
-	VPMINSD      Y3, Y5, Y4
-	VPACKUSDW    Y3, Y5, Y3
+	VMULPS       Y4, Y14, Y4
+	VFMADD231PS  Y3, Y14, Y4
+	VCVTPS2DQ    Y4, Y3
+	VDIVPS       Y6, Y12, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPMINSD      Y4, Y3, Y5
+	VPACKUSDW    Y4, Y3, Y3
 	VPADDW       Y1, Y3, Y3
-	VPMINSD      Y4, Y13, Y4
+	VPMINSD      Y5, Y13, Y4
 	VPMINSD      Y4, Y11, Y4
 	VPMINSD      Y4, Y9, Y4
-	VPBROADCASTQ literals<>+7872(SB), Y5
-	VPCMPGTD     Y4, Y5, Y4
+	VPCMPGTD     Y4, Y2, Y4
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          loop_rare
@@ -28197,10 +28703,14 @@ loop_general:
 	VPUNPCKLWD   Y3, Y0, Y4
 	VPUNPCKHWD   Y3, Y0, Y3
 	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS (DX), Y5
 	VDIVPS       Y5, Y4, Y4
 	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS (DX), Y5
 	VDIVPS       Y5, Y3, Y3
@@ -28233,10 +28743,14 @@ loop_general:
 	VPUNPCKLWD   Y3, Y0, Y4
 	VPUNPCKHWD   Y3, Y0, Y3
 	VBROADCASTSS 4(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS 4(DX), Y5
 	VDIVPS       Y5, Y4, Y4
 	VBROADCASTSS 4(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS 4(DX), Y5
 	VDIVPS       Y5, Y3, Y3
@@ -28269,10 +28783,14 @@ loop_general:
 	VPUNPCKLWD   Y3, Y0, Y4
 	VPUNPCKHWD   Y3, Y0, Y3
 	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS 8(DX), Y5
 	VDIVPS       Y5, Y4, Y4
 	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS 8(DX), Y5
 	VDIVPS       Y5, Y3, Y3
@@ -28305,10 +28823,14 @@ loop_general:
 	VPUNPCKLWD   Y3, Y0, Y4
 	VPUNPCKHWD   Y3, Y0, Y3
 	VBROADCASTSS 12(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS 12(DX), Y5
 	VDIVPS       Y5, Y4, Y4
 	VBROADCASTSS 12(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS 12(DX), Y5
 	VDIVPS       Y5, Y3, Y3
@@ -28358,82 +28880,72 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS (R8), Y4
-	VBROADCASTSS (R8), Y4
-	VCVTTPS2DQ   Y4, Y4
-	VDIVPS       Y3, Y2, Y5
-	VPBROADCASTQ literals<>+88(SB), Y6
-	VPXOR        Y6, Y3, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBD       Y7, Y4, Y4
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 12(R9), Y6
+	VBROADCASTSS 12(R9), Y6
 	VMOVUPS      (SI), Y7
 	VPUNPCKLWD   Y7, Y0, Y8
 	VPUNPCKHWD   Y7, Y0, Y7
-	VMULPS       Y5, Y8, Y9
-	VFMADD231PS  Y6, Y9, Y8
-	VFMADD231PS  Y5, Y8, Y9
+	VMULPS       Y4, Y8, Y9
+	VFMADD231PS  Y3, Y8, Y9
 	VCVTPS2DQ    Y9, Y8
-	VMULPS       Y5, Y7, Y9
-	VFMADD231PS  Y6, Y9, Y7
-	VFMADD231PS  Y5, Y7, Y9
+	VMULPS       Y4, Y7, Y9
+	VFMADD231PS  Y3, Y7, Y9
 	VCVTPS2DQ    Y9, Y7
-	VPADDD       Y4, Y8, Y8
-	VPADDD       Y4, Y7, Y7
+	VPADDD       Y5, Y8, Y8
+	VPADDD       Y5, Y7, Y7
 	VPMINSD      Y7, Y8, Y9
 	VPACKUSDW    Y7, Y8, Y7
 	VPADDW       Y1, Y7, Y7
 	VMOVUPS      32(SI), Y8
 	VPUNPCKLWD   Y8, Y0, Y10
 	VPUNPCKHWD   Y8, Y0, Y8
-	VMULPS       Y5, Y10, Y11
-	VFMADD231PS  Y6, Y11, Y10
-	VFMADD231PS  Y5, Y10, Y11
+	VMULPS       Y4, Y10, Y11
+	VFMADD231PS  Y3, Y10, Y11
 	VCVTPS2DQ    Y11, Y10
-	VDIVPS       Y3, Y8, Y8
+	VDIVPS       Y6, Y8, Y8
 	VCVTPS2DQ    Y8, Y8
-	VPADDD       Y4, Y10, Y10
-	VPADDD       Y4, Y8, Y8
+	VPADDD       Y5, Y10, Y10
+	VPADDD       Y5, Y8, Y8
 	VPMINSD      Y8, Y10, Y11
 	VPACKUSDW    Y8, Y10, Y8
 	VPADDW       Y1, Y8, Y8
 	VMOVUPS      64(SI), Y10
 	VPUNPCKLWD   Y10, Y0, Y12
 	VPUNPCKHWD   Y10, Y0, Y10
-	VMULPS       Y5, Y12, Y13
-	VFMADD231PS  Y6, Y13, Y12
-	VFMADD231PS  Y5, Y12, Y13
+	VMULPS       Y4, Y12, Y13
+	VFMADD231PS  Y3, Y12, Y13
 	VCVTPS2DQ    Y13, Y12
-	VMULPS       Y5, Y10, Y13
-	VFMADD231PS  Y6, Y13, Y10
-	VFMADD231PS  Y5, Y10, Y13
+	VMULPS       Y4, Y10, Y13
+	VFMADD231PS  Y3, Y10, Y13
 	VCVTPS2DQ    Y13, Y10
-	VPADDD       Y4, Y12, Y12
-	VPADDD       Y4, Y10, Y10
+	VPADDD       Y5, Y12, Y12
+	VPADDD       Y5, Y10, Y10
 	VPMINSD      Y10, Y12, Y13
 	VPACKUSDW    Y10, Y12, Y10
 	VPADDW       Y1, Y10, Y10
 	VMOVUPS      96(SI), Y12
 	VPUNPCKLWD   Y12, Y0, Y14
 	VPUNPCKHWD   Y12, Y0, Y12
-	VMULPS       Y5, Y14, Y15
-	VFMADD231PS  Y6, Y15, Y14
-	VMOVAPS      Y15, Y6
-	VFMADD231PS  Y5, Y14, Y6
-	VCVTPS2DQ    Y6, Y5
-	VDIVPS       Y3, Y12, Y3
-	VCVTPS2DQ    Y3, Y3
-	VPADDD       Y4, Y5, Y5
-	VPADDD       Y4, Y3, Y3
-	VPMINSD      Y3, Y5, Y4
-	VPACKUSDW    Y3, Y5, Y3
+	VMULPS       Y4, Y14, Y4
+	VFMADD231PS  Y3, Y14, Y4
+	VCVTPS2DQ    Y4, Y3
+	VDIVPS       Y6, Y12, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPMINSD      Y4, Y3, Y5
+	VPACKUSDW    Y4, Y3, Y3
 	VPADDW       Y1, Y3, Y3
-	VPMINSD      Y4, Y13, Y4
+	VPMINSD      Y5, Y13, Y4
 	VPMINSD      Y4, Y11, Y4
 	VPMINSD      Y4, Y9, Y4
-	VPBROADCASTQ literals<>+7872(SB), Y5
-	VPCMPGTD     Y4, Y5, Y4
+	VPCMPGTD     Y4, Y2, Y4
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
@@ -28464,10 +28976,14 @@ stream_general:
 	VPUNPCKLWD   Y3, Y0, Y4
 	VPUNPCKHWD   Y3, Y0, Y3
 	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS (DX), Y5
 	VDIVPS       Y5, Y4, Y4
 	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS (DX), Y5
 	VDIVPS       Y5, Y3, Y3
@@ -28500,10 +29016,14 @@ stream_general:
 	VPUNPCKLWD   Y3, Y0, Y4
 	VPUNPCKHWD   Y3, Y0, Y3
 	VBROADCASTSS 4(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS 4(DX), Y5
 	VDIVPS       Y5, Y4, Y4
 	VBROADCASTSS 4(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS 4(DX), Y5
 	VDIVPS       Y5, Y3, Y3
@@ -28536,10 +29056,14 @@ stream_general:
 	VPUNPCKLWD   Y3, Y0, Y4
 	VPUNPCKHWD   Y3, Y0, Y3
 	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS 8(DX), Y5
 	VDIVPS       Y5, Y4, Y4
 	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS 8(DX), Y5
 	VDIVPS       Y5, Y3, Y3
@@ -28572,10 +29096,14 @@ stream_general:
 	VPUNPCKLWD   Y3, Y0, Y4
 	VPUNPCKHWD   Y3, Y0, Y3
 	VBROADCASTSS 12(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS 12(DX), Y5
 	VDIVPS       Y5, Y4, Y4
 	VBROADCASTSS 12(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS 12(DX), Y5
 	VDIVPS       Y5, Y3, Y3
@@ -28927,30 +29455,34 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ codeParams_High+0(BX), Y0
-	VPBROADCASTQ codeParams_Low+0(BX), Y1
-	VMOVUPS      literals<>+384(SB), Y2
-	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VMOVUPS      literals<>+384(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (R9), Y6
 	VBROADCASTSS (R9), Y7
-	VMOVUPS      64(SI), Y8
-	VMOVUPS      96(SI), Y9
-	VBROADCASTSS 4(R9), Y10
-	VBROADCASTSS 4(R9), Y11
+	VBROADCASTSS 4(R9), Y8
+	VBROADCASTSS 4(R9), Y9
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS (DX), Y7
-	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS 4(DX), Y10
-	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y9, Y11, Y9
 	VBROADCASTSS 4(DX), Y11
 	VDIVPS       Y6, Y4, Y4
 	VDIVPS       Y7, Y5, Y5
@@ -28968,23 +29500,24 @@ loop:
 	VADDPS       Y10, Y9, Y8
 	VADDPS       Y13, Y12, Y9
 	VADDPS       Y15, Y14, Y10
-	VMINPS       Y0, Y7, Y7
-	VMINPS       Y0, Y8, Y8
-	VMINPS       Y0, Y9, Y9
-	VMINPS       Y0, Y10, Y10
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y8, Y8
+	VMINPS       Y1, Y9, Y9
+	VMINPS       Y1, Y10, Y10
 	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
 	VCVTTPS2DQ   Y10, Y10
 	VPACKSSDW    Y8, Y7, Y7
 	VPACKSSDW    Y10, Y9, Y8
-	VPSUBW       Y1, Y7, Y7
-	VPSUBW       Y1, Y8, Y8
+	VPSUBW       Y2, Y7, Y7
+	VPSUBW       Y2, Y8, Y8
 	VPACKUSWB    Y8, Y7, Y7
-	VPADDB       Y3, Y7, Y7
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
+	VPADDB       Y8, Y7, Y7
 	VCMPPS       $0x03, Y5, Y4, Y4
 	VCMPPS       $0x03, Y11, Y6, Y5
-	VPERMD       Y7, Y2, Y6
+	VPERMD       Y7, Y3, Y6
 	VPOR         Y5, Y4, Y4
 	VMOVUPS      Y6, (DI)
 	VPMOVMSKB    Y4, AX
@@ -29012,10 +29545,12 @@ loop_general:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y4, Y4
 	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y5, Y5
@@ -29026,22 +29561,24 @@ loop_general:
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VPACKSSDW    Y5, Y4, Y4
-	VPSUBW       Y1, Y4, Y4
+	VPSUBW       Y2, Y4, Y4
 	VMOVUPS      64(SI), Y5
 	VMOVUPS      96(SI), Y6
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y0, Y7, Y7
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y5, Y5
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y0, Y7, Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y6, Y6
@@ -29052,18 +29589,19 @@ loop_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y6, Y6
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y6, Y6
-	VMINPS       Y0, Y6, Y6
+	VMINPS       Y1, Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
 	VPACKSSDW    Y6, Y5, Y5
-	VPSUBW       Y1, Y5, Y5
+	VPSUBW       Y2, Y5, Y5
 	VPACKUSWB    Y5, Y4, Y4
-	VPADDB       Y3, Y4, Y4
-	VPERMD       Y4, Y2, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPADDB       Y5, Y4, Y4
+	VPERMD       Y4, Y3, Y4
 	VMOVUPS      Y4, (DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000020, DI
@@ -29086,21 +29624,25 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (R9), Y6
 	VBROADCASTSS (R9), Y7
-	VMOVUPS      64(SI), Y8
-	VMOVUPS      96(SI), Y9
-	VBROADCASTSS 4(R9), Y10
-	VBROADCASTSS 4(R9), Y11
+	VBROADCASTSS 4(R9), Y8
+	VBROADCASTSS 4(R9), Y9
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS (DX), Y7
-	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS 4(DX), Y10
-	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y9, Y11, Y9
 	VBROADCASTSS 4(DX), Y11
 	VDIVPS       Y6, Y4, Y4
 	VDIVPS       Y7, Y5, Y5
@@ -29118,23 +29660,24 @@ stream:
 	VADDPS       Y10, Y9, Y8
 	VADDPS       Y13, Y12, Y9
 	VADDPS       Y15, Y14, Y10
-	VMINPS       Y0, Y7, Y7
-	VMINPS       Y0, Y8, Y8
-	VMINPS       Y0, Y9, Y9
-	VMINPS       Y0, Y10, Y10
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y8, Y8
+	VMINPS       Y1, Y9, Y9
+	VMINPS       Y1, Y10, Y10
 	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
 	VCVTTPS2DQ   Y10, Y10
 	VPACKSSDW    Y8, Y7, Y7
 	VPACKSSDW    Y10, Y9, Y8
-	VPSUBW       Y1, Y7, Y7
-	VPSUBW       Y1, Y8, Y8
+	VPSUBW       Y2, Y7, Y7
+	VPSUBW       Y2, Y8, Y8
 	VPACKUSWB    Y8, Y7, Y7
-	VPADDB       Y3, Y7, Y7
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
+	VPADDB       Y8, Y7, Y7
 	VCMPPS       $0x03, Y5, Y4, Y4
 	VCMPPS       $0x03, Y11, Y6, Y5
-	VPERMD       Y7, Y2, Y6
+	VPERMD       Y7, Y3, Y6
 	VPOR         Y5, Y4, Y4
 	VMOVNTPS     Y6, (DI)
 	VPMOVMSKB    Y4, AX
@@ -29161,10 +29704,12 @@ stream_general:
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y4, Y4
 	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y5, Y5
@@ -29175,22 +29720,24 @@ stream_general:
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VPACKSSDW    Y5, Y4, Y4
-	VPSUBW       Y1, Y4, Y4
+	VPSUBW       Y2, Y4, Y4
 	VMOVUPS      64(SI), Y5
 	VMOVUPS      96(SI), Y6
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y0, Y7, Y7
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y5, Y5
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y0, Y7, Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y6, Y6
@@ -29201,18 +29748,19 @@ stream_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y6, Y6
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y6, Y6
-	VMINPS       Y0, Y6, Y6
+	VMINPS       Y1, Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
 	VPACKSSDW    Y6, Y5, Y5
-	VPSUBW       Y1, Y5, Y5
+	VPSUBW       Y2, Y5, Y5
 	VPACKUSWB    Y5, Y4, Y4
-	VPADDB       Y3, Y4, Y4
-	VPERMD       Y4, Y2, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPADDB       Y5, Y4, Y4
+	VPERMD       Y4, Y3, Y4
 	VMOVNTPS     Y4, (DI)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -29248,85 +29796,78 @@ TEXT ·quantizeFloatToByteWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VMOVUPS      literals<>+384(SB), Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
-	VPBROADCASTQ codeParams_Steps+0(BX), Y2
-	VPBROADCASTQ literals<>+80(SB), Y3
-	VPBROADCASTQ literals<>+88(SB), Y4
+	VPBROADCASTQ literals<>+232(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y6
-	VCVTTPS2DQ   Y6, Y6
-	VDIVPS       Y5, Y3, Y7
-	VPXOR        Y4, Y5, Y8
-	VPACKSSDW    Y6, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y9
-	VPSUBW       Y9, Y6, Y6
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VMULPS       Y7, Y9, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VFMADD231PS  Y7, Y9, Y11
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 12(R9), Y6
+	VBROADCASTSS 12(R9), Y6
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VMULPS       Y3, Y7, Y9
+	VFMADD231PS  Y4, Y9, Y7
+	VFMADD231PS  Y3, Y7, Y9
+	VCVTPS2DQ    Y9, Y7
+	VMULPS       Y3, Y8, Y9
+	VFMADD231PS  Y4, Y9, Y8
+	VFMADD231PS  Y3, Y8, Y9
+	VCVTPS2DQ    Y9, Y8
+	VPACKSSDW    Y8, Y7, Y7
+	VPADDSW      Y5, Y7, Y8
+	VMOVUPS      64(SI), Y9
+	VMOVUPS      96(SI), Y10
+	VMULPS       Y3, Y9, Y11
+	VFMADD231PS  Y4, Y11, Y9
+	VFMADD231PS  Y3, Y9, Y11
 	VCVTPS2DQ    Y11, Y9
-	VMULPS       Y7, Y10, Y11
-	VFMADD231PS  Y8, Y11, Y10
-	VFMADD231PS  Y7, Y10, Y11
-	VCVTPS2DQ    Y11, Y10
+	VDIVPS       Y6, Y10, Y10
+	VCVTPS2DQ    Y10, Y10
 	VPACKSSDW    Y10, Y9, Y9
-	VPADDSW      Y6, Y9, Y10
-	VMOVUPS      64(SI), Y11
-	VMOVUPS      96(SI), Y12
-	VMULPS       Y7, Y11, Y13
-	VFMADD231PS  Y8, Y13, Y11
-	VFMADD231PS  Y7, Y11, Y13
-	VCVTPS2DQ    Y13, Y11
-	VDIVPS       Y5, Y12, Y12
-	VCVTPS2DQ    Y12, Y12
-	VPACKSSDW    Y12, Y11, Y11
-	VPADDSW      Y6, Y11, Y12
-	VPACKUSWB    Y12, Y10, Y10
-	VPMINUB      Y2, Y10, Y10
-	VPADDB       Y1, Y10, Y10
-	VPERMD       Y10, Y0, Y10
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      128(SI), Y10
-	VMOVUPS      160(SI), Y12
-	VMULPS       Y7, Y10, Y13
-	VFMADD231PS  Y8, Y13, Y10
-	VFMADD231PS  Y7, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VMULPS       Y7, Y12, Y13
-	VFMADD231PS  Y8, Y13, Y12
-	VFMADD231PS  Y7, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VPACKSSDW    Y12, Y10, Y10
-	VPADDSW      Y6, Y10, Y12
-	VMOVUPS      192(SI), Y13
-	VMOVUPS      224(SI), Y14
-	VMULPS       Y7, Y13, Y15
-	VFMADD231PS  Y8, Y15, Y13
-	VMOVAPS      Y15, Y8
-	VFMADD231PS  Y7, Y13, Y8
-	VCVTPS2DQ    Y8, Y7
-	VDIVPS       Y5, Y14, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPACKSSDW    Y5, Y7, Y5
-	VPADDSW      Y6, Y5, Y6
-	VPACKUSWB    Y6, Y12, Y6
-	VPMINUB      Y2, Y6, Y6
-	VPADDB       Y1, Y6, Y6
-	VPERMD       Y6, Y0, Y6
-	VMOVUPS      Y6, 32(DI)
-	VPMINSW      Y5, Y10, Y5
-	VPMINSW      Y5, Y11, Y5
-	VPMINSW      Y5, Y9, Y5
-	VPBROADCASTQ literals<>+232(SB), Y6
-	VPCMPEQW     Y6, Y5, Y5
-	VPMOVMSKB    Y5, AX
+	VPADDSW      Y5, Y9, Y10
+	VPACKUSWB    Y10, Y8, Y8
+	VPADDB       Y1, Y8, Y8
+	VPERMD       Y8, Y0, Y8
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      128(SI), Y8
+	VMOVUPS      160(SI), Y10
+	VMULPS       Y3, Y8, Y11
+	VFMADD231PS  Y4, Y11, Y8
+	VFMADD231PS  Y3, Y8, Y11
+	VCVTPS2DQ    Y11, Y8
+	VMULPS       Y3, Y10, Y11
+	VFMADD231PS  Y4, Y11, Y10
+	VFMADD231PS  Y3, Y10, Y11
+	VCVTPS2DQ    Y11, Y10
+	VPACKSSDW    Y10, Y8, Y8
+	VPADDSW      Y5, Y8, Y10
+	VMOVUPS      192(SI), Y11
+	VMOVUPS      224(SI), Y12
+	VMULPS       Y3, Y11, Y13
+	VFMADD231PS  Y4, Y13, Y11
+	VMOVAPS      Y13, Y4
+	VFMADD231PS  Y3, Y11, Y4
+	VCVTPS2DQ    Y4, Y3
+	VDIVPS       Y6, Y12, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPADDSW      Y5, Y3, Y4
+	VPACKUSWB    Y4, Y10, Y4
+	VPADDB       Y1, Y4, Y4
+	VPERMD       Y4, Y0, Y4
+	VMOVUPS      Y4, 32(DI)
+	VPMINSW      Y3, Y8, Y3
+	VPMINSW      Y3, Y9, Y3
+	VPMINSW      Y3, Y7, Y3
+	VPCMPEQW     Y2, Y3, Y3
+	VPMOVMSKB    Y3, AX
 	TESTL        AX, AX
 	JNE          loop_rare
 	PREFETCHT0   (DI)(R13*1)
@@ -29350,130 +29891,146 @@ loop_rare:
 	PCALIGN $0x40
 
 loop_general:
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
+	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS (DX), Y5
+	VDIVPS       Y5, Y3, Y3
+	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (DX), Y5
+	VDIVPS       Y5, Y4, Y4
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VPANDN       Y3, Y5, Y3
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VPANDN       Y4, Y5, Y4
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS (R8), Y5
+	VADDPS       Y5, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS (R8), Y5
+	VADDPS       Y5, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBW       Y4, Y3, Y3
+	VMOVUPS      64(SI), Y4
+	VMOVUPS      96(SI), Y5
+	VBROADCASTSS 4(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS 4(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
 	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y5, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VMOVUPS      64(SI), Y6
-	VMOVUPS      96(SI), Y7
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPACKSSDW    Y7, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VPERMD       Y5, Y0, Y5
-	VMOVUPS      Y5, (DI)
-	VMOVUPS      128(SI), Y5
-	VMOVUPS      160(SI), Y6
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
+	VPACKSSDW    Y5, Y4, Y4
+	VPBROADCASTQ codeParams_Low+0(BX), Y5
+	VPSUBW       Y5, Y4, Y4
+	VPACKUSWB    Y4, Y3, Y3
+	VPADDB       Y1, Y3, Y3
+	VPERMD       Y3, Y0, Y3
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      128(SI), Y3
+	VMOVUPS      160(SI), Y4
+	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS 8(DX), Y5
+	VDIVPS       Y5, Y3, Y3
+	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS 8(DX), Y5
+	VDIVPS       Y5, Y4, Y4
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VPANDN       Y3, Y5, Y3
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VPANDN       Y4, Y5, Y4
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 8(R8), Y5
+	VADDPS       Y5, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 8(R8), Y5
+	VADDPS       Y5, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBW       Y4, Y3, Y3
+	VMOVUPS      192(SI), Y4
+	VMOVUPS      224(SI), Y5
+	VBROADCASTSS 12(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 12(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS 12(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 12(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 12(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
 	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS 12(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y5, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VMOVUPS      192(SI), Y6
-	VMOVUPS      224(SI), Y7
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPACKSSDW    Y7, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VPERMD       Y5, Y0, Y5
-	VMOVUPS      Y5, 32(DI)
+	VPACKSSDW    Y5, Y4, Y4
+	VPBROADCASTQ codeParams_Low+0(BX), Y5
+	VPSUBW       Y5, Y4, Y4
+	VPACKUSWB    Y4, Y3, Y3
+	VPADDB       Y1, Y3, Y3
+	VPERMD       Y3, Y0, Y3
+	VMOVUPS      Y3, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -29497,77 +30054,72 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y6
-	VCVTTPS2DQ   Y6, Y6
-	VDIVPS       Y5, Y3, Y7
-	VPXOR        Y4, Y5, Y8
-	VPACKSSDW    Y6, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y9
-	VPSUBW       Y9, Y6, Y6
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VMULPS       Y7, Y9, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VFMADD231PS  Y7, Y9, Y11
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS (R9), Y3
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 4(R9), Y4
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 12(R9), Y6
+	VBROADCASTSS 12(R9), Y6
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VMULPS       Y3, Y7, Y9
+	VFMADD231PS  Y4, Y9, Y7
+	VFMADD231PS  Y3, Y7, Y9
+	VCVTPS2DQ    Y9, Y7
+	VMULPS       Y3, Y8, Y9
+	VFMADD231PS  Y4, Y9, Y8
+	VFMADD231PS  Y3, Y8, Y9
+	VCVTPS2DQ    Y9, Y8
+	VPACKSSDW    Y8, Y7, Y7
+	VPADDSW      Y5, Y7, Y8
+	VMOVUPS      64(SI), Y9
+	VMOVUPS      96(SI), Y10
+	VMULPS       Y3, Y9, Y11
+	VFMADD231PS  Y4, Y11, Y9
+	VFMADD231PS  Y3, Y9, Y11
 	VCVTPS2DQ    Y11, Y9
-	VMULPS       Y7, Y10, Y11
-	VFMADD231PS  Y8, Y11, Y10
-	VFMADD231PS  Y7, Y10, Y11
-	VCVTPS2DQ    Y11, Y10
+	VDIVPS       Y6, Y10, Y10
+	VCVTPS2DQ    Y10, Y10
 	VPACKSSDW    Y10, Y9, Y9
-	VPADDSW      Y6, Y9, Y10
-	VMOVUPS      64(SI), Y11
-	VMOVUPS      96(SI), Y12
-	VMULPS       Y7, Y11, Y13
-	VFMADD231PS  Y8, Y13, Y11
-	VFMADD231PS  Y7, Y11, Y13
-	VCVTPS2DQ    Y13, Y11
-	VDIVPS       Y5, Y12, Y12
-	VCVTPS2DQ    Y12, Y12
-	VPACKSSDW    Y12, Y11, Y11
-	VPADDSW      Y6, Y11, Y12
-	VPACKUSWB    Y12, Y10, Y10
-	VPMINUB      Y2, Y10, Y10
-	VPADDB       Y1, Y10, Y10
-	VPERMD       Y10, Y0, Y10
-	VMOVNTPS     Y10, (DI)
-	VMOVUPS      128(SI), Y10
-	VMOVUPS      160(SI), Y12
-	VMULPS       Y7, Y10, Y13
-	VFMADD231PS  Y8, Y13, Y10
-	VFMADD231PS  Y7, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VMULPS       Y7, Y12, Y13
-	VFMADD231PS  Y8, Y13, Y12
-	VFMADD231PS  Y7, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VPACKSSDW    Y12, Y10, Y10
-	VPADDSW      Y6, Y10, Y12
-	VMOVUPS      192(SI), Y13
-	VMOVUPS      224(SI), Y14
-	VMULPS       Y7, Y13, Y15
-	VFMADD231PS  Y8, Y15, Y13
-	VMOVAPS      Y15, Y8
-	VFMADD231PS  Y7, Y13, Y8
-	VCVTPS2DQ    Y8, Y7
-	VDIVPS       Y5, Y14, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPACKSSDW    Y5, Y7, Y5
-	VPADDSW      Y6, Y5, Y6
-	VPACKUSWB    Y6, Y12, Y6
-	VPMINUB      Y2, Y6, Y6
-	VPADDB       Y1, Y6, Y6
-	VPERMD       Y6, Y0, Y6
-	VMOVNTPS     Y6, 32(DI)
-	VPMINSW      Y5, Y10, Y5
-	VPMINSW      Y5, Y11, Y5
-	VPMINSW      Y5, Y9, Y5
-	VPBROADCASTQ literals<>+232(SB), Y6
-	VPCMPEQW     Y6, Y5, Y5
-	VPMOVMSKB    Y5, AX
+	VPADDSW      Y5, Y9, Y10
+	VPACKUSWB    Y10, Y8, Y8
+	VPADDB       Y1, Y8, Y8
+	VPERMD       Y8, Y0, Y8
+	VMOVNTPS     Y8, (DI)
+	VMOVUPS      128(SI), Y8
+	VMOVUPS      160(SI), Y10
+	VMULPS       Y3, Y8, Y11
+	VFMADD231PS  Y4, Y11, Y8
+	VFMADD231PS  Y3, Y8, Y11
+	VCVTPS2DQ    Y11, Y8
+	VMULPS       Y3, Y10, Y11
+	VFMADD231PS  Y4, Y11, Y10
+	VFMADD231PS  Y3, Y10, Y11
+	VCVTPS2DQ    Y11, Y10
+	VPACKSSDW    Y10, Y8, Y8
+	VPADDSW      Y5, Y8, Y10
+	VMOVUPS      192(SI), Y11
+	VMOVUPS      224(SI), Y12
+	VMULPS       Y3, Y11, Y13
+	VFMADD231PS  Y4, Y13, Y11
+	VMOVAPS      Y13, Y4
+	VFMADD231PS  Y3, Y11, Y4
+	VCVTPS2DQ    Y4, Y3
+	VDIVPS       Y6, Y12, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPADDSW      Y5, Y3, Y4
+	VPACKUSWB    Y4, Y10, Y4
+	VPADDB       Y1, Y4, Y4
+	VPERMD       Y4, Y0, Y4
+	VMOVNTPS     Y4, 32(DI)
+	VPMINSW      Y3, Y8, Y3
+	VPMINSW      Y3, Y9, Y3
+	VPMINSW      Y3, Y7, Y3
+	VPCMPEQW     Y2, Y3, Y3
+	VPMOVMSKB    Y3, AX
 	TESTL        AX, AX
 	JNE          stream_rare
 	ADDQ         $0x00000040, DI
@@ -29590,130 +30142,146 @@ stream_rare:
 	PCALIGN $0x40
 
 stream_general:
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
+	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS (DX), Y5
+	VDIVPS       Y5, Y3, Y3
+	VBROADCASTSS (R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (DX), Y5
+	VDIVPS       Y5, Y4, Y4
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VPANDN       Y3, Y5, Y3
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VPANDN       Y4, Y5, Y4
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS (R8), Y5
+	VADDPS       Y5, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS (R8), Y5
+	VADDPS       Y5, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBW       Y4, Y3, Y3
+	VMOVUPS      64(SI), Y4
+	VMOVUPS      96(SI), Y5
+	VBROADCASTSS 4(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS 4(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
 	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y5, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VMOVUPS      64(SI), Y6
-	VMOVUPS      96(SI), Y7
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPACKSSDW    Y7, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VPERMD       Y5, Y0, Y5
-	VMOVNTPS     Y5, (DI)
-	VMOVUPS      128(SI), Y5
-	VMOVUPS      160(SI), Y6
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
+	VPACKSSDW    Y5, Y4, Y4
+	VPBROADCASTQ codeParams_Low+0(BX), Y5
+	VPSUBW       Y5, Y4, Y4
+	VPACKUSWB    Y4, Y3, Y3
+	VPADDB       Y1, Y3, Y3
+	VPERMD       Y3, Y0, Y3
+	VMOVNTPS     Y3, (DI)
+	VMOVUPS      128(SI), Y3
+	VMOVUPS      160(SI), Y4
+	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS 8(DX), Y5
+	VDIVPS       Y5, Y3, Y3
+	VBROADCASTSS 8(R9), Y5
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y6
+	VPAND        Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS 8(DX), Y5
+	VDIVPS       Y5, Y4, Y4
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VPANDN       Y3, Y5, Y3
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VPANDN       Y4, Y5, Y4
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 8(R8), Y5
+	VADDPS       Y5, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 8(R8), Y5
+	VADDPS       Y5, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBW       Y4, Y3, Y3
+	VMOVUPS      192(SI), Y4
+	VMOVUPS      224(SI), Y5
+	VBROADCASTSS 12(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 12(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS 12(R9), Y6
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 12(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
+	VROUNDPS     $0x00, Y4, Y4
+	VBROADCASTSS 12(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
 	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS 12(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VPBROADCASTQ codeParams_High+0(BX), Y6
+	VMINPS       Y6, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y5, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VMOVUPS      192(SI), Y6
-	VMOVUPS      224(SI), Y7
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPACKSSDW    Y7, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VPERMD       Y5, Y0, Y5
-	VMOVNTPS     Y5, 32(DI)
+	VPACKSSDW    Y5, Y4, Y4
+	VPBROADCASTQ codeParams_Low+0(BX), Y5
+	VPSUBW       Y5, Y4, Y4
+	VPACKUSWB    Y4, Y3, Y3
+	VPADDB       Y1, Y3, Y3
+	VPERMD       Y3, Y0, Y3
+	VMOVNTPS     Y3, 32(DI)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -29753,70 +30321,75 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ codeParams_High+0(BX), Y0
-	VPBROADCASTQ codeParams_Low+0(BX), Y1
-	VPBROADCASTQ codeParams_LowCode+0(BX), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
-	VBROADCASTSS (R9), Y5
 	VBROADCASTSS (R9), Y6
-	VMOVUPS      64(SI), Y7
-	VMOVUPS      96(SI), Y8
+	VBROADCASTSS (R9), Y7
+	VBROADCASTSS 4(R9), Y8
 	VBROADCASTSS 4(R9), Y9
-	VBROADCASTSS 4(R9), Y10
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS 4(DX), Y9
-	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS (DX), Y7
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS 4(DX), Y10
-	VDIVPS       Y5, Y3, Y3
+	VSUBPS       Y9, Y11, Y9
+	VBROADCASTSS 4(DX), Y11
 	VDIVPS       Y6, Y4, Y4
-	VDIVPS       Y9, Y7, Y5
-	VDIVPS       Y10, Y8, Y10
-	VROUNDPS     $0x00, Y3, Y6
-	VBROADCASTSS (R8), Y7
-	VROUNDPS     $0x00, Y4, Y8
-	VBROADCASTSS (R8), Y9
-	VROUNDPS     $0x00, Y5, Y11
-	VBROADCASTSS 4(R8), Y12
-	VROUNDPS     $0x00, Y10, Y13
-	VBROADCASTSS 4(R8), Y14
-	VADDPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VADDPS       Y12, Y11, Y8
-	VADDPS       Y14, Y13, Y9
-	VMINPS       Y0, Y6, Y6
-	VMINPS       Y0, Y7, Y7
-	VMINPS       Y0, Y8, Y8
-	VMINPS       Y0, Y9, Y9
-	VCVTTPS2DQ   Y6, Y6
+	VDIVPS       Y7, Y5, Y5
+	VDIVPS       Y10, Y8, Y6
+	VDIVPS       Y11, Y9, Y11
+	VROUNDPS     $0x00, Y4, Y7
+	VBROADCASTSS (R8), Y8
+	VROUNDPS     $0x00, Y5, Y9
+	VBROADCASTSS (R8), Y10
+	VROUNDPS     $0x00, Y6, Y12
+	VBROADCASTSS 4(R8), Y13
+	VROUNDPS     $0x00, Y11, Y14
+	VBROADCASTSS 4(R8), Y15
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y10, Y9, Y8
+	VADDPS       Y13, Y12, Y9
+	VADDPS       Y15, Y14, Y10
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y8, Y8
+	VMINPS       Y1, Y9, Y9
+	VMINPS       Y1, Y10, Y10
 	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
-	VPSUBD       Y1, Y6, Y6
-	VPSUBD       Y1, Y7, Y7
-	VPSUBD       Y1, Y8, Y8
-	VPSUBD       Y1, Y9, Y9
-	VPACKUSDW    Y7, Y6, Y6
-	VPACKUSDW    Y9, Y8, Y7
-	VPADDW       Y2, Y6, Y6
-	VPADDW       Y2, Y7, Y7
-	VCMPPS       $0x03, Y4, Y3, Y3
-	VPERMQ       $0xd8, Y6, Y4
-	VCMPPS       $0x03, Y10, Y5, Y5
-	VPERMQ       $0xd8, Y7, Y6
-	VMOVUPS      Y4, (DI)
-	VPOR         Y5, Y3, Y3
-	VMOVUPS      Y6, 32(DI)
-	VPMOVMSKB    Y3, AX
+	VCVTTPS2DQ   Y10, Y10
+	VPSUBD       Y2, Y7, Y7
+	VPSUBD       Y2, Y8, Y8
+	VPSUBD       Y2, Y9, Y9
+	VPSUBD       Y2, Y10, Y10
+	VPACKUSDW    Y8, Y7, Y7
+	VPACKUSDW    Y10, Y9, Y8
+	VPADDW       Y3, Y7, Y7
+	VPADDW       Y3, Y8, Y8
+	VCMPPS       $0x03, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y7, Y5
+	VCMPPS       $0x03, Y11, Y6, Y6
+	VPERMQ       $0xd8, Y8, Y7
+	VMOVUPS      Y5, (DI)
+	VPOR         Y6, Y4, Y4
+	VMOVUPS      Y7, 32(DI)
+	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          loop_rare
 	PREFETCHT0   (DI)(R13*1)
@@ -29838,66 +30411,70 @@ loop_rare:
 	PCALIGN $0x40
 
 loop_general:
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VMINPS       Y0, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS (DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS (DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
 	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VBROADCASTSS (R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y1, Y3, Y3
-	VPSUBD       Y1, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y2, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVUPS      Y3, (DI)
-	VMOVUPS      64(SI), Y3
-	VMOVUPS      96(SI), Y4
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VMINPS       Y0, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
+	VROUNDPS     $0x00, Y5, Y5
+	VBROADCASTSS (R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPACKUSDW    Y5, Y4, Y4
+	VPADDW       Y3, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      64(SI), Y4
+	VMOVUPS      96(SI), Y5
+	VBROADCASTSS 4(R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS 4(R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
 	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y1, Y3, Y3
-	VPSUBD       Y1, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y2, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVUPS      Y3, 32(DI)
+	VROUNDPS     $0x00, Y5, Y5
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPACKUSDW    Y5, Y4, Y4
+	VPADDW       Y3, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVUPS      Y4, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -29919,62 +30496,66 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
-	VBROADCASTSS (R9), Y5
 	VBROADCASTSS (R9), Y6
-	VMOVUPS      64(SI), Y7
-	VMOVUPS      96(SI), Y8
+	VBROADCASTSS (R9), Y7
+	VBROADCASTSS 4(R9), Y8
 	VBROADCASTSS 4(R9), Y9
-	VBROADCASTSS 4(R9), Y10
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS 4(DX), Y9
-	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS (DX), Y7
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS 4(DX), Y10
-	VDIVPS       Y5, Y3, Y3
+	VSUBPS       Y9, Y11, Y9
+	VBROADCASTSS 4(DX), Y11
 	VDIVPS       Y6, Y4, Y4
-	VDIVPS       Y9, Y7, Y5
-	VDIVPS       Y10, Y8, Y10
-	VROUNDPS     $0x00, Y3, Y6
-	VBROADCASTSS (R8), Y7
-	VROUNDPS     $0x00, Y4, Y8
-	VBROADCASTSS (R8), Y9
-	VROUNDPS     $0x00, Y5, Y11
-	VBROADCASTSS 4(R8), Y12
-	VROUNDPS     $0x00, Y10, Y13
-	VBROADCASTSS 4(R8), Y14
-	VADDPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VADDPS       Y12, Y11, Y8
-	VADDPS       Y14, Y13, Y9
-	VMINPS       Y0, Y6, Y6
-	VMINPS       Y0, Y7, Y7
-	VMINPS       Y0, Y8, Y8
-	VMINPS       Y0, Y9, Y9
-	VCVTTPS2DQ   Y6, Y6
+	VDIVPS       Y7, Y5, Y5
+	VDIVPS       Y10, Y8, Y6
+	VDIVPS       Y11, Y9, Y11
+	VROUNDPS     $0x00, Y4, Y7
+	VBROADCASTSS (R8), Y8
+	VROUNDPS     $0x00, Y5, Y9
+	VBROADCASTSS (R8), Y10
+	VROUNDPS     $0x00, Y6, Y12
+	VBROADCASTSS 4(R8), Y13
+	VROUNDPS     $0x00, Y11, Y14
+	VBROADCASTSS 4(R8), Y15
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y10, Y9, Y8
+	VADDPS       Y13, Y12, Y9
+	VADDPS       Y15, Y14, Y10
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y8, Y8
+	VMINPS       Y1, Y9, Y9
+	VMINPS       Y1, Y10, Y10
 	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
-	VPSUBD       Y1, Y6, Y6
-	VPSUBD       Y1, Y7, Y7
-	VPSUBD       Y1, Y8, Y8
-	VPSUBD       Y1, Y9, Y9
-	VPACKUSDW    Y7, Y6, Y6
-	VPACKUSDW    Y9, Y8, Y7
-	VPADDW       Y2, Y6, Y6
-	VPADDW       Y2, Y7, Y7
-	VCMPPS       $0x03, Y4, Y3, Y3
-	VPERMQ       $0xd8, Y6, Y4
-	VCMPPS       $0x03, Y10, Y5, Y5
-	VPERMQ       $0xd8, Y7, Y6
-	VMOVNTPS     Y4, (DI)
-	VPOR         Y5, Y3, Y3
-	VMOVNTPS     Y6, 32(DI)
-	VPMOVMSKB    Y3, AX
+	VCVTTPS2DQ   Y10, Y10
+	VPSUBD       Y2, Y7, Y7
+	VPSUBD       Y2, Y8, Y8
+	VPSUBD       Y2, Y9, Y9
+	VPSUBD       Y2, Y10, Y10
+	VPACKUSDW    Y8, Y7, Y7
+	VPACKUSDW    Y10, Y9, Y8
+	VPADDW       Y3, Y7, Y7
+	VPADDW       Y3, Y8, Y8
+	VCMPPS       $0x03, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y7, Y5
+	VCMPPS       $0x03, Y11, Y6, Y6
+	VPERMQ       $0xd8, Y8, Y7
+	VMOVNTPS     Y5, (DI)
+	VPOR         Y6, Y4, Y4
+	VMOVNTPS     Y7, 32(DI)
+	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
 	ADDQ         $0x00000040, DI
@@ -29995,66 +30576,70 @@ stream_rare:
 	PCALIGN $0x40
 
 stream_general:
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VMINPS       Y0, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS (DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS (DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
 	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VBROADCASTSS (R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y1, Y3, Y3
-	VPSUBD       Y1, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y2, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVNTPS     Y3, (DI)
-	VMOVUPS      64(SI), Y3
-	VMOVUPS      96(SI), Y4
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VMINPS       Y0, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
+	VROUNDPS     $0x00, Y5, Y5
+	VBROADCASTSS (R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPACKUSDW    Y5, Y4, Y4
+	VPADDW       Y3, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVNTPS     Y4, (DI)
+	VMOVUPS      64(SI), Y4
+	VMOVUPS      96(SI), Y5
+	VBROADCASTSS 4(R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS 4(R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
 	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y1, Y3, Y3
-	VPSUBD       Y1, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y2, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVNTPS     Y3, 32(DI)
+	VROUNDPS     $0x00, Y5, Y5
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPACKUSDW    Y5, Y4, Y4
+	VPADDW       Y3, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVNTPS     Y4, 32(DI)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -30088,93 +30673,90 @@ TEXT ·quantizeFloatToShortWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y0
-	VPBROADCASTQ literals<>+80(SB), Y1
-	VPBROADCASTQ literals<>+88(SB), Y2
-	VPBROADCASTQ literals<>+7872(SB), Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPBROADCASTQ literals<>+7872(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y6
-	VCVTTPS2DQ   Y6, Y6
-	VDIVPS       Y5, Y1, Y7
-	VPXOR        Y2, Y5, Y8
-	VPSUBD       Y4, Y6, Y6
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VMULPS       Y7, Y9, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VFMADD231PS  Y7, Y9, Y11
-	VCVTPS2DQ    Y11, Y9
-	VMULPS       Y7, Y10, Y11
-	VFMADD231PS  Y8, Y11, Y10
-	VFMADD231PS  Y7, Y10, Y11
-	VCVTPS2DQ    Y11, Y10
-	VPADDD       Y6, Y9, Y9
-	VPADDD       Y6, Y10, Y10
-	VPMINSD      Y10, Y9, Y11
-	VPACKUSDW    Y10, Y9, Y9
-	VPADDW       Y0, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	VMOVUPS      Y9, (DI)
-	VMOVUPS      64(SI), Y9
-	VMOVUPS      96(SI), Y10
-	VMULPS       Y7, Y9, Y12
-	VFMADD231PS  Y8, Y12, Y9
-	VFMADD231PS  Y7, Y9, Y12
-	VCVTPS2DQ    Y12, Y9
-	VDIVPS       Y5, Y10, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPADDD       Y6, Y9, Y9
-	VPADDD       Y6, Y10, Y10
-	VPMINSD      Y10, Y9, Y12
-	VPACKUSDW    Y10, Y9, Y9
-	VPADDW       Y0, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	VMOVUPS      Y9, 32(DI)
-	VMOVUPS      128(SI), Y9
-	VMOVUPS      160(SI), Y10
-	VMULPS       Y7, Y9, Y13
-	VFMADD231PS  Y8, Y13, Y9
-	VFMADD231PS  Y7, Y9, Y13
-	VCVTPS2DQ    Y13, Y9
-	VMULPS       Y7, Y10, Y13
-	VFMADD231PS  Y8, Y13, Y10
-	VFMADD231PS  Y7, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VPADDD       Y6, Y9, Y9
-	VPADDD       Y6, Y10, Y10
-	VPMINSD      Y10, Y9, Y13
-	VPACKUSDW    Y10, Y9, Y9
-	VPADDW       Y0, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	VMOVUPS      Y9, 64(DI)
-	VMOVUPS      192(SI), Y9
-	VMOVUPS      224(SI), Y10
-	VMULPS       Y7, Y9, Y14
-	VFMADD231PS  Y8, Y14, Y9
-	VMOVAPS      Y14, Y8
-	VFMADD231PS  Y7, Y9, Y8
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS 4(R9), Y3
+	VBROADCASTSS 4(R9), Y3
+	VBROADCASTSS 8(R9), Y4
+	VBROADCASTSS 8(R9), Y4
+	VBROADCASTSS 12(R9), Y5
+	VBROADCASTSS 12(R9), Y5
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	VMULPS       Y2, Y6, Y8
+	VFMADD231PS  Y3, Y8, Y6
+	VFMADD231PS  Y2, Y6, Y8
+	VCVTPS2DQ    Y8, Y6
+	VMULPS       Y2, Y7, Y8
+	VFMADD231PS  Y3, Y8, Y7
+	VFMADD231PS  Y2, Y7, Y8
 	VCVTPS2DQ    Y8, Y7
-	VDIVPS       Y5, Y10, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPADDD       Y6, Y7, Y7
-	VPADDD       Y6, Y5, Y5
-	VPMINSD      Y5, Y7, Y6
-	VPACKUSDW    Y5, Y7, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVUPS      Y5, 96(DI)
-	VPMINSD      Y6, Y13, Y5
-	VPMINSD      Y5, Y12, Y5
-	VPMINSD      Y5, Y11, Y5
-	VPCMPGTD     Y5, Y3, Y5
-	VPMOVMSKB    Y5, AX
+	VPADDD       Y4, Y6, Y6
+	VPADDD       Y4, Y7, Y7
+	VPMINSD      Y7, Y6, Y8
+	VPACKUSDW    Y7, Y6, Y6
+	VPADDW       Y0, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VMULPS       Y2, Y6, Y9
+	VFMADD231PS  Y3, Y9, Y6
+	VFMADD231PS  Y2, Y6, Y9
+	VCVTPS2DQ    Y9, Y6
+	VDIVPS       Y5, Y7, Y7
+	VCVTPS2DQ    Y7, Y7
+	VPADDD       Y4, Y6, Y6
+	VPADDD       Y4, Y7, Y7
+	VPMINSD      Y7, Y6, Y9
+	VPACKUSDW    Y7, Y6, Y6
+	VPADDW       Y0, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      128(SI), Y6
+	VMOVUPS      160(SI), Y7
+	VMULPS       Y2, Y6, Y10
+	VFMADD231PS  Y3, Y10, Y6
+	VFMADD231PS  Y2, Y6, Y10
+	VCVTPS2DQ    Y10, Y6
+	VMULPS       Y2, Y7, Y10
+	VFMADD231PS  Y3, Y10, Y7
+	VFMADD231PS  Y2, Y7, Y10
+	VCVTPS2DQ    Y10, Y7
+	VPADDD       Y4, Y6, Y6
+	VPADDD       Y4, Y7, Y7
+	VPMINSD      Y7, Y6, Y10
+	VPACKUSDW    Y7, Y6, Y6
+	VPADDW       Y0, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      192(SI), Y6
+	VMOVUPS      224(SI), Y7
+	VMULPS       Y2, Y6, Y11
+	VFMADD231PS  Y3, Y11, Y6
+	VMOVAPS      Y11, Y3
+	VFMADD231PS  Y2, Y6, Y3
+	VCVTPS2DQ    Y3, Y2
+	VDIVPS       Y5, Y7, Y3
+	VCVTPS2DQ    Y3, Y3
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPMINSD      Y3, Y2, Y4
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
+	VPMINSD      Y4, Y10, Y2
+	VPMINSD      Y2, Y9, Y2
+	VPMINSD      Y2, Y8, Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPMOVMSKB    Y2, AX
 	TESTL        AX, AX
 	JNE          loop_rare
 	PREFETCHT0   (DI)(R13*1)
@@ -30199,134 +30781,158 @@ loop_rare:
 	PCALIGN $0x40
 
 loop_general:
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPSUBD       Y4, Y5, Y5
-	VPSUBD       Y4, Y6, Y6
-	VPACKUSDW    Y6, Y5, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVUPS      Y5, (DI)
-	VMOVUPS      64(SI), Y5
-	VMOVUPS      96(SI), Y6
-	VBROADCASTSS 4(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 4(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 4(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 4(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 4(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 4(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPSUBD       Y4, Y5, Y5
-	VPSUBD       Y4, Y6, Y6
-	VPACKUSDW    Y6, Y5, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVUPS      Y5, 32(DI)
-	VMOVUPS      128(SI), Y5
-	VMOVUPS      160(SI), Y6
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPSUBD       Y4, Y5, Y5
-	VPSUBD       Y4, Y6, Y6
-	VPACKUSDW    Y6, Y5, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVUPS      Y5, 64(DI)
-	VMOVUPS      192(SI), Y5
-	VMOVUPS      224(SI), Y6
-	VBROADCASTSS 12(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 12(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 12(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 12(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 12(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 12(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPSUBD       Y4, Y5, Y5
-	VPSUBD       Y4, Y6, Y6
-	VPACKUSDW    Y6, Y5, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVUPS      Y5, 96(DI)
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSS (R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS (DX), Y4
+	VDIVPS       Y4, Y2, Y2
+	VBROADCASTSS (R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS (DX), Y4
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPANDN       Y2, Y4, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPANDN       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS (R8), Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS (R8), Y4
+	VADDPS       Y4, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, (DI)
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VBROADCASTSS 4(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS 4(DX), Y4
+	VDIVPS       Y4, Y2, Y2
+	VBROADCASTSS 4(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS 4(DX), Y4
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPANDN       Y2, Y4, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPANDN       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 4(R8), Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 4(R8), Y4
+	VADDPS       Y4, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      128(SI), Y2
+	VMOVUPS      160(SI), Y3
+	VBROADCASTSS 8(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS 8(DX), Y4
+	VDIVPS       Y4, Y2, Y2
+	VBROADCASTSS 8(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS 8(DX), Y4
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPANDN       Y2, Y4, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPANDN       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 8(R8), Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 8(R8), Y4
+	VADDPS       Y4, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      192(SI), Y2
+	VMOVUPS      224(SI), Y3
+	VBROADCASTSS 12(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS 12(DX), Y4
+	VDIVPS       Y4, Y2, Y2
+	VBROADCASTSS 12(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS 12(DX), Y4
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPANDN       Y2, Y4, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPANDN       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 12(R8), Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 12(R8), Y4
+	VADDPS       Y4, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVUPS      Y2, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -30351,84 +30957,84 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y6
-	VCVTTPS2DQ   Y6, Y6
-	VDIVPS       Y5, Y1, Y7
-	VPXOR        Y2, Y5, Y8
-	VPSUBD       Y4, Y6, Y6
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VMULPS       Y7, Y9, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VFMADD231PS  Y7, Y9, Y11
-	VCVTPS2DQ    Y11, Y9
-	VMULPS       Y7, Y10, Y11
-	VFMADD231PS  Y8, Y11, Y10
-	VFMADD231PS  Y7, Y10, Y11
-	VCVTPS2DQ    Y11, Y10
-	VPADDD       Y6, Y9, Y9
-	VPADDD       Y6, Y10, Y10
-	VPMINSD      Y10, Y9, Y11
-	VPACKUSDW    Y10, Y9, Y9
-	VPADDW       Y0, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	VMOVNTPS     Y9, (DI)
-	VMOVUPS      64(SI), Y9
-	VMOVUPS      96(SI), Y10
-	VMULPS       Y7, Y9, Y12
-	VFMADD231PS  Y8, Y12, Y9
-	VFMADD231PS  Y7, Y9, Y12
-	VCVTPS2DQ    Y12, Y9
-	VDIVPS       Y5, Y10, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPADDD       Y6, Y9, Y9
-	VPADDD       Y6, Y10, Y10
-	VPMINSD      Y10, Y9, Y12
-	VPACKUSDW    Y10, Y9, Y9
-	VPADDW       Y0, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	VMOVNTPS     Y9, 32(DI)
-	VMOVUPS      128(SI), Y9
-	VMOVUPS      160(SI), Y10
-	VMULPS       Y7, Y9, Y13
-	VFMADD231PS  Y8, Y13, Y9
-	VFMADD231PS  Y7, Y9, Y13
-	VCVTPS2DQ    Y13, Y9
-	VMULPS       Y7, Y10, Y13
-	VFMADD231PS  Y8, Y13, Y10
-	VFMADD231PS  Y7, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VPADDD       Y6, Y9, Y9
-	VPADDD       Y6, Y10, Y10
-	VPMINSD      Y10, Y9, Y13
-	VPACKUSDW    Y10, Y9, Y9
-	VPADDW       Y0, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	VMOVNTPS     Y9, 64(DI)
-	VMOVUPS      192(SI), Y9
-	VMOVUPS      224(SI), Y10
-	VMULPS       Y7, Y9, Y14
-	VFMADD231PS  Y8, Y14, Y9
-	VMOVAPS      Y14, Y8
-	VFMADD231PS  Y7, Y9, Y8
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS 4(R9), Y3
+	VBROADCASTSS 4(R9), Y3
+	VBROADCASTSS 8(R9), Y4
+	VBROADCASTSS 8(R9), Y4
+	VBROADCASTSS 12(R9), Y5
+	VBROADCASTSS 12(R9), Y5
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	VMULPS       Y2, Y6, Y8
+	VFMADD231PS  Y3, Y8, Y6
+	VFMADD231PS  Y2, Y6, Y8
+	VCVTPS2DQ    Y8, Y6
+	VMULPS       Y2, Y7, Y8
+	VFMADD231PS  Y3, Y8, Y7
+	VFMADD231PS  Y2, Y7, Y8
 	VCVTPS2DQ    Y8, Y7
-	VDIVPS       Y5, Y10, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPADDD       Y6, Y7, Y7
-	VPADDD       Y6, Y5, Y5
-	VPMINSD      Y5, Y7, Y6
-	VPACKUSDW    Y5, Y7, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVNTPS     Y5, 96(DI)
-	VPMINSD      Y6, Y13, Y5
-	VPMINSD      Y5, Y12, Y5
-	VPMINSD      Y5, Y11, Y5
-	VPCMPGTD     Y5, Y3, Y5
-	VPMOVMSKB    Y5, AX
+	VPADDD       Y4, Y6, Y6
+	VPADDD       Y4, Y7, Y7
+	VPMINSD      Y7, Y6, Y8
+	VPACKUSDW    Y7, Y6, Y6
+	VPADDW       Y0, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVNTPS     Y6, (DI)
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VMULPS       Y2, Y6, Y9
+	VFMADD231PS  Y3, Y9, Y6
+	VFMADD231PS  Y2, Y6, Y9
+	VCVTPS2DQ    Y9, Y6
+	VDIVPS       Y5, Y7, Y7
+	VCVTPS2DQ    Y7, Y7
+	VPADDD       Y4, Y6, Y6
+	VPADDD       Y4, Y7, Y7
+	VPMINSD      Y7, Y6, Y9
+	VPACKUSDW    Y7, Y6, Y6
+	VPADDW       Y0, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVNTPS     Y6, 32(DI)
+	VMOVUPS      128(SI), Y6
+	VMOVUPS      160(SI), Y7
+	VMULPS       Y2, Y6, Y10
+	VFMADD231PS  Y3, Y10, Y6
+	VFMADD231PS  Y2, Y6, Y10
+	VCVTPS2DQ    Y10, Y6
+	VMULPS       Y2, Y7, Y10
+	VFMADD231PS  Y3, Y10, Y7
+	VFMADD231PS  Y2, Y7, Y10
+	VCVTPS2DQ    Y10, Y7
+	VPADDD       Y4, Y6, Y6
+	VPADDD       Y4, Y7, Y7
+	VPMINSD      Y7, Y6, Y10
+	VPACKUSDW    Y7, Y6, Y6
+	VPADDW       Y0, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVNTPS     Y6, 64(DI)
+	VMOVUPS      192(SI), Y6
+	VMOVUPS      224(SI), Y7
+	VMULPS       Y2, Y6, Y11
+	VFMADD231PS  Y3, Y11, Y6
+	VMOVAPS      Y11, Y3
+	VFMADD231PS  Y2, Y6, Y3
+	VCVTPS2DQ    Y3, Y2
+	VDIVPS       Y5, Y7, Y3
+	VCVTPS2DQ    Y3, Y3
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPMINSD      Y3, Y2, Y4
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 96(DI)
+	VPMINSD      Y4, Y10, Y2
+	VPMINSD      Y2, Y9, Y2
+	VPMINSD      Y2, Y8, Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPMOVMSKB    Y2, AX
 	TESTL        AX, AX
 	JNE          stream_rare
 	ADDQ         $0x00000080, DI
@@ -30451,134 +31057,158 @@ stream_rare:
 	PCALIGN $0x40
 
 stream_general:
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPSUBD       Y4, Y5, Y5
-	VPSUBD       Y4, Y6, Y6
-	VPACKUSDW    Y6, Y5, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVNTPS     Y5, (DI)
-	VMOVUPS      64(SI), Y5
-	VMOVUPS      96(SI), Y6
-	VBROADCASTSS 4(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 4(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 4(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 4(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 4(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 4(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPSUBD       Y4, Y5, Y5
-	VPSUBD       Y4, Y6, Y6
-	VPACKUSDW    Y6, Y5, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVNTPS     Y5, 32(DI)
-	VMOVUPS      128(SI), Y5
-	VMOVUPS      160(SI), Y6
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPSUBD       Y4, Y5, Y5
-	VPSUBD       Y4, Y6, Y6
-	VPACKUSDW    Y6, Y5, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVNTPS     Y5, 64(DI)
-	VMOVUPS      192(SI), Y5
-	VMOVUPS      224(SI), Y6
-	VBROADCASTSS 12(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 12(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 12(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 12(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 12(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 12(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPSUBD       Y4, Y5, Y5
-	VPSUBD       Y4, Y6, Y6
-	VPACKUSDW    Y6, Y5, Y5
-	VPADDW       Y0, Y5, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VMOVNTPS     Y5, 96(DI)
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSS (R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS (DX), Y4
+	VDIVPS       Y4, Y2, Y2
+	VBROADCASTSS (R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS (DX), Y4
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPANDN       Y2, Y4, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPANDN       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS (R8), Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS (R8), Y4
+	VADDPS       Y4, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, (DI)
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VBROADCASTSS 4(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS 4(DX), Y4
+	VDIVPS       Y4, Y2, Y2
+	VBROADCASTSS 4(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS 4(DX), Y4
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPANDN       Y2, Y4, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPANDN       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 4(R8), Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 4(R8), Y4
+	VADDPS       Y4, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 32(DI)
+	VMOVUPS      128(SI), Y2
+	VMOVUPS      160(SI), Y3
+	VBROADCASTSS 8(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS 8(DX), Y4
+	VDIVPS       Y4, Y2, Y2
+	VBROADCASTSS 8(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS 8(DX), Y4
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPANDN       Y2, Y4, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPANDN       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 8(R8), Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 8(R8), Y4
+	VADDPS       Y4, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 64(DI)
+	VMOVUPS      192(SI), Y2
+	VMOVUPS      224(SI), Y3
+	VBROADCASTSS 12(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS 12(DX), Y4
+	VDIVPS       Y4, Y2, Y2
+	VBROADCASTSS 12(R9), Y4
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y5
+	VPAND        Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS 12(DX), Y4
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VPANDN       Y2, Y4, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VPANDN       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 12(R8), Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VROUNDPS     $0x00, Y3, Y3
+	VBROADCASTSS 12(R8), Y4
+	VADDPS       Y4, Y3, Y3
+	VPBROADCASTQ codeParams_High+0(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y2, Y2
+	VPBROADCASTQ codeParams_Low+0(BX), Y4
+	VPSUBD       Y4, Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPADDW       Y0, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVNTPS     Y2, 96(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -31192,30 +31822,34 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ codeParams_High+0(BX), Y0
-	VPBROADCASTQ codeParams_Low+0(BX), Y1
-	VMOVUPS      literals<>+384(SB), Y2
-	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VMOVUPS      literals<>+384(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VCVTPH2PS    (SI), Y4
-	VCVTPH2PS    16(SI), Y5
 	VBROADCASTSS (R9), Y6
 	VBROADCASTSS (R9), Y7
-	VCVTPH2PS    32(SI), Y8
-	VCVTPH2PS    48(SI), Y9
-	VBROADCASTSS 4(R9), Y10
-	VBROADCASTSS 4(R9), Y11
+	VBROADCASTSS 4(R9), Y8
+	VBROADCASTSS 4(R9), Y9
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VCVTPH2PS    32(SI), Y10
+	VCVTPH2PS    48(SI), Y11
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS (DX), Y7
-	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS 4(DX), Y10
-	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y9, Y11, Y9
 	VBROADCASTSS 4(DX), Y11
 	VDIVPS       Y6, Y4, Y4
 	VDIVPS       Y7, Y5, Y5
@@ -31233,23 +31867,24 @@ loop:
 	VADDPS       Y10, Y9, Y8
 	VADDPS       Y13, Y12, Y9
 	VADDPS       Y15, Y14, Y10
-	VMINPS       Y0, Y7, Y7
-	VMINPS       Y0, Y8, Y8
-	VMINPS       Y0, Y9, Y9
-	VMINPS       Y0, Y10, Y10
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y8, Y8
+	VMINPS       Y1, Y9, Y9
+	VMINPS       Y1, Y10, Y10
 	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
 	VCVTTPS2DQ   Y10, Y10
 	VPACKSSDW    Y8, Y7, Y7
 	VPACKSSDW    Y10, Y9, Y8
-	VPSUBW       Y1, Y7, Y7
-	VPSUBW       Y1, Y8, Y8
+	VPSUBW       Y2, Y7, Y7
+	VPSUBW       Y2, Y8, Y8
 	VPACKUSWB    Y8, Y7, Y7
-	VPADDB       Y3, Y7, Y7
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
+	VPADDB       Y8, Y7, Y7
 	VCMPPS       $0x03, Y5, Y4, Y4
 	VCMPPS       $0x03, Y11, Y6, Y5
-	VPERMD       Y7, Y2, Y6
+	VPERMD       Y7, Y3, Y6
 	VPOR         Y5, Y4, Y4
 	VMOVUPS      Y6, (DI)
 	VPMOVMSKB    Y4, AX
@@ -31276,10 +31911,12 @@ loop_general:
 	VCVTPH2PS    (SI), Y4
 	VCVTPH2PS    16(SI), Y5
 	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y4, Y4
 	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y5, Y5
@@ -31290,22 +31927,24 @@ loop_general:
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VPACKSSDW    Y5, Y4, Y4
-	VPSUBW       Y1, Y4, Y4
+	VPSUBW       Y2, Y4, Y4
 	VCVTPH2PS    32(SI), Y5
 	VCVTPH2PS    48(SI), Y6
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y0, Y7, Y7
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y5, Y5
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y0, Y7, Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y6, Y6
@@ -31316,18 +31955,19 @@ loop_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y6, Y6
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y6, Y6
-	VMINPS       Y0, Y6, Y6
+	VMINPS       Y1, Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
 	VPACKSSDW    Y6, Y5, Y5
-	VPSUBW       Y1, Y5, Y5
+	VPSUBW       Y2, Y5, Y5
 	VPACKUSWB    Y5, Y4, Y4
-	VPADDB       Y3, Y4, Y4
-	VPERMD       Y4, Y2, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPADDB       Y5, Y4, Y4
+	VPERMD       Y4, Y3, Y4
 	VMOVUPS      Y4, (DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000020, DI
@@ -31349,21 +31989,25 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VCVTPH2PS    (SI), Y4
-	VCVTPH2PS    16(SI), Y5
 	VBROADCASTSS (R9), Y6
 	VBROADCASTSS (R9), Y7
-	VCVTPH2PS    32(SI), Y8
-	VCVTPH2PS    48(SI), Y9
-	VBROADCASTSS 4(R9), Y10
-	VBROADCASTSS 4(R9), Y11
+	VBROADCASTSS 4(R9), Y8
+	VBROADCASTSS 4(R9), Y9
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VCVTPH2PS    32(SI), Y10
+	VCVTPH2PS    48(SI), Y11
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS (DX), Y7
-	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS 4(DX), Y10
-	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y9, Y11, Y9
 	VBROADCASTSS 4(DX), Y11
 	VDIVPS       Y6, Y4, Y4
 	VDIVPS       Y7, Y5, Y5
@@ -31381,23 +32025,24 @@ stream:
 	VADDPS       Y10, Y9, Y8
 	VADDPS       Y13, Y12, Y9
 	VADDPS       Y15, Y14, Y10
-	VMINPS       Y0, Y7, Y7
-	VMINPS       Y0, Y8, Y8
-	VMINPS       Y0, Y9, Y9
-	VMINPS       Y0, Y10, Y10
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y8, Y8
+	VMINPS       Y1, Y9, Y9
+	VMINPS       Y1, Y10, Y10
 	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
 	VCVTTPS2DQ   Y10, Y10
 	VPACKSSDW    Y8, Y7, Y7
 	VPACKSSDW    Y10, Y9, Y8
-	VPSUBW       Y1, Y7, Y7
-	VPSUBW       Y1, Y8, Y8
+	VPSUBW       Y2, Y7, Y7
+	VPSUBW       Y2, Y8, Y8
 	VPACKUSWB    Y8, Y7, Y7
-	VPADDB       Y3, Y7, Y7
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
+	VPADDB       Y8, Y7, Y7
 	VCMPPS       $0x03, Y5, Y4, Y4
 	VCMPPS       $0x03, Y11, Y6, Y5
-	VPERMD       Y7, Y2, Y6
+	VPERMD       Y7, Y3, Y6
 	VPOR         Y5, Y4, Y4
 	VMOVNTPS     Y6, (DI)
 	VPMOVMSKB    Y4, AX
@@ -31423,10 +32068,12 @@ stream_general:
 	VCVTPH2PS    (SI), Y4
 	VCVTPH2PS    16(SI), Y5
 	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y4, Y4
 	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS (DX), Y6
 	VDIVPS       Y6, Y5, Y5
@@ -31437,22 +32084,24 @@ stream_general:
 	VROUNDPS     $0x00, Y4, Y4
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS (R8), Y6
 	VADDPS       Y6, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VPACKSSDW    Y5, Y4, Y4
-	VPSUBW       Y1, Y4, Y4
+	VPSUBW       Y2, Y4, Y4
 	VCVTPH2PS    32(SI), Y5
 	VCVTPH2PS    48(SI), Y6
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y0, Y7, Y7
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y5, Y5
 	VBROADCASTSS 4(R9), Y7
+	VPAND        Y0, Y7, Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS 4(DX), Y7
 	VDIVPS       Y7, Y6, Y6
@@ -31463,18 +32112,19 @@ stream_general:
 	VROUNDPS     $0x00, Y5, Y5
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VCVTTPS2DQ   Y5, Y5
 	VROUNDPS     $0x00, Y6, Y6
 	VBROADCASTSS 4(R8), Y7
 	VADDPS       Y7, Y6, Y6
-	VMINPS       Y0, Y6, Y6
+	VMINPS       Y1, Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
 	VPACKSSDW    Y6, Y5, Y5
-	VPSUBW       Y1, Y5, Y5
+	VPSUBW       Y2, Y5, Y5
 	VPACKUSWB    Y5, Y4, Y4
-	VPADDB       Y3, Y4, Y4
-	VPERMD       Y4, Y2, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPADDB       Y5, Y4, Y4
+	VPERMD       Y4, Y3, Y4
 	VMOVNTPS     Y4, (DI)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -31496,98 +32146,86 @@ stream_done:
 // func quantizeHalfToByteWithoutAnyTermsAVX2(c *byte, p *byte) uint32
 // Requires: AVX, AVX2, MMX+
 TEXT ·quantizeHalfToByteWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+384(SB), Y0
-	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
-	VPBROADCASTQ codeParams_Steps+0(BX), Y2
-	VPBROADCASTQ literals<>+80(SB), Y3
-	VPBROADCASTQ literals<>+88(SB), Y4
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+96(AX), R9
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
 
 loop:
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y6
-	VCVTTPS2DQ   Y6, Y6
-	VDIVPS       Y5, Y3, Y7
-	VPXOR        Y4, Y5, Y8
-	VPACKSSDW    Y6, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y9
-	VPSUBW       Y9, Y6, Y6
-	VCVTPH2PS    (SI), Y9
-	VCVTPH2PS    16(SI), Y10
-	VMULPS       Y7, Y9, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VFMADD231PS  Y7, Y9, Y11
-	VCVTPS2DQ    Y11, Y9
-	VMULPS       Y7, Y10, Y11
-	VFMADD231PS  Y8, Y11, Y10
-	VFMADD231PS  Y7, Y10, Y11
-	VCVTPS2DQ    Y11, Y10
-	VPACKSSDW    Y10, Y9, Y9
-	VPADDSW      Y6, Y9, Y10
-	VCVTPH2PS    32(SI), Y11
-	VCVTPH2PS    48(SI), Y12
-	VMULPS       Y7, Y11, Y13
-	VFMADD231PS  Y8, Y13, Y11
-	VFMADD231PS  Y7, Y11, Y13
-	VCVTPS2DQ    Y13, Y11
-	VDIVPS       Y5, Y12, Y12
-	VCVTPS2DQ    Y12, Y12
-	VPACKSSDW    Y12, Y11, Y11
-	VPADDSW      Y6, Y11, Y12
-	VPACKUSWB    Y12, Y10, Y10
-	VPMINUB      Y2, Y10, Y10
-	VPADDB       Y1, Y10, Y10
-	VPERMD       Y10, Y0, Y10
-	VMOVUPS      Y10, (DI)
-	VCVTPH2PS    64(SI), Y10
-	VCVTPH2PS    80(SI), Y12
-	VMULPS       Y7, Y10, Y13
-	VFMADD231PS  Y8, Y13, Y10
-	VFMADD231PS  Y7, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VMULPS       Y7, Y12, Y13
-	VFMADD231PS  Y8, Y13, Y12
-	VFMADD231PS  Y7, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VPACKSSDW    Y12, Y10, Y10
-	VPADDSW      Y6, Y10, Y12
-	VCVTPH2PS    96(SI), Y13
-	VCVTPH2PS    112(SI), Y14
-	VMULPS       Y7, Y13, Y15
-	VFMADD231PS  Y8, Y15, Y13
-	VMOVAPS      Y15, Y8
-	VFMADD231PS  Y7, Y13, Y8
-	VCVTPS2DQ    Y8, Y7
-	VDIVPS       Y5, Y14, Y5
+	VBROADCASTSS 4(R9), Y1
+	VCVTPH2PS    (SI), Y6
+	VCVTPH2PS    16(SI), Y13
+	VCVTPH2PS    32(SI), Y14
+	VCVTPH2PS    64(SI), Y9
+	VCVTPH2PS    80(SI), Y10
+	VCVTPH2PS    96(SI), Y11
+	VMULPS       Y1, Y6, Y0
+	VMULPS       Y1, Y13, Y7
+	VMULPS       Y1, Y14, Y3
+	VMULPS       Y1, Y9, Y5
+	VMULPS       Y1, Y10, Y4
+	VMULPS       Y1, Y11, Y1
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS 12(R9), Y8
+	VCVTPH2PS    48(SI), Y15
+	VCVTPH2PS    112(SI), Y12
+	VFMADD231PS  Y2, Y6, Y0
+	VFMADD231PS  Y2, Y13, Y7
+	VFMADD231PS  Y2, Y14, Y3
+	VDIVPS       Y8, Y15, Y6
+	VFMADD231PS  Y2, Y9, Y5
+	VFMADD231PS  Y2, Y10, Y4
+	VFMADD231PS  Y2, Y11, Y1
+	VDIVPS       Y8, Y12, Y2
+	VCVTPS2DQ    Y0, Y0
+	VCVTPS2DQ    Y7, Y8
+	VCVTPS2DQ    Y3, Y3
+	VCVTPS2DQ    Y6, Y7
 	VCVTPS2DQ    Y5, Y5
-	VPACKSSDW    Y5, Y7, Y5
-	VPADDSW      Y6, Y5, Y6
-	VPACKUSWB    Y6, Y12, Y6
-	VPMINUB      Y2, Y6, Y6
-	VPADDB       Y1, Y6, Y6
-	VPERMD       Y6, Y0, Y6
-	VMOVUPS      Y6, 32(DI)
-	VPMINSW      Y5, Y10, Y5
-	VPMINSW      Y5, Y11, Y5
-	VPMINSW      Y5, Y9, Y5
-	VPBROADCASTQ literals<>+232(SB), Y6
-	VPCMPEQW     Y6, Y5, Y5
-	VPMOVMSKB    Y5, AX
+	VCVTPS2DQ    Y4, Y6
+	VCVTPS2DQ    Y1, Y1
+	VCVTPS2DQ    Y2, Y2
+	VBROADCASTSS 8(R9), Y4
+	VPACKSSDW    Y8, Y0, Y0
+	VPACKSSDW    Y7, Y3, Y3
+	VPACKSSDW    Y6, Y5, Y6
+	VPACKSSDW    Y2, Y1, Y7
+	VPADDSW      Y4, Y0, Y1
+	VPADDSW      Y4, Y3, Y5
+	VPADDSW      Y4, Y6, Y2
+	VPADDSW      Y4, Y7, Y4
+	VPACKUSWB    Y5, Y1, Y1
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPACKUSWB    Y4, Y2, Y2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y4
+	VPMINSW      Y7, Y6, Y6
+	VPADDB       Y5, Y1, Y1
+	VMOVUPS      literals<>+384(SB), Y5
+	VPADDB       Y4, Y2, Y2
+	VMOVUPS      literals<>+384(SB), Y4
+	VPMINSW      Y6, Y3, Y3
+	VPERMD       Y1, Y5, Y1
+	VPERMD       Y2, Y4, Y2
+	VPMINSW      Y3, Y0, Y3
+	VPBROADCASTQ literals<>+232(SB), Y4
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS 4(R9), Y0
+	VBROADCASTSS 8(R9), Y0
+	VBROADCASTSS 12(R9), Y0
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VPCMPEQW     Y4, Y3, Y0
+	VPMOVMSKB    Y0, AX
 	TESTL        AX, AX
 	JNE          loop_rare
 	PREFETCHT0   (DI)(R13*1)
@@ -31609,130 +32247,150 @@ loop_rare:
 	PCALIGN $0x40
 
 loop_general:
-	VCVTPH2PS    (SI), Y5
-	VCVTPH2PS    16(SI), Y6
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y5, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VCVTPH2PS    32(SI), Y6
-	VCVTPH2PS    48(SI), Y7
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPACKSSDW    Y7, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VPERMD       Y5, Y0, Y5
-	VMOVUPS      Y5, (DI)
-	VCVTPH2PS    64(SI), Y5
-	VCVTPH2PS    80(SI), Y6
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y5, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VCVTPH2PS    96(SI), Y6
-	VCVTPH2PS    112(SI), Y7
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPACKSSDW    Y7, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VPERMD       Y5, Y0, Y5
-	VMOVUPS      Y5, 32(DI)
+	VCVTPH2PS    (SI), Y0
+	VCVTPH2PS    16(SI), Y1
+	VBROADCASTSS (R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS (DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS (R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS (DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS (R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS (R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y1
+	VPSUBW       Y1, Y0, Y0
+	VCVTPH2PS    32(SI), Y1
+	VCVTPH2PS    48(SI), Y2
+	VBROADCASTSS 4(R9), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y4
+	VPAND        Y4, Y3, Y3
+	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS 4(DX), Y3
+	VDIVPS       Y3, Y1, Y1
+	VBROADCASTSS 4(R9), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y4
+	VPAND        Y4, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS 4(DX), Y3
+	VDIVPS       Y3, Y2, Y2
+	VCMPPS       $0x03, Y1, Y1, Y3
+	VPANDN       Y1, Y3, Y1
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VPANDN       Y2, Y3, Y2
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 4(R8), Y3
+	VADDPS       Y3, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y3
+	VMINPS       Y3, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 4(R8), Y3
+	VADDPS       Y3, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y3
+	VMINPS       Y3, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBW       Y2, Y1, Y1
+	VPACKUSWB    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDB       Y1, Y0, Y0
+	VMOVUPS      literals<>+384(SB), Y1
+	VPERMD       Y0, Y1, Y0
+	VMOVUPS      Y0, (DI)
+	VCVTPH2PS    64(SI), Y0
+	VCVTPH2PS    80(SI), Y1
+	VBROADCASTSS 8(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS 8(DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS 8(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 8(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS 8(R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 8(R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y1
+	VPSUBW       Y1, Y0, Y0
+	VCVTPH2PS    96(SI), Y1
+	VCVTPH2PS    112(SI), Y2
+	VBROADCASTSS 12(R9), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y4
+	VPAND        Y4, Y3, Y3
+	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS 12(DX), Y3
+	VDIVPS       Y3, Y1, Y1
+	VBROADCASTSS 12(R9), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y4
+	VPAND        Y4, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS 12(DX), Y3
+	VDIVPS       Y3, Y2, Y2
+	VCMPPS       $0x03, Y1, Y1, Y3
+	VPANDN       Y1, Y3, Y1
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VPANDN       Y2, Y3, Y2
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 12(R8), Y3
+	VADDPS       Y3, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y3
+	VMINPS       Y3, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 12(R8), Y3
+	VADDPS       Y3, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y3
+	VMINPS       Y3, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBW       Y2, Y1, Y1
+	VPACKUSWB    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDB       Y1, Y0, Y0
+	VMOVUPS      literals<>+384(SB), Y1
+	VPERMD       Y0, Y1, Y0
+	VMOVUPS      Y0, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -31754,77 +32412,70 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (DX), Y5
-	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y6
-	VCVTTPS2DQ   Y6, Y6
-	VDIVPS       Y5, Y3, Y7
-	VPXOR        Y4, Y5, Y8
-	VPACKSSDW    Y6, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y9
-	VPSUBW       Y9, Y6, Y6
-	VCVTPH2PS    (SI), Y9
-	VCVTPH2PS    16(SI), Y10
-	VMULPS       Y7, Y9, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VFMADD231PS  Y7, Y9, Y11
-	VCVTPS2DQ    Y11, Y9
-	VMULPS       Y7, Y10, Y11
-	VFMADD231PS  Y8, Y11, Y10
-	VFMADD231PS  Y7, Y10, Y11
-	VCVTPS2DQ    Y11, Y10
-	VPACKSSDW    Y10, Y9, Y9
-	VPADDSW      Y6, Y9, Y10
-	VCVTPH2PS    32(SI), Y11
-	VCVTPH2PS    48(SI), Y12
-	VMULPS       Y7, Y11, Y13
-	VFMADD231PS  Y8, Y13, Y11
-	VFMADD231PS  Y7, Y11, Y13
-	VCVTPS2DQ    Y13, Y11
-	VDIVPS       Y5, Y12, Y12
-	VCVTPS2DQ    Y12, Y12
-	VPACKSSDW    Y12, Y11, Y11
-	VPADDSW      Y6, Y11, Y12
-	VPACKUSWB    Y12, Y10, Y10
-	VPMINUB      Y2, Y10, Y10
-	VPADDB       Y1, Y10, Y10
-	VPERMD       Y10, Y0, Y10
-	VMOVNTPS     Y10, (DI)
-	VCVTPH2PS    64(SI), Y10
-	VCVTPH2PS    80(SI), Y12
-	VMULPS       Y7, Y10, Y13
-	VFMADD231PS  Y8, Y13, Y10
-	VFMADD231PS  Y7, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VMULPS       Y7, Y12, Y13
-	VFMADD231PS  Y8, Y13, Y12
-	VFMADD231PS  Y7, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VPACKSSDW    Y12, Y10, Y10
-	VPADDSW      Y6, Y10, Y12
-	VCVTPH2PS    96(SI), Y13
-	VCVTPH2PS    112(SI), Y14
-	VMULPS       Y7, Y13, Y15
-	VFMADD231PS  Y8, Y15, Y13
-	VMOVAPS      Y15, Y8
-	VFMADD231PS  Y7, Y13, Y8
-	VCVTPS2DQ    Y8, Y7
-	VDIVPS       Y5, Y14, Y5
+	VBROADCASTSS 4(R9), Y1
+	VCVTPH2PS    (SI), Y6
+	VCVTPH2PS    16(SI), Y13
+	VCVTPH2PS    32(SI), Y14
+	VCVTPH2PS    64(SI), Y9
+	VCVTPH2PS    80(SI), Y10
+	VCVTPH2PS    96(SI), Y11
+	VMULPS       Y1, Y6, Y0
+	VMULPS       Y1, Y13, Y7
+	VMULPS       Y1, Y14, Y3
+	VMULPS       Y1, Y9, Y5
+	VMULPS       Y1, Y10, Y4
+	VMULPS       Y1, Y11, Y1
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS 12(R9), Y8
+	VCVTPH2PS    48(SI), Y15
+	VCVTPH2PS    112(SI), Y12
+	VFMADD231PS  Y2, Y6, Y0
+	VFMADD231PS  Y2, Y13, Y7
+	VFMADD231PS  Y2, Y14, Y3
+	VDIVPS       Y8, Y15, Y6
+	VFMADD231PS  Y2, Y9, Y5
+	VFMADD231PS  Y2, Y10, Y4
+	VFMADD231PS  Y2, Y11, Y1
+	VDIVPS       Y8, Y12, Y2
+	VCVTPS2DQ    Y0, Y0
+	VCVTPS2DQ    Y7, Y8
+	VCVTPS2DQ    Y3, Y3
+	VCVTPS2DQ    Y6, Y7
 	VCVTPS2DQ    Y5, Y5
-	VPACKSSDW    Y5, Y7, Y5
-	VPADDSW      Y6, Y5, Y6
-	VPACKUSWB    Y6, Y12, Y6
-	VPMINUB      Y2, Y6, Y6
-	VPADDB       Y1, Y6, Y6
-	VPERMD       Y6, Y0, Y6
-	VMOVNTPS     Y6, 32(DI)
-	VPMINSW      Y5, Y10, Y5
-	VPMINSW      Y5, Y11, Y5
-	VPMINSW      Y5, Y9, Y5
-	VPBROADCASTQ literals<>+232(SB), Y6
-	VPCMPEQW     Y6, Y5, Y5
-	VPMOVMSKB    Y5, AX
+	VCVTPS2DQ    Y4, Y6
+	VCVTPS2DQ    Y1, Y1
+	VCVTPS2DQ    Y2, Y2
+	VBROADCASTSS 8(R9), Y4
+	VPACKSSDW    Y8, Y0, Y0
+	VPACKSSDW    Y7, Y3, Y3
+	VPACKSSDW    Y6, Y5, Y6
+	VPACKSSDW    Y2, Y1, Y7
+	VPADDSW      Y4, Y0, Y1
+	VPADDSW      Y4, Y3, Y5
+	VPADDSW      Y4, Y6, Y2
+	VPADDSW      Y4, Y7, Y4
+	VPACKUSWB    Y5, Y1, Y1
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
+	VPACKUSWB    Y4, Y2, Y2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y4
+	VPMINSW      Y7, Y6, Y6
+	VPADDB       Y5, Y1, Y1
+	VMOVUPS      literals<>+384(SB), Y5
+	VPADDB       Y4, Y2, Y2
+	VMOVUPS      literals<>+384(SB), Y4
+	VPMINSW      Y6, Y3, Y3
+	VPERMD       Y1, Y5, Y1
+	VPERMD       Y2, Y4, Y2
+	VPMINSW      Y3, Y0, Y3
+	VPBROADCASTQ literals<>+232(SB), Y4
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS 4(R9), Y0
+	VBROADCASTSS 8(R9), Y0
+	VBROADCASTSS 12(R9), Y0
+	VMOVNTPS     Y1, (DI)
+	VMOVNTPS     Y2, 32(DI)
+	VPCMPEQW     Y4, Y3, Y0
+	VPMOVMSKB    Y0, AX
 	TESTL        AX, AX
 	JNE          stream_rare
 	ADDQ         $0x00000040, DI
@@ -31845,130 +32496,150 @@ stream_rare:
 	PCALIGN $0x40
 
 stream_general:
-	VCVTPH2PS    (SI), Y5
-	VCVTPH2PS    16(SI), Y6
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS (R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS (R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y5, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VCVTPH2PS    32(SI), Y6
-	VCVTPH2PS    48(SI), Y7
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 4(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 4(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPACKSSDW    Y7, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VPERMD       Y5, Y0, Y5
-	VMOVNTPS     Y5, (DI)
-	VCVTPH2PS    64(SI), Y5
-	VCVTPH2PS    80(SI), Y6
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y5, Y5
-	VBROADCASTSS 8(R9), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VDIVPS       Y7, Y6, Y6
-	VCMPPS       $0x03, Y5, Y5, Y7
-	VPANDN       Y5, Y7, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VPANDN       Y6, Y7, Y6
-	VROUNDPS     $0x00, Y5, Y5
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y5, Y5
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 8(R8), Y7
-	VADDPS       Y7, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y7
-	VMINPS       Y7, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VPACKSSDW    Y6, Y5, Y5
-	VPBROADCASTQ codeParams_Low+0(BX), Y6
-	VPSUBW       Y6, Y5, Y5
-	VCVTPH2PS    96(SI), Y6
-	VCVTPH2PS    112(SI), Y7
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y6, Y6
-	VBROADCASTSS 12(R9), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS 12(DX), Y8
-	VDIVPS       Y8, Y7, Y7
-	VCMPPS       $0x03, Y6, Y6, Y8
-	VPANDN       Y6, Y8, Y6
-	VCMPPS       $0x03, Y7, Y7, Y8
-	VPANDN       Y7, Y8, Y7
-	VROUNDPS     $0x00, Y6, Y6
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y6, Y6
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y6, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VROUNDPS     $0x00, Y7, Y7
-	VBROADCASTSS 12(R8), Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ codeParams_High+0(BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPACKSSDW    Y7, Y6, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBW       Y7, Y6, Y6
-	VPACKUSWB    Y6, Y5, Y5
-	VPADDB       Y1, Y5, Y5
-	VPERMD       Y5, Y0, Y5
-	VMOVNTPS     Y5, 32(DI)
+	VCVTPH2PS    (SI), Y0
+	VCVTPH2PS    16(SI), Y1
+	VBROADCASTSS (R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS (DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS (R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS (DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS (R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS (R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y1
+	VPSUBW       Y1, Y0, Y0
+	VCVTPH2PS    32(SI), Y1
+	VCVTPH2PS    48(SI), Y2
+	VBROADCASTSS 4(R9), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y4
+	VPAND        Y4, Y3, Y3
+	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS 4(DX), Y3
+	VDIVPS       Y3, Y1, Y1
+	VBROADCASTSS 4(R9), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y4
+	VPAND        Y4, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS 4(DX), Y3
+	VDIVPS       Y3, Y2, Y2
+	VCMPPS       $0x03, Y1, Y1, Y3
+	VPANDN       Y1, Y3, Y1
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VPANDN       Y2, Y3, Y2
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 4(R8), Y3
+	VADDPS       Y3, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y3
+	VMINPS       Y3, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 4(R8), Y3
+	VADDPS       Y3, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y3
+	VMINPS       Y3, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBW       Y2, Y1, Y1
+	VPACKUSWB    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDB       Y1, Y0, Y0
+	VMOVUPS      literals<>+384(SB), Y1
+	VPERMD       Y0, Y1, Y0
+	VMOVNTPS     Y0, (DI)
+	VCVTPH2PS    64(SI), Y0
+	VCVTPH2PS    80(SI), Y1
+	VBROADCASTSS 8(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS 8(DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS 8(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 8(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS 8(R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 8(R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y1
+	VPSUBW       Y1, Y0, Y0
+	VCVTPH2PS    96(SI), Y1
+	VCVTPH2PS    112(SI), Y2
+	VBROADCASTSS 12(R9), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y4
+	VPAND        Y4, Y3, Y3
+	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS 12(DX), Y3
+	VDIVPS       Y3, Y1, Y1
+	VBROADCASTSS 12(R9), Y3
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y4
+	VPAND        Y4, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS 12(DX), Y3
+	VDIVPS       Y3, Y2, Y2
+	VCMPPS       $0x03, Y1, Y1, Y3
+	VPANDN       Y1, Y3, Y1
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VPANDN       Y2, Y3, Y2
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 12(R8), Y3
+	VADDPS       Y3, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y3
+	VMINPS       Y3, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VROUNDPS     $0x00, Y2, Y2
+	VBROADCASTSS 12(R8), Y3
+	VADDPS       Y3, Y2, Y2
+	VPBROADCASTQ codeParams_High+0(BX), Y3
+	VMINPS       Y3, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBW       Y2, Y1, Y1
+	VPACKUSWB    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDB       Y1, Y0, Y0
+	VMOVUPS      literals<>+384(SB), Y1
+	VPERMD       Y0, Y1, Y0
+	VMOVNTPS     Y0, 32(DI)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -32006,72 +32677,77 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ codeParams_High+0(BX), Y0
-	VPBROADCASTQ codeParams_Low+0(BX), Y1
-	VPBROADCASTQ codeParams_LowCode+0(BX), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VCVTPH2PS    (SI), Y3
-	VCVTPH2PS    16(SI), Y4
-	VBROADCASTSS (R9), Y5
 	VBROADCASTSS (R9), Y6
-	VCVTPH2PS    32(SI), Y7
-	VCVTPH2PS    48(SI), Y8
+	VBROADCASTSS (R9), Y7
+	VBROADCASTSS 4(R9), Y8
 	VBROADCASTSS 4(R9), Y9
-	VBROADCASTSS 4(R9), Y10
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VCVTPH2PS    32(SI), Y10
+	VCVTPH2PS    48(SI), Y11
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS 4(DX), Y9
-	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS (DX), Y7
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS 4(DX), Y10
-	VDIVPS       Y5, Y3, Y3
+	VSUBPS       Y9, Y11, Y9
+	VBROADCASTSS 4(DX), Y11
 	VDIVPS       Y6, Y4, Y4
-	VDIVPS       Y9, Y7, Y5
-	VDIVPS       Y10, Y8, Y10
-	VROUNDPS     $0x00, Y3, Y6
-	VBROADCASTSS (R8), Y7
-	VROUNDPS     $0x00, Y4, Y8
-	VBROADCASTSS (R8), Y9
-	VROUNDPS     $0x00, Y5, Y11
-	VBROADCASTSS 4(R8), Y12
-	VROUNDPS     $0x00, Y10, Y13
-	VBROADCASTSS 4(R8), Y14
-	VADDPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VADDPS       Y12, Y11, Y8
-	VADDPS       Y14, Y13, Y9
-	VMINPS       Y0, Y6, Y6
-	VMINPS       Y0, Y7, Y7
-	VMINPS       Y0, Y8, Y8
-	VMINPS       Y0, Y9, Y9
-	VCVTTPS2DQ   Y6, Y6
+	VDIVPS       Y7, Y5, Y5
+	VDIVPS       Y10, Y8, Y6
+	VDIVPS       Y11, Y9, Y11
+	VROUNDPS     $0x00, Y4, Y7
+	VBROADCASTSS (R8), Y8
+	VROUNDPS     $0x00, Y5, Y9
+	VBROADCASTSS (R8), Y10
+	VROUNDPS     $0x00, Y6, Y12
+	VBROADCASTSS 4(R8), Y13
+	VROUNDPS     $0x00, Y11, Y14
+	VBROADCASTSS 4(R8), Y15
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y10, Y9, Y8
+	VADDPS       Y13, Y12, Y9
+	VADDPS       Y15, Y14, Y10
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y8, Y8
+	VMINPS       Y1, Y9, Y9
+	VMINPS       Y1, Y10, Y10
 	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
-	VPSUBD       Y1, Y6, Y6
-	VPSUBD       Y1, Y7, Y7
-	VPSUBD       Y1, Y8, Y8
-	VPSUBD       Y1, Y9, Y9
-	VPACKUSDW    Y7, Y6, Y6
-	VPACKUSDW    Y9, Y8, Y7
-	VCMPPS       $0x03, Y4, Y3, Y3
-	VPADDW       Y2, Y6, Y4
-	VCMPPS       $0x03, Y10, Y5, Y5
-	VPADDW       Y2, Y7, Y6
-	VPERMQ       $0xd8, Y4, Y4
-	VPOR         Y5, Y3, Y3
-	VPERMQ       $0xd8, Y6, Y5
-	VPMOVMSKB    Y3, AX
+	VCVTTPS2DQ   Y10, Y10
+	VPSUBD       Y2, Y7, Y7
+	VPSUBD       Y2, Y8, Y8
+	VPSUBD       Y2, Y9, Y9
+	VPSUBD       Y2, Y10, Y10
+	VPACKUSDW    Y8, Y7, Y7
+	VPACKUSDW    Y10, Y9, Y8
+	VCMPPS       $0x03, Y5, Y4, Y4
+	VPADDW       Y3, Y7, Y5
+	VCMPPS       $0x03, Y11, Y6, Y6
+	VPADDW       Y3, Y8, Y7
+	VPERMQ       $0xd8, Y5, Y5
+	VPOR         Y6, Y4, Y4
+	VPERMQ       $0xd8, Y7, Y6
+	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          loop_rare
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y6, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -32090,66 +32766,70 @@ loop_rare:
 	PCALIGN $0x40
 
 loop_general:
-	VCVTPH2PS    (SI), Y3
-	VCVTPH2PS    16(SI), Y4
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VMINPS       Y0, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y5
+	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS (DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS (DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
 	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VBROADCASTSS (R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y1, Y3, Y3
-	VPSUBD       Y1, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y2, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVUPS      Y3, (DI)
-	VCVTPH2PS    32(SI), Y3
-	VCVTPH2PS    48(SI), Y4
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VMINPS       Y0, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
+	VROUNDPS     $0x00, Y5, Y5
+	VBROADCASTSS (R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPACKUSDW    Y5, Y4, Y4
+	VPADDW       Y3, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVUPS      Y4, (DI)
+	VCVTPH2PS    32(SI), Y4
+	VCVTPH2PS    48(SI), Y5
+	VBROADCASTSS 4(R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS 4(R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
 	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y1, Y3, Y3
-	VPSUBD       Y1, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y2, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVUPS      Y3, 32(DI)
+	VROUNDPS     $0x00, Y5, Y5
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPACKUSDW    Y5, Y4, Y4
+	VPADDW       Y3, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVUPS      Y4, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -32170,64 +32850,68 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VCVTPH2PS    (SI), Y3
-	VCVTPH2PS    16(SI), Y4
-	VBROADCASTSS (R9), Y5
 	VBROADCASTSS (R9), Y6
-	VCVTPH2PS    32(SI), Y7
-	VCVTPH2PS    48(SI), Y8
+	VBROADCASTSS (R9), Y7
+	VBROADCASTSS 4(R9), Y8
 	VBROADCASTSS 4(R9), Y9
-	VBROADCASTSS 4(R9), Y10
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y5
+	VPAND        Y0, Y6, Y6
+	VPAND        Y0, Y7, Y7
+	VCVTPH2PS    32(SI), Y10
+	VCVTPH2PS    48(SI), Y11
+	VPAND        Y0, Y8, Y8
+	VPAND        Y0, Y9, Y9
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS (DX), Y6
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS 4(DX), Y9
-	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS (DX), Y7
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS 4(DX), Y10
-	VDIVPS       Y5, Y3, Y3
+	VSUBPS       Y9, Y11, Y9
+	VBROADCASTSS 4(DX), Y11
 	VDIVPS       Y6, Y4, Y4
-	VDIVPS       Y9, Y7, Y5
-	VDIVPS       Y10, Y8, Y10
-	VROUNDPS     $0x00, Y3, Y6
-	VBROADCASTSS (R8), Y7
-	VROUNDPS     $0x00, Y4, Y8
-	VBROADCASTSS (R8), Y9
-	VROUNDPS     $0x00, Y5, Y11
-	VBROADCASTSS 4(R8), Y12
-	VROUNDPS     $0x00, Y10, Y13
-	VBROADCASTSS 4(R8), Y14
-	VADDPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VADDPS       Y12, Y11, Y8
-	VADDPS       Y14, Y13, Y9
-	VMINPS       Y0, Y6, Y6
-	VMINPS       Y0, Y7, Y7
-	VMINPS       Y0, Y8, Y8
-	VMINPS       Y0, Y9, Y9
-	VCVTTPS2DQ   Y6, Y6
+	VDIVPS       Y7, Y5, Y5
+	VDIVPS       Y10, Y8, Y6
+	VDIVPS       Y11, Y9, Y11
+	VROUNDPS     $0x00, Y4, Y7
+	VBROADCASTSS (R8), Y8
+	VROUNDPS     $0x00, Y5, Y9
+	VBROADCASTSS (R8), Y10
+	VROUNDPS     $0x00, Y6, Y12
+	VBROADCASTSS 4(R8), Y13
+	VROUNDPS     $0x00, Y11, Y14
+	VBROADCASTSS 4(R8), Y15
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y10, Y9, Y8
+	VADDPS       Y13, Y12, Y9
+	VADDPS       Y15, Y14, Y10
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y8, Y8
+	VMINPS       Y1, Y9, Y9
+	VMINPS       Y1, Y10, Y10
 	VCVTTPS2DQ   Y7, Y7
 	VCVTTPS2DQ   Y8, Y8
 	VCVTTPS2DQ   Y9, Y9
-	VPSUBD       Y1, Y6, Y6
-	VPSUBD       Y1, Y7, Y7
-	VPSUBD       Y1, Y8, Y8
-	VPSUBD       Y1, Y9, Y9
-	VPACKUSDW    Y7, Y6, Y6
-	VPACKUSDW    Y9, Y8, Y7
-	VCMPPS       $0x03, Y4, Y3, Y3
-	VPADDW       Y2, Y6, Y4
-	VCMPPS       $0x03, Y10, Y5, Y5
-	VPADDW       Y2, Y7, Y6
-	VPERMQ       $0xd8, Y4, Y4
-	VPOR         Y5, Y3, Y3
-	VPERMQ       $0xd8, Y6, Y5
-	VPMOVMSKB    Y3, AX
+	VCVTTPS2DQ   Y10, Y10
+	VPSUBD       Y2, Y7, Y7
+	VPSUBD       Y2, Y8, Y8
+	VPSUBD       Y2, Y9, Y9
+	VPSUBD       Y2, Y10, Y10
+	VPACKUSDW    Y8, Y7, Y7
+	VPACKUSDW    Y10, Y9, Y8
+	VCMPPS       $0x03, Y5, Y4, Y4
+	VPADDW       Y3, Y7, Y5
+	VCMPPS       $0x03, Y11, Y6, Y6
+	VPADDW       Y3, Y8, Y7
+	VPERMQ       $0xd8, Y5, Y5
+	VPOR         Y6, Y4, Y4
+	VPERMQ       $0xd8, Y7, Y6
+	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
-	VMOVNTPS     Y4, (DI)
-	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y5, (DI)
+	VMOVNTPS     Y6, 32(DI)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -32245,66 +32929,70 @@ stream_rare:
 	PCALIGN $0x40
 
 stream_general:
-	VCVTPH2PS    (SI), Y3
-	VCVTPH2PS    16(SI), Y4
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VMINPS       Y0, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y5
+	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS (DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS (R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS (DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
 	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VBROADCASTSS (R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y1, Y3, Y3
-	VPSUBD       Y1, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y2, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVNTPS     Y3, (DI)
-	VCVTPH2PS    32(SI), Y3
-	VCVTPH2PS    48(SI), Y4
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VMINPS       Y0, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
+	VROUNDPS     $0x00, Y5, Y5
+	VBROADCASTSS (R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPACKUSDW    Y5, Y4, Y4
+	VPADDW       Y3, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVNTPS     Y4, (DI)
+	VCVTPH2PS    32(SI), Y4
+	VCVTPH2PS    48(SI), Y5
+	VBROADCASTSS 4(R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y4, Y4
+	VBROADCASTSS 4(R9), Y6
+	VPAND        Y0, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 4(DX), Y6
+	VDIVPS       Y6, Y5, Y5
+	VCMPPS       $0x03, Y4, Y4, Y6
+	VPANDN       Y4, Y6, Y4
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPANDN       Y5, Y6, Y5
 	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VMINPS       Y0, Y4, Y4
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y4, Y4
+	VMINPS       Y1, Y4, Y4
 	VCVTTPS2DQ   Y4, Y4
-	VPSUBD       Y1, Y3, Y3
-	VPSUBD       Y1, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y2, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVNTPS     Y3, 32(DI)
+	VROUNDPS     $0x00, Y5, Y5
+	VBROADCASTSS 4(R8), Y6
+	VADDPS       Y6, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSUBD       Y2, Y4, Y4
+	VPSUBD       Y2, Y5, Y5
+	VPACKUSDW    Y5, Y4, Y4
+	VPADDW       Y3, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVNTPS     Y4, 32(DI)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -32325,106 +33013,101 @@ stream_done:
 // func quantizeHalfToShortWithoutAnyTermsAVX2(c *byte, p *byte) uint32
 // Requires: AVX, AVX2, MMX+
 TEXT ·quantizeHalfToShortWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ codeParams_LowCode+0(BX), Y0
-	VPBROADCASTQ literals<>+80(SB), Y1
-	VPBROADCASTQ literals<>+88(SB), Y2
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+96(AX), R9
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
 
 loop:
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS (R8), Y4
-	VBROADCASTSS (R8), Y4
-	VCVTTPS2DQ   Y4, Y4
-	VDIVPS       Y3, Y1, Y5
-	VPXOR        Y2, Y3, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBD       Y7, Y4, Y4
-	VCVTPH2PS    (SI), Y7
-	VCVTPH2PS    16(SI), Y8
-	VMULPS       Y5, Y7, Y9
-	VFMADD231PS  Y6, Y9, Y7
-	VFMADD231PS  Y5, Y7, Y9
-	VCVTPS2DQ    Y9, Y7
-	VMULPS       Y5, Y8, Y9
-	VFMADD231PS  Y6, Y9, Y8
-	VFMADD231PS  Y5, Y8, Y9
-	VCVTPS2DQ    Y9, Y8
-	VPADDD       Y4, Y7, Y7
-	VPADDD       Y4, Y8, Y8
-	VPMINSD      Y8, Y7, Y9
-	VPACKUSDW    Y8, Y7, Y7
-	VPADDW       Y0, Y7, Y7
-	VPERMQ       $0xd8, Y7, Y7
-	VCVTPH2PS    32(SI), Y8
-	VCVTPH2PS    48(SI), Y10
-	VMULPS       Y5, Y8, Y11
-	VFMADD231PS  Y6, Y11, Y8
-	VFMADD231PS  Y5, Y8, Y11
-	VCVTPS2DQ    Y11, Y8
-	VDIVPS       Y3, Y10, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPADDD       Y4, Y8, Y8
-	VPADDD       Y4, Y10, Y10
-	VPMINSD      Y10, Y8, Y11
-	VPACKUSDW    Y10, Y8, Y8
-	VPADDW       Y0, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
-	VCVTPH2PS    64(SI), Y10
-	VCVTPH2PS    80(SI), Y12
-	VMULPS       Y5, Y10, Y13
-	VFMADD231PS  Y6, Y13, Y10
-	VFMADD231PS  Y5, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VMULPS       Y5, Y12, Y13
-	VFMADD231PS  Y6, Y13, Y12
-	VFMADD231PS  Y5, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VPADDD       Y4, Y10, Y10
-	VPADDD       Y4, Y12, Y12
-	VPMINSD      Y12, Y10, Y13
-	VPACKUSDW    Y12, Y10, Y10
-	VPADDW       Y0, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	VCVTPH2PS    96(SI), Y12
-	VCVTPH2PS    112(SI), Y14
-	VMULPS       Y5, Y12, Y15
-	VFMADD231PS  Y6, Y15, Y12
-	VMOVAPS      Y15, Y6
-	VFMADD231PS  Y5, Y12, Y6
-	VCVTPS2DQ    Y6, Y5
-	VDIVPS       Y3, Y14, Y3
+	VBROADCASTSS 4(R9), Y8
+	VCVTPH2PS    64(SI), Y5
+	VCVTPH2PS    80(SI), Y6
+	VCVTPH2PS    96(SI), Y14
+	VCVTPH2PS    32(SI), Y12
+	VMULPS       Y8, Y5, Y3
+	VMULPS       Y8, Y6, Y4
+	VMULPS       Y8, Y14, Y1
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS 12(R9), Y0
+	VCVTPH2PS    (SI), Y9
+	VCVTPH2PS    16(SI), Y10
+	VMULPS       Y8, Y12, Y11
+	VMOVAPS      Y4, Y7
+	VCVTPH2PS    112(SI), Y15
+	VMOVAPS      Y1, Y4
+	VMULPS       Y8, Y9, Y1
+	VMULPS       Y8, Y10, Y8
+	VCVTPH2PS    48(SI), Y13
+	VFMADD231PS  Y2, Y5, Y3
+	VFMADD231PS  Y2, Y6, Y7
+	VFMADD231PS  Y2, Y14, Y4
+	VDIVPS       Y0, Y15, Y6
+	VBROADCASTSS 8(R9), Y5
+	VFMADD231PS  Y2, Y12, Y11
+	VDIVPS       Y0, Y13, Y0
 	VCVTPS2DQ    Y3, Y3
-	VPADDD       Y4, Y5, Y5
-	VPADDD       Y4, Y3, Y3
-	VPMINSD      Y3, Y5, Y4
-	VPACKUSDW    Y3, Y5, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VPMINSD      Y4, Y13, Y4
-	VPMINSD      Y4, Y11, Y4
-	VPMINSD      Y4, Y9, Y4
-	VPBROADCASTQ literals<>+7872(SB), Y5
-	VPCMPGTD     Y4, Y5, Y4
+	VCVTPS2DQ    Y7, Y7
+	VCVTPS2DQ    Y4, Y4
+	VCVTPS2DQ    Y6, Y6
+	VFMADD231PS  Y2, Y9, Y1
+	VFMADD231PS  Y2, Y10, Y8
+	VCVTPS2DQ    Y11, Y2
+	VCVTPS2DQ    Y0, Y0
+	VPADDD       Y5, Y3, Y3
+	VPADDD       Y5, Y7, Y7
+	VPADDD       Y5, Y4, Y4
+	VPADDD       Y5, Y6, Y6
+	VCVTPS2DQ    Y1, Y1
+	VCVTPS2DQ    Y8, Y9
+	VPADDD       Y5, Y2, Y2
+	VPADDD       Y5, Y0, Y8
+	VPMINSD      Y7, Y3, Y0
+	VPMINSD      Y6, Y4, Y10
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y5, Y9, Y9
+	VPMINSD      Y8, Y2, Y5
+	VPMINSD      Y10, Y0, Y10
+	VPMINSD      Y9, Y1, Y0
+	VPACKUSDW    Y9, Y1, Y1
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y9
+	VPACKUSDW    Y8, Y2, Y2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
+	VPACKUSDW    Y7, Y3, Y3
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y7
+	VPACKUSDW    Y6, Y4, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y6
+	VPMINSD      Y10, Y5, Y5
+	VPADDW       Y9, Y1, Y1
+	VPADDW       Y8, Y2, Y2
+	VPADDW       Y7, Y3, Y3
+	VPADDW       Y6, Y4, Y4
+	VPMINSD      Y5, Y0, Y5
+	VPBROADCASTQ literals<>+7872(SB), Y6
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS 4(R9), Y0
+	VBROADCASTSS 8(R9), Y0
+	VBROADCASTSS 12(R9), Y0
+	VPERMQ       $0xd8, Y1, Y0
+	VPERMQ       $0xd8, Y2, Y1
+	VPERMQ       $0xd8, Y3, Y2
+	VPERMQ       $0xd8, Y4, Y3
+	VPCMPGTD     Y5, Y6, Y4
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          loop_rare
-	VMOVUPS      Y7, (DI)
-	VMOVUPS      Y8, 32(DI)
-	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
 	VMOVUPS      Y3, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
@@ -32446,142 +33129,162 @@ loop_rare:
 	PCALIGN $0x40
 
 loop_general:
-	VCVTPH2PS    (SI), Y3
-	VCVTPH2PS    16(SI), Y4
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVUPS      Y3, (DI)
-	VCVTPH2PS    32(SI), Y3
-	VCVTPH2PS    48(SI), Y4
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVUPS      Y3, 32(DI)
-	VCVTPH2PS    64(SI), Y3
-	VCVTPH2PS    80(SI), Y4
-	VBROADCASTSS 8(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 8(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 8(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 8(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 8(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 8(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVUPS      Y3, 64(DI)
-	VCVTPH2PS    96(SI), Y3
-	VCVTPH2PS    112(SI), Y4
-	VBROADCASTSS 12(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 12(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 12(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 12(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 12(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 12(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVUPS      Y3, 96(DI)
+	VCVTPH2PS    (SI), Y0
+	VCVTPH2PS    16(SI), Y1
+	VBROADCASTSS (R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS (DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS (R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS (DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS (R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS (R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDW       Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVUPS      Y0, (DI)
+	VCVTPH2PS    32(SI), Y0
+	VCVTPH2PS    48(SI), Y1
+	VBROADCASTSS 4(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS 4(DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS 4(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 4(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS 4(R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 4(R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDW       Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVUPS      Y0, 32(DI)
+	VCVTPH2PS    64(SI), Y0
+	VCVTPH2PS    80(SI), Y1
+	VBROADCASTSS 8(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS 8(DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS 8(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 8(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS 8(R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 8(R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDW       Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVUPS      Y0, 64(DI)
+	VCVTPH2PS    96(SI), Y0
+	VCVTPH2PS    112(SI), Y1
+	VBROADCASTSS 12(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS 12(DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS 12(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 12(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS 12(R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 12(R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDW       Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVUPS      Y0, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -32604,87 +33307,85 @@ loop_done:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS (R8), Y4
-	VBROADCASTSS (R8), Y4
-	VCVTTPS2DQ   Y4, Y4
-	VDIVPS       Y3, Y1, Y5
-	VPXOR        Y2, Y3, Y6
-	VPBROADCASTQ codeParams_Low+0(BX), Y7
-	VPSUBD       Y7, Y4, Y4
-	VCVTPH2PS    (SI), Y7
-	VCVTPH2PS    16(SI), Y8
-	VMULPS       Y5, Y7, Y9
-	VFMADD231PS  Y6, Y9, Y7
-	VFMADD231PS  Y5, Y7, Y9
-	VCVTPS2DQ    Y9, Y7
-	VMULPS       Y5, Y8, Y9
-	VFMADD231PS  Y6, Y9, Y8
-	VFMADD231PS  Y5, Y8, Y9
-	VCVTPS2DQ    Y9, Y8
-	VPADDD       Y4, Y7, Y7
-	VPADDD       Y4, Y8, Y8
-	VPMINSD      Y8, Y7, Y9
-	VPACKUSDW    Y8, Y7, Y7
-	VPADDW       Y0, Y7, Y7
-	VPERMQ       $0xd8, Y7, Y7
-	VCVTPH2PS    32(SI), Y8
-	VCVTPH2PS    48(SI), Y10
-	VMULPS       Y5, Y8, Y11
-	VFMADD231PS  Y6, Y11, Y8
-	VFMADD231PS  Y5, Y8, Y11
-	VCVTPS2DQ    Y11, Y8
-	VDIVPS       Y3, Y10, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPADDD       Y4, Y8, Y8
-	VPADDD       Y4, Y10, Y10
-	VPMINSD      Y10, Y8, Y11
-	VPACKUSDW    Y10, Y8, Y8
-	VPADDW       Y0, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
-	VCVTPH2PS    64(SI), Y10
-	VCVTPH2PS    80(SI), Y12
-	VMULPS       Y5, Y10, Y13
-	VFMADD231PS  Y6, Y13, Y10
-	VFMADD231PS  Y5, Y10, Y13
-	VCVTPS2DQ    Y13, Y10
-	VMULPS       Y5, Y12, Y13
-	VFMADD231PS  Y6, Y13, Y12
-	VFMADD231PS  Y5, Y12, Y13
-	VCVTPS2DQ    Y13, Y12
-	VPADDD       Y4, Y10, Y10
-	VPADDD       Y4, Y12, Y12
-	VPMINSD      Y12, Y10, Y13
-	VPACKUSDW    Y12, Y10, Y10
-	VPADDW       Y0, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	VCVTPH2PS    96(SI), Y12
-	VCVTPH2PS    112(SI), Y14
-	VMULPS       Y5, Y12, Y15
-	VFMADD231PS  Y6, Y15, Y12
-	VMOVAPS      Y15, Y6
-	VFMADD231PS  Y5, Y12, Y6
-	VCVTPS2DQ    Y6, Y5
-	VDIVPS       Y3, Y14, Y3
+	VBROADCASTSS 4(R9), Y8
+	VCVTPH2PS    64(SI), Y5
+	VCVTPH2PS    80(SI), Y6
+	VCVTPH2PS    96(SI), Y14
+	VCVTPH2PS    32(SI), Y12
+	VMULPS       Y8, Y5, Y3
+	VMULPS       Y8, Y6, Y4
+	VMULPS       Y8, Y14, Y1
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS 12(R9), Y0
+	VCVTPH2PS    (SI), Y9
+	VCVTPH2PS    16(SI), Y10
+	VMULPS       Y8, Y12, Y11
+	VMOVAPS      Y4, Y7
+	VCVTPH2PS    112(SI), Y15
+	VMOVAPS      Y1, Y4
+	VMULPS       Y8, Y9, Y1
+	VMULPS       Y8, Y10, Y8
+	VCVTPH2PS    48(SI), Y13
+	VFMADD231PS  Y2, Y5, Y3
+	VFMADD231PS  Y2, Y6, Y7
+	VFMADD231PS  Y2, Y14, Y4
+	VDIVPS       Y0, Y15, Y6
+	VBROADCASTSS 8(R9), Y5
+	VFMADD231PS  Y2, Y12, Y11
+	VDIVPS       Y0, Y13, Y0
 	VCVTPS2DQ    Y3, Y3
-	VPADDD       Y4, Y5, Y5
-	VPADDD       Y4, Y3, Y3
-	VPMINSD      Y3, Y5, Y4
-	VPACKUSDW    Y3, Y5, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VPMINSD      Y4, Y13, Y4
-	VPMINSD      Y4, Y11, Y4
-	VPMINSD      Y4, Y9, Y4
-	VPBROADCASTQ literals<>+7872(SB), Y5
-	VPCMPGTD     Y4, Y5, Y4
+	VCVTPS2DQ    Y7, Y7
+	VCVTPS2DQ    Y4, Y4
+	VCVTPS2DQ    Y6, Y6
+	VFMADD231PS  Y2, Y9, Y1
+	VFMADD231PS  Y2, Y10, Y8
+	VCVTPS2DQ    Y11, Y2
+	VCVTPS2DQ    Y0, Y0
+	VPADDD       Y5, Y3, Y3
+	VPADDD       Y5, Y7, Y7
+	VPADDD       Y5, Y4, Y4
+	VPADDD       Y5, Y6, Y6
+	VCVTPS2DQ    Y1, Y1
+	VCVTPS2DQ    Y8, Y9
+	VPADDD       Y5, Y2, Y2
+	VPADDD       Y5, Y0, Y8
+	VPMINSD      Y7, Y3, Y0
+	VPMINSD      Y6, Y4, Y10
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y5, Y9, Y9
+	VPMINSD      Y8, Y2, Y5
+	VPMINSD      Y10, Y0, Y10
+	VPMINSD      Y9, Y1, Y0
+	VPACKUSDW    Y9, Y1, Y1
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y9
+	VPACKUSDW    Y8, Y2, Y2
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
+	VPACKUSDW    Y7, Y3, Y3
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y7
+	VPACKUSDW    Y6, Y4, Y4
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y6
+	VPMINSD      Y10, Y5, Y5
+	VPADDW       Y9, Y1, Y1
+	VPADDW       Y8, Y2, Y2
+	VPADDW       Y7, Y3, Y3
+	VPADDW       Y6, Y4, Y4
+	VPMINSD      Y5, Y0, Y5
+	VPBROADCASTQ literals<>+7872(SB), Y6
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS 4(R9), Y0
+	VBROADCASTSS 8(R9), Y0
+	VBROADCASTSS 12(R9), Y0
+	VPERMQ       $0xd8, Y1, Y0
+	VPERMQ       $0xd8, Y2, Y1
+	VPERMQ       $0xd8, Y3, Y2
+	VPERMQ       $0xd8, Y4, Y3
+	VPCMPGTD     Y5, Y6, Y4
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
-	VMOVNTPS     Y7, (DI)
-	VMOVNTPS     Y8, 32(DI)
-	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y0, (DI)
+	VMOVNTPS     Y1, 32(DI)
+	VMOVNTPS     Y2, 64(DI)
 	VMOVNTPS     Y3, 96(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
@@ -32704,142 +33405,162 @@ stream_rare:
 	PCALIGN $0x40
 
 stream_general:
-	VCVTPH2PS    (SI), Y3
-	VCVTPH2PS    16(SI), Y4
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS (R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS (DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS (R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVNTPS     Y3, (DI)
-	VCVTPH2PS    32(SI), Y3
-	VCVTPH2PS    48(SI), Y4
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 4(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 4(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVNTPS     Y3, 32(DI)
-	VCVTPH2PS    64(SI), Y3
-	VCVTPH2PS    80(SI), Y4
-	VBROADCASTSS 8(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 8(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 8(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 8(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 8(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 8(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVNTPS     Y3, 64(DI)
-	VCVTPH2PS    96(SI), Y3
-	VCVTPH2PS    112(SI), Y4
-	VBROADCASTSS 12(R9), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 12(DX), Y5
-	VDIVPS       Y5, Y3, Y3
-	VBROADCASTSS 12(R9), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS 12(DX), Y5
-	VDIVPS       Y5, Y4, Y4
-	VCMPPS       $0x03, Y3, Y3, Y5
-	VPANDN       Y3, Y5, Y3
-	VCMPPS       $0x03, Y4, Y4, Y5
-	VPANDN       Y4, Y5, Y4
-	VROUNDPS     $0x00, Y3, Y3
-	VBROADCASTSS 12(R8), Y5
-	VADDPS       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VROUNDPS     $0x00, Y4, Y4
-	VBROADCASTSS 12(R8), Y5
-	VADDPS       Y5, Y4, Y4
-	VPBROADCASTQ codeParams_High+0(BX), Y5
-	VMINPS       Y5, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y3, Y3
-	VPBROADCASTQ codeParams_Low+0(BX), Y5
-	VPSUBD       Y5, Y4, Y4
-	VPACKUSDW    Y4, Y3, Y3
-	VPADDW       Y0, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VMOVNTPS     Y3, 96(DI)
+	VCVTPH2PS    (SI), Y0
+	VCVTPH2PS    16(SI), Y1
+	VBROADCASTSS (R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS (DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS (R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS (DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS (R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS (R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDW       Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVNTPS     Y0, (DI)
+	VCVTPH2PS    32(SI), Y0
+	VCVTPH2PS    48(SI), Y1
+	VBROADCASTSS 4(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS 4(DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS 4(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 4(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS 4(R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 4(R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDW       Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVNTPS     Y0, 32(DI)
+	VCVTPH2PS    64(SI), Y0
+	VCVTPH2PS    80(SI), Y1
+	VBROADCASTSS 8(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS 8(DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS 8(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 8(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS 8(R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 8(R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDW       Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVNTPS     Y0, 64(DI)
+	VCVTPH2PS    96(SI), Y0
+	VCVTPH2PS    112(SI), Y1
+	VBROADCASTSS 12(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS 12(DX), Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS 12(R9), Y2
+	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y3
+	VPAND        Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 12(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x03, Y0, Y0, Y2
+	VPANDN       Y0, Y2, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPANDN       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y0, Y0
+	VBROADCASTSS 12(R8), Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VROUNDPS     $0x00, Y1, Y1
+	VBROADCASTSS 12(R8), Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ codeParams_High+0(BX), Y2
+	VMINPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y0, Y0
+	VPBROADCASTQ codeParams_Low+0(BX), Y2
+	VPSUBD       Y2, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
+	VPADDW       Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVNTPS     Y0, 96(DI)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -32855,6 +33576,178 @@ stream_general:
 stream_done:
 	XORL AX, AX
 	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func quantizeHintsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·quantizeHintsAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+80(SB), Y0
+	VPBROADCASTQ   literals<>+7880(SB), Y1
+	VPBROADCASTQ   literals<>+88(SB), Y2
+	VBROADCASTI128 literals<>+7888(SB), Y3
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y4
+	VMOVUPS        32(SI), Y9
+	VDIVPS         Y4, Y0, Y6
+	VPXOR          Y2, Y4, Y7
+	VMOVAPS        Y0, Y13
+	VDIVPS         Y9, Y0, Y10
+	VPXOR          Y2, Y9, Y11
+	VMOVAPS        Y0, Y12
+	VPAND          Y1, Y4, Y8
+	VFMADD231PS    Y7, Y6, Y13
+	VPAND          Y1, Y9, Y5
+	VFMADD231PS    Y11, Y10, Y12
+	VPCMPEQD       Y1, Y8, Y8
+	VMULPS         Y6, Y13, Y13
+	VPCMPEQD       Y1, Y5, Y5
+	VMULPS         Y10, Y12, Y12
+	VPOR           Y8, Y13, Y8
+	VPOR           Y5, Y12, Y12
+	VMOVUPS        (DX), Y5
+	VPXOR          Y8, Y7, Y8
+	VPBROADCASTQ   hintParams_Short+0(BX), Y13
+	VMOVUPS        32(DX), Y14
+	VPXOR          Y12, Y11, Y12
+	VPBROADCASTQ   hintParams_Short+0(BX), Y15
+	VPAND          Y13, Y8, Y8
+	VCVTTPS2DQ     Y5, Y5
+	VPBROADCASTQ   hintParams_Low+0(BX), Y13
+	VPAND          Y15, Y12, Y12
+	VCVTTPS2DQ     Y14, Y14
+	VPBROADCASTQ   hintParams_Low+0(BX), Y15
+	VPXOR          Y8, Y7, Y7
+	VPSUBD         Y13, Y5, Y5
+	VPBROADCASTQ   hintParams_Repeat+0(BX), Y8
+	VPXOR          Y6, Y4, Y6
+	VPXOR          Y12, Y11, Y11
+	VPSUBD         Y15, Y14, Y12
+	VPBROADCASTQ   hintParams_Repeat+0(BX), Y13
+	VPXOR          Y10, Y9, Y10
+	VPMULLD        Y8, Y5, Y5
+	VPAND          Y3, Y6, Y6
+	VPXOR          Y7, Y4, Y7
+	VBROADCASTI128 literals<>+7904(SB), Y8
+	VPMULLD        Y13, Y12, Y12
+	VPAND          Y3, Y10, Y10
+	VPXOR          Y11, Y9, Y11
+	VBROADCASTI128 literals<>+7904(SB), Y13
+	VPXOR          Y6, Y4, Y6
+	VPAND          Y8, Y7, Y7
+	VPXOR          Y5, Y4, Y4
+	VBROADCASTI128 literals<>+7920(SB), Y5
+	VPXOR          Y10, Y9, Y8
+	VPAND          Y13, Y11, Y10
+	VPXOR          Y12, Y9, Y9
+	VBROADCASTI128 literals<>+7920(SB), Y11
+	VPXOR          Y7, Y6, Y6
+	VPAND          Y5, Y4, Y4
+	VPXOR          Y10, Y8, Y5
+	VPAND          Y11, Y9, Y7
+	VPXOR          Y4, Y6, Y4
+	VPXOR          Y7, Y5, Y5
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y5, 32(DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000040, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	PREFETCHT0     (DX)(R12*1)
+	ADDQ           $0x00000040, DX
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y4
+	VMOVUPS        32(SI), Y9
+	VDIVPS         Y4, Y0, Y6
+	VPXOR          Y2, Y4, Y7
+	VMOVAPS        Y0, Y13
+	VDIVPS         Y9, Y0, Y10
+	VPXOR          Y2, Y9, Y11
+	VMOVAPS        Y0, Y12
+	VPAND          Y1, Y4, Y8
+	VFMADD231PS    Y7, Y6, Y13
+	VPAND          Y1, Y9, Y5
+	VFMADD231PS    Y11, Y10, Y12
+	VPCMPEQD       Y1, Y8, Y8
+	VMULPS         Y6, Y13, Y13
+	VPCMPEQD       Y1, Y5, Y5
+	VMULPS         Y10, Y12, Y12
+	VPOR           Y8, Y13, Y8
+	VPOR           Y5, Y12, Y12
+	VMOVUPS        (DX), Y5
+	VPXOR          Y8, Y7, Y8
+	VPBROADCASTQ   hintParams_Short+0(BX), Y13
+	VMOVUPS        32(DX), Y14
+	VPXOR          Y12, Y11, Y12
+	VPBROADCASTQ   hintParams_Short+0(BX), Y15
+	VPAND          Y13, Y8, Y8
+	VCVTTPS2DQ     Y5, Y5
+	VPBROADCASTQ   hintParams_Low+0(BX), Y13
+	VPAND          Y15, Y12, Y12
+	VCVTTPS2DQ     Y14, Y14
+	VPBROADCASTQ   hintParams_Low+0(BX), Y15
+	VPXOR          Y8, Y7, Y7
+	VPSUBD         Y13, Y5, Y5
+	VPBROADCASTQ   hintParams_Repeat+0(BX), Y8
+	VPXOR          Y6, Y4, Y6
+	VPXOR          Y12, Y11, Y11
+	VPSUBD         Y15, Y14, Y12
+	VPBROADCASTQ   hintParams_Repeat+0(BX), Y13
+	VPXOR          Y10, Y9, Y10
+	VPMULLD        Y8, Y5, Y5
+	VPAND          Y3, Y6, Y6
+	VPXOR          Y7, Y4, Y7
+	VBROADCASTI128 literals<>+7904(SB), Y8
+	VPMULLD        Y13, Y12, Y12
+	VPAND          Y3, Y10, Y10
+	VPXOR          Y11, Y9, Y11
+	VBROADCASTI128 literals<>+7904(SB), Y13
+	VPXOR          Y6, Y4, Y6
+	VPAND          Y8, Y7, Y7
+	VPXOR          Y5, Y4, Y4
+	VBROADCASTI128 literals<>+7920(SB), Y5
+	VPXOR          Y10, Y9, Y8
+	VPAND          Y13, Y11, Y10
+	VPXOR          Y12, Y9, Y9
+	VBROADCASTI128 literals<>+7920(SB), Y11
+	VPXOR          Y7, Y6, Y6
+	VPAND          Y5, Y4, Y4
+	VPXOR          Y10, Y8, Y5
+	VPAND          Y11, Y9, Y7
+	VPXOR          Y4, Y6, Y4
+	VPXOR          Y7, Y5, Y5
+	VMOVNTPS       Y4, (DI)
+	VMOVNTPS       Y5, 32(DI)
+	ADDQ           $0x00000040, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	PREFETCHT0     (DX)(R12*1)
+	ADDQ           $0x00000040, DX
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -33257,7 +34150,7 @@ TEXT ·reject64WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7880(SB), Y0
+	VPBROADCASTQ literals<>+7936(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+0(SB), Y3
@@ -33427,8 +34320,8 @@ TEXT ·roundToIntAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7888(SB), Y0
-	VPBROADCASTQ literals<>+7896(SB), Y1
+	VPBROADCASTQ literals<>+7944(SB), Y0
+	VPBROADCASTQ literals<>+7952(SB), Y1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
 	VPBROADCASTQ rangeParams_Low+0(BX), Y4
@@ -33620,9 +34513,9 @@ TEXT ·roundToLongAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7920(SB), Y0
-	VPBROADCASTQ literals<>+7904(SB), Y1
-	VPBROADCASTQ literals<>+7912(SB), Y2
+	VPBROADCASTQ literals<>+7976(SB), Y0
+	VPBROADCASTQ literals<>+7960(SB), Y1
+	VPBROADCASTQ literals<>+7968(SB), Y2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -33828,7 +34721,7 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y2
+	VPBROADCASTQ   literals<>+7984(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -33979,7 +34872,7 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y2
+	VPBROADCASTQ   literals<>+7984(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VMOVUPS        literals<>+160(SB), Y5
@@ -34120,7 +35013,7 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+240(SB), Y0
-	VPBROADCASTQ literals<>+7928(SB), Y1
+	VPBROADCASTQ literals<>+7984(SB), Y1
 	VPBROADCASTQ literals<>+0(SB), Y2
 	VMOVUPS      literals<>+160(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
@@ -34339,21 +35232,21 @@ loop:
 	VPBROADCASTQ   literals<>+240(SB), Y10
 	VPBROADCASTQ   literals<>+240(SB), Y11
 	VPUNPCKLWD     Y4, Y1, Y4
-	VPBROADCASTQ   literals<>+7928(SB), Y12
+	VPBROADCASTQ   literals<>+7984(SB), Y12
 	VPUNPCKHWD     Y6, Y1, Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y6
+	VPBROADCASTQ   literals<>+7984(SB), Y6
 	VPUNPCKLWD     Y7, Y0, Y7
-	VPBROADCASTQ   literals<>+7928(SB), Y13
+	VPBROADCASTQ   literals<>+7984(SB), Y13
 	VPUNPCKHWD     Y8, Y0, Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y8
+	VPBROADCASTQ   literals<>+7984(SB), Y8
 	VPUNPCKLWD     Y5, Y3, Y5
-	VPBROADCASTQ   literals<>+7928(SB), Y14
+	VPBROADCASTQ   literals<>+7984(SB), Y14
 	VPUNPCKHWD     Y9, Y3, Y3
-	VPBROADCASTQ   literals<>+7928(SB), Y9
+	VPBROADCASTQ   literals<>+7984(SB), Y9
 	VPUNPCKLWD     Y10, Y2, Y10
-	VPBROADCASTQ   literals<>+7928(SB), Y15
+	VPBROADCASTQ   literals<>+7984(SB), Y15
 	VPUNPCKHWD     Y11, Y2, Y2
-	VPBROADCASTQ   literals<>+7928(SB), Y11
+	VPBROADCASTQ   literals<>+7984(SB), Y11
 	VSUBPS         Y12, Y4, Y4
 	VBROADCASTSS   (R8), Y12
 	VSUBPS         Y6, Y1, Y1
@@ -34435,21 +35328,21 @@ stream:
 	VPBROADCASTQ   literals<>+240(SB), Y10
 	VPBROADCASTQ   literals<>+240(SB), Y11
 	VPUNPCKLWD     Y4, Y1, Y4
-	VPBROADCASTQ   literals<>+7928(SB), Y12
+	VPBROADCASTQ   literals<>+7984(SB), Y12
 	VPUNPCKHWD     Y6, Y1, Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y6
+	VPBROADCASTQ   literals<>+7984(SB), Y6
 	VPUNPCKLWD     Y7, Y0, Y7
-	VPBROADCASTQ   literals<>+7928(SB), Y13
+	VPBROADCASTQ   literals<>+7984(SB), Y13
 	VPUNPCKHWD     Y8, Y0, Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y8
+	VPBROADCASTQ   literals<>+7984(SB), Y8
 	VPUNPCKLWD     Y5, Y3, Y5
-	VPBROADCASTQ   literals<>+7928(SB), Y14
+	VPBROADCASTQ   literals<>+7984(SB), Y14
 	VPUNPCKHWD     Y9, Y3, Y3
-	VPBROADCASTQ   literals<>+7928(SB), Y9
+	VPBROADCASTQ   literals<>+7984(SB), Y9
 	VPUNPCKLWD     Y10, Y2, Y10
-	VPBROADCASTQ   literals<>+7928(SB), Y15
+	VPBROADCASTQ   literals<>+7984(SB), Y15
 	VPUNPCKHWD     Y11, Y2, Y2
-	VPBROADCASTQ   literals<>+7928(SB), Y11
+	VPBROADCASTQ   literals<>+7984(SB), Y11
 	VSUBPS         Y12, Y4, Y4
 	VBROADCASTSS   (R8), Y12
 	VSUBPS         Y6, Y1, Y1
@@ -34512,7 +35405,7 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+240(SB), Y0
-	VPBROADCASTQ literals<>+7928(SB), Y1
+	VPBROADCASTQ literals<>+7984(SB), Y1
 	VPBROADCASTQ literals<>+0(SB), Y2
 	VMOVUPS      literals<>+160(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
@@ -34670,21 +35563,21 @@ loop:
 	VPBROADCASTQ   literals<>+240(SB), Y10
 	VPBROADCASTQ   literals<>+240(SB), Y11
 	VPUNPCKLWD     Y4, Y1, Y4
-	VPBROADCASTQ   literals<>+7928(SB), Y12
+	VPBROADCASTQ   literals<>+7984(SB), Y12
 	VPUNPCKHWD     Y6, Y1, Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y6
+	VPBROADCASTQ   literals<>+7984(SB), Y6
 	VPUNPCKLWD     Y7, Y0, Y7
-	VPBROADCASTQ   literals<>+7928(SB), Y13
+	VPBROADCASTQ   literals<>+7984(SB), Y13
 	VPUNPCKHWD     Y8, Y0, Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y8
+	VPBROADCASTQ   literals<>+7984(SB), Y8
 	VPUNPCKLWD     Y5, Y3, Y5
-	VPBROADCASTQ   literals<>+7928(SB), Y14
+	VPBROADCASTQ   literals<>+7984(SB), Y14
 	VPUNPCKHWD     Y9, Y3, Y3
-	VPBROADCASTQ   literals<>+7928(SB), Y9
+	VPBROADCASTQ   literals<>+7984(SB), Y9
 	VPUNPCKLWD     Y10, Y2, Y10
-	VPBROADCASTQ   literals<>+7928(SB), Y15
+	VPBROADCASTQ   literals<>+7984(SB), Y15
 	VPUNPCKHWD     Y11, Y2, Y2
-	VPBROADCASTQ   literals<>+7928(SB), Y11
+	VPBROADCASTQ   literals<>+7984(SB), Y11
 	VSUBPS         Y12, Y4, Y4
 	VBROADCASTSS   (R8), Y12
 	VSUBPS         Y6, Y1, Y1
@@ -34772,21 +35665,21 @@ stream:
 	VPBROADCASTQ   literals<>+240(SB), Y10
 	VPBROADCASTQ   literals<>+240(SB), Y11
 	VPUNPCKLWD     Y4, Y1, Y4
-	VPBROADCASTQ   literals<>+7928(SB), Y12
+	VPBROADCASTQ   literals<>+7984(SB), Y12
 	VPUNPCKHWD     Y6, Y1, Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y6
+	VPBROADCASTQ   literals<>+7984(SB), Y6
 	VPUNPCKLWD     Y7, Y0, Y7
-	VPBROADCASTQ   literals<>+7928(SB), Y13
+	VPBROADCASTQ   literals<>+7984(SB), Y13
 	VPUNPCKHWD     Y8, Y0, Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y8
+	VPBROADCASTQ   literals<>+7984(SB), Y8
 	VPUNPCKLWD     Y5, Y3, Y5
-	VPBROADCASTQ   literals<>+7928(SB), Y14
+	VPBROADCASTQ   literals<>+7984(SB), Y14
 	VPUNPCKHWD     Y9, Y3, Y3
-	VPBROADCASTQ   literals<>+7928(SB), Y9
+	VPBROADCASTQ   literals<>+7984(SB), Y9
 	VPUNPCKLWD     Y10, Y2, Y10
-	VPBROADCASTQ   literals<>+7928(SB), Y15
+	VPBROADCASTQ   literals<>+7984(SB), Y15
 	VPUNPCKHWD     Y11, Y2, Y2
-	VPBROADCASTQ   literals<>+7928(SB), Y11
+	VPBROADCASTQ   literals<>+7984(SB), Y11
 	VSUBPS         Y12, Y4, Y4
 	VBROADCASTSS   (R8), Y12
 	VSUBPS         Y6, Y1, Y1
@@ -35772,7 +36665,7 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y2
+	VPBROADCASTQ   literals<>+7984(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VMOVUPS        literals<>+160(SB), Y5
@@ -36047,7 +36940,7 @@ TEXT ·scaleOneFieldToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y2
+	VPBROADCASTQ   literals<>+7984(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VMOVUPS        literals<>+160(SB), Y5
@@ -36309,7 +37202,7 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7984(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+296(SB), Y4
@@ -36520,7 +37413,7 @@ TEXT ·scaleOneFieldToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7984(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+296(SB), Y4
@@ -36719,7 +37612,7 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7984(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+296(SB), Y4
@@ -36944,7 +37837,7 @@ TEXT ·scaleOneFieldToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7984(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VMOVUPS        literals<>+160(SB), Y3
 	VPBROADCASTQ   literals<>+296(SB), Y4
@@ -37158,7 +38051,7 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y2
+	VPBROADCASTQ   literals<>+7984(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VPBROADCASTQ   literals<>+296(SB), Y5
@@ -37486,7 +38379,7 @@ TEXT ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
 	VBROADCASTI128 literals<>+256(SB), Y1
-	VPBROADCASTQ   literals<>+7928(SB), Y2
+	VPBROADCASTQ   literals<>+7984(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VPBROADCASTQ   literals<>+272(SB), Y4
 	VPBROADCASTQ   literals<>+296(SB), Y5
@@ -37801,7 +38694,7 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7984(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VPBROADCASTQ   literals<>+296(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
@@ -38065,7 +38958,7 @@ TEXT ·scaleTwoFieldsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7984(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VPBROADCASTQ   literals<>+296(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
@@ -38317,7 +39210,7 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7984(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VPBROADCASTQ   literals<>+296(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
@@ -38595,7 +39488,7 @@ TEXT ·scaleTwoFieldsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+240(SB), Y0
-	VPBROADCASTQ   literals<>+7928(SB), Y1
+	VPBROADCASTQ   literals<>+7984(SB), Y1
 	VPBROADCASTQ   literals<>+0(SB), Y2
 	VPBROADCASTQ   literals<>+296(SB), Y3
 	VMOVUPS        literals<>+160(SB), Y4
@@ -38851,7 +39744,7 @@ TEXT ·sharedExponentToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7936(SB), Y0
+	VPBROADCASTQ literals<>+7992(SB), Y0
 	VPBROADCASTQ fieldReader_Mask+0(BX), Y1
 	VPBROADCASTQ fieldReader_Shift+0(BX), Y2
 	CMPB         call_Stream+0(AX), $0x00
@@ -41448,7 +42341,7 @@ TEXT ·split2x8AVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+7952(SB), Y0
+	VBROADCASTI128 literals<>+8000(SB), Y0
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVQ           R13, R11
@@ -41573,7 +42466,7 @@ TEXT ·split3x16AVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+384(SB), Y0
 	VMOVUPS        literals<>+7776(SB), Y1
 	VMOVUPS        literals<>+7808(SB), Y2
-	VBROADCASTI128 literals<>+7968(SB), Y3
+	VBROADCASTI128 literals<>+8016(SB), Y3
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -41923,7 +42816,7 @@ TEXT ·split3x8AVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+384(SB), Y0
 	VMOVUPS        literals<>+7776(SB), Y1
 	VMOVUPS        literals<>+7808(SB), Y2
-	VBROADCASTI128 literals<>+7984(SB), Y3
+	VBROADCASTI128 literals<>+8032(SB), Y3
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -42713,27 +43606,27 @@ near:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    32(SI), Y6
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    64(SI), Y7
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    96(SI), Y8
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -42745,27 +43638,27 @@ near:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    160(SI), Y6
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    192(SI), Y7
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    224(SI), Y8
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -42788,27 +43681,27 @@ loop:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    32(SI), Y6
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    64(SI), Y7
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    96(SI), Y8
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -42820,27 +43713,27 @@ loop:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    160(SI), Y6
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    192(SI), Y7
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    224(SI), Y8
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -42871,27 +43764,27 @@ stream:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    32(SI), Y6
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    64(SI), Y7
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    96(SI), Y8
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -42903,27 +43796,27 @@ stream:
 	VPSRLD     X2, Y3, Y3
 	VPAND      Y1, Y3, Y3
 	VMOVUPS    160(SI), Y6
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y4
 	VPCMPEQD   Y3, Y3, Y5
 	VPSRLD     X2, Y6, Y6
 	VPGATHERDD Y5, (R11)(Y3*4), Y4
 	VPAND      Y1, Y6, Y3
 	VMOVUPS    192(SI), Y7
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y5
 	VPCMPEQD   Y3, Y3, Y6
 	VPSRLD     X2, Y7, Y7
 	VPGATHERDD Y6, (R11)(Y3*4), Y5
 	VPAND      Y1, Y7, Y3
 	VMOVUPS    224(SI), Y8
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y6
 	VPCMPEQD   Y3, Y3, Y7
 	VPSRLD     X2, Y8, Y8
 	VPGATHERDD Y7, (R11)(Y3*4), Y6
 	VPAND      Y1, Y8, Y3
-	LEAQ       literals<>+8000(SB), R11
+	LEAQ       literals<>+8064(SB), R11
 	VMOVAPS    Y0, Y7
 	VPCMPEQD   Y3, Y3, Y8
 	VPGATHERDD Y8, (R11)(Y3*4), Y7
@@ -43800,8 +44693,8 @@ TEXT ·truncateToIntAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7888(SB), Y0
-	VPBROADCASTQ literals<>+7896(SB), Y1
+	VPBROADCASTQ literals<>+7944(SB), Y0
+	VPBROADCASTQ literals<>+7952(SB), Y1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
 	VPBROADCASTQ rangeParams_Low+0(BX), Y4
@@ -43993,9 +44886,9 @@ TEXT ·truncateToLongAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+7920(SB), Y0
-	VPBROADCASTQ literals<>+7904(SB), Y1
-	VPBROADCASTQ literals<>+7912(SB), Y2
+	VPBROADCASTQ literals<>+7976(SB), Y0
+	VPBROADCASTQ literals<>+7960(SB), Y1
+	VPBROADCASTQ literals<>+7968(SB), Y2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -44534,7 +45427,7 @@ loop:
 	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Y9
 	VMULPS       Y9, Y8, Y8
 	VMULPS       Y11, Y8, Y9
-	VPBROADCASTQ literals<>+9024(SB), Y12
+	VPBROADCASTQ literals<>+9088(SB), Y12
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y10, Y10, Y12
 	VSUBPS       Y12, Y9, Y9
@@ -44906,7 +45799,7 @@ loop:
 	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Y9
 	VMULPS       Y9, Y8, Y8
 	VMULPS       Y11, Y8, Y9
-	VPBROADCASTQ literals<>+9024(SB), Y12
+	VPBROADCASTQ literals<>+9088(SB), Y12
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y10, Y10, Y12
 	VSUBPS       Y12, Y9, Y9
@@ -45632,7 +46525,7 @@ loop:
 	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Y9
 	VMULPS       Y9, Y8, Y8
 	VMULPS       Y11, Y8, Y9
-	VPBROADCASTQ literals<>+9024(SB), Y12
+	VPBROADCASTQ literals<>+9088(SB), Y12
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y10, Y10, Y12
 	VSUBPS       Y12, Y9, Y9
@@ -46324,7 +47217,7 @@ loop:
 	VPBROADCASTQ searchParams_WeightsOfLeast+0(BX), Y9
 	VMULPS       Y9, Y8, Y8
 	VMULPS       Y11, Y8, Y9
-	VPBROADCASTQ literals<>+9024(SB), Y12
+	VPBROADCASTQ literals<>+9088(SB), Y12
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y10, Y10, Y12
 	VSUBPS       Y12, Y9, Y9
@@ -49050,8 +49943,8 @@ TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9032(SB), Y0
-	VPBROADCASTQ literals<>+9040(SB), Y1
+	VPBROADCASTQ literals<>+9096(SB), Y0
+	VPBROADCASTQ literals<>+9104(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -49364,8 +50257,8 @@ TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9048(SB), Y0
-	VPBROADCASTQ literals<>+9056(SB), Y1
+	VPBROADCASTQ literals<>+9112(SB), Y0
+	VPBROADCASTQ literals<>+9120(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -49542,7 +50435,7 @@ TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9056(SB), Y0
+	VPBROADCASTQ literals<>+9120(SB), Y0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -49722,7 +50615,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9064(SB), Y0
+	VPBROADCASTQ literals<>+9128(SB), Y0
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Y1
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Y2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Y3
@@ -49901,7 +50794,7 @@ TEXT ·unpackShortWithoutLastBitsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+9064(SB), Y0
+	VPBROADCASTQ literals<>+9128(SB), Y0
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Y1
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Y2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Y3
@@ -50058,8 +50951,8 @@ TEXT ·unpackTritsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+464(SB), Y0
 	VPBROADCASTQ literals<>+200(SB), Y1
 	VPBROADCASTQ literals<>+304(SB), Y2
-	VPBROADCASTQ literals<>+9072(SB), Y3
-	VPBROADCASTQ literals<>+9080(SB), Y4
+	VPBROADCASTQ literals<>+9136(SB), Y3
+	VPBROADCASTQ literals<>+9144(SB), Y4
 	PCALIGN      $0x40
 
 loop:
@@ -50124,7 +51017,7 @@ TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+9064(SB), Y0
+	VPBROADCASTQ   literals<>+9128(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Fill+0(BX), Y3
@@ -51446,14 +52339,14 @@ DATA literals<>+7408(SB)/8, $0x3f870a3d3f870a3d
 DATA literals<>+7416(SB)/8, $0x414eb852414eb852
 DATA literals<>+7424(SB)/8, $0x00000000ffffffff
 DATA literals<>+7432(SB)/8, $0x4330000000000000
-DATA literals<>+7440(SB)/8, $0x0707070707070707
-DATA literals<>+7448(SB)/8, $0x87ff87ff87ff87ff
-DATA literals<>+7456(SB)/8, $0x1010101010101010
-DATA literals<>+7464(SB)/8, $0x3030303030303030
-DATA literals<>+7472(SB)/8, $0x4040404040404040
-DATA literals<>+7480(SB)/8, $0x5050505050505050
-DATA literals<>+7488(SB)/8, $0x6060606060606060
-DATA literals<>+7496(SB)/8, $0x7070707070707070
+DATA literals<>+7440(SB)/8, $0x1010101010101010
+DATA literals<>+7448(SB)/8, $0x3030303030303030
+DATA literals<>+7456(SB)/8, $0x4040404040404040
+DATA literals<>+7464(SB)/8, $0x5050505050505050
+DATA literals<>+7472(SB)/8, $0x6060606060606060
+DATA literals<>+7480(SB)/8, $0x7070707070707070
+DATA literals<>+7488(SB)/8, $0x0707070707070707
+DATA literals<>+7496(SB)/8, $0x87ff87ff87ff87ff
 DATA literals<>+7504(SB)/8, $0x3e9916873e991687
 DATA literals<>+7512(SB)/8, $0x3f1645a23f1645a2
 DATA literals<>+7520(SB)/8, $0x3de978d53de978d5
@@ -51501,155 +52394,163 @@ DATA literals<>+7848(SB)/8, $0x0104010401040104
 DATA literals<>+7856(SB)/8, $0x0110011001100110
 DATA literals<>+7864(SB)/8, $0x0020002000200020
 DATA literals<>+7872(SB)/8, $0xc0000000c0000000
-DATA literals<>+7880(SB)/8, $0x7fffffffffffffff
-DATA literals<>+7888(SB)/8, $0x4f0000004f000000
-DATA literals<>+7896(SB)/8, $0x4f8000004f800000
-DATA literals<>+7904(SB)/8, $0x3df0000000000000
-DATA literals<>+7912(SB)/8, $0x41f0000000000000
-DATA literals<>+7920(SB)/8, $0x4338000000000000
-DATA literals<>+7928(SB)/8, $0x4b0000804b000080
-DATA literals<>+7936(SB)/8, $0x0000006700000067
-DATA literals<>+7944(SB)/8, $0x0000000000000000
-DATA literals<>+7952(SB)/8, $0x0e0c0a0806040200
-DATA literals<>+7960(SB)/8, $0x0f0d0b0907050301
-DATA literals<>+7968(SB)/8, $0x0908030207060100
-DATA literals<>+7976(SB)/8, $0x000000000b0a0504
-DATA literals<>+7984(SB)/8, $0x0a07040109060300
-DATA literals<>+7992(SB)/8, $0x000000000b080502
-DATA literals<>+8000(SB)/8, $0x399f22b400000000
-DATA literals<>+8008(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+8016(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+8024(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+8032(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+8040(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+8048(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+8056(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+8064(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+8072(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+8080(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+8088(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+8096(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+8104(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+8112(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+8120(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+8128(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+8136(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+8144(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+8152(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+8160(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+8168(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+8176(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+8184(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+8192(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+8200(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+8208(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+8216(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+8224(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+8232(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+8240(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+8248(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+8256(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+8264(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+8272(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+8280(SB)/8, $0x3d810b653d7add24
-DATA literals<>+8288(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+8296(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+8304(SB)/8, $0x3d97fd493d940344
-DATA literals<>+8312(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+8320(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+8328(SB)/8, $0x3db127273daccd6f
-DATA literals<>+8336(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+8344(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+8352(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+8360(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+8368(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+8376(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+8384(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+8392(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+8400(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+8408(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+8416(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+8424(SB)/8, $0x3e168e513e13966a
-DATA literals<>+8432(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+8440(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+8448(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+8456(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+8464(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+8472(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+8480(SB)/8, $0x3e43ca603e405417
-DATA literals<>+8488(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+8496(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+8504(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+8512(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+8520(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+8528(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+8536(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+8544(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+8552(SB)/8, $0x3e84308b3e822039
-DATA literals<>+8560(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+8568(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+8576(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+8584(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+8592(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+8600(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+8608(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+8616(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+8624(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+8632(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+8640(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+8648(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+8656(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+8664(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+8672(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+8680(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+8688(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+8696(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+8704(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+8712(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+8720(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+8728(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+8736(SB)/8, $0x3ef865933ef56974
-DATA literals<>+8744(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+8752(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+8760(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+8768(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+8776(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+8784(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+8792(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+8800(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+8808(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+8816(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+8824(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+8832(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+8840(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+8848(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+8856(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+8864(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+8872(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+8880(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+8888(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+8896(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+8904(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+8912(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+8920(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+8928(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+8936(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+8944(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+8952(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+8960(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+8968(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+8976(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+8984(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+8992(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+9000(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+9008(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+9016(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+9024(SB)/8, $0x3f8008003f800800
-DATA literals<>+9032(SB)/8, $0x2780008027800080
-DATA literals<>+9040(SB)/8, $0x3780008037800080
-DATA literals<>+9048(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9056(SB)/8, $0x3b8080813b808081
-DATA literals<>+9064(SB)/8, $0x0100010001000100
-DATA literals<>+9072(SB)/8, $0x5555555555555555
-DATA literals<>+9080(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $9088
+DATA literals<>+7880(SB)/8, $0x007e01ff007e01ff
+DATA literals<>+7888(SB)/8, $0x00000000ffffffff
+DATA literals<>+7896(SB)/8, $0x0000000000000000
+DATA literals<>+7904(SB)/8, $0xffffffff00000000
+DATA literals<>+7912(SB)/8, $0x0000000000000000
+DATA literals<>+7920(SB)/8, $0x0000000000000000
+DATA literals<>+7928(SB)/8, $0x00000000ffffffff
+DATA literals<>+7936(SB)/8, $0x7fffffffffffffff
+DATA literals<>+7944(SB)/8, $0x4f0000004f000000
+DATA literals<>+7952(SB)/8, $0x4f8000004f800000
+DATA literals<>+7960(SB)/8, $0x3df0000000000000
+DATA literals<>+7968(SB)/8, $0x41f0000000000000
+DATA literals<>+7976(SB)/8, $0x4338000000000000
+DATA literals<>+7984(SB)/8, $0x4b0000804b000080
+DATA literals<>+7992(SB)/8, $0x0000006700000067
+DATA literals<>+8000(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+8008(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+8016(SB)/8, $0x0908030207060100
+DATA literals<>+8024(SB)/8, $0x000000000b0a0504
+DATA literals<>+8032(SB)/8, $0x0a07040109060300
+DATA literals<>+8040(SB)/8, $0x000000000b080502
+DATA literals<>+8048(SB)/8, $0x0000000000000000
+DATA literals<>+8056(SB)/8, $0x0000000000000000
+DATA literals<>+8064(SB)/8, $0x399f22b400000000
+DATA literals<>+8072(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+8080(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+8088(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+8096(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+8104(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+8112(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+8120(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+8128(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+8136(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+8144(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+8152(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+8160(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+8168(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+8176(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+8184(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+8192(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+8200(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+8208(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+8216(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+8224(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+8232(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+8240(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+8248(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+8256(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+8264(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+8272(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+8280(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+8288(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+8296(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+8304(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+8312(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+8320(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+8328(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+8336(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+8344(SB)/8, $0x3d810b653d7add24
+DATA literals<>+8352(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+8360(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+8368(SB)/8, $0x3d97fd493d940344
+DATA literals<>+8376(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+8384(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+8392(SB)/8, $0x3db127273daccd6f
+DATA literals<>+8400(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+8408(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+8416(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+8424(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+8432(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+8440(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+8448(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+8456(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+8464(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+8472(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+8480(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+8488(SB)/8, $0x3e168e513e13966a
+DATA literals<>+8496(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+8504(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+8512(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+8520(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+8528(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+8536(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+8544(SB)/8, $0x3e43ca603e405417
+DATA literals<>+8552(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+8560(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+8568(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+8576(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+8584(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+8592(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+8600(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+8608(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+8616(SB)/8, $0x3e84308b3e822039
+DATA literals<>+8624(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+8632(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+8640(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+8648(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+8656(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+8664(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+8672(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+8680(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+8688(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+8696(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+8704(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+8712(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+8720(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+8728(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+8736(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+8744(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+8752(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+8760(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+8768(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+8776(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+8784(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+8792(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+8800(SB)/8, $0x3ef865933ef56974
+DATA literals<>+8808(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+8816(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+8824(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+8832(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+8840(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+8848(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+8856(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+8864(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+8872(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+8880(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+8888(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+8896(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+8904(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+8912(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+8920(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+8928(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+8936(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+8944(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+8952(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+8960(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+8968(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+8976(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+8984(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+8992(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+9000(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+9008(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+9016(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+9024(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+9032(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+9040(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+9048(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+9056(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+9064(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+9072(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+9080(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+9088(SB)/8, $0x3f8008003f800800
+DATA literals<>+9096(SB)/8, $0x2780008027800080
+DATA literals<>+9104(SB)/8, $0x3780008037800080
+DATA literals<>+9112(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9120(SB)/8, $0x3b8080813b808081
+DATA literals<>+9128(SB)/8, $0x0100010001000100
+DATA literals<>+9136(SB)/8, $0x5555555555555555
+DATA literals<>+9144(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $9152

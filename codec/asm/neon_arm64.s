@@ -8394,6 +8394,159 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 48 bytes.
+TEXT ·lookUpBytesNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 736(R8), F1
+	FMOVQ 432(R8), F2
+	FMOVQ 7856(R8), F3
+	FMOVQ 512(R8), F4
+	FMOVQ 7872(R8), F5
+	FMOVQ 7888(R8), F6
+	FMOVQ 7904(R8), F7
+	FMOVQ 7920(R8), F8
+	FMOVQ 7936(R8), F9
+	PCALIGN $16
+loop:
+	FMOVQ 0(R1), F10
+	FMOVQ 128(R2), F11
+	FMOVQ 144(R2), F12
+	FMOVQ 160(R2), F13
+	FMOVQ 176(R2), F14
+	FMOVQ 192(R2), F15
+	CMGT_16B(16, 0, 10)
+	AND_16B(10, 10, 1)
+	FMOVQ 208(R2), F17
+	EOR_16B(18, 10, 0)
+	EOR_16B(19, 10, 3)
+	EOR_16B(20, 10, 4)
+	EOR_16B(21, 10, 5)
+	EOR_16B(22, 10, 6)
+	EOR_16B(23, 10, 7)
+	CMGT_16B(24, 18, 2)
+	CMGT_16B(25, 19, 2)
+	CMGT_16B(26, 20, 2)
+	CMGT_16B(27, 21, 2)
+	CMGT_16B(28, 22, 2)
+	CMGT_16B(29, 23, 2)
+	ORR_16B(18, 18, 24)
+	ORR_16B(19, 19, 25)
+	ORR_16B(20, 20, 26)
+	ORR_16B(21, 21, 27)
+	ORR_16B(22, 22, 28)
+	ORR_16B(23, 23, 29)
+	TBL_16B(11, 11, 18)
+	TBL_16B(12, 12, 19)
+	TBL_16B(13, 13, 20)
+	TBL_16B(14, 14, 21)
+	TBL_16B(15, 15, 22)
+	TBL_16B(17, 17, 23)
+	EOR_16B(24, 10, 8)
+	ORR_16B(11, 12, 11)
+	FMOVQ 224(R2), F12
+	EOR_16B(10, 10, 9)
+	FMOVQ 240(R2), F25
+	FMOVQ 0(R2), F26
+	CMGT_16B(27, 24, 2)
+	ORR_16B(11, 13, 11)
+	FMOVQ 16(R2), F13
+	CMGT_16B(28, 10, 2)
+	FMOVQ 32(R2), F29
+	ORR_16B(24, 24, 27)
+	ORR_16B(11, 14, 11)
+	FMOVQ 48(R2), F14
+	ORR_16B(10, 10, 28)
+	TBL_16B(26, 26, 18)
+	FMOVQ 64(R2), F27
+	TBL_16B(12, 12, 24)
+	ORR_16B(11, 15, 11)
+	TBL_16B(13, 13, 19)
+	TBL_16B(15, 25, 10)
+	TBL_16B(25, 29, 20)
+	FMOVQ 80(R2), F28
+	TBL_16B(14, 14, 21)
+	ORR_16B(11, 17, 11)
+	ORR_16B(13, 13, 26)
+	TBL_16B(17, 27, 22)
+	FMOVQ 96(R2), F26
+	FMOVQ 112(R2), F27
+	FMOVQ 384(R2), F29
+	ORR_16B(11, 12, 11)
+	ORR_16B(12, 25, 13)
+	TBL_16B(13, 28, 23)
+	FMOVQ 400(R2), F25
+	FMOVQ 416(R2), F28
+	ORR_16B(11, 15, 11)
+	ORR_16B(12, 14, 12)
+	TBL_16B(14, 26, 24)
+	TBL_16B(15, 27, 10)
+	TBL_16B(26, 29, 18)
+	FMOVQ 432(R2), F27
+	FMOVQ 448(R2), F29
+	ORR_16B(12, 17, 12)
+	TBL_16B(17, 25, 19)
+	TBL_16B(25, 28, 20)
+	FMOVQ 464(R2), F28
+	FMOVQ 480(R2), F30
+	FMOVQ 496(R2), F31
+	ORR_16B(12, 13, 12)
+	ORR_16B(13, 17, 26)
+	TBL_16B(17, 27, 21)
+	TBL_16B(26, 29, 22)
+	FMOVQ 256(R2), F27
+	FMOVQ 272(R2), F29
+	ORR_16B(12, 14, 12)
+	ORR_16B(13, 25, 13)
+	TBL_16B(14, 28, 23)
+	TBL_16B(25, 30, 24)
+	TBL_16B(28, 31, 10)
+	FMOVQ 288(R2), F30
+	ORR_16B(12, 15, 12)
+	ORR_16B(13, 17, 13)
+	TBL_16B(15, 27, 18)
+	TBL_16B(17, 29, 19)
+	BIF_16B(11, 12, 16)
+	ORR_16B(12, 26, 13)
+	FMOVQ 304(R2), F13
+	ORR_16B(15, 17, 15)
+	TBL_16B(17, 30, 20)
+	FMOVQ 320(R2), F18
+	FMOVQ 336(R2), F19
+	ORR_16B(12, 14, 12)
+	FMOVQ 352(R2), F14
+	FMOVQ 368(R2), F20
+	ORR_16B(15, 17, 15)
+	TBL_16B(13, 13, 21)
+	ORR_16B(12, 25, 12)
+	TBL_16B(17, 18, 22)
+	TBL_16B(18, 19, 23)
+	ORR_16B(13, 13, 15)
+	ORR_16B(12, 28, 12)
+	TBL_16B(14, 14, 24)
+	TBL_16B(10, 20, 10)
+	ORR_16B(13, 17, 13)
+	ORR_16B(13, 18, 13)
+	ORR_16B(13, 14, 13)
+	ORR_16B(10, 10, 13)
+	BSL_16B(16, 12, 10)
+	ZIP1_16B(10, 11, 16)
+	ZIP2_16B(11, 11, 16)
+	FSTPQ (F10, F11), 0(R0)
+	ADD $32, R0
+	ADD $16, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 56 bytes.
 TEXT ·lookUpCodebook4NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -13714,68 +13867,71 @@ TEXT ·quantizeBFloatToByteNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	ADD $(codeParams_High+0), R7, R10
+	ADD $(codeParams_AnyTerms+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(codeParams_Low+0), R7, R10
+	ADD $(codeParams_High+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(codeParams_LowCode+0), R7, R10
+	ADD $(codeParams_Low+0), R7, R10
 	VLD1R (R10), [V3.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V4.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F4, F5)
-	VLD1R.P 4(R4), [V6.S4]
-	VLD1R.P 4(R2), [V7.S4]
-	VLD1R.P 4(R3), [V8.S4]
-	ZIP1_8H(9, 0, 4)
-	ZIP2_8H(4, 0, 4)
+	FLDPQ 0(R1), (F5, F6)
+	VLD1R.P 4(R4), [V7.S4]
+	VLD1R.P 4(R2), [V8.S4]
+	VLD1R.P 4(R3), [V9.S4]
 	ZIP1_8H(10, 0, 5)
 	ZIP2_8H(5, 0, 5)
-	FSUB_4S(9, 9, 6)
-	FSUB_4S(4, 4, 6)
-	FSUB_4S(10, 10, 6)
-	FSUB_4S(5, 5, 6)
-	FDIV_4S(6, 9, 7)
-	FDIV_4S(4, 4, 7)
-	FDIV_4S(9, 10, 7)
-	FDIV_4S(5, 5, 7)
-	FCMEQ_4S(7, 6, 6)
-	FCMEQ_4S(10, 4, 4)
-	FCMEQ_4S(11, 9, 9)
-	FCMEQ_4S(12, 5, 5)
-	AND_16B(6, 6, 7)
-	AND_16B(4, 4, 10)
-	AND_16B(7, 9, 11)
-	AND_16B(5, 5, 12)
-	FRINTN_4S(6, 6)
-	FRINTN_4S(4, 4)
+	AND_16B(7, 7, 1)
+	ZIP1_8H(11, 0, 6)
+	ZIP2_8H(6, 0, 6)
+	FSUB_4S(10, 10, 7)
+	FSUB_4S(5, 5, 7)
+	FSUB_4S(11, 11, 7)
+	FSUB_4S(6, 6, 7)
+	FDIV_4S(7, 10, 8)
+	FDIV_4S(5, 5, 8)
+	FDIV_4S(10, 11, 8)
+	FDIV_4S(6, 6, 8)
+	FCMEQ_4S(8, 7, 7)
+	FCMEQ_4S(11, 5, 5)
+	FCMEQ_4S(12, 10, 10)
+	FCMEQ_4S(13, 6, 6)
+	AND_16B(7, 7, 8)
+	AND_16B(5, 5, 11)
+	AND_16B(8, 10, 12)
+	AND_16B(6, 6, 13)
 	FRINTN_4S(7, 7)
 	FRINTN_4S(5, 5)
-	FADD_4S(6, 6, 8)
-	FADD_4S(4, 4, 8)
-	FADD_4S(7, 7, 8)
-	FADD_4S(5, 5, 8)
-	FCMGT_4S(8, 1, 6)
-	FCMGT_4S(9, 1, 4)
-	FCMGT_4S(10, 1, 7)
-	FCMGT_4S(11, 1, 5)
-	BSL_16B(8, 6, 1)
-	BSL_16B(9, 4, 1)
-	BSL_16B(10, 7, 1)
-	BSL_16B(11, 5, 1)
-	FCVTZS_4S(4, 8)
+	FRINTN_4S(8, 8)
+	FRINTN_4S(6, 6)
+	FADD_4S(7, 7, 9)
+	FADD_4S(5, 5, 9)
+	FADD_4S(8, 8, 9)
+	FADD_4S(6, 6, 9)
+	FCMGT_4S(9, 2, 7)
+	FCMGT_4S(10, 2, 5)
+	FCMGT_4S(11, 2, 8)
+	FCMGT_4S(12, 2, 6)
+	BSL_16B(9, 7, 2)
+	BSL_16B(10, 5, 2)
+	BSL_16B(11, 8, 2)
+	BSL_16B(12, 6, 2)
 	FCVTZS_4S(5, 9)
 	FCVTZS_4S(6, 10)
 	FCVTZS_4S(7, 11)
-	SQXTN_4S(4, 4)
-	SQXTN_4S(6, 6)
-	SQXTN2_4S(4, 5)
-	SQXTN2_4S(6, 7)
-	SUB_8H(4, 4, 2)
-	SUB_8H(5, 6, 2)
-	SQXTUN_8H(4, 4)
-	SQXTUN2_8H(4, 5)
-	ADD_16B(4, 4, 3)
-	FMOVQ F4, 0(R0)
+	FCVTZS_4S(8, 12)
+	SQXTN_4S(5, 5)
+	SQXTN_4S(7, 7)
+	SQXTN2_4S(5, 6)
+	SQXTN2_4S(7, 8)
+	SUB_8H(5, 5, 3)
+	SUB_8H(6, 7, 3)
+	SQXTUN_8H(5, 5)
+	SQXTUN2_8H(5, 6)
+	ADD_16B(5, 5, 4)
+	FMOVQ F5, 0(R0)
 	ADD $16, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -13796,69 +13952,72 @@ TEXT ·quantizeBFloatToShortNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	ADD $(codeParams_High+0), R7, R10
+	ADD $(codeParams_AnyTerms+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(codeParams_Low+0), R7, R10
+	ADD $(codeParams_High+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(codeParams_LowCode+0), R7, R10
+	ADD $(codeParams_Low+0), R7, R10
 	VLD1R (R10), [V3.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V4.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F4, F5)
-	VLD1R.P 4(R4), [V6.S4]
-	VLD1R.P 4(R2), [V7.S4]
-	VLD1R.P 4(R3), [V8.S4]
-	ZIP1_8H(9, 0, 4)
-	ZIP2_8H(4, 0, 4)
+	FLDPQ 0(R1), (F5, F6)
+	VLD1R.P 4(R4), [V7.S4]
+	VLD1R.P 4(R2), [V8.S4]
+	VLD1R.P 4(R3), [V9.S4]
 	ZIP1_8H(10, 0, 5)
 	ZIP2_8H(5, 0, 5)
-	FSUB_4S(9, 9, 6)
-	FSUB_4S(4, 4, 6)
-	FSUB_4S(10, 10, 6)
-	FSUB_4S(5, 5, 6)
-	FDIV_4S(6, 9, 7)
-	FDIV_4S(4, 4, 7)
-	FDIV_4S(9, 10, 7)
-	FDIV_4S(5, 5, 7)
-	FCMEQ_4S(7, 6, 6)
-	FCMEQ_4S(10, 4, 4)
-	FCMEQ_4S(11, 9, 9)
-	FCMEQ_4S(12, 5, 5)
-	AND_16B(6, 6, 7)
-	AND_16B(4, 4, 10)
-	AND_16B(7, 9, 11)
-	AND_16B(5, 5, 12)
-	FRINTN_4S(6, 6)
-	FRINTN_4S(4, 4)
+	AND_16B(7, 7, 1)
+	ZIP1_8H(11, 0, 6)
+	ZIP2_8H(6, 0, 6)
+	FSUB_4S(10, 10, 7)
+	FSUB_4S(5, 5, 7)
+	FSUB_4S(11, 11, 7)
+	FSUB_4S(6, 6, 7)
+	FDIV_4S(7, 10, 8)
+	FDIV_4S(5, 5, 8)
+	FDIV_4S(10, 11, 8)
+	FDIV_4S(6, 6, 8)
+	FCMEQ_4S(8, 7, 7)
+	FCMEQ_4S(11, 5, 5)
+	FCMEQ_4S(12, 10, 10)
+	FCMEQ_4S(13, 6, 6)
+	AND_16B(7, 7, 8)
+	AND_16B(5, 5, 11)
+	AND_16B(8, 10, 12)
+	AND_16B(6, 6, 13)
 	FRINTN_4S(7, 7)
 	FRINTN_4S(5, 5)
-	FADD_4S(6, 6, 8)
-	FADD_4S(4, 4, 8)
-	FADD_4S(7, 7, 8)
-	FADD_4S(5, 5, 8)
-	FCMGT_4S(8, 1, 6)
-	FCMGT_4S(9, 1, 4)
-	FCMGT_4S(10, 1, 7)
-	FCMGT_4S(11, 1, 5)
-	BSL_16B(8, 6, 1)
-	BSL_16B(9, 4, 1)
-	BSL_16B(10, 7, 1)
-	BSL_16B(11, 5, 1)
-	FCVTZS_4S(4, 8)
+	FRINTN_4S(8, 8)
+	FRINTN_4S(6, 6)
+	FADD_4S(7, 7, 9)
+	FADD_4S(5, 5, 9)
+	FADD_4S(8, 8, 9)
+	FADD_4S(6, 6, 9)
+	FCMGT_4S(9, 2, 7)
+	FCMGT_4S(10, 2, 5)
+	FCMGT_4S(11, 2, 8)
+	FCMGT_4S(12, 2, 6)
+	BSL_16B(9, 7, 2)
+	BSL_16B(10, 5, 2)
+	BSL_16B(11, 8, 2)
+	BSL_16B(12, 6, 2)
 	FCVTZS_4S(5, 9)
 	FCVTZS_4S(6, 10)
 	FCVTZS_4S(7, 11)
-	SUB_4S(4, 4, 2)
-	SUB_4S(5, 5, 2)
-	SUB_4S(6, 6, 2)
-	SUB_4S(7, 7, 2)
-	SQXTUN_4S(4, 4)
-	SQXTUN_4S(6, 6)
-	SQXTUN2_4S(4, 5)
-	SQXTUN2_4S(6, 7)
-	ADD_8H(4, 4, 3)
-	ADD_8H(5, 6, 3)
-	FSTPQ (F4, F5), 0(R0)
+	FCVTZS_4S(8, 12)
+	SUB_4S(5, 5, 3)
+	SUB_4S(6, 6, 3)
+	SUB_4S(7, 7, 3)
+	SUB_4S(8, 8, 3)
+	SQXTUN_4S(5, 5)
+	SQXTUN_4S(7, 7)
+	SQXTUN2_4S(5, 6)
+	SQXTUN2_4S(7, 8)
+	ADD_8H(5, 5, 4)
+	ADD_8H(6, 7, 4)
+	FSTPQ (F5, F6), 0(R0)
 	ADD $32, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -13969,65 +14128,68 @@ TEXT ·quantizeFloatToByteNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(codeParams_High+0), R7, R10
+	ADD $(codeParams_AnyTerms+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(codeParams_Low+0), R7, R10
+	ADD $(codeParams_High+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(codeParams_LowCode+0), R7, R10
+	ADD $(codeParams_Low+0), R7, R10
 	VLD1R (R10), [V2.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V3.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F3, F4)
-	VLD1R.P 4(R4), [V5.S4]
-	VLD1R.P 4(R2), [V6.S4]
-	VLD1R.P 4(R3), [V7.S4]
-	FLDPQ 32(R1), (F8, F9)
-	FSUB_4S(3, 3, 5)
-	FSUB_4S(4, 4, 5)
-	FSUB_4S(8, 8, 5)
-	FSUB_4S(5, 9, 5)
-	FDIV_4S(3, 3, 6)
-	FDIV_4S(4, 4, 6)
-	FDIV_4S(8, 8, 6)
-	FDIV_4S(5, 5, 6)
-	FCMEQ_4S(6, 3, 3)
-	FCMEQ_4S(9, 4, 4)
-	FCMEQ_4S(10, 8, 8)
-	FCMEQ_4S(11, 5, 5)
-	AND_16B(3, 3, 6)
-	AND_16B(4, 4, 9)
-	AND_16B(6, 8, 10)
-	AND_16B(5, 5, 11)
-	FRINTN_4S(3, 3)
+	FLDPQ 0(R1), (F4, F5)
+	VLD1R.P 4(R4), [V6.S4]
+	VLD1R.P 4(R2), [V7.S4]
+	VLD1R.P 4(R3), [V8.S4]
+	FLDPQ 32(R1), (F9, F10)
+	AND_16B(6, 6, 0)
+	FSUB_4S(4, 4, 6)
+	FSUB_4S(5, 5, 6)
+	FSUB_4S(9, 9, 6)
+	FSUB_4S(6, 10, 6)
+	FDIV_4S(4, 4, 7)
+	FDIV_4S(5, 5, 7)
+	FDIV_4S(9, 9, 7)
+	FDIV_4S(6, 6, 7)
+	FCMEQ_4S(7, 4, 4)
+	FCMEQ_4S(10, 5, 5)
+	FCMEQ_4S(11, 9, 9)
+	FCMEQ_4S(12, 6, 6)
+	AND_16B(4, 4, 7)
+	AND_16B(5, 5, 10)
+	AND_16B(7, 9, 11)
+	AND_16B(6, 6, 12)
 	FRINTN_4S(4, 4)
-	FRINTN_4S(6, 6)
 	FRINTN_4S(5, 5)
-	FADD_4S(3, 3, 7)
-	FADD_4S(4, 4, 7)
-	FADD_4S(6, 6, 7)
-	FADD_4S(5, 5, 7)
-	FCMGT_4S(7, 0, 3)
-	FCMGT_4S(8, 0, 4)
-	FCMGT_4S(9, 0, 6)
-	FCMGT_4S(10, 0, 5)
-	BSL_16B(7, 3, 0)
-	BSL_16B(8, 4, 0)
-	BSL_16B(9, 6, 0)
-	BSL_16B(10, 5, 0)
-	FCVTZS_4S(3, 7)
+	FRINTN_4S(7, 7)
+	FRINTN_4S(6, 6)
+	FADD_4S(4, 4, 8)
+	FADD_4S(5, 5, 8)
+	FADD_4S(7, 7, 8)
+	FADD_4S(6, 6, 8)
+	FCMGT_4S(8, 1, 4)
+	FCMGT_4S(9, 1, 5)
+	FCMGT_4S(10, 1, 7)
+	FCMGT_4S(11, 1, 6)
+	BSL_16B(8, 4, 1)
+	BSL_16B(9, 5, 1)
+	BSL_16B(10, 7, 1)
+	BSL_16B(11, 6, 1)
 	FCVTZS_4S(4, 8)
 	FCVTZS_4S(5, 9)
 	FCVTZS_4S(6, 10)
-	SQXTN_4S(3, 3)
-	SQXTN_4S(5, 5)
-	SQXTN2_4S(3, 4)
-	SQXTN2_4S(5, 6)
-	SUB_8H(3, 3, 1)
-	SUB_8H(4, 5, 1)
-	SQXTUN_8H(3, 3)
-	SQXTUN2_8H(3, 4)
-	ADD_16B(3, 3, 2)
-	FMOVQ F3, 0(R0)
+	FCVTZS_4S(7, 11)
+	SQXTN_4S(4, 4)
+	SQXTN_4S(6, 6)
+	SQXTN2_4S(4, 5)
+	SQXTN2_4S(6, 7)
+	SUB_8H(4, 4, 2)
+	SUB_8H(5, 6, 2)
+	SQXTUN_8H(4, 4)
+	SQXTUN2_8H(4, 5)
+	ADD_16B(4, 4, 3)
+	FMOVQ F4, 0(R0)
 	ADD $16, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -14047,66 +14209,69 @@ TEXT ·quantizeFloatToShortNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(codeParams_High+0), R7, R10
+	ADD $(codeParams_AnyTerms+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(codeParams_Low+0), R7, R10
+	ADD $(codeParams_High+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(codeParams_LowCode+0), R7, R10
+	ADD $(codeParams_Low+0), R7, R10
 	VLD1R (R10), [V2.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V3.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F3, F4)
-	VLD1R.P 4(R4), [V5.S4]
-	VLD1R.P 4(R2), [V6.S4]
-	VLD1R.P 4(R3), [V7.S4]
-	FLDPQ 32(R1), (F8, F9)
-	FSUB_4S(3, 3, 5)
-	FSUB_4S(4, 4, 5)
-	FSUB_4S(8, 8, 5)
-	FSUB_4S(5, 9, 5)
-	FDIV_4S(3, 3, 6)
-	FDIV_4S(4, 4, 6)
-	FDIV_4S(8, 8, 6)
-	FDIV_4S(5, 5, 6)
-	FCMEQ_4S(6, 3, 3)
-	FCMEQ_4S(9, 4, 4)
-	FCMEQ_4S(10, 8, 8)
-	FCMEQ_4S(11, 5, 5)
-	AND_16B(3, 3, 6)
-	AND_16B(4, 4, 9)
-	AND_16B(6, 8, 10)
-	AND_16B(5, 5, 11)
-	FRINTN_4S(3, 3)
+	FLDPQ 0(R1), (F4, F5)
+	VLD1R.P 4(R4), [V6.S4]
+	VLD1R.P 4(R2), [V7.S4]
+	VLD1R.P 4(R3), [V8.S4]
+	FLDPQ 32(R1), (F9, F10)
+	AND_16B(6, 6, 0)
+	FSUB_4S(4, 4, 6)
+	FSUB_4S(5, 5, 6)
+	FSUB_4S(9, 9, 6)
+	FSUB_4S(6, 10, 6)
+	FDIV_4S(4, 4, 7)
+	FDIV_4S(5, 5, 7)
+	FDIV_4S(9, 9, 7)
+	FDIV_4S(6, 6, 7)
+	FCMEQ_4S(7, 4, 4)
+	FCMEQ_4S(10, 5, 5)
+	FCMEQ_4S(11, 9, 9)
+	FCMEQ_4S(12, 6, 6)
+	AND_16B(4, 4, 7)
+	AND_16B(5, 5, 10)
+	AND_16B(7, 9, 11)
+	AND_16B(6, 6, 12)
 	FRINTN_4S(4, 4)
-	FRINTN_4S(6, 6)
 	FRINTN_4S(5, 5)
-	FADD_4S(3, 3, 7)
-	FADD_4S(4, 4, 7)
-	FADD_4S(6, 6, 7)
-	FADD_4S(5, 5, 7)
-	FCMGT_4S(7, 0, 3)
-	FCMGT_4S(8, 0, 4)
-	FCMGT_4S(9, 0, 6)
-	FCMGT_4S(10, 0, 5)
-	BSL_16B(7, 3, 0)
-	BSL_16B(8, 4, 0)
-	BSL_16B(9, 6, 0)
-	BSL_16B(10, 5, 0)
-	FCVTZS_4S(3, 7)
+	FRINTN_4S(7, 7)
+	FRINTN_4S(6, 6)
+	FADD_4S(4, 4, 8)
+	FADD_4S(5, 5, 8)
+	FADD_4S(7, 7, 8)
+	FADD_4S(6, 6, 8)
+	FCMGT_4S(8, 1, 4)
+	FCMGT_4S(9, 1, 5)
+	FCMGT_4S(10, 1, 7)
+	FCMGT_4S(11, 1, 6)
+	BSL_16B(8, 4, 1)
+	BSL_16B(9, 5, 1)
+	BSL_16B(10, 7, 1)
+	BSL_16B(11, 6, 1)
 	FCVTZS_4S(4, 8)
 	FCVTZS_4S(5, 9)
 	FCVTZS_4S(6, 10)
-	SUB_4S(3, 3, 1)
-	SUB_4S(4, 4, 1)
-	SUB_4S(5, 5, 1)
-	SUB_4S(6, 6, 1)
-	SQXTUN_4S(3, 3)
-	SQXTUN_4S(5, 5)
-	SQXTUN2_4S(3, 4)
-	SQXTUN2_4S(5, 6)
-	ADD_8H(3, 3, 2)
-	ADD_8H(4, 5, 2)
-	FSTPQ (F3, F4), 0(R0)
+	FCVTZS_4S(7, 11)
+	SUB_4S(4, 4, 2)
+	SUB_4S(5, 5, 2)
+	SUB_4S(6, 6, 2)
+	SUB_4S(7, 7, 2)
+	SQXTUN_4S(4, 4)
+	SQXTUN_4S(6, 6)
+	SQXTUN2_4S(4, 5)
+	SQXTUN2_4S(6, 7)
+	ADD_8H(4, 4, 3)
+	ADD_8H(5, 6, 3)
+	FSTPQ (F4, F5), 0(R0)
 	ADD $32, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -14302,68 +14467,71 @@ TEXT ·quantizeHalfToByteNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(codeParams_High+0), R7, R10
+	ADD $(codeParams_AnyTerms+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(codeParams_Low+0), R7, R10
+	ADD $(codeParams_High+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(codeParams_LowCode+0), R7, R10
+	ADD $(codeParams_Low+0), R7, R10
 	VLD1R (R10), [V2.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V3.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F3, F4)
-	VLD1R.P 4(R4), [V5.S4]
-	VLD1R.P 4(R2), [V6.S4]
-	VLD1R.P 4(R3), [V7.S4]
-	FCVTL_8H(8, 3)
-	FCVTL2_8H(3, 3)
+	FLDPQ 0(R1), (F4, F5)
+	VLD1R.P 4(R4), [V6.S4]
+	VLD1R.P 4(R2), [V7.S4]
+	VLD1R.P 4(R3), [V8.S4]
 	FCVTL_8H(9, 4)
 	FCVTL2_8H(4, 4)
-	FSUB_4S(8, 8, 5)
-	FSUB_4S(3, 3, 5)
-	FSUB_4S(9, 9, 5)
-	FSUB_4S(4, 4, 5)
-	FDIV_4S(5, 8, 6)
-	FDIV_4S(3, 3, 6)
-	FDIV_4S(8, 9, 6)
-	FDIV_4S(4, 4, 6)
-	FCMEQ_4S(6, 5, 5)
-	FCMEQ_4S(9, 3, 3)
-	FCMEQ_4S(10, 8, 8)
-	FCMEQ_4S(11, 4, 4)
-	AND_16B(5, 5, 6)
-	AND_16B(3, 3, 9)
-	AND_16B(6, 8, 10)
-	AND_16B(4, 4, 11)
-	FRINTN_4S(5, 5)
-	FRINTN_4S(3, 3)
+	AND_16B(6, 6, 0)
+	FCVTL_8H(10, 5)
+	FCVTL2_8H(5, 5)
+	FSUB_4S(9, 9, 6)
+	FSUB_4S(4, 4, 6)
+	FSUB_4S(10, 10, 6)
+	FSUB_4S(5, 5, 6)
+	FDIV_4S(6, 9, 7)
+	FDIV_4S(4, 4, 7)
+	FDIV_4S(9, 10, 7)
+	FDIV_4S(5, 5, 7)
+	FCMEQ_4S(7, 6, 6)
+	FCMEQ_4S(10, 4, 4)
+	FCMEQ_4S(11, 9, 9)
+	FCMEQ_4S(12, 5, 5)
+	AND_16B(6, 6, 7)
+	AND_16B(4, 4, 10)
+	AND_16B(7, 9, 11)
+	AND_16B(5, 5, 12)
 	FRINTN_4S(6, 6)
 	FRINTN_4S(4, 4)
-	FADD_4S(5, 5, 7)
-	FADD_4S(3, 3, 7)
-	FADD_4S(6, 6, 7)
-	FADD_4S(4, 4, 7)
-	FCMGT_4S(7, 0, 5)
-	FCMGT_4S(8, 0, 3)
-	FCMGT_4S(9, 0, 6)
-	FCMGT_4S(10, 0, 4)
-	BSL_16B(7, 5, 0)
-	BSL_16B(8, 3, 0)
-	BSL_16B(9, 6, 0)
-	BSL_16B(10, 4, 0)
-	FCVTZS_4S(3, 7)
+	FRINTN_4S(7, 7)
+	FRINTN_4S(5, 5)
+	FADD_4S(6, 6, 8)
+	FADD_4S(4, 4, 8)
+	FADD_4S(7, 7, 8)
+	FADD_4S(5, 5, 8)
+	FCMGT_4S(8, 1, 6)
+	FCMGT_4S(9, 1, 4)
+	FCMGT_4S(10, 1, 7)
+	FCMGT_4S(11, 1, 5)
+	BSL_16B(8, 6, 1)
+	BSL_16B(9, 4, 1)
+	BSL_16B(10, 7, 1)
+	BSL_16B(11, 5, 1)
 	FCVTZS_4S(4, 8)
 	FCVTZS_4S(5, 9)
 	FCVTZS_4S(6, 10)
-	SQXTN_4S(3, 3)
-	SQXTN_4S(5, 5)
-	SQXTN2_4S(3, 4)
-	SQXTN2_4S(5, 6)
-	SUB_8H(3, 3, 1)
-	SUB_8H(4, 5, 1)
-	SQXTUN_8H(3, 3)
-	SQXTUN2_8H(3, 4)
-	ADD_16B(3, 3, 2)
-	FMOVQ F3, 0(R0)
+	FCVTZS_4S(7, 11)
+	SQXTN_4S(4, 4)
+	SQXTN_4S(6, 6)
+	SQXTN2_4S(4, 5)
+	SQXTN2_4S(6, 7)
+	SUB_8H(4, 4, 2)
+	SUB_8H(5, 6, 2)
+	SQXTUN_8H(4, 4)
+	SQXTUN2_8H(4, 5)
+	ADD_16B(4, 4, 3)
+	FMOVQ F4, 0(R0)
 	ADD $16, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -14383,71 +14551,204 @@ TEXT ·quantizeHalfToShortNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(codeParams_High+0), R7, R10
+	ADD $(codeParams_AnyTerms+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(codeParams_Low+0), R7, R10
+	ADD $(codeParams_High+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(codeParams_LowCode+0), R7, R10
+	ADD $(codeParams_Low+0), R7, R10
 	VLD1R (R10), [V2.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V3.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F3, F4)
-	VLD1R.P 4(R4), [V5.S4]
-	VLD1R.P 4(R2), [V6.S4]
-	VLD1R.P 4(R3), [V7.S4]
-	FCVTL_8H(8, 3)
-	FCVTL2_8H(3, 3)
+	FLDPQ 0(R1), (F4, F5)
+	VLD1R.P 4(R4), [V6.S4]
+	VLD1R.P 4(R2), [V7.S4]
+	VLD1R.P 4(R3), [V8.S4]
 	FCVTL_8H(9, 4)
 	FCVTL2_8H(4, 4)
-	FSUB_4S(8, 8, 5)
-	FSUB_4S(3, 3, 5)
-	FSUB_4S(9, 9, 5)
-	FSUB_4S(4, 4, 5)
-	FDIV_4S(5, 8, 6)
-	FDIV_4S(3, 3, 6)
-	FDIV_4S(8, 9, 6)
-	FDIV_4S(4, 4, 6)
-	FCMEQ_4S(6, 5, 5)
-	FCMEQ_4S(9, 3, 3)
-	FCMEQ_4S(10, 8, 8)
-	FCMEQ_4S(11, 4, 4)
-	AND_16B(5, 5, 6)
-	AND_16B(3, 3, 9)
-	AND_16B(6, 8, 10)
-	AND_16B(4, 4, 11)
-	FRINTN_4S(5, 5)
-	FRINTN_4S(3, 3)
+	AND_16B(6, 6, 0)
+	FCVTL_8H(10, 5)
+	FCVTL2_8H(5, 5)
+	FSUB_4S(9, 9, 6)
+	FSUB_4S(4, 4, 6)
+	FSUB_4S(10, 10, 6)
+	FSUB_4S(5, 5, 6)
+	FDIV_4S(6, 9, 7)
+	FDIV_4S(4, 4, 7)
+	FDIV_4S(9, 10, 7)
+	FDIV_4S(5, 5, 7)
+	FCMEQ_4S(7, 6, 6)
+	FCMEQ_4S(10, 4, 4)
+	FCMEQ_4S(11, 9, 9)
+	FCMEQ_4S(12, 5, 5)
+	AND_16B(6, 6, 7)
+	AND_16B(4, 4, 10)
+	AND_16B(7, 9, 11)
+	AND_16B(5, 5, 12)
 	FRINTN_4S(6, 6)
 	FRINTN_4S(4, 4)
-	FADD_4S(5, 5, 7)
-	FADD_4S(3, 3, 7)
-	FADD_4S(6, 6, 7)
-	FADD_4S(4, 4, 7)
-	FCMGT_4S(7, 0, 5)
-	FCMGT_4S(8, 0, 3)
-	FCMGT_4S(9, 0, 6)
-	FCMGT_4S(10, 0, 4)
-	BSL_16B(7, 5, 0)
-	BSL_16B(8, 3, 0)
-	BSL_16B(9, 6, 0)
-	BSL_16B(10, 4, 0)
-	FCVTZS_4S(3, 7)
+	FRINTN_4S(7, 7)
+	FRINTN_4S(5, 5)
+	FADD_4S(6, 6, 8)
+	FADD_4S(4, 4, 8)
+	FADD_4S(7, 7, 8)
+	FADD_4S(5, 5, 8)
+	FCMGT_4S(8, 1, 6)
+	FCMGT_4S(9, 1, 4)
+	FCMGT_4S(10, 1, 7)
+	FCMGT_4S(11, 1, 5)
+	BSL_16B(8, 6, 1)
+	BSL_16B(9, 4, 1)
+	BSL_16B(10, 7, 1)
+	BSL_16B(11, 5, 1)
 	FCVTZS_4S(4, 8)
 	FCVTZS_4S(5, 9)
 	FCVTZS_4S(6, 10)
-	SUB_4S(3, 3, 1)
-	SUB_4S(4, 4, 1)
-	SUB_4S(5, 5, 1)
-	SUB_4S(6, 6, 1)
-	SQXTUN_4S(3, 3)
-	SQXTUN_4S(5, 5)
-	SQXTUN2_4S(3, 4)
-	SQXTUN2_4S(5, 6)
-	ADD_8H(3, 3, 2)
-	ADD_8H(4, 5, 2)
-	FSTPQ (F3, F4), 0(R0)
+	FCVTZS_4S(7, 11)
+	SUB_4S(4, 4, 2)
+	SUB_4S(5, 5, 2)
+	SUB_4S(6, 6, 2)
+	SUB_4S(7, 7, 2)
+	SQXTUN_4S(4, 4)
+	SQXTUN_4S(6, 6)
+	SQXTUN2_4S(4, 5)
+	SQXTUN2_4S(6, 7)
+	ADD_8H(4, 4, 3)
+	ADD_8H(5, 6, 3)
+	FSTPQ (F4, F5), 0(R0)
 	ADD $32, R0
 	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 192 bytes.
+TEXT ·quantizeHintsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 144(R8), F0
+	FMOVQ 160(R8), F1
+	FMOVQ 8160(R8), F2
+	ADD $(hintParams_Short+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(hintParams_Low+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(hintParams_Repeat+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	FMOVQ 8176(R8), F6
+	FMOVQ 8192(R8), F7
+	FMOVQ 8208(R8), F8
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 0(R2), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	FLDPQ 32(R2), (F15, F16)
+	FDIV_4S(17, 0, 9)
+	EOR_16B(18, 9, 1)
+	AND_16B(19, 9, 2)
+	FCVTZS_4S(11, 11)
+	FDIV_4S(20, 0, 10)
+	EOR_16B(21, 10, 1)
+	AND_16B(22, 10, 2)
+	FCVTZS_4S(12, 12)
+	CMEQ_4S(19, 19, 2)
+	VMOV V0.B16, V23.B16
+	FMLA_4S(23, 17, 18)
+	EOR_16B(24, 9, 17)
+	SUB_4S(11, 11, 4)
+	CMEQ_4S(22, 22, 2)
+	VMOV V0.B16, V25.B16
+	FMLA_4S(25, 20, 21)
+	EOR_16B(26, 10, 20)
+	SUB_4S(12, 12, 4)
+	AND_16B(24, 24, 6)
+	FMUL_4S(17, 23, 17)
+	MUL_4S(11, 11, 5)
+	FDIV_4S(23, 0, 13)
+	AND_16B(26, 26, 6)
+	FMUL_4S(20, 25, 20)
+	EOR_16B(24, 9, 24)
+	MUL_4S(12, 12, 5)
+	EOR_16B(25, 13, 1)
+	ORR_16B(17, 17, 19)
+	EOR_16B(11, 9, 11)
+	EOR_16B(19, 10, 26)
+	AND_16B(26, 13, 2)
+	ORR_16B(20, 20, 22)
+	VMOV V0.B16, V22.B16
+	FMLA_4S(22, 23, 25)
+	EOR_16B(17, 18, 17)
+	AND_16B(11, 11, 8)
+	EOR_16B(12, 10, 12)
+	CMEQ_4S(26, 26, 2)
+	EOR_16B(20, 21, 20)
+	FCVTZS_4S(15, 15)
+	AND_16B(17, 17, 3)
+	FMUL_4S(22, 22, 23)
+	AND_16B(12, 12, 8)
+	EOR_16B(23, 13, 23)
+	AND_16B(20, 20, 3)
+	FDIV_4S(27, 0, 14)
+	EOR_16B(17, 18, 17)
+	SUB_4S(15, 15, 4)
+	EOR_16B(18, 14, 1)
+	ORR_16B(22, 22, 26)
+	EOR_16B(20, 21, 20)
+	AND_16B(21, 23, 6)
+	EOR_16B(9, 9, 17)
+	MUL_4S(15, 15, 5)
+	AND_16B(17, 14, 2)
+	EOR_16B(22, 25, 22)
+	EOR_16B(10, 10, 20)
+	EOR_16B(20, 13, 21)
+	AND_16B(9, 9, 7)
+	VMOV V0.B16, V21.B16
+	FMLA_4S(21, 27, 18)
+	CMEQ_4S(17, 17, 2)
+	AND_16B(22, 22, 3)
+	AND_16B(10, 10, 7)
+	EOR_16B(15, 13, 15)
+	EOR_16B(9, 24, 9)
+	FCVTZS_4S(16, 16)
+	EOR_16B(23, 14, 27)
+	EOR_16B(22, 25, 22)
+	EOR_16B(10, 19, 10)
+	AND_16B(15, 15, 8)
+	EOR_16B(9, 9, 11)
+	FMUL_4S(11, 21, 27)
+	AND_16B(19, 23, 6)
+	EOR_16B(13, 13, 22)
+	EOR_16B(10, 10, 12)
+	SUB_4S(12, 16, 4)
+	EOR_16B(16, 14, 19)
+	AND_16B(13, 13, 7)
+	FSTPQ (F9, F10), 0(R0)
+	ORR_16B(9, 11, 17)
+	MUL_4S(10, 12, 5)
+	EOR_16B(11, 20, 13)
+	EOR_16B(9, 18, 9)
+	EOR_16B(10, 14, 10)
+	EOR_16B(11, 11, 15)
+	AND_16B(9, 9, 3)
+	AND_16B(10, 10, 8)
+	EOR_16B(9, 18, 9)
+	EOR_16B(9, 14, 9)
+	AND_16B(9, 9, 7)
+	EOR_16B(9, 16, 9)
+	EOR_16B(9, 9, 10)
+	FSTPQ (F11, F9), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -14786,7 +15087,7 @@ TEXT reject64WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	EOR_16B(31, 31, 31)
-	FMOVQ 8160(R8), F0
+	FMOVQ 8224(R8), F0
 	ADD $(rejectParams_First+0), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(rejectParams_Count+0), R7, R10
@@ -15068,8 +15369,8 @@ TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8176(R8), F1
-	FMOVQ 8192(R8), F2
+	FMOVQ 8240(R8), F1
+	FMOVQ 8256(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -15182,9 +15483,9 @@ TEXT ·roundToLongNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8208(R8), F1
-	FMOVQ 8224(R8), F2
-	FMOVQ 8240(R8), F3
+	FMOVQ 8272(R8), F1
+	FMOVQ 8288(R8), F2
+	FMOVQ 8304(R8), F3
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -15280,7 +15581,7 @@ TEXT scaleBytesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8256(R8), F3
+	FMOVQ 8320(R8), F3
 	FMOVQ 384(R8), F4
 	FMOVQ 336(R8), F5
 	PCALIGN $16
@@ -15376,7 +15677,7 @@ general:
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8256(R8), F3
+	FMOVQ 8320(R8), F3
 	FMOVQ 384(R8), F4
 	FMOVQ 336(R8), F5
 	PCALIGN $16
@@ -15474,7 +15775,7 @@ TEXT scaleBytesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8256(R8), F3
+	FMOVQ 8320(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -15588,7 +15889,7 @@ general:
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8256(R8), F3
+	FMOVQ 8320(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -15712,7 +16013,7 @@ TEXT scaleBytesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8256(R8), F3
+	FMOVQ 8320(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -15838,7 +16139,7 @@ general:
 	FMOVQ 272(R8), F0
 	FMOVQ 0(R8), F1
 	FMOVQ 352(R8), F2
-	FMOVQ 8256(R8), F3
+	FMOVQ 8320(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -16576,7 +16877,7 @@ TEXT scaleOneFieldToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8256(R8), F4
+	FMOVQ 8320(R8), F4
 	FMOVQ 384(R8), F5
 	FMOVQ 336(R8), F6
 	PCALIGN $16
@@ -16767,7 +17068,7 @@ general:
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8256(R8), F4
+	FMOVQ 8320(R8), F4
 	FMOVQ 384(R8), F5
 	FMOVQ 336(R8), F6
 	PCALIGN $16
@@ -16968,7 +17269,7 @@ TEXT scaleOneFieldToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8256(R8), F4
+	FMOVQ 8320(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -17113,7 +17414,7 @@ general:
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8256(R8), F4
+	FMOVQ 8320(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -17268,7 +17569,7 @@ TEXT scaleOneFieldToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8256(R8), F4
+	FMOVQ 8320(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -17425,7 +17726,7 @@ general:
 	FMOVQ levelParams_Levels+0(R7), F1
 	FMOVQ 0(R8), F2
 	FMOVQ 352(R8), F3
-	FMOVQ 8256(R8), F4
+	FMOVQ 8320(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -17593,7 +17894,7 @@ TEXT scaleTwoFieldsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8256(R8), F5
+	FMOVQ 8320(R8), F5
 	FMOVQ 384(R8), F6
 	FMOVQ 336(R8), F7
 	PCALIGN $16
@@ -17833,7 +18134,7 @@ general:
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8256(R8), F5
+	FMOVQ 8320(R8), F5
 	FMOVQ 384(R8), F6
 	FMOVQ 336(R8), F7
 	PCALIGN $16
@@ -18083,7 +18384,7 @@ TEXT scaleTwoFieldsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8256(R8), F5
+	FMOVQ 8320(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -18277,7 +18578,7 @@ general:
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8256(R8), F5
+	FMOVQ 8320(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -18481,7 +18782,7 @@ TEXT scaleTwoFieldsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8256(R8), F5
+	FMOVQ 8320(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -18687,7 +18988,7 @@ general:
 	FMOVQ levelParams_Levels+16(R7), F2
 	FMOVQ 0(R8), F3
 	FMOVQ 352(R8), F4
-	FMOVQ 8256(R8), F5
+	FMOVQ 8320(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -18895,7 +19196,7 @@ TEXT ·sharedExponentToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 8272(R8), F0
+	FMOVQ 8336(R8), F0
 	ADD $(fieldReader_Shift+0), R7, R10
 	VLD1R (R10), [V1.B16]
 	NEG_16B(1, 1)
@@ -19459,18 +19760,18 @@ TEXT ·shuffle3to3NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8288(R8), F2
-	FMOVQ 8304(R8), F3
+	FMOVQ 8352(R8), F2
+	FMOVQ 8368(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(16, 4, 3)
 	TBL_16B(17, 1, 2)
-	FMOVQ 8320(R8), F2
-	FMOVQ 8336(R8), F3
+	FMOVQ 8384(R8), F2
+	FMOVQ 8400(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(18, 4, 3)
 	TBL_16B(19, 1, 2)
-	FMOVQ 8352(R8), F2
-	FMOVQ 8368(R8), F3
+	FMOVQ 8416(R8), F2
+	FMOVQ 8432(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(20, 0, 3)
 	TBL_16B(21, 1, 2)
@@ -19618,8 +19919,8 @@ TEXT ·shuffle4to1NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8384(R8), F2
-	FMOVQ 8400(R8), F3
+	FMOVQ 8448(R8), F2
+	FMOVQ 8464(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(16, 0, 3)
 	TBL_16B(17, 1, 2)
@@ -19673,8 +19974,8 @@ TEXT ·shuffle4to2NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8416(R8), F2
-	FMOVQ 8336(R8), F3
+	FMOVQ 8480(R8), F2
+	FMOVQ 8400(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(16, 0, 3)
 	TBL_16B(17, 1, 2)
@@ -19726,18 +20027,18 @@ TEXT ·shuffle4to3NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ shuffleParams_Units+0(R7), F0
 	FMOVQ shuffleParams_Fill+0(R7), F1
-	FMOVQ 8288(R8), F2
-	FMOVQ 8304(R8), F3
+	FMOVQ 8352(R8), F2
+	FMOVQ 8368(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(16, 4, 3)
 	TBL_16B(17, 1, 2)
-	FMOVQ 8320(R8), F2
-	FMOVQ 8336(R8), F3
+	FMOVQ 8384(R8), F2
+	FMOVQ 8400(R8), F3
 	TBL_16B(4, 0, 2)
 	UQADD_16B(18, 4, 3)
 	TBL_16B(19, 1, 2)
-	FMOVQ 8352(R8), F2
-	FMOVQ 8368(R8), F3
+	FMOVQ 8416(R8), F2
+	FMOVQ 8432(R8), F3
 	TBL_16B(0, 0, 2)
 	UQADD_16B(20, 0, 3)
 	TBL_16B(21, 1, 2)
@@ -20264,7 +20565,7 @@ TEXT ·srgbFieldToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	MOVD $literals<>+8432(SB), R14
+	MOVD $literals<>+8496(SB), R14
 	ADD $(fieldReader_Shift+0), R7, R10
 	VLD1R (R10), [V0.B16]
 	NEG_16B(0, 0)
@@ -20906,8 +21207,8 @@ TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8176(R8), F1
-	FMOVQ 8192(R8), F2
+	FMOVQ 8240(R8), F1
+	FMOVQ 8256(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -21020,9 +21321,9 @@ TEXT ·truncateToLongNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 8208(R8), F1
-	FMOVQ 8224(R8), F2
-	FMOVQ 8240(R8), F3
+	FMOVQ 8272(R8), F1
+	FMOVQ 8288(R8), F2
+	FMOVQ 8304(R8), F3
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V4.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -21133,7 +21434,7 @@ TEXT ·tryFit16NEON(SB), NOSPLIT, $0-20
 	FMOVQ 464(R8), F7
 	ADD $(searchParams_WeightsOfLeast+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 9456(R8), F9
+	FMOVQ 9520(R8), F9
 	FMOVQ 160(R8), F10
 	PCALIGN $16
 loop:
@@ -21577,7 +21878,7 @@ TEXT ·tryFit32NEON(SB), NOSPLIT, $0-20
 	FMOVQ 464(R8), F7
 	ADD $(searchParams_WeightsOfLeast+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	FMOVQ 9456(R8), F9
+	FMOVQ 9520(R8), F9
 	FMOVQ 160(R8), F10
 	PCALIGN $16
 loop:
@@ -23962,8 +24263,8 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	FMOVQ 9472(R8), F1
-	FMOVQ 9488(R8), F2
+	FMOVQ 9536(R8), F1
+	FMOVQ 9552(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -24112,8 +24413,8 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 9504(R8), F1
-	FMOVQ 9520(R8), F2
+	FMOVQ 9568(R8), F1
+	FMOVQ 9584(R8), F2
 	FMOVQ 32(R8), F3
 	FMOVQ 48(R8), F4
 	FMOVQ 64(R8), F5
@@ -24210,7 +24511,7 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 16(R8), F0
-	FMOVQ 9520(R8), F1
+	FMOVQ 9584(R8), F1
 	FMOVQ 32(R8), F2
 	FMOVQ 48(R8), F3
 	FMOVQ 64(R8), F4
@@ -24515,9 +24816,9 @@ TEXT ·unpackTritsNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	FMOVQ 448(R8), F0
 	FMOVQ 288(R8), F1
-	FMOVQ 9536(R8), F2
+	FMOVQ 9600(R8), F2
 	FMOVQ 608(R8), F3
-	FMOVQ 9552(R8), F4
+	FMOVQ 9616(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -25846,180 +26147,188 @@ DATA literals<>+8128(SB)/8, $0x0808080808080808
 DATA literals<>+8136(SB)/8, $0x0808080808080808
 DATA literals<>+8144(SB)/8, $0x0020002000200020
 DATA literals<>+8152(SB)/8, $0x0020002000200020
-DATA literals<>+8160(SB)/8, $0x7fffffffffffffff
-DATA literals<>+8168(SB)/8, $0x7fffffffffffffff
-DATA literals<>+8176(SB)/8, $0x4f0000004f000000
-DATA literals<>+8184(SB)/8, $0x4f0000004f000000
-DATA literals<>+8192(SB)/8, $0x4f8000004f800000
-DATA literals<>+8200(SB)/8, $0x4f8000004f800000
-DATA literals<>+8208(SB)/8, $0x3df0000000000000
-DATA literals<>+8216(SB)/8, $0x3df0000000000000
-DATA literals<>+8224(SB)/8, $0x41f0000000000000
-DATA literals<>+8232(SB)/8, $0x41f0000000000000
-DATA literals<>+8240(SB)/8, $0x4338000000000000
-DATA literals<>+8248(SB)/8, $0x4338000000000000
-DATA literals<>+8256(SB)/8, $0x4b0000804b000080
-DATA literals<>+8264(SB)/8, $0x4b0000804b000080
-DATA literals<>+8272(SB)/8, $0x0000006700000067
-DATA literals<>+8280(SB)/8, $0x0000006700000067
-DATA literals<>+8288(SB)/8, $0x0706050403020100
-DATA literals<>+8296(SB)/8, $0x030201000b0a0908
-DATA literals<>+8304(SB)/8, $0x0000000000000000
-DATA literals<>+8312(SB)/8, $0x1010101000000000
-DATA literals<>+8320(SB)/8, $0x0b0a090807060504
-DATA literals<>+8328(SB)/8, $0x0706050403020100
-DATA literals<>+8336(SB)/8, $0x0000000000000000
-DATA literals<>+8344(SB)/8, $0x1010101010101010
-DATA literals<>+8352(SB)/8, $0x030201000b0a0908
-DATA literals<>+8360(SB)/8, $0x0b0a090807060504
-DATA literals<>+8368(SB)/8, $0x1010101000000000
-DATA literals<>+8376(SB)/8, $0x1010101010101010
-DATA literals<>+8384(SB)/8, $0x0302010003020100
-DATA literals<>+8392(SB)/8, $0x0706050407060504
-DATA literals<>+8400(SB)/8, $0x1010101000000000
-DATA literals<>+8408(SB)/8, $0x1010101000000000
-DATA literals<>+8416(SB)/8, $0x0706050403020100
-DATA literals<>+8424(SB)/8, $0x0706050403020100
-DATA literals<>+8432(SB)/8, $0x399f22b400000000
-DATA literals<>+8440(SB)/8, $0x3a6eb40e3a1f22b4
-DATA literals<>+8448(SB)/8, $0x3ac6eb613a9f22b4
-DATA literals<>+8456(SB)/8, $0x3b0b3e5d3aeeb40e
-DATA literals<>+8464(SB)/8, $0x3b33070a3b1f22b4
-DATA literals<>+8472(SB)/8, $0x3b5b518e3b46eb61
-DATA literals<>+8480(SB)/8, $0x3b83e1c63b70f18f
-DATA literals<>+8488(SB)/8, $0x3b9c87fd3b8fe616
-DATA literals<>+8496(SB)/8, $0x3bb7ad6f3ba9c9b6
-DATA literals<>+8504(SB)/8, $0x3bd563603bc6354a
-DATA literals<>+8512(SB)/8, $0x3bf5ba713be539c1
-DATA literals<>+8520(SB)/8, $0x3c0c61533c0373b6
-DATA literals<>+8528(SB)/8, $0x3c1f45be3c15a705
-DATA literals<>+8536(SB)/8, $0x3c3391f73c293e6b
-DATA literals<>+8544(SB)/8, $0x3c494d443c3e4149
-DATA literals<>+8552(SB)/8, $0x3c607eb43c54b6c9
-DATA literals<>+8560(SB)/8, $0x3c792d223c6ca5df
-DATA literals<>+8568(SB)/8, $0x3c89af9f3c830aa9
-DATA literals<>+8576(SB)/8, $0x3c978dc63c9085dc
-DATA literals<>+8584(SB)/8, $0x3ca634333c9ec7c2
-DATA literals<>+8592(SB)/8, $0x3cb5a6023cadd37d
-DATA literals<>+8600(SB)/8, $0x3cc5e63a3cbdac21
-DATA literals<>+8608(SB)/8, $0x3cd6f7d53cce54ac
-DATA literals<>+8616(SB)/8, $0x3ce8ddba3cdfd010
-DATA literals<>+8624(SB)/8, $0x3cfb9ac33cf2212d
-DATA literals<>+8632(SB)/8, $0x3d0798dd3d02a56a
-DATA literals<>+8640(SB)/8, $0x3d11d2af3d0ca7e6
-DATA literals<>+8648(SB)/8, $0x3d1c7c303d171964
-DATA literals<>+8656(SB)/8, $0x3d2796b23d21fb3c
-DATA literals<>+8664(SB)/8, $0x3d3323813d2d4ebb
-DATA literals<>+8672(SB)/8, $0x3d3f23e43d39152b
-DATA literals<>+8680(SB)/8, $0x3d4b991d3d454fd2
-DATA literals<>+8688(SB)/8, $0x3d5884683d51ffec
-DATA literals<>+8696(SB)/8, $0x3d65e6fd3d5f26b6
-DATA literals<>+8704(SB)/8, $0x3d73c20e3d6cc563
-DATA literals<>+8712(SB)/8, $0x3d810b653d7add24
-DATA literals<>+8720(SB)/8, $0x3d88732e3d84b793
-DATA literals<>+8728(SB)/8, $0x3d9018f43d8c3e48
-DATA literals<>+8736(SB)/8, $0x3d97fd493d940344
-DATA literals<>+8744(SB)/8, $0x3da020ba3d9c0715
-DATA literals<>+8752(SB)/8, $0x3da883d63da44a4a
-DATA literals<>+8760(SB)/8, $0x3db127273daccd6f
-DATA literals<>+8768(SB)/8, $0x3dba0b383db5910f
-DATA literals<>+8776(SB)/8, $0x3dc330903dbe95b3
-DATA literals<>+8784(SB)/8, $0x3dcc97b43dc7dbe0
-DATA literals<>+8792(SB)/8, $0x3dd6412b3dd1641d
-DATA literals<>+8800(SB)/8, $0x3de02d763ddb2eee
-DATA literals<>+8808(SB)/8, $0x3dea5d183de53cd4
-DATA literals<>+8816(SB)/8, $0x3df4d0903def8e51
-DATA literals<>+8824(SB)/8, $0x3dff885e3dfa23e5
-DATA literals<>+8832(SB)/8, $0x3e05427f3e027f06
-DATA literals<>+8840(SB)/8, $0x3e0ae3773e080ea2
-DATA literals<>+8848(SB)/8, $0x3e10a7533e0dc104
-DATA literals<>+8856(SB)/8, $0x3e168e513e13966a
-DATA literals<>+8864(SB)/8, $0x3e1c98ac3e198f0f
-DATA literals<>+8872(SB)/8, $0x3e22c6a13e1fab30
-DATA literals<>+8880(SB)/8, $0x3e29186a3e25eb07
-DATA literals<>+8888(SB)/8, $0x3e2f8e423e2c4ed0
-DATA literals<>+8896(SB)/8, $0x3e3628623e32d6c5
-DATA literals<>+8904(SB)/8, $0x3e3ce7033e39831f
-DATA literals<>+8912(SB)/8, $0x3e43ca603e405417
-DATA literals<>+8920(SB)/8, $0x3e4ad2af3e4749e6
-DATA literals<>+8928(SB)/8, $0x3e5200293e4e64c3
-DATA literals<>+8936(SB)/8, $0x3e5953053e55a4e7
-DATA literals<>+8944(SB)/8, $0x3e60cb7a3e5d0a89
-DATA literals<>+8952(SB)/8, $0x3e6869be3e6495df
-DATA literals<>+8960(SB)/8, $0x3e702e073e6c471f
-DATA literals<>+8968(SB)/8, $0x3e78188b3e741e7e
-DATA literals<>+8976(SB)/8, $0x3e8014bf3e7c1c33
-DATA literals<>+8984(SB)/8, $0x3e84308b3e822039
-DATA literals<>+8992(SB)/8, $0x3e885fc33e8645b8
-DATA literals<>+9000(SB)/8, $0x3e8ca2813e8a7eb0
-DATA literals<>+9008(SB)/8, $0x3e90f8df3e8ecb3b
-DATA literals<>+9016(SB)/8, $0x3e9562f63e932b72
-DATA literals<>+9024(SB)/8, $0x3e99e0e03e979f6f
-DATA literals<>+9032(SB)/8, $0x3e9e72b63e9c274c
-DATA literals<>+9040(SB)/8, $0x3ea318903ea0c321
-DATA literals<>+9048(SB)/8, $0x3ea7d2883ea57307
-DATA literals<>+9056(SB)/8, $0x3eaca0b63eaa3716
-DATA literals<>+9064(SB)/8, $0x3eb183323eaf0f68
-DATA literals<>+9072(SB)/8, $0x3eb67a143eb3fc15
-DATA literals<>+9080(SB)/8, $0x3ebb85763eb8fd34
-DATA literals<>+9088(SB)/8, $0x3ec0a56e3ebe12de
-DATA literals<>+9096(SB)/8, $0x3ec5da143ec33d2a
-DATA literals<>+9104(SB)/8, $0x3ecb23803ec87c30
-DATA literals<>+9112(SB)/8, $0x3ed081ca3ecdd008
-DATA literals<>+9120(SB)/8, $0x3ed5f5083ed338c9
-DATA literals<>+9128(SB)/8, $0x3edb7d523ed8b68a
-DATA literals<>+9136(SB)/8, $0x3ee11abf3ede4963
-DATA literals<>+9144(SB)/8, $0x3ee6cd653ee3f169
-DATA literals<>+9152(SB)/8, $0x3eec955b3ee9aeb5
-DATA literals<>+9160(SB)/8, $0x3ef272b83eef815c
-DATA literals<>+9168(SB)/8, $0x3ef865933ef56974
-DATA literals<>+9176(SB)/8, $0x3efe6e003efb6716
-DATA literals<>+9184(SB)/8, $0x3f02460c3f00bd2b
-DATA literals<>+9192(SB)/8, $0x3f055ff73f03d1a5
-DATA literals<>+9200(SB)/8, $0x3f0884cd3f06f104
-DATA literals<>+9208(SB)/8, $0x3f0bb4993f0a1b54
-DATA literals<>+9216(SB)/8, $0x3f0eef653f0d509f
-DATA literals<>+9224(SB)/8, $0x3f12353d3f1090ef
-DATA literals<>+9232(SB)/8, $0x3f15862a3f13dc50
-DATA literals<>+9240(SB)/8, $0x3f18e2373f1732cc
-DATA literals<>+9248(SB)/8, $0x3f1c49703f1a946e
-DATA literals<>+9256(SB)/8, $0x3f1fbbde3f1e0140
-DATA literals<>+9264(SB)/8, $0x3f23398c3f21794d
-DATA literals<>+9272(SB)/8, $0x3f26c2853f24fc9f
-DATA literals<>+9280(SB)/8, $0x3f2a56d23f288b41
-DATA literals<>+9288(SB)/8, $0x3f2df67f3f2c253c
-DATA literals<>+9296(SB)/8, $0x3f31a1943f2fca9c
-DATA literals<>+9304(SB)/8, $0x3f35581d3f337b6a
-DATA literals<>+9312(SB)/8, $0x3f391a243f3737b0
-DATA literals<>+9320(SB)/8, $0x3f3ce7b23f3aff7a
-DATA literals<>+9328(SB)/8, $0x3f40c0d23f3ed2cf
-DATA literals<>+9336(SB)/8, $0x3f44a58e3f42b1bc
-DATA literals<>+9344(SB)/8, $0x3f4895ef3f469c49
-DATA literals<>+9352(SB)/8, $0x3f4c91ff3f4a9280
-DATA literals<>+9360(SB)/8, $0x3f5099c93f4e946c
-DATA literals<>+9368(SB)/8, $0x3f54ad563f52a216
-DATA literals<>+9376(SB)/8, $0x3f58ccaf3f56bb88
-DATA literals<>+9384(SB)/8, $0x3f5cf7df3f5ae0cc
-DATA literals<>+9392(SB)/8, $0x3f612eef3f5f11ea
-DATA literals<>+9400(SB)/8, $0x3f6571e93f634eee
-DATA literals<>+9408(SB)/8, $0x3f69c0d53f6797e0
-DATA literals<>+9416(SB)/8, $0x3f6e1bbf3f6becca
-DATA literals<>+9424(SB)/8, $0x3f7282ae3f704db5
-DATA literals<>+9432(SB)/8, $0x3f76f5ae3f74baab
-DATA literals<>+9440(SB)/8, $0x3f7b74c63f7933b6
-DATA literals<>+9448(SB)/8, $0x3f8000003f7db8de
-DATA literals<>+9456(SB)/8, $0x3f8008003f800800
-DATA literals<>+9464(SB)/8, $0x3f8008003f800800
-DATA literals<>+9472(SB)/8, $0x2780008027800080
-DATA literals<>+9480(SB)/8, $0x2780008027800080
-DATA literals<>+9488(SB)/8, $0x3780008037800080
-DATA literals<>+9496(SB)/8, $0x3780008037800080
-DATA literals<>+9504(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9512(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+9520(SB)/8, $0x3b8080813b808081
-DATA literals<>+9528(SB)/8, $0x3b8080813b808081
-DATA literals<>+9536(SB)/8, $0x5555555555555555
-DATA literals<>+9544(SB)/8, $0x5555555555555555
-DATA literals<>+9552(SB)/8, $0xaaaaaaaaaaaaaaaa
-DATA literals<>+9560(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $9568
+DATA literals<>+8160(SB)/8, $0x007e01ff007e01ff
+DATA literals<>+8168(SB)/8, $0x007e01ff007e01ff
+DATA literals<>+8176(SB)/8, $0x00000000ffffffff
+DATA literals<>+8184(SB)/8, $0x0000000000000000
+DATA literals<>+8192(SB)/8, $0xffffffff00000000
+DATA literals<>+8200(SB)/8, $0x0000000000000000
+DATA literals<>+8208(SB)/8, $0x0000000000000000
+DATA literals<>+8216(SB)/8, $0x00000000ffffffff
+DATA literals<>+8224(SB)/8, $0x7fffffffffffffff
+DATA literals<>+8232(SB)/8, $0x7fffffffffffffff
+DATA literals<>+8240(SB)/8, $0x4f0000004f000000
+DATA literals<>+8248(SB)/8, $0x4f0000004f000000
+DATA literals<>+8256(SB)/8, $0x4f8000004f800000
+DATA literals<>+8264(SB)/8, $0x4f8000004f800000
+DATA literals<>+8272(SB)/8, $0x3df0000000000000
+DATA literals<>+8280(SB)/8, $0x3df0000000000000
+DATA literals<>+8288(SB)/8, $0x41f0000000000000
+DATA literals<>+8296(SB)/8, $0x41f0000000000000
+DATA literals<>+8304(SB)/8, $0x4338000000000000
+DATA literals<>+8312(SB)/8, $0x4338000000000000
+DATA literals<>+8320(SB)/8, $0x4b0000804b000080
+DATA literals<>+8328(SB)/8, $0x4b0000804b000080
+DATA literals<>+8336(SB)/8, $0x0000006700000067
+DATA literals<>+8344(SB)/8, $0x0000006700000067
+DATA literals<>+8352(SB)/8, $0x0706050403020100
+DATA literals<>+8360(SB)/8, $0x030201000b0a0908
+DATA literals<>+8368(SB)/8, $0x0000000000000000
+DATA literals<>+8376(SB)/8, $0x1010101000000000
+DATA literals<>+8384(SB)/8, $0x0b0a090807060504
+DATA literals<>+8392(SB)/8, $0x0706050403020100
+DATA literals<>+8400(SB)/8, $0x0000000000000000
+DATA literals<>+8408(SB)/8, $0x1010101010101010
+DATA literals<>+8416(SB)/8, $0x030201000b0a0908
+DATA literals<>+8424(SB)/8, $0x0b0a090807060504
+DATA literals<>+8432(SB)/8, $0x1010101000000000
+DATA literals<>+8440(SB)/8, $0x1010101010101010
+DATA literals<>+8448(SB)/8, $0x0302010003020100
+DATA literals<>+8456(SB)/8, $0x0706050407060504
+DATA literals<>+8464(SB)/8, $0x1010101000000000
+DATA literals<>+8472(SB)/8, $0x1010101000000000
+DATA literals<>+8480(SB)/8, $0x0706050403020100
+DATA literals<>+8488(SB)/8, $0x0706050403020100
+DATA literals<>+8496(SB)/8, $0x399f22b400000000
+DATA literals<>+8504(SB)/8, $0x3a6eb40e3a1f22b4
+DATA literals<>+8512(SB)/8, $0x3ac6eb613a9f22b4
+DATA literals<>+8520(SB)/8, $0x3b0b3e5d3aeeb40e
+DATA literals<>+8528(SB)/8, $0x3b33070a3b1f22b4
+DATA literals<>+8536(SB)/8, $0x3b5b518e3b46eb61
+DATA literals<>+8544(SB)/8, $0x3b83e1c63b70f18f
+DATA literals<>+8552(SB)/8, $0x3b9c87fd3b8fe616
+DATA literals<>+8560(SB)/8, $0x3bb7ad6f3ba9c9b6
+DATA literals<>+8568(SB)/8, $0x3bd563603bc6354a
+DATA literals<>+8576(SB)/8, $0x3bf5ba713be539c1
+DATA literals<>+8584(SB)/8, $0x3c0c61533c0373b6
+DATA literals<>+8592(SB)/8, $0x3c1f45be3c15a705
+DATA literals<>+8600(SB)/8, $0x3c3391f73c293e6b
+DATA literals<>+8608(SB)/8, $0x3c494d443c3e4149
+DATA literals<>+8616(SB)/8, $0x3c607eb43c54b6c9
+DATA literals<>+8624(SB)/8, $0x3c792d223c6ca5df
+DATA literals<>+8632(SB)/8, $0x3c89af9f3c830aa9
+DATA literals<>+8640(SB)/8, $0x3c978dc63c9085dc
+DATA literals<>+8648(SB)/8, $0x3ca634333c9ec7c2
+DATA literals<>+8656(SB)/8, $0x3cb5a6023cadd37d
+DATA literals<>+8664(SB)/8, $0x3cc5e63a3cbdac21
+DATA literals<>+8672(SB)/8, $0x3cd6f7d53cce54ac
+DATA literals<>+8680(SB)/8, $0x3ce8ddba3cdfd010
+DATA literals<>+8688(SB)/8, $0x3cfb9ac33cf2212d
+DATA literals<>+8696(SB)/8, $0x3d0798dd3d02a56a
+DATA literals<>+8704(SB)/8, $0x3d11d2af3d0ca7e6
+DATA literals<>+8712(SB)/8, $0x3d1c7c303d171964
+DATA literals<>+8720(SB)/8, $0x3d2796b23d21fb3c
+DATA literals<>+8728(SB)/8, $0x3d3323813d2d4ebb
+DATA literals<>+8736(SB)/8, $0x3d3f23e43d39152b
+DATA literals<>+8744(SB)/8, $0x3d4b991d3d454fd2
+DATA literals<>+8752(SB)/8, $0x3d5884683d51ffec
+DATA literals<>+8760(SB)/8, $0x3d65e6fd3d5f26b6
+DATA literals<>+8768(SB)/8, $0x3d73c20e3d6cc563
+DATA literals<>+8776(SB)/8, $0x3d810b653d7add24
+DATA literals<>+8784(SB)/8, $0x3d88732e3d84b793
+DATA literals<>+8792(SB)/8, $0x3d9018f43d8c3e48
+DATA literals<>+8800(SB)/8, $0x3d97fd493d940344
+DATA literals<>+8808(SB)/8, $0x3da020ba3d9c0715
+DATA literals<>+8816(SB)/8, $0x3da883d63da44a4a
+DATA literals<>+8824(SB)/8, $0x3db127273daccd6f
+DATA literals<>+8832(SB)/8, $0x3dba0b383db5910f
+DATA literals<>+8840(SB)/8, $0x3dc330903dbe95b3
+DATA literals<>+8848(SB)/8, $0x3dcc97b43dc7dbe0
+DATA literals<>+8856(SB)/8, $0x3dd6412b3dd1641d
+DATA literals<>+8864(SB)/8, $0x3de02d763ddb2eee
+DATA literals<>+8872(SB)/8, $0x3dea5d183de53cd4
+DATA literals<>+8880(SB)/8, $0x3df4d0903def8e51
+DATA literals<>+8888(SB)/8, $0x3dff885e3dfa23e5
+DATA literals<>+8896(SB)/8, $0x3e05427f3e027f06
+DATA literals<>+8904(SB)/8, $0x3e0ae3773e080ea2
+DATA literals<>+8912(SB)/8, $0x3e10a7533e0dc104
+DATA literals<>+8920(SB)/8, $0x3e168e513e13966a
+DATA literals<>+8928(SB)/8, $0x3e1c98ac3e198f0f
+DATA literals<>+8936(SB)/8, $0x3e22c6a13e1fab30
+DATA literals<>+8944(SB)/8, $0x3e29186a3e25eb07
+DATA literals<>+8952(SB)/8, $0x3e2f8e423e2c4ed0
+DATA literals<>+8960(SB)/8, $0x3e3628623e32d6c5
+DATA literals<>+8968(SB)/8, $0x3e3ce7033e39831f
+DATA literals<>+8976(SB)/8, $0x3e43ca603e405417
+DATA literals<>+8984(SB)/8, $0x3e4ad2af3e4749e6
+DATA literals<>+8992(SB)/8, $0x3e5200293e4e64c3
+DATA literals<>+9000(SB)/8, $0x3e5953053e55a4e7
+DATA literals<>+9008(SB)/8, $0x3e60cb7a3e5d0a89
+DATA literals<>+9016(SB)/8, $0x3e6869be3e6495df
+DATA literals<>+9024(SB)/8, $0x3e702e073e6c471f
+DATA literals<>+9032(SB)/8, $0x3e78188b3e741e7e
+DATA literals<>+9040(SB)/8, $0x3e8014bf3e7c1c33
+DATA literals<>+9048(SB)/8, $0x3e84308b3e822039
+DATA literals<>+9056(SB)/8, $0x3e885fc33e8645b8
+DATA literals<>+9064(SB)/8, $0x3e8ca2813e8a7eb0
+DATA literals<>+9072(SB)/8, $0x3e90f8df3e8ecb3b
+DATA literals<>+9080(SB)/8, $0x3e9562f63e932b72
+DATA literals<>+9088(SB)/8, $0x3e99e0e03e979f6f
+DATA literals<>+9096(SB)/8, $0x3e9e72b63e9c274c
+DATA literals<>+9104(SB)/8, $0x3ea318903ea0c321
+DATA literals<>+9112(SB)/8, $0x3ea7d2883ea57307
+DATA literals<>+9120(SB)/8, $0x3eaca0b63eaa3716
+DATA literals<>+9128(SB)/8, $0x3eb183323eaf0f68
+DATA literals<>+9136(SB)/8, $0x3eb67a143eb3fc15
+DATA literals<>+9144(SB)/8, $0x3ebb85763eb8fd34
+DATA literals<>+9152(SB)/8, $0x3ec0a56e3ebe12de
+DATA literals<>+9160(SB)/8, $0x3ec5da143ec33d2a
+DATA literals<>+9168(SB)/8, $0x3ecb23803ec87c30
+DATA literals<>+9176(SB)/8, $0x3ed081ca3ecdd008
+DATA literals<>+9184(SB)/8, $0x3ed5f5083ed338c9
+DATA literals<>+9192(SB)/8, $0x3edb7d523ed8b68a
+DATA literals<>+9200(SB)/8, $0x3ee11abf3ede4963
+DATA literals<>+9208(SB)/8, $0x3ee6cd653ee3f169
+DATA literals<>+9216(SB)/8, $0x3eec955b3ee9aeb5
+DATA literals<>+9224(SB)/8, $0x3ef272b83eef815c
+DATA literals<>+9232(SB)/8, $0x3ef865933ef56974
+DATA literals<>+9240(SB)/8, $0x3efe6e003efb6716
+DATA literals<>+9248(SB)/8, $0x3f02460c3f00bd2b
+DATA literals<>+9256(SB)/8, $0x3f055ff73f03d1a5
+DATA literals<>+9264(SB)/8, $0x3f0884cd3f06f104
+DATA literals<>+9272(SB)/8, $0x3f0bb4993f0a1b54
+DATA literals<>+9280(SB)/8, $0x3f0eef653f0d509f
+DATA literals<>+9288(SB)/8, $0x3f12353d3f1090ef
+DATA literals<>+9296(SB)/8, $0x3f15862a3f13dc50
+DATA literals<>+9304(SB)/8, $0x3f18e2373f1732cc
+DATA literals<>+9312(SB)/8, $0x3f1c49703f1a946e
+DATA literals<>+9320(SB)/8, $0x3f1fbbde3f1e0140
+DATA literals<>+9328(SB)/8, $0x3f23398c3f21794d
+DATA literals<>+9336(SB)/8, $0x3f26c2853f24fc9f
+DATA literals<>+9344(SB)/8, $0x3f2a56d23f288b41
+DATA literals<>+9352(SB)/8, $0x3f2df67f3f2c253c
+DATA literals<>+9360(SB)/8, $0x3f31a1943f2fca9c
+DATA literals<>+9368(SB)/8, $0x3f35581d3f337b6a
+DATA literals<>+9376(SB)/8, $0x3f391a243f3737b0
+DATA literals<>+9384(SB)/8, $0x3f3ce7b23f3aff7a
+DATA literals<>+9392(SB)/8, $0x3f40c0d23f3ed2cf
+DATA literals<>+9400(SB)/8, $0x3f44a58e3f42b1bc
+DATA literals<>+9408(SB)/8, $0x3f4895ef3f469c49
+DATA literals<>+9416(SB)/8, $0x3f4c91ff3f4a9280
+DATA literals<>+9424(SB)/8, $0x3f5099c93f4e946c
+DATA literals<>+9432(SB)/8, $0x3f54ad563f52a216
+DATA literals<>+9440(SB)/8, $0x3f58ccaf3f56bb88
+DATA literals<>+9448(SB)/8, $0x3f5cf7df3f5ae0cc
+DATA literals<>+9456(SB)/8, $0x3f612eef3f5f11ea
+DATA literals<>+9464(SB)/8, $0x3f6571e93f634eee
+DATA literals<>+9472(SB)/8, $0x3f69c0d53f6797e0
+DATA literals<>+9480(SB)/8, $0x3f6e1bbf3f6becca
+DATA literals<>+9488(SB)/8, $0x3f7282ae3f704db5
+DATA literals<>+9496(SB)/8, $0x3f76f5ae3f74baab
+DATA literals<>+9504(SB)/8, $0x3f7b74c63f7933b6
+DATA literals<>+9512(SB)/8, $0x3f8000003f7db8de
+DATA literals<>+9520(SB)/8, $0x3f8008003f800800
+DATA literals<>+9528(SB)/8, $0x3f8008003f800800
+DATA literals<>+9536(SB)/8, $0x2780008027800080
+DATA literals<>+9544(SB)/8, $0x2780008027800080
+DATA literals<>+9552(SB)/8, $0x3780008037800080
+DATA literals<>+9560(SB)/8, $0x3780008037800080
+DATA literals<>+9568(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9576(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+9584(SB)/8, $0x3b8080813b808081
+DATA literals<>+9592(SB)/8, $0x3b8080813b808081
+DATA literals<>+9600(SB)/8, $0x5555555555555555
+DATA literals<>+9608(SB)/8, $0x5555555555555555
+DATA literals<>+9616(SB)/8, $0xaaaaaaaaaaaaaaaa
+DATA literals<>+9624(SB)/8, $0xaaaaaaaaaaaaaaaa
+GLOBL literals<>(SB), RODATA|NOPTR, $9632

@@ -81,6 +81,9 @@ func (p *Plan) runRows(w *Work, piece Piece) {
 	}
 	for y := piece.Y; y < piece.Y+piece.Height; y++ {
 		for i, plane := range planes[:s.operands] {
+			if plane.Pitch == 0 && y > piece.Y {
+				continue // all rows share it
+			}
 			start := starts[i] + y>>(plane.Shift&7)*plane.Pitch
 			state.Operand[i] = plane.Bytes[start : start+piece.Width>>3*int(s.places[i].bits) : len(plane.Bytes)]
 		}

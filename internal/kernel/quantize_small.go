@@ -7,7 +7,8 @@ import "math"
 // They may be told that their terms are plain. Plain terms are the same for each
 // block of [BlockLanes] elements, and the biases change nothing. The magnitudes of
 // the scales lie from 1/[PlainScale] to PlainScale, and the zero points are whole
-// numbers from the integer's Min to its Beyond.
+// numbers from the integer's Min to its Beyond. Quantizing then takes
+// [QuantizeHints] in place of the biases.
 
 // PlainScale keeps a reciprocal and a remainder far from the ends of float32.
 const PlainScale = 0x1p60
@@ -18,8 +19,7 @@ type CodeParams struct {
 	// Low is the smallest code in lanes of twice the size of a code, and LowCode
 	// in lanes of that size.
 	Low, LowCode Splat
-	Steps        Splat  // from the smallest code to the largest, in lanes of a code
-	AnyTerms     uint64 // zero if they are plain
+	AnyTerms     uint64 // zero if they are plain, and else all ones
 }
 
 // MagicParams are for [DequantizeSmallInt]. A code whose sign bit is flipped, put
@@ -38,10 +38,10 @@ func DequantizeSmallInt(to FloatLayout, from Integer, plain bool) Op {
 }
 
 // QuantizeToSmallInt widens to floats, does [Quantize] for groups with both of its
-// options, and saturates to integers of up to 16 bits, in whole bytes.
+// options, and saturates to integers of 8 or 16 bits.
 func QuantizeToSmallInt(to Integer, from FloatLayout, plain bool) Op {
-	bits, low := max(to.Bits, 8), uint64(to.Min())
-	p := CodeParams{splatFloat(float32(to.Max())), splat(2*bits, low), splat(bits, low), splat(bits, ones(to.Bits)), uint64(bit(!plain))}
+	bits, low := to.Bits, uint64(to.Min())
+	p := CodeParams{splatFloat(float32(to.Max())), splat(2*bits, low), splat(bits, low), -uint64(bit(!plain))}
 	return quantizeToSmallInt[smallPair{from, bits}].with(p)
 }
 
@@ -104,6 +104,9 @@ func declareQuantize[T uint8 | uint16](name string, bits int, from FloatLayout) 
 		dst, src, low, high := c.Operand[0], c.Operand[1], float32(int16(p.Low)), p.High.float()
 		for group := range lanesIn[T](dst) / GroupSize {
 			t := floatTerms(c, group)
+			if p.AnyTerms == 0 {
+				t.bias = 0
+			}
 			for i := group * GroupSize; i < (group+1)*GroupSize; i++ {
 				var x uint32
 				switch {

@@ -92,3 +92,12 @@ var lookUpRuns = declare("lookUpRuns", []int{32}, []int{16, 16, 16}, func(c *Cal
 		}
 	}
 })
+
+// LookUpBytes widens bytes to shorts. Its second input is a table that holds the
+// low byte of the result for each of the 256 codes, and then the high byte.
+var LookUpBytes = withoutParams(declareBinary("lookUpBytes", 16, 8, TableBits, func(dst, src, table []byte, _ *none) {
+	low, high := (*[256]byte)(table[:256]), (*[256]byte)(table[256:512])
+	for i, code := range src {
+		dst[2*i], dst[2*i+1] = low[code], high[code]
+	}
+}))

@@ -109,6 +109,7 @@ func floats(all *cases) {
 		}
 	}
 	all.op(kernel.LookUpRuns(false), 8, 8, 8).Runs = true
+	all.op(kernel.LookUpBytes(), 8, kernel.TableBits)
 	regular := all.op(kernel.LookUpRuns(true), 8, 8, 8)
 	regular.Runs, regular.Repair = true, makeTablesRegular
 	for _, bits := range []int{16, 32} {

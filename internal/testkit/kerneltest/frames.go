@@ -6,7 +6,7 @@ import (
 )
 
 // tableBytes is the size of an input of [kernel.TableBits].
-const tableBytes = 256 + 16
+const tableBytes = 512
 
 // outputs adds the case of an op that has the given number of them.
 func (all *cases) outputs(count int, op kernel.Op, bits ...int) {

@@ -19,8 +19,18 @@ func quantizers(all *cases) {
 		for _, integer := range []kernel.Integer{{Bits: 4, Signed: i == 0}, {Bits: 8, Signed: i != 1}, {Bits: 16, Signed: i == 1}} {
 			all.op(kernel.DequantizeSmallInt(float, integer, false), integer.Bits, group, group, group).Repair = makeTermsFinite
 			all.op(kernel.DequantizeSmallInt(float, integer, true), integer.Bits, group, group, group).Repair = makeTermsPlain(integer, 1<<31)
+			if integer.Bits < 8 {
+				continue
+			}
 			all.op(kernel.QuantizeToSmallInt(integer, float, false), float.Bits(), group, group, group)
-			all.op(kernel.QuantizeToSmallInt(integer, float, true), float.Bits(), group, group, group).Repair = makeTermsPlain(integer, 0)
+			hints := kernel.QuantizeHints(integer, float)
+			all.op(kernel.QuantizeToSmallInt(integer, float, true), float.Bits(), group, group, group).Repair = func(sources [][]byte) {
+				makeTermsPlain(integer, 0)(sources)
+				hints.RunAlone(0, &kernel.Call{Operand: [kernel.MaxOperands][]byte{sources[3], sources[1], sources[2]}})
+			}
+			all.op(hints, 32, 32).Repair = func(sources [][]byte) {
+				makeTermsPlain(integer, 0)([][]byte{nil, sources[0], sources[1], make([]byte, len(sources[0]))})
+			}
 		}
 	}
 }
@@ -33,6 +43,9 @@ func makeTermsPlain(integer kernel.Integer, bias uint32) func([][]byte) {
 		for at := 0; at < len(sources[1]); at += 4 {
 			if at%blockBytes == 0 {
 				scale = binary.LittleEndian.Uint32(sources[1][at:])&0x87ffffff | 0x38000000
+				if scale&0xe00 == 0 {
+					scale |= kernel.UnluckyScale
+				}
 				zero = math.Float32bits(float32(integer.Min() + int64(binary.LittleEndian.Uint32(sources[2][at:])%(1<<integer.Bits+1))))
 			}
 			for i, term := range []uint32{scale, zero, bias} {

@@ -6,6 +6,7 @@ import (
 )
 
 func init() {
+	define("quantizeHints", quantizeHints)
 	for floatName, float := range map[string]kernel.FloatLayout{"Float": kernel.Float, "Half": kernel.Half, "BFloat": kernel.BFloat} {
 		for intName, bits := range map[string]int{"Nibble": 4, "Byte": 8, "Short": 16} {
 			define("dequantize"+intName+"To"+floatName, func(p *v.Program, k *kernel.MagicParams) { dequantizeSmallInt(p, k, float, bits) })
@@ -22,11 +23,17 @@ func hasPlainTerms(p *v.Program, anyTerms *uint64) bool {
 	return p.Target.Segments > 1 && !p.Uses(v.Param(anyTerms))
 }
 
-// blockTerm loads a term for a whole block.
-func blockTerm(p *v.Program, operand int) (term v.Vec) {
+// loadCell fills a vector from an operand's next cell, and moves past it.
+func loadCell(p *v.Program, operand int) (cell v.Vec) {
 	for range 4 * kernel.GroupSize / p.Target.Bytes() {
-		term = p.LoadGroup(operand)
+		cell = p.LoadGroup(operand)
 	}
+	return cell
+}
+
+// blockTerm loads a term for a whole block.
+func blockTerm(p *v.Program, operand int) v.Vec {
+	term := loadCell(p, operand)
 	p.LoadNothing(operand, 4*(kernel.BlockLanes/kernel.GroupSize-1))
 	return term
 }
@@ -107,14 +114,19 @@ func loadMagicFloats(p *v.Program, k *kernel.MagicParams, bits int, zipped bool)
 func quantizeToSmallInt(p *v.Program, k *kernel.CodeParams, bits int, from kernel.FloatLayout) {
 	rounds := 1
 	if hasPlainTerms(p, &k.AnyTerms) {
-		if rounds = kernel.BlockLanes * bits / 8 / p.Target.Bytes(); p.Target.Speculates {
+		rounds = kernel.BlockLanes * bits / 8 / p.Target.Bytes()
+		if p.Target.Speculates {
 			quantizePlain(p, k, bits, from, rounds)
 			return
 		}
 	}
+	// The mask hides the hints that stand in for the biases of plain terms.
+	divide := func(x v.Vec) v.Vec {
+		return x.Sub(p.LoadGroup(biases).And(v.Param(&k.AnyTerms))).Div(p.LoadGroup(scales))
+	}
 	two := func() (a, b v.Vec) {
 		x := loadTwoFloats(p, from)
-		a, b = quotient(x[0], kernel.FloatForGroup), quotient(x[1], kernel.FloatForGroup)
+		a, b = divide(x[0]), divide(x[1])
 		if p.Target.Speculates {
 			a.EitherIsNaN(b).IsRare()
 		} else {
@@ -137,22 +149,46 @@ func quantizeToSmallInt(p *v.Program, k *kernel.CodeParams, bits int, from kerne
 	}
 }
 
+// quantizeHints works out every kind of hint in every lane, and keeps the one that belongs there.
+func quantizeHints(p *v.Program, k *kernel.HintParams) {
+	scale, zero := p.Load(src, v.F32), p.Load(second, v.F32)
+	reciprocal, negated := scale.Like(v.Float(1)).Div(scale), scale.Xor(v.Lit(1<<31))
+	isUnlucky := scale.As(v.U32).And(v.Lit(kernel.UnluckyScale)).Equal(v.Lit(kernel.UnluckyScale))
+	lost := reciprocal.MulAdd(negated, v.Float(1)).Mul(reciprocal).Or(isUnlucky.Ones())
+	correction := negated.XorMasked(negated.Xor(lost), v.Param(&k.Short))
+	offset := zero.TruncateToInt().Sub(v.Param(&k.Low)).Mul(v.Param(&k.Repeat))
+	hints := scale
+	for cell, hint := range []v.Vec{reciprocal, correction, offset} {
+		var mask v.Bytes
+		copy(mask[4*cell:], "\xff\xff\xff\xff")
+		hints = hints.XorMasked(scale.Xor(hint), mask)
+	}
+	p.Store(dst, hints)
+}
+
 // quantizePlain spares the divider most of its work. A product with the reciprocal,
 // corrected once by its remainder, is the correctly rounded quotient (Brisebarre,
 // Muller and Raina, "Accelerating correctly rounded floating-point division when the
-// divisor is known in advance", 2004). NaN and huge quotients convert to the lowest
-// integer, and are left to the general loop.
+// divisor is known in advance", 2004). Short floats need one step less: see
+// [kernel.UnluckyScale]. NaN and huge quotients convert to the lowest integer, and are
+// left to the general loop. So is a block that the end of the data cuts short of its
+// hints, since its divisor is then zero.
 func quantizePlain(p *v.Program, k *kernel.CodeParams, bits int, from kernel.FloatLayout, rounds int) {
-	scale, zero := blockTerm(p, scales), blockTerm(p, zeros).TruncateToInt()
-	p.LoadNothing(biases, 4*kernel.BlockLanes/kernel.GroupSize)
-	reciprocal, negated := scale.Like(v.Float(1)).Div(scale), scale.Xor(v.Lit(1<<31))
+	const hints = biases
+	reciprocal, correction, offset, scale := loadCell(p, hints), loadCell(p, hints), loadCell(p, hints), loadCell(p, hints)
+	p.LoadNothing(scales, 4*kernel.BlockLanes/kernel.GroupSize)
+	p.LoadNothing(zeros, 4*kernel.BlockLanes/kernel.GroupSize)
 	vectors := 0
 	round := func(x v.Vec) v.Vec {
-		if vectors++; vectors%4 == 0 { // the divider works beside the multipliers
+		vectors++
+		switch {
+		case vectors%4 == 0: // the divider works beside the multipliers
 			return x.Div(scale).RoundToInt()
+		case from != kernel.Float:
+			return x.MulAdd(reciprocal, x.Mul(correction)).RoundToInt()
 		}
 		estimate := x.Mul(reciprocal)
-		return estimate.MulAdd(negated, x).MulAdd(reciprocal, estimate).RoundToInt()
+		return estimate.MulAdd(correction, x).MulAdd(reciprocal, estimate).RoundToInt()
 	}
 	// Packing undoes the order in which a zip leaves bfloat16.
 	two := func() (a, b v.Vec) {
@@ -165,19 +201,18 @@ func quantizePlain(p *v.Program, k *kernel.CodeParams, bits int, from kernel.Flo
 	}
 	var lowest []v.Vec
 	if bits == 8 {
-		offset, ways := zero.PackSigned(zero).Sub(v.Param(&k.Low)), map[bool]int{false: 4, true: 2}[from == kernel.BFloat]
+		ways := map[bool]int{false: 4, true: 2}[from == kernel.BFloat]
 		shorts := func() v.Vec {
 			a, b := two()
 			lowest = append(lowest, a.PackSigned(b))
 			return lowest[len(lowest)-1].AddSat(offset)
 		}
 		for range rounds {
-			p.Store(dst, shorts().PackUnsigned(shorts()).Min(v.Param(&k.Steps)).Add(v.Param(&k.LowCode)).Collect(ways))
+			p.Store(dst, shorts().PackUnsigned(shorts()).Add(v.Param(&k.LowCode)).Collect(ways))
 		}
 		smallest(lowest).Equal(v.Lit(0x8000)).IsRare()
 		return
 	}
-	offset := zero.Sub(v.Param(&k.Low))
 	for range rounds {
 		a, b := two()
 		a, b = a.Add(offset), b.Add(offset) // a sum that wraps is very low too
@@ -188,7 +223,7 @@ func quantizePlain(p *v.Program, k *kernel.CodeParams, bits int, from kernel.Flo
 		}
 		p.Store(dst, codes)
 	}
-	offset.Like(v.Lit(0xc0000000)).Greater(smallest(lowest)).IsRare()
+	offset.As(v.I32).Like(v.Lit(0xc0000000)).Greater(smallest(lowest)).IsRare()
 }
 
 func smallest(all []v.Vec) v.Vec {

@@ -31,6 +31,7 @@ func init() {
 		})
 	})
 	define("lookUpRuns", lookUpRuns)
+	definePlain("lookUpBytes", lookUpBytes)
 }
 
 // settleNaN replaces a NaN result, whose bits differ between processors, by
@@ -61,7 +62,7 @@ func lookUpRuns(p *v.Program, k *kernel.RunParams) {
 	const lowBytes, highBytes, run = second, third, kernel.RunSize
 	p.InCache(lowBytes, highBytes)
 	lookUp := func(x v.Vec) []v.Vec {
-		return lookUpInSixteens(x, lowBytes).Zip(lookUpInSixteens(x, highBytes).XorMasked(x, v.Lit(0x80)))
+		return lookUpInSixteens(x, lowBytes, 0).Zip(lookUpInSixteens(x, highBytes, 0).XorMasked(x, v.Lit(0x80)))
 	}
 	switch {
 	case p.Target.Permutes:
@@ -82,13 +83,28 @@ func lookUpRuns(p *v.Program, k *kernel.RunParams) {
 	}
 }
 
-// lookUpInSixteens reads a table of 128 bytes with eight shuffles, of which all
+// lookUpBytes reads each byte of a result from both halves of its table, and lets
+// the top bit of the code choose.
+func lookUpBytes(p *v.Program) {
+	const table = second
+	x := p.Load(src, v.U8).Deal(2)
+	inHalf := func(start int) v.Vec {
+		if p.Target.Permutes {
+			return x.Pick(p.LoadVectorAt(table, start, v.U8), p.LoadVectorAt(table, start+64, v.U8))
+		}
+		return lookUpInSixteens(x, table, start)
+	}
+	isUpper := x.As(v.I8).Like(v.Lit(0)).Greater(x)
+	p.Store(dst, isUpper.Select(inHalf(128), inHalf(0)).As(v.U8).Zip(isUpper.Select(inHalf(384), inHalf(256)))...)
+}
+
+// lookUpInSixteens reads 128 bytes of a table, from start on, with eight shuffles, of which all
 // but one give zero.
-func lookUpInSixteens(x v.Vec, table int) (found v.Vec) {
+func lookUpInSixteens(x v.Vec, table, start int) (found v.Vec) {
 	magnitude := x.And(v.Lit(0x7f))
 	for first := 0; first < 128; first += 16 {
 		index := magnitude.Xor(v.Lit(first))
-		part := x.Program().LoadAt(table, first).Shuffle(index.Or(index.As(v.I8).Greater(v.Lit(15)).Ones()))
+		part := x.Program().LoadAt(table, start+first).Shuffle(index.Or(index.As(v.I8).Greater(v.Lit(15)).Ones()))
 		if first > 0 {
 			part = part.Or(found)
 		}

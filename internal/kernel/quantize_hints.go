@@ -1,0 +1,52 @@
+package kernel
+
+import "math"
+
+// Plain terms have no biases, so [QuantizeToSmallInt] takes hints in their place:
+// numbers that its loop would otherwise work out again for every block. The four
+// cells of a block hold the scale's reciprocal, a correction to that, the zero
+// point's distance from the smallest code, and the scale itself.
+
+// HintParams are for [QuantizeHints].
+type HintParams struct {
+	Low    Splat // the smallest code
+	Repeat Splat // a factor that repeats the distance in each lane of twice a code's size
+	Short  Splat // all ones if the floats have 16 bits
+}
+
+// For floats of 32 bits, the correction is the scale negated, which gives the
+// remainder of a quotient. For those of 16, it is what the reciprocal lost in
+// rounding, and x·reciprocal + x·correction gives the right code with all scales but two.
+// A test tries every mantissa. Those two have all of the bits in UnluckyScale, and
+// such scales get a NaN, which sends their blocks to the divider.
+const UnluckyScale = 0x7e01ff
+
+// QuantizeHints gives the hints for the cells of plain scales and zero points.
+func QuantizeHints(to Integer, from FloatLayout) Op {
+	repeat := uint64(1)
+	if to.Bits == 8 {
+		repeat = 1<<16 + 1
+	}
+	return quantizeHints.with(HintParams{splat(32, uint64(to.Min())), splat(32, repeat), -Splat(bit(from != Float))})
+}
+
+var quantizeHints = declareBinary("quantizeHints", 32, 32, 32, func(dst, scales, zeros []byte, p *HintParams) {
+	for i := range len(dst) / 4 {
+		scale := getFloat(scales, i)
+		switch reciprocal := 1 / scale; {
+		case i%4 == 0:
+			putFloat(dst, i, reciprocal)
+		case i%4 == 2:
+			put32(dst, i, (uint32(int32(getFloat(zeros, i)))-uint32(p.Low))*uint32(p.Repeat))
+		case i%4 == 3:
+			putFloat(dst, i, scale)
+		case p.Short == 0:
+			putFloat(dst, i, -scale)
+		case math.Float32bits(scale)&UnluckyScale == UnluckyScale:
+			put32(dst, i, math.MaxUint32)
+		default:
+			// The product and the difference are exact in float64.
+			putFloat(dst, i, float32(1-float64(scale)*float64(reciprocal))*reciprocal)
+		}
+	}
+})
