@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -256,5 +257,9 @@ func (d *decider) whyNothing() error {
 			}
 		}
 	}
-	return fmt.Errorf("scales are for the 2-D tensors named *.weight of linear layers, outside Diffusers components: %w", advice.PlainCast)
+	const layers = "scales are for the 2-D tensors named *.weight of linear layers, outside Diffusers components"
+	if d.Quantization != "" {
+		return errors.New(layers)
+	}
+	return fmt.Errorf("%s: %w", layers, advice.PlainCast)
 }

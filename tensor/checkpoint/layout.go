@@ -116,11 +116,12 @@ func (l *layout) asSafetensors(metadata map[string]string) (err error) {
 	h := safetensors.Header{Metadata: metadata, Tensors: make([]safetensors.Tensor, len(l.results))}
 	for i, r := range l.results {
 		dtype, ok := safetensors.DTypeOf(r.format)
-		if r.format == 0 {
+		switch {
+		case r.format == 0:
 			dtype = safetensors.DType(r.step.Opaque)
-		} else if !ok && (r.format.Size() == 0 || r.format.Size() == 3) {
+		case !ok && (r.format.Size() == 0 || r.format.Size() == 3):
 			return fmt.Errorf("tensor %q: safetensors has no type for %v: convert to a wider integer", r.name, r.format)
-		} else if !ok {
+		case !ok:
 			return fmt.Errorf("tensor %q: safetensors has no type for %v: write .npz", r.name, r.format)
 		}
 		h.Tensors[i] = safetensors.Tensor{Name: r.name, DType: dtype, Shape: r.shape}
