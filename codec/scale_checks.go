@@ -95,6 +95,9 @@ func (c scaling) constants(one Scale) (terms [engine.Terms]float64, err error) {
 		if !c.inFloat64() {
 			terms[i] = float64(float32(given))
 		}
+		if i == engine.Scale && given == 0 {
+			return terms, errors.New("the scale One has a Value of 0, which would lose every value: set it to 1 to only shift")
+		}
 		if !isFinite(terms[i]) || i == engine.Scale && terms[i] == 0 {
 			return terms, fmt.Errorf("cannot scale %v to %v with a %s of %v, which is %v in the steps", c.from, c.to, termNames[i], given, terms[i])
 		}

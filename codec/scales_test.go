@@ -133,7 +133,7 @@ func TestBadScales(t *testing.T) {
 		"4 scales, but these blocks can use only 2": {Values: make([]float32, 4), Columns: 8, BlockColumns: 4},
 		"as long as Values":                         {Values: []float32{1}, Zeros: []float32{1, 2}},
 		"leave out Values":                          {Values: []float32{1}, One: codec.Scale{Value: 2}},
-		"a scale of 0,":                             {One: codec.Scale{Bias: 2}},
+		"a Value of 0,":                             {One: codec.Scale{Bias: 2}},
 		"a scale of 1e-60, which is 0":              {One: codec.Scale{Value: 1e-60}},
 		"a bias of 1e+60, which is +Inf":            {One: codec.Scale{Value: 1, Bias: 1e60}},
 		"a row has no length":                       {Values: make([]float32, 4), BlockRows: 2, BlockColumns: 4},

@@ -23,8 +23,8 @@ def convert(source: Path, target: Path, *flags: str) -> None:
 
 def check_file(source: Path, work: Path) -> None:
     want = dict(flatten(torch.load(source, map_location="cpu")))
-    for flags in [[], ["--to", "f64", "--all"]]:
-        convert(source, work / "out.safetensors", *flags)
+    for flags in ["", "--to f64 --all"]:
+        convert(source, work / "out.safetensors", *flags.split())
         got = load_file(work / "out.safetensors")
         assert got.keys() == want.keys(), source
         for name, tensor in want.items():

@@ -21,7 +21,8 @@ var flagAdvice = map[*advice.Advice]string{
 
 	advice.ChooseScale: "pass --scale block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
 		"or none (a plain cast, which flushes small weights to zero)",
-	advice.OtherScale:      "try --scale channel for block, or block for the others",
+	advice.TryChannel:      "try --scale channel",
+	advice.TryBlock:        "try --scale block",
 	advice.DropScale:       "leave out --scale",
 	advice.PlainCast:       "use --scale none for a plain cast",
 	advice.DequantizeFirst: "convert them to f32, f16 or bf16, to a float8 type with --scale block, channel or tensor, or to e4m3fnuz without --scale",
@@ -29,8 +30,9 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.OwnLoader:  "pass --loader custom if your loader takes each layer under its saved name, and check the plan with --dry-run",
 	advice.DropLoader: "leave out --loader",
 
-	advice.KeepTensor:    "leave the tensor out with --keep",
+	advice.KeepTensor:    "leave the tensor as it is with --keep",
 	advice.KeepBoth:      "let --keep match both or neither",
+	advice.KeepExperts:   "let --keep match all experts of that layer or none",
 	advice.KeepAllOrNone: "let --keep match all of its quantized weights or none",
 	advice.CorrectKeep:   "correct this --keep, or leave it out",
 
@@ -42,7 +44,7 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.OneShard:      "convert the folder to a folder, in which a large --max-shard-size gives one file of tensors",
 	advice.DropShardSize: "leave out --max-shard-size",
 
-	advice.AllowLoss:    "choose a wider type, leave the tensor out with --keep, or pass --overflow saturate",
+	advice.AllowLoss:    "choose a wider type, leave the tensor as it is with --keep, or pass --overflow saturate",
 	advice.DropOverflow: "leave out --overflow",
 
 	advice.DropTypes:       "leave out --type",
@@ -50,6 +52,7 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.OnlyGGUFOptions: "pass only --to, --type, --keep and --overflow",
 	advice.StartFromFloats: "start from the F16 or BF16 model, convert with --to f16 first, or leave the tensor as it is with --keep",
 
+	advice.OneType:   "first give the whole model one type, with --to and --all",
 	advice.DropAll:   "leave out --all",
 	advice.DropTwins: "leave out --copy-twins",
 

@@ -29,7 +29,7 @@ type convertCommand struct {
 }
 
 func (convertCommand) Help() string {
-	return `Scaled FP8 and FP4 weights are dequantized. Tensors that are not floats are copied, and so are the few F32 tensors of a 16-bit or quantized model, unless you pass --all.
+	return `Quantized weights are dequantized. Tensors that are not floats are copied, and so are the few F32 tensors of a 16-bit or quantized model, unless you pass --all.
 
 Examples:
 

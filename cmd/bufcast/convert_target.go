@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
@@ -15,6 +16,9 @@ type target struct {
 	quantization checkpoint.Quantization
 }
 
+// looksLikeGGML matches names such as q3_k_m, for which the types of elements are no help.
+var looksLikeGGML = regexp.MustCompile(`^(?i)[it]?q\d`)
+
 // UnmarshalText tries the quantizations first, since int8 is a type of element too.
 func (t *target) UnmarshalText(text []byte) error {
 	quantization, errQuantization := checkpoint.ParseQuantization(string(text))
@@ -24,6 +28,9 @@ func (t *target) UnmarshalText(text []byte) error {
 	}
 	format, err := codec.ParseFormat(string(text))
 	if err != nil {
+		if looksLikeGGML.Match(text) {
+			return errQuantization
+		}
 		return fmt.Errorf("%w; %w", err, errQuantization)
 	}
 	*t = target{format: format}

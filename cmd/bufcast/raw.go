@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 
 	"github.com/bufcast/bufcast/codec"
@@ -74,12 +75,23 @@ func (r *rawCommand) Run(ctx context.Context, c *console) error {
 			numbers = refuseFractions(numbers, r.From)
 		}
 		_, err := io.Copy(w, newReader(numbers, converter))
-		if _, ok := errors.AsType[*codec.RangeError](err); ok {
-			return fmt.Errorf("%w: choose a wider type, or pass --overflow saturate", err)
+		if misfit, ok := errors.AsType[*codec.RangeError](err); ok {
+			return r.explainMisfit(misfit)
 		}
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return fmt.Errorf("%w: check --from, and that the input is complete", err)
 		}
 		return err
 	})
+}
+
+func (r *rawCommand) explainMisfit(misfit *codec.RangeError) error {
+	var err error = misfit
+	if r.scales() {
+		err = fmt.Errorf("once scaled, %w", err)
+	}
+	if math.IsNaN(misfit.Value) && r.To.IsInteger() {
+		return fmt.Errorf("%w: pass --overflow saturate to write the code for zero in its place", err)
+	}
+	return fmt.Errorf("%w: choose a wider type, or pass --overflow saturate", err)
 }

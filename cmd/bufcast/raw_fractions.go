@@ -70,7 +70,7 @@ func (g *fractionGuard[T]) check(elements []byte) (int, error) {
 	for i, value := range g.values[:n] {
 		// The first test is quick, and settles all but huge values and NaN.
 		if T(int32(value)) != value && math.Abs(float64(value)-math.Trunc(float64(value))) > 0 {
-			return i, fmt.Errorf("element %d is %v, which is not a whole number: pass --round nearest or --round zero", g.checked+int64(i), value)
+			return i, fmt.Errorf("element %d is %v, which is not a whole number: pass --round nearest or --round zero, or --scale for samples such as audio", g.checked+int64(i), value)
 		}
 	}
 	g.checked += int64(n)

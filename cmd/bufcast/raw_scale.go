@@ -72,7 +72,9 @@ func (r *rawCommand) validateScale() error {
 	case r.Round == "zero":
 		return errors.New("scaled numbers round to nearest: leave --round zero out")
 	case r.cutsFractions() && zero != math.Trunc(zero):
-		return fmt.Errorf("--zero %v is no code of %v: give a whole one, and the rest with --bias", zero, r.To)
+		return fmt.Errorf("--zero %v is no code of %v: leave it out, and pass --bias %v", zero, r.To, r.Terms.Bias.value-zero*r.Terms.one().One.Value)
+	case r.To.IsComplex() && !r.From.IsComplex():
+		return fmt.Errorf("a scale is for real numbers: pairs of them are %v already, so pass --to %v", r.To, r.To.Part())
 	}
 	c, err := codec.NewConverter(r.To, r.From)
 	if err == nil {

@@ -34,7 +34,7 @@ func TestRawRefusesScalesThatCannotBeRight(t *testing.T) {
 		"--from f32 --to i8 --bias nan":                 "not a finite number",
 		"--from f32 --to i8 --zero":                     "expected a number",
 		"--from f32 --to i8 --scale 1e-60":              "which is 0 in the steps",
-		"--from f32 --to u8 --zero 127.5":               "the rest with --bias",
+		"--from f32 --to u8 --zero 127.5":               "pass --bias -127.5",
 		"--from f32 --to i8 --scale 2 --round zero":     "round to nearest",
 		"--from f32 --to f16 --scale 2 --round nearest": "--round is for",
 		"--from c64 --to c128 --scale 2":                "must be real",

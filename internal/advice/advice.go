@@ -29,7 +29,8 @@ var (
 
 	ChooseScale = &Advice{"Scale", "set Scale to block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
 		"or none (a plain cast, which flushes small weights to zero)"}
-	OtherScale      = &Advice{"Scale", "try channel for block, or block for the others, as Scale"}
+	TryChannel      = &Advice{"Scale", "set Scale to channel"}
+	TryBlock        = &Advice{"Scale", "set Scale to block"}
 	DropScale       = &Advice{"Scale", "leave Scale empty"}
 	PlainCast       = &Advice{"Scale", "set Scale to none for a plain cast"}
 	DequantizeFirst = &Advice{"Scale", "convert them to f32, f16 or bf16, to a float8 type with a Scale other than none, or to e4m3fnuz without one"}
@@ -37,8 +38,9 @@ var (
 	OwnLoader  = &Advice{"Loader", "set Loader to custom if your loader takes each layer under its saved name, and check the plan"}
 	DropLoader = &Advice{"Loader", "leave Loader empty"}
 
-	KeepTensor    = &Advice{"Keep", "leave the tensor out with Keep"}
+	KeepTensor    = &Advice{"Keep", "leave the tensor as it is with Keep"}
 	KeepBoth      = &Advice{"Keep", "let Keep match both or neither"}
+	KeepExperts   = &Advice{"Keep", "let Keep match all experts of that layer or none"}
 	KeepAllOrNone = &Advice{"Keep", "let Keep match all of its quantized weights or none"}
 	CorrectKeep   = &Advice{"Keep", "correct it, or take it out of Keep"}
 
@@ -50,7 +52,7 @@ var (
 	OneShard      = &Advice{"MaxShardSize", "convert the folder to a folder, in which a large MaxShardSize gives one file of tensors"}
 	DropShardSize = &Advice{"MaxShardSize", "leave MaxShardSize zero"}
 
-	AllowLoss    = &Advice{"Overflow", "choose a wider type, leave the tensor out with Keep, or set Overflow to codec.Saturate"}
+	AllowLoss    = &Advice{"Overflow", "choose a wider type, leave the tensor as it is with Keep, or set Overflow to codec.Saturate"}
 	DropOverflow = &Advice{"Overflow", "leave Overflow zero"}
 
 	DropTypes       = &Advice{"Types", "leave Types empty"}
@@ -58,6 +60,7 @@ var (
 	OnlyGGUFOptions = &Advice{"To", "set only To or Quantization, Types, Keep and Overflow"}
 	StartFromFloats = &Advice{"Keep", "start from the F16 or BF16 model, convert to f16 first, or leave the tensor as it is with Keep"}
 
+	OneType   = &Advice{"All", "first give the whole model one type, with To and All"}
 	DropAll   = &Advice{"All", "leave All unset"}
 	DropTwins = &Advice{"CopyTwins", "leave CopyTwins unset"}
 

@@ -123,6 +123,7 @@ func (d *decider) editConfig(config *scheme.Config, c *changes) (*scheme.Edit, e
 			edit.StateType(c.modelType)
 		}
 		edit.SetQuantization(c.target, c.exceptions)
+		return edit, d.checkTypesAgree(c)
 	case len(c.dequantized) == 0:
 	case len(c.keptQuantized) == 0:
 		edit.RemoveQuantization()
@@ -135,6 +136,9 @@ func (d *decider) editConfig(config *scheme.Config, c *changes) (*scheme.Edit, e
 			return nil, err
 		}
 		edit.Ignore(exceptions)
+		if config == c.config {
+			return edit, d.checkTypesAgree(c)
+		}
 	}
 	return edit, nil
 }

@@ -37,11 +37,11 @@ func (p *Plan) Coverage() (c Coverage) {
 
 // reasons words the verdicts that leave out a matrix which is worth quantizing.
 var reasons = map[loader.Verdict]string{
-	loader.Unread:   "loaders read no such scales for its layer",
+	loader.Unread:   "loaders read no such scales for its layer in a model of this kind and type",
 	loader.Unknown:  "it is not known to be a layer of this type of model",
-	loader.Misfit:   "loaders would cut its layer into other blocks",
+	loader.Misfit:   "loaders would cut a side that is no multiple of 128 into other blocks",
 	loader.Ragged:   "its rows do not divide into whole groups",
-	loader.NeedsFP8: "transformers misreads its layer without an FP8 GPU",
+	loader.NeedsFP8: "transformers misreads fused experts, and sides that are no multiple of 128, without an FP8 GPU",
 }
 
 // reason returns "" for a tensor that is quantized, or that nobody expects to be.
@@ -69,6 +69,13 @@ func (p *Plan) notesOnLeftOut() (notes []string) {
 		note := fmt.Sprintf("%q is not quantized, since %s", s.Name, s.choice.reason())
 		if others := counts[s.choice.reason()] - 1; others > 0 {
 			note += "; the same goes for " + words.Count(others, "other tensor")
+		}
+		switch verdict := s.choice.verdict; {
+		case p.options.Quantization != "":
+		case p.options.Scale == ScaleBlock && verdict == loader.Misfit:
+			note += "; a scale for each channel may cover more"
+		case p.options.Scale != ScaleBlock && verdict == loader.Unread:
+			note += "; a scale for each block may cover more"
 		}
 		notes = append(notes, note)
 	}

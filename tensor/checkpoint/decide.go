@@ -39,6 +39,7 @@ type changes struct {
 	retyped, someStayWide          bool
 	quantized, loaderReadsNoScales bool
 	dequantized, keptQuantized     []*scheme.Weight
+	ofOtherTypes                   []*scheme.Part // weights that are copied, and not of the model's type
 
 	// These are set for quantizing.
 	target     *scheme.Target
@@ -162,6 +163,9 @@ func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	}
 	c := d.changes[m.folder]
 	c.someStayWide = c.someStayWide || keptWide
+	if action == Copy && d.goal == Dequantize {
+		c.noteCopied(p, d.To)
+	}
 	switch {
 	case action == Dequantize:
 		c.retyped, c.dequantized = true, append(c.dequantized, p.Weight)
@@ -238,7 +242,7 @@ func (d *decider) conclude() (notes []string, err error) {
 			notes = append(notes, fmt.Sprintf(unquantized, s.display))
 		}
 	}
-	if !useful && !slices.Contains(d.used, true) {
+	if !useful {
 		return nil, fmt.Errorf("%s: nothing to quantize, since %w", d.input.name(), d.whyNothing())
 	}
 	more, err := d.concludeQuantizing()
@@ -249,13 +253,16 @@ func (d *decider) whyNothing() error {
 	for _, m := range d.input.models {
 		for _, p := range m.Parts {
 			switch chosen := d.choices[p]; {
-			case chosen.reason() == "":
+			case chosen.reason() == "" || d.keeps(p):
 			case chosen.verdict == loader.Unknown:
 				return fmt.Errorf("each matrix is left out, %q because %s: %w", p.Name, chosen.reason(), advice.OwnLoader)
 			default:
 				return fmt.Errorf("each matrix is left out, %q because %s: %w", p.Name, chosen.reason(), d.otherTarget())
 			}
 		}
+	}
+	if slices.Contains(d.used, true) {
+		return fmt.Errorf("each matrix is kept, or is of a kind that gets no scales: %w", advice.CorrectKeep)
 	}
 	const layers = "scales are for the 2-D tensors named *.weight of linear layers, outside Diffusers components"
 	if d.Quantization != "" {

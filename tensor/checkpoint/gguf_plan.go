@@ -77,7 +77,7 @@ func (c *Checkpoint) checkForGGUF(o *Options) error {
 	case o.To != 0 && (!isFloat || o.Quantization != ""), o.Quantization != "" && !slices.Contains(ggufQuantizations(), o.Quantization):
 		return fmt.Errorf("a GGUF output takes one target: f32, f16, bf16 or one of %v", ggufQuantizations())
 	case o.Scale != "" || o.Loader != "" || o.All || o.CopyTwins || len(o.Only) > 0 || o.MaxShardSize != 0:
-		return fmt.Errorf("a GGUF output is one whole model, with no scale, loader, twins or shards to choose: %w", advice.OnlyGGUFOptions)
+		return fmt.Errorf("a GGUF output is the whole model in one file, with no tensors to select and no scale, loader, twins or shards to choose: %w", advice.OnlyGGUFOptions)
 	case o.To == 0 && o.Quantization == "" && len(o.Types) == 0 && (len(c.sources) == 1 || len(o.Keep) > 0):
 		return fmt.Errorf("%s: the output would only be a copy: %w", c.name(), advice.ChooseType)
 	case !slices.Contains([]codec.Option{codec.Strict, codec.Saturate, codec.NoSaturate}, o.Overflow):
@@ -107,7 +107,7 @@ func (c *Checkpoint) planGGUF(out string, o Options) (*Plan, error) {
 	if p.notes, err = chooser.conclude(sh.steps); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.name(), err)
 	}
-	chooser.reviseMetadata(h)
+	chooser.reviseMetadata(h, sh.steps)
 	p.gguf = &ggufOutput{header: h, tensors: map[*scheme.Part]*gguf.Tensor{}}
 	if p.gguf.start, err = h.Layout(); err != nil {
 		return nil, output.Blame(c.name(), err)

@@ -9,6 +9,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/codec/block"
 	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/tensor/gguf"
@@ -63,11 +64,15 @@ func newTypeChooser(o *Options, h *gguf.Header) (*typeChooser, error) {
 		format, _ := override.Type.Format()
 		_, isFloat := floatTargets[format]
 		if blocks, _ := override.Type.Blocks(); !isFloat && !blocks.CanEncode() {
-			return nil, fmt.Errorf("bufcast does not convert to %v: %w", override.Type, advice.CorrectTypes)
+			return nil, fmt.Errorf("bufcast converts to F32, F16, BF16 and %v, not to %v: %w", encodable(), override.Type, advice.CorrectTypes)
 		}
 		c.overrides = append(c.overrides, &usedGlob{text: override.Glob, pattern: pattern})
 	}
 	return c, nil
+}
+
+func encodable() []block.Format {
+	return slices.DeleteFunc(block.Formats(), func(f block.Format) bool { return !f.CanEncode() })
 }
 
 // retype changes the header's tensors to those of the output, and returns a step for each of the input's.
@@ -133,6 +138,8 @@ func (c *typeChooser) choose(t gguf.Tensor) (gguf.Type, error) {
 	return chosen, nil
 }
 
+func isQuantizing(s step) bool { return s.action == Quantize }
+
 // conclude returns the notes on all choices, or why they come to nothing.
 func (c *typeChooser) conclude(steps []step) (notes []string, err error) {
 	isUnused := func(g *usedGlob) bool { return !g.used }
@@ -140,9 +147,9 @@ func (c *typeChooser) conclude(steps []step) (notes []string, err error) {
 		return nil, fmt.Errorf("the glob %q matches no tensor's whole name: %w", c.keep[i].text, advice.CorrectKeep)
 	}
 	if i := slices.IndexFunc(c.overrides, isUnused); i >= 0 {
-		return nil, fmt.Errorf("the glob %q matches the whole name of no matrix that changes its type: %w", c.overrides[i].text, advice.CorrectTypes)
+		return nil, fmt.Errorf("the glob %q matches no matrix's whole name, or only those that are kept or never quantized: %w", c.overrides[i].text, advice.CorrectTypes)
 	}
-	if c.mix != nil && !slices.ContainsFunc(steps, func(s step) bool { return s.action == Quantize }) {
+	if c.mix != nil && !slices.ContainsFunc(steps, isQuantizing) {
 		return nil, errors.New("nothing to quantize, since each matrix is already quantized, kept, or has rows that fill no block of 32")
 	}
 	if len(c.fellBack) > 0 {
@@ -151,7 +158,7 @@ func (c *typeChooser) conclude(steps []step) (notes []string, err error) {
 	return notes, nil
 }
 
-func (c *typeChooser) reviseMetadata(h *gguf.Header) {
+func (c *typeChooser) reviseMetadata(h *gguf.Header, steps []step) {
 	const fileType, quantizationVersion = "general.file_type", 2
 	hasTarget := c.mix != nil || c.To != 0
 	for _, pair := range slices.Clone(h.Metadata) {
@@ -160,8 +167,10 @@ func (c *typeChooser) reviseMetadata(h *gguf.Header) {
 			h.Delete(pair.Key)
 		}
 	}
-	if c.mix != nil {
+	if slices.ContainsFunc(steps, isQuantizing) {
 		gguf.Set(h, "general.quantization_version", uint32(quantizationVersion))
+	}
+	if c.mix != nil {
 		gguf.Set(h, fileType, c.mix.FileType)
 	} else if c.To != 0 {
 		gguf.Set(h, fileType, floatTargets[c.To].file)

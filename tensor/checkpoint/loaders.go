@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/advice"
@@ -217,6 +218,30 @@ func (d *decider) exempt(config *scheme.Config, c *changes) (_ *loader.Exception
 		return nil, fmt.Errorf("%s: %w", config.Name, err)
 	}
 	return exceptions, nil
+}
+
+// noteCopied remembers a weight that does not have the model's type. Routers do not
+// count: a model that saves them wider also computes them so.
+func (c *changes) noteCopied(p *scheme.Part, modelType codec.Format) {
+	isWeight := p.Role == scheme.Plain && p.Format.IsFloat() && len(p.Shape) >= 2 && strings.HasSuffix(p.Name, ".weight")
+	if isWeight && p.Format.LittleEndian() != modelType && !scheme.IsRouter(p.Name) {
+		c.ofOtherTypes = append(c.ofOtherTypes, p)
+	}
+}
+
+// checkTypesAgree refuses a quantized model in which transformers would multiply matrices of two types.
+func (d *decider) checkTypesAgree(c *changes) error {
+	known, err := d.loaderOf(c.config)
+	if err != nil {
+		return err
+	}
+	for _, p := range c.ofOtherTypes {
+		if known.KeepsType(p.Name) {
+			return p.Errorf("it is %v in a model of %v, and transformers cannot run that once the model is quantized: %w",
+				p.Format, cmp.Or(c.modelType, d.To), advice.OneType)
+		}
+	}
+	return nil
 }
 
 func asTensors(weights []*scheme.Weight) []loader.Tensor {

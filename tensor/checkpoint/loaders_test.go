@@ -213,8 +213,10 @@ func TestMatricesThatLoadersWouldCutOtherwiseAreLeftOut(t *testing.T) {
 	plan := in.plan(t, toBlockFP8)
 	assert.Equal(t, checkpoint.Coverage{Parameters: 25600 + 1280*4, Quantized: 25600, NeedFP8: 896 * 4}, plan.Coverage())
 	assert.Equal(t, []string{
-		`"model.layers.0.mlp.down_proj.weight" is not quantized, since transformers misreads its layer without an FP8 GPU; the same goes for 2 other tensors`,
-		`"model.layers.0.mlp.gate_proj.weight" is not quantized, since loaders would cut its layer into other blocks; the same goes for 1 other tensor`,
+		`"model.layers.0.mlp.down_proj.weight" is not quantized, since transformers misreads fused experts, ` +
+			`and sides that are no multiple of 128, without an FP8 GPU; the same goes for 2 other tensors`,
+		`"model.layers.0.mlp.gate_proj.weight" is not quantized, since loaders would cut a side that is no multiple of 128 ` +
+			`into other blocks; the same goes for 1 other tensor; a scale for each channel may cover more`,
 	}, plan.Notes())
 	assert.Len(t, must(in.convert(t, ".", withLoader(toBlockFP8, checkpoint.LoaderFP8))).inFloat8(), 4)
 	assert.Len(t, must(in.convert(t, ".", toChannelFP8)).inFloat8(), 6)
@@ -293,4 +295,25 @@ func TestKeptScalesMustSuitTheNewType(t *testing.T) {
 	_, err := must(folderOf("llava", llamaLayers("language_model.model.", 2, 2, 4)).convert(t, ".", toChannelFP8)).convert(t, ".", toF16)
 	assertAdvises(t, err, "Keep", "convert to bf16")
 	assert.Len(t, must(must(folderOf("llama", llamaLayers("model.", 2, 2, 4)).convert(t, ".", toChannelFP8)).convert(t, ".", toF16)).inFloat8(), 7)
+}
+
+func TestARenamedWeightMustHaveTheModelsType(t *testing.T) {
+	withTower := func(f codec.Format) files {
+		tower := arrays{"vision_tower.encoder.layers.0.mlp.fc1.weight": numbers(f, shape{128, 128}, 1, 2)}
+		return folderOf("gemma3", llamaLayers("language_model.model.", 1, 128, 128).and(tower))
+	}
+	_, err := withTower(codec.F32).convert(t, ".", toBlockFP8)
+	assertAdvises(t, err, "All", "it is f32 in a model of bf16")
+
+	quantized, err := withTower(codec.BF16).convert(t, ".", toBlockFP8)
+	require.NoError(t, err)
+	_, err = quantized.convert(t, ".", keeping(options{To: codec.F16}, "*mlp*"))
+	assertAdvises(t, err, "All", "it is bf16 in a model of f16")
+	_, err = quantized.convert(t, ".", keeping(options{To: codec.F16}, "language_model*mlp*"))
+	require.NoError(t, err)
+}
+
+func TestKeepingEveryMatrixIsAnError(t *testing.T) {
+	_, err := folderOf("llama", llamaLayers("model.", 1, 128, 128)).convert(t, ".", keeping(toBlockFP8, "*proj*"))
+	assertAdvises(t, err, "Keep", "nothing to quantize")
 }

@@ -45,10 +45,13 @@ func (o *Options) target() *scheme.Target {
 
 // otherTarget is the advice where loaders do not take the target.
 func (o *Options) otherTarget() error {
-	if o.Quantization != "" {
+	switch {
+	case o.Quantization != "":
 		return advice.TryFloat8
+	case o.Scale == ScaleBlock:
+		return advice.TryChannel
 	}
-	return advice.OtherScale
+	return advice.TryBlock
 }
 
 // dequantizedFormat is the type of a dequantized weight where its model names none.
@@ -100,6 +103,9 @@ func (d *decider) decideToQuantize(s *source, p *scheme.Part) step {
 	if p.Role == scheme.Quantized {
 		c.dequantized = append(c.dequantized, p.Weight)
 	}
+	if result.action == Copy {
+		c.noteCopied(p, c.modelType)
+	}
 	d.rounds = d.rounds || result.to != 0
 	return result
 }
@@ -117,6 +123,13 @@ func (d *decider) concludeQuantizing() (notes []string, err error) {
 		if c.retyped {
 			notes = append(notes, fmt.Sprintf("the model's type becomes %v, since transformers dequantizes %s to that", c.modelType, d.Quantization))
 		}
+	}
+	switch d.Loader {
+	case LoaderFP8:
+		notes = append(notes, "without a GPU that computes in FP8, transformers may misread this folder and raise no error")
+	case LoaderCustom:
+		notes = append(notes, "the config names the layers as they were saved, so transformers, which renames some, may misread this folder")
+	default:
 	}
 	if d.Quantization != "" && d.Overflow != codec.Strict && !d.rounds {
 		return nil, fmt.Errorf("%s: scales keep every value of %s in range: %w", d.input.name(), d.Quantization, advice.DropOverflow)

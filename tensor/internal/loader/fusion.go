@@ -51,5 +51,8 @@ func JointOf(saved string) string {
 }
 
 func errSplit(kept, changed string) error {
+	if expertsOf(kept) != "" {
+		return fmt.Errorf("loaders join experts such as %q and %q into one layer, which cannot be quantized in part: %w", kept, changed, advice.KeepExperts)
+	}
 	return fmt.Errorf("loaders join %q and %q into one layer, which cannot be quantized in part: %w", kept, changed, advice.KeepBoth)
 }

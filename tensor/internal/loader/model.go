@@ -64,7 +64,11 @@ func (m *Model) IsCustom() bool { return m.modelType == "" }
 func Find(modelType, textType string) (*Model, error) {
 	s := findSection("model", modelType)
 	if s == nil {
-		return nil, errUnknown(fmt.Sprintf("a model of type %q", modelType))
+		model := fmt.Sprintf("a model of type %q", modelType)
+		if modelType == "" {
+			model = "a model without a model_type"
+		}
+		return nil, errUnknown(model)
 	}
 	m := &Model{modelType: modelType, saved: prefixes(s, "saved"), loaded: prefixes(s, "loaded"), outer: s.matrices(), refusals: map[Layout]string{}}
 	m.addRules(s)
@@ -137,6 +141,10 @@ func (m *Model) Moves(name string) bool {
 	l, known := m.layerOf(name)
 	return known && (l.prefix+l.name() != parent(name) || !slices.Contains(m.loaded, l.prefix))
 }
+
+// KeepsType reports whether transformers leaves a tensor of a quantized model in
+// the type that it was saved in. It does so for any that it loads under another name.
+func (m *Model) KeepsType(name string) bool { return m.Moves(name) || m.mayBeRenamed(name) }
 
 // belowRoot returns what a saved name is from the root on, if it may lie there.
 func (m *Model) belowRoot(name string) (string, bool) {

@@ -18,7 +18,7 @@ var (
 		`[^.]*lm_head[^.]*|decoder\.output_projection|\w*classifier|score|pooler|` + // heads
 		`\w*embed\w*|\w*_embd?|emb|wte|wpe|relative_attention_bias|queries_features|` + // embeddings
 		`\w*norm\w*|ln(_\w+)?|` +
-		`router|gate|shared_expert_gate|ffn_gate_inp|` + // but not gate_proj
+		routers + `|` +
 		`DenseReluDense\.wo|dt_proj|` + // T5 and Mamba use these weights outside their layers
 		`lora_\w+)\.|(^|\.)(head|shared|\w+_tokens?|codebook)\.weight$|^output\.weight$`)
 )
@@ -70,3 +70,11 @@ func (c *Config) CheckQuantize(to codec.Format) error {
 	}
 	return nil
 }
+
+// routers are the layers that choose experts. gate_proj is none of them.
+const routers = `router|gate|shared_expert_gate|ffn_gate_inp`
+
+var routerName = regexp.MustCompile(`(^|\.)(` + routers + `)\.`)
+
+// IsRouter reports whether a tensor's name is that of a router.
+func IsRouter(name string) bool { return routerName.MatchString(name) }
