@@ -61,7 +61,8 @@ func FuzzBlockEncoding(f *testing.F) {
 		repeating(data)(codec.Bytes(values))
 		_, err := block.Encode(encoded, values, to)
 		if refusal, ok := errors.AsType[*block.ValueError](err); ok {
-			require.False(t, math.Abs(float64(values[refusal.Index])) <= 65504, "%v", err)
+			fits := math.Abs(float64(values[refusal.Index])) <= 65504 // false for NaN too
+			require.False(t, fits, "%v", err)
 			return
 		}
 		require.NoError(t, err)

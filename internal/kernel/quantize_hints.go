@@ -6,6 +6,15 @@ import "math"
 // numbers that its loop would otherwise work out again for every block. The four
 // cells of a block hold the scale's reciprocal, a correction to that, the zero
 // point's distance from the smallest code, and the scale itself.
+//
+// For floats of 32 bits, the correction is the scale negated, which gives the
+// remainder of a quotient. For those of 16, it is what the reciprocal lost in
+// rounding. Then x·reciprocal + x·correction gives the right code for all but two
+// of a scale's mantissas, as make exhaustive shows.
+
+// UnluckyScale holds the bits that those two mantissas share. A scale that has
+// them all gets a NaN as its correction, which sends its blocks to the divider.
+const UnluckyScale = 0x7e01ff
 
 // HintParams are for [QuantizeHints].
 type HintParams struct {
@@ -13,13 +22,6 @@ type HintParams struct {
 	Repeat Splat // a factor that repeats the distance in each lane of twice a code's size
 	Short  Splat // all ones if the floats have 16 bits
 }
-
-// For floats of 32 bits, the correction is the scale negated, which gives the
-// remainder of a quotient. For those of 16, it is what the reciprocal lost in
-// rounding, and x·reciprocal + x·correction gives the right code with all scales but two.
-// A test tries every mantissa. Those two have all of the bits in UnluckyScale, and
-// such scales get a NaN, which sends their blocks to the divider.
-const UnluckyScale = 0x7e01ff
 
 // QuantizeHints gives the hints for the cells of plain scales and zero points.
 func QuantizeHints(to Integer, from FloatLayout) Op {
