@@ -16,8 +16,8 @@ type target struct {
 	quantization checkpoint.Quantization
 }
 
-// looksLikeGGML matches names such as q3_k_m, for which the types of elements are no help.
-var looksLikeGGML = regexp.MustCompile(`^(?i)[it]?q\d`)
+// looksQuantized matches names such as q3_k_m and fp4, for which the types of elements are no help.
+var looksQuantized = regexp.MustCompile(`(?i)^[it]?q\d|f(p|loat)?4|^(awq|gptq|mx|nv)`)
 
 // UnmarshalText tries the quantizations first, since int8 is a type of element too.
 func (t *target) UnmarshalText(text []byte) error {
@@ -28,7 +28,7 @@ func (t *target) UnmarshalText(text []byte) error {
 	}
 	format, err := codec.ParseFormat(string(text))
 	if err != nil {
-		if looksLikeGGML.Match(text) {
+		if looksQuantized.Match(text) {
 			return errQuantization
 		}
 		return fmt.Errorf("%w; %w", err, errQuantization)

@@ -207,6 +207,10 @@ func (d *decider) exempt(config *scheme.Config, c *changes) (_ *loader.Exception
 		}
 	}
 	for _, w := range c.keptQuantized {
+		if w.NeedsBF16() && d.To != codec.BF16 && !known.IsCustom() {
+			return nil, fmt.Errorf("%s: transformers makes bf16 of %q, and cannot run that in a model of %v: convert to bf16, or %w",
+				config.Name, w.Name, d.To, advice.KeepAllOrNone)
+		}
 		if stated := config.Type(); w.IsCompressedTensors() && stated != 0 && stated != d.To && known.Moves(w.Name) {
 			return nil, fmt.Errorf("%s: transformers cannot run %q with its scale in a model of %v: convert to %v, or %w",
 				config.Name, w.Name, d.To, stated, advice.KeepAllOrNone)

@@ -317,3 +317,14 @@ func TestKeepingEveryMatrixIsAnError(t *testing.T) {
 	_, err := folderOf("llama", llamaLayers("model.", 1, 128, 128)).convert(t, ".", keeping(toBlockFP8, "*proj*"))
 	assertAdvises(t, err, "Keep", "nothing to quantize")
 }
+
+func TestKeptFP4AndMXFP8NeedABF16Model(t *testing.T) {
+	in := folderOf("llama", llamaLayers("model.", 1, 32, 32))
+	for _, name := range []checkpoint.Quantization{"nvfp4", "mxfp4", "mxfp8"} {
+		quantized := must(in.convert(t, ".", options{Quantization: name}))
+		_, err := quantized.convert(t, ".", keeping(options{To: codec.F16}, "*.mlp.*"))
+		assertAdvises(t, err, "Keep", "convert to bf16")
+		_, err = quantized.convert(t, ".", keeping(options{To: codec.BF16}, "*.mlp.*"))
+		require.NoError(t, err)
+	}
+}

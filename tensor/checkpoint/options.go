@@ -134,7 +134,9 @@ func (o *Options) check(container tensor.Kind) error {
 		return fmt.Errorf("without a target type no value changes, so there is nothing to scale, keep, narrow or saturate: %w", advice.ChooseType)
 	case o.keepsTypes():
 	case o.Quantization == "" && (!o.To.IsFloat() || o.To.Bits() < 16 && !scheme.IsFloat8(o.To)):
-		return fmt.Errorf("cannot convert tensors to %v: choose f64, f32, f16, bf16 or a float8 type", o.To)
+		return fmt.Errorf("cannot convert tensors to %v: choose f64, f32, f16, bf16 or a float8 type, or quantize to nvfp4, mxfp4, mxfp8 or int8", o.To)
+	case o.Quantization != "" && container != tensor.Safetensors:
+		return fmt.Errorf("%s has no place to say that it holds %s: write .safetensors", container, o.Quantization)
 	case o.To.IsBigEndian() && container == tensor.Safetensors:
 		return fmt.Errorf("safetensors is always little-endian: %w", advice.LittleEndian)
 	case !slices.Contains([]Scale{"", ScaleNone, ScaleTensor, ScaleChannel, ScaleBlock}, o.Scale):

@@ -120,6 +120,9 @@ func (d *decider) concludeQuantizing() (notes []string, err error) {
 		if len(c.dequantized) > 0 {
 			notes = append(notes, fmt.Sprintf("the weights were quantized already (%s), so the errors of both schemes add up", c.dequantized[0].Scheme))
 		}
+		if c.quantized && !d.input.isFolder && c.config.IsTransformers() {
+			notes = append(notes, fmt.Sprintf("%s does not tell of the new scales, so transformers would misread this file beside it: convert the whole folder for that", c.config.Name))
+		}
 		if c.retyped {
 			notes = append(notes, fmt.Sprintf("the model's type becomes %v, since transformers dequantizes %s to that", c.modelType, d.Quantization))
 		}

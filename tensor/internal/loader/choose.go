@@ -111,6 +111,9 @@ func errPlainExpert(t Tensor, r Request) error {
 	case t.Kept:
 		return fmt.Errorf("%q cannot be kept: %s: %w", t.Name, onlyPackedExperts, advice.CorrectKeep)
 	}
+	if r.isRagged(t.Shape) {
+		return fmt.Errorf("%q has rows of %d, which is no multiple of %d, and %s: %w", t.Name, t.Shape[1], r.ColumnStep, onlyPackedExperts, r.Otherwise)
+	}
 	return fmt.Errorf("%q cannot be quantized so, and %s: %w", t.Name, onlyPackedExperts, r.Otherwise)
 }
 
