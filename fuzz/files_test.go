@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -125,6 +126,9 @@ func FuzzCheckpoint(f *testing.F) {
 			require.NoError(t, err)
 			differences, _ := checkpoint.Diff(t.Context(), in, out, device.CPU{})
 			for _, d := range differences {
+				if o.Scale != "" && d.Problem == "only in A" && strings.Contains(d.Name, "scale") {
+					continue // a new scheme keeps none of the old one's scales for activations
+				}
 				require.Empty(t, d.Problem, d.Name)
 			}
 		}
