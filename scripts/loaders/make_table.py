@@ -16,8 +16,12 @@ import workers
 from derive import Facts, derive
 from versions import installed_versions
 
+UNCHECKED = dict.fromkeys([layers.BLOCK, layers.COMPRESSED], "the loader fails on a small one even unquantized")
+
 # Faults that show only when a folder is loaded. The sweep found each.
 FAULTS: dict[str, dict[str, str]] = {
+    "deepseek_v4": UNCHECKED,
+    "shieldgemma2": UNCHECKED,
     "rwkv": {layers.BLOCK: "the model rescales its weights in place"},
 }
 
