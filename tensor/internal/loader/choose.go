@@ -67,7 +67,7 @@ func (m *Model) Choose(tensors []Tensor, r Request) (*Exceptions, error) {
 		why = cmp.Or(why, m.refusals[packed])
 	}
 	if why != "" {
-		return nil, fmt.Errorf("transformers may misread this layout for a model of type %s, since %s: %w", m.modelType, why, r.Otherwise)
+		return nil, fmt.Errorf("transformers misreads this layout for a model of type %s, since %s: %w", m.modelType, why, r.Otherwise)
 	}
 	if err := m.judgeAll(tensors, r); err != nil {
 		return nil, err
