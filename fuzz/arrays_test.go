@@ -29,7 +29,7 @@ func FuzzArrayLayouts(f *testing.F) {
 func FuzzArrayStrides(f *testing.F) {
 	const size = 1 << 16
 	formats := []codec.Format{codec.U8, codec.E4M3FN, codec.I16, codec.BF16.BigEndian(), codec.F32, codec.F64}
-	memory := guard.New(f, size-1).Tail(size)
+	memory := guard.New(f, size).Tail(size)
 	kerneltest.Fill(memory, rand.New(rand.NewPCG(1, 1)))
 	f.Add(uint8(0), uint8(0), uint16(0), uint16(60_000), []byte{70, 0, 70, 0, 1, 70, 0, 1, 0, 70})
 	f.Add(uint8(4), uint8(2), uint16(0), uint16(4), []byte{100, 0xff, 0xf4, 0, 12, 2, 0, 0, 0, 2})

@@ -37,13 +37,12 @@ func TestCacheNeitherFillsUpNorGrowsWithoutEnd(t *testing.T) {
 		require.Equal(t, n, kept.n)
 		require.Same(t, kept, Cached(request{n}, identity))
 	}
-	entries := 0
-	for i := range buckets {
-		for l := buckets[i].Load(); l != nil; l = l.next {
-			entries++
-		}
-	}
-	assert.LessOrEqual(t, entries, cacheLimit)
+	rebuilt := false
+	Cached(request{0}, func(r request) *request {
+		rebuilt = true
+		return &r
+	})
+	assert.True(t, rebuilt, "the oldest request must have gone")
 }
 
 func TestCacheKeepsTypesApart(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 func allocate(tb testing.TB, size int) []byte {
 	page := unix.Getpagesize()
-	size = (size/page + 1) * page
+	size = (max(size, 1) + page - 1) / page * page
 	all, err := unix.Mmap(-1, 0, size+2*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, unix.Munmap(all)) })
