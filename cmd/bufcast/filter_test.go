@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/internal/testkit/filetime"
 )
 
 // inputChanges are what can happen to a file of a few MiB while it is read.
@@ -42,6 +44,7 @@ func TestAnInputThatChangesIsAnError(t *testing.T) {
 		for _, line := range []string{"raw --from f32 --to f64", "pixels --from rgba --to bgra --size 256x256"} {
 			name := filepath.Join(t.TempDir(), "in")
 			require.NoError(t, os.WriteFile(name, make([]byte, 4<<20), 0o600))
+			filetime.Age(t, name)
 			var messages bytes.Buffer
 			out := &meddler{meddle: func() { assert.NoError(t, change(name)) }}
 			assert.Equal(t, exitFailure, run(t.Context(), append(strings.Fields(line), name), &console{nil, out, &messages}), how)

@@ -9,11 +9,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bufcast/bufcast/internal/testkit/filetime"
 )
 
 func TestSwapOfAnInputThatChangesIsAnError(t *testing.T) {
 	for how, change := range inputChanges {
 		in, out := writeGGUF(t, 0, 1<<20, 4<<20), filepath.Join(t.TempDir(), "pipe")
+		filetime.Age(t, in)
 		require.NoError(t, syscall.Mkfifo(out, 0o600))
 		go func() {
 			pipe, err := os.Open(out)

@@ -11,12 +11,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/internal/input"
+	"github.com/bufcast/bufcast/internal/testkit/filetime"
 )
 
 // checkAfter returns what Check says of a new file that change has had.
 func checkAfter(t *testing.T, change func(name string, written time.Time) error) error {
 	name := filepath.Join(t.TempDir(), "file")
 	require.NoError(t, os.WriteFile(name, []byte("old"), 0o600))
+	filetime.Age(t, name)
 	before, err := os.Stat(name)
 	require.NoError(t, err)
 	version := input.VersionOf(before)
@@ -36,6 +38,7 @@ func TestAWriteThatKeepsTheTimeIsAChange(t *testing.T) {
 		t.Skip("only the size and the time are compared on this system")
 	}
 	assert.ErrorIs(t, checkAfter(t, func(name string, written time.Time) error {
+		time.Sleep(1100 * time.Millisecond) // the inode's own time cannot be set, so the slowest clock must tick
 		require.NoError(t, os.WriteFile(name, []byte("new"), 0o600))
 		return os.Chtimes(name, written, written)
 	}), input.ErrChanged)

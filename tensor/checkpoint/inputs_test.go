@@ -16,6 +16,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/testkit/filetime"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
@@ -30,6 +31,9 @@ func countReads(fsys fs.FS) (fs.FS, *atomic.Int64) {
 func onDisk(t testing.TB, in files) (folder string) {
 	folder = filepath.Join(t.TempDir(), "in")
 	require.NoError(t, os.CopyFS(folder, in.fs()))
+	for name := range in {
+		filetime.Age(t, filepath.Join(folder, name))
+	}
 	return folder
 }
 
