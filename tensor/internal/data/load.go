@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -37,11 +38,17 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 	pieces := slices.Collect(whole(v.Shape).split(extent))
 	src.stream = src.order == nil && src.to == to && engine.WorthStreaming(dst)
 	var watch underflowWatch
-	if err := cpu.Run(ctx, len(pieces), func(ctx context.Context, _, i int) error {
+	inTurn := piecesInTurn(len(pieces), cpu.Limit)
+	if err := cpu.Run(ctx, (len(pieces)+inTurn-1)/inTurn, func(ctx context.Context, _, turn int) error {
 		s := spareScratch.Get().(*scratch)
 		defer spareScratch.Put(s)
-		s.forget()
-		return src.load(ctx, s, dst, to, pieces[i], &watch)
+		for _, piece := range pieces[turn*inTurn : min((turn+1)*inTurn, len(pieces))] {
+			s.forget()
+			if err := cmp.Or(src.load(ctx, s, dst, to, piece, &watch), ctx.Err()); err != nil {
+				return err
+			}
+		}
+		return nil
 	}); err != nil {
 		return err
 	}
@@ -49,6 +56,13 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 		return v.Data.Errorf("%w", ErrAllZeros(to))
 	}
 	return nil
+}
+
+// piecesInTurn returns how many neighbouring pieces a worker takes at once. Workers that
+// touch new pages side by side wait for the lock of the page table that they share.
+func piecesInTurn(pieces, workers int) int {
+	const most, fewestTurns = 16, 16 // enough turns for all to end together
+	return min(max(pieces/workers/fewestTurns, 1), most)
 }
 
 // load puts one box into its place in dst. Most boxes are one run there, and are
