@@ -300,12 +300,16 @@ func init() {
 	kernel.Named("quantizeBFloatToByte").Install(int(AVX512), quantizeBFloatToByteAVX512, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(AVX2), quantizeBFloatToShortAVX2, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(AVX512), quantizeBFloatToShortAVX512, nil)
+	kernel.Named("quantizeBFloatToSignedByte").Install(int(AVX2), quantizeBFloatToSignedByteAVX2, nil)
+	kernel.Named("quantizeBFloatToSignedByte").Install(int(AVX512), quantizeBFloatToSignedByteAVX512, nil)
 	kernel.Named("quantizeDoubles").Install(int(AVX2), quantizeDoublesAVX2, nil)
 	kernel.Named("quantizeDoubles").Install(int(AVX512), quantizeDoublesAVX512, nil)
 	kernel.Named("quantizeFloatToByte").Install(int(AVX2), quantizeFloatToByteAVX2, nil)
 	kernel.Named("quantizeFloatToByte").Install(int(AVX512), quantizeFloatToByteAVX512, nil)
 	kernel.Named("quantizeFloatToShort").Install(int(AVX2), quantizeFloatToShortAVX2, nil)
 	kernel.Named("quantizeFloatToShort").Install(int(AVX512), quantizeFloatToShortAVX512, nil)
+	kernel.Named("quantizeFloatToSignedByte").Install(int(AVX2), quantizeFloatToSignedByteAVX2, nil)
+	kernel.Named("quantizeFloatToSignedByte").Install(int(AVX512), quantizeFloatToSignedByteAVX512, nil)
 	kernel.Named("quantizeFloats").Install(int(AVX2), quantizeFloatsAVX2, nil)
 	kernel.Named("quantizeFloats").Install(int(AVX512), quantizeFloatsAVX512, nil)
 	kernel.Named("quantizeGroups").Install(int(AVX2), quantizeGroupsAVX2, nil)
@@ -314,6 +318,8 @@ func init() {
 	kernel.Named("quantizeHalfToByte").Install(int(AVX512), quantizeHalfToByteAVX512, nil)
 	kernel.Named("quantizeHalfToShort").Install(int(AVX2), quantizeHalfToShortAVX2, nil)
 	kernel.Named("quantizeHalfToShort").Install(int(AVX512), quantizeHalfToShortAVX512, nil)
+	kernel.Named("quantizeHalfToSignedByte").Install(int(AVX2), quantizeHalfToSignedByteAVX2, nil)
+	kernel.Named("quantizeHalfToSignedByte").Install(int(AVX512), quantizeHalfToSignedByteAVX512, nil)
 	kernel.Named("quantizeHints").Install(int(AVX2), quantizeHintsAVX2, nil)
 	kernel.Named("quantizeHints").Install(int(AVX512), quantizeHintsAVX512, nil)
 	kernel.Named("reject16").Install(int(AVX2), reject16AVX2, nil)
@@ -582,17 +588,23 @@ func quantizeBFloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToSignedByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToSignedByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToSignedByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToSignedByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToSignedByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToSignedByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -863,17 +875,23 @@ func quantizeBFloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToSignedByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToSignedByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToSignedByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToSignedByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToSignedByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToSignedByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -180,13 +180,16 @@ func init() {
 	kernel.Named("pickWords8").Install(int(NEON), pickWords8NEON, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(NEON), quantizeBFloatToByteNEON, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(NEON), quantizeBFloatToShortNEON, nil)
+	kernel.Named("quantizeBFloatToSignedByte").Install(int(NEON), quantizeBFloatToSignedByteNEON, nil)
 	kernel.Named("quantizeDoubles").Install(int(NEON), quantizeDoublesNEON, nil)
 	kernel.Named("quantizeFloatToByte").Install(int(NEON), quantizeFloatToByteNEON, nil)
 	kernel.Named("quantizeFloatToShort").Install(int(NEON), quantizeFloatToShortNEON, nil)
+	kernel.Named("quantizeFloatToSignedByte").Install(int(NEON), quantizeFloatToSignedByteNEON, nil)
 	kernel.Named("quantizeFloats").Install(int(NEON), quantizeFloatsNEON, nil)
 	kernel.Named("quantizeGroups").Install(int(NEON), quantizeGroupsNEON, nil)
 	kernel.Named("quantizeHalfToByte").Install(int(NEON), quantizeHalfToByteNEON, nil)
 	kernel.Named("quantizeHalfToShort").Install(int(NEON), quantizeHalfToShortNEON, nil)
+	kernel.Named("quantizeHalfToSignedByte").Install(int(NEON), quantizeHalfToSignedByteNEON, nil)
 	kernel.Named("quantizeHints").Install(int(NEON), quantizeHintsNEON, nil)
 	kernel.Named("reject16").Install(int(NEON), reject16NEON, nil)
 	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
@@ -371,13 +374,16 @@ func pickWords4NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords8NEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeBFloatToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeBFloatToSignedByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeFloatToSignedByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeHalfToSignedByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsNEON(c *kernel.Call, p kernel.Params) uint32
 func reject16NEON(c *kernel.Call, p kernel.Params) uint32
 func reject32NEON(c *kernel.Call, p kernel.Params) uint32

@@ -14025,6 +14025,91 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 60 bytes.
+TEXT ·quantizeBFloatToSignedByteNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	ADD $(codeParams_AnyTerms+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(codeParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(codeParams_Low+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	VLD1R.P 4(R4), [V7.S4]
+	VLD1R.P 4(R2), [V8.S4]
+	VLD1R.P 4(R3), [V9.S4]
+	ZIP1_8H(10, 0, 5)
+	ZIP2_8H(5, 0, 5)
+	AND_16B(7, 7, 1)
+	ZIP1_8H(11, 0, 6)
+	ZIP2_8H(6, 0, 6)
+	FSUB_4S(10, 10, 7)
+	FSUB_4S(5, 5, 7)
+	FSUB_4S(11, 11, 7)
+	FSUB_4S(6, 6, 7)
+	FDIV_4S(7, 10, 8)
+	FDIV_4S(5, 5, 8)
+	FDIV_4S(10, 11, 8)
+	FDIV_4S(6, 6, 8)
+	FCMEQ_4S(8, 7, 7)
+	FCMEQ_4S(11, 5, 5)
+	FCMEQ_4S(12, 10, 10)
+	FCMEQ_4S(13, 6, 6)
+	AND_16B(7, 7, 8)
+	AND_16B(5, 5, 11)
+	AND_16B(8, 10, 12)
+	AND_16B(6, 6, 13)
+	FRINTN_4S(7, 7)
+	FRINTN_4S(5, 5)
+	FRINTN_4S(8, 8)
+	FRINTN_4S(6, 6)
+	FADD_4S(7, 7, 9)
+	FADD_4S(5, 5, 9)
+	FADD_4S(8, 8, 9)
+	FADD_4S(6, 6, 9)
+	FCMGT_4S(9, 2, 7)
+	FCMGT_4S(10, 2, 5)
+	FCMGT_4S(11, 2, 8)
+	FCMGT_4S(12, 2, 6)
+	BSL_16B(9, 7, 2)
+	BSL_16B(10, 5, 2)
+	BSL_16B(11, 8, 2)
+	BSL_16B(12, 6, 2)
+	FCVTZS_4S(5, 9)
+	FCVTZS_4S(6, 10)
+	FCVTZS_4S(7, 11)
+	FCVTZS_4S(8, 12)
+	SQXTN_4S(5, 5)
+	SQXTN_4S(7, 7)
+	SQXTN2_4S(5, 6)
+	SQXTN2_4S(7, 8)
+	SUB_8H(5, 5, 3)
+	SUB_8H(6, 7, 3)
+	SQXTUN_8H(5, 5)
+	SQXTUN2_8H(5, 6)
+	ADD_16B(5, 5, 4)
+	FMOVQ F5, 0(R0)
+	ADD $16, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 8 lanes and moves 320 bytes.
 TEXT ·quantizeDoublesNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -14273,6 +14358,87 @@ loop:
 	ADD_8H(5, 6, 3)
 	FSTPQ (F4, F5), 0(R0)
 	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 92 bytes.
+TEXT ·quantizeFloatToSignedByteNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(codeParams_AnyTerms+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(codeParams_High+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(codeParams_Low+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F4, F5)
+	VLD1R.P 4(R4), [V6.S4]
+	VLD1R.P 4(R2), [V7.S4]
+	VLD1R.P 4(R3), [V8.S4]
+	FLDPQ 32(R1), (F9, F10)
+	AND_16B(6, 6, 0)
+	FSUB_4S(4, 4, 6)
+	FSUB_4S(5, 5, 6)
+	FSUB_4S(9, 9, 6)
+	FSUB_4S(6, 10, 6)
+	FDIV_4S(4, 4, 7)
+	FDIV_4S(5, 5, 7)
+	FDIV_4S(9, 9, 7)
+	FDIV_4S(6, 6, 7)
+	FCMEQ_4S(7, 4, 4)
+	FCMEQ_4S(10, 5, 5)
+	FCMEQ_4S(11, 9, 9)
+	FCMEQ_4S(12, 6, 6)
+	AND_16B(4, 4, 7)
+	AND_16B(5, 5, 10)
+	AND_16B(7, 9, 11)
+	AND_16B(6, 6, 12)
+	FRINTN_4S(4, 4)
+	FRINTN_4S(5, 5)
+	FRINTN_4S(7, 7)
+	FRINTN_4S(6, 6)
+	FADD_4S(4, 4, 8)
+	FADD_4S(5, 5, 8)
+	FADD_4S(7, 7, 8)
+	FADD_4S(6, 6, 8)
+	FCMGT_4S(8, 1, 4)
+	FCMGT_4S(9, 1, 5)
+	FCMGT_4S(10, 1, 7)
+	FCMGT_4S(11, 1, 6)
+	BSL_16B(8, 4, 1)
+	BSL_16B(9, 5, 1)
+	BSL_16B(10, 7, 1)
+	BSL_16B(11, 6, 1)
+	FCVTZS_4S(4, 8)
+	FCVTZS_4S(5, 9)
+	FCVTZS_4S(6, 10)
+	FCVTZS_4S(7, 11)
+	SQXTN_4S(4, 4)
+	SQXTN_4S(6, 6)
+	SQXTN2_4S(4, 5)
+	SQXTN2_4S(6, 7)
+	SUB_8H(4, 4, 2)
+	SUB_8H(5, 6, 2)
+	SQXTUN_8H(4, 4)
+	SQXTUN2_8H(4, 5)
+	ADD_16B(4, 4, 3)
+	FMOVQ F4, 0(R0)
+	ADD $16, R0
 	ADD $64, R1
 	CMP R9, R0
 	BLO loop
@@ -14624,6 +14790,90 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 60 bytes.
+TEXT ·quantizeHalfToSignedByteNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(codeParams_AnyTerms+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(codeParams_High+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(codeParams_Low+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(codeParams_LowCode+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F4, F5)
+	VLD1R.P 4(R4), [V6.S4]
+	VLD1R.P 4(R2), [V7.S4]
+	VLD1R.P 4(R3), [V8.S4]
+	FCVTL_8H(9, 4)
+	FCVTL2_8H(4, 4)
+	AND_16B(6, 6, 0)
+	FCVTL_8H(10, 5)
+	FCVTL2_8H(5, 5)
+	FSUB_4S(9, 9, 6)
+	FSUB_4S(4, 4, 6)
+	FSUB_4S(10, 10, 6)
+	FSUB_4S(5, 5, 6)
+	FDIV_4S(6, 9, 7)
+	FDIV_4S(4, 4, 7)
+	FDIV_4S(9, 10, 7)
+	FDIV_4S(5, 5, 7)
+	FCMEQ_4S(7, 6, 6)
+	FCMEQ_4S(10, 4, 4)
+	FCMEQ_4S(11, 9, 9)
+	FCMEQ_4S(12, 5, 5)
+	AND_16B(6, 6, 7)
+	AND_16B(4, 4, 10)
+	AND_16B(7, 9, 11)
+	AND_16B(5, 5, 12)
+	FRINTN_4S(6, 6)
+	FRINTN_4S(4, 4)
+	FRINTN_4S(7, 7)
+	FRINTN_4S(5, 5)
+	FADD_4S(6, 6, 8)
+	FADD_4S(4, 4, 8)
+	FADD_4S(7, 7, 8)
+	FADD_4S(5, 5, 8)
+	FCMGT_4S(8, 1, 6)
+	FCMGT_4S(9, 1, 4)
+	FCMGT_4S(10, 1, 7)
+	FCMGT_4S(11, 1, 5)
+	BSL_16B(8, 6, 1)
+	BSL_16B(9, 4, 1)
+	BSL_16B(10, 7, 1)
+	BSL_16B(11, 5, 1)
+	FCVTZS_4S(4, 8)
+	FCVTZS_4S(5, 9)
+	FCVTZS_4S(6, 10)
+	FCVTZS_4S(7, 11)
+	SQXTN_4S(4, 4)
+	SQXTN_4S(6, 6)
+	SQXTN2_4S(4, 5)
+	SQXTN2_4S(6, 7)
+	SUB_8H(4, 4, 2)
+	SUB_8H(5, 6, 2)
+	SQXTUN_8H(4, 4)
+	SQXTUN2_8H(4, 5)
+	ADD_16B(4, 4, 3)
+	FMOVQ F4, 0(R0)
+	ADD $16, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 192 bytes.
 TEXT ·quantizeHintsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -14641,111 +14891,117 @@ TEXT ·quantizeHintsNEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V3.D2]
 	ADD $(hintParams_Low+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(hintParams_Repeat+0), R7, R10
+	ADD $(hintParams_Mask+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	FMOVQ 8176(R8), F6
-	FMOVQ 8192(R8), F7
-	FMOVQ 8208(R8), F8
+	ADD $(hintParams_Repeat+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	FMOVQ 8176(R8), F7
+	FMOVQ 8192(R8), F8
+	FMOVQ 8208(R8), F9
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 0(R2), (F11, F12)
-	FLDPQ 32(R1), (F13, F14)
-	FLDPQ 32(R2), (F15, F16)
-	FDIV_4S(17, 0, 9)
-	EOR_16B(18, 9, 1)
-	AND_16B(19, 9, 2)
-	FCVTZS_4S(11, 11)
-	FDIV_4S(20, 0, 10)
-	EOR_16B(21, 10, 1)
-	AND_16B(22, 10, 2)
+	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	FLDPQ 32(R2), (F16, F17)
+	FDIV_4S(18, 0, 10)
+	EOR_16B(19, 10, 1)
+	AND_16B(20, 10, 2)
 	FCVTZS_4S(12, 12)
-	CMEQ_4S(19, 19, 2)
-	VMOV V0.B16, V23.B16
-	FMLA_4S(23, 17, 18)
-	EOR_16B(24, 9, 17)
-	SUB_4S(11, 11, 4)
-	CMEQ_4S(22, 22, 2)
-	VMOV V0.B16, V25.B16
-	FMLA_4S(25, 20, 21)
-	EOR_16B(26, 10, 20)
+	FDIV_4S(21, 0, 11)
+	EOR_16B(22, 11, 1)
+	AND_16B(23, 11, 2)
+	FCVTZS_4S(13, 13)
+	CMEQ_4S(20, 20, 2)
+	VMOV V0.B16, V24.B16
+	FMLA_4S(24, 18, 19)
+	EOR_16B(25, 10, 18)
 	SUB_4S(12, 12, 4)
-	AND_16B(24, 24, 6)
-	FMUL_4S(17, 23, 17)
-	MUL_4S(11, 11, 5)
-	FDIV_4S(23, 0, 13)
-	AND_16B(26, 26, 6)
-	FMUL_4S(20, 25, 20)
-	EOR_16B(24, 9, 24)
-	MUL_4S(12, 12, 5)
-	EOR_16B(25, 13, 1)
-	ORR_16B(17, 17, 19)
-	EOR_16B(11, 9, 11)
-	EOR_16B(19, 10, 26)
-	AND_16B(26, 13, 2)
-	ORR_16B(20, 20, 22)
-	VMOV V0.B16, V22.B16
-	FMLA_4S(22, 23, 25)
-	EOR_16B(17, 18, 17)
-	AND_16B(11, 11, 8)
+	CMEQ_4S(23, 23, 2)
+	VMOV V0.B16, V26.B16
+	FMLA_4S(26, 21, 22)
+	EOR_16B(27, 11, 21)
+	SUB_4S(13, 13, 4)
+	AND_16B(25, 25, 7)
+	FMUL_4S(18, 24, 18)
+	AND_16B(12, 12, 5)
+	FDIV_4S(24, 0, 14)
+	AND_16B(27, 27, 7)
+	FMUL_4S(21, 26, 21)
+	EOR_16B(25, 10, 25)
+	AND_16B(13, 13, 5)
+	MUL_4S(12, 12, 6)
+	ORR_16B(18, 18, 20)
+	EOR_16B(20, 11, 27)
+	EOR_16B(26, 14, 1)
+	AND_16B(27, 14, 2)
+	ORR_16B(21, 21, 23)
+	MUL_4S(13, 13, 6)
+	EOR_16B(18, 19, 18)
 	EOR_16B(12, 10, 12)
-	CMEQ_4S(26, 26, 2)
-	EOR_16B(20, 21, 20)
-	FCVTZS_4S(15, 15)
-	AND_16B(17, 17, 3)
-	FMUL_4S(22, 22, 23)
-	AND_16B(12, 12, 8)
-	EOR_16B(23, 13, 23)
-	AND_16B(20, 20, 3)
-	FDIV_4S(27, 0, 14)
-	EOR_16B(17, 18, 17)
-	SUB_4S(15, 15, 4)
-	EOR_16B(18, 14, 1)
-	ORR_16B(22, 22, 26)
-	EOR_16B(20, 21, 20)
-	AND_16B(21, 23, 6)
-	EOR_16B(9, 9, 17)
-	MUL_4S(15, 15, 5)
-	AND_16B(17, 14, 2)
-	EOR_16B(22, 25, 22)
-	EOR_16B(10, 10, 20)
-	EOR_16B(20, 13, 21)
-	AND_16B(9, 9, 7)
-	VMOV V0.B16, V21.B16
-	FMLA_4S(21, 27, 18)
-	CMEQ_4S(17, 17, 2)
-	AND_16B(22, 22, 3)
-	AND_16B(10, 10, 7)
-	EOR_16B(15, 13, 15)
-	EOR_16B(9, 24, 9)
+	VMOV V0.B16, V23.B16
+	FMLA_4S(23, 24, 26)
+	CMEQ_4S(27, 27, 2)
+	EOR_16B(21, 22, 21)
 	FCVTZS_4S(16, 16)
-	EOR_16B(23, 14, 27)
-	EOR_16B(22, 25, 22)
-	EOR_16B(10, 19, 10)
-	AND_16B(15, 15, 8)
-	EOR_16B(9, 9, 11)
-	FMUL_4S(11, 21, 27)
-	AND_16B(19, 23, 6)
-	EOR_16B(13, 13, 22)
-	EOR_16B(10, 10, 12)
-	SUB_4S(12, 16, 4)
-	EOR_16B(16, 14, 19)
-	AND_16B(13, 13, 7)
-	FSTPQ (F9, F10), 0(R0)
-	ORR_16B(9, 11, 17)
-	MUL_4S(10, 12, 5)
-	EOR_16B(11, 20, 13)
-	EOR_16B(9, 18, 9)
-	EOR_16B(10, 14, 10)
-	EOR_16B(11, 11, 15)
-	AND_16B(9, 9, 3)
+	AND_16B(18, 18, 3)
+	AND_16B(12, 12, 9)
+	EOR_16B(13, 11, 13)
+	EOR_16B(28, 14, 24)
+	AND_16B(21, 21, 3)
+	FMUL_4S(23, 23, 24)
+	EOR_16B(18, 19, 18)
+	SUB_4S(16, 16, 4)
+	AND_16B(13, 13, 9)
+	AND_16B(19, 28, 7)
+	EOR_16B(21, 22, 21)
+	FDIV_4S(22, 0, 15)
+	EOR_16B(10, 10, 18)
+	ORR_16B(18, 23, 27)
+	AND_16B(16, 16, 5)
+	EOR_16B(19, 14, 19)
+	EOR_16B(11, 11, 21)
+	EOR_16B(21, 15, 1)
 	AND_16B(10, 10, 8)
-	EOR_16B(9, 18, 9)
-	EOR_16B(9, 14, 9)
-	AND_16B(9, 9, 7)
-	EOR_16B(9, 16, 9)
-	EOR_16B(9, 9, 10)
-	FSTPQ (F11, F9), 32(R0)
+	EOR_16B(18, 26, 18)
+	MUL_4S(16, 16, 6)
+	AND_16B(23, 15, 2)
+	AND_16B(11, 11, 8)
+	VMOV V0.B16, V24.B16
+	FMLA_4S(24, 22, 21)
+	EOR_16B(10, 25, 10)
+	AND_16B(18, 18, 3)
+	FCVTZS_4S(17, 17)
+	CMEQ_4S(23, 23, 2)
+	EOR_16B(11, 20, 11)
+	EOR_16B(16, 14, 16)
+	EOR_16B(10, 10, 12)
+	EOR_16B(12, 26, 18)
+	FMUL_4S(18, 24, 22)
+	EOR_16B(20, 15, 22)
+	EOR_16B(11, 11, 13)
+	AND_16B(13, 16, 9)
+	SUB_4S(16, 17, 4)
+	EOR_16B(12, 14, 12)
+	AND_16B(14, 20, 7)
+	FSTPQ (F10, F11), 0(R0)
+	ORR_16B(10, 18, 23)
+	AND_16B(11, 16, 5)
+	AND_16B(12, 12, 8)
+	EOR_16B(14, 15, 14)
+	EOR_16B(10, 21, 10)
+	MUL_4S(11, 11, 6)
+	EOR_16B(12, 19, 12)
+	AND_16B(10, 10, 3)
+	EOR_16B(12, 12, 13)
+	EOR_16B(11, 15, 11)
+	EOR_16B(10, 21, 10)
+	AND_16B(11, 11, 9)
+	EOR_16B(10, 15, 10)
+	AND_16B(10, 10, 8)
+	EOR_16B(10, 14, 10)
+	EOR_16B(10, 10, 11)
+	FSTPQ (F12, F10), 32(R0)
 	ADD $64, R0
 	ADD $64, R1
 	ADD $64, R2

@@ -5,7 +5,7 @@ import "math"
 // Plain terms have no biases, so [QuantizeToSmallInt] takes hints in their place:
 // numbers that its loop would otherwise work out again for every block. The four
 // cells of a block hold the scale's reciprocal, a correction to that, the zero
-// point's distance from the smallest code, and the scale itself.
+// point as the loop adds it, and the scale itself.
 //
 // For floats of 32 bits, the correction is the scale negated, which gives the
 // remainder of a quotient. For those of 16, it is what the reciprocal lost in
@@ -18,18 +18,19 @@ const UnluckyScale = 0x7e01ff
 
 // HintParams are for [QuantizeHints].
 type HintParams struct {
-	Low    Splat // the smallest code
-	Repeat Splat // a factor that repeats the distance in each lane of twice a code's size
-	Short  Splat // all ones if the floats have 16 bits
+	// A zero point becomes (zero − Low) & Mask × Repeat. For bytes that is itself, in
+	// two shorts. For shorts it is its distance from the smallest code.
+	Low, Mask, Repeat Splat
+	Short             Splat // all ones if the floats have 16 bits
 }
 
 // QuantizeHints gives the hints for the cells of plain scales and zero points.
 func QuantizeHints(to Integer, from FloatLayout) Op {
-	repeat := uint64(1)
+	isShort := -Splat(bit(from != Float))
 	if to.Bits == 8 {
-		repeat = 1<<16 + 1
+		return quantizeHints.with(HintParams{0, splat(32, math.MaxUint16), splat(32, 1<<16+1), isShort})
 	}
-	return quantizeHints.with(HintParams{splat(32, uint64(to.Min())), splat(32, repeat), -Splat(bit(from != Float))})
+	return quantizeHints.with(HintParams{splat(32, uint64(to.Min())), splat(32, math.MaxUint32), splat(32, 1), isShort})
 }
 
 var quantizeHints = declareBinary("quantizeHints", 32, 32, 32, func(dst, scales, zeros []byte, p *HintParams) {
@@ -39,7 +40,7 @@ var quantizeHints = declareBinary("quantizeHints", 32, 32, 32, func(dst, scales,
 		case i%4 == 0:
 			putFloat(dst, i, reciprocal)
 		case i%4 == 2:
-			put32(dst, i, (uint32(int32(getFloat(zeros, i)))-uint32(p.Low))*uint32(p.Repeat))
+			put32(dst, i, (uint32(int32(getFloat(zeros, i)))-uint32(p.Low))&uint32(p.Mask)*uint32(p.Repeat))
 		case i%4 == 3:
 			putFloat(dst, i, scale)
 		case p.Short == 0:

@@ -42,6 +42,9 @@ func DequantizeSmallInt(to FloatLayout, from Integer, plain bool) Op {
 func QuantizeToSmallInt(to Integer, from FloatLayout, plain bool) Op {
 	bits, low := to.Bits, uint64(to.Min())
 	p := CodeParams{splatFloat(float32(to.Max())), splat(2*bits, low), splat(bits, low), -uint64(bit(!plain))}
+	if to.Signed && bits == 8 {
+		return quantizeToSignedByte[from].with(p)
+	}
 	return quantizeToSmallInt[smallPair{from, bits}].with(p)
 }
 
@@ -96,6 +99,13 @@ var quantizeToSmallInt = map[smallPair]declared[CodeParams]{
 	{Float, 16}:  declareQuantize[uint16]("quantizeFloatToShort", 16, Float),
 	{Half, 16}:   declareQuantize[uint16]("quantizeHalfToShort", 16, Half),
 	{BFloat, 16}: declareQuantize[uint16]("quantizeBFloatToShort", 16, BFloat),
+}
+
+// quantizeToSignedByte is apart because the right pack spares its short loop an addition.
+var quantizeToSignedByte = map[FloatLayout]declared[CodeParams]{
+	Float:  declareQuantize[uint8]("quantizeFloatToSignedByte", 8, Float),
+	Half:   declareQuantize[uint8]("quantizeHalfToSignedByte", 8, Half),
+	BFloat: declareQuantize[uint8]("quantizeBFloatToSignedByte", 8, BFloat),
 }
 
 func declareQuantize[T uint8 | uint16](name string, bits int, from FloatLayout) declared[CodeParams] {

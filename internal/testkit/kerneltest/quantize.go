@@ -16,7 +16,7 @@ func quantizers(all *cases) {
 	}
 	const group = kernel.GroupBits
 	for i, float := range []kernel.FloatLayout{kernel.Float, kernel.Half, kernel.BFloat} {
-		for _, integer := range []kernel.Integer{{Bits: 4, Signed: i == 0}, {Bits: 8, Signed: i != 1}, {Bits: 16, Signed: i == 1}} {
+		for _, integer := range []kernel.Integer{{Bits: 4, Signed: i == 0}, {Bits: 8}, {Bits: 8, Signed: true}, {Bits: 16, Signed: i == 1}} {
 			all.op(kernel.DequantizeSmallInt(float, integer, false), integer.Bits, group, group, group).Repair = makeTermsFinite
 			all.op(kernel.DequantizeSmallInt(float, integer, true), integer.Bits, group, group, group).Repair = makeTermsPlain(integer, 1<<31)
 			if integer.Bits < 8 {

@@ -10,9 +10,9 @@ func init() {
 	for floatName, float := range map[string]kernel.FloatLayout{"Float": kernel.Float, "Half": kernel.Half, "BFloat": kernel.BFloat} {
 		for intName, bits := range map[string]int{"Nibble": 4, "Byte": 8, "Short": 16} {
 			define("dequantize"+intName+"To"+floatName, func(p *v.Program, k *kernel.MagicParams) { dequantizeSmallInt(p, k, float, bits) })
-			if bits >= 8 {
-				define("quantize"+floatName+"To"+intName, func(p *v.Program, k *kernel.CodeParams) { quantizeToSmallInt(p, k, bits, float) })
-			}
+		}
+		for intName, to := range map[string]kernel.Integer{"Byte": {Bits: 8}, "SignedByte": {Bits: 8, Signed: true}, "Short": {Bits: 16}} {
+			define("quantize"+floatName+"To"+intName, func(p *v.Program, k *kernel.CodeParams) { quantizeToSmallInt(p, k, to, float) })
 		}
 	}
 }
@@ -111,12 +111,12 @@ func loadMagicFloats(p *v.Program, k *kernel.MagicParams, bits int, zipped bool)
 
 // quantizeToSmallInt limits codes from above while they are floats. From below, it
 // moves the smallest code to zero, and lets the unsigned pack saturate.
-func quantizeToSmallInt(p *v.Program, k *kernel.CodeParams, bits int, from kernel.FloatLayout) {
-	rounds := 1
+func quantizeToSmallInt(p *v.Program, k *kernel.CodeParams, to kernel.Integer, from kernel.FloatLayout) {
+	bits, rounds := to.Bits, 1
 	if hasPlainTerms(p, &k.AnyTerms) {
 		rounds = kernel.BlockLanes * bits / 8 / p.Target.Bytes()
 		if p.Target.Speculates {
-			quantizePlain(p, k, bits, from, rounds)
+			quantizePlain(p, k, to, from, rounds)
 			return
 		}
 	}
@@ -156,7 +156,7 @@ func quantizeHints(p *v.Program, k *kernel.HintParams) {
 	isUnlucky := scale.As(v.U32).And(v.Lit(kernel.UnluckyScale)).Equal(v.Lit(kernel.UnluckyScale))
 	lost := reciprocal.MulAdd(negated, v.Float(1)).Mul(reciprocal).Or(isUnlucky.Ones())
 	correction := negated.XorMasked(negated.Xor(lost), v.Param(&k.Short))
-	offset := zero.TruncateToInt().Sub(v.Param(&k.Low)).Mul(v.Param(&k.Repeat))
+	offset := zero.TruncateToInt().Sub(v.Param(&k.Low)).And(v.Param(&k.Mask)).Mul(v.Param(&k.Repeat))
 	hints := scale
 	for cell, hint := range []v.Vec{reciprocal, correction, offset} {
 		var mask v.Bytes
@@ -173,7 +173,7 @@ func quantizeHints(p *v.Program, k *kernel.HintParams) {
 // [kernel.UnluckyScale]. NaN and huge quotients convert to the lowest integer, and are
 // left to the general loop. So is a block that the end of the data cuts short of its
 // hints, since its divisor is then zero.
-func quantizePlain(p *v.Program, k *kernel.CodeParams, bits int, from kernel.FloatLayout, rounds int) {
+func quantizePlain(p *v.Program, k *kernel.CodeParams, to kernel.Integer, from kernel.FloatLayout, rounds int) {
 	const hints = biases
 	reciprocal, correction, offset, scale := loadCell(p, hints), loadCell(p, hints), loadCell(p, hints), loadCell(p, hints)
 	p.LoadNothing(scales, 4*kernel.BlockLanes/kernel.GroupSize)
@@ -200,7 +200,11 @@ func quantizePlain(p *v.Program, k *kernel.CodeParams, bits int, from kernel.Flo
 		return round(x[0]), round(x[1])
 	}
 	var lowest []v.Vec
-	if bits == 8 {
+	if to.Bits == 8 {
+		pack := v.Vec.PackUnsigned
+		if to.Signed {
+			pack = v.Vec.PackSigned
+		}
 		ways := map[bool]int{false: 4, true: 2}[from == kernel.BFloat]
 		shorts := func() v.Vec {
 			a, b := two()
@@ -208,7 +212,7 @@ func quantizePlain(p *v.Program, k *kernel.CodeParams, bits int, from kernel.Flo
 			return lowest[len(lowest)-1].AddSat(offset)
 		}
 		for range rounds {
-			p.Store(dst, shorts().PackUnsigned(shorts()).Add(v.Param(&k.LowCode)).Collect(ways))
+			p.Store(dst, pack(shorts(), shorts()).Collect(ways))
 		}
 		smallest(lowest).Equal(v.Lit(0x8000)).IsRare()
 		return
