@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"os"
 	"runtime"
 
 	"golang.org/x/sys/unix"
@@ -17,6 +18,17 @@ func isResident(b *byte) bool {
 	load(b)
 	_ = unix.Getrusage(unix.RUSAGE_THREAD, &after)
 	return after.Minflt+after.Majflt == before.Minflt+before.Majflt
+}
+
+// Populate has the system give b all its pages in one call, which is quicker than
+// a fault for each. It changes no byte. Nothing can interrupt it, so b should be a
+// few MiB at most.
+func Populate(b []byte) {
+	start := addressOf(b)
+	intoPage := start % uintptr(os.Getpagesize())
+	// A raw call keeps the goroutine's processor, as a fault does. Giving that up would cost
+	// more than is gained. If the call fails, as before Linux 5.14, the pages come by faults.
+	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, start-intoPage, intoPage+uintptr(len(b)), unix.MADV_POPULATE_WRITE)
 }
 
 // load is a read that the compiler cannot drop.

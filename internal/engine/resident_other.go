@@ -3,3 +3,6 @@
 package engine
 
 func isResident(*byte) bool { return true }
+
+// Populate does something only on Linux.
+func Populate([]byte) {}

@@ -34,6 +34,10 @@ func (w *Work) worthStreaming(bytes int64) bool {
 // then takes it as its Stream.
 func WorthStreaming(dst []byte) bool { return len(dst) >= StreamBytes && isResident(&dst[len(dst)/2]) }
 
+// WorthPopulating reports whether dst is large, and its pages are still to come. Each
+// part is then best given to [Populate] just before it is written.
+func WorthPopulating(dst []byte) bool { return len(dst) >= FarBytes && !isResident(&dst[len(dst)/2]) }
+
 // runUnalignedHead converts the few elements after which a streamed row of a
 // short plan reaches a cache line, so that the rest streams without a tile. It
 // takes them off the piece, and returns their number.

@@ -6,8 +6,11 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
+// addressOf returns where b starts.
+func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
 // pastLine returns how far b starts into its cache line.
-func pastLine(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b))) % LineBytes) }
+func pastLine(b []byte) int { return int(addressOf(b) % LineBytes) }
 
 // Aligned returns b from its first cache line on, which is less than [LineBytes] in.
 func Aligned(b []byte) []byte { return b[-pastLine(b)&(LineBytes-1):] }

@@ -207,3 +207,16 @@ func TestMap(t *testing.T) {
 	_, err = checkpoint.Load[float64](t.Context(), w)
 	assert.ErrorIs(t, err, fs.ErrClosed)
 }
+
+func TestALargeLoadFillsEveryPiece(t *testing.T) {
+	// With two workers, each takes several pieces in a turn, and the last turn is short.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	values := make([]uint32, 9<<20+5)
+	for i := range values {
+		values[i] = uint32(i)
+	}
+	name := filepath.Join(t.TempDir(), "m.safetensors")
+	require.NoError(t, checkpoint.Save(t.Context(), name, inMemory{"a": tensor.Of(values)}, saveOptions{}))
+	loaded := must(checkpoint.Load[uint32](t.Context(), must(openOnDisk(t, name).Weight("a"))))
+	assert.True(t, slices.Equal(values, loaded))
+}

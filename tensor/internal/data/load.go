@@ -36,7 +36,9 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 		extent, cpu.Limit = src.bandOfColumns(), min(cpu.Limit, bandsAtOnce)
 	}
 	pieces := slices.Collect(whole(v.Shape).split(extent))
-	src.stream = src.order == nil && src.to == to && engine.WorthStreaming(dst)
+	// Asking makes the page resident, so the first answer must count for both.
+	src.populates = engine.WorthPopulating(dst)
+	src.stream = src.order == nil && src.to == to && !src.populates && engine.WorthStreaming(dst)
 	var watch underflowWatch
 	inTurn := piecesInTurn(len(pieces), cpu.Limit)
 	if err := cpu.Run(ctx, (len(pieces)+inTurn-1)/inTurn, func(ctx context.Context, _, turn int) error {
@@ -61,7 +63,7 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 // piecesInTurn returns how many neighbouring pieces a worker takes at once. Workers that
 // touch new pages side by side wait for the lock of the page table that they share.
 func piecesInTurn(pieces, workers int) int {
-	const most, fewestTurns = 16, 16 // enough turns for all to end together
+	const most, fewestTurns = 64, 16 // enough turns for all to end together
 	return min(max(pieces/workers/fewestTurns, 1), most)
 }
 
@@ -74,6 +76,9 @@ func (r *Reader) load(ctx context.Context, s *scratch, dst []byte, to codec.Form
 	}
 	if r.order == nil && r.to == to {
 		place := dst[dot(b.start, RowMajorStrides(r.Shape))*size:][:b.extent.Elements()*size]
+		if r.populates {
+			engine.Populate(place)
+		}
 		if err := r.readInto(ctx, s, place, b); err != nil {
 			return err
 		}

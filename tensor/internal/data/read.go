@@ -21,6 +21,8 @@ type Reader struct {
 	blocks    blockReader
 	// stream says that the result goes right into a buffer that no cache holds.
 	stream bool
+	// populates says that the result goes into pages that are still to come.
+	populates bool
 }
 
 // As returns a reader of v in the format to.
