@@ -64,9 +64,9 @@ func randomBytes(size int, seed byte) []byte {
 	return b
 }
 
-// shuffled returns count blocks of a vector, in a seeded order. With tame, it leaves
+// shuffled returns count blocks of a vector, in a seeded order. With moderate, it leaves
 // out those that have a large value or a NaN, which take another way through Decode.
-func shuffled(t *testing.T, f block.Format, count int, tame bool) (blocks []byte, values []float32) {
+func shuffled(t *testing.T, f block.Format, count int, moderate bool) (blocks []byte, values []float32) {
 	allBlocks, allValues := vector(t, f)
 	largest := func(i int) (m float64) {
 		for _, x := range allValues[i*f.Elements():][:f.Elements()] {
@@ -76,7 +76,7 @@ func shuffled(t *testing.T, f block.Format, count int, tame bool) (blocks []byte
 	}
 	var usable []int
 	for i := range len(allBlocks) / f.Size() {
-		if !tame || largest(i) < 1e9 {
+		if !moderate || largest(i) < 1e9 {
 			usable = append(usable, i)
 		}
 	}
