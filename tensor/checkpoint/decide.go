@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gobwas/glob"
-
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor/internal/loader"
@@ -18,9 +16,8 @@ import (
 type decider struct {
 	*Options
 	input *Checkpoint
-	goal  Action // Copy, Cast, Dequantize, Quantize or Relabel
-	globs []*glob.Pattern
-	used  []bool // whether each glob has matched
+	goal  Action      // Copy, Cast, Dequantize, Quantize or Relabel
+	globs []*nameGlob // of Keep
 
 	kept       map[*model][]string      // quantized weights that stay so
 	choices    map[*scheme.Part]*choice // of the matrices that might be quantized
@@ -48,17 +45,14 @@ type changes struct {
 }
 
 func newDecider(c *Checkpoint, o *Options) (*decider, error) {
+	globs, err := o.keepGlobs()
+	if err != nil {
+		return nil, err
+	}
 	d := &decider{
-		Options: o, input: c, used: make([]bool, len(o.Keep)),
+		Options: o, input: c, globs: globs,
 		kept: map[*model][]string{}, choices: map[*scheme.Part]*choice{}, changes: map[string]*changes{},
 		bystanders: map[*source]bool{}, narrow: narrowNetworks(c),
-	}
-	for _, pattern := range o.Keep {
-		compiled, err := glob.Compile(pattern)
-		if err != nil {
-			return nil, fmt.Errorf("%q is not a glob (%w): %w", pattern, err, advice.CorrectKeep)
-		}
-		d.globs = append(d.globs, compiled)
 	}
 	var quantized *scheme.Part
 	for _, m := range c.models {
@@ -124,14 +118,7 @@ func (d *decider) checkOptionsApply() error {
 	return nil
 }
 
-func (d *decider) matches(name string) (matched bool) {
-	for i, pattern := range d.globs {
-		if pattern.Match(name) || name == d.Keep[i] {
-			matched, d.used[i] = true, true
-		}
-	}
-	return matched
-}
+func (d *decider) matches(name string) bool { return firstMatch(d.globs, name) >= 0 }
 
 // keeps holds for a quantized weight under either of its names, and then for its scales.
 func (d *decider) keeps(p *scheme.Part) bool {
@@ -206,13 +193,13 @@ func relabel(m *model, p *scheme.Part) (Action, error) {
 
 // conclude returns the notes on all decisions, or why they come to nothing.
 func (d *decider) conclude() (notes []string, err error) {
-	for i, used := range d.used {
+	for _, g := range d.globs {
 		switch {
-		case used:
+		case g.used:
 		case d.input.models[0].Missing != "": // the tensor may be there
-			notes = append(notes, fmt.Sprintf("the glob %q matches no tensor's whole name in the shards that are here", d.Keep[i]))
+			notes = append(notes, fmt.Sprintf("the glob %q matches no tensor's whole name in the shards that are here", g.text))
 		default:
-			return nil, fmt.Errorf("%s: the glob %q matches no tensor's whole name: %w", d.input.name(), d.Keep[i], advice.CorrectKeep)
+			return nil, fmt.Errorf("%s: the glob %q matches no tensor's whole name: %w", d.input.name(), g.text, advice.CorrectKeep)
 		}
 	}
 	if slices.ContainsFunc(d.input.models, func(m *model) bool {
@@ -261,7 +248,7 @@ func (d *decider) whyNothing() error {
 			}
 		}
 	}
-	if slices.Contains(d.used, true) {
+	if slices.ContainsFunc(d.globs, func(g *nameGlob) bool { return g.used }) {
 		return fmt.Errorf("each matrix is kept, or is of a kind that gets no scales: %w", advice.CorrectKeep)
 	}
 	const layers = "scales are for the 2-D tensors named *.weight of linear layers, outside Diffusers components"

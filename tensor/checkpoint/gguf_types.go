@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/block"
 	"github.com/bufcast/bufcast/internal/advice"
@@ -22,51 +20,29 @@ type typeChooser struct {
 	*Options
 	mix             *mix.Mix // nil unless the target is one
 	model           *mix.Model
-	keep, overrides []*usedGlob
+	keep, overrides []*nameGlob
 	fellBack        []string
 }
 
-// usedGlob remembers whether it has matched.
-type usedGlob struct {
-	text    string
-	pattern *glob.Pattern
-	used    bool
-}
-
-// firstMatch returns the index of the first glob that matches, or -1.
-func firstMatch(globs []*usedGlob, name string) int {
-	first := -1
-	for i, g := range slices.Backward(globs) {
-		if g.pattern.Match(name) || name == g.text {
-			first, g.used = i, true
-		}
-	}
-	return first
-}
-
-func newTypeChooser(o *Options, h *gguf.Header) (*typeChooser, error) {
+func newTypeChooser(o *Options, h *gguf.Header) (_ *typeChooser, err error) {
 	c := &typeChooser{Options: o, model: mix.Describe(h)}
 	if i := slices.Index(ggufQuantizations(), o.Quantization); i >= 0 {
 		c.mix = &mix.All[i]
 	}
-	for _, text := range o.Keep {
-		pattern, err := glob.Compile(text)
-		if err != nil {
-			return nil, fmt.Errorf("%q is not a glob (%w): %w", text, err, advice.CorrectKeep)
-		}
-		c.keep = append(c.keep, &usedGlob{text: text, pattern: pattern})
+	if c.keep, err = o.keepGlobs(); err != nil {
+		return nil, err
 	}
 	for _, override := range o.Types {
-		pattern, err := glob.Compile(override.Glob)
+		g, err := compileGlob(override.Glob, advice.CorrectTypes)
 		if err != nil {
-			return nil, fmt.Errorf("%q is not a glob (%w): %w", override.Glob, err, advice.CorrectTypes)
+			return nil, err
 		}
 		format, _ := override.Type.Format()
 		_, isFloat := floatTargets[format]
 		if blocks, _ := override.Type.Blocks(); !isFloat && !blocks.CanEncode() {
 			return nil, fmt.Errorf("bufcast converts to F32, F16, BF16 and %v, not to %v: %w", encodable(), override.Type, advice.CorrectTypes)
 		}
-		c.overrides = append(c.overrides, &usedGlob{text: override.Glob, pattern: pattern})
+		c.overrides = append(c.overrides, g)
 	}
 	return c, nil
 }
@@ -142,7 +118,7 @@ func isQuantizing(s step) bool { return s.action == Quantize }
 
 // conclude returns the notes on all choices, or why they come to nothing.
 func (c *typeChooser) conclude(steps []step) (notes []string, err error) {
-	isUnused := func(g *usedGlob) bool { return !g.used }
+	isUnused := func(g *nameGlob) bool { return !g.used }
 	if i := slices.IndexFunc(c.keep, isUnused); i >= 0 {
 		return nil, fmt.Errorf("the glob %q matches no tensor's whole name: %w", c.keep[i].text, advice.CorrectKeep)
 	}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gobwas/glob"
-
 	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
@@ -49,13 +47,13 @@ func (c *Checkpoint) selectOnly(patterns []string) (selection, error) {
 // match returns the tensors whose whole name, as stored or once dequantized, fits a
 // glob. In a sub-folder, the name may start with that.
 func (c *Checkpoint) match(pattern string) (matched []*scheme.Part, err error) {
-	compiled, err := glob.Compile(pattern)
+	g, err := compileGlob(pattern, advice.CorrectOnly)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not a glob (%w): %w", pattern, err, advice.CorrectOnly)
+		return nil, err
 	}
 	for _, s := range c.sources {
 		fits := func(name string) bool {
-			return name == pattern || compiled.Match(name) || s.model.folder != "." && compiled.Match(s.model.folder+"/"+name)
+			return g.matches(name) || s.model.folder != "." && g.pattern.Match(s.model.folder+"/"+name)
 		}
 		for _, p := range s.parts {
 			if fits(p.Name) || p.Role == scheme.Quantized && fits(p.Weight.Name) {
