@@ -31,11 +31,12 @@ ifneq ($(SCRIPTS),)
 	mypy --disallow-untyped-defs --disallow-incomplete-defs --no-site-packages --ignore-missing-imports --cache-dir /dev/null $(SCRIPTS)
 endif
 
-generate: ## rewrite the assembly
-	go generate ./codec/asm
+generate: ## rewrite the assembly; FAMILIES="yuv floats" picks some files of codec/asm/gen/kernels
+	GOGC=400 go run -C codec/asm/gen . $(FAMILIES)
 
 check-generated: generate ## fail if the committed assembly is out of date
 	git diff --exit-code --stat -- codec/asm
+	! git ls-files --others --exclude-standard codec/asm | grep .
 
 exhaustive: ## convert every float32 on every tier and compare checksums
 	go test ./codec -run Exhaustive -exhaustive -timeout 2h -v

@@ -9,7 +9,14 @@ import (
 )
 
 // Rows returns every row that has a target.
-func Rows() []Row { return slices.Concat(elementRows(), arrayRows(), blockRows(), pixelRows()) }
+func Rows() []Row {
+	return slices.Concat(
+		elementRows(),
+		arrayRows(),
+		blockRows(),
+		pixelRows(),
+	)
+}
 
 // Weights fills b with numbers that are spread as trained weights are. Those of
 // float8 are scaled up, as a quantizer leaves them.

@@ -1,4 +1,6 @@
-// Command gen writes the assembly of package asm, into the folder above it.
+// Command gen writes the assembly of package asm, into the folder above it. Each file
+// of package kernels is a family, which gets one file of assembly for each tier.
+// Arguments name the families to compile. Without any, all are.
 package main
 
 import (
@@ -6,8 +8,11 @@ import (
 	"fmt"
 	"go/format"
 	"log"
+	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bufcast/bufcast/codec/asm/gen/kernels"
@@ -27,26 +32,64 @@ var architectures = map[string][]backEnd{
 }
 
 func main() {
+	families := map[string][]vector.Kernel{}
+	for _, k := range kernels.All() {
+		families[k.Family] = append(families[k.Family], k)
+	}
+	wanted := os.Args[1:]
+	if len(wanted) == 0 {
+		wanted = slices.Sorted(maps.Keys(families))
+	}
+	for _, family := range wanted {
+		if families[family] == nil {
+			log.Fatalf("kernels/%s.go defines no kernel", family)
+		}
+	}
 	write(neon.HeaderName, neon.Header(), nil)
 	for arch, backEnds := range architectures {
 		var assembly []byte
 		for _, b := range backEnds {
-			text, err := b.compile(kernels.All())
-			write(strings.ToLower(b.tier)+"_"+arch+".s", text, err)
-			assembly = append(assembly, text...)
+			for _, family := range wanted {
+				text, err := b.compile(families[family])
+				write(b.file(family, arch), text, err)
+			}
+			assembly = append(assembly, b.collect(families, arch)...)
 		}
 		text, err := declarations(backEnds, assembly)
 		write("assembly_"+arch+".go", text, err)
 	}
 }
 
-func write(name string, text []byte, err error) {
-	if err == nil {
-		err = os.WriteFile("../"+name, text, 0o666)
+func (b backEnd) file(family, arch string) string {
+	return fmt.Sprintf("%s_%s_%s.s", strings.ToLower(b.tier), family, arch)
+}
+
+// collect returns all the tier's assembly, and removes the files of families that are gone.
+func (b backEnd) collect(families map[string][]vector.Kernel, arch string) (assembly []byte) {
+	stale, err := filepath.Glob("../" + b.file("*", arch))
+	check(err)
+	for _, family := range slices.Sorted(maps.Keys(families)) {
+		name := filepath.Join("..", b.file(family, arch))
+		text, err := os.ReadFile(name)
+		check(err)
+		assembly = append(assembly, text...)
+		stale = slices.DeleteFunc(stale, func(found string) bool { return found == name })
 	}
+	for _, name := range stale {
+		check(os.Remove(name))
+	}
+	return assembly
+}
+
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func write(name string, text []byte, err error) {
+	check(err)
+	check(os.WriteFile("../"+name, text, 0o666))
 }
 
 // declarations returns the Go side of an architecture's assembly.

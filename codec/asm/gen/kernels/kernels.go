@@ -4,7 +4,9 @@ package kernels
 
 import (
 	"log"
+	"path"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -44,8 +46,18 @@ func define[P any](name string, body func(p *vector.Program, k *P)) {
 	}
 	k := new(P)
 	forms[name] = vector.Kernel{
-		Name: name, LaneBits: declared.LaneBits()[0], Params: reflect.ValueOf(k).Elem(),
+		Name: name, Family: definingFile(), LaneBits: declared.LaneBits()[0], Params: reflect.ValueOf(k).Elem(),
 		Body: func(p *vector.Program) { body(p, k) },
+	}
+}
+
+// definingFile returns the name, less ".go", of the nearest caller's file but this one.
+func definingFile() string {
+	_, here, _, _ := runtime.Caller(0)
+	for depth := 1; ; depth++ {
+		if _, file, _, _ := runtime.Caller(depth); file != here {
+			return strings.TrimSuffix(path.Base(file), ".go")
+		}
 	}
 }
 

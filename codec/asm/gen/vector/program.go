@@ -86,6 +86,8 @@ type Program struct {
 // Kernel is a named program.
 type Kernel struct {
 	Name string
+	// Family names the file of assembly that the kernel shares with its relatives.
+	Family string
 	// LaneBits is the size of one lane in operand 0. Kernels are called on
 	// multiples of kernel.BlockLanes, so a loop must take a divisor of that.
 	LaneBits int
