@@ -100,7 +100,8 @@ func TestParseSwizzle(t *testing.T) {
 
 func TestOptionsPrintTheirNames(t *testing.T) {
 	for name, o := range map[string]pixel.Option{
-		"default": 0, "ApplyCurve": pixel.ApplyCurve, "KeepEncoding|FlipY": pixel.KeepEncoding | pixel.FlipY, "Option(8)": 8,
+		"default": 0, "ApplyCurve": pixel.ApplyCurve, "KeepEncoding|FlipY": pixel.KeepEncoding | pixel.FlipY, "Option(32)": 32,
+		"ApplyCurve|Rotate90": pixel.ApplyCurve | pixel.Rotate90, "Transpose|FlipX|FlipY": pixel.Upright(7), "FlipX": pixel.FlipX,
 	} {
 		assert.Equal(t, name, o.String())
 	}
