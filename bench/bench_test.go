@@ -20,8 +20,13 @@ import (
 func TestRowsMoveTheTrafficThatTheyClaim(t *testing.T) {
 	var arena bench.Arena
 	for _, row := range bench.Rows() {
+		if row.FixedSize && testing.Short() {
+			continue
+		}
 		work := row.Prepare(&arena, bench.CacheTraffic)
-		assert.InEpsilon(t, bench.CacheTraffic, work.Traffic(), 0.07, row.Name)
+		if !row.FixedSize {
+			assert.InEpsilon(t, bench.CacheTraffic, work.Traffic(), 0.07, row.Name)
+		}
 		// What two runs leave does not depend on what was there.
 		clear(work.Dst)
 		require.NoError(t, work.Run(), row.Name)

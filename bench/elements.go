@@ -8,16 +8,6 @@ import (
 	"github.com/bufcast/bufcast/codec"
 )
 
-// Rows returns every row that has a target.
-func Rows() []Row {
-	return slices.Concat(
-		elementRows(),
-		arrayRows(),
-		blockRows(),
-		pixelRows(),
-	)
-}
-
 // Weights fills b with numbers that are spread as trained weights are. Those of
 // float8 are scaled up, as a quantizer leaves them.
 func Weights(b []byte, f codec.Format) {
@@ -117,9 +107,13 @@ func Quantized(to, from codec.Format, run int, biased bool) Row {
 	}}
 }
 
-func (r Row) aiming(cache, memory float64) Row {
-	r.Cache, r.Memory = cache, memory
-	return r
+func scaledIntegerRows() (rows []Row) {
+	for _, float := range []codec.Format{codec.F32, codec.BF16} {
+		for _, integer := range []codec.Format{codec.I8, codec.I16} {
+			rows = append(rows, Quantized(integer, float, 0, false).aiming(0.35, 0.8), Quantized(float, integer, 0, false).aiming(0.35, 0.8))
+		}
+	}
+	return rows
 }
 
 func elementRows() (rows []Row) {
@@ -149,18 +143,13 @@ func elementRows() (rows []Row) {
 		add(codec.E4M3FN, f, 0.25, 0.45)
 	}
 	add(codec.E5M2, codec.F32, 0.25, 0.45)
-	for _, float := range []codec.Format{codec.F32, codec.BF16} {
-		for _, integer := range []codec.Format{codec.I8, codec.I16} {
-			rows = append(rows, Quantized(integer, float, 0, false).aiming(0.35, 0.8), Quantized(float, integer, 0, false).aiming(0.35, 0.8))
-		}
-	}
 	// These may cost 30% of the plain row's target from memory.
 	add(codec.F32, codec.F16.BigEndian(), 0, 0.7*0.85)
 	add(codec.BF16.BigEndian(), codec.F32, 0, 0.7*0.65)
 	rows = append(rows,
 		Elements(codec.F16, codec.F32, codec.Strict).aiming(0, 0.7*0.75),
 		Elements(codec.F16, codec.BF16, codec.Strict).aiming(0, 0.7*0.7))
-	// These stand for all other pairs: a common one, and the longest plans.
+	// These stand for the pairs outside the census: a common one, and the longest plans.
 	for _, pair := range [][2]codec.Format{
 		{codec.F32, codec.I16}, {codec.E5M2, codec.E4M3FN}, {codec.I8, codec.E4M3FN}, {codec.E4M3FN, codec.I32},
 	} {

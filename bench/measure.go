@@ -1,9 +1,3 @@
-// Package bench times bufcast's conversions beside Go's copy. It serves the
-// bench command, the Go benchmarks and the comparison with other libraries,
-// and may change in any release.
-//
-// A rate is bytes read plus bytes written, per second, on one core. Machines
-// differ, so targets are ratios to a copy of the same traffic in the same run.
 package bench
 
 import (
@@ -16,18 +10,6 @@ const (
 	CacheTraffic  = 256 << 10
 	MemoryTraffic = 512 << 20
 )
-
-// Row is a conversion with its targets.
-type Row struct {
-	Name          string
-	Cache, Memory float64 // targets, as ratios to copy; 0 for none
-	// Floor, if set, is the bytes of traffic for one element or pixel. The cache
-	// target is then also met by 500 million of them a second.
-	Floor int
-	// Prepare takes buffers for about the given traffic from the arena, and
-	// fills the source with realistic values.
-	Prepare func(a *Arena, traffic int) Work
-}
 
 // Work is a conversion that is ready to run.
 type Work struct {
@@ -128,40 +110,4 @@ func clockTick() time.Duration {
 		least = min(least, tick)
 	}
 	return least
-}
-
-// Result is the speed of a row in one setting. Rates are in GB/s.
-type Result struct {
-	Rate   float64 `json:"rate"`
-	Copy   float64 `json:"copy"`
-	Ratio  float64 `json:"ratio"`
-	Target float64 `json:"target,omitempty"`
-}
-
-// Measure times the row beside copy, at [CacheTraffic] or [MemoryTraffic].
-func (r Row) Measure(a *Arena, traffic int) (Result, error) {
-	rounds := 600
-	if traffic > CacheTraffic {
-		rounds = 7
-	}
-	plain, work := a.Copy(traffic), r.Prepare(a, traffic)
-	times, err := Race(rounds, work, plain)
-	if err != nil {
-		return Result{}, err
-	}
-	rate, copyRate := float64(work.Traffic())/times[0]/1e9, float64(plain.Traffic())/times[1]/1e9
-	return Result{rate, copyRate, rate / copyRate, r.Target(traffic, copyRate)}, nil
-}
-
-// Target returns the ratio to copy that the row should reach at the given
-// traffic, where copy runs at copyRate GB/s, or 0 for none.
-func (r Row) Target(traffic int, copyRate float64) float64 {
-	target := r.Cache
-	if traffic > CacheTraffic {
-		target = r.Memory
-	}
-	if r.Floor > 0 {
-		target = min(target, 0.5*float64(r.Floor)/copyRate)
-	}
-	return target
 }

@@ -110,9 +110,9 @@ func pixelRows() []Row {
 		rows = append(rows, Frames(layout, false).aiming(0.25, 0.55), Frames(layout, true).aiming(0.25, 0.55))
 	}
 	rows = append(rows, Planar().aiming(0.35, 0.6))
-	// These stand for all other pairs: luma, and the sRGB curve both ways.
-	for _, pair := range [][2]string{{"gray", "bgra"}, {"rgba_float16", "srgba_unorm8"}, {"srgba_unorm8", "rgba_float16"}} {
-		row := Pixels(pair[0], pair[1]).aiming(0.1, 0)
+	rows = append(rows, Pixels("gray", "bgra").aiming(0.2, 0.6))
+	for _, pair := range [][2]string{{"rgba_float16", "srgba_unorm8"}, {"srgba_unorm8", "rgba_float16"}} {
+		row := Pixels(pair[0], pair[1]).aiming(0.1, 0.4)
 		row.Floor = must(pixel.ParseFormat(pair[0])).Size() + must(pixel.ParseFormat(pair[1])).Size()
 		rows = append(rows, row)
 	}

@@ -35,7 +35,7 @@ func reportTargets(r *report, results []*result, traffics [2]int) {
 		cells := []string{x.Name}
 		for setting, traffic := range traffics {
 			plain, name := x.plain.rate[setting], x.Name+" in "+settingNames[setting]
-			target := x.Target(traffic, plain)
+			target := x.Target(asm.AVX512, traffic, plain)
 			if cells = append(cells, rate(plain), ""); target > 0 {
 				cells[len(cells)-1] = fmt.Sprintf("%.2f", target)
 			}
