@@ -1,4 +1,4 @@
-// Package words puts numbers into messages. Packages codec and pixel need it,
+// Package words puts numbers and names into messages. Packages codec and pixel need it,
 // and may import no library for it.
 package words
 

@@ -36,7 +36,7 @@ func (checks) Reader(to pixelfmt.Format, src *Frame) (w engine.Work, err error) 
 	if err := cmp.Or(frame.resolve(src), src.checkStated()); err != nil {
 		return w, err
 	}
-	for i := range frame.planes {
+	for i := range frame.Planes {
 		w.Src[i].Bytes = src.Planes[i].Pix[:frame.plane[i].Span]
 	}
 	frame.place(&w, &w.Src, src)
@@ -63,7 +63,7 @@ func checkCoding(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option, 
 	case applies && !l.SRGB && !pixelplan.HoldsLight(l):
 		return &pixelplan.NoCurveError{Formats: [2]string{l.Name, f.Layout.String()}}
 	}
-	for i := range frame.planes {
+	for i := range frame.Planes {
 		if relate(&frame.plane[i], f.Planes[i].Pix, &image, m.Pix) != grid.Apart {
 			return engine.OverlapError("the image overlaps the frame: they must be apart")
 		}
@@ -102,8 +102,8 @@ func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
 		return w, fmt.Errorf("the source's range is %s and the destination's is %s: %s", src.Range, dst.Range, wayOut)
 	}
 	c := conversion{to.siting, from.siting, request{tier: tier, layout: dst.Layout, from: src.Layout, levels: cmp.Or(dst.Range, src.Range)}}
-	for i := range to.planes {
-		for j := range from.planes {
+	for i := range to.Planes {
+		for j := range from.Planes {
 			switch relation := relate(&to.plane[i], dst.Planes[i].Pix, &from.plane[j], src.Planes[j].Pix); {
 			case relation == grid.Same && c.onlyReorders(i, j):
 				w.InPlace = true

@@ -30,15 +30,15 @@ type pass struct {
 func newCoder(c coding) *coder {
 	planner, rows := (*request).planDecoding, 1
 	if c.encodes {
-		planner, rows = (*request).planEncoding, 1<<c.shiftY
+		planner, rows = (*request).planEncoding, 1<<c.ShiftY
 	}
 	newPass := func(single bool, rows int) pass {
 		r := c.request
 		r.single, r.rows = single, rows
 		return pass{r.plan(planner), single, rows}
 	}
-	routine := &coder{coding: c, edge: newPass(true, rows), body: newPass(c.shiftX == 0, rows)}
-	if !c.encodes && c.shiftX > 0 && c.shiftY > 0 && c.bits == 8 && c.decodesToBytes() {
+	routine := &coder{coding: c, edge: newPass(true, rows), body: newPass(c.ShiftX == 0, rows)}
+	if !c.encodes && c.ShiftX > 0 && c.ShiftY > 0 && c.Depth.Bits == 8 && c.decodesToBytes() {
 		routine.twoRows = newPass(false, 2)
 	}
 	return routine
@@ -54,12 +54,12 @@ func (c *coder) Bits() (dst, src int) {
 }
 
 func (c *coder) Run(w *engine.Work, piece engine.Piece) int {
-	unit := 1 << c.shiftX
-	if c.shiftX == 2 {
+	unit := 1 << c.ShiftX
+	if c.ShiftX == 2 {
 		unit = kernel.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
 	}
 	columns, rows := span{piece.X, piece.Width}, span{piece.Y, piece.Height}
-	before, body, after := columns.divide(c.phase.X, c.shiftX, unit)
+	before, body, after := columns.divide(c.phase.X, c.ShiftX, unit)
 	// An image that is streamed goes by single rows, which can then start anywhere.
 	if streamed := w.Stream && c.tier.Streams(); c.twoRows.plan != nil && rows.count > 1 && !streamed {
 		c.runPass(w, &c.twoRows, body, rows)

@@ -38,16 +38,16 @@ type converter struct {
 // pairsAgree reports whether plans apply. They take pixels in twos, which must
 // share chroma in both frames if in either.
 func (c *conversion) pairsAgree() bool {
-	return c.src.shiftX <= 1 && (c.dst.shiftX != c.src.shiftX || c.dst.phase.X == c.src.phase.X)
+	return c.src.ShiftX <= 1 && (c.dst.ShiftX != c.src.ShiftX || c.dst.phase.X == c.src.phase.X)
 }
 
 func newConverter(what conversion) *converter {
 	c := &converter{conversion: what}
-	for plane := 0; plane < c.dst.planes && c.pairsAgree(); plane++ {
+	for plane := 0; plane < c.dst.Planes && c.pairsAgree(); plane++ {
 		r := c.request
 		r.plane, r.rows = uint8(plane), 1
 		c.fromOneRow[plane] = r.plan((*request).planConversion)
-		if plane > 0 && c.dst.shiftY > 0 {
+		if plane > 0 && c.dst.ShiftY > 0 {
 			r.rows = 2
 			c.fromTwoRows[plane] = r.plan((*request).planConversion)
 		}
@@ -65,7 +65,7 @@ func (c *converter) Run(w *engine.Work, piece engine.Piece) int {
 		before, body, after = columns.divide(max(dst.phase.X, src.phase.X), 1, 2)
 	}
 	c.bySamples(dst, src, before, rows)
-	for plane := 0; plane < dst.planes && body.count > 0; plane++ {
+	for plane := 0; plane < dst.Planes && body.count > 0; plane++ {
 		c.byPlan(w, plane, body, rows)
 	}
 	c.bySamples(dst, src, after, rows)
@@ -76,12 +76,12 @@ func (c *converter) Run(w *engine.Work, piece engine.Piece) int {
 // onlyReorders reports whether plane i of dst holds the samples of plane j of src.
 func (c *conversion) onlyReorders(i, j int) bool {
 	dst, src := &c.dst, &c.src
-	for k := range dst.components {
-		if (dst.components[k].plane == i) != (src.components[k].plane == j) {
+	for k := range dst.Components {
+		if (dst.Components[k].Plane == i) != (src.Components[k].Plane == j) {
 			return false
 		}
 	}
-	return dst.bits == src.bits && (!dst.holdsChroma(i) || dst.shiftX == src.shiftX && dst.shiftY == src.shiftY && dst.phase == src.phase)
+	return dst.Bits == src.Bits && (!dst.HoldsChroma(i) || dst.ShiftX == src.ShiftX && dst.ShiftY == src.ShiftY && dst.phase == src.phase)
 }
 
 // byPlan writes a rectangle of one plane.
@@ -89,7 +89,7 @@ func (c *converter) byPlan(w *engine.Work, plane int, columns, rows span) {
 	dst, src, x := samples{&c.dst, &w.Dst}, samples{&c.src, &w.Src}, columns.start
 	groups, count := c.groups(plane)
 	bands, stride := src.bands(rows, 1), 1
-	if plane > 0 && dst.shiftY > 0 {
+	if plane > 0 && dst.ShiftY > 0 {
 		bands, stride = dst.bands(rows, 2), 2
 	}
 	for _, b := range bands {
@@ -118,9 +118,9 @@ func (c *conversion) bySamples(dst, src samples, columns, rows span) {
 	}
 	rescales := [3]kernel.Rescale{c.rescale(luma), c.rescale(chromaU), c.rescale(chromaV)}
 	for top := rows.start; top < rows.end(); {
-		bottom := min((top+dst.phase.Y)|int(dst.shiftY)-dst.phase.Y, rows.end()-1)
+		bottom := min((top+dst.phase.Y)|int(dst.ShiftY)-dst.phase.Y, rows.end()-1)
 		for left := columns.start; left < columns.end(); {
-			right := min((left+dst.phase.X)|int(dst.shiftX)-dst.phase.X, columns.end()-1)
+			right := min((left+dst.phase.X)|int(dst.ShiftX)-dst.phase.X, columns.end()-1)
 			corners := [4][2]int{{left, top}, {right, top}, {left, bottom}, {right, bottom}}
 			var words [3][4]int
 			for k := range words {
@@ -142,27 +142,27 @@ func (c *conversion) bySamples(dst, src samples, columns, rows span) {
 }
 
 func (c *conversion) rescale(component int) kernel.Rescale {
-	return c.levels.rescale(component, c.dst.bits, c.src.bits)
+	return c.levels.rescale(component, c.dst.Bits, c.src.Bits)
 }
 
 // mean keeps the bits of words that are all one sample, as a plan does.
 func (c *conversion) mean(r kernel.Rescale, words [4]int, one bool) int {
-	if one && c.dst.bits == c.src.bits {
+	if one && c.dst.Bits == c.src.Bits {
 		return words[0]
 	}
-	spare := c.src.spareBits()
-	return r.Mean(words[0]>>spare+words[1]>>spare+words[2]>>spare+words[3]>>spare) << c.dst.spareBits()
+	spare := c.src.Shift
+	return r.Mean(words[0]>>spare+words[1]>>spare+words[2]>>spare+words[3]>>spare) << c.dst.Shift
 }
 
 func (s samples) read(component, x, y int) int {
-	if s.bits == 8 {
+	if s.Bits == 8 {
 		return int(s.from(component, x, y)[0])
 	}
 	return int(binary.LittleEndian.Uint16(s.from(component, x, y)))
 }
 
 func (s samples) write(component, x, y, word int) {
-	if s.bits == 8 {
+	if s.Bits == 8 {
 		s.from(component, x, y)[0] = byte(word)
 		return
 	}

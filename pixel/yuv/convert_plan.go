@@ -13,12 +13,12 @@ type group [2]int
 
 // groups lists what the plane is made of, in its order, with luma first.
 func (r *request) groups(plane int) (groups [3]group, count int) {
-	to, from := &descriptions[r.layout], &descriptions[r.from]
-	order := to.chromaOrder()
+	to, from := r.layout.row(), r.from.row()
+	order := to.ChromaOrder()
 	for _, c := range [...]int{luma, order[0], order[1]} {
 		switch {
-		case to.components[c].plane != plane:
-		case c == order[1] && to.planes < 3 && from.planes < 3:
+		case to.Components[c].Plane != plane:
+		case c == order[1] && to.Planes < 3 && from.Planes < 3:
 			groups[count-1][1] = c
 		default:
 			groups[count] = group{c, c}
@@ -29,19 +29,19 @@ func (r *request) groups(plane int) (groups [3]group, count int) {
 }
 
 // samplesPerPair returns how many samples of a component two pixels have.
-func (d *description) samplesPerPair(component int) int {
+func samplesPerPair(d *description, component int) int {
 	if component == luma {
 		return 2
 	}
-	return 2 >> d.shiftX
+	return 2 >> d.ShiftX
 }
 
 func (r *request) planConversion(p *engine.Plan) {
-	to, from := &descriptions[r.layout], &descriptions[r.from]
+	to, from := r.layout.row(), r.from.row()
 	groups, count := r.groups(int(r.plane))
 	var top, bottom, out [3]engine.Buffer
 	source := func(g group) engine.Buffer {
-		return p.Source(8 * from.samplesPerPair(g[0]) * from.components[g[0]].step)
+		return p.Source(8 * samplesPerPair(from, g[0]) * from.Components[g[0]].Step)
 	}
 	for i, g := range groups[:count] {
 		top[i] = source(g)
@@ -54,18 +54,18 @@ func (r *request) planConversion(p *engine.Plan) {
 		out[i] = r.resample(p, g, top[i], bottom[i])
 	}
 	if last := count - 1; last > 0 && groups[last-1][0] != luma {
-		out[last-1] = p.Merge(8*to.sampleSize(), out[last-1], out[last])
+		out[last-1] = p.Merge(8*to.SampleSize(), out[last-1], out[last])
 	}
-	if to.isPacked() {
-		out[0] = to.pack(p, out[0], out[1])
+	if to.IsPacked() {
+		out[0] = pack(p, to, out[0], out[1])
 	}
 	p.Finish(out[0])
 }
 
 // resample returns the destination's samples of a group, side by side.
 func (r *request) resample(p *engine.Plan, g group, top, bottom engine.Buffer) engine.Buffer {
-	to, from := &descriptions[r.layout], &descriptions[r.from]
-	made, given := to.samplesPerPair(g[0]), from.samplesPerPair(g[0])
+	to, from := r.layout.row(), r.from.row()
+	made, given := samplesPerPair(to, g[0]), samplesPerPair(from, g[0])
 	if g[0] != g[1] {
 		made = 2
 	}
@@ -73,26 +73,26 @@ func (r *request) resample(p *engine.Plan, g group, top, bottom engine.Buffer) e
 	// size. taps has the left and the right, as words.
 	var moves, taps, lowBytes kernel.ByteMap
 	take := func(m *kernel.ByteMap, offset, size int) {
-		m.Fill(0, max(size-from.sampleSize(), 0))
-		m.Take(offset, from.sampleSize())
+		m.Fill(0, max(size-from.SampleSize(), 0))
+		m.Take(offset, from.SampleSize())
 	}
 	for i := range made {
-		c := from.components[g[i]]
-		left := c.offset + i%given*c.step
+		c := from.Components[g[i]]
+		left := c.Offset + i%given*c.Step
 		right := left
 		if given > made {
-			right += c.step
+			right += c.Step
 		}
-		take(&moves, left, to.sampleSize())
+		take(&moves, left, to.SampleSize())
 		take(&taps, left, 2)
 		take(&taps, right, 2)
 		lowBytes.Take(2*i, 1)
 	}
 	switch {
 	case given > made:
-	case top == bottom && (to.bits == from.bits || to.bits > from.bits && r.levels != Full):
+	case top == bottom && (to.Bits == from.Bits || to.Bits > from.Bits && r.levels != Full):
 		return p.Shuffle(top, moves)
-	case to.bits == 8 && from.bits == 8:
+	case to.Bits == 8 && from.Bits == 8:
 		return p.Apply(kernel.MeanOfTwo(), p.Shuffle(top, moves), p.Shuffle(bottom, moves))
 	}
 	upper := p.Shuffle(top, taps)
@@ -100,8 +100,8 @@ func (r *request) resample(p *engine.Plan, g group, top, bottom engine.Buffer) e
 	if bottom != top {
 		lower = p.Shuffle(bottom, taps)
 	}
-	words := p.Apply(kernel.MeanOfFour(r.levels.rescale(g[0], to.bits, from.bits), to.spareBits(), 16-from.bits), upper, lower)
-	if to.bits == 8 {
+	words := p.Apply(kernel.MeanOfFour(r.levels.rescale(g[0], to.Bits, from.Bits), to.Shift, 16-from.Bits), upper, lower)
+	if to.Bits == 8 {
 		return p.Shuffle(words, lowBytes)
 	}
 	return words

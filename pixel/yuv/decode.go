@@ -28,7 +28,7 @@ func (r *request) planDecoding(p *engine.Plan) {
 		r.planBytes(p)
 		return
 	}
-	in, levels := r.decodeFloats(p), r.levels.levels(descriptions[r.layout].bits)
+	in, levels := r.decodeFloats(p), r.levels.levels(r.layout.row().Bits)
 	rgb := make([]engine.Buffer, 3)
 	for i, weights := range r.matrix.toRGB() {
 		var offset float64
@@ -58,7 +58,7 @@ func (r *request) decodesToBytes() bool {
 // format. The commonest formats then need nothing more.
 func (r *request) planBytes(p *engine.Plan) {
 	to, from, a, b := r.format.Layout(), pixelfmt.Format(pixel.RGBAUnorm8), chromaV, chromaU
-	if to.Swizzle[2] < to.Swizzle[0] || descriptions[r.layout].bits > 8 {
+	if to.Swizzle[2] < to.Swizzle[0] || r.layout.row().Bits > 8 {
 		from, a, b = pixelfmt.Format(pixel.BGRAUnorm8), chromaU, chromaV
 	}
 	out := r.decodeBytes(p, a, b)
@@ -73,33 +73,33 @@ func (r *request) planBytes(p *engine.Plan) {
 
 // decodeBytes returns rows of pixels that start with the colour of chroma a.
 func (r *request) decodeBytes(p *engine.Plan, a, b int) []engine.Buffer {
-	d := &descriptions[r.layout]
-	weights, levels, unit := r.matrix.toRGB(), r.levels.levels(d.bits), float64(int(1)<<(d.bits-8))
+	d := r.layout.row()
+	weights, levels, unit := r.matrix.toRGB(), r.levels.levels(d.Bits), float64(int(1)<<(d.Bits-8))
 	scale := 255 * unit / levels.span[a]
 	m := kernel.ColourMatrix{
 		Luma: 255 * unit / levels.span[luma], Black: levels.zero[luma] / unit,
 		First: scale * weights[colourOf[a]][a], MiddleA: scale * weights[1][a], MiddleB: scale * weights[1][b], Last: scale * weights[colourOf[b]][b],
 	}
 	op := func(s kernel.Sampling) kernel.Op {
-		return kernel.DecodeYUV(s+kernel.Sampling(r.rows-1), m, d.chromaOrder()[0] != a, d.chromaFirst())
+		return kernel.DecodeYUV(s+kernel.Sampling(r.rows-1), m, d.ChromaOrder()[0] != a, d.ChromaFirst())
 	}
 	var upper []engine.Buffer // the luma of the first of two rows
 	if r.rows == 2 {
 		upper = append(upper, p.Source(8))
 	}
 	switch {
-	case r.single && d.bits > 8: // a pixel is decoded twice
+	case r.single && d.Bits > 8: // a pixel is decoded twice
 		planes := r.planarSources(p)
 		return p.ApplyAll(op(kernel.Words), p.Merge(16, planes[luma], planes[luma]), p.Merge(16, planes[chromaU], planes[chromaV]))
-	case d.bits > 8:
+	case d.Bits > 8:
 		return p.ApplyAll(op(kernel.Words), p.Source(16), p.Source(16))
-	case r.single || d.planes == 3:
+	case r.single || d.Planes == 3:
 		planes, sampling := r.planarSources(p), kernel.Planar
 		if r.single {
 			sampling = kernel.FullChroma
 		}
 		return p.ApplyAll(op(sampling), append(upper, planes[luma], planes[a], planes[b])...)
-	case d.isPacked():
+	case d.IsPacked():
 		return p.ApplyAll(op(kernel.Packed), p.Source(16))
 	default:
 		return p.ApplyAll(op(kernel.SemiPlanar), append(upper, p.Source(8), p.Source(8))...)
@@ -109,14 +109,14 @@ func (r *request) decodeBytes(p *engine.Plan, a, b int) []engine.Buffer {
 // planarSources adds a source for each component. Unless the request is single,
 // the chroma that it returns has a sample for every two pixels.
 func (r *request) planarSources(p *engine.Plan) (in [3]engine.Buffer) {
-	d := &descriptions[r.layout]
+	d := r.layout.row()
 	for c := range in {
 		if r.single || c == luma {
-			in[c] = p.Source(8 * d.sampleSize())
+			in[c] = p.Source(8 * d.SampleSize())
 			continue
 		}
-		in[c] = p.Source(8 >> d.shiftX)
-		if d.shiftX == 2 {
+		in[c] = p.Source(8 >> d.ShiftX)
+		if d.ShiftX == 2 {
 			in[c] = p.Merge(8, in[c], in[c])
 		}
 	}
@@ -125,20 +125,20 @@ func (r *request) planarSources(p *engine.Plan) (in [3]engine.Buffer) {
 
 // decodeFloats returns each component of each pixel over the largest code.
 func (r *request) decodeFloats(p *engine.Plan) (in [3]engine.Buffer) {
-	d := &descriptions[r.layout]
-	order := d.chromaOrder()
+	d := r.layout.row()
+	order := d.ChromaOrder()
 	switch {
-	case r.single || d.planes == 3:
+	case r.single || d.Planes == 3:
 		in = r.planarSources(p)
-	case d.bits > 8:
+	case d.Bits > 8:
 		in[luma], in[chromaU] = p.Source(16), p.Source(16)
 		in[chromaV] = in[chromaU]
 	default:
 		var pairs engine.Buffer
-		if !d.isPacked() {
+		if !d.IsPacked() {
 			in[luma], pairs = p.Source(8), p.Source(8)
 		} else {
-			halves, y := p.Split(p.Source(16), 2, 8), d.components[luma].offset
+			halves, y := p.Split(p.Source(16), 2, 8), d.Components[luma].Offset
 			in[luma], pairs = halves[y], halves[1-y]
 		}
 		chroma := p.Split(pairs, 2, 8)
@@ -146,12 +146,12 @@ func (r *request) decodeFloats(p *engine.Plan) (in [3]engine.Buffer) {
 	}
 	for c := range in {
 		shared := c != luma && !r.single
-		field := kernel.Field{Shift: d.spareBits(), Integer: kernel.Integer{Bits: d.bits}}
+		field := kernel.Field{Shift: d.Shift, Integer: kernel.Integer{Bits: d.Bits}}
 		switch {
-		case d.bits == 8:
+		case d.Bits == 8:
 			in[c] = p.Apply(kernel.UnormToFloat(kernel.Float, 8), in[c])
 		case shared: // a pair of chroma is one word
-			field.Shift += 8 * d.components[c].offset
+			field.Shift += 8 * d.Components[c].Offset
 			in[c] = p.Apply(kernel.FieldToFloat(field, true), in[c])
 		default:
 			in[c] = p.Apply(kernel.FieldToFloat(field, true), p.Resize(in[c], 4))

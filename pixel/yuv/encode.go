@@ -33,21 +33,21 @@ type encoding struct {
 }
 
 func (r *request) planEncoding(p *engine.Plan) {
-	d, from := &descriptions[r.layout], r.format.Layout()
-	e := encoding{request: r, description: d, order: d.chromaOrder()}
-	planar := r.single || d.planes == 3 // U and V are outputs of their own
+	d, from := r.layout.row(), r.format.Layout()
+	e := encoding{request: r, description: d, order: d.ChromaOrder()}
+	planar := r.single || d.Planes == 3 // U and V are outputs of their own
 	if planar {
 		e.order = [2]int{chromaU, chromaV}
 	}
 	for range e.rows {
 		e.in = append(e.in, p.Source(8*from.Size))
 	}
-	switch fixedPoint := d.bits == 8 && !r.curve && pixelplan.HoldsBytes(r.format); {
-	case fixedPoint && d.isPacked() && !r.single:
+	switch fixedPoint := d.Bits == 8 && !r.curve && pixelplan.HoldsBytes(r.format); {
+	case fixedPoint && d.IsPacked() && !r.single:
 		m := e.widen(p)
-		p.Finish(p.Apply(kernel.EncodePackedYUV(m, d.chromaFirst()), e.in...))
+		p.Finish(p.Apply(kernel.EncodePackedYUV(m, d.ChromaFirst()), e.in...))
 		return
-	case fixedPoint && d.planes == 3 && e.rows == 2 && !r.single:
+	case fixedPoint && d.Planes == 3 && e.rows == 2 && !r.single:
 		m := e.widen(p)
 		p.Finish(p.ApplyAll(kernel.EncodePlanarYUV(m), e.in...)...)
 		return
@@ -58,17 +58,17 @@ func (r *request) planEncoding(p *engine.Plan) {
 	}
 	switch {
 	case planar:
-		p.Finish(append(e.luma, p.Split(e.pairs, 2, 8*d.sampleSize())...)...)
-	case d.isPacked():
-		p.Finish(d.pack(p, e.luma[0], e.pairs))
+		p.Finish(append(e.luma, p.Split(e.pairs, 2, 8*d.SampleSize())...)...)
+	case d.IsPacked():
+		p.Finish(pack(p, d, e.luma[0], e.pairs))
 	default:
 		p.Finish(append(e.luma, e.pairs)...)
 	}
 }
 
 // pack interleaves luma and pairs of chroma as a packed layout does.
-func (d *description) pack(p *engine.Plan, luma, pairs engine.Buffer) engine.Buffer {
-	if d.chromaFirst() {
+func pack(p *engine.Plan, d *description, luma, pairs engine.Buffer) engine.Buffer {
+	if d.ChromaFirst() {
 		return p.Merge(8, pairs, luma)
 	}
 	return p.Merge(8, luma, pairs)
@@ -125,31 +125,31 @@ func (e *encoding) fromFloats(p *engine.Plan) {
 		if e.format.Layout().Kind != pixelfmt.Unorm {
 			rgb = p.ApplyAll(kernel.ClampColours(), rgb...)
 		}
-		y := e.mix(p, luma, rgb, int(1)<<e.bits-1, 1, 0)
-		if e.bits == 8 {
+		y := e.mix(p, luma, rgb, int(1)<<e.Bits-1, 1, 0)
+		if e.Bits == 8 {
 			e.luma = append(e.luma, p.Apply(kernel.FloatToUnorm(8, kernel.Float), y))
 		} else {
-			place := kernel.Place{Field: kernel.Field{Shift: e.spareBits(), Integer: kernel.Integer{Bits: e.bits}}}
+			place := kernel.Place{Field: kernel.Field{Shift: e.Shift, Integer: kernel.Integer{Bits: e.Bits}}}
 			e.luma = append(e.luma, p.Resize(p.Apply(kernel.FloatToField(place, true), y, y), 2))
 		}
 		for i, c := range e.order {
-			words := p.Apply(kernel.FloatToUnorm(16, kernel.Float), e.mix(p, c, rgb, 65535, 1<<(16-e.bits), rounding))
+			words := p.Apply(kernel.FloatToUnorm(16, kernel.Float), e.mix(p, c, rgb, 65535, 1<<(16-e.Bits), rounding))
 			if e.single {
 				words = p.Merge(16, words, words)
 			}
 			chroma[i][row] = words
 		}
 	}
-	mean := kernel.MeanOfFour(kernel.NewRescale(1/float64(int(1)<<(kept-e.bits)), 0, 0, e.bits), e.spareBits(), dropped)
+	mean := kernel.MeanOfFour(kernel.NewRescale(1/float64(int(1)<<(kept-e.Bits)), 0, 0, e.Bits), e.Shift, dropped)
 	e.pairs = p.Merge(16, p.Apply(mean, chroma[0][0], chroma[0][e.rows-1]), p.Apply(mean, chroma[1][0], chroma[1][e.rows-1]))
-	if e.bits == 8 {
+	if e.Bits == 8 {
 		e.pairs = p.Split(e.pairs, 2, 8)[0]
 	}
 }
 
 // mix returns the codes of a component, times factor over divisor, plus bias.
 func (e *encoding) mix(p *engine.Plan, component int, rgb []engine.Buffer, divisor, factor int, bias float64) engine.Buffer {
-	levels, weights := e.levels.levels(e.bits), e.matrix.toYUV()[component]
+	levels, weights := e.levels.levels(e.Bits), e.matrix.toYUV()[component]
 	for i := range weights {
 		weights[i] *= levels.span[component] * float64(factor) / float64(divisor)
 	}

@@ -71,7 +71,7 @@ func WrapPitched(l Layout, width, height, pitch int, pix []byte) (Frame, error) 
 		return Frame{}, err
 	}
 	f := Frame{Layout: l, Width: width, Height: height}
-	for i := 0; i < s.planes && least > 0; i++ {
+	for i := 0; i < s.Planes && least > 0; i++ {
 		end := min(s.plane[i].SlicePitch, len(pix))
 		f.Planes[i], pix = Plane{pix[:end], s.plane[i].RowPitch}, pix[end:]
 	}
@@ -93,15 +93,15 @@ func (s *surface) arrange(l Layout, width, height, pitch int) (size, least int, 
 	}
 	if pitch != 0 {
 		chromaPitch := max(pitch, s.plane[1].RowBytes)
-		if s.planes == 3 {
-			chromaPitch = chromaCount(pitch, 0, s.shiftX)
+		if s.Planes == 3 {
+			chromaPitch = chromaCount(pitch, 0, s.ShiftX)
 		}
 		f.Planes = [3]Plane{{Pitch: pitch}, {Pitch: chromaPitch}, {Pitch: chromaPitch}}
 		if err := s.measure(&f); err != nil {
 			return 0, 0, err
 		}
 	}
-	for i := 0; i < s.planes && width > 0 && height > 0; i++ {
+	for i := 0; i < s.Planes && width > 0 && height > 0; i++ {
 		p := &s.plane[i]
 		if p.RowPitch > (math.MaxInt-size)/p.Height {
 			return 0, 0, fmt.Errorf("%d×%d pixels of %s are too large to address", width, height, l)
@@ -141,14 +141,14 @@ func (f Frame) Sub(r image.Rectangle) Frame {
 		return part
 	}
 	first := r.Min.Add(f.phase)
-	part.phase = image.Pt(first.X&(1<<s.shiftX-1), first.Y&(1<<s.shiftY-1))
+	part.phase = image.Pt(first.X&(1<<s.ShiftX-1), first.Y&(1<<s.ShiftY-1))
 	part.cut = f.cut || r.Max.X < f.Width
-	for i := range s.planes {
+	for i := range s.Planes {
 		at, p := r.Min, &s.plane[i]
-		if s.holdsChroma(i) {
-			at = image.Pt(first.X>>s.shiftX, first.Y>>s.shiftY)
+		if s.HoldsChroma(i) {
+			at = image.Pt(first.X>>s.ShiftX, first.Y>>s.ShiftY)
 		}
-		g := s.planeShape(i, &part)
+		g := planeShape(s.description, i, &part)
 		end := p.Offset(at.Y+g.Height-1, 0) + (at.X+g.Width)*p.PixelSize
 		part.Planes[i] = Plane{f.Planes[i].Pix[p.Offset(at.Y, 0)+at.X*p.PixelSize : end], p.RowPitch}
 	}

@@ -28,16 +28,16 @@ func View(m *image.YCbCr) (Frame, error) {
 	if m.Rect.Empty() {
 		return f, nil
 	}
-	d := &descriptions[f.Layout]
+	d := f.Layout.row()
 	var evenX, evenY bool
-	f.phase.X, evenX = goPhase(m.Rect.Min.X, m.Rect.Max.X, d.shiftX)
-	f.phase.Y, evenY = goPhase(m.Rect.Min.Y, m.Rect.Max.Y, d.shiftY)
+	f.phase.X, evenX = goPhase(m.Rect.Min.X, m.Rect.Max.X, d.ShiftX)
+	f.phase.Y, evenY = goPhase(m.Rect.Min.Y, m.Rect.Max.Y, d.ShiftY)
 	if !evenX || !evenY {
 		return Frame{}, fmt.Errorf("the image's bounds %v lie on both sides of zero, where Go widens a chroma sample: view each side by itself", m.Rect)
 	}
 	f.Width, f.Height = m.Rect.Dx(), m.Rect.Dy()
 	f.Planes = [3]Plane{{m.Y, m.YStride}, {m.Cb, m.CStride}, {m.Cr, m.CStride}}
-	if m.YStride == 0 && f.Height > 1 || m.CStride == 0 && chromaCount(f.Height, f.phase.Y, d.shiftY) > 1 {
+	if m.YStride == 0 && f.Height > 1 || m.CStride == 0 && chromaCount(f.Height, f.phase.Y, d.ShiftY) > 1 {
 		return Frame{}, errors.New("the image has a stride of 0")
 	}
 	if err := f.Validate(); err != nil {
@@ -67,9 +67,9 @@ func (f Frame) YCbCr() (*image.YCbCr, error) {
 	if err := s.resolve(&f); err != nil {
 		return nil, err
 	}
-	u, v := s.components[chromaU].plane, s.components[chromaV].plane
+	u, v := s.Components[chromaU].Plane, s.Components[chromaV].Plane
 	switch {
-	case s.planes != 3:
+	case s.Planes != 3:
 		return nil, fmt.Errorf("image.YCbCr has three planes, and %s does not: Convert to I420, I422 or I444", f.Layout)
 	case f.Matrix != BT601 || f.Range != Full:
 		return nil, fmt.Errorf("image.YCbCr is full-range BT.601, but the frame's matrix is %s and its range is %s: state them, or Decode to an image", f.Matrix, f.Range)
@@ -77,7 +77,7 @@ func (f Frame) YCbCr() (*image.YCbCr, error) {
 		return nil, fmt.Errorf("image.YCbCr has one chroma stride, and the frame has %d and %d: Convert to a new frame", s.plane[u].RowPitch, s.plane[v].RowPitch)
 	}
 	ratio := slices.IndexFunc(goLayouts, func(l Layout) bool {
-		return descriptions[l].shiftX == s.shiftX && descriptions[l].shiftY == s.shiftY
+		return l.row().ShiftX == s.ShiftX && l.row().ShiftY == s.ShiftY
 	})
 	return &image.YCbCr{
 		Y: f.Planes[0].Pix, Cb: f.Planes[u].Pix, Cr: f.Planes[v].Pix, YStride: s.plane[0].RowPitch, CStride: s.plane[u].RowPitch,

@@ -4,11 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
+
+	"github.com/bufcast/bufcast/internal/yuvfmt"
 )
 
 // Layout says which planes a frame has and how they hold its samples. The zero
 // value is not a layout.
+//
+// A sample of more than 8 bits lies in a little-endian 16-bit word, whose other
+// bits are ignored.
 type Layout uint8
 
 // The layouts, with their planes in the order of [Frame.Planes].
@@ -21,87 +25,99 @@ const (
 	I444                   // 4:4:4: Y; U; V
 	YUYV                   // 4:2:2: Y, U, Y and V in turn
 	UYVY                   // 4:2:2: U, Y, V and Y in turn
-	P010                   // as NV12, with 10 bits at the top of little-endian 16-bit words
+	P010                   // as NV12, with 10 bits at the top of each word
 
 	// JPEG's rarer samplings come only from View, and are read but not written.
 	ycbcr440
 	ycbcr411
 	ycbcr410
+	// So is Android's chroma with a pixel stride of 2, if its planes lie apart.
+	android420
+
+	I420P10 // as I420, with 10 bits at the bottom of each word
+	I422P10 // as I422, likewise
+	I444P10 // as I444, likewise
+	I420P12 // as I420, with 12 bits at the bottom of each word
+	I422P12 // as I422, likewise
+	I444P12 // as I444, likewise
+	I420P16 // as I420, with 16 bits
+	I422P16 // as I422, likewise
+	I444P16 // as I444, likewise
+
+	NV16 // 4:2:2: Y; U and V in turn
+	NV24 // 4:4:4: Y; U and V in turn
+	P210 // as NV16, with 10 bits at the top of each word
+	P410 // as NV24, likewise
+	P012 // as NV12, with 12 bits at the top of each word
+	P016 // as NV12, with 16 bits
+	P216 // as NV16, likewise
+	P416 // as NV24, likewise
+	Y210 // as YUYV, with 10 bits at the top of each word
+
+	Gray8  // Y alone
+	Gray10 // Y alone, with 10 bits at the bottom of each word
+	Gray12 // Y alone, with 12 bits at the bottom of each word
+	Gray16 // Y alone, with 16 bits
 )
 
-// component says where the samples of Y, U or V lie in a row, in bytes.
-type component struct{ plane, offset, step int }
+// description is a layout's row in the table.
+type description = yuvfmt.Layout
 
 // The indexes of components.
 const (
-	luma = iota
-	chromaU
-	chromaV
+	luma    = yuvfmt.Y
+	chromaU = yuvfmt.U
+	chromaV = yuvfmt.V
 )
 
-type description struct {
-	name           string
-	planes, bits   int
-	shiftX, shiftY uint8 // from a pixel's position to its chroma's
-	components     [3]component
-}
+// row returns nil if l is not a layout.
+func (l Layout) row() *description { return yuvfmt.Of(l) }
 
-var (
-	planarYUV = [3]component{{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}
-
-	descriptions = [...]description{
-		NV12:     {"nv12", 2, 8, 1, 1, [3]component{{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}},
-		NV21:     {"nv21", 2, 8, 1, 1, [3]component{{0, 0, 1}, {1, 1, 2}, {1, 0, 2}}},
-		I420:     {"i420", 3, 8, 1, 1, planarYUV},
-		YV12:     {"yv12", 3, 8, 1, 1, [3]component{{0, 0, 1}, {2, 0, 1}, {1, 0, 1}}},
-		I422:     {"i422", 3, 8, 1, 0, planarYUV},
-		I444:     {"i444", 3, 8, 0, 0, planarYUV},
-		YUYV:     {"yuyv", 1, 8, 1, 0, [3]component{{0, 0, 2}, {0, 1, 4}, {0, 3, 4}}},
-		UYVY:     {"uyvy", 1, 8, 1, 0, [3]component{{0, 1, 2}, {0, 0, 4}, {0, 2, 4}}},
-		P010:     {"p010", 2, 10, 1, 1, [3]component{{0, 0, 2}, {1, 0, 4}, {1, 2, 4}}},
-		ycbcr440: {"ycbcr440", 3, 8, 0, 1, planarYUV},
-		ycbcr411: {"ycbcr411", 3, 8, 2, 0, planarYUV},
-		ycbcr410: {"ycbcr410", 3, 8, 2, 1, planarYUV},
+// named yields every layout that can be both read and written.
+func named(yield func(Layout) bool) {
+	for l := NV12; l.row() != nil; l++ {
+		if !l.row().ReadOnly && !yield(l) {
+			return
+		}
 	}
-)
+}
 
 // Layouts yields every named layout.
 func Layouts() iter.Seq[Layout] {
-	return slices.Values([]Layout{NV12, NV21, I420, YV12, I422, I444, YUYV, UYVY, P010})
+	return func(yield func(Layout) bool) { named(func(l Layout) bool { return l <= P010 && yield(l) }) }
 }
 
 // String returns the name that [ParseLayout] reads, such as "nv12".
 func (l Layout) String() string {
-	if l == 0 || int(l) >= len(descriptions) {
+	if l.row() == nil {
 		return fmt.Sprintf("Layout(%d)", uint8(l))
 	}
-	return descriptions[l].name
+	return l.row().Name
+}
+
+// Bits returns the depth of l's samples, or 0 if l is not a layout.
+func (l Layout) Bits() int {
+	if l.row() == nil {
+		return 0
+	}
+	return l.row().Bits
+}
+
+// Subsampling returns how many pixels across and down share a sample of chroma,
+// such as 2 and 1 for 4:2:2. Both are 0 for gray, which has no chroma.
+func (l Layout) Subsampling() (across, down int) {
+	if d := l.row(); d != nil && !d.IsGray() {
+		return 1 << d.ShiftX, 1 << d.ShiftY
+	}
+	return 0, 0
 }
 
 func (l Layout) describe() (*description, error) {
 	switch {
 	case l == 0:
 		return nil, errors.New("no YUV layout is set")
-	case int(l) >= len(descriptions):
+	case l.row() == nil:
 		return nil, fmt.Errorf("%s is not a YUV layout", l)
 	}
-	return &descriptions[l], nil
-}
-
-func (d *description) isPacked() bool { return d.planes == 1 }
-
-func (d *description) sampleSize() int { return (d.bits + 7) / 8 }
-
-// spareBits returns how far up its bytes a sample lies.
-func (d *description) spareBits() int { return 8*d.sampleSize() - d.bits }
-
-// chromaFirst reports whether chroma precedes luma in a packed layout.
-func (d *description) chromaFirst() bool { return d.components[luma].offset != 0 }
-
-// chromaOrder returns U and V in the order in which a shared plane holds them.
-func (d *description) chromaOrder() [2]int {
-	if d.components[chromaV].offset < d.components[chromaU].offset {
-		return [2]int{chromaV, chromaU}
-	}
-	return [2]int{chromaU, chromaV}
+	return l.row(), nil
 }

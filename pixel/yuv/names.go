@@ -6,42 +6,57 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bufcast/bufcast/internal/words"
 	"github.com/bufcast/bufcast/pixel"
 )
 
-// foreignNames lists a layout's names in each system, the usual one first.
-// DRM's and V4L2's start with fourccs, which take four characters.
-var foreignNames = map[Layout][]string{
-	NV12: {"drm:NV12", "v4l2:NV12", "v4l2:NM12", "v4l2:NV12M", "ffmpeg:nv12", "libyuv:NV12"},
-	NV21: {"drm:NV21", "v4l2:NV21", "v4l2:NM21", "v4l2:NV21M", "ffmpeg:nv21", "libyuv:NV21"},
-	I420: {"drm:YU12", "drm:YUV420", "v4l2:YU12", "v4l2:YM12", "v4l2:YUV420", "v4l2:YUV420M", "ffmpeg:yuv420p", "libyuv:I420"},
-	YV12: {"drm:YV12", "drm:YVU420", "v4l2:YV12", "v4l2:YM21", "v4l2:YVU420", "v4l2:YVU420M", "libyuv:YV12"},
-	I422: {"drm:YU16", "drm:YUV422", "v4l2:422P", "v4l2:YM16", "v4l2:YUV422P", "v4l2:YUV422M", "ffmpeg:yuv422p", "libyuv:I422"},
-	I444: {"drm:YU24", "drm:YUV444", "v4l2:YM24", "v4l2:YUV444M", "ffmpeg:yuv444p", "libyuv:I444"},
-	YUYV: {"drm:YUYV", "v4l2:YUYV", "ffmpeg:yuyv422", "libyuv:YUY2"},
-	UYVY: {"drm:UYVY", "v4l2:UYVY", "ffmpeg:uyvy422", "libyuv:UYVY"},
-	P010: {"drm:P010", "v4l2:P010", "ffmpeg:p010le", "libyuv:P010"},
+// fullRangeNames are the names that state a range as well as a layout.
+var fullRangeNames = map[Layout][]string{
+	I420: {"ffmpeg:yuvj420p", "libyuv:J420"}, I422: {"ffmpeg:yuvj422p", "libyuv:J422"}, I444: {"ffmpeg:yuvj444p", "libyuv:J444"},
+	Gray8: {"libyuv:J400"},
 }
 
 // ParseLayout returns the layout with the given name, in any case: what
-// [Layout.String] gives, or another system's name after drm:, v4l2:, ffmpeg: or
-// libyuv:, such as "drm:YU12" or "ffmpeg:yuv420p".
+// [Layout.String] gives, or another system's name after drm:, v4l2:, dxgi:,
+// ffmpeg: or libyuv:, such as "drm:YU12" or "ffmpeg:yuv420p10le". The error for
+// an unknown name lists the nearest ones.
 func ParseLayout(name string) (Layout, error) {
-	key := headerPrefixes.Replace(strings.ToLower(name))
-	var own []string
-	for l := range Layouts() {
-		if key == l.String() || slices.ContainsFunc(l.OtherNames(), func(known string) bool { return strings.EqualFold(known, key) }) {
-			return l, nil
-		}
-		own = append(own, l.String())
-	}
-	return 0, fmt.Errorf("unknown YUV layout %q: use one of %s, or another system's name, such as ffmpeg:yuv420p", name, strings.Join(own, ", "))
+	l, _, err := ParseLayoutAndRange(name)
+	return l, err
 }
 
-var headerPrefixes = strings.NewReplacer("drm:drm_format_", "drm:", "v4l2:v4l2_pix_fmt_", "v4l2:")
+// ParseLayoutAndRange is [ParseLayout], and also returns the range that the name
+// states: Full for the likes of "ffmpeg:yuvj420p", and else the zero Range.
+func ParseLayoutAndRange(name string) (Layout, Range, error) {
+	key := headerPrefixes.Replace(strings.ToLower(name))
+	matches := func(known string) bool { return strings.EqualFold(known, key) }
+	var all []string
+	for l := range named {
+		names := append([]string{l.String()}, l.OtherNames()...)
+		switch {
+		case slices.ContainsFunc(names, matches):
+			return l, 0, nil
+		case slices.ContainsFunc(fullRangeNames[l], matches):
+			return l, Full, nil
+		}
+		all = slices.Concat(all, names, fullRangeNames[l])
+	}
+	if near := words.Nearest(key, all); len(near) > 0 {
+		return 0, 0, fmt.Errorf("unknown YUV layout %q: the nearest names are %s", name, strings.Join(near, ", "))
+	}
+	return 0, 0, fmt.Errorf(`unknown YUV layout %q: names look like nv12, i420p10 or ffmpeg:yuv420p, and "bufcast formats" lists them`, name)
+}
+
+var headerPrefixes = strings.NewReplacer("drm:drm_format_", "drm:", "v4l2:v4l2_pix_fmt_", "v4l2:", "dxgi:dxgi_format_", "dxgi:")
 
 // OtherNames returns l's names in other systems, as [ParseLayout] reads them.
-func (l Layout) OtherNames() []string { return slices.Clone(foreignNames[l]) }
+// Those that also state a range are left out.
+func (l Layout) OtherNames() []string {
+	if l.row() == nil {
+		return nil
+	}
+	return strings.Fields(l.row().OtherNames)
+}
 
 // FromDRM returns the layout of a Linux DRM fourcc, with the linear modifier.
 func FromDRM(c pixel.FourCC) (Layout, error) { return findFourCC("DRM", c) }
@@ -51,8 +66,8 @@ func FromDRM(c pixel.FourCC) (Layout, error) { return findFourCC("DRM", c) }
 func FromV4L2(c pixel.FourCC) (Layout, error) { return findFourCC("V4L2", c) }
 
 func findFourCC(system string, c pixel.FourCC) (Layout, error) {
-	for l := range Layouts() {
-		if slices.Contains(foreignNames[l], strings.ToLower(system)+":"+c.String()) {
+	for l := range named {
+		if slices.Contains(l.fourCCs(strings.ToLower(system)+":"), c) {
 			return l, nil
 		}
 	}
@@ -60,18 +75,44 @@ func findFourCC(system string, c pixel.FourCC) (Layout, error) {
 }
 
 // DRM returns the Linux DRM fourcc of l, if it has one.
-func (l Layout) DRM() (pixel.FourCC, bool) { return l.fourCC("drm:") }
+func (l Layout) DRM() (pixel.FourCC, bool) { return first(l.fourCCs("drm:")) }
 
 // V4L2 returns the Video4Linux pixel format of l, if it has one.
-func (l Layout) V4L2() (pixel.FourCC, bool) { return l.fourCC("v4l2:") }
+func (l Layout) V4L2() (pixel.FourCC, bool) { return first(l.fourCCs("v4l2:")) }
 
-func (l Layout) fourCC(prefix string) (pixel.FourCC, bool) {
-	for _, name := range foreignNames[l] {
-		if code, ok := strings.CutPrefix(name, prefix); ok {
-			return pixel.FourCC(binary.LittleEndian.Uint32([]byte(code))), true
+func first(codes []pixel.FourCC) (pixel.FourCC, bool) {
+	if len(codes) == 0 {
+		return 0, false
+	}
+	return codes[0], true
+}
+
+// fourCCs returns l's names of up to four characters in a system, padded with spaces.
+func (l Layout) fourCCs(prefix string) (codes []pixel.FourCC) {
+	for _, name := range l.OtherNames() {
+		if code, ok := strings.CutPrefix(name, prefix); ok && len(code) <= 4 {
+			codes = append(codes, pixel.FourCC(binary.LittleEndian.Uint32([]byte(code+"   "))))
 		}
 	}
-	return 0, false
+	return codes
+}
+
+var dxgiFormats = map[Layout]pixel.DXGIFormat{NV12: 103, P010: 104, P016: 105, YUYV: 107, Y210: 108, NV16: 130}
+
+// FromDXGI returns the layout of a DXGI_FORMAT.
+func FromDXGI(d pixel.DXGIFormat) (Layout, error) {
+	for l, known := range dxgiFormats {
+		if known == d {
+			return l, nil
+		}
+	}
+	return 0, fmt.Errorf("%s is none of the YUV layouts: pixel.FromDXGI reads the formats of images", d)
+}
+
+// DXGI returns the DXGI_FORMAT of l, if it has one.
+func (l Layout) DXGI() (pixel.DXGIFormat, bool) {
+	d, ok := dxgiFormats[l]
+	return d, ok
 }
 
 var cudaNV12 = pixel.CUDADesc{X: 8, Y: 8, Z: 8, Kind: pixel.CUDANV12}

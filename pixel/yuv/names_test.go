@@ -48,7 +48,7 @@ func TestForeignValues(t *testing.T) {
 	// V4L2's YUV444 is a packed format of 16 bits, unlike DRM's.
 	for _, name := range []string{"", "yuv420p", "v4l2:YUV444", "drm:", "ycbcr411"} {
 		_, err := yuv.ParseLayout(name)
-		assert.ErrorContains(t, err, "nv12, nv21", name)
+		assert.ErrorContains(t, err, "unknown YUV layout", name)
 	}
 	_, err := yuv.FromV4L2(0x47504a4d)
 	assert.ErrorContains(t, err, "MJPG")

@@ -14,7 +14,7 @@ type siting struct {
 }
 
 // pixelBits returns the size of a pixel, over all planes.
-func (s *siting) pixelBits() int { return (8 + 16>>(s.shiftX+s.shiftY)) * s.sampleSize() }
+func (s *siting) pixelBits() int { return (8 + 16>>(s.ShiftX+s.ShiftY)) * s.SampleSize() }
 
 // samples is the planes of a frame, within a work.
 type samples struct {
@@ -24,42 +24,42 @@ type samples struct {
 
 // offset returns where in its plane pixel (x, y) has a component.
 func (s samples) offset(component, x, y int) int {
-	c := &s.components[component]
+	c := &s.Components[component]
 	switch {
 	case component != luma:
-		x, y = (x+s.phase.X)>>s.shiftX, (y+s.phase.Y)>>s.shiftY
-	case s.isPacked():
+		x, y = (x+s.phase.X)>>s.ShiftX, (y+s.phase.Y)>>s.ShiftY
+	case s.IsPacked():
 		x += s.phase.X
 	}
-	return y*s.plane[c.plane].Pitch + x*c.step + c.offset
+	return y*s.plane[c.Plane].Pitch + x*c.Step + c.Offset
 }
 
 // from returns the bytes from a sample on.
 func (s samples) from(component, x, y int) []byte {
-	return s.plane[s.components[component].plane].Bytes[s.offset(component, x, y):]
+	return s.plane[s.Components[component].Plane].Bytes[s.offset(component, x, y):]
 }
 
 // operand returns the rows of a component from pixel (x, y) on, for a plan each
 // of whose rows moves down by stride rows of pixels, 1 or 2. They start at the
 // sample itself if single, and else at the first byte of those it is packed with.
 func (s samples) operand(component, x, y, stride int, single bool) engine.Plane {
-	c := &s.components[component]
-	start, pitch, shift := s.offset(component, x, y), s.plane[c.plane].Pitch, uint8(0)
+	c := &s.Components[component]
+	start, pitch, shift := s.offset(component, x, y), s.plane[c.Plane].Pitch, uint8(0)
 	if !single {
-		start -= c.offset
+		start -= c.Offset
 	}
 	switch {
-	case component == luma || s.shiftY == 0:
+	case component == luma || s.ShiftY == 0:
 		pitch *= stride
 	case stride == 1:
-		shift = s.shiftY
+		shift = s.ShiftY
 	}
-	return engine.Plane{Bytes: s.plane[c.plane].Bytes, Start: start, Pitch: pitch, Shift: shift}
+	return engine.Plane{Bytes: s.plane[c.Plane].Bytes, Start: start, Pitch: pitch, Shift: shift}
 }
 
 // repeatLastLuma fills the spare sample that a packed row of odd width ends with.
 func (s samples) repeatLastLuma(columns, rows span) {
-	if !s.isPacked() || s.cut || (columns.end()+s.phase.X)%2 == 0 {
+	if !s.IsPacked() || s.cut || (columns.end()+s.phase.X)%2 == 0 {
 		return
 	}
 	for y := rows.start; y < rows.end(); y++ {
@@ -90,7 +90,7 @@ type band struct {
 // bands cuts rows for a plan that takes stride of them at a time, so that each
 // band starts a row of chroma or has only one row.
 func (s *siting) bands(rows span, stride int) [3]band {
-	before, body, after := rows.divide(s.phase.Y, s.shiftY, stride)
+	before, body, after := rows.divide(s.phase.Y, s.ShiftY, stride)
 	return [3]band{
 		{before.start, before.start, before.count},
 		{body.start, body.start + stride - 1, body.count / stride},

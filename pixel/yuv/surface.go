@@ -14,8 +14,6 @@ type surface struct {
 	plane [3]grid.Grid
 }
 
-func (d *description) holdsChroma(plane int) bool { return plane > 0 || d.isPacked() }
-
 // chromaCount returns how many samples cover n pixels.
 func chromaCount(n, phase int, shift uint8) int {
 	if n <= 0 {
@@ -25,11 +23,11 @@ func chromaCount(n, phase int, shift uint8) int {
 }
 
 // planeShape counts a plane that holds chroma in samples of U.
-func (d *description) planeShape(plane int, f *Frame) grid.Shape {
-	s := grid.Shape{PixelSize: d.components[luma].step, Width: f.Width, Height: f.Height, RowPitch: f.Planes[plane].Pitch}
-	if d.holdsChroma(plane) {
-		s.PixelSize = d.components[chromaU].step
-		s.Width, s.Height = chromaCount(f.Width, f.phase.X, d.shiftX), chromaCount(f.Height, f.phase.Y, d.shiftY)
+func planeShape(d *description, plane int, f *Frame) grid.Shape {
+	s := grid.Shape{PixelSize: d.Components[luma].Step, Width: f.Width, Height: f.Height, RowPitch: f.Planes[plane].Pitch}
+	if d.HoldsChroma(plane) {
+		s.PixelSize = d.Components[chromaU].Step
+		s.Width, s.Height = chromaCount(f.Width, f.phase.X, d.ShiftX), chromaCount(f.Height, f.phase.Y, d.ShiftY)
 	}
 	return s
 }
@@ -46,12 +44,12 @@ func (s *surface) measure(f *Frame) (err error) {
 		return fmt.Errorf("%s is not a range: set Limited or Full", f.Range)
 	case f.Width < 0 || f.Height < 0:
 		return fmt.Errorf("size %d×%d is negative", f.Width, f.Height)
-	case f.phase.X>>s.shiftX != 0 || f.phase.Y>>s.shiftY != 0:
+	case f.phase.X>>s.ShiftX != 0 || f.phase.Y>>s.ShiftY != 0:
 		return errors.New("the layout of a crop was changed: crop a frame that has the layout")
 	}
 	s.phase, s.cut = f.phase, f.cut
-	for i := range s.planes {
-		if err := s.plane[i].Resolve(s.planeShape(i, f)); err != nil {
+	for i := range s.Planes {
+		if err := s.plane[i].Resolve(planeShape(s.description, i, f)); err != nil {
 			return fmt.Errorf("plane %d of %s: %w", i, f.Layout, err)
 		}
 	}
@@ -62,7 +60,10 @@ func (s *surface) resolve(f *Frame) error {
 	if err := s.measure(f); err != nil {
 		return err
 	}
-	for i := range s.planes {
+	if f.Layout > ycbcr410 {
+		return fmt.Errorf("%s cannot be converted yet", f.Layout)
+	}
+	for i := range s.Planes {
 		if err := s.plane[i].Holds(len(f.Planes[i].Pix)); err != nil {
 			return fmt.Errorf("plane %d of %s: %w", i, f.Layout, err)
 		}
@@ -72,10 +73,10 @@ func (s *surface) resolve(f *Frame) error {
 
 // checkWritable refuses a layout that is only read, and planes that overlap.
 func (s *surface) checkWritable(f *Frame) error {
-	if f.Layout > P010 {
+	if s.ReadOnly {
 		return fmt.Errorf("%s is read but not written: use a 4:2:0, 4:2:2 or 4:4:4 frame", f.Layout)
 	}
-	for i := range s.planes {
+	for i := range s.Planes {
 		for j := range i {
 			if relate(&s.plane[i], f.Planes[i].Pix, &s.plane[j], f.Planes[j].Pix) != grid.Apart {
 				return engine.OverlapError(fmt.Sprintf("planes %d and %d overlap", j, i))
@@ -93,8 +94,8 @@ func (f *Frame) memory() [engine.MaxPlanes]engine.Plane {
 // place sets the rest of those planes, and gives w the frame's size. Rows that
 // share chroma stay together.
 func (s *surface) place(w *engine.Work, planes *[engine.MaxPlanes]engine.Plane, f *Frame) {
-	for i := range s.planes {
+	for i := range s.Planes {
 		s.plane[i].Describe(&planes[i], false)
 	}
-	w.Width, w.Height, w.Unit = f.Width, f.Height, engine.Unit{Rows: 1 << s.shiftY, Phase: s.phase.Y}
+	w.Width, w.Height, w.Unit = f.Width, f.Height, engine.Unit{Rows: 1 << s.ShiftY, Phase: s.phase.Y}
 }

@@ -13,9 +13,9 @@ func (l *Layout) UnmarshalText(text []byte) error {
 // UnmarshalJSON reads a name or a number.
 func (l *Layout) UnmarshalJSON(data []byte) error { return enum.UnmarshalJSON(l, data, parseAnyLayout) }
 
-// parseAnyLayout is [ParseLayout], and knows the layouts that only [View] gives.
+// parseAnyLayout is [ParseLayout], and knows the layouts that are only read.
 func parseAnyLayout(name string) (Layout, error) {
-	if l, err := enum.Parse("YUV layout", name, ycbcr440, ycbcr411, ycbcr410); err == nil {
+	if l, err := enum.Parse("YUV layout", name, ycbcr440, ycbcr411, ycbcr410, android420); err == nil {
 		return l, nil
 	}
 	return ParseLayout(name)
