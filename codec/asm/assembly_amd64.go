@@ -336,6 +336,7 @@ func init() {
 	kernel.Named("roundToLong").Install(int(AVX512), roundToLongAVX512, roundToLongMaskedAVX512)
 	kernel.Named("scaleBytesToBFloat").Install(int(AVX2), scaleBytesToBFloatAVX2, nil)
 	kernel.Named("scaleBytesToBFloat").Install(int(AVX512), scaleBytesToBFloatAVX512, nil)
+	addBFloatForm("scaleBytesToBFloat", scaleBytesToBFloatAVX512, scaleBytesToBFloatAVX512BF16, nil)
 	kernel.Named("scaleBytesToFloat").Install(int(AVX2), scaleBytesToFloatAVX2, nil)
 	kernel.Named("scaleBytesToFloat").Install(int(AVX512), scaleBytesToFloatAVX512, nil)
 	kernel.Named("scaleBytesToHalf").Install(int(AVX2), scaleBytesToHalfAVX2, nil)
@@ -348,12 +349,14 @@ func init() {
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX512), scaleFloat8ToHalfAVX512, nil)
 	kernel.Named("scaleOneFieldToBFloat").Install(int(AVX2), scaleOneFieldToBFloatAVX2, nil)
 	kernel.Named("scaleOneFieldToBFloat").Install(int(AVX512), scaleOneFieldToBFloatAVX512, nil)
+	addBFloatForm("scaleOneFieldToBFloat", scaleOneFieldToBFloatAVX512, scaleOneFieldToBFloatAVX512BF16, nil)
 	kernel.Named("scaleOneFieldToFloat").Install(int(AVX2), scaleOneFieldToFloatAVX2, nil)
 	kernel.Named("scaleOneFieldToFloat").Install(int(AVX512), scaleOneFieldToFloatAVX512, nil)
 	kernel.Named("scaleOneFieldToHalf").Install(int(AVX2), scaleOneFieldToHalfAVX2, nil)
 	kernel.Named("scaleOneFieldToHalf").Install(int(AVX512), scaleOneFieldToHalfAVX512, nil)
 	kernel.Named("scaleTwoFieldsToBFloat").Install(int(AVX2), scaleTwoFieldsToBFloatAVX2, nil)
 	kernel.Named("scaleTwoFieldsToBFloat").Install(int(AVX512), scaleTwoFieldsToBFloatAVX512, nil)
+	addBFloatForm("scaleTwoFieldsToBFloat", scaleTwoFieldsToBFloatAVX512, scaleTwoFieldsToBFloatAVX512BF16, nil)
 	kernel.Named("scaleTwoFieldsToFloat").Install(int(AVX2), scaleTwoFieldsToFloatAVX2, nil)
 	kernel.Named("scaleTwoFieldsToFloat").Install(int(AVX512), scaleTwoFieldsToFloatAVX512, nil)
 	kernel.Named("scaleTwoFieldsToHalf").Install(int(AVX2), scaleTwoFieldsToHalfAVX2, nil)
@@ -721,18 +724,24 @@ func pickWords8AVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords8WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneFieldToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneFieldToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleOneFieldToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func scaleOneFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneFieldToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneFieldToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneFieldToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoFieldsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoFieldsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoFieldsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoFieldsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoFieldsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoFieldsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32

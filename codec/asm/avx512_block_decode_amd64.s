@@ -2223,6 +2223,412 @@ stream:
 	VZEROUPPER
 	RET
 
+// func scaleBytesToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBytesToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VPBROADCASTQ literals<>+464(SB), Z2
+	VMOVUPS      literals<>+512(SB), Z3
+	VMOVUPS      literals<>+640(SB), Z4
+	VMOVUPS      literals<>+704(SB), Z5
+	VMOVUPS      literals<>+768(SB), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z15
+	VMOVAPS         Z3, Z16
+	VMOVAPS         Z4, Z17
+	VMOVAPS         Z5, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2B        Z0, Z7, Z9
+	VBROADCASTSS    (R9), Z8
+	VPERMI2B        Z0, Z7, Z10
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z7, Z11
+	VBROADCASTSS    8(R9), Z14
+	VPERMI2B        Z0, Z7, Z12
+	VBROADCASTSS    12(R9), Z7
+	VPERMI2B        Z0, Z15, Z16
+	VBROADCASTSS    16(R9), Z20
+	VPERMI2B        Z0, Z15, Z17
+	VBROADCASTSS    20(R9), Z21
+	VPERMI2B        Z0, Z15, Z18
+	VBROADCASTSS    24(R9), Z22
+	VPERMI2B        Z0, Z15, Z19
+	VBROADCASTSS    28(R9), Z15
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z23
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z24
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z26
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    24(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    28(R8), Z30
+	VFMADD231PS     Z23, Z9, Z8
+	VFMADD231PS     Z24, Z10, Z13
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z7
+	VFMADD231PS     Z27, Z16, Z20
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z15
+	LONG            $0x48175262
+	WORD            $0xc072 // VCVTNE2PS2BF16 Z8, Z13, Z8
+	LONG            $0x4847d262
+	WORD            $0xfe72 // VCVTNE2PS2BF16 Z14, Z7, Z7
+	LONG            $0x40573262
+	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z9
+	LONG            $0x48073262
+	WORD            $0xd672 // VCVTNE2PS2BF16 Z22, Z15, Z10
+	VMOVUPS         Z8, (DI)
+	VMOVUPS         Z7, 64(DI)
+	VMOVUPS         Z9, 128(DI)
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z15
+	VMOVAPS         Z3, Z16
+	VMOVAPS         Z4, Z17
+	VMOVAPS         Z5, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2B        Z0, Z7, Z9
+	VBROADCASTSS    (R9), Z8
+	VPERMI2B        Z0, Z7, Z10
+	VBROADCASTSS    4(R9), Z13
+	VPERMI2B        Z0, Z7, Z11
+	VBROADCASTSS    8(R9), Z14
+	VPERMI2B        Z0, Z7, Z12
+	VBROADCASTSS    12(R9), Z7
+	VPERMI2B        Z0, Z15, Z16
+	VBROADCASTSS    16(R9), Z20
+	VPERMI2B        Z0, Z15, Z17
+	VBROADCASTSS    20(R9), Z21
+	VPERMI2B        Z0, Z15, Z18
+	VBROADCASTSS    24(R9), Z22
+	VPERMI2B        Z0, Z15, Z19
+	VBROADCASTSS    28(R9), Z15
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z23
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    4(R8), Z24
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z26
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    24(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    28(R8), Z30
+	VFMADD231PS     Z23, Z9, Z8
+	VFMADD231PS     Z24, Z10, Z13
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z7
+	VFMADD231PS     Z27, Z16, Z20
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z15
+	LONG            $0x48175262
+	WORD            $0xc072 // VCVTNE2PS2BF16 Z8, Z13, Z8
+	LONG            $0x4847d262
+	WORD            $0xfe72 // VCVTNE2PS2BF16 Z14, Z7, Z7
+	LONG            $0x40573262
+	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z9
+	LONG            $0x48073262
+	WORD            $0xd672 // VCVTNE2PS2BF16 Z22, Z15, Z10
+	VMOVNTPS        Z8, (DI)
+	VMOVNTPS        Z7, 64(DI)
+	VMOVNTPS        Z9, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBytesToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VPBROADCASTQ literals<>+464(SB), Z2
+	VMOVUPS      literals<>+512(SB), Z3
+	VMOVUPS      literals<>+640(SB), Z4
+	VMOVUPS      literals<>+704(SB), Z5
+	VMOVUPS      literals<>+768(SB), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z8
+	VMOVAPS         Z3, Z13
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z15
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z7, Z9
+	VPERMI2B        Z0, Z7, Z10
+	VPERMI2B        Z0, Z7, Z11
+	VPERMI2B        Z0, Z7, Z12
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z8, Z14
+	VPERMI2B        Z0, Z8, Z15
+	VPERMI2B        Z0, Z8, Z16
+	VSUBPS          Z1, Z9, Z7
+	VBROADCASTSS    (R8), Z8
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    4(R8), Z10
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    20(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    24(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    28(R8), Z22
+	VMULPS          Z8, Z7, Z7
+	VMULPS          Z10, Z9, Z8
+	VMULPS          Z17, Z11, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
+	LONG            $0x483ff262
+	WORD            $0xff72 // VCVTNE2PS2BF16 Z7, Z8, Z7
+	LONG            $0x482f5262
+	WORD            $0xc172 // VCVTNE2PS2BF16 Z9, Z10, Z8
+	LONG            $0x481f5262
+	WORD            $0xcb72 // VCVTNE2PS2BF16 Z11, Z12, Z9
+	LONG            $0x480f5262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z13, Z14, Z10
+	VMOVUPS         Z7, (DI)
+	VMOVUPS         Z8, 64(DI)
+	VMOVUPS         Z9, 128(DI)
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPXORD          Z2, Z7, Z7
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z6, Z12
+	VPXORD          Z2, Z8, Z8
+	VMOVAPS         Z3, Z13
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z15
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z7, Z9
+	VPERMI2B        Z0, Z7, Z10
+	VPERMI2B        Z0, Z7, Z11
+	VPERMI2B        Z0, Z7, Z12
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z8, Z14
+	VPERMI2B        Z0, Z8, Z15
+	VPERMI2B        Z0, Z8, Z16
+	VSUBPS          Z1, Z9, Z7
+	VBROADCASTSS    (R8), Z8
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    4(R8), Z10
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    8(R8), Z17
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    12(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    20(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    24(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    28(R8), Z22
+	VMULPS          Z8, Z7, Z7
+	VMULPS          Z10, Z9, Z8
+	VMULPS          Z17, Z11, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
+	LONG            $0x483ff262
+	WORD            $0xff72 // VCVTNE2PS2BF16 Z7, Z8, Z7
+	LONG            $0x482f5262
+	WORD            $0xc172 // VCVTNE2PS2BF16 Z9, Z10, Z8
+	LONG            $0x481f5262
+	WORD            $0xcb72 // VCVTNE2PS2BF16 Z11, Z12, Z9
+	LONG            $0x480f5262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z13, Z14, Z10
+	VMOVNTPS        Z7, (DI)
+	VMOVNTPS        Z8, 64(DI)
+	VMOVNTPS        Z9, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func scaleBytesToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleBytesToFloatAVX512(SB), NOSPLIT, $0-20
@@ -3607,6 +4013,476 @@ stream:
 	VMOVNTPS        Z12, 64(DI)
 	VMOVNTPS        Z13, 128(DI)
 	VMOVNTPS        Z14, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleOneFieldToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+272(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
+	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
+	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z9
+	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z14
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z24
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z10, Z9
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z15
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	LONG            $0x480f5262
+	WORD            $0xc972 // VCVTNE2PS2BF16 Z9, Z14, Z9
+	LONG            $0x483f5262
+	WORD            $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
+	LONG            $0x404f3262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
+	LONG            $0x407f3262
+	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
+	VMOVUPS         Z9, (DI)
+	VMOVUPS         Z8, 64(DI)
+	VMOVUPS         Z10, 128(DI)
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
+	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
+	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z9
+	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z14
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z10, Z10
+	VBROADCASTSS    (R8), Z24
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z10, Z9
+	VFMADD231PS     Z25, Z11, Z14
+	VFMADD231PS     Z26, Z12, Z15
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	LONG            $0x480f5262
+	WORD            $0xc972 // VCVTNE2PS2BF16 Z9, Z14, Z9
+	LONG            $0x483f5262
+	WORD            $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
+	LONG            $0x404f3262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
+	LONG            $0x407f3262
+	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
+	VMOVNTPS        Z9, (DI)
+	VMOVNTPS        Z8, 64(DI)
+	VMOVNTPS        Z10, 128(DI)
+	VMOVNTPS        Z11, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleOneFieldToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleOneFieldToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+272(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
+	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
+	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z9
+	VMOVAPS         Z3, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
+	VPERMI2B        Z0, Z8, Z10
+	VPERMI2B        Z0, Z8, Z11
+	VPERMI2B        Z0, Z8, Z12
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z9, Z16
+	VPERMI2B        Z0, Z9, Z17
+	VSUBPS          Z1, Z10, Z8
+	VBROADCASTSS    (R8), Z9
+	VSUBPS          Z1, Z11, Z10
+	VBROADCASTSS    4(R8), Z11
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    16(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    20(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    28(R8), Z23
+	VMULPS          Z9, Z8, Z8
+	VMULPS          Z11, Z10, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
+	LONG            $0x48375262
+	WORD            $0xc072 // VCVTNE2PS2BF16 Z8, Z9, Z8
+	LONG            $0x48275262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z10, Z11, Z9
+	LONG            $0x48175262
+	WORD            $0xd472 // VCVTNE2PS2BF16 Z12, Z13, Z10
+	LONG            $0x48075262
+	WORD            $0xde72 // VCVTNE2PS2BF16 Z14, Z15, Z11
+	VMOVUPS         Z8, (DI)
+	VMOVUPS         Z9, 64(DI)
+	VMOVUPS         Z10, 128(DI)
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000100, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z10
+	MOVWQZX         14(SI), R11
+	VMOVUPS         (R10), Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z9, Z8, Z8
+	VMOVUPS         64(R10), Z9
+	VPSHUFB         Z11, Z10, Z10
+	VMOVUPS         192(R10), Z11
+	VPANDD          Z9, Z8, Z8
+	VPANDD          Z11, Z10, Z10
+	VPSRLW          $0x04, Z8, Z9
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z9, Z8, Z8
+	VPORD           Z11, Z10, Z9
+	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
+	VPSHUFB         Z8, Z7, Z8
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z11
+	VMOVAPS         Z5, Z12
+	VMOVAPS         Z6, Z13
+	VPSHUFB         Z9, Z7, Z9
+	VMOVAPS         Z3, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
+	VPERMI2B        Z0, Z8, Z10
+	VPERMI2B        Z0, Z8, Z11
+	VPERMI2B        Z0, Z8, Z12
+	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z9, Z16
+	VPERMI2B        Z0, Z9, Z17
+	VSUBPS          Z1, Z10, Z8
+	VBROADCASTSS    (R8), Z9
+	VSUBPS          Z1, Z11, Z10
+	VBROADCASTSS    4(R8), Z11
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z18
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z19
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    16(R8), Z20
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    20(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    28(R8), Z23
+	VMULPS          Z9, Z8, Z8
+	VMULPS          Z11, Z10, Z9
+	VMULPS          Z18, Z12, Z10
+	VMULPS          Z19, Z13, Z11
+	VMULPS          Z20, Z14, Z12
+	VMULPS          Z21, Z15, Z13
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
+	LONG            $0x48375262
+	WORD            $0xc072 // VCVTNE2PS2BF16 Z8, Z9, Z8
+	LONG            $0x48275262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z10, Z11, Z9
+	LONG            $0x48175262
+	WORD            $0xd472 // VCVTNE2PS2BF16 Z12, Z13, Z10
+	LONG            $0x48075262
+	WORD            $0xde72 // VCVTNE2PS2BF16 Z14, Z15, Z11
+	VMOVNTPS        Z8, (DI)
+	VMOVNTPS        Z9, 64(DI)
+	VMOVNTPS        Z10, 128(DI)
+	VMOVNTPS        Z11, 192(DI)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -5271,6 +6147,617 @@ stream:
 	VMOVNTPS        Z13, 64(DI)
 	VMOVNTPS        Z14, 128(DI)
 	VMOVNTPS        Z15, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000200, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+272(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z13
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z10
+	VMOVUPS         128(R10), Z11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         256(R10), Z14
+	VMOVUPS         384(R10), Z15
+	VPSHUFB         Z10, Z8, Z8
+	VMOVUPS         64(R10), Z10
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         192(R10), Z11
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         320(R10), Z14
+	VPSHUFB         Z15, Z12, Z12
+	VMOVUPS         448(R10), Z15
+	VPANDD          Z10, Z8, Z8
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z14, Z13, Z10
+	VPANDD          Z15, Z12, Z14
+	VPSRLW          $0x04, Z8, Z11
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z11, Z8, Z8
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z15, Z14, Z11
+	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z12
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z13
+	VPSHUFB         Z8, Z7, Z8
+	VPSHUFB         Z9, Z12, Z9
+	VPSHUFB         Z10, Z7, Z10
+	VPSHUFB         Z11, Z13, Z11
+	VPADDB          Z9, Z8, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z12
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z14
+	VPADDB          Z11, Z10, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z24
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z9, Z10
+	VFMADD231PS     Z25, Z12, Z11
+	VFMADD231PS     Z26, Z13, Z15
+	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	LONG            $0x48275262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z10, Z11, Z9
+	LONG            $0x483f5262
+	WORD            $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
+	LONG            $0x404f3262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
+	LONG            $0x407f3262
+	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
+	VMOVUPS         Z9, (DI)
+	VMOVUPS         Z8, 64(DI)
+	VMOVUPS         Z10, 128(DI)
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000200, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z13
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z10
+	VMOVUPS         128(R10), Z11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         256(R10), Z14
+	VMOVUPS         384(R10), Z15
+	VPSHUFB         Z10, Z8, Z8
+	VMOVUPS         64(R10), Z10
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         192(R10), Z11
+	VPSHUFB         Z14, Z13, Z13
+	VMOVUPS         320(R10), Z14
+	VPSHUFB         Z15, Z12, Z12
+	VMOVUPS         448(R10), Z15
+	VPANDD          Z10, Z8, Z8
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z14, Z13, Z10
+	VPANDD          Z15, Z12, Z14
+	VPSRLW          $0x04, Z8, Z11
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z11, Z8, Z8
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z15, Z14, Z11
+	VPANDD          Z2, Z8, Z8
+	VPANDD          Z2, Z9, Z9
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z12
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z13
+	VPSHUFB         Z8, Z7, Z8
+	VPSHUFB         Z9, Z12, Z9
+	VPSHUFB         Z10, Z7, Z10
+	VPSHUFB         Z11, Z13, Z11
+	VPADDB          Z9, Z8, Z8
+	VMOVAPS         Z3, Z9
+	VMOVAPS         Z4, Z12
+	VMOVAPS         Z5, Z13
+	VMOVAPS         Z6, Z14
+	VPADDB          Z11, Z10, Z16
+	VMOVAPS         Z3, Z17
+	VMOVAPS         Z4, Z18
+	VMOVAPS         Z5, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z8, Z9
+	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    4(R9), Z11
+	VPERMI2B        Z0, Z8, Z13
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    12(R9), Z8
+	VPERMI2B        Z0, Z16, Z17
+	VBROADCASTSS    16(R9), Z21
+	VPERMI2B        Z0, Z16, Z18
+	VBROADCASTSS    20(R9), Z22
+	VPERMI2B        Z0, Z16, Z19
+	VBROADCASTSS    24(R9), Z23
+	VPERMI2B        Z0, Z16, Z20
+	VBROADCASTSS    28(R9), Z16
+	VSUBPS          Z1, Z9, Z9
+	VBROADCASTSS    (R8), Z24
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z28
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z29
+	VSUBPS          Z1, Z19, Z19
+	VBROADCASTSS    24(R8), Z30
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    28(R8), Z31
+	VFMADD231PS     Z24, Z9, Z10
+	VFMADD231PS     Z25, Z12, Z11
+	VFMADD231PS     Z26, Z13, Z15
+	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z28, Z17, Z21
+	VFMADD231PS     Z29, Z18, Z22
+	VFMADD231PS     Z30, Z19, Z23
+	VFMADD231PS     Z31, Z20, Z16
+	LONG            $0x48275262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z10, Z11, Z9
+	LONG            $0x483f5262
+	WORD            $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
+	LONG            $0x404f3262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
+	LONG            $0x407f3262
+	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
+	VMOVNTPS        Z9, (DI)
+	VMOVNTPS        Z8, 64(DI)
+	VMOVNTPS        Z10, 128(DI)
+	VMOVNTPS        Z11, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	ADDQ            $0x00000200, R10
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTwoFieldsToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTwoFieldsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+272(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VBROADCASTI32X4 levelParams_Levels+0(BX), Z7
+	VBROADCASTI32X4 levelParams_Levels+16(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z13
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z14
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         256(R10), Z15
+	VMOVUPS         384(R10), Z16
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPSHUFB         Z15, Z14, Z14
+	VMOVUPS         320(R10), Z15
+	VPSHUFB         Z16, Z13, Z13
+	VMOVUPS         448(R10), Z16
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z10
+	VPANDD          Z15, Z14, Z11
+	VPANDD          Z16, Z13, Z15
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z14
+	VPSRLW          $0x04, Z15, Z16
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z14, Z11, Z11
+	VPORD           Z16, Z15, Z12
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPSHUFB         Z11, Z7, Z11
+	VPSHUFB         Z12, Z8, Z12
+	VPADDB          Z10, Z9, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z13
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z15
+	VPADDB          Z12, Z11, Z11
+	VMOVAPS         Z3, Z12
+	VMOVAPS         Z4, Z16
+	VMOVAPS         Z5, Z17
+	VMOVAPS         Z6, Z18
+	VPERMI2B        Z0, Z9, Z10
+	VPERMI2B        Z0, Z9, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z11, Z12
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z11, Z17
+	VPERMI2B        Z0, Z11, Z18
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    (R8), Z10
+	VSUBPS          Z1, Z13, Z11
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z20
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    16(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    20(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    24(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    28(R8), Z24
+	VMULPS          Z10, Z9, Z9
+	VMULPS          Z13, Z11, Z10
+	VMULPS          Z19, Z14, Z11
+	VMULPS          Z20, Z15, Z13
+	VMULPS          Z21, Z12, Z12
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
+	LONG            $0x482f5262
+	WORD            $0xc972 // VCVTNE2PS2BF16 Z9, Z10, Z9
+	LONG            $0x48175262
+	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
+	LONG            $0x480f5262
+	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z14, Z11
+	LONG            $0x407f5262
+	WORD            $0xe772 // VCVTNE2PS2BF16 Z15, Z16, Z12
+	VMOVUPS         Z9, (DI)
+	VMOVUPS         Z10, 64(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z12, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, SI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000200, R10
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z13
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z14
+	MOVWQZX         30(SI), R11
+	VMOVUPS         (R10), Z11
+	VMOVUPS         128(R10), Z12
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         256(R10), Z15
+	VMOVUPS         384(R10), Z16
+	VPSHUFB         Z11, Z9, Z9
+	VMOVUPS         64(R10), Z11
+	VPSHUFB         Z12, Z10, Z10
+	VMOVUPS         192(R10), Z12
+	VPSHUFB         Z15, Z14, Z14
+	VMOVUPS         320(R10), Z15
+	VPSHUFB         Z16, Z13, Z13
+	VMOVUPS         448(R10), Z16
+	VPANDD          Z11, Z9, Z9
+	VPANDD          Z12, Z10, Z10
+	VPANDD          Z15, Z14, Z11
+	VPANDD          Z16, Z13, Z15
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z14
+	VPSRLW          $0x04, Z15, Z16
+	VPORD           Z12, Z9, Z9
+	VPORD           Z13, Z10, Z10
+	VPORD           Z14, Z11, Z11
+	VPORD           Z16, Z15, Z12
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPSHUFB         Z9, Z7, Z9
+	VPSHUFB         Z10, Z8, Z10
+	VPSHUFB         Z11, Z7, Z11
+	VPSHUFB         Z12, Z8, Z12
+	VPADDB          Z10, Z9, Z9
+	VMOVAPS         Z3, Z10
+	VMOVAPS         Z4, Z13
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z15
+	VPADDB          Z12, Z11, Z11
+	VMOVAPS         Z3, Z12
+	VMOVAPS         Z4, Z16
+	VMOVAPS         Z5, Z17
+	VMOVAPS         Z6, Z18
+	VPERMI2B        Z0, Z9, Z10
+	VPERMI2B        Z0, Z9, Z13
+	VPERMI2B        Z0, Z9, Z14
+	VPERMI2B        Z0, Z9, Z15
+	VPERMI2B        Z0, Z11, Z12
+	VPERMI2B        Z0, Z11, Z16
+	VPERMI2B        Z0, Z11, Z17
+	VPERMI2B        Z0, Z11, Z18
+	VSUBPS          Z1, Z10, Z9
+	VBROADCASTSS    (R8), Z10
+	VSUBPS          Z1, Z13, Z11
+	VBROADCASTSS    4(R8), Z13
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z19
+	VSUBPS          Z1, Z15, Z15
+	VBROADCASTSS    12(R8), Z20
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    16(R8), Z21
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    20(R8), Z22
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    24(R8), Z23
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    28(R8), Z24
+	VMULPS          Z10, Z9, Z9
+	VMULPS          Z13, Z11, Z10
+	VMULPS          Z19, Z14, Z11
+	VMULPS          Z20, Z15, Z13
+	VMULPS          Z21, Z12, Z12
+	VMULPS          Z22, Z16, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
+	LONG            $0x482f5262
+	WORD            $0xc972 // VCVTNE2PS2BF16 Z9, Z10, Z9
+	LONG            $0x48175262
+	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
+	LONG            $0x480f5262
+	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z14, Z11
+	LONG            $0x407f5262
+	WORD            $0xe772 // VCVTNE2PS2BF16 Z15, Z16, Z12
+	VMOVNTPS        Z9, (DI)
+	VMOVNTPS        Z10, 64(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z12, 192(DI)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8

@@ -33,7 +33,9 @@ func TestEveryKernelHasACase(t *testing.T) {
 	}
 }
 
-func TestEveryTierMatchesPortable(t *testing.T) {
+func TestEveryTierMatchesPortable(t *testing.T) { checkCases(t, kerneltest.Cases()) }
+
+func checkCases(t *testing.T, cases []kerneltest.Case) {
 	long, stride := 40_000, 1
 	if testing.Short() {
 		long, stride = 3000, 23
@@ -41,7 +43,7 @@ func TestEveryTierMatchesPortable(t *testing.T) {
 	h := kerneltest.NewHarness(t, long)
 	random := rand.New(rand.NewPCG(1, 2))
 	fill := func(b []byte) { kerneltest.Fill(b, random) }
-	for _, c := range kerneltest.Cases() {
+	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			for n := 0; n <= 2*64+3; n += stride {
 				h.Check(t, c, n, kerneltest.Placement{InPlace: n%2 == 0}, fill)

@@ -32,7 +32,7 @@ type codeShape struct {
 // nibble. That nibble, with its other bits cleared, is looked up in the field's
 // levels, and the results are added.
 //
-// Products must be exact. Only the portable form takes scales and biases that are
+// Products must be exact, and results for bfloat16 not subnormal unless paired. Only the portable form takes scales and biases that are
 // not finite, and it gives one NaN for all. If paired, each two groups have the same.
 func ScaleCodes(to FloatLayout, hasBiases, paired bool, levels ...[16]int8) Op {
 	p := LevelParams{HasBiases: uint64(bit(hasBiases))}

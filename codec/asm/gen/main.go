@@ -111,6 +111,9 @@ func declarations(backEnds []backEnd, assembly []byte) ([]byte, error) {
 				masked = "nil"
 			}
 			fmt.Fprintf(&installs, "kernel.Named(%q).Install(int(%s), %[1]s%[2]s, %s)\n", k.Name, b.tier, masked)
+			if plain := k.Name + b.tier; declared[plain+x86.BFloatSuffix] {
+				fmt.Fprintf(&installs, "addBFloatForm(%q, %s, %[2]s%s, %s)\n", k.Name, plain, x86.BFloatSuffix, masked)
+			}
 		}
 	}
 	return format.Source(fmt.Appendf(nil, declarationsFrame, &types, &installs, &functions))

@@ -32,7 +32,7 @@ func init() {
 // floatStores write two vectors of floats that are not NaN.
 var floatStores = map[string]func(p *v.Program, a, b v.Vec){
 	"Float":  func(p *v.Program, a, b v.Vec) { p.Store(dst, a, b) },
-	"BFloat": func(p *v.Program, a, b v.Vec) { p.Store(dst, inOrder(roundToUpperHalves(a, b))) },
+	"BFloat": func(p *v.Program, a, b v.Vec) { p.Store(dst, ordinaryToBFloats(a, b)) },
 	"Half": func(p *v.Program, a, b v.Vec) {
 		p.StoreHalves(dst, a)
 		p.StoreHalves(dst, b)

@@ -9,6 +9,9 @@ type Target struct {
 	LooseShuffle bool
 	// Permutes says that a vector has 64 bytes, and the operations in permutes.go.
 	Permutes bool
+	// BFloats says that the target has [Vec.ToBFloats]. Not every processor with Permutes
+	// does, so a kernel that uses it is compiled both ways.
+	BFloats bool
 	// Segments is how many a vector has, if more than one.
 	Segments int
 	// Speculates says that the kernel may call [Mask.IsRare].

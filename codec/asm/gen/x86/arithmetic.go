@@ -125,6 +125,10 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 	case "ToHalves":
 		low, high := f.toHalves(a[0]), f.toHalves(a[1])
 		return f.emit(f.pick("VINSERTI128", "VINSERTI64X4"), operand.U8(1), high, resize(low, f.width))
+	case "ToBFloats":
+		return f.emit(roundToBFloats, a[0], a[1])
+	case "IsSubnormal":
+		return f.isSubnormal(a[0])
 	case "PackUnsigned":
 		return f.emit("VPACKUS"+letter+widthLetters[lane.Bits/2], a[1], a[0])
 	case "PackSigned":

@@ -64,16 +64,13 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 			file.AddSection(fn)
 			continue
 		}
-		variants := []string{""}
-		if optional := k.Record(t.target).Optional; optional != "" {
-			variants = append(variants, optional)
+		if err := t.addVariants(file, k, data); err != nil {
+			return nil, err
 		}
-		for _, zero := range variants {
-			fn, err := t.compile(k, zero, data)
-			if err != nil {
-				return nil, fmt.Errorf("%s for %s: %w", k.Name, t.Name, err)
+		if second, ok := t.bfloatTier(k); ok {
+			if err := second.addVariants(file, k, data); err != nil {
+				return nil, err
 			}
-			file.AddSection(fn)
 		}
 		if t.canMask(k) {
 			file.AddSection(t.compileMasked(k, data))
@@ -83,6 +80,22 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 	file.Includes = []string{"go_asm.h", "textflag.h"}
 	text, err := printer.NewGoAsm(printer.Config{Name: "codec/asm/gen"}).Print(file)
 	return []byte(strings.Replace(string(text), "\n", "\n\n//go:build !purego\n", 1)), err
+}
+
+// addVariants adds the kernel's general loop, and that for a parameter of zero if it has one.
+func (t Tier) addVariants(file *ir.File, k vector.Kernel, data *literals) error {
+	variants := []string{""}
+	if optional := k.Record(t.target).Optional; optional != "" {
+		variants = append(variants, optional)
+	}
+	for _, zero := range variants {
+		fn, err := t.compile(k, zero, data)
+		if err != nil {
+			return fmt.Errorf("%s for %s: %w", k.Name, t.Name, err)
+		}
+		file.AddSection(fn)
+	}
+	return nil
 }
 
 // shape is one way to lay a loop out.
@@ -150,5 +163,6 @@ func (f *function) assemble() *ir.Function {
 		in, ok := n.(*ir.Instruction)
 		return ok && in.Opcode == "VMOVAPS" && in.Operands[0] == in.Operands[1]
 	})
+	fn.Nodes = encodeBFloats(fn.Nodes)
 	return fn
 }

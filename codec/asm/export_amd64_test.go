@@ -1,0 +1,6 @@
+//go:build !purego
+
+package asm
+
+// BFloatForms is bfloatForms.
+var BFloatForms = bfloatForms
