@@ -81,7 +81,9 @@ func scaleCodes(all *cases, to kernel.FloatLayout, paired bool, levels [][16]int
 		makeFinite([][]byte{scales})
 		for i := 0; i < len(scales); i += 4 {
 			scales[i] = 0 // 16 bits of a scale times a level are exact
-			if i+3 < len(scales) && scales[i+3]&0x70 == 0 {
+			if i+3 >= len(scales) {
+				clear(scales[i:])
+			} else if scales[i+3]&0x70 == 0 {
 				scales[i+3] |= 0x10 // and no sum is subnormal
 			}
 		}
