@@ -48,9 +48,11 @@
 #define FCVTL_8H(d, n) WORD $(0x0e217800 | (d) | (n)<<5) // fcvtl v{d}.4s, v{n}.4h
 #define FCVTN2_2D(d, n) WORD $(0x4e616800 | (d) | (n)<<5) // fcvtn2 v{d}.4s, v{n}.2d
 #define FCVTN2_4S(d, n) WORD $(0x4e216800 | (d) | (n)<<5) // fcvtn2 v{d}.8h, v{n}.4s
+#define FCVTNS_2D(d, n) WORD $(0x4e61a800 | (d) | (n)<<5) // fcvtns v{d}.2d, v{n}.2d
 #define FCVTNS_4S(d, n) WORD $(0x4e21a800 | (d) | (n)<<5) // fcvtns v{d}.4s, v{n}.4s
 #define FCVTN_2D(d, n) WORD $(0x0e616800 | (d) | (n)<<5) // fcvtn v{d}.2s, v{n}.2d
 #define FCVTN_4S(d, n) WORD $(0x0e216800 | (d) | (n)<<5) // fcvtn v{d}.4h, v{n}.4s
+#define FCVTZS_2D(d, n) WORD $(0x4ee1b800 | (d) | (n)<<5) // fcvtzs v{d}.2d, v{n}.2d
 #define FCVTZS_4S(d, n) WORD $(0x4ea1b800 | (d) | (n)<<5) // fcvtzs v{d}.4s, v{n}.4s
 #define FDIV_2D(d, n, m) WORD $(0x6e60fc00 | (d) | (n)<<5 | (m)<<16) // fdiv v{d}.2d, v{n}.2d, v{m}.2d
 #define FDIV_4S(d, n, m) WORD $(0x6e20fc00 | (d) | (n)<<5 | (m)<<16) // fdiv v{d}.4s, v{n}.4s, v{m}.4s
@@ -75,6 +77,7 @@
 #define MVN_16B(d, n) WORD $(0x6e205800 | (d) | (n)<<5) // mvn v{d}.16b, v{n}.16b
 #define NEG_16B(d, n) WORD $(0x6e20b800 | (d) | (n)<<5) // neg v{d}.16b, v{n}.16b
 #define ORR_16B(d, n, m) WORD $(0x4ea01c00 | (d) | (n)<<5 | (m)<<16) // orr v{d}.16b, v{n}.16b, v{m}.16b
+#define SCVTF_2D(d, n) WORD $(0x4e61d800 | (d) | (n)<<5) // scvtf v{d}.2d, v{n}.2d
 #define SCVTF_4S(d, n) WORD $(0x4e21d800 | (d) | (n)<<5) // scvtf v{d}.4s, v{n}.4s
 #define SHL_2D(d, n, i) WORD $(0x4f005400 | (d) | (n)<<5 | (64+(i))<<16) // shl v{d}.2d, v{n}.2d, #{i}
 #define SHL_4S(d, n, i) WORD $(0x4f005400 | (d) | (n)<<5 | (32+(i))<<16) // shl v{d}.4s, v{n}.4s, #{i}

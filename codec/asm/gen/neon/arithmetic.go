@@ -5,26 +5,29 @@ import "github.com/bufcast/bufcast/codec/asm/gen/vector"
 // direct holds the operations that are one instruction, for unsigned, signed
 // and float lanes.
 var direct = map[vector.Op][3]string{
-	"Add":           {"add", "add", "fadd"},
-	"Sub":           {"sub", "sub", "fsub"},
-	"AddSat":        {"uqadd", "sqadd"},
-	"SubSat":        {"uqsub", "sqsub"},
-	"Average":       {"urhadd"},
-	"Mul":           {"mul", "mul", "fmul"},
-	"MulRound":      {"", "sqrdmulh"},
-	"Div":           {"", "", "fdiv"},
-	"Min":           {"umin", "smin", "fmin"},
-	"Max":           {"umax", "smax", "fmax"},
-	"Equal":         {"cmeq", "cmeq", "fcmeq"},
-	"Greater":       {"cmhi", "cmgt", "fcmgt"},
-	"AtLeast":       {"", "", "fcmge"},
-	"ZipLow":        {"zip1", "zip1", "zip1"},
-	"ZipHigh":       {"zip2", "zip2", "zip2"},
-	"ToFloat":       {"", "scvtf"},
-	"RoundToInt":    {"", "", "fcvtns"},
-	"TruncateToInt": {"", "", "fcvtzs"},
-	"Round":         {"", "", "frintn"},
-	"Truncate":      {"", "", "frintz"},
+	"Add":            {"add", "add", "fadd"},
+	"Sub":            {"sub", "sub", "fsub"},
+	"AddSat":         {"uqadd", "sqadd"},
+	"SubSat":         {"uqsub", "sqsub"},
+	"Average":        {"urhadd"},
+	"Mul":            {"mul", "mul", "fmul"},
+	"MulRound":       {"", "sqrdmulh"},
+	"Div":            {"", "", "fdiv"},
+	"Min":            {"umin", "smin", "fmin"},
+	"Max":            {"umax", "smax", "fmax"},
+	"Equal":          {"cmeq", "cmeq", "fcmeq"},
+	"Greater":        {"cmhi", "cmgt", "fcmgt"},
+	"AtLeast":        {"", "", "fcmge"},
+	"ZipLow":         {"zip1", "zip1", "zip1"},
+	"ZipHigh":        {"zip2", "zip2", "zip2"},
+	"ToFloat":        {"", "scvtf"},
+	"RoundToInt":     {"", "", "fcvtns"},
+	"TruncateToInt":  {"", "", "fcvtzs"},
+	"ToDouble":       {"", "scvtf"},
+	"RoundToLong":    {"", "", "fcvtns"},
+	"TruncateToLong": {"", "", "fcvtzs"},
+	"Round":          {"", "", "frintn"},
+	"Truncate":       {"", "", "frintz"},
 }
 
 // bytewise holds the operations that ignore lanes.
@@ -46,6 +49,12 @@ func (f *function) arithmetic(in vector.Instruction) *value {
 		if in.Lane.Kind == vector.Floating || width == 64 {
 			return f.extreme(in.Op, in.Lane, a[0], a[1])
 		}
+	case "Clamp":
+		return f.op("fmin", width, f.op("fmax", width, a[0], a[1]), a[2])
+	case "LowerHalves":
+		return f.op("uzp1", width/2, a...)
+	case "OneOfEight":
+		return f.oneOfEight(f.program.Constants[in.Args[1]].Literal, a[0])
 	case "MulAdd":
 		return f.into("fmla", width, []*value{a[2], a[0], a[1]})
 	case "MulHigh":

@@ -57,10 +57,10 @@ func compile(out *bytes.Buffer, k vector.Kernel, data *literals) error {
 	if k.Transposes() {
 		return compileTranspose(out, k)
 	}
-	program, entry := k.Record(vector.Target{}), ""
+	program, entry := k.Record(vector.Target{ConvertsLongs: true}), ""
 	if field := program.Optional; field != "" {
 		variant := k.Variant(field) + Name + "<>"
-		if err := writeFunction(out, variant, "", k.Record(vector.Target{Zero: field}), k.LaneBits, data); err != nil {
+		if err := writeFunction(out, variant, "", k.Record(vector.Target{ConvertsLongs: true, Zero: field}), k.LaneBits, data); err != nil {
 			return err
 		}
 		entry = fmt.Sprintf("MOVD p+8(FP), R10\nMOVD %s(R10), R10\nCBNZ R10, general\nJMP %s(SB)\ngeneral:\n", field, variant)

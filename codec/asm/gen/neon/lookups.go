@@ -73,3 +73,13 @@ func (f *function) joinTwelves(vs []vector.Value) (joined []*value) {
 	}
 	return joined
 }
+
+// oneOfEight looks the four bytes of each word up in both halves of the table. One
+// of the two indexes is out of range, and gives zero.
+func (f *function) oneOfEight(table []byte, index *value) *value {
+	first := f.op("mul", 32, f.op("and", 8, index, f.repeated(32, 7)), f.repeated(32, 0x04040404))
+	at := f.op("orr", 8, first, f.repeated(32, 0x03020100))
+	half := func(start int) *value { return f.bytes(func(i int) int { return int(table[start+i]) }) }
+	lower := f.op("tbl", 8, half(0), at)
+	return f.op("orr", 8, lower, f.op("tbl", 8, half(vectorBytes), f.op("eor", 8, at, f.repeated(8, vectorBytes))))
+}

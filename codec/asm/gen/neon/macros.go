@@ -95,7 +95,7 @@ func (t macroTable) addUniform() {
 		"fcmeq": 0x0e20e400, "fcmge": 0x2e20e400, "fcmgt": 0x2ea0e400,
 	})
 	t.uniform(2, []int{32, 64}, floatSize, opcodes{"frintn": 0x0e218800, "frintz": 0x0ea19800})
-	t.uniform(2, []int{32}, floatSize, opcodes{"scvtf": 0x0e21d800, "fcvtns": 0x0e21a800, "fcvtzs": 0x0ea1b800})
+	t.uniform(2, []int{32, 64}, floatSize, opcodes{"scvtf": 0x0e21d800, "fcvtns": 0x0e21a800, "fcvtzs": 0x0ea1b800})
 }
 
 // A right shift by i is encoded as twice the lane's width less i.

@@ -150,13 +150,19 @@ func (f *function) load(in vector.Instruction) []*value {
 }
 
 // loadWide zips with zeros, which more pipes can do than a widening shift. A
-// table widens four times over in one step.
+// table widens further in one step.
 func (f *function) loadWide(operand, fromBits, toBits int) *value {
 	v, piece := f.piece(operand, vectorBytes*fromBits/toBits)
 	if toBits == 2*fromBits {
 		return f.op([]string{"zip1", "zip2"}[piece], fromBits, v, f.repeated(8, 0))
 	}
-	return f.op("tbl", 8, v, f.bytes(func(i int) int { return 4*piece + i/4 | min(i%4, 1)<<7 }))
+	from, to := fromBits/8, toBits/8
+	return f.op("tbl", 8, v, f.bytes(func(i int) int {
+		if i%to >= from {
+			return 0x80
+		}
+		return (piece*vectorBytes+i)/to*from + i%to
+	}))
 }
 
 func (f *function) loadSegmentsAt(table, offsets, ways int) (vs []*value) {

@@ -111,7 +111,7 @@ func (m Mask) Ones() Vec { return m.vec.with("Ones") }
 func (v Vec) ToFloat() Vec { return v.As(I32).apply("ToFloat", F32, 0) }
 
 // RoundToInt rounds F32 to I32, ties to even. Numbers below the range give its
-// smallest, NaN gives zero or less, and numbers above the range give anything.
+// smallest, NaN gives that or zero, and numbers above the range give anything.
 func (v Vec) RoundToInt() Vec { return v.apply("RoundToInt", I32, 0) }
 
 // TruncateToInt is RoundToInt toward zero.

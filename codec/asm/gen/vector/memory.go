@@ -19,7 +19,7 @@ func (p *Program) store(op Op, operand int, vs ...Vec) {
 // Load reads one vector.
 func (p *Program) Load(operand int, lane Lane) Vec { return p.load("Load", operand, lane, 0, 1)[0] }
 
-// LoadWide reads unsigned integers of the given bits into lanes of 16 or 32.
+// LoadWide reads unsigned integers of the given bits into wider lanes.
 func (p *Program) LoadWide(operand, bits int, lane Lane) Vec {
 	return p.load("LoadWide", operand, lane, bits, 1)[0]
 }

@@ -12,6 +12,8 @@ type Target struct {
 	// BFloats says that the target has [Vec.ToBFloats]. Not every processor with Permutes
 	// does, so a kernel that uses it is compiled both ways.
 	BFloats bool
+	// ConvertsLongs says that the target has [Vec.ToDouble] and its inverses.
+	ConvertsLongs bool
 	// Segments is how many a vector has, if more than one.
 	Segments int
 	// Speculates says that the kernel may call [Mask.IsRare].

@@ -91,6 +91,9 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 	if _, ok := binaryOps[in.Op]; ok {
 		return f.binary(in.Op, lane, a[0], a[1])
 	}
+	if opcode, ok := conversions[in.Op]; ok {
+		return f.emit(opcode, a[0])
+	}
 	switch in.Op {
 	case "And", "Or", "Xor":
 		return f.emit("VP"+strings.ToUpper(string(in.Op))+f.pick("", "D"), a[1], a[0])
@@ -112,12 +115,12 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.choose(lane, a[0], a[1], a[2])
 	case "Keep", "Drop", "Ones":
 		return f.applyMask(in.Op, lane, a)
-	case "ToFloat":
-		return f.emit("VCVTDQ2PS", a[0])
-	case "RoundToInt":
-		return f.emit("VCVTPS2DQ", a[0])
-	case "TruncateToInt":
-		return f.emit("VCVTTPS2DQ", a[0])
+	case "Clamp":
+		return f.binary("Min", lane, a[2], f.binary("Max", lane, a[1], a[0]))
+	case "LowerHalves":
+		return f.lowerHalves(lane.Bits, a[0], a[1])
+	case "OneOfEight":
+		return f.emit("VPERMD", a[1], a[0])
 	case "Truncate":
 		return f.emit(f.pick("VROUNDP", "VRNDSCALEP")+floatLetters[lane.Bits], roundTowardZero, a[0])
 	case "Round":

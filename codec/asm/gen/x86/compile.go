@@ -30,7 +30,7 @@ type Tier struct {
 // The tiers.
 var (
 	AVX2   = Tier{Name: "AVX2", width: 32, registers: 16, target: vector.Target{LooseShuffle: true, Segments: 2}}
-	AVX512 = Tier{Name: "AVX512", width: 64, registers: 32, masks: true, target: vector.Target{LooseShuffle: true, Segments: 4, Permutes: true}}
+	AVX512 = Tier{Name: "AVX512", width: 64, registers: 32, masks: true, target: vector.Target{LooseShuffle: true, Segments: 4, Permutes: true, ConvertsLongs: true}}
 )
 
 const (
