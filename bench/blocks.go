@@ -51,11 +51,12 @@ func Decoding(to codec.Format, from block.Format) Row {
 	return row
 }
 
-// Encoding returns the row that quantizes to blocks. Its targets are beside ggml.
+// Encoding returns the row that quantizes to blocks, with 5 MiB of traffic, since
+// arithmetic and not memory limits it. Its targets are beside ggml.
 func Encoding(to block.Format, from codec.Format) Row {
-	return Row{Name: strings.ToLower(fmt.Sprintf("%v>%v", from, to)), Prepare: func(a *Arena, traffic int) Work {
+	return Row{Name: strings.ToLower(fmt.Sprintf("%v>%v", from, to)), FixedSize: true, Prepare: func(a *Arena, _ int) Work {
 		e := must(block.NewEncoder(to, from))
-		srcSize, dstSize := blockBuffers(traffic, from, to)
+		srcSize, dstSize := blockBuffers(5<<20, from, to)
 		dst, src := a.Buffers(dstSize, srcSize)
 		Weights(src, from)
 		return Work{dst, src, func() error {
@@ -65,12 +66,18 @@ func Encoding(to block.Format, from codec.Format) Row {
 	}}
 }
 
-func blockRows() (rows []Row) {
+func decodingRows() (rows []Row) {
 	for _, f := range block.Formats() {
 		rows = append(rows, Decoding(codec.F32, f), Decoding(codec.BF16, f))
 	}
-	for _, f := range []block.Format{block.Q8_0, block.Q4_K, block.Q5_K, block.Q6_K} {
-		rows = append(rows, Encoding(f, codec.F32))
+	return rows
+}
+
+func encodingRows() (rows []Row) {
+	for _, f := range block.Formats() {
+		if f.CanEncode() {
+			rows = append(rows, Encoding(f, codec.F32))
+		}
 	}
 	return rows
 }

@@ -34,20 +34,32 @@ type Group struct {
 	Rows []Row
 }
 
+// The names of groups that the comparison with other libraries treats by themselves.
+const (
+	Numbers         = "numbers"
+	DecodingBlocks  = "decoding ggml's blocks"
+	EncodingBlocks  = "quantizing to ggml's blocks"
+	PixelsAndFrames = "pixels and frames"
+)
+
 // Groups returns the listed rows. [Census] has the pairs beside them.
 func Groups() []Group {
 	return []Group{
-		{"numbers", elementRows()},
+		{Numbers, elementRows()},
 		{"scaled integers", scaledIntegerRows()},
 		{"transposed arrays", arrayRows()},
-		{"ggml blocks", blockRows()},
-		{"pixels and frames", pixelRows()},
+		{DecodingBlocks, decodingRows()},
+		{EncodingBlocks, encodingRows()},
+		{PixelsAndFrames, pixelRows()},
 	}
 }
 
 // Rows returns the rows of all [Groups].
-func Rows() (rows []Row) {
-	for _, g := range Groups() {
+func Rows() []Row { return RowsOf(Groups()) }
+
+// RowsOf returns the rows of the groups, in order.
+func RowsOf(groups []Group) (rows []Row) {
+	for _, g := range groups {
 		rows = append(rows, g.Rows...)
 	}
 	return rows

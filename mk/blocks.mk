@@ -1,6 +1,6 @@
 # These targets need numpy or cgo, and GGML_LIBRARY, the path of llama.cpp's libggml-base.
 
-.PHONY: block-vectors check-blocks bench-blocks
+.PHONY: block-vectors check-blocks
 
 block-vectors: ## remake the IQ codebooks and testdata/blocks with the ggml in GGML_LIBRARY
 	$(PYTHON) scripts/blocks/make_codebooks.py codec/block/codebooks.go
@@ -9,7 +9,3 @@ block-vectors: ## remake the IQ codebooks and testdata/blocks with the ggml in G
 check-blocks: ## compare decoded values and quantizing errors with the ggml in GGML_LIBRARY
 	test -f "$(GGML_LIBRARY)"
 	cd bench/peers && go test -count 1 -v ./ggml
-
-bench-blocks: ## time decoding and quantizing beside the ggml in GGML_LIBRARY
-	test -f "$(GGML_LIBRARY)"
-	cd bench/peers/ggml && go test -run Speed -speed

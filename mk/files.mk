@@ -1,10 +1,10 @@
-SIZE ?= 1GiB
+SIZE ?= 512MiB
 SCRATCH ?= .
 LLAMA ?= /usr/local
 # MLX may need an environment of its own.
 MLX_PYTHON ?= $(PYTHON)
 
-.PHONY: checkpoint-vectors loader-table check-checkpoints check-gguf bench-gguf bench-files
+.PHONY: checkpoint-vectors loader-table check-checkpoints check-gguf bench-files
 
 checkpoint-vectors: ## remake testdata/tiny.safetensors, testdata/checkpoints and testdata/pytorch
 	$(PYTHON) testdata/make_checkpoints.py
@@ -25,10 +25,6 @@ check-gguf: ## compare our GGUF files with llama.cpp's, whose bin and lib lie in
 	go build -o bufcast ./cmd/bufcast
 	$(PYTHON) testdata/check_gguf.py ./bufcast $(LLAMA)
 
-bench-gguf: ## time quantizing a GGUF beside the llama-quantize in LLAMA, and reading it back
+bench-files: ## time whole files of SIZE beside cp and sync, in the folder SCRATCH; ARGS are any of cast, quantize, gguf and load
 	go build -o bufcast ./cmd/bufcast
-	go run ./bench/wholefiles --bufcast ./bufcast --scratch $(SCRATCH) --llama-quantize $(LLAMA)/bin/llama-quantize
-
-bench-files: ## time two conversions of SIZE beside cp and sync, in the folder SCRATCH; ARGS=--quantize times quantizing
-	go build -o bufcast ./cmd/bufcast
-	go run ./bench/wholefiles --bufcast ./bufcast --size $(SIZE) --scratch $(SCRATCH) $(ARGS)
+	go run ./bench/wholefiles --bufcast ./bufcast --size $(SIZE) --scratch $(SCRATCH) --llama $(LLAMA) $(ARGS)

@@ -4,8 +4,8 @@ test-peers: ## compare results with libyuv and PoCL, and test the benchmarks' ow
 	go test -C bench/peers -count 1 -short ./...
 
 bench-peers: ## install the peers, time them beside bufcast and write docs/performance.md; try ARGS=--help
-	@python=$$(bench/peers/install $(PYTHON)) && \
-		go run -C bench/peers . --root $(CURDIR) --scratch $(abspath $(SCRATCH)) --python "$$python" $(ARGS)
+	@bench/peers/install $(PYTHON) $(LLAMA) | { read -r python && read -r llama && \
+		go run -C bench/peers . --root $(CURDIR) --scratch $(abspath $(SCRATCH)) --python "$$python" --llama "$$llama" $(ARGS); }
 
 bench-go-peers: ## run Go benchmarks beside copy and the Go peers, for benchstat -col /by
 	go test -C bench/peers ./gopeers -run '^$$' -bench . -count 6

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"image/color"
 	"math"
@@ -58,12 +57,12 @@ func roundTicks(_, end float64) (ticks []plot.Tick) {
 
 func sizeLabel(size int) string { return strings.Replace(humanize.IBytes(uint64(size)), ".0", "", 1) }
 
-// render returns a PNG file of two plots side by side, over a caption.
-func render(plots [2]*plot.Plot, height vg.Length, caption string) ([]byte, error) {
+// render returns a PNG file of plots side by side, over a caption.
+func render(height vg.Length, caption string, plots ...*plot.Plot) ([]byte, error) {
 	picture := vgimg.NewWith(vgimg.UseWH(11*vg.Inch, height), vgimg.UseDPI(120))
 	whole := draw.New(picture)
-	tiles := draw.Tiles{Rows: 1, Cols: 2, PadX: 16, PadTop: 8, PadBottom: 26, PadLeft: 8, PadRight: 14}
-	for i, canvas := range plot.Align([][]*plot.Plot{plots[:]}, tiles, whole)[0] {
+	tiles := draw.Tiles{Rows: 1, Cols: len(plots), PadX: 16, PadTop: 8, PadBottom: 26, PadLeft: 8, PadRight: 14}
+	for i, canvas := range plot.Align([][]*plot.Plot{plots}, tiles, whole)[0] {
 		plots[i].Draw(canvas)
 	}
 	style := plots[0].Title.TextStyle
@@ -74,68 +73,39 @@ func render(plots [2]*plot.Plot, height vg.Length, caption string) ([]byte, erro
 	return file.Bytes(), err
 }
 
-// peersChart shows each row beside its fastest peer.
-func peersChart(results []*result, machine string) ([]byte, error) {
-	results = slices.Clone(results)
-	slices.Reverse(results) // the axis runs upward
-	var plots [2]*plot.Plot
-	for setting, title := range []string{"In cache", "From memory"} {
-		p := newPlot(title)
-		p.X.Label.Text = "GB/s, read plus written, on one core"
-		p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: pale, Width: 0.5}})
-		if err := addBars(p, results, setting); err != nil {
-			return nil, err
-		}
-		names := make([]string, len(results))
-		for i, x := range results {
-			if setting == cache {
-				names[i] = arrows(x.Name)
-			}
-		}
-		p.NominalY(names...)
-		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, p.X.Max*1.25, -0.6, float64(len(results))+0.4
-		plots[setting] = p
+// leadsChart shows every contested row as a dot, at its rate over the fastest peer's.
+func leadsChart(groups []leadGroup, machine string) ([]byte, error) {
+	p := newPlot("bufcast beside the fastest other library, on one core")
+	p.X.Label.Text, p.X.Scale = "times as fast", plot.LogScale{}
+	var ticks plot.ConstantTicks
+	for _, times := range []float64{0.25, 0.5, 1, 2, 5, 10, 20, 50, 100, 200} {
+		ticks = append(ticks, plot.Tick{Value: times, Label: fmt.Sprint(times, "×")})
 	}
-	return render(plots, vg.Length(120+19*len(results)), "The upper bar of each pair is bufcast. A star marks a peer whose result is not exact. "+machine)
-}
-
-func addBars(p *plot.Plot, results []*result, setting int) error {
-	const thickness = 7
-	for side, colour := range []color.Color{blue, orange} {
-		var values plotter.Values
-		var labels plotter.XYLabels
-		for i, x := range results {
-			e := x.ours
-			if side == 1 {
-				e = slices.MaxFunc(x.peers, func(a, b *entry) int { return cmp.Compare(a.rate[setting], b.rate[setting]) })
+	p.X.Tick.Marker = ticks
+	p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: pale, Width: 0.5}})
+	names := make([]string, len(groups))
+	var ahead, behind plotter.XYs
+	for i, g := range groups {
+		line := len(groups) - 1 - i // the axis runs upward
+		names[line] = fmt.Sprintf("%s (%d)", g.name, len(g.leads))
+		for j, lead := range g.leads {
+			// Multiples of the golden ratio spread the dots evenly over the line's height.
+			dot := plotter.XY{X: lead, Y: float64(line) + 0.56*(math.Mod(float64(j)*math.Phi+0.5, 1)-0.5)}
+			if lead < 1 {
+				behind = append(behind, dot)
+			} else {
+				ahead = append(ahead, dot)
 			}
-			label := rate(e.rate[setting]) + " " + e.name
-			if !e.exact() {
-				label += "*"
-			}
-			values, labels.Labels = append(values, e.rate[setting]), append(labels.Labels, label)
-			labels.XYs = append(labels.XYs, plotter.XY{X: e.rate[setting], Y: float64(i)})
-		}
-		bars, err := plotter.NewBarChart(values, thickness)
-		if err != nil {
-			return err
-		}
-		bars.Horizontal, bars.Color, bars.LineStyle.Width, bars.Offset = true, colour, 0, vg.Length(0.5-float64(side))*(thickness+0.5)
-		texts, err := plotter.NewLabels(labels)
-		if err != nil {
-			return err
-		}
-		texts.Offset = vg.Point{X: 3, Y: bars.Offset}
-		for i := range texts.TextStyle {
-			texts.TextStyle[i].Font.Size, texts.TextStyle[i].YAlign = 7.5, draw.YCenter
-		}
-		p.Add(bars, texts)
-		if setting == memory {
-			p.Legend.Add([]string{"bufcast", "fastest peer"}[side], bars)
 		}
 	}
-	p.Legend.YOffs = 18
-	return nil
+	top := float64(len(groups)) - 0.5
+	p.Add(&plotter.Line{XYs: plotter.XYs{{X: 1, Y: -0.5}, {X: 1, Y: top}}, LineStyle: draw.LineStyle{Color: color.Black, Width: 0.8}})
+	for colour, dots := range []plotter.XYs{ahead, behind} {
+		p.Add(&plotter.Scatter{XYs: dots, GlyphStyle: draw.GlyphStyle{Color: []color.Color{blue, orange}[colour], Radius: 2.2, Shape: draw.CircleGlyph{}}})
+	}
+	p.NominalY(names...)
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = min(p.X.Min*0.9, 0.5), p.X.Max*1.1, -0.5, top
+	return render(vg.Length(100+25*len(groups)), "A dot is a conversion, and an orange one is slower than its peer. "+machine, p)
 }
 
 // sizesChart shows rates against the size of the output.
@@ -175,5 +145,5 @@ func sizesChart(curves []*curve, sizes []int, machine string) ([]byte, error) {
 		p.Y.Max *= 1.35
 		plots[kind] = p
 	}
-	return render(plots, 4.8*vg.Inch, machine)
+	return render(4.8*vg.Inch, machine, plots[:]...)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/bufcast/bufcast/bench"
 )
 
 // claim is a bound that each of its figures must keep.
@@ -34,6 +36,18 @@ func (c *claim) margin(value float64) float64 {
 		return value - c.bound
 	}
 	return c.bound - value
+}
+
+// summarize adds the claim's median and its worst figure to the page's table of costs.
+func (c *claim) summarize(r *report, text string) {
+	var figures []bench.Figure
+	for _, f := range c.figures {
+		figures = append(figures, bench.Figure{Name: f.name, Ratio: f.value})
+	}
+	if len(figures) > 0 {
+		s := bench.Summarize(figures)
+		r.table("costs", "case", "rows", "median", "least").row(text, fmt.Sprint(s.Count), ratio(s.Median), ratio(s.Least)+" "+s.Slowest)
+	}
 }
 
 // cells returns the claim's row in the table. It needs a figure.

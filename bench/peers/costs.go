@@ -21,7 +21,7 @@ type comparison struct {
 
 // costs measures what byte order, Strict, misalignment and padding take of the plain rate.
 func (s *settings) costs(r *report) error {
-	c := comparison{settings: s, table: r.table("costs", "row", "variant", "share of the plain rate")}
+	c := comparison{settings: s, table: r.printedTable("row", "variant", "share of the plain rate")}
 	for _, measure := range []func(*report) error{c.options, c.misaligned, c.padded} {
 		if err := measure(r); err != nil {
 			return err
@@ -42,6 +42,7 @@ func (c *comparison) share(claim *claim, name string, plain, variant bench.Work)
 
 func (c *comparison) options(r *report) error {
 	claim := r.atLeast("From memory, big-endian or Strict costs at most 30% (share of the plain rate)", 0.7)
+	defer claim.summarize(r, "big-endian or `Strict`, from memory, over the plain row")
 	const f32, f16, bf16, e4m3fn = codec.F32, codec.F16, codec.BF16, codec.E4M3FN
 	for _, v := range []struct {
 		to, from codec.Format
@@ -69,6 +70,7 @@ var misalignedRows = []string{"swap32", "f16>f32", "f32>bf16", "e4m3fn>bf16", "b
 
 func (c *comparison) misaligned(r *report) error {
 	claim := r.atLeast("Unaligned buffers keep 85% of the rate", 0.85)
+	defer claim.summarize(r, "unaligned buffers, over aligned ones")
 	defer func() { c.variant.Misalign = 0 }()
 	for _, c.variant.Misalign = range []int{1, 8} {
 		off := words.Count(c.variant.Misalign, "byte") + " off"
@@ -90,11 +92,14 @@ func (c *comparison) misaligned(r *report) error {
 	return nil
 }
 
+const frameWidth, frameHeight = 1920, 1080
+
 // padding is the pixels added to each row, which makes a 1080p frame 2,048 wide.
 const padding = 128
 
 func (c *comparison) padded(r *report) error {
 	claim := r.atLeast("1080p frames with padded rows keep 85% of the rate", 0.85)
+	defer claim.summarize(r, "1080p with rows padded to 2,048 pixels, over tight rows")
 	for _, pair := range [][2]string{
 		{"bgra", "rgba"}, {"rgb", "rgba"}, {"rgba", "rgb"}, {"rgba", "rgba_float32"}, {"nv12", "rgba"}, {"rgba", "nv12"},
 	} {

@@ -19,9 +19,11 @@ func (s *settings) files(r *report) error {
 	if messages, err := exec.Command("go", "build", "-C", s.Root, "-o", programs, "./cmd/bufcast", "./bench/wholefiles").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, messages)
 	}
-	args := []string{"--json", "--bufcast", filepath.Join(programs, "bufcast"), "--python", s.Python, "--scratch", s.Scratch}
+	args := []string{"--json", "--bufcast", filepath.Join(programs, "bufcast"), "--python", s.Python, "--llama", s.Llama, "--scratch", s.Scratch, "cast", "quantize", "load"}
 	if s.Quick {
 		args = append(args, "--size", "16MiB", "--rounds", "1")
+	} else {
+		args = append(args, "gguf")
 	}
 	command := exec.Command(filepath.Join(programs, "wholefiles"), args...)
 	command.Stderr = os.Stderr
@@ -29,23 +31,59 @@ func (s *settings) files(r *report) error {
 	if err != nil {
 		return err
 	}
-	var jobs []struct {
-		Job                    string
-		Bufcast, Copy, PyTorch []float64
-		Peak, PyTorchPeak      float64
-	}
+	var jobs []fileJob
 	if err := json.Unmarshal(output, &jobs); err != nil {
 		return err
 	}
-	t := r.table("files", "job", "bufcast", "cp and sync", "PyTorch with safetensors")
-	speed := r.atMost("A whole file takes at most 1.25 times as long as cp and sync", 1.25)
-	size := r.atMost("A whole file takes at most 128 MiB of memory", 128)
-	const mebibyte = 1 << 20
-	for _, j := range jobs {
-		t.row(j.Job, fmt.Sprintf("%.2f s, %.0f MiB", slices.Min(j.Bufcast), j.Peak/mebibyte), fmt.Sprintf("%.2f s", slices.Min(j.Copy)),
-			fmt.Sprintf("%.2f s, %.0f MiB", slices.Min(j.PyTorch), j.PyTorchPeak/mebibyte))
-		speed.add(j.Job, slices.Min(j.Bufcast)/slices.Min(j.Copy))
-		size.add(j.Job, j.Peak/mebibyte)
+	for _, job := range jobs {
+		job.report(r)
 	}
 	return nil
+}
+
+// fileJob is a result of bench/wholefiles. The first timing is bufcast's.
+type fileJob struct {
+	Job     string
+	Timings []fileTiming
+}
+
+type fileTiming struct {
+	Program string
+	Seconds []float64
+	Peak    float64
+}
+
+const (
+	mebibyte = 1 << 20
+	copying  = "cp and sync"
+)
+
+// llamaLeads are the targets beside llama-quantize: its time over bufcast's.
+var llamaLeads = map[string]float64{"GGUF, f16>q4_k_m": 8, "GGUF, f16>q5_k_m": 6}
+
+func (t fileTiming) String() string {
+	text := fmt.Sprintf("%.2f s", slices.Min(t.Seconds))
+	if t.Peak > 0 && t.Program != copying {
+		text += fmt.Sprintf(", %.0f MiB", t.Peak/mebibyte)
+	}
+	return text
+}
+
+func (j fileJob) report(r *report) {
+	ours := j.Timings[0]
+	var copied, other string
+	for _, t := range j.Timings[1:] {
+		lead := slices.Min(t.Seconds) / slices.Min(ours.Seconds)
+		if t.Program == copying {
+			copied = t.String()
+			r.atMost("A whole file takes at most 1.25 times as long as cp and sync", 1.25).add(j.Job, 1/lead)
+			continue
+		}
+		other = t.Program + " " + boldIf(lead < 1, t.String())
+		r.atLeast("Targets beside other programs, as a share of each: whole files", 1).add(j.Job, lead/max(llamaLeads[j.Job], 1))
+	}
+	if ours.Peak > 0 {
+		r.atMost("A whole file takes at most 128 MiB of memory", 128).add(j.Job, ours.Peak/mebibyte)
+	}
+	r.table("files", "job", "bufcast", copying, "another program").row(j.Job, ours.String(), copied, other)
 }

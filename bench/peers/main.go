@@ -1,5 +1,5 @@
-// Command peers times bufcast beside other libraries and against its targets,
-// and writes the figures of docs/performance.md. It runs on Linux.
+// Command peers times bufcast beside other libraries, and writes the figures of
+// docs/performance.md. It also prints every figure against its target. It runs on Linux.
 package main
 
 import (
@@ -22,12 +22,13 @@ import (
 )
 
 type settings struct {
-	Only    []string       `enum:"targets,peers,costs,calls,sweep,files" placeholder:"SECTION" help:"Run only these of: ${enum}."`
+	Only    []string       `enum:"rows,census,yuv,costs,calls,sweep,files" placeholder:"SECTION" help:"Run only these of: ${enum}."`
 	Match   *regexp.Regexp `placeholder:"REGEXP" help:"Run only the rows whose name matches."`
 	Quick   bool           `help:"Check results and plumbing on small sizes. The figures mean nothing."`
 	Print   bool           `help:"Print the report and leave the page alone, as --only, --match and --quick do."`
 	Charts  string         `type:"existingdir" placeholder:"FOLDER" help:"Where a printed report puts its charts."`
-	Python  string         `default:"python3" help:"A Python with torch, ml_dtypes, numpy, cv2 and safetensors."`
+	Python  string         `default:"python3" help:"A Python with torch, ml_dtypes, numpy, cv2, PIL and safetensors."`
+	Llama   string         `default:"/usr/local" help:"Where the bin and lib of llama.cpp lie."`
 	Root    string         `type:"existingdir" default:"." help:"The checkout of bufcast."`
 	Scratch string         `type:"existingdir" default:"." help:"Folder with 4 GiB free, for the whole files."`
 	Worker  bool           `hidden:""`
@@ -37,7 +38,7 @@ func main() {
 	var s settings
 	command := kong.Parse(&s, kong.Description("Time bufcast beside other libraries, and write docs/performance.md."))
 	if s.Worker {
-		command.FatalIfErrorf(worker.Serve(peer.Rows()))
+		command.FatalIfErrorf(worker.Serve(everyRow()))
 		return
 	}
 	command.FatalIfErrorf(s.run())
@@ -58,10 +59,7 @@ func (s *settings) traffics() [2]int {
 }
 
 // Indexes of the two settings.
-const (
-	cache = iota
-	memory
-)
+const cache, memory = peer.Cache, peer.Memory
 
 var settingNames = [2]string{"cache", "memory"}
 
@@ -82,12 +80,14 @@ func (s *settings) run() error {
 	// A section that fails does not waste the others' figures.
 	err := onOneCore(func() error {
 		return errors.Join(
-			section("targets and peers", s.wants("targets") || s.wants("peers"), s.rows),
+			section("rows", s.wants("rows"), s.listedRows),
+			section("census", s.wants("census"), s.census),
+			section("yuv", s.wants("yuv"), s.frameCensus),
 			section("costs", s.wants("costs"), s.costs),
 			section("calls", s.wants("calls"), s.calls),
 			section("sweep", s.wants("sweep"), s.sweep))
 	})
-	err = errors.Join(err, section("files", s.wants("files"), s.files))
+	err = errors.Join(err, section("files", s.wants("files"), s.files), reportLeads(r))
 	// The page holds the figures of one whole run.
 	if err != nil || s.Print || s.Quick || len(s.Only) > 0 || s.Match != nil {
 		return errors.Join(err, r.print(s.Charts))

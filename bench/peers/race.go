@@ -14,7 +14,9 @@ const (
 	warmUpRuns    = 8
 	// longerTurns makes the switch to another process a small part of a turn.
 	longerTurns = 8
-	leastRounds = 2
+	leastRounds = 3
+	// A run of more seconds than this does not wait for the caches, and needs no more warming.
+	slowRun = 0.005
 )
 
 // contestant leaves a race once it has used its time, so that a peer a hundred
@@ -23,6 +25,7 @@ type contestant struct {
 	bench.Timer
 	secondsLeft float64
 	rounds      int
+	slow        bool
 }
 
 func (c *contestant) Time(runs int) (float64, error) {
@@ -33,11 +36,15 @@ func (c *contestant) Time(runs int) (float64, error) {
 	if c.Traffic() < cachedTraffic {
 		untimed = warmUpRuns
 	}
+	if c.slow {
+		untimed = 1
+	}
 	seconds, err := c.Timer.Time(untimed)
 	if err != nil {
 		return 0, err
 	}
 	c.secondsLeft -= seconds
+	c.slow = seconds/float64(untimed) > slowRun
 	factor := 1
 	if runs > 1 {
 		factor = longerTurns
@@ -49,14 +56,14 @@ func (c *contestant) Time(runs int) (float64, error) {
 
 // race returns the least seconds that one run of each work took.
 func (s *settings) race(works ...bench.Timer) ([]float64, error) {
-	rounds, seconds := 150, 0.15
+	rounds, seconds := 150, 0.1
 	switch traffic := works[0].Traffic(); {
 	case s.Quick:
 		rounds = 1
 	case traffic >= cachedTraffic:
-		rounds, seconds = 25, 0.6
-	case traffic > 4<<20:
-		rounds = 25
+		rounds, seconds = 15, 0.35
+	case traffic > 2*bench.CacheTraffic:
+		rounds, seconds = 25, 0.25
 	}
 	contestants := make([]*contestant, len(works))
 	for i, w := range works {

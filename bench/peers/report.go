@@ -5,27 +5,41 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // report collects what the sections found.
 type report struct {
-	machine, versions string
-	tables            []*table
-	claims            []*claim
-	charts            map[string][]byte // PNG files by name
+	machine  string
+	versions []string // of the peers
+	tables   []*table
+	claims   []*claim
+	charts   map[string][]byte // PNG files by name
+	// contested holds every row that a peer ran too.
+	contested []*result
 }
 
-// table is Markdown that goes between the page's markers of its name.
+// table is Markdown that goes between the page's markers of its name. One
+// without a name is only printed.
 type table struct {
 	name string
 	rows [][]string
 }
 
+// table returns the page's table of that name, which it starts if there is none.
 func (r *report) table(name string, header ...string) *table {
-	t := &table{name, [][]string{header}}
-	r.tables = append(r.tables, t)
+	if i := slices.IndexFunc(r.tables, func(t *table) bool { return t.name == name }); i >= 0 {
+		return r.tables[i]
+	}
+	t := r.printedTable(header...)
+	t.name = name
 	return t
+}
+
+func (r *report) printedTable(header ...string) *table {
+	r.tables = append(r.tables, &table{rows: [][]string{header}})
+	return r.tables[len(r.tables)-1]
 }
 
 func (t *table) row(cells ...string) { t.rows = append(t.rows, cells) }
@@ -44,6 +58,7 @@ func (t *table) String() string {
 // arrows spells the names of rows for a reader.
 func arrows(s string) string { return strings.ReplaceAll(s, ">", "→") }
 
+// atLeast and atMost return the claim with that text, which they start if there is none.
 func (r *report) atLeast(text string, bound float64) *claim {
 	c := r.atMost(text, bound)
 	c.isFloor = true
@@ -51,6 +66,9 @@ func (r *report) atLeast(text string, bound float64) *claim {
 }
 
 func (r *report) atMost(text string, bound float64) *claim {
+	if i := slices.IndexFunc(r.claims, func(c *claim) bool { return c.text == text }); i >= 0 {
+		return r.claims[i]
+	}
 	r.claims = append(r.claims, &claim{text: text, bound: bound})
 	return r.claims[len(r.claims)-1]
 }
@@ -63,6 +81,14 @@ func rate(figure float64) string {
 	return fmt.Sprintf("%.0f", figure)
 }
 
+// ratio prints a share of another rate with at least two digits.
+func ratio(figure float64) string {
+	if figure < 1.995 {
+		return fmt.Sprintf("%.2f", figure)
+	}
+	return rate(figure)
+}
+
 func boldIf(bold bool, s string) string {
 	if bold {
 		return "**" + s + "**"
@@ -72,22 +98,25 @@ func boldIf(bold bool, s string) string {
 
 type block struct{ name, text string }
 
+// blocks returns all the text of the report. The page takes the blocks that have names.
 func (r *report) blocks() []block {
 	machine := r.machine + ".\n"
-	if r.versions != "" {
-		machine += "Peers: " + r.versions + ".\n"
+	if len(r.versions) > 0 {
+		machine += "Peers: " + strings.Join(r.versions, ", ") + ".\n"
 	}
 	blocks := []block{{"machine", machine}}
 	for _, t := range r.tables {
-		blocks = append(blocks, block{t.name, t.String()})
+		if len(t.rows) > 1 || t.name != "" {
+			blocks = append(blocks, block{t.name, t.String()})
+		}
 	}
-	claims := table{rows: [][]string{{"claim", "bound", "result", "worst"}}}
+	claims := table{rows: [][]string{{"target", "bound", "result", "worst"}}}
 	for _, c := range r.claims {
 		if len(c.figures) > 0 {
 			claims.row(c.cells()...)
 		}
 	}
-	return append(blocks, block{"claims", claims.String()})
+	return append(blocks, block{"", claims.String()})
 }
 
 // print prints the tables, and puts the charts in folder if there is one.
@@ -117,6 +146,9 @@ func (r *report) write(root string) error {
 	}
 	page := string(old)
 	for _, b := range r.blocks() {
+		if b.name == "" {
+			continue
+		}
 		if page, err = b.placeIn(page); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

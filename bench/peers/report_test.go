@@ -24,13 +24,17 @@ func TestWritingChangesOnlyWhatLiesBetweenMarkers(t *testing.T) {
 	root := t.TempDir()
 	name := filepath.Join(root, "docs", "performance.md")
 	require.NoError(t, os.Mkdir(filepath.Dir(name), 0o777))
-	page := "a\n<!-- begin machine -->old<!-- end machine -->\nb\n<!-- begin claims --><!-- end claims -->\nc\n"
+	page := "a\n<!-- begin machine -->old<!-- end machine -->\nb\n<!-- begin kept --><!-- end kept -->\nc\n"
 	require.NoError(t, os.WriteFile(name, []byte(page), 0o666))
 	r := report{machine: "new"}
+	r.table("kept", "header").row("figure")
+	r.printedTable("detail").row("figure")
+	r.atLeast("fast", 1).add("row", 2)
 	require.NoError(t, r.write(root))
 	written, err := os.ReadFile(name)
 	require.NoError(t, err)
-	assert.Regexp(t, `(?s)^a\n<!-- begin machine -->\s+new\.\s+<!-- end machine -->\nb\n.*\| claim \|.*-->\nc\n$`, string(written))
+	assert.Regexp(t, `(?s)^a\n<!-- begin machine -->\s+new\.\s+<!-- end machine -->\nb\n.*\| header \|.*-->\nc\n$`, string(written))
+	assert.NotRegexp(t, "detail|fast", string(written))
 
 	r.table("lost", "header")
 	assert.ErrorContains(t, r.write(root), "<!-- begin lost -->")

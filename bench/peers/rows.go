@@ -8,10 +8,7 @@ import (
 
 	"github.com/bufcast/bufcast/bench"
 	"github.com/bufcast/bufcast/bench/peers/gopeers"
-	"github.com/bufcast/bufcast/bench/peers/native"
 	"github.com/bufcast/bufcast/bench/peers/peer"
-	"github.com/bufcast/bufcast/bench/peers/worker"
-	"github.com/bufcast/bufcast/codec/asm"
 )
 
 // entry is a library's or a tier's result on a row.
@@ -27,86 +24,78 @@ func (e *entry) exact() bool { return e.difference == 0 && e.Shortcut == "" }
 // result holds everything that ran in one row's races.
 type result struct {
 	bench.Row
+	group          string
 	ours, plain    *entry // the best tier, and copy
 	avx2, portable *entry // nil where they did not run
 	peers          []*entry
+	// dstBytes and srcBytes are those of the last setting.
+	dstBytes, srcBytes int
 }
 
-// field is who takes part, besides the best tier and copy.
-type field struct {
-	libraries      []peer.Library
-	avx2, portable []peer.Library
+// settings returns the indexes of the settings that the row runs in.
+func (x *result) settings() []int {
+	if x.FixedSize {
+		return []int{memory}
+	}
+	return []int{cache, memory}
 }
 
-func (s *settings) rows(r *report) (err error) {
-	// The resize needs 8 MiB whatever the traffic.
-	shared, err := worker.NewMemory(max(s.traffics()[memory], 8<<20))
-	if err != nil {
-		return err
-	}
-	var f field
-	var workers []*worker.Worker
-	defer func() {
-		for _, w := range workers {
-			err = errors.Join(err, w.Close())
-		}
-	}()
-	started := func(w *worker.Worker, failure error) []peer.Library {
-		if err = errors.Join(err, failure); failure != nil {
-			return nil
-		}
-		workers = append(workers, w)
-		return w.Libraries
-	}
-	if asm.Best() > asm.AVX2 {
-		f.avx2 = started(worker.Tier(asm.AVX2, shared, "--worker"))
-	}
-	if s.wants("peers") {
-		f.portable = started(worker.Tier(asm.Portable, shared, "--worker"))
-		f.libraries = slices.Concat(native.All(), started(worker.Python(s.Python, shared)), gopeers.All())
-	}
-	if err != nil {
-		return err
-	}
-	results, err := s.measureRows(f, shared.Arena)
-	if s.wants("targets") {
-		reportTargets(r, results, s.traffics())
-	}
-	if s.wants("peers") {
-		err = errors.Join(err, reportPeers(r, results, f.libraries), s.resize(r, f.libraries, shared.Arena))
-	}
-	return err
+// seconds returns the time of one run of a row of a fixed size.
+func (x *result) seconds(e *entry) float64 {
+	return float64(x.dstBytes+x.srcBytes) / e.rate[memory] / 1e9
 }
 
-// measureRows leaves out the rows that fail, and reports them all.
-func (s *settings) measureRows(f field, a *bench.Arena) (results []*result, err error) {
-	for _, row := range peer.Rows() {
-		x := &result{Row: row, ours: &entry{}, plain: &entry{}, peers: entries(f.libraries, row.Name)}
-		wanted := len(x.peers) > 0 || s.wants("targets") && hasTarget(row)
-		if !wanted || !s.matches(row.Name) {
-			continue
+// label names the row in a setting.
+func (x *result) label(setting int) string {
+	if x.FixedSize {
+		return x.Name
+	}
+	return x.Name + []string{" in cache", " from memory"}[setting]
+}
+
+// measure times the rows that were asked for. It leaves out those that fail, and reports them all.
+func (s *settings) measure(r *report, f *field, groups []bench.Group) (results []*result, err error) {
+	for _, library := range f.libraries {
+		if version := library.Name + " " + library.Version; !slices.Contains(r.versions, version) {
+			r.versions = append(r.versions, version)
 		}
-		others := slices.Clone(x.peers)
-		if tier := entries(f.avx2, row.Name); len(tier) > 0 && hasTarget(row) {
-			x.avx2, others = tier[0], append(tier, others...)
-		}
-		if len(entries(gopeers.Plain(), row.Name)) > 0 && f.portable != nil {
-			x.portable = entries(f.portable, row.Name)[0]
-			others = append(others, x.portable)
-		}
-		fmt.Fprintln(os.Stderr, row.Name)
-		var failure error
-		for setting, traffic := range s.traffics() {
-			failure = errors.Join(failure, s.contest(x, others, setting, peer.Prepare(row, a, traffic), a.Copy(traffic)))
-		}
-		if err = errors.Join(err, failure); failure == nil {
+	}
+	for _, group := range groups {
+		for _, row := range group.Rows {
+			if !s.matches(row.Name) {
+				continue
+			}
+			fmt.Fprintln(os.Stderr, row.Name)
+			x := &result{Row: row, group: group.Name, ours: &entry{}, plain: &entry{}, peers: entries(f.libraries, row.Name)}
+			if failure := s.measureRow(x, f); failure != nil {
+				err = errors.Join(err, failure)
+				continue
+			}
 			results = append(results, x)
+			if len(x.peers) > 0 {
+				r.contested = append(r.contested, x)
+			}
 		}
 	}
 	return results, err
 }
 
-func hasTarget(row bench.Row) bool { return row.Cache > 0 || row.Memory > 0 }
+func (s *settings) measureRow(x *result, f *field) (err error) {
+	others := slices.Clone(x.peers)
+	if tier := entries(f.avx2, x.Name); len(tier) > 0 {
+		x.avx2, others = tier[0], append(tier, others...)
+	}
+	if tier := entries(f.portable, x.Name); len(tier) > 0 && len(entries(gopeers.Plain(), x.Name)) > 0 {
+		x.portable, others = tier[0], append(others, tier...)
+	}
+	for _, setting := range x.settings() {
+		traffic := s.traffics()[setting]
+		job := peer.Prepare(x.Row, f.buffers.Arena, traffic)
+		x.dstBytes, x.srcBytes = len(job.Dst), len(job.Src)
+		err = errors.Join(err, s.contest(x, others, setting, job, x.CopyBeside(job.Work, f.buffers.Arena, traffic)))
+	}
+	return err
+}
 
 func entries(libraries []peer.Library, row string) (found []*entry) {
 	for _, library := range libraries {

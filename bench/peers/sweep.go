@@ -122,7 +122,7 @@ func reportSweep(r *report, curves []*curve, sizes []int) {
 	for _, c := range curves {
 		header = append(header, c.Name)
 	}
-	t := r.table("sweep", header...)
+	t := r.printedTable(header...)
 	for _, size := range sizes {
 		label := sizeLabel(size)
 		switch size {
@@ -141,6 +141,7 @@ func reportSweep(r *report, curves []*curve, sizes []int) {
 		t.row(cells...)
 	}
 	cliff := r.atLeast("There is no cliff where streaming stores begin (rate there over the rate just below)", 0.85)
+	defer cliff.summarize(r, "the smallest streamed output, over one just below it")
 	for _, c := range curves[1:] {
 		for kind, name := range pageNames {
 			cliff.add(fmt.Sprintf("%s into %s pages", c.Name, name), c.rates[kind][engine.StreamBytes]/c.rates[kind][belowStreaming])

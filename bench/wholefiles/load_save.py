@@ -1,47 +1,34 @@
-"""Times safetensors with PyTorch on the job of BenchmarkLoadAndSave in tensor/checkpoint.
+"""Times safetensors with PyTorch on the job of load.go, and prints the seconds of each round as JSON.
 
-It loads 512 MiB of bf16 as float32 and saves that as bf16 again. Saving is timed with and without
-the sync that bufcast always does. Usage: load_save.py FOLDER
+It loads a table of bf16 as float32, saves that as bf16 again, and syncs it, as bufcast always does.
+Usage: load_save.py IN OUT ROUNDS
 """
 
+import json
 import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-import torch
 from safetensors.torch import load_file, save_file
 
-WIDTH = 768
-ROUNDS = 4
 
-
-def sync(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
-
-
-def time_round(source: Path, target: Path) -> tuple[float, float, float]:
+def time_round(source: Path, target: Path) -> tuple[float, float]:
     start = time.perf_counter()
-    table = load_file(source)["table"].float()
+    table = load_file(source)["layers.0.weight"].float()
     loaded = time.perf_counter()
     save_file({"table": table.bfloat16()}, target)
+    with target.open("rb") as file:
+        os.fsync(file.fileno())
     saved = time.perf_counter()
-    sync(target)
-    synced = time.perf_counter()
     target.unlink()
-    return loaded - start, saved - loaded, synced - loaded
+    return loaded - start, saved - loaded
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(dir=sys.argv[1]) as folder:
-        source, target = Path(folder, "in.safetensors"), Path(folder, "out.safetensors")
-        rows = (512 << 20) // 2 // WIDTH
-        save_file({"table": (torch.randn(1024, WIDTH) / 50).bfloat16().repeat(rows // 1024 + 1, 1)[:rows]}, source)
-        sync(source)
-        load, save, synced = map(min, zip(*(time_round(source, target) for _ in range(ROUNDS))))
-    print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads: load {load:.3f} s, save {save:.3f} s, with sync {synced:.3f} s")
+    source, target, rounds = sys.argv[1:]
+    load, save = zip(*(time_round(Path(source), Path(target)) for _ in range(int(rounds))))
+    print(json.dumps({"Load": load, "Save": save}))
 
 
 if __name__ == "__main__":

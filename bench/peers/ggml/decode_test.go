@@ -1,8 +1,6 @@
 package ggml_test
 
 import (
-	"flag"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -17,8 +15,6 @@ import (
 	"github.com/bufcast/bufcast/codec/block"
 	"github.com/bufcast/bufcast/tensor/gguf"
 )
-
-var speed = flag.Bool("speed", false, "print rates beside ggml's")
 
 func load(t *testing.T) {
 	path := os.Getenv("GGML_LIBRARY")
@@ -79,38 +75,5 @@ func TestBlocksOfRealModels(t *testing.T) {
 		_, err := file.ReadAt(blocks, tensor.Offset)
 		require.NoError(t, err)
 		requireSameValues(t, blocks, f)
-	}
-}
-
-// peer returns work with the buffers of ours, for one of ggml's functions.
-func peer(ours bench.Work, f block.Format, run func(dst, src []byte, f block.Format)) bench.Work {
-	return bench.Work{Dst: ours.Dst, Src: ours.Src, Run: func() error {
-		run(ours.Dst, ours.Src, f)
-		return nil
-	}}
-}
-
-// TestDecodingSpeed prints a row of the table in docs/blocks.md for each format.
-func TestDecodingSpeed(t *testing.T) {
-	if !*speed {
-		t.Skip("no -speed was given")
-	}
-	load(t)
-	var arena bench.Arena
-	for _, f := range ggml.Formats() {
-		t.Run(f.String(), func(t *testing.T) {
-			row := fmt.Sprint("| ", f)
-			for _, traffic := range []int{bench.CacheTraffic, bench.MemoryTraffic} {
-				plain, short, ours := arena.Copy(traffic), bench.Decoding(codec.BF16, f).Prepare(&arena, traffic), bench.Decoding(codec.F32, f).Prepare(&arena, traffic)
-				rounds := 7
-				if traffic == bench.CacheTraffic {
-					rounds = 50
-				}
-				times, err := bench.Race(rounds, ours, peer(ours, f, ggml.Decode), short, plain)
-				require.NoError(t, err)
-				row += fmt.Sprintf(" | %.1f× | %.2f | %.2f", times[1]/times[0], times[3]/times[0], times[3]/times[2])
-			}
-			fmt.Println(row, "|")
-		})
 	}
 }

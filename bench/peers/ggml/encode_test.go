@@ -1,14 +1,12 @@
 package ggml_test
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bufcast/bufcast/bench"
 	"github.com/bufcast/bufcast/bench/peers/ggml"
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/block"
@@ -69,22 +67,4 @@ func realWeights(t *testing.T, use func(name string, weights []float32)) {
 func TestErrorsOnRealWeights(t *testing.T) {
 	load(t)
 	realWeights(t, func(name string, weights []float32) { compareErrors(t, name, weights) })
-}
-
-// TestEncodingSpeed prints millions of values a second, for us and for ggml.
-func TestEncodingSpeed(t *testing.T) {
-	if !*speed {
-		t.Skip("no -speed was given")
-	}
-	load(t)
-	var arena bench.Arena
-	for _, f := range encodable() {
-		t.Run(f.String(), func(t *testing.T) {
-			ours := bench.Encoding(f, codec.F32).Prepare(&arena, 5<<20)
-			times, err := bench.Race(7, ours, peer(ours, f, ggml.Encode))
-			require.NoError(t, err)
-			millions := float64(len(ours.Src)) / 4e6
-			fmt.Printf("| %v | %.0f | %.0f | %.1f× |\n", f, millions/times[0], millions/times[1], times[1]/times[0])
-		})
-	}
 }

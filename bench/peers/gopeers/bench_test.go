@@ -17,7 +17,7 @@ import (
 func BenchmarkPeers(b *testing.B) {
 	var arena bench.Arena
 	for setting, traffic := range []int{bench.CacheTraffic, bench.MemoryTraffic} {
-		for _, row := range peer.Rows() {
+		for _, row := range bench.RowsOf(peer.Groups()) {
 			for _, library := range gopeers.All() {
 				for _, p := range library.Peers {
 					if p.Row != row.Name {

@@ -7,25 +7,13 @@ package libyuv
 #cgo LDFLAGS: -lyuv
 #include <libyuv.h>
 
-// A conversion takes a pointer and a pitch for each plane, sources first, and then the size.
-#define PLANE uint8_t *, int
-static int convert(void *f, int planes, uint8_t *a, int ap, uint8_t *b, int bp, uint8_t *c, int cp, uint8_t *d, int dp, int w, int h) {
-	switch (planes) {
-	case 2: return ((int (*)(PLANE, PLANE, int, int))f)(a, ap, b, bp, w, h);
-	case 3: return ((int (*)(PLANE, PLANE, PLANE, int, int))f)(a, ap, b, bp, c, cp, w, h);
-	}
-	return ((int (*)(PLANE, PLANE, PLANE, PLANE, int, int))f)(a, ap, b, bp, c, cp, d, dp, w, h);
-}
 */
 import "C"
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"unsafe"
 
-	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
@@ -69,44 +57,9 @@ var packed = map[[2]string]unsafe.Pointer{
 	{"ARGB", "ARGB_premultiplied"}: C.ARGBAttenuate,
 }
 
-// frameKind picks one of libyuv's pairs of BT.601 functions.
-type frameKind struct {
-	layout yuv.Layout
-	codes  yuv.Range
-	format pixel.Format
-}
-
-var frames = map[frameKind]struct{ decode, encode unsafe.Pointer }{
-	{yuv.I420, yuv.Full, pixel.BGRAUnorm8}:    {C.J420ToARGB, C.ARGBToJ420},
-	{yuv.I420, yuv.Full, pixel.RGBAUnorm8}:    {C.J420ToABGR, nil},
-	{yuv.I420, yuv.Limited, pixel.BGRAUnorm8}: {C.I420ToARGB, C.ARGBToI420},
-	{yuv.I420, yuv.Limited, pixel.RGBAUnorm8}: {C.I420ToABGR, nil},
-	{yuv.I422, yuv.Limited, pixel.BGRAUnorm8}: {C.I422ToARGB, C.ARGBToI422},
-	{yuv.I444, yuv.Limited, pixel.BGRAUnorm8}: {C.I444ToARGB, C.ARGBToI444},
-	{yuv.NV12, yuv.Limited, pixel.BGRAUnorm8}: {C.NV12ToARGB, C.ARGBToNV12},
-	{yuv.NV12, yuv.Limited, pixel.RGBAUnorm8}: {C.NV12ToABGR, C.ABGRToNV12},
-	{yuv.NV21, yuv.Limited, pixel.BGRAUnorm8}: {C.NV21ToARGB, C.ARGBToNV21},
-	{yuv.YUYV, yuv.Limited, pixel.BGRAUnorm8}: {C.YUY2ToARGB, C.ARGBToYUY2},
-	{yuv.UYVY, yuv.Limited, pixel.BGRAUnorm8}: {C.UYVYToARGB, C.ARGBToUYVY},
-}
-
 // Pixels converts n packed pixels, as one row. The formats have libyuv's names.
 func Pixels(dst []byte, to string, src []byte, from string, n int) Call {
-	return bind(packed[[2]string{from, to}], n, 1, yuv.Plane{Pix: src}, yuv.Plane{Pix: dst})
-}
-
-// Decode converts a frame, which it takes for BT.601, to rgba or bgra.
-func Decode(dst pixel.Image, src yuv.Frame) Call {
-	layout, planes := planesOf(src)
-	function := frames[frameKind{layout, src.Range, dst.Format}].decode
-	return bind(function, src.Width, src.Height, append(planes, yuv.Plane{Pix: dst.Pix, Pitch: dst.RowPitch})...)
-}
-
-// Encode is the reverse of [Decode].
-func Encode(dst yuv.Frame, src pixel.Image) Call {
-	layout, planes := planesOf(dst)
-	function := frames[frameKind{layout, dst.Range, src.Format}].encode
-	return bind(function, dst.Width, dst.Height, slices.Insert(planes, 0, yuv.Plane{Pix: src.Pix, Pitch: src.RowPitch})...)
+	return function{address: packed[[2]string{from, to}]}.bind(n, 1, yuv.Plane{Pix: src}, yuv.Plane{Pix: dst})
 }
 
 // Shuffle puts each 16 bytes in the given order.
@@ -120,29 +73,6 @@ func Shuffle(dst, src []byte, order [16]byte) Call {
 func BytesToFloats(dst, src []byte, scale float32) Call {
 	return func() error {
 		return failure(C.ByteToFloat(first(src), (*C.float)(unsafe.Pointer(&dst[0])), C.float(scale), C.int(len(src))))
-	}
-}
-
-// planesOf returns the planes that f has. To libyuv, YV12 is I420 with two planes swapped.
-func planesOf(f yuv.Frame) (yuv.Layout, []yuv.Plane) {
-	if f.Layout == yuv.YV12 {
-		return yuv.I420, []yuv.Plane{f.Planes[0], f.Planes[2], f.Planes[1]}
-	}
-	return f.Layout, slices.DeleteFunc(f.Planes[:], func(p yuv.Plane) bool { return p.Pix == nil })
-}
-
-func bind(function unsafe.Pointer, width, height int, planes ...yuv.Plane) Call {
-	if function == nil {
-		return func() error { return fmt.Errorf("libyuv has no such conversion: %w", errors.ErrUnsupported) }
-	}
-	var pix [4]*C.uint8_t
-	var pitch [4]C.int
-	for i, p := range planes {
-		pix[i], pitch[i] = first(p.Pix), C.int(p.Pitch)
-	}
-	return func() error {
-		return failure(C.convert(function, C.int(len(planes)),
-			pix[0], pitch[0], pix[1], pitch[1], pix[2], pitch[2], pix[3], pitch[3], C.int(width), C.int(height)))
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 )
 
 // checkedBytes is how much of the end of an output is compared. That is all of it
-// in cache, and shows from memory that the peer went the whole way.
-const checkedBytes = 8 << 20
+// in cache and of a 1080p frame, and shows from memory that the peer went the whole way.
+const checkedBytes = 16 << 20
 
 // Expected is what bufcast makes of a job.
 type Expected struct {
@@ -48,11 +48,32 @@ func (e Expected) Check(p Peer, work bench.Timer) (float64, error) {
 	if p.BGRA && to == "rgba" {
 		swapRedAndBlue(got)
 	}
-	difference := distance(to, got, e.after)
+	var difference float64
+	if p.Distance != nil {
+		difference = p.Distance(got, e.after)
+	} else {
+		difference = distance(to, got, e.after)
+	}
 	if difference > p.Tolerance || math.IsNaN(difference) {
 		return 0, fmt.Errorf("the result differs from bufcast's by %g, where %g is allowed", difference, p.Tolerance)
 	}
 	return difference, nil
+}
+
+// ColourDistance returns the measure for outputs that lie as s says: the greatest
+// difference between their colours, in 8-bit codes.
+func ColourDistance(s bench.Surface) func(got, want []byte) float64 {
+	rgb := bench.Surface{Format: "rgb", Width: s.Width, Height: s.Height}
+	return func(got, want []byte) float64 {
+		if bytes.Equal(got, want) {
+			return 0
+		}
+		a, b := make([]byte, rgb.Bytes()), make([]byte, rgb.Bytes())
+		if rgb.From(a, s, got)() != nil || rgb.From(b, s, want)() != nil {
+			return math.Inf(1)
+		}
+		return codeDistance(a, b, 1, 8)
+	}
 }
 
 func swapRedAndBlue(b []byte) {

@@ -12,7 +12,7 @@ import (
 
 func TestAPeerThatDoesNothingFailsEveryRow(t *testing.T) {
 	var arena bench.Arena
-	for _, row := range peer.Rows() {
+	for _, row := range bench.RowsOf(peer.Groups()) {
 		job := peer.Prepare(row, &arena, bench.CacheTraffic)
 		expected, err := peer.Expect(job)
 		require.NoError(t, err)

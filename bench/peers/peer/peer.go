@@ -9,6 +9,12 @@ import (
 	"github.com/bufcast/bufcast/pixel"
 )
 
+// Indexes of the two settings. A row of a fixed size has only the second.
+const (
+	Cache = iota
+	Memory
+)
+
 // Library is a set of peers from one source.
 type Library struct {
 	Name, Version string
@@ -21,6 +27,10 @@ type Peer struct {
 	// Tolerance is the most that a result may differ from bufcast's: in codes for
 	// integers, and in value for float32.
 	Tolerance float64
+	// Distance, if set, measures that difference, where the outputs cannot be compared as they lie.
+	Distance func(got, want []byte) float64 `json:"-"`
+	// Lead is the target in each setting: bufcast's rate over this peer's, or 0 for none.
+	Lead [2]float64
 	// Shortcut says what the peer computes in place of the exact result, if it
 	// does, even where the data does not show it.
 	Shortcut string

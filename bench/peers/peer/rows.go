@@ -2,6 +2,7 @@ package peer
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/bufcast/bufcast/bench"
 	"github.com/bufcast/bufcast/codec"
@@ -9,15 +10,20 @@ import (
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
-// Rows returns the rows that have a target, and then those that exist because a
-// peer does nothing closer: VOLK and segmentio/asm swap only in place, and
-// image/draw is quick for only a few pairs.
-func Rows() []bench.Row {
-	return append(bench.Rows(),
-		inPlace("swap16", codec.Swap16), inPlace("swap32", codec.Swap32), inPlace("swap64", codec.Swap64),
-		bench.Pixels("rgba", "gray"),
+// Groups returns the listed rows, and then those that exist because a peer does
+// nothing closer: VOLK and segmentio/asm swap only in place, and image/draw is
+// quick for only a few pairs.
+func Groups() []bench.Group {
+	groups := bench.Groups()
+	add := func(name string, rows ...bench.Row) {
+		g := &groups[slices.IndexFunc(groups, func(g bench.Group) bool { return g.Name == name })]
+		g.Rows = append(g.Rows, rows...)
+	}
+	add(bench.Numbers, inPlace("swap16", codec.Swap16), inPlace("swap32", codec.Swap32), inPlace("swap64", codec.Swap64))
+	add(bench.PixelsAndFrames, bench.Pixels("rgba", "gray"),
 		bench.Row{Name: "rgba>rgba,premultiply", Prepare: premultiply},
 		bench.Row{Name: "i420>rgba,full range", Prepare: fullRange})
+	return groups
 }
 
 // Prepare returns the job of a row.

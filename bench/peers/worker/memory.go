@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -12,7 +13,8 @@ import (
 // is timed on the same pages. They are the halves of one file.
 type Memory struct {
 	*bench.Arena
-	file *os.File
+	file  *os.File
+	pages []byte
 }
 
 // NewMemory returns touched buffers of size bytes each, a multiple of the page size.
@@ -37,5 +39,8 @@ func mapMemory(file *os.File) (*Memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Memory{bench.ArenaOver(b[:len(b)/2], b[len(b)/2:]), file}, nil
+	return &Memory{bench.ArenaOver(b[:len(b)/2], b[len(b)/2:]), file, b}, nil
 }
+
+// Close gives the buffers back.
+func (m *Memory) Close() error { return errors.Join(unix.Munmap(m.pages), m.file.Close()) }

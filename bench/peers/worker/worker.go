@@ -40,7 +40,7 @@ type Worker struct {
 	answers   *json.Decoder
 }
 
-// Python starts the worker for PyTorch, ml_dtypes, numpy and OpenCV.
+// Python starts the worker for PyTorch, ml_dtypes, numpy, OpenCV and Pillow.
 func Python(python string, m *Memory) (*Worker, error) {
 	return start(m, []string{"OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"}, python, "-c", script)
 }
