@@ -158,10 +158,11 @@ func (f *function) loadWide(operand, fromBits, toBits int) *value {
 	}
 	from, to := fromBits/8, toBits/8
 	return f.op("tbl", 8, v, f.bytes(func(i int) int {
+		first := (piece*vectorBytes + i) / to * from
 		if i%to >= from {
-			return 0x80
+			return first | 0x80 // a zero
 		}
-		return (piece*vectorBytes+i)/to*from + i%to
+		return first + i%to
 	}))
 }
 
