@@ -75,7 +75,8 @@ func storage(m image.Image) (pix []byte, stride int, f Format) {
 
 // FromGoImage returns the pixels of any Go image, such as what image.Decode
 // gives. It shares them where [View] can, and copies them otherwise. Alpha
-// that is straight stays so.
+// that is straight stays so. A YCbCr, as a JPEG gives, becomes rgba_unorm8 with
+// the values of yuv.Decode, which are within a code of package image's.
 func FromGoImage(m image.Image) (Image, error) {
 	if isNil(m) {
 		return Image{}, errNilImage
@@ -86,7 +87,7 @@ func FromGoImage(m image.Image) (Image, error) {
 	if err := checkPlanes(m); err != nil {
 		return Image{}, err
 	}
-	// The opaque types are drawn as RGBA, for which image/draw has fast paths.
+	// CMYK is opaque, and is drawn as RGBA, for which image/draw has a fast path.
 	label, drawn := RGBAUnorm16BE.Premultiplied(), RGBAUnorm16BE.Premultiplied()
 	switch m.(type) {
 	case *image.YCbCr, *image.CMYK, *image.Paletted:
@@ -101,11 +102,15 @@ func FromGoImage(m image.Image) (Image, error) {
 	if err != nil {
 		return Image{}, err
 	}
-	if p, ok := m.(*image.Paletted); ok {
-		return dst, expandPalette(dst, p)
+	switch m := m.(type) {
+	case *image.Paletted:
+		err = expandPalette(dst, m)
+	case *image.YCbCr:
+		decodeYCbCr(dst, m)
+	default:
+		draw.Draw(wrap(dst, drawn), dst.Bounds(), m, r.Min, draw.Src)
 	}
-	draw.Draw(wrap(dst, drawn), dst.Bounds(), m, r.Min, draw.Src)
-	return dst, nil
+	return dst, err
 }
 
 // copyStraight copies an image that has straight alpha, such as a WebP's. Package
@@ -141,7 +146,7 @@ func straightColour(c color.Color) color.NRGBA64 {
 	return color.NRGBA64{R: uint16(r), G: uint16(g), B: uint16(b), A: uint16(alpha) * 0x101}
 }
 
-// checkPlanes keeps image/draw from reading past the planes of Go's own types.
+// checkPlanes refuses one of Go's own types whose planes do not hold its bounds.
 func checkPlanes(m image.Image) error {
 	r := m.Bounds()
 	if r.Empty() {
