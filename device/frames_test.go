@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,7 +29,7 @@ func newFrame(tb testing.TB, l yuv.Layout, s devicetest.Shape, offset int, fill 
 }
 
 func TestFramesGiveTheDirectCallsBits(t *testing.T) {
-	layouts := slices.Collect(yuv.Layouts())
+	layouts := []yuv.Layout{yuv.NV12, yuv.NV21, yuv.I420, yuv.I422, yuv.I444, yuv.YUYV, yuv.P010, yuv.I420P12, yuv.Y210}
 	if testing.Short() {
 		layouts = layouts[:2]
 	}

@@ -32,7 +32,7 @@ func cropOf(layout uint8, size image.Point, edges uint8) frametest.Crop {
 
 // FuzzYUVCrops holds crops of any size and offset to the formulas, beside guard pages.
 func FuzzYUVCrops(f *testing.F) {
-	for n := range uint8(18) {
+	for n := range uint8(len(yuvLayouts)) {
 		f.Add(uint64(n), n, n/2, n*5, n*15, n, n*29, n*11)
 	}
 	c := frametest.NewChecker(f, 1<<16)
@@ -42,7 +42,11 @@ func FuzzYUVCrops(f *testing.F) {
 		crop := cropOf(layout, size, edges)
 		c.Decode(t, oneOf(colourFormats, format), crop)
 		c.Encode(t, crop, oneOf(colourFormats, format))
-		c.Convert(t, crop, cropOf(other, size, otherEdges))
+		src := cropOf(other, size, otherEdges)
+		c.Convert(t, crop, src)
+		src.Layout = frametest.Android
+		c.Convert(t, crop, src)
+		c.Decode(t, oneOf(colourFormats, format), src)
 	})
 }
 
@@ -74,7 +78,7 @@ func FuzzYUVDescriptions(f *testing.F) {
 	f.Fuzz(func(t *testing.T, layout uint8, width, height, lumaPitch, chromaPitch int, lumaSize, chromaSize uint8, x, y int) {
 		plane := yuv.Plane{Pix: chroma.Tail(int(chromaSize)), Pitch: chromaPitch}
 		frame := yuv.Frame{
-			Layout: yuv.Layout(layout % 16), Width: width, Height: height, Matrix: yuv.BT709, Range: yuv.Full,
+			Layout: yuv.Layout(layout % 40), Width: width, Height: height, Matrix: yuv.BT709, Range: yuv.Full,
 			Planes: [3]yuv.Plane{{Pix: luma.Tail(int(lumaSize)), Pitch: lumaPitch}, plane, plane},
 		}
 		if wrapped, err := yuv.WrapPitched(frame.Layout, width, height, lumaPitch, frame.Planes[0].Pix); err == nil {

@@ -39,6 +39,7 @@ type (
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
+	shiftParams           kernel.ShiftParams
 	mixParams             kernel.MixParams
 	moveFieldParams       kernel.MoveFieldParams
 	multiplyAlphaParams   kernel.MultiplyAlphaParams
@@ -54,8 +55,10 @@ type (
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
+	tensParams            kernel.TensParams
 	transposeParams       kernel.TransposeParams
 	unpackShortParams     kernel.UnpackShortParams
+	widenParams           kernel.WidenParams
 	zipParams             kernel.ZipParams
 )
 
@@ -80,12 +83,16 @@ func init() {
 	kernel.Named("curveToLinear").Install(int(AVX512), curveToLinearAVX512, curveToLinearMaskedAVX512)
 	kernel.Named("decodeFullChroma").Install(int(AVX2), decodeFullChromaAVX2, nil)
 	kernel.Named("decodeFullChroma").Install(int(AVX512), decodeFullChromaAVX512, nil)
+	kernel.Named("decodeFullWords").Install(int(AVX2), decodeFullWordsAVX2, nil)
+	kernel.Named("decodeFullWords").Install(int(AVX512), decodeFullWordsAVX512, nil)
 	kernel.Named("decodePacked").Install(int(AVX2), decodePackedAVX2, nil)
 	kernel.Named("decodePacked").Install(int(AVX512), decodePackedAVX512, decodePackedMaskedAVX512)
 	kernel.Named("decodePlanar").Install(int(AVX2), decodePlanarAVX2, nil)
 	kernel.Named("decodePlanar").Install(int(AVX512), decodePlanarAVX512, nil)
 	kernel.Named("decodePlanarRows").Install(int(AVX2), decodePlanarRowsAVX2, nil)
 	kernel.Named("decodePlanarRows").Install(int(AVX512), decodePlanarRowsAVX512, nil)
+	kernel.Named("decodePlanarWords").Install(int(AVX2), decodePlanarWordsAVX2, nil)
+	kernel.Named("decodePlanarWords").Install(int(AVX512), decodePlanarWordsAVX512, nil)
 	kernel.Named("decodeSemiPlanar").Install(int(AVX2), decodeSemiPlanarAVX2, nil)
 	kernel.Named("decodeSemiPlanar").Install(int(AVX512), decodeSemiPlanarAVX512, nil)
 	kernel.Named("decodeSemiPlanarRows").Install(int(AVX2), decodeSemiPlanarRowsAVX2, nil)
@@ -134,6 +141,8 @@ func init() {
 	kernel.Named("divideGroups").Install(int(AVX512), divideGroupsAVX512, nil)
 	kernel.Named("doubleToFloat").Install(int(AVX2), doubleToFloatAVX2, nil)
 	kernel.Named("doubleToFloat").Install(int(AVX512), doubleToFloatAVX512, doubleToFloatMaskedAVX512)
+	kernel.Named("encodeFullChroma").Install(int(AVX2), encodeFullChromaAVX2, nil)
+	kernel.Named("encodeFullChroma").Install(int(AVX512), encodeFullChromaAVX512, nil)
 	kernel.Named("encodeOneRow").Install(int(AVX2), encodeOneRowAVX2, nil)
 	kernel.Named("encodeOneRow").Install(int(AVX512), encodeOneRowAVX512, nil)
 	kernel.Named("encodePacked").Install(int(AVX2), encodePackedAVX2, nil)
@@ -234,8 +243,14 @@ func init() {
 	kernel.Named("lumaOfBytes").Install(int(AVX512), lumaOfBytesAVX512, lumaOfBytesMaskedAVX512)
 	kernel.Named("meanOfFour").Install(int(AVX2), meanOfFourAVX2, nil)
 	kernel.Named("meanOfFour").Install(int(AVX512), meanOfFourAVX512, nil)
+	kernel.Named("meanOfFourBytes").Install(int(AVX2), meanOfFourBytesAVX2, nil)
+	kernel.Named("meanOfFourBytes").Install(int(AVX512), meanOfFourBytesAVX512, nil)
 	kernel.Named("meanOfTwo").Install(int(AVX2), meanOfTwoAVX2, nil)
 	kernel.Named("meanOfTwo").Install(int(AVX512), meanOfTwoAVX512, nil)
+	kernel.Named("meanOfWords").Install(int(AVX2), meanOfWordsAVX2, nil)
+	kernel.Named("meanOfWords").Install(int(AVX512), meanOfWordsAVX512, nil)
+	kernel.Named("meanToBytes").Install(int(AVX2), meanToBytesAVX2, nil)
+	kernel.Named("meanToBytes").Install(int(AVX512), meanToBytesAVX512, nil)
 	kernel.Named("merge2x16").Install(int(AVX2), merge2x16AVX2, nil)
 	kernel.Named("merge2x16").Install(int(AVX512), merge2x16AVX512, nil)
 	kernel.Named("merge2x32").Install(int(AVX2), merge2x32AVX2, nil)
@@ -363,6 +378,10 @@ func init() {
 	kernel.Named("scaleTwoFieldsToHalf").Install(int(AVX512), scaleTwoFieldsToHalfAVX512, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(AVX2), sharedExponentToFloatAVX2, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(AVX512), sharedExponentToFloatAVX512, sharedExponentToFloatMaskedAVX512)
+	kernel.Named("shiftToBytes").Install(int(AVX2), shiftToBytesAVX2, nil)
+	kernel.Named("shiftToBytes").Install(int(AVX512), shiftToBytesAVX512, shiftToBytesMaskedAVX512)
+	kernel.Named("shiftWords").Install(int(AVX2), shiftWordsAVX2, nil)
+	kernel.Named("shiftWords").Install(int(AVX512), shiftWordsAVX512, shiftWordsMaskedAVX512)
 	kernel.Named("shortToFloat").Install(int(AVX2), shortToFloatAVX2, nil)
 	kernel.Named("shortToFloat").Install(int(AVX512), shortToFloatAVX512, shortToFloatMaskedAVX512)
 	kernel.Named("shortToFloat8").Install(int(AVX2), shortToFloat8AVX2, nil)
@@ -403,6 +422,12 @@ func init() {
 	kernel.Named("split4x8").Install(int(AVX512), split4x8AVX512, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(AVX2), srgbFieldToFloatAVX2, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(AVX512), srgbFieldToFloatAVX512, srgbFieldToFloatMaskedAVX512)
+	kernel.Named("tensOfFullWords").Install(int(AVX2), tensOfFullWordsAVX2, nil)
+	kernel.Named("tensOfFullWords").Install(int(AVX512), tensOfFullWordsAVX512, nil)
+	kernel.Named("tensOfPlanarWords").Install(int(AVX2), tensOfPlanarWordsAVX2, nil)
+	kernel.Named("tensOfPlanarWords").Install(int(AVX512), tensOfPlanarWordsAVX512, nil)
+	kernel.Named("tensOfWords").Install(int(AVX2), tensOfWordsAVX2, nil)
+	kernel.Named("tensOfWords").Install(int(AVX512), tensOfWordsAVX512, nil)
 	kernel.Named("transposeTall16").Install(int(AVX2), transposeTall16AVX2, nil)
 	kernel.Named("transposeTall16").Install(int(AVX512), transposeTall16AVX512, nil)
 	kernel.Named("transposeTall32").Install(int(AVX2), transposeTall32AVX2, nil)
@@ -445,6 +470,8 @@ func init() {
 	kernel.Named("unpackTrits").Install(int(AVX512), unpackTritsAVX512, nil)
 	kernel.Named("unpackWord").Install(int(AVX2), unpackWordAVX2, nil)
 	kernel.Named("unpackWord").Install(int(AVX512), unpackWordAVX512, unpackWordMaskedAVX512)
+	kernel.Named("widenSamples").Install(int(AVX2), widenSamplesAVX2, nil)
+	kernel.Named("widenSamples").Install(int(AVX512), widenSamplesAVX512, widenSamplesMaskedAVX512)
 	kernel.Named("zipNibbles").Install(int(AVX2), zipNibblesAVX2, nil)
 	kernel.Named("zipNibbles").Install(int(AVX512), zipNibblesAVX512, nil)
 }
@@ -674,21 +701,33 @@ func unorm8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackShortWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackWordAVX2(c *kernel.Call, p kernel.Params) uint32
-func clampColoursAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodeFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func encodeFullChromaAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
-func meanOfFourAVX2(c *kernel.Call, p kernel.Params) uint32
-func meanOfTwoAVX2(c *kernel.Call, p kernel.Params) uint32
+func clampColoursAVX2(c *kernel.Call, p kernel.Params) uint32
 func mixColoursAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanToBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func shiftToBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func widenSamplesAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandBitsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -987,20 +1026,35 @@ func unpackShortWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func clampColoursAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodeFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodeFullChromaAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX512(c *kernel.Call, p kernel.Params) uint32
-func meanOfFourAVX512(c *kernel.Call, p kernel.Params) uint32
-func meanOfTwoAVX512(c *kernel.Call, p kernel.Params) uint32
+func clampColoursAVX512(c *kernel.Call, p kernel.Params) uint32
 func mixColoursAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanToBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func shiftToBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func shiftToBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func widenSamplesAVX512(c *kernel.Call, p kernel.Params) uint32
+func widenSamplesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32

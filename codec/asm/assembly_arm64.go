@@ -39,6 +39,7 @@ type (
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
+	shiftParams           kernel.ShiftParams
 	mixParams             kernel.MixParams
 	moveFieldParams       kernel.MoveFieldParams
 	multiplyAlphaParams   kernel.MultiplyAlphaParams
@@ -54,8 +55,10 @@ type (
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
+	tensParams            kernel.TensParams
 	transposeParams       kernel.TransposeParams
 	unpackShortParams     kernel.UnpackShortParams
+	widenParams           kernel.WidenParams
 	zipParams             kernel.ZipParams
 )
 
@@ -70,9 +73,11 @@ func init() {
 	kernel.Named("copyBytes").Install(int(NEON), copyBytesNEON, nil)
 	kernel.Named("curveToLinear").Install(int(NEON), curveToLinearNEON, nil)
 	kernel.Named("decodeFullChroma").Install(int(NEON), decodeFullChromaNEON, nil)
+	kernel.Named("decodeFullWords").Install(int(NEON), decodeFullWordsNEON, nil)
 	kernel.Named("decodePacked").Install(int(NEON), decodePackedNEON, nil)
 	kernel.Named("decodePlanar").Install(int(NEON), decodePlanarNEON, nil)
 	kernel.Named("decodePlanarRows").Install(int(NEON), decodePlanarRowsNEON, nil)
+	kernel.Named("decodePlanarWords").Install(int(NEON), decodePlanarWordsNEON, nil)
 	kernel.Named("decodeSemiPlanar").Install(int(NEON), decodeSemiPlanarNEON, nil)
 	kernel.Named("decodeSemiPlanarRows").Install(int(NEON), decodeSemiPlanarRowsNEON, nil)
 	kernel.Named("decodeWords").Install(int(NEON), decodeWordsNEON, nil)
@@ -97,6 +102,7 @@ func init() {
 	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
 	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
 	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
+	kernel.Named("encodeFullChroma").Install(int(NEON), encodeFullChromaNEON, nil)
 	kernel.Named("encodeOneRow").Install(int(NEON), encodeOneRowNEON, nil)
 	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
 	kernel.Named("encodePlanarRows").Install(int(NEON), encodePlanarRowsNEON, nil)
@@ -147,7 +153,10 @@ func init() {
 	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
 	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
 	kernel.Named("meanOfFour").Install(int(NEON), meanOfFourNEON, nil)
+	kernel.Named("meanOfFourBytes").Install(int(NEON), meanOfFourBytesNEON, nil)
 	kernel.Named("meanOfTwo").Install(int(NEON), meanOfTwoNEON, nil)
+	kernel.Named("meanOfWords").Install(int(NEON), meanOfWordsNEON, nil)
+	kernel.Named("meanToBytes").Install(int(NEON), meanToBytesNEON, nil)
 	kernel.Named("merge2x16").Install(int(NEON), merge2x16NEON, nil)
 	kernel.Named("merge2x32").Install(int(NEON), merge2x32NEON, nil)
 	kernel.Named("merge2x8").Install(int(NEON), merge2x8NEON, nil)
@@ -210,6 +219,8 @@ func init() {
 	kernel.Named("scaleTwoFieldsToFloat").Install(int(NEON), scaleTwoFieldsToFloatNEON, nil)
 	kernel.Named("scaleTwoFieldsToHalf").Install(int(NEON), scaleTwoFieldsToHalfNEON, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
+	kernel.Named("shiftToBytes").Install(int(NEON), shiftToBytesNEON, nil)
+	kernel.Named("shiftWords").Install(int(NEON), shiftWordsNEON, nil)
 	kernel.Named("shortToFloat").Install(int(NEON), shortToFloatNEON, nil)
 	kernel.Named("shortToFloat8").Install(int(NEON), shortToFloat8NEON, nil)
 	kernel.Named("shuffle1to4").Install(int(NEON), shuffle1to4NEON, nil)
@@ -230,6 +241,9 @@ func init() {
 	kernel.Named("split4x32").Install(int(NEON), split4x32NEON, nil)
 	kernel.Named("split4x8").Install(int(NEON), split4x8NEON, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(NEON), srgbFieldToFloatNEON, nil)
+	kernel.Named("tensOfFullWords").Install(int(NEON), tensOfFullWordsNEON, nil)
+	kernel.Named("tensOfPlanarWords").Install(int(NEON), tensOfPlanarWordsNEON, nil)
+	kernel.Named("tensOfWords").Install(int(NEON), tensOfWordsNEON, nil)
 	kernel.Named("transposeTall16").Install(int(NEON), transposeTall16NEON, nil)
 	kernel.Named("transposeTall32").Install(int(NEON), transposeTall32NEON, nil)
 	kernel.Named("transposeTall64").Install(int(NEON), transposeTall64NEON, nil)
@@ -251,6 +265,7 @@ func init() {
 	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
 	kernel.Named("unpackTrits").Install(int(NEON), unpackTritsNEON, nil)
 	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
+	kernel.Named("widenSamples").Install(int(NEON), widenSamplesNEON, nil)
 	kernel.Named("zipNibbles").Install(int(NEON), zipNibblesNEON, nil)
 }
 
@@ -431,18 +446,30 @@ func unorm8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func unorm8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32
-func clampColoursNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodePackedNEON(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarNEON(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func decodePlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func encodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowNEON(c *kernel.Call, p kernel.Params) uint32
 func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
-func meanOfFourNEON(c *kernel.Call, p kernel.Params) uint32
-func meanOfTwoNEON(c *kernel.Call, p kernel.Params) uint32
+func clampColoursNEON(c *kernel.Call, p kernel.Params) uint32
 func mixColoursNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func meanToBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func shiftToBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func widenSamplesNEON(c *kernel.Call, p kernel.Params) uint32

@@ -26,6 +26,11 @@ func Overlap(a, b []byte) bool {
 	return len(a) > 0 && len(b) > 0 && -int64(len(b)) < d && d < int64(len(a))
 }
 
+// Union returns the bytes of two slices that overlap, of which a starts first.
+func Union(a, b []byte) []byte {
+	return unsafe.Slice(unsafe.SliceData(a), max(len(a), int(Distance(a, b))+len(b)))
+}
+
 // frameBytes returns the bytes of an array on the stack, hidden as by [kernel.Hide].
 func frameBytes[Frame frame](f *Frame) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(kernel.Hide(f))), unsafe.Sizeof(*f))

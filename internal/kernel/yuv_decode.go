@@ -5,7 +5,7 @@ import "math"
 // Sampling says how the inputs of [DecodeYUV] hold luma and chroma.
 type Sampling uint8
 
-// The samplings. All but FullChroma have one pair of chroma for two pixels.
+// The samplings. All but FullChroma and FullWords have one pair of chroma for two pixels.
 const (
 	SemiPlanar     Sampling = iota // luma; pairs of chroma
 	SemiPlanarRows                 // likewise, with two rows of luma and two outputs
@@ -13,7 +13,9 @@ const (
 	PlanarRows                     // likewise, with two rows of luma and two outputs
 	Packed                         // luma and chroma in turn
 	FullChroma                     // as Planar, with chroma for every pixel
-	Words                          // as SemiPlanar, with 10 bits at the top of 16
+	Words                          // as SemiPlanar, with 16 bits for a sample
+	PlanarWords                    // as Planar, likewise
+	FullWords                      // as FullChroma, likewise
 )
 
 // ColourMatrix turns luma y and chroma a and b into three colours, all in 8-bit codes:
@@ -30,8 +32,8 @@ type ColourMatrix struct {
 type DecodeParams struct {
 	Luma, First, MiddleA, MiddleB, Last, Offset Splat
 	A, B                                        Table // pick one chroma of each pair, to the top of a 16-bit lane
-	Sort                                        Table // puts luma before chroma for Packed, and even samples before odd for Words
-	Mask                                        Splat // of a sample in Words
+	Sort                                        Table // puts luma before chroma for Packed, and even samples before odd for words
+	Word                                        WordReader
 }
 
 var decodeYUV = [...]declared[DecodeParams]{
@@ -41,28 +43,38 @@ var decodeYUV = [...]declared[DecodeParams]{
 	PlanarRows:     declare("decodePlanarRows", []int{32, 32}, []int{8, 8, 4, 4}, decodePlanarGo(2)),
 	Packed:         declareUnary("decodePacked", 32, 16, decodePackedGo),
 	FullChroma:     declare("decodeFullChroma", []int{32}, []int{8, 8, 8}, decodeFullChromaGo),
-	Words:          declareBinary("decodeWords", 32, 16, 16, decodeWordsGo),
+	Words:          declareWords("decode", Words, decodeWordsGo),
+	PlanarWords:    declareWords("decode", PlanarWords, decodeWordsGo),
+	FullWords:      declareWords("decode", FullWords, decodeWordsGo),
 }
 
-// DecodeYUV converts to four bytes a pixel: three colours, each within 0.55 of
-// a code, and 0xff. Where bytes share an input, swapped says that b precedes a,
-// and chromaFirst that chroma precedes luma. In Words, a comes first.
+// DecodeYUV converts bytes to four bytes a pixel: three colours, each within 0.55
+// of a code, and 0xff. Where samples share an input, swapped says that b precedes
+// a, and chromaFirst that chroma precedes luma.
 func DecodeYUV(s Sampling, m ColourMatrix, swapped, chromaFirst bool) Op {
-	fixed := func(weight float64) Splat { return splat(16, uint64(int64(math.Round(weight*(1<<13))))) }
-	p := DecodeParams{Luma: fixed(2 * m.Luma), First: fixed(m.First), MiddleA: fixed(m.MiddleA), MiddleB: fixed(m.MiddleB), Last: fixed(m.Last)}
-	// The sums are in 64ths. Half a code rounds them, and the floor makes up for
-	// the fraction that the product of luma loses.
-	p.Offset = splat(16, uint64(int64(32-math.Floor(64*m.Luma*m.Black))))
-	a, y := bit(swapped), bit(chromaFirst)
+	p, a, y := m.params(), bit(swapped), bit(chromaFirst)
 	for i := range byte(8) {
 		p.A[2*i], p.A[2*i+1] = noByte, 2*i+a
 		p.B[2*i], p.B[2*i+1] = noByte, 2*i+1-a
 		p.Sort[i], p.Sort[8+i] = 2*i+y, 2*i+1-y
 	}
-	if s == Words {
-		p.Mask, p.Sort = splat(16, 0xffc0), Table{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
-	}
 	return decodeYUV[s].with(p)
+}
+
+// DecodeYUVWords is [DecodeYUV] for the samplings of words. In a pair, a comes first.
+func DecodeYUVWords(s Sampling, m ColourMatrix, from Word) Op {
+	p := m.params()
+	p.Word, p.Sort = from.reader(), Table{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
+	return decodeYUV[s].with(p)
+}
+
+func (m ColourMatrix) params() DecodeParams {
+	fixed := func(weight float64) Splat { return splat(16, uint64(int64(math.Round(weight*(1<<13))))) }
+	p := DecodeParams{Luma: fixed(2 * m.Luma), First: fixed(m.First), MiddleA: fixed(m.MiddleA), MiddleB: fixed(m.MiddleB), Last: fixed(m.Last)}
+	// The sums are in 64ths. Half a code rounds them, and the floor makes up for
+	// the fraction that the product of luma loses.
+	p.Offset = splat(16, uint64(int64(32-math.Floor(64*m.Luma*m.Black))))
+	return p
 }
 
 // TakesPairs reports whether two neighbours share bytes of a kernel's only input or output.
@@ -169,12 +181,36 @@ func decodeFullChromaGo(c *Call, p *DecodeParams) {
 	}
 }
 
-func decodeWordsGo(dst, lumas, chromas []byte, p *DecodeParams) {
+// wordRow is the inputs of a kernel that decodes words.
+type wordRow struct {
+	luma, a, b []byte
+	// Pixel i has the chroma at index i>>shift·step.
+	shift, step int
+}
+
+func (r *wordRow) chromaOf(pixel int) int { return pixel >> (r.shift & 1) * r.step }
+
+// declareWords declares a kernel from a sampling of words to four bytes a pixel.
+func declareWords[P any](prefix string, s Sampling, portable func(dst []byte, src wordRow, p *P)) declared[P] {
+	name, inputs, shift, step := "Words", []int{16, 16}, 1, 2
+	switch s {
+	case PlanarWords:
+		name, inputs, step = "PlanarWords", []int{16, 8, 8}, 1
+	case FullWords:
+		name, inputs, shift, step = "FullWords", []int{16, 16, 16}, 0, 1
+	}
+	return declare(prefix+name, []int{32}, inputs, func(c *Call, p *P) {
+		portable(c.Operand[0], wordRow{c.Operand[1], c.Operand[2], c.Operand[len(inputs)][2*(step-1):], shift, step}, p)
+	})
+}
+
+func decodeWordsGo(dst []byte, src wordRow, p *DecodeParams) {
 	w := p.colourWeights()
-	for i := range len(dst) / 8 {
-		luma, chroma := get32(lumas, i)&uint32(p.Mask), get32(chromas, i)&uint32(p.Mask)
-		t := w.terms(int32(chroma&0xffff), int32(chroma>>16))
-		t.put(dst[8*i:], int32(luma&0xffff)*w.luma>>(16-raise))
-		t.put(dst[8*i+4:], int32(luma>>16)*w.luma>>(16-raise))
+	var t chromaTerms
+	for i := range len(dst) / 4 {
+		if at := src.chromaOf(i); i&src.shift == 0 {
+			t = w.terms(int32(p.Word.read(src.a, at)), int32(p.Word.read(src.b, at)))
+		}
+		t.put(dst[4*i:], int32(p.Word.read(src.luma, i))*w.luma>>(16-raise))
 	}
 }

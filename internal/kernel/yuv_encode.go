@@ -17,10 +17,11 @@ type SampleMatrix struct {
 type EncodeParams struct {
 	// A byte's weight in gray is its Ratio times the Share of its pair.
 	Ratio, Share  Splat
-	Scale, Offset Splat // make luma of gray
-	Chroma        Splat // the two weights
-	Colours       Table // picks the two bytes that chroma is made from
-	Order         Table // of the samples in a packed or planar output
+	Scale, Offset Splat    // make luma of gray
+	Chroma        Splat    // the two weights in turn
+	EachChroma    [2]Splat // the same, apart
+	Colours       Table    // picks the two bytes that chroma is made from
+	Order         Table    // of the samples in a packed or planar output
 }
 
 var (
@@ -41,7 +42,9 @@ func (m SampleMatrix) params() (p EncodeParams) {
 		first, second, factor := factorPair(m.Gray[2*i], m.Gray[2*i+1])
 		p.Ratio.setLane(i, first|second<<8)
 		p.Share.setLane(i, factor)
-		p.Chroma.setLane(i, uint64(math.Round(m.Chroma[i]*(1<<15))))
+		weight := uint64(math.Round(m.Chroma[i] * (1 << 15)))
+		p.Chroma.setLane(i, weight)
+		p.EachChroma[i] = splat(16, weight)
 	}
 	// Gray is in 32nds, and was cut short by half of one on average.
 	scale := math.Round(m.Luma * (1 << 11))
@@ -79,6 +82,41 @@ func EncodePackedYUV(m SampleMatrix, chromaFirst bool) Op {
 	return encodePacked.with(p)
 }
 
+// EncodeFullChroma is [EncodeYUV] for one row, with chroma for every pixel and an
+// output for each. A pixel gets the chroma that two like it would share.
+func EncodeFullChroma(m SampleMatrix) Op {
+	p := m.params()
+	for i := range 8 {
+		p.Colours[2*i], p.Colours[2*i+1] = byte(i%4*4+m.Bytes[i/4]), noByte
+	}
+	return encodeFullChroma.with(p)
+}
+
+var encodeFullChroma = declare("encodeFullChroma", []int{8, 8, 8}, []int{32}, func(c *Call, p *EncodeParams) {
+	w, offset, scale := p.grayWeights(), uint64(uint16(p.Offset)), uint64(uint16(p.Scale))
+	for i, pixel := range chunksOf[[4]byte](c.Operand[3]) {
+		gray := (uint64(pixel[0])*w[0] + uint64(pixel[1])*w[1] + uint64(pixel[2])*w[2] + uint64(pixel[3])*w[3]) >> 16
+		c.Operand[0][i] = byte((gray + offset) * scale >> 16)
+		for k, weight := range p.EachChroma {
+			c.Operand[1+k][i] = chromaCode(2*int32(pixel[p.Colours[8*k]&3]), 2*int32(gray), weight, 1)
+		}
+	}
+})
+
+// grayWeights returns the weight of each byte of a pixel, with 21 bits of fraction.
+func (p *EncodeParams) grayWeights() (w [4]uint64) {
+	for i := range w {
+		w[i] = uint64(p.Ratio >> (8 * i) & 0xff * (p.Share >> (i / 2 * 16) & 0xffff))
+	}
+	return w
+}
+
+// chromaCode takes the sums of a colour, and of gray in 32nds, over two columns of one or two rows.
+func chromaCode(colours, grays int32, weight Splat, rows int) byte {
+	shift := (4 + rows) & 7
+	return saturated[(((32*colours-grays)*int32(int16(weight))>>16+1<<shift>>1)>>shift+128)&2047]
+}
+
 // strided is samples that lie step bytes apart.
 type strided struct {
 	bytes []byte
@@ -87,17 +125,10 @@ type strided struct {
 
 // encodePairs writes the luma of each row, and the chroma of all.
 func encodePairs(p *EncodeParams, rows [][]byte, luma [2]strided, a, b strided) {
-	var w [4]uint64
-	for i := range w {
-		w[i] = uint64(p.Ratio >> (8 * i) & 0xff * (p.Share >> (i / 2 * 16) & 0xffff))
-	}
+	w := p.grayWeights()
 	const lowBytes = 0xff000000ff
 	offset, scale := uint64(uint16(p.Offset))*(1+1<<32), uint64(uint16(p.Scale))
-	aShift, bShift, shift := 8*p.Colours[0]&31, 8*p.Colours[2]&31, (4+len(rows))&7
-	chroma := func(colours, grays uint64, weight int32) byte {
-		difference := 32*int32(colours+colours>>32) - int32(grays+grays>>32)
-		return saturated[((difference*weight>>16+1<<shift>>1)>>shift+128)&2047]
-	}
+	aShift, bShift := 8*p.Colours[0]&31, 8*p.Colours[2]&31
 	// Each half of a uint64 works on one pixel of the two.
 	for i := range len(rows[0]) / 8 {
 		var as, bs, grays uint64
@@ -108,7 +139,9 @@ func encodePairs(p *EncodeParams, rows [][]byte, luma [2]strided, a, b strided) 
 			to.bytes[2*i*to.step], to.bytes[(2*i+1)*to.step] = byte(y>>16), byte(y>>48)
 			as, bs, grays = as+x>>aShift&lowBytes, bs+x>>bShift&lowBytes, grays+gray
 		}
-		a.bytes[i*a.step], b.bytes[i*b.step] = chroma(as, grays, int32(int16(p.Chroma))), chroma(bs, grays, int32(int16(p.Chroma>>16)))
+		gray := int32(grays + grays>>32)
+		a.bytes[i*a.step] = chromaCode(int32(as+as>>32), gray, p.EachChroma[0], len(rows))
+		b.bytes[i*b.step] = chromaCode(int32(bs+bs>>32), gray, p.EachChroma[1], len(rows))
 	}
 }
 

@@ -1,48 +1,29 @@
 package kernel
 
-import "math"
+// The kernels here average samples and change their depth. Halves round up.
 
-// MixParams are for [MixColours].
-type MixParams struct {
-	Weights [3]FloatSplat
-	Offset  FloatSplat
+// Word says where a sample lies in its 16 bits. Kernels ignore the other bits
+// when they read, and clear them when they write.
+type Word struct{ Bits, Shift int }
+
+// WordReader raises a sample to the top of its word.
+type WordReader struct {
+	Up   uint64
+	Mask Splat
 }
 
-// MeanParams are a [Rescale] and the shifts of [MeanOfFour].
-type MeanParams struct {
-	Scale, Offset, Largest Splat
-	ToShift, FromShift     uint64
+func (w Word) reader() WordReader {
+	return WordReader{uint64(16 - w.Bits - w.Shift), splat(16, ones(w.Bits)<<(16-w.Bits))}
 }
 
-// ClampColours limits three float planes to between 0 and 1, with NaN as 0.
-var ClampColours = withoutParams(declare("clampColours", []int{32, 32, 32}, []int{32, 32, 32}, func(c *Call, _ *none) {
-	for plane, dst := range c.Operand[:3] {
-		for i := range len(c.Operand[0]) / 4 {
-			putFloat(dst, i, clamp(getFloat(c.Operand[3+plane], i), 0, 1))
-		}
-	}
-}))
+// raise takes four words at once. The mask removes what one shifts into the next.
+func (r *WordReader) raise(words uint64) uint64 { return words << (r.Up & 15) & uint64(r.Mask) }
 
-// MixColours adds three weighted float planes to an offset, and clamps the sum
-// as [ClampColours] does.
-func MixColours(weights [3]float64, offset float64) Op {
-	p := MixParams{Offset: splatFloat(float32(offset))}
-	for i, weight := range weights {
-		p.Weights[i] = splatFloat(float32(weight))
-	}
-	return mixColours.with(p)
+func (r *WordReader) read(words []byte, i int) uint16 {
+	return uint16(r.raise(uint64(get16(words, i))))
 }
 
-var mixColours = declare("mixColours", []int{32}, []int{32, 32, 32}, func(c *Call, p *MixParams) {
-	dst, a, b, d := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
-	offset, wa, wb, wd := p.Offset.float(), p.Weights[0].float(), p.Weights[1].float(), p.Weights[2].float()
-	for i := range len(c.Operand[0]) / 4 {
-		sum := offset + float32(getFloat(a, i)*wa) + float32(getFloat(b, i)*wb) + float32(getFloat(d, i)*wd)
-		putFloat(dst, i, clamp(sum, 0, 1))
-	}
-})
-
-// MeanOfTwo averages the bytes of two inputs. Halves round up.
+// MeanOfTwo averages the bytes of two inputs.
 var MeanOfTwo = withoutParams(declareBinary("meanOfTwo", 8, 8, 8, func(dst, top, bottom []byte, _ *none) {
 	for i := range len(dst) / 8 {
 		a, b := get64(top, i), get64(bottom, i)
@@ -50,34 +31,97 @@ var MeanOfTwo = withoutParams(declareBinary("meanOfTwo", 8, 8, 8, func(dst, top,
 	}
 }))
 
-// Rescale maps the mean of four samples to another depth, in fixed point.
-type Rescale struct{ scale, offset, largest int32 }
+// MeanOfFourBytes averages two neighbouring bytes in each of two inputs.
+var MeanOfFourBytes = withoutParams(declareBinary("meanOfFourBytes", 8, 16, 16, func(dst, top, bottom []byte, _ *none) {
+	for i := range dst {
+		dst[i] = byte((int(top[2*i]) + int(top[2*i+1]) + int(bottom[2*i]) + int(bottom[2*i+1]) + 2) >> 2)
+	}
+}))
+
+// ShiftParams are for [ShiftSamples].
+type ShiftParams struct {
+	From WordReader
+	Half Splat // of the last bit that is kept
+	To   WordReader
+}
+
+// ShiftSamples takes the mean of one or two inputs of words to another depth, by
+// a power of two, and saturates. It gives bytes if to has 8 bits. The mean of
+// 16-bit samples is rounded before its depth changes.
+func ShiftSamples(inputs int, to, from Word) Op {
+	p := ShiftParams{From: from.reader(), Half: splat(16, 1<<15>>to.Bits), To: to.reader()}
+	return shiftSamples[inputs-1][bit(to.Bits == 8)].with(p)
+}
+
+var shiftSamples = [2][2]declared[ShiftParams]{
+	{declare("shiftWords", []int{16}, []int{16}, shiftGo[uint16](1)), declare("shiftToBytes", []int{8}, []int{16}, shiftGo[uint8](1))},
+	{declare("meanOfWords", []int{16}, []int{16, 16}, shiftGo[uint16](2)), declare("meanToBytes", []int{8}, []int{16, 16}, shiftGo[uint8](2))},
+}
+
+func shiftGo[T uint8 | uint16](inputs int) func(*Call, *ShiftParams) {
+	return func(c *Call, p *ShiftParams) {
+		dst, top, bottom := c.Operand[0], c.Operand[1], c.Operand[inputs]
+		for i := range lanesIn[T](dst) {
+			mean := (uint32(p.From.read(top, i)) + uint32(p.From.read(bottom, i)) + 1) >> 1
+			put(dst, i, T(min(mean+uint32(uint16(p.Half)), 0xffff)&uint32(p.To.Mask)>>(p.To.Up&15)))
+		}
+	}
+}
+
+// WidenParams are for [WidenSamples].
+type WidenParams struct{ Shift uint64 }
+
+// WidenSamples makes a word of each byte, shifted up by at most 8 bits.
+func WidenSamples(shift int) Op { return widenSamples.with(WidenParams{uint64(shift)}) }
+
+var widenSamples = declareUnary("widenSamples", 16, 8, func(dst, src []byte, p *WidenParams) {
+	for i, sample := range src {
+		put16(dst, i, uint16(sample)<<(p.Shift&15))
+	}
+})
+
+// Rescale maps the mean of four samples to another depth. It works in float32,
+// which holds any sum, and its product with a power of two, exactly.
+type Rescale struct {
+	zero, largest int32
+	slope, offset float32
+}
 
 // NewRescale returns the map that takes the code from to the code to, has the
-// given slope, below 8, and gives codes of the given bits. Halves round up.
+// given slope, and gives codes of the given bits.
 func NewRescale(slope float64, to, from, bits int) Rescale {
-	scale := int32(math.Round(slope * (1 << 12)))
-	return Rescale{scale, int32(2*to+1)<<13 - 4*int32(from)*scale, 1<<bits - 1}
+	return Rescale{4 * int32(from), 1<<bits - 1, float32(slope / 4), float32(to) + 0.5}
 }
 
 // Mean returns the code for four samples with the given sum.
 func (r Rescale) Mean(sum int) int {
-	return int(min(max((int32(sum)*r.scale+r.offset)>>14, 0), r.largest))
+	return int(min(max(int32(float32(float32(int32(sum)-r.zero)*r.slope)+r.offset), 0), r.largest))
 }
 
-// MeanOfFour is [Rescale.Mean] of two neighbouring 16-bit lanes in each of two
-// inputs. Samples, of up to 14 bits, and results lie the given bits up their lanes.
-func MeanOfFour(r Rescale, toShift, fromShift int) Op {
+// MeanParams are a [Rescale] and the words of [MeanOfFour].
+type MeanParams struct {
+	FromShift, ToShift  uint64
+	Mask, Zero, Largest Splat
+	Slope, Offset       FloatSplat
+}
+
+// MeanOfFour is [Rescale.Mean] of two neighbouring words in each of two inputs.
+// Results lie toShift bits up their words.
+func MeanOfFour(r Rescale, toShift int, from Word) Op {
 	return meanOfFour.with(MeanParams{
-		Scale: splat(16, uint64(r.scale)), Offset: splat(32, uint64(r.offset)), Largest: splat(16, uint64(r.largest)),
-		ToShift: uint64(toShift), FromShift: uint64(fromShift),
+		FromShift: uint64(from.Shift), ToShift: uint64(toShift),
+		Mask: splat(16, ones(from.Bits)), Zero: splat(32, uint64(r.zero-4*signBit16)), Largest: splat(16, uint64(r.largest)),
+		Slope: splatFloat(r.slope), Offset: splatFloat(r.offset),
 	})
 }
 
+// signBit16 is taken off each word by vector code, which adds them as signed numbers.
+const signBit16 = 1 << 15
+
 var meanOfFour = declareBinary("meanOfFour", 16, 32, 32, func(dst, top, bottom []byte, p *MeanParams) {
-	r, down := Rescale{int32(int16(p.Scale)), int32(p.Offset), int32(uint16(p.Largest))}, p.FromShift&15
+	r := Rescale{int32(p.Zero) + 4*signBit16, int32(uint16(p.Largest)), p.Slope.float(), p.Offset.float()}
 	for i := range len(dst) / 2 {
-		sum := int(get16(top, 2*i)>>down) + int(get16(top, 2*i+1)>>down) + int(get16(bottom, 2*i)>>down) + int(get16(bottom, 2*i+1)>>down)
-		put16(dst, i, uint16(r.Mean(sum))<<p.ToShift)
+		a, b := get32(top, i)>>(p.FromShift&15)&uint32(p.Mask), get32(bottom, i)>>(p.FromShift&15)&uint32(p.Mask)
+		put16(dst, i, uint16(r.Mean(int(a&0xffff+a>>16+b&0xffff+b>>16)))<<p.ToShift)
 	}
 })

@@ -58,7 +58,24 @@ func Of[L ~uint8](l L) *Layout {
 }
 
 // IsGray reports whether there is only luma.
-func (a *Arrangement) IsGray() bool { return a.Components[U].Step == 0 }
+func (a *Arrangement) IsGray() bool { return !a.Has(U) }
+
+// Has reports whether there is a component.
+func (a *Arrangement) Has(component int) bool { return a.Components[component].Step != 0 }
+
+// Holds reports whether a plane has the samples of a component.
+func (a *Arrangement) Holds(plane, component int) bool {
+	return a.Has(component) && a.Components[component].Plane == plane
+}
+
+// PairsChroma reports whether U and V share a plane.
+func (a *Arrangement) PairsChroma() bool { return a.Holds(a.Components[U].Plane, V) }
+
+// HasGaps reports whether the planes of U and V have a byte after each sample, but for
+// the last of a row.
+func (a *Arrangement) HasGaps() bool {
+	return a.Planes == 3 && a.Components[U].Step > a.Components[Y].Step
+}
 
 // IsPacked reports whether one plane holds luma and chroma in turn.
 func (a *Arrangement) IsPacked() bool { return a.Planes == 1 && !a.IsGray() }

@@ -73,6 +73,9 @@ func checkCoding(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option, 
 		if err := frame.checkWritable(f); err != nil {
 			return err
 		}
+		if f.Matrix == 0 {
+			return errNoMatrix
+		}
 		planes, pixels = &w.Dst, &w.Src[0]
 	}
 	frame.place(w, planes, f)

@@ -26,7 +26,7 @@ func (l Layout) checkNotCoded(width, height, pitch, size, length int) error {
 		}
 		for _, down := range heightAlignments {
 			coded := image.Pt(codedWidth, roundUp(height, down))
-			if l.row().IsPacked() && coded.X == width {
+			if l.row().Planes == 1 && coded.X == width {
 				break // rows below a lone plane move nothing
 			}
 			if most, least, err := l.FrameSize(coded.X, coded.Y, pitch); err == nil && (length == most || length == least) {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestWrapRefusesAFrameOfTheCodedSize(t *testing.T) {
-	memory := make([]byte, 8<<20)
+	memory := make([]byte, 16<<20)
 	for _, c := range []struct {
 		shown, coded image.Point
 		pitch        int
@@ -23,10 +23,8 @@ func TestWrapRefusesAFrameOfTheCodedSize(t *testing.T) {
 		{image.Pt(427, 241), image.Pt(432, 256), 0}, {image.Pt(1366, 768), image.Pt(1536, 768), 0},
 	} {
 		for l := range yuv.Layouts() {
-			pitch, packed := c.pitch, l == yuv.YUYV || l == yuv.UYVY
-			if packed || l == yuv.P010 {
-				pitch *= 2
-			}
+			pair := stated(t, l, 2, 1, 0, 0)
+			pitch, packed := c.pitch*pair.Planes[0].Pitch/2, pair.Planes[1].Pix == nil
 			size, least, err := l.FrameSize(c.coded.X, c.coded.Y, pitch)
 			require.NoError(t, err)
 			for _, length := range []int{size, least} {

@@ -23,7 +23,7 @@ type coder struct {
 // pass is a plan, and how it takes the frame.
 type pass struct {
 	plan   *engine.Plan
-	single bool // see request
+	edge   bool // see request
 	stride int  // rows of pixels in one of its rows
 }
 
@@ -32,12 +32,12 @@ func newCoder(c coding) *coder {
 	if c.encodes {
 		planner, rows = (*request).planEncoding, 1<<c.ShiftY
 	}
-	newPass := func(single bool, rows int) pass {
+	newPass := func(edge bool, rows int) pass {
 		r := c.request
-		r.single, r.rows = single, rows
-		return pass{r.plan(planner), single, rows}
+		r.edge, r.rows = edge, rows
+		return pass{r.plan(planner), edge, rows}
 	}
-	routine := &coder{coding: c, edge: newPass(true, rows), body: newPass(c.ShiftX == 0, rows)}
+	routine := &coder{coding: c, edge: newPass(true, rows), body: newPass(false, rows)}
 	if !c.encodes && c.ShiftX > 0 && c.ShiftY > 0 && c.Depth.Bits == 8 && c.decodesToBytes() {
 		routine.twoRows = newPass(false, 2)
 	}
@@ -54,12 +54,20 @@ func (c *coder) Bits() (dst, src int) {
 }
 
 func (c *coder) Run(w *engine.Work, piece engine.Piece) int {
-	unit := 1 << c.ShiftX
+	for _, part := range c.parts(span{piece.Y, piece.Height}, c.phase.Y) {
+		if part.rows.count > 0 {
+			c.runPart(w, span{piece.X, piece.Width}, part)
+		}
+	}
+	return piece.Width
+}
+
+func (c *coder) runPart(w *engine.Work, columns span, part part) {
+	unit, rows := 1<<c.ShiftX, part.rows
 	if c.ShiftX == 2 {
 		unit = kernel.GroupSize // a plan reads chroma of 2 bits a pixel in whole groups
 	}
-	columns, rows := span{piece.X, piece.Width}, span{piece.Y, piece.Height}
-	before, body, after := columns.divide(c.phase.X, c.ShiftX, unit)
+	before, body, after := columns.divideLeaving(part.reserved, c.phase.X, c.ShiftX, unit)
 	// An image that is streamed goes by single rows, which can then start anywhere.
 	if streamed := w.Stream && c.tier.Streams(); c.twoRows.plan != nil && rows.count > 1 && !streamed {
 		c.runPass(w, &c.twoRows, body, rows)
@@ -74,7 +82,6 @@ func (c *coder) Run(w *engine.Work, piece engine.Piece) int {
 	if c.encodes {
 		samples{&c.siting, &w.Dst}.repeatLastLuma(columns, rows)
 	}
-	return piece.Width
 }
 
 // runPass gives a row that has its chroma to itself as both rows of a plan that
@@ -92,10 +99,10 @@ func (c *coder) runPass(w *engine.Work, p *pass, columns, rows span) {
 		part := engine.Work{Stream: w.Stream && columns.count > 1}
 		for i, y := range []int{b.top, b.bottom}[:p.stride] {
 			part.Dst[i] = engine.Plane{Bytes: image.Bytes, Start: image.Offset(x, y, 0, c.imageBits()), Pitch: p.stride * image.Pitch}
-			part.Src[i] = frame.operand(luma, x, y, p.stride, p.single)
+			part.Src[i] = frame.operand(luma, x, y, p.stride, p.edge)
 		}
-		part.Src[p.stride] = frame.operand(chromaU, x, b.top, p.stride, p.single)
-		part.Src[p.stride+1] = frame.operand(chromaV, x, b.top, p.stride, p.single)
+		part.Src[p.stride] = frame.operand(chromaU, x, b.top, p.stride, p.edge)
+		part.Src[p.stride+1] = frame.operand(chromaV, x, b.top, p.stride, p.edge)
 		if c.encodes {
 			part.Dst, part.Src = part.Src, part.Dst
 		}

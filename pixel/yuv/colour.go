@@ -37,15 +37,18 @@ const (
 // String returns "limited" or "full".
 func (r Range) String() string { return words.Enum(r, "Range", unstated, "limited", "full") }
 
+// checkStated refuses a frame that lacks what reading it needs. Gray needs no matrix.
 func (f *Frame) checkStated() error {
-	switch {
-	case f.Matrix == 0:
-		return errors.New("the frame's Matrix is not stated: set BT601, BT709 or BT2020, as its source or its reader says")
-	case f.Range == 0:
+	if d := f.Layout.row(); f.Matrix == 0 && (d == nil || !d.IsGray()) {
+		return errNoMatrix
+	}
+	if f.Range == 0 {
 		return errors.New("the frame's Range is not stated: set Limited or Full, as its source or its reader says")
 	}
 	return nil
 }
+
+var errNoMatrix = errors.New("the frame's Matrix is not stated: set BT601, BT709 or BT2020, as its source or its reader says")
 
 // levels place luma from 0 to 1, and chroma from −½ to ½, among the codes.
 type levels struct {

@@ -1,114 +1,210 @@
 package yuv
 
 import (
+	"math"
+	"slices"
+
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// A plan between layouts makes one plane, and its element is two pixels.
-
-// group is the components that come from one plane of the source: one, given
-// twice, or both chroma in the destination's order.
-type group [2]int
-
-// groups lists what the plane is made of, in its order, with luma first.
-func (r *request) groups(plane int) (groups [3]group, count int) {
-	to, from := r.layout.row(), r.from.row()
-	order := to.ChromaOrder()
-	for _, c := range [...]int{luma, order[0], order[1]} {
-		switch {
-		case to.Components[c].Plane != plane:
-		case c == order[1] && to.Planes < 3 && from.Planes < 3:
-			groups[count-1][1] = c
-		default:
-			groups[count] = group{c, c}
-			count++
-		}
-	}
-	return groups, count
+// sweep is a plan between two layouts, and where its operands lie. Its element is
+// two pixels. Components that share a plane on either side go in one sweep, so
+// each plane is gone through once.
+type sweep struct {
+	plan     *engine.Plan
+	dst, src []planeRow
 }
 
-// samplesPerPair returns how many samples of a component two pixels have.
-func samplesPerPair(d *description, component int) int {
-	if component == luma {
-		return 2
-	}
-	return 2 >> d.ShiftX
-}
+// planeRow is the plane that holds a component, in the upper (0) or lower (1) of two rows.
+type planeRow struct{ component, row int }
 
-func (r *request) planConversion(p *engine.Plan) {
-	to, from := r.layout.row(), r.from.row()
-	groups, count := r.groups(int(r.plane))
-	var top, bottom, out [3]engine.Buffer
-	source := func(g group) engine.Buffer {
-		return p.Source(8 * samplesPerPair(from, g[0]) * from.Components[g[0]].Step)
-	}
-	for i, g := range groups[:count] {
-		top[i] = source(g)
-	}
-	for i, g := range groups[:count] {
-		bottom[i] = top[i]
-		if r.rows == 2 {
-			bottom[i] = source(g)
-		}
-		out[i] = r.resample(p, g, top[i], bottom[i])
-	}
-	if last := count - 1; last > 0 && groups[last-1][0] != luma {
-		out[last-1] = p.Merge(8*to.SampleSize(), out[last-1], out[last])
-	}
-	if to.IsPacked() {
-		out[0] = pack(p, to, out[0], out[1])
-	}
-	p.Finish(out[0])
-}
-
-// resample returns the destination's samples of a group, side by side.
-func (r *request) resample(p *engine.Plan, g group, top, bottom engine.Buffer) engine.Buffer {
-	to, from := r.layout.row(), r.from.row()
-	made, given := samplesPerPair(to, g[0]), samplesPerPair(from, g[0])
-	if g[0] != g[1] {
-		made = 2
-	}
-	// moves has the left sample behind each that is made, at the destination's
-	// size. taps has the left and the right, as words.
-	var moves, taps, lowBytes kernel.ByteMap
-	take := func(m *kernel.ByteMap, offset, size int) {
-		m.Fill(0, max(size-from.SampleSize(), 0))
-		m.Take(offset, from.SampleSize())
-	}
-	for i := range made {
-		c := from.Components[g[i]]
-		left := c.Offset + i%given*c.Step
-		right := left
-		if given > made {
-			right += c.Step
-		}
-		take(&moves, left, to.SampleSize())
-		take(&taps, left, 2)
-		take(&taps, right, 2)
-		lowBytes.Take(2*i, 1)
-	}
+// sweptTogether lists the components of each sweep.
+func (c *conversion) sweptTogether() [][]int {
 	switch {
-	case given > made:
-	case top == bottom && (to.Bits == from.Bits || to.Bits > from.Bits && r.levels != Full):
-		return p.Shuffle(top, moves)
-	case to.Bits == 8 && from.Bits == 8:
-		return p.Apply(kernel.MeanOfTwo(), p.Shuffle(top, moves), p.Shuffle(bottom, moves))
+	case c.dst.IsGray():
+		return [][]int{{luma}}
+	case c.dst.IsPacked() || c.src.IsPacked():
+		return [][]int{{luma, chromaU, chromaV}}
+	case c.dst.PairsChroma() || c.src.PairsChroma():
+		return [][]int{{luma}, {chromaU, chromaV}}
 	}
-	upper := p.Shuffle(top, taps)
-	lower := upper
-	if bottom != top {
-		lower = p.Shuffle(bottom, taps)
-	}
-	words := p.Apply(kernel.MeanOfFour(r.levels.rescale(g[0], to.Bits, from.Bits), to.Shift, 16-from.Bits), upper, lower)
-	if to.Bits == 8 {
-		return p.Shuffle(words, lowBytes)
-	}
-	return words
+	return [][]int{{luma}, {chromaU}, {chromaV}}
 }
 
-// rescale returns the map of a component between two depths.
-func (r Range) rescale(component, toBits, fromBits int) kernel.Rescale {
-	to, from := r.levels(toBits), r.levels(fromBits)
-	return kernel.NewRescale(to.span[component]/from.span[component], int(to.zero[component]), int(from.zero[component]), toBits)
+// sweepPlanner builds a sweep that takes one row of the source, or two that make
+// one row of chroma.
+type sweepPlanner struct {
+	*conversion
+	arranger
+	sweep sweep
+	rows  int
+}
+
+func (c *conversion) planSweep(components []int, rows int) sweep {
+	p := sweepPlanner{conversion: c, arranger: arranger{Plan: &engine.Plan{Tier: c.tier}, components: components}, rows: rows}
+	p.addSources()
+	for _, group := range p.groups() {
+		p.convert(group)
+	}
+	var out []engine.Buffer
+	for plane := range c.dst.Planes {
+		component, ok := p.firstIn(c.dst.description, plane)
+		for row := 0; ok && row < p.rowsMade(component); row++ {
+			want := samplesIn(c.dst.description, plane, row)
+			for i, s := range want {
+				want[i].index, want[i].converted = s.index%p.distinct(s.component), !p.onlyMoves(s.component)
+			}
+			out, p.sweep.dst = append(out, p.arrange(want)), append(p.sweep.dst, planeRow{component, row})
+		}
+	}
+	p.Finish(out...)
+	p.sweep.plan = p.Plan
+	return p.sweep
+}
+
+// firstIn returns the first of the sweep's components that a plane holds.
+func (p *sweepPlanner) firstIn(d *description, plane int) (component int, ok bool) {
+	for _, component := range p.components {
+		if d.Holds(plane, component) {
+			return component, true
+		}
+	}
+	return 0, false
+}
+
+// addSources gives a sweep of chroma from gray the luma, since a plan needs a source.
+func (p *sweepPlanner) addSources() {
+	for plane := range p.src.Planes {
+		component, ok := p.firstIn(p.src.description, plane)
+		for row := 0; (ok || p.src.IsGray()) && row < p.rows; row++ {
+			held := samplesIn(p.src.description, plane, row)
+			p.label(p.Source(8*p.src.SampleSize()*len(held)), held)
+			p.sweep.src = append(p.sweep.src, planeRow{component, row})
+		}
+	}
+}
+
+// groups lists the components that are converted side by side, as the source has them.
+func (p *sweepPlanner) groups() (groups [][]int) {
+	order := p.src.ChromaOrder()
+	for _, component := range [...]int{luma, order[0], order[1]} {
+		switch {
+		case !slices.Contains(p.components, component) || p.onlyMoves(component):
+		case component == order[1] && p.src.PairsChroma():
+			groups[len(groups)-1] = order[:]
+		default:
+			groups = append(groups, []int{component})
+		}
+	}
+	return groups
+}
+
+// rowsMade returns how many rows of a component the sweep writes.
+func (p *sweepPlanner) rowsMade(component int) int {
+	if component == luma {
+		return p.rows
+	}
+	return 1
+}
+
+// distinct returns how many samples of a component two pixels get, repeats aside.
+func (p *sweepPlanner) distinct(component int) int {
+	return min(samplesPerPair(p.dst.description, component), samplesPerPair(p.src.description, component))
+}
+
+// averaged returns how many of the source's samples, across and down, make one.
+func (p *sweepPlanner) averaged(component int) (across, down int) {
+	return samplesPerPair(p.src.description, component) / p.distinct(component), p.rows / p.rowsMade(component)
+}
+
+func (p *sweepPlanner) onlyMoves(component int) bool {
+	across, down := p.averaged(component)
+	return across*down == 1 && p.dst.Depth == p.src.Depth && p.src.Has(component)
+}
+
+// convert makes the destination's samples of a group.
+func (p *sweepPlanner) convert(group []int) {
+	for row := range p.rowsMade(group[0]) {
+		var made []sample
+		for i := range p.distinct(group[0]) {
+			for _, component := range group {
+				made = append(made, sample{component, i, row, true})
+			}
+		}
+		p.label(p.resample(made), made)
+	}
+}
+
+// resample returns the given samples, by the quickest kernel that is exact.
+func (p *sweepPlanner) resample(made []sample) engine.Buffer {
+	component, to, from := made[0].component, kernel.Word(p.dst.Depth), kernel.Word(p.src.Depth)
+	across, down := p.averaged(component)
+	shifts := to.Bits == from.Bits || p.levels != Full // the depth changes by a power of two
+	switch {
+	case !p.src.Has(component):
+		var m kernel.ByteMap
+		for range made {
+			m.Fill(uint64(neutral(p.dst.description)), p.dst.SampleSize())
+		}
+		return p.Shuffle(p.known[0].buffer, m)
+	case from.Bits == 8 && to.Bits == 8 && across == 1:
+		return p.Apply(kernel.MeanOfTwo(), p.taps(made, 1, 2)...)
+	case from.Bits == 8 && to.Bits == 8:
+		return p.Apply(kernel.MeanOfFourBytes(), p.taps(made, 2, 2)...)
+	case from.Bits == 8 && shifts && across*down == 1:
+		return p.Apply(kernel.WidenSamples(to.Bits+to.Shift-8), p.taps(made, 1, 1)...)
+	case from.Bits > 8 && shifts && across == 1 && (down == 1 || from.Bits < 16 || to.Bits == 16):
+		return p.Apply(kernel.ShiftSamples(down, to, from), p.taps(made, 1, down)...)
+	}
+	return p.meanOfFour(made)
+}
+
+// meanOfFour serves any depths, range and subsampling.
+func (p *sweepPlanner) meanOfFour(made []sample) engine.Buffer {
+	taps := p.taps(made, 2, 2)
+	if p.src.Bits == 8 {
+		taps = onBoth(taps, func(b engine.Buffer) engine.Buffer { return p.Apply(kernel.WidenSamples(0), b) })
+	}
+	words := p.Apply(kernel.MeanOfFour(p.rescale(made[0].component), p.dst.Shift, kernel.Word(p.src.Depth)), taps...)
+	return p.ResizeLanes(words, p.dst.SampleSize(), 2)
+}
+
+// onBoth applies a step to two buffers, but only once if they are the same.
+func onBoth(in []engine.Buffer, step func(engine.Buffer) engine.Buffer) []engine.Buffer {
+	out := slices.Repeat([]engine.Buffer{step(in[0])}, 2)
+	if in[1] != in[0] {
+		out[1] = step(in[1])
+	}
+	return out
+}
+
+// taps returns a kernel's inputs: a buffer for each of some rows, with some columns
+// of the source's samples for each that is made. Where fewer are averaged, they repeat.
+func (p *sweepPlanner) taps(made []sample, columns, rows int) (in []engine.Buffer) {
+	across, down := p.averaged(made[0].component)
+	for row := range down {
+		var want []sample
+		for _, s := range made {
+			for column := range columns {
+				want = append(want, sample{component: s.component, index: s.index + column%across, row: s.row + row})
+			}
+		}
+		in = append(in, p.arrange(want))
+	}
+	return slices.Repeat(in, rows/down)
+}
+
+// neutral returns the stored chroma of a gray pixel.
+func neutral(d *description) int { return 1 << (d.Bits - 1 + d.Shift) }
+
+// rescale returns the map of a component between the two depths.
+func (c *conversion) rescale(component int) kernel.Rescale {
+	to, from := c.levels.levels(c.dst.Bits), c.levels.levels(c.src.Bits)
+	slope := to.span[component] / from.span[component]
+	if min(c.dst.Bits, c.src.Bits) == 8 && max(c.dst.Bits, c.src.Bits) == 10 {
+		const unit = 1 << 12 // between these depths, results are defined by a slope in fixed point
+		slope = math.Round(slope*unit) / unit
+	}
+	return kernel.NewRescale(slope, int(to.zero[component]), int(from.zero[component]), c.dst.Bits)
 }

@@ -28,20 +28,46 @@ func (r *request) planDecoding(p *engine.Plan) {
 		r.planBytes(p)
 		return
 	}
-	in, levels := r.decodeFloats(p), r.levels.levels(r.layout.row().Bits)
-	rgb := make([]engine.Buffer, 3)
-	for i, weights := range r.matrix.toRGB() {
-		var offset float64
-		for c := range weights {
-			offset -= weights[c] * levels.zero[c] / levels.span[c]
-			weights[c] *= levels.largest / levels.span[c]
-		}
-		rgb[i] = p.Apply(kernel.MixColours(weights, offset), in[:]...)
+	in, d := r.addInputs(p), r.layout.row()
+	weights, offsets := r.floatMatrix()
+	if blueFirst, ok := tenBitFormats[pixel.Format(r.format)]; ok && !r.curve {
+		sampling, words := in.words(p)
+		p.Finish(p.Apply(kernel.DecodeToTens(sampling, weights, offsets, kernel.Word(d.Depth), blueFirst), words...))
+		return
+	}
+	floats, rgb := in.floats(p), make([]engine.Buffer, 3)
+	for i := range rgb {
+		rgb[i] = p.Apply(kernel.MixColours(weights[i], offsets[i]), floats...)
 	}
 	if r.frameIsSRGB() {
 		rgb = pixelplan.ThroughCurve(p, kernel.CurveToLinear(), rgb)
 	}
 	p.Finish(pixelplan.Encode(p, r.format, r.curve, rgb...))
+}
+
+// tenBitFormats have a kernel of their own. The value says whether blue comes first.
+var tenBitFormats = map[pixel.Format]bool{
+	pixel.R10G10B10A2Unorm: false, pixel.R10G10B10X2Unorm: false, pixel.B10G10R10A2Unorm: true, pixel.B10G10R10X2Unorm: true,
+}
+
+// toRGB returns the weights of Y, U and V in each of R, G and B.
+func (r *request) toRGB() [3][3]float64 {
+	if r.layout.row().IsGray() {
+		return [3][3]float64{{luma: 1}, {luma: 1}, {luma: 1}}
+	}
+	return r.matrix.toRGB()
+}
+
+// floatMatrix returns what makes R, G and B of codes that are divided by the largest.
+func (r *request) floatMatrix() (weights [3][3]float64, offsets [3]float64) {
+	weights, levels := r.toRGB(), r.levels.levels(r.layout.row().Bits)
+	for i := range weights {
+		for c := range weights[i] {
+			offsets[i] -= weights[i][c] * levels.zero[c] / levels.span[c]
+			weights[i][c] *= levels.largest / levels.span[c]
+		}
+	}
+	return weights, offsets
 }
 
 // decodesToBytes reports whether colours rounded to 8 bits are exact enough.
@@ -74,91 +100,33 @@ func (r *request) planBytes(p *engine.Plan) {
 // decodeBytes returns rows of pixels that start with the colour of chroma a.
 func (r *request) decodeBytes(p *engine.Plan, a, b int) []engine.Buffer {
 	d := r.layout.row()
-	weights, levels, unit := r.matrix.toRGB(), r.levels.levels(d.Bits), float64(int(1)<<(d.Bits-8))
+	weights, levels, unit := r.toRGB(), r.levels.levels(d.Bits), float64(int(1)<<(d.Bits-8))
 	scale := 255 * unit / levels.span[a]
 	m := kernel.ColourMatrix{
 		Luma: 255 * unit / levels.span[luma], Black: levels.zero[luma] / unit,
 		First: scale * weights[colourOf[a]][a], MiddleA: scale * weights[1][a], MiddleB: scale * weights[1][b], Last: scale * weights[colourOf[b]][b],
 	}
+	if d.Bits > 8 {
+		sampling, words := r.addInputs(p).words(p)
+		return p.ApplyAll(kernel.DecodeYUVWords(sampling, m, kernel.Word(d.Depth)), words...)
+	}
 	op := func(s kernel.Sampling) kernel.Op {
 		return kernel.DecodeYUV(s+kernel.Sampling(r.rows-1), m, d.ChromaOrder()[0] != a, d.ChromaFirst())
+	}
+	if d.IsPacked() && !r.edge {
+		return p.ApplyAll(op(kernel.Packed), p.Source(16))
 	}
 	var upper []engine.Buffer // the luma of the first of two rows
 	if r.rows == 2 {
 		upper = append(upper, p.Source(8))
 	}
-	switch {
-	case r.single && d.Bits > 8: // a pixel is decoded twice
-		planes := r.planarSources(p)
-		return p.ApplyAll(op(kernel.Words), p.Merge(16, planes[luma], planes[luma]), p.Merge(16, planes[chromaU], planes[chromaV]))
-	case d.Bits > 8:
-		return p.ApplyAll(op(kernel.Words), p.Source(16), p.Source(16))
-	case r.single || d.Planes == 3:
-		planes, sampling := r.planarSources(p), kernel.Planar
-		if r.single {
-			sampling = kernel.FullChroma
-		}
-		return p.ApplyAll(op(sampling), append(upper, planes[luma], planes[a], planes[b])...)
-	case d.IsPacked():
-		return p.ApplyAll(op(kernel.Packed), p.Source(16))
-	default:
-		return p.ApplyAll(op(kernel.SemiPlanar), append(upper, p.Source(8), p.Source(8))...)
+	in := r.addInputs(p)
+	if in.paired {
+		return p.ApplyAll(op(kernel.SemiPlanar), append(upper, in.buffers[luma], in.buffers[chromaU])...)
 	}
-}
-
-// planarSources adds a source for each component. Unless the request is single,
-// the chroma that it returns has a sample for every two pixels.
-func (r *request) planarSources(p *engine.Plan) (in [3]engine.Buffer) {
-	d := r.layout.row()
-	for c := range in {
-		if r.single || c == luma {
-			in[c] = p.Source(8 * d.SampleSize())
-			continue
-		}
-		in[c] = p.Source(8 >> d.ShiftX)
-		if d.ShiftX == 2 {
-			in[c] = p.Merge(8, in[c], in[c])
-		}
+	sampling := kernel.Planar
+	if r.fullChroma() {
+		sampling = kernel.FullChroma
 	}
-	return in
-}
-
-// decodeFloats returns each component of each pixel over the largest code.
-func (r *request) decodeFloats(p *engine.Plan) (in [3]engine.Buffer) {
-	d := r.layout.row()
-	order := d.ChromaOrder()
-	switch {
-	case r.single || d.Planes == 3:
-		in = r.planarSources(p)
-	case d.Bits > 8:
-		in[luma], in[chromaU] = p.Source(16), p.Source(16)
-		in[chromaV] = in[chromaU]
-	default:
-		var pairs engine.Buffer
-		if !d.IsPacked() {
-			in[luma], pairs = p.Source(8), p.Source(8)
-		} else {
-			halves, y := p.Split(p.Source(16), 2, 8), d.Components[luma].Offset
-			in[luma], pairs = halves[y], halves[1-y]
-		}
-		chroma := p.Split(pairs, 2, 8)
-		in[order[0]], in[order[1]] = chroma[0], chroma[1]
-	}
-	for c := range in {
-		shared := c != luma && !r.single
-		field := kernel.Field{Shift: d.Shift, Integer: kernel.Integer{Bits: d.Bits}}
-		switch {
-		case d.Bits == 8:
-			in[c] = p.Apply(kernel.UnormToFloat(kernel.Float, 8), in[c])
-		case shared: // a pair of chroma is one word
-			field.Shift += 8 * d.Components[c].Offset
-			in[c] = p.Apply(kernel.FieldToFloat(field, true), in[c])
-		default:
-			in[c] = p.Apply(kernel.FieldToFloat(field, true), p.Resize(in[c], 4))
-		}
-		if shared {
-			in[c] = p.Merge(32, in[c], in[c])
-		}
-	}
-	return in
+	return p.ApplyAll(op(sampling), append(upper, in.buffers[luma], in.buffers[a], in.buffers[b])...)
 }

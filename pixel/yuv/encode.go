@@ -1,6 +1,8 @@
 package yuv
 
 import (
+	"slices"
+
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -27,15 +29,15 @@ func Encode(dst Frame, src pixel.Image, opts ...pixel.Option) error {
 type encoding struct {
 	*request
 	*description
-	order    [2]int // of the chroma in pairs
+	order    [2]int // of the chroma
 	in, luma []engine.Buffer
-	pairs    engine.Buffer
+	chroma   []engine.Buffer // a buffer for each, or one with both in turn
 }
 
 func (r *request) planEncoding(p *engine.Plan) {
 	d, from := r.layout.row(), r.format.Layout()
 	e := encoding{request: r, description: d, order: d.ChromaOrder()}
-	planar := r.single || d.Planes == 3 // U and V are outputs of their own
+	planar := r.edge || !d.PairsChroma() // U and V are outputs of their own
 	if planar {
 		e.order = [2]int{chromaU, chromaV}
 	}
@@ -43,35 +45,32 @@ func (r *request) planEncoding(p *engine.Plan) {
 		e.in = append(e.in, p.Source(8*from.Size))
 	}
 	switch fixedPoint := d.Bits == 8 && !r.curve && pixelplan.HoldsBytes(r.format); {
-	case fixedPoint && d.IsPacked() && !r.single:
+	case fixedPoint && d.IsPacked() && !r.edge:
 		m := e.widen(p)
 		p.Finish(p.Apply(kernel.EncodePackedYUV(m, d.ChromaFirst()), e.in...))
 		return
-	case fixedPoint && d.Planes == 3 && e.rows == 2 && !r.single:
-		m := e.widen(p)
-		p.Finish(p.ApplyAll(kernel.EncodePlanarYUV(m), e.in...)...)
-		return
 	case fixedPoint:
-		e.fromBytes(p)
+		e.fromBytes(p, planar)
 	default:
 		e.fromFloats(p)
 	}
+	bits := 8 * d.SampleSize()
 	switch {
-	case planar:
-		p.Finish(append(e.luma, p.Split(e.pairs, 2, 8*d.SampleSize())...)...)
-	case d.IsPacked():
-		p.Finish(pack(p, d, e.luma[0], e.pairs))
-	default:
-		p.Finish(append(e.luma, e.pairs)...)
+	case d.IsGray():
+		e.chroma = nil
+	case planar && len(e.chroma) == 1:
+		e.chroma = p.Split(e.chroma[0], 2, bits)
+	case !planar:
+		e.chroma = []engine.Buffer{p.Merge(bits, e.chroma...)}
 	}
-}
-
-// pack interleaves luma and pairs of chroma as a packed layout does.
-func pack(p *engine.Plan, d *description, luma, pairs engine.Buffer) engine.Buffer {
-	if d.ChromaFirst() {
-		return p.Merge(8, pairs, luma)
+	out := append(e.luma, e.chroma...)
+	if d.IsPacked() && !r.edge {
+		if d.ChromaFirst() {
+			slices.Reverse(out)
+		}
+		out = []engine.Buffer{p.Merge(bits, out...)}
 	}
-	return p.Merge(8, luma, pairs)
+	p.Finish(out...)
 }
 
 // widen gives the inputs four bytes a pixel, and returns the weights of those.
@@ -95,56 +94,103 @@ func (e *encoding) widen(p *engine.Plan) (m kernel.SampleMatrix) {
 	return m
 }
 
-// fromBytes doubles a single pixel, since the kernel averages two.
-func (e *encoding) fromBytes(p *engine.Plan) {
+func (e *encoding) fromBytes(p *engine.Plan, planar bool) {
 	m := e.widen(p)
-	for i := 0; i < e.rows && e.single; i++ {
-		e.in[i] = p.Merge(32, e.in[i], e.in[i])
+	op := kernel.EncodeYUV(e.rows, m)
+	switch {
+	case e.IsGray():
+	case e.fullChroma() && e.rows == 1:
+		op = kernel.EncodeFullChroma(m)
+	case e.edge: // a pixel is doubled, since the kernel averages two
+		for i := range e.rows {
+			e.in[i] = p.Merge(32, e.in[i], e.in[i])
+		}
+	case planar && e.rows == 2:
+		op = kernel.EncodePlanarYUV(m)
 	}
-	out := p.ApplyAll(kernel.EncodeYUV(e.rows, m), e.in...)
+	out := p.ApplyAll(op, e.in...)
 	for _, row := range out[:e.rows] {
 		e.luma = append(e.luma, p.Resize(row, 1))
 	}
-	e.pairs = out[e.rows]
+	e.chroma = out[e.rows:]
 }
 
-// fromFloats keeps the chroma of each pixel in 14 bits until it is averaged.
 func (e *encoding) fromFloats(p *engine.Plan) {
-	const (
-		kept    = 14
-		dropped = 16 - kept
-		// The mean of the dropped bits, which are added so that they round.
-		rounding = (1<<dropped - 1) / 2.0 / 65535
-	)
-	var chroma [2][2]engine.Buffer
-	for row := range e.rows {
-		rgb := pixelplan.Decode(p, e.in[row], e.format, e.curve)[:3]
+	var rows [][]engine.Buffer
+	for _, in := range e.in {
+		rgb := pixelplan.Decode(p, in, e.format, e.curve)[:3]
 		if e.frameIsSRGB() {
 			rgb = pixelplan.ThroughCurve(p, kernel.LinearToCurve(), rgb)
 		}
 		if e.format.Layout().Kind != pixelfmt.Unorm {
 			rgb = p.ApplyAll(kernel.ClampColours(), rgb...)
 		}
-		y := e.mix(p, luma, rgb, int(1)<<e.Bits-1, 1, 0)
-		if e.Bits == 8 {
-			e.luma = append(e.luma, p.Apply(kernel.FloatToUnorm(8, kernel.Float), y))
+		rows, e.luma = append(rows, rgb), append(e.luma, e.toSamples(p, e.mix(p, luma, rgb, e.Largest(), 1, 0)))
+	}
+	for _, c := range e.order {
+		if e.Bits <= 10 {
+			e.chroma = append(e.chroma, e.meanOfWords(p, c, rows))
 		} else {
-			place := kernel.Place{Field: kernel.Field{Shift: e.Shift, Integer: kernel.Integer{Bits: e.Bits}}}
-			e.luma = append(e.luma, p.Resize(p.Apply(kernel.FloatToField(place, true), y, y), 2))
-		}
-		for i, c := range e.order {
-			words := p.Apply(kernel.FloatToUnorm(16, kernel.Float), e.mix(p, c, rgb, 65535, 1<<(16-e.Bits), rounding))
-			if e.single {
-				words = p.Merge(16, words, words)
-			}
-			chroma[i][row] = words
+			e.chroma = append(e.chroma, e.meanOfFloats(p, c, rows))
 		}
 	}
-	mean := kernel.MeanOfFour(kernel.NewRescale(1/float64(int(1)<<(kept-e.Bits)), 0, 0, e.Bits), e.Shift, dropped)
-	e.pairs = p.Merge(16, p.Apply(mean, chroma[0][0], chroma[0][e.rows-1]), p.Apply(mean, chroma[1][0], chroma[1][e.rows-1]))
+}
+
+// toSamples rounds codes that are divided by the largest.
+func (e *encoding) toSamples(p *engine.Plan, floats engine.Buffer) engine.Buffer {
 	if e.Bits == 8 {
-		e.pairs = p.Split(e.pairs, 2, 8)[0]
+		return p.Apply(kernel.FloatToUnorm(8, kernel.Float), floats)
 	}
+	place := kernel.Place{Field: kernel.Field{Shift: e.Shift, Integer: kernel.Integer{Bits: e.Bits}}}
+	return lowHalves(p, p.Apply(kernel.FloatToField(place, true), floats, floats), 16)
+}
+
+// lowHalves keeps the lower half of each lane, even where pixels share a lane.
+func lowHalves(p *engine.Plan, lanes engine.Buffer, halfBits int) engine.Buffer {
+	if p.BitsOf(lanes) < 2*halfBits {
+		return p.Split(lanes, 2, halfBits)[0]
+	}
+	return p.Resize(lanes, halfBits/8)
+}
+
+// meanOfWords keeps the chroma of each pixel in 14 bits until it is averaged.
+func (e *encoding) meanOfWords(p *engine.Plan, component int, rows [][]engine.Buffer) engine.Buffer {
+	const (
+		kept    = 14
+		dropped = 16 - kept
+		// The mean of the dropped bits, which are added so that they round.
+		rounding = (1<<dropped - 1) / 2.0 / 65535
+	)
+	words := make([]engine.Buffer, len(rows))
+	for i, rgb := range rows {
+		words[i] = p.Apply(kernel.FloatToUnorm(16, kernel.Float), e.mix(p, component, rgb, 65535, 1<<(16-e.Bits), rounding))
+		if e.fullChroma() {
+			words[i] = p.Merge(16, words[i], words[i])
+		}
+	}
+	rescale := kernel.NewRescale(1/float64(int(1)<<(kept-e.Bits)), 0, 0, e.Bits)
+	mean := p.Apply(kernel.MeanOfFour(rescale, e.Shift, kernel.Word{Bits: kept, Shift: dropped}), words[0], words[len(rows)-1])
+	if e.Bits == 8 {
+		return lowHalves(p, mean, 8)
+	}
+	return mean
+}
+
+// meanOfFloats is for samples so deep that words would not be exact enough. It adds
+// halves of chroma, which lie far from where mixing clamps.
+func (e *encoding) meanOfFloats(p *engine.Plan, component int, rows [][]engine.Buffer) engine.Buffer {
+	add := func(weight float64, a, b engine.Buffer) engine.Buffer {
+		return p.Apply(kernel.MixColours([3]float64{weight, weight}, 0), a, b, a)
+	}
+	halves := e.mix(p, component, rows[0], 2*e.Largest(), 1, 0)
+	if len(rows) == 2 {
+		halves = add(0.5, halves, e.mix(p, component, rows[1], 2*e.Largest(), 1, 0))
+	}
+	columns := []engine.Buffer{halves, halves}
+	if !e.fullChroma() {
+		columns = p.Split(halves, 2, 32)
+	}
+	return e.toSamples(p, add(1, columns[0], columns[1]))
 }
 
 // mix returns the codes of a component, times factor over divisor, plus bias.

@@ -55,8 +55,8 @@ func Wrap(l Layout, width, height int, packed []byte) (Frame, error) {
 }
 
 // WrapPitched is [Wrap] for rows of luma that lie pitch bytes apart. The pitch
-// of chroma follows as in V4L2: half of it, rounded up, for I420, YV12 and I422,
-// and the same for the others.
+// of chroma follows as in V4L2: a plane of U or V has half of it, rounded up, and a
+// plane of both has the same. With 4:4:4, those are doubled.
 func WrapPitched(l Layout, width, height, pitch int, pix []byte) (Frame, error) {
 	var s surface
 	size, least, err := s.arrange(l, width, height, pitch)
@@ -92,9 +92,12 @@ func (s *surface) arrange(l Layout, width, height, pitch int) (size, least int, 
 		return 0, 0, err
 	}
 	if pitch != 0 {
-		chromaPitch := max(pitch, s.plane[1].RowBytes)
-		if s.Planes == 3 {
-			chromaPitch = chromaCount(pitch, 0, s.ShiftX)
+		chromaPitch := chromaCount(pitch, 0, s.ShiftX)
+		if s.Planes == 2 {
+			chromaPitch = pitch << (1 - s.ShiftX) // negative if it overflows, and then refused
+		}
+		if chromaPitch > 0 {
+			chromaPitch = max(chromaPitch, s.plane[1].RowBytes) // for an odd width
 		}
 		f.Planes = [3]Plane{{Pitch: pitch}, {Pitch: chromaPitch}, {Pitch: chromaPitch}}
 		if err := s.measure(&f); err != nil {
@@ -144,13 +147,12 @@ func (f Frame) Sub(r image.Rectangle) Frame {
 	part.phase = image.Pt(first.X&(1<<s.ShiftX-1), first.Y&(1<<s.ShiftY-1))
 	part.cut = f.cut || r.Max.X < f.Width
 	for i := range s.Planes {
-		at, p := r.Min, &s.plane[i]
+		at, step, p := r.Min, s.Components[luma].Step, &s.plane[i]
 		if s.HoldsChroma(i) {
-			at = image.Pt(first.X>>s.ShiftX, first.Y>>s.ShiftY)
+			at, step = image.Pt(first.X>>s.ShiftX, first.Y>>s.ShiftY), s.Components[chromaU].Step
 		}
-		g := planeShape(s.description, i, &part)
-		end := p.Offset(at.Y+g.Height-1, 0) + (at.X+g.Width)*p.PixelSize
-		part.Planes[i] = Plane{f.Planes[i].Pix[p.Offset(at.Y, 0)+at.X*p.PixelSize : end], p.RowPitch}
+		g, start := planeShape(s.description, i, &part), p.Offset(at.Y, 0)+at.X*step
+		part.Planes[i] = Plane{f.Planes[i].Pix[start : start+(g.Height-1)*p.RowPitch+g.Width*g.PixelSize], p.RowPitch}
 	}
 	return part
 }

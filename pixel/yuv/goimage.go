@@ -60,7 +60,7 @@ func goPhase(low, high int, shift uint8) (phase int, even bool) {
 }
 
 // YCbCr returns f as a Go image that shares its samples, ready for jpeg.Encode.
-// The frame must have three planes and be full-range BT.601. The image's bounds
+// The frame must have three planes of 8 bits and be full-range BT.601. The image's bounds
 // start at [Frame.Phase].
 func (f Frame) YCbCr() (*image.YCbCr, error) {
 	var s surface
@@ -69,8 +69,8 @@ func (f Frame) YCbCr() (*image.YCbCr, error) {
 	}
 	u, v := s.Components[chromaU].Plane, s.Components[chromaV].Plane
 	switch {
-	case s.Planes != 3:
-		return nil, fmt.Errorf("image.YCbCr has three planes, and %s does not: Convert to I420, I422 or I444", f.Layout)
+	case s.Planes != 3 || s.Components[chromaU].Step != 1:
+		return nil, fmt.Errorf("image.YCbCr has three planes of bytes side by side, and %s does not: Convert to I420, I422 or I444", f.Layout)
 	case f.Matrix != BT601 || f.Range != Full:
 		return nil, fmt.Errorf("image.YCbCr is full-range BT.601, but the frame's matrix is %s and its range is %s: state them, or Decode to an image", f.Matrix, f.Range)
 	case s.plane[u].RowPitch != s.plane[v].RowPitch:

@@ -73,18 +73,15 @@ const (
 // row returns nil if l is not a layout.
 func (l Layout) row() *description { return yuvfmt.Of(l) }
 
-// named yields every layout that can be both read and written.
-func named(yield func(Layout) bool) {
-	for l := NV12; l.row() != nil; l++ {
-		if !l.row().ReadOnly && !yield(l) {
-			return
-		}
-	}
-}
-
 // Layouts yields every named layout.
 func Layouts() iter.Seq[Layout] {
-	return func(yield func(Layout) bool) { named(func(l Layout) bool { return l <= P010 && yield(l) }) }
+	return func(yield func(Layout) bool) {
+		for l := NV12; l.row() != nil; l++ {
+			if !l.row().ReadOnly && !yield(l) {
+				return
+			}
+		}
+	}
 }
 
 // String returns the name that [ParseLayout] reads, such as "nv12".

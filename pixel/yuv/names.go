@@ -31,7 +31,7 @@ func ParseLayoutAndRange(name string) (Layout, Range, error) {
 	key := headerPrefixes.Replace(strings.ToLower(name))
 	matches := func(known string) bool { return strings.EqualFold(known, key) }
 	var all []string
-	for l := range named {
+	for l := range Layouts() {
 		names := append([]string{l.String()}, l.OtherNames()...)
 		switch {
 		case slices.ContainsFunc(names, matches):
@@ -66,7 +66,7 @@ func FromDRM(c pixel.FourCC) (Layout, error) { return findFourCC("DRM", c) }
 func FromV4L2(c pixel.FourCC) (Layout, error) { return findFourCC("V4L2", c) }
 
 func findFourCC(system string, c pixel.FourCC) (Layout, error) {
-	for l := range named {
+	for l := range Layouts() {
 		if slices.Contains(l.fourCCs(strings.ToLower(system)+":"), c) {
 			return l, nil
 		}

@@ -31,7 +31,7 @@ func TestEveryFormatAndLayout(t *testing.T) {
 	c, n := newChecker(t), 0
 	for _, f := range frametest.Formats() {
 		for l := range yuv.Layouts() {
-			if n++; n%frametest.Thin(23) != 0 {
+			if n++; n%(3*frametest.Thin(23)) != 0 { // a third of the pairs, and each format and layout often
 				continue
 			}
 			for _, format := range []pixel.Format{f, f.Premultiplied()} {
@@ -47,7 +47,7 @@ func TestEveryPairOfLayouts(t *testing.T) {
 	c := newChecker(t)
 	for to := range yuv.Layouts() {
 		for from := range yuv.Layouts() {
-			for range 24 / frametest.Thin(24) {
+			for range 4 / frametest.Thin(4) {
 				size := randomSize(c)
 				dst, src := c.RandomCrop(to, size), c.RandomCrop(from, size)
 				c.OnEveryTier(t, yuv.Tier, func() []byte { return c.Convert(t, dst, src) })
@@ -56,10 +56,22 @@ func TestEveryPairOfLayouts(t *testing.T) {
 	}
 }
 
+// Whole frames of even width go through kernels alone, whatever crops the test above draws.
+func TestEverySweep(t *testing.T) {
+	c, rect := newChecker(t), image.Rect(0, 0, 4, 3)
+	for to := range yuv.Layouts() {
+		for from := range yuv.Layouts() {
+			for range 6 / frametest.Thin(6) { // to meet both ranges
+				c.Convert(t, frametest.Crop{Layout: to, Rect: rect}, frametest.Crop{Layout: from, Rect: rect})
+			}
+		}
+	}
+}
+
 func TestEveryPhaseAndSmallSize(t *testing.T) {
 	c := newChecker(t)
 	for l := range yuv.Layouts() {
-		for n := 0; n < 256; n += frametest.Thin(13) {
+		for n := 0; n < 256; n += 3 * frametest.Thin(13) {
 			at := image.Pt(n&1, n>>1&1)
 			crop := frametest.Crop{Layout: l, Margin: image.Pt(n>>2&1, n>>3&1), Rect: image.Rect(0, 0, 1+n>>4&3, 1+n>>6).Add(at)}
 			c.Decode(t, pixel.BGRAUnorm8, crop)

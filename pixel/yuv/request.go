@@ -17,19 +17,18 @@ type request struct {
 	// curve is ApplyCurve. An sRGB format makes the frame linear light, and a
 	// float format makes it sRGB.
 	curve bool
-	// single gives every pixel chroma of its own, with each component an input or
-	// output by itself. It serves 4:4:4, and one column at the edge of any layout.
-	single bool
+	// edge plans take one column of a frame, with each component an input or output
+	// by itself.
+	edge bool
+	rows int // of pixels that are coded at once, 1 or 2
 
-	// rows is 2 if two rows of pixels are coded at once, or two of a source's chroma
-	// make one, and else 1.
-	rows int
-
-	from  Layout // of a conversion, which makes one plane of layout
-	plane uint8
+	from Layout // of a conversion
 }
 
 var tier = asm.Best() // only tests change it
+
+// fullChroma reports whether every pixel of the plan has chroma of its own.
+func (r *request) fullChroma() bool { return r.edge || r.layout.row().ShiftX == 0 }
 
 func (r *request) frameIsSRGB() bool { return r.curve && !r.format.Layout().SRGB }
 

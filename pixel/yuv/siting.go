@@ -14,7 +14,15 @@ type siting struct {
 }
 
 // pixelBits returns the size of a pixel, over all planes.
-func (s *siting) pixelBits() int { return (8 + 16>>(s.ShiftX+s.ShiftY)) * s.SampleSize() }
+func (s *siting) pixelBits() int {
+	if s.IsGray() {
+		return 8 * s.SampleSize()
+	}
+	return (8 + 16>>(s.ShiftX+s.ShiftY)) * s.SampleSize()
+}
+
+// chromaRow returns the row of chroma that a row of pixels has.
+func (s *siting) chromaRow(y int) int { return (y + s.phase.Y) >> s.ShiftY }
 
 // samples is the planes of a frame, within a work.
 type samples struct {
@@ -27,7 +35,7 @@ func (s samples) offset(component, x, y int) int {
 	c := &s.Components[component]
 	switch {
 	case component != luma:
-		x, y = (x+s.phase.X)>>s.ShiftX, (y+s.phase.Y)>>s.ShiftY
+		x, y = (x+s.phase.X)>>s.ShiftX, s.chromaRow(y)
 	case s.IsPacked():
 		x += s.phase.X
 	}
@@ -41,11 +49,11 @@ func (s samples) from(component, x, y int) []byte {
 
 // operand returns the rows of a component from pixel (x, y) on, for a plan each
 // of whose rows moves down by stride rows of pixels, 1 or 2. They start at the
-// sample itself if single, and else at the first byte of those it is packed with.
-func (s samples) operand(component, x, y, stride int, single bool) engine.Plane {
+// sample itself if alone, and else at the first byte of those it is packed with.
+func (s samples) operand(component, x, y, stride int, alone bool) engine.Plane {
 	c := &s.Components[component]
 	start, pitch, shift := s.offset(component, x, y), s.plane[c.Plane].Pitch, uint8(0)
-	if !single {
+	if !alone {
 		start -= c.Offset
 	}
 	switch {
@@ -64,7 +72,7 @@ func (s samples) repeatLastLuma(columns, rows span) {
 	}
 	for y := rows.start; y < rows.end(); y++ {
 		last := s.from(luma, columns.end()-1, y)
-		last[2] = last[0]
+		copy(last[s.Components[luma].Step:], last[:s.SampleSize()])
 	}
 }
 
@@ -79,6 +87,28 @@ func (s span) divide(phase int, shift uint8, unit int) (before, body, after span
 	before = span{s.start, min(s.count, -(s.start+phase)&(1<<shift-1))}
 	body = span{before.end(), (s.count - before.count) / unit * unit}
 	return before, body, span{body.end(), s.end() - body.end()}
+}
+
+// divideLeaving is divide, but keeps the last few pixels out of the body.
+func (s span) divideLeaving(last, phase int, shift uint8, unit int) (before, body, after span) {
+	before, body, _ = span{s.start, max(s.count-last, 0)}.divide(phase, shift, unit)
+	return before, body, span{body.end(), s.end() - body.end()}
+}
+
+// part is rows, and how many columns at their end no kernel may read in bulk.
+type part struct {
+	rows     span
+	reserved int
+}
+
+// parts cuts the last rows off a layout with gaps, where the phase is even. A kernel
+// would read the gap after their last sample, which the plane may lack.
+func (s *siting) parts(rows span, phase int) [2]part {
+	if !s.HasGaps() {
+		return [2]part{{rows, 0}}
+	}
+	cut := max((rows.end()-2+phase)&^1-phase, rows.start)
+	return [2]part{{span{rows.start, cut - rows.start}, 0}, {span{cut, rows.end() - cut}, 2}}
 }
 
 // band is rows for a plan: groups of rows of pixels that share written chroma.

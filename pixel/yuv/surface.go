@@ -28,6 +28,9 @@ func planeShape(d *description, plane int, f *Frame) grid.Shape {
 	if d.HoldsChroma(plane) {
 		s.PixelSize = d.Components[chromaU].Step
 		s.Width, s.Height = chromaCount(f.Width, f.phase.X, d.ShiftX), chromaCount(f.Height, f.phase.Y, d.ShiftY)
+		if d.HasGaps() && s.Width > 0 {
+			s.PixelSize, s.Width = 1, 2*s.Width-1
+		}
 	}
 	return s
 }
@@ -60,9 +63,6 @@ func (s *surface) resolve(f *Frame) error {
 	if err := s.measure(f); err != nil {
 		return err
 	}
-	if f.Layout > ycbcr410 {
-		return fmt.Errorf("%s cannot be converted yet", f.Layout)
-	}
 	for i := range s.Planes {
 		if err := s.plane[i].Holds(len(f.Planes[i].Pix)); err != nil {
 			return fmt.Errorf("plane %d of %s: %w", i, f.Layout, err)
@@ -74,7 +74,7 @@ func (s *surface) resolve(f *Frame) error {
 // checkWritable refuses a layout that is only read, and planes that overlap.
 func (s *surface) checkWritable(f *Frame) error {
 	if s.ReadOnly {
-		return fmt.Errorf("%s is read but not written: use a 4:2:0, 4:2:2 or 4:4:4 frame", f.Layout)
+		return fmt.Errorf("%s is read but not written: use one of the layouts that Layouts yields", f.Layout)
 	}
 	for i := range s.Planes {
 		for j := range i {

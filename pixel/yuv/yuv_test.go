@@ -59,8 +59,8 @@ func TestFullRangeKeepsEveryGray(t *testing.T) {
 func TestPartsGiveTheBitsOfTheWhole(t *testing.T) {
 	const width, height = 70, 6
 	for l := range yuv.Layouts() {
-		src := wrap(t, l, width, height, noise(3*width*height))
-		for _, f := range []pixel.Format{pixel.BGRAUnorm8, pixel.RGBAFloat32} {
+		src := wrap(t, l, width, height, noise(6*width*height))
+		for _, f := range []pixel.Format{pixel.BGRAUnorm8, pixel.R10G10B10A2Unorm, pixel.RGBAFloat32} {
 			whole, parts := newImage(t, f, width, height), newImage(t, f, width, height)
 			require.NoError(t, yuv.Decode(whole, src))
 			for n := range 6 * 2 {
@@ -69,14 +69,57 @@ func TestPartsGiveTheBitsOfTheWhole(t *testing.T) {
 			}
 			assert.Equal(t, whole.Pix, parts.Pix, l)
 		}
-		whole, parts := stated(t, yuv.I444, width, height, 0, 0), stated(t, yuv.I444, width, height, 0, 0)
-		require.NoError(t, yuv.Convert(whole, src))
-		for x := range width {
-			r := image.Rect(x, 0, x+1, height)
-			require.NoError(t, yuv.Convert(parts.Sub(r), src.Sub(r)))
+		for _, to := range []yuv.Layout{yuv.I444, yuv.P410, yuv.I444P16} {
+			whole, parts := stated(t, to, width, height, 0, 0), stated(t, to, width, height, 0, 0)
+			require.NoError(t, yuv.Convert(whole, src))
+			for x := range width {
+				r := image.Rect(x, 0, x+1, height)
+				require.NoError(t, yuv.Convert(parts.Sub(r), src.Sub(r)))
+			}
+			assert.Equal(t, whole, parts, "%v to %v", l, to)
 		}
-		assert.Equal(t, whole, parts, l)
 	}
+}
+
+func TestTenBitPixelsAreFloatsRounded(t *testing.T) {
+	const width, height = 256, 8
+	for l := range yuv.Layouts() {
+		src, floats := wrap(t, l, width, height, noise(6*width*height)), newImage(t, pixel.RGBFloat32, width, height)
+		require.NoError(t, yuv.Decode(floats, src))
+		for _, f := range []pixel.Format{pixel.R10G10B10A2Unorm, pixel.B10G10R10X2Unorm} {
+			want, got := newImage(t, f, width, height), newImage(t, f, width, height)
+			require.NoError(t, pixel.Convert(want, floats))
+			require.NoError(t, yuv.Decode(got, src))
+			assert.True(t, bytes.Equal(want.Pix, got.Pix), "%v to %v", l, f)
+		}
+	}
+}
+
+func TestKnownDepths(t *testing.T) {
+	for _, c := range []struct {
+		to, from  yuv.Layout
+		r         yuv.Range
+		want, src []byte
+	}{
+		{yuv.I444P10, yuv.I444, yuv.Limited, []byte{0xac, 3, 0, 2, 0xfc, 3}, []byte{235, 128, 255}},
+		{yuv.I444P16, yuv.I444, yuv.Full, []byte{0xff, 0xff, 0, 0x80, 0x7f, 0xff}, []byte{255, 128, 255}},
+		{yuv.I444, yuv.I444P10, yuv.Limited, []byte{255, 2, 1}, []byte{0xff, 3, 6, 0, 5, 0xfc}}, // saturates, rounds up, ignores bits
+		{yuv.P012, yuv.Gray8, yuv.Limited, []byte{0, 16, 0, 0x80, 0, 0x80}, []byte{16}},
+	} {
+		got := make([]byte, len(c.want))
+		dst, src := wrap(t, c.to, 1, 1, got), wrap(t, c.from, 1, 1, c.src)
+		dst.Range, src.Range = c.r, c.r
+		require.NoError(t, yuv.Convert(dst, src))
+		assert.Equal(t, c.want, got, c)
+	}
+}
+
+func TestGrayNeedsAMatrixOnlyToBeWritten(t *testing.T) {
+	frame, m := wrap(t, yuv.Gray8, 2, 1, []byte{16, 235}), newImage(t, pixel.LuminanceUnorm8, 2, 1)
+	frame.Matrix = 0
+	require.NoError(t, yuv.Decode(m, frame))
+	assert.Equal(t, []byte{0, 255}, m.Pix)
+	assert.ErrorContains(t, yuv.Encode(frame, m), "Matrix is not stated")
 }
 
 func TestStreamedOutputsEqualCachedOnes(t *testing.T) {
@@ -114,6 +157,7 @@ func TestFrameSize(t *testing.T) {
 	}{
 		{yuv.I420, 3, 0, 17, 17}, {yuv.NV12, 3, 0, 17, 17}, {yuv.NV12, 3, 3, 17, 17}, {yuv.NV12, 3, 8, 40, 36}, {yuv.YV12, 3, 7, 37, 35},
 		{yuv.I422, 4, 8, 48, 46}, {yuv.I444, 3, 5, 45, 43}, {yuv.YUYV, 3, 0, 24, 24}, {yuv.P010, 3, 0, 34, 34}, {yuv.P010, 0, 0, 0, 0},
+		{yuv.I420P10, 3, 6, 34, 34}, {yuv.NV24, 3, 4, 36, 34}, {yuv.Y210, 3, 0, 48, 48}, {yuv.Gray12, 3, 8, 24, 22},
 	} {
 		size, least, err := c.l.FrameSize(c.width, 3, c.pitch)
 		require.NoError(t, err)

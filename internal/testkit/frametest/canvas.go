@@ -7,6 +7,7 @@ import (
 	"image"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/bufcast/bufcast/internal/testkit/guard"
@@ -98,35 +99,27 @@ func (c *Checker) RandomCrop(l yuv.Layout, size image.Point) Crop {
 // canvas is a whole frame and a crop of it. Its methods take the frame's coordinates.
 type canvas struct {
 	yuv.Frame
-	Crop  image.Rectangle
-	block image.Point // of pixels that share chroma
-	bits  int
+	Crop image.Rectangle
+	storage
 }
 
 func (c *Checker) canvas(crop Crop) canvas {
 	size := crop.Rect.Max.Add(crop.Margin)
-	v := canvas{Crop: crop.Rect, block: image.Pt(2, 2), bits: 8, Frame: yuv.Frame{
+	v := canvas{Crop: crop.Rect, storage: storages[crop.Layout], Frame: yuv.Frame{
 		Layout: crop.Layout, Width: size.X, Height: size.Y,
 		Matrix: yuv.BT601 + yuv.Matrix(c.Random.IntN(3)), Range: yuv.Limited + yuv.Range(c.Random.IntN(2)),
 	}}
-	w, h, halfW, halfH := size.X, size.Y, (size.X+1)/2, (size.Y+1)/2
-	var planes []image.Point
-	switch crop.Layout {
-	case yuv.NV12, yuv.NV21:
-		planes = []image.Point{{w, h}, {2 * halfW, halfH}}
-	case yuv.P010:
-		planes, v.bits = []image.Point{{2 * w, h}, {4 * halfW, halfH}}, 10
-	case yuv.I420, yuv.YV12:
-		planes = []image.Point{{w, h}, {halfW, halfH}, {halfW, halfH}}
-	case yuv.I422:
-		planes, v.block.Y = []image.Point{{w, h}, {halfW, h}, {halfW, h}}, 1
-	case yuv.I444:
-		planes, v.block = []image.Point{{w, h}, {w, h}, {w, h}}, image.Pt(1, 1)
-	case yuv.YUYV, yuv.UYVY:
-		planes, v.block.Y = []image.Point{{4 * halfW, h}}, 1
+	for i, letters := range v.planes {
+		samples, rows := size.X, size.Y
+		if letters != "Y" {
+			blocks := (size.X + v.block.X - 1) / v.block.X
+			samples, rows = blocks*len(letters)-strings.Count(letters, "."), (size.Y+v.block.Y-1)/v.block.Y
+		}
+		v.Planes[i].Pix, v.Planes[i].Pitch = c.rows(samples*v.sampleSize(), rows)
 	}
-	for i, p := range planes {
-		v.Planes[i].Pix, v.Planes[i].Pitch = c.rows(p.X, p.Y)
+	if crop.Layout == Android {
+		described, _ := yuv.FromAndroid(size.X, size.Y, v.Planes[0], v.Planes[1], v.Planes[2], 2)
+		v.Layout = described.Layout // none after an error, which the check then reports
 	}
 	return v
 }
@@ -147,37 +140,34 @@ func (v *canvas) bytes() []byte {
 
 // sample returns the bytes of a pixel's Y, U or V.
 func (v *canvas) sample(component int, at image.Point) []byte {
-	x, y, pair := at.X, at.Y, at.X/2
-	if component > 0 {
-		y /= v.block.Y
+	letter := "YUV"[component : component+1]
+	plane := slices.IndexFunc(v.planes, func(letters string) bool { return strings.Contains(letters, letter) })
+	letters, x, y := v.planes[plane], at.X, at.Y
+	if letters != "Y" {
+		place := strings.Index(letters, letter)
+		if at.X%2 == 1 {
+			place = strings.LastIndex(letters, letter)
+		}
+		x, y = x/v.block.X*len(letters)+place, y/v.block.Y
 	}
-	var places [3][2]int // plane and byte
-	switch v.Layout {
-	case yuv.NV12:
-		places = [3][2]int{{0, x}, {1, 2 * pair}, {1, 2*pair + 1}}
-	case yuv.NV21:
-		places = [3][2]int{{0, x}, {1, 2*pair + 1}, {1, 2 * pair}}
-	case yuv.P010:
-		places = [3][2]int{{0, 2 * x}, {1, 4 * pair}, {1, 4*pair + 2}}
-	case yuv.YV12:
-		places = [3][2]int{{0, x}, {2, pair}, {1, pair}}
-	case yuv.YUYV:
-		places = [3][2]int{{0, 2 * x}, {0, 4*pair + 1}, {0, 4*pair + 3}}
-	case yuv.UYVY:
-		places = [3][2]int{{0, 2*x + 1}, {0, 4 * pair}, {0, 4*pair + 2}}
-	default:
-		places = [3][2]int{{0, x}, {1, x / v.block.X}, {2, x / v.block.X}}
-	}
-	p := v.Planes[places[component][0]]
-	return p.Pix[y*p.Pitch+places[component][1]:][:(v.bits+7)/8]
+	p := v.Planes[plane]
+	return p.Pix[y*p.Pitch+x*v.sampleSize():][:v.sampleSize()]
 }
 
+// code returns a pixel's Y, U or V. Gray has chroma in the middle of the range.
 func (v *canvas) code(component int, at image.Point) float64 {
-	b := v.sample(component, at)
-	if v.bits == 8 {
-		return float64(b[0])
+	if component >= v.components() {
+		return float64(int(1) << (v.bits - 1))
 	}
-	return float64(int(b[1])<<2 | int(b[0])>>6)
+	return float64(v.word(component, at) >> v.spare % (1 << v.bits))
+}
+
+// word returns all that a sample's bytes hold.
+func (v *canvas) word(component int, at image.Point) (word int) {
+	for i, b := range v.sample(component, at) {
+		word |= int(b) << (8 * i)
+	}
+	return word
 }
 
 // covered returns the pixels of the crop that share a component with one.

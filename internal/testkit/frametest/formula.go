@@ -14,19 +14,13 @@ type Formula struct {
 	zero, span [3]float64
 }
 
-// NewFormula returns the formula for samples of 8 or 10 bits.
+// NewFormula returns the formula for samples of 8 to 16 bits.
 func NewFormula(m yuv.Matrix, r yuv.Range, bits int) Formula {
 	k := map[yuv.Matrix][2]float64{yuv.BT601: {0.299, 0.114}, yuv.BT709: {0.2126, 0.0722}, yuv.BT2020: {0.2627, 0.0593}}[m]
-	f := Formula{kr: k[0], kb: k[1]}
-	switch {
-	case r == yuv.Full && bits == 8:
-		f.zero, f.span = [3]float64{0, 128, 128}, [3]float64{255, 255, 255}
-	case r == yuv.Full:
-		f.zero, f.span = [3]float64{0, 512, 512}, [3]float64{1023, 1023, 1023}
-	case bits == 8:
-		f.zero, f.span = [3]float64{16, 128, 128}, [3]float64{219, 224, 224}
-	default:
-		f.zero, f.span = [3]float64{64, 512, 512}, [3]float64{876, 896, 896}
+	n := float64(int(1) << (bits - 8))
+	f := Formula{k[0], k[1], [3]float64{16 * n, 128 * n, 128 * n}, [3]float64{219 * n, 224 * n, 224 * n}}
+	if r == yuv.Full {
+		f.zero[0], f.span = 0, [3]float64{256*n - 1, 256*n - 1, 256*n - 1}
 	}
 	return f
 }

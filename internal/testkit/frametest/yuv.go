@@ -96,7 +96,7 @@ func (c *Checker) Encode(tb testing.TB, crop Crop, from pixel.Format) []byte {
 	before := dst.clone()
 	require.NoError(tb, yuv.Encode(dst.cropped(), src, opts))
 	formula := NewFormula(dst.Matrix, dst.Range, dst.bits)
-	return dst.check(tb, from, &before, func(component int, p image.Point) float64 {
+	return dst.check(tb, from, &before, false, func(component int, p image.Point) float64 {
 		rgba := ref.Read(pixelAt(src, p.X, flipped(p.Y, src.Height)), curve)
 		for i := 0; i < 3 && curve && !ref.SRGB; i++ {
 			rgba[i] = pixelref.FromLinear(rgba[i])
@@ -117,18 +117,20 @@ func (c *Checker) Convert(tb testing.TB, to, from Crop) []byte {
 	before := dst.clone()
 	require.NoError(tb, yuv.Convert(dst.cropped(), src.cropped()))
 	out, in := NewFormula(yuv.BT601, levels, dst.bits), NewFormula(yuv.BT601, levels, src.bits)
-	return dst.check(tb, &src, &before, func(k int, p image.Point) float64 {
+	alike := dst.bits == src.bits && dst.spare == src.spare
+	return dst.check(tb, &src, &before, alike, func(k int, p image.Point) float64 {
 		return out.zero[k] + out.span[k]*(src.code(k, p.Add(src.Crop.Min))-in.zero[k])/in.span[k]
 	})
 }
 
 // check requires each sample of the crop to be near the mean of the codes of
-// its pixels, and every other byte to be as before.
-func (v *canvas) check(tb testing.TB, from fmt.Stringer, before *canvas, code func(component int, inCrop image.Point) float64) []byte {
+// its pixels, and every other byte to be as before. Spare bits must be zero,
+// unless the source's words may have been copied.
+func (v *canvas) check(tb testing.TB, from fmt.Stringer, before *canvas, copied bool, code func(component int, inCrop image.Point) float64) []byte {
 	tb.Helper()
 	const tolerance = 0.6
 	for at := range points(v.Crop) {
-		for component := range 3 {
+		for component := range v.components() {
 			covered := v.covered(component, at)
 			if covered.Min != at {
 				continue
@@ -141,9 +143,12 @@ func (v *canvas) check(tb testing.TB, from fmt.Stringer, before *canvas, code fu
 			if got := v.code(component, at); !(math.Abs(got-want) <= tolerance) {
 				tb.Fatalf("%v to %v: %c at %v is %v, not %v", from, v, "YUV"[component], at, got, want)
 			}
+			if word := v.word(component, at); !copied && word != int(v.code(component, at))<<v.spare {
+				tb.Fatalf("%v to %v: %c at %v is %#x, with spare bits set", from, v, "YUV"[component], at, word)
+			}
 			copy(before.sample(component, at), v.sample(component, at))
 		}
-		if packed := v.Planes[1].Pix == nil; packed && at.X == v.Width-1 && v.Width%2 == 1 {
+		if packed := len(v.planes[0]) == 4; packed && at.X == v.Width-1 && v.Width%2 == 1 {
 			copy(before.sample(0, at.Add(image.Pt(1, 0))), v.sample(0, at))
 		}
 	}

@@ -30,14 +30,34 @@ func yuvs(all *cases) {
 	all.outputs(3, kernel.EncodeYUV(2, samples), 32, 32)
 	all.outputs(2, kernel.DecodeYUV(kernel.SemiPlanarRows, colours, true, false), 8, 8, 8)
 	all.outputs(2, kernel.DecodeYUV(kernel.PlanarRows, colours, false, false), 8, 8, 4, 4)
-	all.op(kernel.DecodeYUV(kernel.Words, colours, false, false), 16, 16)
+	weights, offsets := [3][3]float64{{1.17, 0, 1.8}, {1.17, -0.21, -0.53}, {1.17, 2.12, 0}}, [3]float64{-0.97, 0.3, -1.13}
+	for _, word := range []kernel.Word{{Bits: 10, Shift: 6}, {Bits: 12}, {Bits: 16}} {
+		for i, inputs := range [][]int{{16, 16}, {16, 8, 8}, {16, 16, 16}} {
+			sampling := kernel.Words + kernel.Sampling(i)
+			all.op(kernel.DecodeYUVWords(sampling, colours, word), inputs...)
+			all.op(kernel.DecodeToTens(sampling, weights, offsets, word, word.Bits == 12), inputs...)
+		}
+	}
+	all.outputs(3, kernel.EncodeFullChroma(samples), 32)
 	samples.Gray, samples.Bytes, samples.Black, samples.Luma = [4]float64{0, 0.299, 0.587, 0.114}, [2]int{3, 1}, 16, 0.8588
 	all.outputs(4, kernel.EncodePlanarYUV(samples), 32, 32)
 	all.outputs(3, kernel.ClampColours(), 32, 32, 32)
 	all.op(kernel.MixColours([3]float64{1.1, -0.4, 0.7}, -0.1), 32, 32, 32)
+	yuvSamples(all)
+}
+
+func yuvSamples(all *cases) {
+	bytes, low10, high10, words := kernel.Word{Bits: 8}, kernel.Word{Bits: 10}, kernel.Word{Bits: 10, Shift: 6}, kernel.Word{Bits: 16}
 	all.op(kernel.MeanOfTwo(), 8, 8)
-	all.op(kernel.MeanOfFour(kernel.NewRescale(255.0/1023, 128, 512, 8), 0, 6), 32, 32)
-	all.op(kernel.MeanOfFour(kernel.NewRescale(1023.0/255, 512, 128, 10), 6, 8), 32, 32)
+	all.op(kernel.MeanOfFourBytes(), 16, 16)
+	all.op(kernel.MeanOfFour(kernel.NewRescale(255.0/1023, 128, 512, 8), 0, high10), 32, 32)
+	all.op(kernel.MeanOfFour(kernel.NewRescale(1023.0/255, 512, 128, 10), 6, bytes), 32, 32)
+	all.op(kernel.MeanOfFour(kernel.NewRescale(1, 0, 0, 16), 0, words), 32, 32)
+	all.op(kernel.WidenSamples(2), 8)
+	for _, pair := range [][2]kernel.Word{{bytes, low10}, {high10, low10}, {low10, words}, {words, high10}} {
+		all.op(kernel.ShiftSamples(1, pair[0], pair[1]), 16)
+		all.op(kernel.ShiftSamples(2, pair[0], pair[1]), 16, 16)
+	}
 }
 
 func tensors(all *cases) {

@@ -33,8 +33,11 @@ func samplePicture(f pixel.Format) pixel.Image {
 	return pixel.Image{Pix: samples(frameWidth * frameHeight * f.Size()), Format: f, Width: frameWidth, Height: frameHeight}
 }
 
+// firstLayouts are in the parts whose checksums are fixed. deepFrames has the others.
+var firstLayouts = []yuv.Layout{yuv.NV12, yuv.NV21, yuv.I420, yuv.YV12, yuv.I422, yuv.I444, yuv.YUYV, yuv.UYVY, yuv.P010}
+
 func frames(c *checksum) {
-	for layout := range yuv.Layouts() {
+	for _, layout := range firstLayouts {
 		for _, span := range []yuv.Range{yuv.Limited, yuv.Full} {
 			for _, matrix := range []yuv.Matrix{yuv.BT601, yuv.BT709, yuv.BT2020} {
 				for _, f := range pictureFormats {
@@ -45,10 +48,27 @@ func frames(c *checksum) {
 				}
 			}
 			src, _ := sampleFrame(c, layout, 0, span)
-			for other := range yuv.Layouts() {
+			for _, other := range firstLayouts {
 				dst, packed := sampleFrame(c, other, 0, span)
 				c.must(fmt.Sprint(layout, " ", span, " to ", other), packed, yuv.Convert(dst, src))
 			}
+		}
+	}
+}
+
+func deepFrames(c *checksum) {
+	for layout := range yuv.Layouts() {
+		span := yuv.Limited + yuv.Range(layout%2)
+		for _, f := range []pixel.Format{pixel.RGBAUnorm8, pixel.B10G10R10A2Unorm, pixel.RGBAFloat32} {
+			frame, packed := sampleFrame(c, layout, yuv.BT2020, span)
+			picture := samplePicture(f)
+			c.must(fmt.Sprint(layout, " to ", f), picture.Pix, yuv.Decode(picture, frame))
+			c.must(fmt.Sprint(f, " to ", layout), packed, yuv.Encode(frame, samplePicture(f)))
+		}
+		src, _ := sampleFrame(c, layout, 0, span)
+		for other := range yuv.Layouts() {
+			dst, packed := sampleFrame(c, other, 0, span)
+			c.must(fmt.Sprint(layout, " to ", other), packed, yuv.Convert(dst, src))
 		}
 	}
 }

@@ -53,7 +53,7 @@ func curves(c *checksum) {
 		c.add(fmt.Sprint(f, " to light"), light.Pix, pixel.Convert(light, codes, pixel.ApplyCurve))
 		c.add(fmt.Sprint("light to ", f), codes.Pix, pixel.Convert(codes, samplePicture(light.Format), pixel.ApplyCurve))
 	}
-	for layout := range yuv.Layouts() {
+	for _, layout := range firstLayouts {
 		frame, packed := sampleFrame(c, layout, yuv.BT709, yuv.Limited)
 		c.must(fmt.Sprint(layout, " to light"), light.Pix, yuv.Decode(light, frame, pixel.ApplyCurve))
 		c.must(fmt.Sprint("light to ", layout), packed, yuv.Encode(frame, samplePicture(light.Format), pixel.ApplyCurve))

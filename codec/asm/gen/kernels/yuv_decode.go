@@ -21,29 +21,19 @@ func init() {
 		a, b := bytesOf(loadDealt(p, second).Xor(v.Lit(0x8080))), bytesOf(loadDealt(p, third).Xor(v.Lit(0x8080)))
 		storeColours(p, dst, withOffset(k, scaleLuma(k, bytesOf(loadDealt(p, src)))), chromaTerms(k, a[0], b[0]), chromaTerms(k, a[1], b[1]))
 	})
-	define("decodeWords", decodeWords)
-	define("encodePacked", func(p *v.Program, k *kernel.EncodeParams) {
-		luma, chroma := encodeRows(p, k, src)
-		for _, pixels := range luma[0].Zip(chroma) {
-			p.Store(dst, pixels.Shuffle(v.Param(&k.Order)).Collect(2))
-		}
+	define("decodeWords", func(p *v.Program, k *kernel.DecodeParams) {
+		pairs := loadWords(p, k, second)
+		terms := wordTerms(k, pairs[0], pairs[1])
+		decodeWords(p, k, terms, terms)
 	})
-	define("encodeOneRow", func(p *v.Program, k *kernel.EncodeParams) { p.Store(1, encodeLuma(p, k, 2)) })
-	define("encodeTwoRows", func(p *v.Program, k *kernel.EncodeParams) { p.Store(2, encodeLuma(p, k, 3, 4)) })
-	define("encodePlanarRows", func(p *v.Program, k *kernel.EncodeParams) {
-		next := func() v.Vec { return encodeLuma(p, k, 4, 5).Shuffle(v.Param(&k.Order)).As(v.U64) }
-		a, b := next(), next()
-		p.Store(2, a.ZipLow(b).Collect(2))
-		p.Store(3, a.ZipHigh(b).Collect(2))
+	define("decodePlanarWords", func(p *v.Program, k *kernel.DecodeParams) {
+		terms := wordTerms(k, raiseWords(loadDealt(p, second), &k.Word), raiseWords(loadDealt(p, third), &k.Word))
+		decodeWords(p, k, terms, terms)
 	})
-	definePlain("clampColours", func(p *v.Program) {
-		for i := range 3 {
-			p.Store(i, clampToUnit(p.Load(3+i, v.F32)))
-		}
+	define("decodeFullWords", func(p *v.Program, k *kernel.DecodeParams) {
+		a, b := loadWords(p, k, second), loadWords(p, k, third)
+		decodeWords(p, k, wordTerms(k, a[0], b[0]), wordTerms(k, a[1], b[1]))
 	})
-	define("mixColours", mixColours)
-	definePlain("meanOfTwo", func(p *v.Program) { p.Store(dst, p.Load(src, v.U8).Average(p.Load(second, v.U8))) })
-	define("meanOfFour", meanOfFour)
 }
 
 func loadDealt(p *v.Program, operand int) v.Vec { return p.Load(operand, v.U16).Deal(4) }
@@ -98,15 +88,18 @@ func decodeRows(p *v.Program, k *kernel.DecodeParams, rows int, terms [3]v.Vec) 
 	}
 }
 
-func decodeWords(p *v.Program, k *kernel.DecodeParams) {
-	next := func(operand int) [2]v.Vec {
-		even, odd := loadSorted(p, k, operand)
-		return [2]v.Vec{even.And(v.Param(&k.Mask)), odd.And(v.Param(&k.Mask))}
-	}
-	chroma := next(second)
-	a, b := chroma[0].Xor(v.Lit(0x8000)), chroma[1].Xor(v.Lit(0x8000))
-	terms := chromaTerms(k, a, b)
-	storeColours(p, dst, withOffset(k, scaleLuma(k, next(src))), terms, terms)
+// loadWords returns the even and the odd samples of two vectors, at the top of their lanes.
+func loadWords(p *v.Program, k *kernel.DecodeParams, operand int) [2]v.Vec {
+	even, odd := loadSorted(p, k, operand)
+	return [2]v.Vec{raiseWords(even, &k.Word), raiseWords(odd, &k.Word)}
+}
+
+func wordTerms(k *kernel.DecodeParams, a, b v.Vec) [3]v.Vec {
+	return chromaTerms(k, a.Xor(v.Lit(0x8000)), b.Xor(v.Lit(0x8000)))
+}
+
+func decodeWords(p *v.Program, k *kernel.DecodeParams, evenTerms, oddTerms [3]v.Vec) {
+	storeColours(p, dst, withOffset(k, scaleLuma(k, loadWords(p, k, src))), evenTerms, oddTerms)
 }
 
 // storeColours works on even and odd pixels apart, so that the two can share
@@ -121,64 +114,4 @@ func storeColours(p *v.Program, operand int, luma [2]v.Vec, evenTerms, oddTerms 
 	for i := range front {
 		p.Store(operand, front[i].Zip(back[i])...)
 	}
-}
-
-// encodeLuma stores the luma of each row and returns their chroma, in order.
-func encodeLuma(p *v.Program, k *kernel.EncodeParams, rows ...int) v.Vec {
-	luma, chroma := encodeRows(p, k, rows...)
-	for i, y := range luma {
-		p.Store(i, y.Collect(4))
-	}
-	return chroma.Collect(4)
-}
-
-// encodeRows gets 15-bit weights from byte multiplies: small factors set the
-// ratio of two neighbouring bytes, and a word scales their sum. That gives gray
-// in 32nds of a code. Chroma is then red and blue less gray, as it is defined.
-func encodeRows(p *v.Program, k *kernel.EncodeParams, rows ...int) (luma []v.Vec, chroma v.Vec) {
-	swapWords := v.Bytes{2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13}
-	weigh := func(pixels v.Vec) v.Vec {
-		return pixels.MulAddBytes(v.Param(&k.Ratio)).MulAddPairs(v.Param(&k.Share)).Shr(16)
-	}
-	lumaWords := make([][2]v.Vec, len(rows))
-	var chromaWords [2]v.Vec
-	for half := range 2 {
-		var grays, colours v.Vec
-		for r, row := range rows {
-			a, b := p.Load(row, v.U64), p.Load(row, v.U64)
-			gray := weigh(a).PackSigned(weigh(b))
-			colour := a.Shuffle(v.Param(&k.Colours)).ZipLow(b.Shuffle(v.Param(&k.Colours))).MulAddBytes(v.Lit(32))
-			lumaWords[r][half] = gray.As(v.U16).Add(v.Param(&k.Offset)).MulHigh(v.Param(&k.Scale))
-			if r > 0 {
-				gray, colour = gray.Add(grays), colour.Add(colours)
-			}
-			grays, colours = gray, colour
-		}
-		difference := colours.Sub(grays).Sub(grays.Shuffle(swapWords))
-		chromaWords[half] = difference.MulHigh(v.Param(&k.Chroma)).MulRound(v.Lit(1024 / len(rows)))
-	}
-	for _, words := range lumaWords {
-		luma = append(luma, words[0].PackUnsigned(words[1]))
-	}
-	return luma, chromaWords[0].PackSigned(chromaWords[1]).Xor(v.Lit(0x80)).As(v.U8)
-}
-
-func clampToUnit(x v.Vec) v.Vec { return x.Max(v.Float(0)).Min(v.Float(1)) }
-
-func mixColours(p *v.Program, k *kernel.MixParams) {
-	sum := p.Vec(v.F32, v.Param(&k.Offset))
-	for i := range 3 {
-		sum = sum.Add(p.Load(src+i, v.F32).Mul(v.Param(&k.Weights[i])))
-	}
-	p.Store(dst, clampToUnit(sum))
-}
-
-// meanOfFour adds the rows as words, and neighbours with a multiply-add that
-// also changes the depth.
-func meanOfFour(p *v.Program, k *kernel.MeanParams) {
-	next := func(operand int) v.Vec { return p.Load(operand, v.U16).ShrBy(&k.FromShift) }
-	mean := narrow(16, func() v.Vec {
-		return next(src).Add(next(second)).As(v.I16).MulAddPairs(v.Param(&k.Scale)).Add(v.Param(&k.Offset)).Shr(14)
-	})
-	p.Store(dst, mean.Min(v.Param(&k.Largest)).ShlBy(&k.ToShift))
 }

@@ -1,0 +1,104 @@
+package yuv
+
+import (
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+// inputs are the samples of any layout, in one of the three ways that kernels take
+// them: with chroma for every pixel, for every two, or in pairs for every two.
+type inputs struct {
+	*request
+	buffers [3]engine.Buffer
+	paired  bool // U's buffer holds both chroma in turn
+}
+
+// addInputs adds the sources of a plan whose element is a pixel. Gray gives its luma
+// as chroma too, which has no weight.
+func (r *request) addInputs(p *engine.Plan) inputs {
+	d, in := r.layout.row(), inputs{request: r}
+	bits := 8 * d.SampleSize()
+	switch {
+	case d.IsGray():
+		y := p.Source(bits)
+		in.buffers, in.paired = [3]engine.Buffer{y, y, y}, true
+	case r.edge:
+		in.buffers = [3]engine.Buffer{p.Source(bits), p.Source(bits), p.Source(bits)}
+	case d.IsPacked():
+		halves, y := p.Split(p.Source(2*bits), 2, bits), d.Components[luma].Offset/d.SampleSize()
+		in.buffers[luma], in.buffers[chromaU], in.paired = halves[y], halves[1-y], true
+	case d.PairsChroma():
+		in.buffers[luma], in.buffers[chromaU], in.paired = p.Source(bits), p.Source(2*bits>>d.ShiftX), true
+		if r.fullChroma() {
+			in.unpair(p)
+		}
+	default:
+		in.buffers[luma] = p.Source(bits)
+		for c := chromaU; c <= chromaV; c++ {
+			chroma := p.Source(8 * d.Components[c].Step >> d.ShiftX)
+			switch {
+			case d.HasGaps():
+				chroma = p.Split(chroma, 2, bits)[0]
+			case d.ShiftX == 2:
+				chroma = p.Merge(bits, chroma, chroma)
+			}
+			in.buffers[c] = chroma
+		}
+	}
+	return in
+}
+
+// unpair gives each chroma a buffer of its own.
+func (in *inputs) unpair(p *engine.Plan) {
+	if d := in.layout.row(); in.paired && !d.IsGray() {
+		order, halves := d.ChromaOrder(), p.Split(in.buffers[chromaU], 2, 8*d.SampleSize())
+		in.buffers[order[0]], in.buffers[order[1]] = halves[0], halves[1]
+	}
+	in.paired = false
+}
+
+// words returns the inputs of a kernel that takes words, with U before V.
+func (in inputs) words(p *engine.Plan) (kernel.Sampling, []engine.Buffer) {
+	d := in.layout.row()
+	if d.ChromaOrder()[0] != chromaU {
+		in.unpair(p)
+	}
+	sampling, words := kernel.PlanarWords, in.buffers[:]
+	switch {
+	case in.paired:
+		sampling, words = kernel.Words, words[:2]
+	case in.fullChroma():
+		sampling = kernel.FullWords
+	}
+	for i := 0; i < len(words) && d.Bits == 8; i++ {
+		words[i] = p.Apply(kernel.WidenSamples(0), words[i])
+	}
+	return sampling, words
+}
+
+// floats returns each component of each pixel over the largest code.
+func (in inputs) floats(p *engine.Plan) []engine.Buffer {
+	d := in.layout.row()
+	in.unpair(p)
+	y := toFloats(p, d, in.buffers[luma])
+	floats := []engine.Buffer{y, y, y}
+	for c := chromaU; c <= chromaV && d.Has(c); c++ {
+		floats[c] = toFloats(p, d, in.buffers[c])
+		if !in.fullChroma() {
+			floats[c] = p.Merge(32, floats[c], floats[c])
+		}
+	}
+	return floats
+}
+
+func toFloats(p *engine.Plan, d *description, samples engine.Buffer) engine.Buffer {
+	switch {
+	case d.Bits == 8:
+		return p.Apply(kernel.UnormToFloat(kernel.Float, 8), samples)
+	case d.Bits == 16:
+		return p.Apply(kernel.UnormToFloat(kernel.Float, 16), samples)
+	}
+	// A field is read from 32 bits. A sample that is given twice fills them.
+	field := kernel.Field{Shift: d.Shift, Integer: kernel.Integer{Bits: d.Bits}}
+	return p.Apply(kernel.FieldToFloat(field, true), p.Merge(16, samples, samples))
+}
