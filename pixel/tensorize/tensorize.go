@@ -29,7 +29,7 @@ func FromImage(dst Tensor, index int, src pixel.Image) (Placement, error) {
 // floats if src has more than 8 bits.
 func FromFrame(dst Tensor, index int, src yuv.Frame) (Placement, error) {
 	format := rgba8
-	if src.Layout == yuv.P010 {
+	if src.Layout.Bits() > 8 {
 		format = rgbaFloat
 	}
 	decoding, err := yuv.Checks(engine.Internal{}).Reader(format, &src)

@@ -50,13 +50,17 @@ func ParseLayoutAndRange(name string) (Layout, Range, error) {
 var headerPrefixes = strings.NewReplacer("drm:drm_format_", "drm:", "v4l2:v4l2_pix_fmt_", "v4l2:", "dxgi:dxgi_format_", "dxgi:")
 
 // OtherNames returns l's names in other systems, as [ParseLayout] reads them.
-// Those that also state a range are left out.
+// Those that also state a range are in [Layout.FullRangeNames].
 func (l Layout) OtherNames() []string {
 	if l.row() == nil {
 		return nil
 	}
 	return strings.Fields(l.row().OtherNames)
 }
+
+// FullRangeNames returns the names that stand for l with the range Full, such as
+// "ffmpeg:yuvj420p".
+func (l Layout) FullRangeNames() []string { return slices.Clone(fullRangeNames[l]) }
 
 // FromDRM returns the layout of a Linux DRM fourcc, with the linear modifier.
 func FromDRM(c pixel.FourCC) (Layout, error) { return findFourCC("DRM", c) }
