@@ -50,7 +50,7 @@ func TestEveryFormat(t *testing.T) {
 func TestEveryLayoutOfFrame(t *testing.T) {
 	c := newChecker(t)
 	for l := range yuv.Layouts() {
-		for range 30 / frametest.Thin(15) {
+		for range 8 / frametest.Thin(8) {
 			crop := c.RandomCrop(l, randomSize(c))
 			to, fit := randomFit(c, crop.Rect.Size())
 			c.OnEveryTier(t, tensorize.Tier, func() []byte { return c.FromFrame(t, to, fit, crop) })

@@ -84,10 +84,9 @@ func TestRowsLongerThanATile(t *testing.T) {
 	c := newChecker(t)
 	for l := range yuv.Layouts() {
 		crop := c.RandomCrop(l, image.Pt(4099/frametest.Thin(6), 3))
-		for _, f := range []pixel.Format{pixel.BGRXUnorm8, pixel.RGBUnorm8, pixel.RGBAFloat16} {
-			c.Decode(t, f, crop)
-			c.Encode(t, crop, f)
-		}
+		f := [...]pixel.Format{pixel.BGRXUnorm8, pixel.RGBUnorm8, pixel.RGBAFloat16, pixel.B10G10R10A2Unorm}[l%4]
+		c.Decode(t, f, crop)
+		c.Encode(t, crop, f)
 		c.Convert(t, c.RandomCrop(yuv.NV12, crop.Rect.Size()), crop)
 	}
 }

@@ -91,7 +91,7 @@ func (c *Checker) FromImage(tb testing.TB, to image.Point, fit tensorize.Fit, f 
 func (c *Checker) FromFrame(tb testing.TB, to image.Point, fit tensorize.Fit, crop Crop) []byte {
 	tb.Helper()
 	src := c.canvas(crop)
-	decoded := c.image(map[int]pixel.Format{8: pixel.RGBUnorm8, 10: pixel.RGBAFloat32}[src.bits], crop.Rect.Size(), false)
+	decoded := c.image(map[bool]pixel.Format{false: pixel.RGBUnorm8, true: pixel.RGBAFloat32}[src.bits > 8], crop.Rect.Size(), false)
 	require.NoError(tb, yuv.Decode(decoded, src.cropped()))
 	return c.checkTensor(tb, to, fit, decoded, func(b *batch) (tensorize.Placement, error) {
 		return tensorize.FromFrame(b.Tensor, b.index, src.cropped())
