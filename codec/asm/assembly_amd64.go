@@ -13,6 +13,7 @@ type (
 	blendParams           kernel.BlendParams
 	signParams            kernel.SignParams
 	clampParams           kernel.ClampParams
+	convolveParams        kernel.ConvolveParams
 	decodeParams          kernel.DecodeParams
 	magicParams           kernel.MagicParams
 	nibbleLevelParams     kernel.NibbleLevelParams
@@ -29,6 +30,7 @@ type (
 	float8Encoder         kernel.Float8Encoder
 	uFloatParams          kernel.UFloatParams
 	halfFieldParams       kernel.HalfFieldParams
+	halveParams           kernel.HalveParams
 	inRunParams           kernel.InRunParams
 	largerParams          kernel.LargerParams
 	magnitudeParams       kernel.MagnitudeParams
@@ -77,6 +79,12 @@ func init() {
 	kernel.Named("clampColours").Install(int(AVX512), clampColoursAVX512, nil)
 	kernel.Named("clampLong").Install(int(AVX2), clampLongAVX2, nil)
 	kernel.Named("clampLong").Install(int(AVX512), clampLongAVX512, clampLongMaskedAVX512)
+	kernel.Named("convolveBytes").Install(int(AVX2), convolveBytesAVX2, nil)
+	kernel.Named("convolveBytes").Install(int(AVX512), convolveBytesAVX512, nil)
+	kernel.Named("convolveBytesToFloats").Install(int(AVX2), convolveBytesToFloatsAVX2, nil)
+	kernel.Named("convolveBytesToFloats").Install(int(AVX512), convolveBytesToFloatsAVX512, nil)
+	kernel.Named("convolveFloats").Install(int(AVX2), convolveFloatsAVX2, nil)
+	kernel.Named("convolveFloats").Install(int(AVX512), convolveFloatsAVX512, nil)
 	kernel.Named("copyBytes").Install(int(AVX2), copyBytesAVX2, nil)
 	kernel.Named("copyBytes").Install(int(AVX512), copyBytesAVX512, copyBytesMaskedAVX512)
 	kernel.Named("curveToLinear").Install(int(AVX2), curveToLinearAVX2, nil)
@@ -203,6 +211,8 @@ func init() {
 	kernel.Named("halfToFloat").Install(int(AVX512), halfToFloatAVX512, halfToFloatMaskedAVX512)
 	kernel.Named("halfToUnorm8").Install(int(AVX2), halfToUnorm8AVX2, nil)
 	kernel.Named("halfToUnorm8").Install(int(AVX512), halfToUnorm8AVX512, halfToUnorm8MaskedAVX512)
+	kernel.Named("halve").Install(int(AVX2), halveAVX2, nil)
+	kernel.Named("halve").Install(int(AVX512), halveAVX512, nil)
 	kernel.Named("inRun16").Install(int(AVX2), inRun16AVX2, nil)
 	kernel.Named("inRun16").Install(int(AVX512), inRun16AVX512, inRun16MaskedAVX512)
 	kernel.Named("inRun32").Install(int(AVX2), inRun32AVX2, nil)
@@ -217,6 +227,8 @@ func init() {
 	kernel.Named("largerOfPairs").Install(int(AVX512), largerOfPairsAVX512, nil)
 	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
 	kernel.Named("largestMagnitude").Install(int(AVX512), largestMagnitudeAVX512, nil)
+	kernel.Named("leastBytes").Install(int(AVX2), leastBytesAVX2, nil)
+	kernel.Named("leastBytes").Install(int(AVX512), leastBytesAVX512, nil)
 	kernel.Named("limit16").Install(int(AVX2), limit16AVX2, nil)
 	kernel.Named("limit16").Install(int(AVX512), limit16AVX512, limit16MaskedAVX512)
 	kernel.Named("limit32").Install(int(AVX2), limit32AVX2, nil)
@@ -651,6 +663,11 @@ func quantizeHalfToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uin
 func quantizeHalfToSignedByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsAVX2(c *kernel.Call, p kernel.Params) uint32
+func convolveBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func convolveBytesToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
+func convolveFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
+func halveAVX2(c *kernel.Call, p kernel.Params) uint32
+func leastBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -963,6 +980,11 @@ func quantizeHalfToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) u
 func quantizeHalfToSignedByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsAVX512(c *kernel.Call, p kernel.Params) uint32
+func convolveBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func convolveBytesToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
+func convolveFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
+func halveAVX512(c *kernel.Call, p kernel.Params) uint32
+func leastBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsAVX512(c *kernel.Call, p kernel.Params) uint32

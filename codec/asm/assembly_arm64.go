@@ -13,6 +13,7 @@ type (
 	blendParams           kernel.BlendParams
 	signParams            kernel.SignParams
 	clampParams           kernel.ClampParams
+	convolveParams        kernel.ConvolveParams
 	decodeParams          kernel.DecodeParams
 	magicParams           kernel.MagicParams
 	nibbleLevelParams     kernel.NibbleLevelParams
@@ -29,6 +30,7 @@ type (
 	float8Encoder         kernel.Float8Encoder
 	uFloatParams          kernel.UFloatParams
 	halfFieldParams       kernel.HalfFieldParams
+	halveParams           kernel.HalveParams
 	inRunParams           kernel.InRunParams
 	largerParams          kernel.LargerParams
 	magnitudeParams       kernel.MagnitudeParams
@@ -70,6 +72,9 @@ func init() {
 	kernel.Named("byteToFloat").Install(int(NEON), byteToFloatNEON, nil)
 	kernel.Named("clampColours").Install(int(NEON), clampColoursNEON, nil)
 	kernel.Named("clampLong").Install(int(NEON), clampLongNEON, nil)
+	kernel.Named("convolveBytes").Install(int(NEON), convolveBytesNEON, nil)
+	kernel.Named("convolveBytesToFloats").Install(int(NEON), convolveBytesToFloatsNEON, nil)
+	kernel.Named("convolveFloats").Install(int(NEON), convolveFloatsNEON, nil)
 	kernel.Named("copyBytes").Install(int(NEON), copyBytesNEON, nil)
 	kernel.Named("curveToLinear").Install(int(NEON), curveToLinearNEON, nil)
 	kernel.Named("decodeFullChroma").Install(int(NEON), decodeFullChromaNEON, nil)
@@ -133,6 +138,7 @@ func init() {
 	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
 	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
 	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
+	kernel.Named("halve").Install(int(NEON), halveNEON, nil)
 	kernel.Named("inRun16").Install(int(NEON), inRun16NEON, nil)
 	kernel.Named("inRun32").Install(int(NEON), inRun32NEON, nil)
 	kernel.Named("inRun64").Install(int(NEON), inRun64NEON, nil)
@@ -140,6 +146,7 @@ func init() {
 	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
 	kernel.Named("largerOfPairs").Install(int(NEON), largerOfPairsNEON, nil)
 	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
+	kernel.Named("leastBytes").Install(int(NEON), leastBytesNEON, nil)
 	kernel.Named("limit16").Install(int(NEON), limit16NEON, nil)
 	kernel.Named("limit32").Install(int(NEON), limit32NEON, nil)
 	kernel.Named("limit64").Install(int(NEON), limit64NEON, nil)
@@ -406,6 +413,11 @@ func quantizeHalfToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsNEON(c *kernel.Call, p kernel.Params) uint32
+func convolveBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func convolveBytesToFloatsNEON(c *kernel.Call, p kernel.Params) uint32
+func convolveFloatsNEON(c *kernel.Call, p kernel.Params) uint32
+func halveNEON(c *kernel.Call, p kernel.Params) uint32
+func leastBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32

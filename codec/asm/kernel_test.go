@@ -29,7 +29,8 @@ func TestEveryKernelHasACase(t *testing.T) {
 	}
 	for _, k := range kernel.All() {
 		transposes := k.ParamsType() == reflect.TypeFor[kernel.TransposeParams]() // see rows_test.go
-		assert.True(t, used[k] || transposes, "no case uses %v", k)
+		convolves := k.ParamsType() == reflect.TypeFor[kernel.ConvolveParams]()   // see convolve_test.go
+		assert.True(t, used[k] || convolves || transposes, "no case uses %v", k)
 	}
 }
 

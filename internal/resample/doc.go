@@ -2,13 +2,13 @@
 // name: a source is pixels of one to four channels, in bytes or floats, and the
 // result is a plane for each channel.
 //
-// Blending rows is plain vector work, at any ratio and with any filter, so that is
+// A weighted sum of rows is plain vector work, at any ratio and with any filter, so that is
 // all the kernels do. To scale across, a band of rows is transposed, which makes
 // each column of pixels a short row:
 //
-//	source ─transpose→ columns ─blend→ scaled columns ─transpose→ rows ─blend→ result
+//	source ─transpose→ columns ─convolve→ scaled columns ─transpose→ rows ─convolve→ result
 //
-// Scaling across comes first, and bytes are rounded and clipped after each blend, as
+// Scaling across comes first, and bytes are rounded and clipped after each sum, as
 // in Pillow. A source that is to be transposed skips the first step, and a flip only
 // reverses the order in which results are laid down.
 package resample

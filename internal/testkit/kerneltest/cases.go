@@ -28,7 +28,7 @@ func Cases() []Case {
 	return all
 }
 
-var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, blockDecoding, nearestCodes}
+var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes}
 
 type cases []Case
 

@@ -57,6 +57,9 @@ func compile(out *bytes.Buffer, k vector.Kernel, data *literals) error {
 	if k.Transposes() {
 		return compileTranspose(out, k)
 	}
+	if k.Convolves() {
+		return compileConvolution(out, k, data)
+	}
 	program, entry := k.Record(vector.Target{ConvertsLongs: true}), ""
 	if field := program.Optional; field != "" {
 		variant := k.Variant(field) + Name + "<>"

@@ -26,21 +26,26 @@ type function struct {
 	roundBytes map[int]int // of each operand
 }
 
+func newFunction(program *vector.Program, pool *literals, roundBytes map[int]int) *function {
+	f := &function{
+		code: code{known: map[string]*value{}}, program: program, literals: pool, roundBytes: roundBytes,
+		made: map[vector.Value]vector.Instruction{}, users: map[vector.Value][]vector.Instruction{},
+		values: map[vector.Value]*value{}, inverted: map[vector.Value]bool{},
+		streams: map[int]*stream{},
+	}
+	f.index()
+	return f
+}
+
 // translate repeats the kernel's body. A first pass finds how much of each
 // operand a round uses, so that the second can load ahead.
 func translate(program *vector.Program, repeats int, data *literals) *function {
 	var f *function
 	roundBytes := map[int]int{}
 	for _, pool := range []*literals{{}, data} {
-		f = &function{
-			code: code{known: map[string]*value{}}, program: program, literals: pool, roundBytes: roundBytes,
-			made: map[vector.Value]vector.Instruction{}, users: map[vector.Value][]vector.Instruction{},
-			values: map[vector.Value]*value{}, inverted: map[vector.Value]bool{},
-			streams: map[int]*stream{},
-		}
-		f.index()
+		f = newFunction(program, pool, roundBytes)
 		for range repeats {
-			f.body()
+			f.translate(program.Instructions)
 		}
 		for _, operand := range f.operands() {
 			f.flush(operand)
@@ -87,8 +92,8 @@ func (f *function) all(vs []vector.Value) []*value {
 	return values
 }
 
-func (f *function) body() {
-	for _, in := range f.program.Instructions {
+func (f *function) translate(instructions []vector.Instruction) {
+	for _, in := range instructions {
 		var results []*value
 		switch a := f.all(in.Args); {
 		case strings.HasPrefix(string(in.Op), "Load"):

@@ -56,8 +56,8 @@ var (
 func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 	file, data := ir.NewFile(), &literals{}
 	for _, k := range kernels {
-		if k.Transposes() {
-			fn := t.compileTranspose(k)
+		if k.Transposes() || k.Convolves() {
+			fn := t.compileRows(k, data)
 			if fn == nil {
 				return nil, fmt.Errorf("%s for %s: it needs more than %d registers", k.Name, t.Name, t.registers)
 			}
@@ -80,6 +80,14 @@ func (t Tier) Compile(kernels []vector.Kernel) ([]byte, error) {
 	file.Includes = []string{"go_asm.h", "textflag.h"}
 	text, err := printer.NewGoAsm(printer.Config{Name: "codec/asm/gen"}).Print(file)
 	return []byte(strings.Replace(string(text), "\n", "\n\n//go:build !purego\n", 1)), err
+}
+
+// compileRows is for the kernels whose operands are rows at a pitch.
+func (t Tier) compileRows(k vector.Kernel, data *literals) *ir.Function {
+	if k.Convolves() {
+		return t.compileConvolution(k, data)
+	}
+	return t.compileTranspose(k)
 }
 
 // addVariants adds the kernel's general loop, and that for a parameter of zero if it has one.

@@ -180,8 +180,10 @@ func (f *function) reduce() reg.Register {
 	return reg.EAX
 }
 
-func (f *function) body() {
-	for _, in := range f.program.Instructions {
+func (f *function) body() { f.translate(f.program.Instructions) }
+
+func (f *function) translate(instructions []vector.Instruction) {
+	for _, in := range instructions {
 		args := make([]reg.Register, len(in.Args))
 		for i, a := range in.Args {
 			args[i] = f.values[a]
@@ -202,6 +204,12 @@ func (f *function) body() {
 			f.values[r] = results[i]
 		}
 	}
+}
+
+// param addresses a number among the kernel's parameters.
+func (f *function) param(x *uint64) operand.Mem {
+	c := f.program.Constant(vector.Param(x))
+	return field(c.Field, c.Offset, paramsRegister)
 }
 
 // field addresses a field of a Go struct by its name in go_asm.h.

@@ -31,14 +31,10 @@ func (t Tier) compileTranspose(k vector.Kernel) *ir.Function {
 	f.sides = [2]side{dst, src}
 	column, row := reg.RCX, reg.RDX
 	p := k.Params.Addr().Interface().(*kernel.TransposeParams)
-	param := func(x *uint64) operand.Mem {
-		c := f.program.Constant(vector.Param(x))
-		return field(c.Field, c.Offset, paramsRegister)
-	}
 
-	f.MOVQ(param(&p.Dst.Pitch), dst.pitch)
-	f.MOVQ(param(&p.Src.Pitch), src.pitch)
-	f.MOVQ(param(&p.Ahead), prefetchDistance)
+	f.MOVQ(f.param(&p.Dst.Pitch), dst.pitch)
+	f.MOVQ(f.param(&p.Src.Pitch), src.pitch)
+	f.MOVQ(f.param(&p.Ahead), prefetchDistance)
 	inSegments := dst
 	if rows > columns {
 		inSegments = src
@@ -50,12 +46,12 @@ func (t Tier) compileTranspose(k vector.Kernel) *ir.Function {
 	f.Label("down")
 	f.IMUL3Q(operand.U8(size), row, dst.block)
 	f.ADDQ(field("call_Operand", 0, callRegister), dst.block)
-	f.ADDQ(param(&p.Dst.Start), dst.block)
+	f.ADDQ(f.param(&p.Dst.Start), dst.block)
 	f.MOVQ(row, src.block)
 	f.IMULQ(src.pitch, src.block)
 	f.ADDQ(field("call_Operand", sliceSize, callRegister), src.block)
-	f.ADDQ(param(&p.Src.Start), src.block)
-	f.MOVQ(param(&p.Columns), column)
+	f.ADDQ(f.param(&p.Src.Start), src.block)
+	f.MOVQ(f.param(&p.Columns), column)
 
 	f.Label("across")
 	f.body()
@@ -67,7 +63,7 @@ func (t Tier) compileTranspose(k vector.Kernel) *ir.Function {
 	f.JG(operand.LabelRef("across"))
 
 	f.ADDQ(operand.U8(rows), row)
-	f.CMPQ(row, param(&p.Rows))
+	f.CMPQ(row, f.param(&p.Rows))
 	f.JB(operand.LabelRef("down"))
 	f.XORL(reg.EAX, reg.EAX)
 	f.finish(reg.EAX)

@@ -1,0 +1,76 @@
+package resample
+
+import (
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+// band is some rows of the turned source, in the source's own orientation.
+type band struct {
+	engine.Plane     // starts at its first column
+	first        int // column
+	size         int // bytes of a row that may be read, unless the source is transposed
+}
+
+// readBand returns the given columns of some rows. It has all of bandRows, of
+// which those past the given ones hold anything.
+func (r *resampler) readBand(columns, rows span) band {
+	dst, size := engine.Aligned(r.band[:]), r.srcPixel()
+	if r.transposes {
+		return band{Plane: r.read(dst, rows, columns), first: columns.start}
+	}
+	rowBytes := r.across.sources * size
+	if src := r.src.Src[0]; r.isDirect() && !r.down.packed && rows.start+r.bandRows <= r.down.sources && rowBytes >= kernel.LongSide {
+		src.Start += rows.start * src.Pitch
+		return band{src, 0, rowBytes}
+	}
+	// Plans are quickest on whole blocks.
+	if whole := (span{columns.start &^ (block - 1), min(roundUp(columns.end, block), r.across.sources)}); whole.len() <= r.bandColumns() {
+		columns = whole
+	}
+	b := band{engine.Plane{Bytes: dst, Pitch: columns.len() * size}, columns.start, columns.len()*size + kernel.LongSide}
+	if !r.down.packed {
+		r.read(dst, columns, rows)
+		return b
+	}
+	for i := range rows.len() {
+		y := r.down.unpacked(rows.start + i)
+		r.read(dst[i*b.Pitch:], columns, span{y, y + 1})
+	}
+	return b
+}
+
+func (r *resampler) isDirect() bool { return r.src.Plan == nil && r.src.Routine == nil }
+
+// read puts a rectangle of the source into tightly packed rows of dst.
+func (r *resampler) read(dst []byte, columns, rows span) engine.Plane {
+	if !r.isDirect() {
+		return r.src.Read(dst, engine.Piece{X: columns.start, Y: rows.start, Width: columns.len(), Height: rows.len()})
+	}
+	src, size := &r.src.Src[0], columns.len()*r.srcPixel()
+	for i := range rows.len() {
+		copy(dst[i*size:][:size], src.Bytes[src.Start+(rows.start+i)*src.Pitch+columns.start*r.srcPixel():])
+	}
+	return engine.Plane{Bytes: dst, Pitch: size}
+}
+
+// columnsOf returns some columns of a band as the rows of a kernel's source. Each holds
+// a run of the band's rows for each channel. Those of a transposed source are its own
+// rows, with their channels in turn.
+func (r *resampler) columnsOf(b *band, columns span) ([]byte, kernel.Rows) {
+	if r.transposes {
+		return b.Bytes, pitched(0, b.first, b.Pitch)
+	}
+	dst, size := engine.Aligned(r.columns[:]), r.srcPixel()
+	var t kernel.Transposer
+	t.Set(r.tier, r.srcLane, dst, r.bandRows*r.srcLane, b.Bytes, b.Pitch)
+	// The last block moves back, so that it ends with the row.
+	wanted, lastBlock := span{(columns.start - b.first) * size, (columns.end - b.first) * size}, b.size-kernel.LongSide
+	start := min(wanted.start, lastBlock)
+	t.Ahead(roundUp(wanted.len(), kernel.LongSide))
+	for at := start; at < wanted.end; at += kernel.LongSide {
+		from := min(at, lastBlock)
+		t.Run((from-start)*r.bandRows, b.Start+from, r.bandRows, kernel.LongSide/r.srcLane)
+	}
+	return dst, pitched((wanted.start-start)*r.bandRows, columns.start, size*r.bandRows)
+}
