@@ -702,6 +702,9 @@ stream:
 	VMOVNTPS       Y6, 32(DI)
 	VMOVNTPS       Y9, 64(DI)
 	VMOVNTPS       Y7, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -904,6 +907,9 @@ stream:
 	VMOVNTPS       Y6, 32(DI)
 	VMOVNTPS       Y9, 64(DI)
 	VMOVNTPS       Y7, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -1985,6 +1991,9 @@ stream:
 	VPERMQ         $0xd8, Y5, Y5
 	VMOVNTPS       Y4, (DI)
 	VMOVNTPS       Y5, 32(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
 	ADDQ           $0x00000008, R8
@@ -2122,6 +2131,9 @@ stream:
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVNTPS       Y7, (DI)
 	VMOVNTPS       Y8, 32(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
 	ADDQ           $0x00000008, R8
@@ -2309,6 +2321,9 @@ stream:
 	VMOVNTPS       Y8, 160(DI)
 	VMOVNTPS       Y10, 192(DI)
 	VMOVNTPS       Y11, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -2514,6 +2529,9 @@ stream:
 	VMOVNTPS       Y3, 160(DI)
 	VMOVNTPS       Y7, 192(DI)
 	VMOVNTPS       Y2, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -2640,6 +2658,9 @@ stream:
 	VMOVNTPS       X5, 16(DI)
 	VMOVNTPS       X6, 32(DI)
 	VMOVNTPS       X7, 48(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000004, SI
 	ADDQ           $0x00000008, R8
@@ -2859,6 +2880,9 @@ stream:
 	VMOVNTPS       X3, 80(DI)
 	VMOVNTPS       X7, 96(DI)
 	VMOVNTPS       X2, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -3138,6 +3162,9 @@ stream:
 	VPADDW         Y8, Y10, Y8
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVNTPS       Y8, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -3396,6 +3423,9 @@ stream:
 	VPADDW         Y8, Y10, Y8
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVNTPS       Y8, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -3612,6 +3642,9 @@ stream:
 	VFMADD231PS    Y7, Y6, Y8
 	VMOVNTPS       Y9, 192(DI)
 	VMOVNTPS       Y8, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -3806,6 +3839,9 @@ stream:
 	VMULPS         Y8, Y6, Y6
 	VMOVNTPS       Y7, 192(DI)
 	VMOVNTPS       Y6, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -4036,6 +4072,9 @@ stream:
 	VMOVNTPS       X6, 96(DI)
 	VCVTPS2PH      $0x00, Y8, X6
 	VMOVNTPS       X6, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -4244,6 +4283,9 @@ stream:
 	VMOVNTPS       X7, 96(DI)
 	VCVTPS2PH      $0x00, Y6, X6
 	VMOVNTPS       X6, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000010, R8
@@ -4577,6 +4619,9 @@ stream:
 	VPADDW         Y9, Y11, Y9
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVNTPS       Y9, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000010, R8
@@ -4888,6 +4933,9 @@ stream:
 	VPADDW         Y9, Y11, Y9
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVNTPS       Y9, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000010, R8
@@ -5157,6 +5205,9 @@ stream:
 	VFMADD231PS    Y8, Y7, Y9
 	VMOVNTPS       Y10, 192(DI)
 	VMOVNTPS       Y9, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000010, R8
@@ -5404,6 +5455,9 @@ stream:
 	VMULPS         Y9, Y7, Y7
 	VMOVNTPS       Y8, 192(DI)
 	VMOVNTPS       Y7, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000010, R8
@@ -5687,6 +5741,9 @@ stream:
 	VMOVNTPS       X7, 96(DI)
 	VCVTPS2PH      $0x00, Y9, X7
 	VMOVNTPS       X7, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000010, R8
@@ -5948,6 +6005,9 @@ stream:
 	VMOVNTPS       X8, 96(DI)
 	VCVTPS2PH      $0x00, Y7, X7
 	VMOVNTPS       X7, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000010, R8

@@ -246,6 +246,9 @@ stream:
 	VPOR         Y7, Y6, Y5
 	VMOVNTPS     Y4, (DI)
 	VMOVNTPS     Y5, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -561,6 +564,9 @@ stream:
 	VPOR         Y7, Y6, Y5
 	VMOVNTPS     Y4, (DI)
 	VMOVNTPS     Y5, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI

@@ -180,6 +180,9 @@ stream:
 	VMOVNTPS       Y7, 160(DI)
 	VMOVNTPS       Y13, 192(DI)
 	VMOVNTPS       Y10, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -340,6 +343,9 @@ stream:
 	VMOVNTPS       Y7, 160(DI)
 	VMOVNTPS       Y13, 192(DI)
 	VMOVNTPS       Y10, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -495,6 +501,9 @@ stream:
 	VMOVNTPS       Y6, 32(DI)
 	VMOVNTPS       Y7, 64(DI)
 	VMOVNTPS       Y9, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -622,6 +631,9 @@ stream:
 	VMOVNTPS       Y7, 32(DI)
 	VMOVNTPS       Y8, 64(DI)
 	VMOVNTPS       Y10, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -880,6 +892,9 @@ stream:
 	VPMOVMSKB      Y10, AX
 	TESTL          AX, AX
 	JNE            stream_rare
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -958,6 +973,9 @@ stream_general:
 	VMOVUPS        literals<>+128(SB), Y9
 	VPERMD         Y8, Y9, Y8
 	VMOVNTPS       Y8, (DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -1207,6 +1225,9 @@ stream:
 	VPMOVMSKB      Y10, AX
 	TESTL          AX, AX
 	JNE            stream_rare
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -1282,6 +1303,9 @@ stream_general:
 	VMOVUPS        literals<>+128(SB), Y9
 	VPERMD         Y8, Y9, Y8
 	VMOVNTPS       Y8, (DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -1492,6 +1516,9 @@ stream:
 	VPMOVMSKB    Y10, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -1552,6 +1579,9 @@ stream_general:
 	VPOR         Y8, Y10, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	VMOVNTPS     Y8, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -1757,6 +1787,9 @@ stream:
 	VPMOVMSKB      Y7, AX
 	TESTL          AX, AX
 	JNE            stream_rare
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -1818,6 +1851,9 @@ stream_general:
 	VPOR           Y6, Y8, Y6
 	VPERMQ         $0xd8, Y6, Y6
 	VMOVNTPS       Y6, (DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI

@@ -201,6 +201,9 @@ stream:
 	VMOVNTPS     Y11, 32(DI)
 	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -427,6 +430,9 @@ stream:
 	VMOVNTPS       Y5, 160(DI)
 	VMOVNTPS       Y6, 192(DI)
 	VMOVNTPS       Y9, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -610,6 +616,9 @@ stream:
 	VMOVNTPS     Y10, 32(DI)
 	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y6, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -903,6 +912,9 @@ stream:
 	VMOVNTPS       Y2, 160(DI)
 	VMOVNTPS       Y7, 192(DI)
 	VMOVNTPS       Y3, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)

@@ -166,6 +166,9 @@ stream:
 	VPERMQ       $0xd8, Y8, Y8
 	VMOVNTPS     Y7, (DI)
 	VMOVNTPS     Y8, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -373,6 +376,9 @@ stream:
 	VMOVNTPS     Y6, 32(DI)
 	VMOVNTPS     Y7, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -513,6 +519,9 @@ stream:
 	VMOVNTPS     Y6, 32(DI)
 	VMOVNTPS     Y8, 64(DI)
 	VMOVNTPS     Y5, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -661,6 +670,9 @@ stream:
 	VMOVNTPS     Y11, 160(DI)
 	VMOVNTPS     Y12, 192(DI)
 	VMOVNTPS     Y13, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -808,6 +820,9 @@ stream:
 	VMOVNTPS     X6, 16(DI)
 	VMOVNTPS     X8, 32(DI)
 	VMOVNTPS     X5, 48(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -970,6 +985,9 @@ stream:
 	VMOVNTPS     X11, 80(DI)
 	VMOVNTPS     X12, 96(DI)
 	VMOVNTPS     X13, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -1149,6 +1167,9 @@ stream:
 	VPERMQ       $0xd8, Y9, Y9
 	VMOVNTPS     Y8, (DI)
 	VMOVNTPS     Y9, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000010, SI
 	ADDQ         $0x00000008, DX
@@ -1371,6 +1392,9 @@ stream:
 	VMOVNTPS     Y6, 32(DI)
 	VMOVNTPS     Y7, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1517,6 +1541,9 @@ stream:
 	VMOVNTPS     Y7, 32(DI)
 	VMOVNTPS     Y9, 64(DI)
 	VMOVNTPS     Y6, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000010, SI
 	ADDQ         $0x00000008, DX
@@ -1677,6 +1704,9 @@ stream:
 	VMOVNTPS     Y12, 160(DI)
 	VMOVNTPS     Y13, 192(DI)
 	VMOVNTPS     Y14, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1830,6 +1860,9 @@ stream:
 	VMOVNTPS     X7, 16(DI)
 	VMOVNTPS     X9, 32(DI)
 	VMOVNTPS     X6, 48(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000010, SI
 	ADDQ         $0x00000008, DX
@@ -2004,6 +2037,9 @@ stream:
 	VMOVNTPS     X12, 80(DI)
 	VMOVNTPS     X13, 96(DI)
 	VMOVNTPS     X14, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -2177,6 +2213,9 @@ stream:
 	VPERMQ       $0xd8, Y6, Y6
 	VMOVNTPS     Y5, (DI)
 	VMOVNTPS     Y6, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -2377,6 +2416,9 @@ stream:
 	VMOVNTPS     Y6, 32(DI)
 	VMOVNTPS     Y7, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2518,6 +2560,9 @@ stream:
 	VMOVNTPS     Y3, 32(DI)
 	VMOVNTPS     Y6, 64(DI)
 	VMOVNTPS     Y5, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -2669,6 +2714,9 @@ stream:
 	VMOVNTPS     Y9, 160(DI)
 	VMOVNTPS     Y10, 192(DI)
 	VMOVNTPS     Y11, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2817,6 +2865,9 @@ stream:
 	VMOVNTPS     X3, 16(DI)
 	VMOVNTPS     X6, 32(DI)
 	VMOVNTPS     X5, 48(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -2982,6 +3033,9 @@ stream:
 	VMOVNTPS     X9, 80(DI)
 	VMOVNTPS     X10, 96(DI)
 	VMOVNTPS     X11, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -3255,6 +3309,9 @@ stream:
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -3338,6 +3395,9 @@ stream_general:
 	VMOVUPS      literals<>+96(SB), Y5
 	VPERMD       Y4, Y5, Y4
 	VMOVNTPS     Y4, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -3694,6 +3754,9 @@ stream:
 	VPMOVMSKB    Y2, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -3864,6 +3927,9 @@ stream_general:
 	VMOVUPS      literals<>+96(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVNTPS     Y2, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4154,6 +4220,9 @@ stream:
 	JNE          stream_rare
 	VMOVNTPS     Y5, (DI)
 	VMOVNTPS     Y6, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -4241,6 +4310,9 @@ stream_general:
 	VPADDW       Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VMOVNTPS     Y4, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -4628,6 +4700,9 @@ stream:
 	VMOVNTPS     Y8, 32(DI)
 	VMOVNTPS     Y10, 64(DI)
 	VMOVNTPS     Y3, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4806,6 +4881,9 @@ stream_general:
 	VPADDW       Y1, Y3, Y3
 	VPERMQ       $0xd8, Y3, Y3
 	VMOVNTPS     Y3, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5084,6 +5162,9 @@ stream:
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -5167,6 +5248,9 @@ stream_general:
 	VMOVUPS      literals<>+96(SB), Y5
 	VPERMD       Y4, Y5, Y4
 	VMOVNTPS     Y4, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -5523,6 +5607,9 @@ stream:
 	VPMOVMSKB    Y2, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5693,6 +5780,9 @@ stream_general:
 	VMOVUPS      literals<>+96(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVNTPS     Y2, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5958,6 +6048,9 @@ stream:
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6037,6 +6130,9 @@ stream_general:
 	VPADDB       Y5, Y4, Y4
 	VPERMD       Y4, Y3, Y4
 	VMOVNTPS     Y4, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6394,6 +6490,9 @@ stream:
 	VPMOVMSKB    Y2, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6556,6 +6655,9 @@ stream_general:
 	VPADDB       Y3, Y2, Y2
 	VPERMD       Y2, Y0, Y2
 	VMOVNTPS     Y2, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6832,6 +6934,9 @@ stream:
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6914,6 +7019,9 @@ stream_general:
 	VPADDW       Y3, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VMOVNTPS     Y4, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7311,6 +7419,9 @@ stream:
 	VPMOVMSKB    Y2, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7483,6 +7594,9 @@ stream_general:
 	VPADDW       Y0, Y2, Y2
 	VPERMQ       $0xd8, Y2, Y2
 	VMOVNTPS     Y2, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7750,6 +7864,9 @@ stream:
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7829,6 +7946,9 @@ stream_general:
 	VPADDB       Y5, Y4, Y4
 	VPERMD       Y4, Y3, Y4
 	VMOVNTPS     Y4, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8186,6 +8306,9 @@ stream:
 	VPMOVMSKB    Y2, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8348,6 +8471,9 @@ stream_general:
 	VPADDB       Y3, Y2, Y2
 	VPERMD       Y2, Y0, Y2
 	VMOVNTPS     Y2, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8613,6 +8739,9 @@ stream:
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -8691,6 +8820,9 @@ stream_general:
 	VPADDB       Y5, Y4, Y4
 	VPERMD       Y4, Y3, Y4
 	VMOVNTPS     Y4, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -9035,6 +9167,9 @@ stream:
 	VPMOVMSKB    Y0, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -9197,6 +9332,9 @@ stream_general:
 	VMOVUPS      literals<>+96(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVNTPS     Y0, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -9469,6 +9607,9 @@ stream:
 	JNE          stream_rare
 	VMOVNTPS     Y5, (DI)
 	VMOVNTPS     Y6, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -9550,6 +9691,9 @@ stream_general:
 	VPADDW       Y3, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VMOVNTPS     Y4, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -9944,6 +10088,9 @@ stream:
 	VMOVNTPS     Y1, 32(DI)
 	VMOVNTPS     Y2, 64(DI)
 	VMOVNTPS     Y3, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -10118,6 +10265,9 @@ stream_general:
 	VPADDW       Y1, Y0, Y0
 	VPERMQ       $0xd8, Y0, Y0
 	VMOVNTPS     Y0, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -10381,6 +10531,9 @@ stream:
 	VPMOVMSKB    Y4, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -10459,6 +10612,9 @@ stream_general:
 	VPADDB       Y5, Y4, Y4
 	VPERMD       Y4, Y3, Y4
 	VMOVNTPS     Y4, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -10803,6 +10959,9 @@ stream:
 	VPMOVMSKB    Y0, AX
 	TESTL        AX, AX
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -10965,6 +11124,9 @@ stream_general:
 	VMOVUPS      literals<>+96(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVNTPS     Y0, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -11133,6 +11295,9 @@ stream:
 	VPAND       Y5, Y10, Y10
 	VPXOR       Y10, Y11, Y10
 	VMOVNTPS    Y10, 32(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, DI
 	PREFETCHT0  (SI)(R12*1)
 	ADDQ        $0x00000040, SI

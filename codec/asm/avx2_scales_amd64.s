@@ -226,6 +226,9 @@ stream:
 	VMOVNTPS     Y2, 160(DI)
 	VMOVNTPS     Y3, 192(DI)
 	VMOVNTPS     Y4, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -696,6 +699,9 @@ stream:
 	VPUNPCKHBW     Y8, Y10, Y8
 	VMOVNTPS       Y9, (DI)
 	VMOVNTPS       Y8, 32(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -1506,6 +1512,9 @@ stream:
 	VPMOVMSKB      Y10, AX
 	TESTL          AX, AX
 	JNE            stream_rare
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -2063,6 +2072,9 @@ stream_general:
 	VPUNPCKHBW     Y6, Y7, Y6
 	VMOVNTPS       Y8, 192(DI)
 	VMOVNTPS       Y6, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -2301,6 +2313,9 @@ stream:
 	VMOVNTPS     Y2, 160(DI)
 	VMOVNTPS     Y3, 192(DI)
 	VMOVNTPS     Y4, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2473,6 +2488,9 @@ stream:
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVNTPS       Y8, (DI)
 	VMOVNTPS       Y9, 32(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -2627,6 +2645,9 @@ stream:
 	VPERMQ         $0xd8, Y9, Y9
 	VMOVNTPS       Y8, (DI)
 	VMOVNTPS       Y9, 32(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -2761,6 +2782,9 @@ stream:
 	VMOVNTPS       Y8, 32(DI)
 	VMOVNTPS       Y11, 64(DI)
 	VMOVNTPS       Y9, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -2950,6 +2974,9 @@ stream:
 	VMOVNTPS       Y9, 160(DI)
 	VMOVNTPS       Y11, 192(DI)
 	VMOVNTPS       Y8, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000100, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -3091,6 +3118,9 @@ stream:
 	VMOVNTPS       X8, 16(DI)
 	VMOVNTPS       X11, 32(DI)
 	VMOVNTPS       X9, 48(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -3217,6 +3247,9 @@ stream:
 	VMOVNTPS       X9, 16(DI)
 	VMOVNTPS       X11, 32(DI)
 	VMOVNTPS       X8, 48(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI

@@ -328,6 +328,9 @@ stream:
 	VMOVNTPS       Y1, 32(DI)
 	VMOVNTPS       Y2, 64(DI)
 	VMOVNTPS       Y3, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)

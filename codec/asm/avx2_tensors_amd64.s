@@ -193,6 +193,9 @@ stream:
 	VMOVNTPS   Y4, 32(DI)
 	VMOVNTPS   Y5, 64(DI)
 	VMOVNTPS   Y6, 96(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -395,6 +398,9 @@ stream:
 	VADDPS         Y8, Y5, Y5
 	VMOVNTPS       Y6, 64(DI)
 	VMOVNTPS       Y5, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -692,6 +698,9 @@ stream:
 	VMOVNTPS   Y4, 160(DI)
 	VMOVNTPS   Y5, 192(DI)
 	VMOVNTPS   Y6, 224(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -861,6 +870,9 @@ stream:
 	VMOVNTPS   Y6, 32(DI)
 	VMOVNTPS   Y7, 64(DI)
 	VMOVNTPS   Y8, 96(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1009,8 +1021,17 @@ stream:
 	VMOVNTPS     Y10, 32(DI)
 	VMOVNTPS     Y11, 32(SI)
 	VMOVNTPS     Y12, 32(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DX
 	PREFETCHT0   (R8)(R12*1)
 	ADDQ         $0x00000040, R8
@@ -1262,8 +1283,17 @@ stream:
 	VPBROADCASTQ normalizeBytesParams_Moments+40(BX), Y11
 	VDIVPS       Y11, Y10, Y10
 	VMOVNTPS     Y10, 96(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DX
 	PREFETCHT0   (R8)(R12*1)
 	PREFETCHT0   64(R8)(R12*1)

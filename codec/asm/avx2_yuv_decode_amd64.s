@@ -180,6 +180,9 @@ stream:
 	VPUNPCKHWD   Y8, Y7, Y7
 	VMOVNTPS     Y9, 64(DI)
 	VMOVNTPS     Y7, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -425,6 +428,9 @@ stream:
 	VPUNPCKHWD   Y8, Y7, Y7
 	VMOVNTPS     Y9, 64(DI)
 	VMOVNTPS     Y7, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -591,6 +597,9 @@ stream:
 	VMOVNTPS       Y10, 32(DI)
 	VMOVNTPS       Y11, 64(DI)
 	VMOVNTPS       Y8, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -750,6 +759,9 @@ stream:
 	VMOVNTPS     Y11, 32(DI)
 	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y9, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -993,7 +1005,13 @@ stream:
 	VPUNPCKHWD   Y9, Y8, Y8
 	VMOVNTPS     Y10, 64(SI)
 	VMOVNTPS     Y8, 96(SI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, SI
 	PREFETCHT0   (DX)(R12*1)
 	ADDQ         $0x00000020, DX
@@ -1186,6 +1204,9 @@ stream:
 	VMOVNTPS       Y10, 32(DI)
 	VMOVNTPS       Y11, 64(DI)
 	VMOVNTPS       Y8, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000040, SI
@@ -1347,6 +1368,9 @@ stream:
 	VMOVNTPS       Y10, 32(DI)
 	VMOVNTPS       Y11, 64(DI)
 	VMOVNTPS       Y8, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -1587,7 +1611,13 @@ stream:
 	VPUNPCKHWD     Y8, Y9, Y8
 	VMOVNTPS       Y10, 64(SI)
 	VMOVNTPS       Y8, 96(SI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, DI
+	LEAQ           (SI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000080, SI
 	PREFETCHT0     (DX)(R12*1)
 	ADDQ           $0x00000020, DX
@@ -1780,6 +1810,9 @@ stream:
 	VMOVNTPS     Y11, 32(DI)
 	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y9, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI

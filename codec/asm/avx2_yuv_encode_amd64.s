@@ -175,8 +175,17 @@ stream:
 	VMOVNTPS     Y9, (DI)
 	VMOVNTPS     Y10, (SI)
 	VMOVNTPS     Y8, (DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DX
 	PREFETCHT0   (R8)(R12*1)
 	PREFETCHT0   64(R8)(R12*1)
@@ -333,7 +342,13 @@ stream:
 	VPERMD       Y8, Y4, Y8
 	VMOVNTPS     Y9, (DI)
 	VMOVNTPS     Y8, (SI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000020, SI
 	PREFETCHT0   (DX)(R12*1)
 	PREFETCHT0   64(DX)(R12*1)
@@ -495,6 +510,9 @@ stream:
 	VPERMQ         $0xd8, Y8, Y8
 	VMOVNTPS       Y9, (DI)
 	VMOVNTPS       Y8, 32(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	PREFETCHT0     64(SI)(R12*1)
@@ -966,9 +984,21 @@ stream:
 	VPUNPCKHQDQ    Y6, Y5, Y5
 	VPERMQ         $0xd8, Y5, Y5
 	VMOVNTPS       Y5, (R8)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
+	LEAQ           (SI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, SI
+	LEAQ           (DX)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DX
+	LEAQ           (R8)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, R8
 	PREFETCHT0     (R9)(R12*1)
 	PREFETCHT0     64(R9)(R12*1)
@@ -1221,8 +1251,17 @@ stream:
 	VMOVUPS        literals<>+32(SB), Y7
 	VPERMD         Y6, Y7, Y6
 	VMOVNTPS       Y6, (DX)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DI
+	LEAQ           (SI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, SI
+	LEAQ           (DX)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000020, DX
 	PREFETCHT0     (R8)(R12*1)
 	PREFETCHT0     64(R8)(R12*1)

@@ -216,8 +216,17 @@ stream:
 	VMOVNTPS   Y11, 96(DI)
 	VMOVNTPS   Y12, 96(SI)
 	VMOVNTPS   Y13, 96(DX)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, DI
+	LEAQ       (SI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, SI
+	LEAQ       (DX)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, DX
 	PREFETCHT0 (R8)(R12*1)
 	PREFETCHT0 64(R8)(R12*1)
@@ -440,6 +449,9 @@ stream:
 	VMINPS     Y1, Y7, Y7
 	VMOVNTPS   Y6, 64(DI)
 	VMOVNTPS   Y7, 96(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -741,6 +753,9 @@ stream:
 	VPUNPCKHWD     Y6, Y5, Y5
 	VMOVNTPS       Y7, (DI)
 	VMOVNTPS       Y5, 32(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
 	ADDQ           $0x00000040, DI
 	PREFETCHT0     (SI)(R12*1)
 	ADDQ           $0x00000020, SI
@@ -986,6 +1001,9 @@ stream:
 	VPUNPCKHWD   Y9, Y8, Y8
 	VMOVNTPS     Y10, (DI)
 	VMOVNTPS     Y8, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1226,6 +1244,9 @@ stream:
 	VPUNPCKHWD   Y9, Y8, Y8
 	VMOVNTPS     Y10, (DI)
 	VMOVNTPS     Y8, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI

@@ -765,6 +765,9 @@ stream:
 	VMOVNTPS        Z9, 64(DI)
 	VMOVNTPS        Z10, 128(DI)
 	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -963,6 +966,9 @@ stream:
 	VMOVNTPS        Z9, 64(DI)
 	VMOVNTPS        Z10, 128(DI)
 	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -1970,6 +1976,9 @@ stream:
 	VMOVNTPS        Z8, 64(DI)
 	VMOVNTPS        Z9, 128(DI)
 	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -2213,6 +2222,9 @@ stream:
 	VMOVNTPS        Z11, 64(DI)
 	VMOVNTPS        Z12, 128(DI)
 	VMOVNTPS        Z13, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -2427,6 +2439,9 @@ stream:
 	VMOVNTPS        Z7, 64(DI)
 	VMOVNTPS        Z9, 128(DI)
 	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -2619,6 +2634,9 @@ stream:
 	VMOVNTPS        Z8, 64(DI)
 	VMOVNTPS        Z9, 128(DI)
 	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -2829,6 +2847,9 @@ stream:
 	VMOVNTPS        Z21, 320(DI)
 	VMOVNTPS        Z22, 384(DI)
 	VMOVNTPS        Z15, 448(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -3017,6 +3038,9 @@ stream:
 	VMOVNTPS        Z12, 320(DI)
 	VMOVNTPS        Z13, 384(DI)
 	VMOVNTPS        Z14, 448(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -3239,6 +3263,9 @@ stream:
 	VMOVNTPS        Y12, 160(DI)
 	VMOVNTPS        Y13, 192(DI)
 	VMOVNTPS        Y14, 224(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -3439,6 +3466,9 @@ stream:
 	VMOVNTPS        Y12, 160(DI)
 	VMOVNTPS        Y13, 192(DI)
 	VMOVNTPS        Y14, 224(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -3738,6 +3768,9 @@ stream:
 	VMOVNTPS        Z8, 64(DI)
 	VMOVNTPS        Z11, 128(DI)
 	VMOVNTPS        Z9, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -4013,6 +4046,9 @@ stream:
 	VMOVNTPS        Z12, 64(DI)
 	VMOVNTPS        Z13, 128(DI)
 	VMOVNTPS        Z14, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -4259,6 +4295,9 @@ stream:
 	VMOVNTPS        Z8, 64(DI)
 	VMOVNTPS        Z10, 128(DI)
 	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -4483,6 +4522,9 @@ stream:
 	VMOVNTPS        Z9, 64(DI)
 	VMOVNTPS        Z10, 128(DI)
 	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -4725,6 +4767,9 @@ stream:
 	VMOVNTPS        Z22, 320(DI)
 	VMOVNTPS        Z23, 384(DI)
 	VMOVNTPS        Z16, 448(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -4945,6 +4990,9 @@ stream:
 	VMOVNTPS        Z13, 320(DI)
 	VMOVNTPS        Z14, 384(DI)
 	VMOVNTPS        Z15, 448(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -5199,6 +5247,9 @@ stream:
 	VMOVNTPS        Y13, 160(DI)
 	VMOVNTPS        Y14, 192(DI)
 	VMOVNTPS        Y15, 224(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -5431,6 +5482,9 @@ stream:
 	VMOVNTPS        Y13, 160(DI)
 	VMOVNTPS        Y14, 192(DI)
 	VMOVNTPS        Y15, 224(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
@@ -5803,6 +5857,9 @@ stream:
 	VMOVNTPS        Z8, 64(DI)
 	VMOVNTPS        Z11, 128(DI)
 	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8
@@ -6147,6 +6204,9 @@ stream:
 	VMOVNTPS        Z13, 64(DI)
 	VMOVNTPS        Z14, 128(DI)
 	VMOVNTPS        Z15, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8
@@ -6465,6 +6525,9 @@ stream:
 	VMOVNTPS        Z8, 64(DI)
 	VMOVNTPS        Z10, 128(DI)
 	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8
@@ -6758,6 +6821,9 @@ stream:
 	VMOVNTPS        Z10, 64(DI)
 	VMOVNTPS        Z11, 128(DI)
 	VMOVNTPS        Z12, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8
@@ -7072,6 +7138,9 @@ stream:
 	VMOVNTPS        Z22, 320(DI)
 	VMOVNTPS        Z23, 384(DI)
 	VMOVNTPS        Z16, 448(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8
@@ -7361,6 +7430,9 @@ stream:
 	VMOVNTPS        Z14, 320(DI)
 	VMOVNTPS        Z15, 384(DI)
 	VMOVNTPS        Z16, 448(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8
@@ -7687,6 +7759,9 @@ stream:
 	VMOVNTPS        Y13, 160(DI)
 	VMOVNTPS        Y14, 192(DI)
 	VMOVNTPS        Y15, 224(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8
@@ -7988,6 +8063,9 @@ stream:
 	VMOVNTPS        Y14, 160(DI)
 	VMOVNTPS        Y15, 192(DI)
 	VMOVNTPS        Y16, 224(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000020, SI
 	ADDQ            $0x00000020, R8

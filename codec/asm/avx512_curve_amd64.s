@@ -137,6 +137,9 @@ stream:
 	VPANDD     Z2, Z9, Z9
 	VPORD      Z9, Z10, Z9
 	VMOVNTPS   Z9, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -411,6 +414,9 @@ stream:
 	VPANDD     Z2, Z9, Z9
 	VPORD      Z9, Z10, Z9
 	VMOVNTPS   Z9, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI

@@ -91,6 +91,9 @@ stream:
 	VMOVNTPS   Z11, 64(DI)
 	VMOVNTPS   Z12, 128(DI)
 	VMOVNTPS   Z9, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -174,6 +177,9 @@ stream:
 	VMOVNTPS   Z7, 64(DI)
 	VMOVNTPS   Z10, 128(DI)
 	VMOVNTPS   Z8, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -464,6 +470,9 @@ stream_interleaved:
 	VMOVNTPS   Z8, 64(DI)
 	VMOVNTPS   Z9, 128(DI)
 	VMOVNTPS   Z10, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -491,6 +500,9 @@ stream:
 	VPUNPCKHBW Z9, Z8, Z8
 	VMOVNTPS   Z10, (DI)
 	VMOVNTPS   Z8, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -676,6 +688,9 @@ stream_interleaved:
 	VMOVNTPS   Z7, 64(DI)
 	VMOVNTPS   Z8, 128(DI)
 	VMOVNTPS   Z9, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -700,6 +715,9 @@ stream:
 	VPUNPCKHBW Z8, Z7, Z7
 	VMOVNTPS   Z6, (DI)
 	VMOVNTPS   Z7, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -1005,6 +1023,9 @@ stream:
 	VMOVNTPS   Z16, (DI)
 	KORTESTQ   K1, K1
 	JNE        stream_rare
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1077,6 +1098,9 @@ stream_general:
 	VPTERNLOGD   $0xf8, Z9, Z15, Z16
 	VPERMD       Z16, Z11, Z15
 	VMOVNTPS     Z15, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -1312,6 +1336,9 @@ stream:
 	VMOVNTPS   Z14, (DI)
 	KORTESTQ   K1, K1
 	JNE        stream_rare
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1382,6 +1409,9 @@ stream_general:
 	VPTERNLOGD   $0xf8, Z9, Z13, Z14
 	VPERMD       Z14, Z10, Z13
 	VMOVNTPS     Z13, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -1704,6 +1734,9 @@ stream:
 	VMOVNTPS   Z14, (DI)
 	KORTESTQ   K1, K1
 	JNE        stream_rare
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1760,6 +1793,9 @@ stream_general:
 	VPTERNLOGD   $0xf8, Z7, Z13, Z14
 	VPERMD       Z14, Z9, Z13
 	VMOVNTPS     Z13, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -1945,6 +1981,9 @@ stream:
 	VMOVNTPS   Z12, (DI)
 	KORTESTQ   K1, K1
 	JNE        stream_rare
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -1999,6 +2038,9 @@ stream_general:
 	VPTERNLOGD   $0xf8, Z7, Z11, Z12
 	VPERMD       Z12, Z8, Z11
 	VMOVNTPS     Z11, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)

@@ -126,6 +126,9 @@ stream:
 	VPERMW       Z9, Z14, Z9
 	VMOVNTPS     Z10, (DI)
 	VMOVNTPS     Z9, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -346,6 +349,9 @@ stream:
 	VMOVNTPS     Z11, 320(DI)
 	VMOVNTPS     Z12, 384(DI)
 	VMOVNTPS     Z15, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000200, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -535,6 +541,9 @@ stream:
 	VMOVNTPS     Z6, 64(DI)
 	VMOVNTPS     Z10, 128(DI)
 	VMOVNTPS     Z7, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -803,6 +812,9 @@ stream:
 	VMOVNTPS   Z5, 320(DI)
 	VMOVNTPS   Z9, 384(DI)
 	VMOVNTPS   Z6, 448(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000200, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)

@@ -168,6 +168,9 @@ stream:
 	VPADDW       Z11, Z16, Z11
 	VMOVNTPS     Z10, (DI)
 	VMOVNTPS     Z11, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -303,6 +306,9 @@ stream:
 	VPADDW       Z11, Z16, Z11
 	VMOVNTPS     Z10, (DI)
 	VMOVNTPS     Z11, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -449,6 +455,9 @@ stream:
 	VMOVNTPS     Z8, 64(DI)
 	VMOVNTPS     Z9, 128(DI)
 	VMOVNTPS     Z10, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -555,6 +564,9 @@ stream:
 	VMOVNTPS     Z10, 64(DI)
 	VMOVNTPS     Z11, 128(DI)
 	VMOVNTPS     Z7, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -707,6 +719,9 @@ stream:
 	VMOVNTPS     Y8, 32(DI)
 	VMOVNTPS     Y9, 64(DI)
 	VMOVNTPS     Y10, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -819,6 +834,9 @@ stream:
 	VMOVNTPS     Y9, 32(DI)
 	VMOVNTPS     Y10, 64(DI)
 	VMOVNTPS     Y7, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -1001,6 +1019,9 @@ stream:
 	VPADDW       Z12, Z17, Z12
 	VMOVNTPS     Z11, (DI)
 	VMOVNTPS     Z12, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1143,6 +1164,9 @@ stream:
 	VPADDW       Z12, Z17, Z12
 	VMOVNTPS     Z11, (DI)
 	VMOVNTPS     Z12, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1296,6 +1320,9 @@ stream:
 	VMOVNTPS     Z9, 64(DI)
 	VMOVNTPS     Z10, 128(DI)
 	VMOVNTPS     Z11, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1409,6 +1436,9 @@ stream:
 	VMOVNTPS     Z11, 64(DI)
 	VMOVNTPS     Z12, 128(DI)
 	VMOVNTPS     Z8, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1568,6 +1598,9 @@ stream:
 	VMOVNTPS     Y9, 32(DI)
 	VMOVNTPS     Y10, 64(DI)
 	VMOVNTPS     Y11, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1687,6 +1720,9 @@ stream:
 	VMOVNTPS     Y10, 32(DI)
 	VMOVNTPS     Y11, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000020, SI
@@ -1865,6 +1901,9 @@ stream:
 	VPADDW       Z9, Z14, Z9
 	VMOVNTPS     Z8, (DI)
 	VMOVNTPS     Z9, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2004,6 +2043,9 @@ stream:
 	VPADDW       Z9, Z14, Z9
 	VMOVNTPS     Z8, (DI)
 	VMOVNTPS     Z9, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2154,6 +2196,9 @@ stream:
 	VMOVNTPS     Z6, 64(DI)
 	VMOVNTPS     Z7, 128(DI)
 	VMOVNTPS     Z8, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2264,6 +2309,9 @@ stream:
 	VMOVNTPS     Z8, 64(DI)
 	VMOVNTPS     Z9, 128(DI)
 	VMOVNTPS     Z5, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2420,6 +2468,9 @@ stream:
 	VMOVNTPS     Y6, 32(DI)
 	VMOVNTPS     Y7, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2536,6 +2587,9 @@ stream:
 	VMOVNTPS     Y7, 32(DI)
 	VMOVNTPS     Y8, 64(DI)
 	VMOVNTPS     Y5, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2806,6 +2860,9 @@ stream:
 	VMOVNTPS     Z7, (DI)
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -2888,6 +2945,9 @@ stream_general:
 	VPADDB       Z6, Z7, Z7
 	VPERMD       Z7, Z5, Z7
 	VMOVNTPS     Z7, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -3110,6 +3170,9 @@ stream:
 	VPCMPEQW     Z2, Z4, K1
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -3206,6 +3269,9 @@ stream_general:
 	VMOVUPS      literals<>+704(SB), Z4
 	VPERMD       Z3, Z4, Z3
 	VMOVNTPS     Z3, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -3495,6 +3561,9 @@ stream:
 	JNE          stream_rare
 	VMOVNTPS     Z7, (DI)
 	VMOVNTPS     Z8, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -3581,6 +3650,9 @@ stream_general:
 	VPADDW       Z6, Z7, Z7
 	VPERMD       Z7, Z5, Z7
 	VMOVNTPS     Z7, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -3821,6 +3893,9 @@ stream:
 	JNE          stream_rare
 	VMOVNTPS     Z5, (DI)
 	VMOVNTPS     Z4, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -3923,6 +3998,9 @@ stream_general:
 	VMOVUPS      literals<>+768(SB), Z4
 	VPERMD       Z3, Z4, Z3
 	VMOVNTPS     Z3, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4198,6 +4276,9 @@ stream:
 	VMOVNTPS     Z7, (DI)
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4280,6 +4361,9 @@ stream_general:
 	VPADDB       Z6, Z7, Z7
 	VPERMD       Z7, Z5, Z7
 	VMOVNTPS     Z7, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4502,6 +4586,9 @@ stream:
 	VPCMPEQW     Z2, Z4, K1
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4598,6 +4685,9 @@ stream_general:
 	VMOVUPS      literals<>+704(SB), Z4
 	VPERMD       Z3, Z4, Z3
 	VMOVNTPS     Z3, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4867,6 +4957,9 @@ stream:
 	VMOVNTPS     Z5, (DI)
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -4951,6 +5044,9 @@ stream_general:
 	VPADDB       Z4, Z5, Z5
 	VPERMD       Z5, Z3, Z5
 	VMOVNTPS     Z5, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5181,6 +5277,9 @@ stream:
 	VPCMPEQW     Z1, Z3, K1
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5276,6 +5375,9 @@ stream_general:
 	VPADDB       Z3, Z2, Z2
 	VPERMD       Z2, Z0, Z2
 	VMOVNTPS     Z2, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5561,6 +5663,9 @@ stream:
 	VMOVNTPS     Z6, 64(DI)
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5649,6 +5754,9 @@ stream_general:
 	VPADDW       Z4, Z5, Z5
 	VPERMD       Z5, Z3, Z5
 	VMOVNTPS     Z5, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -5901,6 +6009,9 @@ stream:
 	VPCMPGTD     Z4, Z2, K1
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6001,6 +6112,9 @@ stream_general:
 	VPADDW       Z1, Z3, Z3
 	VPERMD       Z3, Z0, Z3
 	VMOVNTPS     Z3, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6272,6 +6386,9 @@ stream:
 	VMOVNTPS     Z5, (DI)
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6356,6 +6473,9 @@ stream_general:
 	VPADDB       Z4, Z5, Z5
 	VPERMD       Z5, Z3, Z5
 	VMOVNTPS     Z5, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6586,6 +6706,9 @@ stream:
 	VPCMPEQW     Z1, Z3, K1
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6681,6 +6804,9 @@ stream_general:
 	VPADDB       Z3, Z2, Z2
 	VPERMD       Z2, Z0, Z2
 	VMOVNTPS     Z2, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -6948,6 +7074,9 @@ stream:
 	VMOVNTPS     Z5, (DI)
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7030,6 +7159,9 @@ stream_general:
 	VPADDB       Z4, Z5, Z5
 	VPERMD       Z5, Z3, Z5
 	VMOVNTPS     Z5, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7244,6 +7376,9 @@ stream:
 	VPCMPEQW     Z1, Z3, K1
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7337,6 +7472,9 @@ stream_general:
 	VPADDB       Z3, Z2, Z2
 	VPERMD       Z2, Z0, Z2
 	VMOVNTPS     Z2, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7616,6 +7754,9 @@ stream:
 	JNE          stream_rare
 	VMOVNTPS     Z5, (DI)
 	VMOVNTPS     Z6, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7702,6 +7843,9 @@ stream_general:
 	VPADDW       Z4, Z5, Z5
 	VPERMD       Z5, Z3, Z5
 	VMOVNTPS     Z5, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -7938,6 +8082,9 @@ stream:
 	JNE          stream_rare
 	VMOVNTPS     Z5, (DI)
 	VMOVNTPS     Z4, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8036,6 +8183,9 @@ stream_general:
 	VPADDW       Z1, Z3, Z3
 	VPERMD       Z3, Z0, Z3
 	VMOVNTPS     Z3, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8301,6 +8451,9 @@ stream:
 	VMOVNTPS     Z5, (DI)
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8383,6 +8536,9 @@ stream_general:
 	VPADDB       Z4, Z5, Z5
 	VPERMD       Z5, Z3, Z5
 	VMOVNTPS     Z5, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8597,6 +8753,9 @@ stream:
 	VPCMPEQW     Z1, Z3, K1
 	KORTESTQ     K1, K1
 	JNE          stream_rare
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8690,6 +8849,9 @@ stream_general:
 	VPADDB       Z3, Z2, Z2
 	VPERMD       Z2, Z0, Z2
 	VMOVNTPS     Z2, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -8861,6 +9023,9 @@ stream:
 	VPTERNLOGD  $0x78, Z5, Z12, Z13
 	VMOVNTPS    Z11, (DI)
 	VMOVNTPS    Z13, 64(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)

@@ -142,6 +142,9 @@ stream:
 	VMOVNTPS     Z2, 64(DI)
 	VMOVNTPS     Z3, 128(DI)
 	VMOVNTPS     Z4, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -239,6 +242,9 @@ stream:
 	VPUNPCKHBW Z3, Z2, Z2
 	VMOVNTPS   Z4, (DI)
 	VMOVNTPS   Z2, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI
@@ -340,6 +346,9 @@ stream:
 	VMOVNTPS   Z3, 64(DI)
 	VMOVNTPS   Z4, 128(DI)
 	VMOVNTPS   Z5, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -490,6 +499,9 @@ stream:
 	VMOVNTPS     Z2, 64(DI)
 	VMOVNTPS     Z3, 128(DI)
 	VMOVNTPS     Z4, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	PREFETCHT0   64(SI)(R12*1)
@@ -637,6 +649,9 @@ stream:
 	VPADDW       Z13, Z18, Z13
 	VMOVNTPS     Z12, (DI)
 	VMOVNTPS     Z13, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -768,6 +783,9 @@ stream:
 	VPADDW       Z11, Z16, Z11
 	VMOVNTPS     Z10, (DI)
 	VMOVNTPS     Z11, 64(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -883,6 +901,9 @@ stream:
 	VMOVNTPS     Z11, 64(DI)
 	VMOVNTPS     Z12, 128(DI)
 	VMOVNTPS     Z9, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -985,6 +1006,9 @@ stream:
 	VMOVNTPS     Z7, 64(DI)
 	VMOVNTPS     Z10, 128(DI)
 	VMOVNTPS     Z8, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -1106,6 +1130,9 @@ stream:
 	VMOVNTPS     Y11, 32(DI)
 	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y9, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -1214,6 +1241,9 @@ stream:
 	VMOVNTPS     Y7, 32(DI)
 	VMOVNTPS     Y10, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI

@@ -169,6 +169,9 @@ stream:
 	VPSLLD       X22, Z20, Z20
 	VPORD        Z21, Z20, Z20
 	VMOVNTPS     Z20, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000040, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
@@ -291,6 +294,9 @@ stream:
 	VPTESTMD   Z2, Z21, K1
 	VPBLENDMD  Z23, Z22, K1, Z21
 	VMOVNTPS   Z21, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	ADDQ       $0x00000040, SI

@@ -197,6 +197,9 @@ stream:
 	VMOVNTPS   Z4, 64(DI)
 	VMOVNTPS   Z5, 128(DI)
 	VMOVNTPS   Z6, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -362,6 +365,9 @@ stream:
 	VADDPS          Z9, Z6, Z6
 	VMOVNTPS        Z7, (DI)
 	VMOVNTPS        Z6, 64(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
 	ADDQ            $0x00000080, DI
 	PREFETCHT0      (SI)(R12*1)
 	PREFETCHT0      64(SI)(R12*1)
@@ -551,6 +557,9 @@ stream:
 	VMOVNTPS   Z4, 64(DI)
 	VMOVNTPS   Z5, 128(DI)
 	VMOVNTPS   Z6, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -724,6 +733,9 @@ stream:
 	VMOVNTPS   Z6, 64(DI)
 	VMOVNTPS   Z7, 128(DI)
 	VMOVNTPS   Z8, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
 	ADDQ       $0x00000100, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
@@ -924,8 +936,17 @@ stream:
 	VMOVNTPS    Z14, 64(DI)
 	VMOVNTPS    Z15, 64(SI)
 	VMOVNTPS    Z16, 64(DX)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000080, DI
+	LEAQ        (SI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000080, SI
+	LEAQ        (DX)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000080, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -1199,8 +1220,17 @@ stream:
 	VMOVNTPS     Z9, 64(DX)
 	VMOVNTPS     Z10, 128(DX)
 	VMOVNTPS     Z12, 192(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DX
 	PREFETCHT0   (R8)(R12*1)
 	PREFETCHT0   64(R8)(R12*1)

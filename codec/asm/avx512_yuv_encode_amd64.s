@@ -171,8 +171,17 @@ stream:
 	VMOVNTPS    Z11, (DI)
 	VMOVNTPS    Z12, (SI)
 	VMOVNTPS    Z10, (DX)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, DI
+	LEAQ        (SI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, SI
+	LEAQ        (DX)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)
@@ -326,7 +335,13 @@ stream:
 	VPERMD      Z11, Z4, Z11
 	VMOVNTPS    Z12, (DI)
 	VMOVNTPS    Z11, (SI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, DI
+	LEAQ        (SI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, SI
 	PREFETCHT0  (DX)(R12*1)
 	PREFETCHT0  64(DX)(R12*1)
@@ -487,6 +502,9 @@ stream:
 	VPERMD      Z12, Z6, Z12
 	VMOVNTPS    Z13, (DI)
 	VMOVNTPS    Z12, 64(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000080, DI
 	PREFETCHT0  (SI)(R12*1)
 	PREFETCHT0  64(SI)(R12*1)
@@ -1045,9 +1063,21 @@ stream:
 	VPUNPCKHQDQ Z14, Z13, Z13
 	VPERMD      Z13, Z11, Z13
 	VMOVNTPS    Z13, (R8)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000080, DI
+	LEAQ        (SI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000080, SI
+	LEAQ        (DX)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, DX
+	LEAQ        (R8)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, R8
 	PREFETCHT0  (R9)(R12*1)
 	PREFETCHT0  64(R9)(R12*1)
@@ -1297,8 +1327,17 @@ stream:
 	VMOVNTPS    Z13, (DI)
 	VMOVNTPS    Z12, (SI)
 	VMOVNTPS    Z11, (DX)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, DI
+	LEAQ        (SI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, SI
+	LEAQ        (DX)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
 	ADDQ        $0x00000040, DX
 	PREFETCHT0  (R8)(R12*1)
 	PREFETCHT0  64(R8)(R12*1)

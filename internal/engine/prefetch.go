@@ -14,6 +14,9 @@ func (r *runner) setAhead() {
 	unbroken := oneRow || r.narrowGap(0) >= 0 && r.narrowGap(MaxPlanes) >= 0
 	if len(p.steps) == 1 && p.steps[0].Kernel.IsShuffle() && direct && unbroken {
 		r.inputAhead, r.outputAhead = shuffleAhead, shuffleAhead
+		if r.stream {
+			r.outputAhead = dst.ahead(r.piece.Height) // for its pages, not its lines
+		}
 		return
 	}
 	r.inputAhead, r.outputAhead = src.ahead(r.piece.Height), dst.ahead(r.piece.Height)

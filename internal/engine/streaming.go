@@ -85,7 +85,7 @@ func (r *runner) streamUnaligned(n int) (done int) {
 		}
 		if len(from) > 0 {
 			r.call.Operand[0], r.call.Operand[1] = dst[to:to+len(from)], from
-			r.call.Stream, r.call.InputAhead = true, 0
+			r.call.Stream, r.call.InputAhead, r.call.OutputAhead = true, 0, ahead
 			copyOp.Run(int(p.Tier), &r.call)
 		}
 		*(*[LineBytes]byte)(r.edge) = [LineBytes]byte(r.edge[size:])

@@ -40,7 +40,8 @@ type Call struct {
 	// Stream asks for stores that pass the cache by. The outputs then start on
 	// a cache line.
 	Stream bool
-	// How many bytes from its loads and its stores a kernel may prefetch.
+	// How many bytes from its loads and its stores a kernel may prefetch. When
+	// streaming, it asks for just one line of each page of the output.
 	InputAhead, OutputAhead int
 }
 

@@ -154,10 +154,22 @@ func (f *function) rounds(label string, count, interleaved int, trial *function)
 		for at := 0; wanted && at < f.offset[i]; at += cacheLine {
 			f.PREFETCHT0(operand.Mem{Base: pointerRegisters[i], Index: ahead, Scale: 1, Disp: at})
 		}
+		if trial.written[i] && f.stream {
+			f.prefetchPage(pointerRegisters[i])
+		}
 		if f.offset[i] > 0 {
 			f.ADDQ(operand.U32(f.offset[i]), pointerRegisters[i])
 		}
 	}
+}
+
+// prefetchPage asks for one line of the page that a streamed output will reach. Otherwise
+// nothing looks that page up in time, and the stores wait at the start of each.
+func (f *function) prefetchPage(output reg.Register) {
+	const pageBytes = 4 << 10
+	f.LEAQ(operand.Mem{Base: output, Index: outputAhead, Scale: 1}, tableRegister)
+	f.ORQ(operand.U32(pageBytes-1), tableRegister)
+	f.PREFETCHT0(operand.Mem{Base: tableRegister})
 }
 
 func (f *function) finish(result reg.Register) {
