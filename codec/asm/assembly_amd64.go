@@ -245,10 +245,20 @@ func init() {
 	kernel.Named("lookUpCodebook4").Install(int(AVX512), lookUpCodebook4AVX512, nil)
 	kernel.Named("lookUpCodebook8").Install(int(AVX2), lookUpCodebook8AVX2, nil)
 	kernel.Named("lookUpCodebook8").Install(int(AVX512), lookUpCodebook8AVX512, nil)
-	kernel.Named("lookUpOneFieldToBFloat").Install(int(AVX2), lookUpOneFieldToBFloatAVX2, nil)
-	kernel.Named("lookUpOneFieldToBFloat").Install(int(AVX512), lookUpOneFieldToBFloatAVX512, nil)
+	kernel.Named("lookUpNibblesToBFloat").Install(int(AVX2), lookUpNibblesToBFloatAVX2, nil)
+	kernel.Named("lookUpNibblesToBFloat").Install(int(AVX512), lookUpNibblesToBFloatAVX512, nil)
+	addBFloatForm("lookUpNibblesToBFloat", lookUpNibblesToBFloatAVX512, lookUpNibblesToBFloatAVX512BF16, nil)
+	kernel.Named("lookUpOneRunToBFloat").Install(int(AVX2), lookUpOneRunToBFloatAVX2, nil)
+	kernel.Named("lookUpOneRunToBFloat").Install(int(AVX512), lookUpOneRunToBFloatAVX512, nil)
+	addBFloatForm("lookUpOneRunToBFloat", lookUpOneRunToBFloatAVX512, lookUpOneRunToBFloatAVX512BF16, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
+	kernel.Named("lookUpTwoBitsToBFloat").Install(int(AVX2), lookUpTwoBitsToBFloatAVX2, nil)
+	kernel.Named("lookUpTwoBitsToBFloat").Install(int(AVX512), lookUpTwoBitsToBFloatAVX512, nil)
+	addBFloatForm("lookUpTwoBitsToBFloat", lookUpTwoBitsToBFloatAVX512, lookUpTwoBitsToBFloatAVX512BF16, nil)
+	kernel.Named("lookUpTwoRunsToBFloat").Install(int(AVX2), lookUpTwoRunsToBFloatAVX2, nil)
+	kernel.Named("lookUpTwoRunsToBFloat").Install(int(AVX512), lookUpTwoRunsToBFloatAVX512, nil)
+	addBFloatForm("lookUpTwoRunsToBFloat", lookUpTwoRunsToBFloatAVX512, lookUpTwoRunsToBFloatAVX512BF16, nil)
 	kernel.Named("luma").Install(int(AVX2), lumaAVX2, nil)
 	kernel.Named("luma").Install(int(AVX512), lumaAVX512, nil)
 	kernel.Named("lumaOfBytes").Install(int(AVX2), lumaOfBytesAVX2, nil)
@@ -374,20 +384,38 @@ func init() {
 	kernel.Named("scaleFloat8ToFloat").Install(int(AVX512), scaleFloat8ToFloatAVX512, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX2), scaleFloat8ToHalfAVX2, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX512), scaleFloat8ToHalfAVX512, nil)
-	kernel.Named("scaleOneFieldToBFloat").Install(int(AVX2), scaleOneFieldToBFloatAVX2, nil)
-	kernel.Named("scaleOneFieldToBFloat").Install(int(AVX512), scaleOneFieldToBFloatAVX512, nil)
-	addBFloatForm("scaleOneFieldToBFloat", scaleOneFieldToBFloatAVX512, scaleOneFieldToBFloatAVX512BF16, nil)
-	kernel.Named("scaleOneFieldToFloat").Install(int(AVX2), scaleOneFieldToFloatAVX2, nil)
-	kernel.Named("scaleOneFieldToFloat").Install(int(AVX512), scaleOneFieldToFloatAVX512, nil)
-	kernel.Named("scaleOneFieldToHalf").Install(int(AVX2), scaleOneFieldToHalfAVX2, nil)
-	kernel.Named("scaleOneFieldToHalf").Install(int(AVX512), scaleOneFieldToHalfAVX512, nil)
-	kernel.Named("scaleTwoFieldsToBFloat").Install(int(AVX2), scaleTwoFieldsToBFloatAVX2, nil)
-	kernel.Named("scaleTwoFieldsToBFloat").Install(int(AVX512), scaleTwoFieldsToBFloatAVX512, nil)
-	addBFloatForm("scaleTwoFieldsToBFloat", scaleTwoFieldsToBFloatAVX512, scaleTwoFieldsToBFloatAVX512BF16, nil)
-	kernel.Named("scaleTwoFieldsToFloat").Install(int(AVX2), scaleTwoFieldsToFloatAVX2, nil)
-	kernel.Named("scaleTwoFieldsToFloat").Install(int(AVX512), scaleTwoFieldsToFloatAVX512, nil)
-	kernel.Named("scaleTwoFieldsToHalf").Install(int(AVX2), scaleTwoFieldsToHalfAVX2, nil)
-	kernel.Named("scaleTwoFieldsToHalf").Install(int(AVX512), scaleTwoFieldsToHalfAVX512, nil)
+	kernel.Named("scaleNibblesAndBitToBFloat").Install(int(AVX2), scaleNibblesAndBitToBFloatAVX2, nil)
+	kernel.Named("scaleNibblesAndBitToBFloat").Install(int(AVX512), scaleNibblesAndBitToBFloatAVX512, nil)
+	addBFloatForm("scaleNibblesAndBitToBFloat", scaleNibblesAndBitToBFloatAVX512, scaleNibblesAndBitToBFloatAVX512BF16, nil)
+	kernel.Named("scaleNibblesAndBitToFloat").Install(int(AVX2), scaleNibblesAndBitToFloatAVX2, nil)
+	kernel.Named("scaleNibblesAndBitToFloat").Install(int(AVX512), scaleNibblesAndBitToFloatAVX512, nil)
+	kernel.Named("scaleNibblesAndBitToHalf").Install(int(AVX2), scaleNibblesAndBitToHalfAVX2, nil)
+	kernel.Named("scaleNibblesAndBitToHalf").Install(int(AVX512), scaleNibblesAndBitToHalfAVX512, nil)
+	kernel.Named("scaleNibblesToBFloat").Install(int(AVX2), scaleNibblesToBFloatAVX2, nil)
+	kernel.Named("scaleNibblesToBFloat").Install(int(AVX512), scaleNibblesToBFloatAVX512, nil)
+	addBFloatForm("scaleNibblesToBFloat", scaleNibblesToBFloatAVX512, scaleNibblesToBFloatAVX512BF16, nil)
+	kernel.Named("scaleNibblesToFloat").Install(int(AVX2), scaleNibblesToFloatAVX2, nil)
+	kernel.Named("scaleNibblesToFloat").Install(int(AVX512), scaleNibblesToFloatAVX512, nil)
+	kernel.Named("scaleNibblesToHalf").Install(int(AVX2), scaleNibblesToHalfAVX2, nil)
+	kernel.Named("scaleNibblesToHalf").Install(int(AVX512), scaleNibblesToHalfAVX512, nil)
+	kernel.Named("scaleOneRunToBFloat").Install(int(AVX2), scaleOneRunToBFloatAVX2, nil)
+	kernel.Named("scaleOneRunToBFloat").Install(int(AVX512), scaleOneRunToBFloatAVX512, nil)
+	addBFloatForm("scaleOneRunToBFloat", scaleOneRunToBFloatAVX512, scaleOneRunToBFloatAVX512BF16, nil)
+	kernel.Named("scaleOneRunToFloat").Install(int(AVX2), scaleOneRunToFloatAVX2, nil)
+	kernel.Named("scaleOneRunToFloat").Install(int(AVX512), scaleOneRunToFloatAVX512, nil)
+	kernel.Named("scaleOneRunToHalf").Install(int(AVX2), scaleOneRunToHalfAVX2, nil)
+	kernel.Named("scaleOneRunToHalf").Install(int(AVX512), scaleOneRunToHalfAVX512, nil)
+	kernel.Named("scaleTwoBitsToFloat").Install(int(AVX2), scaleTwoBitsToFloatAVX2, nil)
+	kernel.Named("scaleTwoBitsToFloat").Install(int(AVX512), scaleTwoBitsToFloatAVX512, nil)
+	kernel.Named("scaleTwoBitsToHalf").Install(int(AVX2), scaleTwoBitsToHalfAVX2, nil)
+	kernel.Named("scaleTwoBitsToHalf").Install(int(AVX512), scaleTwoBitsToHalfAVX512, nil)
+	kernel.Named("scaleTwoRunsToBFloat").Install(int(AVX2), scaleTwoRunsToBFloatAVX2, nil)
+	kernel.Named("scaleTwoRunsToBFloat").Install(int(AVX512), scaleTwoRunsToBFloatAVX512, nil)
+	addBFloatForm("scaleTwoRunsToBFloat", scaleTwoRunsToBFloatAVX512, scaleTwoRunsToBFloatAVX512BF16, nil)
+	kernel.Named("scaleTwoRunsToFloat").Install(int(AVX2), scaleTwoRunsToFloatAVX2, nil)
+	kernel.Named("scaleTwoRunsToFloat").Install(int(AVX512), scaleTwoRunsToFloatAVX512, nil)
+	kernel.Named("scaleTwoRunsToHalf").Install(int(AVX2), scaleTwoRunsToHalfAVX2, nil)
+	kernel.Named("scaleTwoRunsToHalf").Install(int(AVX512), scaleTwoRunsToHalfAVX512, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(AVX2), sharedExponentToFloatAVX2, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(AVX512), sharedExponentToFloatAVX512, sharedExponentToFloatMaskedAVX512)
 	kernel.Named("shiftToBytes").Install(int(AVX2), shiftToBytesAVX2, nil)
@@ -496,14 +524,54 @@ func inRun64AVX2(c *kernel.Call, p kernel.Params) uint32
 func inRun8AVX2(c *kernel.Call, p kernel.Params) uint32
 func packBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func packNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpNibblesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneRunToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoBitsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoBitsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoRunsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpOneFieldToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpOneFieldToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords1AVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords1WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords2AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -512,24 +580,6 @@ func pickWords4AVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords4WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords8AVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords8WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsAVX2(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16AVX2(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -760,24 +810,22 @@ func inRun8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func packNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
 func packNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func exponentScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
-func exponentScalesTwiceMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func float8ScalesAVX512(c *kernel.Call, p kernel.Params) uint32
-func float8ScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func halfScalesAVX512(c *kernel.Call, p kernel.Params) uint32
-func halfScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpOneFieldToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpOneFieldToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords1AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords1WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords2AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords2WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords4AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords4WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords8AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords8WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpNibblesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpNibblesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpNibblesToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneRunToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneRunToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneRunToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoBitsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoBitsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoBitsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoBitsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoRunsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoRunsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -786,22 +834,58 @@ func scaleBytesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentScalesTwiceMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func float8ScalesAVX512(c *kernel.Call, p kernel.Params) uint32
+func float8ScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfScalesAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords1AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords1WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords2AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords2WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords4AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords4WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords8AVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords8WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsAVX512(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16AVX512(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32AVX512(c *kernel.Call, p kernel.Params) uint32

@@ -155,8 +155,11 @@ func init() {
 	kernel.Named("lookUpBytes").Install(int(NEON), lookUpBytesNEON, nil)
 	kernel.Named("lookUpCodebook4").Install(int(NEON), lookUpCodebook4NEON, nil)
 	kernel.Named("lookUpCodebook8").Install(int(NEON), lookUpCodebook8NEON, nil)
-	kernel.Named("lookUpOneFieldToBFloat").Install(int(NEON), lookUpOneFieldToBFloatNEON, nil)
+	kernel.Named("lookUpNibblesToBFloat").Install(int(NEON), lookUpNibblesToBFloatNEON, nil)
+	kernel.Named("lookUpOneRunToBFloat").Install(int(NEON), lookUpOneRunToBFloatNEON, nil)
 	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
+	kernel.Named("lookUpTwoBitsToBFloat").Install(int(NEON), lookUpTwoBitsToBFloatNEON, nil)
+	kernel.Named("lookUpTwoRunsToBFloat").Install(int(NEON), lookUpTwoRunsToBFloatNEON, nil)
 	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
 	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
 	kernel.Named("meanOfFour").Install(int(NEON), meanOfFourNEON, nil)
@@ -219,12 +222,20 @@ func init() {
 	kernel.Named("scaleFloat8ToBFloat").Install(int(NEON), scaleFloat8ToBFloatNEON, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(NEON), scaleFloat8ToFloatNEON, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(NEON), scaleFloat8ToHalfNEON, nil)
-	kernel.Named("scaleOneFieldToBFloat").Install(int(NEON), scaleOneFieldToBFloatNEON, nil)
-	kernel.Named("scaleOneFieldToFloat").Install(int(NEON), scaleOneFieldToFloatNEON, nil)
-	kernel.Named("scaleOneFieldToHalf").Install(int(NEON), scaleOneFieldToHalfNEON, nil)
-	kernel.Named("scaleTwoFieldsToBFloat").Install(int(NEON), scaleTwoFieldsToBFloatNEON, nil)
-	kernel.Named("scaleTwoFieldsToFloat").Install(int(NEON), scaleTwoFieldsToFloatNEON, nil)
-	kernel.Named("scaleTwoFieldsToHalf").Install(int(NEON), scaleTwoFieldsToHalfNEON, nil)
+	kernel.Named("scaleNibblesAndBitToBFloat").Install(int(NEON), scaleNibblesAndBitToBFloatNEON, nil)
+	kernel.Named("scaleNibblesAndBitToFloat").Install(int(NEON), scaleNibblesAndBitToFloatNEON, nil)
+	kernel.Named("scaleNibblesAndBitToHalf").Install(int(NEON), scaleNibblesAndBitToHalfNEON, nil)
+	kernel.Named("scaleNibblesToBFloat").Install(int(NEON), scaleNibblesToBFloatNEON, nil)
+	kernel.Named("scaleNibblesToFloat").Install(int(NEON), scaleNibblesToFloatNEON, nil)
+	kernel.Named("scaleNibblesToHalf").Install(int(NEON), scaleNibblesToHalfNEON, nil)
+	kernel.Named("scaleOneRunToBFloat").Install(int(NEON), scaleOneRunToBFloatNEON, nil)
+	kernel.Named("scaleOneRunToFloat").Install(int(NEON), scaleOneRunToFloatNEON, nil)
+	kernel.Named("scaleOneRunToHalf").Install(int(NEON), scaleOneRunToHalfNEON, nil)
+	kernel.Named("scaleTwoBitsToFloat").Install(int(NEON), scaleTwoBitsToFloatNEON, nil)
+	kernel.Named("scaleTwoBitsToHalf").Install(int(NEON), scaleTwoBitsToHalfNEON, nil)
+	kernel.Named("scaleTwoRunsToBFloat").Install(int(NEON), scaleTwoRunsToBFloatNEON, nil)
+	kernel.Named("scaleTwoRunsToFloat").Install(int(NEON), scaleTwoRunsToFloatNEON, nil)
+	kernel.Named("scaleTwoRunsToHalf").Install(int(NEON), scaleTwoRunsToHalfNEON, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
 	kernel.Named("shiftToBytes").Install(int(NEON), shiftToBytesNEON, nil)
 	kernel.Named("shiftWords").Install(int(NEON), shiftWordsNEON, nil)
@@ -284,26 +295,37 @@ func inRun64NEON(c *kernel.Call, p kernel.Params) uint32
 func inRun8NEON(c *kernel.Call, p kernel.Params) uint32
 func packBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoBitsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoRunsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBytesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesAndBitToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleNibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleOneRunToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoBitsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTwoRunsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
-func lookUpOneFieldToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords1NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords2NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords4NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords8NEON(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleBytesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleOneFieldToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoFieldsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsNEON(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16NEON(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32NEON(c *kernel.Call, p kernel.Params) uint32

@@ -55,7 +55,7 @@ var directTargets = map[codec.Format]struct {
 	bound  float32
 }{
 	codec.F32:  {kernel.Float, 0x1p120},
-	codec.BF16: {kernel.BFloat, 0x1p120},
+	codec.BF16: {kernel.BFloat, 0x1p90},
 	codec.F16:  {kernel.Half, 0x1p8},
 }
 
@@ -72,10 +72,10 @@ func NewDecoder(to codec.Format, from Format, opts ...codec.Option) (*Decoder, e
 	u := unpackerOf(from)
 	d := &Decoder{
 		from: from, tier: asm.Best(), unpacker: u, converter: converter, bits: to.Bits(),
-		toFloats: u.scaleCodes(kernel.Float),
+		toFloats: kernel.ScaleCodes(kernel.Float, &u.codes.BlockCodes),
 	}
 	if target, ok := directTargets[to]; ok {
-		d.direct, d.directBelow = u.scaleCodes(target.layout), math.Float32bits(target.bound)
+		d.direct, d.directBelow = kernel.ScaleCodes(target.layout, &u.codes.BlockCodes), math.Float32bits(target.bound)
 	}
 	return d, nil
 }

@@ -25,17 +25,20 @@ type decoding struct {
 // outputAhead is how many bytes ahead a large output is prefetched, if it is not streamed.
 const outputAhead = 4 << 10
 
+const pagesAhead = 16 << 10
+
 func (d *decoding) all(n int) (int, error) {
 	u := d.unpacker
 	d.scaleSteps = u.bias.appendSteps(u.scale.appendSteps(d.scaleRoom[:0], d.scratch, d.scales[:]), d.scratch, d.biases[:])
 	d.codeSteps = u.appendCodeSteps(d.codeRoom[:0], d.scratch)
-	d.finish.Operand = operands{1: u.codes.offsets, 2: d.levels[:], 5: u.codes.patterns}
+	d.finish.Operand = operands{1: u.codes.offsets, 2: d.levels[:], 5: u.codes.shifts}
 	if d.far {
 		d.finish.OutputAhead = outputAhead
 	}
 	for done, count := 0, 0; done < n; done += count {
 		blocks := d.src[done/unitElements*u.unitBytes:]
-		if count = min(n-done, spanElements) &^ (unitElements - 1); count == 0 {
+		count = min((len(blocks)-u.overRead)/u.unitBytes*unitElements, spanElements)
+		if count == 0 {
 			clear(d.padded[copy(d.padded[:], blocks):u.unitBytes])
 			count, blocks = n-done, d.padded[:]
 		}
@@ -60,6 +63,9 @@ func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
 		// The next span's scales are all read at its start, so it must have arrived by then.
 		if ahead := 2 * spanBytes; d.far && ahead+end <= len(blocks) {
 			asm.Prefetch(blocks[ahead+start : ahead+end])
+		}
+		for at := done/8*d.bits + pagesAhead; c.Stream && at < min((done+count)/8*d.bits+pagesAhead, len(dst)); at += 4096 {
+			asm.Prefetch(dst[at : at+1])
 		}
 		if len(d.codeSteps) > 0 {
 			runSteps(tier, d.codeSteps, blocks[start:end], unitsFor(count))

@@ -1,7 +1,6 @@
 package block
 
 import (
-	"encoding/binary"
 	"strings"
 	"sync"
 
@@ -38,9 +37,8 @@ func lineAligned(size int) []byte { return engine.Aligned(make([]byte, size+engi
 type unpacker struct {
 	unitBytes   int
 	scale, bias *factorReader
-	paired      bool // 32 values share their scale and bias
-	codes       tables
-	levels      [][16]int8
+	codes       *codeReader
+	overRead    int // how many bytes past a unit its last window may reach
 
 	// Trits and codebooks are first expanded to a byte for each level.
 	expand          kernel.Op
@@ -54,20 +52,24 @@ func unpackerOf(f Format) *unpacker { return engine.Cached(f, newUnpacker) }
 func newUnpacker(f Format) *unpacker {
 	l := f.layout()
 	u := &unpacker{unitBytes: unitElements / l.elements * l.size, scale: l.newFactorReader(l.scale), bias: l.newFactorReader(l.bias)}
-	u.paired = l.groupSize(l.scale) == 32
 	switch {
 	case l.trits:
 		u.expand, u.trits = kernel.UnpackTrits(), l.tritTables()
+		u.codes = expanded(2, 1).newCodeReader()
 	case l.codebook != nil:
 		u.setCodebook(l)
+		u.codes = expanded(8, 0).newCodeReader()
 	default:
-		u.codes, u.levels = l.codeTables(), l.nibbleLevels()
-		return u
+		u.codes = l.newCodeReader()
+		u.overRead = max(u.codes.reach-tileElements/unitElements*u.unitBytes, 0)
 	}
-	for at := 0; at < tileElements; at += kernel.WindowBytes {
-		u.codes.offsets = binary.LittleEndian.AppendUint16(u.codes.offsets, uint16(at))
-	}
+	u.codes.HasBiases, u.codes.Paired = u.bias != nil, l.groupSize(l.scale) == kernel.CodeRun
 	return u
+}
+
+// expanded is the layout of a tile's codes in the scratch, where each has a byte.
+func expanded(width, zero int) *layout {
+	return &layout{elements: kernel.CodeRun, size: kernel.CodeRun, codes: fields{{width: width, axes: axes{{kernel.CodeRun, 8}}}}, zero: zero}
 }
 
 // setCodebook has a sign add 8 to its symbol, which is where the negated levels start.
@@ -125,10 +127,6 @@ func (u *unpacker) appendCodeSteps(steps []step, s *scratch) []step {
 		return append(steps, expand)
 	}
 	return steps
-}
-
-func (u *unpacker) scaleCodes(to kernel.FloatLayout) kernel.Op {
-	return kernel.ScaleCodes(to, u.bias != nil, u.paired, u.levels...)
 }
 
 // factorReader gives the scale or the bias of each group.

@@ -115,46 +115,8 @@ func (w *wordPicker) step(dst []byte) step {
 
 type operands = [kernel.MaxOperands][]byte
 
-// codeTables has a window for each field of the codes.
-func (l *layout) codeTables() tables {
-	segments := make([][]window, tileElements/kernel.WindowBytes)
-	for _, f := range l.codes {
-		for i, windows := range l.windows(l.pieces(fields{f}, l.elements, tileElements), 1) {
-			segments[i] = append(segments[i], windows...)
-		}
-	}
-	return tabulate(segments, len(l.codes), kernel.MaskRow+1, 1, func(p piece, row func(int) []byte) {
-		row(kernel.MaskRow)[0] = byte((1<<p.width - 1) << (p.bit % 8))
-	})
-}
-
 func (l *layout) tritTables() tables {
 	return tabulate(l.windows(l.pieces(l.codes, l.elements, tileElements), 1), 1, 2, 1, func(p piece, row func(int) []byte) {
 		row(1)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
 	})
-}
-
-// nibbleLevels returns, for each field of the codes, what it adds to the level wherever
-// in a nibble it lies. Whole bytes have none.
-func (l *layout) nibbleLevels() (all [][16]int8) {
-	for i, f := range l.codes {
-		if f.width == 8 {
-			return nil
-		}
-		var table [16]int8
-		for shift := 0; shift < 4; shift += f.width {
-			for code := range 1 << f.width {
-				level := int8(code << f.to)
-				switch {
-				case l.levels != nil:
-					level = l.levels[code]
-				case i == 0:
-					level -= int8(l.zero)
-				}
-				table[code<<shift] = level
-			}
-		}
-		all = append(all, table)
-	}
-	return all
 }

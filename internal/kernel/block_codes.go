@@ -1,70 +1,181 @@
 package kernel
 
-import (
-	"fmt"
-	"math"
-	"slices"
+import "math"
+
+const (
+	// CodeRun is how many codes [ScaleCodes] finds by one offset for each field.
+	CodeRun = 2 * GroupSize
+	// CodeBlock divides the number of codes in a call of [ScaleCodes].
+	CodeBlock = 2 * BlockLanes
+	// ShiftBytes is the size of a run's shifts, which are two uint32.
+	ShiftBytes = 8
 )
 
-// CodeBlock divides the number of codes in a call of [ScaleCodes].
-const CodeBlock = 2 * BlockLanes
+// CodeShape says how the one or two bit fields of a run's codes lie.
+type CodeShape int
 
-// LevelParams are for [ScaleCodes].
+// In a run, a field has the same bits of 32 bytes in a row. Nibbles and bits are
+// packed in a window of 16 bytes. The last field holds the high bits of the code.
+const (
+	WholeBytes CodeShape = iota // a run of int8, which are the levels themselves
+	OneRun
+	TwoRuns
+	Nibbles
+	NibblesAndBit
+	TwoBits
+)
+
+var codeShapeNames = [...]string{"Bytes", "OneRun", "TwoRuns", "Nibbles", "NibblesAndBit", "TwoBits"}
+
+// Fields returns how many fields a code has.
+func (s CodeShape) Fields() int {
+	if s == TwoRuns || s == NibblesAndBit || s == TwoBits {
+		return 2
+	}
+	return 1
+}
+
+// InRuns reports whether the fields lie in runs, and not in windows.
+func (s CodeShape) InRuns() bool { return s <= TwoRuns }
+
+// IsBit reports whether a field is single bits in a window.
+func (s CodeShape) IsBit(field int) bool { return s == TwoBits || s == NibblesAndBit && field == 1 }
+
+// CodeField describes a field.
+type CodeField struct {
+	Width int // at most 4 bits, but for WholeBytes
+	// Places has the bit of the window at which each code's field starts. Each four
+	// nibbles are all low or all high. Runs have no places.
+	Places [CodeRun]int
+}
+
+// BlockCodes describes the codes of a block format.
+type BlockCodes struct {
+	Shape  CodeShape
+	Fields [2]CodeField
+	// A code's level is the entry of Levels for its last field, plus any first field.
+	Levels [16]int8
+	// HasBiases needs levels that are not negative.
+	HasBiases bool
+	// Paired promises that the two groups of a run have the same scale and bias.
+	Paired bool
+}
+
+// LevelParams are for [ScaleCodes]. Rows repeat their run, to fill any vector.
 type LevelParams struct {
-	Levels    [2]Table       // for each window; the first has 128 added
-	Floats    [RowBytes]byte // the levels of the first window
-	HasBiases uint64
+	Indexes [2][RowBytes]byte // of each code's byte in the window
+	Picks   [2][RowBytes]byte // a uint32 to shift each four nibbles by, or a mask for each bit
+	Masks   [2]Splat          // of a field that is shifted down
+
+	Levels, RaisedLevels Table // the second has 128 added
+	HasBiases            uint64
+
+	// These are for the kernels that make a table of 16 results for each run.
+	HighEntries  Table          // what the last of two fields adds to a code's entry
+	GroupEntries [RowBytes]byte // what its place adds: 8 for a group of its own, 16 for the second run
+	EntryLevels  [RowBytes]byte // as floats
 }
 
-// codeShape picks a kernel of [ScaleCodes].
-type codeShape struct {
-	to      FloatLayout
-	fields  int
-	byTable bool
-}
-
-// ScaleCodes gives level·scale + bias for each code of quantized blocks. Its inputs
-// are the offsets of windows, the blocks, a scale and a bias for each [GroupSize]
-// codes, and patterns of two rows.
+// ScaleCodes gives level·scale + bias for each code of quantized blocks. Its inputs are
+//   - for each run and field, a uint16 offset into the blocks;
+//   - the blocks;
+//   - a scale and a bias for each [GroupSize] codes;
+//   - if the fields lie in runs, how far to shift each one down: see [ShiftBytes].
 //
-// With no levels, the windows are the codes, as int8, and there are no patterns.
-// Otherwise a code is one or two fields, each in a window of its own and within a
-// nibble. That nibble, with its other bits cleared, is looked up in the field's
-// levels, and the results are added.
-//
-// Products must be exact, and results for bfloat16 not subnormal unless paired. Only the portable form takes scales and biases that are
-// not finite, and it gives one NaN for all. If paired, each two groups have the same.
-func ScaleCodes(to FloatLayout, hasBiases, paired bool, levels ...[16]int8) Op {
-	p := LevelParams{HasBiases: uint64(bit(hasBiases))}
-	for field, table := range slices.Backward(levels) {
-		for i, level := range table {
-			p.Levels[field][i] = byte(level) + bit(field == 0)<<7
-			putFloat(p.Floats[:], i, float32(level))
+// Products must be exact. For bfloat16, results must be below 2^100 and not subnormal.
+// Only the portable form takes scales and biases that are not finite, and it gives one
+// NaN for all.
+func ScaleCodes(to FloatLayout, c *BlockCodes) Op {
+	p := LevelParams{HasBiases: uint64(bit(c.HasBiases))}
+	for i, level := range c.Levels {
+		p.Levels[i], p.RaisedLevels[i] = byte(level), byte(level)+128
+	}
+	for f, field := range c.Fields {
+		p.Masks[f] = splat(8, ones(field.Width))
+		for i := range RowBytes {
+			place := field.Places[i%CodeRun]
+			p.Indexes[f][i] = byte(place / 8)
+			if c.Shape.IsBit(f) {
+				p.Picks[f][i] = byte(ones(field.Width) << (place % 8))
+			} else if i%4 == 0 {
+				p.Picks[f][i] = byte(place % 8)
+			}
 		}
 	}
-	return scaleCodes[codeShape{to, len(levels), paired && len(levels) == 1 && to == BFloat}].with(p)
+	byTable := to == BFloat && p.setEntries(c)
+	return scaleCodes[CodeKernel{to, c.Shape, byTable}].with(p)
 }
 
-var scaleCodes = func() map[codeShape]declared[LevelParams] {
-	all := map[codeShape]declared[LevelParams]{{BFloat, 1, true}: declareScaleCodes("lookUpOneFieldToBFloat", BFloat, 1)}
-	for fields, source := range []string{"Bytes", "OneField", "TwoFields"} {
-		for i, to := range []FloatLayout{Float, Half, BFloat} {
-			name := "scale" + source + "To" + [...]string{"Float", "Half", "BFloat"}[i]
-			all[codeShape{to, fields, false}] = declareScaleCodes(name, to, fields)
+// setEntries reports whether a table of 16 has room for all the results of a run. If
+// its groups differ, each needs half of the table.
+func (p *LevelParams) setEntries(c *BlockCodes) bool {
+	lowBits, entries := 0, 8<<bit(c.Paired)
+	if c.Shape.Fields() == 2 {
+		lowBits = c.Fields[0].Width
+	}
+	if 1<<(c.Fields[0].Width+c.Fields[1].Width) > entries {
+		return false
+	}
+	for i := range 16 {
+		code := i % entries
+		p.HighEntries[i] = byte(i << lowBits)
+		putFloat(p.EntryLevels[:], i, float32(code%(1<<lowBits)+int(c.Levels[code>>lowBits])))
+	}
+	for i := range p.GroupEntries {
+		p.GroupEntries[i] = byte(i / GroupSize * 8 &^ (entries - 1))
+	}
+	return true
+}
+
+// CodeKernel is one of the kernels of [ScaleCodes].
+type CodeKernel struct {
+	To      FloatLayout
+	Shape   CodeShape
+	ByTable bool // it computes a table of 16 results for each run, and looks the codes up
+}
+
+// CodeKernels returns them all.
+func CodeKernels() (all []CodeKernel) {
+	for shape := range CodeShape(len(codeShapeNames)) {
+		all = append(all, CodeKernel{Float, shape, false}, CodeKernel{Half, shape, false})
+		if shape != TwoBits { // which always fit a table
+			all = append(all, CodeKernel{BFloat, shape, false})
 		}
+		if shape != WholeBytes && shape != NibblesAndBit { // which never do
+			all = append(all, CodeKernel{BFloat, shape, true})
+		}
+	}
+	return all
+}
+
+func (k CodeKernel) String() string {
+	verb := "scale"
+	if k.ByTable {
+		verb = "lookUp"
+	}
+	return verb + codeShapeNames[k.Shape] + "To" + map[FloatLayout]string{Float: "Float", Half: "Half", BFloat: "BFloat"}[k.To]
+}
+
+var scaleCodes = func() map[CodeKernel]declared[LevelParams] {
+	all := map[CodeKernel]declared[LevelParams]{}
+	for _, k := range CodeKernels() {
+		all[k] = declareScaleCodes(k.String(), k.To, k.Shape)
 	}
 	return all
 }()
 
 // declareScaleCodes has two codes to a lane.
-func declareScaleCodes(name string, to FloatLayout, fields int) declared[LevelParams] {
+func declareScaleCodes(name string, to FloatLayout, shape CodeShape) declared[LevelParams] {
 	size := (1 + to.ExponentBits + to.MantissaBits) / 8
-	inputs := []int{2 * max(fields, 1), TableBits, 2 * GroupBits, 2 * GroupBits, 32 * fields}[:4+min(fields, 1)]
+	inputs := []int{shape.Fields(), TableBits, 2 * GroupBits, 2 * GroupBits}
+	if shape.InRuns() && shape != WholeBytes {
+		inputs = append(inputs, 2*8*ShiftBytes/CodeRun)
+	}
 	isHalf := to == Half
 	return declare(name, []int{16 * size}, inputs, func(c *Call, p *LevelParams) {
-		for group := range len(c.Operand[0]) / (GroupSize * size) {
-			dst := c.Operand[0][group*GroupSize*size:]
-			for i, value := range scaleGroup(c, p, group, fields) {
+		for run := range len(c.Operand[0]) / (CodeRun * size) {
+			dst := c.Operand[0][run*CodeRun*size:]
+			for i, value := range scaleRun(c, p, run, shape) {
 				switch x := math.Float32bits(value); {
 				case size == 4:
 					put32(dst, i, x)
@@ -78,76 +189,55 @@ func declareScaleCodes(name string, to FloatLayout, fields int) declared[LevelPa
 	})
 }
 
-func scaleGroup(c *Call, p *LevelParams, group, fields int) (values [GroupSize]float32) {
-	const rows = MaskRow + 1
-	offsets, blocks, patterns := c.Operand[1], c.Operand[2], c.Operand[5]
-	var codes [GroupSize]byte
-	if fields == 0 {
-		codes = *window(blocks, offsets, group)
-	}
-	for field := range fields {
-		from, levels := window(blocks, offsets, group*fields+field), &p.Levels[field]
-		index, mask := patternRow(patterns, group*GroupSize, field, fields, IndexRow, rows), patternRow(patterns, group*GroupSize, field, fields, MaskRow, rows)
-		for i := range codes {
-			x := take(from, index[i]) & mask[i]
-			codes[i] += levels[(x|x>>4)&15]
+func scaleRun(c *Call, p *LevelParams, run int, shape CodeShape) (values [CodeRun]float32) {
+	levels := readField(c, p, run, shape.Fields()-1, shape)
+	if shape != WholeBytes {
+		var low [CodeRun]byte
+		if shape.Fields() == 2 {
+			low = readField(c, p, run, 0, shape)
+		}
+		for i, high := range &levels {
+			levels[i] = low[i] + p.Levels[high%16]
 		}
 	}
-	scale, bias := getFloat(c.Operand[3], group), math.Float32frombits(floatSign) // adding −0 changes nothing
-	if p.HasBiases != 0 {
-		bias = getFloat(c.Operand[4], group)
-	}
-	offset := bit(fields > 0) << 7
-	for i, code := range &codes {
-		if values[i] = float32(float32(int8(code-offset))*scale) + bias; isNaN(math.Float32bits(values[i])) {
-			values[i] = math.Float32frombits(floatInf | floatQuiet)
+	for first := 0; first < CodeRun; first += GroupSize {
+		group := (run*CodeRun + first) / GroupSize
+		scale, bias := getFloat(c.Operand[3], group), math.Float32frombits(floatSign) // adding −0 changes nothing
+		if p.HasBiases != 0 {
+			bias = getFloat(c.Operand[4], group)
+		}
+		for i := first; i < first+GroupSize; i++ {
+			if values[i] = float32(float32(int8(levels[i]))*scale) + bias; isNaN(math.Float32bits(values[i])) {
+				values[i] = math.Float32frombits(floatInf | floatQuiet)
+			}
 		}
 	}
 	return values
 }
 
-// CodebookParams are for [LookUpCodebook].
-type CodebookParams struct{ Levels Table }
-
-// LookUpCodebook reads entries of 4 or 8 symbols from a codebook, adds eight bytes of
-// a second table to each eight symbols, and looks the sums up in levels, by their
-// low four bits. Its inputs are uint16 offsets into the two tables, and then the
-// tables, in which 16 bytes must lie at every offset.
-func LookUpCodebook(entryBytes int, levels [16]int8) Op {
-	var p CodebookParams
-	for i, level := range levels {
-		p.Levels[i] = byte(level)
-	}
-	return lookUpCodebook[entryBytes].with(p)
-}
-
-var lookUpCodebook = map[int]declared[CodebookParams]{4: declareCodebook(4), 8: declareCodebook(8)}
-
-func declareCodebook(entryBytes int) declared[CodebookParams] {
-	inputs := []int{16 / entryBytes, 2, TableBits, TableBits}
-	return declare(fmt.Sprint("lookUpCodebook", entryBytes), []int{8}, inputs, func(c *Call, p *CodebookParams) {
-		entries, modifiers, codebook, table := c.Operand[1], c.Operand[2], c.Operand[3], c.Operand[4]
-		for i := range len(c.Operand[0]) / 4 {
-			symbols := window(codebook, entries, 4*i/entryBytes)[4*i%entryBytes:][:4]
-			added, dst := window(table, modifiers, i/2)[i%2*4:][:4], c.Operand[0][4*i:][:4]
-			for j := range dst {
-				dst[j] = p.Levels[(symbols[j]+added[j])&15]
-			}
+// readField returns one field of each code of a run.
+func readField(c *Call, p *LevelParams, run, field int, shape CodeShape) (bits [CodeRun]byte) {
+	offsets, blocks, index := c.Operand[1], c.Operand[2], run*shape.Fields()+field
+	mask, picks := byte(p.Masks[field]), &p.Picks[field]
+	if shape.InRuns() {
+		at := int(get16(offsets, index))
+		bits = [CodeRun]byte(blocks[at : at+CodeRun])
+		if shape == WholeBytes {
+			return bits
 		}
-	})
-}
-
-// UnpackTrits gives −1, 0 or 1 for digits of bytes that hold a fraction in base 3.
-// Its inputs are the offsets of windows, patterns of two rows, and the blocks. The
-// second row holds the power of 3 that brings the digit to the top.
-func UnpackTrits() Op { return unpackTrits.with(none{}) }
-
-var unpackTrits = declare("unpackTrits", []int{8}, []int{1, 16, TableBits}, func(c *Call, _ *none) {
-	dst, offsets, patterns, blocks := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
-	for at := 0; at < len(dst); at += WindowBytes {
-		from, index, power := window(blocks, offsets, at/WindowBytes), patternRow(patterns, at, 0, 1, 0, 2), patternRow(patterns, at, 0, 1, 1, 2)
-		for i := range WindowBytes {
-			dst[at+i] = byte(3*uint16(take(from, index[i])*power[i])>>8) - 1
+		shift := get32(c.Operand[5], 2*run+field) % 8
+		for i := range bits {
+			bits[i] = bits[i] >> shift & mask
+		}
+		return bits
+	}
+	from, isBit := window(blocks, offsets, index), shape.IsBit(field)
+	for i := range bits {
+		if x := from[p.Indexes[field][i]%WindowBytes]; isBit {
+			bits[i] = bit(x&picks[i] != 0)
+		} else {
+			bits[i] = x >> (picks[i&^3] % 8) & mask
 		}
 	}
-})
+	return bits
+}

@@ -117,8 +117,8 @@ type MultiplierParams struct {
 // [Float8Scale] for 16. A [HalfScale] is multiplied by (m + base)·step, where m is an
 // int16 of the second input; the other kinds ignore that.
 //
-// The kernel returns the bits of the largest magnitude. The bits of a NaN that it
-// gives depend on the processor.
+// The kernel returns the bits of the largest magnitude, where a subnormal counts as the
+// largest finite float. The bits of a NaN that it gives depend on the processor.
 func BlockScales(kind ScaleKind, values, base int, step float32) Op {
 	return blockScales[scaleShape{kind, values}].with(MultiplierParams{splat(32, uint64(base)), splatFloat(step)})
 }
@@ -161,7 +161,10 @@ func declareScales(name string, repeats int, scale func(word, multiplier uint16,
 			for j := range repeats {
 				put32(c.Operand[0], repeats*i+j, x)
 			}
-			largest = max(largest, x&^floatSign)
+			if x &^= floatSign; 0 < x && x < 1<<23 {
+				x = math.Float32bits(math.MaxFloat32)
+			}
+			largest = max(largest, x)
 		}
 		return largest
 	})

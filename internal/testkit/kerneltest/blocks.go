@@ -46,15 +46,9 @@ func blockDecoding(all *cases) {
 	all.op(kernel.BlockScales(kernel.ExponentScale, 32, 0, 0), 24, 24)
 	all.op(kernel.BlockScales(kernel.Float8Scale, 16, 0, 0), 24, 24)
 
-	levels := [][16]int8{{-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113}, {0, 16, 32, 48, 3, -5, 7, 9, 100}}
-	for fields := range 3 {
-		for _, to := range []kernel.FloatLayout{kernel.Float, kernel.Half, kernel.BFloat} {
-			scaleCodes(all, to, false, levels[:fields])
-		}
-	}
-	scaleCodes(all, kernel.BFloat, true, levels[:1])
+	blockCodes(all, random)
 	for _, entryBytes := range []int{4, 8} {
-		all.op(kernel.LookUpCodebook(entryBytes, levels[0]), 32/entryBytes, 4, kernel.TableBits, kernel.TableBits).Repair = func(sources [][]byte) {
+		all.op(kernel.LookUpCodebook(entryBytes, signedLevels), 32/entryBytes, 4, kernel.TableBits, kernel.TableBits).Repair = func(sources [][]byte) {
 			keepInTable(sources[0])
 			keepInTable(sources[1])
 		}
@@ -72,36 +66,81 @@ func nearestCodes(all *cases) {
 	}
 }
 
-// scaleCodes gives the scales as biases too, since a plan has only four sources.
-func scaleCodes(all *cases, to kernel.FloatLayout, paired bool, levels [][16]int8) {
-	fields := len(levels)
-	repair := func(sources [][]byte) {
-		scales := sources[2]
-		keepInTable(sources[0])
-		makeFinite([][]byte{scales})
-		for i := 0; i < len(scales); i += 4 {
-			scales[i] = 0 // 16 bits of a scale times a level are exact
-			if i+3 >= len(scales) {
-				clear(scales[i:])
-			} else if scales[i+3]&0x70 == 0 {
-				scales[i+3] |= 0x10 // and no sum is subnormal
+var signedLevels = [16]int8{-127, -104, -83, -65, -49, -35, -22, -10, 0, 13, 25, 38, 53, 69, 89, 111}
+
+// blockCodes has cases for codes that fit a table, or half of one, and for longer ones.
+func blockCodes(all *cases, random *rand.Rand) {
+	for _, c := range []struct {
+		shape  kernel.CodeShape
+		widths [2]int
+		paired bool
+	}{
+		{kernel.WholeBytes, [2]int{8}, false}, {kernel.OneRun, [2]int{4}, false}, {kernel.TwoRuns, [2]int{4, 2}, false},
+		{kernel.Nibbles, [2]int{4}, false}, {kernel.NibblesAndBit, [2]int{4, 1}, false}, {kernel.TwoBits, [2]int{1, 1}, false},
+		{kernel.OneRun, [2]int{4}, true}, {kernel.TwoRuns, [2]int{2, 1}, false}, {kernel.Nibbles, [2]int{4}, true},
+	} {
+		codes := kernel.BlockCodes{Shape: c.shape, Paired: c.paired, Levels: signedLevels}
+		for f, width := range c.widths {
+			codes.Fields[f].Width = width
+			for i := range kernel.CodeRun {
+				codes.Fields[f].Places[i] = random.IntN(8 * kernel.WindowBytes)
+				if !c.shape.IsBit(f) {
+					codes.Fields[f].Places[i] = codes.Fields[f].Places[i]&^7 | i/4%3/2*4
+				}
 			}
 		}
-		for pair := range slices.Chunk(scales, 8) {
-			if paired && len(pair) < 8 {
-				clear(pair)
-			} else if paired {
-				copy(pair[4:], pair)
+		for _, to := range []kernel.FloatLayout{kernel.Float, kernel.Half, kernel.BFloat} {
+			if c.widths[0] != 2 && !c.paired || to == kernel.BFloat {
+				scaleCodes(all, to, codes)
 			}
-		}
-		if fields > 0 {
-			repairIndexes(sources[3], 2)
 		}
 	}
-	for _, hasBiases := range []bool{false, true} {
-		bits := []int{4 * max(fields, 1), kernel.TableBits, 8, 64 * fields}[:3+min(fields, 1)]
+}
+
+// scaleCodes gives the scales as biases too, since a plan has only four sources.
+func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
+	bits := []int{2 * codes.Shape.Fields(), kernel.TableBits, 8}
+	if codes.Shape == kernel.OneRun || codes.Shape == kernel.TwoRuns {
+		bits = append(bits, 8)
+	}
+	for _, codes.HasBiases = range []bool{false, true} {
+		for i := 0; codes.HasBiases && i < len(codes.Levels); i++ {
+			codes.Levels[i] = max(codes.Levels[i], -codes.Levels[i]/2)
+		}
+		op, positive := kernel.ScaleCodes(to, &codes), codes.HasBiases && codes.Shape == kernel.WholeBytes
 		all.plan(bits, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
-			return []engine.Buffer{p.Apply(kernel.ScaleCodes(to, hasBiases, paired, levels...), slices.Insert(in, 2, in[2])...)}
-		}).Repair = repair
+			return []engine.Buffer{p.Apply(op, slices.Insert(in, 2, in[2])...)}
+		}).Repair = func(sources [][]byte) {
+			keepInTable(sources[0])
+			for i := 0; positive && i < len(sources[1]); i++ {
+				sources[1][i] &= 0x7f
+			}
+			repairBlockScales(sources[2], codes.Paired)
+			for _, shifts := range sources[3:] {
+				for word := range slices.Chunk(shifts, 4) {
+					word[0] %= 5
+					clear(word[1:])
+				}
+			}
+		}
+	}
+}
+
+// repairBlockScales leaves scales of a moderate size, whose products with levels are exact.
+func repairBlockScales(scales []byte, paired bool) {
+	whole := len(scales) &^ 7
+	clear(scales[whole:])
+	for pair := range slices.Chunk(scales[:whole], 8) {
+		for scale := range slices.Chunk(pair, 4) {
+			scale[0] = 0
+			if exponent := scale[3] & 0x7f; exponent == 0 {
+				scale[1], scale[2] = 0, 0
+			} else {
+				scale[3] = scale[3]&0x80 | min(max(exponent, 0x10), 0x6b)
+			}
+		}
+		if paired {
+			copy(pair[4:], pair)
+		}
 	}
 }

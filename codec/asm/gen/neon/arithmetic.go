@@ -67,6 +67,8 @@ func (f *function) arithmetic(in vector.Instruction) *value {
 		return f.shift("shl", in, a)
 	case "Shr":
 		return f.shift(sign+"shr", in, a)
+	case "ShrEach":
+		return f.op("ushl", width, a[0], f.op("neg", 8, a[1]))
 	case "ShlBy":
 		return f.op("ushl", width, a[0], f.shiftCount(in.Args[1]))
 	case "ShrBy":

@@ -120,6 +120,10 @@ func (f *function) load(in vector.Instruction) []*value {
 		return f.append(&instruction{text: "FMOVQ @, F{0}", access: &at, latency: loadLatency}, 1)
 	case "LoadRow", "LoadSegments":
 		return f.append(f.nextRow(in, "VLD1.P (R5)(R3), [V{0}.B16]"), 1)
+	case "LoadWordAt":
+		return f.loadWordAt(in)
+	case "LoadRunsAt":
+		return f.loadRunsAt(in)
 	case "LoadNothing":
 		f.next(in.Operand, in.N)
 		return nil

@@ -101,6 +101,12 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.emit(f.pick("VPANDN", "VPANDND"), a[0], a[1])
 	case "MulAdd":
 		return f.emitInto(f.clone(a[2]), "VFMADD231PS", a[1], a[0])
+	case "MulSub":
+		return f.mulSub(in, a)
+	case "Arrange":
+		return f.emit("VPERMD", a[0], a[1])
+	case "ShrEach":
+		return f.emit("VPSRLVD", a[1], a[0])
 	case "Shl":
 		return f.emit(shiftLeft.of(lane), operand.U8(in.N), a[0])
 	case "Shr":

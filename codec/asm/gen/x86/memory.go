@@ -36,6 +36,10 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 		return one("VBROADCASTSS", 4)
 	case "LoadAt":
 		return []reg.Register{f.emit(f.pick("VBROADCASTI128", "VBROADCASTI32X4"), f.next(in.Operand, 0).Offset(in.N))}
+	case "LoadWordAt":
+		return []reg.Register{f.emit("VBROADCASTSS", f.next(in.Operand, 0).Offset(in.N))}
+	case "LoadRunsAt":
+		return f.loadRunsAt(in)
 	case "LoadVectorAt":
 		return []reg.Register{f.emit("VMOVUPS", f.next(in.Operand, 0).Offset(in.N))}
 	case "LoadRow":

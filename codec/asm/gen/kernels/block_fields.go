@@ -1,0 +1,122 @@
+package kernels
+
+import (
+	"fmt"
+
+	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+// Each segment of a vector is loaded from a window of its own, so that one shuffle
+// puts the bytes of any block format in order.
+func init() {
+	for _, windows := range []int{1, 2, 4, 8} {
+		define(fmt.Sprint("pickWords", windows), func(p *v.Program, k *kernel.PickParams) { pickWords(p, k, windows) })
+	}
+	define("halfScales", func(p *v.Program, k *kernel.MultiplierParams) { storeScales(p, halfScales(p, k)) })
+	define("halfScalesTwice", func(p *v.Program, k *kernel.MultiplierParams) { storeScalesTwice(p, halfScales(p, k)) })
+	define("exponentScalesTwice", exponentScales)
+	define("float8Scales", float8Scales)
+	for _, entryBytes := range []int{4, 8} {
+		define(fmt.Sprint("lookUpCodebook", entryBytes), func(p *v.Program, k *kernel.CodebookParams) { lookUpCodebook(p, k, entryBytes) })
+	}
+	definePlain("unpackTrits", unpackTrits)
+}
+
+// patternRows returns a row of the pattern for a window, as far as a vector goes.
+type patternRows func(window, row int) v.Vec
+
+// forPatterns calls body for each vector of the 64 bytes that a pattern describes.
+func forPatterns(p *v.Program, operand, windows, rows int, body func(patternRows)) {
+	p.InCache(operand)
+	for at := 0; at < kernel.RowBytes; at += p.Target.Bytes() {
+		body(func(window, row int) v.Vec {
+			return p.LoadVectorAt(operand, kernel.PatternAt(at, window, windows, row, rows), v.U16)
+		})
+	}
+	p.LoadNothing(operand, windows*rows*kernel.RowBytes)
+}
+
+// pickWords rotates each word by its own count, as the two halves of a product.
+func pickWords(p *v.Program, k *kernel.PickParams, windows int) {
+	const offsets, blocks = src, second
+	p.InCache(dst, offsets)
+	for at := 0; at < kernel.RowBytes; at += p.Target.Bytes() {
+		var words v.Vec
+		for w, window := range p.LoadSegmentsAt(blocks, offsets, v.U16, windows) {
+			row := func(row int) v.Vec { return p.Vec(v.U16, p.VectorParam(&k.Patterns[w][row], at)) }
+			field := window.Shuffle(row(kernel.IndexRow)).And(row(kernel.MaskRow))
+			if p.Uses(v.Param(&k.Rotates)) {
+				factor := row(kernel.FactorRow)
+				field = field.Mul(factor).Or(field.MulHigh(factor))
+			}
+			if w > 0 {
+				field = field.Or(words)
+			}
+			words = field
+		}
+		p.Store(dst, words)
+	}
+}
+
+func reportScales(p *v.Program, scales v.Vec) {
+	p.InCache(dst, src, second)
+	scales.As(v.U32).And(v.Lit(0x7fffffff)).Report()
+}
+
+func storeScales(p *v.Program, scales v.Vec) {
+	reportScales(p, scales)
+	p.Store(dst, scales)
+}
+
+func storeScalesTwice(p *v.Program, scales v.Vec) {
+	reportScales(p, scales)
+	dealt := scales.As(v.U32).Deal(2)
+	p.Store(dst, dealt.Zip(dealt)...)
+}
+
+func halfScales(p *v.Program, k *kernel.MultiplierParams) v.Vec {
+	multiplier := p.LoadWide(second, 16, v.I32).Shl(16).Shr(16).Add(v.Param(&k.Base))
+	return p.LoadHalves(src).Mul(multiplier.ToFloat().Mul(v.Param(&k.Step)))
+}
+
+// exponentScales takes a maximum for the two subnormal scales, whose bits are (e+1)<<21.
+func exponentScales(p *v.Program, _ *kernel.MultiplierParams) {
+	e := p.LoadWide(src, 16, v.I32).And(v.Lit(0xff))
+	e.Like(v.Lit(2)).Greater(e).Keep(v.Lit(0x7f7fffff)).Report()
+	storeScalesTwice(p, e.Sub(v.Lit(1)).Shl(23).Max(e.Add(v.Lit(1)).Shl(21)))
+}
+
+// float8Scales reads e4m3 as the middle of a half, which is 256 times smaller.
+func float8Scales(p *v.Program, _ *kernel.MultiplierParams) {
+	code := p.Load(src, v.U16)
+	for _, scale := range code.Equal(v.Lit(0x7f)).Drop(code.And(v.Lit(0x7f)).Shl(7)).FromHalves() {
+		storeScales(p, scale.Mul(v.Float(128)))
+	}
+}
+
+// lookUpCodebook loads 16 bytes for each entry, and keeps their start by zipping.
+func lookUpCodebook(p *v.Program, k *kernel.CodebookParams, entryBytes int) {
+	const entries, modifiers, codebook, table = 1, 2, 3, 4
+	p.InCache(dst, entries, modifiers)
+	found := p.LoadSegmentsAt(codebook, entries, unsigned(8*entryBytes), kernel.WindowBytes/entryBytes)
+	if entryBytes == 4 {
+		found = []v.Vec{found[0].ZipLow(found[1]).As(v.U64), found[2].ZipLow(found[3])}
+	}
+	symbols := found[0].ZipLow(found[1]).As(v.U8)
+	added := p.LoadSegmentsAt(table, modifiers, v.U64, 2)
+	p.Store(dst, p.Vec(v.U8, v.Param(&k.Levels)).Shuffle(symbols.Add(added[0].ZipLow(added[1])).And(v.Lit(15))))
+}
+
+// unpackTrits multiplies the even and the odd bytes apart, in 16-bit lanes. The top
+// digit of the product is then how many of two thresholds it passes.
+func unpackTrits(p *v.Program) {
+	const offsets, patterns, blocks = src, second, third
+	p.InCache(dst, offsets)
+	forPatterns(p, patterns, 1, 2, func(row patternRows) {
+		x, power := p.LoadSegmentsAt(blocks, offsets, v.U16, 1)[0].Shuffle(row(0, 0)), row(0, 1)
+		product := x.Mul(power).And(v.Lit(0xff)).Or(x.And(v.Lit(0xff00)).Mul(power.Shr(8))).As(v.U8)
+		above := func(threshold v.Lit) v.Vec { return product.SubSat(threshold).Min(v.Lit(1)) }
+		p.Store(dst, above(85).Add(above(170)))
+	})
+}
