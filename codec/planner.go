@@ -183,29 +183,35 @@ func (b *planner) integerToInteger(p *engine.Plan, format Format) {
 		b.widen(p)
 		p.Reject(b.x, p.BitsOf(b.x), kernel.Codes{First: first, Count: count}, kernel.Codes{})
 	}
-	switch {
-	case !from.Signed && from.Max() <= to.Max():
-	case max(to.Bits, from.Bits) == 64:
-		b.x = p.Apply(kernel.ClampLong(to, from), p.Resize(b.x, 8))
-	default:
-		words := p.Resize(b.x, 4)
-		b.x = p.Apply(kernel.MoveField(kernel.Place{Field: kernel.Field{Integer: to}}, kernel.Field{Integer: from}), words, words)
-	}
-	b.pack(p, format)
+	b.clamp(p, format)
 }
 
-func (b *planner) integerToFloat(p *engine.Plan, to Format) {
-	switch from := b.format.integer(); {
-	case to == F32 && from.Bits == 32:
-		b.apply(p, kernel.IntToFloat(from.Signed), F32)
-	case to == F64 || from.Bits >= 32:
-		b.x = p.Resize(b.x, 8)
-		b.apply(p, kernel.LongToDouble(from, to != F64), F64)
-	case from.Bits == 24:
+// clamp saturates integers. Those that always fit need only zeros above them.
+func (b *planner) clamp(p *engine.Plan, to Format) {
+	if from := b.format.integer(); from.Signed || from.Max() > to.integer().Max() {
 		b.widen(p)
+		b.apply(p, kernel.ClampInteger(to.integer(), from), to)
+	}
+	b.pack(p, to)
+}
+
+// integerToFloat rounds once. Where it takes two steps, the first changes only
+// numbers that overflow the target anyway, or rounds to odd.
+func (b *planner) integerToFloat(p *engine.Plan, to Format) {
+	holdsLongs := to == F64 || to == F32 || to == BF16
+	if b.format.Bits() == 64 && !holdsLongs {
+		b.clamp(p, I32)
+	}
+	b.widen(p)
+	switch from := b.format.integer(); {
+	case from.Bits == 64 && to != F64:
+		b.apply(p, kernel.LongToFloat(from.Signed, to != F32), F32)
+	case from.Bits == 24 && to != F64:
 		b.apply(p, kernel.FieldToFloat(kernel.Field{Integer: from}, false), F32)
+	case holdsLongs || to == F16 && b.option&(Strict|Saturate) == 0:
+		b.apply(p, kernel.IntegerToFloat(to.layout(), from), to)
 	default:
-		b.apply(p, kernel.SmallIntToFloat(from), F32)
+		b.apply(p, kernel.IntegerToFloat(kernel.Float, from), F32)
 	}
 	if b.format != to {
 		b.floatToFloat(p, to)
@@ -213,15 +219,14 @@ func (b *planner) integerToFloat(p *engine.Plan, to Format) {
 }
 
 func (b *planner) floatToInteger(p *engine.Plan, to Format) {
-	if b.format == F64 || to.Bits() == 64 {
-		b.changeFloat(p, F64)
-		b.reject(p, to)
-		b.apply(p, kernel.DoubleToLong(to.integer(), b.round), to)
-	} else {
+	switch {
+	case to.Bits() > 16 && b.format != F64:
 		b.changeFloat(p, F32)
-		b.reject(p, to)
-		b.apply(p, kernel.FloatToInt(to.integer(), b.round), to)
+	case b.format.Bits() == 8:
+		b.changeFloat(p, BF16)
 	}
+	b.reject(p, to)
+	b.apply(p, kernel.FloatToInteger(to.integer(), b.format.layout(), b.round), to)
 	b.pack(p, to)
 }
 

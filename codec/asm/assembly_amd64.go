@@ -10,8 +10,9 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // the types of this package.
 type (
 	call                  kernel.Call
+	boundsParams          kernel.BoundsParams
 	blendParams           kernel.BlendParams
-	signParams            kernel.SignParams
+	biasParams            kernel.BiasParams
 	clampParams           kernel.ClampParams
 	convolveParams        kernel.ConvolveParams
 	decodeParams          kernel.DecodeParams
@@ -32,6 +33,7 @@ type (
 	halfFieldParams       kernel.HalfFieldParams
 	halveParams           kernel.HalveParams
 	inRunParams           kernel.InRunParams
+	intParams             kernel.IntParams
 	largerParams          kernel.LargerParams
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
@@ -65,20 +67,61 @@ type (
 )
 
 func init() {
+	kernel.Named("bfloatToByte").Install(int(AVX2), bfloatToByteAVX2, nil)
+	kernel.Named("bfloatToByte").Install(int(AVX512), bfloatToByteAVX512, bfloatToByteMaskedAVX512)
 	kernel.Named("bfloatToHalf").Install(int(AVX2), bfloatToHalfAVX2, nil)
 	kernel.Named("bfloatToHalf").Install(int(AVX512), bfloatToHalfAVX512, bfloatToHalfMaskedAVX512)
+	kernel.Named("bfloatToShort").Install(int(AVX2), bfloatToShortAVX2, nil)
+	kernel.Named("bfloatToShort").Install(int(AVX512), bfloatToShortAVX512, bfloatToShortMaskedAVX512)
 	kernel.Named("blendByteRows").Install(int(AVX2), blendByteRowsAVX2, nil)
 	kernel.Named("blendByteRows").Install(int(AVX512), blendByteRowsAVX512, nil)
 	kernel.Named("blendColumns").Install(int(AVX2), blendColumnsAVX2, nil)
 	kernel.Named("blendColumns").Install(int(AVX512), blendColumnsAVX512, nil)
 	kernel.Named("blendFloatRows").Install(int(AVX2), blendFloatRowsAVX2, nil)
 	kernel.Named("blendFloatRows").Install(int(AVX512), blendFloatRowsAVX512, nil)
+	kernel.Named("byteToBFloat").Install(int(AVX2), byteToBFloatAVX2, nil)
+	kernel.Named("byteToBFloat").Install(int(AVX512), byteToBFloatAVX512, byteToBFloatMaskedAVX512)
+	addBFloatForm("byteToBFloat", byteToBFloatAVX512, byteToBFloatAVX512BF16, byteToBFloatMaskedAVX512)
+	kernel.Named("byteToDouble").Install(int(AVX2), byteToDoubleAVX2, nil)
+	kernel.Named("byteToDouble").Install(int(AVX512), byteToDoubleAVX512, nil)
 	kernel.Named("byteToFloat").Install(int(AVX2), byteToFloatAVX2, nil)
 	kernel.Named("byteToFloat").Install(int(AVX512), byteToFloatAVX512, byteToFloatMaskedAVX512)
+	kernel.Named("byteToHalf").Install(int(AVX2), byteToHalfAVX2, nil)
+	kernel.Named("byteToHalf").Install(int(AVX512), byteToHalfAVX512, byteToHalfMaskedAVX512)
+	kernel.Named("clamp16to16").Install(int(AVX2), clamp16to16AVX2, nil)
+	kernel.Named("clamp16to16").Install(int(AVX512), clamp16to16AVX512, clamp16to16MaskedAVX512)
+	kernel.Named("clamp16to32").Install(int(AVX2), clamp16to32AVX2, nil)
+	kernel.Named("clamp16to32").Install(int(AVX512), clamp16to32AVX512, clamp16to32MaskedAVX512)
+	kernel.Named("clamp16to64").Install(int(AVX2), clamp16to64AVX2, nil)
+	kernel.Named("clamp16to64").Install(int(AVX512), clamp16to64AVX512, clamp16to64MaskedAVX512)
+	kernel.Named("clamp16to8").Install(int(AVX2), clamp16to8AVX2, nil)
+	kernel.Named("clamp16to8").Install(int(AVX512), clamp16to8AVX512, clamp16to8MaskedAVX512)
+	kernel.Named("clamp32to16").Install(int(AVX2), clamp32to16AVX2, nil)
+	kernel.Named("clamp32to16").Install(int(AVX512), clamp32to16AVX512, clamp32to16MaskedAVX512)
+	kernel.Named("clamp32to32").Install(int(AVX2), clamp32to32AVX2, nil)
+	kernel.Named("clamp32to32").Install(int(AVX512), clamp32to32AVX512, clamp32to32MaskedAVX512)
+	kernel.Named("clamp32to64").Install(int(AVX2), clamp32to64AVX2, nil)
+	kernel.Named("clamp32to64").Install(int(AVX512), clamp32to64AVX512, clamp32to64MaskedAVX512)
+	kernel.Named("clamp32to8").Install(int(AVX2), clamp32to8AVX2, nil)
+	kernel.Named("clamp32to8").Install(int(AVX512), clamp32to8AVX512, clamp32to8MaskedAVX512)
+	kernel.Named("clamp64to16").Install(int(AVX2), clamp64to16AVX2, nil)
+	kernel.Named("clamp64to16").Install(int(AVX512), clamp64to16AVX512, clamp64to16MaskedAVX512)
+	kernel.Named("clamp64to32").Install(int(AVX2), clamp64to32AVX2, nil)
+	kernel.Named("clamp64to32").Install(int(AVX512), clamp64to32AVX512, clamp64to32MaskedAVX512)
+	kernel.Named("clamp64to64").Install(int(AVX2), clamp64to64AVX2, nil)
+	kernel.Named("clamp64to64").Install(int(AVX512), clamp64to64AVX512, clamp64to64MaskedAVX512)
+	kernel.Named("clamp64to8").Install(int(AVX2), clamp64to8AVX2, nil)
+	kernel.Named("clamp64to8").Install(int(AVX512), clamp64to8AVX512, nil)
+	kernel.Named("clamp8to16").Install(int(AVX2), clamp8to16AVX2, nil)
+	kernel.Named("clamp8to16").Install(int(AVX512), clamp8to16AVX512, clamp8to16MaskedAVX512)
+	kernel.Named("clamp8to32").Install(int(AVX2), clamp8to32AVX2, nil)
+	kernel.Named("clamp8to32").Install(int(AVX512), clamp8to32AVX512, clamp8to32MaskedAVX512)
+	kernel.Named("clamp8to64").Install(int(AVX2), clamp8to64AVX2, nil)
+	kernel.Named("clamp8to64").Install(int(AVX512), clamp8to64AVX512, nil)
+	kernel.Named("clamp8to8").Install(int(AVX2), clamp8to8AVX2, nil)
+	kernel.Named("clamp8to8").Install(int(AVX512), clamp8to8AVX512, clamp8to8MaskedAVX512)
 	kernel.Named("clampColours").Install(int(AVX2), clampColoursAVX2, nil)
 	kernel.Named("clampColours").Install(int(AVX512), clampColoursAVX512, nil)
-	kernel.Named("clampLong").Install(int(AVX2), clampLongAVX2, nil)
-	kernel.Named("clampLong").Install(int(AVX512), clampLongAVX512, clampLongMaskedAVX512)
 	kernel.Named("convolveBytes").Install(int(AVX2), convolveBytesAVX2, nil)
 	kernel.Named("convolveBytes").Install(int(AVX512), convolveBytesAVX512, nil)
 	kernel.Named("convolveBytesToFloats").Install(int(AVX2), convolveBytesToFloatsAVX2, nil)
@@ -147,8 +190,14 @@ func init() {
 	kernel.Named("divideAlphaBytes").Install(int(AVX512), divideAlphaBytesAVX512, divideAlphaBytesMaskedAVX512)
 	kernel.Named("divideGroups").Install(int(AVX2), divideGroupsAVX2, nil)
 	kernel.Named("divideGroups").Install(int(AVX512), divideGroupsAVX512, nil)
+	kernel.Named("doubleToByte").Install(int(AVX2), doubleToByteAVX2, nil)
+	kernel.Named("doubleToByte").Install(int(AVX512), doubleToByteAVX512, nil)
 	kernel.Named("doubleToFloat").Install(int(AVX2), doubleToFloatAVX2, nil)
 	kernel.Named("doubleToFloat").Install(int(AVX512), doubleToFloatAVX512, doubleToFloatMaskedAVX512)
+	kernel.Named("doubleToInt").Install(int(AVX2), doubleToIntAVX2, nil)
+	kernel.Named("doubleToInt").Install(int(AVX512), doubleToIntAVX512, doubleToIntMaskedAVX512)
+	kernel.Named("doubleToShort").Install(int(AVX2), doubleToShortAVX2, nil)
+	kernel.Named("doubleToShort").Install(int(AVX512), doubleToShortAVX512, doubleToShortMaskedAVX512)
 	kernel.Named("encodeFullChroma").Install(int(AVX2), encodeFullChromaAVX2, nil)
 	kernel.Named("encodeFullChroma").Install(int(AVX512), encodeFullChromaAVX512, nil)
 	kernel.Named("encodeOneRow").Install(int(AVX2), encodeOneRowAVX2, nil)
@@ -177,6 +226,8 @@ func init() {
 	kernel.Named("float8ToShort").Install(int(AVX512), float8ToShortAVX512, float8ToShortMaskedAVX512)
 	kernel.Named("floatToBFloat").Install(int(AVX2), floatToBFloatAVX2, nil)
 	kernel.Named("floatToBFloat").Install(int(AVX512), floatToBFloatAVX512, floatToBFloatMaskedAVX512)
+	kernel.Named("floatToByte").Install(int(AVX2), floatToByteAVX2, nil)
+	kernel.Named("floatToByte").Install(int(AVX512), floatToByteAVX512, floatToByteMaskedAVX512)
 	kernel.Named("floatToDepthField").Install(int(AVX2), floatToDepthFieldAVX2, nil)
 	kernel.Named("floatToDepthField").Install(int(AVX512), floatToDepthFieldAVX512, nil)
 	kernel.Named("floatToDouble").Install(int(AVX2), floatToDoubleAVX2, nil)
@@ -193,6 +244,8 @@ func init() {
 	kernel.Named("floatToSRGBField").Install(int(AVX512), floatToSRGBFieldAVX512, nil)
 	kernel.Named("floatToSharedExponent").Install(int(AVX2), floatToSharedExponentAVX2, nil)
 	kernel.Named("floatToSharedExponent").Install(int(AVX512), floatToSharedExponentAVX512, nil)
+	kernel.Named("floatToShort").Install(int(AVX2), floatToShortAVX2, nil)
+	kernel.Named("floatToShort").Install(int(AVX512), floatToShortAVX512, floatToShortMaskedAVX512)
 	kernel.Named("floatToUFloatField").Install(int(AVX2), floatToUFloatFieldAVX2, nil)
 	kernel.Named("floatToUFloatField").Install(int(AVX512), floatToUFloatFieldAVX512, nil)
 	kernel.Named("floatToUnorm16").Install(int(AVX2), floatToUnorm16AVX2, nil)
@@ -207,8 +260,12 @@ func init() {
 	kernel.Named("halfScalesTwice").Install(int(AVX512), halfScalesTwiceAVX512, nil)
 	kernel.Named("halfToBFloat").Install(int(AVX2), halfToBFloatAVX2, nil)
 	kernel.Named("halfToBFloat").Install(int(AVX512), halfToBFloatAVX512, halfToBFloatMaskedAVX512)
+	kernel.Named("halfToByte").Install(int(AVX2), halfToByteAVX2, nil)
+	kernel.Named("halfToByte").Install(int(AVX512), halfToByteAVX512, halfToByteMaskedAVX512)
 	kernel.Named("halfToFloat").Install(int(AVX2), halfToFloatAVX2, nil)
 	kernel.Named("halfToFloat").Install(int(AVX512), halfToFloatAVX512, halfToFloatMaskedAVX512)
+	kernel.Named("halfToShort").Install(int(AVX2), halfToShortAVX2, nil)
+	kernel.Named("halfToShort").Install(int(AVX512), halfToShortAVX512, halfToShortMaskedAVX512)
 	kernel.Named("halfToUnorm8").Install(int(AVX2), halfToUnorm8AVX2, nil)
 	kernel.Named("halfToUnorm8").Install(int(AVX512), halfToUnorm8AVX512, halfToUnorm8MaskedAVX512)
 	kernel.Named("halve").Install(int(AVX2), halveAVX2, nil)
@@ -221,8 +278,15 @@ func init() {
 	kernel.Named("inRun64").Install(int(AVX512), inRun64AVX512, inRun64MaskedAVX512)
 	kernel.Named("inRun8").Install(int(AVX2), inRun8AVX2, nil)
 	kernel.Named("inRun8").Install(int(AVX512), inRun8AVX512, inRun8MaskedAVX512)
+	kernel.Named("intToBFloat").Install(int(AVX2), intToBFloatAVX2, nil)
+	kernel.Named("intToBFloat").Install(int(AVX512), intToBFloatAVX512, intToBFloatMaskedAVX512)
+	addBFloatForm("intToBFloat", intToBFloatAVX512, intToBFloatAVX512BF16, intToBFloatMaskedAVX512)
+	kernel.Named("intToDouble").Install(int(AVX2), intToDoubleAVX2, nil)
+	kernel.Named("intToDouble").Install(int(AVX512), intToDoubleAVX512, intToDoubleMaskedAVX512)
 	kernel.Named("intToFloat").Install(int(AVX2), intToFloatAVX2, nil)
 	kernel.Named("intToFloat").Install(int(AVX512), intToFloatAVX512, intToFloatMaskedAVX512)
+	kernel.Named("intToHalf").Install(int(AVX2), intToHalfAVX2, nil)
+	kernel.Named("intToHalf").Install(int(AVX512), intToHalfAVX512, intToHalfMaskedAVX512)
 	kernel.Named("largerOfPairs").Install(int(AVX2), largerOfPairsAVX2, nil)
 	kernel.Named("largerOfPairs").Install(int(AVX512), largerOfPairsAVX512, nil)
 	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
@@ -239,6 +303,8 @@ func init() {
 	kernel.Named("linearToCurve").Install(int(AVX512), linearToCurveAVX512, linearToCurveMaskedAVX512)
 	kernel.Named("longToDouble").Install(int(AVX2), longToDoubleAVX2, nil)
 	kernel.Named("longToDouble").Install(int(AVX512), longToDoubleAVX512, longToDoubleMaskedAVX512)
+	kernel.Named("longToFloat").Install(int(AVX2), longToFloatAVX2, nil)
+	kernel.Named("longToFloat").Install(int(AVX512), longToFloatAVX512, longToFloatMaskedAVX512)
 	kernel.Named("lookUpBytes").Install(int(AVX2), lookUpBytesAVX2, nil)
 	kernel.Named("lookUpBytes").Install(int(AVX512), lookUpBytesAVX512, nil)
 	kernel.Named("lookUpCodebook4").Install(int(AVX2), lookUpCodebook4AVX2, nil)
@@ -367,10 +433,12 @@ func init() {
 	kernel.Named("reject64").Install(int(AVX512), reject64AVX512, nil)
 	kernel.Named("reject8").Install(int(AVX2), reject8AVX2, nil)
 	kernel.Named("reject8").Install(int(AVX512), reject8AVX512, nil)
-	kernel.Named("roundToInt").Install(int(AVX2), roundToIntAVX2, nil)
-	kernel.Named("roundToInt").Install(int(AVX512), roundToIntAVX512, roundToIntMaskedAVX512)
-	kernel.Named("roundToLong").Install(int(AVX2), roundToLongAVX2, nil)
-	kernel.Named("roundToLong").Install(int(AVX512), roundToLongAVX512, roundToLongMaskedAVX512)
+	kernel.Named("roundDoubleToLong").Install(int(AVX2), roundDoubleToLongAVX2, nil)
+	kernel.Named("roundDoubleToLong").Install(int(AVX512), roundDoubleToLongAVX512, roundDoubleToLongMaskedAVX512)
+	kernel.Named("roundFloatToInt").Install(int(AVX2), roundFloatToIntAVX2, nil)
+	kernel.Named("roundFloatToInt").Install(int(AVX512), roundFloatToIntAVX512, roundFloatToIntMaskedAVX512)
+	kernel.Named("roundFloatToLong").Install(int(AVX2), roundFloatToLongAVX2, nil)
+	kernel.Named("roundFloatToLong").Install(int(AVX512), roundFloatToLongAVX512, roundFloatToLongMaskedAVX512)
 	kernel.Named("scaleBytesToBFloat").Install(int(AVX2), scaleBytesToBFloatAVX2, nil)
 	kernel.Named("scaleBytesToBFloat").Install(int(AVX512), scaleBytesToBFloatAVX512, nil)
 	addBFloatForm("scaleBytesToBFloat", scaleBytesToBFloatAVX512, scaleBytesToBFloatAVX512BF16, nil)
@@ -422,10 +490,17 @@ func init() {
 	kernel.Named("shiftToBytes").Install(int(AVX512), shiftToBytesAVX512, shiftToBytesMaskedAVX512)
 	kernel.Named("shiftWords").Install(int(AVX2), shiftWordsAVX2, nil)
 	kernel.Named("shiftWords").Install(int(AVX512), shiftWordsAVX512, shiftWordsMaskedAVX512)
+	kernel.Named("shortToBFloat").Install(int(AVX2), shortToBFloatAVX2, nil)
+	kernel.Named("shortToBFloat").Install(int(AVX512), shortToBFloatAVX512, shortToBFloatMaskedAVX512)
+	addBFloatForm("shortToBFloat", shortToBFloatAVX512, shortToBFloatAVX512BF16, shortToBFloatMaskedAVX512)
+	kernel.Named("shortToDouble").Install(int(AVX2), shortToDoubleAVX2, nil)
+	kernel.Named("shortToDouble").Install(int(AVX512), shortToDoubleAVX512, shortToDoubleMaskedAVX512)
 	kernel.Named("shortToFloat").Install(int(AVX2), shortToFloatAVX2, nil)
 	kernel.Named("shortToFloat").Install(int(AVX512), shortToFloatAVX512, shortToFloatMaskedAVX512)
 	kernel.Named("shortToFloat8").Install(int(AVX2), shortToFloat8AVX2, nil)
 	kernel.Named("shortToFloat8").Install(int(AVX512), shortToFloat8AVX512, shortToFloat8MaskedAVX512)
+	kernel.Named("shortToHalf").Install(int(AVX2), shortToHalfAVX2, nil)
+	kernel.Named("shortToHalf").Install(int(AVX512), shortToHalfAVX512, shortToHalfMaskedAVX512)
 	kernel.Named("shuffle1to4").Install(int(AVX2), shuffle1to4AVX2, nil)
 	kernel.Named("shuffle1to4").Install(int(AVX512), shuffle1to4AVX512, shuffle1to4MaskedAVX512)
 	kernel.Named("shuffle2to4").Install(int(AVX2), shuffle2to4AVX2, nil)
@@ -484,10 +559,12 @@ func init() {
 	kernel.Named("transposeWide64").Install(int(AVX512), transposeWide64AVX512, nil)
 	kernel.Named("transposeWide8").Install(int(AVX2), transposeWide8AVX2, nil)
 	kernel.Named("transposeWide8").Install(int(AVX512), transposeWide8AVX512, nil)
-	kernel.Named("truncateToInt").Install(int(AVX2), truncateToIntAVX2, nil)
-	kernel.Named("truncateToInt").Install(int(AVX512), truncateToIntAVX512, truncateToIntMaskedAVX512)
-	kernel.Named("truncateToLong").Install(int(AVX2), truncateToLongAVX2, nil)
-	kernel.Named("truncateToLong").Install(int(AVX512), truncateToLongAVX512, truncateToLongMaskedAVX512)
+	kernel.Named("truncateDoubleToLong").Install(int(AVX2), truncateDoubleToLongAVX2, nil)
+	kernel.Named("truncateDoubleToLong").Install(int(AVX512), truncateDoubleToLongAVX512, truncateDoubleToLongMaskedAVX512)
+	kernel.Named("truncateFloatToInt").Install(int(AVX2), truncateFloatToIntAVX2, nil)
+	kernel.Named("truncateFloatToInt").Install(int(AVX512), truncateFloatToIntAVX512, truncateFloatToIntMaskedAVX512)
+	kernel.Named("truncateFloatToLong").Install(int(AVX2), truncateFloatToLongAVX2, nil)
+	kernel.Named("truncateFloatToLong").Install(int(AVX512), truncateFloatToLongAVX512, truncateFloatToLongMaskedAVX512)
 	kernel.Named("tryFit16").Install(int(AVX2), tryFit16AVX2, nil)
 	kernel.Named("tryFit16").Install(int(AVX512), tryFit16AVX512, nil)
 	kernel.Named("tryFit32").Install(int(AVX2), tryFit32AVX2, nil)
@@ -615,6 +692,32 @@ func floatToFloat8AVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToFloat8WithoutUnsignedZeroAVX2(c *kernel.Call, p kernel.Params) uint32
 func shortToFloat8AVX2(c *kernel.Call, p kernel.Params) uint32
 func shortToFloat8WithoutUnsignedZeroAVX2(c *kernel.Call, p kernel.Params) uint32
+func bfloatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func bfloatToByteWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func bfloatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func bfloatToShortWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func doubleToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func doubleToByteWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func doubleToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func doubleToIntWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func doubleToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func doubleToShortWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToByteWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatToShortWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfToByteAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfToByteWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfToShortAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfToShortWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundDoubleToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToIntWithoutOtherRangeAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateDoubleToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToIntWithoutOtherRangeAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToLongAVX2(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func doubleToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -626,19 +729,43 @@ func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX2(c *kernel.Call, p kernel.Params) uint32
+func byteToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func byteToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func clampLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func byteToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func intToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func intToBFloatWithoutUnsignedAVX2(c *kernel.Call, p kernel.Params) uint32
+func intToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
 func intToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func intToFloatWithoutUnsignedAVX2(c *kernel.Call, p kernel.Params) uint32
+func intToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func intToHalfWithoutUnsignedAVX2(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
+func longToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func shortToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func shortToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func shortToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp16to16AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp16to32AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp16to64AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp16to8AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp32to16AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp32to32AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp32to64AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp32to8AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp64to16AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp64to32AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp64to64AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp64to8AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp8to16AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp8to32AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp8to64AVX2(c *kernel.Call, p kernel.Params) uint32
+func clamp8to8AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero16AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero32AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero64AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero8AVX2(c *kernel.Call, p kernel.Params) uint32
-func roundToIntAVX2(c *kernel.Call, p kernel.Params) uint32
-func roundToLongAVX2(c *kernel.Call, p kernel.Params) uint32
-func shortToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func truncateToIntAVX2(c *kernel.Call, p kernel.Params) uint32
-func truncateToLongAVX2(c *kernel.Call, p kernel.Params) uint32
 func copyBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func merge2x16AVX2(c *kernel.Call, p kernel.Params) uint32
 func merge2x32AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -933,6 +1060,50 @@ func floatToFloat8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func shortToFloat8AVX512(c *kernel.Call, p kernel.Params) uint32
 func shortToFloat8WithoutUnsignedZeroAVX512(c *kernel.Call, p kernel.Params) uint32
 func shortToFloat8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func bfloatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func bfloatToByteWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func bfloatToByteMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func bfloatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func bfloatToShortWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func bfloatToShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToByteWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToIntWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToShortWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func doubleToShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToByteWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToByteMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToShortWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatToShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToByteAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToByteWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToByteMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToShortAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToShortWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundDoubleToLongAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundDoubleToLongWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundDoubleToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToIntWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToLongAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToLongWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateDoubleToLongAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateDoubleToLongWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateDoubleToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToIntWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToLongAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToLongWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func doubleToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -955,14 +1126,72 @@ func limit32AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func byteToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func byteToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func byteToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func byteToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func clampLongAVX512(c *kernel.Call, p kernel.Params) uint32
-func clampLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func byteToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func byteToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToBFloatWithoutUnsignedAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func intToBFloatWithoutUnsignedAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func intToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func intToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToFloatWithoutUnsignedAVX512(c *kernel.Call, p kernel.Params) uint32
 func intToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToHalfWithoutUnsignedAVX512(c *kernel.Call, p kernel.Params) uint32
+func intToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
+func longToDoubleWithoutUnsignedAVX512(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func longToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func longToFloatWithoutUnsignedAVX512(c *kernel.Call, p kernel.Params) uint32
+func longToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func shortToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToDoubleAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func shortToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp16to16AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp16to16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp16to32AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp16to32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp16to64AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp16to64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp16to8AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp16to8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp32to16AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp32to16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp32to32AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp32to32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp32to64AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp32to64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp32to8AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp32to8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp64to16AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp64to16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp64to32AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp64to32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp64to64AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp64to64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp64to8AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp8to16AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp8to16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp8to32AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp8to32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp8to64AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp8to8AVX512(c *kernel.Call, p kernel.Params) uint32
+func clamp8to8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero16AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero32AVX512(c *kernel.Call, p kernel.Params) uint32
@@ -971,16 +1200,6 @@ func nonZero64AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero8AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func roundToIntAVX512(c *kernel.Call, p kernel.Params) uint32
-func roundToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func roundToLongAVX512(c *kernel.Call, p kernel.Params) uint32
-func roundToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func shortToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func shortToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func truncateToIntAVX512(c *kernel.Call, p kernel.Params) uint32
-func truncateToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func truncateToLongAVX512(c *kernel.Call, p kernel.Params) uint32
-func truncateToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func copyBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func copyBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func merge2x16AVX512(c *kernel.Call, p kernel.Params) uint32

@@ -10,8 +10,9 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // the types of this package.
 type (
 	call                  kernel.Call
+	boundsParams          kernel.BoundsParams
 	blendParams           kernel.BlendParams
-	signParams            kernel.SignParams
+	biasParams            kernel.BiasParams
 	clampParams           kernel.ClampParams
 	convolveParams        kernel.ConvolveParams
 	decodeParams          kernel.DecodeParams
@@ -32,6 +33,7 @@ type (
 	halfFieldParams       kernel.HalfFieldParams
 	halveParams           kernel.HalveParams
 	inRunParams           kernel.InRunParams
+	intParams             kernel.IntParams
 	largerParams          kernel.LargerParams
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
@@ -65,13 +67,33 @@ type (
 )
 
 func init() {
+	kernel.Named("bfloatToByte").Install(int(NEON), bfloatToByteNEON, nil)
 	kernel.Named("bfloatToHalf").Install(int(NEON), bfloatToHalfNEON, nil)
+	kernel.Named("bfloatToShort").Install(int(NEON), bfloatToShortNEON, nil)
 	kernel.Named("blendByteRows").Install(int(NEON), blendByteRowsNEON, nil)
 	kernel.Named("blendColumns").Install(int(NEON), blendColumnsNEON, nil)
 	kernel.Named("blendFloatRows").Install(int(NEON), blendFloatRowsNEON, nil)
+	kernel.Named("byteToBFloat").Install(int(NEON), byteToBFloatNEON, nil)
+	kernel.Named("byteToDouble").Install(int(NEON), byteToDoubleNEON, nil)
 	kernel.Named("byteToFloat").Install(int(NEON), byteToFloatNEON, nil)
+	kernel.Named("byteToHalf").Install(int(NEON), byteToHalfNEON, nil)
+	kernel.Named("clamp16to16").Install(int(NEON), clamp16to16NEON, nil)
+	kernel.Named("clamp16to32").Install(int(NEON), clamp16to32NEON, nil)
+	kernel.Named("clamp16to64").Install(int(NEON), clamp16to64NEON, nil)
+	kernel.Named("clamp16to8").Install(int(NEON), clamp16to8NEON, nil)
+	kernel.Named("clamp32to16").Install(int(NEON), clamp32to16NEON, nil)
+	kernel.Named("clamp32to32").Install(int(NEON), clamp32to32NEON, nil)
+	kernel.Named("clamp32to64").Install(int(NEON), clamp32to64NEON, nil)
+	kernel.Named("clamp32to8").Install(int(NEON), clamp32to8NEON, nil)
+	kernel.Named("clamp64to16").Install(int(NEON), clamp64to16NEON, nil)
+	kernel.Named("clamp64to32").Install(int(NEON), clamp64to32NEON, nil)
+	kernel.Named("clamp64to64").Install(int(NEON), clamp64to64NEON, nil)
+	kernel.Named("clamp64to8").Install(int(NEON), clamp64to8NEON, nil)
+	kernel.Named("clamp8to16").Install(int(NEON), clamp8to16NEON, nil)
+	kernel.Named("clamp8to32").Install(int(NEON), clamp8to32NEON, nil)
+	kernel.Named("clamp8to64").Install(int(NEON), clamp8to64NEON, nil)
+	kernel.Named("clamp8to8").Install(int(NEON), clamp8to8NEON, nil)
 	kernel.Named("clampColours").Install(int(NEON), clampColoursNEON, nil)
-	kernel.Named("clampLong").Install(int(NEON), clampLongNEON, nil)
 	kernel.Named("convolveBytes").Install(int(NEON), convolveBytesNEON, nil)
 	kernel.Named("convolveBytesToFloats").Install(int(NEON), convolveBytesToFloatsNEON, nil)
 	kernel.Named("convolveFloats").Install(int(NEON), convolveFloatsNEON, nil)
@@ -106,7 +128,10 @@ func init() {
 	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
 	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
 	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
+	kernel.Named("doubleToByte").Install(int(NEON), doubleToByteNEON, nil)
 	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
+	kernel.Named("doubleToInt").Install(int(NEON), doubleToIntNEON, nil)
+	kernel.Named("doubleToShort").Install(int(NEON), doubleToShortNEON, nil)
 	kernel.Named("encodeFullChroma").Install(int(NEON), encodeFullChromaNEON, nil)
 	kernel.Named("encodeOneRow").Install(int(NEON), encodeOneRowNEON, nil)
 	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
@@ -121,6 +146,7 @@ func init() {
 	kernel.Named("float8ToFloat").Install(int(NEON), float8ToFloatNEON, nil)
 	kernel.Named("float8ToShort").Install(int(NEON), float8ToShortNEON, nil)
 	kernel.Named("floatToBFloat").Install(int(NEON), floatToBFloatNEON, nil)
+	kernel.Named("floatToByte").Install(int(NEON), floatToByteNEON, nil)
 	kernel.Named("floatToDepthField").Install(int(NEON), floatToDepthFieldNEON, nil)
 	kernel.Named("floatToDouble").Install(int(NEON), floatToDoubleNEON, nil)
 	kernel.Named("floatToField").Install(int(NEON), floatToFieldNEON, nil)
@@ -129,6 +155,7 @@ func init() {
 	kernel.Named("floatToHalfField").Install(int(NEON), floatToHalfFieldNEON, nil)
 	kernel.Named("floatToSRGBField").Install(int(NEON), floatToSRGBFieldNEON, nil)
 	kernel.Named("floatToSharedExponent").Install(int(NEON), floatToSharedExponentNEON, nil)
+	kernel.Named("floatToShort").Install(int(NEON), floatToShortNEON, nil)
 	kernel.Named("floatToUFloatField").Install(int(NEON), floatToUFloatFieldNEON, nil)
 	kernel.Named("floatToUnorm16").Install(int(NEON), floatToUnorm16NEON, nil)
 	kernel.Named("floatToUnorm8").Install(int(NEON), floatToUnorm8NEON, nil)
@@ -136,14 +163,19 @@ func init() {
 	kernel.Named("halfScales").Install(int(NEON), halfScalesNEON, nil)
 	kernel.Named("halfScalesTwice").Install(int(NEON), halfScalesTwiceNEON, nil)
 	kernel.Named("halfToBFloat").Install(int(NEON), halfToBFloatNEON, nil)
+	kernel.Named("halfToByte").Install(int(NEON), halfToByteNEON, nil)
 	kernel.Named("halfToFloat").Install(int(NEON), halfToFloatNEON, nil)
+	kernel.Named("halfToShort").Install(int(NEON), halfToShortNEON, nil)
 	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
 	kernel.Named("halve").Install(int(NEON), halveNEON, nil)
 	kernel.Named("inRun16").Install(int(NEON), inRun16NEON, nil)
 	kernel.Named("inRun32").Install(int(NEON), inRun32NEON, nil)
 	kernel.Named("inRun64").Install(int(NEON), inRun64NEON, nil)
 	kernel.Named("inRun8").Install(int(NEON), inRun8NEON, nil)
+	kernel.Named("intToBFloat").Install(int(NEON), intToBFloatNEON, nil)
+	kernel.Named("intToDouble").Install(int(NEON), intToDoubleNEON, nil)
 	kernel.Named("intToFloat").Install(int(NEON), intToFloatNEON, nil)
+	kernel.Named("intToHalf").Install(int(NEON), intToHalfNEON, nil)
 	kernel.Named("largerOfPairs").Install(int(NEON), largerOfPairsNEON, nil)
 	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
 	kernel.Named("leastBytes").Install(int(NEON), leastBytesNEON, nil)
@@ -152,6 +184,7 @@ func init() {
 	kernel.Named("limit64").Install(int(NEON), limit64NEON, nil)
 	kernel.Named("linearToCurve").Install(int(NEON), linearToCurveNEON, nil)
 	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
+	kernel.Named("longToFloat").Install(int(NEON), longToFloatNEON, nil)
 	kernel.Named("lookUpBytes").Install(int(NEON), lookUpBytesNEON, nil)
 	kernel.Named("lookUpCodebook4").Install(int(NEON), lookUpCodebook4NEON, nil)
 	kernel.Named("lookUpCodebook8").Install(int(NEON), lookUpCodebook8NEON, nil)
@@ -214,8 +247,9 @@ func init() {
 	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
 	kernel.Named("reject64").Install(int(NEON), reject64NEON, nil)
 	kernel.Named("reject8").Install(int(NEON), reject8NEON, nil)
-	kernel.Named("roundToInt").Install(int(NEON), roundToIntNEON, nil)
-	kernel.Named("roundToLong").Install(int(NEON), roundToLongNEON, nil)
+	kernel.Named("roundDoubleToLong").Install(int(NEON), roundDoubleToLongNEON, nil)
+	kernel.Named("roundFloatToInt").Install(int(NEON), roundFloatToIntNEON, nil)
+	kernel.Named("roundFloatToLong").Install(int(NEON), roundFloatToLongNEON, nil)
 	kernel.Named("scaleBytesToBFloat").Install(int(NEON), scaleBytesToBFloatNEON, nil)
 	kernel.Named("scaleBytesToFloat").Install(int(NEON), scaleBytesToFloatNEON, nil)
 	kernel.Named("scaleBytesToHalf").Install(int(NEON), scaleBytesToHalfNEON, nil)
@@ -239,8 +273,11 @@ func init() {
 	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
 	kernel.Named("shiftToBytes").Install(int(NEON), shiftToBytesNEON, nil)
 	kernel.Named("shiftWords").Install(int(NEON), shiftWordsNEON, nil)
+	kernel.Named("shortToBFloat").Install(int(NEON), shortToBFloatNEON, nil)
+	kernel.Named("shortToDouble").Install(int(NEON), shortToDoubleNEON, nil)
 	kernel.Named("shortToFloat").Install(int(NEON), shortToFloatNEON, nil)
 	kernel.Named("shortToFloat8").Install(int(NEON), shortToFloat8NEON, nil)
+	kernel.Named("shortToHalf").Install(int(NEON), shortToHalfNEON, nil)
 	kernel.Named("shuffle1to4").Install(int(NEON), shuffle1to4NEON, nil)
 	kernel.Named("shuffle2to4").Install(int(NEON), shuffle2to4NEON, nil)
 	kernel.Named("shuffle3to3").Install(int(NEON), shuffle3to3NEON, nil)
@@ -270,8 +307,9 @@ func init() {
 	kernel.Named("transposeWide32").Install(int(NEON), transposeWide32NEON, nil)
 	kernel.Named("transposeWide64").Install(int(NEON), transposeWide64NEON, nil)
 	kernel.Named("transposeWide8").Install(int(NEON), transposeWide8NEON, nil)
-	kernel.Named("truncateToInt").Install(int(NEON), truncateToIntNEON, nil)
-	kernel.Named("truncateToLong").Install(int(NEON), truncateToLongNEON, nil)
+	kernel.Named("truncateDoubleToLong").Install(int(NEON), truncateDoubleToLongNEON, nil)
+	kernel.Named("truncateFloatToInt").Install(int(NEON), truncateFloatToIntNEON, nil)
+	kernel.Named("truncateFloatToLong").Install(int(NEON), truncateFloatToLongNEON, nil)
 	kernel.Named("tryFit16").Install(int(NEON), tryFit16NEON, nil)
 	kernel.Named("tryFit32").Install(int(NEON), tryFit32NEON, nil)
 	kernel.Named("tryMultiples16").Install(int(NEON), tryMultiples16NEON, nil)
@@ -355,6 +393,21 @@ func float8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToFloat8NEON(c *kernel.Call, p kernel.Params) uint32
 func shortToFloat8NEON(c *kernel.Call, p kernel.Params) uint32
+func bfloatToByteNEON(c *kernel.Call, p kernel.Params) uint32
+func bfloatToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func doubleToByteNEON(c *kernel.Call, p kernel.Params) uint32
+func doubleToIntNEON(c *kernel.Call, p kernel.Params) uint32
+func doubleToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToByteNEON(c *kernel.Call, p kernel.Params) uint32
+func floatToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func halfToByteNEON(c *kernel.Call, p kernel.Params) uint32
+func halfToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func roundDoubleToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToIntNEON(c *kernel.Call, p kernel.Params) uint32
+func roundFloatToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateDoubleToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToIntNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateFloatToLongNEON(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func doubleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32
@@ -366,19 +419,40 @@ func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func limit16NEON(c *kernel.Call, p kernel.Params) uint32
 func limit32NEON(c *kernel.Call, p kernel.Params) uint32
 func limit64NEON(c *kernel.Call, p kernel.Params) uint32
+func byteToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func byteToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func clampLongNEON(c *kernel.Call, p kernel.Params) uint32
+func byteToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func intToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func intToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
 func intToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func intToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func longToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func longToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func shortToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func shortToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
+func shortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func shortToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func clamp16to16NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp16to32NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp16to64NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp16to8NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp32to16NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp32to32NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp32to64NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp32to8NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp64to16NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp64to32NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp64to64NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp64to8NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp8to16NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp8to32NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp8to64NEON(c *kernel.Call, p kernel.Params) uint32
+func clamp8to8NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero16NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero32NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero64NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero8NEON(c *kernel.Call, p kernel.Params) uint32
-func roundToIntNEON(c *kernel.Call, p kernel.Params) uint32
-func roundToLongNEON(c *kernel.Call, p kernel.Params) uint32
-func shortToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func truncateToIntNEON(c *kernel.Call, p kernel.Params) uint32
-func truncateToLongNEON(c *kernel.Call, p kernel.Params) uint32
 func copyBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func merge2x16NEON(c *kernel.Call, p kernel.Params) uint32
 func merge2x32NEON(c *kernel.Call, p kernel.Params) uint32

@@ -5,9 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func byteToFloatAVX512(c *byte, p *byte) uint32
+// func clamp16to16AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·byteToFloatAVX512(SB), NOSPLIT, $0-20
+TEXT ·clamp16to16AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -16,7 +16,9 @@ TEXT ·byteToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ signParams_Sign+0(BX), Z0
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -25,64 +27,47 @@ TEXT ·byteToFloatAVX512(SB), NOSPLIT, $0-20
 	PCALIGN      $0x40
 
 near:
-	VPMOVZXBD (SI), Z1
-	VPMOVZXBD 16(SI), Z2
-	VPMOVZXBD 32(SI), Z3
-	VPMOVZXBD 48(SI), Z4
-	VPXORD    Z0, Z1, Z1
-	VPXORD    Z0, Z2, Z2
-	VPXORD    Z0, Z3, Z3
-	VPXORD    Z0, Z4, Z4
-	VPSUBD    Z0, Z1, Z1
-	VPSUBD    Z0, Z2, Z2
-	VPSUBD    Z0, Z3, Z3
-	VPSUBD    Z0, Z4, Z4
-	VCVTDQ2PS Z1, Z1
-	VCVTDQ2PS Z2, Z2
-	VCVTDQ2PS Z3, Z3
-	VCVTDQ2PS Z4, Z4
-	VMOVUPS   Z1, (DI)
-	VMOVUPS   Z2, 64(DI)
-	VMOVUPS   Z3, 128(DI)
-	VMOVUPS   Z4, 192(DI)
-	ADDQ      $0x00000100, DI
-	ADDQ      $0x00000040, SI
-	CMPQ      DI, CX
-	JB        near
-	XORL      AX, AX
-	MOVL      AX, ret+16(FP)
+	VMOVUPS (SI), Z3
+	VMOVUPS 64(SI), Z4
+	VPXORD  Z0, Z3, Z3
+	VPXORD  Z0, Z4, Z4
+	VPMAXSW Z2, Z3, Z3
+	VPMAXSW Z2, Z4, Z4
+	VPMINSW Z1, Z3, Z3
+	VPMINSW Z1, Z4, Z4
+	VPSUBW  Z0, Z3, Z3
+	VPSUBW  Z0, Z4, Z4
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 loop:
-	VPMOVZXBD  (SI), Z1
-	VPMOVZXBD  16(SI), Z2
-	VPMOVZXBD  32(SI), Z3
-	VPMOVZXBD  48(SI), Z4
-	VPXORD     Z0, Z1, Z1
-	VPXORD     Z0, Z2, Z2
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
 	VPXORD     Z0, Z3, Z3
 	VPXORD     Z0, Z4, Z4
-	VPSUBD     Z0, Z1, Z1
-	VPSUBD     Z0, Z2, Z2
-	VPSUBD     Z0, Z3, Z3
-	VPSUBD     Z0, Z4, Z4
-	VCVTDQ2PS  Z1, Z1
-	VCVTDQ2PS  Z2, Z2
-	VCVTDQ2PS  Z3, Z3
-	VCVTDQ2PS  Z4, Z4
-	VMOVUPS    Z1, (DI)
-	VMOVUPS    Z2, 64(DI)
-	VMOVUPS    Z3, 128(DI)
-	VMOVUPS    Z4, 192(DI)
+	VPMAXSW    Z2, Z3, Z3
+	VPMAXSW    Z2, Z4, Z4
+	VPMINSW    Z1, Z3, Z3
+	VPMINSW    Z1, Z4, Z4
+	VPSUBW     Z0, Z3, Z3
+	VPSUBW     Z0, Z4, Z4
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
 	PREFETCHT0 (DI)(R13*1)
 	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
-	ADDQ       $0x00000040, SI
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         loop
 	XORL       AX, AX
@@ -92,32 +77,25 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VPMOVZXBD  (SI), Z1
-	VPMOVZXBD  16(SI), Z2
-	VPMOVZXBD  32(SI), Z3
-	VPMOVZXBD  48(SI), Z4
-	VPXORD     Z0, Z1, Z1
-	VPXORD     Z0, Z2, Z2
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
 	VPXORD     Z0, Z3, Z3
 	VPXORD     Z0, Z4, Z4
-	VPSUBD     Z0, Z1, Z1
-	VPSUBD     Z0, Z2, Z2
-	VPSUBD     Z0, Z3, Z3
-	VPSUBD     Z0, Z4, Z4
-	VCVTDQ2PS  Z1, Z1
-	VCVTDQ2PS  Z2, Z2
-	VCVTDQ2PS  Z3, Z3
-	VCVTDQ2PS  Z4, Z4
-	VMOVNTPS   Z1, (DI)
-	VMOVNTPS   Z2, 64(DI)
-	VMOVNTPS   Z3, 128(DI)
-	VMOVNTPS   Z4, 192(DI)
+	VPMAXSW    Z2, Z3, Z3
+	VPMAXSW    Z2, Z4, Z4
+	VPMINSW    Z1, Z3, Z3
+	VPMINSW    Z1, Z4, Z4
+	VPSUBW     Z0, Z3, Z3
+	VPSUBW     Z0, Z4, Z4
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
 	LEAQ       (DI)(R13*1), R11
 	ORQ        $0x00000fff, R11
 	PREFETCHT0 (R11)
-	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, DI
 	PREFETCHT0 (SI)(R12*1)
-	ADDQ       $0x00000040, SI
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
 	CMPQ       DI, CX
 	JB         stream
 	XORL       AX, AX
@@ -125,9 +103,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func byteToFloatMaskedAVX512(c *byte, p *byte) uint32
+// func clamp16to16MaskedAVX512(c *byte, p *byte) uint32
 // Requires: AVX, CMOV
-TEXT ·byteToFloatMaskedAVX512(SB), NOSPLIT, $0-20
+TEXT ·clamp16to16MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
 	MOVQ call_Operand+0(AX), DI
@@ -148,29 +126,2107 @@ loop:
 	VPBROADCASTB AX, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, X1
-	VPMOVZXBD    X1, Z1
-	VPBROADCASTQ signParams_Sign+0(BX), Z2
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
 	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ signParams_Sign+0(BX), Z2
-	VPSUBD       Z2, Z1, Z1
-	VCVTDQ2PS    Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSW      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z2
+	VPMINSW      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBW       Z2, Z1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000010, SI
-	SUBQ         $0x00000010, R9
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
 	JGE          loop
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-// func clampLongAVX512(c *byte, p *byte) uint32
+// func clamp16to32AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·clampLongAVX512(SB), NOSPLIT, $0-20
+TEXT ·clamp16to32AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_Low+0(BX), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD (SI), Z2
+	VPMOVZXWD 32(SI), Z3
+	VPMOVZXWD 64(SI), Z4
+	VPMOVZXWD 96(SI), Z5
+	VPXORD    Z0, Z2, Z2
+	VPXORD    Z0, Z3, Z3
+	VPXORD    Z0, Z4, Z4
+	VPXORD    Z0, Z5, Z5
+	VPMAXSD   Z1, Z2, Z2
+	VPMAXSD   Z1, Z3, Z3
+	VPMAXSD   Z1, Z4, Z4
+	VPMAXSD   Z1, Z5, Z5
+	VPSUBD    Z0, Z2, Z2
+	VPSUBD    Z0, Z3, Z3
+	VPSUBD    Z0, Z4, Z4
+	VPSUBD    Z0, Z5, Z5
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, 64(DI)
+	VMOVUPS   Z4, 128(DI)
+	VMOVUPS   Z5, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD  (SI), Z2
+	VPMOVZXWD  32(SI), Z3
+	VPMOVZXWD  64(SI), Z4
+	VPMOVZXWD  96(SI), Z5
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPMAXSD    Z1, Z2, Z2
+	VPMAXSD    Z1, Z3, Z3
+	VPMAXSD    Z1, Z4, Z4
+	VPMAXSD    Z1, Z5, Z5
+	VPSUBD     Z0, Z2, Z2
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VPSUBD     Z0, Z5, Z5
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD  (SI), Z2
+	VPMOVZXWD  32(SI), Z3
+	VPMOVZXWD  64(SI), Z4
+	VPMOVZXWD  96(SI), Z5
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPMAXSD    Z1, Z2, Z2
+	VPMAXSD    Z1, Z3, Z3
+	VPMAXSD    Z1, Z4, Z4
+	VPMAXSD    Z1, Z5, Z5
+	VPSUBD     Z0, Z2, Z2
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VPSUBD     Z0, Z5, Z5
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	VMOVNTPS   Z4, 128(DI)
+	VMOVNTPS   Z5, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp16to32MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp16to32MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y2
+	VPMOVZXWD    Y2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VMOVUPS      literals<>+0(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, (DI)
+	VMOVUPS      literals<>+64(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   32(SI), K1, Y1
+	VPMOVZXWD    Y1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 64(DI)
+	ADDQ         $0x00000080, DI
+	SUBQ         $0x00000080, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp16to64AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp16to64AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_Low+0(BX), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXWQ  (SI), Z2
+	VPMOVZXWQ  16(SI), Z3
+	VPMOVZXWQ  32(SI), Z4
+	VPMOVZXWQ  48(SI), Z5
+	VPMOVZXWQ  64(SI), Z6
+	VPMOVZXWQ  80(SI), Z7
+	VPMOVZXWQ  96(SI), Z8
+	VPMOVZXWQ  112(SI), Z9
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPMAXSQ    Z1, Z2, Z2
+	VPMAXSQ    Z1, Z3, Z3
+	VPMAXSQ    Z1, Z4, Z4
+	VPMAXSQ    Z1, Z5, Z5
+	VPMAXSQ    Z1, Z6, Z6
+	VPMAXSQ    Z1, Z7, Z7
+	VPMAXSQ    Z1, Z8, Z8
+	VPMAXSQ    Z1, Z9, Z9
+	VPSUBQ     Z0, Z2, Z2
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	VMOVUPS    Z6, 256(DI)
+	VMOVUPS    Z7, 320(DI)
+	VMOVUPS    Z8, 384(DI)
+	VMOVUPS    Z9, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWQ  (SI), Z2
+	VPMOVZXWQ  16(SI), Z3
+	VPMOVZXWQ  32(SI), Z4
+	VPMOVZXWQ  48(SI), Z5
+	VPMOVZXWQ  64(SI), Z6
+	VPMOVZXWQ  80(SI), Z7
+	VPMOVZXWQ  96(SI), Z8
+	VPMOVZXWQ  112(SI), Z9
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPMAXSQ    Z1, Z2, Z2
+	VPMAXSQ    Z1, Z3, Z3
+	VPMAXSQ    Z1, Z4, Z4
+	VPMAXSQ    Z1, Z5, Z5
+	VPMAXSQ    Z1, Z6, Z6
+	VPMAXSQ    Z1, Z7, Z7
+	VPMAXSQ    Z1, Z8, Z8
+	VPMAXSQ    Z1, Z9, Z9
+	VPSUBQ     Z0, Z2, Z2
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	VMOVNTPS   Z4, 128(DI)
+	VMOVNTPS   Z5, 192(DI)
+	VMOVNTPS   Z6, 256(DI)
+	VMOVNTPS   Z7, 320(DI)
+	VMOVNTPS   Z8, 384(DI)
+	VMOVNTPS   Z9, 448(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp16to64MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp16to64MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, X2
+	VPMOVZXWQ    X2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VMOVUPS      literals<>+0(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, (DI)
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   16(SI), K1, X2
+	VPMOVZXWQ    X2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, 64(DI)
+	VMOVUPS      literals<>+64(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   32(SI), K1, X2
+	VPMOVZXWQ    X2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VMOVUPS      literals<>+256(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, 128(DI)
+	VMOVUPS      literals<>+320(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   48(SI), K1, X1
+	VPMOVZXWQ    X1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSQ      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBQ       Z2, Z1, Z1
+	VMOVUPS      literals<>+384(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 192(DI)
+	ADDQ         $0x00000100, DI
+	SUBQ         $0x00000100, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp16to8AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp16to8AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VMOVUPS      literals<>+448(SB), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	JMP          near_fits
+	PCALIGN $0x40
+
+near_interleaved:
+	VMOVUPS  (SI), Z4
+	VMOVUPS  64(SI), Z5
+	VMOVUPS  128(SI), Z6
+	VMOVUPS  192(SI), Z7
+	VPXORD   Z0, Z4, Z4
+	VPXORD   Z0, Z5, Z5
+	VPXORD   Z0, Z6, Z6
+	VPXORD   Z0, Z7, Z7
+	VPMAXSW  Z2, Z4, Z4
+	VPMAXSW  Z2, Z5, Z5
+	VPMAXSW  Z2, Z6, Z6
+	VPMAXSW  Z2, Z7, Z7
+	VPMINSW  Z1, Z4, Z4
+	VPMINSW  Z1, Z5, Z5
+	VPMINSW  Z1, Z6, Z6
+	VPMINSW  Z1, Z7, Z7
+	VPSUBW   Z0, Z4, Z4
+	VPSUBW   Z0, Z5, Z5
+	VMOVAPS  Z3, Z8
+	VPSUBW   Z0, Z6, Z6
+	VPSUBW   Z0, Z7, Z7
+	VMOVAPS  Z3, Z9
+	VPERMI2B Z5, Z4, Z8
+	VPERMI2B Z7, Z6, Z9
+	VMOVUPS  Z8, (DI)
+	VMOVUPS  Z9, 64(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000100, SI
+
+near_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  near_interleaved
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS  (SI), Z4
+	VMOVUPS  64(SI), Z5
+	VPXORD   Z0, Z4, Z4
+	VPXORD   Z0, Z5, Z5
+	VPMAXSW  Z2, Z4, Z4
+	VPMAXSW  Z2, Z5, Z5
+	VPMINSW  Z1, Z4, Z4
+	VPMINSW  Z1, Z5, Z5
+	VPSUBW   Z0, Z4, Z4
+	VPSUBW   Z0, Z5, Z5
+	VMOVAPS  Z3, Z6
+	VPERMI2B Z5, Z4, Z6
+	VMOVUPS  Z6, (DI)
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000080, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
+	PCALIGN $0x40
+
+loop_interleaved:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    128(SI), Z6
+	VMOVUPS    192(SI), Z7
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPMAXSW    Z2, Z4, Z4
+	VPMAXSW    Z2, Z5, Z5
+	VPMAXSW    Z2, Z6, Z6
+	VPMAXSW    Z2, Z7, Z7
+	VPMINSW    Z1, Z4, Z4
+	VPMINSW    Z1, Z5, Z5
+	VPMINSW    Z1, Z6, Z6
+	VPMINSW    Z1, Z7, Z7
+	VPSUBW     Z0, Z4, Z4
+	VPSUBW     Z0, Z5, Z5
+	VMOVAPS    Z3, Z8
+	VPSUBW     Z0, Z6, Z6
+	VPSUBW     Z0, Z7, Z7
+	VMOVAPS    Z3, Z9
+	VPERMI2B   Z5, Z4, Z8
+	VPERMI2B   Z7, Z6, Z9
+	VMOVUPS    Z8, (DI)
+	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+
+loop_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    64(SI), Z5
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPMAXSW    Z2, Z4, Z4
+	VPMAXSW    Z2, Z5, Z5
+	VPMINSW    Z1, Z4, Z4
+	VPMINSW    Z1, Z5, Z5
+	VPSUBW     Z0, Z4, Z4
+	VPSUBW     Z0, Z5, Z5
+	VMOVAPS    Z3, Z6
+	VPERMI2B   Z5, Z4, Z6
+	VMOVUPS    Z6, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP stream_fits
+	PCALIGN $0x40
+
+stream_interleaved:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    128(SI), Z6
+	VMOVUPS    192(SI), Z7
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPMAXSW    Z2, Z4, Z4
+	VPMAXSW    Z2, Z5, Z5
+	VPMAXSW    Z2, Z6, Z6
+	VPMAXSW    Z2, Z7, Z7
+	VPMINSW    Z1, Z4, Z4
+	VPMINSW    Z1, Z5, Z5
+	VPMINSW    Z1, Z6, Z6
+	VPMINSW    Z1, Z7, Z7
+	VPSUBW     Z0, Z4, Z4
+	VPSUBW     Z0, Z5, Z5
+	VMOVAPS    Z3, Z8
+	VPSUBW     Z0, Z6, Z6
+	VPSUBW     Z0, Z7, Z7
+	VMOVAPS    Z3, Z9
+	VPERMI2B   Z5, Z4, Z8
+	VPERMI2B   Z7, Z6, Z9
+	VMOVNTPS   Z8, (DI)
+	VMOVNTPS   Z9, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+
+stream_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  stream_interleaved
+	JMP  stream_left
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    64(SI), Z5
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPMAXSW    Z2, Z4, Z4
+	VPMAXSW    Z2, Z5, Z5
+	VPMINSW    Z1, Z4, Z4
+	VPMINSW    Z1, Z5, Z5
+	VPSUBW     Z0, Z4, Z4
+	VPSUBW     Z0, Z5, Z5
+	VMOVAPS    Z3, Z6
+	VPERMI2B   Z5, Z4, Z6
+	VMOVNTPS   Z6, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp16to8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp16to8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSW      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSW      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBW       Z3, Z2, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSW      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSW      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBW       Z3, Z1, Z1
+	VMOVUPS      literals<>+448(SB), Z3
+	VPERMI2B     Z1, Z2, Z3
+	VMOVUPS      literals<>+0(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z3, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp32to16AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp32to16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VMOVUPS      literals<>+512(SB), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Z4
+	VMOVUPS  64(SI), Z5
+	VMOVUPS  128(SI), Z6
+	VMOVUPS  192(SI), Z7
+	VPXORD   Z0, Z4, Z4
+	VPXORD   Z0, Z5, Z5
+	VPXORD   Z0, Z6, Z6
+	VPXORD   Z0, Z7, Z7
+	VPMAXSD  Z2, Z4, Z4
+	VPMAXSD  Z2, Z5, Z5
+	VPMAXSD  Z2, Z6, Z6
+	VPMAXSD  Z2, Z7, Z7
+	VPMINSD  Z1, Z4, Z4
+	VPMINSD  Z1, Z5, Z5
+	VPMINSD  Z1, Z6, Z6
+	VPMINSD  Z1, Z7, Z7
+	VPSUBD   Z0, Z4, Z4
+	VPSUBD   Z0, Z5, Z5
+	VMOVAPS  Z3, Z8
+	VPSUBD   Z0, Z6, Z6
+	VPSUBD   Z0, Z7, Z7
+	VMOVAPS  Z3, Z9
+	VPERMI2W Z5, Z4, Z8
+	VPERMI2W Z7, Z6, Z9
+	VMOVUPS  Z8, (DI)
+	VMOVUPS  Z9, 64(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000100, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    128(SI), Z6
+	VMOVUPS    192(SI), Z7
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPMAXSD    Z2, Z4, Z4
+	VPMAXSD    Z2, Z5, Z5
+	VPMAXSD    Z2, Z6, Z6
+	VPMAXSD    Z2, Z7, Z7
+	VPMINSD    Z1, Z4, Z4
+	VPMINSD    Z1, Z5, Z5
+	VPMINSD    Z1, Z6, Z6
+	VPMINSD    Z1, Z7, Z7
+	VPSUBD     Z0, Z4, Z4
+	VPSUBD     Z0, Z5, Z5
+	VMOVAPS    Z3, Z8
+	VPSUBD     Z0, Z6, Z6
+	VPSUBD     Z0, Z7, Z7
+	VMOVAPS    Z3, Z9
+	VPERMI2W   Z5, Z4, Z8
+	VPERMI2W   Z7, Z6, Z9
+	VMOVUPS    Z8, (DI)
+	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    128(SI), Z6
+	VMOVUPS    192(SI), Z7
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPMAXSD    Z2, Z4, Z4
+	VPMAXSD    Z2, Z5, Z5
+	VPMAXSD    Z2, Z6, Z6
+	VPMAXSD    Z2, Z7, Z7
+	VPMINSD    Z1, Z4, Z4
+	VPMINSD    Z1, Z5, Z5
+	VPMINSD    Z1, Z6, Z6
+	VPMINSD    Z1, Z7, Z7
+	VPSUBD     Z0, Z4, Z4
+	VPSUBD     Z0, Z5, Z5
+	VMOVAPS    Z3, Z8
+	VPSUBD     Z0, Z6, Z6
+	VPSUBD     Z0, Z7, Z7
+	VMOVAPS    Z3, Z9
+	VPERMI2W   Z5, Z4, Z8
+	VPERMI2W   Z7, Z6, Z9
+	VMOVNTPS   Z8, (DI)
+	VMOVNTPS   Z9, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp32to16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp32to16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSD      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z1, Z1
+	VMOVUPS      literals<>+512(SB), Z3
+	VPERMI2W     Z1, Z2, Z3
+	VMOVUPS      literals<>+0(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z3, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp32to32AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp32to32AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS (SI), Z3
+	VMOVUPS 64(SI), Z4
+	VMOVUPS 128(SI), Z5
+	VMOVUPS 192(SI), Z6
+	VPXORD  Z0, Z3, Z3
+	VPXORD  Z0, Z4, Z4
+	VPXORD  Z0, Z5, Z5
+	VPXORD  Z0, Z6, Z6
+	VPMAXSD Z2, Z3, Z3
+	VPMAXSD Z2, Z4, Z4
+	VPMAXSD Z2, Z5, Z5
+	VPMAXSD Z2, Z6, Z6
+	VPMINSD Z1, Z3, Z3
+	VPMINSD Z1, Z4, Z4
+	VPMINSD Z1, Z5, Z5
+	VPMINSD Z1, Z6, Z6
+	VPSUBD  Z0, Z3, Z3
+	VPSUBD  Z0, Z4, Z4
+	VPSUBD  Z0, Z5, Z5
+	VPSUBD  Z0, Z6, Z6
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, 64(DI)
+	VMOVUPS Z5, 128(DI)
+	VMOVUPS Z6, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, SI
+	CMPQ    DI, CX
+	JB      near
+	XORL    AX, AX
+	MOVL    AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z6
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPMAXSD    Z2, Z3, Z3
+	VPMAXSD    Z2, Z4, Z4
+	VPMAXSD    Z2, Z5, Z5
+	VPMAXSD    Z2, Z6, Z6
+	VPMINSD    Z1, Z3, Z3
+	VPMINSD    Z1, Z4, Z4
+	VPMINSD    Z1, Z5, Z5
+	VPMINSD    Z1, Z6, Z6
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VPSUBD     Z0, Z5, Z5
+	VPSUBD     Z0, Z6, Z6
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	VMOVUPS    Z5, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VMOVUPS    128(SI), Z5
+	VMOVUPS    192(SI), Z6
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPMAXSD    Z2, Z3, Z3
+	VPMAXSD    Z2, Z4, Z4
+	VPMAXSD    Z2, Z5, Z5
+	VPMAXSD    Z2, Z6, Z6
+	VPMINSD    Z1, Z3, Z3
+	VPMINSD    Z1, Z4, Z4
+	VPMINSD    Z1, Z5, Z5
+	VPMINSD    Z1, Z6, Z6
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VPSUBD     Z0, Z5, Z5
+	VPSUBD     Z0, Z6, Z6
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	VMOVNTPS   Z5, 128(DI)
+	VMOVNTPS   Z6, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp32to32MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp32to32MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z2
+	VPMINSD      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp32to64AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp32to64AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_Low+0(BX), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXDQ (SI), Z2
+	VPMOVZXDQ 32(SI), Z3
+	VPMOVZXDQ 64(SI), Z4
+	VPMOVZXDQ 96(SI), Z5
+	VPMOVZXDQ 128(SI), Z6
+	VPMOVZXDQ 160(SI), Z7
+	VPMOVZXDQ 192(SI), Z8
+	VPMOVZXDQ 224(SI), Z9
+	VPXORD    Z0, Z2, Z2
+	VPXORD    Z0, Z3, Z3
+	VPXORD    Z0, Z4, Z4
+	VPXORD    Z0, Z5, Z5
+	VPXORD    Z0, Z6, Z6
+	VPXORD    Z0, Z7, Z7
+	VPXORD    Z0, Z8, Z8
+	VPXORD    Z0, Z9, Z9
+	VPMAXSQ   Z1, Z2, Z2
+	VPMAXSQ   Z1, Z3, Z3
+	VPMAXSQ   Z1, Z4, Z4
+	VPMAXSQ   Z1, Z5, Z5
+	VPMAXSQ   Z1, Z6, Z6
+	VPMAXSQ   Z1, Z7, Z7
+	VPMAXSQ   Z1, Z8, Z8
+	VPMAXSQ   Z1, Z9, Z9
+	VPSUBQ    Z0, Z2, Z2
+	VPSUBQ    Z0, Z3, Z3
+	VPSUBQ    Z0, Z4, Z4
+	VPSUBQ    Z0, Z5, Z5
+	VPSUBQ    Z0, Z6, Z6
+	VPSUBQ    Z0, Z7, Z7
+	VPSUBQ    Z0, Z8, Z8
+	VPSUBQ    Z0, Z9, Z9
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, 64(DI)
+	VMOVUPS   Z4, 128(DI)
+	VMOVUPS   Z5, 192(DI)
+	VMOVUPS   Z6, 256(DI)
+	VMOVUPS   Z7, 320(DI)
+	VMOVUPS   Z8, 384(DI)
+	VMOVUPS   Z9, 448(DI)
+	ADDQ      $0x00000200, DI
+	ADDQ      $0x00000100, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXDQ  (SI), Z2
+	VPMOVZXDQ  32(SI), Z3
+	VPMOVZXDQ  64(SI), Z4
+	VPMOVZXDQ  96(SI), Z5
+	VPMOVZXDQ  128(SI), Z6
+	VPMOVZXDQ  160(SI), Z7
+	VPMOVZXDQ  192(SI), Z8
+	VPMOVZXDQ  224(SI), Z9
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPMAXSQ    Z1, Z2, Z2
+	VPMAXSQ    Z1, Z3, Z3
+	VPMAXSQ    Z1, Z4, Z4
+	VPMAXSQ    Z1, Z5, Z5
+	VPMAXSQ    Z1, Z6, Z6
+	VPMAXSQ    Z1, Z7, Z7
+	VPMAXSQ    Z1, Z8, Z8
+	VPMAXSQ    Z1, Z9, Z9
+	VPSUBQ     Z0, Z2, Z2
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	VMOVUPS    Z6, 256(DI)
+	VMOVUPS    Z7, 320(DI)
+	VMOVUPS    Z8, 384(DI)
+	VMOVUPS    Z9, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXDQ  (SI), Z2
+	VPMOVZXDQ  32(SI), Z3
+	VPMOVZXDQ  64(SI), Z4
+	VPMOVZXDQ  96(SI), Z5
+	VPMOVZXDQ  128(SI), Z6
+	VPMOVZXDQ  160(SI), Z7
+	VPMOVZXDQ  192(SI), Z8
+	VPMOVZXDQ  224(SI), Z9
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPMAXSQ    Z1, Z2, Z2
+	VPMAXSQ    Z1, Z3, Z3
+	VPMAXSQ    Z1, Z4, Z4
+	VPMAXSQ    Z1, Z5, Z5
+	VPMAXSQ    Z1, Z6, Z6
+	VPMAXSQ    Z1, Z7, Z7
+	VPMAXSQ    Z1, Z8, Z8
+	VPMAXSQ    Z1, Z9, Z9
+	VPSUBQ     Z0, Z2, Z2
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	VMOVNTPS   Z4, 128(DI)
+	VMOVNTPS   Z5, 192(DI)
+	VMOVNTPS   Z6, 256(DI)
+	VMOVNTPS   Z7, 320(DI)
+	VMOVNTPS   Z8, 384(DI)
+	VMOVNTPS   Z9, 448(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp32to64MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp32to64MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y2
+	VPMOVZXDQ    Y2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VMOVUPS      literals<>+0(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, (DI)
+	VMOVUPS      literals<>+64(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   32(SI), K1, Y1
+	VPMOVZXDQ    Y1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSQ      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBQ       Z2, Z1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 64(DI)
+	ADDQ         $0x00000080, DI
+	SUBQ         $0x00000080, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp32to8AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp32to8AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VMOVUPS      literals<>+512(SB), Z3
+	VMOVUPS      literals<>+448(SB), Z4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    128(SI), Z7
+	VMOVUPS    192(SI), Z8
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPMAXSD    Z2, Z5, Z5
+	VPMAXSD    Z2, Z6, Z6
+	VPMAXSD    Z2, Z7, Z7
+	VPMAXSD    Z2, Z8, Z8
+	VPMINSD    Z1, Z5, Z5
+	VPMINSD    Z1, Z6, Z6
+	VPMINSD    Z1, Z7, Z7
+	VPMINSD    Z1, Z8, Z8
+	VPSUBD     Z0, Z5, Z5
+	VPSUBD     Z0, Z6, Z6
+	VMOVAPS    Z3, Z9
+	VPSUBD     Z0, Z7, Z7
+	VPSUBD     Z0, Z8, Z8
+	VMOVAPS    Z3, Z10
+	VPERMI2W   Z6, Z5, Z9
+	VPERMI2W   Z8, Z7, Z10
+	VMOVAPS    Z4, Z5
+	VPERMI2B   Z10, Z9, Z5
+	VMOVUPS    Z5, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    128(SI), Z7
+	VMOVUPS    192(SI), Z8
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPMAXSD    Z2, Z5, Z5
+	VPMAXSD    Z2, Z6, Z6
+	VPMAXSD    Z2, Z7, Z7
+	VPMAXSD    Z2, Z8, Z8
+	VPMINSD    Z1, Z5, Z5
+	VPMINSD    Z1, Z6, Z6
+	VPMINSD    Z1, Z7, Z7
+	VPMINSD    Z1, Z8, Z8
+	VPSUBD     Z0, Z5, Z5
+	VPSUBD     Z0, Z6, Z6
+	VMOVAPS    Z3, Z9
+	VPSUBD     Z0, Z7, Z7
+	VPSUBD     Z0, Z8, Z8
+	VMOVAPS    Z3, Z10
+	VPERMI2W   Z6, Z5, Z9
+	VPERMI2W   Z8, Z7, Z10
+	VMOVAPS    Z4, Z5
+	VPERMI2B   Z10, Z9, Z5
+	VMOVNTPS   Z5, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp32to8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp32to8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ clampParams_Flip+0(BX), Z4
+	VPXORD       Z4, Z3, Z3
+	VPBROADCASTQ clampParams_Low+0(BX), Z4
+	VPMAXSD      Z4, Z3, Z3
+	VPBROADCASTQ clampParams_High+0(BX), Z4
+	VPMINSD      Z4, Z3, Z3
+	VPBROADCASTQ clampParams_Flip+0(BX), Z4
+	VPSUBD       Z4, Z3, Z3
+	VMOVUPS      literals<>+512(SB), Z4
+	VPERMI2W     Z3, Z2, Z4
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   128(SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VMOVUPS      literals<>+384(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   192(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSD      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z1, Z1
+	VMOVUPS      literals<>+512(SB), Z3
+	VPERMI2W     Z1, Z2, Z3
+	VMOVUPS      literals<>+448(SB), Z1
+	VPERMI2B     Z3, Z4, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000100, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp64to16AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp64to16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VMOVUPS      literals<>+576(SB), Z3
+	VMOVUPS      literals<>+512(SB), Z4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    128(SI), Z7
+	VMOVUPS    192(SI), Z8
+	VMOVUPS    256(SI), Z9
+	VMOVUPS    320(SI), Z10
+	VMOVUPS    384(SI), Z11
+	VMOVUPS    448(SI), Z12
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPXORD     Z0, Z10, Z10
+	VPXORD     Z0, Z11, Z11
+	VPXORD     Z0, Z12, Z12
+	VPMAXSQ    Z2, Z5, Z5
+	VPMAXSQ    Z2, Z6, Z6
+	VPMAXSQ    Z2, Z7, Z7
+	VPMAXSQ    Z2, Z8, Z8
+	VPMAXSQ    Z2, Z9, Z9
+	VPMAXSQ    Z2, Z10, Z10
+	VPMAXSQ    Z2, Z11, Z11
+	VPMAXSQ    Z2, Z12, Z12
+	VPMINSQ    Z1, Z5, Z5
+	VPMINSQ    Z1, Z6, Z6
+	VPMINSQ    Z1, Z7, Z7
+	VPMINSQ    Z1, Z8, Z8
+	VPMINSQ    Z1, Z9, Z9
+	VPMINSQ    Z1, Z10, Z10
+	VPMINSQ    Z1, Z11, Z11
+	VPMINSQ    Z1, Z12, Z12
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VMOVAPS    Z3, Z13
+	VPSUBQ     Z0, Z7, Z7
+	VPSUBQ     Z0, Z8, Z8
+	VMOVAPS    Z3, Z14
+	VPSUBQ     Z0, Z9, Z9
+	VPSUBQ     Z0, Z10, Z10
+	VMOVAPS    Z3, Z15
+	VPSUBQ     Z0, Z11, Z11
+	VPSUBQ     Z0, Z12, Z12
+	VMOVAPS    Z3, Z16
+	VPERMI2D   Z6, Z5, Z13
+	VPERMI2D   Z8, Z7, Z14
+	VMOVAPS    Z4, Z5
+	VPERMI2D   Z10, Z9, Z15
+	VPERMI2D   Z12, Z11, Z16
+	VMOVAPS    Z4, Z6
+	VPERMI2W   Z14, Z13, Z5
+	VPERMI2W   Z16, Z15, Z6
+	VMOVUPS    Z5, (DI)
+	VMOVUPS    Z6, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    128(SI), Z7
+	VMOVUPS    192(SI), Z8
+	VMOVUPS    256(SI), Z9
+	VMOVUPS    320(SI), Z10
+	VMOVUPS    384(SI), Z11
+	VMOVUPS    448(SI), Z12
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPXORD     Z0, Z10, Z10
+	VPXORD     Z0, Z11, Z11
+	VPXORD     Z0, Z12, Z12
+	VPMAXSQ    Z2, Z5, Z5
+	VPMAXSQ    Z2, Z6, Z6
+	VPMAXSQ    Z2, Z7, Z7
+	VPMAXSQ    Z2, Z8, Z8
+	VPMAXSQ    Z2, Z9, Z9
+	VPMAXSQ    Z2, Z10, Z10
+	VPMAXSQ    Z2, Z11, Z11
+	VPMAXSQ    Z2, Z12, Z12
+	VPMINSQ    Z1, Z5, Z5
+	VPMINSQ    Z1, Z6, Z6
+	VPMINSQ    Z1, Z7, Z7
+	VPMINSQ    Z1, Z8, Z8
+	VPMINSQ    Z1, Z9, Z9
+	VPMINSQ    Z1, Z10, Z10
+	VPMINSQ    Z1, Z11, Z11
+	VPMINSQ    Z1, Z12, Z12
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VMOVAPS    Z3, Z13
+	VPSUBQ     Z0, Z7, Z7
+	VPSUBQ     Z0, Z8, Z8
+	VMOVAPS    Z3, Z14
+	VPSUBQ     Z0, Z9, Z9
+	VPSUBQ     Z0, Z10, Z10
+	VMOVAPS    Z3, Z15
+	VPSUBQ     Z0, Z11, Z11
+	VPSUBQ     Z0, Z12, Z12
+	VMOVAPS    Z3, Z16
+	VPERMI2D   Z6, Z5, Z13
+	VPERMI2D   Z8, Z7, Z14
+	VMOVAPS    Z4, Z5
+	VPERMI2D   Z10, Z9, Z15
+	VPERMI2D   Z12, Z11, Z16
+	VMOVAPS    Z4, Z6
+	VPERMI2W   Z14, Z13, Z5
+	VPERMI2W   Z16, Z15, Z6
+	VMOVNTPS   Z5, (DI)
+	VMOVNTPS   Z6, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp64to16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp64to16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ clampParams_Flip+0(BX), Z4
+	VPXORD       Z4, Z3, Z3
+	VPBROADCASTQ clampParams_Low+0(BX), Z4
+	VPMAXSQ      Z4, Z3, Z3
+	VPBROADCASTQ clampParams_High+0(BX), Z4
+	VPMINSQ      Z4, Z3, Z3
+	VPBROADCASTQ clampParams_Flip+0(BX), Z4
+	VPSUBQ       Z4, Z3, Z3
+	VMOVUPS      literals<>+576(SB), Z4
+	VPERMI2D     Z3, Z2, Z4
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   128(SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VMOVUPS      literals<>+384(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   192(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSQ      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VMOVUPS      literals<>+576(SB), Z3
+	VPERMI2D     Z1, Z2, Z3
+	VMOVUPS      literals<>+512(SB), Z1
+	VPERMI2W     Z3, Z4, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000100, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp64to32AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp64to32AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VMOVUPS      literals<>+576(SB), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS  (SI), Z4
+	VMOVUPS  64(SI), Z5
+	VMOVUPS  128(SI), Z6
+	VMOVUPS  192(SI), Z7
+	VMOVUPS  256(SI), Z8
+	VMOVUPS  320(SI), Z9
+	VMOVUPS  384(SI), Z10
+	VMOVUPS  448(SI), Z11
+	VPXORD   Z0, Z4, Z4
+	VPXORD   Z0, Z5, Z5
+	VPXORD   Z0, Z6, Z6
+	VPXORD   Z0, Z7, Z7
+	VPXORD   Z0, Z8, Z8
+	VPXORD   Z0, Z9, Z9
+	VPXORD   Z0, Z10, Z10
+	VPXORD   Z0, Z11, Z11
+	VPMAXSQ  Z2, Z4, Z4
+	VPMAXSQ  Z2, Z5, Z5
+	VPMAXSQ  Z2, Z6, Z6
+	VPMAXSQ  Z2, Z7, Z7
+	VPMAXSQ  Z2, Z8, Z8
+	VPMAXSQ  Z2, Z9, Z9
+	VPMAXSQ  Z2, Z10, Z10
+	VPMAXSQ  Z2, Z11, Z11
+	VPMINSQ  Z1, Z4, Z4
+	VPMINSQ  Z1, Z5, Z5
+	VPMINSQ  Z1, Z6, Z6
+	VPMINSQ  Z1, Z7, Z7
+	VPMINSQ  Z1, Z8, Z8
+	VPMINSQ  Z1, Z9, Z9
+	VPMINSQ  Z1, Z10, Z10
+	VPMINSQ  Z1, Z11, Z11
+	VPSUBQ   Z0, Z4, Z4
+	VPSUBQ   Z0, Z5, Z5
+	VMOVAPS  Z3, Z12
+	VPSUBQ   Z0, Z6, Z6
+	VPSUBQ   Z0, Z7, Z7
+	VMOVAPS  Z3, Z13
+	VPSUBQ   Z0, Z8, Z8
+	VPSUBQ   Z0, Z9, Z9
+	VMOVAPS  Z3, Z14
+	VPSUBQ   Z0, Z10, Z10
+	VPSUBQ   Z0, Z11, Z11
+	VMOVAPS  Z3, Z15
+	VPERMI2D Z5, Z4, Z12
+	VPERMI2D Z7, Z6, Z13
+	VPERMI2D Z9, Z8, Z14
+	VPERMI2D Z11, Z10, Z15
+	VMOVUPS  Z12, (DI)
+	VMOVUPS  Z13, 64(DI)
+	VMOVUPS  Z14, 128(DI)
+	VMOVUPS  Z15, 192(DI)
+	ADDQ     $0x00000100, DI
+	ADDQ     $0x00000200, SI
+	CMPQ     DI, CX
+	JB       near
+	XORL     AX, AX
+	MOVL     AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    128(SI), Z6
+	VMOVUPS    192(SI), Z7
+	VMOVUPS    256(SI), Z8
+	VMOVUPS    320(SI), Z9
+	VMOVUPS    384(SI), Z10
+	VMOVUPS    448(SI), Z11
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPXORD     Z0, Z10, Z10
+	VPXORD     Z0, Z11, Z11
+	VPMAXSQ    Z2, Z4, Z4
+	VPMAXSQ    Z2, Z5, Z5
+	VPMAXSQ    Z2, Z6, Z6
+	VPMAXSQ    Z2, Z7, Z7
+	VPMAXSQ    Z2, Z8, Z8
+	VPMAXSQ    Z2, Z9, Z9
+	VPMAXSQ    Z2, Z10, Z10
+	VPMAXSQ    Z2, Z11, Z11
+	VPMINSQ    Z1, Z4, Z4
+	VPMINSQ    Z1, Z5, Z5
+	VPMINSQ    Z1, Z6, Z6
+	VPMINSQ    Z1, Z7, Z7
+	VPMINSQ    Z1, Z8, Z8
+	VPMINSQ    Z1, Z9, Z9
+	VPMINSQ    Z1, Z10, Z10
+	VPMINSQ    Z1, Z11, Z11
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VMOVAPS    Z3, Z12
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VMOVAPS    Z3, Z13
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVAPS    Z3, Z14
+	VPSUBQ     Z0, Z10, Z10
+	VPSUBQ     Z0, Z11, Z11
+	VMOVAPS    Z3, Z15
+	VPERMI2D   Z5, Z4, Z12
+	VPERMI2D   Z7, Z6, Z13
+	VPERMI2D   Z9, Z8, Z14
+	VPERMI2D   Z11, Z10, Z15
+	VMOVUPS    Z12, (DI)
+	VMOVUPS    Z13, 64(DI)
+	VMOVUPS    Z14, 128(DI)
+	VMOVUPS    Z15, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    128(SI), Z6
+	VMOVUPS    192(SI), Z7
+	VMOVUPS    256(SI), Z8
+	VMOVUPS    320(SI), Z9
+	VMOVUPS    384(SI), Z10
+	VMOVUPS    448(SI), Z11
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPXORD     Z0, Z10, Z10
+	VPXORD     Z0, Z11, Z11
+	VPMAXSQ    Z2, Z4, Z4
+	VPMAXSQ    Z2, Z5, Z5
+	VPMAXSQ    Z2, Z6, Z6
+	VPMAXSQ    Z2, Z7, Z7
+	VPMAXSQ    Z2, Z8, Z8
+	VPMAXSQ    Z2, Z9, Z9
+	VPMAXSQ    Z2, Z10, Z10
+	VPMAXSQ    Z2, Z11, Z11
+	VPMINSQ    Z1, Z4, Z4
+	VPMINSQ    Z1, Z5, Z5
+	VPMINSQ    Z1, Z6, Z6
+	VPMINSQ    Z1, Z7, Z7
+	VPMINSQ    Z1, Z8, Z8
+	VPMINSQ    Z1, Z9, Z9
+	VPMINSQ    Z1, Z10, Z10
+	VPMINSQ    Z1, Z11, Z11
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VMOVAPS    Z3, Z12
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VMOVAPS    Z3, Z13
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVAPS    Z3, Z14
+	VPSUBQ     Z0, Z10, Z10
+	VPSUBQ     Z0, Z11, Z11
+	VMOVAPS    Z3, Z15
+	VPERMI2D   Z5, Z4, Z12
+	VPERMI2D   Z7, Z6, Z13
+	VPERMI2D   Z9, Z8, Z14
+	VPERMI2D   Z11, Z10, Z15
+	VMOVNTPS   Z12, (DI)
+	VMOVNTPS   Z13, 64(DI)
+	VMOVNTPS   Z14, 128(DI)
+	VMOVNTPS   Z15, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp64to32MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp64to32MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSQ      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSQ      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z3
+	VPMINSQ      Z3, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VMOVUPS      literals<>+576(SB), Z3
+	VPERMI2D     Z1, Z2, Z3
+	VMOVUPS      literals<>+0(SB), Z1
+	VPCMPUB      $0x02, Z0, Z1, K1
+	VMOVDQU8     Z3, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp64to64AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp64to64AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -392,9 +2448,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func clampLongMaskedAVX512(c *byte, p *byte) uint32
+// func clamp64to64MaskedAVX512(c *byte, p *byte) uint32
 // Requires: AVX, CMOV
-TEXT ·clampLongMaskedAVX512(SB), NOSPLIT, $0-20
+TEXT ·clamp64to64MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
 	MOVQ call_Operand+0(AX), DI
@@ -438,9 +2494,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func intToFloatAVX512(c *byte, p *byte) uint32
+// func clamp64to8AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
+TEXT ·clamp64to8AVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -449,286 +2505,83 @@ TEXT ·intToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ signParams_Sign+0(BX), Z0
-	VPBROADCASTQ literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+72(SB), Z2
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS     (SI), Z3
-	VMOVUPS     64(SI), Z5
-	VMOVUPS     128(SI), Z7
-	VMOVUPS     192(SI), Z9
-	VPSRLD      $0x10, Z3, Z4
-	VPSRLD      $0x10, Z5, Z6
-	VPSRLD      $0x10, Z7, Z8
-	VPSRLD      $0x10, Z9, Z10
-	VPXORD      Z0, Z4, Z4
-	VPANDD      Z1, Z3, Z3
-	VPXORD      Z0, Z6, Z6
-	VPANDD      Z1, Z5, Z5
-	VPXORD      Z0, Z8, Z8
-	VPANDD      Z1, Z7, Z7
-	VPXORD      Z0, Z10, Z10
-	VPANDD      Z1, Z9, Z9
-	VPSUBD      Z0, Z4, Z4
-	VCVTDQ2PS   Z3, Z3
-	VPSUBD      Z0, Z6, Z6
-	VCVTDQ2PS   Z5, Z5
-	VPSUBD      Z0, Z8, Z8
-	VCVTDQ2PS   Z7, Z7
-	VPSUBD      Z0, Z10, Z10
-	VCVTDQ2PS   Z9, Z9
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z6, Z6
-	VCVTDQ2PS   Z8, Z8
-	VCVTDQ2PS   Z10, Z10
-	VFMADD231PS Z2, Z4, Z3
-	VFMADD231PS Z2, Z6, Z5
-	VFMADD231PS Z2, Z8, Z7
-	VFMADD231PS Z2, Z10, Z9
-	VMOVUPS     Z3, (DI)
-	VMOVUPS     Z5, 64(DI)
-	VMOVUPS     Z7, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          near
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS     (SI), Z3
-	VMOVUPS     64(SI), Z5
-	VMOVUPS     128(SI), Z7
-	VMOVUPS     192(SI), Z9
-	VPSRLD      $0x10, Z3, Z4
-	VPSRLD      $0x10, Z5, Z6
-	VPSRLD      $0x10, Z7, Z8
-	VPSRLD      $0x10, Z9, Z10
-	VPXORD      Z0, Z4, Z4
-	VPANDD      Z1, Z3, Z3
-	VPXORD      Z0, Z6, Z6
-	VPANDD      Z1, Z5, Z5
-	VPXORD      Z0, Z8, Z8
-	VPANDD      Z1, Z7, Z7
-	VPXORD      Z0, Z10, Z10
-	VPANDD      Z1, Z9, Z9
-	VPSUBD      Z0, Z4, Z4
-	VCVTDQ2PS   Z3, Z3
-	VPSUBD      Z0, Z6, Z6
-	VCVTDQ2PS   Z5, Z5
-	VPSUBD      Z0, Z8, Z8
-	VCVTDQ2PS   Z7, Z7
-	VPSUBD      Z0, Z10, Z10
-	VCVTDQ2PS   Z9, Z9
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z6, Z6
-	VCVTDQ2PS   Z8, Z8
-	VCVTDQ2PS   Z10, Z10
-	VFMADD231PS Z2, Z4, Z3
-	VFMADD231PS Z2, Z6, Z5
-	VFMADD231PS Z2, Z8, Z7
-	VFMADD231PS Z2, Z10, Z9
-	VMOVUPS     Z3, (DI)
-	VMOVUPS     Z5, 64(DI)
-	VMOVUPS     Z7, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	PREFETCHT0  128(DI)(R13*1)
-	PREFETCHT0  192(DI)(R13*1)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS     (SI), Z3
-	VMOVUPS     64(SI), Z5
-	VMOVUPS     128(SI), Z7
-	VMOVUPS     192(SI), Z9
-	VPSRLD      $0x10, Z3, Z4
-	VPSRLD      $0x10, Z5, Z6
-	VPSRLD      $0x10, Z7, Z8
-	VPSRLD      $0x10, Z9, Z10
-	VPXORD      Z0, Z4, Z4
-	VPANDD      Z1, Z3, Z3
-	VPXORD      Z0, Z6, Z6
-	VPANDD      Z1, Z5, Z5
-	VPXORD      Z0, Z8, Z8
-	VPANDD      Z1, Z7, Z7
-	VPXORD      Z0, Z10, Z10
-	VPANDD      Z1, Z9, Z9
-	VPSUBD      Z0, Z4, Z4
-	VCVTDQ2PS   Z3, Z3
-	VPSUBD      Z0, Z6, Z6
-	VCVTDQ2PS   Z5, Z5
-	VPSUBD      Z0, Z8, Z8
-	VCVTDQ2PS   Z7, Z7
-	VPSUBD      Z0, Z10, Z10
-	VCVTDQ2PS   Z9, Z9
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z6, Z6
-	VCVTDQ2PS   Z8, Z8
-	VCVTDQ2PS   Z10, Z10
-	VFMADD231PS Z2, Z4, Z3
-	VFMADD231PS Z2, Z6, Z5
-	VFMADD231PS Z2, Z8, Z7
-	VFMADD231PS Z2, Z10, Z9
-	VMOVNTPS    Z3, (DI)
-	VMOVNTPS    Z5, 64(DI)
-	VMOVNTPS    Z7, 128(DI)
-	VMOVNTPS    Z9, 192(DI)
-	LEAQ        (DI)(R13*1), R11
-	ORQ         $0x00000fff, R11
-	PREFETCHT0  (R11)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func intToFloatMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·intToFloatMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VPSRLD       $0x10, Z1, Z2
-	VPBROADCASTQ signParams_Sign+0(BX), Z3
-	VPXORD       Z3, Z2, Z2
-	VPBROADCASTQ signParams_Sign+0(BX), Z3
-	VPSUBD       Z3, Z2, Z2
-	VCVTDQ2PS    Z2, Z2
-	VPBROADCASTQ literals<>+64(SB), Z3
-	VPANDD       Z3, Z1, Z1
-	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+72(SB), Z3
-	VFMADD231PS  Z3, Z2, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func longToDoubleAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·longToDoubleAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ longParams_OddMask+0(BX), Z0
-	VPBROADCASTQ longParams_Sign+0(BX), Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
-	VPBROADCASTQ literals<>+88(SB), Z3
-	VPBROADCASTQ literals<>+96(SB), Z4
-	VPBROADCASTQ longParams_ExactOffset+0(BX), Z5
-	VPBROADCASTQ longParams_Excess+0(BX), Z6
-	VPBROADCASTQ longParams_UpperBits+0(BX), Z7
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VMOVUPS      literals<>+576(SB), Z3
+	VMOVUPS      literals<>+512(SB), Z4
+	VMOVUPS      literals<>+448(SB), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VMOVUPS    (SI), Z8
-	VMOVUPS    64(SI), Z9
-	VPXORD     Z1, Z8, Z8
-	VPXORD     Z1, Z9, Z9
-	VPSUBQ     Z1, Z8, Z8
-	VPSUBQ     Z1, Z9, Z11
-	VPANDD     Z0, Z8, Z10
-	VPANDD     Z0, Z11, Z12
-	VPADDQ     Z5, Z8, Z9
-	VPADDQ     Z0, Z10, Z10
-	VPADDQ     Z5, Z11, Z13
-	VPADDQ     Z0, Z12, Z12
-	VPSRLQ     $0x35, Z9, Z9
-	VPORD      Z10, Z8, Z10
-	VPSRLQ     $0x35, Z13, Z13
-	VPORD      Z12, Z11, Z12
-	VPCMPEQQ   Z2, Z9, K1
-	VPANDND    Z10, Z0, Z9
-	VPCMPEQQ   Z2, Z13, K2
-	VPANDND    Z12, Z0, Z10
-	VPBLENDMQ  Z8, Z9, K1, Z8
-	VPBLENDMQ  Z11, Z10, K2, Z10
-	VPSRLQ     $0x20, Z8, Z9
-	VPSRLQ     $0x20, Z10, Z11
-	VPXORD     Z7, Z9, Z9
-	VPANDD     Z3, Z8, Z8
-	VPXORD     Z7, Z11, Z11
-	VPANDD     Z3, Z10, Z10
-	VSUBPD     Z6, Z9, Z9
-	VPORD      Z4, Z8, Z8
-	VSUBPD     Z6, Z11, Z11
-	VPORD      Z4, Z10, Z10
-	VADDPD     Z8, Z9, Z8
-	VADDPD     Z10, Z11, Z9
+	VMOVUPS    (SI), Z6
+	VMOVUPS    64(SI), Z7
+	VMOVUPS    128(SI), Z8
+	VMOVUPS    192(SI), Z9
+	VMOVUPS    256(SI), Z10
+	VMOVUPS    320(SI), Z11
+	VMOVUPS    384(SI), Z12
+	VMOVUPS    448(SI), Z13
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPXORD     Z0, Z10, Z10
+	VPXORD     Z0, Z11, Z11
+	VPXORD     Z0, Z12, Z12
+	VPXORD     Z0, Z13, Z13
+	VPMAXSQ    Z2, Z6, Z6
+	VPMAXSQ    Z2, Z7, Z7
+	VPMAXSQ    Z2, Z8, Z8
+	VPMAXSQ    Z2, Z9, Z9
+	VPMAXSQ    Z2, Z10, Z10
+	VPMAXSQ    Z2, Z11, Z11
+	VPMAXSQ    Z2, Z12, Z12
+	VPMAXSQ    Z2, Z13, Z13
+	VPMINSQ    Z1, Z6, Z6
+	VPMINSQ    Z1, Z7, Z7
+	VPMINSQ    Z1, Z8, Z8
+	VPMINSQ    Z1, Z9, Z9
+	VPMINSQ    Z1, Z10, Z10
+	VPMINSQ    Z1, Z11, Z11
+	VPMINSQ    Z1, Z12, Z12
+	VPMINSQ    Z1, Z13, Z13
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VMOVAPS    Z3, Z14
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVAPS    Z3, Z15
+	VPSUBQ     Z0, Z10, Z10
+	VPSUBQ     Z0, Z11, Z11
+	VMOVAPS    Z3, Z16
+	VPSUBQ     Z0, Z12, Z12
+	VPSUBQ     Z0, Z13, Z13
+	VMOVAPS    Z3, Z17
+	VPERMI2D   Z7, Z6, Z14
+	VPERMI2D   Z9, Z8, Z15
+	VMOVAPS    Z4, Z6
+	VPERMI2D   Z11, Z10, Z16
+	VPERMI2D   Z13, Z12, Z17
+	VMOVAPS    Z4, Z7
+	VPERMI2W   Z15, Z14, Z6
+	VPERMI2W   Z17, Z16, Z7
+	VMOVAPS    Z5, Z8
+	VPERMI2B   Z7, Z6, Z8
 	VMOVUPS    Z8, (DI)
-	VMOVUPS    Z9, 64(DI)
 	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
 	CMPQ       DI, CX
 	JB         loop
 	XORL       AX, AX
@@ -738,49 +2591,74 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS    (SI), Z8
-	VMOVUPS    64(SI), Z9
-	VPXORD     Z1, Z8, Z8
-	VPXORD     Z1, Z9, Z9
-	VPSUBQ     Z1, Z8, Z8
-	VPSUBQ     Z1, Z9, Z11
-	VPANDD     Z0, Z8, Z10
-	VPANDD     Z0, Z11, Z12
-	VPADDQ     Z5, Z8, Z9
-	VPADDQ     Z0, Z10, Z10
-	VPADDQ     Z5, Z11, Z13
-	VPADDQ     Z0, Z12, Z12
-	VPSRLQ     $0x35, Z9, Z9
-	VPORD      Z10, Z8, Z10
-	VPSRLQ     $0x35, Z13, Z13
-	VPORD      Z12, Z11, Z12
-	VPCMPEQQ   Z2, Z9, K1
-	VPANDND    Z10, Z0, Z9
-	VPCMPEQQ   Z2, Z13, K2
-	VPANDND    Z12, Z0, Z10
-	VPBLENDMQ  Z8, Z9, K1, Z8
-	VPBLENDMQ  Z11, Z10, K2, Z10
-	VPSRLQ     $0x20, Z8, Z9
-	VPSRLQ     $0x20, Z10, Z11
-	VPXORD     Z7, Z9, Z9
-	VPANDD     Z3, Z8, Z8
-	VPXORD     Z7, Z11, Z11
-	VPANDD     Z3, Z10, Z10
-	VSUBPD     Z6, Z9, Z9
-	VPORD      Z4, Z8, Z8
-	VSUBPD     Z6, Z11, Z11
-	VPORD      Z4, Z10, Z10
-	VADDPD     Z8, Z9, Z8
-	VADDPD     Z10, Z11, Z9
+	VMOVUPS    (SI), Z6
+	VMOVUPS    64(SI), Z7
+	VMOVUPS    128(SI), Z8
+	VMOVUPS    192(SI), Z9
+	VMOVUPS    256(SI), Z10
+	VMOVUPS    320(SI), Z11
+	VMOVUPS    384(SI), Z12
+	VMOVUPS    448(SI), Z13
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPXORD     Z0, Z10, Z10
+	VPXORD     Z0, Z11, Z11
+	VPXORD     Z0, Z12, Z12
+	VPXORD     Z0, Z13, Z13
+	VPMAXSQ    Z2, Z6, Z6
+	VPMAXSQ    Z2, Z7, Z7
+	VPMAXSQ    Z2, Z8, Z8
+	VPMAXSQ    Z2, Z9, Z9
+	VPMAXSQ    Z2, Z10, Z10
+	VPMAXSQ    Z2, Z11, Z11
+	VPMAXSQ    Z2, Z12, Z12
+	VPMAXSQ    Z2, Z13, Z13
+	VPMINSQ    Z1, Z6, Z6
+	VPMINSQ    Z1, Z7, Z7
+	VPMINSQ    Z1, Z8, Z8
+	VPMINSQ    Z1, Z9, Z9
+	VPMINSQ    Z1, Z10, Z10
+	VPMINSQ    Z1, Z11, Z11
+	VPMINSQ    Z1, Z12, Z12
+	VPMINSQ    Z1, Z13, Z13
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VMOVAPS    Z3, Z14
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVAPS    Z3, Z15
+	VPSUBQ     Z0, Z10, Z10
+	VPSUBQ     Z0, Z11, Z11
+	VMOVAPS    Z3, Z16
+	VPSUBQ     Z0, Z12, Z12
+	VPSUBQ     Z0, Z13, Z13
+	VMOVAPS    Z3, Z17
+	VPERMI2D   Z7, Z6, Z14
+	VPERMI2D   Z9, Z8, Z15
+	VMOVAPS    Z4, Z6
+	VPERMI2D   Z11, Z10, Z16
+	VPERMI2D   Z13, Z12, Z17
+	VMOVAPS    Z4, Z7
+	VPERMI2W   Z15, Z14, Z6
+	VPERMI2W   Z17, Z16, Z7
+	VMOVAPS    Z5, Z8
+	VPERMI2B   Z7, Z6, Z8
 	VMOVNTPS   Z8, (DI)
-	VMOVNTPS   Z9, 64(DI)
 	LEAQ       (DI)(R13*1), R11
 	ORQ        $0x00000fff, R11
 	PREFETCHT0 (R11)
-	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000040, DI
 	PREFETCHT0 (SI)(R12*1)
 	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	PREFETCHT0 256(SI)(R12*1)
+	PREFETCHT0 320(SI)(R12*1)
+	PREFETCHT0 384(SI)(R12*1)
+	PREFETCHT0 448(SI)(R12*1)
+	ADDQ       $0x00000200, SI
 	CMPQ       DI, CX
 	JB         stream
 	XORL       AX, AX
@@ -788,9 +2666,733 @@ stream:
 	VZEROUPPER
 	RET
 
-// func longToDoubleMaskedAVX512(c *byte, p *byte) uint32
+// func clamp8to16AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp8to16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_Low+0(BX), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	JMP          near_fits
+	PCALIGN $0x40
+
+near_interleaved:
+	VPMOVZXBW (SI), Z2
+	VPMOVZXBW 32(SI), Z3
+	VPMOVZXBW 64(SI), Z4
+	VPMOVZXBW 96(SI), Z5
+	VPXORD    Z0, Z2, Z2
+	VPXORD    Z0, Z3, Z3
+	VPXORD    Z0, Z4, Z4
+	VPXORD    Z0, Z5, Z5
+	VPMAXSW   Z1, Z2, Z2
+	VPMAXSW   Z1, Z3, Z3
+	VPMAXSW   Z1, Z4, Z4
+	VPMAXSW   Z1, Z5, Z5
+	VPSUBW    Z0, Z2, Z2
+	VPSUBW    Z0, Z3, Z3
+	VPSUBW    Z0, Z4, Z4
+	VPSUBW    Z0, Z5, Z5
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, 64(DI)
+	VMOVUPS   Z4, 128(DI)
+	VMOVUPS   Z5, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+
+near_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  near_interleaved
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VPMOVZXBW (SI), Z2
+	VPMOVZXBW 32(SI), Z3
+	VPXORD    Z0, Z2, Z2
+	VPXORD    Z0, Z3, Z3
+	VPMAXSW   Z1, Z2, Z2
+	VPMAXSW   Z1, Z3, Z3
+	VPSUBW    Z0, Z2, Z2
+	VPSUBW    Z0, Z3, Z3
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000040, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
+	PCALIGN $0x40
+
+loop_interleaved:
+	VPMOVZXBW  (SI), Z2
+	VPMOVZXBW  32(SI), Z3
+	VPMOVZXBW  64(SI), Z4
+	VPMOVZXBW  96(SI), Z5
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPMAXSW    Z1, Z2, Z2
+	VPMAXSW    Z1, Z3, Z3
+	VPMAXSW    Z1, Z4, Z4
+	VPMAXSW    Z1, Z5, Z5
+	VPSUBW     Z0, Z2, Z2
+	VPSUBW     Z0, Z3, Z3
+	VPSUBW     Z0, Z4, Z4
+	VPSUBW     Z0, Z5, Z5
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+
+loop_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXBW  (SI), Z2
+	VPMOVZXBW  32(SI), Z3
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPMAXSW    Z1, Z2, Z2
+	VPMAXSW    Z1, Z3, Z3
+	VPSUBW     Z0, Z2, Z2
+	VPSUBW     Z0, Z3, Z3
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP stream_fits
+	PCALIGN $0x40
+
+stream_interleaved:
+	VPMOVZXBW  (SI), Z2
+	VPMOVZXBW  32(SI), Z3
+	VPMOVZXBW  64(SI), Z4
+	VPMOVZXBW  96(SI), Z5
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPMAXSW    Z1, Z2, Z2
+	VPMAXSW    Z1, Z3, Z3
+	VPMAXSW    Z1, Z4, Z4
+	VPMAXSW    Z1, Z5, Z5
+	VPSUBW     Z0, Z2, Z2
+	VPSUBW     Z0, Z3, Z3
+	VPSUBW     Z0, Z4, Z4
+	VPSUBW     Z0, Z5, Z5
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	VMOVNTPS   Z4, 128(DI)
+	VMOVNTPS   Z5, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+
+stream_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  stream_interleaved
+	JMP  stream_left
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW  (SI), Z2
+	VPMOVZXBW  32(SI), Z3
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPMAXSW    Z1, Z2, Z2
+	VPMAXSW    Z1, Z3, Z3
+	VPSUBW     Z0, Z2, Z2
+	VPSUBW     Z0, Z3, Z3
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp8to16MaskedAVX512(c *byte, p *byte) uint32
 // Requires: AVX, CMOV
-TEXT ·longToDoubleMaskedAVX512(SB), NOSPLIT, $0-20
+TEXT ·clamp8to16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y2
+	VPMOVZXBW    Y2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSW      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBW       Z3, Z2, Z2
+	VMOVUPS      literals<>+0(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, (DI)
+	VMOVUPS      literals<>+64(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   32(SI), K1, Y1
+	VPMOVZXBW    Y1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSW      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBW       Z2, Z1, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 64(DI)
+	ADDQ         $0x00000080, DI
+	SUBQ         $0x00000080, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp8to32AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp8to32AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_Low+0(BX), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBD  (SI), Z2
+	VPMOVZXBD  16(SI), Z3
+	VPMOVZXBD  32(SI), Z4
+	VPMOVZXBD  48(SI), Z5
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPMAXSD    Z1, Z2, Z2
+	VPMAXSD    Z1, Z3, Z3
+	VPMAXSD    Z1, Z4, Z4
+	VPMAXSD    Z1, Z5, Z5
+	VPSUBD     Z0, Z2, Z2
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VPSUBD     Z0, Z5, Z5
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBD  (SI), Z2
+	VPMOVZXBD  16(SI), Z3
+	VPMOVZXBD  32(SI), Z4
+	VPMOVZXBD  48(SI), Z5
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPMAXSD    Z1, Z2, Z2
+	VPMAXSD    Z1, Z3, Z3
+	VPMAXSD    Z1, Z4, Z4
+	VPMAXSD    Z1, Z5, Z5
+	VPSUBD     Z0, Z2, Z2
+	VPSUBD     Z0, Z3, Z3
+	VPSUBD     Z0, Z4, Z4
+	VPSUBD     Z0, Z5, Z5
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	VMOVNTPS   Z4, 128(DI)
+	VMOVNTPS   Z5, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp8to32MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp8to32MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+0(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, X2
+	VPMOVZXBD    X2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VMOVUPS      literals<>+0(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, (DI)
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   16(SI), K1, X2
+	VPMOVZXBD    X2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VMOVUPS      literals<>+128(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, 64(DI)
+	VMOVUPS      literals<>+64(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   32(SI), K1, X2
+	VPMOVZXBD    X2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPXORD       Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Low+0(BX), Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z3
+	VPSUBD       Z3, Z2, Z2
+	VMOVUPS      literals<>+256(SB), Z3
+	VPCMPUB      $0x02, Z0, Z3, K1
+	VMOVDQU8     Z2, K1, 128(DI)
+	VMOVUPS      literals<>+320(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   48(SI), K1, X1
+	VPMOVZXBD    X1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPXORD       Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      literals<>+384(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, 192(DI)
+	ADDQ         $0x00000100, DI
+	SUBQ         $0x00000100, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp8to64AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp8to64AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_Low+0(BX), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBQ  (SI), Z2
+	VPMOVZXBQ  8(SI), Z3
+	VPMOVZXBQ  16(SI), Z4
+	VPMOVZXBQ  24(SI), Z5
+	VPMOVZXBQ  32(SI), Z6
+	VPMOVZXBQ  40(SI), Z7
+	VPMOVZXBQ  48(SI), Z8
+	VPMOVZXBQ  56(SI), Z9
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPMAXSQ    Z1, Z2, Z2
+	VPMAXSQ    Z1, Z3, Z3
+	VPMAXSQ    Z1, Z4, Z4
+	VPMAXSQ    Z1, Z5, Z5
+	VPMAXSQ    Z1, Z6, Z6
+	VPMAXSQ    Z1, Z7, Z7
+	VPMAXSQ    Z1, Z8, Z8
+	VPMAXSQ    Z1, Z9, Z9
+	VPSUBQ     Z0, Z2, Z2
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVUPS    Z2, (DI)
+	VMOVUPS    Z3, 64(DI)
+	VMOVUPS    Z4, 128(DI)
+	VMOVUPS    Z5, 192(DI)
+	VMOVUPS    Z6, 256(DI)
+	VMOVUPS    Z7, 320(DI)
+	VMOVUPS    Z8, 384(DI)
+	VMOVUPS    Z9, 448(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	PREFETCHT0 256(DI)(R13*1)
+	PREFETCHT0 320(DI)(R13*1)
+	PREFETCHT0 384(DI)(R13*1)
+	PREFETCHT0 448(DI)(R13*1)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBQ  (SI), Z2
+	VPMOVZXBQ  8(SI), Z3
+	VPMOVZXBQ  16(SI), Z4
+	VPMOVZXBQ  24(SI), Z5
+	VPMOVZXBQ  32(SI), Z6
+	VPMOVZXBQ  40(SI), Z7
+	VPMOVZXBQ  48(SI), Z8
+	VPMOVZXBQ  56(SI), Z9
+	VPXORD     Z0, Z2, Z2
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPXORD     Z0, Z5, Z5
+	VPXORD     Z0, Z6, Z6
+	VPXORD     Z0, Z7, Z7
+	VPXORD     Z0, Z8, Z8
+	VPXORD     Z0, Z9, Z9
+	VPMAXSQ    Z1, Z2, Z2
+	VPMAXSQ    Z1, Z3, Z3
+	VPMAXSQ    Z1, Z4, Z4
+	VPMAXSQ    Z1, Z5, Z5
+	VPMAXSQ    Z1, Z6, Z6
+	VPMAXSQ    Z1, Z7, Z7
+	VPMAXSQ    Z1, Z8, Z8
+	VPMAXSQ    Z1, Z9, Z9
+	VPSUBQ     Z0, Z2, Z2
+	VPSUBQ     Z0, Z3, Z3
+	VPSUBQ     Z0, Z4, Z4
+	VPSUBQ     Z0, Z5, Z5
+	VPSUBQ     Z0, Z6, Z6
+	VPSUBQ     Z0, Z7, Z7
+	VPSUBQ     Z0, Z8, Z8
+	VPSUBQ     Z0, Z9, Z9
+	VMOVNTPS   Z2, (DI)
+	VMOVNTPS   Z3, 64(DI)
+	VMOVNTPS   Z4, 128(DI)
+	VMOVNTPS   Z5, 192(DI)
+	VMOVNTPS   Z6, 256(DI)
+	VMOVNTPS   Z7, 320(DI)
+	VMOVNTPS   Z8, 384(DI)
+	VMOVNTPS   Z9, 448(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000200, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp8to8AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·clamp8to8AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ clampParams_Flip+0(BX), Z0
+	VPBROADCASTQ clampParams_High+0(BX), Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	JMP          near_fits
+	PCALIGN $0x40
+
+near_interleaved:
+	VMOVUPS (SI), Z3
+	VMOVUPS 64(SI), Z4
+	VPXORD  Z0, Z3, Z3
+	VPXORD  Z0, Z4, Z4
+	VPMAXSB Z2, Z3, Z3
+	VPMAXSB Z2, Z4, Z4
+	VPMINSB Z1, Z3, Z3
+	VPMINSB Z1, Z4, Z4
+	VPSUBB  Z0, Z3, Z3
+	VPSUBB  Z0, Z4, Z4
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+
+near_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  near_interleaved
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS (SI), Z3
+	VPXORD  Z0, Z3, Z3
+	VPMAXSB Z2, Z3, Z3
+	VPMINSB Z1, Z3, Z3
+	VPSUBB  Z0, Z3, Z3
+	VMOVUPS Z3, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
+	PCALIGN $0x40
+
+loop_interleaved:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPMAXSB    Z2, Z3, Z3
+	VPMAXSB    Z2, Z4, Z4
+	VPMINSB    Z1, Z3, Z3
+	VPMINSB    Z1, Z4, Z4
+	VPSUBB     Z0, Z3, Z3
+	VPSUBB     Z0, Z4, Z4
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+
+loop_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z3
+	VPXORD     Z0, Z3, Z3
+	VPMAXSB    Z2, Z3, Z3
+	VPMINSB    Z1, Z3, Z3
+	VPSUBB     Z0, Z3, Z3
+	VMOVUPS    Z3, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP stream_fits
+	PCALIGN $0x40
+
+stream_interleaved:
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VPXORD     Z0, Z3, Z3
+	VPXORD     Z0, Z4, Z4
+	VPMAXSB    Z2, Z3, Z3
+	VPMAXSB    Z2, Z4, Z4
+	VPMINSB    Z1, Z3, Z3
+	VPMINSB    Z1, Z4, Z4
+	VPSUBB     Z0, Z3, Z3
+	VPSUBB     Z0, Z4, Z4
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+
+stream_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  stream_interleaved
+	JMP  stream_left
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z3
+	VPXORD     Z0, Z3, Z3
+	VPMAXSB    Z2, Z3, Z3
+	VPMINSB    Z1, Z3, Z3
+	VPSUBB     Z0, Z3, Z3
+	VMOVNTPS   Z3, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func clamp8to8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·clamp8to8MaskedAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
 	MOVQ call_Operand+0(AX), DI
@@ -813,33 +3415,14 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ longParams_Sign+0(BX), Z2
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
 	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ longParams_Sign+0(BX), Z2
-	VPSUBQ       Z2, Z1, Z1
-	VPBROADCASTQ longParams_ExactOffset+0(BX), Z2
-	VPADDQ       Z2, Z1, Z2
-	VPSRLQ       $0x35, Z2, Z2
-	VPBROADCASTQ literals<>+80(SB), Z3
-	VPCMPEQQ     Z3, Z2, K1
-	VPBROADCASTQ longParams_OddMask+0(BX), Z2
-	VPANDD       Z2, Z1, Z2
-	VPBROADCASTQ longParams_OddMask+0(BX), Z3
-	VPADDQ       Z3, Z2, Z2
-	VPORD        Z2, Z1, Z2
-	VPBROADCASTQ longParams_OddMask+0(BX), Z3
-	VPANDND      Z2, Z3, Z2
-	VPBLENDMQ    Z1, Z2, K1, Z1
-	VPSRLQ       $0x20, Z1, Z2
-	VPBROADCASTQ longParams_UpperBits+0(BX), Z3
-	VPXORD       Z3, Z2, Z2
-	VPBROADCASTQ longParams_Excess+0(BX), Z3
-	VSUBPD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+88(SB), Z3
-	VPANDD       Z3, Z1, Z1
-	VPBROADCASTQ literals<>+96(SB), Z3
-	VPORD        Z3, Z1, Z1
-	VADDPD       Z1, Z2, Z1
+	VPBROADCASTQ clampParams_Low+0(BX), Z2
+	VPMAXSB      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_High+0(BX), Z2
+	VPMINSB      Z2, Z1, Z1
+	VPBROADCASTQ clampParams_Flip+0(BX), Z2
+	VPSUBB       Z2, Z1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
@@ -864,8 +3447,8 @@ TEXT ·nonZero16AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Z0
-	VPBROADCASTQ literals<>+104(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -972,10 +3555,10 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
+	VPBROADCASTQ literals<>+640(SB), Z2
 	VPCMPEQW     Z2, Z1, K1
-	VPBROADCASTQ literals<>+104(SB), Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z2
 	VPBLENDMW    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -1001,8 +3584,8 @@ TEXT ·nonZero32AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Z0
-	VPBROADCASTQ literals<>+112(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+656(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -1145,10 +3728,10 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
+	VPBROADCASTQ literals<>+640(SB), Z2
 	VPCMPEQD     Z2, Z1, K1
-	VPBROADCASTQ literals<>+112(SB), Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
+	VPBROADCASTQ literals<>+656(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -1174,8 +3757,8 @@ TEXT ·nonZero64AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Z0
-	VPBROADCASTQ literals<>+120(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+664(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -1390,10 +3973,10 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
+	VPBROADCASTQ literals<>+640(SB), Z2
 	VPCMPEQQ     Z2, Z1, K1
-	VPBROADCASTQ literals<>+120(SB), Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
+	VPBROADCASTQ literals<>+664(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z2
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
@@ -1419,8 +4002,8 @@ TEXT ·nonZero8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Z0
-	VPBROADCASTQ literals<>+128(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+672(SB), Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -1590,1052 +4173,11 @@ loop:
 	VMOVUPS      Z1, Z1
 	VPBROADCASTQ nonZeroParams_Mask+0(BX), Z2
 	VPANDD       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
+	VPBROADCASTQ literals<>+640(SB), Z2
 	VPCMPEQB     Z2, Z1, K1
-	VPBROADCASTQ literals<>+128(SB), Z1
-	VPBROADCASTQ literals<>+80(SB), Z2
+	VPBROADCASTQ literals<>+672(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z2
 	VPBLENDMB    Z2, Z1, K1, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func roundToIntAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·roundToIntAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Z0
-	VPBROADCASTQ literals<>+136(SB), Z1
-	VPBROADCASTQ literals<>+144(SB), Z2
-	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
-	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
-	VPBROADCASTQ rangeParams_Low+0(BX), Z5
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS     (SI), Z6
-	VMOVUPS     64(SI), Z7
-	VMOVUPS     128(SI), Z8
-	VMOVUPS     192(SI), Z9
-	VCMPPS      $0x03, Z6, Z6, K1
-	VCMPPS      $0x03, Z7, Z7, K2
-	VCMPPS      $0x03, Z8, Z8, K3
-	VCMPPS      $0x03, Z9, Z9, K4
-	VPBLENDMD   Z0, Z6, K1, Z6
-	VPBLENDMD   Z0, Z7, K2, Z7
-	VPBLENDMD   Z0, Z8, K3, Z8
-	VPBLENDMD   Z0, Z9, K4, Z9
-	VMAXPS      Z5, Z6, Z6
-	VMAXPS      Z5, Z7, Z7
-	VMAXPS      Z5, Z8, Z8
-	VMAXPS      Z5, Z9, Z12
-	VCMPPS      $0x1d, Z1, Z6, K1
-	VCMPPS      $0x1d, Z1, Z7, K2
-	VCMPPS      $0x1d, Z1, Z8, K3
-	VCMPPS      $0x1d, Z1, Z12, K4
-	VPBLENDMD.Z Z2, Z2, K1, Z9
-	VPBLENDMD.Z Z2, Z2, K2, Z10
-	VPBLENDMD.Z Z2, Z2, K3, Z11
-	VPBLENDMD.Z Z2, Z2, K4, Z13
-	VSUBPS      Z9, Z6, Z9
-	VSUBPS      Z10, Z7, Z10
-	VSUBPS      Z11, Z8, Z11
-	VSUBPS      Z13, Z12, Z13
-	VCMPPS      $0x1d, Z4, Z6, K1
-	VCVTPS2DQ   Z9, Z6
-	VCMPPS      $0x1d, Z4, Z7, K2
-	VCVTPS2DQ   Z10, Z7
-	VCMPPS      $0x1d, Z4, Z8, K3
-	VCVTPS2DQ   Z11, Z8
-	VCMPPS      $0x1d, Z4, Z12, K4
-	VCVTPS2DQ   Z13, Z9
-	VPBLENDMD   Z3, Z6, K1, Z6
-	VPBLENDMD   Z3, Z7, K2, Z7
-	VPBLENDMD   Z3, Z8, K3, Z8
-	VPBLENDMD   Z3, Z9, K4, Z9
-	VMOVUPS     Z6, (DI)
-	VMOVUPS     Z7, 64(DI)
-	VMOVUPS     Z8, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          near
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS     (SI), Z6
-	VMOVUPS     64(SI), Z7
-	VMOVUPS     128(SI), Z8
-	VMOVUPS     192(SI), Z9
-	VCMPPS      $0x03, Z6, Z6, K1
-	VCMPPS      $0x03, Z7, Z7, K2
-	VCMPPS      $0x03, Z8, Z8, K3
-	VCMPPS      $0x03, Z9, Z9, K4
-	VPBLENDMD   Z0, Z6, K1, Z6
-	VPBLENDMD   Z0, Z7, K2, Z7
-	VPBLENDMD   Z0, Z8, K3, Z8
-	VPBLENDMD   Z0, Z9, K4, Z9
-	VMAXPS      Z5, Z6, Z6
-	VMAXPS      Z5, Z7, Z7
-	VMAXPS      Z5, Z8, Z8
-	VMAXPS      Z5, Z9, Z12
-	VCMPPS      $0x1d, Z1, Z6, K1
-	VCMPPS      $0x1d, Z1, Z7, K2
-	VCMPPS      $0x1d, Z1, Z8, K3
-	VCMPPS      $0x1d, Z1, Z12, K4
-	VPBLENDMD.Z Z2, Z2, K1, Z9
-	VPBLENDMD.Z Z2, Z2, K2, Z10
-	VPBLENDMD.Z Z2, Z2, K3, Z11
-	VPBLENDMD.Z Z2, Z2, K4, Z13
-	VSUBPS      Z9, Z6, Z9
-	VSUBPS      Z10, Z7, Z10
-	VSUBPS      Z11, Z8, Z11
-	VSUBPS      Z13, Z12, Z13
-	VCMPPS      $0x1d, Z4, Z6, K1
-	VCVTPS2DQ   Z9, Z6
-	VCMPPS      $0x1d, Z4, Z7, K2
-	VCVTPS2DQ   Z10, Z7
-	VCMPPS      $0x1d, Z4, Z8, K3
-	VCVTPS2DQ   Z11, Z8
-	VCMPPS      $0x1d, Z4, Z12, K4
-	VCVTPS2DQ   Z13, Z9
-	VPBLENDMD   Z3, Z6, K1, Z6
-	VPBLENDMD   Z3, Z7, K2, Z7
-	VPBLENDMD   Z3, Z8, K3, Z8
-	VPBLENDMD   Z3, Z9, K4, Z9
-	VMOVUPS     Z6, (DI)
-	VMOVUPS     Z7, 64(DI)
-	VMOVUPS     Z8, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	PREFETCHT0  128(DI)(R13*1)
-	PREFETCHT0  192(DI)(R13*1)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS     (SI), Z6
-	VMOVUPS     64(SI), Z7
-	VMOVUPS     128(SI), Z8
-	VMOVUPS     192(SI), Z9
-	VCMPPS      $0x03, Z6, Z6, K1
-	VCMPPS      $0x03, Z7, Z7, K2
-	VCMPPS      $0x03, Z8, Z8, K3
-	VCMPPS      $0x03, Z9, Z9, K4
-	VPBLENDMD   Z0, Z6, K1, Z6
-	VPBLENDMD   Z0, Z7, K2, Z7
-	VPBLENDMD   Z0, Z8, K3, Z8
-	VPBLENDMD   Z0, Z9, K4, Z9
-	VMAXPS      Z5, Z6, Z6
-	VMAXPS      Z5, Z7, Z7
-	VMAXPS      Z5, Z8, Z8
-	VMAXPS      Z5, Z9, Z12
-	VCMPPS      $0x1d, Z1, Z6, K1
-	VCMPPS      $0x1d, Z1, Z7, K2
-	VCMPPS      $0x1d, Z1, Z8, K3
-	VCMPPS      $0x1d, Z1, Z12, K4
-	VPBLENDMD.Z Z2, Z2, K1, Z9
-	VPBLENDMD.Z Z2, Z2, K2, Z10
-	VPBLENDMD.Z Z2, Z2, K3, Z11
-	VPBLENDMD.Z Z2, Z2, K4, Z13
-	VSUBPS      Z9, Z6, Z9
-	VSUBPS      Z10, Z7, Z10
-	VSUBPS      Z11, Z8, Z11
-	VSUBPS      Z13, Z12, Z13
-	VCMPPS      $0x1d, Z4, Z6, K1
-	VCVTPS2DQ   Z9, Z6
-	VCMPPS      $0x1d, Z4, Z7, K2
-	VCVTPS2DQ   Z10, Z7
-	VCMPPS      $0x1d, Z4, Z8, K3
-	VCVTPS2DQ   Z11, Z8
-	VCMPPS      $0x1d, Z4, Z12, K4
-	VCVTPS2DQ   Z13, Z9
-	VPBLENDMD   Z3, Z6, K1, Z6
-	VPBLENDMD   Z3, Z7, K2, Z7
-	VPBLENDMD   Z3, Z8, K3, Z8
-	VPBLENDMD   Z3, Z9, K4, Z9
-	VMOVNTPS    Z6, (DI)
-	VMOVNTPS    Z7, 64(DI)
-	VMOVNTPS    Z8, 128(DI)
-	VMOVNTPS    Z9, 192(DI)
-	LEAQ        (DI)(R13*1), R11
-	ORQ         $0x00000fff, R11
-	PREFETCHT0  (R11)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func roundToIntMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·roundToIntMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+80(SB), Z2
-	VPBLENDMD    Z2, Z1, K1, Z1
-	VPBROADCASTQ rangeParams_Low+0(BX), Z2
-	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+136(SB), Z2
-	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+144(SB), Z2
-	VPBLENDMD.Z  Z2, Z2, K1, Z2
-	VSUBPS       Z2, Z1, Z2
-	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
-	VCMPPS       $0x1d, Z3, Z1, K1
-	VCVTPS2DQ    Z2, Z1
-	VPBROADCASTQ rangeParams_Largest+0(BX), Z2
-	VPBLENDMD    Z2, Z1, K1, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func roundToLongAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·roundToLongAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+168(SB), Z0
-	VPBROADCASTQ literals<>+80(SB), Z1
-	VPBROADCASTQ literals<>+152(SB), Z2
-	VPBROADCASTQ literals<>+160(SB), Z3
-	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
-	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
-	VPBROADCASTQ rangeParams_Low+0(BX), Z6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	VMOVUPS     (SI), Z7
-	VMOVUPS     64(SI), Z8
-	VCMPPD      $0x03, Z7, Z7, K1
-	VCMPPD      $0x03, Z8, Z8, K2
-	VPBLENDMQ   Z1, Z7, K1, Z7
-	VPBLENDMQ   Z1, Z8, K2, Z8
-	VMAXPD      Z6, Z7, Z7
-	VMAXPD      Z6, Z8, Z8
-	VRNDSCALEPD $0x00, Z7, Z7
-	VRNDSCALEPD $0x00, Z8, Z9
-	VMULPD      Z2, Z7, Z8
-	VMULPD      Z2, Z9, Z10
-	VRNDSCALEPD $0x0b, Z8, Z8
-	VRNDSCALEPD $0x0b, Z10, Z11
-	VMULPD      Z3, Z8, Z10
-	VMULPD      Z3, Z11, Z12
-	VSUBPD      Z10, Z7, Z10
-	VADDPD      Z0, Z8, Z8
-	VSUBPD      Z12, Z9, Z12
-	VADDPD      Z0, Z11, Z11
-	VPSLLQ      $0x20, Z8, Z8
-	VADDPD      Z0, Z10, Z10
-	VPSLLQ      $0x20, Z11, Z11
-	VADDPD      Z0, Z12, Z12
-	VPADDQ      Z10, Z8, Z8
-	VPADDQ      Z12, Z11, Z10
-	VPSUBQ      Z0, Z8, Z8
-	VCMPPD      $0x1d, Z5, Z7, K1
-	VPSUBQ      Z0, Z10, Z7
-	VCMPPD      $0x1d, Z5, Z9, K2
-	VPBLENDMQ   Z4, Z8, K1, Z8
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMOVUPS     Z8, (DI)
-	VMOVUPS     Z7, 64(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	ADDQ        $0x00000080, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS     (SI), Z7
-	VMOVUPS     64(SI), Z8
-	VCMPPD      $0x03, Z7, Z7, K1
-	VCMPPD      $0x03, Z8, Z8, K2
-	VPBLENDMQ   Z1, Z7, K1, Z7
-	VPBLENDMQ   Z1, Z8, K2, Z8
-	VMAXPD      Z6, Z7, Z7
-	VMAXPD      Z6, Z8, Z8
-	VRNDSCALEPD $0x00, Z7, Z7
-	VRNDSCALEPD $0x00, Z8, Z9
-	VMULPD      Z2, Z7, Z8
-	VMULPD      Z2, Z9, Z10
-	VRNDSCALEPD $0x0b, Z8, Z8
-	VRNDSCALEPD $0x0b, Z10, Z11
-	VMULPD      Z3, Z8, Z10
-	VMULPD      Z3, Z11, Z12
-	VSUBPD      Z10, Z7, Z10
-	VADDPD      Z0, Z8, Z8
-	VSUBPD      Z12, Z9, Z12
-	VADDPD      Z0, Z11, Z11
-	VPSLLQ      $0x20, Z8, Z8
-	VADDPD      Z0, Z10, Z10
-	VPSLLQ      $0x20, Z11, Z11
-	VADDPD      Z0, Z12, Z12
-	VPADDQ      Z10, Z8, Z8
-	VPADDQ      Z12, Z11, Z10
-	VPSUBQ      Z0, Z8, Z8
-	VCMPPD      $0x1d, Z5, Z7, K1
-	VPSUBQ      Z0, Z10, Z7
-	VCMPPD      $0x1d, Z5, Z9, K2
-	VPBLENDMQ   Z4, Z8, K1, Z8
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMOVNTPS    Z8, (DI)
-	VMOVNTPS    Z7, 64(DI)
-	LEAQ        (DI)(R13*1), R11
-	ORQ         $0x00000fff, R11
-	PREFETCHT0  (R11)
-	ADDQ        $0x00000080, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func roundToLongMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·roundToLongMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VCMPPD       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+80(SB), Z2
-	VPBLENDMQ    Z2, Z1, K1, Z1
-	VPBROADCASTQ rangeParams_Low+0(BX), Z2
-	VMAXPD       Z2, Z1, Z1
-	VRNDSCALEPD  $0x00, Z1, Z1
-	VPBROADCASTQ literals<>+152(SB), Z2
-	VMULPD       Z2, Z1, Z2
-	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+160(SB), Z3
-	VMULPD       Z3, Z2, Z3
-	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+168(SB), Z4
-	VADDPD       Z4, Z2, Z2
-	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+168(SB), Z4
-	VADDPD       Z4, Z3, Z3
-	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+168(SB), Z3
-	VPSUBQ       Z3, Z2, Z2
-	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
-	VCMPPD       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ rangeParams_Largest+0(BX), Z1
-	VPBLENDMQ    Z1, Z2, K1, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func shortToFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·shortToFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ signParams_Sign+0(BX), Z0
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VPMOVZXWD (SI), Z1
-	VPMOVZXWD 32(SI), Z2
-	VPMOVZXWD 64(SI), Z3
-	VPMOVZXWD 96(SI), Z4
-	VPXORD    Z0, Z1, Z1
-	VPXORD    Z0, Z2, Z2
-	VPXORD    Z0, Z3, Z3
-	VPXORD    Z0, Z4, Z4
-	VPSUBD    Z0, Z1, Z1
-	VPSUBD    Z0, Z2, Z2
-	VPSUBD    Z0, Z3, Z3
-	VPSUBD    Z0, Z4, Z4
-	VCVTDQ2PS Z1, Z1
-	VCVTDQ2PS Z2, Z2
-	VCVTDQ2PS Z3, Z3
-	VCVTDQ2PS Z4, Z4
-	VMOVUPS   Z1, (DI)
-	VMOVUPS   Z2, 64(DI)
-	VMOVUPS   Z3, 128(DI)
-	VMOVUPS   Z4, 192(DI)
-	ADDQ      $0x00000100, DI
-	ADDQ      $0x00000080, SI
-	CMPQ      DI, CX
-	JB        near
-	XORL      AX, AX
-	MOVL      AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VPMOVZXWD  (SI), Z1
-	VPMOVZXWD  32(SI), Z2
-	VPMOVZXWD  64(SI), Z3
-	VPMOVZXWD  96(SI), Z4
-	VPXORD     Z0, Z1, Z1
-	VPXORD     Z0, Z2, Z2
-	VPXORD     Z0, Z3, Z3
-	VPXORD     Z0, Z4, Z4
-	VPSUBD     Z0, Z1, Z1
-	VPSUBD     Z0, Z2, Z2
-	VPSUBD     Z0, Z3, Z3
-	VPSUBD     Z0, Z4, Z4
-	VCVTDQ2PS  Z1, Z1
-	VCVTDQ2PS  Z2, Z2
-	VCVTDQ2PS  Z3, Z3
-	VCVTDQ2PS  Z4, Z4
-	VMOVUPS    Z1, (DI)
-	VMOVUPS    Z2, 64(DI)
-	VMOVUPS    Z3, 128(DI)
-	VMOVUPS    Z4, 192(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VPMOVZXWD  (SI), Z1
-	VPMOVZXWD  32(SI), Z2
-	VPMOVZXWD  64(SI), Z3
-	VPMOVZXWD  96(SI), Z4
-	VPXORD     Z0, Z1, Z1
-	VPXORD     Z0, Z2, Z2
-	VPXORD     Z0, Z3, Z3
-	VPXORD     Z0, Z4, Z4
-	VPSUBD     Z0, Z1, Z1
-	VPSUBD     Z0, Z2, Z2
-	VPSUBD     Z0, Z3, Z3
-	VPSUBD     Z0, Z4, Z4
-	VCVTDQ2PS  Z1, Z1
-	VCVTDQ2PS  Z2, Z2
-	VCVTDQ2PS  Z3, Z3
-	VCVTDQ2PS  Z4, Z4
-	VMOVNTPS   Z1, (DI)
-	VMOVNTPS   Z2, 64(DI)
-	VMOVNTPS   Z3, 128(DI)
-	VMOVNTPS   Z4, 192(DI)
-	LEAQ       (DI)(R13*1), R11
-	ORQ        $0x00000fff, R11
-	PREFETCHT0 (R11)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	ADDQ       $0x00000080, SI
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func shortToFloatMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·shortToFloatMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Y1
-	VPMOVZXWD    Y1, Z1
-	VPBROADCASTQ signParams_Sign+0(BX), Z2
-	VPXORD       Z2, Z1, Z1
-	VPBROADCASTQ signParams_Sign+0(BX), Z2
-	VPSUBD       Z2, Z1, Z1
-	VCVTDQ2PS    Z1, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000020, SI
-	SUBQ         $0x00000020, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func truncateToIntAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·truncateToIntAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Z0
-	VPBROADCASTQ literals<>+136(SB), Z1
-	VPBROADCASTQ literals<>+144(SB), Z2
-	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
-	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
-	VPBROADCASTQ rangeParams_Low+0(BX), Z5
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS     (SI), Z6
-	VMOVUPS     64(SI), Z7
-	VMOVUPS     128(SI), Z8
-	VMOVUPS     192(SI), Z9
-	VCMPPS      $0x03, Z6, Z6, K1
-	VCMPPS      $0x03, Z7, Z7, K2
-	VCMPPS      $0x03, Z8, Z8, K3
-	VCMPPS      $0x03, Z9, Z9, K4
-	VPBLENDMD   Z0, Z6, K1, Z6
-	VPBLENDMD   Z0, Z7, K2, Z7
-	VPBLENDMD   Z0, Z8, K3, Z8
-	VPBLENDMD   Z0, Z9, K4, Z9
-	VMAXPS      Z5, Z6, Z6
-	VMAXPS      Z5, Z7, Z7
-	VMAXPS      Z5, Z8, Z8
-	VMAXPS      Z5, Z9, Z12
-	VCMPPS      $0x1d, Z1, Z6, K1
-	VCMPPS      $0x1d, Z1, Z7, K2
-	VCMPPS      $0x1d, Z1, Z8, K3
-	VCMPPS      $0x1d, Z1, Z12, K4
-	VPBLENDMD.Z Z2, Z2, K1, Z9
-	VPBLENDMD.Z Z2, Z2, K2, Z10
-	VPBLENDMD.Z Z2, Z2, K3, Z11
-	VPBLENDMD.Z Z2, Z2, K4, Z13
-	VSUBPS      Z9, Z6, Z9
-	VSUBPS      Z10, Z7, Z10
-	VSUBPS      Z11, Z8, Z11
-	VSUBPS      Z13, Z12, Z13
-	VCMPPS      $0x1d, Z4, Z6, K1
-	VCVTTPS2DQ  Z9, Z6
-	VCMPPS      $0x1d, Z4, Z7, K2
-	VCVTTPS2DQ  Z10, Z7
-	VCMPPS      $0x1d, Z4, Z8, K3
-	VCVTTPS2DQ  Z11, Z8
-	VCMPPS      $0x1d, Z4, Z12, K4
-	VCVTTPS2DQ  Z13, Z9
-	VPBLENDMD   Z3, Z6, K1, Z6
-	VPBLENDMD   Z3, Z7, K2, Z7
-	VPBLENDMD   Z3, Z8, K3, Z8
-	VPBLENDMD   Z3, Z9, K4, Z9
-	VMOVUPS     Z6, (DI)
-	VMOVUPS     Z7, 64(DI)
-	VMOVUPS     Z8, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	ADDQ        $0x00000100, DI
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          near
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS     (SI), Z6
-	VMOVUPS     64(SI), Z7
-	VMOVUPS     128(SI), Z8
-	VMOVUPS     192(SI), Z9
-	VCMPPS      $0x03, Z6, Z6, K1
-	VCMPPS      $0x03, Z7, Z7, K2
-	VCMPPS      $0x03, Z8, Z8, K3
-	VCMPPS      $0x03, Z9, Z9, K4
-	VPBLENDMD   Z0, Z6, K1, Z6
-	VPBLENDMD   Z0, Z7, K2, Z7
-	VPBLENDMD   Z0, Z8, K3, Z8
-	VPBLENDMD   Z0, Z9, K4, Z9
-	VMAXPS      Z5, Z6, Z6
-	VMAXPS      Z5, Z7, Z7
-	VMAXPS      Z5, Z8, Z8
-	VMAXPS      Z5, Z9, Z12
-	VCMPPS      $0x1d, Z1, Z6, K1
-	VCMPPS      $0x1d, Z1, Z7, K2
-	VCMPPS      $0x1d, Z1, Z8, K3
-	VCMPPS      $0x1d, Z1, Z12, K4
-	VPBLENDMD.Z Z2, Z2, K1, Z9
-	VPBLENDMD.Z Z2, Z2, K2, Z10
-	VPBLENDMD.Z Z2, Z2, K3, Z11
-	VPBLENDMD.Z Z2, Z2, K4, Z13
-	VSUBPS      Z9, Z6, Z9
-	VSUBPS      Z10, Z7, Z10
-	VSUBPS      Z11, Z8, Z11
-	VSUBPS      Z13, Z12, Z13
-	VCMPPS      $0x1d, Z4, Z6, K1
-	VCVTTPS2DQ  Z9, Z6
-	VCMPPS      $0x1d, Z4, Z7, K2
-	VCVTTPS2DQ  Z10, Z7
-	VCMPPS      $0x1d, Z4, Z8, K3
-	VCVTTPS2DQ  Z11, Z8
-	VCMPPS      $0x1d, Z4, Z12, K4
-	VCVTTPS2DQ  Z13, Z9
-	VPBLENDMD   Z3, Z6, K1, Z6
-	VPBLENDMD   Z3, Z7, K2, Z7
-	VPBLENDMD   Z3, Z8, K3, Z8
-	VPBLENDMD   Z3, Z9, K4, Z9
-	VMOVUPS     Z6, (DI)
-	VMOVUPS     Z7, 64(DI)
-	VMOVUPS     Z8, 128(DI)
-	VMOVUPS     Z9, 192(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	PREFETCHT0  128(DI)(R13*1)
-	PREFETCHT0  192(DI)(R13*1)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS     (SI), Z6
-	VMOVUPS     64(SI), Z7
-	VMOVUPS     128(SI), Z8
-	VMOVUPS     192(SI), Z9
-	VCMPPS      $0x03, Z6, Z6, K1
-	VCMPPS      $0x03, Z7, Z7, K2
-	VCMPPS      $0x03, Z8, Z8, K3
-	VCMPPS      $0x03, Z9, Z9, K4
-	VPBLENDMD   Z0, Z6, K1, Z6
-	VPBLENDMD   Z0, Z7, K2, Z7
-	VPBLENDMD   Z0, Z8, K3, Z8
-	VPBLENDMD   Z0, Z9, K4, Z9
-	VMAXPS      Z5, Z6, Z6
-	VMAXPS      Z5, Z7, Z7
-	VMAXPS      Z5, Z8, Z8
-	VMAXPS      Z5, Z9, Z12
-	VCMPPS      $0x1d, Z1, Z6, K1
-	VCMPPS      $0x1d, Z1, Z7, K2
-	VCMPPS      $0x1d, Z1, Z8, K3
-	VCMPPS      $0x1d, Z1, Z12, K4
-	VPBLENDMD.Z Z2, Z2, K1, Z9
-	VPBLENDMD.Z Z2, Z2, K2, Z10
-	VPBLENDMD.Z Z2, Z2, K3, Z11
-	VPBLENDMD.Z Z2, Z2, K4, Z13
-	VSUBPS      Z9, Z6, Z9
-	VSUBPS      Z10, Z7, Z10
-	VSUBPS      Z11, Z8, Z11
-	VSUBPS      Z13, Z12, Z13
-	VCMPPS      $0x1d, Z4, Z6, K1
-	VCVTTPS2DQ  Z9, Z6
-	VCMPPS      $0x1d, Z4, Z7, K2
-	VCVTTPS2DQ  Z10, Z7
-	VCMPPS      $0x1d, Z4, Z8, K3
-	VCVTTPS2DQ  Z11, Z8
-	VCMPPS      $0x1d, Z4, Z12, K4
-	VCVTTPS2DQ  Z13, Z9
-	VPBLENDMD   Z3, Z6, K1, Z6
-	VPBLENDMD   Z3, Z7, K2, Z7
-	VPBLENDMD   Z3, Z8, K3, Z8
-	VPBLENDMD   Z3, Z9, K4, Z9
-	VMOVNTPS    Z6, (DI)
-	VMOVNTPS    Z7, 64(DI)
-	VMOVNTPS    Z8, 128(DI)
-	VMOVNTPS    Z9, 192(DI)
-	LEAQ        (DI)(R13*1), R11
-	ORQ         $0x00000fff, R11
-	PREFETCHT0  (R11)
-	ADDQ        $0x00000100, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func truncateToIntMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·truncateToIntMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+80(SB), Z2
-	VPBLENDMD    Z2, Z1, K1, Z1
-	VPBROADCASTQ rangeParams_Low+0(BX), Z2
-	VMAXPS       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+136(SB), Z2
-	VCMPPS       $0x1d, Z2, Z1, K1
-	VPBROADCASTQ literals<>+144(SB), Z2
-	VPBLENDMD.Z  Z2, Z2, K1, Z2
-	VSUBPS       Z2, Z1, Z2
-	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
-	VCMPPS       $0x1d, Z3, Z1, K1
-	VCVTTPS2DQ   Z2, Z1
-	VPBROADCASTQ rangeParams_Largest+0(BX), Z2
-	VPBLENDMD    Z2, Z1, K1, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z0, Z2, K1
-	VMOVDQU8     Z1, K1, (DI)
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000040, R8
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000040, R9
-	JGE          loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func truncateToLongAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·truncateToLongAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+168(SB), Z0
-	VPBROADCASTQ literals<>+80(SB), Z1
-	VPBROADCASTQ literals<>+152(SB), Z2
-	VPBROADCASTQ literals<>+160(SB), Z3
-	VPBROADCASTQ rangeParams_Largest+0(BX), Z4
-	VPBROADCASTQ rangeParams_Limit+0(BX), Z5
-	VPBROADCASTQ rangeParams_Low+0(BX), Z6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	VMOVUPS     (SI), Z7
-	VMOVUPS     64(SI), Z8
-	VCMPPD      $0x03, Z7, Z7, K1
-	VCMPPD      $0x03, Z8, Z8, K2
-	VPBLENDMQ   Z1, Z7, K1, Z7
-	VPBLENDMQ   Z1, Z8, K2, Z8
-	VMAXPD      Z6, Z7, Z7
-	VMAXPD      Z6, Z8, Z8
-	VRNDSCALEPD $0x0b, Z7, Z7
-	VRNDSCALEPD $0x0b, Z8, Z9
-	VMULPD      Z2, Z7, Z8
-	VMULPD      Z2, Z9, Z10
-	VRNDSCALEPD $0x0b, Z8, Z8
-	VRNDSCALEPD $0x0b, Z10, Z11
-	VMULPD      Z3, Z8, Z10
-	VMULPD      Z3, Z11, Z12
-	VSUBPD      Z10, Z7, Z10
-	VADDPD      Z0, Z8, Z8
-	VSUBPD      Z12, Z9, Z12
-	VADDPD      Z0, Z11, Z11
-	VPSLLQ      $0x20, Z8, Z8
-	VADDPD      Z0, Z10, Z10
-	VPSLLQ      $0x20, Z11, Z11
-	VADDPD      Z0, Z12, Z12
-	VPADDQ      Z10, Z8, Z8
-	VPADDQ      Z12, Z11, Z10
-	VPSUBQ      Z0, Z8, Z8
-	VCMPPD      $0x1d, Z5, Z7, K1
-	VPSUBQ      Z0, Z10, Z7
-	VCMPPD      $0x1d, Z5, Z9, K2
-	VPBLENDMQ   Z4, Z8, K1, Z8
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMOVUPS     Z8, (DI)
-	VMOVUPS     Z7, 64(DI)
-	PREFETCHT0  (DI)(R13*1)
-	PREFETCHT0  64(DI)(R13*1)
-	ADDQ        $0x00000080, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS     (SI), Z7
-	VMOVUPS     64(SI), Z8
-	VCMPPD      $0x03, Z7, Z7, K1
-	VCMPPD      $0x03, Z8, Z8, K2
-	VPBLENDMQ   Z1, Z7, K1, Z7
-	VPBLENDMQ   Z1, Z8, K2, Z8
-	VMAXPD      Z6, Z7, Z7
-	VMAXPD      Z6, Z8, Z8
-	VRNDSCALEPD $0x0b, Z7, Z7
-	VRNDSCALEPD $0x0b, Z8, Z9
-	VMULPD      Z2, Z7, Z8
-	VMULPD      Z2, Z9, Z10
-	VRNDSCALEPD $0x0b, Z8, Z8
-	VRNDSCALEPD $0x0b, Z10, Z11
-	VMULPD      Z3, Z8, Z10
-	VMULPD      Z3, Z11, Z12
-	VSUBPD      Z10, Z7, Z10
-	VADDPD      Z0, Z8, Z8
-	VSUBPD      Z12, Z9, Z12
-	VADDPD      Z0, Z11, Z11
-	VPSLLQ      $0x20, Z8, Z8
-	VADDPD      Z0, Z10, Z10
-	VPSLLQ      $0x20, Z11, Z11
-	VADDPD      Z0, Z12, Z12
-	VPADDQ      Z10, Z8, Z8
-	VPADDQ      Z12, Z11, Z10
-	VPSUBQ      Z0, Z8, Z8
-	VCMPPD      $0x1d, Z5, Z7, K1
-	VPSUBQ      Z0, Z10, Z7
-	VCMPPD      $0x1d, Z5, Z9, K2
-	VPBLENDMQ   Z4, Z8, K1, Z8
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMOVNTPS    Z8, (DI)
-	VMOVNTPS    Z7, 64(DI)
-	LEAQ        (DI)(R13*1), R11
-	ORQ         $0x00000fff, R11
-	PREFETCHT0  (R11)
-	ADDQ        $0x00000080, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	ADDQ        $0x00000080, SI
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func truncateToLongMaskedAVX512(c *byte, p *byte) uint32
-// Requires: AVX, CMOV
-TEXT ·truncateToLongMaskedAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+8(AX), R8
-	DECQ R8
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+32(AX), R9
-	DECQ R9
-
-loop:
-	MOVL         $0x000000ff, AX
-	CMPQ         R8, AX
-	CMOVQLT      R8, AX
-	VPBROADCASTB AX, Z0
-	MOVL         $0x000000ff, AX
-	CMPQ         R9, AX
-	CMOVQLT      R9, AX
-	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VPCMPUB      $0x02, Z1, Z2, K1
-	VMOVDQU8.Z   (SI), K1, Z1
-	VMOVUPS      Z1, Z1
-	VCMPPD       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+80(SB), Z2
-	VPBLENDMQ    Z2, Z1, K1, Z1
-	VPBROADCASTQ rangeParams_Low+0(BX), Z2
-	VMAXPD       Z2, Z1, Z1
-	VRNDSCALEPD  $0x0b, Z1, Z1
-	VPBROADCASTQ literals<>+152(SB), Z2
-	VMULPD       Z2, Z1, Z2
-	VRNDSCALEPD  $0x0b, Z2, Z2
-	VPBROADCASTQ literals<>+160(SB), Z3
-	VMULPD       Z3, Z2, Z3
-	VSUBPD       Z3, Z1, Z3
-	VPBROADCASTQ literals<>+168(SB), Z4
-	VADDPD       Z4, Z2, Z2
-	VPSLLQ       $0x20, Z2, Z2
-	VPBROADCASTQ literals<>+168(SB), Z4
-	VADDPD       Z4, Z3, Z3
-	VPADDQ       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+168(SB), Z3
-	VPSUBQ       Z3, Z2, Z2
-	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
-	VCMPPD       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ rangeParams_Largest+0(BX), Z1
-	VPBLENDMQ    Z1, Z2, K1, Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
@@ -2657,18 +4199,81 @@ DATA literals<>+32(SB)/8, $0x2726252423222120
 DATA literals<>+40(SB)/8, $0x2f2e2d2c2b2a2928
 DATA literals<>+48(SB)/8, $0x3736353433323130
 DATA literals<>+56(SB)/8, $0x3f3e3d3c3b3a3938
-DATA literals<>+64(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+72(SB)/8, $0x4780000047800000
-DATA literals<>+80(SB)/8, $0x0000000000000000
-DATA literals<>+88(SB)/8, $0x00000000ffffffff
-DATA literals<>+96(SB)/8, $0x4330000000000000
-DATA literals<>+104(SB)/8, $0x0001000100010001
-DATA literals<>+112(SB)/8, $0x0000000100000001
-DATA literals<>+120(SB)/8, $0x0000000000000001
-DATA literals<>+128(SB)/8, $0x0101010101010101
-DATA literals<>+136(SB)/8, $0x4f0000004f000000
-DATA literals<>+144(SB)/8, $0x4f8000004f800000
-DATA literals<>+152(SB)/8, $0x3df0000000000000
-DATA literals<>+160(SB)/8, $0x41f0000000000000
-DATA literals<>+168(SB)/8, $0x4338000000000000
-GLOBL literals<>(SB), RODATA|NOPTR, $176
+DATA literals<>+64(SB)/8, $0x2726252423222120
+DATA literals<>+72(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+80(SB)/8, $0x3736353433323130
+DATA literals<>+88(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+96(SB)/8, $0x4746454443424140
+DATA literals<>+104(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+112(SB)/8, $0x5756555453525150
+DATA literals<>+120(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+128(SB)/8, $0x4746454443424140
+DATA literals<>+136(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+144(SB)/8, $0x5756555453525150
+DATA literals<>+152(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+160(SB)/8, $0x6766656463626160
+DATA literals<>+168(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+176(SB)/8, $0x7776757473727170
+DATA literals<>+184(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+192(SB)/8, $0x1716151413121110
+DATA literals<>+200(SB)/8, $0x1f1e1d1c1b1a1918
+DATA literals<>+208(SB)/8, $0x2726252423222120
+DATA literals<>+216(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+224(SB)/8, $0x3736353433323130
+DATA literals<>+232(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+240(SB)/8, $0x4746454443424140
+DATA literals<>+248(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+256(SB)/8, $0x8786858483828180
+DATA literals<>+264(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+272(SB)/8, $0x9796959493929190
+DATA literals<>+280(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+288(SB)/8, $0xa7a6a5a4a3a2a1a0
+DATA literals<>+296(SB)/8, $0xafaeadacabaaa9a8
+DATA literals<>+304(SB)/8, $0xb7b6b5b4b3b2b1b0
+DATA literals<>+312(SB)/8, $0xbfbebdbcbbbab9b8
+DATA literals<>+320(SB)/8, $0x3736353433323130
+DATA literals<>+328(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+336(SB)/8, $0x4746454443424140
+DATA literals<>+344(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+352(SB)/8, $0x5756555453525150
+DATA literals<>+360(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+368(SB)/8, $0x6766656463626160
+DATA literals<>+376(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+384(SB)/8, $0xc7c6c5c4c3c2c1c0
+DATA literals<>+392(SB)/8, $0xcfcecdcccbcac9c8
+DATA literals<>+400(SB)/8, $0xd7d6d5d4d3d2d1d0
+DATA literals<>+408(SB)/8, $0xdfdedddcdbdad9d8
+DATA literals<>+416(SB)/8, $0xe7e6e5e4e3e2e1e0
+DATA literals<>+424(SB)/8, $0xefeeedecebeae9e8
+DATA literals<>+432(SB)/8, $0xf7f6f5f4f3f2f1f0
+DATA literals<>+440(SB)/8, $0xfffefdfcfbfaf9f8
+DATA literals<>+448(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+456(SB)/8, $0x1e1c1a1816141210
+DATA literals<>+464(SB)/8, $0x2e2c2a2826242220
+DATA literals<>+472(SB)/8, $0x3e3c3a3836343230
+DATA literals<>+480(SB)/8, $0x4e4c4a4846444240
+DATA literals<>+488(SB)/8, $0x5e5c5a5856545250
+DATA literals<>+496(SB)/8, $0x6e6c6a6866646260
+DATA literals<>+504(SB)/8, $0x7e7c7a7876747270
+DATA literals<>+512(SB)/8, $0x0006000400020000
+DATA literals<>+520(SB)/8, $0x000e000c000a0008
+DATA literals<>+528(SB)/8, $0x0016001400120010
+DATA literals<>+536(SB)/8, $0x001e001c001a0018
+DATA literals<>+544(SB)/8, $0x0026002400220020
+DATA literals<>+552(SB)/8, $0x002e002c002a0028
+DATA literals<>+560(SB)/8, $0x0036003400320030
+DATA literals<>+568(SB)/8, $0x003e003c003a0038
+DATA literals<>+576(SB)/8, $0x0000000200000000
+DATA literals<>+584(SB)/8, $0x0000000600000004
+DATA literals<>+592(SB)/8, $0x0000000a00000008
+DATA literals<>+600(SB)/8, $0x0000000e0000000c
+DATA literals<>+608(SB)/8, $0x0000001200000010
+DATA literals<>+616(SB)/8, $0x0000001600000014
+DATA literals<>+624(SB)/8, $0x0000001a00000018
+DATA literals<>+632(SB)/8, $0x0000001e0000001c
+DATA literals<>+640(SB)/8, $0x0000000000000000
+DATA literals<>+648(SB)/8, $0x0001000100010001
+DATA literals<>+656(SB)/8, $0x0000000100000001
+DATA literals<>+664(SB)/8, $0x0000000000000001
+DATA literals<>+672(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $680

@@ -6,8 +6,72 @@
 #include "textflag.h"
 #include "macros_arm64.h"
 
-// A round takes 64 lanes and moves 320 bytes.
-TEXT ·byteToFloatNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 256 bytes.
+TEXT ·clamp16to16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	SMAX_8H(3, 3, 1)
+	SMAX_8H(4, 4, 1)
+	SMAX_8H(5, 5, 1)
+	SMAX_8H(6, 6, 1)
+	SMAX_8H(7, 7, 1)
+	SMAX_8H(8, 8, 1)
+	SMIN_8H(3, 3, 2)
+	SMIN_8H(4, 4, 2)
+	SMIN_8H(5, 5, 2)
+	SMIN_8H(6, 6, 2)
+	SMIN_8H(7, 7, 2)
+	SMIN_8H(8, 8, 2)
+	SUB_8H(3, 3, 0)
+	SUB_8H(4, 4, 0)
+	SUB_8H(5, 5, 0)
+	SUB_8H(6, 6, 0)
+	SUB_8H(7, 7, 0)
+	SUB_8H(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	FSTPQ (F3, F4), 0(R0)
+	EOR_16B(3, 10, 0)
+	FSTPQ (F5, F6), 32(R0)
+	FSTPQ (F7, F8), 64(R0)
+	SMAX_8H(4, 9, 1)
+	SMAX_8H(3, 3, 1)
+	SMIN_8H(4, 4, 2)
+	SMIN_8H(3, 3, 2)
+	SUB_8H(4, 4, 0)
+	SUB_8H(3, 3, 0)
+	FSTPQ (F4, F3), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·clamp16to32NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -16,87 +80,204 @@ TEXT ·byteToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ 0(R8), F0
-	ADD $(signParams_Sign+0), R7, R10
+	ADD $(clampParams_Flip+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	TBL_16B(9, 5, 0)
-	TBL_16B(10, 5, 2)
-	TBL_16B(11, 5, 3)
-	TBL_16B(5, 5, 4)
-	TBL_16B(12, 6, 0)
-	TBL_16B(13, 6, 2)
-	EOR_16B(9, 9, 1)
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	ZIP1_8H(11, 3, 0)
+	ZIP2_8H(3, 3, 0)
+	ZIP1_8H(12, 4, 0)
+	ZIP2_8H(4, 4, 0)
+	ZIP1_8H(13, 5, 0)
+	ZIP2_8H(5, 5, 0)
+	EOR_16B(11, 11, 1)
+	EOR_16B(3, 3, 1)
+	EOR_16B(12, 12, 1)
+	EOR_16B(4, 4, 1)
+	EOR_16B(13, 13, 1)
+	EOR_16B(5, 5, 1)
+	SMAX_4S(11, 11, 2)
+	SMAX_4S(3, 3, 2)
+	SMAX_4S(12, 12, 2)
+	SMAX_4S(4, 4, 2)
+	SMAX_4S(13, 13, 2)
+	SMAX_4S(5, 5, 2)
+	SUB_4S(11, 11, 1)
+	SUB_4S(3, 3, 1)
+	SUB_4S(12, 12, 1)
+	SUB_4S(4, 4, 1)
+	SUB_4S(13, 13, 1)
+	SUB_4S(5, 5, 1)
+	ZIP1_8H(14, 6, 0)
+	FSTPQ (F11, F3), 0(R0)
+	ZIP2_8H(3, 6, 0)
+	FSTPQ (F12, F4), 32(R0)
+	ZIP1_8H(4, 7, 0)
+	FSTPQ (F13, F5), 64(R0)
+	EOR_16B(5, 14, 1)
+	ZIP2_8H(6, 7, 0)
+	EOR_16B(3, 3, 1)
+	ZIP1_8H(7, 8, 0)
+	EOR_16B(4, 4, 1)
+	ZIP2_8H(8, 8, 0)
+	SMAX_4S(5, 5, 2)
+	EOR_16B(6, 6, 1)
+	SMAX_4S(3, 3, 2)
+	EOR_16B(7, 7, 1)
+	SMAX_4S(4, 4, 2)
+	EOR_16B(8, 8, 1)
+	SUB_4S(5, 5, 1)
+	SMAX_4S(6, 6, 2)
+	SUB_4S(3, 3, 1)
+	SMAX_4S(7, 7, 2)
+	SUB_4S(4, 4, 1)
+	SMAX_4S(8, 8, 2)
+	ZIP1_8H(11, 9, 0)
+	SUB_4S(6, 6, 1)
+	FSTPQ (F5, F3), 96(R0)
+	SUB_4S(3, 7, 1)
+	ZIP2_8H(5, 9, 0)
+	SUB_4S(7, 8, 1)
+	EOR_16B(8, 11, 1)
+	FSTPQ (F4, F6), 128(R0)
+	ZIP1_8H(4, 10, 0)
+	ZIP2_8H(6, 10, 0)
+	EOR_16B(5, 5, 1)
+	FSTPQ (F3, F7), 160(R0)
+	SMAX_4S(3, 8, 2)
+	EOR_16B(4, 4, 1)
+	EOR_16B(6, 6, 1)
+	SMAX_4S(5, 5, 2)
+	SUB_4S(3, 3, 1)
+	SMAX_4S(4, 4, 2)
+	SMAX_4S(6, 6, 2)
+	SUB_4S(5, 5, 1)
+	SUB_4S(4, 4, 1)
+	SUB_4S(6, 6, 1)
+	FSTPQ (F3, F5), 192(R0)
+	FSTPQ (F4, F6), 224(R0)
+	ADD $256, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 320 bytes.
+TEXT ·clamp16to64NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 16(R8), F0
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	TBL_16B(10, 6, 0)
+	TBL_16B(11, 6, 3)
+	TBL_16B(12, 6, 4)
+	TBL_16B(6, 6, 5)
+	TBL_16B(13, 7, 0)
+	TBL_16B(14, 7, 3)
 	EOR_16B(10, 10, 1)
 	EOR_16B(11, 11, 1)
-	EOR_16B(5, 5, 1)
 	EOR_16B(12, 12, 1)
-	EOR_16B(13, 13, 1)
-	SUB_4S(9, 9, 1)
-	SUB_4S(10, 10, 1)
-	SUB_4S(11, 11, 1)
-	SUB_4S(5, 5, 1)
-	SUB_4S(12, 12, 1)
-	SUB_4S(13, 13, 1)
-	SCVTF_4S(9, 9)
-	SCVTF_4S(10, 10)
-	SCVTF_4S(11, 11)
-	SCVTF_4S(5, 5)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(13, 13)
-	TBL_16B(14, 6, 3)
-	TBL_16B(6, 6, 4)
-	TBL_16B(15, 7, 0)
-	FSTPQ (F9, F10), 0(R0)
-	TBL_16B(9, 7, 2)
-	FSTPQ (F11, F5), 32(R0)
-	EOR_16B(5, 14, 1)
-	FSTPQ (F12, F13), 64(R0)
 	EOR_16B(6, 6, 1)
+	EOR_16B(13, 13, 1)
+	EOR_16B(14, 14, 1)
+	CMGT_2D(15, 10, 2)
+	CMGT_2D(16, 11, 2)
+	CMGT_2D(17, 12, 2)
+	CMGT_2D(18, 6, 2)
+	CMGT_2D(19, 13, 2)
+	CMGT_2D(20, 14, 2)
+	BSL_16B(15, 10, 2)
+	BSL_16B(16, 11, 2)
+	BSL_16B(17, 12, 2)
+	BSL_16B(18, 6, 2)
+	BSL_16B(19, 13, 2)
+	BSL_16B(20, 14, 2)
+	SUB_2D(6, 15, 1)
+	SUB_2D(10, 16, 1)
+	SUB_2D(11, 17, 1)
+	SUB_2D(12, 18, 1)
+	SUB_2D(13, 19, 1)
+	SUB_2D(14, 20, 1)
+	TBL_16B(15, 7, 4)
+	FSTPQ (F6, F10), 0(R0)
+	TBL_16B(6, 7, 5)
+	FSTPQ (F11, F12), 32(R0)
+	TBL_16B(7, 8, 0)
+	FSTPQ (F13, F14), 64(R0)
 	EOR_16B(10, 15, 1)
-	EOR_16B(9, 9, 1)
-	TBL_16B(11, 7, 3)
-	SUB_4S(5, 5, 1)
-	TBL_16B(7, 7, 4)
-	SUB_4S(6, 6, 1)
-	SUB_4S(10, 10, 1)
-	SUB_4S(9, 9, 1)
-	EOR_16B(11, 11, 1)
-	SCVTF_4S(5, 5)
+	TBL_16B(11, 8, 3)
+	EOR_16B(6, 6, 1)
+	TBL_16B(12, 8, 4)
 	EOR_16B(7, 7, 1)
-	SCVTF_4S(6, 6)
-	SCVTF_4S(10, 10)
-	SCVTF_4S(9, 9)
-	SUB_4S(11, 11, 1)
-	TBL_16B(12, 8, 0)
-	SUB_4S(7, 7, 1)
-	TBL_16B(13, 8, 2)
-	TBL_16B(14, 8, 3)
-	FSTPQ (F5, F6), 96(R0)
-	SCVTF_4S(5, 11)
-	FSTPQ (F10, F9), 128(R0)
-	SCVTF_4S(6, 7)
-	EOR_16B(7, 12, 1)
-	EOR_16B(9, 13, 1)
-	EOR_16B(10, 14, 1)
-	TBL_16B(8, 8, 4)
-	SUB_4S(7, 7, 1)
-	FSTPQ (F5, F6), 160(R0)
-	SUB_4S(5, 9, 1)
-	SUB_4S(6, 10, 1)
+	TBL_16B(8, 8, 5)
+	CMGT_2D(13, 10, 2)
+	EOR_16B(11, 11, 1)
+	CMGT_2D(14, 6, 2)
+	EOR_16B(12, 12, 1)
+	CMGT_2D(15, 7, 2)
 	EOR_16B(8, 8, 1)
-	SCVTF_4S(7, 7)
-	SCVTF_4S(5, 5)
-	SCVTF_4S(6, 6)
-	SUB_4S(8, 8, 1)
-	FSTPQ (F7, F5), 192(R0)
-	SCVTF_4S(5, 8)
-	FSTPQ (F6, F5), 224(R0)
+	BSL_16B(13, 10, 2)
+	CMGT_2D(10, 11, 2)
+	BSL_16B(14, 6, 2)
+	CMGT_2D(6, 12, 2)
+	BSL_16B(15, 7, 2)
+	CMGT_2D(7, 8, 2)
+	SUB_2D(13, 13, 1)
+	BSL_16B(10, 11, 2)
+	SUB_2D(11, 14, 1)
+	BSL_16B(6, 12, 2)
+	SUB_2D(12, 15, 1)
+	BSL_16B(7, 8, 2)
+	TBL_16B(8, 9, 0)
+	SUB_2D(10, 10, 1)
+	FSTPQ (F13, F11), 96(R0)
+	SUB_2D(6, 6, 1)
+	TBL_16B(11, 9, 3)
+	SUB_2D(7, 7, 1)
+	EOR_16B(8, 8, 1)
+	FSTPQ (F12, F10), 128(R0)
+	TBL_16B(10, 9, 4)
+	TBL_16B(9, 9, 5)
+	EOR_16B(11, 11, 1)
+	FSTPQ (F6, F7), 160(R0)
+	CMGT_2D(6, 8, 2)
+	EOR_16B(7, 10, 1)
+	EOR_16B(9, 9, 1)
+	CMGT_2D(10, 11, 2)
+	BSL_16B(6, 8, 2)
+	CMGT_2D(8, 7, 2)
+	CMGT_2D(12, 9, 2)
+	BSL_16B(10, 11, 2)
+	SUB_2D(6, 6, 1)
+	BSL_16B(8, 7, 2)
+	BSL_16B(12, 9, 2)
+	SUB_2D(7, 10, 1)
+	SUB_2D(8, 8, 1)
+	SUB_2D(9, 12, 1)
+	FSTPQ (F6, F7), 192(R0)
+	FSTPQ (F8, F9), 224(R0)
 	ADD $256, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -104,8 +285,676 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·clamp16to8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	SMAX_8H(3, 3, 1)
+	SMAX_8H(4, 4, 1)
+	SMAX_8H(5, 5, 1)
+	SMAX_8H(6, 6, 1)
+	SMAX_8H(7, 7, 1)
+	SMAX_8H(8, 8, 1)
+	SMIN_8H(3, 3, 2)
+	SMIN_8H(4, 4, 2)
+	SMIN_8H(5, 5, 2)
+	SMIN_8H(6, 6, 2)
+	SMIN_8H(7, 7, 2)
+	SMIN_8H(8, 8, 2)
+	SUB_8H(3, 3, 0)
+	SUB_8H(4, 4, 0)
+	SUB_8H(5, 5, 0)
+	SUB_8H(6, 6, 0)
+	SUB_8H(7, 7, 0)
+	SUB_8H(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	UZP1_16B(3, 3, 4)
+	EOR_16B(4, 10, 0)
+	UZP1_16B(5, 5, 6)
+	UZP1_16B(6, 7, 8)
+	SMAX_8H(7, 9, 1)
+	SMAX_8H(4, 4, 1)
+	FSTPQ (F3, F5), 0(R0)
+	SMIN_8H(3, 7, 2)
+	SMIN_8H(4, 4, 2)
+	SUB_8H(3, 3, 0)
+	SUB_8H(4, 4, 0)
+	UZP1_16B(3, 3, 4)
+	FSTPQ (F6, F3), 32(R0)
+	ADD $64, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·clamp32to16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 128(R1), (F11, F12)
+	FLDPQ 160(R1), (F13, F14)
+	FLDPQ 192(R1), (F15, F16)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	SMAX_4S(3, 3, 1)
+	SMAX_4S(4, 4, 1)
+	SMAX_4S(5, 5, 1)
+	SMAX_4S(6, 6, 1)
+	SMAX_4S(7, 7, 1)
+	SMAX_4S(8, 8, 1)
+	SMIN_4S(3, 3, 2)
+	SMIN_4S(4, 4, 2)
+	SMIN_4S(5, 5, 2)
+	SMIN_4S(6, 6, 2)
+	SMIN_4S(7, 7, 2)
+	SMIN_4S(8, 8, 2)
+	SUB_4S(3, 3, 0)
+	SUB_4S(4, 4, 0)
+	SUB_4S(5, 5, 0)
+	SUB_4S(6, 6, 0)
+	SUB_4S(7, 7, 0)
+	SUB_4S(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	UZP1_8H(3, 3, 4)
+	EOR_16B(4, 10, 0)
+	UZP1_8H(5, 5, 6)
+	EOR_16B(6, 11, 0)
+	UZP1_8H(7, 7, 8)
+	SMAX_4S(8, 9, 1)
+	EOR_16B(9, 12, 0)
+	SMAX_4S(4, 4, 1)
+	FSTPQ (F3, F5), 0(R0)
+	SMAX_4S(3, 6, 1)
+	EOR_16B(5, 13, 0)
+	SMIN_4S(6, 8, 2)
+	SMAX_4S(8, 9, 1)
+	SMIN_4S(4, 4, 2)
+	EOR_16B(9, 14, 0)
+	SMIN_4S(3, 3, 2)
+	SMAX_4S(5, 5, 1)
+	SUB_4S(6, 6, 0)
+	SMIN_4S(8, 8, 2)
+	SUB_4S(4, 4, 0)
+	SMAX_4S(9, 9, 1)
+	SUB_4S(3, 3, 0)
+	SMIN_4S(5, 5, 2)
+	EOR_16B(10, 15, 0)
+	SUB_4S(8, 8, 0)
+	UZP1_8H(4, 6, 4)
+	SMIN_4S(6, 9, 2)
+	EOR_16B(9, 16, 0)
+	SUB_4S(5, 5, 0)
+	SMAX_4S(10, 10, 1)
+	UZP1_8H(3, 3, 8)
+	FSTPQ (F7, F4), 32(R0)
+	SUB_4S(4, 6, 0)
+	SMAX_4S(6, 9, 1)
+	FLDPQ 224(R1), (F7, F8)
+	SMIN_4S(9, 10, 2)
+	UZP1_8H(4, 5, 4)
+	SMIN_4S(5, 6, 2)
+	SUB_4S(6, 9, 0)
+	FSTPQ (F3, F4), 64(R0)
+	SUB_4S(3, 5, 0)
+	EOR_16B(4, 7, 0)
+	EOR_16B(5, 8, 0)
+	UZP1_8H(3, 6, 3)
+	SMAX_4S(4, 4, 1)
+	SMAX_4S(5, 5, 1)
+	SMIN_4S(4, 4, 2)
+	SMIN_4S(5, 5, 2)
+	SUB_4S(4, 4, 0)
+	SUB_4S(5, 5, 0)
+	UZP1_8H(4, 4, 5)
+	FSTPQ (F3, F4), 96(R0)
+	ADD $128, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 512 bytes.
+TEXT ·clamp32to32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 128(R1), (F11, F12)
+	FLDPQ 160(R1), (F13, F14)
+	FLDPQ 192(R1), (F15, F16)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	SMAX_4S(3, 3, 1)
+	SMAX_4S(4, 4, 1)
+	SMAX_4S(5, 5, 1)
+	SMAX_4S(6, 6, 1)
+	SMAX_4S(7, 7, 1)
+	SMAX_4S(8, 8, 1)
+	SMIN_4S(3, 3, 2)
+	SMIN_4S(4, 4, 2)
+	SMIN_4S(5, 5, 2)
+	SMIN_4S(6, 6, 2)
+	SMIN_4S(7, 7, 2)
+	SMIN_4S(8, 8, 2)
+	SUB_4S(3, 3, 0)
+	SUB_4S(4, 4, 0)
+	SUB_4S(5, 5, 0)
+	SUB_4S(6, 6, 0)
+	SUB_4S(7, 7, 0)
+	SUB_4S(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	FSTPQ (F3, F4), 0(R0)
+	EOR_16B(3, 10, 0)
+	FSTPQ (F5, F6), 32(R0)
+	EOR_16B(4, 11, 0)
+	FSTPQ (F7, F8), 64(R0)
+	SMAX_4S(5, 9, 1)
+	EOR_16B(6, 12, 0)
+	SMAX_4S(3, 3, 1)
+	EOR_16B(7, 13, 0)
+	SMAX_4S(4, 4, 1)
+	EOR_16B(8, 14, 0)
+	SMIN_4S(5, 5, 2)
+	SMAX_4S(6, 6, 1)
+	SMIN_4S(3, 3, 2)
+	SMAX_4S(7, 7, 1)
+	SMIN_4S(4, 4, 2)
+	SMAX_4S(8, 8, 1)
+	SUB_4S(5, 5, 0)
+	SMIN_4S(6, 6, 2)
+	SUB_4S(3, 3, 0)
+	SMIN_4S(7, 7, 2)
+	SUB_4S(4, 4, 0)
+	SMIN_4S(8, 8, 2)
+	EOR_16B(9, 15, 0)
+	SUB_4S(6, 6, 0)
+	FSTPQ (F5, F3), 96(R0)
+	SUB_4S(3, 7, 0)
+	EOR_16B(5, 16, 0)
+	SUB_4S(7, 8, 0)
+	SMAX_4S(8, 9, 1)
+	FSTPQ (F4, F6), 128(R0)
+	FLDPQ 224(R1), (F4, F6)
+	SMAX_4S(5, 5, 1)
+	FSTPQ (F3, F7), 160(R0)
+	SMIN_4S(3, 8, 2)
+	SMIN_4S(5, 5, 2)
+	SUB_4S(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(6, 6, 0)
+	SUB_4S(5, 5, 0)
+	SMAX_4S(4, 4, 1)
+	SMAX_4S(6, 6, 1)
+	FSTPQ (F3, F5), 192(R0)
+	SMIN_4S(3, 4, 2)
+	SMIN_4S(4, 6, 2)
+	SUB_4S(3, 3, 0)
+	SUB_4S(4, 4, 0)
+	FSTPQ (F3, F4), 224(R0)
+	ADD $256, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 384 bytes.
+TEXT ·clamp32to64NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	ZIP1_4S(9, 3, 0)
+	ZIP2_4S(3, 3, 0)
+	ZIP1_4S(10, 4, 0)
+	ZIP2_4S(4, 4, 0)
+	ZIP1_4S(11, 5, 0)
+	ZIP2_4S(5, 5, 0)
+	EOR_16B(9, 9, 1)
+	EOR_16B(3, 3, 1)
+	EOR_16B(10, 10, 1)
+	EOR_16B(4, 4, 1)
+	EOR_16B(11, 11, 1)
+	EOR_16B(5, 5, 1)
+	CMGT_2D(12, 9, 2)
+	CMGT_2D(13, 3, 2)
+	CMGT_2D(14, 10, 2)
+	CMGT_2D(15, 4, 2)
+	CMGT_2D(16, 11, 2)
+	CMGT_2D(17, 5, 2)
+	BSL_16B(12, 9, 2)
+	BSL_16B(13, 3, 2)
+	BSL_16B(14, 10, 2)
+	BSL_16B(15, 4, 2)
+	BSL_16B(16, 11, 2)
+	BSL_16B(17, 5, 2)
+	SUB_2D(3, 12, 1)
+	SUB_2D(4, 13, 1)
+	SUB_2D(5, 14, 1)
+	SUB_2D(9, 15, 1)
+	SUB_2D(10, 16, 1)
+	SUB_2D(11, 17, 1)
+	ZIP1_4S(12, 6, 0)
+	FSTPQ (F3, F4), 0(R0)
+	ZIP2_4S(3, 6, 0)
+	FSTPQ (F5, F9), 32(R0)
+	ZIP1_4S(4, 7, 0)
+	FSTPQ (F10, F11), 64(R0)
+	EOR_16B(5, 12, 1)
+	ZIP2_4S(6, 7, 0)
+	EOR_16B(3, 3, 1)
+	ZIP1_4S(7, 8, 0)
+	EOR_16B(4, 4, 1)
+	ZIP2_4S(8, 8, 0)
+	CMGT_2D(9, 5, 2)
+	EOR_16B(6, 6, 1)
+	CMGT_2D(10, 3, 2)
+	EOR_16B(7, 7, 1)
+	CMGT_2D(11, 4, 2)
+	EOR_16B(8, 8, 1)
+	BSL_16B(9, 5, 2)
+	CMGT_2D(5, 6, 2)
+	BSL_16B(10, 3, 2)
+	CMGT_2D(3, 7, 2)
+	BSL_16B(11, 4, 2)
+	CMGT_2D(4, 8, 2)
+	SUB_2D(9, 9, 1)
+	BSL_16B(5, 6, 2)
+	SUB_2D(6, 10, 1)
+	BSL_16B(3, 7, 2)
+	SUB_2D(7, 11, 1)
+	BSL_16B(4, 8, 2)
+	FLDPQ 96(R1), (F8, F10)
+	SUB_2D(5, 5, 1)
+	FSTPQ (F9, F6), 96(R0)
+	SUB_2D(3, 3, 1)
+	SUB_2D(4, 4, 1)
+	FSTPQ (F7, F5), 128(R0)
+	ZIP1_4S(5, 8, 0)
+	FSTPQ (F3, F4), 160(R0)
+	ZIP2_4S(3, 8, 0)
+	ZIP1_4S(4, 10, 0)
+	ZIP2_4S(6, 10, 0)
+	EOR_16B(5, 5, 1)
+	EOR_16B(3, 3, 1)
+	EOR_16B(4, 4, 1)
+	EOR_16B(6, 6, 1)
+	CMGT_2D(7, 5, 2)
+	CMGT_2D(8, 3, 2)
+	CMGT_2D(9, 4, 2)
+	CMGT_2D(10, 6, 2)
+	BSL_16B(7, 5, 2)
+	BSL_16B(8, 3, 2)
+	BSL_16B(9, 4, 2)
+	BSL_16B(10, 6, 2)
+	SUB_2D(3, 7, 1)
+	SUB_2D(4, 8, 1)
+	SUB_2D(5, 9, 1)
+	SUB_2D(6, 10, 1)
+	FSTPQ (F3, F4), 192(R0)
+	FSTPQ (F5, F6), 224(R0)
+	ADD $256, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 320 bytes.
+TEXT ·clamp32to8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 128(R1), (F11, F12)
+	FLDPQ 160(R1), (F13, F14)
+	FLDPQ 192(R1), (F15, F16)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	SMAX_4S(3, 3, 1)
+	SMAX_4S(4, 4, 1)
+	SMAX_4S(5, 5, 1)
+	SMAX_4S(6, 6, 1)
+	SMAX_4S(7, 7, 1)
+	SMAX_4S(8, 8, 1)
+	SMIN_4S(3, 3, 2)
+	SMIN_4S(4, 4, 2)
+	SMIN_4S(5, 5, 2)
+	SMIN_4S(6, 6, 2)
+	SMIN_4S(7, 7, 2)
+	SMIN_4S(8, 8, 2)
+	SUB_4S(3, 3, 0)
+	SUB_4S(4, 4, 0)
+	SUB_4S(5, 5, 0)
+	SUB_4S(6, 6, 0)
+	SUB_4S(7, 7, 0)
+	SUB_4S(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	UZP1_8H(3, 3, 4)
+	EOR_16B(4, 10, 0)
+	UZP1_8H(5, 5, 6)
+	EOR_16B(6, 11, 0)
+	UZP1_8H(7, 7, 8)
+	SMAX_4S(8, 9, 1)
+	EOR_16B(9, 12, 0)
+	SMAX_4S(4, 4, 1)
+	UZP1_16B(3, 3, 5)
+	SMAX_4S(5, 6, 1)
+	EOR_16B(6, 13, 0)
+	SMIN_4S(8, 8, 2)
+	SMAX_4S(9, 9, 1)
+	SMIN_4S(4, 4, 2)
+	EOR_16B(10, 14, 0)
+	SMIN_4S(5, 5, 2)
+	SMAX_4S(6, 6, 1)
+	SUB_4S(8, 8, 0)
+	SMIN_4S(9, 9, 2)
+	SUB_4S(4, 4, 0)
+	SMAX_4S(10, 10, 1)
+	SUB_4S(5, 5, 0)
+	SMIN_4S(6, 6, 2)
+	EOR_16B(11, 15, 0)
+	SUB_4S(9, 9, 0)
+	UZP1_8H(4, 8, 4)
+	SMIN_4S(8, 10, 2)
+	EOR_16B(10, 16, 0)
+	SUB_4S(6, 6, 0)
+	SMAX_4S(11, 11, 1)
+	UZP1_8H(5, 5, 9)
+	UZP1_16B(4, 7, 4)
+	SUB_4S(7, 8, 0)
+	SMAX_4S(8, 10, 1)
+	FLDPQ 224(R1), (F9, F10)
+	SMIN_4S(11, 11, 2)
+	FSTPQ (F3, F4), 0(R0)
+	UZP1_8H(3, 6, 7)
+	SMIN_4S(4, 8, 2)
+	SUB_4S(6, 11, 0)
+	UZP1_16B(3, 5, 3)
+	SUB_4S(4, 4, 0)
+	EOR_16B(5, 9, 0)
+	EOR_16B(7, 10, 0)
+	UZP1_8H(4, 6, 4)
+	SMAX_4S(5, 5, 1)
+	SMAX_4S(6, 7, 1)
+	SMIN_4S(5, 5, 2)
+	SMIN_4S(6, 6, 2)
+	SUB_4S(5, 5, 0)
+	SUB_4S(6, 6, 0)
+	UZP1_8H(5, 5, 6)
+	UZP1_16B(4, 4, 5)
+	FSTPQ (F3, F4), 32(R0)
+	ADD $64, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 160 bytes.
+TEXT ·clamp64to16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	CMGT_2D(11, 3, 1)
+	CMGT_2D(12, 4, 1)
+	CMGT_2D(13, 5, 1)
+	CMGT_2D(14, 6, 1)
+	CMGT_2D(15, 7, 1)
+	CMGT_2D(16, 8, 1)
+	BSL_16B(11, 3, 1)
+	BSL_16B(12, 4, 1)
+	BSL_16B(13, 5, 1)
+	BSL_16B(14, 6, 1)
+	BSL_16B(15, 7, 1)
+	BSL_16B(16, 8, 1)
+	CMGT_2D(3, 2, 11)
+	CMGT_2D(4, 2, 12)
+	CMGT_2D(5, 2, 13)
+	CMGT_2D(6, 2, 14)
+	CMGT_2D(7, 2, 15)
+	CMGT_2D(8, 2, 16)
+	BSL_16B(3, 11, 2)
+	BSL_16B(4, 12, 2)
+	BSL_16B(5, 13, 2)
+	BSL_16B(6, 14, 2)
+	BSL_16B(7, 15, 2)
+	BSL_16B(8, 16, 2)
+	SUB_2D(3, 3, 0)
+	SUB_2D(4, 4, 0)
+	SUB_2D(5, 5, 0)
+	SUB_2D(6, 6, 0)
+	SUB_2D(7, 7, 0)
+	SUB_2D(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	UZP1_4S(3, 3, 4)
+	EOR_16B(4, 10, 0)
+	UZP1_4S(5, 5, 6)
+	UZP1_4S(6, 7, 8)
+	CMGT_2D(7, 9, 1)
+	CMGT_2D(8, 4, 1)
+	UZP1_8H(3, 3, 5)
+	BSL_16B(7, 9, 1)
+	BSL_16B(8, 4, 1)
+	CMGT_2D(4, 2, 7)
+	CMGT_2D(5, 2, 8)
+	BSL_16B(4, 7, 2)
+	BSL_16B(5, 8, 2)
+	SUB_2D(4, 4, 0)
+	SUB_2D(5, 5, 0)
+	UZP1_4S(4, 4, 5)
+	UZP1_8H(4, 6, 4)
+	FSTPQ (F3, F4), 0(R0)
+	ADD $32, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 192 bytes.
+TEXT ·clamp64to32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	CMGT_2D(11, 3, 1)
+	CMGT_2D(12, 4, 1)
+	CMGT_2D(13, 5, 1)
+	CMGT_2D(14, 6, 1)
+	CMGT_2D(15, 7, 1)
+	CMGT_2D(16, 8, 1)
+	BSL_16B(11, 3, 1)
+	BSL_16B(12, 4, 1)
+	BSL_16B(13, 5, 1)
+	BSL_16B(14, 6, 1)
+	BSL_16B(15, 7, 1)
+	BSL_16B(16, 8, 1)
+	CMGT_2D(3, 2, 11)
+	CMGT_2D(4, 2, 12)
+	CMGT_2D(5, 2, 13)
+	CMGT_2D(6, 2, 14)
+	CMGT_2D(7, 2, 15)
+	CMGT_2D(8, 2, 16)
+	BSL_16B(3, 11, 2)
+	BSL_16B(4, 12, 2)
+	BSL_16B(5, 13, 2)
+	BSL_16B(6, 14, 2)
+	BSL_16B(7, 15, 2)
+	BSL_16B(8, 16, 2)
+	SUB_2D(3, 3, 0)
+	SUB_2D(4, 4, 0)
+	SUB_2D(5, 5, 0)
+	SUB_2D(6, 6, 0)
+	SUB_2D(7, 7, 0)
+	SUB_2D(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	UZP1_4S(3, 3, 4)
+	EOR_16B(4, 10, 0)
+	UZP1_4S(5, 5, 6)
+	UZP1_4S(6, 7, 8)
+	CMGT_2D(7, 9, 1)
+	CMGT_2D(8, 4, 1)
+	FSTPQ (F3, F5), 0(R0)
+	BSL_16B(7, 9, 1)
+	BSL_16B(8, 4, 1)
+	CMGT_2D(3, 2, 7)
+	CMGT_2D(4, 2, 8)
+	BSL_16B(3, 7, 2)
+	BSL_16B(4, 8, 2)
+	SUB_2D(3, 3, 0)
+	SUB_2D(4, 4, 0)
+	UZP1_4S(3, 3, 4)
+	FSTPQ (F6, F3), 32(R0)
+	ADD $64, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 256 bytes.
-TEXT ·clampLongNEON(SB), NOSPLIT, $0-20
+TEXT ·clamp64to64NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -184,8 +1033,8 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 256 bytes.
-TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
+// A round takes 16 lanes and moves 144 bytes.
+TEXT ·clamp64to8NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -193,85 +1042,83 @@ TEXT ·intToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(signParams_Sign+0), R7, R10
+	ADD $(clampParams_Flip+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
 	FLDPQ 32(R1), (F5, F6)
 	FLDPQ 64(R1), (F7, F8)
 	FLDPQ 96(R1), (F9, F10)
-	USHR_4S(11, 3, 16)
-	AND_16B(3, 3, 1)
-	USHR_4S(12, 4, 16)
-	AND_16B(4, 4, 1)
-	USHR_4S(13, 5, 16)
-	AND_16B(5, 5, 1)
-	EOR_16B(11, 11, 0)
-	SCVTF_4S(3, 3)
-	EOR_16B(12, 12, 0)
-	SCVTF_4S(4, 4)
-	EOR_16B(13, 13, 0)
-	SCVTF_4S(5, 5)
-	SUB_4S(11, 11, 0)
-	USHR_4S(14, 6, 16)
-	SUB_4S(12, 12, 0)
-	AND_16B(6, 6, 1)
-	SUB_4S(13, 13, 0)
-	USHR_4S(15, 7, 16)
-	SCVTF_4S(11, 11)
-	EOR_16B(14, 14, 0)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(6, 6)
-	SCVTF_4S(13, 13)
-	EOR_16B(15, 15, 0)
-	AND_16B(7, 7, 1)
-	SUB_4S(14, 14, 0)
-	FMLA_4S(3, 11, 2)
-	USHR_4S(11, 8, 16)
-	FMLA_4S(4, 12, 2)
-	SUB_4S(12, 15, 0)
-	FMLA_4S(5, 13, 2)
-	SCVTF_4S(13, 14)
-	SCVTF_4S(7, 7)
-	EOR_16B(11, 11, 0)
-	AND_16B(8, 8, 1)
-	SCVTF_4S(12, 12)
-	FSTPQ (F3, F4), 0(R0)
-	USHR_4S(3, 9, 16)
-	AND_16B(4, 9, 1)
-	FMLA_4S(6, 13, 2)
-	SUB_4S(9, 11, 0)
-	SCVTF_4S(8, 8)
-	USHR_4S(11, 10, 16)
-	FMLA_4S(7, 12, 2)
 	EOR_16B(3, 3, 0)
-	SCVTF_4S(4, 4)
-	SCVTF_4S(9, 9)
-	FSTPQ (F5, F6), 32(R0)
-	EOR_16B(5, 11, 0)
-	AND_16B(6, 10, 1)
-	SUB_4S(3, 3, 0)
-	FMLA_4S(8, 9, 2)
-	SUB_4S(5, 5, 0)
-	SCVTF_4S(3, 3)
-	SCVTF_4S(6, 6)
-	SCVTF_4S(5, 5)
-	FSTPQ (F7, F8), 64(R0)
-	FMLA_4S(4, 3, 2)
-	FMLA_4S(6, 5, 2)
-	FSTPQ (F4, F6), 96(R0)
-	ADD $128, R0
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	EOR_16B(8, 8, 0)
+	CMGT_2D(11, 3, 1)
+	CMGT_2D(12, 4, 1)
+	CMGT_2D(13, 5, 1)
+	CMGT_2D(14, 6, 1)
+	CMGT_2D(15, 7, 1)
+	CMGT_2D(16, 8, 1)
+	BSL_16B(11, 3, 1)
+	BSL_16B(12, 4, 1)
+	BSL_16B(13, 5, 1)
+	BSL_16B(14, 6, 1)
+	BSL_16B(15, 7, 1)
+	BSL_16B(16, 8, 1)
+	CMGT_2D(3, 2, 11)
+	CMGT_2D(4, 2, 12)
+	CMGT_2D(5, 2, 13)
+	CMGT_2D(6, 2, 14)
+	CMGT_2D(7, 2, 15)
+	CMGT_2D(8, 2, 16)
+	BSL_16B(3, 11, 2)
+	BSL_16B(4, 12, 2)
+	BSL_16B(5, 13, 2)
+	BSL_16B(6, 14, 2)
+	BSL_16B(7, 15, 2)
+	BSL_16B(8, 16, 2)
+	SUB_2D(3, 3, 0)
+	SUB_2D(4, 4, 0)
+	SUB_2D(5, 5, 0)
+	SUB_2D(6, 6, 0)
+	SUB_2D(7, 7, 0)
+	SUB_2D(8, 8, 0)
+	EOR_16B(9, 9, 0)
+	UZP1_4S(3, 3, 4)
+	EOR_16B(4, 10, 0)
+	UZP1_4S(5, 5, 6)
+	UZP1_4S(6, 7, 8)
+	CMGT_2D(7, 9, 1)
+	CMGT_2D(8, 4, 1)
+	UZP1_8H(3, 3, 5)
+	BSL_16B(7, 9, 1)
+	BSL_16B(8, 4, 1)
+	CMGT_2D(4, 2, 7)
+	CMGT_2D(5, 2, 8)
+	BSL_16B(4, 7, 2)
+	BSL_16B(5, 8, 2)
+	SUB_2D(4, 4, 0)
+	SUB_2D(5, 5, 0)
+	UZP1_4S(4, 4, 5)
+	UZP1_8H(4, 6, 4)
+	UZP1_16B(3, 3, 4)
+	FMOVQ F3, 0(R0)
+	ADD $16, R0
 	ADD $128, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 8 lanes and moves 128 bytes.
-TEXT ·longToDoubleNEON(SB), NOSPLIT, $0-20
+// A round takes 64 lanes and moves 192 bytes.
+TEXT ·clamp8to16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -279,89 +1126,314 @@ TEXT ·longToDoubleNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(longParams_Sign+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(longParams_ExactOffset+0), R7, R10
+	FMOVQ 0(R8), F0
+	ADD $(clampParams_Flip+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 96(R8), F2
-	ADD $(longParams_OddMask+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(longParams_UpperBits+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(longParams_Excess+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	FMOVQ 112(R8), F6
-	FMOVQ 128(R8), F7
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V2.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 32(R1), (F10, F11)
-	EOR_16B(8, 8, 0)
-	EOR_16B(9, 9, 0)
-	EOR_16B(10, 10, 0)
-	EOR_16B(11, 11, 0)
-	SUB_2D(8, 8, 0)
-	SUB_2D(9, 9, 0)
-	SUB_2D(10, 10, 0)
-	SUB_2D(11, 11, 0)
-	ADD_2D(12, 8, 1)
-	AND_16B(13, 8, 3)
-	ADD_2D(14, 9, 1)
-	AND_16B(15, 9, 3)
-	ADD_2D(16, 10, 1)
-	AND_16B(17, 10, 3)
-	USHR_2D(12, 12, 53)
-	ADD_2D(13, 13, 3)
-	USHR_2D(14, 14, 53)
-	ADD_2D(15, 15, 3)
-	USHR_2D(16, 16, 53)
-	ADD_2D(17, 17, 3)
-	CMEQ_2D(12, 12, 2)
-	ORR_16B(13, 8, 13)
-	CMEQ_2D(14, 14, 2)
-	ORR_16B(15, 9, 15)
-	CMEQ_2D(16, 16, 2)
-	ORR_16B(17, 10, 17)
-	ADD_2D(18, 11, 1)
-	BIC_16B(13, 13, 3)
-	AND_16B(19, 11, 3)
-	BIC_16B(15, 15, 3)
-	BIC_16B(17, 17, 3)
-	USHR_2D(18, 18, 53)
-	BSL_16B(12, 8, 13)
-	ADD_2D(8, 19, 3)
-	BSL_16B(14, 9, 15)
-	BSL_16B(16, 10, 17)
-	CMEQ_2D(9, 18, 2)
-	USHR_2D(10, 12, 32)
-	AND_16B(12, 12, 6)
-	USHR_2D(13, 14, 32)
-	AND_16B(14, 14, 6)
-	USHR_2D(15, 16, 32)
-	AND_16B(16, 16, 6)
-	EOR_16B(10, 10, 4)
-	ORR_16B(12, 12, 7)
-	EOR_16B(13, 13, 4)
-	ORR_16B(14, 14, 7)
-	EOR_16B(15, 15, 4)
-	ORR_16B(16, 16, 7)
-	FSUB_2D(10, 10, 5)
-	ORR_16B(8, 11, 8)
-	FSUB_2D(13, 13, 5)
-	FSUB_2D(15, 15, 5)
-	BIC_16B(8, 8, 3)
-	FADD_2D(10, 10, 12)
-	FADD_2D(12, 13, 14)
-	FADD_2D(13, 15, 16)
-	BSL_16B(9, 11, 8)
-	FSTPQ (F10, F12), 0(R0)
-	USHR_2D(8, 9, 32)
-	AND_16B(9, 9, 6)
-	EOR_16B(8, 8, 4)
-	ORR_16B(9, 9, 7)
-	FSUB_2D(8, 8, 5)
-	FADD_2D(8, 8, 9)
-	FSTPQ (F13, F8), 32(R0)
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	ZIP1_16B(7, 3, 0)
+	ZIP2_16B(3, 3, 0)
+	ZIP1_16B(8, 4, 0)
+	ZIP2_16B(4, 4, 0)
+	ZIP1_16B(9, 5, 0)
+	ZIP2_16B(5, 5, 0)
+	EOR_16B(7, 7, 1)
+	EOR_16B(3, 3, 1)
+	EOR_16B(8, 8, 1)
+	EOR_16B(4, 4, 1)
+	EOR_16B(9, 9, 1)
+	EOR_16B(5, 5, 1)
+	SMAX_8H(7, 7, 2)
+	SMAX_8H(3, 3, 2)
+	SMAX_8H(8, 8, 2)
+	SMAX_8H(4, 4, 2)
+	SMAX_8H(9, 9, 2)
+	SMAX_8H(5, 5, 2)
+	SUB_8H(7, 7, 1)
+	SUB_8H(3, 3, 1)
+	SUB_8H(8, 8, 1)
+	SUB_8H(4, 4, 1)
+	SUB_8H(9, 9, 1)
+	SUB_8H(5, 5, 1)
+	ZIP1_16B(10, 6, 0)
+	FSTPQ (F7, F3), 0(R0)
+	ZIP2_16B(3, 6, 0)
+	FSTPQ (F8, F4), 32(R0)
+	FSTPQ (F9, F5), 64(R0)
+	EOR_16B(4, 10, 1)
+	EOR_16B(3, 3, 1)
+	SMAX_8H(4, 4, 2)
+	SMAX_8H(3, 3, 2)
+	SUB_8H(4, 4, 1)
+	SUB_8H(3, 3, 1)
+	FSTPQ (F4, F3), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 320 bytes.
+TEXT ·clamp8to32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 80(R8), F0
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 96(R8), F3
+	FMOVQ 112(R8), F4
+	FMOVQ 128(R8), F5
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	TBL_16B(10, 6, 0)
+	TBL_16B(11, 6, 3)
+	TBL_16B(12, 6, 4)
+	TBL_16B(6, 6, 5)
+	TBL_16B(13, 7, 0)
+	TBL_16B(14, 7, 3)
+	EOR_16B(10, 10, 1)
+	EOR_16B(11, 11, 1)
+	EOR_16B(12, 12, 1)
+	EOR_16B(6, 6, 1)
+	EOR_16B(13, 13, 1)
+	EOR_16B(14, 14, 1)
+	SMAX_4S(10, 10, 2)
+	SMAX_4S(11, 11, 2)
+	SMAX_4S(12, 12, 2)
+	SMAX_4S(6, 6, 2)
+	SMAX_4S(13, 13, 2)
+	SMAX_4S(14, 14, 2)
+	SUB_4S(10, 10, 1)
+	SUB_4S(11, 11, 1)
+	SUB_4S(12, 12, 1)
+	SUB_4S(6, 6, 1)
+	SUB_4S(13, 13, 1)
+	SUB_4S(14, 14, 1)
+	TBL_16B(15, 7, 4)
+	FSTPQ (F10, F11), 0(R0)
+	TBL_16B(7, 7, 5)
+	FSTPQ (F12, F6), 32(R0)
+	TBL_16B(6, 8, 0)
+	FSTPQ (F13, F14), 64(R0)
+	EOR_16B(10, 15, 1)
+	TBL_16B(11, 8, 3)
+	EOR_16B(7, 7, 1)
+	TBL_16B(12, 8, 4)
+	EOR_16B(6, 6, 1)
+	TBL_16B(8, 8, 5)
+	SMAX_4S(10, 10, 2)
+	EOR_16B(11, 11, 1)
+	SMAX_4S(7, 7, 2)
+	EOR_16B(12, 12, 1)
+	SMAX_4S(6, 6, 2)
+	EOR_16B(8, 8, 1)
+	SUB_4S(10, 10, 1)
+	SMAX_4S(11, 11, 2)
+	SUB_4S(7, 7, 1)
+	SMAX_4S(12, 12, 2)
+	SUB_4S(6, 6, 1)
+	SMAX_4S(8, 8, 2)
+	TBL_16B(13, 9, 0)
+	SUB_4S(11, 11, 1)
+	FSTPQ (F10, F7), 96(R0)
+	SUB_4S(7, 12, 1)
+	TBL_16B(10, 9, 3)
+	SUB_4S(8, 8, 1)
+	EOR_16B(12, 13, 1)
+	FSTPQ (F6, F11), 128(R0)
+	TBL_16B(6, 9, 4)
+	TBL_16B(9, 9, 5)
+	EOR_16B(10, 10, 1)
+	FSTPQ (F7, F8), 160(R0)
+	SMAX_4S(7, 12, 2)
+	EOR_16B(6, 6, 1)
+	EOR_16B(8, 9, 1)
+	SMAX_4S(9, 10, 2)
+	SUB_4S(7, 7, 1)
+	SMAX_4S(6, 6, 2)
+	SMAX_4S(8, 8, 2)
+	SUB_4S(9, 9, 1)
+	SUB_4S(6, 6, 1)
+	SUB_4S(8, 8, 1)
+	FSTPQ (F7, F9), 192(R0)
+	FSTPQ (F6, F8), 224(R0)
+	ADD $256, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 288 bytes.
+TEXT ·clamp8to64NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 144(R8), F0
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 160(R8), F3
+	FMOVQ 176(R8), F4
+	FMOVQ 192(R8), F5
+	FMOVQ 208(R8), F6
+	FMOVQ 224(R8), F7
+	FMOVQ 240(R8), F8
+	FMOVQ 256(R8), F9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F10, F11)
+	TBL_16B(12, 10, 0)
+	TBL_16B(13, 10, 3)
+	TBL_16B(14, 10, 4)
+	TBL_16B(15, 10, 5)
+	TBL_16B(16, 10, 6)
+	TBL_16B(17, 10, 7)
+	EOR_16B(12, 12, 1)
+	EOR_16B(13, 13, 1)
+	EOR_16B(14, 14, 1)
+	EOR_16B(15, 15, 1)
+	EOR_16B(16, 16, 1)
+	EOR_16B(17, 17, 1)
+	CMGT_2D(18, 12, 2)
+	CMGT_2D(19, 13, 2)
+	CMGT_2D(20, 14, 2)
+	CMGT_2D(21, 15, 2)
+	CMGT_2D(22, 16, 2)
+	CMGT_2D(23, 17, 2)
+	BSL_16B(18, 12, 2)
+	BSL_16B(19, 13, 2)
+	BSL_16B(20, 14, 2)
+	BSL_16B(21, 15, 2)
+	BSL_16B(22, 16, 2)
+	BSL_16B(23, 17, 2)
+	SUB_2D(12, 18, 1)
+	SUB_2D(13, 19, 1)
+	SUB_2D(14, 20, 1)
+	SUB_2D(15, 21, 1)
+	SUB_2D(16, 22, 1)
+	SUB_2D(17, 23, 1)
+	TBL_16B(18, 10, 8)
+	FSTPQ (F12, F13), 0(R0)
+	TBL_16B(10, 10, 9)
+	FSTPQ (F14, F15), 32(R0)
+	TBL_16B(12, 11, 0)
+	FSTPQ (F16, F17), 64(R0)
+	EOR_16B(13, 18, 1)
+	TBL_16B(14, 11, 3)
+	EOR_16B(10, 10, 1)
+	TBL_16B(15, 11, 4)
+	EOR_16B(12, 12, 1)
+	TBL_16B(16, 11, 5)
+	CMGT_2D(17, 13, 2)
+	EOR_16B(14, 14, 1)
+	CMGT_2D(18, 10, 2)
+	EOR_16B(15, 15, 1)
+	CMGT_2D(19, 12, 2)
+	EOR_16B(16, 16, 1)
+	BSL_16B(17, 13, 2)
+	CMGT_2D(13, 14, 2)
+	BSL_16B(18, 10, 2)
+	CMGT_2D(10, 15, 2)
+	BSL_16B(19, 12, 2)
+	CMGT_2D(12, 16, 2)
+	SUB_2D(17, 17, 1)
+	BSL_16B(13, 14, 2)
+	SUB_2D(14, 18, 1)
+	BSL_16B(10, 15, 2)
+	SUB_2D(15, 19, 1)
+	BSL_16B(12, 16, 2)
+	TBL_16B(16, 11, 6)
+	SUB_2D(13, 13, 1)
+	FSTPQ (F17, F14), 96(R0)
+	SUB_2D(10, 10, 1)
+	TBL_16B(14, 11, 7)
+	SUB_2D(12, 12, 1)
+	EOR_16B(16, 16, 1)
+	FSTPQ (F15, F13), 128(R0)
+	TBL_16B(13, 11, 8)
+	TBL_16B(11, 11, 9)
+	EOR_16B(14, 14, 1)
+	FSTPQ (F10, F12), 160(R0)
+	CMGT_2D(10, 16, 2)
+	EOR_16B(12, 13, 1)
+	EOR_16B(11, 11, 1)
+	CMGT_2D(13, 14, 2)
+	BSL_16B(10, 16, 2)
+	CMGT_2D(15, 12, 2)
+	CMGT_2D(16, 11, 2)
+	BSL_16B(13, 14, 2)
+	SUB_2D(10, 10, 1)
+	BSL_16B(15, 12, 2)
+	BSL_16B(16, 11, 2)
+	SUB_2D(11, 13, 1)
+	SUB_2D(12, 15, 1)
+	SUB_2D(13, 16, 1)
+	FSTPQ (F10, F11), 192(R0)
+	FSTPQ (F12, F13), 224(R0)
+	ADD $256, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 128 bytes.
+TEXT ·clamp8to8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(clampParams_Flip+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(clampParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(clampParams_High+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	EOR_16B(3, 3, 0)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	EOR_16B(6, 6, 0)
+	SMAX_16B(3, 3, 1)
+	SMAX_16B(4, 4, 1)
+	SMAX_16B(5, 5, 1)
+	SMAX_16B(6, 6, 1)
+	SMIN_16B(3, 3, 2)
+	SMIN_16B(4, 4, 2)
+	SMIN_16B(5, 5, 2)
+	SMIN_16B(6, 6, 2)
+	SUB_16B(3, 3, 0)
+	SUB_16B(4, 4, 0)
+	SUB_16B(5, 5, 0)
+	SUB_16B(6, 6, 0)
+	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F5, F6), 32(R0)
 	ADD $64, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -380,7 +1452,7 @@ TEXT ·nonZero16NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 144(R8), F1
+	FMOVQ 272(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -425,7 +1497,7 @@ TEXT ·nonZero32NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 160(R8), F1
+	FMOVQ 288(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -494,7 +1566,7 @@ TEXT ·nonZero64NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 176(R8), F1
+	FMOVQ 304(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -611,7 +1683,7 @@ TEXT ·nonZero8NEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(nonZeroParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 192(R8), F1
+	FMOVQ 320(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -633,555 +1705,46 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 256 bytes.
-TEXT ·roundToIntNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(rangeParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	ADD $(rangeParams_Limit+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(rangeParams_Largest+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	FLDPQ 64(R1), (F9, F10)
-	FCMEQ_4S(11, 5, 5)
-	FCMEQ_4S(12, 6, 6)
-	FCMEQ_4S(13, 7, 7)
-	FCMEQ_4S(14, 8, 8)
-	FCMEQ_4S(15, 9, 9)
-	FCMEQ_4S(16, 10, 10)
-	AND_16B(5, 5, 11)
-	AND_16B(6, 6, 12)
-	AND_16B(7, 7, 13)
-	AND_16B(8, 8, 14)
-	AND_16B(9, 9, 15)
-	AND_16B(10, 10, 16)
-	FCMGT_4S(11, 5, 0)
-	FCMGT_4S(12, 6, 0)
-	FCMGT_4S(13, 7, 0)
-	FCMGT_4S(14, 8, 0)
-	FCMGT_4S(15, 9, 0)
-	FCMGT_4S(16, 10, 0)
-	FLDPQ 96(R1), (F17, F18)
-	BSL_16B(11, 5, 0)
-	BSL_16B(12, 6, 0)
-	BSL_16B(13, 7, 0)
-	BSL_16B(14, 8, 0)
-	BSL_16B(15, 9, 0)
-	BSL_16B(16, 10, 0)
-	FCMGE_4S(5, 11, 1)
-	FCMGE_4S(6, 11, 3)
-	FCMGE_4S(7, 12, 1)
-	FCMGE_4S(8, 12, 3)
-	FCMGE_4S(9, 13, 1)
-	FCMGE_4S(10, 13, 3)
-	FCMGE_4S(19, 14, 1)
-	FCMGE_4S(20, 14, 3)
-	AND_16B(5, 2, 5)
-	FCMGE_4S(21, 15, 1)
-	AND_16B(7, 2, 7)
-	FCMGE_4S(22, 15, 3)
-	AND_16B(9, 2, 9)
-	FCMGE_4S(23, 16, 1)
-	FSUB_4S(5, 11, 5)
-	AND_16B(11, 2, 19)
-	FSUB_4S(7, 12, 7)
-	AND_16B(12, 2, 21)
-	FSUB_4S(9, 13, 9)
-	FCMGE_4S(13, 16, 3)
-	FCMEQ_4S(19, 17, 17)
-	FSUB_4S(11, 14, 11)
-	FCVTNS_4S(5, 5)
-	FSUB_4S(12, 15, 12)
-	FCVTNS_4S(7, 7)
-	AND_16B(14, 2, 23)
-	FCVTNS_4S(9, 9)
-	AND_16B(15, 17, 19)
-	FCVTNS_4S(11, 11)
-	BSL_16B(6, 4, 5)
-	FCVTNS_4S(5, 12)
-	BSL_16B(8, 4, 7)
-	FSUB_4S(7, 16, 14)
-	BSL_16B(10, 4, 9)
-	FCMGT_4S(9, 15, 0)
-	FCMEQ_4S(12, 18, 18)
-	BSL_16B(20, 4, 11)
-	FSTPQ (F6, F8), 0(R0)
-	BSL_16B(22, 4, 5)
-	FCVTNS_4S(5, 7)
-	FSTPQ (F10, F20), 32(R0)
-	BSL_16B(9, 15, 0)
-	AND_16B(6, 18, 12)
-	BSL_16B(13, 4, 5)
-	FCMGE_4S(5, 9, 1)
-	FCMGE_4S(7, 9, 3)
-	FCMGT_4S(8, 6, 0)
-	FSTPQ (F22, F13), 64(R0)
-	AND_16B(5, 2, 5)
-	BSL_16B(8, 6, 0)
-	FSUB_4S(5, 9, 5)
-	FCMGE_4S(6, 8, 1)
-	FCMGE_4S(9, 8, 3)
-	FCVTNS_4S(5, 5)
-	AND_16B(6, 2, 6)
-	BSL_16B(7, 4, 5)
-	FSUB_4S(5, 8, 6)
-	FCVTNS_4S(5, 5)
-	BSL_16B(9, 4, 5)
-	FSTPQ (F7, F9), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 8 lanes and moves 128 bytes.
-TEXT ·roundToLongNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(rangeParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 240(R8), F1
-	FMOVQ 256(R8), F2
-	FMOVQ 272(R8), F3
-	ADD $(rangeParams_Limit+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(rangeParams_Largest+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 32(R1), (F8, F9)
-	FCMEQ_2D(10, 6, 6)
-	FCMEQ_2D(11, 7, 7)
-	FCMEQ_2D(12, 8, 8)
-	FCMEQ_2D(13, 9, 9)
-	AND_16B(6, 6, 10)
-	AND_16B(7, 7, 11)
-	AND_16B(8, 8, 12)
-	AND_16B(9, 9, 13)
-	FCMGT_2D(10, 6, 0)
-	FCMGT_2D(11, 7, 0)
-	FCMGT_2D(12, 8, 0)
-	FCMGT_2D(13, 9, 0)
-	BSL_16B(10, 6, 0)
-	BSL_16B(11, 7, 0)
-	BSL_16B(12, 8, 0)
-	BSL_16B(13, 9, 0)
-	FRINTN_2D(6, 10)
-	FRINTN_2D(7, 11)
-	FRINTN_2D(8, 12)
-	FRINTN_2D(9, 13)
-	FMUL_2D(10, 6, 1)
-	FCMGE_2D(11, 6, 4)
-	FMUL_2D(12, 7, 1)
-	FCMGE_2D(13, 7, 4)
-	FMUL_2D(14, 8, 1)
-	FCMGE_2D(15, 8, 4)
-	FMUL_2D(16, 9, 1)
-	FCMGE_2D(17, 9, 4)
-	FRINTZ_2D(10, 10)
-	FRINTZ_2D(12, 12)
-	FRINTZ_2D(14, 14)
-	FRINTZ_2D(16, 16)
-	FMUL_2D(18, 10, 2)
-	FADD_2D(10, 10, 3)
-	FMUL_2D(19, 12, 2)
-	FADD_2D(12, 12, 3)
-	FMUL_2D(20, 14, 2)
-	FADD_2D(14, 14, 3)
-	FMUL_2D(21, 16, 2)
-	FADD_2D(16, 16, 3)
-	FSUB_2D(6, 6, 18)
-	SHL_2D(10, 10, 32)
-	FSUB_2D(7, 7, 19)
-	SHL_2D(12, 12, 32)
-	FSUB_2D(8, 8, 20)
-	SHL_2D(14, 14, 32)
-	FSUB_2D(9, 9, 21)
-	SHL_2D(16, 16, 32)
-	FADD_2D(6, 6, 3)
-	FADD_2D(7, 7, 3)
-	FADD_2D(8, 8, 3)
-	FADD_2D(9, 9, 3)
-	ADD_2D(6, 10, 6)
-	ADD_2D(7, 12, 7)
-	ADD_2D(8, 14, 8)
-	SUB_2D(6, 6, 3)
-	ADD_2D(9, 16, 9)
-	SUB_2D(7, 7, 3)
-	SUB_2D(8, 8, 3)
-	BSL_16B(11, 5, 6)
-	SUB_2D(6, 9, 3)
-	BSL_16B(13, 5, 7)
-	BSL_16B(15, 5, 8)
-	BSL_16B(17, 5, 6)
-	FSTPQ (F11, F13), 0(R0)
-	FSTPQ (F15, F17), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 384 bytes.
-TEXT ·shortToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 96(R8), F0
-	ADD $(signParams_Sign+0), R7, R10
-	VLD1R (R10), [V1.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	FLDPQ 96(R1), (F8, F9)
-	ZIP1_8H(10, 2, 0)
-	ZIP2_8H(2, 2, 0)
-	ZIP1_8H(11, 3, 0)
-	ZIP2_8H(3, 3, 0)
-	ZIP1_8H(12, 4, 0)
-	ZIP2_8H(4, 4, 0)
-	EOR_16B(10, 10, 1)
-	EOR_16B(2, 2, 1)
-	EOR_16B(11, 11, 1)
-	EOR_16B(3, 3, 1)
-	EOR_16B(12, 12, 1)
-	EOR_16B(4, 4, 1)
-	SUB_4S(10, 10, 1)
-	SUB_4S(2, 2, 1)
-	SUB_4S(11, 11, 1)
-	SUB_4S(3, 3, 1)
-	SUB_4S(12, 12, 1)
-	SUB_4S(4, 4, 1)
-	SCVTF_4S(10, 10)
-	SCVTF_4S(2, 2)
-	SCVTF_4S(11, 11)
-	SCVTF_4S(3, 3)
-	SCVTF_4S(12, 12)
-	SCVTF_4S(4, 4)
-	ZIP1_8H(13, 5, 0)
-	ZIP2_8H(5, 5, 0)
-	ZIP1_8H(14, 6, 0)
-	FSTPQ (F10, F2), 0(R0)
-	ZIP2_8H(2, 6, 0)
-	FSTPQ (F11, F3), 32(R0)
-	EOR_16B(3, 13, 1)
-	FSTPQ (F12, F4), 64(R0)
-	EOR_16B(4, 5, 1)
-	EOR_16B(5, 14, 1)
-	EOR_16B(2, 2, 1)
-	ZIP1_8H(6, 7, 0)
-	SUB_4S(3, 3, 1)
-	ZIP2_8H(7, 7, 0)
-	SUB_4S(4, 4, 1)
-	SUB_4S(5, 5, 1)
-	SUB_4S(2, 2, 1)
-	EOR_16B(6, 6, 1)
-	SCVTF_4S(3, 3)
-	EOR_16B(7, 7, 1)
-	SCVTF_4S(4, 4)
-	SCVTF_4S(5, 5)
-	SCVTF_4S(2, 2)
-	SUB_4S(6, 6, 1)
-	ZIP1_8H(10, 8, 0)
-	SUB_4S(7, 7, 1)
-	ZIP2_8H(8, 8, 0)
-	ZIP1_8H(11, 9, 0)
-	FSTPQ (F3, F4), 96(R0)
-	SCVTF_4S(3, 6)
-	FSTPQ (F5, F2), 128(R0)
-	SCVTF_4S(2, 7)
-	EOR_16B(4, 10, 1)
-	EOR_16B(5, 8, 1)
-	EOR_16B(6, 11, 1)
-	ZIP2_8H(7, 9, 0)
-	SUB_4S(4, 4, 1)
-	FSTPQ (F3, F2), 160(R0)
-	SUB_4S(2, 5, 1)
-	SUB_4S(3, 6, 1)
-	EOR_16B(5, 7, 1)
-	SCVTF_4S(4, 4)
-	SCVTF_4S(2, 2)
-	SCVTF_4S(3, 3)
-	SUB_4S(5, 5, 1)
-	FSTPQ (F4, F2), 192(R0)
-	SCVTF_4S(2, 5)
-	FSTPQ (F3, F2), 224(R0)
-	ADD $256, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 32 lanes and moves 256 bytes.
-TEXT ·truncateToIntNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(rangeParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	ADD $(rangeParams_Limit+0), R7, R10
-	VLD1R (R10), [V3.D2]
-	ADD $(rangeParams_Largest+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	FLDPQ 64(R1), (F9, F10)
-	FCMEQ_4S(11, 5, 5)
-	FCMEQ_4S(12, 6, 6)
-	FCMEQ_4S(13, 7, 7)
-	FCMEQ_4S(14, 8, 8)
-	FCMEQ_4S(15, 9, 9)
-	FCMEQ_4S(16, 10, 10)
-	AND_16B(5, 5, 11)
-	AND_16B(6, 6, 12)
-	AND_16B(7, 7, 13)
-	AND_16B(8, 8, 14)
-	AND_16B(9, 9, 15)
-	AND_16B(10, 10, 16)
-	FCMGT_4S(11, 5, 0)
-	FCMGT_4S(12, 6, 0)
-	FCMGT_4S(13, 7, 0)
-	FCMGT_4S(14, 8, 0)
-	FCMGT_4S(15, 9, 0)
-	FCMGT_4S(16, 10, 0)
-	FLDPQ 96(R1), (F17, F18)
-	BSL_16B(11, 5, 0)
-	BSL_16B(12, 6, 0)
-	BSL_16B(13, 7, 0)
-	BSL_16B(14, 8, 0)
-	BSL_16B(15, 9, 0)
-	BSL_16B(16, 10, 0)
-	FCMGE_4S(5, 11, 1)
-	FCMGE_4S(6, 11, 3)
-	FCMGE_4S(7, 12, 1)
-	FCMGE_4S(8, 12, 3)
-	FCMGE_4S(9, 13, 1)
-	FCMGE_4S(10, 13, 3)
-	FCMGE_4S(19, 14, 1)
-	FCMGE_4S(20, 14, 3)
-	AND_16B(5, 2, 5)
-	FCMGE_4S(21, 15, 1)
-	AND_16B(7, 2, 7)
-	FCMGE_4S(22, 15, 3)
-	AND_16B(9, 2, 9)
-	FCMGE_4S(23, 16, 1)
-	FSUB_4S(5, 11, 5)
-	AND_16B(11, 2, 19)
-	FSUB_4S(7, 12, 7)
-	AND_16B(12, 2, 21)
-	FSUB_4S(9, 13, 9)
-	FCMGE_4S(13, 16, 3)
-	FCMEQ_4S(19, 17, 17)
-	FSUB_4S(11, 14, 11)
-	FCVTZS_4S(5, 5)
-	FSUB_4S(12, 15, 12)
-	FCVTZS_4S(7, 7)
-	AND_16B(14, 2, 23)
-	FCVTZS_4S(9, 9)
-	AND_16B(15, 17, 19)
-	FCVTZS_4S(11, 11)
-	BSL_16B(6, 4, 5)
-	FCVTZS_4S(5, 12)
-	BSL_16B(8, 4, 7)
-	FSUB_4S(7, 16, 14)
-	BSL_16B(10, 4, 9)
-	FCMGT_4S(9, 15, 0)
-	FCMEQ_4S(12, 18, 18)
-	BSL_16B(20, 4, 11)
-	FSTPQ (F6, F8), 0(R0)
-	BSL_16B(22, 4, 5)
-	FCVTZS_4S(5, 7)
-	FSTPQ (F10, F20), 32(R0)
-	BSL_16B(9, 15, 0)
-	AND_16B(6, 18, 12)
-	BSL_16B(13, 4, 5)
-	FCMGE_4S(5, 9, 1)
-	FCMGE_4S(7, 9, 3)
-	FCMGT_4S(8, 6, 0)
-	FSTPQ (F22, F13), 64(R0)
-	AND_16B(5, 2, 5)
-	BSL_16B(8, 6, 0)
-	FSUB_4S(5, 9, 5)
-	FCMGE_4S(6, 8, 1)
-	FCMGE_4S(9, 8, 3)
-	FCVTZS_4S(5, 5)
-	AND_16B(6, 2, 6)
-	BSL_16B(7, 4, 5)
-	FSUB_4S(5, 8, 6)
-	FCVTZS_4S(5, 5)
-	BSL_16B(9, 4, 5)
-	FSTPQ (F7, F9), 96(R0)
-	ADD $128, R0
-	ADD $128, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 8 lanes and moves 128 bytes.
-TEXT ·truncateToLongNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(rangeParams_Low+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	FMOVQ 240(R8), F1
-	FMOVQ 256(R8), F2
-	FMOVQ 272(R8), F3
-	ADD $(rangeParams_Limit+0), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(rangeParams_Largest+0), R7, R10
-	VLD1R (R10), [V5.D2]
-	PCALIGN $16
-loop:
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 32(R1), (F8, F9)
-	FCMEQ_2D(10, 6, 6)
-	FCMEQ_2D(11, 7, 7)
-	FCMEQ_2D(12, 8, 8)
-	FCMEQ_2D(13, 9, 9)
-	AND_16B(6, 6, 10)
-	AND_16B(7, 7, 11)
-	AND_16B(8, 8, 12)
-	AND_16B(9, 9, 13)
-	FCMGT_2D(10, 6, 0)
-	FCMGT_2D(11, 7, 0)
-	FCMGT_2D(12, 8, 0)
-	FCMGT_2D(13, 9, 0)
-	BSL_16B(10, 6, 0)
-	BSL_16B(11, 7, 0)
-	BSL_16B(12, 8, 0)
-	BSL_16B(13, 9, 0)
-	FRINTZ_2D(6, 10)
-	FRINTZ_2D(7, 11)
-	FRINTZ_2D(8, 12)
-	FRINTZ_2D(9, 13)
-	FMUL_2D(10, 6, 1)
-	FCMGE_2D(11, 6, 4)
-	FMUL_2D(12, 7, 1)
-	FCMGE_2D(13, 7, 4)
-	FMUL_2D(14, 8, 1)
-	FCMGE_2D(15, 8, 4)
-	FMUL_2D(16, 9, 1)
-	FCMGE_2D(17, 9, 4)
-	FRINTZ_2D(10, 10)
-	FRINTZ_2D(12, 12)
-	FRINTZ_2D(14, 14)
-	FRINTZ_2D(16, 16)
-	FMUL_2D(18, 10, 2)
-	FADD_2D(10, 10, 3)
-	FMUL_2D(19, 12, 2)
-	FADD_2D(12, 12, 3)
-	FMUL_2D(20, 14, 2)
-	FADD_2D(14, 14, 3)
-	FMUL_2D(21, 16, 2)
-	FADD_2D(16, 16, 3)
-	FSUB_2D(6, 6, 18)
-	SHL_2D(10, 10, 32)
-	FSUB_2D(7, 7, 19)
-	SHL_2D(12, 12, 32)
-	FSUB_2D(8, 8, 20)
-	SHL_2D(14, 14, 32)
-	FSUB_2D(9, 9, 21)
-	SHL_2D(16, 16, 32)
-	FADD_2D(6, 6, 3)
-	FADD_2D(7, 7, 3)
-	FADD_2D(8, 8, 3)
-	FADD_2D(9, 9, 3)
-	ADD_2D(6, 10, 6)
-	ADD_2D(7, 12, 7)
-	ADD_2D(8, 14, 8)
-	SUB_2D(6, 6, 3)
-	ADD_2D(9, 16, 9)
-	SUB_2D(7, 7, 3)
-	SUB_2D(8, 8, 3)
-	BSL_16B(11, 5, 6)
-	SUB_2D(6, 9, 3)
-	BSL_16B(13, 5, 7)
-	BSL_16B(15, 5, 8)
-	BSL_16B(17, 5, 6)
-	FSTPQ (F11, F13), 0(R0)
-	FSTPQ (F15, F17), 32(R0)
-	ADD $64, R0
-	ADD $64, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-DATA literals<>+0(SB)/8, $0x8181810180808000
-DATA literals<>+8(SB)/8, $0x8383830382828202
-DATA literals<>+16(SB)/8, $0x8585850584848404
-DATA literals<>+24(SB)/8, $0x8787870786868606
-DATA literals<>+32(SB)/8, $0x8989890988888808
-DATA literals<>+40(SB)/8, $0x8b8b8b0b8a8a8a0a
-DATA literals<>+48(SB)/8, $0x8d8d8d0d8c8c8c0c
-DATA literals<>+56(SB)/8, $0x8f8f8f0f8e8e8e0e
-DATA literals<>+64(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+72(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+80(SB)/8, $0x4780000047800000
-DATA literals<>+88(SB)/8, $0x4780000047800000
-DATA literals<>+96(SB)/8, $0x0000000000000000
-DATA literals<>+104(SB)/8, $0x0000000000000000
-DATA literals<>+112(SB)/8, $0x00000000ffffffff
-DATA literals<>+120(SB)/8, $0x00000000ffffffff
-DATA literals<>+128(SB)/8, $0x4330000000000000
-DATA literals<>+136(SB)/8, $0x4330000000000000
-DATA literals<>+144(SB)/8, $0x0001000100010001
-DATA literals<>+152(SB)/8, $0x0001000100010001
-DATA literals<>+160(SB)/8, $0x0000000100000001
-DATA literals<>+168(SB)/8, $0x0000000100000001
-DATA literals<>+176(SB)/8, $0x0000000000000001
-DATA literals<>+184(SB)/8, $0x0000000000000001
-DATA literals<>+192(SB)/8, $0x0101010101010101
-DATA literals<>+200(SB)/8, $0x0101010101010101
-DATA literals<>+208(SB)/8, $0x4f0000004f000000
-DATA literals<>+216(SB)/8, $0x4f0000004f000000
-DATA literals<>+224(SB)/8, $0x4f8000004f800000
-DATA literals<>+232(SB)/8, $0x4f8000004f800000
-DATA literals<>+240(SB)/8, $0x3df0000000000000
-DATA literals<>+248(SB)/8, $0x3df0000000000000
-DATA literals<>+256(SB)/8, $0x41f0000000000000
-DATA literals<>+264(SB)/8, $0x41f0000000000000
-DATA literals<>+272(SB)/8, $0x4338000000000000
-DATA literals<>+280(SB)/8, $0x4338000000000000
-GLOBL literals<>(SB), RODATA|NOPTR, $288
+DATA literals<>+0(SB)/8, $0x0000000000000000
+DATA literals<>+8(SB)/8, $0x0000000000000000
+DATA literals<>+16(SB)/8, $0x8080808080800100
+DATA literals<>+24(SB)/8, $0x8282828282820302
+DATA literals<>+32(SB)/8, $0x8484848484840504
+DATA literals<>+40(SB)/8, $0x8686868686860706
+DATA literals<>+48(SB)/8, $0x8888888888880908
+DATA literals<>+56(SB)/8, $0x8a8a8a8a8a8a0b0a
+DATA literals<>+64(SB)/8, $0x8c8c8c8c8c8c0d0c
+DATA literals<>+72(SB)/8, $0x8e8e8e8e8e8e0f0e
+DATA literals<>+80(SB)/8, $0x8181810180808000
+DATA literals<>+88(SB)/8, $0x8383830382828202
+DATA literals<>+96(SB)/8, $0x8585850584848404
+DATA literals<>+104(SB)/8, $0x8787870786868606
+DATA literals<>+112(SB)/8, $0x8989890988888808
+DATA literals<>+120(SB)/8, $0x8b8b8b0b8a8a8a0a
+DATA literals<>+128(SB)/8, $0x8d8d8d0d8c8c8c0c
+DATA literals<>+136(SB)/8, $0x8f8f8f0f8e8e8e0e
+DATA literals<>+144(SB)/8, $0x8080808080808000
+DATA literals<>+152(SB)/8, $0x8181818181818101
+DATA literals<>+160(SB)/8, $0x8282828282828202
+DATA literals<>+168(SB)/8, $0x8383838383838303
+DATA literals<>+176(SB)/8, $0x8484848484848404
+DATA literals<>+184(SB)/8, $0x8585858585858505
+DATA literals<>+192(SB)/8, $0x8686868686868606
+DATA literals<>+200(SB)/8, $0x8787878787878707
+DATA literals<>+208(SB)/8, $0x8888888888888808
+DATA literals<>+216(SB)/8, $0x8989898989898909
+DATA literals<>+224(SB)/8, $0x8a8a8a8a8a8a8a0a
+DATA literals<>+232(SB)/8, $0x8b8b8b8b8b8b8b0b
+DATA literals<>+240(SB)/8, $0x8c8c8c8c8c8c8c0c
+DATA literals<>+248(SB)/8, $0x8d8d8d8d8d8d8d0d
+DATA literals<>+256(SB)/8, $0x8e8e8e8e8e8e8e0e
+DATA literals<>+264(SB)/8, $0x8f8f8f8f8f8f8f0f
+DATA literals<>+272(SB)/8, $0x0001000100010001
+DATA literals<>+280(SB)/8, $0x0001000100010001
+DATA literals<>+288(SB)/8, $0x0000000100000001
+DATA literals<>+296(SB)/8, $0x0000000100000001
+DATA literals<>+304(SB)/8, $0x0000000000000001
+DATA literals<>+312(SB)/8, $0x0000000000000001
+DATA literals<>+320(SB)/8, $0x0101010101010101
+DATA literals<>+328(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $336

@@ -87,7 +87,7 @@ var moveField = declareBinary("moveField", 32, 32, 32, func(dst, src, rest []byt
 })
 
 // FieldToFloat reads a field of up to 24 bits. If normalized, it divides by the
-// largest code, correctly rounded, and gives at least −1. See also [IntToFloat].
+// largest code, correctly rounded, and gives at least −1. See also [IntegerToFloat].
 func FieldToFloat(from Field, normalized bool) Op {
 	divisor, low := 1.0, float32(from.Min())
 	if normalized {
@@ -108,7 +108,7 @@ var fieldToFloat = declareUnary("fieldToFloat", 32, 32, func(dst, src []byte, p 
 
 // FloatToField writes a field of up to 16 bits, or an unsigned normalized one of
 // 24, saturating, ties to even, with NaN as 0. If normalized, it multiplies by
-// the largest code: in float32, or exactly for 24 bits. See also [FloatToInt].
+// the largest code: in float32, or exactly for 24 bits. See also [FloatToInteger].
 func FloatToField(to Place, normalized bool) Op {
 	if to.Bits == 24 {
 		return floatToDepthField.with(to.writer())
@@ -121,7 +121,7 @@ func FloatToField(to Place, normalized bool) Op {
 }
 
 // clamp gives 0 for NaN.
-func clamp(x, low, high float32) float32 {
+func clamp[F float32 | float64](x, low, high F) F {
 	switch {
 	case x > high:
 		return high

@@ -35,11 +35,13 @@ func ConvertFloat(to, from FloatLayout) Op {
 
 // DoubleToFloat narrows. With forNarrower it rounds to odd at 13 bits, so that
 // rounding the result to 11 bits or fewer is as good as rounding once.
-func DoubleToFloat(forNarrower bool) Op {
+func DoubleToFloat(forNarrower bool) Op { return doubleToFloat.with(newNarrowParams(forNarrower)) }
+
+func newNarrowParams(forNarrower bool) NarrowParams {
 	if forNarrower {
-		return doubleToFloat.with(NarrowParams{OddMask: ones(52 - 12)})
+		return NarrowParams{OddMask: ones(52 - 12)}
 	}
-	return doubleToFloat.with(NarrowParams{})
+	return NarrowParams{}
 }
 
 // Limit turns ±Inf into the largest finite number, in floats of 16, 32 or 64

@@ -1,9 +1,10 @@
 package kernel
 
-import "math"
+import "fmt"
 
-// In the names of kernels an int is a lane of 32 bits and a long one of 64. A
-// narrower integer lies in the low bits of its lane, with zeros above.
+// In the names of kernels a byte, a short, an int and a long are lanes of 8, 16, 32
+// and 64 bits. An integer lies in the narrowest lane that holds it. One that does not
+// fill its lane is read with zeros above it, and written with its sign extended.
 
 // Integer is a width and a signedness.
 type Integer struct {
@@ -17,6 +18,15 @@ func (t Integer) sign() uint64 {
 		return 1 << (t.Bits - 1)
 	}
 	return 0
+}
+
+// laneBits returns the size of the narrowest lane that holds the integer.
+func (t Integer) laneBits() int {
+	bits := 8
+	for bits < t.Bits {
+		bits *= 2
+	}
+	return bits
 }
 
 // Min returns the smallest value.
@@ -45,159 +55,54 @@ func newClamp(laneBits int, to, from Integer) ClampParams {
 	}
 }
 
-// SignParams are for [IntToFloat], which extends the upper half of a lane, and
-// for [SmallIntToFloat].
-type SignParams struct{ Sign Splat } // the sign bit, or zero
+// clampInteger is indexed by the bits of a lane in the result and in the source.
+var clampInteger = map[[2]int]declared[ClampParams]{}
 
-// RangeParams are for [FloatToInt] and [DoubleToLong].
-type RangeParams struct {
-	Low, Limit Splat // floats: the smallest integer, and the first to give Largest
-	Largest    Splat // an integer, since it may be no float
+func init() {
+	declareClampsFrom[uint8]()
+	declareClampsFrom[uint16]()
+	declareClampsFrom[uint32]()
+	declareClampsFrom[uint64]()
 }
 
-// LongParams are for [LongToDouble].
-type LongParams struct {
-	Sign        uint64
-	ExactOffset uint64 // added to a number that a double holds, it leaves 53 bits
-	OddMask     uint64 // the low bits that rounding to odd removes from any other
-	// Vector code makes a double of the upper half with an exclusive or, and
-	// subtracts what that and the lower half's exponent have added.
-	UpperBits, Excess uint64
+func declareClampsFrom[From lane]() {
+	from := bitsOf[From]()
+	for i, portable := range []func(dst, src []byte, p *ClampParams){
+		clampIntegerGo[uint8, From], clampIntegerGo[uint16, From], clampIntegerGo[uint32, From], clampIntegerGo[uint64, From],
+	} {
+		to := 8 << i
+		clampInteger[[2]int{to, from}] = declareUnary(fmt.Sprintf("clamp%dto%d", from, to), to, from, portable)
+	}
+}
+
+// ClampInteger converts between any two integers, saturating. It compares in the
+// wider of their lanes.
+func ClampInteger(to, from Integer) Op {
+	return clampInteger[[2]int{to.laneBits(), from.laneBits()}].with(newClamp(max(to.laneBits(), from.laneBits()), to, from))
+}
+
+// clampIntegerGo moves the wider lane to the top of 64 bits, to compare it as signed.
+func clampIntegerGo[To, From lane](dst, src []byte, p *ClampParams) {
+	up := 64 - max(bitsOf[To](), bitsOf[From]())
+	flip, low, high := int64(p.Flip)<<up, int64(p.Low)<<up, int64(p.High)<<up
+	for i := range lanesIn[From](src) {
+		x := int64(get[From](src, i))<<up ^ flip
+		put(dst, i, To((min(max(x, low), high)-flip)>>up))
+	}
 }
 
 // NonZeroParams are for [NonZero].
 type NonZeroParams struct{ Mask Splat }
 
-var (
-	smallIntToFloat = map[int]declared[SignParams]{
-		8:  declareUnary("byteToFloat", 32, 8, smallIntToFloatGo[uint8]),
-		16: declareUnary("shortToFloat", 32, 16, smallIntToFloatGo[uint16]),
-	}
-	floatToInt = map[bool]declared[RangeParams]{
-		false: declareUnary("truncateToInt", 32, 32, func(dst, src []byte, p *RangeParams) { floatToIntGo(dst, src, p, false) }),
-		true:  declareUnary("roundToInt", 32, 32, func(dst, src []byte, p *RangeParams) { floatToIntGo(dst, src, p, true) }),
-	}
-	doubleToLong = map[bool]declared[RangeParams]{
-		false: declareUnary("truncateToLong", 64, 64, func(dst, src []byte, p *RangeParams) { doubleToLongGo(dst, src, p, false) }),
-		true:  declareUnary("roundToLong", 64, 64, func(dst, src []byte, p *RangeParams) { doubleToLongGo(dst, src, p, true) }),
-	}
-	nonZero = map[int]declared[NonZeroParams]{
-		8:  declareUnary("nonZero8", 8, 8, nonZeroGo[uint8]),
-		16: declareUnary("nonZero16", 16, 16, nonZeroGo[uint16]),
-		32: declareUnary("nonZero32", 32, 32, nonZeroGo[uint32]),
-		64: declareUnary("nonZero64", 64, 64, nonZeroGo[uint64]),
-	}
-)
-
-// ClampLong converts between integers in longs, saturating.
-func ClampLong(to, from Integer) Op { return clampLong.with(newClamp(64, to, from)) }
-
-// IntToFloat rounds integers of 32 bits to floats.
-func IntToFloat(signed bool) Op {
-	return intToFloat.with(SignParams{splat(32, Integer{16, signed}.sign())})
-}
-
-// SmallIntToFloat widens integers of 8 or 16 bits, which lie side by side, to floats.
-func SmallIntToFloat(from Integer) Op {
-	return smallIntToFloat[from.Bits].with(SignParams{splat(32, from.sign())})
-}
-
-// FloatToInt converts floats to integers of up to 32 bits, saturating. It rounds
-// to nearest, ties to even, or else toward zero. NaN gives 0. A negative result
-// has its sign extended to the lane.
-func FloatToInt(to Integer, nearest bool) Op {
-	low, limit := splatFloat(float32(to.Min())), splatFloat(float32(to.Max()))
-	return floatToInt[nearest].with(RangeParams{Low: Splat(low), Limit: Splat(limit), Largest: splat(32, to.Max())})
-}
-
-// DoubleToLong is [FloatToInt] for doubles and longs.
-func DoubleToLong(to Integer, nearest bool) Op {
-	low, limit := math.Float64bits(float64(to.Min())), math.Float64bits(to.Beyond())
-	return doubleToLong[nearest].with(RangeParams{Low: Splat(low), Limit: Splat(limit), Largest: Splat(to.Max())})
-}
-
-// LongToDouble rounds integers in longs to doubles. With forNarrower it rounds
-// to odd, as [DoubleToFloat] does.
-func LongToDouble(from Integer, forNarrower bool) Op {
-	p := LongParams{Sign: from.sign(), UpperBits: math.Float64bits(0x1p84), Excess: math.Float64bits(0x1p84 + 0x1p52)}
-	if from.Signed {
-		p.UpperBits |= 1 << 31
-		p.Excess, p.ExactOffset = math.Float64bits(0x1p84+0x1p63+0x1p52), 1<<52
-	}
-	if forNarrower {
-		p.OddMask = ones(64 - 53)
-	}
-	return longToDouble.with(p)
+var nonZero = map[int]declared[NonZeroParams]{
+	8:  declareUnary("nonZero8", 8, 8, nonZeroGo[uint8]),
+	16: declareUnary("nonZero16", 16, 16, nonZeroGo[uint16]),
+	32: declareUnary("nonZero32", 32, 32, nonZeroGo[uint32]),
+	64: declareUnary("nonZero64", 64, 64, nonZeroGo[uint64]),
 }
 
 // NonZero gives 1 in the lanes, of 8 to 64 bits, that share a bit with mask, else 0.
 func NonZero(bits int, mask uint64) Op { return nonZero[bits].with(NonZeroParams{splat(bits, mask)}) }
-
-var clampLong = declareUnary("clampLong", 64, 64, func(dst, src []byte, p *ClampParams) {
-	flip := uint64(p.Flip)
-	for i := range len(src) / 8 {
-		put64(dst, i, uint64(min(max(int64(get64(src, i)^flip), int64(p.Low)), int64(p.High)))-flip)
-	}
-})
-
-var intToFloat = declareUnary("intToFloat", 32, 32, func(dst, src []byte, p *SignParams) {
-	sign := uint32(p.Sign) << 16
-	for i := range len(src) / 4 {
-		putFloat(dst, i, float32(float64(int64(get32(src, i)^sign)-int64(sign))))
-	}
-})
-
-func smallIntToFloatGo[T uint8 | uint16](dst, src []byte, p *SignParams) {
-	sign := int32(p.Sign)
-	for i := range len(dst) / 4 {
-		putFloat(dst, i, float32(int32(get[T](src, i))^sign-sign))
-	}
-}
-
-func floatToIntGo(dst, src []byte, p *RangeParams, nearest bool) {
-	low, limit := FloatSplat(p.Low).float(), FloatSplat(p.Limit).float()
-	for i := range len(src) / 4 {
-		put32(dst, i, uint32(toInteger(float64(getFloat(src, i)), float64(low), float64(limit), p.Largest, nearest)))
-	}
-}
-
-func doubleToLongGo(dst, src []byte, p *RangeParams, nearest bool) {
-	low, limit := math.Float64frombits(uint64(p.Low)), math.Float64frombits(uint64(p.Limit))
-	for i := range len(src) / 8 {
-		put64(dst, i, toInteger(math.Float64frombits(get64(src, i)), low, limit, p.Largest, nearest))
-	}
-}
-
-func toInteger(x, low, limit float64, largest Splat, nearest bool) uint64 {
-	if nearest {
-		x = math.RoundToEven(x)
-	}
-	switch {
-	case x >= limit:
-		return uint64(largest)
-	case x > 0:
-		return uint64(x)
-	case x > low:
-		return uint64(int64(x))
-	case x <= low:
-		return uint64(int64(low))
-	}
-	return 0 // for NaN
-}
-
-var longToDouble = declareUnary("longToDouble", 64, 64, func(dst, src []byte, p *LongParams) {
-	for i := range len(src) / 8 {
-		x := (get64(src, i) ^ p.Sign) - p.Sign
-		if (x+p.ExactOffset)>>53 != 0 {
-			x = roundToOdd(x, p.OddMask)
-		}
-		if p.Sign != 0 {
-			put64(dst, i, math.Float64bits(float64(int64(x))))
-		} else {
-			put64(dst, i, math.Float64bits(float64(x)))
-		}
-	}
-})
 
 func nonZeroGo[T lane](dst, src []byte, p *NonZeroParams) {
 	for i := range lanesIn[T](src) {

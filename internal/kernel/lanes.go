@@ -24,8 +24,10 @@ func put32(b []byte, i int, x uint32)     { le.PutUint32(b[4*i:4*i+4], x) }
 func put64(b []byte, i int, x uint64)     { le.PutUint64(b[8*i:8*i+8], x) }
 func putFloat(b []byte, i int, x float32) { put32(b, i, math.Float32bits(x)) }
 
+func bitsOf[T lane]() int { return bits.Len64(uint64(^T(0))) }
+
 // lanesIn returns how many T fit in b.
-func lanesIn[T lane](b []byte) int { return len(b) * 8 / bits.Len64(uint64(^T(0))) }
+func lanesIn[T lane](b []byte) int { return len(b) * 8 / bitsOf[T]() }
 
 func get[T lane](b []byte, i int) T {
 	switch uint64(^T(0)) {

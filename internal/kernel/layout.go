@@ -37,6 +37,9 @@ func (l FloatLayout) Sign() uint64 { return 1 << (l.Bits() - 1) }
 // HasInf reports whether the code after [FloatLayout.Largest] is Inf.
 func (l FloatLayout) HasInf() bool { return l.Specials == IEEESpecials }
 
+// NaNs returns how many magnitudes lie above Inf, in a format that has it.
+func (l FloatLayout) NaNs() uint64 { return ones(l.MantissaBits) }
+
 // Largest returns the code of the largest finite number.
 func (l FloatLayout) Largest() uint64 {
 	switch l.Specials {

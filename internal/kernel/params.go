@@ -13,6 +13,11 @@ func splat(laneBits int, x uint64) Splat {
 	return Splat(x & ones(laneBits) * (math.MaxUint64 / ones(laneBits)))
 }
 
+// splatBits is [splatFloat] for a parameter that may also hold a double.
+func splatBits(x float64) Splat { return Splat(splatFloat(float32(x))) }
+
+func (s Splat) double() float64 { return math.Float64frombits(uint64(s)) }
+
 // FloatSplat is a [Splat] of a float32.
 type FloatSplat uint64
 

@@ -23,7 +23,7 @@ func decodeField(p *engine.Plan, words engine.Buffer, f pixelfmt.Field, curved b
 	case f.Kind == pixelfmt.Mantissa:
 		op = kernel.SharedExponentToFloat(at.Shift)
 	case f.Bits == 32 && f.IsInteger():
-		op = kernel.IntToFloat(at.Signed)
+		op = kernel.IntegerToFloat(kernel.Float, at.Integer)
 	case f.Bits == 32:
 		return words
 	case f.IsInteger() || f.IsNormalized():
@@ -62,7 +62,7 @@ func (w *word) encode(p *engine.Plan, floats engine.Buffer, f pixelfmt.Field, cu
 	case curved:
 		w.encode(p, p.Apply(kernel.LinearToCurve(), floats), f, false)
 	case f.Bits == 32 && f.IsInteger():
-		w.set(p.Apply(kernel.FloatToInt(at.Integer, true), floats))
+		w.set(p.Apply(kernel.FloatToInteger(at.Integer, kernel.Float, true), floats))
 	case f.Bits == 32:
 		w.set(floats)
 	case f.IsInteger() || f.IsNormalized():

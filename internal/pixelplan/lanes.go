@@ -45,8 +45,7 @@ func convertEach(p *engine.Plan, in engine.Buffer, to, from pixelfmt.Field) engi
 	case to == half && from == unorm8:
 		return p.Apply(kernel.UnormToFloat(kernel.Half, 8), in)
 	case to.IsInteger() && from.IsInteger():
-		words := p.ResizeLanes(in, 4, from.Size())
-		return p.ResizeLanes(p.Apply(kernel.MoveField(kernel.Place{Field: fieldOf(to)}, fieldOf(from)), words, words), to.Size(), 4)
+		return p.Apply(kernel.ClampInteger(fieldOf(to).Integer, fieldOf(from).Integer), in)
 	}
 	return floatsToLanes(p, lanesToFloats(p, in, from), to)
 }
@@ -58,6 +57,9 @@ func lanesToFloats(p *engine.Plan, in engine.Buffer, from pixelfmt.Field) engine
 	case half:
 		return p.Apply(kernel.ConvertFloat(kernel.Float, kernel.Half), in)
 	}
+	if from.IsInteger() {
+		return p.Apply(kernel.IntegerToFloat(kernel.Float, fieldOf(from).Integer), in)
+	}
 	return decodeField(p, p.ResizeLanes(in, 4, from.Size()), from, false)
 }
 
@@ -67,6 +69,9 @@ func floatsToLanes(p *engine.Plan, floats engine.Buffer, to pixelfmt.Field) engi
 		return p.Apply(kernel.FloatToUnorm(int(to.Bits), kernel.Float), floats)
 	case half:
 		return p.Apply(kernel.ConvertFloat(kernel.Half, kernel.Float), floats)
+	}
+	if to.IsInteger() {
+		return p.Apply(kernel.FloatToInteger(fieldOf(to).Integer, kernel.Float, true), floats)
 	}
 	var w word
 	w.encode(p, floats, to, false)

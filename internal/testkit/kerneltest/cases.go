@@ -139,19 +139,7 @@ func makeTablesRegular(sources [][]byte) {
 }
 
 func integers(all *cases) {
-	for _, signed := range []bool{false, true} {
-		all.op(kernel.IntToFloat(signed), 32)
-		all.op(kernel.SmallIntToFloat(kernel.Integer{Bits: 8, Signed: signed}), 8)
-		all.op(kernel.SmallIntToFloat(kernel.Integer{Bits: 16, Signed: signed}), 16)
-		for _, bits := range []int{8, 32} {
-			for _, nearest := range []bool{false, true} {
-				all.op(kernel.FloatToInt(kernel.Integer{Bits: bits, Signed: signed}, nearest), 32)
-				all.op(kernel.DoubleToLong(kernel.Integer{Bits: 2 * bits, Signed: signed}, nearest), 64)
-			}
-			all.op(kernel.LongToDouble(kernel.Integer{Bits: 64, Signed: signed}, bits == 8), 64)
-			all.op(kernel.ClampLong(kernel.Integer{Bits: 2 * bits, Signed: !signed}, kernel.Integer{Bits: 64, Signed: signed}), 64)
-		}
-	}
+	integerCasts(all)
 	for bits := 8; bits <= 64; bits *= 2 {
 		top := uint64(1) << (bits - 1)
 		all.op(kernel.NonZero(bits, top-1), bits)
