@@ -51,6 +51,7 @@ func Groups() []Group {
 		{DecodingBlocks, decodingRows()},
 		{EncodingBlocks, encodingRows()},
 		{PixelsAndFrames, pixelRows()},
+		{"resizing", resizingRows()},
 	}
 }
 

@@ -21,6 +21,8 @@ type Work struct {
 
 	Width, Height, Depth int // a Depth of 0 means 1
 	Unit                 Unit
+	// SourceWidth and SourceHeight are set only for a routine that resizes.
+	SourceWidth, SourceHeight int
 
 	// InPlace says that a destination is exactly a source.
 	InPlace bool

@@ -1,0 +1,4 @@
+package resize
+
+// Tier lets tests choose the kernels.
+var Tier = &tier
