@@ -50,6 +50,7 @@ type (
 	nonZeroParams         kernel.NonZeroParams
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
+	packedParams          kernel.PackedParams
 	pairParams            kernel.PairParams
 	pickParams            kernel.PickParams
 	codeParams            kernel.CodeParams
@@ -333,8 +334,12 @@ func init() {
 	kernel.Named("meanOfFour").Install(int(AVX512), meanOfFourAVX512, nil)
 	kernel.Named("meanOfFourBytes").Install(int(AVX2), meanOfFourBytesAVX2, nil)
 	kernel.Named("meanOfFourBytes").Install(int(AVX512), meanOfFourBytesAVX512, nil)
+	kernel.Named("meanOfFourBytesToPairs").Install(int(AVX2), meanOfFourBytesToPairsAVX2, nil)
+	kernel.Named("meanOfFourBytesToPairs").Install(int(AVX512), meanOfFourBytesToPairsAVX512, nil)
 	kernel.Named("meanOfTwo").Install(int(AVX2), meanOfTwoAVX2, nil)
 	kernel.Named("meanOfTwo").Install(int(AVX512), meanOfTwoAVX512, nil)
+	kernel.Named("meanOfTwoToPairs").Install(int(AVX2), meanOfTwoToPairsAVX2, nil)
+	kernel.Named("meanOfTwoToPairs").Install(int(AVX512), meanOfTwoToPairsAVX512, nil)
 	kernel.Named("meanOfWords").Install(int(AVX2), meanOfWordsAVX2, nil)
 	kernel.Named("meanOfWords").Install(int(AVX512), meanOfWordsAVX512, nil)
 	kernel.Named("meanToBytes").Install(int(AVX2), meanToBytesAVX2, nil)
@@ -387,6 +392,8 @@ func init() {
 	kernel.Named("packBits").Install(int(AVX512), packBitsAVX512, nil)
 	kernel.Named("packNibbles").Install(int(AVX2), packNibblesAVX2, nil)
 	kernel.Named("packNibbles").Install(int(AVX512), packNibblesAVX512, packNibblesMaskedAVX512)
+	kernel.Named("packPlanes").Install(int(AVX2), packPlanesAVX2, nil)
+	kernel.Named("packPlanes").Install(int(AVX512), packPlanesAVX512, nil)
 	kernel.Named("packShort").Install(int(AVX2), packShortAVX2, nil)
 	kernel.Named("packShort").Install(int(AVX512), packShortAVX512, packShortMaskedAVX512)
 	kernel.Named("packWord").Install(int(AVX2), packWordAVX2, nil)
@@ -488,8 +495,14 @@ func init() {
 	kernel.Named("sharedExponentToFloat").Install(int(AVX512), sharedExponentToFloatAVX512, sharedExponentToFloatMaskedAVX512)
 	kernel.Named("shiftToBytes").Install(int(AVX2), shiftToBytesAVX2, nil)
 	kernel.Named("shiftToBytes").Install(int(AVX512), shiftToBytesAVX512, shiftToBytesMaskedAVX512)
+	kernel.Named("shiftToBytesToPairs").Install(int(AVX2), shiftToBytesToPairsAVX2, nil)
+	kernel.Named("shiftToBytesToPairs").Install(int(AVX512), shiftToBytesToPairsAVX512, nil)
 	kernel.Named("shiftWords").Install(int(AVX2), shiftWordsAVX2, nil)
 	kernel.Named("shiftWords").Install(int(AVX512), shiftWordsAVX512, shiftWordsMaskedAVX512)
+	kernel.Named("shiftWordsFromPairs").Install(int(AVX2), shiftWordsFromPairsAVX2, nil)
+	kernel.Named("shiftWordsFromPairs").Install(int(AVX512), shiftWordsFromPairsAVX512, nil)
+	kernel.Named("shiftWordsToPairs").Install(int(AVX2), shiftWordsToPairsAVX2, nil)
+	kernel.Named("shiftWordsToPairs").Install(int(AVX512), shiftWordsToPairsAVX512, nil)
 	kernel.Named("shortToBFloat").Install(int(AVX2), shortToBFloatAVX2, nil)
 	kernel.Named("shortToBFloat").Install(int(AVX512), shortToBFloatAVX512, shortToBFloatMaskedAVX512)
 	addBFloatForm("shortToBFloat", shortToBFloatAVX512, shortToBFloatAVX512BF16, shortToBFloatMaskedAVX512)
@@ -581,6 +594,10 @@ func init() {
 	kernel.Named("unorm8ToFloat").Install(int(AVX512), unorm8ToFloatAVX512, unorm8ToFloatMaskedAVX512)
 	kernel.Named("unorm8ToHalf").Install(int(AVX2), unorm8ToHalfAVX2, nil)
 	kernel.Named("unorm8ToHalf").Install(int(AVX512), unorm8ToHalfAVX512, unorm8ToHalfMaskedAVX512)
+	kernel.Named("unpackPlanarRows").Install(int(AVX2), unpackPlanarRowsAVX2, nil)
+	kernel.Named("unpackPlanarRows").Install(int(AVX512), unpackPlanarRowsAVX512, nil)
+	kernel.Named("unpackRows").Install(int(AVX2), unpackRowsAVX2, nil)
+	kernel.Named("unpackRows").Install(int(AVX512), unpackRowsAVX512, nil)
 	kernel.Named("unpackShort").Install(int(AVX2), unpackShortAVX2, nil)
 	kernel.Named("unpackShort").Install(int(AVX512), unpackShortAVX512, unpackShortMaskedAVX512)
 	kernel.Named("unpackTrits").Install(int(AVX2), unpackTritsAVX2, nil)
@@ -914,13 +931,21 @@ func mixColoursAVX2(c *kernel.Call, p kernel.Params) uint32
 func tensOfFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func tensOfPlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func tensOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func packPlanesAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func meanOfFourAVX2(c *kernel.Call, p kernel.Params) uint32
 func meanOfFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourBytesToPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func meanOfTwoAVX2(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoToPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func meanOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func meanToBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func shiftToBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func shiftToBytesToPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsFromPairsAVX2(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsToPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandBitsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1372,14 +1397,22 @@ func mixColoursAVX512(c *kernel.Call, p kernel.Params) uint32
 func tensOfFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func tensOfPlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func tensOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func packPlanesAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func meanOfFourAVX512(c *kernel.Call, p kernel.Params) uint32
 func meanOfFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourBytesToPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func meanOfTwoAVX512(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoToPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func meanOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func meanToBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func shiftToBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func shiftToBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shiftToBytesToPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsFromPairsAVX512(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsToPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesAVX512(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -50,6 +50,7 @@ type (
 	nonZeroParams         kernel.NonZeroParams
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
+	packedParams          kernel.PackedParams
 	pairParams            kernel.PairParams
 	pickParams            kernel.PickParams
 	codeParams            kernel.CodeParams
@@ -197,7 +198,9 @@ func init() {
 	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
 	kernel.Named("meanOfFour").Install(int(NEON), meanOfFourNEON, nil)
 	kernel.Named("meanOfFourBytes").Install(int(NEON), meanOfFourBytesNEON, nil)
+	kernel.Named("meanOfFourBytesToPairs").Install(int(NEON), meanOfFourBytesToPairsNEON, nil)
 	kernel.Named("meanOfTwo").Install(int(NEON), meanOfTwoNEON, nil)
+	kernel.Named("meanOfTwoToPairs").Install(int(NEON), meanOfTwoToPairsNEON, nil)
 	kernel.Named("meanOfWords").Install(int(NEON), meanOfWordsNEON, nil)
 	kernel.Named("meanToBytes").Install(int(NEON), meanToBytesNEON, nil)
 	kernel.Named("merge2x16").Install(int(NEON), merge2x16NEON, nil)
@@ -224,6 +227,7 @@ func init() {
 	kernel.Named("normalizeThreeBytes").Install(int(NEON), normalizeThreeBytesNEON, nil)
 	kernel.Named("packBits").Install(int(NEON), packBitsNEON, nil)
 	kernel.Named("packNibbles").Install(int(NEON), packNibblesNEON, nil)
+	kernel.Named("packPlanes").Install(int(NEON), packPlanesNEON, nil)
 	kernel.Named("packShort").Install(int(NEON), packShortNEON, nil)
 	kernel.Named("packWord").Install(int(NEON), packWordNEON, nil)
 	kernel.Named("pickWords1").Install(int(NEON), pickWords1NEON, nil)
@@ -272,7 +276,10 @@ func init() {
 	kernel.Named("scaleTwoRunsToHalf").Install(int(NEON), scaleTwoRunsToHalfNEON, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
 	kernel.Named("shiftToBytes").Install(int(NEON), shiftToBytesNEON, nil)
+	kernel.Named("shiftToBytesToPairs").Install(int(NEON), shiftToBytesToPairsNEON, nil)
 	kernel.Named("shiftWords").Install(int(NEON), shiftWordsNEON, nil)
+	kernel.Named("shiftWordsFromPairs").Install(int(NEON), shiftWordsFromPairsNEON, nil)
+	kernel.Named("shiftWordsToPairs").Install(int(NEON), shiftWordsToPairsNEON, nil)
 	kernel.Named("shortToBFloat").Install(int(NEON), shortToBFloatNEON, nil)
 	kernel.Named("shortToDouble").Install(int(NEON), shortToDoubleNEON, nil)
 	kernel.Named("shortToFloat").Install(int(NEON), shortToFloatNEON, nil)
@@ -318,6 +325,8 @@ func init() {
 	kernel.Named("unorm16ToUnorm8").Install(int(NEON), unorm16ToUnorm8NEON, nil)
 	kernel.Named("unorm8ToFloat").Install(int(NEON), unorm8ToFloatNEON, nil)
 	kernel.Named("unorm8ToHalf").Install(int(NEON), unorm8ToHalfNEON, nil)
+	kernel.Named("unpackPlanarRows").Install(int(NEON), unpackPlanarRowsNEON, nil)
+	kernel.Named("unpackRows").Install(int(NEON), unpackRowsNEON, nil)
 	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
 	kernel.Named("unpackTrits").Install(int(NEON), unpackTritsNEON, nil)
 	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
@@ -573,11 +582,19 @@ func mixColoursNEON(c *kernel.Call, p kernel.Params) uint32
 func tensOfFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func tensOfPlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func tensOfWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func packPlanesNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
+func unpackRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func meanOfFourNEON(c *kernel.Call, p kernel.Params) uint32
 func meanOfFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfFourBytesToPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func meanOfTwoNEON(c *kernel.Call, p kernel.Params) uint32
+func meanOfTwoToPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func meanOfWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func meanToBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func shiftToBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func shiftToBytesToPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsFromPairsNEON(c *kernel.Call, p kernel.Params) uint32
+func shiftWordsToPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesNEON(c *kernel.Call, p kernel.Params) uint32

@@ -482,11 +482,11 @@ TEXT ·tensOfFullWordsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+24(SB), Y0
+	VPBROADCASTQ literals<>+16(SB), Y0
 	VPBROADCASTQ tensParams_Divisor+8(BX), Y1
 	VPBROADCASTQ tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ literals<>+16(SB), Y3
-	VPBROADCASTQ literals<>+32(SB), Y4
+	VPBROADCASTQ tensParams_Mask+0(BX), Y3
+	VPBROADCASTQ literals<>+24(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -494,29 +494,23 @@ TEXT ·tensOfFullWordsAVX2(SB), NOSPLIT, $0-20
 loop:
 	VMOVUPS        (DX), Y5
 	VPERMQ         $0xd8, Y5, Y5
-	VPBROADCASTQ   tensParams_Shift+0(BX), Y6
-	VPSRLW         X6, Y5, Y5
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y6
-	VPAND          Y6, Y5, Y5
 	VPAND          Y3, Y5, Y6
 	VCVTDQ2PS      Y6, Y6
 	VMULPS         Y2, Y6, Y7
 	VFMADD231PS    Y1, Y6, Y7
 	VPSRLD         $0x10, Y5, Y5
+	VPAND          Y3, Y5, Y5
 	VCVTDQ2PS      Y5, Y5
 	VMULPS         Y2, Y5, Y6
 	VFMADD231PS    Y1, Y5, Y6
 	VMOVUPS        (R8), Y5
 	VPERMQ         $0xd8, Y5, Y5
-	VPBROADCASTQ   tensParams_Shift+0(BX), Y8
-	VPSRLW         X8, Y5, Y5
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y8
-	VPAND          Y8, Y5, Y5
 	VPAND          Y3, Y5, Y8
 	VCVTDQ2PS      Y8, Y8
 	VMULPS         Y2, Y8, Y9
 	VFMADD231PS    Y1, Y8, Y9
 	VPSRLD         $0x10, Y5, Y5
+	VPAND          Y3, Y5, Y5
 	VCVTDQ2PS      Y5, Y5
 	VMULPS         Y2, Y5, Y8
 	VFMADD231PS    Y1, Y5, Y8
@@ -538,15 +532,12 @@ loop:
 	VMULPS         Y13, Y6, Y6
 	VMOVUPS        (SI), Y13
 	VPERMQ         $0xd8, Y13, Y13
-	VPBROADCASTQ   tensParams_Shift+0(BX), Y14
-	VPSRLW         X14, Y13, Y13
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y14
-	VPAND          Y14, Y13, Y13
 	VPAND          Y3, Y13, Y14
 	VCVTDQ2PS      Y14, Y14
 	VMULPS         Y2, Y14, Y15
 	VFMADD231PS    Y1, Y14, Y15
 	VPSRLD         $0x10, Y13, Y13
+	VPAND          Y3, Y13, Y13
 	VCVTDQ2PS      Y13, Y13
 	VMULPS         Y2, Y13, Y14
 	VFMADD231PS    Y1, Y13, Y14
@@ -604,7 +595,7 @@ loop:
 	VPSRLW         $0x06, Y8, Y7
 	VPSLLW         $0x04, Y6, Y6
 	VPOR           Y6, Y7, Y6
-	VPBROADCASTQ   literals<>+40(SB), Y7
+	VPBROADCASTQ   literals<>+32(SB), Y7
 	VPOR           Y7, Y6, Y6
 	VBROADCASTI128 literals<>+48(SB), Y7
 	VPSHUFB        Y7, Y5, Y5
@@ -633,29 +624,23 @@ loop:
 stream:
 	VMOVUPS        (DX), Y5
 	VPERMQ         $0xd8, Y5, Y5
-	VPBROADCASTQ   tensParams_Shift+0(BX), Y6
-	VPSRLW         X6, Y5, Y5
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y6
-	VPAND          Y6, Y5, Y5
 	VPAND          Y3, Y5, Y6
 	VCVTDQ2PS      Y6, Y6
 	VMULPS         Y2, Y6, Y7
 	VFMADD231PS    Y1, Y6, Y7
 	VPSRLD         $0x10, Y5, Y5
+	VPAND          Y3, Y5, Y5
 	VCVTDQ2PS      Y5, Y5
 	VMULPS         Y2, Y5, Y6
 	VFMADD231PS    Y1, Y5, Y6
 	VMOVUPS        (R8), Y5
 	VPERMQ         $0xd8, Y5, Y5
-	VPBROADCASTQ   tensParams_Shift+0(BX), Y8
-	VPSRLW         X8, Y5, Y5
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y8
-	VPAND          Y8, Y5, Y5
 	VPAND          Y3, Y5, Y8
 	VCVTDQ2PS      Y8, Y8
 	VMULPS         Y2, Y8, Y9
 	VFMADD231PS    Y1, Y8, Y9
 	VPSRLD         $0x10, Y5, Y5
+	VPAND          Y3, Y5, Y5
 	VCVTDQ2PS      Y5, Y5
 	VMULPS         Y2, Y5, Y8
 	VFMADD231PS    Y1, Y5, Y8
@@ -677,15 +662,12 @@ stream:
 	VMULPS         Y13, Y6, Y6
 	VMOVUPS        (SI), Y13
 	VPERMQ         $0xd8, Y13, Y13
-	VPBROADCASTQ   tensParams_Shift+0(BX), Y14
-	VPSRLW         X14, Y13, Y13
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y14
-	VPAND          Y14, Y13, Y13
 	VPAND          Y3, Y13, Y14
 	VCVTDQ2PS      Y14, Y14
 	VMULPS         Y2, Y14, Y15
 	VFMADD231PS    Y1, Y14, Y15
 	VPSRLD         $0x10, Y13, Y13
+	VPAND          Y3, Y13, Y13
 	VCVTDQ2PS      Y13, Y13
 	VMULPS         Y2, Y13, Y14
 	VFMADD231PS    Y1, Y13, Y14
@@ -743,7 +725,7 @@ stream:
 	VPSRLW         $0x06, Y8, Y7
 	VPSLLW         $0x04, Y6, Y6
 	VPOR           Y6, Y7, Y6
-	VPBROADCASTQ   literals<>+40(SB), Y7
+	VPBROADCASTQ   literals<>+32(SB), Y7
 	VPOR           Y7, Y6, Y6
 	VBROADCASTI128 literals<>+48(SB), Y7
 	VPSHUFB        Y7, Y5, Y5
@@ -783,14 +765,14 @@ TEXT ·tensOfPlanarWordsAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+24(SB), Y0
+	VPBROADCASTQ   literals<>+16(SB), Y0
 	VPBROADCASTQ   tensParams_Divisor+8(BX), Y1
 	VPBROADCASTQ   tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ   literals<>+32(SB), Y3
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y4
-	VPBROADCASTQ   tensParams_Shift+0(BX), Y5
-	VBROADCASTI128 literals<>+48(SB), Y6
-	VPBROADCASTQ   tensParams_BlueFirst+0(BX), Y7
+	VPBROADCASTQ   tensParams_Mask+0(BX), Y3
+	VPBROADCASTQ   literals<>+24(SB), Y4
+	VBROADCASTI128 literals<>+48(SB), Y5
+	VPBROADCASTQ   tensParams_BlueFirst+0(BX), Y6
+	VPBROADCASTQ   tensParams_Luma+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -798,15 +780,13 @@ TEXT ·tensOfPlanarWordsAVX2(SB), NOSPLIT, $0-20
 loop:
 	VPMOVZXWD    (DX), Y8
 	VPERMQ       $0xd8, Y8, Y8
-	VPSRLW       X5, Y8, Y8
-	VPAND        Y4, Y8, Y8
+	VPAND        Y3, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       Y2, Y8, Y9
 	VFMADD231PS  Y1, Y8, Y9
 	VPMOVZXWD    (R8), Y8
 	VPERMQ       $0xd8, Y8, Y8
-	VPSRLW       X5, Y8, Y8
-	VPAND        Y4, Y8, Y8
+	VPAND        Y3, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       Y2, Y8, Y10
 	VFMADD231PS  Y1, Y8, Y10
@@ -820,21 +800,17 @@ loop:
 	VMULPS       Y12, Y9, Y9
 	VMOVUPS      (SI), Y12
 	VPERMQ       $0xd8, Y12, Y12
-	VPSRLW       X5, Y12, Y12
-	VPAND        Y4, Y12, Y12
-	VPBROADCASTQ literals<>+16(SB), Y13
-	VPAND        Y13, Y12, Y13
+	VPAND        Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y2, Y13, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VPSRLD       $0x10, Y12, Y12
+	VPAND        Y3, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y2, Y12, Y13
 	VFMADD231PS  Y1, Y12, Y13
-	VPBROADCASTQ tensParams_Luma+0(BX), Y12
-	VMULPS       Y12, Y14, Y12
-	VPBROADCASTQ tensParams_Luma+0(BX), Y14
-	VMULPS       Y14, Y13, Y13
+	VMULPS       Y7, Y14, Y12
+	VMULPS       Y7, Y13, Y13
 	VPBROADCASTQ tensParams_Offsets+0(BX), Y14
 	VADDPS       Y14, Y12, Y14
 	VADDPS       Y8, Y14, Y14
@@ -846,7 +822,7 @@ loop:
 	VMULPS       Y0, Y8, Y8
 	VCVTPS2DQ    Y8, Y8
 	VPACKUSDW    Y8, Y14, Y8
-	VPMINUW      Y3, Y8, Y8
+	VPMINUW      Y4, Y8, Y8
 	VPBROADCASTQ tensParams_Offsets+8(BX), Y14
 	VADDPS       Y14, Y12, Y14
 	VADDPS       Y11, Y14, Y14
@@ -860,7 +836,7 @@ loop:
 	VMULPS       Y0, Y10, Y10
 	VCVTPS2DQ    Y10, Y10
 	VPACKUSDW    Y10, Y14, Y10
-	VPMINUW      Y3, Y10, Y10
+	VPMINUW      Y4, Y10, Y10
 	VPBROADCASTQ tensParams_Offsets+16(BX), Y11
 	VADDPS       Y11, Y12, Y11
 	VADDPS       Y9, Y11, Y11
@@ -872,21 +848,21 @@ loop:
 	VMULPS       Y0, Y9, Y9
 	VCVTPS2DQ    Y9, Y9
 	VPACKUSDW    Y9, Y11, Y9
-	VPMINUW      Y3, Y9, Y9
+	VPMINUW      Y4, Y9, Y9
 	VPXOR        Y9, Y8, Y11
-	VPAND        Y7, Y11, Y12
+	VPAND        Y6, Y11, Y12
 	VPXOR        Y12, Y8, Y8
-	VPAND        Y7, Y11, Y11
+	VPAND        Y6, Y11, Y11
 	VPXOR        Y11, Y9, Y9
 	VPSLLW       $0x0a, Y10, Y11
 	VPOR         Y11, Y8, Y8
 	VPSRLW       $0x06, Y10, Y10
 	VPSLLW       $0x04, Y9, Y9
 	VPOR         Y9, Y10, Y9
-	VPBROADCASTQ literals<>+40(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
-	VPSHUFB      Y6, Y8, Y8
-	VPSHUFB      Y6, Y9, Y9
+	VPSHUFB      Y5, Y8, Y8
+	VPSHUFB      Y5, Y9, Y9
 	VPUNPCKLWD   Y9, Y8, Y10
 	VPUNPCKHWD   Y9, Y8, Y8
 	VMOVUPS      Y10, (DI)
@@ -908,15 +884,13 @@ loop:
 stream:
 	VPMOVZXWD    (DX), Y8
 	VPERMQ       $0xd8, Y8, Y8
-	VPSRLW       X5, Y8, Y8
-	VPAND        Y4, Y8, Y8
+	VPAND        Y3, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       Y2, Y8, Y9
 	VFMADD231PS  Y1, Y8, Y9
 	VPMOVZXWD    (R8), Y8
 	VPERMQ       $0xd8, Y8, Y8
-	VPSRLW       X5, Y8, Y8
-	VPAND        Y4, Y8, Y8
+	VPAND        Y3, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       Y2, Y8, Y10
 	VFMADD231PS  Y1, Y8, Y10
@@ -930,21 +904,17 @@ stream:
 	VMULPS       Y12, Y9, Y9
 	VMOVUPS      (SI), Y12
 	VPERMQ       $0xd8, Y12, Y12
-	VPSRLW       X5, Y12, Y12
-	VPAND        Y4, Y12, Y12
-	VPBROADCASTQ literals<>+16(SB), Y13
-	VPAND        Y13, Y12, Y13
+	VPAND        Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y2, Y13, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VPSRLD       $0x10, Y12, Y12
+	VPAND        Y3, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y2, Y12, Y13
 	VFMADD231PS  Y1, Y12, Y13
-	VPBROADCASTQ tensParams_Luma+0(BX), Y12
-	VMULPS       Y12, Y14, Y12
-	VPBROADCASTQ tensParams_Luma+0(BX), Y14
-	VMULPS       Y14, Y13, Y13
+	VMULPS       Y7, Y14, Y12
+	VMULPS       Y7, Y13, Y13
 	VPBROADCASTQ tensParams_Offsets+0(BX), Y14
 	VADDPS       Y14, Y12, Y14
 	VADDPS       Y8, Y14, Y14
@@ -956,7 +926,7 @@ stream:
 	VMULPS       Y0, Y8, Y8
 	VCVTPS2DQ    Y8, Y8
 	VPACKUSDW    Y8, Y14, Y8
-	VPMINUW      Y3, Y8, Y8
+	VPMINUW      Y4, Y8, Y8
 	VPBROADCASTQ tensParams_Offsets+8(BX), Y14
 	VADDPS       Y14, Y12, Y14
 	VADDPS       Y11, Y14, Y14
@@ -970,7 +940,7 @@ stream:
 	VMULPS       Y0, Y10, Y10
 	VCVTPS2DQ    Y10, Y10
 	VPACKUSDW    Y10, Y14, Y10
-	VPMINUW      Y3, Y10, Y10
+	VPMINUW      Y4, Y10, Y10
 	VPBROADCASTQ tensParams_Offsets+16(BX), Y11
 	VADDPS       Y11, Y12, Y11
 	VADDPS       Y9, Y11, Y11
@@ -982,21 +952,21 @@ stream:
 	VMULPS       Y0, Y9, Y9
 	VCVTPS2DQ    Y9, Y9
 	VPACKUSDW    Y9, Y11, Y9
-	VPMINUW      Y3, Y9, Y9
+	VPMINUW      Y4, Y9, Y9
 	VPXOR        Y9, Y8, Y11
-	VPAND        Y7, Y11, Y12
+	VPAND        Y6, Y11, Y12
 	VPXOR        Y12, Y8, Y8
-	VPAND        Y7, Y11, Y11
+	VPAND        Y6, Y11, Y11
 	VPXOR        Y11, Y9, Y9
 	VPSLLW       $0x0a, Y10, Y11
 	VPOR         Y11, Y8, Y8
 	VPSRLW       $0x06, Y10, Y10
 	VPSLLW       $0x04, Y9, Y9
 	VPOR         Y9, Y10, Y9
-	VPBROADCASTQ literals<>+40(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
-	VPSHUFB      Y6, Y8, Y8
-	VPSHUFB      Y6, Y9, Y9
+	VPSHUFB      Y5, Y8, Y8
+	VPSHUFB      Y5, Y9, Y9
 	VPUNPCKLWD   Y9, Y8, Y10
 	VPUNPCKHWD   Y9, Y8, Y8
 	VMOVNTPS     Y10, (DI)
@@ -1028,11 +998,11 @@ TEXT ·tensOfWordsAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+24(SB), Y0
+	VPBROADCASTQ   literals<>+16(SB), Y0
 	VPBROADCASTQ   tensParams_Divisor+8(BX), Y1
 	VPBROADCASTQ   tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ   literals<>+32(SB), Y3
-	VPBROADCASTQ   literals<>+16(SB), Y4
+	VPBROADCASTQ   tensParams_Mask+0(BX), Y3
+	VPBROADCASTQ   literals<>+24(SB), Y4
 	VBROADCASTI128 literals<>+48(SB), Y5
 	VPBROADCASTQ   tensParams_BlueFirst+0(BX), Y6
 	VPBROADCASTQ   tensParams_Luma+0(BX), Y7
@@ -1043,15 +1013,12 @@ TEXT ·tensOfWordsAVX2(SB), NOSPLIT, $0-20
 loop:
 	VMOVUPS      (DX), Y8
 	VPERMQ       $0xd8, Y8, Y8
-	VPBROADCASTQ tensParams_Shift+0(BX), Y9
-	VPSRLW       X9, Y8, Y8
-	VPBROADCASTQ tensParams_Mask+0(BX), Y9
-	VPAND        Y9, Y8, Y8
-	VPAND        Y4, Y8, Y9
+	VPAND        Y3, Y8, Y9
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
 	VPSRLD       $0x10, Y8, Y8
+	VPAND        Y3, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       Y2, Y8, Y9
 	VFMADD231PS  Y1, Y8, Y9
@@ -1065,15 +1032,12 @@ loop:
 	VMULPS       Y12, Y10, Y10
 	VMOVUPS      (SI), Y12
 	VPERMQ       $0xd8, Y12, Y12
-	VPBROADCASTQ tensParams_Shift+0(BX), Y13
-	VPSRLW       X13, Y12, Y12
-	VPBROADCASTQ tensParams_Mask+0(BX), Y13
-	VPAND        Y13, Y12, Y12
-	VPAND        Y4, Y12, Y13
+	VPAND        Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y2, Y13, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VPSRLD       $0x10, Y12, Y12
+	VPAND        Y3, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y2, Y12, Y13
 	VFMADD231PS  Y1, Y12, Y13
@@ -1090,7 +1054,7 @@ loop:
 	VMULPS       Y0, Y8, Y8
 	VCVTPS2DQ    Y8, Y8
 	VPACKUSDW    Y8, Y14, Y8
-	VPMINUW      Y3, Y8, Y8
+	VPMINUW      Y4, Y8, Y8
 	VPBROADCASTQ tensParams_Offsets+8(BX), Y14
 	VADDPS       Y14, Y12, Y14
 	VADDPS       Y11, Y14, Y14
@@ -1104,7 +1068,7 @@ loop:
 	VMULPS       Y0, Y9, Y9
 	VCVTPS2DQ    Y9, Y9
 	VPACKUSDW    Y9, Y14, Y9
-	VPMINUW      Y3, Y9, Y9
+	VPMINUW      Y4, Y9, Y9
 	VPBROADCASTQ tensParams_Offsets+16(BX), Y11
 	VADDPS       Y11, Y12, Y11
 	VADDPS       Y10, Y11, Y11
@@ -1116,7 +1080,7 @@ loop:
 	VMULPS       Y0, Y10, Y10
 	VCVTPS2DQ    Y10, Y10
 	VPACKUSDW    Y10, Y11, Y10
-	VPMINUW      Y3, Y10, Y10
+	VPMINUW      Y4, Y10, Y10
 	VPXOR        Y10, Y8, Y11
 	VPAND        Y6, Y11, Y12
 	VPXOR        Y12, Y8, Y8
@@ -1127,7 +1091,7 @@ loop:
 	VPSRLW       $0x06, Y9, Y9
 	VPSLLW       $0x04, Y10, Y10
 	VPOR         Y10, Y9, Y9
-	VPBROADCASTQ literals<>+40(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
 	VPSHUFB      Y5, Y8, Y8
 	VPSHUFB      Y5, Y9, Y9
@@ -1152,15 +1116,12 @@ loop:
 stream:
 	VMOVUPS      (DX), Y8
 	VPERMQ       $0xd8, Y8, Y8
-	VPBROADCASTQ tensParams_Shift+0(BX), Y9
-	VPSRLW       X9, Y8, Y8
-	VPBROADCASTQ tensParams_Mask+0(BX), Y9
-	VPAND        Y9, Y8, Y8
-	VPAND        Y4, Y8, Y9
+	VPAND        Y3, Y8, Y9
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
 	VPSRLD       $0x10, Y8, Y8
+	VPAND        Y3, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       Y2, Y8, Y9
 	VFMADD231PS  Y1, Y8, Y9
@@ -1174,15 +1135,12 @@ stream:
 	VMULPS       Y12, Y10, Y10
 	VMOVUPS      (SI), Y12
 	VPERMQ       $0xd8, Y12, Y12
-	VPBROADCASTQ tensParams_Shift+0(BX), Y13
-	VPSRLW       X13, Y12, Y12
-	VPBROADCASTQ tensParams_Mask+0(BX), Y13
-	VPAND        Y13, Y12, Y12
-	VPAND        Y4, Y12, Y13
+	VPAND        Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y2, Y13, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VPSRLD       $0x10, Y12, Y12
+	VPAND        Y3, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y2, Y12, Y13
 	VFMADD231PS  Y1, Y12, Y13
@@ -1199,7 +1157,7 @@ stream:
 	VMULPS       Y0, Y8, Y8
 	VCVTPS2DQ    Y8, Y8
 	VPACKUSDW    Y8, Y14, Y8
-	VPMINUW      Y3, Y8, Y8
+	VPMINUW      Y4, Y8, Y8
 	VPBROADCASTQ tensParams_Offsets+8(BX), Y14
 	VADDPS       Y14, Y12, Y14
 	VADDPS       Y11, Y14, Y14
@@ -1213,7 +1171,7 @@ stream:
 	VMULPS       Y0, Y9, Y9
 	VCVTPS2DQ    Y9, Y9
 	VPACKUSDW    Y9, Y14, Y9
-	VPMINUW      Y3, Y9, Y9
+	VPMINUW      Y4, Y9, Y9
 	VPBROADCASTQ tensParams_Offsets+16(BX), Y11
 	VADDPS       Y11, Y12, Y11
 	VADDPS       Y10, Y11, Y11
@@ -1225,7 +1183,7 @@ stream:
 	VMULPS       Y0, Y10, Y10
 	VCVTPS2DQ    Y10, Y10
 	VPACKUSDW    Y10, Y11, Y10
-	VPMINUW      Y3, Y10, Y10
+	VPMINUW      Y4, Y10, Y10
 	VPXOR        Y10, Y8, Y11
 	VPAND        Y6, Y11, Y12
 	VPXOR        Y12, Y8, Y8
@@ -1236,7 +1194,7 @@ stream:
 	VPSRLW       $0x06, Y9, Y9
 	VPSLLW       $0x04, Y10, Y10
 	VPOR         Y10, Y9, Y9
-	VPBROADCASTQ literals<>+40(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
 	VPSHUFB      Y5, Y8, Y8
 	VPSHUFB      Y5, Y9, Y9
@@ -1261,10 +1219,10 @@ stream:
 
 DATA literals<>+0(SB)/8, $0x0000000000000000
 DATA literals<>+8(SB)/8, $0x3f8000003f800000
-DATA literals<>+16(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+24(SB)/8, $0x447fc000447fc000
-DATA literals<>+32(SB)/8, $0x03ff03ff03ff03ff
-DATA literals<>+40(SB)/8, $0xc000c000c000c000
+DATA literals<>+16(SB)/8, $0x447fc000447fc000
+DATA literals<>+24(SB)/8, $0x03ff03ff03ff03ff
+DATA literals<>+32(SB)/8, $0xc000c000c000c000
+DATA literals<>+40(SB)/8, $0x0000000000000000
 DATA literals<>+48(SB)/8, $0x0b0a030209080100
 DATA literals<>+56(SB)/8, $0x0f0e07060d0c0504
 GLOBL literals<>(SB), RODATA|NOPTR, $64

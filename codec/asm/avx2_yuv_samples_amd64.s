@@ -293,6 +293,210 @@ stream:
 	VZEROUPPER
 	RET
 
+// func meanOfFourBytesToPairsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·meanOfFourBytesToPairsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+16(SB), Y0
+	VPBROADCASTQ literals<>+24(SB), Y1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Y2
+	VMOVUPS    (DX), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    (R8), Y6
+	VMOVUPS    (R9), Y7
+	VMOVUPS    32(R8), Y8
+	VMOVUPS    32(R9), Y9
+	VPMADDUBSW Y0, Y2, Y2
+	VPMADDUBSW Y0, Y3, Y3
+	VPMADDUBSW Y0, Y4, Y4
+	VPMADDUBSW Y0, Y5, Y5
+	VPMADDUBSW Y0, Y6, Y6
+	VPMADDUBSW Y0, Y7, Y7
+	VPMADDUBSW Y0, Y8, Y8
+	VPMADDUBSW Y0, Y9, Y9
+	VPADDW     Y3, Y2, Y2
+	VPADDW     Y5, Y4, Y3
+	VPADDW     Y7, Y6, Y4
+	VPADDW     Y9, Y8, Y5
+	VPMULHRSW  Y1, Y2, Y2
+	VPMULHRSW  Y1, Y3, Y3
+	VPMULHRSW  Y1, Y4, Y4
+	VPMULHRSW  Y1, Y5, Y5
+	VPACKUSWB  Y3, Y2, Y2
+	VPACKUSWB  Y5, Y4, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPUNPCKLBW Y3, Y2, Y4
+	VPUNPCKHBW Y3, Y2, Y2
+	VMOVUPS    Y4, (DI)
+	VMOVUPS    Y2, 32(DI)
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(SI), Y4
+	VMOVUPS    96(DX), Y5
+	VMOVUPS    64(R8), Y6
+	VMOVUPS    64(R9), Y7
+	VMOVUPS    96(R8), Y8
+	VMOVUPS    96(R9), Y9
+	VPMADDUBSW Y0, Y2, Y2
+	VPMADDUBSW Y0, Y3, Y3
+	VPMADDUBSW Y0, Y4, Y4
+	VPMADDUBSW Y0, Y5, Y5
+	VPMADDUBSW Y0, Y6, Y6
+	VPMADDUBSW Y0, Y7, Y7
+	VPMADDUBSW Y0, Y8, Y8
+	VPMADDUBSW Y0, Y9, Y9
+	VPADDW     Y3, Y2, Y2
+	VPADDW     Y5, Y4, Y3
+	VPADDW     Y7, Y6, Y4
+	VPADDW     Y9, Y8, Y5
+	VPMULHRSW  Y1, Y2, Y2
+	VPMULHRSW  Y1, Y3, Y3
+	VPMULHRSW  Y1, Y4, Y4
+	VPMULHRSW  Y1, Y5, Y5
+	VPACKUSWB  Y3, Y2, Y2
+	VPACKUSWB  Y5, Y4, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPUNPCKLBW Y3, Y2, Y4
+	VPUNPCKHBW Y3, Y2, Y2
+	VMOVUPS    Y4, 64(DI)
+	VMOVUPS    Y2, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	ADDQ       $0x00000080, R8
+	PREFETCHT0 (R9)(R12*1)
+	PREFETCHT0 64(R9)(R12*1)
+	ADDQ       $0x00000080, R9
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y2
+	VMOVUPS    (DX), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    (R8), Y6
+	VMOVUPS    (R9), Y7
+	VMOVUPS    32(R8), Y8
+	VMOVUPS    32(R9), Y9
+	VPMADDUBSW Y0, Y2, Y2
+	VPMADDUBSW Y0, Y3, Y3
+	VPMADDUBSW Y0, Y4, Y4
+	VPMADDUBSW Y0, Y5, Y5
+	VPMADDUBSW Y0, Y6, Y6
+	VPMADDUBSW Y0, Y7, Y7
+	VPMADDUBSW Y0, Y8, Y8
+	VPMADDUBSW Y0, Y9, Y9
+	VPADDW     Y3, Y2, Y2
+	VPADDW     Y5, Y4, Y3
+	VPADDW     Y7, Y6, Y4
+	VPADDW     Y9, Y8, Y5
+	VPMULHRSW  Y1, Y2, Y2
+	VPMULHRSW  Y1, Y3, Y3
+	VPMULHRSW  Y1, Y4, Y4
+	VPMULHRSW  Y1, Y5, Y5
+	VPACKUSWB  Y3, Y2, Y2
+	VPACKUSWB  Y5, Y4, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPUNPCKLBW Y3, Y2, Y4
+	VPUNPCKHBW Y3, Y2, Y2
+	VMOVNTPS   Y4, (DI)
+	VMOVNTPS   Y2, 32(DI)
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(SI), Y4
+	VMOVUPS    96(DX), Y5
+	VMOVUPS    64(R8), Y6
+	VMOVUPS    64(R9), Y7
+	VMOVUPS    96(R8), Y8
+	VMOVUPS    96(R9), Y9
+	VPMADDUBSW Y0, Y2, Y2
+	VPMADDUBSW Y0, Y3, Y3
+	VPMADDUBSW Y0, Y4, Y4
+	VPMADDUBSW Y0, Y5, Y5
+	VPMADDUBSW Y0, Y6, Y6
+	VPMADDUBSW Y0, Y7, Y7
+	VPMADDUBSW Y0, Y8, Y8
+	VPMADDUBSW Y0, Y9, Y9
+	VPADDW     Y3, Y2, Y2
+	VPADDW     Y5, Y4, Y3
+	VPADDW     Y7, Y6, Y4
+	VPADDW     Y9, Y8, Y5
+	VPMULHRSW  Y1, Y2, Y2
+	VPMULHRSW  Y1, Y3, Y3
+	VPMULHRSW  Y1, Y4, Y4
+	VPMULHRSW  Y1, Y5, Y5
+	VPACKUSWB  Y3, Y2, Y2
+	VPACKUSWB  Y5, Y4, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VPUNPCKLBW Y3, Y2, Y4
+	VPUNPCKHBW Y3, Y2, Y2
+	VMOVNTPS   Y4, 64(DI)
+	VMOVNTPS   Y2, 96(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	ADDQ       $0x00000080, R8
+	PREFETCHT0 (R9)(R12*1)
+	PREFETCHT0 64(R9)(R12*1)
+	ADDQ       $0x00000080, R9
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func meanOfTwoAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·meanOfTwoAVX2(SB), NOSPLIT, $0-20
@@ -372,6 +576,153 @@ stream:
 	ADDQ       $0x00000040, SI
 	PREFETCHT0 (DX)(R12*1)
 	ADDQ       $0x00000040, DX
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func meanOfTwoToPairsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·meanOfTwoToPairsAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+96(AX), R9
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VMOVUPS    (SI), Y0
+	VMOVUPS    (DX), Y1
+	VMOVUPS    (R8), Y2
+	VMOVUPS    (R9), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    32(R8), Y6
+	VMOVUPS    32(R9), Y7
+	VPAVGB     Y1, Y0, Y0
+	VPAVGB     Y3, Y2, Y1
+	VPAVGB     Y5, Y4, Y2
+	VPAVGB     Y7, Y6, Y3
+	VPERMQ     $0xd8, Y0, Y0
+	VPERMQ     $0xd8, Y1, Y1
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y4
+	VPUNPCKLBW Y1, Y0, Y3
+	VPUNPCKHBW Y1, Y0, Y0
+	VPUNPCKLBW Y4, Y2, Y1
+	VPUNPCKHBW Y4, Y2, Y2
+	VMOVUPS    Y3, (DI)
+	VMOVUPS    Y0, 32(DI)
+	VMOVUPS    Y1, 64(DI)
+	VMOVUPS    Y2, 96(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000040, SI
+	ADDQ       $0x00000040, DX
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000040, R9
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Y0
+	VMOVUPS    (DX), Y1
+	VMOVUPS    (R8), Y2
+	VMOVUPS    (R9), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    32(R8), Y6
+	VMOVUPS    32(R9), Y7
+	VPAVGB     Y1, Y0, Y0
+	VPAVGB     Y3, Y2, Y1
+	VPAVGB     Y5, Y4, Y2
+	VPAVGB     Y7, Y6, Y3
+	VPERMQ     $0xd8, Y0, Y0
+	VPERMQ     $0xd8, Y1, Y1
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y4
+	VPUNPCKLBW Y1, Y0, Y3
+	VPUNPCKHBW Y1, Y0, Y0
+	VPUNPCKLBW Y4, Y2, Y1
+	VPUNPCKHBW Y4, Y2, Y2
+	VMOVUPS    Y3, (DI)
+	VMOVUPS    Y0, 32(DI)
+	VMOVUPS    Y1, 64(DI)
+	VMOVUPS    Y2, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 (DX)(R12*1)
+	ADDQ       $0x00000040, DX
+	PREFETCHT0 (R8)(R12*1)
+	ADDQ       $0x00000040, R8
+	PREFETCHT0 (R9)(R12*1)
+	ADDQ       $0x00000040, R9
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y0
+	VMOVUPS    (DX), Y1
+	VMOVUPS    (R8), Y2
+	VMOVUPS    (R9), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    32(R8), Y6
+	VMOVUPS    32(R9), Y7
+	VPAVGB     Y1, Y0, Y0
+	VPAVGB     Y3, Y2, Y1
+	VPAVGB     Y5, Y4, Y2
+	VPAVGB     Y7, Y6, Y3
+	VPERMQ     $0xd8, Y0, Y0
+	VPERMQ     $0xd8, Y1, Y1
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y4
+	VPUNPCKLBW Y1, Y0, Y3
+	VPUNPCKHBW Y1, Y0, Y0
+	VPUNPCKLBW Y4, Y2, Y1
+	VPUNPCKHBW Y4, Y2, Y2
+	VMOVNTPS   Y3, (DI)
+	VMOVNTPS   Y0, 32(DI)
+	VMOVNTPS   Y1, 64(DI)
+	VMOVNTPS   Y2, 96(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 (DX)(R12*1)
+	ADDQ       $0x00000040, DX
+	PREFETCHT0 (R8)(R12*1)
+	ADDQ       $0x00000040, R8
+	PREFETCHT0 (R9)(R12*1)
+	ADDQ       $0x00000040, R9
 	CMPQ       DI, CX
 	JB         stream
 	XORL       AX, AX
@@ -860,6 +1211,181 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shiftToBytesToPairsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·shiftToBytesToPairsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ shiftParams_From+0(BX), Y0
+	VPBROADCASTQ shiftParams_From+8(BX), Y1
+	VPBROADCASTQ shiftParams_Half+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    (DX), Y5
+	VMOVUPS    32(DX), Y6
+	VMOVUPS    64(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VMOVUPS    64(DX), Y9
+	VMOVUPS    96(DX), Y10
+	VPSLLW     X0, Y3, Y3
+	VPSLLW     X0, Y4, Y4
+	VPSLLW     X0, Y5, Y5
+	VPSLLW     X0, Y6, Y6
+	VPSLLW     X0, Y7, Y7
+	VPSLLW     X0, Y8, Y8
+	VPSLLW     X0, Y9, Y9
+	VPSLLW     X0, Y10, Y10
+	VPAND      Y1, Y3, Y3
+	VPAND      Y1, Y4, Y4
+	VPAND      Y1, Y5, Y5
+	VPAND      Y1, Y6, Y6
+	VPAND      Y1, Y7, Y7
+	VPAND      Y1, Y8, Y8
+	VPAND      Y1, Y9, Y9
+	VPAND      Y1, Y10, Y10
+	VPADDUSW   Y2, Y3, Y3
+	VPADDUSW   Y2, Y4, Y4
+	VPADDUSW   Y2, Y5, Y5
+	VPADDUSW   Y2, Y6, Y6
+	VPADDUSW   Y2, Y7, Y7
+	VPADDUSW   Y2, Y8, Y8
+	VPADDUSW   Y2, Y9, Y9
+	VPADDUSW   Y2, Y10, Y10
+	VPSRLW     $0x08, Y3, Y3
+	VPSRLW     $0x08, Y4, Y4
+	VPSRLW     $0x08, Y5, Y5
+	VPSRLW     $0x08, Y6, Y6
+	VPSRLW     $0x08, Y7, Y7
+	VPSRLW     $0x08, Y8, Y8
+	VPSRLW     $0x08, Y9, Y9
+	VPSRLW     $0x08, Y10, Y10
+	VPACKUSWB  Y4, Y3, Y3
+	VPACKUSWB  Y6, Y5, Y4
+	VPACKUSWB  Y8, Y7, Y5
+	VPACKUSWB  Y10, Y9, Y6
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y4, Y4
+	VPERMQ     $0xd8, Y5, Y5
+	VPERMQ     $0xd8, Y6, Y6
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y4, Y4
+	VPERMQ     $0xd8, Y5, Y5
+	VPERMQ     $0xd8, Y6, Y7
+	VPUNPCKLBW Y4, Y3, Y6
+	VPUNPCKHBW Y4, Y3, Y3
+	VPUNPCKLBW Y7, Y5, Y4
+	VPUNPCKHBW Y7, Y5, Y5
+	VMOVUPS    Y6, (DI)
+	VMOVUPS    Y3, 32(DI)
+	VMOVUPS    Y4, 64(DI)
+	VMOVUPS    Y5, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    (DX), Y5
+	VMOVUPS    32(DX), Y6
+	VMOVUPS    64(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VMOVUPS    64(DX), Y9
+	VMOVUPS    96(DX), Y10
+	VPSLLW     X0, Y3, Y3
+	VPSLLW     X0, Y4, Y4
+	VPSLLW     X0, Y5, Y5
+	VPSLLW     X0, Y6, Y6
+	VPSLLW     X0, Y7, Y7
+	VPSLLW     X0, Y8, Y8
+	VPSLLW     X0, Y9, Y9
+	VPSLLW     X0, Y10, Y10
+	VPAND      Y1, Y3, Y3
+	VPAND      Y1, Y4, Y4
+	VPAND      Y1, Y5, Y5
+	VPAND      Y1, Y6, Y6
+	VPAND      Y1, Y7, Y7
+	VPAND      Y1, Y8, Y8
+	VPAND      Y1, Y9, Y9
+	VPAND      Y1, Y10, Y10
+	VPADDUSW   Y2, Y3, Y3
+	VPADDUSW   Y2, Y4, Y4
+	VPADDUSW   Y2, Y5, Y5
+	VPADDUSW   Y2, Y6, Y6
+	VPADDUSW   Y2, Y7, Y7
+	VPADDUSW   Y2, Y8, Y8
+	VPADDUSW   Y2, Y9, Y9
+	VPADDUSW   Y2, Y10, Y10
+	VPSRLW     $0x08, Y3, Y3
+	VPSRLW     $0x08, Y4, Y4
+	VPSRLW     $0x08, Y5, Y5
+	VPSRLW     $0x08, Y6, Y6
+	VPSRLW     $0x08, Y7, Y7
+	VPSRLW     $0x08, Y8, Y8
+	VPSRLW     $0x08, Y9, Y9
+	VPSRLW     $0x08, Y10, Y10
+	VPACKUSWB  Y4, Y3, Y3
+	VPACKUSWB  Y6, Y5, Y4
+	VPACKUSWB  Y8, Y7, Y5
+	VPACKUSWB  Y10, Y9, Y6
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y4, Y4
+	VPERMQ     $0xd8, Y5, Y5
+	VPERMQ     $0xd8, Y6, Y6
+	VPERMQ     $0xd8, Y3, Y3
+	VPERMQ     $0xd8, Y4, Y4
+	VPERMQ     $0xd8, Y5, Y5
+	VPERMQ     $0xd8, Y6, Y7
+	VPUNPCKLBW Y4, Y3, Y6
+	VPUNPCKHBW Y4, Y3, Y3
+	VPUNPCKLBW Y7, Y5, Y4
+	VPUNPCKHBW Y7, Y5, Y5
+	VMOVNTPS   Y6, (DI)
+	VMOVNTPS   Y3, 32(DI)
+	VMOVNTPS   Y4, 64(DI)
+	VMOVNTPS   Y5, 96(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func shiftWordsAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·shiftWordsAVX2(SB), NOSPLIT, $0-20
@@ -1008,6 +1534,268 @@ stream:
 	VZEROUPPER
 	RET
 
+// func shiftWordsFromPairsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·shiftWordsFromPairsAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   shiftParams_From+0(BX), Y0
+	VPBROADCASTQ   shiftParams_From+8(BX), Y1
+	VPBROADCASTQ   shiftParams_Half+0(BX), Y2
+	VPBROADCASTQ   shiftParams_To+0(BX), Y3
+	VPBROADCASTQ   shiftParams_To+8(BX), Y4
+	VBROADCASTI128 literals<>+32(SB), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS     (DX), Y6
+	VMOVUPS     32(DX), Y7
+	VMOVUPS     64(DX), Y8
+	VMOVUPS     96(DX), Y9
+	VPSHUFB     Y5, Y6, Y6
+	VPSHUFB     Y5, Y7, Y7
+	VPSHUFB     Y5, Y8, Y8
+	VPSHUFB     Y5, Y9, Y10
+	VPUNPCKLQDQ Y7, Y6, Y9
+	VPUNPCKHQDQ Y7, Y6, Y6
+	VPUNPCKLQDQ Y10, Y8, Y7
+	VPUNPCKHQDQ Y10, Y8, Y8
+	VPERMQ      $0xd8, Y9, Y9
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VPERMQ      $0xd8, Y8, Y8
+	VPSLLW      X0, Y9, Y9
+	VPSLLW      X0, Y6, Y6
+	VPSLLW      X0, Y7, Y7
+	VPSLLW      X0, Y8, Y8
+	VPAND       Y1, Y9, Y9
+	VPAND       Y1, Y6, Y6
+	VPAND       Y1, Y7, Y7
+	VPAND       Y1, Y8, Y8
+	VPADDUSW    Y2, Y9, Y9
+	VPADDUSW    Y2, Y6, Y6
+	VPADDUSW    Y2, Y7, Y7
+	VPADDUSW    Y2, Y8, Y8
+	VPAND       Y4, Y9, Y9
+	VPAND       Y4, Y6, Y6
+	VPAND       Y4, Y7, Y7
+	VPAND       Y4, Y8, Y8
+	VPSRLW      X3, Y9, Y9
+	VPSRLW      X3, Y6, Y6
+	VPSRLW      X3, Y7, Y7
+	VPSRLW      X3, Y8, Y8
+	VMOVUPS     Y9, (DI)
+	VMOVUPS     Y6, (SI)
+	VMOVUPS     Y7, 32(DI)
+	VMOVUPS     Y8, 32(SI)
+	PREFETCHT0  (DI)(R13*1)
+	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R13*1)
+	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	ADDQ        $0x00000080, DX
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (DX), Y6
+	VMOVUPS     32(DX), Y7
+	VMOVUPS     64(DX), Y8
+	VMOVUPS     96(DX), Y9
+	VPSHUFB     Y5, Y6, Y6
+	VPSHUFB     Y5, Y7, Y7
+	VPSHUFB     Y5, Y8, Y8
+	VPSHUFB     Y5, Y9, Y10
+	VPUNPCKLQDQ Y7, Y6, Y9
+	VPUNPCKHQDQ Y7, Y6, Y6
+	VPUNPCKLQDQ Y10, Y8, Y7
+	VPUNPCKHQDQ Y10, Y8, Y8
+	VPERMQ      $0xd8, Y9, Y9
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VPERMQ      $0xd8, Y8, Y8
+	VPSLLW      X0, Y9, Y9
+	VPSLLW      X0, Y6, Y6
+	VPSLLW      X0, Y7, Y7
+	VPSLLW      X0, Y8, Y8
+	VPAND       Y1, Y9, Y9
+	VPAND       Y1, Y6, Y6
+	VPAND       Y1, Y7, Y7
+	VPAND       Y1, Y8, Y8
+	VPADDUSW    Y2, Y9, Y9
+	VPADDUSW    Y2, Y6, Y6
+	VPADDUSW    Y2, Y7, Y7
+	VPADDUSW    Y2, Y8, Y8
+	VPAND       Y4, Y9, Y9
+	VPAND       Y4, Y6, Y6
+	VPAND       Y4, Y7, Y7
+	VPAND       Y4, Y8, Y8
+	VPSRLW      X3, Y9, Y9
+	VPSRLW      X3, Y6, Y6
+	VPSRLW      X3, Y7, Y7
+	VPSRLW      X3, Y8, Y8
+	VMOVNTPS    Y9, (DI)
+	VMOVNTPS    Y6, (SI)
+	VMOVNTPS    Y7, 32(DI)
+	VMOVNTPS    Y8, 32(SI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000040, DI
+	LEAQ        (SI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000040, SI
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	ADDQ        $0x00000080, DX
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func shiftWordsToPairsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·shiftWordsToPairsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ shiftParams_From+0(BX), Y0
+	VPBROADCASTQ shiftParams_From+8(BX), Y1
+	VPBROADCASTQ shiftParams_Half+0(BX), Y2
+	VPBROADCASTQ shiftParams_To+0(BX), Y3
+	VPBROADCASTQ shiftParams_To+8(BX), Y4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Y5
+	VMOVUPS    (DX), Y6
+	VMOVUPS    32(SI), Y7
+	VMOVUPS    32(DX), Y8
+	VPSLLW     X0, Y5, Y5
+	VPSLLW     X0, Y6, Y6
+	VPSLLW     X0, Y7, Y7
+	VPSLLW     X0, Y8, Y8
+	VPAND      Y1, Y5, Y5
+	VPAND      Y1, Y6, Y6
+	VPAND      Y1, Y7, Y7
+	VPAND      Y1, Y8, Y8
+	VPADDUSW   Y2, Y5, Y5
+	VPADDUSW   Y2, Y6, Y6
+	VPADDUSW   Y2, Y7, Y7
+	VPADDUSW   Y2, Y8, Y8
+	VPAND      Y4, Y5, Y5
+	VPAND      Y4, Y6, Y6
+	VPAND      Y4, Y7, Y7
+	VPAND      Y4, Y8, Y8
+	VPSRLW     X3, Y5, Y5
+	VPSRLW     X3, Y6, Y6
+	VPSRLW     X3, Y7, Y7
+	VPSRLW     X3, Y8, Y8
+	VPERMQ     $0xd8, Y5, Y5
+	VPERMQ     $0xd8, Y6, Y6
+	VPERMQ     $0xd8, Y7, Y7
+	VPERMQ     $0xd8, Y8, Y9
+	VPUNPCKLWD Y6, Y5, Y8
+	VPUNPCKHWD Y6, Y5, Y5
+	VPUNPCKLWD Y9, Y7, Y6
+	VPUNPCKHWD Y9, Y7, Y7
+	VMOVUPS    Y8, (DI)
+	VMOVUPS    Y5, 32(DI)
+	VMOVUPS    Y6, 64(DI)
+	VMOVUPS    Y7, 96(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 (DX)(R12*1)
+	ADDQ       $0x00000040, DX
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y5
+	VMOVUPS    (DX), Y6
+	VMOVUPS    32(SI), Y7
+	VMOVUPS    32(DX), Y8
+	VPSLLW     X0, Y5, Y5
+	VPSLLW     X0, Y6, Y6
+	VPSLLW     X0, Y7, Y7
+	VPSLLW     X0, Y8, Y8
+	VPAND      Y1, Y5, Y5
+	VPAND      Y1, Y6, Y6
+	VPAND      Y1, Y7, Y7
+	VPAND      Y1, Y8, Y8
+	VPADDUSW   Y2, Y5, Y5
+	VPADDUSW   Y2, Y6, Y6
+	VPADDUSW   Y2, Y7, Y7
+	VPADDUSW   Y2, Y8, Y8
+	VPAND      Y4, Y5, Y5
+	VPAND      Y4, Y6, Y6
+	VPAND      Y4, Y7, Y7
+	VPAND      Y4, Y8, Y8
+	VPSRLW     X3, Y5, Y5
+	VPSRLW     X3, Y6, Y6
+	VPSRLW     X3, Y7, Y7
+	VPSRLW     X3, Y8, Y8
+	VPERMQ     $0xd8, Y5, Y5
+	VPERMQ     $0xd8, Y6, Y6
+	VPERMQ     $0xd8, Y7, Y7
+	VPERMQ     $0xd8, Y8, Y9
+	VPUNPCKLWD Y6, Y5, Y8
+	VPUNPCKHWD Y6, Y5, Y5
+	VPUNPCKLWD Y9, Y7, Y6
+	VPUNPCKHWD Y9, Y7, Y7
+	VMOVNTPS   Y8, (DI)
+	VMOVNTPS   Y5, 32(DI)
+	VMOVNTPS   Y6, 64(DI)
+	VMOVNTPS   Y7, 96(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 (DX)(R12*1)
+	ADDQ       $0x00000040, DX
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func widenSamplesAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·widenSamplesAVX2(SB), NOSPLIT, $0-20
@@ -1106,4 +1894,6 @@ DATA literals<>+0(SB)/8, $0x8000800080008000
 DATA literals<>+8(SB)/8, $0x0001000100010001
 DATA literals<>+16(SB)/8, $0x0101010101010101
 DATA literals<>+24(SB)/8, $0x2000200020002000
-GLOBL literals<>(SB), RODATA|NOPTR, $32
+DATA literals<>+32(SB)/8, $0x0d0c090805040100
+DATA literals<>+40(SB)/8, $0x0f0e0b0a07060302
+GLOBL literals<>(SB), RODATA|NOPTR, $48

@@ -410,6 +410,144 @@ stream_left:
 	VZEROUPPER
 	RET
 
+// func meanOfFourBytesToPairsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·meanOfFourBytesToPairsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+128(SB), Z0
+	VPBROADCASTQ literals<>+136(SB), Z1
+	VMOVUPS      literals<>+64(SB), Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    (DX), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    64(DX), Z7
+	VMOVUPS    (R8), Z8
+	VMOVUPS    (R9), Z9
+	VMOVUPS    64(R8), Z10
+	VMOVUPS    64(R9), Z11
+	VPMADDUBSW Z0, Z4, Z4
+	VPMADDUBSW Z0, Z5, Z5
+	VPMADDUBSW Z0, Z6, Z6
+	VPMADDUBSW Z0, Z7, Z7
+	VPMADDUBSW Z0, Z8, Z8
+	VPMADDUBSW Z0, Z9, Z9
+	VPMADDUBSW Z0, Z10, Z10
+	VPMADDUBSW Z0, Z11, Z11
+	VPADDW     Z5, Z4, Z4
+	VPADDW     Z7, Z6, Z5
+	VPADDW     Z9, Z8, Z6
+	VPADDW     Z11, Z10, Z7
+	VPMULHRSW  Z1, Z4, Z4
+	VPMULHRSW  Z1, Z5, Z5
+	VPMULHRSW  Z1, Z6, Z6
+	VPMULHRSW  Z1, Z7, Z7
+	VPACKUSWB  Z5, Z4, Z4
+	VPACKUSWB  Z7, Z6, Z5
+	VPERMD     Z4, Z2, Z4
+	VPERMD     Z5, Z2, Z5
+	VPERMD     Z4, Z3, Z4
+	VPERMD     Z5, Z3, Z5
+	VPUNPCKLBW Z5, Z4, Z6
+	VPUNPCKHBW Z5, Z4, Z4
+	VMOVUPS    Z6, (DI)
+	VMOVUPS    Z4, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	ADDQ       $0x00000080, R8
+	PREFETCHT0 (R9)(R12*1)
+	PREFETCHT0 64(R9)(R12*1)
+	ADDQ       $0x00000080, R9
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z4
+	VMOVUPS    (DX), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    64(DX), Z7
+	VMOVUPS    (R8), Z8
+	VMOVUPS    (R9), Z9
+	VMOVUPS    64(R8), Z10
+	VMOVUPS    64(R9), Z11
+	VPMADDUBSW Z0, Z4, Z4
+	VPMADDUBSW Z0, Z5, Z5
+	VPMADDUBSW Z0, Z6, Z6
+	VPMADDUBSW Z0, Z7, Z7
+	VPMADDUBSW Z0, Z8, Z8
+	VPMADDUBSW Z0, Z9, Z9
+	VPMADDUBSW Z0, Z10, Z10
+	VPMADDUBSW Z0, Z11, Z11
+	VPADDW     Z5, Z4, Z4
+	VPADDW     Z7, Z6, Z5
+	VPADDW     Z9, Z8, Z6
+	VPADDW     Z11, Z10, Z7
+	VPMULHRSW  Z1, Z4, Z4
+	VPMULHRSW  Z1, Z5, Z5
+	VPMULHRSW  Z1, Z6, Z6
+	VPMULHRSW  Z1, Z7, Z7
+	VPACKUSWB  Z5, Z4, Z4
+	VPACKUSWB  Z7, Z6, Z5
+	VPERMD     Z4, Z2, Z4
+	VPERMD     Z5, Z2, Z5
+	VPERMD     Z4, Z3, Z4
+	VPERMD     Z5, Z3, Z5
+	VPUNPCKLBW Z5, Z4, Z6
+	VPUNPCKHBW Z5, Z4, Z4
+	VMOVNTPS   Z6, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	ADDQ       $0x00000080, R8
+	PREFETCHT0 (R9)(R12*1)
+	PREFETCHT0 64(R9)(R12*1)
+	ADDQ       $0x00000080, R9
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func meanOfTwoAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·meanOfTwoAVX512(SB), NOSPLIT, $0-20
@@ -481,6 +619,264 @@ stream:
 	JB         stream
 	XORL       AX, AX
 	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func meanOfTwoToPairsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·meanOfTwoToPairsAVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+72(AX), R8
+	MOVQ    call_Operand+96(AX), R9
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	VMOVUPS literals<>+192(SB), Z0
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	JMP     near_fits
+	PCALIGN $0x40
+
+near_interleaved:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (DX), Z2
+	VMOVUPS    (R8), Z3
+	VMOVUPS    (R9), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    64(DX), Z6
+	VMOVUPS    64(R8), Z7
+	VMOVUPS    64(R9), Z8
+	VPAVGB     Z2, Z1, Z1
+	VPAVGB     Z4, Z3, Z2
+	VPAVGB     Z6, Z5, Z3
+	VPAVGB     Z8, Z7, Z4
+	VPERMD     Z1, Z0, Z1
+	VPERMD     Z2, Z0, Z2
+	VPERMD     Z3, Z0, Z3
+	VPERMD     Z4, Z0, Z5
+	VPUNPCKLBW Z2, Z1, Z4
+	VPUNPCKHBW Z2, Z1, Z1
+	VPUNPCKLBW Z5, Z3, Z2
+	VPUNPCKHBW Z5, Z3, Z3
+	VMOVUPS    Z4, (DI)
+	VMOVUPS    Z1, 64(DI)
+	VMOVUPS    Z2, 128(DI)
+	VMOVUPS    Z3, 192(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, DX
+	ADDQ       $0x00000080, R8
+	ADDQ       $0x00000080, R9
+
+near_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  near_interleaved
+	JMP  near_left
+	PCALIGN $0x40
+
+near:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (DX), Z2
+	VMOVUPS    (R8), Z3
+	VMOVUPS    (R9), Z4
+	VPAVGB     Z2, Z1, Z1
+	VPAVGB     Z4, Z3, Z2
+	VPERMD     Z1, Z0, Z1
+	VPERMD     Z2, Z0, Z2
+	VPUNPCKLBW Z2, Z1, Z3
+	VPUNPCKHBW Z2, Z1, Z1
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z1, 64(DI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000040, SI
+	ADDQ       $0x00000040, DX
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000040, R9
+
+near_left:
+	CMPQ DI, CX
+	JB   near
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP loop_fits
+	PCALIGN $0x40
+
+loop_interleaved:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (DX), Z2
+	VMOVUPS    (R8), Z3
+	VMOVUPS    (R9), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    64(DX), Z6
+	VMOVUPS    64(R8), Z7
+	VMOVUPS    64(R9), Z8
+	VPAVGB     Z2, Z1, Z1
+	VPAVGB     Z4, Z3, Z2
+	VPAVGB     Z6, Z5, Z3
+	VPAVGB     Z8, Z7, Z4
+	VPERMD     Z1, Z0, Z1
+	VPERMD     Z2, Z0, Z2
+	VPERMD     Z3, Z0, Z3
+	VPERMD     Z4, Z0, Z5
+	VPUNPCKLBW Z2, Z1, Z4
+	VPUNPCKHBW Z2, Z1, Z1
+	VPUNPCKLBW Z5, Z3, Z2
+	VPUNPCKHBW Z5, Z3, Z3
+	VMOVUPS    Z4, (DI)
+	VMOVUPS    Z1, 64(DI)
+	VMOVUPS    Z2, 128(DI)
+	VMOVUPS    Z3, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	ADDQ       $0x00000080, R8
+	PREFETCHT0 (R9)(R12*1)
+	PREFETCHT0 64(R9)(R12*1)
+	ADDQ       $0x00000080, R9
+
+loop_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (DX), Z2
+	VMOVUPS    (R8), Z3
+	VMOVUPS    (R9), Z4
+	VPAVGB     Z2, Z1, Z1
+	VPAVGB     Z4, Z3, Z2
+	VPERMD     Z1, Z0, Z1
+	VPERMD     Z2, Z0, Z2
+	VPUNPCKLBW Z2, Z1, Z3
+	VPUNPCKHBW Z2, Z1, Z1
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z1, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 (DX)(R12*1)
+	ADDQ       $0x00000040, DX
+	PREFETCHT0 (R8)(R12*1)
+	ADDQ       $0x00000040, R8
+	PREFETCHT0 (R9)(R12*1)
+	ADDQ       $0x00000040, R9
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	JMP stream_fits
+	PCALIGN $0x40
+
+stream_interleaved:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (DX), Z2
+	VMOVUPS    (R8), Z3
+	VMOVUPS    (R9), Z4
+	VMOVUPS    64(SI), Z5
+	VMOVUPS    64(DX), Z6
+	VMOVUPS    64(R8), Z7
+	VMOVUPS    64(R9), Z8
+	VPAVGB     Z2, Z1, Z1
+	VPAVGB     Z4, Z3, Z2
+	VPAVGB     Z6, Z5, Z3
+	VPAVGB     Z8, Z7, Z4
+	VPERMD     Z1, Z0, Z1
+	VPERMD     Z2, Z0, Z2
+	VPERMD     Z3, Z0, Z3
+	VPERMD     Z4, Z0, Z5
+	VPUNPCKLBW Z2, Z1, Z4
+	VPUNPCKHBW Z2, Z1, Z1
+	VPUNPCKLBW Z5, Z3, Z2
+	VPUNPCKHBW Z5, Z3, Z3
+	VMOVNTPS   Z4, (DI)
+	VMOVNTPS   Z1, 64(DI)
+	VMOVNTPS   Z2, 128(DI)
+	VMOVNTPS   Z3, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	ADDQ       $0x00000080, R8
+	PREFETCHT0 (R9)(R12*1)
+	PREFETCHT0 64(R9)(R12*1)
+	ADDQ       $0x00000080, R9
+
+stream_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  stream_interleaved
+	JMP  stream_left
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z1
+	VMOVUPS    (DX), Z2
+	VMOVUPS    (R8), Z3
+	VMOVUPS    (R9), Z4
+	VPAVGB     Z2, Z1, Z1
+	VPAVGB     Z4, Z3, Z2
+	VPERMD     Z1, Z0, Z1
+	VPERMD     Z2, Z0, Z2
+	VPUNPCKLBW Z2, Z1, Z3
+	VPUNPCKHBW Z2, Z1, Z1
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z1, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	PREFETCHT0 (DX)(R12*1)
+	ADDQ       $0x00000040, DX
+	PREFETCHT0 (R8)(R12*1)
+	ADDQ       $0x00000040, R8
+	PREFETCHT0 (R9)(R12*1)
+	ADDQ       $0x00000040, R9
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -974,7 +1370,7 @@ loop:
 	CMPQ         R9, AX
 	CMOVQLT      R9, AX
 	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z2
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
@@ -985,7 +1381,7 @@ loop:
 	VPBROADCASTQ shiftParams_Half+0(BX), Z3
 	VPADDUSW     Z3, Z2, Z2
 	VPSRLW       $0x08, Z2, Z2
-	VMOVUPS      literals<>+256(SB), Z3
+	VMOVUPS      literals<>+320(SB), Z3
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
@@ -999,7 +1395,7 @@ loop:
 	VPACKUSWB    Z1, Z2, Z1
 	VMOVUPS      literals<>+64(SB), Z2
 	VPERMD       Z1, Z2, Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
 	ADDQ         $0x00000040, DI
@@ -1009,6 +1405,123 @@ loop:
 	JGE          loop
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func shiftToBytesToPairsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·shiftToBytesToPairsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ shiftParams_From+0(BX), Z0
+	VPBROADCASTQ shiftParams_From+8(BX), Z1
+	VPBROADCASTQ shiftParams_Half+0(BX), Z2
+	VMOVUPS      literals<>+64(SB), Z3
+	VMOVUPS      literals<>+192(SB), Z4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    (DX), Z7
+	VMOVUPS    64(DX), Z8
+	VPSLLW     X0, Z5, Z5
+	VPSLLW     X0, Z6, Z6
+	VPSLLW     X0, Z7, Z7
+	VPSLLW     X0, Z8, Z8
+	VPANDD     Z1, Z5, Z5
+	VPANDD     Z1, Z6, Z6
+	VPANDD     Z1, Z7, Z7
+	VPANDD     Z1, Z8, Z8
+	VPADDUSW   Z2, Z5, Z5
+	VPADDUSW   Z2, Z6, Z6
+	VPADDUSW   Z2, Z7, Z7
+	VPADDUSW   Z2, Z8, Z8
+	VPSRLW     $0x08, Z5, Z5
+	VPSRLW     $0x08, Z6, Z6
+	VPSRLW     $0x08, Z7, Z7
+	VPSRLW     $0x08, Z8, Z8
+	VPACKUSWB  Z6, Z5, Z5
+	VPACKUSWB  Z8, Z7, Z6
+	VPERMD     Z5, Z3, Z5
+	VPERMD     Z6, Z3, Z6
+	VPERMD     Z5, Z4, Z5
+	VPERMD     Z6, Z4, Z6
+	VPUNPCKLBW Z6, Z5, Z7
+	VPUNPCKHBW Z6, Z5, Z5
+	VMOVUPS    Z7, (DI)
+	VMOVUPS    Z5, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    (DX), Z7
+	VMOVUPS    64(DX), Z8
+	VPSLLW     X0, Z5, Z5
+	VPSLLW     X0, Z6, Z6
+	VPSLLW     X0, Z7, Z7
+	VPSLLW     X0, Z8, Z8
+	VPANDD     Z1, Z5, Z5
+	VPANDD     Z1, Z6, Z6
+	VPANDD     Z1, Z7, Z7
+	VPANDD     Z1, Z8, Z8
+	VPADDUSW   Z2, Z5, Z5
+	VPADDUSW   Z2, Z6, Z6
+	VPADDUSW   Z2, Z7, Z7
+	VPADDUSW   Z2, Z8, Z8
+	VPSRLW     $0x08, Z5, Z5
+	VPSRLW     $0x08, Z6, Z6
+	VPSRLW     $0x08, Z7, Z7
+	VPSRLW     $0x08, Z8, Z8
+	VPACKUSWB  Z6, Z5, Z5
+	VPACKUSWB  Z8, Z7, Z6
+	VPERMD     Z5, Z3, Z5
+	VPERMD     Z6, Z3, Z6
+	VPERMD     Z5, Z4, Z5
+	VPERMD     Z6, Z4, Z6
+	VPUNPCKLBW Z6, Z5, Z7
+	VPUNPCKHBW Z6, Z5, Z5
+	VMOVNTPS   Z7, (DI)
+	VMOVNTPS   Z5, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1139,7 +1652,7 @@ loop:
 	CMPQ         R9, AX
 	CMOVQLT      R9, AX
 	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z2
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
@@ -1153,7 +1666,7 @@ loop:
 	VPANDD       Z2, Z1, Z1
 	VPBROADCASTQ shiftParams_To+0(BX), Z2
 	VPSRLW       X2, Z1, Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
 	ADDQ         $0x00000040, DI
@@ -1163,6 +1676,282 @@ loop:
 	JGE          loop
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func shiftWordsFromPairsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·shiftWordsFromPairsAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VMOVUPS         literals<>+64(SB), Z0
+	VPBROADCASTQ    shiftParams_From+0(BX), Z1
+	VPBROADCASTQ    shiftParams_From+8(BX), Z2
+	VPBROADCASTQ    shiftParams_Half+0(BX), Z3
+	VPBROADCASTQ    shiftParams_To+0(BX), Z4
+	VPBROADCASTQ    shiftParams_To+8(BX), Z5
+	VBROADCASTI32X4 literals<>+384(SB), Z6
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS     (DX), Z7
+	VMOVUPS     64(DX), Z8
+	VMOVUPS     128(DX), Z9
+	VMOVUPS     192(DX), Z10
+	VPSHUFB     Z6, Z7, Z7
+	VPSHUFB     Z6, Z8, Z8
+	VPSHUFB     Z6, Z9, Z9
+	VPSHUFB     Z6, Z10, Z11
+	VPUNPCKLQDQ Z8, Z7, Z10
+	VPUNPCKHQDQ Z8, Z7, Z7
+	VPUNPCKLQDQ Z11, Z9, Z8
+	VPUNPCKHQDQ Z11, Z9, Z9
+	VPERMD      Z10, Z0, Z10
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z8, Z0, Z8
+	VPERMD      Z9, Z0, Z9
+	VPSLLW      X1, Z10, Z10
+	VPSLLW      X1, Z7, Z7
+	VPSLLW      X1, Z8, Z8
+	VPSLLW      X1, Z9, Z9
+	VPANDD      Z2, Z10, Z10
+	VPANDD      Z2, Z7, Z7
+	VPANDD      Z2, Z8, Z8
+	VPANDD      Z2, Z9, Z9
+	VPADDUSW    Z3, Z10, Z10
+	VPADDUSW    Z3, Z7, Z7
+	VPADDUSW    Z3, Z8, Z8
+	VPADDUSW    Z3, Z9, Z9
+	VPANDD      Z5, Z10, Z10
+	VPANDD      Z5, Z7, Z7
+	VPANDD      Z5, Z8, Z8
+	VPANDD      Z5, Z9, Z9
+	VPSRLW      X4, Z10, Z10
+	VPSRLW      X4, Z7, Z7
+	VPSRLW      X4, Z8, Z8
+	VPSRLW      X4, Z9, Z9
+	VMOVUPS     Z10, (DI)
+	VMOVUPS     Z7, (SI)
+	VMOVUPS     Z8, 64(DI)
+	VMOVUPS     Z9, 64(SI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R13*1)
+	PREFETCHT0  64(SI)(R13*1)
+	ADDQ        $0x00000080, SI
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	PREFETCHT0  128(DX)(R12*1)
+	PREFETCHT0  192(DX)(R12*1)
+	ADDQ        $0x00000100, DX
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (DX), Z7
+	VMOVUPS     64(DX), Z8
+	VMOVUPS     128(DX), Z9
+	VMOVUPS     192(DX), Z10
+	VPSHUFB     Z6, Z7, Z7
+	VPSHUFB     Z6, Z8, Z8
+	VPSHUFB     Z6, Z9, Z9
+	VPSHUFB     Z6, Z10, Z11
+	VPUNPCKLQDQ Z8, Z7, Z10
+	VPUNPCKHQDQ Z8, Z7, Z7
+	VPUNPCKLQDQ Z11, Z9, Z8
+	VPUNPCKHQDQ Z11, Z9, Z9
+	VPERMD      Z10, Z0, Z10
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z8, Z0, Z8
+	VPERMD      Z9, Z0, Z9
+	VPSLLW      X1, Z10, Z10
+	VPSLLW      X1, Z7, Z7
+	VPSLLW      X1, Z8, Z8
+	VPSLLW      X1, Z9, Z9
+	VPANDD      Z2, Z10, Z10
+	VPANDD      Z2, Z7, Z7
+	VPANDD      Z2, Z8, Z8
+	VPANDD      Z2, Z9, Z9
+	VPADDUSW    Z3, Z10, Z10
+	VPADDUSW    Z3, Z7, Z7
+	VPADDUSW    Z3, Z8, Z8
+	VPADDUSW    Z3, Z9, Z9
+	VPANDD      Z5, Z10, Z10
+	VPANDD      Z5, Z7, Z7
+	VPANDD      Z5, Z8, Z8
+	VPANDD      Z5, Z9, Z9
+	VPSRLW      X4, Z10, Z10
+	VPSRLW      X4, Z7, Z7
+	VPSRLW      X4, Z8, Z8
+	VPSRLW      X4, Z9, Z9
+	VMOVNTPS    Z10, (DI)
+	VMOVNTPS    Z7, (SI)
+	VMOVNTPS    Z8, 64(DI)
+	VMOVNTPS    Z9, 64(SI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000080, DI
+	LEAQ        (SI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000080, SI
+	PREFETCHT0  (DX)(R12*1)
+	PREFETCHT0  64(DX)(R12*1)
+	PREFETCHT0  128(DX)(R12*1)
+	PREFETCHT0  192(DX)(R12*1)
+	ADDQ        $0x00000100, DX
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func shiftWordsToPairsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·shiftWordsToPairsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+192(SB), Z0
+	VPBROADCASTQ shiftParams_From+0(BX), Z1
+	VPBROADCASTQ shiftParams_From+8(BX), Z2
+	VPBROADCASTQ shiftParams_Half+0(BX), Z3
+	VPBROADCASTQ shiftParams_To+0(BX), Z4
+	VPBROADCASTQ shiftParams_To+8(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z6
+	VMOVUPS    (DX), Z7
+	VMOVUPS    64(SI), Z8
+	VMOVUPS    64(DX), Z9
+	VPSLLW     X1, Z6, Z6
+	VPSLLW     X1, Z7, Z7
+	VPSLLW     X1, Z8, Z8
+	VPSLLW     X1, Z9, Z9
+	VPANDD     Z2, Z6, Z6
+	VPANDD     Z2, Z7, Z7
+	VPANDD     Z2, Z8, Z8
+	VPANDD     Z2, Z9, Z9
+	VPADDUSW   Z3, Z6, Z6
+	VPADDUSW   Z3, Z7, Z7
+	VPADDUSW   Z3, Z8, Z8
+	VPADDUSW   Z3, Z9, Z9
+	VPANDD     Z5, Z6, Z6
+	VPANDD     Z5, Z7, Z7
+	VPANDD     Z5, Z8, Z8
+	VPANDD     Z5, Z9, Z9
+	VPSRLW     X4, Z6, Z6
+	VPSRLW     X4, Z7, Z7
+	VPSRLW     X4, Z8, Z8
+	VPSRLW     X4, Z9, Z9
+	VPERMD     Z6, Z0, Z6
+	VPERMD     Z7, Z0, Z7
+	VPERMD     Z8, Z0, Z8
+	VPERMD     Z9, Z0, Z10
+	VPUNPCKLWD Z7, Z6, Z9
+	VPUNPCKHWD Z7, Z6, Z6
+	VPUNPCKLWD Z10, Z8, Z7
+	VPUNPCKHWD Z10, Z8, Z8
+	VMOVUPS    Z9, (DI)
+	VMOVUPS    Z6, 64(DI)
+	VMOVUPS    Z7, 128(DI)
+	VMOVUPS    Z8, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z6
+	VMOVUPS    (DX), Z7
+	VMOVUPS    64(SI), Z8
+	VMOVUPS    64(DX), Z9
+	VPSLLW     X1, Z6, Z6
+	VPSLLW     X1, Z7, Z7
+	VPSLLW     X1, Z8, Z8
+	VPSLLW     X1, Z9, Z9
+	VPANDD     Z2, Z6, Z6
+	VPANDD     Z2, Z7, Z7
+	VPANDD     Z2, Z8, Z8
+	VPANDD     Z2, Z9, Z9
+	VPADDUSW   Z3, Z6, Z6
+	VPADDUSW   Z3, Z7, Z7
+	VPADDUSW   Z3, Z8, Z8
+	VPADDUSW   Z3, Z9, Z9
+	VPANDD     Z5, Z6, Z6
+	VPANDD     Z5, Z7, Z7
+	VPANDD     Z5, Z8, Z8
+	VPANDD     Z5, Z9, Z9
+	VPSRLW     X4, Z6, Z6
+	VPSRLW     X4, Z7, Z7
+	VPSRLW     X4, Z8, Z8
+	VPSRLW     X4, Z9, Z9
+	VPERMD     Z6, Z0, Z6
+	VPERMD     Z7, Z0, Z7
+	VPERMD     Z8, Z0, Z8
+	VPERMD     Z9, Z0, Z10
+	VPUNPCKLWD Z7, Z6, Z9
+	VPUNPCKHWD Z7, Z6, Z6
+	VPUNPCKLWD Z10, Z8, Z7
+	VPUNPCKHWD Z10, Z8, Z8
+	VMOVNTPS   Z9, (DI)
+	VMOVNTPS   Z6, 64(DI)
+	VMOVNTPS   Z7, 128(DI)
+	VMOVNTPS   Z8, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1263,13 +2052,13 @@ loop:
 	CMPQ         R9, AX
 	CMOVQLT      R9, AX
 	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z2
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Y1
 	VPMOVZXBW    Y1, Z1
 	VPBROADCASTQ widenParams_Shift+0(BX), Z2
 	VPSLLW       X2, Z1, Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
 	ADDQ         $0x00000040, DI
@@ -1306,20 +2095,30 @@ DATA literals<>+160(SB)/8, $0x0000000000000000
 DATA literals<>+168(SB)/8, $0x0000000000000000
 DATA literals<>+176(SB)/8, $0x0000000000000000
 DATA literals<>+184(SB)/8, $0x0000000000000000
-DATA literals<>+192(SB)/8, $0x0706050403020100
-DATA literals<>+200(SB)/8, $0x0f0e0d0c0b0a0908
-DATA literals<>+208(SB)/8, $0x1716151413121110
-DATA literals<>+216(SB)/8, $0x1f1e1d1c1b1a1918
-DATA literals<>+224(SB)/8, $0x2726252423222120
-DATA literals<>+232(SB)/8, $0x2f2e2d2c2b2a2928
-DATA literals<>+240(SB)/8, $0x3736353433323130
-DATA literals<>+248(SB)/8, $0x3f3e3d3c3b3a3938
-DATA literals<>+256(SB)/8, $0x4746454443424140
-DATA literals<>+264(SB)/8, $0x4f4e4d4c4b4a4948
-DATA literals<>+272(SB)/8, $0x5756555453525150
-DATA literals<>+280(SB)/8, $0x5f5e5d5c5b5a5958
-DATA literals<>+288(SB)/8, $0x6766656463626160
-DATA literals<>+296(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+304(SB)/8, $0x7776757473727170
-DATA literals<>+312(SB)/8, $0x7f7e7d7c7b7a7978
-GLOBL literals<>(SB), RODATA|NOPTR, $320
+DATA literals<>+192(SB)/8, $0x0000000100000000
+DATA literals<>+200(SB)/8, $0x0000000900000008
+DATA literals<>+208(SB)/8, $0x0000000300000002
+DATA literals<>+216(SB)/8, $0x0000000b0000000a
+DATA literals<>+224(SB)/8, $0x0000000500000004
+DATA literals<>+232(SB)/8, $0x0000000d0000000c
+DATA literals<>+240(SB)/8, $0x0000000700000006
+DATA literals<>+248(SB)/8, $0x0000000f0000000e
+DATA literals<>+256(SB)/8, $0x0706050403020100
+DATA literals<>+264(SB)/8, $0x0f0e0d0c0b0a0908
+DATA literals<>+272(SB)/8, $0x1716151413121110
+DATA literals<>+280(SB)/8, $0x1f1e1d1c1b1a1918
+DATA literals<>+288(SB)/8, $0x2726252423222120
+DATA literals<>+296(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+304(SB)/8, $0x3736353433323130
+DATA literals<>+312(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+320(SB)/8, $0x4746454443424140
+DATA literals<>+328(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+336(SB)/8, $0x5756555453525150
+DATA literals<>+344(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+352(SB)/8, $0x6766656463626160
+DATA literals<>+360(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+368(SB)/8, $0x7776757473727170
+DATA literals<>+376(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+384(SB)/8, $0x0d0c090805040100
+DATA literals<>+392(SB)/8, $0x0f0e0b0a07060302
+GLOBL literals<>(SB), RODATA|NOPTR, $400

@@ -223,6 +223,117 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 320 bytes.
+TEXT ·meanOfFourBytesToPairsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 32(R8), F0
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R2), (F3, F4)
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 0(R4), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	FLDPQ 32(R3), (F13, F14)
+	UMULL_16B(15, 1, 0)
+	UMULL2_16B(1, 1, 0)
+	UMULL_16B(16, 3, 0)
+	UMULL2_16B(3, 3, 0)
+	UMULL_16B(17, 2, 0)
+	UMULL2_16B(2, 2, 0)
+	UMULL_16B(18, 4, 0)
+	UMULL2_16B(4, 4, 0)
+	UMULL_16B(19, 5, 0)
+	ADDP_8H(1, 15, 1)
+	UMULL2_16B(5, 5, 0)
+	ADDP_8H(3, 16, 3)
+	UMULL_16B(15, 7, 0)
+	ADDP_8H(2, 17, 2)
+	UMULL2_16B(7, 7, 0)
+	ADDP_8H(4, 18, 4)
+	UMULL_16B(16, 6, 0)
+	ADD_8H(1, 1, 3)
+	ADDP_8H(3, 19, 5)
+	UMULL2_16B(5, 6, 0)
+	UMULL_16B(6, 8, 0)
+	ADD_8H(2, 2, 4)
+	ADDP_8H(4, 15, 7)
+	SRSHR_8H(1, 1, 2)
+	UMULL2_16B(7, 8, 0)
+	UMULL_16B(8, 9, 0)
+	UMULL2_16B(9, 9, 0)
+	SRSHR_8H(2, 2, 2)
+	ADD_8H(3, 3, 4)
+	SQXTUN_8H(1, 1)
+	ADDP_8H(4, 16, 5)
+	UMULL_16B(5, 11, 0)
+	ADDP_8H(6, 6, 7)
+	UMULL2_16B(7, 11, 0)
+	SRSHR_8H(3, 3, 2)
+	SQXTUN2_8H(1, 2)
+	ADDP_8H(2, 8, 9)
+	UMULL_16B(8, 10, 0)
+	ADD_8H(4, 4, 6)
+	UMULL2_16B(6, 10, 0)
+	SQXTUN_8H(3, 3)
+	ADDP_8H(5, 5, 7)
+	UMULL_16B(7, 12, 0)
+	UMULL2_16B(9, 12, 0)
+	SRSHR_8H(4, 4, 2)
+	UMULL_16B(10, 13, 0)
+	UMULL2_16B(11, 13, 0)
+	ADD_8H(2, 2, 5)
+	ADDP_8H(5, 8, 6)
+	FLDPQ 32(R4), (F6, F8)
+	SQXTUN2_8H(3, 4)
+	ADDP_8H(4, 7, 9)
+	UMULL_16B(7, 14, 0)
+	SRSHR_8H(2, 2, 2)
+	ADDP_8H(9, 10, 11)
+	UMULL2_16B(10, 14, 0)
+	ZIP1_16B(11, 1, 3)
+	ZIP2_16B(1, 1, 3)
+	ADD_8H(3, 5, 4)
+	SQXTUN_8H(2, 2)
+	UMULL_16B(4, 6, 0)
+	UMULL2_16B(5, 6, 0)
+	UMULL_16B(6, 8, 0)
+	FSTPQ (F11, F1), 0(R0)
+	SRSHR_8H(1, 3, 2)
+	ADDP_8H(3, 7, 10)
+	UMULL2_16B(7, 8, 0)
+	ADDP_8H(4, 4, 5)
+	SQXTUN2_8H(2, 1)
+	ADDP_8H(1, 6, 7)
+	ADD_8H(4, 9, 4)
+	ADD_8H(1, 3, 1)
+	SRSHR_8H(3, 4, 2)
+	SRSHR_8H(1, 1, 2)
+	SQXTUN_8H(3, 3)
+	SQXTUN2_8H(3, 1)
+	ZIP1_16B(1, 2, 3)
+	ZIP2_16B(2, 2, 3)
+	FSTPQ (F1, F2), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 192 bytes.
 TEXT ·meanOfTwoNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -248,6 +359,58 @@ loop:
 	ADD $64, R0
 	ADD $64, R1
 	ADD $64, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·meanOfTwoToPairsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 0(R4), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	FLDPQ 32(R3), (F12, F13)
+	FLDPQ 32(R4), (F14, F15)
+	URHADD_16B(0, 0, 2)
+	URHADD_16B(1, 1, 3)
+	URHADD_16B(2, 4, 6)
+	URHADD_16B(3, 5, 7)
+	URHADD_16B(4, 8, 10)
+	URHADD_16B(5, 9, 11)
+	URHADD_16B(6, 12, 14)
+	URHADD_16B(7, 13, 15)
+	ZIP1_16B(8, 0, 2)
+	ZIP2_16B(0, 0, 2)
+	ZIP1_16B(2, 1, 3)
+	ZIP2_16B(1, 1, 3)
+	ZIP1_16B(3, 4, 6)
+	ZIP2_16B(4, 4, 6)
+	ZIP1_16B(6, 5, 7)
+	FSTPQ (F8, F0), 0(R0)
+	ZIP2_16B(0, 5, 7)
+	FSTPQ (F2, F1), 32(R0)
+	FSTPQ (F3, F4), 64(R0)
+	FSTPQ (F6, F0), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -506,6 +669,108 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 384 bytes.
+TEXT ·shiftToBytesToPairsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(shiftParams_From+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	ADD $(shiftParams_From+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(shiftParams_Half+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R2), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 32(R2), (F9, F10)
+	FLDPQ 64(R1), (F11, F12)
+	FLDPQ 64(R2), (F13, F14)
+	FLDPQ 96(R1), (F15, F16)
+	USHL_8H(3, 3, 0)
+	USHL_8H(4, 4, 0)
+	USHL_8H(5, 5, 0)
+	USHL_8H(6, 6, 0)
+	USHL_8H(7, 7, 0)
+	USHL_8H(8, 8, 0)
+	AND_16B(3, 3, 1)
+	AND_16B(4, 4, 1)
+	AND_16B(5, 5, 1)
+	AND_16B(6, 6, 1)
+	AND_16B(7, 7, 1)
+	AND_16B(8, 8, 1)
+	UQADD_8H(3, 3, 2)
+	UQADD_8H(4, 4, 2)
+	UQADD_8H(5, 5, 2)
+	UQADD_8H(6, 6, 2)
+	UQADD_8H(7, 7, 2)
+	UQADD_8H(8, 8, 2)
+	USHL_8H(9, 9, 0)
+	UZP2_16B(3, 3, 4)
+	USHL_8H(4, 10, 0)
+	UZP2_16B(5, 5, 6)
+	USHL_8H(6, 11, 0)
+	UZP2_16B(7, 7, 8)
+	AND_16B(8, 9, 1)
+	USHL_8H(9, 12, 0)
+	AND_16B(4, 4, 1)
+	ZIP1_16B(10, 3, 5)
+	ZIP2_16B(3, 3, 5)
+	AND_16B(5, 6, 1)
+	UQADD_8H(6, 8, 2)
+	AND_16B(8, 9, 1)
+	UQADD_8H(4, 4, 2)
+	USHL_8H(9, 13, 0)
+	FSTPQ (F10, F3), 0(R0)
+	UQADD_8H(3, 5, 2)
+	USHL_8H(5, 14, 0)
+	UQADD_8H(8, 8, 2)
+	UZP2_16B(4, 6, 4)
+	AND_16B(6, 9, 1)
+	USHL_8H(9, 15, 0)
+	USHL_8H(10, 16, 0)
+	AND_16B(5, 5, 1)
+	UZP2_16B(3, 3, 8)
+	ZIP1_16B(8, 7, 4)
+	ZIP2_16B(4, 7, 4)
+	UQADD_8H(6, 6, 2)
+	AND_16B(7, 9, 1)
+	UQADD_8H(5, 5, 2)
+	AND_16B(9, 10, 1)
+	FLDPQ 96(R2), (F10, F11)
+	FSTPQ (F8, F4), 32(R0)
+	UQADD_8H(4, 7, 2)
+	UZP2_16B(5, 6, 5)
+	UQADD_8H(6, 9, 2)
+	ZIP1_16B(7, 3, 5)
+	ZIP2_16B(3, 3, 5)
+	UZP2_16B(4, 4, 6)
+	USHL_8H(5, 10, 0)
+	USHL_8H(6, 11, 0)
+	FSTPQ (F7, F3), 64(R0)
+	AND_16B(3, 5, 1)
+	AND_16B(5, 6, 1)
+	UQADD_8H(3, 3, 2)
+	UQADD_8H(5, 5, 2)
+	UZP2_16B(3, 3, 5)
+	ZIP1_16B(5, 4, 3)
+	ZIP2_16B(3, 4, 3)
+	FSTPQ (F5, F3), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 256 bytes.
 TEXT ·shiftWordsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -578,6 +843,219 @@ loop:
 	FSTPQ (F6, F5), 96(R0)
 	ADD $128, R0
 	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 512 bytes.
+TEXT ·shiftWordsFromPairsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(shiftParams_From+0), R7, R10
+	VLD1R (R10), [V12.B16]
+	ADD $(shiftParams_From+8), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(shiftParams_Half+0), R7, R10
+	VLD1R (R10), [V14.D2]
+	ADD $(shiftParams_To+8), R7, R10
+	VLD1R (R10), [V15.D2]
+	ADD $(shiftParams_To+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	NEG_16B(16, 0)
+	PCALIGN $16
+loop:
+	VLD2.P 32(R2), [V0.H8, V1.H8]
+	VLD2.P 32(R2), [V2.H8, V3.H8]
+	VLD2.P 32(R2), [V4.H8, V5.H8]
+	VLD2.P 32(R2), [V6.H8, V7.H8]
+	VLD2.P 32(R2), [V8.H8, V9.H8]
+	VLD2.P 32(R2), [V10.H8, V11.H8]
+	USHL_8H(0, 0, 12)
+	USHL_8H(1, 1, 12)
+	USHL_8H(2, 2, 12)
+	USHL_8H(3, 3, 12)
+	USHL_8H(4, 4, 12)
+	USHL_8H(5, 5, 12)
+	AND_16B(0, 0, 13)
+	AND_16B(1, 1, 13)
+	AND_16B(2, 2, 13)
+	AND_16B(3, 3, 13)
+	AND_16B(4, 4, 13)
+	AND_16B(5, 5, 13)
+	UQADD_8H(0, 0, 14)
+	UQADD_8H(1, 1, 14)
+	UQADD_8H(2, 2, 14)
+	UQADD_8H(3, 3, 14)
+	UQADD_8H(4, 4, 14)
+	UQADD_8H(5, 5, 14)
+	AND_16B(0, 0, 15)
+	AND_16B(1, 1, 15)
+	AND_16B(2, 2, 15)
+	AND_16B(3, 3, 15)
+	AND_16B(4, 4, 15)
+	AND_16B(5, 5, 15)
+	USHL_8H(0, 0, 16)
+	USHL_8H(1, 1, 16)
+	USHL_8H(2, 2, 16)
+	USHL_8H(3, 3, 16)
+	USHL_8H(4, 4, 16)
+	USHL_8H(5, 5, 16)
+	USHL_8H(6, 6, 12)
+	USHL_8H(7, 7, 12)
+	FSTPQ (F0, F2), 0(R0)
+	FSTPQ (F1, F3), 0(R1)
+	USHL_8H(0, 8, 12)
+	USHL_8H(1, 9, 12)
+	AND_16B(2, 6, 13)
+	AND_16B(3, 7, 13)
+	USHL_8H(6, 10, 12)
+	USHL_8H(7, 11, 12)
+	AND_16B(0, 0, 13)
+	AND_16B(1, 1, 13)
+	UQADD_8H(2, 2, 14)
+	UQADD_8H(3, 3, 14)
+	AND_16B(6, 6, 13)
+	AND_16B(7, 7, 13)
+	UQADD_8H(0, 0, 14)
+	UQADD_8H(1, 1, 14)
+	AND_16B(2, 2, 15)
+	AND_16B(3, 3, 15)
+	UQADD_8H(6, 6, 14)
+	UQADD_8H(7, 7, 14)
+	AND_16B(0, 0, 15)
+	AND_16B(1, 1, 15)
+	USHL_8H(2, 2, 16)
+	USHL_8H(3, 3, 16)
+	AND_16B(6, 6, 15)
+	AND_16B(7, 7, 15)
+	USHL_8H(8, 0, 16)
+	USHL_8H(9, 1, 16)
+	FSTPQ (F4, F2), 32(R0)
+	FSTPQ (F5, F3), 32(R1)
+	USHL_8H(4, 6, 16)
+	USHL_8H(5, 7, 16)
+	VLD2.P 32(R2), [V0.H8, V1.H8]
+	VLD2.P 32(R2), [V2.H8, V3.H8]
+	FSTPQ (F8, F4), 64(R0)
+	FSTPQ (F9, F5), 64(R1)
+	USHL_8H(0, 0, 12)
+	USHL_8H(1, 1, 12)
+	USHL_8H(2, 2, 12)
+	USHL_8H(3, 3, 12)
+	AND_16B(0, 0, 13)
+	AND_16B(1, 1, 13)
+	AND_16B(2, 2, 13)
+	AND_16B(3, 3, 13)
+	UQADD_8H(0, 0, 14)
+	UQADD_8H(1, 1, 14)
+	UQADD_8H(2, 2, 14)
+	UQADD_8H(3, 3, 14)
+	AND_16B(0, 0, 15)
+	AND_16B(1, 1, 15)
+	AND_16B(2, 2, 15)
+	AND_16B(3, 3, 15)
+	USHL_8H(0, 0, 16)
+	USHL_8H(1, 1, 16)
+	USHL_8H(2, 2, 16)
+	USHL_8H(3, 3, 16)
+	FSTPQ (F0, F2), 96(R0)
+	FSTPQ (F1, F3), 96(R1)
+	ADD $128, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 256 bytes.
+TEXT ·shiftWordsToPairsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(shiftParams_From+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	ADD $(shiftParams_From+8), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(shiftParams_Half+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(shiftParams_To+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(shiftParams_To+0), R7, R10
+	VLD1R (R10), [V4.B16]
+	NEG_16B(4, 4)
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R2), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	USHL_8H(5, 5, 0)
+	USHL_8H(7, 7, 0)
+	USHL_8H(6, 6, 0)
+	USHL_8H(8, 8, 0)
+	USHL_8H(9, 9, 0)
+	USHL_8H(11, 11, 0)
+	AND_16B(5, 5, 1)
+	AND_16B(7, 7, 1)
+	AND_16B(6, 6, 1)
+	AND_16B(8, 8, 1)
+	AND_16B(9, 9, 1)
+	AND_16B(11, 11, 1)
+	UQADD_8H(5, 5, 2)
+	UQADD_8H(7, 7, 2)
+	UQADD_8H(6, 6, 2)
+	UQADD_8H(8, 8, 2)
+	UQADD_8H(9, 9, 2)
+	UQADD_8H(11, 11, 2)
+	AND_16B(5, 5, 3)
+	AND_16B(7, 7, 3)
+	AND_16B(6, 6, 3)
+	AND_16B(8, 8, 3)
+	AND_16B(9, 9, 3)
+	AND_16B(11, 11, 3)
+	USHL_8H(5, 5, 4)
+	USHL_8H(7, 7, 4)
+	USHL_8H(6, 6, 4)
+	USHL_8H(8, 8, 4)
+	USHL_8H(9, 9, 4)
+	USHL_8H(11, 11, 4)
+	USHL_8H(10, 10, 0)
+	ZIP1_8H(13, 5, 7)
+	ZIP2_8H(5, 5, 7)
+	ZIP1_8H(7, 6, 8)
+	ZIP2_8H(6, 6, 8)
+	ZIP1_8H(8, 9, 11)
+	ZIP2_8H(9, 9, 11)
+	AND_16B(10, 10, 1)
+	FSTPQ (F13, F5), 0(R0)
+	USHL_8H(5, 12, 0)
+	FSTPQ (F7, F6), 32(R0)
+	FSTPQ (F8, F9), 64(R0)
+	UQADD_8H(6, 10, 2)
+	AND_16B(5, 5, 1)
+	AND_16B(6, 6, 3)
+	UQADD_8H(5, 5, 2)
+	USHL_8H(6, 6, 4)
+	AND_16B(5, 5, 3)
+	USHL_8H(5, 5, 4)
+	ZIP1_8H(7, 6, 5)
+	ZIP2_8H(5, 6, 5)
+	FSTPQ (F7, F5), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	ADD $64, R2
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)

@@ -8,6 +8,8 @@ const (
 	// idle for long.
 	FarBytes          = 1 << 20
 	nearTile, farTile = 12 << 10, 6 << 10 // bytes of planes and scratch
+	// warmBytes of reading and writing fit the last-level cache.
+	warmBytes, warmTile = 24 << 20, 24 << 10
 	// minTile, in elements, keeps the cost of calling each step small.
 	minTile = 256
 	// chunkBytes bounds one call of a kernel, which cannot be preempted.
@@ -17,7 +19,7 @@ const (
 )
 
 // pace holds the sizes above, in a plan's elements.
-type pace struct{ far, nearTile, farTile, chunk int }
+type pace struct{ far, nearTile, farTile, warmTile, chunk int }
 
 func (p *Plan) setPace() {
 	elements := func(bytes int) int { return 8 * bytes / (p.scratchBits + p.edgeBits) &^ (p.block - 1) }
@@ -26,7 +28,7 @@ func (p *Plan) setPace() {
 		panic("engine: no room for a block of " + p.String())
 	}
 	tile := func(bytes int) int { return min(max(elements(bytes), minTile, p.block), most) }
-	p.pace = pace{8 * FarBytes / p.edgeBits, tile(nearTile), tile(farTile), elements(chunkBytes)}
+	p.pace = pace{8 * FarBytes / p.edgeBits, tile(nearTile), tile(farTile), tile(warmTile), elements(chunkBytes)}
 }
 
 func (p *Plan) isFar(piece Piece) bool {

@@ -7,8 +7,8 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// Run converts a piece of w, as a [Routine] does. It reads only the planes and
-// Stream, so a routine can make up a Work for each of its plans.
+// Run converts a piece of w, as a [Routine] does. It reads only the planes,
+// Stream and Warmth, so a routine can make up a Work for each of its plans.
 func (p *Plan) Run(w *Work, piece Piece) int {
 	switch n := piece.Width; {
 	case n <= 0 || piece.Height <= 0:
@@ -19,7 +19,7 @@ func (p *Plan) Run(w *Work, piece Piece) int {
 		p.runShort(dst.Bytes[dst.Offset(piece.X, piece.Y, piece.Z, p.planeBits[0]):],
 			src.Bytes[src.Offset(piece.X, piece.Y, piece.Z, p.planeBits[MaxPlanes]):], n)
 		return n
-	case len(p.steps) == 1 && p.scratchBits == 0 && n&(p.block-1) == 0 && n <= p.pace.chunk && !p.isFar(piece):
+	case len(p.steps) == 1 && p.scratchBits == 0 && n&(p.block-1) == 0 && n <= p.pace.chunk && (w.Warmth == Hot || !p.isFar(piece)):
 		p.runRows(w, piece)
 		return n
 	}
@@ -66,10 +66,14 @@ func (p *Plan) runTiles(w *Work, piece Piece) (done int, largest uint32) {
 		r.current.bytes[i] = slices.Clip(plane.Bytes)
 		r.current.start[i] = plane.Offset(piece.X, piece.Y, piece.Z, p.planeBits[i])
 	}
-	if w.Stream || p.isFar(piece) {
+	far := p.isFar(piece)
+	if w.Stream || far && w.Warmth != Hot {
 		r.stream, r.tile = w.Stream && p.Tier.Streams(), p.pace.farTile
 		done = r.runUnalignedHead()
 		r.setAhead()
+	}
+	if far && w.Warmth != Cold {
+		r.tile = p.pace.warmTile
 	}
 	r.tile = min(r.tile-p.block, (piece.Width-1)&^(p.block-1)) + p.block
 

@@ -28,6 +28,8 @@ type Work struct {
 	InPlace bool
 	// Stream asks for stores that pass the cache by. [Work.Prepare] decides it.
 	Stream bool
+	// Warmth is how a routine asks its plans to run a work that [Work.FitsCache].
+	Warmth Warmth
 }
 
 // Plane says where the rows of one source or destination lie. Row y of slice z

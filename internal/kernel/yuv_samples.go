@@ -63,9 +63,14 @@ func shiftGo[T uint8 | uint16](inputs int) func(*Call, *ShiftParams) {
 		dst, top, bottom := c.Operand[0], c.Operand[1], c.Operand[inputs]
 		for i := range lanesIn[T](dst) {
 			mean := (uint32(p.From.read(top, i)) + uint32(p.From.read(bottom, i)) + 1) >> 1
-			put(dst, i, T(min(mean+uint32(uint16(p.Half)), 0xffff)&uint32(p.To.Mask)>>(p.To.Up&15)))
+			put(dst, i, T(p.round(mean)))
 		}
 	}
+}
+
+// round takes a sample from the top of a word to its new depth and place.
+func (p *ShiftParams) round(raised uint32) uint16 {
+	return uint16(min(raised+uint32(uint16(p.Half)), 0xffff)) & uint16(p.To.Mask) >> (p.To.Up & 15)
 }
 
 // WidenParams are for [WidenSamples].

@@ -2,7 +2,6 @@ package kernel
 
 // TensParams are for [DecodeToTens].
 type TensParams struct {
-	Shift                       uint64
 	Mask                        Splat
 	Divisor                     Divisor
 	Luma                        FloatSplat
@@ -23,8 +22,9 @@ var decodeToTens = map[Sampling]declared[TensParams]{
 // must be all the same, and red must have no U and blue no V.
 func DecodeToTens(s Sampling, weights [3][3]float64, offsets [3]float64, from Word, blueFirst bool) Op {
 	f := func(x float64) FloatSplat { return splatFloat(float32(x)) }
+	largest := ones(from.Bits) << from.Shift
 	return decodeToTens[s].with(TensParams{
-		Shift: uint64(from.Shift), Mask: splat(16, ones(from.Bits)), Divisor: newDivisor(float64(ones(from.Bits))),
+		Mask: splat(32, largest), Divisor: newDivisor(float64(largest)),
 		Luma: f(weights[0][0]), RedV: f(weights[0][2]), GreenU: f(weights[1][1]), GreenV: f(weights[1][2]), BlueU: f(weights[2][1]),
 		Offsets: [3]FloatSplat{f(offsets[0]), f(offsets[1]), f(offsets[2])}, BlueFirst: -Splat(bit(blueFirst)),
 	})
@@ -32,7 +32,7 @@ func DecodeToTens(s Sampling, weights [3][3]float64, offsets [3]float64, from Wo
 
 func decodeToTensGo(dst []byte, src wordRow, p *TensParams) {
 	read := func(words []byte, i int) float32 {
-		return float32(get16(words, i)>>(p.Shift&15)&uint16(p.Mask)) / p.Divisor.Value.float()
+		return float32(get16(words, i)&uint16(p.Mask)) / p.Divisor.Value.float()
 	}
 	code := func(colour float32) uint32 { return roundSmall(float32(clamp(colour, 0, 1) * 1023)) }
 	for i := range len(dst) / 4 {

@@ -44,8 +44,10 @@ type sweepPlanner struct {
 func (c *conversion) planSweep(components []int, rows int) sweep {
 	p := sweepPlanner{conversion: c, arranger: arranger{Plan: &engine.Plan{Tier: c.tier}, components: components}, rows: rows}
 	p.addSources()
-	for _, group := range p.groups() {
-		p.convert(group)
+	if !p.fuse() {
+		for _, group := range p.groups() {
+			p.convert(group)
+		}
 	}
 	var out []engine.Buffer
 	for plane := range c.dst.Planes {
@@ -123,41 +125,62 @@ func (p *sweepPlanner) onlyMoves(component int) bool {
 	return across*down == 1 && p.dst.Depth == p.src.Depth && p.src.Has(component)
 }
 
+// made lists the samples that the sweep makes of a group, in one row.
+func (p *sweepPlanner) made(row int, group ...int) (made []sample) {
+	for i := range p.distinct(group[0]) {
+		for _, component := range group {
+			made = append(made, sample{component, i, row, !p.onlyMoves(component)})
+		}
+	}
+	return made
+}
+
 // convert makes the destination's samples of a group.
 func (p *sweepPlanner) convert(group []int) {
 	for row := range p.rowsMade(group[0]) {
-		var made []sample
-		for i := range p.distinct(group[0]) {
-			for _, component := range group {
-				made = append(made, sample{component, i, row, true})
-			}
-		}
+		made := p.made(row, group...)
 		p.label(p.resample(made), made)
 	}
 }
 
-// resample returns the given samples, by the quickest kernel that is exact.
+// resample returns the given samples.
 func (p *sweepPlanner) resample(made []sample) engine.Buffer {
-	component, to, from := made[0].component, kernel.Word(p.dst.Depth), kernel.Word(p.src.Depth)
-	across, down := p.averaged(component)
-	shifts := to.Bits == from.Bits || p.levels != Full // the depth changes by a power of two
-	switch {
-	case !p.src.Has(component):
+	if !p.src.Has(made[0].component) {
 		var m kernel.ByteMap
 		for range made {
 			m.Fill(uint64(neutral(p.dst.description)), p.dst.SampleSize())
 		}
 		return p.Shuffle(p.known[0].buffer, m)
-	case from.Bits == 8 && to.Bits == 8 && across == 1:
-		return p.Apply(kernel.MeanOfTwo(), p.taps(made, 1, 2)...)
-	case from.Bits == 8 && to.Bits == 8:
-		return p.Apply(kernel.MeanOfFourBytes(), p.taps(made, 2, 2)...)
-	case from.Bits == 8 && shifts && across*down == 1:
-		return p.Apply(kernel.WidenSamples(to.Bits+to.Shift-8), p.taps(made, 1, 1)...)
-	case from.Bits > 8 && shifts && across == 1 && (down == 1 || from.Bits < 16 || to.Bits == 16):
-		return p.Apply(kernel.ShiftSamples(down, to, from), p.taps(made, 1, down)...)
+	}
+	if quick := p.quickKernel(made[0].component); quick.Kernel != nil {
+		return p.Apply(quick.Op, p.taps(made, quick.columns, quick.rows)...)
 	}
 	return p.meanOfFour(made)
+}
+
+// sampler is an op that makes each sample of some columns and rows of others.
+type sampler struct {
+	kernel.Op
+	columns, rows int
+}
+
+// quickKernel returns what converts a component in integers, if anything does so exactly.
+func (p *sweepPlanner) quickKernel(component int) sampler {
+	to, from := kernel.Word(p.dst.Depth), kernel.Word(p.src.Depth)
+	across, down := p.averaged(component)
+	shifts := to.Bits == from.Bits || p.levels != Full // the depth changes by a power of two
+	switch {
+	case p.onlyMoves(component) || !p.src.Has(component):
+	case from.Bits == 8 && to.Bits == 8 && across == 1:
+		return sampler{kernel.MeanOfTwo(), 1, 2}
+	case from.Bits == 8 && to.Bits == 8:
+		return sampler{kernel.MeanOfFourBytes(), 2, 2}
+	case from.Bits == 8 && shifts && across*down == 1:
+		return sampler{kernel.WidenSamples(to.Bits + to.Shift - 8), 1, 1}
+	case from.Bits > 8 && shifts && across == 1 && (down == 1 || from.Bits < 16 || to.Bits == 16):
+		return sampler{kernel.ShiftSamples(down, to, from), 1, down}
+	}
+	return sampler{}
 }
 
 // meanOfFour serves any depths, range and subsampling.

@@ -48,14 +48,26 @@ func yuvs(all *cases) {
 
 func yuvSamples(all *cases) {
 	bytes, low10, high10, words := kernel.Word{Bits: 8}, kernel.Word{Bits: 10}, kernel.Word{Bits: 10, Shift: 6}, kernel.Word{Bits: 16}
-	all.op(kernel.MeanOfTwo(), 8, 8)
-	all.op(kernel.MeanOfFourBytes(), 16, 16)
+	withMerging := func(op kernel.Op, bits ...int) {
+		all.op(op, bits...)
+		merging, _ := op.Merging()
+		all.op(merging, append(bits, bits...)...)
+	}
+	withMerging(kernel.MeanOfTwo(), 8, 8)
+	withMerging(kernel.MeanOfFourBytes(), 16, 16)
+	splitting, _ := kernel.ShiftSamples(1, low10, high10).Splitting()
+	all.outputs(2, splitting, 32)
+	for _, at := range []kernel.Packing{{Luma: [2]int{0, 2}, Chroma: [2]int{1, 3}}, {Luma: [2]int{1, 3}, Chroma: [2]int{2, 0}}} {
+		all.op(kernel.PackPlanes(at), 16, 8, 8)
+		all.outputs(3, kernel.UnpackRows(at, 1), 32, 32)
+		all.outputs(4, kernel.UnpackRows(at, 2), 32, 32)
+	}
 	all.op(kernel.MeanOfFour(kernel.NewRescale(255.0/1023, 128, 512, 8), 0, high10), 32, 32)
 	all.op(kernel.MeanOfFour(kernel.NewRescale(1023.0/255, 512, 128, 10), 6, bytes), 32, 32)
 	all.op(kernel.MeanOfFour(kernel.NewRescale(1, 0, 0, 16), 0, words), 32, 32)
 	all.op(kernel.WidenSamples(2), 8)
 	for _, pair := range [][2]kernel.Word{{bytes, low10}, {high10, low10}, {low10, words}, {words, high10}} {
-		all.op(kernel.ShiftSamples(1, pair[0], pair[1]), 16)
+		withMerging(kernel.ShiftSamples(1, pair[0], pair[1]), 16)
 		all.op(kernel.ShiftSamples(2, pair[0], pair[1]), 16, 16)
 	}
 }

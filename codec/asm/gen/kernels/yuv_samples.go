@@ -6,18 +6,30 @@ import (
 )
 
 func init() {
-	definePlain("meanOfTwo", func(p *v.Program) { p.Store(dst, p.Load(src, v.U8).Average(p.Load(second, v.U8))) })
-	definePlain("meanOfFourBytes", meanOfFourBytes)
+	defineMerging("meanOfTwo", 2, func(p *v.Program, _ *struct{}, first int) v.Vec {
+		return p.Load(first, v.U8).Average(p.Load(first+1, v.U8))
+	})
+	defineMerging("meanOfFourBytes", 2, meanOfFourBytes)
+	defineMerging("shiftWords", 1, func(p *v.Program, k *kernel.ShiftParams, first int) v.Vec { return shiftToWords(p, k, first) })
+	defineMerging("shiftToBytes", 1, func(p *v.Program, k *kernel.ShiftParams, first int) v.Vec { return shiftToBytes(p, k, first) })
+	define("meanOfWords", func(p *v.Program, k *kernel.ShiftParams) { p.Store(dst, shiftToWords(p, k, src, second)) })
+	define("meanToBytes", func(p *v.Program, k *kernel.ShiftParams) { p.Store(dst, shiftToBytes(p, k, src, second)) })
+	define("shiftWordsFromPairs", func(p *v.Program, k *kernel.ShiftParams) {
+		for i, words := range p.LoadInterleaved(2, v.U16, 2) {
+			p.Store(i, placeWords(k, raiseWords(words, &k.From).AddSat(v.Param(&k.Half))))
+		}
+	})
 	define("meanOfFour", meanOfFour)
-	for i, names := range [][2]string{{"shiftWords", "shiftToBytes"}, {"meanOfWords", "meanToBytes"}} {
-		define(names[0], func(p *v.Program, k *kernel.ShiftParams) {
-			p.Store(dst, roundedSamples(p, k, 1+i).And(v.Param(&k.To.Mask)).ShrBy(&k.To.Up))
-		})
-		define(names[1], func(p *v.Program, k *kernel.ShiftParams) {
-			p.Store(dst, roundedSamples(p, k, 1+i).Shr(8).PackUnsigned(roundedSamples(p, k, 1+i).Shr(8)).Collect(2))
-		})
-	}
 	define("widenSamples", func(p *v.Program, k *kernel.WidenParams) { p.Store(dst, p.LoadWide(src, 8, v.U16).ShlBy(&k.Shift)) })
+}
+
+// defineMerging defines a kernel that stores what next makes of the inputs from the
+// first on, and its twin that interleaves the results of two sets of inputs.
+func defineMerging[P any](name string, inputs int, next func(p *v.Program, k *P, first int) v.Vec) {
+	define(name, func(p *v.Program, k *P) { p.Store(dst, next(p, k, src)) })
+	define(name+"ToPairs", func(p *v.Program, k *P) {
+		p.Store(dst, next(p, k, src).Deal(2).Zip(next(p, k, src+inputs).Deal(2))...)
+	})
 }
 
 // raiseWords moves samples to the top of their lanes, and clears the bits below.
@@ -27,20 +39,32 @@ func raiseWords(words v.Vec, k *kernel.WordReader) v.Vec {
 
 // roundedSamples works at the top of the lanes, where the bits below a sample keep
 // a mean exact, and a saturating addition both rounds and clamps.
-func roundedSamples(p *v.Program, k *kernel.ShiftParams, inputs int) v.Vec {
-	samples := raiseWords(p.Load(src, v.U16), &k.From)
-	if inputs == 2 {
-		samples = samples.Average(raiseWords(p.Load(second, v.U16), &k.From))
+func roundedSamples(p *v.Program, k *kernel.ShiftParams, rows []int) v.Vec {
+	samples := raiseWords(p.Load(rows[0], v.U16), &k.From)
+	if len(rows) == 2 {
+		samples = samples.Average(raiseWords(p.Load(rows[1], v.U16), &k.From))
 	}
 	return samples.AddSat(v.Param(&k.Half))
 }
 
+func placeWords(k *kernel.ShiftParams, rounded v.Vec) v.Vec {
+	return rounded.And(v.Param(&k.To.Mask)).ShrBy(&k.To.Up)
+}
+
+func shiftToWords(p *v.Program, k *kernel.ShiftParams, rows ...int) v.Vec {
+	return placeWords(k, roundedSamples(p, k, rows))
+}
+
+func shiftToBytes(p *v.Program, k *kernel.ShiftParams, rows ...int) v.Vec {
+	return roundedSamples(p, k, rows).Shr(8).PackUnsigned(roundedSamples(p, k, rows).Shr(8)).Collect(2)
+}
+
 // meanOfFourBytes adds neighbours by multiplying them by 1, and divides by 4 with
 // the multiplication that rounds.
-func meanOfFourBytes(p *v.Program) {
+func meanOfFourBytes(p *v.Program, _ *struct{}, first int) v.Vec {
 	pairs := func(operand int) v.Vec { return p.Load(operand, v.U8).MulAddBytes(v.Lit(1)) }
-	next := func() v.Vec { return pairs(src).Add(pairs(second)).MulRound(v.Lit(1 << 13)) }
-	p.Store(dst, next().PackUnsigned(next()).Collect(2))
+	next := func() v.Vec { return pairs(first).Add(pairs(first + 1)).MulRound(v.Lit(1 << 13)) }
+	return next().PackUnsigned(next()).Collect(2)
 }
 
 // meanOfFour makes its words signed, so that a multiply-add can sum neighbours.
