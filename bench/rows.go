@@ -52,6 +52,7 @@ func Groups() []Group {
 		{EncodingBlocks, encodingRows()},
 		{PixelsAndFrames, pixelRows()},
 		{"resizing", resizingRows()},
+		{"turned pictures", turningRows()},
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/bufcast/bufcast/internal/testkit/frametest"
 	"github.com/bufcast/bufcast/internal/testkit/guard"
 	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
@@ -56,41 +57,42 @@ func FuzzPixelFormats(f *testing.F) {
 func FuzzPixelGeometry(f *testing.F) {
 	const size = 4096
 	memory := guard.New(f, size).Tail(size)
-	f.Add(uint8(50), uint8(62), 5, 3, 2, 31, 0, 0, 100, uint16(0), uint16(2000), true, 0)
-	f.Add(uint8(54), uint8(54), 70, 3, 0, 0, 0, 0, 0, uint16(3256), uint16(3256), true, 1)
-	f.Add(uint8(0), uint8(0), 4, 4, 1, 8, 8, 0, 0, uint16(4), uint16(0), false, 0)
-	f.Add(uint8(0), uint8(1), 1<<30, 1<<30, 1<<30, -1, 0, 1<<30, 0, uint16(0), uint16(0), false, -5)
-	f.Fuzz(func(t *testing.T, to, from uint8, width, height, depth, dstPitch, srcPitch, dstSlice, srcSlice int, dstAt, srcAt uint16, flip bool, crop int) {
+	f.Add(uint8(50), uint8(62), 5, 3, 2, 31, 0, 0, 100, uint16(0), uint16(2000), uint8(6), 0)
+	f.Add(uint8(54), uint8(54), 70, 3, 0, 0, 0, 0, 0, uint16(3256), uint16(3256), uint8(3), 1)
+	f.Add(uint8(0), uint8(0), 4, 4, 1, 8, 8, 0, 0, uint16(4), uint16(0), uint8(0), 0)
+	f.Add(uint8(0), uint8(1), 1<<30, 1<<30, 1<<30, -1, 0, 1<<30, 0, uint16(0), uint16(0), uint8(5), -5)
+	f.Add(uint8(0), uint8(0), 66, 20, 1, 0, 0, 0, 0, uint16(0), uint16(2776), uint8(7), 1)
+	f.Fuzz(func(t *testing.T, to, from uint8, width, height, depth, dstPitch, srcPitch, dstSlice, srcSlice int, dstAt, srcAt uint16, turnIndex uint8, crop int) {
 		for i := range memory {
 			memory[i] = byte(i * 167 >> 2)
 		}
 		before := bytes.Clone(memory)
 		dst := pixel.Image{Pix: memory[dstAt%size:], Format: packedFormat(to), Width: width, Height: height, Depth: depth, RowPitch: dstPitch, SlicePitch: dstSlice}
 		src := pixel.Image{Pix: memory[srcAt%size:], Format: packedFormat(from), Width: width, Height: height, Depth: depth, RowPitch: srcPitch, SlicePitch: srcSlice}
-		opts := pixel.KeepEncoding
-		if flip {
-			opts |= pixel.FlipY
+		turn := oneOf(pixelref.Turns(), turnIndex)
+		region := image.Rect(crop, crop/2, width, height).Intersect(dst.Bounds())
+		srcRegion := region
+		if turn.Transpose {
+			src.Width, src.Height, srcRegion = height, width, image.Rect(region.Min.Y, region.Min.X, region.Max.Y, region.Max.X)
 		}
-		region := image.Rect(crop, crop/2, width, height)
-		if pixel.Convert(dst.Sub(region), src.Sub(region), opts) != nil || region.Intersect(dst.Bounds()).Empty() {
+		if pixel.Convert(dst.Sub(region), src.Sub(srcRegion), pixel.KeepEncoding, frametest.Option(turn)) != nil || region.Empty() {
 			require.Equal(t, before, memory)
 			return
 		}
-		region = region.Intersect(dst.Bounds())
-		rows := func(m pixel.Image, all []byte) (rows pixelref.Rows, start int) {
-			rows.RowPitch = cmp.Or(m.RowPitch, width*m.Format.Size())
-			rows.SlicePitch = cmp.Or(m.SlicePitch, height*rows.RowPitch)
+		rows := func(m pixel.Image, region image.Rectangle, all []byte) (rows pixelref.Rows, start int) {
+			rows.RowPitch = cmp.Or(m.RowPitch, m.Width*m.Format.Size())
+			rows.SlicePitch = cmp.Or(m.SlicePitch, m.Height*rows.RowPitch)
 			start = size - len(m.Pix) + region.Min.Y*rows.RowPitch + region.Min.X*m.Format.Size()
 			rows.Pix = all[start:]
 			return rows, start
 		}
-		got, start := rows(dst, memory)
-		was, _ := rows(src, before)
-		was.Flipped = flip
+		got, start := rows(dst, region, memory)
+		was, _ := rows(src, srcRegion, before)
+		extent := [3]int{region.Dx(), region.Dy(), max(depth, 1)}
 		want, err := pixelref.New(pixelref.Parse(dst.Format.String()), pixelref.Parse(src.Format.String()), pixelref.Keep)
 		require.NoError(t, err)
 		require.Equal(t, before[:start], memory[:start])
-		require.NoError(t, want.CheckRows(got, was, before[start:], [3]int{region.Dx(), region.Dy(), max(depth, 1)}))
+		require.NoError(t, want.CheckRows(got, was.Turned(turn, src.Format.Size(), extent), before[start:], extent))
 	})
 }
 

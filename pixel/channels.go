@@ -68,7 +68,7 @@ func ReadStencil(dst, src Image, opts ...Option) error {
 }
 
 // WriteStencil sets the stencil of dst from the one integer channel of src. It
-// keeps dst's depth, and [FlipY] applies to src alone.
+// keeps dst's depth, and an orientation applies to src alone.
 func WriteStencil(dst, src Image, opts ...Option) error {
 	if err := checkStencil(dst.Format, src.Format); err != nil {
 		return err

@@ -5,8 +5,10 @@ import (
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/orient"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/internal/turn"
 )
 
 // Checks is for the other packages of this module. Programs cannot call it.
@@ -39,12 +41,13 @@ func (checks) Picture(m *Image, g *grid.Grid) error {
 // perform checks, plans and runs a task. The first images are its destinations,
 // and the rest its sources.
 func perform(task pixelplan.Task, s Swizzle, images []Image, destinations int, opts []Option) error {
-	curve, flip, err := pixelplan.JoinOptions(opts)
+	curve, orientation, err := pixelplan.JoinOptions(opts)
 	if err != nil {
 		return err
 	}
 	var w engine.Work
-	if err := (&call{images: images, destinations: destinations}).check(&w, flip); err != nil {
+	turned, err := (&call{images: images, destinations: destinations}).check(&w, orientation)
+	if err != nil {
 		return err
 	}
 	request := pixelplan.Request{Task: task, Curve: curve, Swizzle: s.sources()}
@@ -56,13 +59,21 @@ func perform(task pixelplan.Task, s Swizzle, images []Image, destinations int, o
 		}
 	}
 	if task == pixelplan.TaskWriteStencil { // which reads its destination too
+		if w.InPlace && orientation != 0 {
+			return engine.OverlapError("the stencil overlaps the destination: to be turned, they must be apart")
+		}
+		turned.PixelSizes[0], turned.PixelSizes[1] = 0, turned.PixelSizes[0]
 		request.From[0], request.From[1] = request.To[0], request.From[0]
 		w.Src[0], w.Src[1], w.InPlace = w.Dst[0], w.Src[0], true
 	}
 	w.Plan, err = request.Plan()
-	if err == nil {
-		_, err = w.Run()
+	if err != nil {
+		return err
 	}
+	if orientation != 0 {
+		turned.Apply(&w)
+	}
+	_, err = w.Run()
 	return err
 }
 
@@ -88,9 +99,14 @@ func (c *call) distance(i, k int) int64 {
 	return engine.Distance(c.images[i].Pix, c.images[k].Pix)
 }
 
-var errOverlap = fmt.Errorf("%w: they must be apart, or the same pixels in formats of one size", engine.ErrOverlap)
+var (
+	errOverlap           = fmt.Errorf("%w: they must be apart, or the same pixels in formats of one size", engine.ErrOverlap)
+	errTransposesInPlace = fmt.Errorf("%w: to be transposed or turned by a quarter, they must be apart", engine.ErrOverlap)
+)
 
-func (c *call) check(w *engine.Work, flip bool) error {
+// check describes the images in w, and returns what will turn them once w has its plan.
+func (c *call) check(w *engine.Work, o orient.Orientation) (turned turn.Images, err error) {
+	turned.Orientation = o
 	var grids [1 + engine.MaxPlanes]grid.Grid
 	first := &grids[0]
 	for i := range c.images {
@@ -100,31 +116,45 @@ func (c *call) check(w *engine.Work, flip bool) error {
 			err = g.Holds(c.size(i))
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", c.name(i), err)
+			return turned, fmt.Errorf("%s: %w", c.name(i), err)
 		}
-		if g.Width != first.Width || g.Height != first.Height || g.Depth != first.Depth {
-			return fmt.Errorf("%s is %d×%d×%d, and %s is %d×%d×%d: use Sub to crop",
-				c.name(i), g.Width, g.Height, g.Depth, c.name(0), first.Width, first.Height, first.Depth)
+		width, height, transposed := g.Width, g.Height, i >= c.destinations && o.Transposes()
+		if transposed {
+			width, height = height, width
+		}
+		if width != first.Width || height != first.Height || g.Depth != first.Depth {
+			return turned, c.sizeError(i, g, first, transposed)
 		}
 		for k := range min(i, c.destinations) {
 			switch relation := grid.Relate(g, &grids[k], c.distance(i, k)); {
 			case relation == grid.Apart:
 			case i < c.destinations:
-				return engine.OverlapError(fmt.Sprintf("destination planes %d and %d overlap", k, i))
+				return turned, engine.OverlapError(fmt.Sprintf("destination planes %d and %d overlap", k, i))
+			case transposed:
+				return turned, errTransposesInPlace
 			case relation == grid.Same && len(c.images) == 2:
 				w.InPlace = true
 			default:
-				return errOverlap
+				return turned, errOverlap
 			}
 		}
 		if i < c.destinations {
 			g.Describe(&w.Dst[i], false)
 		} else {
-			g.Describe(&w.Src[i-c.destinations], flip)
+			g.Describe(&w.Src[i-c.destinations], false)
+			turned.PixelSizes[i-c.destinations] = g.PixelSize
 		}
 	}
 	w.Width, w.Height, w.Depth = first.Width, first.Height, first.Depth
-	return nil
+	return turned, nil
+}
+
+func (c *call) sizeError(i int, g, first *grid.Grid, transposed bool) error {
+	wayOut := "use Sub to crop"
+	if transposed {
+		wayOut = fmt.Sprintf("turned, it needs a destination of %d×%d×%d", g.Height, g.Width, g.Depth)
+	}
+	return fmt.Errorf("%s is %d×%d×%d, and %s is %d×%d×%d: %s", c.name(i), g.Width, g.Height, g.Depth, c.name(0), first.Width, first.Height, first.Depth, wayOut)
 }
 
 func (c *call) name(i int) string {

@@ -5,13 +5,15 @@ import (
 	"fmt"
 
 	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/orient"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 )
 
 // Convert writes the pixels of src to dst, in dst's format. The images must have
-// the same width, height and depth, and may share memory only if they are the
-// same pixels, in formats of one size. After an error, nothing has been written.
+// the same width, height and depth, but [Transpose] exchanges the first two. They may
+// share memory only if they are the same pixels, in formats of one size, and are not
+// transposed. After an error, nothing has been written.
 func Convert(dst, src Image, opts ...Option) error {
 	return perform(pixelplan.TaskConvert, Swizzle{}, []Image{dst, src}, 1, opts)
 }
@@ -19,9 +21,9 @@ func Convert(dst, src Image, opts ...Option) error {
 // Converter is a conversion that has been checked and planned. It is immutable
 // and safe for concurrent use.
 type Converter struct {
-	to, from Format
-	flip     bool
-	plan     *engine.Plan
+	to, from    Format
+	orientation orient.Orientation
+	plan        *engine.Plan
 }
 
 // NewConverter returns the converter between two formats.
@@ -30,7 +32,7 @@ func NewConverter(to, from Format, opts ...Option) (*Converter, error) {
 }
 
 func newConverter(task pixelplan.Task, to, from Format, s Swizzle, opts []Option) (*Converter, error) {
-	curve, flip, err := pixelplan.JoinOptions(opts)
+	curve, orientation, err := pixelplan.JoinOptions(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +42,7 @@ func newConverter(task pixelplan.Task, to, from Format, s Swizzle, opts []Option
 	if err != nil {
 		return nil, err
 	}
-	return &Converter{to, from, flip, plan}, nil
+	return &Converter{to, from, orientation, plan}, nil
 }
 
 // To returns the format that c writes.
@@ -78,7 +80,11 @@ func (c *Converter) check(w *engine.Work, args *call) error {
 		return fmt.Errorf("the converter is for %s to %s, but the images are %s to %s", c.from, c.to, src, dst)
 	}
 	w.Plan = c.plan
-	return args.check(w, c.flip)
+	turned, err := args.check(w, c.orientation)
+	if err == nil && c.orientation != 0 {
+		turned.Apply(w)
+	}
+	return err
 }
 
 // String returns the formats, the kernels between them and their tier.
@@ -86,9 +92,13 @@ func (c *Converter) String() string {
 	if c.To() == 0 {
 		return "a converter that is not set up"
 	}
-	flipped := ""
-	if c.flip {
-		flipped = ", flipped"
+	turned := ""
+	switch c.orientation {
+	case 0:
+	case orient.FlipY:
+		turned = ", flipped"
+	default:
+		turned = ", " + Option(c.orientation).String()
 	}
-	return fmt.Sprintf("%s to %s%s: %s", c.from, c.to, flipped, c.plan)
+	return fmt.Sprintf("%s to %s%s: %s", c.from, c.to, turned, c.plan)
 }

@@ -96,3 +96,19 @@ func ExampleFromCUDA() {
 	fmt.Println(pixel.FromCUDA(pixel.CUDADesc{X: 16, Y: 16, Kind: pixel.CUDAFloat}))
 	// Output: rg_float16 <nil>
 }
+
+// A phone stores a portrait on its side, and says so in its EXIF orientation.
+func ExampleUpright() {
+	stored := pixel.Image{Pix: []byte{1, 2, 3, 4, 5, 6}, Format: pixel.RUnorm8, Width: 3, Height: 2}
+	turn := pixel.Upright(6)
+	width, height := turn.Size(stored.Width, stored.Height)
+	photo, err := pixel.New(pixel.RUnorm8, width, height)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := pixel.Convert(photo, stored, turn); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(turn, photo.Bounds().Size(), photo.Pix)
+	// Output: Rotate90 (2,3) [4 1 5 2 6 3]
+}

@@ -25,6 +25,10 @@ func place(r *rand.Rand, region guard.Region, m pixel.Image) pixel.Image {
 	return m
 }
 
+func rowsOf(m pixel.Image) pixelref.Rows {
+	return pixelref.Rows{Pix: m.Pix, RowPitch: m.RowPitch, SlicePitch: m.SlicePitch}
+}
+
 func TestGeometryBesideGuardPages(t *testing.T) {
 	const room = 3 * 4 * (700*16 + 20)
 	r, srcRegion, dstRegion, tiers := seeded(), guard.New(t, room), guard.New(t, room), asm.Tiers()
@@ -45,11 +49,9 @@ func TestGeometryBesideGuardPages(t *testing.T) {
 		if dst.Format = to; to.Size() != from.Size() || r.IntN(2) == 0 {
 			dst = place(r, dstRegion, dst)
 		}
-		before, untouched := bytes.Clone(src.Pix), bytes.Clone(dst.Pix)
+		size := [3]int{src.Width, src.Height, src.Depth}
+		before, untouched := rowsOf(src).Turned(pixelref.Turn{FlipY: flip != 0}, from.Size(), size), bytes.Clone(dst.Pix)
 		convertOn(t, tier, c, dst, src)
-		require.NoError(t, want.CheckRows(
-			pixelref.Rows{Pix: dst.Pix, RowPitch: dst.RowPitch, SlicePitch: dst.SlicePitch},
-			pixelref.Rows{Pix: before, RowPitch: src.RowPitch, SlicePitch: src.SlicePitch, Flipped: flip != 0},
-			untouched, [3]int{src.Width, src.Height, src.Depth}), c)
+		require.NoError(t, want.CheckRows(rowsOf(dst), before, untouched, size), c)
 	}
 }

@@ -21,7 +21,8 @@ func (f *Format) UnmarshalJSON(data []byte) error { return enum.UnmarshalJSON(f,
 func ParseOption(text string) (Option, error) {
 	var all Option
 	for name := range strings.SplitSeq(text, "|") {
-		o, err := enum.Parse("pixel option", strings.TrimSpace(name), Option(0), ApplyCurve, KeepEncoding, FlipY)
+		o, err := enum.Parse("pixel option", strings.TrimSpace(name), Option(0), ApplyCurve, KeepEncoding,
+			FlipX, FlipY, Transpose, Rotate90, Rotate180, Rotate270)
 		if err != nil {
 			return 0, err
 		}

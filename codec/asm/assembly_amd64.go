@@ -362,6 +362,22 @@ func init() {
 	kernel.Named("merge4x32").Install(int(AVX512), merge4x32AVX512, nil)
 	kernel.Named("merge4x8").Install(int(AVX2), merge4x8AVX2, nil)
 	kernel.Named("merge4x8").Install(int(AVX512), merge4x8AVX512, nil)
+	kernel.Named("mirror128").Install(int(AVX2), mirror128AVX2, nil)
+	kernel.Named("mirror128").Install(int(AVX512), mirror128AVX512, nil)
+	kernel.Named("mirror16").Install(int(AVX2), mirror16AVX2, nil)
+	kernel.Named("mirror16").Install(int(AVX512), mirror16AVX512, nil)
+	kernel.Named("mirror24").Install(int(AVX2), mirror24AVX2, nil)
+	kernel.Named("mirror24").Install(int(AVX512), mirror24AVX512, nil)
+	kernel.Named("mirror32").Install(int(AVX2), mirror32AVX2, nil)
+	kernel.Named("mirror32").Install(int(AVX512), mirror32AVX512, nil)
+	kernel.Named("mirror48").Install(int(AVX2), mirror48AVX2, nil)
+	kernel.Named("mirror48").Install(int(AVX512), mirror48AVX512, nil)
+	kernel.Named("mirror64").Install(int(AVX2), mirror64AVX2, nil)
+	kernel.Named("mirror64").Install(int(AVX512), mirror64AVX512, nil)
+	kernel.Named("mirror8").Install(int(AVX2), mirror8AVX2, nil)
+	kernel.Named("mirror8").Install(int(AVX512), mirror8AVX512, nil)
+	kernel.Named("mirror96").Install(int(AVX2), mirror96AVX2, nil)
+	kernel.Named("mirror96").Install(int(AVX512), mirror96AVX512, nil)
 	kernel.Named("mixColours").Install(int(AVX2), mixColoursAVX2, nil)
 	kernel.Named("mixColours").Install(int(AVX512), mixColoursAVX512, nil)
 	kernel.Named("moveField").Install(int(AVX2), moveFieldAVX2, nil)
@@ -556,14 +572,22 @@ func init() {
 	kernel.Named("tensOfPlanarWords").Install(int(AVX512), tensOfPlanarWordsAVX512, nil)
 	kernel.Named("tensOfWords").Install(int(AVX2), tensOfWordsAVX2, nil)
 	kernel.Named("tensOfWords").Install(int(AVX512), tensOfWordsAVX512, nil)
+	kernel.Named("transposeTall128").Install(int(AVX2), transposeTall128AVX2, nil)
+	kernel.Named("transposeTall128").Install(int(AVX512), transposeTall128AVX512, nil)
 	kernel.Named("transposeTall16").Install(int(AVX2), transposeTall16AVX2, nil)
 	kernel.Named("transposeTall16").Install(int(AVX512), transposeTall16AVX512, nil)
+	kernel.Named("transposeTall24").Install(int(AVX2), transposeTall24AVX2, nil)
+	kernel.Named("transposeTall24").Install(int(AVX512), transposeTall24AVX512, nil)
 	kernel.Named("transposeTall32").Install(int(AVX2), transposeTall32AVX2, nil)
 	kernel.Named("transposeTall32").Install(int(AVX512), transposeTall32AVX512, nil)
+	kernel.Named("transposeTall48").Install(int(AVX2), transposeTall48AVX2, nil)
+	kernel.Named("transposeTall48").Install(int(AVX512), transposeTall48AVX512, nil)
 	kernel.Named("transposeTall64").Install(int(AVX2), transposeTall64AVX2, nil)
 	kernel.Named("transposeTall64").Install(int(AVX512), transposeTall64AVX512, nil)
 	kernel.Named("transposeTall8").Install(int(AVX2), transposeTall8AVX2, nil)
 	kernel.Named("transposeTall8").Install(int(AVX512), transposeTall8AVX512, nil)
+	kernel.Named("transposeTall96").Install(int(AVX2), transposeTall96AVX2, nil)
+	kernel.Named("transposeTall96").Install(int(AVX512), transposeTall96AVX512, nil)
 	kernel.Named("transposeWide16").Install(int(AVX2), transposeWide16AVX2, nil)
 	kernel.Named("transposeWide16").Install(int(AVX512), transposeWide16AVX512, nil)
 	kernel.Named("transposeWide32").Install(int(AVX2), transposeWide32AVX2, nil)
@@ -783,6 +807,14 @@ func nonZero16AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero32AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero64AVX2(c *kernel.Call, p kernel.Params) uint32
 func nonZero8AVX2(c *kernel.Call, p kernel.Params) uint32
+func mirror128AVX2(c *kernel.Call, p kernel.Params) uint32
+func mirror16AVX2(c *kernel.Call, p kernel.Params) uint32
+func mirror24AVX2(c *kernel.Call, p kernel.Params) uint32
+func mirror32AVX2(c *kernel.Call, p kernel.Params) uint32
+func mirror48AVX2(c *kernel.Call, p kernel.Params) uint32
+func mirror64AVX2(c *kernel.Call, p kernel.Params) uint32
+func mirror8AVX2(c *kernel.Call, p kernel.Params) uint32
+func mirror96AVX2(c *kernel.Call, p kernel.Params) uint32
 func copyBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func merge2x16AVX2(c *kernel.Call, p kernel.Params) uint32
 func merge2x32AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -890,10 +922,14 @@ func blendFloatRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeTall128AVX2(c *kernel.Call, p kernel.Params) uint32
 func transposeTall16AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeTall24AVX2(c *kernel.Call, p kernel.Params) uint32
 func transposeTall32AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeTall48AVX2(c *kernel.Call, p kernel.Params) uint32
 func transposeTall64AVX2(c *kernel.Call, p kernel.Params) uint32
 func transposeTall8AVX2(c *kernel.Call, p kernel.Params) uint32
+func transposeTall96AVX2(c *kernel.Call, p kernel.Params) uint32
 func transposeWide16AVX2(c *kernel.Call, p kernel.Params) uint32
 func transposeWide32AVX2(c *kernel.Call, p kernel.Params) uint32
 func transposeWide64AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1225,6 +1261,14 @@ func nonZero64AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero8AVX512(c *kernel.Call, p kernel.Params) uint32
 func nonZero8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func mirror128AVX512(c *kernel.Call, p kernel.Params) uint32
+func mirror16AVX512(c *kernel.Call, p kernel.Params) uint32
+func mirror24AVX512(c *kernel.Call, p kernel.Params) uint32
+func mirror32AVX512(c *kernel.Call, p kernel.Params) uint32
+func mirror48AVX512(c *kernel.Call, p kernel.Params) uint32
+func mirror64AVX512(c *kernel.Call, p kernel.Params) uint32
+func mirror8AVX512(c *kernel.Call, p kernel.Params) uint32
+func mirror96AVX512(c *kernel.Call, p kernel.Params) uint32
 func copyBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func copyBytesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func merge2x16AVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1343,10 +1387,14 @@ func normalizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeTall128AVX512(c *kernel.Call, p kernel.Params) uint32
 func transposeTall16AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeTall24AVX512(c *kernel.Call, p kernel.Params) uint32
 func transposeTall32AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeTall48AVX512(c *kernel.Call, p kernel.Params) uint32
 func transposeTall64AVX512(c *kernel.Call, p kernel.Params) uint32
 func transposeTall8AVX512(c *kernel.Call, p kernel.Params) uint32
+func transposeTall96AVX512(c *kernel.Call, p kernel.Params) uint32
 func transposeWide16AVX512(c *kernel.Call, p kernel.Params) uint32
 func transposeWide32AVX512(c *kernel.Call, p kernel.Params) uint32
 func transposeWide64AVX512(c *kernel.Call, p kernel.Params) uint32

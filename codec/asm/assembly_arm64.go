@@ -212,6 +212,14 @@ func init() {
 	kernel.Named("merge4x16").Install(int(NEON), merge4x16NEON, nil)
 	kernel.Named("merge4x32").Install(int(NEON), merge4x32NEON, nil)
 	kernel.Named("merge4x8").Install(int(NEON), merge4x8NEON, nil)
+	kernel.Named("mirror128").Install(int(NEON), mirror128NEON, nil)
+	kernel.Named("mirror16").Install(int(NEON), mirror16NEON, nil)
+	kernel.Named("mirror24").Install(int(NEON), mirror24NEON, nil)
+	kernel.Named("mirror32").Install(int(NEON), mirror32NEON, nil)
+	kernel.Named("mirror48").Install(int(NEON), mirror48NEON, nil)
+	kernel.Named("mirror64").Install(int(NEON), mirror64NEON, nil)
+	kernel.Named("mirror8").Install(int(NEON), mirror8NEON, nil)
+	kernel.Named("mirror96").Install(int(NEON), mirror96NEON, nil)
 	kernel.Named("mixColours").Install(int(NEON), mixColoursNEON, nil)
 	kernel.Named("moveField").Install(int(NEON), moveFieldNEON, nil)
 	kernel.Named("multiplyAlpha").Install(int(NEON), multiplyAlphaNEON, nil)
@@ -306,10 +314,14 @@ func init() {
 	kernel.Named("tensOfFullWords").Install(int(NEON), tensOfFullWordsNEON, nil)
 	kernel.Named("tensOfPlanarWords").Install(int(NEON), tensOfPlanarWordsNEON, nil)
 	kernel.Named("tensOfWords").Install(int(NEON), tensOfWordsNEON, nil)
+	kernel.Named("transposeTall128").Install(int(NEON), transposeTall128NEON, nil)
 	kernel.Named("transposeTall16").Install(int(NEON), transposeTall16NEON, nil)
+	kernel.Named("transposeTall24").Install(int(NEON), transposeTall24NEON, nil)
 	kernel.Named("transposeTall32").Install(int(NEON), transposeTall32NEON, nil)
+	kernel.Named("transposeTall48").Install(int(NEON), transposeTall48NEON, nil)
 	kernel.Named("transposeTall64").Install(int(NEON), transposeTall64NEON, nil)
 	kernel.Named("transposeTall8").Install(int(NEON), transposeTall8NEON, nil)
+	kernel.Named("transposeTall96").Install(int(NEON), transposeTall96NEON, nil)
 	kernel.Named("transposeWide16").Install(int(NEON), transposeWide16NEON, nil)
 	kernel.Named("transposeWide32").Install(int(NEON), transposeWide32NEON, nil)
 	kernel.Named("transposeWide64").Install(int(NEON), transposeWide64NEON, nil)
@@ -462,6 +474,14 @@ func nonZero16NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero32NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero64NEON(c *kernel.Call, p kernel.Params) uint32
 func nonZero8NEON(c *kernel.Call, p kernel.Params) uint32
+func mirror128NEON(c *kernel.Call, p kernel.Params) uint32
+func mirror16NEON(c *kernel.Call, p kernel.Params) uint32
+func mirror24NEON(c *kernel.Call, p kernel.Params) uint32
+func mirror32NEON(c *kernel.Call, p kernel.Params) uint32
+func mirror48NEON(c *kernel.Call, p kernel.Params) uint32
+func mirror64NEON(c *kernel.Call, p kernel.Params) uint32
+func mirror8NEON(c *kernel.Call, p kernel.Params) uint32
+func mirror96NEON(c *kernel.Call, p kernel.Params) uint32
 func copyBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func merge2x16NEON(c *kernel.Call, p kernel.Params) uint32
 func merge2x32NEON(c *kernel.Call, p kernel.Params) uint32
@@ -544,10 +564,14 @@ func blendFloatRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func transposeTall128NEON(c *kernel.Call, p kernel.Params) uint32
 func transposeTall16NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeTall24NEON(c *kernel.Call, p kernel.Params) uint32
 func transposeTall32NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeTall48NEON(c *kernel.Call, p kernel.Params) uint32
 func transposeTall64NEON(c *kernel.Call, p kernel.Params) uint32
 func transposeTall8NEON(c *kernel.Call, p kernel.Params) uint32
+func transposeTall96NEON(c *kernel.Call, p kernel.Params) uint32
 func transposeWide16NEON(c *kernel.Call, p kernel.Params) uint32
 func transposeWide32NEON(c *kernel.Call, p kernel.Params) uint32
 func transposeWide64NEON(c *kernel.Call, p kernel.Params) uint32

@@ -5,14 +5,64 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// func transposeTall128AVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·transposeTall128AVX2(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
+	IMUL3Q $0x01, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x10, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     (R9)(R15*1)
+	VBROADCASTF128 (R9), Y0
+	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
+	MOVQ           DI, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        Y0, (R8)
+	ADDQ           $0x10, SI
+	IMUL3Q         $0x01, R10, R8
+	ADDQ           R8, DI
+	SUBQ           $0x01, CX
+	JG             across
+	ADDQ           $0x02, DX
+	CMPQ           DX, transposeParams_Rows+0(BX)
+	JB             down
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func transposeTall16AVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeTall16AVX2(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
 	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
 	IMUL3Q $0x08, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -29,17 +79,26 @@ down:
 
 across:
 	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y0
 	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	VPUNPCKLWD     Y1, Y0, Y2
 	VPUNPCKHWD     Y1, Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y3
 	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
 	VPUNPCKLWD     Y3, Y1, Y4
@@ -49,17 +108,21 @@ across:
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y5
 	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
 	VPUNPCKLWD     Y5, Y1, Y6
 	VPUNPCKHWD     Y5, Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y5
 	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y7
 	VINSERTF128    $0x01, (R9)(R12*1), Y7, Y7
 	VPUNPCKLWD     Y7, Y5, Y8
@@ -71,26 +134,34 @@ across:
 	VPUNPCKLQDQ    Y7, Y3, Y5
 	VPUNPCKHQDQ    Y7, Y3, Y3
 	MOVQ           DI, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y5, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	VPUNPCKLQDQ    Y6, Y2, Y3
 	VPUNPCKHQDQ    Y6, Y2, Y2
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	VPUNPCKLQDQ    Y8, Y4, Y2
 	VPUNPCKHQDQ    Y8, Y4, Y3
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	VPUNPCKLQDQ    Y1, Y0, Y2
 	VPUNPCKHQDQ    Y1, Y0, Y0
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y0, (R8)
 	ADDQ           $0x10, SI
 	IMUL3Q         $0x08, R10, R8
@@ -105,14 +176,178 @@ across:
 	VZEROUPPER
 	RET
 
+// func transposeTall24AVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·transposeTall24AVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	VBROADCASTI128 literals<>+0(SB), Y0
+	VBROADCASTI128 literals<>+16(SB), Y1
+	VMOVUPS        literals<>+32(SB), Y2
+	VBROADCASTI128 literals<>+64(SB), Y3
+	MOVQ           transposeParams_Dst+8(BX), R10
+	MOVQ           transposeParams_Src+8(BX), R11
+	MOVQ           transposeParams_Ahead+0(BX), R15
+	XORL           R14, R14
+	IMUL3Q         $0x04, R11, R12
+	IMUL3Q         $0x03, R12, R13
+	XORL           DX, DX
+
+down:
+	IMUL3Q $0x03, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     (R9)(R15*1)
+	VBROADCASTF128 (R9), Y4
+	VINSERTF128    $0x01, (R9)(R12*1), Y4, Y4
+	VPSHUFB        Y0, Y4, Y4
+	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	VPSHUFB        Y0, Y5, Y5
+	VPUNPCKLDQ     Y5, Y4, Y6
+	VPUNPCKHDQ     Y5, Y4, Y4
+	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	VPSHUFB        Y0, Y5, Y5
+	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
+	VBROADCASTF128 (R9), Y7
+	VINSERTF128    $0x01, (R9)(R12*1), Y7, Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPUNPCKLDQ     Y7, Y5, Y8
+	VPUNPCKHDQ     Y7, Y5, Y5
+	VPUNPCKLQDQ    Y8, Y6, Y7
+	VPUNPCKHQDQ    Y8, Y6, Y6
+	VPUNPCKLQDQ    Y5, Y4, Y8
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPSHUFB        Y1, Y7, Y5
+	VPERMD         Y5, Y2, Y5
+	MOVQ           DI, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X5, (R8)
+	VEXTRACTI128   $0x01, Y5, X5
+	VMOVQ          X5, 16(R8)
+	VPSHUFB        Y1, Y6, Y5
+	VPERMD         Y5, Y2, Y5
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X5, (R8)
+	VEXTRACTI128   $0x01, Y5, X5
+	VMOVQ          X5, 16(R8)
+	VPSHUFB        Y1, Y8, Y5
+	VPERMD         Y5, Y2, Y5
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X5, (R8)
+	VEXTRACTI128   $0x01, Y5, X5
+	VMOVQ          X5, 16(R8)
+	VPSHUFB        Y1, Y4, Y4
+	VPERMD         Y4, Y2, Y4
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X4, (R8)
+	VEXTRACTI128   $0x01, Y4, X4
+	VMOVQ          X4, 16(R8)
+	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     8(R9)(R15*1)
+	VBROADCASTF128 8(R9), Y4
+	VINSERTF128    $0x01, 8(R9)(R12*1), Y4, Y4
+	VPSHUFB        Y3, Y4, Y4
+	ADDQ           R11, R9
+	PREFETCHT0     8(R9)(R15*1)
+	VBROADCASTF128 8(R9), Y5
+	VINSERTF128    $0x01, 8(R9)(R12*1), Y5, Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPUNPCKLDQ     Y5, Y4, Y6
+	VPUNPCKHDQ     Y5, Y4, Y4
+	ADDQ           R11, R9
+	PREFETCHT0     8(R9)(R15*1)
+	VBROADCASTF128 8(R9), Y5
+	VINSERTF128    $0x01, 8(R9)(R12*1), Y5, Y5
+	VPSHUFB        Y3, Y5, Y5
+	ADDQ           R11, R9
+	PREFETCHT0     8(R9)(R15*1)
+	VBROADCASTF128 8(R9), Y7
+	VINSERTF128    $0x01, 8(R9)(R12*1), Y7, Y7
+	VPSHUFB        Y3, Y7, Y7
+	VPUNPCKLDQ     Y7, Y5, Y8
+	VPUNPCKHDQ     Y7, Y5, Y5
+	VPUNPCKLQDQ    Y8, Y6, Y7
+	VPUNPCKHQDQ    Y8, Y6, Y6
+	VPUNPCKLQDQ    Y5, Y4, Y8
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPSHUFB        Y1, Y7, Y5
+	VPERMD         Y5, Y2, Y5
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X5, (R8)
+	VEXTRACTI128   $0x01, Y5, X5
+	VMOVQ          X5, 16(R8)
+	VPSHUFB        Y1, Y6, Y5
+	VPERMD         Y5, Y2, Y5
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X5, (R8)
+	VEXTRACTI128   $0x01, Y5, X5
+	VMOVQ          X5, 16(R8)
+	VPSHUFB        Y1, Y8, Y5
+	VPERMD         Y5, Y2, Y5
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X5, (R8)
+	VEXTRACTI128   $0x01, Y5, X5
+	VMOVQ          X5, 16(R8)
+	VPSHUFB        Y1, Y4, Y4
+	VPERMD         Y4, Y2, Y4
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X4, (R8)
+	VEXTRACTI128   $0x01, Y4, X4
+	VMOVQ          X4, 16(R8)
+	ADDQ           $0x18, SI
+	IMUL3Q         $0x08, R10, R8
+	ADDQ           R8, DI
+	SUBQ           $0x08, CX
+	JG             across
+	ADDQ           $0x08, DX
+	CMPQ           DX, transposeParams_Rows+0(BX)
+	JB             down
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func transposeTall32AVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeTall32AVX2(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
 	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
 	IMUL3Q $0x04, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -129,17 +364,26 @@ down:
 
 across:
 	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y0
 	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	VPUNPCKLDQ     Y1, Y0, Y2
 	VPUNPCKHDQ     Y1, Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y3
 	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
 	VPUNPCKLDQ     Y3, Y1, Y4
@@ -147,14 +391,18 @@ across:
 	VPUNPCKLQDQ    Y4, Y2, Y3
 	VPUNPCKHQDQ    Y4, Y2, Y2
 	MOVQ           DI, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	VPUNPCKLQDQ    Y1, Y0, Y2
 	VPUNPCKHQDQ    Y1, Y0, Y0
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y0, (R8)
 	ADDQ           $0x10, SI
 	IMUL3Q         $0x04, R10, R8
@@ -169,14 +417,118 @@ across:
 	VZEROUPPER
 	RET
 
+// func transposeTall48AVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·transposeTall48AVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	VMOVUPS        literals<>+32(SB), Y0
+	VBROADCASTI128 literals<>+80(SB), Y1
+	VBROADCASTI128 literals<>+96(SB), Y2
+	VBROADCASTI128 literals<>+112(SB), Y3
+	MOVQ           transposeParams_Dst+8(BX), R10
+	MOVQ           transposeParams_Src+8(BX), R11
+	MOVQ           transposeParams_Ahead+0(BX), R15
+	XORL           R14, R14
+	IMUL3Q         $0x02, R11, R12
+	IMUL3Q         $0x03, R12, R13
+	XORL           DX, DX
+
+down:
+	IMUL3Q $0x06, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     (R9)(R15*1)
+	VBROADCASTF128 (R9), Y4
+	VINSERTF128    $0x01, (R9)(R12*1), Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
+	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
+	VBROADCASTF128 (R9), Y5
+	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
+	VPSHUFB        Y1, Y5, Y5
+	VPUNPCKLQDQ    Y5, Y4, Y6
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPSHUFB        Y2, Y6, Y5
+	VPERMD         Y5, Y0, Y5
+	MOVQ           DI, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X5, (R8)
+	VEXTRACTI128   $0x01, Y5, X5
+	VMOVQ          X5, 16(R8)
+	VPSHUFB        Y2, Y4, Y4
+	VPERMD         Y4, Y0, Y4
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X4, (R8)
+	VEXTRACTI128   $0x01, Y4, X4
+	VMOVQ          X4, 16(R8)
+	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     8(R9)(R15*1)
+	VBROADCASTF128 8(R9), Y4
+	VINSERTF128    $0x01, 8(R9)(R12*1), Y4, Y4
+	VPSHUFB        Y3, Y4, Y4
+	ADDQ           R11, R9
+	PREFETCHT0     8(R9)(R15*1)
+	VBROADCASTF128 8(R9), Y5
+	VINSERTF128    $0x01, 8(R9)(R12*1), Y5, Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPUNPCKLQDQ    Y5, Y4, Y6
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPSHUFB        Y2, Y6, Y5
+	VPERMD         Y5, Y0, Y5
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X5, (R8)
+	VEXTRACTI128   $0x01, Y5, X5
+	VMOVQ          X5, 16(R8)
+	VPSHUFB        Y2, Y4, Y4
+	VPERMD         Y4, Y0, Y4
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X4, (R8)
+	VEXTRACTI128   $0x01, Y4, X4
+	VMOVQ          X4, 16(R8)
+	ADDQ           $0x18, SI
+	IMUL3Q         $0x04, R10, R8
+	ADDQ           R8, DI
+	SUBQ           $0x04, CX
+	JG             across
+	ADDQ           $0x04, DX
+	CMPQ           DX, transposeParams_Rows+0(BX)
+	JB             down
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func transposeTall64AVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeTall64AVX2(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
 	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
 	IMUL3Q $0x02, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -193,16 +545,25 @@ down:
 
 across:
 	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y0
 	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	VPUNPCKLQDQ    Y1, Y0, Y2
 	VPUNPCKHQDQ    Y1, Y0, Y0
 	MOVQ           DI, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y0, (R8)
 	ADDQ           $0x10, SI
 	IMUL3Q         $0x02, R10, R8
@@ -218,13 +579,14 @@ across:
 	RET
 
 // func transposeTall8AVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeTall8AVX2(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
 	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
 	IMUL3Q $0x10, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -241,17 +603,26 @@ down:
 
 across:
 	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y0
 	VINSERTF128    $0x01, (R9)(R12*1), Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	VPUNPCKLBW     Y1, Y0, Y2
 	VPUNPCKHBW     Y1, Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y3
 	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
 	VPUNPCKLBW     Y3, Y1, Y4
@@ -261,17 +632,21 @@ across:
 	VPUNPCKLWD     Y1, Y0, Y4
 	VPUNPCKHWD     Y1, Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y5
 	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
 	VPUNPCKLBW     Y5, Y1, Y6
 	VPUNPCKHBW     Y5, Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y5
 	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y7
 	VINSERTF128    $0x01, (R9)(R12*1), Y7, Y7
 	VPUNPCKLBW     Y7, Y5, Y8
@@ -289,32 +664,40 @@ across:
 	VPUNPCKLDQ     Y1, Y0, Y8
 	VPUNPCKHDQ     Y1, Y0, Y0
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y9
 	VINSERTF128    $0x01, (R9)(R12*1), Y9, Y9
 	VPUNPCKLBW     Y9, Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y9
 	VINSERTF128    $0x01, (R9)(R12*1), Y9, Y9
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y10
 	VINSERTF128    $0x01, (R9)(R12*1), Y10, Y10
 	VPUNPCKLBW     Y10, Y9, Y9
 	VPUNPCKLWD     Y9, Y1, Y10
 	VPUNPCKHWD     Y9, Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y9
 	VINSERTF128    $0x01, (R9)(R12*1), Y9, Y9
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y11
 	VINSERTF128    $0x01, (R9)(R12*1), Y11, Y11
 	VPUNPCKLBW     Y11, Y9, Y9
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y11
 	VINSERTF128    $0x01, (R9)(R12*1), Y11, Y11
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y12
 	VINSERTF128    $0x01, (R9)(R12*1), Y12, Y12
 	VPUNPCKLBW     Y12, Y11, Y11
@@ -327,55 +710,71 @@ across:
 	VPUNPCKLQDQ    Y11, Y5, Y9
 	VPUNPCKHQDQ    Y11, Y5, Y5
 	MOVQ           DI, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y9, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y5, (R8)
 	VPUNPCKLQDQ    Y10, Y3, Y5
 	VPUNPCKHQDQ    Y10, Y3, Y3
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y5, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	VPUNPCKLQDQ    Y12, Y7, Y3
 	VPUNPCKHQDQ    Y12, Y7, Y5
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y5, (R8)
 	VPUNPCKLQDQ    Y1, Y2, Y3
 	VPUNPCKHQDQ    Y1, Y2, Y1
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y1, (R8)
 	IMUL3Q         $0x08, R11, R9
 	ADDQ           SI, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y1
 	VINSERTF128    $0x01, (R9)(R12*1), Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y2
 	VINSERTF128    $0x01, (R9)(R12*1), Y2, Y2
 	VPUNPCKHBW     Y2, Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y2
 	VINSERTF128    $0x01, (R9)(R12*1), Y2, Y2
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y3
 	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
 	VPUNPCKHBW     Y3, Y2, Y2
 	VPUNPCKLWD     Y2, Y1, Y3
 	VPUNPCKHWD     Y2, Y1, Y1
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y2
 	VINSERTF128    $0x01, (R9)(R12*1), Y2, Y2
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y5
 	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
 	VPUNPCKHBW     Y5, Y2, Y2
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y5
 	VINSERTF128    $0x01, (R9)(R12*1), Y5, Y5
 	ADDQ           R11, R9
+	PREFETCHT0     (R9)(R15*1)
 	VBROADCASTF128 (R9), Y7
 	VINSERTF128    $0x01, (R9)(R12*1), Y7, Y7
 	VPUNPCKHBW     Y7, Y5, Y5
@@ -388,26 +787,34 @@ across:
 	VPUNPCKLQDQ    Y5, Y6, Y2
 	VPUNPCKHQDQ    Y5, Y6, Y5
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y5, (R8)
 	VPUNPCKLQDQ    Y3, Y4, Y2
 	VPUNPCKHQDQ    Y3, Y4, Y3
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	VPUNPCKLQDQ    Y7, Y8, Y2
 	VPUNPCKHQDQ    Y7, Y8, Y3
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y3, (R8)
 	VPUNPCKLQDQ    Y1, Y0, Y2
 	VPUNPCKHQDQ    Y1, Y0, Y0
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y2, (R8)
 	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
 	VMOVUPS        Y0, (R8)
 	ADDQ           $0x10, SI
 	IMUL3Q         $0x10, R10, R8
@@ -415,6 +822,80 @@ across:
 	SUBQ           $0x10, CX
 	JG             across
 	ADDQ           $0x20, DX
+	CMPQ           DX, transposeParams_Rows+0(BX)
+	JB             down
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeTall96AVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·transposeTall96AVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	VMOVUPS        literals<>+32(SB), Y0
+	VBROADCASTI128 literals<>+128(SB), Y1
+	VBROADCASTI128 literals<>+144(SB), Y2
+	MOVQ           transposeParams_Dst+8(BX), R10
+	MOVQ           transposeParams_Src+8(BX), R11
+	MOVQ           transposeParams_Ahead+0(BX), R15
+	XORL           R14, R14
+	IMUL3Q         $0x01, R11, R12
+	IMUL3Q         $0x03, R12, R13
+	XORL           DX, DX
+
+down:
+	IMUL3Q $0x0c, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     (R9)(R15*1)
+	VBROADCASTF128 (R9), Y3
+	VINSERTF128    $0x01, (R9)(R12*1), Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPERMD         Y3, Y0, Y3
+	MOVQ           DI, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X3, (R8)
+	VEXTRACTI128   $0x01, Y3, X3
+	VMOVQ          X3, 16(R8)
+	MOVQ           SI, R9
+	MOVL           R14, R15
+	INCL           R14
+	ANDL           $0x01, R15
+	IMULQ          R12, R15
+	ADDQ           transposeParams_Ahead+0(BX), R15
+	PREFETCHT0     8(R9)(R15*1)
+	VBROADCASTF128 8(R9), Y3
+	VINSERTF128    $0x01, 8(R9)(R12*1), Y3, Y3
+	VPSHUFB        Y2, Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPERMD         Y3, Y0, Y3
+	ADDQ           R10, R8
+	PREFETCHT0     127(R8)
+	VMOVUPS        X3, (R8)
+	VEXTRACTI128   $0x01, Y3, X3
+	VMOVQ          X3, 16(R8)
+	ADDQ           $0x18, SI
+	IMUL3Q         $0x02, R10, R8
+	ADDQ           R8, DI
+	SUBQ           $0x02, CX
+	JG             across
+	ADDQ           $0x02, DX
 	CMPQ           DX, transposeParams_Rows+0(BX)
 	JB             down
 	XORL           AX, AX
@@ -850,4 +1331,24 @@ across:
 	VZEROUPPER
 	RET
 
-GLOBL literals<>(SB), RODATA|NOPTR, $0
+DATA literals<>+0(SB)/8, $0x0005040300020100
+DATA literals<>+8(SB)/8, $0x000b0a0900080706
+DATA literals<>+16(SB)/8, $0x0908060504020100
+DATA literals<>+24(SB)/8, $0x000000000e0d0c0a
+DATA literals<>+32(SB)/8, $0x0000000100000000
+DATA literals<>+40(SB)/8, $0x0000000400000002
+DATA literals<>+48(SB)/8, $0x0000000600000005
+DATA literals<>+56(SB)/8, $0x0000000900000008
+DATA literals<>+64(SB)/8, $0x0009080700060504
+DATA literals<>+72(SB)/8, $0x000f0e0d000c0b0a
+DATA literals<>+80(SB)/8, $0x0000050403020100
+DATA literals<>+88(SB)/8, $0x00000b0a09080706
+DATA literals<>+96(SB)/8, $0x0908050403020100
+DATA literals<>+104(SB)/8, $0x000000000d0c0b0a
+DATA literals<>+112(SB)/8, $0x0000090807060504
+DATA literals<>+120(SB)/8, $0x00000f0e0d0c0b0a
+DATA literals<>+128(SB)/8, $0x0706050403020100
+DATA literals<>+136(SB)/8, $0x000000000b0a0908
+DATA literals<>+144(SB)/8, $0x0b0a090807060504
+DATA literals<>+152(SB)/8, $0x000000000f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $160

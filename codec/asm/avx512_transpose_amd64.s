@@ -5,14 +5,66 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// func transposeTall128AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·transposeTall128AVX512(SB), NOSPLIT, $0-20
+	MOVQ   c+0(FP), AX
+	MOVQ   p+8(FP), BX
+	MOVQ   transposeParams_Dst+8(BX), R10
+	MOVQ   transposeParams_Src+8(BX), R11
+	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
+	IMUL3Q $0x01, R11, R12
+	IMUL3Q $0x03, R12, R13
+	XORL   DX, DX
+
+down:
+	IMUL3Q $0x10, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      (R9)(R15*1)
+	VBROADCASTF32X4 (R9), Z0
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
+	MOVQ            DI, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Z0, (R8)
+	ADDQ            $0x10, SI
+	IMUL3Q          $0x01, R10, R8
+	ADDQ            R8, DI
+	SUBQ            $0x01, CX
+	JG              across
+	ADDQ            $0x04, DX
+	CMPQ            DX, transposeParams_Rows+0(BX)
+	JB              down
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func transposeTall16AVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeTall16AVX512(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
 	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
 	IMUL3Q $0x08, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -29,11 +81,18 @@ down:
 
 across:
 	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z0
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
@@ -41,11 +100,13 @@ across:
 	VPUNPCKLWD      Z1, Z0, Z2
 	VPUNPCKHWD      Z1, Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z3
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z3, Z3
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z3, Z3
@@ -57,11 +118,13 @@ across:
 	VPUNPCKLDQ      Z1, Z0, Z4
 	VPUNPCKHDQ      Z1, Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z5
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
@@ -69,11 +132,13 @@ across:
 	VPUNPCKLWD      Z5, Z1, Z6
 	VPUNPCKHWD      Z5, Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z5
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z7
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z7, Z7
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z7, Z7
@@ -87,26 +152,34 @@ across:
 	VPUNPCKLQDQ     Z7, Z3, Z5
 	VPUNPCKHQDQ     Z7, Z3, Z3
 	MOVQ            DI, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z5, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	VPUNPCKLQDQ     Z6, Z2, Z3
 	VPUNPCKHQDQ     Z6, Z2, Z2
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	VPUNPCKLQDQ     Z8, Z4, Z2
 	VPUNPCKHQDQ     Z8, Z4, Z3
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	VPUNPCKLQDQ     Z1, Z0, Z2
 	VPUNPCKHQDQ     Z1, Z0, Z0
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z0, (R8)
 	ADDQ            $0x10, SI
 	IMUL3Q          $0x08, R10, R8
@@ -121,14 +194,186 @@ across:
 	VZEROUPPER
 	RET
 
+// func transposeTall24AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·transposeTall24AVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	VBROADCASTI32X4 literals<>+0(SB), Z0
+	VBROADCASTI32X4 literals<>+16(SB), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VBROADCASTI32X4 literals<>+128(SB), Z3
+	MOVQ            transposeParams_Dst+8(BX), R10
+	MOVQ            transposeParams_Src+8(BX), R11
+	MOVQ            transposeParams_Ahead+0(BX), R15
+	XORL            R14, R14
+	IMUL3Q          $0x04, R11, R12
+	IMUL3Q          $0x03, R12, R13
+	XORL            DX, DX
+
+down:
+	IMUL3Q $0x03, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      (R9)(R15*1)
+	VBROADCASTF32X4 (R9), Z4
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z4, Z4
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z4, Z4
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z4, Z4
+	VPSHUFB         Z0, Z4, Z4
+	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
+	VBROADCASTF32X4 (R9), Z5
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
+	VPSHUFB         Z0, Z5, Z5
+	VPUNPCKLDQ      Z5, Z4, Z6
+	VPUNPCKHDQ      Z5, Z4, Z4
+	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
+	VBROADCASTF32X4 (R9), Z5
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
+	VPSHUFB         Z0, Z5, Z5
+	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
+	VBROADCASTF32X4 (R9), Z7
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z7, Z7
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z7, Z7
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z7, Z7
+	VPSHUFB         Z0, Z7, Z7
+	VPUNPCKLDQ      Z7, Z5, Z8
+	VPUNPCKHDQ      Z7, Z5, Z5
+	VPUNPCKLQDQ     Z8, Z6, Z7
+	VPUNPCKHQDQ     Z8, Z6, Z6
+	VPUNPCKLQDQ     Z5, Z4, Z8
+	VPUNPCKHQDQ     Z5, Z4, Z4
+	VPSHUFB         Z1, Z7, Z5
+	VPERMD          Z5, Z2, Z5
+	MOVQ            DI, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y5, (R8)
+	VEXTRACTF32X4   $0x02, Z5, 32(R8)
+	VPSHUFB         Z1, Z6, Z5
+	VPERMD          Z5, Z2, Z5
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y5, (R8)
+	VEXTRACTF32X4   $0x02, Z5, 32(R8)
+	VPSHUFB         Z1, Z8, Z5
+	VPERMD          Z5, Z2, Z5
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y5, (R8)
+	VEXTRACTF32X4   $0x02, Z5, 32(R8)
+	VPSHUFB         Z1, Z4, Z4
+	VPERMD          Z4, Z2, Z4
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y4, (R8)
+	VEXTRACTF32X4   $0x02, Z4, 32(R8)
+	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      8(R9)(R15*1)
+	VBROADCASTF32X4 8(R9), Z4
+	VINSERTF32X4    $0x01, 8(R9)(R12*1), Z4, Z4
+	VINSERTF32X4    $0x02, 8(R9)(R12*2), Z4, Z4
+	VINSERTF32X4    $0x03, 8(R9)(R13*1), Z4, Z4
+	VPSHUFB         Z3, Z4, Z4
+	ADDQ            R11, R9
+	PREFETCHT0      8(R9)(R15*1)
+	VBROADCASTF32X4 8(R9), Z5
+	VINSERTF32X4    $0x01, 8(R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, 8(R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, 8(R9)(R13*1), Z5, Z5
+	VPSHUFB         Z3, Z5, Z5
+	VPUNPCKLDQ      Z5, Z4, Z6
+	VPUNPCKHDQ      Z5, Z4, Z4
+	ADDQ            R11, R9
+	PREFETCHT0      8(R9)(R15*1)
+	VBROADCASTF32X4 8(R9), Z5
+	VINSERTF32X4    $0x01, 8(R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, 8(R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, 8(R9)(R13*1), Z5, Z5
+	VPSHUFB         Z3, Z5, Z5
+	ADDQ            R11, R9
+	PREFETCHT0      8(R9)(R15*1)
+	VBROADCASTF32X4 8(R9), Z7
+	VINSERTF32X4    $0x01, 8(R9)(R12*1), Z7, Z7
+	VINSERTF32X4    $0x02, 8(R9)(R12*2), Z7, Z7
+	VINSERTF32X4    $0x03, 8(R9)(R13*1), Z7, Z7
+	VPSHUFB         Z3, Z7, Z7
+	VPUNPCKLDQ      Z7, Z5, Z8
+	VPUNPCKHDQ      Z7, Z5, Z5
+	VPUNPCKLQDQ     Z8, Z6, Z7
+	VPUNPCKHQDQ     Z8, Z6, Z6
+	VPUNPCKLQDQ     Z5, Z4, Z8
+	VPUNPCKHQDQ     Z5, Z4, Z4
+	VPSHUFB         Z1, Z7, Z5
+	VPERMD          Z5, Z2, Z5
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y5, (R8)
+	VEXTRACTF32X4   $0x02, Z5, 32(R8)
+	VPSHUFB         Z1, Z6, Z5
+	VPERMD          Z5, Z2, Z5
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y5, (R8)
+	VEXTRACTF32X4   $0x02, Z5, 32(R8)
+	VPSHUFB         Z1, Z8, Z5
+	VPERMD          Z5, Z2, Z5
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y5, (R8)
+	VEXTRACTF32X4   $0x02, Z5, 32(R8)
+	VPSHUFB         Z1, Z4, Z4
+	VPERMD          Z4, Z2, Z4
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y4, (R8)
+	VEXTRACTF32X4   $0x02, Z4, 32(R8)
+	ADDQ            $0x18, SI
+	IMUL3Q          $0x08, R10, R8
+	ADDQ            R8, DI
+	SUBQ            $0x08, CX
+	JG              across
+	ADDQ            $0x10, DX
+	CMPQ            DX, transposeParams_Rows+0(BX)
+	JB              down
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func transposeTall32AVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeTall32AVX512(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
 	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
 	IMUL3Q $0x04, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -145,11 +390,18 @@ down:
 
 across:
 	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z0
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
@@ -157,11 +409,13 @@ across:
 	VPUNPCKLDQ      Z1, Z0, Z2
 	VPUNPCKHDQ      Z1, Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z3
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z3, Z3
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z3, Z3
@@ -171,14 +425,18 @@ across:
 	VPUNPCKLQDQ     Z4, Z2, Z3
 	VPUNPCKHQDQ     Z4, Z2, Z2
 	MOVQ            DI, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	VPUNPCKLQDQ     Z1, Z0, Z2
 	VPUNPCKHQDQ     Z1, Z0, Z0
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z0, (R8)
 	ADDQ            $0x10, SI
 	IMUL3Q          $0x04, R10, R8
@@ -193,14 +451,122 @@ across:
 	VZEROUPPER
 	RET
 
+// func transposeTall48AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·transposeTall48AVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	VMOVUPS         literals<>+64(SB), Z0
+	VBROADCASTI32X4 literals<>+144(SB), Z1
+	VBROADCASTI32X4 literals<>+160(SB), Z2
+	VBROADCASTI32X4 literals<>+176(SB), Z3
+	MOVQ            transposeParams_Dst+8(BX), R10
+	MOVQ            transposeParams_Src+8(BX), R11
+	MOVQ            transposeParams_Ahead+0(BX), R15
+	XORL            R14, R14
+	IMUL3Q          $0x02, R11, R12
+	IMUL3Q          $0x03, R12, R13
+	XORL            DX, DX
+
+down:
+	IMUL3Q $0x06, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      (R9)(R15*1)
+	VBROADCASTF32X4 (R9), Z4
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z4, Z4
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z4, Z4
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z4, Z4
+	VPSHUFB         Z1, Z4, Z4
+	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
+	VBROADCASTF32X4 (R9), Z5
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
+	VPSHUFB         Z1, Z5, Z5
+	VPUNPCKLQDQ     Z5, Z4, Z6
+	VPUNPCKHQDQ     Z5, Z4, Z4
+	VPSHUFB         Z2, Z6, Z5
+	VPERMD          Z5, Z0, Z5
+	MOVQ            DI, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y5, (R8)
+	VEXTRACTF32X4   $0x02, Z5, 32(R8)
+	VPSHUFB         Z2, Z4, Z4
+	VPERMD          Z4, Z0, Z4
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y4, (R8)
+	VEXTRACTF32X4   $0x02, Z4, 32(R8)
+	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      8(R9)(R15*1)
+	VBROADCASTF32X4 8(R9), Z4
+	VINSERTF32X4    $0x01, 8(R9)(R12*1), Z4, Z4
+	VINSERTF32X4    $0x02, 8(R9)(R12*2), Z4, Z4
+	VINSERTF32X4    $0x03, 8(R9)(R13*1), Z4, Z4
+	VPSHUFB         Z3, Z4, Z4
+	ADDQ            R11, R9
+	PREFETCHT0      8(R9)(R15*1)
+	VBROADCASTF32X4 8(R9), Z5
+	VINSERTF32X4    $0x01, 8(R9)(R12*1), Z5, Z5
+	VINSERTF32X4    $0x02, 8(R9)(R12*2), Z5, Z5
+	VINSERTF32X4    $0x03, 8(R9)(R13*1), Z5, Z5
+	VPSHUFB         Z3, Z5, Z5
+	VPUNPCKLQDQ     Z5, Z4, Z6
+	VPUNPCKHQDQ     Z5, Z4, Z4
+	VPSHUFB         Z2, Z6, Z5
+	VPERMD          Z5, Z0, Z5
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y5, (R8)
+	VEXTRACTF32X4   $0x02, Z5, 32(R8)
+	VPSHUFB         Z2, Z4, Z4
+	VPERMD          Z4, Z0, Z4
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y4, (R8)
+	VEXTRACTF32X4   $0x02, Z4, 32(R8)
+	ADDQ            $0x18, SI
+	IMUL3Q          $0x04, R10, R8
+	ADDQ            R8, DI
+	SUBQ            $0x04, CX
+	JG              across
+	ADDQ            $0x08, DX
+	CMPQ            DX, transposeParams_Rows+0(BX)
+	JB              down
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func transposeTall64AVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeTall64AVX512(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
 	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
 	IMUL3Q $0x02, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -217,11 +583,18 @@ down:
 
 across:
 	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z0
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
@@ -229,8 +602,10 @@ across:
 	VPUNPCKLQDQ     Z1, Z0, Z2
 	VPUNPCKHQDQ     Z1, Z0, Z0
 	MOVQ            DI, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z0, (R8)
 	ADDQ            $0x10, SI
 	IMUL3Q          $0x02, R10, R8
@@ -246,13 +621,14 @@ across:
 	RET
 
 // func transposeTall8AVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeTall8AVX512(SB), NOSPLIT, $0-20
 	MOVQ   c+0(FP), AX
 	MOVQ   p+8(FP), BX
 	MOVQ   transposeParams_Dst+8(BX), R10
 	MOVQ   transposeParams_Src+8(BX), R11
 	MOVQ   transposeParams_Ahead+0(BX), R15
+	XORL   R14, R14
 	IMUL3Q $0x10, R11, R12
 	IMUL3Q $0x03, R12, R13
 	XORL   DX, DX
@@ -269,11 +645,18 @@ down:
 
 across:
 	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z0
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z0, Z0
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z0, Z0
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
@@ -281,11 +664,13 @@ across:
 	VPUNPCKLBW      Z1, Z0, Z2
 	VPUNPCKHBW      Z1, Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z3
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z3, Z3
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z3, Z3
@@ -297,11 +682,13 @@ across:
 	VPUNPCKLWD      Z1, Z0, Z4
 	VPUNPCKHWD      Z1, Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z5
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
@@ -309,11 +696,13 @@ across:
 	VPUNPCKLBW      Z5, Z1, Z6
 	VPUNPCKHBW      Z5, Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z5
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z5, Z5
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z5, Z5
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z5, Z5
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z7
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z7, Z7
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z7, Z7
@@ -333,11 +722,13 @@ across:
 	VPUNPCKLDQ      Z1, Z0, Z8
 	VPUNPCKHDQ      Z1, Z0, Z0
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z1
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z1, Z1
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z1, Z1
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z9
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z9, Z9
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z9, Z9
@@ -345,11 +736,13 @@ across:
 	VPUNPCKLBW      Z9, Z1, Z10
 	VPUNPCKHBW      Z9, Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z9
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z9, Z9
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z9, Z9
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z9, Z9
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z11
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z11, Z11
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z11, Z11
@@ -361,11 +754,13 @@ across:
 	VPUNPCKLWD      Z9, Z1, Z12
 	VPUNPCKHWD      Z9, Z1, Z1
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z9
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z9, Z9
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z9, Z9
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z9, Z9
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z13
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z13, Z13
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z13, Z13
@@ -373,11 +768,13 @@ across:
 	VPUNPCKLBW      Z13, Z9, Z14
 	VPUNPCKHBW      Z13, Z9, Z9
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z13
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z13, Z13
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z13, Z13
 	VINSERTF32X4    $0x03, (R9)(R13*1), Z13, Z13
 	ADDQ            R11, R9
+	PREFETCHT0      (R9)(R15*1)
 	VBROADCASTF32X4 (R9), Z15
 	VINSERTF32X4    $0x01, (R9)(R12*1), Z15, Z15
 	VINSERTF32X4    $0x02, (R9)(R12*2), Z15, Z15
@@ -399,50 +796,66 @@ across:
 	VPUNPCKLQDQ     Z13, Z5, Z9
 	VPUNPCKHQDQ     Z13, Z5, Z5
 	MOVQ            DI, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z9, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z5, (R8)
 	VPUNPCKLQDQ     Z11, Z3, Z5
 	VPUNPCKHQDQ     Z11, Z3, Z3
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z5, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	VPUNPCKLQDQ     Z15, Z7, Z3
 	VPUNPCKHQDQ     Z15, Z7, Z5
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z5, (R8)
 	VPUNPCKLQDQ     Z10, Z2, Z3
 	VPUNPCKHQDQ     Z10, Z2, Z2
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	VPUNPCKLQDQ     Z14, Z6, Z2
 	VPUNPCKHQDQ     Z14, Z6, Z3
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	VPUNPCKLQDQ     Z12, Z4, Z2
 	VPUNPCKHQDQ     Z12, Z4, Z3
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	VPUNPCKLQDQ     Z16, Z8, Z2
 	VPUNPCKHQDQ     Z16, Z8, Z3
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z3, (R8)
 	VPUNPCKLQDQ     Z1, Z0, Z2
 	VPUNPCKHQDQ     Z1, Z0, Z0
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z2, (R8)
 	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
 	VMOVUPS         Z0, (R8)
 	ADDQ            $0x10, SI
 	IMUL3Q          $0x10, R10, R8
@@ -450,6 +863,82 @@ across:
 	SUBQ            $0x10, CX
 	JG              across
 	ADDQ            $0x40, DX
+	CMPQ            DX, transposeParams_Rows+0(BX)
+	JB              down
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func transposeTall96AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·transposeTall96AVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	VMOVUPS         literals<>+64(SB), Z0
+	VBROADCASTI32X4 literals<>+192(SB), Z1
+	VBROADCASTI32X4 literals<>+208(SB), Z2
+	MOVQ            transposeParams_Dst+8(BX), R10
+	MOVQ            transposeParams_Src+8(BX), R11
+	MOVQ            transposeParams_Ahead+0(BX), R15
+	XORL            R14, R14
+	IMUL3Q          $0x01, R11, R12
+	IMUL3Q          $0x03, R12, R13
+	XORL            DX, DX
+
+down:
+	IMUL3Q $0x0c, DX, DI
+	ADDQ   call_Operand+0(AX), DI
+	ADDQ   transposeParams_Dst+0(BX), DI
+	MOVQ   DX, SI
+	IMULQ  R11, SI
+	ADDQ   call_Operand+24(AX), SI
+	ADDQ   transposeParams_Src+0(BX), SI
+	MOVQ   transposeParams_Columns+0(BX), CX
+
+across:
+	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      (R9)(R15*1)
+	VBROADCASTF32X4 (R9), Z3
+	VINSERTF32X4    $0x01, (R9)(R12*1), Z3, Z3
+	VINSERTF32X4    $0x02, (R9)(R12*2), Z3, Z3
+	VINSERTF32X4    $0x03, (R9)(R13*1), Z3, Z3
+	VPSHUFB         Z1, Z3, Z3
+	VPSHUFB         Z1, Z3, Z3
+	VPERMD          Z3, Z0, Z3
+	MOVQ            DI, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y3, (R8)
+	VEXTRACTF32X4   $0x02, Z3, 32(R8)
+	MOVQ            SI, R9
+	MOVL            R14, R15
+	INCL            R14
+	ANDL            $0x03, R15
+	IMULQ           R12, R15
+	ADDQ            transposeParams_Ahead+0(BX), R15
+	PREFETCHT0      8(R9)(R15*1)
+	VBROADCASTF32X4 8(R9), Z3
+	VINSERTF32X4    $0x01, 8(R9)(R12*1), Z3, Z3
+	VINSERTF32X4    $0x02, 8(R9)(R12*2), Z3, Z3
+	VINSERTF32X4    $0x03, 8(R9)(R13*1), Z3, Z3
+	VPSHUFB         Z2, Z3, Z3
+	VPSHUFB         Z1, Z3, Z3
+	VPERMD          Z3, Z0, Z3
+	ADDQ            R10, R8
+	PREFETCHT0      127(R8)
+	VMOVUPS         Y3, (R8)
+	VEXTRACTF32X4   $0x02, Z3, 32(R8)
+	ADDQ            $0x18, SI
+	IMUL3Q          $0x02, R10, R8
+	ADDQ            R8, DI
+	SUBQ            $0x02, CX
+	JG              across
+	ADDQ            $0x04, DX
 	CMPQ            DX, transposeParams_Rows+0(BX)
 	JB              down
 	XORL            AX, AX
@@ -924,4 +1413,32 @@ across:
 	VZEROUPPER
 	RET
 
-GLOBL literals<>(SB), RODATA|NOPTR, $0
+DATA literals<>+0(SB)/8, $0x0005040300020100
+DATA literals<>+8(SB)/8, $0x000b0a0900080706
+DATA literals<>+16(SB)/8, $0x0908060504020100
+DATA literals<>+24(SB)/8, $0x000000000e0d0c0a
+DATA literals<>+32(SB)/8, $0x0000000000000000
+DATA literals<>+40(SB)/8, $0x0000000000000000
+DATA literals<>+48(SB)/8, $0x0000000000000000
+DATA literals<>+56(SB)/8, $0x0000000000000000
+DATA literals<>+64(SB)/8, $0x0000000100000000
+DATA literals<>+72(SB)/8, $0x0000000400000002
+DATA literals<>+80(SB)/8, $0x0000000600000005
+DATA literals<>+88(SB)/8, $0x0000000900000008
+DATA literals<>+96(SB)/8, $0x0000000c0000000a
+DATA literals<>+104(SB)/8, $0x0000000e0000000d
+DATA literals<>+112(SB)/8, $0x0000001100000010
+DATA literals<>+120(SB)/8, $0x0000001400000012
+DATA literals<>+128(SB)/8, $0x0009080700060504
+DATA literals<>+136(SB)/8, $0x000f0e0d000c0b0a
+DATA literals<>+144(SB)/8, $0x0000050403020100
+DATA literals<>+152(SB)/8, $0x00000b0a09080706
+DATA literals<>+160(SB)/8, $0x0908050403020100
+DATA literals<>+168(SB)/8, $0x000000000d0c0b0a
+DATA literals<>+176(SB)/8, $0x0000090807060504
+DATA literals<>+184(SB)/8, $0x00000f0e0d0c0b0a
+DATA literals<>+192(SB)/8, $0x0706050403020100
+DATA literals<>+200(SB)/8, $0x000000000b0a0908
+DATA literals<>+208(SB)/8, $0x0b0a090807060504
+DATA literals<>+216(SB)/8, $0x000000000f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $224

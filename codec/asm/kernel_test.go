@@ -27,6 +27,9 @@ func TestEveryKernelHasACase(t *testing.T) {
 			used[op.Kernel] = true
 		}
 	}
+	for _, size := range kernel.PixelSizes { // see rows_test.go
+		used[kernel.Mirror(size).Kernel] = true
+	}
 	for _, k := range kernel.All() {
 		transposes := k.ParamsType() == reflect.TypeFor[kernel.TransposeParams]() // see rows_test.go
 		convolves := k.ParamsType() == reflect.TypeFor[kernel.ConvolveParams]()   // see convolve_test.go

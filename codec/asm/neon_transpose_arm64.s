@@ -6,6 +6,39 @@
 #include "textflag.h"
 #include "macros_arm64.h"
 
+// A round takes 1 lanes and moves 32 bytes.
+TEXT ·transposeTall128NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $1, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	ADD $0, R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	VST1.P [V0.B16], (R4)(R2)
+	ADD $16, R10
+	ADD $1, R11
+	CMP R9, R11
+	BLO loop
+	ADD $16, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R14
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 256 bytes.
 TEXT ·transposeTall16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -16,7 +49,8 @@ TEXT ·transposeTall16NEON(SB), NOSPLIT, $0-20
 	LDP transposeParams_Src(R7), (R5, R3)
 	ADD R4, R0
 	ADD R5, R1
-	MOVD transposeParams_Rows(R7), R8
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
 	MOVD transposeParams_Columns(R7), R9
 	MOVD $8, R12
 down:
@@ -24,7 +58,7 @@ down:
 	MOVD R1, R10
 	MOVD ZR, R11
 loop:
-	MOVD R10, R5
+	ADD $0, R10, R5
 	VLD1.P (R5)(R3), [V0.B16]
 	VLD1.P (R5)(R3), [V1.B16]
 	ZIP1_8H(2, 0, 1)
@@ -66,12 +100,111 @@ loop:
 	VST1.P [V2.B16], (R4)(R2)
 	VST1.P [V0.B16], (R4)(R2)
 	ADD $16, R10
-	ADD R12, R11
+	ADD $8, R11
 	CMP R9, R11
 	BLO loop
 	ADD $16, R0
 	MADD R12, R1, R3, R1
-	SUBS R12, R8
+	SUBS R12, R14
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·transposeTall24NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $4, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	ADD $0, R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	FMOVQ 0(R8), F1
+	TBL_16B(0, 0, 1)
+	VLD1.P (R5)(R3), [V2.B16]
+	TBL_16B(2, 2, 1)
+	ZIP1_4S(3, 0, 2)
+	ZIP2_4S(0, 0, 2)
+	VLD1.P (R5)(R3), [V2.B16]
+	TBL_16B(2, 2, 1)
+	VLD1.P (R5)(R3), [V4.B16]
+	TBL_16B(1, 4, 1)
+	ZIP1_4S(4, 2, 1)
+	ZIP2_4S(1, 2, 1)
+	ZIP1_2D(2, 3, 4)
+	ZIP2_2D(3, 3, 4)
+	ZIP1_2D(4, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	FMOVQ 16(R8), F1
+	TBL_16B(2, 2, 1)
+	ADD $8, R4, R13
+	VST1.P [V2.B8], (R4)(R2)
+	VST1 V2.S[2], (R13)
+	TBL_16B(2, 3, 1)
+	ADD $8, R4, R13
+	VST1.P [V2.B8], (R4)(R2)
+	VST1 V2.S[2], (R13)
+	TBL_16B(2, 4, 1)
+	ADD $8, R4, R13
+	VST1.P [V2.B8], (R4)(R2)
+	VST1 V2.S[2], (R13)
+	TBL_16B(0, 0, 1)
+	ADD $8, R4, R13
+	VST1.P [V0.B8], (R4)(R2)
+	VST1 V0.S[2], (R13)
+	ADD $8, R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	FMOVQ 32(R8), F2
+	TBL_16B(0, 0, 2)
+	VLD1.P (R5)(R3), [V3.B16]
+	TBL_16B(3, 3, 2)
+	ZIP1_4S(4, 0, 3)
+	ZIP2_4S(0, 0, 3)
+	VLD1.P (R5)(R3), [V3.B16]
+	TBL_16B(3, 3, 2)
+	VLD1.P (R5)(R3), [V5.B16]
+	TBL_16B(2, 5, 2)
+	ZIP1_4S(5, 3, 2)
+	ZIP2_4S(2, 3, 2)
+	ZIP1_2D(3, 4, 5)
+	ZIP2_2D(4, 4, 5)
+	ZIP1_2D(5, 0, 2)
+	ZIP2_2D(0, 0, 2)
+	TBL_16B(2, 3, 1)
+	ADD $8, R4, R13
+	VST1.P [V2.B8], (R4)(R2)
+	VST1 V2.S[2], (R13)
+	TBL_16B(2, 4, 1)
+	ADD $8, R4, R13
+	VST1.P [V2.B8], (R4)(R2)
+	VST1 V2.S[2], (R13)
+	TBL_16B(2, 5, 1)
+	ADD $8, R4, R13
+	VST1.P [V2.B8], (R4)(R2)
+	VST1 V2.S[2], (R13)
+	TBL_16B(0, 0, 1)
+	ADD $8, R4, R13
+	VST1.P [V0.B8], (R4)(R2)
+	VST1 V0.S[2], (R13)
+	ADD $24, R10
+	ADD $8, R11
+	CMP R9, R11
+	BLO loop
+	ADD $12, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R14
 	BGT down
 	MOVW ZR, ret+16(FP)
 	RET
@@ -86,7 +219,8 @@ TEXT ·transposeTall32NEON(SB), NOSPLIT, $0-20
 	LDP transposeParams_Src(R7), (R5, R3)
 	ADD R4, R0
 	ADD R5, R1
-	MOVD transposeParams_Rows(R7), R8
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
 	MOVD transposeParams_Columns(R7), R9
 	MOVD $4, R12
 down:
@@ -94,7 +228,7 @@ down:
 	MOVD R1, R10
 	MOVD ZR, R11
 loop:
-	MOVD R10, R5
+	ADD $0, R10, R5
 	VLD1.P (R5)(R3), [V0.B16]
 	VLD1.P (R5)(R3), [V1.B16]
 	ZIP1_4S(2, 0, 1)
@@ -112,12 +246,75 @@ loop:
 	VST1.P [V2.B16], (R4)(R2)
 	VST1.P [V0.B16], (R4)(R2)
 	ADD $16, R10
-	ADD R12, R11
+	ADD $4, R11
 	CMP R9, R11
 	BLO loop
 	ADD $16, R0
 	MADD R12, R1, R3, R1
-	SUBS R12, R8
+	SUBS R12, R14
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 96 bytes.
+TEXT ·transposeTall48NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $2, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	ADD $0, R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	FMOVQ 48(R8), F1
+	TBL_16B(0, 0, 1)
+	VLD1.P (R5)(R3), [V2.B16]
+	TBL_16B(1, 2, 1)
+	ZIP1_2D(2, 0, 1)
+	ZIP2_2D(0, 0, 1)
+	FMOVQ 64(R8), F1
+	TBL_16B(2, 2, 1)
+	ADD $8, R4, R13
+	VST1.P [V2.B8], (R4)(R2)
+	VST1 V2.S[2], (R13)
+	TBL_16B(0, 0, 1)
+	ADD $8, R4, R13
+	VST1.P [V0.B8], (R4)(R2)
+	VST1 V0.S[2], (R13)
+	ADD $8, R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	FMOVQ 80(R8), F2
+	TBL_16B(0, 0, 2)
+	VLD1.P (R5)(R3), [V3.B16]
+	TBL_16B(2, 3, 2)
+	ZIP1_2D(3, 0, 2)
+	ZIP2_2D(0, 0, 2)
+	TBL_16B(2, 3, 1)
+	ADD $8, R4, R13
+	VST1.P [V2.B8], (R4)(R2)
+	VST1 V2.S[2], (R13)
+	TBL_16B(0, 0, 1)
+	ADD $8, R4, R13
+	VST1.P [V0.B8], (R4)(R2)
+	VST1 V0.S[2], (R13)
+	ADD $24, R10
+	ADD $4, R11
+	CMP R9, R11
+	BLO loop
+	ADD $12, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R14
 	BGT down
 	MOVW ZR, ret+16(FP)
 	RET
@@ -132,7 +329,8 @@ TEXT ·transposeTall64NEON(SB), NOSPLIT, $0-20
 	LDP transposeParams_Src(R7), (R5, R3)
 	ADD R4, R0
 	ADD R5, R1
-	MOVD transposeParams_Rows(R7), R8
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
 	MOVD transposeParams_Columns(R7), R9
 	MOVD $2, R12
 down:
@@ -140,7 +338,7 @@ down:
 	MOVD R1, R10
 	MOVD ZR, R11
 loop:
-	MOVD R10, R5
+	ADD $0, R10, R5
 	VLD1.P (R5)(R3), [V0.B16]
 	VLD1.P (R5)(R3), [V1.B16]
 	ZIP1_2D(2, 0, 1)
@@ -148,12 +346,12 @@ loop:
 	VST1.P [V2.B16], (R4)(R2)
 	VST1.P [V0.B16], (R4)(R2)
 	ADD $16, R10
-	ADD R12, R11
+	ADD $2, R11
 	CMP R9, R11
 	BLO loop
 	ADD $16, R0
 	MADD R12, R1, R3, R1
-	SUBS R12, R8
+	SUBS R12, R14
 	BGT down
 	MOVW ZR, ret+16(FP)
 	RET
@@ -168,7 +366,8 @@ TEXT ·transposeTall8NEON(SB), NOSPLIT, $0-20
 	LDP transposeParams_Src(R7), (R5, R3)
 	ADD R4, R0
 	ADD R5, R1
-	MOVD transposeParams_Rows(R7), R8
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
 	MOVD transposeParams_Columns(R7), R9
 	MOVD $16, R12
 down:
@@ -176,7 +375,7 @@ down:
 	MOVD R1, R10
 	MOVD ZR, R11
 loop:
-	MOVD R10, R5
+	ADD $0, R10, R5
 	VLD1.P (R5)(R3), [V0.B16]
 	VLD1.P (R5)(R3), [V1.B16]
 	ZIP1_16B(2, 0, 1)
@@ -274,12 +473,58 @@ loop:
 	VST1.P [V2.B16], (R4)(R2)
 	VST1.P [V0.B16], (R4)(R2)
 	ADD $16, R10
-	ADD R12, R11
+	ADD $16, R11
 	CMP R9, R11
 	BLO loop
 	ADD $16, R0
 	MADD R12, R1, R3, R1
-	SUBS R12, R8
+	SUBS R12, R14
+	BGT down
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 2 lanes and moves 48 bytes.
+TEXT ·transposeTall96NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	LDP transposeParams_Dst(R7), (R4, R2)
+	LDP transposeParams_Src(R7), (R5, R3)
+	ADD R4, R0
+	ADD R5, R1
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
+	MOVD transposeParams_Columns(R7), R9
+	MOVD $1, R12
+down:
+	MOVD R0, R4
+	MOVD R1, R10
+	MOVD ZR, R11
+loop:
+	ADD $0, R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	FMOVQ 96(R8), F1
+	TBL_16B(0, 0, 1)
+	TBL_16B(0, 0, 1)
+	ADD $8, R4, R13
+	VST1.P [V0.B8], (R4)(R2)
+	VST1 V0.S[2], (R13)
+	ADD $8, R10, R5
+	VLD1.P (R5)(R3), [V0.B16]
+	FMOVQ 112(R8), F2
+	TBL_16B(0, 0, 2)
+	TBL_16B(0, 0, 1)
+	ADD $8, R4, R13
+	VST1.P [V0.B8], (R4)(R2)
+	VST1 V0.S[2], (R13)
+	ADD $24, R10
+	ADD $2, R11
+	CMP R9, R11
+	BLO loop
+	ADD $12, R0
+	MADD R12, R1, R3, R1
+	SUBS R12, R14
 	BGT down
 	MOVW ZR, ret+16(FP)
 	RET
@@ -294,7 +539,8 @@ TEXT ·transposeWide16NEON(SB), NOSPLIT, $0-20
 	LDP transposeParams_Src(R7), (R5, R3)
 	ADD R4, R0
 	ADD R5, R1
-	MOVD transposeParams_Rows(R7), R8
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
 	MOVD transposeParams_Columns(R7), R9
 	MOVD $8, R12
 down:
@@ -302,7 +548,7 @@ down:
 	MOVD R1, R10
 	MOVD ZR, R11
 loop:
-	MOVD R10, R5
+	ADD $0, R10, R5
 	VLD1.P (R5)(R3), [V0.B16]
 	VLD1.P (R5)(R3), [V1.B16]
 	ZIP1_8H(2, 0, 1)
@@ -344,12 +590,12 @@ loop:
 	VST1.P [V2.B16], (R4)(R2)
 	VST1.P [V0.B16], (R4)(R2)
 	ADD $16, R10
-	ADD R12, R11
+	ADD $8, R11
 	CMP R9, R11
 	BLO loop
 	ADD $16, R0
 	MADD R12, R1, R3, R1
-	SUBS R12, R8
+	SUBS R12, R14
 	BGT down
 	MOVW ZR, ret+16(FP)
 	RET
@@ -364,7 +610,8 @@ TEXT ·transposeWide32NEON(SB), NOSPLIT, $0-20
 	LDP transposeParams_Src(R7), (R5, R3)
 	ADD R4, R0
 	ADD R5, R1
-	MOVD transposeParams_Rows(R7), R8
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
 	MOVD transposeParams_Columns(R7), R9
 	MOVD $4, R12
 down:
@@ -372,7 +619,7 @@ down:
 	MOVD R1, R10
 	MOVD ZR, R11
 loop:
-	MOVD R10, R5
+	ADD $0, R10, R5
 	VLD1.P (R5)(R3), [V0.B16]
 	VLD1.P (R5)(R3), [V1.B16]
 	ZIP1_4S(2, 0, 1)
@@ -390,12 +637,12 @@ loop:
 	VST1.P [V2.B16], (R4)(R2)
 	VST1.P [V0.B16], (R4)(R2)
 	ADD $16, R10
-	ADD R12, R11
+	ADD $4, R11
 	CMP R9, R11
 	BLO loop
 	ADD $16, R0
 	MADD R12, R1, R3, R1
-	SUBS R12, R8
+	SUBS R12, R14
 	BGT down
 	MOVW ZR, ret+16(FP)
 	RET
@@ -410,7 +657,8 @@ TEXT ·transposeWide64NEON(SB), NOSPLIT, $0-20
 	LDP transposeParams_Src(R7), (R5, R3)
 	ADD R4, R0
 	ADD R5, R1
-	MOVD transposeParams_Rows(R7), R8
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
 	MOVD transposeParams_Columns(R7), R9
 	MOVD $2, R12
 down:
@@ -418,7 +666,7 @@ down:
 	MOVD R1, R10
 	MOVD ZR, R11
 loop:
-	MOVD R10, R5
+	ADD $0, R10, R5
 	VLD1.P (R5)(R3), [V0.B16]
 	VLD1.P (R5)(R3), [V1.B16]
 	ZIP1_2D(2, 0, 1)
@@ -426,12 +674,12 @@ loop:
 	VST1.P [V2.B16], (R4)(R2)
 	VST1.P [V0.B16], (R4)(R2)
 	ADD $16, R10
-	ADD R12, R11
+	ADD $2, R11
 	CMP R9, R11
 	BLO loop
 	ADD $16, R0
 	MADD R12, R1, R3, R1
-	SUBS R12, R8
+	SUBS R12, R14
 	BGT down
 	MOVW ZR, ret+16(FP)
 	RET
@@ -446,7 +694,8 @@ TEXT ·transposeWide8NEON(SB), NOSPLIT, $0-20
 	LDP transposeParams_Src(R7), (R5, R3)
 	ADD R4, R0
 	ADD R5, R1
-	MOVD transposeParams_Rows(R7), R8
+	MOVD $literals<>(SB), R8
+	MOVD transposeParams_Rows(R7), R14
 	MOVD transposeParams_Columns(R7), R9
 	MOVD $16, R12
 down:
@@ -454,7 +703,7 @@ down:
 	MOVD R1, R10
 	MOVD ZR, R11
 loop:
-	MOVD R10, R5
+	ADD $0, R10, R5
 	VLD1.P (R5)(R3), [V0.B16]
 	VLD1.P (R5)(R3), [V1.B16]
 	ZIP1_16B(2, 0, 1)
@@ -552,14 +801,30 @@ loop:
 	VST1.P [V2.B16], (R4)(R2)
 	VST1.P [V0.B16], (R4)(R2)
 	ADD $16, R10
-	ADD R12, R11
+	ADD $16, R11
 	CMP R9, R11
 	BLO loop
 	ADD $16, R0
 	MADD R12, R1, R3, R1
-	SUBS R12, R8
+	SUBS R12, R14
 	BGT down
 	MOVW ZR, ret+16(FP)
 	RET
 
-GLOBL literals<>(SB), RODATA|NOPTR, $0
+DATA literals<>+0(SB)/8, $0x0005040300020100
+DATA literals<>+8(SB)/8, $0x000b0a0900080706
+DATA literals<>+16(SB)/8, $0x0908060504020100
+DATA literals<>+24(SB)/8, $0x000000000e0d0c0a
+DATA literals<>+32(SB)/8, $0x0009080700060504
+DATA literals<>+40(SB)/8, $0x000f0e0d000c0b0a
+DATA literals<>+48(SB)/8, $0x0000050403020100
+DATA literals<>+56(SB)/8, $0x00000b0a09080706
+DATA literals<>+64(SB)/8, $0x0908050403020100
+DATA literals<>+72(SB)/8, $0x000000000d0c0b0a
+DATA literals<>+80(SB)/8, $0x0000090807060504
+DATA literals<>+88(SB)/8, $0x00000f0e0d0c0b0a
+DATA literals<>+96(SB)/8, $0x0706050403020100
+DATA literals<>+104(SB)/8, $0x000000000b0a0908
+DATA literals<>+112(SB)/8, $0x0b0a090807060504
+DATA literals<>+120(SB)/8, $0x000000000f0e0d0c
+GLOBL literals<>(SB), RODATA|NOPTR, $128

@@ -3,6 +3,7 @@ package asm_test
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,18 +39,22 @@ func randomRows(random *rand.Rand, r guard.Region, width, height int) (p pitched
 	return p
 }
 
-func transpose(tier asm.Tier, size int, dst, src pitched, rows, columns int) {
+func transpose(tier asm.Tier, size int, dst, src pitched, rows, columns int) bool {
 	var t kernel.Transposer
 	t.Set(int(tier), size, dst.bytes, dst.pitch, src.bytes, src.pitch)
-	t.Run(dst.start, src.start, rows, columns)
+	return t.Run(dst.start, src.start, rows, columns)
 }
 
 func TestTransposingKernels(t *testing.T) {
 	random, dstRegion, srcRegion := rand.New(rand.NewPCG(5, 6)), guard.New(t, 1<<16), guard.New(t, 1<<16)
 	for _, tier := range asm.Tiers() {
-		for size := 1; size <= 8; size *= 2 {
+		for _, size := range kernel.PixelSizes {
+			short, long := kernel.BlockSides(size)
 			for trial := range 40 {
-				rows, columns := (1+random.IntN(5))*kernel.ShortSide/size, (1+random.IntN(3))*kernel.LongSide/size
+				rows, columns := (1+random.IntN(5))*short, (1+random.IntN(3))*long
+				if trial%4 >= 2 {
+					rows, columns = rows+random.IntN(short), columns+random.IntN(long)
+				}
 				if trial%2 == 1 {
 					rows, columns = columns, rows
 				}
@@ -60,8 +65,28 @@ func TestTransposingKernels(t *testing.T) {
 						copy(want[dst.at(y*size, x):][:size], src.bytes[src.at(x*size, y):])
 					}
 				}
-				transpose(tier, size, dst, src, rows, columns)
+				assert.False(t, transpose(tier, size, dst, src, short-1, columns))
+				assert.True(t, transpose(tier, size, dst, src, rows, columns))
 				assert.True(t, bytes.Equal(want, dst.bytes), "%d×%d of %d bytes on %v, pitch %d to %d", rows, columns, size, tier, src.pitch, dst.pitch)
+			}
+		}
+	}
+}
+
+func TestMirroringKernels(t *testing.T) {
+	random, dstRegion, srcRegion := rand.New(rand.NewPCG(9, 10)), guard.New(t, 1<<16), guard.New(t, 1<<16)
+	for _, tier := range asm.Tiers() {
+		for _, size := range kernel.PixelSizes {
+			for trial := range 12 {
+				length := (1 + trial/2) * kernel.BlockLanes * size
+				dst, src := randomRows(random, dstRegion, length, 1).bytes, randomRows(random, srcRegion, length, 1).bytes
+				lanes := slices.Collect(slices.Chunk(src, size))
+				slices.Reverse(lanes)
+				op, call := kernel.Mirror(size), kernel.Call{Stream: trial%2 == 0 && len(engine.Aligned(dst)) == length, InputAhead: trial % 3}
+				call.Operand[0], call.Operand[1] = dst, src
+				op.RunAlone(int(tier), &call)
+				asm.Fence()
+				assert.True(t, bytes.Equal(slices.Concat(lanes...), dst), "%d bytes in lanes of %d on %v", length, size, tier)
 			}
 		}
 	}

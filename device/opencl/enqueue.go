@@ -42,7 +42,7 @@ func (m Image) layout() pixel.Image {
 	return pixel.Image{Format: m.Format, Width: m.Width, Height: m.Height, Depth: m.Depth, RowPitch: m.RowPitch, SlicePitch: m.SlicePitch}
 }
 
-// EnqueueImage is [Queue.Enqueue] for pixels. A flip in place takes device
+// EnqueueImage is [Queue.Enqueue] for pixels. A flip or a mirror in place takes device
 // memory for a copy of the image.
 func (q *Queue) EnqueueImage(c *pixel.Converter, dst, src Image) (*Event, error) {
 	return q.enqueue(dst.Buffer, src.Buffer, func() (engine.Work, error) {
@@ -62,8 +62,8 @@ func (q *Queue) enqueue(dst, src Buffer, check func() (engine.Work, error)) (*Ev
 			return nil, err
 		}
 		l := launch{Work: &w, dst: dst, src: src}
-		if w.FlipsInPlace() { // the kernel then reads a copy
-			l.src, err = q.allocate(w.Src[0].Offset(w.Width, 0, w.Depth-1, k.SrcBits), nil)
+		if w.FlipsInPlace() || w.InPlace && orientationOf(&w) != 0 { // the kernel then reads a copy
+			l.src, err = q.allocate(w.Dst[0].Offset(w.Width, w.Height-1, w.Depth-1, k.DstBits), nil)
 			if err != nil {
 				return nil, err
 			}

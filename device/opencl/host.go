@@ -8,6 +8,7 @@ import (
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/device/opencl/internal/cl"
 	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/turn"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -50,7 +51,11 @@ func (q *Queue) runWork(ctx context.Context, w *engine.Work, refusal error) (don
 		return 0, err
 	}
 	widest := max(k.DstBits, k.SrcBits, k.Terms*k.TermBits) // each element may have terms of its own
-	size := (min(8*q.pieceBytes/widest, max(w.Elements(), 1)) + 7) &^ 7
+	size := min(8*q.pieceBytes/widest, max(w.Elements(), 1))
+	if w.InPlace && w.Unit.Rows > 0 {
+		size = max(size, w.Width) // a row that is mirrored in place must be read whole
+	}
+	size, w.Unit = (size+7)&^7, engine.Unit{}
 	dst, err := q.NewBuffer(size / 8 * k.DstBits)
 	if err != nil {
 		return 0, err
@@ -88,11 +93,12 @@ func (q *Queue) runPiece(k *compiled, dst, src Buffer, w *engine.Work, piece eng
 	dstBits, srcBits := k.DstBits, k.SrcBits
 	packed := *w
 	packed.Width, packed.Height, packed.Depth = piece.Width, piece.Height, 1
-	packed.Dst[0], packed.Src[0] = engine.Plane{Pitch: piece.Width * dstBits / 8}, engine.Plane{Pitch: piece.Width * srcBits / 8}
+	from := turn.Piece(orientationOf(w).Source(turn.Bounds(piece), w.Width, w.Height), piece.Z)
+	packed.Dst[0], packed.Src[0] = engine.Plane{Pitch: piece.Width * dstBits / 8}, engine.Plane{Pitch: from.Width * srcBits / 8}
 	if rows := &packed.Src[0]; w.Src[0].Pitch < 0 { // rows travel in the order of memory, and the kernel flips them
-		rows.Start, rows.Pitch = (piece.Height-1)*rows.Pitch, -rows.Pitch
+		rows.Start, rows.Pitch = (from.Height-1)*rows.Pitch, -rows.Pitch
 	}
-	if err := q.moveRows(cl.API.EnqueueWriteBufferRect, src, &w.Src[0], piece, srcBits); err != nil {
+	if err := q.moveRows(cl.API.EnqueueWriteBufferRect, src, &w.Src[0], from, srcBits); err != nil {
 		return 0, err
 	}
 	event, err := q.run(k, launch{Work: &packed, dst: dst, src: src, first: piece.X})

@@ -108,8 +108,9 @@ func (q *Queue) pass(k *compiled, l launch, report cl.Mem, searching int64, done
 	if s.KeepsInf {
 		keepsInf = 1
 	}
-	args := slices.Concat(side(l.dst, &l.Dst[0]), side(l.src, &l.Src[0]), []int64{
-		int64(l.Width), int64(report), searching,
+	src, srcStep := walk(l.Work, k.SrcBits/8)
+	args := slices.Concat(side(l.dst, &l.Dst[0]), side(l.src, &src), []int64{
+		int64(srcStep), int64(l.Width), int64(report), searching,
 		int64(l.grid), l.firstBlock, s.Offset + int64(l.first), s.Columns, s.BlockRows, s.BlockColumns, s.Across, keepsInf,
 	})
 	for i := range args {

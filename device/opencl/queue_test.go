@@ -71,10 +71,11 @@ func checkBuffers(t *testing.T, q *Queue) {
 		binary.LittleEndian.PutUint32(floats[4*i:], 0x7f000000+uint32(i))
 	}
 	assert.Equal(t, 2001, devicetest.CompareElements(t, d, devicetest.Converter(t, codec.I32, codec.F32, codec.Strict), floats))
-	for _, flip := range []pixel.Option{0, pixel.FlipY} {
-		c := devicetest.PixelConverter(t, pixel.BGRAUnorm8, pixel.RGBAUnorm8, flip)
-		devicetest.CompareImages(t, d, c, devicetest.Shape{Width: 601, Height: 5, Depth: 3, RowPadding: 3, SlicePadding: 1})
-		devicetest.CompareImages(t, d, c, devicetest.Shape{Width: 8, Height: 4, Depth: 2})
+	for exif := 1; exif <= 8; exif++ {
+		turn := pixel.Upright(exif)
+		c := devicetest.PixelConverter(t, pixel.BGRAUnorm8, pixel.RGBAUnorm8, turn)
+		devicetest.CompareTurnedImages(t, d, c, turn, devicetest.Shape{Width: 601, Height: 5, Depth: 3, RowPadding: 3, SlicePadding: 1})
+		devicetest.CompareTurnedImages(t, d, c, turn, devicetest.Shape{Width: 8, Height: 4, Depth: 2})
 	}
 }
 

@@ -1,13 +1,13 @@
 package engine
 
 // FlipsInPlace reports whether one row of w would overwrite the source of another.
-func (w *Work) FlipsInPlace() bool { return w.InPlace && w.Routine == nil && w.Src[0].Pitch < 0 }
+func (w *Work) FlipsInPlace() bool { return w.InPlace && w.Plan != nil && w.Src[0].Pitch < 0 }
 
 // TakeSwaps takes the flip out of a work that [Work.FlipsInPlace]. It returns the
 // work that exchanges the rows, which must be done first.
 func (w *Work) TakeSwaps() Work {
 	swaps := *w
-	swaps.Routine, swaps.Height = rowSwapper{w.Plan}, w.Height/2
+	swaps.Plan, swaps.Routine, swaps.Height = nil, rowSwapper{w.Plan}, w.Height/2
 	w.Src[0].Start, w.Src[0].Pitch = w.Dst[0].Start, w.Dst[0].Pitch
 	return swaps
 }

@@ -218,6 +218,9 @@ func (p *Plan) Bits() (dst, src int) {
 // Steps returns the steps of a finished plan, which must not be changed.
 func (p *Plan) Steps() []Step { return p.steps }
 
+// OnlyCopies reports whether a finished plan gives its one source unchanged.
+func (p *Plan) OnlyCopies() bool { return len(p.steps) == 1 && p.steps[0].Kernel == copyOp.Kernel }
+
 // Operand describes a buffer of a step to a back end that runs plans elsewhere.
 type Operand struct {
 	Buffer   Buffer

@@ -26,6 +26,8 @@ type Work struct {
 
 	// InPlace says that a destination is exactly a source.
 	InPlace bool
+	// Scattered says that the output is not written in the order of its bytes.
+	Scattered bool
 	// Stream asks for stores that pass the cache by. [Work.Prepare] decides it.
 	Stream bool
 	// Warmth is how a routine asks its plans to run a work that [Work.FitsCache].
@@ -100,6 +102,9 @@ func (w *Work) Run() (int, error) {
 func (w *Work) Prepare() {
 	w.JoinRows()
 	w.Stream = w.worthStreaming(StreamBytes)
+	if w.Scattered {
+		w.PrepareScattered()
+	}
 }
 
 // RunPiece does a piece of w. It returns the piece's width, or how many of its
@@ -134,18 +139,27 @@ func (w *Work) JoinRows() {
 	if w.Routine != nil || w.Height == 1 && w.Depth <= 1 {
 		return
 	}
-	evenSlices, tightRows := true, true
+	evenSlices := true
 	for _, i := range w.Plan.planes {
-		plane, bits := w.plane(i), w.Plan.planeBits[i]
+		plane := w.plane(i)
 		evenSlices = evenSlices && plane.SlicePitch == w.Height*plane.Pitch
-		tightRows = tightRows && bits%8 == 0 && plane.Shift == 0 && plane.Pitch == bits/8*w.Width
 	}
 	if evenSlices && w.Depth > 1 {
 		w.Height, w.Depth = w.Height*w.Depth, 1
 	}
-	if tightRows {
-		w.Width, w.Height = w.Width*w.Height, 1
+	joined := w.Plan.JoinRows(w, Piece{Width: w.Width, Height: w.Height})
+	w.Width, w.Height = joined.Width, joined.Height
+}
+
+// JoinRows returns a piece of w as one row, if its rows follow each other in every plane.
+func (p *Plan) JoinRows(w *Work, piece Piece) Piece {
+	for _, i := range p.planes {
+		if plane, bits := w.plane(i), p.planeBits[i]; bits%8 != 0 || plane.Shift != 0 || plane.Pitch != bits/8*piece.Width {
+			return piece
+		}
 	}
+	piece.Width, piece.Height = piece.Width*piece.Height, 1
+	return piece
 }
 
 // plane counts the destinations and then the sources, as a plan does.

@@ -56,7 +56,8 @@ func upTo[E ~uint8 | ~uint32 | ~int32](first, last E) (all []E) {
 func TestEveryEnumIsItsNameInJSON(t *testing.T) {
 	checkNames(t, append(slices.Collect(codec.Formats()), codec.F32.BigEndian())...)
 	checkNames(t, append(slices.Collect(pixel.Formats()), pixel.BGRAUnorm8.Premultiplied())...)
-	checkNames(t, pixel.ApplyCurve, pixel.KeepEncoding|pixel.FlipY, 0)
+	checkNames(t, pixel.ApplyCurve, pixel.KeepEncoding|pixel.FlipY, pixel.FlipX, pixel.Transpose,
+		pixel.Rotate90, pixel.Rotate180, pixel.ApplyCurve|pixel.Rotate270, pixel.Upright(7), 0)
 	checkNames(t, upTo(pixel.Unorm, pixel.Mantissa)...)
 	checkNames(t, upTo(pixel.X, pixel.One)...)
 	checkNames(t, pixel.BGRXUnorm8.Swizzle(), pixel.Swizzle{pixel.Zero}, pixel.Swizzle{pixel.X, 0, pixel.Z})

@@ -2,22 +2,23 @@ package kernel
 
 import (
 	"fmt"
-	"math/bits"
 
 	"github.com/bufcast/bufcast/internal/race"
 )
 
-// These kernels transpose a matrix of elements of 1, 2, 4 or 8 bytes. They run
-// alone and not in a plan, since both operands are rows at a pitch.
+// These kernels transpose a matrix of elements of 1, 2, 3, 4, 6, 8, 12 or 16 bytes.
+// They run alone and not in a plan, since both operands are rows at a pitch.
 //
 // They work in blocks, of which one side is a cache line and the other is 16
 // bytes. Each size has a kernel for wide blocks and one for tall blocks, so that
-// one side of a matrix may be short.
+// one side of a matrix may be short. Elements of 3, 6, 12 and 16 bytes have only
+// the tall kernel, and square blocks.
 
 // The sides of a block, in bytes.
 const (
-	LongSide  = 64
-	ShortSide = 16
+	LongSide   = 64
+	ShortSide  = 16
+	squareSide = 48
 )
 
 // Rows says where an operand's rows lie: row y starts Start+y*Pitch bytes into it.
@@ -43,65 +44,104 @@ type TransposeParams struct {
 	Ahead         uint64
 }
 
-type transposeKernels struct{ wide, tall declared[TransposeParams] }
+type transposeKernels struct{ wide, tall *Kernel }
 
 var transposes = [...]transposeKernels{
-	declareTranspose[[1]byte](), declareTranspose[[2]byte](), declareTranspose[[4]byte](), declareTranspose[[8]byte](),
+	1: declareTranspose[[1]byte](), 2: declareTranspose[[2]byte](), 3: declareTranspose[[3]byte](), 4: declareTranspose[[4]byte](),
+	6: declareTranspose[[6]byte](), 8: declareTranspose[[8]byte](), 12: declareTranspose[[12]byte](), 16: declareTranspose[[16]byte](),
 }
 
 type transposed interface {
-	[1]byte | [2]byte | [4]byte | [8]byte
+	[1]byte | [2]byte | [3]byte | [4]byte | [6]byte | [8]byte | [12]byte | [16]byte
 }
 
 func declareTranspose[T transposed]() transposeKernels {
 	var element T
-	named := func(shape string) declared[TransposeParams] {
-		return declareUnary(fmt.Sprint("transpose", shape, 8*len(element)), TableBits, TableBits, transposeGo[T])
+	named := func(shape string) *Kernel {
+		return declareUnary(fmt.Sprint("transpose", shape, 8*len(element)), TableBits, TableBits, transposeGo[T]).Kernel
+	}
+	if len(element)%3 == 0 || len(element) == ShortSide {
+		tall := named("Tall")
+		return transposeKernels{tall, tall}
 	}
 	return transposeKernels{named("Wide"), named("Tall")}
 }
 
-// Transposes reports whether there are kernels for elements of the given bytes.
-func Transposes(size int) bool { return size <= 8 && size&(size-1) == 0 }
+// BlockSides returns the sides of a block in elements of the given bytes. They are
+// powers of two, or 0 if there are no kernels for that size.
+func BlockSides(size int) (short, long int) {
+	switch {
+	case size >= len(transposes) || transposes[size].tall == nil:
+		return 0, 0
+	case size%3 == 0:
+		return squareSide / size, squareSide / size
+	case size == ShortSide:
+		return LongSide / size, LongSide / size
+	}
+	return ShortSide / size, LongSide / size
+}
 
 // Transposer transposes parts of one buffer into another, which is apart from it.
 // It keeps its call, so that a small part costs few stores: beside streaming
 // stores, all others are slow.
 type Transposer struct {
-	call       Call
-	params     TransposeParams
-	wide, tall Form
-	size       int
+	call              Call
+	params            TransposeParams
+	wide, tall        Form
+	size, short, long int
+	prefersTall       bool
 }
 
 // Set names the tier, the bytes of an element, and the buffers with their pitches.
 func (t *Transposer) Set(tier, size int, dst []byte, dstPitch int, src []byte, srcPitch int) {
-	kernels := &transposes[bits.TrailingZeros(uint(size))]
-	t.wide, t.tall, t.size = kernels.wide.forms[tier], kernels.tall.forms[tier], size
+	if t.size != size {
+		t.size = size
+		t.short, t.long = BlockSides(size)
+	}
+	if t.short > 0 {
+		t.wide, t.tall = transposes[size].wide.forms[tier], transposes[size].tall.forms[tier]
+	}
 	t.call.Operand[0], t.call.Operand[1] = dst, src
 	t.params.Dst.Pitch, t.params.Src.Pitch = uint64(dstPitch), uint64(srcPitch)
 }
 
-// Ahead says how many bytes from its loads a wide kernel may prefetch. It does so
+// Ahead says how many bytes from its loads a kernel may prefetch. A wide one does so
 // for the even rows only, and leaves the others to a [RowCopier].
 func (t *Transposer) Ahead(distance int) { t.params.Ahead = uint64(distance + LongSide - 1) }
 
+// WalkDown suits runs that go a long way down the source, a few cache lines across.
+// Kernels then prefetch the blocks below their own. Where both kernels fit, the tall
+// one is taken if that is asked for.
+func (t *Transposer) WalkDown(tall bool) {
+	t.prefersTall, t.params.Ahead = tall, uint64(t.long)*t.params.Src.Pitch
+}
+
 // Run makes the columns of a matrix in the source the rows of one in the
-// destination. The source is whole blocks, wide or tall, and is not empty.
-func (t *Transposer) Run(dstStart, srcStart, rows, columns int) {
-	form, height, width := t.wide, rows*t.size, columns*t.size
-	switch {
-	case height%ShortSide == 0 && width%LongSide == 0:
-	case height%LongSide == 0 && width%ShortSide == 0:
-		form = t.tall
-	default:
-		panic("kernel: a matrix to transpose is not whole blocks")
+// destination. Blocks at the edges are moved inward, so that they overlap the others.
+// If no block fits, it does nothing and returns false.
+func (t *Transposer) Run(dstStart, srcStart, rows, columns int) bool {
+	form, blockRows, blockColumns := t.wide, t.short, t.long
+	if columns < t.long || t.prefersTall && rows >= t.long {
+		form, blockRows, blockColumns = t.tall, t.long, t.short
+	}
+	if t.short == 0 || rows < blockRows || columns < blockColumns {
+		return false
 	}
 	p := &t.params
-	p.Dst.Start, p.Src.Start, p.Rows, p.Columns = uint64(dstStart), uint64(srcStart), uint64(rows), uint64(columns)
-	p.Dst.touch(t.call.Operand[0], columns, height, race.Write)
-	p.Src.touch(t.call.Operand[1], rows, width, race.Read)
-	form(&t.call, Params(p))
+	for right := 0; right < columns; {
+		left := min(right, columns-blockColumns)
+		right = left + (columns-left)&-blockColumns
+		for bottom := 0; bottom < rows; {
+			top := min(bottom, rows-blockRows)
+			bottom = top + (rows-top)&-blockRows
+			p.Dst.Start, p.Src.Start = uint64(dstStart+left*int(p.Dst.Pitch)+top*t.size), uint64(srcStart+top*int(p.Src.Pitch)+left*t.size)
+			p.Rows, p.Columns = uint64(bottom-top), uint64(right-left)
+			p.Dst.touch(t.call.Operand[0], right-left, (bottom-top)*t.size, race.Write)
+			p.Src.touch(t.call.Operand[1], bottom-top, (right-left)*t.size, race.Read)
+			form(&t.call, Params(p))
+		}
+	}
+	return true
 }
 
 // transposeGo takes two rows at a time, which halves the checks of bounds.

@@ -14,12 +14,15 @@ func (op *Op) Params() reflect.Value {
 }
 
 // chunksOf returns the whole arrays in b. A loop over them checks no bounds.
-func chunksOf[Chunk [1]byte | [2]byte | [4]byte | [8]byte | [16]byte | [32]byte](b []byte) []Chunk {
+func chunksOf[Chunk transposed | [32]byte](b []byte) []Chunk {
 	return unsafe.Slice((*Chunk)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(*new(Chunk)))
 }
 
 // addressOf returns where b starts, to tell its alignment.
 func addressOf(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
+
+// StartsLine reports whether b starts on a cache line.
+func StartsLine(b []byte) bool { return addressOf(b)%LongSide == 0 }
 
 // Hide returns p in a way that escape analysis cannot follow. Without it, a call
 // of a [Form] or of an engine's routine would move the caller's buffers to the heap.

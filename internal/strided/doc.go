@@ -11,6 +11,8 @@
 //     by the transposing kernels where they fit, then converted, then stored.
 //   - If the axes are too short to fill a tile, a list of offsets stands for them.
 //
+// [Picture] mirrors and transposes pixels without a plan, for package turn.
+//
 // A short run that is contiguous on both sides moves as a whole, and is called a
 // cell. Without one, a cell is an element.
 package strided

@@ -53,7 +53,7 @@ func (w *Work) runList(s *scratch, b box) bool {
 		moverOf(w.dstCell).list(w.dst, w.src, b.offsets, l.dst[:n], l.src, w.dstCell)
 		return true
 	}
-	gathered, converted := s.gathered[0].sized(n*w.srcCell), s.converted.sized(n*w.dstCell)
+	gathered, converted := s.gathered[0].Sized(n*w.srcCell), s.converted.Sized(n*w.dstCell)
 	moverOf(w.srcCell).list(gathered, w.src, offsets{src: b.src}, l.gathered[:n], l.src, w.srcCell)
 	if !w.convert(converted, gathered, n) {
 		return false

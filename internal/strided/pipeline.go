@@ -3,7 +3,6 @@ package strided
 import (
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/engine"
-	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // turns is how often the pipeline goes from reading to writing within a tile.
@@ -25,7 +24,7 @@ func (w *Work) runPipeline(s *scratch, b box) bool {
 	// The wide kernels prefetch every other row of the source. Where there is more to
 	// store than to gather, the copier had better do it all.
 	aheadStep := 1
-	if w.tiling.block > 0 && b.height*w.srcCell >= kernel.LongSide && w.srcCell >= w.dstCell {
+	if w.tiling.block < w.tiling.longSide && b.height >= w.tiling.longSide && w.srcCell >= w.dstCell {
 		aheadStep = 2
 	}
 	s.copier.Set(int(w.flat.Plan.Tier), w.dst, w.axes[1].DstStride, w.src, aheadStep*w.axes[0].SrcStride, w.flat.Stream)
@@ -43,8 +42,8 @@ func (w *Work) runPipeline(s *scratch, b box) bool {
 		filling, full := w.roomFor(&s.gathered[i&1], gathered), s.gathered[1-i&1]
 		// A turn gathers whole blocks, and those of a tall kernel have more columns.
 		unit := block
-		if gathered.height*w.srcCell < kernel.LongSide {
-			unit *= kernel.LongSide / kernel.ShortSide
+		if gathered.height < w.tiling.longSide {
+			unit = w.tiling.longSide
 		}
 		for turn := range turns {
 			if x, width := share(gathered.width, unit, turn); width > 0 {

@@ -10,8 +10,8 @@ import (
 // scratch holds the tiles of one goroutine. It is pooled, because Go would clear
 // it on the stack for every call.
 type scratch struct {
-	gathered   [2]buffer // one is filled while the other is stored
-	converted  buffer
+	gathered   [2]Buffer // one is filled while the other is stored
+	converted  Buffer
 	transposer kernel.Transposer
 	copier     kernel.RowCopier
 }
@@ -26,10 +26,11 @@ func (s *scratch) giveBack() {
 	scratches.Put(s)
 }
 
-type buffer []byte
+// Buffer is memory that grows as it is needed.
+type Buffer []byte
 
-// sized returns size bytes of any value, which start on a cache line.
-func (b *buffer) sized(size int) []byte {
+// Sized returns size bytes of any value, which start on a cache line.
+func (b *Buffer) Sized(size int) []byte {
 	if len(*b) < size {
 		*b = engine.Aligned(make([]byte, size+engine.LineBytes))
 	}

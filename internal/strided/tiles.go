@@ -21,8 +21,8 @@ const (
 type tiling struct {
 	width, height int // in cells
 	// block is the short side of a transposing kernel's block in cells, or 0 if no
-	// kernel fits.
-	block int
+	// kernel fits, and longSide is the other.
+	block, longSide int
 	// What a tile does: it goes to the destination without a stop in the scratch; it
 	// is stored while the next is gathered; it prefetches the next.
 	direct, pipelined, prefetches bool
@@ -41,8 +41,8 @@ func (w *Work) useTiles() {
 		w.axes[1], w.axes[inner] = w.axes[inner], w.axes[1]
 	}
 	x, y, t := w.axes[0], w.axes[1], &w.tiling
-	if transposes && y.SrcStride == w.srcCell && kernel.Transposes(w.srcCell) {
-		t.block = kernel.ShortSide / w.srcCell
+	if transposes && y.SrcStride == w.srcCell {
+		t.block, t.longSide = kernel.BlockSides(w.srcCell)
 	}
 	far := w.flat.Elements() > engine.FarBytes/(w.dstSize+w.srcSize)
 	// A kernel returns to each line of its output four times. In the destination,
@@ -158,8 +158,8 @@ func (w *Work) prefetch(s *scratch, b []byte, g grid, cell, width, height int) {
 }
 
 // roomFor returns room to gather a tile in, with a kernel's block of rows at least.
-func (w *Work) roomFor(b *buffer, t *tile) []byte {
-	return b.sized(t.width * max(t.height, w.tiling.block) * w.srcCell)
+func (w *Work) roomFor(b *Buffer, t *tile) []byte {
+	return b.Sized(t.width * max(t.height, w.tiling.block) * w.srcCell)
 }
 
 // gather copies some columns of a tile from the source.
@@ -167,34 +167,21 @@ func (w *Work) gather(s *scratch, gathered []byte, t *tile, x, width int) {
 	from, height, block := w.srcGrid(t).from(x, 0), t.height, w.tiling.block
 	// For a few rows of small cells, a kernel wins even though it moves a whole block
 	// of rows. The race detector would take reading those for a race.
-	if height < block && height > 4 && !race.Enabled && from.start+max((width-1)*from.across, 0)+kernel.ShortSide <= len(w.src) {
+	if height < block && height > 4 && !race.Enabled && from.start+max((width-1)*from.across, 0)+block*w.srcCell <= len(w.src) {
 		height = block
 	}
 	w.rearrange(s, gathered, packed(w.srcCell, t.width).from(x, 0), from, width, height)
 }
 
-// rearrange copies cells from the source, by a transposing kernel if one fits. Its
-// blocks at the edges are moved inward, so that they overlap the others.
+// rearrange copies cells from the source, by a transposing kernel if one fits.
 func (w *Work) rearrange(s *scratch, dst []byte, to, from grid, width, height int) {
-	const aspect = kernel.LongSide / kernel.ShortSide
-	blockWidth, blockHeight := w.tiling.block, aspect*w.tiling.block
-	if height < blockHeight {
-		blockWidth, blockHeight = blockHeight, blockWidth
-	}
-	if w.tiling.block == 0 || width < blockWidth || height < blockHeight {
-		move(dst, to, w.src, from, w.srcCell, width, height)
-		return
-	}
-	s.transposer.Set(int(w.flat.Plan.Tier), w.srcCell, dst, to.down, w.src, from.across)
-	for bottom := 0; bottom < height; {
-		top := min(bottom, height-blockHeight)
-		bottom = top + (height-top)&-blockHeight
-		for right := 0; right < width; {
-			left := min(right, width-blockWidth)
-			right = left + (width-left)&-blockWidth
-			s.transposer.Run(to.from(left, top).start, from.from(left, top).start, right-left, bottom-top)
+	if w.tiling.block > 0 {
+		s.transposer.Set(int(w.flat.Plan.Tier), w.srcCell, dst, to.down, w.src, from.across)
+		if s.transposer.Run(to.start, from.start, width, height) {
+			return
 		}
 	}
+	move(dst, to, w.src, from, w.srcCell, width, height)
 }
 
 // store converts a gathered tile into the destination.
@@ -215,6 +202,6 @@ func (w *Work) convertAside(s *scratch, gathered []byte, cells int) (converted [
 	if !w.converts {
 		return gathered, true
 	}
-	converted = s.converted.sized(cells * w.dstCell)
+	converted = s.converted.Sized(cells * w.dstCell)
 	return converted, w.convert(converted, gathered, cells)
 }

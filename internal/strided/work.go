@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/bufcast/bufcast/internal/engine"
-	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 const (
@@ -52,8 +51,7 @@ type box struct {
 func New(flat *engine.Work, axes []Axis) *Work {
 	dstBits, srcBits := flat.Plan.Bits()
 	w := &Work{flat: *flat, given: axes, dst: flat.Dst[0].Bytes, src: flat.Src[0].Bytes, dstSize: dstBits / 8, srcSize: srcBits / 8}
-	steps := flat.Plan.Steps()
-	w.converts = len(steps) > 1 || steps[0].Kernel != copyKernel
+	w.converts = !flat.Plan.OnlyCopies()
 	w.layout = newLayout(axes, w.room[:0])
 	w.sortByDst()
 	w.merge()
@@ -64,8 +62,6 @@ func New(flat *engine.Work, axes []Axis) *Work {
 	w.boxesInPiece = max(pieceBytes/(w.dstSize+w.srcSize)/ceilDiv(flat.Elements(), w.boxes), 1)
 	return w
 }
-
-var copyKernel = kernel.Copy().Kernel
 
 func (w *Work) chooseMethod() {
 	w.padTo(2)
@@ -148,7 +144,7 @@ func (w *Work) runInOrder() error {
 	l.padTo(1)
 	s := borrowScratch()
 	defer s.giveBack()
-	inner, gathered, converted := l.axes[0], s.gathered[0].sized(most*w.srcSize), s.converted.sized(most*w.dstSize)
+	inner, gathered, converted := l.axes[0], s.gathered[0].Sized(most*w.srcSize), s.converted.Sized(most*w.dstSize)
 	for row := range l.outerCount(1) {
 		for x := 0; x < inner.Extent; x += most {
 			at, n := l.outerAt(1, row).along(inner, x), min(most, inner.Extent-x)

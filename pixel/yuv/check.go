@@ -6,6 +6,7 @@ import (
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/orient"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
 	"github.com/bufcast/bufcast/pixel"
@@ -52,7 +53,10 @@ func (f *Frame) request(format pixelfmt.Format, curve bool) request {
 func checkCoding(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option, encodes bool) error {
 	var frame surface
 	var image grid.Grid
-	curve, flipped, err := pixelplan.JoinOptions(opts)
+	curve, orientation, err := pixelplan.JoinOptions(opts)
+	if orientation&^orient.FlipY != 0 {
+		return fmt.Errorf("frames do not take %s", pixel.Option(orientation))
+	}
 	if err := cmp.Or(err, frame.resolve(f), f.checkStated(), pixel.Checks(engine.Internal{}).Picture(m, &image)); err != nil {
 		return err
 	}
@@ -79,7 +83,7 @@ func checkCoding(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option, 
 		planes, pixels = &w.Dst, &w.Src[0]
 	}
 	frame.place(w, planes, f)
-	image.Describe(pixels, flipped)
+	image.Describe(pixels, orientation.FlipsY())
 	w.Routine = engine.Cached(coding{frame.siting, f.request(format, applies), encodes}, newCoder)
 	return nil
 }

@@ -114,11 +114,20 @@ func (s Shape) Image(f pixel.Format, fill func(size int) []byte) pixel.Image {
 // CompareImages is [CompareElements] for pixels. Padding must not change.
 func CompareImages(tb testing.TB, d device.Device, c *pixel.Converter, s Shape) {
 	tb.Helper()
-	src, want, got := s.Image(c.From(), Bytes), s.Image(c.To(), Blank), s.Image(c.To(), Blank)
+	CompareTurnedImages(tb, d, c, 0, s)
+}
+
+// CompareTurnedImages is [CompareImages] for a converter that has the given
+// orientation. The shape is the destination's.
+func CompareTurnedImages(tb testing.TB, d device.Device, c *pixel.Converter, turn pixel.Option, s Shape) {
+	tb.Helper()
+	from := s
+	from.Width, from.Height = turn.Size(s.Width, s.Height)
+	src, want, got := from.Image(c.From(), Bytes), s.Image(c.To(), Blank), s.Image(c.To(), Blank)
 	require.NoError(tb, c.Convert(want, src))
 	require.NoError(tb, d.ConvertImage(tb.Context(), c, got, src))
 	RequireSame(tb, want.Pix, got.Pix)
-	if c.To().Size() == c.From().Size() {
+	if c.To().Size() == c.From().Size() && turn&pixel.Transpose == 0 {
 		want.Pix, got.Pix = slices.Clone(src.Pix), src.Pix
 		require.NoError(tb, d.ConvertImage(tb.Context(), c, got, src))
 		src.Pix = want.Pix

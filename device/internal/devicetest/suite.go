@@ -14,6 +14,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/testkit/frametest"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -24,6 +25,7 @@ func Suite(t *testing.T, d device.Device, size int) {
 	t.Run("elements", func(t *testing.T) { elements(t, d, size) })
 	t.Run("strict", func(t *testing.T) { strict(t, d, size/4) })
 	t.Run("images", func(t *testing.T) { images(t, d, size/4) })
+	t.Run("turned images", func(t *testing.T) { turnedImages(t, d, size/4) })
 	t.Run("bad input", func(t *testing.T) { badInput(t, d, size) })
 	t.Run("context", func(t *testing.T) { cancellation(t, d, size) })
 }
@@ -65,6 +67,19 @@ func images(t *testing.T, d device.Device, pixels int) {
 				t.Run(fmt.Sprint(to, flip, s), func(t *testing.T) { CompareImages(t, d, PixelConverter(t, to, pixel.RGBAUnorm8, flip), s) })
 			}
 		}
+	}
+}
+
+// turnedImages goes through the shapes, the orientations and the formats together.
+func turnedImages(t *testing.T, d device.Device, pixels int) {
+	shapes := []Shape{{pixels / 301, 301, 1, 3, 0}, {pixels / 2, 3, 1, 5, 0}, {33, pixels / 66, 3, 0, 7}, {3, 2, 1, 0, 0}}
+	formats := []pixel.Format{pixel.RGBAUnorm8, pixel.BGRAUnorm8, pixel.RGBFloat16}
+	for i := range 14 / frametest.Thin(2) {
+		turn, to, from, s := pixel.Upright(2+i%7), formats[i%3], pixel.RGBAUnorm8, shapes[i%4]
+		if i%5 == 4 {
+			from = pixel.RGBUnorm8
+		}
+		t.Run(fmt.Sprint(from, to, turn, s), func(t *testing.T) { CompareTurnedImages(t, d, PixelConverter(t, to, from, turn), turn, s) })
 	}
 }
 

@@ -10,16 +10,52 @@ import (
 type Rows struct {
 	Pix                  []byte
 	RowPitch, SlicePitch int
-	Flipped              bool
+}
+
+// Turn is an orientation: a transposition, and then flips of the result.
+type Turn struct{ Transpose, FlipX, FlipY bool }
+
+// Turns returns all eight.
+func Turns() (all []Turn) {
+	for i := range 8 {
+		all = append(all, Turn{i&4 != 0, i&2 != 0, i&1 != 0})
+	}
+	return all
+}
+
+// Source returns where pixel (x, y) of a turned picture comes from, given that
+// picture's size.
+func (t Turn) Source(x, y, width, height int) (int, int) {
+	if t.FlipX {
+		x = width - 1 - x
+	}
+	if t.FlipY {
+		y = height - 1 - y
+	}
+	if t.Transpose {
+		return y, x
+	}
+	return x, y
+}
+
+// Turned returns a tightly packed copy of m that is turned, given the copy's width,
+// height and depth.
+func (m Rows) Turned(t Turn, pixelSize int, size [3]int) Rows {
+	turned := Rows{RowPitch: size[0] * pixelSize, SlicePitch: size[1] * size[0] * pixelSize}
+	turned.Pix = make([]byte, 0, size[2]*turned.SlicePitch)
+	for n := range size[1] * size[2] {
+		for column := range size[0] {
+			x, y := t.Source(column, n%size[1], size[0], size[1])
+			turned.Pix = append(turned.Pix, m.Pix[n/size[1]*m.SlicePitch+y*m.RowPitch+x*pixelSize:][:pixelSize]...)
+		}
+	}
+	return turned
 }
 
 // CheckRows is Check for images of the given width, height and depth. It also
 // requires that every byte outside got's rows is as in before.
 func (c Conversion) CheckRows(got, src Rows, before []byte, size [3]int) error {
 	row := func(m Rows, pixelSize, y, z int) []byte {
-		if m.Flipped {
-			y = size[1] - 1 - y
-		}
 		return m.Pix[z*m.SlicePitch+y*m.RowPitch:][:size[0]*pixelSize]
 	}
 	want := got

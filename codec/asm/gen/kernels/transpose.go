@@ -18,8 +18,32 @@ func init() {
 			transposeSquare(lane, p.Target, p.LoadRow, p.StoreSegments)
 		})
 		define(fmt.Sprint("transposeTall", bits), func(p *v.Program, _ *kernel.TransposeParams) {
-			transposeSquare(lane, p.Target, p.LoadSegments, p.StoreRow)
+			load := func(lane v.Lane, first int) v.Vec { return p.LoadSegments(lane, first, 0) }
+			transposeSquare(lane, p.Target, load, p.StoreRow)
 		})
+	}
+	define("transposeTall128", func(p *v.Program, _ *kernel.TransposeParams) { p.StoreRow(0, p.LoadSegments(unsigned(128), 0, 0)) })
+	for size := 3; size <= 12; size *= 2 {
+		define(fmt.Sprint("transposeTall", 8*size), func(p *v.Program, _ *kernel.TransposeParams) { transposeTwelves(p, size) })
+	}
+}
+
+// transposeTwelves pads elements of 3, 6 or 12 bytes to a power of two while they are
+// in vectors. It takes two squares side by side, and the second is loaded four bytes
+// early, so that no load passes the block's edge.
+func transposeTwelves(p *v.Program, size int) {
+	padded := size * 4 / 3
+	lane := unsigned(8 * padded)
+	for square, early := range []int{0, 4} {
+		var pad, unpad v.Bytes
+		for i := range 12 {
+			at := i/size*padded + i%size
+			pad[at], unpad[i] = byte(early+i), byte(at)
+		}
+		load := func(lane v.Lane, first int) v.Vec { return p.LoadSegments(lane, first, 12*square-early).Shuffle(pad) }
+		for i, column := range zipRows(lane, load, 0, lane.PerSegment()) {
+			p.StoreRowOfTwelves(square*lane.PerSegment()+i, column.Shuffle(unpad))
+		}
 	}
 }
 

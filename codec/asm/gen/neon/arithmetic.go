@@ -84,7 +84,7 @@ func (f *function) arithmetic(in vector.Instruction) *value {
 		return f.narrow("sqxtun", width, a[0], a[1])
 	case "PackSigned":
 		return f.narrow("sqxtn", width, a[0], a[1])
-	case "Deal", "Collect":
+	case "Deal", "Collect", "ReverseSegments":
 		return a[0] // one segment is always in order
 	case "Gather":
 		return f.gather(string(in.Data), a[0])

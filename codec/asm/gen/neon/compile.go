@@ -55,7 +55,7 @@ func Compile(kernels []vector.Kernel) ([]byte, error) {
 // that becomes a function of its own, which the kernel jumps to.
 func compile(out *bytes.Buffer, k vector.Kernel, data *literals) error {
 	if k.Transposes() {
-		return compileTranspose(out, k)
+		return compileTranspose(out, k, data)
 	}
 	if k.Convolves() {
 		return compileConvolution(out, k, data)
@@ -156,6 +156,9 @@ func (f *function) text(a *allocation) string {
 	line("MOVD c+0(FP), %s\nMOVD p+8(FP), %s\nMOVD $literals<>(SB), %s", callRegister, paramsRegister, literalsRegister)
 	for _, i := range f.operands() {
 		line("MOVD call_Operand+%d(%s), R%d", sliceSize*i, callRegister, i)
+		if f.isBackward(i) {
+			line("MOVD call_Operand+%d(%s), R10\nADD R10, R%d", sliceSize*i+8, callRegister, i)
+		}
 	}
 	line("MOVD call_Operand+8(%s), %s\nADD R0, %[2]s", callRegister, endRegister)
 	for i, table := range f.tables {
@@ -185,7 +188,11 @@ func (f *function) text(a *allocation) string {
 		line("%s", strings.NewReplacer(names...).Replace(in.text))
 	}
 	for _, i := range f.operands() {
-		moveTo(i, f.roundBytes[i])
+		if f.isBackward(i) {
+			moveTo(i, -f.roundBytes[i])
+		} else {
+			moveTo(i, f.roundBytes[i])
+		}
 	}
 	line("CMP %s, R0\nBLO loop", endRegister)
 

@@ -47,8 +47,13 @@ func (f *function) stream(operand int) *stream {
 func (f *function) next(operand, size int) int {
 	s := f.stream(operand)
 	s.offset += size
+	if f.isBackward(operand) {
+		return -s.offset
+	}
 	return s.offset - size
 }
+
+func (f *function) isBackward(operand int) bool { return slices.Contains(f.program.Backward, operand) }
 
 var moveBySize = map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}
 
@@ -119,7 +124,7 @@ func (f *function) load(in vector.Instruction) []*value {
 		at := access{operand: in.Operand, offset: f.next(in.Operand, 0) + in.N, size: vectorBytes}
 		return f.append(&instruction{text: "FMOVQ @, F{0}", access: &at, latency: loadLatency}, 1)
 	case "LoadRow", "LoadSegments":
-		return f.append(f.nextRow(in, "VLD1.P (R5)(R3), [V{0}.B16]"), 1)
+		return f.loadRow(in)
 	case "LoadWordAt":
 		return f.loadWordAt(in)
 	case "LoadRunsAt":
@@ -213,6 +218,8 @@ func (f *function) store(in vector.Instruction, a []*value) {
 		whole(a[0])
 	case "StoreRow", "StoreSegments":
 		f.append(f.nextRow(in, "VST1.P [V{0}.B16], (R4)(R2)"), 0)
+	case "StoreRowOfTwelves":
+		f.append(f.nextRow(in, "ADD $8, R4, R13\nVST1.P [V{0}.B8], (R4)(R2)\nVST1 V{0}.S[2], (R13)"), 0)
 	case "StoreTwelves":
 		for _, v := range f.joinTwelves(in.Args) {
 			whole(v)

@@ -56,6 +56,7 @@ type Instruction struct {
 	Args, Results []Value
 	Operand       int    // the buffer of a load or store
 	Table         int    // the buffer that LoadSegmentsAt indexes
+	Offset        int    // the bytes into its rows at which LoadSegments starts
 	N             int    // a shift count, a number of ways or a lane width
 	Data          []byte // the table of a Gather
 }
@@ -79,6 +80,7 @@ type Program struct {
 	Target   Target
 	Optional string // the field that the kernel asked [Program.Uses] about
 	Cached   []int  // see [Program.InCache]
+	Backward []int  // see [Program.ReadBackward]
 	params   reflect.Value
 	values   Value
 }

@@ -26,14 +26,20 @@ func (p *Program) LoadRow(lane Lane, row int) Vec {
 }
 
 // LoadSegments reads each segment from its own row of the source. The rows start
-// at first, and are [Lane.PerSegment] apart.
-func (p *Program) LoadSegments(lane Lane, first int) Vec {
-	return p.load("LoadSegments", transposeSrc, lane, first, 1)[0]
+// at first, and are [Lane.PerSegment] apart. The offset counts bytes into them.
+func (p *Program) LoadSegments(lane Lane, first, offset int) Vec {
+	return p.record(Instruction{Op: "LoadSegments", Operand: transposeSrc, Lane: lane, N: first, Offset: offset}, lane, 1)[0]
 }
 
 // StoreRow is [Program.LoadRow] for the destination.
 func (p *Program) StoreRow(row int, v Vec) {
 	p.record(Instruction{Op: "StoreRow", Operand: transposeDst, Lane: v.lane, N: row}, Lane{}, 0, v)
+}
+
+// StoreRowOfTwelves is [Program.StoreRow] for the first twelve bytes of each segment.
+// A body that uses it takes 24 bytes of each row of the source.
+func (p *Program) StoreRowOfTwelves(row int, v Vec) {
+	p.record(Instruction{Op: "StoreRowOfTwelves", Operand: transposeDst, Lane: v.lane, N: row}, Lane{}, 0, v)
 }
 
 // StoreSegments is [Program.LoadSegments] for the destination.
@@ -47,6 +53,9 @@ func (p *Program) Block() (rows, columns, size int) {
 	first := p.Instructions[0]
 	rows, size = first.Lane.PerSegment(), first.Lane.Bits/8
 	columns = p.Target.Bytes() / size
+	if p.Has("StoreRowOfTwelves") {
+		return columns, 2 * rows, size * 3 / 4
+	}
 	if first.Op == "LoadSegments" {
 		return columns, rows, size
 	}

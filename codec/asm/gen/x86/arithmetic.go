@@ -144,6 +144,8 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.emit("VPACKSS"+letter+widthLetters[lane.Bits/2], a[1], a[0])
 	case "Deal":
 		return f.deal(a[0], in.N)
+	case "ReverseSegments":
+		return f.emit("VPERMD", a[0], f.indexes(func(i int) int { return i ^ (f.width/4 - 4) }))
 	case "Collect":
 		return f.collect(a[0], in.N)
 	case "Permute":

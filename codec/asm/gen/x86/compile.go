@@ -87,7 +87,7 @@ func (t Tier) compileRows(k vector.Kernel, data *literals) *ir.Function {
 	if k.Convolves() {
 		return t.compileConvolution(k, data)
 	}
-	return t.compileTranspose(k)
+	return t.compileTranspose(k, data)
 }
 
 // addVariants adds the kernel's general loop, and that for a parameter of zero if it has one.

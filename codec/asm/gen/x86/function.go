@@ -70,6 +70,9 @@ func (f *function) function(s shape, trial *function) {
 	}
 	for _, i := range slices.Sorted(maps.Keys(trial.offset)) {
 		f.MOVQ(field("call_Operand", sliceSize*i, callRegister), pointerRegisters[i])
+		if f.isBackward(i) {
+			f.ADDQ(field("call_Operand", sliceSize*i+8, callRegister), pointerRegisters[i])
+		}
 	}
 	f.MOVQ(field("call_Operand", 8, callRegister), endRegister)
 	f.ADDQ(pointerRegisters[0], endRegister)
@@ -157,7 +160,9 @@ func (f *function) rounds(label string, count, interleaved int, trial *function)
 		if trial.written[i] && f.stream {
 			f.prefetchPage(pointerRegisters[i])
 		}
-		if f.offset[i] > 0 {
+		if f.isBackward(i) {
+			f.SUBQ(operand.U32(f.offset[i]), pointerRegisters[i])
+		} else if f.offset[i] > 0 {
 			f.ADDQ(operand.U32(f.offset[i]), pointerRegisters[i])
 		}
 	}

@@ -21,7 +21,7 @@ var leftRegisters = []reg.Register{reg.R8, reg.R9}
 func (t Tier) canMask(k vector.Kernel) bool {
 	trial := t.start(k, "", "", &literals{})
 	trial.body()
-	return t.masks && len(trial.offset) == 2 && max(trial.offset[0], trial.offset[1]) <= maskedSpan && !trial.program.Has("LoadInterleaved")
+	return t.masks && !trial.isBackward(1) && len(trial.offset) == 2 && max(trial.offset[0], trial.offset[1]) <= maskedSpan && !trial.program.Has("LoadInterleaved")
 }
 
 func (t Tier) compileMasked(k vector.Kernel, data *literals) *ir.Function {

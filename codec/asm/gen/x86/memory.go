@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -12,8 +14,13 @@ import (
 func (f *function) next(index, size int) operand.Mem {
 	at := operand.Mem{Base: pointerRegisters[index], Disp: f.offset[index]}
 	f.offset[index] += size
+	if f.isBackward(index) {
+		at.Disp = -f.offset[index]
+	}
 	return at
 }
+
+func (f *function) isBackward(index int) bool { return slices.Contains(f.program.Backward, index) }
 
 func (f *function) load(in vector.Instruction) []reg.Register {
 	one := func(opcode string, size int) []reg.Register {
@@ -69,7 +76,9 @@ func (f *function) store(in vector.Instruction, a []reg.Register) {
 	case "StoreFloats":
 		f.write(in.Operand, f.emitSized(f.width/2, f.pick("VCVTPD2PSY", "VCVTPD2PS"), a[0]))
 	case "StoreRow":
-		f.emitTo(f.seek(in)[0], "VMOVUPS", a[0])
+		f.emitTo(f.seekOutput(in), "VMOVUPS", a[0])
+	case "StoreRowOfTwelves":
+		f.storeRowOfTwelves(in, a[0])
 	case "StoreSegments":
 		f.storeSegments(in, a[0])
 	case "StoreTwelves":

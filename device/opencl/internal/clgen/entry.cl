@@ -2,25 +2,42 @@
 #define SRC_WORDS (GROUP * SRC_BITS / 32)
 #define DST_WORDS (GROUP * DST_BITS / 32)
 
+// gatherWord returns four bytes, from the given one on, of count pixels that lie
+// step bytes apart.
+uint gatherWord(__global const uchar *src, int first, int count, long step) {
+	const int size = (SRC_BITS + 7) / 8;
+	uint word = 0;
+#pragma unroll
+	for (int i = 0; i < 4; i++) {
+		int pixel = (first + i) / size;
+		if (pixel < count) word |= (uint)src[pixel * step + (first + i) % size] << 8 * i;
+	}
+	return word;
+}
+
 // A work item converts GROUP elements of one row. A plan that can reject an
 // element is launched twice: first to find the lowest group that holds one, then
 // to write what lies before it and to fill in the rest of the report. The
 // grid has TERMS numbers for each block, and the arguments after it are those of
-// engine.Scales.
+// engine.Scales. In a source that is mirrored or transposed, srcStep is the bytes
+// from one pixel of a row to the next, and in any other it is 0.
 __kernel void convert_group(
 	__global uchar *dst, long dstStart, long dstRowPitch, long dstSlicePitch,
-	__global const uchar *src, long srcStart, long srcRowPitch, long srcSlicePitch,
+	__global const uchar *src, long srcStart, long srcRowPitch, long srcSlicePitch, long srcStep,
 	long width, __global uint *report, long searching,
 	__global const TERM *grid, long firstBlock, long offset, long columns, long blockRows, long blockColumns, long across, long keepsInf
 ) {
 	long group = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
 	if (group * GROUP >= width) return;
 	int count = (int)min(width - group * GROUP, (long)GROUP);
-	src += srcStart + z * srcSlicePitch + y * srcRowPitch + group * (4 * SRC_WORDS);
+	src += srcStart + z * srcSlicePitch + y * srcRowPitch + group * (srcStep ? GROUP * srcStep : 4 * SRC_WORDS);
 	dst += dstStart + z * dstSlicePitch + y * dstRowPitch + group * (4 * DST_WORDS);
 
 	uint in[SRC_WORDS], out[DST_WORDS] = {0};
-	if (count == GROUP && ALIGNED(src)) {
+	if (srcStep) {
+#pragma unroll
+		for (int i = 0; i < SRC_WORDS; i++) in[i] = gatherWord(src, 4 * i, count, srcStep);
+	} else if (count == GROUP && ALIGNED(src)) {
 #pragma unroll
 		for (int i = 0; i < SRC_WORDS; i++) in[i] = ((__global const uint *)src)[i];
 	} else {
