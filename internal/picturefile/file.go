@@ -9,6 +9,7 @@ import (
 	"image"
 	"image/jpeg"
 	"image/png"
+	"io"
 
 	"github.com/bufcast/bufcast/internal/headroom"
 	"github.com/bufcast/bufcast/internal/words"
@@ -32,6 +33,8 @@ type File struct {
 	Orientation int
 	// Animated says that a PNG has frames besides the one that Decode gives.
 	Animated bool
+	// HasAlpha says that a PNG has a channel of alpha, or transparent colours.
+	HasAlpha bool
 	Colour   Colour
 
 	data        []byte
@@ -63,11 +66,14 @@ func (f *File) Decode(maxPixels int) (image.Image, error) {
 	if f.Kind == JPEG {
 		decode = jpeg.Decode
 	}
-	picture, err := decode(bytes.NewReader(f.data))
+	picture, err := decode(f.Reader())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the %s: %w", f.Kind, err)
 	}
 	return picture, nil
 }
+
+// Reader returns the bytes of the file.
+func (f *File) Reader() io.Reader { return bytes.NewReader(f.data) }
 
 func (f *File) pixels() int64 { return int64(f.Width) * int64(f.Height) }

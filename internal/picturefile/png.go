@@ -24,6 +24,7 @@ func (f *File) readPNG(c *recorder) {
 		case "IHDR":
 			f.readIHDR(body)
 		case "tRNS":
+			f.HasAlpha = true
 			// Go widens gray with a transparent code to four channels.
 			if f.transparentGrows {
 				f.decodeBytes, f.transparentGrows = 4*f.decodeBytes, false
@@ -51,6 +52,7 @@ func (f *File) readIHDR(body []byte) {
 	f.Width, f.Height = int(int32(binary.BigEndian.Uint32(body))), int(int32(binary.BigEndian.Uint32(body[4:])))
 	depth, colourType, interlaced := int64(body[8]), body[9], body[12] != 0
 	channels := map[byte]int64{gray: 1, rgb: 3, palette: 1, grayAlpha: 2, rgba: 4}[colourType]
+	f.HasAlpha = colourType == grayAlpha || colourType == rgba
 
 	const deflateRatio = 1032 // the most that deflate can expand its input
 	f.leastBytes = f.pixels() * channels * depth / 8 / deflateRatio

@@ -46,12 +46,14 @@ func (c *recorder) takeThrough(delimiter byte) {
 }
 
 func (c *recorder) keep(piece []byte, readErr error) {
-	if c.err = readErr; errors.Is(readErr, io.EOF) {
+	c.err = readErr
+	if errors.Is(readErr, io.EOF) {
 		c.err = errTruncated
 	}
 	if c.err == nil && len(piece) > cap(c.data)-len(c.data) {
 		more := len(c.data) + len(piece)
-		if c.err = headroom.Check(int64(len(c.data)) + int64(more)); c.err == nil {
+		c.err = headroom.Check(int64(len(c.data)) + int64(more))
+		if c.err == nil {
 			c.data = slices.Grow(c.data, more)
 		}
 	}

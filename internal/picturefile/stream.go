@@ -6,12 +6,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"regexp"
 )
 
 // ErrFormat is the error of a stream that starts with neither a PNG nor a JPEG.
-var ErrFormat = errors.New("it is not a PNG or JPEG")
+var ErrFormat = fmt.Errorf("it is not a PNG or JPEG (%w)", image.ErrFormat)
 
 // Stream gives the pictures that follow each other in a file or pipe, as cat and
 // ffmpeg's image2pipe write them. It passes over what belongs to a photo: further
@@ -57,7 +58,7 @@ func (s *Stream) first() (f *File, err error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	kind := kindOf(head)
+	kind := KindOf(head)
 	if kind == "" {
 		return nil, ErrFormat
 	}
@@ -65,7 +66,8 @@ func (s *Stream) first() (f *File, err error) {
 	return s.last, err
 }
 
-func kindOf(head []byte) Kind {
+// KindOf returns the kind of the picture that starts with head, of 8 bytes or more. It is empty for other bytes.
+func KindOf(head []byte) Kind {
 	switch {
 	case bytes.HasPrefix(head, []byte(pngSignature)):
 		return PNG
@@ -108,17 +110,20 @@ func (s *Stream) skipToPicture() (Kind, error) {
 	const remembered = 128
 	for {
 		head, err := s.r.Peek(8)
-		if kind := kindOf(head); kind != "" {
+		if kind := KindOf(head); kind != "" {
 			return kind, nil
 		}
 		if err != nil && (len(head) == 0 || !errors.Is(err, io.EOF)) {
 			return "", err
 		}
-		if len(head) == 8 && string(head[4:]) == "ftyp" && s.skipVideo() {
-			continue
+		if len(head) == 8 && string(head[4:]) == "ftyp" {
+			if skipped := s.skipVideo(); skipped {
+				continue
+			}
 		}
 		b, _ := s.r.ReadByte() // it is in the buffer
-		if s.recent = append(s.recent, b); len(s.recent) == 2*remembered {
+		s.recent = append(s.recent, b)
+		if len(s.recent) == 2*remembered {
 			s.recent = append(s.recent[:0], s.recent[remembered:]...)
 		}
 		isPaddingOrText := b == 0 || b == 0xff || b == '\r' || b == '\n' || b == '\t' || b >= ' ' && b <= '~'

@@ -1,0 +1,94 @@
+package picture
+
+import (
+	"image"
+
+	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/yuv"
+)
+
+// A JPEG's chroma lies midway between the pixels that share it. So along an axis
+// that is halved, a pixel takes ¾ of its own sample and ¼ of the next nearest.
+// Halves round down and up in turn, so that colours do not drift. They do so in
+// libjpeg's pattern, since browsers show, and models are trained on, its results.
+
+// An interpolator writes the chroma of the pixels in row y, from a plane of rows.
+// It writes two values for each sample of a row that is halved.
+type interpolator func(dst []byte, plane chromaPlane, y int)
+
+// interpolators leaves out 4:1:1 and 4:1:0, whose chroma libjpeg repeats too.
+var interpolators = map[image.YCbCrSubsampleRatio]interpolator{
+	image.YCbCrSubsampleRatio422: func(dst []byte, plane chromaPlane, y int) {
+		widen(dst, plane.row(y), plane.row(y), 7, 8)
+	},
+	image.YCbCrSubsampleRatio420: func(dst []byte, plane chromaPlane, y int) {
+		near, far := plane.rowsAround(y)
+		widen(dst, near, far, 8, 7)
+	},
+	image.YCbCrSubsampleRatio440: func(dst []byte, plane chromaPlane, y int) {
+		near, far := plane.rowsAround(y)
+		for x := range near {
+			dst[x] = byte((3*int(near[x]) + int(far[x]) + 1 + y%2) / 4)
+		}
+	},
+}
+
+// widen blends two rows, and then each column with both its neighbours. The sums
+// are in sixteenths, and are rounded by adding evenHalf and oddHalf in turn.
+func widen(dst, near, far []byte, evenHalf, oddHalf uint) {
+	dst, far = dst[:2*len(near)], far[:len(near)]
+	left := 3*uint(near[0]) + uint(far[0])
+	dst[0] = byte((4*left + evenHalf) / 16)
+	for x := 1; x < len(near); x++ {
+		right := 3*uint(near[x]) + uint(far[x])
+		dst[2*x-1] = byte((3*left + right + oddHalf) / 16)
+		dst[2*x] = byte((left + 3*right + evenHalf) / 16)
+		left = right
+	}
+	dst[len(dst)-1] = byte((4*left + oddHalf) / 16)
+}
+
+// chromaPlane is the samples of Cb or Cr, without the padding of the JPEG's blocks.
+type chromaPlane struct {
+	pix                  []byte
+	pitch, width, height int
+}
+
+// row repeats the first and the last row beyond the plane.
+func (p chromaPlane) row(y int) []byte {
+	return p.pix[min(max(y, 0), p.height-1)*p.pitch:][:p.width]
+}
+
+// rowsAround returns the two rows of a plane of half the height that lie nearest to row y of pixels.
+func (p chromaPlane) rowsAround(y int) (near, far []byte) {
+	return p.row(y / 2), p.row(y/2 - 1 + 2*(y%2))
+}
+
+// stripRows are few enough for their chroma to stay in cache.
+const stripRows = 8
+
+// decodeInterpolated makes a strip of 4:4:4 at a time. The photo must start at (0, 0).
+func decodeInterpolated(photo *image.YCbCr) (pixel.Image, error) {
+	width, height := photo.Rect.Dx(), photo.Rect.Dy()
+	dst, err := pixel.New(pixel.RGBAUnorm8, width, height)
+	if err != nil {
+		return pixel.Image{}, err
+	}
+	cb := chromaPlane{photo.Cb, photo.CStride, photo.COffset(width-1, 0) + 1, photo.COffset(0, height-1)/photo.CStride + 1}
+	cr := chromaPlane{photo.Cr, cb.pitch, cb.width, cb.height}
+	interpolate, pitch := interpolators[photo.SubsampleRatio], width+width%2
+	strip := yuv.Frame{Layout: yuv.I444, Width: width, Matrix: yuv.BT601, Range: yuv.Full}
+	stripCb, stripCr := make([]byte, stripRows*pitch), make([]byte, stripRows*pitch)
+	for top := 0; top < height; top += stripRows {
+		strip.Height = min(stripRows, height-top)
+		for y := range strip.Height {
+			interpolate(stripCb[y*pitch:], cb, top+y)
+			interpolate(stripCr[y*pitch:], cr, top+y)
+		}
+		strip.Planes = [3]yuv.Plane{{Pix: photo.Y[top*photo.YStride:], Pitch: photo.YStride}, {Pix: stripCb, Pitch: pitch}, {Pix: stripCr, Pitch: pitch}}
+		if err := yuv.Decode(dst.Sub(image.Rect(0, top, width, top+strip.Height)), strip); err != nil {
+			return pixel.Image{}, err
+		}
+	}
+	return dst, nil
+}
