@@ -50,10 +50,12 @@ type (
 	nonZeroParams         kernel.NonZeroParams
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
+	backgroundParams      kernel.BackgroundParams
 	packedParams          kernel.PackedParams
 	pairParams            kernel.PairParams
 	pickParams            kernel.PickParams
 	codeParams            kernel.CodeParams
+	quantizeChannelParams kernel.QuantizeChannelParams
 	quantizeParams        kernel.QuantizeParams
 	hintParams            kernel.HintParams
 	rejectParams          kernel.RejectParams
@@ -404,6 +406,8 @@ func init() {
 	kernel.Named("normalizeFourBytes").Install(int(AVX512), normalizeFourBytesAVX512, nil)
 	kernel.Named("normalizeThreeBytes").Install(int(AVX2), normalizeThreeBytesAVX2, nil)
 	kernel.Named("normalizeThreeBytes").Install(int(AVX512), normalizeThreeBytesAVX512, nil)
+	kernel.Named("overBackground").Install(int(AVX2), overBackgroundAVX2, nil)
+	kernel.Named("overBackground").Install(int(AVX512), overBackgroundAVX512, overBackgroundMaskedAVX512)
 	kernel.Named("packBits").Install(int(AVX2), packBitsAVX2, nil)
 	kernel.Named("packBits").Install(int(AVX512), packBitsAVX512, nil)
 	kernel.Named("packNibbles").Install(int(AVX2), packNibblesAVX2, nil)
@@ -428,6 +432,8 @@ func init() {
 	kernel.Named("quantizeBFloatToShort").Install(int(AVX512), quantizeBFloatToShortAVX512, nil)
 	kernel.Named("quantizeBFloatToSignedByte").Install(int(AVX2), quantizeBFloatToSignedByteAVX2, nil)
 	kernel.Named("quantizeBFloatToSignedByte").Install(int(AVX512), quantizeBFloatToSignedByteAVX512, nil)
+	kernel.Named("quantizeChannel").Install(int(AVX2), quantizeChannelAVX2, nil)
+	kernel.Named("quantizeChannel").Install(int(AVX512), quantizeChannelAVX512, quantizeChannelMaskedAVX512)
 	kernel.Named("quantizeDoubles").Install(int(AVX2), quantizeDoublesAVX2, nil)
 	kernel.Named("quantizeDoubles").Install(int(AVX512), quantizeDoublesAVX512, nil)
 	kernel.Named("quantizeFloatToByte").Install(int(AVX2), quantizeFloatToByteAVX2, nil)
@@ -634,6 +640,7 @@ func init() {
 	kernel.Named("zipNibbles").Install(int(AVX512), zipNibblesAVX512, nil)
 }
 
+func overBackgroundAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
 func inRun16AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -852,6 +859,7 @@ func dequantizeGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
+func quantizeChannelAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToBFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -983,6 +991,8 @@ func shiftWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsFromPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsToPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesAVX2(c *kernel.Call, p kernel.Params) uint32
+func overBackgroundAVX512(c *kernel.Call, p kernel.Params) uint32
+func overBackgroundMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandBitsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1315,6 +1325,8 @@ func dequantizeGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeChannelAVX512(c *kernel.Call, p kernel.Params) uint32
+func quantizeChannelMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToBFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToFloatAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -50,10 +50,12 @@ type (
 	nonZeroParams         kernel.NonZeroParams
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
+	backgroundParams      kernel.BackgroundParams
 	packedParams          kernel.PackedParams
 	pairParams            kernel.PairParams
 	pickParams            kernel.PickParams
 	codeParams            kernel.CodeParams
+	quantizeChannelParams kernel.QuantizeChannelParams
 	quantizeParams        kernel.QuantizeParams
 	hintParams            kernel.HintParams
 	rejectParams          kernel.RejectParams
@@ -233,6 +235,7 @@ func init() {
 	kernel.Named("normalizeFloats").Install(int(NEON), normalizeFloatsNEON, nil)
 	kernel.Named("normalizeFourBytes").Install(int(NEON), normalizeFourBytesNEON, nil)
 	kernel.Named("normalizeThreeBytes").Install(int(NEON), normalizeThreeBytesNEON, nil)
+	kernel.Named("overBackground").Install(int(NEON), overBackgroundNEON, nil)
 	kernel.Named("packBits").Install(int(NEON), packBitsNEON, nil)
 	kernel.Named("packNibbles").Install(int(NEON), packNibblesNEON, nil)
 	kernel.Named("packPlanes").Install(int(NEON), packPlanesNEON, nil)
@@ -245,6 +248,7 @@ func init() {
 	kernel.Named("quantizeBFloatToByte").Install(int(NEON), quantizeBFloatToByteNEON, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(NEON), quantizeBFloatToShortNEON, nil)
 	kernel.Named("quantizeBFloatToSignedByte").Install(int(NEON), quantizeBFloatToSignedByteNEON, nil)
+	kernel.Named("quantizeChannel").Install(int(NEON), quantizeChannelNEON, nil)
 	kernel.Named("quantizeDoubles").Install(int(NEON), quantizeDoublesNEON, nil)
 	kernel.Named("quantizeFloatToByte").Install(int(NEON), quantizeFloatToByteNEON, nil)
 	kernel.Named("quantizeFloatToShort").Install(int(NEON), quantizeFloatToShortNEON, nil)
@@ -346,6 +350,7 @@ func init() {
 	kernel.Named("zipNibbles").Install(int(NEON), zipNibblesNEON, nil)
 }
 
+func overBackgroundNEON(c *kernel.Call, p kernel.Params) uint32
 func expandBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func expandNibblesNEON(c *kernel.Call, p kernel.Params) uint32
 func inRun16NEON(c *kernel.Call, p kernel.Params) uint32
@@ -519,6 +524,7 @@ func dequantizeGroupsNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeDoublesNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeGroupsNEON(c *kernel.Call, p kernel.Params) uint32
+func quantizeChannelNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeByteToHalfNEON(c *kernel.Call, p kernel.Params) uint32

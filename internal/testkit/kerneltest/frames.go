@@ -77,6 +77,10 @@ func tensors(all *cases) {
 	all.outputs(3, kernel.NormalizeBytes(3, [3]int{2, 1, 0}, 255, moments), 24)
 	all.outputs(3, kernel.NormalizeBytes(4, [3]int{1, 3, 2}, 127.5, moments), 32)
 	all.op(kernel.NormalizeFloats(2, 255, moments[0]), 32)
+	all.op(kernel.OverBackground([3]uint8{255, 7, 130}, false), 32)
+	all.op(kernel.OverBackground([3]uint8{90, 255, 201}, true), 32)
+	all.op(kernel.QuantizeChannel(kernel.Integer{Bits: 8, Signed: true}, 0.0187, -13), 32)
+	all.op(kernel.QuantizeChannel(kernel.Integer{Bits: 8}, 0.5, 131), 32)
 	for _, add := range []bool{false, true} {
 		all.op(kernel.BlendRows(8, [2]float32{0.3, 0.7}, add), 32, 8, 8).Repair = makeFinite
 		all.op(kernel.BlendRows(32, [2]float32{0.3, 0.7}, add), 32, 32, 32).Repair = makeFinite
